@@ -5,12 +5,15 @@ version: 1
 
 command:
   delay: 0.03             # seconds from sending a command to the motors getting it
+  jitter: 0               # the standard deviation of that delay
   loss: 0.01              # the share of commands that never arrive
 motor:
   lag: 0.08               # the motors' time constant, in seconds
+  dead_band: 0            # a command under this moves nothing; the arena trims it away
 camera:
   rate: 30                # pictures a second; 0 takes one each tick
   delay: 0.05             # seconds from taking a picture to having its poses
+  jitter: 0               # the standard deviation of that delay
   position_noise: 0.001   # standard deviation along each axis, in metres
   angle_noise: 0.005      # standard deviation, in radians
   loss: 0.02              # the share of pictures in which a marker is missed

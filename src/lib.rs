@@ -43,8 +43,9 @@ pub use sim::Simulator;
 pub use world::{
     Actuation, Body, BodyState, Briefing, BuiltIn, Colour, Contact, DifferentialDrive, Digest,
     Drive, Edge, Error, Fault, Figure, Game, IEnvironment, Invalid, Layer, Limits, Mark, Note,
-    Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pose, Result, RobotValues,
-    Scene, Seat, Sensed, Setup, Shape, Size, Status, Strategy, Touched, Usage, Verdict, Wall,
+    Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pose, Result, RobotState,
+    RobotValues, Scene, Seat, Sensed, Setup, Shape, Size, Status, Strategy, Touched, Usage,
+    Verdict, Wall,
 };
 
 /// The laser duel.

@@ -10,6 +10,7 @@ tick: 0.02
 duration: 120
 teams: null               # 2 to 4; null makes a team of each strategy that is given
 units_per_team: 1         # 1 to 4
+prediction: true          # false gives strategies, and the referee, the camera's late poses
 
 robot:
   radius: 0.09

@@ -17,8 +17,8 @@ public:
         const Unit& enemy = world->Enemy();
         const double error = me.AngleTo(enemy);
 
-        // Turn toward the enemy. Subtracting the spin brakes the turn before it overshoots.
-        const double turn = 1.2 * error - 0.06 * me.Spin;
+        // Turn toward the enemy. Its pose is a prediction, so the camera's delay does no harm.
+        const double turn = 1.2 * error;
         const double forward = std::abs(error) < 0.5 && me.DistanceTo(enemy) > 0.25 ? 0.6 : 0.0;
         world->Drive(me, forward - turn, forward + turn);
 

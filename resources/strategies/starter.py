@@ -11,8 +11,8 @@ def move(world: World) -> None:
     me, enemy = world.me, world.enemy
     error = me.angle_to(enemy)
 
-    # Turn toward the enemy. Subtracting the spin brakes the turn before it overshoots.
-    turn = 1.2 * error - 0.06 * me.spin
+    # Turn toward the enemy. Its pose is a prediction, so the camera's delay does no harm.
+    turn = 1.2 * error
     forward = 0.6 if abs(error) < 0.5 and me.distance_to(enemy) > 0.25 else 0.0
     me.drive(forward - turn, forward + turn)
 

@@ -13,8 +13,8 @@ impl Strategy for Player {
         let (me, enemy) = (world.me(), world.enemy());
         let error = me.angle_to(enemy);
 
-        // Turn toward the enemy. Subtracting the spin brakes the turn before it overshoots.
-        let turn = 1.2 * error - 0.06 * me.spin;
+        // Turn toward the enemy. Its pose is a prediction, so the camera's delay does no harm.
+        let turn = 1.2 * error;
         let forward = if error.abs() < 0.5 && me.distance_to(enemy) > 0.25 { 0.6 } else { 0.0 };
         world.drive(me, forward - turn, forward + turn);
 

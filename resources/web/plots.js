@@ -2,7 +2,7 @@
 
 import { children, clearedContext, write } from "./page.js";
 
-/** @typedef {{ seat: number, name: string, points: [number, number][] }} Plot */
+/** @typedef {{ seat: number | null, name: string, points: [number, number][] }} Plot */
 
 /** @param {number} value */
 export const rounded = (value) => (Number.isInteger(value) ? String(value) : value.toFixed(3));

@@ -23,6 +23,7 @@ import { fromAbove } from "./projection.js";
  * @property {string[]} failures
  * @property {[tick: number, seat: number, text: string][]} log
  * @property {import("./plots.js").Plot[]} plots
+ * @property {[tick: number, text: string][]} partings
  */
 
 const LOG_LINES = 200;
@@ -102,7 +103,7 @@ async function show() {
   const frame = (await block(Math.floor(tick / replay.block)))[tick % replay.block];
   if (tick !== Math.floor(position)) return;
   const { view, action, drawings } = frame.seats[seat];
-  drawPlots(element("plots"), replay.plots.filter((plot) => plot.seat === seat), tick, replay.ticks);
+  drawPlots(element("plots"), replay.plots.filter((plot) => (plot.seat ?? seat) === seat), tick, replay.ticks);
   paint(clearedContext(canvas), [...frame.scene.marks, ...drawings], fromAbove(frame.scene.size, canvas));
   writeTeams(frame.teams);
   element("inputs").replaceChildren(...tables("answer", action ?? {}), ...tables("world", view));
@@ -141,6 +142,12 @@ write(element("mode"), [replay.result, ...replay.failures].join(". "));
 seatChoice.append(...replay.seats.map((name, seat) => new Option(`${name} (seat ${seat})`, String(seat))));
 seatChoice.value = String(replay.plots[0]?.seat ?? replay.log[0]?.[1] ?? 0);
 timeline.max = String(replay.ticks);
+
+children(element("partings"), "li", replay.partings.length).forEach((item, index) => {
+  const [tick, text] = replay.partings[index];
+  write(item, `${(tick * replay.tick).toFixed(2)} s: ${text}`);
+  item.onclick = () => pauseAt(tick);
+});
 
 seatChoice.onchange = show;
 timeline.oninput = () => pauseAt(timeline.valueAsNumber);

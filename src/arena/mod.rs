@@ -1,6 +1,7 @@
 //! The environment on hardware: commands go out over links, and poses come back from cameras.
 
 mod cast;
+mod drivers;
 mod eyes;
 mod readiness;
 mod staging;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 
 use botfield_firmware_core::Key;
 use cast::Role;
+use drivers::Drivers;
 pub(crate) use eyes::Eyes;
 use readiness::Inspection;
 use staging::{Staging, Step};
@@ -61,6 +63,7 @@ struct Run {
     setup: Setup,
     /// One for each body.
     roles: Vec<Role>,
+    drivers: Drivers,
     estimator: Estimator,
     metronome: Metronome,
     staging: Staging,
@@ -75,7 +78,7 @@ struct Run {
 }
 
 impl Arena {
-    /// The estimator takes the delays and the motors' lag from `profile`.
+    /// Poses are predicted, and robots trimmed, as `profile` says.
     pub fn new(
         site: Site,
         profile: Profile,
@@ -170,6 +173,7 @@ impl IEnvironment for Arena {
         self.run = Run {
             setup: setup.clone(),
             roles: cast::cast(&self.site, setup)?,
+            drivers: Drivers::new(&self.fleet, setup, &self.profile),
             estimator: Estimator::new(setup, &self.profile, now),
             metronome: Metronome::new(setup.tick, now),
             own_commands: Some(vec![Actuation::default(); setup.bodies.len()]),
@@ -201,11 +205,8 @@ impl IEnvironment for Arena {
         if self.emergency.is_pressed() {
             commands.iter_mut().for_each(|command| command.controls = [0.0; 2]);
         }
-        let body_of = |robot| run.roles.iter().position(|role| role.robot == Some(robot));
-        self.fleet.send(
-            |robot| body_of(robot).map(|body| commands[body]).unwrap_or_default(),
-            self.clock.now(),
-        );
+        let timing = (self.clock.now(), run.setup.tick);
+        sensed.robots = run.drivers.drive(&mut self.fleet, &run.roles, &commands, timing);
         run.metronome.wait(self.clock.as_mut());
         let now = self.clock.now();
         self.fleet.receive(now);
@@ -241,8 +242,11 @@ impl IEnvironment for Arena {
             None if self.run.has_begun || self.emergency.is_pressed() => Status::Paused(hold_ups),
             None => Status::Waiting(hold_ups),
         };
-        (sensed.time, sensed.notices) =
-            (now, [self.run.substitutions.clone(), self.inspect(now).notices()].concat());
+        let untrimmed = self.run.drivers.notices(&self.run.roles, &self.profile);
+        (sensed.time, sensed.notices) = (
+            now,
+            [self.run.substitutions.clone(), untrimmed, self.inspect(now).notices()].concat(),
+        );
         Ok(())
     }
 

@@ -60,6 +60,11 @@ impl<'a> Problem<'a> {
         Solution { values, cost, normal }
     }
 
+    /// These values as they are, for their uncertainty.
+    pub fn at(&self, mut values: Vec<f64>) -> Solution {
+        Solution { cost: self.cost(&values), normal: self.linearise(&mut values).0, values }
+    }
+
     fn cost(&self, values: &[f64]) -> f64 {
         let cost: f64 =
             self.terms.iter().flat_map(|(_, residuals)| residuals(values)).map(|r| r * r).sum();

@@ -2,6 +2,7 @@
 
 mod board;
 mod doctor;
+mod dynamics;
 mod field;
 mod least_squares;
 mod lens;
@@ -12,6 +13,7 @@ mod wiring;
 
 pub(crate) use board::Board;
 pub(crate) use doctor::Checkup;
+pub(crate) use dynamics::{GENERATOR, Measurement, Recorder, Summary, Tour, page};
 pub(crate) use field::{Sight, calibrate_field, illustrate};
 pub(crate) use lens::{Album, FittedLens, fit_lens};
 pub(crate) use mounting::Mounting;
@@ -26,7 +28,7 @@ fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     values.get(values.len() / 2).map_or(0.0, |upper| (upper + values[(values.len() - 1) / 2]) / 2.0)
 }
 
-fn rms(values: impl IntoIterator<Item = f64>) -> f64 {
+pub(crate) fn rms(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values
         .into_iter()
         .fold((0.0, 0.0), |(sum, count), value| (sum + value * value, count + 1.0));

@@ -1,6 +1,6 @@
 //! The strategies and the rules, as `sim`, `arena` and `league` take them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::output::note;
 use crate::games::{Choices, Listing};
@@ -30,9 +30,31 @@ pub(super) struct RulesArguments {
     /// The longest that a match may last, in seconds
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     duration: Option<f64>,
-    /// The arena's delays, noise and losses [default: a typical arena's]
+    /// The arena's delays, noise and losses [default: typical]
     #[arg(long, value_name = "FILE|ideal")]
     profile: Option<PathBuf>,
+}
+
+impl RulesArguments {
+    /// The game with these settings, and each of `measured` laid over them.
+    pub fn create<G: Playable>(
+        &self,
+        listing: &Listing<G>,
+        seats: usize,
+        measured: &[Physical],
+    ) -> Result<G> {
+        let (config, duration) = (self.config.as_deref(), self.duration);
+        listing.create(seats, Choices { config, measured, duration, ..Choices::default() })
+    }
+}
+
+/// A file's, or one of the two that have a name.
+pub(super) fn named_profile(name: &Path) -> Result<Profile> {
+    match name.to_string_lossy().to_lowercase().as_str() {
+        "ideal" => Ok(Profile::ideal()),
+        "typical" => Profile::typical(),
+        _ => Profile::load(name),
+    }
 }
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {
@@ -63,15 +85,8 @@ impl<G: Playable> Lineup<G> {
                 error.hint("leave out --map; --config sets the field's size and the obstacles")
             );
         }
-        let profile = match &arguments.profile {
-            None => Profile::typical()?,
-            Some(path) if path.as_os_str().eq_ignore_ascii_case("ideal") => Profile::ideal(),
-            Some(path) => Profile::load(path)?,
-        };
-        let measured = &[profile.physical(), site];
-        let choices =
-            Choices { config: arguments.config.as_deref(), measured, duration: arguments.duration };
-        let game = listing.create(seats, choices)?;
+        let profile = arguments.profile.as_deref().map_or_else(Profile::typical, named_profile)?;
+        let game = arguments.create(listing, seats, &[profile.physical(), site])?;
         let recipes =
             arguments.strategies.iter().map(|named| Recipe::find(named, debug, &|text| note(text)));
         Ok(Self {
@@ -91,7 +106,7 @@ impl<G: Playable> Lineup<G> {
             seed,
             seats,
             settings,
-            profile: self.profile,
+            profile: self.profile.clone(),
         })
     }
 }

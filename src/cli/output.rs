@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{ErrorKind, Write, stderr, stdout};
 
+use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use crate::world::{Error, Result};
@@ -31,6 +32,12 @@ impl Output {
 /// Tells the user something. Unlike `eprintln`, it survives a closed terminal.
 pub(super) fn note(message: impl Display) {
     let _ = stderr().write_all(format!("{message}\n").as_bytes());
+}
+
+pub(super) fn matches_bar(matches: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} matches, {eta} left");
+    ProgressBar::new(matches as u64)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
 /// Shows what a strategy printed, with its name before each line.

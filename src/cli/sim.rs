@@ -28,7 +28,7 @@ impl ForAnyGame for &Arguments {
         let is_watched =
             self.r#match.watch || self.r#match.listen.is_some() || stage.has_keyboard();
         let venue = Venue {
-            environment: Simulator::new(stage.lineup.profile),
+            environment: Simulator::new(stage.lineup.profile.clone()),
             mode: Mode::Sim,
             pacing: if is_watched { Pacing::Watched } else { Pacing::Unpaced },
             emergency: None,

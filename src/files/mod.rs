@@ -6,6 +6,7 @@ mod document;
 mod foreign;
 mod lenient;
 mod locate;
+mod table;
 mod text;
 
 use std::io::{ErrorKind, Write};
@@ -13,6 +14,7 @@ use std::path::Path;
 
 pub(crate) use cache::Cache;
 pub(crate) use document::Document;
+pub(crate) use table::{Row, Table};
 pub(crate) use text::read_source;
 
 use crate::world::{Error, Result};

@@ -8,17 +8,22 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use super::unreadable;
 use crate::world::{Error, Result};
 
-const MAX_BYTES: u64 = 1 << 20;
+const MAX_MIB: u64 = 1;
 
 /// Reads a text file of up to 1 MiB, in any common encoding and with any line ends.
 pub(crate) fn read_source(path: &Path) -> Result<String> {
+    read_up_to(path, MAX_MIB)
+}
+
+fn read_up_to(path: &Path, mebibytes: u64) -> Result<String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
+        .and_then(|file| file.take((mebibytes << 20) + 1).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, &error))?;
-    let refuse = |cause| Error::input(cause).about(path.display()).hint("is it the right file?");
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(refuse("it is over the limit of 1 MiB"));
+    let refuse =
+        |cause: &str| Error::input(cause).about(path.display()).hint("is it the right file?");
+    if bytes.len() as u64 > mebibytes << 20 {
+        return Err(refuse(&format!("it is over the limit of {mebibytes} MiB")));
     }
     let text = decode(&bytes);
     if text.contains('\0') {
@@ -38,9 +43,13 @@ fn decode(bytes: &[u8]) -> String {
     encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// Also undoes what word processors and web pages do to spaces, quotes and signs.
 pub(super) fn read(path: &Path) -> Result<String> {
-    let text = read_source(path)?;
+    read_plain(path, MAX_MIB)
+}
+
+/// Also undoes what word processors and web pages do to spaces, quotes and signs.
+pub(super) fn read_plain(path: &Path, mebibytes: u64) -> Result<String> {
+    let text = read_up_to(path, mebibytes)?;
     let plain = text.chars().filter_map(|character| match character {
         '\u{a0}' | '\u{202f}' => Some(' '),
         '\u{2212}' => Some('-'),

@@ -37,6 +37,8 @@ pub(crate) struct Listing<G> {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Choices<'a> {
     pub config: Option<&'a Path>,
+    /// YAML of the product's own.
+    pub forced: &'a str,
     /// The profile's values, then the site's.
     pub measured: &'a [Physical],
     pub duration: Option<f64>,
@@ -59,7 +61,11 @@ impl<G: Game> Listing<G> {
     ) -> Result<G> {
         let defaults = Document::parse(self.name, self.defaults)?;
         let config = config.map(|config| config.over(defaults.clone()));
-        let mut settings = config.as_ref().unwrap_or(&defaults).decode()?;
+        let chosen = config.as_ref().unwrap_or(&defaults);
+        let mut settings = chosen.decode()?;
+        if !choices.forced.is_empty() {
+            settings = Document::parse(self.name, choices.forced)?.over(chosen.clone()).decode()?;
+        }
         for physical in choices.measured {
             G::adapt(&mut settings, physical);
         }

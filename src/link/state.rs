@@ -49,6 +49,8 @@ pub(crate) struct Link {
 struct Sent {
     time: f64,
     round_trip: Option<f64>,
+    /// The robot's clock when it got there.
+    arrival: Option<Stamp>,
 }
 
 /// How a link has done over the last seconds.
@@ -93,7 +95,7 @@ impl Link {
         }
         self.sequence = self.sequence.wrapping_add(1);
         self.sent.truncate(RECENT - 1);
-        self.sent.push_front(Sent { time: now, round_trip: None });
+        self.sent.push_front(Sent { time: now, round_trip: None, arrival: None });
         let power =
             |control: f64| (control.clamp(-1.0, 1.0) * f64::from(FULL_POWER)).round() as i16;
         let ([left, right], stamp) = (actuation.controls.map(power), self.stamp_at(now));
@@ -130,6 +132,7 @@ impl Link {
             return;
         };
         sent.round_trip.get_or_insert(now - sent.time);
+        sent.arrival.get_or_insert(report.stamp);
         let sent_at = sent.time;
         // It read its clock between the sending and now. A belief outside those bounds is from
         // before a restart, or from a slower answer.
@@ -207,6 +210,20 @@ impl Link {
             .map(|report| report.battery_mv)
             .max()
             .map(|millivolts| f64::from(millivolts) / 1000.0)
+    }
+
+    /// Seconds by which the way to the robot varies, as a standard deviation. Its own clock times each
+    /// arrival, and between two neighbours that clock's drift doesn't show.
+    pub fn jitter(&self) -> Option<f64> {
+        let changes =
+            self.sent.iter().zip(self.sent.iter().skip(1)).filter_map(|(newer, older)| {
+                let (to, from) =
+                    newer.arrival.zip(older.arrival).filter(|(a, b)| a.boot == b.boot)?;
+                let between = f64::from(to.time_ms.wrapping_sub(from.time_ms) as i32) / 1000.0;
+                Some(between - (newer.time - older.time)).filter(|change| change.abs() < LOST_AFTER)
+            });
+        let (sum, count) = changes.fold((0.0, 0.0), |(sum, count), x| (sum + x * x, count + 1.0));
+        (count >= 20.0).then(|| ((sum / count / 2.0).sqrt() * 1e4).round() / 1e4)
     }
 
     pub fn health(&self, now: f64) -> Option<Health> {

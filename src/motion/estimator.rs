@@ -30,6 +30,7 @@ pub(crate) struct Estimator {
     tracks: Vec<Track>,
     command_delay: f64,
     camera_delay: f64,
+    motor_lag: f64,
 }
 
 impl Estimator {
@@ -48,6 +49,7 @@ impl Estimator {
             tracks: tracks.collect(),
             command_delay: profile.command.delay,
             camera_delay: profile.camera.delay,
+            motor_lag: profile.motor.lag,
         }
     }
 
@@ -83,6 +85,9 @@ impl Estimator {
     }
 
     /// Overwrites `states` with every body as it will be when a command sent now takes effect.
+    ///
+    /// A robot's heading includes the turn that its motors' lag has yet to deliver, so it follows a
+    /// command as it would with no lag. Its position doesn't, which would put it inside walls.
     pub fn report(&self, now: f64, states: &mut Vec<BodyState>) {
         let horizon = now + self.command_delay;
         let lifetime = DRIFT_LIFETIME + self.camera_delay + self.command_delay;
@@ -92,10 +97,15 @@ impl Estimator {
             let believed = f64::from(horizon - fix.at.time <= lifetime);
             let (velocity, spin) =
                 odometry.as_ref().map_or((Vec2::ZERO, 0.0), |o| (o.velocity, o.spin));
+            let spin = spin + fix.spin_drift * believed;
+            let mut pose = fix.carry_to(track.waypoint(horizon), lifetime);
+            if odometry.is_some() {
+                pose.angle = wrap_angle(pose.angle + spin * self.motor_lag);
+            }
             BodyState {
-                pose: fix.carry_to(track.waypoint(horizon), lifetime),
+                pose,
                 velocity: (fix.field_from_path.rotate(velocity) + fix.drift * believed).to_array(),
-                spin: spin + fix.spin_drift * believed,
+                spin,
                 raw: track.raw,
                 raw_age: now - fix.at.time,
             }

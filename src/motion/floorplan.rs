@@ -58,6 +58,11 @@ impl Floorplan<'_> {
 
     /// Metres between the robot at `place` and the nearest thing.
     pub fn clearance(self, place: Vec2) -> f64 {
+        self.clearance_but_for(self.body, place)
+    }
+
+    /// The same, as if one other body weren't there.
+    pub fn clearance_but_for(self, ignored: usize, place: Vec2) -> f64 {
         let edges = Edge::ALL.iter().map(|edge| edge.clearance(self.setup.size, place));
         let walls = self.setup.walls.iter().map(|wall| (wall.shape, wall.pose));
         let bodies = self
@@ -66,7 +71,7 @@ impl Floorplan<'_> {
             .iter()
             .zip(self.poses)
             .enumerate()
-            .filter(|(other, _)| *other != self.body);
+            .filter(|(other, _)| *other != self.body && *other != ignored);
         let shapes = walls.chain(bodies.map(|(_, (body, pose))| (body.shape, *pose)));
         edges
             .chain(shapes.map(|(shape, pose)| shape.way_from(pose, place).length()))

@@ -9,12 +9,16 @@ mod floorplan;
 mod odometry;
 mod profile;
 mod safety;
+#[cfg(feature = "vision")]
+mod trim;
 
 pub(crate) use estimator::{Estimator, Sighting};
 pub use profile::Profile;
+pub(crate) use profile::{Estimate, MeasuredMotor, MeasuredRobot, MotorProfile, Quantity};
 pub(crate) use safety::make_safe;
 #[cfg(feature = "vision")]
 pub(crate) use {
     drive::{Drive, Progress},
     floorplan::Floorplan,
+    trim::Trim,
 };

@@ -3,7 +3,7 @@
 
 use std::collections::VecDeque;
 
-use super::Profile;
+use super::{MotorProfile, Profile};
 use crate::world::{DifferentialDrive, Vec2, direction};
 
 /// A point of the path. Its angle never wraps.
@@ -17,7 +17,7 @@ pub(super) struct Waypoint {
 #[derive(Debug, Clone)]
 pub(super) struct Odometry {
     wheels: DifferentialDrive,
-    lag: f64,
+    motor: MotorProfile,
     /// The left and the right wheel's speed, in parts of the top speed.
     speeds: [f64; 2],
     pub velocity: Vec2,
@@ -32,7 +32,7 @@ impl Odometry {
         let memory = profile.command.delay + Profile::MAX_DELAY;
         Self {
             wheels,
-            lag: profile.motor.lag,
+            motor: profile.motor,
             speeds: [0.0; 2],
             velocity: Vec2::ZERO,
             spin: 0.0,
@@ -54,7 +54,8 @@ impl Odometry {
         }
         let most = self.wheels.grip() * seconds / self.wheels.top_speed;
         for (speed, control) in self.speeds.iter_mut().zip(controls) {
-            *speed += ((control - *speed) * seconds / (seconds + self.lag)).clamp(-most, most);
+            let lack = self.motor.response(control) - *speed;
+            *speed += (lack * seconds / (seconds + self.motor.lag)).clamp(-most, most);
         }
         let (speed, spin) = self.wheels.motion(self.speeds);
         (self.velocity, self.spin) = (direction(last.angle + spin * seconds / 2.0) * speed, spin);

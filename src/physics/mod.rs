@@ -58,6 +58,13 @@ impl Physics {
         self.bodies[body].place(pose);
     }
 
+    /// Puts a body somewhere, with a velocity and a spin.
+    pub fn launch(&mut self, body: usize, pose: Pose, motion: (Vec2, f64)) {
+        let body = &mut self.bodies[body];
+        body.place(pose);
+        (body.velocity, body.spin) = motion;
+    }
+
     /// Sets the controls that stay in force from the next step on.
     pub fn control(&mut self, body: usize, controls: [f64; 2]) {
         self.bodies[body].controls = controls;

@@ -192,14 +192,7 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
             (&self.r#match.sensed().status, self.is_stopped())
         {
             if self.r#match.sensed().time - began > self.plan.wait_limit {
-                let error = Error::failure(format!(
-                    "the arena wasn't ready within {} s",
-                    self.plan.wait_limit
-                ));
-                return Err(missing
-                    .iter()
-                    .fold(error, Error::hint)
-                    .hint("--wait sets how long to wait"));
+                return Err(Error::unready(self.plan.wait_limit, missing));
             }
             self.wait()?;
         }

@@ -24,6 +24,8 @@ pub struct Match<G: Game, E> {
     environment: E,
     setup: Setup,
     sensed: Sensed,
+    /// What the game gets in its place, where the setup asks for raw poses.
+    unpredicted: Option<Sensed>,
     orders: Orders,
     views: Vec<G::View>,
     digest: Digest,
@@ -39,6 +41,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             environment,
             setup: Setup::default(),
             sensed: Sensed::default(),
+            unpredicted: None,
             orders: Orders::default(),
             digest: Digest::default(),
             ticks: 0,
@@ -56,6 +59,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             placements: Vec::with_capacity(self.setup.bodies.len()),
         };
         (self.digest, self.ticks) = (Digest::default(), 0);
+        self.unpredicted = self.setup.uses_raw_poses.then(Sensed::default);
         self.wait()
     }
 
@@ -89,10 +93,10 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             return self.wait();
         }
         self.orders.commands.fill(Actuation::default());
-        self.game.act(actions, &self.sensed, &mut self.orders);
+        self.game.act(actions, self.unpredicted.as_ref().unwrap_or(&self.sensed), &mut self.orders);
         make_safe(&self.setup, &self.sensed.bodies, &mut self.orders.commands);
         self.step_environment()?;
-        self.game.judge(&self.sensed, &mut self.orders);
+        self.game.judge(self.unpredicted.as_ref().unwrap_or(&self.sensed), &mut self.orders);
         self.ticks += 1;
         self.game.hash(&mut self.digest);
         for body in &self.sensed.bodies {
@@ -148,9 +152,10 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         &self.digest
     }
 
-    /// The match as it stands, with each body where it is predicted to be.
+    /// The match as it stands, with each body where strategies are told that it is.
     pub(crate) fn scene(&self) -> Scene {
-        let poses: Vec<_> = self.sensed.bodies.iter().map(|body| body.pose).collect();
+        let bodies = &self.unpredicted.as_ref().unwrap_or(&self.sensed).bodies;
+        let poses: Vec<_> = bodies.iter().map(|body| body.pose).collect();
         let mut scene = Scene::default();
         self.game.draw(&poses, &mut scene);
         scene
@@ -197,12 +202,19 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             self.environment.place(&self.orders.placements);
             self.orders.placements.clear();
         }
-        self.environment.step(&self.orders.commands, &mut self.sensed)
+        self.environment.step(&self.orders.commands, &mut self.sensed)?;
+        if let Some(Sensed { time, bodies, contacts, .. }) = &mut self.unpredicted {
+            *time = self.sensed.time;
+            contacts.clone_from(&self.sensed.contacts);
+            bodies.clone_from(&self.sensed.bodies);
+            bodies.iter_mut().for_each(|body| body.pose = body.raw);
+        }
+        Ok(())
     }
 
     fn refresh_views(&mut self) {
         for (seat, view) in self.views.iter_mut().enumerate() {
-            self.game.view(seat, &self.sensed, view);
+            self.game.view(seat, self.unpredicted.as_ref().unwrap_or(&self.sensed), view);
         }
     }
 }

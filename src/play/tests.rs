@@ -44,7 +44,7 @@ fn typical() -> Profile {
 
 /// The share of seeds on which the first strategy kills the second.
 fn kills(names: [&str; 2], profile: Profile, seeds: u32) -> f64 {
-    let reports = (0..seeds).map(|seed| watch(&names, "", profile, seed.into(), |_| {}));
+    let reports = (0..seeds).map(|seed| watch(&names, "", profile.clone(), seed.into(), |_| {}));
     reports.filter(|report| report.winner == Some(0) && report.reason == "kill").count() as f64
         / f64::from(seeds)
 }

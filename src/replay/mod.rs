@@ -7,7 +7,7 @@ mod writer;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use playback::Playback;
-pub(crate) use reader::Reader;
+pub(crate) use reader::{Reader, is_replay};
 pub(crate) use writer::Writer;
 
 use crate::motion::Profile;

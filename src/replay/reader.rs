@@ -95,6 +95,15 @@ impl Reader {
     }
 }
 
+/// Whether a file begins as a replay does.
+pub(crate) fn is_replay(path: &Path) -> bool {
+    let mut start = [0; mcap::MAGIC.len()];
+    // Looking into a pipe would take its first bytes from whoever reads it next.
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == mcap::MAGIC
+}
+
 fn damaged(path: &Path, cause: impl Display) -> Error {
     let error = Error::input(format!("the replay is damaged: {cause}")).about(path.display());
     error.hint("copy it again from where it was recorded")

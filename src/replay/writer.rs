@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter, Read};
+use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
 use mcap::records::MessageHeader;
@@ -13,7 +13,7 @@ use tempfile::TempPath;
 
 use super::{
     FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, Header, NOTES_TOPIC, Notes, RESULT_TOPIC,
-    STEP_TOPIC, Step,
+    STEP_TOPIC, Step, is_replay,
 };
 use crate::files::{draft_beside, unwritable};
 use crate::world::{Error, Report, Result};
@@ -172,11 +172,7 @@ fn schema_of(sample: &Value) -> Value {
 
 /// Keeps `--replay mine.py` from destroying an afternoon's work.
 fn refuse_to_replace_other_files(path: &Path) -> Result<()> {
-    let mut start = Vec::new();
-    if path.is_file() {
-        let _ = File::open(path).and_then(|file| file.take(8).read_to_end(&mut start));
-    }
-    if start.is_empty() || start == mcap::MAGIC {
+    if !path.is_file() || is_replay(path) || path.metadata().is_ok_and(|about| about.len() == 0) {
         return Ok(());
     }
     let cause = format!("{} exists and is not a replay, so it won't be replaced", path.display());

@@ -1,5 +1,5 @@
 //! Renders the rig as a webcam would: distorted, soft, darker toward the corners, blurred by
-//! motion, noisy and late.
+//! motion, row by row, noisy and late.
 
 use std::sync::Arc;
 
@@ -8,13 +8,12 @@ use image::GrayImage;
 use super::SharedFloor;
 use super::sensor::Sensor;
 use super::sprite::{Sprite, printed};
+use super::traits::CameraTraits;
 use crate::site::{Marker, Site};
 use crate::vision::{CameraModel, Frame, Pattern, codebook};
 use crate::world::{Pose, Random, Result, Setup, Shape, Vec2, direction};
 
-const RATE: f64 = 30.0;
-/// Seconds from the middle of an exposure until its picture leaves the camera.
-const READOUT: f64 = 0.04;
+const RATE: f64 = 29.97;
 /// The moments that make up an exposure of 4 ms, in seconds from its middle.
 const EXPOSURE: [f64; 3] = [-0.00133, 0.0, 0.00133];
 /// The sensor's noise, as a standard deviation in grey levels.
@@ -23,8 +22,12 @@ const NOISE: f64 = 2.0;
 const NOISE_OFFSETS: usize = 1 << 16;
 
 /// One body during one exposure.
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Subject {
+    /// While the row of its centre is exposed.
     poses: [Pose; EXPOSURE.len()],
+    /// Metres that it moves from one row's exposure to the next's.
+    drift: Vec2,
     leds: u8,
 }
 
@@ -32,11 +35,16 @@ pub(super) struct Camera {
     sensor: Sensor,
     /// Floor, walls and anchors.
     background: Vec<u8>,
+    /// The same with the bodies that stand still, which most do, and how each of those stands.
+    still_life: (Vec<u8>, Vec<Option<Subject>>),
     bodies: Vec<Appearance>,
     led: Sprite,
     noise: Vec<i8>,
     random: Random,
+    traits: CameraTraits,
     next_frame: u64,
+    /// Seconds that the next frame takes to leave.
+    next_delay: f64,
 }
 
 struct Appearance {
@@ -62,7 +70,12 @@ impl Appearance {
 }
 
 impl Camera {
-    pub fn new(site: &Site, setup: &Setup, optics: CameraModel) -> Result<Self> {
+    pub fn new(
+        site: &Site,
+        setup: &Setup,
+        optics: CameraModel,
+        traits: CameraTraits,
+    ) -> Result<Self> {
         let (sensor, mut random) = (Sensor::new(optics), Random::new(setup.seed, "sensor"));
         let mut background = sensor.expose(|place| floor_shade(setup, place));
         let codebook = codebook(site.dictionary)?;
@@ -75,7 +88,7 @@ impl Camera {
                 anchor.y,
                 f64::from(anchor.id) * 1.57 + random.between(-0.1, 0.1),
             );
-            sensor.stamp(&mut background, &sprite, &[pose], 0.0);
+            sensor.stamp(&mut background, &sprite, &[pose], 0.0, Vec2::ZERO);
         }
         let (mut robots, mut obstacles) = (site.robots.iter(), site.obstacles.iter());
         let bodies = setup.bodies.iter().filter_map(|body| {
@@ -93,15 +106,18 @@ impl Camera {
                 .map(|_| random.noise(NOISE).round() as i8)
                 .collect(),
             sensor,
+            still_life: (background.clone(), Vec::new()),
             background,
             random,
+            traits,
             next_frame: 0,
+            next_delay: traits.delay,
         })
     }
 
     /// When the next picture leaves the camera.
     pub fn next_due(&self) -> f64 {
-        self.next_frame as f64 / RATE + READOUT
+        self.next_frame as f64 / RATE + self.next_delay
     }
 
     /// The newest picture that has left the camera by `now`, unless it was taken already.
@@ -109,15 +125,27 @@ impl Camera {
         if now < self.next_due() {
             return None;
         }
-        let frame = (((now - READOUT) * RATE) as u64).max(self.next_frame);
+        let frame = (((now - self.next_delay) * RATE) as u64).max(self.next_frame);
         let time = frame as f64 / RATE;
-        self.next_frame = frame + 1;
+        let (due, CameraTraits { delay, jitter, rolling_shutter }) =
+            (time + self.next_delay, self.traits);
+        (self.next_frame, self.next_delay) =
+            (frame + 1, delay + self.random.between(-jitter, jitter));
+        let optics = self.sensor.optics;
+        let row_time = rolling_shutter / f64::from(optics.lens.height);
         let subjects: Vec<Subject> = {
             let mut floor = floor.lock();
-            floor.run_until(time + READOUT);
-            let subject = |body| Subject {
-                poses: EXPOSURE.map(|offset| floor.pose_at(body, time + offset)),
-                leds: floor.leds(body),
+            floor.run_until(due);
+            let subject = |body: usize| {
+                let place = floor.pose_at(body, time).position();
+                let row = optics.pixel_of(place, self.bodies[body].height).0.y;
+                let exposed =
+                    time + (row * row_time).clamp(0.0, rolling_shutter) - rolling_shutter / 2.0;
+                let poses =
+                    EXPOSURE.map(|offset| to_the_micron(floor.pose_at(body, exposed + offset)));
+                let velocity =
+                    (poses[2].position() - poses[0].position()) / (EXPOSURE[2] - EXPOSURE[0]);
+                Subject { poses, drift: velocity * row_time, leds: floor.leds(body) }
             };
             (0..self.bodies.len()).map(subject).collect()
         };
@@ -125,26 +153,33 @@ impl Camera {
     }
 
     pub fn photograph(&mut self, subjects: &[Subject], time: f64) -> Frame {
-        let mut pixels = self.background.clone();
-        let mut bodies: Vec<_> = self.bodies.iter().zip(subjects).collect();
-        bodies.sort_by(|a, b| a.0.height.total_cmp(&b.0.height));
-        for (body, subject) in &bodies {
-            self.sensor.stamp(&mut pixels, &body.base, &subject.poses[1..2], 0.0);
+        let bodies = || self.bodies.iter().zip(subjects);
+        // Two that are this near may hide each other, and must be painted together.
+        let is_apart = |(body, subject): (&Appearance, &Subject)| {
+            bodies().filter(|(_, other)| other.poses[0] != other.poses[2]).all(|(mover, other)| {
+                other.poses[1].position().distance(subject.poses[1].position())
+                    > 1.5 * (body.radius + mover.radius)
+            })
+        };
+        let still: Vec<Option<Subject>> =
+            bodies().map(|body| is_apart(body).then_some(*body.1)).collect();
+        let moving = bodies()
+            .zip(&still)
+            .filter(|(_, still)| still.is_none())
+            .map(|(body, _)| body)
+            .collect();
+        if still != self.still_life.1 {
+            let mut pixels = self.background.clone();
+            let standing = self
+                .bodies
+                .iter()
+                .zip(&still)
+                .filter_map(|(body, still)| Some((body, still.as_ref()?)));
+            self.paint(&mut pixels, standing.collect());
+            self.still_life = (pixels, still);
         }
-        for (body, Subject { poses, leds }) in bodies {
-            let is_still = poses[0] == poses[2];
-            self.sensor.stamp(
-                &mut pixels,
-                &body.top,
-                if is_still { &poses[1..2] } else { poses },
-                body.height,
-            );
-            for bit in (0..8).filter(|bit| leds >> bit & 1 == 1) {
-                let at_the_back = direction(poses[1].angle + 2.6 + 0.155 * f64::from(bit));
-                let pose = Pose::at(poses[1].position() + at_the_back * body.radius * 0.88, 0.0);
-                self.sensor.stamp(&mut pixels, &self.led, &[pose], body.height);
-            }
-        }
+        let mut pixels = self.still_life.0.clone();
+        self.paint(&mut pixels, moving);
         let noise = &self.noise[self.random.bits() as usize % NOISE_OFFSETS..];
         pixels
             .iter_mut()
@@ -158,6 +193,34 @@ impl Camera {
             time,
         }
     }
+
+    fn paint(&self, pixels: &mut [u8], mut bodies: Vec<(&Appearance, &Subject)>) {
+        bodies.sort_by(|a, b| a.0.height.total_cmp(&b.0.height));
+        for (body, subject) in &bodies {
+            self.sensor.stamp(pixels, &body.base, &subject.poses[1..2], 0.0, subject.drift);
+        }
+        for (body, Subject { poses, drift, leds }) in bodies {
+            let is_still = poses[0] == poses[2];
+            self.sensor.stamp(
+                pixels,
+                &body.top,
+                if is_still { &poses[1..2] } else { poses },
+                body.height,
+                *drift,
+            );
+            for bit in (0..8).filter(|bit| leds >> bit & 1 == 1) {
+                let at_the_back = direction(poses[1].angle + 2.6 + 0.155 * f64::from(bit));
+                let pose = Pose::at(poses[1].position() + at_the_back * body.radius * 0.88, 0.0);
+                self.sensor.stamp(pixels, &self.led, &[pose], body.height, Vec2::ZERO);
+            }
+        }
+    }
+}
+
+/// A body at rest then has one pose, whatever the rounding.
+fn to_the_micron(Pose { x, y, angle }: Pose) -> Pose {
+    let [x, y, angle] = [x, y, angle].map(|value| (value * 1e6).round() / 1e6);
+    Pose { x, y, angle }
 }
 
 fn floor_shade(setup: &Setup, place: Vec2) -> f32 {

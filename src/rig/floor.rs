@@ -6,17 +6,16 @@ use botfield_firmware_core::{
     Board, FULL_POWER, Key, Motors, Name, Outputs, Robot as Firmware, Settings,
 };
 
+use super::chassis::Chassis;
+use super::traits::{RadioTraits, TYRE_LAG, Traits};
 use crate::physics::Physics;
 use crate::site::Site;
-use crate::world::{Pose, Setup};
+use crate::world::{Pose, Random};
 
 /// Seconds. Much finer than a tick, since real motors know nothing of ticks.
 pub(crate) const STEP: f64 = 0.002;
-const RADIO_DELAY: f64 = 0.02;
-const BATTERY_MV: u16 = 7900;
 /// Its robots are on loopback alone, so their key need not be secret.
 pub(crate) const KEY: Key = Key(*b"the virtual rig.");
-const MOTOR_LAG: f64 = 0.08;
 /// Steps of history, for the camera and the audit to look back on.
 const MEMORY: usize = 1000;
 
@@ -24,6 +23,7 @@ pub(crate) struct Floor {
     physics: Physics,
     pub robots: Vec<Robot>,
     steps: u64,
+    random: Random,
     /// Every body's pose after each of the last steps, oldest first.
     history: VecDeque<Vec<Pose>>,
 }
@@ -37,6 +37,8 @@ pub(crate) struct Robot {
     pub wiring: Motors,
     /// What its wheels and LEDs get.
     pub outputs: Outputs,
+    pub chassis: Chassis,
+    pub radio: RadioTraits,
     is_on_air: bool,
     /// Packets in the air, each with the time that it arrives.
     under_way: VecDeque<(f64, Vec<u8>)>,
@@ -44,7 +46,8 @@ pub(crate) struct Robot {
 }
 
 impl Robot {
-    fn run(&mut self, now: f64) {
+    fn run(&mut self, now: f64, random: &mut Random) {
+        self.firmware.sensors.battery_mv = (self.chassis.volts * 1000.0) as u16;
         let now_ms = (now * 1000.0).round() as u64 as u32;
         while let Some((_, packet)) =
             self.under_way.pop_front_if(|(arrival, _)| *arrival < now + STEP / 2.0)
@@ -54,37 +57,48 @@ impl Robot {
             } else {
                 packet.iter().filter_map(|byte| self.firmware.receive(*byte, now_ms)).collect()
             };
-            self.answers.extend(replies.iter().flat_map(|frame| frame.bytes()));
+            if !self.loses_a_packet(random) {
+                self.answers.extend(replies.iter().flat_map(|frame| frame.bytes()));
+            }
         }
         self.outputs =
             self.wiring.apply(self.emulated.unwrap_or_else(|| self.firmware.outputs(now_ms)));
     }
+
+    fn loses_a_packet(&self, random: &mut Random) -> bool {
+        self.is_on_air && random.chance(self.radio.loss)
+    }
 }
 
 impl Floor {
-    pub fn new(setup: &Setup, site: &Site) -> Self {
+    pub fn new(traits: &Traits, site: &Site) -> Self {
+        let setup = &traits.setup;
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
-        let robots = driven.zip(&site.robots).map(|((body, _), robot)| {
-            let name = Name::new(robot.name.as_bytes()).unwrap_or_default();
-            let mut firmware = Firmware::new(
-                Board::Virtual,
-                body as u32,
-                Settings { name, key: Some(KEY.for_robot(&name)), ..Settings::default() },
-            );
-            firmware.sensors.battery_mv = BATTERY_MV;
-            Robot {
-                body,
-                firmware,
-                emulated: None,
-                wiring: Motors::default(),
-                outputs: Outputs::default(),
-                is_on_air: robot.link.as_ref().is_some_and(|link| link.is_on_air()),
-                under_way: VecDeque::new(),
-                answers: Vec::new(),
-            }
-        });
+        let robots = driven.zip(site.robots.iter().zip(&traits.robots)).map(
+            |((body, _), (robot, traits))| {
+                let name = Name::new(robot.name.as_bytes()).unwrap_or_default();
+                let firmware = Firmware::new(
+                    Board::Virtual,
+                    body as u32,
+                    Settings { name, key: Some(KEY.for_robot(&name)), ..Settings::default() },
+                );
+                Robot {
+                    body,
+                    firmware,
+                    emulated: None,
+                    wiring: Motors::default(),
+                    outputs: Outputs::default(),
+                    chassis: Chassis::new(*traits),
+                    radio: traits.radio,
+                    is_on_air: robot.link.as_ref().is_some_and(|link| link.is_on_air()),
+                    under_way: VecDeque::new(),
+                    answers: Vec::new(),
+                }
+            },
+        );
         Self {
-            physics: Physics::new(setup, MOTOR_LAG),
+            physics: Physics::new(setup, TYRE_LAG),
+            random: Random::new(setup.seed, "air"),
             robots: robots.collect(),
             steps: 0,
             history: VecDeque::from([setup.bodies.iter().map(|body| body.start).collect()]),
@@ -97,6 +111,12 @@ impl Floor {
         self.history.back_mut().into_iter().for_each(|poses| poses[body] = pose);
     }
 
+    /// Metres a second forward, and radians a second.
+    pub fn motion(&self, body: usize) -> (f64, f64) {
+        let (velocity, spin) = self.physics.velocity(body);
+        (velocity.dot(self.physics.pose(body).heading()), spin)
+    }
+
     pub fn time(&self) -> f64 {
         self.steps as f64 * STEP
     }
@@ -106,8 +126,11 @@ impl Floor {
     }
 
     pub fn transmit(&mut self, robot: usize, bytes: &[u8]) {
-        let arrival = self.time() + RADIO_DELAY;
-        self.robots[robot].under_way.push_back((arrival, bytes.to_vec()));
+        let (now, robot) = (self.time(), &mut self.robots[robot]);
+        if !robot.loses_a_packet(&mut self.random) {
+            let delay = robot.radio.delay + self.random.noise(robot.radio.jitter);
+            robot.under_way.push_back((now + delay, bytes.to_vec()));
+        }
     }
 
     pub fn take_answers(&mut self, robot: usize) -> Vec<u8> {
@@ -122,13 +145,13 @@ impl Floor {
     pub fn run_until(&mut self, time: f64) {
         while self.time() + STEP / 2.0 < time {
             let now = self.time();
-            for robot in &mut self.robots {
-                robot.run(now);
-                let powers = [robot.outputs.left, robot.outputs.right];
-                self.physics.control(
-                    robot.body,
-                    powers.map(|power| f64::from(power) / f64::from(FULL_POWER)),
-                );
+            for index in 0..self.robots.len() {
+                let (motion, robot) =
+                    (self.motion(self.robots[index].body), &mut self.robots[index]);
+                robot.run(now, &mut self.random);
+                let powers = [robot.outputs.left, robot.outputs.right]
+                    .map(|power| f64::from(power) / f64::from(FULL_POWER));
+                self.physics.control(robot.body, robot.chassis.step(powers, motion));
             }
             self.physics.step(STEP);
             self.steps += 1;

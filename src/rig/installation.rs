@@ -64,8 +64,8 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
 
 /// A wide lens, hung by hand over the middle of the field. For 2 × 1 m it gives 1280 × 720 pixels
 /// from 1.7 m up.
-pub(super) fn optics(setup: &Setup) -> CameraModel {
-    let (Size { width, height }, mut random) = (setup.size, Random::new(setup.seed, "optics"));
+pub(super) fn optics(setup: &Setup, seed: u64) -> CameraModel {
+    let (Size { width, height }, mut random) = (setup.size, Random::new(seed, "optics"));
     let pixels = |metres: f64| ((metres * PIXELS_A_METRE + 160.0) / 16.0).ceil() as u32 * 16;
     let altitude = (width.hypot(height) * 0.76).max(1.2);
     let mut about = |most: f64| random.between(-most, most);

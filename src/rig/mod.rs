@@ -1,10 +1,11 @@
 //! Virtual hardware: a camera, and robots that run the firmware's core, on a floor with physics.
 //!
-//! The arena gets only pixels and bytes from it. Its own timing and optics are fixed here, and
-//! owe nothing to the profile.
+//! The arena gets only pixels and bytes from it. Its timing, optics and mechanics are drawn from a
+//! seed, and owe nothing to the profile.
 
 mod audit;
 mod camera;
+mod chassis;
 mod emulator;
 mod floor;
 mod installation;
@@ -12,6 +13,7 @@ mod paced;
 mod sensor;
 mod sprite;
 mod stepped;
+mod traits;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -20,6 +22,7 @@ use camera::Camera;
 use floor::Floor;
 pub(crate) use floor::KEY;
 pub(crate) use paced::Wiring;
+pub(crate) use traits::Traits;
 
 use crate::motion::Floorplan;
 use crate::site::Site;
@@ -36,13 +39,14 @@ pub(crate) struct Rig {
 }
 
 impl Rig {
-    /// Builds the field that `setup` describes, with every body at its start.
-    pub fn new(setup: &Setup) -> Result<Self> {
-        let (site, optics) = (installation::site(setup)?, installation::optics(setup));
+    /// Builds the field that `setup` describes, with every body at its start, on the rig that `seed` draws.
+    pub fn new(setup: &Setup, seed: u64) -> Result<Self> {
+        let (site, optics) = (installation::site(setup)?, installation::optics(setup, seed));
+        let traits = Traits::draw(setup, seed);
         Ok(Self {
             lens: installation::as_calibrated(optics.lens),
-            floor: SharedFloor::new(setup, &site),
-            camera: Camera::new(&site, setup, optics)?,
+            floor: SharedFloor::new(&traits, &site),
+            camera: Camera::new(&site, setup, optics, traits.camera)?,
             site,
         })
     }
@@ -66,6 +70,11 @@ impl Rig {
     /// The camera before the robots and obstacles are put down.
     pub fn empty_field(&mut self) -> impl FrameSource {
         EmptyField(&mut self.camera)
+    }
+
+    #[cfg(test)]
+    pub fn floor(&self) -> SharedFloor {
+        self.floor.clone()
     }
 
     pub fn audit(&self) -> Audit {
@@ -103,7 +112,7 @@ pub(crate) fn scatter(setup: &Setup, floor: &mut Floor) {
 #[cfg(test)]
 pub(crate) fn bare(setup: &Setup) -> (Site, SharedFloor) {
     let site = installation::site(setup).unwrap();
-    (site.clone(), SharedFloor::new(setup, &site))
+    (site.clone(), SharedFloor::new(&Traits::draw(setup, setup.seed), &site))
 }
 
 struct EmptyField<'a>(&'a mut Camera);
@@ -118,8 +127,8 @@ impl FrameSource for EmptyField<'_> {
 pub(crate) struct SharedFloor(Arc<Mutex<Floor>>);
 
 impl SharedFloor {
-    fn new(setup: &Setup, site: &Site) -> Self {
-        Self(Arc::new(Mutex::new(Floor::new(setup, site))))
+    fn new(traits: &Traits, site: &Site) -> Self {
+        Self(Arc::new(Mutex::new(Floor::new(traits, site))))
     }
 
     pub fn lock(&self) -> MutexGuard<'_, Floor> {

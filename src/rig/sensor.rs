@@ -47,8 +47,15 @@ impl Sensor {
             .collect()
     }
 
-    /// Paints a level sprite at `height`, as the mean of its poses.
-    pub fn stamp(&self, pixels: &mut [u8], sprite: &Sprite, poses: &[Pose], height: f64) {
+    /// Paints a level sprite at `height`, as the mean of its poses. It moves by `drift` with each row.
+    pub fn stamp(
+        &self,
+        pixels: &mut [u8],
+        sprite: &Sprite,
+        poses: &[Pose],
+        height: f64,
+        drift: Vec2,
+    ) {
         let (lens, position) = (self.optics.lens, self.optics.field_from_camera.position());
         let centre = poses[poses.len() / 2].position();
         // Far off the field the lens model folds back, and would paint a ghost.
@@ -67,6 +74,7 @@ impl Sensor {
             poses.iter().map(|pose| (pose.position(), direction(-pose.angle))).collect();
         let (toward_camera, share) = (height / position.z, 1.0 / poses.len() as f32);
         for row in range(low.y, high.y, lens.height) {
+            let moved = drift * (row as f64 - (low.y + high.y) / 2.0);
             for column in range(low.x, high.x, lens.width) {
                 let index = row * lens.width as usize + column;
                 let PixelRay { floor, gain } = self.rays[index];
@@ -74,7 +82,7 @@ impl Sensor {
                     .lerp(position.truncate(), toward_camera);
                 let (mut light, mut cover) = (0.0, 0.0);
                 for (centre, unturn) in &frames {
-                    let sample = sprite.sample(unturn.rotate(place - *centre));
+                    let sample = sprite.sample(unturn.rotate(place - *centre - moved));
                     (light, cover) = (light + sample[0] * share, cover + sample[1] * share);
                 }
                 pixels[index] =

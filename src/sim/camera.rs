@@ -14,12 +14,14 @@ pub(super) struct Camera {
     tick: f64,
     period: f64,
     delay: f64,
+    jitter: f64,
     loss: f64,
     /// Of the position and of the angle.
     noise: (f64, f64),
     next_picture: f64,
     poses_a_tick_ago: Vec<Pose>,
-    under_way: VecDeque<Sighting>,
+    /// Each with when it arrives.
+    under_way: VecDeque<(f64, Sighting)>,
     random: Random,
 }
 
@@ -31,11 +33,14 @@ impl Camera {
             0.0 => (setup.tick, setup.tick),
             rate => (1.0 / rate, random.between(0.0, 1.0 / rate)),
         };
-        let pictures_under_way = ((camera.delay + setup.tick) / period) as usize + 2;
+        let pictures_under_way = ((camera.delay + Random::MOST_NOISE * camera.jitter + setup.tick)
+            / period) as usize
+            + 2;
         Self {
             tick: setup.tick,
             period,
             delay: camera.delay,
+            jitter: camera.jitter,
             loss: camera.loss,
             noise: (camera.position_noise, camera.angle_noise),
             next_picture,
@@ -55,6 +60,7 @@ impl Camera {
         while self.next_picture <= now + ROUNDING {
             let time = self.next_picture.min(now);
             let share = 1.0 - (now - time) / self.tick;
+            let jitter = if self.jitter > 0.0 { self.random.noise(self.jitter) } else { 0.0 };
             for (body, before) in self.poses_a_tick_ago.iter().enumerate() {
                 if self.random.chance(self.loss) {
                     continue;
@@ -65,7 +71,8 @@ impl Camera {
                     y: y + self.random.noise(self.noise.0),
                     angle: wrap_angle(angle + self.random.noise(self.noise.1)),
                 };
-                self.under_way.push_back(Sighting { body, pose, time });
+                self.under_way
+                    .push_back((time + self.delay + jitter, Sighting { body, pose, time }));
             }
             self.next_picture += self.period;
         }
@@ -75,6 +82,7 @@ impl Camera {
     }
 
     pub fn next_arrival(&mut self, now: f64) -> Option<Sighting> {
-        self.under_way.pop_front_if(|sighting| sighting.time + self.delay <= now + ROUNDING)
+        let arrived = self.under_way.pop_front_if(|(arrival, _)| *arrival <= now + ROUNDING);
+        arrived.map(|(_, sighting)| sighting)
     }
 }

@@ -2,11 +2,13 @@
 //! profile says.
 
 mod camera;
+mod ghost;
 mod radio;
 #[cfg(test)]
 mod tests;
 
 use camera::Camera;
+pub(crate) use ghost::{Ghost, Parting};
 use radio::Radio;
 
 use crate::motion::{Estimator, Profile, Sighting};
@@ -17,6 +19,9 @@ use crate::world::{Actuation, BodyState, IEnvironment, Placement, Result, Sensed
 #[derive(Debug, Clone)]
 pub struct Simulator {
     profile: Profile,
+    /// What the estimator takes it to be, if that is wrong.
+    belief: Option<Profile>,
+    hides_nothing: bool,
     tick: f64,
     steps: u64,
     most_contacts: usize,
@@ -30,7 +35,9 @@ impl Simulator {
     /// A simulator that acts out `profile`.
     pub fn new(profile: Profile) -> Self {
         Self {
+            hides_nothing: profile.hides_nothing(),
             profile,
+            belief: None,
             tick: 0.0,
             steps: 0,
             most_contacts: 0,
@@ -39,6 +46,11 @@ impl Simulator {
             camera: Camera::default(),
             estimator: Estimator::default(),
         }
+    }
+
+    /// An arena that is as `truth` says, its robots and obstacles included, and is played under `belief`.
+    pub(crate) fn mistaken(truth: Profile, belief: Profile) -> Self {
+        Self { belief: Some(belief), ..Self::new(truth) }
     }
 
     fn now(&self) -> f64 {
@@ -57,17 +69,13 @@ impl Simulator {
 
 impl IEnvironment for Simulator {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
-        let profile = self.profile;
-        *self = Self {
-            profile,
-            tick: setup.tick,
-            steps: 0,
-            most_contacts: Physics::most_contacts(setup),
-            physics: Physics::new(setup, profile.motor.lag),
-            radio: Radio::new(setup, &profile),
-            camera: Camera::new(setup, &profile),
-            estimator: Estimator::new(setup, &profile, 0.0),
-        };
+        let profile = &self.profile;
+        let real = self.belief.as_ref().map(|_| profile.physical().applied_to(setup));
+        (self.tick, self.steps) = (setup.tick, 0);
+        self.most_contacts = Physics::most_contacts(setup);
+        self.physics = Physics::new(real.as_ref().unwrap_or(setup), profile.motor.lag);
+        (self.radio, self.camera) = (Radio::new(setup, profile), Camera::new(setup, profile));
+        self.estimator = Estimator::new(setup, self.belief.as_ref().unwrap_or(profile), 0.0);
         Ok(())
     }
 
@@ -84,7 +92,7 @@ impl IEnvironment for Simulator {
         self.physics.step(self.tick);
         self.steps += 1;
         let now = self.now();
-        if self.profile.hides_nothing() {
+        if self.hides_nothing {
             sensed.bodies.clear();
             sensed.bodies.extend((0..commands.len()).map(|body| self.true_state(body)));
         } else {

@@ -2,15 +2,17 @@
 
 use botfield_firmware_core::COMMAND_LIFETIME_MS;
 
-use crate::motion::Profile;
+use crate::motion::{MotorProfile, Profile};
 use crate::physics::Physics;
 use crate::world::{Actuation, Random, Setup};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Radio {
     channels: Vec<Channel>,
-    /// The part of the delay that is less than a tick, in ticks.
-    fraction: f64,
+    /// Ticks, and their standard deviation.
+    delay: f64,
+    jitter: f64,
+    motor: MotorProfile,
     loss: f64,
     lifetime_ticks: u32,
     random: Random,
@@ -27,17 +29,20 @@ struct Channel {
 
 impl Radio {
     pub fn new(setup: &Setup, profile: &Profile) -> Self {
-        let delay = profile.command.delay / setup.tick;
+        let [delay, jitter] =
+            [profile.command.delay, profile.command.jitter].map(|time| time / setup.tick);
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
         let channels = driven.map(|(body, _)| Channel {
             body,
-            under_way: vec![[0.0; 2]; delay as usize + 2],
+            under_way: vec![[0.0; 2]; (delay + Random::MOST_NOISE * jitter) as usize + 2],
             newest: 0,
             lost_in_a_row: 0,
         });
         Self {
             channels: channels.collect(),
-            fraction: delay.fract(),
+            delay,
+            jitter,
+            motor: profile.motor,
             loss: profile.command.loss,
             lifetime_ticks: (f64::from(COMMAND_LIFETIME_MS) / 1000.0 / setup.tick).ceil() as u32,
             random: Random::new(setup.seed, "radio"),
@@ -50,18 +55,24 @@ impl Radio {
             let lost = self.loss > 0.0 && self.random.chance(self.loss);
             channel.lost_in_a_row = if lost { channel.lost_in_a_row + 1 } else { 0 };
             let obeyed = match channel.lost_in_a_row {
-                0 => commands[channel.body].controls,
+                0 => commands[channel.body].controls.map(|control| self.motor.response(control)),
                 ticks if ticks < self.lifetime_ticks => channel.under_way[channel.newest],
                 _ => [0.0; 2],
             };
             let length = channel.under_way.len();
-            let after = |slot: usize| if slot + 1 == length { 0 } else { slot + 1 };
-            channel.newest = after(channel.newest);
+            channel.newest = if channel.newest + 1 == length { 0 } else { channel.newest + 1 };
             channel.under_way[channel.newest] = obeyed;
+            let sent_ago = |ticks: usize| {
+                channel.under_way
+                    [channel.newest.checked_sub(ticks).unwrap_or(channel.newest + length - ticks)]
+            };
+            let jitter = if self.jitter > 0.0 { self.random.noise(self.jitter) } else { 0.0 };
+            let delay = (self.delay + jitter).max(0.0);
             // A command that arrives within the tick shares it with the one before.
-            let oldest = after(channel.newest);
-            let (leaving, arriving) = (channel.under_way[oldest], channel.under_way[after(oldest)]);
-            let mixed = [0, 1].map(|i| arriving[i] + (leaving[i] - arriving[i]) * self.fraction);
+            let whole = delay as usize;
+            let (leaving, arriving) = (sent_ago(whole + 1), sent_ago(whole));
+            let mixed =
+                [0, 1].map(|i| arriving[i] + (leaving[i] - arriving[i]) * (delay - whole as f64));
             physics.control(channel.body, mixed);
         }
     }

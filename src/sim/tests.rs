@@ -41,7 +41,7 @@ fn under_ideal_a_command_shows_in_the_very_next_pose() {
 fn by_default_a_command_shows_in_a_pose_after_about_100_ms() {
     let quiet = changed(Profile::typical().unwrap(), |profile| profile.camera.position_noise = 0.0);
     let waits = (0..200).map(|seed| {
-        let mut bench = Bench::new(quiet, seed);
+        let mut bench = Bench::new(quiet.clone(), seed);
         (1..50).find(|_| bench.drive(1.0, 1.0).raw.x > 0.6).unwrap()
     });
     assert_near(f64::from(waits.sum::<i32>()) / 200.0 * TICK, 0.1, 0.015);
@@ -75,7 +75,7 @@ fn a_robot_stops_when_its_commands_are_lost_for_their_lifetime() {
 }
 
 #[test]
-fn the_predicted_pose_is_where_the_next_command_finds_the_robot() {
+fn the_predicted_pose_is_where_the_next_command_finds_the_robot_and_where_it_will_face() {
     let profile =
         changed(Profile::typical().unwrap(), |profile| profile.command.delay = 2.0 * TICK);
     let mut bench = Bench::new(profile, 3);
@@ -83,7 +83,9 @@ fn the_predicted_pose_is_where_the_next_command_finds_the_robot() {
     for tick in 0..600 {
         let swerve = if tick / 15 % 2 == 0 { 0.6 } else { -0.2 };
         reported.push(bench.drive(0.4 - swerve, 0.4 + swerve));
-        truth.push(bench.simulator.physics.pose(0));
+        let physics = &bench.simulator.physics;
+        let (pose, coasting) = (physics.pose(0), physics.velocity(0).1 * 0.08);
+        truth.push(Pose { angle: pose.angle + coasting, ..pose });
     }
     let errors = |pick: fn(&BodyState) -> Pose| {
         let pairs = reported.iter().map(pick).zip(&truth[2..]);
@@ -103,4 +105,39 @@ fn a_placed_body_is_reported_there_at_once_and_pictures_under_way_do_not_pull_it
     (0..20).for_each(|_| _ = bench.drive(0.0, 0.0));
     bench.simulator.place(&[Placement { body: 0, pose: Pose::new(0.8, 0.3, 0.0) }]);
     (0..20).for_each(|_| assert_near(bench.drive(0.0, 0.0).pose.x, 0.8, 0.015));
+}
+
+#[test]
+fn a_dead_band_swallows_small_commands_and_the_prediction_knows_it() {
+    let sticky = changed(Profile::typical().unwrap(), |profile| profile.motor.dead_band = 0.2);
+    let mut bench = Bench::new(sticky, 1);
+    (0..20).for_each(|_| assert_near(bench.drive(0.19, 0.19).pose.x, 0.6, 0.006));
+    (0..50).for_each(|_| _ = bench.drive(0.6, 0.6));
+    assert_near(bench.simulator.physics.velocity(0).0.x, 0.25, 1e-3);
+}
+
+#[test]
+fn jitter_spreads_the_delays_around_their_mean() {
+    let jittery = changed(Profile::ideal(), |profile| {
+        (profile.command.delay, profile.command.jitter) = (0.05, 0.004);
+        (profile.camera.rate, profile.camera.delay, profile.camera.jitter) = (5.0, 0.1, 0.02);
+    });
+    let trials = (0..400).map(|seed| {
+        let mut bench = Bench::new(jittery.clone(), seed);
+        let ages: Vec<f64> = (0..50).map(|_| bench.drive(0.1, 0.1).raw_age).collect();
+        let arrival = ages.windows(2).skip(20).find(|pair| pair[1] < pair[0]).unwrap()[1];
+        (1.0 - (bench.simulator.physics.pose(0).x - 0.6) / 0.05 - 0.05, arrival - 0.1 - TICK / 2.0)
+    });
+    let (commands, pictures): (Vec<f64>, Vec<f64>) = trials.unzip();
+    assert_near(rms(&commands), 0.004, 0.0005);
+    assert_near(rms(&pictures), 0.02f64.hypot(TICK / 12f64.sqrt()), 0.002);
+}
+
+#[test]
+fn a_mistaken_simulator_moves_by_the_truth() {
+    let slow = changed(Profile::ideal(), |profile| profile.robot.top_speed = Some(0.4));
+    let mut simulator = Simulator::mistaken(slow, Profile::ideal());
+    simulator.initialize(&field(&[robot(0.6, 0.3, 0.0)])).unwrap();
+    let mut bench = Bench { simulator, sensed: Sensed::default() };
+    assert_near(bench.drive(0.2, 0.2).velocity[0], 0.08, 1e-12);
 }

@@ -30,11 +30,13 @@ pub(crate) struct ReplayPage {
     drawings: Vec<Vec<Note>>,
     log: Vec<(u64, usize, String)>,
     plots: Vec<Plot>,
+    partings: Vec<(u64, String)>,
 }
 
 #[derive(Serialize)]
 struct Plot {
-    seat: usize,
+    /// None for one that is shown with every seat.
+    seat: Option<usize>,
     name: String,
     points: Vec<(u64, f64)>,
 }
@@ -48,6 +50,7 @@ impl ReplayPage {
             block: Vec::new(),
             log: Vec::new(),
             plots: Vec::new(),
+            partings: Vec::new(),
         }
     }
 
@@ -59,24 +62,36 @@ impl ReplayPage {
                 drawings.push(note);
                 continue;
             };
-            let known = self.plots.iter().position(|plot| plot.seat == seat && plot.name == name);
+            let known =
+                self.plots.iter().position(|plot| plot.seat == Some(seat) && plot.name == name);
             match known {
                 Some(index) => self.plots[index].points.push((tick, value)),
                 None if self.plots.len() < MAX_PLOTS => {
-                    self.plots.push(Plot { seat, name, points: vec![(tick, value)] })
+                    self.plots.push(Plot { seat: Some(seat), name, points: vec![(tick, value)] })
                 }
                 None => {}
             }
         }
     }
 
+    /// Takes the metres from the ghosts by tick, and where they part.
+    pub fn add_ghosts(
+        &mut self,
+        gaps: &[(u64, f64)],
+        partings: impl Iterator<Item = (u64, String)>,
+    ) {
+        let points = gaps.iter().map(|(tick, metres)| (*tick, (metres * 1000.0).round())).collect();
+        self.plots.push(Plot { seat: None, name: "Millimetres from the ghosts".into(), points });
+        self.partings = partings.collect();
+    }
+
     /// Adds the match as it stands, with the actions that answer it. Returns false when full.
     pub fn add_tick<G: Game, E: IEnvironment>(
         &mut self,
         r#match: &Match<G, E>,
+        scene: Scene,
         actions: &[G::Action],
     ) -> bool {
-        let scene = r#match.scene();
         let seats = self.drawings.iter_mut().enumerate().map(|(seat, notes)| {
             let mut drawn = Scene { size: scene.size, marks: Vec::new() };
             notes.drain(..).for_each(|note| note.draw(&mut drawn));
@@ -99,22 +114,23 @@ impl ReplayPage {
     pub fn serve<G: Game, E: IEnvironment>(
         mut self,
         end: &Match<G, E>,
+        scene: Scene,
         report: &Report,
         address: Option<SocketAddr>,
     ) -> Result<Server> {
-        if !self.add_tick(end, &[]) {
+        if !self.add_tick(end, scene, &[]) {
             let error =
                 Error::input(format!("the page shows a match of fewer than {MAX_TICKS} ticks"));
             return Err(error.hint("draw moments of this one with --export and --at"));
         }
         self.close_block();
-        let Self { header, blocks, log, plots, .. } = self;
+        let Self { header, blocks, log, plots, partings, .. } = self;
         let failures = report.teams.iter().filter_map(|team| {
             Some(format!("{}: {}, {}", team.name, team.verdict, team.detail.as_ref()?))
         });
         let index = json!({
             "mode": header.mode, "seats": header.seats, "ticks": end.ticks(), "tick": end.setup().tick, "block": BLOCK_TICKS,
-            "result": report.headline(), "failures": failures.collect::<Vec<_>>(), "log": log, "plots": plots,
+            "result": report.headline(), "failures": failures.collect::<Vec<_>>(), "log": log, "plots": plots, "partings": partings,
         });
         let headers =
             [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];

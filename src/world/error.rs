@@ -25,6 +25,12 @@ impl Error {
         Self { bad_input: false, ..Self::input(cause) }
     }
 
+    /// An environment was waited for in vain.
+    pub(crate) fn unready(seconds: f64, missing: &[String]) -> Self {
+        let error = Self::failure(format!("the arena wasn't ready within {seconds} s"));
+        missing.iter().fold(error, Self::hint).hint("--wait sets how long to wait")
+    }
+
     /// Adds a line of advice.
     #[must_use]
     pub fn hint(mut self, hint: impl Into<String>) -> Self {

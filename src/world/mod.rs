@@ -33,12 +33,13 @@ pub use game::{BuiltIn, Game, Orders, Outcome, Seat};
 pub use geometry::{Pose, Shape, Size};
 pub(crate) use geometry::{Vec2, direction, wrap_angle};
 pub use notes::{Note, Notebook};
+pub(crate) use physical::MASS;
 pub use physical::{ObstacleValues, Physical, RobotValues};
-pub(crate) use playable::{Keys, PROTOCOL, Playable, Record};
+pub(crate) use playable::{Keys, PROTOCOL, Playable, Record, Shooting};
 pub(crate) use random::Random;
 pub(crate) use report::{Report, TeamReport};
 pub use scene::{Colour, Figure, Layer, Mark, Scene};
-pub use sensed::{BodyState, Contact, Sensed, Status, Touched};
+pub use sensed::{BodyState, Contact, RobotState, Sensed, Status, Touched};
 pub use setup::{Body, DifferentialDrive, Drive, Edge, Setup, Wall};
 pub use strategy::{Briefing, Fault, Limits, Strategy, Usage, Verdict};
 

@@ -1,8 +1,13 @@
 //! Measured values that take the place of a game's defaults.
 
+use std::ops::RangeInclusive;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Edge, Invalid, Size, require_within};
+use super::{Drive, Edge, Invalid, Setup, Size, require_within};
+
+/// Kilograms that a body may weigh.
+pub(crate) const MASS: RangeInclusive<f64> = 0.01..=100.0;
 
 /// What a profile or a site knows about the real things. Whatever is absent stays as it was.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -20,6 +25,29 @@ pub struct Physical {
     pub obstacle: ObstacleValues,
     /// The radius of each obstacle that exists.
     pub obstacle_radii: Option<Vec<f64>>,
+}
+
+impl Physical {
+    /// The same match, with bodies that drive, weigh and slide as these values say.
+    pub(crate) fn applied_to(&self, setup: &Setup) -> Setup {
+        let (Self { robot, obstacle, .. }, mut setup) = (self, setup.clone());
+        let replace = |value: &mut f64, measured: Option<f64>| *value = measured.unwrap_or(*value);
+        for body in &mut setup.bodies {
+            match &mut body.drive {
+                Drive::Differential(wheels) => {
+                    replace(&mut wheels.wheelbase, robot.wheelbase);
+                    replace(&mut wheels.top_speed, robot.top_speed);
+                    replace(&mut wheels.traction, robot.traction);
+                    replace(&mut body.mass, robot.mass);
+                }
+                Drive::Passive { floor_friction } => {
+                    replace(floor_friction, obstacle.floor_friction);
+                    replace(&mut body.mass, obstacle.mass);
+                }
+            }
+        }
+        setup
+    }
 }
 
 /// A robot's measurements.
@@ -40,14 +68,19 @@ pub struct RobotValues {
 }
 
 impl RobotValues {
+    pub(crate) const RADIUS: RangeInclusive<f64> = 0.01..=2.0;
+    pub(crate) const WHEELBASE: RangeInclusive<f64> = 0.01..=4.0;
+    pub(crate) const TOP_SPEED: RangeInclusive<f64> = 0.01..=10.0;
+    pub(crate) const TRACTION: RangeInclusive<f64> = 0.01..=10.0;
+
     /// Checks the values that are given, which a file holds under `key`.
     pub(crate) fn check(&self, key: &str) -> Result<(), Invalid> {
         let values = [
-            ("radius", self.radius, 0.01..=2.0, "metres"),
-            ("wheelbase", self.wheelbase, 0.01..=4.0, "metres"),
-            ("top_speed", self.top_speed, 0.01..=10.0, "metres a second"),
-            ("mass", self.mass, 0.01..=100.0, "kilograms"),
-            ("traction", self.traction, 0.01..=10.0, ""),
+            ("radius", self.radius, Self::RADIUS, "metres"),
+            ("wheelbase", self.wheelbase, Self::WHEELBASE, "metres"),
+            ("top_speed", self.top_speed, Self::TOP_SPEED, "metres a second"),
+            ("mass", self.mass, MASS, "kilograms"),
+            ("traction", self.traction, Self::TRACTION, ""),
         ];
         values.into_iter().try_for_each(|(name, value, range, unit)| {
             value.map_or(Ok(()), |v| require_within(&format!("{key}.{name}"), v, range, unit))
@@ -67,13 +100,15 @@ pub struct ObstacleValues {
 }
 
 impl ObstacleValues {
+    pub(crate) const FLOOR_FRICTION: RangeInclusive<f64> = 0.0..=10.0;
+
     /// Checks the values that are given, which a file holds under `key`.
     pub(crate) fn check(&self, key: &str) -> Result<(), Invalid> {
         if let Some(mass) = self.mass {
-            require_within(&format!("{key}.mass"), mass, 0.01..=100.0, "kilograms")?;
+            require_within(&format!("{key}.mass"), mass, MASS, "kilograms")?;
         }
         if let Some(friction) = self.floor_friction {
-            require_within(&format!("{key}.floor_friction"), friction, 0.0..=10.0, "")?;
+            require_within(&format!("{key}.floor_friction"), friction, Self::FLOOR_FRICTION, "")?;
         }
         Ok(())
     }

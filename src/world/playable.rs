@@ -16,6 +16,13 @@ pub(crate) trait Playable: Game {
     /// What `check` plays: what each match shows, its number of seats, and its settings.
     const TRIALS: &'static [(&'static str, usize, &'static str)];
 
+    /// The built-in rival and the settings with which `check --profile` measures a strategy. No one
+    /// may die in them, since that would cap the measure.
+    const SPARRING: (&'static str, &'static str);
+
+    /// What a team has done so far.
+    fn shooting(&self, team: usize) -> Shooting;
+
     /// The binary start message.
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>);
 
@@ -31,6 +38,23 @@ pub(crate) trait Playable: Game {
 
     /// Overwrites `action` with what a person's keys mean.
     fn steer(keys: Keys, units: &[usize], action: &mut Self::Action);
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
+pub(crate) struct Shooting {
+    pub shots: u64,
+    pub hits: u64,
+    pub damage: u64,
+}
+
+impl std::iter::Sum for Shooting {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |a, b| Self {
+            shots: a.shots + b.shots,
+            hits: a.hits + b.hits,
+            damage: a.damage + b.damage,
+        })
+    }
 }
 
 /// The keys that a person holds down.

@@ -6,6 +6,9 @@
 pub(crate) struct Random(u64);
 
 impl Random {
+    /// The standard deviations that [`noise`](Self::noise) never passes.
+    pub const MOST_NOISE: f64 = 3.5;
+
     /// One of the independent streams of `seed`, named by what it is for.
     pub fn new(seed: u64, purpose: &str) -> Self {
         Self(xxhash_rust::xxh64::xxh64(purpose.as_bytes(), seed))
@@ -27,7 +30,7 @@ impl Random {
     }
 
     /// Bell-shaped noise with this standard deviation: a sum of four uniform draws, so it costs
-    /// no logarithm and never passes 3.5 deviations.
+    /// no logarithm.
     pub fn noise(&mut self, deviation: f64) -> f64 {
         let bits = self.bits();
         let sum: u64 = [0, 16, 32, 48].iter().map(|shift| (bits >> shift) & 0xffff).sum();

@@ -32,6 +32,7 @@ pub fn field(bodies: &[Body]) -> Setup {
         open_edges: vec![],
         speed_cap: 10.0,
         bump_speed: 10.0,
+        uses_raw_poses: false,
         bodies: bodies.to_vec(),
     }
 }

@@ -19,6 +19,27 @@ pub struct Sensed {
     /// What the operator should know, although it holds nothing up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
+    /// The robots behind the driven bodies. A simulator has none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub robots: Vec<RobotState>,
+}
+
+/// A physical robot and its link. What isn't known yet is absent.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RobotState {
+    /// The body that it plays.
+    pub body: usize,
+    /// Its name on the site.
+    pub name: String,
+    /// What its left and right motor were sent in this step, after the trim.
+    pub powers: [f64; 2],
+    /// Its battery's.
+    pub volts: Option<f64>,
+    /// Seconds by which a command's delay has varied lately, as a standard deviation.
+    pub jitter: Option<f64>,
+    /// The share of the recent commands that got no answer.
+    pub loss: Option<f64>,
 }
 
 /// Whether an environment can be played in.
@@ -46,7 +67,8 @@ impl Default for Status {
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct BodyState {
-    /// Where it is predicted to be when the next command takes effect.
+    /// Where it is predicted to be when the next command takes effect. A robot's heading is the one
+    /// that it would come to rest at, if that command were a stop.
     pub pose: Pose,
     /// Its velocity then, along x and y, in metres a second.
     pub velocity: [f64; 2],

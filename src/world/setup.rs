@@ -22,6 +22,8 @@ pub struct Setup {
     pub speed_cap: f64,
     /// The fastest that it lets a robot run into anything.
     pub bump_speed: f64,
+    /// Whether strategies and rules get the poses that a camera last saw, and no prediction.
+    pub uses_raw_poses: bool,
     /// Everything that can move. Commands and poses come in this order.
     pub bodies: Vec<Body>,
 }
@@ -86,6 +88,14 @@ impl Edge {
     }
 }
 
+impl Size {
+    /// Around a field of this size.
+    pub(crate) fn walls(self, open_edges: &[Edge]) -> Vec<Wall> {
+        let walled = Edge::ALL.into_iter().filter(|edge| !open_edges.contains(edge));
+        walled.map(|edge| edge.wall(self)).collect()
+    }
+}
+
 /// Something that can move. Bodies push each other.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
@@ -104,6 +114,10 @@ impl Body {
     /// A body at rest at `start`.
     pub fn new(shape: Shape, mass: f64, drive: Drive, start: Pose) -> Self {
         Self { shape, mass, drive, start }
+    }
+
+    pub(crate) fn wheels(&self) -> Option<DifferentialDrive> {
+        if let Drive::Differential(wheels) = self.drive { Some(wheels) } else { None }
     }
 
     /// Whether it takes commands.

@@ -21,7 +21,7 @@ fn digests_are_pinned() {
     };
     assert_eq!(
         [digest("--game duel"), digest("--profile ideal")],
-        ["d1955188b18d1b33", "207450b26e75b531"]
+        ["c2303a63ca303fe0", "e952436c39876bfd"]
     );
 }
 

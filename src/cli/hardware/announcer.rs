@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::cli::output::note;
 use crate::play::{Moment, Observer};
-use crate::world::{Game, Status};
+use crate::world::{Game, Sensed, Status};
 
 /// Seconds between two lists, so that a flickering marker doesn't flood the terminal. It also
 /// gives links and cameras the time to come up before the first.
@@ -22,8 +22,15 @@ pub(super) struct Announcer {
 
 impl<G: Game> Observer<G> for Announcer {
     fn stepped(&mut self, moment: &Moment<'_, G>) {
-        let (status, now) = (&moment.sensed.status, moment.sensed.time);
-        for notice in &moment.sensed.notices {
+        self.announce(moment.sensed, "Playing.");
+    }
+}
+
+impl Announcer {
+    /// `when_ready` is what it says once nothing is missing.
+    pub fn announce(&mut self, sensed: &Sensed, when_ready: &str) {
+        let (status, now) = (&sensed.status, sensed.time);
+        for notice in &sensed.notices {
             if self
                 .notices
                 .insert(notice.clone(), now)
@@ -36,7 +43,7 @@ impl<G: Game> Observer<G> for Announcer {
         let is_new_kind = std::mem::discriminant(status) != std::mem::discriminant(said);
         let is_due = is_new_kind || now - *said_at >= if status == said { REMINDER } else { QUIET };
         match status {
-            Status::Ready if is_new_kind => note("Playing."),
+            Status::Ready if is_new_kind => note(when_ready),
             Status::Waiting(lines) if is_due => {
                 note(format_args!("Waiting:\n  {}", lines.join("\n  ")))
             }

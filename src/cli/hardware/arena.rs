@@ -19,7 +19,7 @@ use crate::replay::Mode;
 use crate::rig::{Audit, Findings, Rig};
 use crate::site::Site;
 use crate::view::{Backdrop, Warp};
-use crate::world::{Game, Playable, Report, Result, Vec2};
+use crate::world::{Game, Physical, Playable, Report, Result, Vec2};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
@@ -68,7 +68,7 @@ impl ForAnyGame for &Arguments {
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
         let site = self.site.as_deref().map(Site::load).transpose()?;
-        let mut stage = Stage::prepare(
+        let stage = Stage::prepare(
             &self.r#match,
             &listing,
             site.as_ref().map(Site::physical).unwrap_or_default(),
@@ -78,8 +78,14 @@ impl ForAnyGame for &Arguments {
                 (wiring::real(site, site_file, stage.lineup.profile.camera.delay)?, None)
             }
             None => {
-                let setup = stage.lineup.game.reset(self.r#match.rules.seed)?;
-                let rig = Rig::new(&setup)?;
+                let (rules, profile) = (&self.r#match.rules, &stage.lineup.profile);
+                // A profile describes a rig, and must not change it. Only the layout has to agree.
+                let mut planned = Physical::default();
+                planned.robot.radius = profile.robot.radius;
+                let setup = rules
+                    .create(&listing, rules.strategies.len(), &[planned])?
+                    .reset(rules.seed)?;
+                let rig = Rig::new(&setup, profile.rig.unwrap_or(rules.seed))?;
                 if self.scatter {
                     rig.scatter(&setup);
                 }
@@ -100,11 +106,11 @@ impl ForAnyGame for &Arguments {
         let warp = Arc::new(Warp::new(site.size(), |x, y| {
             camera.pixel_of(Vec2::new(x, y), height).0.to_array()
         }));
-        let mut environment = Arena::new(site, stage.lineup.profile, hardware);
+        let mut environment = Arena::new(site, stage.lineup.profile.clone(), hardware);
         environment.has_loose_obstacles = self.loose_obstacles;
         let (preview, emergency) = (environment.preview.clone(), environment.emergency.clone());
         if !self.unpaced {
-            terminal::listen(emergency.clone(), self.r#match.debug);
+            terminal::listen(emergency.clone(), self.r#match.debug, "the operator's page");
         }
         let venue = Venue {
             environment,

@@ -6,10 +6,11 @@ use std::time::Duration;
 use crate::cli::output::note;
 use crate::world::EmergencyStop;
 
-/// Any line stops the robots, so a hurried hand can't miss. Only `go` lets them go on.
-pub(super) fn listen(emergency: EmergencyStop, is_lent_to_a_debugger: bool) {
+/// Any line stops the robots, so a hurried hand can't miss. Only `go` lets them go on. `other_way` is
+/// named where the terminal can't be read.
+pub(super) fn listen(emergency: EmergencyStop, is_lent_to_a_debugger: bool, other_way: &str) {
     if is_lent_to_a_debugger || !stdin().is_terminal() || is_in_the_background() {
-        return note("This terminal has no emergency stop: use the operator's page.");
+        return note(format_args!("This terminal has no emergency stop: use {other_way}."));
     }
     note("Enter stops the robots.");
     std::thread::spawn(move || {

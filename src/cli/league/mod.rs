@@ -5,11 +5,11 @@ mod table;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use table::Table;
 
 use super::lineup::Lineup;
-use super::output::{Output, note};
+use super::output::{Output, matches_bar, note};
 use super::stage::MatchArguments;
 use super::{interrupt, sim};
 use crate::files::unwritable;
@@ -125,7 +125,7 @@ impl ForAnyGame for (&Arguments, Schedule) {
         let new_player = || {
             let mut r#match = Match::new(
                 G::new(settings.clone(), 2)?,
-                Simulator::new(header.profile),
+                Simulator::new(header.profile.clone()),
                 rules.seed,
             )?;
             let ground = Ground { game: listing.name, header: &header, recipes, folder, stop };
@@ -160,9 +160,7 @@ fn progress_bar(league: &League) -> ProgressBar {
     if done > 0 {
         note(format_args!("Going on from {done} of {all} matches."));
     }
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} matches, {eta} left")
-        .unwrap_or_else(|_| ProgressStyle::default_bar());
-    ProgressBar::new(all as u64).with_style(style).with_position(done as u64)
+    matches_bar(all).with_position(done as u64)
 }
 
 /// What every match of a league shares.

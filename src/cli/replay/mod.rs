@@ -1,23 +1,27 @@
 //! `botfield replay`
 
+mod haunting;
 mod study;
 
+use std::fmt;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use haunting::{GhostReport, Haunting};
+use serde::Serialize;
 use study::Study;
 
-use super::lineup::seconds;
+use super::lineup::{named_profile, seconds};
 use super::output::{Output, note, open_browser};
 use crate::files::write_whole;
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::paint;
 use crate::play::{Rerun, Until, rerun_recorded, rerun_simulated};
-use crate::replay::{Mode, Playback, Reader};
+use crate::replay::{Header, Mode, Playback, Reader};
 use crate::sim::Simulator;
-use crate::world::{Error, Game, Playable, Result};
+use crate::world::{Error, Game, Playable, Report, Result, Scene};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -38,6 +42,12 @@ pub(super) struct Arguments {
     /// Lift its limits and give it the terminal, for breakpoints
     #[arg(long, requires = "feed")]
     debug: bool,
+    /// Draw what the simulator makes of the same commands over what happened, and say where they part
+    #[arg(long)]
+    ghost: bool,
+    /// The ghosts' profile [default: the match's own]
+    #[arg(long, value_name = "FILE|ideal", requires = "ghost")]
+    profile: Option<PathBuf>,
     /// Play the recorded commands again, and fail unless they give the recorded digest
     #[arg(long)]
     verify: bool,
@@ -47,6 +57,21 @@ pub(super) struct Arguments {
     /// Draw this second of the match instead
     #[arg(long, value_name = "S", requires = "export", value_parser = moment)]
     at: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ghost: Option<&'a GhostReport>,
+}
+
+impl fmt::Display for Shown<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.report.fmt(f)?;
+        self.ghost.iter().try_for_each(|ghost| write!(f, "\n{ghost}"))
+    }
 }
 
 fn moment(text: &str) -> Result<f64, String> {
@@ -74,7 +99,7 @@ impl ForAnyGame for (&Arguments, Output) {
         let mut reader = Reader::open(&arguments.file)?;
         let mut study = Study::new(arguments, listing.name, reader.header())?;
         let whole = rerun_recorded::<G>(&mut reader, &mut study)?;
-        let page = study.finish(&whole.r#match)?;
+        let (page, haunting) = study.finish(&whole.r#match)?;
         if whole.recorded.is_none() {
             note(format_args!(
                 "This replay was cut short: it holds the first {} s.",
@@ -84,11 +109,17 @@ impl ForAnyGame for (&Arguments, Output) {
         if arguments.verify {
             arguments.verify(&whole)?;
         }
-        arguments.export(&whole)?;
+        arguments.export(&whole, haunting.as_ref())?;
         let report = whole.recorded.as_ref().unwrap_or(&whole.report);
-        output.print(report)?;
+        output
+            .print(&Shown { report, ghost: haunting.as_ref().map(|haunting| &haunting.report) })?;
         if let Some((page, stop)) = page {
-            let server = page.serve(&whole.r#match, report, arguments.listen)?;
+            let server = page.serve(
+                &whole.r#match,
+                study::scene(&whole.r#match, haunting.as_ref()),
+                report,
+                arguments.listen,
+            )?;
             note(format_args!("Watch at {}\nCtrl-C ends it.", server.url()));
             if arguments.watch {
                 open_browser(&server.url());
@@ -102,30 +133,49 @@ impl ForAnyGame for (&Arguments, Output) {
 }
 
 impl Arguments {
-    fn export<G: Game>(&self, whole: &Rerun<G, Playback>) -> Result<()> {
+    fn haunting(&self, header: &Header) -> Result<Option<Haunting>> {
+        let profile =
+            self.profile.as_deref().map_or_else(|| Ok(header.profile.clone()), named_profile)?;
+        Ok(self.ghost.then(|| Haunting::new(profile, header.seats.clone())))
+    }
+
+    fn export<G: Game>(
+        &self,
+        whole: &Rerun<G, Playback>,
+        haunting: Option<&Haunting>,
+    ) -> Result<()> {
         match (&self.export, self.at) {
             (None, _) => Ok(()),
-            (Some(path), None) => draw(whole, &whole.report.headline(), path),
+            (Some(path), None) => {
+                draw(&study::scene(&whole.r#match, haunting), &whole.report.headline(), path)
+            }
             (Some(_), Some(at)) if at > whole.report.seconds => {
                 let error = Error::input(format!("the match ended before {at} s"));
                 Err(error.hint(format!("give --at a time up to {}", whole.report.seconds)))
             }
             (Some(path), Some(at)) => {
-                let part = rerun_recorded::<G>(&mut Reader::open(&self.file)?, &mut Until(at))?;
+                let mut reader = Reader::open(&self.file)?;
+                let mut haunting = self.haunting(reader.header())?;
+                let part = rerun_recorded::<G>(&mut reader, &mut (haunting.as_mut(), Until(at)))?;
+                haunting.iter_mut().for_each(|haunting| haunting.catch_up(&part.r#match));
                 let scores: Vec<_> = part
                     .report
                     .teams
                     .iter()
                     .map(|team| format!("{} {}", team.name, team.score))
                     .collect();
-                draw(&part, &format!("{} at {:.1} s", scores.join(", "), part.report.seconds), path)
+                draw(
+                    &study::scene(&part.r#match, haunting.as_ref()),
+                    &format!("{} at {:.1} s", scores.join(", "), part.report.seconds),
+                    path,
+                )
             }
         }
     }
 
     fn verify<G: Game, E>(&self, whole: &Rerun<G, E>) -> Result<()> {
         let mut reader = Reader::open(&self.file)?;
-        let (mode, profile) = (reader.header().mode, reader.header().profile);
+        let (mode, profile) = (reader.header().mode, reader.header().profile.clone());
         let mut parted_at = whole.parted_at;
         if mode == Mode::Sim {
             let simulated = rerun_simulated::<G, _>(&mut reader, Simulator::new(profile))?;
@@ -151,8 +201,8 @@ impl Arguments {
     }
 }
 
-fn draw<G: Game>(rerun: &Rerun<G, Playback>, caption: &str, path: &Path) -> Result<()> {
-    write_whole(path, &paint::png(&rerun.r#match.scene(), caption)?)?;
+fn draw(scene: &Scene, caption: &str, path: &Path) -> Result<()> {
+    write_whole(path, &paint::png(scene, caption)?)?;
     note(format_args!("Picture: {}", path.display()));
     Ok(())
 }

@@ -1,21 +1,29 @@
-//! What goes on while a replay is played again: feeding a strategy, and filling the page.
+//! What goes on while a replay is played again: feeding a strategy, driving ghosts, and filling the page.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Arguments;
+use super::{Arguments, Haunting};
 use crate::cli::interrupt;
 use crate::cli::output::{note, show_log};
 use crate::play::{Feeding, Match, Student};
 use crate::replay::{Header, Notes, Playback};
 use crate::strategy::Recipe;
 use crate::view::ReplayPage;
-use crate::world::{Error, Fault, Playable, Result};
+use crate::world::{Error, Fault, Game, Playable, Result, Scene};
 
 pub(super) struct Study<G: Playable> {
     page: Option<ReplayPage>,
     /// With the strategy's name.
     feeding: Option<(String, Feeding<G>)>,
+    haunting: Option<Haunting>,
     stop: &'static AtomicBool,
+}
+
+/// With the flag that Ctrl-C sets.
+type Page = (ReplayPage, &'static AtomicBool);
+
+pub(super) fn scene<G: Game>(r#match: &Match<G, Playback>, haunting: Option<&Haunting>) -> Scene {
+    haunting.map_or_else(|| r#match.scene(), |haunting| haunting.scene(r#match))
 }
 
 impl<G: Playable> Study<G> {
@@ -37,14 +45,16 @@ impl<G: Playable> Study<G> {
         });
         let page = (arguments.watch || arguments.listen.is_some())
             .then(|| ReplayPage::new(header.clone()));
-        Ok(Self { page, feeding: feeding.transpose()?, stop: interrupt::catch()? })
+        Ok(Self {
+            page,
+            feeding: feeding.transpose()?,
+            haunting: arguments.haunting(header)?,
+            stop: interrupt::catch()?,
+        })
     }
 
-    /// Says how the feeding went. Returns the page, and the flag that Ctrl-C sets.
-    pub fn finish(
-        mut self,
-        end: &Match<G, Playback>,
-    ) -> Result<Option<(ReplayPage, &'static AtomicBool)>> {
+    /// Says how the feeding went.
+    pub fn finish(mut self, end: &Match<G, Playback>) -> Result<(Option<Page>, Option<Haunting>)> {
         if self.stop.load(Ordering::Relaxed) {
             return Err(Error::failure("interrupted"));
         }
@@ -62,7 +72,13 @@ impl<G: Playable> Study<G> {
                 note(format_args!("At tick {tick} its verdict was `{verdict}`: {detail}"));
             }
         }
-        Ok(self.page.map(|page| (page, self.stop)))
+        if let Some(haunting) = &mut self.haunting {
+            haunting.catch_up(end);
+            let partings =
+                haunting.report.partings.iter().map(|parted| (parted.tick, parted.text.clone()));
+            self.page.iter_mut().for_each(|page| page.add_ghosts(&haunting.gaps, partings.clone()));
+        }
+        Ok((self.page.map(|page| (page, self.stop)), self.haunting))
     }
 }
 
@@ -80,8 +96,10 @@ impl<G: Playable> Student<G, Playback> for Study<G> {
                 pass_on(name, &mut self.page, notes)
             });
         }
-        self.page.as_mut().is_none_or(|page| page.add_tick(r#match, actions))
-            && !self.stop.load(Ordering::Relaxed)
+        self.haunting.iter_mut().for_each(|haunting| haunting.catch_up(r#match));
+        self.page.as_mut().is_none_or(|page| {
+            page.add_tick(r#match, scene(r#match, self.haunting.as_ref()), actions)
+        }) && !self.stop.load(Ordering::Relaxed)
     }
 
     /// No tick follows the view on which a strategy failed, and that is the one to debug.

@@ -32,15 +32,15 @@ pub(super) fn lay_out(settings: &Settings, seed: u64) -> Result<Setup, Invalid> 
         Body::new(shape, settings.obstacles.mass, Drive::Passive { floor_friction }, start)
     });
     let (size, open_edges) = (settings.size(), settings.field.open_edges.clone());
-    let walled = Edge::ALL.into_iter().filter(|edge| !open_edges.contains(edge));
     Ok(Setup {
         seed,
         tick: settings.tick,
         size,
-        walls: walled.map(|edge| edge.wall(size)).collect(),
+        walls: size.walls(&open_edges),
         open_edges,
         speed_cap: settings.robot.speed_cap,
         bump_speed: settings.robot.bump_speed,
+        uses_raw_poses: !settings.prediction,
         bodies: bodies.collect(),
     })
 }

@@ -75,8 +75,11 @@ impl Duel {
             && victim.is_alive()
             && (victim.team != team || self.settings.gun.friendly_fire)
         {
-            victim.hurt((self.settings.gun.damage * shot.power).round() as i32, self.tick);
+            let damage = (self.settings.gun.damage * shot.power).round();
+            victim.hurt(damage as i32, self.tick);
             self.last_fall_was_forfeit &= victim.is_alive();
+            self.units[shooter].shooting.hits += 1;
+            self.units[shooter].shooting.damage += damage as u64;
         }
     }
 }
@@ -168,6 +171,7 @@ impl Game for Duel {
             orders.commands[id].controls = [action.left, action.right];
             if let Some(power) = unit.gun.advance(&action, self.timing) {
                 self.units[id].last_shot = Some(self.trace(id, power, sensed));
+                self.units[id].shooting.shots += 1;
                 anyone_fired = true;
             }
         }

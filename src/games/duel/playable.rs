@@ -1,7 +1,7 @@
 //! The duel's binary records, which `docs/protocol.md` lists, and its keys.
 
 use super::{Action, BodyView, Duel, UnitAction, View};
-use crate::world::{Briefing, Keys, PROTOCOL, Playable, Record, Shape};
+use crate::world::{Briefing, Keys, PROTOCOL, Playable, Record, Shape, Shooting};
 
 const PADDING: i32 = 0;
 
@@ -34,6 +34,13 @@ impl Playable for Duel {
             "duration: 6\nunits_per_team: 2\nrobot: { health: 30 }",
         ),
     ];
+
+    const SPARRING: (&'static str, &'static str) =
+        ("random", "duration: 20\nteams: 2\nrobot: { health: 1000000 }");
+
+    fn shooting(&self, team: usize) -> Shooting {
+        self.units.iter().filter(|unit| unit.team == team).map(|unit| unit.shooting).sum()
+    }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
         let (rules, walls) = (briefing.rules, briefing.walls);

@@ -18,6 +18,7 @@ pub struct Settings {
     pub(super) duration: f64,
     pub(super) teams: Option<u32>,
     pub(super) units_per_team: u32,
+    pub(super) prediction: bool,
     pub(super) robot: Robot,
     pub(super) gun: GunSettings,
     pub(super) obstacles: Obstacles,

@@ -1,7 +1,7 @@
 //! One robot, as the rules see it.
 
 use super::gun::{Gun, Timing};
-use crate::world::Vec2;
+use crate::world::{Shooting, Vec2};
 
 /// Seconds for which a shot and its hit stay in sight.
 pub(super) const AFTERGLOW: f64 = 0.4;
@@ -14,6 +14,7 @@ pub(super) struct Unit {
     pub last_shot: Option<Shot>,
     /// The tick and the damage.
     pub last_hit: Option<(u32, i32)>,
+    pub shooting: Shooting,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -29,7 +30,14 @@ pub(super) struct Shot {
 
 impl Unit {
     pub fn new(team: usize, health: i32) -> Self {
-        Self { team, health, gun: Gun::Idle, last_shot: None, last_hit: None }
+        Self {
+            team,
+            health,
+            gun: Gun::Idle,
+            last_shot: None,
+            last_hit: None,
+            shooting: Shooting::default(),
+        }
     }
 
     pub fn is_alive(&self) -> bool {

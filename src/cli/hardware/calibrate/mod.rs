@@ -1,5 +1,6 @@
 //! `botfield calibrate`
 
+pub(super) mod dynamics;
 mod field;
 mod lens;
 
@@ -12,11 +13,14 @@ pub(in crate::cli) enum Command {
     Lens(Box<lens::Arguments>),
     /// Find where each camera is from the anchors, and save that beside the site file
     Field(field::Arguments),
+    /// Measure how the robots answer their commands, and write a profile for the simulator
+    Dynamics(Box<dynamics::Arguments>),
 }
 
 pub(super) fn run(command: Command, output: Output) -> Result<()> {
     match command {
         Command::Lens(arguments) => lens::run(*arguments, output),
+        Command::Dynamics(arguments) => dynamics::run(*arguments, output),
         Command::Field(arguments) => field::run(arguments, output),
     }
 }

@@ -32,7 +32,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let Wired { site, hardware, .. } = match &arguments.site {
         Some(site_file) => wiring::real(Site::load(site_file)?, site_file, 0.0)?,
         None => {
-            let rig = Rig::new(&Duel::standard()?.reset(arguments.seed)?)?;
+            let rig = Rig::new(&Duel::standard()?.reset(arguments.seed)?, arguments.seed)?;
             rig.miswire(arguments.seed);
             wiring::unpaced(rig)?
         }

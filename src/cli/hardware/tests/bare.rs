@@ -19,7 +19,7 @@ use crate::vision::{Feed, Frame, Located, Look, News};
 use crate::world::{Clock, Edge, Game, Pose, Random, Setup, Status};
 
 const STEP: f64 = 0.002;
-/// The rig's own, from its port to its robot.
+/// From the rig's port to its robot.
 const RADIO_DELAY: f64 = 0.02;
 const CAMERA: (f64, f64) = (1.0 / 30.0, 0.04);
 
@@ -87,6 +87,10 @@ impl Shared {
     pub fn new(setup: &Setup) -> Self {
         let (site, floor) = rig::bare(setup);
         let robots = site.robots.len();
+        // All that goes wrong in the air is this world's doing.
+        for robot in &mut floor.lock().robots {
+            (robot.radio.delay, robot.radio.jitter, robot.radio.loss) = (RADIO_DELAY, 0.0, 0.0);
+        }
         Self(Rc::new(RefCell::new(World {
             site,
             setup: setup.clone(),

@@ -67,7 +67,7 @@ impl Bench {
         let (mut game, trouble) =
             (LISTING.with_settings(2, SETTINGS).unwrap(), Rc::new(Cell::new(trouble)));
         let Wired { site, mut hardware, .. } =
-            wiring::unpaced(Rig::new(&game.reset(1).unwrap()).unwrap()).unwrap();
+            wiring::unpaced(Rig::new(&game.reset(1).unwrap(), 1).unwrap()).unwrap();
         let (mut open_port, shared) = (hardware.open_port, trouble.clone());
         hardware.open_port = Box::new(move |address, name| {
             Box::new(Faulty(open_port(address, name), shared.clone()))
@@ -137,7 +137,7 @@ fn a_lost_link_camera_or_robot_pauses_the_match_which_goes_on_when_it_is_back() 
 
 #[test]
 fn the_camera_tells_which_marker_is_on_which_robot() {
-    let rig = Rig::new(&LISTING.with_settings(2, SETTINGS).unwrap().reset(1).unwrap()).unwrap();
+    let rig = Rig::new(&LISTING.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
     let Wired { mut site, hardware, .. } = wiring::unpaced(rig).unwrap();
     (site.robots[0].marker.id, site.robots[1].marker.id) = (11, 10);
     let found = WiringCheck::new(&site, hardware, &false.into()).run(false).unwrap().to_string();
@@ -151,7 +151,7 @@ fn the_camera_tells_which_marker_is_on_which_robot() {
 
 #[test]
 fn no_wiring_is_checked_while_a_robot_that_is_switched_on_is_out_of_view() {
-    let rig = Rig::new(&LISTING.with_settings(2, SETTINGS).unwrap().reset(1).unwrap()).unwrap();
+    let rig = Rig::new(&LISTING.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
     let Wired { mut site, hardware, .. } = wiring::unpaced(rig).unwrap();
     site.robots[1].marker.id = 30;
     let refusal = WiringCheck::new(&site, hardware, &false.into()).run(false).err().unwrap();

@@ -1,6 +1,7 @@
 //! The arena on the unpaced rig.
 
 mod bare;
+mod dynamics;
 mod faults;
 mod filmed;
 mod staging;

@@ -156,20 +156,20 @@ fn a_low_battery_holds_the_match_until_a_spare_stands_in_and_during_play_is_only
     let (world, game) =
         (Shared::new(&three.reset(1).unwrap()), LISTING.with_settings(2, BARE).unwrap());
     let floor = world.0.borrow().floor.clone();
-    floor.lock().robots[0].firmware.sensors.battery_mv = 6900;
+    floor.lock().robots[0].chassis.charge = 6.9;
     world.0.borrow_mut().hidden = vec![12];
     let mut host = world.host(game, 1);
     let low = "robot \"robot-10\" has under 7 V: change its battery, or swap the robot for a spare";
     assert_eq!(wait_for(&mut host, 5.0, is_ready), Status::Waiting(vec![low.into()]));
     world.0.borrow_mut().hidden = vec![];
-    floor.lock().robots[0].firmware.sensors.battery_mv = 8000;
+    floor.lock().robots[0].chassis.charge = 8.0;
     let idle = "robot \"robot-12\" isn't playing: take it off the field";
     assert_eq!(wait_for(&mut host, 5.0, is_ready), Status::Waiting(vec![idle.into()]));
     floor.lock().place(0, Pose::new(5.0, 5.0, 0.0));
     world.0.borrow_mut().hidden = vec![10];
     assert_eq!(wait_for(&mut host, 40.0, is_ready), Status::Ready);
     assert_at(&world, 2, Pose::new(0.3, 0.5, 0.0));
-    floor.lock().robots[2].firmware.sensors.battery_mv = 6900;
+    floor.lock().robots[2].chassis.charge = 6.9;
     assert_eq!(wait_for(&mut host, 2.0, |_| false), Status::Ready);
     assert_eq!(
         host.sensed().notices,

@@ -64,9 +64,9 @@ impl<'a> Pilot<'a> {
         UnitAction::drive(self.me.body.id, [forward - turn, forward + turn])
     }
 
-    /// The turning power that closes an angle without overshooting, in spite of motor lag.
+    /// The turning power that closes an angle. A predicted heading allows for the motors' lag.
     pub fn turn_by(&self, angle: f64) -> f64 {
-        (10.0 * angle - 0.45 * self.me.body.spin) / self.handbook.top_spin
+        10.0 * angle / self.handbook.top_spin
     }
 
     /// Turns to the enemy, and drives with the power `forward` once it is roughly ahead.

@@ -1,11 +1,16 @@
 //! `botfield check`
 
+mod robustness;
+mod sparring;
+
 use std::fmt;
 use std::path::PathBuf;
 
+use robustness::Robustness;
 use serde::Serialize;
 
 use super::interrupt;
+use super::lineup::named_profile;
 use super::output::{Output, note};
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
@@ -25,6 +30,12 @@ pub(super) struct Arguments {
     /// The game that it plays
     #[arg(long, default_value = "duel")]
     game: String,
+    /// Also say whether it will survive the arena of this profile, and at what delay it breaks
+    #[arg(long, value_name = "FILE|typical")]
+    profile: Option<PathBuf>,
+    /// The game's settings on that arena
+    #[arg(long, value_name = "FILE", requires = "profile")]
+    config: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -32,6 +43,8 @@ pub(super) struct Checked {
     verdict: Verdict,
     #[serde(flatten)]
     findings: Findings,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    robustness: Option<Robustness>,
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
@@ -70,6 +83,10 @@ impl ForAnyGame for &Arguments {
     type Output = Checked;
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Checked> {
+        let profile = self.profile.as_deref().map(named_profile).transpose()?;
+        let sparring = profile
+            .map(|profile| sparring::Sparring::new(&listing, profile, self.config.as_deref()));
+        let sparring = sparring.transpose()?;
         let find = |named: &std::path::Path| Recipe::<G>::find(named, false, &|text| note(text));
         let (tested, random, idle) =
             (find(&self.strategy)?, find("random".as_ref())?, find("idle".as_ref())?);
@@ -100,7 +117,7 @@ impl ForAnyGame for &Arguments {
             let report = play_with(&tested, seat, seats, settings)?;
             if let Some(team) = report.teams.iter().find(|team| team.verdict != Verdict::Ok) {
                 found.add(Grade::Failed, explain(what, team));
-                return Ok(Checked { verdict: team.verdict, findings: found });
+                return Ok(Checked { verdict: team.verdict, findings: found, robustness: None });
             }
             found.add(Grade::Ok, format!("it plays {what}"));
             first_digest.get_or_insert(report.digest);
@@ -113,7 +130,17 @@ impl ForAnyGame for &Arguments {
         if let Some(usage) = trial.usage {
             grade_usage(&mut found, usage, listing.with_settings(2, "")?.limits());
         }
-        Ok(Checked { verdict: Verdict::Ok, findings: found })
+        let robustness = match sparring
+            .map(|sparring| sparring.measure(&tested, plan.stop))
+            .transpose()?
+        {
+            Some(Err((what, team))) => {
+                found.add(Grade::Failed, explain(&what, &team));
+                return Ok(Checked { verdict: team.verdict, findings: found, robustness: None });
+            }
+            measured => measured.and_then(Result::ok),
+        };
+        Ok(Checked { verdict: Verdict::Ok, findings: found, robustness })
     }
 }
 
@@ -157,6 +184,7 @@ fn grade_usage(
 
 impl fmt::Display for Checked {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.findings.fmt(f)
+        self.findings.fmt(f)?;
+        self.robustness.iter().try_for_each(|robustness| write!(f, "\n\n{robustness}"))
     }
 }

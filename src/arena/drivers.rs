@@ -1,0 +1,64 @@
+//! From the bodies' commands to what each robot is sent.
+
+use super::cast::Role;
+use crate::link::{Connection, Fleet};
+use crate::motion::{Profile, Trim};
+use crate::world::{Actuation, RobotState, Setup};
+
+/// A trim for each of the fleet's robots that the profile has measured.
+#[derive(Default)]
+pub(super) struct Drivers(Vec<Option<Trim>>);
+
+impl Drivers {
+    pub fn new(fleet: &Fleet, setup: &Setup, profile: &Profile) -> Self {
+        let wheels = setup.bodies.iter().find_map(|body| body.wheels());
+        let trim =
+            |robot: &Connection| Trim::new(profile.measured_robot(&robot.name)?, wheels?, profile);
+        Self(fleet.0.iter().map(trim).collect())
+    }
+
+    /// Sends each robot its body's command, and stops those that don't play.
+    pub fn drive(
+        &mut self,
+        fleet: &mut Fleet,
+        roles: &[Role],
+        commands: &[Actuation],
+        (now, tick): (f64, f64),
+    ) -> Vec<RobotState> {
+        let (mut sent, mut states) = (vec![Actuation::default(); fleet.0.len()], Vec::new());
+        for (body, (role, command)) in roles.iter().zip(commands).enumerate() {
+            let Some(robot) = role.robot else { continue };
+            let Connection { name, link, .. } = &fleet.0[robot];
+            // A board with no wire to its battery reads nothing.
+            let volts = link.battery().filter(|volts| *volts > 0.0);
+            let trimmed =
+                self.0[robot].as_mut().map(|trim| trim.powers(command.controls, volts, tick));
+            let powers = trimmed.unwrap_or(command.controls);
+            sent[robot] = Actuation { controls: powers, ..*command };
+            states.push(RobotState {
+                body,
+                name: name.clone(),
+                powers: powers.map(|power| (power * 1e4).round() / 1e4),
+                volts,
+                jitter: link.jitter(),
+                loss: link.health(now).map(|health| health.loss),
+            });
+        }
+        fleet.send(|robot| sent[robot], now);
+        states
+    }
+
+    /// A line for each robot that plays untrimmed although the profile has measured others.
+    pub fn notices(&self, roles: &[Role], profile: &Profile) -> Vec<String> {
+        let untrimmed = roles.iter().filter(|role| {
+            !profile.robots.is_empty() && role.robot.is_some_and(|robot| self.0[robot].is_none())
+        });
+        let line = |role: &Role| {
+            format!(
+                "{} isn't in the profile, so it plays untrimmed: run `botfield calibrate dynamics` on it",
+                role.name
+            )
+        };
+        untrimmed.map(line).collect()
+    }
+}

@@ -1,0 +1,130 @@
+//! A robot on a free floor as the simulator sees it, with each motor on its own. It is solved exactly,
+//! so its path changes smoothly with the delay.
+
+use std::ops::Range;
+
+use super::log::{Log, chord_of_arc};
+use crate::motion::MotorProfile;
+use crate::world::{GRAVITY, Pose, direction};
+
+/// A traction that no motor overcomes.
+pub(super) const FIRM: f64 = 1e6;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Model {
+    /// Seconds from a command to the pose that shows it.
+    pub delay: f64,
+    pub wheelbase: f64,
+    pub traction: f64,
+    pub gains: [f64; 2],
+    pub motors: [MotorProfile; 2],
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Wheel {
+    pub distance: f64,
+    pub speed: f64,
+}
+
+impl Model {
+    pub const DELAY: usize = 0;
+    pub const WHEELBASE: usize = 1;
+    pub const TRACTION: usize = 2;
+    pub const GAINS: [usize; 2] = [3, 6];
+    pub const DEAD_BANDS: [usize; 2] = [4, 7];
+    pub const LAGS: [usize; 2] = [5, 8];
+
+    pub fn from_values(values: &[f64]) -> Self {
+        let motor = |side: usize| MotorProfile {
+            lag: values[Self::LAGS[side]],
+            dead_band: values[Self::DEAD_BANDS[side]].min(0.9),
+        };
+        Self {
+            delay: values[Self::DELAY],
+            wheelbase: values[Self::WHEELBASE],
+            traction: values[Self::TRACTION].max(1e-3),
+            gains: Self::GAINS.map(|index| values[index]),
+            motors: [0, 1].map(motor),
+        }
+    }
+
+    /// Two equal motors with no dead band, on a firm floor.
+    pub fn plain_values(delay: f64, wheelbase: f64, gain: f64, lag: f64) -> Vec<f64> {
+        vec![delay, wheelbase, FIRM, gain, 0.0, lag, gain, 0.0, lag]
+    }
+
+    /// The same geometry with no delay, lag or dead band.
+    pub fn ideal(self) -> Self {
+        Self { delay: 0.0, motors: Default::default(), ..self }
+    }
+
+    /// Metres a second that each wheel tends to.
+    pub fn steady_speeds(&self, powers: [f64; 2]) -> [f64; 2] {
+        [0, 1].map(|side| self.gains[side] * self.motors[side].response(powers[side]))
+    }
+
+    /// The robot's share of what its wheels do: forward, and in radians.
+    pub fn of_robot(&self, [left, right]: [f64; 2]) -> [f64; 2] {
+        [(left + right) / 2.0, (right - left) / self.wheelbase]
+    }
+
+    /// Both wheels at each of the log's samples.
+    pub fn wheels(&self, log: &Log) -> Vec<[Wheel; 2]> {
+        let mut commands =
+            log.commands.iter().map(|(time, powers)| (time + self.delay, *powers)).peekable();
+        let (mut now, mut wheels, mut wanted) = (None, [Wheel::default(); 2], [0.0; 2]);
+        let mut run_until = |time: f64, wanted: [f64; 2]| {
+            let seconds = (time - now.replace(time).unwrap_or(time)).max(0.0);
+            [0, 1].map(|side| {
+                let lag = self.motors[side].lag;
+                wheels[side].run(wanted[side], lag.max(0.0), self.traction * GRAVITY, seconds);
+                // A negative lag is none and a head start, so that a fit can pass through 0.
+                Wheel {
+                    distance: wheels[side].distance - lag.min(0.0) * wheels[side].speed,
+                    ..wheels[side]
+                }
+            })
+        };
+        let at_samples = log.samples.iter().map(|sample| {
+            while let Some((time, powers)) = commands.next_if(|(time, _)| *time < sample.time) {
+                run_until(time, wanted);
+                wanted = self.steady_speeds(powers);
+            }
+            run_until(sample.time, wanted)
+        });
+        at_samples.collect()
+    }
+
+    /// As [`Log::progress`].
+    pub fn progress(&self, log: &Log) -> Vec<[f64; 2]> {
+        self.wheels(log)
+            .iter()
+            .map(|wheels| self.of_robot(wheels.map(|wheel| wheel.distance)))
+            .collect()
+    }
+}
+
+impl Wheel {
+    /// The tyre slips until the motor asks for less than `grip`, and then the speed closes in.
+    fn run(&mut self, wanted: f64, lag: f64, grip: f64, seconds: f64) {
+        let lack = wanted - self.speed;
+        let slipping = ((lack.abs() - grip * lag) / grip).clamp(0.0, seconds);
+        let gained = (grip * slipping).copysign(lack);
+        let (rest, lack) = (seconds - slipping, lack - gained);
+        let closed = if rest > 0.0 { -lack * (-rest / lag).exp_m1() } else { 0.0 };
+        self.distance += (self.speed + gained / 2.0) * slipping + wanted * rest - closed * lag;
+        self.speed += gained + closed;
+    }
+}
+
+/// The poses that `progress` leads to, from that of the first of `samples`.
+pub(super) fn path(log: &Log, progress: &[[f64; 2]], samples: Range<usize>) -> Vec<Pose> {
+    let start = log.samples[samples.start].pose;
+    let steps = progress[samples].windows(2).scan(start, |pose, pair| {
+        let [along, turn] = [0, 1].map(|index| pair[1][index] - pair[0][index]);
+        let chord = direction(pose.angle + turn / 2.0) * along * chord_of_arc(turn);
+        *pose = Pose::at(pose.position() + chord, pose.angle + turn);
+        Some(*pose)
+    });
+    [start].into_iter().chain(steps).collect()
+}

@@ -1,0 +1,131 @@
+//! Finds the pushes in a log, and the floor friction with which the simulator's physics repeats them.
+
+use std::ops::Range;
+
+use super::log::{Log, Near};
+use super::model::Model;
+use super::statistics::mean;
+use crate::motion::Estimate;
+use crate::physics::Physics;
+use crate::world::{Body, DifferentialDrive, Drive, Setup, Vec2};
+
+/// Metres by which an obstacle has begun to move, and that it must go for the push to count.
+const MOVED: (f64, f64) = (0.003, 0.03);
+/// Seconds of a push that are used: at least, and at most.
+const LENGTH: (f64, f64) = (0.4, 1.0);
+const STEP: f64 = 0.005;
+const MOST_FRICTION: f64 = 4.0;
+/// One push can't tell the friction to better than this share.
+const FINEST: f64 = 0.08;
+
+/// A robot meets an obstacle, and neither touches anything else.
+pub(super) struct Push<'a> {
+    log: &'a Log,
+    model: &'a Model,
+    samples: Range<usize>,
+    bodies: [Body; 2],
+    /// The robot's speed and spin at first.
+    motion: [f64; 2],
+    pub is_whole: bool,
+    /// The obstacle at each sample.
+    pub measured: Vec<Vec2>,
+}
+
+pub(super) fn find<'a>(
+    log: &'a Log,
+    model: &'a Model,
+    setup: &Setup,
+    robot: usize,
+) -> Vec<Push<'a>> {
+    let wheels = model.wheels(log);
+    let starts =
+        (1..log.samples.len()).filter(|index| log.samples[index - 1].near == Near::Nothing);
+    let pushes = starts.filter_map(|start| {
+        let Near::Obstacle { body: obstacle, pose: first } = log.samples[start].near else {
+            return None;
+        };
+        let (mut measured, mut moved_at, mut pushed_for) = (Vec::new(), None, 0.0);
+        for (sample, before) in log.samples[start..].iter().zip(&log.samples[start - 1..]) {
+            let is_broken =
+                log.breaks.iter().any(|span| span.start < sample.time && before.time < span.end);
+            let is_overdue = sample.time - log.samples[start].time > 2.0 * LENGTH.1;
+            match sample.near {
+                Near::Obstacle { body, pose }
+                    if body == obstacle && !is_broken && !is_overdue && pushed_for < LENGTH.1 =>
+                {
+                    measured.push(pose.position());
+                    if pose.position().distance(first.position()) > MOVED.0 {
+                        pushed_for = sample.time - *moved_at.get_or_insert(sample.time);
+                    }
+                }
+                _ => break,
+            }
+        }
+        let placed = |body: usize, start| Body { start, ..setup.bodies[body] };
+        (pushed_for >= LENGTH.0 && measured.last()?.distance(first.position()) > MOVED.1).then(
+            || Push {
+                log,
+                model,
+                samples: start..start + measured.len(),
+                bodies: [placed(robot, log.samples[start].pose), placed(obstacle, first)],
+                motion: model.of_robot(wheels[start].map(|wheel| wheel.speed)),
+                is_whole: pushed_for >= LENGTH.1,
+                measured,
+            },
+        )
+    });
+    pushes.collect()
+}
+
+/// None if no push moved an obstacle.
+pub(super) fn friction<'a>(pushes: impl Iterator<Item = &'a Push<'a>>) -> Option<Estimate> {
+    let frictions: Vec<f64> = pushes.map(Push::best_friction).collect();
+    let Estimate { value, deviation } = mean(&frictions);
+    let least = FINEST * value / (frictions.len() as f64).sqrt();
+    (!frictions.is_empty()).then(|| Estimate::new(value, deviation.max(least)))
+}
+
+impl Push<'_> {
+    /// The obstacle at each sample, from the first poses and the commands alone.
+    pub fn predicted(&self, floor_friction: f64) -> Vec<Vec2> {
+        let (Model { wheelbase, traction, motors, delay, .. }, [mut robot, mut obstacle]) =
+            (*self.model, self.bodies);
+        // The controls are then the wheels' speeds.
+        robot.drive =
+            Drive::Differential(DifferentialDrive { wheelbase, top_speed: 1.0, traction });
+        obstacle.drive = Drive::Passive { floor_friction };
+        let setup = Setup { bodies: vec![robot, obstacle], ..Setup::default() };
+        let mut physics = Physics::new(&setup, (motors[0].lag + motors[1].lag) / 2.0);
+        physics.launch(0, robot.start, (robot.start.heading() * self.motion[0], self.motion[1]));
+        let samples = &self.log.samples[self.samples.clone()];
+        let mut now = samples[0].time;
+        let places = samples.iter().map(|sample| {
+            while now + STEP / 2.0 < sample.time {
+                physics.control(
+                    0,
+                    self.model.steady_speeds(self.log.powers_at(now + STEP / 2.0 - delay)),
+                );
+                physics.step(STEP);
+                now += STEP;
+            }
+            physics.pose(1).position()
+        });
+        places.collect()
+    }
+
+    /// Contacts make the error jagged, so ever finer grids are searched and no slope is followed.
+    fn best_friction(&self) -> f64 {
+        let error = |friction: f64| {
+            let pairs = self.predicted(friction).into_iter().zip(&self.measured);
+            pairs.map(|(predicted, measured)| predicted.distance_squared(*measured)).sum::<f64>()
+        };
+        (0..4).fold(MOST_FRICTION / 2.0, |centre, round| {
+            let step = MOST_FRICTION / 10.0 / 5f64.powi(round);
+            let tries = (-5..=5).map(|index| (centre + step * f64::from(index)).max(0.0));
+            tries
+                .map(|friction| (error(friction), friction))
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .map_or(centre, |best| best.1)
+        })
+    }
+}

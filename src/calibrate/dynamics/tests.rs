@@ -1,0 +1,245 @@
+use super::*;
+use crate::motion::Profile;
+use crate::world::samples::assert_near;
+use crate::world::{Random, wrap_angle};
+
+const DELAY: f64 = 0.09;
+const LAG: f64 = 0.12;
+const GAINS: [f64; 2] = [0.6, 0.66];
+const DEAD_BAND: f64 = 0.1;
+const WHEELBASE: f64 = 0.16;
+
+/// A minute at 50 rows a second, stepped by the millisecond with no code of the model's.
+fn drive(mut command: impl FnMut(&mut Random) -> [f64; 2]) -> Vec<[f64; 6]> {
+    let (mut random, mut rows) = (Random::new(3, "test"), Vec::<[f64; 6]>::new());
+    let (mut pose, mut speeds, mut powers) = ([1.0, 0.5, 0.3], [0.0; 2], [0.0; 2]);
+    for step in 0..60_000_usize {
+        if step % 500 == 100 {
+            powers = command(&mut random);
+        }
+        if step % 20 == 0 {
+            let [x, y, angle] =
+                [0, 1, 2].map(|axis| pose[axis] + random.noise([0.001, 0.001, 0.005][axis]));
+            rows.push([step as f64 / 1000.0, x, y, angle, powers[0], powers[1]]);
+        }
+        let obeyed =
+            step.checked_sub((DELAY * 1000.0) as usize).map_or([0.0; 6], |sent| rows[sent / 20]);
+        for side in 0..2 {
+            let power = obeyed[4 + side];
+            let wanted = GAINS[side]
+                * ((power.abs() - DEAD_BAND).max(0.0) / (1.0 - DEAD_BAND)).copysign(power);
+            speeds[side] += (wanted - speeds[side]) * 0.001 / LAG;
+        }
+        let forward = (speeds[0] + speeds[1]) / 2000.0;
+        pose = [
+            pose[0] + forward * pose[2].cos(),
+            pose[1] + forward * pose[2].sin(),
+            pose[2] + (speeds[1] - speeds[0]) / WHEELBASE / 1000.0,
+        ];
+    }
+    rows
+}
+
+fn anyhow(random: &mut Random) -> [f64; 2] {
+    [random.between(-1.0, 1.0), random.between(-1.0, 1.0)]
+}
+
+fn lines(rows: &[[f64; 6]]) -> Vec<String> {
+    rows.iter().map(|row| row.map(|value| format!("{value:.6}")).join(",")).collect()
+}
+
+fn measure(lines: &[String], robot: Option<&str>) -> Result<Measurement> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("time,x,y,angle,left,right\n{}\n", lines.join("\n"))).unwrap();
+    Measurement::of_drive_log(file.path(), robot)
+}
+
+fn summary(lines: &[String]) -> Summary {
+    let measurement = measure(lines, None).unwrap();
+    Summary::new(&measurement, &measurement.profile(&Profile::typical().unwrap(), false))
+}
+
+fn headline(summary: &Summary) -> [Option<f64>; 4] {
+    [summary.delay_s, summary.lag_s, summary.top_speed, summary.wheelbase]
+}
+
+#[track_caller]
+fn assert_true_to_life(summary: &Summary) {
+    let truths = [(DELAY, 0.003), (LAG, 0.003), (0.63, 0.005), (WHEELBASE, 0.001)];
+    for (found, (truth, tolerance)) in headline(summary).into_iter().zip(truths) {
+        assert_near(found.unwrap(), truth, tolerance);
+    }
+}
+
+fn changed(rows: &[[f64; 6]], change: impl Fn(&mut [f64; 6])) -> Vec<String> {
+    let mut rows = rows.to_vec();
+    rows.iter_mut().for_each(change);
+    lines(&rows)
+}
+
+#[test]
+fn a_log_gives_back_the_robot_that_made_it() {
+    let summary = summary(&lines(&drive(anyhow)));
+    assert_true_to_life(&summary);
+    for (motor, gain) in summary.robots[0].motors().into_iter().zip(GAINS) {
+        assert_near(motor.gain.unwrap().value, gain, 0.004);
+        assert_near(motor.dead_band.unwrap().value, DEAD_BAND, 0.004);
+    }
+    for (quantity, truth) in [
+        (Quantity::PositionNoise, 0.001),
+        (Quantity::AngleNoise, 0.005),
+        (Quantity::CameraRate, 50.0),
+    ] {
+        assert_near(summary.values[&quantity].value, truth, truth * 0.1);
+    }
+    assert!(summary.error_mm.unwrap() < 3.0 && summary.ideal_error_mm.unwrap() > 50.0, "{summary}");
+    assert!(summary.undetermined.contains(&Quantity::Traction), "its tyres never slip");
+}
+
+#[test]
+fn disorder_repeats_unix_times_and_wrapped_angles_give_the_very_same_fit() {
+    let rows = drive(anyhow);
+    let (clean, mut random) = (lines(&rows), Random::new(1, "test"));
+    let mut shuffled = clean.clone();
+    shuffled.sort_by_cached_key(|_| random.bits());
+    let apart = rows.iter().flat_map(|[time, x, y, angle, left, right]| {
+        [
+            format!("{time:.6},,,,{left:.6},{right:.6}"),
+            format!("{time:.6},{x:.6},{y:.6},{angle:.6},,"),
+        ]
+    });
+    let expected = headline(&summary(&clean));
+    for (index, variant) in [
+        shuffled,
+        [clean.clone(), clean[500..900].to_vec()].concat(),
+        apart.collect(),
+        changed(&rows, |row| row[0] += 1_798_194_000.123),
+        changed(&rows, |row| row[3] = wrap_angle(row[3])),
+        changed(&rows, |row| row[3] = row[3].rem_euclid(std::f64::consts::TAU)),
+    ]
+    .iter()
+    .enumerate()
+    {
+        assert_eq!(headline(&summary(variant)), expected, "variant {index}");
+    }
+}
+
+#[test]
+fn gaps_stale_poses_and_a_lifted_robot_leave_the_fit_true() {
+    let (rows, mut random) = (drive(anyhow), Random::new(2, "test"));
+    let without = |is_lost: &mut dyn FnMut(f64) -> bool| {
+        rows.iter().copied().filter(|row| !is_lost(row[0])).collect::<Vec<_>>()
+    };
+    let stale = rows.chunks(3).flat_map(|same| {
+        same.iter().map(|row| [row[0], same[0][1], same[0][2], same[0][3], row[4], row[5]])
+    });
+    for variant in [
+        lines(&without(&mut |time| time % 7.0 > 5.3)),
+        lines(&without(&mut |time| time % 3.1 > 2.8)),
+        lines(&without(&mut |_| random.chance(0.05))),
+        lines(&stale.collect::<Vec<_>>()),
+        changed(&rows, |row| row[0] += if row[0] > 30.0 { 86_400.0 } else { 0.0 }),
+        changed(&rows, |row| row[1] += (row[0] / 9.7).floor() * 0.4),
+    ] {
+        assert_true_to_life(&summary(&variant));
+    }
+}
+
+#[test]
+fn a_log_that_cannot_tell_a_value_names_it_and_leaves_it_out_of_the_profile() {
+    type Command = fn(&mut Random) -> [f64; 2];
+    let cases: [(Command, &[Quantity]); 3] = [
+        (|random| [random.between(-1.0, 1.0); 2], &[Quantity::Wheelbase]),
+        (
+            |random| {
+                [-1.0, 1.0].map({
+                    let power = random.between(-1.0, 1.0);
+                    move |side| side * power
+                })
+            },
+            &[],
+        ),
+        (
+            |_| [0.3, 0.6],
+            &[
+                Quantity::CommandDelay,
+                Quantity::Lag,
+                Quantity::TopSpeed,
+                Quantity::DeadBand,
+                Quantity::Wheelbase,
+            ],
+        ),
+    ];
+    for (index, (command, unknown)) in cases.into_iter().enumerate() {
+        // Only unequal motors move a spinning robot off the spot, and a constant command needs its start cut off.
+        let rows = drive(command);
+        let rows = if index == 1 {
+            changed(&rows, |row| (row[1], row[2]) = (1.0, 0.5))
+        } else {
+            lines(&rows[100..])
+        };
+        let unknown = if index == 1 { &[Quantity::TopSpeed, Quantity::Wheelbase] } else { unknown };
+        let measurement = measure(&rows, None).unwrap();
+        let profile = measurement.profile(&Profile::typical().unwrap(), false);
+        let summary = Summary::new(&measurement, &profile);
+        for quantity in [
+            Quantity::CommandDelay,
+            Quantity::Lag,
+            Quantity::TopSpeed,
+            Quantity::DeadBand,
+            Quantity::Wheelbase,
+        ] {
+            assert_eq!(
+                summary.undetermined.contains(&quantity),
+                unknown.contains(&quantity),
+                "{index}: {summary}"
+            );
+            assert_eq!(profile.estimate(quantity).is_none(), unknown.contains(&quantity));
+        }
+        assert!(!profile.to_yaml().unwrap().contains("wheelbase") && summary.wheelbase.is_none());
+    }
+}
+
+#[test]
+fn wrong_units_and_wrong_sides_are_refused() {
+    let rows = drive(anyhow);
+    let cases: [(fn(&mut [f64; 6]), &str); 7] = [
+        (|row| row[3] = row[3].to_degrees(), "doesn't follow from its commands"),
+        (|row| (row[1], row[2]) = (row[1] * 1000.0, row[2] * 1000.0), "top speed of 6"),
+        (|row| row.swap(4, 5), "against its commands"),
+        (|row| row[0] *= 1000.0, "give times in seconds"),
+        (|row| row[4] *= 255.0, "scale commands"),
+        (|row| row[4..].fill(0.0), "never driven"),
+        (|row| row[1..4].fill(0.0), "stands still"),
+    ];
+    for (change, expected) in cases {
+        let error = measure(&changed(&rows, change), None).err().unwrap();
+        assert!(error.is_bad_input() && error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_named_robot_is_slowed_to_its_weaker_motor_and_a_second_log_makes_the_profile_surer() {
+    let rows = lines(&drive(anyhow));
+    let add = |rows: &[String], earlier: &Profile| {
+        measure(rows, Some("red")).unwrap().profile(earlier, false)
+    };
+    let first = add(&rows[..1500], &Profile::typical().unwrap());
+    let second = add(&rows[1500..], &first);
+    let [before, after] =
+        [&first, &second].map(|profile| profile.estimate(Quantity::TopSpeed).unwrap());
+    assert_near(after.value, GAINS[0], 0.004);
+    assert!(after.deviation < before.deviation * 0.9, "{before} and then {after}");
+    assert_eq!((second.robots.len(), second.motor.dead_band), (1, 0.0));
+    assert_near(second.delay(), DELAY, 0.003);
+}
+
+#[test]
+fn a_robots_name_stays_text_on_the_page() {
+    let measurement = measure(&lines(&drive(anyhow)), Some("<b>&")).unwrap();
+    let page = page(
+        &measurement,
+        &Summary::new(&measurement, &measurement.profile(&Profile::ideal(), true)),
+    );
+    assert!(page.contains("&lt;b&gt;&amp;") && !page.contains("<b>"));
+}

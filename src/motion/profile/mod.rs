@@ -1,0 +1,211 @@
+//! The delays, noise and losses of an arena.
+
+mod quantity;
+mod robots;
+mod text;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+pub(crate) use quantity::Quantity;
+pub(crate) use robots::{Estimate, MeasuredMotor, MeasuredRobot};
+use serde::{Deserialize, Serialize};
+
+use crate::files::Document;
+use crate::world::{Invalid, ObstacleValues, Physical, Result, RobotValues, require_within};
+
+const DEFAULTS: &str = include_str!("../../../calibration/default-profile.yaml");
+
+/// How an arena differs from a perfect world. The simulator acts it out, and the estimator
+/// allows for it. `calibration/default-profile.yaml` explains each value.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Profile {
+    pub(crate) command: CommandProfile,
+    pub(crate) motor: MotorProfile,
+    pub(crate) camera: CameraProfile,
+    pub(crate) robot: RobotValues,
+    pub(crate) obstacle: ObstacleValues,
+    /// The standard deviation of each value that was measured.
+    #[serde(default)]
+    pub(crate) uncertainty: BTreeMap<Quantity, f64>,
+    #[serde(default)]
+    pub(crate) robots: Vec<MeasuredRobot>,
+    /// The volts down to which each of them reaches the top speed.
+    pub(crate) low_battery: Option<f64>,
+    /// The seed of the virtual rig that was measured.
+    pub(crate) rig: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CommandProfile {
+    pub delay: f64,
+    #[serde(default)]
+    pub jitter: f64,
+    pub loss: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct MotorProfile {
+    pub lag: f64,
+    #[serde(default)]
+    pub dead_band: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct CameraProfile {
+    pub rate: f64,
+    pub delay: f64,
+    #[serde(default)]
+    pub jitter: f64,
+    pub position_noise: f64,
+    pub angle_noise: f64,
+    pub loss: f64,
+}
+
+impl Profile {
+    /// The longest delay that a profile may state, in seconds.
+    pub(crate) const MAX_DELAY: f64 = 1.0;
+
+    /// No delay, motor lag, noise or loss.
+    pub fn ideal() -> Self {
+        Self {
+            command: CommandProfile::default(),
+            motor: MotorProfile::default(),
+            camera: CameraProfile::default(),
+            robot: RobotValues::default(),
+            obstacle: ObstacleValues::default(),
+            uncertainty: BTreeMap::new(),
+            robots: Vec::new(),
+            low_battery: None,
+            rig: None,
+        }
+    }
+
+    /// A webcam and hobby robots: about 100 ms from a command to the pose that shows it.
+    pub fn typical() -> Result<Self> {
+        Self::from_document(Document::parse("the default profile", DEFAULTS)?)
+    }
+
+    /// Reads a profile. What it leaves out is [`typical`](Self::typical).
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::from_document(Document::read(path)?)
+    }
+
+    fn from_document(document: Document) -> Result<Self> {
+        let document = document.over(Document::parse("the default profile", DEFAULTS)?);
+        let profile: Self = document.decode()?;
+        profile.check().map_err(|invalid| document.blame(invalid))?;
+        Ok(profile)
+    }
+
+    /// The values that take the place of a game's own.
+    pub fn physical(&self) -> Physical {
+        Physical { robot: self.robot, obstacle: self.obstacle, ..Physical::default() }
+    }
+
+    /// Whether there is nothing to estimate, because the truth is known when it is needed.
+    pub(crate) fn hides_nothing(&self) -> bool {
+        self.camera == CameraProfile::default() && self.command.delay + self.command.jitter == 0.0
+    }
+
+    /// Seconds from a command to the first pose that can show it.
+    pub(crate) fn delay(&self) -> f64 {
+        self.command.delay + self.camera.delay
+    }
+
+    /// Shares `seconds` between the link and the camera as they are shared now, or else evenly.
+    pub(crate) fn set_delay(&mut self, seconds: f64) {
+        let share = if self.delay() > 0.0 { self.camera.delay / self.delay() } else { 0.5 };
+        self.set(Quantity::CameraDelay, seconds * share);
+        self.set(Quantity::CommandDelay, seconds - self.camera.delay);
+    }
+
+    /// Names are typed by hand, so their letter case doesn't count.
+    pub(crate) fn measured_robot(&self, name: &str) -> Option<&MeasuredRobot> {
+        self.robots.iter().find(|robot| robot.name.eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Invalid> {
+        for quantity in Quantity::ALL {
+            let is_each_tick = quantity == Quantity::CameraRate && self.camera.rate == 0.0;
+            if let Some(value) = self.get(quantity).filter(|_| !is_each_tick) {
+                require_within(quantity.key(), value, quantity.range(), quantity.unit())?;
+            }
+        }
+        for (quantity, deviation) in &self.uncertainty {
+            let (key, most) = (format!("uncertainty.{}", quantity.key()), *quantity.range().end());
+            require_within(&key, *deviation, 0.0..=most, quantity.unit())?;
+        }
+        require_within("low_battery", self.low_battery.unwrap_or(0.0), 0.0..=100.0, "volts")?;
+        robots::check(&self.robots)
+    }
+}
+
+impl MotorProfile {
+    /// The steady speed of a wheel at `command`, in parts of its top speed.
+    pub fn response(self, command: f64) -> f64 {
+        if self.dead_band == 0.0 || command == 0.0 {
+            return command;
+        }
+        (command.abs() - self.dead_band).max(0.0) / (1.0 - self.dead_band) * command.signum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(text: &str) -> Result<Profile> {
+        Profile::from_document(Document::parse("p.yaml", text)?)
+    }
+
+    #[test]
+    fn a_profile_needs_only_what_differs() {
+        let profile = parse("camera: { delay: 0.2 }\nrobot: { top_speed: 0.3 }").unwrap();
+        assert_eq!((profile.camera.delay, profile.camera.rate), (0.2, 30.0));
+        assert_eq!(profile.physical().robot.top_speed, Some(0.3));
+    }
+
+    #[test]
+    fn a_wheel_stands_within_its_dead_band_and_has_its_top_speed_at_full_power() {
+        let motor = MotorProfile { lag: 0.0, dead_band: 0.25 };
+        assert_eq!([0.2, -0.625, 1.0].map(|command| motor.response(command)), [0.0, -0.5, 1.0]);
+    }
+
+    #[test]
+    fn a_profile_reads_back_as_it_was_written() {
+        let measured = "command: { delay: 0.0412 }\nrobot: { top_speed: 0.437, radius: 0.1 }\nrig: 7\n\
+            uncertainty: { Command.Delay: 0.002, camera.loss: 0.01 }\nrobots:\n\
+            - { name: \"no: \\u201c#1\\u201d\", volts: 7.9, left: { gain: [0.5, 0.01] }, right: {} }";
+        let profile = parse(measured).unwrap();
+        assert_eq!(parse(&profile.to_yaml().unwrap()), Ok(profile));
+    }
+
+    #[test]
+    fn a_mistake_among_the_measurements_is_named() {
+        let robot = |name: &str, gain: f64| {
+            format!("- {{ name: {name}, left: {{ gain: [{gain}, 0.1] }}, right: {{}} }}\n")
+        };
+        for (text, expected) in [
+            ("uncertainty: { motor.lagg: 1 }".into(), "did you mean `motor.lag`?"),
+            ("uncertainty: { motor.lag: -1 }".into(), "-1 is out of range"),
+            (format!("robots:\n{}", robot("a", 0.0)), "p.yaml:2: robots[0].left.gain: 0 is out"),
+            (format!("robots:\n{}{}", robot("a", 1.0), robot("A", 1.0)), "listed twice"),
+        ] {
+            let message = parse(&text).unwrap_err().to_string();
+            assert!(message.contains(expected), "{message}");
+        }
+    }
+
+    #[test]
+    fn milliseconds_given_for_seconds_are_refused() {
+        assert_eq!(
+            parse("\ncommand:\n  delay: 30").unwrap_err().to_string(),
+            "p.yaml:3: command.delay: 30 is out of range\n  give a value from 0 to 1, in seconds"
+        );
+    }
+}
