@@ -53,3 +53,13 @@ test("the replay's page steps through a match with one seat's inputs, log, drawi
   await page.click("#play");
   await isAt(ticks);
 });
+
+test("with --ghost the page lists where the simulator parts from the match, and a click goes there", async (t) => {
+  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap", "--ghost", "--profile", "ideal"], { "match.mcap": record().replay })).url);
+  const second = page.locator("#partings li").nth(1);
+  const [, seconds] = (await second.textContent()).match(/^([\d.]+) s: .* from its ghost/);
+  await second.click();
+  await page.locator("#position", { hasText: `, ${seconds} s` }).waitFor();
+  assert.match(await page.textContent("#plots"), /Millimetres from the ghosts: \d+/);
+  await screenshot(page, "ghost");
+});

@@ -11,6 +11,7 @@ mod physics;
 mod rapier_scene;
 mod remote;
 mod replay;
+mod robustness;
 mod sdks;
 mod sim;
 mod strategies;
@@ -20,6 +21,8 @@ mod verdicts;
 
 #[cfg(all(feature = "vision", target_os = "linux"))]
 mod device;
+#[cfg(feature = "vision")]
+mod dynamics;
 #[cfg(feature = "vision")]
 mod reference;
 #[cfg(feature = "vision")]

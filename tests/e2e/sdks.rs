@@ -114,7 +114,7 @@ fn each_starter_beats_idle_is_compiled_once_and_passes_the_check() {
 #[test]
 fn a_compilers_errors_name_the_students_file_and_line() {
     for (language, file, right, wrong) in
-        [("cpp", "mine.cpp", "me.Spin", "me.Spn"), ("rust", "mine.rs", "me.spin", "me.spn")]
+        [("cpp", "mine.cpp", "me.Charge", "me.Chrge"), ("rust", "mine.rs", "me.charge", "me.chrge")]
     {
         let folder = Folder::new();
         folder.json(&format!("new {language}"));
