@@ -48,17 +48,20 @@ impl Drivers {
         states
     }
 
-    /// A line for each robot that plays untrimmed although the profile has measured others.
+    /// A line for each robot that can't be made like the others, if the profile has measured any.
     pub fn notices(&self, roles: &[Role], profile: &Profile) -> Vec<String> {
-        let untrimmed = roles.iter().filter(|role| {
-            !profile.robots.is_empty() && role.robot.is_some_and(|robot| self.0[robot].is_none())
-        });
         let line = |role: &Role| {
-            format!(
-                "{} isn't in the profile, so it plays untrimmed: run `botfield calibrate dynamics` on it",
-                role.name
-            )
+            let trouble = match &self.0[role.robot?] {
+                None => {
+                    "isn't in the profile, so it plays untrimmed: run `botfield calibrate dynamics` on it"
+                }
+                Some(trim) if trim.keeps_up() => return None,
+                Some(_) => {
+                    "was measured as slower than the match's top speed: use the one that was measured"
+                }
+            };
+            Some(format!("{} {trouble}", role.name))
         };
-        untrimmed.map(line).collect()
+        roles.iter().filter(|_| !profile.robots.is_empty()).filter_map(line).collect()
     }
 }

@@ -70,6 +70,7 @@ struct Run {
     /// What the robots do while the match waits. None while it is played.
     own_commands: Option<Vec<Actuation>>,
     has_begun: bool,
+    is_halted: bool,
     /// When robots last had to stand, for the countdown.
     held_at: f64,
     /// When one last drove to its place.
@@ -174,7 +175,7 @@ impl IEnvironment for Arena {
             setup: setup.clone(),
             roles: cast::cast(&self.site, setup)?,
             drivers: Drivers::new(&self.fleet, setup, &self.profile),
-            estimator: Estimator::new(setup, &self.profile, now),
+            estimator: Estimator::new(setup, &self.profile.stepped(setup.tick), now),
             metronome: Metronome::new(setup.tick, now),
             own_commands: Some(vec![Actuation::default(); setup.bodies.len()]),
             held_at: now,
@@ -218,7 +219,7 @@ impl IEnvironment for Arena {
             body.into_iter().for_each(|body| run.estimator.observe(Sighting { body, pose, time }));
         }
         self.preview.replace(self.eyes.frame());
-        if !run.has_begun {
+        if !run.has_begun && !run.is_halted {
             self.bring_in_a_spare(now);
         }
         self.run.estimator.report(now, &mut sensed.bodies);
@@ -251,7 +252,7 @@ impl IEnvironment for Arena {
     }
 
     fn halt(&mut self) {
-        self.run.staging = Staging::default();
+        (self.run.staging, self.run.is_halted) = (Staging::default(), true);
         self.run.own_commands.iter_mut().for_each(|commands| commands.fill(Actuation::default()));
     }
 }

@@ -74,7 +74,12 @@ impl Table {
                 .record
                 .get(0)
                 .is_some_and(|first| first.starts_with('#') || first.starts_with("```"));
-            if is_header || is_comment || row.record.iter().all(str::is_empty) {
+            let is_open = || self.text.matches('"').count() % 2 == 1;
+            if row.record.iter().any(|cell| cell.contains('\n')) && is_open() {
+                Some(Err(row
+                    .mistake("a quote opens here and never closes")
+                    .hint("close it, or take it out")))
+            } else if is_header || is_comment || row.record.iter().all(str::is_empty) {
                 None
             } else if row.record.iter().skip(self.width).any(|cell| !cell.is_empty()) {
                 let cause =
@@ -171,6 +176,7 @@ mod tests {
     fn a_mistake_gets_its_line() {
         for (text, expected) in [
             ("title\ntime,y\n", "t.csv:2: the header lacks `x`"),
+            ("time,x,note\n1,2,\"bump\n2,3,\n3,4,\n", "t.csv:2: a quote opens here"),
             ("1,2\n", "t.csv: it has no header"),
             ("time,x,X\n", "t.csv:1: two columns are called `x`"),
             ("title\ntime,x\n1,2\n\n\n1,2 cm\n", "t.csv:6: x: expected a number, found \"2 cm\""),

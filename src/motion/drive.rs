@@ -8,7 +8,7 @@ const SPIN: f64 = 2.5;
 /// How near is near enough: metres to a corner, metres to the end, and radians to its heading.
 const REACHED: (f64, f64, f64) = (0.02, 0.008, 0.04);
 /// The least power that a motor gets, and how much is added a second while the robot doesn't stir.
-const EFFORT: (f64, f64) = (0.1, 0.2);
+const EFFORT: (f64, f64) = (0.15, 0.3);
 /// It gives up when it is this many metres from its leg, or this many seconds without progress.
 const ASTRAY: f64 = 0.05;
 const PATIENCE: f64 = 2.5;

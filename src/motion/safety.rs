@@ -70,12 +70,14 @@ impl Floor<'_> {
     }
 
     fn braked_for_edges(self, body: usize, speed: f64, spin: f64) -> f64 {
-        let BodyState { pose, velocity, .. } = self.states[body];
+        let BodyState { pose, velocity, raw, .. } = self.states[body];
         // A command that no other follows drives an arc, which may lead to an edge beside the robot.
         let chord = direction(pose.angle + spin * STOPPING_TIME / 2.0);
         [1.0, -1.0].into_iter().fold(speed, |speed, sign: f64| {
             let room = |way: Vec2| self.room(body, way * sign, CHAIN);
-            let safe = room(pose.heading()).min(room(chord)) / STOPPING_TIME;
+            // One that is turning points somewhere between its raw heading and its predicted one.
+            let safe =
+                room(pose.heading()).min(room(raw.heading())).min(room(chord)) / STOPPING_TIME;
             let excess = pose.heading().dot(velocity.into()) * sign - safe - SPEED_NOISE;
             (speed * sign).min(safe - BRAKE * excess.max(0.0)) * sign
         })
@@ -176,6 +178,16 @@ mod tests {
         };
         assert_near(made_safe(beside, 1.0, [0.0, 1.0])[0], -0.5, 1e-9);
         assert_eq!(made_safe(beside, 1.0, [1.0, 0.0]), [1.0, 0.0]);
+    }
+
+    #[test]
+    fn a_robot_that_has_yet_to_turn_away_from_an_open_edge_may_not_drive() {
+        let setup = Setup { open_edges: vec![Edge::Top], ..field(&[robot(1.0, 0.91, 0.0)]) };
+        let (mut state, mut commands) =
+            (BodyState::at_rest(setup.bodies[0].start), [motors(1.0, 1.0)]);
+        state.raw.angle = 0.6;
+        make_safe(&setup, &[state], &mut commands);
+        assert_near(commands[0].controls[0], 0.0, 1e-9);
     }
 
     #[test]

@@ -63,6 +63,11 @@ impl Trim {
         })
     }
 
+    /// Whether full power gives about the common speed, on the battery that it was measured with.
+    pub fn keeps_up(&self) -> bool {
+        self.own_motors.iter().all(|motor| motor.gain > 0.97 * self.wheels.top_speed)
+    }
+
     /// The powers that carry out `controls` for the next `seconds`. A stop stays a stop.
     pub fn powers(&mut self, controls: [f64; 2], volts: Option<f64>, seconds: f64) -> [f64; 2] {
         let (speed, spin) = self.wheels.motion(controls.map(|c| self.motor.response(c)));

@@ -44,7 +44,7 @@ pub(crate) struct Parting {
 impl Ghost {
     /// Begins where the camera saw the bodies.
     pub fn new(setup: &Setup, profile: &Profile, sensed: &Sensed) -> Self {
-        let mut profile = profile.clone();
+        let (stated, mut profile) = (profile.clone(), profile.stepped(setup.tick));
         // Chance can't be predicted, so it gets the likeliest course.
         (profile.command.loss, profile.command.jitter) = (0.0, 0.0);
         let poses: Vec<Pose> = sensed.bodies.iter().map(|body| body.raw).collect();
@@ -57,7 +57,7 @@ impl Ghost {
             seconds_played: 0.0,
             touches: vec![None; poses.len()],
             setup: setup.clone(),
-            profile,
+            profile: stated,
             physics,
             poses,
         }

@@ -69,13 +69,14 @@ impl Simulator {
 
 impl IEnvironment for Simulator {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
-        let profile = &self.profile;
-        let real = self.belief.as_ref().map(|_| profile.physical().applied_to(setup));
+        let profile = &self.profile.stepped(setup.tick);
+        let belief = self.belief.as_ref().map(|belief| belief.stepped(setup.tick));
+        let real = belief.as_ref().map(|_| profile.physical().applied_to(setup));
         (self.tick, self.steps) = (setup.tick, 0);
         self.most_contacts = Physics::most_contacts(setup);
         self.physics = Physics::new(real.as_ref().unwrap_or(setup), profile.motor.lag);
         (self.radio, self.camera) = (Radio::new(setup, profile), Camera::new(setup, profile));
-        self.estimator = Estimator::new(setup, self.belief.as_ref().unwrap_or(profile), 0.0);
+        self.estimator = Estimator::new(setup, belief.as_ref().unwrap_or(profile), 0.0);
         Ok(())
     }
 

@@ -76,15 +76,17 @@ fn a_robot_stops_when_its_commands_are_lost_for_their_lifetime() {
 
 #[test]
 fn the_predicted_pose_is_where_the_next_command_finds_the_robot_and_where_it_will_face() {
-    let profile =
-        changed(Profile::typical().unwrap(), |profile| profile.command.delay = 2.0 * TICK);
+    let lag = Profile::typical().unwrap().motor.stepped_lag(TICK);
+    let profile = changed(Profile::typical().unwrap(), |profile| {
+        profile.command.delay = 2.0 * TICK + lag - 0.08
+    });
     let mut bench = Bench::new(profile, 3);
     let (mut reported, mut truth) = (Vec::new(), Vec::new());
     for tick in 0..600 {
         let swerve = if tick / 15 % 2 == 0 { 0.6 } else { -0.2 };
         reported.push(bench.drive(0.4 - swerve, 0.4 + swerve));
         let physics = &bench.simulator.physics;
-        let (pose, coasting) = (physics.pose(0), physics.velocity(0).1 * 0.08);
+        let (pose, coasting) = (physics.pose(0), physics.velocity(0).1 * lag);
         truth.push(Pose { angle: pose.angle + coasting, ..pose });
     }
     let errors = |pick: fn(&BodyState) -> Pose| {
@@ -111,6 +113,7 @@ fn a_placed_body_is_reported_there_at_once_and_pictures_under_way_do_not_pull_it
 fn a_dead_band_swallows_small_commands_and_the_prediction_knows_it() {
     let sticky = changed(Profile::typical().unwrap(), |profile| profile.motor.dead_band = 0.2);
     let mut bench = Bench::new(sticky, 1);
+    (0..20).for_each(|_| _ = bench.drive(0.0, 0.0));
     (0..20).for_each(|_| assert_near(bench.drive(0.19, 0.19).pose.x, 0.6, 0.006));
     (0..50).for_each(|_| _ = bench.drive(0.6, 0.6));
     assert_near(bench.simulator.physics.velocity(0).0.x, 0.25, 1e-3);
@@ -140,4 +143,17 @@ fn a_mistaken_simulator_moves_by_the_truth() {
     simulator.initialize(&field(&[robot(0.6, 0.3, 0.0)])).unwrap();
     let mut bench = Bench { simulator, sensed: Sensed::default() };
     assert_near(bench.drive(0.2, 0.2).velocity[0], 0.08, 1e-12);
+}
+
+#[test]
+fn the_steps_follow_a_motor_with_the_stated_delay_and_lag() {
+    let sluggish = changed(Profile::ideal(), |profile| {
+        (profile.command.delay, profile.motor.lag) = (0.04, 0.08)
+    });
+    let mut bench = Bench::new(sluggish, 1);
+    for tick in 1..30 {
+        let seconds = (f64::from(tick) * TICK - 0.04).max(0.0);
+        let exact = 0.25 * (seconds - 0.08 * (1.0 - (-seconds / 0.08).exp()));
+        assert_near(bench.drive(0.5, 0.5).raw.x - 0.6, exact, 5e-5);
+    }
 }

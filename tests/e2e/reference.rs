@@ -233,9 +233,19 @@ fn other_peoples_lens_files_load_with_their_values() {
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn a_real_robots_logs_give_its_wheelbase() {
     for name in ["circle", "free", "square"] {
-        let printed = output(Folder::new().command("calibrate dynamics --json --out p.yaml --log").arg(reference(&format!("data/drives/{name}.csv"))));
+        let printed = output(
+            Folder::new()
+                .command("calibrate dynamics --json --out p.yaml --log")
+                .arg(reference(&format!("data/drives/{name}.csv"))),
+        );
         let fit: Value = serde_json::from_slice(&printed).unwrap();
-        let [wheelbase, top_speed, delay, lag] = ["wheelbase", "top_speed", "delay_s", "lag_s"].map(|key| fit[key].as_f64().unwrap());
-        assert!((0.2..0.205).contains(&wheelbase) && (top_speed - 1.0).abs() < 0.02 && delay + lag < 0.01, "{name}: {fit}");
+        let [wheelbase, top_speed, delay, lag] =
+            ["wheelbase", "top_speed", "delay_s", "lag_s"].map(|key| fit[key].as_f64().unwrap());
+        assert!(
+            (0.2..0.205).contains(&wheelbase)
+                && (top_speed - 1.0).abs() < 0.02
+                && delay + lag < 0.01,
+            "{name}: {fit}"
+        );
     }
 }

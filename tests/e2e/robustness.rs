@@ -10,11 +10,18 @@ fn check_tells_a_strategy_that_survives_from_one_that_breaks() {
     let report = |arguments: &str| folder.json(&format!("check {arguments}"))["robustness"].clone();
     let (hunter, naive) = (report("hunter --profile typical"), report("naive --profile typical"));
     assert_eq!((&hunter["outlook"], &naive["outlook"]), (&json!("survives"), &json!("breaks")));
-    assert!(naive["breaks_at_delay_s"].as_f64().is_some_and(|delay| delay > 0.0 && delay <= 0.1), "{naive}");
+    assert!(
+        naive["breaks_at_delay_s"].as_f64().is_some_and(|delay| delay > 0.0 && delay <= 0.1),
+        "{naive}"
+    );
     assert_eq!(report("naive --profile ideal")["outlook"], "survives");
     assert_eq!(report("idle --profile typical")["outlook"], "unknown");
     let words = folder.run("check naive --profile typical").ends_with(0).stdout;
-    assert!(words.contains("It will not survive the real field") && words.contains("It breaks at a delay of"), "{words}");
+    assert!(
+        words.contains("It will not survive the real field")
+            && words.contains("It breaks at a delay of"),
+        "{words}"
+    );
 
     folder.write("raw.yaml", "prediction: false");
     let longest = |report: &Value| report["delays"][9]["kept"].as_f64().unwrap();
@@ -27,7 +34,10 @@ fn check_tells_a_strategy_that_survives_from_one_that_breaks() {
 fn a_wide_uncertainty_shows_in_the_worst_case() {
     let folder = Folder::new();
     let worst = |deviation: f64| {
-        folder.write("p.yaml", format!("command: {{ delay: 0.03 }}\nuncertainty: {{ command.delay: {deviation} }}"));
+        folder.write(
+            "p.yaml",
+            format!("command: {{ delay: 0.03 }}\nuncertainty: {{ command.delay: {deviation} }}"),
+        );
         folder.json("check hunter --profile p.yaml")["robustness"]["worst_within_uncertainty"]["kept"].as_f64().unwrap()
     };
     assert!(worst(0.001) > 0.8 && worst(0.2) < 0.6, "{} and {}", worst(0.001), worst(0.2));
@@ -38,7 +48,9 @@ fn without_prediction_a_strategy_gets_the_raw_pose_and_the_replay_verifies() {
     let folder = Folder::new();
     folder.write("mine.py", "def move(world):\n    world.me.drive(0.2, 0.6)\n    assert (world.me.x, world.me.angle) == (world.me.raw.x, world.me.raw.angle)\n");
     folder.write("raw.yaml", "prediction: false");
-    let verdict = |flags: &str| folder.json(&format!("sim mine.py idle --duration 2{flags}"))["teams"][0]["verdict"].clone();
+    let verdict = |flags: &str| {
+        folder.json(&format!("sim mine.py idle --duration 2{flags}"))["teams"][0]["verdict"].clone()
+    };
     assert_eq!([verdict(""), verdict(" --config raw.yaml --replay m.mcap")], ["crashed", "ok"]);
     folder.json("replay m.mcap --verify");
 }
@@ -50,9 +62,13 @@ fn ghosts_stay_with_a_match_of_their_own_profile_and_part_from_one_of_another() 
     folder.write("slow.yaml", "robot: { top_speed: 0.4 }");
     folder.json("sim hunter idle --config rules.yaml --replay m.mcap");
     assert_eq!(folder.json("replay m.mcap --ghost")["ghost"]["partings"], json!([]));
-    let first = &folder.json("replay m.mcap --ghost --profile slow.yaml --export end.png --at 1")["ghost"]["partings"][0];
+    let first = &folder.json("replay m.mcap --ghost --profile slow.yaml --export end.png --at 1")["ghost"]
+        ["partings"][0];
     // 0.1 m/s too slow makes 5 cm in 0.5 s, after the delays and the lag of 0.16 s.
     assert!((first["time"].as_f64().unwrap() - 0.68).abs() < 0.05, "{first}");
     let text = first["text"].as_str().unwrap();
-    assert!(text.starts_with("hunter's robot 0 is 5") && text.ends_with("with nothing in the way"), "{text}");
+    assert!(
+        text.starts_with("hunter's robot 0 is 5") && text.ends_with("with nothing in the way"),
+        "{text}"
+    );
 }

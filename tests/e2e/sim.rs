@@ -21,7 +21,7 @@ fn digests_are_pinned() {
     };
     assert_eq!(
         [digest("--game duel"), digest("--profile ideal")],
-        ["c2303a63ca303fe0", "e952436c39876bfd"]
+        ["2cdac741cde5b96d", "e952436c39876bfd"]
     );
 }
 

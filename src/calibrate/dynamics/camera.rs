@@ -10,16 +10,19 @@ use crate::motion::{Estimate, Quantity};
 /// Fewer poses than this say nothing of noise.
 const ENOUGH: usize = 30;
 
-pub(super) fn measure(log: &Log, model: &Model) -> Vec<(Quantity, Estimate)> {
-    [rate_and_loss(log), noise(log, model)].concat()
+pub(super) fn measure(log: &Log, model: &Model, tick: f64) -> Vec<(Quantity, Estimate)> {
+    [rate_and_loss(log, tick), noise(log, model)].concat()
 }
 
-fn rate_and_loss(log: &Log) -> Vec<(Quantity, Estimate)> {
+fn rate_and_loss(log: &Log, tick: f64) -> Vec<(Quantity, Estimate)> {
     let usual = log.usual_interval();
     let intervals = log.samples.windows(2).map(|pair| pair[1].time - pair[0].time);
     let intervals: Vec<f64> = intervals.filter(|interval| *interval <= LONGEST_INTERVAL).collect();
     // Poses that are logged at a loop's ticks come unevenly, and none of them is missing.
-    let frames = |interval: &f64| (interval / usual + 0.4).floor().max(1.0);
+    let frames = |interval: &f64| {
+        let is_skipped = usual < tick && *interval < usual + tick;
+        if is_skipped { 1.0 } else { (interval / usual + 0.4).floor().max(1.0) }
+    };
     let periods: Vec<f64> = intervals.iter().map(|interval| interval / frames(interval)).collect();
     let (period, taken) = (mean(&periods), intervals.iter().map(frames).sum::<f64>());
     if intervals.len() < ENOUGH {

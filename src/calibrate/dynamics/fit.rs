@@ -9,7 +9,7 @@ use super::log::Log;
 use super::model::{FIRM, Model};
 use crate::calibrate::least_squares::{Problem, Solution};
 use crate::calibrate::{median, rms};
-use crate::motion::{Estimate, MeasuredMotor, MeasuredRobot, Profile};
+use crate::motion::{Estimate, MeasuredMotor, MeasuredRobot, Profile, Quantity};
 use crate::world::{Error, GRAVITY, Result, RobotValues};
 
 /// The errors within a window hang together, so it counts as only this many measurements.
@@ -105,8 +105,8 @@ fn conclude(fitting: &Fitting<'_>, values: &[f64], slips: bool) -> Fit {
             .filter(|band| band.deviation < SURE.1),
         lag: seconds(mean_of(&Model::LAGS[sides])),
     };
-    let (left, right, both) = (motor(0..1), motor(1..2), motor(0..2));
-    let robot = MeasuredRobot {
+    let (left, right, mut both) = (motor(0..1), motor(1..2), motor(0..2));
+    let mut robot = MeasuredRobot {
         name: log.name.clone().unwrap_or_default(),
         volts: log.volts,
         delay: seconds(mean_of(&[Model::DELAY])),
@@ -115,7 +115,28 @@ fn conclude(fitting: &Fitting<'_>, values: &[f64], slips: bool) -> Fit {
         left,
         right,
     };
+    let means = [
+        (Quantity::TopSpeed, &mut both.gain),
+        (Quantity::DeadBand, &mut both.dead_band),
+        (Quantity::Lag, &mut both.lag),
+    ];
+    for (quantity, slot) in
+        robot.slots().into_iter().map(|(_, quantity, slot)| (quantity, slot)).chain(means)
+    {
+        slot.iter_mut().for_each(|estimate| widen(quantity, estimate));
+    }
     Fit { model, robot, both, assumes_equal_motors: fitting.has_equal_motors }
+}
+
+/// Allows for what the model leaves out, by about as much as fits miss the virtual rig's truth.
+fn widen(quantity: Quantity, estimate: &mut Estimate) {
+    let least = match quantity {
+        Quantity::CommandDelay | Quantity::Lag => 0.002,
+        Quantity::DeadBand => 0.003,
+        Quantity::Traction => 0.05 * estimate.value,
+        _ => 0.005 * estimate.value,
+    };
+    estimate.deviation = least.hypot(2.0 * estimate.deviation);
 }
 
 /// One channel of some samples, less its mean.

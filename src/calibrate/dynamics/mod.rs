@@ -50,6 +50,10 @@ struct Studied {
 }
 
 impl Studied {
+    fn title(&self) -> String {
+        title(self.body, self.log.name.as_deref())
+    }
+
     fn new(body: usize, log: Log) -> Result<Self> {
         let stretches = log.stretches();
         let mut windows = log.windows(&stretches.fitted);
@@ -59,8 +63,8 @@ impl Studied {
     }
 }
 
-fn title(body: usize, log: &Log) -> String {
-    log.name.as_ref().map_or_else(|| format!("robot {body}"), |name| format!("robot \"{name}\""))
+fn title(body: usize, name: Option<&str>) -> String {
+    name.map_or_else(|| format!("robot {body}"), |name| format!("robot \"{name}\""))
 }
 
 impl Measurement {
@@ -68,14 +72,14 @@ impl Measurement {
     pub fn of_drive_log(path: &Path, robot: Option<&str>) -> Result<Self> {
         let log = Log { name: robot.map(Into::into), ..drive_log::read(path)? };
         let studied = Studied::new(0, log).map_err(|error| error.about(path.display()))?;
-        Ok(Self::of_robots(vec![studied]))
+        Ok(Self::of_robots(vec![studied], 0.0))
     }
 
     /// A robot whose driving says nothing is left out, unless all are such.
     pub fn of_recording(recorder: &Recorder) -> Result<Self> {
         let (mut robots, mut errors) = (Vec::new(), Vec::new());
         for (body, log) in recorder.logs() {
-            let title = title(body, &log);
+            let title = title(body, log.name.as_deref());
             match Studied::new(body, log) {
                 Ok(studied) => robots.push(studied),
                 Err(error) => errors.push(error.about(title)),
@@ -87,7 +91,7 @@ impl Measurement {
                 .next()
                 .unwrap_or_else(|| Error::input("it has no robot")));
         }
-        let mut this = Self::of_robots(robots);
+        let mut this = Self::of_robots(robots, recorder.setup.tick);
         this.left_out = errors.iter().map(|error| error.lines()[0].to_owned()).collect();
         this.surroundings.extend(recorder.timings());
 
@@ -109,9 +113,12 @@ impl Measurement {
         Ok(this)
     }
 
-    fn of_robots(robots: Vec<Studied>) -> Self {
-        let seen: Vec<_> =
-            robots.iter().flat_map(|robot| camera::measure(&robot.log, &robot.fit.model)).collect();
+    /// At most one pose was kept in each `tick`.
+    fn of_robots(robots: Vec<Studied>, tick: f64) -> Self {
+        let seen: Vec<_> = robots
+            .iter()
+            .flat_map(|robot| camera::measure(&robot.log, &robot.fit.model, tick))
+            .collect();
         let surroundings = Quantity::ALL.into_iter().filter_map(|quantity| {
             let each = seen
                 .iter()

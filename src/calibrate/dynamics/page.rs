@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::summary::{errors_mm, short_unit};
 use super::trial::Trace;
-use super::{Measurement, Studied, Summary, title};
+use super::{Measurement, Studied, Summary};
 use crate::world::Vec2;
 
 /// Tells a page of ours from a file that mustn't be replaced.
@@ -56,7 +56,7 @@ fn robot(studied: &Studied) -> String {
     });
     let mut html = format!(
         "<h2>{}, before any trim</h2>\n{}",
-        escaped(&title(studied.body, &studied.log).replacen('r', "R", 1)),
+        escaped(&studied.title().replacen('r', "R", 1)),
         table(rows)
     );
     let [Some(error), Some(ideal)] = errors_mm(std::slice::from_ref(studied)) else { return html };

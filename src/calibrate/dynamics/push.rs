@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::log::{Log, Near};
 use super::model::Model;
-use super::statistics::mean;
-use crate::motion::Estimate;
+use super::statistics::{average, mean};
+use crate::motion::{Estimate, MotorProfile};
 use crate::physics::Physics;
 use crate::world::{Body, DifferentialDrive, Drive, Setup, Vec2};
 
@@ -15,8 +15,8 @@ const MOVED: (f64, f64) = (0.003, 0.03);
 const LENGTH: (f64, f64) = (0.4, 1.0);
 const STEP: f64 = 0.005;
 const MOST_FRICTION: f64 = 4.0;
-/// One push can't tell the friction to better than this share.
-const FINEST: f64 = 0.08;
+/// Metres by which the end of one push is in doubt, whatever the friction.
+const DOUBT: f64 = 0.004;
 
 /// A robot meets an obstacle, and neither touches anything else.
 pub(super) struct Push<'a> {
@@ -24,6 +24,7 @@ pub(super) struct Push<'a> {
     model: &'a Model,
     samples: Range<usize>,
     bodies: [Body; 2],
+    tick: f64,
     /// The robot's speed and spin at first.
     motion: [f64; 2],
     pub is_whole: bool,
@@ -69,6 +70,7 @@ pub(super) fn find<'a>(
                 samples: start..start + measured.len(),
                 bodies: [placed(robot, log.samples[start].pose), placed(obstacle, first)],
                 motion: model.of_robot(wheels[start].map(|wheel| wheel.speed)),
+                tick: setup.tick,
                 is_whole: pushed_for >= LENGTH.1,
                 measured,
             },
@@ -77,12 +79,13 @@ pub(super) fn find<'a>(
     pushes.collect()
 }
 
-/// None if no push moved an obstacle.
+/// None unless the pushes show it.
 pub(super) fn friction<'a>(pushes: impl Iterator<Item = &'a Push<'a>>) -> Option<Estimate> {
-    let frictions: Vec<f64> = pushes.map(Push::best_friction).collect();
-    let Estimate { value, deviation } = mean(&frictions);
-    let least = FINEST * value / (frictions.len() as f64).sqrt();
-    (!frictions.is_empty()).then(|| Estimate::new(value, deviation.max(least)))
+    let each: Vec<Estimate> = pushes.filter_map(Push::friction).collect();
+    let scatter = mean(&each.iter().map(|estimate| estimate.value).collect::<Vec<_>>());
+    let least = average(each.iter().copied().map(Some))?.deviation / (each.len() as f64).sqrt();
+    Some(Estimate::new(scatter.value, scatter.deviation.max(least)))
+        .filter(|all| all.deviation < 0.3 * all.value)
 }
 
 impl Push<'_> {
@@ -95,7 +98,10 @@ impl Push<'_> {
             Drive::Differential(DifferentialDrive { wheelbase, top_speed: 1.0, traction });
         obstacle.drive = Drive::Passive { floor_friction };
         let setup = Setup { bodies: vec![robot, obstacle], ..Setup::default() };
-        let mut physics = Physics::new(&setup, (motors[0].lag + motors[1].lag) / 2.0);
+        // A load slows a wheel in proportion to the lag, so that must be the one that the simulator steps with.
+        let motor = MotorProfile { lag: (motors[0].lag + motors[1].lag) / 2.0, dead_band: 0.0 };
+        let lag = motor.stepped_lag(self.tick);
+        let (mut physics, delay) = (Physics::new(&setup, lag), delay + motor.lag - lag);
         physics.launch(0, robot.start, (robot.start.heading() * self.motion[0], self.motion[1]));
         let samples = &self.log.samples[self.samples.clone()];
         let mut now = samples[0].time;
@@ -111,6 +117,15 @@ impl Push<'_> {
             physics.pose(1).position()
         });
         places.collect()
+    }
+
+    /// Strong motors hardly feel a light obstacle, and then a push says little.
+    fn friction(&self) -> Option<Estimate> {
+        const CHANGE: f64 = 0.1;
+        let best =
+            Some(self.best_friction()).filter(|best| (0.01..MOST_FRICTION).contains(best))?;
+        let [end, rougher] = [best, best + CHANGE].map(|friction| self.predicted(friction).pop());
+        Some(Estimate::new(best, CHANGE * DOUBT / end?.distance(rougher?).max(1e-9)))
     }
 
     /// Contacts make the error jagged, so ever finer grids are searched and no slope is followed.

@@ -144,17 +144,21 @@ impl Recorder {
         let doubt = (jitter.powi(2) + 2.0 * ages.value * ages.deviation).sqrt() - jitter;
         let mut found = vec![
             (Quantity::CameraDelay, self.camera_delay()),
-            (Quantity::CameraJitter, Estimate::new(jitter, doubt)),
+            (Quantity::CameraJitter, Estimate::new(jitter, doubt.max(2e-4))),
         ];
         let jitters: Vec<f64> = self.links.iter().filter_map(|link| link.jitter).collect();
         // An answer can be lost as well as a command.
         let one_way = |both: f64| 1.0 - (1.0 - both.clamp(0.0, 1.0)).sqrt();
         let losses: Vec<f64> =
             self.links.iter().filter_map(|link| link.loss.map(one_way)).collect();
-        for (quantity, values) in
-            [(Quantity::CommandJitter, jitters), (Quantity::CommandLoss, losses)]
+        // A link that has lost nothing so far may yet, and a robot's clock counts whole milliseconds.
+        for (quantity, values, least) in
+            [(Quantity::CommandJitter, jitters, 2e-4), (Quantity::CommandLoss, losses, 0.002)]
         {
-            found.extend((values.len() > 2).then(|| (quantity, mean(&values))));
+            let Estimate { value, deviation } = mean(&values);
+            found.extend(
+                (values.len() > 2).then(|| (quantity, Estimate::new(value, deviation.max(least)))),
+            );
         }
         found
     }

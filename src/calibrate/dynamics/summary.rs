@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use super::{Measurement, Studied, title};
+use super::{Measurement, Studied};
 use crate::calibrate::rms;
 use crate::motion::{Estimate, MeasuredRobot, Profile, Quantity};
 
@@ -35,7 +35,7 @@ pub(crate) struct Summary {
 impl Summary {
     pub fn new(measurement: &Measurement, profile: &Profile) -> Self {
         let known = |quantity| profile.estimate(quantity).map(|estimate| estimate.value);
-        let alone = measurement.profile(&Profile::ideal(), true);
+        let alone = measurement.added_to(&Profile::ideal(), true);
         let is_weighed = |quantity: &Quantity| {
             matches!(quantity, Quantity::Radius | Quantity::RobotMass | Quantity::ObstacleMass)
         };
@@ -51,8 +51,15 @@ impl Summary {
         for robot in measurement.robots.iter().filter(|robot| robot.fit.assumes_equal_motors) {
             warnings.push(format!(
                 "the wheelbase of {} holds only if its two motors are equal: to tell them apart, drive straight and turn both ways",
-                title(robot.body, &robot.log)
+                robot.title()
             ));
+        }
+        for (quantity, share) in [(Quantity::Wheelbase, 0.05), (Quantity::Lag, 0.3)] {
+            if let Some((new, all)) = alone.estimate(quantity).zip(profile.estimate(quantity))
+                && (new.value - all.value).abs() > (share * all.value).max(3.0 * new.deviation)
+            {
+                warnings.push(format!("this gives a {} of {new}, and the profile as a whole {all}: is it the same kind of robot, under the right name?", quantity.key()));
+            }
         }
         match error_mm {
             None => warnings.push("too little free driving was left over to try the fit on: drive for longer".into()),
@@ -63,7 +70,7 @@ impl Summary {
             let mut robot = studied.fit.robot.clone();
             robot.slots().into_iter().for_each(|(_, _, slot)| *slot = slot.map(Estimate::rounded));
             if studied.log.name.is_none() {
-                robot.name = title(studied.body, &studied.log);
+                robot.name = studied.title();
             }
             robot
         });
@@ -83,6 +90,13 @@ impl Summary {
             robots: robots.collect(),
             warnings,
         }
+    }
+
+    /// Whether it says anything of how the robots move.
+    pub fn has_dynamics(&self) -> bool {
+        let wanted =
+            [Quantity::CommandDelay, Quantity::Lag, Quantity::TopSpeed, Quantity::Wheelbase];
+        !wanted.iter().all(|quantity| self.undetermined.contains(quantity))
     }
 
     /// How well it predicts, in a sentence each.
@@ -144,9 +158,11 @@ fn what_it_takes(quantity: Quantity) -> &'static str {
     match quantity {
         Quantity::CommandDelay | Quantity::Lag => "it takes sudden changes of command",
         Quantity::DeadBand | Quantity::TopSpeed => "it takes forward driving at several powers",
-        Quantity::Wheelbase => "it takes both turning and forward driving",
+        Quantity::Wheelbase => "it takes several rates of turn, and several speeds",
         Quantity::Traction => "no tyre was seen to slip",
-        Quantity::FloorFriction => "it takes an obstacle in the open, with room to push it",
+        Quantity::FloorFriction => {
+            "it takes a drive or a match in which an obstacle is pushed, in the open"
+        }
         Quantity::CameraDelay => "a log shows only the whole delay, so its share is assumed",
         Quantity::CommandJitter | Quantity::CommandLoss => "it takes the robots' own reports",
         _ => "it takes more poses, at several speeds",

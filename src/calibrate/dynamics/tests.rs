@@ -56,7 +56,7 @@ fn measure(lines: &[String], robot: Option<&str>) -> Result<Measurement> {
 
 fn summary(lines: &[String]) -> Summary {
     let measurement = measure(lines, None).unwrap();
-    Summary::new(&measurement, &measurement.profile(&Profile::typical().unwrap(), false))
+    Summary::new(&measurement, &measurement.added_to(&Profile::typical().unwrap(), false))
 }
 
 fn headline(summary: &Summary) -> [Option<f64>; 4] {
@@ -180,7 +180,7 @@ fn a_log_that_cannot_tell_a_value_names_it_and_leaves_it_out_of_the_profile() {
         };
         let unknown = if index == 1 { &[Quantity::TopSpeed, Quantity::Wheelbase] } else { unknown };
         let measurement = measure(&rows, None).unwrap();
-        let profile = measurement.profile(&Profile::typical().unwrap(), false);
+        let profile = measurement.added_to(&Profile::typical().unwrap(), false);
         let summary = Summary::new(&measurement, &profile);
         for quantity in [
             Quantity::CommandDelay,
@@ -222,7 +222,7 @@ fn wrong_units_and_wrong_sides_are_refused() {
 fn a_named_robot_is_slowed_to_its_weaker_motor_and_a_second_log_makes_the_profile_surer() {
     let rows = lines(&drive(anyhow));
     let add = |rows: &[String], earlier: &Profile| {
-        measure(rows, Some("red")).unwrap().profile(earlier, false)
+        measure(rows, Some("red")).unwrap().added_to(earlier, false)
     };
     let first = add(&rows[..1500], &Profile::typical().unwrap());
     let second = add(&rows[1500..], &first);
@@ -239,7 +239,29 @@ fn a_robots_name_stays_text_on_the_page() {
     let measurement = measure(&lines(&drive(anyhow)), Some("<b>&")).unwrap();
     let page = page(
         &measurement,
-        &Summary::new(&measurement, &measurement.profile(&Profile::ideal(), true)),
+        &Summary::new(&measurement, &measurement.added_to(&Profile::ideal(), true)),
     );
     assert!(page.contains("&lt;b&gt;&amp;") && !page.contains("<b>"));
+}
+
+#[test]
+fn a_short_log_counts_less_than_a_long_one_and_each_robot_keeps_its_own() {
+    let (rows, typical) = (drive(anyhow), Profile::typical().unwrap());
+    let later = |rows: &[[f64; 6]]| {
+        let apart = rows.iter().map(|[time, x, y, angle, left, right]| {
+            format!("{time},,,,{left},{right}\n{},{x},{y},{angle},,", time + 0.08)
+        });
+        apart.collect::<Vec<_>>()
+    };
+    let good = measure(&lines(&rows), None).unwrap().added_to(&typical, false);
+    let both = measure(&later(&rows[..400]), None).unwrap().added_to(&good, false);
+    assert!((DELAY..DELAY + 0.03).contains(&both.delay()), "{}", both.delay());
+
+    let red = measure(&lines(&rows), Some("red")).unwrap().added_to(&typical, false);
+    let both = measure(&later(&rows), Some("blue")).unwrap().added_to(&red, false);
+    for (robot, truth) in both.robots.iter().zip([DELAY, DELAY + 0.08]) {
+        assert_near(robot.delay.unwrap().value + both.camera.delay, truth, 0.003);
+    }
+    let refusal = measure(&lines(&rows), None).unwrap().profile(&both, false).unwrap_err();
+    assert!(refusal.to_string().contains("name that robot with --robot"));
 }

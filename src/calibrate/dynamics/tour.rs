@@ -16,6 +16,10 @@ const PUSHES: usize = 4;
 const PUSH: (f64, f64, f64) = (1.2, 2.5, 0.4);
 /// The warm-up's power. It is low, since nothing is known of the robot yet.
 const GENTLE: f64 = 0.45;
+/// Metres from a robot's rim to an open edge before the warm-up, and at least during it.
+const WARM_UP_ROOM: (f64, f64) = (0.2, 0.12);
+/// Metres after which a move of the warm-up is turned back.
+const WARM_UP_REACH: f64 = 0.03;
 /// A robot whose speed is further than this factor from the plan's gets a new plan.
 const MISJUDGED: f64 = 1.25;
 /// A pause may last this many times as long as the first wait.
@@ -86,9 +90,7 @@ impl Run<'_> {
     }
 
     fn one_robot(&mut self) -> Result<()> {
-        let robot = self.sensed.robots.iter().find(|robot| robot.body == self.body);
-        let name =
-            robot.map_or_else(|| "A robot".into(), |robot| format!("Robot \"{}\"", robot.name));
+        let name = self.title().replacen('r', "R", 1);
         (self.tour.tell)(&format!("{name} drives a pattern."));
         let home = self.sensed.bodies[self.body].pose;
         self.warm_up()?;
@@ -124,7 +126,8 @@ impl Run<'_> {
     /// well enough to plan with.
     fn warm_up(&mut self) -> Result<()> {
         let mut straights = 0;
-        while self.driven < 6.0 || (straights < 3 && self.driven < 20.0) {
+        self.require_room(WARM_UP_ROOM.0)?;
+        while self.driven < 8.0 || (straights < 3 && self.driven < 20.0) {
             let next = Planner::new(&self.tour.setup, &self.sensed.bodies, self.body)
                 .next_move(1.0, &mut self.random);
             let strongest = next.controls[0].abs().max(next.controls[1].abs()).max(1e-9);
@@ -132,8 +135,15 @@ impl Run<'_> {
             let there = Move { controls, seconds: 0.35 };
             if self.planner().is_clear(there) {
                 straights += usize::from((controls[0] + controls[1]).abs() > GENTLE);
-                self.make(there, false)?;
-                self.make(Move { controls: controls.map(|control| -control), ..there }, false)?;
+                let (start, began) = (self.sensed.bodies[self.body].raw.position(), self.driven);
+                while self.driven - began < there.seconds
+                    && self.sensed.bodies[self.body].raw.position().distance(start) < WARM_UP_REACH
+                {
+                    self.step(Some(controls))?;
+                }
+                self.hold(controls.map(|control| -control), self.driven - began - 1e-6)?;
+                self.hold([0.0; 2], 0.2)?;
+                self.require_room(WARM_UP_ROOM.1)?;
             }
             self.hold([0.0; 2], 0.04)?;
         }
@@ -149,14 +159,32 @@ impl Run<'_> {
         Ok(())
     }
 
+    /// The safety stage can't brake a robot whose speed and wiring aren't known.
+    fn require_room(&self, metres: f64) -> Result<()> {
+        let (setup, place) = (&self.tour.setup, self.sensed.bodies[self.body].raw.position());
+        let least = metres + setup.bodies[self.body].shape.reach();
+        if setup.open_edges.iter().all(|edge| edge.clearance(setup.size, place) >= least) {
+            return Ok(());
+        }
+        let fix = format!(
+            "put it {} m or more from any, and run `botfield robots check`",
+            WARM_UP_ROOM.0
+        );
+        Err(Error::failure("it is too near an open edge").about(self.title()).hint(fix))
+    }
+
+    fn title(&self) -> String {
+        let robot = self.sensed.robots.iter().find(|robot| robot.body == self.body);
+        title(self.body, robot.map(|robot| robot.name.as_str()))
+    }
+
     /// Fits what the robot has done so far.
     fn study(&self) -> Result<Studied> {
         let (body, log) =
             self.recorder.logs().find(|(body, _)| *body == self.body).unwrap_or_default();
-        let title = title(body, &log);
         Studied::new(body, log).map_err(|error| {
             Error::failure(error.lines()[0])
-                .about(title)
+                .about(self.title())
                 .hint("give it a hand's width of room all round, and run `botfield robots check`")
         })
     }

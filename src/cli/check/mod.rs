@@ -24,7 +24,7 @@ use crate::world::{
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A .py, .cpp or .rs file, or an executable
+    /// A .py, .cpp or .rs file, an executable, or a built-in name
     #[arg(value_name = "STRATEGY")]
     strategy: PathBuf,
     /// The game that it plays

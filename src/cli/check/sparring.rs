@@ -11,7 +11,7 @@ use crate::motion::{Profile, Quantity};
 use crate::play::{Match, Plan, play};
 use crate::sim::Simulator;
 use crate::strategy::Recipe;
-use crate::world::{Error, Playable, Random, Report, Result, Shooting, TeamReport, Verdict};
+use crate::world::{Drive, Error, Playable, Random, Report, Result, Shooting, TeamReport, Verdict};
 
 /// On each arena, half from each seat.
 const MATCHES: usize = 12;
@@ -39,18 +39,29 @@ struct Arena {
 }
 
 impl<G: Playable> Sparring<G> {
-    pub fn new(listing: &Listing<G>, profile: Profile, config: Option<&Path>) -> Result<Self> {
+    pub fn new(listing: &Listing<G>, mut profile: Profile, config: Option<&Path>) -> Result<Self> {
         let choices = Choices {
             config,
             forced: G::SPARRING.1,
             measured: &[profile.physical()],
             duration: None,
         };
-        Ok(Self {
-            game: listing.name,
-            settings: listing.create(2, choices)?.settings().clone(),
-            profile,
-        })
+        let mut game = listing.create(2, choices)?;
+        // What the profile leaves to the game is as uncertain as anything else that wasn't measured.
+        for body in game.reset(1)?.bodies {
+            let values = match body.drive {
+                Drive::Differential(wheels) => vec![
+                    (Quantity::Wheelbase, wheels.wheelbase),
+                    (Quantity::TopSpeed, wheels.top_speed),
+                    (Quantity::Traction, wheels.traction),
+                ],
+                Drive::Passive { floor_friction } => {
+                    vec![(Quantity::FloorFriction, floor_friction)]
+                }
+            };
+            values.into_iter().for_each(|(quantity, value)| profile.set(quantity, value));
+        }
+        Ok(Self { game: listing.name, settings: game.settings().clone(), profile })
     }
 
     pub fn measure(

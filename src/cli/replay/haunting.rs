@@ -86,7 +86,7 @@ impl Haunting {
             .find(|(seat, _)| seat.units.contains(&body))
         {
             Some((_, name)) => format!("{name}'s robot {body}"),
-            None => format!("obstacle {body}"),
+            None => "an obstacle".into(),
         };
         let cause = match parting.after_touching {
             Some(Touched::Body(other)) => format!("after touching {}", name(other)),
@@ -109,6 +109,13 @@ impl Haunting {
         let seen: Vec<_> = r#match.sensed().bodies.iter().map(|body| body.raw).collect();
         let mut scene = Scene::default();
         r#match.game().draw(&seen, &mut scene);
+        let (centre, height) =
+            ([scene.size.width / 2.0, scene.size.height * 0.04], scene.size.height * 0.03);
+        scene.add(
+            Layer::Overlay,
+            PALE.faded(0.7),
+            Figure::Text { centre, height, text: "dashed: the simulator".into() },
+        );
         for (body, pose) in
             r#match.setup().bodies.iter().zip(self.ghost.iter().flat_map(|ghost| &ghost.poses))
         {

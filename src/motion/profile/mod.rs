@@ -109,7 +109,8 @@ impl Profile {
 
     /// Whether there is nothing to estimate, because the truth is known when it is needed.
     pub(crate) fn hides_nothing(&self) -> bool {
-        self.camera == CameraProfile::default() && self.command.delay + self.command.jitter == 0.0
+        self.camera == CameraProfile::default()
+            && self.command.delay + self.command.jitter + self.motor.lag == 0.0
     }
 
     /// Seconds from a command to the first pose that can show it.
@@ -122,6 +123,15 @@ impl Profile {
         let share = if self.delay() > 0.0 { self.camera.delay / self.delay() } else { 0.5 };
         self.set(Quantity::CameraDelay, seconds * share);
         self.set(Quantity::CommandDelay, seconds - self.camera.delay);
+    }
+
+    /// The values with which steps of `tick` seconds move a robot as this profile's motors do. A step
+    /// gives a wheel its new speed at once, which turns about half a tick of delay into lag.
+    pub(crate) fn stepped(&self, tick: f64) -> Self {
+        let mut stepped = self.clone();
+        stepped.motor.lag = self.motor.stepped_lag(tick);
+        stepped.command.delay += self.motor.lag - stepped.motor.lag;
+        stepped
     }
 
     /// Names are typed by hand, so their letter case doesn't count.
@@ -146,6 +156,11 @@ impl Profile {
 }
 
 impl MotorProfile {
+    /// See [`Profile::stepped`].
+    pub fn stepped_lag(self, tick: f64) -> f64 {
+        if self.lag > 0.0 { tick / libm::expm1(tick / self.lag) } else { 0.0 }
+    }
+
     /// The steady speed of a wheel at `command`, in parts of its top speed.
     pub fn response(self, command: f64) -> f64 {
         if self.dead_band == 0.0 || command == 0.0 {

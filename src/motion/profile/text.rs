@@ -23,7 +23,12 @@ impl Profile {
                 if std::mem::replace(&mut heading, group) != group {
                     _ = writeln!(text, "{group}:");
                 }
-                _ = writeln!(text, "  {key}: {value}");
+                let remark = if self.uncertainty.contains_key(&quantity) {
+                    ""
+                } else {
+                    "  # stated or assumed"
+                };
+                _ = writeln!(text, "  {key}: {value}{remark}");
             }
         }
         if !self.uncertainty.is_empty() {

@@ -112,21 +112,25 @@ impl Shared {
 
     /// A host that has just started.
     pub fn host(&self, game: Duel, seed: u64) -> Match<Duel, Arena> {
-        let (world, site) = (self.clone(), self.0.borrow().site.clone());
-        let robots = site.robots.clone();
+        let site = self.0.borrow().site.clone();
+        Match::new(game, Arena::new(site, Profile::typical().unwrap(), self.hardware()), seed)
+            .unwrap()
+    }
+
+    pub fn hardware(&self) -> Hardware {
+        let (world, robots) = (self.clone(), self.0.borrow().site.robots.clone());
         let open_port = Box::new(move |_: &_, name: &str| {
             Box::new(Plug(
                 world.clone(),
                 robots.iter().position(|robot| robot.name == name).unwrap(),
             )) as Box<dyn Port>
         });
-        let hardware = Hardware {
+        Hardware {
             clock: Box::new(self.clone()),
             open_port,
             key: Some(KEY),
             feeds: vec![Box::new(self.clone())],
-        };
-        Match::new(game, Arena::new(site, Profile::typical().unwrap(), hardware), seed).unwrap()
+        }
     }
 }
 

@@ -2,11 +2,10 @@
 
 use std::sync::atomic::AtomicBool;
 
-use crate::arena::Arena;
+use crate::arena::{Arena, Hardware};
 use crate::calibrate::{Measurement, Tour};
 use crate::cli::hardware::announcer::Announcer;
 use crate::cli::hardware::terminal;
-use crate::cli::hardware::wiring::Wired;
 use crate::cli::output::note;
 use crate::games::Choices;
 use crate::games::duel::LISTING;
@@ -34,7 +33,8 @@ pub(in crate::cli::hardware) fn virtual_rig(seed: u64) -> Result<Rig> {
 
 /// Also returns the most seconds that a robot drove.
 pub(in crate::cli::hardware) fn measure(
-    Wired { mut site, hardware, robots: _running, .. }: Wired,
+    mut site: Site,
+    hardware: Hardware,
     mut earlier: Profile,
     plan: &Plan<'_>,
 ) -> Result<(Measurement, Profile, f64)> {
@@ -62,7 +62,7 @@ pub(in crate::cli::hardware) fn measure(
     };
     let (recorder, seconds) = tour.drive(&earlier)?;
     let measurement = Measurement::of_recording(&recorder)?;
-    let profile = measurement.profile(&earlier, true);
+    let profile = measurement.profile(&earlier, true)?;
     Ok((measurement, profile, seconds))
 }
 

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::calibrate::{GENERATOR, Measurement, Summary, page};
-use crate::cli::hardware::wiring;
+use crate::cli::hardware::wiring::{self, Wired};
 use crate::cli::interrupt;
 use crate::cli::lineup::{named_profile, seconds};
 use crate::cli::output::{Output, note};
-use crate::files::{check_writable, write_whole};
+use crate::files::{check_writable, unwritable, write_whole};
 use crate::motion::Profile;
 use crate::replay::is_replay;
 use crate::site::Site;
@@ -34,7 +34,7 @@ pub(in crate::cli) struct Arguments {
     /// The profile to write. The page of plots goes beside it
     #[arg(long, value_name = "FILE")]
     out: PathBuf,
-    /// An earlier profile to add to [default: for a replay, the one that it was played with]
+    /// An earlier profile to add to [default: for a replay, the measured one at --out, or else the match's]
     #[arg(long, value_name = "FILE")]
     profile: Option<PathBuf>,
     /// Drive only this robot. With a CSV: the robot that drove, so that the arena can trim it
@@ -60,6 +60,11 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let (out, page_file) = (&arguments.out, arguments.out.with_extension("html"));
     let replaced = refuse_to_replace_other_files(out, &page_file)?;
     let earlier = arguments.profile.as_deref().map(named_profile).transpose()?;
+    // Match after match goes into one file.
+    let is_added_to =
+        |old: &&Profile| !old.robots.is_empty() && arguments.log.as_deref().is_some_and(is_replay);
+    let earlier = earlier.or(replaced.as_ref().filter(is_added_to).cloned());
+    let lost = replaced.filter(|old| Some(old) != earlier.as_ref());
     let (measurement, profile, warnings) = match &arguments.log {
         Some(log) => arguments
             .fit(log, earlier)
@@ -67,16 +72,15 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         None => arguments.drive(earlier.map_or_else(Profile::typical, Ok)?)?,
     };
     let mut summary = Summary::new(&measurement, &profile);
+    if !summary.has_dynamics() {
+        return Err(Error::input("this driving can't determine the delay, the lag, the top speed or the wheelbase")
+            .hint("drive for ten seconds or more, with sudden changes between several speeds and rates of turn"));
+    }
     summary.warnings.extend(warnings);
-    let is_dropped = |name: &str| profile.measured_robot(name).is_none();
-    if let Some(old) = replaced.filter(|old| old.robots.iter().any(|robot| is_dropped(&robot.name)))
-    {
+    if lost.is_some_and(|old| old != profile) {
         let kept = out.with_extension("old.yaml");
-        write_whole(&kept, old.to_yaml()?.as_bytes())?;
-        summary.warnings.push(format!(
-            "the profile that this replaces has other robots, so it is kept as {}: --profile adds to one",
-            kept.display()
-        ));
+        std::fs::copy(out, &kept).map_err(|error| unwritable(&kept, &error))?;
+        note(format_args!("The profile that this replaces is kept as {}.", kept.display()));
     }
     write_whole(out, profile.to_yaml()?.as_bytes())?;
     write_whole(&page_file, page(&measurement, &summary).as_bytes())?;
@@ -100,13 +104,13 @@ impl Arguments {
                 return Err(Error::input("a drive log is of one robot").hint("give --robot once"));
             }
         };
-        let profile = measurement.profile(&earlier, false);
+        let profile = measurement.profile(&earlier, false)?;
         Ok((measurement, profile))
     }
 
     fn drive(&self, mut earlier: Profile) -> Result<(Measurement, Profile, Vec<String>)> {
         let stop = interrupt::catch()?;
-        let wired = match &self.site {
+        let Wired { site, hardware, .. } = match &self.site {
             Some(file) => wiring::real(Site::load(file)?, file, earlier.camera.delay)?,
             None if self.robot.is_empty() => {
                 let rig = *earlier.rig.get_or_insert(self.seed);
@@ -117,7 +121,7 @@ impl Arguments {
                     .hint("leave out --robot"));
             }
         };
-        let chassis = wired.site.chassis;
+        let chassis = site.chassis;
         let stated = [
             ("wheelbase", chassis.wheelbase),
             ("top_speed", chassis.top_speed),
@@ -133,7 +137,7 @@ impl Arguments {
             stop,
             is_attended: self.site.is_some(),
         };
-        let (measurement, profile, seconds) = drive::measure(wired, earlier, &plan)?;
+        let (measurement, profile, seconds) = drive::measure(site, hardware, earlier, &plan)?;
         note(format_args!("No robot drove for more than {seconds:.0} s."));
         Ok((measurement, profile, warnings.collect()))
     }

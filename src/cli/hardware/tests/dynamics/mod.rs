@@ -2,6 +2,7 @@
 //! `./dev bench dynamics` takes 20 rigs.
 
 mod contests;
+mod tour;
 mod truth;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
@@ -10,8 +11,8 @@ use contests::{SHOOTERS, Venue};
 
 use crate::calibrate::Summary;
 use crate::cli::hardware::calibrate::dynamics::drive::{Plan, measure, virtual_rig};
-use crate::cli::hardware::wiring;
-use crate::motion::Profile;
+use crate::cli::hardware::wiring::{self, Wired};
+use crate::motion::{Profile, Quantity};
 use crate::world::Shooting;
 
 /// A figure's name, and the most that it may be.
@@ -57,15 +58,13 @@ fn try_rig(seed: u64, shots: u64) -> Tried {
         stop: &AtomicBool::new(false),
         is_attended: false,
     };
-    let wired = wiring::unpaced(virtual_rig(seed).unwrap()).unwrap();
+    let Wired { site, hardware, .. } = wiring::unpaced(virtual_rig(seed).unwrap()).unwrap();
     let earlier = Profile { rig: Some(seed), ..Profile::typical().unwrap() };
-    let (measurement, profile, seconds) = measure(wired, earlier, &plan).unwrap();
+    let (measurement, profile, seconds) = measure(site, hardware, earlier, &plan).unwrap();
     let summary = Summary::new(&measurement, &profile);
-    assert_eq!(
-        (&summary.undetermined[..], &summary.warnings[..]),
-        (&[][..], &[][..]),
-        "rig {seed}"
-    );
+    // Tyres that grip well never slip.
+    let is_whole = summary.undetermined.iter().all(|quantity| *quantity == Quantity::Traction);
+    assert!(is_whole && summary.warnings.is_empty(), "rig {seed}: {summary}");
 
     let robots = [0, 1].map(|robot| truth::Robot::measure(&profile, robot));
     let mean = |value: fn(&truth::Robot) -> f64| robots.iter().map(value).sum::<f64>() / 2.0;
@@ -95,14 +94,6 @@ fn try_rig(seed: u64, shots: u64) -> Tried {
         left,
         overshoot,
     ];
-    println!(
-        "DBG {:?} {:?} {} {:?} {:?}",
-        summary.delay_s,
-        summary.lag_s,
-        mean(|robot| robot.lateness),
-        summary.top_speed,
-        robots[0].trimmed_top_speeds
-    );
     println!("rig {seed:2}: {figures:5.1?}");
     // The simulator is cheap, so its own chance is kept out of the comparison.
     let shoot = |name| {
@@ -136,11 +127,10 @@ fn try_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<Tried> {
 
 #[test]
 fn the_fitted_simulator_agrees_with_drawn_rigs() {
-    // Hit rates need more shots than two rigs give in good time.
     let (seeds, shots) =
         match std::env::var("BOTFIELD_RIGS").map(|rigs| rigs.parse::<u64>().unwrap()) {
             Ok(rigs) => (101..101 + rigs, POOL.0.div_ceil(rigs)),
-            Err(_) => (1..3, 0),
+            Err(_) => (1..3, 10),
         };
     let (rigs, mut missed) = (try_rigs(seeds, shots), Vec::new());
     println!(
@@ -164,7 +154,7 @@ fn the_fitted_simulator_agrees_with_drawn_rigs() {
         let [rig, fitted, ideal] = [0, 1, 2].map(|venue| mean(&|rig| rig.swings[venue][index]));
         println!("{name:46}{rig:8.2}{fitted:8.2}{ideal:8.2}");
     }
-    for (index, name) in SHOOTERS.into_iter().enumerate().filter(|_| shots > 0) {
+    for (index, name) in SHOOTERS.into_iter().enumerate() {
         let pooled = [0, 1, 2]
             .map(|venue| rigs.iter().map(|rig| rig.shooting[index][venue]).sum::<Shooting>());
         let [rig, fitted, ideal] = pooled.map(|pool| pool.hits as f64 / pool.shots as f64 * 100.0);
@@ -172,7 +162,10 @@ fn the_fitted_simulator_agrees_with_drawn_rigs() {
             "{:46}{rig:8.1}{fitted:8.1}{ideal:8.1}",
             format!("% that {name} hits, of {} on the rig", pooled[0].shots)
         );
-        missed.extend((pooled[0].shots < POOL.0 || (rig - fitted).abs() > POOL.1).then_some(name));
+        // The few shots of two rigs are allowed their own chance as well.
+        let chance = 2.0 * (fitted * (100.0 - fitted) / pooled[0].shots as f64).sqrt();
+        let allowed = if pooled[0].shots < POOL.0 { POOL.1 + chance } else { POOL.1 };
+        missed.extend(((rig - fitted).abs() > allowed).then_some(name));
     }
     assert!(missed.is_empty(), "missed: {missed:?}");
 }
