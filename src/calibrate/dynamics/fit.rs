@@ -21,7 +21,7 @@ const OUTLIER: f64 = 3.0;
 /// The weight of what must hold exactly.
 const STIFF: f64 = 1e5;
 /// Slip is believed if it leaves no more than this share of the squared error.
-const SLIP_EVIDENCE: f64 = 0.85;
+const SLIP_EVIDENCE: f64 = 0.9;
 /// What equal motors may add to the squared error: three values, each off by two deviations.
 const EQUAL_MOTORS_DOUBT: f64 = 12.0;
 /// A value is determined if its uncertainty is under these seconds, or this share of it or of full power.

@@ -19,6 +19,8 @@ pub(super) struct Log {
     pub name: Option<String>,
     /// The battery's, to which the powers are scaled.
     pub volts: Option<f64>,
+    /// Of the disc that the simulator takes it for.
+    pub radius: Option<f64>,
     /// Each is in force from its time on.
     pub commands: Vec<(f64, [f64; 2])>,
     /// Each at the time that the host could first know it.

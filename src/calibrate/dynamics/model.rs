@@ -73,11 +73,15 @@ impl Model {
         let mut commands =
             log.commands.iter().map(|(time, powers)| (time + self.delay, *powers)).peekable();
         let (mut now, mut wheels, mut wanted) = (None, [Wheel::default(); 2], [0.0; 2]);
+        // Tyres that push opposite ways meet the disc's inertia, and not its mass.
+        let in_a_spin = log.radius.map_or(1.0, |radius| (self.wheelbase / radius).powi(2) / 2.0);
         let mut run_until = |time: f64, wanted: [f64; 2]| {
             let seconds = (time - now.replace(time).unwrap_or(time)).max(0.0);
+            let is_spin = (wanted[0] - wheels[0].speed) * (wanted[1] - wheels[1].speed) < 0.0;
+            let grip = self.traction * GRAVITY * if is_spin { in_a_spin } else { 1.0 };
             [0, 1].map(|side| {
                 let lag = self.motors[side].lag;
-                wheels[side].run(wanted[side], lag.max(0.0), self.traction * GRAVITY, seconds);
+                wheels[side].run(wanted[side], lag.max(0.0), grip, seconds);
                 // A negative lag is none and a head start, so that a fit can pass through 0.
                 Wheel {
                     distance: wheels[side].distance - lag.min(0.0) * wheels[side].speed,

@@ -42,7 +42,7 @@ impl<'a> Planner<'a> {
     }
 
     /// Straights, arcs and spins show the gains and the wheelbase, creeping the dead bands, and the
-    /// jumps between them the delay, the lag and the traction.
+    /// jumps between them the delay and the lag.
     pub fn next_move(&self, most_power: f64, random: &mut Random) -> Move {
         let draw = |kind: u64, random: &mut Random| {
             let mut power = |low: f64, high: f64| {

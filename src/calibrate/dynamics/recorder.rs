@@ -34,7 +34,11 @@ impl Recorder {
             earlier.robots.iter().filter_map(|robot| Some((robot.name.clone(), robot.volts?)));
         Self {
             setup: setup.clone(),
-            logs: driven.map(|(body, _)| (body, Log::default())).collect(),
+            logs: driven
+                .map(|(index, body)| {
+                    (index, Log { radius: Some(body.shape.reach()), ..Log::default() })
+                })
+                .collect(),
             known_volts: known_volts.collect(),
             ready_at: None,
             ages: Vec::new(),

@@ -98,6 +98,12 @@ impl Run<'_> {
             let next = Planner::new(&self.tour.setup, &self.sensed.bodies, self.body)
                 .next_move(1.0, &mut self.random);
             self.make(next, true)?;
+            // Only a reversal at full power is sure to make the tyres slip.
+            if self.random.chance(0.12) {
+                self.hold([1.0, -1.0], 0.26)?;
+                self.hold([-1.0, 1.0], 0.26)?;
+                self.hold([1.0, -1.0], 0.26)?;
+            }
         }
         if self.planner().next_push().is_some() {
             (self.tour.tell)(&format!("{name} pushes obstacles."));

@@ -92,7 +92,7 @@ fn two_robots_on_each_others_starts_change_places_and_a_respawn_is_driven_too() 
         wait_for(&mut host, 0.1, |_| false),
         Status::Paused(vec!["robot \"robot-10\" is driving to its place".into()])
     );
-    assert_eq!(wait_for(&mut host, 12.0, is_ready), Status::Ready);
+    assert_eq!(wait_for(&mut host, 15.0, is_ready), Status::Ready);
     assert_at(&world, 0, pose);
 }
 

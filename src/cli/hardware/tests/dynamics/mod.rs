@@ -16,12 +16,13 @@ use crate::motion::{Profile, Quantity};
 use crate::world::Shooting;
 
 /// A figure's name, and the most that it may be.
-const TARGETS: [(&str, f64); 13] = [
+const TARGETS: [(&str, f64); 14] = [
     ("seconds that a robot drives", 120.0),
     ("delay plus lag, ms off", 10.0),
     ("top speed, % off", 3.0),
     ("a motor's gain, % off", 3.0),
     ("wheelbase, % off", 3.0),
+    ("traction where found, % off", 25.0),
     ("one-second predictions, mm RMS", 15.0),
     ("the same, % of the ideal model's", 100.0 / 3.0),
     ("the simulator's of trimmed robots, mm RMS", 15.0),
@@ -85,6 +86,7 @@ fn try_rig(seed: u64, shots: u64) -> Tried {
         ),
         worst(gains),
         worst(robots.iter().map(|robot| percent_off(summary.wheelbase.unwrap(), robot.wheelbase))),
+        profile.robot.traction.map_or(0.0, |found| percent_off(found, robots[0].traction)),
         summary.error_mm.unwrap(),
         summary.error_mm.unwrap() / summary.ideal_error_mm.unwrap() * 100.0,
         worst(robots.iter().map(|robot| robot.simulator_error * 1000.0)),

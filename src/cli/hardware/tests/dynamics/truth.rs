@@ -16,6 +16,7 @@ pub struct Robot {
     /// Each wheel's speed at full power, at the volts that the profile states.
     pub gains: [f64; 2],
     pub wheelbase: f64,
+    pub traction: f64,
     /// At command 1 under the trim, with the battery as it is and with a low one.
     pub trimmed_top_speeds: [f64; 2],
     /// Metres RMS by which the simulator misses a second of its trimmed driving.
@@ -152,6 +153,7 @@ impl Robot {
             lateness,
             gains: [-0.5, 0.5].map(|side| speed + side * spin * wheelbase),
             wheelbase,
+            traction: traits.robots[robot].wheels.traction,
             simulator_error: trimmed.simulator_error(profile),
             trimmed_top_speeds: [None, Some(7.1)]
                 .map(|charge| trimmed.steady_motion([1.0; 2], charge).0),
