@@ -70,10 +70,9 @@ impl Table {
         records(&self.text, self.separator).filter_map(|record| {
             let row = Row { table: self, record };
             let is_header = self.columns.iter().all(|(name, _)| head(row.text(name)) == *name);
-            let is_comment = row
-                .record
-                .get(0)
-                .is_some_and(|first| first.starts_with('#') || first.starts_with("```"));
+            let is_comment = row.record.get(0).is_some_and(|first| {
+                first.starts_with("# ") || (first.starts_with(['#', '`']) && row.record.len() == 1)
+            });
             let is_open = || self.text.matches('"').count() % 2 == 1;
             if row.record.iter().any(|cell| cell.contains('\n')) && is_open() {
                 Some(Err(row
@@ -177,6 +176,7 @@ mod tests {
         for (text, expected) in [
             ("title\ntime,y\n", "t.csv:2: the header lacks `x`"),
             ("time,x,note\n1,2,\"bump\n2,3,\n3,4,\n", "t.csv:2: a quote opens here"),
+            ("time,x\n#DIV/0!,2\n", "t.csv:2: time: expected a number"),
             ("1,2\n", "t.csv: it has no header"),
             ("time,x,X\n", "t.csv:1: two columns are called `x`"),
             ("title\ntime,x\n1,2\n\n\n1,2 cm\n", "t.csv:6: x: expected a number, found \"2 cm\""),
