@@ -203,7 +203,8 @@ fn a_log_that_cannot_tell_a_value_names_it_and_leaves_it_out_of_the_profile() {
 #[test]
 fn wrong_units_and_wrong_sides_are_refused() {
     let rows = drive(anyhow);
-    let cases: [(fn(&mut [f64; 6]), &str); 7] = [
+    type Change = fn(&mut [f64; 6]);
+    let cases: [(Change, &str); 7] = [
         (|row| row[3] = row[3].to_degrees(), "doesn't follow from its commands"),
         (|row| (row[1], row[2]) = (row[1] * 1000.0, row[2] * 1000.0), "top speed of 6"),
         (|row| row.swap(4, 5), "against its commands"),
