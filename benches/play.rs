@@ -18,7 +18,7 @@ use serde_json::Value;
 use support::{medians, show};
 
 /// The binary state of the default duel, and the starter's reply.
-const STATE_BYTES: usize = 664;
+const STATE_BYTES: usize = 704;
 const REPLY_BYTES: usize = 256;
 
 fn main() -> ExitCode {

@@ -25,3 +25,5 @@ obstacles:
 
 cameras:
   - { name: top, source: /dev/video0, lens: top.yaml }
+
+# projector: { x: 1.0, y: -0.4, height: 2.0 }   # where its lens is, to within 5 cm

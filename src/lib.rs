@@ -50,5 +50,8 @@ pub use world::{
 
 /// The laser duel.
 pub mod duel {
-    pub use crate::games::duel::{Action, BodyView, Duel, Settings, UnitAction, UnitView, View};
+    pub use crate::games::duel::{
+        Action, BodyView, Duel, PickupKind, PickupView, Settings, ShotView, UnitAction, UnitView,
+        View,
+    };
 }

@@ -28,6 +28,15 @@ gun:
   full_charge: 2.0        # the gun fires by itself after charging for this long
   damage: 40              # at full charge
   friendly_fire: false
+  shot_speed: 0           # metres a second; 0 is a beam that hits at once
+
+pickups:
+  period: 0               # seconds from one pair to the next; 0 gives none
+  lifetime: 12            # seconds until one that no one takes is gone
+  radius: 0.04
+  health: 25              # what `health` gives back
+  reload: 0.2             # the share of the reload time that is left with `reload`
+  effect: 10              # seconds that `reload` and `shield` last
 
 obstacles:
   count: 4

@@ -17,7 +17,7 @@ const REPEAT_MS = 100;
 export function playIfInvited(help) {
   addEventListener("hashchange", () => location.reload());
   const token = location.hash.slice(1);
-  if (!token || token.includes("=")) return;
+  if (!token) return;
   const socket = new WebSocket(new URL(`keys/${encodeURIComponent(token)}`, location.href.replace(/^http/, "ws")));
   /** @type {Set<string>} */
   const held = new Set();

@@ -1,32 +1,121 @@
-// The emergency stop, if the page's address ends with the operator's token.
+// The operator's page. Its address ends with their token.
 
-import { element, write } from "./page.js";
+import { showCameras } from "./cameras.js";
+import { follow } from "./feed.js";
+import { children, element, list, reasonsOf, sendAsOperator, write, writeStanding } from "./page.js";
 
-const token = new URLSearchParams(location.hash.slice(1)).get("operator");
+/**
+ * @typedef {object} Robot
+ * @property {string} name
+ * @property {boolean} obeys
+ * @property {number | null} volts
+ * @property {number | null} round_trip
+ * @property {number | null} jitter
+ * @property {number | null} loss
+ */
+/**
+ * @typedef {object} State
+ * @property {import("./page.js").Headlines} match
+ * @property {import("./cameras.js").Camera[]} cameras
+ * @property {Robot[]} robots
+ * @property {boolean} is_stopped
+ * @property {boolean} is_held
+ * @property {number} longest_tick
+ * @property {{ delay: number, is_shown: boolean } | null} projector
+ */
 
-/** @param {"stop" | "resume" | "check"} order */
-async function give(order) {
-  if (!token) return;
-  const sent = fetch(`operator/${encodeURIComponent(token)}/${order}`, { method: "POST" });
-  const status = await sent.then((response) => response.status).catch(() => 0);
-  element("stop").hidden = element("resume").hidden = status === 403;
-  const refusal = status === 403 ? "This page can't stop this match: open the address that it printed." : "That had no effect. Use the terminal.";
-  write(element("refusal"), status === 204 ? "" : refusal);
+/** Restart must be pressed twice within this time. A dialog would block the emergency stop. */
+const CONFIRM_MS = 3000;
+
+const token = location.hash.slice(1) || "none";
+let isOver = false;
+
+/** @param {string} id */
+const button = (id) => /** @type {HTMLButtonElement} */ (element(id));
+
+/** @type {(order: string, body?: unknown) => Promise<void>} */
+async function give(order, body) {
+  const { status, text } = await sendAsOperator(token, order, body);
+  write(element("refusal"), status === 204 ? "" : text || "That had no effect. Use the terminal.");
 }
 
-/** Each match has its own token, and a button that does nothing must not wait for an emergency. */
-export const checkToken = () => give("check");
+/** @type {(value: number | null, scale: number, digits: number, unit: string) => string} */
+const figure = (value, scale, digits, unit) => (value === null ? "–" : `${(value * scale).toFixed(digits)}${unit}`);
 
-export function operateIfInvited() {
-  if (!token) return;
-  element("operator").hidden = false;
-  element("stop").addEventListener("click", () => give("stop"));
-  element("resume").addEventListener("click", () => give("resume"));
-  addEventListener("keydown", (event) => {
-    if (event.code !== "Space" && event.code !== "Escape") return;
-    // Otherwise Space would press Resume, if that was clicked last.
-    event.preventDefault();
-    element("stop").focus();
-    give("stop");
+/** @type {(id: string, rows: string[][]) => void} */
+function fill(id, rows) {
+  children(element(id), "tr", rows.length).forEach((row, index) => {
+    children(row, "td", rows[index].length).forEach((cell, column) => write(cell, rows[index][column]));
   });
 }
+
+/** @param {State} state */
+function headline({ match, is_stopped, is_held }) {
+  if (match.result) return match.result;
+  if (is_stopped) return "Emergency stop";
+  if (match.countdown) return `Stand clear: ${match.countdown}`;
+  if (match.status === "ready") return match.tick ? "Playing" : "Starting the strategies…";
+  if (match.tick) return "Paused";
+  return is_held && match.status.paused ? "Ready to start" : "Getting ready";
+}
+
+/** @param {State} state */
+function writeReadiness({ match, cameras, robots, projector }) {
+  const lines = [
+    ...(match.countdown ? [] : reasonsOf(match)).map((text) => [text, text.startsWith("all is ready") ? "" : "missing"]),
+    ...match.notices.map((text) => [text, "notice"]),
+    ...(projector ? [projector.is_shown ? ["the projector's page is shown", ""] : ["the projector's page isn't shown on a whole screen", "notice"]] : []),
+    ...cameras.filter((camera) => !camera.trouble).map((camera) => [`camera "${camera.name}" gives pictures`, ""]),
+    ...robots.filter((robot) => robot.obeys).map((robot) => [`robot "${robot.name}" obeys`, ""]),
+  ];
+  list(element("readiness"), lines.map(([text]) => text)).forEach((item, index) => (item.className = lines[index][1]));
+}
+
+/** @param {import("./feed.js").Update<State>} update */
+function show({ state, pictures }) {
+  const { match, cameras, robots, projector } = state;
+  isOver = Boolean(match.result);
+  document.body.dataset.tick = String(match.tick);
+  element("controls").hidden = false;
+  const enabled = { stop: true, resume: state.is_stopped, start: state.is_held, pause: !state.is_held, restart: true };
+  Object.entries(enabled).forEach(([id, isEnabled]) => (button(id).disabled = !isEnabled));
+  writeStanding(match);
+  write(element("headline"), headline(state));
+  writeReadiness(state);
+  fill("robots", robots.map((robot) => [robot.name, figure(robot.volts, 1, 1, " V"), figure(robot.round_trip, 1000, 0, " ms"), figure(robot.jitter, 1000, 1, " ms"), figure(robot.loss, 100, 1, "%")]));
+  fill("latencies", [
+    ...cameras.map((camera) => [`Camera “${camera.name}” to poses`, figure(camera.latency, 1000, 0, " ms")]),
+    ...(projector ? [["Projector to floor", figure(projector.delay, 1000, 0, " ms")]] : []),
+    ["Longest recent tick", figure(state.longest_tick, 1000, 0, " ms")],
+  ]);
+  showCameras(cameras, pictures, (camera, knobs) => give(`cameras/${camera}`, knobs));
+}
+
+/** A button that does nothing must not wait for an emergency to show that. */
+function lost() {
+  document.querySelectorAll("button").forEach((one) => (one.disabled = true));
+  if (!isOver) write(element("headline"), "Not connected to a match. Trying again…");
+}
+
+async function where() {
+  const { status } = await sendAsOperator(token, "check");
+  write(element("refusal"), status === 403 ? "This page can't control this match: open the whole address that it printed." : "");
+  return status === 204 ? `operator/${encodeURIComponent(token)}/live` : null;
+}
+
+["stop", "resume", "start", "pause"].forEach((order) => (element(order).onclick = () => give(order)));
+element("restart").onclick = () => {
+  const isConfirmed = element("restart").textContent !== "Restart";
+  write(element("restart"), isConfirmed ? "Restart" : "Really?");
+  if (isConfirmed) give("restart");
+  else setTimeout(() => write(element("restart"), "Restart"), CONFIRM_MS);
+};
+addEventListener("keydown", (event) => {
+  if (event.code !== "Space" && event.code !== "Escape") return;
+  // Otherwise Space would press the button that was clicked last.
+  event.preventDefault();
+  element("stop").focus();
+  give("stop");
+});
+addEventListener("hashchange", () => location.reload());
+follow(where, show, lost);

@@ -2,7 +2,18 @@
 
 import { css } from "./painter.js";
 
-/** @typedef {{ name: string, colour: import("./painter.js").Colour, score: number }} Team */
+/** @typedef {{ letter: string, name: string, colour: import("./painter.js").Colour, score: number, share: number }} Team */
+/** @typedef {{ teams: Team[], clock: string }} Standing */
+/**
+ * @typedef {Standing & {
+ *   mode: "sim" | "arena",
+ *   status: "ready" | { waiting?: string[], paused?: string[] },
+ *   countdown: number | null,
+ *   notices: string[],
+ *   tick: number,
+ *   result: string | null,
+ * }} Headlines
+ */
 
 /** @param {string} id */
 export const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -25,15 +36,43 @@ export function children(parent, tag, count) {
   return /** @type {HTMLElement[]} */ ([...parent.children]);
 }
 
-/** @param {Team[]} teams */
-export function writeTeams(teams) {
+/** @type {(parent: Element, lines: string[]) => HTMLElement[]} */
+export function list(parent, lines) {
+  const items = children(parent, "li", lines.length);
+  items.forEach((item, index) => write(item, lines[index]));
+  return items;
+}
+
+/** @param {Standing} standing */
+export function writeStanding({ teams, clock }) {
   children(element("teams"), "li", teams.length).forEach((item, index) => {
-    const [name, score] = children(item, "span", 2);
-    [name.className, score.className] = ["name", "score"];
-    item.style.setProperty("--team", css(teams[index].colour));
-    write(name, teams[index].name);
-    write(score, String(teams[index].score));
+    const team = teams[index];
+    item.style.setProperty("--team", css(team.colour));
+    item.style.setProperty("--share", `${team.share * 100}%`);
+    const keys = /** @type {const} */ (["letter", "name", "score"]);
+    children(item, "span", keys.length).forEach((part, place) => {
+      part.className = keys[place];
+      write(part, String(team[keys[place]]));
+    });
   });
+  const shownClock = document.getElementById("clock");
+  if (shownClock) write(shownClock, clock);
+}
+
+/**
+ * What holds the match up.
+ * @param {Headlines} headlines
+ */
+export const reasonsOf = ({ status }) => (status === "ready" ? [] : (status.paused ?? status.waiting ?? []));
+
+/** @type {(token: string, path: string, body?: unknown) => Promise<{ status: number, text: string }>} */
+export async function sendAsOperator(token, path, body) {
+  try {
+    const response = await fetch(`operator/${encodeURIComponent(token)}/${path}`, { method: "POST", body: JSON.stringify(body) });
+    return { status: response.status, text: await response.text() };
+  } catch {
+    return { status: 0, text: "" };
+  }
 }
 
 /**

@@ -10,7 +10,7 @@
  *   | { kind: "polygon", points: Point[] }
  *   | { kind: "text", centre: Point, height: number, text: string }} Figure
  */
-/** @typedef {Figure & { layer: "physical" | "overlay", colour: Colour }} Mark */
+/** @typedef {Figure & { layer: "physical" | "overlay" | "caption", colour: Colour }} Mark */
 
 /** @param {Colour} colour */
 export function css([red, green, blue, opacity]) {

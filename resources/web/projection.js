@@ -3,7 +3,7 @@
 /** @typedef {[number, number]} Point */
 /** @typedef {(point: Point) => Point} Projection */
 /** @typedef {{ width: number, height: number }} Size */
-/** @typedef {{ step: number, rows: Point[][] }} Warp Where a grid on the field lies in a picture. */
+/** @typedef {{ step: number, rows: Point[][] }} Mesh Where a grid on the field lies in a picture, from 0 to 1. */
 
 /**
  * The largest centred place for `content` within `frame`.
@@ -32,14 +32,12 @@ export function fromAbove(field, canvas) {
 }
 
 /**
- * As the camera sees it, with its picture fitted to the canvas.
- * @param {Warp} warp
- * @param {Size} picture
- * @param {Size} canvas
+ * As a camera sees it or a projector throws it, with that picture at `place` on the canvas.
+ * @param {Mesh} mesh
+ * @param {Size & { left: number, top: number }} place
  * @returns {Projection}
  */
-export function throughCamera({ step, rows }, picture, canvas) {
-  const place = fit(picture, canvas);
+export function through({ step, rows }, place) {
   /** @type {(metres: number, count: number) => [number, number]} */
   const cell = (metres, count) => {
     const index = Math.max(0, Math.min(count - 2, Math.floor(metres / step + 1)));
@@ -52,9 +50,8 @@ export function throughCamera({ step, rows }, picture, canvas) {
     const pixel = (axis) => {
       /** @param {Point[]} points */
       const along = (points) => points[column][axis] * (1 - across) + points[column + 1][axis] * across;
-      // The server counts from the centre of the first pixel, and a canvas from its corner.
-      return along(rows[row]) * (1 - up) + along(rows[row + 1]) * up + 0.5;
+      return along(rows[row]) * (1 - up) + along(rows[row + 1]) * up;
     };
-    return [place.left + pixel(0) * place.scale, place.top + pixel(1) * place.scale];
+    return [place.left + pixel(0) * place.width, place.top + pixel(1) * place.height];
   };
 }

@@ -1,6 +1,6 @@
 // The replay's page: any tick, with what one seat saw, answered, drew and printed in it.
 
-import { children, clearedContext, element, write, writeTeams } from "./page.js";
+import { children, clearedContext, element, write, writeStanding } from "./page.js";
 import { paint } from "./painter.js";
 import { drawPlots, rounded } from "./plots.js";
 import { fromAbove } from "./projection.js";
@@ -9,7 +9,7 @@ import { fromAbove } from "./projection.js";
 /** @typedef {Record<string, unknown>} Fields */
 /**
  * @typedef {object} Frame
- * @property {import("./page.js").Team[]} teams
+ * @property {import("./page.js").Standing} standing
  * @property {{ size: import("./projection.js").Size, marks: Mark[] }} scene
  * @property {{ view: Fields, action: Fields | null, drawings: Mark[] }[]} seats
  */
@@ -105,7 +105,7 @@ async function show() {
   const { view, action, drawings } = frame.seats[seat];
   drawPlots(element("plots"), replay.plots.filter((plot) => (plot.seat ?? seat) === seat), tick, replay.ticks);
   paint(clearedContext(canvas), [...frame.scene.marks, ...drawings], fromAbove(frame.scene.size, canvas));
-  writeTeams(frame.teams);
+  writeStanding(frame.standing);
   element("inputs").replaceChildren(...tables("answer", action ?? {}), ...tables("world", view));
   writeLog(tick, seat);
   timeline.value = String(tick);

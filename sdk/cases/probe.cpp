@@ -31,6 +31,14 @@ public:
         world->Plot("angle", std::round(me.AngleTo(enemy) * 1000) + 0.5);
         world->Plot("distance", std::round(me.DistanceTo(enemy) * 1000));
         world->Plot("left out", INFINITY);
+        for (const Shot& shot : world->Shots()) {
+            world->DrawLine(shot, at(shot.VX, shot.VY), shot.Team);
+            world->DrawLine(at(shot.Damage, std::round(shot.Angle * 1000)), at(rules.ShotSpeed, 0), 5);
+        }
+        for (const Pickup& pickup : world->Pickups()) {
+            world->DrawLine(pickup, at(pickup.Radius, pickup.TimeLeft), static_cast<int>(pickup.Kind));
+            world->DrawLine(at(me.Shield, me.FastReload), at(enemy.Shield, enemy.FastReload), 6);
+        }
     }
 };
 

@@ -26,3 +26,12 @@ def move(world: World) -> None:
     world.plot("angle", round(me.angle_to(enemy) * 1000) + 0.5)
     world.plot("distance", round(me.distance_to(enemy) * 1000))
     world.plot("left out", math.inf)
+    for shot in world.shots:
+        world.draw_line(shot, (shot.vx, shot.vy), shot.team)
+        world.draw_line(
+            (shot.damage, round(shot.angle * 1000)), (world.rules["gun"]["shot_speed"], 0), 5
+        )
+    for pickup in world.pickups:
+        kind = ["health", "reload", "shield"].index(pickup.kind) + 1
+        world.draw_line(pickup, (pickup.radius, pickup.time_left), kind)
+        world.draw_line((me.shield, me.fast_reload), (enemy.shield, enemy.fast_reload), 6)

@@ -45,5 +45,14 @@ impl Strategy for Player {
         world.plot("angle", (me.angle_to(enemy) * 1000.0).round() + 0.5);
         world.plot("distance", (me.distance_to(enemy) * 1000.0).round());
         world.plot("left out", f64::INFINITY);
+        for shot in world.shots.clone() {
+            world.draw_line(shot, (shot.vx, shot.vy), shot.team as u32);
+            let angle = (shot.angle * 1000.0).round();
+            world.draw_line((shot.damage as f64, angle), (rules.shot_speed, 0.0), 5);
+        }
+        for pickup in world.pickups.clone() {
+            world.draw_line(pickup, (pickup.radius, pickup.time_left), pickup.kind as u32);
+            world.draw_line((me.shield, me.fast_reload), (enemy.shield, enemy.fast_reload), 6);
+        }
     }
 }

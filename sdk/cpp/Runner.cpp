@@ -56,6 +56,10 @@ struct UnitDTO { double X, Y, Angle, Radius; std::int32_t Charge, HP, TeamId, Id
 struct ObstacleDTO { double X, Y, Angle, Radius; std::int32_t Id; };
 struct ClockDTO { double Time, TimeLeft; };
 struct MotionDTO { double VX, VY, Spin, RawX, RawY, RawAngle, RawAge; };
+struct EffectsDTO { double Shield, FastReload; };
+struct ItemsHeader { std::int32_t TotalShots, TotalPickups; };
+struct ShotDTO { double X, Y, VX, VY; std::int32_t TeamId, Damage; };
+struct PickupDTO { double X, Y, Radius, TimeLeft; std::int32_t Kind; };
 struct ControlHeader { std::int32_t TotalUnits, IsCrashed; char Name[31]; char Padding; };
 struct UnitControlDTO {
     double LeftControl, RightControl;
@@ -175,11 +179,12 @@ public:
     void ReadStart(Link& link) {
         const auto start = link.Read<StartHeader>();
         rules_ = {start.Seed, start.Health, start.ReloadTicks, start.FullChargeTicks, start.Damage,
-                  start.TickSeconds, start.Duration, start.Wheelbase, start.TopSpeed, {}};
+                  start.TickSeconds, start.Duration, start.Wheelbase, start.TopSpeed, {}, 0};
         for (int i = 0; i < start.TotalWalls; ++i) {
             const auto wall = link.Read<WallDTO>();
             rules_.Walls.push_back({{{wall.X, wall.Y}, wall.Angle}, wall.Length, wall.Width});
         }
+        rules_.ShotSpeed = link.Read<double>();
     }
 
     // Returns false when the match is over.
@@ -195,6 +200,7 @@ public:
         clock_ = link.Read<ClockDTO>();
         for (Unit& unit : units_) SetMotion(unit, link.Read<MotionDTO>());
         for (Body& obstacle : obstacles_) SetMotion(obstacle, link.Read<MotionDTO>());
+        ReadItems(link);
         mine_.clear(), enemies_.clear(), controls_.clear(), notes_.clear();
         for (const Unit& unit : units_) {
             if (unit.Team == Team()) controls_.push_back({0, 0, false, false, {}, unit.Id});
@@ -227,6 +233,8 @@ public:
     const std::vector<Unit>& Enemies() const override { return enemies_; }
     const std::vector<Unit>& Units() const override { return units_; }
     const std::vector<Body>& Obstacles() const override { return obstacles_; }
+    const std::vector<Shot>& Shots() const override { return shots_; }
+    const std::vector<Pickup>& Pickups() const override { return pickups_; }
     int Tick() const override { return header_.Tick; }
     double Time() const override { return clock_.Time; }
     double TimeLeft() const override { return clock_.TimeLeft; }
@@ -247,6 +255,23 @@ public:
     void Plot(const std::string& name, double value) override { Note({4, 0, value, 0, 0, 0, {}}, name); }
 
 private:
+    void ReadItems(Link& link) {
+        for (Unit& unit : units_) {
+            const auto dto = link.Read<EffectsDTO>();
+            unit.Shield = dto.Shield, unit.FastReload = dto.FastReload;
+        }
+        const auto items = link.Read<ItemsHeader>();
+        shots_.resize(items.TotalShots), pickups_.resize(items.TotalPickups);
+        for (Shot& shot : shots_) {
+            const auto dto = link.Read<ShotDTO>();
+            shot = {{{dto.X, dto.Y}, std::atan2(dto.VY, dto.VX)}, dto.VX, dto.VY, dto.TeamId, dto.Damage};
+        }
+        for (Pickup& pickup : pickups_) {
+            const auto dto = link.Read<PickupDTO>();
+            pickup = {{dto.X, dto.Y}, dto.Radius, dto.TimeLeft, static_cast<PickupKind>(dto.Kind)};
+        }
+    }
+
     double Power(double value) {
         if (!std::isnan(value)) return std::max(-1.0, std::min(1.0, value));
         if (!hasWarned_) std::puts("botfield: a motor command is NaN, which counts as 0");
@@ -271,6 +296,8 @@ private:
     ClockDTO clock_{};
     std::vector<Unit> units_, mine_, enemies_;
     std::vector<Body> obstacles_;
+    std::vector<Shot> shots_;
+    std::vector<Pickup> pickups_;
     std::vector<UnitControlDTO> controls_;
     std::vector<NoteDTO> notes_;
     bool hasWarned_ = false;

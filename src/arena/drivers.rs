@@ -35,13 +35,16 @@ impl Drivers {
                 self.0[robot].as_mut().map(|trim| trim.powers(command.controls, volts, tick));
             let powers = trimmed.unwrap_or(command.controls);
             sent[robot] = Actuation { controls: powers, ..*command };
+            let health = link.health(now);
             states.push(RobotState {
                 body,
                 name: name.clone(),
                 powers: powers.map(|power| (power * 1e4).round() / 1e4),
                 volts,
                 jitter: link.jitter(),
-                loss: link.health(now).map(|health| health.loss),
+                obeys: link.is_obeyed(now),
+                round_trip: health.map(|health| health.round_trip_ms / 1000.0),
+                loss: health.map(|health| health.loss),
             });
         }
         fleet.send(|robot| sent[robot], now);

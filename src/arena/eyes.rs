@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::site::Site;
+use crate::site::{self, Site};
 use crate::vision::{Doubt, Feed, Frame, Look, News, moved_camera};
-use crate::world::{Error, Pose};
+use crate::world::{CameraState, Error, Outline, Pose};
 
 /// Seconds of silence after which a camera or a marker is lost. Shorter pauses a match for every hand
 /// over the field; longer lets a robot drive blind for longer.
@@ -17,19 +17,25 @@ pub(crate) struct Eyes {
     cameras: Vec<Camera>,
     /// How old a picture usually is when its poses arrive.
     delay: f64,
+    mains: u32,
     /// By id, with the capture time.
     poses: BTreeMap<u32, (Pose, f64)>,
     doubts: BTreeMap<u32, (Doubt, f64)>,
 }
 
 struct Camera {
-    name: String,
+    listed: site::Camera,
     feed: Box<dyn Feed>,
     /// The newest that was believed.
     frame: Option<Frame>,
     /// How much robots were driven since its picture last changed.
     unseen_effort: f64,
     trouble: Option<String>,
+    /// The newest, even if it wasn't believed, and what is in it.
+    shown: Option<(Frame, Vec<Outline>)>,
+    /// Seconds between its pictures, and from one to its poses, lately.
+    period: f64,
+    latency: f64,
     has_ended: bool,
 }
 
@@ -37,21 +43,30 @@ impl Eyes {
     /// Takes a feed for each of the site's cameras.
     pub fn new(site: &Site, feeds: Vec<Box<dyn Feed>>, delay: f64) -> Self {
         let cameras = site.cameras.iter().zip(feeds).map(|(camera, feed)| Camera {
-            name: camera.name.clone(),
+            listed: camera.clone(),
+            shown: None,
+            period: 0.0,
+            latency: 0.0,
             feed,
             frame: None,
             unseen_effort: 0.0,
             trouble: None,
             has_ended: false,
         });
-        Self { cameras: cameras.collect(), delay, poses: BTreeMap::new(), doubts: BTreeMap::new() }
+        Self {
+            cameras: cameras.collect(),
+            delay,
+            mains: site.mains,
+            poses: BTreeMap::new(),
+            doubts: BTreeMap::new(),
+        }
     }
 
     /// The markers' new poses with their capture times, oldest first. `effort` is the highest
     /// power of any motor, times the seconds since the last call.
-    pub fn look(&mut self, effort: f64) -> Vec<(u32, Pose, f64)> {
+    pub fn look(&mut self, effort: f64, now: f64) -> Vec<(u32, Pose, f64)> {
         let mut looks: Vec<Look> =
-            self.cameras.iter_mut().filter_map(|camera| camera.look(effort)).collect();
+            self.cameras.iter_mut().filter_map(|camera| camera.look(effort, now)).collect();
         looks.sort_by(|a, b| a.frame.time.total_cmp(&b.frame.time));
         let mut news = Vec::new();
         for Look { frame: Frame { time, .. }, markers, .. } in looks {
@@ -66,14 +81,25 @@ impl Eyes {
         news
     }
 
-    /// The first camera's.
-    pub fn frame(&self) -> Option<Frame> {
-        self.cameras.first()?.frame.clone()
+    pub fn states(&self, now: f64) -> Vec<CameraState> {
+        let state = |camera: &Camera| CameraState {
+            name: camera.listed.name.clone(),
+            picture: camera.shown.as_ref().map(|(frame, _)| (frame.picture.clone(), frame.time)),
+            outlines: camera.shown.iter().flat_map(|(_, outlines)| outlines).cloned().collect(),
+            rate: if camera.period > 0.0 { 1.0 / camera.period } else { 0.0 },
+            latency: camera.latency,
+            trouble: self.trouble(camera, now).map(Into::into),
+            knobs: camera.listed.knobs(self.mains),
+        };
+        self.cameras.iter().map(state).collect()
     }
 
     /// The name of a camera whose recording is over.
     pub fn ended(&self) -> Option<&str> {
-        self.cameras.iter().find(|camera| camera.has_ended).map(|camera| camera.name.as_str())
+        self.cameras
+            .iter()
+            .find(|camera| camera.has_ended)
+            .map(|camera| camera.listed.name.as_str())
     }
 
     fn is_fresh(&self, taken_at: f64, now: f64) -> bool {
@@ -82,16 +108,17 @@ impl Eyes {
 
     /// A line for each camera that is lost.
     pub fn complaints(&self, now: f64) -> Vec<String> {
-        let lost = self.cameras.iter().filter(|camera| {
-            !camera.frame.as_ref().is_some_and(|frame| self.is_fresh(frame.time, now))
-        });
-        let line = |Camera { name, trouble, .. }: &Camera| {
-            format!(
-                "camera \"{name}\": {}",
-                trouble.as_deref().unwrap_or("no picture comes: check its cable or its network")
-            )
+        let line = |camera: &Camera| {
+            Some(format!("camera \"{}\": {}", camera.listed.name, self.trouble(camera, now)?))
         };
-        lost.map(line).collect()
+        self.cameras.iter().filter_map(line).collect()
+    }
+
+    fn trouble<'a>(&self, camera: &'a Camera, now: f64) -> Option<&'a str> {
+        let is_lost = !camera.frame.as_ref().is_some_and(|frame| self.is_fresh(frame.time, now));
+        is_lost.then(|| {
+            camera.trouble.as_deref().unwrap_or("no picture comes: check its cable or its network")
+        })
     }
 
     /// Where a marker is, or why that isn't known and what to do.
@@ -107,9 +134,19 @@ impl Eyes {
 }
 
 impl Camera {
-    fn look(&mut self, effort: f64) -> Option<Look> {
+    fn look(&mut self, effort: f64, now: f64) -> Option<Look> {
         self.unseen_effort += effort;
-        let trouble = match self.feed.poll()? {
+        let mut news = self.feed.poll()?;
+        if let News::Look(Look { frame, outlines, .. }) = &mut news {
+            let smooth = |mean: &mut f64, value: f64| {
+                *mean += (value - *mean) * if *mean == 0.0 { 1.0 } else { 0.05 }
+            };
+            smooth(&mut self.latency, now - frame.time);
+            if let Some((last, _)) = self.shown.replace((frame.clone(), std::mem::take(outlines))) {
+                smooth(&mut self.period, (frame.time - last.time).min(1.0));
+            }
+        }
+        let trouble = match news {
             News::Ended => {
                 self.has_ended = true;
                 return None;

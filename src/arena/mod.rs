@@ -20,16 +20,17 @@ use crate::link::{Fleet, OpenPort};
 use crate::motion::{Estimator, Profile, Sighting, make_safe};
 use crate::physics::find_contacts;
 use crate::site::Site;
-use crate::vision::{Feed, Frame};
+use crate::vision::Feed;
 use crate::world::{
-    Actuation, BodyState, Clock, EmergencyStop, IEnvironment, Metronome, Placement, Result, Sensed,
-    Setup, Status,
+    Actuation, BodyState, CameraState, Clock, Desk, IEnvironment, Metronome, Placement, Result,
+    Sensed, Setup, Status,
 };
 
 /// Bodies that are seen within this many metres of each other are taken to touch.
 const TOUCHING: f64 = 0.004;
 /// Seconds for which all must be well before robots move, so that hands can be taken away.
 const COUNTDOWN: f64 = 3.0;
+const TO_START: &str = "press Start on the operator's page, or type `go` in the terminal";
 
 /// All that the arena knows of the world outside: time, bytes and what cameras see.
 pub(crate) struct Hardware {
@@ -41,12 +42,10 @@ pub(crate) struct Hardware {
     pub feeds: Vec<Box<dyn Feed>>,
 }
 
-/// The first camera's frame that the newest poses came from.
-pub(crate) type Preview = Rc<RefCell<Option<Frame>>>;
-
 pub(crate) struct Arena {
-    pub preview: Preview,
-    pub emergency: EmergencyStop,
+    /// As they were at the last step.
+    pub cameras: Rc<RefCell<Vec<CameraState>>>,
+    pub desk: Desk,
     /// Whether a match may begin with its obstacles wherever they stand.
     pub has_loose_obstacles: bool,
     site: Site,
@@ -76,6 +75,9 @@ struct Run {
     /// When one last drove to its place.
     staged_at: f64,
     substitutions: Vec<String>,
+    countdown: Option<u32>,
+    /// Whether only the operator holds the match up.
+    awaits_operator: bool,
 }
 
 impl Arena {
@@ -86,8 +88,8 @@ impl Arena {
         Hardware { clock, mut open_port, key, feeds }: Hardware,
     ) -> Self {
         Self {
-            preview: Preview::default(),
-            emergency: EmergencyStop::default(),
+            cameras: Rc::default(),
+            desk: Desk::default(),
             has_loose_obstacles: false,
             fleet: Fleet::open(&site, key, &mut open_port),
             eyes: Eyes::new(&site, feeds, profile.camera.delay),
@@ -126,7 +128,11 @@ impl Arena {
         now: f64,
     ) -> Vec<String> {
         let mut lines = self.inspect(now).faults();
-        if self.emergency.is_pressed() {
+        let is_held = self.desk.hold.is_pressed();
+        if is_held && self.run.has_begun {
+            lines.insert(0, format!("the operator has paused the match: {TO_START}"));
+        }
+        if self.desk.emergency.is_pressed() {
             lines.insert(
                 0,
                 "emergency stop: resume on the operator's page, or type `go` in the terminal"
@@ -138,14 +144,19 @@ impl Arena {
             lines.extend(self.inspect(now).misplaced_obstacles());
         }
         let run = &mut self.run;
-        let countdown = |since: f64, what: &str| {
-            let left = COUNTDOWN - (now - since);
-            Vec::from_iter((left > 0.0).then(|| format!("stand clear: {what} in {}", left.ceil())))
+        (run.countdown, run.awaits_operator) = (None, false);
+        let mut countdown = |since: f64, what: &str| {
+            run.countdown =
+                Some((COUNTDOWN - (now - since)).ceil() as u32).filter(|left| *left > 0);
+            Vec::from_iter(run.countdown.map(|left| format!("stand clear: {what} in {left}")))
         };
         if !lines.is_empty() {
             run.held_at = now;
             run.staging.halt();
             return lines;
+        } else if is_held && run.staging.is_done(states) {
+            (run.staged_at, run.awaits_operator) = (now, true);
+            return vec![format!("all is ready: {TO_START}")];
         } else if run.staging.is_done(states) {
             return countdown(
                 run.held_at.max(run.staged_at),
@@ -203,7 +214,7 @@ impl IEnvironment for Arena {
         for (command, own) in commands.iter_mut().zip(run.own_commands.iter().flatten()) {
             command.controls = own.controls;
         }
-        if self.emergency.is_pressed() {
+        if self.desk.emergency.is_pressed() {
             commands.iter_mut().for_each(|command| command.controls = [0.0; 2]);
         }
         let timing = (self.clock.now(), run.setup.tick);
@@ -214,11 +225,11 @@ impl IEnvironment for Arena {
         run.estimator.advance(&commands, now);
         let power =
             commands.iter().flat_map(|command| command.controls).map(f64::abs).fold(0.0, f64::max);
-        for (id, pose, time) in self.eyes.look(power * run.setup.tick) {
+        for (id, pose, time) in self.eyes.look(power * run.setup.tick, now) {
             let body = run.roles.iter().position(|role| role.marker == id);
             body.into_iter().for_each(|body| run.estimator.observe(Sighting { body, pose, time }));
         }
-        self.preview.replace(self.eyes.frame());
+        self.cameras.replace(self.eyes.states(now));
         if !run.has_begun && !run.is_halted {
             self.bring_in_a_spare(now);
         }
@@ -235,14 +246,23 @@ impl IEnvironment for Arena {
         self.run.own_commands = (!hold_ups.is_empty()).then_some(commands);
         sensed.status = match self.eyes.ended() {
             Some(name) => Status::CloseRequested(format!("the video of camera \"{name}\" is over")),
+            None if self.desk.restart.is_pressed() => {
+                Status::CloseRequested("the match is restarted".into())
+            }
             None if hold_ups.is_empty() => {
                 (self.run.has_begun, self.run.staging) = (true, Staging::default());
                 Status::Ready
             }
-            // A wait has a time limit, and an emergency has none.
-            None if self.run.has_begun || self.emergency.is_pressed() => Status::Paused(hold_ups),
+            // A wait has a time limit, and the operator has none.
+            None if self.run.has_begun
+                || self.run.awaits_operator
+                || self.desk.emergency.is_pressed() =>
+            {
+                Status::Paused(hold_ups)
+            }
             None => Status::Waiting(hold_ups),
         };
+        sensed.countdown = self.run.countdown;
         let untrimmed = self.run.drivers.notices(&self.run.roles, &self.profile);
         (sensed.time, sensed.notices) = (
             now,

@@ -7,6 +7,7 @@ mod field;
 mod least_squares;
 mod lens;
 mod mounting;
+mod projector;
 mod sheets;
 mod survey;
 mod wiring;
@@ -17,6 +18,7 @@ pub(crate) use dynamics::{GENERATOR, Measurement, Recorder, Summary, Tour, page}
 pub(crate) use field::{Sight, calibrate_field, illustrate};
 pub(crate) use lens::{Album, FittedLens, fit_lens};
 pub(crate) use mounting::Mounting;
+pub(crate) use projector::{FittedProjector, ProjectorSurvey};
 pub(crate) use sheets::{Paper, board_sheet, marker_sheets};
 pub(crate) use survey::Survey;
 pub(crate) use wiring::WiringCheck;

@@ -236,7 +236,10 @@ impl<'a> WiringCheck<'a> {
             };
             let before = self.clock.now();
             self.fleet.beat(self.clock.as_mut(), command);
-            self.eyes.look(controls[0].abs().max(controls[1].abs()) * (self.clock.now() - before));
+            self.eyes.look(
+                controls[0].abs().max(controls[1].abs()) * (self.clock.now() - before),
+                self.clock.now(),
+            );
         }
         let interruption = self
             .interrupted

@@ -8,7 +8,8 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// From now on those signals set the flag, and end nothing.
 pub(super) fn catch() -> Result<&'static AtomicBool> {
-    ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))
-        .map_err(|error| Error::failure(format!("can't catch Ctrl-C: {error}")))?;
-    Ok(&INTERRUPTED)
+    match ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed)) {
+        Ok(()) | Err(ctrlc::Error::MultipleHandlers) => Ok(&INTERRUPTED),
+        Err(error) => Err(Error::failure(format!("can't catch Ctrl-C: {error}"))),
+    }
 }

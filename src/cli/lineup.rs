@@ -12,10 +12,10 @@ use crate::world::{Error, Physical, Playable, Result};
 #[derive(clap::Args, Clone)]
 pub(super) struct RulesArguments {
     /// A .py, .cpp or .rs file, an executable, `keyboard`, `remote`, or a built-in name: idle,
-    /// random, naive, hunter, dodger, ambusher
+    /// random, naive, hunter, dodger, ambusher, scavenger
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
-    /// The game to play
+    /// The game to play: duel or duel-projected
     #[arg(long, default_value = "duel")]
     pub game: String,
     /// A YAML file with the game's settings that differ from the defaults
@@ -107,6 +107,7 @@ impl<G: Playable> Lineup<G> {
             seats,
             settings,
             profile: self.profile.clone(),
+            video: None,
         })
     }
 }

@@ -4,6 +4,7 @@
 mod check;
 #[cfg_attr(not(feature = "vision"), path = "no_hardware.rs")]
 mod hardware;
+mod inspection;
 mod interrupt;
 mod join;
 mod league;

@@ -9,39 +9,38 @@ use super::output::note;
 use crate::strategy::{Door, Entrant, Guest, KeyState, Kind, new_token};
 use crate::world::{Error, Playable, Result};
 
-pub(super) struct Seats<G> {
-    pub entrants: Vec<Entrant<G>>,
-    /// The token and the keys of each seat that a person plays.
-    pub keyboards: Vec<(String, KeyState)>,
-}
-
 pub(super) fn token() -> Result<String> {
     new_token().map_err(|error| Error::failure(format!("no token can be made: {error}")))
+}
+
+/// The token and the keys of each seat that a person plays.
+pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<(String, KeyState)>> {
+    let played = lineup.recipes.iter().filter(|recipe| matches!(recipe.kind, Kind::Keyboard));
+    played.map(|_| Ok((token()?, KeyState::default()))).collect()
 }
 
 /// Waits for remote clients at `address`, until all have come or `stop` is set.
 pub(super) fn fill<G: Playable>(
     lineup: &Lineup<G>,
+    keyboards: &[(String, KeyState)],
     address: Option<SocketAddr>,
     stop: &AtomicBool,
-) -> Result<Seats<G>> {
+) -> Result<Vec<Entrant<G>>> {
     let remote =
         lineup.recipes.iter().enumerate().filter(|(_, recipe)| matches!(recipe.kind, Kind::Remote));
     let mut guests =
         await_guests(&remote.map(|(seat, _)| seat).collect::<Vec<_>>(), address, stop)?.into_iter();
-    let mut keyboards = Vec::new();
+    let mut keyboards = keyboards.iter();
     let entrants = lineup.recipes.iter().map(|recipe| match recipe.kind {
-        Kind::Keyboard => {
-            let keys = KeyState::default();
-            keyboards.push((token()?, keys.clone()));
-            Ok(Entrant::keyboard(keys))
+        Kind::Keyboard if let Some((_, keys)) = keyboards.next() => {
+            Ok(Entrant::keyboard(keys.clone()))
         }
         Kind::Remote if let Some(guest) = guests.next() => {
             Ok(Entrant::remote(lineup.game_name, guest))
         }
         _ => recipe.entrant(lineup.game_name),
     });
-    Ok(Seats { entrants: entrants.collect::<Result<_>>()?, keyboards })
+    entrants.collect()
 }
 
 fn await_guests(

@@ -31,9 +31,10 @@ impl ForAnyGame for &Arguments {
             environment: Simulator::new(stage.lineup.profile.clone()),
             mode: Mode::Sim,
             pacing: if is_watched { Pacing::Watched } else { Pacing::Unpaced },
-            emergency: None,
             wait_limit: f64::INFINITY,
-            camera: Box::new(|| None),
+            console: None,
+            keeps_video: false,
+            before_a_restart: Box::new(|| {}),
         };
         stage.play(venue, &mut [])
     }

@@ -2,18 +2,21 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use super::inspection::Inspection;
 use super::lineup::{Lineup, RulesArguments};
 use super::output::{note, open_browser, show_log};
 use super::{interrupt, seats};
 use crate::games::Listing;
+use crate::paint::Mesh;
 use crate::play::{Match, Observer, Pacing, Plan, Recording, play};
-use crate::replay::{Mode, Writer};
+use crate::replay::{Film, Mode, Writer};
 use crate::strategy::Kind;
-use crate::view::{Backdrop, Controls, LivePage};
+use crate::view::{Console, Controls, LivePage};
 use crate::world::{
-    EmergencyStop, Error, Game, IEnvironment, Notebook, Physical, Playable, Report, Result, Status,
+    Error, Game, IEnvironment, Notebook, Physical, Playable, Report, Result, Status,
 };
 
 #[derive(clap::Args, Clone)]
@@ -30,6 +33,9 @@ pub(super) struct MatchArguments {
     /// Serve the live page here [default: 127.0.0.1:8390, or a free port]
     #[arg(long, value_name = "ADDRESS:PORT")]
     pub listen: Option<SocketAddr>,
+    /// Stream the match to a Rerun viewer, or into a file
+    #[arg(long, value_name = "HOST:PORT|FILE.rrd", num_args = 0..=1, require_equals = true, default_missing_value = "127.0.0.1:9876")]
+    pub rerun: Option<String>,
     /// Let `remote` seats connect here [default: a free port on 127.0.0.1]
     #[arg(long, value_name = "ADDRESS:PORT")]
     accept: Option<SocketAddr>,
@@ -50,10 +56,11 @@ pub(super) struct Venue<E> {
     pub mode: Mode,
     pub pacing: Pacing,
     pub wait_limit: f64,
-    /// For the operator's page.
-    pub emergency: Option<EmergencyStop>,
-    /// The picture to draw the live page over.
-    pub camera: Box<dyn Fn() -> Option<Backdrop>>,
+    /// An arena's.
+    pub console: Option<Console>,
+    /// Whether the replay gets the cameras' video.
+    pub keeps_video: bool,
+    pub before_a_restart: Box<dyn Fn()>,
 }
 
 /// A result, and what went wrong on the way to it.
@@ -85,44 +92,81 @@ impl<'a, G: Playable> Stage<'a, G> {
         venue: Venue<E>,
         extra: &mut [&mut dyn Observer<G>],
     ) -> Result<Played> {
-        let Venue { environment, mode, pacing, wait_limit, emergency, camera } = venue;
+        let Venue { environment, mode, pacing, wait_limit, console, keeps_video, before_a_restart } =
+            venue;
         if pacing == Pacing::Unpaced && self.has_keyboard() {
             return Err(
                 Error::input("`keyboard` needs a match in real time").hint("leave out --unpaced")
             );
         }
-        let Self { arguments, lineup } = self;
-        let plan = Plan { pacing, wait_limit, stop: interrupt::catch()? };
-        let seats::Seats { entrants, keyboards } =
-            seats::fill(&lineup, arguments.accept, plan.stop)?;
-        let header = lineup.header(
+        let (Self { arguments, lineup }, is_live) = (self, pacing != Pacing::Unpaced);
+        let (plan, seed) =
+            (Plan { pacing, wait_limit, stop: interrupt::catch()? }, arguments.rules.seed);
+        let cameras = console.as_ref().map(|console| console.cameras.clone()).unwrap_or_default();
+        let mut inspection = arguments
+            .rerun
+            .as_deref()
+            .map(|target| Inspection::open(target, is_live, cameras.clone()))
+            .transpose()?;
+        let controls = Controls { keyboards: seats::keyboards(&lineup)?, keys_help: G::KEYS };
+        let fill = || seats::fill(&lineup, &controls.keyboards, arguments.accept, plan.stop);
+        let mut entrants = fill()?;
+        let mut header = lineup.header(
             mode,
-            arguments.rules.seed,
+            seed,
             entrants.iter().map(|entrant| entrant.name.clone()).collect(),
         )?;
-        let operator = emergency
-            .map(|emergency| seats::token().map(|token| (token, emergency)))
-            .transpose()?;
-        let controls = Controls { keyboards, keys_help: G::KEYS, operator };
-        let page = (pacing != Pacing::Unpaced)
-            .then(|| LivePage::serve(arguments.listen, &header, camera, controls.clone()));
-        let mut page = page.transpose()?.inspect(|page| announce(page, &controls, arguments.watch));
-        let mut r#match = Match::new(lineup.game, environment, arguments.rules.seed)?;
-        let writer =
-            arguments.replay.as_deref().map(|path| Writer::create(path, &header)).transpose()?;
-        let (mut recording, mut logs) = (writer.map(Recording::new), Logs(&header.seats));
+        let page = is_live
+            .then(|| LivePage::serve(arguments.listen, &header, console.clone(), controls.clone()));
+        let mut page = page
+            .transpose()?
+            .inspect(|page| announce(page, &controls, console.as_ref(), arguments.watch));
+        let game = G::new(lineup.game.settings().clone(), entrants.len())?;
+        let mut r#match = Match::new(game, environment, seed)?;
+        let first_camera = cameras.borrow().first().map(|camera| camera.name.clone());
+        header.video = first_camera.zip(
+            console.as_ref().filter(|_| keeps_video).map(|console| Mesh::clone(&console.mesh)),
+        );
 
-        let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut logs];
-        observers.extend(extra.iter_mut().map(|observer| &mut **observer as &mut dyn Observer<G>));
-        observers.extend(page.as_mut().map(|page| page as &mut dyn Observer<G>));
-        observers.extend(recording.as_mut().map(|recording| recording as &mut dyn Observer<G>));
-        let report = play(&mut r#match, entrants, &plan, &mut observers);
+        let (report, saved) = loop {
+            let writer = arguments
+                .replay
+                .as_deref()
+                .map(|path| Writer::create(path, &header))
+                .transpose()?;
+            let (mut recording, mut logs) = (writer.map(Recording::new), Logs(&header.seats));
+            if let Some(recording) = recording.as_mut().filter(|_| keeps_video) {
+                recording.video = Some((Film::new(is_live), cameras.clone()));
+            }
+            let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut logs];
+            observers
+                .extend(extra.iter_mut().map(|observer| &mut **observer as &mut dyn Observer<G>));
+            observers.extend(page.as_mut().map(|page| page as &mut dyn Observer<G>));
+            observers
+                .extend(inspection.as_mut().map(|inspection| inspection as &mut dyn Observer<G>));
+            observers.extend(recording.as_mut().map(|recording| recording as &mut dyn Observer<G>));
+            let report = play(&mut r#match, entrants, &plan, &mut observers);
+            let saved = recording.map_or(Ok(false), Recording::finish);
 
-        let saved = recording.map_or(Ok(false), Recording::finish);
+            let is_cut_short =
+                report.as_ref().is_ok_and(|report| report.reason == Report::INTERRUPTED)
+                    && !plan.stop.load(Ordering::Relaxed);
+            let Some(console) = console
+                .as_ref()
+                .filter(|console| is_cut_short && console.desk.restart.is_pressed())
+            else {
+                break (report, saved);
+            };
+            note("The match is restarted.");
+            console.desk.restart.release();
+            before_a_restart();
+            entrants = fill()?;
+            r#match.reset(seed)?;
+        };
         if let (Some(path), Ok(true)) = (&arguments.replay, &saved) {
             note(format_args!("Replay: {}", path.display()));
         }
-        let (report, saved) = (report?, saved.map(drop));
+        let (report, saved) = (report?, saved.and(inspection.map_or(Ok(()), Inspection::finish)));
         let trouble = match &r#match.sensed().status {
             _ if report.reason != Report::INTERRUPTED => saved,
             Status::CloseRequested(why) => saved.and(Err(Error::failure(why))),
@@ -133,16 +177,18 @@ impl<'a, G: Playable> Stage<'a, G> {
     }
 }
 
-/// Prints the page's address, the operator's and each keyboard's, and opens one of them.
-fn announce(page: &LivePage, Controls { keyboards, operator, .. }: &Controls, watch: bool) {
-    note(format_args!("Watch at {}", page.url()));
-    let to_operate = operator.as_ref().map(|(token, _)| format!("{}#operator={token}", page.url()));
-    to_operate.iter().for_each(|url| note(format_args!("Operate at {url}")));
+/// Prints the address of each page, and opens one of them.
+fn announce(page: &LivePage, controls: &Controls, console: Option<&Console>, watch: bool) {
+    let url = page.url();
+    note(format_args!("Watch at {url}"));
+    if let Some(Console { token, projector, .. }) = console {
+        note(format_args!("Operate at {url}operator#{token}"));
+        projector.iter().for_each(|_| note(format_args!("Project {url}projector")));
+    }
     let to_play: Vec<String> =
-        keyboards.iter().map(|(token, _)| format!("{}#{token}", page.url())).collect();
+        controls.keyboards.iter().map(|(token, _)| format!("{url}#{token}")).collect();
     to_play.iter().for_each(|url| note(format_args!("Play at {url} (the match waits for you)")));
-    let to_watch = watch.then(|| to_operate.unwrap_or_else(|| page.url()));
-    if to_play.into_iter().next().or(to_watch).is_some_and(|url| open_browser(&url)) {
+    if to_play.into_iter().next().or(watch.then_some(url)).is_some_and(|url| open_browser(&url)) {
         page.await_viewer(Duration::from_secs(5));
     }
 }

@@ -27,6 +27,11 @@ impl Cache {
         })
     }
 
+    /// A file beside the entries, which is never removed.
+    pub fn lasting(&self, name: &str) -> PathBuf {
+        self.0.with_file_name(name)
+    }
+
     /// A name that stands for all of `parts`, and for this version of botfield.
     pub fn key(parts: &[&[u8]]) -> String {
         let mut hash = xxhash_rust::xxh64::Xxh64::new(0);

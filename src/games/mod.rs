@@ -19,17 +19,20 @@ pub(crate) trait ForAnyGame {
 pub(crate) fn with_game<W: ForAnyGame>(name: &str, work: W) -> Result<W::Output> {
     match name.to_lowercase().as_str() {
         "duel" => work.run(duel::LISTING),
-        _ => {
-            Err(Error::input(format!("there is no game called `{name}`"))
-                .hint("the games are: duel"))
-        }
+        "duel-projected" => work.run(duel::PROJECTED),
+        _ => Err(Error::input(format!("there is no game called `{name}`"))
+            .hint("the games are: duel, duel-projected")),
     }
 }
 
 /// A game as the product offers it: a name, and default settings in YAML.
 pub(crate) struct Listing<G> {
     pub name: &'static str,
+    /// Whether it needs a projector to be followed on a floor.
+    pub is_projected: bool,
     defaults: &'static str,
+    /// What this variant of a game changes in them.
+    changes: &'static str,
     game: PhantomData<G>,
 }
 
@@ -46,7 +49,11 @@ pub(crate) struct Choices<'a> {
 
 impl<G: Game> Listing<G> {
     const fn new(name: &'static str, defaults: &'static str) -> Self {
-        Self { name, defaults, game: PhantomData }
+        Self { name, defaults, is_projected: false, changes: "", game: PhantomData }
+    }
+
+    const fn projected(&self, name: &'static str, changes: &'static str) -> Self {
+        Self { name, is_projected: true, changes, defaults: self.defaults, game: PhantomData }
     }
 
     pub fn create(&self, seats: usize, choices: Choices<'_>) -> Result<G> {
@@ -59,7 +66,8 @@ impl<G: Game> Listing<G> {
         seats: usize,
         choices: Choices<'_>,
     ) -> Result<G> {
-        let defaults = Document::parse(self.name, self.defaults)?;
+        let defaults = Document::parse(self.name, self.changes)?
+            .over(Document::parse(self.name, self.defaults)?);
         let config = config.map(|config| config.over(defaults.clone()));
         let chosen = config.as_ref().unwrap_or(&defaults);
         let mut settings = chosen.decode()?;

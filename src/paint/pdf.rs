@@ -31,8 +31,12 @@ pub(crate) fn pdf(pages: &[Scene]) -> Vec<u8> {
 }
 
 fn draw(scene: &Scene, height: f64) -> Content {
-    let (painter, mut content) =
-        (Painter { scale: POINTS_A_METRE, origin: Vec2::new(0.0, height) }, Content::new());
+    let (painter, mut content) = (
+        Painter(|point: Vec2| {
+            Vec2::new(point.x * POINTS_A_METRE, height - point.y * POINTS_A_METRE)
+        }),
+        Content::new(),
+    );
     // A painter's y is down.
     content.transform([1.0, 0.0, 0.0, -1.0, 0.0, height as f32]);
     for mark in &scene.marks {

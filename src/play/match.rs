@@ -161,6 +161,14 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         scene
     }
 
+    /// The same, with each body where a camera last saw it.
+    pub(crate) fn scene_as_seen(&self) -> Scene {
+        let mut scene = Scene::default();
+        self.game
+            .draw(&self.sensed.bodies.iter().map(|body| body.raw).collect::<Vec<_>>(), &mut scene);
+        scene
+    }
+
     pub(crate) fn commands(&self) -> &[Actuation] {
         &self.orders.commands
     }

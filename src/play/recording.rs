@@ -1,19 +1,23 @@
 //! Writes what the loop does to a replay.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::{Moment, Observer};
-use crate::replay::{Forfeit, Notes, Step, Writer};
-use crate::world::{Fault, Game, Notebook, Report, Result, Status};
+use crate::replay::{Film, Forfeit, Notes, Step, Writer};
+use crate::world::{CameraState, Fault, Game, Notebook, Report, Result, Status};
 
 pub(crate) struct Recording<G: Game> {
     writer: Writer,
     status: Option<Status>,
     /// The newest wait. Only the one before a tick matters, since that tick is judged on it.
     held_back: Option<Step<G::Action>>,
+    pub video: Option<(Film, Rc<RefCell<Vec<CameraState>>>)>,
 }
 
 impl<G: Game> Recording<G> {
     pub fn new(writer: Writer) -> Self {
-        Self { writer, status: None, held_back: None }
+        Self { writer, status: None, held_back: None, video: None }
     }
 
     /// As [`Writer::finish`]. A failed write is reported only here, so that it never stops a match.
@@ -40,6 +44,10 @@ impl<G: Game> Observer<G> for Recording<G> {
             self.writer.step(step);
         }
         self.status = Some(step.sensed.status);
+        if let Some((film, cameras)) = self.video.as_mut().filter(|_| step.actions.is_some()) {
+            film.shoot(step.tick, &cameras.borrow())
+                .for_each(|picture| self.writer.picture(&picture));
+        }
     }
 
     fn noted(&mut self, seat: usize, tick: u64, notebook: &Notebook) {
@@ -51,6 +59,11 @@ impl<G: Game> Observer<G> for Recording<G> {
     }
 
     fn ended(&mut self, _: &Moment<'_, G>, report: &Report) {
+        self.video
+            .take()
+            .into_iter()
+            .flat_map(|(film, _)| film.rest())
+            .for_each(|picture| self.writer.picture(&picture));
         self.writer.result(report);
     }
 }

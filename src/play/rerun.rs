@@ -1,7 +1,7 @@
 //! Plays a replay's actions again.
 
 use super::Match;
-use crate::replay::{Entry, Notes, Playback, Reader, Step};
+use crate::replay::{Entry, Notes, Picture, Playback, Reader, Step};
 use crate::world::{Game, IEnvironment, Report, Result, Sensed};
 
 /// A match that was played again, beside what its replay says.
@@ -21,6 +21,8 @@ pub(crate) trait Student<G: Game, E> {
     fn before_tick(&mut self, r#match: &Match<G, E>, actions: &[G::Action]) -> bool;
     fn before_forfeit(&mut self, _match: &Match<G, E>, _seat: usize) {}
     fn noted(&mut self, _notes: Notes) {}
+    /// It comes a few ticks after the one that it belongs to.
+    fn pictured(&mut self, _picture: Picture) {}
 }
 
 /// Stops after this many seconds of play.
@@ -70,6 +72,7 @@ fn rerun<G: Game, E: IEnvironment>(
                 break;
             }
             Entry::Notes(notes) => student.noted(notes),
+            Entry::Picture(picture) => student.pictured(picture),
             Entry::Step(step) => {
                 cue(r#match.environment_mut(), step.sensed);
                 let stepped = match &step.actions {

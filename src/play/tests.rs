@@ -7,7 +7,7 @@ use crate::games::duel::{Action, Duel, LISTING, UnitAction};
 use crate::motion::Profile;
 use crate::sim::Simulator;
 use crate::strategy::Recipe;
-use crate::world::{Edge, Report};
+use crate::world::{Edge, Game, Playable, Report};
 
 struct Watch<F>(F);
 
@@ -160,4 +160,33 @@ fn a_fast_robot_with_sluggish_motors_stops_before_an_open_edge() {
         (0..400).map(|_| duel.step(&actions).map(|()| duel.sensed().bodies[0].raw.x).unwrap());
     let farthest = places.fold(0.0, f64::max);
     assert!((1.89..1.94).contains(&farthest), "{farthest}");
+}
+
+#[test]
+fn scavenger_dodges_shots_gathers_pickups_and_so_beats_dodger_and_hunter() {
+    let rules = include_str!("../../resources/games/duel-projected.yaml");
+    let against = |name, rival| {
+        let (mut wins, mut shots, mut hits, mut shielded) = (0, 0, 0, 0);
+        for seed in 0..200 {
+            let (mut at_it, mut had_an_effect, mut view) =
+                (Default::default(), false, Default::default());
+            let report = watch(&[name, rival], rules, typical(), seed, |moment| {
+                moment.game.view(0, moment.sensed, &mut view);
+                had_an_effect |= view.units[0].shield + view.units[0].fast_reload > 0.0;
+                at_it = moment.game.shooting(1);
+            });
+            (wins, shielded) =
+                (wins + u32::from(report.winner == Some(0)), shielded + u32::from(had_an_effect));
+            (shots, hits) = (shots + at_it.shots, hits + at_it.hits);
+        }
+        println!(
+            "{name} beats {rival} in {wins} of 200, is hit by {hits} of {shots}, and gets an effect in {shielded}"
+        );
+        (wins, hits as f64 / shots as f64, shielded)
+    };
+    let (scavenger, dodger) = (against("scavenger", "hunter"), against("dodger", "hunter"));
+    assert!(scavenger.0 > 120 && scavenger.1 < dodger.1 - 0.1 && scavenger.2 > dodger.2 * 3 / 2);
+    assert!(against("scavenger", "dodger").0 > 120);
+    let mirror = against("scavenger", "scavenger").0;
+    assert!((70..130).contains(&mirror), "one seat has an edge");
 }

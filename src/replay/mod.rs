@@ -1,16 +1,19 @@
 //! Replays: MCAP files with JSON messages. `docs/replays.md` describes the format.
 
+mod picture;
 mod playback;
 mod reader;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use picture::{Film, Picture};
 pub(crate) use playback::Playback;
 pub(crate) use reader::{Reader, is_replay};
 pub(crate) use writer::Writer;
 
 use crate::motion::Profile;
+use crate::paint::Mesh;
 use crate::world::{Actuation, Fault, Notebook, Report, Sensed};
 
 const FORMAT_VERSION: u32 = 1;
@@ -19,6 +22,7 @@ const HEADER_TOPIC: &str = "/match";
 const STEP_TOPIC: &str = "/step";
 const FORFEIT_TOPIC: &str = "/forfeit";
 const NOTES_TOPIC: &str = "/notes";
+const PICTURE_TOPIC: &str = "/camera";
 const RESULT_TOPIC: &str = "/result";
 
 /// The first message: all that is needed to set the match up again.
@@ -32,6 +36,9 @@ pub(crate) struct Header {
     /// The game's settings, after the profile's and the site's values were laid over them.
     pub settings: serde_json::Value,
     pub profile: Profile,
+    /// With the cameras' video: the first camera's name, and where the robots' tops lie in its pictures.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub video: Option<(String, Mesh)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -79,5 +86,6 @@ pub(crate) enum Entry<A> {
     Step(Step<A>),
     Forfeit(Forfeit),
     Notes(Notes),
+    Picture(Picture),
     Result(Report),
 }

@@ -13,8 +13,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Entry, FORFEIT_TOPIC, FORMAT_VERSION, HEADER_TOPIC, Header, NOTES_TOPIC, RESULT_TOPIC,
-    STEP_TOPIC,
+    Entry, FORFEIT_TOPIC, FORMAT_VERSION, HEADER_TOPIC, Header, NOTES_TOPIC, PICTURE_TOPIC,
+    RESULT_TOPIC, STEP_TOPIC,
 };
 use crate::files::unreadable;
 use crate::world::{Error, Game, Result};
@@ -83,6 +83,7 @@ impl Reader {
                 STEP_TOPIC => Entry::Step(parse(&self.path, &data)?),
                 FORFEIT_TOPIC => Entry::Forfeit(parse(&self.path, &data)?),
                 NOTES_TOPIC => Entry::Notes(parse(&self.path, &data)?),
+                PICTURE_TOPIC => Entry::Picture(parse(&self.path, &data)?),
                 RESULT_TOPIC => Entry::Result(parse(&self.path, &data)?),
                 _ => continue,
             }));

@@ -12,8 +12,8 @@ use serde_json::{Value, json};
 use tempfile::TempPath;
 
 use super::{
-    FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, Header, NOTES_TOPIC, Notes, RESULT_TOPIC,
-    STEP_TOPIC, Step, is_replay,
+    FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, Header, NOTES_TOPIC, Notes,
+    PICTURE_TOPIC, Picture, RESULT_TOPIC, STEP_TOPIC, Step, is_replay,
 };
 use crate::files::{draft_beside, unwritable};
 use crate::world::{Error, Report, Result};
@@ -83,6 +83,10 @@ impl Writer {
 
     pub fn notes(&mut self, notes: &Notes) {
         self.write(NOTES_TOPIC, notes);
+    }
+
+    pub fn picture(&mut self, picture: &Picture) {
+        self.write(PICTURE_TOPIC, picture);
     }
 
     pub fn result(&mut self, report: &Report) {

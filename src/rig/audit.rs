@@ -12,6 +12,7 @@ const SAME_PICTURE: f64 = 1e-4;
 
 pub(crate) struct Audit {
     floor: SharedFloor,
+    tick: f64,
     bodies: Vec<Tally>,
     /// The arena's clock after the first and after the newest tick.
     span: Option<(f64, f64)>,
@@ -31,6 +32,8 @@ struct Tally {
 pub(crate) struct Findings {
     /// Over the whole match, pauses included.
     pub ticks_a_second: f64,
+    /// Those that the time would have had room for, pauses included.
+    pub lost_ticks: u32,
     /// The pictures that gave the arena poses.
     pub frames_a_second: f64,
     /// The RMS distance from the truth at capture time, for the body that was tracked worst.
@@ -38,9 +41,9 @@ pub(crate) struct Findings {
 }
 
 impl Audit {
-    pub(super) fn new(floor: SharedFloor) -> Self {
+    pub(super) fn new(floor: SharedFloor, tick: f64) -> Self {
         let bodies = vec![Tally::default(); floor.lock().body_count()];
-        Self { floor, bodies, span: None, ticks: 0, frames: 0, newest_picture: 0.0 }
+        Self { floor, tick, bodies, span: None, ticks: 0, frames: 0, newest_picture: 0.0 }
     }
 
     /// Takes what the arena reported after a tick of play.
@@ -73,6 +76,7 @@ impl Audit {
         let rounded = |value: f64| (value * 100.0).round() / 100.0;
         Some(Findings {
             ticks_a_second: rounded(f64::from(self.ticks) / seconds),
+            lost_ticks: ((seconds / self.tick).round() as u32).saturating_sub(self.ticks),
             frames_a_second: rounded(f64::from(self.frames) / seconds),
             tracking_rms_mm: rounded(errors.fold(0.0, f64::max) * 1000.0),
         })
@@ -81,7 +85,7 @@ impl Audit {
 
 impl fmt::Display for Findings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { ticks_a_second, frames_a_second, tracking_rms_mm } = self;
+        let Self { ticks_a_second, frames_a_second, tracking_rms_mm, .. } = self;
         write!(
             f,
             "{ticks_a_second:.1} ticks and {frames_a_second:.1} frames a second with any pauses, tracked within {tracking_rms_mm} mm RMS"

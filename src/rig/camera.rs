@@ -6,15 +6,18 @@ use std::sync::Arc;
 use image::GrayImage;
 
 use super::SharedFloor;
+use super::projector::{Lighting, Projector, Top};
 use super::sensor::Sensor;
 use super::sprite::{Sprite, printed};
 use super::traits::CameraTraits;
 use crate::site::{Marker, Site};
 use crate::vision::{CameraModel, Frame, Pattern, codebook};
-use crate::world::{Pose, Random, Result, Setup, Shape, Vec2, direction};
+use crate::world::{Pose, Random, Result, Setup, Shape, Tuning, Vec2, direction};
 
 const RATE: f64 = 29.97;
-/// The moments that make up an exposure of 4 ms, in seconds from its middle.
+/// Seconds. Another exposure changes the brightness, and not the blur.
+pub(super) const SHUTTER: f64 = 0.004;
+/// The moments that make up an exposure, in seconds from its middle.
 const EXPOSURE: [f64; 3] = [-0.00133, 0.0, 0.00133];
 /// The sensor's noise, as a standard deviation in grey levels.
 const NOISE: f64 = 2.0;
@@ -41,6 +44,8 @@ pub(super) struct Camera {
     led: Sprite,
     noise: Vec<i8>,
     random: Random,
+    lighting: Option<Lighting>,
+    tuning: Tuning,
     traits: CameraTraits,
     next_frame: u64,
     /// Seconds that the next frame takes to leave.
@@ -109,10 +114,16 @@ impl Camera {
             still_life: (background.clone(), Vec::new()),
             background,
             random,
+            lighting: None,
+            tuning: site.cameras[0].tuning.clone(),
             traits,
             next_frame: 0,
             next_delay: traits.delay,
         })
+    }
+
+    pub fn see_the_light_of(&mut self, projector: Projector) {
+        self.lighting = Some(Lighting::new(projector, &self.sensor));
     }
 
     /// When the next picture leaves the camera.
@@ -180,6 +191,21 @@ impl Camera {
         }
         let mut pixels = self.still_life.0.clone();
         self.paint(&mut pixels, moving);
+        if let Some(lighting) = &self.lighting {
+            let tops = bodies().map(|(body, subject)| Top {
+                centre: subject.poses[1].position(),
+                radius: body.radius,
+                height: body.height,
+            });
+            lighting.apply(&mut pixels, &self.sensor, &tops.collect::<Vec<_>>(), time);
+        }
+        if let Some(gain) =
+            self.tuning.knobs().exposure.map(|seconds| (seconds / SHUTTER * 256.0) as u32)
+        {
+            pixels
+                .iter_mut()
+                .for_each(|pixel| *pixel = ((u32::from(*pixel) * gain) >> 8).min(255) as u8);
+        }
         let noise = &self.noise[self.random.bits() as usize % NOISE_OFFSETS..];
         pixels
             .iter_mut()

@@ -47,7 +47,8 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
             obstacles.push(Obstacle { radius, marker: marker(0.05) });
         }
     }
-    let camera = site::Camera::new("virtual", Source::Numbered(0));
+    let camera =
+        site::Camera::new("virtual", Source::Numbered(0)).with_exposure(super::camera::SHUTTER);
     Ok(Site {
         field: Field { width, height, open_edges: setup.open_edges.clone() },
         dictionary,
@@ -55,6 +56,7 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
         robots,
         obstacles,
         cameras: vec![camera],
+        projector: None,
         chassis: RobotValues::default(),
         speed_cap: None,
         mains: site::USUAL_MAINS,

@@ -1,4 +1,4 @@
-//! Virtual hardware: a camera, and robots that run the firmware's core, on a floor with physics.
+//! Virtual hardware: a camera, a projector, and robots that run the firmware's core, on a floor with physics.
 //!
 //! The arena gets only pixels and bytes from it. Its timing, optics and mechanics are drawn from a
 //! seed, and owe nothing to the profile.
@@ -10,6 +10,7 @@ mod emulator;
 mod floor;
 mod installation;
 mod paced;
+mod projector;
 mod sensor;
 mod sprite;
 mod stepped;
@@ -22,10 +23,12 @@ use camera::Camera;
 use floor::Floor;
 pub(crate) use floor::KEY;
 pub(crate) use paced::Wiring;
+pub(crate) use projector::Projector;
 pub(crate) use traits::Traits;
 
 use crate::motion::Floorplan;
-use crate::site::Site;
+use crate::paint::Screen;
+use crate::site::{self, Site};
 use crate::vision::{Frame, FrameSource, Lens};
 use crate::world::{Pose, Random, Result, Setup, Vec2};
 
@@ -36,6 +39,7 @@ pub(crate) struct Rig {
     pub lens: Lens,
     floor: SharedFloor,
     camera: Camera,
+    pub projector: Projector,
 }
 
 impl Rig {
@@ -47,8 +51,29 @@ impl Rig {
             lens: installation::as_calibrated(optics.lens),
             floor: SharedFloor::new(&traits, &site),
             camera: Camera::new(&site, setup, optics, traits.camera)?,
+            projector: Projector::draw(setup.size, seed),
             site,
         })
+    }
+
+    /// Enters it in the site as a tape measure would find it, and returns its input.
+    pub fn switch_projector_on(&mut self) -> Screen {
+        let [x, y, height] =
+            ((self.projector.optics.field_from_camera.position() / 0.05).round() * 0.05).to_array();
+        self.site.projector = Some(site::Projector { x, y, height });
+        self.camera.see_the_light_of(self.projector.clone());
+        self.projector.screen(self.floor.clone())
+    }
+
+    /// Puts every body back at its start, as people do before a match is played again.
+    pub fn hands(&self, setup: &Setup) -> impl Fn() + use<> {
+        let (floor, bodies) = (self.floor.clone(), setup.bodies.clone());
+        move || {
+            bodies
+                .iter()
+                .enumerate()
+                .for_each(|(index, body)| floor.lock().place(index, body.start))
+        }
     }
 
     /// Puts the robots anywhere, as an earlier match would leave them.
@@ -77,8 +102,8 @@ impl Rig {
         self.floor.clone()
     }
 
-    pub fn audit(&self) -> Audit {
-        Audit::new(self.floor.clone())
+    pub fn audit(&self, tick: f64) -> Audit {
+        Audit::new(self.floor.clone(), tick)
     }
 }
 

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use serde::Deserialize;
 
 use super::Source;
-use crate::world::{Error, Invalid, require_within};
+use crate::world::{Error, Invalid, Knobs, Tuning, require_within};
 
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -27,7 +27,14 @@ pub(crate) struct Camera {
     exposure: Option<Knob>,
     gain: Option<u32>,
     focus: Option<Knob>,
+    threshold: Option<f64>,
+    /// The operator's changes. Every copy of the site shares them.
+    #[serde(skip)]
+    pub tuning: Tuning,
 }
+
+/// Lower finds markers in a dimmer picture, and more outlines that are none.
+pub(crate) const USUAL_THRESHOLD: f64 = 7.0;
 
 /// What a camera device is asked for.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -76,6 +83,12 @@ pub(crate) enum Format {
 pub(crate) enum Knob {
     Auto,
     Fixed(f64),
+}
+
+impl Knob {
+    pub fn fixed(self) -> Option<f64> {
+        if let Self::Fixed(value) = self { Some(value) } else { None }
+    }
 }
 
 impl TryFrom<String> for Knob {
@@ -144,7 +157,19 @@ impl Camera {
             exposure: None,
             gain: None,
             focus: None,
+            threshold: None,
+            tuning: Tuning::default(),
         }
+    }
+
+    /// The operator's, or else the site file's.
+    pub fn knobs(&self, mains: u32) -> Knobs {
+        let threshold = Some(self.threshold.unwrap_or(USUAL_THRESHOLD));
+        self.tuning.knobs().or(Knobs { exposure: self.settings(mains).exposure.fixed(), threshold })
+    }
+
+    pub fn with_exposure(self, seconds: f64) -> Self {
+        Self { exposure: Some(Knob::Fixed(seconds)), ..self }
     }
 
     /// Says that an error is about this camera.
@@ -161,13 +186,13 @@ impl Camera {
     }
 
     pub(super) fn check(&self, key: &str) -> Result<(), Invalid> {
-        let fixed = |knob| if let Some(Knob::Fixed(value)) = knob { Some(value) } else { None };
+        Knobs { exposure: self.exposure.and_then(Knob::fixed), threshold: self.threshold }
+            .check(&format!("{key}."))?;
         let values = [
             ("height", self.height, 0.1..=30.0, "metres"),
             ("rate", self.rate.map(f64::from), 1.0..=500.0, "frames a second"),
-            ("exposure", fixed(self.exposure), 0.0001..=0.1, "seconds"),
             ("gain", self.gain.map(f64::from), 0.0..=65535.0, "the camera's own units"),
-            ("focus", fixed(self.focus), 0.0..=65535.0, "the camera's own units"),
+            ("focus", self.focus.and_then(Knob::fixed), 0.0..=65535.0, "the camera's own units"),
         ];
         values.into_iter().try_for_each(|(name, value, range, unit)| {
             value.map_or(Ok(()), |value| {

@@ -29,6 +29,12 @@ impl Site {
                 format!("{} are listed, and the limit is {MAX_ANCHORS}", self.anchors.len());
             return Err(Invalid::new("anchors", cause, "keep six to a dozen for each camera"));
         }
+        if let Some(projector) = self.projector {
+            let tallest = self.markers().map(|marker| marker.height).fold(0.0, f64::max);
+            require_within("projector.x", projector.x, -30.0..=self.field.width + 30.0, "metres")?;
+            require_within("projector.y", projector.y, -30.0..=self.field.height + 30.0, "metres")?;
+            require_within("projector.height", projector.height, tallest + 0.25..=30.0, "metres")?;
+        }
         require_within("low_battery", self.low_battery, 0.0..=30.0, "volts")?;
         if ![50, 60].contains(&self.mains) {
             return Err(Invalid::new(

@@ -10,7 +10,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use address::{LinkAddress, Source};
-pub(crate) use camera::{Camera, Format, Knob, Resolution, Settings, parse_pair};
+pub(crate) use camera::{Camera, Format, Knob, Resolution, Settings, USUAL_THRESHOLD, parse_pair};
 pub(crate) use dictionary::Dictionary;
 
 use crate::files::{Document, folder_of};
@@ -27,6 +27,7 @@ pub(crate) struct Site {
     #[serde(default)]
     pub obstacles: Vec<Obstacle>,
     pub cameras: Vec<Camera>,
+    pub projector: Option<Projector>,
     /// The measurements that all robots share.
     #[serde(default)]
     pub chassis: RobotValues,
@@ -95,6 +96,15 @@ pub(crate) struct Robot {
 pub(crate) struct Obstacle {
     pub radius: f64,
     pub marker: Marker,
+}
+
+/// Where its lens is. That decides which of its light falls on a raised marker.
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Projector {
+    pub x: f64,
+    pub y: f64,
+    pub height: f64,
 }
 
 impl Site {

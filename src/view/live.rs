@@ -1,13 +1,19 @@
-//! Follows a match, and publishes it to the page.
+//! Follows a match, and publishes it to the spectators' page and the operator's.
 
-use std::f64::consts::TAU;
 use std::net::SocketAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::update::{State, Team, Update};
+use axum::Router;
+use axum::extract::WebSocketUpgrade;
+use axum::routing::get;
+use serde::Serialize;
+
+use super::operator::OperatorPage;
+use super::scoreboard::{Scoreboard, Standing};
+use super::server::page;
+use super::update::Update;
 use super::viewers::Viewers;
-use super::{Backdrop, Controls, Server, controls};
+use super::{Console, Controls, Server, controls};
 use crate::play::{Moment, Observer};
 use crate::replay::{Header, Mode};
 use crate::world::{
@@ -18,34 +24,60 @@ use crate::world::{
 const LONGEST_SILENCE: f64 = 0.2;
 
 pub(crate) struct LivePage {
-    /// Before the server, so that viewers get the result before it stops.
     viewers: Viewers,
+    operator: Option<OperatorPage>,
     server: Server,
     mode: Mode,
-    seat_names: Vec<String>,
-    /// Gives the picture that the newest raw poses came from.
-    camera: Box<dyn Fn() -> Option<Backdrop>>,
-    shown: Option<(Backdrop, f64)>,
+    scoreboard: Scoreboard,
+    /// When the picture that is shown was taken, and when it was published.
+    shown: Option<(f64, f64)>,
     drawings: Vec<Note>,
+}
+
+/// The match in words and numbers.
+#[derive(Debug, Clone, Serialize)]
+pub(super) struct Headlines {
+    mode: Mode,
+    status: Status,
+    countdown: Option<u32>,
+    notices: Vec<String>,
+    tick: u64,
+    #[serde(flatten)]
+    standing: Standing,
+    result: Option<String>,
+}
+
+#[derive(Serialize)]
+struct State {
+    #[serde(flatten)]
+    headlines: Headlines,
+    scene: Scene,
 }
 
 impl LivePage {
     pub fn serve(
         address: Option<SocketAddr>,
         header: &Header,
-        camera: Box<dyn Fn() -> Option<Backdrop>>,
+        console: Option<Console>,
         controls: Controls,
     ) -> Result<Self> {
-        let viewers = Viewers::default();
-        let routes = viewers.routes().merge(controls::routes(controls));
-        let server =
-            Server::start(address, include_str!("../../resources/web/index.html"), routes)?;
+        let (viewers, operator) = (Viewers::default(), console.map(OperatorPage::new));
+        let feed = |wants_pictures| {
+            let viewers = viewers.clone();
+            get(async move |upgrade: WebSocketUpgrade| viewers.accept(upgrade, wants_pictures))
+        };
+        let routes = Router::new()
+            .route("/", page(include_str!("../../resources/web/index.html")))
+            .route("/live", feed(true))
+            .route("/live/drawn", feed(false))
+            .merge(controls::routes(controls))
+            .merge(operator.as_ref().map(OperatorPage::routes).unwrap_or_default());
         Ok(Self {
+            server: Server::start(address, routes)?,
             viewers,
-            server,
+            operator,
             mode: header.mode,
-            seat_names: header.seats.clone(),
-            camera,
+            scoreboard: Scoreboard::new(&header.seats),
             shown: None,
             drawings: Vec::new(),
         })
@@ -60,49 +92,61 @@ impl LivePage {
         self.viewers.wait_for(patience, |count| count > 0);
     }
 
-    fn publish<G: Game>(
-        &self,
-        moment: &Moment<'_, G>,
-        backdrop: Option<Backdrop>,
-        result: Option<String>,
-    ) {
+    fn publish<G: Game>(&mut self, moment: &Moment<'_, G>, result: Option<String>) {
+        let (sensed, is_last) = (moment.sensed, result.is_some());
+        let console = self.operator.as_ref().map(|operator| &operator.console);
+        let picture = console.and_then(|console| console.cameras.borrow().first()?.picture.clone());
+        let mesh = console.map(|console| console.mesh.clone());
+        let mut headlines = || Headlines {
+            mode: self.mode,
+            status: sensed.status.clone(),
+            countdown: sensed.countdown,
+            notices: sensed.notices.clone(),
+            tick: moment.ticks,
+            standing: self.scoreboard.standing(moment.game),
+            result: result.clone(),
+        };
+        if let Some(operator) = &mut self.operator
+            && (operator.is_due(sensed.time) || is_last)
+        {
+            operator.publish(headlines(), sensed, is_last);
+        }
+        let is_old = |(taken, published): (f64, f64)| {
+            picture.as_ref().is_some_and(|(_, time)| *time == taken)
+                && sensed.time - published < LONGEST_SILENCE
+        };
+        if !is_last && self.shown.is_some_and(is_old) {
+            return;
+        }
+        self.shown = picture.as_ref().map(|(_, taken)| (*taken, sensed.time));
         // Over a picture, bodies are drawn where that picture shows them, not where they will be.
-        let bodies = moment.sensed.bodies.iter();
-        let poses: Vec<Pose> =
-            bodies.map(|body| if backdrop.is_some() { body.raw } else { body.pose }).collect();
+        let poses: Vec<Pose> = sensed
+            .bodies
+            .iter()
+            .map(|body| if picture.is_some() { body.raw } else { body.pose })
+            .collect();
         let mut scene = Scene::default();
         moment.game.draw(&poses, &mut scene);
-        if matches!(moment.sensed.status, Status::Waiting(_)) {
-            draw_starting_places(moment, &mut scene);
-        }
-        self.drawings.iter().for_each(|note| note.draw(&mut scene));
-        let teams = Team::all(moment.game, &self.seat_names);
-        let (status, is_last) = (moment.sensed.status.clone(), result.is_some());
-        let state = State {
-            mode: self.mode,
-            status,
-            notices: moment.sensed.notices.clone(),
-            tick: moment.ticks,
-            teams,
-            scene,
-            result,
-        };
-        self.viewers.publish(Update::new(state, backdrop), is_last);
+        scene.marks.retain(|mark| mark.layer != Layer::Caption);
+        draw_starting_places(moment, &mut scene);
+        self.drawings.drain(..).for_each(|note| note.draw(&mut scene));
+        let mut update = Update::new(State { headlines: headlines(), scene });
+        (update.pictures, update.mesh, update.is_last) =
+            (Vec::from_iter(picture.map(|(picture, _)| picture)), mesh, is_last);
+        self.viewers.publish(update);
+    }
+}
+
+impl Drop for LivePage {
+    fn drop(&mut self) {
+        self.viewers.see_out();
+        self.operator.iter().for_each(|operator| operator.viewers.see_out());
     }
 }
 
 impl<G: Game> Observer<G> for LivePage {
     fn stepped(&mut self, moment: &Moment<'_, G>) {
-        let backdrop = (self.camera)();
-        if let (Some(new), Some((old, time))) = (&backdrop, &self.shown)
-            && Arc::ptr_eq(&new.picture, &old.picture)
-            && moment.sensed.time - time < LONGEST_SILENCE
-        {
-            return;
-        }
-        self.shown = backdrop.clone().map(|backdrop| (backdrop, moment.sensed.time));
-        self.publish(moment, backdrop, None);
-        self.drawings.clear();
+        self.publish(moment, None);
     }
 
     /// Drawings are for their author, and anyone may be watching an arena or a shared address.
@@ -113,27 +157,34 @@ impl<G: Game> Observer<G> for LivePage {
     }
 
     fn ended(&mut self, moment: &Moment<'_, G>, report: &Report) {
-        self.publish(moment, (self.camera)(), Some(report.headline()));
+        if !self
+            .operator
+            .as_ref()
+            .is_some_and(|operator| operator.console.desk.restart.is_pressed())
+        {
+            self.publish(moment, Some(report.headline()));
+        }
     }
 }
 
-fn draw_starting_places<G: Game>(moment: &Moment<'_, G>, scene: &mut Scene) {
+/// Until play begins.
+pub(super) fn draw_starting_places<G: Game>(moment: &Moment<'_, G>, scene: &mut Scene) {
+    if moment.ticks > 0 || moment.sensed.status == Status::Ready {
+        return;
+    }
     for (index, body) in moment.setup.bodies.iter().enumerate() {
         let seat = moment.game.seats().iter().find(|seat| seat.units.contains(&index));
         let colour =
             seat.map_or(Colour::rgb(0xffffff), |seat| moment.game.colour(seat.team)).faded(0.8);
-        let (centre, radius) = ([body.start.x, body.start.y], body.shape.reach());
-        let (nose, width) = (
-            (body.start.position() + body.start.heading() * radius * 1.5).to_array(),
-            radius * 0.08,
-        );
-        scene.add(
-            Layer::Overlay,
-            colour,
-            Figure::Arc { centre, radius, from: 0.0, sweep: TAU, width },
-        );
+        let (centre, radius) = (body.start.position(), body.shape.reach());
+        // A little wider than the body, so that it shows around one that stands on it.
+        scene.add(Layer::Overlay, colour, Figure::ring(centre, radius + 0.02, 0.006));
         if body.is_driven() {
-            scene.add(Layer::Overlay, colour, Figure::Line { from: centre, to: nose, width });
+            scene.add(
+                Layer::Overlay,
+                colour,
+                Figure::line(centre, centre + body.start.heading() * radius * 1.6, 0.007),
+            );
         }
     }
 }

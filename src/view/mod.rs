@@ -1,14 +1,29 @@
-//! The live page and the replay's page.
+//! All the ways to look at a match: pages, the projector, exports and Rerun.
 
+mod animation;
 mod controls;
+mod corners;
+#[cfg_attr(not(feature = "rerun"), path = "no_inspector.rs")]
+mod inspector;
 mod live;
+mod operator;
+mod projection;
+mod projector_page;
 mod replay_page;
+mod scoreboard;
 mod server;
+mod spreadsheet;
 mod update;
 mod viewers;
 
+pub(crate) use animation::Animation;
 pub(crate) use controls::Controls;
+pub(crate) use corners::CornersPage;
+pub(crate) use inspector::Inspector;
 pub(crate) use live::LivePage;
+pub(crate) use operator::Console;
+pub(crate) use projection::{Beam, Projection, Shade};
+pub(crate) use projector_page::ProjectorPage;
 pub(crate) use replay_page::ReplayPage;
 pub(crate) use server::Server;
-pub(crate) use update::{Backdrop, Warp};
+pub(crate) use spreadsheet::Spreadsheet;

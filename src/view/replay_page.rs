@@ -11,7 +11,8 @@ use serde::Serialize;
 use serde_json::json;
 
 use super::Server;
-use super::update::Team;
+use super::scoreboard::Scoreboard;
+use super::server::page;
 use crate::play::Match;
 use crate::replay::{Header, Notes};
 use crate::world::{Error, Game, IEnvironment, Note, Report, Result, Scene};
@@ -23,6 +24,7 @@ const MAX_PLOTS: usize = 32;
 
 pub(crate) struct ReplayPage {
     header: Header,
+    scoreboard: Scoreboard,
     /// JSON arrays, compressed, since a tick takes several kilobytes.
     blocks: Vec<Vec<u8>>,
     block: Vec<String>,
@@ -45,6 +47,7 @@ impl ReplayPage {
     pub fn new(header: Header) -> Self {
         Self {
             drawings: vec![Vec::new(); header.seats.len()],
+            scoreboard: Scoreboard::new(&header.seats),
             header,
             blocks: Vec::new(),
             block: Vec::new(),
@@ -98,7 +101,7 @@ impl ReplayPage {
             json!({ "view": r#match.view(seat), "action": actions.get(seat), "drawings": drawn.marks })
         });
         let seats: Vec<_> = seats.collect();
-        self.block.push(json!({ "teams": Team::all(r#match.game(), &self.header.seats), "scene": scene, "seats": seats }).to_string());
+        self.block.push(json!({ "standing": self.scoreboard.standing(r#match.game()), "scene": scene, "seats": seats }).to_string());
         if self.block.len() == BLOCK_TICKS {
             self.close_block();
         }
@@ -142,10 +145,7 @@ impl ReplayPage {
             let json = blocks.get(index).and_then(|block| zstd::decode_all(&block[..]).ok());
             json.map(|json| (headers, json)).ok_or(StatusCode::NOT_FOUND)
         };
-        Server::start(
-            address,
-            include_str!("../../resources/web/replay.html"),
-            routes.route("/blocks/{index}", get(block)),
-        )
+        let routes = routes.route("/", page(include_str!("../../resources/web/replay.html")));
+        Server::start(address, routes.route("/blocks/{index}", get(block)))
     }
 }

@@ -10,22 +10,36 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{MethodRouter, get};
 use axum::serve::ListenerExt;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 
 use crate::world::{Error, Result};
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8390);
-const FILES: [(&str, &str); 9] = [
-    ("/style.css", include_str!("../../resources/web/style.css")),
-    ("/keyboard.js", include_str!("../../resources/web/keyboard.js")),
-    ("/live.js", include_str!("../../resources/web/live.js")),
-    ("/operator.js", include_str!("../../resources/web/operator.js")),
-    ("/page.js", include_str!("../../resources/web/page.js")),
-    ("/painter.js", include_str!("../../resources/web/painter.js")),
-    ("/plots.js", include_str!("../../resources/web/plots.js")),
-    ("/projection.js", include_str!("../../resources/web/projection.js")),
-    ("/replay.js", include_str!("../../resources/web/replay.js")),
+/// Bytes that may wait for one connection. More lets a slow viewer fall further behind.
+const SEND_BUFFER: u32 = 256 << 10;
+
+macro_rules! files {
+    ($($name:literal),*) => { &[$((concat!("/", $name), include_str!(concat!("../../resources/web/", $name)))),*] };
+}
+const FILES: &[(&str, &str)] = files![
+    "style.css",
+    "live.css",
+    "operator.css",
+    "projector.css",
+    "replay.css",
+    "cameras.js",
+    "corners.js",
+    "feed.js",
+    "keyboard.js",
+    "live.js",
+    "operator.js",
+    "page.js",
+    "painter.js",
+    "plots.js",
+    "projection.js",
+    "projector.js",
+    "replay.js"
 ];
 
 pub(crate) struct Server {
@@ -34,18 +48,14 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    /// Serves `page` and its `routes` on `address`, or else on loopback, on the usual port if that
+    /// Serves `routes`, with the scripts and styles, on `address`, or else on loopback, on the usual port if that
     /// is free.
-    pub(super) fn start(
-        address: Option<SocketAddr>,
-        page: &'static str,
-        routes: Router,
-    ) -> Result<Self> {
+    pub fn start(address: Option<SocketAddr>, routes: Router) -> Result<Self> {
         let failed = |error| Error::failure(format!("the page can't be served: {error}"));
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(failed)?;
-        let bind = |address| runtime.block_on(TcpListener::bind(address));
+        let bind = |address| runtime.block_on(async { listen(address) });
         let listener = match address {
             None => bind(DEFAULT_ADDRESS)
                 .or_else(|_| bind(SocketAddr::new(DEFAULT_ADDRESS.ip(), 0)))
@@ -59,15 +69,12 @@ impl Server {
             })?,
         };
         let address = listener.local_addr().map_err(failed)?;
-        let routes = FILES.iter().fold(
-            routes.route("/", file("text/html", page)),
-            |routes, (path, text)| {
-                routes.route(
-                    path,
-                    file(if path.ends_with(".css") { "text/css" } else { "text/javascript" }, text),
-                )
-            },
-        );
+        let routes = FILES.iter().fold(routes, |routes, (path, text)| {
+            routes.route(
+                path,
+                file(if path.ends_with(".css") { "text/css" } else { "text/javascript" }, text),
+            )
+        });
         let routes = routes.layer(middleware::from_fn_with_state(address, refuse_other_sites));
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         runtime.spawn(axum::serve(listener, routes).into_future());
@@ -86,6 +93,19 @@ impl Server {
         }
         format!("http://{address}/")
     }
+}
+
+fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    // On Windows this would let two servers share a port.
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.set_send_buffer_size(SEND_BUFFER)?;
+    socket.bind(address)?;
+    socket.listen(1024)
+}
+
+pub(super) fn page(html: &'static str) -> MethodRouter {
+    file("text/html", html)
 }
 
 fn file(kind: &str, text: &'static str) -> MethodRouter {
@@ -136,7 +156,7 @@ mod tests {
 
     #[test]
     fn a_taken_default_port_gives_way_to_a_free_one_and_a_chosen_one_is_refused() {
-        let start = |address| Server::start(address, "", Router::new());
+        let start = |address| Server::start(address, Router::new());
         let (first, second) = (start(None).unwrap(), start(None).unwrap());
         assert_ne!(first.url(), second.url());
         let message = start(Some(first.address)).err().unwrap().to_string();

@@ -3,71 +3,113 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::Router;
 use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::{Message, WebSocket};
-use axum::routing::get;
-use tokio::sync::watch;
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use tokio::sync::{Semaphore, watch};
+use tokio::time::{sleep, timeout};
 
 use super::update::Update;
 
-/// The newest update, and whether it is the last.
-type Feed = watch::Sender<(Option<Arc<Update>>, bool)>;
+const MAX_VIEWERS: usize = 500;
+/// The viewers that get a camera's pictures, at about 3 MB/s each. The others get the drawn field.
+const PICTURE_VIEWERS: usize = 8;
+/// Updates a second that those others share. More is smoother in a full hall, and fills its network.
+const SHARED_RATE: f64 = 2000.0;
+/// A viewer that takes nothing for this long is dropped. Its page connects again by itself.
+const STALLED: Duration = Duration::from_secs(10);
 
-#[derive(Default)]
-pub(super) struct Viewers(Feed);
+#[derive(Clone)]
+pub(super) struct Viewers {
+    newest: watch::Sender<Option<Arc<Update>>>,
+    picture_seats: Arc<Semaphore>,
+}
+
+impl Default for Viewers {
+    fn default() -> Self {
+        Self {
+            newest: watch::Sender::default(),
+            picture_seats: Arc::new(Semaphore::new(PICTURE_VIEWERS)),
+        }
+    }
+}
+
+/// Pages send only small messages, and each connection keeps its buffers.
+pub(super) fn small(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
+    upgrade.max_message_size(1024).max_frame_size(1024).read_buffer_size(1024).write_buffer_size(0)
+}
 
 impl Viewers {
-    pub fn routes(&self) -> Router {
-        let feed = self.0.clone();
-        let accept = async move |upgrade: WebSocketUpgrade| {
-            upgrade
-                .max_message_size(1024)
-                .max_frame_size(1024)
-                .on_upgrade(async move |socket| _ = stream(socket, feed).await)
-        };
-        Router::new().route("/live", get(accept))
+    pub fn accept(self, upgrade: WebSocketUpgrade, wants_pictures: bool) -> Response {
+        if self.count() >= MAX_VIEWERS {
+            return (StatusCode::SERVICE_UNAVAILABLE, "too many are watching").into_response();
+        }
+        small(upgrade).on_upgrade(async move |socket| _ = self.stream(socket, wants_pictures).await)
     }
 
-    pub fn publish(&self, update: Update, is_last: bool) {
-        self.0.send_replace((Some(Arc::new(update)), is_last));
+    pub fn count(&self) -> usize {
+        self.newest.receiver_count()
+    }
+
+    pub fn publish(&self, update: Update) {
+        self.newest.send_replace(Some(Arc::new(update)));
     }
 
     pub fn wait_for(&self, patience: Duration, count: impl Fn(usize) -> bool) {
         let began = Instant::now();
-        while !count(self.0.receiver_count()) && began.elapsed() < patience {
+        while !count(self.count()) && began.elapsed() < patience {
             std::thread::sleep(Duration::from_millis(5));
         }
     }
-}
 
-impl Drop for Viewers {
-    /// Viewers leave once they have the result.
-    fn drop(&mut self) {
-        if self.0.borrow().1 {
+    /// Gives them the time to get the last update, upon which they leave.
+    pub fn see_out(&self) {
+        if self.newest.borrow().as_ref().is_some_and(|update| update.is_last) {
             self.wait_for(Duration::from_secs(2), |count| count == 0);
         }
     }
-}
 
-async fn stream(mut socket: WebSocket, feed: Feed) -> Option<()> {
-    let (mut updates, mut sent_warp) = (feed.subscribe(), None);
-    loop {
-        let (update, is_last) = updates.borrow_and_update().clone();
-        if let Some(update) = update {
-            let warp = update.backdrop.as_ref().map(|backdrop| backdrop.warp.clone());
-            if let Some(warp) =
-                warp.filter(|warp| sent_warp.as_ref().is_none_or(|sent| !Arc::ptr_eq(sent, warp)))
-            {
-                socket.send(Message::text(serde_json::to_string(&warp).ok()?)).await.ok()?;
-                sent_warp = Some(warp);
+    async fn stream(self, mut socket: WebSocket, wants_pictures: bool) -> Option<()> {
+        let (mut updates, mut sent_mesh, mut seat) = (self.newest.subscribe(), None, None);
+        loop {
+            let newest = updates.borrow_and_update().clone();
+            if let Some(update) = newest {
+                if wants_pictures && seat.is_none() {
+                    seat = self.picture_seats.try_acquire().ok();
+                }
+                let is_new =
+                    |mesh: &_| sent_mesh.as_ref().is_none_or(|sent| !Arc::ptr_eq(sent, mesh));
+                let mesh = update.mesh.clone().filter(|mesh| seat.is_some() && is_new(mesh));
+                let text = mesh
+                    .as_ref()
+                    .and_then(|mesh| serde_json::to_string(mesh).ok())
+                    .map(Message::text);
+                sent_mesh = mesh.or(sent_mesh);
+                let (bytes, is_last) = (update.bytes(seat.is_some()).await, update.is_last);
+                // A viewer that stalls must not keep the raw pictures.
+                drop(update);
+                for message in text
+                    .into_iter()
+                    .chain([Message::Binary(bytes)])
+                    .chain(is_last.then_some(Message::Close(None)))
+                {
+                    timeout(STALLED, socket.send(message)).await.ok()?.ok()?;
+                }
+                if is_last {
+                    return None;
+                }
             }
-            let bytes = tokio::task::spawn_blocking(move || update.bytes()).await.ok()?;
-            socket.send(Message::Binary(bytes)).await.ok()?;
+            if seat.is_none() {
+                sleep(Duration::from_secs_f64(self.count() as f64 / SHARED_RATE)).await;
+            }
+            loop {
+                tokio::select! {
+                    changed = updates.changed() => break changed.ok()?,
+                    // Only so that one who has left is noticed while nothing is sent.
+                    message = socket.recv() => drop(message?.ok()?),
+                }
+            }
         }
-        if is_last {
-            return socket.send(Message::Close(None)).await.ok();
-        }
-        updates.changed().await.ok()?;
     }
 }

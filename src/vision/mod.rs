@@ -11,6 +11,7 @@ mod lens;
 mod lens_file;
 mod opencv;
 mod pattern;
+mod projector;
 #[cfg(test)]
 pub(crate) mod samples;
 mod source;
@@ -26,6 +27,7 @@ pub(crate) use follow::{Follower, Found, Search, Searching};
 pub(crate) use frames::{Pixel, Point, Transform, Vec3};
 pub(crate) use lens::{Lens, LensModel};
 pub(crate) use pattern::Pattern;
+pub(crate) use projector::ProjectorCalibration;
 pub(crate) use source::{Frame, FrameSource, InRealTime};
 pub(crate) use steadiness::{Steadiness, moved_camera};
 pub(crate) use tracker::{Doubt, Located, Look, SIZE_TOLERANCE, Tracker};

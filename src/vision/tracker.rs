@@ -3,8 +3,8 @@
 use super::fusion::Fusion;
 use super::steadiness::Steadiness;
 use super::{CalibratedCamera, CameraModel, Follower, Found, Frame, Searching, View};
-use crate::site::{Marker, Site};
-use crate::world::{Error, Pose, Result};
+use crate::site::{Camera, Marker, Site};
+use crate::world::{Error, Outline, Pose, Result};
 
 /// How far a marker's measured size may be from its stated one. Beyond this it is lifted, or its
 /// size or height is wrong, and then so would be its pose.
@@ -18,6 +18,8 @@ pub(crate) struct Look {
     pub markers: Vec<(u32, Result<Located, Doubt>)>,
     /// Whether the camera is no longer where it was calibrated. It then gives no markers.
     pub has_moved: bool,
+    /// All that was taken, and all that was rejected.
+    pub outlines: Vec<Outline>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,6 +65,8 @@ pub(crate) struct Tracker {
     follower: Follower,
     steadiness: Steadiness,
     fusion: Fusion,
+    /// With the site's mains.
+    camera: (Camera, u32),
 }
 
 impl Tracker {
@@ -83,7 +87,8 @@ impl Tracker {
             let pixels = smallest.map(|size| size / steadiness.metres_a_pixel());
             let follower = Follower::new(site.dictionary, ids.collect(), pixels, searching)?;
             let markers = site.markers().collect();
-            Ok(Self { index, view, markers, follower, steadiness, fusion: fusion.clone() })
+            let camera = (site.cameras[index].clone(), site.mains);
+            Ok(Self { index, view, markers, follower, steadiness, fusion: fusion.clone(), camera })
         };
         cameras.iter().enumerate().map(tracker).collect()
     }
@@ -114,6 +119,7 @@ impl Tracker {
                 Some(_) => {}
             }
         }
+        self.follower.set_threshold(self.camera.0.knobs(self.camera.1).threshold);
         let found = self.follower.look(&frame, &hints, &needed)?;
         let has_moved = self.steadiness.has_moved(&found);
         let locate = |marker: &Marker| {
@@ -124,8 +130,17 @@ impl Tracker {
             });
             Some((marker.id, located))
         };
-        let markers = self.markers.iter().filter(|_| !has_moved).filter_map(locate).collect();
-        Ok(Look { markers, has_moved, frame })
+        let markers: Vec<_> =
+            self.markers.iter().filter(|_| !has_moved).filter_map(locate).collect();
+        let outlines = found.iter().map(|found| {
+            let doubt = markers
+                .iter()
+                .find(|(id, _)| *id == found.id)
+                .and_then(|(_, located)| located.err());
+            found.warp.outline(Some(found.id), doubt.map(Doubt::explanation))
+        });
+        let outlines = outlines.chain(self.follower.rejects.iter().cloned()).collect();
+        Ok(Look { markers, has_moved, outlines, frame })
     }
 }
 

@@ -3,7 +3,7 @@
 use parry2d_f64::math::Mat3;
 
 use super::{Pixel, Vec3};
-use crate::world::Vec2;
+use crate::world::{Outline, Vec2};
 
 /// A marker's black square, clockwise from the print's top left: x to its right, and y down.
 pub(crate) const SQUARE: [Vec2; 4] =
@@ -45,6 +45,14 @@ impl Warp {
 
     pub fn corners(self) -> [Pixel; 4] {
         SQUARE.map(|corner| self.pixel(corner))
+    }
+
+    pub fn outline(self, id: Option<u32>, objection: Option<&'static str>) -> Outline {
+        Outline {
+            corners: self.corners().map(Pixel::rounded),
+            id,
+            objection: objection.map(Into::into),
+        }
     }
 
     /// After the square has moved within its own plane.

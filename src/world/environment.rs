@@ -1,8 +1,5 @@
 //! The seam between the game loop and the simulator or the arena.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use serde::{Deserialize, Serialize};
 
 use super::{Pose, Result, Sensed, Setup};
@@ -41,22 +38,4 @@ pub struct Placement {
     pub body: usize,
     /// Its new pose.
     pub pose: Pose,
-}
-
-/// While it is pressed, no robot moves. Copies share it, so any thread may press it.
-#[derive(Debug, Clone, Default)]
-pub(crate) struct EmergencyStop(Arc<AtomicBool>);
-
-impl EmergencyStop {
-    pub fn press(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    pub fn release(&self) {
-        self.0.store(false, Ordering::Relaxed);
-    }
-
-    pub fn is_pressed(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
 }

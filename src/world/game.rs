@@ -58,6 +58,9 @@ pub trait Game: Send + Sized + 'static {
     /// How the match ended, once it has.
     fn outcome(&self) -> Option<Outcome>;
 
+    /// Until time is up.
+    fn seconds_left(&self) -> f64;
+
     /// A team's score so far.
     fn score(&self, team: usize) -> i64;
 
@@ -69,6 +72,12 @@ pub trait Game: Send + Sized + 'static {
 
     /// Draws the match with its bodies at `poses`.
     fn draw(&self, poses: &[Pose], scene: &mut Scene);
+}
+
+/// For each of `bodies` bodies, the score of the team that commands it.
+pub(crate) fn scores_by_body(game: &impl Game, bodies: usize) -> Vec<Option<i64>> {
+    let seat = |body| game.seats().iter().find(|seat| seat.units.contains(&body));
+    (0..bodies).map(|body| Some(game.score(seat(body)?.team))).collect()
 }
 
 /// A built-in strategy's name, and how to make one.

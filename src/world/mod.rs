@@ -4,6 +4,7 @@
 //! counter-clockwise from +x.
 
 mod clock;
+mod desk;
 mod digest;
 mod environment;
 mod error;
@@ -23,12 +24,13 @@ mod setup;
 mod strategy;
 
 pub(crate) use clock::{Clock, Metronome, WallClock};
+pub(crate) use desk::{CameraState, Desk, Knobs, Outline, Tuning};
 pub use digest::Digest;
-pub(crate) use environment::EmergencyStop;
 pub use environment::{Actuation, IEnvironment, Placement};
 pub use error::{Error, Invalid, Result};
 pub(crate) use error::{closest, require_within};
 pub(crate) use findings::{Findings, Grade};
+pub(crate) use game::scores_by_body;
 pub use game::{BuiltIn, Game, Orders, Outcome, Seat};
 pub use geometry::{Pose, Shape, Size};
 pub(crate) use geometry::{Vec2, direction, wrap_angle};
@@ -39,6 +41,7 @@ pub(crate) use playable::{Keys, PROTOCOL, Playable, Record, Shooting};
 pub(crate) use random::Random;
 pub(crate) use report::{Report, TeamReport};
 pub use scene::{Colour, Figure, Layer, Mark, Scene};
+pub(crate) use scene::{clock_text, team_letter};
 pub use sensed::{BodyState, Contact, RobotState, Sensed, Status, Touched};
 pub use setup::{Body, DifferentialDrive, Drive, Edge, Setup, Wall};
 pub use strategy::{Briefing, Fault, Limits, Strategy, Usage, Verdict};

@@ -35,20 +35,26 @@ impl Report {
     /// The reason of a match that was stopped before the rules ended it.
     pub const INTERRUPTED: &str = "interrupted";
 
-    /// The result in one line.
-    pub fn headline(&self) -> String {
-        let Self { reason, seconds, teams, .. } = self;
-        let winner = self.winner.and_then(|index| Some((index, &teams.get(index)?.name)));
-        let result = match winner {
-            Some((index, name)) if teams.iter().filter(|team| team.name == *name).count() > 1 => {
+    /// Who won, in as few words as can be.
+    pub fn verdict(&self) -> String {
+        match self.winner.and_then(|index| Some((index, &self.teams.get(index)?.name))) {
+            Some((index, name))
+                if self.teams.iter().filter(|team| team.name == *name).count() > 1 =>
+            {
                 format!("{name} (team {index}) wins")
             }
             Some((_, name)) => format!("{name} wins"),
-            None if reason == Self::INTERRUPTED => {
-                return format!("Interrupted after {seconds:.1} s");
-            }
+            None if self.reason == Self::INTERRUPTED => "Interrupted".into(),
             None => "A draw".into(),
-        };
+        }
+    }
+
+    /// The result in one line.
+    pub fn headline(&self) -> String {
+        let (Self { reason, seconds, .. }, result) = (self, self.verdict());
+        if reason == Self::INTERRUPTED {
+            return format!("{result} after {seconds:.1} s");
+        }
         let preposition = if reason == "time" { "on" } else { "by" };
         format!("{result} {preposition} {reason} after {seconds:.1} s")
     }

@@ -1,8 +1,10 @@
 //! A picture of a match as plain shapes in field coordinates. Painters know nothing else.
 
+use std::f64::consts::TAU;
+
 use serde::Serialize;
 
-use super::{Pose, Shape, Size, Vec2};
+use super::{Pose, Shape, Size, Vec2, direction};
 
 /// Everything to draw, back to front.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
@@ -33,8 +35,10 @@ pub struct Mark {
 pub enum Layer {
     /// Floor, walls and bodies. Left out over a camera's picture, which shows the real ones.
     Physical,
-    /// What exists only in the rules: shots, health, the clock.
+    /// What exists only in the rules: shots, health, pickups.
     Overlay,
+    /// The clock. Left out where a page shows it beside the field.
+    Caption,
 }
 
 /// Red, green, blue and opacity.
@@ -74,7 +78,48 @@ pub enum Figure {
     Text { centre: [f64; 2], height: f64, text: String },
 }
 
+/// What tells a team from the others without its colour.
+pub(crate) fn team_letter(team: usize) -> char {
+    char::from(b'A' + (team % 26) as u8)
+}
+
+/// Minutes and seconds, rounded up.
+pub(crate) fn clock_text(seconds: f64) -> String {
+    let whole = (seconds - 1e-9).ceil() as u32;
+    format!("{}:{:02}", whole / 60, whole % 60)
+}
+
 impl Figure {
+    pub(crate) fn line(from: Vec2, to: Vec2, width: f64) -> Self {
+        Self::Line { from: from.to_array(), to: to.to_array(), width }
+    }
+
+    pub(crate) fn ring(centre: Vec2, radius: f64, width: f64) -> Self {
+        Self::Arc { centre: centre.to_array(), radius, from: 0.0, sweep: TAU, width }
+    }
+
+    /// Along its outline or its stroke, and so many that a lens can bend it. Text has only its centre.
+    pub(crate) fn points(&self) -> Vec<Vec2> {
+        let arc = |centre: [f64; 2], radius: f64, from: f64, sweep: f64| {
+            (0..=64)
+                .map(|step| {
+                    Vec2::from(centre) + direction(from + sweep * f64::from(step) / 64.0) * radius
+                })
+                .collect()
+        };
+        match *self {
+            Self::Disc { centre, radius } => arc(centre, radius, 0.0, TAU),
+            Self::Arc { centre, radius, from, sweep, .. } => arc(centre, radius, from, sweep),
+            Self::Line { from, to, .. } => (0..=8)
+                .map(|step| Vec2::from(from).lerp(to.into(), f64::from(step) / 8.0))
+                .collect(),
+            Self::Polygon { ref points } => {
+                points.iter().chain(points.first()).map(|point| Vec2::from(*point)).collect()
+            }
+            Self::Text { centre, .. } => vec![centre.into()],
+        }
+    }
+
     /// The filled outline of a wall or a body.
     pub fn solid(shape: Shape, pose: Pose) -> Self {
         match shape {
@@ -92,6 +137,24 @@ impl Figure {
 }
 
 impl Scene {
+    /// Text on a dark plate, which keeps it legible over a camera's picture.
+    pub(crate) fn label(
+        &mut self,
+        layer: Layer,
+        colour: Colour,
+        centre: Vec2,
+        height: f64,
+        text: String,
+    ) {
+        let half = Vec2::X * height * 0.32 * (text.chars().count() as f64 - 0.6);
+        self.add(
+            layer,
+            Colour::rgb(0x0b0e14).faded(0.7),
+            Figure::line(centre - half, centre + half, height * 1.3),
+        );
+        self.add(layer, colour, Figure::Text { centre: centre.to_array(), height, text });
+    }
+
     /// Draws a figure over all that is there.
     pub fn add(&mut self, layer: Layer, colour: Colour, figure: Figure) {
         self.marks.push(Mark { layer, colour, figure });

@@ -19,6 +19,9 @@ pub struct Sensed {
     /// What the operator should know, although it holds nothing up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
+    /// Whole seconds until robots move, while that is being counted down.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub countdown: Option<u32>,
     /// The robots behind the driven bodies. A simulator has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub robots: Vec<RobotState>,
@@ -36,6 +39,11 @@ pub struct RobotState {
     pub powers: [f64; 2],
     /// Its battery's.
     pub volts: Option<f64>,
+    /// Whether it has lately obeyed a command.
+    #[serde(default)]
+    pub obeys: bool,
+    /// Seconds from a command to its answer, as a median.
+    pub round_trip: Option<f64>,
     /// Seconds by which a command's delay has varied lately, as a standard deviation.
     pub jitter: Option<f64>,
     /// The share of the recent commands that got no answer.

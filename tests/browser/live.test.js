@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { openPage, screenshot, startMatch, upgradeStatus } from "./support.js";
+import { openPage, screenshot, shows, startMatch, upgradeStatus } from "./support.js";
 
 const ORANGE = [0xe6, 0x9f, 0x00];
 const BLUE = [0x56, 0xb4, 0xe9];
@@ -44,14 +44,12 @@ function box(points) {
   return { left, right, top, bottom, x: (left + right) / 2, y: (top + bottom) / 2 };
 }
 
-const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
-
 test("the simulator's page draws the field, keeps names as text and ends with the result", async (t) => {
   const name = "<img src=x onerror=alert(1)>";
   const match = await startMatch(t, ["sim", `${name}.py`, "idle", "--config", "rules.yaml"], { [`${name}.py`]: HELD_BACK, "rules.yaml": RULES });
   const page = await openPage(t, match.url);
   await shows(page, "#headline", "Starting the strategies");
-  assert.deepEqual(await page.locator("#teams span").allTextContents(), [name, "40", "idle", "40"]);
+  assert.deepEqual(await page.locator("#teams span").allTextContents(), ["A", name, "40", "B", "idle", "40"]);
 
   const isSampled = "p[0] % 50 === 0 || p[1] % 50 === 0";
   const floor = box(await pixels(page, `(p) => (${isSampled}) && p[2] === 0x1b && p[3] === 0x22`));
@@ -92,29 +90,17 @@ test("the arena's page draws over the camera's picture, in register with the mar
   await screenshot(page, "arena");
 });
 
-test("the operator stops and resumes the arena from the page, and no one else can", async (t) => {
-  const match = await startMatch(t, ["arena", "idle", "idle", "--virtual", "--scatter"], {});
-  const url = await match.lineStarting("Operate at ");
-  const token = url.split("=")[1];
-  const post = async (token, origin) => (await fetch(`${match.url}operator/${token}/stop`, { method: "POST", headers: { origin } })).status;
-  assert.deepEqual([await post(`${token}0`, match.url.slice(0, -1)), await post(token, "http://other.example")], [403, 403]);
-
-  const page = await openPage(t, match.url);
-  await shows(page, "#reasons", "is driving to its place");
-  assert.ok(await page.locator("#stop").isHidden());
-  await Promise.all([page.waitForEvent("load"), page.goto(url)]);
-  await page.locator("#stop").waitFor();
-  await page.keyboard.press("Space");
-  await shows(page, "#reasons", "emergency stop");
-  await screenshot(page, "operator");
-  await page.click("#resume");
-  await shows(page, "#reasons", "stand clear");
-  await page.keyboard.press("Space");
-  await shows(page, "#reasons", "emergency stop");
-
-  const outdated = await openPage(t, `${url}0`, ["Failed to load resource: the server responded with a status of 403 (Forbidden)"]);
-  await shows(outdated, "#refusal", "can't stop this match");
-  assert.ok(await outdated.locator("#stop").isHidden());
+test("a phone gets the drawn field, and can ask for the camera", async (t) => {
+  const match = await startMatch(t, ["arena", "mine.py", "idle", "--virtual", "--config", "rules.yaml"], { "mine.py": HELD_BACK, "rules.yaml": RULES });
+  const page = await openPage(t, match.url, { viewport: { width: 390, height: 844 } });
+  await shows(page, "#headline", "Starting the strategies");
+  const hasDrawnFloor = async () => (await pixels(page, "(p) => p[2] === 0x1b && p[3] === 0x22")).length > 10_000;
+  assert.ok(await hasDrawnFloor());
+  assert.equal(await page.textContent("#clock"), "2:00");
+  assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
+  await page.click("#view");
+  await shows(page, "#view", "Draw the field");
+  assert.ok(!(await hasDrawnFloor()));
 });
 
 test("a person plays from the page, and only with the seat's token", async (t) => {

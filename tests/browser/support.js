@@ -20,16 +20,15 @@ function findChromium() {
 }
 
 /** Runs botfield among `files` until the test ends, and resolves once its page is served. */
-export async function startMatch(test, args, files) {
-  const folder = mkdtempSync(join(tmpdir(), "botfield-"));
+export async function startMatch(test, args, files, { listen = "127.0.0.1:0", folder = mkdtempSync(join(tmpdir(), "botfield-")), first = "Watch at " } = {}) {
   const write = (name, text) => writeFileSync(join(folder, name), text);
   Object.entries(files).forEach(([name, text]) => write(name, text));
-  const child = spawn(process.env.BOTFIELD, [...args, "--listen", "127.0.0.1:0"], { cwd: folder, env: { ...process.env, BOTFIELD_CACHE: folder, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" } });
+  const child = spawn(process.env.BOTFIELD, [...args, "--listen", listen], { cwd: folder, env: { ...process.env, BOTFIELD_CACHE: folder, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" } });
   const exited = once(child, "exit");
   test.after(async () => {
     child.kill();
     await exited;
-    rmSync(folder, { recursive: true });
+    rmSync(folder, { recursive: true, force: true });
   });
   const log = [];
   const lines = createInterface(child.stderr).on("line", (line) => log.push(line));
@@ -41,7 +40,7 @@ export async function startMatch(test, args, files) {
     }
     return log.find((line) => line.startsWith(start)).slice(start.length);
   };
-  return { url: await lineStarting("Watch at "), write, lineStarting };
+  return { url: await lineStarting(first), write, lineStarting, folder, exited, stop: () => child.kill() };
 }
 
 /** The status with which the match's server answers a request for a WebSocket. */
@@ -57,9 +56,9 @@ export function upgradeStatus(url, origin) {
 }
 
 /** Opens a page. The test fails if it logs an error, or loads anything from elsewhere. */
-export async function openPage(test, url, expectedProblems = []) {
+export async function openPage(test, url, { expectedProblems = [], ...options } = {}) {
   const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu", "--disable-quic"] });
-  const page = await browser.newPage({ viewport: { width: 1280, height: 840 } });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 840 }, ...options });
   page.setDefaultTimeout(120_000);
   const problems = [];
   // Once the match is over, the page looks in vain for the next one.
@@ -69,11 +68,13 @@ export async function openPage(test, url, expectedProblems = []) {
   page.on("request", (request) => request.url().startsWith(new URL(url).origin) || problems.push(request.url()));
   test.after(async () => {
     await browser.close();
-    assert.deepEqual(problems, expectedProblems);
+    assert.deepEqual([...new Set(problems)], expectedProblems);
   });
   await page.goto(url);
   return page;
 }
+
+export const shows = (page, selector, text) => page.locator(selector, { hasText: text }).first().waitFor();
 
 export async function screenshot(page, name) {
   if (process.env.SCREENSHOTS) await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`) });

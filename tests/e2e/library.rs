@@ -5,8 +5,13 @@ use botfield::{Match, Profile, Simulator};
 
 #[test]
 fn a_simulated_tick_never_allocates() {
-    for profile in [Profile::ideal(), Profile::typical().unwrap()] {
-        let mut duel = Match::new(Duel::standard().unwrap(), Simulator::new(profile), 2).unwrap();
+    let typical = || Profile::typical().unwrap();
+    for (game, profile) in [
+        (Duel::standard(), Profile::ideal()),
+        (Duel::standard(), typical()),
+        (Duel::projected(), typical()),
+    ] {
+        let mut duel = Match::new(game.unwrap(), Simulator::new(profile), 2).unwrap();
         let mut actions = [Action::default(), Action::default()];
         for (id, action) in actions.iter_mut().enumerate() {
             action.units.push(UnitAction::drive(id, [1.0, 0.8]));

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 mod debugging;
+mod exports;
 mod layers;
 mod league;
 mod library;

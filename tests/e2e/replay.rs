@@ -135,6 +135,6 @@ fn an_exported_picture_shows_the_robots_where_they_are() {
         [colour_at(0.34, 0.2), colour_at(1.54, 0.7)],
         [[0xe6, 0x9f, 0x00], [0x56, 0xb4, 0xe9]]
     );
-    folder.refuses("replay match.mcap --export end.bmp", &["name a .png file"]);
+    folder.refuses("replay match.mcap --export end.bmp", &["name a .png, .gif"]);
     folder.refuses("replay match.mcap --export end.png --at 5", &["give --at a time up to 1"]);
 }

@@ -69,7 +69,7 @@ fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
             hosting.join().unwrap();
         }
         let result = folder
-            .json(&format!("sim hunter {name}.{ending} --config rules.yaml --replay match.mcap"));
+            .json(&format!("sim hunter {name}.{ending} --game duel-projected --config rules.yaml --replay match.mcap"));
         let replay = folder.read("match.mcap");
         let messages = mcap::MessageStream::new(&replay)
             .unwrap()

@@ -55,6 +55,24 @@ struct Unit : Body {
     int Health = 0;
     /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
     int Charge = 0;
+    /// Seconds left of its shield, and of its faster reload.
+    double Shield = 0, FastReload = 0;
+};
+
+/// A shot in flight, along its Angle.
+struct Shot : Pose {
+    double VX = 0, VY = 0;
+    /// The team that fired it.
+    int Team = 0;
+    int Damage = 0;
+};
+
+enum class PickupKind { Health = 1, Reload = 2, Shield = 3 };
+
+/// A disc on the floor that goes to the first robot to touch it.
+struct Pickup : Point {
+    double Radius = 0, TimeLeft = 0;
+    PickupKind Kind = PickupKind::Health;
 };
 
 /// A fixed box, with its Length along its Angle.
@@ -77,6 +95,8 @@ struct Rules {
     /// Metres between the wheels, and metres a second at motor command 1.
     double Wheelbase = 0, TopSpeed = 0;
     std::vector<Wall> Walls;
+    /// Metres a second. At 0 the gun is a beam that hits at once.
+    double ShotSpeed = 0;
 };
 
 /// One tick of a duel. References into it hold only until Move returns.
@@ -93,6 +113,9 @@ public:
     /// Every team's units, dead ones too.
     virtual const std::vector<Unit>& Units() const = 0;
     virtual const std::vector<Body>& Obstacles() const = 0;
+    /// Both are empty, except in duel-projected.
+    virtual const std::vector<Shot>& Shots() const = 0;
+    virtual const std::vector<Pickup>& Pickups() const = 0;
 
     virtual int Tick() const = 0;
     virtual double Time() const = 0;

@@ -95,7 +95,7 @@ class Body(Pose):
 class Unit(Body):
     """A robot. One that isn't told to drive in a tick stops."""
 
-    __slots__ = ("_action", "charge", "health", "team")
+    __slots__ = ("_action", "charge", "fast_reload", "health", "shield", "team")
 
     def __init__(self, state: Json, action: Json | None) -> None:
         super().__init__(state)
@@ -103,6 +103,10 @@ class Unit(Body):
         self.health: int = state["health"]
         self.charge: int = state["charge"]
         """Minus the ticks of reload left, 0 when idle, or the ticks charged so far."""
+        self.shield: float = state["shield"]
+        """Seconds left of its shield."""
+        self.fast_reload: float = state["fast_reload"]
+        """Seconds left of its faster reload."""
         self._action = action
 
     def drive(self, left: float, right: float) -> None:
@@ -121,6 +125,33 @@ class Unit(Body):
         if self._action is None:
             raise ValueError(f"unit {self.id} is not yours: command world.me or world.mine")
         self._action.update(orders)
+
+
+class Shot(Pose):
+    """A shot in flight, along its angle."""
+
+    __slots__ = ("damage", "team", "vx", "vy")
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state["x"], state["y"], math.atan2(state["vy"], state["vx"]))
+        self.vx: float = state["vx"]
+        self.vy: float = state["vy"]
+        self.team: int = state["team"]
+        """The team that fired it."""
+        self.damage: int = state["damage"]
+
+
+class Pickup(Pose):
+    """A disc on the floor that goes to the first robot to touch it."""
+
+    __slots__ = ("kind", "radius", "time_left")
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state["x"], state["y"])
+        self.kind: str = state["kind"]
+        """One of "health", "reload" and "shield"."""
+        self.radius: float = state["radius"]
+        self.time_left: float = state["time_left"]
 
 
 def _power(value: float) -> float:
@@ -158,6 +189,9 @@ class World:
         """Your live units."""
         self.enemies = [unit for unit in self.units if unit.team != self.team and unit.health > 0]
         """The other teams' live units."""
+        self.shots = [Shot(shot) for shot in state["shots"]]
+        """Those in flight, in `duel-projected`."""
+        self.pickups = [Pickup(pickup) for pickup in state["pickups"]]
 
     @property
     def me(self) -> Unit:

@@ -85,6 +85,55 @@ pub struct Unit {
     pub health: i32,
     /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
     pub charge: i32,
+    /// Seconds left of its shield.
+    pub shield: f64,
+    /// Seconds left of its faster reload.
+    pub fast_reload: f64,
+}
+
+/// A shot in flight. It has the fields of its pose too: `shot.x`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Shot {
+    /// It flies along its angle.
+    pub pose: Pose,
+    /// Metres a second along x.
+    pub vx: f64,
+    /// Metres a second along y.
+    pub vy: f64,
+    /// The team that fired it.
+    pub team: i32,
+    /// What a hit takes.
+    pub damage: i32,
+}
+
+/// A disc on the floor that goes to the first robot to touch it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct Pickup {
+    /// Metres to the right.
+    pub x: f64,
+    /// Metres up.
+    pub y: f64,
+    /// Metres.
+    pub radius: f64,
+    /// Seconds until it is gone.
+    pub time_left: f64,
+    /// What it gives.
+    pub kind: PickupKind,
+}
+
+/// What a pickup gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PickupKind {
+    /// A kind from a newer botfield.
+    Other,
+    /// Health, up to the full.
+    Health,
+    /// A faster reload, for a while.
+    Reload,
+    /// A shield that stops one shot, for a while.
+    Shield,
 }
 
 /// A fixed box.
@@ -122,6 +171,8 @@ pub struct Rules {
     pub top_speed: f64,
     /// Everything fixed.
     pub walls: Vec<Wall>,
+    /// Metres a second. At 0 the gun is a beam that hits at once.
+    pub shot_speed: f64,
 }
 
 /// One tick of a duel.
@@ -145,6 +196,10 @@ pub struct World {
     pub units: Vec<Unit>,
     /// The round bodies that can be pushed.
     pub obstacles: Vec<Body>,
+    /// Those in flight, in `duel-projected`.
+    pub shots: Vec<Shot>,
+    /// Those that lie on the floor.
+    pub pickups: Vec<Pickup>,
     reply: runner::Reply,
 }
 
@@ -230,6 +285,14 @@ impl Deref for Body {
     }
 }
 
+impl Deref for Shot {
+    type Target = Pose;
+
+    fn deref(&self) -> &Pose {
+        &self.pose
+    }
+}
+
 impl Deref for Unit {
     type Target = Body;
 
@@ -253,4 +316,4 @@ macro_rules! located {
         }
     )*};
 }
-located!(Pose, Body, Unit, &Pose, &Body, &Unit);
+located!(Pose, Body, Unit, Shot, Pickup, &Pose, &Body, &Unit, &Shot, &Pickup);

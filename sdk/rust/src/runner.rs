@@ -4,7 +4,7 @@ use std::env::var;
 use std::io::{self, BufReader, Read, Write};
 use std::net::TcpStream;
 
-use crate::{Body, Pose, Rules, Strategy, Unit, Wall, World};
+use crate::{Body, Pickup, PickupKind, Pose, Rules, Shot, Strategy, Unit, Wall, World};
 
 const START: i32 = 1;
 const READY: i32 = 2;
@@ -122,6 +122,7 @@ fn read_start(mut fields: Fields<'_>) -> Rules {
         wheelbase,
         top_speed,
         walls: walls.collect(),
+        shot_speed: fields.reals::<1>()[0],
     }
 }
 
@@ -134,7 +135,13 @@ fn read_state(mut fields: Fields<'_>, world: &mut World) -> bool {
     let units = (0..units).map(|_| {
         let (pose, [radius], [charge, health, team, id]) =
             (fields.pose(), fields.reals(), fields.integers());
-        Unit { body: Body { pose, id, radius, ..Body::default() }, team, health, charge }
+        Unit {
+            body: Body { pose, id, radius, ..Body::default() },
+            team,
+            health,
+            charge,
+            ..Unit::default()
+        }
     });
     world.units = units.collect();
     let obstacles = (0..obstacles).map(|_| {
@@ -147,10 +154,32 @@ fn read_state(mut fields: Fields<'_>, world: &mut World) -> bool {
         ([body.vx, body.vy, body.spin], body.raw, [body.raw_age]) =
             (fields.reals(), fields.pose(), fields.reals());
     }
+    read_items(&mut fields, world);
     let own = world.units.iter().filter(|unit| unit.team == team);
     world.reply.controls = own.map(|unit| Control { id: unit.id, ..Control::default() }).collect();
     world.reply.notes.clear();
     finished != 0
+}
+
+fn read_items(fields: &mut Fields<'_>, world: &mut World) {
+    world.units.iter_mut().for_each(|unit| [unit.shield, unit.fast_reload] = fields.reals());
+    let [shots, pickups] = fields.integers();
+    let shots = (0..shots).map(|_| {
+        let ([x, y, vx, vy], [team, damage]) = (fields.reals(), fields.integers());
+        Shot { pose: Pose { x, y, angle: vy.atan2(vx) }, vx, vy, team, damage }
+    });
+    world.shots = shots.collect();
+    let pickups = (0..pickups).map(|_| {
+        let ([x, y, radius, time_left], [kind, _]) = (fields.reals(), fields.integers());
+        let kind = match kind {
+            1 => PickupKind::Health,
+            2 => PickupKind::Reload,
+            3 => PickupKind::Shield,
+            _ => PickupKind::Other,
+        };
+        Pickup { x, y, radius, time_left, kind }
+    });
+    world.pickups = pickups.collect();
 }
 
 #[derive(Debug, Clone, Default)]

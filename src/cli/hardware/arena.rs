@@ -7,18 +7,24 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::announcer::Announcer;
+use super::projector::{beam, survey_rig};
 use super::terminal;
+use super::token::operators_token;
 use super::wiring::{self, Wired};
 use crate::arena::Arena;
+use crate::cli::interrupt;
 use crate::cli::lineup::seconds;
-use crate::cli::output::Output;
+use crate::cli::output::{Output, note};
 use crate::cli::stage::{MatchArguments, Played, Stage, Venue};
 use crate::games::{ForAnyGame, Listing, with_game};
+use crate::motion::Profile;
+use crate::paint::{Mesh, Screen};
 use crate::play::{Moment, Observer, Pacing};
 use crate::replay::Mode;
 use crate::rig::{Audit, Findings, Rig};
 use crate::site::Site;
-use crate::view::{Backdrop, Warp};
+use crate::view::{Console, Projection, ProjectorPage};
+use crate::vision::{CameraModel, ProjectorCalibration};
 use crate::world::{Game, Physical, Playable, Report, Result, Vec2};
 
 #[derive(clap::Args)]
@@ -39,6 +45,15 @@ pub(in crate::cli) struct Arguments {
     /// Let a board in this emulator drive the first virtual robot
     #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["site", "unpaced"])]
     emulator: Option<PathBuf>,
+    /// Switch the virtual projector on, as `duel-projected` does
+    #[arg(long, conflicts_with = "site")]
+    projector: bool,
+    /// Once all is ready, wait for the operator to press Start
+    #[arg(long, conflicts_with = "unpaced")]
+    hold: bool,
+    /// Keep the cameras' video in the replay
+    #[arg(long, requires = "replay")]
+    video: bool,
     /// Begin with the obstacles wherever they stand
     #[arg(long)]
     loose_obstacles: bool,
@@ -73,61 +88,112 @@ impl ForAnyGame for &Arguments {
             &listing,
             site.as_ref().map(Site::physical).unwrap_or_default(),
         )?;
-        let (wired, mut audit) = match site.zip(self.site.as_deref()) {
+        let profile = stage.lineup.profile.clone();
+        let Installed { wired, mut audit, projector, hands } = match site.zip(self.site.as_deref())
+        {
             Some((site, site_file)) => {
-                (wiring::real(site, site_file, stage.lineup.profile.camera.delay)?, None)
-            }
-            None => {
-                let (rules, profile) = (&self.r#match.rules, &stage.lineup.profile);
-                // A profile describes a rig, and must not change it. Only the layout has to agree.
-                let mut planned = Physical::default();
-                planned.robot.radius = profile.robot.radius;
-                let setup = rules
-                    .create(&listing, rules.strategies.len(), &[planned])?
-                    .reset(rules.seed)?;
-                let rig = Rig::new(&setup, profile.rig.unwrap_or(rules.seed))?;
-                if self.scatter {
-                    rig.scatter(&setup);
+                let projector = ProjectorCalibration::load(&site, site_file)?
+                    .map(|calibration| (calibration, None));
+                if projector.is_none() && listing.is_projected {
+                    note(
+                        "warning: this game is drawn on the floor, and the site has no projector: see `botfield calibrate projector`",
+                    );
                 }
-                let audit = Some(rig.audit());
-                (
-                    if self.unpaced {
-                        wiring::unpaced(rig)?
-                    } else {
-                        wiring::paced(rig, self.emulator.as_deref())?
-                    },
-                    audit,
-                )
+                let wired = wiring::real(site, site_file, profile.camera.delay)?;
+                Installed { wired, audit: None, projector, hands: Box::new(|| {}) }
             }
+            None => self.build_rig(&listing, &profile)?,
         };
-        let Wired { site, hardware, camera, robots: _running } = wired;
-        // The overlay lies on the robots' tops, so that it stays on them toward the picture's edges.
-        let height = site.robots.first().map_or(0.0, |robot| robot.marker.height);
-        let warp = Arc::new(Warp::new(site.size(), |x, y| {
-            camera.pixel_of(Vec2::new(x, y), height).0.to_array()
-        }));
-        let mut environment = Arena::new(site, stage.lineup.profile.clone(), hardware);
+        let Wired { site, hardware, cameras, robots: _running } = wired;
+        let page = ProjectorPage::default();
+        let mut projection = projector.map(|(calibration, screen)| Projection {
+            beam: beam(&site, &cameras[0], &calibration),
+            profile: profile.clone(),
+            screens: screen.into_iter().chain([page.screen()]).collect(),
+        });
+        let (mesh, tunings) = (
+            Arc::new(overlay(&site, &cameras[0])),
+            site.cameras.iter().map(|camera| camera.tuning.clone()).collect(),
+        );
+        let mut environment = Arena::new(site, profile, hardware);
         environment.has_loose_obstacles = self.loose_obstacles;
-        let (preview, emergency) = (environment.preview.clone(), environment.emergency.clone());
+        let (desk, is_held) = (environment.desk.clone(), self.hold);
+        let console = Console {
+            token: if self.unpaced { String::new() } else { operators_token()? },
+            desk: desk.clone(),
+            cameras: environment.cameras.clone(),
+            tunings,
+            mesh,
+            projector: projection.as_ref().map(|projection| (page, projection.beam.delay)),
+        };
         if !self.unpaced {
-            terminal::listen(emergency.clone(), self.r#match.debug, "the operator's page");
+            terminal::listen(desk.clone(), self.r#match.debug, "the operator's page");
         }
+        let set_hold = move || if is_held { desk.hold.press() } else { desk.hold.release() };
+        set_hold();
         let venue = Venue {
             environment,
             mode: Mode::Arena,
             pacing: if self.unpaced { Pacing::Unpaced } else { Pacing::Live },
             wait_limit: self.wait,
-            emergency: Some(emergency),
-            camera: Box::new(move || {
-                Some(Backdrop {
-                    picture: preview.borrow().as_ref()?.picture.clone(),
-                    warp: warp.clone(),
-                })
+            console: Some(console),
+            keeps_video: self.video,
+            before_a_restart: Box::new(move || {
+                hands();
+                set_hold();
             }),
         };
-        let played = stage.play(venue, &mut [&mut Announcer::default(), &mut audit])?;
+        let mut announcer = Announcer::default();
+        let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut announcer, &mut audit];
+        observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<G>));
+        let played = stage.play(venue, &mut observers)?;
         Ok((played, audit.and_then(|audit| audit.findings())))
     }
+}
+
+/// A site or a rig, ready to play on.
+struct Installed {
+    wired: Wired,
+    audit: Option<Audit>,
+    /// With the rig's own input.
+    projector: Option<(ProjectorCalibration, Option<Screen>)>,
+    /// Does on a rig what people do between two matches.
+    hands: Box<dyn Fn()>,
+}
+
+impl Arguments {
+    fn build_rig<G: Playable>(&self, listing: &Listing<G>, profile: &Profile) -> Result<Installed> {
+        let rules = &self.r#match.rules;
+        // A profile describes a rig, and must not change it. Only the layout has to agree.
+        let mut planned = Physical::default();
+        planned.robot.radius = profile.robot.radius;
+        let setup = rules.create(listing, rules.strategies.len(), &[planned])?.reset(rules.seed)?;
+        let build = || Rig::new(&setup, profile.rig.unwrap_or(rules.seed));
+        let (mut rig, mut projector) = (build()?, None);
+        if self.projector || listing.is_projected {
+            let fitted = survey_rig(build()?, interrupt::catch()?)?;
+            note(format_args!("The virtual projector: {fitted}"));
+            projector = Some((fitted.calibration, Some(rig.switch_projector_on())));
+        }
+        if self.scatter {
+            rig.scatter(&setup);
+        }
+        let (audit, hands) = (Some(rig.audit(setup.tick)), Box::new(rig.hands(&setup)));
+        let wired = if self.unpaced {
+            wiring::unpaced(rig)
+        } else {
+            wiring::paced(rig, self.emulator.as_deref())
+        }?;
+        Ok(Installed { wired, audit, projector, hands })
+    }
+}
+
+/// It lies on the robots' tops, so that it stays on them toward the picture's edges.
+fn overlay(site: &Site, camera: &CameraModel) -> Mesh {
+    let height = site.robots.first().map_or(0.0, |robot| robot.marker.height);
+    let pixels = Vec2::new(camera.lens.width.into(), camera.lens.height.into());
+    // Pixels count from the centre of the first, and a mesh from its corner.
+    Mesh::new(site.size(), |place| (camera.pixel_of(place, height).0 + 0.5) / pixels)
 }
 
 impl<G: Game> Observer<G> for Option<Audit> {

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use crate::cli::output::note;
-use crate::site::{Camera, Resolution, Settings, Site, Source, USUAL_MAINS};
+use crate::site::{Camera, Knob, Resolution, Settings, Site, Source, USUAL_MAINS};
 use crate::vision::{
     Calibration, CameraModel, Feed, FrameSource, InRealTime, Lens, LiveOptions, Searching,
     ThreadedFeed, Tracker, open_source,
 };
-use crate::world::{Result, WallClock};
+use crate::world::{Knobs, Result, WallClock};
 
 /// How often a running device looks whether the site file was saved.
 const REREAD: Duration = Duration::from_millis(300);
@@ -37,12 +37,17 @@ impl<'a> Cameras<'a> {
         let (name, size) =
             (camera.name.clone(), lens.and_then(|lens| lens.size()).map(|(w, h)| Resolution(w, h)));
         let mut watch = Watch::new(self.site_file, &name, camera.settings(self.site.mains));
+        let tuning = camera.tuning.clone();
         let options = LiveOptions {
             clock: self.clock,
             latency: self.latency,
             settings: Box::new(move || {
-                let settings = watch.settings();
-                Settings { resolution: settings.resolution.or(size), ..settings }
+                let (before, settings) = (watch.settings.exposure, watch.settings());
+                if settings.exposure != before {
+                    tuning.set(Knobs { exposure: None, ..tuning.knobs() });
+                }
+                let exposure = tuning.knobs().exposure.map_or(settings.exposure, Knob::Fixed);
+                Settings { resolution: settings.resolution.or(size), exposure, ..settings }
             }),
             refused: Box::new(move |refusal| {
                 note(format_args!("warning: camera \"{name}\": {refusal}"))
@@ -67,10 +72,10 @@ impl<'a> Cameras<'a> {
             .collect())
     }
 
-    /// Each on a thread of its own and in real time, and the first one's model.
-    pub fn feeds(&self) -> Result<(Vec<Box<dyn Feed>>, CameraModel)> {
+    /// Each on a thread of its own and in real time, and each one's model.
+    pub fn feeds(&self) -> Result<(Vec<Box<dyn Feed>>, Vec<CameraModel>)> {
         let cameras = self.open_all(Searching::Alongside)?;
-        let first = cameras[0].tracker.camera();
+        let models = cameras.iter().map(|camera| camera.tracker.camera()).collect();
         let feeds = cameras.into_iter().zip(&self.site.cameras).map(
             |(OpenCamera { source, tracker }, camera)| {
                 let source = if camera.source.is_live() {
@@ -81,14 +86,13 @@ impl<'a> Cameras<'a> {
                 Box::new(ThreadedFeed::new(source, tracker)) as Box<dyn Feed>
             },
         );
-        Ok((feeds.collect(), first))
+        Ok((feeds.collect(), models))
     }
 }
 
 /// A source that belongs to no site. A device's exposure is automatic, since nothing could set its gain.
 pub(super) fn open_alone(source: &Source) -> Result<Box<dyn FrameSource>> {
-    let settings =
-        Settings { exposure: crate::site::Knob::Auto, ..Settings::under_lamps(USUAL_MAINS) };
+    let settings = Settings { exposure: Knob::Auto, ..Settings::under_lamps(USUAL_MAINS) };
     let options = LiveOptions {
         clock: WallClock::start(),
         latency: 0.0,

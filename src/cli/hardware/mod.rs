@@ -7,10 +7,12 @@ mod cameras;
 mod detect;
 mod doctor;
 mod markers;
+mod projector;
 mod robots;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod token;
 mod track;
 mod wiring;
 

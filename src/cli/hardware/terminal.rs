@@ -4,11 +4,15 @@ use std::io::{BufRead, IsTerminal, stdin};
 use std::time::Duration;
 
 use crate::cli::output::note;
-use crate::world::EmergencyStop;
+use crate::world::Desk;
 
 /// Any line stops the robots, so a hurried hand can't miss. Only `go` lets them go on. `other_way` is
 /// named where the terminal can't be read.
-pub(super) fn listen(emergency: EmergencyStop, is_lent_to_a_debugger: bool, other_way: &str) {
+pub(super) fn listen(
+    Desk { emergency, hold, .. }: Desk,
+    is_lent_to_a_debugger: bool,
+    other_way: &str,
+) {
     if is_lent_to_a_debugger || !stdin().is_terminal() || is_in_the_background() {
         return note(format_args!("This terminal has no emergency stop: use {other_way}."));
     }
@@ -17,7 +21,7 @@ pub(super) fn listen(emergency: EmergencyStop, is_lent_to_a_debugger: bool, othe
         let mut line = Vec::new();
         while let Ok(length) = stdin().lock().read_until(b'\n', &mut line) {
             if line.trim_ascii().eq_ignore_ascii_case(b"go") {
-                emergency.release()
+                [&emergency, &hold].into_iter().for_each(|switch| switch.release())
             } else if emergency.is_pressed() {
                 note("The robots stay stopped until you type `go`.")
             } else {

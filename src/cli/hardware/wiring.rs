@@ -18,8 +18,8 @@ use crate::world::{Result, WallClock};
 pub(super) struct Wired {
     pub site: Site,
     pub hardware: Hardware,
-    /// The model of the first camera.
-    pub camera: CameraModel,
+    /// One for each of the site's.
+    pub cameras: Vec<CameraModel>,
     /// Keeps the virtual robots running.
     pub robots: Option<Wiring>,
 }
@@ -27,11 +27,11 @@ pub(super) struct Wired {
 /// A live picture that no driver stamped is taken to be `latency` seconds old when it arrives.
 pub(super) fn real(site: Site, site_file: &Path, latency: f64) -> Result<Wired> {
     let clock = WallClock::start();
-    let (feeds, camera) = Cameras { site: &site, site_file, clock, latency }.feeds()?;
+    let (feeds, cameras) = Cameras { site: &site, site_file, clock, latency }.feeds()?;
     Ok(Wired {
         hardware: in_real_time(clock, KeyFile::beside(site_file).load()?, feeds)?,
         site,
-        camera,
+        cameras,
         robots: None,
     })
 }
@@ -48,7 +48,7 @@ pub(super) fn paced(mut rig: Rig, emulator: Option<&Path>) -> Result<Wired> {
     }
     let hardware =
         in_real_time(clock, Some(KEY), vec![Box::new(ThreadedFeed::new(source, tracker))])?;
-    Ok(Wired { site, hardware, camera, robots: Some(robots) })
+    Ok(Wired { site, hardware, cameras: vec![camera], robots: Some(robots) })
 }
 
 pub(super) fn unpaced(mut rig: Rig) -> Result<Wired> {
@@ -59,7 +59,7 @@ pub(super) fn unpaced(mut rig: Rig) -> Result<Wired> {
     Ok(Wired {
         site,
         hardware: Hardware { clock, open_port, key: Some(KEY), feeds: vec![Box::new(feed)] },
-        camera,
+        cameras: vec![camera],
         robots: None,
     })
 }

@@ -61,7 +61,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
 
 impl Arguments {
     fn schedule(&self) -> Result<Schedule> {
-        let MatchArguments { rules, watch, listen, debug, .. } = &self.r#match;
+        let MatchArguments { rules, watch, listen, debug, rerun, .. } = &self.r#match;
         let entries = rules.strategies.len();
         let refuse = |cause: String, fix: &str| Err(Error::input(cause).hint(fix));
         if !(2..=MAX_ENTRIES).contains(&entries) {
@@ -83,7 +83,7 @@ impl Arguments {
                 "name two, or leave it out",
             );
         }
-        if self.only.is_none() && (*watch || listen.is_some() || *debug) {
+        if self.only.is_none() && (*watch || listen.is_some() || rerun.is_some() || *debug) {
             return refuse(
                 "a whole league can't be watched or debugged".into(),
                 "choose one match with --match NUMBER",

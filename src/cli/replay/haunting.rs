@@ -106,9 +106,7 @@ impl Haunting {
 
     /// Each body where the camera saw it, under its ghost at that moment.
     pub fn scene<G: Game>(&self, r#match: &Match<G, Playback>) -> Scene {
-        let seen: Vec<_> = r#match.sensed().bodies.iter().map(|body| body.raw).collect();
-        let mut scene = Scene::default();
-        r#match.game().draw(&seen, &mut scene);
+        let mut scene = r#match.scene_as_seen();
         let (centre, height) =
             ([scene.size.width / 2.0, scene.size.height * 0.04], scene.size.height * 0.03);
         scene.add(

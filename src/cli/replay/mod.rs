@@ -1,5 +1,6 @@
 //! `botfield replay`
 
+mod export;
 mod haunting;
 mod study;
 
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use export::{Export, Format};
 use haunting::{GhostReport, Haunting};
 use serde::Serialize;
 use study::Study;
@@ -51,10 +53,10 @@ pub(super) struct Arguments {
     /// Play the recorded commands again, and fail unless they give the recorded digest
     #[arg(long)]
     verify: bool,
-    /// Draw the end of the match in this file
-    #[arg(long, value_name = "OUT.png")]
+    /// Write the end of the match as a picture, or all of it as a film, a table or for Rerun
+    #[arg(long, value_name = "OUT.png|gif|mp4|csv|rrd")]
     export: Option<PathBuf>,
-    /// Draw this second of the match instead
+    /// Draw this second of the match in the picture
     #[arg(long, value_name = "S", requires = "export", value_parser = moment)]
     at: Option<f64>,
 }
@@ -79,13 +81,10 @@ fn moment(text: &str) -> Result<f64, String> {
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let is_png = |path: &&PathBuf| {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"))
-    };
-    if let Some(path) = arguments.export.as_ref().filter(|path| !is_png(path)) {
-        return Err(
-            Error::input(format!("can't export to {}", path.display())).hint("name a .png file")
-        );
+    let format = arguments.export.as_deref().map(Format::of).transpose()?;
+    if arguments.at.is_some() && format != Some(Format::Png) {
+        return Err(Error::input("--at picks the moment of a picture")
+            .hint("export a .png, or leave it out"));
     }
     let game = Reader::open(&arguments.file)?.header().game.clone();
     with_game(&game, (&arguments, output))
@@ -99,6 +98,7 @@ impl ForAnyGame for (&Arguments, Output) {
         let mut reader = Reader::open(&arguments.file)?;
         let mut study = Study::new(arguments, listing.name, reader.header())?;
         let whole = rerun_recorded::<G>(&mut reader, &mut study)?;
+        let export = study.export.take();
         let (page, haunting) = study.finish(&whole.r#match)?;
         if whole.recorded.is_none() {
             note(format_args!(
@@ -109,8 +109,12 @@ impl ForAnyGame for (&Arguments, Output) {
         if arguments.verify {
             arguments.verify(&whole)?;
         }
-        arguments.export(&whole, haunting.as_ref())?;
         let report = whole.recorded.as_ref().unwrap_or(&whole.report);
+        match export {
+            Some(export) => export.finish(&whole.r#match, haunting.as_ref(), report)?,
+            None => arguments.export(&whole, haunting.as_ref())?,
+        }
+        arguments.export.iter().for_each(|path| note(format_args!("Exported: {}", path.display())));
         output
             .print(&Shown { report, ghost: haunting.as_ref().map(|haunting| &haunting.report) })?;
         if let Some((page, stop)) = page {
@@ -202,7 +206,5 @@ impl Arguments {
 }
 
 fn draw(scene: &Scene, caption: &str, path: &Path) -> Result<()> {
-    write_whole(path, &paint::png(scene, caption)?)?;
-    note(format_args!("Picture: {}", path.display()));
-    Ok(())
+    write_whole(path, &paint::png(scene, caption)?)
 }

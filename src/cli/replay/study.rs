@@ -1,12 +1,12 @@
-//! What goes on while a replay is played again: feeding a strategy, driving ghosts, and filling the page.
+//! What goes on while a replay is played again: feeding a strategy, driving ghosts, exporting, and filling the page.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Arguments, Haunting};
+use super::{Arguments, Export, Haunting};
 use crate::cli::interrupt;
 use crate::cli::output::{note, show_log};
 use crate::play::{Feeding, Match, Student};
-use crate::replay::{Header, Notes, Playback};
+use crate::replay::{Header, Notes, Picture, Playback};
 use crate::strategy::Recipe;
 use crate::view::ReplayPage;
 use crate::world::{Error, Fault, Game, Playable, Result, Scene};
@@ -16,6 +16,7 @@ pub(super) struct Study<G: Playable> {
     /// With the strategy's name.
     feeding: Option<(String, Feeding<G>)>,
     haunting: Option<Haunting>,
+    pub export: Option<Export>,
     stop: &'static AtomicBool,
 }
 
@@ -49,6 +50,10 @@ impl<G: Playable> Study<G> {
             page,
             feeding: feeding.transpose()?,
             haunting: arguments.haunting(header)?,
+            export: arguments
+                .export
+                .as_deref()
+                .map_or(Ok(None), |path| Export::open(path, header))?,
             stop: interrupt::catch()?,
         })
     }
@@ -97,6 +102,7 @@ impl<G: Playable> Student<G, Playback> for Study<G> {
             });
         }
         self.haunting.iter_mut().for_each(|haunting| haunting.catch_up(r#match));
+        self.export.iter_mut().for_each(|export| export.add(r#match, self.haunting.as_ref()));
         self.page.as_mut().is_none_or(|page| {
             page.add_tick(r#match, scene(r#match, self.haunting.as_ref()), actions)
         }) && !self.stop.load(Ordering::Relaxed)
@@ -110,6 +116,12 @@ impl<G: Playable> Student<G, Playback> for Study<G> {
             feeding
                 .feed(r#match, &[], self.stop, &mut |notes| pass_on(name, &mut self.page, notes));
             feeding.is_out = true;
+        }
+    }
+
+    fn pictured(&mut self, picture: Picture) {
+        if let Some(export) = &mut self.export {
+            export.add_picture(picture);
         }
     }
 

@@ -2,11 +2,13 @@
 
 use std::f64::consts::{FRAC_PI_2, TAU};
 
-use super::Duel;
 use super::gun::Gun;
+use super::pickups::Pickup;
+use super::shots::Flying;
 use super::unit::{AFTERGLOW, Unit};
-use crate::world::Layer::{Overlay, Physical};
-use crate::world::{Colour, Figure, Pose, Scene, Shape, Size, Vec2};
+use super::{Duel, PickupKind};
+use crate::world::Layer::{Caption, Overlay, Physical};
+use crate::world::{Colour, Figure, Game, Pose, Scene, Shape, Size, Vec2, clock_text, team_letter};
 
 const FLOOR: Colour = Colour::rgb(0x1b2230);
 const GRID: Colour = Colour::rgb(0x263043);
@@ -15,6 +17,8 @@ const OBSTACLE: Colour = Colour::rgb(0x8d97a8);
 const DARK: Colour = Colour::rgb(0x0b0e14);
 const LIGHT: Colour = Colour::rgb(0xffffff);
 const CHARGE: Colour = Colour::rgb(0xfff3b0);
+const HEALING: Colour = Colour::rgb(0x6ff0b4);
+const SHIELD: Colour = Colour::rgb(0xd9ccff);
 
 /// From Okabe and Ito's palette, which the common kinds of colour blindness keep apart.
 pub(super) fn team_colour(team: usize) -> Colour {
@@ -32,22 +36,13 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], scene: &mut Scene) {
         scene.add(Physical, OBSTACLE, Figure::Disc { centre, radius });
         scene.add(Physical, DARK.faded(0.2), Figure::Disc { centre, radius: radius * 0.72 });
     }
+    duel.pickups.iter().for_each(|pickup| draw_pickup(duel, pickup, scene));
     let units = || duel.units.iter().zip(poses.iter().copied());
     units().for_each(|(unit, pose)| draw_robot(duel, unit, pose, scene));
     units().for_each(|(unit, pose)| draw_shot(duel, unit, pose, poses, scene));
+    duel.flying.iter().for_each(|shot| draw_flying(duel, shot, scene));
     units().for_each(|(unit, pose)| draw_gauges(duel, unit, pose, scene));
     draw_clock(duel, scene);
-}
-
-fn line(from: Vec2, to: Vec2, width: f64) -> Figure {
-    Figure::Line { from: from.to_array(), to: to.to_array(), width }
-}
-
-/// Text on a dark plate, which keeps it legible over a camera's picture.
-fn label(scene: &mut Scene, centre: Vec2, height: f64, text: String, colour: Colour) {
-    let half = Vec2::X * height * 0.3 * (text.chars().count() as f64 - 0.6);
-    scene.add(Overlay, DARK.faded(0.7), line(centre - half, centre + half, height * 1.3));
-    scene.add(Overlay, colour, Figure::Text { centre: centre.to_array(), height, text });
 }
 
 fn draw_floor(scene: &mut Scene) {
@@ -57,10 +52,10 @@ fn draw_floor(scene: &mut Scene) {
     scene.add(Physical, FLOOR, Figure::Polygon { points });
     let steps = |end: f64| (1..).map(|i| f64::from(i) * SPACING).take_while(move |at| *at < end);
     for x in steps(width) {
-        scene.add(Physical, GRID, line(Vec2::new(x, 0.0), Vec2::new(x, height), 0.003));
+        scene.add(Physical, GRID, Figure::line(Vec2::new(x, 0.0), Vec2::new(x, height), 0.003));
     }
     for y in steps(height) {
-        scene.add(Physical, GRID, line(Vec2::new(0.0, y), Vec2::new(width, y), 0.003));
+        scene.add(Physical, GRID, Figure::line(Vec2::new(0.0, y), Vec2::new(width, y), 0.003));
     }
 }
 
@@ -75,7 +70,7 @@ fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
         scene.add(Physical, DARK.faded(0.75), Figure::solid(wheel, hub));
     }
     scene.add(Physical, DARK, Figure::Disc { centre: centre.to_array(), radius: radius * 0.36 });
-    scene.add(Physical, DARK, line(centre, centre + ahead * radius * 0.88, radius * 0.22));
+    scene.add(Physical, DARK, Figure::line(centre, centre + ahead * radius * 0.88, radius * 0.22));
 }
 
 /// How much is left of the glow of something that happened at `tick`, from 1 down to 0.
@@ -91,9 +86,11 @@ fn draw_shot(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut S
     let end = shot.end + shot.target.map_or(Vec2::ZERO, |body| poses[body].position());
     let muzzle = pose.position() + (end - pose.position()).clamp_length_max(radius);
     let (colour, width) = (team_colour(unit.team), radius * (0.05 + 0.08 * shot.power));
-    scene.add(Overlay, colour.faded(0.3 * glow), line(muzzle, end, width * 3.5));
-    scene.add(Overlay, colour.faded(glow), line(muzzle, end, width * 1.6));
-    scene.add(Overlay, LIGHT.faded(glow), line(muzzle, end, width * 0.6));
+    if duel.has_beams() {
+        scene.add(Overlay, colour.faded(0.3 * glow), Figure::line(muzzle, end, width * 3.5));
+        scene.add(Overlay, colour.faded(glow), Figure::line(muzzle, end, width * 1.6));
+        scene.add(Overlay, LIGHT.faded(glow), Figure::line(muzzle, end, width * 0.6));
+    }
     let burst = Figure::Disc { centre: end.to_array(), radius: width * (4.0 - 2.0 * glow) };
     scene.add(Overlay, LIGHT.faded(0.8 * glow), burst);
 }
@@ -112,6 +109,10 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     ring(DARK.faded(0.55), 1.17, 1.0, 0.2);
     ring(colour, 1.17, f64::from(unit.health) / f64::from(robot.health), 0.14);
     let share = |ticks: u32, of: u32| f64::from(ticks) / f64::from(of);
+    if unit.is_alive() && unit.shield_until > duel.tick {
+        ring(SHIELD.faded(0.25), 1.56, 1.0, 0.2);
+        ring(SHIELD, 1.6, 1.0, 0.05);
+    }
     match unit.gun {
         Gun::Charging { ticks } => ring(CHARGE, 1.36, share(ticks, duel.timing.full_charge), 0.1),
         Gun::Reloading { ticks_left } => {
@@ -121,19 +122,90 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     }
     if let Some(glow) = unit.last_hit.and_then(|(tick, _)| glow(duel, tick)) {
         scene.add(Overlay, LIGHT.faded(0.6 * glow), Figure::Disc { centre, radius });
+        // A projector must leave the robot itself dark, so the hit also spreads over the floor.
+        scene.add(
+            Overlay,
+            LIGHT.faded(glow),
+            Figure::ring(pose.position(), radius * (2.4 - glow), radius * 0.12),
+        );
     }
     if unit.is_alive() {
         let along = |scale: f64| pose.position() + pose.heading() * radius * scale;
-        scene.add(Overlay, colour, line(along(1.2), along(1.6), radius * 0.09));
+        scene.add(Overlay, colour, Figure::line(along(1.2), along(1.6), radius * 0.09));
     }
-    let side = if pose.y + radius * 2.2 > scene.size.height { -1.0 } else { 1.0 };
-    let place = pose.position() + Vec2::Y * radius * 1.85 * side;
-    label(scene, place, radius * 0.42, unit.health.to_string(), colour);
+    let side = if pose.y + radius * 2.3 > scene.size.height { -1.0 } else { 1.0 };
+    let place = pose.position() + Vec2::Y * radius * 2.0 * side;
+    let quick = if unit.quick_until > duel.tick { " »" } else { "" };
+    scene.label(
+        Overlay,
+        colour,
+        place,
+        radius * 0.42,
+        format!("{} {}{quick}", team_letter(unit.team), unit.health),
+    );
 }
 
 fn draw_clock(duel: &Duel, scene: &mut Scene) {
-    let left = (f64::from(duel.last_tick - duel.tick) * duel.settings.tick - 1e-9).ceil() as u32;
     let height = scene.size.width.max(scene.size.height) * 0.028;
-    let centre = Vec2::new(scene.size.width / 2.0, scene.size.height - height * 3.0);
-    label(scene, centre, height, format!("{}:{:02}", left / 60, left % 60), LIGHT);
+    let centre = Vec2::new(scene.size.width / 2.0, scene.size.height - height * 3.4);
+    scene.label(Caption, LIGHT, centre, height, clock_text(duel.seconds_left()));
+}
+
+fn draw_flying(duel: &Duel, shot: &Flying, scene: &mut Scene) {
+    let (colour, radius) = (team_colour(duel.units[shot.shooter].team), duel.settings.robot.radius);
+    let width = radius * (0.12 + 0.14 * shot.power);
+    for (length, width, colour) in [
+        (1.8, width * 1.5, colour.faded(0.25)),
+        (0.9, width * 1.3, colour),
+        (0.3, width * 0.7, LIGHT),
+    ] {
+        let tail = shot.place - shot.direction * (radius * length).min(shot.flown);
+        scene.add(Overlay, colour, Figure::line(tail, shot.place, width));
+    }
+}
+
+/// Each kind has a sign of its own, so that its colour needn't be told.
+fn draw_pickup(duel: &Duel, pickup: &Pickup, scene: &mut Scene) {
+    let (centre, radius) = (pickup.place, duel.settings.pickups.radius);
+    let (colour, sign): (Colour, &[[f64; 2]]) = match pickup.kind {
+        PickupKind::Health => (
+            HEALING,
+            &[
+                [1., 3.],
+                [1., 1.],
+                [3., 1.],
+                [3., -1.],
+                [1., -1.],
+                [1., -3.],
+                [-1., -3.],
+                [-1., -1.],
+                [-3., -1.],
+                [-3., 1.],
+                [-1., 1.],
+                [-1., 3.],
+            ],
+        ),
+        PickupKind::Reload => (
+            CHARGE,
+            &[[1.2, 3.6], [0.3, 0.7], [2.2, 0.7], [-1.2, -3.6], [-0.3, -0.7], [-2.2, -0.7]],
+        ),
+        PickupKind::Shield => {
+            (SHIELD, &[[0., 3.2], [2.6, 2.2], [2.2, -1.2], [0., -3.4], [-2.2, -1.2], [-2.6, 2.2]])
+        }
+    };
+    let sweep = TAU * duel.seconds_until(pickup.until) / duel.settings.pickups.lifetime;
+    scene.add(Overlay, colour.faded(0.18), Figure::Disc { centre: centre.to_array(), radius });
+    scene.add(
+        Overlay,
+        colour,
+        Figure::Arc {
+            centre: centre.to_array(),
+            radius,
+            from: FRAC_PI_2 - sweep,
+            sweep,
+            width: radius * 0.14,
+        },
+    );
+    let points = sign.iter().map(|point| (centre + Vec2::from(*point) * radius * 0.19).to_array());
+    scene.add(Overlay, colour, Figure::Polygon { points: points.collect() });
 }

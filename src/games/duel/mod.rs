@@ -4,8 +4,10 @@
 mod draw;
 mod gun;
 mod layout;
+mod pickups;
 mod playable;
 mod settings;
+mod shots;
 mod strategies;
 #[cfg(test)]
 mod tests;
@@ -13,19 +15,22 @@ mod unit;
 mod view;
 
 use gun::Timing;
+use pickups::Pickup;
 pub use settings::Settings;
-use unit::{Shot, Unit};
-pub use view::{Action, BodyView, UnitAction, UnitView, View};
+use shots::Flying;
+use unit::Unit;
+pub use view::{Action, BodyView, PickupKind, PickupView, ShotView, UnitAction, UnitView, View};
 
 use super::{Choices, Listing};
-use crate::physics::distance_along_ray;
 use crate::world::{
-    BuiltIn, Colour, Digest, Game, Invalid, Limits, Orders, Outcome, Physical, Pose, Result, Scene,
-    Seat, Sensed, Setup,
+    BuiltIn, Colour, Digest, Game, Invalid, Limits, Orders, Outcome, Physical, Pose, Random,
+    Result, Scene, Seat, Sensed, Setup,
 };
 
 pub(crate) const LISTING: Listing<Duel> =
     Listing::new("duel", include_str!("../../../resources/games/duel.yaml"));
+pub(crate) const PROJECTED: Listing<Duel> = LISTING
+    .projected("duel-projected", include_str!("../../../resources/games/duel-projected.yaml"));
 
 /// The duel's rules, and the state of one match.
 #[derive(Debug, Clone)]
@@ -38,6 +43,10 @@ pub struct Duel {
     tick: u32,
     /// A unit's index is its body's.
     units: Vec<Unit>,
+    flying: Vec<Flying>,
+    pickups: Vec<Pickup>,
+    /// For the pickups.
+    random: Random,
     /// Whether the last units to fall did so because their strategy failed.
     last_fall_was_forfeit: bool,
 }
@@ -48,39 +57,14 @@ impl Duel {
         LISTING.create(2, Choices::default())
     }
 
-    /// Follows a beam to the first thing in its way.
-    fn trace(&self, shooter: usize, power: f64, sensed: &Sensed) -> Shot {
-        let pose = sensed.bodies[shooter].pose;
-        let (origin, direction) = (pose.position(), pose.heading());
-        let bodies = self.setup.bodies.iter().zip(&sensed.bodies).enumerate();
-        let bodies = bodies
-            .filter(|(index, _)| *index != shooter)
-            .map(|(index, (body, state))| (Some(index), body.shape, state.pose));
-        let walls = self.setup.walls.iter().map(|wall| (None, wall.shape, wall.pose));
-        let hits = bodies.chain(walls).filter_map(|(body, shape, pose)| {
-            Some((distance_along_ray(origin, direction, shape, pose)?, body))
-        });
-        let out_of_sight = self.setup.size.width + self.setup.size.height;
-        let (length, target) =
-            hits.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or((out_of_sight, None));
-        let end = origin + direction * length;
-        let end = target.map_or(end, |body| end - sensed.bodies[body].pose.position());
-        Shot { tick: self.tick, power, target, end }
+    /// The same with flying shots and pickups, as `duel-projected` is.
+    pub fn projected() -> Result<Self> {
+        PROJECTED.create(2, Choices::default())
     }
 
-    fn deal_damage(&mut self, shooter: usize) {
-        let Unit { team, last_shot: Some(shot), .. } = self.units[shooter] else { return };
-        if shot.tick == self.tick
-            && let Some(victim) = shot.target.and_then(|body| self.units.get_mut(body))
-            && victim.is_alive()
-            && (victim.team != team || self.settings.gun.friendly_fire)
-        {
-            let damage = (self.settings.gun.damage * shot.power).round();
-            victim.hurt(damage as i32, self.tick);
-            self.last_fall_was_forfeit &= victim.is_alive();
-            self.units[shooter].shooting.hits += 1;
-            self.units[shooter].shooting.damage += damage as u64;
-        }
+    /// Seconds until `tick`, or 0 once that has come.
+    fn seconds_until(&self, tick: u32) -> f64 {
+        f64::from(tick.saturating_sub(self.tick)) * self.settings.tick
     }
 }
 
@@ -112,6 +96,9 @@ impl Game for Duel {
             setup: layout::lay_out(&settings, 0)?,
             tick: 0,
             units: Vec::new(),
+            flying: Vec::new(),
+            pickups: Vec::new(),
+            random: Random::default(),
             last_fall_was_forfeit: false,
             settings,
         })
@@ -138,6 +125,9 @@ impl Game for Duel {
         let teams = self.seats.iter().flat_map(|seat| seat.units.iter().map(|_| seat.team));
         self.units = teams.map(|team| Unit::new(team, self.settings.robot.health)).collect();
         (self.tick, self.last_fall_was_forfeit) = (0, false);
+        self.flying = Vec::with_capacity(4 * self.units.len());
+        self.pickups = Vec::with_capacity(self.most_pickups());
+        self.random = Random::new(seed, "pickups");
         Ok(self.setup.clone())
     }
 
@@ -147,20 +137,47 @@ impl Game for Duel {
         (view.team, view.teams, view.size) =
             (self.seats[seat].team, self.seats.len(), self.setup.size);
         view.time = f64::from(self.tick) * self.settings.tick;
-        view.time_left = f64::from(self.last_tick - self.tick) * self.settings.tick;
+        view.time_left = self.seconds_left();
         view.units.clear();
         view.units.extend(self.units.iter().enumerate().map(|(id, unit)| UnitView {
             body: body(id),
             team: unit.team,
             health: unit.health,
             charge: unit.gun.charge(),
+            shield: self.seconds_until(unit.shield_until),
+            fast_reload: self.seconds_until(unit.quick_until),
         }));
         view.obstacles.clear();
         view.obstacles.extend((self.units.len()..self.setup.bodies.len()).map(body));
+        view.shots.clear();
+        view.pickups.clear();
+        if self.has_beams() && self.settings.pickups.period == 0.0 {
+            return;
+        }
+        view.shots.reserve(self.flying.capacity());
+        view.shots.extend(self.flying.iter().map(|shot| {
+            let ([x, y], [vx, vy]) =
+                (shot.place.to_array(), (shot.direction * self.settings.gun.shot_speed).to_array());
+            ShotView {
+                x,
+                y,
+                vx,
+                vy,
+                team: self.units[shot.shooter].team,
+                damage: (self.settings.gun.damage * shot.power).round() as i32,
+            }
+        }));
+        view.pickups.reserve(self.pickups.capacity());
+        view.pickups.extend(self.pickups.iter().map(|&Pickup { kind, place, until }| PickupView {
+            kind,
+            x: place.x,
+            y: place.y,
+            radius: self.settings.pickups.radius,
+            time_left: self.seconds_until(until),
+        }));
     }
 
     fn act(&mut self, actions: &[Action], sensed: &Sensed, orders: &mut Orders) {
-        let mut anyone_fired = false;
         for id in 0..self.units.len() {
             let unit = &mut self.units[id];
             if !unit.is_alive() {
@@ -169,15 +186,18 @@ impl Game for Duel {
             let named = actions[unit.team].units.iter().rfind(|action| action.id == id);
             let action = named.copied().unwrap_or_default();
             orders.commands[id].controls = [action.left, action.right];
-            if let Some(power) = unit.gun.advance(&action, self.timing) {
-                self.units[id].last_shot = Some(self.trace(id, power, sensed));
-                self.units[id].shooting.shots += 1;
-                anyone_fired = true;
+            let mut timing = self.timing;
+            if unit.quick_until > self.tick {
+                timing.reload =
+                    self.settings.ticks(self.settings.gun.reload * self.settings.pickups.reload);
+            }
+            if let Some(power) = unit.gun.advance(&action, timing) {
+                self.fire(id, power, sensed);
             }
         }
         // Only now, so that a unit that dies in this tick has still fired in it.
-        if anyone_fired {
-            (0..self.units.len()).for_each(|id| self.deal_damage(id));
+        if !self.flying.is_empty() {
+            self.move_shots(sensed);
         }
         for (unit, command) in self.units.iter().zip(&mut orders.commands) {
             command.leds = unit.leds(self.tick, self.settings.tick, self.timing);
@@ -187,8 +207,13 @@ impl Game for Duel {
         }
     }
 
-    fn judge(&mut self, _: &Sensed, _: &mut Orders) {
+    fn judge(&mut self, sensed: &Sensed, _: &mut Orders) {
         self.tick += 1;
+        self.tend_pickups(sensed);
+    }
+
+    fn seconds_left(&self) -> f64 {
+        self.seconds_until(self.last_tick)
     }
 
     fn forfeit(&mut self, seat: usize) {
@@ -226,7 +251,16 @@ impl Game for Duel {
     fn hash(&self, digest: &mut Digest) {
         for unit in &self.units {
             digest.add(i64::from(unit.health) << 32 | i64::from(unit.gun.charge() as u32));
+            if unit.pickups > 0 {
+                digest.add(i64::from(unit.shield_until) << 32 | i64::from(unit.quick_until));
+            }
         }
+        let places = self
+            .flying
+            .iter()
+            .map(|shot| shot.place)
+            .chain(self.pickups.iter().map(|pickup| pickup.place));
+        places.flat_map(|place| place.to_array()).for_each(|value| digest.add_real(value));
     }
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {

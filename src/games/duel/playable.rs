@@ -68,6 +68,7 @@ impl Playable for Duel {
             };
             put_reals(bytes, [wall.pose.x, wall.pose.y, wall.pose.angle, length, width]);
         }
+        put_reals(bytes, [rules.gun.shot_speed]);
     }
 
     fn write_state(view: &View, tick: u64, finished: bool, bytes: &mut Vec<u8>) {
@@ -91,6 +92,16 @@ impl Playable for Duel {
                 bytes,
                 [body.vx, body.vy, body.spin, body.raw.x, body.raw.y, body.raw.angle, body.raw_age],
             );
+        }
+        view.units.iter().for_each(|unit| put_reals(bytes, [unit.shield, unit.fast_reload]));
+        put_integers(bytes, [view.shots.len() as i32, view.pickups.len() as i32]);
+        for shot in &view.shots {
+            put_reals(bytes, [shot.x, shot.y, shot.vx, shot.vy]);
+            put_integers(bytes, [shot.team as i32, shot.damage]);
+        }
+        for pickup in &view.pickups {
+            put_reals(bytes, [pickup.x, pickup.y, pickup.radius, pickup.time_left]);
+            put_integers(bytes, [pickup.kind as i32, PADDING]);
         }
     }
 

@@ -21,6 +21,7 @@ pub struct Settings {
     pub(super) prediction: bool,
     pub(super) robot: Robot,
     pub(super) gun: GunSettings,
+    pub(super) pickups: PickupSettings,
     pub(super) obstacles: Obstacles,
     pub(super) starts: Starts,
     pub(super) limits: Limits,
@@ -56,6 +57,19 @@ pub(super) struct GunSettings {
     pub full_charge: f64,
     pub damage: f64,
     pub friendly_fire: bool,
+    /// Slower shots are easier to dodge. At 0 the gun is a beam.
+    pub shot_speed: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PickupSettings {
+    pub period: f64,
+    pub lifetime: f64,
+    pub radius: f64,
+    pub health: i32,
+    pub reload: f64,
+    pub effect: f64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -140,7 +154,7 @@ impl Settings {
     }
 
     pub(super) fn check(&self) -> Result<(), Invalid> {
-        let Self { robot, gun, obstacles, limits, .. } = self;
+        let Self { robot, gun, pickups, obstacles, limits, .. } = self;
         self.size().check("field")?;
         require_within("tick", self.tick, 0.001..=0.1, "seconds")?;
         require_within("duration", self.duration, 0.001..=86_400.0, "seconds")?;
@@ -160,6 +174,17 @@ impl Settings {
         require_within("gun.reload", gun.reload, 0.0..=600.0, "seconds")?;
         require_within("gun.full_charge", gun.full_charge, 0.0..=600.0, "seconds")?;
         require_within("gun.damage", gun.damage, 0.0..=1e6, "")?;
+        if gun.shot_speed != 0.0 {
+            require_within("gun.shot_speed", gun.shot_speed, 0.1..=100.0, "metres a second")?;
+        }
+        if pickups.period != 0.0 {
+            require_within("pickups.period", pickups.period, 1.0..=600.0, "seconds")?;
+        }
+        require_within("pickups.lifetime", pickups.lifetime, 0.1..=120.0, "seconds")?;
+        require_within("pickups.radius", pickups.radius, 0.005..=2.0, "metres")?;
+        require_within("pickups.health", pickups.health, 0.0..=1e6, "")?;
+        require_within("pickups.reload", pickups.reload, 0.0..=1.0, "parts of 1")?;
+        require_within("pickups.effect", pickups.effect, 0.0..=600.0, "seconds")?;
         limits.check()?;
         require_within("obstacles.count", obstacles.count, 0.0..=64.0, "")?;
         require_within("obstacles.radius", obstacles.radius, 0.005..=2.0, "metres")?;

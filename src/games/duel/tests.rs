@@ -64,6 +64,94 @@ fn a_full_gun_fires_by_itself_then_reloads_for_a_second_and_cannot_charge_meanwh
 }
 
 #[test]
+fn a_flying_shot_takes_its_time_and_can_be_dodged() {
+    for (aside, health) in [(0.08, 80), (0.1, 100)] {
+        let mut table = Table::new(2, &format!("{FACE_TO_FACE}gun: {{ shot_speed: 1.5 }}"));
+        table.play(50, &[CHARGE]);
+        table.play(1, &[FIRE]);
+        // From rim to rim it is 1.22 m, which is 40.7 ticks.
+        table.play(39, &[]);
+        let mut view = View::default();
+        table.duel.view(1, &table.sensed, &mut view);
+        assert_eq!(
+            (table.health(), view.shots[0].vx, view.shots[0].damage),
+            (vec![100, 100], 1.5, 20)
+        );
+        assert_near(view.shots[0].x, 0.39 + 1.2, 1e-9);
+        table.sensed.bodies[1].pose.y += aside;
+        table.play(20, &[]);
+        assert_eq!((table.health()[1], table.duel.flying.len()), (health, 0));
+    }
+}
+
+impl Table {
+    fn with_pickup(kind: PickupKind, unit: usize) -> Self {
+        let mut table = Self::new(2, &format!("{FACE_TO_FACE}pickups: {{ period: 600 }}"));
+        let place = table.sensed.bodies[unit].pose.position() + crate::world::Vec2::Y * 0.129;
+        table.duel.pickups.push(Pickup { kind, place, until: 9 });
+        table
+    }
+}
+
+#[test]
+fn health_is_given_back_up_to_the_full() {
+    for (before, after) in [(50, 75), (90, 100), (0, 0)] {
+        let mut table = Table::with_pickup(PickupKind::Health, 0);
+        table.duel.units[0].health = before;
+        table.play(1, &[]);
+        assert_eq!(
+            (table.health()[0], table.duel.pickups.len()),
+            (after, usize::from(before == 0))
+        );
+    }
+}
+
+#[test]
+fn a_shield_stops_one_shot_within_ten_seconds() {
+    for (idle, health) in [(1, [100, 60]), (400, [100, 60]), (401, [60, 20])] {
+        let mut table = Table::with_pickup(PickupKind::Shield, 1);
+        table.play(idle, &[]);
+        for expected in health {
+            table.play(151, &[CHARGE]);
+            assert_eq!(table.health()[1], expected, "after {idle} ticks");
+        }
+    }
+}
+
+#[test]
+fn a_faster_reload_takes_a_fifth_of_the_time_for_ten_seconds() {
+    for (idle, charge) in [(1, -10), (500, -50)] {
+        let mut table = Table::with_pickup(PickupKind::Reload, 0);
+        table.play(idle, &[]);
+        table.play(101, &[CHARGE]);
+        assert_eq!(table.charge(), charge);
+    }
+}
+
+#[test]
+fn pickups_come_in_opposite_pairs_away_from_robots_and_are_gone_in_time() {
+    let mut table = Table::new(2, "pickups: { period: 5 }");
+    let mut kinds = Vec::new();
+    for round in 1..=20 {
+        table.play(250, &[]);
+        let [.., first, second] = table.duel.pickups[..] else {
+            panic!("no pair in round {round}")
+        };
+        assert_eq!((table.duel.pickups.len(), first.kind), (2 * round.min(3), second.kind));
+        assert!((first.place + second.place).distance([2.0, 1.0].into()) < 1e-12);
+        let distances =
+            table.sensed.bodies.iter().map(|body| body.pose.position().distance(first.place));
+        assert!(
+            distances
+                .enumerate()
+                .all(|(body, distance)| distance > if body < 2 { 0.27 } else { 0.1 })
+        );
+        kinds.push(first.kind);
+    }
+    assert!(PickupKind::ALL.iter().all(|kind| kinds.contains(kind)));
+}
+
+#[test]
 fn an_idle_gun_does_not_fire() {
     let mut table = Table::new(2, FACE_TO_FACE);
     table.play(10, &[FIRE]);

@@ -1,7 +1,8 @@
 //! One robot, as the rules see it.
 
 use super::gun::{Gun, Timing};
-use crate::world::{Shooting, Vec2};
+use super::shots::Shot;
+use crate::world::Shooting;
 
 /// Seconds for which a shot and its hit stay in sight.
 pub(super) const AFTERGLOW: f64 = 0.4;
@@ -15,17 +16,11 @@ pub(super) struct Unit {
     /// The tick and the damage.
     pub last_hit: Option<(u32, i32)>,
     pub shooting: Shooting,
-}
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Shot {
-    pub tick: u32,
-    /// From 0 to 1.
-    pub power: f64,
-    /// The body that stopped the beam.
-    pub target: Option<usize>,
-    /// Where the beam ended: from the target's centre, or on the field if there is none.
-    pub end: Vec2,
+    /// The ticks in which its shield and its faster reload end.
+    pub shield_until: u32,
+    pub quick_until: u32,
+    /// How many it has taken.
+    pub pickups: u32,
 }
 
 impl Unit {
@@ -37,6 +32,9 @@ impl Unit {
             last_shot: None,
             last_hit: None,
             shooting: Shooting::default(),
+            shield_until: 0,
+            quick_until: 0,
+            pickups: 0,
         }
     }
 

@@ -23,6 +23,61 @@ pub struct View {
     pub units: Vec<UnitView>,
     /// What can be pushed and hidden behind.
     pub obstacles: Vec<BodyView>,
+    /// Those in flight. A beam never is.
+    pub shots: Vec<ShotView>,
+    /// Those that lie on the floor.
+    pub pickups: Vec<PickupView>,
+}
+
+/// A shot in flight.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ShotView {
+    /// Metres to the right.
+    pub x: f64,
+    /// Metres up.
+    pub y: f64,
+    /// Metres a second along x.
+    pub vx: f64,
+    /// Metres a second along y.
+    pub vy: f64,
+    /// The team that fired it.
+    pub team: usize,
+    /// What a hit takes.
+    pub damage: i32,
+}
+
+/// A disc on the floor that goes to the first robot to touch it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct PickupView {
+    /// What it gives.
+    pub kind: PickupKind,
+    /// Metres to the right.
+    pub x: f64,
+    /// Metres up.
+    pub y: f64,
+    /// Metres.
+    pub radius: f64,
+    /// Seconds until it is gone.
+    pub time_left: f64,
+}
+
+/// What a pickup gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PickupKind {
+    /// Health, up to the full.
+    Health = 1,
+    /// A faster reload, for a while.
+    Reload = 2,
+    /// A shield that stops one shot, for a while.
+    Shield = 3,
+}
+
+impl PickupKind {
+    pub(super) const ALL: [Self; 3] = [Self::Health, Self::Reload, Self::Shield];
 }
 
 /// A robot.
@@ -38,6 +93,10 @@ pub struct UnitView {
     pub health: i32,
     /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
     pub charge: i32,
+    /// Seconds left of its shield.
+    pub shield: f64,
+    /// Seconds left of its faster reload.
+    pub fast_reload: f64,
 }
 
 /// A round body.

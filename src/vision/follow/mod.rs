@@ -22,7 +22,7 @@ use sweep::Sweep;
 use super::Frame;
 use super::warp::Warp;
 use crate::site::Dictionary;
-use crate::world::{Result, Vec2};
+use crate::world::{Outline, Result, Vec2};
 
 /// Seconds for which a marker that is lost is taken to move on as it did.
 const COASTING: f64 = 0.2;
@@ -71,6 +71,9 @@ pub(crate) struct Follower {
     aligner: Aligner,
     sweep: Sweep,
     searcher: Searcher,
+    threshold: Option<f64>,
+    /// What the last search saw, and didn't take.
+    pub rejects: Vec<Outline>,
 }
 
 impl Follower {
@@ -91,7 +94,15 @@ impl Follower {
             sweep: Sweep::new(codebook.cells()),
             aligner: Aligner::new(codebook, Level::new()),
             searcher: Searcher::new(search, searching, halving_works),
+            threshold: None,
+            rejects: Vec::new(),
         })
+    }
+
+    pub fn set_threshold(&mut self, threshold: Option<f64>) {
+        if std::mem::replace(&mut self.threshold, threshold) != threshold {
+            self.searcher.hurry();
+        }
     }
 
     /// Every marker in the next frame, by rising id. `hints` say where some are likely to be.
@@ -117,8 +128,17 @@ impl Follower {
         let is_urgent = (self.tracks.iter()).any(|track| {
             !track.is_seen && frame.time - track.time < RECENT && lost.contains(&track.found.id)
         });
-        let quest = Quest { ids: self.ids.clone(), lost, known: self.seen(), ..Quest::default() };
-        if let Some((found, time)) = self.searcher.step(frame, quest, is_urgent).transpose()? {
+        let quest = Quest {
+            ids: self.ids.clone(),
+            lost,
+            known: self.seen(),
+            threshold: self.threshold,
+            ..Quest::default()
+        };
+        if let Some((found, time, rejects)) =
+            self.searcher.step(frame, quest, is_urgent).transpose()?
+        {
+            self.rejects = rejects;
             for mut track in found.into_iter().map(|found| Track::new(found, time)) {
                 if time != frame.time {
                     self.advance(&mut track, frame);

@@ -9,7 +9,8 @@ use super::align::{Aligner, Found, Guess};
 use crate::site::Dictionary;
 use crate::vision::opencv::{Outline, Outliner, codebook};
 use crate::vision::pattern::Codebook;
-use crate::world::Result;
+use crate::vision::warp::Warp;
+use crate::world::{self, Result};
 
 /// Pixels to a cell. Smaller outlines that OpenCV couldn't read match a pattern by chance.
 const MIN_UNREAD_CELL: f64 = 3.5;
@@ -32,17 +33,24 @@ pub(crate) struct Quest {
     pub details: Vec<Detail>,
     /// Markers that are being followed, and need no second look.
     pub known: Vec<Found>,
+    /// None leaves it as it is.
+    pub threshold: Option<f64>,
 }
+
+/// The most outlines that a search explains.
+const MAX_REJECTS: usize = 40;
 
 pub(crate) struct Search {
     outliner: Outliner,
     aligner: Aligner,
+    /// What the last search saw, and didn't take.
+    pub(super) rejects: Vec<world::Outline>,
 }
 
 impl Search {
     pub fn new(dictionary: Dictionary) -> Result<Self> {
         let aligner = Aligner::new(Arc::new(codebook(dictionary)?), Level::new());
-        Ok(Self { outliner: Outliner::new(dictionary)?, aligner })
+        Ok(Self { outliner: Outliner::new(dictionary)?, aligner, rejects: Vec::new() })
     }
 
     pub(super) fn codebook(&self) -> Arc<Codebook> {
@@ -52,12 +60,14 @@ impl Search {
     /// Every print of these markers in a picture.
     pub fn all_of(&mut self, picture: &GrayImage, ids: &[u32]) -> Result<Vec<Found>> {
         let (ids, details) = (ids.to_vec(), vec![Detail::Full, Detail::Half]);
-        self.run(picture, Quest { lost: ids.clone(), ids, details, known: Vec::new() })
+        self.run(picture, Quest { lost: ids.clone(), ids, details, ..Quest::default() })
     }
 
     /// The markers that weren't known.
     pub(super) fn run(&mut self, picture: &GrayImage, quest: Quest) -> Result<Vec<Found>> {
-        let Quest { ids, lost, details, known: mut all } = quest;
+        let Quest { ids, lost, details, known: mut all, threshold } = quest;
+        threshold.into_iter().try_for_each(|threshold| self.outliner.set_threshold(threshold))?;
+        let mut rejects: Vec<(Warp, Option<u32>, &str)> = Vec::new();
         let known = all.len();
         for detail in details {
             for Outline { id, warp } in self.outliner.outlines(picture, detail as u32)? {
@@ -76,12 +86,32 @@ impl Search {
                     }
                     _ => None,
                 };
-                all.extend(guess.and_then(|guess| self.aligner.align(picture, guess)));
+                let found = guess.and_then(|guess| self.aligner.align(picture, guess));
+                let objection = match id {
+                    Some(id) if ids.contains(&id) => {
+                        "is too blurred, covered or bent to be trusted"
+                    }
+                    Some(_) => "is not in the site file",
+                    None if is_legible => "is no marker of this site",
+                    None => "is too small to read",
+                };
+                if found.is_none()
+                    && rejects.len() < MAX_REJECTS
+                    && !rejects.iter().any(|(other, ..)| other.covers(warp))
+                {
+                    rejects.push((warp, id, objection));
+                }
+                all.extend(found);
             }
             if lost.iter().all(|id| all.iter().any(|found| found.id == *id)) {
                 break;
             }
         }
+        rejects.retain(|(warp, ..)| !all.iter().any(|found| found.warp.covers(*warp)));
+        self.rejects = rejects
+            .into_iter()
+            .map(|(warp, id, objection)| warp.outline(id, Some(objection)))
+            .collect();
         Ok(all.split_off(known))
     }
 }

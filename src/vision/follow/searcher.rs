@@ -5,7 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use super::align::Found;
 use super::search::{Detail, Quest, Search};
 use crate::vision::Frame;
-use crate::world::Result;
+use crate::world::{Outline, Result};
 
 /// Seconds between searches while nothing is lost. They find a duplicate that is brought in.
 const ROUTINE: f64 = 2.0;
@@ -21,8 +21,8 @@ pub(crate) enum Searching {
     Alongside,
 }
 
-/// What was found in the frame that was taken at this time.
-type Answer = Result<(Vec<Found>, f64)>;
+/// What was found in the frame that was taken at this time, and what was rejected.
+type Answer = Result<(Vec<Found>, f64, Vec<Outline>)>;
 
 enum Worker {
     InStep(Box<Search>),
@@ -53,6 +53,11 @@ impl Searcher {
             }
         };
         Self { worker, halving_works, searched_at: f64::NEG_INFINITY, since: [u32::MAX; 2] }
+    }
+
+    /// Has the next frame searched.
+    pub fn hurry(&mut self) {
+        self.searched_at = f64::NEG_INFINITY;
     }
 
     /// Called for every frame. Returns what a search has found since the last call, if one ended.
@@ -92,5 +97,5 @@ impl Searcher {
 }
 
 fn answer(search: &mut Search, frame: &Frame, quest: Quest) -> Answer {
-    Ok((search.run(&frame.picture, quest)?, frame.time))
+    Ok((search.run(&frame.picture, quest)?, frame.time, std::mem::take(&mut search.rejects)))
 }

@@ -13,9 +13,9 @@ pub(super) struct Aruco {
 }
 
 impl Aruco {
-    pub fn new(dictionary: i32) -> Result<Self> {
+    pub fn new(dictionary: i32, threshold: f64) -> Result<Self> {
         let mut parameters = DetectorParameters::default()?;
-        set_parameters!(parameters);
+        set_parameters!(parameters, threshold);
         let dictionary = objdetect::get_predefined_dictionary_i32(dictionary)?;
         let detector = ArucoDetector::new(&dictionary, &parameters, RefineParameters::new_def()?)?;
         Ok(Self { dictionary, detector })

@@ -13,9 +13,9 @@ pub(super) struct Aruco {
 }
 
 impl Aruco {
-    pub fn new(dictionary: i32) -> Result<Self> {
+    pub fn new(dictionary: i32, threshold: f64) -> Result<Self> {
         let mut parameters = DetectorParameters::create()?;
-        set_parameters!(parameters);
+        set_parameters!(parameters, threshold);
         Ok(Self { dictionary: aruco::get_predefined_dictionary_i32(dictionary)?, parameters })
     }
 

@@ -10,7 +10,7 @@ use opencv::videoio::{self, VideoCapture};
 
 use super::reader::{Reader, Shot};
 use super::{device, opened};
-use crate::site::{Knob, Settings, Source};
+use crate::site::{Settings, Source};
 use crate::vision::latest::Latest;
 use crate::vision::{Frame, FrameSource};
 use crate::world::{Clock, Error, Result, WallClock};
@@ -94,7 +94,7 @@ impl Grabber {
         }
         // A driver stamps a frame when its first bytes arrive, which is as its exposure ends.
         let age = settings.and_then(|settings| {
-            let exposure = if let Knob::Fixed(seconds) = settings.exposure { seconds } else { 0.0 };
+            let exposure = settings.exposure.fixed().unwrap_or(0.0);
             Some(device::age_of_frame(&reader.capture)? + exposure / 2.0)
         });
         let time = self.options.clock.now() - age.unwrap_or(self.options.latency);

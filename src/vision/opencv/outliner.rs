@@ -7,7 +7,7 @@ use opencv::prelude::*;
 
 use super::aruco::Aruco;
 use super::{as_mat, configure, grey_image};
-use crate::site::Dictionary;
+use crate::site::{Dictionary, USUAL_THRESHOLD};
 use crate::vision::Pixel;
 use crate::vision::pattern::{Codebook, Pattern};
 use crate::vision::warp::Warp;
@@ -16,12 +16,12 @@ use crate::world::{Result, Vec2};
 /// Sets every parameter that matters, since the defaults differ between versions. It is a macro
 /// because so do the parameters' types.
 macro_rules! set_parameters {
-    ($parameters:ident) => {
+    ($parameters:ident, $threshold:ident) => {
         // One threshold costs a third of the usual three. A wider one swallows thin margins.
         $parameters.set_adaptive_thresh_win_size_min(13);
         $parameters.set_adaptive_thresh_win_size_max(13);
         $parameters.set_adaptive_thresh_win_size_step(10);
-        $parameters.set_adaptive_thresh_constant(7.0);
+        $parameters.set_adaptive_thresh_constant($threshold);
         $parameters.set_min_marker_perimeter_rate(0.03);
         $parameters.set_max_marker_perimeter_rate(4.0);
         $parameters.set_polygonal_approx_accuracy_rate(0.04);
@@ -55,13 +55,23 @@ pub(in crate::vision) struct Outline {
 
 pub(in crate::vision) struct Outliner {
     aruco: Aruco,
+    dictionary: Dictionary,
+    threshold: f64,
     shrunk: Mat,
 }
 
 impl Outliner {
     pub fn new(dictionary: Dictionary) -> Result<Self> {
         configure();
-        Ok(Self { aruco: Aruco::new(dictionary.opencv_constant())?, shrunk: Mat::default() })
+        let aruco = Aruco::new(dictionary.opencv_constant(), USUAL_THRESHOLD)?;
+        Ok(Self { aruco, dictionary, threshold: USUAL_THRESHOLD, shrunk: Mat::default() })
+    }
+
+    pub fn set_threshold(&mut self, threshold: f64) -> Result<()> {
+        if std::mem::replace(&mut self.threshold, threshold) != threshold {
+            self.aruco = Aruco::new(self.dictionary.opencv_constant(), threshold)?;
+        }
+        Ok(())
     }
 
     /// Searches the picture at a size that is `shrink` times smaller. Those that it read come first.
@@ -90,7 +100,7 @@ impl Outliner {
 }
 
 pub(crate) fn codebook(dictionary: Dictionary) -> Result<Codebook> {
-    let aruco = Aruco::new(dictionary.opencv_constant())?;
+    let aruco = Aruco::new(dictionary.opencv_constant(), USUAL_THRESHOLD)?;
     let pattern = |id: u32| {
         let mut print = Mat::default();
         aruco.draw(id as i32, &mut print)?;

@@ -3,6 +3,7 @@
 pub(super) mod dynamics;
 mod field;
 mod lens;
+mod projector;
 
 use crate::cli::output::Output;
 use crate::world::Result;
@@ -13,6 +14,8 @@ pub(in crate::cli) enum Command {
     Lens(Box<lens::Arguments>),
     /// Find where each camera is from the anchors, and save that beside the site file
     Field(field::Arguments),
+    /// Find where and when a projector's picture lands on the field
+    Projector(projector::Arguments),
     /// Measure how the robots answer their commands, and write a profile for the simulator
     Dynamics(Box<dynamics::Arguments>),
 }
@@ -21,6 +24,7 @@ pub(super) fn run(command: Command, output: Output) -> Result<()> {
     match command {
         Command::Lens(arguments) => lens::run(*arguments, output),
         Command::Dynamics(arguments) => dynamics::run(*arguments, output),
+        Command::Projector(arguments) => projector::run(arguments, output),
         Command::Field(arguments) => field::run(arguments, output),
     }
 }

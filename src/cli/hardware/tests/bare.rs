@@ -251,7 +251,12 @@ impl World {
         });
         let markers = markers.collect();
         let picture = GrayImage::from_raw(4, 1, self.pictures.to_le_bytes().into()).unwrap();
-        Look { frame: Frame { picture: Arc::new(picture), time }, markers, has_moved: false }
+        Look {
+            frame: Frame { picture: Arc::new(picture), time },
+            markers,
+            has_moved: false,
+            outlines: Vec::new(),
+        }
     }
 }
 

@@ -4,4 +4,5 @@ mod bare;
 mod dynamics;
 mod faults;
 mod filmed;
+mod projected;
 mod staging;

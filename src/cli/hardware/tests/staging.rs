@@ -185,7 +185,7 @@ fn the_emergency_stop_acts_in_the_same_tick_holds_and_is_followed_by_a_countdown
     let (game, world) = duel(BARE, 1);
     let mut host = world.host(game, 1);
     let (emergency, floor) =
-        (host.environment_mut().emergency.clone(), world.0.borrow().floor.clone());
+        (host.environment_mut().desk.emergency.clone(), world.0.borrow().floor.clone());
     let mut drive = |ticks: u32| {
         let actions = [Action { units: vec![UnitAction::drive(0, [0.3, 0.5])] }, Action::default()];
         (0..ticks).for_each(|_| host.step(&actions).unwrap());

@@ -4,6 +4,7 @@ mod ambusher;
 mod dodger;
 mod hunter;
 mod pilot;
+mod scavenger;
 mod simple;
 
 use std::time::Duration;
@@ -20,6 +21,7 @@ pub(super) const ALL: &[BuiltIn<Duel>] = &[
     ("hunter", squad::<hunter::Hunter>),
     ("dodger", squad::<dodger::Dodger>),
     ("ambusher", squad::<ambusher::Ambusher>),
+    ("scavenger", squad::<scavenger::Scavenger>),
 ];
 
 trait Tactic: Default + Send + 'static {

@@ -11,6 +11,7 @@ pub(super) struct Handbook {
     top_spin: f64,
     full_charge: f64,
     damage: f64,
+    shot_speed: f64,
 }
 
 impl Handbook {
@@ -21,6 +22,7 @@ impl Handbook {
             top_spin: rules.wheels().motion([-1.0, 1.0]).1,
             full_charge: f64::from(rules.ticks(rules.gun.full_charge)),
             damage: rules.gun.damage,
+            shot_speed: rules.gun.shot_speed,
         }
     }
 }
@@ -73,7 +75,7 @@ impl<'a> Pilot<'a> {
     pub fn face_enemy(&self, forward: f64) -> UnitAction {
         // Aiming ahead by the controller's own lag keeps a moving enemy in the sights.
         let lead = (self.enemy.body.velocity() - self.me.body.velocity()) * 0.12;
-        self.head_for(self.enemy.body.position() + lead, forward)
+        self.head_for(self.position + self.to_meeting() + lead, forward)
     }
 
     /// Drives to `goal`, round whatever is in the way.
@@ -141,11 +143,22 @@ impl<'a> Pilot<'a> {
         UnitAction { start_charging: true, fire: is_enough && self.would_hit(), ..action }
     }
 
+    /// The way to where a shot would meet the enemy, which seldom drives on for all of its flight.
+    fn to_meeting(&self) -> Vec2 {
+        if self.handbook.shot_speed == 0.0 {
+            return self.to_enemy;
+        }
+        let flight = (self.to_enemy.length() - 2.0 * self.me.body.radius).max(0.0)
+            / self.handbook.shot_speed;
+        self.to_enemy + self.enemy.body.velocity() * flight * 0.7
+    }
+
     fn would_hit(&self) -> bool {
         let heading = self.me.body.pose.heading();
-        let range = heading.dot(self.to_enemy);
+        let to_meeting = self.to_meeting();
+        let range = heading.dot(to_meeting);
         range > 0.0
-            && heading.perp_dot(self.to_enemy).abs() < self.enemy.body.radius * 0.8
+            && heading.perp_dot(to_meeting).abs() < self.enemy.body.radius * 0.8
             && self.first_between(self.position, self.position + heading * range, 0.002).is_none()
     }
 }

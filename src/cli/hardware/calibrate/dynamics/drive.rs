@@ -49,7 +49,7 @@ pub(in crate::cli::hardware) fn measure(
     let mut arena = Arena::new(site, untrimmed, hardware);
     arena.has_loose_obstacles = true;
     if plan.is_attended {
-        terminal::listen(arena.emergency.clone(), false, "Ctrl-C");
+        terminal::listen(arena.desk.clone(), false, "Ctrl-C");
     }
     let mut announcer = Announcer::default();
     let tour = Tour {

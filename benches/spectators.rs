@@ -1,0 +1,131 @@
+//! A match on the paced rig before a full hall, beside the same match with one spectator.
+
+#![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
+
+#[allow(dead_code, reason = "this one takes no medians")]
+mod support;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use support::show;
+
+const SECONDS: u64 = 60;
+/// Seconds after which all that a hall costs should be there.
+const SETTLED: u64 = 20;
+
+struct Run {
+    ticks_a_second: f64,
+    lost_ticks: u64,
+    /// The peak in MiB, once it has settled and at the end.
+    memory: [f64; 2],
+    /// That the least served of those who read got, in bytes a second.
+    least_served: f64,
+}
+
+fn main() -> ExitCode {
+    let (alone, full) = (run(1, 0), run(150, 50));
+    let rate = |ticks: f64| format!("{ticks:.2}");
+    let mut met = show(
+        "Ticks a second before 200 spectators",
+        full.ticks_a_second,
+        "before one",
+        alone.ticks_a_second,
+        rate,
+        0.9999..=f64::INFINITY,
+    );
+    let mebibytes = |size: f64| format!("{size:.1} MiB");
+    met &= show(
+        "Peak memory after 60 s of them",
+        full.memory[1],
+        "after 20 s",
+        full.memory[0],
+        mebibytes,
+        0.0..=1.1,
+    );
+    println!(
+        "With one spectator it is {}. Ticks lost: {} and {}.",
+        mebibytes(alone.memory[1]),
+        full.lost_ticks,
+        alone.lost_ticks
+    );
+    println!("Each of the 150 who read got {:.0} kB a second or more.", full.least_served / 1000.0);
+    if met && full.lost_ticks == 0 && full.least_served > 0.0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
+}
+
+fn watch(address: &str) -> TcpStream {
+    let mut socket = TcpStream::connect(address).unwrap();
+    let upgrade = "Connection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==";
+    write!(socket, "GET /live HTTP/1.1\r\nHost: {address}\r\n{upgrade}\r\n\r\n").unwrap();
+    socket.set_nonblocking(true).unwrap();
+    socket
+}
+
+/// Those who stall never read, and connect again every 20 s. All ask for the camera.
+fn run(readers: usize, stallers: usize) -> Run {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(
+        folder.path().join("rules.yaml"),
+        format!("gun: {{ damage: 0 }}\nduration: {SECONDS}"),
+    )
+    .unwrap();
+    let mut botfield = Command::new(env!("CARGO_BIN_EXE_botfield"));
+    botfield.args(
+        "arena hunter dodger --virtual --config rules.yaml --listen 127.0.0.1:0 --json".split(' '),
+    );
+    botfield.current_dir(&folder).env("BOTFIELD_CACHE", folder.path());
+    let mut child = botfield
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
+    let address = lines
+        .find_map(|line| {
+            Some(line.strip_prefix("Watch at http://")?.trim_end_matches('/').to_owned())
+        })
+        .unwrap();
+    lines.find(|line| line == "Playing.").unwrap();
+
+    let (began, mut block, mut memory) = (Instant::now(), vec![0; 1 << 20], [0.0; 2]);
+    let (mut reading, mut stalled, mut rounds) = (Vec::new(), Vec::new(), 0);
+    while child.try_wait().unwrap().is_none() {
+        let seconds = began.elapsed().as_secs();
+        if seconds >= rounds * SETTLED && seconds < SECONDS {
+            rounds += 1;
+            stalled.extend((0..stallers.min(4)).map(|_| watch(&address)));
+            reading.resize_with(readers, || (watch(&address), 0));
+            stalled.extend((4..stallers).map(|_| watch(&address)));
+        }
+        for (socket, bytes) in &mut reading {
+            *bytes += socket.read(&mut block).unwrap_or(0);
+        }
+        let status =
+            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        if let Some(peak) = status
+            .split_once("VmHWM:")
+            .and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<f64>().ok())
+        {
+            memory[usize::from(seconds >= SETTLED)] = peak / 1024.0;
+        }
+        std::thread::sleep(Duration::from_millis(15));
+    }
+    let rig =
+        serde_json::from_slice::<Value>(&child.wait_with_output().unwrap().stdout).unwrap()["rig"]
+            .take();
+    Run {
+        ticks_a_second: rig["ticks_a_second"].as_f64().unwrap(),
+        lost_ticks: rig["lost_ticks"].as_u64().unwrap(),
+        memory,
+        least_served: reading.iter().map(|(_, bytes)| *bytes).min().unwrap() as f64
+            / SECONDS as f64,
+    }
+}

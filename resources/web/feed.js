@@ -1,0 +1,83 @@
+// Receives a page's updates, shows only the newest, and connects again by itself.
+
+/** @typedef {import("./projection.js").Mesh} Mesh */
+
+const RECONNECT_MS = 1000;
+
+/**
+ * A message is a JSON and some JPEGs, each after its length.
+ * @param {ArrayBuffer} bytes
+ */
+async function decode(bytes) {
+  const parts = [];
+  for (let start = 0; start < bytes.byteLength; ) {
+    const end = start + 4 + new DataView(bytes).getUint32(start, true);
+    parts.push(bytes.slice(start + 4, end));
+    start = end;
+  }
+  const pictures = parts.slice(1).map((part) => createImageBitmap(new Blob([part])).catch(() => null));
+  return { state: JSON.parse(new TextDecoder().decode(parts[0])), pictures: await Promise.all(pictures) };
+}
+
+/**
+ * @template State
+ * @typedef {{ state: State, pictures: (ImageBitmap | null)[], mesh: Mesh | null }} Update
+ */
+
+/**
+ * Returns a function that connects afresh.
+ * @template State
+ * @param {() => Promise<string | null> | string | null} where The path, or null for as long as there is none.
+ * @param {(update: Update<State>) => void} show
+ * @param {() => void} [lost]
+ */
+export function follow(where, show, lost = () => {}) {
+  /** @type {WebSocket | null} */
+  let socket = null;
+  /** @type {Mesh | null} */
+  let mesh = null;
+  /** @type {ArrayBuffer | null} */
+  let newest = null;
+  /** @type {(ImageBitmap | null)[]} */
+  let shown = [];
+  let showing = Promise.resolve();
+
+  async function showNewest() {
+    const bytes = newest;
+    newest = null;
+    if (!bytes) return;
+    const { state, pictures } = await decode(bytes);
+    shown.forEach((picture) => picture?.close());
+    shown = pictures;
+    show({ state, pictures, mesh });
+  }
+
+  /** @param {() => unknown} task */
+  const inTurn = (task) => (showing = showing.then(task).then(() => {}, reportError));
+
+  async function connect() {
+    const path = await where();
+    if (path === null) return void setTimeout(connect, RECONNECT_MS);
+    socket = new WebSocket(new URL(path, location.href.replace(/^http/, "ws")));
+    socket.binaryType = "arraybuffer";
+    socket.onmessage = ({ data }) => {
+      if (typeof data === "string") return void (mesh = JSON.parse(data));
+      if (!newest) inTurn(showNewest);
+      newest = data;
+    };
+    socket.onclose = () => {
+      socket = null;
+      inTurn(lost);
+      setTimeout(connect, RECONNECT_MS);
+    };
+  }
+
+  connect();
+  return () => {
+    if (!socket) return;
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    socket = null;
+    connect();
+  };
+}

@@ -1,0 +1,49 @@
+//! `--rerun`
+
+use std::cell::RefCell;
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::files::check_writable;
+use crate::play::{Moment, Observer};
+use crate::view::Inspector;
+use crate::world::{CameraState, Game, Result, Scene, scores_by_body};
+
+pub(super) struct Inspection {
+    inspector: Inspector,
+    cameras: Rc<RefCell<Vec<CameraState>>>,
+}
+
+impl Inspection {
+    pub fn open(
+        target: &str,
+        is_live: bool,
+        cameras: Rc<RefCell<Vec<CameraState>>>,
+    ) -> Result<Self> {
+        let inspector = if target.to_lowercase().ends_with(".rrd") {
+            check_writable(Path::new(target))
+                .and_then(|()| Inspector::to_file(Path::new(target), is_live))
+        } else {
+            Inspector::to_viewer(target, is_live)
+        };
+        inspector.map(|inspector| Self { inspector, cameras })
+    }
+
+    pub fn finish(self) -> Result<()> {
+        self.inspector.finish()
+    }
+}
+
+impl<G: Game> Observer<G> for Inspection {
+    fn stepped(&mut self, Moment { game, sensed, commands, .. }: &Moment<'_, G>) {
+        let mut scene = Scene::default();
+        game.draw(&sensed.bodies.iter().map(|body| body.pose).collect::<Vec<_>>(), &mut scene);
+        self.inspector.step(
+            scene,
+            sensed,
+            commands,
+            scores_by_body(*game, commands.len()),
+            &self.cameras.borrow(),
+        );
+    }
+}

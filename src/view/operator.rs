@@ -1,0 +1,138 @@
+//! The operator's page: all that the arena knows of itself, and its controls. Both need the token.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use axum::Router;
+use axum::body::Bytes;
+use axum::extract::{Path, Request, State, WebSocketUpgrade};
+use axum::http::StatusCode;
+use axum::middleware::{self, Next};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use serde_json::json;
+
+use super::ProjectorPage;
+use super::live::Headlines;
+use super::server::page;
+use super::update::Update;
+use super::viewers::Viewers;
+use crate::paint::Mesh;
+use crate::world::{CameraState, Desk, Knobs, Sensed, Tuning};
+
+/// Seconds between two updates.
+const PERIOD: f64 = 0.1;
+
+/// What pages need of an arena.
+#[derive(Clone)]
+pub(crate) struct Console {
+    pub token: String,
+    pub desk: Desk,
+    pub cameras: Rc<RefCell<Vec<CameraState>>>,
+    /// One for each camera.
+    pub tunings: Vec<Tuning>,
+    /// Where the robots' tops lie in the first camera's picture.
+    pub mesh: Arc<Mesh>,
+    /// With its delay.
+    pub projector: Option<(ProjectorPage, f64)>,
+}
+
+pub(super) struct OperatorPage {
+    pub console: Console,
+    pub viewers: Viewers,
+    published_at: f64,
+    /// The time of the last step, and the longest that one has taken since the last update.
+    pace: (f64, f64),
+}
+
+/// Puts `routes` under `/operator/TOKEN`.
+pub(super) fn guarded(token: &str, routes: Router) -> Router {
+    async fn guard(State(token): State<String>, request: Request, next: Next) -> Response {
+        let given = request.uri().path().split('/').nth(2).unwrap_or_default();
+        // Its time says nothing of how much was right.
+        let difference = given.bytes().zip(token.bytes()).fold(0, |all, (a, b)| all | (a ^ b));
+        if difference == 0 && given.len() == token.len() {
+            next.run(request).await
+        } else {
+            StatusCode::FORBIDDEN.into_response()
+        }
+    }
+    Router::new()
+        .nest("/operator/{token}", routes)
+        .route_layer(middleware::from_fn_with_state(token.to_owned(), guard))
+}
+
+impl OperatorPage {
+    pub fn new(console: Console) -> Self {
+        Self {
+            console,
+            viewers: Viewers::default(),
+            published_at: f64::NEG_INFINITY,
+            pace: (f64::INFINITY, 0.0),
+        }
+    }
+
+    pub fn routes(&self) -> Router {
+        let (Console { token, desk, tunings, projector, .. }, viewers) =
+            (self.console.clone(), self.viewers.clone());
+        let obey = async move |Path((_, order)): Path<(String, String)>| {
+            match order.as_str() {
+                "stop" => desk.emergency.press(),
+                "resume" => desk.emergency.release(),
+                "pause" => desk.hold.press(),
+                "start" => desk.hold.release(),
+                "restart" => desk.restart.press(),
+                "check" => {}
+                _ => return StatusCode::NOT_FOUND,
+            }
+            StatusCode::NO_CONTENT
+        };
+        let tune = async move |Path((_, camera)): Path<(String, usize)>, body: Bytes| {
+            let tuning = tunings
+                .get(camera)
+                .ok_or((StatusCode::NOT_FOUND, "there is no such camera".into()))?;
+            let knobs: Knobs = serde_json::from_slice(&body)
+                .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
+            knobs.check("").map_err(|invalid| {
+                (StatusCode::BAD_REQUEST, crate::world::Error::from(invalid).to_string())
+            })?;
+            tuning.set(knobs.or(tuning.knobs()));
+            Ok::<_, (StatusCode, String)>(StatusCode::NO_CONTENT)
+        };
+        let routes = Router::new()
+            .route(
+                "/live",
+                get(async move |upgrade: WebSocketUpgrade| viewers.accept(upgrade, true)),
+            )
+            .route("/cameras/{camera}", post(tune))
+            .route("/{order}", post(obey));
+        let routes = guarded(&token, routes)
+            .route("/operator", page(include_str!("../../resources/web/operator.html")));
+        projector.iter().fold(routes, |routes, (projector, _)| routes.merge(projector.routes()))
+    }
+
+    /// Called at every step. Returns whether an update is due.
+    pub fn is_due(&mut self, now: f64) -> bool {
+        self.pace = (now, self.pace.1.max(now - self.pace.0));
+        now - self.published_at >= PERIOD
+    }
+
+    pub fn publish(&mut self, headlines: Headlines, sensed: &Sensed, is_last: bool) {
+        let Console { desk, cameras, projector, .. } = &self.console;
+        let cameras = cameras.borrow();
+        let mut update = Update::new(json!({
+            "match": headlines,
+            "cameras": *cameras,
+            "robots": sensed.robots,
+            "is_stopped": desk.emergency.is_pressed(),
+            "is_held": desk.hold.is_pressed(),
+            "longest_tick": std::mem::take(&mut self.pace.1),
+            "projector": projector.as_ref().map(|(page, delay)| json!({ "delay": delay, "is_shown": page.is_shown() })),
+        }));
+        update.pictures =
+            cameras.iter().map(|camera| camera.picture.clone().unwrap_or_default().0).collect();
+        (update.is_last, self.published_at) = (is_last, sensed.time);
+        self.viewers.publish(update);
+    }
+}

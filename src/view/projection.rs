@@ -1,0 +1,109 @@
+//! What a projector throws on the field during a match.
+
+use std::sync::Arc;
+
+use super::live::draw_starting_places;
+use crate::motion::Profile;
+use crate::paint::{Mesh, Screen, Slide};
+use crate::play::{Moment, Observer};
+use crate::world::{
+    BodyState, Colour, Figure, Game, Layer, Pose, Report, Scene, Status, Vec2, direction,
+};
+
+const DARK: Colour = Colour::rgb(0);
+const LIGHT: Colour = Colour::rgb(0xffffff);
+/// A marker's shade is wider by these metres, and by these seconds of its travel. More spares the
+/// tracker a wrong prediction, and takes more of the picture away.
+const SHADE_MARGIN: (f64, f64) = (0.012, 0.04);
+
+/// A marker, with its white margin, as a disc.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Shade {
+    pub radius: f64,
+    pub height: f64,
+}
+
+/// A calibrated projector over a site.
+pub(crate) struct Beam {
+    pub mesh: Arc<Mesh>,
+    /// Seconds from a slide to its light.
+    pub delay: f64,
+    /// The place under its lens, and that lens's height.
+    pub lens: (Vec2, f64),
+    /// The largest of each kind, since a spare may stand in.
+    pub robots: Shade,
+    pub obstacles: Shade,
+    pub anchors: Vec<(Vec2, Shade)>,
+}
+
+pub(crate) struct Projection {
+    pub beam: Beam,
+    /// The one that the arena predicts with.
+    pub profile: Profile,
+    pub screens: Vec<Screen>,
+}
+
+impl Projection {
+    /// Where a body is while a slide that is handed over now lies on the floor.
+    fn when_lit(&self, state: &BodyState, is_driven: bool, tick: f64) -> Pose {
+        let lag = self.profile.motor.stepped_lag(tick);
+        let ahead = self.beam.delay + tick / 2.0
+            - (self.profile.command.delay + self.profile.motor.lag - lag);
+        let (turn, lead) =
+            if is_driven { (state.spin * ahead, state.spin * lag) } else { (0.0, 0.0) };
+        let chord = direction(turn / 2.0).rotate(Vec2::from(state.velocity) * ahead);
+        Pose::at(state.pose.position() + chord, state.pose.angle - lead + turn)
+    }
+
+    fn show<G: Game>(&mut self, moment: &Moment<'_, G>, result: Option<String>) {
+        let (Moment { setup, sensed, .. }, Beam { lens: (under_lens, altitude), .. }) =
+            (moment, &self.beam);
+        let bodies = || setup.bodies.iter().zip(&sensed.bodies);
+        let poses: Vec<Pose> = bodies()
+            .map(|(body, state)| self.when_lit(state, body.is_driven(), setup.tick))
+            .collect();
+        let mut scene = Scene::default();
+        moment.game.draw(&poses, &mut scene);
+        scene.marks.retain(|mark| mark.layer != Layer::Physical);
+        draw_starting_places(moment, &mut scene);
+        let paused = (matches!(sensed.status, Status::Paused(_)) && moment.ticks > 0)
+            .then(|| "Paused".into());
+        if let Some(text) =
+            result.or(sensed.countdown.map(|seconds| seconds.to_string())).or(paused)
+        {
+            let extent = Vec2::new(setup.size.width, setup.size.height);
+            let height = (extent.y * 0.3).min(extent.x * 1.2 / (text.chars().count() as f64 + 6.0));
+            scene.label(Layer::Caption, LIGHT, extent / 2.0, height, text);
+        }
+
+        let carried = bodies().zip(&poses).map(|((body, state), pose)| {
+            let shade = if body.is_driven() { self.beam.robots } else { self.beam.obstacles };
+            (
+                pose.position(),
+                Shade {
+                    radius: shade.radius + Vec2::from(state.velocity).length() * SHADE_MARGIN.1,
+                    ..shade
+                },
+            )
+        });
+        for (place, Shade { radius, height }) in carried.chain(self.beam.anchors.iter().copied()) {
+            // The light that would reach a raised marker is aimed at the floor beyond it.
+            let grown = altitude / (altitude - height);
+            let (centre, radius) =
+                (under_lens.lerp(place, grown).to_array(), (radius + SHADE_MARGIN.0) * grown);
+            scene.add(Layer::Overlay, DARK, Figure::Disc { centre, radius });
+        }
+        let slide = Slide { marks: scene.marks, mesh: self.beam.mesh.clone() };
+        self.screens.iter_mut().for_each(|screen| screen(slide.clone()));
+    }
+}
+
+impl<G: Game> Observer<G> for Projection {
+    fn stepped(&mut self, moment: &Moment<'_, G>) {
+        self.show(moment, None);
+    }
+
+    fn ended(&mut self, moment: &Moment<'_, G>, report: &Report) {
+        self.show(moment, Some(report.verdict()));
+    }
+}

@@ -1,0 +1,46 @@
+//! The page that a projector shows.
+
+use axum::Router;
+use axum::extract::WebSocketUpgrade;
+use axum::routing::get;
+use serde::Serialize;
+
+use super::server::page;
+use super::update::Update;
+use super::viewers::Viewers;
+use crate::paint::{Screen, Slide};
+use crate::world::Mark;
+
+#[derive(Clone, Default)]
+pub(crate) struct ProjectorPage(pub(super) Viewers);
+
+#[derive(Serialize)]
+struct Shown {
+    marks: Vec<Mark>,
+}
+
+impl ProjectorPage {
+    pub fn routes(&self) -> Router {
+        let viewers = self.0.clone();
+        Router::new()
+            .route("/projector", page(include_str!("../../resources/web/projector.html")))
+            .route(
+                "/projector/live",
+                get(async move |upgrade: WebSocketUpgrade| viewers.accept(upgrade, true)),
+            )
+    }
+
+    /// The page connects only while it fills its screen.
+    pub fn is_shown(&self) -> bool {
+        self.0.count() > 0
+    }
+
+    pub fn screen(&self) -> Screen {
+        let viewers = self.0.clone();
+        Box::new(move |Slide { marks, mesh }| {
+            let mut update = Update::new(Shown { marks });
+            update.mesh = Some(mesh);
+            viewers.publish(update);
+        })
+    }
+}

@@ -1,0 +1,58 @@
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+
+import { openPage, screenshot, shows, startMatch } from "./support.js";
+
+const SITE = readFileSync(new URL("../../calibration/site.yaml", import.meta.url), "utf8");
+
+const litShare = (page) =>
+  page.evaluate(() => {
+    const canvas = document.querySelector("canvas");
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((green, i) => i % 4 === 1 && green > 100).length / (data.length / 4);
+  });
+
+test("the projector's page draws the match on black, and keeps the result", async (t) => {
+  const match = await startMatch(t, ["arena", "scavenger", "idle", "--virtual", "--game", "duel-projected", "--duration", "1", "--hold"], {});
+  const url = await match.lineStarting("Project ");
+  const windowed = await openPage(t, url, { screen: { width: 1920, height: 1080 } });
+  await shows(windowed, "#advice", "click to fill its screen");
+  assert.equal(await litShare(windowed), 0);
+
+  const page = await openPage(t, url);
+  await page.locator("body[data-marks]").waitFor({ state: "attached" });
+  const before = await litShare(page);
+  assert.ok(before > 0.002 && before < 0.05, `${before} of the picture is lit`);
+  await screenshot(page, "projector");
+  const operator = await openPage(t, await match.lineStarting("Operate at "));
+  await shows(operator, "#readiness", "the projector's page is shown");
+  await operator.click("#start");
+  await match.exited;
+  await shows(operator, "#headline", "A draw");
+  assert.ok((await litShare(page)) > 0.005);
+});
+
+test("four corners are dragged, refused out of order, and saved", async (t) => {
+  const command = await startMatch(t, ["calibrate", "projector", "--site", "site.yaml", "--corners"], { "site.yaml": SITE }, { first: "Project " });
+  const page = await openPage(t, command.url, { viewport: { width: 1000, height: 800 }, expectedProblems: ["Failed to load resource: the server responded with a status of 400 (Bad Request)"] });
+  await shows(page, "#advice", "Drag each corner");
+  const drag = async (from, to) => {
+    await page.mouse.move(...from);
+    await page.mouse.down();
+    await page.mouse.move(...to);
+    await page.mouse.up();
+  };
+  await drag([200, 200], [950, 700]);
+  await page.keyboard.press("Enter");
+  await shows(page, "#advice", "Not saved: put each on the corner that it names");
+  await drag([950, 700], [100, 79]);
+  await page.keyboard.press("ArrowDown");
+  await screenshot(page, "corners");
+  await page.keyboard.press("Enter");
+  await shows(page, "#advice", "Saved.");
+  assert.deepEqual(await command.exited, [0, null]);
+  const numbers = readFileSync(join(command.folder, "site.projector.yaml"), "utf8").split("corners:")[1].match(/[\d.]+/g);
+  assert.deepEqual(numbers.slice(0, 4).map((number) => Number(Number(number).toFixed(6))), [0.1, 0.1, 0.8, 0.25]);
+});

@@ -1,0 +1,121 @@
+//! Replays as other programs read them. Those that need such a program are run by `./dev test`.
+
+use std::process::Command;
+
+use crate::support::Folder;
+
+const SIM: &str = "sim scavenger hunter --game duel-projected --duration 2 --replay m.mcap";
+#[cfg(feature = "vision")]
+const ARENA: &str =
+    "arena scavenger hunter --virtual --unpaced --duration 2 --replay m.mcap --video";
+
+fn tool(folder: &Folder, program: &str, arguments: &[&str]) -> String {
+    let mut command = Command::new(program);
+    // Rerun keeps its settings there, and is told to send no statistics.
+    let output = command
+        .args(arguments)
+        .current_dir(folder.path("."))
+        .env("XDG_CONFIG_HOME", folder.path("."))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The codec, the size and the number of frames, all of which are decoded.
+fn probe(folder: &Folder, file: &str) -> String {
+    let arguments = "-v error -count_frames -show_entries stream=codec_name,width,height,nb_read_frames -of csv=p=0";
+    tool(folder, "ffprobe", &arguments.split(' ').chain([file]).collect::<Vec<_>>()).trim().into()
+}
+
+#[test]
+fn the_table_has_each_body_at_each_tick_and_a_name_is_no_formula() {
+    let folder = Folder::new();
+    folder.write("=1+1,x.py", "def move(world):\n    world.me.drive(0.1, 0.2)\n");
+    folder.write(
+        "rules.yaml",
+        "obstacles: { count: 1 }\nstarts: { units: [{ x: 0.25, y: 0.5 }, { x: 1.5, y: 0.5 }] }",
+    );
+    folder.json(
+        "sim =1+1,x.py idle --config rules.yaml --duration 1 --profile ideal --replay m.mcap",
+    );
+    folder.json("replay m.mcap --export m.csv");
+    let table = String::from_utf8(folder.read("m.csv")).unwrap();
+    let rows: Vec<&str> = table.lines().collect();
+    assert_eq!(rows.len(), 1 + 51 * 3);
+    assert_eq!(rows[1], "0,0,0,0,\"'=1+1,x\",100,0.25,0.5,0,0,0,0,0.25,0.5,0,0,0,0");
+    assert!(rows[151].starts_with("50,1,0,0,") && rows[151].ends_with(",0.1,0.2"), "{}", rows[151]);
+    assert_eq!(rows[153], "50,1,2,,,,1,0.5,0,0,0,0,1,0.5,0,0,,");
+}
+
+#[test]
+fn an_export_that_fails_leaves_the_older_file() {
+    let folder = Folder::new();
+    folder.json(SIM);
+    folder.write("m.mp4", "older");
+    let ran = Folder::spawn(folder.command("replay m.mcap --export m.mp4").env("PATH", ""))
+        .finish()
+        .ends_with(1);
+    ran.says("install `ffmpeg`, or export a .gif");
+    assert_eq!(folder.read("m.mp4"), b"older");
+    folder.refuses("replay m.mcap --export m.gif --at 1", &["export a .png"]);
+}
+
+#[test]
+#[ignore = "needs the tools of ./dev test"]
+fn ffprobe_reads_the_films_and_python_the_replay() {
+    let folder = Folder::new();
+    folder.json(SIM);
+    // Two seconds of play and two of the result, at 25 frames a second.
+    for (file, expected) in [("m.gif", "gif,720,418,101"), ("m.mp4", "h264,1280,744,101")] {
+        folder.json(&format!("replay m.mcap --export {file}"));
+        assert_eq!(probe(&folder, file), expected);
+    }
+    let script = "import json, mcap.reader\n\
+        messages = mcap.reader.make_reader(open('m.mcap', 'rb'), validate_crcs=True).iter_messages(topics=['/step'])\n\
+        print(max(json.loads(message.data)['tick'] for _, _, message in messages))";
+    assert_eq!(tool(&folder, "python3", &["-c", script]).trim(), "100");
+}
+
+#[cfg(feature = "vision")]
+#[test]
+#[ignore = "needs the tools of ./dev test"]
+fn an_arena_replay_keeps_the_video_and_is_filmed_over_it() {
+    let folder = Folder::new();
+    folder.json(ARENA);
+    folder.json("replay m.mcap --verify --export m.mp4");
+    assert_eq!(probe(&folder, "m.mp4"), "h264,1280,720,101");
+    let script = "import base64, json, cv2, numpy, mcap.reader\n\
+        messages = mcap.reader.make_reader(open('m.mcap', 'rb')).iter_messages(topics=['/camera'])\n\
+        jpegs = [base64.b64decode(json.loads(message.data)['jpeg']) for _, _, message in messages]\n\
+        print(len(jpegs) in (60, 61), cv2.imdecode(numpy.frombuffer(jpegs[-1], 'uint8'), 0).shape)";
+    assert_eq!(tool(&folder, "python3", &["-c", script]).trim(), "True (720, 1280)");
+}
+
+#[cfg(all(feature = "vision", feature = "rerun"))]
+#[test]
+#[ignore = "needs the tools of ./dev test"]
+fn rerun_shows_every_kind_of_entity_from_a_match_and_from_its_replay() {
+    let folder = Folder::new();
+    tool(&folder, "rerun", &["analytics", "disable"]);
+    folder.json(&format!("{ARENA} --rerun=live.rrd"));
+    folder.json("replay m.mcap --export replayed.rrd");
+    for file in ["live.rrd", "replayed.rrd"] {
+        let printed = tool(&folder, "rerun", &["rrd", "print", file]);
+        let entities = "cameras/virtual/frame cameras/virtual/detections field/shapes poses/5/angle commands/1/left scores/0 \
+            timings/tick timings/pose_age/0 timings/round_trip/robot-10 links/volts/robot-11 status";
+        entities.split(' ').for_each(|entity| {
+            assert!(printed.contains(&format!(" /{entity} ")), "{file} lacks {entity}")
+        });
+    }
+}
+
+#[cfg(feature = "rerun")]
+#[test]
+fn a_match_does_not_begin_without_its_rerun_viewer() {
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    Folder::new().refuses(
+        &format!("sim idle idle --rerun={closed}"),
+        &["no Rerun viewer listens", "pip install rerun-sdk"],
+    );
+}
