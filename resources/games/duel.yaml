@@ -22,6 +22,7 @@ robot:
   mass: 0.6
   traction: 0.8           # the friction coefficient of the tyres
   health: 100
+  gauge_gap: 0            # more room between its rim and its rings, for a projector's shadow
 
 gun:
   reload: 1.0

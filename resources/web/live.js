@@ -2,9 +2,9 @@
 
 import { follow } from "./feed.js";
 import { playIfInvited } from "./keyboard.js";
-import { clearedContext, element, list, reasonsOf, write, writeStanding } from "./page.js";
+import { clearedContext, element, write, writeStanding } from "./page.js";
 import { paint } from "./painter.js";
-import { fit, fromAbove, through } from "./projection.js";
+import { asLargeAsFits, fit, through } from "./projection.js";
 
 /**
  * @typedef {import("./page.js").Headlines
@@ -26,14 +26,14 @@ function drawField() {
     context.drawImage(picture, place.left, place.top, place.width, place.height);
     paint(context, scene.marks.filter((mark) => mark.layer === "overlay"), through(mesh, place));
   } else {
-    paint(context, scene.marks, fromAbove(scene.size, canvas));
+    paint(context, scene.marks, asLargeAsFits(scene.size, canvas));
   }
 }
 
 /** @param {State} state */
-function headline({ status, countdown, tick, result }) {
+function headline({ is_ready, countdown, tick, result }) {
   if (result ?? countdown) return String(result ?? countdown);
-  if (status === "ready") return tick === 0 ? "Starting the strategies…" : "";
+  if (is_ready) return tick === 0 ? "Starting the strategies…" : "";
   // Until then the field shows where everything goes.
   return tick > 0 ? "Paused" : "";
 }
@@ -46,7 +46,7 @@ function show(update) {
   writeStanding(state);
   write(element("headline"), headline(state));
   element("headline").className = state.countdown && !state.result ? "count" : "";
-  list(element("reasons"), state.result ? [] : reasonsOf(state));
+  write(element("waiting"), state.is_ready || state.tick || state.result ? "" : "Getting ready…");
   element("view").hidden = state.mode === "sim";
   write(element("view"), !wantsCamera ? "Show the camera" : pictures.length ? "Draw the field" : "The camera is taken");
   drawField();

@@ -2,7 +2,7 @@
 
 import { showCameras } from "./cameras.js";
 import { follow } from "./feed.js";
-import { children, element, list, reasonsOf, sendAsOperator, write, writeStanding } from "./page.js";
+import { children, element, list, sendAsOperator, write, writeStanding } from "./page.js";
 
 /**
  * @typedef {object} Robot
@@ -16,6 +16,8 @@ import { children, element, list, reasonsOf, sendAsOperator, write, writeStandin
 /**
  * @typedef {object} State
  * @property {import("./page.js").Headlines} match
+ * @property {"ready" | { waiting?: string[], paused?: string[] }} status
+ * @property {string[]} notices
  * @property {import("./cameras.js").Camera[]} cameras
  * @property {Robot[]} robots
  * @property {boolean} is_stopped
@@ -50,20 +52,21 @@ function fill(id, rows) {
 }
 
 /** @param {State} state */
-function headline({ match, is_stopped, is_held }) {
+function headline({ match, status, is_stopped, is_held }) {
   if (match.result) return match.result;
   if (is_stopped) return "Emergency stop";
   if (match.countdown) return `Stand clear: ${match.countdown}`;
-  if (match.status === "ready") return match.tick ? "Playing" : "Starting the strategies…";
+  if (status === "ready") return match.tick ? "Playing" : "Starting the strategies…";
   if (match.tick) return "Paused";
-  return is_held && match.status.paused ? "Ready to start" : "Getting ready";
+  return is_held && status.paused ? "Ready to start" : "Getting ready";
 }
 
 /** @param {State} state */
-function writeReadiness({ match, cameras, robots, projector }) {
+function writeReadiness({ match, status, notices, cameras, robots, projector }) {
+  const reasons = status === "ready" || match.countdown ? [] : (status.paused ?? status.waiting ?? []);
   const lines = [
-    ...(match.countdown ? [] : reasonsOf(match)).map((text) => [text, text.startsWith("all is ready") ? "" : "missing"]),
-    ...match.notices.map((text) => [text, "notice"]),
+    ...reasons.map((text) => [text, text.startsWith("all is ready") ? "" : "missing"]),
+    ...notices.map((text) => [text, "notice"]),
     ...(projector ? [projector.is_shown ? ["the projector's page is shown", ""] : ["the projector's page isn't shown on a whole screen", "notice"]] : []),
     ...cameras.filter((camera) => !camera.trouble).map((camera) => [`camera "${camera.name}" gives pictures`, ""]),
     ...robots.filter((robot) => robot.obeys).map((robot) => [`robot "${robot.name}" obeys`, ""]),

@@ -7,9 +7,8 @@ import { css } from "./painter.js";
 /**
  * @typedef {Standing & {
  *   mode: "sim" | "arena",
- *   status: "ready" | { waiting?: string[], paused?: string[] },
+ *   is_ready: boolean,
  *   countdown: number | null,
- *   notices: string[],
  *   tick: number,
  *   result: string | null,
  * }} Headlines
@@ -58,12 +57,6 @@ export function writeStanding({ teams, clock }) {
   const shownClock = document.getElementById("clock");
   if (shownClock) write(shownClock, clock);
 }
-
-/**
- * What holds the match up.
- * @param {Headlines} headlines
- */
-export const reasonsOf = ({ status }) => (status === "ready" ? [] : (status.paused ?? status.waiting ?? []));
 
 /** @type {(token: string, path: string, body?: unknown) => Promise<{ status: number, text: string }>} */
 export async function sendAsOperator(token, path, body) {

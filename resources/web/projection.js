@@ -32,6 +32,19 @@ export function fromAbove(field, canvas) {
 }
 
 /**
+ * The same, but turned by a quarter where that is much larger, as on a phone that is held upright.
+ * @param {Size} field
+ * @param {Size} canvas
+ * @returns {Projection}
+ */
+export function asLargeAsFits(field, canvas) {
+  const turned = { width: field.height, height: field.width };
+  if (fit(turned, canvas).scale < 1.25 * fit(field, canvas).scale) return fromAbove(field, canvas);
+  const project = fromAbove(turned, canvas);
+  return ([x, y]) => project([y, field.width - x]);
+}
+
+/**
  * As a camera sees it or a projector throws it, with that picture at `place` on the canvas.
  * @param {Mesh} mesh
  * @param {Size & { left: number, top: number }} place

@@ -36,7 +36,7 @@ pub(crate) struct Header {
     /// The game's settings, after the profile's and the site's values were laid over them.
     pub settings: serde_json::Value,
     pub profile: Profile,
-    /// With the cameras' video: the first camera's name, and where the robots' tops lie in its pictures.
+    /// With the cameras' video: the first camera's name, and where the overlay lies in its pictures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub video: Option<(String, Mesh)>,
 }

@@ -34,13 +34,12 @@ pub(crate) struct LivePage {
     drawings: Vec<Note>,
 }
 
-/// The match in words and numbers.
+/// The match in words and numbers. What holds it up is for the operator alone.
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Headlines {
     mode: Mode,
-    status: Status,
+    is_ready: bool,
     countdown: Option<u32>,
-    notices: Vec<String>,
     tick: u64,
     #[serde(flatten)]
     standing: Standing,
@@ -99,9 +98,8 @@ impl LivePage {
         let mesh = console.map(|console| console.mesh.clone());
         let mut headlines = || Headlines {
             mode: self.mode,
-            status: sensed.status.clone(),
+            is_ready: sensed.status == Status::Ready,
             countdown: sensed.countdown,
-            notices: sensed.notices.clone(),
             tick: moment.ticks,
             standing: self.scoreboard.standing(moment.game),
             result: result.clone(),

@@ -32,7 +32,7 @@ pub(crate) struct Console {
     pub cameras: Rc<RefCell<Vec<CameraState>>>,
     /// One for each camera.
     pub tunings: Vec<Tuning>,
-    /// Where the robots' tops lie in the first camera's picture.
+    /// Where the overlay lies in the first camera's picture.
     pub mesh: Arc<Mesh>,
     /// With its delay.
     pub projector: Option<(ProjectorPage, f64)>,
@@ -123,6 +123,8 @@ impl OperatorPage {
         let cameras = cameras.borrow();
         let mut update = Update::new(json!({
             "match": headlines,
+            "status": sensed.status,
+            "notices": sensed.notices,
             "cameras": *cameras,
             "robots": sensed.robots,
             "is_stopped": desk.emergency.is_pressed(),

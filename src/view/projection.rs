@@ -12,6 +12,9 @@ use crate::world::{
 
 const DARK: Colour = Colour::rgb(0);
 const LIGHT: Colour = Colour::rgb(0xffffff);
+const OUTLINE: Colour = Colour::rgb(0x3d5a80);
+/// Metres between it and the field's edge.
+const INSET: f64 = 0.008;
 /// A marker's shade is wider by these metres, and by these seconds of its travel. More spares the
 /// tracker a wrong prediction, and takes more of the picture away.
 const SHADE_MARGIN: (f64, f64) = (0.012, 0.04);
@@ -65,17 +68,28 @@ impl Projection {
         let mut scene = Scene::default();
         moment.game.draw(&poses, &mut scene);
         scene.marks.retain(|mark| mark.layer != Layer::Physical);
+        let extent = Vec2::new(setup.size.width, setup.size.height);
+        // An outline of the field shows at a glance that the projector is still in register.
+        let corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y, Vec2::ZERO]
+            .map(|corner| corner * (extent - 2.0 * INSET) + INSET);
+        corners.windows(2).for_each(|side| {
+            scene.add(Layer::Overlay, OUTLINE, Figure::line(side[0], side[1], 0.004))
+        });
         draw_starting_places(moment, &mut scene);
         let paused = (matches!(sensed.status, Status::Paused(_)) && moment.ticks > 0)
             .then(|| "Paused".into());
         if let Some(text) =
             result.or(sensed.countdown.map(|seconds| seconds.to_string())).or(paused)
         {
-            let extent = Vec2::new(setup.size.width, setup.size.height);
             let height = (extent.y * 0.3).min(extent.x * 1.2 / (text.chars().count() as f64 + 6.0));
             scene.label(Layer::Caption, LIGHT, extent / 2.0, height, text);
         }
 
+        // What darkens a screen would add a little light here.
+        let shades = scene.marks.iter_mut().map(|mark| &mut mark.colour.0[..3]);
+        shades
+            .filter(|shade| shade.iter().all(|level| *level < 0x20))
+            .for_each(|shade| shade.fill(0));
         let carried = bodies().zip(&poses).map(|((body, state), pose)| {
             let shade = if body.is_driven() { self.beam.robots } else { self.beam.obstacles };
             (

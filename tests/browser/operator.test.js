@@ -86,5 +86,5 @@ test("the pages find the next match by themselves, and the token still holds", a
   await startMatch(t, ["arena", "random", "naive", "--virtual", "--hold"], {}, { listen: new URL(first.url).host, folder: first.folder });
   await Promise.all([operator, spectator].map((page) => shows(page, "#teams", "naive")));
   await operator.click("#stop");
-  await shows(spectator, "#reasons", "emergency stop");
+  await shows(operator, "#headline", "Emergency stop");
 });

@@ -112,7 +112,7 @@ impl ForAnyGame for &Arguments {
             screens: screen.into_iter().chain([page.screen()]).collect(),
         });
         let (mesh, tunings) = (
-            Arc::new(overlay(&site, &cameras[0])),
+            Arc::new(overlay(&site, &cameras[0], projection.is_some())),
             site.cameras.iter().map(|camera| camera.tuning.clone()).collect(),
         );
         let mut environment = Arena::new(site, profile, hardware);
@@ -188,9 +188,11 @@ impl Arguments {
     }
 }
 
-/// It lies on the robots' tops, so that it stays on them toward the picture's edges.
-fn overlay(site: &Site, camera: &CameraModel) -> Mesh {
-    let height = site.robots.first().map_or(0.0, |robot| robot.marker.height);
+/// It lies on the robots' tops, so that it stays on them toward the picture's edges. With a projector
+/// it lies on the floor, or all would be seen twice.
+fn overlay(site: &Site, camera: &CameraModel, is_projected: bool) -> Mesh {
+    let height =
+        site.robots.first().filter(|_| !is_projected).map_or(0.0, |robot| robot.marker.height);
     let pixels = Vec2::new(camera.lens.width.into(), camera.lens.height.into());
     // Pixels count from the centre of the first, and a mesh from its corner.
     Mesh::new(site.size(), |place| (camera.pixel_of(place, height).0 + 0.5) / pixels)

@@ -97,9 +97,9 @@ fn draw_shot(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut S
 
 fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let (robot, colour) = (duel.settings.robot, team_colour(unit.team));
-    let (centre, radius) = ([pose.x, pose.y], robot.radius);
+    let (centre, radius, gap) = ([pose.x, pose.y], robot.radius, robot.gauge_gap);
     let mut ring = |colour, scale: f64, share: f64, width: f64| {
-        let (radius, width, sweep) = (radius * scale, radius * width, TAU * share);
+        let (radius, width, sweep) = (radius * scale + gap, radius * width, TAU * share);
         scene.add(
             Overlay,
             colour,
@@ -126,15 +126,15 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
         scene.add(
             Overlay,
             LIGHT.faded(glow),
-            Figure::ring(pose.position(), radius * (2.4 - glow), radius * 0.12),
+            Figure::ring(pose.position(), gap + radius * (2.4 - glow), radius * 0.12),
         );
     }
     if unit.is_alive() {
-        let along = |scale: f64| pose.position() + pose.heading() * radius * scale;
+        let along = |scale: f64| pose.position() + pose.heading() * (radius * scale + gap);
         scene.add(Overlay, colour, Figure::line(along(1.2), along(1.6), radius * 0.09));
     }
-    let side = if pose.y + radius * 2.3 > scene.size.height { -1.0 } else { 1.0 };
-    let place = pose.position() + Vec2::Y * radius * 2.0 * side;
+    let side = if pose.y + gap + radius * 2.3 > scene.size.height { -1.0 } else { 1.0 };
+    let place = pose.position() + Vec2::Y * (gap + radius * 2.0) * side;
     let quick = if unit.quick_until > duel.tick { " »" } else { "" };
     scene.label(
         Overlay,

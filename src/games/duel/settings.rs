@@ -48,6 +48,7 @@ pub(super) struct Robot {
     pub mass: f64,
     pub traction: f64,
     pub health: i32,
+    pub gauge_gap: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -171,6 +172,7 @@ impl Settings {
         require_within("robot.bump_speed", robot.bump_speed, 0.01..=10.0, "metres a second")?;
         require_within("robot.speed_cap", robot.speed_cap, 0.01..=10.0, "metres a second")?;
         require_within("robot.health", robot.health, 1.0..=1e6, "")?;
+        require_within("robot.gauge_gap", robot.gauge_gap, 0.0..=1.0, "metres")?;
         require_within("gun.reload", gun.reload, 0.0..=600.0, "seconds")?;
         require_within("gun.full_charge", gun.full_charge, 0.0..=600.0, "seconds")?;
         require_within("gun.damage", gun.damage, 0.0..=1e6, "")?;

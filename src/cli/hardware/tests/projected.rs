@@ -159,7 +159,9 @@ impl Observer<Duel> for Witness {
                 continue;
             };
             let rings = slide.marks.iter().filter_map(|mark| match mark.figure {
-                Figure::Arc { centre, radius, .. } if (radius - 0.09 * 1.17).abs() < 1e-9 => {
+                Figure::Arc { centre, radius, .. }
+                    if (radius - 0.09 * 1.17 - 0.035).abs() < 1e-9 =>
+                {
                     Some(centre)
                 }
                 _ => None,
