@@ -93,7 +93,7 @@ impl Projector {
         let (Pixel(pixel), (width, rows)) = (self.optics.pixel_of(place, height), RESOLUTION);
         let pixel = pixel + 0.5;
         let is_inside =
-            pixel.min_element() >= 0.0 && pixel.x < width.into() && pixel.y < rows.into();
+            pixel.min_element() >= 0.0 && pixel.x < f64::from(width) && pixel.y < f64::from(rows);
         if is_inside { pixel.y as u32 * width + pixel.x as u32 } else { width * rows }
     }
 }
