@@ -17,6 +17,9 @@ const SECONDS: u64 = 60;
 /// Seconds after which all that a hall costs should be there.
 const SETTLED: u64 = 20;
 
+/// Bytes a second, of which the drawn field once a second would be less.
+const SERVED: f64 = 20_000.0;
+
 struct Run {
     ticks_a_second: f64,
     lost_ticks: u64,
@@ -53,7 +56,7 @@ fn main() -> ExitCode {
         alone.lost_ticks
     );
     println!("Each of the 150 who read got {:.0} kB a second or more.", full.least_served / 1000.0);
-    if met && full.lost_ticks == 0 && full.least_served > 0.0 {
+    if met && full.lost_ticks == 0 && full.least_served > SERVED {
         ExitCode::SUCCESS
     } else {
         ExitCode::FAILURE

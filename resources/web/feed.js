@@ -3,6 +3,8 @@
 /** @typedef {import("./projection.js").Mesh} Mesh */
 
 const RECONNECT_MS = 1000;
+/** A match sends something every second. A connection that WiFi has lost may never close by itself. */
+const SILENCE_MS = 5000;
 
 /**
  * A message is a JSON and some JPEGs, each after its length.
@@ -41,6 +43,7 @@ export function follow(where, show, lost = () => {}) {
   /** @type {(ImageBitmap | null)[]} */
   let shown = [];
   let showing = Promise.resolve();
+  let watchdog = 0;
 
   async function showNewest() {
     const bytes = newest;
@@ -55,29 +58,41 @@ export function follow(where, show, lost = () => {}) {
   /** @param {() => unknown} task */
   const inTurn = (task) => (showing = showing.then(task).then(() => {}, reportError));
 
+  function hangUp() {
+    clearTimeout(watchdog);
+    if (!socket) return false;
+    socket.onmessage = socket.onclose = null;
+    socket.close();
+    socket = null;
+    return true;
+  }
+
+  function lose() {
+    hangUp();
+    inTurn(lost);
+    setTimeout(connect, RECONNECT_MS);
+  }
+
+  function awaitMore() {
+    clearTimeout(watchdog);
+    watchdog = setTimeout(lose, SILENCE_MS);
+  }
+
   async function connect() {
     const path = await where();
     if (path === null) return void setTimeout(connect, RECONNECT_MS);
     socket = new WebSocket(new URL(path, location.href.replace(/^http/, "ws")));
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => {
-      if (typeof data === "string") return void (mesh = JSON.parse(data));
+      awaitMore();
+      if (typeof data === "string") return void (mesh = data ? JSON.parse(data) : mesh);
       if (!newest) inTurn(showNewest);
       newest = data;
     };
-    socket.onclose = () => {
-      socket = null;
-      inTurn(lost);
-      setTimeout(connect, RECONNECT_MS);
-    };
+    socket.onclose = lose;
+    awaitMore();
   }
 
   connect();
-  return () => {
-    if (!socket) return;
-    socket.onmessage = socket.onclose = null;
-    socket.close();
-    socket = null;
-    connect();
-  };
+  return () => void (hangUp() && connect());
 }

@@ -166,7 +166,8 @@ impl<'a, G: Playable> Stage<'a, G> {
         if let (Some(path), Ok(true)) = (&arguments.replay, &saved) {
             note(format_args!("Replay: {}", path.display()));
         }
-        let (report, saved) = (report?, saved.and(inspection.map_or(Ok(()), Inspection::finish)));
+        let saved = saved.and(inspection.map_or(Ok(()), Inspection::finish));
+        let report = report?;
         let trouble = match &r#match.sensed().status {
             _ if report.reason != Report::INTERRUPTED => saved,
             Status::CloseRequested(why) => saved.and(Err(Error::failure(why))),

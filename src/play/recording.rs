@@ -21,7 +21,10 @@ impl<G: Game> Recording<G> {
     }
 
     /// As [`Writer::finish`]. A failed write is reported only here, so that it never stops a match.
-    pub fn finish(self) -> Result<bool> {
+    pub fn finish(mut self) -> Result<bool> {
+        // Waiting for the encoder any sooner would keep the robots from being stopped.
+        let rest = self.video.into_iter().flat_map(|(film, _)| film.rest());
+        rest.for_each(|picture| self.writer.picture(&picture));
         self.writer.finish()
     }
 }
@@ -59,11 +62,6 @@ impl<G: Game> Observer<G> for Recording<G> {
     }
 
     fn ended(&mut self, _: &Moment<'_, G>, report: &Report) {
-        self.video
-            .take()
-            .into_iter()
-            .flat_map(|(film, _)| film.rest())
-            .for_each(|picture| self.writer.picture(&picture));
         self.writer.result(report);
     }
 }

@@ -4,8 +4,6 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use axum::Router;
-use axum::extract::WebSocketUpgrade;
-use axum::routing::get;
 use serde::Serialize;
 
 use super::operator::OperatorPage;
@@ -61,14 +59,10 @@ impl LivePage {
         controls: Controls,
     ) -> Result<Self> {
         let (viewers, operator) = (Viewers::default(), console.map(OperatorPage::new));
-        let feed = |wants_pictures| {
-            let viewers = viewers.clone();
-            get(async move |upgrade: WebSocketUpgrade| viewers.accept(upgrade, wants_pictures))
-        };
         let routes = Router::new()
             .route("/", page(include_str!("../../resources/web/index.html")))
-            .route("/live", feed(true))
-            .route("/live/drawn", feed(false))
+            .route("/live", viewers.feed(true))
+            .route("/live/drawn", viewers.feed(false))
             .merge(controls::routes(controls))
             .merge(operator.as_ref().map(OperatorPage::routes).unwrap_or_default());
         Ok(Self {

@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::body::Bytes;
-use axum::extract::{Path, Request, State, WebSocketUpgrade};
+use axum::extract::{Path, Request, State};
 use axum::http::StatusCode;
 use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
+use axum::routing::post;
 use serde_json::json;
 
 use super::ProjectorPage;
@@ -74,8 +74,7 @@ impl OperatorPage {
     }
 
     pub fn routes(&self) -> Router {
-        let (Console { token, desk, tunings, projector, .. }, viewers) =
-            (self.console.clone(), self.viewers.clone());
+        let Console { token, desk, tunings, projector, .. } = self.console.clone();
         let obey = async move |Path((_, order)): Path<(String, String)>| {
             match order.as_str() {
                 "stop" => desk.emergency.press(),
@@ -101,10 +100,7 @@ impl OperatorPage {
             Ok::<_, (StatusCode, String)>(StatusCode::NO_CONTENT)
         };
         let routes = Router::new()
-            .route(
-                "/live",
-                get(async move |upgrade: WebSocketUpgrade| viewers.accept(upgrade, true)),
-            )
+            .route("/live", self.viewers.feed(true))
             .route("/cameras/{camera}", post(tune))
             .route("/{order}", post(obey));
         let routes = guarded(&token, routes)

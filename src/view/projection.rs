@@ -47,11 +47,15 @@ pub(crate) struct Projection {
 }
 
 impl Projection {
+    /// Seconds from the moment that poses are predicted for to that at which a slide lies on the floor.
+    fn ahead(&self, tick: f64) -> f64 {
+        let Profile { command, motor, .. } = &self.profile;
+        self.beam.delay + tick / 2.0 - (command.delay + motor.lag - motor.stepped_lag(tick))
+    }
+
     /// Where a body is while a slide that is handed over now lies on the floor.
     fn when_lit(&self, state: &BodyState, is_driven: bool, tick: f64) -> Pose {
-        let lag = self.profile.motor.stepped_lag(tick);
-        let ahead = self.beam.delay + tick / 2.0
-            - (self.profile.command.delay + self.profile.motor.lag - lag);
+        let (lag, ahead) = (self.profile.motor.stepped_lag(tick), self.ahead(tick));
         let (turn, lead) =
             if is_driven { (state.spin * ahead, state.spin * lag) } else { (0.0, 0.0) };
         let chord = direction(turn / 2.0).rotate(Vec2::from(state.velocity) * ahead);
@@ -66,7 +70,7 @@ impl Projection {
             .map(|(body, state)| self.when_lit(state, body.is_driven(), setup.tick))
             .collect();
         let mut scene = Scene::default();
-        moment.game.draw(&poses, &mut scene);
+        moment.game.draw_ahead(&poses, self.ahead(setup.tick), &mut scene);
         scene.marks.retain(|mark| mark.layer != Layer::Physical);
         let extent = Vec2::new(setup.size.width, setup.size.height);
         // An outline of the field shows at a glance that the projector is still in register.

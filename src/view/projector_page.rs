@@ -1,8 +1,6 @@
 //! The page that a projector shows.
 
 use axum::Router;
-use axum::extract::WebSocketUpgrade;
-use axum::routing::get;
 use serde::Serialize;
 
 use super::server::page;
@@ -21,13 +19,9 @@ struct Shown {
 
 impl ProjectorPage {
     pub fn routes(&self) -> Router {
-        let viewers = self.0.clone();
         Router::new()
             .route("/projector", page(include_str!("../../resources/web/projector.html")))
-            .route(
-                "/projector/live",
-                get(async move |upgrade: WebSocketUpgrade| viewers.accept(upgrade, true)),
-            )
+            .route("/projector/live", self.0.feed(true))
     }
 
     /// The page connects only while it fills its screen.

@@ -55,6 +55,7 @@ impl Server {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(failed)?;
+        allow_many_connections();
         let bind = |address| runtime.block_on(async { listen(address) });
         let listener = match address {
             None => bind(DEFAULT_ADDRESS)
@@ -77,7 +78,8 @@ impl Server {
         });
         let routes = routes.layer(middleware::from_fn_with_state(address, refuse_other_sites));
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
-        runtime.spawn(axum::serve(listener, routes).into_future());
+        let service = routes.into_make_service_with_connect_info::<SocketAddr>();
+        runtime.spawn(axum::serve(listener, service).into_future());
         Ok(Self { address, _runtime: runtime })
     }
 
@@ -92,6 +94,16 @@ impl Server {
             address.set_ip(DEFAULT_ADDRESS.ip());
         }
         format!("http://{address}/")
+    }
+}
+
+/// The usual limit on open files is 1,024 or 256, and a hall has more connections than that.
+fn allow_many_connections() {
+    #[cfg(unix)]
+    {
+        use nix::sys::resource::{Resource::RLIMIT_NOFILE, getrlimit, setrlimit};
+        _ = getrlimit(RLIMIT_NOFILE)
+            .and_then(|(soft, hard)| setrlimit(RLIMIT_NOFILE, soft.max(hard.min(10_240)), hard));
     }
 }
 
@@ -113,6 +125,8 @@ fn file(kind: &str, text: &'static str) -> MethodRouter {
         (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
         (header::CONTENT_SECURITY_POLICY, "default-src 'self'; img-src data:".into()),
         (header::CACHE_CONTROL, "no-cache".into()),
+        // A browser would otherwise keep six idle connections.
+        (header::CONNECTION, "close".into()),
     ];
     get((headers, text))
 }

@@ -1,12 +1,14 @@
 //! Sends each viewer the newest update. A slow viewer skips updates, and costs the match nothing.
 
+use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use axum::extract::WebSocketUpgrade;
 use axum::extract::ws::{Message, WebSocket};
+use axum::extract::{ConnectInfo, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use axum::routing::{MethodRouter, get};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
@@ -14,23 +16,27 @@ use super::update::Update;
 
 const MAX_VIEWERS: usize = 500;
 /// The viewers that get a camera's pictures, at about 3 MB/s each. The others get the drawn field.
+/// This computer has as many again, so that the hall can't take them from its own screen.
 const PICTURE_VIEWERS: usize = 8;
 /// Updates a second that those others share. More is smoother in a full hall, and fills its network.
 const SHARED_RATE: f64 = 2000.0;
 /// A viewer that takes nothing for this long is dropped. Its page connects again by itself.
 const STALLED: Duration = Duration::from_secs(10);
+/// After this long with nothing new an empty text is sent, by which a page knows that it is connected.
+const HEARTBEAT: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub(super) struct Viewers {
     newest: watch::Sender<Option<Arc<Update>>>,
-    picture_seats: Arc<Semaphore>,
+    /// For other computers, and for this one.
+    picture_seats: [Arc<Semaphore>; 2],
 }
 
 impl Default for Viewers {
     fn default() -> Self {
         Self {
             newest: watch::Sender::default(),
-            picture_seats: Arc::new(Semaphore::new(PICTURE_VIEWERS)),
+            picture_seats: [(); 2].map(|()| Arc::new(Semaphore::new(PICTURE_VIEWERS))),
         }
     }
 }
@@ -41,11 +47,19 @@ pub(super) fn small(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
 }
 
 impl Viewers {
-    pub fn accept(self, upgrade: WebSocketUpgrade, wants_pictures: bool) -> Response {
+    pub fn feed(&self, wants_pictures: bool) -> MethodRouter {
+        let viewers = self.clone();
+        get(async move |ConnectInfo(peer): ConnectInfo<SocketAddr>, upgrade: WebSocketUpgrade| {
+            let seats = viewers.picture_seats[usize::from(peer.ip().is_loopback())].clone();
+            viewers.accept(upgrade, wants_pictures.then_some(seats))
+        })
+    }
+
+    fn accept(self, upgrade: WebSocketUpgrade, seats: Option<Arc<Semaphore>>) -> Response {
         if self.count() >= MAX_VIEWERS {
             return (StatusCode::SERVICE_UNAVAILABLE, "too many are watching").into_response();
         }
-        small(upgrade).on_upgrade(async move |socket| _ = self.stream(socket, wants_pictures).await)
+        small(upgrade).on_upgrade(async move |socket| _ = self.stream(socket, seats).await)
     }
 
     pub fn count(&self) -> usize {
@@ -70,17 +84,16 @@ impl Viewers {
         }
     }
 
-    async fn stream(self, mut socket: WebSocket, wants_pictures: bool) -> Option<()> {
+    async fn stream(self, mut socket: WebSocket, seats: Option<Arc<Semaphore>>) -> Option<()> {
         let (mut updates, mut sent_mesh, mut seat) = (self.newest.subscribe(), None, None);
         loop {
             let newest = updates.borrow_and_update().clone();
             if let Some(update) = newest {
-                if wants_pictures && seat.is_none() {
-                    seat = self.picture_seats.try_acquire().ok();
-                }
+                seat = seat.or_else(|| seats.as_ref()?.try_acquire().ok());
+                let needs_mesh = seat.is_some() || (seats.is_some() && update.pictures.is_empty());
                 let is_new =
                     |mesh: &_| sent_mesh.as_ref().is_none_or(|sent| !Arc::ptr_eq(sent, mesh));
-                let mesh = update.mesh.clone().filter(|mesh| seat.is_some() && is_new(mesh));
+                let mesh = update.mesh.clone().filter(|mesh| needs_mesh && is_new(mesh));
                 let text = mesh
                     .as_ref()
                     .and_then(|mesh| serde_json::to_string(mesh).ok())
@@ -108,6 +121,7 @@ impl Viewers {
                     changed = updates.changed() => break changed.ok()?,
                     // Only so that one who has left is noticed while nothing is sent.
                     message = socket.recv() => drop(message?.ok()?),
+                    () = sleep(HEARTBEAT) => timeout(STALLED, socket.send(Message::text(""))).await.ok()?.ok()?,
                 }
             }
         }

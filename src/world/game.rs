@@ -72,6 +72,12 @@ pub trait Game: Send + Sized + 'static {
 
     /// Draws the match with its bodies at `poses`.
     fn draw(&self, poses: &[Pose], scene: &mut Scene);
+
+    /// The same for a projector, whose light lands late: what moves and is no body is drawn where it
+    /// will be in `_seconds`.
+    fn draw_ahead(&self, poses: &[Pose], _seconds: f64, scene: &mut Scene) {
+        self.draw(poses, scene);
+    }
 }
 
 /// For each of `bodies` bodies, the score of the team that commands it.

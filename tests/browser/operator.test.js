@@ -88,3 +88,14 @@ test("the pages find the next match by themselves, and the token still holds", a
   await operator.click("#stop");
   await shows(operator, "#headline", "Emergency stop");
 });
+
+test("a page notices a connection that has gone silent, and comes back with it", async (t) => {
+  const match = await startMatch(t, [...ARENA, "--hold"], FILES);
+  const page = await openPage(t, await match.lineStarting("Operate at "));
+  await page.locator("#stop:enabled").waitFor();
+  match.stop("SIGSTOP");
+  await shows(page, "#headline", "Not connected");
+  assert.ok(await page.locator("#stop").isDisabled());
+  match.stop("SIGCONT");
+  await page.locator("#stop:enabled").waitFor();
+});

@@ -26,6 +26,7 @@ export async function startMatch(test, args, files, { listen = "127.0.0.1:0", fo
   const child = spawn(process.env.BOTFIELD, [...args, "--listen", listen], { cwd: folder, env: { ...process.env, BOTFIELD_CACHE: folder, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" } });
   const exited = once(child, "exit");
   test.after(async () => {
+    child.kill("SIGCONT");
     child.kill();
     await exited;
     rmSync(folder, { recursive: true, force: true });
@@ -40,7 +41,7 @@ export async function startMatch(test, args, files, { listen = "127.0.0.1:0", fo
     }
     return log.find((line) => line.startsWith(start)).slice(start.length);
   };
-  return { url: await lineStarting(first), write, lineStarting, folder, exited, stop: () => child.kill() };
+  return { url: await lineStarting(first), write, lineStarting, folder, exited, stop: (signal) => child.kill(signal) };
 }
 
 /** The status with which the match's server answers a request for a WebSocket. */

@@ -129,7 +129,11 @@ impl ForAnyGame for &Arguments {
         if !self.unpaced {
             terminal::listen(desk.clone(), self.r#match.debug, "the operator's page");
         }
-        let set_hold = move || if is_held { desk.hold.press() } else { desk.hold.release() };
+        let set_hold = move || {
+            if is_held {
+                desk.hold.press()
+            }
+        };
         set_hold();
         let venue = Venue {
             environment,

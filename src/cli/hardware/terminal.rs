@@ -21,7 +21,8 @@ pub(super) fn listen(
         let mut line = Vec::new();
         while let Ok(length) = stdin().lock().read_until(b'\n', &mut line) {
             if line.trim_ascii().eq_ignore_ascii_case(b"go") {
-                [&emergency, &hold].into_iter().for_each(|switch| switch.release())
+                // Ending an emergency must not also end a pause.
+                if emergency.is_pressed() { emergency.release() } else { hold.release() }
             } else if emergency.is_pressed() {
                 note("The robots stay stopped until you type `go`.")
             } else {

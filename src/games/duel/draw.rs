@@ -25,7 +25,7 @@ pub(super) fn team_colour(team: usize) -> Colour {
     Colour::rgb([0xe69f00, 0x56b4e9, 0xcc79a7, 0x009e73][team % 4])
 }
 
-pub(super) fn draw(duel: &Duel, poses: &[Pose], scene: &mut Scene) {
+pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut Scene) {
     scene.size = duel.setup.size;
     draw_floor(scene);
     for wall in &duel.setup.walls {
@@ -40,7 +40,11 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], scene: &mut Scene) {
     let units = || duel.units.iter().zip(poses.iter().copied());
     units().for_each(|(unit, pose)| draw_robot(duel, unit, pose, scene));
     units().for_each(|(unit, pose)| draw_shot(duel, unit, pose, poses, scene));
-    duel.flying.iter().for_each(|shot| draw_flying(duel, shot, scene));
+    for mut shot in duel.flying.iter().copied() {
+        let stride = duel.settings.gun.shot_speed * seconds_ahead.max(0.0);
+        duel.fly(&mut shot, stride, poses.iter().copied());
+        draw_flying(duel, &shot, scene);
+    }
     units().for_each(|(unit, pose)| draw_gauges(duel, unit, pose, scene));
     draw_clock(duel, scene);
 }

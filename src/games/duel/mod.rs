@@ -264,6 +264,10 @@ impl Game for Duel {
     }
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {
-        draw::draw(self, poses, scene);
+        draw::draw(self, poses, 0.0, scene);
+    }
+
+    fn draw_ahead(&self, poses: &[Pose], seconds: f64, scene: &mut Scene) {
+        draw::draw(self, poses, seconds, scene);
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Duel;
 use crate::physics::distance_along_ray;
-use crate::world::{Sensed, Vec2};
+use crate::world::{Pose, Sensed, Vec2};
 
 /// A shot that has ended.
 #[derive(Debug, Clone, Copy)]
@@ -50,12 +50,8 @@ impl Duel {
         };
         let mut flying = std::mem::take(&mut self.flying);
         flying.retain_mut(|shot| {
-            let met =
-                self.first_in_the_way(shot, sensed).filter(|(distance, _)| *distance <= stride);
-            let (distance, target) = met.unwrap_or((stride, None));
-            (shot.place, shot.flown) =
-                (shot.place + shot.direction * distance, shot.flown + distance);
-            let has_ended = met.is_some() || shot.flown >= out_of_sight;
+            let met = self.fly(shot, stride, sensed.bodies.iter().map(|body| body.pose));
+            let (target, has_ended) = (met.flatten(), met.is_some() || shot.flown >= out_of_sight);
             if has_ended {
                 let end = target
                     .map_or(shot.place, |body| shot.place - sensed.bodies[body].pose.position());
@@ -66,17 +62,26 @@ impl Duel {
         self.flying = flying;
     }
 
-    /// How far it is to the next body or wall, and which body that is.
-    fn first_in_the_way(&self, shot: &Flying, sensed: &Sensed) -> Option<(f64, Option<usize>)> {
-        let bodies = self.setup.bodies.iter().zip(&sensed.bodies).enumerate();
+    /// Moves a shot on by up to `stride`, and returns what stops it: a body's index, or none for a wall.
+    pub(super) fn fly(
+        &self,
+        shot: &mut Flying,
+        stride: f64,
+        poses: impl Iterator<Item = Pose>,
+    ) -> Option<Option<usize>> {
+        let bodies = self.setup.bodies.iter().zip(poses).enumerate();
         let bodies = bodies
             .filter(|(index, _)| *index != shot.shooter)
-            .map(|(index, (body, state))| (Some(index), body.shape, state.pose));
+            .map(|(index, (body, pose))| (Some(index), body.shape, pose));
         let walls = self.setup.walls.iter().map(|wall| (None, wall.shape, wall.pose));
         let hits = bodies.chain(walls).filter_map(|(body, shape, pose)| {
             Some((distance_along_ray(shot.place, shot.direction, shape, pose)?, body))
         });
-        hits.min_by(|a, b| a.0.total_cmp(&b.0))
+        let met =
+            hits.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(distance, _)| *distance <= stride);
+        let distance = met.map_or(stride, |(distance, _)| distance);
+        (shot.place, shot.flown) = (shot.place + shot.direction * distance, shot.flown + distance);
+        met.map(|(_, body)| body)
     }
 
     fn land(&mut self, shooter: usize, shot: Shot) {

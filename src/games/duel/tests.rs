@@ -84,6 +84,26 @@ fn a_flying_shot_takes_its_time_and_can_be_dodged() {
     }
 }
 
+#[test]
+fn a_projector_draws_a_shot_where_it_will_be_and_never_through_a_robot() {
+    let mut table = Table::new(2, &format!("{FACE_TO_FACE}gun: {{ shot_speed: 1.5 }}"));
+    table.play(50, &[CHARGE]);
+    table.play(1, &[FIRE]);
+    table.play(39, &[]);
+    let poses: Vec<_> = table.sensed.bodies.iter().map(|body| body.pose).collect();
+    for (ahead, tip) in [(0.0, 1.59), (0.01, 1.605), (0.1, 1.61)] {
+        let mut scene = Scene::default();
+        table.duel.draw_ahead(&poses, ahead, &mut scene);
+        let tips = scene.marks.iter().filter_map(|mark| match mark.figure {
+            crate::world::Figure::Line { from, to, .. } if from[0] > 1.0 && from[0] < 1.5 => {
+                (to[1] == 0.5).then_some(to[0])
+            }
+            _ => None,
+        });
+        assert_near(tips.reduce(f64::min).unwrap(), tip, 1e-6);
+    }
+}
+
 impl Table {
     fn with_pickup(kind: PickupKind, unit: usize) -> Self {
         let mut table = Self::new(2, &format!("{FACE_TO_FACE}pickups: {{ period: 600 }}"));

@@ -7,11 +7,10 @@ use std::time::Duration;
 
 use crate::calibrate::FittedProjector;
 use crate::cli::hardware::projector::{survey, survey_rig};
-use crate::cli::hardware::token::operators_token;
 use crate::cli::hardware::wiring;
-use crate::cli::interrupt;
 use crate::cli::lineup::seconds;
 use crate::cli::output::{Output, note};
+use crate::cli::{interrupt, seats};
 use crate::files::check_writable;
 use crate::games::duel::Duel;
 use crate::motion::Profile;
@@ -96,7 +95,8 @@ impl Arguments {
     }
 
     fn drag(&self, site: &Site, site_file: &Path, stop: &AtomicBool) -> Result<FittedProjector> {
-        let (field, token) = (site.size(), operators_token()?);
+        // The whole room sees this address, so the token is not the operator's.
+        let (field, token) = (site.size(), seats::token()?);
         let fresh = ProjectorCalibration::from_corners(
             field,
             [[0.2, 0.25], [0.8, 0.25], [0.8, 0.75], [0.2, 0.75]],
