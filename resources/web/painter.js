@@ -8,6 +8,7 @@
  *   | { kind: "arc", centre: Point, radius: number, from: number, sweep: number, width: number }
  *   | { kind: "line", from: Point, to: Point, width: number }
  *   | { kind: "polygon", points: Point[] }
+ *   | { kind: "plate", centre: Point, length: number, width: number }
  *   | { kind: "text", centre: Point, height: number, text: string }} Figure
  */
 /** @typedef {Figure & { layer: "physical" | "overlay" | "caption", colour: Colour }} Mark */
@@ -78,6 +79,13 @@ function draw(context, figure, project) {
       const [[x, y], [toX, toY]] = [figure.from, figure.to];
       const points = curve(16, (share) => [x + (toX - x) * share, y + (toY - y) * share]);
       return stroke(points, figure.width, "round");
+    }
+    case "plate": {
+      const [[x, y], half] = [project(figure.centre), pixels(figure.centre, figure.length) / 2];
+      context.beginPath();
+      [-half, half].forEach((offset) => context.lineTo(x + offset, y));
+      Object.assign(context, { lineWidth: pixels(figure.centre, figure.width), lineCap: "round" });
+      return context.stroke();
     }
     case "text": {
       const size = pixels(figure.centre, figure.height);

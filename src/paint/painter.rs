@@ -35,6 +35,13 @@ impl<F: Fn(Vec2) -> Vec2> Painter<F> {
             Figure::Disc { .. } | Figure::Polygon { .. } => None,
             Figure::Arc { centre, width, .. } => stroke(centre, width, LineCap::Butt),
             Figure::Line { from, width, .. } => stroke(from, width, LineCap::Round),
+            Figure::Plate { centre, length, width } => {
+                let (middle, half) = (self.0(centre.into()), pixels(centre, length) / 2.0);
+                let mut path = PathBuilder::new();
+                path.move_to(middle.x as f32 - half, middle.y as f32);
+                path.line_to(middle.x as f32 + half, middle.y as f32);
+                return (path.finish(), stroke(centre, width, LineCap::Round));
+            }
             Figure::Text { centre, height, ref text } => {
                 let middle = self.0(centre.into());
                 return (

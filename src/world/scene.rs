@@ -76,6 +76,8 @@ pub enum Figure {
     Polygon { points: Vec<[f64; 2]> },
     /// One upright line of text, in a font of size `height`.
     Text { centre: [f64; 2], height: f64, text: String },
+    /// A stroke with round ends that, like the text on it, is level however the field is turned.
+    Plate { centre: [f64; 2], length: f64, width: f64 },
 }
 
 /// What tells a team from the others without its colour.
@@ -98,7 +100,7 @@ impl Figure {
         Self::Arc { centre: centre.to_array(), radius, from: 0.0, sweep: TAU, width }
     }
 
-    /// Along its outline or its stroke, and so many that a lens can bend it. Text has only its centre.
+    /// Along its outline or its stroke, and so many that a lens can bend it. Text and plates have only their centre.
     pub(crate) fn points(&self) -> Vec<Vec2> {
         let arc = |centre: [f64; 2], radius: f64, from: f64, sweep: f64| {
             (0..=64)
@@ -116,7 +118,7 @@ impl Figure {
             Self::Polygon { ref points } => {
                 points.iter().chain(points.first()).map(|point| Vec2::from(*point)).collect()
             }
-            Self::Text { centre, .. } => vec![centre.into()],
+            Self::Text { centre, .. } | Self::Plate { centre, .. } => vec![centre.into()],
         }
     }
 
@@ -146,11 +148,11 @@ impl Scene {
         height: f64,
         text: String,
     ) {
-        let half = Vec2::X * height * 0.32 * (text.chars().count() as f64 - 0.6);
+        let length = height * 0.64 * (text.chars().count() as f64 - 0.6);
         self.add(
             layer,
             Colour::rgb(0x0b0e14).faded(0.7),
-            Figure::line(centre - half, centre + half, height * 1.3),
+            Figure::Plate { centre: centre.to_array(), length, width: height * 1.3 },
         );
         self.add(layer, colour, Figure::Text { centre: centre.to_array(), height, text });
     }

@@ -52,8 +52,12 @@ test("a camera shows what it takes and rejects, and its knobs work at once", asy
   await set("threshold", "60", "60");
   await page.locator("#cameras .rejected").first().waitFor({ state: "detached" });
   await set("threshold", "7", "7");
-  await set("exposure", "30", "30 ms");
-  await page.locator("#readiness .missing").first().waitFor();
+  await set("exposure", "0.5", "0.5 ms");
+  await page.waitForFunction(() => {
+    const canvas = document.querySelector("#cameras canvas");
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return data.filter((red, index) => index % 4 === 0 && red > 60).length < data.length / 40;
+  });
   await set("exposure", "4", "4 ms");
   await shows(page, "#cameras li", all);
   await shows(page, "#headline", "Playing");

@@ -14,6 +14,8 @@ use crate::world::{Knobs, Result, WallClock};
 /// How often a running device looks whether the site file was saved.
 const REREAD: Duration = Duration::from_millis(300);
 
+type Feeds = Vec<Box<dyn Feed>>;
+
 pub(super) struct Cameras<'a> {
     pub site: &'a Site,
     pub site_file: &'a Path,
@@ -73,7 +75,7 @@ impl<'a> Cameras<'a> {
     }
 
     /// Each on a thread of its own and in real time, and each one's model.
-    pub fn feeds(&self) -> Result<(Vec<Box<dyn Feed>>, Vec<CameraModel>)> {
+    pub fn feeds(&self) -> Result<(Feeds, Vec<CameraModel>)> {
         let cameras = self.open_all(Searching::Alongside)?;
         let models = cameras.iter().map(|camera| camera.tracker.camera()).collect();
         let feeds = cameras.into_iter().zip(&self.site.cameras).map(

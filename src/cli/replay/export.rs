@@ -53,7 +53,7 @@ pub(super) struct Export {
 }
 
 enum Sink {
-    Film(Film),
+    Film(Box<Film>),
     Table(Box<Spreadsheet<File>>),
     Rerun(Inspector),
 }
@@ -70,8 +70,9 @@ impl Export {
     pub fn open(path: &Path, header: &Header) -> Result<Option<Self>> {
         let (file, draft) =
             draft_beside(path).map_err(|error| unwritable(path, &error))?.into_parts();
-        let film =
-            |animation| Sink::Film(Film { animation, waiting: VecDeque::new(), backdrop: None });
+        let film = |animation| {
+            Sink::Film(Box::new(Film { animation, waiting: VecDeque::new(), backdrop: None }))
+        };
         let sink = match Format::of(path)? {
             Format::Png => return Ok(None),
             Format::Gif => film(Animation::gif(&draft)),
