@@ -102,7 +102,7 @@ function lost() {
 
 async function where() {
   const { status } = await sendAsOperator(token, "check");
-  write(element("refusal"), status === 403 ? "This page can't control this match: open the whole address that it printed." : "");
+  write(element("refusal"), status === 403 ? "The token is wrong or missing. Open the whole address that botfield printed after “Operate at”." : "");
   return status === 204 ? `operator/${encodeURIComponent(token)}/live` : null;
 }
 

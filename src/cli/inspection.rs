@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use crate::files::check_writable;
 use crate::play::{Moment, Observer};
+use crate::replay::spare_a_replay;
 use crate::view::Inspector;
 use crate::world::{CameraState, Game, Result, Scene, scores_by_body};
 
@@ -21,7 +22,8 @@ impl Inspection {
         cameras: Rc<RefCell<Vec<CameraState>>>,
     ) -> Result<Self> {
         let inspector = if target.to_lowercase().ends_with(".rrd") {
-            check_writable(Path::new(target))
+            spare_a_replay(Path::new(target))
+                .and_then(|()| check_writable(Path::new(target)))
                 .and_then(|()| Inspector::to_file(Path::new(target), is_live))
         } else {
             Inspector::to_viewer(target, is_live)

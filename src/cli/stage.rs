@@ -76,7 +76,14 @@ impl<'a, G: Playable> Stage<'a, G> {
         listing: &Listing<G>,
         site: Physical,
     ) -> Result<Self> {
-        let seats = arguments.rules.strategies.len();
+        let strategies = &arguments.rules.strategies;
+        if let Some(file) =
+            strategies.iter().find(|named| named.extension() == Some("rrd".as_ref()))
+        {
+            let error = Error::input(format!("{} is not a strategy", file.display()));
+            return Err(error.hint(format!("write --rerun={}, with the `=`", file.display())));
+        }
+        let seats = strategies.len();
         Ok(Self {
             arguments,
             lineup: Lineup::prepare(&arguments.rules, listing, seats, site, arguments.debug)?,

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use picture::{Film, Picture};
 pub(crate) use playback::Playback;
-pub(crate) use reader::{Reader, is_replay};
+pub(crate) use reader::{Reader, is_replay, spare_a_replay};
 pub(crate) use writer::Writer;
 
 use crate::motion::Profile;

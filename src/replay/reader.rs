@@ -105,6 +105,15 @@ pub(crate) fn is_replay(path: &Path) -> bool {
         && start == mcap::MAGIC
 }
 
+/// For a file of another kind that is about to be written.
+pub(crate) fn spare_a_replay(path: &Path) -> Result<()> {
+    if !is_replay(path) {
+        return Ok(());
+    }
+    Err(Error::input(format!("{} is a replay, so it won't be replaced", path.display()))
+        .hint("name another file"))
+}
+
 fn damaged(path: &Path, cause: impl Display) -> Error {
     let error = Error::input(format!("the replay is damaged: {cause}")).about(path.display());
     error.hint("copy it again from where it was recorded")

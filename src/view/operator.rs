@@ -55,7 +55,7 @@ pub(super) fn guarded(token: &str, routes: Router) -> Router {
         if difference == 0 && given.len() == token.len() {
             next.run(request).await
         } else {
-            StatusCode::FORBIDDEN.into_response()
+            (StatusCode::FORBIDDEN, "the token is wrong").into_response()
         }
     }
     Router::new()

@@ -75,7 +75,7 @@ test("nothing of it works without the token", async (t) => {
   assert.deepEqual([await post(`${token}/cameras/0`, origin, '{"exposure": 5}'), await post(`${token}/cameras/1`, origin, "{}")], [400, 404]);
 
   const page = await openPage(t, `${match.url}operator#${token}0`, { expectedProblems: [FORBIDDEN] });
-  await shows(page, "#refusal", "can't control this match");
+  await shows(page, "#refusal", "The token is wrong");
   assert.ok(await page.locator("#stop").isHidden());
 });
 

@@ -62,6 +62,16 @@ fn an_export_that_fails_leaves_the_older_file() {
 }
 
 #[test]
+fn no_export_replaces_a_replay() {
+    let folder = Folder::new();
+    folder.json("sim idle idle --duration 1 --replay m.rrd");
+    folder.refuses("replay m.rrd --export m.rrd", &["m.rrd is a replay"]);
+    folder.refuses("sim idle idle --rerun=m.rrd", &["m.rrd is a replay"]);
+    folder.refuses("sim idle idle --rerun m.rrd", &["write --rerun=m.rrd"]);
+    folder.json("replay m.rrd --verify");
+}
+
+#[test]
 #[ignore = "needs the tools of ./dev test"]
 fn ffprobe_reads_the_films_and_python_the_replay() {
     let folder = Folder::new();

@@ -21,7 +21,7 @@ use crate::files::write_whole;
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::paint;
 use crate::play::{Rerun, Until, rerun_recorded, rerun_simulated};
-use crate::replay::{Header, Mode, Playback, Reader};
+use crate::replay::{Header, Mode, Playback, Reader, spare_a_replay};
 use crate::sim::Simulator;
 use crate::world::{Error, Game, Playable, Report, Result, Scene};
 
@@ -86,6 +86,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         return Err(Error::input("--at picks the moment of a picture")
             .hint("export a .png, or leave it out"));
     }
+    arguments.export.as_deref().map_or(Ok(()), spare_a_replay)?;
     let game = Reader::open(&arguments.file)?.header().game.clone();
     with_game(&game, (&arguments, output))
 }
