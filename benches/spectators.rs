@@ -113,11 +113,13 @@ fn run(readers: usize, stallers: usize) -> Run {
         }
         let status =
             std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        if let Some(peak) = status
-            .split_once("VmHWM:")
+        // The process's own peak is that of its start, under which growth could hide.
+        if let Some(size) = status
+            .split_once("VmRSS:")
             .and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<f64>().ok())
         {
-            memory[usize::from(seconds >= SETTLED)] = peak / 1024.0;
+            let peak: &mut f64 = &mut memory[usize::from(seconds >= SETTLED)];
+            *peak = peak.max(size / 1024.0);
         }
         std::thread::sleep(Duration::from_millis(15));
     }

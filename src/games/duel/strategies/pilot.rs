@@ -75,7 +75,7 @@ impl<'a> Pilot<'a> {
     pub fn face_enemy(&self, forward: f64) -> UnitAction {
         // Aiming ahead by the controller's own lag keeps a moving enemy in the sights.
         let lead = (self.enemy.body.velocity() - self.me.body.velocity()) * 0.12;
-        self.head_for(self.position + self.to_meeting() + lead, forward)
+        self.head_for(self.enemy.body.position() + self.enemys_way() + lead, forward)
     }
 
     /// Drives to `goal`, round whatever is in the way.
@@ -143,19 +143,19 @@ impl<'a> Pilot<'a> {
         UnitAction { start_charging: true, fire: is_enough && self.would_hit(), ..action }
     }
 
-    /// The way to where a shot would meet the enemy, which seldom drives on for all of its flight.
-    fn to_meeting(&self) -> Vec2 {
+    /// How far the enemy gets while a shot flies. It seldom drives on for all of that time.
+    fn enemys_way(&self) -> Vec2 {
         if self.handbook.shot_speed == 0.0 {
-            return self.to_enemy;
+            return Vec2::ZERO;
         }
         let flight = (self.to_enemy.length() - 2.0 * self.me.body.radius).max(0.0)
             / self.handbook.shot_speed;
-        self.to_enemy + self.enemy.body.velocity() * flight * 0.7
+        self.enemy.body.velocity() * flight * 0.7
     }
 
     fn would_hit(&self) -> bool {
         let heading = self.me.body.pose.heading();
-        let to_meeting = self.to_meeting();
+        let to_meeting = self.to_enemy + self.enemys_way();
         let range = heading.dot(to_meeting);
         range > 0.0
             && heading.perp_dot(to_meeting).abs() < self.enemy.body.radius * 0.8
