@@ -7,6 +7,7 @@
 #![cfg_attr(not(feature = "vision"), allow(dead_code, unused_imports))]
 
 mod cli;
+mod contest;
 mod files;
 mod games;
 mod motion;

@@ -102,6 +102,18 @@ public:
 #endif
         const std::size_t colon = address.rfind(':'), bracket = address[0] == '[';
         const std::string host = address.substr(bracket, colon - 2 * bracket);
+        if (host == "fd") {  // A confined strategy inherits its socket.
+            socket_ = std::atoi(address.c_str() + colon + 1);
+            return;
+        }
+#ifdef BOTFIELD_PACKAGED  // It plays only on its own computer, and a static program can't look up names.
+        sockaddr_in local{};
+        local.sin_family = AF_INET;
+        local.sin_port = htons(static_cast<std::uint16_t>(std::atoi(address.c_str() + colon + 1)));
+        local.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+        socket_ = socket(AF_INET, SOCK_STREAM, 0);
+        const bool found = host == "127.0.0.1" && connect(socket_, reinterpret_cast<sockaddr*>(&local), sizeof local) == 0;
+#else
         addrinfo wanted{}, *found = nullptr;
         wanted.ai_socktype = SOCK_STREAM;
         if (getaddrinfo(host.c_str(), address.c_str() + colon + 1, &wanted, &found) != 0) found = nullptr;
@@ -109,6 +121,7 @@ public:
             socket_ = socket(found->ai_family, SOCK_STREAM, 0);
             if (connect(socket_, found->ai_addr, static_cast<int>(found->ai_addrlen)) == 0) break;
         }
+#endif
         if (!found) Quit(1, "Nothing answers at that address: check it, and that the match is waiting.");
         const int on = 1;
         setsockopt(socket_, IPPROTO_TCP, TCP_NODELAY, reinterpret_cast<const char*>(&on), sizeof on);

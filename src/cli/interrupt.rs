@@ -13,3 +13,17 @@ pub(super) fn catch() -> Result<&'static AtomicBool> {
         Err(error) => Err(Error::failure(format!("can't catch Ctrl-C: {error}"))),
     }
 }
+
+/// The end of standard input sets the flag too, so that a match never outlives whoever started it.
+pub(super) fn when_input_ends() {
+    std::thread::spawn(|| {
+        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+        INTERRUPTED.store(true, Ordering::Relaxed);
+    });
+}
+
+pub(super) fn wait(flag: &AtomicBool) {
+    while !flag.load(Ordering::Relaxed) {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+}

@@ -43,7 +43,12 @@ pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<(
             );
         }
     };
-    match program.command(&address, &token).stdout(std::io::stderr()).status() {
+    let confined = || {
+        Error::input("a .bot file is confined, so it can't reach a match elsewhere")
+            .hint("name a source file")
+    };
+    match program.command(&address, &token).ok_or_else(confined)?.stdout(std::io::stderr()).status()
+    {
         Ok(status) if status.success() => {
             note("The match is over. Its host has the result.");
             Ok(())

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::contest::{Joined, option_text};
 use super::output::note;
 use crate::games::{Choices, Listing};
 use crate::motion::Profile;
@@ -9,15 +10,17 @@ use crate::replay::{Header, Mode};
 use crate::strategy::Recipe;
 use crate::world::{Error, Physical, Playable, Result};
 
+pub(super) const DEFAULT_GAME: &str = "duel";
+
 #[derive(clap::Args, Clone)]
 pub(super) struct RulesArguments {
-    /// A .py, .cpp or .rs file, an executable, `keyboard`, `remote`, or a built-in name: idle,
+    /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle,
     /// random, naive, hunter, dodger, ambusher, scavenger
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
-    /// The game to play: duel or duel-projected
-    #[arg(long, default_value = "duel")]
-    pub game: String,
+    /// The game to play: duel or duel-projected [default: duel]
+    #[arg(long)]
+    game: Option<String>,
     /// A YAML file with the game's settings that differ from the defaults
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
@@ -36,6 +39,44 @@ pub(super) struct RulesArguments {
 }
 
 impl RulesArguments {
+    pub fn game(&self) -> &str {
+        self.game.as_deref().unwrap_or(DEFAULT_GAME)
+    }
+
+    /// Takes what wasn't given from the contest that was joined, and warns of what differs from it.
+    pub fn adopt_joined(&mut self) -> Result<()> {
+        let Some(joined) = Joined::load()? else { return Ok(()) };
+        let (name, rules) = (&joined.name, &joined.rules);
+        if !self.game.get_or_insert_with(|| rules.game.clone()).eq_ignore_ascii_case(&rules.game) {
+            note(format_args!(
+                "warning: the contest \"{name}\" plays `{}`, so its rules aren't used here",
+                rules.game
+            ));
+            return Ok(());
+        }
+        note(format_args!(
+            "The defaults are those of the contest \"{name}\", until `botfield contest leave`."
+        ));
+        for (flag, given, its) in [
+            ("config", &mut self.config, &rules.config),
+            ("profile", &mut self.profile, &rules.profile),
+        ] {
+            match given {
+                Some(given) if option_text(given).is_ok_and(|text| text.trim() != its.trim()) => {
+                    note(format_args!(
+                        "warning: --{flag} differs from the contest's, and takes its place"
+                    ))
+                }
+                Some(_) => {}
+                None => *given = Joined::as_option(flag, its)?,
+            }
+        }
+        if self.duration.is_some() {
+            note("warning: --duration takes the place of the contest's");
+        }
+        Ok(())
+    }
+
     /// The game with these settings, and each of `measured` laid over them.
     pub fn create<G: Playable>(
         &self,
@@ -50,11 +91,7 @@ impl RulesArguments {
 
 /// A file's, or one of the two that have a name.
 pub(super) fn named_profile(name: &Path) -> Result<Profile> {
-    match name.to_string_lossy().to_lowercase().as_str() {
-        "ideal" => Ok(Profile::ideal()),
-        "typical" => Profile::typical(),
-        _ => Profile::load(name),
-    }
+    Profile::called(&name.to_string_lossy()).unwrap_or_else(|| Profile::load(name))
 }
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {
@@ -98,16 +135,6 @@ impl<G: Playable> Lineup<G> {
     }
 
     pub fn header(&self, mode: Mode, seed: u64, seats: Vec<String>) -> Result<Header> {
-        let settings = serde_json::to_value(self.game.settings())
-            .map_err(|error| Error::failure(error.to_string()))?;
-        Ok(Header {
-            game: self.game_name.into(),
-            mode,
-            seed,
-            seats,
-            settings,
-            profile: self.profile.clone(),
-            video: None,
-        })
+        Header::new(self.game_name, &self.game, mode, seed, seats, self.profile.clone())
     }
 }

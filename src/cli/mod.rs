@@ -2,6 +2,7 @@
 //! parts wired together.
 
 mod check;
+mod contest;
 #[cfg_attr(not(feature = "vision"), path = "no_hardware.rs")]
 mod hardware;
 mod inspection;
@@ -44,6 +45,9 @@ enum Command {
     Check(check::Arguments),
     /// Play a `remote` seat of a match on another computer
     Join(join::Arguments),
+    /// Run a contest, or take part in one
+    #[command(subcommand)]
+    Contest(contest::Command),
     #[command(flatten)]
     Hardware(hardware::Command),
     /// Show a replay's result, step through it, check it, or feed it to a strategy
@@ -59,6 +63,7 @@ pub fn run_command_line() -> ExitCode {
         Command::League(arguments) => league::run(arguments, output),
         Command::Check(arguments) => check::run(arguments, output),
         Command::Join(arguments) => join::run(arguments),
+        Command::Contest(command) => contest::run(command, output),
         Command::Sim(arguments) => sim::run(arguments, output),
         Command::Hardware(command) => hardware::run(command, output),
         Command::Replay(arguments) => replay::run(arguments, output),

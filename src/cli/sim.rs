@@ -14,8 +14,13 @@ pub(super) struct Arguments {
     pub r#match: MatchArguments,
 }
 
-pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let Played { report, trouble } = with_game(&arguments.r#match.rules.game, &arguments)?;
+pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
+    arguments.r#match.adopt_joined()?;
+    play(&arguments, output)
+}
+
+pub(super) fn play(arguments: &Arguments, output: Output) -> Result<()> {
+    let Played { report, trouble } = with_game(arguments.r#match.rules.game(), arguments)?;
     output.print(&report)?;
     trouble
 }

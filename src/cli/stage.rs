@@ -42,6 +42,15 @@ pub(super) struct MatchArguments {
     /// Lift all limits and give strategies the terminal, for breakpoints
     #[arg(long)]
     pub debug: bool,
+    /// For a contest's server: show no log or drawing, and end when standard input does
+    #[arg(long, hide = true)]
+    pub for_contest: bool,
+}
+
+impl MatchArguments {
+    pub fn adopt_joined(&mut self) -> Result<()> {
+        if self.for_contest { Ok(()) } else { self.rules.adopt_joined() }
+    }
 }
 
 /// A match that lacks only an environment.
@@ -109,6 +118,9 @@ impl<'a, G: Playable> Stage<'a, G> {
         let (Self { arguments, lineup }, is_live) = (self, pacing != Pacing::Unpaced);
         let (plan, seed) =
             (Plan { pacing, wait_limit, stop: interrupt::catch()? }, arguments.rules.seed);
+        if arguments.for_contest {
+            interrupt::when_input_ends();
+        }
         let cameras = console.as_ref().map(|console| console.cameras.clone()).unwrap_or_default();
         let mut inspection = arguments
             .rerun
@@ -128,6 +140,10 @@ impl<'a, G: Playable> Stage<'a, G> {
         let mut page = page
             .transpose()?
             .inspect(|page| announce(page, &controls, console.as_ref(), arguments.watch));
+        if let Some(page) = page.as_mut().filter(|_| arguments.for_contest) {
+            page.shows_drawings = false;
+            page.await_viewer(Duration::from_secs(if mode == Mode::Sim { 3 } else { 0 }));
+        }
         let game = G::new(lineup.game.settings().clone(), entrants.len())?;
         let mut r#match = Match::new(game, environment, seed)?;
         let first_camera = cameras.borrow().first().map(|camera| camera.name.clone());
@@ -142,10 +158,14 @@ impl<'a, G: Playable> Stage<'a, G> {
                 .map(|path| Writer::create(path, &header))
                 .transpose()?;
             let (mut recording, mut logs) = (writer.map(Recording::new), Logs(&header.seats));
+            if arguments.for_contest {
+                recording = recording.map(Recording::thrifty);
+            }
             if let Some(recording) = recording.as_mut().filter(|_| keeps_video) {
                 recording.video = Some((Film::new(is_live), cameras.clone()));
             }
-            let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut logs];
+            let mut observers: Vec<&mut dyn Observer<G>> =
+                if arguments.for_contest { Vec::new() } else { vec![&mut logs] };
             observers
                 .extend(extra.iter_mut().map(|observer| &mut **observer as &mut dyn Observer<G>));
             observers.extend(page.as_mut().map(|page| page as &mut dyn Observer<G>));

@@ -15,12 +15,15 @@ const USED: &str = "used";
 pub(crate) struct Cache(PathBuf);
 
 impl Cache {
-    /// In `BOTFIELD_CACHE`, or else the user's cache folder.
+    /// `BOTFIELD_CACHE`, or else botfield's part of the user's cache folder. Files that lie directly
+    /// in it are never removed.
+    pub fn home() -> PathBuf {
+        let usual = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("botfield");
+        std::env::var_os("BOTFIELD_CACHE").map_or_else(usual, PathBuf::from)
+    }
+
     pub fn open() -> Result<Self> {
-        let usual =
-            || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("botfield").join("made");
-        let folder = std::env::var_os("BOTFIELD_CACHE")
-            .map_or_else(usual, |folder| Path::new(&folder).join("made"));
+        let folder = Self::home().join("made");
         let made = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
         made.map(Self).map_err(|error| {
             unwritable(&folder, &error).hint("BOTFIELD_CACHE names another folder")

@@ -15,7 +15,7 @@ use std::path::Path;
 pub(crate) use cache::Cache;
 pub(crate) use document::Document;
 pub(crate) use table::{Row, Table};
-pub(crate) use text::read_source;
+pub(crate) use text::{read as read_text, read_source, source_text};
 
 use crate::world::{Error, Result};
 

@@ -33,6 +33,51 @@ impl Table {
         Self::parse(path.display().to_string(), &text::read_plain(path, MAX_MIB)?, wanted)
     }
 
+    /// The cells under the first of `headers` that the file has, or else its lines.
+    pub fn read_list(path: &Path, headers: &[&'static str]) -> Result<Vec<String>> {
+        let (name, text) = (path.display().to_string(), text::read_plain(path, MAX_MIB)?);
+        for header in headers {
+            if let Ok(table) = Self::parse(name.clone(), &text, &[header]) {
+                let cells = table.rows().map(|row| Ok(row?.text(header).to_owned()));
+                return cells.filter(|cell| cell.as_deref() != Ok("")).collect();
+            }
+        }
+        let cells = |line: &str| {
+            let split = b",;\t".map(|separator| {
+                records(line, separator)
+                    .next()
+                    .iter()
+                    .flatten()
+                    .filter(|cell| !cell.is_empty())
+                    .map(String::from)
+                    .collect::<Vec<_>>()
+            });
+            // A quoted cell is whole under its own separator alone.
+            let is_quoted = line.trim_start().starts_with('"');
+            split
+                .into_iter()
+                .max_by_key(|cells| {
+                    (
+                        if is_quoted { 0 } else { cells.len() },
+                        std::cmp::Reverse(cells.concat().len()),
+                    )
+                })
+                .unwrap_or_default()
+        };
+        let mut list = Vec::new();
+        for (line, number) in text.lines().zip(1..).filter(|(line, _)| !line.starts_with("# ")) {
+            let cells = cells(line);
+            if cells.len() > 1 {
+                let error =
+                    Error::input("there are several columns, and no header says which to take")
+                        .about(format!("{name}:{number}"));
+                return Err(error.hint(format!("head that column `{}`", headers[0])));
+            }
+            list.extend(cells);
+        }
+        Ok(list)
+    }
+
     fn parse(name: String, text: &str, wanted: &[&'static str]) -> Result<Self> {
         let tries = text.lines().take(TITLE_LINES).enumerate().flat_map(|(index, line)| {
             b",;\t|".map(|separator| (index, separator, heads(line, separator)))

@@ -25,9 +25,13 @@ fn read_up_to(path: &Path, mebibytes: u64) -> Result<String> {
     if bytes.len() as u64 > mebibytes << 20 {
         return Err(refuse(&format!("it is over the limit of {mebibytes} MiB")));
     }
-    let text = decode(&bytes);
+    source_text(&bytes).map_err(|error| error.about(path.display()))
+}
+
+pub(crate) fn source_text(bytes: &[u8]) -> Result<String> {
+    let text = decode(bytes);
     if text.contains('\0') {
-        return Err(refuse("this is not a text file"));
+        return Err(Error::input("this is not a text file").hint("is it the right file?"));
     }
     Ok(text)
 }
@@ -43,7 +47,7 @@ fn decode(bytes: &[u8]) -> String {
     encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-pub(super) fn read(path: &Path) -> Result<String> {
+pub(crate) fn read(path: &Path) -> Result<String> {
     read_plain(path, MAX_MIB)
 }
 

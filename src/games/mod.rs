@@ -60,7 +60,7 @@ impl<G: Game> Listing<G> {
         self.create_from(choices.config.map(Document::read).transpose()?, seats, choices)
     }
 
-    fn create_from(
+    pub fn create_from(
         &self,
         config: Option<Document>,
         seats: usize,

@@ -14,6 +14,7 @@ pub(crate) use mesh::Mesh;
 use painter::Painter;
 #[cfg(feature = "vision")]
 pub(crate) use pdf::pdf;
+pub(crate) use text::escaped;
 pub(crate) use tiny_skia::Pixmap;
 
 use crate::world::{Colour, Error, Figure, Layer, Mark, Result, Scene, Vec2};

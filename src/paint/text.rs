@@ -38,3 +38,8 @@ pub(super) fn outline(text: &str, centre: (f32, f32), size: f32) -> Option<Path>
         baseline,
     ))
 }
+
+/// As text between two tags of HTML or SVG.
+pub(crate) fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

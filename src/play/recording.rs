@@ -1,11 +1,15 @@
 //! Writes what the loop does to a replay.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Moment, Observer};
 use crate::replay::{Film, Forfeit, Notes, Step, Writer};
 use crate::world::{CameraState, Fault, Game, Notebook, Report, Result, Status};
+
+/// Ten drawings and plots for each tick of a duel.
+const THRIFTY_NOTES: usize = 60_000;
 
 pub(crate) struct Recording<G: Game> {
     writer: Writer,
@@ -13,11 +17,18 @@ pub(crate) struct Recording<G: Game> {
     /// The newest wait. Only the one before a tick matters, since that tick is judged on it.
     held_back: Option<Step<G::Action>>,
     pub video: Option<(Film, Rc<RefCell<Vec<CameraState>>>)>,
+    /// By seat, if they are limited.
+    notes_left: Option<BTreeMap<usize, usize>>,
 }
 
 impl<G: Game> Recording<G> {
     pub fn new(writer: Writer) -> Self {
-        Self { writer, status: None, held_back: None, video: None }
+        Self { writer, status: None, held_back: None, video: None, notes_left: None }
+    }
+
+    /// For other people's strategies, which could fill a disk with drawings.
+    pub fn thrifty(self) -> Self {
+        Self { notes_left: Some(BTreeMap::new()), ..self }
     }
 
     /// As [`Writer::finish`]. A failed write is reported only here, so that it never stops a match.
@@ -54,7 +65,13 @@ impl<G: Game> Observer<G> for Recording<G> {
     }
 
     fn noted(&mut self, seat: usize, tick: u64, notebook: &Notebook) {
-        self.writer.notes(&Notes { seat, tick, notebook: notebook.clone() });
+        let mut notebook = notebook.clone();
+        if let Some(seats) = &mut self.notes_left {
+            let left = seats.entry(seat).or_insert(THRIFTY_NOTES);
+            notebook.notes.truncate(*left);
+            *left -= notebook.notes.len();
+        }
+        self.writer.notes(&Notes { seat, tick, notebook });
     }
 
     fn forfeited(&mut self, seat: usize, fault: &Fault) {

@@ -14,7 +14,7 @@ pub(crate) use writer::Writer;
 
 use crate::motion::Profile;
 use crate::paint::Mesh;
-use crate::world::{Actuation, Fault, Notebook, Report, Sensed};
+use crate::world::{Actuation, Error, Fault, Game, Notebook, Report, Result, Sensed};
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -39,6 +39,21 @@ pub(crate) struct Header {
     /// With the cameras' video: the first camera's name, and where the overlay lies in its pictures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub video: Option<(String, Mesh)>,
+}
+
+impl Header {
+    pub fn new<G: Game>(
+        name: &str,
+        game: &G,
+        mode: Mode,
+        seed: u64,
+        seats: Vec<String>,
+        profile: Profile,
+    ) -> Result<Self> {
+        let settings = serde_json::to_value(game.settings())
+            .map_err(|error| Error::failure(error.to_string()))?;
+        Ok(Self { game: name.into(), mode, seed, seats, settings, profile, video: None })
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

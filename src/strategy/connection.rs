@@ -46,7 +46,8 @@ pub(super) struct Connection {
 
 impl Connection {
     pub fn new(stream: TcpStream) -> io::Result<Self> {
-        stream.set_nodelay(true)?;
+        // A confined strategy's socket has no such option, and no delay.
+        let _ = stream.set_nodelay(true);
         stream.set_nonblocking(true)?;
         Ok(Self {
             stream,

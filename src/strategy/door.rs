@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind::{ConnectionAborted, ConnectionReset, Interrupted, WouldBlock};
 use std::io::{self, Write};
-use std::net::{SocketAddr, TcpListener};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 
 use serde::Deserialize;
 
@@ -21,7 +21,8 @@ pub(crate) fn new_token() -> io::Result<String> {
 }
 
 pub(crate) struct Door {
-    listener: TcpListener,
+    /// None if its one caller is already connected.
+    listener: Option<TcpListener>,
     callers: Vec<Connection>,
     /// Why the last caller wasn't let in.
     refusal: Option<&'static str>,
@@ -46,11 +47,20 @@ impl Door {
     pub fn open(address: SocketAddr) -> io::Result<Self> {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
-        Ok(Self { listener, callers: Vec::new(), refusal: None, failure: None })
+        Ok(Self { listener: Some(listener), callers: Vec::new(), refusal: None, failure: None })
+    }
+
+    pub(super) fn with_caller(stream: TcpStream) -> io::Result<Self> {
+        Ok(Self {
+            listener: None,
+            callers: vec![Connection::new(stream)?],
+            refusal: None,
+            failure: None,
+        })
     }
 
     pub fn address(&self) -> io::Result<SocketAddr> {
-        self.listener.local_addr()
+        self.listener.as_ref().ok_or(io::ErrorKind::NotConnected)?.local_addr()
     }
 
     /// Why callers can't be taken, when that is this computer's fault.
@@ -60,6 +70,9 @@ impl Door {
 
     /// What went wrong with those who called, for a message about a strategy that never got in.
     pub(super) fn what_happened(&self) -> &'static str {
+        if self.listener.is_none() {
+            return "it never got as far as the first line of botfield's own code";
+        }
         self.refusal.unwrap_or(match self.callers.last() {
             None => "it never connected to BOTFIELD_ADDRESS",
             Some(caller) if caller.has_partial_message() => {
@@ -71,7 +84,7 @@ impl Door {
 
     /// A caller who has given one of `tokens`, with that token's index. It never waits.
     pub fn admit(&mut self, tokens: &[String]) -> Option<(usize, Guest)> {
-        match self.listener.accept() {
+        match self.listener.as_ref().map_or(Err(WouldBlock.into()), TcpListener::accept) {
             Ok((stream, _)) => self.callers.extend(Connection::new(stream)),
             Err(error)
                 if matches!(

@@ -1,7 +1,6 @@
 //! A strategy on the other end of a socket: a process that we launch, or a remote client.
 
 use std::io;
-use std::net::Ipv4Addr;
 use std::time::{Duration, Instant};
 
 use super::connection::{Broken, Connection, Encoding, MAX_MESSAGE_BYTES};
@@ -75,12 +74,10 @@ impl<G: Playable> External<G> {
         }
     }
 
-    fn launch(&mut self, program: &Program, starts: [Vec<u8>; 2]) -> io::Result<()> {
-        let (door, token) = (Door::open((Ipv4Addr::LOCALHOST, 0).into())?, new_token()?);
-        self.process = Some(Process::launch(
-            program.command(&door.address()?.to_string(), &token),
-            program.is_debugged,
-        )?);
+    fn launch(&mut self, program: &Program, memory: f64, starts: [Vec<u8>; 2]) -> io::Result<()> {
+        let token = new_token()?;
+        let (command, door) = program.with_door(&token, memory)?;
+        self.process = Some(Process::launch(command, program.is_debugged)?);
         self.expected = Some((door, token, starts));
         Ok(())
     }
@@ -199,15 +196,18 @@ impl<G: Playable> External<G> {
             Some(None) => return Ok(()),
             Some(Some(status)) => status,
         };
+        let sandbox = self.program.as_ref().and_then(Program::sandbox);
+        let status = sandbox.map_or(status, |sandbox| sandbox.inner_status(status));
         let cause = self.expected.as_ref().map(|(door, ..)| format!(": {}", door.what_happened()));
         let cause = cause.or(status.code().is_none().then(|| SIGNAL_ADVICE.into()));
+        let last_words = self.end();
         let ended = self.fail(
             self.verdict_for_leaving(),
             format!("it ended ({status}){}", cause.unwrap_or_default()),
         );
         // Rust can't catch a failed allocation: it prints this, and aborts.
         let is_out_of_memory = status.code() == Some(OUT_OF_MEMORY)
-            || ended.log.lines().any(|line| line.starts_with("memory allocation of"));
+            || last_words.lines().any(|line| line.starts_with("memory allocation of"));
         let (verdict, detail) = match status.code() {
             Some(INVALID_SOURCE) if !self.is_ready => (Verdict::CompileError, "it doesn't compile"),
             _ if is_out_of_memory => (Verdict::Memory, "it asked for more memory than there is"),
@@ -225,8 +225,13 @@ impl<G: Playable> External<G> {
         self.log.close()
     }
 
+    fn is_muted(&self) -> bool {
+        self.program.as_ref().is_some_and(|program| program.is_muted)
+    }
+
     fn fail(&mut self, verdict: Verdict, detail: impl Into<String>) -> Fault {
-        Fault { log: self.end(), ..Fault::new(verdict, printable(&detail.into())) }
+        let log = Some(self.end()).filter(|_| !self.is_muted()).unwrap_or_default();
+        Fault { log, ..Fault::new(verdict, printable(&detail.into())) }
     }
 }
 
@@ -234,14 +239,14 @@ impl<G: Playable> Strategy<G> for External<G> {
     fn start(&mut self, briefing: &Briefing<'_, G>) -> Result<(), Fault> {
         let start = |encoding| wire::start(encoding, self.game, briefing);
         self.units = briefing.units.to_vec();
-        let Some(program) = self.program.take() else {
+        let Some(program) = self.program.clone() else {
             (self.meter, self.message) =
                 (Some(Meter::new(briefing.limits)), start(self.encoding()));
             return self.send();
         };
         self.meter = (!program.is_debugged).then(|| Meter::new(briefing.limits));
         self.looked_at = Instant::now();
-        self.launch(&program, [Encoding::Json, Encoding::Binary].map(start)).map_err(|error| {
+        self.launch(&program, briefing.limits.memory, [Encoding::Json, Encoding::Binary].map(start)).map_err(|error| {
             if os::is_not_runnable(&error) {
                 let advice = "Is it built for this system, or a script that begins with #! and has Unix line ends?";
                 return Fault::new(Verdict::NoStart, format!("it can't be run: {error}. {advice}"));
@@ -331,7 +336,8 @@ impl<G: Playable> Strategy<G> for External<G> {
     fn take_notes(&mut self) -> Option<Notebook> {
         let notebook =
             Notebook { log: self.log.take(), notes: std::mem::take(&mut self.reply.notes) };
-        (!notebook.log.is_empty() || !notebook.notes.is_empty()).then_some(notebook)
+        let is_empty = notebook.log.is_empty() && notebook.notes.is_empty();
+        (!is_empty && !self.is_muted()).then_some(notebook)
     }
 }
 

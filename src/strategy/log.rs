@@ -19,6 +19,7 @@ pub(super) struct Log {
     kept: usize,
     tail: VecDeque<u8>,
     advice_given: Vec<&'static str>,
+    is_closed: bool,
 }
 
 impl Log {
@@ -51,7 +52,7 @@ impl Log {
         let lines =
             text.lines().skip(usize::from(self.tail.len() == TAIL_BYTES && text.contains('\n')));
         let tail: String = lines.map(|line| printable(line) + "\n").collect();
-        if self.is_full() {
+        if self.is_full() && !std::mem::replace(&mut self.is_closed, true) {
             self.fresh += &tail;
         }
         tail
@@ -78,7 +79,7 @@ impl Log {
 }
 
 /// The text without control characters, which a terminal would obey.
-pub(super) fn printable(text: &str) -> String {
+pub(crate) fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\t', "\u{fffd}")
 }
 

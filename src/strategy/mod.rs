@@ -1,6 +1,7 @@
 //! From what a user names to a strategy that can play.
 
 mod build;
+mod confine;
 mod connection;
 mod door;
 mod external;
@@ -8,16 +9,20 @@ mod keyboard;
 mod log;
 mod meter;
 mod os;
+mod package;
 mod wire;
 
 use std::path::Path;
 use std::time::Duration;
 
-pub(crate) use build::{Language, Program};
+pub(crate) use build::{Language, Program, Workshop};
+pub(crate) use confine::{Sandbox, UNCONFINED};
 pub(crate) use door::{Door, Guest, new_token};
 use external::External;
 pub(crate) use keyboard::KeyState;
-pub(crate) use log::ADVICE;
+pub(crate) use log::{ADVICE, printable};
+pub(crate) use os::give_way;
+pub(crate) use package::Package;
 
 use crate::files::unreadable;
 use crate::world::{Briefing, BuiltIn, Error, Fault, Game, Playable, Result, Strategy, closest};
@@ -54,6 +59,10 @@ impl<G: Playable> Recipe<G> {
             ("remote", _) => Kind::Remote,
             _ => {
                 check_file::<G>(named, &word)?;
+                if word.rsplit_once('.').is_some_and(|(_, end)| end == Package::EXTENSION) {
+                    let (name, program) = Package::open(named)?;
+                    return Ok(Self { name, kind: Kind::Program(program) });
+                }
                 let name = log::printable(&named.file_stem().unwrap_or_default().to_string_lossy());
                 let kind = build::prepare(named, &name, debug, tell)?
                     .map_or_else(Kind::Broken, Kind::Program);

@@ -30,6 +30,8 @@ pub(crate) struct LivePage {
     /// When the picture that is shown was taken, and when it was published.
     shown: Option<(f64, f64)>,
     drawings: Vec<Note>,
+    /// They are for their author, and anyone may be watching an arena or a shared address.
+    pub shows_drawings: bool,
 }
 
 /// The match in words and numbers. What holds it up is for the operator alone.
@@ -65,8 +67,10 @@ impl LivePage {
             .route("/live/drawn", viewers.feed(false))
             .merge(controls::routes(controls))
             .merge(operator.as_ref().map(OperatorPage::routes).unwrap_or_default());
+        let server = Server::start(address, routes)?;
         Ok(Self {
-            server: Server::start(address, routes)?,
+            shows_drawings: header.mode == Mode::Sim && server.is_private(),
+            server,
             viewers,
             operator,
             mode: header.mode,
@@ -141,9 +145,8 @@ impl<G: Game> Observer<G> for LivePage {
         self.publish(moment, None);
     }
 
-    /// Drawings are for their author, and anyone may be watching an arena or a shared address.
     fn noted(&mut self, _: usize, _: u64, notebook: &Notebook) {
-        if self.mode == Mode::Sim && self.server.is_private() {
+        if self.shows_drawings {
             self.drawings.extend_from_slice(&notebook.notes);
         }
     }

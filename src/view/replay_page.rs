@@ -6,6 +6,7 @@ use std::sync::Arc;
 use axum::Router;
 use axum::extract::Path;
 use axum::http::{StatusCode, header};
+use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use serde::Serialize;
 use serde_json::json;
@@ -17,6 +18,7 @@ use crate::play::Match;
 use crate::replay::{Header, Notes};
 use crate::world::{Error, Game, IEnvironment, Note, Report, Result, Scene};
 
+pub(crate) const REPLAY_HTML: &str = include_str!("../../resources/web/replay.html");
 const BLOCK_TICKS: usize = 100;
 /// An hour and a half of a duel. The page holds every point of every plot.
 const MAX_TICKS: u64 = 270_000;
@@ -113,14 +115,13 @@ impl ReplayPage {
         self.blocks.push(zstd::encode_all(json.as_bytes(), 1).unwrap_or_default());
     }
 
-    /// Adds the end of the match, and serves the page for as long as the server is kept.
-    pub fn serve<G: Game, E: IEnvironment>(
+    /// Adds the end of the match.
+    pub fn finish<G: Game, E: IEnvironment>(
         mut self,
         end: &Match<G, E>,
         scene: Scene,
         report: &Report,
-        address: Option<SocketAddr>,
-    ) -> Result<Server> {
+    ) -> Result<ReplaySite> {
         if !self.add_tick(end, scene, &[]) {
             let error =
                 Error::input(format!("the page shows a match of fewer than {MAX_TICKS} ticks"));
@@ -135,17 +136,42 @@ impl ReplayPage {
             "mode": header.mode, "seats": header.seats, "ticks": end.ticks(), "tick": end.setup().tick, "block": BLOCK_TICKS,
             "result": report.headline(), "failures": failures.collect::<Vec<_>>(), "log": log, "plots": plots, "partings": partings,
         });
-        let headers =
-            [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
-        let (blocks, routes) = (
-            Arc::new(blocks),
-            Router::new().route("/replay", get((headers.clone(), index.to_string()))),
-        );
-        let block = async move |Path(index): Path<usize>| {
-            let json = blocks.get(index).and_then(|block| zstd::decode_all(&block[..]).ok());
-            json.map(|json| (headers, json)).ok_or(StatusCode::NOT_FOUND)
+        Ok(ReplaySite { index: index.to_string(), blocks })
+    }
+}
+
+/// What the page fetches.
+pub(crate) struct ReplaySite {
+    index: String,
+    blocks: Vec<Vec<u8>>,
+}
+
+impl ReplaySite {
+    /// `path` is relative to the page.
+    pub fn file(&self, path: &str) -> Option<Response> {
+        let json = match path.strip_prefix("blocks/") {
+            Some(block) => {
+                zstd::decode_all(&self.blocks.get(block.parse::<usize>().ok()?)?[..]).ok()?
+            }
+            None => (path == "replay").then(|| self.index.clone().into_bytes())?,
         };
-        let routes = routes.route("/", page(include_str!("../../resources/web/replay.html")));
-        Server::start(address, routes.route("/blocks/{index}", get(block)))
+        Some(
+            (
+                [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")],
+                json,
+            )
+                .into_response(),
+        )
+    }
+
+    /// Serves the page for as long as the server is kept.
+    pub fn serve(self, address: Option<SocketAddr>) -> Result<Server> {
+        let site = Arc::new(self);
+        let file =
+            async move |Path(path): Path<String>| site.file(&path).ok_or(StatusCode::NOT_FOUND);
+        Server::start(
+            address,
+            Router::new().route("/", page(REPLAY_HTML)).route("/{*path}", get(file)),
+        )
     }
 }

@@ -39,7 +39,18 @@ const FILES: &[(&str, &str)] = files![
     "plots.js",
     "projection.js",
     "projector.js",
-    "replay.js"
+    "replay.js",
+    "contest/contest.css",
+    "contest/hall.css",
+    "contest/api.js",
+    "contest/bracket.js",
+    "contest/dom.js",
+    "contest/hall.js",
+    "contest/matches.js",
+    "contest/organiser.js",
+    "contest/running.js",
+    "contest/standings.js",
+    "contest/team.js"
 ];
 
 pub(crate) struct Server {
@@ -73,7 +84,7 @@ impl Server {
         let routes = FILES.iter().fold(routes, |routes, (path, text)| {
             routes.route(
                 path,
-                file(if path.ends_with(".css") { "text/css" } else { "text/javascript" }, text),
+                file(if path.ends_with(".css") { "text/css" } else { "text/javascript" }, "", text),
             )
         });
         let routes = routes.layer(middleware::from_fn_with_state(address, refuse_other_sites));
@@ -116,14 +127,18 @@ fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     socket.listen(1024)
 }
 
-pub(super) fn page(html: &'static str) -> MethodRouter {
-    file("text/html", html)
+pub(crate) fn page(html: &'static str) -> MethodRouter {
+    file("text/html", "", html)
 }
 
-fn file(kind: &str, text: &'static str) -> MethodRouter {
+/// `also_allowed` is added to its content security policy.
+pub(crate) fn file(kind: &str, also_allowed: &str, text: &'static str) -> MethodRouter {
     let headers = [
         (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
-        (header::CONTENT_SECURITY_POLICY, "default-src 'self'; img-src data:".into()),
+        (
+            header::CONTENT_SECURITY_POLICY,
+            format!("default-src 'self'; img-src data:{also_allowed}"),
+        ),
         (header::CACHE_CONTROL, "no-cache".into()),
         // A browser would otherwise keep six idle connections.
         (header::CONNECTION, "close".into()),

@@ -14,7 +14,7 @@ pub(crate) struct Spreadsheet<W: Write> {
 }
 
 /// A spreadsheet would run a cell that begins like a formula.
-fn as_text(text: &str) -> String {
+pub(crate) fn as_text(text: &str) -> String {
     let mark = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     format!("{mark}{text}")
 }

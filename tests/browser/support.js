@@ -66,7 +66,7 @@ export async function openPage(test, url, { expectedProblems = [], ...options } 
   const isReconnecting = (text) => text.includes("ERR_CONNECTION_REFUSED");
   page.on("console", (message) => message.type() === "error" && !isReconnecting(message.text()) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
-  page.on("request", (request) => request.url().startsWith(new URL(url).origin) || problems.push(request.url()));
+  page.on("request", (request) => new URL(request.url().replace(/^blob:/, "")).hostname === new URL(url).hostname || problems.push(request.url()));
   test.after(async () => {
     await browser.close();
     assert.deepEqual([...new Set(problems)], expectedProblems);

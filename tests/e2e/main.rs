@@ -2,6 +2,8 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+#[cfg(target_os = "linux")]
+mod contest;
 mod debugging;
 mod exports;
 mod layers;

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, channel};
 use std::time::{Duration, Instant};
 
@@ -92,14 +93,14 @@ impl Folder {
         std::thread::spawn(move || {
             stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
-        Running { child, stdout, lines, stderr: String::new() }
+        Running { child, stdout, lines: lines.into(), stderr: String::new() }
     }
 }
 
 pub struct Running {
     child: Child,
     stdout: tempfile::NamedTempFile,
-    lines: Receiver<String>,
+    lines: Mutex<Receiver<String>>,
     stderr: String,
 }
 
@@ -108,8 +109,11 @@ impl Running {
     #[track_caller]
     pub fn until(&mut self, words: &str) -> String {
         let deadline = Instant::now() + PATIENCE;
-        while let Ok(line) =
-            self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+        while let Ok(line) = self
+            .lines
+            .get_mut()
+            .unwrap()
+            .recv_timeout(deadline.saturating_duration_since(Instant::now()))
         {
             self.stderr += &format!("{line}\n");
             if line.contains(words) {
@@ -136,7 +140,7 @@ impl Running {
     #[track_caller]
     pub fn finish(mut self) -> Ran {
         eventually("the command ends", || self.child.try_wait().unwrap().is_some());
-        self.stderr.extend(self.lines.iter().map(|line| line + "\n"));
+        self.stderr.extend(self.lines.get_mut().unwrap().iter().map(|line| line + "\n"));
         assert!(!self.stderr.contains("panicked"), "{}", self.stderr);
         let stdout = std::fs::read_to_string(&self.stdout).unwrap();
         Ran { code: self.child.wait().unwrap().code(), stdout, stderr: self.stderr.clone() }

@@ -68,6 +68,19 @@ def fail(error: Exception) -> NoReturn:
     sys.exit(OUT_OF_MEMORY if isinstance(error, MemoryError) else 1)
 
 
+def connect() -> socket.socket:
+    """Call the match, or take the socket that a confined strategy inherits."""
+    host, port = os.environ["BOTFIELD_ADDRESS"].rsplit(":", 1)
+    if host == "fd":
+        return socket.socket(fileno=int(port))
+    try:
+        connection = socket.create_connection((host.strip("[]"), int(port)))
+    except OSError:
+        sys.exit("Nothing answers at that address: check it, and that the match is waiting.")
+    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return connection
+
+
 def main(copy: str, path: str) -> None:
     """Play the strategy in the file `copy`, which its author knows as `path`."""
     try:
@@ -76,12 +89,7 @@ def main(copy: str, path: str) -> None:
     except (SyntaxError, ValueError) as error:
         traceback.print_exception(type(error), error, None)
         sys.exit(INVALID_SOURCE)
-    host, port = os.environ["BOTFIELD_ADDRESS"].rsplit(":", 1)
-    try:
-        connection = socket.create_connection((host.strip("[]"), int(port)))
-    except OSError:
-        sys.exit("Nothing answers at that address: check it, and that the match is waiting.")
-    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connection = connect()
     try:
         with contextlib.suppress(KeyboardInterrupt):
             play(code, connection)

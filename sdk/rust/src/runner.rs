@@ -25,6 +25,17 @@ pub fn run<S: Strategy>() {
     }
 }
 
+fn connect(address: &str) -> io::Result<TcpStream> {
+    #[cfg(unix)]
+    #[allow(unsafe_code)]
+    if let Some(Ok(number)) = address.strip_prefix("fd:").map(str::parse) {
+        // SAFETY: a confined strategy inherits this socket, and nothing else in it knows of it.
+        return Ok(unsafe { std::os::fd::FromRawFd::from_raw_fd(number) });
+    }
+    let socket = TcpStream::connect(address)?;
+    socket.set_nodelay(true).map(|()| socket)
+}
+
 fn play<S: Strategy>() -> io::Result<()> {
     let variable = |name| {
         var(name)
@@ -37,8 +48,7 @@ fn play<S: Strategy>() -> io::Result<()> {
         )
     };
     let (name, token) = (variable("BOTFIELD_NAME")?, variable("BOTFIELD_TOKEN")?);
-    let mut socket = TcpStream::connect(variable("BOTFIELD_ADDRESS")?)?;
-    socket.set_nodelay(true)?;
+    let mut socket = connect(&variable("BOTFIELD_ADDRESS")?)?;
     let hello = format!(
         "{{\"token\":{},\"encoding\":\"binary\",\"name\":{}}}\n",
         quoted(&token),

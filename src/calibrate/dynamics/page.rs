@@ -5,6 +5,7 @@ use std::fmt::Write;
 use super::summary::{errors_mm, short_unit};
 use super::trial::Trace;
 use super::{Measurement, Studied, Summary};
+use crate::paint::escaped;
 use crate::world::Vec2;
 
 /// Tells a page of ours from a file that mustn't be replaced.
@@ -160,8 +161,4 @@ fn from_above(paths: &[Vec<Vec2>]) -> String {
     format!(
         "<figure><svg viewBox=\"0 0 180 180\">{bar}<text x=\"8\" y=\"169\">5 cm</text>{curves}</svg><figcaption>Missed by {miss:.1} mm</figcaption></figure>\n"
     )
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -9,8 +9,9 @@ use std::path::PathBuf;
 use robustness::Robustness;
 use serde::Serialize;
 
+use super::contest::Joined;
 use super::interrupt;
-use super::lineup::named_profile;
+use super::lineup::{DEFAULT_GAME, named_profile};
 use super::output::{Output, note};
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
@@ -27,9 +28,9 @@ pub(super) struct Arguments {
     /// A .py, .cpp or .rs file, an executable, or a built-in name
     #[arg(value_name = "STRATEGY")]
     strategy: PathBuf,
-    /// The game that it plays
-    #[arg(long, default_value = "duel")]
-    game: String,
+    /// The game that it plays [default: duel]
+    #[arg(long)]
+    game: Option<String>,
     /// Also say whether it will survive the arena of this profile, and at what delay it breaks
     #[arg(long, value_name = "FILE|typical")]
     profile: Option<PathBuf>,
@@ -48,7 +49,8 @@ pub(super) struct Checked {
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let findings = with_game(&arguments.game, &arguments)?;
+    let game = arguments.game.clone().or(Joined::load()?.map(|joined| joined.rules.game));
+    let findings = with_game(game.as_deref().unwrap_or(DEFAULT_GAME), &arguments)?;
     output.print(&findings)?;
     match findings.verdict {
         Verdict::Ok => Ok(()),

@@ -72,8 +72,9 @@ struct Summary {
     rig: Option<Findings>,
 }
 
-pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let (Played { report, trouble }, rig) = with_game(&arguments.r#match.rules.game, &arguments)?;
+pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
+    arguments.r#match.adopt_joined()?;
+    let (Played { report, trouble }, rig) = with_game(arguments.r#match.rules.game(), &arguments)?;
     output.print(&Summary { report, rig })?;
     trouble
 }
@@ -126,7 +127,7 @@ impl ForAnyGame for &Arguments {
             mesh,
             projector: projection.as_ref().map(|projection| (page, projection.beam.delay)),
         };
-        if !self.unpaced {
+        if !self.unpaced && !self.r#match.for_contest {
             terminal::listen(desk.clone(), self.r#match.debug, "the operator's page");
         }
         let set_hold = move || {

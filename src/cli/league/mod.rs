@@ -46,17 +46,18 @@ pub(super) struct Arguments {
     r#match: MatchArguments,
 }
 
-pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
+    arguments.r#match.adopt_joined()?;
     let schedule = arguments.schedule()?;
     let Some(number) = arguments.only else {
         return output
-            .print(&with_game(&arguments.r#match.rules.game, (&arguments, schedule))?)
+            .print(&with_game(arguments.r#match.rules.game(), (&arguments, schedule))?)
             .map(drop);
     };
     let (Fixture { seats, seed, .. }, mut r#match) = (schedule.fixture(number), arguments.r#match);
     (r#match.rules.strategies, r#match.rules.seed) =
         (seats.map(|entry| r#match.rules.strategies[entry].clone()).to_vec(), seed);
-    sim::run(sim::Arguments { r#match }, output)
+    sim::play(&sim::Arguments { r#match }, output)
 }
 
 impl Arguments {

@@ -7,8 +7,6 @@ mod study;
 use std::fmt;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use export::{Export, Format};
 use haunting::{GhostReport, Haunting};
@@ -119,19 +117,14 @@ impl ForAnyGame for (&Arguments, Output) {
         output
             .print(&Shown { report, ghost: haunting.as_ref().map(|haunting| &haunting.report) })?;
         if let Some((page, stop)) = page {
-            let server = page.serve(
-                &whole.r#match,
-                study::scene(&whole.r#match, haunting.as_ref()),
-                report,
-                arguments.listen,
-            )?;
+            let server = page
+                .finish(&whole.r#match, study::scene(&whole.r#match, haunting.as_ref()), report)?
+                .serve(arguments.listen)?;
             note(format_args!("Watch at {}\nCtrl-C ends it.", server.url()));
             if arguments.watch {
                 open_browser(&server.url());
             }
-            while !stop.load(Ordering::Relaxed) {
-                std::thread::sleep(Duration::from_millis(50));
-            }
+            super::interrupt::wait(stop);
         }
         Ok(())
     }

@@ -95,7 +95,16 @@ impl Profile {
         Self::from_document(Document::read(path)?)
     }
 
-    fn from_document(document: Document) -> Result<Self> {
+    /// One of the two that have a name.
+    pub(crate) fn called(name: &str) -> Option<Result<Self>> {
+        match name.to_lowercase().as_str() {
+            "ideal" => Some(Ok(Self::ideal())),
+            "typical" => Some(Self::typical()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn from_document(document: Document) -> Result<Self> {
         let document = document.over(Document::parse("the default profile", DEFAULTS)?);
         let profile: Self = document.decode()?;
         profile.check().map_err(|invalid| document.blame(invalid))?;

@@ -12,7 +12,7 @@ use std::sync::{Mutex, PoisonError};
 pub(crate) use journal::Journal;
 pub(crate) use schedule::{Fixture, Schedule};
 pub(crate) use sequential::Comparison;
-pub(crate) use standings::{Standing, standings};
+pub(crate) use standings::{Standing, ratings, standings};
 
 use crate::world::{Report, Result};
 

@@ -56,7 +56,7 @@ pub(crate) fn standings(league: &League, names: &[String]) -> Vec<Standing> {
 }
 
 /// `points[a][b]` is what a scored against b. Returns each rating and its margin.
-fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
+pub(crate) fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
     let count = points.len();
     // An entry's points beyond those expected of it, and how fast they fall as its strength grows.
     let surplus = |entry: usize, strengths: &[f64]| {
@@ -73,9 +73,17 @@ fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
         )
     };
     let mut strengths = vec![0.0; count];
-    for entry in (0..count).cycle().take(2000 * count) {
-        let (surplus, information) = surplus(entry, &strengths);
-        strengths[entry] += (surplus / information).clamp(-1.0, 1.0);
+    for _ in 0..2000 {
+        let mut largest_step: f64 = 0.0;
+        for entry in 0..count {
+            let (surplus, information) = surplus(entry, &strengths);
+            let step = (surplus / information).clamp(-1.0, 1.0);
+            strengths[entry] += step;
+            largest_step = largest_step.max(step.abs());
+        }
+        if largest_step < 1e-9 {
+            break;
+        }
     }
     let mean = strengths.iter().sum::<f64>() / count as f64;
     // A rating is relative to the mean, which the entry itself is part of.

@@ -1,9 +1,11 @@
 //! C++ strategies.
 
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use super::{Built, Files, Job, python, tool};
+use super::{Built, Files, Job, cell_files, python, tool};
+use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
 const HEADER: (&str, &str) = ("Common/IWorld.h", include_str!("../../../sdk/cpp/Common/IWorld.h"));
@@ -47,9 +49,7 @@ fn compiler() -> Result<(PathBuf, &'static [&'static str])> {
 pub(super) fn build(job: &Job<'_>) -> Result<Built> {
     let (program, arguments) = compiler()?;
     let shown = job.path.display().to_string();
-    // Errors then name the student's file and lines, and not this copy's.
-    let quoted = shown.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
-    let copy = format!("#line 1 \"{quoted}\"\n{}\n\n{ENTRY}", job.source);
+    let copy = with_entry(&shown, &job.source);
     let folder = job.entry(SDK, &tool::identity(&program), ("Strategy.cpp", &copy), |folder| {
         (job.tell)(&format!("Compiling {shown}"));
         let mut command = Command::new(&program);
@@ -68,4 +68,49 @@ pub(super) fn build(job: &Job<'_>) -> Result<Built> {
         tool::compile(command)
     })?;
     Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
+}
+
+/// Errors then name the student's file and lines, and not this copy's.
+fn with_entry(shown: &str, source: &str) -> String {
+    let quoted = shown.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
+    format!("#line 1 \"{quoted}\"\n{source}\n\n{ENTRY}")
+}
+
+/// One that needs nothing outside its own installation, as Zig would.
+pub(super) fn installed() -> Result<Tool> {
+    let missing =
+        || Error::failure("there is no C++ compiler").hint("install one: sudo apt install g++");
+    let program = tool::find("BOTFIELD_CXX", &["g++", "clang++", "c++"])?.ok_or_else(missing)?;
+    Ok(Tool { prefixes: Vec::from_iter(program.ancestors().nth(2).map(PathBuf::from)), program })
+}
+
+fn arguments(inputs: &[&str]) -> Vec<OsString> {
+    FLAGS
+        .iter()
+        .chain(&["-O2", "-g0", "-I.", "-o", PRODUCT])
+        .chain(inputs)
+        .map(OsString::from)
+        .collect()
+}
+
+pub(super) fn sdk_cell(tool: Tool) -> Cell {
+    let arguments = arguments(&["-DBOTFIELD_PACKAGED", "-c", "Runner.cpp"]);
+    Cell { tool, arguments, files: cell_files("", SDK, []) }
+}
+
+pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) -> Cell {
+    // Linked statically, it runs on a student's Linux whatever its libraries.
+    let linking: &[&str] = if cfg!(target_os = "linux") {
+        &["-static", "-s", "-Wl,--gc-sections"]
+    } else {
+        SYSTEM_FLAGS
+    };
+    // The copy has the name that errors give, so that they can quote their lines.
+    let own = [
+        (file, source.into()),
+        ("sdk/all.cpp", with_entry(file, source).into()),
+        ("sdk/runner.o", sdk),
+    ];
+    let arguments = arguments(&[&["sdk/all.cpp", "sdk/runner.o"], linking].concat());
+    Cell { tool, arguments, files: cell_files("", &[HEADER], own) }
 }

@@ -1,13 +1,18 @@
 //! From a file to a program that can be launched. What is built is kept in the cache.
 
 mod cpp;
+mod program;
 mod python;
 mod rust;
 mod tool;
+mod workshop;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+
+use program::Launch;
+pub(crate) use program::Program;
+pub(crate) use workshop::Workshop;
 
 use crate::files::{Cache, read_source, unreadable, unwritable};
 use crate::world::{Error, Fault, Result};
@@ -17,7 +22,21 @@ const WARNINGS: &str = "warnings.txt";
 /// A file's name, with forward slashes, and its text.
 type Files = &'static [(&'static str, &'static str)];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+/// The SDK's `files`, and then `more`.
+fn cell_files<const N: usize>(
+    folder: &str,
+    files: Files,
+    more: [(&str, Vec<u8>); N],
+) -> Vec<(String, std::borrow::Cow<'static, [u8]>)> {
+    let files =
+        files.iter().map(|(name, text)| (format!("{folder}{name}"), text.as_bytes().into()));
+    files.chain(more.map(|(name, bytes)| (name.into(), bytes.into()))).collect()
+}
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Language {
     #[value(alias = "c++")]
     Cpp,
@@ -56,41 +75,25 @@ impl Language {
         }
     }
 
-    fn of(path: &Path) -> Option<Self> {
+    /// The last part of a name from outside, in letters that mean nothing to any compiler or shell.
+    pub fn plain_file_name(name: &str) -> String {
+        let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let plain = last.replace(|letter: char| !letter.is_alphanumeric() && letter != '.', "_");
+        let end = &plain[plain.ceil_char_boundary(plain.len().saturating_sub(60))..];
+        if end.starts_with('.') || !end.contains('.') {
+            format!("strategy.{}", end.trim_start_matches('.'))
+        } else {
+            end.into()
+        }
+    }
+
+    pub fn of(path: &Path) -> Option<Self> {
         match path.extension()?.to_string_lossy().to_lowercase().as_str() {
             "cpp" | "cc" | "cxx" => Some(Self::Cpp),
             "py" => Some(Self::Python),
             "rs" => Some(Self::Rust),
             _ => None,
         }
-    }
-}
-
-/// How to launch a strategy.
-#[derive(Debug, Clone)]
-pub(crate) struct Program {
-    name: String,
-    executable: PathBuf,
-    arguments: Vec<OsString>,
-    pub(super) fingerprint: String,
-    /// It then has no limits, and shares the terminal.
-    pub(super) is_debugged: bool,
-}
-
-impl Program {
-    /// The command that makes it play the seat at `address`.
-    pub fn command(&self, address: &str, token: &str) -> Command {
-        let mut command = Command::new(&self.executable);
-        command.args(&self.arguments).envs(python::ENVIRONMENT);
-        command.envs([
-            ("BOTFIELD_ADDRESS", address),
-            ("BOTFIELD_TOKEN", token),
-            ("BOTFIELD_NAME", &self.name),
-        ]);
-        if self.is_debugged {
-            command.env("BOTFIELD_DEBUG", "1");
-        }
-        command
     }
 }
 
@@ -130,10 +133,10 @@ pub(super) fn prepare(
     };
     Ok(built.map(|(executable, arguments)| Program {
         name: name.into(),
-        executable,
-        arguments,
+        launch: Launch::Plain { executable, arguments, folder: None },
         fingerprint,
         is_debugged,
+        is_muted: false,
     }))
 }
 

@@ -2,8 +2,10 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
-use super::{Built, Files, Job, tool};
+use super::{Built, Files, Job, cell_files, tool};
+use crate::strategy::confine::{Cell, Tool};
 use crate::world::{Error, Result};
 
 const DUEL: &str = include_str!("../../../sdk/python/botfield/duel.py");
@@ -36,13 +38,13 @@ pub(super) fn interpreter() -> Result<Option<PathBuf>> {
     )
 }
 
+fn required_interpreter() -> Result<PathBuf> {
+    let missing = "there is no Python: install version 3.9 or newer from python.org, or name yours in BOTFIELD_PYTHON";
+    interpreter()?.ok_or_else(|| Error::failure(missing))
+}
+
 pub(super) fn build(job: &Job<'_>) -> Result<Built> {
-    let missing = || {
-        Error::failure(
-            "there is no Python: install version 3.9 or newer from python.org, or name yours in BOTFIELD_PYTHON",
-        )
-    };
-    let python = interpreter()?.ok_or_else(missing)?;
+    let python = required_interpreter()?;
     let folder = job.entry(SDK, "", ("source.txt", &job.source), |_| Ok(Ok(String::new())))?;
     Ok(folder.map(|folder| {
         let flags = ["-u", "-c", BOOT].map(OsString::from);
@@ -50,4 +52,21 @@ pub(super) fn build(job: &Job<'_>) -> Result<Built> {
             [folder.clone(), folder.join("source.txt"), job.path.to_owned()].map(OsString::from);
         (python, [flags, paths].concat())
     }))
+}
+
+/// The interpreter itself, and not a version manager's stand-in for it.
+pub(super) fn installed() -> Result<Tool> {
+    const WHERE: &str = "import os, sys; is_base = sys.prefix == sys.base_prefix; \
+        print(os.path.realpath(sys.executable) if is_base else sys.executable, *{sys.prefix, sys.base_prefix}, sep='\\n')";
+    static FOUND: LazyLock<Result<Tool>> = LazyLock::new(|| {
+        let mut paths =
+            tool::ask(&required_interpreter()?, &["-I", "-X", "utf8", "-c", WHERE])?.into_iter();
+        Ok(Tool { program: paths.next().unwrap_or_default(), prefixes: paths.collect() })
+    });
+    FOUND.clone()
+}
+
+pub(super) fn cell(file: &str, source: Vec<u8>) -> Result<Cell> {
+    let arguments = ["-B", "-u", "-c", BOOT, "sdk", file, file].map(OsString::from).into();
+    Ok(Cell { tool: installed()?, arguments, files: cell_files("sdk/", SDK, [(file, source)]) })
 }

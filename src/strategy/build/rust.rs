@@ -1,9 +1,11 @@
 //! Rust strategies.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Built, Files, Job, tool};
+use super::{Built, Files, Job, cell_files, tool};
+use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
 const LIB: &str = include_str!("../../../sdk/rust/src/lib.rs");
@@ -25,9 +27,13 @@ pub(super) const EDITOR_FILES: Files = &[
 ];
 const ENTRY: &str = "fn main() { botfield_strategy::run::<Player>() } // botfield adds this line, and needs a `Player`";
 
-pub(super) fn build(job: &Job<'_>) -> Result<Built> {
+fn compiler() -> Result<PathBuf> {
     let missing = || Error::failure("there is no Rust compiler: install one from rustup.rs");
-    let rustc = tool::find("BOTFIELD_RUSTC", &["rustc"])?.ok_or_else(missing)?;
+    tool::find("BOTFIELD_RUSTC", &["rustc"])?.ok_or_else(missing)
+}
+
+pub(super) fn build(job: &Job<'_>) -> Result<Built> {
+    let rustc = compiler()?;
     let copy = format!("{}\n{ENTRY}\n", job.source);
     let folder = job.entry(SDK, &tool::identity(&rustc), ("strategy.rs", &copy), |folder| {
         (job.tell)(&format!("Compiling {}", job.path.display()));
@@ -65,4 +71,45 @@ pub(super) fn build(job: &Job<'_>) -> Result<Built> {
         tool::compile(strategy)
     })?;
     Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
+}
+
+/// The compiler itself, and not rustup's stand-in for it.
+pub(super) fn installed() -> Result<Tool> {
+    let prefixes = tool::ask(&compiler()?, &["--print", "sysroot"])?;
+    Ok(Tool { program: prefixes.first().cloned().unwrap_or_default().join("bin/rustc"), prefixes })
+}
+
+fn arguments(inputs: &[&str]) -> Vec<OsString> {
+    let mut flags = vec![
+        "--edition=2021",
+        "-Copt-level=2",
+        "-Cstrip=symbols",
+        "-Ccodegen-units=1",
+        "-o",
+        PRODUCT,
+    ];
+    // Linked statically, it runs on a student's Linux whatever its libraries.
+    flags.extend(cfg!(target_os = "linux").then_some("-Ctarget-feature=+crt-static"));
+    flags.iter().chain(inputs).map(OsString::from).collect()
+}
+
+pub(super) fn sdk_cell(tool: Tool) -> Cell {
+    let arguments =
+        arguments(&["--crate-type=rlib", "--crate-name=botfield_strategy", "sdk/lib.rs"]);
+    Cell { tool, arguments, files: cell_files("", SDK, []) }
+}
+
+pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) -> Cell {
+    let own =
+        [(file, format!("{source}\n{ENTRY}\n").into()), ("sdk/libbotfield_strategy.rlib", sdk)];
+    let arguments = arguments(&[
+        "--crate-name=strategy",
+        "--crate-type=bin",
+        "--extern",
+        "botfield_strategy",
+        "-L",
+        "sdk",
+        file,
+    ]);
+    Cell { tool, arguments, files: cell_files("", SDK, own) }
 }

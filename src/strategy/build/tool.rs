@@ -8,9 +8,18 @@ use crate::strategy::log::printable;
 use crate::strategy::os::{self, Process};
 use crate::world::{Error, Fault, Result, Verdict};
 
-/// Seconds. Zig's first run builds its whole standard library.
-const COMPILE_TIME: f64 = 600.0;
-const COMPILE_MEMORY: f64 = 4096.0;
+/// What a compiler may use.
+#[derive(Clone, Copy)]
+pub(super) struct Budget {
+    pub cpu: f64,
+    /// Seconds, without those of waiting for a core.
+    pub wall: f64,
+    /// Mebibytes.
+    pub memory: f64,
+}
+
+/// Zig's first run builds its whole standard library.
+const OWN_BUDGET: Budget = Budget { cpu: f64::INFINITY, wall: 600.0, memory: 4096.0 };
 /// The first errors are the ones that matter.
 const MAX_OUTPUT_BYTES: usize = 16 << 10;
 
@@ -27,6 +36,16 @@ pub(super) fn find(variable: &str, names: &[&str]) -> Result<Option<PathBuf>> {
     })
 }
 
+/// The lines that a tool prints about itself.
+pub(super) fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+    let ran =
+        Command::new(program).args(arguments).output().ok().filter(|ran| ran.status.success());
+    let ran = ran.ok_or_else(|| {
+        Error::failure(format!("{} doesn't run", program.display())).hint("install it again")
+    })?;
+    Ok(String::from_utf8_lossy(&ran.stdout).lines().map(PathBuf::from).collect())
+}
+
 /// Changes when the file at `path` is replaced.
 pub(super) fn identity(path: &Path) -> String {
     let metadata = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
@@ -35,6 +54,10 @@ pub(super) fn identity(path: &Path) -> String {
 
 /// Runs a compiler, and returns its warnings or its refusal.
 pub(super) fn compile(command: Command) -> Result<Result<String, Fault>> {
+    compile_within(command, OWN_BUDGET)
+}
+
+pub(super) fn compile_within(command: Command, budget: Budget) -> Result<Result<String, Fault>> {
     let name = command.get_program().display().to_string();
     let launched = Process::launch(command, false);
     let mut process = launched.map_err(|error| {
@@ -47,12 +70,14 @@ pub(super) fn compile(command: Command) -> Result<Result<String, Fault>> {
         os::wait(None, Some(&mut process), Duration::from_millis(10), &mut keep);
         let used = process.sample().unwrap_or_default();
         match process.exit_status() {
-            Some(status) => break (!status.success()).then_some("it doesn't compile"),
-            None if used.memory > COMPILE_MEMORY => {
-                break Some("compiling it took over 4 GiB of memory");
+            Some(status) => break (!status.success()).then(|| "it doesn't compile".into()),
+            None if used.memory > budget.memory => {
+                break Some(format!("compiling it took over {} MiB of memory", budget.memory));
             }
-            None if began.elapsed().as_secs_f64() - used.queued > COMPILE_TIME => {
-                break Some("compiling it took over 10 minutes");
+            None if began.elapsed().as_secs_f64() - used.queued > budget.wall
+                || used.cpu > budget.cpu =>
+            {
+                break Some(format!("compiling it took over {} s", budget.cpu.min(budget.wall)));
             }
             None => {}
         }

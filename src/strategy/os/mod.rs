@@ -12,6 +12,13 @@ use std::io::{self, PipeReader};
 use std::process::{Command, Stdio};
 
 pub(super) use system::{Process, wait};
+#[cfg(unix)]
+pub(crate) use warden::give_way;
+#[cfg(target_os = "linux")]
+pub(super) use warden::hand_over;
+
+#[cfg(windows)]
+pub(crate) fn give_way(_: Option<i32>) {}
 
 /// What a process and its descendants have used so far.
 #[derive(Debug, Clone, Copy, Default)]

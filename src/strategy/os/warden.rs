@@ -37,6 +37,40 @@ pub(super) fn guard(command: &mut Command, line: RawFd, shares_terminal: bool) {
     }
 }
 
+/// Lets the program of `command`, and no other, inherit `file`: under its own number, or as `number`.
+#[cfg(target_os = "linux")]
+pub(in crate::strategy) fn hand_over(
+    command: &mut Command,
+    file: std::os::fd::OwnedFd,
+    number: Option<RawFd>,
+) {
+    // SAFETY: both calls are async-signal-safe, and the closure keeps the descriptor open.
+    unsafe {
+        command.pre_exec(move || {
+            let file = std::os::fd::AsRawFd::as_raw_fd(&file);
+            let done = match number {
+                Some(number) => libc::dup2(file, number),
+                None => libc::fcntl(file, libc::F_SETFD, 0),
+            };
+            if done < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+        });
+    }
+}
+
+/// Makes this thread, and all that it starts, give way to others: by `nice`, or with none to everything.
+pub(crate) fn give_way(nice: Option<i32>) {
+    // Elsewhere these would slow the whole process.
+    #[cfg(target_os = "linux")]
+    // SAFETY: plain system calls on local data.
+    unsafe {
+        match nice {
+            Some(nice) => libc::nice(nice),
+            None => libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()),
+        };
+    }
+    let _ = nice;
+}
+
 unsafe fn prepare_strategy(shares_terminal: bool) {
     // SAFETY: plain system calls on local data.
     unsafe {

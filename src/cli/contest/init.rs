@@ -1,0 +1,172 @@
+//! `botfield contest init`
+
+use std::io::Write;
+use std::net::SocketAddr;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use super::{option_text, say, time};
+use crate::cli::lineup::{DEFAULT_GAME, seconds};
+use crate::cli::output::{Output, note};
+use crate::contest::{Client, Rules, Settings, Store, Time, cards, checked_names};
+use crate::files::{Table, folder_of, unwritable};
+use crate::world::{Error, Result};
+
+const HEADERS: &[&str] = &["team", "team_name", "teamname", "teams", "group", "name"];
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// A new folder, which will hold the whole contest
+    folder: PathBuf,
+    /// Names with commas between them, or a file: one name a line, or a CSV with a `team` column
+    #[arg(long, value_name = "A,B|FILE", allow_hyphen_values = true)]
+    teams: String,
+    /// What the pages and the cards call it [default: the folder's name]
+    #[arg(long)]
+    name: Option<String>,
+    /// This computer's address on the teams' network
+    #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:8400")]
+    listen: SocketAddr,
+    /// The address on the cards, if it is another
+    #[arg(long)]
+    url: Option<String>,
+    /// The game to play
+    #[arg(long, default_value = DEFAULT_GAME)]
+    game: String,
+    /// A YAML file with the game's settings that differ from the defaults
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// The simulator's profile: that of the arena, if the finals are on one
+    #[arg(long, value_name = "FILE|ideal", default_value = "typical")]
+    profile: PathBuf,
+    /// When teams can begin to submit: 9:00, "2027-03-20 9:00" or +30m [default: at once]
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    opens: Option<Time>,
+    /// When they must stop [default: when the finals begin]
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    closes: Option<Time>,
+    /// When the standings stop showing new submissions [default: never]
+    #[arg(long, value_name = "TIME", value_parser = time::parse)]
+    freezes: Option<Time>,
+    /// Let teams download their rivals' compiled strategies
+    #[arg(long)]
+    share_rivals: bool,
+    /// How many matches each pair plays on the ladder: each seed twice, with seats swapped
+    #[arg(long, value_name = "N", default_value_t = 4)]
+    matches: u32,
+    /// The seconds of CPU that a compiler gets
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    compile_time: f64,
+}
+
+pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
+    let folder = std::path::absolute(&arguments.folder)
+        .map_err(|error| unwritable(&arguments.folder, &error))?;
+    let folder_name = folder.file_name().unwrap_or("contest".as_ref()).to_string_lossy();
+    let (names, settings) =
+        (checked_names(&listed(&arguments.teams)?)?, arguments.settings(&folder_name)?);
+    // The folder holds no token, so that neither it nor a backup gives one away.
+    let cards_file = folder.with_file_name(format!("{folder_name}-cards.html"));
+    let failed = |error| unwritable(&cards_file, &error);
+    let draft = std::fs::create_dir_all(folder_of(&folder))
+        .and_then(|()| tempfile::NamedTempFile::new_in(folder_of(&folder)));
+    let (organiser_token, teams) = Store::create(&arguments.folder, &settings, &names)?;
+    let written = draft.and_then(|mut draft| {
+        draft.write_all(cards(&settings, &teams).as_bytes())?;
+        Ok(draft.persist(&cards_file)?)
+    });
+    let cards_file = written
+        .map(|_| &cards_file)
+        .map_err(failed)
+        .inspect_err(|error| note(format_args!("warning: there are no cards: {error}")))
+        .ok();
+    if settings.listen.ip().is_loopback() {
+        note(
+            "warning: only this computer can reach that address. For a classroom, give --listen this computer's address on its network.",
+        );
+    }
+    if settings.closes.is_some_and(|closes| closes < jiff::Timestamp::now().as_millisecond()) {
+        note("warning: its closing time has passed. The organiser's page can change it.");
+    }
+    let mut words: String =
+        teams.iter().map(|(name, token)| format!("{token}  {name}\n")).collect();
+    for (what, time) in
+        [("Opens", settings.opens), ("Freezes", settings.freezes), ("Closes", settings.closes)]
+    {
+        words.extend(time.map(|time| format!("{what}: {}\n", time::shown(time))));
+    }
+    words.extend(cards_file.map(|file| format!("Cards to print: {}\n", file.display())));
+    words += &format!(
+        "Your own page, whose token is shown only now: {}organiser#{organiser_token}\nNext: botfield contest serve {}",
+        settings.url,
+        arguments.folder.display()
+    );
+    let teams: Vec<_> =
+        teams.iter().map(|(name, token)| json!({ "name": name, "token": token })).collect();
+    say(
+        output,
+        json!({ "organiser_token": organiser_token, "teams": teams, "url": settings.url, "cards": cards_file.map(|file| file.to_string_lossy()) }),
+        words,
+    )
+}
+
+fn listed(teams: &str) -> Result<Vec<String>> {
+    let (path, lower) = (Path::new(teams), teams.to_lowercase());
+    if [".xlsx", ".xls", ".ods", ".numbers"].iter().any(|end| lower.ends_with(end)) {
+        return Err(Error::input("this is a spreadsheet's own format")
+            .about(teams)
+            .hint("save it as CSV"));
+    } else if !path.is_file() && ![".csv", ".tsv", ".txt"].iter().any(|end| lower.ends_with(end)) {
+        return Ok(teams
+            .split(',')
+            .filter(|name| !name.trim().is_empty())
+            .map(String::from)
+            .collect());
+    }
+    // A class list has a row for each member.
+    let (rows, mut names) = (Table::read_list(path, HEADERS)?, Vec::new());
+    for name in &rows {
+        if !names.contains(name) {
+            names.push(name.clone());
+        }
+    }
+    if names.len() < rows.len() {
+        note(format_args!("The {} rows name {} teams.", rows.len(), names.len()));
+    }
+    Ok(names)
+}
+
+impl Arguments {
+    fn settings(&self, folder_name: &str) -> Result<Settings> {
+        let Self { listen, opens, closes, freezes, share_rivals, matches, compile_time, .. } =
+            *self;
+        if self.url.is_none() && (listen.ip().is_unspecified() || listen.port() == 0) {
+            let error = Error::input(format!("the cards can't send teams to {listen}"));
+            return Err(error.hint(
+                "give --listen this computer's address on their network and a port, or add --url",
+            ));
+        }
+        let config =
+            self.config.as_deref().map(crate::files::read_text).transpose()?.unwrap_or_default();
+        let settings = Settings {
+            name: self.name.clone().unwrap_or_else(|| folder_name.chars().take(40).collect()),
+            url: Client::new(self.url.as_ref().unwrap_or(&listen.to_string()), None)?.url,
+            rules: Rules {
+                game: self.game.to_lowercase(),
+                config,
+                profile: option_text(&self.profile)?,
+            },
+            salt: getrandom::u32().map_err(|error| Error::failure(error.to_string()))?,
+            edition: 1,
+            listen,
+            opens,
+            closes,
+            freezes,
+            share_rivals,
+            matches,
+            compile_time,
+        };
+        settings.check().map(|()| settings)
+    }
+}

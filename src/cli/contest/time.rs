@@ -1,0 +1,58 @@
+//! Times as an organiser types them.
+
+use jiff::civil::{self, DateTime};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
+
+use crate::contest::Time;
+
+pub(super) fn parse(typed: &str) -> Result<Time, String> {
+    read(typed, &ZonedDateTime::now()).map(|time| time.as_millisecond()).ok_or_else(|| {
+        "give a time of today such as 14:30, a day and a time such as \"2027-03-20 14:30\", or a span from now such as +5h or +90m".into()
+    })
+}
+
+fn read(typed: &str, now: &ZonedDateTime) -> Option<Timestamp> {
+    let typed = typed.trim();
+    if let Some(span) = typed.strip_prefix('+') {
+        return now.timestamp().checked_add(span.parse::<SignedDuration>().ok()?).ok();
+    }
+    let on_the_clock = || {
+        let today = civil::Time::strptime("%H:%M", typed)
+            .or_else(|_| civil::Time::strptime("%H:%M:%S", typed));
+        // A day with no time would be midnight, which is seldom meant.
+        let local = today
+            .map(|time| now.date().to_datetime(time))
+            .ok()
+            .or(typed.parse::<DateTime>().ok().filter(|_| typed.contains(':')))?;
+        local.to_zoned_datetime(now.time_zone().clone()).ok().map(|zoned| zoned.timestamp())
+    };
+    typed.parse().ok().or_else(on_the_clock)
+}
+
+pub(super) fn shown(time: Time) -> String {
+    let local = Timestamp::from_millisecond(time)
+        .map(|time| time.to_zoned_datetime(jiff::tz::TimeZone::system()));
+    local.map(|time| time.strftime("%Y-%m-%d %H:%M").to_string()).unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_is_local_unless_it_says_otherwise() {
+        let now: ZonedDateTime = "2027-03-20T08:00+02:00[+02:00]".parse().unwrap();
+        for (typed, meant) in [
+            ("9:30", "07:30"),
+            ("2027-03-20 14:00", "12:00"),
+            ("2027-03-20T14:00Z", "14:00"),
+            ("+1h30m", "07:30"),
+        ] {
+            assert_eq!(read(typed, &now), format!("2027-03-20T{meant}Z").parse().ok(), "{typed}");
+        }
+        assert_eq!(
+            ["2027-03-20", "25:00", "5", "+5", "3/4/2027 9:00"].map(|typed| read(typed, &now)),
+            [None; 5]
+        );
+    }
+}

@@ -1,0 +1,27 @@
+//! What anyone on the network may read.
+
+use serde_json::json;
+
+use super::Verb::Get;
+use super::{Answer, Call, Route, reply};
+use crate::contest::settings::{Phase, now};
+
+pub(super) const ROUTES: &[Route] = &[(Get, "/contest", overview), (Get, "/rules", rules)];
+
+fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
+    let (settings, boards, now) = (db.settings()?, contest.boards(), now());
+    reply(json!({
+        "name": settings.name, "game": settings.rules.game, "url": settings.url, "now": now, "phase": if boards.finals.is_some() { Phase::Closed } else { settings.phase(now) },
+        "opens": settings.opens, "closes": settings.closes, "freezes": settings.freezes, "is_frozen": settings.frozen_at().is_some(),
+        "share_rivals": settings.share_rivals, "has_arena": contest.stage.has_arena(), "samples": boards.game.samples,
+        "standings": boards.public().rows, "matches_left": boards.public().due.len(),
+        "finals": boards.finals, "called": contest.stage.called(),
+    }))
+}
+
+fn rules(call: &Call<'_>) -> Answer {
+    let settings = call.db.settings()?;
+    reply(
+        json!({ "name": settings.name, "version": env!("CARGO_PKG_VERSION"), "rules": settings.rules }),
+    )
+}

@@ -1,0 +1,60 @@
+use super::*;
+
+type Draw = fn(usize, &HashMap<[usize; 2], Leg>) -> Bracket;
+
+/// Plays to the end. `result` gives the two scores, by seat.
+fn play(draw: Draw, count: usize, result: impl Fn([usize; 2]) -> [i64; 2]) -> (Bracket, usize) {
+    let (mut legs, promised) = (HashMap::new(), draw(count, &HashMap::new()).matches_left);
+    while let Some(seats) = draw(count, &legs).due.first().copied() {
+        assert_eq!(draw(count, &legs).champion, None);
+        let scores = result(seats);
+        let winner = (scores[0] != scores[1]).then(|| usize::from(scores[1] > scores[0]));
+        assert!(legs.insert(seats, Leg { id: 0, winner, scores, is_overruled: false }).is_none());
+    }
+    assert_eq!(legs.len(), promised);
+    (draw(count, &legs), legs.len())
+}
+
+fn order(bracket: &Bracket) -> Vec<usize> {
+    bracket.table.iter().map(|place| place.entrant).collect()
+}
+
+#[test]
+fn any_number_plays_as_many_matches_as_promised_and_the_strongest_wins() {
+    for count in 2..=13 {
+        let (knockout, played) =
+            play(Bracket::knockout, count, |seats| seats.map(|place| place as i64));
+        assert_eq!((knockout.champion, played), (Some(count - 1), 2 * (count - 1)));
+        let (league, played) =
+            play(Bracket::round_robin, count, |seats| seats.map(|place| place as i64));
+        assert_eq!((order(&league), played), ((0..count).rev().collect(), count * (count - 1)));
+    }
+}
+
+#[test]
+fn the_best_get_the_byes_and_meet_last() {
+    let (bracket, _) = play(Bracket::knockout, 6, |seats| seats.map(|place| -(place as i64)));
+    let pairs = |round: &Vec<bracket::Tie>| {
+        round.iter().map(|tie| tie.entrants.map(|place| place.unwrap_or(9))).collect::<Vec<_>>()
+    };
+    let rounds: Vec<_> = bracket.rounds.iter().map(pairs).collect();
+    assert_eq!(rounds, [vec![[0, 9], [3, 4], [1, 9], [2, 5]], vec![[0, 3], [1, 2]], vec![[0, 1]]]);
+    assert_eq!(order(&bracket), [0, 1, 2, 3, 4, 5]);
+}
+
+#[test]
+fn equal_wins_go_by_score_and_then_by_the_ladder() {
+    for (margins, champion, decided_by) in
+        [([5, 6], 1, "score"), ([6, 5], 0, "score"), ([5, 5], 0, "ladder"), ([0, 1], 1, "wins")]
+    {
+        let (knockout, _) = play(Bracket::knockout, 2, |[first, _]| [margins[first], 0]);
+        assert_eq!(
+            (knockout.champion, knockout.rounds[0][0].decided_by),
+            (Some(champion), Some(decided_by))
+        );
+        assert_eq!(
+            play(Bracket::round_robin, 2, |[first, _]| [margins[first], 0]).0.champion,
+            Some(champion)
+        );
+    }
+}

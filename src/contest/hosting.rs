@@ -1,0 +1,95 @@
+//! Opens a contest's folder, and serves it.
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::net::SocketAddr;
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::stage::Stage;
+use super::{Contest, Store, api};
+use crate::files::unwritable;
+use crate::strategy::{Language, Sandbox, Workshop};
+use crate::view::Server;
+use crate::world::{Error, Result};
+
+pub(crate) struct Hosting {
+    /// In place of the contest's own.
+    pub listen: Option<SocketAddr>,
+    /// For the pages of a called match.
+    pub match_port: u16,
+    /// The flags that tell `botfield arena` where to play, if there is an arena.
+    pub arena: Vec<OsString>,
+    pub is_confined: bool,
+    /// For each lane.
+    pub workers: usize,
+    pub tell: fn(&str),
+}
+
+/// It serves for as long as this is kept, and works until the process ends.
+pub(crate) struct Served {
+    pub server: Server,
+    _lock: File,
+}
+
+pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
+    let Hosting { listen, match_port, arena, is_confined, workers, tell } = hosting;
+    let store = Store::open(folder)?;
+    let (settings, lock) = (store.db()?.settings()?, lock(folder)?);
+    let sandbox = is_confined.then(Sandbox::find).transpose().map_err(|error| {
+        error.hint("--unconfined starts it anyway, and lets every submission do all that you can")
+    })?;
+    if sandbox.as_ref().is_some_and(|sandbox| sandbox.shows(folder)) {
+        return Err(Error::input(
+            "submissions could read this folder, since it lies among the system's programs",
+        )
+        .hint("move it, such as to your home folder"));
+    }
+    let workshop = Workshop::new(sandbox);
+    tell(&format!(
+        "For compilers and strategies:\n  {}",
+        workshop.promises(settings.compile_time).join("\n  ")
+    ));
+    for language in Language::ALL {
+        workshop.check(language).unwrap_or_else(|error| {
+            tell(&format!("warning: .{} files will be refused: {error}", language.extension()))
+        });
+    }
+    let scratch =
+        std::path::absolute(folder.join("scratch")).map_err(|error| unwritable(folder, &error))?;
+    let _ = std::fs::remove_dir_all(&scratch);
+    std::fs::create_dir_all(&scratch).map_err(|error| unwritable(&scratch, &error))?;
+    let address = listen.unwrap_or(settings.listen);
+    let contest = Arc::new(Contest {
+        store,
+        workshop,
+        scratch,
+        boards: Mutex::default(),
+        work: Default::default(),
+        stage: Stage::new(arena, SocketAddr::new(address.ip(), match_port)),
+        cinema: Default::default(),
+        limits: Default::default(),
+        trouble: Mutex::default(),
+        tell,
+    });
+    contest.read_boards()?;
+    contest.queue_prompt_jobs()?;
+    let server = Server::start(Some(address), api::routes(&contest))?;
+    contest.set_to_work(workers)?;
+    Ok(Served { server, _lock: lock })
+}
+
+fn lock(folder: &Path) -> Result<File> {
+    let path = folder.join("lock");
+    let file = File::create(&path).map_err(|error| unwritable(&path, &error))?;
+    // A server that was just killed may have a child that still holds it.
+    for _ in 0..100 {
+        if file.try_lock().is_ok() {
+            return Ok(file);
+        }
+        std::thread::sleep(Duration::from_millis(20));
+    }
+    Err(Error::failure(format!("{} is being served already", folder.display()))
+        .hint("use that server, or end it first"))
+}

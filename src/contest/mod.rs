@@ -1,0 +1,79 @@
+//! A whole contest in one process and one folder. `docs/contest.md` describes it.
+
+mod api;
+mod cards;
+mod client;
+mod export;
+mod finals;
+mod hosting;
+mod judge;
+mod ladder;
+mod queue;
+mod referee;
+mod replays;
+mod roster;
+mod settings;
+mod stage;
+mod store;
+mod token;
+mod work;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+pub(crate) use api::MAX_UPLOAD_KIB;
+pub(crate) use cards::cards;
+pub(crate) use client::Client;
+pub(crate) use export::Export;
+pub(crate) use hosting::{Hosting, serve};
+pub(crate) use roster::checked_names;
+pub(crate) use settings::{Rules, Settings, Time};
+pub(crate) use store::Store;
+
+use crate::files::unwritable;
+use crate::strategy::Workshop;
+use crate::world::Result;
+
+/// A contest that is being served. The store is the truth, and all else here can be made again from it.
+struct Contest {
+    store: Store,
+    workshop: Workshop,
+    /// Emptied at each start.
+    scratch: PathBuf,
+    boards: Mutex<Arc<work::Boards>>,
+    work: work::Work,
+    stage: stage::Stage,
+    cinema: replays::Cinema,
+    limits: api::Limits,
+    /// What last went wrong on the server itself, and when.
+    trouble: Mutex<Option<(Time, String)>>,
+    tell: fn(&str),
+}
+
+impl Contest {
+    fn boards(&self) -> Arc<work::Boards> {
+        locked(&self.boards).clone()
+    }
+
+    fn scratch_folder(&self) -> Result<tempfile::TempDir> {
+        tempfile::tempdir_in(&self.scratch).map_err(|error| unwritable(&self.scratch, &error))
+    }
+
+    /// Tells the organiser, in the terminal and on their page.
+    fn report_trouble(&self, trouble: impl ToString) {
+        let (text, time) = (trouble.to_string(), settings::now());
+        let before = locked(&self.trouble).replace((time, text.clone()));
+        if before.is_none_or(|(then, said)| said != text || time - then > 60_000) {
+            (self.tell)(&format!("error: {text}"));
+        }
+    }
+}
+
+/// No lock here guards anything that a panic could leave half changed.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn write(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).map_err(|error| unwritable(path, &error))
+}

@@ -1,0 +1,148 @@
+//! Replays as one team may see them: without the others' logs and drawings.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use super::judge::giving_way;
+use super::store::Record;
+use super::{Contest, locked, token, write};
+use crate::files::unreadable;
+use crate::games::{ForAnyGame, Listing, with_game};
+use crate::play::{Match, Student, rerun_recorded};
+use crate::replay::{Entry, Notes, Playback, Reader, Writer};
+use crate::view::{ReplayPage, ReplaySite};
+use crate::world::{Error, Game, Playable, Report, Result};
+
+const PRIVATE: &str = "only its own team sees why";
+/// For each team, since its members watch on several computers.
+const PAGES_KEPT: usize = 4;
+
+/// A team, or none for the organiser, whose screen the hall may see.
+pub(super) type Viewer = Option<i64>;
+
+/// The pages of the replays that were asked for last. Each has a ticket, which is its address.
+#[derive(Default)]
+pub(super) struct Cinema {
+    pages: Mutex<HashMap<Viewer, Vec<(String, Arc<ReplaySite>)>>>,
+    /// A viewer's replays are prepared one after another.
+    turns: Mutex<HashMap<Viewer, Arc<Mutex<()>>>>,
+}
+
+impl Cinema {
+    pub fn page(&self, ticket: &str) -> Option<Arc<ReplaySite>> {
+        locked(&self.pages)
+            .values()
+            .flatten()
+            .find(|(known, _)| known == ticket)
+            .map(|(_, site)| site.clone())
+    }
+}
+
+impl Record {
+    fn is_own_seat(&self, seat: usize, viewer: Viewer) -> bool {
+        viewer.is_some() && self.teams.get(seat) == Some(&viewer)
+    }
+
+    /// A verdict is public, and its cause isn't.
+    pub(super) fn redacted(&self, mut report: Report, viewer: Viewer) -> Report {
+        for (_, team) in
+            report.teams.iter_mut().enumerate().filter(|(seat, _)| !self.is_own_seat(*seat, viewer))
+        {
+            (team.detail, team.log) = (
+                team.detail.take().map(|_| PRIVATE.into()),
+                team.log.take().map(|_| String::new()),
+            );
+        }
+        report
+    }
+
+    fn copy_replay(&self, from: &Path, to: &Path, viewer: Viewer) -> Result<()> {
+        let mut reader = Reader::open(from)?;
+        let mut writer = Writer::create(to, reader.header())?;
+        while let Some(entry) = reader.next_entry::<serde_json::Value>()? {
+            match entry {
+                Entry::Step(step) => writer.step(&step),
+                Entry::Picture(picture) => writer.picture(&picture),
+                Entry::Notes(notes) if self.is_own_seat(notes.seat, viewer) => writer.notes(&notes),
+                Entry::Notes(_) => {}
+                Entry::Forfeit(mut forfeit) => {
+                    if !self.is_own_seat(forfeit.seat, viewer) {
+                        (forfeit.fault.detail, forfeit.fault.log) = (PRIVATE.into(), String::new());
+                    }
+                    writer.forfeit(&forfeit);
+                }
+                Entry::Result(report) => writer.result(&self.redacted(report, viewer)),
+            }
+        }
+        writer.finish().map(drop)
+    }
+}
+
+impl Contest {
+    fn with_copy<T: Send>(
+        &self,
+        record: &Record,
+        viewer: Viewer,
+        work: impl FnOnce(PathBuf) -> Result<T> + Send,
+    ) -> Result<T> {
+        let turn = locked(&self.cinema.turns).entry(viewer).or_default().clone();
+        let _turn = locked(&turn);
+        let missing = || {
+            Error::input(format!("match {} has no replay", record.id)).hint("play it again for one")
+        };
+        let (bytes, folder) =
+            (self.store.db()?.replay(record.id)?.ok_or_else(missing)?, self.scratch_folder()?);
+        let [whole, copy] = ["whole.mcap", "copy.mcap"].map(|name| folder.path().join(name));
+        giving_way(self.prompt_priority(), || {
+            write(&whole, &bytes)?;
+            record.copy_replay(&whole, &copy, viewer)?;
+            work(copy)
+        })
+    }
+
+    pub(super) fn replay_file(&self, record: &Record, viewer: Viewer) -> Result<Vec<u8>> {
+        self.with_copy(record, viewer, |copy| {
+            std::fs::read(&copy).map_err(|error| unreadable(&copy, &error))
+        })
+    }
+
+    /// Returns the page's ticket.
+    pub(super) fn show_replay(&self, record: &Record, viewer: Viewer) -> Result<String> {
+        let site = self.with_copy(record, viewer, |copy| {
+            let reader = Reader::open(&copy)?;
+            with_game(&reader.header().game.clone(), Screening(reader))
+        })?;
+        let (ticket, mut pages) = (token::new()?, locked(&self.cinema.pages));
+        let own = pages.entry(viewer).or_default();
+        own.insert(0, (ticket.clone(), Arc::new(site)));
+        own.truncate(PAGES_KEPT);
+        Ok(ticket)
+    }
+}
+
+struct Screening(Reader);
+
+impl ForAnyGame for Screening {
+    type Output = ReplaySite;
+
+    fn run<G: Playable>(mut self, _: Listing<G>) -> Result<ReplaySite> {
+        let mut page = ReplayPage::new(self.0.header().clone());
+        let whole = rerun_recorded::<G>(&mut self.0, &mut page)?;
+        page.finish(
+            &whole.r#match,
+            whole.r#match.scene(),
+            whole.recorded.as_ref().unwrap_or(&whole.report),
+        )
+    }
+}
+
+impl<G: Game> Student<G, Playback> for ReplayPage {
+    fn before_tick(&mut self, r#match: &Match<G, Playback>, actions: &[G::Action]) -> bool {
+        self.add_tick(r#match, r#match.scene(), actions)
+    }
+
+    fn noted(&mut self, notes: Notes) {
+        self.add_notes(notes);
+    }
+}

@@ -1,0 +1,263 @@
+//! Matches, their results and their replays.
+
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
+use rusqlite::{Params, Row, ToSql};
+use serde::{Deserialize, Serialize};
+
+use super::{Db, json};
+use crate::contest::Time;
+use crate::contest::settings::now;
+use crate::world::{Report, Result};
+
+/// Of a team's challenges. Those of finals and of practice are all kept.
+const REPLAYS_KEPT: u32 = 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(in crate::contest) enum Kind {
+    Ladder,
+    Final,
+    Challenge,
+    /// A challenge on the arena.
+    Practice,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(in crate::contest) enum State {
+    Waiting,
+    Played,
+    /// It doesn't count, and is played again.
+    Spoiled,
+    Cancelled,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::contest) enum Side {
+    Submission(i64),
+    Sample(String),
+}
+
+/// A match to be played.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(in crate::contest) struct Fixture {
+    pub kind: Kind,
+    pub edition: i64,
+    pub sides: [Side; 2],
+    pub round: i64,
+    pub seed: u32,
+    pub owner: Option<i64>,
+}
+
+#[derive(Debug, Clone)]
+pub(in crate::contest) struct Record {
+    pub id: i64,
+    pub fixture: Fixture,
+    pub state: State,
+    pub time: Time,
+    pub winner: Option<usize>,
+    pub ruling: Option<String>,
+    pub report: Option<Report>,
+    pub names: [String; 2],
+    pub teams: [Option<i64>; 2],
+    pub has_replay: bool,
+}
+
+/// What the ladder needs of a match.
+pub(in crate::contest) struct Tally {
+    pub submissions: [i64; 2],
+    pub round: i64,
+    pub winner: Option<usize>,
+}
+
+macro_rules! stored_as_a_word {
+    ($($kind:ty),*) => {$(
+        impl ToSql for $kind {
+            fn to_sql(&self, slot: Assign<'_>) -> rusqlite::Result<()> {
+                json(self).replace('"', "").to_sql(slot)
+            }
+        }
+        impl FromSql for $kind {
+            fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+                serde_json::from_value(value.as_str()?.into()).map_err(FromSqlError::other)
+            }
+        }
+    )*};
+}
+stored_as_a_word!(Kind, State);
+
+impl ToSql for Side {
+    fn to_sql(&self, slot: Assign<'_>) -> rusqlite::Result<()> {
+        match self {
+            Self::Submission(id) => id.to_sql(slot),
+            Self::Sample(name) => name.to_sql(slot),
+        }
+    }
+}
+
+impl FromSql for Side {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_i64().map(Self::Submission).or_else(|_| Ok(Self::Sample(value.as_str()?.into())))
+    }
+}
+
+fn seat(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<usize>> {
+    Ok(row.get::<_, Option<u8>>(column)?.map(|seat| usize::from(seat.min(1))))
+}
+
+/// Matches that count between the submissions of two JSON lists. Its cost doesn't grow with the other matches.
+const BETWEEN: &str = "kind = ?1 AND edition = ?2 AND state = 'played' AND owner IS NULL
+    AND first IN (SELECT value FROM json_each(?3)) AND second IN (SELECT value FROM json_each(?4))";
+
+impl Db<'_> {
+    fn records(&self, condition: &str, values: impl Params) -> Result<Vec<Record>> {
+        let sql = format!(
+            "SELECT m.id, kind, edition, first, second, round, seed, owner, state, m.time, winner, ruling, report,
+                    coalesce(t1.name, first), coalesce(t2.name, second), t1.id, t2.id,
+                    EXISTS (SELECT 1 FROM replays WHERE replays.id = m.id)
+             FROM matches m
+             LEFT JOIN submissions s1 ON s1.id = first LEFT JOIN teams t1 ON t1.id = s1.team
+             LEFT JOIN submissions s2 ON s2.id = second LEFT JOIN teams t2 ON t2.id = s2.team
+             WHERE {condition}"
+        );
+        self.rows(&sql, values, |row| {
+            let sides = [row.get(3)?, row.get(4)?];
+            Ok(Record {
+                id: row.get(0)?,
+                fixture: Fixture {
+                    kind: row.get(1)?,
+                    edition: row.get(2)?,
+                    sides,
+                    round: row.get(5)?,
+                    seed: row.get(6)?,
+                    owner: row.get(7)?,
+                },
+                state: row.get(8)?,
+                time: row.get(9)?,
+                winner: seat(row, 10)?,
+                ruling: row.get(11)?,
+                report: row
+                    .get::<_, Option<String>>(12)?
+                    .and_then(|text| serde_json::from_str(&text).ok()),
+                names: [row.get(13)?, row.get(14)?],
+                teams: [row.get(15)?, row.get(16)?],
+                has_replay: row.get(17)?,
+            })
+        })
+    }
+
+    pub(in crate::contest) fn record(&self, id: i64) -> Result<Option<Record>> {
+        Ok(self.records("m.id = ?", [id])?.pop())
+    }
+
+    /// Oldest first.
+    pub(in crate::contest) fn waiting_matches(&self) -> Result<Vec<Record>> {
+        self.records("state = 'waiting' ORDER BY m.id", [])
+    }
+
+    /// Newest first.
+    pub(in crate::contest) fn matches_asked_for_by(&self, team: i64) -> Result<Vec<Record>> {
+        self.records("owner = ? ORDER BY m.id DESC LIMIT 30", [team])
+    }
+
+    /// Spoiled ones too.
+    pub(in crate::contest) fn matches_of_finals(&self, number: i64) -> Result<Vec<Record>> {
+        self.records("kind = 'final' AND edition = ? ORDER BY m.id", [number])
+    }
+
+    pub(in crate::contest) fn ladder_matches(
+        &self,
+        edition: i64,
+        firsts: &[i64],
+        seconds: &[i64],
+    ) -> Result<Vec<Record>> {
+        self.records(BETWEEN, (Kind::Ladder, edition, json(&firsts), json(&seconds)))
+    }
+
+    pub(in crate::contest) fn tallies(
+        &self,
+        kind: Kind,
+        edition: i64,
+        submissions: &[i64],
+    ) -> Result<Vec<Tally>> {
+        let (sql, list) = (
+            format!("SELECT first, second, round, winner FROM matches WHERE {BETWEEN}"),
+            json(&submissions),
+        );
+        self.rows(&sql, (kind, edition, &list, &list), |row| {
+            Ok(Tally {
+                submissions: [row.get(0)?, row.get(1)?],
+                round: row.get(2)?,
+                winner: seat(row, 3)?,
+            })
+        })
+    }
+
+    /// Whether a match that counts has its result.
+    pub(in crate::contest) fn has_played(
+        &self,
+        Fixture { kind, edition, sides: [first, second], round, .. }: &Fixture,
+    ) -> Result<bool> {
+        let sql = "SELECT 1 FROM matches WHERE kind = ? AND edition = ? AND first = ? AND second = ? AND round = ?
+                   AND state = 'played' AND owner IS NULL";
+        Ok(self.row(sql, (kind, edition, first, second, round), |_| Ok(()))?.is_some())
+    }
+
+    /// Returns the id of the new match, which waits.
+    pub(in crate::contest) fn add_match(
+        &self,
+        Fixture { kind, edition, sides: [first, second], round, seed, owner }: &Fixture,
+    ) -> Result<i64> {
+        let sql =
+            "INSERT INTO matches (kind, edition, first, second, round, seed, owner, state, time)
+                   VALUES (?, ?, ?, ?, ?, ?, ?, 'waiting', ?)";
+        self.run(sql, (kind, edition, first, second, round, seed, owner, now()))?;
+        self.with(|connection| Ok(connection.last_insert_rowid()))
+    }
+
+    /// A match that was asked for has its `id` already. One that counts is kept only once.
+    pub(in crate::contest) fn keep_result(
+        &self,
+        id: Option<i64>,
+        fixture: &Fixture,
+        report: &Report,
+        replay: Option<&[u8]>,
+    ) -> Result<()> {
+        self.atomically(|| {
+            let id = match id {
+                Some(id) => id,
+                None if self.has_played(fixture)? => return Ok(()),
+                None => self.add_match(fixture)?,
+            };
+            let sql = "UPDATE matches SET state = 'played', time = ?, winner = ?, report = ? WHERE id = ?";
+            self.run(sql, (now(), report.winner.map(|seat| seat as u8), json(report), id))?;
+            if let Some(replay) = replay {
+                self.run("REPLACE INTO replays VALUES (?, ?)", (id, replay))?;
+                let sql = "DELETE FROM replays WHERE id IN (SELECT id FROM matches WHERE owner = ? AND kind = 'challenge'
+                           ORDER BY id DESC LIMIT -1 OFFSET ?)";
+                self.run(sql, (fixture.owner, REPLAYS_KEPT))?;
+            }
+            Ok(())
+        })
+    }
+
+    pub(in crate::contest) fn replay(&self, id: i64) -> Result<Option<Vec<u8>>> {
+        self.row("SELECT bytes FROM replays WHERE id = ?", [id], |row| row.get(0))
+    }
+
+    /// Returns whether it was in the state `from`.
+    pub(in crate::contest) fn change_state(&self, id: i64, from: State, to: State) -> Result<bool> {
+        Ok(self.run("UPDATE matches SET state = ? WHERE id = ? AND state = ?", (to, id, from))? > 0)
+    }
+
+    /// The report stays as it was played.
+    pub(in crate::contest) fn overrule(
+        &self,
+        id: i64,
+        winner: Option<u8>,
+        ruling: &str,
+    ) -> Result<()> {
+        self.run("UPDATE matches SET winner = ?, ruling = ? WHERE id = ?", (winner, ruling, id))
+            .map(drop)
+    }
+}

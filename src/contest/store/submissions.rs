@@ -1,0 +1,131 @@
+//! Submissions, and which of them count.
+
+use serde::Serialize;
+
+use super::Db;
+use crate::contest::Time;
+use crate::strategy::Package;
+use crate::world::{Error, Result, Verdict};
+
+pub(in crate::contest) const WAITING: &str = "waiting";
+
+#[derive(Debug, Clone, Serialize)]
+pub(in crate::contest) struct Submission {
+    pub id: i64,
+    #[serde(skip)]
+    pub team: i64,
+    pub time: Time,
+    pub file: String,
+    pub status: String,
+}
+
+impl Submission {
+    pub fn has_passed(&self) -> bool {
+        self.status == Verdict::Ok.to_string()
+    }
+}
+
+impl Db<'_> {
+    fn submissions(
+        &self,
+        condition: &str,
+        values: impl rusqlite::Params,
+    ) -> Result<Vec<Submission>> {
+        let sql = format!(
+            "SELECT id, team, time, file, status FROM submissions WHERE {condition} ORDER BY id"
+        );
+        self.rows(&sql, values, |row| {
+            Ok(Submission {
+                id: row.get(0)?,
+                team: row.get(1)?,
+                time: row.get(2)?,
+                file: row.get(3)?,
+                status: row.get(4)?,
+            })
+        })
+    }
+
+    pub(in crate::contest) fn submission(&self, id: i64) -> Result<Option<Submission>> {
+        Ok(self.submissions("id = ?", [id])?.pop())
+    }
+
+    pub(in crate::contest) fn submissions_of(&self, team: i64) -> Result<Vec<Submission>> {
+        self.submissions("team = ?", [team])
+    }
+
+    pub(in crate::contest) fn waiting_submissions(&self) -> Result<Vec<Submission>> {
+        self.submissions("status = 'waiting'", [])
+    }
+
+    pub(in crate::contest) fn add_submission(
+        &self,
+        team: i64,
+        time: Time,
+        file: &str,
+        source: &str,
+    ) -> Result<i64> {
+        self.run(
+            "INSERT INTO submissions (team, time, file, status) VALUES (?, ?, ?, 'waiting')",
+            (team, time, file),
+        )?;
+        let id = self.with(|connection| Ok(connection.last_insert_rowid()))?;
+        self.run("INSERT INTO contents (submission, source) VALUES (?, ?)", (id, source))
+            .map(|_| id)
+    }
+
+    pub(in crate::contest) fn source(&self, submission: i64) -> Result<String> {
+        Ok(self
+            .row("SELECT source FROM contents WHERE submission = ?", [submission], |row| {
+                row.get(0)
+            })?
+            .unwrap_or_default())
+    }
+
+    pub(in crate::contest) fn log(&self, submission: i64) -> Result<String> {
+        Ok(self
+            .row("SELECT log FROM contents WHERE submission = ?", [submission], |row| row.get(0))?
+            .unwrap_or_default())
+    }
+
+    /// Of one that has passed, under its team's name.
+    pub(in crate::contest) fn package(&self, submission: i64) -> Result<Package> {
+        let sql =
+            "SELECT package, name FROM contents JOIN submissions ON submissions.id = submission
+                   JOIN teams ON teams.id = team WHERE submission = ? AND package IS NOT NULL";
+        let found =
+            self.row(sql, [submission], |row| Ok((row.get::<_, Vec<u8>>(0)?, row.get(1)?)))?;
+        let (bytes, name) = found.ok_or_else(|| {
+            Error::input(format!("submission {submission} has not passed"))
+                .hint("name one that has")
+        })?;
+        let mut package = Package::from_bytes(&bytes)?;
+        package.name = name;
+        Ok(package)
+    }
+
+    pub(in crate::contest) fn give_verdict(
+        &self,
+        submission: &Submission,
+        verdict: Verdict,
+        log: &str,
+        package: Option<&Package>,
+    ) -> Result<()> {
+        let Submission { id, team, time, .. } = *submission;
+        self.atomically(|| {
+            self.run("UPDATE submissions SET status = ? WHERE id = ?", (verdict.to_string(), id))?;
+            self.run(
+                "UPDATE contents SET log = ?, package = ? WHERE submission = ?",
+                (log, package.map(Package::to_bytes), id),
+            )?;
+            package.map_or(Ok(()), |_| self.pick(team, time, id))
+        })
+    }
+
+    pub(in crate::contest) fn pick(&self, team: i64, time: Time, submission: i64) -> Result<()> {
+        self.run(
+            "INSERT INTO picks (team, time, submission) VALUES (?, ?, ?)",
+            (team, time, submission),
+        )
+        .map(drop)
+    }
+}

@@ -1,0 +1,188 @@
+//! Each misdeed is bounded, and aims only at this test's own files and socket.
+
+use std::net::TcpListener;
+use std::os::unix::fs::{MetadataExt, chown};
+use std::os::unix::process::CommandExt;
+
+use super::*;
+use crate::support::STARTER;
+
+const NOBODY: u32 = 65_534;
+const SECRET: &str = "the_rivals_secret";
+
+fn is_root() -> bool {
+    std::fs::metadata("/proc/self").unwrap().uid() == 0
+}
+
+#[test]
+fn as_this_user_each_misdeed_gets_its_verdict_and_disturbs_no_one() {
+    let cup = Cup::with(FLAGS, |folder, arguments| {
+        let mut command = folder.command(arguments);
+        command.env("HIDDEN", SECRET);
+        command
+    });
+    misbehave(&cup, true);
+}
+
+#[test]
+fn as_an_ordinary_user_too() {
+    let cup = Cup::with(FLAGS, |folder, arguments| {
+        // Root's own folders, which hold the binary and maybe Rust, are closed to others.
+        if !folder.path("botfield").exists() {
+            assert!(
+                Command::new("cp")
+                    .arg(env!("CARGO_BIN_EXE_botfield"))
+                    .arg(folder.path(""))
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        }
+        let mut command = Command::new(folder.path("botfield"));
+        command.args(arguments.split(' ')).current_dir(folder.path("")).env_clear();
+        command.envs([("PATH", "/usr/bin:/bin"), ("HIDDEN", SECRET)]);
+        if is_root() {
+            chown(folder.path(""), Some(NOBODY), Some(NOBODY)).unwrap();
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        command
+    });
+    misbehave(&cup, false);
+}
+
+const FLAGS: &str = "--teams honest,x,y --compile-time 6";
+
+fn misbehave(cup: &Cup, has_rust: bool) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let (port, rival) =
+        (listener.local_addr().unwrap().port(), tempfile::NamedTempFile::new().unwrap());
+    std::fs::write(&rival, SECRET).unwrap();
+    std::fs::set_permissions(&rival, std::os::unix::fs::PermissionsExt::from_mode(0o666)).unwrap();
+    let (rivals_file, store) = (rival.path(), cup.folder.path("cup/contest.db"));
+    let python = |body: &str| {
+        format!(
+            "import os, socket, threading, time\nheld = []\ndef move(world):\n    {}\n",
+            body.replace('\n', "\n    ")
+        )
+    };
+    let cpp = |body: &str| {
+        format!(
+            "#include <cstdlib>\n#include <unistd.h>\n{}",
+            CPP.replace("const Unit& me", &format!("{body} const Unit& me"))
+        )
+    };
+    let everywhere = format!(
+        "for place in ['a', '/a', '/tmp/a', '/dev/a', '/dev/shm/a', '/usr/a', 'sdk/a', 'a.py', {rivals_file:?}]:\n    \
+         try: open(place, 'wb').write(b'x' * 1000)\n    except OSError: continue\n    return\nos.memfd_create('a')"
+    );
+    let mut cases = vec![
+        ("a.py", python("while True: pass"), "timeout", "one move took over 1 s"),
+        ("a.py", python("time.sleep(1000)"), "timeout", "no reply came"),
+        ("a.py", python("os.fork() or os._exit(0)"), "crashed", "Operation not permitted"),
+        (
+            "a.py",
+            python("os.posix_spawn('/bin/true', ['true'], {})"),
+            "crashed",
+            "Operation not permitted",
+        ),
+        (
+            "a.cpp",
+            cpp("if (const int child = fork(); child < 0) abort(); else if (!child) _exit(0);"),
+            "crashed",
+            "SIGABRT",
+        ),
+        (
+            "a.py",
+            python(
+                "threading.stack_size(1 << 16)\nthreading.Thread(target=time.sleep, args=[9], daemon=True).start()",
+            ),
+            "crashed",
+            "can't start new thread",
+        ),
+        ("a.py", python("for _ in range(2000): held.append(b'x' * (1 << 20))"), "memory", "memory"),
+        ("a.py", python("held.append(bytes(2 << 30))"), "memory", "more memory than there is"),
+        ("a.py", python(&everywhere), "crashed", "Operation not permitted"),
+        (
+            "a.cpp",
+            format!("char big[1 << 27] = {{1}};\n{}", cpp("if (big[world->Tick()]) return;")),
+            "compile-error",
+            "",
+        ),
+        ("a.py", python("while True: print('flood' * 1000)"), "timeout", "floodflood"),
+        ("a.cpp", "#error flood\n".repeat(5000), "compile-error", "flood"),
+        ("a.cpp", format!("#include {rivals_file:?}\n"), "compile-error", "No such file"),
+        ("a.cpp", format!("#include {store:?}\n"), "compile-error", "No such file"),
+        (
+            "a.py",
+            python(&format!("print(open({rivals_file:?}).read())")),
+            "crashed",
+            "No such file",
+        ),
+        (
+            "a.py",
+            python(&format!("socket.create_connection(('127.0.0.1', {port}))")),
+            "crashed",
+            "Operation not permitted",
+        ),
+        (
+            "a.py",
+            python(&format!("os.kill({}, 0)", std::process::id())),
+            "crashed",
+            "No such process",
+        ),
+        (
+            "a.py",
+            python(
+                "print(os.environ)\nassert os.getuid() and os.getgid() and 'CapEff:\\t0000000000000000' in open('/proc/self/status').read()",
+            ),
+            "ok",
+            "BOTFIELD_NAME",
+        ),
+        (
+            "a.cpp",
+            "#if __INCLUDE_LEVEL__ < 60\n#include __FILE__\n#include __FILE__\n#endif\n".into(),
+            "compile-error",
+            "compiling it took over",
+        ),
+    ];
+    if has_rust {
+        cases.extend([
+            (
+                "a.rs",
+                format!("const _: () = panic!(include_str!({rivals_file:?}));"),
+                "compile-error",
+                "No such file",
+            ),
+            (
+                "a.rs",
+                format!("#![allow(long_running_const_eval)]\n{RUST}const _: () = loop {{}};"),
+                "compile-error",
+                "took over 6 s",
+            ),
+        ]);
+    }
+    cup.submit(0, "a.py", STARTER);
+    let undisturbed = cup.challenge(0, "hunter")["report"].take();
+    std::thread::scope(|scope| {
+        for (team, cases) in (1..).zip(cases.chunks(cases.len().div_ceil(2))) {
+            scope.spawn(move || {
+                for (file, source, verdict, words) in cases {
+                    let judged = cup.submit(team, file, source);
+                    let log = judged["log"].as_str().unwrap();
+                    assert!(
+                        judged["status"] == *verdict && log.contains(words),
+                        "{source:.300}\n{judged}"
+                    );
+                    assert!(log.len() < 40_000 && !log.contains(SECRET), "{log}");
+                }
+            });
+        }
+        (0..8).for_each(|_| assert_eq!(cup.challenge(0, "hunter")["report"], undisturbed));
+    });
+    listener.set_nonblocking(true).unwrap();
+    assert!(listener.accept().is_err() && std::fs::read_to_string(&rival).unwrap() == SECRET);
+    assert_eq!(
+        (&cup.settled()[0]["name"], &cup.get(0, "organiser")["trouble"]),
+        (&json!("honest"), &Value::Null)
+    );
+}
