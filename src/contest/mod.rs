@@ -34,6 +34,9 @@ use crate::files::unwritable;
 use crate::strategy::Workshop;
 use crate::world::Result;
 
+/// Milliseconds for which the server's last trouble is shown.
+const TROUBLE_LASTS: Time = 60_000;
+
 /// A contest that is being served. The store is the truth, and all else here can be made again from it.
 struct Contest {
     store: Store,
@@ -59,11 +62,18 @@ impl Contest {
         tempfile::tempdir_in(&self.scratch).map_err(|error| unwritable(&self.scratch, &error))
     }
 
+    fn recent_trouble(&self) -> Option<String> {
+        locked(&self.trouble)
+            .clone()
+            .filter(|(time, _)| settings::now() - time < TROUBLE_LASTS)
+            .map(|(_, text)| text)
+    }
+
     /// Tells the organiser, in the terminal and on their page.
     fn report_trouble(&self, trouble: impl ToString) {
-        let (text, time) = (trouble.to_string(), settings::now());
-        let before = locked(&self.trouble).replace((time, text.clone()));
-        if before.is_none_or(|(then, said)| said != text || time - then > 60_000) {
+        let (text, before) = (trouble.to_string(), self.recent_trouble());
+        *locked(&self.trouble) = Some((settings::now(), text.clone()));
+        if before.as_ref() != Some(&text) {
             (self.tell)(&format!("error: {text}"));
         }
     }

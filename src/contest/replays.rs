@@ -21,10 +21,12 @@ const PAGES_KEPT: usize = 4;
 /// A team, or none for the organiser, whose screen the hall may see.
 pub(super) type Viewer = Option<i64>;
 
+type Ticketed = (String, Arc<ReplaySite>);
+
 /// The pages of the replays that were asked for last. Each has a ticket, which is its address.
 #[derive(Default)]
 pub(super) struct Cinema {
-    pages: Mutex<HashMap<Viewer, Vec<(String, Arc<ReplaySite>)>>>,
+    pages: Mutex<HashMap<Viewer, Vec<Ticketed>>>,
     /// A viewer's replays are prepared one after another.
     turns: Mutex<HashMap<Viewer, Arc<Mutex<()>>>>,
 }

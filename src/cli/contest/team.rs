@@ -194,11 +194,17 @@ fn join(access: Access) -> Result<(Value, String)> {
 
 /// Asks until `key` is no longer `waiting`.
 fn await_outcome(client: &Client, path: &str, key: &str) -> Result<Value> {
-    let mut failures = 0;
+    let (mut failures, mut told) = (0, String::new());
     loop {
         match client.json(path, None) {
             Ok(found) if found[key] != "waiting" => return Ok(found),
-            Ok(_) => failures = 0,
+            Ok(found) => {
+                let news = printable(text(&found["log"]));
+                if !news.is_empty() && news != told {
+                    note(&news);
+                }
+                (failures, told) = (0, news);
+            }
             Err(error) if error.is_bad_input() => return Err(error),
             Err(error) if failures == PATIENCE => {
                 return Err(

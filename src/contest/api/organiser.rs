@@ -15,9 +15,6 @@ use crate::contest::{Export, Settings, cards, checked_names, locked};
 use crate::strategy::printable;
 use crate::world::{Error, Result};
 
-/// For which the server's last trouble is shown, in milliseconds.
-const TROUBLE_SHOWN: i64 = 60_000;
-
 pub(super) const ROUTES: &[Route] = &[
     (Get, "", overview),
     (Post, "/settings", change_settings),
@@ -54,11 +51,10 @@ fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
         .as_ref()
         .map(|finals| db.matches_of_finals(finals.plan.number))
         .transpose()?;
-    let trouble = locked(&contest.trouble).clone().filter(|(time, _)| now() - time < TROUBLE_SHOWN);
     reply(json!({
         "settings": settings, "standings": boards.live.rows, "enforced": contest.workshop.promises(settings.compile_time),
         "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": boards.live.due.len() },
-        "practice": listed(practice), "finals_matches": listed(finals.unwrap_or_default()), "trouble": trouble.map(|(_, text)| text),
+        "practice": listed(practice), "finals_matches": listed(finals.unwrap_or_default()), "trouble": contest.recent_trouble(),
         "operators_token": contest.stage.called().and_then(|called| called.operators_token), "outcome": *locked(&contest.stage.outcome),
     }))
 }

@@ -14,6 +14,7 @@ use crate::files::source_text;
 use crate::strategy::Language;
 use crate::world::{Error, Result};
 
+const HELD_UP: &str = "The server has trouble of its own, and keeps trying. Tell the organiser.";
 const MAX_SUBMISSIONS: usize = 300;
 /// Of a team's submissions, and again of its challenges.
 const MAX_WAITING: usize = 5;
@@ -204,7 +205,9 @@ fn submit(call: &Call<'_>) -> Answer {
 
 fn submission(call: &Call<'_>) -> Answer {
     let Submission { id, status, .. } = call.own_submission(call.id())?;
-    reply(json!({ "id": id, "status": status, "log": call.db.log(id)? }))
+    let is_held_up = status == WAITING && call.contest.recent_trouble().is_some();
+    let log = if is_held_up { HELD_UP.into() } else { call.db.log(id)? };
+    reply(json!({ "id": id, "status": status, "log": log }))
 }
 
 fn pick(call: &Call<'_>) -> Answer {

@@ -26,7 +26,7 @@ fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
         });
         agent.run(request.body("").unwrap()).unwrap().status().as_u16()
     };
-    let (team, mut public) = (teams[1].1.as_str(), Vec::new());
+    let (team, mut public) = (teams[0].1.as_str(), Vec::new());
     for (access, path, (verb, ..)) in all_routes() {
         let (right, other) =
             if access == Access::Team { (team, &*organiser) } else { (&*organiser, team) };

@@ -18,6 +18,7 @@ pub(crate) struct Workshop {
     pub sandbox: Option<Sandbox>,
     cpp: Compiler,
     rust: Compiler,
+    python: Result<Tool>,
 }
 
 struct Compiler {
@@ -31,24 +32,34 @@ struct Compiler {
 
 impl Workshop {
     pub fn new(sandbox: Option<Sandbox>) -> Self {
+        let tried = |tool: Result<Tool>| {
+            let tool = tool?;
+            sandbox.iter().try_for_each(|sandbox| sandbox.try_out(&tool)).map_err(|said| {
+                Error::failure(format!(
+                    "{} doesn't run when confined: {said}",
+                    tool.program.display()
+                ))
+                .hint("install one that every user may read, with its libraries beside it")
+            })?;
+            Ok(tool)
+        };
         let compiler = |tool, sdk_cell, strategy_cell| Compiler {
-            tool,
+            tool: tried(tool),
             sdk: Mutex::new(None),
             sdk_cell,
             strategy_cell,
         };
         Self {
-            sandbox,
             cpp: compiler(cpp::installed(), cpp::sdk_cell, cpp::strategy_cell),
             rust: compiler(rust::installed(), rust::sdk_cell, rust::strategy_cell),
+            python: tried(python::installed()),
+            sandbox,
         }
     }
 
     /// Fails if this computer lacks the language's tool.
     pub fn check(&self, language: Language) -> Result<()> {
-        self.compiler(language)
-            .map_or_else(python::installed, |compiler| compiler.tool.clone())
-            .map(drop)
+        self.compiler(language).map_or(&self.python, |compiler| &compiler.tool).clone().map(drop)
     }
 
     /// What is enforced, in words.
@@ -88,6 +99,9 @@ impl Workshop {
     }
 
     pub fn program(&self, package: &Package) -> Result<Program> {
+        if package.language == Language::Python {
+            self.check(Language::Python)?;
+        }
         Program::packaged(package, self.sandbox.clone())
     }
 

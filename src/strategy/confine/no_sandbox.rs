@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use std::path::Path;
 use std::process::{Command, ExitStatus};
 
-use super::Cell;
+use super::{Cell, Tool};
 use crate::world::{Error, Result};
 
 #[derive(Debug, Clone)]
@@ -15,6 +15,10 @@ pub(crate) enum Sandbox {}
 impl Sandbox {
     pub fn find() -> Result<Self> {
         Err(Error::failure("strategies can be confined only on Linux, on x86-64 or ARM64"))
+    }
+
+    pub(in crate::strategy) fn try_out(&self, _: &Tool) -> Result<(), String> {
+        match *self {}
     }
 
     pub fn promises(&self) -> Vec<String> {

@@ -67,22 +67,26 @@ impl Sandbox {
         let mut said = String::new();
         for user in if is_root { &[User::Fresh, User::Nobody][..] } else { &[User::Same] } {
             let sandbox = Self { bwrap: bwrap.clone(), user: *user };
-            let cell = Cell {
-                tool: Tool { program: "true".into(), ..Tool::default() },
-                ..Cell::default()
-            };
-            match sandbox
-                .command(&cell, Role::Compiler, &[])
-                .and_then(|mut command| command.output())
-            {
-                Ok(ran) if ran.status.success() => return Ok(sandbox),
-                Ok(ran) => said = String::from_utf8_lossy(&ran.stderr).trim().into(),
-                Err(error) => said = error.to_string(),
+            match sandbox.try_out(&Tool { program: "true".into(), ..Tool::default() }) {
+                Ok(()) => return Ok(sandbox),
+                Err(why) => said = why,
             }
         }
         Err(refuse(&said)
             .hint("it needs bubblewrap 0.7 or newer, util-linux, and leave to make user namespaces")
             .hint("on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"))
+    }
+
+    /// Asks a tool for its version, so that no team is blamed for one that can't run in here.
+    pub(in crate::strategy) fn try_out(&self, tool: &Tool) -> Result<(), String> {
+        let cell =
+            Cell { tool: tool.clone(), arguments: vec!["--version".into()], files: Vec::new() };
+        let ran = self.command(&cell, Role::Compiler, &[]).and_then(|mut command| command.output());
+        let ran = ran.map_err(|error| error.to_string())?;
+        ran.status
+            .success()
+            .then_some(())
+            .ok_or_else(|| String::from_utf8_lossy(&ran.stderr).trim().into())
     }
 
     /// What it enforces, in words.
@@ -165,8 +169,10 @@ impl Sandbox {
         show_system(&mut command, &cell.tool);
         command.args(["--dir", HOME, "--chdir", HOME]);
         for (name, bytes) in &cell.files {
+            let path = Path::new(HOME).join(name);
+            make_folders_for(&mut command, &path);
             lend(command.args(["--perms", "0555"]), "--file", bytes)?;
-            command.arg(format!("{HOME}/{name}"));
+            command.arg(path);
         }
         let disk = COMPILER_DISK_MIB << 20;
         if let Role::Compiler = role {
@@ -208,16 +214,27 @@ impl Sandbox {
     }
 }
 
+/// Those that bubblewrap makes by itself are closed to every user but the first.
+fn make_folders_for(command: &mut Command, path: &Path) {
+    let folders: Vec<&Path> = path.ancestors().skip(1).collect();
+    folders.iter().rev().skip(1).for_each(|folder| _ = command.arg("--dir").arg(folder));
+}
+
 fn show_system(command: &mut Command, tool: &Tool) {
-    let elsewhere = tool.prefixes.iter().filter(|prefix| !prefix.starts_with("/usr"));
+    let elsewhere = tool
+        .prefixes
+        .iter()
+        .filter(|prefix| !prefix.starts_with("/usr") && prefix.parent().is_some());
     let of_the_tool = elsewhere.flat_map(|prefix| IN_A_PREFIX.map(|name| prefix.join(name)));
     for path in SYSTEM.map(PathBuf::from).into_iter().chain(of_the_tool) {
+        make_folders_for(command, &path);
         match std::fs::read_link(&path) {
             Ok(target) => command.arg("--symlink").args([target, path]),
             Err(_) => command.arg("--ro-bind-try").args([&path, &path]),
         };
     }
     for device in DEVICES {
+        make_folders_for(command, device.as_ref());
         command.args(["--dev-bind", device, device]);
     }
     // Programs find their own libraries through it.

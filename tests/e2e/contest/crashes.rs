@@ -32,7 +32,7 @@ impl Acknowledged {
                 )
                 .ok()
             };
-            if turn % 7 == round % 5 {
+            if (turn - round).is_multiple_of(10) {
                 let source = format!("{STARTER}# {round} {turn}\n");
                 self.submissions.extend(
                     ask("team/submit/a.py", Some(&source))?["id"]

@@ -140,7 +140,7 @@ fn misbehave(cup: &Cup, has_rust: bool) {
         ),
         (
             "a.cpp",
-            "#if __INCLUDE_LEVEL__ < 60\n#include __FILE__\n#include __FILE__\n#endif\n".into(),
+            "#if __INCLUDE_LEVEL__ < 60\n#include \"/strategy/a.cpp\"\n#include \"/strategy/a.cpp\"\n#endif\n".into(),
             "compile-error",
             "compiling it took over",
         ),
