@@ -19,6 +19,9 @@ pub(super) fn when_input_ends() {
     std::thread::spawn(|| {
         let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
         INTERRUPTED.store(true, Ordering::Relaxed);
+        // It may be stuck in a camera's driver. Robots that hear nothing stop by themselves.
+        std::thread::sleep(std::time::Duration::from_secs(10));
+        std::process::exit(1);
     });
 }
 

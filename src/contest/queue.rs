@@ -1,6 +1,6 @@
 //! A fair queue: the next job is that of the teams that have had the least time. It does no I/O.
 //!
-//! Time that a team leaves unused is not saved up, and a team has one job running at most.
+//! Time that a team leaves unused is not saved up.
 
 use std::collections::HashMap;
 
@@ -10,7 +10,7 @@ pub(super) type Teams = [i64; 2];
 pub(super) struct Queue<J> {
     /// Of those that are equally due, the first goes first.
     pub waiting: Vec<(J, Teams)>,
-    running: Vec<Teams>,
+    running: Vec<(J, Teams)>,
     /// Seconds that each team has had, where idling counts as keeping up with `floor`.
     clocks: HashMap<i64, f64>,
     floor: f64,
@@ -22,7 +22,7 @@ impl<J> Default for Queue<J> {
     }
 }
 
-impl<J> Queue<J> {
+impl<J: Clone + PartialEq> Queue<J> {
     pub fn running(&self) -> usize {
         self.running.len()
     }
@@ -31,21 +31,26 @@ impl<J> Queue<J> {
         self.clocks.get(&team).map_or(self.floor, |clock| clock.max(self.floor))
     }
 
-    pub fn take(&mut self) -> Option<(J, Teams)> {
-        let is_free =
-            |teams: &Teams| !self.running.iter().flatten().any(|team| teams.contains(team));
-        let free = self.waiting.iter().enumerate().filter(|(_, (_, teams))| is_free(teams));
-        let starts = free.map(|(index, (_, [a, b]))| (self.clock(*a).max(self.clock(*b)), index));
-        let (start, index) = starts.min_by(|a, b| a.0.total_cmp(&b.0))?;
-        let (job, teams) = self.waiting.remove(index);
+    /// With `may_double`, a team that has a job running gets another if no one else has any.
+    pub fn take(&mut self, may_double: bool) -> Option<(J, Teams)> {
+        let is_busy = |teams: &Teams| {
+            self.running.iter().flat_map(|(_, teams)| teams).any(|team| teams.contains(team))
+        };
+        let fresh = self.waiting.iter().enumerate().filter(|(_, job)| !self.running.contains(job));
+        let starts = fresh.map(|(index, (_, teams))| {
+            (is_busy(teams), self.clock(teams[0]).max(self.clock(teams[1])), index)
+        });
+        let allowed = starts.filter(|(is_busy, ..)| may_double || !is_busy);
+        let (_, start, index) = allowed.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        let taken = self.waiting.remove(index);
         self.floor = start;
-        self.running.push(teams);
-        Some((job, teams))
+        self.running.push(taken.clone());
+        Some(taken)
     }
 
-    pub fn finish(&mut self, teams: Teams, seconds: f64) {
-        self.running.retain(|running| *running != teams);
-        let clocks = teams.map(|team| (team, self.clock(team) + seconds));
+    pub fn finish(&mut self, taken: &(J, Teams), seconds: f64) {
+        self.running.retain(|running| running != taken);
+        let clocks = taken.1.map(|team| (team, self.clock(team) + seconds));
         self.clocks.extend(clocks);
     }
 }
@@ -57,9 +62,9 @@ mod tests {
     /// Jobs are their seconds. Returns the team of each, in the order in which one worker takes them.
     fn order(queue: &mut Queue<f64>, count: usize) -> Vec<i64> {
         let next = |_| {
-            let (seconds, teams) = queue.take().unwrap();
-            queue.finish(teams, seconds);
-            teams[0]
+            let taken = queue.take(false).unwrap();
+            queue.finish(&taken, taken.0);
+            taken.1[0]
         };
         (0..count).map(next).collect()
     }
@@ -82,10 +87,12 @@ mod tests {
     }
 
     #[test]
-    fn a_team_never_holds_two_workers() {
+    fn a_team_gets_a_second_worker_only_where_that_is_allowed_and_no_one_else_waits() {
         let mut queue =
             Queue { waiting: vec![(0, [1, 2]), (1, [3, 1]), (2, [3, 4])], ..Queue::default() };
-        let taken = [(); 3].map(|()| queue.take().map(|(job, _)| job));
-        assert_eq!(taken, [Some(0), Some(2), None]);
+        queue.waiting.push((0, [1, 2]));
+        let taken = [true, true, false, true, true]
+            .map(|may_double| queue.take(may_double).map(|(job, _)| job));
+        assert_eq!(taken, [Some(0), Some(2), None, Some(1), None]);
     }
 }

@@ -1,4 +1,4 @@
-//! The threads: a clerk that reads the standings and the jobs from the store, and two lanes of workers.
+//! The threads: a clerk that reads the standings and the jobs from the store, and three lanes of workers.
 
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -42,8 +42,9 @@ struct Lane {
 
 #[derive(Default)]
 pub(super) struct Work {
-    /// Submissions and challenges, for which someone waits.
-    prompt: Lane,
+    submissions: Lane,
+    /// Apart from those, since a challenge may take minutes.
+    challenges: Lane,
     /// Matches that count.
     background: Lane,
     /// Whether the store has changed since the clerk read it.
@@ -72,9 +73,10 @@ impl Contest {
     /// Starts threads that run until the process ends.
     pub(super) fn set_to_work(self: &Arc<Self>, workers: usize) -> Result<()> {
         let clerk: fn(&Self) = Self::clerk;
-        let lanes: [fn(&Self); 2] = [
-            |contest| contest.worker(&contest.work.prompt, 1),
-            |contest| contest.worker(&contest.work.background, 0),
+        let lanes: [fn(&Self); 3] = [
+            |contest| contest.worker(&contest.work.submissions, true),
+            |contest| contest.worker(&contest.work.challenges, true),
+            |contest| contest.worker(&contest.work.background, false),
         ];
         lanes.repeat(workers).into_iter().chain([clerk]).try_for_each(|task| {
             let contest = self.clone();
@@ -98,7 +100,8 @@ impl Contest {
             .filter(|record| record.fixture.kind == Kind::Challenge);
         let challenges = challenges
             .filter_map(|record| Some((Job::Challenge(record.id), [record.fixture.owner?; 2])));
-        self.work.fill(&self.work.prompt, submissions.chain(challenges));
+        self.work.fill(&self.work.submissions, submissions);
+        self.work.fill(&self.work.challenges, challenges);
         Ok(())
     }
 
@@ -149,25 +152,25 @@ impl Contest {
         }
     }
 
-    /// During a called match the lane runs only `while_called` jobs at once.
-    fn worker(&self, lane: &Lane, while_called: usize) {
+    /// Where someone waits for each job, no team holds two workers, and one job runs even during a called match.
+    fn worker(&self, lane: &Lane, is_awaited: bool) {
         let mut queue = locked(&lane.queue);
         loop {
-            let may_start = !self.stage.is_taken() || queue.running() < while_called;
-            let Some((job, teams)) = may_start.then(|| queue.take()).flatten() else {
+            let may_start = !self.stage.is_taken() || (is_awaited && queue.running() == 0);
+            let Some(taken) = may_start.then(|| queue.take(!is_awaited)).flatten() else {
                 queue = lane.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
             drop(queue);
             let began = Instant::now();
-            if let Err(error) = self.carry_out(&job) {
+            if let Err(error) = self.carry_out(&taken.0) {
                 self.report_trouble(error);
-                locked(&self.work.failed).push((job, Instant::now()));
+                locked(&self.work.failed).push((taken.0.clone(), Instant::now()));
                 std::thread::sleep(CLERKS_REST);
             }
             self.work.tell_clerk();
             queue = locked(&lane.queue);
-            queue.finish(teams, began.elapsed().as_secs_f64());
+            queue.finish(&taken, began.elapsed().as_secs_f64());
             lane.changed.notify_all();
         }
     }

@@ -77,6 +77,7 @@ impl<G: Playable> External<G> {
     fn launch(&mut self, program: &Program, memory: f64, starts: [Vec<u8>; 2]) -> io::Result<()> {
         let token = new_token()?;
         let (command, door) = program.with_door(&token, memory)?;
+        self.log.awaits_sandbox = program.sandbox().is_some();
         self.process = Some(Process::launch(command, program.is_debugged)?);
         self.expected = Some((door, token, starts));
         Ok(())
@@ -230,7 +231,11 @@ impl<G: Playable> External<G> {
     }
 
     fn fail(&mut self, verdict: Verdict, detail: impl Into<String>) -> Fault {
-        let log = Some(self.end()).filter(|_| !self.is_muted()).unwrap_or_default();
+        let log = self.end();
+        if self.log.awaits_sandbox {
+            return hosts_fault(&io::Error::other(format!("its sandbox failed: {}", log.trim())));
+        }
+        let log = if self.is_muted() { String::new() } else { log };
         Fault { log, ..Fault::new(verdict, printable(&detail.into())) }
     }
 }

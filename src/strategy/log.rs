@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use super::confine::STANDS;
+
 /// What starts the lines that botfield itself adds to a log.
 pub(crate) const ADVICE: &str = "botfield: ";
 
@@ -20,10 +22,17 @@ pub(super) struct Log {
     tail: VecDeque<u8>,
     advice_given: Vec<&'static str>,
     is_closed: bool,
+    /// Until a sandbox has said that it stands.
+    pub awaits_sandbox: bool,
 }
 
 impl Log {
-    pub fn add(&mut self, bytes: &[u8]) {
+    pub fn add(&mut self, mut bytes: &[u8]) {
+        if self.awaits_sandbox
+            && let Some(mark) = bytes.iter().position(|byte| *byte == STANDS)
+        {
+            (self.awaits_sandbox, bytes) = (false, &bytes[mark + 1..]);
+        }
         self.tail.extend(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         if self.is_full() {

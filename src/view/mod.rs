@@ -1,5 +1,6 @@
 //! All the ways to look at a match: pages, the projector, exports and Rerun.
 
+mod admission;
 mod animation;
 mod controls;
 mod corners;

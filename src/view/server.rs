@@ -13,11 +13,15 @@ use axum::serve::ListenerExt;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 
+use super::admission::Admission;
 use crate::world::{Error, Result};
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8390);
 /// Bytes that may wait for one connection. More lets a slow viewer fall further behind.
 const SEND_BUFFER: u32 = 256 << 10;
+
+/// A whole hall may share one.
+const CONNECTIONS_OF_ONE_ADDRESS: usize = 1000;
 
 macro_rules! files {
     ($($name:literal),*) => { &[$((concat!("/", $name), include_str!(concat!("../../resources/web/", $name)))),*] };
@@ -88,7 +92,8 @@ impl Server {
             )
         });
         let routes = routes.layer(middleware::from_fn_with_state(address, refuse_other_sites));
-        let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
+        let listener = Admission::new(listener, CONNECTIONS_OF_ONE_ADDRESS)
+            .tap_io(|admitted| _ = admitted.stream.set_nodelay(true));
         let service = routes.into_make_service_with_connect_info::<SocketAddr>();
         runtime.spawn(axum::serve(listener, service).into_future());
         Ok(Self { address, _runtime: runtime })

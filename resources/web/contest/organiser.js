@@ -42,7 +42,7 @@ function fillForms(fresh) {
   for (const name of TIMES.filter((name) => fresh[name] !== settings?.[name])) field(element("times"), name).value = asLocal(fresh[name]);
   for (const name of RULES.filter((name) => fresh.rules[name] !== settings?.rules[name])) field(element("rules"), name).value = fresh.rules[name];
   if (fresh.share_rivals !== settings?.share_rivals) field(element("times"), "share_rivals").checked = fresh.share_rivals;
-  if (fresh.matches !== settings?.matches) field(element("rules"), "matches").valueAsNumber = fresh.matches;
+  if (fresh.matches !== settings?.matches) field(element("rules"), "per_pair").valueAsNumber = fresh.matches;
   settings = fresh;
 }
 
@@ -111,7 +111,7 @@ onSubmit(element("rules"), () => {
   const [game, config, profile] = RULES.map((name) => field(element("rules"), name).value);
   const rules = { game, config, profile };
   const isSame = RULES.every((name) => rules[name] === settings?.rules[name]);
-  return (isSame || confirm("Other rules begin a new ladder. Go on?")) && change({ rules, matches: field(element("rules"), "matches").valueAsNumber });
+  return (isSame || confirm("Other rules begin a new ladder. Go on?")) && change({ rules, matches: field(element("rules"), "per_pair").valueAsNumber });
 });
 onSubmit(element("late"), async () => {
   const input = field(element("late"), "team");

@@ -18,9 +18,10 @@ function openRuling({ id, names, winner }) {
   const [form, choice, reason] = [/** @type {HTMLElement} */ (dialog.children[0]), field(dialog, "winner"), field(dialog, "reason")];
   write(form.children[0], names.join(" – "));
   choice.replaceChildren(...names.map((name, seat) => new Option(`a win for ${name}`, String(seat))), new Option("a draw", "null"));
-  [choice.value, reason.value] = [String(winner), ""];
+  choice.value = String(winner);
   onSubmit(form, async () => {
     await ask(`/matches/${id}/overrule`, { winner: JSON.parse(choice.value), reason: reason.value });
+    reason.value = "";
     dialog.close();
   });
   dialog.showModal();

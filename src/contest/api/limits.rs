@@ -14,6 +14,8 @@ const MAX_PAYERS: usize = 4096;
 pub(super) enum Payer {
     /// For any request. A whole class may share one address.
     Computer(IpAddr),
+    /// For a team's request that only reads.
+    Reader(i64),
     /// For a team's request that makes the server work or write.
     Team(i64),
 }
@@ -23,6 +25,7 @@ impl Payer {
     fn terms(self) -> (f64, f64) {
         match self {
             Self::Computer(_) => (1000.0, 0.002),
+            Self::Reader(_) => (300.0, 0.02),
             Self::Team(_) => (40.0, 2.0),
         }
     }

@@ -155,12 +155,21 @@ pub(super) fn routes(contest: &Arc<Contest>) -> Router {
         router.route(&path, on(method, handle))
     });
     let contest = contest.clone();
-    let watch = async move |Path((ticket, path)): Path<(String, String)>| {
-        let found = contest.cinema.page(&ticket).and_then(|site| site.file(&path));
-        found.ok_or((
-            StatusCode::NOT_FOUND,
-            "This replay's page has expired. Open it again from the list of matches.",
-        ))
+    let watch = async move |ConnectInfo(peer): ConnectInfo<SocketAddr>,
+                            Path((ticket, path)): Path<(String, String)>| {
+        if !contest.limits.allow(Payer::Computer(peer.ip())) {
+            return respond(Err(Refusal::too_many("this computer asks too often")));
+        }
+        let expired = Error::input("this replay's page has expired")
+            .hint("open it again from the list of matches");
+        let read = move || {
+            contest
+                .cinema
+                .page(&ticket)
+                .and_then(|site| site.file(&path))
+                .ok_or(Refusal(StatusCode::NOT_FOUND, expired))
+        };
+        off_the_runtime(read).await.unwrap_or_else(|refusal| respond(Err(refusal)))
     };
     api.route("/", page(include_str!("../../../resources/web/contest/team.html")))
         .route("/organiser", page(include_str!("../../../resources/web/contest/organiser.html")))
@@ -206,7 +215,8 @@ async fn gate(
     } else {
         off_the_runtime(move || identify(&shared, access, &token)).await?
     };
-    if verb != Verb::Get && team.is_some_and(|team| !contest.limits.allow(Payer::Team(team))) {
+    let payer = team.map(if verb == Verb::Get { Payer::Reader } else { Payer::Team });
+    if payer.is_some_and(|payer| !contest.limits.allow(payer)) {
         return Err(Refusal::too_many("your team asks too often"));
     }
     let body = tokio::time::timeout(

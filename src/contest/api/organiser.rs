@@ -210,7 +210,7 @@ fn begin_finals(call: &Call<'_>) -> Answer {
             return Err(Error::input("the finals have begun already").hint("call them off first"));
         } else if submissions + matches > 0 && !takes_unfinished {
             let error = Error::input(format!("the ladder isn't finished: {submissions} submissions and {matches} matches are left"));
-            return Err(error.hint("close the contest and wait for them, or take the ladder unfinished"));
+            return Err(error.hint("close the contest and wait for them. Taken unfinished, it may misplace a team that has just submitted"));
         }
         call.db.set_settings(&Settings { freezes: None, ..call.db.settings()? })?;
         call.db.set_fact(PLAN, &plan)

@@ -73,7 +73,20 @@ impl Call<'_> {
         self.own_submission(id)?.has_passed().then_some(id).ok_or_else(refusal)
     }
 
-    /// Returns the time.
+    /// A team's submission that counts. A rival's is that of the freeze, like all else of it.
+    fn strategy_of(&self, id: i64) -> Result<i64, Refusal> {
+        let time = self.db.settings()?.frozen_at().filter(|_| id != self.me());
+        let team = self
+            .db
+            .teams(time)?
+            .into_iter()
+            .find(|team| team.id == id)
+            .ok_or_else(|| Refusal::missing("team"))?;
+        let lacking = Error::input(format!("`{}` has no submission on the ladder", team.name));
+        Ok(team.submission.ok_or(lacking.hint("try again once it has"))?)
+    }
+
+    /// Returns the time, which for one team never goes back, even if the computer's clock does.
     fn require_open(&self) -> Result<i64> {
         let now = now();
         match self.db.settings()?.phase(now) {
@@ -87,7 +100,7 @@ impl Call<'_> {
             Phase::Closed => {
                 Err(Error::input("the contest has closed").hint("only the organiser can extend it"))
             }
-            Phase::Open => Ok(now),
+            Phase::Open => Ok(now.max(self.db.last_change(self.me())?.map_or(0, |time| time + 1))),
         }
     }
 
@@ -229,25 +242,16 @@ fn program(call: &Call<'_>, submission: i64, is_muted: bool) -> Answer {
     Ok(Reply::File(package.to_bytes()))
 }
 
-fn without_a_strategy(team: &str) -> Error {
-    Error::input(format!("`{team}` has no submission that has passed"))
-        .hint("try again once it has")
-}
-
 fn rivals_program(call: &Call<'_>) -> Answer {
-    let team = call.db.team(call.id())?.ok_or_else(|| Refusal::missing("team"))?;
-    if team.id != call.me() && !call.db.settings()?.share_rivals {
+    let is_rival = call.id() != call.me();
+    if is_rival && !call.db.settings()?.share_rivals {
         let error = Error::input("the organiser doesn't share rivals' strategies");
         return Err(Refusal(
             StatusCode::FORBIDDEN,
             error.hint("challenge it on the server instead"),
         ));
     }
-    program(
-        call,
-        team.submission.ok_or_else(|| without_a_strategy(&team.name))?,
-        team.id != call.me(),
-    )
+    program(call, call.strategy_of(call.id())?, is_rival)
 }
 
 fn challenge(call: &Call<'_>) -> Answer {
@@ -265,15 +269,11 @@ fn challenge(call: &Call<'_>) -> Answer {
         on_arena: bool,
     }
     let Challenge { rival, is_sample, submission, seed, on_arena } = call.json()?;
-    let me = call.db.team(call.me())?.ok_or_else(|| Refusal::missing("team"))?;
-    let own = call.passed_submission(
-        submission.or(me.submission).ok_or_else(|| without_a_strategy(&me.name))?,
-    )?;
+    let own =
+        submission.map_or_else(|| call.strategy_of(call.me()), |id| call.passed_submission(id))?;
     let (samples, word) = (call.contest.boards().game.samples.clone(), rival.trim().to_lowercase());
     let rival = match call.db.team_called(&rival) {
-        Ok(team) if !is_sample => {
-            Side::Submission(team.submission.ok_or_else(|| without_a_strategy(&team.name))?)
-        }
+        Ok(team) if !is_sample => Side::Submission(call.strategy_of(team.id)?),
         _ if samples.contains(&word.as_str()) => Side::Sample(word),
         found => {
             return Err(found
@@ -305,7 +305,9 @@ fn again(call: &Call<'_>) -> Answer {
 
 fn cancel(call: &Call<'_>) -> Answer {
     let record = call.record()?;
+    let is_called = call.contest.stage.called().is_some_and(|called| called.id == Some(record.id));
     if record.fixture.owner != call.team
+        || is_called
         || !call.db.change_state(record.id, State::Waiting, State::Cancelled)?
     {
         return Err(Error::input("this match isn't waiting")

@@ -47,6 +47,15 @@ pub(in crate::contest) struct Bracket {
     pub matches_left: usize,
 }
 
+impl Leg {
+    /// Scores that a ruling or a forfeit contradicts count for nothing.
+    fn lead(&self, side: usize) -> i64 {
+        let agrees =
+            self.winner.is_some_and(|winner| self.scores[winner] > self.scores[1 - winner]);
+        if agrees { self.scores[side] - self.scores[1 - side] } else { 0 }
+    }
+}
+
 impl Tie {
     fn between(a: usize, b: usize, legs: &Legs) -> Self {
         let [a, b] = [a.min(b), a.max(b)];
@@ -67,7 +76,7 @@ impl Tie {
         self.legs.iter().flatten().fold((0, 0), |(points, difference), leg| {
             (
                 points + leg.winner.map_or(1, |winner| 2 * u32::from(winner == side)),
-                difference + leg.scores[side] - leg.scores[1 - side],
+                difference + leg.lead(side),
             )
         })
     }

@@ -58,3 +58,10 @@ fn equal_wins_go_by_score_and_then_by_the_ladder() {
         );
     }
 }
+
+#[test]
+fn an_overruled_score_decides_nothing() {
+    let leg = |scores| Leg { id: 0, winner: Some(0), scores, is_overruled: true };
+    let bracket = Bracket::knockout(2, &[([0, 1], leg([0, 5])), ([1, 0], leg([0, 0]))].into());
+    assert_eq!((bracket.champion, bracket.rounds[0][0].decided_by), (Some(0), Some("ladder")));
+}

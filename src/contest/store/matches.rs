@@ -229,9 +229,9 @@ impl Db<'_> {
                 None if self.has_played(fixture)? => return Ok(()),
                 None => self.add_match(fixture)?,
             };
-            let sql = "UPDATE matches SET state = 'played', time = ?, winner = ?, report = ? WHERE id = ?";
-            self.run(sql, (now(), report.winner.map(|seat| seat as u8), json(report), id))?;
-            if let Some(replay) = replay {
+            let sql = "UPDATE matches SET state = 'played', time = ?, winner = ?, report = ? WHERE id = ? AND state = 'waiting'";
+            let is_kept = self.run(sql, (now(), report.winner.map(|seat| seat as u8), json(report), id))? > 0;
+            if let Some(replay) = replay.filter(|_| is_kept) {
                 self.run("REPLACE INTO replays VALUES (?, ?)", (id, replay))?;
                 let sql = "DELETE FROM replays WHERE id IN (SELECT id FROM matches WHERE owner = ? AND kind = 'challenge'
                            ORDER BY id DESC LIMIT -1 OFFSET ?)";

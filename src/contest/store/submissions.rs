@@ -121,6 +121,12 @@ impl Db<'_> {
         })
     }
 
+    /// When a team last submitted or picked.
+    pub(in crate::contest) fn last_change(&self, team: i64) -> Result<Option<Time>> {
+        let sql = "SELECT max(time) FROM (SELECT time FROM picks WHERE team = ?1 UNION ALL SELECT time FROM submissions WHERE team = ?1)";
+        Ok(self.row(sql, [team], |row| row.get(0))?.flatten())
+    }
+
     pub(in crate::contest) fn pick(&self, team: i64, time: Time, submission: i64) -> Result<()> {
         self.run(
             "INSERT INTO picks (team, time, submission) VALUES (?, ?, ?)",

@@ -6,8 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 use super::tool::{self, Budget};
 use super::{Language, Program, cpp, python, rust};
-use crate::strategy::confine::{Cell, OUT, PRODUCT, Sandbox, Tool};
+use crate::strategy::confine::{Cell, OUT, PRODUCT, STANDS, Sandbox, Tool};
 use crate::strategy::package::{self, Package};
+use crate::strategy::printable;
 use crate::world::{Error, Fault, Result, Verdict};
 
 const COMPILER_MEMORY: f64 = 1024.0;
@@ -144,7 +145,15 @@ impl Workshop {
             return Ok(compiled.map(|warnings| (made, warnings)));
         };
         let (command, mut product) = sandbox.compiler(cell).map_err(failed)?;
-        let (compiled, mut made) = (tool::compile_within(command, budget)?, Vec::new());
+        let (mut compiled, mut made) = (tool::compile_within(command, budget)?, Vec::new());
+        let said = match &mut compiled {
+            Ok(warnings) => warnings,
+            Err(fault) => &mut fault.log,
+        };
+        let mark = printable(&char::from(STANDS).to_string());
+        let (_, own) =
+            said.split_once(&mark).ok_or_else(|| failed(std::io::Error::other(said.trim())))?;
+        *said = own.trim_start().into();
         product.rewind().and_then(|()| product.read_to_end(&mut made)).map_err(failed)?;
         Ok(compiled.map(|warnings| (made, warnings)))
     }

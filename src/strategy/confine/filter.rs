@@ -10,6 +10,7 @@ const FOREIGN_CALLS: u32 = 0x4000_0000;
 const NUMBER: u32 = 0;
 const ARCH: u32 = 4;
 const FIRST_ARGUMENT: u32 = 16;
+const FOURTH_ARGUMENT: u32 = 40;
 
 const REFUSED: &[c_long] = &[
     libc::SYS_socket,
@@ -76,7 +77,7 @@ impl Filter {
     }
 }
 
-pub(super) fn program(may_fork: bool) -> Vec<u8> {
+pub(super) fn program(is_compiler: bool) -> Vec<u8> {
     let [refuse, unknown] =
         [libc::EPERM, libc::ENOSYS].map(|error| libc::SECCOMP_RET_ERRNO | error as u32);
     let mut filter = Filter::default();
@@ -89,11 +90,16 @@ pub(super) fn program(may_fork: bool) -> Vec<u8> {
     // Its flags are out of a filter's sight, and the C library then falls back on `clone`.
     filter.test(libc::BPF_JEQ, libc::SYS_clone3 as u32, [0, 1]);
     filter.answer(unknown);
-    for call in REFUSED.iter().chain(FORKS.iter().filter(|_| !may_fork)) {
+    for call in REFUSED.iter().chain(FORKS.iter().filter(|_| !is_compiler)) {
         filter.test(libc::BPF_JEQ, *call as u32, [0, 1]);
         filter.answer(refuse);
     }
-    if !may_fork {
+    if !is_compiler {
+        // Shared pages outlive their mapping, and no limit counts them then.
+        filter.test(libc::BPF_JEQ, libc::SYS_mmap as u32, [0, 3]);
+        filter.load(FOURTH_ARGUMENT);
+        filter.test(libc::BPF_JSET, libc::MAP_SHARED as u32, [0, 5]);
+        filter.answer(refuse);
         filter.test(libc::BPF_JEQ, libc::SYS_clone as u32, [0, 3]);
         filter.load(FIRST_ARGUMENT);
         filter.test(libc::BPF_JSET, libc::CLONE_THREAD as u32, [1, 0]);

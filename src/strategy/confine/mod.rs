@@ -24,6 +24,9 @@ pub(crate) const UNCONFINED: &str = "BOTFIELD_UNCONFINED";
 pub(super) const OUT: &str = "out";
 pub(super) const PRODUCT: &str = "out/made.exe";
 
+/// The sandbox prints this once it stands, so that its own failure is never taken for the code's.
+pub(super) const STANDS: u8 = 0x1e;
+
 /// An installed compiler or interpreter.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tool {

@@ -12,7 +12,7 @@ use std::process::{Command, ExitStatus};
 
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
-use super::{Cell, OUT, PRODUCT, Tool, filter};
+use super::{Cell, OUT, PRODUCT, STANDS, Tool, filter};
 use crate::strategy::os::hand_over;
 use crate::world::{Error, Result};
 
@@ -81,7 +81,9 @@ impl Sandbox {
     pub(in crate::strategy) fn try_out(&self, tool: &Tool) -> Result<(), String> {
         let cell =
             Cell { tool: tool.clone(), arguments: vec!["--version".into()], files: Vec::new() };
-        let ran = self.command(&cell, Role::Compiler, &[]).and_then(|mut command| command.output());
+        let ran = self
+            .command(&cell, Role::Compiler, "\"$@\" && exit")
+            .and_then(|mut command| command.output());
         let ran = ran.map_err(|error| error.to_string())?;
         ran.status
             .success()
@@ -94,7 +96,9 @@ impl Sandbox {
         let user = match self.user {
             User::Same => "they run as your user, in namespaces of their own",
             User::Fresh => "each runs as a user of its own, never as root",
-            User::Nobody => "they run as `nobody`, never as root",
+            User::Nobody => {
+                "they run as `nobody`, never as root, and all share one count of threads"
+            }
         };
         vec![
             "no network, and no files but their own and the system's programs and libraries".into(),
@@ -116,8 +120,8 @@ impl Sandbox {
     /// The command, and the file that holds what it has made once it has succeeded.
     pub(in crate::strategy) fn compiler(&self, cell: &Cell) -> io::Result<(Command, File)> {
         // A shell can name only the first ten descriptors, so the product leaves by standard input.
-        let script = format!("\"$@\" </dev/null && cat {PRODUCT} >&0");
-        let mut command = self.command(cell, Role::Compiler, &["sh", "-c", &script, "sh"])?;
+        let script = format!("printf '\\{STANDS:03o}'; \"$@\" </dev/null && cat {PRODUCT} >&0");
+        let mut command = self.command(cell, Role::Compiler, &script)?;
         let product = memory_file(&[])?;
         hand_over(&mut command, product.try_clone()?.into(), Some(0));
         Ok((command, product))
@@ -129,8 +133,9 @@ impl Sandbox {
         cell: &Cell,
         memory: f64,
     ) -> io::Result<(Command, TcpStream)> {
+        let script = format!("printf '\\{STANDS:03o}'; exec \"$@\"");
         let (mut command, (ours, theirs)) =
-            (self.command(cell, Role::Strategy(memory), &[])?, UnixStream::pair()?);
+            (self.command(cell, Role::Strategy(memory), &script)?, UnixStream::pair()?);
         command.env("BOTFIELD_ADDRESS", format!("fd:{}", theirs.as_raw_fd()));
         hand_over(&mut command, theirs.into(), None);
         // Reading, writing and polling are the same for both kinds of socket.
@@ -145,7 +150,8 @@ impl Sandbox {
         }
     }
 
-    fn command(&self, cell: &Cell, role: Role, wrapper: &[&str]) -> io::Result<Command> {
+    /// `script` is the shell's, and gets the cell's command as its arguments.
+    fn command(&self, cell: &Cell, role: Role, script: &str) -> io::Result<Command> {
         let mut command = Command::new(&self.bwrap);
         command.env_clear().envs([("PATH", "/usr/bin:/bin"), ("LANG", "C.UTF-8"), ("TMPDIR", OUT)]);
         command.args([
@@ -209,7 +215,7 @@ impl Sandbox {
             mebibytes << 20
         );
         command.arg("prlimit").args(limits.split(' ')).arg("--");
-        command.args(wrapper).arg(&cell.tool.program).args(&cell.arguments);
+        command.args(["sh", "-c", script, "sh"]).arg(&cell.tool.program).args(&cell.arguments);
         Ok(command)
     }
 }

@@ -101,12 +101,13 @@ fn misbehave(cup: &Cup, has_rust: bool) {
         ),
         ("a.py", python("for _ in range(2000): held.append(b'x' * (1 << 20))"), "memory", "memory"),
         ("a.py", python("held.append(bytes(2 << 30))"), "memory", "more memory than there is"),
+        ("a.py", python("import mmap\nheld.append(mmap.mmap(-1, 4096))"), "crashed", "Operation not permitted"),
         ("a.py", python(&everywhere), "crashed", "Operation not permitted"),
         (
             "a.cpp",
             format!("char big[1 << 27] = {{1}};\n{}", cpp("if (big[world->Tick()]) return;")),
             "compile-error",
-            "",
+            "size limit",
         ),
         ("a.py", python("while True: print('flood' * 1000)"), "timeout", "floodflood"),
         ("a.cpp", "#error flood\n".repeat(5000), "compile-error", "flood"),
@@ -164,7 +165,7 @@ fn misbehave(cup: &Cup, has_rust: bool) {
     cup.submit(0, "a.py", STARTER);
     let undisturbed = cup.challenge(0, "hunter")["report"].take();
     std::thread::scope(|scope| {
-        for (team, cases) in (1..).zip(cases.chunks(cases.len().div_ceil(2))) {
+        let teams = (1..).zip(cases.chunks(cases.len().div_ceil(2))).map(|(team, cases)| {
             scope.spawn(move || {
                 for (file, source, verdict, words) in cases {
                     let judged = cup.submit(team, file, source);
@@ -175,9 +176,14 @@ fn misbehave(cup: &Cup, has_rust: bool) {
                     );
                     assert!(log.len() < 40_000 && !log.contains(SECRET), "{log}");
                 }
-            });
+            })
+        });
+        let teams: Vec<_> = teams.collect();
+        while !teams.iter().all(|team| team.is_finished()) {
+            assert_eq!(cup.challenge(0, "hunter")["report"], undisturbed);
+            // No faster than a team may ask for long.
+            std::thread::sleep(std::time::Duration::from_secs(2));
         }
-        (0..8).for_each(|_| assert_eq!(cup.challenge(0, "hunter")["report"], undisturbed));
     });
     listener.set_nonblocking(true).unwrap();
     assert!(listener.accept().is_err() && std::fs::read_to_string(&rival).unwrap() == SECRET);
@@ -185,4 +191,53 @@ fn misbehave(cup: &Cup, has_rust: bool) {
         (&cup.settled()[0]["name"], &cup.get(0, "organiser")["trouble"]),
         (&json!("honest"), &Value::Null)
     );
+}
+
+#[test]
+fn a_sandbox_that_fails_is_no_teams_fault() {
+    let cup = Cup::with("--teams a,b", |folder, arguments| {
+        let script = format!(
+            "#!/bin/sh\ntest -e {:?} && echo out of namespaces && exit 1\nexec /usr/bin/bwrap \"$@\"",
+            folder.path("broken")
+        );
+        folder.write_script("bwrap", &script);
+        let mut command = folder.command(arguments);
+        command.env("PATH", format!("{}:/usr/bin:/bin", folder.path("").display()));
+        command
+    });
+    for (team, (file, source, trouble)) in
+        [("a.py", IDLE, "sandbox failed: out of"), ("a.cpp", CPP, "started: out of")]
+            .into_iter()
+            .enumerate()
+    {
+        cup.folder.write("broken", "");
+        let path = format!(
+            "team/submissions/{}",
+            cup.call(team, &format!("team/submit/{file}"), Some(source.as_bytes()))["id"]
+        );
+        cup.until(0, "organiser", |all| {
+            all["trouble"].as_str().is_some_and(|said| said.contains(trouble))
+        });
+        assert!(cup.get(team, &path)["log"].as_str().unwrap().contains("Tell the organiser"));
+        std::fs::remove_file(cup.folder.path("broken")).unwrap();
+        assert_eq!(cup.until(team, &path, |judged| judged["status"] != "waiting")["status"], "ok");
+    }
+}
+
+#[test]
+fn slow_challenges_hold_up_no_submission() {
+    let cup = Cup::with("--teams a,b,c", |folder, arguments| {
+        folder.command(&arguments.replace(SERVE, &format!("{SERVE} --jobs 1")))
+    });
+    let rules =
+        json!({ "game": "duel", "config": "limits: { any_move: 9999 }", "profile": "ideal" });
+    cup.post(0, "organiser/settings", json!({ "rules": rules }));
+    cup.submit(
+        0,
+        "a.py",
+        "import time\ndef move(world):\n    time.sleep(999 * (world.tick == 100))\n",
+    );
+    cup.post(0, "team/challenges", json!({ "rival": "idle" }));
+    assert!([1, 0].iter().all(|team| cup.submit(*team, "b.py", IDLE)["status"] == "ok"));
+    assert_eq!(cup.get(0, "team")["matches"][0]["state"], "waiting");
 }

@@ -39,6 +39,7 @@ fn times_hold_and_can_be_changed_and_a_freeze_hides_later_submissions() {
         (&before[0], &before[1], &Value::Null)
     );
     assert_eq!((&live[0]["name"], &live[0]["wins"]), (&json!("a"), &json!(4)));
+    assert_eq!(cup.challenge(0, "b")["submissions"], json!([5, 2]));
     let hidden = &cup.get(0, "organiser/teams/1/ladder")["matches"][0]["id"];
     cup.refuses(0, &format!("team/matches/{hidden}"), None, "no such match");
     cup.post(0, "organiser/settings", json!({ "freezes": null }));
