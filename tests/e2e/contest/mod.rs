@@ -50,14 +50,14 @@ fn start(command: &mut Command) -> (Running, String) {
 }
 
 impl Cup {
-    /// Its matches last five seconds at most.
+    /// Its matches last five seconds at most. With no obstacles, the starter beats `idle` on whatever seed the server draws.
     fn new(flags: &str) -> Self {
         Self::with(flags, Folder::command)
     }
 
     fn with(flags: &str, command: impl Fn(&Folder, &str) -> Command) -> Self {
         let folder = Folder::new();
-        folder.write("rules.yaml", "duration: 5");
+        folder.write("rules.yaml", "duration: 5\nobstacles: { count: 0 }");
         let init = format!("contest init cup --json --config rules.yaml --matches 2 {flags}");
         let made = Folder::spawn(&mut command(&folder, &init)).finish().ends_with(0).json();
         let (server, url) = start(&mut command(&folder, SERVE));
