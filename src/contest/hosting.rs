@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::stage::Stage;
-use super::{Contest, Store, api};
+use super::{Contest, Settings, Store, api};
 use crate::files::unwritable;
 use crate::strategy::{Language, Sandbox, Workshop};
 use crate::view::Server;
@@ -61,6 +61,11 @@ pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
     let _ = std::fs::remove_dir_all(&scratch);
     std::fs::create_dir_all(&scratch).map_err(|error| unwritable(&scratch, &error))?;
     let address = listen.unwrap_or(settings.listen);
+    let is_reachable = !address.ip().is_unspecified() && address.port() != 0;
+    let url = format!("http://{address}/");
+    let has_moved = is_reachable
+        && address != settings.listen
+        && settings.url == format!("http://{}/", settings.listen);
     let contest = Arc::new(Contest {
         store,
         workshop,
@@ -76,6 +81,13 @@ pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
     contest.read_boards()?;
     contest.queue_prompt_jobs()?;
     let server = Server::start(Some(address), api::routes(&contest))?;
+    if has_moved {
+        tell(&format!(
+            "warning: the contest has moved to {url}. Tell the teams: their cards say {}",
+            settings.url
+        ));
+        contest.store.db()?.set_settings(&Settings { listen: address, url, ..settings })?;
+    }
     contest.set_to_work(workers)?;
     Ok(Served { server, _lock: lock })
 }

@@ -95,10 +95,12 @@ impl Contest {
                 .unwrap_or_default();
             Ok((
                 own.verdict,
-                format!(
-                    "{warnings}{printed}{last_words}\nAt tick {} of the trial, {detail}",
-                    own.tick.unwrap_or(0)
-                ),
+                match own.tick.unwrap_or(0) {
+                    0 => format!("{warnings}{printed}{last_words}\nIn the trial, {detail}"),
+                    tick => format!(
+                        "{warnings}{printed}{last_words}\nAt tick {tick} of the trial, {detail}"
+                    ),
+                },
                 None,
             ))
         })?;

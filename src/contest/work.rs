@@ -126,6 +126,8 @@ impl Contest {
             .frozen
             .iter()
             .chain([&boards.live])
+            // The finals were drawn from the ladder, so it must not change under them.
+            .filter(|_| boards.finals.is_none())
             .flat_map(|ladder| ladder.due.iter().cloned());
         self.work.fill(
             &self.work.background,

@@ -31,7 +31,7 @@ function drawTie({ entrants, due }, tie, watch) {
     });
     const name = entrant === null ? (tie.is_bye ? "bye" : "") : entrants[entrant].name;
     const standing = entrant === null ? "out" : tie.winner === null ? "" : tie.winner === entrant ? "through" : "out";
-    return make("p", standing, make("small", "", entrant === null ? "" : String(entrant + 1)), make("span", "name", name), ...scores);
+    return make("p", standing, make("small", "", entrant === null ? "" : String(entrant + 1)), make("bdi", "name", name), ...scores);
   });
   const isNext = due.length > 0 && due[0].every((entrant) => tie.entrants.includes(entrant));
   const remarks = [

@@ -31,7 +31,7 @@ function showRanks(rows) {
   element("ranks").style.setProperty("--rows", String(Math.max(Math.ceil(rows.length / columns), 8)));
   element("ranks").style.setProperty("--columns", String(columns));
   const line = (/** @type {typeof rows[number]} */ { rank, name, rating }) =>
-    make("li", rank === null ? "absent" : rank <= 3 && rating !== null ? "top" : "", make("b", "", String(rank ?? "")), make("span", "name", name), make("b", "", String(rating ?? "")));
+    make("li", rank === null ? "absent" : rank <= 3 && rating !== null ? "top" : "", make("b", "", String(rank ?? "")), make("bdi", "name", name), make("b", "", String(rating ?? "")));
   redraw(element("ranks"), rows, () => rows.map(line));
 }
 
@@ -42,7 +42,9 @@ follow("", (contest) => {
   element("ranks").hidden = isMatchShown || finals !== null;
   redraw(element("finals"), finals, () => (finals ? drawFinals(finals, null) : []));
   if (finals) element("finals").style.setProperty("--ties", String(finals.format === "knockout" ? finals.rounds[0].length : finals.entrants.length / 2));
-  showRanks(contest.standings);
+  // Teams that have yet to submit give way to the names of those that have.
+  const ranked = contest.standings.filter((row) => row.rank !== null);
+  showRanks(ranked.length > 0 && contest.standings.length > COLUMNS[0] ? ranked : contest.standings);
   const next = finals && nextMatch(finals);
   write(element("mode"), called?.kind === "practice" ? "practice" : "");
   write(element("address"), called ? `Now: ${called.names.join(" against ")}` : next ? `Next: ${next}` : url);

@@ -35,7 +35,7 @@ function result({ state, kind, names, winner, ruling, report }) {
   const failures = report.teams.flatMap(({ verdict, detail }, seat) => (verdict === "ok" ? [] : [`${names[seat]}: ${verdict}, ${detail}`]));
   const remarks = [...failures, ...(ruling ? [`Overruled: ${ruling}`] : [])].map((remark) => make("small", "remark", remark));
   const scores = make("small", "whole", ` ${report.teams.map((side) => side.score).join(" : ")}`);
-  return make("span", "name", winner === null ? "A draw" : `${names[winner]} wins`, scores, ...remarks);
+  return make("span", "name", ...(winner === null ? ["A draw"] : [make("bdi", "", names[winner]), " wins"]), scores, ...remarks);
 }
 
 /** @type {(matches: Match[], actions: (match: Match) => import("./dom.js").Child[]) => import("./dom.js").Child} */
@@ -43,7 +43,7 @@ export function matchList(matches, actions) {
   const line = (/** @type {Match} */ match) => {
     const download = async () => save(await askForFile(`/matches/${match.id}/replay`), `match-${match.id}.mcap`);
     const replay = match.has_replay ? [button("Watch", () => watch(match.id)), button("Save", download)] : [];
-    return { cells: [timeOfDay(match.time), make("span", "name", match.names.join(" – ")), result(match), buttons(...replay, ...actions(match))] };
+    return { cells: [timeOfDay(match.time), make("span", "name", make("bdi", "", match.names[0]), " – ", make("bdi", "", match.names[1])), result(match), buttons(...replay, ...actions(match))] };
   };
   return table(["Time", "Match", "Result", ""], matches.map(line));
 }

@@ -54,7 +54,8 @@ export function showRunning(contest, running) {
   const finals = contest.finals ?? preview;
   element("plan").hidden = contest.finals !== null;
   redraw(element("stage"), [contest.called, contest.finals, running.operators_token, running.outcome], () => stage(contest, running));
-  redraw(element("finals"), finals, () => (finals ? drawFinals(finals, (id) => attempt(() => watch(id))) : []));
+  const caveat = !contest.finals && make("p", "aside", "A preview: the finals haven't begun.");
+  redraw(element("finals"), [finals, !caveat], () => (finals ? [caveat, ...drawFinals(finals, (id) => attempt(() => watch(id)))] : []));
   redraw(element("finals-matches"), finals_matches, () => [matchList([...finals_matches].reverse(), rulings)]);
   const calls = (/** @type {Match} */ { id }) => [button("Call", () => ask(`/matches/${id}/call`, {})), button("Remove", () => ask(`/matches/${id}/cancel`, {}))];
   redraw(element("practice"), practice, () => [practice.length > 0 && make("h3", "", "The queue for practice"), matchList(practice, calls)]);

@@ -47,6 +47,9 @@ pub(in crate::cli) enum Command {
     Challenge {
         #[arg(allow_hyphen_values = true)]
         rival: String,
+        /// Play the built-in strategy, where a team has its name
+        #[arg(long)]
+        sample: bool,
         /// Your submission to play [default: the one that counts]
         #[arg(long, value_name = "ID")]
         submission: Option<u32>,
@@ -108,8 +111,8 @@ pub(super) fn run(command: Command, output: Output) -> Result<()> {
             access.connect()?.json(&format!("team/submissions/{id}/pick"), Some(b""))?,
             format!("Submission {id} counts now."),
         ),
-        Command::Challenge { rival, submission, seed, arena, replay, access } => {
-            let wish = json!({ "rival": rival, "submission": submission, "seed": seed, "on_arena": arena });
+        Command::Challenge { rival, sample, submission, seed, arena, replay, access } => {
+            let wish = json!({ "rival": rival, "is_sample": sample, "submission": submission, "seed": seed, "on_arena": arena });
             challenge(&access.connect()?, &wish, replay.as_deref())?
         }
         Command::Download { team, out, access } => download(&access.connect()?, team, out)?,

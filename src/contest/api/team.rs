@@ -83,7 +83,9 @@ impl Call<'_> {
             .find(|team| team.id == id)
             .ok_or_else(|| Refusal::missing("team"))?;
         let lacking = Error::input(format!("`{}` has no submission on the ladder", team.name));
-        Ok(team.submission.ok_or(lacking.hint("try again once it has"))?)
+        let fix =
+            if id == self.me() { "submit one that passes first" } else { "try again once it has" };
+        Ok(team.submission.ok_or(lacking.hint(fix))?)
     }
 
     /// Returns the time, which for one team never goes back, even if the computer's clock does.

@@ -133,7 +133,7 @@ fn finals_give_a_champion_who_can_be_overruled_and_the_exports_keep_names_as_tex
 }
 
 #[test]
-fn a_called_match_holds_the_ladder_can_be_stopped_and_ends_with_the_server() {
+fn finals_stop_the_ladder_and_a_called_match_can_be_stopped_and_ends_with_the_server() {
     let cup = Cup::new("--teams a,b");
     (0..2).for_each(|team| _ = cup.submit(team, "a.py", IDLE));
     let rules = json!({ "game": "duel", "config": "duration: 600", "profile": "ideal" });
@@ -148,16 +148,28 @@ fn a_called_match_holds_the_ladder_can_be_stopped_and_ends_with_the_server() {
     cup.refuses(0, "organiser/finals/call", Some(json!({})), "under way");
     cup.post(0, "organiser/settings", json!({ "matches": 4 }));
     assert_eq!(cup.challenge(0, "hunter")["winner"], 1);
-    assert!(cup.get(0, "contest")["matches_left"].as_u64() >= Some(2));
     cup.post(0, "organiser/stop", json!({}));
     assert_eq!(
         cup.until(0, "contest", |contest| contest["called"].is_null())["finals"]["matches_left"],
         2
     );
     assert!(cup.get(0, "organiser")["outcome"].as_str().unwrap().contains("doesn't count"));
+    assert!(cup.get(0, "contest")["matches_left"].as_u64() >= Some(2));
 
     let address = format!("127.0.0.1:{}", call());
     assert!(std::net::TcpStream::connect(&address).is_ok());
     cup.server.signal(nix::sys::signal::Signal::SIGKILL);
     eventually("the match ends", || std::net::TcpStream::connect(&address).is_err());
+}
+
+#[test]
+fn served_at_a_new_address_it_shows_that_one() {
+    let folder = Folder::new();
+    folder.run("contest init cup --teams a,b").ends_with(0);
+    // Another loopback address, so that no other test can take the port meanwhile.
+    let free = std::net::TcpListener::bind("127.0.8.4:0").unwrap().local_addr().unwrap();
+    let (_server, url) = start(&mut folder.command(&format!("contest serve cup --listen {free}")));
+    let shown: Value =
+        serde_json::from_slice(&request(&url, "", "contest", None).unwrap().1).unwrap();
+    assert_eq!(shown["url"], format!("http://{free}/"));
 }
