@@ -10,6 +10,8 @@ mod cli;
 mod contest;
 mod files;
 mod games;
+#[doc(hidden)]
+pub mod learn;
 mod motion;
 mod paint;
 mod physics;
@@ -42,9 +44,9 @@ pub use motion::Profile;
 pub use play::Match;
 pub use sim::Simulator;
 pub use world::{
-    Actuation, Body, BodyState, Briefing, BuiltIn, Colour, Contact, DifferentialDrive, Digest,
-    Drive, Edge, Error, Fault, Figure, Game, IEnvironment, Invalid, Layer, Limits, Mark, Note,
-    Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pose, Result, RobotState,
+    Actuation, Body, BodyState, Briefing, BuiltIn, Collision, Colour, Contact, DifferentialDrive,
+    Digest, Drive, Edge, Error, Fault, Figure, Game, IEnvironment, Invalid, Layer, Limits, Mark,
+    Note, Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pose, Result, RobotState,
     RobotValues, Scene, Seat, Sensed, Setup, Shape, Size, Status, Strategy, Touched, Usage,
     Verdict, Wall,
 };
@@ -54,5 +56,12 @@ pub mod duel {
     pub use crate::games::duel::{
         Action, BodyView, Duel, PickupKind, PickupView, Settings, ShotView, UnitAction, UnitView,
         View,
+    };
+}
+
+/// RoboMaster 3v3.
+pub mod robomaster {
+    pub use crate::games::robomaster::{
+        Action, Gauges, Kind, RoboMaster, Settings, UnitAction, UnitView, View,
     };
 }

@@ -1,6 +1,6 @@
 """A first strategy. It drives at the enemy and fires, which is enough to beat `idle`.
 
-botfield.pyi lists all that it can see and do.
+botfield/duel.pyi lists all that it can see and do.
 """
 
 from botfield import World

@@ -58,7 +58,9 @@ function lost() {
   write(element("headline"), "Not connected to a match. Trying again…");
 }
 
-const reconnect = follow(() => (wantsCamera ? "live" : "live/drawn"), show, lost);
+/** A player's address ends with a token, and may show less than a spectator's. */
+const seat = location.hash ? `seat/${encodeURIComponent(location.hash.slice(1))}/` : "";
+const reconnect = follow(() => seat + (wantsCamera ? "live" : "live/drawn"), show, lost);
 element("view").onclick = () => {
   wantsCamera = !wantsCamera;
   reconnect();

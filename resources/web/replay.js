@@ -69,20 +69,23 @@ function flatten(fields, prefix = "") {
 function table(caption, items) {
   const result = document.createElement("table");
   result.createCaption().textContent = caption;
-  const columns = items.map((item) => flatten(item));
-  columns[0]?.forEach(([key], index) => {
+  const columns = items.map((item) => new Map(flatten(item)));
+  for (const key of new Set(columns.flatMap((column) => [...column.keys()]))) {
     const row = result.insertRow();
     row.append(Object.assign(document.createElement("th"), { textContent: key }));
-    columns.forEach((column) => (row.insertCell().textContent = column[index]?.[1] ?? ""));
-  });
+    columns.forEach((column) => (row.insertCell().textContent = column.get(key) ?? ""));
+  }
   return result;
 }
+
+/** @type {(value: unknown) => value is object[]} */
+const isListOfItems = (value) => Array.isArray(value) && value.every((item) => typeof item === "object");
 
 /** @type {(title: string, fields: Fields) => HTMLTableElement[]} */
 function tables(title, fields) {
   const entries = Object.entries(fields);
-  const lists = entries.flatMap(([key, value]) => (Array.isArray(value) ? [table(`${title}.${key}`, value)] : []));
-  const rest = entries.filter(([, value]) => !Array.isArray(value));
+  const lists = entries.flatMap(([key, value]) => (isListOfItems(value) ? [table(`${title}.${key}`, value)] : []));
+  const rest = entries.filter(([, value]) => !isListOfItems(value));
   return rest.length ? [...lists, table(title, [Object.fromEntries(rest)])] : lists;
 }
 

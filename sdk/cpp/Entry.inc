@@ -5,7 +5,17 @@ namespace BotfieldCheck = ::BotfieldEnd;
 int BotfieldMain();
 int main() { return BotfieldMain(); }
 #line 1 "botfield needs a class Client::Strategy::Player with a public void Move(IWorld* world)"
-namespace GameWorld { namespace Strategy { class IWorld; } }
+namespace GameWorld { namespace Strategy { class IWorld; } namespace RoboMaster { class IWorld; } }
 static Client::Strategy::Player* botfieldPlayer;
+// The world that Move takes tells the game.
+template <class BotfieldPlayer> BotfieldPlayer& BotfieldAny();
+template <class BotfieldPlayer, class = void>
+struct BotfieldPlays { using BotfieldWorld = ::GameWorld::Strategy::IWorld; static constexpr auto BotfieldName = "duel"; };
+template <class BotfieldPlayer>
+struct BotfieldPlays<BotfieldPlayer, decltype(void(BotfieldAny<BotfieldPlayer>().Move(static_cast<::GameWorld::RoboMaster::IWorld*>(nullptr))))> {
+    using BotfieldWorld = ::GameWorld::RoboMaster::IWorld;
+    static constexpr auto BotfieldName = "robomaster";
+};
+const char* BotfieldGame() { return BotfieldPlays<Client::Strategy::Player>::BotfieldName; }
 void BotfieldStart() { botfieldPlayer = new Client::Strategy::Player(); }
-void BotfieldMove(::GameWorld::Strategy::IWorld* world) { botfieldPlayer->Move(world); }
+void BotfieldMove(void* world) { botfieldPlayer->Move(static_cast<BotfieldPlays<Client::Strategy::Player>::BotfieldWorld*>(world)); }

@@ -24,6 +24,12 @@ pub(super) fn drivable(site: &Site) -> impl Iterator<Item = Role> {
 
 /// Robots and obstacles are taken in the site file's order. Robots that are left over are spares.
 pub(super) fn cast(site: &Site, setup: &Setup) -> Result<Vec<Role>> {
+    if setup.bodies.iter().any(|body| body.is_driven() && body.wheels().is_none()) {
+        return Err(Error::input(
+            "this match's robots have no wheels, so no real ones can play it",
+        )
+        .hint("play it with `sim`, or give them `wheels` in the settings"));
+    }
     let (mut robots, mut obstacles) = (site.robots.iter(), site.obstacles.iter());
     let mut drivable = drivable(site);
     let too_few = |list: &str, listed: usize, driven: bool| {

@@ -1,6 +1,6 @@
 //! The strategies and the rules, as `sim`, `arena` and `league` take them.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::contest::{Joined, option_text};
 use super::output::note;
@@ -8,23 +8,23 @@ use crate::games::{Choices, Listing};
 use crate::motion::Profile;
 use crate::replay::{Header, Mode};
 use crate::strategy::Recipe;
-use crate::world::{Error, Physical, Playable, Result};
+use crate::world::{Physical, Playable, Result};
 
 pub(super) const DEFAULT_GAME: &str = "duel";
 
 #[derive(clap::Args, Clone)]
 pub(super) struct RulesArguments {
-    /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle,
-    /// random, naive, hunter, dodger, ambusher, scavenger
+    /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
+    /// in the duel naive, hunter, dodger, ambusher or scavenger; in RoboMaster scripted
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
-    /// The game to play: duel or duel-projected [default: duel]
+    /// The game to play: duel, duel-projected, robomaster or robomaster-table [default: duel]
     #[arg(long)]
     game: Option<String>,
     /// A YAML file with the game's settings that differ from the defaults
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// A map, for a game that has one
+    /// RoboMaster's map: a PNG or BMP, a map.yaml, or a ROS map's YAML
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
     /// Decides the starting places and all chance
@@ -33,7 +33,7 @@ pub(super) struct RulesArguments {
     /// The longest that a match may last, in seconds
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     duration: Option<f64>,
-    /// The arena's delays, noise and losses [default: typical]
+    /// The arena's delays, noise and losses [default: typical, and for robomaster ideal]
     #[arg(long, value_name = "FILE|ideal")]
     profile: Option<PathBuf>,
 }
@@ -71,8 +71,11 @@ impl RulesArguments {
                 None => *given = Joined::as_option(flag, its)?,
             }
         }
-        if self.duration.is_some() {
-            note("warning: --duration takes the place of the contest's");
+        for (flag, is_given) in [("duration", self.duration.is_some()), ("map", self.map.is_some())]
+        {
+            if is_given {
+                note(format_args!("warning: --{flag} takes the place of the contest's"));
+            }
         }
         Ok(())
     }
@@ -84,14 +87,9 @@ impl RulesArguments {
         seats: usize,
         measured: &[Physical],
     ) -> Result<G> {
-        let (config, duration) = (self.config.as_deref(), self.duration);
-        listing.create(seats, Choices { config, measured, duration, ..Choices::default() })
+        let (config, map, duration) = (self.config.as_deref(), self.map.as_deref(), self.duration);
+        listing.create(seats, Choices { config, map, measured, duration, ..Choices::default() })
     }
-}
-
-/// A file's, or one of the two that have a name.
-pub(super) fn named_profile(name: &Path) -> Result<Profile> {
-    Profile::called(&name.to_string_lossy()).unwrap_or_else(|| Profile::load(name))
 }
 
 pub(super) fn seconds(text: &str) -> Result<f64, String> {
@@ -116,13 +114,8 @@ impl<G: Playable> Lineup<G> {
         site: Physical,
         debug: bool,
     ) -> Result<Self> {
-        if arguments.map.is_some() {
-            let error = Error::input(format!("the game `{}` has no map", listing.name));
-            return Err(
-                error.hint("leave out --map; --config sets the field's size and the obstacles")
-            );
-        }
-        let profile = arguments.profile.as_deref().map_or_else(Profile::typical, named_profile)?;
+        let profile =
+            Profile::named(arguments.profile.as_deref().unwrap_or(listing.profile.as_ref()))?;
         let game = arguments.create(listing, seats, &[profile.physical(), site])?;
         let recipes =
             arguments.strategies.iter().map(|named| Recipe::find(named, debug, &|text| note(text)));

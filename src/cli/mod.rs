@@ -17,7 +17,7 @@ mod seats;
 mod sim;
 mod stage;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 use output::{Output, note};
@@ -41,6 +41,9 @@ enum Command {
     Sim(sim::Arguments),
     /// Play many matches, and rank the strategies
     League(league::Arguments),
+    /// Play one match of a league, on a cluster's node
+    #[command(hide = true)]
+    Fixture,
     /// Try a strategy in short matches, and explain what it does wrong
     Check(check::Arguments),
     /// Play a `remote` seat of a match on another computer
@@ -54,13 +57,14 @@ enum Command {
     Replay(replay::Arguments),
 }
 
-/// Runs the command that the process's arguments name.
-pub fn run_command_line() -> ExitCode {
-    let Arguments { command, json } = Arguments::parse();
+/// Runs the command that these arguments name, the program's own first, and returns the exit status.
+pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let Arguments { command, json } = Arguments::parse_from(arguments);
     let output = Output { json };
     let result = match command {
         Command::New(arguments) => new::run(arguments, output),
         Command::League(arguments) => league::run(arguments, output),
+        Command::Fixture => league::worker::run(),
         Command::Check(arguments) => check::run(arguments, output),
         Command::Join(arguments) => join::run(arguments),
         Command::Contest(command) => contest::run(command, output),
@@ -68,7 +72,7 @@ pub fn run_command_line() -> ExitCode {
         Command::Hardware(command) => hardware::run(command, output),
         Command::Replay(arguments) => replay::run(arguments, output),
     };
-    let Err(error) = result else { return ExitCode::SUCCESS };
+    let Err(error) = result else { return 0 };
     note(format_args!("error: {error}"));
-    ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
+    if error.is_bad_input() { 2 } else { 1 }
 }

@@ -5,10 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use super::contest::Joined;
+use super::lineup::DEFAULT_GAME;
 use super::output::Output;
 use crate::files::{folder_of, unwritable, write_whole};
+use crate::games::{ForAnyGame, Listing, with_game};
 use crate::strategy::Language;
-use crate::world::{Error, Result};
+use crate::world::{Error, Playable, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -17,6 +20,20 @@ pub(super) struct Arguments {
     /// The file to write, with or without its ending
     #[arg(default_value = "mine")]
     name: PathBuf,
+    /// The game that it plays [default: duel, or that of the contest that you joined]
+    #[arg(long)]
+    game: Option<String>,
+}
+
+/// Finds a game's name and its family.
+struct Naming;
+
+impl ForAnyGame for Naming {
+    type Output = (&'static str, &'static str);
+
+    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
+        Ok((listing.name, G::FAMILY))
+    }
 }
 
 #[derive(Serialize)]
@@ -24,9 +41,13 @@ struct Written {
     file: String,
     /// For an editor. Files that were there already are left alone.
     also: Vec<String>,
+    #[serde(skip)]
+    game: &'static str,
 }
 
-pub(super) fn run(Arguments { language, name }: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(Arguments { language, name, game }: Arguments, output: Output) -> Result<()> {
+    let game = game.or(Joined::load()?.map(|joined| joined.rules.game));
+    let (game, family) = with_game(game.as_deref().unwrap_or(DEFAULT_GAME), Naming)?;
     let has_ending =
         name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(language.extension()));
     let file = if has_ending { name } else { name.with_added_extension(language.extension()) };
@@ -35,7 +56,7 @@ pub(super) fn run(Arguments { language, name }: Arguments, output: Output) -> Re
             Error::input(format!("{} exists already, and is left as it is", file.display()));
         return Err(error.hint("give another name after the language"));
     }
-    write(&file, language.starter())?;
+    write(&file, language.starter(family))?;
     let (mut also, file_name) =
         (Vec::new(), file.file_name().unwrap_or_default().to_string_lossy());
     for (name, text) in language.editor_files() {
@@ -45,7 +66,7 @@ pub(super) fn run(Arguments { language, name }: Arguments, output: Output) -> Re
             also.push(path.display().to_string());
         }
     }
-    output.print(&Written { file: file.display().to_string(), also }).map(drop)
+    output.print(&Written { file: file.display().to_string(), also, game }).map(drop)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
@@ -60,6 +81,11 @@ impl fmt::Display for Written {
             writeln!(f, "  and for your editor: {}", self.also.join(", "))?;
         }
         let quote = if self.file.contains(' ') { "\"" } else { "" };
-        write!(f, "Play it: botfield sim {quote}{}{quote} idle --watch", self.file)
+        let game = if self.game == DEFAULT_GAME {
+            String::new()
+        } else {
+            format!(" --game {}", self.game)
+        };
+        write!(f, "Play it: botfield sim {quote}{}{quote} idle{game} --watch", self.file)
     }
 }

@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::lineup::Lineup;
 use super::output::note;
 use crate::strategy::{Door, Entrant, Guest, KeyState, Kind, new_token};
+use crate::view::Keyboard;
 use crate::world::{Error, Playable, Result};
 
 pub(super) fn token() -> Result<String> {
@@ -14,15 +15,21 @@ pub(super) fn token() -> Result<String> {
 }
 
 /// The token and the keys of each seat that a person plays.
-pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<(String, KeyState)>> {
-    let played = lineup.recipes.iter().filter(|recipe| matches!(recipe.kind, Kind::Keyboard));
-    played.map(|_| Ok((token()?, KeyState::default()))).collect()
+pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<Keyboard>> {
+    let played = lineup
+        .recipes
+        .iter()
+        .enumerate()
+        .filter(|(_, recipe)| matches!(recipe.kind, Kind::Keyboard));
+    played
+        .map(|(seat, _)| Ok(Keyboard { seat, token: token()?, keys: KeyState::default() }))
+        .collect()
 }
 
 /// Waits for remote clients at `address`, until all have come or `stop` is set.
 pub(super) fn fill<G: Playable>(
     lineup: &Lineup<G>,
-    keyboards: &[(String, KeyState)],
+    keyboards: &[Keyboard],
     address: Option<SocketAddr>,
     stop: &AtomicBool,
 ) -> Result<Vec<Entrant<G>>> {
@@ -32,7 +39,7 @@ pub(super) fn fill<G: Playable>(
         await_guests(&remote.map(|(seat, _)| seat).collect::<Vec<_>>(), address, stop)?.into_iter();
     let mut keyboards = keyboards.iter();
     let entrants = lineup.recipes.iter().map(|recipe| match recipe.kind {
-        Kind::Keyboard if let Some((_, keys)) = keyboards.next() => {
+        Kind::Keyboard if let Some(Keyboard { keys, .. }) = keyboards.next() => {
             Ok(Entrant::keyboard(keys.clone()))
         }
         Kind::Remote if let Some(guest) = guests.next() => {

@@ -127,7 +127,11 @@ impl<'a, G: Playable> Stage<'a, G> {
             .as_deref()
             .map(|target| Inspection::open(target, is_live, cameras.clone()))
             .transpose()?;
-        let controls = Controls { keyboards: seats::keyboards(&lineup)?, keys_help: G::KEYS };
+        let controls = Controls {
+            keyboards: seats::keyboards(&lineup)?,
+            keys_help: G::KEYS,
+            has_fog: G::HAS_FOG,
+        };
         let fill = || seats::fill(&lineup, &controls.keyboards, arguments.accept, plan.stop);
         let mut entrants = fill()?;
         let mut header = lineup.header(
@@ -214,7 +218,7 @@ fn announce(page: &LivePage, controls: &Controls, console: Option<&Console>, wat
         projector.iter().for_each(|_| note(format_args!("Project {url}projector")));
     }
     let to_play: Vec<String> =
-        controls.keyboards.iter().map(|(token, _)| format!("{url}#{token}")).collect();
+        controls.keyboards.iter().map(|keyboard| format!("{url}#{}", keyboard.token)).collect();
     to_play.iter().for_each(|url| note(format_args!("Play at {url} (the match waits for you)")));
     if to_play.into_iter().next().or(watch.then_some(url)).is_some_and(|url| open_browser(&url)) {
         page.await_viewer(Duration::from_secs(5));

@@ -1,6 +1,6 @@
 //! A YAML file, kept with its text so that any mistake can be given a line.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -20,18 +20,22 @@ pub(crate) struct Document {
     name: String,
     text: String,
     keys: Mapping,
+    /// Where the files that it names are, if it is a file itself.
+    pub folder: Option<PathBuf>,
 }
 
 impl Document {
     pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&path.display().to_string(), &text::read(path)?)
+        let parsed = Self::parse(&path.display().to_string(), &text::read(path)?)?;
+        Ok(Self { folder: Some(super::folder_of(path).into()), ..parsed })
     }
 
     /// Parses `text`. Errors call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let lines: Vec<String> =
             text.lines().map(without_fence).map(text::quote_decimal_commas).collect();
-        let document = Self { name: name.into(), text: lines.join("\n"), keys: Mapping::new() };
+        let document =
+            Self { name: name.into(), text: lines.join("\n"), keys: Mapping::new(), folder: None };
         let value = document.parse_text()?;
         let mut document = document.holding(value)?;
         document.take_version().map_err(|invalid| document.blame(invalid))?;
@@ -54,6 +58,14 @@ impl Document {
     pub fn over(mut self, defaults: Self) -> Self {
         fill_in(&mut self.keys, defaults.keys);
         self
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.keys.contains_key(key)
+    }
+
+    pub fn values(&self) -> &Mapping {
+        &self.keys
     }
 
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
@@ -124,13 +136,9 @@ impl Document {
     pub fn read_foreign(path: &Path) -> Result<Self> {
         let (name, text) = (path.display().to_string(), text::read(path)?);
         match super::foreign::parse(&name, &text)? {
-            Some(value) => Self { name, text, keys: Mapping::new() }.holding(value),
+            Some(value) => Self { name, text, keys: Mapping::new(), folder: None }.holding(value),
             None => Self::parse(&name, &super::foreign::without_directives(&text)),
         }
-    }
-
-    pub fn values(&self) -> &Mapping {
-        &self.keys
     }
 
     /// The numbers of a list, of a list of rows, or of a matrix that has them under `data`.

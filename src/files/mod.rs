@@ -1,5 +1,6 @@
 //! The one place where files that people write are read, and where ours are written.
 
+mod bitmap;
 mod cache;
 mod document;
 #[cfg(feature = "vision")]
@@ -12,6 +13,7 @@ mod text;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+pub(crate) use bitmap::{decode_bitmap, find_named, read_bitmap};
 pub(crate) use cache::Cache;
 pub(crate) use document::Document;
 pub(crate) use table::{Row, Table};

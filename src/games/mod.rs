@@ -1,12 +1,16 @@
 //! The games, and the one place where a game's name becomes its type.
 
 pub(crate) mod duel;
+pub(crate) mod robomaster;
 
 use std::marker::PhantomData;
 use std::path::Path;
 
-use crate::files::Document;
-use crate::world::{Error, Game, Physical, Playable, Result};
+use crate::files::{Document, read_text};
+use crate::world::{Error, Physical, Playable, Result};
+
+/// Of every game.
+pub const NAMES: [&str; 4] = ["duel", "duel-projected", "robomaster", "robomaster-table"];
 
 /// Work that can be done with any game.
 pub(crate) trait ForAnyGame {
@@ -20,8 +24,10 @@ pub(crate) fn with_game<W: ForAnyGame>(name: &str, work: W) -> Result<W::Output>
     match name.to_lowercase().as_str() {
         "duel" => work.run(duel::LISTING),
         "duel-projected" => work.run(duel::PROJECTED),
+        "robomaster" => work.run(robomaster::LISTING),
+        "robomaster-table" => work.run(robomaster::TABLE),
         _ => Err(Error::input(format!("there is no game called `{name}`"))
-            .hint("the games are: duel, duel-projected")),
+            .hint(format!("the games are: {}", NAMES.join(", ")))),
     }
 }
 
@@ -30,6 +36,10 @@ pub(crate) struct Listing<G> {
     pub name: &'static str,
     /// Whether it needs a projector to be followed on a floor.
     pub is_projected: bool,
+    /// The name of the profile that it is simulated with, unless another is given.
+    pub profile: &'static str,
+    /// The variant that an arena plays in its place, if it needs one.
+    pub on_a_floor: Option<&'static str>,
     defaults: &'static str,
     /// What this variant of a game changes in them.
     changes: &'static str,
@@ -40,6 +50,7 @@ pub(crate) struct Listing<G> {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Choices<'a> {
     pub config: Option<&'a Path>,
+    pub map: Option<&'a Path>,
     /// YAML of the product's own.
     pub forced: &'a str,
     /// The profile's values, then the site's.
@@ -47,13 +58,21 @@ pub(crate) struct Choices<'a> {
     pub duration: Option<f64>,
 }
 
-impl<G: Game> Listing<G> {
+impl<G: Playable> Listing<G> {
     const fn new(name: &'static str, defaults: &'static str) -> Self {
-        Self { name, defaults, is_projected: false, changes: "", game: PhantomData }
+        Self {
+            name,
+            defaults,
+            profile: "typical",
+            on_a_floor: None,
+            is_projected: false,
+            changes: "",
+            game: PhantomData,
+        }
     }
 
     const fn projected(&self, name: &'static str, changes: &'static str) -> Self {
-        Self { name, is_projected: true, changes, defaults: self.defaults, game: PhantomData }
+        Self { is_projected: true, changes, ..Self::new(name, self.defaults) }
     }
 
     pub fn create(&self, seats: usize, choices: Choices<'_>) -> Result<G> {
@@ -74,6 +93,7 @@ impl<G: Game> Listing<G> {
         if !choices.forced.is_empty() {
             settings = Document::parse(self.name, choices.forced)?.over(chosen.clone()).decode()?;
         }
+        G::load_files(&mut settings, chosen.folder.as_deref(), choices.map)?;
         for physical in choices.measured {
             G::adapt(&mut settings, physical);
         }
@@ -84,6 +104,27 @@ impl<G: Game> Listing<G> {
             Some(config) if !invalid.key.is_empty() => config.blame(invalid),
             _ => invalid.into(),
         })
+    }
+
+    /// The text of `config`, with the content of `map` and of each file that it names, for those who don't have them.
+    pub fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
+        let as_yaml = |choices| {
+            let game = self.create(2, choices)?;
+            serde_yaml::to_value(game.settings()).map_err(|error| Error::failure(error.to_string()))
+        };
+        let (chosen, stock) =
+            (as_yaml(Choices { config, map, ..Choices::default() })?, as_yaml(Choices::default())?);
+        let text = config.map(read_text).transpose()?.unwrap_or_default();
+        let mut keys = Document::parse(self.name, &text)?.values().clone();
+        let loaded: Vec<_> = G::FILE_KEYS
+            .iter()
+            .filter(|key| chosen[key] != stock[key] || keys.contains_key(key))
+            .collect();
+        if loaded.is_empty() {
+            return Ok(text);
+        }
+        keys.extend(loaded.into_iter().map(|key| ((*key).into(), chosen[key].clone())));
+        serde_yaml::to_string(&keys).map_err(|error| Error::failure(error.to_string()))
     }
 
     /// The game with these settings over its defaults.

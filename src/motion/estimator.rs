@@ -6,7 +6,7 @@
 use super::Profile;
 use super::filter::Uncertainty;
 use super::odometry::{Odometry, Waypoint};
-use crate::world::{Actuation, BodyState, Drive, Pose, Setup, Vec2, direction, wrap_angle};
+use crate::world::{Actuation, BodyState, Pose, Setup, Vec2, direction, wrap_angle};
 
 /// m²/s³ and rad²/s³: see [`Uncertainty::new`].
 const POSITION_WANDER: f64 = 0.01;
@@ -37,12 +37,9 @@ impl Estimator {
     /// Until a body is seen, it is taken to stand at its start.
     pub fn new(setup: &Setup, profile: &Profile, now: f64) -> Self {
         let tracks = setup.bodies.iter().map(|body| {
-            let odometry = match body.drive {
-                Drive::Differential(wheels) => {
-                    Some(Odometry::new(wheels, profile, setup.tick, now + profile.command.delay))
-                }
-                Drive::Passive { .. } => None,
-            };
+            let odometry = body.is_driven().then(|| {
+                Odometry::new(body.drive, profile, setup.tick, now + profile.command.delay)
+            });
             Track { odometry, ..Track::new(body.start, profile, now) }
         });
         Self {

@@ -4,7 +4,7 @@
 use std::collections::VecDeque;
 
 use super::{MotorProfile, Profile};
-use crate::world::{DifferentialDrive, Vec2, direction};
+use crate::world::{Drive, Vec2, direction};
 
 /// A point of the path. Its angle never wraps.
 #[derive(Debug, Clone, Copy, Default)]
@@ -16,9 +16,9 @@ pub(super) struct Waypoint {
 
 #[derive(Debug, Clone)]
 pub(super) struct Odometry {
-    wheels: DifferentialDrive,
+    drive: Drive,
     motor: MotorProfile,
-    /// The left and the right wheel's speed, in parts of the top speed.
+    /// The controls, as far as the motors have followed them.
     speeds: [f64; 2],
     pub velocity: Vec2,
     pub spin: f64,
@@ -28,10 +28,10 @@ pub(super) struct Odometry {
 }
 
 impl Odometry {
-    pub fn new(wheels: DifferentialDrive, profile: &Profile, tick: f64, time: f64) -> Self {
+    pub fn new(drive: Drive, profile: &Profile, tick: f64, time: f64) -> Self {
         let memory = profile.command.delay + Profile::MAX_DELAY;
         Self {
-            wheels,
+            drive,
             motor: profile.motor,
             speeds: [0.0; 2],
             velocity: Vec2::ZERO,
@@ -52,12 +52,15 @@ impl Odometry {
         if seconds <= 0.0 {
             return;
         }
-        let most = self.wheels.grip() * seconds / self.wheels.top_speed;
+        let most = match self.drive {
+            Drive::Differential(wheels) => wheels.grip() * seconds / wheels.top_speed,
+            _ => f64::INFINITY,
+        };
         for (speed, control) in self.speeds.iter_mut().zip(controls) {
             let lack = self.motor.response(control) - *speed;
             *speed += (lack * seconds / (seconds + self.motor.lag)).clamp(-most, most);
         }
-        let (speed, spin) = self.wheels.motion(self.speeds);
+        let (speed, spin) = self.drive.motion(self.speeds);
         (self.velocity, self.spin) = (direction(last.angle + spin * seconds / 2.0) * speed, spin);
         let position = last.position + self.velocity * seconds;
         self.newest = Waypoint { time, position, angle: last.angle + spin * seconds };

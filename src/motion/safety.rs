@@ -14,20 +14,20 @@ const SPEED_NOISE: f64 = 0.05;
 const CHAIN: u32 = 3;
 
 /// Brings each command into range, caps the speed, slows before a collision, and brakes before it or
-/// anything that it pushes reaches an open edge. It leaves turning alone, so a robot can always turn away.
+/// anything that it pushes reaches an open edge or a projected wall. It leaves turning alone, so a robot can always turn away.
 pub(crate) fn make_safe(setup: &Setup, states: &[BodyState], commands: &mut [Actuation]) {
     let floor = Floor { setup, states };
     for (index, (body, command)) in setup.bodies.iter().zip(commands).enumerate() {
-        let Drive::Differential(wheels) = body.drive else { continue };
         let [left, right] =
             command.controls.map(|c| if c.is_nan() { 0.0 } else { c.clamp(-1.0, 1.0) });
-        let (speed, spin) = wheels.motion([left, right]);
         command.controls = [left, right];
+        let Drive::Differential(wheels) = body.drive else { continue };
+        let (speed, spin) = wheels.motion([left, right]);
         let mut allowed = speed.clamp(-setup.speed_cap, setup.speed_cap);
         if allowed.abs() > setup.bump_speed {
             allowed = floor.slowed_for_bumps(index, allowed);
         }
-        if !setup.open_edges.is_empty() {
+        if !setup.open_edges.is_empty() || setup.walls.iter().any(|wall| wall.is_projected) {
             allowed = floor
                 .braked_for_edges(index, allowed, spin)
                 .clamp(-setup.speed_cap, setup.speed_cap);
@@ -83,18 +83,22 @@ impl Floor<'_> {
         })
     }
 
-    /// How far a body can go before it, or one that it pushes, is at an open edge.
+    /// How far a body can go before it, or one that it pushes, is at an open edge or a projected wall.
     fn room(self, body: usize, direction: Vec2, chain: u32) -> f64 {
         let (place, radius) =
             (self.states[body].pose.position(), self.setup.bodies[body].shape.reach());
         let own = self.setup.open_edges.iter().map(|edge| {
             (edge.clearance(self.setup.size, place) - radius, direction.dot(edge.outward()))
         });
+        let projected = self.setup.walls.iter().filter(|wall| wall.is_projected).map(|wall| {
+            let way = wall.shape.way_from(wall.pose, place);
+            (way.length() - radius, direction.dot(way.normalize_or_zero()))
+        });
         let pushed = self.in_the_way(body, direction).filter(|_| chain > 0);
         let pushed = pushed.map(|(other, toward, gap)| {
             (gap + self.room(other, toward, chain - 1), direction.dot(toward))
         });
-        let rooms = own.chain(pushed).filter(|(_, closing)| *closing > 1e-9);
+        let rooms = own.chain(projected).chain(pushed).filter(|(_, closing)| *closing > 1e-9);
         rooms.map(|(room, closing)| room.max(0.0) / closing).fold(f64::INFINITY, f64::min)
     }
 
@@ -117,7 +121,7 @@ impl Floor<'_> {
 mod tests {
     use super::*;
     use crate::world::samples::{assert_near, field, motors, obstacle, robot};
-    use crate::world::{Body, Edge};
+    use crate::world::{Body, Edge, Wall};
 
     fn made_safe(change: impl FnOnce(&mut Setup), x: f64, controls: [f64; 2]) -> [f64; 2] {
         let mut setup = field(&[robot(x, 0.5, 0.0)]);
@@ -159,6 +163,22 @@ mod tests {
             [0.5, 1.0, 1.0]
         );
         assert_eq!(with(1.0, &[robot(1.4, 0.5, 3.0)]), 0.5, "the other may come at it");
+    }
+
+    #[test]
+    fn a_robot_brakes_before_a_projected_wall_and_pushes_no_other_into_it() {
+        let with = |x: f64, others: &[Body], controls| {
+            let change = |setup: &mut Setup| {
+                let wall = Wall::boxed(Vec2::new(1.05, 0.5), Vec2::new(0.1, 0.4));
+                setup.walls.push(Wall { is_projected: true, ..wall });
+                setup.bodies.extend(others);
+            };
+            made_safe(change, x, controls)[0]
+        };
+        assert_near(with(0.82, &[], [1.0; 2]), 0.09 / 0.45 / 0.5, 1e-9);
+        assert_near(with(0.91, &[], [1.0; 2]), 0.0, 1e-9);
+        assert_near(with(0.73, &[robot(0.91, 0.5, 1.5)], [1.0; 2]), 0.0, 1e-9);
+        assert_eq!(with(0.91, &[], [-1.0; 2]), -1.0);
     }
 
     #[test]

@@ -4,6 +4,7 @@ mod mesh;
 mod painter;
 #[cfg(feature = "vision")]
 mod pdf;
+mod stamp;
 mod text;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ pub(crate) use mesh::Mesh;
 use painter::Painter;
 #[cfg(feature = "vision")]
 pub(crate) use pdf::pdf;
+pub(crate) use stamp::{Sprite, Window};
 pub(crate) use text::escaped;
 pub(crate) use tiny_skia::Pixmap;
 

@@ -18,8 +18,8 @@ pub(super) struct RigidBody {
     mass_over_inertia: f64,
     angle: f64,
     pub shape: Shape,
-    drive: Drive,
-    motor_lag: f64,
+    pub drive: Drive,
+    pub motor_lag: f64,
     step: Step,
 }
 
@@ -92,7 +92,7 @@ impl RigidBody {
     pub fn begin_step(&mut self, seconds: f64) {
         let forward = match self.drive {
             Drive::Differential(_) => direction(self.angle + self.spin * seconds / 2.0),
-            Drive::Passive { .. } => Vec2::X,
+            Drive::Passive { .. } | Drive::Kinematic { .. } => Vec2::X,
         };
         self.step = Step { seconds, forward, by_floor: (Vec2::ZERO, 0.0) };
         if !self.is_at_rest() {
@@ -111,6 +111,7 @@ impl RigidBody {
         self.step.by_floor = match self.drive {
             Drive::Differential(wheels) => self.roll(wheels, free),
             Drive::Passive { floor_friction } => self.slide(floor_friction, free),
+            Drive::Kinematic { .. } => (Vec2::ZERO, 0.0),
         };
         (self.velocity, self.spin) = (free.0 + self.step.by_floor.0, free.1 + self.step.by_floor.1);
     }

@@ -1,18 +1,23 @@
 //! Rigid bodies on a floor, seen from above: sequential impulses, in which wheels and floor
-//! friction are constraints beside the contacts.
+//! friction are constraints beside the contacts. Kinematic bodies have their moves refused instead.
 
 mod body;
 mod contact;
 mod neighbours;
+mod outline;
 mod query;
+mod refusal;
 #[cfg(test)]
 mod tests;
+mod wall_index;
 
 use body::RigidBody;
 use contact::Constraint;
 use neighbours::Neighbours;
+pub(crate) use outline::overlap;
 use query::Placed;
 pub(crate) use query::{distance_along_ray, find_contacts};
+use refusal::Refusing;
 
 use crate::world::{Contact, Pose, Setup, Vec2};
 
@@ -27,14 +32,18 @@ pub(crate) struct Physics {
     walls: Vec<Placed>,
     neighbours: Neighbours,
     constraints: Vec<Constraint>,
+    /// Takes the solver's place, if the bodies are kinematic.
+    refusing: Option<Refusing>,
 }
 
 impl Physics {
     /// `motor_lag` is the motors' time constant, in seconds.
     pub fn new(setup: &Setup, motor_lag: f64) -> Self {
+        let walls = query::solid_walls(setup);
         Self {
+            refusing: Refusing::new(setup, &walls),
             bodies: setup.bodies.iter().map(|body| RigidBody::new(body, motor_lag)).collect(),
-            walls: setup.walls.iter().map(|wall| Placed::new(wall.shape, wall.pose)).collect(),
+            walls,
             neighbours: Neighbours::new(setup.bodies.len(), Self::most_contacts(setup)),
             constraints: Vec::with_capacity(Self::most_contacts(setup)),
         }
@@ -56,13 +65,13 @@ impl Physics {
     /// Puts a body somewhere, at rest.
     pub fn place(&mut self, body: usize, pose: Pose) {
         self.bodies[body].place(pose);
+        self.refusing.iter_mut().for_each(|refusing| refusing.place(body, pose));
     }
 
     /// Puts a body somewhere, with a velocity and a spin.
     pub fn launch(&mut self, body: usize, pose: Pose, motion: (Vec2, f64)) {
-        let body = &mut self.bodies[body];
-        body.place(pose);
-        (body.velocity, body.spin) = motion;
+        self.place(body, pose);
+        (self.bodies[body].velocity, self.bodies[body].spin) = motion;
     }
 
     /// Sets the controls that stay in force from the next step on.
@@ -72,10 +81,14 @@ impl Physics {
 
     /// What pressed on what in the last step.
     pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        self.constraints.iter().filter_map(Constraint::pressing)
+        let refusals = self.refusing.as_ref().map_or(&[][..], |refusing| &refusing.contacts);
+        self.constraints.iter().filter_map(Constraint::pressing).chain(refusals.iter().copied())
     }
 
     pub fn step(&mut self, seconds: f64) {
+        if let Some(refusing) = &mut self.refusing {
+            return refusing.step(&mut self.bodies, &self.walls, seconds);
+        }
         for body in &mut self.bodies {
             body.begin_step(seconds);
         }

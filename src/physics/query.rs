@@ -4,15 +4,15 @@ use parry2d_f64::math::{Pose as Isometry, Rotation};
 use parry2d_f64::query::Ray;
 use parry2d_f64::shape::{Ball, Cuboid};
 
-use crate::world::{BodyState, Contact, Pose, Setup, Shape, Touched, Vec2};
+use crate::world::{BodyState, Contact, Pose, Setup, Shape, Touched, Vec2, Wall};
 
 /// A shape at a pose, with the box around it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Placed {
-    shape: Shape,
-    centre: Vec2,
-    heading: Vec2,
-    half_box: Vec2,
+    pub shape: Shape,
+    pub centre: Vec2,
+    pub heading: Vec2,
+    pub half_box: Vec2,
 }
 
 impl Placed {
@@ -107,6 +107,14 @@ pub(super) fn gap_of(
     }
 }
 
+/// With the setup's indices. A projected one lies out of all reach.
+pub(super) fn solid_walls(setup: &Setup) -> Vec<Placed> {
+    const NOWHERE: Pose = Pose::new(-1e6, -1e6, 0.0);
+    let placed =
+        |wall: &Wall| Placed::new(wall.shape, if wall.is_projected { NOWHERE } else { wall.pose });
+    setup.walls.iter().map(placed).collect()
+}
+
 /// Overwrites `contacts` with the pairs that were last seen within `margin` of each other.
 pub(crate) fn find_contacts(
     setup: &Setup,
@@ -114,7 +122,7 @@ pub(crate) fn find_contacts(
     margin: f64,
     contacts: &mut Vec<Contact>,
 ) {
-    let walls: Vec<_> = setup.walls.iter().map(|wall| Placed::new(wall.shape, wall.pose)).collect();
+    let walls = solid_walls(setup);
     let placed = |index: usize| Placed::new(setup.bodies[index].shape, states[index].raw);
     contacts.clear();
     contacts.extend(

@@ -122,6 +122,7 @@ fn crowd(random: &mut Random, robots: usize) -> Physics {
     });
     let mut setup = field(&bodies.collect::<Vec<_>>());
     setup.walls.push(Wall {
+        is_projected: false,
         pose: Pose::new(1.0, 0.5, 0.0),
         shape: Shape::Rectangle { length: 0.002, width: 1.0 },
     });

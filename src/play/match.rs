@@ -78,6 +78,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             seed: (0..=seat).fold(0, |_, _| seeds.bits() as u32),
             rules: self.game.settings(),
             walls: &self.setup.walls,
+            seats: self.views.len(),
             limits: self.game.limits(),
         }
     }

@@ -257,7 +257,7 @@ fn floor_shade(setup: &Setup, place: Vec2) -> f32 {
     let field = Vec2::new(setup.size.width, setup.size.height);
     let patches = (place.x * 4.3 + place.y * 2.1).sin() * (place.y * 5.9 - place.x * 1.7).cos();
     let floor = 0.2 + within(field / 2.0, field + 0.01) * (0.26 + 0.035 * patches);
-    let wall = setup.walls.iter().map(|wall| match wall.shape {
+    let wall = setup.walls.iter().filter(|wall| !wall.is_projected).map(|wall| match wall.shape {
         Shape::Rectangle { length, width } => {
             within(wall.pose.position(), Vec2::new(length, width))
         }

@@ -21,11 +21,13 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
         || !(0.5..=MAX_SIDE).contains(&height)
         || (width / height).max(height / width) > 4.0
         || setup.bodies.len() > most_bodies
-        || setup.bodies.iter().any(|body| body.shape.reach() < MIN_RADIUS)
+        || setup.bodies.iter().any(|body| {
+            body.shape.reach() < MIN_RADIUS || (body.is_driven() && body.wheels().is_none())
+        })
     {
         return Err(Error::input("this match doesn't fit the virtual rig")
             .hint(format!("its field has sides of 0.5 to {MAX_SIDE} m, one at most 4 times the other"))
-            .hint(format!("it holds up to {most_bodies} robots and obstacles, of radius {MIN_RADIUS} m or more")));
+            .hint(format!("it holds up to {most_bodies} robots with wheels and obstacles, of radius {MIN_RADIUS} m or more")));
     }
     let places =
         [0.08, width / 2.0, width - 0.08].into_iter().flat_map(|x| [(x, 0.07), (x, height - 0.07)]);

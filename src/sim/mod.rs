@@ -13,7 +13,9 @@ use radio::Radio;
 
 use crate::motion::{Estimator, Profile, Sighting};
 use crate::physics::Physics;
-use crate::world::{Actuation, BodyState, IEnvironment, Placement, Result, Sensed, Setup, Status};
+use crate::world::{
+    Actuation, BodyState, Drive, Error, IEnvironment, Placement, Result, Sensed, Setup, Status,
+};
 
 /// The simulator. It is always ready, and a step neither allocates nor does I/O.
 #[derive(Debug, Clone)]
@@ -69,6 +71,12 @@ impl Simulator {
 
 impl IEnvironment for Simulator {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
+        let kinematic =
+            setup.bodies.iter().filter(|body| matches!(body.drive, Drive::Kinematic { .. }));
+        if ![0, setup.bodies.len()].contains(&kinematic.count()) {
+            return Err(Error::input("kinematic bodies can't meet those that push")
+                .hint("make every body kinematic, or none"));
+        }
         let profile = &self.profile.stepped(setup.tick);
         let belief = self.belief.as_ref().map(|belief| belief.stepped(setup.tick));
         let real = belief.as_ref().map(|_| profile.physical().applied_to(setup));

@@ -51,6 +51,12 @@ impl Radio {
 
     /// Sends this tick's commands, and gives the motors those that have arrived.
     pub fn transmit(&mut self, commands: &[Actuation], physics: &mut Physics) {
+        if self.delay + self.jitter + self.loss + self.motor.dead_band == 0.0 {
+            return commands
+                .iter()
+                .enumerate()
+                .for_each(|(body, command)| physics.control(body, command.controls));
+        }
         for channel in &mut self.channels {
             let lost = self.loss > 0.0 && self.random.chance(self.loss);
             channel.lost_in_a_row = if lost { channel.lost_in_a_row + 1 } else { 0 };

@@ -1,7 +1,8 @@
-//! Messages over a socket. No call waits, and every size is bounded.
+//! Messages over a socket. No call waits unless told to, and every size is bounded.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
+use std::time::Duration;
 
 use serde::Deserialize;
 
@@ -38,6 +39,8 @@ pub(super) enum Broken {
 pub(super) struct Connection {
     pub stream: TcpStream,
     pub encoding: Encoding,
+    /// The end of a message that was longer than the system's buffers, and how much of that has gone since.
+    unsent: (Vec<u8>, usize),
     received: Vec<u8>,
     /// How much of `received` holds data, and how much of that was given out as a message.
     filled: usize,
@@ -52,6 +55,7 @@ impl Connection {
         Ok(Self {
             stream,
             encoding: Encoding::Json,
+            unsent: Default::default(),
             received: vec![0; 4096],
             filled: 0,
             consumed: 0,
@@ -59,10 +63,26 @@ impl Connection {
     }
 
     pub fn send(&mut self, bytes: &[u8]) -> Result<(), Broken> {
-        self.stream.write_all(bytes).map_err(|error| match error.kind() {
-            ErrorKind::WouldBlock => Broken::NotReading,
-            _ => Broken::Closed,
-        })
+        if self.is_sending() {
+            return Err(Broken::NotReading);
+        }
+        let sent = write_some(&self.stream, bytes)?;
+        bytes[sent..].clone_into(&mut self.unsent.0);
+        self.unsent.1 = 0;
+        Ok(())
+    }
+
+    pub fn is_sending(&self) -> bool {
+        self.unsent.1 < self.unsent.0.len()
+    }
+
+    /// Sends more of the last message, for up to `patience`.
+    pub fn send_more(&mut self, patience: Duration) -> Result<(), Broken> {
+        let waits = !patience.is_zero() && self.stream.set_write_timeout(Some(patience)).is_ok();
+        self.stream.set_nonblocking(!waits).map_err(|_| Broken::Closed)?;
+        let sent = write_some(&self.stream, &self.unsent.0[self.unsent.1..]);
+        self.stream.set_nonblocking(true).map_err(|_| Broken::Closed)?;
+        sent.map(|sent| self.unsent.1 += sent)
     }
 
     /// Reads what has arrived.
@@ -108,4 +128,11 @@ impl Connection {
         self.consumed += length;
         Ok(true)
     }
+}
+
+fn write_some(mut stream: &TcpStream, bytes: &[u8]) -> Result<usize, Broken> {
+    stream.write(bytes).or_else(|error| match error.kind() {
+        ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted => Ok(0),
+        _ => Err(Broken::Closed),
+    })
 }

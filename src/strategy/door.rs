@@ -33,6 +33,8 @@ pub(crate) struct Door {
 pub(crate) struct Guest {
     pub(super) connection: Connection,
     pub(super) name: Option<String>,
+    /// The one that it is written for, if it says.
+    pub(super) game: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +43,7 @@ struct Hello {
     #[serde(default)]
     encoding: Encoding,
     name: Option<String>,
+    game: Option<String>,
 }
 
 impl Door {
@@ -111,12 +114,12 @@ impl Door {
             ))
         });
         match seated {
-            Ok((index, Hello { encoding, name, .. })) => {
+            Ok((index, Hello { encoding, name, game, .. })) => {
                 connection.encoding = encoding;
                 let name = name.map(|name| printable(&name)).filter(|name| !name.trim().is_empty());
                 let name =
                     name.map(|name| name[..name.floor_char_boundary(MAX_NAME_BYTES)].to_owned());
-                Some((index, Guest { connection, name }))
+                Some((index, Guest { connection, name, game }))
             }
             Err(refusal) => {
                 let answer = serde_json::json!({ "type": "refused", "reason": refusal });

@@ -9,7 +9,7 @@ use super::meter::Meter;
 use super::os::{self, Process};
 use super::wire::{self, Reply};
 use super::{Door, Guest, Program, new_token};
-use crate::world::{Briefing, Fault, Note, Notebook, Playable, Strategy, Usage, Verdict};
+use crate::world::{Briefing, Fault, Note, Notebook, Playable, Senses, Strategy, Usage, Verdict};
 
 /// The exit statuses by which an SDK says that the source is invalid, or that memory ran out.
 const INVALID_SOURCE: i32 = 65;
@@ -36,6 +36,11 @@ pub(super) struct External<G: Playable> {
     /// When it was asked, or last found not to have answered.
     looked_at: Instant,
     units: Vec<usize>,
+    /// The game that it says it is written for.
+    written_for: Option<String>,
+    /// A game with the match's rules, until it has said what it observes.
+    twin: Option<G>,
+    senses: Option<Box<dyn Senses<G>>>,
     is_ready: bool,
     /// Its exit status is then awaited, since that tells the verdict.
     has_hung_up: bool,
@@ -51,7 +56,7 @@ impl<G: Playable> External<G> {
     }
 
     pub fn joined(game: &'static str, guest: Guest) -> Self {
-        Self::new(game, None, Some(guest.connection))
+        Self { written_for: guest.game, ..Self::new(game, None, Some(guest.connection)) }
     }
 
     fn new(game: &'static str, program: Option<Program>, connection: Option<Connection>) -> Self {
@@ -65,6 +70,9 @@ impl<G: Playable> External<G> {
             measured_at: Instant::now(),
             looked_at: Instant::now(),
             units: Vec::new(),
+            written_for: None,
+            twin: None,
+            senses: None,
             is_ready: false,
             has_hung_up: false,
             unanswered: None,
@@ -130,7 +138,16 @@ impl<G: Playable> External<G> {
     }
 
     /// Waits for the socket, and meanwhile reads the log, so that printing never blocks.
-    fn wait(&mut self, timeout: Duration) -> Result<(), Fault> {
+    fn wait(&mut self, mut timeout: Duration) -> Result<(), Fault> {
+        if let Some(connection) = self
+            .connection
+            .as_mut()
+            .filter(|connection| connection.is_sending() && !self.has_hung_up)
+        {
+            connection
+                .send_more(std::mem::take(&mut timeout))
+                .or_else(|broken| self.on_broken(broken))?;
+        }
         let connection = self.connection.as_mut().filter(|_| !self.has_hung_up);
         let socket = connection.as_ref().map(|connection| &connection.stream);
         let is_readable =
@@ -141,12 +158,35 @@ impl<G: Playable> External<G> {
 
     fn admit(&mut self) -> Result<(), Fault> {
         let Some((door, token, starts)) = &mut self.expected else { return Ok(()) };
-        let Some((_, Guest { connection, .. })) = door.admit(std::slice::from_ref(token)) else {
+        let Some((_, Guest { connection, game, .. })) = door.admit(std::slice::from_ref(token))
+        else {
             return door.take_failure().map_or(Ok(()), |error| Err(hosts_fault(&error)));
         };
         self.message = std::mem::take(&mut starts[connection.encoding as usize]);
-        (self.expected, self.connection) = (None, Some(connection));
-        self.send()
+        (self.expected, self.connection, self.written_for) = (None, Some(connection), game);
+        self.send_start()
+    }
+
+    /// It would misread another game's messages.
+    fn send_start(&mut self) -> Result<(), Fault> {
+        let Some(other) = self.written_for.take().filter(|game| game != G::FAMILY) else {
+            return self.send();
+        };
+        let detail = format!(
+            "it is written for `{other:.30}`, and this match is `{}`: see --game, which `botfield new` has too",
+            self.game
+        );
+        Err(self.fail(Verdict::NoStart, detail))
+    }
+
+    /// Leaves a state in `self.message`, after the observations that go with it.
+    fn write_state(&mut self, tick: u64, is_finished: bool, view: &G::View) {
+        let encoding = self.encoding();
+        self.message.clear();
+        if let Some(senses) = self.senses.as_deref().filter(|_| !is_finished) {
+            wire::write_observations(encoding, senses, view, &self.units, &mut self.message);
+        }
+        wire::write_state::<G>(encoding, tick, is_finished, view, &mut self.message);
     }
 
     fn judge(&mut self, now: Instant, must_measure: bool) -> Result<(), Fault> {
@@ -243,11 +283,12 @@ impl<G: Playable> External<G> {
 impl<G: Playable> Strategy<G> for External<G> {
     fn start(&mut self, briefing: &Briefing<'_, G>) -> Result<(), Fault> {
         let start = |encoding| wire::start(encoding, self.game, briefing);
-        self.units = briefing.units.to_vec();
+        (self.units, self.twin) =
+            (briefing.units.to_vec(), G::new(briefing.rules.clone(), briefing.seats).ok());
         let Some(program) = self.program.clone() else {
             (self.meter, self.message) =
                 (Some(Meter::new(briefing.limits)), start(self.encoding()));
-            return self.send();
+            return self.send_start();
         };
         self.meter = (!program.is_debugged).then(|| Meter::new(briefing.limits));
         self.looked_at = Instant::now();
@@ -264,8 +305,9 @@ impl<G: Playable> Strategy<G> for External<G> {
         if self.is_ready {
             self.judge(Instant::now(), false)?;
         } else if self.receive(patience)? {
-            wire::read_ready(self.encoding(), &self.message)
+            let sight = wire::read_ready(self.encoding(), &self.message)
                 .map_err(|mistake| self.fail(Verdict::Protocol, mistake))?;
+            self.senses = self.twin.take().zip(sight).map(|(game, sight)| game.senses(sight));
             self.is_ready = true;
         }
         Ok(self.is_ready)
@@ -278,7 +320,7 @@ impl<G: Playable> Strategy<G> for External<G> {
         }
         (self.unanswered, self.looked_at) = (Some(tick), Instant::now());
         self.meter.iter_mut().for_each(Meter::begin_move);
-        wire::write_state::<G>(self.encoding(), tick, false, view, &mut self.message);
+        self.write_state(tick, false, view);
         self.send()
     }
 
@@ -320,7 +362,7 @@ impl<G: Playable> Strategy<G> for External<G> {
 
     fn finish(&mut self, tick: u64, view: &G::View) -> Option<Usage> {
         let _ = self.judge(Instant::now(), true);
-        wire::write_state::<G>(self.encoding(), tick, true, view, &mut self.message);
+        self.write_state(tick, true, view);
         // One that is still thinking wouldn't read it.
         let is_listening = self.send().is_ok() && self.is_ready && self.unanswered.is_none();
         let (began, mut left_by_itself) = (Instant::now(), false);

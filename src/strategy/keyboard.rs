@@ -47,9 +47,14 @@ impl<G: Playable> Strategy<G> for Keyboard {
         Ok(self.keys.get().is_some())
     }
 
-    fn decide(&mut self, _: &G::View, action: &mut G::Action, _: Duration) -> Result<bool, Fault> {
+    fn decide(
+        &mut self,
+        view: &G::View,
+        action: &mut G::Action,
+        _: Duration,
+    ) -> Result<bool, Fault> {
         match self.keys.get() {
-            Some(keys) => G::steer(keys, &self.units, action),
+            Some(keys) => G::steer(keys, view, &self.units, action),
             None => *action = G::Action::default(),
         }
         Ok(true)

@@ -15,7 +15,7 @@ mod wire;
 use std::path::Path;
 use std::time::Duration;
 
-pub(crate) use build::{Language, Program, Workshop};
+pub(crate) use build::{Language, Program, Workshop, python_interpreter};
 pub(crate) use confine::{Sandbox, UNCONFINED};
 pub(crate) use door::{Door, Guest, new_token};
 use external::External;
@@ -59,6 +59,14 @@ impl<G: Playable> Recipe<G> {
             ("remote", _) => Kind::Remote,
             _ => {
                 check_file::<G>(named, &word)?;
+                if word.ends_with(".zip") {
+                    let error =
+                        Error::input("this is a checkpoint for training").about(named.display());
+                    return Err(error.hint(format!(
+                        "play the strategy that was saved with it: {}",
+                        named.with_extension("py").display()
+                    )));
+                }
                 if word.rsplit_once('.').is_some_and(|(_, end)| end == Package::EXTENSION) {
                     let (name, program) = Package::open(named)?;
                     return Ok(Self { name, kind: Kind::Program(program) });
@@ -148,7 +156,7 @@ fn check_file<G: Game>(named: &Path, word: &str) -> Result<()> {
                 .iter()
                 .fold(error, |error, guess| error.hint(format!("did you mean `{guess}`?")));
             Err(error.hint(format!(
-                "name a .py, .cpp or .rs file, an executable, or one of: {}",
+                "name a .py, .cpp or .rs file, an executable, or one of this game's (see --game): {}",
                 names.join(", ")
             )))
         }

@@ -4,12 +4,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::connection::{Encoding, FRAME_HEADER_BYTES};
-use crate::world::{Briefing, Note, PROTOCOL, Playable, Record};
+use crate::world::{Briefing, Note, PROTOCOL, Playable, Record, Senses, Sight, put_integers};
 
 const START: i32 = 1;
 const READY: i32 = 2;
 const STATE: i32 = 3;
 const REPLY: i32 = 4;
+const OBSERVATIONS: i32 = 5;
 
 const CONTROL_HEADER_BYTES: usize = 40;
 const REPLY_EXTRA_BYTES: usize = 8;
@@ -27,7 +28,7 @@ pub(super) struct Reply<A> {
     pub crashed: bool,
 }
 
-/// Overwrites `bytes` with one message.
+/// Adds one message to `bytes`.
 fn write(
     encoding: Encoding,
     kind: i32,
@@ -35,7 +36,7 @@ fn write(
     binary: impl FnOnce(&mut Vec<u8>),
     bytes: &mut Vec<u8>,
 ) {
-    bytes.clear();
+    let start = bytes.len();
     match encoding {
         Encoding::Json => {
             // Writing plain data to memory can't fail.
@@ -45,8 +46,8 @@ fn write(
         Encoding::Binary => {
             bytes.extend([0, kind].map(i32::to_le_bytes).as_flattened());
             binary(bytes);
-            let length = (bytes.len() - FRAME_HEADER_BYTES) as u32;
-            bytes[..4].copy_from_slice(&length.to_le_bytes());
+            let length = (bytes.len() - start - FRAME_HEADER_BYTES) as u32;
+            bytes[start..][..4].copy_from_slice(&length.to_le_bytes());
         }
     }
 }
@@ -63,12 +64,14 @@ pub(super) fn start<G: Playable>(
         game: &'a str,
         #[serde(flatten)]
         briefing: B,
+        #[serde(flatten)]
+        landmarks: Value,
     }
     let mut bytes = Vec::new();
     write(
         encoding,
         START,
-        &Start { protocol: PROTOCOL, game, briefing },
+        &Start { protocol: PROTOCOL, game, briefing, landmarks: G::landmarks(briefing) },
         |bytes| G::write_start(briefing, bytes),
         &mut bytes,
     );
@@ -98,23 +101,67 @@ pub(super) fn write_state<G: Playable>(
     );
 }
 
+/// What each unit observes as a learner. In JSON too the numbers and pictures are binary, after a line.
+pub(super) fn write_observations<G: Playable>(
+    encoding: Encoding,
+    senses: &dyn Senses<G>,
+    view: &G::View,
+    units: &[usize],
+    bytes: &mut Vec<u8>,
+) {
+    let (count, side) = senses.shape();
+    let put_all = |bytes: &mut Vec<u8>| {
+        let mut numbers = vec![0.0; count];
+        for unit in units {
+            let start = bytes.len();
+            bytes.resize(start + 4 * count + 3 * side * side, 0);
+            let (first, picture) = bytes[start..].split_at_mut(4 * count);
+            senses.observe(view, *unit, &mut numbers, picture);
+            first
+                .as_chunks_mut()
+                .0
+                .iter_mut()
+                .zip(&numbers)
+                .for_each(|(slot, number)| *slot = number.to_le_bytes());
+        }
+    };
+    let header = serde_json::json!({ "type": "observations", "units": units.len(), "numbers": count, "side": side });
+    let framed = |bytes: &mut Vec<u8>| {
+        put_integers(bytes, [units.len() as i32, count as i32, side as i32, 0]);
+        put_all(bytes);
+    };
+    write(encoding, OBSERVATIONS, &header, framed, bytes);
+    if encoding == Encoding::Json {
+        put_all(bytes);
+    }
+}
+
 fn kind_of(frame: &[u8]) -> i32 {
     Record(&frame[4..]).integer()
 }
 
-pub(super) fn read_ready(encoding: Encoding, message: &[u8]) -> Result<(), String> {
-    match encoding {
-        Encoding::Json
-            if serde_json::from_slice(message).is_ok_and(|value: Value| value["ready"] == true) =>
-        {
-            Ok(())
+/// Returns what it asks to observe, if anything.
+pub(super) fn read_ready(encoding: Encoding, message: &[u8]) -> Result<Option<Sight>, String> {
+    let wish = match encoding {
+        Encoding::Json => {
+            let ready =
+                serde_json::from_slice(message).ok().filter(|value: &Value| value["ready"] == true);
+            ready.ok_or(r#"it must answer the start message with {"ready": true}"#)?["observe"]
+                .clone()
         }
-        Encoding::Json => Err(r#"it must answer the start message with {"ready": true}"#.into()),
-        Encoding::Binary if kind_of(message) == READY => Ok(()),
+        Encoding::Binary if kind_of(message) == READY => {
+            match Record(&message[FRAME_HEADER_BYTES..]).integer() {
+                0 => Value::Null,
+                -1 => "picture".into(),
+                -2 => "vector".into(),
+                side => side.into(),
+            }
+        }
         Encoding::Binary => {
-            Err(format!("it must answer the start message with a frame of kind {READY}"))
+            return Err(format!("it must answer the start message with a frame of kind {READY}"));
         }
-    }
+    };
+    (!wish.is_null()).then(|| Sight::named(&wish)).transpose()
 }
 
 /// Overwrites `reply`, or says what is wrong with the message.

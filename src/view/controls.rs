@@ -13,18 +13,26 @@ use crate::strategy::KeyState;
 
 #[derive(Clone)]
 pub(crate) struct Controls {
-    /// Each with its token.
-    pub keyboards: Vec<(String, KeyState)>,
+    pub keyboards: Vec<Keyboard>,
+    /// Whether a player gets a view of their own, and not the spectators'.
+    pub has_fog: bool,
     /// Tells a player which keys do what.
     pub keys_help: &'static str,
 }
 
-pub(super) fn routes(Controls { keyboards, keys_help: help }: Controls) -> Router {
+#[derive(Clone)]
+pub(crate) struct Keyboard {
+    pub seat: usize,
+    pub token: String,
+    pub keys: KeyState,
+}
+
+pub(super) fn routes(Controls { keyboards, keys_help: help, .. }: Controls) -> Router {
     let keyboards = Arc::new(keyboards);
     let accept = async move |Path(token): Path<String>, upgrade: WebSocketUpgrade| {
-        let (_, keys) = keyboards
+        let Keyboard { keys, .. } = keyboards
             .iter()
-            .find(|(known, _)| *known == token)
+            .find(|keyboard| keyboard.token == token)
             .cloned()
             .ok_or(StatusCode::FORBIDDEN)?;
         Ok::<_, StatusCode>(

@@ -11,7 +11,7 @@ use super::scoreboard::{Scoreboard, Standing};
 use super::server::page;
 use super::update::Update;
 use super::viewers::Viewers;
-use super::{Console, Controls, Server, controls};
+use super::{Console, Controls, Keyboard, Server, controls};
 use crate::play::{Moment, Observer};
 use crate::replay::{Header, Mode};
 use crate::world::{
@@ -23,6 +23,8 @@ const LONGEST_SILENCE: f64 = 0.2;
 
 pub(crate) struct LivePage {
     viewers: Viewers,
+    /// By seat, for those who play a game with fog.
+    players: Vec<(usize, Viewers)>,
     operator: Option<OperatorPage>,
     server: Server,
     mode: Mode,
@@ -61,10 +63,15 @@ impl LivePage {
         controls: Controls,
     ) -> Result<Self> {
         let (viewers, operator) = (Viewers::default(), console.map(OperatorPage::new));
-        let routes = Router::new()
+        let (mut players, mut routes) = (Vec::new(), Router::new());
+        for Keyboard { seat, token, .. } in &controls.keyboards {
+            let own = if controls.has_fog { Viewers::default() } else { viewers.clone() };
+            routes = routes.nest(&format!("/seat/{token}"), feeds(&own));
+            players.extend(controls.has_fog.then_some((*seat, own)));
+        }
+        let routes = routes
             .route("/", page(include_str!("../../resources/web/index.html")))
-            .route("/live", viewers.feed(true))
-            .route("/live/drawn", viewers.feed(false))
+            .merge(feeds(&viewers))
             .merge(controls::routes(controls))
             .merge(operator.as_ref().map(OperatorPage::routes).unwrap_or_default());
         let server = Server::start(address, routes)?;
@@ -72,6 +79,7 @@ impl LivePage {
             shows_drawings: header.mode == Mode::Sim && server.is_private(),
             server,
             viewers,
+            players,
             operator,
             mode: header.mode,
             scoreboard: Scoreboard::new(&header.seats),
@@ -86,7 +94,10 @@ impl LivePage {
 
     /// Gives a browser that was just opened the time to connect.
     pub fn await_viewer(&self, patience: Duration) {
-        self.viewers.wait_for(patience, |count| count > 0);
+        self.players
+            .first()
+            .map_or(&self.viewers, |(_, own)| own)
+            .wait_for(patience, |count| count > 0);
     }
 
     fn publish<G: Game>(&mut self, moment: &Moment<'_, G>, result: Option<String>) {
@@ -106,6 +117,13 @@ impl LivePage {
             && (operator.is_due(sensed.time) || is_last)
         {
             operator.publish(headlines(), sensed, is_last);
+        }
+        for (seat, viewers) in &self.players {
+            let (poses, mut scene) = (sensed.bodies.iter().map(|body| body.pose), Scene::default());
+            moment.game.draw_for(*seat, &poses.collect::<Vec<_>>(), &mut scene);
+            let mut update = Update::new(State { headlines: headlines(), scene });
+            update.is_last = is_last;
+            viewers.publish(update);
         }
         let is_old = |(taken, published): (f64, f64)| {
             picture.as_ref().is_some_and(|(_, time)| *time == taken)
@@ -133,9 +151,14 @@ impl LivePage {
     }
 }
 
+fn feeds(viewers: &Viewers) -> Router {
+    Router::new().route("/live", viewers.feed(true)).route("/live/drawn", viewers.feed(false))
+}
+
 impl Drop for LivePage {
     fn drop(&mut self) {
         self.viewers.see_out();
+        self.players.iter().for_each(|(_, viewers)| viewers.see_out());
         self.operator.iter().for_each(|operator| operator.viewers.see_out());
     }
 }

@@ -18,7 +18,7 @@ mod update;
 mod viewers;
 
 pub(crate) use animation::Animation;
-pub(crate) use controls::Controls;
+pub(crate) use controls::{Controls, Keyboard};
 pub(crate) use corners::CornersPage;
 pub(crate) use inspector::Inspector;
 pub(crate) use live::LivePage;

@@ -19,6 +19,9 @@ pub trait Game: Send + Sized + 'static {
     /// What one seat does in a tick. The default does nothing.
     type Action: Serialize + DeserializeOwned + Clone + Default + Send;
 
+    /// Whether a seat sees less than a spectator does.
+    const HAS_FOG: bool = false;
+
     /// Replaces the settings' physical values with those that were measured.
     fn adapt(settings: &mut Self::Settings, physical: &Physical);
 
@@ -72,6 +75,11 @@ pub trait Game: Send + Sized + 'static {
 
     /// Draws the match with its bodies at `poses`.
     fn draw(&self, poses: &[Pose], scene: &mut Scene);
+
+    /// The same with only what `_seat` may know, for a person who plays it.
+    fn draw_for(&self, _seat: usize, poses: &[Pose], scene: &mut Scene) {
+        self.draw(poses, scene);
+    }
 
     /// The same for a projector, whose light lands late: what moves and is no body is drawn where it
     /// will be in `_seconds`.

@@ -1,7 +1,7 @@
 //! Poses and shapes on the field. Trigonometry goes through `libm`, which gives the same bits on
 //! every platform.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::{FRAC_2_PI, FRAC_PI_2, PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
@@ -105,6 +105,12 @@ impl Shape {
     }
 }
 
+/// The index under `count` that is nearest to the whole part of `value`.
+#[inline]
+pub(crate) fn index_within(value: f64, count: usize) -> usize {
+    (value as i32).min(count as i32 - 1).max(0) as usize
+}
+
 /// The same angle, from -π to π.
 pub(crate) fn wrap_angle(angle: f64) -> f64 {
     if angle.abs() <= PI { angle } else { angle - TAU * (angle / TAU).round() }
@@ -116,8 +122,29 @@ pub(crate) fn direction(angle: f64) -> Vec2 {
     Vec2::new(cos, sin)
 }
 
+/// [`direction`] within 1e-12, in a third of the time, for angles of a few turns at most. It is plain
+/// arithmetic, so it too gives the same bits everywhere.
+#[inline]
+pub(crate) fn quick_direction(angle: f64) -> Vec2 {
+    // Adding this leaves the nearest whole number in the lowest bits.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    const QUARTERS: [Vec2; 4] = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
+    let quarters = angle * FRAC_2_PI + ROUNDER;
+    let rest = angle - (quarters - ROUNDER) * FRAC_PI_2;
+    // Taylor's series of the cosine, and of the sine over its angle, in pairs of terms that wait for no other.
+    let term =
+        |factorial: f64, power: f64| Vec2::new(1.0 / factorial, 1.0 / (factorial * (power + 1.0)));
+    let (square, fourth) = (rest * rest, rest * rest * (rest * rest));
+    let low =
+        (1.0 - term(2.0, 2.0) * square) + (term(24.0, 4.0) - term(720.0, 6.0) * square) * fourth;
+    let high = (term(40_320.0, 8.0) - term(3_628_800.0, 10.0) * square)
+        + term(479_001_600.0, 12.0) * fourth;
+    let series = low + high * (fourth * fourth);
+    QUARTERS[(quarters.to_bits() & 3) as usize].rotate(Vec2::new(series.x, series.y * rest))
+}
+
 /// The angle of `vector`.
-fn bearing_of(vector: Vec2) -> f64 {
+pub(crate) fn bearing_of(vector: Vec2) -> f64 {
     libm::atan2(vector.y, vector.x)
 }
 
@@ -130,6 +157,13 @@ mod tests {
         let pose = Pose::new(0.0, 0.0, 3.0).blend(Pose::new(1.0, 2.0, -3.0), 0.25);
         assert_eq!((pose.x, pose.y), (0.25, 0.5));
         assert!((pose.angle - (3.0 + (TAU - 6.0) / 4.0)).abs() < 1e-12);
+    }
+
+    #[test]
+    fn the_quick_direction_is_the_direction() {
+        for angle in (-9000..=9000).map(|step| f64::from(step) / 1000.0) {
+            assert!(quick_direction(angle).distance(direction(angle)) < 1e-12, "{angle}");
+        }
     }
 
     #[test]

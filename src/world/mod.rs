@@ -11,6 +11,7 @@ mod error;
 mod findings;
 mod game;
 mod geometry;
+mod learnable;
 mod notes;
 mod physical;
 mod playable;
@@ -33,17 +34,20 @@ pub(crate) use findings::{Findings, Grade};
 pub(crate) use game::scores_by_body;
 pub use game::{BuiltIn, Game, Orders, Outcome, Seat};
 pub use geometry::{Pose, Shape, Size};
-pub(crate) use geometry::{Vec2, direction, wrap_angle};
+pub(crate) use geometry::{Vec2, bearing_of, direction, index_within, quick_direction, wrap_angle};
+pub(crate) use learnable::{Learnable, Senses, Sight};
 pub use notes::{Note, Notebook};
 pub(crate) use physical::MASS;
 pub use physical::{ObstacleValues, Physical, RobotValues};
-pub(crate) use playable::{Keys, PROTOCOL, Playable, Record, Shooting};
+pub(crate) use playable::{
+    Keys, PROTOCOL, Playable, Record, Shooting, put_integers, put_reals, put_walls, tidy_orders,
+};
 pub(crate) use random::Random;
 pub(crate) use report::{Report, TeamReport};
 pub use scene::{Colour, Figure, Layer, Mark, Scene};
 pub(crate) use scene::{clock_text, team_letter};
 pub use sensed::{BodyState, Contact, RobotState, Sensed, Status, Touched};
-pub use setup::{Body, DifferentialDrive, Drive, Edge, Setup, Wall};
+pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Setup, Wall};
 pub use strategy::{Briefing, Fault, Limits, Strategy, Usage, Verdict};
 
 /// Metres a second squared.

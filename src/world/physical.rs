@@ -40,6 +40,7 @@ impl Physical {
                     replace(&mut wheels.traction, robot.traction);
                     replace(&mut body.mass, robot.mass);
                 }
+                Drive::Kinematic { .. } => {}
                 Drive::Passive { floor_friction } => {
                     replace(floor_friction, obstacle.floor_friction);
                     replace(&mut body.mass, obstacle.mass);

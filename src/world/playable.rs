@@ -1,13 +1,19 @@
 //! What a game needs beyond its rules, for processes and people to play it.
 
+use std::path::Path;
+
 use serde::Deserialize;
 
-use super::{Briefing, Game};
+use super::{Briefing, Error, Learnable, Result, Shape, Wall};
 
 /// The version of the protocol that strategies speak.
 pub(crate) const PROTOCOL: i32 = 1;
 
-pub(crate) trait Playable: Game {
+pub(crate) trait Playable: Learnable {
+    /// What a strategy that is written for this game, or any variant of it, calls it.
+    const FAMILY: &'static str;
+    /// The settings that name files, which [`load_files`](Self::load_files) replaces with their content.
+    const FILE_KEYS: &'static [&'static str] = &[];
     /// The size of one unit's record in a binary reply.
     const CONTROL_BYTES: usize;
     /// How to play from the keyboard, in one line.
@@ -20,8 +26,26 @@ pub(crate) trait Playable: Game {
     /// may die in them, since that would cap the measure.
     const SPARRING: (&'static str, &'static str);
 
+    /// Reads `map` and the files that the settings name into them, so that they stand alone.
+    /// `folder` is that of the settings' own file, if they have one.
+    fn load_files(
+        _: &mut Self::Settings,
+        _folder: Option<&Path>,
+        map: Option<&Path>,
+    ) -> Result<()> {
+        let error = || Error::input(format!("the game `{}` has no map", Self::FAMILY));
+        map.map_or(Ok(()), |_| {
+            Err(error().hint("leave out --map, or give --game; --config sets the field's size"))
+        })
+    }
+
     /// What a team has done so far.
     fn shooting(&self, team: usize) -> Shooting;
+
+    /// More keys for the start message in JSON.
+    fn landmarks(_: &Briefing<'_, Self>) -> serde_json::Value {
+        serde_json::json!({})
+    }
 
     /// The binary start message.
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>);
@@ -37,7 +61,7 @@ pub(crate) trait Playable: Game {
     fn tidy(action: &mut Self::Action, units: &[usize]) -> Option<&'static str>;
 
     /// Overwrites `action` with what a person's keys mean.
-    fn steer(keys: Keys, units: &[usize], action: &mut Self::Action);
+    fn steer(keys: Keys, view: &Self::View, units: &[usize], action: &mut Self::Action);
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -85,4 +109,46 @@ impl Record<'_> {
     pub fn real(&mut self) -> f64 {
         f64::from_le_bytes(self.bytes())
     }
+}
+
+pub(crate) fn put_integers<const N: usize>(bytes: &mut Vec<u8>, values: [i32; N]) {
+    bytes.extend_from_slice(values.map(i32::to_le_bytes).as_flattened());
+}
+
+pub(crate) fn put_reals<const N: usize>(bytes: &mut Vec<u8>, values: [f64; N]) {
+    bytes.extend_from_slice(values.map(f64::to_le_bytes).as_flattened());
+}
+
+pub(crate) fn put_walls(bytes: &mut Vec<u8>, walls: &[Wall]) {
+    for wall in walls {
+        let (length, width) = match wall.shape {
+            Shape::Rectangle { length, width } => (length, width),
+            Shape::Circle { radius } => (2.0 * radius, 2.0 * radius),
+        };
+        put_reals(bytes, [wall.pose.x, wall.pose.y, wall.pose.angle, length, width]);
+    }
+}
+
+/// [`Playable::tidy`] for a list of orders, of which `parts` gives the unit and the controls.
+pub(crate) fn tidy_orders<O: Copy>(
+    orders: &mut Vec<O>,
+    units: &[usize],
+    parts: impl Fn(&mut O) -> (usize, [&mut f64; 2]),
+) -> Option<&'static str> {
+    let id_of = |mut order: O| parts(&mut order).0;
+    let mut advice = None;
+    if orders.iter().any(|order| !units.contains(&id_of(*order))) {
+        advice = Some("it commands a unit that isn't its own, which is ignored");
+    }
+    if advice.is_some() || orders.len() > units.len() {
+        let last_for = |id: &usize| orders.iter().copied().rfind(|order| id_of(*order) == *id);
+        *orders = units.iter().filter_map(last_for).collect();
+    }
+    for power in orders.iter_mut().flat_map(|order| parts(order).1) {
+        if power.is_nan() {
+            (*power, advice) = (0.0, Some("a motor command is NaN, which counts as 0"));
+        }
+        *power = power.clamp(-1.0, 1.0);
+    }
+    advice
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Verdict;
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub(crate) struct Report {
     pub winner: Option<usize>,
     /// The game's own word, or [`Report::INTERRUPTED`].
@@ -34,6 +34,11 @@ pub(crate) struct TeamReport {
 impl Report {
     /// The reason of a match that was stopped before the rules ended it.
     pub const INTERRUPTED: &str = "interrupted";
+
+    /// Of a match that was stopped before anything was known of it.
+    pub fn interrupted() -> Self {
+        Self { reason: Self::INTERRUPTED.into(), ..Self::default() }
+    }
 
     /// Who won, in as few words as can be.
     pub fn verdict(&self) -> String {

@@ -36,6 +36,17 @@ pub struct Wall {
     pub pose: Pose,
     /// Its outline.
     pub shape: Shape,
+    /// Whether it is only light on the floor. The safety stage then keeps robots out of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_projected: bool,
+}
+
+impl Wall {
+    /// A solid one, along the axes.
+    pub(crate) fn boxed(centre: Vec2, Vec2 { x: length, y: width, .. }: Vec2) -> Self {
+        let shape = Shape::Rectangle { length, width };
+        Self { pose: Pose::at(centre, 0.0), shape, is_projected: false }
+    }
 }
 
 /// One side of the field.
@@ -77,14 +88,17 @@ impl Edge {
 
     /// A wall whose inner face is this edge.
     pub(crate) fn wall(self, size: Size) -> Wall {
-        const THICKNESS: f64 = 0.04;
+        self.thick_wall(size, 0.04)
+    }
+
+    pub(crate) fn thick_wall(self, size: Size, thickness: f64) -> Wall {
         let half = Vec2::new(size.width, size.height) / 2.0;
-        let centre = half + self.outward() * (half + THICKNESS / 2.0);
+        let centre = half + self.outward() * (half + thickness / 2.0);
         let (length, width) = match self {
-            Self::Left | Self::Right => (THICKNESS, size.height + 2.0 * THICKNESS),
-            Self::Bottom | Self::Top => (size.width + 2.0 * THICKNESS, THICKNESS),
+            Self::Left | Self::Right => (thickness, size.height + 2.0 * thickness),
+            Self::Bottom | Self::Top => (size.width + 2.0 * thickness, thickness),
         };
-        Wall { pose: Pose::at(centre, 0.0), shape: Shape::Rectangle { length, width } }
+        Wall::boxed(centre, Vec2::new(length, width))
     }
 }
 
@@ -96,7 +110,7 @@ impl Size {
     }
 }
 
-/// Something that can move. Bodies push each other.
+/// Something that can move.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Body {
@@ -132,11 +146,44 @@ impl Body {
 pub enum Drive {
     /// Two wheels on one axle. The controls are the left and the right motor, from -1 to 1.
     Differential(DifferentialDrive),
+    /// It goes exactly as it is told, or not at all, and neither pushes nor is pushed. The controls
+    /// are its speed and its spin, from -1 to 1. Only the simulator has it, and only among its like.
+    Kinematic {
+        /// Metres a second at command 1.
+        top_speed: f64,
+        /// Radians a second at command 1.
+        top_spin: f64,
+        /// Which moves are refused.
+        collision: Collision,
+    },
     /// It slides when pushed.
     Passive {
         /// The coefficient of friction with the floor.
         floor_friction: f64,
     },
+}
+
+impl Drive {
+    /// The steady forward speed and spin that two controls give.
+    pub(crate) fn motion(self, controls: [f64; 2]) -> (f64, f64) {
+        match self {
+            Self::Differential(wheels) => wheels.motion(controls),
+            Self::Kinematic { top_speed, top_spin, .. } => {
+                (controls[0] * top_speed, controls[1] * top_spin)
+            }
+            Self::Passive { .. } => (0.0, 0.0),
+        }
+    }
+}
+
+/// When a kinematic body's move is refused.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Collision {
+    /// If any of its outline would meet something on the way.
+    Hull,
+    /// If one of its four corners would end inside something. A thin wall can slip between them.
+    Corners,
 }
 
 /// The wheels of a robot.

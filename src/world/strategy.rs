@@ -74,6 +74,9 @@ pub struct Briefing<'a, G: Game> {
     pub rules: &'a G::Settings,
     /// Everything fixed.
     pub walls: &'a [Wall],
+    /// How many seats the match has.
+    #[serde(skip)]
+    pub seats: usize,
     /// What it may use.
     #[serde(skip)]
     pub limits: Limits,

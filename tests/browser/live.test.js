@@ -122,3 +122,19 @@ test("a person plays from the page, and only with the seat's token", async (t) =
   await page.keyboard.down("Space");
   await shows(page, "#headline", "keyboard wins by kill");
 });
+
+test("a person in RoboMaster sees only their robot's square, and steers by the compass", async (t) => {
+  const match = await startMatch(t, ["sim", "keyboard", "idle", "idle", "idle", "--game", "robomaster", "--config", "rules.yaml"], { "rules.yaml": "whole_team: blue\nspawns: { red_infantry: { x: 1.6, y: 4.6 }, red_sentry: { x: 0.5, y: 6 } }" });
+  const page = await openPage(t, (await match.lineStarting("Play at ")).split(" ")[0]);
+  await shows(page, "#keys", "two together a diagonal");
+  const [spectator, isCentre] = [await openPage(t, match.url), "(p) => p[3] > p[2] + 25 && p[3] > p[4] && p[3] < 100"];
+  while ((await pixels(spectator, near(BLUE))).length === 0);
+  assert.deepEqual([(await pixels(page, near(BLUE))).length, (await pixels(page, isCentre)).length], [0, 0]);
+  await page.bringToFront();
+const isReloadZone = "(p) => Math.abs(p[2] - 74) < 3 && Math.abs(p[3] - 50) < 3 && Math.abs(p[4] - 51) < 3";
+  assert.ok((await pixels(page, isReloadZone)).length < 500);
+  await page.keyboard.down("KeyS");
+  while ((await pixels(page, isReloadZone)).length < 2000);
+  await screenshot(page, "robomaster-seat");
+  await screenshot(spectator, "robomaster");
+});

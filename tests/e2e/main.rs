@@ -14,6 +14,7 @@ mod physics;
 mod rapier_scene;
 mod remote;
 mod replay;
+mod robomaster;
 mod robustness;
 mod sdks;
 mod sim;

@@ -31,6 +31,7 @@ fn setup(obstacles: &[[f64; 2]], wall_at_y: Option<f64>) -> Setup {
     setup.bodies = vec![Body::new(Shape::Circle { radius: 0.09 }, 50.0, wheels, Pose::default())];
     setup.bodies.extend(obstacles.iter().map(obstacle));
     setup.walls.extend(wall_at_y.map(|y| Wall {
+        is_projected: false,
         pose: Pose::new(0.0, y + 0.05, 0.0),
         shape: Shape::Rectangle { length: 4.0, width: 0.1 },
     }));

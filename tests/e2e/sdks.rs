@@ -87,7 +87,7 @@ fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
 #[test]
 fn each_starter_beats_idle_is_compiled_once_and_passes_the_check() {
     for (language, file, editor_file) in [
-        ("python", "mine.py", "botfield.pyi"),
+        ("python", "mine.py", "botfield/duel.pyi"),
         ("cpp", "mine.cpp", "Common/IWorld.h"),
         ("rust", "mine.rs", "Cargo.toml"),
     ] {

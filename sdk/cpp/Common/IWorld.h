@@ -99,8 +99,22 @@ struct Rules {
     double ShotSpeed = 0;
 };
 
+/// What every game's world has.
+class ISketch {
+public:
+    /// Drawings last one tick, and only you see them.
+    virtual void DrawLine(Point from, Point to, std::uint32_t colour = DefaultColour) = 0;
+    virtual void DrawCircle(Point centre, double radius, std::uint32_t colour = DefaultColour) = 0;
+    virtual void DrawText(Point at, const std::string& text, std::uint32_t colour = DefaultColour) = 0;
+    /// Adds a point to the curve called `name` on the replay's page.
+    virtual void Plot(const std::string& name, double value) = 0;
+
+protected:
+    ~ISketch() = default;
+};
+
 /// One tick of a duel. References into it hold only until Move returns.
-class IWorld {
+class IWorld : public ISketch {
 public:
     /// Your first live unit.
     virtual const Unit& Me() const = 0;
@@ -131,13 +145,6 @@ public:
     virtual void StartCharging(const Unit& unit) = 0;
     /// Fires straight ahead, if the gun is charging. Damage grows with the charge.
     virtual void Fire(const Unit& unit) = 0;
-
-    /// Drawings last one tick, and only you see them.
-    virtual void DrawLine(Point from, Point to, std::uint32_t colour = DefaultColour) = 0;
-    virtual void DrawCircle(Point centre, double radius, std::uint32_t colour = DefaultColour) = 0;
-    virtual void DrawText(Point at, const std::string& text, std::uint32_t colour = DefaultColour) = 0;
-    /// Adds a point to the curve called `name` on the replay's page.
-    virtual void Plot(const std::string& name, double value) = 0;
 
 protected:
     ~IWorld() = default;

@@ -1,5 +1,10 @@
-"""What a botfield strategy sees. A strategy is a file that defines ``move(world)``."""
+"""What a botfield strategy sees. A strategy is a file that defines ``move(world)``.
 
-from botfield.duel import Body, Pickup, Place, Pose, Shot, Unit, Wall, World
+The names here are the duel's. RoboMaster's are in `botfield.robomaster`, and the installed package
+adds `botfield.rl`.
+"""
 
-__all__ = ["Body", "Pickup", "Place", "Pose", "Shot", "Unit", "Wall", "World"]
+from botfield.common import Observation, Place, Pose, Wall
+from botfield.duel import Body, Pickup, Shot, Unit, World
+
+__all__ = ["Body", "Observation", "Pickup", "Place", "Pose", "Shot", "Unit", "Wall", "World"]

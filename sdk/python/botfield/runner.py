@@ -10,26 +10,41 @@ import socket
 import sys
 import traceback
 import types
-from collections.abc import Callable
-from typing import NoReturn
+from typing import BinaryIO, NoReturn
 
-from botfield.duel import Json, World, advise
+from botfield import duel, robomaster
+from botfield.common import BaseWorld, Json, Observation, advise
 
 INVALID_SOURCE = 65
 OUT_OF_MEMORY = 66
+WORLDS: dict[str, type[BaseWorld]] = {"duel": duel.World, "robomaster": robomaster.World}
 
 
-def load(code: types.CodeType) -> Callable[[World], object]:
-    """Run the file's top level, and return its `move`."""
+def load(code: types.CodeType, game: str) -> types.ModuleType:
+    """Run the file's top level."""
     module = sys.modules["strategy"] = types.ModuleType("strategy")
     module.__file__ = code.co_filename
     exec(code, module.__dict__)
-    move: Callable[[World], object] | None = getattr(module, "move", None)
-    if not callable(move):
+    if not callable(getattr(module, "move", None)):
         sys.exit(
             "The file defines no move(world). Add:\ndef move(world):\n    world.me.drive(0.5, 0.5)"
         )
-    return move
+    written_for = getattr(module, "GAME", game)
+    if written_for in WORLDS and written_for != game:
+        sys.exit(f"It is written for `{written_for}`, and this match is `{game}`: see --game.")
+    return module
+
+
+def read_observations(header: Json, units: list[int], stream: BinaryIO) -> dict[int, Observation]:
+    """Read the bytes that follow their line."""
+    observations, side = {}, header["side"]
+    for unit in units:
+        numbers = memoryview(stream.read(4 * header["numbers"])).cast("f")
+        pixels = memoryview(stream.read(3 * side * side))
+        observations[unit] = Observation(
+            numbers, pixels.cast("B", [side, side, 3]) if side else None
+        )
+    return observations
 
 
 def play(code: types.CodeType, connection: socket.socket) -> None:
@@ -39,19 +54,25 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
         connection.sendall(json.dumps(message).encode() + b"\n")
 
     send({"token": os.environ["BOTFIELD_TOKEN"], "name": os.environ["BOTFIELD_NAME"]})
-    for message in map(json.loads, connection.makefile("rb")):
+    stream = connection.makefile("rb")
+    observations: dict[int, Observation] = {}
+    for message in map(json.loads, stream):
         if message["type"] == "refused":
             sys.exit("The match refused this token.")
         elif message["type"] == "start":
-            start = message
+            start, game = message, message["game"].split("-")[0]
             random.seed(start["seed"])
-            move = load(code)
-            send({"ready": True})
+            module = load(code, game)
+            wish = getattr(module, "OBSERVE", None)
+            send({"ready": True} if wish is None else {"ready": True, "observe": wish})
+        elif message["type"] == "observations":
+            observations = read_observations(message, start["units"], stream)
         elif message["type"] == "state":
             if message["finished"]:
                 return
-            world = World(start, message["tick"], message["world"])
-            if move(world) is not None:
+            world = WORLDS[game](start, message["tick"], message["world"])
+            world.observations = observations
+            if module.move(world) is not None:
                 advise("what move() returns is ignored: call world.me.drive(left, right)")
             send(world._reply(message["tick"]))
     sys.exit("The match has ended this strategy.")
@@ -65,6 +86,9 @@ def fail(error: Exception) -> NoReturn:
     traceback.print_exception(type(error), error, frames)
     if isinstance(error, ImportError):
         print("A strategy is one file. It may import the standard library, and NumPy if installed.")
+    is_of_the_world = str(error).startswith(("'World'", "'Robot'", "'Unit'"))
+    if is_of_the_world and not hasattr(sys.modules.get("strategy"), "GAME"):
+        print("If that is no typing mistake, the file may be for another game: see --game.")
     sys.exit(OUT_OF_MEMORY if isinstance(error, MemoryError) else 1)
 
 

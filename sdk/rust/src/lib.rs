@@ -1,14 +1,43 @@
 //! What a botfield strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
+//! The names here are the duel's, and [`robomaster`] has that game's.
 //!
 //! Units are metres, seconds and radians. The origin is the field's lower left corner, x runs to
 //! the right and y up, and angles are counter-clockwise from +x.
 
+/// The methods that every game's world has.
+macro_rules! sketching {
+    () => {
+        /// Drawings last one tick, and only you see them.
+        pub fn draw_line(&mut self, from: impl Located, to: impl Located, colour: u32) {
+            let ((x, y), (to_x, to_y)) = (from.place(), to.place());
+            self.reply.note(1, colour, [x, y, to_x, to_y], "");
+        }
+
+        /// Draws the outline of a circle.
+        pub fn draw_circle(&mut self, centre: impl Located, radius: f64, colour: u32) {
+            self.reply.note(2, colour, [centre.place().0, centre.place().1, radius, 0.0], "");
+        }
+
+        /// Writes on the field.
+        pub fn draw_text(&mut self, at: impl Located, text: &str, colour: u32) {
+            self.reply.note(3, colour, [at.place().0, at.place().1, 0.0, 0.0], text);
+        }
+
+        /// Adds a point to the curve called `name` on the replay's page.
+        pub fn plot(&mut self, name: &str, value: f64) {
+            self.reply.note(4, 0, [value, 0.0, 0.0, 0.0], name);
+        }
+    };
+}
+
+mod duel;
+pub mod robomaster;
 mod runner;
 
 use std::f64::consts::TAU;
 use std::ops::Deref;
 
-pub use runner::run;
+pub use runner::{run, Plays};
 
 /// A colour for drawings. Any `0xRRGGBB` works.
 pub const GREEN: u32 = 0x7cfc9a;
@@ -240,41 +269,22 @@ impl World {
     /// Sets the two motors, each from -1 to 1. A unit that isn't told to drive in a tick stops.
     #[track_caller]
     pub fn drive(&mut self, unit: Unit, left: f64, right: f64) {
-        self.reply.control(unit.id).motors = [left, right].map(|power| self.reply.power(power));
+        self.reply.drive(unit.id, [left, right]);
     }
 
     /// Starts charging, if the gun is idle.
     #[track_caller]
     pub fn start_charging(&mut self, unit: Unit) {
-        self.reply.control(unit.id).start_charging = true;
+        self.reply.control(unit.id).flags[0] = true;
     }
 
     /// Fires straight ahead, if the gun is charging. Damage grows with the charge.
     #[track_caller]
     pub fn fire(&mut self, unit: Unit) {
-        self.reply.control(unit.id).fire = true;
+        self.reply.control(unit.id).flags[1] = true;
     }
 
-    /// Drawings last one tick, and only you see them.
-    pub fn draw_line(&mut self, from: impl Located, to: impl Located, colour: u32) {
-        let ((x, y), (to_x, to_y)) = (from.place(), to.place());
-        self.reply.note(1, colour, [x, y, to_x, to_y], "");
-    }
-
-    /// Draws the outline of a circle.
-    pub fn draw_circle(&mut self, centre: impl Located, radius: f64, colour: u32) {
-        self.reply.note(2, colour, [centre.place().0, centre.place().1, radius, 0.0], "");
-    }
-
-    /// Writes on the field.
-    pub fn draw_text(&mut self, at: impl Located, text: &str, colour: u32) {
-        self.reply.note(3, colour, [at.place().0, at.place().1, 0.0, 0.0], text);
-    }
-
-    /// Adds a point to the curve called `name` on the replay's page.
-    pub fn plot(&mut self, name: &str, value: f64) {
-        self.reply.note(4, 0, [value, 0.0, 0.0, 0.0], name);
-    }
+    sketching!();
 }
 
 impl Deref for Body {
@@ -317,3 +327,4 @@ macro_rules! located {
     )*};
 }
 located!(Pose, Body, Unit, Shot, Pickup, &Pose, &Body, &Unit, &Shot, &Pickup);
+located!(robomaster::Robot, &robomaster::Robot);

@@ -4,7 +4,7 @@ use std::env::var;
 use std::io::{self, BufReader, Read, Write};
 use std::net::TcpStream;
 
-use crate::{Body, Pickup, PickupKind, Pose, Rules, Shot, Strategy, Unit, Wall, World};
+use crate::{Pose, Wall};
 
 const START: i32 = 1;
 const READY: i32 = 2;
@@ -13,13 +13,29 @@ const REPLY: i32 = 4;
 const MOST_NOTES: usize = 256;
 const NOTE_BYTES: usize = 88;
 
+/// A strategy for the game whose world is `W`. Each game's `Strategy` gives this.
+pub trait Plays<W>: Default {
+    #[doc(hidden)]
+    fn answer(&mut self, world: &mut W);
+}
+
+/// A game's world, as the runner needs it.
+pub trait Tick: Default {
+    const GAME: &'static str;
+
+    fn read_start(&mut self, fields: Fields<'_>);
+    /// Returns the tick, unless the match is over.
+    fn read_state(&mut self, fields: Fields<'_>) -> Option<i32>;
+    fn reply(&self) -> &Reply;
+}
+
 /// Plays `S` in the match that the environment names. botfield adds this call to a strategy.
-pub fn run<S: Strategy>() {
+pub fn run<S: Plays<W>, W: Tick>() {
     if var("BOTFIELD_DEBUG").is_ok() {
         println!("Attach your debugger to process {}, then press Enter here.", std::process::id());
         let _ = io::stdin().read_line(&mut String::new());
     }
-    if let Err(error) = play::<S>() {
+    if let Err(error) = play::<S, W>() {
         eprintln!("The connection to the match failed: {error}");
         std::process::exit(1);
     }
@@ -36,7 +52,7 @@ fn connect(address: &str) -> io::Result<TcpStream> {
     socket.set_nodelay(true).map(|()| socket)
 }
 
-fn play<S: Strategy>() -> io::Result<()> {
+fn play<S: Plays<W>, W: Tick>() -> io::Result<()> {
     let variable = |name| {
         var(name)
             .map_err(|_| io::Error::other("botfield runs a strategy: botfield sim mine.rs idle"))
@@ -50,14 +66,15 @@ fn play<S: Strategy>() -> io::Result<()> {
     let (name, token) = (variable("BOTFIELD_NAME")?, variable("BOTFIELD_TOKEN")?);
     let mut socket = connect(&variable("BOTFIELD_ADDRESS")?)?;
     let hello = format!(
-        "{{\"token\":{},\"encoding\":\"binary\",\"name\":{}}}\n",
+        "{{\"token\":{},\"encoding\":\"binary\",\"name\":{},\"game\":{}}}\n",
         quoted(&token),
-        quoted(&name)
+        quoted(&name),
+        quoted(W::GAME)
     );
     socket.write_all(hello.as_bytes())?;
 
     let mut frames = BufReader::new(socket.try_clone()?);
-    let (mut world, mut player, mut payload) = (World::default(), None, Vec::new());
+    let (mut world, mut player, mut payload) = (W::default(), None, Vec::new());
     loop {
         let mut header = [0; 8];
         frames.read_exact(&mut header)?;
@@ -69,17 +86,14 @@ fn play<S: Strategy>() -> io::Result<()> {
         frames.read_exact(&mut payload)?;
         match kind {
             START => {
-                world.rules = read_start(Fields(&payload));
+                world.read_start(Fields(&payload));
                 player = Some(S::default());
                 socket.write_all(&frame(READY, &[]))?;
             }
             STATE => {
-                if read_state(Fields(&payload), &mut world) {
-                    return Ok(());
-                }
-                let tick = world.tick;
-                player.iter_mut().for_each(|player| player.play(&mut world));
-                socket.write_all(&frame(REPLY, &world.reply.bytes(&name, tick)))?;
+                let Some(tick) = world.read_state(Fields(&payload)) else { return Ok(()) };
+                player.iter_mut().for_each(|player| player.answer(&mut world));
+                socket.write_all(&frame(REPLY, &world.reply().bytes(&name, tick)))?;
             }
             _ => {}
         }
@@ -91,132 +105,71 @@ fn frame(kind: i32, payload: &[u8]) -> Vec<u8> {
 }
 
 /// Reads fields in order. What a newer botfield adds after the known ones is never read.
-struct Fields<'a>(&'a [u8]);
+pub struct Fields<'a>(&'a [u8]);
 
 impl Fields<'_> {
-    fn bytes<const N: usize>(&mut self) -> [u8; N] {
+    pub fn bytes<const N: usize>(&mut self) -> [u8; N] {
         let mut bytes = [0; N];
         let _ = self.0.read_exact(&mut bytes);
         bytes
     }
 
-    fn integers<const N: usize>(&mut self) -> [i32; N] {
+    pub fn integers<const N: usize>(&mut self) -> [i32; N] {
         [(); N].map(|()| i32::from_le_bytes(self.bytes()))
     }
 
-    fn reals<const N: usize>(&mut self) -> [f64; N] {
+    pub fn reals<const N: usize>(&mut self) -> [f64; N] {
         [(); N].map(|()| f64::from_le_bytes(self.bytes()))
     }
 
-    fn pose(&mut self) -> Pose {
+    pub fn walls(&mut self, count: i32) -> Vec<Wall> {
+        let wall = |_| {
+            let (pose, [length, width]) = (self.pose(), self.reals());
+            Wall { pose, length, width }
+        };
+        (0..count).map(wall).collect()
+    }
+
+    pub fn pose(&mut self) -> Pose {
         let [x, y, angle] = self.reals();
         Pose { x, y, angle }
     }
 }
 
-fn read_start(mut fields: Fields<'_>) -> Rules {
-    let [_protocol, _seat, _team, seed, walls, health, reload, full_charge] = fields.integers();
-    let [tick, duration, wheelbase, top_speed, damage] = fields.reals();
-    let walls = (0..walls).map(|_| {
-        let (pose, [length, width]) = (fields.pose(), fields.reals());
-        Wall { pose, length, width }
-    });
-    Rules {
-        seed: seed as u32,
-        health,
-        reload,
-        full_charge,
-        damage,
-        tick,
-        duration,
-        wheelbase,
-        top_speed,
-        walls: walls.collect(),
-        shot_speed: fields.reals::<1>()[0],
-    }
-}
-
-/// Returns whether the match is over.
-fn read_state(mut fields: Fields<'_>, world: &mut World) -> bool {
-    let [units, obstacles, tick, _] = fields.integers();
-    [world.width, world.height] = fields.reals();
-    let [team, _teams, finished, _] = fields.integers();
-    (world.tick, world.team) = (tick, team);
-    let units = (0..units).map(|_| {
-        let (pose, [radius], [charge, health, team, id]) =
-            (fields.pose(), fields.reals(), fields.integers());
-        Unit {
-            body: Body { pose, id, radius, ..Body::default() },
-            team,
-            health,
-            charge,
-            ..Unit::default()
-        }
-    });
-    world.units = units.collect();
-    let obstacles = (0..obstacles).map(|_| {
-        let (pose, [radius], [id, _]) = (fields.pose(), fields.reals(), fields.integers());
-        Body { pose, id, radius, ..Body::default() }
-    });
-    world.obstacles = obstacles.collect();
-    [world.time, world.time_left] = fields.reals();
-    for body in world.units.iter_mut().map(|unit| &mut unit.body).chain(&mut world.obstacles) {
-        ([body.vx, body.vy, body.spin], body.raw, [body.raw_age]) =
-            (fields.reals(), fields.pose(), fields.reals());
-    }
-    read_items(&mut fields, world);
-    let own = world.units.iter().filter(|unit| unit.team == team);
-    world.reply.controls = own.map(|unit| Control { id: unit.id, ..Control::default() }).collect();
-    world.reply.notes.clear();
-    finished != 0
-}
-
-fn read_items(fields: &mut Fields<'_>, world: &mut World) {
-    world.units.iter_mut().for_each(|unit| [unit.shield, unit.fast_reload] = fields.reals());
-    let [shots, pickups] = fields.integers();
-    let shots = (0..shots).map(|_| {
-        let ([x, y, vx, vy], [team, damage]) = (fields.reals(), fields.integers());
-        Shot { pose: Pose { x, y, angle: vy.atan2(vx) }, vx, vy, team, damage }
-    });
-    world.shots = shots.collect();
-    let pickups = (0..pickups).map(|_| {
-        let ([x, y, radius, time_left], [kind, _]) = (fields.reals(), fields.integers());
-        let kind = match kind {
-            1 => PickupKind::Health,
-            2 => PickupKind::Reload,
-            3 => PickupKind::Shield,
-            _ => PickupKind::Other,
-        };
-        Pickup { x, y, radius, time_left, kind }
-    });
-    world.pickups = pickups.collect();
-}
-
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Control {
+pub struct Control {
     id: i32,
-    pub motors: [f64; 2],
-    pub start_charging: bool,
-    pub fire: bool,
+    motors: [f64; 2],
+    pub flags: [bool; 4],
 }
 
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Reply {
+pub struct Reply {
     controls: Vec<Control>,
     notes: Vec<u8>,
     has_warned: bool,
 }
 
 impl Reply {
+    pub fn begin(&mut self, units: impl Iterator<Item = i32>) {
+        self.controls = units.map(|id| Control { id, ..Control::default() }).collect();
+        self.notes.clear();
+    }
+
+    #[track_caller]
+    pub fn drive(&mut self, id: i32, controls: [f64; 2]) {
+        self.control(id).motors = controls.map(|power| self.power(power));
+    }
+
     #[track_caller]
     pub fn control(&mut self, id: i32) -> &mut Control {
         match self.controls.iter_mut().find(|control| control.id == id) {
             Some(control) => control,
-            None => panic!("unit {id} is not yours: command world.me() or world.mine()"),
+            None => panic!("unit {id} is not yours: command those in world.mine()"),
         }
     }
 
-    pub fn power(&mut self, value: f64) -> f64 {
+    fn power(&mut self, value: f64) -> f64 {
         if !value.is_nan() {
             return value.clamp(-1.0, 1.0);
         }
@@ -241,7 +194,7 @@ impl Reply {
         bytes.extend(padded::<32>(name, 30));
         for control in &self.controls {
             bytes.extend(control.motors.map(f64::to_le_bytes).concat());
-            bytes.extend([control.start_charging.into(), control.fire.into(), 0, 0]);
+            bytes.extend(control.flags.map(u8::from));
             bytes.extend(control.id.to_le_bytes());
         }
         bytes.extend([tick, (self.notes.len() / NOTE_BYTES) as i32].map(i32::to_le_bytes).concat());

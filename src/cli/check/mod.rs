@@ -11,9 +11,9 @@ use serde::Serialize;
 
 use super::contest::Joined;
 use super::interrupt;
-use super::lineup::{DEFAULT_GAME, named_profile};
+use super::lineup::DEFAULT_GAME;
 use super::output::{Output, note};
-use crate::games::{ForAnyGame, Listing, with_game};
+use crate::games::{Choices, ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
 use crate::play::{Match, Observer, Plan, play};
 use crate::sim::Simulator;
@@ -85,7 +85,7 @@ impl ForAnyGame for &Arguments {
     type Output = Checked;
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Checked> {
-        let profile = self.profile.as_deref().map(named_profile).transpose()?;
+        let profile = self.profile.as_deref().map(Profile::named).transpose()?;
         let sparring = profile
             .map(|profile| sparring::Sparring::new(&listing, profile, self.config.as_deref()));
         let sparring = sparring.transpose()?;
@@ -96,8 +96,15 @@ impl ForAnyGame for &Arguments {
         let mut trial = Trial::default();
         let mut play_with = |recipe: &Recipe<G>, seat: usize, seats: usize, settings: &str| {
             let mut r#match = Match::new(
-                listing.with_settings(seats, settings)?,
-                Simulator::new(Profile::typical()?),
+                listing.create(
+                    seats,
+                    Choices {
+                        forced: settings,
+                        duration: settings.is_empty().then_some(20.0),
+                        ..Choices::default()
+                    },
+                )?,
+                Simulator::new(Profile::named(listing.profile.as_ref())?),
                 1,
             )?;
             let entrants = (0..seats)
@@ -110,7 +117,7 @@ impl ForAnyGame for &Arguments {
                 Ok(report)
             }
         };
-        const USUAL: &str = "duration: 20";
+        const USUAL: &str = "";
         let usual = [("from the first seat", 0, 2, USUAL), ("from the second seat", 1, 2, USUAL)];
         let unusual =
             G::TRIALS.iter().map(|&(what, seats, settings)| (what, seats - 1, seats, settings));
@@ -130,7 +137,7 @@ impl ForAnyGame for &Arguments {
         found.grade(again != unmoved, "it acts", "it does nothing, just as `idle`");
         trial.advice.into_iter().for_each(|advice| found.add(Grade::Warning, advice));
         if let Some(usage) = trial.usage {
-            grade_usage(&mut found, usage, listing.with_settings(2, "")?.limits());
+            grade_usage(&mut found, usage, listing.create(2, Choices::default())?.limits());
         }
         let robustness = match sparring
             .map(|sparring| sparring.measure(&tested, plan.stop))

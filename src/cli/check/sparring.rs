@@ -7,11 +7,11 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use super::robustness::{Robustness, Rung};
 use crate::cli::output::{matches_bar, note};
 use crate::games::{Choices, Listing};
-use crate::motion::{Profile, Quantity};
+use crate::motion::Profile;
 use crate::play::{Match, Plan, play};
 use crate::sim::Simulator;
 use crate::strategy::Recipe;
-use crate::world::{Drive, Error, Playable, Random, Report, Result, Shooting, TeamReport, Verdict};
+use crate::world::{Error, Playable, Random, Report, Result, Shooting, TeamReport, Verdict};
 
 /// On each arena, half from each seat.
 const MATCHES: usize = 12;
@@ -44,23 +44,11 @@ impl<G: Playable> Sparring<G> {
             config,
             forced: G::SPARRING.1,
             measured: &[profile.physical()],
-            duration: None,
+            ..Choices::default()
         };
         let mut game = listing.create(2, choices)?;
         // What the profile leaves to the game is as uncertain as anything else that wasn't measured.
-        for body in game.reset(1)?.bodies {
-            let values = match body.drive {
-                Drive::Differential(wheels) => vec![
-                    (Quantity::Wheelbase, wheels.wheelbase),
-                    (Quantity::TopSpeed, wheels.top_speed),
-                    (Quantity::Traction, wheels.traction),
-                ],
-                Drive::Passive { floor_friction } => {
-                    vec![(Quantity::FloorFriction, floor_friction)]
-                }
-            };
-            values.into_iter().for_each(|(quantity, value)| profile.set(quantity, value));
-        }
+        profile.take_values_of(&game.reset(1)?);
         Ok(Self { game: listing.name, settings: game.settings().clone(), profile })
     }
 
@@ -112,21 +100,10 @@ impl<G: Playable> Sparring<G> {
     fn corners(&self) -> impl Iterator<Item = Arena> {
         let mut random = Random::new(0, "corners");
         (0..CORNERS.0).map(move |corner| {
-            let mut truth = self.profile.clone();
-            // The referee judges by the stated radius, and the camera's rate is known.
-            for quantity in Quantity::ALL
-                .into_iter()
-                .filter(|one| !matches!(one, Quantity::Radius | Quantity::CameraRate))
-            {
-                let Some(value) = truth.get(quantity) else { continue };
-                let deviation =
-                    truth.estimate(quantity).map_or(GUESSED * value, |known| known.deviation);
+            let truth = self.profile.off_by(|value, deviation| {
                 let is_high = corner == 0 || (corner > 1 && random.chance(0.5));
-                truth.set(
-                    quantity,
-                    value + CORNERS.1 * if is_high { deviation } else { -deviation },
-                );
-            }
+                CORNERS.1 * deviation.unwrap_or(GUESSED * value) * if is_high { 1.0 } else { -1.0 }
+            });
             Arena {
                 name: "at the edge of the profile's uncertainty".into(),
                 truth,

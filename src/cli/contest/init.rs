@@ -11,7 +11,8 @@ use crate::cli::lineup::{DEFAULT_GAME, seconds};
 use crate::cli::output::{Output, note};
 use crate::contest::{Client, Rules, Settings, Store, Time, cards, checked_names};
 use crate::files::{Table, folder_of, unwritable};
-use crate::world::{Error, Result};
+use crate::games::{ForAnyGame, Listing, with_game};
+use crate::world::{Error, Playable, Result};
 
 const HEADERS: &[&str] = &["team", "team_name", "teamname", "teams", "group", "name"];
 
@@ -37,9 +38,12 @@ pub(in crate::cli) struct Arguments {
     /// A YAML file with the game's settings that differ from the defaults
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// The simulator's profile: that of the arena, if the finals are on one
-    #[arg(long, value_name = "FILE|ideal", default_value = "typical")]
-    profile: PathBuf,
+    /// A map, for a game that has one
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// The simulator's profile: that of the arena, if the finals are on one [default: the game's]
+    #[arg(long, value_name = "FILE|ideal")]
+    profile: Option<PathBuf>,
     /// When teams can begin to submit: 9:00, "2027-03-20 9:00" or +30m [default: at once]
     #[arg(long, value_name = "TIME", value_parser = time::parse)]
     opens: Option<Time>,
@@ -147,16 +151,10 @@ impl Arguments {
                 "give --listen this computer's address on their network and a port, or add --url",
             ));
         }
-        let config =
-            self.config.as_deref().map(crate::files::read_text).transpose()?.unwrap_or_default();
         let settings = Settings {
             name: self.name.clone().unwrap_or_else(|| folder_name.chars().take(40).collect()),
             url: Client::new(self.url.as_ref().unwrap_or(&listen.to_string()), None)?.url,
-            rules: Rules {
-                game: self.game.to_lowercase(),
-                config,
-                profile: option_text(&self.profile)?,
-            },
+            rules: with_game(&self.game, self)?,
             salt: getrandom::u32().map_err(|error| Error::failure(error.to_string()))?,
             edition: 1,
             listen,
@@ -168,5 +166,22 @@ impl Arguments {
             compile_time,
         };
         settings.check().map(|()| settings)
+    }
+}
+
+impl ForAnyGame for &Arguments {
+    type Output = Rules;
+
+    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Rules> {
+        if let Some(variant) = listing.on_a_floor {
+            note(format_args!(
+                "If the finals are on robots, make the contest with --game {variant}: an arena plays that."
+            ));
+        }
+        Ok(Rules {
+            game: listing.name.into(),
+            config: listing.standalone_config(self.config.as_deref(), self.map.as_deref())?,
+            profile: option_text(self.profile.as_deref().unwrap_or(listing.profile.as_ref()))?,
+        })
     }
 }

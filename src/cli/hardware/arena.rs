@@ -83,6 +83,13 @@ impl ForAnyGame for &Arguments {
     type Output = (Played, Option<Findings>);
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
+        if let Some(variant) = listing.on_a_floor {
+            note(format_args!(
+                "An arena plays `{}` as `{variant}`, which `sim` has too.",
+                listing.name
+            ));
+            return with_game(variant, self);
+        }
         let site = self.site.as_deref().map(Site::load).transpose()?;
         let stage = Stage::prepare(
             &self.r#match,

@@ -1,11 +1,14 @@
 //! `botfield league`
 
+mod cluster;
+mod ground;
 mod table;
+pub(super) mod worker;
 
-use std::path::Path;
-use std::sync::atomic::AtomicBool;
-
+use cluster::Cluster;
+use ground::Ground;
 use indicatif::ProgressBar;
+use std::path::Path;
 use table::Table;
 
 use super::lineup::Lineup;
@@ -14,9 +17,9 @@ use super::stage::MatchArguments;
 use super::{interrupt, sim};
 use crate::files::unwritable;
 use crate::games::{ForAnyGame, Listing, with_game};
+use crate::play::Match;
 use crate::play::league::{Fixture, Journal, League, Schedule};
-use crate::play::{Match, Observer, Plan, Recording, play};
-use crate::replay::{Header, Mode, Writer};
+use crate::replay::Mode;
 use crate::sim::Simulator;
 use crate::strategy::Recipe;
 use crate::world::{Error, Physical, Playable, Report, Result};
@@ -33,6 +36,9 @@ pub(super) struct Arguments {
     /// How many matches run at once [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: Option<u16>,
+    /// Play on the Ray cluster at this address, whose nodes have the Python package
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "only")]
+    ray: Option<String>,
     /// With two strategies, stop as soon as one is clearly the better
     #[arg(long)]
     until_decided: bool,
@@ -132,13 +138,24 @@ impl ForAnyGame for (&Arguments, Schedule) {
             let ground = Ground { game: listing.name, header: &header, recipes, folder, stop };
             Ok(move |fixture| ground.play(&mut r#match, fixture))
         };
-        let jobs = arguments.jobs.map_or_else(
-            || std::thread::available_parallelism().map_or(1, usize::from),
-            usize::from,
-        );
-        let played = league.play(jobs, new_player, |index, report| {
-            journal.add(index, report).inspect(|()| bar.inc(1))
-        });
+        let finished = |index, report: &Report| journal.add(index, report).inspect(|()| bar.inc(1));
+        let jobs = |cores: usize| arguments.jobs.map_or(cores, usize::from);
+        let played = match &arguments.ray {
+            None => league.play(
+                jobs(std::thread::available_parallelism().map_or(1, usize::from)),
+                new_player,
+                finished,
+            ),
+            Some(address) => {
+                let job = worker::Job::new(&header, &rules.strategies, recipes, folder.is_some())?;
+                let cluster = Cluster::join(address, &job, stop)?;
+                league.play(
+                    jobs(cluster.jobs),
+                    || Ok(|fixture| cluster.play(fixture, folder)),
+                    finished,
+                )
+            }
+        };
         bar.finish_and_clear();
         played?;
         if league.results.contains(&None) {
@@ -162,41 +179,4 @@ fn progress_bar(league: &League) -> ProgressBar {
         note(format_args!("Going on from {done} of {all} matches."));
     }
     matches_bar(all).with_position(done as u64)
-}
-
-/// What every match of a league shares.
-struct Ground<'a, G> {
-    game: &'static str,
-    header: &'a Header,
-    recipes: &'a [Recipe<G>],
-    folder: Option<&'a Path>,
-    stop: &'a AtomicBool,
-}
-
-impl<G: Playable> Ground<'_, G> {
-    fn play(
-        &self,
-        r#match: &mut Match<G, Simulator>,
-        Fixture { index, seats, seed }: Fixture,
-    ) -> Result<Report> {
-        r#match.reset(seed)?;
-        let entrants: Vec<_> = seats
-            .iter()
-            .map(|entry| self.recipes[*entry].entrant(self.game))
-            .collect::<Result<_>>()?;
-        let writer = self.folder.map(|folder| {
-            let seats = entrants.iter().map(|entrant| entrant.name.clone()).collect();
-            Writer::create(
-                &folder.join(format!("match-{index}.mcap")),
-                &Header { seed, seats, ..self.header.clone() },
-            )
-        });
-        let mut recording = writer.transpose()?.map(Recording::new);
-        let mut observers: Vec<_> =
-            recording.iter_mut().map(|recording| recording as &mut dyn Observer<G>).collect();
-        let plan = Plan::unpaced(self.stop);
-        let report = play(r#match, entrants, &plan, &mut observers);
-        recording.map(Recording::finish).transpose()?;
-        report
-    }
 }

@@ -13,10 +13,11 @@ use haunting::{GhostReport, Haunting};
 use serde::Serialize;
 use study::Study;
 
-use super::lineup::{named_profile, seconds};
+use super::lineup::seconds;
 use super::output::{Output, note, open_browser};
 use crate::files::write_whole;
 use crate::games::{ForAnyGame, Listing, with_game};
+use crate::motion::Profile;
 use crate::paint;
 use crate::play::{Rerun, Until, rerun_recorded, rerun_simulated};
 use crate::replay::{Header, Mode, Playback, Reader, spare_a_replay};
@@ -133,7 +134,7 @@ impl ForAnyGame for (&Arguments, Output) {
 impl Arguments {
     fn haunting(&self, header: &Header) -> Result<Option<Haunting>> {
         let profile =
-            self.profile.as_deref().map_or_else(|| Ok(header.profile.clone()), named_profile)?;
+            self.profile.as_deref().map_or_else(|| Ok(header.profile.clone()), Profile::named)?;
         Ok(self.ghost.then(|| Haunting::new(profile, header.seats.clone())))
     }
 

@@ -4,6 +4,7 @@
 mod draw;
 mod gun;
 mod layout;
+mod learnable;
 mod pickups;
 mod playable;
 mod settings;

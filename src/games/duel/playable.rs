@@ -1,23 +1,19 @@
 //! The duel's binary records, which `docs/protocol.md` lists, and its keys.
 
 use super::{Action, BodyView, Duel, UnitAction, View};
-use crate::world::{Briefing, Keys, PROTOCOL, Playable, Record, Shape, Shooting};
+use crate::world::{
+    Briefing, Keys, PROTOCOL, Playable, Record, Shooting, put_integers, put_reals, put_walls,
+    tidy_orders,
+};
 
 const PADDING: i32 = 0;
-
-fn put_integers<const N: usize>(bytes: &mut Vec<u8>, values: [i32; N]) {
-    bytes.extend_from_slice(values.map(i32::to_le_bytes).as_flattened());
-}
-
-fn put_reals<const N: usize>(bytes: &mut Vec<u8>, values: [f64; N]) {
-    bytes.extend_from_slice(values.map(f64::to_le_bytes).as_flattened());
-}
 
 fn put_place(bytes: &mut Vec<u8>, body: &BodyView) {
     put_reals(bytes, [body.pose.x, body.pose.y, body.pose.angle, body.radius]);
 }
 
 impl Playable for Duel {
+    const FAMILY: &'static str = "duel";
     const CONTROL_BYTES: usize = 24;
     const KEYS: &'static str =
         "Arrows or W, A, S, D drive. Hold Space to charge, and let go to fire.";
@@ -61,13 +57,7 @@ impl Playable for Duel {
                 rules.gun.damage,
             ],
         );
-        for wall in walls {
-            let (length, width) = match wall.shape {
-                Shape::Rectangle { length, width } => (length, width),
-                Shape::Circle { radius } => (2.0 * radius, 2.0 * radius),
-            };
-            put_reals(bytes, [wall.pose.x, wall.pose.y, wall.pose.angle, length, width]);
-        }
+        put_walls(bytes, walls);
         put_reals(bytes, [rules.gun.shot_speed]);
     }
 
@@ -123,24 +113,10 @@ impl Playable for Duel {
     }
 
     fn tidy(action: &mut Action, units: &[usize]) -> Option<&'static str> {
-        let mut advice = None;
-        if action.units.iter().any(|unit| !units.contains(&unit.id)) {
-            advice = Some("it commands a unit that isn't its own, which is ignored");
-        }
-        if advice.is_some() || action.units.len() > units.len() {
-            let last_for = |id: &usize| action.units.iter().rfind(|unit| unit.id == *id).copied();
-            action.units = units.iter().filter_map(last_for).collect();
-        }
-        for power in action.units.iter_mut().flat_map(|unit| [&mut unit.left, &mut unit.right]) {
-            if power.is_nan() {
-                (*power, advice) = (0.0, Some("a motor command is NaN, which counts as 0"));
-            }
-            *power = power.clamp(-1.0, 1.0);
-        }
-        advice
+        tidy_orders(&mut action.units, units, |unit| (unit.id, [&mut unit.left, &mut unit.right]))
     }
 
-    fn steer(keys: Keys, units: &[usize], action: &mut Action) {
+    fn steer(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
         let axis = |plus: bool, minus: bool| f64::from(plus) - f64::from(minus);
         // Full power would spin the robot faster than anyone can aim.
         let (forward, turn) = (axis(keys.up, keys.down) * 0.75, axis(keys.left, keys.right) * 0.25);

@@ -104,6 +104,11 @@ impl Profile {
         }
     }
 
+    /// A file's, or one of those.
+    pub(crate) fn named(name: &Path) -> Result<Self> {
+        Self::called(&name.to_string_lossy()).unwrap_or_else(|| Self::load(name))
+    }
+
     pub(crate) fn from_document(document: Document) -> Result<Self> {
         let document = document.over(Document::parse("the default profile", DEFAULTS)?);
         let profile: Self = document.decode()?;

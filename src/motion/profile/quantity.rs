@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::{Estimate, Profile};
-use crate::world::{MASS, ObstacleValues, RobotValues};
+use crate::world::{Drive, MASS, ObstacleValues, RobotValues, Setup};
 
 const SECONDS: &str = "seconds";
 const SHARE: &str = "parts of 1 (5% is 0.05)";
@@ -75,6 +75,39 @@ impl Profile {
     /// None unless it was measured.
     pub(crate) fn estimate(&self, quantity: Quantity) -> Option<Estimate> {
         Some(Estimate::new(self.get(quantity)?, *self.uncertainty.get(&quantity)?))
+    }
+
+    /// An arena that this profile may really be. `error` gives what to add to each value, from that
+    /// value and its standard deviation, if it was measured.
+    pub(crate) fn off_by(&self, mut error: impl FnMut(f64, Option<f64>) -> f64) -> Self {
+        let mut truth = self.clone();
+        // The referee judges by the stated radius, and the camera's rate is known.
+        for quantity in Quantity::ALL
+            .into_iter()
+            .filter(|one| !matches!(one, Quantity::Radius | Quantity::CameraRate))
+        {
+            if let Some(value) = self.get(quantity) {
+                truth.set(quantity, value + error(value, self.uncertainty.get(&quantity).copied()));
+            }
+        }
+        truth
+    }
+
+    /// Enters the values that it leaves to the game, so that they too can be [off](Self::off_by).
+    pub(crate) fn take_values_of(&mut self, setup: &Setup) {
+        for body in &setup.bodies {
+            match body.drive {
+                Drive::Differential(wheels) => {
+                    self.set(Quantity::Wheelbase, wheels.wheelbase);
+                    self.set(Quantity::TopSpeed, wheels.top_speed);
+                    self.set(Quantity::Traction, wheels.traction);
+                }
+                Drive::Passive { floor_friction } => {
+                    self.set(Quantity::FloorFriction, floor_friction)
+                }
+                Drive::Kinematic { .. } => {}
+            }
+        }
     }
 
     pub(crate) fn set_estimate(&mut self, quantity: Quantity, estimate: Estimate) {

@@ -10,7 +10,7 @@ pub(crate) struct Schedule {
     pub first_seed: u64,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Fixture {
     pub index: usize,
     /// The entry in each seat.

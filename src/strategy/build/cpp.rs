@@ -8,10 +8,11 @@ use super::{Built, Files, Job, cell_files, python, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
-const HEADER: (&str, &str) = ("Common/IWorld.h", include_str!("../../../sdk/cpp/Common/IWorld.h"));
-const SDK: Files = &[HEADER, ("Runner.cpp", include_str!("../../../sdk/cpp/Runner.cpp"))];
+const HEADERS: Files = sdk_files!("cpp", "", "": "Common/IWorld.h", "Common/RoboMaster.h";);
+const SDK: Files = sdk_files!("cpp", "", "": "Runner.cpp", "Runner/Link.h", "Runner/Replying.h", "Runner/Duel.h", "Runner/RoboMaster.h"; HEADERS[0], HEADERS[1]);
 const ENTRY: &str = include_str!("../../../sdk/cpp/Entry.inc");
-pub(super) const EDITOR_FILES: Files = &[HEADER, ("compile_flags.txt", "-std=c++17\n-I.\n")];
+pub(super) const EDITOR_FILES: Files =
+    &[HEADERS[0], HEADERS[1], ("compile_flags.txt", "-std=c++17\n-I.\n")];
 
 /// Without fused multiplies a match is the same on every processor. The assertions turn an index
 /// out of range into a message.
@@ -112,5 +113,5 @@ pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) 
         ("sdk/runner.o", sdk),
     ];
     let arguments = arguments(&[&["sdk/all.cpp", "sdk/runner.o"], linking].concat());
-    Cell { tool, arguments, files: cell_files("", &[HEADER], own) }
+    Cell { tool, arguments, files: cell_files("", HEADERS, own) }
 }

@@ -1,5 +1,12 @@
 //! From a file to a program that can be launched. What is built is kept in the cache.
 
+/// Files of `sdk/FOLDER`, each under its name between a prefix and a suffix.
+macro_rules! sdk_files {
+    ($folder:literal, $prefix:literal, $suffix:literal: $($name:literal),*; $($more:expr),*) => {
+        &[$((concat!($prefix, $name, $suffix), include_str!(concat!("../../../sdk/", $folder, "/", $name))),)* $($more),*]
+    };
+}
+
 mod cpp;
 mod program;
 mod python;
@@ -12,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use program::Launch;
 pub(crate) use program::Program;
+pub(crate) use python::required_interpreter as python_interpreter;
 pub(crate) use workshop::Workshop;
 
 use crate::files::{Cache, read_source, unreadable, unwritable};
@@ -57,11 +65,32 @@ impl Language {
         }
     }
 
-    pub fn starter(self) -> &'static str {
-        match self {
-            Self::Cpp => include_str!("../../../resources/strategies/starter.cpp"),
-            Self::Python => include_str!("../../../resources/strategies/starter.py"),
-            Self::Rust => include_str!("../../../resources/strategies/starter.rs"),
+    /// For a [family](crate::world::Playable::FAMILY) of games.
+    pub fn starter(self, family: &str) -> &'static str {
+        macro_rules! starters {
+            ($folder:literal) => {
+                match self {
+                    Self::Cpp => include_str!(concat!(
+                        "../../../resources/strategies/",
+                        $folder,
+                        "starter.cpp"
+                    )),
+                    Self::Python => include_str!(concat!(
+                        "../../../resources/strategies/",
+                        $folder,
+                        "starter.py"
+                    )),
+                    Self::Rust => include_str!(concat!(
+                        "../../../resources/strategies/",
+                        $folder,
+                        "starter.rs"
+                    )),
+                }
+            };
+        }
+        match family {
+            "robomaster" => starters!("robomaster/"),
+            _ => starters!(""),
         }
     }
 

@@ -8,13 +8,9 @@ use super::{Built, Files, Job, cell_files, tool};
 use crate::strategy::confine::{Cell, Tool};
 use crate::world::{Error, Result};
 
-const DUEL: &str = include_str!("../../../sdk/python/botfield/duel.py");
-const SDK: Files = &[
-    ("botfield/__init__.py", include_str!("../../../sdk/python/botfield/__init__.py")),
-    ("botfield/duel.py", DUEL),
-    ("botfield/runner.py", include_str!("../../../sdk/python/botfield/runner.py")),
-];
-pub(super) const EDITOR_FILES: Files = &[("botfield.pyi", DUEL)];
+const SDK: Files = sdk_files!("python/botfield", "botfield/", "": "__init__.py", "common.py", "duel.py", "robomaster.py", "runner.py";);
+/// As stubs, so that the folder never hides the installed package.
+pub(super) const EDITOR_FILES: Files = sdk_files!("python/botfield", "botfield/", "i": "__init__.py", "common.py", "duel.py", "robomaster.py";);
 
 /// A fixed hash order makes matches repeat. NumPy's threads would spin on the strategy's account.
 pub(super) const ENVIRONMENT: [(&str, &str); 5] = [
@@ -38,7 +34,7 @@ pub(super) fn interpreter() -> Result<Option<PathBuf>> {
     )
 }
 
-fn required_interpreter() -> Result<PathBuf> {
+pub(crate) fn required_interpreter() -> Result<PathBuf> {
     let missing = "there is no Python: install version 3.9 or newer from python.org, or name yours in BOTFIELD_PYTHON";
     interpreter()?.ok_or_else(|| Error::failure(missing))
 }

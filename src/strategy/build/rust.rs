@@ -8,12 +8,9 @@ use super::{Built, Files, Job, cell_files, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
-const LIB: &str = include_str!("../../../sdk/rust/src/lib.rs");
-const RUNNER: &str = include_str!("../../../sdk/rust/src/runner.rs");
-const SDK: Files = &[("sdk/lib.rs", LIB), ("sdk/runner.rs", RUNNER)];
-pub(super) const EDITOR_FILES: Files = &[
-    ("botfield_strategy/src/lib.rs", LIB),
-    ("botfield_strategy/src/runner.rs", RUNNER),
+const SDK: Files =
+    sdk_files!("rust/src", "sdk/", "": "lib.rs", "duel.rs", "robomaster.rs", "runner.rs";);
+pub(super) const EDITOR_FILES: Files = sdk_files!("rust/src", "botfield_strategy/src/", "": "lib.rs", "duel.rs", "robomaster.rs", "runner.rs";
     (
         "botfield_strategy/Cargo.toml",
         "[package]\nname = \"botfield_strategy\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
@@ -23,9 +20,9 @@ pub(super) const EDITOR_FILES: Files = &[
         "# For your editor alone: botfield compiles the strategy itself.\n\
          [package]\nname = \"strategy\"\nversion = \"0.1.0\"\nedition = \"2021\"\n\n[lib]\npath = \"{file}\"\n\n\
          [dependencies]\nbotfield_strategy = { path = \"botfield_strategy\" }\n\n[workspace]\n",
-    ),
-];
-const ENTRY: &str = "fn main() { botfield_strategy::run::<Player>() } // botfield adds this line, and needs a `Player`";
+    )
+);
+const ENTRY: &str = "fn main() { botfield_strategy::run::<Player, _>() } // botfield adds this line, and needs a `Player`";
 
 fn compiler() -> Result<PathBuf> {
     let missing = || Error::failure("there is no Rust compiler: install one from rustup.rs");

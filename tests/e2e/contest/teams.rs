@@ -181,3 +181,26 @@ fn a_server_of_another_version_is_warned_of() {
     write!(caller, "HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n{rules}", rules.len()).unwrap();
     joining.finish().ends_with(0).says("the server has botfield 0.0.1 and you have");
 }
+
+#[test]
+fn a_robomaster_contest_carries_its_map_to_the_server_and_to_the_teams() {
+    let with_a_map = |folder: &Folder, arguments: &str| {
+        folder
+            .write("rules.yaml", "time: 8")
+            .write("small.png", include_bytes!("../../../resources/maps/table.png"));
+        folder.command(arguments)
+    };
+    let cup = Cup::with("--teams a,b --game robomaster --map small.png", with_a_map);
+    cup.submit(0, "a.cpp", include_str!("../../../resources/strategies/robomaster/starter.cpp"));
+    assert!(cup.submit(1, "b.cpp", CPP)["log"].as_str().unwrap().contains("written for `duel`"));
+    assert_eq!(cup.submit(1, "b.py", &format!("OBSERVE = 'picture'\n{IDLE}"))["status"], "ok");
+    assert_eq!(column(&cup.settled(), "wins"), json!([2, 0]));
+
+    let home = Folder::new();
+    home.run(&format!("contest join {}", cup.access(0))).ends_with(0);
+    home.json("new cpp a");
+    assert_eq!(
+        home.json("sim a.cpp scripted --seed 7")["digest"],
+        cup.challenge(0, "scripted")["report"]["digest"]
+    );
+}

@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::calibrate::{GENERATOR, Measurement, Summary, page};
 use crate::cli::hardware::wiring::{self, Wired};
 use crate::cli::interrupt;
-use crate::cli::lineup::{named_profile, seconds};
+use crate::cli::lineup::seconds;
 use crate::cli::output::{Output, note};
 use crate::files::{check_writable, unwritable, write_whole};
 use crate::motion::Profile;
@@ -59,7 +59,7 @@ struct Written {
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let (out, page_file) = (&arguments.out, arguments.out.with_extension("html"));
     let replaced = refuse_to_replace_other_files(out, &page_file)?;
-    let earlier = arguments.profile.as_deref().map(named_profile).transpose()?;
+    let earlier = arguments.profile.as_deref().map(Profile::named).transpose()?;
     // Match after match goes into one file.
     let is_added_to =
         |old: &&Profile| !old.robots.is_empty() && arguments.log.as_deref().is_some_and(is_replay);

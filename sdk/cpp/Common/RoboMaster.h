@@ -1,0 +1,85 @@
+// What a RoboMaster strategy sees. Write a class Client::Strategy::Player with
+// void Move(GameWorld::RoboMaster::IWorld*). Units, axes and drawings are as in IWorld.h.
+#ifndef BOTFIELD_ROBOMASTER_H
+#define BOTFIELD_ROBOMASTER_H
+
+#include "IWorld.h"
+
+namespace GameWorld {
+namespace RoboMaster {
+
+using Strategy::DefaultColour;
+using Strategy::Pi;
+using Strategy::Point;
+using Strategy::Pose;
+using Strategy::Wall;
+
+enum class Kind { Infantry, Hero, Sentry };
+
+struct Robot : Pose {
+    /// Red's infantry, hero and sentry are 0 to 2, and blue's 3 to 5.
+    int Id = 0;
+    int Team = 0;
+    RoboMaster::Kind Kind = RoboMaster::Kind::Infantry;
+    /// InReload is for its own team's reload zone.
+    bool IsMine = false, IsAlive = false, InCentre = false, InReload = false;
+    /// These and the rest are known only if it is yours, and are 0 otherwise.
+    int Health = 0, MaxHealth = 0, Bullets = 0, MaxBullets = 0;
+    /// Seconds until it can attack again, and until it is reborn.
+    double Cooldown = 0, Rebirth = 0;
+};
+
+/// What holds for the whole match.
+struct Rules {
+    /// For your own random numbers, so that a match repeats. std::rand is seeded with it.
+    std::uint32_t Seed = 0;
+    /// The score that wins.
+    int VictoryReward = 0;
+    /// Seconds.
+    double Tick = 0, Duration = 0;
+    double Width = 0, Height = 0;
+    /// Metres and radians a second, at command 1.
+    double MaxSpeed = 0, MaxTurnRate = 0;
+    /// Half the side of the square that a robot sees, and the radius of the circle around a robot.
+    double Vision = 0, Radius = 0;
+    /// The middles of the central zone and of your reload zone.
+    Point Centre, Reload;
+    /// All lie along the axes.
+    std::vector<Wall> Walls;
+};
+
+/// One tick, as far as your robots see it. References into it hold only until Move returns.
+class IWorld : public Strategy::ISketch {
+public:
+    /// The live robots that you command.
+    virtual const std::vector<Robot>& Mine() const = 0;
+    /// The live enemies that they see.
+    virtual const std::vector<Robot>& Enemies() const = 0;
+    /// Your robots, dead ones too, and all that they see.
+    virtual const std::vector<Robot>& Units() const = 0;
+
+    virtual int Tick() const = 0;
+    virtual double Time() const = 0;
+    virtual double TimeLeft() const = 0;
+    /// 0 for red and 1 for blue.
+    virtual int Team() const = 0;
+    virtual int Score(int team) const = 0;
+    /// What your team scored in the last tick.
+    virtual int Reward() const = 0;
+    virtual const RoboMaster::Rules& Rules() const = 0;
+    /// Whether the straight way between two places keeps `margin` from every wall.
+    virtual bool IsClear(Point from, Point to, double margin = 0) const = 0;
+
+    /// Goes forward and turns left, each from -1 to 1. A robot that isn't told to drive stops.
+    virtual void Drive(const Robot& robot, double velocity, double rotation) = 0;
+    /// Fires at the enemy in the clear that is most nearly ahead, if there is one.
+    virtual void Attack(const Robot& robot) = 0;
+
+protected:
+    ~IWorld() = default;
+};
+
+}  // namespace RoboMaster
+}  // namespace GameWorld
+
+#endif

@@ -1,0 +1,150 @@
+"""What a strategy sees in every game.
+
+Units are metres, seconds and radians. The origin is the field's lower left corner, x runs to the
+right and y up, and angles are counter-clockwise from +x.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, NamedTuple, Union
+
+Json = dict[str, Any]
+
+DEFAULT_COLOUR = 0x7CFC9A
+"""The colour of a drawing that names none, as 0xRRGGBB."""
+_MOST_NOTES = 256
+_MOST_TEXT_BYTES = 47
+_advice_given: set[str] = set()
+
+
+def advise(advice: str) -> None:
+    """Add a line about a likely mistake to the log, the first time only."""
+    if advice not in _advice_given:
+        _advice_given.add(advice)
+        print(f"botfield: {advice}")
+
+
+class Pose:
+    """A place and a heading."""
+
+    __slots__ = ("angle", "x", "y")
+
+    def __init__(self, x: float, y: float, angle: float = 0.0) -> None:
+        self.x = x
+        self.y = y
+        self.angle = angle
+
+    def distance_to(self, other: Place) -> float:
+        """The distance between the two centres."""
+        x, y = _point(other)
+        return math.hypot(x - self.x, y - self.y)
+
+    def angle_to(self, other: Place) -> float:
+        """How far to turn to face `other`, from -pi to pi. Positive is to the left."""
+        x, y = _point(other)
+        return math.remainder(math.atan2(y - self.y, x - self.x) - self.angle, math.tau)
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}(x={self.x:.3f}, y={self.y:.3f}, angle={self.angle:.3f})"
+
+
+Place = Union[Pose, tuple[float, float]]
+"""A body, a pose, or a pair (x, y)."""
+
+
+def _point(place: Place) -> list[float]:
+    x, y = (place.x, place.y) if isinstance(place, Pose) else place
+    return [float(x), float(y)]
+
+
+def _cut(text: object) -> str:
+    return str(text).encode(errors="replace")[:_MOST_TEXT_BYTES].decode(errors="ignore")
+
+
+class Wall(Pose):
+    """A fixed box, with its length along its angle."""
+
+    __slots__ = ("length", "width")
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state["x"], state["y"], state["angle"])
+        self.length: float = state["shape"]["length"]
+        self.width: float = state["shape"]["width"]
+
+
+def clamped(value: float) -> float:
+    """A control, from -1 to 1."""
+    if math.isnan(value):
+        advise("a motor command is NaN, which counts as 0")
+        return 0.0
+    return max(-1.0, min(1.0, float(value)))
+
+
+class Observation(NamedTuple):
+    """What a unit observes as a learner. `numpy.asarray` takes both with no copy."""
+
+    numbers: memoryview[float]
+    picture: memoryview[int] | None
+    """Rows from the top, columns, and RGB."""
+
+
+class BaseWorld:
+    """One tick of any game."""
+
+    def __init__(self, start: Json, tick: int, state: Json) -> None:
+        self._actions: dict[int, Json] = {unit: {"id": unit} for unit in start["units"]}
+        self._notes: list[Json] = []
+        self._walls: list[Json] = start["walls"]
+        self.tick = tick
+        self.seed: int = start["seed"]
+        """For your own random numbers, so that a match repeats. `random` is seeded with it."""
+        self.time: float = state["time"]
+        self.time_left: float = state["time_left"]
+        self.team: int = state["team"]
+        self.rules: Json = start["rules"]
+        """The settings in force, with the keys of the settings file."""
+        self.observations: dict[int, Observation] = {}
+        """By the ids of your units, if the file sets OBSERVE."""
+
+    @property
+    def walls(self) -> list[Wall]:
+        """Everything fixed."""
+        return [Wall(wall) for wall in self._walls]
+
+    def draw_line(self, start: Place, end: Place, colour: int = DEFAULT_COLOUR) -> None:
+        """Draw a line. Drawings last one tick, and only you see them."""
+        ends = {"from": _point(start), "to": _point(end)}
+        self._note(ends["from"] + ends["to"], kind="line", **ends, colour=_colour(colour))
+
+    def draw_circle(self, centre: Place, radius: float, colour: int = DEFAULT_COLOUR) -> None:
+        """Draw the outline of a circle."""
+        at = _point(centre)
+        self._note(
+            [*at, radius], kind="circle", centre=at, radius=float(radius), colour=_colour(colour)
+        )
+
+    def draw_text(self, at: Place, text: object, colour: int = DEFAULT_COLOUR) -> None:
+        """Write on the field."""
+        self._note(_point(at), kind="text", at=_point(at), text=_cut(text), colour=_colour(colour))
+
+    def plot(self, name: str, value: float) -> None:
+        """Add a point to the curve called `name` on the replay's page."""
+        self._note([value], kind="plot", name=_cut(name), value=float(value))
+
+    def _note(self, numbers: list[float], **note: object) -> None:
+        if len(self._notes) < _MOST_NOTES and all(map(math.isfinite, numbers)):
+            self._notes.append(note)
+
+    def _reply(self, tick: int) -> Json:
+        return {
+            "tick": tick,
+            "action": {"units": list(self._actions.values())},
+            "notes": self._notes,
+        }
+
+
+def _colour(colour: int) -> int:
+    if isinstance(colour, str):
+        raise TypeError(f"a colour is a number such as 0xFF8800, not {colour!r}")
+    return int(colour) & 0xFFFFFF

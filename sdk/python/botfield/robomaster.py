@@ -1,0 +1,100 @@
+"""RoboMaster, as a strategy sees it. Units and axes are as in `botfield.common`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from botfield.common import BaseWorld, Json, Place, Pose, _point, clamped
+
+
+class Robot(Pose):
+    """A robot. Its health, bullets and times are known only if it is yours, and are 0 otherwise."""
+
+    def __init__(self, state: Json, action: Json | None) -> None:
+        super().__init__(state["x"], state["y"], state["angle"])
+        self.id: int = state["id"]
+        """Red's infantry, hero and sentry are 0 to 2, and blue's 3 to 5."""
+        self.team: int = state["team"]
+        self.kind: str = state["kind"]
+        """One of "infantry", "hero" and "sentry"."""
+        self.is_mine = action is not None
+        self.is_alive: bool = state["is_alive"]
+        self.in_centre: bool = state["in_centre"]
+        self.in_reload: bool = state["in_reload"]
+        """Whether it is in its own team's reload zone."""
+        self.health: int = state.get("health", 0)
+        self.max_health: int = state.get("max_health", 0)
+        self.bullets: int = state.get("bullets", 0)
+        self.max_bullets: int = state.get("max_bullets", 0)
+        self.cooldown: float = state.get("cooldown", 0.0)
+        """Seconds until it can attack again."""
+        self.rebirth: float = state.get("rebirth", 0.0)
+        """Seconds until it is reborn."""
+        self._action = action
+
+    def drive(self, velocity: float, rotation: float) -> None:
+        """Go forward and turn left, each from -1 to 1. A robot that isn't told to drive stops."""
+        self._order(velocity=clamped(velocity), rotation=clamped(rotation))
+
+    def attack(self) -> None:
+        """Fire at the enemy in the clear that is most nearly ahead, if there is one."""
+        self._order(attack=True)
+
+    def _order(self, **orders: float) -> None:
+        if self._action is None:
+            raise ValueError(f"robot {self.id} is not yours: command those in world.mine")
+        self._action.update(orders)
+
+
+class World(BaseWorld):
+    """One tick of RoboMaster, as far as your robots see it."""
+
+    def __init__(self, start: Json, tick: int, state: Json) -> None:
+        super().__init__(start, tick, state)
+        self.width: float = self.rules["map"]["real_width"]
+        self.height: float = self.rules["map"]["real_height"]
+        self.radius: float = start["radius"]
+        """Of the circle around a robot."""
+        self.centre = Pose(*start["centre"])
+        """The middle of the central zone."""
+        self.reload = Pose(*start["reload"])
+        """The middle of your reload zone."""
+        self.scores: list[int] = state["scores"]
+        """Red's and blue's."""
+        self.reward: int = state["reward"]
+        """What your team scored in the last tick."""
+        self.units = [Robot(unit, self._actions.get(unit["id"])) for unit in state["units"]]
+        """Your robots, dead ones too, and all that they see."""
+        self.mine = [unit for unit in self.units if unit.is_mine and unit.is_alive]
+        """The live robots that you command."""
+        self.enemies = [unit for unit in self.units if unit.team != self.team and unit.is_alive]
+        """The live enemies that they see."""
+
+    @property
+    def me(self) -> Robot:
+        """Your first live robot, or else your first."""
+        return self.mine[0] if self.mine else next(unit for unit in self.units if unit.is_mine)
+
+    def is_clear(self, start: Place, end: Place, margin: float = 0.0) -> bool:
+        """Whether the straight way between two places keeps `margin` from every wall."""
+        (x, y), (end_x, end_y) = _point(start), _point(end)
+        way_x, way_y = end_x - x, end_y - y
+        for wall in self._walls:
+            half_x, half_y = (
+                wall["shape"]["length"] / 2 + margin,
+                wall["shape"]["width"] / 2 + margin,
+            )
+            off_x, off_y = x + way_x / 2 - wall["x"], y + way_y / 2 - wall["y"]
+            if (
+                abs(off_x) < half_x + abs(way_x) / 2
+                and abs(off_y) < half_y + abs(way_y) / 2
+                and abs(way_x * off_y - way_y * off_x) <= half_x * abs(way_y) + half_y * abs(way_x)
+            ):
+                return False
+        return True
+
+    def act(self, unit: int, values: Sequence[float]) -> None:
+        """Command a robot as a learner does: velocity, rotation, and an attack if above 0."""
+        self._actions[unit].update(
+            velocity=clamped(values[0]), rotation=clamped(values[1]), attack=bool(values[2] > 0)
+        )

@@ -1,0 +1,103 @@
+//! `botfield._native`: batches of matches, and the command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use botfield::learn::{self, Frames};
+use numpy::{PyReadonlyArrayDyn, PyReadwriteArrayDyn as Array};
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::prelude::*;
+
+fn raised(error: botfield::Error) -> PyErr {
+    let message = error.to_string();
+    if error.is_bad_input() {
+        PyValueError::new_err(message)
+    } else {
+        PyRuntimeError::new_err(message)
+    }
+}
+
+type Arrays<'py> =
+    (Array<'py, f32>, Array<'py, u8>, Array<'py, f32>, Array<'py, i8>, Array<'py, bool>);
+
+fn frames<'a>(
+    (numbers, pictures, rewards, outcomes, dones): &'a mut Arrays<'_>,
+) -> PyResult<Frames<'a>> {
+    Ok(Frames {
+        numbers: numbers.as_slice_mut()?,
+        pictures: pictures.as_slice_mut()?,
+        rewards: rewards.as_slice_mut()?,
+        outcomes: outcomes.as_slice_mut()?,
+        dones: dones.as_slice_mut()?,
+    })
+}
+
+#[pyclass(frozen)]
+struct Batch(Mutex<Box<dyn learn::Batch>>);
+
+impl Batch {
+    /// Only ever taken with the GIL released, so that two threads can't wait for each other.
+    fn lock(&self) -> MutexGuard<'_, Box<dyn learn::Batch>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl Batch {
+    #[new]
+    fn new(py: Python<'_>, options: &str) -> PyResult<Self> {
+        py.detach(|| learn::open(options)).map(|batch| Self(Mutex::new(batch))).map_err(raised)
+    }
+
+    fn layout(&self, py: Python<'_>) -> String {
+        py.detach(|| serde_json::to_string(self.lock().layout()).unwrap_or_default())
+    }
+
+    fn reset(&self, py: Python<'_>, seed: u64, mut arrays: Arrays<'_>) -> PyResult<()> {
+        let frames = frames(&mut arrays)?;
+        py.detach(|| self.lock().reset(seed, frames)).map_err(raised)
+    }
+
+    fn step(
+        &self,
+        py: Python<'_>,
+        actions: PyReadonlyArrayDyn<'_, f32>,
+        mut arrays: Arrays<'_>,
+    ) -> PyResult<()> {
+        let (actions, frames) = (actions.as_slice()?, frames(&mut arrays)?);
+        py.detach(|| self.lock().step(actions, frames)).map_err(raised)
+    }
+
+    fn render(&self, py: Python<'_>, index: usize) -> PyResult<(usize, usize, Vec<u8>)> {
+        py.detach(|| self.lock().render(index)).map_err(raised)
+    }
+}
+
+#[pyfunction]
+fn run_command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
+    py.detach(|| botfield::run_command_line(arguments))
+}
+
+#[pyfunction]
+fn standalone_config(
+    game: &str,
+    config: Option<PathBuf>,
+    map: Option<PathBuf>,
+) -> PyResult<String> {
+    learn::standalone_config(game, config.as_deref(), map.as_deref()).map_err(raised)
+}
+
+#[pyfunction]
+fn profile_text(name: PathBuf) -> PyResult<String> {
+    learn::profile_text(&name).map_err(raised)
+}
+
+#[pymodule]
+fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
+    module.add("GAMES", learn::GAMES)?;
+    module.add_function(wrap_pyfunction!(run_command_line, module)?)?;
+    module.add_function(wrap_pyfunction!(standalone_config, module)?)?;
+    module.add_function(wrap_pyfunction!(profile_text, module)?)?;
+    module.add_class::<Batch>()
+}

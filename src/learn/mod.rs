@@ -1,0 +1,159 @@
+//! Many matches at once, as arrays. It serves the Python package, and is no part of the public interface.
+
+#![allow(missing_docs, reason = "the Python package is the interface")]
+
+mod episode;
+mod frames;
+mod options;
+
+use episode::{Episode, School};
+pub use frames::Frames;
+use options::Options;
+pub use options::{profile_text, standalone_config};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde::Serialize;
+
+pub use crate::games::NAMES as GAMES;
+use crate::games::{ForAnyGame, Listing, with_game};
+use crate::paint::from_above;
+use crate::world::{Error, Playable, Result};
+
+/// The sizes of a batch's arrays.
+#[derive(Debug, Clone, Serialize)]
+pub struct Layout {
+    pub count: usize,
+    /// The learners of one match.
+    pub agents: Vec<String>,
+    pub actions: usize,
+    pub numbers: usize,
+    /// Of a picture, or 0.
+    pub side: usize,
+    /// The terms of a reward, with the weights that training gives them.
+    pub shaping: Vec<(&'static str, f64)>,
+    /// Seconds of a match that a step takes.
+    pub step: f64,
+    pub family: &'static str,
+}
+
+pub trait Batch: Send {
+    fn layout(&self) -> &Layout;
+
+    /// The first match has `seed`, and each one after it the next.
+    fn reset(&mut self, seed: u64, frames: Frames<'_>) -> Result<()>;
+
+    fn step(&mut self, actions: &[f32], frames: Frames<'_>) -> Result<()>;
+
+    /// The whole field of one match: its width, its height and its RGB.
+    fn render(&self, index: usize) -> Result<(usize, usize, Vec<u8>)>;
+}
+
+/// From [`Options`] in JSON.
+pub fn open(options: &str) -> Result<Box<dyn Batch>> {
+    let options: Options =
+        serde_json::from_str(options).map_err(|error| Error::input(error.to_string()))?;
+    with_game(&options.game, &options)
+}
+
+struct Matches<G: Playable> {
+    school: School<G>,
+    episodes: Vec<Episode<G>>,
+    /// None for one thread.
+    pool: Option<ThreadPool>,
+}
+
+impl ForAnyGame for &Options {
+    type Output = Box<dyn Batch>;
+
+    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Box<dyn Batch>> {
+        let school = School::new(self, &listing)?;
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        let threads = self.threads.unwrap_or_else(cores).min(self.count);
+        let pool = (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build());
+        let pool = pool
+            .transpose()
+            .map_err(|error| Error::failure(format!("no thread can be started: {error}")))?;
+        let episodes = (0..self.count).map(|index| school.begin(index as u64, 0));
+        Ok(Box::new(Matches { episodes: episodes.collect::<Result<_>>()?, school, pool }))
+    }
+}
+
+type Work<'a, G> = dyn Fn(&School<G>, usize, &mut Episode<G>, Frames<'_>) -> Result<()> + Sync + 'a;
+
+impl<G: Playable> Matches<G> {
+    fn for_each(&mut self, frames: Frames<'_>, work: &Work<'_, G>) -> Result<()> {
+        let Self { school, episodes, pool } = self;
+        frames.check(&school.layout)?;
+        // A task should take some tens of microseconds, or handing it over costs more than it saves.
+        let grain = if school.layout.side > 0 { 2 } else { 32 };
+        match pool.as_ref().filter(|_| episodes.len() > grain) {
+            Some(pool) => pool.install(|| share_out(school, (0, episodes), frames, work, grain)),
+            None => share_out(school, (0, episodes), frames, work, usize::MAX),
+        }
+    }
+}
+
+fn share_out<G: Playable>(
+    school: &School<G>,
+    (first, episodes): (usize, &mut [Episode<G>]),
+    mut frames: Frames<'_>,
+    work: &Work<'_, G>,
+    grain: usize,
+) -> Result<()> {
+    if episodes.len() > grain {
+        let (left, right) = episodes.split_at_mut(episodes.len() / 2);
+        let (middle, head) = (first + left.len(), frames.take(left.len(), &school.layout));
+        let done = rayon::join(
+            || share_out(school, (first, left), head, work, grain),
+            || share_out(school, (middle, right), frames, work, grain),
+        );
+        return done.0.and(done.1);
+    }
+    episodes.iter_mut().zip(first..).try_for_each(|(episode, index)| {
+        work(school, index, episode, frames.take(1, &school.layout))
+    })
+}
+
+impl<G: Playable> Batch for Matches<G> {
+    fn layout(&self) -> &Layout {
+        &self.school.layout
+    }
+
+    fn reset(&mut self, seed: u64, frames: Frames<'_>) -> Result<()> {
+        self.for_each(frames, &|school, index, episode, mut frames| {
+            *episode = school.begin(seed.wrapping_add(index as u64), 0)?;
+            episode.observe(school, &mut frames);
+            Ok(())
+        })
+    }
+
+    fn step(&mut self, actions: &[f32], frames: Frames<'_>) -> Result<()> {
+        let Layout { count, ref agents, actions: each, .. } = self.school.layout;
+        let length = agents.len() * each;
+        if actions.len() != count * length {
+            return Err(Error::input(format!(
+                "the actions must have the shape ({count}, {}, {each})",
+                agents.len()
+            )));
+        }
+        self.for_each(frames, &|school, index, episode, mut frames| {
+            episode.step(school, &actions[index * length..][..length], &mut frames)?;
+            if frames.dones[0] && school.restarts {
+                *episode =
+                    school.begin(episode.seed.wrapping_add(count as u64), episode.number + 1)?;
+            }
+            episode.observe(school, &mut frames);
+            Ok(())
+        })
+    }
+
+    fn render(&self, index: usize) -> Result<(usize, usize, Vec<u8>)> {
+        let episode = self
+            .episodes
+            .get(index)
+            .ok_or_else(|| Error::input(format!("there is no match {index}")))?;
+        let picture = from_above(&episode.scene(), "", 800.0)
+            .ok_or_else(|| Error::failure("the field can't be drawn"))?;
+        let rgb = picture.data().chunks_exact(4).flat_map(|pixel| &pixel[..3]);
+        Ok((picture.width() as usize, picture.height() as usize, rgb.copied().collect()))
+    }
+}
