@@ -1,0 +1,106 @@
+"""Many matches that step together in Rust, on all cores and without the GIL."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import TYPE_CHECKING, Any, NamedTuple, Union
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from botfield import _native
+from botfield.rl.options import Options, for_native
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Observation = Union[NDArray[Any], dict[str, NDArray[Any]]]
+"""A vector, or a "picture" and the "state" that no picture shows."""
+
+
+class Step(NamedTuple):
+    """All but `dones` go by match, and then by agent."""
+
+    observations: Observation
+    rewards: NDArray[np.float32]
+    dones: NDArray[np.bool_]
+    outcomes: NDArray[np.int8]
+    """When a match is done: 1 for a win, -1 for a loss, and 0 for a draw."""
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"{value!r} can't be an option")
+
+
+class Batch:
+    """`count` matches. Each call overwrites the arrays that the last one returned.
+
+    A match that ends is followed at once by the next, whose first observation that step returns,
+    unless `restarts` is False. With `agent` only that one learns, beside the built-in `teammates`.
+    """
+
+    def __init__(
+        self,
+        count: int,
+        game: str = "robomaster",
+        *,
+        threads: int | None = None,
+        restarts: bool = True,
+        agent: str | None = None,
+        teammates: str = "random",
+        **options: Unpack[Options],
+    ) -> None:
+        if not isinstance(count, (int, np.integer)) or count < 1:
+            raise ValueError('first give the number of matches, as in Batch(64, "robomaster")')
+        own = {"count": count, "game": game, "threads": threads, "restarts": restarts}
+        wishes = {**own, "agent": agent, "teammates": teammates, **for_native(options)}
+        self._native = _native.Batch(json.dumps(wishes, default=_plain, allow_nan=False))
+        layout = json.loads(self._native.layout())
+        self.count = count
+        self.agents: list[str] = layout["agents"]
+        self.family: str = layout["family"]
+        """The game's name, without that of a variant."""
+        self.seconds_a_step: float = layout["step"]
+        self.shaping: dict[str, float] = dict(layout["shaping"])
+        """The terms that a reward can have, with their weights in training."""
+        each, side = (count, len(self.agents)), layout["side"]
+        numbers = np.zeros((*each, layout["numbers"]), np.float32)
+        pictures = np.zeros((*each, side, side, 3), np.uint8)
+        state = spaces.Box(-1.0, 1.0, numbers.shape[2:], np.float32)
+        self.action_space = spaces.Box(-1.0, 1.0, (layout["actions"],), np.float32)
+        """Of one agent, as the next is."""
+        self.observation_space: spaces.Space[Any] = state
+        observations: Observation = numbers
+        if side:
+            picture = spaces.Box(0, 255, pictures.shape[2:], np.uint8)
+            self.observation_space = spaces.Dict({"picture": picture, "state": state})
+            observations = {"picture": pictures, "state": numbers}
+        step = Step(
+            observations, np.zeros(each, np.float32), np.zeros(count, bool), np.zeros(each, np.int8)
+        )
+        self._step, self._shape = step, (*each, layout["actions"])
+        self._arrays = (numbers, pictures, step.rewards, step.outcomes, step.dones)
+
+    def reset(self, seed: int = 1) -> Observation:
+        """Begin the matches that `botfield sim` plays with `seed`, `seed + 1` and so on."""
+        self._native.reset(int(seed) % 2**64, self._arrays)
+        return self._step.observations
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Play on, with an action for each match and agent. NaN counts as 0."""
+        values = np.ascontiguousarray(actions, np.float32)
+        if values.shape != self._shape:
+            raise ValueError(f"the actions have the shape {values.shape}, and need {self._shape}")
+        self._native.step(values, self._arrays)
+        return self._step
+
+    def render(self, index: int = 0) -> NDArray[np.uint8]:
+        """The whole field of one match, in RGB."""
+        width, height, pixels = self._native.render(index)
+        return np.frombuffer(pixels, np.uint8).reshape(height, width, 3).copy()

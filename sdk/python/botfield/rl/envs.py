@@ -1,0 +1,158 @@
+"""One match, as PettingZoo and Gymnasium know it.
+
+A match that runs out of time is terminated and not truncated, since the time is observed and the
+rules then name a winner.
+"""
+
+from __future__ import annotations
+
+import copy
+from typing import TYPE_CHECKING, Any
+
+import gymnasium
+import numpy as np
+import pettingzoo
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from botfield.rl.batch import Batch, Observation
+from botfield.rl.options import Options
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+Info = dict[str, Any]
+
+
+def _copy_of(observations: Observation, agent: int) -> Observation:
+    if isinstance(observations, dict):
+        return {key: values[0, agent].copy() for key, values in observations.items()}
+    return np.array(observations[0, agent])
+
+
+def _checked(action: ArrayLike, batch: Batch) -> NDArray[np.float32]:
+    values, shape = np.asarray(action, np.float32), batch.action_space.shape
+    if values.shape != shape:
+        raise ValueError(f"an action has the shape {values.shape}, and needs {shape}")
+    return values
+
+
+def _metadata(game: str, batch: Batch, render_mode: str | None) -> Info:
+    if render_mode not in (None, "rgb_array"):
+        raise ValueError(
+            'the only render_mode is "rgb_array": `botfield sim --watch` shows a match'
+        )
+    return {
+        "name": game,
+        "render_modes": ["rgb_array"],
+        "render_fps": round(1 / batch.seconds_a_step) or 1,
+    }
+
+
+class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
+    """Each unit is an agent, and stays one while it is dead."""
+
+    def __init__(
+        self, game: str = "robomaster", render_mode: str | None = None, **options: Unpack[Options]
+    ) -> None:
+        self._batch = batch = Batch(1, game, restarts=False, **options)
+        self._seeds = np.random.default_rng()
+        self.metadata, self.render_mode = _metadata(game, batch, render_mode), render_mode
+        self.possible_agents = list(batch.agents)
+        self.agents: list[str] = []
+        self.observation_spaces = {
+            name: copy.deepcopy(batch.observation_space) for name in batch.agents
+        }
+        self.action_spaces = {name: copy.deepcopy(batch.action_space) for name in batch.agents}
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Box:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: Info | None = None
+    ) -> tuple[dict[str, Observation], dict[str, Info]]:
+        if seed is not None:
+            self._seeds = np.random.default_rng(seed)
+        self.agents = list(self.possible_agents)
+        first = self._batch.reset(int(self._seeds.integers(2**63)) if seed is None else seed)
+        return self._by_agent(first), {name: {} for name in self.agents}
+
+    def step(
+        self, actions: dict[str, ArrayLike]
+    ) -> tuple[
+        dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], dict[str, Info]
+    ]:
+        """An agent that has no action stops."""
+        names = self.agents
+        if not names:
+            raise RuntimeError("no match is under way: call reset()")
+        for name in actions.keys() - set(names):
+            raise ValueError(f"there is no agent called {name!r}: use one of {', '.join(names)}")
+        stop = np.zeros(self._batch.action_space.shape)
+        step = self._batch.step(
+            [[_checked(actions.get(name, stop), self._batch) for name in names]]
+        )
+        is_done = bool(step.dones[0])
+        self.agents = [] if is_done else names
+        return (
+            self._by_agent(step.observations),
+            dict(zip(names, step.rewards[0].tolist())),
+            dict.fromkeys(names, is_done),
+            dict.fromkeys(names, False),
+            {
+                name: {"outcome": int(won)} if is_done else {}
+                for name, won in zip(names, step.outcomes[0])
+            },
+        )
+
+    def render(self) -> NDArray[np.uint8] | None:
+        return self._batch.render() if self.render_mode else None
+
+    def _by_agent(self, observations: Observation) -> dict[str, Observation]:
+        return {
+            name: _copy_of(observations, index) for index, name in enumerate(self.possible_agents)
+        }
+
+
+class GymEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
+    """One unit learns, by default the first. Built-in strategies play all the others."""
+
+    metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
+
+    def __init__(
+        self,
+        game: str = "robomaster",
+        agent: str = "",
+        teammates: str = "random",
+        render_mode: str | None = None,
+        **options: Unpack[Options],
+    ) -> None:
+        self._batch = batch = Batch(
+            1, game, restarts=False, agent=agent, teammates=teammates, **options
+        )
+        self.metadata, self.render_mode = _metadata(game, batch, render_mode), render_mode
+        self.observation_space, self.action_space = batch.observation_space, batch.action_space
+
+    def reset(
+        self, *, seed: int | None = None, options: Info | None = None
+    ) -> tuple[Observation, Info]:
+        super().reset(seed=seed)
+        first = self._batch.reset(int(self.np_random.integers(2**63)) if seed is None else seed)
+        return _copy_of(first, 0), {}
+
+    def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
+        step = self._batch.step(_checked(action, self._batch)[None, None])
+        is_done = bool(step.dones[0])
+        info = {"outcome": int(step.outcomes[0, 0])} if is_done else {}
+        return _copy_of(step.observations, 0), float(step.rewards[0, 0]), is_done, False, info
+
+    def render(self) -> Any:
+        return self._batch.render() if self.render_mode else None
+
+
+parallel_env = ParallelEnv
+gym_env = GymEnv
+gymnasium.register("botfield/Game-v0", "botfield.rl:GymEnv")

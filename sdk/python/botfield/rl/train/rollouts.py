@@ -1,0 +1,115 @@
+"""Rollouts on a Ray cluster. Each worker plays whole rollouts with its own copy of the policy."""
+
+from __future__ import annotations
+
+import dataclasses
+import itertools
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import ray
+import torch
+from stable_baselines3 import PPO
+from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import VecEnv
+
+from botfield import _native
+from botfield.rl.train.model import new_model, training_env
+from botfield.rl.train.run import Plan
+
+FIELDS = (
+    "observations",
+    "actions",
+    "rewards",
+    "returns",
+    "episode_starts",
+    "values",
+    "log_probs",
+    "advantages",
+)
+
+
+class Worker:
+    """If its node is lost, Ray makes it anew elsewhere, and only its matches under way are gone."""
+
+    def __init__(self, plan: Plan, config: str, seed: int) -> None:
+        torch.set_num_threads(1)
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "settings.yaml")
+            path.write_text(config, encoding="utf-8")
+            plan = dataclasses.replace(plan, config=str(path), map=None)
+            self.model = new_model(
+                PPO, training_env(plan, plan.envs, seed, threads=1), plan, seed % 2**32
+            )
+        _, self.callback = self.model._setup_learn(1)
+
+    def roll(self, weights: dict[str, Any]) -> tuple[dict[str, Any], list[Any], list[Any]]:
+        """The buffer's arrays, and the reward and the success of each episode that ended."""
+        model = self.model
+        assert (
+            model.env and model.ep_info_buffer is not None and model.ep_success_buffer is not None
+        )
+        model.policy.load_state_dict(weights)
+        model.ep_info_buffer.clear()
+        model.ep_success_buffer.clear()
+        model.collect_rollouts(model.env, self.callback, model.rollout_buffer, model.n_steps)
+        arrays = {name: getattr(model.rollout_buffer, name) for name in FIELDS}
+        return arrays, list(model.ep_info_buffer), list(model.ep_success_buffer)
+
+
+def side_by_side(parts: list[Any]) -> Any:
+    if isinstance(parts[0], dict):
+        return {key: side_by_side([part[key] for part in parts]) for key in parts[0]}
+    return np.concatenate(parts, axis=1)
+
+
+class ClusterPPO(PPO):
+    """Its own environment is never stepped: it only tells how many robots the workers have."""
+
+    workers: list[Any]
+
+    def hire(self, plan: Plan, count: int, seed: int) -> None:
+        """Nodes share no files, so each worker is sent the content of those that the plan names."""
+        config = _native.standalone_config(plan.game, plan.config, plan.map)
+        plan = dataclasses.replace(
+            plan, profile=[_native.profile_text(name) for name in plan.profile]
+        )
+        kind: Any = ray.remote(num_cpus=1, max_restarts=-1, max_task_retries=-1)(Worker)
+        self.workers = [
+            kind.remote(plan, config, seed + index * 1_000_003) for index in range(count)
+        ]
+
+    def collect_rollouts(
+        self,
+        env: VecEnv,
+        callback: BaseCallback,
+        rollout_buffer: RolloutBuffer,
+        n_rollout_steps: int,
+    ) -> bool:
+        assert self.ep_info_buffer is not None and self.ep_success_buffer is not None
+        callback.on_rollout_start()
+        weights = ray.put({name: tensor.cpu() for name, tensor in self.policy.state_dict().items()})
+        rollouts = [worker.roll.remote(weights) for worker in self.workers]
+        for seconds in itertools.count(1):
+            if not ray.wait(rollouts, num_returns=len(rollouts), timeout=1)[1]:
+                break
+            if not callback.on_step():
+                return False
+            if seconds % 60 == 0:
+                print("A worker is slow, or waits for a core. Ctrl-C saves.", file=sys.stderr)
+        arrays, episodes, successes = zip(*ray.get(rollouts))
+        rollout_buffer.reset()
+        for name, values in side_by_side(list(arrays)).items():
+            setattr(rollout_buffer, name, values)
+        rollout_buffer.full = True
+        self.ep_info_buffer.extend(episode for some in episodes for episode in some)
+        self.ep_success_buffer.extend(success for some in successes for success in some)
+        self.num_timesteps += n_rollout_steps * env.num_envs
+        return callback.on_step()
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "workers"]

@@ -1,0 +1,96 @@
+"""Tests on two Ray nodes. `test_cluster.py` runs them where there is no network but loopback."""
+
+import json
+import signal
+import socket
+import subprocess
+import sys
+import time
+
+import pytest
+import ray
+from ray.cluster_utils import Cluster
+from support import result, run
+
+assert [name for _, name in socket.if_nameindex() if name != "lo"] == [], "run test_cluster.py"
+
+# The first match that reaches the second node's folder waits there until that node is gone.
+HELD = """
+import os, time
+if os.environ.get("DOOMED") and not os.path.exists(os.environ["DOOMED"]):
+    open(os.environ["DOOMED"], "w").close()
+    while not os.path.exists(os.environ["DOOMED"] + ".gone"):
+        time.sleep(0.05)
+    raise SystemExit("an answer from a node that is gone must not count")
+def move(world):
+    for robot in world.mine:
+        robot.drive(1, 0.2)
+        robot.attack()
+"""
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    cluster = Cluster(
+        True,
+        head_node_args={"num_cpus": 1, "include_dashboard": False, "object_store_memory": 10**8},
+    )
+    yield cluster
+    ray.shutdown()
+    cluster.shutdown()
+
+
+def test_a_league_gives_the_local_result_although_a_node_is_lost(cluster, tmp_path, monkeypatch):
+    (tmp_path / "held.py").write_text(HELD)
+    (tmp_path / "rules.yaml").write_text("time: 12\nlimits: { start: 600, any_move: 600 }")
+    league = "botfield league held.py scripted random --game robomaster --config rules.yaml"
+    league += " --profile typical --matches 4 --list"
+    local = result(tmp_path, league)
+    with monkeypatch.context() as patch:
+        patch.setenv("DOOMED", str(tmp_path / "reached"))
+        node = cluster.add_node(num_cpus=1, object_store_memory=10**8)
+    command = f"-m {league} --ray {cluster.address} --replay replays --json"
+    running = subprocess.Popen(
+        [sys.executable, *command.split()], cwd=tmp_path, stdout=subprocess.PIPE
+    )
+    while not (tmp_path / "reached").exists():
+        assert running.poll() is None
+        time.sleep(0.05)
+    cluster.remove_node(node, allow_graceful=False)
+    (tmp_path / "reached.gone").touch()
+    assert json.loads(running.communicate(timeout=600)[0]) == local
+    assert len(list((tmp_path / "replays").iterdir())) == 12
+    run(tmp_path, "botfield replay replays/match-11.mcap --verify")
+
+
+def test_training_takes_its_rollouts_from_both_nodes(cluster, tmp_path):
+    cluster.add_node(num_cpus=1, object_store_memory=10**8)
+    (tmp_path / "rules.yaml").write_text("time: 5")
+    train = "botfield.rl train run --observation 16 --config rules.yaml --profile typical --envs 1"
+    trained = result(tmp_path, f"{train} --ray {cluster.address} --workers 2 --steps 3000")
+    assert trained["steps"] == 2 * 2 * 3 * 256
+    assert (tmp_path / "run/latest.py").read_text() != (tmp_path / "run/step-0.py").read_text()
+    assert result(tmp_path, f"{train} --steps 3100")["steps"] == 3072 + 768
+
+
+def test_training_goes_on_when_a_workers_node_is_replaced(cluster, tmp_path):
+    def checkpoints():
+        return len(list(tmp_path.glob("run/step-*.zip")))
+
+    def until(count):
+        while checkpoints() < count:
+            assert running.poll() is None
+            time.sleep(0.05)
+
+    if not cluster.worker_nodes:
+        cluster.add_node(num_cpus=1, object_store_memory=10**8)
+    command = f"-m botfield.rl train run --observation vector --ray {cluster.address} --workers 2"
+    command += " --steps 1000000000 --checkpoint-steps 1 --eval-matches 0"
+    running = subprocess.Popen([sys.executable, *command.split()], cwd=tmp_path)
+    until(2)
+    cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
+    cluster.add_node(num_cpus=1, object_store_memory=10**8)
+    until(checkpoints() + 3)
+    cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
+    running.send_signal(signal.SIGINT)
+    assert running.wait(timeout=600) == 0

@@ -1,0 +1,15 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+
+def test_ray_in_a_network_namespace_with_only_loopback():
+    """Ray looks for a network address and for cloud metadata when it starts."""
+    checks = Path(__file__).with_name("cluster_checks.py")
+    script = 'ip link set lo up && exec "$0" -m pytest -q -p no:cacheprovider "$1"'
+    namespace = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc"]
+    environment = {**os.environ, "RAY_USAGE_STATS_ENABLED": "0"}
+    subprocess.run(
+        [*namespace, "sh", "-c", script, sys.executable, checks], env=environment, check=True
+    )

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import torch
+from botfield.rl import Batch
+from botfield.rl.train.model import by_robot, new_model, training_env
+from botfield.rl.train.run import Plan, strategy_of
+from stable_baselines3 import PPO
+from support import result, run
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+
+@pytest.mark.parametrize("observation", ["vector", 48, 37, 200])
+def test_a_saved_strategy_computes_what_its_network_does(observation):
+    plan = Plan(observation=observation)
+    model = new_model(PPO, training_env(plan, 1, 1), plan, 1)
+    torch.nn.init.normal_(model.policy.action_net.weight, std=0.1)
+    source, player = strategy_of(model, plan, "robomaster"), {}
+    exec(source, player)
+    seen = by_robot(Batch(1, observation=observation).reset())
+    parts = (seen, None) if observation == "vector" else (seen["state"], seen["picture"])
+    expected = model.policy.get_distribution(model.policy.obs_to_tensor(seen)[0]).mode().detach()
+    assert expected.std() > 0.05
+    np.testing.assert_allclose(player["mean_actions"](*parts), expected, atol=0.005)
+    assert len(source) < 256 * 1024, "a contest would refuse it"
+
+
+def test_a_short_training_from_pictures_saves_goes_on_and_plays(tmp_path):
+    (tmp_path / "rules.yaml").write_text("time: 10")
+    first = (
+        "botfield.rl train run --observation 24 --config rules.yaml --episode 5 --eval-matches 2"
+    )
+    assert result(tmp_path, f"{first} --steps 6000 --checkpoint-steps 3000")["steps"] == 6144
+    assert result(tmp_path, "botfield.rl train run --steps 9000")["steps"] == 9216
+    names = {path.name for path in (tmp_path / "run").glob("*.py")}
+    assert names == {f"step-{steps}.py" for steps in (0, 3072, 6144, 9216)} | {"latest.py"}
+    curves = EventAccumulator(str(tmp_path / "run/tensorboard")).Reload()
+    assert [point.step for point in curves.Scalars("eval/win_rate")] == [3072, 6144, 9216]
+    assert {"rollout/ep_rew_mean", "train/value_loss"} <= set(curves.Tags()["scalars"])
+    assert "began with --observation 24" in run(tmp_path, f"{first} --observation 8", 2).stderr
+
+    assert sum(result(tmp_path, "botfield.rl evaluate run/step-0.zip --matches 3").values()) == 3
+    match = "botfield sim run/latest.py run/step-0.py idle idle --game robomaster --duration 5"
+    played = result(tmp_path, match)
+    assert [team["verdict"] for team in played["teams"]] == ["ok", "ok"]
+    assert played == result(tmp_path, match)
+    assert "latest.py" in run(tmp_path, match.replace("latest.py", "latest.zip"), 2).stderr
+
+
+def test_a_short_training_from_vectors_learns(tmp_path):
+    result(tmp_path, "botfield.rl train run --observation vector --steps 150000 --eval-matches 0")
+    curves = EventAccumulator(str(tmp_path / "run/tensorboard")).Reload()
+    rewards = [point.value for point in curves.Scalars("rollout/ep_rew_mean")]
+    # Three seeds went from under 0.5 to between 5 and 9.
+    assert rewards[0] < 1 and max(rewards) > 3
+
+
+def test_bad_options_leave_no_folder(tmp_path):
+    assert "there is no built-in" in run(tmp_path, "botfield.rl train run --opponent x", 2).stderr
+    assert not (tmp_path / "run").exists()
