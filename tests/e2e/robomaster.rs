@@ -2,13 +2,14 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::support::Folder;
 
 const GAME: &str = "--game robomaster";
 
-fn steps(replay: &[u8]) -> impl Iterator<Item = Value> {
+#[cfg(feature = "vision")]
+fn steps(replay: &[u8]) -> impl Iterator<Item = serde_json::Value> {
     let messages = mcap::MessageStream::new(replay).unwrap().map(Result::unwrap);
     messages
         .filter(|message| message.channel.topic == "/step")
