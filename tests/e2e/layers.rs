@@ -25,6 +25,10 @@ fn imports_point_down_the_list_and_only_the_adapter_imports_opencv() {
     let mut imports = 0;
     for path in sources(&root).into_iter().filter(|path| path.parent() != Some(&root)) {
         let module = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();
+        // A game's scenario tests play whole matches, as `play` does.
+        let is_scenario =
+            module == "games" && path.parent().is_some_and(|folder| folder.ends_with("tests"));
+        let module = if is_scenario { "play" } else { module };
         let text = std::fs::read_to_string(&path).unwrap();
         for import in text.split("crate::").skip(1) {
             let imported =
