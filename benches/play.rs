@@ -20,6 +20,8 @@ use support::{medians, show};
 /// The binary state of the default duel, and the starter's reply.
 const STATE_BYTES: usize = 704;
 const REPLY_BYTES: usize = 256;
+/// Seconds.
+const FISH_TICK: f64 = 0.1;
 
 fn main() -> ExitCode {
     if let Ok(address) = std::env::var("BOTFIELD_BENCH_ECHO") {
@@ -58,6 +60,19 @@ fn main() -> ExitCode {
             times..=f64::INFINITY,
         );
     }
+
+    let polo =
+        || seconds_a_tick(folder, "league scripted scripted --game fish-polo --matches 6 --jobs 1");
+    let (tick, real) = medians(polo, || FISH_TICK);
+    let rate = |rate: f64| format!("{rate:.0} ticks/s");
+    met &= show(
+        "3v3 polo, scripted",
+        1.0 / tick,
+        "real time",
+        1.0 / real,
+        rate,
+        2000.0..=f64::INFINITY,
+    );
 
     let peak = |seconds| {
         peak_memory(

@@ -45,10 +45,10 @@ pub use play::Match;
 pub use sim::Simulator;
 pub use world::{
     Actuation, Body, BodyState, Briefing, BuiltIn, Collision, Colour, Contact, DifferentialDrive,
-    Digest, Drive, Edge, Error, Fault, Figure, Game, IEnvironment, Invalid, Layer, Limits, Mark,
-    Note, Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pose, Result, RobotState,
-    RobotValues, Scene, Seat, Sensed, Setup, Shape, Size, Status, Strategy, Touched, Usage,
-    Verdict, Wall,
+    Digest, Drive, Edge, Error, Fault, Figure, Game, Gears, IEnvironment, Invalid, Layer, Limits,
+    Mark, Note, Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pool, Pose, Result,
+    RobotState, RobotValues, Scene, Script, Seat, Sensed, Setup, Shape, Size, Status, Strategy,
+    Tail, Touched, Usage, Verdict, Wall,
 };
 
 /// The laser duel.
@@ -56,6 +56,13 @@ pub mod duel {
     pub use crate::games::duel::{
         Action, BodyView, Duel, PickupKind, PickupView, Settings, ShotView, UnitAction, UnitView,
         View,
+    };
+}
+
+/// Robot fish, and their missions.
+pub mod fish {
+    pub use crate::games::fish::{
+        Action, Area, BallView, BarView, Fish, FishView, Motion, Settings, UnitAction, Values, View,
     };
 }
 

@@ -10,6 +10,7 @@ import { css } from "./painter.js";
  *   is_ready: boolean,
  *   countdown: number | null,
  *   tick: number,
+ *   tick_length: number,
  *   result: string | null,
  * }} Headlines
  */

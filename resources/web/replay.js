@@ -1,5 +1,6 @@
 // The replay's page: any tick, with what one seat saw, answered, drew and printed in it.
 
+import { between, JERKY } from "./between.js";
 import { children, clearedContext, element, write, writeStanding } from "./page.js";
 import { paint } from "./painter.js";
 import { drawPlots, rounded } from "./plots.js";
@@ -50,6 +51,9 @@ function block(index) {
   if (blocks.size > KEPT_BLOCKS) blocks.delete([...blocks.keys()][0]);
   return frames;
 }
+
+/** @param {number} tick */
+const frameAt = async (tick) => (await block(Math.floor(tick / replay.block)))[tick % replay.block];
 
 /**
  * `{ raw: { x: 1 } }` as `[["raw.x", "1"]]`.
@@ -103,11 +107,12 @@ function writeLog(tick, seat) {
 
 async function show() {
   const [tick, seat] = [Math.floor(position), Number(seatChoice.value)];
-  const frame = (await block(Math.floor(tick / replay.block)))[tick % replay.block];
+  const [frame, share] = [await frameAt(tick), replay.tick > JERKY ? position - tick : 0];
+  const marks = share > 0 ? between(frame.scene.marks, (await frameAt(tick + 1)).scene.marks, share) : frame.scene.marks;
   if (tick !== Math.floor(position)) return;
   const { view, action, drawings } = frame.seats[seat];
   drawPlots(element("plots"), replay.plots.filter((plot) => (plot.seat ?? seat) === seat), tick, replay.ticks);
-  paint(clearedContext(canvas), [...frame.scene.marks, ...drawings], fromAbove(frame.scene.size, canvas));
+  paint(clearedContext(canvas), [...marks, ...drawings], fromAbove(frame.scene.size, canvas));
   writeStanding(frame.standing);
   element("inputs").replaceChildren(...tables("answer", action ?? {}), ...tables("world", view));
   writeLog(tick, seat);

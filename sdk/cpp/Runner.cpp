@@ -7,6 +7,7 @@
 #include <new>
 #include <stdexcept>
 
+#include "Common/Fish.h"
 #include "Common/IWorld.h"
 #include "Common/RoboMaster.h"
 
@@ -38,6 +39,7 @@ namespace {
 #include "Runner/Link.h"
 #include "Runner/Replying.h"
 #include "Runner/Duel.h"
+#include "Runner/Fish.h"
 #include "Runner/RoboMaster.h"
 
 constexpr int OutOfMemory = 66;
@@ -110,5 +112,6 @@ int BotfieldMain() {
     Link link(Variable("BOTFIELD_ADDRESS"));
     link.Send("{\"token\":" + Quoted(Variable("BOTFIELD_TOKEN")) + ",\"encoding\":\"binary\",\"name\":" + Quoted(name) +
               ",\"game\":" + Quoted(game) + "}\n");
+    if (game == "fish") return Play<Pool::World>(link, name);
     return game == "robomaster" ? Play<RoboMaster::World>(link, name) : Play<Duel::World>(link, name);
 }

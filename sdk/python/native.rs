@@ -95,7 +95,7 @@ fn profile_text(name: PathBuf) -> PyResult<String> {
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("GAMES", learn::GAMES)?;
+    module.add("GAMES", learn::games())?;
     module.add_function(wrap_pyfunction!(run_command_line, module)?)?;
     module.add_function(wrap_pyfunction!(standalone_config, module)?)?;
     module.add_function(wrap_pyfunction!(profile_text, module)?)?;

@@ -15,10 +15,10 @@ pub(super) const DEFAULT_GAME: &str = "duel";
 #[derive(clap::Args, Clone)]
 pub(super) struct RulesArguments {
     /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
-    /// in the duel naive, hunter, dodger, ambusher or scavenger; in RoboMaster scripted
+    /// in the duel naive, hunter, dodger, ambusher or scavenger; in the other games scripted
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
-    /// The game to play: duel, duel-projected, robomaster or robomaster-table [default: duel]
+    /// The game to play: duel, duel-projected, robomaster, robomaster-table, fish-polo, fish-grab or fish-holes [default: duel]
     #[arg(long)]
     game: Option<String>,
     /// A YAML file with the game's settings that differ from the defaults
@@ -33,7 +33,7 @@ pub(super) struct RulesArguments {
     /// The longest that a match may last, in seconds
     #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
     duration: Option<f64>,
-    /// The arena's delays, noise and losses [default: typical, and for robomaster ideal]
+    /// The arena's delays, noise and losses [default: typical, and for robomaster and the fish ideal]
     #[arg(long, value_name = "FILE|ideal")]
     profile: Option<PathBuf>,
 }

@@ -25,14 +25,14 @@ pub(super) struct Arguments {
     game: Option<String>,
 }
 
-/// Finds a game's name and its family.
+/// Finds a game's name, its family and how many teams play it.
 struct Naming;
 
 impl ForAnyGame for Naming {
-    type Output = (&'static str, &'static str);
+    type Output = (&'static str, &'static str, usize);
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
-        Ok((listing.name, G::FAMILY))
+        Ok((listing.name, G::FAMILY, listing.teams))
     }
 }
 
@@ -43,11 +43,13 @@ struct Written {
     also: Vec<String>,
     #[serde(skip)]
     game: &'static str,
+    #[serde(skip)]
+    teams: usize,
 }
 
 pub(super) fn run(Arguments { language, name, game }: Arguments, output: Output) -> Result<()> {
     let game = game.or(Joined::load()?.map(|joined| joined.rules.game));
-    let (game, family) = with_game(game.as_deref().unwrap_or(DEFAULT_GAME), Naming)?;
+    let (game, family, teams) = with_game(game.as_deref().unwrap_or(DEFAULT_GAME), Naming)?;
     let has_ending =
         name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(language.extension()));
     let file = if has_ending { name } else { name.with_added_extension(language.extension()) };
@@ -66,7 +68,7 @@ pub(super) fn run(Arguments { language, name, game }: Arguments, output: Output)
             also.push(path.display().to_string());
         }
     }
-    output.print(&Written { file: file.display().to_string(), also, game }).map(drop)
+    output.print(&Written { file: file.display().to_string(), also, game, teams }).map(drop)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
@@ -86,6 +88,7 @@ impl fmt::Display for Written {
         } else {
             format!(" --game {}", self.game)
         };
-        write!(f, "Play it: botfield sim {quote}{}{quote} idle{game} --watch", self.file)
+        let rivals = " idle".repeat(self.teams - 1);
+        write!(f, "Play it: botfield sim {quote}{}{quote}{rivals}{game} --watch", self.file)
     }
 }

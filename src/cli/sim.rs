@@ -1,21 +1,27 @@
 //! `botfield sim`
 
 use super::output::Output;
+use super::seats;
 use super::stage::{MatchArguments, Played, Stage, Venue};
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::play::Pacing;
 use crate::replay::Mode;
 use crate::sim::Simulator;
-use crate::world::{Physical, Playable, Result};
+use crate::view::Workbench;
+use crate::world::{Desk, Physical, Playable, Result};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
+    /// Open the live page with the match paused, to drag bodies to other starts
+    #[arg(long)]
+    pub paused: bool,
     #[command(flatten)]
     pub r#match: MatchArguments,
 }
 
 pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
     arguments.r#match.adopt_joined()?;
+    arguments.r#match.watch |= arguments.paused && arguments.r#match.listen.is_none();
     play(&arguments, output)
 }
 
@@ -32,12 +38,17 @@ impl ForAnyGame for &Arguments {
         let stage = Stage::prepare(&self.r#match, &listing, Physical::default())?;
         let is_watched =
             self.r#match.watch || self.r#match.listen.is_some() || stage.has_keyboard();
+        let workbench = Workbench { token: seats::token()?, desk: Desk::default() };
+        if self.paused {
+            workbench.desk.hold.press();
+        }
         let venue = Venue {
             environment: Simulator::new(stage.lineup.profile.clone()),
             mode: Mode::Sim,
             pacing: if is_watched { Pacing::Watched } else { Pacing::Unpaced },
             wait_limit: f64::INFINITY,
             console: None,
+            workbench: (is_watched && !self.r#match.for_contest).then_some(workbench),
             keeps_video: false,
             before_a_restart: Box::new(|| {}),
         };

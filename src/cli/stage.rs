@@ -14,7 +14,7 @@ use crate::paint::Mesh;
 use crate::play::{Match, Observer, Pacing, Plan, Recording, play};
 use crate::replay::{Film, Mode, Writer};
 use crate::strategy::Kind;
-use crate::view::{Console, Controls, LivePage};
+use crate::view::{Console, Controls, LivePage, Workbench};
 use crate::world::{
     Error, Game, IEnvironment, Notebook, Physical, Playable, Report, Result, Status,
 };
@@ -67,6 +67,8 @@ pub(super) struct Venue<E> {
     pub wait_limit: f64,
     /// An arena's.
     pub console: Option<Console>,
+    /// The simulator's.
+    pub workbench: Option<Workbench>,
     /// Whether the replay gets the cameras' video.
     pub keeps_video: bool,
     pub before_a_restart: Box<dyn Fn()>,
@@ -108,16 +110,25 @@ impl<'a, G: Playable> Stage<'a, G> {
         venue: Venue<E>,
         extra: &mut [&mut dyn Observer<G>],
     ) -> Result<Played> {
-        let Venue { environment, mode, pacing, wait_limit, console, keeps_video, before_a_restart } =
-            venue;
+        let Venue {
+            environment,
+            mode,
+            pacing,
+            wait_limit,
+            console,
+            workbench,
+            keeps_video,
+            before_a_restart,
+        } = venue;
         if pacing == Pacing::Unpaced && self.has_keyboard() {
             return Err(
                 Error::input("`keyboard` needs a match in real time").hint("leave out --unpaced")
             );
         }
         let (Self { arguments, lineup }, is_live) = (self, pacing != Pacing::Unpaced);
+        let desk = workbench.as_ref().map(|workbench| workbench.desk.clone());
         let (plan, seed) =
-            (Plan { pacing, wait_limit, stop: interrupt::catch()? }, arguments.rules.seed);
+            (Plan { pacing, wait_limit, stop: interrupt::catch()?, desk }, arguments.rules.seed);
         if arguments.for_contest {
             interrupt::when_input_ends();
         }
@@ -139,8 +150,9 @@ impl<'a, G: Playable> Stage<'a, G> {
             seed,
             entrants.iter().map(|entrant| entrant.name.clone()).collect(),
         )?;
-        let page = is_live
-            .then(|| LivePage::serve(arguments.listen, &header, console.clone(), controls.clone()));
+        let page = is_live.then(|| {
+            LivePage::serve(arguments.listen, &header, console.clone(), workbench, controls.clone())
+        });
         let mut page = page
             .transpose()?
             .inspect(|page| announce(page, &controls, console.as_ref(), arguments.watch));
@@ -182,14 +194,12 @@ impl<'a, G: Playable> Stage<'a, G> {
             let is_cut_short =
                 report.as_ref().is_ok_and(|report| report.reason == Report::INTERRUPTED)
                     && !plan.stop.load(Ordering::Relaxed);
-            let Some(console) = console
-                .as_ref()
-                .filter(|console| is_cut_short && console.desk.restart.is_pressed())
-            else {
+            let desk = plan.desk.as_ref().or(console.as_ref().map(|console| &console.desk));
+            let Some(desk) = desk.filter(|desk| is_cut_short && desk.restart.is_pressed()) else {
                 break (report, saved);
             };
             note("The match is restarted.");
-            console.desk.restart.release();
+            desk.restart.release();
             before_a_restart();
             entrants = fill()?;
             r#match.reset(seed)?;
@@ -217,10 +227,16 @@ fn announce(page: &LivePage, controls: &Controls, console: Option<&Console>, wat
         note(format_args!("Operate at {url}operator#{token}"));
         projector.iter().for_each(|_| note(format_args!("Project {url}projector")));
     }
+    let to_operate = page.workbench_url().inspect(|url| note(format_args!("Operate at {url}")));
     let to_play: Vec<String> =
         controls.keyboards.iter().map(|keyboard| format!("{url}#{}", keyboard.token)).collect();
     to_play.iter().for_each(|url| note(format_args!("Play at {url} (the match waits for you)")));
-    if to_play.into_iter().next().or(watch.then_some(url)).is_some_and(|url| open_browser(&url)) {
+    if to_play
+        .into_iter()
+        .next()
+        .or(watch.then_some(to_operate.unwrap_or(url)))
+        .is_some_and(|url| open_browser(&url))
+    {
         page.await_viewer(Duration::from_secs(5));
     }
 }

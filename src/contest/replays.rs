@@ -65,6 +65,7 @@ impl Record {
         while let Some(entry) = reader.next_entry::<serde_json::Value>()? {
             match entry {
                 Entry::Step(step) => writer.step(&step),
+                Entry::Drag(placement) => writer.drag(&placement),
                 Entry::Picture(picture) => writer.picture(&picture),
                 Entry::Notes(notes) if self.is_own_seat(notes.seat, viewer) => writer.notes(&notes),
                 Entry::Notes(_) => {}

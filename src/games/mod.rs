@@ -1,6 +1,7 @@
 //! The games, and the one place where a game's name becomes its type.
 
 pub(crate) mod duel;
+pub(crate) mod fish;
 pub(crate) mod robomaster;
 
 use std::marker::PhantomData;
@@ -10,7 +11,12 @@ use crate::files::{Document, read_text};
 use crate::world::{Error, Physical, Playable, Result};
 
 /// Of every game.
-pub const NAMES: [&str; 4] = ["duel", "duel-projected", "robomaster", "robomaster-table"];
+pub fn names() -> Vec<&'static str> {
+    ["duel", "duel-projected", "robomaster", "robomaster-table"]
+        .into_iter()
+        .chain(fish::names())
+        .collect()
+}
 
 /// Work that can be done with any game.
 pub(crate) trait ForAnyGame {
@@ -26,9 +32,20 @@ pub(crate) fn with_game<W: ForAnyGame>(name: &str, work: W) -> Result<W::Output>
         "duel-projected" => work.run(duel::PROJECTED),
         "robomaster" => work.run(robomaster::LISTING),
         "robomaster-table" => work.run(robomaster::TABLE),
-        _ => Err(Error::input(format!("there is no game called `{name}`"))
-            .hint(format!("the games are: {}", NAMES.join(", ")))),
+        other => work.run(fish::listing(other).ok_or_else(|| {
+            Error::input(format!("there is no game called `{name}`"))
+                .hint(format!("the games are: {}", names().join(", ")))
+        })?),
     }
+}
+
+/// What an arena does with a game.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Floor {
+    PlaysIt,
+    /// It plays this variant in its place.
+    Plays(&'static str),
+    Never,
 }
 
 /// A game as the product offers it: a name, and default settings in YAML.
@@ -38,8 +55,9 @@ pub(crate) struct Listing<G> {
     pub is_projected: bool,
     /// The name of the profile that it is simulated with, unless another is given.
     pub profile: &'static str,
-    /// The variant that an arena plays in its place, if it needs one.
-    pub on_a_floor: Option<&'static str>,
+    pub floor: Floor,
+    /// How many usually play. Every game also takes two.
+    pub teams: usize,
     defaults: &'static str,
     /// What this variant of a game changes in them.
     changes: &'static str,
@@ -64,7 +82,8 @@ impl<G: Playable> Listing<G> {
             name,
             defaults,
             profile: "typical",
-            on_a_floor: None,
+            floor: Floor::PlaysIt,
+            teams: 2,
             is_projected: false,
             changes: "",
             game: PhantomData,
@@ -73,6 +92,13 @@ impl<G: Playable> Listing<G> {
 
     const fn projected(&self, name: &'static str, changes: &'static str) -> Self {
         Self { is_projected: true, changes, ..Self::new(name, self.defaults) }
+    }
+
+    /// For what is about robots on a floor.
+    pub fn require_a_floor(&self, fix: &str) -> Result<()> {
+        let error =
+            || Error::input(format!("`{}` is only simulated: no arena plays it", self.name));
+        if self.floor == Floor::Never { Err(error().hint(fix)) } else { Ok(()) }
     }
 
     pub fn create(&self, seats: usize, choices: Choices<'_>) -> Result<G> {

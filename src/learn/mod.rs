@@ -13,7 +13,7 @@ pub use options::{profile_text, standalone_config};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
-pub use crate::games::NAMES as GAMES;
+pub use crate::games::names as games;
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::paint::from_above;
 use crate::world::{Error, Playable, Result};

@@ -22,7 +22,7 @@ pub(super) struct Options {
     settings: serde_json::Map<String, serde_json::Value>,
     map: Option<PathBuf>,
     duration: Option<f64>,
-    teams: usize,
+    teams: Option<usize>,
     /// Files or names, or the text of a profile.
     profiles: Vec<String>,
     pub vary: f64,
@@ -71,7 +71,8 @@ impl Options {
                     duration: self.duration,
                     ..Choices::default()
                 };
-                let game = listing.create_from(Some(config.clone()), self.teams, choices)?;
+                let teams = self.teams.unwrap_or(listing.teams);
+                let game = listing.create_from(Some(config.clone()), teams, choices)?;
                 Ok((profile, game))
             });
         games.collect()

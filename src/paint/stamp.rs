@@ -43,7 +43,19 @@ impl Sprite {
     }
 }
 
-impl Window<'_> {
+impl<'a> Window<'a> {
+    /// A whole field of this extent, white on black, in the middle of the square.
+    pub fn around(extent: Vec2, side: usize, pixels: &'a mut [u8]) -> Self {
+        let (pixel, half) = (extent.max_element() / side as f64, extent.max_element() / 2.0);
+        let margins =
+            ((half - extent / 2.0) / pixel).round().to_array().map(|count| count as usize);
+        pixels.fill(0);
+        for row in pixels.chunks_exact_mut(3 * side).take(side - margins[1]).skip(margins[1]) {
+            row[3 * margins[0]..3 * (side - margins[0]).max(margins[0])].fill(255);
+        }
+        Self { pixels, side, corner: extent / 2.0 + Vec2::new(-half, half), pixel }
+    }
+
     /// `size` is in metres.
     pub fn stamp(&mut self, sprite: &Sprite, size: Vec2, pose: Pose) {
         let (heading, span) = (quick_direction(pose.angle), size / self.pixel);

@@ -1,8 +1,9 @@
 //! One body, and what the floor does to it.
 
 use super::query::Placed;
+use super::water::dragged;
 use crate::world::{
-    Body, DifferentialDrive, Drive, GRAVITY, Pose, Shape, Vec2, direction, wrap_angle,
+    Body, DifferentialDrive, Drive, GRAVITY, Pose, Shape, Vec2, direction, fish_build, wrap_angle,
 };
 
 #[derive(Debug, Clone)]
@@ -13,6 +14,11 @@ pub(super) struct RigidBody {
     pub controls: [f64; 2],
     /// Since the floor last gripped it.
     pub was_pushed: bool,
+    /// Whether its tail or its script stands still in this slice, since something is caught.
+    pub is_stalled: bool,
+    /// Metres a second that a tail adds to the speed of any part.
+    pub swing_bound: f64,
+    pub reach: f64,
     pub inverse_mass: f64,
     pub inverse_inertia: f64,
     mass_over_inertia: f64,
@@ -36,18 +42,23 @@ struct Step {
 impl RigidBody {
     pub fn new(body: &Body, motor_lag: f64) -> Self {
         let inertia_per_kilogram = match body.shape {
+            _ if body.drive == Drive::Fish => fish_build::INERTIA / fish_build::MASS,
             Shape::Circle { radius } => radius * radius / 2.0,
             Shape::Rectangle { length, width } => (length * length + width * width) / 12.0,
         };
+        let mass = if let Drive::Scripted(_) = body.drive { f64::INFINITY } else { body.mass };
         Self {
             position: body.start.position(),
             velocity: Vec2::ZERO,
             spin: 0.0,
             controls: [0.0; 2],
             was_pushed: false,
+            is_stalled: false,
+            swing_bound: 0.0,
+            reach: body.reach(),
             mass_over_inertia: 1.0 / inertia_per_kilogram,
-            inverse_mass: 1.0 / body.mass,
-            inverse_inertia: 1.0 / (body.mass * inertia_per_kilogram),
+            inverse_mass: 1.0 / mass,
+            inverse_inertia: 1.0 / (mass * inertia_per_kilogram),
             angle: wrap_angle(body.start.angle),
             shape: body.shape,
             drive: body.drive,
@@ -69,11 +80,16 @@ impl RigidBody {
         (self.velocity, self.spin) = (Vec2::ZERO, 0.0);
     }
 
+    /// Stops it, and its tail or its script for this slice.
+    pub fn halt(&mut self) {
+        (self.velocity, self.spin, self.is_stalled) = (Vec2::ZERO, 0.0, true);
+    }
+
     /// No less than the speed at which any part of the outline moves outward.
     pub fn speed_bound(&self) -> f64 {
         let swing = match self.shape {
             Shape::Circle { .. } => 0.0,
-            Shape::Rectangle { .. } => self.spin.abs() * self.shape.reach(),
+            Shape::Rectangle { .. } => self.spin.abs() * self.reach + self.swing_bound,
         };
         self.velocity.abs().element_sum() + swing
     }
@@ -93,6 +109,8 @@ impl RigidBody {
         let forward = match self.drive {
             Drive::Differential(_) => direction(self.angle + self.spin * seconds / 2.0),
             Drive::Passive { .. } | Drive::Kinematic { .. } => Vec2::X,
+            Drive::Afloat => return self.velocity = dragged(self.velocity, seconds),
+            Drive::Fish | Drive::Scripted(_) => return,
         };
         self.step = Step { seconds, forward, by_floor: (Vec2::ZERO, 0.0) };
         if !self.is_at_rest() {
@@ -111,7 +129,7 @@ impl RigidBody {
         self.step.by_floor = match self.drive {
             Drive::Differential(wheels) => self.roll(wheels, free),
             Drive::Passive { floor_friction } => self.slide(floor_friction, free),
-            Drive::Kinematic { .. } => (Vec2::ZERO, 0.0),
+            Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => return,
         };
         (self.velocity, self.spin) = (free.0 + self.step.by_floor.0, free.1 + self.step.by_floor.1);
     }

@@ -38,10 +38,10 @@ impl Neighbours {
             // Bodies count as the circles around them, so that turning never outdates the list.
             self.pairs.extend(all_pairs(bodies.len(), walls.len()).filter(|pair| {
                 let body = &bodies[pair.body];
-                let within = self.range + body.shape.reach();
+                let within = self.range + body.reach;
                 match pair.with {
                     Touched::Body(other) => {
-                        let within = within + bodies[other].shape.reach();
+                        let within = within + bodies[other].reach;
                         body.position.distance_squared(bodies[other].position) <= within * within
                     }
                     Touched::Wall(wall) => walls[wall].box_is_within(body.position, within),

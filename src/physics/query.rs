@@ -84,6 +84,12 @@ pub(super) struct Gap {
     pub distance: f64,
 }
 
+impl Gap {
+    pub fn reversed(self) -> Self {
+        Self { points: [self.points[1], self.points[0]], normal: -self.normal, ..self }
+    }
+}
+
 /// Bodies with bodies first, then with walls.
 pub(super) fn all_pairs(bodies: usize, walls: usize) -> impl Iterator<Item = Contact> {
     let with_bodies = (0..bodies)

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use super::Match;
 use crate::strategy::Entrant;
 use crate::world::{
-    Actuation, Clock, Digest, Error, Fault, Game, IEnvironment, Metronome, Notebook, Report,
-    Result, Sensed, Setup, Status, Strategy, Usage, WallClock,
+    Actuation, Clock, Desk, Digest, Error, Fault, Game, IEnvironment, Metronome, Notebook,
+    Placement, Report, Result, Sensed, Setup, Status, Strategy, Usage, WallClock,
 };
 
 /// How long the loop waits on a strategy before it looks at the others, and for Ctrl-C.
@@ -16,6 +16,8 @@ pub(super) const GLANCE: Duration = Duration::from_millis(3);
 const ACTION_LIFETIME: f64 = 0.25;
 /// The last command is repeated, since a packet may be lost.
 const STOP_COMMANDS: usize = 3;
+/// How often a paused match looks for a body that is dragged.
+const PAUSED_GLANCE: Duration = Duration::from_millis(15);
 
 /// How game time relates to the wall's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -34,12 +36,14 @@ pub(crate) struct Plan<'a> {
     pub wait_limit: f64,
     /// Ends the match when set.
     pub stop: &'a AtomicBool,
+    /// The simulator's operator, for whom time itself stands still. An arena obeys its own.
+    pub desk: Option<Desk>,
 }
 
 impl<'a> Plan<'a> {
     /// For a simulated match that no one watches.
     pub fn unpaced(stop: &'a AtomicBool) -> Self {
-        Self { pacing: Pacing::Unpaced, wait_limit: f64::INFINITY, stop }
+        Self { pacing: Pacing::Unpaced, wait_limit: f64::INFINITY, stop, desk: None }
     }
 }
 
@@ -60,6 +64,8 @@ pub(crate) trait Observer<G: Game> {
     fn stepped(&mut self, _moment: &Moment<'_, G>) {}
     /// A strategy printed, drew or plotted, after being shown `tick`.
     fn noted(&mut self, _seat: usize, _tick: u64, _notebook: &Notebook) {}
+    /// The simulator stands still, perhaps with one body just dragged elsewhere.
+    fn paused(&mut self, _moment: &Moment<'_, G>, _dragged: Option<Placement>) {}
     fn forfeited(&mut self, _seat: usize, _fault: &Fault) {}
     fn ended(&mut self, _moment: &Moment<'_, G>, _report: &Report) {}
     /// A strategy that played to the end is gone.
@@ -164,6 +170,11 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
                 self.wait()?;
                 continue;
             }
+            if let Some(desk) = self.plan.desk.as_ref().filter(|desk| desk.hold.is_pressed()) {
+                self.pause(desk);
+                metronome = Metronome::new(self.r#match.setup().tick, clock.now());
+                continue;
+            }
             self.gather_actions();
             if self.goes_on() {
                 self.r#match.step(&self.actions)?;
@@ -184,6 +195,24 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
 
     fn is_stopped(&self) -> bool {
         self.plan.stop.load(Ordering::Relaxed)
+            || self.plan.desk.as_ref().is_some_and(|desk| desk.restart.is_pressed())
+    }
+
+    fn pause(&mut self, desk: &Desk) {
+        desk.dragged.set(None);
+        let mut news = Some(None);
+        loop {
+            if let Some(dragged) = news {
+                let moment = moment(self.r#match, None);
+                self.observers.iter_mut().for_each(|observer| observer.paused(&moment, dragged));
+            }
+            if !desk.hold.is_pressed() || self.is_stopped() {
+                return;
+            }
+            std::thread::sleep(PAUSED_GLANCE);
+            news =
+                desk.dragged.set(None).filter(|placement| self.r#match.drag(*placement)).map(Some);
+        }
     }
 
     fn await_environment(&mut self) -> Result<()> {

@@ -1,9 +1,10 @@
 //! A game and an environment, stepped together.
 
 use crate::motion::make_safe;
+use crate::physics::Standing;
 use crate::world::{
-    Actuation, Briefing, Digest, Error, Fault, Game, IEnvironment, Orders, Outcome, Random, Report,
-    Result, Scene, Sensed, Setup, Status, TeamReport, Verdict,
+    Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, Orders, Outcome,
+    Placement, Random, Report, Result, Scene, Sensed, Setup, Status, Tail, TeamReport, Verdict,
 };
 
 /// One game in one environment. It knows neither's kind.
@@ -168,6 +169,30 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         self.game
             .draw(&self.sensed.bodies.iter().map(|body| body.raw).collect::<Vec<_>>(), &mut scene);
         scene
+    }
+
+    /// Puts a body somewhere between two ticks of a simulation, and returns false if there is no room.
+    pub(crate) fn drag(&mut self, placement @ Placement { body, pose }: Placement) -> bool {
+        let Sensed { bodies, tails, .. } = &self.sensed;
+        // The rules may have ordered a kick-off, which takes place before the next step.
+        let pose_of = |body: usize| {
+            let planned = self.orders.placements.iter().rfind(|planned| planned.body == body);
+            planned.map(|planned| planned.pose).or(bodies.get(body).map(|state| state.pose))
+        };
+        let standing = Standing { setup: &self.setup, pose_of, tails };
+        if !pose_of(body).is_some_and(|now| self.setup.can_drag(body, now))
+            || !standing.has_room(body, pose)
+        {
+            return false;
+        }
+        self.environment.place(&[placement]);
+        self.orders.placements.retain(|planned| planned.body != body);
+        for sensed in self.unpredicted.iter_mut().chain([&mut self.sensed]) {
+            sensed.bodies[body] = BodyState::at_rest(pose);
+            sensed.tails.get_mut(body).into_iter().for_each(|tail| *tail = Tail::default());
+        }
+        self.refresh_views();
+        true
     }
 
     pub(crate) fn commands(&self) -> &[Actuation] {

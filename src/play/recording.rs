@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use super::{Moment, Observer};
 use crate::replay::{Film, Forfeit, Notes, Step, Writer};
-use crate::world::{CameraState, Fault, Game, Notebook, Report, Result, Status};
+use crate::world::{CameraState, Fault, Game, Notebook, Placement, Report, Result, Status};
 
 /// Ten drawings and plots for each tick of a duel.
 const THRIFTY_NOTES: usize = 60_000;
@@ -72,6 +72,10 @@ impl<G: Game> Observer<G> for Recording<G> {
             *left -= notebook.notes.len();
         }
         self.writer.notes(&Notes { seat, tick, notebook });
+    }
+
+    fn paused(&mut self, _: &Moment<'_, G>, dragged: Option<Placement>) {
+        dragged.iter().for_each(|placement| self.writer.drag(placement));
     }
 
     fn forfeited(&mut self, seat: usize, fault: &Fault) {

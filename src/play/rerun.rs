@@ -71,6 +71,7 @@ fn rerun<G: Game, E: IEnvironment>(
             {
                 break;
             }
+            Entry::Drag(placement) => _ = r#match.drag(placement),
             Entry::Notes(notes) => student.noted(notes),
             Entry::Picture(picture) => student.pictured(picture),
             Entry::Step(step) => {

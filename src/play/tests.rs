@@ -34,7 +34,8 @@ fn watch(
         .iter()
         .map(|name| Recipe::find(name.as_ref(), false, &|_| {}).unwrap().entrant("duel").unwrap())
         .collect();
-    let plan = Plan { pacing: Pacing::Unpaced, wait_limit: 0.0, stop: &AtomicBool::new(false) };
+    let stop = AtomicBool::new(false);
+    let plan = Plan { wait_limit: 0.0, ..Plan::unpaced(&stop) };
     play(&mut duel, entrants, &plan, &mut [&mut Watch(look)]).unwrap()
 }
 

@@ -14,13 +14,14 @@ pub(crate) use writer::Writer;
 
 use crate::motion::Profile;
 use crate::paint::Mesh;
-use crate::world::{Actuation, Error, Fault, Game, Notebook, Report, Result, Sensed};
+use crate::world::{Actuation, Error, Fault, Game, Notebook, Placement, Report, Result, Sensed};
 
 const FORMAT_VERSION: u32 = 1;
 
 const HEADER_TOPIC: &str = "/match";
 const STEP_TOPIC: &str = "/step";
 const FORFEIT_TOPIC: &str = "/forfeit";
+const DRAG_TOPIC: &str = "/drag";
 const NOTES_TOPIC: &str = "/notes";
 const PICTURE_TOPIC: &str = "/camera";
 const RESULT_TOPIC: &str = "/result";
@@ -100,6 +101,7 @@ pub(crate) struct Notes {
 pub(crate) enum Entry<A> {
     Step(Step<A>),
     Forfeit(Forfeit),
+    Drag(Placement),
     Notes(Notes),
     Picture(Picture),
     Result(Report),

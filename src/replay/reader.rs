@@ -13,8 +13,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Entry, FORFEIT_TOPIC, FORMAT_VERSION, HEADER_TOPIC, Header, NOTES_TOPIC, PICTURE_TOPIC,
-    RESULT_TOPIC, STEP_TOPIC,
+    DRAG_TOPIC, Entry, FORFEIT_TOPIC, FORMAT_VERSION, HEADER_TOPIC, Header, NOTES_TOPIC,
+    PICTURE_TOPIC, RESULT_TOPIC, STEP_TOPIC,
 };
 use crate::files::unreadable;
 use crate::world::{Error, Game, Result};
@@ -82,6 +82,7 @@ impl Reader {
             return Ok(Some(match topic.as_str() {
                 STEP_TOPIC => Entry::Step(parse(&self.path, &data)?),
                 FORFEIT_TOPIC => Entry::Forfeit(parse(&self.path, &data)?),
+                DRAG_TOPIC => Entry::Drag(parse(&self.path, &data)?),
                 NOTES_TOPIC => Entry::Notes(parse(&self.path, &data)?),
                 PICTURE_TOPIC => Entry::Picture(parse(&self.path, &data)?),
                 RESULT_TOPIC => Entry::Result(parse(&self.path, &data)?),

@@ -12,11 +12,11 @@ use serde_json::{Value, json};
 use tempfile::TempPath;
 
 use super::{
-    FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, Header, NOTES_TOPIC, Notes,
+    DRAG_TOPIC, FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, Header, NOTES_TOPIC, Notes,
     PICTURE_TOPIC, Picture, RESULT_TOPIC, STEP_TOPIC, Step, is_replay,
 };
 use crate::files::{draft_beside, unwritable};
-use crate::world::{Error, Report, Result};
+use crate::world::{Error, Placement, Report, Result};
 
 /// Seconds of the environment's time from one flush to the next.
 const FLUSH_PERIOD: f64 = 1.0;
@@ -79,6 +79,10 @@ impl Writer {
     pub fn forfeit(&mut self, forfeit: &Forfeit) {
         self.replace_older();
         self.write(FORFEIT_TOPIC, forfeit);
+    }
+
+    pub fn drag(&mut self, placement: &Placement) {
+        self.write(DRAG_TOPIC, placement);
     }
 
     pub fn notes(&mut self, notes: &Notes) {

@@ -200,7 +200,7 @@ impl Camera {
             lighting.apply(&mut pixels, &self.sensor, &tops.collect::<Vec<_>>(), time);
         }
         if let Some(gain) =
-            self.tuning.knobs().exposure.map(|seconds| (seconds / SHUTTER * 256.0) as u32)
+            self.tuning.get().exposure.map(|seconds| (seconds / SHUTTER * 256.0) as u32)
         {
             pixels
                 .iter_mut()

@@ -14,7 +14,8 @@ use radio::Radio;
 use crate::motion::{Estimator, Profile, Sighting};
 use crate::physics::Physics;
 use crate::world::{
-    Actuation, BodyState, Drive, Error, IEnvironment, Placement, Result, Sensed, Setup, Status,
+    Actuation, Body, BodyState, Drive, Error, IEnvironment, Placement, Result, Sensed, Setup,
+    Status,
 };
 
 /// The simulator. It is always ready, and a step neither allocates nor does I/O.
@@ -37,8 +38,8 @@ impl Simulator {
     /// A simulator that acts out `profile`.
     pub fn new(profile: Profile) -> Self {
         Self {
-            hides_nothing: profile.hides_nothing(),
             profile,
+            hides_nothing: false,
             belief: None,
             tick: 0.0,
             steps: 0,
@@ -77,9 +78,18 @@ impl IEnvironment for Simulator {
             return Err(Error::input("kinematic bodies can't meet those that push")
                 .hint("make every body kinematic, or none"));
         }
+        let swims =
+            |body: &Body| matches!(body.drive, Drive::Fish | Drive::Afloat | Drive::Scripted(_));
+        if setup.bodies.iter().any(|body| swims(body) != setup.pool.is_some()) {
+            return Err(Error::input("bodies in water can't meet those on a floor")
+                .hint("give a pool only fish, and bodies that float or follow a script"));
+        }
+        setup.pool.iter().try_for_each(|pool| pool.gears.check())?;
         let profile = &self.profile.stepped(setup.tick);
         let belief = self.belief.as_ref().map(|belief| belief.stepped(setup.tick));
         let real = belief.as_ref().map(|_| profile.physical().applied_to(setup));
+        // No camera films a pool: its game adds noise to what strategies see, and judges the truth.
+        self.hides_nothing = self.profile.hides_nothing() || setup.pool.is_some();
         (self.tick, self.steps) = (setup.tick, 0);
         self.most_contacts = Physics::most_contacts(setup);
         self.physics = Physics::new(real.as_ref().unwrap_or(setup), profile.motor.lag);
@@ -112,6 +122,8 @@ impl IEnvironment for Simulator {
             }
             self.estimator.report(now, &mut sensed.bodies);
         }
+        sensed.tails.clear();
+        sensed.tails.extend(self.physics.tails());
         sensed.contacts.clear();
         sensed.contacts.reserve(self.most_contacts);
         sensed.contacts.extend(self.physics.contacts());

@@ -4,7 +4,7 @@ use botfield_firmware_core::COMMAND_LIFETIME_MS;
 
 use crate::motion::{MotorProfile, Profile};
 use crate::physics::Physics;
-use crate::world::{Actuation, Random, Setup};
+use crate::world::{Actuation, Body, Drive, Random, Setup};
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Radio {
@@ -21,6 +21,8 @@ pub(super) struct Radio {
 #[derive(Debug, Clone)]
 struct Channel {
     body: usize,
+    /// Gears have no dead band.
+    has_gears: bool,
     /// A ring of the controls that the robot obeys, by the tick in which they were sent.
     under_way: Vec<[f64; 2]>,
     newest: usize,
@@ -32,8 +34,9 @@ impl Radio {
         let [delay, jitter] =
             [profile.command.delay, profile.command.jitter].map(|time| time / setup.tick);
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
-        let channels = driven.map(|(body, _)| Channel {
+        let channels = driven.map(|(body, Body { drive, .. })| Channel {
             body,
+            has_gears: *drive == Drive::Fish,
             under_way: vec![[0.0; 2]; (delay + Random::MOST_NOISE * jitter) as usize + 2],
             newest: 0,
             lost_in_a_row: 0,
@@ -51,16 +54,18 @@ impl Radio {
 
     /// Sends this tick's commands, and gives the motors those that have arrived.
     pub fn transmit(&mut self, commands: &[Actuation], physics: &mut Physics) {
+        // What has no channel, such as a moving obstacle, needs no radio.
+        for (body, command) in commands.iter().enumerate() {
+            physics.control(body, command.controls);
+        }
         if self.delay + self.jitter + self.loss + self.motor.dead_band == 0.0 {
-            return commands
-                .iter()
-                .enumerate()
-                .for_each(|(body, command)| physics.control(body, command.controls));
+            return;
         }
         for channel in &mut self.channels {
             let lost = self.loss > 0.0 && self.random.chance(self.loss);
             channel.lost_in_a_row = if lost { channel.lost_in_a_row + 1 } else { 0 };
             let obeyed = match channel.lost_in_a_row {
+                0 if channel.has_gears => commands[channel.body].controls,
                 0 => commands[channel.body].controls.map(|control| self.motor.response(control)),
                 ticks if ticks < self.lifetime_ticks => channel.under_way[channel.newest],
                 _ => [0.0; 2],

@@ -165,7 +165,7 @@ impl Camera {
     /// The operator's, or else the site file's.
     pub fn knobs(&self, mains: u32) -> Knobs {
         let threshold = Some(self.threshold.unwrap_or(USUAL_THRESHOLD));
-        self.tuning.knobs().or(Knobs { exposure: self.settings(mains).exposure.fixed(), threshold })
+        self.tuning.get().or(Knobs { exposure: self.settings(mains).exposure.fixed(), threshold })
     }
 
     pub fn with_exposure(self, seconds: f64) -> Self {

@@ -7,15 +7,17 @@ use axum::Router;
 use serde::Serialize;
 
 use super::operator::OperatorPage;
+use super::replay_page::MAX_PLOTS;
 use super::scoreboard::{Scoreboard, Standing};
 use super::server::page;
 use super::update::Update;
 use super::viewers::Viewers;
+use super::workbench::{Readings, Workbench};
 use super::{Console, Controls, Keyboard, Server, controls};
 use crate::play::{Moment, Observer};
 use crate::replay::{Header, Mode};
 use crate::world::{
-    Colour, Figure, Game, Layer, Note, Notebook, Pose, Report, Result, Scene, Status,
+    Colour, Figure, Game, Layer, Note, Notebook, Placement, Pose, Report, Result, Scene, Status,
 };
 
 /// Seconds after which the page is updated although the camera has no new picture.
@@ -26,12 +28,18 @@ pub(crate) struct LivePage {
     /// By seat, for those who play a game with fog.
     players: Vec<(usize, Viewers)>,
     operator: Option<OperatorPage>,
+    workbench: Option<Workbench>,
+    seat_names: Vec<String>,
     server: Server,
     mode: Mode,
     scoreboard: Scoreboard,
     /// When the picture that is shown was taken, and when it was published.
     shown: Option<(f64, f64)>,
     drawings: Vec<Note>,
+    /// Those of the last tick, which stay through a pause.
+    drawn: Vec<Note>,
+    /// The newest value of each of the strategies' curves.
+    plotted: Vec<(String, f64)>,
     /// They are for their author, and anyone may be watching an arena or a shared address.
     pub shows_drawings: bool,
 }
@@ -43,6 +51,8 @@ pub(super) struct Headlines {
     is_ready: bool,
     countdown: Option<u32>,
     tick: u64,
+    /// Seconds.
+    tick_length: f64,
     #[serde(flatten)]
     standing: Standing,
     result: Option<String>,
@@ -53,6 +63,8 @@ struct State {
     #[serde(flatten)]
     headlines: Headlines,
     scene: Scene,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    workbench: Option<Readings>,
 }
 
 impl LivePage {
@@ -60,6 +72,7 @@ impl LivePage {
         address: Option<SocketAddr>,
         header: &Header,
         console: Option<Console>,
+        workbench: Option<Workbench>,
         controls: Controls,
     ) -> Result<Self> {
         let (viewers, operator) = (Viewers::default(), console.map(OperatorPage::new));
@@ -73,6 +86,7 @@ impl LivePage {
             .route("/", page(include_str!("../../resources/web/index.html")))
             .merge(feeds(&viewers))
             .merge(controls::routes(controls))
+            .merge(workbench.as_ref().map(Workbench::routes).unwrap_or_default())
             .merge(operator.as_ref().map(OperatorPage::routes).unwrap_or_default());
         let server = Server::start(address, routes)?;
         Ok(Self {
@@ -81,15 +95,25 @@ impl LivePage {
             viewers,
             players,
             operator,
+            workbench,
+            seat_names: header.seats.clone(),
             mode: header.mode,
             scoreboard: Scoreboard::new(&header.seats),
             shown: None,
             drawings: Vec::new(),
+            drawn: Vec::new(),
+            plotted: Vec::new(),
         })
     }
 
     pub fn url(&self) -> String {
         self.server.url()
+    }
+
+    /// Where the simulator is operated, if that isn't open to every viewer.
+    pub fn workbench_url(&self) -> Option<String> {
+        let workbench = self.workbench.as_ref().filter(|_| !self.server.is_private())?;
+        Some(format!("{}?operator={}", self.url(), workbench.token))
     }
 
     /// Gives a browser that was just opened the time to connect.
@@ -100,7 +124,12 @@ impl LivePage {
             .wait_for(patience, |count| count > 0);
     }
 
-    fn publish<G: Game>(&mut self, moment: &Moment<'_, G>, result: Option<String>) {
+    fn publish<G: Game>(
+        &mut self,
+        moment: &Moment<'_, G>,
+        result: Option<String>,
+        is_paused: bool,
+    ) {
         let (sensed, is_last) = (moment.sensed, result.is_some());
         let console = self.operator.as_ref().map(|operator| &operator.console);
         let picture = console.and_then(|console| console.cameras.borrow().first()?.picture.clone());
@@ -110,6 +139,7 @@ impl LivePage {
             is_ready: sensed.status == Status::Ready,
             countdown: sensed.countdown,
             tick: moment.ticks,
+            tick_length: moment.setup.tick,
             standing: self.scoreboard.standing(moment.game),
             result: result.clone(),
         };
@@ -121,7 +151,7 @@ impl LivePage {
         for (seat, viewers) in &self.players {
             let (poses, mut scene) = (sensed.bodies.iter().map(|body| body.pose), Scene::default());
             moment.game.draw_for(*seat, &poses.collect::<Vec<_>>(), &mut scene);
-            let mut update = Update::new(State { headlines: headlines(), scene });
+            let mut update = Update::new(State { headlines: headlines(), scene, workbench: None });
             update.is_last = is_last;
             viewers.publish(update);
         }
@@ -143,8 +173,15 @@ impl LivePage {
         moment.game.draw(&poses, &mut scene);
         scene.marks.retain(|mark| mark.layer != Layer::Caption);
         draw_starting_places(moment, &mut scene);
-        self.drawings.drain(..).for_each(|note| note.draw(&mut scene));
-        let mut update = Update::new(State { headlines: headlines(), scene });
+        if !is_paused {
+            self.drawn = std::mem::take(&mut self.drawings);
+        }
+        self.drawn.iter().for_each(|note| note.draw(&mut scene));
+        let workbench = self
+            .workbench
+            .as_ref()
+            .map(|workbench| workbench.read(moment, self.server.is_private(), &self.plotted));
+        let mut update = Update::new(State { headlines: headlines(), scene, workbench });
         (update.pictures, update.mesh, update.is_last) =
             (Vec::from_iter(picture.map(|(picture, _)| picture)), mesh, is_last);
         self.viewers.publish(update);
@@ -165,22 +202,36 @@ impl Drop for LivePage {
 
 impl<G: Game> Observer<G> for LivePage {
     fn stepped(&mut self, moment: &Moment<'_, G>) {
-        self.publish(moment, None);
+        if moment.ticks == 0 {
+            self.plotted.clear();
+        }
+        self.publish(moment, None, false);
     }
 
-    fn noted(&mut self, _: usize, _: u64, notebook: &Notebook) {
-        if self.shows_drawings {
-            self.drawings.extend_from_slice(&notebook.notes);
+    fn paused(&mut self, moment: &Moment<'_, G>, _: Option<Placement>) {
+        self.publish(moment, None, true);
+    }
+
+    fn noted(&mut self, seat: usize, _: u64, notebook: &Notebook) {
+        for note in notebook.notes.iter().filter(|_| self.shows_drawings) {
+            let Note::Plot { name, value } = note else {
+                self.drawings.push(note.clone());
+                continue;
+            };
+            let name = format!("{} (seat {seat}): {name}", self.seat_names[seat]);
+            match self.plotted.iter().position(|(known, _)| *known == name) {
+                Some(index) => self.plotted[index].1 = *value,
+                None if self.plotted.len() < MAX_PLOTS => self.plotted.push((name, *value)),
+                None => {}
+            }
         }
     }
 
     fn ended(&mut self, moment: &Moment<'_, G>, report: &Report) {
-        if !self
-            .operator
-            .as_ref()
-            .is_some_and(|operator| operator.console.desk.restart.is_pressed())
-        {
-            self.publish(moment, Some(report.headline()));
+        let consoles = self.operator.iter().map(|operator| &operator.console.desk);
+        let mut desks = consoles.chain(self.workbench.iter().map(|workbench| &workbench.desk));
+        if report.reason != Report::INTERRUPTED || !desks.any(|desk| desk.restart.is_pressed()) {
+            self.publish(moment, Some(report.headline()), false);
         }
     }
 }

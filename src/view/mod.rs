@@ -16,6 +16,7 @@ mod server;
 mod spreadsheet;
 mod update;
 mod viewers;
+mod workbench;
 
 pub(crate) use animation::Animation;
 pub(crate) use controls::{Controls, Keyboard};
@@ -28,3 +29,4 @@ pub(crate) use projector_page::ProjectorPage;
 pub(crate) use replay_page::{REPLAY_HTML, ReplayPage, ReplaySite};
 pub(crate) use server::{Server, file, page};
 pub(crate) use spreadsheet::{Spreadsheet, as_text};
+pub(crate) use workbench::Workbench;

@@ -96,7 +96,7 @@ impl OperatorPage {
             knobs.check("").map_err(|invalid| {
                 (StatusCode::BAD_REQUEST, crate::world::Error::from(invalid).to_string())
             })?;
-            tuning.set(knobs.or(tuning.knobs()));
+            tuning.set(knobs.or(tuning.get()));
             Ok::<_, (StatusCode, String)>(StatusCode::NO_CONTENT)
         };
         let routes = Router::new()

@@ -22,7 +22,7 @@ pub(crate) const REPLAY_HTML: &str = include_str!("../../resources/web/replay.ht
 const BLOCK_TICKS: usize = 100;
 /// An hour and a half of a duel. The page holds every point of every plot.
 const MAX_TICKS: u64 = 270_000;
-const MAX_PLOTS: usize = 32;
+pub(super) const MAX_PLOTS: usize = 32;
 
 pub(crate) struct ReplayPage {
     header: Header,

@@ -1,4 +1,4 @@
-//! What an operator sees of an arena's cameras, and what they can press and turn. Copies share their
+//! What an operator sees of an arena's cameras, and what they can press, turn and drag. Copies share their
 //! state, so a page's thread may work them.
 
 use std::borrow::Cow;
@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use image::GrayImage;
 use serde::{Deserialize, Serialize};
 
-use super::{Invalid, require_within};
+use super::{Invalid, Placement, require_within};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Desk {
@@ -18,6 +18,8 @@ pub(crate) struct Desk {
     pub hold: Switch,
     /// Ends the match, for it to be played again.
     pub restart: Switch,
+    /// In the simulator, the body that was last dragged. It counts only during a hold.
+    pub dragged: Slot<Option<Placement>>,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -70,23 +72,27 @@ impl Knobs {
     }
 }
 
-/// One camera's knobs.
+/// The newest value of something.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Tuning(Arc<Mutex<Knobs>>);
+pub(crate) struct Slot<T>(Arc<Mutex<T>>);
 
-impl Tuning {
-    pub fn knobs(&self) -> Knobs {
+/// One camera's knobs.
+pub(crate) type Tuning = Slot<Knobs>;
+
+impl<T: Copy> Slot<T> {
+    pub fn get(&self) -> T {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn set(&self, knobs: Knobs) {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = knobs;
+    /// Returns the value that it had.
+    pub fn set(&self, value: T) -> T {
+        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), value)
     }
 }
 
-impl PartialEq for Tuning {
+impl<T: Copy + PartialEq> PartialEq for Slot<T> {
     fn eq(&self, other: &Self) -> bool {
-        self.knobs() == other.knobs()
+        self.get() == other.get()
     }
 }
 

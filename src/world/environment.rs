@@ -32,7 +32,7 @@ pub struct Actuation {
 }
 
 /// Where a body should be.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
     /// The body's index in the setup.
     pub body: usize,

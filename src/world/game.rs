@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     Actuation, Colour, Digest, Invalid, Limits, Physical, Placement, Pose, Result, Scene, Sensed,
-    Setup, Strategy,
+    Setup, Strategy, team_letter,
 };
 
 /// Pure rules: no I/O, no clock, and chance only from the seed.
@@ -73,6 +73,9 @@ pub trait Game: Send + Sized + 'static {
     /// Adds all of the rules' state to `digest`.
     fn hash(&self, digest: &mut Digest);
 
+    /// Names the numbers that a person may want to watch.
+    fn publish(&self, _value: &mut dyn FnMut(&str, f64)) {}
+
     /// Draws the match with its bodies at `poses`.
     fn draw(&self, poses: &[Pose], scene: &mut Scene);
 
@@ -92,6 +95,13 @@ pub trait Game: Send + Sized + 'static {
 pub(crate) fn scores_by_body(game: &impl Game, bodies: usize) -> Vec<Option<i64>> {
     let seat = |body| game.seats().iter().find(|seat| seat.units.contains(&body));
     (0..bodies).map(|body| Some(game.score(seat(body)?.team))).collect()
+}
+
+/// Its team's letter and its number in that team, if a seat commands it.
+pub(crate) fn unit_label(seats: &[Seat], body: usize) -> Option<String> {
+    let team = seats.iter().find(|seat| seat.units.contains(&body))?.team;
+    let units = seats.iter().filter(|seat| seat.team == team).flat_map(|seat| &seat.units);
+    Some(format!("{}{}", team_letter(team), units.filter(|unit| **unit < body).count()))
 }
 
 /// A built-in strategy's name, and how to make one.

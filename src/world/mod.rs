@@ -9,6 +9,7 @@ mod digest;
 mod environment;
 mod error;
 mod findings;
+mod fish;
 mod game;
 mod geometry;
 mod learnable;
@@ -31,8 +32,10 @@ pub use environment::{Actuation, IEnvironment, Placement};
 pub use error::{Error, Invalid, Result};
 pub(crate) use error::{closest, require_within};
 pub(crate) use findings::{Findings, Grade};
-pub(crate) use game::scores_by_body;
+pub use fish::{Gears, Tail};
+pub(crate) use fish::{build as fish_build, spine};
 pub use game::{BuiltIn, Game, Orders, Outcome, Seat};
+pub(crate) use game::{scores_by_body, unit_label};
 pub use geometry::{Pose, Shape, Size};
 pub(crate) use geometry::{Vec2, bearing_of, direction, index_within, quick_direction, wrap_angle};
 pub(crate) use learnable::{Learnable, Senses, Sight};
@@ -40,14 +43,15 @@ pub use notes::{Note, Notebook};
 pub(crate) use physical::MASS;
 pub use physical::{ObstacleValues, Physical, RobotValues};
 pub(crate) use playable::{
-    Keys, PROTOCOL, Playable, Record, Shooting, put_integers, put_reals, put_walls, tidy_orders,
+    Keys, PROTOCOL, Playable, Record, Shooting, keep_own_orders, put_integers, put_reals,
+    put_walls, tidy_orders,
 };
 pub(crate) use random::Random;
 pub(crate) use report::{Report, TeamReport};
 pub use scene::{Colour, Figure, Layer, Mark, Scene};
 pub(crate) use scene::{clock_text, team_letter};
 pub use sensed::{BodyState, Contact, RobotState, Sensed, Status, Touched};
-pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Setup, Wall};
+pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Pool, Script, Setup, Wall};
 pub use strategy::{Briefing, Fault, Limits, Strategy, Usage, Verdict};
 
 /// Metres a second squared.

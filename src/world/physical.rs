@@ -40,7 +40,7 @@ impl Physical {
                     replace(&mut wheels.traction, robot.traction);
                     replace(&mut body.mass, robot.mass);
                 }
-                Drive::Kinematic { .. } => {}
+                Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => {}
                 Drive::Passive { floor_friction } => {
                     replace(floor_friction, obstacle.floor_friction);
                     replace(&mut body.mass, obstacle.mass);

@@ -23,8 +23,8 @@ pub(crate) trait Playable: Learnable {
     const TRIALS: &'static [(&'static str, usize, &'static str)];
 
     /// The built-in rival and the settings with which `check --profile` measures a strategy. No one
-    /// may die in them, since that would cap the measure.
-    const SPARRING: (&'static str, &'static str);
+    /// may die in them, since that would cap the measure. A game that no arena plays needs none.
+    const SPARRING: (&'static str, &'static str) = ("idle", "");
 
     /// Reads `map` and the files that the settings name into them, so that they stand alone.
     /// `folder` is that of the settings' own file, if they have one.
@@ -40,7 +40,9 @@ pub(crate) trait Playable: Learnable {
     }
 
     /// What a team has done so far.
-    fn shooting(&self, team: usize) -> Shooting;
+    fn shooting(&self, _team: usize) -> Shooting {
+        Shooting::default()
+    }
 
     /// More keys for the start message in JSON.
     fn landmarks(_: &Briefing<'_, Self>) -> serde_json::Value {
@@ -129,21 +131,27 @@ pub(crate) fn put_walls(bytes: &mut Vec<u8>, walls: &[Wall]) {
     }
 }
 
+/// Keeps the last order for each of `units`, and returns advice if there was one for another.
+pub(crate) fn keep_own_orders<O: Copy>(
+    orders: &mut Vec<O>,
+    units: &[usize],
+    id_of: impl Fn(O) -> usize,
+) -> Option<&'static str> {
+    let has_strangers = orders.iter().any(|order| !units.contains(&id_of(*order)));
+    if has_strangers || orders.len() > units.len() {
+        let last_for = |id: &usize| orders.iter().copied().rfind(|order| id_of(*order) == *id);
+        *orders = units.iter().filter_map(last_for).collect();
+    }
+    has_strangers.then_some("it commands a unit that isn't its own, which is ignored")
+}
+
 /// [`Playable::tidy`] for a list of orders, of which `parts` gives the unit and the controls.
 pub(crate) fn tidy_orders<O: Copy>(
     orders: &mut Vec<O>,
     units: &[usize],
     parts: impl Fn(&mut O) -> (usize, [&mut f64; 2]),
 ) -> Option<&'static str> {
-    let id_of = |mut order: O| parts(&mut order).0;
-    let mut advice = None;
-    if orders.iter().any(|order| !units.contains(&id_of(*order))) {
-        advice = Some("it commands a unit that isn't its own, which is ignored");
-    }
-    if advice.is_some() || orders.len() > units.len() {
-        let last_for = |id: &usize| orders.iter().copied().rfind(|order| id_of(*order) == *id);
-        *orders = units.iter().filter_map(last_for).collect();
-    }
+    let mut advice = keep_own_orders(orders, units, |mut order| parts(&mut order).0);
     for power in orders.iter_mut().flat_map(|order| parts(order).1) {
         if power.is_nan() {
             (*power, advice) = (0.0, Some("a motor command is NaN, which counts as 0"));

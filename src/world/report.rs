@@ -50,6 +50,7 @@ impl Report {
             }
             Some((_, name)) => format!("{name} wins"),
             None if self.reason == Self::INTERRUPTED => "Interrupted".into(),
+            None if self.teams.len() == 1 => "Not finished".into(),
             None => "A draw".into(),
         }
     }

@@ -34,6 +34,7 @@ pub fn field(bodies: &[Body]) -> Setup {
         bump_speed: 10.0,
         uses_raw_poses: false,
         bodies: bodies.to_vec(),
+        pool: None,
     }
 }
 

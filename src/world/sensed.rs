@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Pose;
+use super::{Pose, Tail};
 
 /// The state of the field, as well as it is known.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -14,6 +14,9 @@ pub struct Sensed {
     pub time: f64,
     /// One for each body of the setup, in its order.
     pub bodies: Vec<BodyState>,
+    /// By body, up to the last fish.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tails: Vec<Tail>,
     /// What touches what.
     pub contacts: Vec<Contact>,
     /// What the operator should know, although it holds nothing up.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{GRAVITY, Pose, Shape, Size, Vec2};
+use super::{GRAVITY, Gears, Pose, Shape, Size, Vec2, fish_build};
 
 /// Everything that an environment needs to know about a match. It holds no rules.
 #[derive(Debug, Clone, PartialEq, Default)]
@@ -26,6 +26,26 @@ pub struct Setup {
     pub uses_raw_poses: bool,
     /// Everything that can move. Commands and poses come in this order.
     pub bodies: Vec<Body>,
+    /// Present if the field is water. Contacts then have no friction, and bounce a little.
+    pub pool: Option<Pool>,
+}
+
+impl Setup {
+    /// Whether a person may move the body that is at `pose`. The rules keep some off the field.
+    pub(crate) fn can_drag(&self, body: usize, pose: Pose) -> bool {
+        !matches!(self.bodies[body].drive, Drive::Scripted(_))
+            && Edge::all_clear(self.size, pose.position(), 0.0)
+    }
+}
+
+/// What a field of water adds to a setup.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Pool {
+    /// Of every fish.
+    pub gears: Gears,
+    /// How many of the walls are the pool's own. The rest are obstacles, off which a ball bounces more.
+    pub own_walls: usize,
 }
 
 /// Something that never moves.
@@ -130,13 +150,18 @@ impl Body {
         Self { shape, mass, drive, start }
     }
 
+    /// The radius of the circle around it, with its tail if it has one.
+    pub fn reach(&self) -> f64 {
+        if self.drive == Drive::Fish { fish_build::REACH } else { self.shape.reach() }
+    }
+
     pub(crate) fn wheels(&self) -> Option<DifferentialDrive> {
         if let Drive::Differential(wheels) = self.drive { Some(wheels) } else { None }
     }
 
     /// Whether it takes commands.
     pub fn is_driven(&self) -> bool {
-        !matches!(self.drive, Drive::Passive { .. })
+        matches!(self.drive, Drive::Differential(_) | Drive::Kinematic { .. } | Drive::Fish)
     }
 }
 
@@ -161,6 +186,26 @@ pub enum Drive {
         /// The coefficient of friction with the floor.
         floor_friction: f64,
     },
+    /// It swims in a [`Pool`], and has a fish's shape. [`Gears::controls`] gives its controls.
+    Fish,
+    /// It drifts when pushed, and water slows it.
+    Afloat,
+    /// It goes to and fro in a [`Pool`] while its first control is above 0. Nothing pushes it, and it
+    /// stalls before it would crush anything.
+    Scripted(Script),
+}
+
+/// The way of a moving obstacle.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+pub struct Script {
+    /// Metres a second along x and y, at first.
+    pub velocity: [f64; 2],
+    /// Radians a second, at first.
+    pub spin: f64,
+    /// Ticks after which both reverse. They count from when it was last placed.
+    pub period: u32,
+    /// Those with one number are joined, and stall together.
+    pub group: usize,
 }
 
 impl Drive {
@@ -171,7 +216,7 @@ impl Drive {
             Self::Kinematic { top_speed, top_spin, .. } => {
                 (controls[0] * top_speed, controls[1] * top_spin)
             }
-            Self::Passive { .. } => (0.0, 0.0),
+            Self::Passive { .. } | Self::Fish | Self::Afloat | Self::Scripted(_) => (0.0, 0.0),
         }
     }
 }

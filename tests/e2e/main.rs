@@ -6,6 +6,7 @@
 mod contest;
 mod debugging;
 mod exports;
+mod fish;
 mod layers;
 mod league;
 mod library;

@@ -30,7 +30,9 @@ def play(batch, steps, seed=1):
     batch.reset(seed)
     random = np.random.default_rng(0)
     for _ in range(steps):
-        step = batch.step(random.uniform(-1, 1, (batch.count, len(batch.agents), 3)))
+        step = batch.step(
+            random.uniform(-1, 1, (batch.count, len(batch.agents), *batch.action_space.shape))
+        )
         yield step.observations.copy(), step.rewards.copy(), step.dones.copy()
 
 

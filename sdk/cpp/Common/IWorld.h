@@ -78,6 +78,8 @@ struct Pickup : Point {
 /// A fixed box, with its Length along its Angle.
 struct Wall : Pose {
     double Length = 0, Width = 0;
+    /// Only in a pool: it is a disc, whose diameter is its Length.
+    bool IsRound = false;
 };
 
 /// What holds for the whole match.

@@ -63,14 +63,16 @@ def _cut(text: object) -> str:
 
 
 class Wall(Pose):
-    """A fixed box, with its length along its angle."""
+    """A fixed box, with its length along its angle, or a disc whose diameter is that length."""
 
-    __slots__ = ("length", "width")
+    __slots__ = ("is_round", "length", "width")
 
     def __init__(self, state: Json) -> None:
         super().__init__(state["x"], state["y"], state["angle"])
-        self.length: float = state["shape"]["length"]
-        self.width: float = state["shape"]["width"]
+        shape = state["shape"]
+        self.is_round: bool = "radius" in shape
+        self.length: float = 2 * shape["radius"] if self.is_round else shape["length"]
+        self.width: float = self.length if self.is_round else shape["width"]
 
 
 def clamped(value: float) -> float:

@@ -12,12 +12,16 @@ import traceback
 import types
 from typing import BinaryIO, NoReturn
 
-from botfield import duel, robomaster
+from botfield import duel, fish, robomaster
 from botfield.common import BaseWorld, Json, Observation, advise
 
 INVALID_SOURCE = 65
 OUT_OF_MEMORY = 66
-WORLDS: dict[str, type[BaseWorld]] = {"duel": duel.World, "robomaster": robomaster.World}
+WORLDS: dict[str, type[BaseWorld]] = {
+    "duel": duel.World,
+    "robomaster": robomaster.World,
+    "fish": fish.World,
+}
 
 
 def load(code: types.CodeType, game: str) -> types.ModuleType:
@@ -29,7 +33,7 @@ def load(code: types.CodeType, game: str) -> types.ModuleType:
         sys.exit(
             "The file defines no move(world). Add:\ndef move(world):\n    world.me.drive(0.5, 0.5)"
         )
-    written_for = getattr(module, "GAME", game)
+    written_for = str(getattr(module, "GAME", game)).split("-")[0]
     if written_for in WORLDS and written_for != game:
         sys.exit(f"It is written for `{written_for}`, and this match is `{game}`: see --game.")
     return module
@@ -86,7 +90,7 @@ def fail(error: Exception) -> NoReturn:
     traceback.print_exception(type(error), error, frames)
     if isinstance(error, ImportError):
         print("A strategy is one file. It may import the standard library, and NumPy if installed.")
-    is_of_the_world = str(error).startswith(("'World'", "'Robot'", "'Unit'"))
+    is_of_the_world = str(error).startswith(("'World'", "'Robot'", "'Unit'", "'Fish'"))
     if is_of_the_world and not hasattr(sys.modules.get("strategy"), "GAME"):
         print("If that is no typing mistake, the file may be for another game: see --game.")
     sys.exit(OUT_OF_MEMORY if isinstance(error, MemoryError) else 1)

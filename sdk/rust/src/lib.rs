@@ -1,5 +1,5 @@
 //! What a botfield strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
-//! The names here are the duel's, and [`robomaster`] has that game's.
+//! The names here are the duel's, and [`robomaster`] and [`fish`] have those games'.
 //!
 //! Units are metres, seconds and radians. The origin is the field's lower left corner, x runs to
 //! the right and y up, and angles are counter-clockwise from +x.
@@ -31,6 +31,7 @@ macro_rules! sketching {
 }
 
 mod duel;
+pub mod fish;
 pub mod robomaster;
 mod runner;
 
@@ -167,6 +168,7 @@ pub enum PickupKind {
 
 /// A fixed box.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Wall {
     /// Its centre.
     pub pose: Pose,
@@ -174,6 +176,8 @@ pub struct Wall {
     pub length: f64,
     /// Metres across.
     pub width: f64,
+    /// Only in a pool: it is a disc, whose diameter is its length.
+    pub is_round: bool,
 }
 
 /// What holds for the whole match.
@@ -328,3 +332,4 @@ macro_rules! located {
 }
 located!(Pose, Body, Unit, Shot, Pickup, &Pose, &Body, &Unit, &Shot, &Pickup);
 located!(robomaster::Robot, &robomaster::Robot);
+located!(fish::Fish, fish::Ball, fish::Bar, fish::Area, &fish::Fish, &fish::Ball, &fish::Bar);

@@ -125,7 +125,7 @@ impl Fields<'_> {
     pub fn walls(&mut self, count: i32) -> Vec<Wall> {
         let wall = |_| {
             let (pose, [length, width]) = (self.pose(), self.reals());
-            Wall { pose, length, width }
+            Wall { pose, length, width, is_round: false }
         };
         (0..count).map(wall).collect()
     }
@@ -139,7 +139,7 @@ impl Fields<'_> {
 #[derive(Debug, Clone, Default)]
 pub struct Control {
     id: i32,
-    motors: [f64; 2],
+    pub motors: [f64; 2],
     pub flags: [bool; 4],
 }
 

@@ -40,6 +40,7 @@ struct Arena {
 
 impl<G: Playable> Sparring<G> {
     pub fn new(listing: &Listing<G>, mut profile: Profile, config: Option<&Path>) -> Result<Self> {
+        listing.require_a_floor("leave out --profile; `league --profile` plays it with delays")?;
         let choices = Choices {
             config,
             forced: G::SPARRING.1,

@@ -11,7 +11,7 @@ use crate::cli::lineup::{DEFAULT_GAME, seconds};
 use crate::cli::output::{Output, note};
 use crate::contest::{Client, Rules, Settings, Store, Time, cards, checked_names};
 use crate::files::{Table, folder_of, unwritable};
-use crate::games::{ForAnyGame, Listing, with_game};
+use crate::games::{Floor, ForAnyGame, Listing, with_game};
 use crate::world::{Error, Playable, Result};
 
 const HEADERS: &[&str] = &["team", "team_name", "teamname", "teams", "group", "name"];
@@ -173,7 +173,7 @@ impl ForAnyGame for &Arguments {
     type Output = Rules;
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Rules> {
-        if let Some(variant) = listing.on_a_floor {
+        if let Floor::Plays(variant) = listing.floor {
             note(format_args!(
                 "If the finals are on robots, make the contest with --game {variant}: an arena plays that."
             ));

@@ -16,7 +16,7 @@ use crate::cli::interrupt;
 use crate::cli::lineup::seconds;
 use crate::cli::output::{Output, note};
 use crate::cli::stage::{MatchArguments, Played, Stage, Venue};
-use crate::games::{ForAnyGame, Listing, with_game};
+use crate::games::{Floor, ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
 use crate::paint::{Mesh, Screen};
 use crate::play::{Moment, Observer, Pacing};
@@ -83,7 +83,8 @@ impl ForAnyGame for &Arguments {
     type Output = (Played, Option<Findings>);
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
-        if let Some(variant) = listing.on_a_floor {
+        listing.require_a_floor("play it with `botfield sim`")?;
+        if let Floor::Plays(variant) = listing.floor {
             note(format_args!(
                 "An arena plays `{}` as `{variant}`, which `sim` has too.",
                 listing.name
@@ -149,6 +150,7 @@ impl ForAnyGame for &Arguments {
             pacing: if self.unpaced { Pacing::Unpaced } else { Pacing::Live },
             wait_limit: self.wait,
             console: Some(console),
+            workbench: None,
             keeps_video: self.video,
             before_a_restart: Box::new(move || {
                 hands();

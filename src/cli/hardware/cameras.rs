@@ -46,9 +46,9 @@ impl<'a> Cameras<'a> {
             settings: Box::new(move || {
                 let (before, settings) = (watch.settings.exposure, watch.settings());
                 if settings.exposure != before {
-                    tuning.set(Knobs { exposure: None, ..tuning.knobs() });
+                    tuning.set(Knobs { exposure: None, ..tuning.get() });
                 }
-                let exposure = tuning.knobs().exposure.map_or(settings.exposure, Knob::Fixed);
+                let exposure = tuning.get().exposure.map_or(settings.exposure, Knob::Fixed);
                 Settings { resolution: settings.resolution.or(size), exposure, ..settings }
             }),
             refused: Box::new(move |refusal| {

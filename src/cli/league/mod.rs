@@ -63,7 +63,7 @@ pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
     let (Fixture { seats, seed, .. }, mut r#match) = (schedule.fixture(number), arguments.r#match);
     (r#match.rules.strategies, r#match.rules.seed) =
         (seats.map(|entry| r#match.rules.strategies[entry].clone()).to_vec(), seed);
-    sim::play(&sim::Arguments { r#match }, output)
+    sim::play(&sim::Arguments { paused: false, r#match }, output)
 }
 
 impl Arguments {
@@ -74,7 +74,7 @@ impl Arguments {
         if !(2..=MAX_ENTRIES).contains(&entries) {
             return refuse(
                 format!("a league takes 2 to {MAX_ENTRIES} strategies, and got {entries}"),
-                "`hunter` is a fair rival",
+                "a fair rival is `hunter` in the duel, and `scripted` in the other games",
             );
         }
         let schedule = Schedule { entries, matches: self.matches as usize, first_seed: rules.seed };

@@ -95,6 +95,10 @@ impl ForAnyGame for (&Arguments, Output) {
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<()> {
         let (arguments, output) = self;
+        if arguments.ghost {
+            listing
+                .require_a_floor("leave out --ghost, which compares a floor with the simulator")?;
+        }
         let mut reader = Reader::open(&arguments.file)?;
         let mut study = Study::new(arguments, listing.name, reader.header())?;
         let whole = rerun_recorded::<G>(&mut reader, &mut study)?;

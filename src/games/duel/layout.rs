@@ -41,6 +41,7 @@ pub(super) fn lay_out(settings: &Settings, seed: u64) -> Result<Setup, Invalid> 
         speed_cap: settings.robot.speed_cap,
         bump_speed: settings.robot.bump_speed,
         uses_raw_poses: !settings.prediction,
+        pool: None,
         bodies: bodies.collect(),
     })
 }

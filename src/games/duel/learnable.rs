@@ -181,24 +181,9 @@ fn nearest<T: Copy>(
 }
 
 impl Eyes {
-    /// The whole field, white on black, in the middle of the square.
     fn photograph(&self, view: &View, id: usize, pixels: &mut [u8]) {
-        let extent = Vec2::new(view.size.width, view.size.height);
-        let (pixel, half) = (extent.max_element() / self.side as f64, extent.max_element() / 2.0);
-        let margins =
-            ((half - extent / 2.0) / pixel).round().to_array().map(|count| count as usize);
-        pixels.fill(0);
-        for row in
-            pixels.chunks_exact_mut(3 * self.side).take(self.side - margins[1]).skip(margins[1])
-        {
-            row[3 * margins[0]..3 * (self.side - margins[0]).max(margins[0])].fill(255);
-        }
-        let mut window = Window {
-            pixels,
-            side: self.side,
-            corner: extent / 2.0 + Vec2::new(-half, half),
-            pixel,
-        };
+        let mut window =
+            Window::around(Vec2::new(view.size.width, view.size.height), self.side, pixels);
         let mut disc = |sprite: usize, pose: Pose, radius: f64| {
             window.stamp(&self.sprites[sprite], Vec2::splat(2.0 * radius), pose)
         };

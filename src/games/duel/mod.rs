@@ -25,7 +25,7 @@ pub use view::{Action, BodyView, PickupKind, PickupView, ShotView, UnitAction, U
 use super::{Choices, Listing};
 use crate::world::{
     BuiltIn, Colour, Digest, Game, Invalid, Limits, Orders, Outcome, Physical, Pose, Random,
-    Result, Scene, Seat, Sensed, Setup,
+    Result, Scene, Seat, Sensed, Setup, unit_label,
 };
 
 pub(crate) const LISTING: Listing<Duel> =
@@ -262,6 +262,14 @@ impl Game for Duel {
             .map(|shot| shot.place)
             .chain(self.pickups.iter().map(|pickup| pickup.place));
         places.flat_map(|place| place.to_array()).for_each(|value| digest.add_real(value));
+    }
+
+    fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
+        for (id, unit) in self.units.iter().enumerate() {
+            let name = unit_label(&self.seats, id).unwrap_or_default();
+            value(&format!("{name} health"), unit.health.into());
+            value(&format!("{name} charge"), unit.gun.charge().into());
+        }
     }
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {

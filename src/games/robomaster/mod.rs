@@ -31,7 +31,7 @@ use unit::{Life, Unit};
 use view::is_in_sight;
 pub use view::{Action, Gauges, Kind, UnitAction, UnitView, View};
 
-use super::{Choices, Listing};
+use super::{Choices, Floor, Listing};
 use crate::world::{
     Body, BuiltIn, Colour, Digest, Drive, Edge, Game, Invalid, Limits, Orders, Outcome, Physical,
     Pose, Random, Result, Scene, Seat, Sensed, Setup,
@@ -39,7 +39,7 @@ use crate::world::{
 
 pub(crate) const LISTING: Listing<RoboMaster> = Listing {
     profile: "ideal",
-    on_a_floor: Some("robomaster-table"),
+    floor: Floor::Plays("robomaster-table"),
     ..Listing::new("robomaster", include_str!("../../../resources/games/robomaster.yaml"))
 };
 pub(crate) const TABLE: Listing<RoboMaster> = LISTING
@@ -228,6 +228,7 @@ impl Game for RoboMaster {
             speed_cap: wheels.map_or(rules.max_speed, |wheels| wheels.speed_cap),
             bump_speed: wheels.map_or(rules.max_speed, |wheels| wheels.bump_speed),
             uses_raw_poses: false,
+            pool: None,
             bodies: field
                 .spawns
                 .iter()
@@ -367,6 +368,13 @@ impl Game for RoboMaster {
             digest.add(i64::from(unit.health) << 32 | i64::from(unit.bullets));
         }
         digest.add(i64::from(self.ticks_held[0]) << 32 | i64::from(self.ticks_held[1]));
+    }
+
+    fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
+        for (id, unit) in self.units.iter().enumerate() {
+            value(&format!("{} health", unit_name(id)), unit.health.into());
+            value(&format!("{} bullets", unit_name(id)), unit.bullets.into());
+        }
     }
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {

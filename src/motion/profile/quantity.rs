@@ -105,7 +105,7 @@ impl Profile {
                 Drive::Passive { floor_friction } => {
                     self.set(Quantity::FloorFriction, floor_friction)
                 }
-                Drive::Kinematic { .. } => {}
+                Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => {}
             }
         }
     }

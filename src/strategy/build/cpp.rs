@@ -8,11 +8,12 @@ use super::{Built, Files, Job, cell_files, python, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
-const HEADERS: Files = sdk_files!("cpp", "", "": "Common/IWorld.h", "Common/RoboMaster.h";);
-const SDK: Files = sdk_files!("cpp", "", "": "Runner.cpp", "Runner/Link.h", "Runner/Replying.h", "Runner/Duel.h", "Runner/RoboMaster.h"; HEADERS[0], HEADERS[1]);
+const HEADERS: Files =
+    sdk_files!("cpp", "", "": "Common/IWorld.h", "Common/RoboMaster.h", "Common/Fish.h";);
+const SDK: Files = sdk_files!("cpp", "", "": "Runner.cpp", "Runner/Link.h", "Runner/Replying.h", "Runner/Duel.h", "Runner/RoboMaster.h", "Runner/Fish.h"; HEADERS[0], HEADERS[1], HEADERS[2]);
 const ENTRY: &str = include_str!("../../../sdk/cpp/Entry.inc");
 pub(super) const EDITOR_FILES: Files =
-    &[HEADERS[0], HEADERS[1], ("compile_flags.txt", "-std=c++17\n-I.\n")];
+    &[HEADERS[0], HEADERS[1], HEADERS[2], ("compile_flags.txt", "-std=c++17\n-I.\n")];
 
 /// Without fused multiplies a match is the same on every processor. The assertions turn an index
 /// out of range into a message.

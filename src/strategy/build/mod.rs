@@ -90,6 +90,7 @@ impl Language {
         }
         match family {
             "robomaster" => starters!("robomaster/"),
+            "fish" => starters!("fish/"),
             _ => starters!(""),
         }
     }

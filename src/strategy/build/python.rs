@@ -8,9 +8,9 @@ use super::{Built, Files, Job, cell_files, tool};
 use crate::strategy::confine::{Cell, Tool};
 use crate::world::{Error, Result};
 
-const SDK: Files = sdk_files!("python/botfield", "botfield/", "": "__init__.py", "common.py", "duel.py", "robomaster.py", "runner.py";);
+const SDK: Files = sdk_files!("python/botfield", "botfield/", "": "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py", "runner.py";);
 /// As stubs, so that the folder never hides the installed package.
-pub(super) const EDITOR_FILES: Files = sdk_files!("python/botfield", "botfield/", "i": "__init__.py", "common.py", "duel.py", "robomaster.py";);
+pub(super) const EDITOR_FILES: Files = sdk_files!("python/botfield", "botfield/", "i": "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py";);
 
 /// A fixed hash order makes matches repeat. NumPy's threads would spin on the strategy's account.
 pub(super) const ENVIRONMENT: [(&str, &str); 5] = [

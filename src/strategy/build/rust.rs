@@ -8,9 +8,8 @@ use super::{Built, Files, Job, cell_files, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
-const SDK: Files =
-    sdk_files!("rust/src", "sdk/", "": "lib.rs", "duel.rs", "robomaster.rs", "runner.rs";);
-pub(super) const EDITOR_FILES: Files = sdk_files!("rust/src", "botfield_strategy/src/", "": "lib.rs", "duel.rs", "robomaster.rs", "runner.rs";
+const SDK: Files = sdk_files!("rust/src", "sdk/", "": "lib.rs", "duel.rs", "fish.rs", "robomaster.rs", "runner.rs";);
+pub(super) const EDITOR_FILES: Files = sdk_files!("rust/src", "botfield_strategy/src/", "": "lib.rs", "duel.rs", "fish.rs", "robomaster.rs", "runner.rs";
     (
         "botfield_strategy/Cargo.toml",
         "[package]\nname = \"botfield_strategy\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",

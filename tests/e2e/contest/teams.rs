@@ -204,3 +204,18 @@ fn a_robomaster_contest_carries_its_map_to_the_server_and_to_the_teams() {
         cup.challenge(0, "scripted")["report"]["digest"]
     );
 }
+
+#[test]
+fn in_a_contest_of_fish_holes_each_team_has_a_turn() {
+    let with_rules = |folder: &Folder, arguments: &str| {
+        folder.write("rules.yaml", "duration: 5").command(arguments)
+    };
+    let cup = Cup::with("--teams a,b --game fish-holes", with_rules);
+    assert_eq!(
+        cup.submit(0, "a.cpp", include_str!("../../../resources/strategies/fish/starter.cpp"))["status"],
+        "ok"
+    );
+    assert_eq!(cup.submit(1, "b.py", IDLE)["status"], "ok");
+    assert_eq!(column(&cup.settled(), "draws"), json!([2, 2]));
+    assert_eq!(cup.challenge(0, "scripted")["report"]["ticks"], 100);
+}

@@ -21,7 +21,8 @@ class Options(TypedDict, total=False):
     map: File | None
     duration: float | None
     """Seconds of a match, at most."""
-    teams: int
+    teams: int | None
+    """How many play. With None it is two, or one in a mission for one team."""
     profile: File | Sequence[File] | None
     """A file, "ideal" or "typical". Of several, one is drawn for each match."""
     vary: float
@@ -42,7 +43,7 @@ DEFAULTS: Options = {
     "settings": {},
     "map": None,
     "duration": None,
-    "teams": 2,
+    "teams": None,
     "profile": None,
     "vary": 0.0,
     "opponent": None,

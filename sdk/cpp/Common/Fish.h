@@ -1,0 +1,109 @@
+// What a fish strategy sees. Write a class Client::Strategy::Player with
+// void Move(GameWorld::Pool::IWorld*). Units, axes and drawings are as in IWorld.h.
+#ifndef BOTFIELD_FISH_H
+#define BOTFIELD_FISH_H
+
+#include <array>
+
+#include "IWorld.h"
+
+namespace GameWorld {
+namespace Pool {
+
+using Strategy::DefaultColour;
+using Strategy::Pi;
+using Strategy::Point;
+using Strategy::Pose;
+using Strategy::Wall;
+
+/// The highest gear, and the turn gear that goes straight on. Lower ones turn left.
+constexpr int TopGear = 14, Straight = 7;
+
+/// Something in the pool. Its pose has the settings' noise, and its motion has none.
+struct Moving : Pose {
+    /// Metres a second, and radians a second counter-clockwise.
+    double VX = 0, VY = 0, Spin = 0;
+    int Id = 0;
+};
+
+/// A fish, at its body's centre.
+struct Fish : Moving {
+    int Team = 0;
+    /// The gears that it is in.
+    int Speed = 0, Turn = Straight;
+    /// Seconds for which it can't swim: after a foul, or during the other team's turn.
+    double Waiting = 0;
+};
+
+struct Ball : Moving {
+    double Radius = 0;
+    /// Points, where a mission counts them.
+    int Worth = 0;
+};
+
+/// A moving obstacle, with its Length along its Angle.
+struct Bar : Moving {
+    double Length = 0, Width = 0;
+    /// Seconds until it turns back.
+    double ReversesIn = 0;
+};
+
+/// A rectangle along the axes, at its centre.
+struct Area : Point {
+    double Width = 0, Height = 0;
+
+    /// Whether a point, or a body's centre, is in it.
+    bool Holds(const Point& point) const { return std::abs(point.X - X) <= Width / 2 && std::abs(point.Y - Y) <= Height / 2; }
+};
+
+/// What holds for the whole match.
+struct Rules {
+    /// For your own random numbers, so that a match repeats. std::rand is seeded with it.
+    std::uint32_t Seed = 0;
+    /// Such as "fish-polo".
+    std::string Mission;
+    /// Seconds.
+    double Tick = 0, Duration = 0;
+    /// The most by which a position and a heading are off.
+    double PositionNoise = 0, AngleNoise = 0;
+    /// By gear: metres a second, and radians a second to the left.
+    std::array<double, TopGear + 1> Speeds{}, TurnRates{};
+    std::vector<Wall> Walls;
+};
+
+/// One tick. References into it hold only until Move returns.
+class IWorld : public Strategy::ISketch {
+public:
+    virtual const std::vector<Fish>& Mine() const = 0;
+    virtual const std::vector<Fish>& Enemies() const = 0;
+    virtual const std::vector<Ball>& Balls() const = 0;
+    virtual const std::vector<Bar>& Moving() const = 0;
+    /// Where you should bring balls now, and where the other team should. They change at half time.
+    virtual Area Target() const = 0;
+    virtual Area RivalsTarget() const = 0;
+    /// What the mission publishes under this name. A flag is 0 or 1. It throws if there is none.
+    virtual double Value(const std::string& name) const = 0;
+
+    virtual int Tick() const = 0;
+    virtual double Time() const = 0;
+    /// Of this half or this turn.
+    virtual double TimeLeft() const = 0;
+    virtual double Width() const = 0;
+    virtual double Height() const = 0;
+    virtual int Team() const = 0;
+    virtual int Score(int team) const = 0;
+    virtual const Pool::Rules& Rules() const = 0;
+    /// The turn gear that is nearest to `rate`, in radians a second to the left.
+    virtual int TurnGear(double rate) const = 0;
+
+    /// Chooses the gears, each from 0 to 14. A fish that isn't told to swim stops.
+    virtual void Swim(const Fish& fish, int speed, int turn = Straight) = 0;
+
+protected:
+    ~IWorld() = default;
+};
+
+}  // namespace Pool
+}  // namespace GameWorld
+
+#endif

@@ -1,0 +1,123 @@
+"""Robot fish, as a strategy sees them. Units and axes are as in `botfield.common`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from botfield.common import BaseWorld, Json, Place, Pose, _point, clamped
+
+TOP = 14
+"""The highest gear."""
+STRAIGHT = 7
+"""The turn gear that goes straight on. Lower ones turn left."""
+
+
+class Moving(Pose):
+    """Something in the pool. Its pose has the settings' noise, and its motion has none."""
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state["x"], state["y"], state["angle"])
+        self.id: int = state["id"]
+        self.vx: float = state["vx"]
+        self.vy: float = state["vy"]
+        self.spin: float = state["spin"]
+        """Radians a second, counter-clockwise."""
+
+
+class Fish(Moving):
+    """A fish, at its body's centre."""
+
+    def __init__(self, state: Json, action: Json | None) -> None:
+        super().__init__(state)
+        self.team: int = state["team"]
+        self.is_mine = action is not None
+        self.speed: int = state["speed"]
+        """The speed gear that it is in."""
+        self.turn: int = state["turn"]
+        """The turn gear that it is in."""
+        self.waiting: float = state["waiting"]
+        """Seconds for which it can't swim: after a foul, or during the other team's turn."""
+        self._action = action
+
+    def swim(self, speed: int, turn: int = STRAIGHT) -> None:
+        """Choose the gears, each from 0 to 14. A fish that isn't told to swim stops."""
+        if self._action is None:
+            raise ValueError(f"fish {self.id} is not yours: command those in world.mine")
+        if not (math.isfinite(speed) and math.isfinite(turn)):
+            raise ValueError(f"the gears are {speed} and {turn}: give whole numbers from 0 to 14")
+        self._action.update(speed=float(speed), turn=float(turn))
+
+
+class Ball(Moving):
+    """A ball."""
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state)
+        self.radius: float = state["radius"]
+        self.worth: int = state["worth"]
+        """Points, where a mission counts them."""
+
+
+class Bar(Moving):
+    """A moving obstacle, with its length along its angle."""
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state)
+        self.length: float = state["length"]
+        self.width: float = state["width"]
+        self.reverses_in: float = state["reverses_in"]
+        """Seconds until it turns back."""
+
+
+class Area(Pose):
+    """A rectangle along the axes, at its centre."""
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state["x"], state["y"])
+        self.width: float = state["width"]
+        self.height: float = state["height"]
+
+    def holds(self, place: Place) -> bool:
+        """Whether a point, or a body's centre, is in it."""
+        x, y = _point(place)
+        return abs(x - self.x) <= self.width / 2 and abs(y - self.y) <= self.height / 2
+
+
+class World(BaseWorld):
+    """One tick of a fish mission. Its `time_left` is that of this half or this turn."""
+
+    def __init__(self, start: Json, tick: int, state: Json) -> None:
+        super().__init__(start, tick, state)
+        self.mission: str = self.rules["mission"]
+        self.width: float = state["width"]
+        self.height: float = state["height"]
+        self.scores: list[int] = state["scores"]
+        """By team."""
+        self.target = Area(state["target"])
+        """Where you should bring balls now. It changes at half time."""
+        self.rivals_target = Area(state["rivals_target"])
+        self.fish = [Fish(fish, self._actions.get(fish["id"])) for fish in state["fish"]]
+        self.mine = [fish for fish in self.fish if fish.is_mine]
+        self.enemies = [fish for fish in self.fish if not fish.is_mine]
+        self.balls = [Ball(ball) for ball in state["balls"]]
+        self.moving = [Bar(bar) for bar in state["moving"]]
+        self.values: dict[str, float] = state["values"]
+        """What the mission publishes. A flag is 0 or 1."""
+
+    @property
+    def me(self) -> Fish:
+        """Your first fish."""
+        return self.mine[0]
+
+    def turn_gear(self, rate: float) -> int:
+        """The turn gear that is nearest to `rate`, in radians a second to the left."""
+        rates = self.rules["gears"]["turn_rate"]
+        return min(range(TOP + 1), key=lambda gear: abs(rates[gear] - rate))
+
+    def act(self, unit: int, values: Sequence[float]) -> None:
+        """Command a fish as a learner does: its speed and its turn to the left, from -1 to 1."""
+        self._actions[unit].update(
+            speed=int((clamped(values[0]) + 1) / 2 * TOP + 0.5),
+            turn=int(STRAIGHT - clamped(values[1]) * STRAIGHT + 0.5),
+        )

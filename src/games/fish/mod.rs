@@ -1,0 +1,364 @@
+//! Robot fish: teams push balls through a pool, under the rules of a mission.
+
+mod draw;
+mod layout;
+mod learnable;
+mod mission;
+mod missions;
+mod periods;
+mod playable;
+mod portrait;
+mod settings;
+mod strategies;
+#[cfg(test)]
+mod tests;
+mod view;
+
+pub use layout::Area;
+use layout::{Format, Layout, bench};
+use mission::{Mission, Play};
+use periods::Periods;
+pub use settings::Settings;
+pub use view::{Action, BallView, BarView, FishView, Motion, UnitAction, Values, View};
+
+use super::{Choices, Floor, Listing};
+use crate::world::{
+    BodyState, BuiltIn, Colour, Digest, Drive, Error, Game, Gears, Invalid, Limits, Orders,
+    Outcome, Physical, Placement, Pose, Random, Result, Scene, Seat, Sensed, Setup, Shape, Tail,
+    wrap_angle,
+};
+
+/// The names of the missions.
+pub(super) fn names() -> impl Iterator<Item = &'static str> {
+    missions::ALL.iter().map(|entry| entry.name)
+}
+
+pub(super) fn listing(name: &str) -> Option<Listing<Fish>> {
+    let entry = missions::ALL.iter().find(|entry| entry.name == name)?;
+    Some(Listing {
+        profile: "ideal",
+        floor: Floor::Never,
+        teams: if entry.format == Format::Turns { 1 } else { 2 },
+        changes: entry.settings,
+        ..Listing::new(entry.name, include_str!("../../../resources/games/fish.yaml"))
+    })
+}
+
+/// A fish, as the rules know it.
+#[derive(Debug, Clone, Copy)]
+struct Athlete {
+    /// None while it is out of the pool.
+    side: Option<usize>,
+    gears: [u8; 2],
+    /// Ticks.
+    waiting: u32,
+    tail: Tail,
+}
+
+const AT_REST: [u8; 2] = [0, Gears::STRAIGHT];
+
+/// A fish mission's rules, and the state of one match.
+pub struct Fish {
+    settings: Settings,
+    layout: Layout,
+    mission: Box<dyn Mission>,
+    setup: Setup,
+    seats: Vec<Seat>,
+    /// A fish's index is its body's.
+    athletes: Vec<Athlete>,
+    periods: Periods,
+    tick: u32,
+    /// When the moving obstacles last began.
+    kicked_off_at: u32,
+    has_forfeited: [bool; 2],
+}
+
+impl Settings {
+    fn mission(&self) -> Result<(Layout, Box<dyn Mission>), Invalid> {
+        let Some(entry) = missions::ALL.iter().find(|entry| entry.name == self.mission) else {
+            return Err(Invalid::new(
+                "mission",
+                "there is no such mission",
+                "leave it out, and give --game",
+            ));
+        };
+        let (layout, mission) = (entry.create)(self)?;
+        Ok((Layout { format: entry.format, ..layout.changed_by(self)? }, mission))
+    }
+}
+
+impl Fish {
+    /// A match of the mission called `name`, such as `fish-polo`, with the default settings.
+    pub fn standard(name: &str) -> Result<Self> {
+        let listing = listing(name).ok_or_else(|| {
+            let missions = names().collect::<Vec<_>>().join(", ");
+            Error::input(format!("there is no mission called `{name}`"))
+                .hint(format!("the missions are: {missions}"))
+        })?;
+        listing.create(listing.teams, Choices::default())
+    }
+
+    fn team_of(&self, fish: usize) -> usize {
+        fish / self.layout.fish.len()
+    }
+
+    fn target_of(&self, team: usize) -> Area {
+        self.layout.area_for(self.periods.side_of(team).unwrap_or(0), self.layout.target)
+    }
+
+    /// Readies every fish for a kick-off.
+    fn line_up(&mut self) {
+        for id in 0..self.athletes.len() {
+            let side = self.periods.side_of(self.team_of(id));
+            self.athletes[id] = Athlete { side, gears: AT_REST, waiting: 0, ..self.athletes[id] };
+        }
+        self.kicked_off_at = self.tick;
+    }
+
+    fn start_of(&self, body: usize) -> Pose {
+        match self.athletes.get(body) {
+            None => self.setup.bodies[body].start,
+            Some(Athlete { side: None, .. }) => bench(body),
+            Some(Athlete { side: Some(side), .. }) => {
+                self.layout.start(*side, body % self.layout.fish.len())
+            }
+        }
+    }
+
+    fn seconds(&self, ticks: u32) -> f64 {
+        f64::from(ticks) * self.settings.tick
+    }
+
+    fn write_values(&self, values: &mut Values) {
+        values.0.clear();
+        values.add("Period", self.periods.number as u32 + 1);
+        self.mission.publish(values);
+    }
+}
+
+impl Game for Fish {
+    type Settings = Settings;
+    type View = View;
+    type Action = Action;
+
+    fn adapt(_: &mut Settings, _: &Physical) {}
+
+    fn set_duration(settings: &mut Settings, seconds: f64) {
+        (settings.duration, settings.sudden_death) = (seconds, 0.0);
+    }
+
+    fn new(settings: Settings, seats: usize) -> Result<Self, Invalid> {
+        settings.check()?;
+        let (layout, mission) = settings.mission()?;
+        let (least, takes) = if layout.format == Format::Turns { (1, "1 or 2") } else { (2, "2") };
+        if !(least..=2).contains(&seats) {
+            let cause = format!("`{}` takes {takes} strategies, and got {seats}", settings.mission);
+            return Err(Invalid::new(
+                "",
+                cause,
+                "name one for each team: it commands all of that team's fish",
+            ));
+        }
+        let (count, athlete) = (
+            layout.fish.len(),
+            Athlete { side: None, gears: AT_REST, waiting: 0, tail: Tail::default() },
+        );
+        let mut game = Self {
+            setup: layout.setup(&settings, seats)?,
+            seats: (0..seats)
+                .map(|team| Seat { team, units: (team * count..(team + 1) * count).collect() })
+                .collect(),
+            athletes: vec![athlete; seats * count],
+            periods: Periods::new(layout.format, seats, &settings),
+            tick: 0,
+            kicked_off_at: 0,
+            has_forfeited: [false; 2],
+            settings,
+            layout,
+            mission,
+        };
+        game.line_up();
+        Ok(game)
+    }
+
+    fn built_ins() -> &'static [BuiltIn<Self>] {
+        strategies::ALL
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    fn limits(&self) -> Limits {
+        self.settings.limits
+    }
+
+    fn seats(&self) -> &[Seat] {
+        &self.seats
+    }
+
+    fn reset(&mut self, seed: u64) -> Result<Setup> {
+        self.periods = Periods::new(self.layout.format, self.seats.len(), &self.settings);
+        (self.setup.seed, self.tick, self.has_forfeited) = (seed, 0, [false; 2]);
+        self.mission.begin();
+        self.line_up();
+        self.athletes.iter_mut().for_each(|athlete| athlete.tail = Tail::default());
+        Ok(self.setup.clone())
+    }
+
+    fn view(&self, team: usize, sensed: &Sensed, view: &mut View) {
+        let moment = u64::from(self.tick) << 1 | team as u64;
+        let mut random =
+            Random::new(Random::new(self.setup.seed, "noise").bits() ^ moment, "noise");
+        let mut motion = |id: usize, BodyState { pose, velocity: [vx, vy], spin, .. }| {
+            let noise = self.settings.noise;
+            let [x, y, angle] = [noise.position, noise.position, noise.angle]
+                .map(|most| random.between(-most, most));
+            Motion {
+                id,
+                pose: Pose::new(pose.x + x, pose.y + y, wrap_angle(pose.angle + angle)),
+                vx,
+                vy,
+                spin,
+            }
+        };
+        (view.team, view.scores) = (team, [0, 1].map(|team| self.periods.score(team)));
+        (view.time, view.time_left) =
+            (self.seconds(self.tick), self.seconds(self.periods.ticks_left));
+        (view.width, view.height) = (self.layout.size.width, self.layout.size.height);
+        (view.target, view.rivals_target) = (self.target_of(team), self.target_of(1 - team));
+        view.fish.clear();
+        view.fish.reserve(self.athletes.len());
+        view.balls.clear();
+        view.moving.clear();
+        for (id, (body, state)) in self.setup.bodies.iter().zip(&sensed.bodies).enumerate() {
+            // A kick-off is ordered a step before the bodies are moved, and the targets have changed already.
+            let is_lining_up = self.tick > 0 && self.tick == self.kicked_off_at;
+            let state = &if is_lining_up { BodyState::at_rest(self.start_of(id)) } else { *state };
+            match (self.athletes.get(id), body.drive, body.shape) {
+                (Some(&Athlete { side, gears: [speed, turn], waiting, .. }), ..) => {
+                    if side.is_none() && self.team_of(id) != team {
+                        continue;
+                    }
+                    let start = self.layout.start(0, id % self.layout.fish.len());
+                    let motion = motion(id, side.map_or(BodyState::at_rest(start), |_| *state));
+                    let waiting = self.seconds(side.map_or(self.periods.ticks_left, |_| waiting));
+                    view.fish.push(FishView {
+                        motion,
+                        team: self.team_of(id),
+                        speed,
+                        turn,
+                        waiting,
+                    });
+                }
+                (_, Drive::Scripted(script), Shape::Rectangle { length, width }) => {
+                    let reverses_in = self
+                        .seconds(script.period - (self.tick - self.kicked_off_at) % script.period);
+                    view.moving.push(BarView {
+                        motion: motion(id, *state),
+                        length,
+                        width,
+                        reverses_in,
+                    });
+                }
+                _ => {
+                    let (radius, worth) =
+                        (self.settings.ball_radius, self.layout.balls[view.balls.len()].worth);
+                    view.balls.push(BallView { motion: motion(id, *state), radius, worth });
+                }
+            }
+        }
+        self.write_values(&mut view.values);
+    }
+
+    fn act(&mut self, actions: &[Action], _: &Sensed, orders: &mut Orders) {
+        for (seat, action) in self.seats.iter().zip(actions) {
+            for id in seat.units.iter().copied() {
+                let athlete = &mut self.athletes[id];
+                let may_swim = athlete.side.is_some() && athlete.waiting == 0;
+                let named = action.units.iter().rfind(|named| named.id == id && may_swim);
+                athlete.gears = named.map_or(AT_REST, |named| named.gears());
+                orders.commands[id].controls = Gears::controls(athlete.gears);
+            }
+        }
+        let bars = &mut orders.commands[self.athletes.len() + self.layout.balls.len()..];
+        bars.iter_mut().for_each(|command| command.controls = [1.0, 0.0]);
+    }
+
+    fn judge(&mut self, sensed: &Sensed, orders: &mut Orders) {
+        self.tick += 1;
+        for (id, athlete) in self.athletes.iter_mut().enumerate() {
+            athlete.tail = sensed.tails.get(id).copied().unwrap_or_default();
+            athlete.waiting = athlete.waiting.saturating_sub(1);
+        }
+        let mut play = Play {
+            layout: &self.layout,
+            settings: &self.settings,
+            points: &mut self.periods.points,
+            kicks_off: false,
+            is_finished: false,
+            setup: &self.setup,
+            sensed,
+            athletes: &mut self.athletes,
+            placements: &mut orders.placements,
+        };
+        self.mission.judge(&mut play);
+        let Play { kicks_off, is_finished, .. } = play;
+        let is_new_period = self.periods.tick(is_finished);
+        if is_new_period {
+            self.mission.begin();
+        }
+        if (kicks_off || is_new_period) && self.periods.outcome.is_none() {
+            self.line_up();
+            orders.placements.clear();
+            let bodies = 0..self.setup.bodies.len();
+            orders
+                .placements
+                .extend(bodies.map(|body| Placement { body, pose: self.start_of(body) }));
+        }
+    }
+
+    fn forfeit(&mut self, seat: usize) {
+        self.has_forfeited[seat] = true;
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        if self.has_forfeited == [false; 2] {
+            return self.periods.outcome;
+        }
+        Some(Outcome {
+            winner: (0..self.seats.len()).find(|team| !self.has_forfeited[*team]),
+            reason: "forfeit",
+        })
+    }
+
+    fn seconds_left(&self) -> f64 {
+        self.seconds(self.periods.ticks_to_go())
+    }
+
+    fn score(&self, team: usize) -> i64 {
+        self.periods.score(team)
+    }
+
+    fn colour(&self, team: usize) -> Colour {
+        draw::TEAMS[team]
+    }
+
+    fn hash(&self, digest: &mut Digest) {
+        digest.add(self.periods.score(0) << 32 | self.periods.score(1));
+        for athlete in &self.athletes {
+            digest.add(athlete.waiting.into());
+            digest.add_real(athlete.tail[2]);
+        }
+    }
+
+    fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
+        let mut values = Values::default();
+        self.write_values(&mut values);
+        values.0.into_iter().for_each(|(name, number)| value(name, number));
+    }
+
+    fn draw(&self, poses: &[Pose], scene: &mut Scene) {
+        draw::pool(self, poses, scene);
+    }
+}

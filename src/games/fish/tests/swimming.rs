@@ -1,0 +1,141 @@
+use super::*;
+
+/// Millimetres a second, radians a second clockwise, and beats a second.
+const SPEEDS: [f64; 15] =
+    [0., 10., 35., 67., 98., 112., 135., 154., 175., 227., 273., 291., 298., 294., 307.];
+const TURNS: [f64; 15] = [
+    -0.394, -0.297, -0.244, -0.192, -0.137, -0.087, -0.052, 0.0, 0.052, 0.087, 0.137, 0.192, 0.244,
+    0.297, 0.349,
+];
+const BEATS: [f64; 15] =
+    [0., 0.375, 0.5, 0.625, 0.75, 0.875, 1., 1.125, 1.5, 1.625, 1.75, 1.875, 2., 2.125, 2.125];
+
+fn open_water(settings: &str) -> Bout {
+    let pool = "pool: { width: 20, height: 20 }\nfish: [{ x: 4, y: 6 }]\nduration: 9000";
+    Bout::new("fish-polo", 2, &format!("{pool}\n{settings}"))
+}
+
+fn speed(bout: &Bout) -> f64 {
+    Vec2::from(bout.state(0).velocity).length()
+}
+
+fn tails(bout: &mut Bout, ticks: u32, gears: [u8; 2]) -> Vec<Tail> {
+    (0..ticks)
+        .map(|_| bout.swim(1, &[(0, gears)]).0.sensed().tails[0].map(f64::to_degrees))
+        .collect()
+}
+
+#[test]
+fn every_gear_that_moves_gives_the_tables_speed_and_turn_along_the_body() {
+    for (speed, turn) in (1..15).flat_map(|speed| (0..15).map(move |turn| (speed, turn))) {
+        let mut bout = open_water("");
+        let from = bout.swim(20, &[(0, [speed, turn])]).state(0).pose;
+        let to = bout.swim(1, &[(0, [speed, turn])]).state(0).pose;
+        let way = to.position() - from.position();
+        assert_near(way.length() * 1e4, SPEEDS[usize::from(speed)], 1e-6);
+        assert_near(wrap_angle(from.angle - to.angle) * 10.0, TURNS[usize::from(turn)], 1e-9);
+        assert_near(from.blend(to, 0.5).heading().perp_dot(way), 0.0, 1e-9);
+    }
+}
+
+#[test]
+fn a_fish_that_stands_cannot_turn() {
+    let mut bout = open_water("");
+    assert_eq!(bout.swim(30, &[(0, [0, 0])]).state(0).pose, Pose::new(4.0, 6.0, 0.0));
+    let slow =
+        |speed| format!("gears: {{ speed: [0, {speed}, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1] }}");
+    let spins = [0.0019, 0.0021]
+        .map(|speed| open_water(&slow(speed)).swim(30, &[(0, [1, 0])]).state(0).spin);
+    assert_eq!(spins, [0.0, 0.394]);
+}
+
+#[test]
+fn speed_and_turn_rise_and_fall_in_the_times_of_their_gears() {
+    let mut bout = open_water("");
+    assert_near(speed(bout.swim(5, &[(0, [14, 0])])), 0.1535, 1e-9);
+    assert_near(bout.state(0).spin, 0.197, 1e-9);
+    assert_near(speed(bout.swim(5, &[(0, [14, 0])])), 0.307, 1e-9);
+    assert_near(speed(bout.swim(5, &[(0, [3, 5])])), (0.307 + 0.067) / 2.0, 1e-9);
+    assert_near(bout.state(0).spin, (0.394 + 0.087) / 2.0, 1e-9);
+    assert_near(speed(bout.swim(5, &[(0, [3, 5])])), 0.067, 1e-9);
+    // The turn to the left ends after 0.087 / 0.394 s, and that to the right grows for the rest.
+    assert_near(bout.swim(5, &[(0, [3, 14])]).state(0).spin, -0.349 * (0.5 - 0.087 / 0.394), 1e-9);
+
+    let times = |time| format!("[{}]", [time; 15].join(", "));
+    let mut bout =
+        open_water(&format!("gears: {{ speed_rise: {}, speed_fall: {} }}", times("2"), times("4")));
+    assert_near(speed(bout.swim(10, &[(0, [14, 7])])), 0.1535, 1e-9);
+    assert_near(speed(bout.swim(10, &[(0, [14, 7])]).wait(10)), 0.307 * 0.75, 1e-9);
+}
+
+#[test]
+fn the_tail_beats_at_its_gears_rate_as_a_wave_that_runs_backward_around_the_turns_bend() {
+    for gear in 1..15 {
+        let tails = tails(&mut open_water(""), 850, [gear, 0]).split_off(50);
+        let rises = tails.windows(2).filter(|pair| pair[0][0] < -12.0 && pair[1][0] >= -12.0);
+        assert_near(rises.count() as f64, 80.0 * BEATS[usize::from(gear)], 1.0);
+    }
+    let tails = tails(&mut open_water(""), 850, [1, 14]).split_off(50);
+    for (joint, (swing, bend)) in [(14.0, 12.0), (16.0, 24.0), (16.0, 29.0)].into_iter().enumerate()
+    {
+        let angles = tails.iter().map(|tail| tail[joint]);
+        assert_near(angles.clone().sum::<f64>() / 800.0, 0.9 * bend, 0.01);
+        assert_near(angles.fold(0.0, f64::max), 0.9 * bend + swing, 0.1);
+    }
+    let peak_after = |joint: usize, start: usize| {
+        (start..).find(|i| tails[*i][joint] > tails[i - 1][joint].max(tails[i + 1][joint])).unwrap()
+    };
+    let first = peak_after(0, 1);
+    assert!(
+        (2..6).contains(&(peak_after(1, first) - first))
+            && (6..10).contains(&(peak_after(2, first) - first))
+    );
+}
+
+#[test]
+fn the_tail_never_jumps_at_a_change_of_gear_and_comes_to_rest_straight() {
+    let (mut bout, mut random) = (open_water("tick: 0.01"), Random::new(1, "gears"));
+    let mut all = vec![Tail::default(); 2];
+    for _ in 0..300 {
+        let [speed, turn, ticks] = [15, 15, 60].map(|count| random.bits() % count);
+        bout.put(1, [16.0, 16.0, 0.0]);
+        all.extend(tails(&mut bout, ticks as u32 + 1, [speed as u8, turn as u8]));
+    }
+    // The fastest beat alone gives 214 degrees a second, and 2,852 degrees a second squared.
+    for three in all.windows(3) {
+        let [a, b, c] = [three[0][2], three[1][2], three[2][2]];
+        assert!((c - b).abs() * 1e2 < 300.0 && (c - 2.0 * b + a).abs() * 1e4 < 4500.0, "{three:?}");
+    }
+    assert!(all.iter().any(|tail| tail[2] > 35.0) && all.iter().any(|tail| tail[2] < -35.0));
+    assert!(tails(&mut bout, 400, [0, 7])[399].iter().all(|angle| angle.abs() < 1e-6));
+}
+
+#[test]
+fn strategies_see_uniform_noise_and_the_referee_none() {
+    let mut noisy = Bout(
+        Match::new(Fish::standard("fish-polo").unwrap(), Simulator::new(Profile::ideal()), 1)
+            .unwrap(),
+    );
+    let mut seen = || noisy.wait(1).view().fish[0].motion.pose;
+    let errors: Vec<_> = (0..2000)
+        .map(|_| seen())
+        .map(|pose| {
+            [(pose.x - 0.48) / 0.03, (pose.y - 1.0) / 0.03, pose.angle.to_degrees() / 5.002]
+        })
+        .collect();
+    for axis in 0..3 {
+        let sizes = errors.iter().map(|error| error[axis].abs());
+        assert!((0.99..=1.0).contains(&sizes.clone().fold(0.0, f64::max)));
+        assert_near(sizes.sum::<f64>() / 2000.0, 0.5, 0.02);
+        assert_near(errors.iter().map(|error| error[axis]).sum::<f64>() / 2000.0, 0.0, 0.04);
+    }
+    assert!(noisy.is_at(0, [0.48, 1.0]));
+}
+
+#[test]
+fn a_profile_delays_gears_and_changes_none() {
+    let game = game("fish-polo", 2, "").unwrap();
+    let mut late = Bout(Match::new(game, Simulator::new(Profile::typical().unwrap()), 1).unwrap());
+    let from = late.swim(30, &[(1, [1, 7])]).state(1).raw.x;
+    assert_near(late.swim(100, &[(1, [1, 7])]).state(1).raw.x - from, 0.1, 0.006);
+}

@@ -1,0 +1,177 @@
+//! What a fish strategy is given each tick, and what it answers.
+
+use serde::{Deserialize, Serialize, Serializer};
+
+use super::Area;
+use crate::world::{Gears, Pose, Vec2};
+
+/// The pool as one team sees it. Poses have the settings' noise.
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
+#[non_exhaustive]
+pub struct View {
+    /// From 0.
+    pub team: usize,
+    /// Seconds played.
+    pub time: f64,
+    /// Seconds until this half, this turn or sudden death ends.
+    pub time_left: f64,
+    /// By team.
+    pub scores: [i64; 2],
+    /// The pool along x.
+    pub width: f64,
+    /// The pool along y.
+    pub height: f64,
+    /// Where it should bring balls now.
+    pub target: Area,
+    /// Where the other team should. A team that plays alone has its target here too.
+    pub rivals_target: Area,
+    /// Its own, and the others that are in the pool, in the order of their ids.
+    pub fish: Vec<FishView>,
+    /// In the order of their ids.
+    pub balls: Vec<BallView>,
+    /// The obstacles that move.
+    pub moving: Vec<BarView>,
+    /// What the mission publishes.
+    pub values: Values,
+}
+
+/// Where something is, and how it moves.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
+#[non_exhaustive]
+pub struct Motion {
+    /// Its body's index.
+    pub id: usize,
+    /// Its centre and its heading.
+    #[serde(flatten)]
+    pub pose: Pose,
+    /// Metres a second along x.
+    pub vx: f64,
+    /// Metres a second along y.
+    pub vy: f64,
+    /// Radians a second, counter-clockwise.
+    pub spin: f64,
+}
+
+/// A fish.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
+#[non_exhaustive]
+pub struct FishView {
+    /// Of its body's centre.
+    #[serde(flatten)]
+    pub motion: Motion,
+    /// Its team.
+    pub team: usize,
+    /// The speed gear that it is in.
+    pub speed: u8,
+    /// The turn gear that it is in.
+    pub turn: u8,
+    /// Seconds for which it can't swim: after a foul, or during the other team's turn.
+    pub waiting: f64,
+}
+
+/// A ball.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
+#[non_exhaustive]
+pub struct BallView {
+    /// Of its centre.
+    #[serde(flatten)]
+    pub motion: Motion,
+    /// Metres.
+    pub radius: f64,
+    /// Points, where a mission counts them.
+    pub worth: u16,
+}
+
+/// A moving obstacle.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
+#[non_exhaustive]
+pub struct BarView {
+    /// Of its centre.
+    #[serde(flatten)]
+    pub motion: Motion,
+    /// Metres along its heading.
+    pub length: f64,
+    /// Metres across.
+    pub width: f64,
+    /// Seconds until it turns back.
+    pub reverses_in: f64,
+}
+
+/// Named numbers, in the order in which they were published. A flag is 0 or 1.
+#[derive(Debug, Clone, PartialEq, Default)]
+pub struct Values(pub(super) Vec<(&'static str, f64)>);
+
+impl Values {
+    /// The value with this name.
+    pub fn get(&self, name: &str) -> Option<f64> {
+        self.0.iter().find(|(known, _)| *known == name).map(|(_, value)| *value)
+    }
+
+    /// The binary protocol has room for a name of 39 bytes.
+    pub(super) fn add(&mut self, name: &'static str, value: impl Into<f64>) {
+        self.0.push((name, value.into()));
+    }
+}
+
+impl Serialize for Values {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().copied())
+    }
+}
+
+/// One team's move. A fish that isn't named stops.
+#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Action {
+    /// Entries for the other team's fish are ignored.
+    #[serde(default)]
+    pub units: Vec<UnitAction>,
+}
+
+/// One fish's move. A number that is no gear counts as the nearest.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct UnitAction {
+    /// The fish.
+    pub id: usize,
+    /// From 0, which stops, to 14.
+    #[serde(default)]
+    pub speed: f64,
+    /// From 0, which is hard left, through 7 to 14.
+    #[serde(default = "straight")]
+    pub turn: f64,
+}
+
+fn straight() -> f64 {
+    Gears::STRAIGHT.into()
+}
+
+impl UnitAction {
+    /// A move from its speed gear and its turn gear.
+    pub fn new(id: usize, [speed, turn]: [u8; 2]) -> Self {
+        Self { id, speed: speed.into(), turn: turn.into() }
+    }
+
+    pub(super) fn gears(self) -> [u8; 2] {
+        let turn = if self.turn.is_nan() { straight() } else { self.turn };
+        [self.speed, turn].map(|gear| ((gear + 0.5) as u8).min(Gears::TOP))
+    }
+}
+
+impl Motion {
+    pub(super) fn position(&self) -> Vec2 {
+        self.pose.position()
+    }
+
+    pub(super) fn velocity(&self) -> Vec2 {
+        Vec2::new(self.vx, self.vy)
+    }
+}
+
+impl View {
+    pub(super) fn own(&self) -> impl Iterator<Item = &FishView> + Clone {
+        self.fish.iter().filter(|fish| fish.team == self.team)
+    }
+}

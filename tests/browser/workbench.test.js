@@ -1,0 +1,99 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { test } from "node:test";
+
+import { openPage, screenshot, shows, startMatch } from "./support.js";
+
+const cells = (page, name) => page.locator("#bodies tr", { hasText: name }).locator("td").allTextContents();
+
+/** Drags between two places on a field of this size. */
+async function drag(page, [width, height], from, to) {
+  const box = await page.locator("#field").boundingBox();
+  const scale = Math.min(box.width / (width * 1.06), box.height / (height + width * 0.06));
+  const pixel = ([x, y]) => [box.x + box.width / 2 + (x - width / 2) * scale, box.y + box.height / 2 - (y - height / 2) * scale];
+  await page.mouse.move(...pixel(from));
+  await page.mouse.down();
+  await page.mouse.move(...pixel(to));
+  await page.mouse.up();
+}
+
+async function until(holds) {
+  while (!(await holds()));
+}
+
+const isAt = (page, name, place) => async () => (await cells(page, name)).slice(1, 1 + place.length).every((text, axis) => Math.abs(text - place[axis]) < 0.02);
+const run = (match, ...args) => execFileSync(process.env.BOTFIELD, args, { cwd: match.folder, stdio: "pipe" }).toString();
+
+test("a ball that is dragged into the goal scores, in the replay too", async (t) => {
+  const files = { "rules.yaml": "duration: 2", "mine.py": "def move(world):\n    world.plot('<b>mood', 7)" };
+  const match = await startMatch(t, ["sim", "mine.py", "idle", "--game", "fish-polo", "--config", "rules.yaml", "--paused", "--replay", "m.mcap"], files);
+  const page = await openPage(t, match.url);
+  await shows(page, "#waiting", "Drag a body");
+  await page.click("#watch");
+  await shows(page, "#values", "DeadBallTicks");
+  await page.keyboard.down("Shift");
+  await drag(page, [3, 2], [2.52, 1.135], [2.52, 1.6]);
+  await page.keyboard.up("Shift");
+  await drag(page, [3, 2], [0.48, 1.135], [1, 1.6]);
+  await until(isAt(page, "A1", [1, 1.6]));
+  assert.ok(await isAt(page, "B2", [2.52, 1.135, Math.PI])(), "turned so, its tail would lie across the others");
+  await page.keyboard.down("Shift");
+  await drag(page, [3, 2], [1, 1.6], [1, 1.9]);
+  await page.keyboard.up("Shift");
+  await until(isAt(page, "A1", [1, 1.6, Math.PI / 2]));
+  await drag(page, [3, 2], [1.5, 1], [2.925, 1.068]);
+  await until(isAt(page, "ball", [2.925, 1.068]));
+  await screenshot(page, "fish-paused");
+
+  const [download] = await Promise.all([page.waitForEvent("download"), page.click("#picture")]);
+  const picture = readFileSync(await download.path());
+  assert.deepEqual([download.suggestedFilename(), picture.toString("latin1", 1, 4)], ["botfield-tick-0.png", "PNG"]);
+  assert.equal(picture.readUInt32BE(16), await page.locator("#field").evaluate((canvas) => canvas.width));
+
+  await page.click("#pause");
+  await shows(page, "#headline", "mine wins on time");
+  await shows(page, "#values", "<b>mood");
+  await match.exited;
+  assert.equal(JSON.parse(run(match, "replay", "m.mcap", "--verify", "--json")).teams[0].score, 1);
+});
+
+for (const [game, size, rules] of [["duel", [2, 1], "obstacles: { count: 0 }\nduration: 9000"], ["robomaster", [12, 8], "time: 9000\nspawns: { red_infantry: { x: 6, y: 4 } }"]]) {
+  test(`in ${game} the page pauses, drags and restarts`, async (t) => {
+    const match = await startMatch(t, ["sim", "idle", "idle", "--game", game, "--config", "rules.yaml", "--profile", "ideal", "--replay", "m.mcap"], { "rules.yaml": rules });
+    const page = await openPage(t, match.url);
+    const tick = async () => Number(await page.locator("body").getAttribute("data-tick"));
+    await page.click("#watch");
+    await until(async () => (await tick()) > 0);
+    await page.click("#pause");
+    await shows(page, "#pause", "Go on");
+    await shows(page, "#values", "health");
+    const [start, pausedAt] = [(await cells(page, "A0")).slice(1, 3).map(Number), await tick()];
+    const moved = [start[0] + 0.2 * Math.sign(size[0] / 2 + 0.01 - start[0]), start[1]];
+    await drag(page, size, start, moved);
+    await until(isAt(page, "A0", moved));
+    assert.equal(await tick(), pausedAt);
+    await page.click("#restart");
+    await until(async () => (await tick()) === 0 && (await isAt(page, "A0", start)()));
+
+    await drag(page, size, start, moved);
+    await until(isAt(page, "A0", moved));
+    await page.click("#pause");
+    await until(async () => (await tick()) > 5);
+    assert.ok(await isAt(page, "A0", moved)());
+    match.stop("SIGINT");
+    await match.exited;
+    run(match, "replay", "m.mcap", "--verify");
+  });
+}
+
+test("the simulator's controls need its token, and a drag needs a pause", async (t) => {
+  const match = await startMatch(t, ["sim", "idle", "idle", "--game", "fish-grab"], {});
+  const page = await openPage(t, match.url);
+  const [request] = await Promise.all([page.waitForRequest(/restart$/), page.click("#restart")]);
+  const post = async (order, body, base = request.url()) => (await fetch(new URL(order, base), { method: "POST", body })).status;
+  const drag = JSON.stringify({ body: 99, pose: { x: 1, y: 1 } });
+  assert.deepEqual([await post("operator/wrong/pause", "", match.url), await post("drag", drag)], [403, 409]);
+  assert.deepEqual([await post("pause"), await post("drag", "{"), await post("drag", drag)], [204, 400, 204]);
+  await shows(page, "#pause", "Go on");
+});
