@@ -16,6 +16,7 @@ mod motion;
 mod paint;
 mod physics;
 mod play;
+mod probe;
 mod replay;
 mod sim;
 mod strategy;

@@ -43,6 +43,7 @@ collision: hull           # or corners, which lets a thin wall slip between them
 wheels: null              # see robomaster-table.yaml
 whole_team: red           # the team that one strategy plays alone, when four are given
 
+auto_spawns: false        # true places the spawns that a picture lacks, as on a ROS map
 spawns: {}                # such as red_hero: { x: 1, y: 2, angle: 0 }, in place of the map's
 zones: {}                 # centre, red_reload, blue_reload: { x, y, width, height }, around x and y
 

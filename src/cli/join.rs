@@ -20,14 +20,14 @@ pub(super) struct Arguments {
     token: String,
 }
 
-fn address(text: &str) -> Result<String, String> {
+pub(super) fn address(text: &str) -> Result<String, String> {
     let has_port = text
         .rsplit_once(':')
         .is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
     if has_port {
         Ok(text.into())
     } else {
-        Err("give the address as the match printed it, such as 192.168.1.20:4000".into())
+        Err("give the address as it was printed, such as 192.168.1.20:4000".into())
     }
 }
 

@@ -12,6 +12,7 @@ mod league;
 mod lineup;
 mod new;
 mod output;
+mod probe;
 mod replay;
 mod seats;
 mod sim;
@@ -51,6 +52,9 @@ enum Command {
     /// Run a contest, or take part in one
     #[command(subcommand)]
     Contest(contest::Command),
+    /// Find the holes in a map, by ramming its walls in the simulator
+    #[command(subcommand)]
+    Probe(probe::Command),
     #[command(flatten)]
     Hardware(hardware::Command),
     /// Show a replay's result, step through it, check it, or feed it to a strategy
@@ -68,6 +72,7 @@ pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Check(arguments) => check::run(arguments, output),
         Command::Join(arguments) => join::run(arguments),
         Command::Contest(command) => contest::run(command, output),
+        Command::Probe(command) => probe::run(command, output),
         Command::Sim(arguments) => sim::run(arguments, output),
         Command::Hardware(command) => hardware::run(command, output),
         Command::Replay(arguments) => replay::run(arguments, output),

@@ -34,9 +34,11 @@ pub(super) fn note(message: impl Display) {
     let _ = stderr().write_all(format!("{message}\n").as_bytes());
 }
 
-pub(super) fn matches_bar(matches: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} matches, {eta} left");
-    ProgressBar::new(matches as u64)
+pub(super) fn progress_bar(count: usize, things: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(&format!(
+        "{{wide_bar}} {{pos}}/{{len}} {things}, {{eta}} left"
+    ));
+    ProgressBar::new(count as u64)
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 

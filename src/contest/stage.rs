@@ -129,10 +129,8 @@ impl Contest {
         is_on_arena: bool,
         folder: &Path,
     ) -> Result<(Command, [String; 2])> {
-        let program = std::env::current_exe()
-            .map_err(|error| Error::failure(format!("botfield can't find itself: {error}")))?;
         let (mut command, rules, mut names) =
-            (Command::new(program), db.settings()?.rules, [String::new(), String::new()]);
+            (crate::strategy::own_command()?, db.settings()?.rules, [String::new(), String::new()]);
         if is_on_arena {
             command.args(["arena", "--wait", "900"]).args(&self.stage.arena);
         } else {

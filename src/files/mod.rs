@@ -17,7 +17,7 @@ pub(crate) use bitmap::{decode_bitmap, find_named, read_bitmap};
 pub(crate) use cache::Cache;
 pub(crate) use document::Document;
 pub(crate) use table::{Row, Table};
-pub(crate) use text::{read as read_text, read_source, source_text};
+pub(crate) use text::{read as read_text, read_plain as read_large_text, read_source, source_text};
 
 use crate::world::{Error, Result};
 

@@ -52,7 +52,7 @@ pub(crate) fn read(path: &Path) -> Result<String> {
 }
 
 /// Also undoes what word processors and web pages do to spaces, quotes and signs.
-pub(super) fn read_plain(path: &Path, mebibytes: u64) -> Result<String> {
+pub(crate) fn read_plain(path: &Path, mebibytes: u64) -> Result<String> {
     let text = read_up_to(path, mebibytes)?;
     let plain = text.chars().filter_map(|character| match character {
         '\u{a0}' | '\u{202f}' => Some(' '),

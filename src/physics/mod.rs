@@ -11,6 +11,7 @@ mod outline;
 mod query;
 mod refusal;
 mod room;
+mod survey;
 mod sweep;
 mod swimmer;
 #[cfg(test)]
@@ -26,6 +27,7 @@ use query::Placed;
 pub(crate) use query::{distance_along_ray, find_contacts};
 use refusal::Refusing;
 pub(crate) use room::Standing;
+pub(crate) use survey::Survey;
 use water::Water;
 
 use crate::world::{Contact, Pose, Setup, Tail, Vec2};

@@ -34,7 +34,7 @@ impl Outline {
     }
 
     /// Negative inside.
-    fn distance_to(&self, point: Vec2) -> f64 {
+    pub fn distance_to(&self, point: Vec2) -> f64 {
         match self.shape {
             Shape::Circle { radius } => self.centre.distance(point) - radius,
             Shape::Rectangle { length, width } => {

@@ -41,6 +41,11 @@ impl Placed {
         }
     }
 
+    pub fn along_ray(&self, origin: Vec2, direction: Vec2) -> Option<f64> {
+        let ray = Ray::new(origin, direction);
+        self.with_parry(|place, shape| shape.cast_ray(place, &ray, f64::MAX, true))
+    }
+
     /// Whether the box around it reaches to within `distance` of `point`, along both axes.
     #[inline]
     pub fn box_is_within(&self, point: Vec2, distance: f64) -> bool {
@@ -144,6 +149,5 @@ pub(crate) fn distance_along_ray(
     shape: Shape,
     pose: Pose,
 ) -> Option<f64> {
-    let ray = Ray::new(origin, direction);
-    Placed::new(shape, pose).with_parry(|place, shape| shape.cast_ray(place, &ray, f64::MAX, true))
+    Placed::new(shape, pose).along_ray(origin, direction)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Briefing, Error, Learnable, Result, Shape, Wall};
+use super::{Briefing, Error, Learnable, Result, Shape, Wall, unit_label};
 
 /// The version of the protocol that strategies speak.
 pub(crate) const PROTOCOL: i32 = 1;
@@ -37,6 +37,16 @@ pub(crate) trait Playable: Learnable {
         map.map_or(Ok(()), |_| {
             Err(error().hint("leave out --map, or give --game; --config sets the field's size"))
         })
+    }
+
+    /// What a map's author calls a unit. None for a body that is no unit.
+    fn unit_name(&self, body: usize) -> Option<String> {
+        unit_label(self.seats(), body)
+    }
+
+    /// The parts of the field that units must be able to get to, each with its name and its boxes.
+    fn zones(&self) -> Vec<(String, Vec<Wall>)> {
+        Vec::new()
     }
 
     /// What a team has done so far.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 /// A module may import only those after it.
-const ORDER: &str = "cli contest learn calibrate view play games sim arena rig strategy replay vision link motion physics paint site files world";
+const ORDER: &str = "cli contest probe learn calibrate view play games sim arena rig strategy replay vision link motion physics paint site files world";
 /// These meet only in `play` and `cli`. That is what keeps the rig's truth from the arena.
 const PARTS: [&str; 6] = ["games", "sim", "arena", "rig", "strategy", "replay"];
 

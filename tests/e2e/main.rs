@@ -11,6 +11,7 @@ mod layers;
 mod league;
 mod library;
 mod physics;
+mod probe;
 #[path = "../../benches/rapier_scene.rs"]
 mod rapier_scene;
 mod remote;

@@ -124,7 +124,6 @@ impl Running {
     }
 
     /// The whole lines of JSON that it has printed so far.
-    #[cfg(all(feature = "vision", target_os = "linux"))]
     pub fn lines(&self) -> Vec<Value> {
         let stdout = std::fs::read_to_string(&self.stdout).unwrap();
         stdout.lines().map_while(|line| serde_json::from_str(line).ok()).collect()

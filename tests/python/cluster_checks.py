@@ -63,6 +63,19 @@ def test_a_league_gives_the_local_result_although_a_node_is_lost(cluster, tmp_pa
     run(tmp_path, "botfield replay replays/match-11.mcap --verify")
 
 
+def test_the_probes_clients_start_on_the_cluster(cluster, tmp_path):
+    planned = result(tmp_path, "botfield probe plan --tries 1 --out .")
+    serve = [sys.executable, *"-m botfield probe serve --data . --out . --reset --json".split()]
+    for where in (f"--ray {cluster.address}", "--clients 2"):
+        with subprocess.Popen(serve, cwd=tmp_path, stdout=subprocess.PIPE) as server:
+            address = json.loads(server.stdout.readline())["address"]
+            try:
+                run(tmp_path, f"botfield probe launch --server {address} {where}")
+                assert json.loads(server.stdout.readline())["targets"] == planned["targets"]
+            finally:
+                server.kill()
+
+
 def test_training_takes_its_rollouts_from_both_nodes(cluster, tmp_path):
     cluster.add_node(num_cpus=1, object_store_memory=10**8)
     (tmp_path / "rules.yaml").write_text("time: 5")

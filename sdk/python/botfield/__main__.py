@@ -11,4 +11,5 @@ if "contest" in sys.argv and "serve" in sys.argv:
 # Python's own handler would wait for the command to end.
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 os.environ.setdefault("BOTFIELD_PYTHON", sys.executable)
+os.environ["BOTFIELD_HOST"] = sys.executable
 sys.exit(run_command_line(["botfield", *sys.argv[1:]]))

@@ -1,10 +1,8 @@
-"""Passes the matches of `botfield league --ray` to a cluster.
-
-It prints the number of cores, reads the job's line, and then answers each fixture's line with one.
-"""
+"""Passes the matches of `league --ray`, and the clients of `probe launch --ray`, to a cluster."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import json
 import os
@@ -34,7 +32,7 @@ def play(job: str, fixture: str) -> dict[str, Any]:
 
 
 def main(address: str) -> None:
-    """Serve until standard input ends."""
+    """Print the number of cores, read the job's line, and answer each fixture's line with one."""
     # Whatever Ray prints must not be taken for an answer.
     answers, lock = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8"), threading.Lock()
     os.dup2(2, 1)
@@ -58,3 +56,34 @@ def main(address: str) -> None:
         sys.exit(str(error))
     except KeyboardInterrupt:
         pass
+
+
+def run_client(arguments: tuple[str, ...]) -> str | None:
+    """Run on a node, and return what went wrong. The client ends with its input, and so with this."""
+    command = [sys.executable, "-m", "botfield", *arguments]
+    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
+    with subprocess.Popen(command, stdin=pipe, stdout=quiet, stderr=pipe, text=True) as client:
+        said = client.stderr.read() if client.stderr else ""
+        return (said.strip() or "a client was killed") if client.wait() else None
+
+
+def launch(address: str, count: str, *arguments: str) -> None:
+    """Run `count` clients, or with 0 one for each core, until one succeeds or standard input ends."""
+    try:
+        cores = connect(address)
+    except (ValueError, ConnectionError) as error:
+        sys.exit(str(error))
+    import ray
+
+    input_ends = threading.Thread(target=os.read, args=(0, 1), daemon=True)
+    input_ends.start()
+    task = ray.remote(run_client).options(max_retries=20)
+    running = [task.remote(arguments) for _ in range(int(count) or cores)]
+    trouble = None
+    with contextlib.suppress(KeyboardInterrupt):
+        while running and input_ends.is_alive():
+            ended, running = ray.wait(running, timeout=0.2)
+            for trouble in ray.get(ended):
+                if trouble is None:
+                    return
+    sys.exit(trouble or 1)

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use super::robustness::{Robustness, Rung};
-use crate::cli::output::{matches_bar, note};
+use crate::cli::output::{note, progress_bar};
 use crate::games::{Choices, Listing};
 use crate::motion::Profile;
 use crate::play::{Match, Plan, play};
@@ -122,7 +122,7 @@ impl<G: Playable> Sparring<G> {
     ) -> Result<Vec<Result<Shooting, Failure>>> {
         let rival = Recipe::find(G::SPARRING.0.as_ref(), false, &|text| note(text))?;
         let (count, next) = (arenas.len() * MATCHES, AtomicUsize::new(0));
-        let bar = matches_bar(count);
+        let bar = progress_bar(count, "matches");
         let work = || {
             let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
                 .take_while(|index| *index < count);

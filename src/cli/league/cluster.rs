@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -15,7 +15,7 @@ use super::ground::replay_file;
 use super::worker::{Answer, Job, parse};
 use crate::files::write_whole;
 use crate::play::league::Fixture;
-use crate::strategy::python_interpreter;
+use crate::strategy::ray_bridge;
 use crate::world::{Error, Report, Result};
 
 /// Each match under way takes a thread here.
@@ -48,15 +48,9 @@ fn lost() -> Error {
 
 impl Cluster {
     pub fn join(address: &str, job: &Job, stop: &'static AtomicBool) -> Result<Self> {
-        let python = python_interpreter()?;
-        // Keeps the working folder off the import path.
-        let boot =
-            "import sys; del sys.path[0]; from botfield.bridge import main; main(sys.argv[1])";
-        let spawned = Command::new(&python)
-            .args(["-c", boot, address])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn();
+        let mut command = ray_bridge("main", &[address])?;
+        let python = command.get_program().to_owned();
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut bridge = spawned.map_err(|error| {
             Error::failure(format!("{} can't be run: {error}", python.display()))
         })?;

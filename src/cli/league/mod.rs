@@ -12,7 +12,7 @@ use std::path::Path;
 use table::Table;
 
 use super::lineup::Lineup;
-use super::output::{Output, matches_bar, note};
+use super::output::{Output, note, progress_bar};
 use super::stage::MatchArguments;
 use super::{interrupt, sim};
 use crate::files::unwritable;
@@ -126,7 +126,7 @@ impl ForAnyGame for (&Arguments, Schedule) {
             is_of_a_longer_league |= index >= schedule.len();
             league.record(index, report);
         }
-        let bar = progress_bar(&league);
+        let bar = resumed_bar(&league);
 
         let (stop, settings) = (interrupt::catch()?, lineup.game.settings());
         let new_player = || {
@@ -173,10 +173,10 @@ impl ForAnyGame for (&Arguments, Schedule) {
     }
 }
 
-fn progress_bar(league: &League) -> ProgressBar {
+fn resumed_bar(league: &League) -> ProgressBar {
     let (done, all) = (league.played().count(), league.results.len());
     if done > 0 {
         note(format_args!("Going on from {done} of {all} matches."));
     }
-    matches_bar(all).with_position(done as u64)
+    progress_bar(all, "matches").with_position(done as u64)
 }

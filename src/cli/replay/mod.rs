@@ -20,8 +20,10 @@ use crate::games::{ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
 use crate::paint;
 use crate::play::{Rerun, Until, rerun_recorded, rerun_simulated};
+use crate::probe::Trial;
 use crate::replay::{Header, Mode, Playback, Reader, spare_a_replay};
 use crate::sim::Simulator;
+use crate::strategy::{Entrant, Recipe};
 use crate::world::{Error, Game, Playable, Report, Result, Scene};
 
 #[derive(clap::Args)]
@@ -87,7 +89,14 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     }
     arguments.export.as_deref().map_or(Ok(()), spare_a_replay)?;
     let game = Reader::open(&arguments.file)?.header().game.clone();
-    with_game(&game, (&arguments, output))
+    if game != Trial::NAME {
+        return with_game(&game, (&arguments, output));
+    }
+    if arguments.feed.is_some() || arguments.ghost {
+        return Err(Error::input("this is a replay of the collision probe")
+            .hint("leave out --feed and --ghost, which are for matches"));
+    }
+    arguments.show::<Trial>(None, output)
 }
 
 impl ForAnyGame for (&Arguments, Output) {
@@ -99,9 +108,19 @@ impl ForAnyGame for (&Arguments, Output) {
             listing
                 .require_a_floor("leave out --ghost, which compares a floor with the simulator")?;
         }
-        let mut reader = Reader::open(&arguments.file)?;
-        let mut study = Study::new(arguments, listing.name, reader.header())?;
-        let whole = rerun_recorded::<G>(&mut reader, &mut study)?;
+        let fed = arguments.feed.as_deref().map(|named| {
+            Recipe::<G>::find(named, arguments.debug, &|text| note(text))?.entrant(listing.name)
+        });
+        arguments.show(fed.transpose()?, output)
+    }
+}
+
+impl Arguments {
+    /// `entrant` is the strategy to feed.
+    fn show<G: Game>(&self, entrant: Option<Entrant<G>>, output: Output) -> Result<()> {
+        let mut reader = Reader::open(&self.file)?;
+        let mut study = Study::new(self, entrant, reader.header())?;
+        let whole = rerun_recorded(&mut reader, &mut study)?;
         let export = study.export.take();
         let (page, haunting) = study.finish(&whole.r#match)?;
         if whole.recorded.is_none() {
@@ -110,32 +129,30 @@ impl ForAnyGame for (&Arguments, Output) {
                 whole.report.seconds
             ));
         }
-        if arguments.verify {
-            arguments.verify(&whole)?;
+        if self.verify {
+            self.verify(&whole)?;
         }
         let report = whole.recorded.as_ref().unwrap_or(&whole.report);
         match export {
             Some(export) => export.finish(&whole.r#match, haunting.as_ref(), report)?,
-            None => arguments.export(&whole, haunting.as_ref())?,
+            None => self.export(&whole, haunting.as_ref())?,
         }
-        arguments.export.iter().for_each(|path| note(format_args!("Exported: {}", path.display())));
+        self.export.iter().for_each(|path| note(format_args!("Exported: {}", path.display())));
         output
             .print(&Shown { report, ghost: haunting.as_ref().map(|haunting| &haunting.report) })?;
         if let Some((page, stop)) = page {
             let server = page
                 .finish(&whole.r#match, study::scene(&whole.r#match, haunting.as_ref()), report)?
-                .serve(arguments.listen)?;
+                .serve(self.listen)?;
             note(format_args!("Watch at {}\nCtrl-C ends it.", server.url()));
-            if arguments.watch {
+            if self.watch {
                 open_browser(&server.url());
             }
             super::interrupt::wait(stop);
         }
         Ok(())
     }
-}
 
-impl Arguments {
     fn haunting(&self, header: &Header) -> Result<Option<Haunting>> {
         let profile =
             self.profile.as_deref().map_or_else(|| Ok(header.profile.clone()), Profile::named)?;

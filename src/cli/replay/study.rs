@@ -7,11 +7,11 @@ use crate::cli::interrupt;
 use crate::cli::output::{note, show_log};
 use crate::play::{Feeding, Match, Student};
 use crate::replay::{Header, Notes, Picture, Playback};
-use crate::strategy::Recipe;
+use crate::strategy::Entrant;
 use crate::view::ReplayPage;
-use crate::world::{Error, Fault, Game, Playable, Result, Scene};
+use crate::world::{Error, Fault, Game, Result, Scene};
 
-pub(super) struct Study<G: Playable> {
+pub(super) struct Study<G: Game> {
     page: Option<ReplayPage>,
     /// With the strategy's name.
     feeding: Option<(String, Feeding<G>)>,
@@ -27,11 +27,9 @@ pub(super) fn scene<G: Game>(r#match: &Match<G, Playback>, haunting: Option<&Hau
     haunting.map_or_else(|| r#match.scene(), |haunting| haunting.scene(r#match))
 }
 
-impl<G: Playable> Study<G> {
-    pub fn new(arguments: &Arguments, game: &'static str, header: &Header) -> Result<Self> {
-        let feeding = arguments.feed.as_deref().map(|named| {
-            let entrant =
-                Recipe::<G>::find(named, arguments.debug, &|text| note(text))?.entrant(game)?;
+impl<G: Game> Study<G> {
+    pub fn new(arguments: &Arguments, fed: Option<Entrant<G>>, header: &Header) -> Result<Self> {
+        let feeding = fed.map(|entrant| {
             let seat = arguments
                 .seat
                 .or(header.seats.iter().position(|name| *name == entrant.name))
@@ -94,7 +92,7 @@ fn pass_on(name: &str, page: &mut Option<ReplayPage>, notes: Notes) {
     }
 }
 
-impl<G: Playable> Student<G, Playback> for Study<G> {
+impl<G: Game> Student<G, Playback> for Study<G> {
     fn before_tick(&mut self, r#match: &Match<G, Playback>, actions: &[G::Action]) -> bool {
         if let Some((name, feeding)) = &mut self.feeding {
             feeding.feed(r#match, actions, self.stop, &mut |notes| {

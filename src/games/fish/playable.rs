@@ -2,8 +2,8 @@
 
 use super::{AT_REST, Action, Area, Fish, Motion, UnitAction, View};
 use crate::world::{
-    Briefing, Gears, Keys, PROTOCOL, Playable, Record, Shape, keep_own_orders, put_integers,
-    put_reals, put_walls,
+    Briefing, Gears, Keys, PROTOCOL, Playable, Record, Shape, Wall, keep_own_orders, put_integers,
+    put_reals, put_walls, team_letter,
 };
 
 fn put_name(bytes: &mut Vec<u8>, name: &str) {
@@ -28,6 +28,13 @@ impl Playable for Fish {
             obstacles: [{ x: 1.2, y: 1.9, radius: 0.05 }]\n\
             moving: [{ x: 1.8, y: 0.1, length: 0.1, width: 0.05, vy: 0.05, reverse_every: 20 }]",
     )];
+
+    fn zones(&self) -> Vec<(String, Vec<Wall>)> {
+        let zone = |team| {
+            (format!("the target of {}", team_letter(team)), vec![self.target_of(team).wall()])
+        };
+        (0..2).filter(|team| self.periods.side_of(*team).is_some()).map(zone).collect()
+    }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
         let Briefing { seat, team, seed, rules, walls, .. } = *briefing;

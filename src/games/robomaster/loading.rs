@@ -66,7 +66,8 @@ pub(super) fn load(
         map.map_or_else(|| named(&settings.map, MAPS), |map| Ok(Some(map.into())))?;
     let mut robot_file: Option<PathBuf> = named(&settings.robot, ROBOTS)?;
     if let Some(file) = &map_file {
-        let is_given = |unit| settings.spawns.contains_key(&unit_name(unit));
+        let is_given =
+            |unit| settings.auto_spawns || settings.spawns.contains_key(&unit_name(unit));
         let width = MAPS[usize::from(settings.wheels.is_some())].2;
         let loaded = read(file, (MAPS, width), &|picture| palette::map(picture, is_given))?;
         if map.is_some() && settings.map.cells.is_some() {

@@ -5,8 +5,8 @@ use std::path::Path;
 use super::navigator::rotation_for;
 use super::{Action, RoboMaster, Settings, UnitAction, View, loading};
 use crate::world::{
-    Briefing, Keys, PROTOCOL, Playable, Record, Result, Shooting, Vec2, put_integers, put_reals,
-    put_walls, tidy_orders,
+    Briefing, Keys, PROTOCOL, Playable, Record, Result, Shooting, Vec2, Wall, put_integers,
+    put_reals, put_walls, tidy_orders,
 };
 
 /// A robot's reach, and the middles of the central zone and of the team's reload zone.
@@ -44,6 +44,15 @@ impl Playable for RoboMaster {
         map: Option<&Path>,
     ) -> Result<()> {
         loading::load(settings, folder, map)
+    }
+
+    fn unit_name(&self, body: usize) -> Option<String> {
+        Some(super::unit_name(body))
+    }
+
+    fn zones(&self) -> Vec<(String, Vec<Wall>)> {
+        let names = ["the central zone", "red's reload zone", "blue's reload zone"];
+        names.map(String::from).into_iter().zip(self.field.zones.clone()).collect()
     }
 
     fn shooting(&self, team: usize) -> Shooting {

@@ -53,6 +53,7 @@ pub struct Settings {
     pub(super) collision: Collision,
     pub(super) wheels: Option<Wheels>,
     pub(super) whole_team: Side,
+    pub(super) auto_spawns: bool,
     pub(super) spawns: BTreeMap<String, Spawn>,
     pub(super) zones: Zones,
     pub(super) limits: Limits,

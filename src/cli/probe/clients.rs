@@ -1,0 +1,107 @@
+//! `botfield probe client` and `launch`
+
+use std::fmt;
+use std::process::{Child, Stdio};
+use std::sync::atomic::Ordering;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use crate::cli::interrupt;
+use crate::cli::join::address;
+use crate::cli::lineup::seconds;
+use crate::cli::output::Output;
+use crate::probe::run_client;
+use crate::strategy::{own_command, ray_bridge};
+use crate::world::{Error, Result};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// Where the server listens
+    #[arg(long, value_name = "HOST:PORT", value_parser = address)]
+    server: String,
+    /// For how many seconds to keep trying a server that isn't there
+    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds, allow_negative_numbers = true)]
+    patience: f64,
+    /// For a launcher: end when standard input does
+    #[arg(long, hide = true)]
+    launched: bool,
+}
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct LaunchArguments {
+    #[command(flatten)]
+    client: Arguments,
+    /// How many to start [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1000))]
+    clients: Option<u16>,
+    /// Start them on this Ray cluster
+    #[arg(long, value_name = "HOST:PORT")]
+    ray: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Done {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    targets: Option<usize>,
+    done: bool,
+}
+
+impl fmt::Display for Done {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.targets
+            .iter()
+            .try_for_each(|targets| write!(f, "This client checked {targets} targets. "))?;
+        f.write_str("All maps are done, and the server has the reports.")
+    }
+}
+
+pub(super) fn count_or_cores(count: Option<u16>) -> usize {
+    count.map_or_else(|| std::thread::available_parallelism().map_or(1, Into::into), Into::into)
+}
+
+pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
+    if arguments.launched {
+        std::thread::spawn(|| {
+            let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+            std::process::exit(1);
+        });
+    }
+    let targets = run_client(&arguments.server, Duration::from_secs_f64(arguments.patience))?;
+    output.print(&Done { targets: Some(targets), done: true }).map(drop)
+}
+
+pub(super) fn launch(
+    LaunchArguments { client, clients, ray }: &LaunchArguments,
+    output: Output,
+) -> Result<()> {
+    let (stop, patience) = (interrupt::catch()?, client.patience.to_string());
+    let arguments =
+        ["probe", "client", "--server", &client.server, "--patience", &patience, "--launched"];
+    let (mut command, count) = match ray {
+        Some(cluster) => (ray_bridge("launch", &[cluster, &clients.unwrap_or(0).to_string()])?, 1),
+        None => (own_command()?, count_or_cores(*clients)),
+    };
+    command.args(arguments);
+    // All would say the same, so only the first is heard. Each ends when its input does, and so with the launcher.
+    let start = |index: usize| {
+        let errors = if index == 0 { Stdio::inherit() } else { Stdio::null() };
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(errors).spawn();
+        spawned.map_err(|error| Error::failure(format!("client {index} can't be started: {error}")))
+    };
+    let mut children: Vec<Child> = (0..count).map(start).collect::<Result<_>>()?;
+    let mut is_done = false;
+    // A client succeeds only when the server says that all is done.
+    while !is_done && !children.is_empty() && !stop.load(Ordering::Relaxed) {
+        std::thread::sleep(Duration::from_millis(20));
+        children.retain_mut(|child| {
+            child.try_wait().ok().flatten().inspect(|status| is_done |= status.success()).is_none()
+        });
+    }
+    children.iter_mut().for_each(|child| drop(child.stdin.take()));
+    children.iter_mut().for_each(|child| drop(child.wait()));
+    match is_done {
+        true => output.print(&Done { targets: None, done: true }).map(drop),
+        false => Err(Error::failure("the clients ended before the maps were done")),
+    }
+}

@@ -1,0 +1,129 @@
+//! `botfield probe plan`
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::cli::lineup::DEFAULT_GAME;
+use crate::files::unwritable;
+use crate::games::{Choices, ForAnyGame, Listing, with_game};
+use crate::probe::{Border, Ground, Plan, Wishes};
+use crate::world::{Error, Playable, Result};
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    /// The game whose map and robot to use [default: robomaster with --map, and else duel]
+    #[arg(long)]
+    game: Option<String>,
+    /// RoboMaster's map: a PNG or BMP, a map.yaml, or a ROS map's YAML
+    #[arg(long, value_name = "FILE")]
+    map: Option<PathBuf>,
+    /// A YAML file with the game's settings that differ from the defaults
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Where the robot starts, in metres from the lower left corner [default: at the spawns]
+    #[arg(long, value_name = "X,Y", value_parser = place, allow_hyphen_values = true)]
+    start: Option<[f64; 2]>,
+    /// What the edge of the map is
+    #[arg(long, default_value = "auto", ignore_case = true)]
+    edge: Border,
+    /// Metres between targets
+    #[arg(long, value_name = "M", default_value = "0.1", value_parser = spacing, allow_negative_numbers = true)]
+    spacing: f64,
+    /// How often each way of ramming is tried at each target
+    #[arg(long, value_name = "N", default_value_t = 24, value_parser = clap::value_parser!(u32).range(1..=1000))]
+    tries: u32,
+    /// What to call the map and its files [default: as the map's file, the settings' or the game]
+    #[arg(long, value_parser = name)]
+    name: Option<String>,
+    /// The folder to write into
+    #[arg(long, value_name = "DIR")]
+    pub out: PathBuf,
+}
+
+fn place(text: &str) -> Result<[f64; 2], String> {
+    let number =
+        |text: &str| text.trim().parse().ok().filter(|metres: &f64| metres.abs() <= 1000.0);
+    let place = text.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
+    place.ok_or_else(|| "give two numbers of metres, such as 1.5,2".into())
+}
+
+fn spacing(text: &str) -> Result<f64, String> {
+    let metres =
+        text.replace(',', ".").parse().ok().filter(|metres| (0.005..=10.0).contains(metres));
+    metres.ok_or_else(|| "give a number of metres, from 0.005 to 10".into())
+}
+
+pub(super) fn name(text: &str) -> Result<String, String> {
+    let is_plain =
+        !text.is_empty() && !text.contains(['/', '\\', ':']) && !text.contains(char::is_control);
+    if is_plain { Ok(text.into()) } else { Err("give a map's name, with no folder".into()) }
+}
+
+#[derive(Serialize)]
+pub(super) struct Planned {
+    pub map: String,
+    targets: usize,
+    file: PathBuf,
+}
+
+impl fmt::Display for Planned {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {} targets, in {}", self.map, self.targets, self.file.display())
+    }
+}
+
+pub(super) fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, &error))
+}
+
+impl Arguments {
+    pub(super) fn write(&self) -> Result<(Planned, Plan)> {
+        let game = self.game.as_deref().unwrap_or(if self.map.is_some() {
+            "robomaster"
+        } else {
+            DEFAULT_GAME
+        });
+        let ground = with_game(game, self)?;
+        let stem = self
+            .map
+            .as_ref()
+            .or(self.config.as_ref())
+            .and_then(|file| name(file.file_stem()?.to_str()?).ok());
+        let map = self.name.clone().or(stem).unwrap_or_else(|| ground.game.clone());
+        let plan = Plan::new(
+            ground,
+            &Wishes { border: self.edge, spacing: self.spacing, tries: self.tries },
+        )?;
+        let file = Plan::file(&self.out, &map);
+        make_folder(&self.out)?;
+        plan.save(&file)?;
+        Ok((Planned { map, targets: plan.target_count(), file }, plan))
+    }
+}
+
+impl ForAnyGame for &Arguments {
+    type Output = Ground;
+
+    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Ground> {
+        // A start is all that the probe needs, so a picture may then lack its spawns.
+        let forced = if self.start.is_some() && G::FILE_KEYS.contains(&"map") {
+            "auto_spawns: true"
+        } else {
+            ""
+        };
+        let game = listing.create(
+            2,
+            Choices {
+                config: self.config.as_deref(),
+                map: self.map.as_deref(),
+                forced,
+                ..Choices::default()
+            },
+        )?;
+        let settings = serde_json::to_value(game.settings())
+            .map_err(|error| Error::failure(error.to_string()))?;
+        Ok(Ground { game: listing.name.into(), settings, has_fence: true, start: self.start })
+    }
+}

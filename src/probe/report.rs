@@ -1,0 +1,218 @@
+//! What a map's author gets: the holes, each with a replay, what can't be reached, and a picture.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::chart::Chart;
+use super::course::{Course, OBSTACLE};
+use super::picture;
+use super::plan::{Plan, Target};
+use super::progress::Check;
+use super::rammer::Rammer;
+use super::rams::WAYS;
+use super::results::Results;
+use super::trial::Trial;
+use super::watch::Breach;
+use crate::files::write_whole;
+use crate::replay::is_replay;
+use crate::world::{Error, Result, Vec2};
+
+/// Falls within this many of the robot's reaches of a first one are one hole.
+const ONE_HOLE: f64 = 3.0;
+
+#[derive(Debug, Serialize)]
+pub(crate) struct MapReport {
+    pub(super) map: String,
+    pub(super) targets: usize,
+    pub(super) holes: Vec<HoleReport>,
+    pub(super) unreachable: Vec<Unreachable>,
+    suspicious: usize,
+    /// Whether the edge of a drawn map counted as a wall.
+    edge_is_a_wall: Option<bool>,
+    picture: PathBuf,
+    result: PathBuf,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct HoleReport {
+    pub x: f64,
+    pub y: f64,
+    /// How many targets led to it.
+    targets: usize,
+    /// These are absent if only another program's client got through.
+    pub kind: Option<Breach>,
+    body: Option<&'static str>,
+    way: Option<&'static str>,
+    pub replay: Option<PathBuf>,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Unreachable {
+    pub name: String,
+    pub x: f64,
+    pub y: f64,
+}
+
+fn millimetres(place: Vec2) -> [f64; 2] {
+    ((place * 1000.0).round() / 1000.0 + 0.0).to_array()
+}
+
+/// The falls of each hole, the one in the middle first.
+fn group(plan: &Plan, checks: &[Check], radius: f64) -> Vec<Vec<(Target, Vec2)>> {
+    let mut groups: Vec<Vec<(Target, Vec2)>> = Vec::new();
+    for target in &plan.targets {
+        let check = checks.binary_search_by_key(&target.id, |check| check.target);
+        let Some(place) = check.ok().and_then(|index| checks[index].hole).map(Vec2::from) else {
+            continue;
+        };
+        match groups.iter_mut().find(|group| group[0].1.distance(place) < radius) {
+            Some(group) => group.push((*target, place)),
+            None => groups.push(vec![(*target, place)]),
+        }
+    }
+    for group in &mut groups {
+        let middle = group.iter().map(|(_, place)| *place).sum::<Vec2>() / group.len() as f64;
+        group.sort_by(|a, b| a.1.distance(middle).total_cmp(&b.1.distance(middle)));
+    }
+    groups
+}
+
+impl HoleReport {
+    /// Rams always go the same way, so the server finds the one that got through by trying them again.
+    fn new(
+        rammer: &mut Rammer,
+        plan: &Plan,
+        falls: &[(Target, Vec2)],
+        replay: PathBuf,
+    ) -> Result<Self> {
+        let ((target, place), tries) = (falls[0], plan.course.tries);
+        let [x, y] = millimetres(place);
+        let report =
+            Self { x, y, targets: falls.len(), kind: None, body: None, way: None, replay: None };
+        for (way, number) in
+            WAYS.into_iter().flat_map(|way| (0..tries).map(move |number| (way, number)))
+        {
+            if let Some((ram, Some(hole))) = rammer.ram(way, target, (number, tries))? {
+                Trial::record(&plan.course.ground, rammer, (&ram, hole), &replay)?;
+                let body = if hole.body == OBSTACLE { "obstacle" } else { "robot" };
+                return Ok(Self {
+                    kind: Some(hole.breach),
+                    body: Some(body),
+                    way: Some(way.0),
+                    replay: Some(replay),
+                    ..report
+                });
+            }
+        }
+        Ok(report)
+    }
+}
+
+impl MapReport {
+    /// `checks` are in the order of their targets' ids.
+    pub(super) fn write(folder: &Path, name: &str, plan: &Plan, checks: &[Check]) -> Result<Self> {
+        let (results, result) =
+            (Results::new(checks, plan.grain), folder.join(format!("{name}.result.json")));
+        write_whole(
+            &result,
+            &serde_json::to_vec(&results).map_err(|error| Error::failure(error.to_string()))?,
+        )?;
+        let mut rammer = Rammer::new(Chart::new(Course::new(&plan.course.ground)?))?;
+        remove_replays(folder, name);
+        let groups = group(plan, checks, ONE_HOLE * rammer.chart.course.reach());
+        let holes = groups.iter().zip(1..).map(|(falls, number)| {
+            HoleReport::new(
+                &mut rammer,
+                plan,
+                falls,
+                folder.join(format!("{name}.hole-{number}.mcap")),
+            )
+        });
+        let holes = holes.collect::<Result<_>>()?;
+        let (chart, course) = (&rammer.chart, &rammer.chart.course);
+        let unreachable = chart.unreachable().into_iter().map(|(name, place)| {
+            let [x, y] = millimetres(place);
+            Unreachable { name, x, y }
+        });
+        let report = Self {
+            map: name.into(),
+            targets: checks.len(),
+            holes,
+            unreachable: unreachable.collect(),
+            suspicious: results.lack_col_data.len(),
+            edge_is_a_wall: course.is_drawn.then_some(course.has_fence),
+            picture: folder.join(format!("{name}.report.png")),
+            result,
+        };
+        write_whole(&report.picture, &picture::paint(course, &results, &report, plan.grain)?)?;
+        Ok(report)
+    }
+
+    pub fn hole_count(&self) -> usize {
+        self.holes.len()
+    }
+
+    pub(super) fn headline(&self) -> String {
+        let holes = match self.holes.len() {
+            0 => "no holes".into(),
+            1 => "1 hole".into(),
+            count => format!("{count} holes"),
+        };
+        format!("{}: {holes} in {} targets", self.map, self.targets)
+    }
+}
+
+/// Those of an earlier run would show holes that are mended.
+fn remove_replays(folder: &Path, name: &str) {
+    let start = format!("{name}.hole-");
+    for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+        let file = entry.file_name();
+        let number = file
+            .to_str()
+            .and_then(|file| file.strip_prefix(&start)?.strip_suffix(".mcap")?.parse::<u32>().ok());
+        if number.is_some() && is_replay(&entry.path()) {
+            let _ = std::fs::remove_file(entry.path());
+        }
+    }
+}
+
+impl fmt::Display for MapReport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.headline())?;
+        for (hole, number) in self.holes.iter().zip(1..) {
+            write!(f, "  {number}. At ({:.2}, {:.2}) ", hole.x, hole.y)?;
+            let (Some(kind), Some(body), Some(way), Some(replay)) =
+                (hole.kind, hole.body, hole.way, &hole.replay)
+            else {
+                writeln!(f, "a client fell, and botfield's own rams don't")?;
+                continue;
+            };
+            let deed = if kind == Breach::Leaving { "leaves the map" } else { "crosses a wall" };
+            writeln!(f, "the {body} {deed}, ramming {way}: {}", replay.display())?;
+        }
+        if self.holes.iter().any(|hole| hole.kind == Some(Breach::Crossing))
+            && self.edge_is_a_wall.is_some()
+        {
+            writeln!(f, "  A wall that is crossed needs to be thicker, or `collision: hull`.")?;
+        }
+        for Unreachable { name, x, y } in &self.unreachable {
+            writeln!(f, "  Out of reach: {name}, at ({x:.2}, {y:.2})")?;
+        }
+        if self.suspicious > 0 {
+            writeln!(
+                f,
+                "  Suspicious places, where a ray gets out or the robot lies in a wall: {}",
+                self.suspicious
+            )?;
+        }
+        if self.edge_is_a_wall == Some(true) {
+            writeln!(
+                f,
+                "  The map's edge counted as a wall. --edge open tests an outer wall that is drawn."
+            )?;
+        }
+        write!(f, "  Picture: {}", self.picture.display())
+    }
+}

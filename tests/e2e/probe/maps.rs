@@ -1,0 +1,261 @@
+use image::{Rgb, RgbImage};
+use serde_json::{Value, json};
+
+use super::{list, number};
+use crate::support::Folder;
+
+/// Pixels a metre.
+const SCALE: f64 = 100.0;
+const BLACK: [u8; 3] = [0; 3];
+const WHITE: [u8; 3] = [255; 3];
+
+/// `BOTFIELD_PROBE_FULL` asks for the command's own defaults, which take ten times as long.
+fn effort() -> &'static str {
+    if std::env::var_os("BOTFIELD_PROBE_FULL").is_some() {
+        "--reset"
+    } else {
+        "--reset --tries 3 --spacing 0.2"
+    }
+}
+
+#[derive(Clone)]
+struct Map(RgbImage);
+
+impl Map {
+    /// An outer wall this far from the edge, and this thick.
+    fn walled([width, height]: [f64; 2], inset: f64, thickness: f64) -> Self {
+        let mut map = Self(RgbImage::from_pixel(
+            (width * SCALE).round() as u32,
+            (height * SCALE).round() as u32,
+            Rgb(WHITE),
+        ));
+        for (margin, colour) in [(inset, BLACK), (inset + thickness, WHITE)] {
+            map.fill([margin, margin, width - 2.0 * margin, height - 2.0 * margin], colour);
+        }
+        map
+    }
+
+    /// From its lower left corner.
+    fn fill(&mut self, area: [f64; 4], colour: [u8; 3]) -> &mut Self {
+        let ([left, bottom, width, height], top) =
+            (area.map(|metres| (metres * SCALE).round() as u32), self.0.height() - 1);
+        for (x, y) in
+            (left..left + width).flat_map(|x| (bottom..bottom + height).map(move |y| (x, y)))
+        {
+            self.0.put_pixel(x, top - y, Rgb(colour));
+        }
+        self
+    }
+
+    fn probe(&self, folder: &Folder, collision: &str, flags: &str) -> Value {
+        self.0.save(folder.path("hall.png")).unwrap();
+        let width = f64::from(self.0.width()) / SCALE;
+        folder.write(
+            "hall.yaml",
+            format!("collision: {collision}\nmap: {{ path: hall.png, real_width: {width} }}"),
+        );
+        folder.json(&format!(
+            "probe run --game robomaster --config hall.yaml --out out {} {flags}",
+            effort()
+        ))
+    }
+}
+
+/// The robot is 0.4 m wide, and goes 0.1 m in a tick.
+#[test]
+fn every_planted_fault_of_fifty_maps_is_found_and_none_once_they_are_mended() {
+    let folder = Folder::new();
+    for seed in 0..50 {
+        let mut draws = (0..).map(|draw: u64| {
+            xxhash_rust::xxh64::xxh64(&draw.to_le_bytes(), seed) as f64 / u64::MAX as f64
+        });
+        let mut between = |low: f64, high: f64| {
+            ((low + (high - low) * draws.next().unwrap()) * 100.0).round() / 100.0
+        };
+        let ([width, height], thickness) =
+            ([between(7.0, 9.0), between(4.6, 5.4)], between(0.12, 0.3));
+        let inset = between(-0.4, 0.5).max(0.0);
+        let (rim, divide) = (inset + thickness, between(4.2, 4.8));
+        let mut mended = Map::walled([width, height], inset, thickness);
+        mended.fill([divide, rim, 0.3, height - 2.0 * rim], BLACK);
+        mended.fill(
+            [between(2.0, 2.5), between(2.0, 2.2), between(0.6, 0.9), between(0.6, 0.8)],
+            BLACK,
+        );
+
+        let (mut faulty, wide) = (mended.clone(), between(0.41, 0.5));
+        let along = between(rim, 3.2);
+        let gap = match seed % 3 {
+            0 => [inset, along, thickness, wide],
+            1 => [along, inset, wide, thickness],
+            _ => [along, height - rim, wide, thickness],
+        };
+        faulty.fill(gap, WHITE);
+        let mut planted = vec![("leaving", [gap[0] + gap[2] / 2.0, gap[1] + gap[3] / 2.0], 0.4)];
+        let collision = ["corners", "hull"][usize::from(seed % 5 == 0)];
+        let (low, left) = (between(1.2, 2.4), between(0.01, 0.06));
+        faulty.fill([divide + left, low, 0.3 - left, 1.0], WHITE);
+        planted.extend((collision == "corners").then_some(("crossing", [divide, low + 0.5], 0.6)));
+
+        let report = faulty.probe(&folder, collision, "--start 1.4,2.4");
+        let is_it = |hole: &Value, (kind, [x, y], within): &(&str, [f64; 2], f64)| {
+            hole["kind"] == *kind
+                && (number(&hole["x"]) - x).hypot(number(&hole["y"]) - y) < *within
+        };
+        let holes = list(&report, "holes");
+        assert!(
+            planted.iter().all(|fault| holes.iter().any(|hole| is_it(hole, fault))),
+            "{seed}: {planted:?} {report}"
+        );
+        assert!(
+            holes.iter().all(|hole| planted.iter().any(|fault| is_it(hole, fault))),
+            "{seed}: {planted:?} {report}"
+        );
+        assert_eq!(
+            mended.probe(&folder, collision, "--start 1.4,2.4")["holes"],
+            json!([]),
+            "{seed}"
+        );
+    }
+}
+
+#[test]
+fn every_stock_map_passes() {
+    let folder = Folder::new();
+    folder.write("five.yaml", "rules: { players: 5 }");
+    for game in botfield::learn::games()
+        .into_iter()
+        .chain(["fish-polo --config five.yaml"])
+        .filter(|game| *game != "duel-projected")
+    {
+        let report =
+            folder.json(&format!("probe run --game {game} --out out --fail-on-holes {}", effort()));
+        assert_eq!(
+            (&report["unreachable"], &report["suspicious"]),
+            (&json!([]), &json!(0)),
+            "{game}"
+        );
+        assert!(number(&report["targets"]) >= 20.0, "{report}");
+    }
+}
+
+#[test]
+#[ignore = "needs BOTFIELD_REFERENCE"]
+fn other_peoples_maps_pass() {
+    let (folder, reference) = (Folder::new(), std::env::var("BOTFIELD_REFERENCE").unwrap());
+    for name in ["map", "rmul_2024", "rmul_2025"] {
+        let mut command = folder.command(&format!("probe run --out out --json {} --map", effort()));
+        let report = Folder::spawn(command.arg(format!("{reference}/data/maps/{name}.yaml")))
+            .finish()
+            .ends_with(0)
+            .json();
+        assert_eq!(
+            (&report["holes"], &report["edge_is_a_wall"]),
+            (&json!([]), &json!(false)),
+            "{name}"
+        );
+    }
+}
+
+#[test]
+fn a_hole_has_a_replay_that_shows_it_and_can_fail_the_command() {
+    let folder = Folder::new();
+    let mut map = Map::walled([6.0, 4.0], 0.0, 0.1);
+    let mended = map.clone();
+    let report =
+        map.fill([2.0, 0.0, 0.45, 0.1], WHITE).probe(&folder, "hull", "--clients 1 --start 3,2");
+    let [hole] = list(&report, "holes") else { panic!("{report}") };
+    assert_eq!(
+        (&hole["x"], &hole["y"], &hole["way"]),
+        (&json!(2.225), &json!(0.05), &json!("head on"))
+    );
+    assert!(number(&report["suspicious"]) > 0.0);
+    assert_eq!(image::load_from_memory(&folder.read("out/hall.report.png")).unwrap().width(), 1600);
+
+    let replay = hole["replay"].as_str().unwrap();
+    assert_eq!(
+        folder.json(&format!("replay {replay} --verify --export fall.csv"))["reason"],
+        "leaving"
+    );
+    let mut table = csv::Reader::from_path(folder.path("fall.csv")).unwrap();
+    let column = table.headers().unwrap().iter().position(|name| name == "y").unwrap();
+    let heights: Vec<f64> =
+        table.records().map(|row| row.unwrap()[column].parse().unwrap()).collect();
+    assert!(heights[0] > 0.3 && heights[heights.len() - 1] < 0.0, "{heights:?}");
+
+    let again = format!(
+        "probe run --game robomaster --config hall.yaml --out out --fail-on-holes --clients 3 --start 3,2 {}",
+        effort()
+    );
+    let failed = folder.run(&again).ends_with(1);
+    assert!(
+        failed.stdout.contains("At (2.23, 0.05) the robot leaves the map"),
+        "{}",
+        failed.stdout
+    );
+    assert_eq!(map.probe(&folder, "hull", "--edge wall --start 3,2")["holes"], json!([]));
+    assert_eq!(mended.probe(&folder, "hull", "--fail-on-holes --start 3,2")["holes"], json!([]));
+    assert!(!folder.path(replay).exists());
+}
+
+#[test]
+fn a_crack_is_only_suspicious_and_an_open_edge_is_a_hole() {
+    let folder = Folder::new();
+    let report = Map::walled([6.0, 4.0], 0.3, 0.05).fill([2.0, 0.3, 0.39, 0.05], WHITE).probe(
+        &folder,
+        "hull",
+        "--start 3,2",
+    );
+    assert!(list(&report, "holes").is_empty() && number(&report["suspicious"]) > 0.0, "{report}");
+
+    folder.write("open.yaml", "field: { open_edges: [left] }");
+    let report = folder.json(&format!("probe run --config open.yaml --out out {}", effort()));
+    assert!(
+        !list(&report, "holes").is_empty()
+            && list(&report, "holes").iter().all(|hole| number(&hole["x"]).abs() < 0.02),
+        "{report}"
+    );
+}
+
+#[test]
+fn spawns_and_zones_behind_a_door_are_out_of_reach_only_if_it_is_narrower_than_a_robot() {
+    let folder = Folder::new();
+    for (door, expected) in
+        [(0.39, &["the spawn of blue_sentry", "blue's reload zone"][..]), (0.41, &[])]
+    {
+        let mut map = Map::walled([8.0, 5.0], 0.0, 0.1);
+        map.fill([6.0, 0.0, 0.6, 5.0], BLACK).fill([6.0, 2.03, 0.6, door], WHITE);
+        map.fill([7.0, 4.0, 0.8, 0.8], [0, 255, 255])
+            .fill([7.3, 1.0, 0.01, 0.01], [0xb0, 0xb0, 255]);
+        let spawns =
+            [[255, 0, 0], [255, 0xa0, 0xa0], [255, 0xb0, 0xb0], [0, 0, 255], [0xa0, 0xa0, 255]];
+        spawns
+            .into_iter()
+            .zip(1..)
+            .for_each(|(colour, x)| _ = map.fill([x.into(), 1.0, 0.01, 0.01], colour));
+        let report = map.probe(&folder, "hull", "--clients 1");
+        assert_eq!(
+            list(&report, "unreachable")
+                .iter()
+                .map(|place| place["name"].as_str().unwrap())
+                .collect::<Vec<_>>(),
+            expected
+        );
+    }
+}
+
+#[test]
+fn mistakes_name_their_fix() {
+    let folder = Folder::new();
+    folder.refuses(
+        "probe run --game robomaster --start 40,1 --out out",
+        &["no room for a robot at (40, 1)", "12.00 × 8.00 m"],
+    );
+    folder.refuses("probe run --start 1 --out out", &["two numbers"]);
+    folder.refuses("probe run --clients 0 --out out", &["--listen"]);
+    folder.refuses("probe serve --data . --out out", &["no collision file", "probe plan"]);
+    folder.json("probe plan --out .");
+    folder.refuses("probe serve hall --data . --out out", &["for `hall`", "its maps are: duel"]);
+    folder.write("duel.collision.json", "{\"version\": 1}");
+    folder.refuses("probe serve --data . --out out", &["duel.collision.json", "no collision file"]);
+}

@@ -1,0 +1,14 @@
+//! The collision probe: what it finds on maps, and how its server treats clients.
+
+mod maps;
+mod server;
+
+use serde_json::Value;
+
+fn list<'a>(value: &'a Value, key: &str) -> &'a [Value] {
+    value[key].as_array().unwrap()
+}
+
+fn number(value: &Value) -> f64 {
+    value.as_f64().unwrap()
+}

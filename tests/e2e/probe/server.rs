@@ -1,0 +1,271 @@
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpStream;
+
+use serde_json::{Value, json};
+
+use super::{list, number};
+use crate::support::{Folder, Running, eventually};
+
+/// Of the duel's field, with a target every 0.5 m.
+const TARGETS: usize = 12;
+
+fn planned() -> Folder {
+    let folder = Folder::new();
+    assert_eq!(folder.json("probe plan --spacing 0.5 --tries 1 --out data")["targets"], TARGETS);
+    folder
+}
+
+fn serve(folder: &Folder, flags: &str) -> (Running, String) {
+    let server =
+        folder.start(format!("probe serve --data data --out out --json {flags}").trim_end());
+    eventually("it listens", || !server.lines().is_empty());
+    let address = server.lines()[0]["address"].as_str().unwrap().to_owned();
+    (server, address)
+}
+
+fn results(folder: &Folder, map: &str) -> Value {
+    serde_json::from_slice(&folder.read(&format!("out/{map}.result.json"))).unwrap()
+}
+
+struct Client {
+    reader: BufReader<TcpStream>,
+    id: Value,
+}
+
+impl Client {
+    fn connect(address: &str) -> Self {
+        Self { reader: BufReader::new(TcpStream::connect(address).unwrap()), id: Value::Null }
+    }
+
+    fn join(address: &str) -> Self {
+        let mut client = Self::connect(address);
+        client.id = client.ask(json!({ "PKEY": 1 }))["AgentID"].clone();
+        assert_eq!(client.ask(json!({ "PKEY": 3 }))["PKEY"], 104);
+        client
+    }
+
+    fn send(&mut self, mut message: Value) {
+        message.as_object_mut().unwrap().entry("AgentID").or_insert(self.id.clone());
+        self.reader.get_mut().write_all(format!("{message}\r\n").as_bytes()).unwrap();
+    }
+
+    fn receive(&mut self) -> Option<Value> {
+        (&mut self.reader).lines().next().map(|line| serde_json::from_str(&line.unwrap()).unwrap())
+    }
+
+    fn ask(&mut self, message: Value) -> Value {
+        self.send(message);
+        self.receive().unwrap()
+    }
+
+    fn begin(&mut self) -> Value {
+        let id = self.ask(json!({ "PKEY": 2, "Pos": [0.3, 0.1, 0] }))["TarID"].clone();
+        if id != -1 {
+            self.send(json!({ "PKEY": 4, "TarID": id }));
+            self.send(json!({ "PKEY": 5, "TarID": id, "Pos": [0.9, 0.6, 0], "Hit": true }));
+        }
+        id
+    }
+
+    fn end(&mut self, id: &Value) {
+        self.send(json!({ "PKEY": 6, "TarID": id, "Drop": false }));
+    }
+
+    /// Returns the targets that it checked.
+    fn finish(mut self) -> Vec<Value> {
+        let ids = std::iter::from_fn(|| {
+            Some(self.begin()).filter(|id| *id != -1).inspect(|id| self.end(id))
+        })
+        .collect();
+        assert_eq!(self.ask(json!({ "PKEY": 1 })), json!({ "PKEY": 101, "AgentID": -1 }));
+        ids
+    }
+
+    #[track_caller]
+    fn is_refused(mut self, words: &str) {
+        let refusal = self.receive().unwrap();
+        assert!(
+            refusal["PKEY"] == 100 && refusal["Error"].as_str().unwrap().contains(words),
+            "{refusal}"
+        );
+        assert_eq!(self.receive(), None);
+    }
+}
+
+#[test]
+fn the_nearest_target_comes_first_and_what_clients_report_is_in_the_result_file() {
+    let folder = planned();
+    let (server, address) = serve(&folder, "");
+    let mut client = Client::join(&address);
+    let target = client.ask(json!({ "PKEY": 2, "Pos": [1.9, 0.3, 0] }));
+    assert_eq!(
+        (&target["Pos"], &target["Dir"]),
+        (&json!([2.0, 0.23, 0.0]), &json!([1.0, 0.0, 0.0]))
+    );
+    let (id, ray) = (
+        &target["TarID"],
+        |flag| json!({ "IsDetect": flag, "Location": { "X": 1.0, "Y": 2.0, "Z": 0.0 } }),
+    );
+    client.send(json!({ "PKEY": 4, "TarID": id }));
+    for (x, hit) in [(1.5, false), (1.8, true), (1.801, true)] {
+        client.send(json!({ "PKEY": 5, "TarID": id, "Pos": [x, 0.3, 0], "Hit": hit }));
+    }
+    let rays = |first: Value| [vec![ray(first)], vec![ray(json!(0.0)); 16]].concat();
+    client.send(
+        json!({ "PKEY": 8, "TarID": id, "Pos": [1.8, 0.3, 0], "LackCol": rays(json!(true)) }),
+    );
+    client.send(json!({ "PKEY": 6, "TarID": id, "Drop": true }));
+    client.send(json!({ "PKEY": 7 }));
+    client.finish();
+    let printed = server.finish().ends_with(0).stdout;
+    let report: Value = serde_json::from_str(printed.lines().nth(1).unwrap()).unwrap();
+    assert_eq!(
+        (&report["holes"][0]["x"], &report["holes"][0]["replay"]),
+        (&json!(1.801), &Value::Null)
+    );
+
+    let results = results(&folder, "duel");
+    let places = |table: &str, data: &str| -> Vec<Value> {
+        let visits = list(&results, table).iter().find(|visits| visits["TarIdx"] == *id).unwrap();
+        list(visits, "list")
+            .iter()
+            .map(|index| results[data][number(index) as usize].clone())
+            .collect()
+    };
+    let reached = places("ReachTargetData", "ReachData");
+    assert_eq!(
+        reached[0],
+        json!({ "idx": reached[0]["idx"], "X": 1.5, "Y": 0.3, "Z": 0.0, "link": [reached[1]["idx"]] })
+    );
+    let touched = places("TouchTargetData", "TouchData");
+    assert_eq!((touched.len(), &touched[0]["X"], &touched[0]["cnt"]), (1, &json!(1.8), &json!(2)));
+    assert_eq!(
+        places("LackcolTargetData", "LackColData")[0]["IllegalPoints"],
+        json!(rays(json!(1.0)))
+    );
+}
+
+#[test]
+fn a_bad_message_ends_only_its_connection_and_its_target_is_handed_out_again() {
+    let folder = planned();
+    let (server, address) = serve(&folder, "");
+    let mut bystander = Client::join(&address);
+    let held = bystander.begin();
+    for (message, words) in [
+        (json!({ "PKEY": 2, "Pos": [0, 0, 0] }), "out of order"),
+        (json!({ "PKEY": 4 }), "out of order"),
+        (json!({ "PKEY": 1 }), "out of order"),
+        (json!({ "PKEY": 102 }), "PKEY 102"),
+        (json!({ "PKEY": 6, "TarID": held, "Drop": false }), "another TarID"),
+        (json!({ "PKEY": 6, "AgentID": bystander.id, "Drop": false }), "another client's"),
+        (json!({ "PKEY": 6 }), "lacks its Drop"),
+        (json!({ "PKEY": 5, "Pos": [1e300, 0, 0], "Hit": true }), "m away"),
+        (json!({ "PKEY": 5, "Pos": [1, 0], "Hit": true }), "malformed"),
+        (json!({ "PKEY": 8, "Pos": [1, 0, 0], "LackCol": [] }), "17 rays"),
+        (json!({ "PKEY": 7, "padding": "x".repeat(70_000) }), "over the limit"),
+    ] {
+        let (mut client, mut message) = (Client::join(&address), message);
+        let id = client.begin();
+        message.as_object_mut().unwrap().entry("TarID").or_insert(id);
+        client.send(message);
+        client.is_refused(words);
+    }
+    for (bytes, words) in [
+        (&b"GET / HTTP/1.1\n"[..], "malformed"),
+        (b"{\xff\n", "malformed"),
+        (b"{\"PKEY\": 3}\n", "out of order"),
+    ] {
+        let mut client = Client::connect(&address);
+        client.reader.get_mut().write_all(bytes).unwrap();
+        client.is_refused(words);
+    }
+    Client::join(&address).begin();
+    bystander.end(&held);
+    assert_eq!(bystander.finish().len(), TARGETS - 1);
+    server.finish().ends_with(0);
+    assert_eq!(results(&folder, "duel")["TouchData"][0]["cnt"], TARGETS);
+}
+
+#[test]
+fn a_silent_clients_target_is_handed_out_again() {
+    let folder = planned();
+    let (mut server, address) = serve(&folder, "--silence 2");
+    let mut silent = Client::join(&address);
+    silent.begin();
+    assert_eq!(folder.json(&format!("probe client --server {address}"))["targets"], TARGETS);
+    server.until("silent for too long");
+}
+
+#[test]
+fn a_client_over_the_limit_is_told_so() {
+    let folder = planned();
+    let (_server, address) = serve(&folder, "--max-clients 1");
+    let first = Client::join(&address);
+    Client::connect(&address).is_refused("limit of 1 clients");
+    assert_eq!(first.finish().len(), TARGETS);
+}
+
+#[test]
+fn a_killed_server_resumes_with_no_target_lost_or_counted_twice() {
+    let (folder, mut done) = (planned(), Vec::new());
+    for _ in 0..2 {
+        let (server, address) = serve(&folder, "");
+        let mut client = Client::join(&address);
+        for _ in 0..4 {
+            done.push(client.begin());
+            client.end(&done[done.len() - 1]);
+        }
+        client.begin();
+        folder.refuses("probe serve --data data --out out", &["another server"]);
+        drop(server);
+        let progress = folder.read("out/duel.progress.jsonl");
+        folder
+            .write("out/duel.progress.jsonl", [&progress[..], b"\n{\"target\":11,\"pla"].concat());
+    }
+    let (server, address) = serve(&folder, "");
+    done.extend(Client::join(&address).finish());
+    server.finish().ends_with(0).says("8 of 12 targets were done before");
+    assert_eq!(
+        (done.len(), done.iter().map(Value::as_u64).collect::<BTreeSet<_>>().len()),
+        (TARGETS, TARGETS)
+    );
+    assert_eq!(results(&folder, "duel")["TouchData"][0]["cnt"], TARGETS);
+
+    folder.json("probe plan --spacing 0.5 --tries 2 --out data");
+    folder.refuses(
+        "probe serve --data data --out out",
+        &["not the progress of this collision file", "--reset"],
+    );
+    let (_server, address) = serve(&folder, "--reset");
+    assert_eq!(Client::join(&address).finish().len(), TARGETS);
+}
+
+#[test]
+fn a_hundred_and_fifty_clients_at_once_finish_two_maps() {
+    let folder = Folder::new();
+    let maps = ["duel", "robomaster-table"];
+    let counts = maps.map(|game| folder.json(&format!("probe plan --game {game} --spacing 0.02 --tries 1 --out data"))["targets"].clone());
+    let (server, address) = serve(&folder, "--max-clients 300 --silence 600");
+    // These hold a target each until all of them have one, while 150 processes do the rest.
+    let mut holders: Vec<_> = (0..150)
+        .map(|_| Client::join(&address))
+        .map(|mut client| (client.begin(), client))
+        .collect();
+    let launcher = folder.start(&format!("probe launch --server {address} --clients 150"));
+    holders.iter_mut().for_each(|(id, client)| client.end(id));
+    drop(holders);
+    launcher.finish().ends_with(0);
+    server.finish().ends_with(0);
+    for (map, count) in maps.into_iter().zip(counts) {
+        assert_eq!(list(&results(&folder, map), "ReachTargetData").len(), count);
+    }
+}
+
+#[test]
+fn a_launcher_with_no_server_says_so() {
+    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let ran =
+        Folder::new().run(&format!("probe launch --server {address} --clients 2 --patience 0.1"));
+    ran.ends_with(1).says("no probe's server answers");
+}
