@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::contest::Joined;
 use super::lineup::DEFAULT_GAME;
 use super::output::Output;
-use crate::files::{folder_of, unwritable, write_whole};
+use crate::files::{folder_of, make_folder, write_whole};
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::strategy::Language;
 use crate::world::{Error, Playable, Result};
@@ -72,7 +72,7 @@ pub(super) fn run(Arguments { language, name, game }: Arguments, output: Output)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
-    std::fs::create_dir_all(folder_of(path)).map_err(|error| unwritable(path, &error))?;
+    make_folder(folder_of(path))?;
     write_whole(path, text.as_bytes())
 }
 

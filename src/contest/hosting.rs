@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::stage::Stage;
 use super::{Contest, Settings, Store, api};
-use crate::files::unwritable;
+use crate::files::{make_folder, unwritable};
 use crate::strategy::{Language, Sandbox, Workshop};
 use crate::view::Server;
 use crate::world::{Error, Result};
@@ -59,7 +59,7 @@ pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
     let scratch =
         std::path::absolute(folder.join("scratch")).map_err(|error| unwritable(folder, &error))?;
     let _ = std::fs::remove_dir_all(&scratch);
-    std::fs::create_dir_all(&scratch).map_err(|error| unwritable(&scratch, &error))?;
+    make_folder(&scratch)?;
     let address = listen.unwrap_or(settings.listen);
     let is_reachable = !address.ip().is_unspecified() && address.port() != 0;
     let url = format!("http://{address}/");

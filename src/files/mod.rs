@@ -26,6 +26,7 @@ pub(crate) fn unreadable(path: &Path, error: &std::io::Error) -> Error {
     let (cause, fix) = match error.kind() {
         ErrorKind::NotFound => ("there is no such file".into(), "check its name and folder"),
         ErrorKind::IsADirectory => ("this is a folder".into(), "name a file inside it"),
+        ErrorKind::NotADirectory => ("a file stands where a folder must".into(), "name a folder"),
         ErrorKind::PermissionDenied => ("you may not read it".into(), "check its permissions"),
         _ => (error.to_string(), "check that it is a file that you can read"),
     };
@@ -43,6 +44,17 @@ pub(crate) fn unwritable(path: &Path, error: &std::io::Error) -> Error {
         kind => Error::input(format!("{cause}: {kind}"))
             .hint("name a file in a folder that you may write to"),
     }
+}
+
+/// With those above it, unless it is there.
+pub(crate) fn make_folder(folder: &Path) -> Result<()> {
+    std::fs::create_dir_all(folder).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
+            let error = Error::input("a file is in the way of this folder");
+            error.about(folder.display()).hint("name another folder")
+        }
+        _ => unwritable(folder, &error),
+    })
 }
 
 /// The folder that holds `path`.

@@ -8,7 +8,7 @@ use super::chart::Chart;
 use super::course::Course;
 use super::message::{Message, Wire, key};
 use super::plan::Target;
-use super::rammer::Rammer;
+use super::rammer::{Journey, Rammer};
 use super::rams::WAYS;
 use super::watch::{Hole, suspicion};
 use crate::world::{Error, Vec2};
@@ -23,8 +23,8 @@ const HEARTBEAT: Duration = Duration::from_millis(250);
 enum State {
     Fetch,
     Travel(Target),
-    /// With the index of a way.
-    Ram(Target, usize),
+    /// With the index of a way, and any hole that it fell through on its journey.
+    Ram(Target, usize, Option<Hole>),
     Report(Target, Option<Hole>),
     Recover(Target, Option<Hole>),
     Done,
@@ -160,17 +160,20 @@ impl Agent<'_> {
             State::Travel(target) => {
                 self.link.tell(target, Message::new(key::BEGIN));
                 self.examined.clear();
-                if let Some(stand) = self.rammer.stand(target) {
-                    match self.rammer.travel(stand.position())? {
-                        true => self.report_steps(target),
-                        false => self.link.reset(),
-                    }
+                let stand = self.rammer.stand(target);
+                let journey = stand.map(|stand| self.rammer.travel(stand.position()));
+                let mut fall = None;
+                match journey.transpose()? {
+                    Some(Journey::Arrived) => self.report_steps(target),
+                    Some(Journey::Stuck) => self.link.reset(),
+                    Some(Journey::Fell(hole)) => fall = Some(hole),
+                    None => {}
                 }
-                State::Ram(target, 0)
+                State::Ram(target, 0, fall)
             }
-            State::Ram(target, way) => match self.ram(target, way)? {
-                None if way + 1 < WAYS.len() => State::Ram(target, way + 1),
-                hole => State::Report(target, hole),
+            State::Ram(target, way, fall) => match self.ram(target, way)? {
+                None if way + 1 < WAYS.len() => State::Ram(target, way + 1, fall),
+                hole => State::Report(target, hole.or(fall)),
             },
             State::Report(target, hole) => {
                 if let Some(hole) = hole {

@@ -1,16 +1,11 @@
-//! Where on a course a robot can get to, and what counts as outside it.
-//!
-//! A robot is taken for a disc of its own width. A map has an outer wall of its own if a large
-//! disc, rolled in from beyond its edge, can't get to most starts. What that disc sweeps is outside.
+//! Where on a course a robot can get to. It is taken for a disc of its own width.
 
 use super::course::Course;
 use super::lattice::Lattice;
 use super::necks::{self, Neck};
+use super::outside::{Outside, RADII};
 use crate::physics::Survey;
 use crate::world::{Body, Edge, Pose, Tail, Vec2};
-
-/// The large disc's radius, in a robot's reaches.
-const LARGE: f64 = 3.0;
 
 pub(super) struct Chart {
     pub course: Course,
@@ -18,60 +13,27 @@ pub(super) struct Chart {
     pub necks: Vec<Neck>,
     lattice: Lattice,
     clearances: Vec<f64>,
-    /// By node, how many metres deep it lies in what is outside. Empty if the map has no outer wall.
-    outside: Vec<f64>,
+    outside: Option<Outside>,
     /// By node, the number of the first start from which it is reached.
     regions: Vec<Option<u8>>,
 }
 
 impl Chart {
     pub fn new(course: Course) -> Self {
-        let (setup, large, half_width) =
-            (&course.setup, LARGE * course.reach(), course.half_width());
-        let lattice = Lattice::new(
-            setup.size,
-            if course.has_fence { 0.0 } else { 1.1 * large },
-            half_width / 4.0,
-        );
+        let (setup, half_width) = (&course.setup, course.half_width());
+        let outside = if course.has_fence { None } else { Outside::find(&course) };
+        let large = outside.as_ref().map_or(RADII[0] * course.reach(), |outside| outside.radius);
+        let lattice = Lattice::new(setup.size, 0.0, half_width / 4.0);
         let survey = Survey::new(setup, setup.bodies.iter().map(Body::reach).fold(large, f64::max));
         let clearances: Vec<f64> =
             lattice.nodes().map(|node| survey.clearance(lattice.point(node), large)).collect();
         let roughly = |point| clearances[lattice.node(point)] + lattice.step;
         let necks =
             necks::find(&setup.walls, &survey, 2.0 * half_width + 0.001..=2.0 * large, roughly);
-        let mut chart = Self {
-            course,
-            survey,
-            necks,
-            lattice,
-            clearances,
-            outside: Vec::new(),
-            regions: Vec::new(),
-        };
-        if !chart.course.has_fence {
-            chart.outside = chart.sweep_from_beyond(large);
-        }
+        let mut chart =
+            Self { course, survey, necks, lattice, clearances, outside, regions: Vec::new() };
         chart.regions = chart.flood_from_starts();
         chart
-    }
-
-    fn sweep_from_beyond(&self, radius: f64) -> Vec<f64> {
-        let (lattice, mut depths) = (&self.lattice, vec![0.0; self.clearances.len()]);
-        let fits = |node: usize| self.clearances[node] >= radius;
-        lattice.flood([0].into_iter(), |node| {
-            fits(node) && std::mem::replace(&mut depths[node], radius) == 0.0
-        });
-        let rim: Vec<_> = lattice
-            .nodes()
-            .filter(|node| depths[*node] > 0.0 && !lattice.neighbours(*node).all(fits))
-            .collect();
-        for centre in rim.into_iter().map(|node| lattice.point(node)) {
-            for node in lattice.around(centre, radius) {
-                depths[node] = depths[node].max(radius - lattice.point(node).distance(centre));
-            }
-        }
-        let swept = self.course.starts.iter().filter(|start| depths[lattice.node(**start)] > 0.0);
-        if 2 * swept.count() < self.course.starts.len() { depths } else { Vec::new() }
     }
 
     fn flood_from_starts(&self) -> Vec<Option<u8>> {
@@ -111,7 +73,7 @@ impl Chart {
 
     fn depth_outside(&self, point: Vec2) -> f64 {
         match Edge::all_clear(self.course.setup.size, point, 0.0) {
-            true => self.outside.get(self.lattice.node(point)).copied().unwrap_or(0.0),
+            true => self.outside.as_ref().map_or(0.0, |outside| outside.depth(point)),
             false => f64::INFINITY,
         }
     }
@@ -123,10 +85,6 @@ impl Chart {
             (!self.has_left(*point)).then(|| *point + stride)
         });
         points.take_while(move |point| self.survey.clearance(*point, room) >= room)
-    }
-
-    pub fn has_own_outer_wall(&self) -> bool {
-        !self.outside.is_empty()
     }
 
     /// Whether a body whose centre is here has left the map. The large disc bulges into cracks, so its rim doesn't count.

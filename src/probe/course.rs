@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::lattice::Lattice;
 use crate::games::{ForAnyGame, Listing, with_game};
+use crate::physics::Survey;
 use crate::world::{
     Body, Drive, Edge, Error, Playable, Pose, Result, Setup, Shape, Vec2, Wall, fish_build,
 };
@@ -30,6 +32,8 @@ pub(crate) struct Course {
     /// Whether the walls are drawn by a user, who may have meant some as the outer one.
     pub is_drawn: bool,
     pub has_fence: bool,
+    /// By the game, since the map has none.
+    pub spawns_are_invented: bool,
     pub spawns: Vec<(String, Vec2)>,
     pub zones: Vec<(String, Vec<Wall>)>,
     pub starts: Vec<Vec2>,
@@ -49,7 +53,13 @@ impl ForAnyGame for &Ground {
             let place = body.start.position();
             Some((game.unit_name(index)?, place)).filter(|_| is_inside(place))
         });
-        let spawns: Vec<_> = spawns.collect();
+        let (mut spawns, mut zones) = (spawns.collect::<Vec<_>>(), game.zones());
+        let invented = game.invented_places();
+        let spawns_are_invented = spawns.iter().all(|(name, _)| invented.contains(name));
+        if self.start.is_some() {
+            spawns.retain(|(name, _)| !invented.contains(name));
+            zones.retain(|(name, _)| !invented.contains(name));
+        }
         let robot = whole.bodies.iter().find(|body| body.is_driven());
         let obstacle = whole
             .bodies
@@ -78,7 +88,8 @@ impl ForAnyGame for &Ground {
                 || spawns.iter().map(|(_, place)| *place).collect(),
                 |start| vec![start.into()],
             ),
-            zones: game.zones(),
+            spawns_are_invented,
+            zones,
             spawns,
         })
     }
@@ -95,6 +106,18 @@ impl Course {
 
     pub fn reach(&self) -> f64 {
         self.robot().reach()
+    }
+
+    /// The place nearest to the middle of the walls where the robot can turn.
+    pub fn middle(&self) -> Option<Vec2> {
+        let (setup, reach) = (&self.setup, self.reach());
+        let (lattice, survey) = (Lattice::new(setup.size, 0.0, reach), Survey::new(setup, reach));
+        let places = setup.walls.iter().map(|wall| wall.pose.position());
+        let middle = places.clone().reduce(Vec2::min)?.midpoint(places.reduce(Vec2::max)?);
+        let points = lattice.nodes().map(|node| lattice.point(node));
+        points
+            .filter(|point| survey.clearance(*point, reach) >= reach)
+            .min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)))
     }
 
     pub fn half_width(&self) -> f64 {

@@ -106,7 +106,7 @@ pub(super) struct Wire {
     line: Vec<u8>,
     unsent: Vec<u8>,
     most_bytes: usize,
-    patience: Duration,
+    pub patience: Duration,
 }
 
 impl Wire {

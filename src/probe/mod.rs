@@ -8,6 +8,7 @@ mod course;
 mod lattice;
 mod message;
 mod necks;
+mod outside;
 mod picture;
 mod plan;
 mod progress;

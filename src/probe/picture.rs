@@ -36,7 +36,7 @@ pub(super) fn floor_and_walls(Setup { size, walls, .. }: &Setup, scene: &mut Sce
 /// As a PNG file.
 pub(super) fn paint(
     course: &Course,
-    results: &Results,
+    (results, falls): (&Results, &[Vec2]),
     report: &MapReport,
     grain: f64,
 ) -> Result<Vec<u8>> {
@@ -51,21 +51,34 @@ pub(super) fn paint(
     results.reach_data.iter().for_each(|place| dot(place.location, REACHED, 0.2));
     results.touch_data.iter().for_each(|place| dot(place.location, CONTACT, 0.25));
     results.lack_col_data.iter().for_each(|place| dot(place.location, SUSPICIOUS, 0.4));
+    falls.iter().for_each(|place| dot((*place).into(), HOLE, 0.4));
 
     let (extent, reach) = (Vec2::new(size.width, size.height), course.reach());
     let text = extent.max_element() / 60.0;
-    let mut ring = |place: Vec2, colour, label: String| {
+    let mut taken: Vec<(Vec2, Vec2)> = Vec::new();
+    let mut ring = |place: Vec2, colour, label: String, height: f64| {
         let radius = reach.max(text);
         scene.add(Layer::Overlay, colour, Figure::ring(place, radius, text / 5.0));
-        let room = Vec2::new(0.33 * label.chars().count() as f64, 1.0) * text;
-        let beside = place + Vec2::Y * (radius + text).copysign(size.height / 2.0 - place.y);
-        scene.label(Layer::Overlay, colour, beside.min(extent - room).max(room), text, label);
+        let room = Vec2::new(0.33 * label.chars().count() as f64, 0.6) * height;
+        let inward = Vec2::Y * 1.0_f64.copysign(size.height / 2.0 - place.y);
+        let rows =
+            (0..8).map(|row| place + inward * (radius + height * (0.8 + 1.2 * f64::from(row))));
+        let mut rows = rows.map(|beside| beside.min(extent - room).max(room));
+        let is_free = |beside: &Vec2| {
+            taken.iter().all(|(other, half)| {
+                ((*other - *beside).abs() - *half - room).max_element() > -1e-6
+            })
+        };
+        if let Some(beside) = rows.clone().find(is_free).or(rows.next()) {
+            taken.push((beside, room));
+            scene.label(Layer::Overlay, colour, beside, height, label);
+        }
     };
-    for place in &report.unreachable {
-        ring(Vec2::new(place.x, place.y), LIGHT, format!("out of reach: {}", place.name));
-    }
     for (hole, number) in report.holes.iter().zip(1..) {
-        ring(Vec2::new(hole.x, hole.y), HOLE, format!("{number}"));
+        ring(Vec2::new(hole.x, hole.y), HOLE, format!("{number}"), 2.0 * text);
+    }
+    for place in &report.unreachable {
+        ring(Vec2::new(place.x, place.y), LIGHT, format!("out of reach: {}", place.name), text);
     }
     paint::png(
         &scene,

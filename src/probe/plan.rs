@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chart::Chart;
 use super::course::{Course, Ground};
+use super::outside::{Outside, looks_walled_in};
 use crate::files::{read_large_text, unreadable, write_whole};
 use crate::world::{Error, Result, Shape, Vec2, Wall, direction, require_within};
 
@@ -135,13 +136,18 @@ fn targets(chart: &Chart, spacing: f64) -> Vec<Target> {
 impl Plan {
     pub fn new(mut ground: Ground, wishes: &Wishes) -> Result<Self> {
         ground.has_fence = false;
-        let unfenced = Course::new(&ground)?;
-        let may_be_open =
+        let mut unfenced = Course::new(&ground)?;
+        let is_tried =
             wishes.border == Border::Open || (wishes.border == Border::Auto && unfenced.is_drawn);
-        let open = may_be_open.then(|| Chart::new(unfenced));
-        let open = open.filter(|chart| wishes.border == Border::Open || chart.has_own_outer_wall());
-        ground.has_fence = open.is_none();
-        let chart = open.map_or_else(|| Course::new(&ground).map(Chart::new), Ok)?;
+        let mut has_outer_wall = is_tried && Outside::find(&unfenced).is_some();
+        // Through a gap, the game may have put its spawns outside the wall.
+        if is_tried && !has_outer_wall && ground.start.is_none() && unfenced.spawns_are_invented {
+            unfenced.starts = unfenced.middle().into_iter().collect();
+            has_outer_wall = looks_walled_in(&unfenced) && Outside::find(&unfenced).is_some();
+            ground.start = unfenced.middle().filter(|_| has_outer_wall).map(Into::into);
+        }
+        ground.has_fence = wishes.border != Border::Open && !has_outer_wall;
+        let chart = Chart::new(Course::new(&ground)?);
         if let Some(start @ [x, y]) = ground.start
             && chart.region_of(start.into()).is_none()
         {

@@ -40,7 +40,8 @@ struct Heading {
 pub(crate) enum Resume {
     /// Refuse it if it is of another plan.
     Always,
-    UnlessChanged,
+    /// Begin again if it is whole, or of another plan.
+    IfUnfinished,
     Never,
 }
 
@@ -81,7 +82,7 @@ impl Progress {
             Some(Some(found)) if found.version > VERSION => {
                 return refuse("a newer botfield wrote it", "update botfield, or give --reset");
             }
-            Some(Some(_)) if resume == Resume::UnlessChanged => false,
+            Some(Some(_)) if resume == Resume::IfUnfinished => false,
             Some(_) => {
                 return refuse(
                     "this is not the progress of this collision file",
@@ -96,7 +97,9 @@ impl Progress {
         let checks =
             plan.targets.iter().filter_map(|target| checks.remove_entry(&target.id)).collect();
         let mut progress = Self { path, file, checks };
-        if !goes_on {
+        let is_whole = progress.checks.len() == plan.targets.len();
+        if !goes_on || (is_whole && resume == Resume::IfUnfinished) {
+            progress.checks.clear();
             let emptied =
                 progress.file.set_len(0).and_then(|()| std::io::Seek::rewind(&mut progress.file));
             emptied.map_err(|error| unwritable(&progress.path, &error))?;

@@ -20,6 +20,12 @@ pub(super) struct Step {
     pub overlaps: bool,
 }
 
+pub(super) enum Journey {
+    Arrived,
+    Stuck,
+    Fell(Hole),
+}
+
 pub(super) struct Rammer {
     pub chart: Chart,
     /// Since the robot was last put somewhere, or set out.
@@ -93,26 +99,27 @@ impl Rammer {
         head_on(&Aim { chart: &self.chart, target, share: 0.0, side: 1.0 }).map(|ram| ram.robot)
     }
 
-    /// Returns false if it gets stuck, or falls on the way.
-    pub fn travel(&mut self, goal: Vec2) -> Result<bool> {
+    pub fn travel(&mut self, goal: Vec2) -> Result<Journey> {
         let (reach, beat) = (self.chart.course.reach(), self.chart.course.beat());
         self.steps.clear();
-        let Some(route) = self.chart.route(self.pose.position(), goal) else { return Ok(false) };
+        let Some(route) = self.chart.route(self.pose.position(), goal) else {
+            return Ok(Journey::Stuck);
+        };
         for point in route {
             let mut patience = 15.0 * beat;
             while self.pose.position().distance(point) > reach * 0.7 {
                 let error = self.pose.turn_toward(point);
                 patience -= 1.0;
-                if patience < 0.0
-                    || self
-                        .tick([(0.7 - 2.0 * error.abs()).max(0.0), error.clamp(-1.0, 1.0)])?
-                        .is_some()
-                {
-                    return Ok(false);
+                if patience < 0.0 {
+                    return Ok(Journey::Stuck);
+                }
+                let motion = [(0.7 - 2.0 * error.abs()).max(0.0), error.clamp(-1.0, 1.0)];
+                if let Some(hole) = self.tick(motion)? {
+                    return Ok(Journey::Fell(self.at_its_gap(hole)));
                 }
             }
         }
-        Ok(true)
+        Ok(Journey::Arrived)
     }
 
     /// One of `tries`, which always goes the same way. None if there is no room for it.
@@ -169,9 +176,15 @@ impl Rammer {
         let exits = passed.filter(|(neck, _)| {
             [neck.way, -neck.way].iter().any(|way| self.chart.way_out(neck.middle, *way).is_some())
         });
-        let gap = exits
-            .min_by(|a, b| a.1.length().total_cmp(&b.1.length()))
-            .filter(|_| hole.breach == Breach::Leaving);
-        Hole { place: gap.map_or(hole.place, |(neck, _)| neck.middle), ..hole }
+        let gap = exits.min_by(|a, b| a.1.length().total_cmp(&b.1.length()));
+        // With no gap, its centre has slipped through a crack between the pixels of a wall.
+        let sunk = self.steps.iter().rev().find(|step| step.overlaps);
+        match (hole.breach, gap, sunk) {
+            (Breach::Leaving, Some((neck, _)), _) => Hole { place: neck.middle, ..hole },
+            (Breach::Leaving, None, Some(step)) if hole.body == ROBOT => {
+                Hole { breach: Breach::Crossing, place: step.place, ..hole }
+            }
+            _ => hole,
+        }
     }
 }

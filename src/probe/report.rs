@@ -21,6 +21,8 @@ use crate::world::{Error, Result, Vec2};
 
 /// Falls within this many of the robot's reaches of a first one are one hole.
 const ONE_HOLE: f64 = 3.0;
+/// Of a hole's falls, in search of one that a ram repeats.
+const MOST_RETRIED: usize = 20;
 
 #[derive(Debug, Serialize)]
 pub(crate) struct MapReport {
@@ -41,7 +43,7 @@ pub(super) struct HoleReport {
     pub y: f64,
     /// How many targets led to it.
     targets: usize,
-    /// These are absent if only another program's client got through.
+    /// These are absent if no ram repeats it: another program's client got through, or one on its journey.
     pub kind: Option<Breach>,
     body: Option<&'static str>,
     way: Option<&'static str>,
@@ -87,14 +89,17 @@ impl HoleReport {
         falls: &[(Target, Vec2)],
         replay: PathBuf,
     ) -> Result<Self> {
-        let ((target, place), tries) = (falls[0], plan.course.tries);
-        let [x, y] = millimetres(place);
+        let (tries, radius) = (plan.course.tries, ONE_HOLE * rammer.chart.course.reach());
+        let [x, y] = millimetres(falls[0].1);
         let report =
             Self { x, y, targets: falls.len(), kind: None, body: None, way: None, replay: None };
-        for (way, number) in
-            WAYS.into_iter().flat_map(|way| (0..tries).map(move |number| (way, number)))
+        let rams = falls.iter().take(MOST_RETRIED).flat_map(|fall| WAYS.map(|way| (fall, way)));
+        for (&(target, place), way, number) in
+            rams.flat_map(|(fall, way)| (0..tries).map(move |number| (fall, way, number)))
         {
-            if let Some((ram, Some(hole))) = rammer.ram(way, target, (number, tries))? {
+            if let Some((ram, Some(hole))) = rammer.ram(way, target, (number, tries))?
+                && hole.place.distance(place) < radius
+            {
                 Trial::record(&plan.course.ground, rammer, (&ram, hole), &replay)?;
                 let body = if hole.body == OBSTACLE { "obstacle" } else { "robot" };
                 return Ok(Self {
@@ -146,7 +151,9 @@ impl MapReport {
             picture: folder.join(format!("{name}.report.png")),
             result,
         };
-        write_whole(&report.picture, &picture::paint(course, &results, &report, plan.grain)?)?;
+        let falls: Vec<Vec2> = groups.iter().flatten().map(|(_, place)| *place).collect();
+        let png = picture::paint(course, (&results, &falls), &report, plan.grain)?;
+        write_whole(&report.picture, &png)?;
         Ok(report)
     }
 
@@ -186,15 +193,17 @@ impl fmt::Display for MapReport {
             let (Some(kind), Some(body), Some(way), Some(replay)) =
                 (hole.kind, hole.body, hole.way, &hole.replay)
             else {
-                writeln!(f, "a client fell, and botfield's own rams don't")?;
+                writeln!(
+                    f,
+                    "a client got through, but none of botfield's rams does, so there is no replay"
+                )?;
                 continue;
             };
             let deed = if kind == Breach::Leaving { "leaves the map" } else { "crosses a wall" };
             writeln!(f, "the {body} {deed}, ramming {way}: {}", replay.display())?;
         }
-        if self.holes.iter().any(|hole| hole.kind == Some(Breach::Crossing))
-            && self.edge_is_a_wall.is_some()
-        {
+        let has = |kind| self.holes.iter().any(|hole| hole.kind == Some(kind));
+        if has(Breach::Crossing) && self.edge_is_a_wall.is_some() {
             writeln!(f, "  A wall that is crossed needs to be thicker, or `collision: hull`.")?;
         }
         for Unreachable { name, x, y } in &self.unreachable {
@@ -211,6 +220,12 @@ impl fmt::Display for MapReport {
             writeln!(
                 f,
                 "  The map's edge counted as a wall. --edge open tests an outer wall that is drawn."
+            )?;
+        }
+        if self.edge_is_a_wall == Some(false) && has(Breach::Leaving) {
+            writeln!(
+                f,
+                "  The outermost wall counted as the map's end. If it isn't, give --edge wall."
             )?;
         }
         write!(f, "  Picture: {}", self.picture.display())

@@ -101,7 +101,8 @@ fn welcome(stream: TcpStream, board: Arc<Board>, terms: Arc<Terms>) {
         return;
     };
     if !board.connect(terms.most_clients) {
-        return wire.refuse(format!("the server has its limit of {} clients", terms.most_clients));
+        let cause = format!("the server has its limit of {} clients", terms.most_clients);
+        return drop(std::thread::Builder::new().spawn(|| wire.refuse(cause)));
     }
     let shared = board.clone();
     let spawned = std::thread::Builder::new().spawn(move || {

@@ -1,6 +1,7 @@
 //! One client's connection, as the server sees it. Whatever is wrong with a message ends only this.
 
 use std::io::ErrorKind;
+use std::time::Duration;
 
 use super::board::Board;
 use super::message::{Message, RAYS, Wire, key};
@@ -12,6 +13,8 @@ use crate::world::Vec2;
 const MOST_REPORTS: (usize, usize) = (100_000, 1000);
 /// Metres from the origin.
 const FARTHEST: f64 = 1e6;
+/// For a client that holds no target, and may be charting a large map.
+const IDLE: Duration = Duration::from_secs(600);
 
 struct Session<'a> {
     board: &'a Board,
@@ -25,7 +28,9 @@ struct Session<'a> {
 /// Returns why the connection ended, unless it was the client's own doing between targets.
 pub(super) fn serve(mut wire: Wire, board: &Board) -> Option<String> {
     let mut session = Session { board, agent: None, map: None, target: None, check: None };
+    let silence = wire.patience;
     let cause = loop {
+        wire.patience = if session.target.is_some() { silence } else { silence.max(IDLE) };
         match wire.receive().map(|message| session.answer(message)) {
             Ok(Ok(Some(answer))) => {
                 wire.send(&answer);

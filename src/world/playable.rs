@@ -49,6 +49,11 @@ pub(crate) trait Playable: Learnable {
         Vec::new()
     }
 
+    /// The names of the units and the zones that the game has placed itself, since its map doesn't.
+    fn invented_places(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// What a team has done so far.
     fn shooting(&self, _team: usize) -> Shooting {
         Shooting::default()

@@ -65,7 +65,8 @@ def test_a_league_gives_the_local_result_although_a_node_is_lost(cluster, tmp_pa
 
 def test_the_probes_clients_start_on_the_cluster(cluster, tmp_path):
     planned = result(tmp_path, "botfield probe plan --tries 1 --out .")
-    serve = [sys.executable, *"-m botfield probe serve --data . --out . --reset --json".split()]
+    flags = ["--data", ".", "--out", ".", "--reset", "--json"]
+    serve = [sys.executable, "-m", "botfield", "probe", "serve", *flags]
     for where in (f"--ray {cluster.address}", "--clients 2"):
         with subprocess.Popen(serve, cwd=tmp_path, stdout=subprocess.PIPE) as server:
             address = json.loads(server.stdout.readline())["address"]

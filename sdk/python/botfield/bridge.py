@@ -59,7 +59,7 @@ def main(address: str) -> None:
 
 
 def run_client(arguments: tuple[str, ...]) -> str | None:
-    """Run on a node, and return what went wrong. The client ends with its input, and so with this."""
+    """Run on a node, and return what went wrong. The client ends when its input does."""
     command = [sys.executable, "-m", "botfield", *arguments]
     pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
     with subprocess.Popen(command, stdin=pipe, stdout=quiet, stderr=pipe, text=True) as client:
@@ -68,7 +68,7 @@ def run_client(arguments: tuple[str, ...]) -> str | None:
 
 
 def launch(address: str, count: str, *arguments: str) -> None:
-    """Run `count` clients, or with 0 one for each core, until one succeeds or standard input ends."""
+    """Run `count` clients, or with 0 one a core, until one succeeds or standard input ends."""
     try:
         cores = connect(address)
     except (ValueError, ConnectionError) as error:

@@ -10,7 +10,7 @@ use super::say;
 use crate::cli::interrupt;
 use crate::cli::output::{Output, note};
 use crate::contest::{Export, Hosting, Store, serve};
-use crate::files::{unwritable, write_whole};
+use crate::files::{make_folder, write_whole};
 use crate::world::{Error, Result};
 
 #[derive(clap::Subcommand)]
@@ -68,7 +68,7 @@ pub(super) fn run(command: Command, output: Output) -> Result<()> {
         }
         Command::Export { folder, to } => {
             let export = Export::read(&Store::open(&folder)?)?;
-            std::fs::create_dir_all(&to).map_err(|error| unwritable(&to, &error))?;
+            make_folder(&to)?;
             Export::FILES
                 .iter()
                 .try_for_each(|name| write_whole(&to.join(name), &export.file(name)?))?;

@@ -15,7 +15,7 @@ use super::lineup::Lineup;
 use super::output::{Output, note, progress_bar};
 use super::stage::MatchArguments;
 use super::{interrupt, sim};
-use crate::files::unwritable;
+use crate::files::make_folder;
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::play::Match;
 use crate::play::league::{Fixture, Journal, League, Schedule};
@@ -110,9 +110,7 @@ impl ForAnyGame for (&Arguments, Schedule) {
         let header = lineup.header(Mode::Sim, rules.seed, Vec::new())?;
         let (recipes, folder) = (&lineup.recipes, arguments.r#match.replay.as_deref());
         recipes.iter().try_for_each(|recipe| recipe.entrant(listing.name).map(drop))?;
-        folder.iter().try_for_each(|folder| {
-            std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, &error))
-        })?;
+        folder.iter().try_for_each(|folder| make_folder(folder))?;
 
         let identity = serde_json::json!([
             header,

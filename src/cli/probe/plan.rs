@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::cli::lineup::DEFAULT_GAME;
-use crate::files::unwritable;
+use crate::files::make_folder;
 use crate::games::{Choices, ForAnyGame, Listing, with_game};
 use crate::probe::{Border, Ground, Plan, Wishes};
 use crate::world::{Error, Playable, Result};
@@ -74,10 +74,6 @@ impl fmt::Display for Planned {
     }
 }
 
-pub(super) fn make_folder(folder: &Path) -> Result<()> {
-    std::fs::create_dir_all(folder).map_err(|error| unwritable(folder, &error))
-}
-
 impl Arguments {
     pub(super) fn write(&self) -> Result<(Planned, Plan)> {
         let game = self.game.as_deref().unwrap_or(if self.map.is_some() {
@@ -107,21 +103,16 @@ impl ForAnyGame for &Arguments {
     type Output = Ground;
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Ground> {
+        let (config, map) = (self.config.as_deref(), self.map.as_deref());
+        let create =
+            |forced| listing.create(2, Choices { config, map, forced, ..Choices::default() });
         // A start is all that the probe needs, so a picture may then lack its spawns.
-        let forced = if self.start.is_some() && G::FILE_KEYS.contains(&"map") {
-            "auto_spawns: true"
-        } else {
-            ""
-        };
-        let game = listing.create(
-            2,
-            Choices {
-                config: self.config.as_deref(),
-                map: self.map.as_deref(),
-                forced,
-                ..Choices::default()
-            },
-        )?;
+        let game = create("").or_else(|error| match (create("auto_spawns: true"), self.start) {
+            (Ok(game), Some(_)) => Ok(game),
+            (Ok(_), None) => Err(error.hint("or give --start X,Y, a free place on the map")),
+            (Err(other), Some(_)) if G::FILE_KEYS.contains(&"map") => Err(other),
+            (Err(_), _) => Err(error),
+        })?;
         let settings = serde_json::to_value(game.settings())
             .map_err(|error| Error::failure(error.to_string()))?;
         Ok(Ground { game: listing.name.into(), settings, has_fence: true, start: self.start })

@@ -10,10 +10,10 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::clients::count_or_cores;
-use super::plan::{self, make_folder};
+use super::plan;
 use crate::cli::interrupt;
-use crate::cli::lineup::seconds;
 use crate::cli::output::{Output, note, progress_bar};
+use crate::files::make_folder;
 use crate::probe::{MapReport, Plan, Resume, Server, Terms, run_client};
 use crate::world::{Error, Result};
 
@@ -52,8 +52,8 @@ struct Serving {
     #[arg(long, value_name = "N", default_value_t = 256, value_parser = clap::value_parser!(u16).range(1..=1000))]
     max_clients: u16,
     /// Hand a target out again when its client has said nothing for this many seconds
-    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds, allow_negative_numbers = true)]
-    silence: f64,
+    #[arg(long, value_name = "S", default_value_t = 30, value_parser = clap::value_parser!(u16).range(1..))]
+    silence: u16,
     /// Begin again, and don't go on from the saved progress
     #[arg(long)]
     reset: bool,
@@ -131,10 +131,10 @@ impl Serving {
         let terms = Terms {
             listen: self.listen.unwrap_or((Ipv4Addr::LOCALHOST, 0).into()),
             most_clients: usize::from(self.max_clients).max(own_clients.unwrap_or(0)),
-            silence: Duration::from_secs_f64(self.silence),
+            silence: Duration::from_secs(self.silence.into()),
             resume: match own_clients {
                 _ if self.reset => Resume::Never,
-                Some(_) => Resume::UnlessChanged,
+                Some(_) => Resume::IfUnfinished,
                 None => Resume::Always,
             },
             note: Arc::new(move |text| shown.suspend(|| note(text))),

@@ -32,6 +32,8 @@ pub(super) struct Field {
     /// Metres from each node. Only learners need them.
     pub to_centre: OnceLock<Vec<f64>>,
     pub spawns: [Pose; 6],
+    /// By spawn and then by zone, whether neither the map nor the settings place it.
+    pub is_invented: [bool; 9],
     /// By unit, for robots with wheels, which drive home.
     pub to_spawns: Vec<Flow>,
     pub shape: Shape,
@@ -167,6 +169,10 @@ impl Field {
         };
         sprite_size *= shape.reach() / (sprite_size.length() / 2.0);
         let ways = Ways::new(size, &walls, shape);
+        let is_invented = std::array::from_fn(|index| match places.get(index) {
+            Some(place) => place.is_none(),
+            None => is_bare && settings.zones.all()[index - places.len()].is_none(),
+        });
         let places = placing::complete(&mut plan, &ways, places, is_bare)?;
         let fallbacks = [places[0].midpoint(places[3]), places[0], places[3]];
         let to_zones = [0, 1, 2]
@@ -199,6 +205,7 @@ impl Field {
             walls,
             to_zones,
             spawns,
+            is_invented,
             shape,
             sprite_size,
         };

@@ -19,6 +19,8 @@ fn landmarks(briefing: &Briefing<'_, RoboMaster>) -> (f64, [Vec2; 2]) {
         .unwrap_or_default()
 }
 
+const ZONE_NAMES: [&str; 3] = ["the central zone", "red's reload zone", "blue's reload zone"];
+
 impl Playable for RoboMaster {
     const FAMILY: &'static str = "robomaster";
     const FILE_KEYS: &'static [&'static str] = &["map", "robot"];
@@ -51,8 +53,12 @@ impl Playable for RoboMaster {
     }
 
     fn zones(&self) -> Vec<(String, Vec<Wall>)> {
-        let names = ["the central zone", "red's reload zone", "blue's reload zone"];
-        names.map(String::from).into_iter().zip(self.field.zones.clone()).collect()
+        ZONE_NAMES.map(String::from).into_iter().zip(self.field.zones.clone()).collect()
+    }
+
+    fn invented_places(&self) -> Vec<String> {
+        let names = (0..6).map(super::unit_name).chain(ZONE_NAMES.map(String::from));
+        names.zip(self.field.is_invented).filter_map(|(name, is)| is.then_some(name)).collect()
     }
 
     fn shooting(&self, team: usize) -> Shooting {

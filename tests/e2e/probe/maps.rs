@@ -123,13 +123,14 @@ fn every_planted_fault_of_fifty_maps_is_found_and_none_once_they_are_mended() {
 fn every_stock_map_passes() {
     let folder = Folder::new();
     folder.write("five.yaml", "rules: { players: 5 }");
+    let effort = effort().replace("--tries 3 --spacing 0.2", "--tries 6");
     for game in botfield::learn::games()
         .into_iter()
         .chain(["fish-polo --config five.yaml"])
         .filter(|game| *game != "duel-projected")
     {
         let report =
-            folder.json(&format!("probe run --game {game} --out out --fail-on-holes {}", effort()));
+            folder.json(&format!("probe run --game {game} --out out --fail-on-holes {effort}"));
         assert_eq!(
             (&report["unreachable"], &report["suspicious"]),
             (&json!([]), &json!(0)),
@@ -218,6 +219,46 @@ fn a_crack_is_only_suspicious_and_an_open_edge_is_a_hole() {
 }
 
 #[test]
+fn a_gap_is_found_where_it_is_however_wide_and_whatever_stands_outside() {
+    let folder = Folder::new();
+    let (mut map, start) = (Map::walled([11.0, 8.0], 1.5, 0.1), "--start 5,4");
+    for x in 1..10 {
+        map.fill([x.into(), 0.5, 0.05, 0.05], BLACK);
+    }
+    assert_eq!(map.probe(&folder, "hull", start)["holes"], json!([]));
+    for width in [0.5, 2.6] {
+        let report = map.fill([4.0, 1.5, width, 0.1], WHITE).probe(&folder, "hull", start);
+        let is_at_the_gap = |hole: &Value| {
+            (4.0..4.0 + width).contains(&number(&hole["x"]))
+                && (number(&hole["y"]) - 1.55).abs() < 0.4
+        };
+        let holes = list(&report, "holes");
+        assert!(!holes.is_empty() && holes.iter().all(is_at_the_gap), "{report}");
+        assert_eq!(report["unreachable"], json!([]));
+    }
+}
+
+#[test]
+fn a_gap_in_a_ros_map_is_found_though_the_game_spawns_robots_outside_it() {
+    let folder = Folder::new();
+    let mut map = Map::walled([12.0, 9.0], 2.0, 0.1);
+    map.fill([5.0, 2.0, 0.9, 0.1], WHITE).0.save(folder.path("scan.png")).unwrap();
+    folder.write("scan.yaml", "image: scan.png\nresolution: 0.01");
+    let report = folder.json(&format!("probe run --map scan.yaml --out out {}", effort()));
+    let [hole] = list(&report, "holes") else { panic!("{report}") };
+    assert_eq!((&hole["x"], &hole["y"]), (&json!(5.45), &json!(2.05)));
+}
+
+#[test]
+fn a_run_that_has_ended_is_done_afresh() {
+    let folder = Folder::new();
+    for _ in 0..2 {
+        let ran = folder.run("probe run --tries 1 --out out").ends_with(0);
+        assert!(!ran.stderr.contains("done before"), "{}", ran.stderr);
+    }
+}
+
+#[test]
 fn spawns_and_zones_behind_a_door_are_out_of_reach_only_if_it_is_narrower_than_a_robot() {
     let folder = Folder::new();
     for (door, expected) in
@@ -254,6 +295,9 @@ fn mistakes_name_their_fix() {
     folder.refuses("probe run --start 1 --out out", &["two numbers"]);
     folder.refuses("probe run --clients 0 --out out", &["--listen"]);
     folder.refuses("probe serve --data . --out out", &["no collision file", "probe plan"]);
+    Map::walled([6.0, 4.0], 0.0, 0.1).0.save(folder.path("bare.png")).unwrap();
+    folder.refuses("probe run --map bare.png --out out", &["is missing", "--start X,Y"]);
+    folder.refuses("probe plan --out bare.png", &["a file is in the way", "another folder"]);
     folder.json("probe plan --out .");
     folder.refuses("probe serve hall --data . --out out", &["for `hall`", "its maps are: duel"]);
     folder.write("duel.collision.json", "{\"version\": 1}");

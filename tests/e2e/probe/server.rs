@@ -195,6 +195,8 @@ fn a_silent_clients_target_is_handed_out_again() {
     silent.begin();
     assert_eq!(folder.json(&format!("probe client --server {address}"))["targets"], TARGETS);
     server.until("silent for too long");
+    server.finish().ends_with(0);
+    assert_eq!(list(&results(&folder, "duel"), "ReachTargetData").len(), TARGETS);
 }
 
 #[test]
@@ -246,13 +248,20 @@ fn a_hundred_and_fifty_clients_at_once_finish_two_maps() {
     let folder = Folder::new();
     let maps = ["duel", "robomaster-table"];
     let counts = maps.map(|game| folder.json(&format!("probe plan --game {game} --spacing 0.02 --tries 1 --out data"))["targets"].clone());
-    let (server, address) = serve(&folder, "--max-clients 300 --silence 600");
-    // These hold a target each until all of them have one, while 150 processes do the rest.
+    let (server, address) = serve(&folder, "--max-clients 400 --silence 600");
+    // All 150 hold a target at once. Launched processes do the rest.
     let mut holders: Vec<_> = (0..150)
         .map(|_| Client::join(&address))
         .map(|mut client| (client.begin(), client))
         .collect();
     let launcher = folder.start(&format!("probe launch --server {address} --clients 150"));
+    // A map with a target held can't end, so ids count up until every process has joined.
+    let mut asked = 0;
+    eventually("150 processes have joined", || {
+        asked += 1;
+        number(&Client::connect(&address).ask(json!({ "PKEY": 1 }))["AgentID"])
+            >= f64::from(299 + asked)
+    });
     holders.iter_mut().for_each(|(id, client)| client.end(id));
     drop(holders);
     launcher.finish().ends_with(0);
