@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
+use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -83,7 +84,7 @@ impl Client {
     }
 
     #[track_caller]
-    fn is_refused(mut self, words: &str) {
+    fn gets_refusal(mut self, words: &str) {
         let refusal = self.receive().unwrap();
         assert!(
             refusal["PKEY"] == 100 && refusal["Error"].as_str().unwrap().contains(words),
@@ -169,7 +170,7 @@ fn a_bad_message_ends_only_its_connection_and_its_target_is_handed_out_again() {
         let id = client.begin();
         message.as_object_mut().unwrap().entry("TarID").or_insert(id);
         client.send(message);
-        client.is_refused(words);
+        client.gets_refusal(words);
     }
     for (bytes, words) in [
         (&b"GET / HTTP/1.1\n"[..], "malformed"),
@@ -178,13 +179,24 @@ fn a_bad_message_ends_only_its_connection_and_its_target_is_handed_out_again() {
     ] {
         let mut client = Client::connect(&address);
         client.reader.get_mut().write_all(bytes).unwrap();
-        client.is_refused(words);
+        client.gets_refusal(words);
     }
     Client::join(&address).begin();
     bystander.end(&held);
     assert_eq!(bystander.finish().len(), TARGETS - 1);
     server.finish().ends_with(0);
     assert_eq!(results(&folder, "duel")["TouchData"][0]["cnt"], TARGETS);
+}
+
+#[test]
+fn a_client_that_was_written_from_the_manual_finishes_a_map() {
+    let folder = planned();
+    let (server, address) = serve(&folder, "");
+    let client = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/probe_client.py");
+    let ran = Folder::spawn(Command::new("python3").args([client, &address])).finish();
+    assert_eq!(ran.ends_with(0).stdout.trim(), format!("{{\"targets\": {TARGETS}}}"));
+    server.finish().ends_with(0);
+    assert_eq!(list(&results(&folder, "duel"), "TouchTargetData").len(), TARGETS);
 }
 
 #[test]
@@ -204,7 +216,7 @@ fn a_client_over_the_limit_is_told_so() {
     let folder = planned();
     let (_server, address) = serve(&folder, "--max-clients 1");
     let first = Client::join(&address);
-    Client::connect(&address).is_refused("limit of 1 clients");
+    Client::connect(&address).gets_refusal("limit of 1 clients");
     assert_eq!(first.finish().len(), TARGETS);
 }
 
