@@ -9,7 +9,9 @@ mod text;
 
 use std::sync::Arc;
 
-use image::GrayImage;
+use image::ExtendedColorType::Rgba8;
+use image::codecs::png::{CompressionType, FilterType, PngEncoder};
+use image::{GrayImage, ImageEncoder};
 use jpeg_encoder::{ColorType, Encoder};
 pub(crate) use mesh::Mesh;
 use painter::Painter;
@@ -85,10 +87,15 @@ fn in_colour(backdrop: &GrayImage) -> Option<Pixmap> {
     Some(picture)
 }
 
+/// Tighter packing would take several times as long as the painting.
 fn encode(picture: Option<Pixmap>) -> Result<Vec<u8>> {
-    picture
-        .and_then(|picture| picture.encode_png().ok())
-        .ok_or_else(|| Error::failure("the picture can't be made"))
+    let mut bytes = Vec::new();
+    let encoder = PngEncoder::new_with_quality(&mut bytes, CompressionType::Fast, FilterType::Up);
+    // It is opaque, so its colours are the same premultiplied or not.
+    let encoded = picture.and_then(|picture| {
+        encoder.write_image(picture.data(), picture.width(), picture.height(), Rgba8).ok()
+    });
+    encoded.map(|()| bytes).ok_or_else(|| Error::failure("the picture can't be made"))
 }
 
 /// What exists only in the rules, over a camera's picture, with a line of text at its foot.

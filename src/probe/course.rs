@@ -26,6 +26,7 @@ pub(crate) struct Ground {
     pub start: Option<[f64; 2]>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Course {
     /// The safety stage finds nothing to do in it.
     pub setup: Setup,
@@ -66,10 +67,8 @@ impl ForAnyGame for &Ground {
             .iter()
             .find(|body| matches!(body.drive, Drive::Passive { .. } | Drive::Afloat));
         let robot = robot.ok_or_else(|| Error::failure("the game has no robot"))?;
-        let walls =
-            whole.walls.iter().filter(|wall| self.has_fence || is_inside(wall.pose.position()));
         let setup = Setup {
-            walls: walls.map(|wall| Wall { is_projected: false, ..*wall }).collect(),
+            walls: whole.walls.iter().map(|wall| Wall { is_projected: false, ..*wall }).collect(),
             bodies: [*robot]
                 .into_iter()
                 .chain(obstacle.map(|body| Body { start: PARKED, ..*body }))
@@ -83,7 +82,7 @@ impl ForAnyGame for &Ground {
         Ok(Course {
             setup,
             is_drawn: G::FILE_KEYS.contains(&"map"),
-            has_fence: self.has_fence,
+            has_fence: true,
             starts: self.start.map_or_else(
                 || spawns.iter().map(|(_, place)| *place).collect(),
                 |start| vec![start.into()],
@@ -97,7 +96,14 @@ impl ForAnyGame for &Ground {
 
 impl Course {
     pub fn new(ground: &Ground) -> Result<Self> {
-        with_game(&ground.game, ground)
+        let course = with_game(&ground.game, ground)?;
+        Ok(if ground.has_fence { course } else { course.without_fence() })
+    }
+
+    pub fn without_fence(mut self) -> Self {
+        let size = self.setup.size;
+        self.setup.walls.retain(|wall| Edge::all_clear(size, wall.pose.position(), 0.0));
+        Self { has_fence: false, ..self }
     }
 
     pub fn robot(&self) -> &Body {

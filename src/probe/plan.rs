@@ -135,8 +135,9 @@ fn targets(chart: &Chart, spacing: f64) -> Vec<Target> {
 
 impl Plan {
     pub fn new(mut ground: Ground, wishes: &Wishes) -> Result<Self> {
-        ground.has_fence = false;
-        let mut unfenced = Course::new(&ground)?;
+        ground.has_fence = true;
+        let fenced = Course::new(&ground)?;
+        let mut unfenced = fenced.clone().without_fence();
         let is_tried =
             wishes.border == Border::Open || (wishes.border == Border::Auto && unfenced.is_drawn);
         let mut has_outer_wall = is_tried && Outside::find(&unfenced).is_some();
@@ -147,7 +148,7 @@ impl Plan {
             ground.start = unfenced.middle().filter(|_| has_outer_wall).map(Into::into);
         }
         ground.has_fence = wishes.border != Border::Open && !has_outer_wall;
-        let chart = Chart::new(Course::new(&ground)?);
+        let chart = Chart::new(if ground.has_fence { fenced } else { Course::new(&ground)? });
         if let Some(start @ [x, y]) = ground.start
             && chart.region_of(start.into()).is_none()
         {

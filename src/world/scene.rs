@@ -103,11 +103,11 @@ impl Figure {
     /// Along its outline or its stroke, and so many that a lens can bend it. Text and plates have only their centre.
     pub(crate) fn points(&self) -> Vec<Vec2> {
         let arc = |centre: [f64; 2], radius: f64, from: f64, sweep: f64| {
-            (0..=64)
-                .map(|step| {
-                    Vec2::from(centre) + direction(from + sweep * f64::from(step) / 64.0) * radius
-                })
-                .collect()
+            let turn = direction(sweep / 64.0);
+            let spokes = std::iter::successors(Some(direction(from) * radius), |spoke| {
+                Some(turn.rotate(*spoke))
+            });
+            spokes.take(65).map(|spoke| Vec2::from(centre) + spoke).collect()
         };
         match *self {
             Self::Disc { centre, radius } => arc(centre, radius, 0.0, TAU),

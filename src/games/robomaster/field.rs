@@ -209,9 +209,15 @@ impl Field {
             shape,
             sprite_size,
         };
+        field.work_out(&field.to_spawns);
         field.check_spawns()?;
         settings.wheels.iter().try_for_each(|wheels| field.check_gaps(wheels.radius))?;
         Ok(field)
+    }
+
+    /// Before a match, so that none of its ticks has to.
+    pub fn work_out(&self, flows: &[Flow]) {
+        flows.iter().for_each(|flow| _ = flow.costs(&self.ways));
     }
 
     fn check_spawns(&self) -> Result<(), Invalid> {

@@ -67,7 +67,7 @@ impl Navigator {
         others: impl Iterator<Item = Vec2> + Clone,
         random: &mut Random,
     ) -> [f64; 2] {
-        let (ways, place) = (&field.ways, pose.position());
+        let (ways, costs, place) = (&field.ways, flow.costs(&field.ways), pose.position());
         if self.wriggle.1 > 0.0 {
             self.wriggle.1 -= rules.tick;
             return self.wriggle.0;
@@ -84,7 +84,7 @@ impl Navigator {
             }
         }
         let sideways = (flow.goal - place).normalize_or_zero().perp()
-            * self.side_to_pass_on(rules, ways, flow.costs[ways.node(place)], random);
+            * self.side_to_pass_on(rules, ways, costs[ways.node(place)], random);
         let ahead = (LOOK_AHEAD * ways.reach).min(flow.goal.distance(place).max(ways.step));
         let cost = |turn: f64| {
             let point = place + direction(pose.angle + turn) * ahead;
@@ -92,7 +92,7 @@ impl Navigator {
                 .clone()
                 .map(|other| (BERTH * ways.reach - other.distance(point)).max(0.0))
                 .sum();
-            flow.costs[ways.node(point)] + 6.0 * crowding - 3.0 * sideways.dot(point - place)
+            costs[ways.node(point)] + 6.0 * crowding - 3.0 * sideways.dot(point - place)
                 + 0.12 * ways.reach * turn.abs()
         };
         let turns =

@@ -36,6 +36,7 @@ fn squad<T: Tactic>() -> Box<dyn Strategy<RoboMaster>> {
 
 impl<T: Tactic> Strategy<RoboMaster> for Squad<T> {
     fn start(&mut self, briefing: &Briefing<'_, RoboMaster>) -> Result<(), Fault> {
+        briefing.rules.field.iter().for_each(|field| field.work_out(&field.to_zones));
         self.members = briefing.units.iter().map(|id| (*id, T::default())).collect();
         (self.rules, self.random) =
             (Some(briefing.rules.clone()), Random::new(briefing.seed.into(), "tactic"));

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
+use std::sync::OnceLock;
 
 use crate::world::{Edge, Shape, Size, Vec2, Wall, direction, index_within};
 
@@ -23,12 +24,32 @@ pub(super) struct Ways {
     pub clearances: Vec<f64>,
 }
 
-/// The cost of the way from each node to a goal. It is infinite where there is none.
+/// Ways to a goal that keep from walls where they can.
 #[derive(Debug)]
 pub(super) struct Flow {
-    pub costs: Vec<f64>,
-    /// The middle of that goal.
+    /// The goal's nodes, and what it costs to end at each.
+    ends: Vec<(usize, f64)>,
+    /// They take longer than all the rest of a field, and only those who drive need them.
+    costs: OnceLock<Vec<f64>>,
+    /// The middle of the goal.
     pub goal: Vec2,
+}
+
+impl Flow {
+    /// Of the way from each node. It is infinite where there is none.
+    pub fn costs(&self, ways: &Ways) -> &[f64] {
+        let onward = |cost: f64, metres: f64, node: usize| {
+            let clearance = ways.clearances[node];
+            let toll = match clearance {
+                // The next node may lie beyond a thin wall.
+                _ if clearance < 0.75 * ways.step => f64::INFINITY,
+                _ if clearance < ways.slimness => 200.0,
+                _ => 1.0 + 8.0 * (1.5 - clearance / ways.reach).max(0.0),
+            };
+            cost + metres * toll
+        };
+        self.costs.get_or_init(|| ways.search(self.ends.iter().copied(), onward))
+    }
 }
 
 impl Ways {
@@ -175,7 +196,7 @@ impl Ways {
         self.slimness - 0.75 * self.step
     }
 
-    /// Ways that keep from walls where they can, to the middle of a zone, or to `fallback` if there is none.
+    /// To the middle of a zone, or to `fallback` if there is none.
     pub fn to_zone(&self, holds: impl Fn(Vec2) -> bool, fallback: Vec2) -> Flow {
         let fits = |node: &usize| self.clearances[*node] >= self.slimness;
         let mut inside: Vec<usize> =
@@ -189,20 +210,8 @@ impl Ways {
         }
         let goal =
             inside.iter().copied().min_by(by_distance).map_or(middle, |node| self.point(node));
-        let onward = |cost: f64, metres: f64, node: usize| {
-            let clearance = self.clearances[node];
-            let toll = match clearance {
-                // The next node may lie beyond a thin wall.
-                _ if clearance < 0.75 * self.step => f64::INFINITY,
-                _ if clearance < self.slimness => 200.0,
-                _ => 1.0 + 8.0 * (1.5 - clearance / self.reach).max(0.0),
-            };
-            cost + metres * toll
-        };
-        Flow {
-            costs: self.search(inside.iter().map(|node| (*node, 0.5 * from_middle(node))), onward),
-            goal,
-        }
+        let ends = inside.iter().map(|node| (*node, 0.5 * from_middle(node))).collect();
+        Flow { ends, costs: OnceLock::new(), goal }
     }
 
     /// The tightest place on the widest way into a zone, and its clearance. None if there is no such zone.
