@@ -36,16 +36,10 @@ fn main() -> ExitCode {
     let mut met =
         show(&format!("{few} targets, 10 cm apart"), two, "the limit", 30.0, seconds, 0.0..=1.0);
     met &= show("One client", one, "two", two, seconds, 1.7..=f64::INFINITY);
-    let dense = probe(2, 0.01);
-    let milliseconds = |seconds: f64| format!("{:.2} ms", seconds * 1e3);
-    let what = format!("A target, of {} in {dense:.1} s", targets.get());
-    met &= show(
-        &what,
-        dense / targets.get(),
-        &format!("of {few}"),
-        two / few,
-        milliseconds,
-        0.8..=1.2,
-    );
+    for spacing in [0.1, 0.05] {
+        let (many, few) = medians(|| probe(2, spacing / 10.0), || probe(2, spacing));
+        let what = format!("Ten times {} targets", targets.get());
+        met &= show(&what, many, "those", few, seconds, 8.0..=12.0);
+    }
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

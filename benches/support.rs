@@ -12,7 +12,9 @@ pub fn show(
     target: std::ops::RangeInclusive<f64>,
 ) -> bool {
     let (ratio, is_ceiling) = (ours / theirs, target.end().is_finite());
-    let wanted = if is_ceiling {
+    let wanted = if is_ceiling && *target.start() > 0.0 {
+        format!("from {} to {}", target.start(), target.end())
+    } else if is_ceiling {
         format!("at most {}", target.end())
     } else {
         format!("at least {}", target.start())
