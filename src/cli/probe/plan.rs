@@ -1,7 +1,7 @@
 //! `botfield probe plan`
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! `fish-holes`: two fish push a ball through three gaps and into a goal, and both must help each time.
 
 use crate::games::fish::draw::LINE;
-use crate::games::fish::layout::{Area, Format, Layout};
+use crate::games::fish::layout::{Format, Layout};
 use crate::games::fish::mission::{Entry, Mission, Play};
 use crate::games::fish::settings::Ball;
 use crate::games::fish::{Settings, Values};
