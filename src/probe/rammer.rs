@@ -102,7 +102,9 @@ impl Rammer {
     pub fn travel(&mut self, goal: Vec2) -> Result<Journey> {
         let (reach, beat) = (self.chart.course.reach(), self.chart.course.beat());
         self.steps.clear();
-        let Some(route) = self.chart.route(self.pose.position(), goal) else {
+        // A fish is put down with a straight tail, which may then lie in a wall and drag it through.
+        let has_room = self.chart.has_room(ROBOT, self.pose);
+        let Some(route) = self.chart.route(self.pose.position(), goal).filter(|_| has_room) else {
             return Ok(Journey::Stuck);
         };
         for point in route {
@@ -176,7 +178,11 @@ impl Rammer {
         let exits = passed.filter(|(neck, _)| {
             [neck.way, -neck.way].iter().any(|way| self.chart.way_out(neck.middle, *way).is_some())
         });
-        let gap = exits.min_by(|a, b| a.1.length().total_cmp(&b.1.length()));
+        // What stands outside makes necks too.
+        let gap = exits.min_by(|a, b| {
+            let [a_is_out, b_is_out] = [a, b].map(|(neck, _)| self.chart.has_left(neck.middle));
+            a_is_out.cmp(&b_is_out).then(a.1.length().total_cmp(&b.1.length()))
+        });
         // With no gap, its centre has slipped through a crack between the pixels of a wall.
         let sunk = self.steps.iter().rev().find(|step| step.overlaps);
         match (hole.breach, gap, sunk) {

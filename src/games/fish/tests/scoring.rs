@@ -136,7 +136,7 @@ fn a_ball_at_a_pockets_wall_counts_in_every_tick_under_a_noisy_profile() {
 fn the_first_view_of_a_half_has_the_new_starts_and_a_drag_respects_them() {
     let mut bout = Bout::new("fish-polo", 2, "duration: 2");
     let view = bout.put(0, [1.0, 0.3, 0.0]).put(3, [2.0, 0.3, 0.0]).wait(10).view();
-    assert_eq!((view.fish[0].motion.pose.x, view.target.x), (2.52, 0.075));
+    assert!(view.fish[0].motion.pose.x == 2.52 && (view.target.x - 0.075).abs() < 1e-9);
     assert!(!bout.0.drag(Placement { body: 6, pose: Pose::new(2.52, 1.0, 0.0) }));
 
     let mut turns = Bout::new("fish-holes", 2, "duration: 1");
