@@ -188,7 +188,9 @@ fn a_match_on_a_stream_pauses_for_a_lost_robot_or_camera_and_ctrl_c_stops_everyt
     let pid = running.until("[mine] pid");
     let motors = || (red.outputs().left, red.outputs().right);
     eventually("red drives", || motors() == (500, -250));
-    assert_eq!((red.outputs().leds, blue.outputs().leds), (1 << 5, 2 << 5));
+    eventually("both show their team", || {
+        (red.outputs().leds, blue.outputs().leds) == (1 << 5, 2 << 5)
+    });
 
     blue.switch(false);
     running.until("robot \"blue\" doesn't answer");
