@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -57,3 +60,14 @@ def test_a_short_training_from_vectors_learns(tmp_path):
 def test_bad_options_leave_no_folder(tmp_path):
     assert "there is no built-in" in run(tmp_path, "botfield.rl train run --opponent x", 2).stderr
     assert not (tmp_path / "run").exists()
+
+
+def test_what_a_library_prints_stays_out_of_the_json():
+    script = (
+        "import botfield.rl.__main__ as command\n"
+        "command.run = lambda _: print('a node was lost') or ({'steps': 1}, '')\n"
+        "command.main()"
+    )
+    arguments = [sys.executable, "-c", script, "train", "run", "--json"]
+    ran = subprocess.run(arguments, capture_output=True, text=True)
+    assert ran.stdout == '{"steps": 1}\n' and "a node was lost" in ran.stderr

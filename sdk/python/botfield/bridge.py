@@ -12,7 +12,7 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from botfield.cluster import connect
+from botfield.cluster import claim_stdout, connect
 
 
 class CutShortError(Exception):
@@ -33,9 +33,7 @@ def play(job: str, fixture: str) -> dict[str, Any]:
 
 def main(address: str) -> None:
     """Print the number of cores, read the job's line, and answer each fixture's line with one."""
-    # Whatever Ray prints must not be taken for an answer.
-    answers, lock = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8"), threading.Lock()
-    os.dup2(2, 1)
+    answers, lock = claim_stdout(), threading.Lock()
 
     def answer(index: int, future: Future[dict[str, Any]]) -> None:
         result = {"error": str(future.exception())} if future.exception() else future.result()

@@ -4,6 +4,14 @@ from __future__ import annotations
 
 import logging
 import os
+from typing import TextIO
+
+
+def claim_stdout() -> TextIO:
+    """Return standard output, and send all else to standard error: Ray prints at any time."""
+    claimed = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
+    os.dup2(2, 1)
+    return claimed
 
 
 def connect(address: str) -> int:

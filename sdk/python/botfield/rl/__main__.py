@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from botfield.cluster import claim_stdout
 from botfield.rl import GAMES
 from botfield.rl.train.run import PLAN_FILE, Plan
 
@@ -138,6 +139,7 @@ def run(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
 
 def main() -> None:
     arguments = parser().parse_args()
+    output = claim_stdout() if arguments.json else sys.stdout
     try:
         result, words = run(arguments)
     except (ValueError, OSError) as error:
@@ -145,7 +147,7 @@ def main() -> None:
         sys.exit(2)
     except KeyboardInterrupt:
         sys.exit("Interrupted. What was trained is saved.")
-    print(json.dumps(result) if arguments.json else words)
+    print(json.dumps(result) if arguments.json else words, file=output)
 
 
 if __name__ == "__main__":
