@@ -2,6 +2,7 @@
 //! parts wired together.
 
 mod check;
+mod completions;
 mod contest;
 #[cfg_attr(not(feature = "vision"), path = "no_hardware.rs")]
 mod hardware;
@@ -59,6 +60,8 @@ enum Command {
     Hardware(hardware::Command),
     /// Show a replay's result, step through it, check it, or feed it to a strategy
     Replay(replay::Arguments),
+    /// Print a script that lets your shell complete commands and flags
+    Completions(completions::Arguments),
 }
 
 /// Runs the command that these arguments name, the program's own first, and returns the exit status.
@@ -76,6 +79,7 @@ pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Sim(arguments) => sim::run(arguments, output),
         Command::Hardware(command) => hardware::run(command, output),
         Command::Replay(arguments) => replay::run(arguments, output),
+        Command::Completions(arguments) => completions::run(arguments, output),
     };
     let Err(error) = result else { return 0 };
     note(format_args!("error: {error}"));

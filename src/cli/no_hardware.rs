@@ -32,8 +32,7 @@ pub(super) struct Anything {
 
 pub(super) fn run(_: Command, _: Output) -> Result<()> {
     Err(Error::failure("this botfield was built without the `vision` feature, which cameras need")
-        .hint(
-            "on Debian or Ubuntu: sudo apt install libopencv-dev clang libclang-dev pkg-config g++",
-        )
+        .hint("install the organisers' .deb, which has it")
+        .hint("or build it: sudo apt install libopencv-dev clang libclang-dev pkg-config g++")
         .hint("then, in botfield's folder: cargo install --locked --path . --features vision"))
 }

@@ -12,7 +12,7 @@ pub(crate) fn own_command() -> Result<Command> {
         return std::env::current_exe().map(Command::new).map_err(lost);
     };
     let mut command = Command::new(python);
-    command.args(["-c", &boot("import botfield.__main__")]);
+    command.args(["-c", &boot("from botfield.__main__ import main; main()")]);
     Ok(command)
 }
 

@@ -1,4 +1,4 @@
-"""``python -m botfield`` is the `botfield` command, without the arena and the contest's server."""
+"""The `botfield` command of the Python package, which lacks the cameras and so the arena."""
 
 import os
 import signal
@@ -6,10 +6,14 @@ import sys
 
 from botfield._native import run_command_line
 
-if "contest" in sys.argv and "serve" in sys.argv:
-    sys.exit("error: the Python package can't serve a contest\n  install the botfield command")
-# Python's own handler would wait for the command to end.
-signal.signal(signal.SIGINT, signal.SIG_DFL)
-os.environ.setdefault("BOTFIELD_PYTHON", sys.executable)
-os.environ["BOTFIELD_HOST"] = sys.executable
-sys.exit(run_command_line(["botfield", *sys.argv[1:]]))
+
+def main() -> None:
+    # Python's own handler would wait for the command to end.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    os.environ.setdefault("BOTFIELD_PYTHON", sys.executable)
+    os.environ["BOTFIELD_HOST"] = sys.executable
+    sys.exit(run_command_line(["botfield", *sys.argv[1:]]))
+
+
+if __name__ == "__main__":
+    main()

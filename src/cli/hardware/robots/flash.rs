@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::fmt;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 
 use serde::Serialize;
@@ -20,7 +20,7 @@ pub(in crate::cli) struct Arguments {
     /// Its serial port, such as /dev/ttyACM0
     #[arg(long, value_name = "PORT")]
     port: PathBuf,
-    /// The image [default: the one that `./dev firmware` built]
+    /// The image [default: the package's, or the one that `./dev firmware` built]
     #[arg(long, value_name = "FILE")]
     image: Option<PathBuf>,
 }
@@ -108,15 +108,10 @@ pub(super) fn run(Arguments { board, port, image }: Arguments, output: Output) -
 }
 
 fn built(name: &str) -> Result<PathBuf> {
-    let beside =
-        std::env::current_exe().map(|program| folder_of(&program).join("../firmware")).ok();
-    let folders = [Some(PathBuf::from("target/firmware")), beside];
-    let found = folders
-        .into_iter()
-        .flatten()
-        .map(|folder| folder.join(name))
-        .find(|path| Path::exists(path));
-    found.ok_or_else(|| {
+    let program = std::env::current_exe().unwrap_or_default();
+    let beside = ["../firmware", "../share/botfield/firmware"].map(|up| folder_of(&program).join(up));
+    let folders = [PathBuf::from("target/firmware")].into_iter().chain(beside);
+    folders.map(|folder| folder.join(name)).find(|path| path.exists()).ok_or_else(|| {
         Error::input(format!("{name} isn't built")).hint(
             "run `./dev firmware` in botfield's folder and this from there, or name an --image",
         )

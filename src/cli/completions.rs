@@ -1,0 +1,34 @@
+//! `botfield completions`
+
+use std::fmt;
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+use serde::Serialize;
+
+use super::output::Output;
+use crate::world::Result;
+
+#[derive(clap::Args)]
+#[command(after_help = "To use them in bash, add to ~/.bashrc: source <(botfield completions bash)")]
+pub(super) struct Arguments {
+    #[arg(ignore_case = true)]
+    shell: Shell,
+}
+
+#[derive(Serialize)]
+struct Completions {
+    script: String,
+}
+
+pub(super) fn run(Arguments { shell }: Arguments, output: Output) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut super::Arguments::command(), "botfield", &mut script);
+    output.print(&Completions { script: String::from_utf8_lossy(&script).into() }).map(drop)
+}
+
+impl fmt::Display for Completions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.script.trim_end())
+    }
+}

@@ -1,0 +1,46 @@
+version: 1
+map: { path: stock }
+robot: { path: stock }
+resolution: 100
+tick: 0.05
+time: 300
+victory_reward: 200
+reward_center_occupy: 1
+reward_kill: 20
+robot_vision: 3
+bullet_load_time: 2.0
+infantry_hp: 300
+infantry_reborn_time: 10
+infantry_attack: 10
+infantry_attack_frequency: 2
+infantry_bullet_max: 100
+hero_hp: 300
+hero_reborn_time: 10
+hero_attack: 50
+hero_attack_frequency: 0.5
+hero_bullet_max: 10
+sentry_hp: 700
+sentry_reborn_time: 300
+sentry_attack: 10
+sentry_attack_frequency: 5
+sentry_bullet_max: 800
+attack_accuracy_1m: 0.95
+attack_accuracy_2m: 0.9
+attack_accuracy_3m: 0.7
+attack_accuracy_5m: 0.6
+attack_accuracy_8m: 0.1
+attack_accuracy_20m: 0.0
+range_scale: 1
+max_speed: 2
+max_turn_rate: 3.141592653589793
+collision: hull
+wheels: null
+whole_team: red
+auto_spawns: false
+spawns: {}
+zones: {}
+limits:
+  start: 10
+  average_move: 0.025
+  any_move: 1
+  memory: 256
