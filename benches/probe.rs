@@ -36,10 +36,12 @@ fn main() -> ExitCode {
     let mut met =
         show(&format!("{few} targets, 10 cm apart"), two, "the limit", 30.0, seconds, 0.0..=1.0);
     met &= show("One client", one, "two", two, seconds, 1.7..=f64::INFINITY);
-    for spacing in [0.1, 0.05] {
-        let (many, few) = medians(|| probe(2, spacing / 10.0), || probe(2, spacing));
-        let what = format!("Ten times {} targets", targets.get());
-        met &= show(&what, many, "those", few, seconds, 8.0..=12.0);
-    }
+    let mut scales = |targets: f64, (many, few): (f64, f64)| {
+        met &=
+            show(&format!("Ten times {targets} targets"), many, "those", few, seconds, 8.0..=12.0);
+    };
+    scales(few, medians(|| probe(2, 0.01), || two));
+    let finer = medians(|| probe(2, 0.005), || probe(2, 0.05));
+    scales(targets.get(), finer);
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

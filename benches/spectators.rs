@@ -2,15 +2,15 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
 
+mod hall;
 #[allow(dead_code, reason = "this one takes no medians")]
 mod support;
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Command, ExitCode, Stdio};
+use std::io::Read;
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
+use hall::Arena;
 use support::show;
 
 const SECONDS: u64 = 60;
@@ -63,69 +63,33 @@ fn main() -> ExitCode {
     }
 }
 
-fn watch(address: &str) -> TcpStream {
-    let mut socket = TcpStream::connect(address).unwrap();
-    let upgrade = "Connection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==";
-    write!(socket, "GET /live HTTP/1.1\r\nHost: {address}\r\n{upgrade}\r\n\r\n").unwrap();
-    socket.set_nonblocking(true).unwrap();
-    socket
-}
-
 /// Those who stall never read, and connect again every 20 s. All ask for the camera.
 fn run(readers: usize, stallers: usize) -> Run {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(
-        folder.path().join("rules.yaml"),
-        format!("gun: {{ damage: 0 }}\nduration: {SECONDS}"),
-    )
-    .unwrap();
-    let mut botfield = Command::new(env!("CARGO_BIN_EXE_botfield"));
-    botfield.args(
-        "arena hunter dodger --virtual --config rules.yaml --listen 127.0.0.1:0 --json".split(' '),
-    );
-    botfield.current_dir(&folder).env("BOTFIELD_CACHE", folder.path());
-    let mut child = botfield
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
-    let address = lines
-        .find_map(|line| {
-            Some(line.strip_prefix("Watch at http://")?.trim_end_matches('/').to_owned())
-        })
-        .unwrap();
-    lines.find(|line| line == "Playing.").unwrap();
+    let mut arena = Arena::start(folder.path(), "hunter dodger", SECONDS);
+    arena.lines.iter().find(|line| line == "Playing.").unwrap();
 
     let (began, mut block, mut memory) = (Instant::now(), vec![0; 1 << 20], [0.0; 2]);
     let (mut reading, mut stalled, mut rounds) = (Vec::new(), Vec::new(), 0);
-    while child.try_wait().unwrap().is_none() {
+    while arena.child.try_wait().unwrap().is_none() {
         let seconds = began.elapsed().as_secs();
         if seconds >= rounds * SETTLED && seconds < SECONDS {
             rounds += 1;
-            stalled.extend((0..stallers.min(4)).map(|_| watch(&address)));
-            reading.resize_with(readers, || (watch(&address), 0));
-            stalled.extend((4..stallers).map(|_| watch(&address)));
+            stalled.extend((0..stallers.min(4)).map(|_| arena.watch()));
+            reading.resize_with(readers, || (arena.watch(), 0));
+            stalled.extend((4..stallers).map(|_| arena.watch()));
         }
         for (socket, bytes) in &mut reading {
             *bytes += socket.read(&mut block).unwrap_or(0);
         }
-        let status =
-            std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
         // The process's own peak is that of its start, under which growth could hide.
-        if let Some(size) = status
-            .split_once("VmRSS:")
-            .and_then(|(_, rest)| rest.split_whitespace().next()?.parse::<f64>().ok())
-        {
+        if let Some(size) = arena.status("VmRSS:") {
             let peak: &mut f64 = &mut memory[usize::from(seconds >= SETTLED)];
             *peak = peak.max(size / 1024.0);
         }
         std::thread::sleep(Duration::from_millis(15));
     }
-    let rig =
-        serde_json::from_slice::<Value>(&child.wait_with_output().unwrap().stdout).unwrap()["rig"]
-            .take();
+    let rig = arena.performance();
     Run {
         ticks_a_second: rig["ticks_a_second"].as_f64().unwrap(),
         lost_ticks: rig["lost_ticks"].as_u64().unwrap(),

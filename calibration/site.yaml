@@ -1,4 +1,4 @@
-# A sample site: copy it, and replace each value with your own measurement. Units are metres.
+# A sample site: replace each value with your own measurement. Units are metres.
 version: 1
 field: { width: 2.0, height: 1.0, open_edges: [] }
 dictionary: 4x4_50

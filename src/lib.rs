@@ -47,9 +47,9 @@ pub use sim::Simulator;
 pub use world::{
     Actuation, Body, BodyState, Briefing, BuiltIn, Collision, Colour, Contact, DifferentialDrive,
     Digest, Drive, Edge, Error, Fault, Figure, Game, Gears, IEnvironment, Invalid, Layer, Limits,
-    Mark, Note, Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pool, Pose, Result,
-    RobotState, RobotValues, Scene, Script, Seat, Sensed, Setup, Shape, Size, Status, Strategy,
-    Tail, Touched, Usage, Verdict, Wall,
+    Mark, Notebook, ObstacleValues, Orders, Outcome, Physical, Placement, Pool, Pose, Result,
+    RobotValues, Scene, Script, Seat, Sensed, Setup, Shape, Size, Status, Strategy, Tail, Touched,
+    Usage, Verdict, Wall,
 };
 
 /// The laser duel.

@@ -1,7 +1,7 @@
 //! A first strategy. It drives at the enemy and fires, which is enough to beat `idle`.
-//! botfield_strategy/src/lib.rs lists all that it can see and do.
+//! botfield_strategy/src/duel.rs lists all that it can see and do.
 
-use botfield_strategy::{Located, Strategy, World, GREEN};
+use botfield_strategy::{Located, Strategy, World, DEFAULT_COLOUR};
 
 /// To remember something between ticks, add a field here.
 #[derive(Default)]
@@ -25,7 +25,7 @@ impl Strategy for Player {
         }
 
         // Only you see these. Whatever you print goes to the log.
-        world.draw_line(me, enemy, GREEN);
+        world.draw_line(me, enemy, DEFAULT_COLOUR);
         world.plot("aim error", error);
     }
 }

@@ -2,7 +2,7 @@
 
 import { showCameras } from "./cameras.js";
 import { follow } from "./feed.js";
-import { children, element, list, sendAsOperator, write, writeStanding } from "./page.js";
+import { element, fill, list, sendAsOperator, write, writeStanding } from "./page.js";
 
 /**
  * @typedef {object} Robot
@@ -44,13 +44,6 @@ async function give(order, body) {
 /** @type {(value: number | null, scale: number, digits: number, unit: string) => string} */
 const figure = (value, scale, digits, unit) => (value === null ? "–" : `${(value * scale).toFixed(digits)}${unit}`);
 
-/** @type {(id: string, rows: string[][]) => void} */
-function fill(id, rows) {
-  children(element(id), "tr", rows.length).forEach((row, index) => {
-    children(row, "td", rows[index].length).forEach((cell, column) => write(cell, rows[index][column]));
-  });
-}
-
 /** @param {State} state */
 function headline({ match, status, is_stopped, is_held }) {
   if (match.result) return match.result;
@@ -85,8 +78,8 @@ function show({ state, pictures }) {
   writeStanding(match);
   write(element("headline"), headline(state));
   writeReadiness(state);
-  fill("robots", robots.map((robot) => [robot.name, figure(robot.volts, 1, 1, " V"), figure(robot.round_trip, 1000, 0, " ms"), figure(robot.jitter, 1000, 1, " ms"), figure(robot.loss, 100, 1, "%")]));
-  fill("latencies", [
+  fill(element("robots"), robots.map((robot) => [robot.name, figure(robot.volts, 1, 1, " V"), figure(robot.round_trip, 1000, 0, " ms"), figure(robot.jitter, 1000, 1, " ms"), figure(robot.loss, 100, 1, "%")]));
+  fill(element("latencies"), [
     ...cameras.map((camera) => [`Camera “${camera.name}” to poses`, figure(camera.latency, 1000, 0, " ms")]),
     ...(projector ? [["Projector to floor", figure(projector.delay, 1000, 0, " ms")]] : []),
     ["Longest recent tick", figure(state.longest_tick, 1000, 0, " ms")],

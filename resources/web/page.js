@@ -43,6 +43,13 @@ export function list(parent, lines) {
   return items;
 }
 
+/** @type {(table: HTMLElement, rows: string[][]) => void} */
+export function fill(table, rows) {
+  children(table, "tr", rows.length).forEach((row, index) => {
+    children(row, "td", rows[index].length).forEach((cell, column) => write(cell, rows[index][column]));
+  });
+}
+
 /** @param {Standing} standing */
 export function writeStanding({ teams, clock }) {
   children(element("teams"), "li", teams.length).forEach((item, index) => {

@@ -1,6 +1,6 @@
 // The simulator's controls: pause, restart, drag bodies, watch values, and take a picture.
 
-import { children, element, sendAsOperator, write } from "./page.js";
+import { element, fill, sendAsOperator, write } from "./page.js";
 import { rounded } from "./plots.js";
 
 /** @typedef {import("./projection.js").Point} Point */
@@ -10,13 +10,6 @@ import { rounded } from "./plots.js";
 
 const COLUMNS = /** @type {const} */ (["x", "y", "angle", "speed", "spin"]);
 const HOW_TO_DRAG = "Paused. Drag a body to move it, and with Shift to turn it.";
-
-/** @type {(table: HTMLElement, rows: string[][]) => void} */
-function fill(table, rows) {
-  children(table, "tr", rows.length).forEach((row, index) => {
-    children(row, "td", rows[index].length).forEach((cell, column) => write(cell, rows[index][column]));
-  });
-}
 
 /** @type {(project: import("./projection.js").Projection, pixel: Point) => Point} */
 function onTheField(project, [x, y]) {

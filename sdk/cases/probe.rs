@@ -29,7 +29,7 @@ impl Strategy for Player {
             2,
         );
         if let Some(wall) = rules.walls.first() {
-            world.draw_line(wall.pose, (wall.length, wall.width), 3);
+            world.draw_line(wall, (wall.length, wall.width), 3);
         }
         for body in [me.body, enemy.body].into_iter().chain(world.obstacles.last().copied()) {
             world.draw_line(body, (body.angle, body.radius), body.id as u32);

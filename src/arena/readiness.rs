@@ -6,7 +6,7 @@ use super::cast::{Role, drivable};
 use super::eyes::Eyes;
 use crate::link::Fleet;
 use crate::site::Site;
-use crate::world::{Edge, Pose, Setup};
+use crate::world::{Body, Edge, Pose, Setup};
 
 /// Metres from its start within which an obstacle must be put.
 const OBSTACLE_TOLERANCE: f64 = 0.06;
@@ -70,7 +70,7 @@ impl Inspection<'_> {
                 body.shape == wanted.shape && self.on_the_field(role).is_ok_and(is_there)
             })
         });
-        let line = |(body, _): (&crate::world::Body, _)| {
+        let line = |(body, _): (&Body, _)| {
             let (Pose { x, y, .. }, radius) = (body.start, body.shape.reach());
             format!("put an obstacle of radius {radius} at ({x:.2}, {y:.2}), as the page shows")
         };
@@ -96,12 +96,9 @@ impl Inspection<'_> {
     }
 
     fn battery_complaint(&self, role: &Role) -> Option<String> {
-        let (link, low) = (&self.fleet.0[role.robot?].link, self.site.low_battery);
-        (link.is_obeyed(self.now) && link.battery()? < low).then(|| {
-            let can_swap = !self.has_begun && self.spares().next().is_some();
-            let or_swap = if can_swap { ", or swap the robot for a spare" } else { "" };
-            format!("{} has under {low} V: change its battery{or_swap}", role.name)
-        })
+        let line = self.fleet.0[role.robot?].battery_complaint(self.site.low_battery, self.now)?;
+        let can_swap = !self.has_begun && self.spares().next().is_some();
+        Some(if can_swap { line + ", or swap the robot for a spare" } else { line })
     }
 
     fn on_the_field(&self, Role { name, marker, .. }: &Role) -> Result<Pose, String> {

@@ -1,6 +1,6 @@
 //! `doctor`: whether a camera's pictures are good enough to track by, and what to change if not.
 
-use super::field::misfitting_markers;
+use super::field::{MIN_ANCHORS, misfitting_markers};
 use super::mounting::{GOOD_CELL, round_up};
 use super::{Survey, listed, median};
 use crate::site::{Camera, Site};
@@ -94,9 +94,9 @@ impl<'a> Checkup<'a> {
         let (seen, missing): (Vec<u32>, Vec<u32>) =
             ids().partition(|id| self.survey.place_of(*id).is_some());
         let text = format!("it sees {} of the {} anchors", seen.len(), self.site.anchors.len());
-        if seen.len() < 4 {
+        if seen.len() < MIN_ANCHORS {
             let fix = format!(
-                "it needs 4: check that they are in view, uncovered, and from dictionary {}",
+                "it needs {MIN_ANCHORS}: check that they are in view, uncovered, and from dictionary {}",
                 self.site.dictionary
             );
             findings.add(Grade::Failed, format!("{text} (missing: {})\n{fix}", listed(missing)));

@@ -10,7 +10,9 @@ use super::output::Output;
 use crate::world::Result;
 
 #[derive(clap::Args)]
-#[command(after_help = "To use them in bash, add to ~/.bashrc: source <(botfield completions bash)")]
+#[command(
+    after_help = "To use them in bash, add to ~/.bashrc: source <(botfield completions bash)"
+)]
 pub(super) struct Arguments {
     #[arg(ignore_case = true)]
     shell: Shell,

@@ -38,10 +38,8 @@ impl Inspection {
 
 impl<G: Game> Observer<G> for Inspection {
     fn stepped(&mut self, Moment { game, sensed, commands, .. }: &Moment<'_, G>) {
-        let mut scene = Scene::default();
-        game.draw(&sensed.bodies.iter().map(|body| body.pose).collect::<Vec<_>>(), &mut scene);
         self.inspector.step(
-            scene,
+            Scene::of(*game, sensed.bodies.iter().map(|body| body.pose)),
             sensed,
             commands,
             scores_by_body(*game, commands.len()),

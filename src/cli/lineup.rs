@@ -12,6 +12,12 @@ use crate::world::{Physical, Playable, Result};
 
 pub(super) const DEFAULT_GAME: &str = "duel";
 
+/// The game that was named, or else the joined contest's, or else the default.
+pub(super) fn game_or_default(named: Option<String>) -> Result<String> {
+    let joined = Joined::load()?.map(|joined| joined.rules.game);
+    Ok(named.or(joined).unwrap_or_else(|| DEFAULT_GAME.into()))
+}
+
 #[derive(clap::Args, Clone)]
 pub(super) struct RulesArguments {
     /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;

@@ -4,6 +4,8 @@
 mod check;
 mod completions;
 mod contest;
+#[cfg(test)]
+mod fuzzed;
 #[cfg_attr(not(feature = "vision"), path = "no_hardware.rs")]
 mod hardware;
 mod inspection;
@@ -37,7 +39,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write a first strategy to start from
+    /// Write a first strategy, or a site file, to start from
     New(new::Arguments),
     /// Play a match in the simulator
     Sim(sim::Arguments),

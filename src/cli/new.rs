@@ -5,21 +5,36 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::contest::Joined;
-use super::lineup::DEFAULT_GAME;
+use super::lineup::{DEFAULT_GAME, game_or_default};
 use super::output::Output;
 use crate::files::{folder_of, make_folder, write_whole};
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::strategy::Language;
 use crate::world::{Error, Playable, Result};
 
+const SAMPLE_SITE: &str = include_str!("../../calibration/site.yaml");
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Kind {
+    /// A strategy in C++
+    #[value(alias = "c++")]
+    Cpp,
+    /// A strategy in Python
+    #[value(alias = "py")]
+    Python,
+    /// A strategy in Rust
+    #[value(alias = "rs")]
+    Rust,
+    /// An arena's site file
+    Site,
+}
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[arg(ignore_case = true)]
-    language: Language,
-    /// The file to write, with or without its ending
-    #[arg(default_value = "mine")]
-    name: PathBuf,
+    kind: Kind,
+    /// The file to write, with or without its ending [default: mine, or site]
+    name: Option<PathBuf>,
     /// The game that it plays [default: duel, or that of the contest that you joined]
     #[arg(long)]
     game: Option<String>,
@@ -42,22 +57,50 @@ struct Written {
     /// For an editor. Files that were there already are left alone.
     also: Vec<String>,
     #[serde(skip)]
-    game: &'static str,
-    #[serde(skip)]
-    teams: usize,
+    next_step: String,
 }
 
-pub(super) fn run(Arguments { language, name, game }: Arguments, output: Output) -> Result<()> {
-    let game = game.or(Joined::load()?.map(|joined| joined.rules.game));
-    let (game, family, teams) = with_game(game.as_deref().unwrap_or(DEFAULT_GAME), Naming)?;
-    let has_ending =
-        name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(language.extension()));
-    let file = if has_ending { name } else { name.with_added_extension(language.extension()) };
+pub(super) fn run(Arguments { kind, name, game }: Arguments, output: Output) -> Result<()> {
+    let written = match kind {
+        Kind::Cpp => write_strategy(Language::Cpp, name, game),
+        Kind::Python => write_strategy(Language::Python, name, game),
+        Kind::Rust => write_strategy(Language::Rust, name, game),
+        Kind::Site => write_site(name),
+    };
+    output.print(&written?).map(drop)
+}
+
+fn unused_file(name: PathBuf, extension: &str) -> Result<PathBuf> {
+    let has_ending = name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(extension));
+    let file = if has_ending { name } else { name.with_added_extension(extension) };
     if file.symlink_metadata().is_ok() {
         let error =
             Error::input(format!("{} exists already, and is left as it is", file.display()));
-        return Err(error.hint("give another name after the language"));
+        return Err(error.hint("end the command with another name"));
     }
+    Ok(file)
+}
+
+fn as_typed(file: &Path) -> String {
+    let file = file.display().to_string();
+    if file.contains(' ') { format!("\"{file}\"") } else { file }
+}
+
+fn write_site(name: Option<PathBuf>) -> Result<Written> {
+    let file = unused_file(name.unwrap_or_else(|| "site".into()), "yaml")?;
+    write(&file, SAMPLE_SITE)?;
+    let next_step =
+        format!("Enter your own measurements, then: botfield markers --site {}", as_typed(&file));
+    Ok(Written { file: file.display().to_string(), also: Vec::new(), next_step })
+}
+
+fn write_strategy(
+    language: Language,
+    name: Option<PathBuf>,
+    game: Option<String>,
+) -> Result<Written> {
+    let (game, family, teams) = with_game(&game_or_default(game)?, Naming)?;
+    let file = unused_file(name.unwrap_or_else(|| "mine".into()), language.extension())?;
     write(&file, language.starter(family))?;
     let (mut also, file_name) =
         (Vec::new(), file.file_name().unwrap_or_default().to_string_lossy());
@@ -68,7 +111,10 @@ pub(super) fn run(Arguments { language, name, game }: Arguments, output: Output)
             also.push(path.display().to_string());
         }
     }
-    output.print(&Written { file: file.display().to_string(), also, game, teams }).map(drop)
+    let game = if game == DEFAULT_GAME { String::new() } else { format!(" --game {game}") };
+    let rivals = " idle".repeat(teams - 1);
+    let next_step = format!("Play it: botfield sim {}{rivals}{game} --watch", as_typed(&file));
+    Ok(Written { file: file.display().to_string(), also, next_step })
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
@@ -82,13 +128,6 @@ impl fmt::Display for Written {
         if !self.also.is_empty() {
             writeln!(f, "  and for your editor: {}", self.also.join(", "))?;
         }
-        let quote = if self.file.contains(' ') { "\"" } else { "" };
-        let game = if self.game == DEFAULT_GAME {
-            String::new()
-        } else {
-            format!(" --game {}", self.game)
-        };
-        let rivals = " idle".repeat(self.teams - 1);
-        write!(f, "Play it: botfield sim {quote}{}{quote}{rivals}{game} --watch", self.file)
+        f.write_str(&self.next_step)
     }
 }

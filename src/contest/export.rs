@@ -5,8 +5,7 @@ use serde_json::{Value, json};
 use super::Store;
 use super::finals::Finals;
 use super::ladder::Ladder;
-use super::replays::Viewer;
-use super::store::{Record, Side};
+use super::store::Record;
 use crate::view::as_text;
 use crate::world::{Error, Result};
 
@@ -18,21 +17,6 @@ pub(crate) struct Export {
     matches: Vec<Record>,
 }
 
-impl Record {
-    pub(super) fn to_json(&self, viewer: Viewer) -> Value {
-        let submissions = self
-            .fixture
-            .sides
-            .each_ref()
-            .map(|side| if let Side::Submission(id) = side { Some(id) } else { None });
-        json!({
-            "id": self.id, "kind": self.fixture.kind, "state": self.state, "time": self.time, "seed": self.fixture.seed,
-            "names": self.names, "teams": self.teams, "submissions": submissions, "winner": self.winner, "ruling": self.ruling,
-            "report": self.report.clone().map(|report| self.redacted(report, viewer)), "has_replay": self.has_replay,
-        })
-    }
-}
-
 impl Export {
     pub const FILES: [&str; 3] = ["standings.csv", "matches.csv", "results.json"];
 
@@ -41,8 +25,7 @@ impl Export {
         let settings = db.settings()?;
         let (ladder, finals) = (Ladder::read(&db, &settings, None)?, Finals::read(&db)?);
         let mut matches =
-            db.ladder_matches(settings.edition, &ladder.submissions(), &ladder.submissions())?;
-        matches.retain(|record| record.fixture.round < i64::from(settings.matches / 2));
+            db.ladder_matches(&settings, &ladder.submissions(), &ladder.submissions())?;
         matches.extend(
             finals
                 .as_ref()

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use super::downloads::Downloads;
 use super::stage::Stage;
 use super::{Contest, Settings, Store, api};
 use crate::files::{make_folder, unwritable};
@@ -74,6 +75,7 @@ pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
         work: Default::default(),
         stage: Stage::new(arena, SocketAddr::new(address.ip(), match_port)),
         cinema: Default::default(),
+        downloads: Downloads::new(folder),
         limits: Default::default(),
         trouble: Mutex::default(),
         tell,

@@ -50,13 +50,9 @@ impl Ladder {
             rows.partition(|row| row.submission.is_some());
         let submissions: Vec<i64> = rows.iter().filter_map(|row| row.submission).collect();
         let places: HashMap<i64, usize> = submissions.iter().copied().zip(0..).collect();
-        let (rounds, mut played) = (i64::from(settings.matches / 2), HashSet::new());
+        let (rounds, mut played) = (settings.rounds(), HashSet::new());
         let mut points = vec![vec![PRIOR; rows.len()]; rows.len()];
-        for tally in db
-            .tallies(Kind::Ladder, settings.edition, &submissions)?
-            .iter()
-            .filter(|tally| tally.round < rounds)
-        {
+        for tally in db.tallies(settings, &submissions)? {
             let seats = tally.submissions.map(|submission| places[&submission]);
             played.insert((seats, tally.round));
             for seat in 0..2 {

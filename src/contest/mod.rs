@@ -3,11 +3,13 @@
 mod api;
 mod cards;
 mod client;
+mod downloads;
 mod export;
 mod finals;
 mod hosting;
 mod judge;
 mod ladder;
+mod privacy;
 mod queue;
 mod referee;
 mod replays;
@@ -24,6 +26,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub(crate) use api::MAX_UPLOAD_KIB;
 pub(crate) use cards::cards;
 pub(crate) use client::Client;
+pub(crate) use downloads::DOWNLOADS;
 pub(crate) use export::Export;
 pub(crate) use hosting::{Hosting, serve};
 pub(crate) use roster::checked_names;
@@ -47,6 +50,7 @@ struct Contest {
     work: work::Work,
     stage: stage::Stage,
     cinema: replays::Cinema,
+    downloads: downloads::Downloads,
     limits: api::Limits,
     /// What last went wrong on the server itself, and when.
     trouble: Mutex<Option<(Time, String)>>,

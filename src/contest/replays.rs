@@ -1,25 +1,22 @@
-//! Replays as one team may see them: without the others' logs and drawings.
+//! Hands out replays, as files and as pages.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use super::judge::giving_way;
+use super::privacy::Viewer;
 use super::store::Record;
 use super::{Contest, locked, token, write};
 use crate::files::unreadable;
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::play::{Match, Student, rerun_recorded};
-use crate::replay::{Entry, Notes, Playback, Reader, Writer};
+use crate::replay::{Notes, Playback, Reader};
 use crate::view::{ReplayPage, ReplaySite};
-use crate::world::{Error, Game, Playable, Report, Result};
+use crate::world::{Error, Game, Playable, Result};
 
-const PRIVATE: &str = "only its own team sees why";
 /// For each team, since its members watch on several computers.
 const PAGES_KEPT: usize = 4;
-
-/// A team, or none for the organiser, whose screen the hall may see.
-pub(super) type Viewer = Option<i64>;
 
 type Ticketed = (String, Arc<ReplaySite>);
 
@@ -38,47 +35,6 @@ impl Cinema {
             .flatten()
             .find(|(known, _)| known == ticket)
             .map(|(_, site)| site.clone())
-    }
-}
-
-impl Record {
-    fn is_own_seat(&self, seat: usize, viewer: Viewer) -> bool {
-        viewer.is_some() && self.teams.get(seat) == Some(&viewer)
-    }
-
-    /// A verdict is public, and its cause isn't.
-    pub(super) fn redacted(&self, mut report: Report, viewer: Viewer) -> Report {
-        for (_, team) in
-            report.teams.iter_mut().enumerate().filter(|(seat, _)| !self.is_own_seat(*seat, viewer))
-        {
-            (team.detail, team.log) = (
-                team.detail.take().map(|_| PRIVATE.into()),
-                team.log.take().map(|_| String::new()),
-            );
-        }
-        report
-    }
-
-    fn copy_replay(&self, from: &Path, to: &Path, viewer: Viewer) -> Result<()> {
-        let mut reader = Reader::open(from)?;
-        let mut writer = Writer::create(to, reader.header())?;
-        while let Some(entry) = reader.next_entry::<serde_json::Value>()? {
-            match entry {
-                Entry::Step(step) => writer.step(&step),
-                Entry::Drag(placement) => writer.drag(&placement),
-                Entry::Picture(picture) => writer.picture(&picture),
-                Entry::Notes(notes) if self.is_own_seat(notes.seat, viewer) => writer.notes(&notes),
-                Entry::Notes(_) => {}
-                Entry::Forfeit(mut forfeit) => {
-                    if !self.is_own_seat(forfeit.seat, viewer) {
-                        (forfeit.fault.detail, forfeit.fault.log) = (PRIVATE.into(), String::new());
-                    }
-                    writer.forfeit(&forfeit);
-                }
-                Entry::Result(report) => writer.result(&self.redacted(report, viewer)),
-            }
-        }
-        writer.finish().map(drop)
     }
 }
 

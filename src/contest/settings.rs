@@ -35,7 +35,7 @@ pub(crate) struct Settings {
     pub rules: Rules,
     pub opens: Option<Time>,
     pub closes: Option<Time>,
-    /// Teams and the hall see no submission's rating after this.
+    /// Teams and the hall see no submission's rating from this until the finals.
     pub freezes: Option<Time>,
     pub share_rivals: bool,
     /// For each pair on the ladder. More gives surer ratings, later.
@@ -88,9 +88,9 @@ impl Settings {
         }
     }
 
-    /// When the standings froze, if they have.
-    pub(super) fn frozen_at(&self) -> Option<Time> {
-        self.freezes.filter(|freezes| *freezes <= now())
+    /// Of each pair on the ladder. A round is one seed, from both seats.
+    pub(super) fn rounds(&self) -> i64 {
+        i64::from(self.matches / 2)
     }
 
     /// The seed of a round between two submissions, whichever sits first.

@@ -110,8 +110,8 @@ impl Contest {
         let settings = db.settings()?;
         let boards = Arc::new(Boards {
             live: Ladder::read(&db, &settings, None)?,
-            frozen: settings
-                .frozen_at()
+            frozen: db
+                .frozen_at()?
                 .map(|time| Ladder::read(&db, &settings, Some(time)))
                 .transpose()?,
             finals: Finals::read(&db)?,

@@ -5,6 +5,8 @@ mod cache;
 mod document;
 #[cfg(feature = "vision")]
 mod foreign;
+#[cfg(test)]
+pub(crate) mod fuzz;
 mod lenient;
 mod locate;
 mod table;

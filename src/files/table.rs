@@ -112,14 +112,14 @@ impl Table {
 
     /// Leaves out empty rows, comments, and the header wherever it is repeated.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
-        records(&self.text, self.separator).filter_map(|record| {
+        let is_open = self.text.matches('"').count() % 2 == 1;
+        records(&self.text, self.separator).filter_map(move |record| {
             let row = Row { table: self, record };
             let is_header = self.columns.iter().all(|(name, _)| head(row.text(name)) == *name);
             let is_comment = row.record.get(0).is_some_and(|first| {
                 first.starts_with("# ") || (first.starts_with(['#', '`']) && row.record.len() == 1)
             });
-            let is_open = || self.text.matches('"').count() % 2 == 1;
-            if row.record.iter().any(|cell| cell.contains('\n')) && is_open() {
+            if is_open && row.record.iter().any(|cell| cell.contains('\n')) {
                 Some(Err(row
                     .mistake("a quote opens here and never closes")
                     .hint("close it, or take it out")))

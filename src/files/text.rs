@@ -68,9 +68,8 @@ pub(crate) fn read_plain(path: &Path, mebibytes: u64) -> Result<String> {
 /// inside `{ }`.
 pub(super) fn quote_decimal_commas(line: &str) -> String {
     let mut result = String::with_capacity(line.len());
-    let (mut quote, mut rest) = (None, line);
+    let (mut quote, mut rest, mut before) = (None, line, None);
     while let Some(character) = rest.chars().next() {
-        let before = result.trim_end().chars().next_back();
         let starts_value = before.is_none_or(|mark| ":,[{-".contains(mark));
         if quote.is_none()
             && before == Some(':')
@@ -78,7 +77,7 @@ pub(super) fn quote_decimal_commas(line: &str) -> String {
             && let Some(number) = decimal_comma_number(rest)
         {
             result.extend(["\"", number, "\""]);
-            rest = &rest[number.len()..];
+            (rest, before) = (&rest[number.len()..], Some('"'));
             continue;
         }
         match quote {
@@ -87,6 +86,7 @@ pub(super) fn quote_decimal_commas(line: &str) -> String {
             _ => {}
         }
         result.push(character);
+        before = Some(character).filter(|character| !character.is_whitespace()).or(before);
         rest = &rest[character.len_utf8()..];
     }
     result

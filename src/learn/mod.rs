@@ -2,15 +2,18 @@
 
 #![allow(missing_docs, reason = "the Python package is the interface")]
 
+mod casting;
 mod episode;
 mod frames;
 mod options;
+mod school;
 
-use episode::{Episode, School};
+use episode::Episode;
 pub use frames::Frames;
 use options::Options;
 pub use options::{profile_text, standalone_config};
 use rayon::{ThreadPool, ThreadPoolBuilder};
+use school::School;
 use serde::Serialize;
 
 pub use crate::games::names as games;
@@ -72,7 +75,7 @@ impl ForAnyGame for &Options {
         let pool = pool
             .transpose()
             .map_err(|error| Error::failure(format!("no thread can be started: {error}")))?;
-        let episodes = (0..self.count).map(|index| school.begin(index as u64, 0));
+        let episodes = (0..self.count).map(|index| Episode::begin(&school, index as u64, 0));
         Ok(Box::new(Matches { episodes: episodes.collect::<Result<_>>()?, school, pool }))
     }
 }
@@ -120,7 +123,7 @@ impl<G: Playable> Batch for Matches<G> {
 
     fn reset(&mut self, seed: u64, frames: Frames<'_>) -> Result<()> {
         self.for_each(frames, &|school, index, episode, mut frames| {
-            *episode = school.begin(seed.wrapping_add(index as u64), 0)?;
+            *episode = Episode::begin(school, seed.wrapping_add(index as u64), 0)?;
             episode.observe(school, &mut frames);
             Ok(())
         })
@@ -138,8 +141,11 @@ impl<G: Playable> Batch for Matches<G> {
         self.for_each(frames, &|school, index, episode, mut frames| {
             episode.step(school, &actions[index * length..][..length], &mut frames)?;
             if frames.dones[0] && school.restarts {
-                *episode =
-                    school.begin(episode.seed.wrapping_add(count as u64), episode.number + 1)?;
+                *episode = Episode::begin(
+                    school,
+                    episode.seed.wrapping_add(count as u64),
+                    episode.number + 1,
+                )?;
             }
             episode.observe(school, &mut frames);
             Ok(())

@@ -79,6 +79,21 @@ impl Options {
     }
 }
 
+/// What `all` has under `name`. An error calls it a `what`.
+pub(super) fn one_of<'a, T>(
+    what: &str,
+    name: &str,
+    all: impl Iterator<Item = (&'a str, T)> + Clone,
+) -> Result<T> {
+    let found =
+        all.clone().find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, item)| item);
+    found.ok_or_else(|| {
+        let names: Vec<&str> = all.map(|(name, _)| name).collect();
+        Error::input(format!("there is no {what} called `{name}`"))
+            .hint(format!("use one of: {}", names.join(", ")))
+    })
+}
+
 /// Settings that need no other file, for a worker that has none.
 pub fn standalone_config(game: &str, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
     struct Files<'a>(Option<&'a Path>, Option<&'a Path>);

@@ -11,6 +11,8 @@ const PERIOD: f64 = 0.02;
 const POLL: f64 = 0.001;
 /// Seconds for a robot to answer at first. Opening its port resets an Arduino for up to 3.
 const WAKING: f64 = 4.0;
+/// A reading under this share of the lowest allowed is more likely no battery than a flat one.
+const NO_BATTERY: f64 = 0.75;
 
 pub(crate) struct Connection {
     pub name: String,
@@ -33,6 +35,17 @@ impl Connection {
             (None, Some(trouble)) => format!("robot \"{name}\" at {address} {trouble}"),
             (None, None) => silent("check its power, its firmware and its link"),
         })
+    }
+
+    /// The same for a robot that obeys, but has under `low` volts.
+    pub fn battery_complaint(&self, low: f64, now: f64) -> Option<String> {
+        let volts = self.link.battery().filter(|volts| *volts < low && self.link.is_obeyed(now))?;
+        let fix = if volts < NO_BATTERY * low {
+            "change or switch on its battery (`low_battery: 0` is for robots that don't measure theirs)"
+        } else {
+            "change its battery"
+        };
+        Some(format!("robot \"{}\" has under {low} V: {fix}", self.name))
     }
 }
 
@@ -80,6 +93,11 @@ impl Fleet {
         while clock.now() < end && !is_done(self, clock.now()) {
             self.beat(clock, |_| Actuation::default());
         }
+    }
+
+    /// Stops them all, for long enough that a lost command doesn't matter.
+    pub fn stop(&mut self, clock: &mut dyn Clock) {
+        self.rest(clock, 5.0 * PERIOD, |_, _| false);
     }
 
     /// Gives each robot the time to obey, or to show why it won't.

@@ -30,7 +30,8 @@ impl Socket {
         Self { path: path.into(), robot: robot.into(), others: None }
     }
 
-    /// Only ports that are new since this one went away are tried, so no other device is disturbed.
+    /// Only ports that are new since this one first opened are tried, so no other device is disturbed.
+    /// One that is silent is tried again at the next call, since the robot may be switched off.
     pub async fn open(&mut self) -> Result<SerialStream, String> {
         let present = of_its_kind(&self.path);
         let Some(others) = &mut self.others else {
@@ -53,10 +54,11 @@ impl Socket {
         }
         for candidate in (&present - &*others).iter().filter(|port| **port != self.path) {
             let Ok(mut port) = open(candidate) else { continue };
-            if greet(&mut port).await.is_some_and(|identity| is_called(&identity, &self.robot)) {
-                return Ok(port);
+            match greet(&mut port).await {
+                Some(identity) if is_called(&identity, &self.robot) => return Ok(port),
+                Some(_) => _ = others.insert(candidate.clone()),
+                None => {}
             }
-            others.insert(candidate.clone());
         }
         Err(trouble)
     }
@@ -110,4 +112,41 @@ async fn greet(port: &mut SerialStream) -> Option<Identity> {
         }
     }
     None
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::io::{Read, Write};
+
+    use botfield_firmware_core::{Board, Name, Robot, Settings};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_robot_that_is_switched_on_long_after_its_port_was_renamed_is_found() {
+        let folder = tempfile::tempdir().unwrap();
+        let plug = |name: &str| {
+            let (pty, path) = (nix::pty::openpty(None, None).unwrap(), folder.path().join(name));
+            std::os::unix::fs::symlink(nix::unistd::ttyname(&pty.slave).unwrap(), &path).unwrap();
+            (pty, path)
+        };
+        let (_first, path) = plug("ttyACM0");
+        let mut socket = Socket::new(&path, "red");
+        assert!(socket.open().await.is_ok());
+        std::fs::remove_file(path).unwrap();
+        let (second, _) = plug("ttyACM1");
+        assert!(socket.open().await.err().unwrap().starts_with("there is no such port"));
+
+        let mut cable = std::fs::File::from(second.master);
+        std::thread::spawn(move || {
+            let settings = Settings { name: Name::new(b"red").unwrap(), ..Settings::default() };
+            let (mut robot, mut byte) = (Robot::new(Board::Uno, 0, settings), [0]);
+            while cable.read_exact(&mut byte).is_ok() {
+                if let Some(reply) = robot.receive(byte[0], 0) {
+                    _ = cable.write_all(reply.bytes());
+                }
+            }
+        });
+        assert!(socket.open().await.is_ok());
+    }
 }

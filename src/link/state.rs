@@ -186,7 +186,6 @@ impl Link {
 
     pub fn refusal(&self) -> Option<String> {
         let identity = self.identity?;
-
         if identity.protocol != PROTOCOL {
             Some("has firmware for another version of botfield: run `botfield robots flash`".into())
         } else if self.name.as_ref().is_some_and(|name| super::is_another(&identity, name)) {

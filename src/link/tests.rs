@@ -91,6 +91,35 @@ fn a_robot_that_is_passed_off_as_another_obeys_none_of_its_commands() {
     assert_eq!(talk(&mut link, &mut blue, 0..10, |_| false, |now| now), Outputs::default());
 }
 
+struct Unplugged;
+
+impl Port for Unplugged {
+    fn send(&mut self, _: Frame) {}
+
+    fn receive(&mut self) -> Vec<u8> {
+        Vec::new()
+    }
+
+    fn trouble(&self) -> Option<String> {
+        None
+    }
+}
+
+#[test]
+fn a_flat_battery_and_a_missing_one_each_get_their_own_advice() {
+    let complaint = |battery_mv: u16, low: f64| {
+        let (mut link, mut robot) = (Link::new(None, true, Some(KEY)), robot("red", Some(KEY)));
+        robot.sensors.battery_mv = battery_mv;
+        talk(&mut link, &mut robot, 0..3, |_| false, |now| now);
+        let address = LinkAddress::Serial("nowhere".into());
+        Connection::open("red", &address, link, &mut |_, _| Box::new(Unplugged))
+            .battery_complaint(low, 0.05)
+    };
+    assert_eq!(complaint(6900, 7.0).unwrap(), "robot \"red\" has under 7 V: change its battery");
+    assert!(complaint(0, 7.0).unwrap().contains("`low_battery: 0` is for robots that don't"));
+    assert_eq!((complaint(7000, 7.0), complaint(0, 0.0)), (None, None));
+}
+
 #[test]
 fn a_key_is_made_once_for_its_owner_alone_and_a_damaged_one_is_refused() {
     let folder = tempfile::tempdir().unwrap();

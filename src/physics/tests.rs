@@ -1,3 +1,5 @@
+//! Bodies on a floor move as mechanics says.
+
 use super::*;
 use crate::world::samples::{TICK, assert_near, field, obstacle, robot};
 use crate::world::{Body, Drive, GRAVITY, Random, Shape, Touched, Wall, direction};

@@ -69,7 +69,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         &self.views[seat]
     }
 
-    /// What a seat's strategy is told before its first move.
+    /// What a seat's strategy is told before its first move. Panics if there is no such seat.
     pub fn briefing(&self, seat: usize) -> Briefing<'_, G> {
         let mut seeds = Random::new(self.setup.seed, "strategies");
         Briefing {
@@ -134,6 +134,11 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         &self.game
     }
 
+    /// Where it is played.
+    pub fn environment_mut(&mut self) -> &mut E {
+        &mut self.environment
+    }
+
     /// The match's physics.
     pub fn setup(&self) -> &Setup {
         &self.setup
@@ -157,18 +162,12 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
     /// The match as it stands, with each body where strategies are told that it is.
     pub(crate) fn scene(&self) -> Scene {
         let bodies = &self.unpredicted.as_ref().unwrap_or(&self.sensed).bodies;
-        let poses: Vec<_> = bodies.iter().map(|body| body.pose).collect();
-        let mut scene = Scene::default();
-        self.game.draw(&poses, &mut scene);
-        scene
+        Scene::of(&self.game, bodies.iter().map(|body| body.pose))
     }
 
     /// The same, with each body where a camera last saw it.
     pub(crate) fn scene_as_seen(&self) -> Scene {
-        let mut scene = Scene::default();
-        self.game
-            .draw(&self.sensed.bodies.iter().map(|body| body.raw).collect::<Vec<_>>(), &mut scene);
-        scene
+        Scene::of(&self.game, self.sensed.bodies.iter().map(|body| body.raw))
     }
 
     /// Puts a body somewhere between two ticks of a simulation, and returns false if there is no room.
@@ -197,10 +196,6 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
 
     pub(crate) fn commands(&self) -> &[Actuation] {
         &self.orders.commands
-    }
-
-    pub(crate) fn environment_mut(&mut self) -> &mut E {
-        &mut self.environment
     }
 
     /// The result so far, given each seat's name and fault.
@@ -237,6 +232,12 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             self.orders.placements.clear();
         }
         self.environment.step(&self.orders.commands, &mut self.sensed)?;
+        let (reported, bodies) = (self.sensed.bodies.len(), self.setup.bodies.len());
+        if reported != bodies {
+            return Err(Error::failure(format!(
+                "a step reports {reported} bodies, and the match has {bodies}"
+            )));
+        }
         if let Some(Sensed { time, bodies, contacts, .. }) = &mut self.unpredicted {
             *time = self.sensed.time;
             contacts.clone_from(&self.sensed.contacts);

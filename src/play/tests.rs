@@ -189,3 +189,10 @@ fn scavenger_dodges_shots_gathers_pickups_and_so_beats_dodger_and_hunter() {
     assert!(scavenger.0 > 120 && scavenger.1 < dodger.1 - 0.1 && scavenger.2 > dodger.2 * 3 / 2);
     assert!(against("scavenger", "dodger").0 > 120);
 }
+
+#[test]
+fn an_environment_that_reports_no_bodies_is_an_error() {
+    let made = Match::new(Duel::standard().unwrap(), crate::replay::Playback::default(), 1);
+    let error = made.err().unwrap().to_string();
+    assert!(error.starts_with("a step reports 0 bodies, and the match has "), "{error}");
+}

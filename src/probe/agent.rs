@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 
 use super::chart::Chart;
 use super::course::Course;
-use super::message::{Message, Wire, key};
-use super::plan::Target;
+use super::message::{Message, key};
 use super::rammer::{Journey, Rammer};
 use super::rams::WAYS;
+use super::targets::Target;
 use super::watch::{Hole, suspicion};
+use super::wire::Wire;
 use crate::world::{Error, Vec2};
 
 /// For an answer, which waits while other clients hold the last targets.

@@ -3,8 +3,9 @@
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use super::plan::{Plan, Target};
+use super::plan::Plan;
 use super::progress::{Check, Progress};
+use super::targets::Target;
 use crate::world::{Error, Vec2};
 
 pub(super) struct Board {

@@ -20,8 +20,13 @@ pub(super) struct Chart {
 
 impl Chart {
     pub fn new(course: Course) -> Self {
-        let (setup, half_width) = (&course.setup, course.half_width());
         let outside = if course.has_fence { None } else { Outside::find(&course) };
+        Self::with_outside(course, outside)
+    }
+
+    /// For a course whose outside has been looked for already.
+    pub fn with_outside(course: Course, outside: Option<Outside>) -> Self {
+        let (setup, half_width) = (&course.setup, course.half_width());
         let large = outside.as_ref().map_or(RADII[0] * course.reach(), |outside| outside.radius);
         let lattice = Lattice::new(setup.size, 0.0, half_width / 4.0);
         let survey = Survey::new(setup, setup.bodies.iter().map(Body::reach).fold(large, f64::max));

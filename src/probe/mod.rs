@@ -18,8 +18,10 @@ mod report;
 mod results;
 mod server;
 mod session;
+mod targets;
 mod trial;
 mod watch;
+mod wire;
 
 pub(crate) use agent::run_client;
 pub(crate) use course::Ground;

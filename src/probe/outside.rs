@@ -25,7 +25,15 @@ pub(super) struct Outside {
 impl Outside {
     /// None if the course, which has no fence, has no outer wall either.
     pub fn find(course: &Course) -> Option<Self> {
-        let radii = &RADII[..if looks_walled_in(course) { RADII.len() } else { 1 }];
+        Self::find_with(course, if looks_walled_in(course) { &RADII } else { &RADII[..1] })
+    }
+
+    /// The same, for starts that are only a guess: they must look walled in too.
+    pub fn find_if_walled_in(course: &Course) -> Option<Self> {
+        looks_walled_in(course).then(|| Self::find_with(course, &RADII))?
+    }
+
+    fn find_with(course: &Course, radii: &[f64]) -> Option<Self> {
         let main = Setup { walls: main_walls(course), ..course.setup.clone() };
         // Specks outside would shelter the wall from the disc, but the wall may be made of short pieces.
         let has_specks = main.walls.len() < course.setup.walls.len();
@@ -68,7 +76,7 @@ impl Outside {
     }
 }
 
-pub(super) fn looks_walled_in(course: &Course) -> bool {
+fn looks_walled_in(course: &Course) -> bool {
     let (setup, starts) = (&course.setup, &course.starts);
     let (survey, far) = (Survey::new(setup, course.reach()), setup.size.width + setup.size.height);
     let ways = (0..RAYS).map(|ray| direction(TAU * f64::from(ray) / f64::from(RAYS)));

@@ -1,20 +1,21 @@
 //! A collision file: a map, and the targets on its walls.
 
 use std::collections::BTreeSet;
-use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use super::chart::Chart;
 use super::course::{Course, Ground};
-use super::outside::{Outside, looks_walled_in};
+use super::outside::Outside;
+use super::targets::{MOST_TARGETS, Target, targets};
 use crate::files::{read_large_text, unreadable, write_whole};
-use crate::world::{Error, Result, Shape, Vec2, Wall, direction, require_within};
+use crate::world::{Error, Result, require_within};
 
 const VERSION: u32 = 1;
 const ENDING: &str = ".collision.json";
-const MOST_TARGETS: usize = 200_000;
+/// Metres from the origin, along each axis.
+const FARTHEST: f64 = 1000.0;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Plan {
@@ -35,27 +36,6 @@ pub(super) struct Brief {
     pub tries: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Target {
-    #[serde(rename = "TarID")]
-    pub id: u32,
-    #[serde(rename = "Pos")]
-    pub position: [f64; 3],
-    #[serde(rename = "Dir")]
-    pub direction: [f64; 3],
-}
-
-impl Target {
-    pub fn point(&self) -> Vec2 {
-        Vec2::new(self.position[0], self.position[1])
-    }
-
-    /// Into the wall.
-    pub fn way(&self) -> Vec2 {
-        Vec2::new(self.direction[0], self.direction[1]).normalize_or(Vec2::X)
-    }
-}
-
 /// What the edge of a drawn map is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Border {
@@ -74,81 +54,34 @@ pub(crate) struct Wishes {
     pub tries: u32,
 }
 
-/// Points on its outline, each with the direction into it.
-fn outline(wall: &Wall, spacing: f64) -> Vec<(Vec2, Vec2)> {
-    let shares = |metres: f64| {
-        let count = (metres / spacing).round().max(1.0);
-        (0..count as u32).map(move |index| (f64::from(index) + 0.5) / count)
-    };
-    let (centre, heading) = (wall.pose.position(), wall.pose.heading());
-    match wall.shape {
-        Shape::Circle { radius } => shares(TAU * radius)
-            .map(|share| direction(TAU * share))
-            .map(|out| (centre + out * radius, -out))
-            .collect(),
-        Shape::Rectangle { length, width } => {
-            let faces = [
-                (heading, length, width),
-                (-heading, length, width),
-                (heading.perp(), width, length),
-                (-heading.perp(), width, length),
-            ];
-            let face = |(out, deep, long): (Vec2, f64, f64)| {
-                shares(long).map(move |share| {
-                    (centre + out * deep / 2.0 + out.perp() * long * (share - 0.5), -out)
-                })
-            };
-            faces.into_iter().flat_map(face).collect()
+/// Decides whether the fence stands and where the robot starts, and charts the course that results.
+fn choose_border(ground: &mut Ground, border: Border) -> Result<Chart> {
+    ground.has_fence = true;
+    let fenced = Course::new(ground)?;
+    if border == Border::Wall || (border == Border::Auto && !fenced.is_drawn) {
+        return Ok(Chart::new(fenced));
+    }
+    let mut open = fenced.clone().without_fence();
+    let mut outside = Outside::find(&open);
+    // Through a gap, the game may have put its spawns outside the wall.
+    if outside.is_none()
+        && ground.start.is_none()
+        && open.spawns_are_invented
+        && let Some(middle) = open.middle()
+    {
+        let centred = Course { starts: vec![middle], ..open.clone() };
+        outside = Outside::find_if_walled_in(&centred);
+        if outside.is_some() {
+            (open, ground.start) = (centred, Some(middle.into()));
         }
     }
-}
-
-fn targets(chart: &Chart, spacing: f64) -> Vec<Target> {
-    let (course, mut taken) = (&chart.course, BTreeSet::new());
-    let is_approached = |point: Vec2, way: Vec2, reaches: f64| {
-        let backs = (0..=(8.0 * reaches) as u32)
-            .map(|step| course.half_width() + course.reach() * f64::from(step) / 8.0);
-        let mut stands = backs.map(|metres| point - way * (metres + 0.001));
-        stands.any(|stand| {
-            chart.is_reached(stand) && chart.survey.first_wall(stand, point - way * 0.001).is_none()
-        })
-    };
-    // An edge with no wall is rammed too.
-    let edges = course.setup.size.walls(&[]);
-    let on_walls = course.setup.walls.iter().chain(&edges).flat_map(|wall| outline(wall, spacing));
-    let on_walls =
-        on_walls.filter(|(point, way)| is_approached(*point, *way, 1.0)).filter(|(point, way)| {
-            // The steps of a slanted wall in a bitmap are closer together than targets need be.
-            let [x, y] = (*point / (0.7 * spacing) + 0.001).floor().to_array();
-            taken.insert([x, y, way.x.round(), way.y.round()].map(|part| part as i64))
-        });
-    let exits =
-        chart.necks.iter().flat_map(|neck| [(neck.middle, neck.way), (neck.middle, -neck.way)]);
-    let exits = exits.filter(|(point, way)| {
-        chart.way_out(*point, *way).is_some() && is_approached(*point, *way, 4.0)
-    });
-    let flat = |Vec2 { x, y, .. }: Vec2| [x, y, 0.0].map(|value| (value * 1e6).round() / 1e6 + 0.0);
-    let all = exits.chain(on_walls).take(MOST_TARGETS + 1).zip(0..);
-    all.map(|((point, way), id)| Target { id, position: flat(point), direction: flat(way) })
-        .collect()
+    ground.has_fence = border == Border::Auto && outside.is_none();
+    Ok(if ground.has_fence { Chart::new(fenced) } else { Chart::with_outside(open, outside) })
 }
 
 impl Plan {
     pub fn new(mut ground: Ground, wishes: &Wishes) -> Result<Self> {
-        ground.has_fence = true;
-        let fenced = Course::new(&ground)?;
-        let mut unfenced = fenced.clone().without_fence();
-        let is_tried =
-            wishes.border == Border::Open || (wishes.border == Border::Auto && unfenced.is_drawn);
-        let mut has_outer_wall = is_tried && Outside::find(&unfenced).is_some();
-        // Through a gap, the game may have put its spawns outside the wall.
-        if is_tried && !has_outer_wall && ground.start.is_none() && unfenced.spawns_are_invented {
-            unfenced.starts = unfenced.middle().into_iter().collect();
-            has_outer_wall = looks_walled_in(&unfenced) && Outside::find(&unfenced).is_some();
-            ground.start = unfenced.middle().filter(|_| has_outer_wall).map(Into::into);
-        }
-        ground.has_fence = wishes.border != Border::Open && !has_outer_wall;
-        let chart = Chart::new(if ground.has_fence { fenced } else { Course::new(&ground)? });
+        let chart = choose_border(&mut ground, wishes.border)?;
         if let Some(start @ [x, y]) = ground.start
             && chart.region_of(start.into()).is_none()
         {
@@ -219,9 +152,13 @@ impl Plan {
         let plan: Self = serde_json::from_str(text).map_err(|error| damaged(error.to_string()))?;
         require_within("grain", plan.grain, 0.001..=10.0, "metres")?;
         require_within("tries", plan.course.tries, 1.0..=1000.0, "")?;
+        require_within("targets", plan.targets.len() as f64, 0.0..=MOST_TARGETS as f64, "targets")?;
+        for metres in plan.course.ground.start.into_iter().flatten() {
+            require_within("start", metres, -FARTHEST..=FARTHEST, "metres")?;
+        }
         let mut ids = BTreeSet::new();
         let is_sound = |target: &Target| {
-            target.point().abs().max_element() <= 1000.0 && target.direction[..2] != [0.0; 2]
+            target.point().abs().max_element() <= FARTHEST && target.direction[..2] != [0.0; 2]
         };
         if let Some(target) =
             plan.targets.iter().find(|target| !ids.insert(target.id) || !is_sound(target))
@@ -232,5 +169,28 @@ impl Plan {
             )));
         }
         Course::new(&plan.course.ground).map(|_| plan)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_collision_file_with_a_far_start_or_too_many_targets_is_refused() {
+        let refusal = |start: [f64; 2], count: usize| {
+            let target = r#"{"TarID":0,"Pos":[0,0,0],"Dir":[1,0,0]}"#;
+            let file = json!({
+                "version": 1, "game": "duel", "settings": {}, "has_fence": true, "start": start,
+                "tries": 1, "grain": 0.1, "targets": []
+            });
+            let text =
+                file.to_string().replace("[]", &format!("[{}]", vec![target; count].join(",")));
+            Plan::parse(&text).unwrap_err().lines()[0].to_owned()
+        };
+        assert_eq!(refusal([1.0, 1e9], 1), "start: 1000000000 is out of range");
+        assert_eq!(refusal([1.0, 1.0], 200_001), "targets: 200001 is out of range");
     }
 }

@@ -2,8 +2,8 @@
 
 use super::chart::Chart;
 use super::course::{OBSTACLE, PARKED, ROBOT};
-use super::plan::Target;
 use super::rams::{Aim, Ram, Way, head_on};
+use super::targets::Target;
 use super::watch::{Breach, Hole, Watch};
 use crate::motion::Profile;
 use crate::sim::Simulator;
@@ -103,8 +103,10 @@ impl Rammer {
         let (reach, beat) = (self.chart.course.reach(), self.chart.course.beat());
         self.steps.clear();
         // A fish is put down with a straight tail, which may then lie in a wall and drag it through.
-        let has_room = self.chart.has_room(ROBOT, self.pose);
-        let Some(route) = self.chart.route(self.pose.position(), goal).filter(|_| has_room) else {
+        if !self.chart.has_room(ROBOT, self.pose) {
+            return Ok(Journey::Stuck);
+        }
+        let Some(route) = self.chart.route(self.pose.position(), goal) else {
             return Ok(Journey::Stuck);
         };
         for point in route {

@@ -2,7 +2,7 @@
 
 use super::chart::Chart;
 use super::course::{OBSTACLE, ROBOT};
-use super::plan::Target;
+use super::targets::Target;
 use crate::world::{Drive, Pose, Random, Vec2, bearing_of, direction};
 
 /// Its name, and how it lays out one try, if there is room for that.

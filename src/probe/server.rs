@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::board::{Board, State};
-use super::message::Wire;
 use super::plan::Plan;
 use super::progress::{Progress, Resume};
 use super::report::MapReport;
 use super::session;
+use super::wire::Wire;
 use crate::world::{Error, Result};
 
 /// Of a client's message.

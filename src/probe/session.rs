@@ -4,9 +4,10 @@ use std::io::ErrorKind;
 use std::time::Duration;
 
 use super::board::Board;
-use super::message::{Message, RAYS, Wire, key};
-use super::plan::Target;
+use super::message::{Message, RAYS, key};
 use super::progress::{Check, Square};
+use super::targets::Target;
+use super::wire::Wire;
 use crate::world::Vec2;
 
 /// Of places and of suspicious ones, in one check.

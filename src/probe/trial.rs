@@ -17,9 +17,8 @@ use crate::replay::{Header, Mode, Writer};
 use crate::sim::Simulator;
 use crate::strategy::Entrant;
 use crate::world::{
-    Briefing, BuiltIn, Colour, Digest, Fault, Figure, Game, Invalid, Layer, Limits, Orders,
-    Outcome, Physical, Pose, Result, Scene, Seat, Sensed, Setup, Strategy, Tail, Vec2, fish_build,
-    spine,
+    Briefing, Colour, Digest, Fault, Figure, Game, Invalid, Layer, Orders, Outcome, Pose, Report,
+    Result, Scene, Seat, Sensed, Setup, Strategy, Tail, Vec2, fish_build, spine,
 };
 
 /// Seconds for which the robot stands before it sets off, and after it has got through.
@@ -126,26 +125,23 @@ impl Game for Trial {
     type View = Pose;
     type Action = [f64; 2];
 
-    fn adapt(_: &mut Settings, _: &Physical) {}
-
     fn set_duration(_: &mut Settings, _: f64) {}
 
-    fn new(settings: Settings, _: usize) -> Result<Self, Invalid> {
+    fn new(settings: Settings, seats: usize) -> Result<Self, Invalid> {
+        if seats != 1 {
+            return Err(Invalid::new(
+                "seats",
+                format!("there are {seats}, and not 1"),
+                "probe the map again",
+            ));
+        }
         let course = Course::new(&settings.ground)
             .map_err(|error| Invalid::new("", error.to_string(), "probe the map again"))?;
         Ok(Self::on(&course, settings))
     }
 
-    fn built_ins() -> &'static [BuiltIn<Self>] {
-        &[]
-    }
-
     fn settings(&self) -> &Settings {
         &self.settings
-    }
-
-    fn limits(&self) -> Limits {
-        Limits { start: 0.0, average_move: 0.0, any_move: 0.0, memory: 0.0 }
     }
 
     fn seats(&self) -> &[Seat] {
@@ -174,7 +170,11 @@ impl Game for Trial {
     fn forfeit(&mut self, _: usize) {}
 
     fn outcome(&self) -> Option<Outcome> {
-        let reason = if self.settings.breach == Breach::Leaving { "leaving" } else { "crossing" };
+        let reason = if self.settings.breach == Breach::Leaving {
+            Report::LEAVING
+        } else {
+            Report::CROSSING
+        };
         (self.ticks_left() == 0).then_some(Outcome { winner: Some(0), reason })
     }
 
@@ -221,5 +221,19 @@ impl Game for Trial {
                 reach / 10.0,
             ),
         );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replay_that_names_no_seat_is_refused() {
+        let ground =
+            Ground { game: "duel".into(), settings: ().into(), has_fence: true, start: None };
+        let (robot, breach) = (Pose::default(), Breach::Leaving);
+        let settings = Settings { ground, robot, obstacle: None, ticks: 1, breach, hole: [0.0; 2] };
+        assert_eq!(Trial::new(settings, 0).err().unwrap().cause, "there are 0, and not 1");
     }
 }

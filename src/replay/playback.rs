@@ -1,6 +1,6 @@
 //! An environment that reports what a replay recorded.
 
-use crate::world::{Actuation, Error, IEnvironment, Placement, Result, Sensed, Setup};
+use crate::world::{Actuation, IEnvironment, Placement, Result, Sensed, Setup};
 
 #[derive(Debug, Default)]
 pub(crate) struct Playback {
@@ -21,10 +21,7 @@ impl IEnvironment for Playback {
 
     fn place(&mut self, _: &[Placement]) {}
 
-    fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()> {
-        if self.next.bodies.len() != commands.len() {
-            return Err(Error::input("a step has the wrong number of bodies"));
-        }
+    fn step(&mut self, _: &[Actuation], sensed: &mut Sensed) -> Result<()> {
         sensed.clone_from(&self.next);
         Ok(())
     }

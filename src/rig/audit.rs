@@ -5,10 +5,12 @@ use std::fmt;
 use serde::Serialize;
 
 use super::SharedFloor;
-use crate::world::Sensed;
+use crate::world::{Metronome, Sensed};
 
 /// Two capture times this close are one picture.
 const SAME_PICTURE: f64 = 1e-4;
+/// Seconds after its beat from which a tick counts as late.
+const LATE: f64 = 0.02;
 
 pub(crate) struct Audit {
     floor: SharedFloor,
@@ -19,6 +21,16 @@ pub(crate) struct Audit {
     ticks: u32,
     frames: u32,
     newest_picture: f64,
+    /// When the newest step was due.
+    beat: f64,
+    punctuality: Punctuality,
+}
+
+/// Over all matches, also those that were restarted.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub(crate) struct Punctuality {
+    played_ticks: u64,
+    late_ticks: u64,
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -29,7 +41,7 @@ struct Tally {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-pub(crate) struct Findings {
+pub(crate) struct Performance {
     /// Over the whole match, pauses included.
     pub ticks_a_second: f64,
     /// Those that the time would have had room for, pauses included.
@@ -38,16 +50,48 @@ pub(crate) struct Findings {
     pub frames_a_second: f64,
     /// The RMS distance from the truth at capture time, for the body that was tracked worst.
     pub tracking_rms_mm: f64,
+    #[serde(flatten)]
+    pub punctuality: Punctuality,
 }
 
 impl Audit {
     pub(super) fn new(floor: SharedFloor, tick: f64) -> Self {
         let bodies = vec![Tally::default(); floor.lock().body_count()];
-        Self { floor, tick, bodies, span: None, ticks: 0, frames: 0, newest_picture: 0.0 }
+        Self {
+            floor,
+            tick,
+            bodies,
+            span: None,
+            ticks: 0,
+            frames: 0,
+            newest_picture: 0.0,
+            beat: f64::INFINITY,
+            punctuality: Punctuality::default(),
+        }
     }
 
-    /// Takes what the arena reported after a tick of play.
-    pub fn note(&mut self, sensed: &Sensed) {
+    /// Follows the arena's beat to a step that ended at `time`, and returns how late that was.
+    fn keep_the_beat(&mut self, time: f64) -> f64 {
+        self.beat = time.min(self.beat + self.tick);
+        let lateness = time - self.beat;
+        if lateness > Metronome::CATCH_UP * self.tick {
+            self.beat = time;
+        }
+        lateness
+    }
+
+    pub fn note_wait(&mut self, time: f64) {
+        self.keep_the_beat(time);
+    }
+
+    /// Takes what the arena reported after `ticks` of play. A match that is restarted counts afresh.
+    pub fn note(&mut self, ticks: u64, sensed: &Sensed) {
+        if ticks <= 1 {
+            *self =
+                Self { punctuality: self.punctuality, ..Self::new(self.floor.clone(), self.tick) };
+        }
+        self.punctuality.late_ticks += u64::from(self.keep_the_beat(sensed.time) > LATE);
+        self.punctuality.played_ticks += 1;
         let (floor, mut newest) = (self.floor.lock(), self.newest_picture);
         for (body, (state, tally)) in sensed.bodies.iter().zip(&mut self.bodies).enumerate() {
             let taken = sensed.time - state.raw_age;
@@ -67,28 +111,58 @@ impl Audit {
     }
 
     /// None if too little was played to say.
-    pub fn findings(&self) -> Option<Findings> {
+    pub fn performance(&self) -> Option<Performance> {
         let seconds = self.span.map(|(start, end)| end - start).filter(|seconds| *seconds > 0.0)?;
         let errors = self
             .bodies
             .iter()
             .map(|tally| (tally.squared_error / f64::from(tally.pictures)).sqrt());
         let rounded = |value: f64| (value * 100.0).round() / 100.0;
-        Some(Findings {
+        Some(Performance {
             ticks_a_second: rounded(f64::from(self.ticks) / seconds),
             lost_ticks: ((seconds / self.tick).round() as u32).saturating_sub(self.ticks),
             frames_a_second: rounded(f64::from(self.frames) / seconds),
             tracking_rms_mm: rounded(errors.fold(0.0, f64::max) * 1000.0),
+            punctuality: self.punctuality,
         })
     }
 }
 
-impl fmt::Display for Findings {
+impl fmt::Display for Performance {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { ticks_a_second, frames_a_second, tracking_rms_mm, .. } = self;
         write!(
             f,
             "{ticks_a_second:.1} ticks and {frames_a_second:.1} frames a second with any pauses, tracked within {tracking_rms_mm} mm RMS"
         )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::samples::{field, obstacle};
+
+    #[test]
+    fn the_wait_before_a_restarted_match_loses_it_no_ticks() {
+        let (_, floor) = crate::rig::bare(&field(&[obstacle(0.5, 0.5)]));
+        let mut audit = Audit::new(floor, 0.02);
+        for (ticks, time) in [(1, 3.0), (2, 3.02), (1, 9.0), (2, 9.02), (3, 9.04)] {
+            audit.note(ticks, &Sensed { time, ..Sensed::default() });
+        }
+        let Performance { ticks_a_second, lost_ticks, .. } = audit.performance().unwrap();
+        assert_eq!((ticks_a_second, lost_ticks), (50.0, 0));
+    }
+
+    #[test]
+    fn a_tick_is_late_until_a_stall_is_made_up() {
+        let (_, floor) = crate::rig::bare(&field(&[obstacle(0.5, 0.5)]));
+        let mut audit = Audit::new(floor, 0.02);
+        // They are 0, 15, 45, 26, 7 and 0 ms late. Then come a long stall, and a restart.
+        let times = [1.0, 1.035, 1.085, 1.086, 1.087, 1.1, 2.0, 2.02, 9.0, 9.02];
+        for (ticks, time) in (1..=8).chain(1..).zip(times) {
+            audit.note(ticks, &Sensed { time, ..Sensed::default() });
+        }
+        assert_eq!(audit.punctuality, Punctuality { played_ticks: 10, late_ticks: 3 });
     }
 }

@@ -27,6 +27,10 @@ impl Chassis {
         }
     }
 
+    pub fn recharge(&mut self) {
+        self.charge = self.traits.volts;
+    }
+
     /// Takes the motors' powers and the robot's speed and spin, and returns the treads' speeds.
     pub fn step(&mut self, powers: [f64; 2], (speed, spin): (f64, f64)) -> [f64; 2] {
         let RobotTraits { wheels, motors, sag, drain, .. } = self.traits;

@@ -10,7 +10,7 @@ use super::chassis::Chassis;
 use super::traits::{RadioTraits, TYRE_LAG, Traits};
 use crate::physics::Physics;
 use crate::site::Site;
-use crate::world::{Pose, Random};
+use crate::world::{Pose, Random, Setup};
 
 /// Seconds. Much finer than a tick, since real motors know nothing of ticks.
 pub(crate) const STEP: f64 = 0.002;
@@ -111,6 +111,12 @@ impl Floor {
         self.history.back_mut().into_iter().for_each(|poses| poses[body] = pose);
     }
 
+    /// Puts every body back at its start, and gives each robot a charged battery.
+    pub fn make_ready(&mut self, setup: &Setup) {
+        setup.bodies.iter().enumerate().for_each(|(index, body)| self.place(index, body.start));
+        self.robots.iter_mut().for_each(|robot| robot.chassis.recharge());
+    }
+
     /// Metres a second forward, and radians a second.
     pub fn motion(&self, body: usize) -> (f64, f64) {
         let (velocity, spin) = self.physics.velocity(body);
@@ -131,6 +137,14 @@ impl Floor {
             let delay = robot.radio.delay + self.random.noise(robot.radio.jitter);
             robot.under_way.push_back((now + delay, bytes.to_vec()));
         }
+    }
+
+    /// Its firmware starts afresh, with the settings that it had.
+    pub fn reboot(&mut self, robot: usize, boot: u32) {
+        let firmware = &mut self.robots[robot].firmware;
+        let sensors = firmware.sensors;
+        *firmware = Firmware::new(Board::Virtual, boot, *firmware.settings());
+        firmware.sensors = sensors;
     }
 
     pub fn take_answers(&mut self, robot: usize) -> Vec<u8> {
@@ -167,5 +181,25 @@ impl Floor {
         let place = (last as f64 - (self.time() - time) / STEP).clamp(0.0, last as f64);
         let (before, after) = (place as usize, (place as usize + 1).min(last));
         self.history[before][body].blend(self.history[after][body], place.fract())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::world::samples::{field, robot};
+
+    #[test]
+    fn each_match_on_one_rig_begins_with_the_battery_of_the_first() {
+        let setup = field(&[robot(0.5, 0.5, 0.0)]);
+        let (_, floor) = crate::rig::bare(&setup);
+        let mut floor = floor.lock();
+        let charged = floor.robots[0].chassis.charge;
+        floor.robots[0].emulated = Some(Outputs { left: FULL_POWER, right: FULL_POWER, leds: 0 });
+        floor.run_until(5.0);
+        assert!(floor.robots[0].chassis.charge < charged);
+        floor.make_ready(&setup);
+        assert_eq!(floor.robots[0].chassis.charge, charged);
+        assert_eq!(floor.physics.pose(0).position(), setup.bodies[0].start.position());
     }
 }

@@ -37,7 +37,7 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
         let radius = body.shape.reach();
         let marker = |height| Marker { id, size: radius.min(0.07), height };
         if body.is_driven() {
-            // Wiring replaces these addresses with real ones.
+            // A paced run replaces these addresses with real ones.
             let link = Some(match robots.len() {
                 odd if odd % 2 == 1 && cfg!(unix) => {
                     LinkAddress::Serial(format!("virtual-{odd}").into())

@@ -9,6 +9,7 @@ mod chassis;
 mod emulator;
 mod floor;
 mod installation;
+mod mishap;
 mod paced;
 mod projector;
 mod sensor;
@@ -18,11 +19,11 @@ mod traits;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-pub(crate) use audit::{Audit, Findings};
+pub(crate) use audit::{Audit, Performance};
 use camera::Camera;
 use floor::Floor;
 pub(crate) use floor::KEY;
-pub(crate) use paced::Wiring;
+pub(crate) use paced::RunningRobots;
 pub(crate) use projector::Projector;
 pub(crate) use traits::Traits;
 
@@ -40,6 +41,8 @@ pub(crate) struct Rig {
     floor: SharedFloor,
     camera: Camera,
     pub projector: Projector,
+    /// Whether its links and its camera fail by turns, when it runs in real time.
+    pub has_faults: bool,
 }
 
 impl Rig {
@@ -52,6 +55,7 @@ impl Rig {
             floor: SharedFloor::new(&traits, &site),
             camera: Camera::new(&site, setup, optics, traits.camera)?,
             projector: Projector::draw(setup.size, seed),
+            has_faults: false,
             site,
         })
     }
@@ -65,15 +69,10 @@ impl Rig {
         self.projector.screen(self.floor.clone())
     }
 
-    /// Puts every body back at its start, as people do before a match is played again.
+    /// Does what people do before a match is played again.
     pub fn hands(&self, setup: &Setup) -> impl Fn() + use<> {
-        let (floor, bodies) = (self.floor.clone(), setup.bodies.clone());
-        move || {
-            bodies
-                .iter()
-                .enumerate()
-                .for_each(|(index, body)| floor.lock().place(index, body.start))
-        }
+        let (floor, setup) = (self.floor.clone(), setup.clone());
+        move || floor.lock().make_ready(&setup)
     }
 
     /// Puts the robots anywhere, as an earlier match would leave them.

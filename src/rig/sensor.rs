@@ -39,11 +39,9 @@ impl Sensor {
     }
 
     pub fn expose(&self, shade: impl Fn(Vec2) -> f32) -> Vec<u8> {
-        self.rays
-            .iter()
-            .map(|ray| {
-                (shade(Vec2::new(ray.floor[0].into(), ray.floor[1].into())) * ray.gain) as u8
-            })
+        self.floor_places()
+            .zip(&self.rays)
+            .map(|(place, ray)| (shade(place) * ray.gain) as u8)
             .collect()
     }
 

@@ -9,8 +9,8 @@ use crate::world::Vec2;
 const TEXEL: f64 = 0.001;
 /// The lens's softness and a pixel's own width together, as a standard deviation in texels.
 const SOFTNESS: f32 = 1.3;
-pub(super) const INK: f32 = 0.1;
-pub(super) const PAPER: f32 = 0.88;
+const INK: f32 = 0.1;
+const PAPER: f32 = 0.88;
 
 /// Brightness times cover, and cover, around a centre. x is ahead, and y to the left.
 pub(super) struct Sprite {

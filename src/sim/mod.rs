@@ -15,7 +15,7 @@ use crate::motion::{Estimator, Profile, Sighting};
 use crate::physics::Physics;
 use crate::world::{
     Actuation, Body, BodyState, Drive, Error, IEnvironment, Placement, Result, Sensed, Setup,
-    Status,
+    Status, require_within,
 };
 
 /// The simulator. It is always ready, and a step neither allocates nor does I/O.
@@ -27,6 +27,7 @@ pub struct Simulator {
     hides_nothing: bool,
     tick: f64,
     steps: u64,
+    bodies: usize,
     most_contacts: usize,
     physics: Physics,
     radio: Radio,
@@ -43,6 +44,7 @@ impl Simulator {
             belief: None,
             tick: 0.0,
             steps: 0,
+            bodies: 0,
             most_contacts: 0,
             physics: Physics::default(),
             radio: Radio::default(),
@@ -70,27 +72,42 @@ impl Simulator {
     }
 }
 
+/// Refuses what the physics can't step.
+fn check(setup: &Setup) -> Result<()> {
+    require_within("tick", setup.tick, 0.0001..=1.0, "seconds")?;
+    let is_sound = |Body { shape, mass, start, .. }: &Body| {
+        let numbers = [shape.reach(), start.x, start.y, start.angle];
+        *mass > 0.0 && shape.reach() > 0.0 && numbers.iter().all(|number| number.is_finite())
+    };
+    if let Some(body) = setup.bodies.iter().position(|body| !is_sound(body)) {
+        return Err(Error::input(format!("body {body} can't be simulated"))
+            .hint("give it a mass and a size above 0, and a start of finite numbers"));
+    }
+    let kinematic =
+        setup.bodies.iter().filter(|body| matches!(body.drive, Drive::Kinematic { .. }));
+    if ![0, setup.bodies.len()].contains(&kinematic.count()) {
+        return Err(Error::input("kinematic bodies can't meet those that push")
+            .hint("make every body kinematic, or none"));
+    }
+    let swims =
+        |body: &Body| matches!(body.drive, Drive::Fish | Drive::Afloat | Drive::Scripted(_));
+    if setup.bodies.iter().any(|body| swims(body) != setup.pool.is_some()) {
+        return Err(Error::input("bodies in water can't meet those on a floor")
+            .hint("give a pool only fish, and bodies that float or follow a script"));
+    }
+    setup.pool.iter().try_for_each(|pool| pool.gears.check())?;
+    Ok(())
+}
+
 impl IEnvironment for Simulator {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
-        let kinematic =
-            setup.bodies.iter().filter(|body| matches!(body.drive, Drive::Kinematic { .. }));
-        if ![0, setup.bodies.len()].contains(&kinematic.count()) {
-            return Err(Error::input("kinematic bodies can't meet those that push")
-                .hint("make every body kinematic, or none"));
-        }
-        let swims =
-            |body: &Body| matches!(body.drive, Drive::Fish | Drive::Afloat | Drive::Scripted(_));
-        if setup.bodies.iter().any(|body| swims(body) != setup.pool.is_some()) {
-            return Err(Error::input("bodies in water can't meet those on a floor")
-                .hint("give a pool only fish, and bodies that float or follow a script"));
-        }
-        setup.pool.iter().try_for_each(|pool| pool.gears.check())?;
+        check(setup)?;
         let profile = &self.profile.stepped(setup.tick);
         let belief = self.belief.as_ref().map(|belief| belief.stepped(setup.tick));
         let real = belief.as_ref().map(|_| profile.physical().applied_to(setup));
         // No camera films a pool: its game adds noise to what strategies see, and judges the truth.
         self.hides_nothing = self.profile.hides_nothing() || setup.pool.is_some();
-        (self.tick, self.steps) = (setup.tick, 0);
+        (self.tick, self.steps, self.bodies) = (setup.tick, 0, setup.bodies.len());
         self.most_contacts = Physics::most_contacts(setup);
         self.physics = Physics::new(real.as_ref().unwrap_or(setup), profile.motor.lag);
         (self.radio, self.camera) = (Radio::new(setup, profile), Camera::new(setup, profile));
@@ -107,6 +124,11 @@ impl IEnvironment for Simulator {
     }
 
     fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()> {
+        if commands.len() != self.bodies {
+            let cause = format!("{} commands for {} bodies", commands.len(), self.bodies);
+            return Err(Error::input(cause)
+                .hint("give one for each body of the setup that it was initialized with"));
+        }
         self.radio.transmit(commands, &mut self.physics);
         self.physics.step(self.tick);
         self.steps += 1;

@@ -1,3 +1,5 @@
+//! The simulator acts out each value of a profile.
+
 use super::*;
 use crate::world::samples::{TICK, assert_near, field, motors, robot};
 use crate::world::{Pose, wrap_angle};
@@ -156,4 +158,19 @@ fn the_steps_follow_a_motor_with_the_stated_delay_and_lag() {
         let exact = 0.25 * (seconds - 0.08 * (1.0 - (-seconds / 0.08).exp()));
         assert_near(bench.drive(0.5, 0.5).raw.x - 0.6, exact, 5e-5);
     }
+}
+
+#[test]
+fn a_setup_or_commands_that_cannot_be_stepped_are_refused() {
+    let (good, mut simulator) = (robot(0.6, 0.3, 0.0), Simulator::new(Profile::typical().unwrap()));
+    for (setup, cause) in [
+        (Setup { tick: 0.0, ..field(&[good]) }, "tick: 0 is out of range"),
+        (field(&[good, Body { mass: 0.0, ..good }]), "body 1 can't be simulated"),
+        (field(&[robot(f64::NAN, 0.3, 0.0)]), "body 0 can't be simulated"),
+    ] {
+        assert_eq!(simulator.initialize(&setup).unwrap_err().lines()[0], cause);
+    }
+    simulator.initialize(&field(&[good])).unwrap();
+    let error = simulator.step(&[motors(0.0, 0.0); 2], &mut Sensed::default()).unwrap_err();
+    assert_eq!(error.lines()[0], "2 commands for 1 bodies");
 }

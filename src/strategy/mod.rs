@@ -11,6 +11,7 @@ mod log;
 mod meter;
 mod os;
 mod package;
+mod peer;
 mod wire;
 
 use std::path::Path;
@@ -25,6 +26,8 @@ pub(crate) use keyboard::KeyState;
 pub(crate) use log::{ADVICE, printable};
 pub(crate) use os::give_way;
 pub(crate) use package::Package;
+#[cfg(test)]
+pub(crate) use wire::action_in;
 
 use crate::files::unreadable;
 use crate::world::{Briefing, BuiltIn, Error, Fault, Game, Playable, Result, Strategy, closest};

@@ -218,3 +218,28 @@ fn read_note(bytes: &[u8]) -> Result<Note, String> {
         _ => return Err(format!("a note is of kind {kind}, and the kinds are 1 to 4")),
     })
 }
+
+/// The action of a reply, as a seat that has unit 0 would play it.
+#[cfg(test)]
+pub(crate) fn action_in<G: Playable>(message: &[u8], is_json: bool) -> Option<G::Action> {
+    let (encoding, mut reply) =
+        (if is_json { Encoding::Json } else { Encoding::Binary }, Reply::default());
+    // A connection hands on no frame without a whole header.
+    (is_json || message.len() >= FRAME_HEADER_BYTES).then_some(())?;
+    read_reply::<G>(encoding, message, &mut reply).ok()?;
+    G::tidy(&mut reply.action, &[0]);
+    Some(reply.action)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::fuzz;
+
+    #[test]
+    fn fuzzed_answers_are_read_or_refused() {
+        fuzz::bytes(br#"{"ready": true, "observe": 48}"#, |line| {
+            read_ready(Encoding::Json, line).is_ok()
+        });
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
 use axum::Router;
 use axum::extract::{Request, State};
@@ -22,6 +23,9 @@ const SEND_BUFFER: u32 = 256 << 10;
 
 /// A whole hall may share one.
 const CONNECTIONS_OF_ONE_ADDRESS: usize = 1000;
+/// A connection that carries nothing for this long is closed. It is longer than any client waits
+/// for an answer, and than a browser lets a hidden page sleep.
+const LONGEST_SILENCE: Duration = Duration::from_secs(150);
 
 macro_rules! files {
     ($($name:literal),*) => { &[$((concat!("/", $name), include_str!(concat!("../../resources/web/", $name)))),*] };
@@ -94,7 +98,7 @@ impl Server {
             )
         });
         let routes = routes.layer(middleware::from_fn_with_state(address, refuse_other_sites));
-        let listener = Admission::new(listener, CONNECTIONS_OF_ONE_ADDRESS)
+        let listener = Admission::new(listener, CONNECTIONS_OF_ONE_ADDRESS, LONGEST_SILENCE)
             .tap_io(|admitted| _ = admitted.stream.set_nodelay(true));
         let service = routes.into_make_service_with_connect_info::<SocketAddr>();
         runtime.spawn(axum::serve(listener, service).into_future());

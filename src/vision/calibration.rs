@@ -72,10 +72,7 @@ impl Calibration {
     }
 
     pub fn save(&self, site_file: &Path) -> Result<()> {
-        let yaml =
-            serde_yaml::to_string(self).map_err(|error| Error::failure(error.to_string()))?;
-        let text = format!("# Written by `botfield calibrate field`.\nversion: 1\n{yaml}");
-        write_whole(&Self::path_beside(site_file), text.as_bytes())
+        save(self, &Self::path_beside(site_file), "field")
     }
 
     /// Each of the site's cameras, unless the site has changed since.
@@ -95,7 +92,9 @@ impl Calibration {
                 .about(path.display())
                 .hint(&fix)
         };
-        if saved.anchors != site.anchors {
+        let mut seen = saved.cameras.iter().flat_map(|camera| &camera.anchors);
+        let are_listed = seen.all(|seen| site.anchors.iter().any(|anchor| anchor.id == seen.id));
+        if saved.anchors != site.anchors || !are_listed {
             return Err(outdated("the anchors have"));
         }
         let find = |camera: &Camera| {
@@ -106,5 +105,42 @@ impl Calibration {
                 .ok_or_else(|| outdated(&format!("camera \"{}\" or its lens has", camera.name)))
         };
         site.cameras.iter().map(find).collect()
+    }
+}
+
+/// Writes the result of `botfield calibrate COMMAND`.
+pub(super) fn save(result: &impl Serialize, path: &Path, command: &str) -> Result<()> {
+    let yaml = serde_yaml::to_string(result).map_err(|error| Error::failure(error.to_string()))?;
+    let text = format!("# Written by `botfield calibrate {command}`.\nversion: 1\n{yaml}");
+    write_whole(path, text.as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_calibration_that_saw_an_anchor_which_the_site_lacks_is_refused() {
+        let (folder, mut site) =
+            (tempfile::tempdir().unwrap(), Site::sample(Site::SAMPLE).unwrap());
+        site.cameras[0].lens_file = None;
+        let load = |id: u32| {
+            let camera = CalibratedCamera {
+                name: site.cameras[0].name.clone(),
+                error_mm: 1.0,
+                worst_place_mm: 1.0,
+                anchors: vec![SeenAnchor { id, error_mm: 1.0, corners: [[0.0; 2]; 4] }],
+                position: [1.0, 0.5, 1.7],
+                turn: [0.0; 3],
+                lens_is_estimated: true,
+                lens: Lens::centred(1280, 720, 900.0, 0.0),
+            };
+            let site_file = folder.path().join("site.yaml");
+            Calibration { anchors: site.anchors.clone(), cameras: vec![camera] }
+                .save(&site_file)?;
+            Calibration::load(&site, &site_file)
+        };
+        assert_eq!(load(5).unwrap()[0].anchors[0].id, 5);
+        assert!(load(50).unwrap_err().to_string().contains("the anchors have changed"));
     }
 }

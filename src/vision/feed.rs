@@ -33,7 +33,8 @@ impl ThreadedFeed {
     pub fn new(mut source: Box<dyn FrameSource>, mut tracker: Tracker) -> Self {
         Self(Latest::spawn(move || {
             let frame = source.next_frame();
-            if matches!(frame, Ok(None)) {
+            // A recording that is over or damaged says so at once, every time.
+            if !matches!(frame, Ok(Some(_))) {
                 std::thread::sleep(Duration::from_millis(20));
             }
             news(&mut tracker, frame)

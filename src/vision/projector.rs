@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Pixel, Warp};
-use crate::files::{Document, write_whole};
+use super::{Pixel, Warp, calibration};
+use crate::files::Document;
 use crate::site::Site;
 use crate::world::{Error, Invalid, Result, Size, Vec2, require_within};
 
@@ -78,10 +78,7 @@ impl ProjectorCalibration {
     }
 
     pub fn save(&self, site_file: &Path) -> Result<()> {
-        let yaml =
-            serde_yaml::to_string(self).map_err(|error| Error::failure(error.to_string()))?;
-        let text = format!("# Written by `botfield calibrate projector`.\nversion: 1\n{yaml}");
-        write_whole(&Self::path_beside(site_file), text.as_bytes())
+        calibration::save(self, &Self::path_beside(site_file), "projector")
     }
 
     /// None if the site has none.

@@ -6,7 +6,7 @@ use super::{Pixel, Vec3};
 use crate::world::{Outline, Vec2};
 
 /// A marker's black square, clockwise from the print's top left: x to its right, and y down.
-pub(crate) const SQUARE: [Vec2; 4] =
+pub(super) const SQUARE: [Vec2; 4] =
     [Vec2::new(-0.5, -0.5), Vec2::new(0.5, -0.5), Vec2::new(0.5, 0.5), Vec2::new(-0.5, 0.5)];
 
 /// Where a fitted [`Warp`] is truest. A lens bends a marker's edges, so a fit misses its corners one

@@ -40,7 +40,7 @@ pub(crate) struct Metronome {
 impl Metronome {
     /// A stall of up to this many beats is made up; after a longer one the beat starts afresh,
     /// since a burst of ticks on stale poses would help no one.
-    const CATCH_UP: f64 = 3.0;
+    pub const CATCH_UP: f64 = 3.0;
 
     pub fn new(period: f64, now: f64) -> Self {
         Self { period, last_beat: now }

@@ -7,7 +7,7 @@ use std::fmt;
 /// It tells accidents apart, not forgeries. One multiplication mixes in each number, since a
 /// streaming hash cost a tenth of a tick. That step can be undone, so no earlier difference is
 /// ever lost.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub struct Digest(u64);
 
 impl Digest {

@@ -10,11 +10,11 @@ pub trait IEnvironment {
     fn initialize(&mut self, setup: &Setup) -> Result<()>;
 
     /// Moves bodies for a respawn or a kick-off: at once in software, and on a floor by holding
-    /// the match while the robots drive there.
+    /// the match while the robots drive there. It may panic if the setup has no such body.
     fn place(&mut self, placements: &[Placement]);
 
     /// Applies one tick's commands, one for each body, lets the tick pass, and reports poses,
-    /// contacts and the status.
+    /// contacts and the status. Whatever the status, `sensed` must then have a state for each body.
     fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()>;
 
     /// Says that the match is over: from now on it moves nothing of its own accord.

@@ -34,7 +34,7 @@ impl Gears {
     pub const STRAIGHT: u8 = 7;
 
     /// What a body must be sent for a speed gear and a turn gear.
-    pub fn controls([speed, turn]: [u8; 2]) -> [f64; 2] {
+    pub(crate) fn controls([speed, turn]: [u8; 2]) -> [f64; 2] {
         let (top, straight) = (f64::from(Self::TOP), f64::from(Self::STRAIGHT));
         [f64::from(speed) / top, (straight - f64::from(turn)) / straight]
     }

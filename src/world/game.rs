@@ -11,6 +11,66 @@ use super::{
 /// Pure rules: no I/O, no clock, and chance only from the seed.
 ///
 /// A tick is [`act`](Self::act), then a step of the environment, then [`judge`](Self::judge).
+///
+/// ```
+/// use botfield::*;
+///
+/// /// A robot must drive a metre within ten seconds.
+/// struct Dash {
+///     seats: [Seat; 1],
+///     seconds: f64,
+///     left: f64,
+///     has_arrived: bool,
+/// }
+///
+/// impl Game for Dash {
+///     type Settings = f64;
+///     type View = Pose;
+///     type Action = [f64; 2];
+///
+///     fn new(seconds: f64, _seats: usize) -> Result<Self, Invalid> {
+///         Ok(Self { seats: [Seat::new(0, vec![0])], seconds, left: 0.0, has_arrived: false })
+///     }
+///     fn reset(&mut self, _seed: u64) -> Result<Setup> {
+///         (self.left, self.has_arrived) = (self.seconds, false);
+///         let (shape, wheels) = (Shape::Circle { radius: 0.09 }, DifferentialDrive::new(0.13, 0.5, 0.8));
+///         let mut setup = Setup::default();
+///         setup.bodies.push(Body::new(shape, 0.6, Drive::Differential(wheels), Pose::default()));
+///         Ok(setup)
+///     }
+///     fn view(&self, _seat: usize, sensed: &Sensed, view: &mut Pose) {
+///         *view = sensed.bodies[0].pose;
+///     }
+///     fn act(&mut self, actions: &[[f64; 2]], _: &Sensed, orders: &mut Orders) {
+///         orders.commands[0].controls = actions[0];
+///     }
+///     fn judge(&mut self, sensed: &Sensed, _: &mut Orders) {
+///         (self.left, self.has_arrived) = (self.left - 0.02, sensed.bodies[0].pose.x >= 1.0);
+///     }
+///     fn outcome(&self) -> Option<Outcome> {
+///         let late = (self.left <= 0.0).then_some(Outcome::new(None, "time"));
+///         self.has_arrived.then_some(Outcome::new(Some(0), "arrival")).or(late)
+///     }
+/// #   fn set_duration(settings: &mut f64, seconds: f64) { *settings = seconds }
+/// #   fn settings(&self) -> &f64 { &self.seconds }
+/// #   fn seats(&self) -> &[Seat] { &self.seats }
+/// #   fn forfeit(&mut self, _: usize) { self.left = 0.0 }
+/// #   fn seconds_left(&self) -> f64 { self.left }
+/// #   fn score(&self, _: usize) -> i64 { self.has_arrived.into() }
+/// #   fn colour(&self, _: usize) -> Colour { Colour::rgb(0xff0000) }
+/// #   fn hash(&self, digest: &mut Digest) { digest.add_real(self.left) }
+/// #   fn draw(&self, _: &[Pose], _: &mut Scene) {}
+///     // The other methods take a line each.
+/// }
+///
+/// let mut dash = Match::new(Dash::new(10.0, 1)?, Simulator::new(Profile::ideal()), 1)?;
+/// while dash.outcome().is_none() {
+///     dash.step(&[[1.0, 1.0]])?;
+/// }
+/// assert_eq!(dash.outcome(), Some(Outcome::new(Some(0), "arrival")));
+/// assert!((100..=104).contains(&dash.ticks()), "two seconds at 0.5 m/s");
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Game: Send + Sized + 'static {
     /// The rules' numbers, as a settings file holds them.
     type Settings: Serialize + DeserializeOwned + Clone + Send + Sync;
@@ -23,7 +83,7 @@ pub trait Game: Send + Sized + 'static {
     const HAS_FOG: bool = false;
 
     /// Replaces the settings' physical values with those that were measured.
-    fn adapt(settings: &mut Self::Settings, physical: &Physical);
+    fn adapt(_settings: &mut Self::Settings, _physical: &Physical) {}
 
     /// Sets how long a match may last.
     fn set_duration(settings: &mut Self::Settings, seconds: f64);
@@ -32,13 +92,17 @@ pub trait Game: Send + Sized + 'static {
     fn new(settings: Self::Settings, seats: usize) -> Result<Self, Invalid>;
 
     /// The built-in strategies, by name.
-    fn built_ins() -> &'static [BuiltIn<Self>];
+    fn built_ins() -> &'static [BuiltIn<Self>] {
+        &[]
+    }
 
     /// The settings in force.
     fn settings(&self) -> &Self::Settings;
 
     /// What a strategy of this game may use.
-    fn limits(&self) -> Limits;
+    fn limits(&self) -> Limits {
+        Limits::default()
+    }
 
     /// Who plays. The order is that of the strategies.
     fn seats(&self) -> &[Seat];
@@ -109,11 +173,19 @@ pub type BuiltIn<G> = (&'static str, fn() -> Box<dyn Strategy<G>>);
 
 /// A place for one player.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
 pub struct Seat {
     /// Teams count from 0. Several seats may share one.
     pub team: usize,
     /// The bodies that it commands.
     pub units: Vec<usize>,
+}
+
+impl Seat {
+    /// A seat of `team` that commands these bodies.
+    pub fn new(team: usize, units: Vec<usize>) -> Self {
+        Self { team, units }
+    }
 }
 
 /// What the rules ask of the environment.
@@ -128,9 +200,17 @@ pub struct Orders {
 
 /// The end of a match.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Outcome {
     /// The team that won, or none for a draw.
     pub winner: Option<usize>,
     /// One word, such as `kill` or `time`.
     pub reason: &'static str,
+}
+
+impl Outcome {
+    /// A win for a team, or a draw.
+    pub const fn new(winner: Option<usize>, reason: &'static str) -> Self {
+        Self { winner, reason }
+    }
 }

@@ -3,6 +3,7 @@
 //! The field's origin is its lower left corner seen from above: x to the right, y up, angles
 //! counter-clockwise from +x.
 
+mod camera;
 mod clock;
 mod desk;
 mod digest;
@@ -17,6 +18,7 @@ mod notes;
 mod physical;
 mod playable;
 mod random;
+mod record;
 mod report;
 #[cfg(test)]
 pub(crate) mod samples;
@@ -25,8 +27,9 @@ mod sensed;
 mod setup;
 mod strategy;
 
+pub(crate) use camera::{CameraState, Knobs, Outline, Tuning};
 pub(crate) use clock::{Clock, Metronome, WallClock};
-pub(crate) use desk::{CameraState, Desk, Knobs, Outline, Tuning};
+pub(crate) use desk::Desk;
 pub use digest::Digest;
 pub use environment::{Actuation, IEnvironment, Placement};
 pub use error::{Error, Invalid, Result};
@@ -39,18 +42,18 @@ pub(crate) use game::{scores_by_body, unit_label};
 pub use geometry::{Pose, Shape, Size};
 pub(crate) use geometry::{Vec2, bearing_of, direction, index_within, quick_direction, wrap_angle};
 pub(crate) use learnable::{Learnable, Senses, Sight};
-pub use notes::{Note, Notebook};
+pub(crate) use notes::Note;
+pub use notes::Notebook;
 pub(crate) use physical::MASS;
 pub use physical::{ObstacleValues, Physical, RobotValues};
-pub(crate) use playable::{
-    Keys, PROTOCOL, Playable, Record, Shooting, keep_own_orders, put_integers, put_reals,
-    put_walls, tidy_orders,
-};
+pub(crate) use playable::{Keys, PROTOCOL, Playable, Shooting, keep_own_orders, tidy_orders};
 pub(crate) use random::Random;
+pub(crate) use record::{Record, put_integers, put_reals, put_walls};
 pub(crate) use report::{Report, TeamReport};
 pub use scene::{Colour, Figure, Layer, Mark, Scene};
 pub(crate) use scene::{clock_text, team_letter};
-pub use sensed::{BodyState, Contact, RobotState, Sensed, Status, Touched};
+pub(crate) use sensed::RobotState;
+pub use sensed::{BodyState, Contact, Sensed, Status, Touched};
 pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Pool, Script, Setup, Wall};
 pub use strategy::{Briefing, Fault, Limits, Strategy, Usage, Verdict};
 

@@ -6,22 +6,19 @@ use serde::{Deserialize, Serialize};
 
 use super::{Colour, Figure, Layer, Scene};
 
-/// One strategy's notes since it was last asked.
+/// What a strategy's process has printed, drawn and plotted since it was last asked.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Notebook {
     /// Whole lines, with no control characters.
-    pub log: String,
+    pub(crate) log: String,
     /// The drawings and plotted values of one move.
-    pub notes: Vec<Note>,
+    pub(crate) notes: Vec<Note>,
 }
 
 /// A drawing on the field that lasts one tick, or a value to plot. Colours are `0xRRGGBB`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the variants explain their fields")]
-pub enum Note {
+pub(crate) enum Note {
     /// A straight line.
     Line { from: [f64; 2], to: [f64; 2], colour: u32 },
     /// The outline of a circle.

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Briefing, Error, Learnable, Result, Shape, Wall, unit_label};
+use super::{Briefing, Error, Learnable, Result, Wall, unit_label};
 
 /// The version of the protocol that strategies speak.
 pub(crate) const PROTOCOL: i32 = 1;
@@ -106,44 +106,6 @@ pub(crate) struct Keys {
     pub left: bool,
     pub right: bool,
     pub trigger: bool,
-}
-
-/// Reads a binary record's fields in order. They are little-endian, and zero past its end.
-pub(crate) struct Record<'a>(pub &'a [u8]);
-
-impl Record<'_> {
-    pub fn bytes<const N: usize>(&mut self) -> [u8; N] {
-        let (field, rest) = self.0.split_first_chunk().unwrap_or((&[0; N], &[]));
-        let field = *field;
-        self.0 = rest;
-        field
-    }
-
-    pub fn integer(&mut self) -> i32 {
-        i32::from_le_bytes(self.bytes())
-    }
-
-    pub fn real(&mut self) -> f64 {
-        f64::from_le_bytes(self.bytes())
-    }
-}
-
-pub(crate) fn put_integers<const N: usize>(bytes: &mut Vec<u8>, values: [i32; N]) {
-    bytes.extend_from_slice(values.map(i32::to_le_bytes).as_flattened());
-}
-
-pub(crate) fn put_reals<const N: usize>(bytes: &mut Vec<u8>, values: [f64; N]) {
-    bytes.extend_from_slice(values.map(f64::to_le_bytes).as_flattened());
-}
-
-pub(crate) fn put_walls(bytes: &mut Vec<u8>, walls: &[Wall]) {
-    for wall in walls {
-        let (length, width) = match wall.shape {
-            Shape::Rectangle { length, width } => (length, width),
-            Shape::Circle { radius } => (2.0 * radius, 2.0 * radius),
-        };
-        put_reals(bytes, [wall.pose.x, wall.pose.y, wall.pose.angle, length, width]);
-    }
 }
 
 /// Keeps the last order for each of `units`, and returns advice if there was one for another.

@@ -34,6 +34,9 @@ pub(crate) struct TeamReport {
 impl Report {
     /// The reason of a match that was stopped before the rules ended it.
     pub const INTERRUPTED: &str = "interrupted";
+    /// The reasons of a probe's ram, which shows a hole and is no contest.
+    pub const LEAVING: &str = "leaving";
+    pub const CROSSING: &str = "crossing";
 
     /// Of a match that was stopped before anything was known of it.
     pub fn interrupted() -> Self {
@@ -58,11 +61,13 @@ impl Report {
     /// The result in one line.
     pub fn headline(&self) -> String {
         let (Self { reason, seconds, .. }, result) = (self, self.verdict());
-        if reason == Self::INTERRUPTED {
-            return format!("{result} after {seconds:.1} s");
+        match reason.as_str() {
+            Self::LEAVING => "A hole leads out of the map".into(),
+            Self::CROSSING => "A hole leads through a wall".into(),
+            Self::INTERRUPTED => format!("{result} after {seconds:.1} s"),
+            "time" => format!("{result} on time after {seconds:.1} s"),
+            _ => format!("{result} by {reason} after {seconds:.1} s"),
         }
-        let preposition = if reason == "time" { "on" } else { "by" };
-        format!("{result} {preposition} {reason} after {seconds:.1} s")
     }
 }
 
@@ -80,5 +85,27 @@ impl fmt::Display for Report {
             }
         }
         write!(f, "  {} ticks, digest {}", self.ticks, self.digest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_headline_tells_how_a_match_ended_or_where_a_hole_leads() {
+        let headline = |reason: &str| {
+            Report { reason: reason.into(), seconds: 2.0, ..Report::default() }.headline()
+        };
+        assert_eq!(
+            ["time", "kill", "interrupted", "leaving", "crossing"].map(headline),
+            [
+                "A draw on time after 2.0 s",
+                "A draw by kill after 2.0 s",
+                "Interrupted after 2.0 s",
+                "A hole leads out of the map",
+                "A hole leads through a wall"
+            ]
+        );
     }
 }

@@ -1,6 +1,6 @@
 //! Small setups that tests of several modules share.
 
-use super::{Actuation, Body, DifferentialDrive, Drive, Edge, Pose, Setup, Shape, Size};
+use super::{Actuation, Body, DifferentialDrive, Drive, Pose, Setup, Shape, Size};
 
 pub const TICK: f64 = 0.02;
 pub const WHEELS: DifferentialDrive =
@@ -23,18 +23,15 @@ pub fn obstacle(x: f64, y: f64) -> Body {
 /// A walled field of 2 × 1 m.
 pub fn field(bodies: &[Body]) -> Setup {
     let size = Size { width: 2.0, height: 1.0 };
-    let walls = Edge::ALL.map(|edge| edge.wall(size)).to_vec();
     Setup {
         seed: 1,
         tick: TICK,
         size,
-        walls,
-        open_edges: vec![],
+        walls: size.walls(&[]),
         speed_cap: 10.0,
         bump_speed: 10.0,
-        uses_raw_poses: false,
         bodies: bodies.to_vec(),
-        pool: None,
+        ..Setup::default()
     }
 }
 

@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use serde::Serialize;
 
-use super::{Pose, Shape, Size, Vec2, direction};
+use super::{Game, Pose, Shape, Size, Vec2, direction};
 
 /// Everything to draw, back to front.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
@@ -32,6 +32,7 @@ pub struct Mark {
 /// What a mark stands for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Layer {
     /// Floor, walls and bodies. Left out over a camera's picture, which shows the real ones.
     Physical,
@@ -139,6 +140,13 @@ impl Figure {
 }
 
 impl Scene {
+    /// What `game` draws with its bodies at `poses`.
+    pub(crate) fn of(game: &impl Game, poses: impl Iterator<Item = Pose>) -> Self {
+        let mut scene = Self::default();
+        game.draw(&poses.collect::<Vec<_>>(), &mut scene);
+        scene
+    }
+
     /// Text on a dark plate, which keeps it legible over a camera's picture.
     pub(crate) fn label(
         &mut self,

@@ -21,19 +21,18 @@ pub struct Sensed {
     pub contacts: Vec<Contact>,
     /// What the operator should know, although it holds nothing up.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub notices: Vec<String>,
+    pub(crate) notices: Vec<String>,
     /// Whole seconds until robots move, while that is being counted down.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub countdown: Option<u32>,
+    pub(crate) countdown: Option<u32>,
     /// The robots behind the driven bodies. A simulator has none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub robots: Vec<RobotState>,
+    pub(crate) robots: Vec<RobotState>,
 }
 
 /// A physical robot and its link. What isn't known yet is absent.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct RobotState {
+pub(crate) struct RobotState {
     /// The body that it plays.
     pub body: usize,
     /// Its name on the site.
@@ -100,11 +99,19 @@ impl BodyState {
 
 /// A body that touches something.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Contact {
     /// The body's index.
     pub body: usize,
     /// What it touches. A pair of bodies is reported once, under the lower index.
     pub with: Touched,
+}
+
+impl Contact {
+    /// The contact of `body` with something else.
+    pub fn new(body: usize, with: Touched) -> Self {
+        Self { body, with }
+    }
 }
 
 /// A body or a wall, by its index in the setup.

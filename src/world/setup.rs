@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{GRAVITY, Gears, Pose, Shape, Size, Vec2, fish_build};
 
 /// Everything that an environment needs to know about a match. It holds no rules.
-#[derive(Debug, Clone, PartialEq, Default)]
+///
+/// The default is an empty field of no size, with 50 ticks a second and no limit on speeds.
+#[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Setup {
     /// Seeds the environment's own noise.
@@ -30,6 +32,23 @@ pub struct Setup {
     pub pool: Option<Pool>,
 }
 
+impl Default for Setup {
+    fn default() -> Self {
+        Self {
+            seed: 0,
+            tick: 0.02,
+            size: Size::default(),
+            walls: Vec::new(),
+            open_edges: Vec::new(),
+            speed_cap: f64::INFINITY,
+            bump_speed: f64::INFINITY,
+            uses_raw_poses: false,
+            bodies: Vec::new(),
+            pool: None,
+        }
+    }
+}
+
 impl Setup {
     /// Whether a person may move the body that is at `pose`. The rules keep some off the field.
     pub(crate) fn can_drag(&self, body: usize, pose: Pose) -> bool {
@@ -38,14 +57,13 @@ impl Setup {
     }
 }
 
-/// What a field of water adds to a setup.
+/// What a field of water adds to a setup. Only the fish missions make one.
 #[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
 pub struct Pool {
     /// Of every fish.
     pub gears: Gears,
     /// How many of the walls are the pool's own. The rest are obstacles, off which a ball bounces more.
-    pub own_walls: usize,
+    pub(crate) own_walls: usize,
 }
 
 /// Something that never moves.
@@ -62,10 +80,14 @@ pub struct Wall {
 }
 
 impl Wall {
+    /// A solid one.
+    pub fn new(shape: Shape, pose: Pose) -> Self {
+        Self { pose, shape, is_projected: false }
+    }
+
     /// A solid one, along the axes.
     pub(crate) fn boxed(centre: Vec2, Vec2 { x: length, y: width, .. }: Vec2) -> Self {
-        let shape = Shape::Rectangle { length, width };
-        Self { pose: Pose::at(centre, 0.0), shape, is_projected: false }
+        Self::new(Shape::Rectangle { length, width }, Pose::at(centre, 0.0))
     }
 }
 
@@ -186,7 +208,8 @@ pub enum Drive {
         /// The coefficient of friction with the floor.
         floor_friction: f64,
     },
-    /// It swims in a [`Pool`], and has a fish's shape. [`Gears::controls`] gives its controls.
+    /// It swims in a [`Pool`], and has a fish's shape. The controls are its speed, from 0 to 1, and
+    /// its turn to the left, from -1 to 1. Each picks the nearest of its [`Gears`].
     Fish,
     /// It drifts when pushed, and water slows it.
     Afloat,
@@ -197,6 +220,7 @@ pub enum Drive {
 
 /// The way of a moving obstacle.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
 pub struct Script {
     /// Metres a second along x and y, at first.
     pub velocity: [f64; 2],
@@ -224,6 +248,7 @@ impl Drive {
 /// When a kinematic body's move is refused.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Collision {
     /// If any of its outline would meet something on the way.
     Hull,
@@ -243,6 +268,11 @@ pub struct DifferentialDrive {
 }
 
 impl DifferentialDrive {
+    /// Wheels with these measurements.
+    pub const fn new(wheelbase: f64, top_speed: f64, traction: f64) -> Self {
+        Self { wheelbase, top_speed, traction }
+    }
+
     /// The steady forward speed and spin that two motor commands give.
     pub(crate) fn motion(self, [left, right]: [f64; 2]) -> (f64, f64) {
         (self.top_speed * (left + right) / 2.0, self.top_speed * (right - left) / self.wheelbase)

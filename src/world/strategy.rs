@@ -45,16 +45,15 @@ pub trait Strategy<G: Game>: Send {
     }
 }
 
-/// What a strategy used over a match.
+/// What a strategy's process used over a match.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-#[non_exhaustive]
 pub struct Usage {
     /// Seconds of CPU for a move, on average.
-    pub average_move: f64,
+    pub(crate) average_move: f64,
     /// Mebibytes, at its peak.
-    pub memory: f64,
+    pub(crate) memory: f64,
     /// Whether it ended by itself after the last view.
-    pub left_by_itself: bool,
+    pub(crate) left_by_itself: bool,
 }
 
 /// What a strategy is told before its first move.
@@ -98,6 +97,12 @@ pub struct Limits {
     pub memory: f64,
 }
 
+impl Default for Limits {
+    fn default() -> Self {
+        Self { start: 10.0, average_move: 0.01, any_move: 1.0, memory: 256.0 }
+    }
+}
+
 impl Limits {
     /// Checks the limits, which a file holds under `limits`.
     pub(crate) fn check(&self) -> Result<(), Invalid> {
@@ -137,16 +142,15 @@ impl fmt::Display for Verdict {
 
 /// Why a strategy is out of the match.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Fault {
     /// The kind.
     pub verdict: Verdict,
     /// What happened, for its author.
     pub detail: String,
     /// The ticks that had been played.
-    pub tick: u64,
+    pub(crate) tick: u64,
     /// The end of what it printed, or its compiler's errors.
-    pub log: String,
+    pub(crate) log: String,
     /// The host is to blame, so there is no verdict and the match can't be played.
     #[serde(skip)]
     pub(crate) is_hosts: bool,

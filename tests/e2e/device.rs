@@ -12,7 +12,7 @@ fn plugged_in() -> Folder {
     let (folder, picture) = (site("/dev/video-emulated", NO_LINKS), picture(&ROBOTS));
     let yuyv: Vec<u8> = picture.iter().flat_map(|level| [*level, 128]).collect();
     folder.write("plugged", "").write("frame.jpg", jpeg(&picture)).write("frame.yuyv", yuyv);
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/emulated_camera.c");
+    let source = "tests/fixtures/emulated_camera.c";
     let flags = ["-shared", "-fPIC", "-Wall", "-Werror", source, "-o"];
     assert!(
         Command::new("cc").args(flags).arg(folder.path("camera.so")).status().unwrap().success()

@@ -14,8 +14,7 @@ fn sources(folder: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn imports_point_down_the_list_and_only_the_adapter_imports_opencv() {
-    let (root, order) =
-        (Path::new(env!("CARGO_MANIFEST_DIR")).join("src"), ORDER.split(' ').collect::<Vec<_>>());
+    let (root, order) = (PathBuf::from("src"), ORDER.split(' ').collect::<Vec<_>>());
     let rank = |name: &str| {
         order
             .iter()

@@ -7,6 +7,7 @@ mod contest;
 mod debugging;
 mod exports;
 mod fish;
+mod formats;
 mod layers;
 mod league;
 mod library;

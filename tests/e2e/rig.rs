@@ -58,3 +58,13 @@ fn a_match_that_the_rig_cannot_hold_is_refused() {
     );
     folder.refuses("arena hunter idle", &["--site", "--virtual"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_rehearsed_power_cut_pauses_the_match_which_then_goes_on() {
+    let folder = Folder::new();
+    folder.write("rules.yaml", "field: { width: 1, height: 0.7 }\nobstacles: { count: 0 }");
+    let mut running = folder.start("arena idle idle --virtual --faults --config rules.yaml");
+    running.until("play goes on");
+    running.signal(nix::sys::signal::SIGTERM).ends_with(1);
+}

@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::support::{Folder, eventually};
 use crate::table::site;
 
-const EMULATOR: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/target/firmware/uno-emulator");
+const EMULATOR: &str = "target/firmware/uno-emulator";
 
 struct Uno {
     process: Child,
@@ -148,6 +148,9 @@ fn its_pins_drive_a_robot_of_the_rig_through_a_whole_match() {
     );
     let arguments = "arena hunter idle --virtual --config rules.yaml --wait 100 --json --emulator";
     let result =
-        Folder::spawn(folder.command(arguments).arg(EMULATOR)).finish().ends_with(0).json();
+        Folder::spawn(folder.command(arguments).arg(std::path::absolute(EMULATOR).unwrap()))
+            .finish()
+            .ends_with(0)
+            .json();
     assert_eq!((&result["winner"], &result["reason"]), (&json!(0), &json!("kill")));
 }

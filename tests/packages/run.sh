@@ -92,7 +92,7 @@ try_deb() {
     expect '"winner":0' replay floor.mcap --export floor.rrd
     serves_a_contest
     for name in "$archive.tar.gz" "$zip.zip"; do
-        curl -fsS "$url/downloads/$name" | cmp - "$packages/$name"
+        curl -fsS "$url/api/downloads/$name" | cmp - "$packages/$name"
     done
     # No board is at hand, so the tools are stand-ins.
     mkdir tools && ln -s /bin/true tools/avrdude && ln -s /bin/true tools/espflash

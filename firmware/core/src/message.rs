@@ -133,7 +133,7 @@ impl Stamp {
 
 impl Message {
     /// Whether anyone may send it, as is needed to find a robot and to tell that its key is wrong.
-    pub fn is_public(&self) -> bool {
+    pub(crate) fn is_public(&self) -> bool {
         matches!(self, Self::Hello | Self::Identity(_))
     }
 

@@ -4,7 +4,7 @@
 use std::f64::consts::TAU;
 
 use botfield_strategy::fish::{Strategy, World};
-use botfield_strategy::{Located, GREEN};
+use botfield_strategy::{Located, DEFAULT_COLOUR};
 
 /// To remember something between ticks, add a field here.
 #[derive(Default)]
@@ -31,7 +31,7 @@ impl Strategy for Player {
             let cruise = if fish.distance_to(ball) < 0.4 { 3 } else { 10 };
             let speed = if turn.abs() > 0.8 { 1 } else { cruise };
             world.swim(fish, speed, world.turn_gear(1.5 * turn));
-            world.draw_line(fish, ball, GREEN);
+            world.draw_line(fish, ball, DEFAULT_COLOUR);
         }
     }
 }

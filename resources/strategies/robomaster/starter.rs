@@ -2,7 +2,7 @@
 //! botfield_strategy/src/robomaster.rs lists all that it can see and do.
 
 use botfield_strategy::robomaster::{Strategy, World};
-use botfield_strategy::{Located, GREEN};
+use botfield_strategy::{Located, DEFAULT_COLOUR};
 
 /// To remember something between ticks, add a field here.
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Strategy for Player {
             }
             let turn = robot.angle_to(ahead);
             world.drive(robot, if turn.abs() < 0.4 { 1.0 } else { 0.0 }, 2.0 * turn);
-            world.draw_line(robot, ahead, GREEN);
+            world.draw_line(robot, ahead, DEFAULT_COLOUR);
         }
     }
 }

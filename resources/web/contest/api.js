@@ -16,6 +16,7 @@ import { field, onSubmit } from "./dom.js";
  * @property {boolean} share_rivals
  * @property {boolean} has_arena
  * @property {string[]} samples
+ * @property {{ name: string, size: number }[]} downloads
  * @property {import("./standings.js").Row[]} standings
  * @property {number} matches_left
  * @property {import("./bracket.js").Finals | null} finals

@@ -12,7 +12,6 @@ import { standings } from "./standings.js";
 /**
  * @typedef {import("./running.js").Running & {
  *   settings: Settings,
- *   standings: Row[],
  *   enforced: string[],
  *   waiting: { submissions: number, challenges: number, ladder: number },
  *   trouble: string | null,
@@ -79,6 +78,8 @@ follow("organiser", async (contest, /** @type {Overview | null} */ overview) => 
   now = contest.now;
   fillForms(overview.settings);
   showRunning(contest, overview);
+  // The finals keep the contest closed and unfrozen, whatever its times.
+  element("shortcuts").hidden = contest.finals !== null;
   write(element("trouble"), overview.trouble ?? "");
   write(element("ladder-state"), contest.is_frozen ? "Only you see these standings: the others' are frozen" : "");
   write(element("waiting"), `Submissions waiting: ${submissions}. Challenges: ${challenges}. Ladder matches: ${ladder}.`);

@@ -7,10 +7,12 @@ import { attempt, button, buttons, field, make, onSubmit, redraw } from "./dom.j
 import { matchList, watch } from "./matches.js";
 
 /** @typedef {import("./matches.js").Match} Match */
-/** @typedef {{ practice: Match[], finals_matches: Match[], operators_token: string | null, outcome: string | null }} Running */
+/** @typedef {{ standings: import("./standings.js").Row[], practice: Match[], finals_matches: Match[], operators_token: string | null, outcome: string | null }} Running */
 
 /** @type {import("./bracket.js").Finals | null} */
 let preview = null;
+/** Names the teams whose places rest on few matches, if there are any. */
+let doubt = "";
 
 /** @param {Match} match */
 function openRuling({ id, names, winner }) {
@@ -52,10 +54,12 @@ function stage({ called, finals }, { operators_token, outcome }) {
 export function showRunning(contest, running) {
   const { finals_matches, practice } = running;
   const finals = contest.finals ?? preview;
+  const unproven = running.standings.filter(({ wins, draws, losses, left }) => left > wins + draws + losses).map((row) => row.name);
+  doubt = unproven.length > 0 ? ` These teams have played under half of their matches, and may be misplaced: ${unproven.join(", ")}.` : "";
   element("plan").hidden = contest.finals !== null;
   redraw(element("stage"), [contest.called, contest.finals, running.operators_token, running.outcome], () => stage(contest, running));
-  const caveat = !contest.finals && make("p", "aside", "A preview: the finals haven't begun.");
-  redraw(element("finals"), [finals, !caveat], () => (finals ? [caveat, ...drawFinals(finals, (id) => attempt(() => watch(id)))] : []));
+  const caveat = !contest.finals && make("p", "aside", `A preview: the finals haven't begun.${doubt}`);
+  redraw(element("finals"), [finals, caveat && doubt], () => (finals ? [caveat, ...drawFinals(finals, (id) => attempt(() => watch(id)))] : []));
   redraw(element("finals-matches"), finals_matches, () => [matchList([...finals_matches].reverse(), rulings)]);
   const calls = (/** @type {Match} */ { id }) => [button("Call", () => ask(`/matches/${id}/call`, {})), button("Remove", () => ask(`/matches/${id}/cancel`, {}))];
   redraw(element("practice"), practice, () => [practice.length > 0 && make("h3", "", "The queue for practice"), matchList(practice, calls)]);
@@ -65,5 +69,5 @@ onSubmit(element("plan"), async (pressed) => {
   const [top, format, venue, unfinished] = ["top", "format", "venue", "unfinished"].map((name) => field(element("plan"), name));
   const wish = { top: top.valueAsNumber, format: format.value, venue: venue.value, unfinished: unfinished.checked };
   if (pressed === "preview") preview = await ask("/finals/preview", wish);
-  else if (confirm("Begin the finals? That closes the contest, and ends the freeze.")) preview = await ask("/finals", wish).then(() => null);
+  else if (confirm(`Begin the finals? That closes the contest, and lifts the freeze.${doubt}`)) preview = await ask("/finals", wish).then(() => null);
 });

@@ -62,6 +62,18 @@ function offerRivals({ samples, standings }) {
   if (chosen && select.value !== chosen) select.value = chosen;
 }
 
+/** @param {Contest} contest */
+function offerDownloads({ downloads }) {
+  const line = (/** @type {typeof downloads[number]} */ { name, size }) => ({
+    cells: [
+      Object.assign(make("a", "name", name), { href: `api/downloads/${encodeURIComponent(name)}`, download: name }),
+      make("span", "whole", size < 1e6 ? `${Math.ceil(size / 1e3)} kB` : `${(size / 1e6).toFixed(1)} MB`),
+    ],
+  });
+  element("downloads").hidden = downloads.length === 0;
+  redraw(element("downloads"), downloads, () => [make("h2", "", "Downloads"), table(["File", "Size"], downloads.map(line))]);
+}
+
 /** @type {(contest: Contest, team: Team) => Promise<void>} */
 async function showOwn(contest, team) {
   const [isOpen, place] = [contest.phase === "open", team.place_in_practice_queue];
@@ -90,6 +102,7 @@ follow("team", async (contest, /** @type {Team | null} */ team) => {
   redraw(element("standings"), [contest.standings, team?.id, share_rivals], () => [standings(contest.standings, team?.id ?? null, rival)]);
   element("finals").hidden = !finals;
   redraw(element("finals"), [finals, team?.id], () => (finals ? drawFinals(finals, team && ((id) => attempt(() => watch(id)))) : []));
+  offerDownloads(contest);
   if (team) await showOwn(contest, team);
 });
 

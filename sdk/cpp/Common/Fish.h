@@ -29,6 +29,7 @@ struct Moving : Pose {
 /// A fish, at its body's centre.
 struct Fish : Moving {
     int Team = 0;
+    bool IsMine = false;
     /// The gears that it is in.
     int Speed = 0, Turn = Straight;
     /// Seconds for which it can't swim: after a foul, or during the other team's turn.
@@ -74,8 +75,12 @@ struct Rules {
 /// One tick. References into it hold only until Move returns.
 class IWorld : public Strategy::ISketch {
 public:
-    virtual const std::vector<Fish>& Mine() const = 0;
-    virtual const std::vector<Fish>& Enemies() const = 0;
+    /// Your first fish.
+    virtual const Pool::Fish& Me() const = 0;
+    virtual const std::vector<Pool::Fish>& Mine() const = 0;
+    virtual const std::vector<Pool::Fish>& Enemies() const = 0;
+    /// Yours, and the others that are in the pool.
+    virtual const std::vector<Pool::Fish>& Fish() const = 0;
     virtual const std::vector<Ball>& Balls() const = 0;
     virtual const std::vector<Bar>& Moving() const = 0;
     /// Where you should bring balls now, and where the other team should. They change at half time.
@@ -91,13 +96,14 @@ public:
     virtual double Width() const = 0;
     virtual double Height() const = 0;
     virtual int Team() const = 0;
-    virtual int Score(int team) const = 0;
+    /// By team.
+    virtual std::array<int, 2> Scores() const = 0;
     virtual const Pool::Rules& Rules() const = 0;
     /// The turn gear that is nearest to `rate`, in radians a second to the left.
     virtual int TurnGear(double rate) const = 0;
 
     /// Chooses the gears, each from 0 to 14. A fish that isn't told to swim stops.
-    virtual void Swim(const Fish& fish, int speed, int turn = Straight) = 0;
+    virtual void Swim(const Pool::Fish& fish, int speed, int turn = Straight) = 0;
 
 protected:
     ~IWorld() = default;

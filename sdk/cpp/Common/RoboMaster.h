@@ -3,6 +3,8 @@
 #ifndef BOTFIELD_ROBOMASTER_H
 #define BOTFIELD_ROBOMASTER_H
 
+#include <array>
+
 #include "IWorld.h"
 
 namespace GameWorld {
@@ -37,7 +39,6 @@ struct Rules {
     int VictoryReward = 0;
     /// Seconds.
     double Tick = 0, Duration = 0;
-    double Width = 0, Height = 0;
     /// Metres and radians a second, at command 1.
     double MaxSpeed = 0, MaxTurnRate = 0;
     /// Half the side of the square that a robot sees, and the radius of the circle around a robot.
@@ -51,6 +52,8 @@ struct Rules {
 /// One tick, as far as your robots see it. References into it hold only until Move returns.
 class IWorld : public Strategy::ISketch {
 public:
+    /// Your first live robot, or else your first.
+    virtual const Robot& Me() const = 0;
     /// The live robots that you command.
     virtual const std::vector<Robot>& Mine() const = 0;
     /// The live enemies that they see.
@@ -63,7 +66,10 @@ public:
     virtual double TimeLeft() const = 0;
     /// 0 for red and 1 for blue.
     virtual int Team() const = 0;
-    virtual int Score(int team) const = 0;
+    virtual double Width() const = 0;
+    virtual double Height() const = 0;
+    /// Red's and blue's.
+    virtual std::array<int, 2> Scores() const = 0;
     /// What your team scored in the last tick.
     virtual int Reward() const = 0;
     virtual const RoboMaster::Rules& Rules() const = 0;

@@ -3,6 +3,9 @@ namespace Pool {
 
 using namespace GameWorld::Pool;
 
+// Within the world, `Fish` is a method.
+using Swimmer = GameWorld::Pool::Fish;
+
 struct StartHeader {
     std::int32_t Protocol, Seat, Team;
     std::uint32_t Seed;
@@ -44,11 +47,13 @@ public:
     // Returns false when the match is over.
     bool ReadState(Link& link) {
         header_ = link.Read<StateHeader>();
-        mine_.clear(), enemies_.clear(), balls_.clear(), bars_.clear(), values_.clear(), BeginReply();
+        fish_.clear(), mine_.clear(), enemies_.clear(), balls_.clear(), bars_.clear(), values_.clear(), BeginReply();
         for (int i = 0; i < header_.TotalFish; ++i) {
             const auto dto = link.Read<FishDTO>();
-            (dto.Team == team_ ? mine_ : enemies_).push_back({dto.Motion.Of(dto.Id), dto.Team, dto.Speed, dto.Turn, dto.Waiting});
-            if (dto.Team == team_) controls_.push_back({{0, Straight}, {}, dto.Id});
+            const bool isMine = dto.Team == team_;
+            fish_.push_back({dto.Motion.Of(dto.Id), dto.Team, isMine, dto.Speed, dto.Turn, dto.Waiting});
+            (isMine ? mine_ : enemies_).push_back(fish_.back());
+            if (isMine) controls_.push_back({{0, Straight}, {}, dto.Id});
         }
         for (int i = 0; i < header_.TotalBalls; ++i) {
             const auto dto = link.Read<BallDTO>();
@@ -62,8 +67,10 @@ public:
         return !header_.IsFinished;
     }
 
-    const std::vector<Fish>& Mine() const override { return mine_; }
-    const std::vector<Fish>& Enemies() const override { return enemies_; }
+    const Swimmer& Me() const override { return mine_.at(0); }
+    const std::vector<Swimmer>& Fish() const override { return fish_; }
+    const std::vector<Swimmer>& Mine() const override { return mine_; }
+    const std::vector<Swimmer>& Enemies() const override { return enemies_; }
     const std::vector<Ball>& Balls() const override { return balls_; }
     const std::vector<Bar>& Moving() const override { return bars_; }
     Area Target() const override { return header_.Target; }
@@ -74,7 +81,7 @@ public:
     double Width() const override { return header_.Width; }
     double Height() const override { return header_.Height; }
     int Team() const override { return team_; }
-    int Score(int team) const override { return header_.Scores[team != 0]; }
+    std::array<int, 2> Scores() const override { return {header_.Scores[0], header_.Scores[1]}; }
     const GameWorld::Pool::Rules& Rules() const override { return rules_; }
 
     double Value(const std::string& name) const override {
@@ -91,7 +98,7 @@ public:
         return static_cast<int>(std::min_element(rules_.TurnRates.begin(), rules_.TurnRates.end(), isNearer) - rules_.TurnRates.begin());
     }
 
-    void Swim(const Fish& fish, int speed, int turn) override {
+    void Swim(const Swimmer& fish, int speed, int turn) override {
         UnitControlDTO& control = ControlOf(fish.Id);
         control.Controls[0] = speed, control.Controls[1] = turn;
     }
@@ -100,7 +107,7 @@ private:
     GameWorld::Pool::Rules rules_;
     StateHeader header_{};
     int team_ = 0;
-    std::vector<Fish> mine_, enemies_;
+    std::vector<Swimmer> fish_, mine_, enemies_;
     std::vector<Ball> balls_;
     std::vector<Bar> bars_;
     std::vector<ValueDTO> values_;

@@ -23,8 +23,8 @@ class World final : public Replying<IWorld> {
 public:
     void ReadStart(Link& link) {
         const auto start = link.Read<StartHeader>();
-        team_ = start.Team;
-        rules_ = {start.Seed, start.VictoryReward, start.TickSeconds, start.Duration, start.Width, start.Height,
+        team_ = start.Team, width_ = start.Width, height_ = start.Height;
+        rules_ = {start.Seed, start.VictoryReward, start.TickSeconds, start.Duration,
                   start.MaxSpeed, start.MaxTurnRate, start.Vision, start.Radius, {start.CentreX, start.CentreY},
                   {start.ReloadX, start.ReloadY}, ReadWalls(link, start.TotalWalls)};
     }
@@ -45,6 +45,10 @@ public:
         return !header_.IsFinished;
     }
 
+    const Robot& Me() const override {
+        const auto isMine = [](const Robot& robot) { return robot.IsMine; };
+        return mine_.empty() ? *std::find_if(units_.begin(), units_.end(), isMine) : mine_[0];
+    }
     const std::vector<Robot>& Mine() const override { return mine_; }
     const std::vector<Robot>& Enemies() const override { return enemies_; }
     const std::vector<Robot>& Units() const override { return units_; }
@@ -52,7 +56,9 @@ public:
     double Time() const override { return header_.Time; }
     double TimeLeft() const override { return header_.TimeLeft; }
     int Team() const override { return team_; }
-    int Score(int team) const override { return header_.Scores[team != 0]; }
+    std::array<int, 2> Scores() const override { return {header_.Scores[0], header_.Scores[1]}; }
+    double Width() const override { return width_; }
+    double Height() const override { return height_; }
     int Reward() const override { return header_.Reward; }
     const GameWorld::RoboMaster::Rules& Rules() const override { return rules_; }
 
@@ -73,6 +79,7 @@ private:
     GameWorld::RoboMaster::Rules rules_;
     StateHeader header_{};
     int team_ = 0;
+    double width_ = 0, height_ = 0;
     std::vector<Robot> units_, mine_, enemies_;
 };
 

@@ -4,7 +4,18 @@ The names here are the duel's. The other games' are in `botfield.robomaster` and
 and the installed package adds `botfield.rl`.
 """
 
-from botfield.common import Observation, Place, Pose, Wall
+from botfield.common import DEFAULT_COLOUR, Observation, Place, Pose, Wall
 from botfield.duel import Body, Pickup, Shot, Unit, World
 
-__all__ = ["Body", "Observation", "Pickup", "Place", "Pose", "Shot", "Unit", "Wall", "World"]
+__all__ = [
+    "DEFAULT_COLOUR",
+    "Body",
+    "Observation",
+    "Pickup",
+    "Place",
+    "Pose",
+    "Shot",
+    "Unit",
+    "Wall",
+    "World",
+]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from botfield.common import BaseWorld, Json, Place, Pose, _point, clamped
 
-TOP = 14
+TOP_GEAR = 14
 """The highest gear."""
 STRAIGHT = 7
 """The turn gear that goes straight on. Lower ones turn left."""
@@ -113,11 +113,11 @@ class World(BaseWorld):
     def turn_gear(self, rate: float) -> int:
         """The turn gear that is nearest to `rate`, in radians a second to the left."""
         rates = self.rules["gears"]["turn_rate"]
-        return min(range(TOP + 1), key=lambda gear: abs(rates[gear] - rate))
+        return min(range(TOP_GEAR + 1), key=lambda gear: abs(rates[gear] - rate))
 
     def act(self, unit: int, values: Sequence[float]) -> None:
         """Command a fish as a learner does: its speed and its turn to the left, from -1 to 1."""
         self._actions[unit].update(
-            speed=int((clamped(values[0]) + 1) / 2 * TOP + 0.5),
+            speed=int((clamped(values[0]) + 1) / 2 * TOP_GEAR + 0.5),
             turn=int(STRAIGHT - clamped(values[1]) * STRAIGHT + 0.5),
         )

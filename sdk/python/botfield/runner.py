@@ -22,6 +22,11 @@ WORLDS: dict[str, type[BaseWorld]] = {
     "robomaster": robomaster.World,
     "fish": fish.World,
 }
+COMMANDS = {
+    "duel": "drive(left, right)",
+    "robomaster": "drive(velocity, rotation)",
+    "fish": "swim(speed, turn)",
+}
 
 
 def load(code: types.CodeType, game: str) -> types.ModuleType:
@@ -30,9 +35,8 @@ def load(code: types.CodeType, game: str) -> types.ModuleType:
     module.__file__ = code.co_filename
     exec(code, module.__dict__)
     if not callable(getattr(module, "move", None)):
-        sys.exit(
-            "The file defines no move(world). Add:\ndef move(world):\n    world.me.drive(0.5, 0.5)"
-        )
+        example = "swim(7)" if game == "fish" else "drive(0.5, 0.5)"
+        sys.exit(f"The file defines no move(world). Add:\ndef move(world):\n    world.me.{example}")
     written_for = str(getattr(module, "GAME", game)).split("-")[0]
     if written_for in WORLDS and written_for != game:
         sys.exit(f"It is written for `{written_for}`, and this match is `{game}`: see --game.")
@@ -77,7 +81,7 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
             world = WORLDS[game](start, message["tick"], message["world"])
             world.observations = observations
             if module.move(world) is not None:
-                advise("what move() returns is ignored: call world.me.drive(left, right)")
+                advise(f"what move() returns is ignored: call world.me.{COMMANDS[game]}")
             send(world._reply(message["tick"]))
     sys.exit("The match has ended this strategy.")
 

@@ -1,13 +1,11 @@
 //! What a fish strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
 //! Poses have the settings' noise, and motions have none.
 
-use std::ops::Deref;
-
 use crate::runner::{Fields, Plays, Reply, Tick};
 use crate::{Located, Pose, Wall};
 
 /// The highest gear.
-pub const TOP: i32 = 14;
+pub const TOP_GEAR: i32 = 14;
 /// The turn gear that goes straight on. Lower ones turn left.
 pub const STRAIGHT: i32 = 7;
 
@@ -44,13 +42,7 @@ macro_rules! moving {
             }
         }
 
-        impl Deref for $name {
-            type Target = Pose;
-
-            fn deref(&self) -> &Pose {
-                &self.pose
-            }
-        }
+        extends!($name, pose: Pose);
     };
 }
 
@@ -59,6 +51,8 @@ moving! {
     Fish {
         /// From 0.
         team: i32,
+        /// Whether you command it.
+        is_mine: bool,
         /// The speed gear that it is in.
         speed: i32,
         /// The turn gear that it is in.
@@ -103,6 +97,8 @@ pub struct Area {
     /// Along y.
     pub height: f64,
 }
+
+located!(Area, &Area);
 
 impl Area {
     /// Whether a point, or a body's centre, is in it.
@@ -173,12 +169,17 @@ pub struct World {
 impl World {
     /// The fish that you command.
     pub fn mine(&self) -> Vec<Fish> {
-        self.fish.iter().copied().filter(|fish| fish.team == self.team).collect()
+        self.fish.iter().copied().filter(|fish| fish.is_mine).collect()
+    }
+
+    /// Your first fish.
+    pub fn me(&self) -> Fish {
+        self.fish.iter().copied().find(|fish| fish.is_mine).unwrap_or_default()
     }
 
     /// The other team's.
     pub fn enemies(&self) -> Vec<Fish> {
-        self.fish.iter().copied().filter(|fish| fish.team != self.team).collect()
+        self.fish.iter().copied().filter(|fish| !fish.is_mine).collect()
     }
 
     /// What the mission publishes under this name.
@@ -189,7 +190,7 @@ impl World {
     /// The turn gear that is nearest to `rate`, in radians a second to the left.
     pub fn turn_gear(&self, rate: f64) -> i32 {
         let off = |gear: &i32| (self.rules.turn_rates[*gear as usize] - rate).abs();
-        (0..=TOP).min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(STRAIGHT)
+        (0..=TOP_GEAR).min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(STRAIGHT)
     }
 
     /// Chooses the gears, each from 0 to 14. A fish that isn't told to swim stops.
@@ -244,7 +245,7 @@ impl Tick for World {
         let read_fish = |_| {
             let (moving, [waiting], [id, team, speed, turn]) =
                 (Fish::read_motion(&mut fields), fields.reals(), fields.integers());
-            Fish { id, team, speed, turn, waiting, ..moving }
+            Fish { id, team, is_mine: team == self.team, speed, turn, waiting, ..moving }
         };
         self.fish = (0..fish).map(read_fish).collect();
         let read_ball = |_| {

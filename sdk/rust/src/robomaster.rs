@@ -1,7 +1,5 @@
 //! What a RoboMaster strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
 
-use std::ops::Deref;
-
 use crate::runner::{Fields, Plays, Reply, Tick};
 use crate::{Located, Pose, Wall};
 
@@ -12,9 +10,10 @@ pub trait Strategy: Default {
 }
 
 /// A robot's class.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Kind {
     /// A light gun.
+    #[default]
     Infantry,
     /// A slow, heavy gun.
     Hero,
@@ -24,7 +23,7 @@ pub enum Kind {
 
 /// A robot. It has the fields of its pose too: `robot.x`. Its health, bullets and times are known
 /// only if it is yours, and are 0 otherwise.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Robot {
     /// Where it is.
@@ -69,10 +68,6 @@ pub struct Rules {
     pub tick: f64,
     /// Seconds until time is up.
     pub duration: f64,
-    /// The map along x.
-    pub width: f64,
-    /// The map along y.
-    pub height: f64,
     /// Metres a second at command 1.
     pub max_speed: f64,
     /// Radians a second at command 1.
@@ -100,6 +95,10 @@ pub struct World {
     pub time_left: f64,
     /// 0 for red and 1 for blue.
     pub team: i32,
+    /// The map along x.
+    pub width: f64,
+    /// The map along y.
+    pub height: f64,
     /// Red's and blue's.
     pub scores: [i32; 2],
     /// What your team scored in the last tick.
@@ -117,6 +116,12 @@ impl World {
         self.units.iter().copied().filter(|unit| unit.is_mine && unit.is_alive).collect()
     }
 
+    /// Your first live robot, or else your first.
+    pub fn me(&self) -> Robot {
+        let own = self.units.iter().copied().filter(|unit| unit.is_mine);
+        own.min_by_key(|unit| !unit.is_alive).unwrap_or_default()
+    }
+
     /// The live enemies that they see.
     pub fn enemies(&self) -> Vec<Robot> {
         self.units.iter().copied().filter(|unit| unit.team != self.team && unit.is_alive).collect()
@@ -128,7 +133,7 @@ impl World {
         let (way_x, way_y) = (to_x - x, to_y - y);
         !self.rules.walls.iter().any(|wall| {
             let (half_x, half_y) = (wall.length / 2.0 + margin, wall.width / 2.0 + margin);
-            let (off_x, off_y) = (x + way_x / 2.0 - wall.pose.x, y + way_y / 2.0 - wall.pose.y);
+            let (off_x, off_y) = (x + way_x / 2.0 - wall.x, y + way_y / 2.0 - wall.y);
             off_x.abs() < half_x + way_x.abs() / 2.0
                 && off_y.abs() < half_y + way_y.abs() / 2.0
                 && (way_x * off_y - way_y * off_x).abs()
@@ -151,13 +156,7 @@ impl World {
     sketching!();
 }
 
-impl Deref for Robot {
-    type Target = Pose;
-
-    fn deref(&self) -> &Pose {
-        &self.pose
-    }
-}
+extends!(Robot, pose: Pose);
 
 impl<S: Strategy> Plays<World> for S {
     fn answer(&mut self, world: &mut World) {
@@ -174,14 +173,12 @@ impl Tick for World {
             fields.reals();
         let [centre, reload] = [(); 2].map(|()| fields.reals()).map(|[x, y]| (x, y));
         let (seed, walls) = (seed as u32, fields.walls(walls));
-        self.team = team;
+        (self.team, self.width, self.height) = (team, width, height);
         self.rules = Rules {
             seed,
             victory_reward,
             tick,
             duration,
-            width,
-            height,
             max_speed,
             max_turn_rate,
             vision,

@@ -1,6 +1,5 @@
 //! What a log says of the camera: its rate, its losses and its noise.
 
-use super::fit::differences;
 use super::log::{LONGEST_INTERVAL, Log};
 use super::model::Model;
 use super::statistics::{mean, robust_spread};
@@ -41,7 +40,7 @@ fn rate_and_loss(log: &Log, tick: f64) -> Vec<(Quantity, Estimate)> {
 /// The model's own errors are slow, so what lies between a pose and its two neighbours is noise. What
 /// is added to that at speed is jitter in the poses' times.
 fn noise(log: &Log, model: &Model) -> Vec<(Quantity, Estimate)> {
-    let (errors, wheels) = (differences(&log.progress(), &model.progress(log)), model.wheels(log));
+    let (errors, wheels) = (model.errors(log, &log.progress()), model.wheels(log));
     let stretches = log.stretches();
     let inner = stretches
         .fitted

@@ -3,6 +3,7 @@
 mod camera;
 mod drive_log;
 mod fit;
+mod fitting;
 mod log;
 mod merge;
 mod model;

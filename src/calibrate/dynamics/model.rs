@@ -106,6 +106,11 @@ impl Model {
             .map(|wheels| self.of_robot(wheels.map(|wheel| wheel.distance)))
             .collect()
     }
+
+    /// The progress that was `measured`, less this model's.
+    pub fn errors(&self, log: &Log, measured: &[[f64; 2]]) -> Vec<[f64; 2]> {
+        measured.iter().zip(self.progress(log)).map(|(a, b)| [a[0] - b[0], a[1] - b[1]]).collect()
+    }
 }
 
 impl Wheel {

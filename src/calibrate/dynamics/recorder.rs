@@ -4,7 +4,7 @@ use super::log::{Log, Near, SETTLING, Sample};
 use super::statistics::{mean, spread};
 use crate::calibrate::median;
 use crate::motion::{Estimate, Floorplan, Profile, Quantity};
-use crate::world::{Actuation, Pose, RobotState, Sensed, Setup, Status};
+use crate::world::{Actuation, Pose, RobotState, Sensed, Setup, Status, Vec2};
 
 /// Metres within which two things may have touched, between one picture and the next.
 const NEAR: f64 = 0.012;
@@ -111,8 +111,7 @@ impl Recorder {
         (0..poses.len()).find(is_pushed_alone).map_or(Near::Other, |body| {
             // An obstacle that this picture missed is carried on to it.
             let (state, age) = (sensed.bodies[body], sensed.bodies[robot].raw_age);
-            let moved =
-                crate::world::Vec2::from(state.velocity) * (state.raw_age - age).clamp(-0.1, 0.1);
+            let moved = Vec2::from(state.velocity) * (state.raw_age - age).clamp(-0.1, 0.1);
             Near::Obstacle { body, pose: Pose::at(state.raw.position() + moved, state.raw.angle) }
         })
     }

@@ -19,6 +19,8 @@ use crate::site::{Anchor, Site};
 use crate::vision::{CalibratedCamera, Lens, SeenAnchor, View};
 use crate::world::{Error, Result, Vec2};
 
+/// That each camera must see.
+pub(super) const MIN_ANCHORS: usize = 4;
 /// The deviation of a measurement that is anywhere within ±3 mm, in metres.
 const TAPE: f64 = 0.00175;
 /// That of anchors which agree as well as a print's do.

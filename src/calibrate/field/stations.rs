@@ -1,13 +1,12 @@
 //! Each camera's anchors, unless they plainly can't fix it.
 
-use super::Sight;
 use super::adjustment::Station;
+use super::{MIN_ANCHORS, Sight};
 use crate::calibrate::listed;
 use crate::site::{Anchor, Site};
 use crate::vision::{Lens, Warp};
 use crate::world::{Error, Result, Vec2};
 
-const MIN_ANCHORS: usize = 4;
 /// Anchors must spread across their longest line by this share of their spread along it.
 const MIN_SPREAD: f64 = 0.1;
 /// With no lens file, the focal length in picture widths: a webcam's 67° angle of view.

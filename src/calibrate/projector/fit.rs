@@ -16,7 +16,7 @@ const WORST_MM: f64 = 8.0;
 const OUTLIER: f64 = 3.5;
 
 /// On the floor, and in the projector's picture.
-pub(super) type Dot = (Vec2, Vec2);
+type Dot = (Vec2, Vec2);
 
 #[derive(Debug, Serialize)]
 pub(crate) struct FittedProjector {

@@ -9,9 +9,8 @@ use std::path::PathBuf;
 use robustness::Robustness;
 use serde::Serialize;
 
-use super::contest::Joined;
 use super::interrupt;
-use super::lineup::DEFAULT_GAME;
+use super::lineup::game_or_default;
 use super::output::{Output, note};
 use crate::games::{Choices, ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
@@ -28,7 +27,7 @@ pub(super) struct Arguments {
     /// A .py, .cpp or .rs file, an executable, or a built-in name
     #[arg(value_name = "STRATEGY")]
     strategy: PathBuf,
-    /// The game that it plays [default: duel]
+    /// The game that it plays [default: duel, or that of the contest that you joined]
     #[arg(long)]
     game: Option<String>,
     /// Also say whether it will survive the arena of this profile, and at what delay it breaks
@@ -49,8 +48,7 @@ pub(super) struct Checked {
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let game = arguments.game.clone().or(Joined::load()?.map(|joined| joined.rules.game));
-    let findings = with_game(game.as_deref().unwrap_or(DEFAULT_GAME), &arguments)?;
+    let findings = with_game(&game_or_default(arguments.game.clone())?, &arguments)?;
     output.print(&findings)?;
     match findings.verdict {
         Verdict::Ok => Ok(()),

@@ -8,7 +8,7 @@ use super::robustness::{Robustness, Rung};
 use crate::cli::output::{note, progress_bar};
 use crate::games::{Choices, Listing};
 use crate::motion::Profile;
-use crate::play::{Match, Plan, play};
+use crate::play::{Match, Plan, cores, play};
 use crate::sim::Simulator;
 use crate::strategy::Recipe;
 use crate::world::{Error, Playable, Random, Report, Result, Shooting, TeamReport, Verdict};
@@ -142,8 +142,7 @@ impl<G: Playable> Sparring<G> {
             played.collect::<Vec<_>>()
         };
         let mut results: Vec<_> = std::thread::scope(|scope| {
-            let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let threads: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+            let threads: Vec<_> = (0..cores()).map(|_| scope.spawn(work)).collect();
             threads
                 .into_iter()
                 .flat_map(|thread| {

@@ -1,16 +1,15 @@
 //! `botfield contest init`
 
-use std::io::Write;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use super::{option_text, say, time};
+use super::{option_text, say, time, write_secret};
 use crate::cli::lineup::{DEFAULT_GAME, seconds};
 use crate::cli::output::{Output, note};
-use crate::contest::{Client, Rules, Settings, Store, Time, cards, checked_names};
-use crate::files::{Table, folder_of, unwritable};
+use crate::contest::{Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names};
+use crate::files::{Table, make_folder, unwritable};
 use crate::games::{Floor, ForAnyGame, Listing, with_game};
 use crate::world::{Error, Playable, Result};
 
@@ -72,17 +71,12 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         (checked_names(&listed(&arguments.teams)?)?, arguments.settings(&folder_name)?);
     // The folder holds no token, so that neither it nor a backup gives one away.
     let cards_file = folder.with_file_name(format!("{folder_name}-cards.html"));
-    let failed = |error| unwritable(&cards_file, &error);
-    let draft = std::fs::create_dir_all(folder_of(&folder))
-        .and_then(|()| tempfile::NamedTempFile::new_in(folder_of(&folder)));
     let (organiser_token, teams) = Store::create(&arguments.folder, &settings, &names)?;
-    let written = draft.and_then(|mut draft| {
-        draft.write_all(cards(&settings, &teams).as_bytes())?;
-        Ok(draft.persist(&cards_file)?)
-    });
-    let cards_file = written
-        .map(|_| &cards_file)
-        .map_err(failed)
+    // The contest is made, so its tokens must be shown whatever else fails.
+    make_folder(&folder.join(DOWNLOADS))
+        .unwrap_or_else(|error| note(format_args!("warning: {error}")));
+    let cards_file = write_secret(&cards_file, cards(&settings, &teams).as_bytes())
+        .map(|()| &cards_file)
         .inspect_err(|error| note(format_args!("warning: there are no cards: {error}")))
         .ok();
     if settings.listen.ip().is_loopback() {

@@ -1,12 +1,12 @@
 //! The contest that this computer has joined.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use super::write_secret;
 use crate::contest::Rules;
-use crate::files::{Cache, folder_of, unwritable, write_whole};
+use crate::files::{Cache, make_folder, unwritable, write_whole};
 use crate::motion::Profile;
 use crate::world::{Error, Result};
 
@@ -36,15 +36,8 @@ impl Joined {
     }
 
     pub fn save(&self) -> Result<()> {
-        let path = path();
-        let write = || {
-            std::fs::create_dir_all(folder_of(&path))?;
-            // A temporary file is for its owner's eyes alone.
-            let mut draft = tempfile::NamedTempFile::new_in(folder_of(&path))?;
-            draft.write_all(&serde_json::to_vec_pretty(self)?)?;
-            Ok(draft.persist(&path).map(drop)?)
-        };
-        write().map_err(|error| unwritable(&path, &error))
+        make_folder(&Cache::home())?;
+        write_secret(&path(), &serde_json::to_vec_pretty(self).unwrap_or_default())
     }
 
     /// Returns whether a contest had been joined.

@@ -7,6 +7,7 @@ mod team;
 mod time;
 
 use std::fmt;
+use std::io::Write;
 use std::path::Path;
 
 pub(super) use joined::Joined;
@@ -14,7 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::output::Output;
-use crate::files::read_text;
+use crate::files::{folder_of, read_text, unwritable};
 use crate::motion::Profile;
 use crate::strategy::printable;
 use crate::world::Result;
@@ -41,6 +42,16 @@ pub(super) fn run(command: Command, output: Output) -> Result<()> {
 pub(super) fn option_text(named: &Path) -> Result<String> {
     let word = named.to_string_lossy().to_lowercase();
     if Profile::called(&word).is_some() { Ok(word) } else { read_text(named) }
+}
+
+/// Writes the whole file or none, for its owner's eyes alone, as a temporary file is.
+fn write_secret(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        let mut draft = tempfile::NamedTempFile::new_in(folder_of(path))?;
+        draft.write_all(bytes)?;
+        Ok(draft.persist(path).map(drop)?)
+    };
+    write().map_err(|error| unwritable(path, &error))
 }
 
 /// A result as JSON, and in words.

@@ -21,7 +21,7 @@ use crate::motion::Profile;
 use crate::paint::{Mesh, Screen};
 use crate::play::{Moment, Observer, Pacing};
 use crate::replay::Mode;
-use crate::rig::{Audit, Findings, Rig};
+use crate::rig::{Audit, Performance, Rig};
 use crate::site::Site;
 use crate::view::{Console, Projection, ProjectorPage};
 use crate::vision::{CameraModel, ProjectorCalibration};
@@ -42,6 +42,9 @@ pub(in crate::cli) struct Arguments {
     /// Begin with the virtual robots anywhere, so that they drive to their places
     #[arg(long, conflicts_with = "site")]
     scatter: bool,
+    /// Let the virtual robots, links and camera fail by turns, every 20 s
+    #[arg(long, conflicts_with_all = ["site", "unpaced"])]
+    faults: bool,
     /// Let a board in this emulator drive the first virtual robot
     #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["site", "unpaced"])]
     emulator: Option<PathBuf>,
@@ -69,7 +72,7 @@ struct Summary {
     #[serde(flatten)]
     report: Report,
     #[serde(skip_serializing_if = "Option::is_none")]
-    rig: Option<Findings>,
+    rig: Option<Performance>,
 }
 
 pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
@@ -80,7 +83,7 @@ pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
 }
 
 impl ForAnyGame for &Arguments {
-    type Output = (Played, Option<Findings>);
+    type Output = (Played, Option<Performance>);
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
         listing.require_a_floor("play it with `botfield sim`")?;
@@ -161,7 +164,7 @@ impl ForAnyGame for &Arguments {
         let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut announcer, &mut audit];
         observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<G>));
         let played = stage.play(venue, &mut observers)?;
-        Ok((played, audit.and_then(|audit| audit.findings())))
+        Ok((played, audit.and_then(|audit| audit.performance())))
     }
 }
 
@@ -189,6 +192,7 @@ impl Arguments {
             note(format_args!("The virtual projector: {fitted}"));
             projector = Some((fitted.calibration, Some(rig.switch_projector_on())));
         }
+        rig.has_faults = self.faults;
         if self.scatter {
             rig.scatter(&setup);
         }
@@ -214,8 +218,11 @@ fn overlay(site: &Site, camera: &CameraModel, is_projected: bool) -> Mesh {
 
 impl<G: Game> Observer<G> for Option<Audit> {
     fn stepped(&mut self, moment: &Moment<'_, G>) {
-        if let (Some(audit), Some(_)) = (self, moment.actions) {
-            audit.note(moment.sensed);
+        let Some(audit) = self else { return };
+        if moment.actions.is_some() {
+            audit.note(moment.ticks, moment.sensed);
+        } else {
+            audit.note_wait(moment.sensed.time);
         }
     }
 }
@@ -223,6 +230,6 @@ impl<G: Game> Observer<G> for Option<Audit> {
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.report.fmt(f)?;
-        self.rig.iter().try_for_each(|findings| write!(f, "\n  on the rig: {findings}"))
+        self.rig.iter().try_for_each(|performance| write!(f, "\n  on the rig: {performance}"))
     }
 }

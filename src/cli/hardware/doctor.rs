@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use super::cameras::Cameras;
+use super::number::number;
 use super::robots;
 use crate::calibrate::{Checkup, Mounting};
 use crate::cli::output::Output;
@@ -41,13 +42,6 @@ fn field(text: &str) -> Result<Size, &'static str> {
     parse_pair(text)
         .map(|(width, height)| Size { width, height })
         .ok_or("write it like 2x1.5, in metres")
-}
-
-pub(super) fn number(text: &str) -> Result<f64, &'static str> {
-    text.trim_end_matches('°')
-        .replace(',', ".")
-        .parse()
-        .map_err(|_| "write a number, without a unit")
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {

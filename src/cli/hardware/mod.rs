@@ -7,6 +7,7 @@ mod cameras;
 mod detect;
 mod doctor;
 mod markers;
+mod number;
 mod projector;
 mod robots;
 mod terminal;

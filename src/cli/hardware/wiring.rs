@@ -8,11 +8,12 @@ use super::cameras::Cameras;
 use crate::arena::Hardware;
 use crate::calibrate::{Sight, Survey, calibrate_field};
 use crate::cli::output::note;
+use crate::games::duel::Duel;
 use crate::link::{KeyFile, Ports};
-use crate::rig::{KEY, Rig, Wiring};
+use crate::rig::{KEY, Rig, RunningRobots};
 use crate::site::Site;
 use crate::vision::{CameraModel, Feed, InlineFeed, Searching, ThreadedFeed, Tracker};
-use crate::world::{Result, WallClock};
+use crate::world::{Error, Game, Result, WallClock};
 
 /// A site whose devices are ready to be an arena.
 pub(super) struct Wired {
@@ -20,8 +21,8 @@ pub(super) struct Wired {
     pub hardware: Hardware,
     /// One for each of the site's.
     pub cameras: Vec<CameraModel>,
-    /// Keeps the virtual robots running.
-    pub robots: Option<Wiring>,
+    /// Those of a paced rig.
+    pub robots: Option<RunningRobots>,
 }
 
 /// A live picture that no driver stamped is taken to be `latency` seconds old when it arrives.
@@ -34,6 +35,18 @@ pub(super) fn real(site: Site, site_file: &Path, latency: f64) -> Result<Wired> 
         cameras,
         robots: None,
     })
+}
+
+/// The rig that `seed` draws, laid out for the standard duel.
+pub(super) fn standard_rig(seed: u64) -> Result<Rig> {
+    Rig::new(&Duel::standard()?.reset(seed)?, seed)
+}
+
+pub(super) fn require_a_link(site: &Site) -> Result<()> {
+    if site.robots.iter().all(|robot| robot.link.is_none()) {
+        return Err(Error::input("no robot of the site has a link").hint("add a `link:` to each"));
+    }
+    Ok(())
 }
 
 pub(super) fn paced(mut rig: Rig, emulator: Option<&Path>) -> Result<Wired> {

@@ -5,10 +5,11 @@ mod ground;
 mod table;
 pub(super) mod worker;
 
+use std::path::Path;
+
 use cluster::Cluster;
 use ground::Ground;
 use indicatif::ProgressBar;
-use std::path::Path;
 use table::Table;
 
 use super::lineup::Lineup;
@@ -17,8 +18,8 @@ use super::stage::MatchArguments;
 use super::{interrupt, sim};
 use crate::files::make_folder;
 use crate::games::{ForAnyGame, Listing, with_game};
-use crate::play::Match;
 use crate::play::league::{Fixture, Journal, League, Schedule};
+use crate::play::{Match, cores};
 use crate::replay::Mode;
 use crate::sim::Simulator;
 use crate::strategy::Recipe;
@@ -139,11 +140,7 @@ impl ForAnyGame for (&Arguments, Schedule) {
         let finished = |index, report: &Report| journal.add(index, report).inspect(|()| bar.inc(1));
         let jobs = |cores: usize| arguments.jobs.map_or(cores, usize::from);
         let played = match &arguments.ray {
-            None => league.play(
-                jobs(std::thread::available_parallelism().map_or(1, usize::from)),
-                new_player,
-                finished,
-            ),
+            None => league.play(jobs(cores()), new_player, finished),
             Some(address) => {
                 let job = worker::Job::new(&header, &rules.strategies, recipes, folder.is_some())?;
                 let cluster = Cluster::join(address, &job, stop)?;

@@ -11,6 +11,7 @@ use crate::cli::interrupt;
 use crate::cli::join::address;
 use crate::cli::lineup::seconds;
 use crate::cli::output::Output;
+use crate::play::cores;
 use crate::probe::run_client;
 use crate::strategy::{own_command, ray_bridge};
 use crate::world::{Error, Result};
@@ -56,10 +57,6 @@ impl fmt::Display for Done {
     }
 }
 
-pub(super) fn count_or_cores(count: Option<u16>) -> usize {
-    count.map_or_else(|| std::thread::available_parallelism().map_or(1, Into::into), Into::into)
-}
-
 pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
     if arguments.launched {
         std::thread::spawn(|| {
@@ -80,7 +77,7 @@ pub(super) fn launch(
         ["probe", "client", "--server", &client.server, "--patience", &patience, "--launched"];
     let (mut command, count) = match ray {
         Some(cluster) => (ray_bridge("launch", &[cluster, &clients.unwrap_or(0).to_string()])?, 1),
-        None => (own_command()?, count_or_cores(*clients)),
+        None => (own_command()?, clients.map_or_else(cores, usize::from)),
     };
     command.args(arguments);
     // All would say the same, so only the first is heard. Each ends when its input does, and so with the launcher.

@@ -9,11 +9,11 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::clients::count_or_cores;
 use super::plan;
 use crate::cli::interrupt;
 use crate::cli::output::{Output, note, progress_bar};
 use crate::files::make_folder;
+use crate::play::cores;
 use crate::probe::{MapReport, Plan, Resume, Server, Terms, run_client};
 use crate::world::{Error, Result};
 
@@ -101,7 +101,7 @@ pub(super) fn run_all(arguments: &RunArguments, output: Output) -> Result<()> {
             .hint("give --listen, for clients from elsewhere"));
     }
     let (planned, plan) = arguments.plan.write()?;
-    let clients = count_or_cores(arguments.clients);
+    let clients = arguments.clients.map_or_else(cores, usize::from);
     arguments.serving.serve(vec![(planned.map, plan)], &arguments.plan.out, Some(clients), output)
 }
 

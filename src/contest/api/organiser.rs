@@ -35,7 +35,7 @@ pub(super) const ROUTES: &[Route] = &[
     (Post, "/finals/cancel", cancel_finals),
     (Post, "/stop", stop),
     (Get, "/export/{part}", |call| {
-        Ok(Reply::File(Export::read(&call.contest.store)?.file(&call.part)?))
+        Ok(Reply::File(Export::read(&call.contest.store)?.file(&call.part)?.into()))
     }),
 ];
 
@@ -70,7 +70,7 @@ fn change_settings(call: &Call<'_>) -> Answer {
             .map_err(|error| Error::input(format!("a setting is not valid: {error}")))?;
         (new.edition, new.salt) = (old.edition + i64::from(new.rules != old.rules), old.salt);
         new.check()?;
-        if new.rules != old.rules && call.db.fact::<Plan>(PLAN)?.is_some() {
+        if new.rules != old.rules && call.db.is_in_finals()? {
             return Err(Error::input("the rules can't change during the finals")
                 .hint("call the finals off first"));
         }
@@ -206,13 +206,12 @@ fn begin_finals(call: &Call<'_>) -> Answer {
     call.db.atomically(|| {
         let (plan, takes_unfinished) = plan(call)?;
         let (submissions, matches) = (call.db.waiting_submissions()?.len(), call.contest.boards().live.due.len());
-        if call.db.fact::<Plan>(PLAN)?.is_some() {
+        if call.db.is_in_finals()? {
             return Err(Error::input("the finals have begun already").hint("call them off first"));
         } else if submissions + matches > 0 && !takes_unfinished {
             let error = Error::input(format!("the ladder isn't finished: {submissions} submissions and {matches} matches are left"));
             return Err(error.hint("close the contest and wait for them. Taken unfinished, it may misplace a team that has just submitted"));
         }
-        call.db.set_settings(&Settings { freezes: None, ..call.db.settings()? })?;
         call.db.set_fact(PLAN, &plan)
     })?;
     reply(json!(Finals::read(&call.db)?))

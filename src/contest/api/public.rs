@@ -1,21 +1,24 @@
 //! What anyone on the network may read.
 
+use axum::http::StatusCode;
 use serde_json::json;
 
 use super::Verb::Get;
-use super::{Answer, Call, Route, reply};
+use super::{Answer, Call, Refusal, Reply, Route, reply};
 use crate::contest::settings::{Phase, now};
+use crate::world::Error;
 
-pub(super) const ROUTES: &[Route] = &[(Get, "/contest", overview), (Get, "/rules", rules)];
+pub(super) const ROUTES: &[Route] =
+    &[(Get, "/contest", overview), (Get, "/rules", rules), (Get, "/downloads/{part}", download)];
 
 fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
     let (settings, boards, now) = (db.settings()?, contest.boards(), now());
     reply(json!({
         "name": settings.name, "game": settings.rules.game, "url": settings.url, "now": now, "phase": if boards.finals.is_some() { Phase::Closed } else { settings.phase(now) },
-        "opens": settings.opens, "closes": settings.closes, "freezes": settings.freezes, "is_frozen": settings.frozen_at().is_some(),
+        "opens": settings.opens, "closes": settings.closes, "freezes": settings.freezes, "is_frozen": db.frozen_at()?.is_some(),
         "share_rivals": settings.share_rivals, "has_arena": contest.stage.has_arena(), "samples": boards.game.samples,
         "standings": boards.public().rows, "matches_left": boards.public().due.len(),
-        "finals": boards.finals, "called": contest.stage.called(),
+        "finals": boards.finals, "called": contest.stage.called(), "downloads": contest.downloads.offers(),
     }))
 }
 
@@ -24,4 +27,10 @@ fn rules(call: &Call<'_>) -> Answer {
     reply(
         json!({ "name": settings.name, "version": env!("CARGO_PKG_VERSION"), "rules": settings.rules }),
     )
+}
+
+fn download(call: &Call<'_>) -> Answer {
+    let missing = Error::input("there is no such download").hint("the contest's page lists them");
+    let file = call.contest.downloads.fetch(&call.part)?;
+    file.map(Reply::File).ok_or(Refusal(StatusCode::NOT_FOUND, missing))
 }

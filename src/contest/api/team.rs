@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::Verb::{Fetch, Get, Post};
 use super::{Answer, Call, Refusal, Reply, Route, reply};
-use crate::contest::finals::{PLAN, Plan};
+use crate::contest::ladder::Ladder;
 use crate::contest::settings::{Phase, now};
 use crate::contest::stage::no_arena;
 use crate::contest::store::{Fixture, Kind, Record, Side, State, Submission, WAITING};
@@ -75,7 +75,7 @@ impl Call<'_> {
 
     /// A team's submission that counts. A rival's is that of the freeze, like all else of it.
     fn strategy_of(&self, id: i64) -> Result<i64, Refusal> {
-        let time = self.db.settings()?.frozen_at().filter(|_| id != self.me());
+        let time = self.db.frozen_at()?.filter(|_| id != self.me());
         let team = self
             .db
             .teams(time)?
@@ -92,7 +92,7 @@ impl Call<'_> {
     fn require_open(&self) -> Result<i64> {
         let now = now();
         match self.db.settings()?.phase(now) {
-            _ if self.db.fact::<Plan>(PLAN)?.is_some() => {
+            _ if self.db.is_in_finals()? => {
                 Err(Error::input("the finals have begun").hint("challenges still work"))
             }
             Phase::Early => {
@@ -166,18 +166,14 @@ fn overview(call: &Call<'_>) -> Answer {
 }
 
 /// The matches behind one team's row of some standings.
-pub(super) fn matches_behind(
-    call: &Call<'_>,
-    ladder: &crate::contest::ladder::Ladder,
-    team: i64,
-) -> Answer {
+pub(super) fn matches_behind(call: &Call<'_>, ladder: &Ladder, team: i64) -> Answer {
     let own = Vec::from_iter(
         ladder.rows.iter().find(|row| row.team == team).and_then(|row| row.submission),
     );
-    let (all, edition) = (ladder.submissions(), call.db.settings()?.edition);
+    let (all, settings) = (ladder.submissions(), call.db.settings()?);
     let mut records = [
-        call.db.ladder_matches(edition, &own, &all)?,
-        call.db.ladder_matches(edition, &all, &own)?,
+        call.db.ladder_matches(&settings, &own, &all)?,
+        call.db.ladder_matches(&settings, &all, &own)?,
     ]
     .concat();
     records.sort_by_key(|record| -record.id);
@@ -241,7 +237,7 @@ fn program(call: &Call<'_>, submission: i64, is_muted: bool) -> Answer {
         ));
     }
     package.is_muted = is_muted;
-    Ok(Reply::File(package.to_bytes()))
+    Ok(Reply::File(package.to_bytes().into()))
 }
 
 fn rivals_program(call: &Call<'_>) -> Answer {

@@ -1,10 +1,12 @@
 use super::*;
 use crate::contest::store::tests::new_contest;
-use crate::contest::{Hosting, serve};
+use crate::contest::{DOWNLOADS, Hosting, serve};
 
 #[test]
 fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
     let (folder, organiser, teams) = new_contest();
+    std::fs::create_dir(folder.path().join(DOWNLOADS)).unwrap();
+    std::fs::write(folder.path().join(DOWNLOADS).join("1"), "").unwrap();
     let hosting = Hosting {
         listen: None,
         match_port: 0,
@@ -40,7 +42,7 @@ fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
             assert!([200, 400, 404].contains(&status(verb, &path, Some(right))), "{path}");
         }
     }
-    assert_eq!(public, ["/api/contest", "/api/rules"]);
+    assert_eq!(public, ["/api/contest", "/api/rules", "/api/downloads/{part}"]);
     for path in ["/watch/0000/replay", "/watch/0000/blocks/0", "/watch//replay"] {
         assert_eq!(status(Verb::Get, path, Some(&organiser)), 404, "{path}");
     }

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use bracket::{Bracket, Leg};
 use serde::{Deserialize, Serialize};
 
-use super::Settings;
+use super::settings::{Settings, Time, now};
 use super::store::{Db, Fixture, Kind, Side, State};
 use crate::world::Result;
 
@@ -73,6 +73,18 @@ impl Venue {
             Self::Show => seconds + 15.0,
             Self::Arena => seconds + 60.0,
         }
+    }
+}
+
+impl Db<'_> {
+    pub(super) fn is_in_finals(&self) -> Result<bool> {
+        Ok(self.fact::<Plan>(PLAN)?.is_some())
+    }
+
+    /// When the standings froze, if they are frozen. The finals lift that, unless they are called off.
+    pub(super) fn frozen_at(&self) -> Result<Option<Time>> {
+        let is_in_finals = self.is_in_finals()?;
+        Ok(self.settings()?.freezes.filter(|freezes| *freezes <= now() && !is_in_finals))
     }
 }
 

@@ -5,8 +5,7 @@ use rusqlite::{Params, Row, ToSql};
 use serde::{Deserialize, Serialize};
 
 use super::{Db, json};
-use crate::contest::Time;
-use crate::contest::settings::now;
+use crate::contest::settings::{Settings, Time, now};
 use crate::world::{Report, Result};
 
 /// Of a team's challenges. Those of finals and of practice are all kept.
@@ -105,8 +104,9 @@ fn seat(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<usize>> {
     Ok(row.get::<_, Option<u8>>(column)?.map(|seat| usize::from(seat.min(1))))
 }
 
-/// Matches that count between the submissions of two JSON lists. Its cost doesn't grow with the other matches.
-const BETWEEN: &str = "kind = ?1 AND edition = ?2 AND state = 'played' AND owner IS NULL
+/// The ladder's matches between the submissions of two JSON lists. Its cost doesn't grow with the other matches.
+const BETWEEN: &str =
+    "kind = 'ladder' AND edition = ?1 AND round < ?2 AND state = 'played' AND owner IS NULL
     AND first IN (SELECT value FROM json_each(?3)) AND second IN (SELECT value FROM json_each(?4))";
 
 impl Db<'_> {
@@ -167,24 +167,23 @@ impl Db<'_> {
 
     pub(in crate::contest) fn ladder_matches(
         &self,
-        edition: i64,
+        settings: &Settings,
         firsts: &[i64],
         seconds: &[i64],
     ) -> Result<Vec<Record>> {
-        self.records(BETWEEN, (Kind::Ladder, edition, json(&firsts), json(&seconds)))
+        self.records(BETWEEN, (settings.edition, settings.rounds(), json(&firsts), json(&seconds)))
     }
 
     pub(in crate::contest) fn tallies(
         &self,
-        kind: Kind,
-        edition: i64,
+        settings: &Settings,
         submissions: &[i64],
     ) -> Result<Vec<Tally>> {
         let (sql, list) = (
             format!("SELECT first, second, round, winner FROM matches WHERE {BETWEEN}"),
             json(&submissions),
         );
-        self.rows(&sql, (kind, edition, &list, &list), |row| {
+        self.rows(&sql, (settings.edition, settings.rounds(), &list, &list), |row| {
             Ok(Tally {
                 submissions: [row.get(0)?, row.get(1)?],
                 round: row.get(2)?,

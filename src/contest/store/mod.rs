@@ -17,7 +17,7 @@ use serde::de::DeserializeOwned;
 pub(super) use submissions::{Submission, WAITING};
 
 use super::{Settings, locked};
-use crate::files::{folder_of, unwritable};
+use crate::files::{make_folder, unwritable};
 use crate::world::{Error, Result};
 
 const FILE: &str = "contest.db";
@@ -52,7 +52,7 @@ fn explain(error: rusqlite::Error) -> Error {
 }
 
 /// Makes `folder` whole or not at all, for its owner's eyes alone.
-fn make_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     if folder.exists() && !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
         return Err(Error::input(format!(
             "{} exists and is not an empty folder",
@@ -62,11 +62,7 @@ fn make_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Resul
     }
     let failed = |error| unwritable(folder, &error);
     // An empty folder may be a mount point, or the working folder, and can't then be replaced.
-    if !folder.exists() {
-        std::fs::create_dir_all(folder_of(folder))
-            .and_then(|()| std::fs::create_dir(folder))
-            .map_err(failed)?;
-    }
+    make_folder(folder)?;
     #[cfg(unix)]
     let _ = std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let draft = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
@@ -83,7 +79,7 @@ impl Store {
         settings: &Settings,
         teams: &[String],
     ) -> Result<(String, Vec<(String, String)>)> {
-        make_folder(folder, |path| {
+        fill_new_folder(folder, |path| {
             let store = Self { path: path.into(), idle: Mutex::default() };
             let db = store.db()?;
             db.migrate(MIGRATIONS)?;
@@ -128,7 +124,7 @@ impl Store {
             Error::failure(format!("no backup was made: {}", error.lines()[0]))
                 .hint(format!("check that {} has space", folder.display()))
         };
-        make_folder(folder, |path| {
+        fill_new_folder(folder, |path| {
             self.db()?.run("VACUUM INTO ?", [path.to_string_lossy()]).map(drop).map_err(failed)
         })
     }

@@ -64,7 +64,7 @@ fn a_match_counts_once_unless_it_was_spoiled() {
             teams: Vec::new(),
         };
         db.keep_result(None, &fixture, &report, None).unwrap();
-        db.tallies(Kind::Ladder, 1, &[1, 2])
+        db.tallies(&db.settings().unwrap(), &[1, 2])
             .unwrap()
             .iter()
             .map(|tally| tally.winner)

@@ -1,12 +1,11 @@
 //! The duel as a scene.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
-
 use super::gun::Gun;
 use super::pickups::Pickup;
 use super::shots::Flying;
 use super::unit::{AFTERGLOW, Unit};
 use super::{Duel, PickupKind};
+use crate::games::drawing::{DARK, LIGHT, disc, gauge};
 use crate::world::Layer::{Caption, Overlay, Physical};
 use crate::world::{Colour, Figure, Game, Pose, Scene, Shape, Size, Vec2, clock_text, team_letter};
 
@@ -14,8 +13,6 @@ const FLOOR: Colour = Colour::rgb(0x1b2230);
 const GRID: Colour = Colour::rgb(0x263043);
 const WALL: Colour = Colour::rgb(0x56637a);
 const OBSTACLE: Colour = Colour::rgb(0x8d97a8);
-const DARK: Colour = Colour::rgb(0x0b0e14);
-const LIGHT: Colour = Colour::rgb(0xffffff);
 const CHARGE: Colour = Colour::rgb(0xfff3b0);
 const HEALING: Colour = Colour::rgb(0x6ff0b4);
 const SHIELD: Colour = Colour::rgb(0xd9ccff);
@@ -32,9 +29,9 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
         scene.add(Physical, WALL, Figure::solid(wall.shape, wall.pose));
     }
     for (body, pose) in duel.setup.bodies.iter().zip(poses).skip(duel.units.len()) {
-        let (centre, radius) = ([pose.x, pose.y], body.shape.reach());
-        scene.add(Physical, OBSTACLE, Figure::Disc { centre, radius });
-        scene.add(Physical, DARK.faded(0.2), Figure::Disc { centre, radius: radius * 0.72 });
+        let (centre, radius) = (pose.position(), body.shape.reach());
+        scene.add(Physical, OBSTACLE, disc(centre, radius));
+        scene.add(Physical, DARK.faded(0.2), disc(centre, radius * 0.72));
     }
     duel.pickups.iter().for_each(|pickup| draw_pickup(duel, pickup, scene));
     let units = || duel.units.iter().zip(poses.iter().copied());
@@ -67,13 +64,13 @@ fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let robot = duel.settings.robot;
     let (centre, ahead, radius) = (pose.position(), pose.heading(), robot.radius);
     let paint = if unit.is_alive() { team_colour(unit.team) } else { WALL };
-    scene.add(Physical, paint, Figure::Disc { centre: centre.to_array(), radius });
+    scene.add(Physical, paint, disc(centre, radius));
     for side in [-0.5, 0.5] {
         let wheel = Shape::Rectangle { length: robot.wheel_diameter, width: radius * 0.2 };
         let hub = Pose::at(centre + ahead.perp() * robot.wheelbase * side, pose.angle);
         scene.add(Physical, DARK.faded(0.75), Figure::solid(wheel, hub));
     }
-    scene.add(Physical, DARK, Figure::Disc { centre: centre.to_array(), radius: radius * 0.36 });
+    scene.add(Physical, DARK, disc(centre, radius * 0.36));
     scene.add(Physical, DARK, Figure::line(centre, centre + ahead * radius * 0.88, radius * 0.22));
 }
 
@@ -95,20 +92,15 @@ fn draw_shot(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut S
         scene.add(Overlay, colour.faded(glow), Figure::line(muzzle, end, width * 1.6));
         scene.add(Overlay, LIGHT.faded(glow), Figure::line(muzzle, end, width * 0.6));
     }
-    let burst = Figure::Disc { centre: end.to_array(), radius: width * (4.0 - 2.0 * glow) };
+    let burst = disc(end, width * (4.0 - 2.0 * glow));
     scene.add(Overlay, LIGHT.faded(0.8 * glow), burst);
 }
 
 fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let (robot, colour) = (duel.settings.robot, team_colour(unit.team));
-    let (centre, radius, gap) = ([pose.x, pose.y], robot.radius, robot.gauge_gap);
+    let (centre, radius, gap) = (pose.position(), robot.radius, robot.gauge_gap);
     let mut ring = |colour, scale: f64, share: f64, width: f64| {
-        let (radius, width, sweep) = (radius * scale + gap, radius * width, TAU * share);
-        scene.add(
-            Overlay,
-            colour,
-            Figure::Arc { centre, radius, from: FRAC_PI_2 - sweep, sweep, width },
-        );
+        scene.add(Overlay, colour, gauge(centre, radius * scale + gap, share, radius * width));
     };
     ring(DARK.faded(0.55), 1.17, 1.0, 0.2);
     ring(colour, 1.17, f64::from(unit.health) / f64::from(robot.health), 0.14);
@@ -124,13 +116,13 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
         }
         Gun::Idle => {}
     }
-    if let Some(glow) = unit.last_hit.and_then(|(tick, _)| glow(duel, tick)) {
-        scene.add(Overlay, LIGHT.faded(0.6 * glow), Figure::Disc { centre, radius });
+    if let Some(glow) = unit.last_hit.and_then(|tick| glow(duel, tick)) {
+        scene.add(Overlay, LIGHT.faded(0.6 * glow), disc(centre, radius));
         // A projector must leave the robot itself dark, so the hit also spreads over the floor.
         scene.add(
             Overlay,
             LIGHT.faded(glow),
-            Figure::ring(pose.position(), gap + radius * (2.4 - glow), radius * 0.12),
+            Figure::ring(centre, gap + radius * (2.4 - glow), radius * 0.12),
         );
     }
     if unit.is_alive() {
@@ -139,7 +131,7 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     }
     let side = if pose.y + gap + radius * 2.3 > scene.size.height { -1.0 } else { 1.0 };
     let place = pose.position() + Vec2::Y * (gap + radius * 2.0) * side;
-    let quick = if unit.quick_until > duel.tick { " »" } else { "" };
+    let quick = if unit.fast_reload_until > duel.tick { " »" } else { "" };
     scene.label(
         Overlay,
         colour,
@@ -197,19 +189,9 @@ fn draw_pickup(duel: &Duel, pickup: &Pickup, scene: &mut Scene) {
             (SHIELD, &[[0., 3.2], [2.6, 2.2], [2.2, -1.2], [0., -3.4], [-2.2, -1.2], [-2.6, 2.2]])
         }
     };
-    let sweep = TAU * duel.seconds_until(pickup.until) / duel.settings.pickups.lifetime;
-    scene.add(Overlay, colour.faded(0.18), Figure::Disc { centre: centre.to_array(), radius });
-    scene.add(
-        Overlay,
-        colour,
-        Figure::Arc {
-            centre: centre.to_array(),
-            radius,
-            from: FRAC_PI_2 - sweep,
-            sweep,
-            width: radius * 0.14,
-        },
-    );
+    let left = duel.seconds_until(pickup.until) / duel.settings.pickups.lifetime;
+    scene.add(Overlay, colour.faded(0.18), disc(centre, radius));
+    scene.add(Overlay, colour, gauge(centre, radius, left, radius * 0.14));
     let points = sign.iter().map(|point| (centre + Vec2::from(*point) * radius * 0.19).to_array());
     scene.add(Overlay, colour, Figure::Polygon { points: points.collect() });
 }

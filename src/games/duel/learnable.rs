@@ -1,14 +1,14 @@
 //! The duel as numbers. `docs/learning.md` lists them.
 
 use super::{Action, Duel, Settings, UnitAction, UnitView, View};
+use crate::games::observing::{agent_name, ahead_and_left, filler, picture_side};
 use crate::paint::{Sprite, Window};
-use crate::world::{Game, Learnable, Pose, Sensed, Senses, Sight, Vec2, team_letter};
+use crate::world::{Game, Learnable, Pose, Sensed, Senses, Sight, Vec2};
 
 /// The numbers that go with a picture.
 const OWN: usize = 10;
 /// The nearest shots and pickups that a vector tells of.
 const ITEMS: usize = 2;
-const FULL_SIDE: usize = 400;
 /// The robot itself, a teammate and an enemy, which have a black front, and then the plain discs.
 const COLOURS: [[u8; 3]; 8] = [
     [0, 255, 0],
@@ -37,13 +37,12 @@ impl Learnable for Duel {
         &[("score", 0.02), ("damage", 1.0), ("aim", 0.3)];
 
     fn agent_name(&self, unit: usize) -> String {
-        let per_team = self.seats[0].units.len();
-        format!("{}_{}", team_letter(unit / per_team).to_ascii_lowercase(), unit % per_team)
+        agent_name(unit, self.seats[0].units.len())
     }
 
     fn senses(&self, sight: Sight) -> Box<dyn Senses<Self>> {
         let units = self.seats.len() * self.seats[0].units.len();
-        let side = if let Sight::Picture(side) = sight { side.unwrap_or(FULL_SIDE) } else { 0 };
+        let side = picture_side(sight);
         Box::new(Eyes {
             sprites: std::array::from_fn(|index| {
                 Sprite::disc(COLOURS[index], if index < GREY { [0; 3] } else { COLOURS[index] })
@@ -104,7 +103,7 @@ impl Senses<Duel> for Eyes {
         let (me, rules) = (&view.units[id], &self.rules);
         let (place, heading) = (me.body.position(), me.body.pose.heading());
         let extent = Vec2::new(view.size.width, view.size.height);
-        let turned = |vector: Vec2| [vector.dot(heading), heading.perp_dot(vector)];
+        let turned = |vector: Vec2| ahead_and_left(heading, vector);
         let toward = |point: Vec2| turned((point - place) / extent.length());
         let gauges = |unit: &UnitView| {
             let longest = if unit.charge < 0 { rules.gun.reload } else { rules.gun.full_charge };
@@ -113,14 +112,7 @@ impl Senses<Duel> for Eyes {
                 f64::from(unit.charge) / f64::from(rules.ticks(longest)),
             ]
         };
-        numbers.fill(0.0);
-        let mut slots = numbers.iter_mut();
-        let mut put = |values: &[f64]| {
-            values
-                .iter()
-                .zip(&mut slots)
-                .for_each(|(value, slot)| *slot = (*value as f32).clamp(-1.0, 1.0))
-        };
+        let mut put = filler(numbers);
         put(&gauges(me));
         put(&[heading.x, heading.y, me.body.velocity().dot(heading) / rules.robot.top_speed]);
         put(&[

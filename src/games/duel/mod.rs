@@ -133,49 +133,7 @@ impl Game for Duel {
     }
 
     fn view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
-        let body =
-            |id: usize| BodyView::new(id, self.setup.bodies[id].shape.reach(), &sensed.bodies[id]);
-        (view.team, view.teams, view.size) =
-            (self.seats[seat].team, self.seats.len(), self.setup.size);
-        view.time = f64::from(self.tick) * self.settings.tick;
-        view.time_left = self.seconds_left();
-        view.units.clear();
-        view.units.extend(self.units.iter().enumerate().map(|(id, unit)| UnitView {
-            body: body(id),
-            team: unit.team,
-            health: unit.health,
-            charge: unit.gun.charge(),
-            shield: self.seconds_until(unit.shield_until),
-            fast_reload: self.seconds_until(unit.quick_until),
-        }));
-        view.obstacles.clear();
-        view.obstacles.extend((self.units.len()..self.setup.bodies.len()).map(body));
-        view.shots.clear();
-        view.pickups.clear();
-        if self.has_beams() && self.settings.pickups.period == 0.0 {
-            return;
-        }
-        view.shots.reserve(self.flying.capacity());
-        view.shots.extend(self.flying.iter().map(|shot| {
-            let ([x, y], [vx, vy]) =
-                (shot.place.to_array(), (shot.direction * self.settings.gun.shot_speed).to_array());
-            ShotView {
-                x,
-                y,
-                vx,
-                vy,
-                team: self.units[shot.shooter].team,
-                damage: (self.settings.gun.damage * shot.power).round() as i32,
-            }
-        }));
-        view.pickups.reserve(self.pickups.capacity());
-        view.pickups.extend(self.pickups.iter().map(|&Pickup { kind, place, until }| PickupView {
-            kind,
-            x: place.x,
-            y: place.y,
-            radius: self.settings.pickups.radius,
-            time_left: self.seconds_until(until),
-        }));
+        self.write_view(seat, sensed, view);
     }
 
     fn act(&mut self, actions: &[Action], sensed: &Sensed, orders: &mut Orders) {
@@ -188,7 +146,7 @@ impl Game for Duel {
             let action = named.copied().unwrap_or_default();
             orders.commands[id].controls = [action.left, action.right];
             let mut timing = self.timing;
-            if unit.quick_until > self.tick {
+            if unit.fast_reload_until > self.tick {
                 timing.reload =
                     self.settings.ticks(self.settings.gun.reload * self.settings.pickups.reload);
             }
@@ -253,7 +211,7 @@ impl Game for Duel {
         for unit in &self.units {
             digest.add(i64::from(unit.health) << 32 | i64::from(unit.gun.charge() as u32));
             if unit.pickups > 0 {
-                digest.add(i64::from(unit.shield_until) << 32 | i64::from(unit.quick_until));
+                digest.add(i64::from(unit.shield_until) << 32 | i64::from(unit.fast_reload_until));
             }
         }
         let places = self

@@ -60,7 +60,7 @@ impl Duel {
             PickupKind::Health => {
                 unit.health = (unit.health + rules.pickups.health).min(rules.robot.health)
             }
-            PickupKind::Reload => unit.quick_until = until,
+            PickupKind::Reload => unit.fast_reload_until = until,
             PickupKind::Shield => unit.shield_until = until,
         }
         unit.pickups += 1;

@@ -13,12 +13,12 @@ pub(super) struct Unit {
     pub health: i32,
     pub gun: Gun,
     pub last_shot: Option<Shot>,
-    /// The tick and the damage.
-    pub last_hit: Option<(u32, i32)>,
+    /// The tick.
+    pub last_hit: Option<u32>,
     pub shooting: Shooting,
     /// The ticks in which its shield and its faster reload end.
     pub shield_until: u32,
-    pub quick_until: u32,
+    pub fast_reload_until: u32,
     /// How many it has taken.
     pub pickups: u32,
 }
@@ -33,7 +33,7 @@ impl Unit {
             last_hit: None,
             shooting: Shooting::default(),
             shield_until: 0,
-            quick_until: 0,
+            fast_reload_until: 0,
             pickups: 0,
         }
     }
@@ -44,7 +44,7 @@ impl Unit {
 
     pub fn hurt(&mut self, damage: i32, tick: u32) {
         self.health = (self.health - damage).max(0);
-        self.last_hit = Some((tick, damage));
+        self.last_hit = Some(tick);
         if !self.is_alive() {
             self.gun = Gun::Idle;
         }
@@ -56,7 +56,7 @@ impl Unit {
             Gun::Charging { ticks } => (1 << (ticks * 4).div_ceil(timing.full_charge)) - 1,
             Gun::Idle | Gun::Reloading { .. } => 0,
         };
-        let is_recent = |(at, _): (u32, i32)| f64::from(tick - at) * seconds_a_tick < AFTERGLOW;
+        let is_recent = |at: u32| f64::from(tick - at) * seconds_a_tick < AFTERGLOW;
         let hit = self.last_hit.is_some_and(is_recent) || !self.is_alive();
         bar | u8::from(hit) << 4 | (self.team as u8 + 1) << 5
     }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::world::{BodyState, Pose, Size, Vec2};
+use super::{Duel, Pickup};
+use crate::world::{BodyState, Game, Pose, Sensed, Size, Vec2};
 
 /// The whole field: the duel hides nothing.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
@@ -172,5 +173,54 @@ impl UnitAction {
     /// Sets a unit's motors, and leaves its gun alone.
     pub fn drive(id: usize, [left, right]: [f64; 2]) -> Self {
         Self { id, left, right, ..Self::default() }
+    }
+}
+
+impl Duel {
+    #[inline]
+    pub(super) fn write_view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
+        let body =
+            |id: usize| BodyView::new(id, self.setup.bodies[id].shape.reach(), &sensed.bodies[id]);
+        (view.team, view.teams, view.size) =
+            (self.seats[seat].team, self.seats.len(), self.setup.size);
+        view.time = f64::from(self.tick) * self.settings.tick;
+        view.time_left = self.seconds_left();
+        view.units.clear();
+        view.units.extend(self.units.iter().enumerate().map(|(id, unit)| UnitView {
+            body: body(id),
+            team: unit.team,
+            health: unit.health,
+            charge: unit.gun.charge(),
+            shield: self.seconds_until(unit.shield_until),
+            fast_reload: self.seconds_until(unit.fast_reload_until),
+        }));
+        view.obstacles.clear();
+        view.obstacles.extend((self.units.len()..self.setup.bodies.len()).map(body));
+        view.shots.clear();
+        view.pickups.clear();
+        if self.has_beams() && self.settings.pickups.period == 0.0 {
+            return;
+        }
+        view.shots.reserve(self.flying.capacity());
+        view.shots.extend(self.flying.iter().map(|shot| {
+            let ([x, y], [vx, vy]) =
+                (shot.place.to_array(), (shot.direction * self.settings.gun.shot_speed).to_array());
+            ShotView {
+                x,
+                y,
+                vx,
+                vy,
+                team: self.units[shot.shooter].team,
+                damage: (self.settings.gun.damage * shot.power).round() as i32,
+            }
+        }));
+        view.pickups.reserve(self.pickups.capacity());
+        view.pickups.extend(self.pickups.iter().map(|&Pickup { kind, place, until }| PickupView {
+            kind,
+            x: place.x,
+            y: place.y,
+            radius: self.settings.pickups.radius,
+            time_left: self.seconds_until(until),
+        }));
     }
 }

@@ -1,8 +1,9 @@
 //! A pool as a scene.
 
-use super::layout::{Area, Format};
+use super::layout::{Area, Format, is_benched};
 use super::{Fish, portrait};
-use crate::world::Layer::{Caption, Overlay, Physical};
+use crate::games::drawing::{DARK, LIGHT, disc, scoreboard, writing};
+use crate::world::Layer::{Overlay, Physical};
 use crate::world::{
     Colour, Drive, Figure, Game, Pose, Scene, Shape, Vec2, clock_text, team_letter, unit_label,
 };
@@ -16,7 +17,6 @@ pub(super) const SHADOW: (Colour, Vec2) =
 const WATER: Colour = Colour::rgb(0x0f3f5e);
 const WALL: Colour = Colour::rgb(0x8391ab);
 const BAR: Colour = Colour::rgb(0xc9d3e6);
-const LIGHT: Colour = Colour::rgb(0xffffff);
 /// A ball's shade and its colour: a plain one's, and those of one that is worth more.
 const BALLS: [[u32; 2]; 2] = [[0xa9b8c6, 0xf4f7fa], [0xa34f86, 0xe58fc4]];
 
@@ -39,11 +39,10 @@ pub(super) fn pool(game: &Fish, poses: &[Pose], scene: &mut Scene) {
             TEAMS[team].faded(0.3),
             Figure::solid(target.wall().shape, target.wall().pose),
         );
-        let text = team_letter(team).into();
         scene.add(
             Physical,
             TEAMS[team].faded(0.8),
-            Figure::Text { centre: target.centre().to_array(), height: 0.09, text },
+            writing(target.centre(), 0.09, team_letter(team)),
         );
     }
     game.mission.draw(layout, scene);
@@ -53,7 +52,7 @@ pub(super) fn pool(game: &Fish, poses: &[Pose], scene: &mut Scene) {
         .for_each(|wall| scene.add(Physical, WALL, Figure::solid(wall.shape, wall.pose)));
     for (id, (body, pose)) in setup.bodies.iter().zip(poses).enumerate().rev() {
         match (athletes.get(id), body.drive) {
-            (Some(athlete), _) if athlete.side.is_some() && pose.x > -1.0 => {
+            (Some(athlete), _) if athlete.side.is_some() && !is_benched(*pose) => {
                 portrait::draw(*pose, athlete, TEAMS[game.team_of(id)], scene);
             }
             (Some(_), _) => {}
@@ -63,34 +62,25 @@ pub(super) fn pool(game: &Fish, poses: &[Pose], scene: &mut Scene) {
             (None, _) => scene.add(Physical, BAR, Figure::solid(body.shape, *pose)),
         }
     }
-    for (id, athlete) in athletes.iter().enumerate().filter(|(id, _)| poses[*id].x > -1.0) {
+    for (id, athlete) in athletes.iter().enumerate().filter(|(id, _)| !is_benched(poses[*id])) {
         let name = unit_label(&game.seats, id).unwrap_or_default();
         let centre = poses[id].position();
-        scene.add(
-            Overlay,
-            Colour::rgb(0x0b0e14),
-            Figure::Text { centre: centre.to_array(), height: 0.03, text: name },
-        );
+        scene.add(Overlay, DARK, writing(centre, 0.03, name));
         if athlete.waiting > 0 {
             let text = format!("Foul: {:.0} s", game.seconds(athlete.waiting).ceil());
             let toward_the_middle = Vec2::Y * 0.1_f64.copysign(layout.centre().y - centre.y);
             scene.label(Overlay, LIGHT, centre + toward_the_middle, 0.05, text);
         }
     }
-    let (height, clock) = (layout.size.height, clock_text(game.seconds_left()));
+    let clock = clock_text(game.seconds_left());
     if let Some(name) = periods.name() {
-        let centre = layout.centre().with_y(-0.02).to_array();
-        scene.add(
-            Overlay,
-            Colour::rgb(0x0b0e14),
-            Figure::Text { centre, height: 0.036, text: name.into() },
-        );
+        scene.add(Overlay, DARK, writing(layout.centre().with_y(-0.02), 0.036, name));
     }
     let text = match layout.format {
         Format::Turns if game.seats.len() == 1 => format!("{}   {clock}", game.score(0)),
         _ => format!("{}   {clock}   {}", game.score(0), game.score(1)),
     };
-    scene.label(Caption, LIGHT, layout.centre().with_y(height * 0.955), height * 0.04, text);
+    scoreboard(text, scene);
 }
 
 fn ball(pose: Pose, shape: Shape, worth: u16, scene: &mut Scene) {
@@ -103,15 +93,9 @@ fn ball(pose: Pose, shape: Shape, worth: u16, scene: &mut Scene) {
         (colour, centre + toward_the_light * 0.14, 0.84),
         (LIGHT, centre + toward_the_light * 0.5, 0.18),
     ] {
-        scene.add(
-            Physical,
-            colour,
-            Figure::Disc { centre: centre.to_array(), radius: radius * share },
-        );
+        scene.add(Physical, colour, disc(centre, radius * share));
     }
     if worth > 1 {
-        let figure =
-            Figure::Text { centre: centre.to_array(), height: radius, text: worth.to_string() };
-        scene.add(Physical, Colour::rgb(0x0b0e14), figure);
+        scene.add(Physical, DARK, writing(centre, radius, worth.to_string()));
     }
 }

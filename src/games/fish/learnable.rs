@@ -1,15 +1,16 @@
 //! The fish missions as numbers. `docs/learning.md` lists them.
 
+use super::layout::is_benched;
 use super::{Action, Fish, FishView, Motion, UnitAction, Values, View};
+use crate::games::observing::{agent_name, ahead_and_left, filler, picture_side};
 use crate::paint::{Sprite, Window};
 use crate::world::{
     Game, Gears, Learnable, Pose, Sensed, Senses, Shape, Sight, Vec2, Wall, fish_build,
-    quick_direction, team_letter,
+    quick_direction,
 };
 
 /// The numbers that go with a picture, before the mission's values.
 const OWN: usize = 9;
-const FULL_SIDE: usize = 400;
 /// The fish itself, a teammate and a rival, which have a black head.
 const FISH: [[u8; 3]; 3] = [[0, 255, 0], [0, 0, 255], [255, 0, 0]];
 const BALLS: [[u8; 3]; 2] = [[255, 128, 0], [255, 0, 255]];
@@ -37,15 +38,11 @@ impl Learnable for Fish {
         &[("score", 1.0), ("conceded", -1.0), ("progress", 1.0), ("approach", 0.3)];
 
     fn agent_name(&self, unit: usize) -> String {
-        format!(
-            "{}_{}",
-            team_letter(self.team_of(unit)).to_ascii_lowercase(),
-            unit % self.layout.fish.len()
-        )
+        agent_name(unit, self.layout.fish.len())
     }
 
     fn senses(&self, sight: Sight) -> Box<dyn Senses<Self>> {
-        let side = if let Sight::Picture(side) = sight { side.unwrap_or(FULL_SIDE) } else { 0 };
+        let side = picture_side(sight);
         let (mut values, gears) = (Values::default(), &self.settings.gears);
         self.write_values(&mut values);
         // A team that plays in turn observes the same whether or not another follows it.
@@ -83,7 +80,7 @@ impl Learnable for Fish {
         match term {
             0 => self.score(team) as f64,
             1 => self.score(1 - team) as f64,
-            _ if self.athletes[id].side.is_none() || place(id).x < -1.0 => 0.0,
+            _ if self.athletes[id].side.is_none() || is_benched(sensed.bodies[id].pose) => 0.0,
             2 => -balls.map(|ball| ball.distance(self.target_of(team).centre())).sum::<f64>(),
             _ => -balls.map(|ball| ball.distance(place(id))).fold(f64::INFINITY, f64::min),
         }
@@ -99,18 +96,11 @@ impl Senses<Fish> for Eyes {
         let Some(me) = view.fish.iter().find(|fish| fish.motion.id == id) else { return };
         let (place, heading) = (me.motion.position(), quick_direction(me.motion.pose.angle));
         let extent = Vec2::new(view.width, view.height);
-        let turned = |vector: Vec2| [vector.dot(heading), heading.perp_dot(vector)];
+        let turned = |vector: Vec2| ahead_and_left(heading, vector);
         let toward = |point: Vec2| turned((point - place) / extent.length());
         let moving =
             |motion: &Motion| [toward(motion.position()), turned(motion.velocity() / self.tops[0])];
-        numbers.fill(0.0);
-        let mut slots = numbers.iter_mut();
-        let mut put = |values: &[f64]| {
-            values
-                .iter()
-                .zip(&mut slots)
-                .for_each(|(value, slot)| *slot = (*value as f32).clamp(-1.0, 1.0));
-        };
+        let mut put = filler(numbers);
         put(&[
             heading.x,
             heading.y,

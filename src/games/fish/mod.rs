@@ -8,6 +8,7 @@ mod missions;
 mod periods;
 mod playable;
 mod portrait;
+mod room;
 mod settings;
 mod strategies;
 #[cfg(test)]
@@ -23,9 +24,8 @@ pub use view::{Action, BallView, BarView, FishView, Motion, UnitAction, Values, 
 
 use super::{Choices, Floor, Listing};
 use crate::world::{
-    BodyState, BuiltIn, Colour, Digest, Drive, Error, Game, Gears, Invalid, Limits, Orders,
-    Outcome, Physical, Placement, Pose, Random, Result, Scene, Seat, Sensed, Setup, Shape, Tail,
-    wrap_angle,
+    BuiltIn, Colour, Digest, Error, Game, Gears, Invalid, Limits, Orders, Outcome, Physical,
+    Placement, Pose, Result, Scene, Seat, Sensed, Setup, Tail,
 };
 
 /// The names of the missions.
@@ -34,11 +34,12 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 }
 
 pub(super) fn listing(name: &str) -> Option<Listing<Fish>> {
-    let entry = missions::ALL.iter().find(|entry| entry.name == name)?;
+    let entry = missions::named(name)?;
     Some(Listing {
         profile: "ideal",
         floor: Floor::Never,
         teams: if entry.format == Format::Turns { 1 } else { 2 },
+        name_key: Some("mission"),
         changes: entry.settings,
         ..Listing::new(entry.name, include_str!("../../../resources/games/fish.yaml"))
     })
@@ -71,20 +72,6 @@ pub struct Fish {
     /// When the moving obstacles last began.
     kicked_off_at: u32,
     has_forfeited: [bool; 2],
-}
-
-impl Settings {
-    fn mission(&self) -> Result<(Layout, Box<dyn Mission>), Invalid> {
-        let Some(entry) = missions::ALL.iter().find(|entry| entry.name == self.mission) else {
-            return Err(Invalid::new(
-                "mission",
-                "there is no such mission",
-                "leave it out, and give --game",
-            ));
-        };
-        let (layout, mission) = (entry.create)(self)?;
-        Ok((Layout { format: entry.format, ..layout.changed_by(self)? }, mission))
-    }
 }
 
 impl Fish {
@@ -149,7 +136,7 @@ impl Game for Fish {
 
     fn new(settings: Settings, seats: usize) -> Result<Self, Invalid> {
         settings.check()?;
-        let (layout, mission) = settings.mission()?;
+        let (layout, mission) = missions::create(&settings)?;
         let (least, takes) = if layout.format == Format::Turns { (1, "1 or 2") } else { (2, "2") };
         if !(least..=2).contains(&seats) {
             let cause = format!("`{}` takes {takes} strategies, and got {seats}", settings.mission);
@@ -207,68 +194,7 @@ impl Game for Fish {
     }
 
     fn view(&self, team: usize, sensed: &Sensed, view: &mut View) {
-        let moment = u64::from(self.tick) << 1 | team as u64;
-        let mut random =
-            Random::new(Random::new(self.setup.seed, "noise").bits() ^ moment, "noise");
-        let mut motion = |id: usize, BodyState { pose, velocity: [vx, vy], spin, .. }| {
-            let noise = self.settings.noise;
-            let [x, y, angle] = [noise.position, noise.position, noise.angle]
-                .map(|most| random.between(-most, most));
-            Motion {
-                id,
-                pose: Pose::new(pose.x + x, pose.y + y, wrap_angle(pose.angle + angle)),
-                vx,
-                vy,
-                spin,
-            }
-        };
-        (view.team, view.scores) = (team, [0, 1].map(|team| self.periods.score(team)));
-        (view.time, view.time_left) =
-            (self.seconds(self.tick), self.seconds(self.periods.ticks_left));
-        (view.width, view.height) = (self.layout.size.width, self.layout.size.height);
-        (view.target, view.rivals_target) = (self.target_of(team), self.target_of(1 - team));
-        view.fish.clear();
-        view.fish.reserve(self.athletes.len());
-        view.balls.clear();
-        view.moving.clear();
-        for (id, (body, state)) in self.setup.bodies.iter().zip(&sensed.bodies).enumerate() {
-            // A kick-off is ordered a step before the bodies are moved, and the targets have changed already.
-            let is_lining_up = self.tick > 0 && self.tick == self.kicked_off_at;
-            let state = &if is_lining_up { BodyState::at_rest(self.start_of(id)) } else { *state };
-            match (self.athletes.get(id), body.drive, body.shape) {
-                (Some(&Athlete { side, gears: [speed, turn], waiting, .. }), ..) => {
-                    if side.is_none() && self.team_of(id) != team {
-                        continue;
-                    }
-                    let start = self.layout.start(0, id % self.layout.fish.len());
-                    let motion = motion(id, side.map_or(BodyState::at_rest(start), |_| *state));
-                    let waiting = self.seconds(side.map_or(self.periods.ticks_left, |_| waiting));
-                    view.fish.push(FishView {
-                        motion,
-                        team: self.team_of(id),
-                        speed,
-                        turn,
-                        waiting,
-                    });
-                }
-                (_, Drive::Scripted(script), Shape::Rectangle { length, width }) => {
-                    let reverses_in = self
-                        .seconds(script.period - (self.tick - self.kicked_off_at) % script.period);
-                    view.moving.push(BarView {
-                        motion: motion(id, *state),
-                        length,
-                        width,
-                        reverses_in,
-                    });
-                }
-                _ => {
-                    let (radius, worth) =
-                        (self.settings.ball_radius, self.layout.balls[view.balls.len()].worth);
-                    view.balls.push(BallView { motion: motion(id, *state), radius, worth });
-                }
-            }
-        }
-        self.write_values(&mut view.values);
+        self.write_view(team, sensed, view);
     }
 
     fn act(&mut self, actions: &[Action], _: &Sensed, orders: &mut Orders) {

@@ -2,6 +2,7 @@
 
 use super::Athlete;
 use super::draw::SHADOW;
+use crate::games::drawing::{DARK, LIGHT, disc};
 use crate::world::fish_build::{NOSE, PECTORAL, TAIL, WIDTH};
 use crate::world::{Colour, Figure, Gears, Layer, Pose, Scene, Vec2, direction, spine};
 
@@ -85,8 +86,8 @@ pub(super) fn draw(pose: Pose, athlete: &Athlete, colour: Colour, scene: &mut Sc
         .into_iter()
         .for_each(|(share, light)| add(shaded(colour, light), body(share, Vec2::ZERO)));
     for side in [1.0, -1.0] {
-        let eye = own(Vec2::new(0.082, 0.0145 * side)).to_array();
-        add(Colour::rgb(0xffffff), Figure::Disc { centre: eye, radius: 0.0062 });
-        add(Colour::rgb(0x0b0e14), Figure::Disc { centre: eye, radius: 0.004 });
+        let eye = own(Vec2::new(0.082, 0.0145 * side));
+        add(LIGHT, disc(eye, 0.0062));
+        add(DARK, disc(eye, 0.004));
     }
 }

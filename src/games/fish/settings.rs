@@ -92,8 +92,11 @@ pub(super) struct Bar {
 }
 
 const SIDE: RangeInclusive<f64> = 0.005..=20.0;
-/// Of fish on a team, of balls, and of each kind of obstacle.
-const MOST: [usize; 3] = [8, 32, 32];
+/// On a team.
+pub(super) const MOST_FISH: usize = 8;
+pub(super) const MOST_BALLS: usize = 32;
+/// Fixed ones, and again moving ones.
+const MOST_OBSTACLES: usize = 32;
 
 fn check_pose(key: &str, Pose { x, y, angle }: Pose) -> Result<(), Invalid> {
     require_within(&format!("{key}.x"), x, 0.0..=20.0, "metres from the left")?;
@@ -194,17 +197,17 @@ impl Settings {
             require_within("pool.height", height, 1.0..=20.0, "metres")?;
         }
         if let Some(fish) = &self.fish {
-            check_list("fish", fish, 1..=MOST[0], |key, _, pose| check_pose(key, *pose))?;
+            check_list("fish", fish, 1..=MOST_FISH, |key, _, pose| check_pose(key, *pose))?;
         }
         if let Some(balls) = &self.balls {
-            check_list("balls", balls, 1..=MOST[1], |key, _, ball| {
+            check_list("balls", balls, 1..=MOST_BALLS, |key, _, ball| {
                 check_pose(key, Pose::new(ball.x, ball.y, 0.0))
             })?;
         }
-        check_list("obstacles", &self.obstacles, 0..=MOST[2], |key, _, obstacle| {
+        check_list("obstacles", &self.obstacles, 0..=MOST_OBSTACLES, |key, _, obstacle| {
             obstacle.wall(key).map(drop)
         })?;
-        check_list("moving", &self.moving, 0..=MOST[2], |key, index, bar| {
+        check_list("moving", &self.moving, 0..=MOST_OBSTACLES, |key, index, bar| {
             bar.check(key, self.moving[..index].last())
         })?;
         self.gears.check()?;

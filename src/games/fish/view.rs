@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::Area;
-use crate::world::{Gears, Pose, Vec2};
+use super::{Area, Athlete, Fish};
+use crate::world::{BodyState, Drive, Gears, Pose, Random, Sensed, Shape, Vec2, wrap_angle};
 
 /// The pool as one team sees it. Poses have the settings' noise.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
@@ -173,5 +173,73 @@ impl Motion {
 impl View {
     pub(super) fn own(&self) -> impl Iterator<Item = &FishView> + Clone {
         self.fish.iter().filter(|fish| fish.team == self.team)
+    }
+}
+
+impl Fish {
+    #[inline]
+    pub(super) fn write_view(&self, team: usize, sensed: &Sensed, view: &mut View) {
+        let moment = u64::from(self.tick) << 1 | team as u64;
+        let mut random =
+            Random::new(Random::new(self.setup.seed, "noise").bits() ^ moment, "noise");
+        let mut motion = |id: usize, BodyState { pose, velocity: [vx, vy], spin, .. }| {
+            let noise = self.settings.noise;
+            let [x, y, angle] = [noise.position, noise.position, noise.angle]
+                .map(|most| random.between(-most, most));
+            Motion {
+                id,
+                pose: Pose::new(pose.x + x, pose.y + y, wrap_angle(pose.angle + angle)),
+                vx,
+                vy,
+                spin,
+            }
+        };
+        (view.team, view.scores) = (team, [0, 1].map(|team| self.periods.score(team)));
+        (view.time, view.time_left) =
+            (self.seconds(self.tick), self.seconds(self.periods.ticks_left));
+        (view.width, view.height) = (self.layout.size.width, self.layout.size.height);
+        (view.target, view.rivals_target) = (self.target_of(team), self.target_of(1 - team));
+        view.fish.clear();
+        view.fish.reserve(self.athletes.len());
+        view.balls.clear();
+        view.moving.clear();
+        for (id, (body, state)) in self.setup.bodies.iter().zip(&sensed.bodies).enumerate() {
+            // A kick-off is ordered a step before the bodies are moved, and the targets have changed already.
+            let is_lining_up = self.tick > 0 && self.tick == self.kicked_off_at;
+            let state = &if is_lining_up { BodyState::at_rest(self.start_of(id)) } else { *state };
+            match (self.athletes.get(id), body.drive, body.shape) {
+                (Some(&Athlete { side, gears: [speed, turn], waiting, .. }), ..) => {
+                    if side.is_none() && self.team_of(id) != team {
+                        continue;
+                    }
+                    let start = self.layout.start(0, id % self.layout.fish.len());
+                    let motion = motion(id, side.map_or(BodyState::at_rest(start), |_| *state));
+                    let waiting = self.seconds(side.map_or(self.periods.ticks_left, |_| waiting));
+                    view.fish.push(FishView {
+                        motion,
+                        team: self.team_of(id),
+                        speed,
+                        turn,
+                        waiting,
+                    });
+                }
+                (_, Drive::Scripted(script), Shape::Rectangle { length, width }) => {
+                    let reverses_in = self
+                        .seconds(script.period - (self.tick - self.kicked_off_at) % script.period);
+                    view.moving.push(BarView {
+                        motion: motion(id, *state),
+                        length,
+                        width,
+                        reverses_in,
+                    });
+                }
+                _ => {
+                    let (radius, worth) =
+                        (self.settings.ball_radius, self.layout.balls[view.balls.len()].worth);
+                    view.balls.push(BallView { motion: motion(id, *state), radius, worth });
+                }
+            }
+        }
+        self.write_values(&mut view.values);
     }
 }

@@ -1,11 +1,10 @@
 //! RoboMaster as a scene.
 
-use std::f64::consts::{FRAC_PI_2, TAU};
-
 use super::unit::Life;
 use super::view::is_in_sight;
 use super::{Kind, RoboMaster, UNITS, team_of};
-use crate::world::Layer::{Caption, Overlay, Physical};
+use crate::games::drawing::{DARK, LIGHT, disc, gauge, scoreboard, writing};
+use crate::world::Layer::{Overlay, Physical};
 use crate::world::{Colour, Figure, Game, Layer, Pose, Scene, Shape, Size, Vec2, Wall, clock_text};
 
 /// A red and a blue from Okabe and Ito's palette, which the common kinds of colour blindness keep apart.
@@ -13,8 +12,6 @@ pub(super) const TEAMS: [Colour; 2] = [Colour::rgb(0xf26a3d), Colour::rgb(0x56b4
 const FLOOR: Colour = Colour::rgb(0x1b2230);
 const WALL: Colour = Colour::rgb(0x8391ab);
 const CENTRE: Colour = Colour::rgb(0x6ff0b4);
-const DARK: Colour = Colour::rgb(0x0b0e14);
-const LIGHT: Colour = Colour::rgb(0xffffff);
 /// Seconds for which a shot stays in sight.
 const AFTERGLOW: f64 = 0.2;
 
@@ -30,9 +27,8 @@ pub(super) fn whole_field(game: &RoboMaster, poses: &[Pose], scene: &mut Scene) 
     scene.size = game.field.size;
     let mut frame = Frame { game, scene, origin: Vec2::ZERO };
     frame.draw(poses, |_| true, |_| true);
-    let (Size { width, height }, [red, blue]) = (game.field.size, game.scores);
-    let text = format!("{red}   {}   {blue}", clock_text(game.seconds_left()));
-    scene.label(Caption, LIGHT, Vec2::new(width / 2.0, height * 0.955), height * 0.04, text);
+    let [red, blue] = game.scores;
+    scoreboard(format!("{red}   {}   {blue}", clock_text(game.seconds_left())), scene);
 }
 
 /// The square around the first of `own` that lives.
@@ -109,17 +105,9 @@ impl Frame<'_> {
             DARK,
             Figure::line(centre, centre + pose.heading() * reach * 0.85, reach * 0.2),
         );
-        self.scene.add(
-            Physical,
-            DARK,
-            Figure::Disc { centre: centre.to_array(), radius: reach * 0.45 },
-        );
+        self.scene.add(Physical, DARK, disc(centre, reach * 0.45));
         let text = Kind::of(id).letter();
-        self.scene.add(
-            Physical,
-            LIGHT,
-            Figure::Text { centre: centre.to_array(), height: reach * 0.62, text },
-        );
+        self.scene.add(Physical, LIGHT, writing(centre, reach * 0.62, text));
     }
 
     fn draw_shot(&mut self, id: usize, from: Vec2) {
@@ -157,15 +145,11 @@ impl Frame<'_> {
     fn draw_gauges(&mut self, id: usize, pose: Pose) {
         let (game, unit, reach) = (self.game, &self.game.units[id], self.game.field.ways.reach);
         let mut ring = |colour, scale: f64, share: f64, width: f64| {
-            let (centre, sweep) = ([pose.x, pose.y], TAU * share);
-            let arc = Figure::Arc {
-                centre,
-                radius: reach * scale,
-                from: FRAC_PI_2 - sweep,
-                sweep,
-                width: reach * width,
-            };
-            self.scene.add(Overlay, colour, arc);
+            self.scene.add(
+                Overlay,
+                colour,
+                gauge(pose.position(), reach * scale, share, reach * width),
+            );
         };
         let colour = TEAMS[team_of(id)];
         ring(colour.faded(0.3), 1.25, 1.0, 0.16);

@@ -1,18 +1,16 @@
 //! The map at the match's resolution, and all that follows from it.
 
-use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::grid::{ARMOUR, FREE, Grid, MARK, MAX_PIXELS, SOLID, SPAWNS, ZONES};
-use super::settings::{Area, Bitmap, Settings};
+use super::grid::{ARMOUR, FREE, Grid, MARK, MAX_PIXELS, SOLID, SPAWNS, ZONE_NAMES, ZONES};
+use super::plan::Plan;
+use super::settings::{Bitmap, Settings};
 use super::sight::SightMap;
 use super::ways::{Flow, Ways};
 use super::{placing, unit_name};
 use crate::physics::overlap;
-use crate::world::{Invalid, Pose, Shape, Size, Vec2, Wall, bearing_of, index_within};
+use crate::world::{Invalid, Pose, Shape, Size, Vec2, Wall, bearing_of};
 
-/// Every scene and start message lists them all.
-const MAX_WALLS: usize = 8000;
 /// Metres that a real robot needs on each side to get through a gap.
 const LEEWAY: f64 = 0.015;
 
@@ -40,53 +38,6 @@ pub(super) struct Field {
     pub sprite: Grid,
     /// Metres.
     pub sprite_size: Vec2,
-}
-
-/// A grid laid on the field.
-#[derive(Debug)]
-pub(super) struct Plan {
-    pub grid: Grid,
-    pub resolution: f64,
-}
-
-impl Plan {
-    /// Beyond the map it is the nearest.
-    #[inline]
-    pub fn pixel(&self, point: Vec2) -> [usize; 2] {
-        let ([x, y], Grid { width, height, .. }) =
-            ((point * self.resolution).to_array(), &self.grid);
-        [index_within(x, *width), height - 1 - index_within(y, *height)]
-    }
-
-    #[inline]
-    pub fn at(&self, point: Vec2) -> u8 {
-        self.grid.at(self.pixel(point))
-    }
-
-    fn boxes(&self, letter: u8) -> Vec<Wall> {
-        let wall = |[columns, rows]: [Range<usize>; 2]| {
-            let corner = |column: usize, row: usize| {
-                Vec2::new(column as f64, (self.grid.height - row) as f64)
-            };
-            let (low, high) = (corner(columns.start, rows.end), corner(columns.end, rows.start));
-            Wall::boxed(low.midpoint(high) / self.resolution, (high - low) / self.resolution)
-        };
-        self.grid.boxes(letter).into_iter().map(wall).collect()
-    }
-
-    /// In place of any that the map has. It leaves obstacles alone.
-    pub fn set_zone(&mut self, letter: u8, Area { x, y, width, height }: Area) {
-        let half = (Vec2::new(width, height) - 1.0 / self.resolution).max(Vec2::ZERO) / 2.0;
-        let ([left, bottom], [right, top]) =
-            (self.pixel(Vec2::new(x, y) - half), self.pixel(Vec2::new(x, y) + half));
-        self.grid.cells.iter_mut().filter(|cell| **cell == letter).for_each(|cell| *cell = FREE);
-        for row in self.grid.cells.chunks_exact_mut(self.grid.width).take(bottom + 1).skip(top) {
-            row[left..=right]
-                .iter_mut()
-                .filter(|cell| **cell != SOLID)
-                .for_each(|cell| *cell = letter);
-        }
-    }
 }
 
 fn grid_of(bitmap: &Bitmap, key: &str, letters: &[u8]) -> Result<Grid, Invalid> {
@@ -148,18 +99,7 @@ impl Field {
         for (letter, area) in ZONES.into_iter().zip(settings.zones.all()) {
             area.into_iter().for_each(|area| plan.set_zone(letter, area));
         }
-        let mut walls = plan.boxes(SOLID);
-        if walls.len() > MAX_WALLS {
-            let cause = format!(
-                "the map's obstacles take {} boxes, and the limit is {MAX_WALLS}",
-                walls.len()
-            );
-            return Err(Invalid::new(
-                "",
-                cause,
-                "clean stray pixels out of it, or lower `resolution`",
-            ));
-        }
+        let mut walls = plan.boxes(SOLID, "the map's obstacles")?;
         walls.iter_mut().for_each(|wall| wall.is_projected = settings.wheels.is_some());
 
         let mut sprite_size = Vec2::new(settings.robot.size().width, settings.robot.size().height);
@@ -191,7 +131,10 @@ impl Field {
             is_movable.then(|| ways.nearest_room(places[unit])).flatten().map_or(wanted, facing)
         });
         let homes = spawns.iter().filter(|_| settings.wheels.is_some());
-        let zones = ZONES.map(|letter| plan.boxes(letter));
+        let boxes = |zone: usize| {
+            plan.boxes(ZONES[zone], &format!("the map's pixels of {}", ZONE_NAMES[zone]))
+        };
+        let zones = [boxes(0)?, boxes(1)?, boxes(2)?];
         let field = Self {
             to_spawns: homes.map(|home| ways.to_zone(|_| false, home.position())).collect(),
             to_centre: OnceLock::new(),

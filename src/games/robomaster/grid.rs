@@ -7,8 +7,9 @@ use std::ops::Range;
 pub(super) const FREE: u8 = b'.';
 /// A map's obstacle, or a robot's body.
 pub(super) const SOLID: u8 = b'#';
-/// The central zone, and red's and blue's reload zones.
 pub(super) const ZONES: [u8; 3] = *b"crb";
+pub(super) const ZONE_NAMES: [&str; 3] =
+    ["the central zone", "red's reload zone", "blue's reload zone"];
 /// By unit.
 pub(super) const SPAWNS: [u8; 6] = *b"IHSihs";
 pub(super) const ARMOUR: u8 = b'a';

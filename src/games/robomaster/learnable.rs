@@ -11,6 +11,7 @@ use super::view::is_in_sight;
 use super::{
     Action, Kind, RoboMaster, Settings, UNITS, UnitAction, UnitView, View, team_of, unit_name,
 };
+use crate::games::observing::{ahead_and_left, clamped};
 use crate::world::{Game, Learnable, Sensed, Senses, Sight, Vec2, quick_direction};
 
 /// The numbers that go with a picture, and those of a vector.
@@ -152,14 +153,10 @@ impl Senses<RoboMaster> for Eyes {
         if let Some(camera) = &self.camera {
             return camera.photograph(place, seen, picture);
         }
-        let relative = |vector: Vec2| {
-            [vector.dot(heading), heading.perp_dot(vector)]
-                .map(|value| (value as f32).clamp(-1.0, 1.0))
-        };
+        let relative = |vector: Vec2| ahead_and_left(heading, vector).map(clamped);
         let (by_sides, by_longer, by_corner) = self.lengths;
         let toward = |zone: usize| relative((field.to_zones[zone].goal - place) * by_longer);
-        let on_the_map =
-            (place * by_sides * 2.0 - 1.0).to_array().map(|value| (value as f32).clamp(-1.0, 1.0));
+        let on_the_map = (place * by_sides * 2.0 - 1.0).to_array().map(clamped);
         let (whereabouts, rest) = rest.split_at_mut(8);
         whereabouts.copy_from_slice(
             [

@@ -10,8 +10,10 @@ mod navigator;
 mod palette;
 mod picture;
 mod placing;
+mod plan;
 mod playable;
 mod settings;
+mod setup;
 mod sight;
 mod strategies;
 #[cfg(test)]
@@ -28,13 +30,12 @@ use navigator::Navigator;
 pub use settings::Settings;
 use settings::Side;
 use unit::{Life, Unit};
-use view::is_in_sight;
 pub use view::{Action, Gauges, Kind, UnitAction, UnitView, View};
 
 use super::{Choices, Floor, Listing};
 use crate::world::{
-    Body, BuiltIn, Colour, Digest, Drive, Edge, Game, Invalid, Limits, Orders, Outcome, Physical,
-    Pose, Random, Result, Scene, Seat, Sensed, Setup,
+    BuiltIn, Colour, Digest, Game, Invalid, Limits, Orders, Outcome, Physical, Pose, Random,
+    Result, Scene, Seat, Sensed, Setup,
 };
 
 pub(crate) const LISTING: Listing<RoboMaster> = Listing {
@@ -204,81 +205,11 @@ impl Game for RoboMaster {
         (self.kills, self.ticks_held, self.scores, self.scores_before) = Default::default();
         self.homing = vec![Navigator::default(); field.to_spawns.len()];
         (self.tick, self.random) = (0, Random::new(seed, "attacks"));
-        let kinematic = Drive::Kinematic {
-            top_speed: rules.max_speed,
-            top_spin: rules.max_turn_rate,
-            collision: rules.collision,
-        };
-        let wheels = rules.wheels.as_ref();
-        let (mass, drive) = wheels
-            .map_or((1.0, kinematic), |wheels| (wheels.mass, Drive::Differential(wheels.drive())));
-        let open_edges = wheels.map(|wheels| wheels.open_edges.clone()).unwrap_or_default();
-        // No corner can leap over these within a tick.
-        let thickness = 2.0 * field.ways.reach + rules.max_speed * rules.tick;
-        let outer = match wheels {
-            Some(_) => field.size.walls(&open_edges),
-            None => Edge::ALL.map(|edge| edge.thick_wall(field.size, thickness)).into(),
-        };
-        Ok(Setup {
-            seed,
-            tick: rules.tick,
-            size: field.size,
-            walls: [&outer[..], &field.walls].concat(),
-            open_edges,
-            speed_cap: wheels.map_or(rules.max_speed, |wheels| wheels.speed_cap),
-            bump_speed: wheels.map_or(rules.max_speed, |wheels| wheels.bump_speed),
-            uses_raw_poses: false,
-            pool: None,
-            bodies: field
-                .spawns
-                .iter()
-                .map(|spawn| Body::new(field.shape, mass, drive, *spawn))
-                .collect(),
-        })
+        Ok(field.setup(rules, seed))
     }
 
     fn view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
-        let Seat { team, units } = &self.seats[seat];
-        let (own, range) = (units[0]..units[0] + units.len(), self.sight_range());
-        (view.team, view.scores, view.reward) =
-            (*team, self.scores, self.scores[*team] - self.scores_before[*team]);
-        (view.time, view.time_left) =
-            (f64::from(self.tick) * self.settings.tick, self.seconds_left());
-        view.units.clear();
-        view.units.reserve(UNITS);
-        let poses: [Pose; UNITS] =
-            std::array::from_fn(|id| self.shown_pose(id, sensed.bodies[id].pose));
-        for (id, unit) in self.units.iter().enumerate() {
-            let sees_it = |eye: usize| {
-                is_in_sight(poses[eye].position(), poses[id].position(), range)
-                    && self.units[eye].is_alive()
-            };
-            let is_own = own.contains(&id);
-            if !is_own && (unit.is_benched || !own.clone().any(sees_it)) {
-                continue;
-            }
-            view.units.push(UnitView {
-                id,
-                team: team_of(id),
-                kind: Kind::of(id),
-                pose: poses[id],
-                is_alive: unit.is_alive(),
-                in_centre: unit.ground == ZONES[0],
-                in_reload: unit.ground == ZONES[1 + team_of(id)],
-                gauges: is_own.then(|| Gauges {
-                    health: unit.health,
-                    max_health: unit.class.health,
-                    bullets: unit.bullets,
-                    max_bullets: unit.class.bullets,
-                    cooldown: self.seconds_until(unit.ready_at),
-                    rebirth: if let Life::Dead { until } = unit.life {
-                        self.seconds_until(until)
-                    } else {
-                        0.0
-                    },
-                }),
-            });
-        }
+        self.write_view(seat, sensed, view);
     }
 
     fn act(&mut self, actions: &[Action], sensed: &Sensed, orders: &mut Orders) {

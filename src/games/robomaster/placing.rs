@@ -1,7 +1,7 @@
 //! Places the spawns and zones that a map lacks, so that both teams have as far to the centre.
 
-use super::field::Plan;
 use super::grid::ZONES;
+use super::plan::Plan;
 use super::settings::Area;
 use super::ways::Ways;
 use crate::world::{Invalid, Vec2};
@@ -10,6 +10,8 @@ use crate::world::{Invalid, Vec2};
 const ROOM: (f64, f64) = (1.1, 2.4);
 /// The bases are tried at these shares of the longest way from the centre.
 const DEPTHS: [f64; 6] = [0.85, 0.75, 0.65, 0.55, 0.45, 0.35];
+/// Places that are tried for a base at each depth. Every pair of them is measured.
+const MOST_CANDIDATES: usize = 3000;
 
 /// Returns every spawn. With `adds_zones` the plan gets each zone that it doesn't have.
 pub(super) fn complete(
@@ -85,7 +87,8 @@ fn place_teams(
     let pairs = DEPTHS.iter().filter_map(|share| {
         let ring =
             places.iter().filter(|(_, depth)| (depth - share * deepest).abs() < ways.step / 2.0);
-        let ring: Vec<Vec2> = ring.map(|(point, _)| *point).collect();
+        let stride = 1 + ring.clone().count() / MOST_CANDIDATES;
+        let ring: Vec<Vec2> = ring.step_by(stride).map(|(point, _)| *point).collect();
         least(ring.iter().filter_map(|point| Some([*point, farthest(&ring, *point)?])), |[a, b]| {
             -a.distance(b)
         })

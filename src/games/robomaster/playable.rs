@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::grid::ZONE_NAMES;
 use super::navigator::rotation_for;
 use super::{Action, RoboMaster, Settings, UnitAction, View, loading};
 use crate::world::{
@@ -18,8 +19,6 @@ fn landmarks(briefing: &Briefing<'_, RoboMaster>) -> (f64, [Vec2; 2]) {
         })
         .unwrap_or_default()
 }
-
-const ZONE_NAMES: [&str; 3] = ["the central zone", "red's reload zone", "blue's reload zone"];
 
 impl Playable for RoboMaster {
     const FAMILY: &'static str = "robomaster";

@@ -19,6 +19,9 @@ struct Situation<'a> {
 }
 
 trait Tactic: Default + Send + 'static {
+    /// Does before the match what would be too slow for a tick.
+    fn prepare(_: &Field) {}
+
     /// The velocity and the rotation, and whether to attack.
     fn play(&mut self, now: &Situation<'_>, random: &mut Random) -> ([f64; 2], bool);
 }
@@ -36,7 +39,7 @@ fn squad<T: Tactic>() -> Box<dyn Strategy<RoboMaster>> {
 
 impl<T: Tactic> Strategy<RoboMaster> for Squad<T> {
     fn start(&mut self, briefing: &Briefing<'_, RoboMaster>) -> Result<(), Fault> {
-        briefing.rules.field.iter().for_each(|field| field.work_out(&field.to_zones));
+        briefing.rules.field.iter().for_each(|field| T::prepare(field));
         self.members = briefing.units.iter().map(|id| (*id, T::default())).collect();
         (self.rules, self.random) =
             (Some(briefing.rules.clone()), Random::new(briefing.seed.into(), "tactic"));
@@ -94,6 +97,10 @@ struct Soldier {
 }
 
 impl Tactic for Soldier {
+    fn prepare(field: &Field) {
+        field.work_out(&field.to_zones);
+    }
+
     fn play(
         &mut self,
         &Situation { rules, field, view, me }: &Situation<'_>,

@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::world::{Pose, Vec2};
+use super::grid::ZONES;
+use super::unit::Life;
+use super::{RoboMaster, UNITS, team_of};
+use crate::world::{Game, Pose, Seat, Sensed, Vec2};
 
 /// What a seat's robots see between them.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
@@ -138,4 +141,51 @@ impl View {
 #[inline]
 pub(super) fn is_in_sight(place: Vec2, other: Vec2, range: f64) -> bool {
     ((other.x - place.x).abs() < range) & ((other.y - place.y).abs() < range)
+}
+
+impl RoboMaster {
+    #[inline]
+    pub(super) fn write_view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
+        let Seat { team, units } = &self.seats[seat];
+        let (own, range) = (units[0]..units[0] + units.len(), self.sight_range());
+        (view.team, view.scores, view.reward) =
+            (*team, self.scores, self.scores[*team] - self.scores_before[*team]);
+        (view.time, view.time_left) =
+            (f64::from(self.tick) * self.settings.tick, self.seconds_left());
+        view.units.clear();
+        view.units.reserve(UNITS);
+        let poses: [Pose; UNITS] =
+            std::array::from_fn(|id| self.shown_pose(id, sensed.bodies[id].pose));
+        for (id, unit) in self.units.iter().enumerate() {
+            let sees_it = |eye: usize| {
+                is_in_sight(poses[eye].position(), poses[id].position(), range)
+                    && self.units[eye].is_alive()
+            };
+            let is_own = own.contains(&id);
+            if !is_own && (unit.is_benched || !own.clone().any(sees_it)) {
+                continue;
+            }
+            view.units.push(UnitView {
+                id,
+                team: team_of(id),
+                kind: Kind::of(id),
+                pose: poses[id],
+                is_alive: unit.is_alive(),
+                in_centre: unit.ground == ZONES[0],
+                in_reload: unit.ground == ZONES[1 + team_of(id)],
+                gauges: is_own.then(|| Gauges {
+                    health: unit.health,
+                    max_health: unit.class.health,
+                    bullets: unit.bullets,
+                    max_bullets: unit.class.bullets,
+                    cooldown: self.seconds_until(unit.ready_at),
+                    rebirth: if let Life::Dead { until } = unit.life {
+                        self.seconds_until(until)
+                    } else {
+                        0.0
+                    },
+                }),
+            });
+        }
+    }
 }

@@ -16,7 +16,7 @@ use crate::world::{self, Result};
 const MIN_UNREAD_CELL: f64 = 3.5;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Detail {
+pub(super) enum Detail {
     /// Costs a quarter, and copes better with blur.
     Half = 2,
     /// Needed for small markers and thin margins.
@@ -25,7 +25,7 @@ pub(crate) enum Detail {
 
 /// What to search a picture for.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Quest {
+pub(super) struct Quest {
     /// The markers to report, wherever and however often they are.
     pub ids: Vec<u32>,
     /// Once these are found, no more detail is tried.

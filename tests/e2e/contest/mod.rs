@@ -1,6 +1,7 @@
 //! The contest. `tests/browser/contest.test.js` plays a whole one through its pages.
 
 mod crashes;
+mod downloads;
 mod hostile;
 mod organiser;
 mod setting_up;

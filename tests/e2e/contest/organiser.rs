@@ -42,6 +42,11 @@ fn times_hold_and_can_be_changed_and_a_freeze_hides_later_submissions() {
     assert_eq!(cup.challenge(0, "b")["submissions"], json!([5, 2]));
     let hidden = &cup.get(0, "organiser/teams/1/ladder")["matches"][0]["id"];
     cup.refuses(0, &format!("team/matches/{hidden}"), None, "no such match");
+    let shown = || ["is_frozen", "standings"].map(|key| cup.get(0, "contest")[key].take());
+    cup.post(0, "organiser/finals", json!({ "venue": "show" }));
+    assert_eq!(shown(), [json!(false), live.clone()]);
+    cup.post(0, "organiser/finals/cancel", json!({}));
+    assert_eq!(shown(), [json!(true), frozen]);
     cup.post(0, "organiser/settings", json!({ "freezes": null }));
     assert_eq!(cup.get(0, "contest")["standings"], live);
 
@@ -160,6 +165,17 @@ fn finals_stop_the_ladder_and_a_called_match_can_be_stopped_and_ends_with_the_se
     assert!(std::net::TcpStream::connect(&address).is_ok());
     cup.server.signal(nix::sys::signal::Signal::SIGKILL);
     eventually("the match ends", || std::net::TcpStream::connect(&address).is_err());
+}
+
+#[test]
+fn fewer_matches_for_each_pair_shorten_the_lists_as_they_do_the_standings() {
+    let cup = Cup::new("--teams a,b");
+    (0..2).for_each(|team| _ = cup.submit(team, "a.py", IDLE));
+    for matches in [4, 2] {
+        cup.post(0, "organiser/settings", json!({ "matches": matches }));
+        assert_eq!(cup.settled()[0]["draws"], matches);
+        assert_eq!(cup.get(0, "team/ladder")["matches"].as_array().unwrap().len(), matches);
+    }
 }
 
 #[test]

@@ -192,7 +192,7 @@ fn a_bad_message_ends_only_its_connection_and_its_target_is_handed_out_again() {
 fn a_client_that_was_written_from_the_manual_finishes_a_map() {
     let folder = planned();
     let (server, address) = serve(&folder, "");
-    let client = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/probe_client.py");
+    let client = "tests/fixtures/probe_client.py";
     let ran = Folder::spawn(Command::new("python3").args([client, &address])).finish();
     assert_eq!(ran.ends_with(0).stdout.trim(), format!("{{\"targets\": {TARGETS}}}"));
     server.finish().ends_with(0);

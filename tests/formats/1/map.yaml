@@ -1,3 +1,3 @@
-path: hall.png
+path: map.png
 real_width: 6.0
 real_height: 4.0

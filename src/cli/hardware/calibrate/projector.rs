@@ -12,13 +12,11 @@ use crate::cli::lineup::seconds;
 use crate::cli::output::{Output, note};
 use crate::cli::{interrupt, seats};
 use crate::files::check_writable;
-use crate::games::duel::Duel;
 use crate::motion::Profile;
-use crate::rig::Rig;
 use crate::site::Site;
 use crate::view::{CornersPage, ProjectorPage, Server};
 use crate::vision::ProjectorCalibration;
-use crate::world::{Error, Game, Result};
+use crate::world::{Error, Result};
 
 const GLANCE: Duration = Duration::from_millis(50);
 /// For a window to finish going full screen, and for the browser's notice of that to fade.
@@ -52,7 +50,7 @@ pub(in crate::cli) struct Arguments {
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let stop = interrupt::catch()?;
     let Some(site_file) = &arguments.site else {
-        let rig = Rig::new(&Duel::standard()?.reset(arguments.seed)?, arguments.seed)?;
+        let rig = wiring::standard_rig(arguments.seed)?;
         return output.print(&survey_rig(rig, stop)?).map(drop);
     };
     let (site, file) = (Site::load(site_file)?, ProjectorCalibration::path_beside(site_file));

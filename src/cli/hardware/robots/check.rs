@@ -6,10 +6,8 @@ use crate::calibrate::WiringCheck;
 use crate::cli::hardware::wiring::{self, Wired};
 use crate::cli::interrupt;
 use crate::cli::output::{Output, note};
-use crate::games::duel::Duel;
-use crate::rig::Rig;
 use crate::site::Site;
-use crate::world::{Error, Game, Result};
+use crate::world::{Error, Result};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
@@ -32,14 +30,12 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let Wired { site, hardware, .. } = match &arguments.site {
         Some(site_file) => wiring::real(Site::load(site_file)?, site_file, 0.0)?,
         None => {
-            let rig = Rig::new(&Duel::standard()?.reset(arguments.seed)?, arguments.seed)?;
+            let rig = wiring::standard_rig(arguments.seed)?;
             rig.miswire(arguments.seed);
             wiring::unpaced(rig)?
         }
     };
-    if site.robots.iter().all(|robot| robot.link.is_none()) {
-        return Err(Error::input("no robot of the site has a link").hint("add a `link:` to each"));
-    }
+    wiring::require_a_link(&site)?;
     note("Each robot will turn a little on the spot. Ctrl-C stops it.");
     let findings = WiringCheck::new(&site, hardware, interrupt::catch()?).run(arguments.mend)?;
     output.print(&findings)?;

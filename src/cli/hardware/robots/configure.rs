@@ -5,12 +5,14 @@ use std::io::{IsTerminal, stdin};
 use botfield_firmware_core::{Board, Change, Motors, Name, Network, Text};
 
 use super::Which;
-use super::list::{Entry, name_of};
-use crate::cli::hardware::doctor::number;
+use super::entry::{Entry, name_of};
+use crate::cli::hardware::number::number;
 use crate::cli::output::{Output, note};
 use crate::link::KeyFile;
 use crate::site::Site;
 use crate::world::{Clock, Error, Result, WallClock, require_within};
+
+const MAX_TRIM: i64 = Motors::MAX_TRIM as i64;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -26,7 +28,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, ignore_case = true)]
     reversed: Option<Wheels>,
     /// Slow the left motor by this many percent, or the right if it is negative
-    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true, value_parser = clap::value_parser!(i8).range(-50..=50))]
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true, value_parser = clap::value_parser!(i8).range(-MAX_TRIM..=MAX_TRIM))]
     trim: Option<i8>,
     /// The seconds in which power may rise from nothing to full
     #[arg(long, value_name = "S", value_parser = number)]

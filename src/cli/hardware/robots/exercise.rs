@@ -3,8 +3,8 @@
 use std::sync::atomic::Ordering;
 
 use super::Which;
-use super::list::Entry;
-use crate::cli::hardware::doctor::number;
+use super::entry::Entry;
+use crate::cli::hardware::number::number;
 use crate::cli::interrupt;
 use crate::cli::output::{Output, note};
 use crate::site::Site;
@@ -77,10 +77,10 @@ fn perform(which: &Which, steps: impl Iterator<Item = Step>, output: Output) -> 
             fleet.beat(&mut clock, |_| command);
         }
     }
-    fleet.rest(&mut clock, 0.1, |_, _| false);
+    fleet.stop(&mut clock);
     if interrupted.load(Ordering::Relaxed) {
         return Err(Error::failure("it was interrupted, and the robot is stopped"));
     }
     fleet.require(&mut clock)?;
-    output.print(&Entry::of(&fleet.0[0], clock.now()).judged_by(&site)).map(drop)
+    output.print(&Entry::judged_by(&site, &fleet.0[0], clock.now())).map(drop)
 }

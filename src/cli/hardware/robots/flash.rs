@@ -109,7 +109,8 @@ pub(super) fn run(Arguments { board, port, image }: Arguments, output: Output) -
 
 fn built(name: &str) -> Result<PathBuf> {
     let program = std::env::current_exe().unwrap_or_default();
-    let beside = ["../firmware", "../share/botfield/firmware"].map(|up| folder_of(&program).join(up));
+    let beside =
+        ["../firmware", "../share/botfield/firmware"].map(|up| folder_of(&program).join(up));
     let folders = [PathBuf::from("target/firmware")].into_iter().chain(beside);
     folders.map(|folder| folder.join(name)).find(|path| path.exists()).ok_or_else(|| {
         Error::input(format!("{name} isn't built")).hint(

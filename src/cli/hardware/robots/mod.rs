@@ -2,6 +2,7 @@
 
 mod check;
 mod configure;
+mod entry;
 mod exercise;
 mod flash;
 mod list;

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use botfield_firmware_core::{Board, Decoder, Frame as Packet, Message, Robot as Firmware};
+use botfield_firmware_core::{Decoder, Frame as Packet, Message};
 use image::GrayImage;
 
 use crate::arena::{Arena, Hardware};
@@ -162,10 +162,7 @@ impl World {
     }
 
     pub fn reboot(&mut self, robot: usize) {
-        let firmware = &mut self.floor.lock().robots[robot].firmware;
-        let sensors = firmware.sensors;
-        *firmware = Firmware::new(Board::Virtual, self.random.bits() as u32, *firmware.settings());
-        firmware.sensors = sensors;
+        self.floor.lock().reboot(robot, self.random.bits() as u32);
     }
 
     fn post(&mut self, way: usize, robot: usize, mut bytes: Vec<u8>) {

@@ -105,9 +105,7 @@ fn the_real_page_lands_as_well_in_chromium() {
     page.screen()(dots(&calibration));
     let file = folder.path().join("page.png");
     let mut node = std::process::Command::new("node");
-    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/projector-picture.js"))
-        .arg(server.url() + "projector")
-        .arg(&file);
+    node.arg("tests/browser/projector-picture.js").arg(server.url() + "projector").arg(&file);
     assert!(node.status().unwrap().success());
     let miss = worst_miss(&image::open(&file).unwrap().into_luma8(), &projector);
     let painted = worst_miss(&dots(&calibration).picture(1280, 720), &projector);

@@ -7,7 +7,6 @@ use crate::world::Random;
 const RANGE: f64 = 5.0;
 /// Seconds of getting nowhere after which it backs off.
 const STALL: f64 = 1.0;
-
 /// Seconds spent on another tactic, after which a stall is counted afresh.
 const BREAK: f64 = 0.2;
 

@@ -1,10 +1,9 @@
 //! `fish-grab`: two teams gather nine balls into their own pockets.
 
-use crate::games::fish::Settings;
-use crate::games::fish::Values;
 use crate::games::fish::layout::{Area, Format, Layout};
 use crate::games::fish::mission::{Entry, Mission, Play};
 use crate::games::fish::settings::{Ball, Bar};
+use crate::games::fish::{Settings, Values};
 use crate::world::{Invalid, Pose, Vec2};
 
 pub(super) const ENTRY: Entry =

@@ -6,7 +6,10 @@ mod polo;
 #[cfg(test)]
 mod ring;
 
-use super::mission::Entry;
+use super::Settings;
+use super::layout::Layout;
+use super::mission::{Entry, Mission};
+use crate::world::Invalid;
 
 pub(super) const ALL: &[Entry] = &[
     polo::ENTRY,
@@ -15,3 +18,16 @@ pub(super) const ALL: &[Entry] = &[
     #[cfg(test)]
     ring::ENTRY,
 ];
+
+pub(super) fn named(name: &str) -> Option<&'static Entry> {
+    ALL.iter().find(|entry| entry.name == name)
+}
+
+/// The mission that the settings name, and its pool with their changes.
+pub(super) fn create(settings: &Settings) -> Result<(Layout, Box<dyn Mission>), Invalid> {
+    let entry = named(&settings.mission).ok_or_else(|| {
+        Invalid::new("mission", "there is no such mission", "a newer botfield may have it")
+    })?;
+    let (layout, mission) = (entry.create)(settings)?;
+    Ok((Layout { format: entry.format, ..layout.changed_by(settings)? }, mission))
+}

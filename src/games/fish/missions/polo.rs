@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use crate::games::fish::draw::{LINE, outline};
 use crate::games::fish::layout::{Area, Format, Layout};
 use crate::games::fish::mission::{Entry, Mission, Play};
-use crate::games::fish::settings::{Ball, Bar};
+use crate::games::fish::settings::{Ball, Bar, MOST_BALLS, MOST_FISH};
 use crate::games::fish::{Settings, Values};
 use crate::world::{Figure, Invalid, Layer, Pose, Scene, Vec2, direction};
 
@@ -14,7 +14,8 @@ pub(super) const ENTRY: Entry = Entry {
     settings: "
 mission: fish-polo
 rules: { players: 3, foul_time: 5, penalty: 10, penalty_alone: 8, dead_ball_time: 10, dead_ball_gap: 0.05 }",
-    format: Format::Halves, create,
+    format: Format::Halves,
+    create,
 };
 
 const PENALTY_AREA: Vec2 = Vec2::new(0.4, 1.0);
@@ -36,10 +37,10 @@ struct Clocks {
     /// By side.
     crowding: [u32; 2],
     /// By fish: in its own goal with the ball near, and in its own penalty area.
-    in_goal: [u32; 16],
-    in_area: [u32; 16],
+    in_goal: [u32; 2 * MOST_FISH],
+    in_area: [u32; 2 * MOST_FISH],
     /// By ball.
-    dead: [u32; 32],
+    dead: [u32; MOST_BALLS],
 }
 
 fn create(settings: &Settings) -> Result<(Layout, Box<dyn Mission>), Invalid> {

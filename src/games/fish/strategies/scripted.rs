@@ -6,7 +6,7 @@ use super::chart::{Chart, MARGIN};
 use super::helm::Helm;
 use super::tracker::Tracker;
 use crate::games::fish::mission::Mission;
-use crate::games::fish::{Action, Fish, Motion, Settings, UnitAction, View};
+use crate::games::fish::{Action, Fish, Motion, Settings, UnitAction, View, missions};
 use crate::world::{Briefing, Fault, Gears, Pose, Random, Strategy, Vec2, bearing_of, wrap_angle};
 
 /// A fish that neither goes this many metres nor turns this many radians in this many seconds is stuck.
@@ -123,7 +123,7 @@ impl Scripted {
 
 impl Strategy<Fish> for Scripted {
     fn start(&mut self, briefing: &Briefing<'_, Fish>) -> Result<(), Fault> {
-        if let Ok((layout, mission)) = briefing.rules.mission() {
+        if let Ok((layout, mission)) = missions::create(briefing.rules) {
             self.chart = Chart::new(layout.size, briefing.walls);
             self.rules = Some((briefing.rules.clone(), mission));
         }

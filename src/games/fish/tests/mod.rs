@@ -15,7 +15,7 @@ use crate::motion::Profile;
 use crate::play::Match;
 use crate::sim::Simulator;
 use crate::world::samples::assert_near;
-use crate::world::{IEnvironment, Vec2};
+use crate::world::{BodyState, IEnvironment, Random, Shape, Vec2, wrap_angle};
 
 fn game(mission: &str, seats: usize, settings: &str) -> Result<Fish> {
     listing(mission).unwrap().with_settings(seats, settings)

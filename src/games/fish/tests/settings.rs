@@ -62,6 +62,9 @@ fn other_mistakes_name_their_setting_and_the_fix() {
     polo("balls: [{ x: 2.93, y: 1.07 }]", &["balls[0]", "begins in a goal"]);
     polo("ball_radius: 0.1", &["no goal could hold", "at most 0.075"]);
     polo("obstacles: [{ x: 5, y: 1, radius: 0.1 }]", &["outside the pool", "3 × 2 m"]);
+    polo("\nmission: fish-grab", &["settings.yaml:2: mission", "is `fish-polo`", "give --game"]);
+    refuses("fish-grab", "mission: fish-holes", &["the game is `fish-grab`"]);
+    assert!(game("fish-grab", 2, "mission: fish-grab").is_ok());
     polo("balls: []", &["list from 1 to 32"]);
     refuses("fish-holes", "fish: [{ x: 0.5, y: 1.5 }]", &["two fish and one ball"]);
     assert!(

@@ -265,3 +265,15 @@ fn a_spawn_that_leaves_no_room_for_its_robot_moves_to_the_nearest_that_does() {
     let place = Bout::new(WALLED, &[(0, [4.9, 5.0, 0.0])], "").unit(0).pose.position();
     assert!((4.6..4.68).contains(&place.x) && (place.y - 5.0).abs() < 0.1, "{place}");
 }
+
+#[test]
+fn obstacles_or_a_zone_in_too_many_pieces_are_refused() {
+    for (letter, what) in [('#', "obstacles"), ('c', "pixels of the central zone")] {
+        let rows = [format!("{letter}.").repeat(100), format!(".{letter}").repeat(100)].join("/");
+        let cells = vec![rows; 50].join("/");
+        let yaml =
+            format!("resolution: 10\nmap: {{ real_width: 20, real_height: 10, cells: '{cells}' }}");
+        let message = LISTING.with_settings(2, &yaml).map(drop).unwrap_err().to_string();
+        assert!(message.contains(&format!("{what} take 10000 boxes")), "{message}");
+    }
+}

@@ -5,14 +5,14 @@ use std::sync::atomic::AtomicBool;
 use crate::arena::{Arena, Hardware};
 use crate::calibrate::{Measurement, Tour};
 use crate::cli::hardware::announcer::Announcer;
-use crate::cli::hardware::terminal;
+use crate::cli::hardware::{terminal, wiring};
 use crate::cli::output::note;
 use crate::games::Choices;
 use crate::games::duel::LISTING;
 use crate::motion::Profile;
 use crate::rig::Rig;
 use crate::site::{Robot, Site};
-use crate::world::{Body, Error, Game, Physical, Result, Setup, Shape};
+use crate::world::{Body, Game, Physical, Result, Setup, Shape};
 
 pub(in crate::cli::hardware) struct Plan<'a> {
     /// None means all that have a link.
@@ -69,18 +69,11 @@ pub(in crate::cli::hardware) fn measure(
 /// The arena casts robots in the site's order. Returns how many are to be measured.
 fn bring_to_the_front(site: &mut Site, names: &[String]) -> Result<usize> {
     let named = names.iter().map(|name| site.robot(name).cloned()).collect::<Result<Vec<_>>>()?;
-    let is_chosen = |robot: &_| {
-        if names.is_empty() {
-            matches!(robot, Robot { link: Some(_), .. })
-        } else {
-            named.contains(robot)
-        }
-    };
+    wiring::require_a_link(site)?;
+    let is_chosen =
+        |robot: &Robot| if names.is_empty() { robot.link.is_some() } else { named.contains(robot) };
     site.robots.sort_by_key(|robot| !is_chosen(robot));
-    match site.robots.iter().filter(|robot| is_chosen(robot)).count() {
-        0 => Err(Error::input("no robot of the site has a link").hint("add a `link:` to each")),
-        count => Ok(count),
-    }
+    Ok(site.robots.iter().filter(|robot| is_chosen(robot)).count())
 }
 
 /// The site's field and bodies, with the duel's values for all that it leaves open.

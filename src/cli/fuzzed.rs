@@ -1,0 +1,182 @@
+//! No damage to a file or a reply makes botfield panic, when it reads it or when it uses what it read.
+
+use std::path::Path;
+
+use crate::files::{Table, fuzz};
+use crate::games::duel::{self, Duel};
+use crate::games::fish::Fish;
+use crate::games::robomaster::RoboMaster;
+use crate::games::{Choices, ForAnyGame, Listing, with_game};
+use crate::motion::Profile;
+use crate::play::{Match, Until, rerun_recorded};
+use crate::probe::Plan;
+use crate::replay::Reader;
+use crate::sim::Simulator;
+use crate::strategy::{Package, action_in};
+use crate::world::{Game, Playable, Result};
+
+fn play_briefly<G: Game>(game: G, profile: Profile) -> Result<()> {
+    let mut r#match = Match::new(game, Simulator::new(profile), 1)?;
+    (0..5).try_for_each(|_| r#match.step(&[G::Action::default(), G::Action::default()]))?;
+    r#match.scene();
+    Ok(())
+}
+
+struct Playing<'a>(Choices<'a>);
+
+impl ForAnyGame for Playing<'_> {
+    type Output = ();
+
+    fn run<G: Playable>(self, listing: Listing<G>) -> Result<()> {
+        play_briefly(listing.create(2, self.0)?, Profile::typical()?)
+    }
+}
+
+#[test]
+fn settings() {
+    for (file, game) in
+        [("duel.yaml", "duel"), ("robomaster.yaml", "robomaster"), ("fish.yaml", "fish-polo")]
+    {
+        fuzz::file(file, |path| {
+            with_game(game, Playing(Choices { config: Some(path), ..Choices::default() }))
+        });
+    }
+}
+
+#[test]
+fn maps() {
+    for (file, map) in
+        [("map.yaml", "map.yaml"), ("map.png", "map.yaml"), ("hall.yaml", "hall.yaml")]
+    {
+        fuzz::file(file, |path| {
+            let map = path.with_file_name(map);
+            let choices =
+                Choices { map: Some(&map), forced: "auto_spawns: true", ..Choices::default() };
+            with_game("robomaster", Playing(choices))
+        });
+    }
+}
+
+#[test]
+fn profiles() {
+    fuzz::file("profile.yaml", |path| {
+        let profile = Profile::load(path)?;
+        let choices = Choices { measured: &[profile.physical()], ..Choices::default() };
+        play_briefly(duel::LISTING.create(2, choices)?, profile)
+    });
+}
+
+#[test]
+fn teams_packages_and_collision_files() {
+    fuzz::file("teams.csv", |path| {
+        crate::contest::checked_names(&Table::read_list(path, &["team"])?)
+    });
+    fuzz::file("rival.bot", |path| Package::from_bytes(&std::fs::read(path).unwrap()));
+    fuzz::file("duel.collision.json", Plan::load);
+}
+
+struct Replying(&'static str);
+
+impl ForAnyGame for Replying {
+    type Output = ();
+
+    fn run<G: Playable>(self, listing: Listing<G>) -> Result<()> {
+        let game = listing.create(2, Choices::default())?;
+        let mut r#match = Match::new(game, Simulator::new(Profile::typical()?), 1)?;
+        let json = format!(r#"{{"tick": 1, "action": {{"units": [{{"id": 0, {}}}]}}}}"#, self.0);
+        let words = |words: [i32; 3]| words.map(i32::to_le_bytes).concat();
+        let frame =
+            [words([0, 4, 1]), vec![0; 36 + G::CONTROL_BYTES], words([1, 1, 3]), vec![7; 84]]
+                .concat();
+        for (sample, is_json) in [(json.as_bytes(), true), (&frame, false)] {
+            fuzz::bytes(sample, |message| {
+                let Some(action) = action_in::<G>(message, is_json) else { return false };
+                r#match.reset(1).unwrap();
+                r#match.step(&[action, G::Action::default()]).unwrap();
+                true
+            });
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn replies() {
+    with_game("duel", Replying(r#""left": 0.5, "right": 1, "fire": true"#)).unwrap();
+    with_game("robomaster", Replying(r#""velocity": 0.5, "rotation": 1"#)).unwrap();
+    with_game("fish-polo", Replying(r#""speed": 5, "turn": 7"#)).unwrap();
+}
+
+/// A checksum guards a replay's bytes, so its first messages are damaged and then packed again.
+fn fuzz_replay<G: Game>(name: &str) {
+    let stored = std::fs::read(Path::new("tests/formats/1").join(name)).unwrap();
+    let messages = mcap::MessageStream::new(&stored).unwrap().take(8).flatten();
+    let line = |message: mcap::Message<'_>| {
+        [message.channel.topic.as_bytes(), b" ", &message.data, b"\n"].concat()
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fuzz::bytes(&messages.flat_map(line).collect::<Vec<_>>(), |lines| {
+        let options = mcap::WriteOptions::new().compression(None);
+        let mut writer = options.create(std::io::Cursor::new(Vec::new())).unwrap();
+        let lines = String::from_utf8_lossy(lines);
+        for (topic, data) in lines.lines().filter_map(|line| line.split_once(' ')) {
+            let channel_id = writer.add_channel(0, topic, "json", &Default::default()).unwrap();
+            let header = mcap::records::MessageHeader {
+                channel_id,
+                sequence: 0,
+                log_time: 0,
+                publish_time: 0,
+            };
+            writer.write_to_known_channel(&header, data.as_bytes()).unwrap();
+        }
+        writer.finish().unwrap();
+        std::fs::write(&file, writer.into_inner().into_inner()).unwrap();
+        let rerun = Reader::open(file.path())
+            .and_then(|mut reader| rerun_recorded::<G>(&mut reader, &mut Until(f64::INFINITY)));
+        rerun.map(|rerun| rerun.r#match.scene()).is_ok()
+    });
+}
+
+#[test]
+fn replays() {
+    fuzz::file("duel.mcap", |path| {
+        rerun_recorded::<Duel>(&mut Reader::open(path)?, &mut Until(0.1))
+    });
+    fuzz_replay::<Duel>("duel.mcap");
+    fuzz_replay::<RoboMaster>("robomaster.mcap");
+    fuzz_replay::<Fish>("fish.mcap");
+}
+
+#[cfg(feature = "vision")]
+mod of_an_arena {
+    use super::*;
+    use crate::calibrate::Measurement;
+    use crate::link::KeyFile;
+    use crate::site::Site;
+    use crate::vision::{Calibration, Lens, ProjectorCalibration, Searching, Tracker};
+
+    #[test]
+    fn sites_and_their_calibrations() {
+        for name in ["site.yaml", "site.calibration.yaml", "site.projector.yaml", "site.key"] {
+            fuzz::file(name, |path| {
+                let file = path.with_file_name("site.yaml");
+                let site = Site::load(&file)?;
+                KeyFile::beside(&file).load()?;
+                ProjectorCalibration::load(&site, &file)?;
+                Tracker::for_each(&site, &Calibration::load(&site, &file)?, Searching::InStep)
+            });
+        }
+    }
+
+    #[test]
+    fn lenses() {
+        for name in ["top.yaml", "lens.xml", "lens.ini"] {
+            fuzz::file(name, Lens::load);
+        }
+    }
+
+    #[test]
+    fn drive_logs() {
+        fuzz::file("drive.csv", |path| Measurement::of_drive_log(path, None));
+    }
+}

@@ -1,0 +1,68 @@
+//! A match as one team may see it: without the others' logs and drawings.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::store::{Record, Side};
+use crate::replay::{Entry, Reader, Writer};
+use crate::world::{Report, Result};
+
+const PRIVATE: &str = "only its own team sees why";
+
+/// A team, or none for the organiser, whose screen the hall may see.
+pub(super) type Viewer = Option<i64>;
+
+impl Record {
+    pub(super) fn to_json(&self, viewer: Viewer) -> Value {
+        let submissions = self
+            .fixture
+            .sides
+            .each_ref()
+            .map(|side| if let Side::Submission(id) = side { Some(id) } else { None });
+        json!({
+            "id": self.id, "kind": self.fixture.kind, "state": self.state, "time": self.time, "seed": self.fixture.seed,
+            "names": self.names, "teams": self.teams, "submissions": submissions, "winner": self.winner, "ruling": self.ruling,
+            "report": self.report.clone().map(|report| self.redacted(report, viewer)), "has_replay": self.has_replay,
+        })
+    }
+
+    fn is_own_seat(&self, seat: usize, viewer: Viewer) -> bool {
+        viewer.is_some() && self.teams.get(seat) == Some(&viewer)
+    }
+
+    /// A verdict is public, and its cause isn't.
+    fn redacted(&self, mut report: Report, viewer: Viewer) -> Report {
+        for (_, team) in
+            report.teams.iter_mut().enumerate().filter(|(seat, _)| !self.is_own_seat(*seat, viewer))
+        {
+            (team.detail, team.log) = (
+                team.detail.take().map(|_| PRIVATE.into()),
+                team.log.take().map(|_| String::new()),
+            );
+        }
+        report
+    }
+
+    pub(super) fn copy_replay(&self, from: &Path, to: &Path, viewer: Viewer) -> Result<()> {
+        let mut reader = Reader::open(from)?;
+        let mut writer = Writer::create(to, reader.header())?;
+        while let Some(entry) = reader.next_entry::<Value>()? {
+            match entry {
+                Entry::Step(step) => writer.step(&step),
+                Entry::Drag(placement) => writer.drag(&placement),
+                Entry::Picture(picture) => writer.picture(&picture),
+                Entry::Notes(notes) if self.is_own_seat(notes.seat, viewer) => writer.notes(&notes),
+                Entry::Notes(_) => {}
+                Entry::Forfeit(mut forfeit) => {
+                    if !self.is_own_seat(forfeit.seat, viewer) {
+                        (forfeit.fault.detail, forfeit.fault.log) = (PRIVATE.into(), String::new());
+                    }
+                    writer.forfeit(&forfeit);
+                }
+                Entry::Result(report) => writer.result(&self.redacted(report, viewer)),
+            }
+        }
+        writer.finish().map(drop)
+    }
+}

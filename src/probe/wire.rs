@@ -1,0 +1,94 @@
+//! Carries messages over TCP, within limits of size and time.
+
+use std::io::{self, BufRead, BufReader, ErrorKind, Write};
+use std::net::TcpStream;
+use std::time::{Duration, Instant};
+
+use super::message::{Message, key};
+
+/// One end of a connection. What it sends waits until it is flushed, or until it receives.
+pub(super) struct Wire {
+    reader: BufReader<TcpStream>,
+    line: Vec<u8>,
+    unsent: Vec<u8>,
+    most_bytes: usize,
+    pub patience: Duration,
+}
+
+impl Wire {
+    /// A message may have `most_bytes`, and must come whole within `patience`.
+    pub fn new(stream: TcpStream, most_bytes: usize, patience: Duration) -> io::Result<Self> {
+        stream.set_nodelay(true)?;
+        stream.set_write_timeout(Some(patience))?;
+        Ok(Self {
+            reader: BufReader::new(stream),
+            line: Vec::new(),
+            unsent: Vec::new(),
+            most_bytes,
+            patience,
+        })
+    }
+
+    pub fn send(&mut self, message: &Message) {
+        let _ = serde_json::to_writer(&mut self.unsent, message);
+        self.unsent.push(b'\n');
+    }
+
+    pub fn flush(&mut self) -> io::Result<()> {
+        let written = self.reader.get_mut().write_all(&self.unsent);
+        self.unsent.clear();
+        written
+    }
+
+    /// A message that is malformed or too long is `InvalidData`.
+    pub fn receive(&mut self) -> io::Result<Message> {
+        self.flush()?;
+        self.line.clear();
+        let deadline = Instant::now() + self.patience;
+        while self.line.last() != Some(&b'\n') || self.line.trim_ascii().is_empty() {
+            if self.reader.buffer().is_empty() {
+                let left =
+                    deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
+                self.reader.get_ref().set_read_timeout(Some(left.ok_or(ErrorKind::TimedOut)?))?;
+            }
+            let bytes = match self.reader.fill_buf() {
+                Ok([]) => return Err(ErrorKind::UnexpectedEof.into()),
+                Ok(bytes) => bytes,
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    return Err(ErrorKind::TimedOut.into());
+                }
+                Err(error) => return Err(error),
+            };
+            let count =
+                bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |end| end + 1);
+            self.line.extend_from_slice(&bytes[..count]);
+            self.reader.consume(count);
+            if self.line.len() > self.most_bytes {
+                let cause = format!("a message is over the limit of {} bytes", self.most_bytes);
+                return Err(io::Error::new(ErrorKind::InvalidData, cause));
+            }
+        }
+        let malformed = |cause: String| {
+            io::Error::new(ErrorKind::InvalidData, format!("a message is malformed: {cause}"))
+        };
+        if !self.line.trim_ascii().starts_with(b"{") {
+            return Err(malformed("it is no JSON object".into()));
+        }
+        serde_json::from_slice(&self.line).map_err(|error| malformed(error.to_string()))
+    }
+
+    /// Says why the connection ends. What the other end still sends is read, since leaving it would discard the answer.
+    pub fn refuse(mut self, cause: String) {
+        self.send(&Message { error: Some(cause), ..Message::new(key::REFUSAL) });
+        let _ = self.flush();
+        let _ = self.reader.get_ref().shutdown(std::net::Shutdown::Write);
+        let _ = self.reader.get_ref().set_read_timeout(Some(Duration::from_millis(200)));
+        let began = Instant::now();
+        while let Ok(count @ 1..) = self.reader.fill_buf().map(<[u8]>::len)
+            && began.elapsed() < Duration::from_secs(1)
+        {
+            self.reader.consume(count);
+        }
+    }
+}
