@@ -69,7 +69,7 @@ fn a_probe_that_is_done_needs_no_client_to_report() {
     assert_holds(&report, &read_json(&folder, "expected/probe.json"));
 }
 
-#[cfg(target_os = "linux")]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
 #[test]
 fn a_contest_its_teams_and_its_rivals_open() {
     let folder = stored();

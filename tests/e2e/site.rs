@@ -230,3 +230,11 @@ fn on_the_arena_a_stuck_strategy_holds_up_no_tick_and_its_robot_stops() {
     std::fs::remove_file(folder.path("stuck")).unwrap();
     eventually("red drives again", || red.outputs().left == 500);
 }
+
+#[test]
+fn a_new_site_gives_markers_to_print_and_is_never_replaced() {
+    let folder = Folder::new();
+    assert_eq!(folder.json("new site")["file"], "site.yaml");
+    assert!(folder.json("markers --site site.yaml")["pages"].as_u64().unwrap() > 0);
+    folder.refuses("new site", &["site.yaml exists already"]);
+}
