@@ -1,5 +1,9 @@
 //! Teams' names.
 
+use std::collections::HashSet;
+
+use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
+
 use crate::world::{Error, Result};
 
 pub(super) const MAX_TEAMS: usize = 200;
@@ -25,8 +29,21 @@ pub(super) fn checked_name(typed: &str) -> Result<String> {
     }
 }
 
+/// The same for all ways to type a name: a Mac saves `é` as two characters, and other systems as one.
+fn as_read(name: &str) -> String {
+    let name = Normalizer::new_nfkc().normalize(name).to_lowercase();
+    name.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 pub(super) fn is_same_name(a: &str, b: &str) -> bool {
-    a.trim().to_lowercase() == b.trim().to_lowercase()
+    as_read(a) == as_read(b)
+}
+
+/// Each name once, as it is first spelled.
+pub(crate) fn distinct_names(mut typed: Vec<String>) -> Vec<String> {
+    let mut known = HashSet::new();
+    typed.retain(|name| known.insert(as_read(name)));
+    typed
 }
 
 pub(crate) fn checked_names(typed: &[String]) -> Result<Vec<String>> {
@@ -46,4 +63,17 @@ pub(crate) fn checked_names(typed: &[String]) -> Result<Vec<String>> {
         names.push(name);
     }
     Ok(names)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_is_one_team_however_it_is_typed() {
+        let typed = ["Blé noir", "Ble\u{301} noir", "BLÉ  NOIR", "Red", "Ｒｅｄ", "Ble noir"];
+        let names = distinct_names(typed.map(String::from).into());
+        assert_eq!(names, ["Blé noir", "Red", "Ble noir"]);
+        assert!(checked_names(&[typed[0].into(), typed[1].into()]).is_err());
+    }
 }

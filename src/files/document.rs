@@ -7,13 +7,11 @@ use serde::de::DeserializeOwned;
 use serde_yaml::{Mapping, Value};
 
 use super::lenient::{Lenient, plain_key};
-use super::{locate, text};
+use super::{locate, text, yaml_limits};
 use crate::world::{Error, Invalid, Result};
 
 /// The newest `version:` that this build reads, for every kind of YAML file.
 const VERSION: u32 = 1;
-/// Far deeper than any of our files; the parser's time grows with the square of the depth.
-const MAX_DEPTH: i32 = 64;
 
 #[derive(Debug, Clone)]
 pub(crate) struct Document {
@@ -85,15 +83,7 @@ impl Document {
     }
 
     fn parse_text(&self) -> Result<Value> {
-        let mut depths = self.text.chars().scan(0, |depth: &mut i32, character| {
-            *depth += i32::from("[{".contains(character)) - i32::from("]}".contains(character));
-            *depth = (*depth).max(0);
-            Some(*depth)
-        });
-        if depths.any(|depth| depth > MAX_DEPTH) {
-            let cause = format!("its brackets nest deeper than the limit of {MAX_DEPTH}");
-            return Err(Error::input(cause).about(&self.name).hint("is it the right file?"));
-        }
+        yaml_limits::check(&self.text).map_err(|error| error.about(&self.name))?;
         let mut value: Value =
             serde_yaml::from_str(&self.text).map_err(|error| self.syntax_error(&error))?;
         value.apply_merge().map_err(|error| self.syntax_error(&error))?;

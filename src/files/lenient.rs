@@ -111,7 +111,9 @@ impl Lenient<'_> {
         }
         let number = text.replacen(',', ".", 1).parse().ok().filter(|n: &f64| n.is_finite());
         number.ok_or_else(|| {
-            self.not("a number", "write it without a unit: values are metres, seconds and radians")
+            let has_digits = text.contains(|letter: char| letter.is_ascii_digit());
+            let unit = "write it without a unit: values are metres, seconds and radians";
+            self.not("a number", if has_digits { unit } else { "write it in digits" })
         })
     }
 

@@ -11,6 +11,7 @@ mod lenient;
 mod locate;
 mod table;
 mod text;
+mod yaml_limits;
 
 use std::io::{ErrorKind, Write};
 use std::path::Path;

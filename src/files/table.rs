@@ -9,6 +9,8 @@ use super::text;
 use crate::world::{Error, Result};
 
 const MAX_MIB: u64 = 64;
+const MAX_LINE_KIB: usize = 64;
+const MAX_LIST_LINES: usize = 10_000;
 /// The lines within which the header must stand.
 const TITLE_LINES: usize = 50;
 
@@ -35,7 +37,11 @@ impl Table {
 
     /// The cells under the first of `headers` that the file has, or else its lines.
     pub fn read_list(path: &Path, headers: &[&'static str]) -> Result<Vec<String>> {
-        let (name, text) = (path.display().to_string(), text::read_plain(path, MAX_MIB)?);
+        let (name, text) = (path.display().to_string(), text::read(path)?);
+        if text.lines().count() > MAX_LIST_LINES {
+            let error = Error::input(format!("it is over the limit of {MAX_LIST_LINES} lines"));
+            return Err(error.about(name).hint("is it the right file?"));
+        }
         for header in headers {
             if let Ok(table) = Self::parse(name.clone(), &text, &[header]) {
                 let cells = table.rows().map(|row| Ok(row?.text(header).to_owned()));
@@ -79,6 +85,10 @@ impl Table {
     }
 
     fn parse(name: String, text: &str, wanted: &[&'static str]) -> Result<Self> {
+        if let Some(index) = text.lines().position(|line| line.len() > MAX_LINE_KIB << 10) {
+            let error = Error::input(format!("the line is over the limit of {MAX_LINE_KIB} KiB"));
+            return Err(error.about(format!("{name}:{}", index + 1)).hint("is it the right file?"));
+        }
         let tries = text.lines().take(TITLE_LINES).enumerate().flat_map(|(index, line)| {
             b",;\t|".map(|separator| (index, separator, heads(line, separator)))
         });
@@ -217,12 +227,24 @@ mod tests {
     }
 
     #[test]
+    fn a_list_has_a_limit() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let rows = |count: usize| {
+            std::fs::write(&file, format!("team\n{}", "a\n".repeat(count))).unwrap();
+            Table::read_list(file.path(), &["team"]).map(|list| list.len())
+        };
+        assert_eq!(rows(9_999), Ok(9_999));
+        assert!(rows(10_000).unwrap_err().to_string().contains("limit of 10000 lines"));
+    }
+
+    #[test]
     fn a_mistake_gets_its_line() {
         for (text, expected) in [
             ("title\ntime,y\n", "t.csv:2: the header lacks `x`"),
             ("time,x,note\n1,2,\"bump\n2,3,\n3,4,\n", "t.csv:2: a quote opens here"),
             ("time,x\n#DIV/0!,2\n", "t.csv:2: time: expected a number"),
             ("1,2\n", "t.csv: it has no header"),
+            (&format!("time,x\n{}", ",".repeat(70_000)), "t.csv:2: the line is over the limit"),
             ("time,x,X\n", "t.csv:1: two columns are called `x`"),
             ("title\ntime,x\n1,2\n\n\n1,2 cm\n", "t.csv:6: x: expected a number, found \"2 cm\""),
             ("time,x\n0,5,2\n", "t.csv:2: it has 3 cells, and the header has 2"),

@@ -58,6 +58,7 @@ fn bad_input_gets_its_cause_and_its_fix() {
         "sim hunter idle --profile nowhere.yaml",
         &["nowhere.yaml: there is no such file"],
     );
+    folder.write("empty.yaml", "").refuses("sim hunter idle --profile empty.yaml", &["is empty"]);
     folder.refuses("sim huntr idle", &["did you mean `hunter`?"]);
     folder.refuses("sim mine idle", &["did you mean `mine.py`?"]);
     folder.refuses("sim notes.txt idle", &["neither a source file nor an executable"]);

@@ -1,5 +1,7 @@
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,6 +57,14 @@ def test_a_short_training_from_vectors_learns(tmp_path):
     rewards = [point.value for point in curves.Scalars("rollout/ep_rew_mean")]
     # Three seeds went from under 0.5 to between 5 and 9.
     assert rewards[0] < 1 and max(rewards) > 3
+
+
+def test_a_run_of_the_first_format_plays_and_goes_on(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "formats/1/run", tmp_path / "run")
+    played = result(tmp_path, "botfield sim run/latest.py idle --duration 2")
+    assert (played["ticks"], played["teams"][0]["verdict"]) == (100, "ok")
+    assert result(tmp_path, "botfield.rl train run --steps 2000 --eval-matches 0")["steps"] == 2048
+    assert [path.name for path in tmp_path.glob("run/step-*.py")] == ["step-2048.py"]
 
 
 def test_bad_options_leave_no_folder(tmp_path):

@@ -8,7 +8,9 @@ use serde_json::json;
 use super::{option_text, say, time, write_secret};
 use crate::cli::lineup::{DEFAULT_GAME, seconds};
 use crate::cli::output::{Output, note};
-use crate::contest::{Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names};
+use crate::contest::{
+    Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names, distinct_names,
+};
 use crate::files::{Table, make_folder, unwritable};
 use crate::games::{Floor, ForAnyGame, Listing, with_game};
 use crate::world::{Error, Playable, Result};
@@ -123,14 +125,10 @@ fn listed(teams: &str) -> Result<Vec<String>> {
             .collect());
     }
     // A class list has a row for each member.
-    let (rows, mut names) = (Table::read_list(path, HEADERS)?, Vec::new());
-    for name in &rows {
-        if !names.contains(name) {
-            names.push(name.clone());
-        }
-    }
-    if names.len() < rows.len() {
-        note(format_args!("The {} rows name {} teams.", rows.len(), names.len()));
+    let cells = Table::read_list(path, HEADERS)?;
+    let (rows, names) = (cells.len(), distinct_names(cells));
+    if names.len() < rows {
+        note(format_args!("The {rows} rows name {} teams.", names.len()));
     }
     Ok(names)
 }

@@ -12,7 +12,7 @@ pub(crate) use robots::{Estimate, MeasuredMotor, MeasuredRobot};
 use serde::{Deserialize, Serialize};
 
 use crate::files::Document;
-use crate::world::{Invalid, ObstacleValues, Physical, Result, RobotValues, require_within};
+use crate::world::{Error, Invalid, ObstacleValues, Physical, Result, RobotValues, require_within};
 
 const DEFAULTS: &str = include_str!("../../../calibration/default-profile.yaml");
 
@@ -92,7 +92,13 @@ impl Profile {
 
     /// Reads a profile. What it leaves out is [`typical`](Self::typical).
     pub fn load(path: &Path) -> Result<Self> {
-        Self::from_document(Document::read(path)?)
+        let document = Document::read(path)?;
+        // A copy that failed would otherwise pass for a measured arena.
+        if document.values().is_empty() {
+            let error = Error::input("the profile is empty").about(path.display());
+            return Err(error.hint("copy it again, or give `typical` in its place"));
+        }
+        Self::from_document(document)
     }
 
     /// One of the two that have a name.
