@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::contest::{checked_names, distinct_names};
 use crate::files::{Table, fuzz};
 use crate::games::duel::{self, Duel};
 use crate::games::fish::Fish;
@@ -69,7 +70,7 @@ fn profiles() {
 #[test]
 fn teams_packages_and_collision_files() {
     fuzz::file("teams.csv", |path| {
-        crate::contest::checked_names(&Table::read_list(path, &["team"])?)
+        checked_names(&distinct_names(Table::read_list(path, &["team"])?))
     });
     fuzz::file("rival.bot", |path| Package::from_bytes(&std::fs::read(path).unwrap()));
     fuzz::file("duel.collision.json", Plan::load);
