@@ -5,13 +5,15 @@ version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 machine=$(uname -m)
 archive=botfield-$version-linux-$machine
 zip=botfield-$version-windows-x86_64
-# Zig links against this C library, so that a package runs on every Linux that Rust supports.
-oldest_glibc=2.17
+# Zig links against this C library, the oldest for wheels that has the sandbox's memfd_create.
+oldest_glibc=2.28
 
 # add_papers FOLDER FLAG...: the manual, and the licences of what `cargo tree FLAG...` lists.
 add_papers() {
     mkdir -p "$1"
     cp -r README.md LICENSE docs calibration "$1"
+    # The manual links to defaults and examples that lie outside it.
+    grep -ohP '\]\(\.\./\K[^)#]+' docs/*.md | sort -u | xargs cp -r --parents -t "$1"
     python3 packaging/notices.py "${@:2}" >"$1/NOTICES.txt"
 }
 

@@ -23,7 +23,16 @@ impl Cache {
     }
 
     pub fn open() -> Result<Self> {
-        let folder = Self::home().join("made");
+        Self::open_part("made")
+    }
+
+    /// For compiled SDKs, which hold nothing of a user's.
+    pub fn of_sdks() -> Result<Self> {
+        Self::open_part("sdks")
+    }
+
+    fn open_part(name: &str) -> Result<Self> {
+        let folder = Self::home().join(name);
         let made = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
         made.map(Self).map_err(|error| {
             unwritable(&folder, &error).hint("BOTFIELD_CACHE names another folder")

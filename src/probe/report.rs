@@ -201,7 +201,7 @@ impl fmt::Display for MapReport {
                 continue;
             };
             let deed = if kind == Breach::Leaving { "leaves the map" } else { "crosses a wall" };
-            writeln!(f, "the {body} {deed}, ramming {way}: {}", replay.display())?;
+            writeln!(f, "the {body} {deed} when it rams ({way}): {}", replay.display())?;
         }
         let has = |kind| self.holes.iter().any(|hole| hole.kind == Some(kind));
         if has(Breach::Crossing) && self.edge_is_a_wall.is_some() {
@@ -220,7 +220,7 @@ impl fmt::Display for MapReport {
         if self.edge_is_a_wall == Some(true) {
             writeln!(
                 f,
-                "  The map's edge counted as a wall. --edge open tests an outer wall that is drawn."
+                "  The map's edge counted as a wall. If a wall is drawn all round, --edge open tests that."
             )?;
         }
         if self.edge_is_a_wall == Some(false) && has(Breach::Leaving) {

@@ -65,6 +65,9 @@ impl Report {
             Self::LEAVING => "A hole leads out of the map".into(),
             Self::CROSSING => "A hole leads through a wall".into(),
             Self::INTERRUPTED => format!("{result} after {seconds:.1} s"),
+            "time" if self.winner.is_none() && self.teams.len() == 1 => {
+                format!("{result} within {seconds:.1} s")
+            }
             "time" => format!("{result} on time after {seconds:.1} s"),
             _ => format!("{result} by {reason} after {seconds:.1} s"),
         }

@@ -105,7 +105,7 @@ fn a_replay_is_fed_to_a_strategy_as_its_seat_saw_it() {
     folder.write("mine.py", format!("{with_chance}    if world.tick in (40, 50):\n        print('here')\n        me.drive(0.123, 0)\n"));
     let ran = folder.run("replay match.mcap --feed mine.py").ends_with(0);
     ran.says("[mine] here");
-    ran.says(&format!("answered 2 of {ticks} ticks otherwise than seat 1, first at tick 40"));
+    ran.says(&format!("answered 2 of {ticks} ticks differently from seat 1, first at tick 40"));
     folder.refuses(
         "replay match.mcap --feed mine.py --seat 2",
         &["its seats, from 0, are: hunter, mine"],

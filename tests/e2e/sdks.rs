@@ -163,3 +163,43 @@ fn beginners_mistakes_in_cpp_are_named_and_warnings_are_shown_every_time() {
             .says("warning: unused variable");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn an_edit_compiles_the_strategy_alone_until_the_compiler_changes() {
+    for (language, file, variable, compiler, sdk) in [
+        ("cpp", "mine.cpp", "BOTFIELD_CXX", "g++", "Runner.cpp"),
+        ("rust", "mine.rs", "BOTFIELD_RUSTC", "rustc", "lib.rs"),
+    ] {
+        let folder = Folder::new();
+        folder.json(&format!("new {language}"));
+        let script = format!(
+            "#!/bin/sh\ncase $* in *--version) exec cat version;; esac\necho $* >>calls\nexec {compiler} \"$@\""
+        );
+        folder.write_script("compiler", &script).write("version", "1");
+        let edit_and_play = || {
+            folder.write(file, [folder.read(file), b"// more\n".into()].concat());
+            let mut command = folder.command(&format!("sim {file} idle --duration 0.1"));
+            command.env(variable, folder.path("compiler"));
+            Folder::spawn(command.env("BOTFIELD_CACHE", folder.path("own"))).finish().ends_with(0);
+            String::from_utf8(folder.read("calls")).unwrap().matches(sdk).count()
+        };
+        assert_eq!([edit_and_play(), edit_and_play()], [1, 1]);
+        folder.write("version", "2");
+        assert_eq!(edit_and_play(), 2);
+    }
+}
+
+#[test]
+fn a_league_shows_a_python_error_together_with_its_hint() {
+    for (line, error, hint) in [
+        ("world.me.shoot()", "AttributeError", "see --game"),
+        ("count += 1", "UnboundLocalError", "with `global`"),
+        ("breakpoint()", "BdbQuit", "sim --debug"),
+    ] {
+        let folder = Folder::new();
+        folder.write("mine.py", format!("count = 0\ndef move(world):\n    {line}\n"));
+        let table = folder.run("league mine.py idle --matches 2").ends_with(0).stdout;
+        assert!(table.contains(error) && table.contains(hint), "{table}");
+    }
+}

@@ -14,11 +14,25 @@ const PATIENCE: Duration = Duration::from_secs(120);
 
 pub const STARTER: &str = include_str!("../../resources/strategies/starter.py");
 
+#[cfg(unix)]
+fn shared_sdks() -> &'static str {
+    const FOLDER: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/sdks");
+    std::fs::create_dir_all(FOLDER).unwrap();
+    FOLDER
+}
+
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let folder = Self(tempfile::tempdir().unwrap());
+        // The SDKs are compiled once for all tests, and everything else in the cache is each test's own.
+        #[cfg(unix)]
+        {
+            std::fs::create_dir(folder.path("cache")).unwrap();
+            std::os::unix::fs::symlink(shared_sdks(), folder.path("cache/sdks")).unwrap();
+        }
+        folder
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

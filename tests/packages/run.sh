@@ -59,7 +59,7 @@ unpack_archive() {
 try_archive() {
     unpack_archive
     local newest
-    newest=$(objdump -T "${botfield[0]}" | grep -o 'GLIBC_[0-9.]*' | sort -V | tail -n 1)
+    newest=$(objdump -T "${botfield[0]}" | grep -o 'GLIBC_[0-9.]*' | cat - <(echo "GLIBC_$oldest_glibc") | sort -V | tail -n 1)
     [[ $newest == "GLIBC_$oldest_glibc" ]] || fail "it needs $newest"
     plays_as_a_student
 }

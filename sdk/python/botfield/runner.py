@@ -94,6 +94,10 @@ def fail(error: Exception) -> NoReturn:
     traceback.print_exception(type(error), error, frames)
     if isinstance(error, ImportError):
         print("A strategy is one file. It may import the standard library, and NumPy if installed.")
+    if isinstance(error, UnboundLocalError):
+        print("To keep a variable between ticks, begin the function with `global` and its name.")
+    if type(error).__name__ == "BdbQuit":
+        print("A breakpoint needs `botfield sim --debug`.")
     is_of_the_world = str(error).startswith(("'World'", "'Robot'", "'Unit'", "'Fish'"))
     if is_of_the_world and not hasattr(sys.modules.get("strategy"), "GAME"):
         print("If that is no typing mistake, the file may be for another game: see --game.")

@@ -7,6 +7,9 @@ use serde::Serialize;
 use crate::play::league::{Comparison, League, Standing, standings};
 use crate::world::{Digest, Report, Verdict};
 
+/// Enough of a log for a traceback's last place, its error and a hint.
+const LAST_LINES: usize = 5;
+
 #[derive(Serialize)]
 pub(in crate::cli) struct Table {
     matches: usize,
@@ -84,25 +87,28 @@ fn lessons(league: &League, names: &[String]) -> Vec<Option<(usize, String)>> {
         for ((seat, entry), team) in fixture.seats.into_iter().enumerate().zip(&report.teams) {
             if team.verdict != Verdict::Ok {
                 failures[entry].get_or_insert_with(|| {
-                    let last_words = team
-                        .log
+                    let log = team.log.iter().flat_map(|log| log.lines());
+                    let lines: Vec<&str> = log.filter(|line| !line.trim().is_empty()).collect();
+                    let last_words: String = lines[lines.len().saturating_sub(LAST_LINES)..]
                         .iter()
-                        .flat_map(|log| log.lines())
-                        .rfind(|line| !line.trim().is_empty())
-                        .map(|line| format!("\n    {line}"));
+                        .map(|line| format!("\n    {line}"))
+                        .collect();
                     (
                         fixture.index,
                         format!(
-                            "first fails ({}: {}){}",
+                            "fails for the first time ({}: {}){}",
                             team.verdict,
                             team.detail.as_deref().unwrap_or_default(),
-                            last_words.unwrap_or_default()
+                            last_words
                         ),
                     )
                 });
             } else if report.winner == Some(1 - seat) {
                 losses[entry].get_or_insert_with(|| {
-                    (fixture.index, format!("first loses, to {}", names[fixture.seats[1 - seat]]))
+                    (
+                        fixture.index,
+                        format!("has its first loss, to {}", names[fixture.seats[1 - seat]]),
+                    )
                 });
             }
         }

@@ -67,7 +67,7 @@ impl<G: Game> Study<G> {
             note(match differences.first() {
                 None => format!("{name} answered {ticks} ticks as seat {seat} did."),
                 Some(first) => format!(
-                    "{name} answered {} of {ticks} ticks otherwise than seat {seat}, first at tick {first}.",
+                    "{name} answered {} of {ticks} ticks differently from seat {seat}, first at tick {first}.",
                     differences.len()
                 ),
             });

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
-use super::{Built, Files, Job, cell_files, python, tool};
+use super::{Built, Files, Job, cell_files, compiled_sdk, python, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
@@ -52,15 +52,20 @@ pub(super) fn build(job: &Job<'_>) -> Result<Built> {
     let (program, arguments) = compiler()?;
     let shown = job.path.display().to_string();
     let copy = with_entry(&shown, &job.source);
+    let compiler = || {
+        let mut command = Command::new(&program);
+        let mode = if job.is_debugged { ["-O0", "-g"] } else { ["-O2", "-g0"] };
+        command.args(arguments).args(FLAGS).args(mode);
+        command
+    };
     let folder = job.entry(SDK, &tool::identity(&program), ("Strategy.cpp", &copy), |folder| {
         (job.tell)(&format!("Compiling {shown}"));
-        let mut command = Command::new(&program);
-        command.args(arguments).args(FLAGS).args(if job.is_debugged {
-            ["-O0", "-g"]
-        } else {
-            ["-O2", "-g0"]
-        });
-        command.args(["Strategy.cpp", "Runner.cpp"].map(|file| folder.join(file)));
+        let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
+            command.arg("-c").arg(sdk.join("Runner.cpp")).arg("-I").arg(sdk);
+            command.arg("-o").arg(sdk.join("runner.o"));
+        })?;
+        let mut command = compiler();
+        command.args([folder.join("Strategy.cpp"), sdk.join("runner.o")]);
         command
             .arg("-I")
             .arg(folder)

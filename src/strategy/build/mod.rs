@@ -16,6 +16,7 @@ mod workshop;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use program::Launch;
 pub(crate) use program::Program;
@@ -201,12 +202,7 @@ impl Job<'_> {
         let entry = self.cache.entry(
             &Cache::key(&texts.chain([path, &mode]).collect::<Vec<_>>()),
             |folder| {
-                for (name, text) in sdk.iter().chain([&copy]) {
-                    let file = folder.join(name);
-                    let written = std::fs::create_dir_all(file.parent().unwrap_or(folder))
-                        .and_then(|()| std::fs::write(&file, text));
-                    written.map_err(|error| unwritable(&file, &error))?;
-                }
+                write_files(folder, &[sdk, &[copy]].concat())?;
                 Ok(compile(folder)?
                     .map(|warnings| _ = std::fs::write(folder.join(WARNINGS), warnings)))
             },
@@ -220,4 +216,33 @@ impl Job<'_> {
         }
         Ok(entry)
     }
+}
+
+/// The folder in which the SDK has been compiled, by `compiler` with what `arguments` adds for that
+/// folder. This takes several times as long as a strategy, so it is done once.
+fn compiled_sdk(
+    sdk: Files,
+    compiler: impl Fn() -> Command,
+    arguments: impl FnOnce(&mut Command, &Path),
+) -> Result<PathBuf> {
+    // rustup's `rustc` stays the same file when the compiler behind it changes.
+    let version = compiler().arg("--version").output().map(|ran| ran.stdout).unwrap_or_default();
+    let mut command = compiler();
+    let (called, name) = (format!("{command:?}"), command.get_program().to_owned());
+    let parts = sdk.iter().map(|(_, text)| text.as_bytes()).chain([called.as_bytes(), &version]);
+    let entry = Cache::of_sdks()?.entry(&Cache::key(&parts.collect::<Vec<_>>()), |folder| {
+        write_files(folder, sdk)?;
+        arguments(&mut command, folder);
+        Ok(tool::compile(command)?.map(drop))
+    })?;
+    entry.map_err(|fault| tool::cannot_compile_sdk(name.as_ref(), &fault))
+}
+
+fn write_files(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
+    files.iter().try_for_each(|(name, text)| {
+        let file = folder.join(name);
+        std::fs::create_dir_all(file.parent().unwrap_or(folder))
+            .and_then(|()| std::fs::write(&file, text))
+            .map_err(|error| unwritable(&file, &error))
+    })
 }

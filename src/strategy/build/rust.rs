@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 
-use super::{Built, Files, Job, cell_files, tool};
+use super::{Built, Files, Job, cell_files, compiled_sdk, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 use crate::world::{Error, Result};
 
@@ -31,34 +31,31 @@ fn compiler() -> Result<PathBuf> {
 pub(super) fn build(job: &Job<'_>) -> Result<Built> {
     let rustc = compiler()?;
     let copy = format!("{}\n{ENTRY}\n", job.source);
+    let compiler = || {
+        let mut command = Command::new(&rustc);
+        command.arg("--edition=2021").args(if job.is_debugged {
+            ["-Copt-level=0", "-g"]
+        } else {
+            ["-Copt-level=2", "-Cstrip=symbols"]
+        });
+        command
+    };
     let folder = job.entry(SDK, &tool::identity(&rustc), ("strategy.rs", &copy), |folder| {
         (job.tell)(&format!("Compiling {}", job.path.display()));
-        let command = |source: &str| {
-            let mut command = Command::new(&rustc);
-            command.arg("--edition=2021").args(if job.is_debugged {
-                ["-Copt-level=0", "-g"]
-            } else {
-                ["-Copt-level=2", "-Cstrip=symbols"]
-            });
-            command.arg(folder.join(source));
-            command
-        };
-        let mut sdk = command("sdk/lib.rs");
-        sdk.args(["--crate-type=rlib", "--crate-name=botfield_strategy", "--out-dir"]).arg(folder);
-        if tool::compile(sdk)?.is_err() {
-            return Err(Error::failure(
-                "this Rust can't compile botfield's SDK: run `rustup update`",
-            ));
-        }
+        let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
+            command.arg(sdk.join("sdk/lib.rs")).arg("--out-dir").arg(sdk);
+            command.args(["--crate-type=rlib", "--crate-name=botfield_strategy"]);
+        })?;
         // Errors and panics then name the student's file, and not this copy.
         let rename: OsString =
             [folder.join("strategy.rs").as_os_str(), "=".as_ref(), job.path.as_os_str()]
                 .into_iter()
                 .collect();
-        let mut strategy = command("strategy.rs");
+        let mut strategy = compiler();
         strategy
+            .arg(folder.join("strategy.rs"))
             .args(["--extern", "botfield_strategy", "-L"])
-            .arg(folder)
+            .arg(sdk)
             .arg("-o")
             .arg(folder.join(tool::EXECUTABLE));
         if !job.path.to_string_lossy().contains('=') {

@@ -52,6 +52,11 @@ pub(super) fn identity(path: &Path) -> String {
     format!("{} {metadata:?}", path.display())
 }
 
+pub(super) fn cannot_compile_sdk(compiler: &Path, fault: &Fault) -> Error {
+    Error::failure(format!("{} can't compile botfield's SDK:\n{}", compiler.display(), fault.log))
+        .hint("update the compiler")
+}
+
 /// Runs a compiler, and returns its warnings or its refusal.
 pub(super) fn compile(command: Command) -> Result<Result<String, Fault>> {
     compile_within(command, OWN_BUDGET)

@@ -118,13 +118,7 @@ impl Workshop {
         let mut sdk = compiler.sdk.lock().unwrap_or_else(PoisonError::into_inner);
         if sdk.is_none() {
             let cell = (compiler.sdk_cell)(compiler.tool.clone()?);
-            let refused = |fault: Fault| {
-                Error::failure(format!(
-                    "{} can't compile botfield's SDK",
-                    cell.tool.program.display()
-                ))
-                .hint(fault.log)
-            };
+            let refused = |fault| tool::cannot_compile_sdk(&cell.tool.program, &fault);
             *sdk = Some(self.compile(&cell, 120.0)?.map_err(refused)?.0);
         }
         Ok(sdk.clone().unwrap_or_default())

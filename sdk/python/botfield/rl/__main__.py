@@ -81,9 +81,9 @@ def parser() -> argparse.ArgumentParser:
     add("--workers", type=at_least(1), help="on it [default: one for every two cores]")
     evaluate = commands.add_parser("evaluate", help="Play whole matches with a checkpoint")
     evaluate.add_argument("checkpoint", type=Path, help="a .zip in a run's folder")
-    evaluate.add_argument("--opponent", default="random")
-    evaluate.add_argument("--matches", type=at_least(1), default=200)
-    evaluate.add_argument("--seed", type=at_least(0), default=1)
+    evaluate.add_argument("--opponent", default="random", help="a built-in one [default: random]")
+    evaluate.add_argument("--matches", type=at_least(1), default=200, help="[default: 200]")
+    evaluate.add_argument("--seed", type=at_least(0), default=1, help="of the first [default: 1]")
     for command in (train, evaluate):
         command.add_argument("--json", action="store_true", default=False, help="print JSON alone")
     return top
@@ -102,7 +102,7 @@ def plan_of(arguments: argparse.Namespace) -> Plan:
     for name, value in wishes.items():
         if value != getattr(plan, name):
             raise ValueError(
-                f"the run in {folder} began with --{name} {getattr(plan, name)}\n"
+                f"the run `{folder}` began with --{name} {getattr(plan, name)}\n"
                 "  leave it out to go on, or name a new folder"
             )
     return plan
@@ -120,7 +120,6 @@ def run(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
             checkpoint / "latest.zip" if checkpoint.is_dir() else checkpoint.with_suffix(".zip")
         )
         model, plan = training.load(checkpoint), Plan.load(checkpoint.parent)
-        print(f"Playing {arguments.matches} matches, which may take minutes.", file=sys.stderr)
         record = evaluation.evaluate(
             model, plan, arguments.opponent, arguments.matches, arguments.seed
         )

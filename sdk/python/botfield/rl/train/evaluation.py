@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ class Record(NamedTuple):
     losses: int
 
     def __str__(self) -> str:
-        return f"{self.wins} wins, {self.draws} draws and {self.losses} losses"
+        return f"won {self.wins}, drew {self.draws} and lost {self.losses}"
 
 
 def evaluate(model: PPO, plan: Plan, opponent: str, matches: int, seed: int = 1) -> Record:
@@ -32,7 +33,11 @@ def evaluate(model: PPO, plan: Plan, opponent: str, matches: int, seed: int = 1)
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         for first in range(0, matches, MOST_AT_ONCE):
-            batch = Batch(min(MOST_AT_ONCE, matches - first), plan.game, restarts=False, **options)
+            count = min(MOST_AT_ONCE, matches - first)
+            print(
+                f"Evaluating: matches {first + 1} to {first + count} of {matches}", file=sys.stderr
+            )
+            batch = Batch(count, plan.game, restarts=False, **options)
             observations = batch.reset(seed + first)
             while True:
                 actions, _ = model.predict(by_robot(observations))
