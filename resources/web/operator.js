@@ -72,6 +72,7 @@ function show({ state, pictures }) {
   const { match, cameras, robots, projector } = state;
   isOver = Boolean(match.result);
   document.body.dataset.tick = String(match.tick);
+  document.body.classList.remove("lost");
   element("controls").hidden = false;
   const enabled = { stop: true, resume: state.is_stopped, start: state.is_held, pause: !state.is_held, restart: true };
   Object.entries(enabled).forEach(([id, isEnabled]) => (button(id).disabled = !isEnabled));
@@ -90,12 +91,14 @@ function show({ state, pictures }) {
 /** A button that does nothing must not wait for an emergency to show that. */
 function lost() {
   document.querySelectorAll("button").forEach((one) => (one.disabled = true));
+  document.body.classList.add("lost");
+  list(element("readiness"), ["waiting for the next match"])[0].className = "notice";
   if (!isOver) write(element("headline"), "Not connected to a match. Trying again…");
 }
 
 async function where() {
   const { status } = await sendAsOperator(token, "check");
-  write(element("refusal"), status === 403 ? "The token is wrong or missing. Open the whole address that botfield printed after “Operate at”." : "");
+  write(element("refusal"), status === 403 ? "The token is wrong or missing. Open the whole address that botfield printed after “Operate at”, or the link on the contest's page." : "");
   return status === 204 ? `operator/${encodeURIComponent(token)}/live` : null;
 }
 

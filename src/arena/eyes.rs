@@ -117,7 +117,7 @@ impl Eyes {
     fn trouble<'a>(&self, camera: &'a Camera, now: f64) -> Option<&'a str> {
         let is_lost = !camera.frame.as_ref().is_some_and(|frame| self.is_fresh(frame.time, now));
         is_lost.then(|| {
-            camera.trouble.as_deref().unwrap_or("no picture comes: check its cable or its network")
+            camera.trouble.as_deref().unwrap_or("no picture comes in time: check its cable or its network, and this computer's load")
         })
     }
 

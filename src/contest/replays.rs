@@ -48,7 +48,8 @@ impl Contest {
         let turn = locked(&self.cinema.turns).entry(viewer).or_default().clone();
         let _turn = locked(&turn);
         let missing = || {
-            Error::input(format!("match {} has no replay", record.id)).hint("play it again for one")
+            Error::input(format!("match {} has no replay", record.id))
+                .hint("\"Play again\" on either team's page makes one")
         };
         let (bytes, folder) =
             (self.store.db()?.replay(record.id)?.ok_or_else(missing)?, self.scratch_folder()?);

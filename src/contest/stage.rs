@@ -161,11 +161,13 @@ impl Contest {
                 command.arg(flag).arg(file);
             }
         }
-        // The projector and the operator keep their pages open, so the port stays the same if it can.
-        let mut address = self.stage.address;
-        if TcpListener::bind(address).is_err() {
-            address.set_port(0);
-        }
+        // On another port the operator's open page, and so its emergency stop, would miss the match.
+        let address = self.stage.address;
+        TcpListener::bind(address).map_err(|error| {
+            Error::input(format!("the match's pages can't be served on {address}: {error}"))
+                .hint("end the program that has that port, such as a botfield with --watch")
+                .hint("or serve the contest with another --match-port")
+        })?;
         command.args([
             "--json",
             "--for-contest",

@@ -68,7 +68,11 @@ fn with_two_entries_it_says_which_is_better_and_can_stop_there() {
 fn a_strategy_that_does_not_compile_loses_every_match_and_the_table_says_why() {
     let ran =
         Folder::new().write("mine.py", "(").run("league mine.py idle --matches 2").ends_with(0);
-    assert!(ran.stdout.contains("In match 0, mine fails for the first time (compile-error"), "{}", ran.stdout);
+    assert!(
+        ran.stdout.contains("In match 0, mine fails for the first time (compile-error"),
+        "{}",
+        ran.stdout
+    );
 }
 
 #[cfg(unix)]

@@ -72,6 +72,7 @@ function writeHeader({ name, now, phase, opens, closes, finals }) {
   const until = (/** @type {number} */ time) => {
     const seconds = Math.ceil((time - now) / 1000);
     const parts = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) => String(part).padStart(2, "0"));
+    if (seconds >= 2 * 86400) return `${Math.floor(seconds / 86400)} days`;
     return [Math.floor(seconds / 3600), ...parts].join(":");
   };
   const clocks = { early: `Opens in ${until(opens ?? now)}`, open: closes ? `${until(closes)} left` : "Open", closed: finals ? "Finals" : "Closed" };

@@ -277,6 +277,9 @@ fn challenge(client: &Client, wish: &Value, replay: Option<&Path>) -> Result<(Va
     replay.map_or(Ok(()), |path| check_replaceable(path, is_replay(path)))?;
     let id = client.json("team/challenges", Some(wish.to_string().as_bytes()))?["id"].take();
     note(format_args!("It is queued as match {id}."));
+    if wish["on_arena"] == true {
+        note("It waits until the organiser calls it, and keeps its place if you press Ctrl-C.");
+    }
     let played = await_outcome(client, &format!("team/matches/{id}"), "state")?;
     let report: Report = serde_json::from_value(played["report"].clone())
         .map_err(|_| Error::failure(format!("match {id} was cancelled")))?;

@@ -1,6 +1,6 @@
 //! Times as an organiser types them.
 
-use jiff::civil::{self, DateTime};
+use jiff::civil;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 use crate::contest::Time;
@@ -17,13 +17,14 @@ fn read(typed: &str, now: &ZonedDateTime) -> Option<Timestamp> {
         return now.timestamp().checked_add(span.parse::<SignedDuration>().ok()?).ok();
     }
     let on_the_clock = || {
-        let today = civil::Time::strptime("%H:%M", typed)
-            .or_else(|_| civil::Time::strptime("%H:%M:%S", typed));
-        // A day with no time would be midnight, which is seldom meant.
-        let local = today
-            .map(|time| now.date().to_datetime(time))
-            .ok()
-            .or(typed.parse::<DateTime>().ok().filter(|_| typed.contains(':')))?;
+        let (day, time) = match typed.split_once([' ', 'T']) {
+            Some((day, time)) => (day.parse().ok()?, time.trim()),
+            None => (now.date(), typed),
+        };
+        let time = ["%H:%M", "%H:%M:%S%.f"]
+            .into_iter()
+            .find_map(|format| civil::Time::strptime(format, time).ok())?;
+        let local = day.to_datetime(time);
         local.to_zoned_datetime(now.time_zone().clone()).ok().map(|zoned| zoned.timestamp())
     };
     typed.parse().ok().or_else(on_the_clock)
@@ -45,6 +46,8 @@ mod tests {
         for (typed, meant) in [
             ("9:30", "07:30"),
             ("2027-03-20 14:00", "12:00"),
+            ("2027-03-20 9:00", "07:00"),
+            ("2027-03-20T09:00:00", "07:00"),
             ("2027-03-20T14:00Z", "14:00"),
             ("+1h30m", "07:30"),
         ] {

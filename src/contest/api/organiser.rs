@@ -44,8 +44,10 @@ fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
     let listed = |records: Vec<Record>| {
         records.iter().map(|record| record.to_json(None)).collect::<Vec<_>>()
     };
-    let (practice, challenges): (Vec<_>, Vec<_>) =
+    let (mut practice, challenges): (Vec<_>, Vec<_>) =
         db.waiting_matches()?.into_iter().partition(|record| record.fixture.kind == Kind::Practice);
+    let called = contest.stage.called();
+    practice.retain(|record| called.as_ref().is_none_or(|called| called.id != Some(record.id)));
     let finals = boards
         .finals
         .as_ref()
@@ -55,7 +57,7 @@ fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
         "settings": settings, "standings": boards.live.rows, "enforced": contest.workshop.promises(settings.compile_time),
         "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": boards.live.due.len() },
         "practice": listed(practice), "finals_matches": listed(finals.unwrap_or_default()), "trouble": contest.recent_trouble(),
-        "operators_token": contest.stage.called().and_then(|called| called.operators_token), "outcome": *locked(&contest.stage.outcome),
+        "operators_token": called.and_then(|called| called.operators_token), "outcome": *locked(&contest.stage.outcome),
     }))
 }
 

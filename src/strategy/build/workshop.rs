@@ -69,7 +69,7 @@ impl Workshop {
             || vec!["NOTHING IS CONFINED: a submission can do all that this user can".into()],
             Sandbox::promises,
         );
-        promises.push(format!("a compiler gets {seconds} s and {COMPILER_MEMORY} MiB, and a strategy the `limits` of the rules"));
+        promises.push(format!("a compiler gets {seconds} s and {COMPILER_MEMORY} MiB, and a strategy the limits of the rules"));
         promises
     }
 

@@ -95,7 +95,11 @@ impl Search {
                     None if is_legible => "is no marker of this site",
                     None => "is too small to read",
                 };
+                // The field's own edge is no print, and would hide every reject within it.
+                let is_field =
+                    id.is_none() && warp.extent().max_element() > f64::from(picture.width()) / 2.0;
                 if found.is_none()
+                    && !is_field
                     && rejects.len() < MAX_REJECTS
                     && !rejects.iter().any(|(other, ..)| other.covers(warp))
                 {

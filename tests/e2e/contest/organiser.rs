@@ -189,3 +189,16 @@ fn served_at_a_new_address_it_shows_that_one() {
         serde_json::from_slice(&request(&url, "", "contest", None).unwrap().1).unwrap();
     assert_eq!(shown["url"], format!("http://{free}/"));
 }
+
+#[test]
+fn a_match_is_not_called_while_its_port_is_taken() {
+    let other = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = format!("--match-port {}", other.local_addr().unwrap().port());
+    let cup = Cup::with("--teams a,b", |folder, arguments| {
+        folder.command(&arguments.replace("--match-port 0", &port))
+    });
+    (0..2).for_each(|team| _ = cup.submit(team, "a.py", IDLE));
+    cup.post(0, "organiser/finals", json!({ "venue": "show", "unfinished": true }));
+    cup.refuses(0, "organiser/finals/call", Some(json!({})), "another --match-port");
+    assert!(cup.get(0, "contest")["called"].is_null());
+}
