@@ -13,7 +13,6 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use hall::Arena;
-use nix::sys::signal::{Signal, kill};
 use support::show;
 
 /// Seconds from one press of the operator's Restart to the next.
@@ -58,7 +57,7 @@ fn main() -> ExitCode {
     let lines: Vec<String> = arena.lines.try_iter().collect();
     let count = |words: &str| lines.iter().filter(|line| line.contains(words)).count() as u64;
     let (matches, pauses) = (count("play begins in 1"), count("play goes on in 1"));
-    kill(nix::unistd::Pid::from_raw(arena.child.id() as i32), Signal::SIGTERM).unwrap();
+    // The last match is played to its end.
     let rig = arena.performance();
     let [late, played] = ["late_ticks", "played_ticks"].map(|key| rig[key].as_f64().unwrap());
     println!("{matches} matches began, and went on after {pauses} pauses.");

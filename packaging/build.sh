@@ -53,8 +53,8 @@ build_wheel() {
 }
 
 build_deb() {
-    [[ -f $packages/$archive.tar.gz ]] || build_archive
-    [[ -f $packages/$zip.zip ]] || build_zip
+    [[ -d $stage/$archive ]] || build_archive
+    [[ -d $stage/$zip ]] || build_zip
     need_build_tools
     need_packages dpkg-dev
     build_firmware

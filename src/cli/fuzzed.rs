@@ -177,6 +177,20 @@ mod of_an_arena {
     }
 
     #[test]
+    fn the_whole_samples_keep_their_meaning() {
+        let folder = Path::new("tests/formats/1");
+        for name in ["lens.xml", "lens.ini"] {
+            let Lens { width, fx, cy, distortion, .. } = Lens::load(&folder.join(name)).unwrap();
+            assert_eq!((width, fx, cy, distortion[0]), (600, 600.0, 249.5, -0.18));
+        }
+        let file = folder.join("site.yaml");
+        assert_eq!(KeyFile::beside(&file).load().unwrap().unwrap().0, [0xab; 16]);
+        let ProjectorCalibration { corners, bend, delay, .. } =
+            ProjectorCalibration::load(&Site::load(&file).unwrap(), &file).unwrap().unwrap();
+        assert_eq!((corners[2], bend, delay), ([0.85, 0.9], 0.02, 0.08));
+    }
+
+    #[test]
     fn drive_logs() {
         fuzz::file("drive.csv", |path| Measurement::of_drive_log(path, None));
     }

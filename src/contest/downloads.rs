@@ -51,12 +51,13 @@ impl Downloads {
         Self { folders, in_flight: Mutex::default() }
     }
 
-    /// The plain files, by name. A link is left out, since it may lead anywhere.
+    /// The plain files, by name. Hidden ones are left out, and so is a link, which may lead anywhere.
     pub fn offers(&self) -> Vec<Offer> {
         let entries = self.folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
         let offers = entries.filter_map(|entry| {
             let file = entry.metadata().ok().filter(|file| file.is_file())?;
-            let name = entry.file_name().into_string().ok()?;
+            let name =
+                entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
             Some(Offer {
                 name,
                 size: file.len(),

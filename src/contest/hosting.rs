@@ -62,6 +62,10 @@ pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
     let _ = std::fs::remove_dir_all(&scratch);
     make_folder(&scratch)?;
     let address = listen.unwrap_or(settings.listen);
+    if match_port != 0 && match_port == address.port() {
+        return Err(Error::input(format!("port {match_port} is needed for called matches"))
+            .hint("give --listen or --match-port another"));
+    }
     let is_reachable = !address.ip().is_unspecified() && address.port() != 0;
     let url = format!("http://{address}/");
     let has_moved = is_reachable

@@ -9,13 +9,24 @@ use crate::world::{Error, Result};
 
 /// Far deeper than any of our files; the parser's time grows with the square of the depth.
 const MAX_DEPTH: usize = 64;
+/// Only a parser knows whether these are closed, so they too may all nest.
+const MAX_DOUBTFUL: usize = 4096;
 /// Values and letters, with every alias written out. No file of 1 MiB without aliases has so many.
 const MAX_SIZE: usize = 2 << 20;
+/// A number counts as one value, and is parsed again for each alias.
+const MAX_DIGITS: usize = 100;
 
 pub(super) fn check(text: &str) -> Result<()> {
-    let cause = if deepest_bracket(text) > MAX_DEPTH {
+    let (deepest, doubtful) = brackets(text);
+    let has_aliases = text.contains('&') && text.contains('*');
+    let mut numbers = text.split(|letter: char| !letter.is_ascii_hexdigit() && letter != '_');
+    let cause = if deepest > MAX_DEPTH {
         format!("its brackets nest deeper than the limit of {MAX_DEPTH}")
-    } else if text.contains('*') && is_too_large(text) {
+    } else if doubtful > MAX_DOUBTFUL {
+        format!("more brackets hold quotes or comments than the limit of {MAX_DOUBTFUL}")
+    } else if has_aliases && numbers.any(|digits| digits.len() > MAX_DIGITS) {
+        format!("it has aliases, and a number over the limit of {MAX_DIGITS} digits")
+    } else if has_aliases && is_too_large(text) {
         format!("its aliases repeat more than the limit of {} MiB", MAX_SIZE >> 20)
     } else {
         return Ok(());
@@ -23,26 +34,20 @@ pub(super) fn check(text: &str) -> Result<()> {
     Err(Error::input(cause).hint("is it the right file?"))
 }
 
-/// A bracket in quotes or in a comment closes nothing.
-fn deepest_bracket(text: &str) -> usize {
-    let (mut depth, mut deepest) = (0_usize, 0);
-    let (mut until, mut last, mut last_mark) = (None, '\n', '\n');
-    for character in text.chars() {
-        match (until, character) {
-            (Some('"'), '"') if last == '\\' => {}
-            (Some(end), _) => until = (character != end).then_some(end),
-            (None, '#') if last.is_whitespace() => until = Some('\n'),
-            (None, '"' | '\'') if ":,[{-".contains(last_mark) => until = Some(character),
-            (None, '[' | '{') => depth += 1,
-            (None, ']' | '}') => depth = depth.saturating_sub(1),
+/// How deep they seem to nest, and how many are open where a quote, a comment or a tag may hide
+/// the closing one.
+fn brackets(text: &str) -> (usize, usize) {
+    let (mut depth, mut deepest, mut plain, mut doubtful) = (0_usize, 0, 0_usize, 0);
+    for byte in text.bytes() {
+        match byte {
+            b'[' | b'{' => (depth, plain) = (depth + 1, plain + 1),
+            b']' | b'}' => (depth, plain) = (depth.saturating_sub(1), plain.saturating_sub(1)),
+            b'"' | b'\'' | b'#' | b'!' => doubtful += std::mem::take(&mut plain),
             _ => {}
         }
-        (deepest, last) = (deepest.max(depth), character);
-        if until.is_none() && !character.is_whitespace() {
-            last_mark = character;
-        }
+        deepest = deepest.max(depth);
     }
-    deepest
+    (deepest, doubtful)
 }
 
 fn is_too_large(text: &str) -> bool {
@@ -112,15 +117,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn brackets_nest_whatever_quotes_and_comments_hold() {
-        for (text, depth) in [
-            ("a: [[1], {b: [2]}]", 3),
-            (r#"a: ["]", ["\"]", [']', [ # ]]"#, 4),
-            ("a: [ # it's ]\n [1]]", 2),
-            ("a: [it's]\nb: [it's, '[[']", 1),
-        ] {
-            assert_eq!(deepest_bracket(text), depth, "{text}");
+    fn no_quote_or_comment_hides_deep_brackets() {
+        for start in ["a: 1", r#"a: "C:\\""#, "a: rock-'n roll"] {
+            for opening in ["[", r#"["]", "#, "[']', ", "[ # ]\n", "[!<]> "] {
+                let text = format!("{start}\nb: {}", opening.repeat(5000));
+                assert!(check(&text).is_err(), "{start} {opening}");
+            }
         }
+        assert_eq!(check(&format!("a: [{}]", "[1, 2], ".repeat(50_000))), Ok(()));
+        assert_eq!(check(&format!("a: [{}]", r#"{"x": 1}, "#.repeat(4000))), Ok(()));
     }
 
     #[test]
@@ -131,5 +136,6 @@ mod tests {
         };
         assert_eq!(repeated(15), Ok(()));
         assert!(repeated(25).unwrap_err().to_string().contains("aliases repeat"));
+        assert!(check(&format!("a: &a 0.{}\nb: *a", "1".repeat(101))).is_err());
     }
 }

@@ -90,8 +90,12 @@ impl Audit {
             *self =
                 Self { punctuality: self.punctuality, ..Self::new(self.floor.clone(), self.tick) };
         }
-        self.punctuality.late_ticks += u64::from(self.keep_the_beat(sensed.time) > LATE);
-        self.punctuality.played_ticks += 1;
+        let lateness = self.keep_the_beat(sensed.time);
+        // Beats that a long stall leaves out were due too.
+        let is_long = lateness > Metronome::CATCH_UP * self.tick;
+        let left_out = if is_long { (lateness / self.tick).round() as u64 } else { 0 };
+        self.punctuality.late_ticks += u64::from(lateness > LATE) + left_out;
+        self.punctuality.played_ticks += 1 + left_out;
         let (floor, mut newest) = (self.floor.lock(), self.newest_picture);
         for (body, (state, tally)) in sensed.bodies.iter().zip(&mut self.bodies).enumerate() {
             let taken = sensed.time - state.raw_age;
@@ -158,11 +162,11 @@ mod tests {
     fn a_tick_is_late_until_a_stall_is_made_up() {
         let (_, floor) = crate::rig::bare(&field(&[obstacle(0.5, 0.5)]));
         let mut audit = Audit::new(floor, 0.02);
-        // They are 0, 15, 45, 26, 7 and 0 ms late. Then come a long stall, and a restart.
+        // They are 0, 15, 45, 26, 7 and 0 ms late. Then come a stall of 44 beats, and a restart.
         let times = [1.0, 1.035, 1.085, 1.086, 1.087, 1.1, 2.0, 2.02, 9.0, 9.02];
         for (ticks, time) in (1..=8).chain(1..).zip(times) {
             audit.note(ticks, &Sensed { time, ..Sensed::default() });
         }
-        assert_eq!(audit.punctuality, Punctuality { played_ticks: 10, late_ticks: 3 });
+        assert_eq!(audit.punctuality, Punctuality { played_ticks: 54, late_ticks: 47 });
     }
 }

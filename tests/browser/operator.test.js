@@ -44,11 +44,12 @@ test("a camera shows what it takes and rejects, and its knobs work at once", asy
   const page = await openPage(t, await match.lineStarting("Operate at "));
   const all = "✓ Markers 0, 1, 2, 3, 4, 5, 10, 11, 12, 13, 14, 15";
   await shows(page, "#cameras li", all);
-  await shows(page, "#cameras .rejected", "An outline is");
   const set = async (knob, value, shown) => {
     await page.locator(`[name=${knob}]`).fill(value);
     await shows(page, `[name=${knob}] + output`, shown);
   };
+  await set("threshold", "1", "1");
+  await shows(page, "#cameras .rejected", "An outline is");
   await set("threshold", "60", "60");
   await page.locator("#cameras .rejected").first().waitFor({ state: "detached" });
   await set("threshold", "7", "7");

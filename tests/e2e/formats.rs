@@ -42,7 +42,7 @@ fn read_json(folder: &Folder, name: &str) -> Value {
 #[test]
 fn replays_give_the_results_that_they_gave() {
     let folder = stored();
-    for name in ["duel", "robomaster", "fish", "arena"] {
+    for name in ["duel", "robomaster", "fish", "arena", "dragged-and-crashed"] {
         let found = folder.json(&format!("replay {name}.mcap --verify"));
         assert_holds(&found, &read_json(&folder, &format!("expected/{name}.json")));
     }

@@ -12,11 +12,11 @@ away() {
         --tmpfs "${CARGO_HOME:-$HOME/.cargo}/git" "$@"
 }
 
-# enter NAME [FILE]: an empty folder, with that package built.
+# enter NAME: an empty folder, with that package freshly built.
 enter() {
     step "Trying: $1"
     cd "$checkout"
-    [[ ! ${2:-} || -f $2 ]] || build_packages "$1"
+    [[ $1 == git ]] || build_packages "$1"
     mkdir -p "$work/$1/empty"
     cd "$work/$1/empty"
 }
@@ -51,7 +51,7 @@ serves_a_contest() {
 }
 
 unpack_archive() {
-    enter archive "$packages/$archive.tar.gz"
+    enter archive
     tar -C .. -xzf "$packages/$archive.tar.gz"
     botfield=("$work/archive/$archive/botfield")
 }
@@ -70,8 +70,7 @@ try_zip() {
 }
 
 try_wheel() {
-    local wheel=("$packages/botfield-$version-"*.whl)
-    enter wheel "${wheel[0]}"
+    enter wheel
     python3 -m venv ../venv
     ../venv/bin/pip install --quiet "$packages/botfield-$version-"*.whl
     botfield=("$work/wheel/venv/bin/botfield")
@@ -84,7 +83,7 @@ pettingzoo.test.parallel_api_test(botfield.rl.parallel_env(game="robomaster"))'
 try_deb() {
     local deb name
     deb=$packages/botfield_${version}_$(dpkg --print-architecture).deb
-    enter deb "$deb"
+    enter deb
     dpkg-deb --extract "$deb" ..
     botfield=("$work/deb/usr/bin/botfield")
     plays_as_a_student

@@ -1,7 +1,7 @@
 # run.sh sources this. Under Wine, the zip's program plays C++ strategies, each in a process of its own.
 
 digest=$("${botfield[@]}" league hunter dodger --matches 200 --json | grep -o '"digest":"[0-9a-f]*"')
-enter zip "$packages/$zip.zip"
+enter zip
 need_packages g++-mingw-w64-x86-64-posix gcc-mingw-w64-x86-64-posix wine wine64 unzip
 unzip -q "$packages/$zip.zip" -d ..
 botfield=(wine "$work/zip/$zip/botfield.exe")

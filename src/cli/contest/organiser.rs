@@ -44,7 +44,7 @@ pub(in crate::cli) struct Serve {
     /// Begin arena matches with the obstacles wherever they stand
     #[arg(long)]
     loose_obstacles: bool,
-    /// The port for a called match's own pages, if it is free
+    /// The port for a called match's own pages
     #[arg(long, value_name = "PORT", default_value_t = 8390)]
     match_port: u16,
     /// How many submissions, and how many ladder matches, run at once [default: one for each core]

@@ -31,6 +31,7 @@ fn the_plain_files_of_both_folders_need_no_token_and_nothing_else_is_offered() {
         .write("usr/share/botfield/downloads/b.whl", "installed")
         .write("cup/downloads/b.whl", "own")
         .write("cup/downloads/read mé.txt", "")
+        .write("cup/downloads/.hidden", "")
         .write("cup/downloads/inner/c", "");
     assert_eq!(
         cup.get(0, "contest")["downloads"],

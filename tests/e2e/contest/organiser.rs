@@ -201,4 +201,7 @@ fn a_match_is_not_called_while_its_port_is_taken() {
     cup.post(0, "organiser/finals", json!({ "venue": "show", "unfinished": true }));
     cup.refuses(0, "organiser/finals/call", Some(json!({})), "another --match-port");
     assert!(cup.get(0, "contest")["called"].is_null());
+
+    cup.folder.json("contest init second --teams a,b");
+    cup.folder.refuses("contest serve second --listen 127.0.0.1:8390", &["for called matches"]);
 }

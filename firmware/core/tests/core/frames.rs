@@ -147,3 +147,15 @@ fn fifty_commands_and_replies_a_second_leave_half_of_the_unos_link_free_even_if_
     assert_eq!((command.bytes().len(), reply.bytes().len()), (21, 24));
     assert!((command.bytes().len() + reply.bytes().len()) * 10 * 50 <= 115_200 / 2);
 }
+
+#[test]
+fn settings_that_the_first_firmware_stored_are_kept() {
+    let stored = Settings::from_stored(include_bytes!("../../../../tests/formats/1/robot.eeprom"));
+    let motors = Motors { swapped: true, reversed: [false, true], trim: -3, ramp_ms: 300 };
+    let Network { ssid, password } = stored.network;
+    assert_eq!((stored.motors, stored.key), (motors, Some(Key([0xab; 16]))));
+    assert_eq!(
+        [stored.name.bytes(), ssid.bytes(), password.bytes()].join(&b' '),
+        b"red hall password"
+    );
+}
