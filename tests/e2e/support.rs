@@ -21,6 +21,18 @@ fn shared_sdks() -> &'static str {
     FOLDER
 }
 
+/// What needs no feature goes to the students' build, if `BOTFIELD_PLAIN` names one.
+/// It starts a quarter of a second sooner than one that loads OpenCV.
+fn program_for(arguments: &str) -> PathBuf {
+    const PLAIN: [&str; 7] = ["new", "sim", "check", "league", "replay", "probe", "contest"];
+    const NEED_FEATURES: [&str; 4] = ["--export", "--rerun", "--virtual", "--site"];
+    let is_plain = PLAIN.iter().any(|command| arguments.starts_with(command))
+        && !NEED_FEATURES.iter().any(|flag| arguments.contains(flag));
+    std::env::var_os("BOTFIELD_PLAIN")
+        .filter(|_| is_plain)
+        .map_or_else(|| env!("CARGO_BIN_EXE_botfield").into(), PathBuf::from)
+}
+
 pub struct Folder(tempfile::TempDir);
 
 impl Folder {
@@ -69,7 +81,7 @@ impl Folder {
 
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_botfield"));
+        let mut command = Command::new(program_for(arguments));
         command
             .args(arguments.split(' '))
             .current_dir(self.0.path())
