@@ -19,13 +19,28 @@ function findChromium() {
   return paths.find((path) => existsSync(path) && !path.startsWith("/snap/"));
 }
 
+const cleanUps = new WeakMap();
+
+/** As `test.after`, but all run though one fails: a browser that stayed open would hang the run. */
+function atEnd(test, cleanUp) {
+  if (!cleanUps.has(test)) {
+    cleanUps.set(test, []);
+    test.after(async () => {
+      const failures = [];
+      for (const each of cleanUps.get(test)) await each().catch((failure) => failures.push(failure));
+      if (failures.length) throw failures[0];
+    });
+  }
+  cleanUps.get(test).push(cleanUp);
+}
+
 /** Runs botfield among `files` until the test ends, and resolves once its page is served. */
 export async function startMatch(test, args, files, { listen = "127.0.0.1:0", folder = mkdtempSync(join(tmpdir(), "botfield-")), first = "Watch at " } = {}) {
   const write = (name, text) => writeFileSync(join(folder, name), text);
   Object.entries(files).forEach(([name, text]) => write(name, text));
   const child = spawn(process.env.BOTFIELD, [...args, "--listen", listen], { cwd: folder, env: { ...process.env, BOTFIELD_CACHE: folder, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" } });
   const exited = once(child, "exit");
-  test.after(async () => {
+  atEnd(test, async () => {
     child.kill("SIGCONT");
     child.kill();
     await exited;
@@ -62,12 +77,12 @@ export async function openPage(test, url, { expectedProblems = [], ...options } 
   const page = await browser.newPage({ viewport: { width: 1280, height: 840 }, ...options });
   page.setDefaultTimeout(120_000);
   const problems = [];
-  // Once the match is over, the page looks in vain for the next one.
-  const isReconnecting = (text) => text.includes("ERR_CONNECTION_REFUSED");
-  page.on("console", (message) => message.type() === "error" && !isReconnecting(message.text()) && problems.push(message.text()));
+  // A server that ends cuts off the request under way, and refuses the next.
+  const isServerGone = (text) => /ERR_(CONNECTION_(REFUSED|RESET|CLOSED|ABORTED)|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)/.test(text);
+  page.on("console", (message) => message.type() === "error" && !isServerGone(message.text()) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("request", (request) => new URL(request.url().replace(/^blob:/, "")).hostname === new URL(url).hostname || problems.push(request.url()));
-  test.after(async () => {
+  atEnd(test, async () => {
     await browser.close();
     assert.deepEqual([...new Set(problems)], expectedProblems);
   });
