@@ -19,19 +19,23 @@ function findChromium() {
   return paths.find((path) => existsSync(path) && !path.startsWith("/snap/"));
 }
 
-const cleanUps = new WeakMap();
+const opened = new WeakMap();
 
-/** As `test.after`, but all run though one fails: a browser that stayed open would hang the run. */
-function atEnd(test, cleanUp) {
-  if (!cleanUps.has(test)) {
-    cleanUps.set(test, []);
+/**
+ * A test's pages and servers. Pages close first, so that none sees its server killed. All close
+ * though one fails: a browser that stayed open would hang the run.
+ */
+function openedBy(test) {
+  if (!opened.has(test)) {
+    const [pages, servers] = [[], []];
+    opened.set(test, { pages, servers });
     test.after(async () => {
       const failures = [];
-      for (const each of cleanUps.get(test)) await each().catch((failure) => failures.push(failure));
+      for (const each of [...pages, ...servers]) await each.close().catch((failure) => failures.push(failure));
       if (failures.length) throw failures[0];
     });
   }
-  cleanUps.get(test).push(cleanUp);
+  return opened.get(test);
 }
 
 /** Runs botfield among `files` until the test ends, and resolves once its page is served. */
@@ -40,11 +44,14 @@ export async function startMatch(test, args, files, { listen = "127.0.0.1:0", fo
   Object.entries(files).forEach(([name, text]) => write(name, text));
   const child = spawn(process.env.BOTFIELD, [...args, "--listen", listen], { cwd: folder, env: { ...process.env, BOTFIELD_CACHE: folder, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" } });
   const exited = once(child, "exit");
-  atEnd(test, async () => {
-    child.kill("SIGCONT");
-    child.kill();
-    await exited;
-    rmSync(folder, { recursive: true, force: true });
+  openedBy(test).servers.push({
+    hasEnded: () => child.exitCode !== null || child.signalCode !== null,
+    async close() {
+      child.kill("SIGCONT");
+      child.kill();
+      await exited;
+      rmSync(folder, { recursive: true, force: true });
+    },
   });
   const log = [];
   const lines = createInterface(child.stderr).on("line", (line) => log.push(line));
@@ -77,14 +84,20 @@ export async function openPage(test, url, { expectedProblems = [], ...options } 
   const page = await browser.newPage({ viewport: { width: 1280, height: 840 }, ...options });
   page.setDefaultTimeout(120_000);
   const problems = [];
-  // A server that ends cuts off the request under way, and refuses the next.
-  const isServerGone = (text) => /ERR_(CONNECTION_(REFUSED|RESET|CLOSED|ABORTED)|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)/.test(text);
-  page.on("console", (message) => message.type() === "error" && !isServerGone(message.text()) && problems.push(message.text()));
+  // Once the match is over, the page looks in vain for the next one.
+  const isReconnecting = (text) => text.includes("ERR_CONNECTION_REFUSED");
+  page.on("console", (message) => message.type() === "error" && !isReconnecting(message.text()) && problems.push(message.text()));
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("request", (request) => new URL(request.url().replace(/^blob:/, "")).hostname === new URL(url).hostname || problems.push(request.url()));
-  atEnd(test, async () => {
-    await browser.close();
-    assert.deepEqual([...new Set(problems)], expectedProblems);
+  const { pages, servers } = openedBy(test);
+  pages.push({
+    async close() {
+      await browser.close();
+      // Only a server that ends may cut off the request under way.
+      const isCutOff = (text) => /ERR_(CONNECTION_(RESET|CLOSED|ABORTED)|SOCKET_NOT_CONNECTED|EMPTY_RESPONSE)/.test(text);
+      const mayCutOff = servers.some((server) => server.hasEnded());
+      assert.deepEqual([...new Set(problems)].filter((text) => !(mayCutOff && isCutOff(text))), expectedProblems);
+    },
   });
   await page.goto(url);
   return page;
