@@ -6,11 +6,36 @@ use crate::world::{Shape, Vec2};
 
 const MOST_CORNERS: usize = 6;
 
+/// A vector for each corner, stored by axis so that the processor works on several at once.
+#[derive(Debug, Clone, Copy, Default)]
+struct ByCorner {
+    x: [f64; MOST_CORNERS],
+    y: [f64; MOST_CORNERS],
+}
+
+impl ByCorner {
+    /// The first is repeated in place of those after `count`, so that no loop depends on the count.
+    #[inline]
+    fn new(count: usize, vector: impl Fn(usize) -> Vec2) -> Self {
+        let mut this = Self::default();
+        for index in 0..MOST_CORNERS {
+            (this.x[index], this.y[index]) = vector(if index < count { index } else { 0 }).into();
+        }
+        this
+    }
+
+    #[inline]
+    fn at(&self, index: usize) -> Vec2 {
+        Vec2::new(self.x[index], self.y[index])
+    }
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Convex {
-    /// Counter-clockwise, each with the outward normal of the edge that begins there.
-    corners: [(Vec2, Vec2); MOST_CORNERS],
-    count: usize,
+    /// Counter-clockwise.
+    corners: ByCorner,
+    /// Outward, of the edge that begins at each corner.
+    normals: ByCorner,
     /// Of a circle around it.
     pub centre: Vec2,
     pub radius: f64,
@@ -19,67 +44,75 @@ pub(super) struct Convex {
 impl Convex {
     pub fn new(points: &[Vec2]) -> Self {
         let count = points.len();
-        let mut corners = [Default::default(); MOST_CORNERS];
-        for (index, point) in points.iter().enumerate() {
-            corners[index] = (*point, (*point - points[(index + 1) % count]).perp().normalize());
-        }
+        let normal =
+            |index: usize| (points[index] - points[(index + 1) % count]).perp().normalize();
         let centre = points.iter().sum::<Vec2>() / count as f64;
-        let radius = points.iter().map(|point| point.distance(centre)).fold(0.0, f64::max);
-        Self { corners, count, centre, radius }
+        Self {
+            corners: ByCorner::new(count, |index| points[index]),
+            normals: ByCorner::new(count, normal),
+            centre,
+            radius: points.iter().map(|point| point.distance(centre)).fold(0.0, f64::max),
+        }
     }
 
     /// None for a circle.
     pub fn of(placed: &Placed) -> Option<Self> {
+        const NORMALS: [Vec2; 4] = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
         let Shape::Rectangle { length, width } = placed.shape else { return None };
-        let (half, mut corners) =
-            (Vec2::new(length, width) / 2.0, [Default::default(); MOST_CORNERS]);
-        for (corner, normal) in corners.iter_mut().zip([Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y])
-        {
-            *corner = ((normal - normal.perp()) * half, normal);
-        }
-        let own = Self { corners, count: 4, centre: Vec2::ZERO, radius: half.length() };
+        let half = Vec2::new(length, width) / 2.0;
+        let own = Self {
+            corners: ByCorner::new(4, |index| (NORMALS[index] - NORMALS[index].perp()) * half),
+            normals: ByCorner::new(4, |index| NORMALS[index]),
+            centre: Vec2::ZERO,
+            radius: half.length(),
+        };
         Some(own.moved(placed.centre, placed.heading))
     }
 
+    #[inline]
     pub fn moved(&self, to: Vec2, heading: Vec2) -> Self {
-        let corner = |(point, normal)| (to + heading.rotate(point), heading.rotate(normal));
         Self {
-            corners: self.corners.map(corner),
+            corners: ByCorner::new(MOST_CORNERS, |index| {
+                to + heading.rotate(self.corners.at(index))
+            }),
+            normals: ByCorner::new(MOST_CORNERS, |index| heading.rotate(self.normals.at(index))),
             centre: to + heading.rotate(self.centre),
-            ..*self
+            radius: self.radius,
         }
     }
 
-    fn corners(&self) -> &[(Vec2, Vec2)] {
-        &self.corners[..self.count]
-    }
-
     fn edge(&self, index: usize) -> [Vec2; 2] {
-        [index, if index + 1 == self.count { 0 } else { index + 1 }].map(|end| self.corners[end].0)
+        [self.corners.at(index), self.corners.at((index + 1) % MOST_CORNERS)]
     }
 
-    /// The edge for which `measure` of its corner and its normal is highest, and that value.
+    /// The first edge for which `measure` of its index is highest, and that value.
     #[inline]
-    fn best_edge(&self, measure: impl Fn(Vec2, Vec2) -> f64) -> (usize, f64) {
-        let values = self.corners().iter().map(|(corner, normal)| measure(*corner, *normal));
-        values.enumerate().fold((0, f64::NEG_INFINITY), |a, b| if b.1 > a.1 { b } else { a })
+    fn best_edge(measure: impl Fn(usize) -> f64) -> (usize, f64) {
+        let values = (0..MOST_CORNERS).map(measure).enumerate();
+        values.fold((0, f64::NEG_INFINITY), |a, b| if b.1 > a.1 { b } else { a })
     }
 
+    #[inline]
     fn widest_gap(&self, other: &Self) -> (usize, f64) {
-        self.best_edge(|corner, normal| {
-            let heights = other.corners().iter().map(|(point, _)| normal.dot(*point));
-            heights.fold(f64::INFINITY, |a, b| if b < a { b } else { a }) - normal.dot(corner)
-        })
+        let mut lowest = [f64::INFINITY; MOST_CORNERS];
+        for corner in (0..MOST_CORNERS).map(|index| other.corners.at(index)) {
+            for (edge, lowest) in lowest.iter_mut().enumerate() {
+                let height = self.normals.at(edge).dot(corner);
+                *lowest = if *lowest < height { *lowest } else { height };
+            }
+        }
+        Self::best_edge(|edge| lowest[edge] - self.normals.at(edge).dot(self.corners.at(edge)))
     }
 
     pub fn gap_to_circle(&self, centre: Vec2, radius: f64) -> Gap {
-        let (index, height) = self.best_edge(|corner, normal| normal.dot(centre - corner));
+        let (index, height) =
+            Self::best_edge(|edge| self.normals.at(edge).dot(centre - self.corners.at(edge)));
         let [from, to] = self.edge(index);
         let share = (centre - from).dot(to - from) / from.distance_squared(to);
         let nearest = from.lerp(to, share.clamp(0.0, 1.0));
         let (normal, distance) = match height > 1e-9 {
             true => (centre - nearest).normalize_and_length(),
-            false => (self.corners[index].1, height),
+            false => (self.normals.at(index), height),
         };
         Gap { points: [nearest, centre - normal * radius], normal, distance: distance - radius }
     }
@@ -100,8 +133,8 @@ impl Convex {
     }
 
     fn gaps_from(&self, index: usize, other: &Self, margin: f64, mut found: impl FnMut(Gap)) {
-        let ((corner, normal), [_, end]) = (self.corners[index], self.edge(index));
-        let [from, to] = other.edge(other.best_edge(|_, theirs| -theirs.dot(normal)).0);
+        let (normal, [corner, end]) = (self.normals.at(index), self.edge(index));
+        let [from, to] = other.edge(Self::best_edge(|edge| -other.normals.at(edge).dot(normal)).0);
         let along = |point: Vec2| normal.perp_dot(point - corner);
         // What lies just beside the edge may slide in front of it.
         let (low, high) = (-margin / 4.0, along(end) + margin / 4.0);

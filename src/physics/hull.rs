@@ -40,6 +40,8 @@ impl Part {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Hull {
     parts: [Part; 7],
+    /// The low and the high corner of a box around the parts' circles.
+    bounds: [Vec2; 2],
     pub nose: Vec2,
     /// Metres a second that the swing gives any point of the tail, at most.
     pub swing_bound: f64,
@@ -50,21 +52,37 @@ pub(super) type Found<'a> = &'a mut dyn FnMut(Gap, [f64; 2]);
 
 impl Hull {
     pub fn new(pose: Pose, tail: Tail, rates: [f64; 3]) -> Self {
-        let (mut hull, shapes) = (Self::default(), &*PARTS);
-        let spine = spine(pose, tail);
+        let mut hull = Self::default();
+        hull.reshape(pose, tail, rates);
+        hull
+    }
+
+    /// In place, since a hull is large and every slice of a step shapes it anew.
+    pub fn reshape(&mut self, pose: Pose, tail: Tail, rates: [f64; 3]) {
+        let (spine, shapes) = (spine(pose, tail), &*PARTS);
         let heading = (pose.position() - spine[0].0) / (LENGTH / 2.0);
-        for (part, shape) in hull.parts.iter_mut().zip(shapes).take(3) {
+        for (part, shape) in self.parts.iter_mut().zip(shapes).take(3) {
             part.outline = shape.moved(pose.position(), heading);
         }
         let mut velocity = Vec2::ZERO;
+        self.swing_bound = 0.0;
         for (index, (hinge, way)) in spine.into_iter().enumerate() {
             let (spin, outline) = (rates[index.min(2)], shapes[3 + index].moved(hinge, way));
-            hull.parts[3 + index] = Part { outline, hinge, velocity, spin };
+            self.parts[3 + index] = Part { outline, hinge, velocity, spin };
             velocity += way.perp() * TAIL[index][0] * spin;
-            hull.swing_bound = hull.swing_bound.max(velocity.length() + spin.abs() * WIDTH / 2.0);
+            self.swing_bound = self.swing_bound.max(velocity.length() + spin.abs() * WIDTH / 2.0);
         }
-        hull.nose = pose.position() + heading * NOSE[0];
-        hull
+        self.nose = pose.position() + heading * NOSE[0];
+        self.bounds = [Vec2::INFINITY, Vec2::NEG_INFINITY];
+        for Part { outline: Convex { centre, radius, .. }, .. } in &self.parts {
+            let [low, high] = self.bounds;
+            self.bounds = [low.min(*centre - *radius), high.max(*centre + *radius)];
+        }
+    }
+
+    /// Whether its box is within `distance` of another, along both axes.
+    fn is_near(&self, [low, high]: [Vec2; 2], distance: f64) -> bool {
+        (low - self.bounds[1]).max(self.bounds[0] - high).max_element() <= distance
     }
 
     pub fn gaps_to_shape(&self, other: &Placed, margin: f64, found: Found<'_>) {
@@ -85,7 +103,12 @@ impl Hull {
     }
 
     pub fn gaps_to(&self, other: &Self, margin: f64, found: Found<'_>) {
-        for own in &self.parts {
+        if !self.is_near(other.bounds, margin) {
+            return;
+        }
+        let is_near =
+            |part: &&Part| other.is_near([part.outline.centre; 2], part.outline.radius + margin);
+        for own in self.parts.iter().filter(is_near) {
             for theirs in &other.parts {
                 let within = own.outline.radius + theirs.outline.radius + margin;
                 if own.outline.centre.distance_squared(theirs.outline.centre) <= within * within {

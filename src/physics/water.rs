@@ -108,7 +108,7 @@ impl Water {
             body.is_stalled = false;
             match motor {
                 Motor::Fish(fish) => {
-                    fish.1 = Hull::new(body.pose(), fish.0.tail, fish.0.tail_rates);
+                    fish.1.reshape(body.pose(), fish.0.tail, fish.0.tail_rates);
                     body.swing_bound = fish.1.swing_bound;
                 }
                 Motor::Scripted(Carriage { script, pace, .. }) => {
