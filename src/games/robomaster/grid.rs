@@ -108,9 +108,10 @@ impl Grid {
     /// The columns and rows of boxes that together cover the pixels with this letter.
     pub fn boxes(&self, letter: u8) -> Vec<[Range<usize>; 2]> {
         let (mut boxes, mut open) = (Vec::<[Range<usize>; 2]>::new(), BTreeMap::new());
-        for (row, cells) in self.rows().enumerate() {
+        let mut row = 0;
+        for alike in self.rows().collect::<Vec<_>>().chunk_by(|a, b| a == b) {
             let (above, mut start) = (std::mem::take(&mut open), 0);
-            for run in cells.chunk_by(|a, b| a == b) {
+            for run in alike[0].chunk_by(|a, b| a == b) {
                 let span = (start, start + run.len());
                 start = span.1;
                 if run[0] == letter {
@@ -118,10 +119,11 @@ impl Grid {
                         boxes.push([span.0..span.1, row..row]);
                         boxes.len() - 1
                     });
-                    boxes[index][1].end += 1;
+                    boxes[index][1].end += alike.len();
                     open.insert(span, index);
                 }
             }
+            row += alike.len();
         }
         boxes
     }

@@ -19,11 +19,16 @@ impl SightMap {
         for _ in 0..2 {
             let mut above = vec![u8::MAX; width + 2];
             for row in room.chunks_exact_mut(width) {
-                let mut left = u8::MAX;
-                for (cell, three) in row.iter_mut().zip(above.windows(3)) {
-                    left = (*cell)
-                        .min(left.min(three[0]).min(three[1]).min(three[2]).saturating_add(1));
-                    *cell = left;
+                // In loops of their own, the three above are taken for many cells at once.
+                for shift in 0..3 {
+                    for (cell, over) in row.iter_mut().zip(&above[shift..]) {
+                        *cell = (*cell).min(over.saturating_add(1));
+                    }
+                }
+                let mut left = u32::from(u8::MAX);
+                for cell in row.iter_mut() {
+                    left = u32::from(*cell).min(left + 1);
+                    *cell = left as u8;
                 }
                 above[1..=width].copy_from_slice(row);
             }
