@@ -5,6 +5,9 @@ use tiny_skia::{FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, Stroke, Tra
 use super::text;
 use crate::world::{Colour, Figure, Mark, Vec2};
 
+/// Under this radius in pixels, a quarter of a disc's corners outline it within a tenth of a pixel.
+const SMALL_DISC: f32 = 5.0;
+
 /// From metres to pixels, which count from the picture's corner.
 pub(super) struct Painter<F>(pub F);
 
@@ -32,6 +35,9 @@ impl<F: Fn(Vec2) -> Vec2> Painter<F> {
             Some(Stroke { width: pixels(at, width), line_cap, ..Stroke::default() })
         };
         let stroke = match *figure {
+            Figure::Disc { centre, radius } if pixels(centre, radius) < SMALL_DISC => {
+                return (self.path_through(figure.points().into_iter().step_by(4)), None);
+            }
             Figure::Disc { .. } | Figure::Polygon { .. } => None,
             Figure::Arc { centre, width, .. } => stroke(centre, width, LineCap::Butt),
             Figure::Line { from, width, .. } => stroke(from, width, LineCap::Round),
