@@ -40,7 +40,7 @@ fn main() -> ExitCode {
         met &=
             show(&format!("Ten times {targets} targets"), many, "those", few, seconds, 8.0..=12.0);
     };
-    scales(few, medians(|| probe(2, 0.01), || two));
+    scales(few, medians(|| probe(2, 0.01), || probe(2, 0.1)));
     let finer = medians(|| probe(2, 0.005), || probe(2, 0.05));
     scales(targets.get(), finer);
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
