@@ -28,6 +28,20 @@ def move(world):
         robot.attack()
 """
 
+# Ray's shutdown does this now and then, if calls are under way.
+FAILING_SHUTDOWN = """
+import atexit, os, sys
+atexit.register(lambda: "ray" in sys.modules and os._exit(1))
+"""
+
+
+@pytest.fixture(autouse=True)
+def rays_shutdown_always_fails(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("site")
+    (folder / "sitecustomize.py").write_text(FAILING_SHUTDOWN)
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+
 
 @pytest.fixture(scope="module")
 def cluster():
@@ -85,6 +99,8 @@ def test_training_takes_its_rollouts_from_both_nodes(cluster, tmp_path):
     assert trained["steps"] == 2 * 2 * 3 * 256
     assert (tmp_path / "run/latest.py").read_text() != (tmp_path / "run/step-0.py").read_text()
     assert result(tmp_path, f"{train} --steps 3100")["steps"] == 3072 + 768
+    refused = run(tmp_path, f"{train} --ray {cluster.address} --workers 9", 2)
+    assert "9 workers need a core each" in refused.stderr
 
 
 def test_training_goes_on_when_a_workers_node_is_replaced(cluster, tmp_path):
@@ -100,7 +116,8 @@ def test_training_goes_on_when_a_workers_node_is_replaced(cluster, tmp_path):
         cluster.add_node(num_cpus=1, object_store_memory=10**8)
     command = f"-m botfield.rl train run --observation vector --ray {cluster.address} --workers 2"
     command += " --steps 1000000000 --checkpoint-steps 1 --eval-matches 0"
-    running = subprocess.Popen([sys.executable, *command.split()], cwd=tmp_path)
+    with (tmp_path / "said").open("w") as said:
+        running = subprocess.Popen([sys.executable, *command.split()], cwd=tmp_path, stdout=said)
     until(2)
     cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
     cluster.add_node(num_cpus=1, object_store_memory=10**8)
@@ -108,3 +125,4 @@ def test_training_goes_on_when_a_workers_node_is_replaced(cluster, tmp_path):
     cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
     running.send_signal(signal.SIGINT)
     assert running.wait(timeout=600) == 0
+    assert "Play it: botfield sim run/latest.py" in (tmp_path / "said").read_text()

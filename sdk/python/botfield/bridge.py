@@ -12,7 +12,7 @@ import threading
 from concurrent.futures import Future
 from typing import Any
 
-from botfield.cluster import claim_stdout, connect
+from botfield.cluster import claim_stdout, connect, leave
 
 
 class CutShortError(Exception):
@@ -83,5 +83,5 @@ def launch(address: str, count: str, *arguments: str) -> None:
             ended, running = ray.wait(running, timeout=0.2)
             for trouble in ray.get(ended):
                 if trouble is None:
-                    return
+                    leave(0)
     sys.exit(trouble or 1)

@@ -1,10 +1,11 @@
-"""Joins a Ray cluster."""
+"""Joins a Ray cluster, and leaves it."""
 
 from __future__ import annotations
 
 import logging
 import os
-from typing import TextIO
+import sys
+from typing import NoReturn, TextIO
 
 
 def claim_stdout() -> TextIO:
@@ -26,3 +27,15 @@ def connect(address: str) -> int:
     if not ray.is_initialized():
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     return int(ray.cluster_resources().get("CPU", 0))
+
+
+def leave(status: int) -> NoReturn:
+    """Exit without Ray's shutdown, which turns the status to 1 if a call fails meanwhile.
+
+    The cluster itself ends the calls and the workers of a process that is gone.
+    """
+    if "ray" in sys.modules:
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)

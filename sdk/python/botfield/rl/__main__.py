@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from botfield.cluster import claim_stdout
+from botfield.cluster import claim_stdout, leave
 from botfield.rl import GAMES
 from botfield.rl.train.run import PLAN_FILE, Plan
 
@@ -143,10 +143,11 @@ def main() -> None:
         result, words = run(arguments)
     except (ValueError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
+        leave(2)
     except KeyboardInterrupt:
         sys.exit("Interrupted. What was trained is saved.")
     print(json.dumps(result) if arguments.json else words, file=output)
+    leave(0)
 
 
 if __name__ == "__main__":
