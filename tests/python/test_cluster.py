@@ -13,3 +13,8 @@ def test_ray_in_a_network_namespace_with_only_loopback():
     subprocess.run(
         [*namespace, "sh", "-c", script, sys.executable, checks], env=environment, check=True
     )
+
+
+def test_leaving_keeps_the_status_when_standard_output_is_closed():
+    script = "import ray, botfield.cluster; botfield.cluster.leave(2)"
+    assert subprocess.run(["sh", "-c", '"$0" -c "$1" >&-', sys.executable, script]).returncode == 2

@@ -35,7 +35,7 @@ def leave(status: int) -> NoReturn:
     The cluster itself ends the calls and the workers of a process that is gone.
     """
     if "ray" in sys.modules:
-        sys.stdout.flush()
-        sys.stderr.flush()
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
         os._exit(status)
     sys.exit(status)
