@@ -212,6 +212,7 @@ impl<'a, G: Playable> Stage<'a, G> {
         let trouble = match &r#match.sensed().status {
             _ if report.reason != Report::INTERRUPTED => saved,
             Status::CloseRequested(why) => saved.and(Err(Error::failure(why))),
+            _ if mode == Mode::Sim => saved.and(Err(Error::failure("the match was interrupted"))),
             _ => saved
                 .and(Err(Error::failure("the match was interrupted, and the robots are stopped"))),
         };

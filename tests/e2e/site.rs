@@ -204,7 +204,9 @@ fn a_match_on_a_stream_pauses_for_a_lost_robot_or_camera_and_ctrl_c_stops_everyt
     camera.switch(true);
     eventually("red drives again", || motors() == (500, -250));
 
-    let result = running.signal(nix::sys::signal::SIGINT).ends_with(1).json();
+    let ended = running.signal(nix::sys::signal::SIGINT).ends_with(1);
+    ended.says("the robots are stopped");
+    let result = ended.json();
     eventually("red is told to stop", || red.board().ordered.left == 0);
     assert!(crate::support::has_ended(pid.rsplit(' ').next().unwrap()));
     assert_eq!(result["reason"], "interrupted");

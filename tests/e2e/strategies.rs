@@ -157,7 +157,9 @@ fn ctrl_c_ends_a_stuck_strategy_and_its_children_and_leaves_a_replay() {
     let mut running =
         folder.start("sim mine.py idle --config rules.yaml --replay match.mcap --json");
     let line = running.until("pids");
-    let result = running.signal(nix::sys::signal::SIGINT).ends_with(1).json();
+    let ended = running.signal(nix::sys::signal::SIGINT).ends_with(1);
+    ended.says("the match was interrupted\n");
+    let result = ended.json();
     assert_eq!(
         (&result["reason"], &result["ticks"], &result["teams"][0]["verdict"]),
         (&json!("interrupted"), &json!(75), &json!("ok"))
