@@ -29,7 +29,7 @@ pub(crate) use client::Client;
 pub(crate) use downloads::DOWNLOADS;
 pub(crate) use export::Export;
 pub(crate) use hosting::{Hosting, serve};
-pub(crate) use roster::{checked_names, distinct_names};
+pub(crate) use roster::{checked_names, distinct_names, is_same_name};
 pub(crate) use settings::{Rules, Settings, Time};
 pub(crate) use store::Store;
 

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Joined, say, time};
 use crate::cli::output::{Output, note};
-use crate::contest::Client;
+use crate::contest::{Client, is_same_name};
 use crate::files::{check_writable, read_source, write_whole};
 use crate::replay::is_replay;
 use crate::strategy::{Language, Package, printable};
@@ -303,7 +303,7 @@ fn download(
         .as_array()
         .into_iter()
         .flatten()
-        .find(|row| text(&row["name"]).to_lowercase() == name.trim().to_lowercase());
+        .find(|row| is_same_name(text(&row["name"]), &name));
     let row = row.ok_or_else(|| {
         Error::input(format!("no team is called `{name}`")).hint("the standings list them all")
     })?;

@@ -125,6 +125,7 @@ fn a_rival_sees_no_source_log_or_drawing_and_a_download_is_confined() {
         .iter()
         .for_each(|team| folder.refuses(&download(team), &["never leaves the server"]));
     assert_eq!(folder.json(&download("c"))["file"], "c.bot");
+    assert_eq!(folder.json(&download("Ｃ"))["file"], "Ｃ.bot");
     let played = folder.run("sim c.bot idle --json").ends_with(0);
     assert_eq!(
         (&played.json()["winner"], &played.json()["teams"][0]["name"], played.stderr.as_str()),
