@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::operator::OperatorPage;
 use super::replay_page::MAX_PLOTS;
 use super::scoreboard::{Scoreboard, Standing};
-use super::server::page;
+use super::server::{absent, page};
 use super::update::Update;
 use super::viewers::Viewers;
 use super::workbench::{Readings, Workbench};
@@ -87,7 +87,7 @@ impl LivePage {
             .merge(feeds(&viewers))
             .merge(controls::routes(controls))
             .merge(workbench.as_ref().map(Workbench::routes).unwrap_or_default())
-            .merge(operator.as_ref().map(OperatorPage::routes).unwrap_or_default());
+            .merge(operator.as_ref().map_or_else(no_arena, OperatorPage::routes));
         let server = Server::start(address, routes)?;
         Ok(Self {
             shows_drawings: header.mode == Mode::Sim && server.is_private(),
@@ -186,6 +186,11 @@ impl LivePage {
             (Vec::from_iter(picture.map(|(picture, _)| picture)), mesh, is_last);
         self.viewers.publish(update);
     }
+}
+
+fn no_arena() -> Router {
+    let refusal = absent("This match is in the simulator. `botfield arena` has this page.");
+    Router::new().route("/operator", refusal.clone()).route("/projector", refusal)
 }
 
 fn feeds(viewers: &Viewers) -> Router {

@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::ProjectorPage;
 use super::live::Headlines;
-use super::server::page;
+use super::server::{absent, page};
 use super::update::Update;
 use super::viewers::Viewers;
 use crate::paint::Mesh;
@@ -23,6 +23,8 @@ use crate::world::{CameraState, Desk, Knobs, Sensed, Tuning};
 
 /// Seconds between two updates.
 const PERIOD: f64 = 0.1;
+const NO_PROJECTOR: &str = "This arena has no projector. `botfield calibrate projector` adds one to a \
+    site, and `--projector` adds one to the virtual rig.";
 
 /// What pages need of an arena.
 #[derive(Clone)]
@@ -105,7 +107,10 @@ impl OperatorPage {
             .route("/{order}", post(obey));
         let routes = guarded(&token, routes)
             .route("/operator", page(include_str!("../../resources/web/operator.html")));
-        projector.iter().fold(routes, |routes, (projector, _)| routes.merge(projector.routes()))
+        match projector {
+            Some((projector, _)) => routes.merge(projector.routes()),
+            None => routes.route("/projector", absent(NO_PROJECTOR)),
+        }
     }
 
     /// Called at every step. Returns whether an update is due.

@@ -142,6 +142,11 @@ pub(crate) fn page(html: &'static str) -> MethodRouter {
     file("text/html", "", html)
 }
 
+/// In place of a page that other matches have.
+pub(super) fn absent(why: &'static str) -> MethodRouter {
+    get((StatusCode::NOT_FOUND, why))
+}
+
 /// `also_allowed` is added to its content security policy.
 pub(crate) fn file(kind: &str, also_allowed: &str, text: &'static str) -> MethodRouter {
     let headers = [

@@ -80,6 +80,17 @@ test("nothing of it works without the token", async (t) => {
   assert.ok(await page.locator("#stop").isHidden());
 });
 
+test("a page that the match lacks says why", async (t) => {
+  const lacks = async ({ url }, path, why) => {
+    const answer = await fetch(url + path);
+    assert.equal(answer.status, 404);
+    assert.match(await answer.text(), why);
+  };
+  await lacks(await startMatch(t, [...ARENA, "--hold"], FILES), "projector", /has no projector/);
+  const simulated = await startMatch(t, ["sim", "keyboard", "idle"], {});
+  for (const path of ["operator", "projector"]) await lacks(simulated, path, /in the simulator/);
+});
+
 test("the pages find the next match by themselves, and the token still holds", async (t) => {
   const first = await startMatch(t, ARENA, FILES);
   const [operator, spectator] = [await openPage(t, await first.lineStarting("Operate at ")), await openPage(t, first.url)];
