@@ -19,6 +19,9 @@ pub(super) struct Row {
     pub team: i64,
     pub name: String,
     pub submission: Option<i64>,
+    /// Only such a submission can be downloaded.
+    #[serde(skip)]
+    pub is_compiled: bool,
     /// None before its first match.
     pub rating: Option<f64>,
     pub margin: Option<f64>,
@@ -49,6 +52,9 @@ impl Ladder {
         let (mut rows, absent): (Vec<Row>, Vec<Row>) =
             rows.partition(|row| row.submission.is_some());
         let submissions: Vec<i64> = rows.iter().filter_map(|row| row.submission).collect();
+        for (row, id) in rows.iter_mut().zip(&submissions) {
+            row.is_compiled = db.submission(*id)?.is_some_and(|known| known.is_compiled());
+        }
         let places: HashMap<i64, usize> = submissions.iter().copied().zip(0..).collect();
         let (rounds, mut played) = (settings.rounds(), HashSet::new());
         let mut points = vec![vec![PRIOR; rows.len()]; rows.len()];

@@ -69,6 +69,11 @@ test("a contest runs from init to a champion, in three languages, with its final
 
   const hall = await openPage(t, hallUrl, SCREEN);
   await shows(hall, "#ranks li:first-child", "=1+1");
+  assert.equal(await team.locator("#standings button").count(), 0);
+  await organiser.check("#times [name=share_rivals]");
+  await organiser.click("#times button");
+  await team.locator("#standings >> text=Download").nth(1).waitFor();
+  assert.equal(await team.locator("#standings .own button").count(), 0, "a Python strategy is not offered");
   await team.click("#behind summary");
   await team.locator("#ladder >> text=Play again").nth(7).waitFor();
   await screenshot(team, "contest-team");

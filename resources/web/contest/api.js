@@ -13,7 +13,6 @@ import { field, onSubmit } from "./dom.js";
  * @property {number | null} closes
  * @property {number | null} freezes
  * @property {boolean} is_frozen
- * @property {boolean} share_rivals
  * @property {boolean} has_arena
  * @property {string[]} samples
  * @property {{ name: string, size: number }[]} downloads

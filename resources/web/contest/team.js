@@ -10,7 +10,7 @@ import { ladderState, standings } from "./standings.js";
 /** @typedef {import("./api.js").Contest} Contest */
 /** @typedef {import("./matches.js").Match} Match */
 /** @typedef {{ id: number, time: number, file: string, status: string }} Submission */
-/** @typedef {{ id: number, name: string, counts: number | null, submissions: Submission[], matches: Match[], place_in_practice_queue: number | null }} Team */
+/** @typedef {{ id: number, name: string, counts: number | null, submissions: Submission[], matches: Match[], place_in_practice_queue: number | null, downloadable_teams: number[] }} Team */
 
 const MAX_KIB = 256;
 /** The newest submission and its status, when its log was last shown. */
@@ -95,11 +95,11 @@ async function showOwn(contest, team) {
 }
 
 follow("team", async (contest, /** @type {Team | null} */ team) => {
-  const { finals, share_rivals } = contest;
+  const { finals } = contest;
   write(element("mode"), team?.name ?? "");
   write(element("ladder-state"), ladderState(contest));
-  const rival = (/** @type {import("./standings.js").Row} */ row) => share_rivals && team !== null && row.rank !== null && download(`/rivals/${row.team}`, row.name);
-  redraw(element("standings"), [contest.standings, team?.id, share_rivals], () => [standings(contest.standings, team?.id ?? null, rival)]);
+  const rival = (/** @type {import("./standings.js").Row} */ row) => team !== null && team.downloadable_teams.includes(row.team) && download(`/rivals/${row.team}`, row.name);
+  redraw(element("standings"), [contest.standings, team?.id, team?.downloadable_teams], () => [standings(contest.standings, team?.id ?? null, rival)]);
   element("finals").hidden = !finals;
   redraw(element("finals"), [finals, team?.id], () => (finals ? drawFinals(finals, team && ((id) => attempt(() => watch(id)))) : []));
   offerDownloads(contest);

@@ -1,10 +1,12 @@
 //! Submissions, and which of them count.
 
+use std::path::Path;
+
 use serde::Serialize;
 
 use super::Db;
 use crate::contest::Time;
-use crate::strategy::Package;
+use crate::strategy::{Language, Package};
 use crate::world::{Error, Result, Verdict};
 
 pub(in crate::contest) const WAITING: &str = "waiting";
@@ -22,6 +24,10 @@ pub(in crate::contest) struct Submission {
 impl Submission {
     pub fn has_passed(&self) -> bool {
         self.status == Verdict::Ok.to_string()
+    }
+
+    pub fn is_compiled(&self) -> bool {
+        Language::of(Path::new(&self.file)) != Some(Language::Python)
     }
 }
 
