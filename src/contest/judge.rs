@@ -6,7 +6,7 @@ use super::Contest;
 use super::referee::{Bout, Player};
 use super::store::{Db, Fixture, Kind, Side, State, WAITING};
 use crate::files::unreadable;
-use crate::strategy::{Language, give_way};
+use crate::strategy::give_way;
 use crate::world::{Error, Report, Result, Verdict};
 
 const TRIAL_TICKS: u32 = 100;
@@ -63,7 +63,7 @@ impl Contest {
             return Ok(());
         };
         let (settings, source, file) = (db.settings()?, db.source(id)?, submission.file.as_str());
-        let language = Language::of(file.as_ref()).unwrap_or(Language::Python);
+        let language = submission.language();
         let (verdict, log, package) = giving_way(self.prompt_priority(), || {
             let (package, warnings) =
                 match self.workshop.build(language, file, &source, settings.compile_time)? {

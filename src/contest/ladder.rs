@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::store::{Db, Fixture, Kind, Side};
 use super::{Settings, Time};
 use crate::play::league::ratings;
+use crate::strategy::Language;
 use crate::world::Result;
 
 /// The points that each of a pair is imagined to have. It keeps an unbeaten team's rating finite.
@@ -53,7 +54,8 @@ impl Ladder {
             rows.partition(|row| row.submission.is_some());
         let submissions: Vec<i64> = rows.iter().filter_map(|row| row.submission).collect();
         for (row, id) in rows.iter_mut().zip(&submissions) {
-            row.is_compiled = db.submission(*id)?.is_some_and(|known| known.is_compiled());
+            row.is_compiled =
+                db.submission(*id)?.is_some_and(|known| known.language() != Language::Python);
         }
         let places: HashMap<i64, usize> = submissions.iter().copied().zip(0..).collect();
         let (rounds, mut played) = (settings.rounds(), HashSet::new());

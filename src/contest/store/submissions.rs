@@ -1,7 +1,5 @@
 //! Submissions, and which of them count.
 
-use std::path::Path;
-
 use serde::Serialize;
 
 use super::Db;
@@ -26,8 +24,8 @@ impl Submission {
         self.status == Verdict::Ok.to_string()
     }
 
-    pub fn is_compiled(&self) -> bool {
-        Language::of(Path::new(&self.file)) != Some(Language::Python)
+    pub fn language(&self) -> Language {
+        Language::of(self.file.as_ref()).unwrap_or(Language::Python)
     }
 }
 
