@@ -160,8 +160,10 @@ fn overview(call: &Call<'_>) -> Answer {
         .find(|(record, _)| record.fixture.owner == call.team)
         .map(|(_, place): (_, usize)| place);
     let (boards, is_shared) = (call.contest.boards(), call.db.settings()?.share_rivals);
-    let rows = boards.public().rows.iter().filter(|row| is_shared && row.is_compiled);
-    let downloadable = Vec::from_iter(rows.map(|row| row.team));
+    // In a freeze the team's own row may be outdated. It downloads from its submissions instead.
+    let rivals = boards.public().rows.iter().filter(|row| row.team != team.id);
+    let downloadable =
+        Vec::from_iter(rivals.filter(|row| is_shared && row.is_compiled).map(|row| row.team));
     reply(json!({
         "id": team.id, "name": team.name, "counts": team.submission, "submissions": call.db.submissions_of(team.id)?,
         "matches": matches, "place_in_practice_queue": place, "downloadable_teams": downloadable,

@@ -120,7 +120,10 @@ fn a_rival_sees_no_source_log_or_drawing_and_a_download_is_confined() {
     );
     let download = |team: &str| format!("contest download {team} {}", cup.access(0));
     folder.refuses(&download("c"), &["doesn't share"]);
+    let offered = |team| (cup.settled(), cup.get(team, "team")["downloadable_teams"].take()).1;
+    assert_eq!(offered(0), json!([]));
     cup.post(0, "organiser/settings", json!({ "share_rivals": true }));
+    assert_eq!([offered(0), offered(2)], [json!([cup.get(2, "team")["id"]]), json!([])]);
     ["a", "b"]
         .iter()
         .for_each(|team| folder.refuses(&download(team), &["never leaves the server"]));
