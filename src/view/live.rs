@@ -189,7 +189,7 @@ impl LivePage {
 }
 
 fn no_arena() -> Router {
-    let refusal = absent("This match is in the simulator. `botfield arena` has this page.");
+    let refusal = absent("This match is in the simulator. Only a match on an arena has this page.");
     Router::new().route("/operator", refusal.clone()).route("/projector", refusal)
 }
 

@@ -24,7 +24,7 @@ use crate::world::{CameraState, Desk, Knobs, Sensed, Tuning};
 /// Seconds between two updates.
 const PERIOD: f64 = 0.1;
 const NO_PROJECTOR: &str = "This arena has no projector. `botfield calibrate projector` adds one to a \
-    site, and `--projector` adds one to the virtual rig.";
+    site. The virtual rig has one in `duel-projected`, and with `arena --projector`.";
 
 /// What pages need of an arena.
 #[derive(Clone)]
