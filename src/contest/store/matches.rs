@@ -109,6 +109,10 @@ const BETWEEN: &str =
     "kind = 'ladder' AND edition = ?1 AND round < ?2 AND state = 'played' AND owner IS NULL
     AND first IN (SELECT value FROM json_each(?3)) AND second IN (SELECT value FROM json_each(?4))";
 
+pub(super) fn tallies_query() -> String {
+    format!("SELECT first, second, round, winner FROM matches WHERE {BETWEEN}")
+}
+
 impl Db<'_> {
     fn records(&self, condition: &str, values: impl Params) -> Result<Vec<Record>> {
         let sql = format!(
@@ -179,11 +183,8 @@ impl Db<'_> {
         settings: &Settings,
         submissions: &[i64],
     ) -> Result<Vec<Tally>> {
-        let (sql, list) = (
-            format!("SELECT first, second, round, winner FROM matches WHERE {BETWEEN}"),
-            json(&submissions),
-        );
-        self.rows(&sql, (settings.edition, settings.rounds(), &list, &list), |row| {
+        let list = json(&submissions);
+        self.rows(&tallies_query(), (settings.edition, settings.rounds(), &list, &list), |row| {
             Ok(Tally {
                 submissions: [row.get(0)?, row.get(1)?],
                 round: row.get(2)?,

@@ -76,6 +76,19 @@ fn a_match_counts_once_unless_it_was_spoiled() {
 }
 
 #[test]
+fn the_standings_are_read_from_the_index_that_holds_the_winners() {
+    let (folder, ..) = new_contest();
+    let store = Store::open(folder.path()).unwrap();
+    let sql = format!("EXPLAIN QUERY PLAN {}", matches::tallies_query());
+    let plan = store.db().unwrap().rows(&sql, (1, 1, "[]", "[]"), |row| row.get::<_, String>(3));
+    let plan = plan.unwrap().join("\n");
+    assert!(
+        plan.contains("matches_with_winners (kind=? AND edition=? AND first=? AND second=?"),
+        "{plan}"
+    );
+}
+
+#[test]
 fn a_submission_counts_from_when_it_arrived_however_late_it_is_judged() {
     let (folder, ..) = new_contest();
     let store = Store::open(folder.path()).unwrap();
