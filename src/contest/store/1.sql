@@ -54,7 +54,7 @@ CREATE TABLE matches (
 CREATE UNIQUE INDEX matches_count_once ON matches (kind, edition, first, second, round)
     WHERE state = 'played' AND owner IS NULL;
 -- The standings read this alone: the rows that count lie scattered over a big table.
-CREATE INDEX matches_with_winners ON matches (kind, edition, first, second, round, winner)
+CREATE INDEX matches_with_winners ON matches (kind, edition, first, second, round, winner, owner)
     WHERE state = 'played' AND owner IS NULL;
 CREATE INDEX matches_of_an_owner ON matches (owner) WHERE owner IS NOT NULL;
 CREATE INDEX matches_waiting ON matches (id) WHERE state = 'waiting';

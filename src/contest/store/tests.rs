@@ -82,10 +82,9 @@ fn the_standings_are_read_from_the_index_that_holds_the_winners() {
     let sql = format!("EXPLAIN QUERY PLAN {}", matches::tallies_query());
     let plan = store.db().unwrap().rows(&sql, (1, 1, "[]", "[]"), |row| row.get::<_, String>(3));
     let plan = plan.unwrap().join("\n");
-    assert!(
-        plan.contains("matches_with_winners (kind=? AND edition=? AND first=? AND second=?"),
-        "{plan}"
-    );
+    let search =
+        "COVERING INDEX matches_with_winners (kind=? AND edition=? AND first=? AND second=?";
+    assert!(plan.contains(search), "{plan}");
 }
 
 #[test]
