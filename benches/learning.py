@@ -76,7 +76,7 @@ def vectors() -> bool:
 
 
 def pictures() -> bool:
-    batch = Batch(64, observation="picture", threads=1)
+    batch = Batch(64, observation="picture", threads=1, copy=False)
     step, observations = robomaster(64, batch), batch.reset()
     assert isinstance(observations, dict)
     for _ in range(100):

@@ -26,14 +26,14 @@ def test_pettingzoo_and_gymnasium_accept_every_game(game, observation):
 
 
 def play(batch, steps, seed=1):
-    """A copy of each step of a match with random actions."""
+    """Each step of a match with random actions."""
     batch.reset(seed)
     random = np.random.default_rng(0)
     for _ in range(steps):
         step = batch.step(
             random.uniform(-1, 1, (batch.count, len(batch.agents), *batch.action_space.shape))
         )
-        yield step.observations.copy(), step.rewards.copy(), step.dones.copy()
+        yield step.observations, step.rewards, step.dones
 
 
 def are_equal(first, second):
@@ -47,6 +47,12 @@ def test_threads_change_nothing_and_observations_stay_in_their_space(game):
     assert are_equal(alone, shared)
     assert all(np.abs(observations).max() <= 1 for observations, _, _ in alone)
     assert sum(dones.sum() for _, _, dones in alone) >= 70
+
+
+def test_what_a_step_returned_stays_as_it_was_unless_copying_is_off():
+    for copy in (True, False):
+        steps = list(play(Batch(2, copy=copy), 3))
+        assert np.array_equal(steps[0][0], steps[2][0]) != copy
 
 
 def test_a_match_is_the_one_that_sim_plays_and_its_reward_is_the_score():

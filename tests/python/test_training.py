@@ -1,12 +1,17 @@
+import base64
+import json
+import pickle
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
 from botfield.rl import Batch
+from botfield.rl.train.checkpoint import read_checkpoint
 from botfield.rl.train.model import by_robot, new_model, training_env
 from botfield.rl.train.run import Plan, strategy_of
 from stable_baselines3 import PPO
@@ -65,6 +70,28 @@ def test_a_run_of_the_first_format_plays_and_goes_on(tmp_path):
     assert (played["ticks"], played["teams"][0]["verdict"]) == (100, "ok")
     assert result(tmp_path, "botfield.rl train run --steps 2000 --eval-matches 0")["steps"] == 2048
     assert [path.name for path in tmp_path.glob("run/step-*.py")] == ["step-2048.py"]
+
+
+def test_a_checkpoints_pickles_are_never_opened(tmp_path):
+    shutil.copytree(Path(__file__).parents[1] / "formats/1/run", tmp_path / "run")
+    latest, trace = tmp_path / "run/latest.zip", tmp_path / "opened"
+    saved = PPO.load(latest).policy.state_dict()
+
+    class Traced:
+        def __reduce__(self):
+            return open, (str(trace), "w")
+
+    with zipfile.ZipFile(latest) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    traced = {":serialized:": base64.b64encode(pickle.dumps(Traced())).decode()}
+    files["data"] = json.dumps({**json.loads(files["data"]), "extra": traced})
+    with zipfile.ZipFile(latest, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    assert sum(result(tmp_path, "botfield.rl evaluate run/latest.zip --matches 1").values()) == 1
+    restored = read_checkpoint(latest).model(Plan.load(latest.parent)).policy.state_dict()
+    assert all(torch.equal(restored[name], tensor) for name, tensor in saved.items())
+    assert not trace.exists()
 
 
 def test_bad_options_leave_no_folder(tmp_path):

@@ -112,6 +112,7 @@ def run(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
     """The result, for programs and for people."""
     try:
         from botfield.rl.train import evaluation, training
+        from botfield.rl.train.checkpoint import read_checkpoint
     except ImportError as error:
         raise ValueError(f"{error}\n  install botfield's `train` extra") from error
     if arguments.command == "evaluate":
@@ -119,9 +120,9 @@ def run(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
         checkpoint = (
             checkpoint / "latest.zip" if checkpoint.is_dir() else checkpoint.with_suffix(".zip")
         )
-        model, plan = training.load(checkpoint), Plan.load(checkpoint.parent)
+        learnt, plan = read_checkpoint(checkpoint), Plan.load(checkpoint.parent)
         record = evaluation.evaluate(
-            model, plan, arguments.opponent, arguments.matches, arguments.seed
+            learnt.model(plan), plan, arguments.opponent, arguments.matches, arguments.seed
         )
         return record._asdict(), f"{record} against `{arguments.opponent}`"
     plan, folder = plan_of(arguments), arguments.folder

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
 import numpy as np
@@ -39,7 +40,7 @@ def _plain(value: object) -> object:
 
 
 class Batch:
-    """`count` matches. Each call overwrites the arrays that the last one returned.
+    """`count` matches. With `copy=False`, each call overwrites what the last one returned.
 
     A match that ends is followed at once by the next, whose first observation that step returns,
     unless `restarts` is False. With `agent` only that one learns, beside the built-in `teammates`.
@@ -52,6 +53,7 @@ class Batch:
         *,
         threads: int | None = None,
         restarts: bool = True,
+        copy: bool = True,
         agent: str | None = None,
         teammates: str = "random",
         **options: Unpack[Options],
@@ -62,7 +64,7 @@ class Batch:
         wishes = {**own, "agent": agent, "teammates": teammates, **for_native(options)}
         self._native = _native.Batch(json.dumps(wishes, default=_plain, allow_nan=False))
         layout = json.loads(self._native.layout())
-        self.count = count
+        self.count, self._copies = count, copy
         self.agents: list[str] = layout["agents"]
         self.family: str = layout["family"]
         """The game's name, without that of a variant."""
@@ -90,7 +92,7 @@ class Batch:
     def reset(self, seed: int = 1) -> Observation:
         """Begin the matches that `botfield sim` plays with `seed`, `seed + 1` and so on."""
         self._native.reset(int(seed) % 2**64, self._arrays)
-        return self._step.observations
+        return deepcopy(self._step.observations) if self._copies else self._step.observations
 
     def step(self, actions: ArrayLike) -> Step:
         """Play on, with an action for each match and agent. NaN counts as 0."""
@@ -98,7 +100,7 @@ class Batch:
         if values.shape != self._shape:
             raise ValueError(f"the actions have the shape {values.shape}, and need {self._shape}")
         self._native.step(values, self._arrays)
-        return self._step
+        return deepcopy(self._step) if self._copies else self._step
 
     def render(self, index: int = 0) -> NDArray[np.uint8]:
         """The whole field of one match, in RGB."""

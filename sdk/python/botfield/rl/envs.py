@@ -55,7 +55,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     def __init__(
         self, game: str = "robomaster", render_mode: str | None = None, **options: Unpack[Options]
     ) -> None:
-        self._batch = batch = Batch(1, game, restarts=False, **options)
+        self._batch = batch = Batch(1, game, restarts=False, copy=False, **options)
         self._seeds = np.random.default_rng()
         self.metadata, self.render_mode = _metadata(game, batch, render_mode), render_mode
         self.possible_agents = list(batch.agents)
@@ -131,7 +131,7 @@ class GymEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         **options: Unpack[Options],
     ) -> None:
         self._batch = batch = Batch(
-            1, game, restarts=False, agent=agent, teammates=teammates, **options
+            1, game, restarts=False, copy=False, agent=agent, teammates=teammates, **options
         )
         self.metadata, self.render_mode = _metadata(game, batch, render_mode), render_mode
         self.observation_space, self.action_space = batch.observation_space, batch.action_space

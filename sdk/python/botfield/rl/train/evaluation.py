@@ -37,12 +37,13 @@ def evaluate(model: PPO, plan: Plan, opponent: str, matches: int, seed: int = 1)
             print(
                 f"Evaluating: matches {first + 1} to {first + count} of {matches}", file=sys.stderr
             )
-            batch = Batch(count, plan.game, restarts=False, **options)
+            batch = Batch(count, plan.game, restarts=False, copy=False, **options)
             observations = batch.reset(seed + first)
             while True:
                 actions, _ = model.predict(by_robot(observations))
                 step = batch.step(np.reshape(actions, (batch.count, len(batch.agents), -1)))
                 if step.dones.all():
                     break
+                observations = step.observations
             outcomes += step.outcomes[:, 0].tolist()
     return Record(*(outcomes.count(outcome) for outcome in (1, 0, -1)))

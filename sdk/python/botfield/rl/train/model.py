@@ -68,7 +68,8 @@ class Robots(VecEnv):
 def training_env(plan: Plan, matches: int, seed: int, threads: int | None = None) -> VecEnv:
     options = plan.options()
     options["duration"] = plan.episode
-    return VecMonitor(Robots(Batch(matches, plan.game, threads=threads, **options), seed))
+    batch = Batch(matches, plan.game, threads=threads, copy=False, **options)
+    return VecMonitor(Robots(batch, seed))
 
 
 def new_model(kind: type[PPO], env: VecEnv, plan: Plan, seed: int) -> PPO:

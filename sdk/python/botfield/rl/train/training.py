@@ -15,6 +15,7 @@ from stable_baselines3.common.logger import configure
 
 from botfield.cluster import connect
 from botfield.rl.batch import Batch
+from botfield.rl.train.checkpoint import read_checkpoint
 from botfield.rl.train.evaluation import evaluate
 from botfield.rl.train.model import new_model, training_env
 from botfield.rl.train.run import Plan, save_checkpoint, strategy_of
@@ -81,12 +82,6 @@ class Keeper(BaseCallback):
             self.tell(f"{record} against `{opponent}`")
 
 
-def load(checkpoint: Path, kind: type[PPO] = PPO, **changes: object) -> PPO:
-    if not checkpoint.is_file():
-        raise ValueError(f"there is no {checkpoint}: name a .zip in a run's folder")
-    return kind.load(checkpoint, **changes)  # type: ignore[arg-type]
-
-
 def train(folder: Path, plan: Plan, session: Session) -> int:
     """Return the steps that the run has made in all."""
     # Bad options are found here, before anything is written.
@@ -100,15 +95,14 @@ def train(folder: Path, plan: Plan, session: Session) -> int:
         if workers > cores:
             raise ValueError(f"{workers} workers need a core each, and the cluster has {cores}")
     latest = folder / "latest.zip"
-    done = load(latest).num_timesteps if latest.exists() else 0
+    done = read_checkpoint(latest).steps if latest.exists() else 0
     # Far from the seeds of leagues and evaluations, and new after each resumption.
     seed = (plan.seed << 40) + done
     env = training_env(plan, plan.envs * workers, seed)
+    model = new_model(kind, env, plan, (plan.seed + done) % 2**32)
     if latest.exists():
-        model = load(latest, kind, env=env, seed=(plan.seed + done) % 2**32)
+        read_checkpoint(latest).restore(model)
         print(f"Going on from {done:,} steps.", file=sys.stderr)
-    else:
-        model = new_model(kind, env, plan, plan.seed)
     if session.ray is not None:
         assert isinstance(model, ClusterPPO)
         model.hire(plan, workers, seed)
