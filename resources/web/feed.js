@@ -6,6 +6,10 @@ const RECONNECT_MS = 1000;
 /** A match sends something every second. A connection that WiFi has lost may never close by itself. */
 const SILENCE_MS = 5000;
 
+const spectatorsToken = new URLSearchParams(location.search).get("spectator");
+/** What the paths that show the whole field begin with. In a game with fog, they may need a token. */
+export const WHOLE_FIELD = spectatorsToken ? `spectator/${encodeURIComponent(spectatorsToken)}/` : "";
+
 /**
  * A message is a JSON and some JPEGs, each after its length.
  * @param {ArrayBuffer} bytes
@@ -58,6 +62,11 @@ export function follow(where, show, lost = () => {}) {
   /** @param {() => unknown} task */
   const inTurn = (task) => (showing = showing.then(task).then(() => {}, reportError));
 
+  /** The match sends only as much as is asked for, so that a slow page has no backlog to paint. */
+  function askForMore() {
+    if (socket?.readyState === WebSocket.OPEN) socket.send("");
+  }
+
   function hangUp() {
     clearTimeout(watchdog);
     if (!socket) return false;
@@ -88,7 +97,9 @@ export function follow(where, show, lost = () => {}) {
       if (typeof data === "string") return void (mesh = data ? JSON.parse(data) : mesh);
       if (!newest) inTurn(showNewest);
       newest = data;
+      inTurn(askForMore);
     };
+    socket.onopen = askForMore;
     socket.onclose = lose;
     awaitMore();
   }

@@ -1,7 +1,7 @@
 // The spectators' page.
 
 import { between, JERKY } from "./between.js";
-import { follow } from "./feed.js";
+import { follow, WHOLE_FIELD } from "./feed.js";
 import { playIfInvited } from "./keyboard.js";
 import { clearedContext, element, write, writeStanding } from "./page.js";
 import { paint } from "./painter.js";
@@ -10,7 +10,7 @@ import { workbench } from "./workbench.js";
 
 /**
  * @typedef {import("./page.js").Headlines
- *   & { scene: { size: import("./projection.js").Size, marks: import("./painter.js").Mark[] } }
+ *   & { scene: { size: import("./projection.js").Size, marks: import("./painter.js").Mark[] } | null }
  *   & { workbench?: import("./workbench.js").Readings }} State
  */
 
@@ -22,12 +22,13 @@ let shown = null;
 /** @type {{ marks: import("./painter.js").Mark[], since: number } | null} The tick before, while it glides into this one. */
 let leaving = null;
 let frame = 0;
-const showReadings = workbench(canvas, () => asLargeAsFits(shown?.state.scene.size ?? canvas, canvas));
+const showReadings = workbench(canvas, () => asLargeAsFits(shown?.state.scene?.size ?? canvas, canvas));
 
 function drawField() {
   const context = clearedContext(canvas);
   if (!shown) return;
   const { state: { scene }, pictures: [picture], mesh } = shown;
+  if (!scene) return;
   if (picture && mesh) {
     const place = fit(picture, canvas);
     context.drawImage(picture, place.left, place.top, place.width, place.height);
@@ -41,7 +42,8 @@ function drawField() {
 }
 
 /** @param {State} state */
-function headline({ is_ready, countdown, tick, result, workbench }) {
+function headline({ is_ready, countdown, tick, result, workbench, scene }) {
+  if (!scene && !result) return "This game has fog. To watch it, ask for the whole address after “Watch at”.";
   if (result ?? countdown) return String(result ?? countdown);
   if (is_ready) return tick === 0 && !workbench?.is_paused ? "Starting the strategies…" : "";
   // Until then the field shows where everything goes.
@@ -52,7 +54,7 @@ function headline({ is_ready, countdown, tick, result, workbench }) {
 function show(update) {
   const [before, { state, pictures }] = [shown?.state, (shown = update)];
   const glides = state.tick_length > JERKY && before?.tick === state.tick - 1;
-  leaving = glides ? { marks: before.scene.marks, since: performance.now() } : null;
+  leaving = glides && before.scene ? { marks: before.scene.marks, since: performance.now() } : null;
   write(element("mode"), state.mode === "sim" ? "simulator" : "arena");
   document.body.dataset.tick = String(state.tick);
   writeStanding(state);
@@ -60,7 +62,7 @@ function show(update) {
   element("headline").className = state.countdown && !state.result ? "count" : "";
   write(element("waiting"), state.is_ready || state.tick || state.result ? "" : "Getting ready…");
   showReadings(state.workbench, state.result !== null);
-  element("view").hidden = state.mode === "sim";
+  element("view").hidden = state.mode === "sim" || !state.scene;
   write(element("view"), !wantsCamera ? "Show the camera" : pictures.length ? "Draw the field" : "The camera is taken");
   drawField();
 }
@@ -72,7 +74,7 @@ function lost() {
 }
 
 /** A player's address ends with a token, and may show less than a spectator's. */
-const seat = location.hash ? `seat/${encodeURIComponent(location.hash.slice(1))}/` : "";
+const seat = location.hash ? `seat/${encodeURIComponent(location.hash.slice(1))}/` : WHOLE_FIELD;
 const reconnect = follow(() => seat + (wantsCamera ? "live" : "live/drawn"), show, lost);
 element("view").onclick = () => {
   wantsCamera = !wantsCamera;

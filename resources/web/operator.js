@@ -113,7 +113,9 @@ async function where() {
 }
 
 ["stop", "resume", "start", "pause"].forEach((order) => (element(order).onclick = () => give(order)));
-element("restart").onclick = () => {
+element("restart").onclick = ({ detail }) => {
+  // The second click of a double click confirms nothing.
+  if (detail > 1) return;
   const isConfirmed = element("restart").textContent !== "Restart";
   write(element("restart"), isConfirmed ? "Restart" : "Really?");
   if (isConfirmed) give("restart");

@@ -27,6 +27,20 @@ export function write(target, text) {
 }
 
 /**
+ * Lets a double click on a button count once. Its second click would act again, or hit the button that
+ * has taken the first one's place.
+ * @param {EventTarget} area
+ */
+export function ignoreDoubleClicks(area) {
+  const ignore = (/** @type {Event} */ event) => {
+    if (!(event instanceof MouseEvent && event.detail > 1 && event.target instanceof Element && event.target.closest("button"))) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  area.addEventListener("click", ignore, { capture: true });
+}
+
+/**
  * Gives `parent` this many children, and keeps those that it has.
  * @type {(parent: Element, tag: string, count: number) => HTMLElement[]}
  */

@@ -1,7 +1,7 @@
 // The projector's page. It keeps the last picture, so that a result stays on the floor.
 
 import { dragCorners } from "./corners.js";
-import { follow } from "./feed.js";
+import { follow, WHOLE_FIELD } from "./feed.js";
 import { clearedContext, element, write } from "./page.js";
 import { paint } from "./painter.js";
 import { through } from "./projection.js";
@@ -32,7 +32,7 @@ function advise() {
   write(element("advice"), fillsScreen() ? "" : "Move this window to the projector, and click to fill its screen.");
 }
 
-const reconnect = follow(() => (fillsScreen() ? "projector/live" : null), show);
+const reconnect = follow(() => (fillsScreen() ? `${WHOLE_FIELD}projector/live` : null), show);
 addEventListener("resize", () => {
   advise();
   reconnect();

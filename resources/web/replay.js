@@ -16,7 +16,9 @@ import { fromAbove } from "./projection.js";
  */
 /**
  * @typedef {object} Replay
+ * @property {string} id
  * @property {string[]} seats
+ * @property {{ seat: number, name: string } | null} fed
  * @property {number} ticks
  * @property {number} tick Seconds.
  * @property {number} block Ticks.
@@ -29,6 +31,7 @@ import { fromAbove } from "./projection.js";
 
 const LOG_LINES = 200;
 const KEPT_BLOCKS = 20;
+const POLL_MS = 2000;
 
 /** @type {Replay} */
 const replay = await (await fetch("replay")).json();
@@ -36,16 +39,25 @@ const canvas = /** @type {HTMLCanvasElement} */ (element("field"));
 const timeline = /** @type {HTMLInputElement} */ (element("timeline"));
 const [seatChoice, speed] = ["seat", "speed"].map((id) => /** @type {HTMLSelectElement} */ (element(id)));
 
-/** @type {Map<number, Promise<Frame[]>>} */
+/** @type {Map<number, Promise<Frame[] | null>>} */
 const blocks = new Map();
 /** In ticks, with a fraction while it plays. */
 let position = 0;
 /** @type {number | null} When the position last moved on, while it plays. */
 let playedAt = null;
 
+/** Null if the server doesn't have it, or is gone. @param {string} path */
+const fetchJson = (path) => fetch(path).then((answer) => (answer.ok ? answer.json() : null)).catch(() => null);
+
+/** Another replay may have been served at this address since. */
+async function followServer() {
+  const id = await fetchJson("id");
+  if (id !== null && id !== replay.id) location.reload();
+}
+
 /** @param {number} index */
 function block(index) {
-  const frames = blocks.get(index) ?? fetch(`blocks/${index}`).then((answer) => answer.json());
+  const frames = blocks.get(index) ?? fetchJson(`blocks/${replay.id}/${index}`);
   blocks.delete(index);
   blocks.set(index, frames);
   if (blocks.size > KEPT_BLOCKS) blocks.delete([...blocks.keys()][0]);
@@ -53,7 +65,18 @@ function block(index) {
 }
 
 /** @param {number} tick */
-const frameAt = async (tick) => (await block(Math.floor(tick / replay.block)))[tick % replay.block];
+async function frameAt(tick) {
+  const index = Math.floor(tick / replay.block);
+  const frames = await block(index);
+  if (!frames) blocks.delete(index);
+  return frames?.[tick % replay.block];
+}
+
+/** @type {(seat: number, isServed: boolean) => void} */
+function writeNotice(seat, isServed) {
+  const fed = replay.fed?.seat === seat ? `The log, drawings and plots are those of ${replay.fed.name}, which was fed this seat's inputs. The field and the answers are the recorded ones.` : "";
+  write(element("notice"), isServed ? fed : "This replay is no longer served, so the page can't move on. Open it again.");
+}
 
 /**
  * `{ raw: { x: 1 } }` as `[["raw.x", "1"]]`.
@@ -108,8 +131,11 @@ function writeLog(tick, seat) {
 async function show() {
   const [tick, seat] = [Math.floor(position), Number(seatChoice.value)];
   const [frame, share] = [await frameAt(tick), replay.tick > JERKY ? position - tick : 0];
-  const marks = share > 0 ? between(frame.scene.marks, (await frameAt(tick + 1)).scene.marks, share) : frame.scene.marks;
-  if (tick !== Math.floor(position)) return;
+  const next = share > 0 && (await frameAt(tick + 1));
+  if (tick !== Math.floor(position) || seat !== Number(seatChoice.value)) return;
+  writeNotice(seat, frame !== undefined);
+  if (!frame) return stop();
+  const marks = next ? between(frame.scene.marks, next.scene.marks, share) : frame.scene.marks;
   const { view, action, drawings } = frame.seats[seat];
   drawPlots(element("plots"), replay.plots.filter((plot) => (plot.seat ?? seat) === seat), tick, replay.ticks);
   paint(clearedContext(canvas), [...marks, ...drawings], fromAbove(frame.scene.size, canvas));
@@ -120,10 +146,14 @@ async function show() {
   write(element("position"), `tick ${tick} of ${replay.ticks}, ${(tick * replay.tick).toFixed(2)} s`);
 }
 
-/** @param {number} tick */
-function pauseAt(tick) {
+function stop() {
   playedAt = null;
   write(element("play"), "Play");
+}
+
+/** @param {number} tick */
+function pauseAt(tick) {
+  stop();
   position = Math.max(0, Math.min(replay.ticks, Math.floor(tick)));
   show();
 }
@@ -147,8 +177,8 @@ async function animate() {
 }
 
 write(element("mode"), [replay.result, ...replay.failures].join(". "));
-seatChoice.append(...replay.seats.map((name, seat) => new Option(`${name} (seat ${seat})`, String(seat))));
-seatChoice.value = String(replay.plots[0]?.seat ?? replay.log[0]?.[1] ?? 0);
+seatChoice.append(...replay.seats.map((name, seat) => new Option(`${name} (seat ${seat})${replay.fed?.seat === seat ? `, fed to ${replay.fed.name}` : ""}`, String(seat))));
+seatChoice.value = String(replay.fed?.seat ?? replay.plots[0]?.seat ?? replay.log[0]?.[1] ?? 0);
 timeline.max = String(replay.ticks);
 
 children(element("partings"), "li", replay.partings.length).forEach((item, index) => {
@@ -175,4 +205,5 @@ addEventListener("keydown", (event) => {
 // A focused button would take Space as a second click.
 addEventListener("keyup", (event) => event.code === "Space" && event.preventDefault());
 new ResizeObserver(show).observe(canvas);
+setInterval(followServer, POLL_MS);
 animate();

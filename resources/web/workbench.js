@@ -1,6 +1,6 @@
 // The simulator's controls: pause, restart, drag bodies, watch values, and take a picture.
 
-import { element, fill, sendAsOperator, write } from "./page.js";
+import { element, fill, ignoreDoubleClicks, sendAsOperator, write } from "./page.js";
 import { rounded } from "./plots.js";
 
 /** @typedef {import("./projection.js").Point} Point */
@@ -81,6 +81,7 @@ export function workbench(canvas, projection) {
   };
   canvas.onpointerup = canvas.onpointercancel = () => (held = null);
 
+  ignoreDoubleClicks(element("tools"));
   element("pause").onclick = () => send(shown?.is_paused ? "start" : "pause");
   element("restart").onclick = () => send("restart");
   element("picture").onclick = () => savePicture(canvas, `botfield-tick-${document.body.dataset.tick}.png`);

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use crate::contest::{checked_names, distinct_names};
-use crate::files::{Table, fuzz};
+use crate::contest::{checked_names, read_teams};
+use crate::files::fuzz;
 use crate::games::duel::{self, Duel};
 use crate::games::fish::Fish;
 use crate::games::robomaster::RoboMaster;
@@ -69,9 +69,7 @@ fn profiles() {
 
 #[test]
 fn teams_packages_and_collision_files() {
-    fuzz::file("teams.csv", |path| {
-        checked_names(&distinct_names(Table::read_list(path, &["team"])?))
-    });
+    fuzz::file("teams.csv", |path| checked_names(&read_teams(path, None, None, |_| {})?));
     fuzz::file("rival.bot", |path| Package::from_bytes(&std::fs::read(path).unwrap()));
     fuzz::file("duel.collision.json", Plan::load);
 }
@@ -192,6 +190,6 @@ mod of_an_arena {
 
     #[test]
     fn drive_logs() {
-        fuzz::file("drive.csv", |path| Measurement::of_drive_log(path, None));
+        fuzz::file("drive.csv", |path| Measurement::of_drive_log(path, None, &[]));
     }
 }

@@ -1,10 +1,11 @@
 //! `--rerun`
 
 use std::cell::RefCell;
-use std::path::Path;
+use std::path::PathBuf;
 use std::rc::Rc;
 
-use crate::files::check_writable;
+use super::output::note;
+use crate::files::{check_writable, keep_unless_repeatable, mark_repeatable};
 use crate::play::{Moment, Observer};
 use crate::replay::spare_a_replay;
 use crate::view::Inspector;
@@ -12,6 +13,8 @@ use crate::world::{CameraState, Game, Result, Scene, scores_by_body};
 
 pub(super) struct Inspection {
     inspector: Inspector,
+    /// Its file, if the match can be played again.
+    repeatable: Option<PathBuf>,
     cameras: Rc<RefCell<Vec<CameraState>>>,
 }
 
@@ -19,20 +22,28 @@ impl Inspection {
     pub fn open(
         target: &str,
         is_live: bool,
+        is_repeatable: bool,
         cameras: Rc<RefCell<Vec<CameraState>>>,
     ) -> Result<Self> {
-        let inspector = if target.to_lowercase().ends_with(".rrd") {
-            spare_a_replay(Path::new(target))
-                .and_then(|()| check_writable(Path::new(target)))
-                .and_then(|()| Inspector::to_file(Path::new(target), is_live))
-        } else {
-            Inspector::to_viewer(target, is_live)
+        let file = target.to_lowercase().ends_with(".rrd").then(|| PathBuf::from(target));
+        let inspector = match &file {
+            Some(file) => {
+                spare_a_replay(file).and_then(|()| check_writable(file))?;
+                // A build without Rerun refuses the flag, and must then move nothing.
+                if cfg!(feature = "rerun") {
+                    keep_unless_repeatable(file)?.iter().for_each(note);
+                }
+                Inspector::to_file(file, is_live)?
+            }
+            None => Inspector::to_viewer(target, is_live)?,
         };
-        inspector.map(|inspector| Self { inspector, cameras })
+        Ok(Self { inspector, repeatable: file.filter(|_| is_repeatable), cameras })
     }
 
     pub fn finish(self) -> Result<()> {
-        self.inspector.finish()
+        self.inspector
+            .finish()
+            .map(|()| self.repeatable.iter().for_each(|file| mark_repeatable(file)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Ctrl-C, and the signals with which a terminal or a service manager ends a program.
 
+use std::io::BufRead;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::world::{Error, Result};
@@ -15,9 +16,10 @@ pub(super) fn catch() -> Result<&'static AtomicBool> {
 }
 
 /// The end of standard input sets the flag too, so that a match never outlives whoever started it.
-pub(super) fn when_input_ends() {
-    std::thread::spawn(|| {
-        let _ = std::io::copy(&mut std::io::stdin(), &mut std::io::sink());
+/// Until then `obey` gets each line.
+pub(super) fn when_input_ends(obey: impl Fn(&[u8]) + Send + 'static) {
+    std::thread::spawn(move || {
+        std::io::stdin().lock().split(b'\n').map_while(Result::ok).for_each(|line| obey(&line));
         INTERRUPTED.store(true, Ordering::Relaxed);
         // It may be stuck in a camera's driver. Robots that hear nothing stop by themselves.
         std::thread::sleep(std::time::Duration::from_secs(10));

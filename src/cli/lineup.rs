@@ -7,8 +7,8 @@ use super::output::note;
 use crate::games::{Choices, Listing};
 use crate::motion::Profile;
 use crate::replay::{Header, Mode};
-use crate::strategy::Recipe;
-use crate::world::{Physical, Playable, Result};
+use crate::strategy::{Kind, Recipe};
+use crate::world::{Error, Fault, Physical, Playable, Result, Verdict};
 
 pub(super) const DEFAULT_GAME: &str = "duel";
 
@@ -86,6 +86,11 @@ impl RulesArguments {
         Ok(())
     }
 
+    /// The strategies as their files are now.
+    fn build<G: Playable>(&self, debug: bool) -> impl Iterator<Item = Result<Recipe<G>>> {
+        self.strategies.iter().map(move |named| Recipe::find(named, debug, &|text| note(text)))
+    }
+
     /// The game with these settings, and each of `measured` laid over them.
     pub fn create<G: Playable>(
         &self,
@@ -122,15 +127,29 @@ impl<G: Playable> Lineup<G> {
     ) -> Result<Self> {
         let profile =
             Profile::named(arguments.profile.as_deref().unwrap_or(listing.profile.as_ref()))?;
-        let game = arguments.create(listing, seats, &[profile.physical(), site])?;
-        let recipes =
-            arguments.strategies.iter().map(|named| Recipe::find(named, debug, &|text| note(text)));
+        let game =
+            arguments.create(listing, seats, &[profile.physical(), profile.unmeasured(site)])?;
         Ok(Self {
             game_name: listing.name,
             game,
             profile,
-            recipes: recipes.collect::<Result<_>>()?,
+            recipes: arguments.build(debug).collect::<Result<_>>()?,
         })
+    }
+
+    /// Whether a person or another computer has a seat.
+    pub fn has_outsider(&self) -> bool {
+        self.recipes.iter().any(|recipe| matches!(recipe.kind, Kind::Keyboard | Kind::Remote))
+    }
+
+    /// Builds the strategies again. One whose file can no longer be read loses, as one that doesn't compile.
+    pub fn rebuild(&mut self, arguments: &RulesArguments, debug: bool) {
+        for (recipe, built) in self.recipes.iter_mut().zip(arguments.build(debug)) {
+            let broken = |error: Error| {
+                Kind::Broken(Fault::new(Verdict::CompileError, error.lines().join(": ")))
+            };
+            recipe.kind = built.map_or_else(broken, |built| built.kind);
+        }
     }
 
     pub fn header(&self, mode: Mode, seed: u64, seats: Vec<String>) -> Result<Header> {

@@ -1,6 +1,7 @@
 //! The command line: a file for each command, which parses, calls and prints. Only here are the
 //! parts wired together.
 
+mod called;
 mod check;
 mod completions;
 mod contest;
@@ -20,6 +21,7 @@ mod replay;
 mod seats;
 mod sim;
 mod stage;
+mod terminal;
 
 use std::ffi::OsString;
 

@@ -26,6 +26,11 @@ pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<Keyboard>> {
         .collect()
 }
 
+/// In a game with fog, what keeps a player who can reach the pages from the spectators' view.
+pub(super) fn spectators_token<G: Playable>(lineup: &Lineup<G>) -> Result<Option<String>> {
+    (G::HAS_FOG && lineup.has_outsider()).then(token).transpose()
+}
+
 /// Waits for remote clients at `address`, until all have come or `stop` is set.
 pub(super) fn fill<G: Playable>(
     lineup: &Lineup<G>,

@@ -1,8 +1,8 @@
 //! `botfield sim`
 
 use super::output::Output;
-use super::seats;
 use super::stage::{MatchArguments, Played, Stage, Venue};
+use super::{called, seats};
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::play::Pacing;
 use crate::replay::Mode;
@@ -26,7 +26,11 @@ pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
 }
 
 pub(super) fn play(arguments: &Arguments, output: Output) -> Result<()> {
-    let Played { report, trouble } = with_game(arguments.r#match.rules.game(), arguments)?;
+    let played = with_game(arguments.r#match.rules.game(), arguments);
+    if arguments.r#match.for_contest {
+        return called::report_end(played);
+    }
+    let Played { report, trouble, .. } = played?;
     output.print(&report)?;
     trouble
 }
@@ -45,6 +49,7 @@ impl ForAnyGame for &Arguments {
         let venue = Venue {
             environment: Simulator::new(stage.lineup.profile.clone()),
             mode: Mode::Sim,
+            rig: None,
             pacing: if is_watched { Pacing::Watched } else { Pacing::Unpaced },
             wait_limit: f64::INFINITY,
             console: None,

@@ -8,11 +8,12 @@ use std::time::Duration;
 use super::inspection::Inspection;
 use super::lineup::{Lineup, RulesArguments};
 use super::output::{note, open_browser, show_log};
-use super::{interrupt, seats};
+use super::{called, interrupt, seats, terminal};
+use crate::contest::MatchEvent;
 use crate::games::Listing;
 use crate::paint::Mesh;
 use crate::play::{Match, Observer, Pacing, Plan, Recording, play};
-use crate::replay::{Film, Mode, Writer};
+use crate::replay::{Film, Header, Mode, Saved, Writer};
 use crate::strategy::Kind;
 use crate::view::{Console, Controls, LivePage, Workbench};
 use crate::world::{
@@ -42,12 +43,32 @@ pub(super) struct MatchArguments {
     /// Lift all limits and give strategies the terminal, for breakpoints
     #[arg(long)]
     pub debug: bool,
-    /// For a contest's server: show no log or drawing, and end when standard input does
+    /// For a contest's server: show no log or drawing, report in JSON, and obey standard input until it ends
     #[arg(long, hide = true)]
     pub for_contest: bool,
 }
 
 impl MatchArguments {
+    /// A contest's match is recorded in memory, so that a full disk can't cost it.
+    fn recording<G: Game>(&self, header: &Header) -> Result<Option<Recording<G>>> {
+        if self.for_contest {
+            return Ok(Some(Recording::new(Writer::in_memory(header)?).thrifty()));
+        }
+        self.replay
+            .as_deref()
+            .map(|path| Writer::create(path, header).map(Recording::new))
+            .transpose()
+    }
+
+    /// Says where a replay went, and returns one that is in memory.
+    fn tell_of(&self, saved: Saved) -> Option<Vec<u8>> {
+        if let (Some(path), Saved::File(kept)) = (&self.replay, &saved) {
+            kept.iter().for_each(note);
+            note(format_args!("Replay: {}", path.display()));
+        }
+        saved.into_bytes()
+    }
+
     pub fn adopt_joined(&mut self) -> Result<()> {
         if self.for_contest { Ok(()) } else { self.rules.adopt_joined() }
     }
@@ -63,6 +84,8 @@ pub(super) struct Stage<'a, G> {
 pub(super) struct Venue<E> {
     pub environment: E,
     pub mode: Mode,
+    /// The virtual rig's seed.
+    pub rig: Option<u64>,
     pub pacing: Pacing,
     pub wait_limit: f64,
     /// An arena's.
@@ -77,6 +100,8 @@ pub(super) struct Venue<E> {
 /// A result, and what went wrong on the way to it.
 pub(super) struct Played {
     pub report: Report,
+    /// Only for a contest.
+    pub replay: Option<Vec<u8>>,
     /// To be returned once the result is printed.
     pub trouble: Result<()>,
 }
@@ -113,6 +138,7 @@ impl<'a, G: Playable> Stage<'a, G> {
         let Venue {
             environment,
             mode,
+            rig,
             pacing,
             wait_limit,
             console,
@@ -125,40 +151,50 @@ impl<'a, G: Playable> Stage<'a, G> {
                 Error::input("`keyboard` needs a match in real time").hint("leave out --unpaced")
             );
         }
-        let (Self { arguments, lineup }, is_live) = (self, pacing != Pacing::Unpaced);
+        let is_repeatable = pacing != Pacing::Live && !self.lineup.has_outsider();
+        let (Self { arguments, mut lineup }, is_live) = (self, pacing != Pacing::Unpaced);
         let desk = workbench.as_ref().map(|workbench| workbench.desk.clone());
         let (plan, seed) =
             (Plan { pacing, wait_limit, stop: interrupt::catch()?, desk }, arguments.rules.seed);
         if arguments.for_contest {
-            interrupt::when_input_ends();
+            let desk = console.as_ref().map(|console| console.desk.clone());
+            interrupt::when_input_ends(terminal::operator(desk.unwrap_or_default()));
         }
         let cameras = console.as_ref().map(|console| console.cameras.clone()).unwrap_or_default();
         let mut inspection = arguments
             .rerun
             .as_deref()
-            .map(|target| Inspection::open(target, is_live, cameras.clone()))
+            .map(|target| Inspection::open(target, is_live, is_repeatable, cameras.clone()))
             .transpose()?;
         let controls = Controls {
             keyboards: seats::keyboards(&lineup)?,
             keys_help: G::KEYS,
             has_fog: G::HAS_FOG,
+            spectators_token: seats::spectators_token(&lineup)?,
         };
-        let fill = || seats::fill(&lineup, &controls.keyboards, arguments.accept, plan.stop);
-        let mut entrants = fill()?;
+        let fill = |lineup: &Lineup<G>| {
+            seats::fill(lineup, &controls.keyboards, arguments.accept, plan.stop)
+        };
+        let mut entrants = fill(&lineup)?;
         let mut header = lineup.header(
             mode,
             seed,
             entrants.iter().map(|entrant| entrant.name.clone()).collect(),
         )?;
+        (header.rig, header.repeatable) = (rig, Some(is_repeatable));
         let page = is_live.then(|| {
             LivePage::serve(arguments.listen, &header, console.clone(), workbench, controls.clone())
         });
-        let mut page = page
-            .transpose()?
-            .inspect(|page| announce(page, &controls, console.as_ref(), arguments.watch));
-        if let Some(page) = page.as_mut().filter(|_| arguments.for_contest) {
-            page.shows_drawings = false;
-            page.await_viewer(Duration::from_secs(if mode == Mode::Sim { 3 } else { 0 }));
+        let mut page = page.transpose()?;
+        match &mut page {
+            Some(page) if arguments.for_contest => {
+                let operators_token = console.as_ref().map(|console| console.token.clone());
+                called::tell_server(&MatchEvent::Serving { port: page.port(), operators_token });
+                page.shows_drawings = false;
+                page.await_viewer(Duration::from_secs(if mode == Mode::Sim { 3 } else { 0 }));
+            }
+            Some(page) => announce(page, &controls, console.as_ref(), arguments.watch),
+            None => {}
         }
         let game = G::new(lineup.game.settings().clone(), entrants.len())?;
         let mut r#match = Match::new(game, environment, seed)?;
@@ -168,15 +204,7 @@ impl<'a, G: Playable> Stage<'a, G> {
         );
 
         let (report, saved) = loop {
-            let writer = arguments
-                .replay
-                .as_deref()
-                .map(|path| Writer::create(path, &header))
-                .transpose()?;
-            let (mut recording, mut logs) = (writer.map(Recording::new), Logs(&header.seats));
-            if arguments.for_contest {
-                recording = recording.map(Recording::thrifty);
-            }
+            let (mut recording, mut logs) = (arguments.recording(&header)?, Logs(&header.seats));
             if let Some(recording) = recording.as_mut().filter(|_| keeps_video) {
                 recording.video = Some((Film::new(is_live), cameras.clone()));
             }
@@ -189,7 +217,8 @@ impl<'a, G: Playable> Stage<'a, G> {
                 .extend(inspection.as_mut().map(|inspection| inspection as &mut dyn Observer<G>));
             observers.extend(recording.as_mut().map(|recording| recording as &mut dyn Observer<G>));
             let report = play(&mut r#match, entrants, &plan, &mut observers);
-            let saved = recording.map_or(Ok(false), Recording::finish);
+            let saved =
+                recording.map_or(Ok(None), |recording| Ok(arguments.tell_of(recording.finish()?)));
 
             let is_cut_short =
                 report.as_ref().is_ok_and(|report| report.reason == Report::INTERRUPTED)
@@ -198,15 +227,18 @@ impl<'a, G: Playable> Stage<'a, G> {
             let Some(desk) = desk.filter(|desk| is_cut_short && desk.restart.is_pressed()) else {
                 break (report, saved);
             };
+            if let (Ok(report), Ok(Some(replay))) = (report, saved) {
+                called::tell_server(&MatchEvent::ended(report, Some(&replay)));
+            }
             note("The match is restarted.");
             desk.restart.release();
             before_a_restart();
-            entrants = fill()?;
+            lineup.rebuild(&arguments.rules, arguments.debug);
+            entrants = fill(&lineup)?;
             r#match.reset(seed)?;
         };
-        if let (Some(path), Ok(true)) = (&arguments.replay, &saved) {
-            note(format_args!("Replay: {}", path.display()));
-        }
+        let (replay, saved) =
+            saved.map_or_else(|error| (None, Err(error)), |replay| (replay, Ok(())));
         let saved = saved.and(inspection.map_or(Ok(()), Inspection::finish));
         let report = report?;
         let trouble = match &r#match.sensed().status {
@@ -216,17 +248,19 @@ impl<'a, G: Playable> Stage<'a, G> {
             _ => saved
                 .and(Err(Error::failure("the match was interrupted, and the robots are stopped"))),
         };
-        Ok(Played { report, trouble })
+        Ok(Played { report, replay, trouble })
     }
 }
 
 /// Prints the address of each page, and opens one of them.
 fn announce(page: &LivePage, controls: &Controls, console: Option<&Console>, watch: bool) {
-    let url = page.url();
-    note(format_args!("Watch at {url}"));
+    let (url, to_watch) = (page.url(), page.spectators_url(""));
+    note(format_args!("Watch at {to_watch}"));
     if let Some(Console { token, projector, .. }) = console {
         note(format_args!("Operate at {url}operator#{token}"));
-        projector.iter().for_each(|_| note(format_args!("Project {url}projector")));
+        projector
+            .iter()
+            .for_each(|_| note(format_args!("Project {}", page.spectators_url("projector"))));
     }
     let to_operate = page.workbench_url().inspect(|url| note(format_args!("Operate at {url}")));
     let to_play: Vec<String> =
@@ -235,7 +269,7 @@ fn announce(page: &LivePage, controls: &Controls, console: Option<&Console>, wat
     if to_play
         .into_iter()
         .next()
-        .or(watch.then_some(to_operate.unwrap_or(url)))
+        .or(watch.then_some(to_operate.unwrap_or(to_watch)))
         .is_some_and(|url| open_browser(&url))
     {
         page.await_viewer(Duration::from_secs(5));

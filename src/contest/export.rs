@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::Store;
 use super::finals::Finals;
 use super::ladder::Ladder;
-use super::store::Record;
+use super::store::{Record, State};
 use crate::view::as_text;
 use crate::world::{Error, Result};
 
@@ -23,23 +23,17 @@ impl Export {
     pub fn read(store: &Store) -> Result<Self> {
         let db = store.db()?;
         let settings = db.settings()?;
-        let (ladder, finals) = (Ladder::read(&db, &settings, None)?, Finals::read(&db)?);
+        let (ladder, (finals, of_finals)) =
+            (Ladder::read(&db, &settings, None)?, Finals::with_matches(&db)?);
         let mut matches =
             db.ladder_matches(&settings, &ladder.submissions(), &ladder.submissions())?;
-        matches.extend(
-            finals
-                .as_ref()
-                .map(|finals| db.matches_of_finals(finals.plan.number))
-                .transpose()?
-                .unwrap_or_default(),
-        );
+        matches.extend(of_finals);
         matches.sort_by_key(|record| record.id);
         Ok(Self { name: settings.name, ladder, finals, matches })
     }
 
     /// One of [`Self::FILES`].
     pub fn file(&self, name: &str) -> Result<Vec<u8>> {
-        let matches = || self.matches.iter().map(|record| record.to_json(None));
         match name {
             "standings.csv" => table(
                 "place,team,ladder_rank,rating,margin,wins,draws,losses,submission",
@@ -73,14 +67,16 @@ impl Export {
                     ])
                 };
                 let header = "match,kind,state,time,seed,first,second,winner,first_score,second_score,first_verdict,second_verdict,reason,seconds,ruling";
-                table(header, matches().map(row))
+                let counted = self.matches.iter().filter(|record| record.state == State::Played);
+                table(header, counted.map(|record| row(record.to_json(None))))
             }
             "results.json" => {
                 let champion = self
                     .finals
                     .as_ref()
                     .and_then(|finals| Some(&finals.plan.entrants[finals.bracket.champion?].name));
-                let matches: Vec<Value> = matches().collect();
+                let matches: Vec<Value> =
+                    self.matches.iter().map(|record| record.to_json(None)).collect();
                 let all = json!({ "name": self.name, "champion": champion, "standings": self.ladder.rows, "finals": self.finals, "matches": matches });
                 Ok(format!("{all:#}\n").into())
             }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use super::downloads::Downloads;
 use super::stage::Stage;
+use super::store::LOCK;
 use super::{Contest, Settings, Store, api};
 use crate::files::{make_folder, unwritable};
 use crate::strategy::{Language, Sandbox, Workshop};
@@ -31,7 +32,20 @@ pub(crate) struct Hosting {
 /// It serves for as long as this is kept, and works until the process ends.
 pub(crate) struct Served {
     pub server: Server,
+    contest: Arc<Contest>,
     _lock: File,
+}
+
+impl Served {
+    /// Takes the lines that are typed in the terminal, for the match on the arena.
+    pub fn operator(&self) -> impl Fn(&[u8]) + Send + 'static {
+        let contest = self.contest.clone();
+        move |line| {
+            if !contest.stage.pass_on(line) {
+                (contest.tell)("No match is on the arena.");
+            }
+        }
+    }
 }
 
 pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
@@ -85,6 +99,9 @@ pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
         tell,
     });
     contest.read_boards()?;
+    if let Some(error) = contest.require_arena().err().filter(|_| contest.stage.has_arena()) {
+        tell(&format!("warning: no match can be called on the arena: {error}"));
+    }
     contest.queue_prompt_jobs()?;
     let server = Server::start(Some(address), api::routes(&contest))?;
     if has_moved {
@@ -95,11 +112,11 @@ pub(crate) fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
         contest.store.db()?.set_settings(&Settings { listen: address, url, ..settings })?;
     }
     contest.set_to_work(workers)?;
-    Ok(Served { server, _lock: lock })
+    Ok(Served { server, contest, _lock: lock })
 }
 
 fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join("lock");
+    let path = folder.join(LOCK);
     let file = File::create(&path).map_err(|error| unwritable(&path, &error))?;
     // A server that was just killed may have a child that still holds it.
     for _ in 0..100 {

@@ -3,13 +3,11 @@
 use std::sync::atomic::AtomicBool;
 
 use super::Contest;
-use super::referee::{Bout, Player};
+use super::referee::{Bout, Played, Player};
 use super::store::{Db, Fixture, Kind, Side, State, WAITING};
-use crate::files::unreadable;
+use super::trial::try_out;
 use crate::strategy::give_way;
 use crate::world::{Error, Report, Result, Verdict};
-
-const TRIAL_TICKS: u32 = 100;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(super) enum Job {
@@ -76,33 +74,8 @@ impl Contest {
                         ));
                     }
                 };
-            let players = [
-                Player::Program(file.into(), self.workshop.program(&package)?),
-                Player::Sample("idle".into()),
-            ];
-            let (rules, stop) = (&settings.rules, &AtomicBool::new(false));
-            let (mut report, printed) =
-                Bout { rules, players, seed: 1, ticks: Some(TRIAL_TICKS), replay: None, stop }
-                    .play()?;
-            let own = report.teams.swap_remove(0);
-            let Some(detail) = own.detail else {
-                return Ok((Verdict::Ok, warnings + &printed, Some(package)));
-            };
-            let last_words = own
-                .log
-                .filter(|end| !printed.ends_with(end))
-                .map(|end| format!("[…]\n{end}"))
-                .unwrap_or_default();
-            Ok((
-                own.verdict,
-                match own.tick.unwrap_or(0) {
-                    0 => format!("{warnings}{printed}{last_words}\nIn the trial, {detail}"),
-                    tick => format!(
-                        "{warnings}{printed}{last_words}\nAt tick {tick} of the trial, {detail}"
-                    ),
-                },
-                None,
-            ))
+            let (verdict, log) = try_out(&settings.rules, file, &self.workshop.program(&package)?)?;
+            Ok((verdict, warnings + &log, (verdict == Verdict::Ok).then_some(package)))
         })?;
         db.give_verdict(&submission, verdict, log.trim(), package.as_ref())
     }
@@ -120,11 +93,7 @@ impl Contest {
                 Ok(Player::Program(package.name.clone(), self.workshop.program(&package)?))
             }
         });
-        let folder = (fixture.kind != Kind::Ladder).then(|| self.scratch_folder()).transpose()?;
-        let (path, never) = (
-            folder.as_ref().map(|folder| folder.path().join("match.mcap")),
-            AtomicBool::new(false),
-        );
+        let never = AtomicBool::new(false);
         let (nice, stop) = if id.is_some() {
             (self.prompt_priority(), &never)
         } else {
@@ -135,16 +104,13 @@ impl Contest {
             players: [first?, second?],
             seed: fixture.seed,
             ticks: None,
-            replay: path.as_deref(),
+            keeps_replay: fixture.kind != Kind::Ladder,
             stop,
         };
-        let (report, _) = giving_way(nice, || bout.play())?;
+        let Played { report, replay, .. } = giving_way(nice, || bout.play())?;
         if report.reason == Report::INTERRUPTED {
             return Ok(());
         }
-        let replay = path
-            .map(|path| std::fs::read(&path).map_err(|error| unreadable(&path, &error)))
-            .transpose()?;
-        db.keep_result(id, fixture, &report, replay.as_deref())
+        db.keep_result(id, fixture, &report, replay.as_deref()).map(drop)
     }
 }

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use serde::Serialize;
 
-use super::store::{Db, Fixture, Kind, Side};
-use super::{Settings, Time};
+use super::Settings;
+use super::store::{Db, Fixture, Kind, Sequence, Side};
 use crate::play::league::ratings;
 use crate::strategy::Language;
 use crate::world::Result;
@@ -29,6 +29,10 @@ pub(super) struct Row {
     pub wins: u32,
     pub draws: u32,
     pub losses: u32,
+    /// The matches in which its strategy failed, and the last of them.
+    pub forfeits: u32,
+    #[serde(skip)]
+    pub last_forfeit: Option<i64>,
     /// Its matches that are still to be played.
     pub left: u32,
 }
@@ -42,9 +46,9 @@ pub(super) struct Ladder {
 }
 
 impl Ladder {
-    /// Of the submissions that counted at `time`, or with none of those that count now.
-    pub fn read(db: &Db<'_>, settings: &Settings, time: Option<Time>) -> Result<Self> {
-        let rows = db.teams(time)?.into_iter().map(|team| Row {
+    /// Of the submissions that counted at `last`, or with none of those that count now.
+    pub fn read(db: &Db<'_>, settings: &Settings, last: Option<Sequence>) -> Result<Self> {
+        let rows = db.teams(last)?.into_iter().map(|team| Row {
             team: team.id,
             name: team.name,
             submission: team.submission,
@@ -65,6 +69,10 @@ impl Ladder {
             played.insert((seats, tally.round));
             for seat in 0..2 {
                 let row = &mut rows[seats[seat]];
+                if tally.forfeits[seat] {
+                    row.forfeits += 1;
+                    row.last_forfeit = row.last_forfeit.max(Some(tally.id));
+                }
                 let (count, gained) = match tally.winner {
                     None => (&mut row.draws, 0.5),
                     Some(winner) if winner == seat => (&mut row.wins, 1.0),

@@ -9,6 +9,7 @@ mod finals;
 mod hosting;
 mod judge;
 mod ladder;
+mod match_event;
 mod privacy;
 mod queue;
 mod referee;
@@ -17,11 +18,14 @@ mod roster;
 mod settings;
 mod stage;
 mod store;
+mod team_list;
 mod token;
+mod trial;
 mod work;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 pub(crate) use api::MAX_UPLOAD_KIB;
 pub(crate) use cards::cards;
@@ -29,16 +33,18 @@ pub(crate) use client::Client;
 pub(crate) use downloads::DOWNLOADS;
 pub(crate) use export::Export;
 pub(crate) use hosting::{Hosting, serve};
-pub(crate) use roster::{checked_names, distinct_names, is_same_name};
+pub(crate) use match_event::MatchEvent;
+pub(crate) use roster::{checked_names, is_same_name};
 pub(crate) use settings::{Rules, Settings, Time};
 pub(crate) use store::Store;
+pub(crate) use team_list::read_teams;
 
 use crate::files::unwritable;
 use crate::strategy::Workshop;
 use crate::world::Result;
 
-/// Milliseconds for which the server's last trouble is shown.
-const TROUBLE_LASTS: Time = 60_000;
+/// For which the server's last trouble is shown.
+const TROUBLE_LASTS: Duration = Duration::from_secs(60);
 
 /// A contest that is being served. The store is the truth, and all else here can be made again from it.
 struct Contest {
@@ -53,7 +59,7 @@ struct Contest {
     downloads: downloads::Downloads,
     limits: api::Limits,
     /// What last went wrong on the server itself, and when.
-    trouble: Mutex<Option<(Time, String)>>,
+    trouble: Mutex<Option<(Instant, String)>>,
     tell: fn(&str),
 }
 
@@ -69,14 +75,14 @@ impl Contest {
     fn recent_trouble(&self) -> Option<String> {
         locked(&self.trouble)
             .clone()
-            .filter(|(time, _)| settings::now() - time < TROUBLE_LASTS)
+            .filter(|(time, _)| time.elapsed() < TROUBLE_LASTS)
             .map(|(_, text)| text)
     }
 
     /// Tells the organiser, in the terminal and on their page.
     fn report_trouble(&self, trouble: impl ToString) {
         let (text, before) = (trouble.to_string(), self.recent_trouble());
-        *locked(&self.trouble) = Some((settings::now(), text.clone()));
+        *locked(&self.trouble) = Some((Instant::now(), text.clone()));
         if before.as_ref() != Some(&text) {
             (self.tell)(&format!("error: {text}"));
         }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::store::{Record, Side};
-use crate::replay::{Entry, Reader, Writer};
+use crate::replay::{Entry, Header, Reader, Writer};
 use crate::world::{Report, Result};
 
 const PRIVATE: &str = "only its own team sees why";
@@ -31,8 +31,13 @@ impl Record {
         viewer.is_some() && self.teams.get(seat) == Some(&viewer)
     }
 
-    /// A verdict is public, and its cause isn't.
+    /// A verdict is public, and its cause isn't. The teams have their present names.
     fn redacted(&self, mut report: Report, viewer: Viewer) -> Report {
+        report
+            .teams
+            .iter_mut()
+            .zip(&self.names)
+            .for_each(|(team, name)| team.name.clone_from(name));
         for (_, team) in
             report.teams.iter_mut().enumerate().filter(|(seat, _)| !self.is_own_seat(*seat, viewer))
         {
@@ -46,7 +51,8 @@ impl Record {
 
     pub(super) fn copy_replay(&self, from: &Path, to: &Path, viewer: Viewer) -> Result<()> {
         let mut reader = Reader::open(from)?;
-        let mut writer = Writer::create(to, reader.header())?;
+        let mut writer =
+            Writer::create(to, &Header { seats: self.names.to_vec(), ..reader.header().clone() })?;
         while let Some(entry) = reader.next_entry::<Value>()? {
             match entry {
                 Entry::Step(step) => writer.step(&step),

@@ -1,17 +1,16 @@
 //! Plays a contest's simulated matches, through the loop that `sim` uses.
 
-use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use super::Rules;
 use crate::files::Document;
-use crate::games::{Choices, ForAnyGame, Listing, with_game};
+use crate::games::{Choices, Floor, ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
 use crate::play::{Match, Observer, Plan, Recording, play};
-use crate::replay::{Header, Mode, Writer};
+use crate::replay::{Header, Mode, Saved, Writer};
 use crate::sim::Simulator;
 use crate::strategy::{Kind, Program, Recipe};
-use crate::world::{Error, Game, Notebook, Playable, Report, Result};
+use crate::world::{Error, Game, Notebook, Playable, Report, Result, Usage};
 
 const MAX_LOG_BYTES: usize = 16 << 10;
 
@@ -27,8 +26,18 @@ pub(super) struct Bout<'a> {
     pub seed: u32,
     /// In place of the rules' duration.
     pub ticks: Option<u32>,
-    pub replay: Option<&'a Path>,
+    pub keeps_replay: bool,
     pub stop: &'a AtomicBool,
+}
+
+/// How it went.
+pub(super) struct Played {
+    pub report: Report,
+    pub replay: Option<Vec<u8>>,
+    /// The start of what the first seat printed.
+    pub log: String,
+    /// The first seat's, if it played to the end.
+    pub usage: Option<Usage>,
 }
 
 /// What a game is like under some rules.
@@ -38,13 +47,41 @@ pub(crate) struct Description {
     pub samples: Vec<&'static str>,
     /// Of a match, at most.
     pub seconds: f64,
+    pub ticks: u32,
+    /// Why an arena can't play it by these rules, if it can't.
+    pub unfit_for_arena: Option<Error>,
 }
 
 pub(super) fn describe(rules: &Rules) -> Result<Description> {
     with_game(&rules.game, rules)
 }
 
+/// Fills in what rules leave to their game.
+struct Resolving(Rules);
+
+impl ForAnyGame for Resolving {
+    type Output = Rules;
+
+    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Rules> {
+        let (Rules { config, profile, .. }, game) = (self.0, listing.name.into());
+        let profile = if Profile::called(profile.trim()).is_some() {
+            profile.trim().to_lowercase()
+        } else if Document::parse("the profile", &profile)?.values().is_empty() {
+            listing.profile.into()
+        } else {
+            profile
+        };
+        Ok(Rules { game, config, profile })
+    }
+}
+
 impl Rules {
+    /// As they are stored, so that the ladder, a called match and a student's computer have nothing
+    /// to fill in, each in its own way.
+    pub(super) fn resolved(&self) -> Result<Self> {
+        with_game(&self.game, Resolving(self.clone()))
+    }
+
     fn set_up<G: Playable>(
         &self,
         listing: &Listing<G>,
@@ -70,23 +107,34 @@ impl ForAnyGame for &Rules {
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Description> {
         let mut game = self.set_up(&listing, None)?.0;
-        game.reset(1)?;
+        let tick = game.reset(1)?.tick;
+        let unfit_for_arena = match listing.floor {
+            Floor::Plays(variant) => Some(
+                Error::input(format!(
+                    "an arena plays `{variant}`, and the ladder is of `{}`",
+                    listing.name
+                ))
+                .hint(format!("the organiser must make `{variant}` the contest's game")),
+            ),
+            _ => listing.require_a_floor("play it in the simulator").err(),
+        };
         Ok(Description {
             samples: G::built_ins().iter().map(|(name, _)| *name).collect(),
             seconds: game.seconds_left(),
+            ticks: (game.seconds_left() / tick).round() as u32,
+            unfit_for_arena,
         })
     }
 }
 
 impl Bout<'_> {
-    /// Returns the start of what the first seat printed too.
-    pub fn play(self) -> Result<(Report, String)> {
+    pub fn play(self) -> Result<Played> {
         with_game(&self.rules.game, self)
     }
 }
 
 impl ForAnyGame for Bout<'_> {
-    type Output = (Report, String);
+    type Output = Played;
 
     fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
         let ((mut game, profile), seed) = (self.rules.set_up(&listing, None)?, self.seed.into());
@@ -109,25 +157,35 @@ impl ForAnyGame for Bout<'_> {
         let entrants = entrants.collect::<Result<Vec<_>>>()?;
         let seats = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let header = Header::new(listing.name, &game, Mode::Sim, seed, seats, profile.clone())?;
-        let writer = self.replay.map(|path| Writer::create(path, &header)).transpose()?;
-        let (mut recording, mut log) =
-            (writer.map(|writer| Recording::new(writer).thrifty()), FirstLog::default());
-        let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut log];
+        let writer = self.keeps_replay.then(|| Writer::in_memory(&header)).transpose()?;
+        let (mut recording, mut first) =
+            (writer.map(|writer| Recording::new(writer).thrifty()), FirstSeat::default());
+        let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut first];
         observers.extend(recording.as_mut().map(|recording| recording as &mut dyn Observer<G>));
         let mut r#match = Match::new(game, Simulator::new(profile), seed)?;
         let report = play(&mut r#match, entrants, &Plan::unpaced(self.stop), &mut observers);
-        recording.map(Recording::finish).transpose()?;
-        Ok((report?, log.0))
+        let replay = recording.map(Recording::finish).transpose()?.and_then(Saved::into_bytes);
+        Ok(Played { report: report?, replay, log: first.log, usage: first.usage })
     }
 }
 
 #[derive(Default)]
-struct FirstLog(String);
+struct FirstSeat {
+    log: String,
+    usage: Option<Usage>,
+}
 
-impl<G: Game> Observer<G> for FirstLog {
+impl<G: Game> Observer<G> for FirstSeat {
     fn noted(&mut self, seat: usize, _: u64, Notebook { log, .. }: &Notebook) {
         if seat == 0 {
-            self.0 += &log[..log.floor_char_boundary(MAX_LOG_BYTES.saturating_sub(self.0.len()))];
+            self.log +=
+                &log[..log.floor_char_boundary(MAX_LOG_BYTES.saturating_sub(self.log.len()))];
+        }
+    }
+
+    fn measured(&mut self, seat: usize, usage: Usage) {
+        if seat == 0 {
+            self.usage = Some(usage);
         }
     }
 }

@@ -49,7 +49,7 @@ impl Contest {
         let _turn = locked(&turn);
         let missing = || {
             Error::input(format!("match {} has no replay", record.id))
-                .hint("\"Play again\" on either team's page makes one")
+                .hint("\"Make a replay\" on either team's page makes one")
         };
         let (bytes, folder) =
             (self.store.db()?.replay(record.id)?.ok_or_else(missing)?, self.scratch_folder()?);
@@ -100,6 +100,10 @@ impl ForAnyGame for Screening {
 impl<G: Game> Student<G, Playback> for ReplayPage {
     fn before_tick(&mut self, r#match: &Match<G, Playback>, actions: &[G::Action]) -> bool {
         self.add_tick(r#match, r#match.scene(), actions)
+    }
+
+    fn before_forfeit(&mut self, r#match: &Match<G, Playback>, _: usize) {
+        self.note_forfeit(r#match, r#match.scene());
     }
 
     fn noted(&mut self, notes: Notes) {

@@ -40,7 +40,7 @@ pub(crate) fn is_same_name(a: &str, b: &str) -> bool {
 }
 
 /// Each name once, as it is first spelled.
-pub(crate) fn distinct_names(mut typed: Vec<String>) -> Vec<String> {
+pub(super) fn distinct_names(mut typed: Vec<String>) -> Vec<String> {
     let mut known = HashSet::new();
     typed.retain(|name| known.insert(as_read(name)));
     typed

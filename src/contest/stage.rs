@@ -2,7 +2,7 @@
 //! robots never wait on the server, and it ends when the server does.
 
 use std::ffi::OsString;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
 use std::process::{Child, ChildStdin, Command, Stdio};
@@ -12,6 +12,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::match_event::{MatchEvent, replay_bytes};
 use super::store::{Db, Fixture, Kind, Side};
 use super::{Contest, locked, write};
 use crate::motion::Profile;
@@ -24,7 +25,7 @@ pub(super) struct Stage {
     /// For a match's own pages.
     address: SocketAddr,
     pub taken: AtomicBool,
-    /// The match stops when its standard input closes.
+    /// The match obeys what comes on its standard input, and stops when that closes.
     called: Mutex<Option<(Called, Option<ChildStdin>)>>,
     /// How the last one ended.
     pub outcome: Mutex<Option<String>>,
@@ -40,6 +41,8 @@ pub(super) struct Called {
     pub operators_token: Option<String>,
     #[serde(skip)]
     pub id: Option<i64>,
+    #[serde(skip)]
+    is_on_arena: bool,
 }
 
 impl Stage {
@@ -65,6 +68,15 @@ impl Stage {
         locked(&self.called).as_ref().map(|(called, _)| called.clone())
     }
 
+    /// Hands a line from the terminal to the match. Returns false if none is on the arena.
+    pub fn pass_on(&self, line: &[u8]) -> bool {
+        let mut called = locked(&self.called);
+        let Some((Called { is_on_arena: true, .. }, Some(input))) = called.as_mut() else {
+            return false;
+        };
+        input.write_all(&[line.trim_ascii(), b"\n"].concat()).is_ok()
+    }
+
     /// The match then doesn't count, and can be called again.
     pub fn stop(&self) {
         locked(&self.called).iter_mut().for_each(|(_, lifeline)| *lifeline = None);
@@ -72,6 +84,15 @@ impl Stage {
 }
 
 impl Contest {
+    /// Fails unless an arena is there, and plays the game that the ladder plays.
+    pub(super) fn require_arena(&self) -> Result<()> {
+        if !self.stage.has_arena() {
+            let error = Error::input("this server has no arena");
+            return Err(error.hint("the organiser starts it with --site FILE or --virtual"));
+        }
+        self.boards().game.unfit_for_arena.clone().map_or(Ok(()), Err)
+    }
+
     /// `id` is that of a practice match.
     pub(super) fn call(
         self: &Arc<Self>,
@@ -82,8 +103,8 @@ impl Contest {
         let (mut called, db) = (locked(&self.stage.called), self.store.db()?);
         if called.is_some() {
             return Err(Error::input("a match is under way").hint("wait for its end, or stop it"));
-        } else if is_on_arena && !self.stage.has_arena() {
-            return Err(no_arena());
+        } else if is_on_arena {
+            self.require_arena()?;
         }
         let folder = self.scratch_folder()?;
         let (mut command, names) = self.command(&db, &fixture, is_on_arena, folder.path())?;
@@ -91,26 +112,21 @@ impl Contest {
             .spawn()
             .map_err(|error| Error::failure(format!("the match can't be started: {error}")))?;
         *called = Some((
-            Called { kind: fixture.kind, names, port: None, operators_token: None, id },
+            Called {
+                kind: fixture.kind,
+                names,
+                port: None,
+                operators_token: None,
+                id,
+                is_on_arena,
+            },
             child.stdin.take(),
         ));
         self.stage.taken.store(true, Ordering::Relaxed);
         let contest = self.clone();
         std::thread::spawn(move || {
-            let outcome = contest.follow(child).map(|report| {
-                let mut replay = std::fs::read(folder.path().join("match.mcap")).ok();
-                // No one can play this match again for free, so its result waits for the disk.
-                while let Err(error) = contest
-                    .store
-                    .db()
-                    .and_then(|db| db.keep_result(id, &fixture, &report, replay.as_deref()))
-                {
-                    contest.report_trouble(error);
-                    replay = None;
-                    std::thread::sleep(Duration::from_secs(1));
-                }
-                report.headline()
-            });
+            let outcome = contest.follow(child, id, &fixture);
+            drop(folder);
             *locked(&contest.stage.outcome) =
                 Some(outcome.unwrap_or_else(|why| format!("The match doesn't count: {why}")));
             let _ = contest.read_boards();
@@ -154,7 +170,7 @@ impl Contest {
             [("--config", rules.config.trim_end()), ("--profile", rules.profile.trim_end())]
         {
             let file = folder.join(format!("{}.yaml", &flag[2..]));
-            if Profile::called(text.trim()).is_some() {
+            if flag == "--profile" && Profile::called(text.trim()).is_some() {
                 command.args([flag, text.trim()]);
             } else if !text.is_empty() {
                 write(&file, text.as_bytes())?;
@@ -176,47 +192,80 @@ impl Contest {
             "--seed",
             &fixture.seed.to_string(),
         ]);
-        command.args(["--listen", &address.to_string(), "--replay"]).arg(folder.join("match.mcap"));
+        command.args(["--listen", &address.to_string()]);
         command.env(UNCONFINED, if self.workshop.sandbox.is_some() { "0" } else { "1" });
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        // What it waits for, and that its robots are stopped, shows in the server's terminal.
+        command.stdin(Stdio::piped()).stdout(Stdio::piped());
         Ok((command, names))
     }
 
-    /// Its result, or why it has none.
-    fn follow(&self, mut child: Child) -> Result<Report, String> {
-        let mut error = String::new();
-        for line in child
-            .stderr
+    /// Keeps each attempt in which there was play. Returns how the match ended, or why it didn't.
+    fn follow(
+        &self,
+        mut child: Child,
+        id: Option<i64>,
+        fixture: &Fixture,
+    ) -> Result<String, String> {
+        let (mut attempts, mut failure) = (Vec::new(), None);
+        let lines = child
+            .stdout
             .take()
             .into_iter()
-            .flat_map(|pipe| BufReader::new(pipe).lines().map_while(Result::ok))
-        {
-            if let Some((called, _)) = locked(&self.stage.called).as_mut() {
-                let watch = line
-                    .strip_prefix("Watch at http://")
-                    .and_then(|url| url.trim_end_matches('/').parse::<SocketAddr>().ok());
-                let token = line
-                    .strip_prefix("Operate at ")
-                    .and_then(|url| Some(url.split_once('#')?.1.to_owned()));
-                called.port = watch.map(|address| address.port()).or(called.port);
-                called.operators_token = token.or(called.operators_token.take());
-            }
-            if line.starts_with("error: ") || !error.is_empty() {
-                error += &format!("{}\n", line.trim_start_matches("error: "));
+            .flat_map(|pipe| BufReader::new(pipe).lines().map_while(Result::ok));
+        for event in lines.filter_map(|line| serde_json::from_str(&line).ok()) {
+            match event {
+                MatchEvent::Serving { port, operators_token } => {
+                    if let Some((called, _)) = locked(&self.stage.called).as_mut() {
+                        (called.port, called.operators_token) = (Some(port), operators_token);
+                    }
+                }
+                MatchEvent::Ended { report, replay } => attempts.push((report, replay)),
+                MatchEvent::Failed { error } => failure = Some(error),
             }
         }
-        let output = child.wait_with_output().map_err(|error| error.to_string())?;
-        let report = serde_json::from_slice::<Report>(&output.stdout).ok();
-        let why = if error.is_empty() {
-            format!("it ended ({})", output.status)
-        } else {
-            error.trim().into()
-        };
-        report.filter(|report| report.reason != Report::INTERRUPTED).ok_or(why)
+        let status = child.wait().map_err(|error| error.to_string())?;
+        let mut headline = None;
+        for (report, replay) in attempts {
+            let is_whole = report.reason != Report::INTERRUPTED;
+            if is_whole || report.ticks > 0 {
+                self.keep_at_all_costs(
+                    id,
+                    fixture,
+                    &report,
+                    replay.and_then(replay_bytes).as_deref(),
+                );
+            }
+            headline = is_whole.then(|| report.headline());
+        }
+        headline.ok_or_else(|| failure.unwrap_or_else(|| format!("it ended ({status})")))
     }
-}
 
-pub(super) fn no_arena() -> Error {
-    Error::input("this server has no arena")
-        .hint("the organiser starts it with --site FILE or --virtual")
+    /// No one can play a called match again for free, so it waits in memory for a full disk. The
+    /// result goes first if the replay doesn't fit.
+    fn keep_at_all_costs(
+        &self,
+        id: Option<i64>,
+        fixture: &Fixture,
+        report: &Report,
+        replay: Option<&[u8]>,
+    ) {
+        let keep = |replay| self.store.db()?.keep_result(id, fixture, report, replay);
+        let lacking_replay =
+            self.until_it_works(|| keep(replay).map(|_| None).or_else(|_| keep(None)));
+        if let Some((id, replay)) = lacking_replay.zip(replay) {
+            self.until_it_works(|| self.store.db()?.keep_replay(id, replay));
+        }
+    }
+
+    fn until_it_works<T>(&self, save: impl Fn() -> Result<T>) -> T {
+        loop {
+            match save() {
+                Ok(saved) => return saved,
+                Err(error) => self.report_trouble(
+                    error.hint("the last match waits in memory, so keep the server running"),
+                ),
+            }
+            std::thread::sleep(Duration::from_secs(1));
+        }
+    }
 }

@@ -112,7 +112,7 @@ impl Contest {
             live: Ladder::read(&db, &settings, None)?,
             frozen: db
                 .frozen_at()?
-                .map(|time| Ladder::read(&db, &settings, Some(time)))
+                .map(|last| Ladder::read(&db, &settings, Some(last)))
                 .transpose()?,
             finals: Finals::read(&db)?,
             game: referee::describe(&settings.rules)?,
@@ -140,13 +140,16 @@ impl Contest {
     fn clerk(&self) {
         let (news, told) = &self.work.news;
         loop {
-            // Without news it still looks, for the jobs to try again.
+            // Without news it still looks, for the jobs to try again and the times that have come.
             *told
                 .wait_timeout_while(locked(news), RETRY, |has_news| !*has_news)
                 .unwrap_or_else(PoisonError::into_inner)
                 .0 = false;
             let began = Instant::now();
             if let Err(error) = self.queue_prompt_jobs().and_then(|()| self.read_boards()) {
+                self.report_trouble(error);
+            }
+            if let Err(error) = self.store.db().and_then(|db| db.fix_times()) {
                 self.report_trouble(error);
             }
             // However many teams there are, it takes a tenth of a core at most.

@@ -3,21 +3,30 @@
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
-use image::{ImageReader, Rgb, RgbImage};
+use image::{ImageReader, Rgb, RgbImage, RgbaImage};
 
 use super::unreadable;
 use crate::world::{Error, Result};
 
+/// What is transparent becomes white.
 pub(crate) fn read_bitmap(path: &Path, most_pixels: usize) -> Result<RgbImage> {
+    read_transparent_bitmap(path, most_pixels).map(on_white)
+}
+
+pub(crate) fn read_transparent_bitmap(path: &Path, most_pixels: usize) -> Result<RgbaImage> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(8 * most_pixels as u64).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, &error))?;
-    decode_bitmap(&bytes, most_pixels).map_err(|error| error.about(path.display()))
+    decode(&bytes, most_pixels).map_err(|error| error.about(path.display()))
 }
 
 /// What is transparent becomes white.
 pub(crate) fn decode_bitmap(bytes: &[u8], most_pixels: usize) -> Result<RgbImage> {
+    decode(bytes, most_pixels).map(on_white)
+}
+
+fn decode(bytes: &[u8], most_pixels: usize) -> Result<RgbaImage> {
     let damaged = |error: image::ImageError| {
         Error::input(format!("it is no picture that can be read ({error})"))
             .hint("save it as PNG or BMP")
@@ -29,14 +38,19 @@ pub(crate) fn decode_bitmap(bytes: &[u8], most_pixels: usize) -> Result<RgbImage
             format!("it has {width} × {height} pixels, and the limit is {most_pixels} in all");
         return Err(Error::input(cause).hint("scale it down, with no smoothing"));
     }
-    let picture = reader().and_then(ImageReader::decode).map_err(damaged)?.into_rgba8();
+    let mut picture = reader().and_then(ImageReader::decode).map_err(damaged)?.into_rgba8();
     // Some programs save a 32-bit BMP with its fourth byte left at 0.
-    let has_alpha = picture.pixels().any(|pixel| pixel[3] > 0);
-    Ok(RgbImage::from_fn(width, height, |x, y| {
+    if picture.pixels().all(|pixel| pixel[3] == 0) {
+        picture.pixels_mut().for_each(|pixel| pixel[3] = 255);
+    }
+    Ok(picture)
+}
+
+fn on_white(picture: RgbaImage) -> RgbImage {
+    RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
         let [red, green, blue, alpha] = picture.get_pixel(x, y).0.map(u32::from);
-        let alpha = if has_alpha { alpha } else { 255 };
         Rgb([red, green, blue].map(|level| ((level * alpha + 255 * (255 - alpha)) / 255) as u8))
-    }))
+    })
 }
 
 /// The file that one in `folder` calls `name`. Names are written on other systems and from a project's

@@ -31,7 +31,7 @@ impl Document {
     /// Parses `text`. Errors call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
         let lines: Vec<String> =
-            text.lines().map(without_fence).map(text::quote_decimal_commas).collect();
+            text::plain(text).lines().map(without_fence).map(text::quote_decimal_commas).collect();
         let document =
             Self { name: name.into(), text: lines.join("\n"), keys: Mapping::new(), folder: None };
         let value = document.parse_text()?;
@@ -122,13 +122,22 @@ impl Document {
 /// For files whose keys are another program's choice.
 #[cfg(feature = "vision")]
 impl Document {
-    /// Also reads JSON, XML and INI.
-    pub fn read_foreign(path: &Path) -> Result<Self> {
-        let (name, text) = (path.display().to_string(), text::read(path)?);
-        match super::foreign::parse(&name, &text)? {
-            Some(value) => Self { name, text, keys: Mapping::new(), folder: None }.holding(value),
-            None => Self::parse(&name, &super::foreign::without_directives(&text)),
+    /// Also parses JSON, XML and INI. Only numbers and known words are taken from such a file, so
+    /// the encoding of the rest doesn't matter.
+    pub fn parse_foreign(name: &str, bytes: &[u8]) -> Result<Self> {
+        let text = text::plain(&text::decode(name, bytes)?.0);
+        if let Some(value) = super::foreign::parse(name, &text)? {
+            return Ok(Self { text, ..Self::of_values(name, value)? });
         }
+        let yaml = super::foreign::as_plain_yaml(&text);
+        text::check_size(name, yaml.len(), text::MAX_MIB)?;
+        Self::parse(name, &yaml)
+    }
+
+    /// For a file that has no lines.
+    pub fn of_values(name: &str, values: Value) -> Result<Self> {
+        let (name, text) = (name.into(), String::new());
+        Self { name, text, keys: Mapping::new(), folder: None }.holding(values)
     }
 
     /// The numbers of a list, of a list of rows, or of a matrix that has them under `data`.
@@ -241,8 +250,7 @@ mod tests {
             CLEAN.replace('\n', "\r").into(),
             utf16(&format!("\u{feff}{CLEAN}"), u16::to_le_bytes),
             utf16(&format!("\u{feff}{CLEAN}"), u16::to_be_bytes),
-            utf16(CLEAN, u16::to_le_bytes),
-            encoding_rs::WINDOWS_1252.encode(CLEAN).0.into(),
+            [b"# caf\xe9\n", CLEAN.as_bytes()].concat(),
             CLEAN.replace("0.", "0,").into(),
             CLEAN.replace("0.5", "'0.5'").replace("id: 1", "id: 1.0").into(),
             CLEAN.replace("friendly_fire: true", "Friendly-Fire: Yes").replace("id", "ID").into(),
@@ -252,6 +260,19 @@ mod tests {
         for (index, bytes) in variants.iter().enumerate() {
             assert_eq!(load(bytes).as_ref(), Ok(&expected), "variant {index}");
         }
+    }
+
+    #[test]
+    fn a_value_in_another_encoding_is_refused_and_never_guessed() {
+        use encoding_rs::{GBK, WINDOWS_1251, WINDOWS_1252};
+        for (encoding, name) in [(WINDOWS_1252, "Zoé"), (WINDOWS_1251, "Зоя"), (GBK, "红队")]
+        {
+            let message = load(&encoding.encode(&CLEAN.replace("Zoé", name)).0).unwrap_err();
+            let expected = ":1: this line is not UTF-8\n  save the file as UTF-8";
+            assert!(message.to_string().ends_with(expected), "{message}");
+        }
+        let unmarked: Vec<u8> = CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert!(load(&unmarked).unwrap_err().to_string().contains("save it as UTF-8"));
     }
 
     #[test]

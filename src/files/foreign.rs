@@ -22,11 +22,21 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Option<Value>> {
     }
 }
 
-/// OpenCV begins with `%YAML:1.0`, which no YAML parser accepts.
-pub(super) fn without_directives(text: &str) -> String {
+/// OpenCV begins with `%YAML:1.0`, which no YAML parser accepts. `rostopic echo` prints one message
+/// again and again until it is stopped, so only its first is kept. mrcal adds all that it has
+/// seen, as a literal of Python's.
+pub(super) fn as_plain_yaml(text: &str) -> String {
     let is_directive = |line: &str| line.starts_with('%') || line.trim_end() == "---";
+    let is_echo = text.starts_with("header:");
     text.lines()
-        .map(|line| if is_directive(line) { "" } else { line })
+        .take_while(|line| !(is_echo && is_directive(line)))
+        .map(|line| {
+            if is_directive(line) || line.trim_start().starts_with("'optimization_inputs'") {
+                ""
+            } else {
+                line
+            }
+        })
         .collect::<Vec<_>>()
         .join("\n")
 }

@@ -2,13 +2,19 @@
 
 mod bitmap;
 mod cache;
+mod comments;
 mod document;
 #[cfg(feature = "vision")]
 mod foreign;
 #[cfg(test)]
 pub(crate) mod fuzz;
+mod keeping;
 mod lenient;
+mod list;
 mod locate;
+#[cfg(feature = "vision")]
+mod numpy;
+mod sheet;
 mod table;
 mod text;
 mod yaml_limits;
@@ -16,11 +22,18 @@ mod yaml_limits;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-pub(crate) use bitmap::{decode_bitmap, find_named, read_bitmap};
+pub(crate) use bitmap::{decode_bitmap, find_named, read_bitmap, read_transparent_bitmap};
 pub(crate) use cache::Cache;
+pub(crate) use comments::Comments;
 pub(crate) use document::Document;
-pub(crate) use table::{Row, Table};
-pub(crate) use text::{read as read_text, read_plain as read_large_text, read_source, source_text};
+pub(crate) use keeping::{
+    Kept, keep, keep_unless_repeatable, mark_repeatable, write_keeping, write_repeatable,
+};
+pub(crate) use list::{List, Wanted};
+#[cfg(feature = "vision")]
+pub(crate) use numpy::{Array, read_arrays};
+pub(crate) use table::{Column, Row, Table};
+pub(crate) use text::{read as read_text, read_bytes, read_lossy, read_source, source_text};
 
 use crate::world::{Error, Result};
 

@@ -3,57 +3,70 @@
 use std::io::Read;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::UTF_8;
 
-use super::unreadable;
+use super::{Comments, unreadable};
 use crate::world::{Error, Result};
 
-const MAX_MIB: u64 = 1;
+pub(super) const MAX_MIB: u64 = 1;
+/// What stands in a text for bytes that aren't UTF-8.
+pub(super) const UNDECODED: char = char::REPLACEMENT_CHARACTER;
 
-/// Reads a text file of up to 1 MiB, in any common encoding and with any line ends.
-pub(crate) fn read_source(path: &Path) -> Result<String> {
-    read_up_to(path, MAX_MIB)
-}
-
-fn read_up_to(path: &Path, mebibytes: u64) -> Result<String> {
+pub(crate) fn read_bytes(path: &Path, mebibytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take((mebibytes << 20) + 1).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, &error))?;
-    let refuse =
-        |cause: &str| Error::input(cause).about(path.display()).hint("is it the right file?");
-    if bytes.len() as u64 > mebibytes << 20 {
-        return Err(refuse(&format!("it is over the limit of {mebibytes} MiB")));
-    }
-    source_text(&bytes).map_err(|error| error.about(path.display()))
+    check_size(&path.display().to_string(), bytes.len(), mebibytes).map(|()| bytes)
 }
 
-pub(crate) fn source_text(bytes: &[u8]) -> Result<String> {
-    let text = decode(bytes);
+pub(super) fn check_size(name: &str, bytes: usize, mebibytes: u64) -> Result<()> {
+    if bytes as u64 > mebibytes << 20 {
+        let error = Error::input(format!("it is over the limit of {mebibytes} MiB"));
+        return Err(error.about(name).hint("is it the right file?"));
+    }
+    Ok(())
+}
+
+/// The text with Unix line ends, and whether any of it is [`UNDECODED`]. It is UTF-8, unless a byte
+/// order mark says UTF-16.
+pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<(String, bool)> {
+    let (text, _, had_errors) = UTF_8.decode(bytes);
     if text.contains('\0') {
-        return Err(Error::input("this is not a text file").hint("is it the right file?"));
+        let error = Error::input("this is not a text file in UTF-8").about(name);
+        return Err(error.hint("check that it is the right file, and save it as UTF-8"));
     }
-    Ok(text)
+    Ok((text.replace("\r\n", "\n").replace('\r', "\n"), had_errors))
 }
 
-fn decode(bytes: &[u8]) -> String {
-    let encoding = match (Encoding::for_bom(bytes), bytes) {
-        (Some((encoding, _)), _) => encoding,
-        (None, [1..=255, 0, ..]) => UTF_16LE,
-        (None, [0, 1..=255, ..]) => UTF_16BE,
-        (None, _) if std::str::from_utf8(bytes).is_ok() => UTF_8,
-        (None, _) => WINDOWS_1252,
-    };
-    encoding.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+/// The text of the file `name`, of which only the comments may be in another encoding.
+pub(crate) fn source_text(name: &str, bytes: &[u8], comments: Comments) -> Result<String> {
+    let (text, had_errors) = decode(name, bytes)?;
+    match had_errors.then(|| comments.first_line_with(UNDECODED, &text)).flatten() {
+        Some(line) => Err(Error::input("this line is not UTF-8")
+            .about(format!("{name}:{line}"))
+            .hint("save the file as UTF-8")),
+        None => Ok(text),
+    }
 }
 
+/// Reads a program's source, of up to 1 MiB.
+pub(crate) fn read_source(path: &Path, comments: Comments) -> Result<String> {
+    source_text(&path.display().to_string(), &read_bytes(path, MAX_MIB)?, comments)
+}
+
+/// Reads a YAML file, of up to 1 MiB.
 pub(crate) fn read(path: &Path) -> Result<String> {
-    read_plain(path, MAX_MIB)
+    read_source(path, Comments::Yaml)
 }
 
-/// Also undoes what word processors and web pages do to spaces, quotes and signs.
-pub(crate) fn read_plain(path: &Path, mebibytes: u64) -> Result<String> {
-    let text = read_up_to(path, mebibytes)?;
+/// Reads a file whose reader looks out for what is [`UNDECODED`] in the parts that it uses.
+pub(crate) fn read_lossy(path: &Path, mebibytes: u64) -> Result<String> {
+    Ok(decode(&path.display().to_string(), &read_bytes(path, mebibytes)?)?.0)
+}
+
+/// Undoes what word processors and web pages do to spaces, quotes and signs.
+pub(super) fn plain(text: &str) -> String {
     let plain = text.chars().filter_map(|character| match character {
         '\u{a0}' | '\u{202f}' => Some(' '),
         '\u{2212}' => Some('-'),
@@ -61,7 +74,7 @@ pub(crate) fn read_plain(path: &Path, mebibytes: u64) -> Result<String> {
         '\u{feff}' | '\u{200b}' | '\u{1a}' => None,
         other => Some(other),
     });
-    Ok(plain.collect())
+    plain.collect()
 }
 
 /// Quotes each value like `0,5` in one line of YAML, which would otherwise split it in two

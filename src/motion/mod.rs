@@ -18,7 +18,7 @@ mod trim;
 
 pub(crate) use estimator::{Estimator, Sighting};
 pub use profile::Profile;
-pub(crate) use profile::{Estimate, MeasuredMotor, MeasuredRobot, MotorProfile, Quantity};
+pub(crate) use profile::{Estimate, MeasuredMotor, MeasuredRobot, MotorProfile, Origin, Quantity};
 pub(crate) use safety::make_safe;
 pub(crate) use smoother::Smoother;
 #[cfg(feature = "vision")]

@@ -91,7 +91,8 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
     for (seat, player) in players.into_iter().enumerate() {
         if let Some(mut strategy) = player.strategy {
             let usage = strategy.finish(r#match.ticks(), r#match.view(seat));
-            pass_on_notes(strategy.as_mut(), seat, r#match.ticks(), observers);
+            let tick = player.unanswered.unwrap_or(r#match.ticks());
+            pass_on_notes(strategy.as_mut(), seat, tick, observers);
             if let Some(usage) = usage {
                 observers.iter_mut().for_each(|observer| observer.measured(seat, usage));
             }
@@ -131,6 +132,8 @@ struct Player<G> {
     strategy: Option<Box<dyn Strategy<G>>>,
     /// When it last answered, on the environment's clock.
     answered_at: Option<f64>,
+    /// The tick that it was shown and is still working on. A late strategy is shown no later one.
+    unanswered: Option<u64>,
 }
 
 /// One player's part in a round of calls.
@@ -139,11 +142,12 @@ struct Turn<'a, G: Game> {
     strategy: &'a mut dyn Strategy<G>,
     action: &'a mut G::Action,
     answered_at: &'a mut Option<f64>,
+    unanswered: &'a mut Option<u64>,
 }
 
 impl<G> Player<G> {
     fn new(Entrant { name, strategy }: Entrant<G>) -> (String, Self) {
-        (name, Self { strategy: Some(strategy), answered_at: None })
+        (name, Self { strategy: Some(strategy), answered_at: None, unanswered: None })
     }
 }
 
@@ -251,6 +255,7 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
 
     fn gather_actions(&mut self) {
         self.for_each_player(|r#match, turn| {
+            turn.unanswered.get_or_insert(r#match.ticks());
             turn.strategy.show(r#match.ticks(), r#match.view(turn.seat))
         });
         let now = self.r#match.sensed().time;
@@ -258,22 +263,24 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
         let deadline = (self.plan.pacing == Pacing::Live).then(|| Instant::now() + half_a_tick());
         loop {
             let mut all_answered = true;
-            self.for_each_player(|r#match, Turn { seat, strategy, action, answered_at }| {
-                let patience =
-                    deadline.map_or(GLANCE, |end| end.saturating_duration_since(Instant::now()));
-                if *answered_at == Some(now) {
-                    return strategy.has_started(Duration::ZERO).map(drop);
-                }
-                if strategy.decide(r#match.view(seat), action, patience)? {
-                    *answered_at = Some(now);
-                    return Ok(());
-                }
-                if answered_at.is_some_and(|time| now - time > ACTION_LIFETIME) {
-                    *action = G::Action::default();
-                }
-                all_answered = false;
-                Ok(())
-            });
+            self.for_each_player(
+                |r#match, Turn { seat, strategy, action, answered_at, unanswered }| {
+                    let patience = deadline
+                        .map_or(GLANCE, |end| end.saturating_duration_since(Instant::now()));
+                    if *answered_at == Some(now) {
+                        return strategy.has_started(Duration::ZERO).map(drop);
+                    }
+                    if strategy.decide(r#match.view(seat), action, patience)? {
+                        (*answered_at, *unanswered) = (Some(now), None);
+                        return Ok(());
+                    }
+                    if answered_at.is_some_and(|time| now - time > ACTION_LIFETIME) {
+                        *action = G::Action::default();
+                    }
+                    all_answered = false;
+                    Ok(())
+                },
+            );
             if all_answered || deadline.is_some() || self.is_stopped() {
                 return;
             }
@@ -286,12 +293,16 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
         &mut self,
         mut call: impl FnMut(&Match<G, E>, Turn<'_, G>) -> Result<(), Fault>,
     ) {
-        let (mut failed, tick) = (Vec::new(), self.r#match.ticks());
+        let mut failed = Vec::new();
         for (seat, (player, action)) in self.players.iter_mut().zip(&mut self.actions).enumerate() {
-            let Player { strategy: Some(strategy), answered_at } = player else { continue };
-            if let Err(fault) =
-                call(self.r#match, Turn { seat, strategy: strategy.as_mut(), action, answered_at })
-            {
+            let Player { strategy: Some(strategy), answered_at, unanswered } = player else {
+                continue;
+            };
+            let tick = unanswered.unwrap_or(self.r#match.ticks());
+            if let Err(fault) = call(
+                self.r#match,
+                Turn { seat, strategy: strategy.as_mut(), action, answered_at, unanswered },
+            ) {
                 failed.push((seat, Fault { tick, ..fault }));
             }
             pass_on_notes(strategy.as_mut(), seat, tick, self.observers);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::{Moment, Observer};
-use crate::replay::{Film, Forfeit, Notes, Step, Writer};
+use crate::replay::{Film, Forfeit, Notes, Saved, Step, Writer};
 use crate::world::{CameraState, Fault, Game, Notebook, Placement, Report, Result, Status};
 
 /// Ten drawings and plots for each tick of a duel.
@@ -32,7 +32,7 @@ impl<G: Game> Recording<G> {
     }
 
     /// As [`Writer::finish`]. A failed write is reported only here, so that it never stops a match.
-    pub fn finish(mut self) -> Result<bool> {
+    pub fn finish(mut self) -> Result<Saved> {
         // Waiting for the encoder any sooner would keep the robots from being stopped.
         let rest = self.video.into_iter().flat_map(|(film, _)| film.rest());
         rest.for_each(|picture| self.writer.picture(&picture));

@@ -9,7 +9,7 @@ use super::chart::Chart;
 use super::course::{Course, Ground};
 use super::outside::Outside;
 use super::targets::{MOST_TARGETS, Target, targets};
-use crate::files::{read_large_text, unreadable, write_whole};
+use crate::files::{Kept, read_lossy, unreadable, write_repeatable};
 use crate::world::{Error, Result, require_within};
 
 const VERSION: u32 = 1;
@@ -123,12 +123,12 @@ impl Plan {
         serde_json::to_vec(self).unwrap_or_default()
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
-        write_whole(path, &self.to_json())
+    pub fn save(&self, path: &Path) -> Result<Option<Kept>> {
+        write_repeatable(path, &self.to_json())
     }
 
     pub fn load(path: &Path) -> Result<Self> {
-        let text = read_large_text(path, 128)?;
+        let text = read_lossy(path, 128)?;
         Self::parse(&text).map_err(|error| error.about(path.display()))
     }
 

@@ -16,8 +16,8 @@ use super::results::Results;
 use super::targets::Target;
 use super::trial::Trial;
 use super::watch::Breach;
-use crate::files::write_whole;
-use crate::replay::is_replay;
+use crate::files::{Kept, write_repeatable};
+use crate::replay::is_repeatable;
 use crate::world::{Error, Result, Vec2};
 
 /// Falls within this many of the robot's reaches of a first one are one hole.
@@ -36,6 +36,9 @@ pub(crate) struct MapReport {
     edge_is_a_wall: Option<bool>,
     picture: PathBuf,
     result: PathBuf,
+    /// The files that were in the way of those two.
+    #[serde(skip)]
+    kept: Vec<Kept>,
 }
 
 #[derive(Debug, Serialize)]
@@ -121,7 +124,7 @@ impl MapReport {
     pub(super) fn write(folder: &Path, name: &str, plan: &Plan, checks: &[Check]) -> Result<Self> {
         let (results, result) =
             (Results::new(checks, plan.grain), folder.join(format!("{name}.result.json")));
-        write_whole(
+        let kept = write_repeatable(
             &result,
             &serde_json::to_vec(&results).map_err(|error| Error::failure(error.to_string()))?,
         )?;
@@ -142,7 +145,7 @@ impl MapReport {
             let [x, y] = millimetres(place);
             Unreachable { name, x, y }
         });
-        let report = Self {
+        let mut report = Self {
             map: name.into(),
             targets: checks.len(),
             holes,
@@ -151,10 +154,11 @@ impl MapReport {
             edge_is_a_wall: course.is_drawn.then_some(course.has_fence),
             picture: folder.join(format!("{name}.report.png")),
             result,
+            kept: Vec::from_iter(kept),
         };
         let falls: Vec<Vec2> = groups.iter().flatten().map(|(_, place)| *place).collect();
         let png = picture::paint(course, (&results, &falls), &report, plan.grain)?;
-        write_whole(&report.picture, &png)?;
+        report.kept.extend(write_repeatable(&report.picture, &png)?);
         Ok(report)
     }
 
@@ -180,7 +184,7 @@ fn remove_replays(folder: &Path, name: &str) {
         let number = file
             .to_str()
             .and_then(|file| file.strip_prefix(&start)?.strip_suffix(".mcap")?.parse::<u32>().ok());
-        if number.is_some() && is_replay(&entry.path()) {
+        if number.is_some() && is_repeatable(&entry.path()) {
             let _ = std::fs::remove_file(entry.path());
         }
     }
@@ -229,6 +233,7 @@ impl fmt::Display for MapReport {
                 "  The outermost wall counted as the map's end. If it isn't, give --edge wall."
             )?;
         }
+        self.kept.iter().try_for_each(|kept| writeln!(f, "  {kept}"))?;
         write!(f, "  Picture: {}", self.picture.display())
     }
 }

@@ -3,14 +3,19 @@
 mod picture;
 mod playback;
 mod reader;
+mod replacing;
+mod schema;
 mod writer;
 
 use serde::{Deserialize, Serialize};
 
 pub(crate) use picture::{Film, Picture};
 pub(crate) use playback::Playback;
-pub(crate) use reader::{Reader, is_replay, spare_a_replay};
-pub(crate) use writer::Writer;
+pub(crate) use reader::Reader;
+pub(crate) use replacing::{
+    check_replaceable, is_repeatable, is_replay, spare_a_replay, write_replay,
+};
+pub(crate) use writer::{Saved, Writer};
 
 use crate::motion::Profile;
 use crate::paint::Mesh;
@@ -43,6 +48,12 @@ pub(crate) struct Header {
     /// The revision of the simulator that played it, if one did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub simulator: Option<u32>,
+    /// The seed of the virtual rig that played it, if one did.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rig: Option<u64>,
+    /// Whether the same command plays the same match again, if that is known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub repeatable: Option<bool>,
     /// With the cameras' video: the first camera's name, and where the overlay lies in its pictures.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub video: Option<(String, Mesh)>,
@@ -60,7 +71,18 @@ impl Header {
         let settings = serde_json::to_value(game.settings())
             .map_err(|error| Error::failure(error.to_string()))?;
         let simulator = (mode == Mode::Sim).then_some(SIMULATOR_REVISION);
-        Ok(Self { game: name.into(), mode, seed, seats, settings, profile, simulator, video: None })
+        Ok(Self {
+            game: name.into(),
+            mode,
+            seed,
+            seats,
+            settings,
+            profile,
+            simulator,
+            rig: None,
+            repeatable: None,
+            video: None,
+        })
     }
 }
 

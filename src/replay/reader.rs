@@ -65,6 +65,10 @@ impl Reader {
         if version == 1 && header.mode == Mode::Sim {
             header.simulator = Some(1);
         }
+        // Version 1 told of a rig only through the profile that was measured on it.
+        if version == 1 && header.mode == Mode::Arena {
+            header.rig = header.profile.rig;
+        }
         header.profile.check().map_err(|invalid| damaged(path, Error::from(invalid)))?;
         Ok(Self { path: path.to_owned(), messages, header })
     }
@@ -100,24 +104,6 @@ impl Reader {
     pub fn damaged(&self, cause: impl Display) -> Error {
         damaged(&self.path, cause)
     }
-}
-
-/// Whether a file begins as a replay does.
-pub(crate) fn is_replay(path: &Path) -> bool {
-    let mut start = [0; mcap::MAGIC.len()];
-    // Looking into a pipe would take its first bytes from whoever reads it next.
-    path.is_file()
-        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
-        && start == mcap::MAGIC
-}
-
-/// For a file of another kind that is about to be written.
-pub(crate) fn spare_a_replay(path: &Path) -> Result<()> {
-    if !is_replay(path) {
-        return Ok(());
-    }
-    Err(Error::input(format!("{} is a replay, so it won't be replaced", path.display()))
-        .hint("name another file"))
 }
 
 fn damaged(path: &Path, cause: impl Display) -> Error {

@@ -2,60 +2,115 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use mcap::records::MessageHeader;
+use mcap::write::NoSeek;
 use mcap::{Compression, McapError, McapResult, WriteOptions};
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 use tempfile::TempPath;
 
+use super::schema::schema_of;
 use super::{
     DRAG_TOPIC, FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, Header, NOTES_TOPIC, Notes,
-    PICTURE_TOPIC, Picture, RESULT_TOPIC, STEP_TOPIC, Step, is_replay,
+    PICTURE_TOPIC, Picture, RESULT_TOPIC, STEP_TOPIC, Step, check_replaceable, is_repeatable,
 };
-use crate::files::{draft_beside, unwritable};
+use crate::files::{Kept, draft_beside, keep, unwritable};
 use crate::world::{Error, Placement, Report, Result};
 
 /// Seconds of the environment's time from one flush to the next.
 const FLUSH_PERIOD: f64 = 1.0;
 
+/// Where a finished replay is.
+pub(crate) enum Saved {
+    /// In its file, with the earlier one that had to be kept.
+    File(Option<Kept>),
+    /// Nowhere: play never began, so the earlier file stays.
+    Discarded,
+    Memory(Vec<u8>),
+}
+
+impl Saved {
+    pub fn into_bytes(self) -> Option<Vec<u8>> {
+        if let Self::Memory(bytes) = self { Some(bytes) } else { None }
+    }
+
+    pub fn into_kept(self) -> Option<Kept> {
+        if let Self::File(kept) = self { kept } else { None }
+    }
+}
+
+enum Sink {
+    File(BufWriter<File>),
+    Memory(Vec<u8>),
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::File(file) => file.write(bytes),
+            Self::Memory(memory) => memory.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if let Self::File(file) = self { file.flush() } else { Ok(()) }
+    }
+}
+
+/// Where a replay is written until play begins, so that a match that never does costs no earlier one.
+struct Draft {
+    file: TempPath,
+    keeps_earlier: bool,
+}
+
 pub(crate) struct Writer {
     path: PathBuf,
-    /// Where it is written until play begins, so that a match that never does costs no older replay.
-    draft: Option<TempPath>,
-    mcap: mcap::Writer<BufWriter<File>>,
+    draft: Option<Draft>,
+    kept: Option<Kept>,
+    mcap: mcap::Writer<NoSeek<Sink>>,
     channels: BTreeMap<&'static str, u16>,
     time: f64,
     flushed_at: f64,
     sequence: u32,
     /// The first failure, after which nothing more is written.
-    failure: Option<McapError>,
+    failure: Option<Error>,
 }
 
 impl Writer {
     pub fn create(path: &Path, header: &Header) -> Result<Self> {
-        refuse_to_replace_other_files(path)?;
+        check_replaceable(path)?;
         let opened = if path.is_file() {
-            draft_beside(path)
-                .map(|draft| draft.into_parts())
-                .map(|(file, draft)| (file, Some(draft)))
+            draft_beside(path).map(|draft| draft.into_parts()).map(|(file, draft)| {
+                (file, Some(Draft { file: draft, keeps_earlier: !is_repeatable(path) }))
+            })
         } else {
             File::create(path).map(|file| (file, None))
         };
         let (file, draft) = opened.map_err(|error| unwritable(path, &error))?;
+        Self::new(path, Sink::File(BufWriter::new(file)), draft, header)
+    }
+
+    /// For a replay that a full disk must not cost.
+    pub fn in_memory(header: &Header) -> Result<Self> {
+        Self::new(Path::new("the replay"), Sink::Memory(Vec::new()), None, header)
+    }
+
+    fn new(path: &Path, sink: Sink, draft: Option<Draft>, header: &Header) -> Result<Self> {
         // Without seeking, a chunk reaches the file whole, so what a crash leaves is valid.
         let mcap = WriteOptions::new()
             .library(concat!("botfield ", env!("CARGO_PKG_VERSION")))
             .compression(Some(Compression::Zstd))
             .compression_threads(0)
             .disable_seeking(true)
-            .create(BufWriter::new(file))
+            .create(NoSeek::new(sink))
             .map_err(|error| explain(path, error))?;
         let mut writer = Self {
             path: path.to_owned(),
             draft,
+            kept: None,
             mcap,
             channels: BTreeMap::new(),
             time: 0.0,
@@ -100,30 +155,39 @@ impl Writer {
     pub fn flush_if_due(&mut self, time: f64) {
         if self.failure.is_none() && time >= self.flushed_at + FLUSH_PERIOD {
             self.flushed_at = time;
-            self.failure = self.mcap.flush().err();
+            self.failure = self.mcap.flush().err().map(|error| explain(&self.path, error));
         }
     }
 
-    /// Completes the file, and returns false if an older replay was kept in its place.
-    pub fn finish(mut self) -> Result<bool> {
-        let finished = self.failure.take().map_or_else(|| self.mcap.finish().map(drop), Err);
+    pub fn finish(mut self) -> Result<Saved> {
+        let explained = |error| explain(&self.path, error);
+        let finished = self
+            .failure
+            .take()
+            .map_or_else(|| self.mcap.finish().map(drop).map_err(explained), Err);
         // The library's own `drop` would try to finish again, and panic on a full disk.
-        let flushed = io::Write::flush(&mut self.mcap.into_inner());
-        finished
-            .and(flushed.map_err(McapError::from))
-            .map_err(|error| explain(&self.path, error))?;
-        Ok(self.draft.is_none())
+        let mut sink = self.mcap.into_inner().into_inner();
+        finished.and(sink.flush().map_err(|error| explained(error.into())))?;
+        Ok(match (sink, self.draft) {
+            (Sink::Memory(bytes), _) => Saved::Memory(bytes),
+            (Sink::File(_), None) => Saved::File(self.kept),
+            (Sink::File(_), Some(_)) => Saved::Discarded,
+        })
     }
 
     fn replace_older(&mut self) {
-        if let Some(Err(failed)) = self.draft.take().map(|draft| draft.persist(&self.path)) {
-            self.failure = Some(failed.error.into());
-        }
+        let Some(Draft { file, keeps_earlier }) = self.draft.take() else { return };
+        let replaced = if keeps_earlier { keep(&self.path) } else { Ok(None) }.and_then(|kept| {
+            self.kept = kept;
+            file.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))
+        });
+        self.failure = self.failure.take().or(replaced.err());
     }
 
     fn write(&mut self, topic: &'static str, message: &impl Serialize) {
         if self.failure.is_none() {
-            self.failure = self.try_write(topic, message).err();
+            self.failure =
+                self.try_write(topic, message).err().map(|error| explain(&self.path, error));
         }
     }
 
@@ -132,8 +196,11 @@ impl Writer {
         let channel_id = match self.channels.get(topic) {
             Some(id) => *id,
             None => {
-                let sample = serde_json::from_slice(&data).map_err(io::Error::from)?;
-                let (name, schema) = (format!("botfield.{}", &topic[1..]), schema_of(&sample));
+                let sample: Value = serde_json::from_slice(&data).map_err(io::Error::from)?;
+                let (name, schema) = (
+                    format!("botfield.{}", &topic[1..]),
+                    schema_of(&[&sample]).unwrap_or_default(),
+                );
                 let schema =
                     self.mcap.add_schema(&name, "jsonschema", schema.to_string().as_bytes())?;
                 let id = self.mcap.add_channel(schema, topic, "json", &BTreeMap::new())?;
@@ -157,34 +224,6 @@ struct Versioned<'a> {
     version: u32,
     #[serde(flatten)]
     header: &'a Header,
-}
-
-/// A JSON schema that fits `sample`, from which MCAP viewers list the values that can be plotted.
-fn schema_of(sample: &Value) -> Value {
-    match sample {
-        Value::Number(_) => json!({ "type": "number" }),
-        Value::Array(items) => {
-            json!({ "type": "array", "items": schema_of(items.first().unwrap_or(&Value::Null)) })
-        }
-        Value::Object(fields) => {
-            // A status is a word or an object, so no one sample describes it.
-            let fields = fields.iter().filter(|(key, _)| *key != "status");
-            let fields = fields.map(|(key, value)| (key.clone(), schema_of(value)));
-            json!({ "type": "object", "properties": fields.collect::<Value>() })
-        }
-        Value::Bool(_) => json!({ "type": "boolean" }),
-        Value::String(_) => json!({ "type": "string" }),
-        Value::Null => json!({}),
-    }
-}
-
-/// Keeps `--replay mine.py` from destroying an afternoon's work.
-fn refuse_to_replace_other_files(path: &Path) -> Result<()> {
-    if !path.is_file() || is_replay(path) || path.metadata().is_ok_and(|about| about.len() == 0) {
-        return Ok(());
-    }
-    let cause = format!("{} exists and is not a replay, so it won't be replaced", path.display());
-    Err(Error::input(cause).hint("name a new file, such as match.mcap"))
 }
 
 fn explain(path: &Path, error: McapError) -> Error {

@@ -4,7 +4,7 @@
 //! time that it was waited for, less the time that it spent waiting for a core.
 
 use super::os::Sample;
-use crate::world::{Fault, Limits, Usage, Verdict};
+use crate::world::{Fault, Limits, Overrun, Usage, Verdict};
 
 /// Seconds by which the backstop is more generous than the limit that it backs.
 const GRACE: f64 = 2.0;
@@ -29,6 +29,9 @@ pub(super) struct Meter {
     at_ready: Option<Spent>,
     at_move: Spent,
     moves: u32,
+    /// The moves made and what they had cost, at the last two powers of two. The pace is measured from
+    /// the earlier, so that a costly start doesn't count toward it.
+    marks: [(u32, Spent); 2],
 }
 
 impl Meter {
@@ -40,6 +43,7 @@ impl Meter {
             at_ready: None,
             at_move: Spent::default(),
             moves: 0,
+            marks: Default::default(),
         }
     }
 
@@ -60,6 +64,9 @@ impl Meter {
     pub fn begin_move(&mut self) {
         self.at_move = self.spent();
         self.at_ready.get_or_insert(self.at_move);
+        if self.moves == 0 || self.moves.is_power_of_two() {
+            self.marks = [self.marks[1], (self.moves, self.at_move)];
+        }
         self.moves += 1;
     }
 
@@ -74,7 +81,28 @@ impl Meter {
             average_move: (sample.cpu - at_ready.cpu) / f64::from(self.moves),
             memory: sample.memory,
             left_by_itself: false,
+            overrun: self.overrun(at_ready),
         })
+    }
+
+    fn overrun(&self, at_ready: Spent) -> Option<Overrun> {
+        let (Limits { average_move, any_move, .. }, now) = (self.limits, self.spent());
+        let (marked, at_mark) = Some(self.marks[0]).filter(|(marked, _)| *marked > 0)?;
+        let (moves, recent_moves) = (f64::from(self.moves), f64::from(self.moves - marked));
+        let foresee = |is_cpu, seconds: fn(Spent) -> f64, limit: f64, head_start: f64| {
+            let pace = (seconds(now) - seconds(at_mark)) / recent_moves;
+            let left = head_start + limit * moves - (seconds(now) - seconds(at_ready));
+            (pace > limit).then(|| Overrun {
+                at_move: moves + left / (pace - limit),
+                pace,
+                limit,
+                is_cpu,
+            })
+        };
+        let of_cpu = foresee(true, |spent| spent.cpu, average_move, any_move);
+        let of_waiting =
+            foresee(false, |spent| spent.stalled, STALL_FACTOR * average_move, any_move + GRACE);
+        of_cpu.into_iter().chain(of_waiting).min_by(|a, b| a.at_move.total_cmp(&b.at_move))
     }
 
     pub fn judge(&self) -> Result<(), Fault> {
@@ -139,6 +167,25 @@ mod tests {
         assert_eq!(fails_at(1.1, 0.0, 0.0), Some((1, "one move took over 1 s of CPU".into())));
         let slow = Some((34, "its moves took over 10 ms of CPU on average".into()));
         assert_eq!([fails_at(0.04, 0.0, 0.0), fails_at(0.04, 5.0, 0.0)], [slow.clone(), slow]);
+    }
+
+    /// The move at which a timeout is foreseen after 100, if each costs this much and the first `extra`.
+    fn foreseen_at(cpu: f64, asleep: f64, extra: f64) -> Option<u32> {
+        let mut meter = Meter::new(Limits::default());
+        for moves in 1..=100 {
+            meter.begin_move();
+            meter.add_wait(cpu + asleep);
+            meter.record(Sample { cpu: extra + cpu * f64::from(moves), queued: 0.0, memory: 20.0 });
+        }
+        meter.usage().unwrap().overrun.map(|overrun| overrun.at_move.ceil() as u32)
+    }
+
+    #[test]
+    fn a_timeout_is_foreseen_at_the_move_at_which_it_comes_and_a_costly_start_foretells_none() {
+        for (cpu, asleep) in [(0.0147, 0.0), (0.0103, 0.0), (0.0, STALL_FACTOR * 0.0117)] {
+            assert_eq!(foreseen_at(cpu, asleep, 0.0), Some(fails_at(cpu, 0.0, asleep).unwrap().0));
+        }
+        assert_eq!(foreseen_at(0.009, 0.0, 0.95), None);
     }
 
     #[cfg(target_os = "linux")]

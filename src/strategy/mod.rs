@@ -100,6 +100,14 @@ impl<G: Playable> Recipe<G> {
         Ok(Entrant { name: self.name.clone(), strategy })
     }
 
+    /// The same strategy, with its objects at other addresses.
+    pub fn with_shuffled_memory(&self) -> Option<Self> {
+        let Kind::Program(program) = &self.kind else { return None };
+        let mut program = program.clone();
+        program.shuffles_memory = true;
+        Some(Self { name: self.name.clone(), kind: Kind::Program(program) })
+    }
+
     /// Changes whenever the strategy does.
     pub fn fingerprint(&self) -> &str {
         match &self.kind {

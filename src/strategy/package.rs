@@ -25,7 +25,8 @@ pub(crate) struct Package {
     pub(super) file: String,
     /// The system and the processor that it was compiled for.
     target: String,
-    /// Whether what it prints and draws is dropped.
+    /// Whether what it prints and draws is dropped. That keeps a terminal tidy, and hides nothing from
+    /// the holder of the file.
     pub is_muted: bool,
     /// An executable or a Python source, compressed.
     #[serde(skip)]

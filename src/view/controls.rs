@@ -16,6 +16,8 @@ pub(crate) struct Controls {
     pub keyboards: Vec<Keyboard>,
     /// Whether a player gets a view of their own, and not the spectators'.
     pub has_fog: bool,
+    /// With one, only an address that holds it shows the whole field.
+    pub spectators_token: Option<String>,
     /// Tells a player which keys do what.
     pub keys_help: &'static str,
 }

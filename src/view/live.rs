@@ -25,8 +25,10 @@ const LONGEST_SILENCE: f64 = 0.2;
 
 pub(crate) struct LivePage {
     viewers: Viewers,
-    /// By seat, for those who play a game with fog.
-    players: Vec<(usize, Viewers)>,
+    /// Those from whom fog hides something: the players by their seats, and with none whoever lacks
+    /// the spectators' token.
+    players: Vec<(Option<usize>, Viewers)>,
+    spectators_token: Option<String>,
     operator: Option<OperatorPage>,
     workbench: Option<Workbench>,
     seat_names: Vec<String>,
@@ -62,7 +64,8 @@ pub(super) struct Headlines {
 struct State {
     #[serde(flatten)]
     headlines: Headlines,
-    scene: Scene,
+    /// None for a viewer who may not see it.
+    scene: Option<Scene>,
     #[serde(skip_serializing_if = "Option::is_none")]
     workbench: Option<Readings>,
 }
@@ -80,11 +83,22 @@ impl LivePage {
         for Keyboard { seat, token, .. } in &controls.keyboards {
             let own = if controls.has_fog { Viewers::default() } else { viewers.clone() };
             routes = routes.nest(&format!("/seat/{token}"), feeds(&own));
-            players.extend(controls.has_fog.then_some((*seat, own)));
+            players.extend(controls.has_fog.then_some((Some(*seat), own)));
         }
+        let projector = operator.as_ref().and_then(|operator| operator.console.projector.as_ref());
+        let whole_field =
+            feeds(&viewers).merge(projector.map(|(page, _)| page.feed()).unwrap_or_default());
+        let spectators_token = controls.spectators_token.clone();
+        routes = match &spectators_token {
+            Some(token) => {
+                let others = Viewers::default();
+                players.push((None, others.clone()));
+                routes.nest(&format!("/spectator/{token}"), whole_field).merge(feeds(&others))
+            }
+            None => routes.merge(whole_field),
+        };
         let routes = routes
             .route("/", page(include_str!("../../resources/web/index.html")))
-            .merge(feeds(&viewers))
             .merge(controls::routes(controls))
             .merge(workbench.as_ref().map(Workbench::routes).unwrap_or_default())
             .merge(operator.as_ref().map_or_else(no_arena, OperatorPage::routes));
@@ -94,6 +108,7 @@ impl LivePage {
             server,
             viewers,
             players,
+            spectators_token,
             operator,
             workbench,
             seat_names: header.seats.clone(),
@@ -110,16 +125,28 @@ impl LivePage {
         self.server.url()
     }
 
+    pub fn port(&self) -> u16 {
+        self.server.port()
+    }
+
+    /// The address at which the page `path` shows the whole field.
+    pub fn spectators_url(&self, path: &str) -> String {
+        let query = self.spectators_token.as_ref().map(|token| format!("?spectator={token}"));
+        format!("{}{path}{}", self.url(), query.unwrap_or_default())
+    }
+
     /// Where the simulator is operated, if that isn't open to every viewer.
     pub fn workbench_url(&self) -> Option<String> {
         let workbench = self.workbench.as_ref().filter(|_| !self.server.is_private())?;
-        Some(format!("{}?operator={}", self.url(), workbench.token))
+        let mark = if self.spectators_token.is_some() { '&' } else { '?' };
+        Some(format!("{}{mark}operator={}", self.spectators_url(""), workbench.token))
     }
 
     /// Gives a browser that was just opened the time to connect.
     pub fn await_viewer(&self, patience: Duration) {
         self.players
             .first()
+            .filter(|(seat, _)| seat.is_some())
             .map_or(&self.viewers, |(_, own)| own)
             .wait_for(patience, |count| count > 0);
     }
@@ -150,9 +177,12 @@ impl LivePage {
             }
         }
         for (seat, viewers) in &self.players {
-            let poses = sensed.bodies.iter().map(|body| body.actual_pose());
-            let mut scene = Scene::default();
-            moment.game.draw_for(*seat, &poses.collect::<Vec<_>>(), &mut scene);
+            let scene = seat.map(|seat| {
+                let poses = sensed.bodies.iter().map(|body| body.actual_pose());
+                let mut scene = Scene::default();
+                moment.game.draw_for(seat, &poses.collect::<Vec<_>>(), &mut scene);
+                scene
+            });
             let mut update = Update::new(State { headlines: headlines(), scene, workbench: None });
             update.is_last = is_last;
             viewers.publish(update);
@@ -183,7 +213,8 @@ impl LivePage {
             .workbench
             .as_ref()
             .map(|workbench| workbench.read(moment, self.server.is_private(), &self.plotted));
-        let mut update = Update::new(State { headlines: headlines(), scene, workbench });
+        let mut update =
+            Update::new(State { headlines: headlines(), scene: Some(scene), workbench });
         (update.pictures, update.mesh, update.is_last) =
             (Vec::from_iter(picture.map(|(picture, _)| picture)), mesh, is_last);
         self.viewers.publish(update);

@@ -111,7 +111,7 @@ impl OperatorPage {
         let routes = guarded(&token, routes)
             .route("/operator", page(include_str!("../../resources/web/operator.html")));
         match projector {
-            Some((projector, _)) => routes.merge(projector.routes()),
+            Some(_) => routes.merge(ProjectorPage::page()),
             None => routes.route("/projector", absent(NO_PROJECTOR)),
         }
     }

@@ -19,9 +19,15 @@ struct Shown {
 
 impl ProjectorPage {
     pub fn routes(&self) -> Router {
-        Router::new()
-            .route("/projector", page(include_str!("../../resources/web/projector.html")))
-            .route("/projector/live", self.0.feed(true))
+        Self::page().merge(self.feed())
+    }
+
+    pub(super) fn page() -> Router {
+        Router::new().route("/projector", page(include_str!("../../resources/web/projector.html")))
+    }
+
+    pub(super) fn feed(&self) -> Router {
+        Router::new().route("/projector/live", self.0.feed(true))
     }
 
     /// The page connects only while it fills its screen.

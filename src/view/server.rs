@@ -60,7 +60,9 @@ const FILES: &[(&str, &str)] = files![
     "contest/organiser.js",
     "contest/running.js",
     "contest/standings.js",
-    "contest/team.js"
+    "contest/sending.js",
+    "contest/team.js",
+    "contest/teams.js"
 ];
 
 pub(crate) struct Server {
@@ -108,6 +110,10 @@ impl Server {
     /// Whether only this computer can reach it.
     pub(super) fn is_private(&self) -> bool {
         self.address.ip().is_loopback()
+    }
+
+    pub(super) fn port(&self) -> u16 {
+        self.address.port()
     }
 
     pub fn url(&self) -> String {

@@ -24,6 +24,9 @@ const SHARED_RATE: f64 = 2000.0;
 const STALLED: Duration = Duration::from_secs(10);
 /// After this long with nothing new an empty text is sent, by which a page knows that it is connected.
 const HEARTBEAT: Duration = Duration::from_secs(1);
+/// The updates that a page may have been sent and not have shown. More keeps the rate up on a slow
+/// network, and lets a slow page fall further behind.
+const WINDOW: u8 = 2;
 
 #[derive(Clone)]
 pub(super) struct Viewers {
@@ -77,15 +80,22 @@ impl Viewers {
         }
     }
 
+    fn has_ended(&self) -> bool {
+        self.newest.borrow().as_ref().is_some_and(|update| update.is_last)
+    }
+
     /// Gives them the time to get the last update, upon which they leave.
     pub fn see_out(&self) {
-        if self.newest.borrow().as_ref().is_some_and(|update| update.is_last) {
+        if self.has_ended() {
             self.wait_for(Duration::from_secs(2), |count| count == 0);
         }
     }
 
     async fn stream(self, mut socket: WebSocket, seats: Option<Arc<Semaphore>>) -> Option<()> {
         let (mut updates, mut sent_mesh, mut seat) = (self.newest.subscribe(), None, None);
+        // A page sends a message when it connects, and then for each update that it is done with.
+        // Until then nothing but the socket's buffer holds updates back.
+        let mut credit: Option<u8> = None;
         loop {
             let newest = updates.borrow_and_update().clone();
             if let Some(update) = newest {
@@ -110,18 +120,30 @@ impl Viewers {
                     timeout(STALLED, socket.send(message)).await.ok()?.ok()?;
                 }
                 if is_last {
+                    // Closing with a page's message unread would reset the connection, and Windows
+                    // would then drop the result.
+                    while credit.is_some() && timeout(HEARTBEAT, socket.recv()).await.ok()??.is_ok()
+                    {
+                    }
                     return None;
                 }
+                credit = credit.map(|credit| credit.saturating_sub(1));
             }
             if seat.is_none() {
                 sleep(Duration::from_secs_f64(self.count() as f64 / SHARED_RATE)).await;
             }
-            loop {
+            let (mut has_news, mut heartbeat) = (false, std::pin::pin!(sleep(HEARTBEAT)));
+            while !has_news || (credit == Some(0) && !self.has_ended()) {
                 tokio::select! {
-                    changed = updates.changed() => break changed.ok()?,
-                    // Only so that one who has left is noticed while nothing is sent.
-                    message = socket.recv() => drop(message?.ok()?),
-                    () = sleep(HEARTBEAT) => timeout(STALLED, socket.send(Message::text(""))).await.ok()?.ok()?,
+                    biased;
+                    message = socket.recv() => if let Message::Text(_) = message?.ok()? {
+                        credit = Some(credit.map_or(WINDOW, |credit| WINDOW.min(credit + 1)));
+                    },
+                    changed = updates.changed() => has_news = changed.map(|()| true).ok()?,
+                    () = &mut heartbeat => {
+                        timeout(STALLED, socket.send(Message::text(""))).await.ok()?.ok()?;
+                        heartbeat.set(sleep(HEARTBEAT));
+                    }
                 }
             }
         }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{CameraModel, Lens, Pixel, Transform, Warp};
-use crate::files::{Document, write_whole};
+use crate::files::{Document, Kept, write_keeping};
 use crate::site::{Anchor, Camera, Site};
 use crate::world::{Error, Result};
 
@@ -71,7 +71,7 @@ impl Calibration {
         site_file.with_extension("calibration.yaml")
     }
 
-    pub fn save(&self, site_file: &Path) -> Result<()> {
+    pub fn save(&self, site_file: &Path) -> Result<Option<Kept>> {
         save(self, &Self::path_beside(site_file), "field")
     }
 
@@ -109,10 +109,10 @@ impl Calibration {
 }
 
 /// Writes the result of `botfield calibrate COMMAND`.
-pub(super) fn save(result: &impl Serialize, path: &Path, command: &str) -> Result<()> {
+pub(super) fn save(result: &impl Serialize, path: &Path, command: &str) -> Result<Option<Kept>> {
     let yaml = serde_yaml::to_string(result).map_err(|error| Error::failure(error.to_string()))?;
     let text = format!("# Written by `botfield calibrate {command}`.\nversion: 1\n{yaml}");
-    write_whole(path, text.as_bytes())
+    write_keeping(path, text.as_bytes())
 }
 
 #[cfg(test)]
@@ -137,7 +137,8 @@ mod tests {
             };
             let site_file = folder.path().join("site.yaml");
             Calibration { anchors: site.anchors.clone(), cameras: vec![camera] }
-                .save(&site_file)?;
+                .save(&site_file)
+                .map(drop)?;
             Calibration::load(&site, &site_file)
         };
         assert_eq!(load(5).unwrap()[0].anchors[0].id, 5);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::{Pixel, Warp, calibration};
-use crate::files::Document;
+use crate::files::{Document, Kept};
 use crate::site::Site;
 use crate::world::{Error, Invalid, Result, Size, Vec2, require_within};
 
@@ -77,7 +77,7 @@ impl ProjectorCalibration {
         site_file.with_extension("projector.yaml")
     }
 
-    pub fn save(&self, site_file: &Path) -> Result<()> {
+    pub fn save(&self, site_file: &Path) -> Result<Option<Kept>> {
         calibration::save(self, &Self::path_beside(site_file), "projector")
     }
 

@@ -57,6 +57,7 @@ pub(crate) use scene::{clock_text, team_letter};
 pub(crate) use sensed::RobotState;
 pub use sensed::{BodyState, Contact, Sensed, Status, Touched};
 pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Pool, Script, Setup, Wall};
+pub(crate) use strategy::Overrun;
 pub use strategy::{Briefing, Fault, Limits, Strategy, Usage, Verdict};
 
 /// Metres a second squared.

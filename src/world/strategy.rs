@@ -54,6 +54,36 @@ pub struct Usage {
     pub(crate) memory: f64,
     /// Whether it ended by itself after the last view.
     pub(crate) left_by_itself: bool,
+    /// What its recent pace would lead to in a longer match.
+    pub(crate) overrun: Option<Overrun>,
+}
+
+/// A limit on the average move that a strategy is heading for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Overrun {
+    /// The move at which it would get a timeout.
+    pub at_move: f64,
+    /// Seconds that a move has taken lately, and that it may take.
+    pub pace: f64,
+    pub limit: f64,
+    /// Whether those are of CPU, or of waiting for its reply.
+    pub is_cpu: bool,
+}
+
+impl Usage {
+    /// The timeout that it would get in a match of this many ticks.
+    pub(crate) fn overrun_within(&self, ticks: f64) -> Option<Overrun> {
+        self.overrun.filter(|overrun| overrun.at_move <= ticks)
+    }
+}
+
+impl fmt::Display for Overrun {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (pace, limit) = (self.pace * 1000.0, self.limit * 1000.0);
+        let what = if self.is_cpu { "of CPU" } else { "to reply" };
+        write!(f, "a move takes {pace:.1} ms {what}, and may take {limit} ms on average. ")?;
+        write!(f, "At that pace it would lose a match at about tick {:.0}", self.at_move)
+    }
 }
 
 /// What a strategy is told before its first move.
@@ -147,7 +177,7 @@ pub struct Fault {
     pub verdict: Verdict,
     /// What happened, for its author.
     pub detail: String,
-    /// The ticks that had been played.
+    /// The tick that it had been shown.
     pub(crate) tick: u64,
     /// The end of what it printed, or its compiler's errors.
     pub(crate) log: String,

@@ -75,7 +75,7 @@ test("a contest runs from init to a champion, in three languages, with its final
   await team.locator("#standings >> text=Download").nth(1).waitFor();
   assert.equal(await team.locator("#standings .own button").count(), 0, "a Python strategy is not offered");
   await team.click("#behind summary");
-  await team.locator("#ladder >> text=Play again").nth(7).waitFor();
+  await team.locator("#ladder >> text=Make a replay").nth(7).waitFor();
   await screenshot(team, "contest-team");
 
   await organiser.fill("#plan [name=top]", "2");

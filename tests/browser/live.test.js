@@ -130,8 +130,15 @@ test("a person in RoboMaster sees only their robot's square, and steers by the c
   const [spectator, isCentre] = [await openPage(t, match.url), "(p) => p[3] > p[2] + 25 && p[3] > p[4] && p[3] < 100"];
   while ((await pixels(spectator, near(BLUE))).length === 0);
   assert.deepEqual([(await pixels(page, near(BLUE))).length, (await pixels(page, isCentre)).length], [0, 0]);
+
+  const bare = page.url().split("#")[0];
+  const peeking = await openPage(t, bare);
+  await shows(peeking, "#headline", "This game has fog");
+  assert.equal((await pixels(peeking, "(p) => p[5] > 0")).length, 0);
+  assert.equal(await upgradeStatus(`${bare}spectator/${page.url().split("#")[1]}/live`, bare.slice(0, -1)), 404);
+  await screenshot(peeking, "robomaster-fog");
   await page.bringToFront();
-const isReloadZone = "(p) => Math.abs(p[2] - 74) < 3 && Math.abs(p[3] - 50) < 3 && Math.abs(p[4] - 51) < 3";
+  const isReloadZone = "(p) => Math.abs(p[2] - 74) < 3 && Math.abs(p[3] - 50) < 3 && Math.abs(p[4] - 51) < 3";
   assert.ok((await pixels(page, isReloadZone)).length < 500);
   await page.keyboard.down("KeyS");
   while ((await pixels(page, isReloadZone)).length < 2000);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { openPage, screenshot, shows, startMatch, upgradeStatus } from "./support.js";
+import { openPage, runIn, screenshot, shows, startMatch, upgradeStatus } from "./support.js";
 
 const NAME = "<img src=x onerror=alert(1)>";
 const FILES = { [`${NAME}.py`]: "def move(world):\n    pass\n", "rules.yaml": "limits: { start: 600, any_move: 600 }\nduration: 3000" };
@@ -11,7 +11,7 @@ const FORBIDDEN = "Failed to load resource: the server responded with a status o
 const tickOf = (page) => page.evaluate(() => Number(document.body.dataset.tick));
 
 test("the operator starts, pauses, stops and restarts a match", async (t) => {
-  const match = await startMatch(t, [...ARENA, "--hold"], FILES);
+  const match = await startMatch(t, [...ARENA, "--hold", "--replay", "m.mcap"], FILES);
   const page = await openPage(t, await match.lineStarting("Operate at "));
   await shows(page, "#headline", "Ready to start");
   await shows(page, "#readiness", 'robot "robot-11" obeys');
@@ -34,11 +34,15 @@ test("the operator starts, pauses, stops and restarts a match", async (t) => {
   await shows(page, "#readiness", "plays untrimmed");
 
   await page.dblclick("#restart");
+  assert.equal(await page.textContent("#restart"), "Really?", "a double click confirms nothing");
+  await page.click("#restart");
   await shows(page, "#headline", "Ready to start");
   assert.match(await page.textContent("#pauses"), /After \d+ s of play, for \d+ s: the operator has paused the match.*; emergency stop/);
   assert.equal(await tickOf(page), 0);
   await page.click("#start");
   await shows(page, "#headline", "Playing");
+  await page.waitForFunction(() => Number(document.body.dataset.tick) > 1);
+  assert.ok(runIn(match.folder, "replay", "m.old.mcap").ticks >= pausedAt, "the first attempt's replay is kept");
 });
 
 test("a camera shows what it takes and rejects, and its knobs work at once", async (t) => {

@@ -1,22 +1,28 @@
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { openPage, screenshot, startMatch } from "./support.js";
+import { newFolder, openPage, runIn, screenshot, shows, startMatch } from "./support.js";
 
 const STARTER = readFileSync(new URL("../../resources/strategies/starter.py", import.meta.url), "utf8");
 
-function record() {
-  const cwd = mkdtempSync(join(tmpdir(), "botfield-"));
-  writeFileSync(join(cwd, "mine.py"), `${STARTER}    world.plot("tick twice", 2 * world.tick)\n    if world.tick % 30 == 0:\n        print("<b>at", world.tick)\n`);
-  const env = { ...process.env, BOTFIELD_CACHE: cwd };
-  const printed = execFileSync(process.env.BOTFIELD, ["sim", "dodger", "mine.py", "--replay", "match.mcap", "--json"], { cwd, env, stdio: "pipe" });
+const TALKATIVE = `${STARTER}    world.plot("tick twice", 2 * world.tick)\n    if world.tick % 30 == 0:\n        print("<b>at", world.tick)\n`;
+
+/** Plays `source` as mine.py. */
+function record(source = TALKATIVE, command = ["sim", "dodger", "mine.py"]) {
+  const cwd = newFolder();
+  writeFileSync(join(cwd, "mine.py"), source);
+  const result = runIn(cwd, ...command, "--replay", "match.mcap");
   const replay = readFileSync(join(cwd, "match.mcap"));
   rmSync(cwd, { recursive: true });
-  return { replay, ticks: JSON.parse(printed).ticks };
+  return { replay, ...result };
+}
+
+async function goTo(page, tick) {
+  await shows(page, "#position", "tick");
+  await page.locator("#timeline").fill(String(tick));
+  await shows(page, "#position", `tick ${tick} of`);
 }
 
 const countGreen = (page) =>
@@ -62,4 +68,58 @@ test("with --ghost the page lists where the simulator parts from the match, and 
   await page.locator("#position", { hasText: `, ${seconds} s` }).waitFor();
   assert.match(await page.textContent("#plots"), /Millimetres from the ghosts: \d+/);
   await screenshot(page, "ghost");
+});
+
+test("the tick of a crash shows the inputs that caused it", async (t) => {
+  const { replay } = record("def move(world):\n    assert world.tick < 25, world.me.health\n");
+  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap"], { "match.mcap": replay })).url);
+  await goTo(page, 25);
+  await shows(page, "#log .now", "AssertionError: 100");
+  assert.deepEqual(await page.locator("#inputs tr", { hasText: "health" }).locator("td").allTextContents(), ["100", "100"]);
+  await screenshot(page, "crash");
+});
+
+test("a late strategy's log, drawings and crash on the arena are at the tick that it was shown", async (t) => {
+  const source = `import time
+def move(world):
+    time.sleep(0.1)
+    print(world.tick)
+    world.draw_line((0, 0), (2, 1), 0x00FF00)
+    assert world.tick < 20`;
+  const { replay, teams } = record(source, ["arena", "mine.py", "idle", "--virtual", "--listen", "127.0.0.1:0"]);
+  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap"], { "match.mcap": replay })).url);
+  await goTo(page, teams[0].tick);
+  const printed = (await page.locator("#log li").allTextContents()).map((line) => line.match(/^ *(\d+) +(\d+)$/)).filter(Boolean);
+  assert.deepEqual(printed.map(([, at]) => at), printed.map(([, , shown]) => shown));
+  assert.equal(Number(printed.at(-1)[2]), teams[0].tick);
+  await goTo(page, 0);
+  assert.ok((await countGreen(page)) > 50, "the first move's line isn't at the first tick");
+});
+
+test("the page says that it shows a fed strategy", async (t) => {
+  const files = { "match.mcap": record().replay, "renamed.py": `${STARTER}    print("new")\n` };
+  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap", "--feed", "renamed.py"], files)).url);
+  await shows(page, "#notice", "are those of renamed, which was fed");
+  assert.equal(await page.textContent("#seat :checked"), "mine (seat 1), fed to renamed");
+  await screenshot(page, "fed");
+  await page.selectOption("#seat", "0");
+  await page.locator("#notice").waitFor({ state: "hidden" });
+});
+
+test("an open page never mixes two replays that are served at one address, and moves on to the later", async (t) => {
+  const [first, second] = [record(), record("", ["sim", "idle", "random", "--duration", "10"])];
+  // Another loopback address, so that no other test can take the port meanwhile.
+  const before = await startMatch(t, ["replay", "match.mcap"], { "match.mcap": first.replay }, { listen: "127.0.8.5:0" });
+  const page = await openPage(t, before.url, { expectedProblems: ["Failed to load resource: the server responded with a status of 404 (Not Found)"] });
+  await goTo(page, 0);
+  await page.route("**/id", (route) => route.fulfill({ json: null }));
+  before.stop("SIGINT");
+  await before.exited;
+  await startMatch(t, ["replay", "match.mcap"], { "match.mcap": second.replay }, { listen: new URL(before.url).host });
+  await page.locator("#timeline").fill("150");
+  await shows(page, "#notice", "no longer served");
+  assert.deepEqual(await page.locator("#teams .name").allTextContents(), ["dodger", "mine"]);
+  await page.unroute("**/id");
+  await shows(page, "#position", "of 500");
+  assert.deepEqual(await page.locator("#teams .name").allTextContents(), ["idle", "random"]);
 });

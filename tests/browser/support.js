@@ -2,7 +2,7 @@
 // folder, tests leave their pictures there.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
@@ -38,8 +38,15 @@ function openedBy(test) {
   return opened.get(test);
 }
 
+export const newFolder = () => mkdtempSync(join(tmpdir(), "botfield-"));
+
+/** Runs botfield in `cwd` to its end, and returns its JSON. */
+export function runIn(cwd, ...args) {
+  return JSON.parse(execFileSync(process.env.BOTFIELD, [...args, "--json"], { cwd, env: { ...process.env, BOTFIELD_CACHE: cwd }, stdio: "pipe" }));
+}
+
 /** Runs botfield among `files` until the test ends, and resolves once its page is served. */
-export async function startMatch(test, args, files, { listen = "127.0.0.1:0", folder = mkdtempSync(join(tmpdir(), "botfield-")), first = "Watch at " } = {}) {
+export async function startMatch(test, args, files, { listen = "127.0.0.1:0", folder = newFolder(), first = "Watch at " } = {}) {
   const write = (name, text) => writeFileSync(join(folder, name), text);
   Object.entries(files).forEach(([name, text]) => write(name, text));
   const child = spawn(process.env.BOTFIELD, [...args, "--listen", listen], { cwd: folder, env: { ...process.env, BOTFIELD_CACHE: folder, DISPLAY: "", WAYLAND_DISPLAY: "", BROWSER: "" } });

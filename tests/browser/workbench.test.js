@@ -97,3 +97,34 @@ test("the simulator's controls need its token, and a drag needs a pause", async 
   assert.deepEqual([await post("pause"), await post("drag", "{"), await post("drag", drag)], [204, 400, 204]);
   await shows(page, "#pause", "Go on");
 });
+
+test("Restart plays a strategy as its file is now, and a double click counts once", async (t) => {
+  const plotting = (name) => `def move(world):\n    world.plot("${name}", 1)`;
+  const match = await startMatch(t, ["sim", "mine.py", "idle", "--duration", "9000"], { "mine.py": plotting("old code") });
+  const page = await openPage(t, match.url);
+  const orders = [];
+  page.on("request", (request) => request.method() === "POST" && orders.push(request.url().split("/").at(-1)));
+  await page.click("#watch");
+  await shows(page, "#values", "old code");
+  match.write("mine.py", plotting("new code"));
+  await page.dblclick("#restart");
+  await shows(page, "#values", "new code");
+  assert.deepEqual(orders, ["restart"]);
+});
+
+test("a slow page paints the newest state, and not its backlog", async (t) => {
+  const match = await startMatch(t, ["sim", "idle", "idle", "--duration", "9000"], {});
+  const page = await openPage(t, match.url);
+  await page.evaluate(() => {
+    const { clearRect } = CanvasRenderingContext2D.prototype;
+    globalThis.painted = [];
+    CanvasRenderingContext2D.prototype.clearRect = function (...area) {
+      globalThis.painted.push(Number(document.body.dataset.tick));
+      for (const end = performance.now() + 200; performance.now() < end; );
+      clearRect.apply(this, area);
+    };
+  });
+  await page.waitForFunction(() => globalThis.painted.at(-1) - globalThis.painted[0] >= 100);
+  const painted = await page.evaluate(() => globalThis.painted);
+  assert.ok(new Set(painted).size < (painted.at(-1) - painted[0]) * 0.6, `it painted the ticks ${painted}`);
+});

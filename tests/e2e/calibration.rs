@@ -162,7 +162,10 @@ fn a_wrong_marker_height_gets_the_same_warning_from_track_and_arena_as_from_cali
     let tracked = folder.run(TRACK).ends_with(0);
     tracked.says("warning: camera \"c0\": marker 10 looks 0.074 m wide");
     assert_eq!(tracked.stderr.matches("the height is about 0.09, not 0\n").count(), 4);
-    assert_eq!(tracked.stderr, folder.run(CALIBRATE).ends_with(0).stderr);
+    let earlier = folder.read("site.calibration.yaml");
+    let kept = "The earlier site.calibration.yaml is kept as site.calibration.old.yaml.";
+    assert_eq!(format!("{kept}\n{}", tracked.stderr), folder.run(CALIBRATE).ends_with(0).stderr);
+    assert_eq!(folder.read("site.calibration.old.yaml"), earlier);
     folder
         .edit("site.yaml", "height: 0.0 } }", "height: 0.0 }, link: 'serial:unplugged' }")
         .edit("site.yaml", "unplugged' }\n  - { name: robot-11", "a' }\n  - { name: robot-11")

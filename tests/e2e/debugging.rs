@@ -108,7 +108,42 @@ fn a_replay_is_fed_to_a_strategy_as_its_seat_saw_it() {
     ran.says(&format!("answered 2 of {ticks} ticks differently from seat 1, first at tick 40"));
     folder.refuses(
         "replay match.mcap --feed mine.py --seat 2",
-        &["its seats, from 0, are: hunter, mine"],
+        &["give --seat 0 for hunter, or 1 for mine"],
+    );
+}
+
+#[test]
+fn a_renamed_file_is_fed_the_only_seat_that_a_file_played_or_must_name_one() {
+    let folder = Folder::new();
+    folder.write("mine.py", STARTER).write("renamed.py", STARTER);
+    folder.json("sim hunter mine.py --duration 1 --replay match.mcap");
+    let ran = folder.run("replay match.mcap --feed renamed.py").ends_with(0);
+    ran.says("renamed is fed what seat 1, mine, saw.\nrenamed answered 50 ticks as seat 1 did");
+    folder.json("sim mine.py mine.py --duration 1 --replay match.mcap");
+    folder.refuses(
+        "replay match.mcap --feed renamed.py",
+        &["no seat of the match is called `renamed`", "--seat"],
+    );
+}
+
+#[test]
+fn check_finds_a_strategy_that_follows_the_order_of_a_set_of_objects() {
+    let source = "class Goal:\n    def __init__(self, power): self.power = power\n\
+        GOALS = {Goal(i / 10) for i in range(10)}\n\
+        def move(world):\n    world.me.drive(list(GOALS)[world.tick // 20 % 10].power, 0.5)\n";
+    let folder = Folder::new();
+    let mut check = folder.write("mine.py", source).command("check mine.py");
+    // With the same addresses in every run, as happens now and then, only a deliberate change shows it.
+    if cfg!(target_os = "linux") {
+        let plain = std::mem::replace(&mut check, std::process::Command::new("setarch"));
+        check.arg("-R").arg(plain.get_program()).args(plain.get_args());
+        check.current_dir(folder.path("")).env("BOTFIELD_CACHE", folder.path("cache"));
+    }
+    let ran = Folder::spawn(&mut check).finish().ends_with(0);
+    assert!(
+        ran.stdout.contains("different matches") && ran.stdout.contains("a set of objects"),
+        "{}",
+        ran.stdout
     );
 }
 

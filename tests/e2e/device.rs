@@ -1,7 +1,5 @@
 //! Capture through OpenCV's V4L2 code, from a camera that is emulated at its system calls.
 
-use std::process::Command;
-
 use nix::sys::signal::Signal;
 use serde_json::Value;
 
@@ -15,11 +13,7 @@ fn plugged_in() -> Folder {
     let mut padded = jpeg(&picture);
     padded.splice(padded.len() - 2..padded.len() - 2, [0; 40]);
     folder.write("plugged", "").write("frame.jpg", padded).write("frame.yuyv", yuyv);
-    let source = "tests/fixtures/emulated_camera.c";
-    let flags = ["-shared", "-fPIC", "-Wall", "-Werror", source, "-o"];
-    assert!(
-        Command::new("cc").args(flags).arg(folder.path("camera.so")).status().unwrap().success()
-    );
+    folder.compile_library("emulated_camera.c", "camera.so");
     folder
 }
 

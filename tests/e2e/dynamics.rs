@@ -60,6 +60,18 @@ fn the_rig_is_measured_and_a_match_on_it_makes_the_profile_surer_and_its_ghosts_
     }
     let doubt = |fit: &Value| fit["values"]["robot.wheelbase"][1].as_f64().unwrap();
     assert!(doubt(&second) < doubt(&first), "{second}");
+    let measured = folder.read("hall.yaml");
+    folder.write("copy.mcap", folder.read("m.mcap"));
+    folder.refuses("calibrate dynamics --log copy.mcap --out hall.yaml", &["would count it twice"]);
+    folder.json("sim random random --duration 20 --profile hall.yaml --replay sim.mcap");
+    for out in ["hall.yaml", "new.yaml"] {
+        let words = "would measure the simulator, and the profile to add to is of the virtual rig";
+        folder.refuses(&format!("calibrate dynamics --log sim.mcap --out {out}"), &[words]);
+    }
+    folder.write("real.yaml", "robot: { top_speed: 0.4 }\nuncertainty: { robot.top_speed: 0.01 }");
+    folder.refuses("calibrate dynamics --log m.mcap --out real.yaml", &["is of real robots"]);
+    assert_eq!(folder.read("hall.yaml"), measured);
+
     let partings = |flags: &str| {
         folder.json(&format!("replay m.mcap --ghost{flags}"))["ghost"]["partings"]
             .as_array()
@@ -93,4 +105,75 @@ fn no_other_file_is_replaced_and_a_log_with_no_driving_writes_none() {
     folder.refuses("calibrate dynamics --log still.csv --out notes.yaml", &["notes.html exists"]);
     folder.refuses("calibrate dynamics --log notes.html --out p.yaml", &["it has no header"]);
     assert!(!folder.path("p.yaml").exists());
+}
+
+const DRIVE: &str = include_str!("../formats/1/drive.csv");
+
+/// The stored log under another header, with each column times its factor.
+fn drive_as(header: &str, factors: [f64; 6]) -> String {
+    let rows = DRIVE.lines().skip(1).map(|row| {
+        let cells = row.split(',').zip(factors);
+        let cells = cells.map(|(cell, factor)| {
+            cell.parse().map_or(String::new(), |n: f64| (n * factor).to_string())
+        });
+        cells.collect::<Vec<_>>().join(",") + "\n"
+    });
+    format!("{header}\n{}", rows.collect::<String>())
+}
+
+#[test]
+fn a_log_is_read_under_the_usual_headers_and_in_the_units_that_they_state() {
+    let degrees = 1_f64.to_degrees();
+    for (header, factors, flags) in [
+        ("t,x,y,theta,left_vel,right_vel", [1.0; 6], ""),
+        ("timestamp,x,y,yaw,left,right", [1.0; 6], ""),
+        ("time (s),x (m),y (m),angle (rad),left,right", [1.0; 6], ""),
+        (
+            "Time [ms],x (cm),y_mm,theta (deg),left speed,right (%)",
+            [1e3, 100.0, 1e3, degrees, 1.0, 100.0],
+            "",
+        ),
+        ("time,x,y,Winkel,left,right", [1.0; 6], " --column angle=winkel"),
+    ] {
+        let fit = Folder::new()
+            .write("log.csv", drive_as(header, factors))
+            .json(&format!("calibrate dynamics --log log.csv --out p.yaml{flags}"));
+        assert_near(&fit["top_speed"], 0.5, 0.005);
+        assert_near(&fit["wheelbase"], 0.14, 0.002);
+    }
+    let folder = Folder::new();
+    folder.json("sim random random --duration 10 --replay m.mcap");
+    folder.json("replay m.mcap --export match.csv");
+    folder
+        .write("deg.csv", drive_as("time,x,y,angle,left,right", [1.0, 1.0, 1.0, degrees, 1.0, 1.0]))
+        .write("odd.csv", drive_as("time,x,y,Winkel,left,right", [1.0; 6]));
+    for (file, words) in
+        [("deg", "look like degrees"), ("odd", "--column angle=HEADER"), ("match", "several poses")]
+    {
+        folder.refuses(&format!("calibrate dynamics --log {file}.csv --out p.yaml"), &[words]);
+    }
+}
+
+#[test]
+fn every_profile_that_is_replaced_is_kept_and_no_log_counts_twice() {
+    let (folder, mut profiles) = (Folder::new(), Vec::new());
+    for stretch in [1.0, 1.1, 1.2] {
+        folder.write(
+            "log.csv",
+            drive_as("time,x,y,angle,left,right", [1.0, stretch, stretch, 1.0, 1.0, 1.0]),
+        );
+        folder.json("calibrate dynamics --log log.csv --out hall.yaml");
+        profiles.push(folder.read("hall.yaml"));
+    }
+    assert_eq!(
+        profiles,
+        ["hall.old.yaml", "hall.old-2.yaml", "hall.yaml"].map(|name| folder.read(name))
+    );
+    let saved_again =
+        String::from_utf8(folder.read("log.csv")).unwrap().replace(',', ";").replace('\n', "\r\n");
+    folder.write("again.csv", saved_again);
+    folder.refuses(
+        "calibrate dynamics --log again.csv --profile hall.yaml --out hall.yaml",
+        &["count it twice"],
+    );
 }

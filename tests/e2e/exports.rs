@@ -129,3 +129,54 @@ fn a_match_does_not_begin_without_its_rerun_viewer() {
         &["no Rerun viewer listens", "pip install rerun-sdk"],
     );
 }
+
+/// The rules by which Foxglove and Lichtblick parse a JSON schema. A topic that breaks one is dropped.
+#[track_caller]
+fn assert_viewers_take(schema: &serde_json::Value, path: &str) {
+    for (name, field) in schema["properties"].as_object().unwrap() {
+        let item = if field["type"] == "array" { &field["items"] } else { field };
+        match item["type"].as_str() {
+            Some("boolean" | "string" | "number" | "integer") => {}
+            Some("object") => assert_viewers_take(item, &format!("{path}.{name}")),
+            other => panic!("{path}.{name} has the type {other:?}"),
+        }
+    }
+}
+
+#[test]
+fn foxglove_takes_the_schema_of_every_topic() {
+    let folder = Folder::new();
+    folder.write("mine.py", "def move(world):\n    world.draw_line((0, 0), (1, 1))\n    world.plot('a', 1 / (3 - world.tick))");
+    let games = [
+        "duel",
+        "duel-projected",
+        "robomaster",
+        "robomaster-table",
+        "fish-polo",
+        "fish-grab",
+        "fish-holes",
+    ];
+    let matches =
+        games.map(|game| format!("sim mine.py idle --game {game} --duration 1 --replay m.mcap"));
+    #[cfg(feature = "vision")]
+    let matches = [&matches[..], &[ARENA.into()]].concat();
+    let mut topics = std::collections::BTreeSet::new();
+    for command in matches {
+        folder.json(&command);
+        for channel in
+            mcap::Summary::read(&folder.read("m.mcap")).unwrap().unwrap().channels.values()
+        {
+            let schema: serde_json::Value =
+                serde_json::from_slice(&channel.schema.as_ref().unwrap().data).unwrap();
+            assert_viewers_take(&schema, &channel.topic);
+            let x = "/properties/sensed/properties/bodies/items/properties/pose/properties/x/type";
+            assert!(channel.topic != "/step" || schema.pointer(x).is_some(), "{schema}");
+            topics.insert(channel.topic.clone());
+        }
+    }
+    assert!(
+        ["/match", "/step", "/notes", "/forfeit", "/result"]
+            .iter()
+            .all(|topic| topics.contains(*topic))
+    );
+}

@@ -49,11 +49,16 @@ fn replays_give_the_results_that_they_gave() {
 }
 
 #[test]
-fn replays_of_version_2_give_the_results_that_they_gave() {
+fn replays_and_contests_of_version_2_give_the_results_that_they_gave() {
     let folder = Folder::new();
     copy(Path::new("tests/formats/2"), &folder.path(""));
     let found = folder.json("replay duel.mcap --verify");
     assert_holds(&found, &read_json(&folder, "expected/duel.json"));
+    folder.json("contest export cup results");
+    assert_holds(
+        &read_json(&folder, "results/results.json"),
+        &read_json(&folder, "expected/cup.json"),
+    );
 }
 
 #[test]
@@ -89,6 +94,18 @@ fn a_probe_that_is_done_needs_no_client_to_report() {
 #[test]
 fn a_contest_its_teams_and_its_rivals_open() {
     let folder = stored();
+    // A backup is the way back to the release, so it leaves the format as it is.
+    folder.json("contest backup cup before");
+    let version = |name: &str| {
+        let store = rusqlite::Connection::open(folder.path(name)).unwrap();
+        store.query_row("PRAGMA user_version", [], |row| row.get::<_, i64>(0)).unwrap()
+    };
+    assert_eq!(["cup/contest.db", "before/contest.db"].map(version), [1, 1]);
+    let lock = std::fs::File::create(folder.path("cup/lock")).unwrap();
+    lock.lock().unwrap();
+    folder.run("contest export cup results").ends_with(1).says("an older botfield is serving");
+    lock.unlock().unwrap();
+
     folder.json("contest export cup results");
     assert_holds(
         &read_json(&folder, "results/results.json"),

@@ -75,25 +75,49 @@ fn a_strategy_that_does_not_compile_loses_every_match_and_the_table_says_why() {
     );
 }
 
+/// Each start leaves a mark, and the one that makes five waits to be interrupted.
+const COUNTED: &str = "import os, time\nopen('starts', 'a').write('x')\nwhile os.path.getsize('starts') == 5: time.sleep(0.01)\n";
+const LEAGUE: &str = "league mine.py hunter --matches 8 --duration 3 --jobs 1";
+
+#[cfg(unix)]
+fn ended_after_four_matches(signal: nix::sys::signal::Signal) -> Folder {
+    let folder = Folder::new();
+    let running =
+        folder.write("mine.py", format!("{COUNTED}{STARTER}")).write("starts", "").start(LEAGUE);
+    crate::support::eventually("the fifth match has begun", || folder.read("starts").len() == 5);
+    assert_ne!(running.signal(signal).code, Some(0));
+    folder
+}
+
+#[cfg(unix)]
+#[test]
+fn a_league_begins_afresh_under_another_build_or_when_told_to() {
+    let folder = ended_after_four_matches(nix::sys::signal::Signal::SIGINT);
+    folder.json(&format!("{LEAGUE} --reset"));
+    assert_eq!(folder.read("starts").len(), 5 + 8);
+
+    let folder = ended_after_four_matches(nix::sys::signal::Signal::SIGINT);
+    let entries = std::fs::read_dir(folder.path("cache/made")).unwrap().flatten();
+    let journal = entries
+        .map(|entry| entry.path().join("results-1.jsonl"))
+        .find(|file| file.exists())
+        .unwrap();
+    let text = std::fs::read_to_string(&journal).unwrap();
+    std::fs::write(&journal, text.replace(env!("BOTFIELD_BUILD"), "another")).unwrap();
+    folder.run(LEAGUE).ends_with(0).says("Another build of botfield began this league");
+    assert_eq!(folder.read("starts").len(), 5 + 8);
+}
+
 #[cfg(unix)]
 #[test]
 fn an_interrupted_or_killed_league_goes_on_from_where_it_was() {
     use nix::sys::signal::Signal;
-    // Each start leaves a mark, and the one that makes five waits to be interrupted.
-    const COUNTED: &str = "import os, time\nopen('starts', 'a').write('x')\nwhile os.path.getsize('starts') == 5: time.sleep(0.01)\n";
-    let league = "league mine.py hunter --matches 8 --duration 3 --jobs 1";
     let fresh = Folder::new();
     let whole =
-        fresh.write("mine.py", format!("{COUNTED}{STARTER}")).write("starts", "xxxxx").json(league);
+        fresh.write("mine.py", format!("{COUNTED}{STARTER}")).write("starts", "xxxxx").json(LEAGUE);
     for signal in [Signal::SIGINT, Signal::SIGKILL] {
-        let folder = Folder::new();
-        let running =
-            folder.write("mine.py", fresh.read("mine.py")).write("starts", "").start(league);
-        crate::support::eventually("the fifth match has begun", || {
-            folder.read("starts").len() == 5
-        });
-        assert_ne!(running.signal(signal).code, Some(0));
-        let ran = folder.run(&format!("{league} --json")).ends_with(0);
+        let folder = ended_after_four_matches(signal);
+        let ran = folder.run(&format!("{LEAGUE} --json")).ends_with(0);
         ran.says("Going on from 4 of 8 matches");
         assert_eq!((ran.json(), folder.read("starts").len()), (whole.clone(), 9));
     }

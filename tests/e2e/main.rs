@@ -8,9 +8,12 @@ mod debugging;
 mod exports;
 mod fish;
 mod formats;
+mod keeping;
 mod layers;
 mod league;
 mod library;
+#[cfg(target_os = "linux")]
+mod other_systems;
 mod physics;
 mod probe;
 #[path = "../../benches/rapier_scene.rs"]
@@ -32,6 +35,8 @@ mod calibration;
 mod device;
 #[cfg(feature = "vision")]
 mod dynamics;
+#[cfg(feature = "vision")]
+mod lens_files;
 #[cfg(feature = "vision")]
 mod markers;
 #[cfg(feature = "vision")]

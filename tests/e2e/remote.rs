@@ -8,12 +8,13 @@ use crate::support::{Folder, STARTER};
 fn a_remote_seat_needs_its_token_and_then_plays_as_a_local_one() {
     let folder = Folder::new();
     let local = folder.write("far.py", STARTER).json("sim hunter far.py");
-    let mut host = folder.start("sim hunter remote --json");
+    let mut host = folder.start("sim hunter remote --replay m.mcap --json");
     let invitation = host.until("Seat 1 waits for");
     let flags = invitation.split_once("STRATEGY ").unwrap().1;
     folder.run(&format!("join far.py {flags}0")).ends_with(1).says("refused this token");
     folder.run(&format!("join far.py {flags}")).ends_with(0);
     assert_eq!(host.finish().ends_with(0).json(), local);
+    folder.run("sim idle idle --duration 1 --replay m.mcap").says("is kept as m.old.mcap");
 }
 
 #[test]

@@ -29,6 +29,18 @@ fn a_strategy_that_does_nothing_plays_as_idle_does_however_its_file_is_named_or_
 }
 
 #[test]
+fn another_encoding_is_harmless_in_a_comment_and_refused_anywhere_else() {
+    let folder = Folder::new();
+    folder.write("mine.py", b"# caf\xe9\ndef move(world):\n    pass\n");
+    assert_eq!(folder.json("sim mine.py idle --duration 1")["teams"][0]["verdict"], "ok");
+    folder.write("mine.py", b"def move(world):\n    print('\xba\xec')\n");
+    folder.refuses(
+        "sim mine.py idle",
+        &["mine.py:2: this line is not UTF-8", "save the file as UTF-8"],
+    );
+}
+
+#[test]
 fn a_strategy_gets_the_prediction_the_velocities_the_raw_pose_and_its_age() {
     let folder = Folder::new();
     folder.write(

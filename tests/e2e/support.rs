@@ -79,6 +79,23 @@ impl Folder {
         std::fs::read(self.path(name)).unwrap()
     }
 
+    /// Copies the files of a folder in `tests/fixtures`.
+    pub fn with_fixtures(name: &str) -> Self {
+        let folder = Self::new();
+        for entry in std::fs::read_dir(format!("tests/fixtures/{name}")).unwrap().flatten() {
+            std::fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
+        }
+        folder
+    }
+
+    /// Compiles a C file in `tests/fixtures` into a library that `LD_PRELOAD` can name.
+    #[cfg(target_os = "linux")]
+    pub fn compile_library(&self, source: &str, library: &str) {
+        let flags =
+            ["-shared", "-fPIC", "-Wall", "-Werror", &format!("tests/fixtures/{source}"), "-o"];
+        assert!(Command::new("cc").args(flags).arg(self.path(library)).status().unwrap().success());
+    }
+
     /// `arguments` are split at spaces.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(program_for(arguments));

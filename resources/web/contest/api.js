@@ -1,6 +1,6 @@
 // Talks to the contest's server, and keeps the token.
 
-import { element, write } from "../page.js";
+import { element, ignoreDoubleClicks, write } from "../page.js";
 import { field, onSubmit } from "./dom.js";
 
 /**
@@ -14,6 +14,7 @@ import { field, onSubmit } from "./dom.js";
  * @property {number | null} freezes
  * @property {boolean} is_frozen
  * @property {boolean} has_arena
+ * @property {boolean} share_rivals
  * @property {string[]} samples
  * @property {{ name: string, size: number }[]} downloads
  * @property {import("./standings.js").Row[]} standings
@@ -24,16 +25,18 @@ import { field, onSubmit } from "./dom.js";
 
 const POLL_MS = 1000;
 const PATIENCE_MS = 60_000;
-const UNREACHABLE = "The server doesn't answer. Trying again…";
+const UNREACHABLE = "The server doesn't answer, so this page may be out of date.";
 
 let role = "";
 let token = "";
 let refresh = async () => {};
+/** Whether the page holds anything that only its token may see. */
+let holdsPrivate = false;
 
-/** @type {(path: string, body?: Blob | object) => Promise<Response>} */
-async function request(path, body) {
+/** @type {(path: string, body?: Blob | object, headers?: Record<string, string>) => Promise<Response>} */
+async function request(path, body, headers) {
   const sent = body === undefined ? {} : { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
-  const options = { headers: { authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(PATIENCE_MS), ...sent };
+  const options = { headers: { ...headers, authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(PATIENCE_MS), ...sent };
   const response = await fetch(`api/${path}`, options).catch(() => Promise.reject(new Error("The server doesn't answer, so this may not have arrived.")));
   if (response.ok) return response;
   const { error } = await response.json();
@@ -42,10 +45,10 @@ async function request(path, body) {
 
 /**
  * `path` lies under the role's routes. With a body it is a POST, after which the page is brought up to date.
- * @type {(path: string, body?: Blob | object) => Promise<any>}
+ * @type {(path: string, body?: Blob | object, headers?: Record<string, string>) => Promise<any>}
  */
-export async function ask(path, body) {
-  const answer = await (await request(role + path, body)).json();
+export async function ask(path, body, headers) {
+  const answer = await (await request(role + path, body, headers)).json();
   if (body !== undefined) await refresh();
   return answer;
 }
@@ -53,11 +56,28 @@ export async function ask(path, body) {
 /** @param {string} path */
 export const askForFile = async (path) => (await request(role + path)).blob();
 
-/** @param {string} typed */
+/**
+ * A page that has shown one token's data is loaded afresh for another, so that nothing of it is left.
+ * @param {string} typed
+ */
 function keepToken(typed) {
+  const before = token;
   token = typed.replace(/[^\w-]/g, "");
-  if (token) localStorage.setItem(role, token);
-  else localStorage.removeItem(role);
+  // Each tab stays with its own token. Only a new tab takes the last one that was used.
+  for (const storage of [sessionStorage, localStorage]) {
+    if (token) storage.setItem(role, token);
+    else if (storage.getItem(role) === before) storage.removeItem(role);
+  }
+  if (holdsPrivate && token !== before) startAfresh();
+}
+
+/** Whether the page is about to be loaded afresh. Nothing of the last token's may be sent from then on. */
+export let isLeaving = false;
+
+function startAfresh() {
+  isLeaving = true;
+  document.body.hidden = true;
+  location.reload();
 }
 
 /** @param {boolean} isIn */
@@ -82,10 +102,15 @@ function writeHeader({ name, now, phase, opens, closes, finals }) {
 /** Null when no one is signed in. */
 async function askForOwn() {
   try {
-    return token ? await ask("") : null;
+    const [asker, own] = [token, token ? await ask("") : null];
+    if (asker !== token) return null;
+    holdsPrivate ||= own !== null;
+    return own;
   } catch (error) {
     if (!(error instanceof Error && "status" in error && error.status === 403)) throw error;
-    keepToken("");
+    // The fresh page is refused too, and then says so.
+    if (holdsPrivate) startAfresh();
+    else keepToken("");
     write(element("alert"), error.message);
     return null;
   }
@@ -107,15 +132,17 @@ export function follow(asWhom, show) {
       await show(contest, own);
     } catch (error) {
       if (error instanceof TypeError) reportError(error);
-      write(element("alert"), UNREACHABLE);
+      // What became of the user's own action matters more.
+      if (!element("alert").textContent) write(element("alert"), UNREACHABLE);
     }
   };
   refresh = () => (turn = turn.then(look));
   if (role) {
     const takeAddress = () => {
-      keepToken(location.hash.slice(1) || (localStorage.getItem(role) ?? ""));
+      const given = location.hash.slice(1);
       // The address bar may be on a projector.
       history.replaceState(null, "", location.pathname);
+      keepToken(given || (sessionStorage.getItem(role) ?? localStorage.getItem(role) ?? ""));
     };
     takeAddress();
     addEventListener("hashchange", takeAddress);
@@ -126,9 +153,11 @@ export function follow(asWhom, show) {
       return refresh();
     });
     element("leave").onclick = () => {
+      // The next to sit down must not find another tab's team signed in either.
+      localStorage.removeItem(role);
       keepToken("");
-      location.reload();
     };
+    ignoreDoubleClicks(document);
     element("alert").onclick = () => write(element("alert"), "");
   }
   const poll = () => refresh().then(() => setTimeout(poll, POLL_MS));

@@ -69,11 +69,15 @@ export const field = (form, name) => /** @type {HTMLInputElement} */ (form.query
  * @type {(form: HTMLElement, action: (pressed: string) => unknown) => void}
  */
 export function onSubmit(form, action) {
-  form.onsubmit = (event) => {
+  let isBusy = false;
+  form.onsubmit = async (event) => {
     const pressed = /** @type {HTMLButtonElement | null} */ (event.submitter)?.value ?? "";
     if (pressed === "cancel") return;
     event.preventDefault();
-    attempt(() => action(pressed));
+    if (isBusy) return;
+    isBusy = true;
+    await attempt(() => action(pressed));
+    isBusy = false;
   };
 }
 

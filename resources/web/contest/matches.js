@@ -8,7 +8,7 @@ import { button, buttons, make, save, table, timeOfDay } from "./dom.js";
  * @typedef {object} Match
  * @property {number} id
  * @property {"ladder" | "final" | "challenge" | "practice"} kind
- * @property {"waiting" | "played" | "spoiled" | "cancelled"} state
+ * @property {"waiting" | "played" | "spoiled" | "cancelled" | "void"} state
  * @property {number} time
  * @property {string[]} names
  * @property {number | null} winner
@@ -31,7 +31,7 @@ export async function watch(id) {
 
 /** @param {Match} match */
 function result({ state, kind, names, winner, ruling, report }) {
-  if (!report || state !== "played") return make("span", "aside", state === "waiting" && kind === "practice" ? "waits for the arena" : state);
+  if (!report || state !== "played") return make("span", "aside", state === "waiting" && kind === "practice" ? "waits for the arena" : state === "void" ? "void: no longer in the bracket" : state);
   const failures = report.teams.flatMap(({ verdict, detail }, seat) => (verdict === "ok" ? [] : [`${names[seat]}: ${verdict}, ${detail}`]));
   const remarks = [...failures, ...(ruling ? [`Overruled: ${ruling}`] : [])].map((remark) => make("small", "remark", remark));
   const scores = make("small", "whole", ` ${report.teams.map((side) => side.score).join(" : ")}`);

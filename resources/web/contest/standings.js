@@ -13,6 +13,7 @@ import { counted, make, table, timeOfDay } from "./dom.js";
  * @property {number} wins
  * @property {number} draws
  * @property {number} losses
+ * @property {number} forfeits
  * @property {number} left
  */
 
@@ -30,7 +31,7 @@ export function standings(rows, own, actions) {
       String(row.rank ?? ""),
       make("span", "name", row.name),
       row.rating === null ? "" : make("span", "whole", String(row.rating), make("small", "", ` ±${row.margin}`)),
-      row.rank ? make("span", "whole", `${row.wins}–${row.draws}–${row.losses}`) : "",
+      row.rank ? make("span", "whole", `${row.wins}–${row.draws}–${row.losses}`, row.forfeits > 0 && make("small", "remark", `${row.forfeits} forfeited`)) : "",
       actions(row),
     ],
   });

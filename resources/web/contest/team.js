@@ -5,12 +5,14 @@ import { ask, askForFile, follow } from "./api.js";
 import { drawFinals } from "./bracket.js";
 import { attempt, button, buttons, field, make, onSubmit, redraw, save, table, timeOfDay } from "./dom.js";
 import { matchList, watch } from "./matches.js";
+import { sendSubmission } from "./sending.js";
 import { ladderState, standings } from "./standings.js";
 
 /** @typedef {import("./api.js").Contest} Contest */
 /** @typedef {import("./matches.js").Match} Match */
 /** @typedef {{ id: number, time: number, file: string, status: string }} Submission */
-/** @typedef {{ id: number, name: string, counts: number | null, submissions: Submission[], matches: Match[], place_in_practice_queue: number | null, downloadable_teams: number[] }} Team */
+/** @typedef {{ count: number, played: number, verdict: string, detail: string, tick: number, log: string }} Forfeits */
+/** @typedef {{ id: number, name: string, counts: number | null, forfeits: Forfeits | null, submissions: Submission[], matches: Match[], place_in_practice_queue: number | null, downloadable_teams: number[] }} Team */
 
 const MAX_KIB = 256;
 /** The newest submission and its status, when its log was last shown. */
@@ -46,10 +48,18 @@ function submissionList({ submissions, counts }, isOpen) {
   return table(["", "Time", "File", "Status", ""], [...submissions].reverse().map(line));
 }
 
+/** @param {Team} team */
+function forfeitNotice({ counts, forfeits }) {
+  if (!forfeits) return [];
+  const { count, played, verdict, detail, tick, log } = forfeits;
+  const cause = `Submission ${counts} counts, and has forfeited ${count} of its ${played} ladder matches. The last was “${verdict}” at tick ${tick}: ${detail}.`;
+  return [make("p", "", `${cause} Submit a mended one, or pick an earlier one.`), log !== "" && make("pre", "", log)];
+}
+
 /** @param {Match} match */
 const matchActions = ({ id, state, has_replay }) => [
   state === "waiting" && button("Cancel", () => ask(`/matches/${id}/cancel`, {})),
-  state === "played" && !has_replay && button("Play again", () => ask(`/matches/${id}/again`, {})),
+  state === "played" && !has_replay && button("Make a replay", () => ask(`/matches/${id}/again`, {})),
 ];
 
 /** @param {Contest} contest */
@@ -81,6 +91,8 @@ async function showOwn(contest, team) {
   element("practise").hidden = !contest.has_arena;
   write(element("place"), place ? `You are number ${place} in the queue for the arena.` : "");
   redraw(element("submissions"), [team.submissions, team.counts, isOpen], () => [submissionList(team, isOpen)]);
+  redraw(element("forfeits"), [team.counts, team.forfeits], () => forfeitNotice(team));
+  element("shared").hidden = !contest.share_rivals;
   redraw(element("matches"), team.matches, () => [matchList(team.matches, matchActions)]);
   offerRivals(contest);
   const newest = team.submissions.at(-1);
@@ -113,6 +125,7 @@ onSubmit(element("submit"), async () => {
   input.value = "";
   if (file.size > MAX_KIB * 1024) throw new Error(`${file.name} is over the limit of ${MAX_KIB} KiB. Is it the right file?`);
   const bytes = await file.arrayBuffer().catch(() => Promise.reject(new Error(`${file.name} has changed since you chose it. Choose it again.`)));
-  await ask(`/submit/${encodeURIComponent(file.name)}`, new Blob([bytes]));
+  // The form stays free meanwhile, for a newer file.
+  attempt(() => sendSubmission(file.name, new Blob([bytes])));
 });
 onSubmit(element("challenge"), (where) => ask("/challenges", { ...JSON.parse(field(element("challenge"), "rival").value), on_arena: where === "arena" }));

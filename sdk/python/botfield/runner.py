@@ -29,6 +29,25 @@ COMMANDS = {
 }
 
 
+def seed(number: int) -> None:
+    """Make the functions of `random`, and NumPy's generators, follow from the match's seed."""
+    random.seed(number)
+    # NumPy seeds its generators through this function. Importing NumPy to seed it would slow the
+    # start of every strategy, and would miss `default_rng()`.
+    vars(random)["_urandom"] = random.Random(f"entropy {number}").randbytes
+
+
+def shuffle_memory() -> list[object]:
+    """Leave gaps in the heap in a random order, for as long as the result is kept.
+
+    A set orders plain objects by their addresses, which differ only in some runs. With the gaps
+    they differ for sure, so `botfield check` finds a strategy that depends on that order.
+    """
+    blocks = [bytes(size) if size else object() for size in range(0, 480, 8) for _ in range(200)]
+    random.Random(0).shuffle(blocks)
+    return blocks[::2]
+
+
 def load(code: types.CodeType, game: str) -> types.ModuleType:
     """Run the file's top level."""
     module = sys.modules["strategy"] = types.ModuleType("strategy")
@@ -69,7 +88,8 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
             sys.exit("The match refused this token.")
         elif message["type"] == "start":
             start, game = message, message["game"].split("-")[0]
-            random.seed(start["seed"])
+            seed(start["seed"])
+            _held = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
             module = load(code, game)
             wish = getattr(module, "OBSERVE", None)
             send({"ready": True} if wish is None else {"ready": True, "observe": wish})

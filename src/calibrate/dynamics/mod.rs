@@ -30,7 +30,7 @@ pub(crate) use tour::Tour;
 use trial::Trial;
 
 use crate::motion::{Estimate, Quantity};
-use crate::world::{Error, Result, Vec2};
+use crate::world::{Digest, Error, Result, Vec2};
 
 /// All that one drive, log or replay showed.
 pub(crate) struct Measurement {
@@ -69,9 +69,14 @@ fn title(body: usize, name: Option<&str>) -> String {
 }
 
 impl Measurement {
-    /// `robot` names the one that drove, if the arena should trim it.
-    pub fn of_drive_log(path: &Path, robot: Option<&str>) -> Result<Self> {
-        let log = Log { name: robot.map(Into::into), ..drive_log::read(path)? };
+    /// `robot` names the one that drove, if the arena should trim it. `columns` holds the user's
+    /// headers, each after its column's name.
+    pub fn of_drive_log(
+        path: &Path,
+        robot: Option<&str>,
+        columns: &[(String, String)],
+    ) -> Result<Self> {
+        let log = Log { name: robot.map(Into::into), ..drive_log::read(path, columns)? };
         let studied = Studied::new(0, log).map_err(|error| error.about(path.display()))?;
         Ok(Self::of_robots(vec![studied], 0.0))
     }
@@ -116,6 +121,17 @@ impl Measurement {
                 .collect();
         }
         Ok(this)
+    }
+
+    /// A hash of the commands and the places, which is the same however their file was saved.
+    pub fn fingerprint(&self) -> String {
+        let mut digest = Digest::default();
+        for Studied { log, .. } in &self.robots {
+            let places = log.samples.iter().flat_map(|sample| [sample.pose.x, sample.pose.y]);
+            let powers = log.commands.iter().flat_map(|(_, powers)| *powers);
+            places.chain(powers).for_each(|value| digest.add_real(value));
+        }
+        digest.to_string()
     }
 
     /// At most one pose was kept in each `tick`.

@@ -75,7 +75,7 @@ fn lines(rows: &[[f64; 6]]) -> Vec<String> {
 fn measure(lines: &[String], robot: Option<&str>) -> Result<Measurement> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("time,x,y,angle,left,right\n{}\n", lines.join("\n"))).unwrap();
-    Measurement::of_drive_log(file.path(), robot)
+    Measurement::of_drive_log(file.path(), robot, &[])
 }
 
 fn summary(lines: &[String]) -> Summary {
@@ -259,8 +259,9 @@ fn the_fit_converges_for_drawn_robots_even_if_the_model_only_roughly_suits_them(
 fn wrong_units_and_wrong_sides_are_refused() {
     let rows = drive(anyhow);
     type Change = fn(&mut [f64; 6]);
-    let cases: [(Change, &str); 7] = [
-        (|row| row[3] = row[3].to_degrees(), "doesn't follow from its commands"),
+    let cases: [(Change, &str); 8] = [
+        (|row| row[3] = row[3].to_degrees(), "look like degrees"),
+        (|row| row[0] = row[0].floor(), "several poses"),
         (|row| (row[1], row[2]) = (row[1] * 1000.0, row[2] * 1000.0), "top speed of 6"),
         (|row| row.swap(4, 5), "against its commands"),
         (|row| row[0] *= 1000.0, "give times in seconds"),

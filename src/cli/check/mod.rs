@@ -22,6 +22,10 @@ use crate::world::{
     Verdict,
 };
 
+const UNREPEATABLE: &str = "one seed gives different matches, so a league can't replay them. The likely causes:\n\
+    a set of objects, or Rust's HashMap, whose order changes from run to run: use a list, or sort it\n\
+    a clock, or chance that doesn't come from the seed that it is given";
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A .py, .cpp or .rs file, an executable, or a built-in name
@@ -129,13 +133,30 @@ impl ForAnyGame for &Arguments {
             found.add(Grade::Ok, format!("it plays {what}"));
             first_digest.get_or_insert(report.digest);
         }
-        let (again, unmoved) =
-            (play_with(&tested, 0, 2, USUAL)?.digest, play_with(&idle, 0, 2, USUAL)?.digest);
-        found.grade(Some(&again) == first_digest.as_ref(), "one seed gives one match", "one seed gives different matches, so a league can't replay them: take chance from the seed that it is given, and never from a clock");
+        let shuffled = tested.with_shuffled_memory();
+        let (again, unmoved) = (
+            play_with(shuffled.as_ref().unwrap_or(&tested), 0, 2, USUAL)?.digest,
+            play_with(&idle, 0, 2, USUAL)?.digest,
+        );
+        found.grade(
+            Some(&again) == first_digest.as_ref(),
+            "one seed gives one match",
+            UNREPEATABLE,
+        );
         found.grade(again != unmoved, "it acts", "it does nothing, just as `idle`");
         trial.advice.into_iter().for_each(|advice| found.add(Grade::Warning, advice));
         if let Some(usage) = trial.usage {
-            grade_usage(&mut found, usage, listing.create(2, Choices::default())?.limits());
+            let mut game = listing.create(2, Choices::default())?;
+            let tick = game.reset(1)?.tick;
+            if let Some(overrun) = usage.overrun_within(game.seconds_left() / tick) {
+                found.add(Grade::Failed, overrun.to_string());
+                return Ok(Checked {
+                    verdict: Verdict::Timeout,
+                    findings: found,
+                    robustness: None,
+                });
+            }
+            grade_usage(&mut found, usage, game.limits());
         }
         let robustness = match sparring
             .map(|sparring| sparring.measure(&tested, plan.stop))
@@ -172,7 +193,7 @@ fn explain(what: &str, team: &TeamReport) -> String {
 
 fn grade_usage(
     found: &mut Findings,
-    Usage { average_move, memory, left_by_itself }: Usage,
+    Usage { average_move, memory, left_by_itself, .. }: Usage,
     limits: Limits,
 ) {
     let (used_ms, allowed_ms) = (average_move * 1000.0, limits.average_move * 1000.0);

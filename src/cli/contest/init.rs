@@ -9,21 +9,29 @@ use super::{option_text, say, time, write_secret};
 use crate::cli::lineup::{DEFAULT_GAME, seconds};
 use crate::cli::output::{Output, note};
 use crate::contest::{
-    Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names, distinct_names,
+    Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names, read_teams,
 };
-use crate::files::{Table, make_folder, unwritable};
+use crate::files::{keep, make_folder, unwritable};
 use crate::games::{Floor, ForAnyGame, Listing, with_game};
+use crate::motion::Profile;
+use crate::strategy::printable;
 use crate::world::{Error, Playable, Result};
 
-const HEADERS: &[&str] = &["team", "team_name", "teamname", "teams", "group", "name"];
+const FILE_ENDINGS: [&str; 7] = [".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers"];
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
     /// A new folder, which will hold the whole contest
     folder: PathBuf,
-    /// Names with commas between them, or a file: one name a line, or a CSV with a `team` column
+    /// Names with commas between them, or a file: one name a line, or a .csv, .xlsx or .ods with a `team` or `group` column
     #[arg(long, value_name = "A,B|FILE", allow_hyphen_values = true)]
     teams: String,
+    /// The header of the column that holds the teams, or its number in a file with no header
+    #[arg(long, value_name = "HEADER|N")]
+    column: Option<String>,
+    /// The sheet that holds them, in a workbook with several
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// What the pages and the cards call it [default: the folder's name]
     #[arg(long)]
     name: Option<String>,
@@ -70,14 +78,16 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         .map_err(|error| unwritable(&arguments.folder, &error))?;
     let folder_name = folder.file_name().unwrap_or("contest".as_ref()).to_string_lossy();
     let (names, settings) =
-        (checked_names(&listed(&arguments.teams)?)?, arguments.settings(&folder_name)?);
+        (checked_names(&arguments.team_names()?)?, arguments.settings(&folder_name)?);
     // The folder holds no token, so that neither it nor a backup gives one away.
     let cards_file = folder.with_file_name(format!("{folder_name}-cards.html"));
     let (organiser_token, teams) = Store::create(&arguments.folder, &settings, &names)?;
     // The contest is made, so its tokens must be shown whatever else fails.
     make_folder(&folder.join(DOWNLOADS))
         .unwrap_or_else(|error| note(format_args!("warning: {error}")));
-    let cards_file = write_secret(&cards_file, cards(&settings, &teams).as_bytes())
+    let cards_file = keep(&cards_file)
+        .map(|kept| kept.iter().for_each(note))
+        .and_then(|()| write_secret(&cards_file, cards(&settings, &teams).as_bytes()))
         .map(|()| &cards_file)
         .inspect_err(|error| note(format_args!("warning: there are no cards: {error}")))
         .ok();
@@ -111,29 +121,17 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     )
 }
 
-fn listed(teams: &str) -> Result<Vec<String>> {
-    let (path, lower) = (Path::new(teams), teams.to_lowercase());
-    if [".xlsx", ".xls", ".ods", ".numbers"].iter().any(|end| lower.ends_with(end)) {
-        return Err(Error::input("this is a spreadsheet's own format")
-            .about(teams)
-            .hint("save it as CSV"));
-    } else if !path.is_file() && ![".csv", ".tsv", ".txt"].iter().any(|end| lower.ends_with(end)) {
-        return Ok(teams
-            .split(',')
-            .filter(|name| !name.trim().is_empty())
-            .map(String::from)
-            .collect());
-    }
-    // A class list has a row for each member.
-    let cells = Table::read_list(path, HEADERS)?;
-    let (rows, names) = (cells.len(), distinct_names(cells));
-    if names.len() < rows {
-        note(format_args!("The {rows} rows name {} teams.", names.len()));
-    }
-    Ok(names)
-}
-
 impl Arguments {
+    fn team_names(&self) -> Result<Vec<String>> {
+        let (path, lower) = (Path::new(&self.teams), self.teams.to_lowercase());
+        if path.is_file() || FILE_ENDINGS.iter().any(|end| lower.ends_with(end)) {
+            let (column, sheet) = (self.column.as_deref(), self.sheet.as_deref());
+            return read_teams(path, column, sheet, |text| note(printable(text)));
+        }
+        let names = self.teams.split(',').filter(|name| !name.trim().is_empty());
+        Ok(names.map(String::from).collect())
+    }
+
     fn settings(&self, folder_name: &str) -> Result<Settings> {
         let Self { listen, opens, closes, freezes, share_rivals, matches, compile_time, .. } =
             *self;
@@ -170,10 +168,13 @@ impl ForAnyGame for &Arguments {
                 "If the finals are on robots, make the contest with --game {variant}: an arena plays that."
             ));
         }
+        let profile = self.profile.as_deref().unwrap_or(listing.profile.as_ref());
+        // It is refused here as `sim` would refuse it, such as for being empty.
+        Profile::named(profile)?;
         Ok(Rules {
             game: listing.name.into(),
             config: listing.standalone_config(self.config.as_deref(), self.map.as_deref())?,
-            profile: option_text(self.profile.as_deref().unwrap_or(listing.profile.as_ref()))?,
+            profile: option_text(profile)?,
         })
     }
 }

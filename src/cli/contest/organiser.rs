@@ -7,10 +7,10 @@ use std::path::PathBuf;
 use serde_json::json;
 
 use super::say;
-use crate::cli::interrupt;
 use crate::cli::output::{Output, note};
+use crate::cli::{interrupt, terminal};
 use crate::contest::{Export, Hosting, Store, serve};
-use crate::files::{make_folder, write_whole};
+use crate::files::{make_folder, write_keeping};
 use crate::world::{Error, Result};
 
 #[derive(clap::Subcommand)]
@@ -59,7 +59,7 @@ pub(super) fn run(command: Command, output: Output) -> Result<()> {
     match command {
         Command::Serve(arguments) => arguments.run(output),
         Command::Backup { folder, to } => {
-            Store::open(&folder)?.back_up(&to)?;
+            Store::back_up(&folder, &to)?;
             say(
                 output,
                 json!({ "folder": to.to_string_lossy() }),
@@ -69,9 +69,10 @@ pub(super) fn run(command: Command, output: Output) -> Result<()> {
         Command::Export { folder, to } => {
             let export = Export::read(&Store::open(&folder)?)?;
             make_folder(&to)?;
-            Export::FILES
-                .iter()
-                .try_for_each(|name| write_whole(&to.join(name), &export.file(name)?))?;
+            // The results of an earlier moment, or of another contest, can't be exported again.
+            for name in Export::FILES {
+                write_keeping(&to.join(name), &export.file(name)?)?.iter().for_each(note);
+            }
             let files = Export::FILES.map(|name| to.join(name).display().to_string());
             say(output, json!({ "files": files }), files.join("\n"))
         }
@@ -104,7 +105,11 @@ impl Serve {
             ),
             tell: |text| note(text),
         };
+        let has_arena = !hosting.arena.is_empty();
         let (stop, served) = (interrupt::catch()?, serve(&self.folder, hosting)?);
+        if has_arena {
+            terminal::listen(false, "the operator's page", served.operator());
+        }
         let url = served.server.url();
         say(output, json!({ "url": url }), format!("Teams: {url}"))?;
         note(format_args!(

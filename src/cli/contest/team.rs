@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 use super::{Joined, say, time};
 use crate::cli::output::{Output, note};
 use crate::contest::{Client, is_same_name};
-use crate::files::{check_writable, read_source, write_whole};
-use crate::replay::is_replay;
+use crate::files::{Comments, check_writable, read_source, write_keeping};
+use crate::replay::{check_replaceable, write_replay};
 use crate::strategy::{Language, Package, printable};
 use crate::world::{Error, Report, Result};
 
@@ -143,14 +143,17 @@ impl Access {
         Ok(client)
     }
 
-    /// Warns if the server plays otherwise than this computer.
+    /// Takes over the joined contest's rules if they have changed, so that this computer plays as the server does.
     fn connect(&self) -> Result<Client> {
         let joined = Joined::load()?;
         let client = self.client(joined.as_ref())?;
-        let current = fetch_rules(&client)?;
-        if joined.is_some_and(|joined| joined.url == client.url && joined.rules != current.rules) {
+        let Joined { rules, .. } = fetch_rules(&client)?;
+        if let Some(joined) =
+            joined.filter(|joined| joined.url == client.url && joined.rules != rules)
+        {
+            Joined { rules, ..joined }.save()?;
             note(
-                "warning: the contest's rules or profile have changed: run `botfield contest join` again",
+                "The contest's rules or profile have changed, and are now this computer's defaults too.",
             );
         }
         Ok(client)
@@ -221,7 +224,8 @@ fn await_outcome(client: &Client, path: &str, key: &str) -> Result<Value> {
 }
 
 fn submit(file: &Path, access: Access) -> Result<(Value, String)> {
-    let (source, client) = (read_source(file)?, access.connect()?);
+    let comments = Language::of(file).map_or(Comments::C, Language::comments);
+    let (source, client) = (read_source(file, comments)?, access.connect()?);
     let name: String = Language::plain_file_name(&file.to_string_lossy())
         .bytes()
         .map(|byte| format!("%{byte:02X}"))
@@ -256,25 +260,25 @@ fn submissions(client: &Client) -> Result<(Value, String)> {
             if one["id"] == team["counts"] { "  (counts)" } else { "" }
         )
     });
-    let words = Some(lines.collect::<String>())
+    let mut words = Some(lines.collect::<String>())
         .filter(|lines| !lines.is_empty())
         .unwrap_or("Your team has submitted nothing yet.".into());
-    Ok((json!({ "submissions": team["submissions"], "counts": team["counts"] }), words))
-}
-
-fn check_replaceable(path: &Path, is_of_its_kind: bool) -> Result<()> {
-    if path.exists() && !is_of_its_kind {
-        return Err(Error::input(format!(
-            "{} exists and is another kind of file, so it won't be replaced",
-            path.display()
-        ))
-        .hint("name a new file"));
+    let forfeits = &team["forfeits"];
+    if !forfeits.is_null() {
+        let (verdict, detail) = (text(&forfeits["verdict"]), text(&forfeits["detail"]));
+        let (count, played) = (&forfeits["count"], &forfeits["played"]);
+        words += &format!(
+            "The one that counts has forfeited {count} of {played} matches, last with `{verdict}`: {detail}"
+        );
     }
-    check_writable(path)
+    Ok((
+        json!({ "submissions": team["submissions"], "counts": team["counts"], "forfeits": forfeits }),
+        words,
+    ))
 }
 
 fn challenge(client: &Client, wish: &Value, replay: Option<&Path>) -> Result<(Value, String)> {
-    replay.map_or(Ok(()), |path| check_replaceable(path, is_replay(path)))?;
+    replay.map_or(Ok(()), |path| check_replaceable(path).and_then(|()| check_writable(path)))?;
     let id = client.json("team/challenges", Some(wish.to_string().as_bytes()))?["id"].take();
     note(format_args!("It is queued as match {id}."));
     if wish["on_arena"] == true {
@@ -284,7 +288,9 @@ fn challenge(client: &Client, wish: &Value, replay: Option<&Path>) -> Result<(Va
     let report: Report = serde_json::from_value(played["report"].clone())
         .map_err(|_| Error::failure(format!("match {id} was cancelled")))?;
     if let Some(path) = replay {
-        write_whole(path, &client.bytes(&format!("team/matches/{id}/replay"), None)?)?;
+        write_replay(path, &client.bytes(&format!("team/matches/{id}/replay"), None)?)?
+            .iter()
+            .for_each(note);
         note(format_args!("To watch it: botfield replay {} --watch", path.display()));
     }
     let words = format!("{report}, seed {}", played["seed"]);
@@ -315,7 +321,10 @@ fn download(
         out.with_added_extension(Package::EXTENSION)
     };
     check_writable(&out)?;
-    write_whole(&out, &client.bytes(&format!("team/rivals/{}/program", row["team"]), None)?)?;
+    // A team's earlier program can't be downloaded again.
+    write_keeping(&out, &client.bytes(&format!("team/rivals/{}/program", row["team"]), None)?)?
+        .iter()
+        .for_each(note);
     Ok((
         json!({ "file": out.to_string_lossy() }),
         format!("To play it: botfield sim hunter {}", out.display()),

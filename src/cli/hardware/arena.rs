@@ -8,14 +8,13 @@ use serde::Serialize;
 
 use super::announcer::Announcer;
 use super::projector::{beam, survey_rig};
-use super::terminal;
 use super::token::operators_token;
 use super::wiring::{self, Wired};
 use crate::arena::Arena;
-use crate::cli::interrupt;
 use crate::cli::lineup::seconds;
 use crate::cli::output::{Output, note};
 use crate::cli::stage::{MatchArguments, Played, Stage, Venue};
+use crate::cli::{called, interrupt, terminal};
 use crate::games::{Floor, ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
 use crate::paint::{Mesh, Screen};
@@ -77,7 +76,11 @@ struct Summary {
 
 pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
     arguments.r#match.adopt_joined()?;
-    let (Played { report, trouble }, rig) = with_game(arguments.r#match.rules.game(), &arguments)?;
+    let played = with_game(arguments.r#match.rules.game(), &arguments);
+    if arguments.r#match.for_contest {
+        return called::report_end(played.map(|(played, _)| played));
+    }
+    let (Played { report, trouble, .. }, rig) = played?;
     output.print(&Summary { report, rig })?;
     trouble
 }
@@ -127,6 +130,7 @@ impl ForAnyGame for &Arguments {
             Arc::new(overlay(&site, &cameras[0], projection.is_some())),
             site.cameras.iter().map(|camera| camera.tuning.clone()).collect(),
         );
+        let rig = self.r#virtual.then(|| self.rig_seed(&profile));
         let mut environment = Arena::new(site, profile, hardware);
         environment.has_loose_obstacles = self.loose_obstacles;
         environment.is_unattended = self.unpaced;
@@ -140,7 +144,11 @@ impl ForAnyGame for &Arguments {
             projector: projection.as_ref().map(|projection| (page, projection.beam.delay)),
         };
         if !self.unpaced && !self.r#match.for_contest {
-            terminal::listen(desk.clone(), self.r#match.debug, "the operator's page");
+            terminal::listen(
+                self.r#match.debug,
+                "the operator's page",
+                terminal::operator(desk.clone()),
+            );
         }
         let set_hold = move || {
             if is_held {
@@ -151,6 +159,7 @@ impl ForAnyGame for &Arguments {
         let venue = Venue {
             environment,
             mode: Mode::Arena,
+            rig,
             pacing: if self.unpaced { Pacing::Unpaced } else { Pacing::Live },
             wait_limit: self.wait,
             console: Some(console),
@@ -180,13 +189,17 @@ struct Installed {
 }
 
 impl Arguments {
+    fn rig_seed(&self, profile: &Profile) -> u64 {
+        profile.rig.unwrap_or(self.r#match.rules.seed)
+    }
+
     fn build_rig<G: Playable>(&self, listing: &Listing<G>, profile: &Profile) -> Result<Installed> {
         let rules = &self.r#match.rules;
         // A profile describes a rig, and must not change it. Only the layout has to agree.
         let mut planned = Physical::default();
         planned.robot.radius = profile.robot.radius;
         let setup = rules.create(listing, rules.strategies.len(), &[planned])?.reset(rules.seed)?;
-        let build = || Rig::new(&setup, profile.rig.unwrap_or(rules.seed));
+        let build = || Rig::new(&setup, self.rig_seed(profile));
         let (mut rig, mut projector) = (build()?, None);
         if self.projector || listing.is_projected {
             let fitted = survey_rig(build()?, interrupt::catch()?)?;

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::calibrate::{Board, Paper, board_sheet, marker_sheets};
 use crate::cli::output::{Output, note};
-use crate::files::write_whole;
+use crate::files::write_repeatable;
 use crate::paint::pdf;
 use crate::site::Site;
 use crate::world::{Error, Result, Size};
@@ -52,7 +52,7 @@ pub(super) fn run(Arguments { site, out, paper, board }: Arguments, output: Outp
             ));
         }
     }
-    write_whole(&out, &pdf(&pages))?;
+    write_repeatable(&out, &pdf(&pages))?.iter().for_each(note);
     output
         .print(&Summary {
             file: out.display().to_string(),

@@ -11,7 +11,6 @@ mod number;
 mod projector;
 mod robots;
 mod size_warnings;
-mod terminal;
 #[cfg(test)]
 mod tests;
 mod token;

@@ -13,8 +13,9 @@ use serde::{Deserialize, Serialize};
 
 use super::ground::replay_file;
 use super::worker::{Answer, Job, parse};
-use crate::files::write_whole;
+use crate::cli::output::note;
 use crate::play::league::Fixture;
+use crate::replay::write_replay;
 use crate::strategy::ray_bridge;
 use crate::world::{Error, Report, Result};
 
@@ -106,7 +107,7 @@ impl Cluster {
             Error::failure(line.error).about(format!("match {}, on the cluster", fixture.index))
         })?;
         if let Some((folder, bytes)) = replays.zip(answer.replay()?) {
-            write_whole(&replay_file(folder, fixture.index), &bytes)?;
+            write_replay(&replay_file(folder, fixture.index), &bytes)?.iter().for_each(note);
         }
         Ok(answer.report)
     }

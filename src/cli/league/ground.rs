@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 
+use crate::cli::output::note;
 use crate::play::league::Fixture;
 use crate::play::{Match, Observer, Plan, Recording, play};
-use crate::replay::{Header, Writer};
+use crate::replay::{Header, Saved, Writer};
 use crate::sim::Simulator;
 use crate::strategy::Recipe;
 use crate::world::{Playable, Report, Result};
@@ -46,7 +47,12 @@ impl<G: Playable> Ground<'_, G> {
             recording.iter_mut().map(|recording| recording as &mut dyn Observer<G>).collect();
         let plan = Plan::unpaced(self.stop);
         let report = play(r#match, entrants, &plan, &mut observers);
-        recording.map(Recording::finish).transpose()?;
+        recording
+            .map(Recording::finish)
+            .transpose()?
+            .and_then(Saved::into_kept)
+            .iter()
+            .for_each(note);
         report
     }
 }

@@ -43,6 +43,9 @@ pub(super) struct Arguments {
     /// With two strategies, stop as soon as one is clearly the better
     #[arg(long)]
     until_decided: bool,
+    /// Begin afresh, even if an interrupted run of this league could go on
+    #[arg(long)]
+    reset: bool,
     /// List every match
     #[arg(long)]
     list: bool,
@@ -118,8 +121,13 @@ impl ForAnyGame for (&Arguments, Schedule) {
             folder.map(Path::to_string_lossy),
             recipes.iter().map(Recipe::fingerprint).collect::<Vec<_>>()
         ]);
-        let (mut journal, mut league) =
-            (Journal::open(&identity.to_string())?, League::new(schedule, arguments.until_decided));
+        let (mut journal, mut league) = (
+            Journal::open(&identity.to_string(), arguments.reset)?,
+            League::new(schedule, arguments.until_decided),
+        );
+        if journal.was_outdated {
+            note("Another build of botfield began this league, so it begins afresh.");
+        }
         let mut is_of_a_longer_league = false;
         for (index, report) in journal.results() {
             is_of_a_longer_league |= index >= schedule.len();
@@ -171,7 +179,7 @@ impl ForAnyGame for (&Arguments, Schedule) {
 fn resumed_bar(league: &League) -> ProgressBar {
     let (done, all) = (league.played().count(), league.results.len());
     if done > 0 {
-        note(format_args!("Going on from {done} of {all} matches."));
+        note(format_args!("Going on from {done} of {all} matches. --reset begins afresh."));
     }
     progress_bar(all, "matches").with_position(done as u64)
 }

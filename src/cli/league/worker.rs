@@ -12,13 +12,11 @@ use crate::cli::interrupt;
 use crate::files::{unreadable, unwritable};
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::play::Match;
-use crate::play::league::Fixture;
+use crate::play::league::{BUILD, Fixture};
 use crate::replay::Header;
 use crate::sim::Simulator;
 use crate::strategy::{Kind, Recipe};
 use crate::world::{Error, Playable, Report, Result};
-
-const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// All that the matches of a league need, since nodes share no files.
 #[derive(Serialize, Deserialize)]
@@ -38,7 +36,7 @@ pub(super) struct Answer {
 
 fn garbled(error: impl std::fmt::Display) -> Error {
     Error::failure(format!("a cluster's message can't be read: {error}"))
-        .hint("install one version of botfield on every node")
+        .hint("install one build of botfield on every node")
 }
 
 pub(super) fn parse<T: DeserializeOwned>(line: &str) -> Result<T> {
@@ -61,7 +59,7 @@ impl Job {
             ))
         };
         let entries = named.iter().zip(recipes).map(entry).collect::<Result<_>>()?;
-        Ok(Self { version: VERSION.into(), header: header.clone(), entries, keeps_replays })
+        Ok(Self { version: BUILD.into(), header: header.clone(), entries, keeps_replays })
     }
 
     /// In the working folder, so that its path is always the same and it is compiled only once.
@@ -91,9 +89,9 @@ pub(in crate::cli) fn run() -> Result<()> {
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     let mut next = || lines.next().unwrap_or_default();
     let (job, fixture): (Job, Fixture) = (parse(&next())?, parse(&next())?);
-    if job.version != VERSION {
+    if job.version != BUILD {
         return Err(garbled(format!(
-            "it is from botfield {}, and this node has {VERSION}",
+            "it is from botfield {}, and this node has {BUILD}",
             job.version
         )));
     }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use serde::Serialize;
 
 use crate::cli::lineup::DEFAULT_GAME;
+use crate::cli::output::note;
 use crate::files::make_folder;
 use crate::games::{Choices, ForAnyGame, Listing, with_game};
 use crate::probe::{Border, Ground, Plan, Wishes};
@@ -94,7 +95,7 @@ impl Arguments {
         )?;
         let file = Plan::file(&self.out, &map);
         make_folder(&self.out)?;
-        plan.save(&file)?;
+        plan.save(&file)?.iter().for_each(note);
         Ok((Planned { map, targets: plan.target_count(), file }, plan))
     }
 }

@@ -9,7 +9,8 @@ use image::ImageFormat;
 use tempfile::TempPath;
 
 use super::{Haunting, study};
-use crate::files::{draft_beside, unwritable};
+use crate::cli::output::note;
+use crate::files::{draft_beside, keep_unless_repeatable, mark_repeatable, unwritable};
 use crate::paint::{self, Pixmap};
 use crate::play::Match;
 use crate::replay::{Header, Picture, Playback};
@@ -152,14 +153,16 @@ impl Export {
                     .and_then(|()| film.animation.finish())
             }
         };
-        written.and_then(|()| Ok(self.draft.persist(&self.path)?)).map_err(|error| {
-            match error.kind() {
-                io::ErrorKind::Other | io::ErrorKind::BrokenPipe => {
-                    Error::failure(format!("can't write {}: {error}", self.path.display()))
-                }
-                _ => unwritable(&self.path, &error),
+        written.map_err(|error| match error.kind() {
+            io::ErrorKind::Other | io::ErrorKind::BrokenPipe => {
+                Error::failure(format!("can't write {}: {error}", self.path.display()))
             }
-        })
+            _ => unwritable(&self.path, &error),
+        })?;
+        keep_unless_repeatable(&self.path)?.iter().for_each(note);
+        self.draft.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))?;
+        mark_repeatable(&self.path);
+        Ok(())
     }
 }
 

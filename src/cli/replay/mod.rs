@@ -15,7 +15,7 @@ use study::Study;
 
 use super::lineup::seconds;
 use super::output::{Output, note, open_browser};
-use crate::files::write_whole;
+use crate::files::write_repeatable;
 use crate::games::{ForAnyGame, Listing, with_game};
 use crate::motion::Profile;
 use crate::paint;
@@ -39,7 +39,7 @@ pub(super) struct Arguments {
     /// Show this strategy what a seat saw, and say where it answers otherwise
     #[arg(long, value_name = "STRATEGY")]
     feed: Option<PathBuf>,
-    /// The seat to feed it [default: the one with its name, or 0]
+    /// The seat to feed it [default: the one with its name, or the only one that isn't built in]
     #[arg(long, value_name = "N", requires = "feed")]
     seat: Option<usize>,
     /// Lift its limits and give it the terminal, for breakpoints
@@ -232,5 +232,5 @@ impl Arguments {
 }
 
 fn draw(scene: &Scene, caption: &str, path: &Path) -> Result<()> {
-    write_whole(path, &paint::png(scene, caption)?)
+    write_repeatable(path, &paint::png(scene, caption)?).map(|kept| kept.iter().for_each(note))
 }

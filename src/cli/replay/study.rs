@@ -7,7 +7,7 @@ use crate::cli::interrupt;
 use crate::cli::output::{note, show_log};
 use crate::play::{Feeding, Match, Student};
 use crate::replay::{Header, Notes, Picture, Playback};
-use crate::strategy::Entrant;
+use crate::strategy::{Entrant, printable};
 use crate::view::ReplayPage;
 use crate::world::{Error, Fault, Game, Result, Scene};
 
@@ -29,24 +29,20 @@ pub(super) fn scene<G: Game>(r#match: &Match<G, Playback>, haunting: Option<&Hau
 
 impl<G: Game> Study<G> {
     pub fn new(arguments: &Arguments, fed: Option<Entrant<G>>, header: &Header) -> Result<Self> {
-        let feeding = fed.map(|entrant| {
-            let seat = arguments
-                .seat
-                .or(header.seats.iter().position(|name| *name == entrant.name))
-                .unwrap_or(0);
-            if seat >= header.seats.len() {
-                let error = Error::input(format!("the match has no seat {seat}"));
-                return Err(
-                    error.hint(format!("its seats, from 0, are: {}", header.seats.join(", ")))
-                );
-            }
-            Ok((entrant.name, Feeding::new(entrant.strategy, seat)))
-        });
-        let page = (arguments.watch || arguments.listen.is_some())
+        let mut page = (arguments.watch || arguments.listen.is_some())
             .then(|| ReplayPage::new(header.clone()));
+        let feeding = fed.map(|Entrant { name, strategy }| {
+            let seat = seat_to_feed::<G>(arguments.seat, &name, &header.seats)?;
+            note(format_args!(
+                "{name} is fed what seat {seat}, {}, saw.",
+                printable(&header.seats[seat])
+            ));
+            page.iter_mut().for_each(|page| page.fed = Some((seat, name.clone())));
+            Ok::<_, Error>((name, Feeding::new(strategy, seat)))
+        });
         Ok(Self {
-            page,
             feeding: feeding.transpose()?,
+            page,
             haunting: arguments.haunting(header)?,
             export: arguments
                 .export
@@ -85,6 +81,24 @@ impl<G: Game> Study<G> {
     }
 }
 
+/// A file is often renamed between a match and its study, but a built-in strategy has no file.
+fn seat_to_feed<G: Game>(chosen: Option<usize>, name: &str, seats: &[String]) -> Result<usize> {
+    let is_built_in = |seat: &usize| G::built_ins().iter().any(|(known, _)| *known == seats[*seat]);
+    let others: Vec<usize> = (0..seats.len()).filter(|seat| !is_built_in(seat)).collect();
+    let cause = match (chosen.or(seats.iter().position(|seat| seat == name)), &others[..]) {
+        (Some(seat), _) if seat < seats.len() => return Ok(seat),
+        (None, [only]) => return Ok(*only),
+        (Some(seat), _) => format!("the match has no seat {seat}"),
+        (None, _) => format!("no seat of the match is called `{name}`"),
+    };
+    let listed: Vec<String> = seats
+        .iter()
+        .enumerate()
+        .map(|(seat, name)| format!("{seat} for {}", printable(name)))
+        .collect();
+    Err(Error::input(cause).hint(format!("give --seat {}", listed.join(", or "))))
+}
+
 fn pass_on(name: &str, page: &mut Option<ReplayPage>, notes: Notes) {
     show_log(name, &notes.notebook.log);
     if let Some(page) = page {
@@ -108,6 +122,10 @@ impl<G: Game> Student<G, Playback> for Study<G> {
 
     /// No tick follows the view on which a strategy failed, and that is the one to debug.
     fn before_forfeit(&mut self, r#match: &Match<G, Playback>, seat: usize) {
+        if let Some(page) = &mut self.page {
+            self.haunting.iter_mut().for_each(|haunting| haunting.catch_up(r#match));
+            page.note_forfeit(r#match, scene(r#match, self.haunting.as_ref()));
+        }
         if let Some((name, feeding)) =
             self.feeding.as_mut().filter(|(_, feeding)| feeding.seat == seat)
         {

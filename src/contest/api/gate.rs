@@ -12,6 +12,7 @@ use crate::contest::Contest;
 use crate::world::Error;
 
 pub(crate) const MAX_UPLOAD_KIB: usize = 256;
+const MAX_KEY_LETTERS: usize = 100;
 const UPLOAD_TIME: Duration = Duration::from_secs(30);
 
 pub(super) fn charge(contest: &Contest, payer: Payer) -> Result<(), Refusal> {
@@ -51,6 +52,8 @@ pub(super) async fn pass(
     };
     let payer = team.map(if verb == Verb::Get { Payer::Reader } else { Payer::Team });
     payer.map_or(Ok(()), |payer| charge(&contest, payer))?;
+    let key = request.headers().get("idempotency-key").and_then(|value| value.to_str().ok());
+    let idempotency_key = key.map(|key| format!("{key:.MAX_KEY_LETTERS$}"));
     let body = tokio::time::timeout(
         UPLOAD_TIME,
         axum::body::to_bytes(request.into_body(), MAX_UPLOAD_KIB << 10),
@@ -73,8 +76,14 @@ pub(super) async fn pass(
         }
     };
     off_the_runtime(move || {
-        let answer =
-            handler(&Call { contest: &contest, db: contest.store.db()?, team, part, body });
+        let answer = handler(&Call {
+            contest: &contest,
+            db: contest.store.db()?,
+            team,
+            part,
+            idempotency_key,
+            body,
+        });
         match &answer {
             Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, error)) => contest.report_trouble(error),
             // What was saved stays acknowledged, whatever comes of these.

@@ -5,6 +5,7 @@ mod gate;
 mod limits;
 mod organiser;
 mod public;
+mod roster;
 mod team;
 #[cfg(test)]
 mod tests;
@@ -26,7 +27,8 @@ use serde::de::DeserializeOwned;
 use serde_json::json;
 
 use super::Contest;
-use super::store::{Db, Record};
+use super::finals::Finals;
+use super::store::{Db, Kind, Record};
 use crate::view::{REPLAY_HTML, file, page};
 use crate::world::Error;
 
@@ -53,6 +55,7 @@ fn all_routes() -> impl Iterator<Item = (Access, String, Route)> {
         (Access::Anyone, "/api", public::ROUTES),
         (Access::Team, "/api/team", team::ROUTES),
         (Access::Organiser, "/api/organiser", organiser::ROUTES),
+        (Access::Organiser, "/api/organiser/teams", roster::ROUTES),
     ];
     groups.into_iter().flat_map(|(access, prefix, routes)| {
         routes.iter().map(move |route| (access, format!("{prefix}{}", route.1), *route))
@@ -65,6 +68,8 @@ struct Call<'a> {
     /// Whose token it came with, if a team's.
     team: Option<i64>,
     part: String,
+    /// The same in each attempt to send one thing.
+    idempotency_key: Option<String>,
     body: Bytes,
 }
 
@@ -85,7 +90,32 @@ impl Call<'_> {
             .db
             .record(self.id())?
             .filter(|record| self.team.is_none() || team::may_see(self, record));
-        record.ok_or_else(|| Refusal::missing("match"))
+        let record = record.ok_or_else(|| Refusal::missing("match"))?;
+        let finals =
+            if record.fixture.kind == Kind::Final { Finals::read(&self.db)? } else { None };
+        Ok(record.under(finals.as_ref()))
+    }
+
+    /// Runs `work` in one transaction, which a refusal undoes too.
+    fn change<T>(&self, work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
+        let mut status = None;
+        let done = self
+            .db
+            .atomically(|| work().map_err(|Refusal(code, error)| (status = Some(code), error).1));
+        done.map_err(|error| match status {
+            Some(status) => Refusal(status, error),
+            None => error.into(),
+        })
+    }
+
+    /// The finals were drawn from the ladder, so nothing that decides it can change under them.
+    fn require_no_finals(&self, what: &str) -> Result<(), Error> {
+        let refusal = Error::input(format!("{what} can't change during the finals"));
+        if self.db.is_in_finals()? {
+            Err(refusal.hint("call the finals off first"))
+        } else {
+            Ok(())
+        }
     }
 
     fn replay(&self) -> Answer {

@@ -6,23 +6,16 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::Verb::{Get, Post};
-use super::{Answer, Call, Refusal, Reply, Route, reply, team};
-use crate::contest::finals::{Entrant, Finals, Format, MAX_ENTRANTS, PLAN, Plan, Venue};
-use crate::contest::settings::now;
-use crate::contest::stage::no_arena;
+use super::{Answer, Call, Refusal, Reply, Route, reply};
+use crate::contest::finals::{Entrant, Finals, Format, MAX_ENTRANTS, Plan, Venue};
 use crate::contest::store::{Kind, Record, State};
-use crate::contest::{Export, Settings, cards, checked_names, locked};
+use crate::contest::{Export, Settings, locked};
 use crate::strategy::printable;
 use crate::world::{Error, Result};
 
 pub(super) const ROUTES: &[Route] = &[
     (Get, "", overview),
     (Post, "/settings", change_settings),
-    (Post, "/teams", add_team),
-    (Post, "/teams/{part}/token", reissue_token),
-    (Get, "/teams/{part}/ladder", |call| {
-        team::matches_behind(call, &call.contest.boards().live, call.id())
-    }),
     (Post, "/matches/{part}/overrule", overrule),
     (Post, "/matches/{part}/spoil", spoil),
     (Post, "/matches/{part}/call", call_practice),
@@ -48,15 +41,11 @@ fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
         db.waiting_matches()?.into_iter().partition(|record| record.fixture.kind == Kind::Practice);
     let called = contest.stage.called();
     practice.retain(|record| called.as_ref().is_none_or(|called| called.id != Some(record.id)));
-    let finals = boards
-        .finals
-        .as_ref()
-        .map(|finals| db.matches_of_finals(finals.plan.number))
-        .transpose()?;
+    let (_, finals_matches) = Finals::with_matches(db)?;
     reply(json!({
         "settings": settings, "standings": boards.live.rows, "enforced": contest.workshop.promises(settings.compile_time),
         "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": boards.live.due.len() },
-        "practice": listed(practice), "finals_matches": listed(finals.unwrap_or_default()), "trouble": contest.recent_trouble(),
+        "practice": listed(practice), "finals_matches": listed(finals_matches), "removed": db.removed_teams()?, "trouble": contest.recent_trouble(),
         "operators_token": called.and_then(|called| called.operators_token), "outcome": *locked(&contest.stage.outcome),
     }))
 }
@@ -70,50 +59,32 @@ fn change_settings(call: &Call<'_>) -> Answer {
         changes.into_iter().for_each(|(key, value)| merged[key] = value);
         let mut new = Settings::deserialize(merged)
             .map_err(|error| Error::input(format!("a setting is not valid: {error}")))?;
+        if new.rules != old.rules {
+            new.rules = new.rules.resolved()?;
+        }
         (new.edition, new.salt) = (old.edition + i64::from(new.rules != old.rules), old.salt);
         new.check()?;
-        if new.rules != old.rules && call.db.is_in_finals()? {
-            return Err(Error::input("the rules can't change during the finals")
-                .hint("call the finals off first"));
+        if new.rules != old.rules || new.matches != old.matches {
+            call.require_no_finals("the rules")?;
         }
+        if [new.opens, new.freezes, new.closes] != [old.opens, old.freezes, old.closes] {
+            call.require_no_finals("the times")?;
+        }
+        call.db.change_times(&old, &mut new)?;
         call.db.set_settings(&new).map(|()| new)
     })?;
     reply(json!(settings))
 }
 
-fn with_card(call: &Call<'_>, name: String, token: String) -> Answer {
-    let card = cards(&call.db.settings()?, &[(name.clone(), token.clone())]);
-    reply(json!({ "name": name, "token": token, "card": card }))
-}
-
-fn add_team(call: &Call<'_>) -> Answer {
-    #[derive(Deserialize)]
-    struct Late {
-        name: String,
-    }
-    let Late { name } = call.json()?;
-    let (name, token) = call.db.atomically(|| {
-        let names: Vec<String> =
-            call.db.teams(None)?.into_iter().map(|team| team.name).chain([name]).collect();
-        let name = checked_names(&names)?.pop().unwrap_or_default();
-        call.db.add_team(&name).map(|token| (name, token))
-    })?;
-    with_card(call, name, token)
-}
-
-fn reissue_token(call: &Call<'_>) -> Answer {
-    let team = call.db.team(call.id())?.ok_or_else(|| Refusal::missing("team"))?;
-    with_card(call, team.name, call.db.reissue_token(Some(team.id))?)
-}
-
 fn counted_match(call: &Call<'_>) -> Result<i64, Refusal> {
     let record = call.record()?;
-    let refusal = || {
-        Error::input("this match doesn't count").hint("name one of the ladder or the finals").into()
-    };
-    (record.state == State::Played && record.fixture.owner.is_none())
-        .then_some(record.id)
-        .ok_or_else(refusal)
+    if record.state != State::Played || record.fixture.owner.is_some() {
+        let error = Error::input("this match doesn't count");
+        return Err(error.hint("name one of the ladder or the finals").into());
+    } else if record.fixture.kind == Kind::Ladder {
+        call.require_no_finals("the ladder")?;
+    }
+    Ok(record.id)
 }
 
 fn overrule(call: &Call<'_>) -> Answer {
@@ -188,12 +159,12 @@ fn plan(call: &Call<'_>) -> Result<(Plan, bool)> {
     } else if entrants.len() < 2 {
         return Err(Error::input("finals need two teams with a submission that has passed")
             .hint("wait for those"));
-    } else if venue == Venue::Arena && !call.contest.stage.has_arena() {
-        return Err(no_arena());
+    } else if venue == Venue::Arena {
+        call.contest.require_arena()?;
     }
     Ok((
         Plan {
-            number: now(),
+            number: call.db.next_finals()?,
             format,
             venue,
             entrants,
@@ -214,7 +185,7 @@ fn begin_finals(call: &Call<'_>) -> Answer {
             let error = Error::input(format!("the ladder isn't finished: {submissions} submissions and {matches} matches are left"));
             return Err(error.hint("close the contest and wait for them. Taken unfinished, it may misplace a team that has just submitted"));
         }
-        call.db.set_fact(PLAN, &plan)
+        call.db.begin_finals(&plan)
     })?;
     reply(json!(Finals::read(&call.db)?))
 }
@@ -232,9 +203,8 @@ fn call_final(call: &Call<'_>) -> Answer {
     reply(json!(call.contest.stage.called()))
 }
 
-/// Their matches stay in the store, and count for nothing.
 fn cancel_finals(call: &Call<'_>) -> Answer {
-    call.db.set_fact(PLAN, &Value::Null)?;
+    call.db.call_finals_off()?;
     if call.contest.stage.called().is_some_and(|called| called.id.is_none()) {
         call.contest.stage.stop();
     }

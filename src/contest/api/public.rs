@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::Verb::Get;
 use super::{Answer, Call, Refusal, Reply, Route, reply};
-use crate::contest::settings::{Phase, now};
+use crate::contest::settings::now;
 use crate::world::Error;
 
 pub(super) const ROUTES: &[Route] =
@@ -14,9 +14,9 @@ pub(super) const ROUTES: &[Route] =
 fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
     let (settings, boards, now) = (db.settings()?, contest.boards(), now());
     reply(json!({
-        "name": settings.name, "game": settings.rules.game, "url": settings.url, "now": now, "phase": if boards.finals.is_some() { Phase::Closed } else { settings.phase(now) },
+        "name": settings.name, "game": settings.rules.game, "url": settings.url, "now": now, "phase": db.phase()?,
         "opens": settings.opens, "closes": settings.closes, "freezes": settings.freezes, "is_frozen": db.frozen_at()?.is_some(),
-        "share_rivals": settings.share_rivals, "has_arena": contest.stage.has_arena(), "samples": boards.game.samples,
+        "share_rivals": settings.share_rivals, "has_arena": contest.require_arena().is_ok(), "samples": boards.game.samples,
         "standings": boards.public().rows, "matches_left": boards.public().due.len(),
         "finals": boards.finals, "called": contest.stage.called(), "downloads": contest.downloads.offers(),
     }))

@@ -7,8 +7,7 @@ use serde_json::{Value, json};
 use super::Verb::{Fetch, Get, Post};
 use super::{Answer, Call, Refusal, Reply, Route, reply};
 use crate::contest::ladder::Ladder;
-use crate::contest::settings::{Phase, now};
-use crate::contest::stage::no_arena;
+use crate::contest::settings::Phase;
 use crate::contest::store::{Fixture, Kind, Record, Side, State, Submission, WAITING};
 use crate::files::source_text;
 use crate::strategy::Language;
@@ -75,10 +74,10 @@ impl Call<'_> {
 
     /// A team's submission that counts. A rival's is that of the freeze, like all else of it.
     fn strategy_of(&self, id: i64) -> Result<i64, Refusal> {
-        let time = self.db.frozen_at()?.filter(|_| id != self.me());
+        let last = self.db.frozen_at()?.filter(|_| id != self.me());
         let team = self
             .db
-            .teams(time)?
+            .teams(last)?
             .into_iter()
             .find(|team| team.id == id)
             .ok_or_else(|| Refusal::missing("team"))?;
@@ -88,34 +87,38 @@ impl Call<'_> {
         Ok(team.submission.ok_or(lacking.hint(fix))?)
     }
 
-    /// Returns the time, which for one team never goes back, even if the computer's clock does.
-    fn require_open(&self) -> Result<i64> {
-        let now = now();
-        match self.db.settings()?.phase(now) {
-            _ if self.db.is_in_finals()? => {
-                Err(Error::input("the finals have begun").hint("challenges still work"))
+    fn require_open(&self) -> Result<()> {
+        let (cause, fix) = match self.db.phase()? {
+            Phase::Open => return Ok(()),
+            Phase::Early => ("the contest hasn't opened yet", "its page shows when it does"),
+            Phase::Closed if self.db.is_in_finals()? => {
+                ("the finals have begun", "challenges still work")
             }
-            Phase::Early => {
-                Err(Error::input("the contest hasn't opened yet")
-                    .hint("its page shows when it does"))
-            }
-            Phase::Closed => {
-                Err(Error::input("the contest has closed").hint("only the organiser can extend it"))
-            }
-            Phase::Open => Ok(now.max(self.db.last_change(self.me())?.map_or(0, |time| time + 1))),
-        }
+            Phase::Closed => ("the contest has closed", "only the organiser can extend it"),
+        };
+        Err(Error::input(cause).hint(fix))
     }
 
-    /// Runs `work` in one transaction, which a refusal undoes too.
-    fn change<T>(&self, work: impl FnOnce() -> Result<T, Refusal>) -> Result<T, Refusal> {
-        let mut status = None;
-        let done = self
-            .db
-            .atomically(|| work().map_err(|Refusal(code, error)| (status = Some(code), error).1));
-        done.map_err(|error| match status {
-            Some(status) => Refusal(status, error),
-            None => error.into(),
-        })
+    /// How the submission that counts is failing on the ladder, if it is. That tells nothing of a
+    /// rival, so it holds in a freeze too.
+    fn forfeits(&self, submission: Option<i64>) -> Result<Option<Value>> {
+        let boards = self.contest.boards();
+        let row = boards
+            .live
+            .rows
+            .iter()
+            .find(|row| row.team == self.me() && row.submission == submission);
+        let Some((row, last)) = row.and_then(|row| Some((row, row.last_forfeit?))) else {
+            return Ok(None);
+        };
+        let own = self.db.record(last)?.and_then(|record| {
+            let seat = record.teams.iter().position(|team| *team == self.team)?;
+            record.report?.teams.into_iter().nth(seat)
+        });
+        let played = row.wins + row.draws + row.losses;
+        Ok(own.map(|own| json!({
+            "count": row.forfeits, "played": played, "verdict": own.verdict, "detail": own.detail, "tick": own.tick, "log": own.log,
+        })))
     }
 
     fn queue(&self, kind: Kind, sides: [Side; 2], seed: u32) -> Answer {
@@ -167,6 +170,7 @@ fn overview(call: &Call<'_>) -> Answer {
     reply(json!({
         "id": team.id, "name": team.name, "counts": team.submission, "submissions": call.db.submissions_of(team.id)?,
         "matches": matches, "place_in_practice_queue": place, "downloadable_teams": downloadable,
+        "forfeits": call.forfeits(team.submission)?,
     }))
 }
 
@@ -202,9 +206,15 @@ fn submit(call: &Call<'_>) -> Answer {
         Error::input(format!("this server can't run .{} files", language.extension()))
             .hint("tell the organiser, whose terminal says why")
     })?;
-    let source = source_text(&call.body)?;
-    let id = call.change(|| {
-        let (time, earlier) = (call.require_open()?, call.db.submissions_of(call.me())?);
+    let source = source_text(&file, &call.body, language.comments())?;
+    let key = call.idempotency_key.as_deref();
+    let (id, status) = call.change(|| {
+        // Only the answer to an earlier attempt was lost.
+        if let Some(Submission { id, status, .. }) = call.db.submission_with(call.me(), key)? {
+            return Ok((id, status));
+        }
+        call.require_open()?;
+        let earlier = call.db.submissions_of(call.me())?;
         if earlier.len() >= MAX_SUBMISSIONS {
             return Err(Error::input(format!("a team may submit {MAX_SUBMISSIONS} times"))
                 .hint("you can still pick any of them")
@@ -214,9 +224,9 @@ fn submit(call: &Call<'_>) -> Answer {
         {
             return Err(Refusal::too_many("your earlier submissions are still waiting"));
         }
-        Ok(call.db.add_submission(call.me(), time, &file, &source)?)
+        Ok((call.db.add_submission(call.me(), key, &file, &source)?, WAITING.into()))
     })?;
-    reply(json!({ "id": id, "status": WAITING }))
+    reply(json!({ "id": id, "status": status }))
 }
 
 fn submission(call: &Call<'_>) -> Answer {
@@ -228,7 +238,7 @@ fn submission(call: &Call<'_>) -> Answer {
 
 fn pick(call: &Call<'_>) -> Answer {
     let id = call.passed_submission(call.id())?;
-    call.change(|| Ok(call.db.pick(call.me(), call.require_open()?, id)?))?;
+    call.db.atomically(|| call.require_open().and_then(|()| call.db.pick(call.me(), id)))?;
     reply(json!({ "counts": id }))
 }
 
@@ -286,8 +296,8 @@ fn challenge(call: &Call<'_>) -> Answer {
                 .into());
         }
     };
-    if on_arena && !call.contest.stage.has_arena() {
-        return Err(no_arena().into());
+    if on_arena {
+        call.contest.require_arena()?;
     }
     let seed = seed.unwrap_or_else(|| getrandom::u32().unwrap_or(1) % 1_000_000);
     call.queue(

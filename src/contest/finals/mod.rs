@@ -9,11 +9,12 @@ use std::collections::HashMap;
 use bracket::{Bracket, Leg};
 use serde::{Deserialize, Serialize};
 
-use super::settings::{Settings, Time, now};
-use super::store::{Db, Fixture, Kind, Side, State};
+use super::settings::Settings;
+use super::store::{Db, Fixture, Kind, Record, Side, State};
 use crate::world::Result;
 
-pub(super) const PLAN: &str = "finals";
+const PLAN: &str = "finals";
+const LAST_NUMBER: &str = "last finals";
 pub(super) const MAX_ENTRANTS: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
@@ -81,23 +82,49 @@ impl Db<'_> {
         Ok(self.fact::<Plan>(PLAN)?.is_some())
     }
 
-    /// When the standings froze, if they are frozen. The finals lift that, unless they are called off.
-    pub(super) fn frozen_at(&self) -> Result<Option<Time>> {
-        let is_in_finals = self.is_in_finals()?;
-        Ok(self.settings()?.freezes.filter(|freezes| *freezes <= now() && !is_in_finals))
+    /// The number of the next finals.
+    pub(super) fn next_finals(&self) -> Result<i64> {
+        Ok(self.fact::<i64>(LAST_NUMBER)?.unwrap_or(0) + 1)
+    }
+
+    pub(super) fn begin_finals(&self, plan: &Plan) -> Result<()> {
+        self.fix_submissions_for_finals()?;
+        self.set_fact(LAST_NUMBER, &plan.number)?;
+        self.set_fact(PLAN, plan)
+    }
+
+    /// Their matches stay in the store, and count for nothing.
+    pub(super) fn call_finals_off(&self) -> Result<()> {
+        self.set_fact(PLAN, &None::<Plan>)
+    }
+}
+
+impl Record {
+    /// Marks a final that was played as void, unless it is in the bracket of `finals`.
+    pub(super) fn under(mut self, finals: Option<&Finals>) -> Self {
+        let ties = finals.into_iter().flat_map(|finals| finals.bracket.rounds.iter().flatten());
+        let counts = ties.flat_map(|tie| tie.legs.iter().flatten()).any(|leg| leg.id == self.id);
+        if self.fixture.kind == Kind::Final && self.state == State::Played && !counts {
+            self.state = State::Void;
+        }
+        self
     }
 }
 
 impl Finals {
     pub fn read(db: &Db<'_>) -> Result<Option<Self>> {
-        let Some(plan) = db.fact::<Plan>(PLAN)? else { return Ok(None) };
+        let Some(mut plan) = db.fact::<Plan>(PLAN)? else { return Ok(None) };
+        // A team may have been renamed since.
+        for team in db.teams(None)? {
+            let entrant = plan.entrants.iter_mut().find(|entrant| entrant.team == team.id);
+            entrant.into_iter().for_each(|entrant| entrant.name.clone_from(&team.name));
+        }
         let place = |side: &Side| {
             plan.entrants.iter().position(|entrant| Side::Submission(entrant.submission) == *side)
         };
-        let played = db
-            .matches_of_finals(plan.number)?
-            .into_iter()
-            .filter(|record| record.state == State::Played);
+        let played = db.matches_of_finals()?.into_iter().filter(|record| {
+            record.state == State::Played && record.fixture.edition == plan.number
+        });
         let legs = played.filter_map(|record| {
             let ([first, second], teams) =
                 (record.fixture.sides.each_ref().map(place), record.report?.teams);
@@ -114,6 +141,14 @@ impl Finals {
         });
         let legs = legs.collect();
         Ok(Some(Self::new(plan, &legs)))
+    }
+
+    /// The finals, and every final that was played: spoiled ones and those that were called off too.
+    pub fn with_matches(db: &Db<'_>) -> Result<(Option<Self>, Vec<Record>)> {
+        // They are read first, so that one that ends just now is not taken for void.
+        let (records, finals) = (db.matches_of_finals()?, Self::read(db)?);
+        let records = records.into_iter().map(|record| record.under(finals.as_ref())).collect();
+        Ok((finals, records))
     }
 
     pub fn new(plan: Plan, legs: &HashMap<[usize; 2], Leg>) -> Self {

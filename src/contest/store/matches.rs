@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Db, json};
 use crate::contest::settings::{Settings, Time, now};
-use crate::world::{Report, Result};
+use crate::world::{Report, Result, Verdict};
 
 /// Of a team's challenges. Those of finals and of practice are all kept.
 const REPLAYS_KEPT: u32 = 20;
@@ -29,6 +29,9 @@ pub(in crate::contest) enum State {
     /// It doesn't count, and is played again.
     Spoiled,
     Cancelled,
+    /// A final that was played, and is no longer in the bracket. It is never stored, since a ruling can
+    /// bring it back.
+    Void,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -64,9 +67,12 @@ pub(in crate::contest) struct Record {
 
 /// What the ladder needs of a match.
 pub(in crate::contest) struct Tally {
+    pub id: i64,
     pub submissions: [i64; 2],
     pub round: i64,
     pub winner: Option<usize>,
+    /// By seat.
+    pub forfeits: [bool; 2],
 }
 
 macro_rules! stored_as_a_word {
@@ -110,7 +116,7 @@ const BETWEEN: &str =
     AND first IN (SELECT value FROM json_each(?3)) AND second IN (SELECT value FROM json_each(?4))";
 
 pub(super) fn tallies_query() -> String {
-    format!("SELECT first, second, round, winner FROM matches WHERE {BETWEEN}")
+    format!("SELECT first, second, round, winner, forfeits, id FROM matches WHERE {BETWEEN}")
 }
 
 impl Db<'_> {
@@ -164,9 +170,12 @@ impl Db<'_> {
         self.records("owner = ? ORDER BY m.id DESC LIMIT 30", [team])
     }
 
-    /// Spoiled ones too.
-    pub(in crate::contest) fn matches_of_finals(&self, number: i64) -> Result<Vec<Record>> {
-        self.records("kind = 'final' AND edition = ? ORDER BY m.id", [number])
+    /// Of all finals, and spoiled ones too.
+    pub(in crate::contest) fn matches_of_finals(&self) -> Result<Vec<Record>> {
+        // Sorting in the query would make it go through all matches, and not through its index.
+        let mut records = self.records("kind = 'final'", [])?;
+        records.sort_by_key(|record| record.id);
+        Ok(records)
     }
 
     pub(in crate::contest) fn ladder_matches(
@@ -185,7 +194,10 @@ impl Db<'_> {
     ) -> Result<Vec<Tally>> {
         let list = json(&submissions);
         self.rows(&tallies_query(), (settings.edition, settings.rounds(), &list, &list), |row| {
+            let forfeits: u8 = row.get(4)?;
             Ok(Tally {
+                id: row.get(5)?,
+                forfeits: [forfeits & 1 != 0, forfeits & 2 != 0],
                 submissions: [row.get(0)?, row.get(1)?],
                 round: row.get(2)?,
                 winner: seat(row, 3)?,
@@ -215,30 +227,42 @@ impl Db<'_> {
         self.with(|connection| Ok(connection.last_insert_rowid()))
     }
 
-    /// A match that was asked for has its `id` already. One that counts is kept only once.
+    /// A match that was asked for has its `id` already. One that counts is kept only once. Returns
+    /// its id, if it is kept. One that was interrupted is kept as a spoiled match of its own.
     pub(in crate::contest) fn keep_result(
         &self,
         id: Option<i64>,
         fixture: &Fixture,
         report: &Report,
         replay: Option<&[u8]>,
-    ) -> Result<()> {
+    ) -> Result<Option<i64>> {
         self.atomically(|| {
+            let state = if report.reason == Report::INTERRUPTED { State::Spoiled } else { State::Played };
             let id = match id {
+                _ if state == State::Spoiled => self.add_match(fixture)?,
                 Some(id) => id,
-                None if self.has_played(fixture)? => return Ok(()),
+                None if self.has_played(fixture)? => return Ok(None),
+                // The finals were drawn from the ladder as it stood without this match.
+                None if fixture.kind == Kind::Ladder && self.is_in_finals()? => return Ok(None),
                 None => self.add_match(fixture)?,
             };
-            let sql = "UPDATE matches SET state = 'played', time = ?, winner = ?, report = ? WHERE id = ? AND state = 'waiting'";
-            let is_kept = self.run(sql, (now(), report.winner.map(|seat| seat as u8), json(report), id))? > 0;
+            let failed = report.teams.iter().zip([1, 2]).filter(|(team, _)| team.verdict != Verdict::Ok);
+            let (winner, forfeits) = (report.winner.map(|seat| seat as u8), failed.map(|(_, bit)| bit).sum::<u8>());
+            let sql = "UPDATE matches SET state = ?, time = ?, winner = ?, forfeits = ?, report = ?
+                       WHERE id = ? AND state = 'waiting'";
+            let is_kept = self.run(sql, (state, now(), winner, forfeits, json(report), id))? > 0;
             if let Some(replay) = replay.filter(|_| is_kept) {
-                self.run("REPLACE INTO replays VALUES (?, ?)", (id, replay))?;
+                self.keep_replay(id, replay)?;
                 let sql = "DELETE FROM replays WHERE id IN (SELECT id FROM matches WHERE owner = ? AND kind = 'challenge'
                            ORDER BY id DESC LIMIT -1 OFFSET ?)";
                 self.run(sql, (fixture.owner, REPLAYS_KEPT))?;
             }
-            Ok(())
+            Ok(is_kept.then_some(id))
         })
+    }
+
+    pub(in crate::contest) fn keep_replay(&self, id: i64, replay: &[u8]) -> Result<()> {
+        self.run("REPLACE INTO replays VALUES (?, ?)", (id, replay)).map(drop)
     }
 
     pub(in crate::contest) fn replay(&self, id: i64) -> Result<Option<Vec<u8>>> {

@@ -5,7 +5,9 @@ mod submissions;
 mod teams;
 #[cfg(test)]
 pub(super) mod tests;
+mod timeline;
 
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::Duration;
@@ -15,14 +17,17 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub(super) use submissions::{Submission, WAITING};
+pub(super) use timeline::Sequence;
 
 use super::{Settings, locked};
 use crate::files::{make_folder, unwritable};
 use crate::world::{Error, Result};
 
 const FILE: &str = "contest.db";
+/// The server holds this file's lock.
+pub(super) const LOCK: &str = "lock";
 /// Each takes a store from the version that is its index to the next. None is ever edited.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
 const IDLE_CONNECTIONS: usize = 16;
 
 pub(crate) struct Store {
@@ -92,16 +97,32 @@ impl Store {
     }
 
     pub fn open(folder: &Path) -> Result<Self> {
+        let store = Self::find(folder)?;
+        let db = store.db()?;
+        let is_served = || {
+            File::open(folder.join(LOCK))
+                .is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
+        };
+        // That server would go on writing in its own format.
+        if db.version()? < MIGRATIONS.len() && is_served() {
+            let error =
+                Error::failure(format!("an older botfield is serving {}", folder.display()));
+            return Err(error.hint("end that server first, or use its botfield"));
+        }
+        db.migrate(MIGRATIONS)?;
+        db.row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
+        drop(db);
+        Ok(store)
+    }
+
+    /// In whatever format it has.
+    fn find(folder: &Path) -> Result<Self> {
         let store = Self { path: folder.join(FILE), idle: Mutex::default() };
         if !store.path.metadata().is_ok_and(|file| file.len() > 0) {
             let error =
                 Error::input(format!("{} holds no contest that you may read", folder.display()));
             return Err(error.hint("`botfield contest init FOLDER --teams a,b` makes one"));
         }
-        let db = store.db()?;
-        db.migrate(MIGRATIONS)?;
-        db.row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
-        drop(db);
         Ok(store)
     }
 
@@ -119,13 +140,16 @@ impl Store {
     }
 
     /// Copies the contest as it is at one moment into a new folder, which can be served.
-    pub fn back_up(&self, folder: &Path) -> Result<()> {
+    /// Neither is migrated, so a backup is a way back to an older botfield.
+    pub fn back_up(contest: &Path, folder: &Path) -> Result<()> {
+        let store = Self::find(contest)?;
+        store.db()?.version()?;
         let failed = |error: Error| {
             Error::failure(format!("no backup was made: {}", error.lines()[0]))
                 .hint(format!("check that {} has space", folder.display()))
         };
         fill_new_folder(folder, |path| {
-            self.db()?.run("VACUUM INTO ?", [path.to_string_lossy()]).map(drop).map_err(failed)
+            store.db()?.run("VACUUM INTO ?", [path.to_string_lossy()]).map(drop).map_err(failed)
         })
     }
 }
@@ -165,12 +189,12 @@ impl Db<'_> {
         done.inspect_err(|_| _ = self.run("ROLLBACK", []))
     }
 
+    fn version(&self) -> Result<usize> {
+        Ok(self.row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
+    }
+
     fn migrate(&self, migrations: &[&str]) -> Result<()> {
-        let version = || -> Result<usize> {
-            Ok(self.row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?.unwrap_or(0)
-                as usize)
-        };
-        let found = version()?;
+        let found = self.version()?;
         if found > migrations.len() {
             let cause = format!(
                 "the contest has format version {found}, and this botfield reads {}",
@@ -181,7 +205,7 @@ impl Db<'_> {
             return Ok(());
         }
         self.atomically(|| {
-            let steps = migrations[version()?..].concat();
+            let steps = migrations[self.version()?..].concat();
             self.with(|connection| {
                 connection
                     .execute_batch(&format!("{steps}\nPRAGMA user_version = {}", migrations.len()))

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Db;
-use crate::contest::Time;
+use crate::contest::settings::{Time, now};
 use crate::strategy::{Language, Package};
 use crate::world::{Error, Result, Verdict};
 
@@ -61,17 +61,25 @@ impl Db<'_> {
         self.submissions("status = 'waiting'", [])
     }
 
+    /// The one that a team has sent with this key.
+    pub(in crate::contest) fn submission_with(
+        &self,
+        team: i64,
+        key: Option<&str>,
+    ) -> Result<Option<Submission>> {
+        Ok(self.submissions("team = ? AND idempotency_key = ?", (team, key))?.pop())
+    }
+
     pub(in crate::contest) fn add_submission(
         &self,
         team: i64,
-        time: Time,
+        key: Option<&str>,
         file: &str,
         source: &str,
     ) -> Result<i64> {
-        self.run(
-            "INSERT INTO submissions (team, time, file, status) VALUES (?, ?, ?, 'waiting')",
-            (team, time, file),
-        )?;
+        let sql = "INSERT INTO submissions (team, time, sequence, idempotency_key, file, status)
+                   VALUES (?, ?, ?, ?, ?, 'waiting')";
+        self.run(sql, (team, now(), self.next_sequence()?, key, file))?;
         let id = self.with(|connection| Ok(connection.last_insert_rowid()))?;
         self.run("INSERT INTO contents (submission, source) VALUES (?, ?)", (id, source))
             .map(|_| id)
@@ -114,28 +122,21 @@ impl Db<'_> {
         log: &str,
         package: Option<&Package>,
     ) -> Result<()> {
-        let Submission { id, team, time, .. } = *submission;
+        let id = submission.id;
         self.atomically(|| {
             self.run("UPDATE submissions SET status = ? WHERE id = ?", (verdict.to_string(), id))?;
             self.run(
                 "UPDATE contents SET log = ?, package = ? WHERE submission = ?",
                 (log, package.map(Package::to_bytes), id),
             )?;
-            package.map_or(Ok(()), |_| self.pick(team, time, id))
+            let sql = "INSERT INTO picks (team, time, sequence, submission)
+                       SELECT team, time, sequence, id FROM submissions WHERE id = ?";
+            package.map_or(Ok(()), |_| self.run(sql, [id]).map(drop))
         })
     }
 
-    /// When a team last submitted or picked.
-    pub(in crate::contest) fn last_change(&self, team: i64) -> Result<Option<Time>> {
-        let sql = "SELECT max(time) FROM (SELECT time FROM picks WHERE team = ?1 UNION ALL SELECT time FROM submissions WHERE team = ?1)";
-        Ok(self.row(sql, [team], |row| row.get(0))?.flatten())
-    }
-
-    pub(in crate::contest) fn pick(&self, team: i64, time: Time, submission: i64) -> Result<()> {
-        self.run(
-            "INSERT INTO picks (team, time, submission) VALUES (?, ?, ?)",
-            (team, time, submission),
-        )
-        .map(drop)
+    pub(in crate::contest) fn pick(&self, team: i64, submission: i64) -> Result<()> {
+        let sql = "INSERT INTO picks (team, time, sequence, submission) VALUES (?, ?, ?, ?)";
+        self.run(sql, (team, now(), self.next_sequence()?, submission)).map(drop)
     }
 }

@@ -2,11 +2,14 @@
 
 use serde::Serialize;
 
-use super::Db;
-use crate::contest::{Time, roster, token};
+use super::{Db, Sequence};
+use crate::contest::{roster, token};
 use crate::world::{Error, Result};
 
 const ORGANISER: &str = "organiser's token";
+/// A team's submission that counts, as of the place ?1.
+const COUNTING: &str = "(SELECT submission FROM picks WHERE team = teams.id AND sequence <= ?1
+    ORDER BY sequence DESC, id DESC LIMIT 1)";
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Team {
@@ -14,6 +17,10 @@ pub(crate) struct Team {
     pub name: String,
     /// The one that counts.
     pub submission: Option<i64>,
+}
+
+fn team_of(row: &rusqlite::Row<'_>) -> rusqlite::Result<Team> {
+    Ok(Team { id: row.get(0)?, name: row.get(1)?, submission: row.get(2)? })
 }
 
 impl Db<'_> {
@@ -42,17 +49,41 @@ impl Db<'_> {
     }
 
     pub(in crate::contest) fn team_with(&self, token: &str) -> Result<Option<i64>> {
-        self.row("SELECT id FROM teams WHERE token = ?", [token::hash(token)], |row| row.get(0))
+        self.row(
+            "SELECT id FROM teams WHERE token = ? AND NOT is_removed",
+            [token::hash(token)],
+            |row| row.get(0),
+        )
     }
 
-    /// With the submissions that counted at `time`, or with none that count now.
-    pub(in crate::contest) fn teams(&self, time: Option<Time>) -> Result<Vec<Team>> {
+    /// Those that take part, with the submissions that counted at `last`, or with none that count now.
+    pub(in crate::contest) fn teams(&self, last: Option<Sequence>) -> Result<Vec<Team>> {
+        let sql = format!(
+            "SELECT id, name, iif(?2, in_finals, {COUNTING}) FROM teams WHERE NOT is_removed ORDER BY id"
+        );
+        self.rows(&sql, (last.unwrap_or(Sequence::MAX), self.is_in_finals()?), team_of)
+    }
+
+    pub(in crate::contest) fn removed_teams(&self) -> Result<Vec<Team>> {
+        self.rows("SELECT id, name, NULL FROM teams WHERE is_removed ORDER BY id", [], team_of)
+    }
+
+    /// A submission that is judged only later then changes nothing until the finals are called off.
+    pub(in crate::contest) fn fix_submissions_for_finals(&self) -> Result<()> {
+        self.run(&format!("UPDATE teams SET in_finals = {COUNTING}"), [Sequence::MAX]).map(drop)
+    }
+
+    /// Returns whether there is such a team.
+    pub(in crate::contest) fn rename_team(&self, id: i64, name: &str) -> Result<bool> {
+        Ok(self.run("UPDATE teams SET name = ? WHERE id = ?", (name, id))? > 0)
+    }
+
+    /// Returns whether there is such a team. What it has asked for is cancelled.
+    pub(in crate::contest) fn set_removed(&self, id: i64, is_removed: bool) -> Result<bool> {
         let sql =
-            "SELECT id, name, (SELECT submission FROM picks WHERE team = teams.id AND time <= ?
-                   ORDER BY time DESC, id DESC LIMIT 1) FROM teams ORDER BY id";
-        self.rows(sql, [time.unwrap_or(Time::MAX)], |row| {
-            Ok(Team { id: row.get(0)?, name: row.get(1)?, submission: row.get(2)? })
-        })
+            "UPDATE matches SET state = 'cancelled' WHERE state = 'waiting' AND owner = ? AND ?";
+        self.run(sql, (id, is_removed))?;
+        Ok(self.run("UPDATE teams SET is_removed = ? WHERE id = ?", (is_removed, id))? > 0)
     }
 
     pub(in crate::contest) fn team(&self, id: i64) -> Result<Option<Team>> {

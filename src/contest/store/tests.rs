@@ -1,6 +1,6 @@
 use super::*;
 use crate::contest::Rules;
-use crate::world::Report;
+use crate::world::{Report, Verdict};
 
 pub(in crate::contest) fn new_contest() -> (tempfile::TempDir, String, Vec<(String, String)>) {
     let settings = Settings {
@@ -92,11 +92,50 @@ fn a_submission_counts_from_when_it_arrived_however_late_it_is_judged() {
     let (folder, ..) = new_contest();
     let store = Store::open(folder.path()).unwrap();
     let db = store.db().unwrap();
-    for (time, submission) in [(100, 1), (300, 2), (200, 3)] {
-        assert_eq!(db.add_submission(1, time, "a.py", "").unwrap(), submission);
-        db.pick(1, time, submission).unwrap();
+    let package =
+        crate::strategy::Package::from_bytes(&std::fs::read("tests/formats/1/rival.bot").unwrap());
+    let ids = [(); 3].map(|()| db.add_submission(1, None, "a.py", "").unwrap());
+    for id in [ids[0], ids[2], ids[1]] {
+        let submission = db.submission(id).unwrap().unwrap();
+        db.give_verdict(&submission, Verdict::Ok, "", package.as_ref().ok()).unwrap();
     }
-    let counted =
-        [Some(99), Some(100), Some(250), None].map(|time| db.teams(time).unwrap()[0].submission);
-    assert_eq!(counted, [None, Some(1), Some(3), Some(2)]);
+    let first = db.next_sequence().unwrap() - 3;
+    let counted = [Some(first - 1), Some(first), Some(first + 1), None]
+        .map(|last| db.teams(last).unwrap()[0].submission);
+    assert_eq!(counted, [None, Some(1), Some(2), Some(3)]);
+}
+
+/// The released contest, as it would be after `changes`, opened by this build.
+fn migrated(changes: &str) -> (tempfile::TempDir, Store) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join(FILE);
+    std::fs::write(&file, std::fs::read("tests/formats/1/cup/contest.db").unwrap()).unwrap();
+    Connection::open(&file).unwrap().execute_batch(changes).unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    (folder, store)
+}
+
+#[test]
+fn a_contest_of_version_1_keeps_its_freeze_its_finalists_its_forfeits_and_its_ladders_profile() {
+    const LATER: &str = "INSERT INTO submissions VALUES (3, 1, 1798318950000, 'a.py', 'ok');
+        INSERT INTO picks VALUES (3, 1, 1798318950000, 3);
+        UPDATE facts SET value = json_set(value, '$.freezes', 1798318940000, '$.rules.profile', '') WHERE name = 'settings';
+        UPDATE matches SET report = json_set(report, '$.teams[1].verdict', 'crashed') WHERE id = 2;";
+    let (_folder, store) = migrated(LATER);
+    let db = store.db().unwrap();
+    let counted = |last| db.teams(last).unwrap()[0].submission;
+    assert_eq!(counted(None), Some(2), "the finals were played by it");
+    let record = db.record(2).unwrap().unwrap();
+    let late = Fixture { round: 1, ..record.fixture };
+    assert_eq!(db.keep_result(None, &late, &record.report.unwrap(), None), Ok(None));
+    db.call_finals_off().unwrap();
+    assert_eq!([counted(db.frozen_at().unwrap()), counted(None)], [Some(2), Some(3)]);
+    db.pick(1, 2).unwrap();
+    assert_eq!(counted(None), Some(2));
+
+    let settings = db.settings().unwrap();
+    let forfeits =
+        db.tallies(&settings, &[1, 2]).unwrap().into_iter().map(|tally| (tally.id, tally.forfeits));
+    assert_eq!(forfeits.collect::<Vec<_>>(), [(3, [false, false]), (2, [false, true])]);
+    assert_eq!(settings.rules.profile, "typical");
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use image::RgbImage;
 use serde::Deserialize;
 
-use super::grid::{FREE, Grid, MAX_PIXELS, SOLID};
+use super::grid::{Grid, MAX_PIXELS};
 use super::settings::{Bitmap, Settings};
-use super::{palette, unit_name};
+use super::{palette, ros_map, unit_name};
 use crate::files::{Document, decode_bitmap, find_named, folder_of, read_bitmap};
 use crate::world::{Error, Invalid, Result, require_within};
 
@@ -27,16 +27,6 @@ struct Described {
     path: String,
     real_width: f64,
     real_height: f64,
-}
-
-/// A map of ROS's map_server. Its `origin` and `mode` change nothing here.
-#[derive(Deserialize)]
-struct Occupancy {
-    image: String,
-    resolution: f64,
-    #[serde(default)]
-    negate: bool,
-    free_thresh: Option<f64>,
 }
 
 /// A grid, with its width and perhaps its height in metres.
@@ -136,24 +126,6 @@ fn read(
         check(require_within("real_height", real_height, 0.02..=50.0, "metres"))?;
         return Ok((painted(&find_named(folder_of(file), &path))?, real_width, Some(real_height)));
     }
-    let Occupancy { image, resolution, negate, free_thresh } = document.decode()?;
-    let (picture, free_below) = (
-        read_bitmap(&find_named(folder_of(file), &image), MAX_PIXELS)?,
-        free_thresh.unwrap_or(0.196),
-    );
-    let longest = f64::from(picture.width().max(picture.height()));
-    check(require_within(
-        "resolution",
-        resolution,
-        0.0001..=50.0 / longest,
-        "metres a pixel, for a map of up to 50 m",
-    ))?;
-    check(require_within("free_thresh", free_below, 0.0..=1.0, "parts of 1"))?;
-    // What is unknown counts as an obstacle.
-    let grid = palette::read(&picture, |colour| {
-        let light = colour.map(f64::from).iter().sum::<f64>() / 765.0;
-        let occupancy = if negate { light } else { 1.0 - light };
-        Some(if occupancy < free_below { FREE } else { SOLID })
-    });
-    Ok((grid, f64::from(picture.width()) * resolution, None))
+    let (grid, width) = ros_map::read(&document, folder_of(file))?;
+    Ok((grid, width, None))
 }

@@ -12,6 +12,7 @@ mod picture;
 mod placing;
 mod plan;
 mod playable;
+mod ros_map;
 mod settings;
 mod setup;
 mod sight;

@@ -39,7 +39,7 @@ fn hex([red, green, blue]: Rgb) -> String {
     format!("#{red:02X}{green:02X}{blue:02X}")
 }
 
-pub(super) fn read(picture: &RgbImage, letter_of: impl Fn(Rgb) -> Option<u8>) -> Grid {
+fn read(picture: &RgbImage, letter_of: impl Fn(Rgb) -> Option<u8>) -> Grid {
     let mut last = None;
     let cells = picture.pixels().map(|pixel| match last {
         Some((colour, letter)) if colour == pixel.0 => letter,

@@ -1,5 +1,6 @@
 //! The delays, noise and losses of an arena.
 
+mod origin;
 mod quantity;
 mod robots;
 mod text;
@@ -7,6 +8,7 @@ mod text;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+pub(crate) use origin::Origin;
 pub(crate) use quantity::Quantity;
 pub(crate) use robots::{Estimate, MeasuredMotor, MeasuredRobot};
 use serde::{Deserialize, Serialize};
@@ -37,6 +39,12 @@ pub struct Profile {
     pub(crate) low_battery: Option<f64>,
     /// The seed of the virtual rig that was measured.
     pub(crate) rig: Option<u64>,
+    /// Whether its values were fitted to matches in the simulator.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) simulated: bool,
+    /// The fingerprint of each log and match that it was fitted to, so that none counts twice.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) logs: Vec<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
@@ -84,6 +92,8 @@ impl Profile {
             robots: Vec::new(),
             low_battery: None,
             rig: None,
+            simulated: false,
+            logs: Vec::new(),
         }
     }
 
@@ -127,6 +137,20 @@ impl Profile {
     /// The values that take the place of a game's own.
     pub fn physical(&self) -> Physical {
         Physical { robot: self.robot, obstacle: self.obstacle, ..Physical::default() }
+    }
+
+    /// A site's values, less those that were measured. Students have the profile and not the site file,
+    /// and the robots are trimmed to it.
+    pub(crate) fn unmeasured(&self, mut site: Physical) -> Physical {
+        let robot = &mut site.robot;
+        for (quantity, stated) in [
+            (Quantity::Wheelbase, &mut robot.wheelbase),
+            (Quantity::TopSpeed, &mut robot.top_speed),
+            (Quantity::Traction, &mut robot.traction),
+        ] {
+            stated.take_if(|_| self.estimate(quantity).is_some());
+        }
+        site
     }
 
     /// Whether there is nothing to estimate, because the truth is known when it is needed.
@@ -211,8 +235,19 @@ mod tests {
     }
 
     #[test]
+    fn a_measured_value_holds_over_the_sites_and_a_stated_one_does_not() {
+        let profile = parse(
+            "robot: { top_speed: 0.3, wheelbase: 0.1 }\nuncertainty: { robot.top_speed: 0.01 }",
+        );
+        let mut site = Physical::default();
+        (site.robot.top_speed, site.robot.wheelbase) = (Some(0.6), Some(0.2));
+        let robot = profile.unwrap().unmeasured(site).robot;
+        assert_eq!((robot.top_speed, robot.wheelbase), (None, Some(0.2)));
+    }
+
+    #[test]
     fn a_profile_reads_back_as_it_was_written() {
-        let measured = "command: { delay: 0.0412 }\nrobot: { top_speed: 0.437, radius: 0.1 }\nrig: 7\n\
+        let measured = "command: { delay: 0.0412 }\nrobot: { top_speed: 0.437, radius: 0.1 }\nrig: 7\nsimulated: true\nlogs: ['1e10', '007']\n\
             uncertainty: { Command.Delay: 0.002, camera.loss: 0.01 }\nrobots:\n\
             - { name: \"no: \\u201c#1\\u201d\", volts: 7.9, left: { gain: [0.5, 0.01] }, right: {} }";
         let profile = parse(measured).unwrap();

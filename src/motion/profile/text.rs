@@ -54,6 +54,13 @@ impl Profile {
                 "\n# `arena --virtual` plays on the rig that was measured.\nrig: {seed}"
             );
         }
+        if self.simulated {
+            text += "\n# These values are the simulator's, and no arena's.\nsimulated: true\n";
+        }
+        if !self.logs.is_empty() {
+            text += "\n# The logs and matches that it was fitted to, so that none counts twice.\n";
+            _ = writeln!(text, "logs: {}", serde_json::json!(self.logs));
+        }
         Ok(text)
     }
 }

@@ -1,4 +1,5 @@
-//! A league's results so far, a line of JSON each, so that the same command can go on from them.
+//! A league's results so far, so that the same command can go on from them. The first line names the
+//! build, and each other is a result in JSON.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
@@ -9,20 +10,30 @@ use crate::world::{Report, Result};
 
 /// It is in the file's name, so that a journal of another format is never read.
 const FILE: &str = "results-1.jsonl";
+/// The version and a hash of the source. Two builds of one version may play a match differently.
+pub(crate) const BUILD: &str =
+    concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("BOTFIELD_BUILD"), ")");
 
 pub(crate) struct Journal {
     path: PathBuf,
     file: File,
+    /// Whether it held the results of another build, which are gone.
+    pub was_outdated: bool,
 }
 
 impl Journal {
-    /// `league` must hold everything that decides the results.
-    pub fn open(league: &str) -> Result<Self> {
+    /// `league` must hold everything that decides the results. With `reset` it begins empty.
+    pub fn open(league: &str, reset: bool) -> Result<Self> {
         let folder = Cache::open()?.entry(&Cache::key(&[league.as_bytes()]), |_| Ok(Ok(())))?;
         let path =
             folder.unwrap_or_else(|never: std::convert::Infallible| match never {}).join(FILE);
-        let opened = File::options().create(true).append(true).read(true).open(&path);
-        Ok(Self { file: opened.map_err(|error| unwritable(&path, &error))?, path })
+        let build =
+            File::open(&path).ok().and_then(|file| BufReader::new(file).lines().next()?.ok());
+        let is_own = build.as_deref() == Some(BUILD);
+        let emptied = if reset || !is_own { std::fs::write(&path, BUILD) } else { Ok(()) };
+        let opened = emptied.and_then(|()| File::options().append(true).read(true).open(&path));
+        let file = opened.map_err(|error| unwritable(&path, &error))?;
+        Ok(Self { file, path, was_outdated: build.is_some() && !is_own })
     }
 
     /// A line that a crash cut short is passed over.

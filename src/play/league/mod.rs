@@ -9,7 +9,7 @@ mod standings;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-pub(crate) use journal::Journal;
+pub(crate) use journal::{BUILD, Journal};
 pub(crate) use schedule::{Fixture, Schedule};
 pub(crate) use sequential::Comparison;
 pub(crate) use standings::{Standing, ratings, standings};

@@ -23,7 +23,7 @@ pub(crate) use program::Program;
 pub(crate) use python::required_interpreter as python_interpreter;
 pub(crate) use workshop::Workshop;
 
-use crate::files::{Cache, read_source, unreadable, unwritable};
+use crate::files::{Cache, Comments, read_source, unreadable, unwritable};
 use crate::world::{Error, Fault, Result};
 
 const WARNINGS: &str = "warnings.txt";
@@ -64,6 +64,10 @@ impl Language {
             Self::Python => "py",
             Self::Rust => "rs",
         }
+    }
+
+    pub fn comments(self) -> Comments {
+        if self == Self::Python { Comments::Python } else { Comments::C }
     }
 
     /// For a [family](crate::world::Playable::FAMILY) of games.
@@ -152,8 +156,8 @@ pub(super) fn prepare(
             (Ok((executable(path)?, Vec::new())), Cache::key(&[tool::identity(path).as_bytes()]))
         }
         Some(language) => {
-            let job =
-                Job { path, source: read_source(path)?, is_debugged, cache: Cache::open()?, tell };
+            let source = read_source(path, language.comments())?;
+            let job = Job { path, source, is_debugged, cache: Cache::open()?, tell };
             let build = match language {
                 Language::Cpp => cpp::build,
                 Language::Python => python::build,
@@ -168,6 +172,7 @@ pub(super) fn prepare(
         fingerprint,
         is_debugged,
         is_muted: false,
+        shuffles_memory: false,
     }))
 }
 

@@ -22,6 +22,8 @@ pub(crate) struct Program {
     pub(in crate::strategy) is_debugged: bool,
     /// What it prints and draws is then dropped.
     pub(in crate::strategy) is_muted: bool,
+    /// Python's objects then get other addresses than usual, which shows whether their order matters.
+    pub shuffles_memory: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -60,7 +62,7 @@ impl Program {
             }
         };
         let (name, is_muted) = (package.name.clone(), package.is_muted);
-        Ok(Self { name, launch, fingerprint, is_debugged: false, is_muted })
+        Ok(Self { name, launch, fingerprint, is_debugged: false, is_muted, shuffles_memory: false })
     }
 
     pub(in crate::strategy) fn sandbox(&self) -> Option<&Sandbox> {
@@ -99,6 +101,9 @@ impl Program {
             .envs([("BOTFIELD_TOKEN", token), ("BOTFIELD_NAME", &self.name)]);
         if self.is_debugged {
             command.env("BOTFIELD_DEBUG", "1");
+        }
+        if self.shuffles_memory {
+            command.env("BOTFIELD_SHUFFLE_MEMORY", "1");
         }
         command
     }

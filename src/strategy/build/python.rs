@@ -27,11 +27,13 @@ const BOOT: &str =
     "import sys; sys.path[0] = sys.argv[1]; from botfield.runner import main; main(*sys.argv[2:])";
 
 pub(super) fn interpreter() -> Result<Option<PathBuf>> {
-    // On Windows `python3` is often only an advertisement for the Store.
-    tool::find(
-        "BOTFIELD_PYTHON",
-        if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] },
-    )
+    const NAMES: &[&str] =
+        if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };
+    // Windows has a `python.exe` on the path even with no Python, which only advertises the Store.
+    static FOUND: LazyLock<Result<Option<PathBuf>>> = LazyLock::new(|| {
+        tool::find_working("BOTFIELD_PYTHON", NAMES, |python| tool::ask(python, &["-V"]).is_ok())
+    });
+    FOUND.clone()
 }
 
 pub(crate) fn required_interpreter() -> Result<PathBuf> {

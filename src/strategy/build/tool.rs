@@ -27,8 +27,18 @@ pub(super) const EXECUTABLE: &str = if cfg!(windows) { "strategy.exe" } else { "
 
 /// The program that `variable` names, or else the first of `names` on the PATH.
 pub(super) fn find(variable: &str, names: &[&str]) -> Result<Option<PathBuf>> {
+    find_working(variable, names, |_| true)
+}
+
+/// The same, but passes over those on the PATH that fail `works`.
+pub(super) fn find_working(
+    variable: &str,
+    names: &[&str],
+    works: fn(&Path) -> bool,
+) -> Result<Option<PathBuf>> {
     let Some(chosen) = std::env::var_os(variable).filter(|chosen| !chosen.is_empty()) else {
-        return Ok(names.iter().find_map(|name| which::which(name).ok()));
+        let mut found = names.iter().flat_map(|name| which::which_all(name).into_iter().flatten());
+        return Ok(found.find(|program| works(program)));
     };
     which::which(&chosen).map(Some).map_err(|_| {
         Error::failure(format!("{variable} names {}, which is not a program", chosen.display()))

@@ -93,19 +93,24 @@ pub(in crate::strategy) fn wait(
         socket.map(AsFd::as_fd),
         process.as_ref().and_then(|process| process.output.as_ref()).map(AsFd::as_fd),
     );
-    let (Some(first), Some(second)) = (socket.or(output), output.or(socket)) else {
-        std::thread::sleep(timeout);
-        return false;
-    };
     // The socket is looked at first, so all that was printed before a reply is read along with it.
-    let mut watched = [first, second].map(|file| PollFd::new(file, PollFlags::POLLIN));
+    // Each is listed once, since macOS reports a descriptor only in its last entry.
+    let entry = |file| PollFd::new(file, PollFlags::POLLIN);
+    let watched: &mut [PollFd<'_>] = match (socket, output) {
+        (Some(socket), Some(output)) => &mut [entry(socket), entry(output)],
+        (Some(only), None) | (None, Some(only)) => &mut [entry(only)],
+        (None, None) => {
+            std::thread::sleep(timeout);
+            return false;
+        }
+    };
     let _ = poll(
-        &mut watched,
+        watched,
         PollTimeout::try_from(timeout + Duration::from_micros(999)).unwrap_or(PollTimeout::MAX),
     );
-    let [is_readable, has_output] = watched.map(|file| file.any().unwrap_or(false));
-    let (is_readable, has_output) =
-        (is_readable && socket.is_some(), has_output && output.is_some());
+    let is_ready = |entry: Option<&PollFd<'_>>| entry.and_then(PollFd::any).unwrap_or(false);
+    let is_readable = socket.is_some() && is_ready(watched.first());
+    let has_output = output.is_some() && is_ready(watched.last());
     if let Some(process) = process.filter(|_| has_output) {
         process.read_output(log);
     }

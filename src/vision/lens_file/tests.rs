@@ -49,7 +49,7 @@ fn what_is_saved_loads_again_in_every_model() {
             Lens { model, distortion, covered_radius: Some(612.5), ..sample() },
             folder.path().join(name),
         );
-        lens.save(&path).unwrap();
+        assert!(lens.save(&path).unwrap().is_none());
         assert_eq!(Lens::load(&path), Ok(lens));
         assert!(std::fs::read_to_string(&path).unwrap().contains(name));
     }
@@ -94,7 +94,9 @@ fn four_coefficients_with_no_model_are_imported_only_if_no_fisheye_has_them() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let import = |distortion: &str, model| {
         std::fs::write(&file, format!("K: [{MATRIX}]\nD: {distortion}")).unwrap();
-        Lens::import(file.path(), model).map(|lens| lens.model).map_err(|error| error.to_string())
+        Lens::import(file.path(), None, model)
+            .map(|lens| lens.model)
+            .map_err(|error| error.to_string())
     };
     for either in
         ["[[0], [0], [-0.002], [0.0002]]", "[-0.03, 0.005, 0, 0]", "[0.1, -0.2, 0.001, 0]"]

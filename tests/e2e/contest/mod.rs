@@ -1,7 +1,9 @@
 //! The contest. `tests/browser/contest.test.js` plays a whole one through its pages.
 
+mod called;
 mod crashes;
 mod downloads;
+mod fairness;
 mod hostile;
 mod organiser;
 mod setting_up;
@@ -143,6 +145,10 @@ impl Cup {
             all["waiting"]["ladder"] == 0 && all["waiting"]["submissions"] == 0
         })["standings"]
             .take()
+    }
+
+    fn store(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.path("cup/contest.db")).unwrap()
     }
 
     fn access(&self, team: usize) -> String {

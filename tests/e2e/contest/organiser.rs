@@ -142,7 +142,7 @@ fn finals_stop_the_ladder_and_a_called_match_can_be_stopped_and_ends_with_the_se
     let cup = Cup::new("--teams a,b");
     (0..2).for_each(|team| _ = cup.submit(team, "a.py", IDLE));
     let rules = json!({ "game": "duel", "config": "duration: 600", "profile": "ideal" });
-    cup.post(0, "organiser/settings", json!({ "rules": rules }));
+    cup.post(0, "organiser/settings", json!({ "rules": rules, "matches": 200 }));
     cup.post(0, "organiser/finals", json!({ "venue": "show", "unfinished": true }));
     let call = || {
         cup.post(0, "organiser/finals/call", json!({}));
@@ -151,7 +151,6 @@ fn finals_stop_the_ladder_and_a_called_match_can_be_stopped_and_ends_with_the_se
     };
     call();
     cup.refuses(0, "organiser/finals/call", Some(json!({})), "under way");
-    cup.post(0, "organiser/settings", json!({ "matches": 4 }));
     assert_eq!(cup.challenge(0, "hunter")["winner"], 1);
     cup.post(0, "organiser/stop", json!({}));
     assert_eq!(

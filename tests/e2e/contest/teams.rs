@@ -166,11 +166,39 @@ fn joining_sets_the_defaults_and_warns_when_they_differ() {
         "organiser/settings",
         json!({ "rules": { "game": "duel", "config": "duration: 1", "profile": "ideal" } }),
     );
-    folder.run("contest submissions").ends_with(0).says("run `botfield contest join` again");
-    folder.json("contest join");
+    folder.run("contest submissions").ends_with(0).says("are now this computer's defaults too");
     assert_eq!(folder.json("sim idle idle")["ticks"], 50);
     folder.json("contest leave");
     assert_eq!(folder.json("sim idle idle")["ticks"], 6000);
+}
+
+#[cfg(target_arch = "x86_64")]
+#[test]
+fn the_submissions_of_a_released_contest_still_play() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("cup")).unwrap();
+    folder.write("cup/contest.db", include_bytes!("../../formats/1/cup/contest.db"));
+    // That release turned a source in another encoding into letters such as these.
+    let garbled = format!("print('ºì¶Ó \u{fffd}')\n{IDLE}");
+    let sql = "INSERT INTO submissions VALUES (3, 1, 1, 'a.py', 'waiting')";
+    let store = rusqlite::Connection::open(folder.path("cup/contest.db")).unwrap();
+    store.execute(sql, []).unwrap();
+    store.execute("INSERT INTO contents (submission, source) VALUES (3, ?)", [garbled]).unwrap();
+    drop(store);
+    let token = |flags| {
+        folder.json(&format!("contest token cup{flags}"))["token"].as_str().unwrap().to_owned()
+    };
+    let (organiser, tokens, (server, url)) =
+        (token(""), vec![token(" --team red")], start(&mut folder.command(SERVE)));
+    let cup = Cup { server, folder, url, organiser, tokens };
+    assert_eq!(
+        cup.until(0, "team/submissions/3", |judged| judged["status"] != "waiting")["status"],
+        "ok"
+    );
+    assert_eq!(
+        column(&cup.challenge(0, "blue")["report"]["teams"], "verdict"),
+        json!(["ok", "ok"])
+    );
 }
 
 #[test]

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::calibrate::{Sight, Survey, calibrate_field, illustrate};
 use crate::cli::hardware::cameras::Cameras;
 use crate::cli::output::{Output, note};
-use crate::files::write_whole;
+use crate::files::write_repeatable;
 use crate::site::{Camera, Site};
 use crate::vision::{CalibratedCamera, Calibration, Lens};
 use crate::world::Result;
@@ -49,7 +49,8 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
             &sight.survey,
             result.as_ref().ok().map(|field| &field.cameras[index]),
         );
-        png.and_then(|png| write_whole(&path, &png)).ok().map(|()| path.display().to_string())
+        png.and_then(|png| write_repeatable(&path, &png)).ok()?.iter().for_each(note);
+        Some(path.display().to_string())
     };
     let pictures: Vec<String> =
         site.cameras.iter().zip(&sights).enumerate().filter_map(save_picture).collect();
@@ -59,7 +60,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
             .fold(error, |error, path| error.hint(format!("what the camera sees: {path}")))
     })?;
     let calibration = Calibration { anchors: site.anchors.clone(), cameras: field.cameras };
-    calibration.save(&site_file)?;
+    calibration.save(&site_file)?.iter().for_each(note);
     field.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
     let worst = |figure: fn(&CalibratedCamera) -> f64| {
         calibration.cameras.iter().map(figure).fold(0.0, f64::max)

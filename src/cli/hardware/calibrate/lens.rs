@@ -36,9 +36,9 @@ pub(in crate::cli) struct Arguments {
     /// square, marker, dictionary). The default is the one that `markers` prints
     #[arg(long, default_value = Board::PRINTED)]
     board: Board,
-    /// Convert a lens file: OpenCV's YAML or XML, ROS's YAML or INI, or plain JSON or YAML
-    #[arg(long, value_name = "FILE", conflicts_with = "board")]
-    import: Option<PathBuf>,
+    /// Convert a lens file of ROS, OpenCV, NumPy, MATLAB, Kalibr, PhotonVision or mrcal, or a pair of .npy files
+    #[arg(long, value_name = "FILE", num_args = 1..=2, action = clap::ArgAction::Set, conflicts_with = "board")]
+    import: Vec<PathBuf>,
     /// The size of the pictures, for an imported file that doesn't say
     #[arg(long, value_name = "WxH", conflicts_with_all = ["sources", "site"])]
     resolution: Option<Resolution>,
@@ -69,14 +69,14 @@ struct Summary {
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     check_writable(&arguments.out)?;
-    let (out, imported) = (&arguments.out, arguments.import.as_deref());
+    let out = &arguments.out;
     let holds_something_else =
         out.metadata().is_ok_and(|file| file.len() > 0) && Lens::load(out).is_err();
-    if holds_something_else || imported.is_some_and(|imported| is_same_file(imported, out)) {
+    if holds_something_else || arguments.import.iter().any(|imported| is_same_file(imported, out)) {
         let cause = format!("--out names {}, which would be lost", out.display());
         return Err(Error::input(cause).hint("give the lens file a name of its own"));
     }
-    let (lens, rms_px, views, uncovered) = match &arguments.import {
+    let (lens, rms_px, views, uncovered) = match arguments.import.first() {
         Some(file) => (import(file, &arguments)?, None, 0, Vec::new()),
         None => {
             let album = gather(&arguments)?;
@@ -87,7 +87,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             (lens, Some(rms_px), views, album.uncovered())
         }
     };
-    lens.save(&arguments.out)?;
+    lens.save(&arguments.out)?.iter().for_each(note);
     let Lens { fx, fy, cx, cy, model, width, height, .. } = lens;
     let (distortion, file) = (lens.coefficients().to_vec(), arguments.out.display().to_string());
     output
@@ -109,7 +109,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
 }
 
 fn import(file: &Path, arguments: &Arguments) -> Result<Lens> {
-    let lens = Lens::import(file, arguments.model)?;
+    let lens = Lens::import(file, arguments.import.get(1).map(PathBuf::as_path), arguments.model)?;
     if arguments.model.is_some_and(|model| model != lens.model) {
         return Err(Error::input("it names another model than --model")
             .about(file.display())

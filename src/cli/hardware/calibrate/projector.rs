@@ -60,7 +60,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     } else {
         arguments.measure(&site, site_file, stop)
     }?;
-    fitted.calibration.save(site_file)?;
+    fitted.calibration.save(site_file)?.iter().for_each(note);
     fitted.file = Some(file.display().to_string());
     if site.projector.is_none() {
         fitted.warnings.push("it is taken to hang beside the first camera: if it doesn't, give `projector: { x, y, height }` in the site file, or its light may fall on the markers".into());

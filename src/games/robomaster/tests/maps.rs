@@ -277,3 +277,25 @@ fn obstacles_or_a_zone_in_too_many_pieces_are_refused() {
         assert!(message.contains(&format!("{what} take 10000 boxes")), "{message}");
     }
 }
+
+#[test]
+fn what_a_ros_map_does_not_know_is_an_obstacle_in_every_mode() {
+    let grey = |level| Rgba([level, level, level, 255]);
+    for (keys, free, unknown) in [
+        ("free_thresh: 0.25\nmode: trinary", grey(254), grey(205)),
+        ("free_thresh: 0.25\nnegate: 1", grey(1), grey(50)),
+        ("mode: raw", grey(0), grey(255)),
+        ("mode: scale", grey(255), Rgba([255, 255, 255, 0])),
+    ] {
+        let folder = tempfile::tempdir().unwrap();
+        let is_room = |x, y| (40..200).contains(&x) && (30..130).contains(&y);
+        let picture =
+            RgbaImage::from_fn(240, 160, |x, y| if is_room(x, y) { free } else { unknown });
+        picture.save(folder.path().join("m.png")).unwrap();
+        let map = folder.path().join("m.yaml");
+        std::fs::write(&map, format!("image: m.png\nresolution: 0.05\n{keys}")).unwrap();
+        let field = load(&map).unwrap().field;
+        let is_solid = [(0.5, 4.0), (4.0, 4.0)].map(|place| field.plan.at(place.into()) == b'#');
+        assert_eq!(is_solid, [true, false], "{keys}");
+    }
+}

@@ -5,8 +5,9 @@ use std::sync::atomic::AtomicBool;
 use crate::arena::{Arena, Hardware};
 use crate::calibrate::{Measurement, Tour};
 use crate::cli::hardware::announcer::Announcer;
-use crate::cli::hardware::{terminal, wiring};
+use crate::cli::hardware::wiring;
 use crate::cli::output::note;
+use crate::cli::terminal;
 use crate::games::Choices;
 use crate::games::duel::LISTING;
 use crate::motion::Profile;
@@ -49,7 +50,7 @@ pub(in crate::cli::hardware) fn measure(
     let mut arena = Arena::new(site, untrimmed, hardware);
     (arena.has_loose_obstacles, arena.is_being_measured) = (true, true);
     if plan.is_attended {
-        terminal::listen(arena.desk.clone(), false, "Ctrl-C");
+        terminal::listen(false, "Ctrl-C", terminal::operator(arena.desk.clone()));
     }
     let mut announcer = Announcer::default();
     let tour = Tour {
@@ -79,7 +80,8 @@ fn bring_to_the_front(site: &mut Site, names: &[String]) -> Result<usize> {
 /// The site's field and bodies, with the duel's values for all that it leaves open.
 fn setup(site: &Site, earlier: &Profile, robots: usize, seed: u64) -> Result<Setup> {
     // The starts aren't used, so they needn't fit on the field.
-    let roomy = Physical { obstacle_radii: None, size: None, ..site.physical() };
+    let roomy =
+        Physical { obstacle_radii: None, size: None, ..earlier.unmeasured(site.physical()) };
     let forced = "field: { width: 50, height: 50 }";
     let choices = Choices { forced, measured: &[earlier.physical(), roomy], ..Choices::default() };
     let mut setup = LISTING.create(2, choices)?.reset(seed)?;

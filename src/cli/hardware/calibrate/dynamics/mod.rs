@@ -13,8 +13,8 @@ use crate::cli::hardware::wiring::{self, Wired};
 use crate::cli::interrupt;
 use crate::cli::lineup::seconds;
 use crate::cli::output::{Output, note};
-use crate::files::{check_writable, unwritable, write_whole};
-use crate::motion::Profile;
+use crate::files::{check_writable, write_keeping};
+use crate::motion::{Origin, Profile};
 use crate::replay::is_replay;
 use crate::site::Site;
 use crate::world::{Error, Result};
@@ -40,12 +40,22 @@ pub(in crate::cli) struct Arguments {
     /// Drive only this robot. With a CSV: the robot that drove, so that the arena can trim it
     #[arg(long, value_name = "NAME")]
     robot: Vec<String>,
+    /// With a CSV: the header of a column that has another name, such as angle=Winkel
+    #[arg(long, value_name = "NAME=HEADER", requires = "log", value_parser = named_header)]
+    column: Vec<(String, String)>,
     /// Draws the pattern, and the virtual rig
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "log")]
     seed: u64,
     /// Give up if the arena isn't ready within this many seconds
     #[arg(long, value_name = "S", default_value = "60", value_parser = seconds, conflicts_with = "log")]
     wait: f64,
+}
+
+fn named_header(text: &str) -> Result<(String, String), String> {
+    let (name, header) = text
+        .split_once('=')
+        .ok_or("write the column's name, `=` and its header, as in angle=Winkel")?;
+    Ok((name.into(), header.into()))
 }
 
 #[derive(Serialize)]
@@ -62,28 +72,19 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let earlier = arguments.profile.as_deref().map(Profile::named).transpose()?;
     // Match after match goes into one file.
     let is_added_to =
-        |old: &&Profile| !old.robots.is_empty() && arguments.log.as_deref().is_some_and(is_replay);
-    let earlier = earlier.or(replaced.as_ref().filter(is_added_to).cloned());
-    let lost = replaced.filter(|old| Some(old) != earlier.as_ref());
-    let (measurement, profile, warnings) = match &arguments.log {
-        Some(log) => arguments
-            .fit(log, earlier)
-            .map(|(measured, profile)| (measured, profile, Vec::new()))?,
+        |old: &Profile| old.origin().is_some() && arguments.log.as_deref().is_some_and(is_replay);
+    let earlier = earlier.or(replaced.filter(is_added_to));
+    let (measurement, profile) = match &arguments.log {
+        Some(log) => arguments.fit(log, earlier)?,
         None => arguments.drive(earlier.map_or_else(Profile::typical, Ok)?)?,
     };
-    let mut summary = Summary::new(&measurement, &profile);
+    let summary = Summary::new(&measurement, &profile);
     if !summary.has_dynamics() {
         return Err(Error::input("this driving can't determine the delay, the lag, the top speed or the wheelbase")
             .hint("drive for ten seconds or more, with sudden changes between several speeds and rates of turn"));
     }
-    summary.warnings.extend(warnings);
-    if lost.is_some_and(|old| old != profile) {
-        let kept = out.with_extension("old.yaml");
-        std::fs::copy(out, &kept).map_err(|error| unwritable(&kept, &error))?;
-        note(format_args!("The profile that this replaces is kept as {}.", kept.display()));
-    }
-    write_whole(out, profile.to_yaml()?.as_bytes())?;
-    write_whole(&page_file, page(&measurement, &summary).as_bytes())?;
+    write_keeping(out, profile.to_yaml()?.as_bytes())?.iter().for_each(note);
+    write_keeping(&page_file, page(&measurement, &summary).as_bytes())?.iter().for_each(note);
     let [file, page] = [out, &page_file].map(|path| path.display().to_string());
     output.print(&Written { summary, file, page }).map(drop)
 }
@@ -93,9 +94,10 @@ impl Arguments {
         let (measurement, earlier) = match (is_replay(log), &self.robot[..]) {
             (true, []) => replay::measure(log, earlier)?,
             (false, [] | [_]) => {
-                let measurement =
-                    Measurement::of_drive_log(log, self.robot.first().map(String::as_str))?;
-                (measurement, earlier.map_or_else(Profile::typical, Ok)?)
+                let earlier =
+                    earlier.map_or_else(Profile::typical, Ok)?.of_origin(Origin::RealRobots)?;
+                let robot = self.robot.first().map(String::as_str);
+                (Measurement::of_drive_log(log, robot, &self.column)?, earlier)
             }
             (true, _) => {
                 return Err(Error::input("a replay names its own robots").hint("leave out --robot"));
@@ -104,32 +106,33 @@ impl Arguments {
                 return Err(Error::input("a drive log is of one robot").hint("give --robot once"));
             }
         };
-        let profile = measurement.profile(&earlier, false)?;
+        if earlier.logs.contains(&measurement.fingerprint()) {
+            let error =
+                Error::input("the profile holds this driving already, and would count it twice");
+            return Err(error
+                .about(log.display())
+                .hint("to fit it alone, give `--profile typical` and a new --out"));
+        }
+        let mut profile = measurement.profile(&earlier, false)?;
+        profile.logs.push(measurement.fingerprint());
         Ok((measurement, profile))
     }
 
-    fn drive(&self, mut earlier: Profile) -> Result<(Measurement, Profile, Vec<String>)> {
-        let stop = interrupt::catch()?;
+    fn drive(&self, earlier: Profile) -> Result<(Measurement, Profile)> {
+        let (stop, rig) = (interrupt::catch()?, earlier.rig.unwrap_or(self.seed));
+        let earlier = earlier.of_origin(if self.r#virtual {
+            Origin::Rig(rig)
+        } else {
+            Origin::RealRobots
+        })?;
         let Wired { site, hardware, .. } = match &self.site {
             Some(file) => wiring::real(Site::load(file)?, file, earlier.camera.delay)?,
-            None if self.robot.is_empty() => {
-                let rig = *earlier.rig.get_or_insert(self.seed);
-                wiring::unpaced(drive::virtual_rig(rig)?)?
-            }
+            None if self.robot.is_empty() => wiring::unpaced(drive::virtual_rig(rig)?)?,
             None => {
                 return Err(Error::input("no hand can take a virtual robot off the field")
                     .hint("leave out --robot"));
             }
         };
-        let chassis = site.chassis;
-        let stated = [
-            ("wheelbase", chassis.wheelbase),
-            ("top_speed", chassis.top_speed),
-            ("traction", chassis.traction),
-        ];
-        let warnings = stated.iter().filter(|(_, value)| value.is_some()).map(|(key, _)| {
-            format!("the site's chassis.{key} takes the place of the measured value on the arena: remove it from the site file")
-        });
         let plan = drive::Plan {
             robots: &self.robot,
             seed: self.seed,
@@ -139,7 +142,7 @@ impl Arguments {
         };
         let (measurement, profile, seconds) = drive::measure(site, hardware, earlier, &plan)?;
         note(format_args!("No robot drove for more than {seconds:.0} s."));
-        Ok((measurement, profile, warnings.collect()))
+        Ok((measurement, profile))
     }
 }
 

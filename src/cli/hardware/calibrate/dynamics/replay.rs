@@ -6,14 +6,19 @@ use serde::de::IgnoredAny;
 
 use crate::calibrate::{Measurement, Recorder};
 use crate::games::{ForAnyGame, Listing, with_game};
-use crate::motion::Profile;
-use crate::replay::{Entry, Reader};
+use crate::motion::{Origin, Profile};
+use crate::replay::{Entry, Header, Mode, Reader};
 use crate::world::{Playable, Result, Setup};
 
 /// Also returns the profile to add to: `earlier`, or else the match's own.
 pub(super) fn measure(path: &Path, earlier: Option<Profile>) -> Result<(Measurement, Profile)> {
     let mut reader = Reader::open(path)?;
-    let mut earlier = earlier.unwrap_or_else(|| reader.header().profile.clone());
+    let Header { mode, rig, profile, .. } = reader.header();
+    let origin = match mode {
+        Mode::Sim => Origin::Simulator,
+        Mode::Arena => rig.map_or(Origin::RealRobots, Origin::Rig),
+    };
+    let mut earlier = earlier.unwrap_or_else(|| profile.clone()).of_origin(origin)?;
     let setup = with_game(&reader.header().game, &reader)?;
     // A friction holds only with the masses that it was fitted with.
     let mass_of = |is_driven| {

@@ -3,15 +3,28 @@
 use std::io::{BufRead, IsTerminal, stdin};
 use std::time::Duration;
 
-use crate::cli::output::note;
+use super::output::note;
 use crate::world::Desk;
 
-/// Any line stops the robots, so a hurried hand can't miss. Only `go` lets them go on. `other_way` is
-/// named where the terminal can't be read.
+/// Any line stops the robots, so a hurried hand can't miss. Only `go` lets them go on.
+pub(super) fn operator(Desk { emergency, hold, .. }: Desk) -> impl Fn(&[u8]) + Send + 'static {
+    move |line| {
+        if line.trim_ascii().eq_ignore_ascii_case(b"go") {
+            // Ending an emergency must not also end a pause.
+            if emergency.is_pressed() { emergency.release() } else { hold.release() }
+        } else if emergency.is_pressed() {
+            note("The robots stay stopped until you type `go`.")
+        } else {
+            emergency.press()
+        }
+    }
+}
+
+/// Gives `obey` each line that is typed. `other_way` is named where the terminal can't be read.
 pub(super) fn listen(
-    Desk { emergency, hold, .. }: Desk,
     is_lent_to_a_debugger: bool,
     other_way: &str,
+    obey: impl Fn(&[u8]) + Send + 'static,
 ) {
     if is_lent_to_a_debugger || !stdin().is_terminal() || is_in_the_background() {
         return note(format_args!("This terminal has no emergency stop: use {other_way}."));
@@ -20,14 +33,7 @@ pub(super) fn listen(
     std::thread::spawn(move || {
         let mut line = Vec::new();
         while let Ok(length) = stdin().lock().read_until(b'\n', &mut line) {
-            if line.trim_ascii().eq_ignore_ascii_case(b"go") {
-                // Ending an emergency must not also end a pause.
-                if emergency.is_pressed() { emergency.release() } else { hold.release() }
-            } else if emergency.is_pressed() {
-                note("The robots stay stopped until you type `go`.")
-            } else {
-                emergency.press()
-            }
+            obey(&line);
             line.clear();
             // That was Ctrl-D, after which a terminal goes on, or a hang-up, which repeats for ever.
             if length == 0 {
