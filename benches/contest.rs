@@ -231,7 +231,8 @@ fn main() -> ExitCode {
     let mut beside = (0.0, Value::Null);
     server.with_pages_open(&tokens, || {
         beside = server.practise(organiser, &tokens[0], || {
-            (0..3).for_each(|_| {
+            // As many as may wait, so that a fast computer too has some left at the end.
+            (0..5).for_each(|_| {
                 tokens
                     .iter()
                     .for_each(|token| _ = server.ask(token, "team/submit/a.cpp", Some(SOURCE)))
