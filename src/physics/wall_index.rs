@@ -18,7 +18,8 @@ pub(super) struct WallIndex {
 impl WallIndex {
     pub fn new(size: Size, walls: &[Placed], range: f64) -> Self {
         let extent = Vec2::new(size.width, size.height);
-        let cells_a_metre = (1.0 / range).min(MAX_CELLS / extent.max_element());
+        // Finer squares list fewer walls that are out of range, but take longer to build.
+        let cells_a_metre = (3.0 / range).min(MAX_CELLS / extent.max_element());
         let cells = (extent * cells_a_metre).to_array().map(|count| count as usize + 1);
         let mut this = Self { starts: Vec::new(), walls: Vec::new(), cells, cells_a_metre };
         let mut entries = Vec::new();
@@ -30,10 +31,12 @@ impl WallIndex {
                 rows.flat_map(|start| start + low[0]..=start + high[0]).map(|cell| (cell, index)),
             );
         }
-        entries.sort_unstable();
-        this.starts = (0..=cells[0] * cells[1])
-            .map(|cell| entries.partition_point(|(other, _)| *other < cell) as u32)
-            .collect();
+        // A stable sort merges the walls' runs, which are each in order already.
+        entries.sort();
+        for ((cell, _), start) in entries.iter().zip(0..) {
+            this.starts.resize(cell + 1, start);
+        }
+        this.starts.resize(cells[0] * cells[1] + 1, entries.len() as u32);
         this.walls = entries.into_iter().map(|(_, wall)| wall).collect();
         this
     }

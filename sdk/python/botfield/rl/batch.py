@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-from copy import deepcopy
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
 import numpy as np
@@ -29,6 +28,12 @@ class Step(NamedTuple):
     dones: NDArray[np.bool_]
     outcomes: NDArray[np.int8]
     """When a match is done: 1 for a win, -1 for a loss, and 0 for a draw."""
+
+
+def _copy_of(observations: Observation) -> Observation:
+    if isinstance(observations, dict):
+        return {key: values.copy() for key, values in observations.items()}
+    return observations.copy()
 
 
 def _plain(value: object) -> object:
@@ -92,7 +97,7 @@ class Batch:
     def reset(self, seed: int = 1) -> Observation:
         """Begin the matches that `botfield sim` plays with `seed`, `seed + 1` and so on."""
         self._native.reset(int(seed) % 2**64, self._arrays)
-        return deepcopy(self._step.observations) if self._copies else self._step.observations
+        return _copy_of(self._step.observations) if self._copies else self._step.observations
 
     def step(self, actions: ArrayLike) -> Step:
         """Play on, with an action for each match and agent. NaN counts as 0."""
@@ -100,7 +105,10 @@ class Batch:
         if values.shape != self._shape:
             raise ValueError(f"the actions have the shape {values.shape}, and need {self._shape}")
         self._native.step(values, self._arrays)
-        return deepcopy(self._step) if self._copies else self._step
+        if not self._copies:
+            return self._step
+        observations, rewards, dones, outcomes = self._step
+        return Step(_copy_of(observations), rewards.copy(), dones.copy(), outcomes.copy())
 
     def render(self, index: int = 0) -> NDArray[np.uint8]:
         """The whole field of one match, in RGB."""
