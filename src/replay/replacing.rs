@@ -1,9 +1,10 @@
 //! What a new replay may replace: only a match that can be played again.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek};
 use std::path::Path;
 
+use mcap::sans_io::summary_reader::{SummaryReadEvent, SummaryReader, SummaryReaderOptions};
 use serde::de::IgnoredAny;
 
 use super::{DRAG_TOPIC, Entry, Mode, Reader, Step};
@@ -62,9 +63,28 @@ pub(crate) fn is_repeatable(path: &Path) -> bool {
 
 /// The summary at the end of the file lists its topics, so no step needs to be parsed.
 fn has_drags(path: &Path) -> bool {
-    let summary = std::fs::read(path).ok().and_then(|bytes| mcap::Summary::read(&bytes).ok()?);
-    summary
+    summary_of(path)
         .is_some_and(|summary| summary.channels.values().any(|channel| channel.topic == DRAG_TOPIC))
+}
+
+/// Reads only the file's end, since a long match's replay would take much memory.
+fn summary_of(path: &Path) -> Option<mcap::Summary> {
+    let mut file = File::open(path).ok()?;
+    let size = file.metadata().ok()?.len();
+    let options = SummaryReaderOptions::default()
+        .with_file_size(size)
+        .with_record_length_limit(usize::try_from(size).ok()?);
+    let mut reader = SummaryReader::new_with_options(options);
+    while let Some(event) = reader.next_event() {
+        match event.ok()? {
+            SummaryReadEvent::ReadRequest(wanted) => {
+                let count = file.read(reader.insert(wanted)).ok()?;
+                reader.notify_read(count);
+            }
+            SummaryReadEvent::SeekRequest(to) => reader.notify_seeked(file.seek(to).ok()?),
+        }
+    }
+    reader.finish()
 }
 
 /// Writes a replay that was recorded elsewhere.

@@ -56,6 +56,9 @@ test("a ball that is dragged into the goal scores, in the replay too", async (t)
   await shows(page, "#values", "<b>mood");
   await match.exited;
   assert.equal(JSON.parse(run(match, "replay", "m.mcap", "--verify", "--json")).teams[0].score, 1);
+
+  run(match, "sim", "idle", "idle", "--game", "fish-polo", "--config", "rules.yaml", "--replay", "m.mcap");
+  assert.equal(JSON.parse(run(match, "replay", "m.old.mcap", "--verify", "--json")).teams[0].score, 1, "no command repeats a drag, so that replay is kept");
 });
 
 for (const [game, size, rules] of [["duel", [2, 1], "obstacles: { count: 0 }\nduration: 9000"], ["robomaster", [12, 8], "time: 9000\nspawns: { red_infantry: { x: 6, y: 4 } }"]]) {
