@@ -1,5 +1,4 @@
-//! Tells the code which source it is built from, and which ArUco interface the installed OpenCV has.
-//! That changed in 4.7, and the `opencv` crate tells only major versions apart.
+//! Hashes the source, so that a league or a cluster never mixes the results of two builds.
 
 use std::io;
 use std::path::Path;
@@ -7,9 +6,10 @@ use std::path::Path;
 use xxhash_rust::xxh64::Xxh64;
 
 /// All that decides how a match goes.
-const SOURCES: [&str; 8] = [
+const SOURCES: [&str; 9] = [
     "Cargo.lock",
     "calibration",
+    "crates",
     "src",
     "resources/games",
     "resources/maps",
@@ -25,9 +25,9 @@ fn main() -> io::Result<()> {
     }
     println!("cargo::rustc-env=BOTFIELD_BUILD={:016x}", hash.digest());
     println!("cargo::rerun-if-changed=build.rs");
+    // The tracking benchmark's peer calls OpenCV itself, so it must know the version too.
     println!("cargo::rustc-check-cfg=cfg(opencv_before_4_7)");
-    #[cfg(feature = "vision")]
-    if opencv_version().is_some_and(|version| version < (4, 7)) {
+    if std::env::var_os("DEP_BOTFIELD_OPENCV_BEFORE_4_7").is_some() {
         println!("cargo::rustc-cfg=opencv_before_4_7");
     }
     Ok(())
@@ -52,16 +52,4 @@ fn add_files(path: &Path, hash: &mut Xxh64) -> io::Result<()> {
         std::fs::read(path)?.split(|byte| *byte == b'\r').for_each(|part| hash.update(part));
     }
     Ok(())
-}
-
-/// Asks in the order that the `opencv` crate does. Without pkg-config, a current one is assumed.
-#[cfg(feature = "vision")]
-fn opencv_version() -> Option<(u32, u32)> {
-    println!("cargo::rerun-if-env-changed=OPENCV_PKGCONFIG_NAME");
-    let chosen = std::env::var("OPENCV_PKGCONFIG_NAME").ok();
-    let mut names = chosen.as_deref().into_iter().chain(["opencv5", "opencv4"]);
-    let library =
-        names.find_map(|name| pkg_config::Config::new().cargo_metadata(false).probe(name).ok())?;
-    let mut numbers = library.version.split('.').map(|number| number.parse().ok());
-    Some((numbers.next()??, numbers.next()??))
 }

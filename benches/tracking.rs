@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
 
+mod our_tracker;
 #[allow(dead_code, reason = "the tests use the rest of it")]
 mod stock_opencv;
 mod support;
@@ -11,7 +12,6 @@ use std::process::{Command, ExitCode, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
 
-use botfield::bench;
 use image::GrayImage;
 use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
@@ -27,7 +27,7 @@ const MARKERS: usize = 16;
 
 fn main() -> ExitCode {
     if let Some(site) = std::env::var_os("BOTFIELD_BENCH_DECODE") {
-        bench::decode(site.as_ref(), drop).unwrap();
+        our_tracker::decode(site.as_ref(), drop).unwrap();
         return ExitCode::SUCCESS;
     }
     let Some(reference) = std::env::var_os("BOTFIELD_REFERENCE") else {
@@ -41,12 +41,12 @@ fn main() -> ExitCode {
     cpu_of_process(film.args(["--seed", "7", "--frames", &FRAMES.to_string()]));
     cpu_of_process(&mut botfield("calibrate field", &site));
     let mut frames = Vec::new();
-    bench::decode(&site, |picture| frames.push(picture)).unwrap();
+    our_tracker::decode(&site, |picture| frames.push(picture)).unwrap();
     opencv::core::set_num_threads(1).unwrap();
 
     let milliseconds = |seconds: f64| format!("{:.3} ms a frame", seconds * 1e3);
     let ours = |site: &Path| {
-        let mut look = bench::tracker(site).unwrap();
+        let mut look = our_tracker::tracker(site).unwrap();
         cpu_a_frame(&frames, |index, picture| {
             assert_eq!(look(picture, index as f64 / RATE).unwrap(), BODIES)
         })
@@ -123,7 +123,7 @@ fn with_a_spare_robot(site: &Path) -> std::path::PathBuf {
 
 /// Over the second after an obstacle is covered.
 fn while_lost(site: &Path, frames: &[Arc<GrayImage>]) -> f64 {
-    let mut look = bench::tracker(site).unwrap();
+    let mut look = our_tracker::tracker(site).unwrap();
     look(frames[0].clone(), 0.0).unwrap();
     let (_, [x, y]) =
         Search::stock().markers(&frames[0]).into_iter().find(|(id, _)| *id == 20).unwrap();

@@ -1,5 +1,5 @@
 //! The `botfield` command.
 
 fn main() -> std::process::ExitCode {
-    botfield::run_command_line(std::env::args_os()).into()
+    botfield::Games::built_in().run_command_line(std::env::args_os()).into()
 }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use botfield::learn::{self, Frames};
+use botfield::learn::{self, BatchBuffers};
 use numpy::{PyReadonlyArrayDyn, PyReadwriteArrayDyn as Array};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -23,8 +23,8 @@ type Arrays<'py> =
 
 fn frames<'a>(
     (numbers, pictures, rewards, outcomes, dones): &'a mut Arrays<'_>,
-) -> PyResult<Frames<'a>> {
-    Ok(Frames {
+) -> PyResult<BatchBuffers<'a>> {
+    Ok(BatchBuffers {
         numbers: numbers.as_slice_mut()?,
         pictures: pictures.as_slice_mut()?,
         rewards: rewards.as_slice_mut()?,
@@ -76,7 +76,7 @@ impl Batch {
 
 #[pyfunction]
 fn run_command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
-    py.detach(|| botfield::run_command_line(arguments))
+    py.detach(|| botfield::Games::built_in().run_command_line(arguments))
 }
 
 #[pyfunction]

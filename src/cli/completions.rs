@@ -2,12 +2,12 @@
 
 use std::fmt;
 
+use botfield_core::Result;
 use clap::CommandFactory;
 use clap_complete::Shell;
 use serde::Serialize;
 
 use super::output::Output;
-use crate::world::Result;
 
 #[derive(clap::Args)]
 #[command(

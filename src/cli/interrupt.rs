@@ -3,7 +3,7 @@
 use std::io::BufRead;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::world::{Error, Result};
+use botfield_core::{Error, Result};
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 

@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::output::note;
-use crate::games::duel::Duel;
-use crate::strategy::{Kind, Recipe};
-use crate::world::{Error, Result};
+use botfield_core::{Error, Result};
+use botfield_games::duel::Duel;
+use botfield_runtime::strategy::{StrategySource, StrategySpec};
+use tracing::info;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -33,13 +33,15 @@ pub(super) fn address(text: &str) -> Result<String, String> {
 
 pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<()> {
     // A program is built the same way for every game.
-    let recipe = Recipe::<Duel>::find(&strategy, false, &|text| note(text))?;
-    let program = match recipe.kind {
-        Kind::Program(program) => program,
-        Kind::Broken(fault) => return Err(Error::input(fault.detail).about(strategy.display())),
+    let spec = StrategySpec::<Duel>::find(&strategy, false)?;
+    let program = match spec.kind {
+        StrategySource::Program(program) => program,
+        StrategySource::Broken(fault) => {
+            return Err(Error::input(fault.detail).about(strategy.display()));
+        }
         _ => {
             return Err(
-                Error::input(format!("`{}` can't join a match", recipe.name)).hint("name a file")
+                Error::input(format!("`{}` can't join a match", spec.name)).hint("name a file")
             );
         }
     };
@@ -50,10 +52,10 @@ pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<(
     match program.command(&address, &token).ok_or_else(confined)?.stdout(std::io::stderr()).status()
     {
         Ok(status) if status.success() => {
-            note("The match is over. Its host has the result.");
+            info!("The match is over. Its host has the result.");
             Ok(())
         }
-        Ok(status) => Err(Error::failure(format!("{} ended ({status})", recipe.name))),
-        Err(error) => Err(Error::failure(format!("{} can't be run: {error}", recipe.name))),
+        Ok(status) => Err(Error::failure(format!("{} ended ({status})", spec.name))),
+        Err(error) => Err(Error::failure(format!("{} can't be run: {error}", spec.name))),
     }
 }

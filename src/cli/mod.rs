@@ -1,32 +1,33 @@
-//! The command line: a file for each command, which parses, calls and prints. Only here are the
-//! parts wired together.
+//! The command line: a file for each command, which parses, calls and prints.
 
 mod called;
-mod check;
+pub(crate) mod check;
 mod completions;
 mod contest;
-#[cfg(test)]
-mod fuzzed;
 #[cfg_attr(not(feature = "vision"), path = "no_hardware.rs")]
-mod hardware;
-mod inspection;
+pub(crate) mod hardware;
 mod interrupt;
 mod join;
-mod league;
-mod lineup;
+pub(crate) mod league;
+mod logging;
+mod match_arguments;
 mod new;
-mod output;
+mod number;
+pub(crate) mod output;
 mod probe;
-mod replay;
-mod seats;
-mod sim;
-mod stage;
+pub(crate) mod replay;
+mod robots;
+mod rules;
+pub(crate) mod sim;
 mod terminal;
 
 use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
-use output::{Output, note};
+use output::Output;
+use tracing::error;
+
+use crate::Games;
 
 /// A robot arena: one strategy file plays in the simulator and on the floor.
 #[derive(Parser)]
@@ -62,6 +63,9 @@ enum Command {
     Probe(probe::Command),
     #[command(flatten)]
     Hardware(hardware::Command),
+    /// Find, flash, configure and try robots
+    #[command(subcommand)]
+    Robots(robots::Command),
     /// Show a replay's result, step through it, check it, or feed it to a strategy
     Replay(replay::Arguments),
     /// Print a script that lets your shell complete commands and flags
@@ -69,23 +73,25 @@ enum Command {
 }
 
 /// Runs the command that these arguments name, the program's own first, and returns the exit status.
-pub fn run_command_line(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+pub(crate) fn run(games: &Games, arguments: impl IntoIterator<Item = OsString>) -> u8 {
     let Arguments { command, json } = Arguments::parse_from(arguments);
     let output = Output { json };
+    logging::print_to_stderr();
     let result = match command {
-        Command::New(arguments) => new::run(arguments, output),
-        Command::League(arguments) => league::run(arguments, output),
-        Command::Fixture => league::worker::run(),
-        Command::Check(arguments) => check::run(arguments, output),
+        Command::New(arguments) => new::run(arguments, games, output),
+        Command::League(arguments) => league::run(arguments, games, output),
+        Command::Fixture => league::run_fixture(games),
+        Command::Check(arguments) => check::run(arguments, games, output),
         Command::Join(arguments) => join::run(arguments),
         Command::Contest(command) => contest::run(command, output),
         Command::Probe(command) => probe::run(command, output),
-        Command::Sim(arguments) => sim::run(arguments, output),
-        Command::Hardware(command) => hardware::run(command, output),
-        Command::Replay(arguments) => replay::run(arguments, output),
+        Command::Sim(arguments) => sim::run(arguments, games, output),
+        Command::Hardware(command) => hardware::run(command, games, output),
+        Command::Robots(command) => robots::run(command, output),
+        Command::Replay(arguments) => replay::run(arguments, games, output),
         Command::Completions(arguments) => completions::run(arguments, output),
     };
     let Err(error) = result else { return 0 };
-    note(format_args!("error: {error}"));
+    error!("{error}");
     if error.is_bad_input() { 2 } else { 1 }
 }

@@ -3,14 +3,15 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use botfield_core::files::{folder_of, make_folder, write_whole};
+use botfield_core::{Error, Result};
+use botfield_runtime::strategy::Language;
 use serde::Serialize;
 
-use super::lineup::{DEFAULT_GAME, game_or_default};
 use super::output::Output;
-use crate::files::{folder_of, make_folder, write_whole};
-use crate::games::{ForAnyGame, Listing, with_game};
-use crate::strategy::Language;
-use crate::world::{Error, Playable, Result};
+use super::rules::{DEFAULT_GAME, game_or_default};
+use crate::Games;
+use crate::games::Summary;
 
 const SAMPLE_SITE: &str = include_str!("../../calibration/site.yaml");
 
@@ -40,17 +41,6 @@ pub(super) struct Arguments {
     game: Option<String>,
 }
 
-/// Finds a game's name, its family and how many teams play it.
-struct Naming;
-
-impl ForAnyGame for Naming {
-    type Output = (&'static str, &'static str, usize);
-
-    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
-        Ok((listing.name, G::FAMILY, listing.teams))
-    }
-}
-
 #[derive(Serialize)]
 struct Written {
     file: String,
@@ -60,11 +50,15 @@ struct Written {
     next_step: String,
 }
 
-pub(super) fn run(Arguments { kind, name, game }: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(
+    Arguments { kind, name, game }: Arguments,
+    games: &Games,
+    output: Output,
+) -> Result<()> {
     let written = match kind {
-        Kind::Cpp => write_strategy(Language::Cpp, name, game),
-        Kind::Python => write_strategy(Language::Python, name, game),
-        Kind::Rust => write_strategy(Language::Rust, name, game),
+        Kind::Cpp => write_strategy(Language::Cpp, name, game, games),
+        Kind::Python => write_strategy(Language::Python, name, game, games),
+        Kind::Rust => write_strategy(Language::Rust, name, game, games),
         Kind::Site => write_site(name),
     };
     output.print(&written?).map(drop)
@@ -98,10 +92,15 @@ fn write_strategy(
     language: Language,
     name: Option<PathBuf>,
     game: Option<String>,
+    games: &Games,
 ) -> Result<Written> {
-    let (game, family, teams) = with_game(&game_or_default(game)?, Naming)?;
+    let Summary { name: game, family, teams, .. } = games.find(&game_or_default(game)?)?.summary();
+    let starter = language.starter(family).ok_or_else(|| {
+        Error::input(format!("the game `{game}` has no starter"))
+            .hint("write a program that speaks the protocol's JSON")
+    })?;
     let file = unused_file(name.unwrap_or_else(|| "mine".into()), language.extension())?;
-    write(&file, language.starter(family))?;
+    write(&file, starter)?;
     let (mut also, file_name) =
         (Vec::new(), file.file_name().unwrap_or_default().to_string_lossy());
     for (name, text) in language.editor_files() {

@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 
+use botfield_core::{Error, Result};
+
 use super::output::Output;
-use crate::world::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -19,8 +20,6 @@ pub(super) enum Command {
     Markers(Anything),
     /// Check a site, or plan where to hang a camera (needs the `vision` feature)
     Doctor(Anything),
-    /// Find, flash, configure and try robots (needs the `vision` feature)
-    Robots(Anything),
 }
 
 #[derive(clap::Args)]
@@ -30,9 +29,13 @@ pub(super) struct Anything {
     _arguments: Vec<OsString>,
 }
 
-pub(super) fn run(_: Command, _: Output) -> Result<()> {
-    Err(Error::failure("this botfield was built without the `vision` feature, which cameras need")
+pub(super) fn run(_: Command, _: &crate::Games, _: Output) -> Result<()> {
+    Err(missing_feature())
+}
+
+pub(super) fn missing_feature() -> Error {
+    Error::failure("this botfield was built without the `vision` feature, which cameras need")
         .hint("install the organisers' .deb, which has it")
         .hint("or build it: sudo apt install libopencv-dev clang libclang-dev pkg-config g++")
-        .hint("then, in botfield's folder: cargo install --locked --path . --features vision"))
+        .hint("then, in botfield's folder: cargo install --locked --path . --features vision")
 }

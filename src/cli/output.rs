@@ -1,15 +1,16 @@
 //! Results go to standard output, and everything else to standard error.
 
 use std::fmt::Display;
-use std::io::{ErrorKind, Write, stderr, stdout};
+use std::io::{ErrorKind, Write, stdout};
+use std::sync::OnceLock;
 
+use botfield_core::{Error, Result};
+use botfield_runtime::ProgressCallback;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
-use crate::world::{Error, Result};
-
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Output {
+pub(crate) struct Output {
     pub json: bool,
 }
 
@@ -29,11 +30,6 @@ impl Output {
     }
 }
 
-/// Tells the user something. Unlike `eprintln`, it survives a closed terminal.
-pub(super) fn note(message: impl Display) {
-    let _ = stderr().write_all(format!("{message}\n").as_bytes());
-}
-
 pub(super) fn progress_bar(count: usize, things: &str) -> ProgressBar {
     let style = ProgressStyle::with_template(&format!(
         "{{wide_bar}} {{pos}}/{{len}} {things}, {{eta}} left"
@@ -42,17 +38,16 @@ pub(super) fn progress_bar(count: usize, things: &str) -> ProgressBar {
         .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }
 
-/// Shows what a strategy printed, with its name before each line.
-pub(super) fn show_log(name: &str, log: &str) {
-    let lines: String = log.lines().map(|line| format!("[{name}] {line}\n")).collect();
-    let _ = stderr().write_all(lines.as_bytes());
-}
-
-/// Returns whether a browser was opened.
-pub(super) fn open_browser(url: &str) -> bool {
-    // With no desktop, the browser that would open is a text one that takes over the terminal.
-    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-    let has_desktop = !cfg!(target_os = "linux")
-        || ["DISPLAY", "WAYLAND_DISPLAY", "BROWSER"].into_iter().any(is_set);
-    has_desktop && webbrowser::open(url).is_ok()
+/// Shows a bar from the first time that `work` reports its progress until it ends.
+pub(super) fn with_progress_bar<T>(
+    things: &str,
+    work: impl FnOnce(ProgressCallback<'_>) -> T,
+) -> T {
+    let bar = OnceLock::new();
+    let result = work(&|done, count| {
+        let new_bar = || progress_bar(count, things).with_position(done as u64);
+        bar.get_or_init(new_bar).set_position(done as u64);
+    });
+    bar.get().into_iter().for_each(ProgressBar::finish_and_clear);
+    result
 }

@@ -3,17 +3,19 @@
 use std::io::{BufRead, IsTerminal, stdin};
 use std::time::Duration;
 
-use super::output::note;
-use crate::world::Desk;
+use botfield_core::OperatorControls;
+use tracing::info;
 
 /// Any line stops the robots, so a hurried hand can't miss. Only `go` lets them go on.
-pub(super) fn operator(Desk { emergency, hold, .. }: Desk) -> impl Fn(&[u8]) + Send + 'static {
+pub(super) fn operator(
+    OperatorControls { emergency, hold, .. }: OperatorControls,
+) -> impl Fn(&[u8]) + Send + 'static {
     move |line| {
         if line.trim_ascii().eq_ignore_ascii_case(b"go") {
             // Ending an emergency must not also end a pause.
             if emergency.is_pressed() { emergency.release() } else { hold.release() }
         } else if emergency.is_pressed() {
-            note("The robots stay stopped until you type `go`.")
+            info!("The robots stay stopped until you type `go`.")
         } else {
             emergency.press()
         }
@@ -27,9 +29,9 @@ pub(super) fn listen(
     obey: impl Fn(&[u8]) + Send + 'static,
 ) {
     if is_lent_to_a_debugger || !stdin().is_terminal() || is_in_the_background() {
-        return note(format_args!("This terminal has no emergency stop: use {other_way}."));
+        return info!("This terminal has no emergency stop: use {other_way}.");
     }
-    note("Enter stops the robots.");
+    info!("Enter stops the robots.");
     std::thread::spawn(move || {
         let mut line = Vec::new();
         while let Ok(length) = stdin().lock().read_until(b'\n', &mut line) {

@@ -1,56 +1,40 @@
-//! Imports point one way.
+//! The crates keep their heavy dependencies to themselves.
 
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::process::Command;
 
-/// A module may import only those after it.
-const ORDER: &str = "cli contest probe learn calibrate view play games sim arena rig strategy replay vision link motion physics paint site files world";
-/// These meet only in `play` and `cli`. That is what keeps the rig's truth from the arena.
-const PARTS: [&str; 6] = ["games", "sim", "arena", "rig", "strategy", "replay"];
-
-fn sources(folder: &Path) -> Vec<PathBuf> {
-    let entries = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    entries.flat_map(|path| if path.is_dir() { sources(&path) } else { vec![path] }).collect()
+/// Every package that a build of `package` alone needs.
+fn dependencies(package: &str) -> BTreeSet<String> {
+    let output = Command::new(env!("CARGO"))
+        .args(["tree", "--locked", "--edges=normal,build", "--prefix=none", "--package", package])
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let text = String::from_utf8(output.stdout).unwrap();
+    text.lines().filter_map(|line| line.split(' ').next()).map(Into::into).collect()
 }
 
 #[test]
-fn imports_point_down_the_list_and_only_the_adapters_import_opencv_and_ffmpeg() {
-    let (root, order) = (PathBuf::from("src"), ORDER.split(' ').collect::<Vec<_>>());
-    let rank = |name: &str| {
-        order
-            .iter()
-            .position(|known| *known == name)
-            .unwrap_or_else(|| panic!("`{name}` has no layer"))
-    };
-    let mut imports = 0;
-    for path in sources(&root).into_iter().filter(|path| path.parent() != Some(&root)) {
-        let module = path.strip_prefix(&root).unwrap().iter().next().unwrap().to_str().unwrap();
-        // A game's scenario tests play whole matches, as `play` does.
-        let is_scenario =
-            module == "games" && path.parent().is_some_and(|folder| folder.ends_with("tests"));
-        let module = if is_scenario { "play" } else { module };
-        let text = std::fs::read_to_string(&path).unwrap();
-        for import in text.split("crate::").skip(1) {
-            let imported =
-                import.split(|character: char| !character.is_alphanumeric()).next().unwrap();
-            let is_sideways =
-                imported != module && PARTS.contains(&module) && PARTS.contains(&imported);
-            assert!(
-                rank(imported) >= rank(module) && !is_sideways,
-                "{} imports {imported}",
-                path.display()
-            );
-            imports += 1;
+fn the_simulator_the_arena_and_the_drivers_need_no_heavy_dependency() {
+    for package in ["botfield-sim", "botfield-arena", "botfield-drivers", "botfield-runtime"] {
+        let needed = dependencies(package);
+        assert!(needed.contains("botfield-core"));
+        for heavy in ["opencv", "ffmpeg-next", "axum", "rusqlite", "clap", "botfield-games"] {
+            assert!(!needed.contains(heavy), "{package} needs {heavy}");
         }
-        assert!(
-            path.starts_with(root.join("vision/opencv")) || !text.contains("use opencv"),
-            "{}",
-            path.display()
-        );
-        assert!(
-            path.starts_with(root.join("vision/video")) || !text.contains("use ffmpeg_next"),
-            "{}",
-            path.display()
-        );
     }
-    assert!(imports > 100);
+}
+
+#[test]
+fn the_command_needs_opencv_only_with_its_feature() {
+    assert!(!dependencies("botfield").contains("opencv"));
+    assert!(dependencies("botfield-vision").contains("opencv"));
+}
+
+/// The rig knows the true poses, so nothing that estimates them may be able to ask it.
+#[test]
+fn neither_the_arena_nor_vision_can_reach_the_rig() {
+    for package in ["botfield-arena", "botfield-vision", "botfield-drivers"] {
+        assert!(!dependencies(package).contains("botfield-rig"), "{package}");
+    }
 }

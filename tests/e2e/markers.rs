@@ -7,6 +7,7 @@ mod families;
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use drawn::{Drawn, Family, SIZES};
 use image::{GrayImage, Luma, imageops};
 use parry2d_f64::math::Vec2;
 use serde::Deserialize;
@@ -16,7 +17,6 @@ use crate::site::calibrated;
 use crate::stock_opencv::Search;
 use crate::support::{Folder, Ran};
 use crate::table::{self, NO_LINKS, ROBOTS};
-use drawn::{Drawn, Family, SIZES};
 
 #[derive(Debug, Deserialize)]
 struct Detected {

@@ -3,19 +3,19 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
-
-use super::{option_text, say, time, write_secret};
-use crate::cli::lineup::{DEFAULT_GAME, seconds};
-use crate::cli::output::{Output, note};
-use crate::contest::{
+use botfield_contest::{
     Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names, read_teams,
 };
-use crate::files::{keep, make_folder, unwritable};
-use crate::games::{Floor, ForAnyGame, Listing, with_game};
-use crate::motion::Profile;
-use crate::strategy::printable;
-use crate::world::{Error, Playable, Result};
+use botfield_control::Profile;
+use botfield_core::files::{keep, make_folder, unwritable};
+use botfield_core::{ArenaSupport, Error, GameDefinition, Playable, Result};
+use botfield_games::{GameVisitor, with_game};
+use serde_json::json;
+use tracing::{info, warn};
+
+use super::{option_text, say, time, write_secret};
+use crate::cli::output::Output;
+use crate::cli::rules::{DEFAULT_GAME, seconds};
 
 const FILE_ENDINGS: [&str; 7] = [".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers"];
 
@@ -83,21 +83,20 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let cards_file = folder.with_file_name(format!("{folder_name}-cards.html"));
     let (organiser_token, teams) = Store::create(&arguments.folder, &settings, &names)?;
     // The contest is made, so its tokens must be shown whatever else fails.
-    make_folder(&folder.join(DOWNLOADS))
-        .unwrap_or_else(|error| note(format_args!("warning: {error}")));
+    make_folder(&folder.join(DOWNLOADS)).unwrap_or_else(|error| warn!("{error}"));
     let cards_file = keep(&cards_file)
-        .map(|kept| kept.iter().for_each(note))
+        .map(|kept| kept.iter().for_each(|note| info!("{note}")))
         .and_then(|()| write_secret(&cards_file, cards(&settings, &teams).as_bytes()))
         .map(|()| &cards_file)
-        .inspect_err(|error| note(format_args!("warning: there are no cards: {error}")))
+        .inspect_err(|error| warn!("there are no cards: {error}"))
         .ok();
     if settings.listen.ip().is_loopback() {
-        note(
-            "warning: only this computer can reach that address. For a classroom, give --listen this computer's address on its network.",
+        warn!(
+            "only this computer can reach that address. For a classroom, give --listen this computer's address on its network.",
         );
     }
     if settings.closes.is_some_and(|closes| closes < jiff::Timestamp::now().as_millisecond()) {
-        note("warning: its closing time has passed. The organiser's page can change it.");
+        warn!("its closing time has passed. The organiser's page can change it.");
     }
     let mut words: String =
         teams.iter().map(|(name, token)| format!("{token}  {name}\n")).collect();
@@ -126,7 +125,7 @@ impl Arguments {
         let (path, lower) = (Path::new(&self.teams), self.teams.to_lowercase());
         if path.is_file() || FILE_ENDINGS.iter().any(|end| lower.ends_with(end)) {
             let (column, sheet) = (self.column.as_deref(), self.sheet.as_deref());
-            return read_teams(path, column, sheet, |text| note(printable(text)));
+            return read_teams(path, column, sheet);
         }
         let names = self.teams.split(',').filter(|name| !name.trim().is_empty());
         Ok(names.map(String::from).collect())
@@ -159,21 +158,21 @@ impl Arguments {
     }
 }
 
-impl ForAnyGame for &Arguments {
+impl GameVisitor for &Arguments {
     type Output = Rules;
 
-    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Rules> {
-        if let Floor::Plays(variant) = listing.floor {
-            note(format_args!(
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Rules> {
+        if let ArenaSupport::Plays(variant) = definition.floor {
+            info!(
                 "If the finals are on robots, make the contest with --game {variant}: an arena plays that."
-            ));
+            );
         }
-        let profile = self.profile.as_deref().unwrap_or(listing.profile.as_ref());
+        let profile = self.profile.as_deref().unwrap_or(definition.profile.as_ref());
         // It is refused here as `sim` would refuse it, such as for being empty.
         Profile::named(profile)?;
         Ok(Rules {
-            game: listing.name.into(),
-            config: listing.standalone_config(self.config.as_deref(), self.map.as_deref())?,
+            game: definition.name.into(),
+            config: definition.standalone_config(self.config.as_deref(), self.map.as_deref())?,
             profile: option_text(profile)?,
         })
     }

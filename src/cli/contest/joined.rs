@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
+use botfield_contest::Rules;
+use botfield_control::Profile;
+use botfield_core::files::{Cache, make_folder, unwritable, write_whole};
+use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::write_secret;
-use crate::contest::Rules;
-use crate::files::{Cache, make_folder, unwritable, write_whole};
-use crate::motion::Profile;
-use crate::world::{Error, Result};
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(in crate::cli) struct Joined {

@@ -10,15 +10,15 @@ use std::fmt;
 use std::io::Write;
 use std::path::Path;
 
+use botfield_control::Profile;
+use botfield_core::Result;
+use botfield_core::files::{folder_of, read_text, unwritable};
+use botfield_runtime::strategy::printable;
 pub(super) use joined::Joined;
 use serde::Serialize;
 use serde_json::Value;
 
 use super::output::Output;
-use crate::files::{folder_of, read_text, unwritable};
-use crate::motion::Profile;
-use crate::strategy::printable;
-use crate::world::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -4,14 +4,15 @@ use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
+use botfield_contest::{Export, Hosting, Store, serve};
+use botfield_core::files::{make_folder, write_keeping};
+use botfield_core::{Error, Result};
 use serde_json::json;
+use tracing::info;
 
 use super::say;
-use crate::cli::output::{Output, note};
+use crate::cli::output::Output;
 use crate::cli::{interrupt, terminal};
-use crate::contest::{Export, Hosting, Store, serve};
-use crate::files::{make_folder, write_keeping};
-use crate::world::{Error, Result};
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {
@@ -71,7 +72,9 @@ pub(super) fn run(command: Command, output: Output) -> Result<()> {
             make_folder(&to)?;
             // The results of an earlier moment, or of another contest, can't be exported again.
             for name in Export::FILES {
-                write_keeping(&to.join(name), &export.file(name)?)?.iter().for_each(note);
+                write_keeping(&to.join(name), &export.file(name)?)?
+                    .iter()
+                    .for_each(|note| info!("{note}"));
             }
             let files = Export::FILES.map(|name| to.join(name).display().to_string());
             say(output, json!({ "files": files }), files.join("\n"))
@@ -103,7 +106,6 @@ impl Serve {
                 || std::thread::available_parallelism().map_or(2, usize::from).max(2),
                 usize::from,
             ),
-            tell: |text| note(text),
         };
         let has_arena = !hosting.arena.is_empty();
         let (stop, served) = (interrupt::catch()?, serve(&self.folder, hosting)?);
@@ -112,9 +114,9 @@ impl Serve {
         }
         let url = served.server.url();
         say(output, json!({ "url": url }), format!("Teams: {url}"))?;
-        note(format_args!(
+        info!(
             "Hall: {url}hall\nOrganiser: {url}organiser\nCtrl-C ends it, and the same command goes on from there."
-        ));
+        );
         interrupt::wait(stop);
         // All is saved, and a request that is still being answered isn't worth waiting for.
         std::mem::forget(served);
@@ -133,8 +135,7 @@ impl Serve {
             )
             .hint("install that, or serve without one"));
         }
-        #[cfg(feature = "vision")]
-        self.site.as_deref().map(crate::site::Site::load).transpose()?;
+        self.site.as_deref().map(botfield_arena::site::Site::load).transpose()?;
         flags.extend(self.loose_obstacles.then(|| "--loose-obstacles".into()));
         Ok(flags)
     }

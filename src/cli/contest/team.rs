@@ -3,15 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use botfield_contest::{Client, is_same_name};
+use botfield_core::files::{Comments, check_writable, read_source, write_keeping};
+use botfield_core::{Error, Report, Result};
+use botfield_runtime::replay::{check_replaceable, write_replay};
+use botfield_runtime::strategy::{Language, Package, printable};
 use serde_json::{Value, json};
+use tracing::{info, warn};
 
 use super::{Joined, say, time};
-use crate::cli::output::{Output, note};
-use crate::contest::{Client, is_same_name};
-use crate::files::{Comments, check_writable, read_source, write_keeping};
-use crate::replay::{check_replaceable, write_replay};
-use crate::strategy::{Language, Package, printable};
-use crate::world::{Error, Report, Result};
+use crate::cli::output::Output;
 
 const GLANCE: Duration = Duration::from_millis(250);
 /// Of glances, for a server that is being started again.
@@ -152,7 +153,7 @@ impl Access {
             joined.filter(|joined| joined.url == client.url && joined.rules != rules)
         {
             Joined { rules, ..joined }.save()?;
-            note(
+            info!(
                 "The contest's rules or profile have changed, and are now this computer's defaults too.",
             );
         }
@@ -167,9 +168,9 @@ fn fetch_rules(client: &Client) -> Result<Joined> {
     })?;
     let (theirs, ours) = (printable(&rules.version), env!("CARGO_PKG_VERSION"));
     if theirs != ours {
-        note(format_args!(
-            "warning: the server has botfield {theirs} and you have {ours}, so matches may go otherwise there"
-        ));
+        warn!(
+            "the server has botfield {theirs} and you have {ours}, so matches may go otherwise there"
+        );
     }
     Ok(Joined {
         name: printable(&rules.name),
@@ -207,7 +208,7 @@ fn await_outcome(client: &Client, path: &str, key: &str) -> Result<Value> {
             Ok(found) => {
                 let news = printable(text(&found["log"]));
                 if !news.is_empty() && news != told {
-                    note(&news);
+                    info!("{news}");
                 }
                 (failures, told) = (0, news);
             }
@@ -230,16 +231,16 @@ fn submit(file: &Path, access: Access) -> Result<(Value, String)> {
         .bytes()
         .map(|byte| format!("%{byte:02X}"))
         .collect();
-    if source.len() > crate::contest::MAX_UPLOAD_KIB << 10 {
+    if source.len() > botfield_contest::MAX_UPLOAD_KIB << 10 {
         return Err(Error::input(format!(
             "it is over the limit of {} KiB",
-            crate::contest::MAX_UPLOAD_KIB
+            botfield_contest::MAX_UPLOAD_KIB
         ))
         .about(file.display())
         .hint("is it the right file?"));
     }
     let id = client.json(&format!("team/submit/{name}"), Some(source.as_bytes()))?["id"].take();
-    note(format_args!("The server has it as submission {id}."));
+    info!("The server has it as submission {id}.");
     let judged = await_outcome(&client, &format!("team/submissions/{id}"), "status")?;
     let outcome = match text(&judged["status"]) {
         "ok" => "passed, and counts now".into(),
@@ -280,9 +281,9 @@ fn submissions(client: &Client) -> Result<(Value, String)> {
 fn challenge(client: &Client, wish: &Value, replay: Option<&Path>) -> Result<(Value, String)> {
     replay.map_or(Ok(()), |path| check_replaceable(path).and_then(|()| check_writable(path)))?;
     let id = client.json("team/challenges", Some(wish.to_string().as_bytes()))?["id"].take();
-    note(format_args!("It is queued as match {id}."));
+    info!("It is queued as match {id}.");
     if wish["on_arena"] == true {
-        note("It waits until the organiser calls it, and keeps its place if you press Ctrl-C.");
+        info!("It waits until the organiser calls it, and keeps its place if you press Ctrl-C.");
     }
     let played = await_outcome(client, &format!("team/matches/{id}"), "state")?;
     let report: Report = serde_json::from_value(played["report"].clone())
@@ -290,8 +291,8 @@ fn challenge(client: &Client, wish: &Value, replay: Option<&Path>) -> Result<(Va
     if let Some(path) = replay {
         write_replay(path, &client.bytes(&format!("team/matches/{id}/replay"), None)?)?
             .iter()
-            .for_each(note);
-        note(format_args!("To watch it: botfield replay {} --watch", path.display()));
+            .for_each(|note| info!("{note}"));
+        info!("To watch it: botfield replay {} --watch", path.display());
     }
     let words = format!("{report}, seed {}", played["seed"]);
     Ok((played, words))
@@ -324,7 +325,7 @@ fn download(
     // A team's earlier program can't be downloaded again.
     write_keeping(&out, &client.bytes(&format!("team/rivals/{}/program", row["team"]), None)?)?
         .iter()
-        .for_each(note);
+        .for_each(|note| info!("{note}"));
     Ok((
         json!({ "file": out.to_string_lossy() }),
         format!("To play it: botfield sim hunter {}", out.display()),

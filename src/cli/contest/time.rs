@@ -1,9 +1,7 @@
 //! Times as an organiser types them.
 
-use jiff::civil;
-use jiff::{SignedDuration, Timestamp, ZonedDateTime};
-
-use crate::contest::Time;
+use botfield_contest::Time;
+use jiff::{SignedDuration, Timestamp, ZonedDateTime, civil};
 
 pub(super) fn parse(typed: &str) -> Result<Time, String> {
     read(typed, &ZonedDateTime::now()).map(|time| time.as_millisecond()).ok_or_else(|| {

@@ -4,31 +4,33 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use botfield_arena::site::Site;
+use botfield_arena::{Arena, StatusLog};
+use botfield_control::Profile;
+use botfield_core::paint::{Mesh, ProjectorOutput};
+use botfield_core::{ArenaSupport, GameDefinition, Observer, Physical, Playable, Report, Result};
+use botfield_rig::devices::{self, ConnectedSite};
+use botfield_rig::{Audit, Performance, Rig};
+use botfield_runtime::Pacing;
+use botfield_runtime::replay::EnvironmentKind;
+use botfield_viewer::session::{SessionEnvironment, SessionResult};
+use botfield_viewer::{OperatorConsole, Projection, ProjectorGeometry, ProjectorPage};
+use botfield_vision::{ProjectorCalibration, overlay_mesh};
 use serde::Serialize;
+use tracing::{info, warn};
 
-use super::announcer::Announcer;
-use super::projector::{beam, survey_rig};
+use super::devices::open_site;
 use super::token::operators_token;
-use super::wiring::{self, Wired};
-use crate::arena::Arena;
-use crate::cli::lineup::seconds;
-use crate::cli::output::{Output, note};
-use crate::cli::stage::{MatchArguments, Played, Stage, Venue};
+use crate::Games;
+use crate::cli::match_arguments::MatchArguments;
+use crate::cli::output::Output;
+use crate::cli::rules::seconds;
 use crate::cli::{called, interrupt, terminal};
-use crate::games::{Floor, ForAnyGame, Listing, with_game};
-use crate::motion::Profile;
-use crate::paint::{Mesh, Screen};
-use crate::play::{Moment, Observer, Pacing};
-use crate::replay::Mode;
-use crate::rig::{Audit, Performance, Rig};
-use crate::site::Site;
-use crate::view::{Console, Projection, ProjectorPage};
-use crate::vision::{CameraModel, ProjectorCalibration};
-use crate::world::{Game, Physical, Playable, Report, Result, Vec2};
+use crate::games::AnyGame;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
-pub(in crate::cli) struct Arguments {
+pub(crate) struct Arguments {
     /// The site file of a real arena. Run `calibrate field` on it first
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
@@ -74,70 +76,79 @@ struct Summary {
     rig: Option<Performance>,
 }
 
-pub(super) fn run(mut arguments: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(mut arguments: Arguments, games: &Games, output: Output) -> Result<()> {
     arguments.r#match.adopt_joined()?;
-    let played = with_game(arguments.r#match.rules.game(), &arguments);
+    let played = game_for_arena(games, arguments.r#match.rules.game())
+        .and_then(|game| game.arena(&arguments));
     if arguments.r#match.for_contest {
         return called::report_end(played.map(|(played, _)| played));
     }
-    let (Played { report, trouble, .. }, rig) = played?;
+    let (SessionResult { report, trouble, .. }, rig) = played?;
     output.print(&Summary { report, rig })?;
     trouble
 }
 
-impl ForAnyGame for &Arguments {
-    type Output = (Played, Option<Performance>);
+/// The game of this name, or its variant that an arena plays.
+fn game_for_arena<'a>(games: &'a Games, name: &str) -> Result<&'a dyn AnyGame> {
+    let game = games.find(name)?;
+    let ArenaSupport::Plays(variant) = game.summary().floor else { return Ok(game) };
+    info!("An arena plays `{}` as `{variant}`, which `sim` has too.", game.summary().name);
+    games.find(variant)
+}
 
-    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Self::Output> {
-        listing.require_a_floor("play it with `botfield sim`")?;
-        if let Floor::Plays(variant) = listing.floor {
-            note(format_args!(
-                "An arena plays `{}` as `{variant}`, which `sim` has too.",
-                listing.name
-            ));
-            return with_game(variant, self);
-        }
+impl Arguments {
+    /// Also returns how well the arena did, if it is the virtual rig.
+    pub(crate) fn play<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+    ) -> Result<(SessionResult, Option<Performance>)> {
+        definition.require_arena_support("play it with `botfield sim`")?;
         let site = self.site.as_deref().map(Site::load).transpose()?;
-        let stage = Stage::prepare(
-            &self.r#match,
-            &listing,
-            site.as_ref().map(Site::physical).unwrap_or_default(),
-        )?;
-        let profile = stage.lineup.profile.clone();
-        let Installed { wired, mut audit, projector, hands } = match site.zip(self.site.as_deref())
+        let lineup = self
+            .r#match
+            .lineup(definition, site.as_ref().map(Site::physical).unwrap_or_default())?;
+        let profile = lineup.profile.clone();
+        let Installed { connected, mut audit, projector, hands } = match site
+            .zip(self.site.as_deref())
         {
             Some((site, site_file)) => {
                 let projector = ProjectorCalibration::load(&site, site_file)?
                     .map(|calibration| (calibration, None));
-                if projector.is_none() && listing.is_projected {
-                    note(
-                        "warning: this game is drawn on the floor, and the site has no projector: see `botfield calibrate projector`",
+                if projector.is_none() && definition.is_projected {
+                    warn!(
+                        "this game is drawn on the floor, and the site has no projector: see `botfield calibrate projector`",
                     );
                 }
-                let wired = wiring::real(site, site_file, profile.camera.delay)?;
-                Installed { wired, audit: None, projector, hands: Box::new(|| {}) }
+                let connected = open_site(site, site_file, profile.camera.delay)?;
+                Installed { connected, audit: None, projector, hands: Box::new(|| {}) }
             }
-            None => self.build_rig(&listing, &profile)?,
+            None => self.build_rig(definition, &profile)?,
         };
-        let Wired { site, hardware, cameras, robots: _running } = wired;
+        let ConnectedSite { site, devices, cameras, robots: _running } = connected;
         let page = ProjectorPage::default();
         let mut projection = projector.map(|(calibration, screen)| Projection {
-            beam: beam(&site, &cameras[0], &calibration),
+            beam: ProjectorGeometry::new(
+                &site,
+                Mesh::new(site.size(), calibration.picture_from_field()),
+                calibration.delay,
+                cameras[0].field_from_camera.position().to_array(),
+            ),
             profile: profile.clone(),
             screens: screen.into_iter().chain([page.screen()]).collect(),
         });
         let (mesh, tunings) = (
-            Arc::new(overlay(&site, &cameras[0], projection.is_some())),
+            Arc::new(overlay_mesh(&site, &cameras[0], projection.is_some())),
             site.cameras.iter().map(|camera| camera.tuning.clone()).collect(),
         );
         let rig = self.r#virtual.then(|| self.rig_seed(&profile));
+        let hardware = devices.open(&site);
         let mut environment = Arena::new(site, profile, hardware);
         environment.has_loose_obstacles = self.loose_obstacles;
         environment.is_unattended = self.unpaced;
-        let (desk, is_held) = (environment.desk.clone(), self.hold);
-        let console = Console {
+        let (operator_controls, is_held) = (environment.operator_controls.clone(), self.hold);
+        let console = OperatorConsole {
             token: if self.unpaced { String::new() } else { operators_token()? },
-            desk: desk.clone(),
+            operator_controls: operator_controls.clone(),
             cameras: environment.cameras.clone(),
             tunings,
             mesh,
@@ -147,43 +158,44 @@ impl ForAnyGame for &Arguments {
             terminal::listen(
                 self.r#match.debug,
                 "the operator's page",
-                terminal::operator(desk.clone()),
+                terminal::operator(operator_controls.clone()),
             );
         }
         let set_hold = move || {
             if is_held {
-                desk.hold.press()
+                operator_controls.hold.press()
             }
         };
         set_hold();
-        let venue = Venue {
+        let venue = SessionEnvironment {
             environment,
-            mode: Mode::Arena,
+            mode: EnvironmentKind::Arena,
             rig,
             pacing: if self.unpaced { Pacing::Unpaced } else { Pacing::Live },
             wait_limit: self.wait,
             console: Some(console),
-            workbench: None,
+            simulator_console: None,
             keeps_video: self.video,
             before_a_restart: Box::new(move || {
                 hands();
                 set_hold();
             }),
         };
-        let mut announcer = Announcer::default();
-        let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut announcer, &mut audit];
+        let mut status_log = StatusLog::default();
+        let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut status_log];
+        observers.extend(audit.as_mut().map(|audit| audit as &mut dyn Observer<G>));
         observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<G>));
-        let played = stage.play(venue, &mut observers)?;
+        let played = self.r#match.session()?.play(lineup, venue, &mut observers)?;
         Ok((played, audit.and_then(|audit| audit.performance())))
     }
 }
 
 /// A site or a rig, ready to play on.
 struct Installed {
-    wired: Wired,
+    connected: ConnectedSite,
     audit: Option<Audit>,
     /// With the rig's own input.
-    projector: Option<(ProjectorCalibration, Option<Screen>)>,
+    projector: Option<(ProjectorCalibration, Option<ProjectorOutput>)>,
     /// Does on a rig what people do between two matches.
     hands: Box<dyn Fn()>,
 }
@@ -193,17 +205,24 @@ impl Arguments {
         profile.rig.unwrap_or(self.r#match.rules.seed)
     }
 
-    fn build_rig<G: Playable>(&self, listing: &Listing<G>, profile: &Profile) -> Result<Installed> {
+    fn build_rig<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+        profile: &Profile,
+    ) -> Result<Installed> {
         let rules = &self.r#match.rules;
         // A profile describes a rig, and must not change it. Only the layout has to agree.
         let mut planned = Physical::default();
         planned.robot.radius = profile.robot.radius;
-        let setup = rules.create(listing, rules.strategies.len(), &[planned])?.reset(rules.seed)?;
+        let setup = rules
+            .inputs(false)
+            .create(definition, rules.strategies.len(), &[planned])?
+            .reset(rules.seed)?;
         let build = || Rig::new(&setup, self.rig_seed(profile));
         let (mut rig, mut projector) = (build()?, None);
-        if self.projector || listing.is_projected {
-            let fitted = survey_rig(build()?, interrupt::catch()?)?;
-            note(format_args!("The virtual projector: {fitted}"));
+        if self.projector || definition.is_projected {
+            let fitted = devices::calibrate_projector(build()?, interrupt::catch()?)?;
+            info!("The virtual projector: {fitted}");
             projector = Some((fitted.calibration, Some(rig.switch_projector_on())));
         }
         if self.faults {
@@ -213,33 +232,12 @@ impl Arguments {
             rig.scatter(&setup);
         }
         let (audit, hands) = (Some(rig.audit(setup.tick)), Box::new(rig.hands(&setup)));
-        let wired = if self.unpaced {
-            wiring::unpaced(rig)
+        let connected = if self.unpaced {
+            devices::unpaced(rig)
         } else {
-            wiring::paced(rig, self.emulator.as_deref())
+            devices::paced(rig, self.emulator.as_deref())
         }?;
-        Ok(Installed { wired, audit, projector, hands })
-    }
-}
-
-/// It lies on the robots' tops, so that it stays on them toward the picture's edges. With a projector
-/// it lies on the floor, or all would be seen twice.
-fn overlay(site: &Site, camera: &CameraModel, is_projected: bool) -> Mesh {
-    let height =
-        site.robots.first().filter(|_| !is_projected).map_or(0.0, |robot| robot.marker.height);
-    let pixels = Vec2::new(camera.lens.width.into(), camera.lens.height.into());
-    // Pixels count from the centre of the first, and a mesh from its corner.
-    Mesh::new(site.size(), |place| (camera.pixel_of(place, height).0 + 0.5) / pixels)
-}
-
-impl<G: Game> Observer<G> for Option<Audit> {
-    fn stepped(&mut self, moment: &Moment<'_, G>) {
-        let Some(audit) = self else { return };
-        if moment.actions.is_some() {
-            audit.note(moment.ticks, moment.sensed);
-        } else {
-            audit.note_wait(moment.sensed.time);
-        }
+        Ok(Installed { connected, audit, projector, hands })
     }
 }
 

@@ -3,14 +3,16 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use botfield_arena::site::{CameraSource, Dictionary};
+use botfield_core::Result;
+use botfield_vision::{
+    Detection, Follower, OrientationTag, Pixel, Searching, open_alone, refine_corner,
+};
 use image::GrayImage;
 use serde::Serialize;
+use tracing::info;
 
-use super::cameras::open_alone;
-use crate::cli::output::{Output, note};
-use crate::site::{Dictionary, Source};
-use crate::vision::{Follower, Found, OrientationTag, Pixel, Searching, refine_corner};
-use crate::world::Result;
+use crate::cli::output::Output;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -36,7 +38,7 @@ struct Marker {
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let source = Source::from(arguments.source);
+    let source = CameraSource::from(arguments.source);
     let (mut frames, ids) = (
         open_alone(&source, OrientationTag::Obeyed)?,
         Vec::from_iter(0..arguments.dictionary.marker_count()),
@@ -55,7 +57,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         has_found |= !line.markers.is_empty();
         for (id, reversal) in follower.reversed() {
             if explained.insert(reversal) {
-                note(format_args!("frame {frame}: marker {id} {}", reversal.explanation()));
+                info!("frame {frame}: marker {id} {}", reversal.explanation());
             }
         }
         if !output.print(&line)? {
@@ -63,10 +65,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         }
     }
     if !has_found && explained.is_empty() {
-        note(format_args!(
-            "It shows no marker of {}. --dictionary names another family.",
-            arguments.dictionary
-        ));
+        info!("It shows no marker of {}. --dictionary names another family.", arguments.dictionary);
     }
     Ok(())
 }
@@ -74,7 +73,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
 /// A lens bends a large marker's edges, so its corners are best found where they are.
 fn corners(
     picture: &GrayImage,
-    Found { warp, blur, .. }: Found,
+    Detection { warp, blur, .. }: Detection,
     dictionary: Dictionary,
 ) -> [Pixel; 4] {
     const LARGE_CELL: f64 = 24.0;

@@ -1,19 +1,15 @@
 //! `botfield doctor`
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::cameras::Cameras;
-use super::number::number;
-use super::robots;
-use crate::calibrate::{Checkup, Mounting};
-use crate::cli::output::Output;
-use crate::site::{Dictionary, Resolution, Site, parse_pair};
-use crate::vision::Lens;
-use crate::world::{Error, Findings, Grade, Invalid, Result, Size, require_within};
+use botfield_arena::site::{Dictionary, Resolution, Site, parse_pair};
+use botfield_core::{Error, Findings, Invalid, Result, Severity, Size, require_within};
+use botfield_vision::calibrate::{CameraCheck, Mounting};
+use botfield_vision::{Lens, SiteCameras};
 
-/// A larger marker fits on few robots.
-const LARGE_MARKER: f64 = 0.12;
+use crate::cli::number::number;
+use crate::cli::output::Output;
+use crate::cli::robots;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["site", "field"]))]
@@ -54,7 +50,9 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             Ok(())
         };
     };
-    field.check("--field").map_err(|invalid| Invalid { key: "--field".into(), ..invalid })?;
+    field
+        .check("--field")
+        .map_err(|invalid| Invalid::new("--field", invalid.cause, invalid.fix))?;
     require_within("--view", view, 10.0..=160.0, "degrees")?;
     require_within("--marker-height", arguments.marker_height, 0.0..=2.0, "metres")?;
     let cells = arguments.dictionary.cells();
@@ -72,7 +70,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
 fn examine(site_file: &Path) -> Result<Findings> {
     let (site, mut findings, mut checkups) =
         (Site::load(site_file)?, Findings::default(), Vec::new());
-    let calibration = Cameras::of(&site, site_file).calibration().map(|(cameras, _)| cameras);
+    let calibration = SiteCameras::of(&site, site_file).calibration().map(|(cameras, _)| cameras);
     let said = |error: &Error| error.lines().join("\n");
     // All stay open, as in a match, since two cameras may not fit on one USB bus.
     let mut sources = Vec::new();
@@ -81,14 +79,14 @@ fn examine(site_file: &Path) -> Result<Findings> {
         let lens =
             camera.lens_file.as_deref().map(Lens::load).transpose().unwrap_or_else(|error| {
                 findings.add(
-                    Grade::Warning,
+                    Severity::Warning,
                     said(&camera.blame(error.hint("`botfield calibrate lens` writes a lens file"))),
                 );
                 None
             });
-        let source = Cameras::of(&site, site_file).open(camera, lens);
+        let source = SiteCameras::of(&site, site_file).open(camera, lens);
         let checkup = source.and_then(|mut source| {
-            let checkup = Checkup::take(&site, camera, source.as_mut());
+            let checkup = CameraCheck::take(&site, camera, source.as_mut());
             sources.push(source);
             checkup.map_err(|error| camera.blame(error))
         });
@@ -102,7 +100,7 @@ fn examine(site_file: &Path) -> Result<Findings> {
                 }
                 checkups.push(checkup);
             }
-            Err(error) => findings.add(Grade::Failed, said(&error)),
+            Err(error) => findings.add(Severity::Failed, said(&error)),
         }
     }
     let ids =
@@ -118,25 +116,7 @@ fn examine(site_file: &Path) -> Result<Findings> {
     }
     robots::judge_links(&site, site_file, &mut findings)?;
     if let Err(error) = calibration {
-        findings.add(Grade::Warning, said(&error));
+        findings.add(Severity::Warning, said(&error));
     }
     Ok(findings)
-}
-
-impl fmt::Display for Mounting {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { height, marker_size, mm_a_pixel } = self;
-        writeln!(
-            f,
-            "Hang the lens {height:.2} m above the field's middle, with the picture's long side along the field's."
-        )?;
-        write!(f, "A pixel is then {mm_a_pixel} mm, so make markers of {marker_size} m or more.")?;
-        if *marker_size > LARGE_MARKER {
-            write!(
-                f,
-                "\nFor smaller ones, take a higher resolution, or give each of two cameras half the field and 0.3 m more."
-            )?;
-        }
-        Ok(())
-    }
 }

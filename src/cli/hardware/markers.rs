@@ -3,14 +3,15 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use botfield_arena::site::Site;
+use botfield_core::files::write_repeatable;
+use botfield_core::paint::pdf;
+use botfield_core::{Error, Result, Size};
+use botfield_vision::calibrate::{CalibrationBoard, Paper, board_sheet, marker_sheets};
 use serde::Serialize;
+use tracing::{info, warn};
 
-use crate::calibrate::{Board, Paper, board_sheet, marker_sheets};
-use crate::cli::output::{Output, note};
-use crate::files::write_repeatable;
-use crate::paint::pdf;
-use crate::site::Site;
-use crate::world::{Error, Result, Size};
+use crate::cli::output::Output;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -24,8 +25,8 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, default_value = "a4", ignore_case = true)]
     paper: Paper,
     /// The board for `calibrate lens`, on the last page
-    #[arg(long, default_value = Board::PRINTED)]
-    board: Board,
+    #[arg(long, default_value = CalibrationBoard::PRINTED)]
+    board: CalibrationBoard,
 }
 
 #[derive(Serialize)]
@@ -47,12 +48,12 @@ pub(super) fn run(Arguments { site, out, paper, board }: Arguments, output: Outp
         let Size { width, height } = page.size;
         if width * height > paper.size().element_product() + 1e-9 {
             let (width, height) = (width * 1000.0, height * 1000.0);
-            note(format_args!(
-                "warning: page {number} needs paper of {width:.0} × {height:.0} mm\n  print it on larger paper, and never shrunk to fit"
-            ));
+            warn!(
+                "page {number} needs paper of {width:.0} × {height:.0} mm\n  print it on larger paper, and never shrunk to fit"
+            );
         }
     }
-    write_repeatable(&out, &pdf(&pages))?.iter().for_each(note);
+    write_repeatable(&out, &pdf(&pages))?.iter().for_each(|note| info!("{note}"));
     output
         .print(&Summary {
             file: out.display().to_string(),

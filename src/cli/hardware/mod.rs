@@ -1,24 +1,17 @@
 //! The commands that need the `vision` feature.
 
-mod announcer;
-mod arena;
+pub(crate) mod arena;
 mod calibrate;
-mod cameras;
 mod detect;
+pub(super) mod devices;
 mod doctor;
 mod markers;
-mod number;
-mod projector;
-mod robots;
-mod size_warnings;
-#[cfg(test)]
-mod tests;
 mod token;
 mod track;
-mod wiring;
+
+use botfield_core::Result;
 
 use super::output::Output;
-use crate::world::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -35,19 +28,15 @@ pub(super) enum Command {
     Markers(markers::Arguments),
     /// Check a site and say what to change, or plan where to hang a camera
     Doctor(doctor::Arguments),
-    /// Find, flash, configure and try robots
-    #[command(subcommand)]
-    Robots(robots::Command),
 }
 
-pub(super) fn run(command: Command, output: Output) -> Result<()> {
+pub(super) fn run(command: Command, games: &crate::Games, output: Output) -> Result<()> {
     match command {
-        Command::Arena(arguments) => arena::run(*arguments, output),
-        Command::Calibrate(command) => calibrate::run(command, output),
+        Command::Arena(arguments) => arena::run(*arguments, games, output),
+        Command::Calibrate(command) => calibrate::run(command, games, output),
         Command::Track(arguments) => track::run(arguments, output),
         Command::Detect(arguments) => detect::run(arguments, output),
         Command::Markers(arguments) => markers::run(arguments, output),
         Command::Doctor(arguments) => doctor::run(arguments, output),
-        Command::Robots(command) => robots::run(command, output),
     }
 }

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use crate::cli::seats;
-use crate::files::{Cache, folder_of, unwritable};
-use crate::world::Result;
+use botfield_core::Result;
+use botfield_core::files::{Cache, folder_of, unwritable};
+use botfield_viewer::session::token;
 
 pub(super) fn operators_token() -> Result<String> {
     let path = Cache::open()?.lasting("operator-token");
@@ -14,7 +14,7 @@ pub(super) fn operators_token() -> Result<String> {
     {
         return Ok(token);
     }
-    let token = seats::token()?;
+    let token = token()?;
     // A temporary file is for its owner's eyes alone.
     let written = tempfile::NamedTempFile::new_in(folder_of(&path)).and_then(|mut draft| {
         draft.write_all(token.as_bytes())?;

@@ -5,14 +5,16 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use botfield_arena::site::Site;
+use botfield_control::{Estimator, PoseMeasurement, Profile};
+use botfield_core::{Pose, Result};
+use botfield_vision::{
+    Feed, FeedEvent, Frame, Located, OpenCamera, Searching, SiteCameras, TrackedFrame, moved_camera,
+};
 use serde::Serialize;
+use tracing::info;
 
-use super::cameras::{Cameras, OpenCamera};
-use crate::cli::output::{Output, note};
-use crate::motion::{Estimator, Profile, Sighting};
-use crate::site::Site;
-use crate::vision::{Feed, Frame, Located, Look, News, Searching, moved_camera};
-use crate::world::{Pose, Result};
+use crate::cli::output::Output;
 
 /// Recorded frames that are this many seconds apart were taken together.
 const TOGETHER: f64 = 0.005;
@@ -46,7 +48,7 @@ struct Body {
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let site = Site::load(&arguments.site)?;
-    let cameras = Cameras::of(&site, &arguments.site);
+    let cameras = SiteCameras::of(&site, &arguments.site);
     let mut next_looks: Box<dyn FnMut() -> Result<Looks>> =
         if site.cameras.iter().any(|camera| camera.source.is_live()) {
             Box::new(live(&site, cameras.feeds()?.0))
@@ -66,16 +68,13 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             if !look.has_moved {
                 moved.remove(camera);
             } else if moved.insert(*camera) {
-                note(format_args!(
-                    "frame {frame}: {}",
-                    site.cameras[*camera].blame(moved_camera())
-                ));
+                info!("frame {frame}: {}", site.cameras[*camera].blame(moved_camera()));
             }
             for (id, judged) in &look.markers {
                 match (judged, ids.iter().position(|known| known == id)) {
                     (Ok(located), Some(body)) => newest[body] = Some((*located, look.frame.time)),
                     (Err(doubt), _) if warned.insert((*id, doubt.explanation())) => {
-                        note(format_args!("frame {frame}: marker {id} {}", doubt.explanation()));
+                        info!("frame {frame}: marker {id} {}", doubt.explanation());
                     }
                     _ => {}
                 }
@@ -83,7 +82,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         }
         let bodies = ids.iter().zip(newest).enumerate().filter_map(|(body, (&marker, seen))| {
             seen.iter().for_each(|&(Located { pose, .. }, time)| {
-                estimator.observe(Sighting { body, pose, time })
+                estimator.observe(PoseMeasurement { body, pose, time })
             });
             let pose = match seen {
                 Some((located, taken)) if taken == time => located.pose,
@@ -102,7 +101,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
 }
 
 /// What some cameras saw next, by their index. There are none at the end.
-type Looks = Vec<(usize, Look)>;
+type Looks = Vec<(usize, TrackedFrame)>;
 
 /// Reads recordings in step, by their capture times.
 fn recorded(site: &Site, mut cameras: Vec<OpenCamera>) -> impl FnMut() -> Result<Looks> {
@@ -138,15 +137,15 @@ fn live(site: &Site, mut feeds: Vec<Box<dyn Feed>>) -> impl FnMut() -> Result<Lo
             std::thread::sleep(Duration::from_millis(1));
             for (index, feed) in feeds.iter_mut().enumerate() {
                 match feed.poll() {
-                    Some(News::Look(look)) => {
+                    Some(FeedEvent::Look(look)) => {
                         (is_troubled[index], first_came) =
                             (false, first_came.or(Some(Instant::now())));
                         looks.insert(index, look);
                     }
-                    Some(News::Trouble(error))
+                    Some(FeedEvent::Trouble(error))
                         if !std::mem::replace(&mut is_troubled[index], true) =>
                     {
-                        note(format_args!("waiting: {}", site.cameras[index].blame(error)));
+                        info!("waiting: {}", site.cameras[index].blame(error));
                     }
                     _ => {}
                 }

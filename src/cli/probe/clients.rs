@@ -5,16 +5,16 @@ use std::process::{Child, Stdio};
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use botfield_core::{Error, Result};
+use botfield_probe::run_client;
+use botfield_runtime::cores;
+use botfield_runtime::strategy::{own_command, ray_bridge};
 use serde::Serialize;
 
 use crate::cli::interrupt;
 use crate::cli::join::address;
-use crate::cli::lineup::seconds;
 use crate::cli::output::Output;
-use crate::play::cores;
-use crate::probe::run_client;
-use crate::strategy::{own_command, ray_bridge};
-use crate::world::{Error, Result};
+use crate::cli::rules::seconds;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {

@@ -4,8 +4,9 @@ mod clients;
 mod plan;
 mod serve;
 
+use botfield_core::Result;
+
 use super::output::Output;
-use crate::world::Result;
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

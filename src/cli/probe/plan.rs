@@ -3,14 +3,14 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use botfield_core::files::make_folder;
+use botfield_core::{Error, GameDefinition, Playable, Result, SettingsSources};
+use botfield_games::{GameVisitor, with_game};
+use botfield_probe::{Border, Ground, Plan, Wishes};
 use serde::Serialize;
+use tracing::info;
 
-use crate::cli::lineup::DEFAULT_GAME;
-use crate::cli::output::note;
-use crate::files::make_folder;
-use crate::games::{Choices, ForAnyGame, Listing, with_game};
-use crate::probe::{Border, Ground, Plan, Wishes};
-use crate::world::{Error, Playable, Result};
+use crate::cli::rules::DEFAULT_GAME;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -95,18 +95,20 @@ impl Arguments {
         )?;
         let file = Plan::file(&self.out, &map);
         make_folder(&self.out)?;
-        plan.save(&file)?.iter().for_each(note);
+        plan.save(&file)?.iter().for_each(|note| info!("{note}"));
         Ok((Planned { map, targets: plan.target_count(), file }, plan))
     }
 }
 
-impl ForAnyGame for &Arguments {
+impl GameVisitor for &Arguments {
     type Output = Ground;
 
-    fn run<G: Playable>(self, listing: Listing<G>) -> Result<Ground> {
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Ground> {
         let (config, map) = (self.config.as_deref(), self.map.as_deref());
-        let create =
-            |forced| listing.create(2, Choices { config, map, forced, ..Choices::default() });
+        let create = |forced| {
+            definition
+                .create(2, SettingsSources { config, map, forced, ..SettingsSources::default() })
+        };
         // A start is all that the probe needs, so a picture may then lack its spawns.
         let game = create("").or_else(|error| match (create("auto_spawns: true"), self.start) {
             (Ok(game), Some(_)) => Ok(game),
@@ -116,6 +118,6 @@ impl ForAnyGame for &Arguments {
         })?;
         let settings = serde_json::to_value(game.settings())
             .map_err(|error| Error::failure(error.to_string()))?;
-        Ok(Ground { game: listing.name.into(), settings, has_fence: true, start: self.start })
+        Ok(Ground { game: definition.name.into(), settings, has_fence: true, start: self.start })
     }
 }

@@ -7,15 +7,16 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
+use botfield_core::files::make_folder;
+use botfield_core::{Error, Result};
+use botfield_probe::{MapReport, Plan, Resume, Server, Terms, run_client};
+use botfield_runtime::cores;
 use serde::Serialize;
+use tracing::info;
 
 use super::plan;
 use crate::cli::interrupt;
-use crate::cli::output::{Output, note, progress_bar};
-use crate::files::make_folder;
-use crate::play::cores;
-use crate::probe::{MapReport, Plan, Resume, Server, Terms, run_client};
-use crate::world::{Error, Result};
+use crate::cli::output::{Output, progress_bar};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -137,16 +138,16 @@ impl Serving {
                 Some(_) => Resume::IfUnfinished,
                 None => Resume::Always,
             },
-            note: Arc::new(move |text| shown.suspend(|| note(text))),
+            note: Arc::new(move |text| shown.suspend(|| info!("{text}"))),
         };
         let server = Server::start(plans, out, terms)?;
         let (listening, (done, all)) = (Listening { address: server.address }, server.progress());
         match own_clients {
             None => _ = output.print(&listening)?,
-            Some(_) => self.listen.iter().for_each(|_| note(&listening)),
+            Some(_) => self.listen.iter().for_each(|_| info!("{listening}")),
         }
         if done > 0 {
-            note(format_args!("{done} of {all} targets were done before. --reset begins again."));
+            info!("{done} of {all} targets were done before. --reset begins again.");
         }
         bar.set_length(all as u64);
         let (failed, failures) = std::sync::mpsc::channel();

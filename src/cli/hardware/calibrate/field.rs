@@ -3,15 +3,15 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use botfield_arena::site::{Camera, Site};
+use botfield_core::Result;
+use botfield_core::files::write_repeatable;
+use botfield_vision::calibrate::{CameraObservations, MarkerSurvey, calibrate_field, illustrate};
+use botfield_vision::{CalibratedCamera, Calibration, Lens, SiteCameras};
 use serde::Serialize;
+use tracing::{info, warn};
 
-use crate::calibrate::{Sight, Survey, calibrate_field, illustrate};
-use crate::cli::hardware::cameras::Cameras;
-use crate::cli::output::{Output, note};
-use crate::files::write_repeatable;
-use crate::site::{Camera, Site};
-use crate::vision::{CalibratedCamera, Calibration, Lens};
-use crate::world::Result;
+use crate::cli::output::Output;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -36,12 +36,15 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
     let sight = |camera: &Camera| {
         let blame = |error| camera.blame(error);
         let lens = camera.lens_file.as_deref().map(Lens::load).transpose().map_err(blame)?;
-        let mut source = Cameras::of(&site, &site_file).open(camera, lens)?;
-        Ok(Sight { lens, survey: Survey::take(&site, source.as_mut(), |_| {}).map_err(blame)? })
+        let mut source = SiteCameras::of(&site, &site_file).open(camera, lens)?;
+        Ok(CameraObservations {
+            lens,
+            survey: MarkerSurvey::take(&site, source.as_mut(), |_| {}).map_err(blame)?,
+        })
     };
-    let sights: Vec<Sight> = site.cameras.iter().map(sight).collect::<Result<_>>()?;
+    let sights: Vec<CameraObservations> = site.cameras.iter().map(sight).collect::<Result<_>>()?;
     let result = calibrate_field(&site, &sights);
-    let save_picture = |(index, (camera, sight)): (usize, (&Camera, &Sight))| {
+    let save_picture = |(index, (camera, sight)): (usize, (&Camera, &CameraObservations))| {
         let name = camera.name.replace(|character: char| !character.is_alphanumeric(), "-");
         let path = site_file.with_file_name(format!("{name}-anchors.png"));
         let png = illustrate(
@@ -49,7 +52,10 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
             &sight.survey,
             result.as_ref().ok().map(|field| &field.cameras[index]),
         );
-        png.and_then(|png| write_repeatable(&path, &png)).ok()?.iter().for_each(note);
+        png.and_then(|png| write_repeatable(&path, &png))
+            .ok()?
+            .iter()
+            .for_each(|note| info!("{note}"));
         Some(path.display().to_string())
     };
     let pictures: Vec<String> =
@@ -60,8 +66,8 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
             .fold(error, |error, path| error.hint(format!("what the camera sees: {path}")))
     })?;
     let calibration = Calibration { anchors: site.anchors.clone(), cameras: field.cameras };
-    calibration.save(&site_file)?.iter().for_each(note);
-    field.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    calibration.save(&site_file)?.iter().for_each(|note| info!("{note}"));
+    field.warnings.iter().for_each(|warning| warn!("{warning}"));
     let worst = |figure: fn(&CalibratedCamera) -> f64| {
         calibration.cameras.iter().map(figure).fold(0.0, f64::max)
     };

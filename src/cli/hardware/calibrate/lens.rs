@@ -4,16 +4,16 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 
+use botfield_arena::site::{CameraSource, Resolution, Site};
+use botfield_core::files::{check_writable, is_same_file};
+use botfield_core::{Error, Result};
+use botfield_vision::calibrate::{CalibrationBoard, CalibrationViews, FittedLens, fit_lens};
+use botfield_vision::{FrameSource, Lens, LensModel, OrientationTag, SiteCameras, open_alone};
 use serde::Serialize;
+use tracing::{info, warn};
 
-use crate::calibrate::{Album, Board, FittedLens, fit_lens};
-use crate::cli::hardware::cameras::{Cameras, open_alone};
 use crate::cli::interrupt;
-use crate::cli::output::{Output, note};
-use crate::files::{check_writable, is_same_file};
-use crate::site::{Resolution, Site, Source};
-use crate::vision::{FrameSource, Lens, LensModel, OrientationTag};
-use crate::world::{Error, Result};
+use crate::cli::output::Output;
 
 /// A live calibration ends by itself with this many views, once they cover the picture.
 const ENOUGH_VIEWS: usize = 15;
@@ -34,8 +34,8 @@ pub(in crate::cli) struct Arguments {
     camera: Option<String>,
     /// chessboard:9x6:0.025 (inner corners, square), or charuco:9x6:0.066:0.049:5x5_1000 (squares,
     /// square, marker, dictionary). The default is the one that `markers` prints
-    #[arg(long, default_value = Board::PRINTED)]
-    board: Board,
+    #[arg(long, default_value = CalibrationBoard::PRINTED)]
+    board: CalibrationBoard,
     /// Convert a lens file of ROS, OpenCV, NumPy, MATLAB, Kalibr, PhotonVision or mrcal, or a pair of .npy files
     #[arg(long, value_name = "FILE", num_args = 1..=2, action = clap::ArgAction::Set, conflicts_with = "board")]
     import: Vec<PathBuf>,
@@ -81,13 +81,11 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         None => {
             let album = gather(&arguments)?;
             let FittedLens { lens, rms_px, views, left_out } = fit_lens(&album, arguments.model)?;
-            left_out
-                .iter()
-                .for_each(|cause| note(format_args!("warning: {cause}, and is left out")));
+            left_out.iter().for_each(|cause| warn!("{cause}, and is left out"));
             (lens, Some(rms_px), views, album.uncovered())
         }
     };
-    lens.save(&arguments.out)?.iter().for_each(note);
+    lens.save(&arguments.out)?.iter().for_each(|note| info!("{note}"));
     let Lens { fx, fy, cx, cy, model, width, height, .. } = lens;
     let (distortion, file) = (lens.coefficients().to_vec(), arguments.out.display().to_string());
     output
@@ -120,8 +118,8 @@ fn import(file: &Path, arguments: &Arguments) -> Result<Lens> {
             lens.for_pictures_of((width, height)).map_err(|error| error.about("the camera"))
         }
         None if lens.size().is_none() => {
-            note(
-                "warning: the file doesn't say for what resolution it is\n  add --resolution, so that another can't be used by mistake",
+            warn!(
+                "the file doesn't say for what resolution it is\n  add --resolution, so that another can't be used by mistake",
             );
             Ok(lens)
         }
@@ -129,16 +127,16 @@ fn import(file: &Path, arguments: &Arguments) -> Result<Lens> {
     }
 }
 
-fn gather(arguments: &Arguments) -> Result<Album> {
-    let mut album = Album::new(arguments.board)?;
+fn gather(arguments: &Arguments) -> Result<CalibrationViews> {
+    let mut album = CalibrationViews::new(arguments.board)?;
     if let Some(site_file) = &arguments.site {
         let site = Site::load(site_file)?;
         let camera = site.camera(arguments.camera.as_deref())?;
-        let mut source = Cameras::of(&site, site_file).open(camera, None)?;
+        let mut source = SiteCameras::of(&site, site_file).open(camera, None)?;
         read(&mut album, &camera.source, source.as_mut())?;
     }
-    let sources: Vec<Source> =
-        arguments.sources.iter().flat_map(|text| Source::expand(text)).collect();
+    let sources: Vec<CameraSource> =
+        arguments.sources.iter().flat_map(|text| CameraSource::expand(text)).collect();
     if sources.len() > 1
         && let Some(live) = sources.iter().find(|source| source.is_live())
     {
@@ -157,7 +155,11 @@ fn gather(arguments: &Arguments) -> Result<Album> {
     Ok(album)
 }
 
-fn read(album: &mut Album, source: &Source, frames: &mut dyn FrameSource) -> Result<()> {
+fn read(
+    album: &mut CalibrationViews,
+    source: &CameraSource,
+    frames: &mut dyn FrameSource,
+) -> Result<()> {
     if source.is_live() {
         return watch(album, frames);
     }
@@ -175,14 +177,14 @@ fn read(album: &mut Album, source: &Source, frames: &mut dyn FrameSource) -> Res
         let lookalike =
             first.filter(|_| album.views() == 0).and_then(|frame| album.lookalike(&frame.picture));
         let guess = lookalike.map(|board| format!(", but it shows {board}")).unwrap_or_default();
-        note(format_args!("warning: {source} doesn't show the board{guess}"));
+        warn!("{source} doesn't show the board{guess}");
     }
     Ok(())
 }
 
-fn watch(album: &mut Album, frames: &mut dyn FrameSource) -> Result<()> {
+fn watch(album: &mut CalibrationViews, frames: &mut dyn FrameSource) -> Result<()> {
     let interrupted = interrupt::catch()?;
-    note(
+    info!(
         "Hold the board still in one place after another, tilted in different ways. Ctrl-C ends early.",
     );
     while !interrupted.load(Ordering::Relaxed) {
@@ -193,16 +195,13 @@ fn watch(album: &mut Album, frames: &mut dyn FrameSource) -> Result<()> {
             }
             Ok(None) => break,
             // It may come back, and the views so far were work.
-            Err(error) => note(format_args!("warning: {error}")),
+            Err(error) => warn!("{error}"),
         }
         let uncovered = album.uncovered();
         if album.views() > views {
             let lacking =
                 if uncovered.is_empty() { "nothing".into() } else { uncovered.join(", ") };
-            note(format_args!(
-                "View {} of at least {ENOUGH_VIEWS}. Not covered yet: {lacking}",
-                album.views()
-            ));
+            info!("View {} of at least {ENOUGH_VIEWS}. Not covered yet: {lacking}", album.views());
         }
         if uncovered.is_empty() && album.views() >= ENOUGH_VIEWS {
             break;

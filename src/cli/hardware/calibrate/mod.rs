@@ -5,8 +5,9 @@ mod field;
 mod lens;
 mod projector;
 
+use botfield_core::Result;
+
 use crate::cli::output::Output;
-use crate::world::Result;
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum Command {
@@ -20,10 +21,10 @@ pub(in crate::cli) enum Command {
     Dynamics(Box<dynamics::Arguments>),
 }
 
-pub(super) fn run(command: Command, output: Output) -> Result<()> {
+pub(super) fn run(command: Command, games: &crate::Games, output: Output) -> Result<()> {
     match command {
         Command::Lens(arguments) => lens::run(*arguments, output),
-        Command::Dynamics(arguments) => dynamics::run(*arguments, output),
+        Command::Dynamics(arguments) => dynamics::run(*arguments, games, output),
         Command::Projector(arguments) => projector::run(arguments, output),
         Command::Field(arguments) => field::run(arguments, output),
     }

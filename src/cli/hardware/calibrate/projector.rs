@@ -5,18 +5,21 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use crate::calibrate::FittedProjector;
-use crate::cli::hardware::projector::{survey, survey_rig};
-use crate::cli::hardware::wiring;
-use crate::cli::lineup::seconds;
-use crate::cli::output::{Output, note};
-use crate::cli::{interrupt, seats};
-use crate::files::check_writable;
-use crate::motion::Profile;
-use crate::site::Site;
-use crate::view::{CornersPage, ProjectorPage, Server};
-use crate::vision::ProjectorCalibration;
-use crate::world::{Error, Result};
+use botfield_arena::site::Site;
+use botfield_control::Profile;
+use botfield_core::files::check_writable;
+use botfield_core::{Error, Result};
+use botfield_rig::devices::calibrate_projector;
+use botfield_viewer::session::token;
+use botfield_viewer::{CornersPage, ProjectorPage, WebServer};
+use botfield_vision::ProjectorCalibration;
+use botfield_vision::calibrate::FittedProjector;
+use tracing::info;
+
+use crate::cli::hardware::devices::{open_site, standard_rig};
+use crate::cli::interrupt;
+use crate::cli::output::Output;
+use crate::cli::rules::seconds;
 
 const GLANCE: Duration = Duration::from_millis(50);
 /// For a window to finish going full screen, and for the browser's notice of that to fade.
@@ -50,8 +53,8 @@ pub(in crate::cli) struct Arguments {
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let stop = interrupt::catch()?;
     let Some(site_file) = &arguments.site else {
-        let rig = wiring::standard_rig(arguments.seed)?;
-        return output.print(&survey_rig(rig, stop)?).map(drop);
+        let rig = standard_rig(arguments.seed)?;
+        return output.print(&calibrate_projector(rig, stop)?).map(drop);
     };
     let (site, file) = (Site::load(site_file)?, ProjectorCalibration::path_beside(site_file));
     check_writable(&file)?;
@@ -60,7 +63,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     } else {
         arguments.measure(&site, site_file, stop)
     }?;
-    fitted.calibration.save(site_file)?.iter().for_each(note);
+    fitted.calibration.save(site_file)?.iter().for_each(|note| info!("{note}"));
     fitted.file = Some(file.display().to_string());
     if site.projector.is_none() {
         fitted.warnings.push("it is taken to hang beside the first camera: if it doesn't, give `projector: { x, y, height }` in the site file, or its light may fall on the markers".into());
@@ -70,15 +73,15 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
 
 impl Arguments {
     fn measure(&self, site: &Site, site_file: &Path, stop: &AtomicBool) -> Result<FittedProjector> {
-        let (wired, page) = (
-            wiring::real(site.clone(), site_file, Profile::typical()?.camera.delay)?,
+        let (connected, page) = (
+            open_site(site.clone(), site_file, Profile::typical()?.camera.delay)?,
             ProjectorPage::default(),
         );
-        let server = Server::start(self.listen, page.routes())?;
-        note(format_args!(
+        let server = WebServer::start(self.listen, page.routes())?;
+        info!(
             "Project {}projector\nOpen that on the projector, and click it to fill the screen.",
             server.url()
-        ));
+        );
         let mut glances =
             (0..(self.wait / GLANCE.as_secs_f64()) as u64).inspect(|_| std::thread::sleep(GLANCE));
         glances.find(|_| page.is_shown() || stop.load(Ordering::Relaxed)).ok_or_else(|| {
@@ -86,15 +89,15 @@ impl Arguments {
                 .hint("it must fill its screen")
         })?;
         if !stop.load(Ordering::Relaxed) {
-            note("Keep out of the light for 15 s.");
+            info!("Keep out of the light for 15 s.");
             std::thread::sleep(SETTLING);
         }
-        survey(wired, page.screen(), stop).inspect(|_| std::thread::sleep(PARTING))
+        connected.calibrate_projector(page.screen(), stop).inspect(|_| std::thread::sleep(PARTING))
     }
 
     fn drag(&self, site: &Site, site_file: &Path, stop: &AtomicBool) -> Result<FittedProjector> {
         // The whole room sees this address, so the token is not the operator's.
-        let (field, token) = (site.size(), seats::token()?);
+        let (field, token) = (site.size(), token()?);
         let fresh = ProjectorCalibration::from_corners(
             field,
             [[0.2, 0.25], [0.8, 0.25], [0.8, 0.75], [0.2, 0.75]],
@@ -107,11 +110,11 @@ impl Arguments {
         let page = CornersPage::new(&token, field, earlier.corners, move |corners| {
             dragged(corners).check()
         });
-        let server = Server::start(self.listen, page.routes)?;
-        note(format_args!(
+        let server = WebServer::start(self.listen, page.routes)?;
+        info!(
             "Project {}projector#{token}\nDrag each corner onto the field's, and press Enter there.",
             server.url()
-        ));
+        );
         while !stop.load(Ordering::Relaxed) {
             if let Ok(corners) = page.saved.recv_timeout(GLANCE) {
                 std::thread::sleep(PARTING);

@@ -1,23 +1,29 @@
 //! `botfield calibrate dynamics`
 
-pub(in crate::cli::hardware) mod drive;
 mod replay;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use botfield_arena::dynamics::{
+    DrivePlan, DynamicsMeasurement, DynamicsSummary, GENERATOR, measure_site, page,
+};
+use botfield_arena::site::Site;
+use botfield_control::{Origin, Profile};
+use botfield_core::files::{check_writable, write_keeping};
+use botfield_core::{Error, Result};
+use botfield_games::duel::{measuring_layout, roomy_setup};
+use botfield_rig::Rig;
+use botfield_rig::devices::{ConnectedSite, unpaced};
+use botfield_runtime::replay::is_replay;
 use serde::Serialize;
+use tracing::info;
 
-use crate::calibrate::{GENERATOR, Measurement, Summary, page};
-use crate::cli::hardware::wiring::{self, Wired};
-use crate::cli::interrupt;
-use crate::cli::lineup::seconds;
-use crate::cli::output::{Output, note};
-use crate::files::{check_writable, write_keeping};
-use crate::motion::{Origin, Profile};
-use crate::replay::is_replay;
-use crate::site::Site;
-use crate::world::{Error, Result};
+use crate::Games;
+use crate::cli::hardware::devices::open_site;
+use crate::cli::output::Output;
+use crate::cli::rules::seconds;
+use crate::cli::{interrupt, terminal};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("from").required(true).args(["site", "virtual", "log"]))]
@@ -61,12 +67,12 @@ fn named_header(text: &str) -> Result<(String, String), String> {
 #[derive(Serialize)]
 struct Written {
     #[serde(flatten)]
-    summary: Summary,
+    summary: DynamicsSummary,
     file: String,
     page: String,
 }
 
-pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
+pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result<()> {
     let (out, page_file) = (&arguments.out, arguments.out.with_extension("html"));
     let replaced = refuse_to_replace_other_files(out, &page_file)?;
     let earlier = arguments.profile.as_deref().map(Profile::named).transpose()?;
@@ -75,29 +81,36 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         |old: &Profile| old.origin().is_some() && arguments.log.as_deref().is_some_and(is_replay);
     let earlier = earlier.or(replaced.filter(is_added_to));
     let (measurement, profile) = match &arguments.log {
-        Some(log) => arguments.fit(log, earlier)?,
+        Some(log) => arguments.fit(log, earlier, games)?,
         None => arguments.drive(earlier.map_or_else(Profile::typical, Ok)?)?,
     };
-    let summary = Summary::new(&measurement, &profile);
+    let summary = DynamicsSummary::new(&measurement, &profile);
     if !summary.has_dynamics() {
         return Err(Error::input("this driving can't determine the delay, the lag, the top speed or the wheelbase")
             .hint("drive for ten seconds or more, with sudden changes between several speeds and rates of turn"));
     }
-    write_keeping(out, profile.to_yaml()?.as_bytes())?.iter().for_each(note);
-    write_keeping(&page_file, page(&measurement, &summary).as_bytes())?.iter().for_each(note);
+    write_keeping(out, profile.to_yaml()?.as_bytes())?.iter().for_each(|note| info!("{note}"));
+    write_keeping(&page_file, page(&measurement, &summary).as_bytes())?
+        .iter()
+        .for_each(|note| info!("{note}"));
     let [file, page] = [out, &page_file].map(|path| path.display().to_string());
     output.print(&Written { summary, file, page }).map(drop)
 }
 
 impl Arguments {
-    fn fit(&self, log: &Path, earlier: Option<Profile>) -> Result<(Measurement, Profile)> {
+    fn fit(
+        &self,
+        log: &Path,
+        earlier: Option<Profile>,
+        games: &Games,
+    ) -> Result<(DynamicsMeasurement, Profile)> {
         let (measurement, earlier) = match (is_replay(log), &self.robot[..]) {
-            (true, []) => replay::measure(log, earlier)?,
+            (true, []) => replay::measure(log, earlier, games)?,
             (false, [] | [_]) => {
                 let earlier =
                     earlier.map_or_else(Profile::typical, Ok)?.of_origin(Origin::RealRobots)?;
                 let robot = self.robot.first().map(String::as_str);
-                (Measurement::of_drive_log(log, robot, &self.column)?, earlier)
+                (DynamicsMeasurement::of_drive_log(log, robot, &self.column)?, earlier)
             }
             (true, _) => {
                 return Err(Error::input("a replay names its own robots").hint("leave out --robot"));
@@ -118,30 +131,36 @@ impl Arguments {
         Ok((measurement, profile))
     }
 
-    fn drive(&self, earlier: Profile) -> Result<(Measurement, Profile)> {
+    fn drive(&self, earlier: Profile) -> Result<(DynamicsMeasurement, Profile)> {
         let (stop, rig) = (interrupt::catch()?, earlier.rig.unwrap_or(self.seed));
         let earlier = earlier.of_origin(if self.r#virtual {
             Origin::Rig(rig)
         } else {
             Origin::RealRobots
         })?;
-        let Wired { site, hardware, .. } = match &self.site {
-            Some(file) => wiring::real(Site::load(file)?, file, earlier.camera.delay)?,
-            None if self.robot.is_empty() => wiring::unpaced(drive::virtual_rig(rig)?)?,
+        let ConnectedSite { site, devices, .. } = match &self.site {
+            Some(file) => open_site(Site::load(file)?, file, earlier.camera.delay)?,
+            None if self.robot.is_empty() => unpaced(Rig::new(&measuring_layout(rig)?, rig)?)?,
             None => {
                 return Err(Error::input("no hand can take a virtual robot off the field")
                     .hint("leave out --robot"));
             }
         };
-        let plan = drive::Plan {
+        let plan = DrivePlan {
             robots: &self.robot,
             seed: self.seed,
             wait_limit: self.wait,
             stop,
-            is_attended: self.site.is_some(),
+            attend: &|controls| {
+                if self.site.is_some() {
+                    terminal::listen(false, "Ctrl-C", terminal::operator(controls));
+                }
+            },
+            template: roomy_setup,
         };
-        let (measurement, profile, seconds) = drive::measure(site, hardware, earlier, &plan)?;
-        note(format_args!("No robot drove for more than {seconds:.0} s."));
+        let hardware = devices.open(&site);
+        let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &plan)?;
+        info!("No robot drove for more than {seconds:.0} s.");
         Ok((measurement, profile))
     }
 }

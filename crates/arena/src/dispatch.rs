@@ -1,0 +1,81 @@
+//! From the bodies' commands to what each robot is sent.
+
+use botfield_control::{Profile, Trim};
+use botfield_core::{Actuation, MotorInput, RobotDriver, RobotState, Setup};
+
+use crate::roles::Role;
+
+/// Trims each robot's commands, and hands them to its driver.
+#[derive(Default)]
+pub(super) struct Dispatcher {
+    /// One for each driver, or `None` if the profile hasn't measured its robot.
+    trims: Vec<Option<Trim>>,
+}
+
+impl Dispatcher {
+    pub fn new(drivers: &[Box<dyn RobotDriver>], setup: &Setup, profile: &Profile) -> Self {
+        let wheels = setup.bodies.iter().find_map(|body| body.wheels());
+        let trim = |name: &str| Trim::new(profile.measured_robot(name)?, wheels?, profile);
+        Self { trims: drivers.iter().map(|driver| trim(driver.name())).collect() }
+    }
+
+    /// Sends each robot its body's command, and stops those that don't play.
+    pub fn drive(
+        &mut self,
+        drivers: &mut [Box<dyn RobotDriver>],
+        roles: &[Role],
+        commands: &[Actuation],
+        (now, tick): (f64, f64),
+    ) -> Vec<RobotState> {
+        let mut sent = vec![Actuation::default(); drivers.len()];
+        let mut states = Vec::new();
+        for (body, (role, command)) in roles.iter().zip(commands).enumerate() {
+            let Some(robot) = role.robot else { continue };
+            let driver = &drivers[robot];
+            let status = driver.status(now);
+            // A board with no wire to its battery reads 0 V.
+            let volts = status.volts.filter(|volts| *volts > 0.0);
+            // A robot that holds its own speed needs no help against a sagging battery.
+            let supply = volts.filter(|_| driver.spec().input == MotorInput::Power);
+            let trim = self.trims[robot].as_mut();
+            let powers =
+                trim.map_or(command.controls, |trim| trim.powers(command.controls, supply, tick));
+            sent[robot] = Actuation::new(powers, command.leds);
+            states.push(RobotState {
+                body,
+                name: driver.name().into(),
+                powers: powers.map(|power| (power * 1e4).round() / 1e4),
+                volts,
+                jitter: status.jitter,
+                obeys: status.fault.is_none(),
+                round_trip: status.round_trip,
+                loss: status.loss,
+            });
+        }
+        drivers.iter_mut().zip(sent).for_each(|(driver, command)| driver.send(command, now));
+        states
+    }
+
+    /// A line for each robot that can't be made like the others.
+    pub fn notices(&self, roles: &[Role], profile: &Profile) -> Vec<String> {
+        if profile.robots.is_empty() {
+            let fix = "`botfield calibrate dynamics` makes one for --profile";
+            return vec![format!(
+                "every robot plays untrimmed, for want of a measured profile: {fix}"
+            )];
+        }
+        let line = |role: &Role| {
+            let trouble = match &self.trims[role.robot?] {
+                None => {
+                    "isn't in the profile, so it plays untrimmed: run `botfield calibrate dynamics` on it"
+                }
+                Some(trim) if trim.keeps_up() => return None,
+                Some(_) => {
+                    "was measured as slower than the match's top speed: use the one that was measured"
+                }
+            };
+            Some(format!("{} {trouble}", role.name))
+        };
+        roles.iter().filter_map(line).collect()
+    }
+}

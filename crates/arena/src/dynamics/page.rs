@@ -1,0 +1,165 @@
+//! One HTML file with the values, and plots of measured against predicted motion.
+
+use std::fmt::Write;
+
+use botfield_core::Vec2;
+use botfield_core::paint::escaped;
+
+use super::summary::{errors_mm, short_unit};
+use super::trial::Trace;
+use super::{DynamicsMeasurement, DynamicsSummary, Studied};
+
+/// Tells a page of ours from a file that mustn't be replaced.
+pub const GENERATOR: &str = r#"<meta name="generator" content="botfield">"#;
+/// The classes of the three curves, in the order of a trial's.
+const CURVES: [(&str, &str); 3] = [
+    ("measured", "measured"),
+    ("fitted", "predicted"),
+    ("ideal", "with no delay, lag or dead band"),
+];
+/// The most plots of each kind.
+const TILES: usize = 12;
+const STRIPS: usize = 3;
+
+pub fn page(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> String {
+    let mut html = format!(
+        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{GENERATOR}\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
+         <title>botfield: measured dynamics</title>\n<style>{}</style>\n<h1>Measured dynamics</h1>\n",
+        include_str!("../../../../resources/web/dynamics.css")
+    );
+    summary.verdicts().iter().for_each(|line| _ = writeln!(html, "<p>{}</p>", escaped(line)));
+    summary
+        .warnings
+        .iter()
+        .for_each(|line| _ = writeln!(html, "<p class=\"warning\">Warning: {}</p>", escaped(line)));
+    html += &table(summary.rows());
+    html.extend(measurement.robots.iter().map(robot));
+    if !measurement.pushes.is_empty() {
+        let tiles = measurement.pushes.iter().take(TILES).map(|paths| from_above(paths));
+        _ = writeln!(
+            html,
+            "<h2>Pushed obstacles</h2>{}<div class=\"tiles\">{}</div>",
+            legend(2),
+            tiles.collect::<String>()
+        );
+    }
+    html + "</html>\n"
+}
+
+fn robot(studied: &Studied) -> String {
+    let rows = studied.fit.robot.values().map(|(key, quantity, estimate)| {
+        (
+            key,
+            estimate.map_or("not determined".into(), |estimate| {
+                format!("{estimate} {}", short_unit(quantity))
+            }),
+        )
+    });
+    let mut html = format!(
+        "<h2>{}, before any trim</h2>\n{}",
+        escaped(&studied.title().replacen('r', "R", 1)),
+        table(rows)
+    );
+    let [Some(error), Some(ideal)] = errors_mm(std::slice::from_ref(studied)) else { return html };
+    _ = writeln!(
+        html,
+        "<p>All that follows is driving that the fit didn't use. Predictions miss by {error} mm RMS, against {ideal} mm.</p>{}",
+        legend(3)
+    );
+    let mut traces: Vec<&Trace> =
+        studied.trial.traces.iter().filter(|trace| trace.len() > 1).collect();
+    traces.sort_by_key(|trace| std::cmp::Reverse(trace.len()));
+    for (channel, heading) in
+        ["Speed, in metres a second", "Rate of turn, in radians a second"].iter().enumerate()
+    {
+        let strips: String =
+            traces.iter().take(STRIPS).map(|trace| over_time(trace, channel)).collect();
+        _ = writeln!(html, "<h3>{heading}</h3><div class=\"strips\">{strips}</div>");
+    }
+    let predictions = &studied.trial.predictions;
+    let worst = predictions.iter().max_by(|a, b| a.misses()[0].total_cmp(&b.misses()[0]));
+    let some = predictions.iter().step_by(predictions.len().div_ceil(TILES - 1)).chain(worst);
+    let tiles = some.map(|one| {
+        from_above(
+            &one.paths.each_ref().map(|path| path.iter().map(|pose| pose.position()).collect()),
+        )
+    });
+    _ = writeln!(
+        html,
+        "<h3>One second from above, at even intervals. The last is the worst of all</h3><div class=\"tiles\">{}</div>",
+        tiles.collect::<String>()
+    );
+    html
+}
+
+fn table(rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
+    let rows = rows
+        .into_iter()
+        .map(|(key, text)| format!("<tr><th>{key}</th><td>{}</td></tr>\n", escaped(&text)));
+    format!("<table>{}</table>\n", rows.collect::<String>())
+}
+
+fn legend(curves: usize) -> String {
+    let key = |(class, name): &(&str, &str)| {
+        format!(
+            "<span><svg width=\"36\" height=\"14\">{}</svg>{name}</span> ",
+            line(class, [Vec2::new(4.0, 7.0), Vec2::new(32.0, 7.0)])
+        )
+    };
+    format!("<p>{}</p>", CURVES[..curves].iter().map(key).collect::<String>())
+}
+
+fn line(class: &str, points: impl IntoIterator<Item = Vec2>) -> String {
+    let points: Vec<String> =
+        points.into_iter().map(|point| format!("{:.1} {:.1}", point.x, point.y)).collect();
+    format!("<path class=\"{class}\" d=\"M{}\"/>", points.join("L"))
+}
+
+fn over_time(trace: &Trace, channel: usize) -> String {
+    let (from, to) = (trace[0].0, trace[trace.len() - 1].0);
+    let most = trace
+        .iter()
+        .flat_map(|(_, rates)| rates)
+        .map(|rate| rate[channel].abs())
+        .fold(0.01, f64::max);
+    let place = |time: f64, value: f64| {
+        Vec2::new(42.0 + 330.0 * (time - from) / (to - from), 75.0 - 65.0 * value / most)
+    };
+    let mut svg = String::new();
+    for level in [most, 0.0, -most] {
+        svg += &line("axis", [place(from, level), place(to, level)]);
+        _ = write!(
+            svg,
+            "<text x=\"37\" y=\"{:.0}\" text-anchor=\"end\">{level:.2}</text>",
+            place(from, level).y + 4.0
+        );
+    }
+    for (curve, (class, _)) in CURVES.iter().enumerate() {
+        svg += &line(class, trace.iter().map(|(time, rates)| place(*time, rates[curve][channel])));
+    }
+    format!(
+        "<figure><svg viewBox=\"0 0 380 150\">{svg}</svg><figcaption>From {from:.1} to {to:.1} s</figcaption></figure>\n"
+    )
+}
+
+/// Paths in the order of [`CURVES`], over a bar of 5 cm.
+fn from_above(paths: &[Vec<Vec2>]) -> String {
+    let (low, high) =
+        paths.iter().flatten().fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), point| {
+            (low.min(*point), high.max(*point))
+        });
+    let scale = 140.0 / (high - low).max_element().max(0.15);
+    let place =
+        |point: &Vec2| Vec2::splat(90.0) + (*point - (low + high) / 2.0) * Vec2::new(scale, -scale);
+    let bar = line("axis", [8.0, 8.0 + 0.05 * scale].map(|x| Vec2::new(x, 174.0)));
+    let curves: String = paths
+        .iter()
+        .zip(CURVES)
+        .map(|(path, (class, _))| line(class, path.iter().map(place)))
+        .collect();
+    let miss = paths[0].last().zip(paths[1].last()).map_or(0.0, |(a, b)| a.distance(*b) * 1000.0);
+    format!(
+        "<figure><svg viewBox=\"0 0 180 180\">{bar}<text x=\"8\" y=\"169\">5 cm</text>{curves}</svg><figcaption>Missed by {miss:.1} mm</figcaption></figure>\n"
+    )
+}

@@ -1,0 +1,325 @@
+use botfield_control::Profile;
+use botfield_core::samples::assert_near;
+use botfield_core::{Random, wrap_angle};
+
+use super::*;
+use crate::least_squares::with_rounds;
+
+const DELAY: f64 = 0.09;
+const LAG: f64 = 0.12;
+const GAINS: [f64; 2] = [0.6, 0.66];
+const DEAD_BAND: f64 = 0.1;
+const WHEELBASE: f64 = 0.16;
+
+#[derive(Debug, Clone, Copy)]
+struct Motors {
+    delay: f64,
+    lag: f64,
+    dead_band: f64,
+    /// Speed is this power of the command. The model knows only 1, and a driver that coasts has less.
+    curve: f64,
+    /// The most m/s² that a tyre passes on.
+    grip: f64,
+}
+
+fn drive(command: impl FnMut(&mut Random) -> [f64; 2]) -> Vec<[f64; 6]> {
+    let motors = Motors { delay: DELAY, lag: LAG, dead_band: DEAD_BAND, curve: 1.0, grip: 1e6 };
+    drive_with(motors, 60, Random::new(3, "test"), command)
+}
+
+/// At 50 rows a second, stepped by the millisecond with no code of the model's.
+fn drive_with(
+    Motors { delay, lag, dead_band, curve, grip }: Motors,
+    seconds: usize,
+    mut random: Random,
+    mut command: impl FnMut(&mut Random) -> [f64; 2],
+) -> Vec<[f64; 6]> {
+    let mut rows = Vec::<[f64; 6]>::new();
+    let (mut pose, mut speeds, mut powers) = ([1.0, 0.5, 0.3], [0.0; 2], [0.0; 2]);
+    for step in 0..seconds * 1000 {
+        if step % 500 == 100 {
+            powers = command(&mut random);
+        }
+        if step % 20 == 0 {
+            let [x, y, angle] =
+                [0, 1, 2].map(|axis| pose[axis] + random.noise([0.001, 0.001, 0.005][axis]));
+            rows.push([step as f64 / 1000.0, x, y, angle, powers[0], powers[1]]);
+        }
+        let obeyed =
+            step.checked_sub((delay * 1000.0) as usize).map_or([0.0; 6], |sent| rows[sent / 20]);
+        for side in 0..2 {
+            let power = obeyed[4 + side];
+            let wanted = GAINS[side]
+                * ((power.abs() - dead_band).max(0.0) / (1.0 - dead_band))
+                    .powf(curve)
+                    .copysign(power);
+            speeds[side] += ((wanted - speeds[side]) / lag).clamp(-grip, grip) * 0.001;
+        }
+        let forward = (speeds[0] + speeds[1]) / 2000.0;
+        pose = [
+            pose[0] + forward * pose[2].cos(),
+            pose[1] + forward * pose[2].sin(),
+            pose[2] + (speeds[1] - speeds[0]) / WHEELBASE / 1000.0,
+        ];
+    }
+    rows
+}
+
+fn anyhow(random: &mut Random) -> [f64; 2] {
+    [random.between(-1.0, 1.0), random.between(-1.0, 1.0)]
+}
+
+fn lines(rows: &[[f64; 6]]) -> Vec<String> {
+    rows.iter().map(|row| row.map(|value| format!("{value:.6}")).join(",")).collect()
+}
+
+fn measure(lines: &[String], robot: Option<&str>) -> Result<DynamicsMeasurement> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, format!("time,x,y,angle,left,right\n{}\n", lines.join("\n"))).unwrap();
+    DynamicsMeasurement::of_drive_log(file.path(), robot, &[])
+}
+
+fn summary(lines: &[String]) -> DynamicsSummary {
+    let measurement = measure(lines, None).unwrap();
+    DynamicsSummary::new(&measurement, &measurement.added_to(&Profile::typical().unwrap(), false))
+}
+
+fn headline(summary: &DynamicsSummary) -> [Option<f64>; 4] {
+    [summary.delay_s, summary.lag_s, summary.top_speed, summary.wheelbase]
+}
+
+#[track_caller]
+fn assert_true_to_life(summary: &DynamicsSummary) {
+    let truths = [(DELAY, 0.003), (LAG, 0.003), (0.63, 0.005), (WHEELBASE, 0.001)];
+    for (found, (truth, tolerance)) in headline(summary).into_iter().zip(truths) {
+        assert_near(found.unwrap(), truth, tolerance);
+    }
+}
+
+fn changed(rows: &[[f64; 6]], change: impl Fn(&mut [f64; 6])) -> Vec<String> {
+    let mut rows = rows.to_vec();
+    rows.iter_mut().for_each(change);
+    lines(&rows)
+}
+
+#[test]
+fn a_log_gives_back_the_robot_that_made_it() {
+    let summary = summary(&lines(&drive(anyhow)));
+    assert_true_to_life(&summary);
+    for (motor, gain) in summary.robots[0].motors().into_iter().zip(GAINS) {
+        assert_near(motor.gain.unwrap().value, gain, 0.004);
+        assert_near(motor.dead_band.unwrap().value, DEAD_BAND, 0.004);
+    }
+    for (quantity, truth) in [
+        (Quantity::PositionNoise, 0.001),
+        (Quantity::AngleNoise, 0.005),
+        (Quantity::CameraRate, 50.0),
+    ] {
+        assert_near(summary.values[&quantity].value, truth, truth * 0.1);
+    }
+    assert!(summary.error_mm.unwrap() < 3.0 && summary.ideal_error_mm.unwrap() > 50.0, "{summary}");
+    assert!(summary.undetermined.contains(&Quantity::Traction), "its tyres never slip");
+}
+
+#[test]
+fn disorder_repeats_unix_times_and_wrapped_angles_give_the_very_same_fit() {
+    let rows = drive(anyhow);
+    let (clean, mut random) = (lines(&rows), Random::new(1, "test"));
+    let mut shuffled = clean.clone();
+    shuffled.sort_by_cached_key(|_| random.bits());
+    let apart = rows.iter().flat_map(|[time, x, y, angle, left, right]| {
+        [
+            format!("{time:.6},,,,{left:.6},{right:.6}"),
+            format!("{time:.6},{x:.6},{y:.6},{angle:.6},,"),
+        ]
+    });
+    let expected = headline(&summary(&clean));
+    for (index, variant) in [
+        shuffled,
+        [clean.clone(), clean[500..900].to_vec()].concat(),
+        apart.collect(),
+        changed(&rows, |row| row[0] += 1_798_194_000.123),
+        changed(&rows, |row| row[3] = wrap_angle(row[3])),
+        changed(&rows, |row| row[3] = row[3].rem_euclid(std::f64::consts::TAU)),
+    ]
+    .iter()
+    .enumerate()
+    {
+        assert_eq!(headline(&summary(variant)), expected, "variant {index}");
+    }
+}
+
+#[test]
+fn gaps_stale_poses_and_a_lifted_robot_leave_the_fit_true() {
+    let (rows, mut random) = (drive(anyhow), Random::new(2, "test"));
+    let without = |is_lost: &mut dyn FnMut(f64) -> bool| {
+        rows.iter().copied().filter(|row| !is_lost(row[0])).collect::<Vec<_>>()
+    };
+    let stale = rows.chunks(3).flat_map(|same| {
+        same.iter().map(|row| [row[0], same[0][1], same[0][2], same[0][3], row[4], row[5]])
+    });
+    for variant in [
+        lines(&without(&mut |time| time % 7.0 > 5.3)),
+        lines(&without(&mut |time| time % 3.1 > 2.8)),
+        lines(&without(&mut |_| random.chance(0.05))),
+        lines(&stale.collect::<Vec<_>>()),
+        changed(&rows, |row| row[0] += if row[0] > 30.0 { 86_400.0 } else { 0.0 }),
+        changed(&rows, |row| row[1] += (row[0] / 9.7).floor() * 0.4),
+    ] {
+        assert_true_to_life(&summary(&variant));
+    }
+}
+
+#[test]
+fn a_log_that_cannot_tell_a_value_names_it_and_leaves_it_out_of_the_profile() {
+    type Command = fn(&mut Random) -> [f64; 2];
+    let cases: [(Command, &[Quantity]); 3] = [
+        (|random| [random.between(-1.0, 1.0); 2], &[Quantity::Wheelbase]),
+        (
+            |random| {
+                [-1.0, 1.0].map({
+                    let power = random.between(-1.0, 1.0);
+                    move |side| side * power
+                })
+            },
+            &[],
+        ),
+        (
+            |_| [0.3, 0.6],
+            &[
+                Quantity::CommandDelay,
+                Quantity::Lag,
+                Quantity::TopSpeed,
+                Quantity::DeadBand,
+                Quantity::Wheelbase,
+            ],
+        ),
+    ];
+    for (index, (command, unknown)) in cases.into_iter().enumerate() {
+        // Only unequal motors move a spinning robot off the spot, and a constant command needs its start cut off.
+        let rows = drive(command);
+        let rows = if index == 1 {
+            changed(&rows, |row| (row[1], row[2]) = (1.0, 0.5))
+        } else {
+            lines(&rows[100..])
+        };
+        let unknown = if index == 1 { &[Quantity::TopSpeed, Quantity::Wheelbase] } else { unknown };
+        let measurement = measure(&rows, None).unwrap();
+        let profile = measurement.added_to(&Profile::typical().unwrap(), false);
+        let summary = DynamicsSummary::new(&measurement, &profile);
+        for quantity in [
+            Quantity::CommandDelay,
+            Quantity::Lag,
+            Quantity::TopSpeed,
+            Quantity::DeadBand,
+            Quantity::Wheelbase,
+        ] {
+            assert_eq!(
+                summary.undetermined.contains(&quantity),
+                unknown.contains(&quantity),
+                "{index}: {summary}"
+            );
+            assert_eq!(profile.estimate(quantity).is_none(), unknown.contains(&quantity));
+        }
+        assert!(!profile.to_yaml().unwrap().contains("wheelbase") && summary.wheelbase.is_none());
+    }
+}
+
+#[test]
+fn a_fit_that_is_cut_short_is_refused() {
+    let refusal = with_rounds(0, || measure(&lines(&drive(anyhow)), None)).err().unwrap();
+    assert!(refusal.to_string().contains("the fit of its motors didn't converge"), "{refusal}");
+}
+
+/// A dead band, slip and the bounds put kinks in the cost, and a minimum may lie on one.
+#[test]
+fn the_fit_converges_for_drawn_robots_even_if_the_model_only_roughly_suits_them() {
+    let count = std::env::var("BOTFIELD_ROBOTS").map_or(24, |count| count.parse().unwrap());
+    let refusals = (0..count).filter_map(|seed| {
+        let mut random = Random::new(seed, "motors");
+        let mut plain_or = |plain: f64, least: f64, most: f64| {
+            if random.chance(0.4) { plain } else { random.between(least, most) }
+        };
+        let motors = Motors {
+            delay: plain_or(0.0, 0.02, 0.2),
+            lag: plain_or(0.001, 0.03, 0.3),
+            dead_band: plain_or(0.0, 0.05, 0.3),
+            curve: plain_or(1.0, 0.5, 1.2),
+            grip: plain_or(1e6, 2.0, 8.0),
+        };
+        let levels = [1000.0, 10.0, 4.0, 2.0][seed as usize % 4];
+        let command =
+            |random: &mut Random| anyhow(random).map(|power| (power * levels).round() / levels);
+        let rows = lines(&drive_with(motors, 20, random, command));
+        measure(&rows, None).err().map(|error| format!("{seed}, {motors:?}: {error}"))
+    });
+    assert_eq!(refusals.collect::<Vec<_>>(), [""; 0]);
+}
+
+#[test]
+fn wrong_units_and_wrong_sides_are_refused() {
+    let rows = drive(anyhow);
+    type Change = fn(&mut [f64; 6]);
+    let cases: [(Change, &str); 8] = [
+        (|row| row[3] = row[3].to_degrees(), "look like degrees"),
+        (|row| row[0] = row[0].floor(), "several poses"),
+        (|row| (row[1], row[2]) = (row[1] * 1000.0, row[2] * 1000.0), "top speed of 6"),
+        (|row| row.swap(4, 5), "against its commands"),
+        (|row| row[0] *= 1000.0, "give times in seconds"),
+        (|row| row[4] *= 255.0, "scale commands"),
+        (|row| row[4..].fill(0.0), "never driven"),
+        (|row| row[1..4].fill(0.0), "stands still"),
+    ];
+    for (change, expected) in cases {
+        let error = measure(&changed(&rows, change), None).err().unwrap();
+        assert!(error.is_bad_input() && error.to_string().contains(expected), "{error}");
+    }
+}
+
+#[test]
+fn a_named_robot_is_slowed_to_its_weaker_motor_and_a_second_log_makes_the_profile_surer() {
+    let rows = lines(&drive(anyhow));
+    let add = |rows: &[String], earlier: &Profile| {
+        measure(rows, Some("red")).unwrap().added_to(earlier, false)
+    };
+    let first = add(&rows[..1500], &Profile::typical().unwrap());
+    let second = add(&rows[1500..], &first);
+    let [before, after] =
+        [&first, &second].map(|profile| profile.estimate(Quantity::TopSpeed).unwrap());
+    assert_near(after.value, GAINS[0], 0.004);
+    assert!(after.deviation < before.deviation * 0.9, "{before} and then {after}");
+    assert_eq!((second.robots.len(), second.motor.dead_band), (1, 0.0));
+    assert_near(second.delay(), DELAY, 0.003);
+}
+
+#[test]
+fn a_robots_name_stays_text_on_the_page() {
+    let measurement = measure(&lines(&drive(anyhow)), Some("<b>&")).unwrap();
+    let page = page(
+        &measurement,
+        &DynamicsSummary::new(&measurement, &measurement.added_to(&Profile::ideal(), true)),
+    );
+    assert!(page.contains("&lt;b&gt;&amp;") && !page.contains("<b>"));
+}
+
+#[test]
+fn a_short_log_counts_less_than_a_long_one_and_each_robot_keeps_its_own() {
+    let (rows, typical) = (drive(anyhow), Profile::typical().unwrap());
+    let later = |rows: &[[f64; 6]]| {
+        let apart = rows.iter().map(|[time, x, y, angle, left, right]| {
+            format!("{time},,,,{left},{right}\n{},{x},{y},{angle},,", time + 0.08)
+        });
+        apart.collect::<Vec<_>>()
+    };
+    let good = measure(&lines(&rows), None).unwrap().added_to(&typical, false);
+    let both = measure(&later(&rows[..400]), None).unwrap().added_to(&good, false);
+    assert!((DELAY..DELAY + 0.03).contains(&both.delay()), "{}", both.delay());
+
+    let red = measure(&lines(&rows), Some("red")).unwrap().added_to(&typical, false);
+    let both = measure(&later(&rows), Some("blue")).unwrap().added_to(&red, false);
+    for (robot, truth) in both.robots.iter().zip([DELAY, DELAY + 0.08]) {
+        assert_near(robot.delay.unwrap().value + both.camera.delay, truth, 0.003);
+    }
+    let refusal = measure(&lines(&rows), None).unwrap().profile(&both, false).unwrap_err();
+    assert!(refusal.to_string().contains("name that robot with --robot"));
+}

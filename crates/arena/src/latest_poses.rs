@@ -1,0 +1,51 @@
+//! Keeps each body's newest pose from a pose source, and gives it up once it is too old.
+
+use std::collections::BTreeMap;
+
+use botfield_core::{Pose, PoseSource, TrackedPose};
+
+/// Seconds of silence after which a body is lost. Shorter pauses a match for every hand over the
+/// field, and longer lets a robot drive blind for longer.
+const LOST_AFTER: f64 = 0.4;
+
+/// A pose source, and the newest pose that it gave for each body.
+pub struct LatestPoses {
+    source: Box<dyn PoseSource>,
+    max_age: f64,
+    by_id: BTreeMap<u32, TrackedPose>,
+}
+
+impl LatestPoses {
+    /// `delay` is how many seconds old a pose usually is when it arrives.
+    pub fn new(mut source: Box<dyn PoseSource>, delay: f64) -> Self {
+        let max_age = delay + LOST_AFTER;
+        source.set_max_age(max_age);
+        Self { source, max_age, by_id: BTreeMap::new() }
+    }
+
+    /// The source, for its health and its pictures.
+    pub fn source(&self) -> &dyn PoseSource {
+        self.source.as_ref()
+    }
+
+    /// Polls the source, and returns the new poses. See [`PoseSource::note_effort`] for `effort`.
+    pub fn poll(&mut self, effort: f64, now: f64) -> Vec<TrackedPose> {
+        self.source.note_effort(effort);
+        let mut poses = self.source.poll(now);
+        // One NaN would spoil the estimator for the rest of the match.
+        poses.retain(|TrackedPose { pose, time, .. }| {
+            [pose.x, pose.y, pose.angle, *time].iter().all(|value| value.is_finite())
+        });
+        self.by_id.extend(poses.iter().map(|tracked| (tracked.id, *tracked)));
+        poses
+    }
+
+    /// Where a marker is, or why that isn't known and what to do.
+    pub fn find(&self, id: u32, now: f64) -> Result<Pose, &'static str> {
+        let fresh = self.by_id.get(&id).filter(|tracked| now - tracked.time <= self.max_age);
+        fresh.map(|tracked| tracked.pose).ok_or_else(|| {
+            let unseen = "is not in view: put it on the field, uncovered";
+            self.source.explain_missing(id, now).unwrap_or(unseen)
+        })
+    }
+}

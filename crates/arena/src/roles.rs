@@ -1,0 +1,88 @@
+//! Which of the site's robots and obstacles plays which body.
+
+use botfield_core::{Error, LONGEST_COMMAND_TIMEOUT, Result, RobotDriver, Setup};
+
+use crate::site::{Robot, Site};
+
+#[derive(Debug, Clone)]
+pub(super) struct Role {
+    /// What messages call it.
+    pub name: String,
+    pub marker: u32,
+    /// The index of a robot's driver. An obstacle has none.
+    pub robot: Option<usize>,
+}
+
+/// The role of a robot, or `None` if it has no driver.
+fn role_of(Robot { name, marker, .. }: &Robot, drivers: &[Box<dyn RobotDriver>]) -> Option<Role> {
+    let index = drivers.iter().position(|driver| driver.name() == name)?;
+    Some(Role { name: format!("robot \"{name}\""), marker: marker.id, robot: Some(index) })
+}
+
+/// A role for each of the site's robots that has a driver.
+pub(super) fn drivable(
+    site: &Site,
+    drivers: &[Box<dyn RobotDriver>],
+) -> impl Iterator<Item = Role> {
+    site.robots.iter().filter_map(|robot| role_of(robot, drivers))
+}
+
+/// Refuses a driver that belongs to no robot of the site, or whose robot would stop too late.
+fn check(driver: &dyn RobotDriver, site: &Site) -> Result<()> {
+    let name = driver.name();
+    if site.robots.iter().all(|robot| robot.name != name) {
+        let error = Error::input(format!(
+            "a driver is for robot \"{name}\", and the site has none of that name"
+        ));
+        return Err(error.hint("give the driver and the site's robot the same name"));
+    }
+    if !(0.0..=LONGEST_COMMAND_TIMEOUT).contains(&driver.spec().command_timeout) {
+        let error =
+            Error::input(format!("robot \"{name}\" wouldn't stop in time if its link failed"));
+        return Err(error.hint(format!(
+            "make it stop by itself within {LONGEST_COMMAND_TIMEOUT} s of its last command"
+        )));
+    }
+    Ok(())
+}
+
+/// Robots and obstacles are taken in the site file's order. Robots that are left over are spares.
+pub(super) fn assign(
+    site: &Site,
+    drivers: &[Box<dyn RobotDriver>],
+    setup: &Setup,
+) -> Result<Vec<Role>> {
+    drivers.iter().try_for_each(|driver| check(driver.as_ref(), site))?;
+    if setup.bodies.iter().any(|body| body.is_driven() && body.wheels().is_none()) {
+        return Err(Error::input(
+            "this match's robots have no wheels, so no real ones can play it",
+        )
+        .hint("play it with `sim`, or give them `wheels` in the settings"));
+    }
+    let (mut robots, mut obstacles) = (site.robots.iter(), site.obstacles.iter());
+    let too_few = |list: &str, listed: usize, driven: bool| {
+        let needed = setup.bodies.iter().filter(|body| body.is_driven() == driven).count();
+        Error::input(format!("the match needs {needed} {list}, and the site lists {listed}"))
+            .hint(format!("add them under `{list}:` in the site file, or play with fewer"))
+    };
+    let roles = setup.bodies.iter().map(|body| {
+        if !body.is_driven() {
+            let obstacle = obstacles
+                .next()
+                .ok_or_else(|| too_few("obstacles", site.obstacles.len(), false))?;
+            return Ok(Role {
+                name: "an obstacle".into(),
+                marker: obstacle.marker.id,
+                robot: None,
+            });
+        }
+        let robot = robots.next().ok_or_else(|| too_few("robots", site.robots.len(), true))?;
+        role_of(robot, drivers).ok_or_else(|| {
+            let fix =
+                "add `link: udp://HOST:PORT` or `link: serial:/dev/ttyACM0` to it in the site file";
+            Error::input(format!("robot \"{}\" has no link, so it can't be driven", robot.name))
+                .hint(fix)
+        })
+    });
+    roles.collect()
+}

@@ -1,0 +1,209 @@
+//! What makes a site file unusable.
+
+use botfield_core::{Invalid, require_within};
+
+use super::Site;
+
+const MAX_CAMERAS: usize = 16;
+const MAX_ANCHORS: usize = 100;
+
+impl Site {
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        self.size().check("field")?;
+        self.chassis.check("chassis")?;
+        if let Some(cap) = self.speed_cap {
+            require_within("speed_cap", cap, 0.01..=10.0, "metres a second")?;
+        }
+        if !(1..=MAX_CAMERAS).contains(&self.cameras.len()) {
+            let cause = format!(
+                "a site has 1 to {MAX_CAMERAS} cameras, and {} are listed",
+                self.cameras.len()
+            );
+            return Err(Invalid::new(
+                "cameras",
+                cause,
+                "list each like this: - { name: top, source: /dev/video0 }",
+            ));
+        }
+        if self.anchors.len() > MAX_ANCHORS {
+            let cause =
+                format!("{} are listed, and the limit is {MAX_ANCHORS}", self.anchors.len());
+            return Err(Invalid::new("anchors", cause, "keep six to a dozen for each camera"));
+        }
+        if let Some(projector) = self.projector {
+            let tallest = self.markers().map(|marker| marker.height).fold(0.0, f64::max);
+            require_within("projector.x", projector.x, -30.0..=self.field.width + 30.0, "metres")?;
+            require_within("projector.y", projector.y, -30.0..=self.field.height + 30.0, "metres")?;
+            require_within("projector.height", projector.height, tallest + 0.25..=30.0, "metres")?;
+        }
+        require_within("low_battery", self.low_battery, 0.0..=30.0, "volts")?;
+        if ![50, 60].contains(&self.mains) {
+            return Err(Invalid::new(
+                "mains",
+                format!("no mains runs at {} Hz", self.mains),
+                "write 50 or 60",
+            ));
+        }
+        for (index, camera) in self.cameras.iter().enumerate() {
+            camera.check(&format!("cameras.{index}"))?;
+        }
+        let names = self.cameras.iter().map(|camera| Some(camera.name.clone()));
+        each_differs("cameras", "name", names)?;
+        each_differs("robots", "name", self.robots.iter().map(|robot| Some(robot.name.clone())))?;
+        each_differs(
+            "robots",
+            "link",
+            self.robots.iter().map(|robot| Some(robot.link.as_ref()?.to_string())),
+        )?;
+        self.check_markers()
+    }
+
+    fn check_markers(&self) -> Result<(), Invalid> {
+        let mut markers = Vec::new();
+        for (index, anchor) in self.anchors.iter().enumerate() {
+            let key = format!("anchors.{index}");
+            // An anchor may lie beside the field, where no robot covers it.
+            require_within(&format!("{key}.x"), anchor.x, -2.0..=self.field.width + 2.0, "metres")?;
+            require_within(
+                &format!("{key}.y"),
+                anchor.y,
+                -2.0..=self.field.height + 2.0,
+                "metres",
+            )?;
+            markers.push((key, "an anchor".to_owned(), anchor.id, anchor.size, 0.0));
+        }
+        for (index, robot) in self.robots.iter().enumerate() {
+            let (key, marker) = (format!("robots.{index}.marker"), robot.marker);
+            marker.offset.check(&format!("{key}.offset"), self.chassis.radius.unwrap_or(0.5))?;
+            markers.push((
+                key,
+                format!("robot \"{}\"", robot.name),
+                marker.id,
+                marker.size,
+                marker.height,
+            ));
+        }
+        for (index, obstacle) in self.obstacles.iter().enumerate() {
+            require_within(
+                &format!("obstacles.{index}.radius"),
+                obstacle.radius,
+                0.005..=2.0,
+                "metres",
+            )?;
+            let (key, marker) = (format!("obstacles.{index}.marker"), obstacle.marker);
+            marker.offset.check(&format!("{key}.offset"), obstacle.radius)?;
+            markers.push((key, "an obstacle".to_owned(), marker.id, marker.size, marker.height));
+        }
+        for (index, (key, _, id, size, height)) in markers.iter().enumerate() {
+            require_within(&format!("{key}.size"), *size, 0.005..=1.0, "metres")?;
+            require_within(&format!("{key}.height"), *height, 0.0..=2.0, "metres")?;
+            let last = self.dictionary.marker_count() - 1;
+            if *id > last {
+                let cause = format!("dictionary {} has no marker {id}", self.dictionary);
+                return Err(Invalid::new(
+                    format!("{key}.id"),
+                    cause,
+                    format!("use an id up to {last}, or a larger dictionary"),
+                ));
+            }
+            if let Some((_, owner, ..)) = markers[..index].iter().find(|other| other.2 == *id) {
+                let cause = format!("duplicate marker id {id}: {owner} has it too");
+                return Err(Invalid::new(
+                    format!("{key}.id"),
+                    cause,
+                    "give every anchor, robot and obstacle a marker of its own",
+                ));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn each_differs(
+    list: &str,
+    key: &str,
+    values: impl Iterator<Item = Option<String>>,
+) -> Result<(), Invalid> {
+    let mut seen = std::collections::BTreeSet::new();
+    for (index, value) in values.enumerate() {
+        if let Some(value) = value.filter(|value| !seen.insert(value.clone())) {
+            let fix = format!("give each a {key} of its own");
+            return Err(Invalid::new(
+                format!("{list}.{index}.{key}"),
+                format!("two {list} have the {key} `{value}`"),
+                fix,
+            ));
+        }
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::PathBuf;
+
+    use crate::site::{CameraSource, Site};
+
+    #[test]
+    fn paths_start_from_the_site_file() {
+        let site = Site::sample(&Site::SAMPLE.replace("/dev/video0", r"films\top.avi")).unwrap();
+        assert_eq!(site.cameras[0].source, CameraSource::File("hall/films/top.avi".into()));
+        assert_eq!(site.cameras[0].lens_file, Some(PathBuf::from("hall/top.yaml")));
+    }
+
+    #[test]
+    fn each_mistake_is_named_with_its_line() {
+        let cases = [
+            (
+                "id: 21",
+                "id: 10",
+                "site.yaml:25: obstacles[1].marker.id: duplicate marker id 10: robot \"red\" has it too",
+            ),
+            (
+                "id: 21",
+                "id: 50",
+                "site.yaml:25: obstacles[1].marker.id: dictionary 4x4_50 has no marker 50",
+            ),
+            (
+                "x: 1.92, y: 0.93",
+                "x: 192, y: 93",
+                "site.yaml:13: anchors[5].x: 192 is out of range",
+            ),
+            (
+                "id: 10, size: 0.07",
+                "id: 10, size: 70",
+                "site.yaml:18: robots[0].marker.size: 70 is out of range",
+            ),
+            (
+                "id: 21,",
+                "id: 21, offset: { x: 0.2 },",
+                "site.yaml:25: obstacles[1].marker.offset.x: 0.2 is out of range",
+            ),
+            (
+                "name: blue",
+                "name: red",
+                "site.yaml:19: robots[1].name: two robots have the name `red`",
+            ),
+            (
+                "serial:/dev/ttyACM0",
+                "udp://RED.local",
+                "site.yaml:19: robots[1].link: two robots have the link",
+            ),
+            (
+                "serial:/dev",
+                "/dev",
+                "site.yaml:19: robots[1].link: `/dev/ttyACM0` is not a link\n  write udp://",
+            ),
+            (
+                "4x4_50",
+                "4x4",
+                "site.yaml:4: dictionary: there is no dictionary `4x4`\n  use one of: 4x4_50,",
+            ),
+        ];
+        for (right, wrong, expected) in cases {
+            let message =
+                Site::sample(&Site::SAMPLE.replace(right, wrong)).unwrap_err().to_string();
+            assert!(message.starts_with(expected), "{message}");
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The families of markers.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Deserialize;
+
+/// Each name with its number of markers, in the order of OpenCV's constants.
+const OPENCV: [(&str, u32); 22] = [
+    ("4x4_50", 50),
+    ("4x4_100", 100),
+    ("4x4_250", 250),
+    ("4x4_1000", 1000),
+    ("5x5_50", 50),
+    ("5x5_100", 100),
+    ("5x5_250", 250),
+    ("5x5_1000", 1000),
+    ("6x6_50", 50),
+    ("6x6_100", 100),
+    ("6x6_250", 250),
+    ("6x6_1000", 1000),
+    ("7x7_50", 50),
+    ("7x7_100", 100),
+    ("7x7_250", 250),
+    ("7x7_1000", 1000),
+    ("aruco_original", 1024),
+    ("apriltag_16h5", 30),
+    ("apriltag_25h9", 35),
+    ("apriltag_36h10", 2320),
+    ("apriltag_36h11", 587),
+    ("aruco_mip_36h12", 250),
+];
+
+/// AprilTag's own names, each with OpenCV's constant for the same tags.
+const APRILTAG: [(&str, usize); 4] =
+    [("tag16h5", 17), ("tag25h9", 18), ("tag36h10", 19), ("tag36h11", 20)];
+
+/// How the names of AprilTag 3's newer layouts begin. They have cells outside their border.
+const OTHER_LAYOUTS: [&str; 3] = ["tagstandard", "tagcircle", "tagcustom"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Dictionary {
+    constant: usize,
+    /// Whether its markers' top is what OpenCV takes for their bottom. OpenCV draws every AprilTag
+    /// turned by 180° from AprilTag's own images.
+    pub is_upside_down_in_opencv: bool,
+}
+
+impl Dictionary {
+    pub const DEFAULT: Self = Self { constant: 0, is_upside_down_in_opencv: false };
+
+    fn named() -> impl Iterator<Item = (&'static str, Self)> {
+        let opencv = (OPENCV.into_iter().zip(0..))
+            .map(|((name, _), constant)| (name, Self { constant, ..Self::DEFAULT }));
+        opencv.chain(
+            APRILTAG
+                .map(|(name, constant)| (name, Self { constant, is_upside_down_in_opencv: true })),
+        )
+    }
+
+    /// Ids count from 0.
+    pub fn marker_count(self) -> u32 {
+        OPENCV[self.constant].1
+    }
+
+    /// Along a marker's side, its black border included.
+    pub fn cells(self) -> usize {
+        match self.constant {
+            family @ ..16 => 6 + family / 4,
+            17 => 6,
+            16 | 18 => 7,
+            _ => 8,
+        }
+    }
+
+    pub fn opencv_constant(self) -> i32 {
+        self.constant as i32
+    }
+
+    /// The major and minor version of the first OpenCV that has it, unless all that we build on do.
+    pub fn first_opencv(self) -> Option<(i32, i32)> {
+        (self.constant == 21).then_some((4, 8))
+    }
+}
+
+impl FromStr for Dictionary {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let name = text.to_lowercase().replace('×', "x").replace(['-', ' '], "_");
+        let known = Self::named().find(|(known, _)| *known == name.trim_start_matches("dict_"));
+        known.map(|(_, dictionary)| dictionary).ok_or_else(|| {
+            if OTHER_LAYOUTS.iter().any(|layout| name.starts_with(layout)) {
+                return format!(
+                    "`{text}` has cells outside its border, which botfield can't read\n  print tags of tag36h11"
+                );
+            }
+            let names: Vec<&str> = Self::named().map(|(name, _)| name).collect();
+            format!("there is no dictionary `{text}`\n  use one of: {}", names.join(", "))
+        })
+    }
+}
+
+impl TryFrom<String> for Dictionary {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for Dictionary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(Self::named().find(|(_, known)| known == self).ok_or(fmt::Error)?.0)
+    }
+}

@@ -1,0 +1,24 @@
+//! The teams' cards, as a page to print and cut.
+
+use botfield_core::paint::escaped;
+use qrcode::QrCode;
+use qrcode::render::svg;
+
+use super::Settings;
+
+/// Takes each team's name and token.
+pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, String)]) -> String {
+    let card = |(name, token): &(String, String)| {
+        let code = QrCode::new(format!("{url}#{token}"))
+            .map(|code| code.render::<svg::Color<'_>>().build())
+            .unwrap_or_default();
+        let code = code.find("<svg").map_or("", |start| &code[start..]);
+        let [contest, name, url] = [contest, name, url].map(|text| escaped(text));
+        format!(
+            "<section>{code}<div><p>{contest}</p><h2>{name}</h2><p>{url}</p><p class=\"token\">{token}</p></div>\
+             <code>botfield contest join --server {url} --token {token}</code></section>\n"
+        )
+    };
+    include_str!("../../../resources/web/contest/cards.html")
+        .replace("<!-- cards -->", &teams.iter().map(card).collect::<String>())
+}

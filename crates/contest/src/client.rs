@@ -1,0 +1,75 @@
+//! Calls a contest's server.
+
+use std::time::Duration;
+
+use botfield_core::{Error, Result};
+use botfield_runtime::strategy::printable;
+use serde_json::Value;
+use ureq::Agent;
+
+const MAX_BYTES: u64 = 512 << 20;
+
+pub struct Client {
+    /// It ends in a slash.
+    pub url: String,
+    pub token: String,
+    agent: Agent,
+}
+
+impl Client {
+    /// Takes an address as it stands on a card, in a browser or in a QR code.
+    pub fn new(server: &str, token: Option<&str>) -> Result<Self> {
+        let (address, in_address) = server.trim().split_once('#').unwrap_or((server.trim(), ""));
+        let (scheme, rest) = address.split_once("://").unwrap_or(("http", address));
+        let url = format!("http://{}/", rest.split('/').next().unwrap_or_default());
+        if !scheme.eq_ignore_ascii_case("http") || url.parse::<ureq::http::Uri>().is_err() {
+            return Err(Error::input(format!("`{server}` is not a contest's address"))
+                .hint("give it as on your card, such as http://192.168.1.20:8400"));
+        }
+        // A school's proxy doesn't know the classroom's network, and shouldn't get the token.
+        let config =
+            Agent::config_builder().proxy(None).max_redirects(0).http_status_as_error(false);
+        let config = config
+            .timeout_connect(Some(Duration::from_secs(10)))
+            .timeout_global(Some(Duration::from_secs(120)));
+        let token = token
+            .unwrap_or(in_address)
+            .chars()
+            .filter(|letter| letter.is_ascii_alphanumeric() || *letter == '-')
+            .collect();
+        Ok(Self { url, token, agent: config.build().into() })
+    }
+
+    /// With a body it is a POST.
+    pub fn bytes(&self, path: &str, body: Option<&[u8]>) -> Result<Vec<u8>> {
+        let (url, bearer) = (format!("{}api/{path}", self.url), format!("Bearer {}", self.token));
+        let unreachable = |error: ureq::Error| {
+            Error::failure(format!("{} doesn't answer: {error}", self.url))
+                .hint("check the address, and that you are on the contest's network")
+        };
+        let answer = match body {
+            Some(body) => self.agent.post(url).header("Authorization", bearer).send(body),
+            None => self.agent.get(url).header("Authorization", bearer).call(),
+        };
+        let mut answer = answer.map_err(unreachable)?;
+        let bytes =
+            answer.body_mut().with_config().limit(MAX_BYTES).read_to_vec().map_err(unreachable)?;
+        if answer.status().is_success() {
+            return Ok(bytes);
+        }
+        let said = serde_json::from_slice::<Value>(&bytes).unwrap_or_default();
+        let text: Vec<String> =
+            said["error"].as_str().ok_or_else(|| self.stranger())?.lines().map(printable).collect();
+        let is_input = answer.status().is_client_error() && answer.status() != 429;
+        Err(if is_input { Error::input(text.join("\n")) } else { Error::failure(text.join("\n")) })
+    }
+
+    pub fn json(&self, path: &str, body: Option<&[u8]>) -> Result<Value> {
+        serde_json::from_slice(&self.bytes(path, body)?).map_err(|_| self.stranger())
+    }
+
+    fn stranger(&self) -> Error {
+        Error::input(format!("{} is not a contest's server of this version", self.url))
+            .hint("check the address and its port")
+    }
+}

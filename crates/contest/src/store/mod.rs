@@ -1,0 +1,249 @@
+//! Everything that a contest keeps, in one SQLite file. A change is on the disk before it is acknowledged.
+
+mod matches;
+mod submissions;
+mod teams;
+#[cfg(test)]
+pub(super) mod tests;
+mod timeline;
+
+use std::fs::{File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use botfield_core::files::{make_folder, unwritable};
+use botfield_core::{Error, Result};
+pub(super) use matches::{Fixture, Kind, Record, Side, State};
+use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+pub(super) use submissions::{Submission, WAITING};
+pub(super) use timeline::Sequence;
+
+use super::{Settings, locked};
+
+const FILE: &str = "contest.db";
+/// The server holds this file's lock.
+pub(super) const LOCK: &str = "lock";
+/// Each takes a store from the version that is its index to the next. None is ever edited.
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
+const IDLE_CONNECTIONS: usize = 16;
+
+pub struct Store {
+    path: PathBuf,
+    idle: Mutex<Vec<Connection>>,
+}
+
+/// A connection for one thread. Readers never wait for a writer.
+pub struct Db<'a> {
+    store: &'a Store,
+    connection: Option<Connection>,
+}
+
+fn explain(error: rusqlite::Error) -> Error {
+    match error.sqlite_error_code() {
+        Some(ErrorCode::DiskFull) => Error::failure("the contest's disk is full, so this was not saved")
+            .hint("the organiser must free some space on it. All that was saved before is safe"),
+        Some(ErrorCode::SystemIoFailure | ErrorCode::CannotOpen | ErrorCode::ReadOnly) => {
+            Error::failure(format!("the contest's store can't be used: {error}"))
+                .hint("the organiser must check that its disk has space, and that they may write to its folder")
+        }
+        Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => {
+            Error::input(format!("{FILE} is damaged: {error}")).hint("go on from a backup")
+        }
+        _ => Error::failure(format!("the contest's store: {error}")),
+    }
+}
+
+/// Makes `folder` whole or not at all, for its owner's eyes alone.
+fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
+    if folder.exists() && !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+        return Err(Error::input(format!(
+            "{} exists and is not an empty folder",
+            folder.display()
+        ))
+        .hint("name a new one"));
+    }
+    let failed = |error| unwritable(folder, &error);
+    // An empty folder may be a mount point, or the working folder, and can't then be replaced.
+    make_folder(folder)?;
+    #[cfg(unix)]
+    let _ = std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let draft = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
+    let filled = fill(draft.path())?;
+    draft.as_file().sync_all().map_err(failed)?;
+    draft.persist(folder.join(FILE)).map_err(|error| failed(error.error))?;
+    Ok(filled)
+}
+
+impl Store {
+    /// Returns the organiser's token, and each team's name and token.
+    pub fn create(
+        folder: &Path,
+        settings: &Settings,
+        teams: &[String],
+    ) -> Result<(String, Vec<(String, String)>)> {
+        fill_new_folder(folder, |path| {
+            let store = Self { path: path.into(), idle: Mutex::default() };
+            let db = store.db()?;
+            db.migrate(MIGRATIONS)?;
+            db.atomically(|| {
+                db.set_settings(settings)?;
+                let teams = teams.iter().map(|name| Ok((name.clone(), db.add_team(name)?)));
+                Ok((db.reissue_token(None)?, teams.collect::<Result<_>>()?))
+            })
+        })
+    }
+
+    pub fn open(folder: &Path) -> Result<Self> {
+        let store = Self::find(folder)?;
+        let db = store.db()?;
+        let is_served = || {
+            File::open(folder.join(LOCK))
+                .is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
+        };
+        // That server would go on writing in its own format.
+        if db.version()? < MIGRATIONS.len() && is_served() {
+            let error =
+                Error::failure(format!("an older botfield is serving {}", folder.display()));
+            return Err(error.hint("end that server first, or use its botfield"));
+        }
+        db.migrate(MIGRATIONS)?;
+        db.row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
+        drop(db);
+        Ok(store)
+    }
+
+    /// In whatever format it has.
+    fn find(folder: &Path) -> Result<Self> {
+        let store = Self { path: folder.join(FILE), idle: Mutex::default() };
+        if !store.path.metadata().is_ok_and(|file| file.len() > 0) {
+            let error =
+                Error::input(format!("{} holds no contest that you may read", folder.display()));
+            return Err(error.hint("`botfield contest init FOLDER --teams a,b` makes one"));
+        }
+        Ok(store)
+    }
+
+    pub fn db(&self) -> Result<Db<'_>> {
+        let connect = || {
+            let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+            let connection = Connection::open_with_flags(&self.path, flags)?;
+            connection.busy_timeout(Duration::from_secs(30))?;
+            connection.set_prepared_statement_cache_capacity(64);
+            connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
+            Ok(connection)
+        };
+        let idle = locked(&self.idle).pop();
+        Ok(Db { store: self, connection: Some(idle.map_or_else(connect, Ok).map_err(explain)?) })
+    }
+
+    /// Copies the contest as it is at one moment into a new folder, which can be served.
+    /// Neither is migrated, so a backup is a way back to an older botfield.
+    pub fn back_up(contest: &Path, folder: &Path) -> Result<()> {
+        let store = Self::find(contest)?;
+        store.db()?.version()?;
+        let failed = |error: Error| {
+            Error::failure(format!("no backup was made: {}", error.lines()[0]))
+                .hint(format!("check that {} has space", folder.display()))
+        };
+        fill_new_folder(folder, |path| {
+            store.db()?.run("VACUUM INTO ?", [path.to_string_lossy()]).map(drop).map_err(failed)
+        })
+    }
+}
+
+impl Db<'_> {
+    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        self.connection.as_ref().map_or(Err(rusqlite::Error::InvalidQuery), work).map_err(explain)
+    }
+
+    /// Returns how many rows changed.
+    fn run(&self, sql: &str, values: impl Params) -> Result<usize> {
+        self.with(|connection| connection.prepare_cached(sql)?.execute(values))
+    }
+
+    fn rows<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Vec<T>> {
+        self.with(|connection| connection.prepare_cached(sql)?.query_map(values, read)?.collect())
+    }
+
+    fn row<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
+    ) -> Result<Option<T>> {
+        Ok(self.rows(sql, values, read)?.pop())
+    }
+
+    /// Keeps all of `work` or none, and lets no one else write meanwhile.
+    pub(super) fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.run("BEGIN IMMEDIATE", [])?;
+        let done = work().and_then(|done| self.run("COMMIT", []).map(|_| done));
+        done.inspect_err(|_| _ = self.run("ROLLBACK", []))
+    }
+
+    fn version(&self) -> Result<usize> {
+        Ok(self.row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
+    }
+
+    fn migrate(&self, migrations: &[&str]) -> Result<()> {
+        let found = self.version()?;
+        if found > migrations.len() {
+            let cause = format!(
+                "the contest has format version {found}, and this botfield reads {}",
+                migrations.len()
+            );
+            return Err(Error::input(cause).hint("install a newer botfield"));
+        } else if found == migrations.len() {
+            return Ok(());
+        }
+        self.atomically(|| {
+            let steps = migrations[self.version()?..].concat();
+            self.with(|connection| {
+                connection
+                    .execute_batch(&format!("{steps}\nPRAGMA user_version = {}", migrations.len()))
+            })
+        })
+    }
+
+    pub(super) fn fact<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let text = self
+            .row("SELECT value FROM facts WHERE name = ?", [name], |row| row.get::<_, String>(0))?;
+        let fact = text.map_or(Ok(None), |text| serde_json::from_str(&text));
+        fact.map_err(|error| Error::failure(format!("the contest's {name} can't be read: {error}")))
+    }
+
+    pub(super) fn set_fact(&self, name: &str, value: &impl Serialize) -> Result<()> {
+        self.run("REPLACE INTO facts VALUES (?, ?)", [name, &json(value)]).map(drop)
+    }
+
+    pub fn settings(&self) -> Result<Settings> {
+        self.fact("settings")?.ok_or_else(|| {
+            Error::failure("the contest has no settings").hint("go on from a backup")
+        })
+    }
+
+    pub(super) fn set_settings(&self, settings: &Settings) -> Result<()> {
+        self.set_fact("settings", settings)
+    }
+}
+
+fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+impl Drop for Db<'_> {
+    fn drop(&mut self) {
+        let mut idle = locked(&self.store.idle);
+        if idle.len() < IDLE_CONNECTIONS {
+            idle.extend(self.connection.take().filter(Connection::is_autocommit));
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Submissions, and which of them count.
+
+use botfield_core::{Error, Result, Verdict};
+use botfield_runtime::strategy::{Language, Package};
+use serde::Serialize;
+
+use super::Db;
+use crate::settings::{Time, now};
+
+pub(crate) const WAITING: &str = "waiting";
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Submission {
+    pub id: i64,
+    #[serde(skip)]
+    pub team: i64,
+    pub time: Time,
+    pub file: String,
+    pub status: String,
+}
+
+impl Submission {
+    pub fn has_passed(&self) -> bool {
+        self.status == Verdict::Ok.to_string()
+    }
+
+    pub fn language(&self) -> Language {
+        Language::of(self.file.as_ref()).unwrap_or(Language::Python)
+    }
+}
+
+impl Db<'_> {
+    fn submissions(
+        &self,
+        condition: &str,
+        values: impl rusqlite::Params,
+    ) -> Result<Vec<Submission>> {
+        let sql = format!(
+            "SELECT id, team, time, file, status FROM submissions WHERE {condition} ORDER BY id"
+        );
+        self.rows(&sql, values, |row| {
+            Ok(Submission {
+                id: row.get(0)?,
+                team: row.get(1)?,
+                time: row.get(2)?,
+                file: row.get(3)?,
+                status: row.get(4)?,
+            })
+        })
+    }
+
+    pub fn submission(&self, id: i64) -> Result<Option<Submission>> {
+        Ok(self.submissions("id = ?", [id])?.pop())
+    }
+
+    pub(crate) fn submissions_of(&self, team: i64) -> Result<Vec<Submission>> {
+        self.submissions("team = ?", [team])
+    }
+
+    pub(crate) fn waiting_submissions(&self) -> Result<Vec<Submission>> {
+        self.submissions("status = 'waiting'", [])
+    }
+
+    /// The one that a team has sent with this key.
+    pub(crate) fn submission_with(
+        &self,
+        team: i64,
+        key: Option<&str>,
+    ) -> Result<Option<Submission>> {
+        Ok(self.submissions("team = ? AND idempotency_key = ?", (team, key))?.pop())
+    }
+
+    pub(crate) fn add_submission(
+        &self,
+        team: i64,
+        key: Option<&str>,
+        file: &str,
+        source: &str,
+    ) -> Result<i64> {
+        let sql = "INSERT INTO submissions (team, time, sequence, idempotency_key, file, status)
+                   VALUES (?, ?, ?, ?, ?, 'waiting')";
+        self.run(sql, (team, now(), self.next_sequence()?, key, file))?;
+        let id = self.with(|connection| Ok(connection.last_insert_rowid()))?;
+        self.run("INSERT INTO contents (submission, source) VALUES (?, ?)", (id, source))
+            .map(|_| id)
+    }
+
+    pub fn source(&self, submission: i64) -> Result<String> {
+        Ok(self
+            .row("SELECT source FROM contents WHERE submission = ?", [submission], |row| {
+                row.get(0)
+            })?
+            .unwrap_or_default())
+    }
+
+    pub fn log(&self, submission: i64) -> Result<String> {
+        Ok(self
+            .row("SELECT log FROM contents WHERE submission = ?", [submission], |row| row.get(0))?
+            .unwrap_or_default())
+    }
+
+    /// Of one that has passed, under its team's name.
+    pub(crate) fn package(&self, submission: i64) -> Result<Package> {
+        let sql =
+            "SELECT package, name FROM contents JOIN submissions ON submissions.id = submission
+                   JOIN teams ON teams.id = team WHERE submission = ? AND package IS NOT NULL";
+        let found =
+            self.row(sql, [submission], |row| Ok((row.get::<_, Vec<u8>>(0)?, row.get(1)?)))?;
+        let (bytes, name) = found.ok_or_else(|| {
+            Error::input(format!("submission {submission} has not passed"))
+                .hint("name one that has")
+        })?;
+        let mut package = Package::from_bytes(&bytes)?;
+        package.name = name;
+        Ok(package)
+    }
+
+    pub(crate) fn give_verdict(
+        &self,
+        submission: &Submission,
+        verdict: Verdict,
+        log: &str,
+        package: Option<&Package>,
+    ) -> Result<()> {
+        let id = submission.id;
+        self.atomically(|| {
+            self.run("UPDATE submissions SET status = ? WHERE id = ?", (verdict.to_string(), id))?;
+            self.run(
+                "UPDATE contents SET log = ?, package = ? WHERE submission = ?",
+                (log, package.map(Package::to_bytes), id),
+            )?;
+            let sql = "INSERT INTO picks (team, time, sequence, submission)
+                       SELECT team, time, sequence, id FROM submissions WHERE id = ?";
+            package.map_or(Ok(()), |_| self.run(sql, [id]).map(drop))
+        })
+    }
+
+    pub fn pick(&self, team: i64, submission: i64) -> Result<()> {
+        let sql = "INSERT INTO picks (team, time, sequence, submission) VALUES (?, ?, ?, ?)";
+        self.run(sql, (team, now(), self.next_sequence()?, submission)).map(drop)
+    }
+}

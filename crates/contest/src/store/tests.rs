@@ -1,0 +1,144 @@
+use botfield_core::samples::FORMATS;
+use botfield_core::{Report, Verdict};
+
+use super::*;
+use crate::Rules;
+
+pub(crate) fn new_contest() -> (tempfile::TempDir, String, Vec<(String, String)>) {
+    let settings = Settings {
+        name: "cup".into(),
+        listen: "127.0.0.1:0".parse().unwrap(),
+        url: "http://127.0.0.1/".into(),
+        rules: Rules { game: "duel".into(), config: String::new(), profile: "typical".into() },
+        opens: None,
+        closes: None,
+        freezes: None,
+        share_rivals: false,
+        matches: 2,
+        compile_time: 30.0,
+        edition: 1,
+        salt: 0,
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let (organiser, teams) =
+        Store::create(folder.path(), &settings, &["a".into(), "b".into()]).unwrap();
+    (folder, organiser, teams)
+}
+
+#[test]
+fn a_migration_is_applied_whole_or_not_at_all_and_a_newer_store_is_refused() {
+    let (folder, ..) = new_contest();
+    let store = Store::open(folder.path()).unwrap();
+    let db = store.db().unwrap();
+    let with = |step: &'static str| [MIGRATIONS, &[step]].concat();
+    assert!(db.migrate(&with("DELETE FROM teams; nonsense;")).is_err());
+    for _ in 0..2 {
+        db.migrate(&with("UPDATE teams SET name = name || '2';")).unwrap();
+    }
+    assert_eq!(
+        db.teams(None).unwrap().iter().map(|team| team.name.as_str()).collect::<Vec<_>>(),
+        ["a2", "b2"]
+    );
+    let refusal = Store::open(folder.path()).err().unwrap().to_string();
+    assert!(refusal.contains("install a newer botfield"), "{refusal}");
+}
+
+#[test]
+fn a_match_counts_once_unless_it_was_spoiled() {
+    let (folder, ..) = new_contest();
+    let store = Store::open(folder.path()).unwrap();
+    let db = store.db().unwrap();
+    let fixture = Fixture {
+        kind: Kind::Ladder,
+        edition: 1,
+        sides: [1, 2].map(Side::Submission),
+        round: 0,
+        seed: 1,
+        owner: None,
+    };
+    let keep = |winner| {
+        let report = Report {
+            winner,
+            reason: "time".into(),
+            ticks: 1,
+            seconds: 1.0,
+            digest: String::new(),
+            teams: Vec::new(),
+        };
+        db.keep_result(None, &fixture, &report, None).unwrap();
+        db.tallies(&db.settings().unwrap(), &[1, 2])
+            .unwrap()
+            .iter()
+            .map(|tally| tally.winner)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!([keep(Some(0)), keep(Some(1))], [[Some(0)], [Some(0)]]);
+    assert!(db.change_state(1, State::Played, State::Spoiled).unwrap());
+    assert_eq!(keep(Some(1)), [Some(1)]);
+}
+
+#[test]
+fn the_standings_are_read_from_the_index_that_holds_the_winners() {
+    let (folder, ..) = new_contest();
+    let store = Store::open(folder.path()).unwrap();
+    let sql = format!("EXPLAIN QUERY PLAN {}", matches::tallies_query());
+    let plan = store.db().unwrap().rows(&sql, (1, 1, "[]", "[]"), |row| row.get::<_, String>(3));
+    let plan = plan.unwrap().join("\n");
+    let search =
+        "COVERING INDEX matches_with_winners (kind=? AND edition=? AND first=? AND second=?";
+    assert!(plan.contains(search), "{plan}");
+}
+
+#[test]
+fn a_submission_counts_from_when_it_arrived_however_late_it_is_judged() {
+    let (folder, ..) = new_contest();
+    let store = Store::open(folder.path()).unwrap();
+    let db = store.db().unwrap();
+    let package = botfield_runtime::strategy::Package::from_bytes(
+        &std::fs::read(format!("{FORMATS}/rival.bot")).unwrap(),
+    );
+    let ids = [(); 3].map(|()| db.add_submission(1, None, "a.py", "").unwrap());
+    for id in [ids[0], ids[2], ids[1]] {
+        let submission = db.submission(id).unwrap().unwrap();
+        db.give_verdict(&submission, Verdict::Ok, "", package.as_ref().ok()).unwrap();
+    }
+    let first = db.next_sequence().unwrap() - 3;
+    let counted = [Some(first - 1), Some(first), Some(first + 1), None]
+        .map(|last| db.teams(last).unwrap()[0].submission);
+    assert_eq!(counted, [None, Some(1), Some(2), Some(3)]);
+}
+
+/// The released contest, as it would be after `changes`, opened by this build.
+fn migrated(changes: &str) -> (tempfile::TempDir, Store) {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join(FILE);
+    std::fs::write(&file, std::fs::read(format!("{FORMATS}/cup/contest.db")).unwrap()).unwrap();
+    Connection::open(&file).unwrap().execute_batch(changes).unwrap();
+    let store = Store::open(folder.path()).unwrap();
+    (folder, store)
+}
+
+#[test]
+fn a_contest_of_version_1_keeps_its_freeze_its_finalists_its_forfeits_and_its_ladders_profile() {
+    const LATER: &str = "INSERT INTO submissions VALUES (3, 1, 1798318950000, 'a.py', 'ok');
+        INSERT INTO picks VALUES (3, 1, 1798318950000, 3);
+        UPDATE facts SET value = json_set(value, '$.freezes', 1798318940000, '$.rules.profile', '') WHERE name = 'settings';
+        UPDATE matches SET report = json_set(report, '$.teams[1].verdict', 'crashed') WHERE id = 2;";
+    let (_folder, store) = migrated(LATER);
+    let db = store.db().unwrap();
+    let counted = |last| db.teams(last).unwrap()[0].submission;
+    assert_eq!(counted(None), Some(2), "the finals were played by it");
+    let record = db.record(2).unwrap().unwrap();
+    let late = Fixture { round: 1, ..record.fixture };
+    assert_eq!(db.keep_result(None, &late, &record.report.unwrap(), None), Ok(None));
+    db.call_finals_off().unwrap();
+    assert_eq!([counted(db.frozen_at().unwrap()), counted(None)], [Some(2), Some(3)]);
+    db.pick(1, 2).unwrap();
+    assert_eq!(counted(None), Some(2));
+
+    let settings = db.settings().unwrap();
+    let forfeits =
+        db.tallies(&settings, &[1, 2]).unwrap().into_iter().map(|tally| (tally.id, tally.forfeits));
+    assert_eq!(forfeits.collect::<Vec<_>>(), [(3, [false, false]), (2, [false, true])]);
+    assert_eq!(settings.rules.profile, "typical");
+}

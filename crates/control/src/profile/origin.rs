@@ -1,0 +1,49 @@
+//! What a profile's measurements are of, so that those of different things are never weighed together.
+
+use std::fmt;
+
+use botfield_core::{Error, Result};
+
+use super::Profile;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    RealRobots,
+    /// With its seed.
+    Rig(u64),
+    Simulator,
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::RealRobots => f.write_str("real robots"),
+            Self::Rig(seed) => write!(f, "the virtual rig with the seed {seed}"),
+            Self::Simulator => f.write_str("the simulator"),
+        }
+    }
+}
+
+impl Profile {
+    /// None if nothing in it was measured.
+    pub fn origin(&self) -> Option<Origin> {
+        let is_measured = !(self.uncertainty.is_empty() && self.robots.is_empty());
+        is_measured.then_some(match self.rig {
+            _ if self.simulated => Origin::Simulator,
+            Some(seed) => Origin::Rig(seed),
+            None => Origin::RealRobots,
+        })
+    }
+
+    /// Makes it ready for measurements of `origin`, unless it holds others.
+    pub fn of_origin(self, origin: Origin) -> Result<Self> {
+        if let Some(own) = self.origin().filter(|own| *own != origin) {
+            let cause =
+                format!("this would measure {origin}, and the profile to add to is of {own}");
+            return Err(Error::input(cause)
+                .hint("begin another profile: give `--profile typical`, and a new --out"));
+        }
+        let rig = if let Origin::Rig(seed) = origin { Some(seed) } else { None };
+        Ok(Self { rig, simulated: origin == Origin::Simulator, ..self })
+    }
+}

@@ -1,0 +1,118 @@
+//! A profile's numbers, for whatever treats them all alike.
+
+use std::ops::RangeInclusive;
+
+use botfield_core::{Drive, MASS, ObstacleValues, RobotValues, Setup};
+use serde::{Deserialize, Serialize};
+
+use super::{Estimate, Profile};
+
+const SECONDS: &str = "seconds";
+const SHARE: &str = "parts of 1 (5% is 0.05)";
+
+/// Takes rows of a name, its place in the profile, its range and its unit.
+macro_rules! quantities {
+    ($($name:ident: $key:literal, $group:ident.$field:ident, $range:expr, $unit:expr;)*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+        pub enum Quantity {
+            $(#[serde(rename = $key)] $name,)*
+        }
+
+        impl Quantity {
+            /// In the order of the file.
+            pub const ALL: [Self; [$($key),*].len()] = [$(Self::$name),*];
+
+            pub fn key(self) -> &'static str {
+                match self { $(Self::$name => $key,)* }
+            }
+
+            pub fn range(self) -> RangeInclusive<f64> {
+                match self { $(Self::$name => $range,)* }
+            }
+
+            pub fn unit(self) -> &'static str {
+                match self { $(Self::$name => $unit,)* }
+            }
+        }
+
+        impl Profile {
+            /// None where the game's own value holds.
+            pub fn get(&self, quantity: Quantity) -> Option<f64> {
+                match quantity { $(Quantity::$name => self.$group.$field.into(),)* }
+            }
+
+            /// To the nearest value that is in range.
+            pub fn set(&mut self, quantity: Quantity, value: f64) {
+                let value = value.clamp(*quantity.range().start(), *quantity.range().end());
+                match quantity { $(Quantity::$name => self.$group.$field = value.into(),)* }
+            }
+        }
+    };
+}
+
+quantities! {
+    CommandDelay: "command.delay", command.delay, 0.0..=Profile::MAX_DELAY, SECONDS;
+    CommandJitter: "command.jitter", command.jitter, 0.0..=0.2, SECONDS;
+    CommandLoss: "command.loss", command.loss, 0.0..=0.99, SHARE;
+    Lag: "motor.lag", motor.lag, 0.0..=5.0, SECONDS;
+    DeadBand: "motor.dead_band", motor.dead_band, 0.0..=0.9, SHARE;
+    CameraRate: "camera.rate", camera.rate, 1.0..=1000.0, "pictures a second";
+    CameraDelay: "camera.delay", camera.delay, 0.0..=Profile::MAX_DELAY, SECONDS;
+    CameraJitter: "camera.jitter", camera.jitter, 0.0..=0.2, SECONDS;
+    PositionNoise: "camera.position_noise", camera.position_noise, 0.0..=0.1, "metres";
+    AngleNoise: "camera.angle_noise", camera.angle_noise, 0.0..=0.5, "radians";
+    CameraLoss: "camera.loss", camera.loss, 0.0..=0.99, SHARE;
+    Radius: "robot.radius", robot.radius, RobotValues::RADIUS, "metres";
+    Wheelbase: "robot.wheelbase", robot.wheelbase, RobotValues::WHEELBASE, "metres";
+    TopSpeed: "robot.top_speed", robot.top_speed, RobotValues::TOP_SPEED, "metres a second";
+    RobotMass: "robot.mass", robot.mass, MASS, "kilograms";
+    Traction: "robot.traction", robot.traction, RobotValues::TRACTION, "";
+    ObstacleMass: "obstacle.mass", obstacle.mass, MASS, "kilograms";
+    FloorFriction: "obstacle.floor_friction", obstacle.floor_friction, ObstacleValues::FLOOR_FRICTION, "";
+}
+
+impl Profile {
+    /// None unless it was measured.
+    pub fn estimate(&self, quantity: Quantity) -> Option<Estimate> {
+        Some(Estimate::new(self.get(quantity)?, *self.uncertainty.get(&quantity)?))
+    }
+
+    /// An arena that this profile may really be. `error` gives what to add to each value, from that
+    /// value and its standard deviation, if it was measured.
+    pub fn off_by(&self, mut error: impl FnMut(f64, Option<f64>) -> f64) -> Self {
+        let mut truth = self.clone();
+        // The referee judges by the stated radius, and the camera's rate is known.
+        for quantity in Quantity::ALL
+            .into_iter()
+            .filter(|one| !matches!(one, Quantity::Radius | Quantity::CameraRate))
+        {
+            if let Some(value) = self.get(quantity) {
+                truth.set(quantity, value + error(value, self.uncertainty.get(&quantity).copied()));
+            }
+        }
+        truth
+    }
+
+    /// Enters the values that it leaves to the game, so that they too can be [off](Self::off_by).
+    pub fn take_values_of(&mut self, setup: &Setup) {
+        for body in &setup.bodies {
+            match body.drive {
+                Drive::Differential(wheels) => {
+                    self.set(Quantity::Wheelbase, wheels.wheelbase);
+                    self.set(Quantity::TopSpeed, wheels.top_speed);
+                    self.set(Quantity::Traction, wheels.traction);
+                }
+                Drive::Passive { floor_friction } => {
+                    self.set(Quantity::FloorFriction, floor_friction)
+                }
+                Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => {}
+            }
+        }
+    }
+
+    pub fn set_estimate(&mut self, quantity: Quantity, estimate: Estimate) {
+        let Estimate { value, deviation } = estimate.rounded();
+        self.set(quantity, value);
+        self.uncertainty.insert(quantity, deviation.min(*quantity.range().end()));
+    }
+}

@@ -1,0 +1,90 @@
+//! A profile as a file that people can read and change.
+
+use std::fmt::Write;
+
+use botfield_core::Result;
+
+use super::{MeasuredRobot, Profile, Quantity};
+
+impl Profile {
+    /// Holds what was measured, and whatever else differs from the typical profile.
+    pub fn to_yaml(&self) -> Result<String> {
+        let typical = Self::typical()?;
+        let mut text = String::from(
+            "# A measured arena. Pass this file to `botfield sim`, `arena` or `check` as --profile.\n\
+             # Units are metres, seconds, kilograms and radians. What is absent was not measured.\nversion: 1\n",
+        );
+        let mut heading = "";
+        for quantity in Quantity::ALL {
+            let is_worth_saying = self.uncertainty.contains_key(&quantity)
+                || self.get(quantity) != typical.get(quantity);
+            if let (Some(value), Some((group, key)), true) =
+                (self.get(quantity), quantity.key().split_once('.'), is_worth_saying)
+            {
+                if std::mem::replace(&mut heading, group) != group {
+                    _ = writeln!(text, "{group}:");
+                }
+                let remark = if self.uncertainty.contains_key(&quantity) {
+                    ""
+                } else {
+                    "  # stated or assumed"
+                };
+                _ = writeln!(text, "  {key}: {value}{remark}");
+            }
+        }
+        if !self.uncertainty.is_empty() {
+            text += "\n# One standard deviation of each value.\nuncertainty:\n";
+        }
+        for (quantity, deviation) in &self.uncertainty {
+            _ = writeln!(text, "  {}: {deviation}", quantity.key());
+        }
+        if !self.robots.is_empty() {
+            text += "\n# Each robot as it is, in pairs of a value and its uncertainty. The arena trims it to\n\
+                # behave as the values above say.\nrobots:\n";
+        }
+        text.extend(self.robots.iter().map(robot_yaml));
+        if let Some(volts) = self.low_battery {
+            _ = writeln!(
+                text,
+                "# Down to these volts, each of them reaches the top speed.\nlow_battery: {volts}"
+            );
+        }
+        if let Some(seed) = self.rig {
+            _ = writeln!(
+                text,
+                "\n# `arena --virtual` plays on the rig that was measured.\nrig: {seed}"
+            );
+        }
+        if self.simulated {
+            text += "\n# These values are the simulator's, and no arena's.\nsimulated: true\n";
+        }
+        if !self.logs.is_empty() {
+            text += "\n# The logs and matches that it was fitted to, so that none counts twice.\n";
+            _ = writeln!(text, "logs: {}", serde_json::json!(self.logs));
+        }
+        Ok(text)
+    }
+}
+
+fn robot_yaml(robot: &MeasuredRobot) -> String {
+    // Reading a file straightens typographic quotes, unless they are escaped.
+    let name = robot.name.chars().map(|letter| match letter {
+        '"' | '\\' => format!("\\{letter}"),
+        _ if letter.is_alphanumeric() || (' '..='~').contains(&letter) => letter.to_string(),
+        _ => format!("\\U{:08x}", u32::from(letter)),
+    });
+    let mut text = format!("  - name: \"{}\"\n", name.collect::<String>());
+    robot.volts.iter().for_each(|volts| _ = writeln!(text, "    volts: {volts}"));
+    let pairs = |prefix: &str| {
+        let pairs = robot.values().into_iter().filter_map(|(key, _, estimate)| {
+            let key = key.strip_prefix(prefix).filter(|key| !key.contains('.'))?;
+            Some(format!("{key}: {:?}", <[f64; 2]>::from(estimate?)))
+        });
+        pairs.collect::<Vec<_>>()
+    };
+    pairs("").iter().for_each(|pair| _ = writeln!(text, "    {pair}"));
+    for side in ["left", "right"] {
+        _ = writeln!(text, "    {side}: {{ {} }}", pairs(&format!("{side}.")).join(", "));
+    }
+    text
+}

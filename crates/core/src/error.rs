@@ -1,0 +1,119 @@
+//! Errors that name a cause and a fix.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+/// The result of anything in botfield that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// A cause on one line, then what to do about it.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error {
+    bad_input: bool,
+    cause: String,
+    hints: Vec<String>,
+}
+
+impl Error {
+    /// Something that the user gave or named is wrong.
+    pub fn input(cause: impl Into<String>) -> Self {
+        Self { bad_input: true, cause: cause.into(), hints: Vec::new() }
+    }
+
+    /// Something went wrong that no argument or file of the user's explains.
+    pub fn failure(cause: impl Into<String>) -> Self {
+        Self { bad_input: false, ..Self::input(cause) }
+    }
+
+    /// An environment was waited for in vain.
+    pub fn unready(seconds: f64, missing: &[String]) -> Self {
+        let error = Self::failure(format!("the arena wasn't ready within {seconds} s"));
+        missing.iter().fold(error, Self::hint).hint("--wait sets how long to wait")
+    }
+
+    /// Adds a line of advice.
+    #[must_use]
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.hints.push(hint.into());
+        self
+    }
+
+    /// Says what the error is about, before its cause.
+    #[must_use]
+    pub fn about(mut self, subject: impl fmt::Display) -> Self {
+        self.cause = format!("{subject}: {}", self.cause);
+        self
+    }
+
+    /// The cause, and then each hint.
+    pub fn lines(&self) -> Vec<&str> {
+        std::iter::once(&self.cause)
+            .chain(&self.hints)
+            .flat_map(|text| text.lines())
+            .map(str::trim)
+            .collect()
+    }
+
+    /// Whether the user's input is at fault.
+    pub fn is_bad_input(&self) -> bool {
+        self.bad_input
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)?;
+        self.hints.iter().try_for_each(|hint| write!(f, "\n  {hint}"))
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// A setting that can't be used. Whoever read its file turns the key into a line number.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Invalid {
+    /// The path to the setting, such as `robots.1.marker.id`. Empty if no one setting is at fault.
+    pub key: String,
+    /// What is wrong.
+    pub cause: String,
+    /// What to write instead.
+    pub fix: String,
+}
+
+impl Invalid {
+    /// Blames the setting at `key`.
+    pub fn new(key: impl Into<String>, cause: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { key: key.into(), cause: cause.into(), fix: fix.into() }
+    }
+}
+
+impl From<Invalid> for Error {
+    fn from(invalid: Invalid) -> Self {
+        let error = Error::input(invalid.cause).hint(invalid.fix);
+        if invalid.key.is_empty() { error } else { error.about(invalid.key) }
+    }
+}
+
+/// Refuses a value outside `range`, NaN included. `unit` may be empty.
+pub fn require_within(
+    key: &str,
+    value: impl Into<f64>,
+    range: RangeInclusive<f64>,
+    unit: &str,
+) -> Result<(), Invalid> {
+    let value = value.into();
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let unit = if unit.is_empty() { String::new() } else { format!(", in {unit}") };
+    let fix = format!("give a value from {} to {}{unit}", range.start(), range.end());
+    Err(Invalid::new(key, format!("{value} is out of range"), fix))
+}
+
+/// The choice that `typed` is most likely a misspelling of.
+pub fn closest<'a>(typed: &str, choices: &[&'a str]) -> Option<&'a str> {
+    let scored = choices.iter().map(|choice| (strsim::jaro_winkler(typed, choice), *choice));
+    let (score, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score > 0.8).then_some(best)
+}

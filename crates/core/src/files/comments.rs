@@ -1,0 +1,94 @@
+//! Tells a file's comments from the rest, since a comment may be in any encoding.
+
+/// The language by whose rules a file is commented.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Comments {
+    Yaml,
+    /// A string in triple quotes that stands alone, such as a docstring, counts as a comment.
+    Python,
+    /// C++ and Rust.
+    C,
+}
+
+impl Comments {
+    /// The number of the first line that has `wanted` outside a comment.
+    pub(super) fn first_line_with(self, wanted: char, text: &str) -> Option<usize> {
+        let mut start = 0;
+        while start < text.len() {
+            let (length, is_comment) = self.token(&text[..start], &text[start..]);
+            if let Some(offset) = text[start..start + length].find(wanted).filter(|_| !is_comment) {
+                return Some(text[..start + offset].matches('\n').count() + 1);
+            }
+            start += length;
+        }
+        None
+    }
+
+    /// The bytes of the comment, the string or the character that `rest` begins with, and whether it
+    /// is a comment.
+    fn token(self, before: &str, rest: &str) -> (usize, bool) {
+        let through = |skipped: usize, end: &str| {
+            rest[skipped..].find(end).map_or(rest.len(), |index| skipped + index + end.len())
+        };
+        let is_word_start = before.chars().next_back().is_none_or(|last| !last.is_alphanumeric());
+        match (self, rest.as_bytes()) {
+            (Self::Yaml | Self::Python, [b'#', ..]) if is_word_start || self == Self::Python => {
+                (through(1, "\n"), true)
+            }
+            (Self::C, [b'/', b'/', ..]) => (through(2, "\n"), true),
+            (Self::C, [b'/', b'*', ..]) => (through(2, "*/"), true),
+            (Self::Python, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => (
+                through(3, &rest[..3]),
+                begins_a_statement(before.strip_suffix(['r', 'u']).unwrap_or(before)),
+            ),
+            // Any other apostrophe may be a lifetime's, or part of a number.
+            (Self::C, [b'\'', b'"', b'\'', ..]) => (3, false),
+            (Self::C | Self::Python, [b'"', ..]) | (Self::Python, [b'\'', ..]) => {
+                (string_length(rest), false)
+            }
+            (Self::Yaml, [b'"' | b'\'', ..]) if is_word_start => (string_length(rest), false),
+            _ => (rest.ceil_char_boundary(1), false),
+        }
+    }
+}
+
+/// Whether what follows `before` in a Python source begins a line, and doesn't go on with the one above.
+fn begins_a_statement(before: &str) -> bool {
+    let is_first =
+        before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n');
+    is_first && !before.trim_end().ends_with(['(', '[', '{', ',', '=', '+', '\\'])
+}
+
+/// Of the string that `text` begins with. One that isn't closed ends with its line.
+fn string_length(text: &str) -> usize {
+    let (quote, mut is_escaped) = (text.as_bytes()[0], false);
+    let is_end = |byte: u8| {
+        let is_end = !is_escaped && (byte == quote || byte == b'\n');
+        is_escaped = !is_escaped && byte == b'\\';
+        is_end
+    };
+    text.bytes().skip(1).position(is_end).map_or(text.len(), |index| index + 2)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Comments::{C, Python, Yaml};
+
+    #[test]
+    fn a_letter_is_found_in_names_and_strings_and_not_in_comments() {
+        for (comments, text, line) in [
+            (Yaml, "# é\nname: Bob's # é\n", None),
+            (Yaml, "a: 1\nname: \"a # é\"", Some(2)),
+            (Yaml, "name: a#é", Some(1)),
+            (Python, "x = 'a\\'' # é\ndef f():\n    \"\"\"é\n    é\"\"\"", None),
+            (Python, "# é\nprint('#é')", Some(2)),
+            (Python, "x = \"\"\"\n# é\"\"\"", Some(2)),
+            (Python, "é = 1", Some(1)),
+            (Python, "r\"\"\"é\"\"\"\nprint(\n  \"\"\"é\"\"\")", Some(3)),
+            (C, "/* é\né */ char c = '\"'; // é\nfn f<'a>() {} // é", None),
+            (C, "\n\nputs(\"// é\");", Some(3)),
+        ] {
+            assert_eq!(comments.first_line_with('é', text), line, "{text}");
+        }
+    }
+}

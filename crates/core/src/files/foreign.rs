@@ -1,0 +1,101 @@
+//! Files that other programs write: OpenCV's YAML and XML, ROS's INI, and JSON.
+
+use serde_yaml::{Mapping, Value};
+
+use crate::{Error, Result};
+
+/// Far deeper than any tool's file.
+const MAX_DEPTH: usize = 32;
+
+/// The keys and values of a file, unless it is YAML.
+pub(super) fn parse(name: &str, text: &str) -> Result<Option<Value>> {
+    let mut lines = text
+        .lines()
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !line.starts_with(['#', ';']));
+    match lines.next().and_then(|line| line.chars().next()) {
+        Some('<') => xml(name, text).map(Some),
+        Some('[') if !text.contains('{') => Ok(Some(ini(lines))),
+        // What isn't JSON may be YAML in braces, whose errors are the clearer.
+        Some('{') => Ok(serde_json::from_str(text).ok()),
+        _ => Ok(None),
+    }
+}
+
+/// OpenCV begins with `%YAML:1.0`, which no YAML parser accepts. `rostopic echo` prints one message
+/// again and again until it is stopped, so only its first is kept. mrcal adds all that it has
+/// seen, as a literal of Python's.
+pub(super) fn as_plain_yaml(text: &str) -> String {
+    let is_directive = |line: &str| line.starts_with('%') || line.trim_end() == "---";
+    let is_echo = text.starts_with("header:");
+    text.lines()
+        .take_while(|line| !(is_echo && is_directive(line)))
+        .map(|line| {
+            if is_directive(line) || line.trim_start().starts_with("'optimization_inputs'") {
+                ""
+            } else {
+                line
+            }
+        })
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+fn xml(name: &str, text: &str) -> Result<Value> {
+    let depths = text.split('<').skip(1).scan(0, |depth: &mut usize, tag| {
+        let is_empty = tag.split('>').next().is_some_and(|tag| tag.ends_with('/'));
+        *depth = match tag.chars().next() {
+            Some('/') => depth.saturating_sub(1),
+            first => *depth + usize::from(!is_empty && !matches!(first, Some('?' | '!'))),
+        };
+        Some(*depth)
+    });
+    if depths.max() > Some(MAX_DEPTH) {
+        let cause = format!("its tags nest deeper than the limit of {MAX_DEPTH}");
+        return Err(Error::input(cause).about(name).hint("is it the right file?"));
+    }
+    let document = roxmltree::Document::parse(text.trim_start()).map_err(|error| {
+        let place = format!("{name}:{}", error.pos().row);
+        Error::input(error.to_string()).about(place).hint("check that the file is whole")
+    })?;
+    Ok(element(document.root_element()))
+}
+
+fn element(node: roxmltree::Node<'_, '_>) -> Value {
+    if node.first_element_child().is_none() {
+        return words(
+            node.children().filter(|child| child.is_text()).filter_map(|text| text.text()),
+        );
+    }
+    let children = node.children().filter(roxmltree::Node::is_element);
+    Value::Mapping(children.map(|child| (child.tag_name().name().into(), element(child))).collect())
+}
+
+/// ROS puts a key on a line, and its numbers on the lines below. Others write `key = value`.
+fn ini<'a>(lines: impl Iterator<Item = &'a str>) -> Value {
+    let (mut entries, mut section) = (Vec::<(String, &str, Vec<&str>)>::new(), String::new());
+    for line in lines {
+        if line.starts_with('[') {
+            section = line.trim_matches(['[', ']']).into();
+        } else if line.starts_with(char::is_alphabetic) {
+            let (key, value) = line.split_once('=').unwrap_or((line, ""));
+            entries.push((section.clone(), key, vec![value]));
+        } else if let Some((_, _, values)) = entries.last_mut() {
+            values.push(line);
+        }
+    }
+    let mut sections = Mapping::new();
+    for (section, key, values) in entries {
+        sections.entry(section.into()).or_insert(Value::Null)[key] = words(values.into_iter());
+    }
+    Value::Mapping(sections)
+}
+
+/// One word as it is, and several as a list.
+fn words<'a>(texts: impl Iterator<Item = &'a str>) -> Value {
+    let words = texts.flat_map(str::split_whitespace).map(|word| word.trim_end_matches(',').into());
+    match <[Value; 1]>::try_from(words.collect::<Vec<_>>()) {
+        Ok([word]) => word,
+        Err(words) => Value::Sequence(words),
+    }
+}

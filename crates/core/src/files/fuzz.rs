@@ -1,0 +1,81 @@
+//! Seeded damage to a good sample, for the tests of everything that parses.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::Path;
+
+use crate::{Random, Result};
+
+/// `./dev fuzz` asks for many more.
+const USUAL_CASES: u64 = 150;
+const NUMBERS: &str = "0 -1 1 2 0.0 -0.0 1e-300 1e-9 0.001 255 65536 1e9 -1e9 4294967295 2147483648 \
+                       18446744073709551615 1e308 -1e308 1e999 .nan .inf null";
+const TOKENS: [&str; 24] = [
+    "[", "]", "{", "}", "\"", "'", ",", ":", ": ", "- ", "#", "\n", "\t", "\\", "\0", "é",
+    "\u{feff}", "&a ", "*a", "<<: ", "<a>", "=", "[]", "{}",
+];
+
+fn below(random: &mut Random, count: usize) -> usize {
+    (random.bits() % count.max(1) as u64) as usize
+}
+
+fn damage(bytes: &mut Vec<u8>, random: &mut Random) {
+    let at = below(random, bytes.len());
+    let end = (at + 1 + below(random, 24)).min(bytes.len());
+    let reach = |bytes: &[u8], at: usize, goes_on: fn(&u8) -> bool| {
+        at - bytes[..at].iter().rev().take_while(|byte| goes_on(byte)).count()
+            ..at + bytes[at..].iter().take_while(|byte| goes_on(byte)).count()
+    };
+    let line = reach(bytes, at, |byte| *byte != b'\n');
+    let (place, new) = match below(random, 14) {
+        0 => (at..(at + 1).min(end), vec![random.bits() as u8]),
+        1 => (at..end, vec![]),
+        2 => (at..at, bytes[at..end].to_vec()),
+        3 => (at..at, TOKENS[below(random, TOKENS.len())].into()),
+        4 => (line, vec![]),
+        5 => (line.start..line.start, [&bytes[line], b"\n"].concat()),
+        6 => (at..bytes.len(), vec![]),
+        // Another number leaves the syntax whole, so it gets the furthest.
+        _ => {
+            let digit = bytes[at..].iter().position(u8::is_ascii_digit).unwrap_or(0);
+            let numbers: Vec<_> = NUMBERS.split(' ').collect();
+            let number = reach(bytes, at + digit, |byte| b"0123456789.-".contains(byte));
+            (number, numbers[below(random, numbers.len())].into())
+        }
+    };
+    bytes.splice(place, new);
+}
+
+/// `accepts` must take the sample, and must take or refuse each damaged copy without a panic.
+#[track_caller]
+pub fn bytes(sample: &[u8], mut accepts: impl FnMut(&[u8]) -> bool) {
+    assert!(accepts(sample), "the sample is refused");
+    let cases = std::env::var("BOTFIELD_FUZZ_CASES").map_or(USUAL_CASES, |n| n.parse().unwrap());
+    let mut refused = 0;
+    for case in 0..cases {
+        let (mut bytes, mut random) = (sample.to_vec(), Random::new(case, "fuzz"));
+        (0..=case % 3).for_each(|_| damage(&mut bytes, &mut random));
+        let Ok(is_accepted) = catch_unwind(AssertUnwindSafe(|| accepts(&bytes))) else {
+            let same = bytes.iter().zip(sample).take_while(|(a, b)| a == b).count();
+            let shown = String::from_utf8_lossy(&bytes[same.saturating_sub(100)..]);
+            panic!("case {case} panics. From just before its first change:\n{shown:.1500}");
+        };
+        refused += u64::from(!is_accepted);
+    }
+    assert!(refused > 0, "no damage is noticed");
+}
+
+/// Damages one of the stored samples, in a copy of their folder. A refusal must blame the input.
+#[track_caller]
+pub fn file<T>(name: &str, load: impl Fn(&Path) -> Result<T>) {
+    let folder = tempfile::tempdir().unwrap();
+    for entry in std::fs::read_dir(crate::samples::FORMATS).unwrap().flatten() {
+        if entry.path().is_file() {
+            std::fs::copy(entry.path(), folder.path().join(entry.file_name())).unwrap();
+        }
+    }
+    let path = folder.path().join(name);
+    bytes(&std::fs::read(&path).unwrap(), |bytes| {
+        std::fs::write(&path, bytes).unwrap();
+        load(&path).inspect_err(|error| assert!(error.is_bad_input(), "{error}")).is_ok()
+    });
+}

@@ -1,0 +1,117 @@
+//! From the bytes that editors save to the text that a parser expects.
+
+use std::io::Read;
+use std::path::Path;
+
+use encoding_rs::UTF_8;
+
+use super::{Comments, unreadable};
+use crate::{Error, Result};
+
+pub(super) const MAX_MIB: u64 = 1;
+/// What stands in a text for bytes that aren't UTF-8.
+pub(super) const UNDECODED: char = char::REPLACEMENT_CHARACTER;
+
+pub fn read_bytes(path: &Path, mebibytes: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    std::fs::File::open(path)
+        .and_then(|file| file.take((mebibytes << 20) + 1).read_to_end(&mut bytes))
+        .map_err(|error| unreadable(path, &error))?;
+    check_size(&path.display().to_string(), bytes.len(), mebibytes).map(|()| bytes)
+}
+
+pub(super) fn check_size(name: &str, bytes: usize, mebibytes: u64) -> Result<()> {
+    if bytes as u64 > mebibytes << 20 {
+        let error = Error::input(format!("it is over the limit of {mebibytes} MiB"));
+        return Err(error.about(name).hint("is it the right file?"));
+    }
+    Ok(())
+}
+
+/// The text with Unix line ends, and whether any of it is [`UNDECODED`]. It is UTF-8, unless a byte
+/// order mark says UTF-16.
+pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<(String, bool)> {
+    let (text, _, had_errors) = UTF_8.decode(bytes);
+    if text.contains('\0') {
+        let error = Error::input("this is not a text file in UTF-8").about(name);
+        return Err(error.hint("check that it is the right file, and save it as UTF-8"));
+    }
+    Ok((text.replace("\r\n", "\n").replace('\r', "\n"), had_errors))
+}
+
+/// The text of the file `name`, of which only the comments may be in another encoding.
+pub fn source_text(name: &str, bytes: &[u8], comments: Comments) -> Result<String> {
+    let (text, had_errors) = decode(name, bytes)?;
+    match had_errors.then(|| comments.first_line_with(UNDECODED, &text)).flatten() {
+        Some(line) => Err(Error::input("this line is not UTF-8")
+            .about(format!("{name}:{line}"))
+            .hint("save the file as UTF-8")),
+        None => Ok(text),
+    }
+}
+
+/// Reads a program's source, of up to 1 MiB.
+pub fn read_source(path: &Path, comments: Comments) -> Result<String> {
+    source_text(&path.display().to_string(), &read_bytes(path, MAX_MIB)?, comments)
+}
+
+/// Reads a YAML file, of up to 1 MiB.
+pub fn read(path: &Path) -> Result<String> {
+    read_source(path, Comments::Yaml)
+}
+
+/// Reads a file whose reader looks out for what is [`UNDECODED`] in the parts that it uses.
+pub fn read_lossy(path: &Path, mebibytes: u64) -> Result<String> {
+    Ok(decode(&path.display().to_string(), &read_bytes(path, mebibytes)?)?.0)
+}
+
+/// Undoes what word processors and web pages do to spaces, quotes and signs.
+pub(super) fn plain(text: &str) -> String {
+    let plain = text.chars().filter_map(|character| match character {
+        '\u{a0}' | '\u{202f}' => Some(' '),
+        '\u{2212}' => Some('-'),
+        '\u{201c}' | '\u{201d}' => Some('"'),
+        '\u{feff}' | '\u{200b}' | '\u{1a}' => None,
+        other => Some(other),
+    });
+    plain.collect()
+}
+
+/// Quotes each value like `0,5` in one line of YAML, which would otherwise split it in two
+/// inside `{ }`.
+pub(super) fn quote_decimal_commas(line: &str) -> String {
+    let mut result = String::with_capacity(line.len());
+    let (mut quote, mut rest, mut before) = (None, line, None);
+    while let Some(character) = rest.chars().next() {
+        let starts_value = before.is_none_or(|mark| ":,[{-".contains(mark));
+        if quote.is_none()
+            && before == Some(':')
+            && result.ends_with(' ')
+            && let Some(number) = decimal_comma_number(rest)
+        {
+            result.extend(["\"", number, "\""]);
+            (rest, before) = (&rest[number.len()..], Some('"'));
+            continue;
+        }
+        match quote {
+            None if starts_value && "\"'".contains(character) => quote = Some(character),
+            Some(opening) if opening == character => quote = None,
+            _ => {}
+        }
+        result.push(character);
+        before = Some(character).filter(|character| !character.is_whitespace()).or(before);
+        rest = &rest[character.len_utf8()..];
+    }
+    result
+}
+
+fn decimal_comma_number(text: &str) -> Option<&str> {
+    fn after_digits(text: &str) -> Option<&str> {
+        let rest = text.trim_start_matches(|character: char| character.is_ascii_digit());
+        (rest.len() < text.len()).then_some(rest)
+    }
+    let whole = after_digits(text.strip_prefix('-').unwrap_or(text))?;
+    let rest = after_digits(whole.strip_prefix(',')?)?;
+    let ends = rest.trim_start().chars().next().is_none_or(|next| ",}#".contains(next));
+    ends.then(|| &text[..text.len() - rest.len()])
+}

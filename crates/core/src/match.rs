@@ -1,0 +1,243 @@
+//! A game and an environment, stepped together.
+
+use crate::{
+    Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, Orders, Outcome,
+    Placement, Pose, Random, Report, Result, Scene, Sensed, Setup, Status, Tail, TeamReport,
+    Verdict, make_safe,
+};
+
+/// One game in one environment. It knows neither's kind.
+pub struct Match<G: Game, E> {
+    game: G,
+    environment: E,
+    setup: Setup,
+    sensed: Sensed,
+    /// What the game gets in its place, where the setup asks for raw poses.
+    unpredicted: Option<Sensed>,
+    orders: Orders,
+    views: Vec<G::View>,
+    digest: Digest,
+    ticks: u64,
+}
+
+impl<G: Game, E: IEnvironment> Match<G, E> {
+    /// The match that `seed` gives, before its first tick.
+    pub fn new(game: G, environment: E, seed: u64) -> Result<Self> {
+        let mut this = Self {
+            views: game.seats().iter().map(|_| G::View::default()).collect(),
+            game,
+            environment,
+            setup: Setup::default(),
+            sensed: Sensed::default(),
+            unpredicted: None,
+            orders: Orders::default(),
+            digest: Digest::default(),
+            ticks: 0,
+        };
+        this.reset(seed)?;
+        Ok(this)
+    }
+
+    /// Begins again, with the match that `seed` gives.
+    pub fn reset(&mut self, seed: u64) -> Result<()> {
+        self.setup = self.game.reset(seed)?;
+        self.environment.initialize(&self.setup)?;
+        self.orders = Orders {
+            commands: vec![Actuation::default(); self.setup.bodies.len()],
+            placements: Vec::with_capacity(self.setup.bodies.len()),
+            wants_smoothed: false,
+        };
+        self.sensed.smoothed.reserve(Sensed::USUAL_SMOOTHED * self.setup.bodies.len());
+        (self.digest, self.ticks) = (Digest::default(), 0);
+        self.unpredicted = self.setup.uses_raw_poses.then(Sensed::default);
+        self.wait()
+    }
+
+    /// What a seat may know now. Panics if there is no such seat.
+    pub fn view(&self, seat: usize) -> &G::View {
+        &self.views[seat]
+    }
+
+    /// What a seat's strategy is told before its first move. Panics if there is no such seat.
+    pub fn briefing(&self, seat: usize) -> Briefing<'_, G> {
+        let mut seeds = Random::new(self.setup.seed, "strategies");
+        Briefing {
+            seat,
+            team: self.game.seats()[seat].team,
+            units: &self.game.seats()[seat].units,
+            seed: (0..=seat).fold(0, |_, _| seeds.bits() as u32),
+            rules: self.game.settings(),
+            walls: &self.setup.walls,
+            seats: self.views.len(),
+            limits: self.game.limits(),
+        }
+    }
+
+    /// Plays one tick with one action for each seat. If the environment isn't ready, or the match
+    /// is over, it [waits](Self::wait) instead.
+    pub fn step(&mut self, actions: &[G::Action]) -> Result<()> {
+        if actions.len() != self.views.len() {
+            let cause = format!("{} actions for {} seats", actions.len(), self.views.len());
+            return Err(Error::input(cause).hint("give one action for each seat"));
+        }
+        if self.sensed.status != Status::Ready || self.game.outcome().is_some() {
+            return self.wait();
+        }
+        self.orders.commands.fill(Actuation::default());
+        self.game.act(actions, self.unpredicted.as_ref().unwrap_or(&self.sensed), &mut self.orders);
+        make_safe(&self.setup, &self.sensed.bodies, &mut self.orders.commands);
+        if std::mem::take(&mut self.orders.wants_smoothed) {
+            self.environment.request_smoothed();
+        }
+        self.step_environment()?;
+        // Answers that came during a pause are taken only now, so the rules and the replay get all.
+        self.environment.take_smoothed(&mut self.sensed.smoothed);
+        self.game.judge(self.unpredicted.as_ref().unwrap_or(&self.sensed), &mut self.orders);
+        self.ticks += 1;
+        self.game.hash(&mut self.digest);
+        for body in &self.sensed.bodies {
+            [body.pose.x, body.pose.y, body.pose.angle]
+                .into_iter()
+                .for_each(|v| self.digest.add_real(v));
+        }
+        self.refresh_views();
+        Ok(())
+    }
+
+    /// Lets a tick pass with every robot stopped and the game's clock frozen.
+    pub fn wait(&mut self) -> Result<()> {
+        self.orders.commands.iter_mut().for_each(|command| command.controls = [0.0; 2]);
+        self.step_environment()?;
+        self.refresh_views();
+        Ok(())
+    }
+
+    /// Takes a seat whose strategy failed out of the match.
+    pub fn forfeit(&mut self, seat: usize) {
+        self.game.forfeit(seat);
+        self.refresh_views();
+    }
+
+    /// How the match ended, once it has.
+    pub fn outcome(&self) -> Option<Outcome> {
+        self.game.outcome()
+    }
+
+    /// The rules and their state.
+    pub fn game(&self) -> &G {
+        &self.game
+    }
+
+    /// Where it is played.
+    pub fn environment_mut(&mut self) -> &mut E {
+        &mut self.environment
+    }
+
+    /// The match's physics.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// What the environment last reported.
+    pub fn sensed(&self) -> &Sensed {
+        &self.sensed
+    }
+
+    /// The ticks played, waits not counted.
+    pub fn ticks(&self) -> u64 {
+        self.ticks
+    }
+
+    /// A hash of every tick played.
+    pub fn digest(&self) -> &Digest {
+        &self.digest
+    }
+
+    /// The match as it stands, with each body where it is taken to be.
+    pub fn scene(&self) -> Scene {
+        let bodies = &self.unpredicted.as_ref().unwrap_or(&self.sensed).bodies;
+        Scene::of(&self.game, bodies.iter().map(BodyState::actual_pose))
+    }
+
+    /// The same, with each body where a camera last saw it.
+    pub fn scene_as_seen(&self) -> Scene {
+        Scene::of(&self.game, self.sensed.bodies.iter().map(|body| body.raw))
+    }
+
+    /// Where a body will be at the next step, which is elsewhere if the rules have ordered a kick-off.
+    pub fn next_pose(&self, body: usize) -> Option<Pose> {
+        let planned = self.orders.placements.iter().rfind(|planned| planned.body == body);
+        planned.map(|planned| planned.pose).or(self.sensed.bodies.get(body).map(|state| state.pose))
+    }
+
+    /// Moves a body between two ticks of a simulation. The caller checks that there is room.
+    pub fn move_body(&mut self, placement @ Placement { body, pose }: Placement) {
+        self.environment.place(&[placement]);
+        self.orders.placements.retain(|planned| planned.body != body);
+        for sensed in self.unpredicted.iter_mut().chain([&mut self.sensed]) {
+            sensed.bodies[body] = BodyState::at_rest(pose);
+            sensed.tails.get_mut(body).into_iter().for_each(|tail| *tail = Tail::default());
+        }
+        self.refresh_views();
+    }
+
+    pub fn commands(&self) -> &[Actuation] {
+        &self.orders.commands
+    }
+
+    /// The result so far, given each seat's name and fault.
+    pub fn report(&self, names: &[String], faults: &[Option<Fault>]) -> Report {
+        let seats = self.game.seats();
+        let team_count = seats.iter().map(|seat| seat.team + 1).max().unwrap_or(0);
+        let teams = (0..team_count).map(|team| {
+            let members = || (0..seats.len()).filter(move |seat| seats[*seat].team == team);
+            let fault = members().find_map(|seat| faults[seat].as_ref());
+            TeamReport {
+                name: members().map(|seat| names[seat].as_str()).collect::<Vec<_>>().join(" + "),
+                score: self.game.score(team),
+                verdict: fault.map_or(Verdict::Ok, |fault| fault.verdict),
+                detail: fault.map(|fault| fault.detail.clone()),
+                tick: fault.map(|fault| fault.tick),
+                log: fault.map(|fault| fault.log.clone()),
+            }
+        });
+        let outcome =
+            self.outcome().unwrap_or(Outcome { winner: None, reason: Report::INTERRUPTED });
+        Report {
+            winner: outcome.winner,
+            reason: outcome.reason.into(),
+            ticks: self.ticks,
+            seconds: (self.ticks as f64 * self.setup.tick * 1e6).round() / 1e6,
+            digest: self.digest.to_string(),
+            teams: teams.collect(),
+        }
+    }
+
+    fn step_environment(&mut self) -> Result<()> {
+        if !self.orders.placements.is_empty() {
+            self.environment.place(&self.orders.placements);
+            self.orders.placements.clear();
+        }
+        self.sensed.smoothed.clear();
+        self.environment.step(&self.orders.commands, &mut self.sensed)?;
+        let (reported, bodies) = (self.sensed.bodies.len(), self.setup.bodies.len());
+        if reported != bodies {
+            return Err(Error::failure(format!(
+                "a step reports {reported} bodies, and the match has {bodies}"
+            )));
+        }
+        if let Some(Sensed { time, bodies, contacts, .. }) = &mut self.unpredicted {
+            *time = self.sensed.time;
+            contacts.clone_from(&self.sensed.contacts);
+            bodies.clone_from(&self.sensed.bodies);
+            bodies.iter_mut().for_each(|body| (body.pose, body.lead) = (body.raw, 0.0));
+        }
+        Ok(())
+    }
+
+    fn refresh_views(&mut self) {
+        for (seat, view) in self.views.iter_mut().enumerate() {
+            self.game.view(seat, self.unpredicted.as_ref().unwrap_or(&self.sensed), view);
+        }
+    }
+}

@@ -1,0 +1,45 @@
+//! Where the field lies in a picture, as a grid to interpolate. That way a painter needs no model of any lens.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Size, Vec2};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Mesh {
+    /// Metres between neighbours. The grid begins one step outside the field's origin.
+    step: f64,
+    /// Row by row from the bottom. A place in the picture runs from (0, 0) at its top left to (1, 1).
+    rows: Vec<Vec<[f32; 2]>>,
+}
+
+impl Mesh {
+    pub fn new(field: Size, picture_from_field: impl Fn(Vec2) -> Vec2) -> Self {
+        let step = field.width.max(field.height) / 32.0;
+        let steps =
+            |length: f64| (-1..=(length / step).ceil() as i32 + 1).map(|i| f64::from(i) * step);
+        let row = |y| {
+            steps(field.width)
+                .map(|x| picture_from_field(Vec2::new(x, y)).to_array().map(|value| value as f32))
+                .collect()
+        };
+        Self { step, rows: steps(field.height).map(row).collect() }
+    }
+
+    /// Beyond the grid it goes on straight.
+    pub fn picture_from_field(&self, place: Vec2) -> Vec2 {
+        let cell = |metres: f64, count: usize| {
+            let index = ((metres / self.step + 1.0) as usize).min(count.saturating_sub(2));
+            (index, metres / self.step + 1.0 - index as f64)
+        };
+        let (row, up) = cell(place.y, self.rows.len());
+        let along = |row: usize| {
+            let points = self.rows.get(row).map_or(&[][..], Vec::as_slice);
+            let (column, across) = cell(place.x, points.len());
+            let point = |column: usize| {
+                points.get(column).map_or(Vec2::ZERO, |point| point.map(f64::from).into())
+            };
+            point(column).lerp(point(column + 1), across)
+        };
+        along(row).lerp(along(row + 1), up)
+    }
+}

@@ -1,0 +1,80 @@
+//! Draws figures through any projection.
+
+use tiny_skia::{FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
+
+use super::text;
+use crate::{Colour, Figure, Mark, Vec2};
+
+/// Under this radius in pixels, a quarter of a disc's corners outline it within a tenth of a pixel.
+const SMALL_DISC: f32 = 5.0;
+
+/// From metres to pixels, which count from the picture's corner.
+pub(super) struct Painter<F>(pub F);
+
+impl<F: Fn(Vec2) -> Vec2> Painter<F> {
+    pub fn paint<'a>(&self, picture: &mut Pixmap, marks: impl IntoIterator<Item = &'a Mark>) {
+        marks.into_iter().for_each(|mark| self.draw(picture, &mark.figure, mark.colour));
+    }
+
+    fn path_through(&self, points: impl IntoIterator<Item = Vec2>) -> Option<Path> {
+        let mut path = PathBuilder::new();
+        for [x, y] in
+            points.into_iter().map(|point| self.0(point).to_array().map(|value| value as f32))
+        {
+            if path.is_empty() { path.move_to(x, y) } else { path.line_to(x, y) }
+        }
+        path.finish()
+    }
+
+    /// A figure's path in pixels, and its stroke unless it is filled.
+    pub fn outline(&self, figure: &Figure) -> (Option<Path>, Option<Stroke>) {
+        let pixels = |at: [f64; 2], metres: f64| {
+            self.0(at.into()).distance(self.0(Vec2::from(at) + Vec2::X * metres)) as f32
+        };
+        let stroke = |at, width, line_cap| {
+            Some(Stroke { width: pixels(at, width), line_cap, ..Stroke::default() })
+        };
+        let stroke = match *figure {
+            Figure::Disc { centre, radius } if pixels(centre, radius) < SMALL_DISC => {
+                return (self.path_through(figure.points().into_iter().step_by(4)), None);
+            }
+            Figure::Disc { .. } | Figure::Polygon { .. } => None,
+            Figure::Arc { centre, width, .. } => stroke(centre, width, LineCap::Butt),
+            Figure::Line { from, width, .. } => stroke(from, width, LineCap::Round),
+            Figure::Plate { centre, length, width } => {
+                let (middle, half) = (self.0(centre.into()), pixels(centre, length) / 2.0);
+                let mut path = PathBuilder::new();
+                path.move_to(middle.x as f32 - half, middle.y as f32);
+                path.line_to(middle.x as f32 + half, middle.y as f32);
+                return (path.finish(), stroke(centre, width, LineCap::Round));
+            }
+            Figure::Text { centre, height, ref text } => {
+                let middle = self.0(centre.into());
+                return (
+                    text::outline(text, (middle.x as f32, middle.y as f32), pixels(centre, height)),
+                    None,
+                );
+            }
+        };
+        (self.path_through(figure.points()), stroke)
+    }
+
+    pub fn draw(
+        &self,
+        picture: &mut Pixmap,
+        figure: &Figure,
+        Colour([red, green, blue, opacity]): Colour,
+    ) {
+        let mut paint = Paint::default();
+        paint.set_color_rgba8(red, green, blue, opacity);
+        match self.outline(figure) {
+            (Some(path), Some(stroke)) => {
+                picture.stroke_path(&path, &paint, &stroke, Transform::identity(), None)
+            }
+            (Some(path), None) => {
+                picture.fill_path(&path, &paint, FillRule::Winding, Transform::identity(), None)
+            }
+            (None, _) => {}
+        }
+    }
+}

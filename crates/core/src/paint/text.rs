@@ -1,0 +1,45 @@
+//! Letters as outlines, from a font in the binary, so that pictures look the same everywhere.
+
+use ab_glyph::{Font, FontRef, OutlineCurve};
+use tiny_skia::{Path, PathBuilder, Transform};
+
+/// The outline of one line of text around `centre`. All in pixels.
+pub(super) fn outline(text: &str, centre: (f32, f32), size: f32) -> Option<Path> {
+    let font = FontRef::try_from_slice(dejavu::sans::bold()).ok()?;
+    let (mut path, mut pen) = (PathBuilder::new(), 0.0);
+    for glyph in text.chars().map(|character| font.glyph_id(character)) {
+        let mut reached = None;
+        for curve in font.outline(glyph).map(|outline| outline.curves).unwrap_or_default() {
+            let (OutlineCurve::Line(start, end)
+            | OutlineCurve::Quad(start, _, end)
+            | OutlineCurve::Cubic(start, _, _, end)) = curve;
+            if reached.replace(end) != Some(start) {
+                path.move_to(pen + start.x, start.y);
+            }
+            match curve {
+                OutlineCurve::Line(..) => path.line_to(pen + end.x, end.y),
+                OutlineCurve::Quad(_, a, _) => path.quad_to(pen + a.x, a.y, pen + end.x, end.y),
+                OutlineCurve::Cubic(_, a, b, _) => {
+                    path.cubic_to(pen + a.x, a.y, pen + b.x, b.y, pen + end.x, end.y)
+                }
+            }
+        }
+        pen += font.h_advance_unscaled(glyph);
+    }
+    let scale = size / font.units_per_em()?;
+    // Digits and capitals are 0.73 of the font's size high.
+    let baseline = centre.1 + size * 0.365;
+    path.finish()?.transform(Transform::from_row(
+        scale,
+        0.0,
+        0.0,
+        -scale,
+        centre.0 - pen * scale / 2.0,
+        baseline,
+    ))
+}
+
+/// As text between two tags of HTML or SVG.
+pub fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+}

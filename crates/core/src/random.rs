@@ -1,0 +1,58 @@
+//! Seeded chance. The generator is ours because every digest depends on its exact output, which
+//! the distributions of the `rand` crates don't keep from one version to the next.
+
+/// SplitMix64.
+#[derive(Debug, Clone, Default)]
+pub struct Random(u64);
+
+impl Random {
+    /// The standard deviations that [`noise`](Self::noise) never passes.
+    pub const MOST_NOISE: f64 = 3.5;
+
+    /// One of the independent streams of `seed`, named by what it is for.
+    pub fn new(seed: u64, purpose: &str) -> Self {
+        Self(xxhash_rust::xxh64::xxh64(purpose.as_bytes(), seed))
+    }
+
+    pub fn bits(&mut self) -> u64 {
+        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    }
+
+    pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
+    }
+
+    pub fn chance(&mut self, probability: f64) -> bool {
+        self.between(0.0, 1.0) < probability
+    }
+
+    /// Bell-shaped noise with this standard deviation: a sum of four uniform draws, so it costs
+    /// no logarithm.
+    pub fn noise(&mut self, deviation: f64) -> f64 {
+        let bits = self.bits();
+        let sum: u64 = [0, 16, 32, 48].iter().map(|shift| (bits >> shift) & 0xffff).sum();
+        (sum as f64 / 65535.0 - 2.0) * 3f64.sqrt() * deviation
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_generator_gives_the_published_first_output_of_splitmix64() {
+        assert_eq!(Random(0).bits(), 0xe220_a839_7b1d_cdaf);
+    }
+
+    #[test]
+    fn noise_has_the_deviation_asked_for() {
+        let mut random = Random::new(1, "test");
+        let draws: Vec<f64> = (0..20_000).map(|_| random.noise(2.0)).collect();
+        let mean = draws.iter().sum::<f64>() / 20_000.0;
+        let deviation = (draws.iter().map(|d| d * d).sum::<f64>() / 20_000.0).sqrt();
+        assert!(mean.abs() < 0.05 && (deviation - 2.0).abs() < 0.05, "{mean} {deviation}");
+    }
+}

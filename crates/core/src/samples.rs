@@ -1,0 +1,51 @@
+//! Small setups that tests of several modules share.
+
+use super::{Actuation, Body, DifferentialDrive, Drive, Pose, Setup, Shape, Size};
+
+pub const TICK: f64 = 0.02;
+pub const WHEELS: DifferentialDrive =
+    DifferentialDrive { wheelbase: 0.13, top_speed: 0.5, traction: 0.8 };
+
+pub fn robot(x: f64, y: f64, angle: f64) -> Body {
+    Body::new(
+        Shape::Circle { radius: 0.09 },
+        0.6,
+        Drive::Differential(WHEELS),
+        Pose::new(x, y, angle),
+    )
+}
+
+pub fn obstacle(x: f64, y: f64) -> Body {
+    let drive = Drive::Passive { floor_friction: 0.4 };
+    Body::new(Shape::Circle { radius: 0.06 }, 0.15, drive, Pose::new(x, y, 0.0))
+}
+
+/// A walled field of 2 × 1 m.
+pub fn field(bodies: &[Body]) -> Setup {
+    let size = Size { width: 2.0, height: 1.0 };
+    Setup {
+        seed: 1,
+        tick: TICK,
+        size,
+        walls: size.walls(&[]),
+        speed_cap: 10.0,
+        bump_speed: 10.0,
+        bodies: bodies.to_vec(),
+        ..Setup::default()
+    }
+}
+
+pub fn motors(left: f64, right: f64) -> Actuation {
+    Actuation { controls: [left, right], leds: 0 }
+}
+
+#[track_caller]
+pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
+    assert!(
+        (value - expected).abs() <= tolerance,
+        "{value} is not within {tolerance} of {expected}"
+    );
+}
+
+/// The folder with a sample of each file that users store, in the first version of its format.
+pub const FORMATS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/formats/1");

@@ -1,0 +1,199 @@
+//! UDP and serial ports. Each is a task that keeps trying, so a robot may be switched on late or
+//! plugged in again.
+
+use std::convert::Infallible;
+use std::io::ErrorKind;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use botfield_arena::site::LinkAddress;
+use botfield_core::{Error, Result};
+use botfield_firmware_core::Frame;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::UdpSocket;
+use tokio::runtime::Runtime;
+use tokio::sync::watch;
+use tokio_serial::{ClearBuffer, SerialPort};
+
+use super::serial::Socket;
+use super::{JOIN_HINT, OpenPort, Port, broadcast, is_called};
+
+const RETRY: Duration = Duration::from_millis(250);
+/// A port that takes no frame for this long is opened afresh, which drops the stale ones.
+const WRITE_PATIENCE: Duration = Duration::from_millis(100);
+/// After this, a robot's name is looked up again.
+const SILENCE: Duration = Duration::from_secs(3);
+const MAX_INBOX_BYTES: usize = 4096;
+
+/// The thread that all ports share.
+pub struct Ports(Option<Runtime>);
+
+impl Ports {
+    pub fn opener() -> Result<Box<OpenPort>> {
+        let ports = Rc::new(Self::new()?);
+        Ok(Box::new(move |address, robot| ports.open(address, robot)))
+    }
+
+    fn new() -> Result<Self> {
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+        Ok(Self(Some(
+            runtime.map_err(|error| Error::failure(format!("the links can't start: {error}")))?,
+        )))
+    }
+
+    fn open(self: &Rc<Self>, address: &LinkAddress, robot: &str) -> Box<dyn Port> {
+        let (outbox, frames) = watch::channel(None);
+        let (inbox, address) = (Inbox::default(), address.clone());
+        let (mut socket, robot) = (None, robot.to_owned());
+        let mut task = Task { frames, inbox: inbox.clone() };
+        let keep_trying = async move {
+            while task.frames.has_changed().is_ok() {
+                let Err(trouble) = match &address {
+                    LinkAddress::Udp { host, port } => task.serve_udp(host, *port).await,
+                    LinkAddress::Serial(path) => {
+                        task.serve_serial(socket.get_or_insert_with(|| Socket::new(path, &robot)))
+                            .await
+                    }
+                };
+                task.inbox.lock().trouble = Some(trouble);
+                tokio::time::sleep(RETRY).await;
+            }
+        };
+        self.0.as_ref().map(|runtime| runtime.spawn(keep_trying));
+        Box::new(Handle { outbox, inbox, _ports: self.clone() })
+    }
+}
+
+impl Drop for Ports {
+    /// A name lookup can't be cancelled, and may take many seconds.
+    fn drop(&mut self) {
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_timeout(WRITE_PATIENCE);
+        }
+    }
+}
+
+#[derive(Default)]
+struct Received {
+    bytes: Vec<u8>,
+    trouble: Option<String>,
+}
+
+#[derive(Clone, Default)]
+struct Inbox(Arc<Mutex<Received>>);
+
+impl Inbox {
+    fn lock(&self) -> MutexGuard<'_, Received> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn add(&self, bytes: &[u8]) {
+        let mut received = self.lock();
+        received.trouble = None;
+        if received.bytes.len() < MAX_INBOX_BYTES {
+            received.bytes.extend(bytes);
+        }
+    }
+}
+
+struct Handle {
+    outbox: watch::Sender<Option<Frame>>,
+    inbox: Inbox,
+    _ports: Rc<Ports>,
+}
+
+impl Port for Handle {
+    fn send(&mut self, frame: Frame) {
+        self.outbox.send_replace(Some(frame));
+    }
+
+    fn receive(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.inbox.lock().bytes)
+    }
+
+    fn trouble(&self) -> Option<String> {
+        self.inbox.lock().trouble.clone()
+    }
+}
+
+struct Task {
+    frames: watch::Receiver<Option<Frame>>,
+    inbox: Inbox,
+}
+
+async fn next_frame(frames: &mut watch::Receiver<Option<Frame>>) -> Result<Frame, String> {
+    let frame = frames.changed().await.ok().and_then(|()| *frames.borrow_and_update());
+    frame.ok_or_else(|| "the port is closed".into())
+}
+
+/// Our firmware has no mDNS, so `red.local` is first taken for the robot that answers to "red".
+async fn resolve(host: &str, port: u16) -> Option<SocketAddr> {
+    if let Some(name) = host.strip_suffix(".local") {
+        let robots = tokio::task::spawn_blocking(move || broadcast(port)).await.unwrap_or_default();
+        if let Some((address, _)) =
+            robots.into_iter().find(|(_, identity)| is_called(identity, name))
+        {
+            return Some(address);
+        }
+    }
+    let found = tokio::time::timeout(SILENCE, tokio::net::lookup_host((host, port))).await;
+    found.ok()?.ok()?.min_by_key(SocketAddr::is_ipv6)
+}
+
+/// Both methods run until there is trouble, which they return.
+impl Task {
+    async fn serve_udp(&mut self, host: &str, port: u16) -> Result<Infallible, String> {
+        let robot = resolve(host, port).await.ok_or_else(|| format!(
+            "its name isn't known on this network: switch it on, and let its answers through this computer's firewall, or give its IP address. {JOIN_HINT}",
+        ))?;
+        let local: IpAddr = match robot.ip() {
+            IpAddr::V4(ip) => {
+                if ip.is_loopback() { Ipv4Addr::LOCALHOST } else { Ipv4Addr::UNSPECIFIED }.into()
+            }
+            IpAddr::V6(ip) => if ip.is_loopback() { ip } else { Ipv6Addr::UNSPECIFIED }.into(),
+        };
+        let explain = |error: std::io::Error| match error.kind() {
+            ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset => {
+                "nothing listens there: switch it on, and check the address and the port".to_owned()
+            }
+            kind => format!("{kind}: check that this computer is on the robots' network"),
+        };
+        let socket = UdpSocket::bind((local, 0)).await.map_err(explain)?;
+        socket.connect(robot).await.map_err(explain)?;
+        let (mut block, mut heard_at) = ([0; 512], Instant::now());
+        // A robot that joins the network again may get another address.
+        while heard_at.elapsed() < SILENCE || host.parse::<IpAddr>().is_ok() {
+            tokio::select! {
+                frame = next_frame(&mut self.frames) => socket.send(frame?.bytes()).await.map(drop).map_err(explain)?,
+                length = socket.recv(&mut block) => {
+                    self.inbox.add(&block[..length.map_err(explain)?]);
+                    heard_at = Instant::now();
+                }
+            }
+        }
+        Err("check its power, its firmware and its network".into())
+    }
+
+    async fn serve_serial(&mut self, socket: &mut Socket) -> Result<Infallible, String> {
+        const UNPLUGGED: &str = "its port went away: check the cable";
+        let mut serial = socket.open().await?;
+        self.inbox.lock().trouble = None;
+        let mut block = [0; 512];
+        loop {
+            tokio::select! {
+                frame = next_frame(&mut self.frames) => {
+                    let written = tokio::time::timeout(WRITE_PATIENCE, serial.write_all(frame?.bytes())).await;
+                    // Closing a port waits for its unsent bytes, and would hold up every link.
+                    let written = written.inspect_err(|_| _ = serial.clear(ClearBuffer::Output));
+                    written.map_err(|_| "its port takes no data: plug it in again")?.map_err(|_| UNPLUGGED)?;
+                }
+                length = serial.read(&mut block) => {
+                    self.inbox.add(&block[..length.ok().filter(|length| *length > 0).ok_or(UNPLUGGED)?]);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,6 @@
+//! Robot drivers. [`firmware`] drives robots that run botfield's own firmware, over UDP or a serial port.
+
+pub mod firmware;
+mod wiring_check;
+
+pub use wiring_check::WiringCheck;

@@ -1,0 +1,200 @@
+//! The duel as a scene.
+
+use botfield_core::Layer::{Caption, Overlay, Physical};
+use botfield_core::{
+    Colour, Figure, Game, Pose, Scene, Shape, Size, Vec2, clock_text, team_letter,
+};
+
+use super::gun::Gun;
+use super::pickups::Pickup;
+use super::shots::Flying;
+use super::unit::{AFTERGLOW, Unit};
+use super::{Duel, PickupKind};
+use crate::drawing::{DARK, LIGHT, disc, gauge};
+
+const FLOOR: Colour = Colour::rgb(0x1b2230);
+const GRID: Colour = Colour::rgb(0x263043);
+const WALL: Colour = Colour::rgb(0x56637a);
+const OBSTACLE: Colour = Colour::rgb(0x8d97a8);
+const CHARGE: Colour = Colour::rgb(0xfff3b0);
+const HEALING: Colour = Colour::rgb(0x6ff0b4);
+const SHIELD: Colour = Colour::rgb(0xd9ccff);
+
+/// From Okabe and Ito's palette, which the common kinds of colour blindness keep apart.
+pub(super) fn team_colour(team: usize) -> Colour {
+    Colour::rgb([0xe69f00, 0x56b4e9, 0xcc79a7, 0x009e73][team % 4])
+}
+
+pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut Scene) {
+    scene.size = duel.setup.size;
+    draw_floor(scene);
+    for wall in &duel.setup.walls {
+        scene.add(Physical, WALL, Figure::solid(wall.shape, wall.pose));
+    }
+    for (body, pose) in duel.setup.bodies.iter().zip(poses).skip(duel.units.len()) {
+        let (centre, radius) = (pose.position(), body.shape.reach());
+        scene.add(Physical, OBSTACLE, disc(centre, radius));
+        scene.add(Physical, DARK.faded(0.2), disc(centre, radius * 0.72));
+    }
+    duel.pickups.iter().for_each(|pickup| draw_pickup(duel, pickup, scene));
+    let units = || duel.units.iter().zip(poses.iter().copied());
+    units().for_each(|(unit, pose)| draw_robot(duel, unit, pose, scene));
+    units().for_each(|(unit, pose)| draw_shot(duel, unit, pose, poses, scene));
+    for mut shot in duel.shots_in_sight() {
+        let stride = duel.settings.gun.shot_speed * seconds_ahead.max(0.0);
+        duel.fly(&mut shot, stride, poses.iter().copied());
+        draw_flying(duel, &shot, scene);
+    }
+    units().for_each(|(unit, pose)| draw_gauges(duel, unit, pose, scene));
+    draw_clock(duel, scene);
+}
+
+fn draw_floor(scene: &mut Scene) {
+    const SPACING: f64 = 0.25;
+    let Size { width, height } = scene.size;
+    let points = vec![[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]];
+    scene.add(Physical, FLOOR, Figure::Polygon { points });
+    let steps = |end: f64| (1..).map(|i| f64::from(i) * SPACING).take_while(move |at| *at < end);
+    for x in steps(width) {
+        scene.add(Physical, GRID, Figure::line(Vec2::new(x, 0.0), Vec2::new(x, height), 0.003));
+    }
+    for y in steps(height) {
+        scene.add(Physical, GRID, Figure::line(Vec2::new(0.0, y), Vec2::new(width, y), 0.003));
+    }
+}
+
+fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
+    let robot = duel.settings.robot;
+    let (centre, ahead, radius) = (pose.position(), pose.heading(), robot.radius);
+    let paint = if unit.is_alive() { team_colour(unit.team) } else { WALL };
+    scene.add(Physical, paint, disc(centre, radius));
+    for side in [-0.5, 0.5] {
+        let wheel = Shape::Rectangle { length: robot.wheel_diameter, width: radius * 0.2 };
+        let hub = Pose::at(centre + ahead.perp() * robot.wheelbase * side, pose.angle);
+        scene.add(Physical, DARK.faded(0.75), Figure::solid(wheel, hub));
+    }
+    scene.add(Physical, DARK, disc(centre, radius * 0.36));
+    scene.add(Physical, DARK, Figure::line(centre, centre + ahead * radius * 0.88, radius * 0.22));
+}
+
+/// How much is left of the glow of something that happened at `tick`, from 1 down to 0.
+fn glow(duel: &Duel, tick: u32) -> Option<f64> {
+    let age = f64::from(duel.tick - tick) * duel.settings.tick;
+    (age < AFTERGLOW).then_some(1.0 - age / AFTERGLOW)
+}
+
+fn draw_shot(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut Scene) {
+    let Some(shot) = unit.last_shot else { return };
+    let Some(glow) = glow(duel, shot.tick) else { return };
+    let radius = duel.settings.robot.radius;
+    let end = shot.end + shot.target.map_or(Vec2::ZERO, |body| poses[body].position());
+    let muzzle = pose.position() + (end - pose.position()).clamp_length_max(radius);
+    let (colour, width) = (team_colour(unit.team), radius * (0.05 + 0.08 * shot.power));
+    if duel.has_beams() {
+        scene.add(Overlay, colour.faded(0.3 * glow), Figure::line(muzzle, end, width * 3.5));
+        scene.add(Overlay, colour.faded(glow), Figure::line(muzzle, end, width * 1.6));
+        scene.add(Overlay, LIGHT.faded(glow), Figure::line(muzzle, end, width * 0.6));
+    }
+    let burst = disc(end, width * (4.0 - 2.0 * glow));
+    scene.add(Overlay, LIGHT.faded(0.8 * glow), burst);
+}
+
+fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
+    let (robot, colour) = (duel.settings.robot, team_colour(unit.team));
+    let (centre, radius, gap) = (pose.position(), robot.radius, robot.gauge_gap);
+    let mut ring = |colour, scale: f64, share: f64, width: f64| {
+        scene.add(Overlay, colour, gauge(centre, radius * scale + gap, share, radius * width));
+    };
+    ring(DARK.faded(0.55), 1.17, 1.0, 0.2);
+    ring(colour, 1.17, f64::from(unit.health) / f64::from(robot.health), 0.14);
+    let share = |ticks: u32, of: u32| f64::from(ticks) / f64::from(of);
+    if unit.is_alive() && unit.shield_until > duel.tick {
+        ring(SHIELD.faded(0.25), 1.56, 1.0, 0.2);
+        ring(SHIELD, 1.6, 1.0, 0.05);
+    }
+    match unit.gun {
+        Gun::Charging { ticks } => ring(CHARGE, 1.36, share(ticks, duel.timing.full_charge), 0.1),
+        Gun::Reloading { ticks_left } => {
+            ring(LIGHT.faded(0.3), 1.36, share(ticks_left, duel.timing.reload), 0.04);
+        }
+        Gun::Idle => {}
+    }
+    if let Some(glow) = unit.last_hit.and_then(|tick| glow(duel, tick)) {
+        scene.add(Overlay, LIGHT.faded(0.6 * glow), disc(centre, radius));
+        // A projector must leave the robot itself dark, so the hit also spreads over the floor.
+        scene.add(
+            Overlay,
+            LIGHT.faded(glow),
+            Figure::ring(centre, gap + radius * (2.4 - glow), radius * 0.12),
+        );
+    }
+    if unit.is_alive() {
+        let along = |scale: f64| pose.position() + pose.heading() * (radius * scale + gap);
+        scene.add(Overlay, colour, Figure::line(along(1.2), along(1.6), radius * 0.09));
+    }
+    let side = if pose.y + gap + radius * 2.3 > scene.size.height { -1.0 } else { 1.0 };
+    let place = pose.position() + Vec2::Y * (gap + radius * 2.0) * side;
+    let quick = if unit.fast_reload_until > duel.tick { " »" } else { "" };
+    scene.label(
+        Overlay,
+        colour,
+        place,
+        radius * 0.42,
+        format!("{} {}{quick}", team_letter(unit.team), unit.health),
+    );
+}
+
+fn draw_clock(duel: &Duel, scene: &mut Scene) {
+    let height = scene.size.width.max(scene.size.height) * 0.028;
+    let centre = Vec2::new(scene.size.width / 2.0, scene.size.height - height * 3.4);
+    scene.label(Caption, LIGHT, centre, height, clock_text(duel.seconds_left()));
+}
+
+fn draw_flying(duel: &Duel, shot: &Flying, scene: &mut Scene) {
+    let (colour, radius) = (team_colour(duel.units[shot.shooter].team), duel.settings.robot.radius);
+    let width = radius * (0.12 + 0.14 * shot.power);
+    for (length, width, colour) in [
+        (1.8, width * 1.5, colour.faded(0.25)),
+        (0.9, width * 1.3, colour),
+        (0.3, width * 0.7, LIGHT),
+    ] {
+        let tail = shot.place - shot.direction * (radius * length).min(shot.flown);
+        scene.add(Overlay, colour, Figure::line(tail, shot.place, width));
+    }
+}
+
+/// Each kind has a sign of its own, so that its colour needn't be told.
+fn draw_pickup(duel: &Duel, pickup: &Pickup, scene: &mut Scene) {
+    let (centre, radius) = (pickup.place, duel.settings.pickups.radius);
+    let (colour, sign): (Colour, &[[f64; 2]]) = match pickup.kind {
+        PickupKind::Health => (
+            HEALING,
+            &[
+                [1., 3.],
+                [1., 1.],
+                [3., 1.],
+                [3., -1.],
+                [1., -1.],
+                [1., -3.],
+                [-1., -3.],
+                [-1., -1.],
+                [-3., -1.],
+                [-3., 1.],
+                [-1., 1.],
+                [-1., 3.],
+            ],
+        ),
+        PickupKind::Reload => (
+            CHARGE,
+            &[[1.2, 3.6], [0.3, 0.7], [2.2, 0.7], [-1.2, -3.6], [-0.3, -0.7], [-2.2, -0.7]],
+        ),
+        PickupKind::Shield => {
+            (SHIELD, &[[0., 3.2], [2.6, 2.2], [2.2, -1.2], [0., -3.4], [-2.2, -1.2], [-2.6, 2.2]])
+        }
+    };
+    let left = duel.seconds_until(pickup.until) / duel.settings.pickups.lifetime;
+    scene.add(Overlay, colour.faded(0.18), disc(centre, radius));
+    scene.add(Overlay, colour, gauge(centre, radius, left, radius * 0.14));
+    let points = sign.iter().map(|point| (centre + Vec2::from(*point) * radius * 0.19).to_array());
+    scene.add(Overlay, colour, Figure::Polygon { points: points.collect() });
+}

@@ -1,0 +1,252 @@
+//! The laser duel: round robots with a fixed gun that must be charged, among obstacles that can be
+//! pushed.
+
+mod calibration;
+mod draw;
+mod gun;
+mod layout;
+mod learnable;
+mod pickups;
+mod playable;
+mod settings;
+mod shots;
+mod strategies;
+#[cfg(test)]
+mod tests;
+mod unit;
+mod view;
+
+use std::collections::VecDeque;
+
+use botfield_core::{
+    BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome, Physical,
+    Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, unit_label,
+};
+pub use calibration::{measuring_layout, roomy_setup};
+use gun::Timing;
+use pickups::Pickup;
+pub use settings::Settings;
+use shots::Flying;
+use unit::Unit;
+pub use view::{Action, BodyView, PickupKind, PickupView, ShotView, UnitAction, UnitView, View};
+
+pub const DEFINITION: GameDefinition<Duel> =
+    GameDefinition::new("duel", include_str!("../../../../resources/games/duel.yaml"));
+pub const PROJECTED: GameDefinition<Duel> = DEFINITION
+    .projected("duel-projected", include_str!("../../../../resources/games/duel-projected.yaml"));
+
+/// The duel's rules, and the state of one match.
+#[derive(Debug, Clone)]
+pub struct Duel {
+    settings: Settings,
+    seats: Vec<Seat>,
+    timing: Timing,
+    last_tick: u32,
+    setup: Setup,
+    tick: u32,
+    /// A unit's index is its body's.
+    units: Vec<Unit>,
+    flying: Vec<Flying>,
+    /// The ticks with shots whose smoothed poses have yet to come, oldest first.
+    awaited: VecDeque<u32>,
+    pickups: Vec<Pickup>,
+    /// For the pickups.
+    random: Random,
+    /// Whether the last units to fall did so because their strategy failed.
+    last_fall_was_forfeit: bool,
+}
+
+impl Duel {
+    /// A duel between two teams, with the default settings.
+    pub fn standard() -> Result<Self> {
+        DEFINITION.create(2, SettingsSources::default())
+    }
+
+    /// The same with flying shots and pickups, as `duel-projected` is.
+    pub fn projected() -> Result<Self> {
+        PROJECTED.create(2, SettingsSources::default())
+    }
+
+    /// Each shot that waits to be judged, as its shooter and the tick in which it was fired.
+    pub fn unjudged_shots(&self) -> Vec<(usize, u32)> {
+        self.flying.iter().map(|shot| (shot.shooter, shot.fired)).collect()
+    }
+
+    /// Seconds until `tick`, or 0 once that has come.
+    fn seconds_until(&self, tick: u32) -> f64 {
+        f64::from(tick.saturating_sub(self.tick)) * self.settings.tick
+    }
+}
+
+impl Game for Duel {
+    type Settings = Settings;
+    type View = View;
+    type Action = Action;
+
+    fn adapt(settings: &mut Settings, physical: &Physical) {
+        settings.adapt(physical);
+    }
+
+    fn set_duration(settings: &mut Settings, seconds: f64) {
+        settings.duration = seconds;
+    }
+
+    fn new(mut settings: Settings, seats: usize) -> Result<Self, Invalid> {
+        settings.seat(seats)?;
+        settings.check()?;
+        let per_team = settings.units_per_team as usize;
+        let seat = |team| Seat { team, units: (team * per_team..(team + 1) * per_team).collect() };
+        Ok(Self {
+            seats: (0..seats).map(seat).collect(),
+            timing: Timing {
+                reload: settings.ticks(settings.gun.reload),
+                full_charge: settings.ticks(settings.gun.full_charge),
+            },
+            last_tick: settings.ticks(settings.duration),
+            setup: layout::lay_out(&settings, 0)?,
+            tick: 0,
+            units: Vec::new(),
+            flying: Vec::new(),
+            awaited: VecDeque::new(),
+            pickups: Vec::new(),
+            random: Random::default(),
+            last_fall_was_forfeit: false,
+            settings,
+        })
+    }
+
+    fn built_ins() -> &'static [BuiltIn<Self>] {
+        strategies::ALL
+    }
+
+    fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    fn limits(&self) -> Limits {
+        self.settings.limits
+    }
+
+    fn seats(&self) -> &[Seat] {
+        &self.seats
+    }
+
+    fn reset(&mut self, seed: u64) -> Result<Setup> {
+        self.setup = layout::lay_out(&self.settings, seed)?;
+        let teams = self.seats.iter().flat_map(|seat| seat.units.iter().map(|_| seat.team));
+        self.units = teams.map(|team| Unit::new(team, self.settings.robot.health)).collect();
+        (self.tick, self.last_fall_was_forfeit) = (0, false);
+        self.flying = Vec::with_capacity(4 * self.units.len());
+        self.awaited = VecDeque::with_capacity(Sensed::USUAL_SMOOTHED);
+        self.pickups = Vec::with_capacity(self.most_pickups());
+        self.random = Random::new(seed, "pickups");
+        Ok(self.setup.clone())
+    }
+
+    fn view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
+        self.write_view(seat, sensed, view);
+    }
+
+    fn act(&mut self, actions: &[Action], sensed: &Sensed, orders: &mut Orders) {
+        for id in 0..self.units.len() {
+            let unit = &mut self.units[id];
+            if !unit.is_alive() {
+                continue;
+            }
+            let named = actions[unit.team].units.iter().rfind(|action| action.id == id);
+            let action = named.copied().unwrap_or_default();
+            orders.commands[id].controls = [action.left, action.right];
+            let mut timing = self.timing;
+            if unit.fast_reload_until > self.tick {
+                timing.reload =
+                    self.settings.ticks(self.settings.gun.reload * self.settings.pickups.reload);
+            }
+            if let Some(power) = unit.gun.advance(&action, timing) {
+                self.fire(id, power, sensed);
+            }
+        }
+        // Only now, so that a unit that dies in this tick has still fired in it.
+        orders.wants_smoothed = !self.flying.is_empty() && self.move_shots(sensed);
+        for (unit, command) in self.units.iter().zip(&mut orders.commands) {
+            command.leds = unit.leds(self.tick, self.settings.tick, self.timing);
+            if !unit.is_alive() {
+                command.controls = [0.0; 2];
+            }
+        }
+    }
+
+    fn judge(&mut self, sensed: &Sensed, _: &mut Orders) {
+        if !sensed.smoothed.is_empty() {
+            self.judge_smoothed(sensed);
+        }
+        self.tick += 1;
+        self.tend_pickups(sensed);
+    }
+
+    fn seconds_left(&self) -> f64 {
+        self.seconds_until(self.last_tick)
+    }
+
+    fn forfeit(&mut self, seat: usize) {
+        for unit in self.units.iter_mut().filter(|unit| unit.team == seat && unit.is_alive()) {
+            unit.hurt(unit.health, self.tick);
+            self.last_fall_was_forfeit = true;
+        }
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        let mut living = self.units.iter().filter(|unit| unit.is_alive()).map(|unit| unit.team);
+        let first = living.next();
+        if living.all(|team| Some(team) == first) {
+            let reason = if self.last_fall_was_forfeit { "forfeit" } else { "kill" };
+            return Some(Outcome { winner: first, reason });
+        }
+        if self.tick < self.last_tick {
+            return None;
+        }
+        let teams = 0..self.seats.len();
+        let best = teams.clone().map(|team| self.score(team)).max();
+        let mut leaders = teams.filter(|team| Some(self.score(*team)) == best);
+        let winner = leaders.next().filter(|_| leaders.next().is_none());
+        Some(Outcome { winner, reason: "time" })
+    }
+
+    fn score(&self, team: usize) -> i64 {
+        self.units.iter().filter(|unit| unit.team == team).map(|unit| i64::from(unit.health)).sum()
+    }
+
+    fn colour(&self, team: usize) -> Colour {
+        draw::team_colour(team)
+    }
+
+    fn hash(&self, digest: &mut Digest) {
+        for unit in &self.units {
+            digest.add(i64::from(unit.health) << 32 | i64::from(unit.gun.charge() as u32));
+            if unit.pickups > 0 {
+                digest.add(i64::from(unit.shield_until) << 32 | i64::from(unit.fast_reload_until));
+            }
+        }
+        let places = self
+            .flying
+            .iter()
+            .map(|shot| shot.place)
+            .chain(self.pickups.iter().map(|pickup| pickup.place));
+        places.flat_map(|place| place.to_array()).for_each(|value| digest.add_real(value));
+    }
+
+    fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
+        for (id, unit) in self.units.iter().enumerate() {
+            let name = unit_label(&self.seats, id).unwrap_or_default();
+            value(&format!("{name} health"), unit.health.into());
+            value(&format!("{name} charge"), unit.gun.charge().into());
+        }
+    }
+
+    fn draw(&self, poses: &[Pose], scene: &mut Scene) {
+        draw::draw(self, poses, 0.0, scene);
+    }
+
+    fn draw_ahead(&self, poses: &[Pose], seconds: f64, scene: &mut Scene) {
+        draw::draw(self, poses, seconds, scene);
+    }
+}

@@ -1,0 +1,213 @@
+//! The duel's numbers. `resources/games/duel.yaml` holds the defaults and explains each.
+
+use botfield_core::{
+    DifferentialDrive, Edge, Invalid, Limits, ObstacleValues, Physical, Pose, RobotValues, Size,
+    require_within,
+};
+use serde::{Deserialize, Serialize};
+
+const MAX_TEAMS: usize = 4;
+
+/// The duel's settings, with the keys of its settings file.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub(super) field: Field,
+    pub(super) tick: f64,
+    pub(super) duration: f64,
+    pub(super) teams: Option<u32>,
+    pub(super) units_per_team: u32,
+    pub(super) prediction: bool,
+    pub(super) robot: Robot,
+    pub(super) gun: GunSettings,
+    pub(super) pickups: PickupSettings,
+    pub(super) obstacles: Obstacles,
+    pub(super) starts: Starts,
+    pub(super) limits: Limits,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Field {
+    pub width: f64,
+    pub height: f64,
+    pub open_edges: Vec<Edge>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Robot {
+    pub radius: f64,
+    pub wheelbase: f64,
+    pub wheel_diameter: f64,
+    pub top_speed: f64,
+    pub speed_cap: f64,
+    /// The fastest that a robot may run into anything. Less spares the robots, but pushes more weakly.
+    pub bump_speed: f64,
+    pub mass: f64,
+    pub traction: f64,
+    pub health: i32,
+    pub gauge_gap: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GunSettings {
+    pub reload: f64,
+    pub full_charge: f64,
+    pub damage: f64,
+    pub friendly_fire: bool,
+    /// Slower shots are easier to dodge. At 0 the gun is a beam.
+    pub shot_speed: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct PickupSettings {
+    pub period: f64,
+    pub lifetime: f64,
+    pub radius: f64,
+    pub health: i32,
+    pub reload: f64,
+    pub effect: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Obstacles {
+    pub count: u32,
+    pub radius: f64,
+    pub radii: Vec<f64>,
+    pub mass: f64,
+    pub floor_friction: f64,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Starts {
+    pub units: Vec<Pose>,
+    pub obstacles: Vec<Pose>,
+}
+
+impl Settings {
+    pub(super) fn size(&self) -> Size {
+        Size { width: self.field.width, height: self.field.height }
+    }
+
+    pub(super) fn wheels(&self) -> DifferentialDrive {
+        let Robot { wheelbase, top_speed, traction, .. } = self.robot;
+        DifferentialDrive { wheelbase, top_speed, traction }
+    }
+
+    /// The nearest whole number of ticks, and at least one.
+    pub(super) fn ticks(&self, seconds: f64) -> u32 {
+        ((seconds / self.tick).round() as u32).max(1)
+    }
+
+    pub(super) fn unit_count(&self) -> usize {
+        (self.teams.unwrap_or(0) * self.units_per_team) as usize
+    }
+
+    pub(super) fn obstacle_radius(&self, obstacle: usize) -> f64 {
+        self.obstacles.radii.get(obstacle).copied().unwrap_or(self.obstacles.radius)
+    }
+
+    pub(super) fn adapt(&mut self, physical: &Physical) {
+        let Self { field, robot, obstacles, .. } = self;
+        let replacements = [
+            (&mut field.width, physical.size.map(|size| size.width)),
+            (&mut field.height, physical.size.map(|size| size.height)),
+            (&mut robot.radius, physical.robot.radius),
+            (&mut robot.wheelbase, physical.robot.wheelbase),
+            (&mut robot.top_speed, physical.robot.top_speed),
+            (&mut robot.mass, physical.robot.mass),
+            (&mut robot.traction, physical.robot.traction),
+            (&mut obstacles.mass, physical.obstacle.mass),
+            (&mut obstacles.floor_friction, physical.obstacle.floor_friction),
+        ];
+        for (value, measured) in replacements {
+            *value = measured.unwrap_or(*value);
+        }
+        robot.speed_cap = robot.speed_cap.min(physical.speed_cap.unwrap_or(f64::INFINITY));
+        if let Some(edges) = &physical.open_edges {
+            field.open_edges.clone_from(edges);
+        }
+        if let Some(radii) = &physical.obstacle_radii {
+            (obstacles.count, obstacles.radii) = (radii.len() as u32, radii.clone());
+        }
+    }
+
+    /// Makes a team of each seat.
+    pub(super) fn seat(&mut self, seats: usize) -> Result<(), Invalid> {
+        if !(2..=MAX_TEAMS).contains(&seats) {
+            let cause = format!("a duel takes 2 to {MAX_TEAMS} strategies, and got {seats}");
+            return Err(Invalid::new("", cause, "name one for each team; `idle` does nothing"));
+        }
+        match *self.teams.get_or_insert(seats as u32) {
+            teams if teams as usize == seats => Ok(()),
+            teams => Err(Invalid::new(
+                "teams",
+                format!("{teams} teams, but {seats} strategies were given"),
+                "name one strategy for each team, or leave `teams` out",
+            )),
+        }
+    }
+
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        let Self { robot, gun, pickups, obstacles, limits, .. } = self;
+        self.size().check("field")?;
+        require_within("tick", self.tick, 0.001..=0.1, "seconds")?;
+        require_within("duration", self.duration, 0.001..=86_400.0, "seconds")?;
+        require_within("units_per_team", self.units_per_team, 1.0..=4.0, "")?;
+        let body = RobotValues {
+            radius: Some(robot.radius),
+            wheelbase: Some(robot.wheelbase),
+            top_speed: Some(robot.top_speed),
+            mass: Some(robot.mass),
+            traction: Some(robot.traction),
+        };
+        body.check("robot")?;
+        require_within("robot.wheel_diameter", robot.wheel_diameter, 0.001..=2.0, "metres")?;
+        require_within("robot.bump_speed", robot.bump_speed, 0.01..=10.0, "metres a second")?;
+        require_within("robot.speed_cap", robot.speed_cap, 0.01..=10.0, "metres a second")?;
+        require_within("robot.health", robot.health, 1.0..=1e6, "")?;
+        require_within("robot.gauge_gap", robot.gauge_gap, 0.0..=1.0, "metres")?;
+        require_within("gun.reload", gun.reload, 0.0..=600.0, "seconds")?;
+        require_within("gun.full_charge", gun.full_charge, 0.0..=600.0, "seconds")?;
+        require_within("gun.damage", gun.damage, 0.0..=1e6, "")?;
+        if gun.shot_speed != 0.0 {
+            require_within("gun.shot_speed", gun.shot_speed, 0.1..=100.0, "metres a second")?;
+        }
+        if pickups.period != 0.0 {
+            require_within("pickups.period", pickups.period, 1.0..=600.0, "seconds")?;
+        }
+        require_within("pickups.lifetime", pickups.lifetime, 0.1..=120.0, "seconds")?;
+        require_within("pickups.radius", pickups.radius, 0.005..=2.0, "metres")?;
+        require_within("pickups.health", pickups.health, 0.0..=1e6, "")?;
+        require_within("pickups.reload", pickups.reload, 0.0..=1.0, "parts of 1")?;
+        require_within("pickups.effect", pickups.effect, 0.0..=600.0, "seconds")?;
+        limits.check()?;
+        require_within("obstacles.count", obstacles.count, 0.0..=64.0, "")?;
+        require_within("obstacles.radius", obstacles.radius, 0.005..=2.0, "metres")?;
+        for (index, radius) in obstacles.radii.iter().enumerate() {
+            require_within(&format!("obstacles.radii.{index}"), *radius, 0.005..=2.0, "metres")?;
+        }
+        ObstacleValues {
+            mass: Some(obstacles.mass),
+            floor_friction: Some(obstacles.floor_friction),
+        }
+        .check("obstacles")?;
+        let count = obstacles.count as usize;
+        one_each("obstacles.radii", obstacles.radii.len(), count, "obstacles")?;
+        one_each("starts.obstacles", self.starts.obstacles.len(), count, "obstacles")?;
+        one_each("starts.units", self.starts.units.len(), self.unit_count(), "units")
+    }
+}
+
+fn one_each(key: &str, listed: usize, wanted: usize, things: &str) -> Result<(), Invalid> {
+    if listed == 0 || listed == wanted {
+        return Ok(());
+    }
+    let cause = format!("{listed} are listed, but the match has {wanted} {things}");
+    Err(Invalid::new(key, cause, "list one for each, or none"))
+}

@@ -1,0 +1,240 @@
+//! What `resources/games/fish.yaml` holds.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use botfield_core::{
+    Gears, Invalid, Limits, Pose, Shape, Size, Vec2, Wall, closest, require_within,
+};
+use serde::{Deserialize, Serialize};
+
+/// A fish mission's settings. `resources/games/fish.yaml` explains each.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    pub(super) mission: String,
+    pub(super) tick: f64,
+    pub(super) duration: f64,
+    pub(super) sudden_death: f64,
+    pub(super) noise: Noise,
+    pub(super) ball_radius: f64,
+    pub(super) rules: BTreeMap<String, f64>,
+    pub(super) pool: Option<Size>,
+    pub(super) fish: Option<Vec<Pose>>,
+    pub(super) balls: Option<Vec<Ball>>,
+    pub(super) obstacles: Vec<Obstacle>,
+    pub(super) moving: Vec<Bar>,
+    pub(super) gears: Gears,
+    pub(super) limits: Limits,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Noise {
+    pub position: f64,
+    pub angle: f64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Ball {
+    pub x: f64,
+    pub y: f64,
+    #[serde(default = "one")]
+    pub worth: u16,
+}
+
+fn one() -> u16 {
+    1
+}
+
+impl Ball {
+    pub fn at(Vec2 { x, y, .. }: Vec2) -> Self {
+        Self { x, y, worth: 1 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Obstacle {
+    x: f64,
+    y: f64,
+    #[serde(default)]
+    angle: f64,
+    radius: Option<f64>,
+    length: Option<f64>,
+    width: Option<f64>,
+}
+
+/// A moving obstacle.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Bar {
+    pub x: f64,
+    pub y: f64,
+    #[serde(default)]
+    pub angle: f64,
+    pub length: f64,
+    pub width: f64,
+    #[serde(default)]
+    pub vx: f64,
+    #[serde(default)]
+    pub vy: f64,
+    #[serde(default)]
+    pub spin: f64,
+    /// Ticks.
+    #[serde(default)]
+    pub reverse_every: u32,
+    /// To the one before it, whose motion it then shares.
+    #[serde(default)]
+    pub joined: bool,
+}
+
+const SIDE: RangeInclusive<f64> = 0.005..=20.0;
+/// On a team.
+pub(super) const MOST_FISH: usize = 8;
+pub(super) const MOST_BALLS: usize = 32;
+/// Fixed ones, and again moving ones.
+const MOST_OBSTACLES: usize = 32;
+
+fn check_pose(key: &str, Pose { x, y, angle }: Pose) -> Result<(), Invalid> {
+    require_within(&format!("{key}.x"), x, 0.0..=20.0, "metres from the left")?;
+    require_within(&format!("{key}.y"), y, 0.0..=20.0, "metres from the bottom")?;
+    require_within(&format!("{key}.angle"), angle, -7.0..=7.0, "radians")
+}
+
+fn check_list<T>(
+    name: &str,
+    items: &[T],
+    count: RangeInclusive<usize>,
+    check: impl Fn(&str, usize, &T) -> Result<(), Invalid>,
+) -> Result<(), Invalid> {
+    if !count.contains(&items.len()) {
+        let fix = format!("list from {} to {}", count.start(), count.end());
+        return Err(Invalid::new(name, format!("it lists {}", items.len()), fix));
+    }
+    items
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, item)| check(&format!("{name}.{index}"), index, item))
+}
+
+impl Obstacle {
+    pub fn wall(&self, key: &str) -> Result<Wall, Invalid> {
+        let side = |name: &str, metres| {
+            require_within(&format!("{key}.{name}"), metres, SIDE, "metres").map(|()| metres)
+        };
+        let shape = match (self.radius, self.length, self.width) {
+            (Some(radius), None, None) => Shape::Circle { radius: side("radius", radius)? },
+            (None, Some(length), Some(width)) => {
+                Shape::Rectangle { length: side("length", length)?, width: side("width", width)? }
+            }
+            _ => {
+                let fix = "give either `radius`, or `length` and `width`";
+                return Err(Invalid::new(key, "it is neither a circle nor a rectangle", fix));
+            }
+        };
+        let pose = Pose::new(self.x, self.y, self.angle);
+        check_pose(key, pose).map(|()| Wall { pose, shape, is_projected: false })
+    }
+}
+
+impl Bar {
+    pub fn pose(&self) -> Pose {
+        Pose::new(self.x, self.y, self.angle)
+    }
+
+    fn check(&self, key: &str, before: Option<&Self>) -> Result<(), Invalid> {
+        let within = |name: &str, value, range, unit| {
+            require_within(&format!("{key}.{name}"), value, range, unit)
+        };
+        check_pose(key, self.pose())?;
+        within("length", self.length, SIDE, "metres")?;
+        within("width", self.width, SIDE, "metres")?;
+        within("vx", self.vx, -5.0..=5.0, "metres a second")?;
+        within("vy", self.vy, -5.0..=5.0, "metres a second")?;
+        within("spin", self.spin, -5.0..=5.0, "radians a second")?;
+        if !self.joined && self.reverse_every == 0 {
+            return Err(Invalid::new(
+                key,
+                "it needs `reverse_every`",
+                "give the ticks after which it turns back",
+            ));
+        }
+        if !self.joined {
+            return within("reverse_every", self.reverse_every.into(), 1.0..=1e6, "ticks");
+        }
+        let has_motion = [self.vx, self.vy, self.spin, self.reverse_every.into()] != [0.0; 4];
+        let (cause, fix) = match before {
+            None => ("there is none before it to be joined to", "leave `joined` out of the first"),
+            Some(before) if before.spin != 0.0 => {
+                ("the one before it spins", "joined ones can't spin")
+            }
+            Some(_) if has_motion => {
+                ("it moves as the one before it does", "leave out its own motion")
+            }
+            Some(_) => return Ok(()),
+        };
+        Err(Invalid::new(format!("{key}.joined"), cause, fix))
+    }
+}
+
+impl Settings {
+    pub(super) fn ticks(&self, seconds: f64) -> u32 {
+        (seconds / self.tick).round() as u32
+    }
+
+    pub(super) fn check(&self) -> Result<(), Invalid> {
+        require_within("tick", self.tick, 0.01..=0.2, "seconds")?;
+        require_within("duration", self.duration, 0.001..=86_400.0, "seconds")?;
+        require_within("sudden_death", self.sudden_death, 0.0..=86_400.0, "seconds")?;
+        require_within("noise.position", self.noise.position, 0.0..=1.0, "metres")?;
+        require_within("noise.angle", self.noise.angle, 0.0..=1.0, "radians")?;
+        require_within("ball_radius", self.ball_radius, 0.01..=0.5, "metres")?;
+        if let Some(Size { width, height }) = self.pool {
+            require_within("pool.width", width, 1.5..=20.0, "metres")?;
+            require_within("pool.height", height, 1.0..=20.0, "metres")?;
+        }
+        if let Some(fish) = &self.fish {
+            check_list("fish", fish, 1..=MOST_FISH, |key, _, pose| check_pose(key, *pose))?;
+        }
+        if let Some(balls) = &self.balls {
+            check_list("balls", balls, 1..=MOST_BALLS, |key, _, ball| {
+                check_pose(key, Pose::new(ball.x, ball.y, 0.0))
+            })?;
+        }
+        check_list("obstacles", &self.obstacles, 0..=MOST_OBSTACLES, |key, _, obstacle| {
+            obstacle.wall(key).map(drop)
+        })?;
+        check_list("moving", &self.moving, 0..=MOST_OBSTACLES, |key, index, bar| {
+            bar.check(key, self.moving[..index].last())
+        })?;
+        self.gears.check()?;
+        self.limits.check()
+    }
+
+    /// The mission's own numbers, each given as its name, its range and its unit. Any other is refused.
+    pub(super) fn numbers<const N: usize>(
+        &self,
+        wanted: [(&str, RangeInclusive<f64>, &str); N],
+    ) -> Result<[f64; N], Invalid> {
+        let names = wanted.each_ref().map(|(name, ..)| *name);
+        if let Some(unknown) = self.rules.keys().find(|key| !names.contains(&key.as_str())) {
+            let fix = match closest(unknown, &names) {
+                Some(name) => format!("did you mean `{name}`?"),
+                None if N == 0 => "remove it".into(),
+                None => format!("its rules are: {}", names.join(", ")),
+            };
+            return Err(Invalid::new(
+                format!("rules.{unknown}"),
+                "this mission has no such rule",
+                fix,
+            ));
+        }
+        let numbers = names.map(|name| self.rules.get(name).copied().unwrap_or(f64::NAN));
+        for ((name, range, unit), number) in wanted.into_iter().zip(numbers) {
+            require_within(&format!("rules.{name}"), number, range, unit)?;
+        }
+        Ok(numbers)
+    }
+}

@@ -1,0 +1,130 @@
+use std::time::Duration;
+
+use botfield_core::Strategy;
+
+use super::*;
+
+type Game = Match<RoboMaster, Simulator>;
+
+/// Calls `watch` after each tick.
+fn play(
+    game: RoboMaster,
+    profile: Profile,
+    names: [&str; 2],
+    seed: u64,
+    mut watch: impl FnMut(&Game),
+) -> Game {
+    let mut r#match = Match::new(game, Simulator::new(profile), seed).unwrap();
+    let mut players: [Box<dyn Strategy<_>>; 2] =
+        names.map(|name| strategies::ALL.iter().find(|(known, _)| *known == name).unwrap().1());
+    (0..2).for_each(|seat| players[seat].start(&r#match.briefing(seat)).unwrap());
+    let mut actions = [(); 2].map(|()| Action::default());
+    while r#match.outcome().is_none() {
+        (0..2).for_each(|seat| {
+            _ = players[seat].decide(r#match.view(seat), &mut actions[seat], Duration::ZERO)
+        });
+        r#match.step(&actions).unwrap();
+        watch(&r#match);
+    }
+    r#match
+}
+
+#[test]
+fn scripted_takes_the_centre_within_seconds_and_beats_random_from_either_side() {
+    for seed in 0..6 {
+        let (side, mut names, mut at_ten) = (seed as usize % 2, ["scripted", "random"], 0);
+        names.rotate_left(side);
+        let played = play(RoboMaster::standard().unwrap(), Profile::ideal(), names, seed, |now| {
+            if now.ticks() == 200 {
+                at_ten = now
+                    .view(side)
+                    .units
+                    .iter()
+                    .filter(|unit| unit.team == side && unit.in_centre)
+                    .count();
+            }
+        });
+        assert_eq!((at_ten, played.outcome().unwrap().winner), (3, Some(side)), "seed {seed}");
+    }
+}
+
+#[test]
+fn scripted_goes_to_reload_and_sets_out_again() {
+    let (game, mut story) = (
+        DEFINITION.with_settings(2, "hero_bullet_max: 1\nhero_hp: 9999\ntime: 60").unwrap(),
+        Vec::new(),
+    );
+    play(game, Profile::ideal(), ["scripted"; 2], 1, |now| {
+        let hero = now.view(0).units[1];
+        story.push((hero.gauges.unwrap().bullets, hero.in_reload, hero.in_centre));
+    });
+    let mut story = story.into_iter();
+    assert!(
+        story.any(|now| now == (0, true, false))
+            && story.any(|now| now == (1, true, false))
+            && story.any(|now| now == (1, false, false))
+    );
+}
+
+#[test]
+fn no_robot_ever_overlaps_a_wall_or_another_and_a_tick_allocates_nothing() {
+    let watch = |now: &Game| {
+        let bodies: Vec<_> =
+            now.sensed().bodies.iter().map(|body| (now.game().field.shape, body.pose)).collect();
+        for (id, body) in bodies.iter().enumerate() {
+            let walls = now.setup().walls.iter().map(|wall| (wall.shape, wall.pose));
+            assert!(
+                !walls
+                    .chain(bodies[..id].iter().copied())
+                    .any(|other| botfield_sim::physics::overlap(*body, other)),
+                "{body:?}"
+            );
+        }
+    };
+    for names in [["random"; 2], ["scripted"; 2], ["scripted", "random"]] {
+        play(RoboMaster::standard().unwrap(), Profile::ideal(), names, 3, watch);
+    }
+    let mut bout =
+        Bout::new(HALL, &[(1, [2.0, 2.0, 0.0]), (3, [4.0, 2.0, 0.0])], "infantry_hp: 50");
+    let actions: Vec<_> = (0..6)
+        .map(|id| Action {
+            units: vec![UnitAction::new(
+                id,
+                [0.3, 0.2].map(|value| value * f64::from(id % 2 == 0)),
+                true,
+            )],
+        })
+        .collect();
+    assert_eq!(
+        allocation_counter::measure(|| (0..1000).for_each(|_| bout.0.step(&actions).unwrap()))
+            .count_total,
+        0
+    );
+    assert!(bout.scores()[0] >= 40);
+}
+
+#[test]
+fn on_the_table_no_robot_enters_a_projected_wall_and_the_dead_drive_home() {
+    let (mut deepest, mut homecomings) = (0.0_f64, 0);
+    for (seed, names) in (0..).zip([["random"; 2], ["scripted"; 2], ["scripted", "random"]]) {
+        let mut was_alive = [true; 6];
+        let game = TABLE.with_settings(2, "time: 120\nvictory_reward: 9999").unwrap();
+        play(game, Profile::typical().unwrap(), names, seed, |now| {
+            let game = now.game();
+            for (id, body) in now.sensed().bodies.iter().enumerate() {
+                let distances = game
+                    .field
+                    .walls
+                    .iter()
+                    .map(|wall| wall.shape.way_from(wall.pose, body.raw.position()).length());
+                deepest = distances.map(|distance| 0.09 - distance).fold(deepest, f64::max);
+                if game.units[id].is_alive() && !was_alive[id] {
+                    assert!(body.raw.position().distance(game.field.spawns[id].position()) < 0.1);
+                    homecomings += 1;
+                }
+                was_alive[id] = game.units[id].is_alive();
+            }
+        });
+    }
+    assert!(deepest < 0.015 && homecomings >= 6, "{deepest} m deep, {homecomings} came home");
+}

@@ -1,0 +1,158 @@
+//! The rig in real time, behind real sockets and pseudo-terminals.
+
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use botfield_arena::site::{LinkAddress, Site};
+use botfield_core::{Clock, Error, Result, WallClock};
+use botfield_vision::{Frame, FrameSource};
+
+use super::camera::Camera;
+use super::emulator::Emulator;
+use super::{Rig, SharedFloor, floor};
+
+/// They stop when this is dropped.
+pub struct RunningRobots {
+    is_running: Arc<AtomicBool>,
+    _emulator: Option<Emulator>,
+}
+
+impl Drop for RunningRobots {
+    fn drop(&mut self) {
+        self.is_running.store(false, Ordering::Relaxed);
+    }
+}
+
+impl Rig {
+    /// Starts the robots, on loopback UDP and on pseudo-terminals by turns. Returns the site with
+    /// their addresses, and the camera. The first robot's board may run in the program `emulator`.
+    pub fn run_on(
+        self,
+        mut clock: WallClock,
+        emulator: Option<&Path>,
+    ) -> Result<(RunningRobots, Site, Box<dyn FrameSource>)> {
+        let Self { mut site, floor, camera, .. } = self;
+        let mut plugs = Vec::new();
+        for robot in &mut site.robots {
+            let plugged = if robot.link.as_ref().is_some_and(LinkAddress::is_on_air) {
+                udp()
+            } else {
+                serial()
+            };
+            let (plug, address) = plugged.map_err(|error| {
+                Error::failure(format!("the virtual robots can't start: {error}"))
+            })?;
+            robot.link = Some(address);
+            plugs.push(plug);
+        }
+        let emulator =
+            emulator.map(|program| Emulator::start(program, floor.clone())).transpose()?;
+        if let Some((emulator, robot)) = emulator.as_ref().zip(site.robots.first_mut()) {
+            robot.link = Some(LinkAddress::Serial(emulator.port.clone()));
+        }
+        let (is_running, shared) = (Arc::new(AtomicBool::new(true)), floor.clone());
+        let running = RunningRobots { is_running: is_running.clone(), _emulator: emulator };
+        let source = Box::new(PacedCamera { camera, floor, clock });
+        std::thread::spawn(move || {
+            let mut block = [0; 512];
+            while is_running.load(Ordering::Relaxed) {
+                clock.wait_until(clock.now() + floor::STEP);
+                let mut floor = shared.lock();
+                floor.run_until(clock.now());
+                for (robot, plug) in plugs.iter_mut().enumerate() {
+                    while let Ok(length @ 1..) = plug.read(&mut block) {
+                        floor.transmit(robot, &block[..length]);
+                    }
+                    let answers = floor.take_answers(robot);
+                    if !answers.is_empty() {
+                        // As on a real link, an answer that can't be sent is lost.
+                        let _ = plug.write(&answers);
+                    }
+                }
+            }
+        });
+        Ok((running, site, source))
+    }
+}
+
+struct PacedCamera {
+    camera: Camera,
+    floor: SharedFloor,
+    clock: WallClock,
+}
+
+impl FrameSource for PacedCamera {
+    fn next_frame(&mut self) -> Result<Option<Frame>> {
+        loop {
+            let due = self.camera.next_due();
+            self.clock.wait_until(due);
+            if let Some(frame) = self.camera.frame_if_due(&self.floor, self.clock.now().max(due)) {
+                return Ok(Some(frame));
+            }
+        }
+    }
+}
+
+/// A robot's end of its link. Neither call waits.
+trait Plug: Send {
+    fn read(&mut self, block: &mut [u8]) -> io::Result<usize>;
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize>;
+}
+
+struct UdpPlug {
+    socket: UdpSocket,
+    host: Option<SocketAddr>,
+}
+
+fn udp() -> io::Result<(Box<dyn Plug>, LinkAddress)> {
+    let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
+    socket.set_nonblocking(true)?;
+    let address = LinkAddress::Udp {
+        host: Ipv4Addr::LOCALHOST.to_string(),
+        port: socket.local_addr()?.port(),
+    };
+    Ok((Box::new(UdpPlug { socket, host: None }), address))
+}
+
+impl Plug for UdpPlug {
+    fn read(&mut self, block: &mut [u8]) -> io::Result<usize> {
+        let (length, host) = self.socket.recv_from(block)?;
+        self.host = Some(host);
+        Ok(length)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.host.map_or(Ok(0), |host| self.socket.send_to(bytes, host))
+    }
+}
+
+#[cfg(not(unix))]
+use udp as serial;
+
+#[cfg(unix)]
+fn serial() -> io::Result<(Box<dyn Plug>, LinkAddress)> {
+    use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
+
+    let pty = nix::pty::openpty(None, None)?;
+    fcntl(&pty.master, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
+    // Strategies must not inherit a robot's cable.
+    for end in [&pty.master, &pty.slave] {
+        fcntl(end, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC))?;
+    }
+    let address = LinkAddress::Serial(nix::unistd::ttyname(&pty.slave)?);
+    Ok((Box::new(pty), address))
+}
+
+#[cfg(unix)]
+impl Plug for nix::pty::OpenptyResult {
+    fn read(&mut self, block: &mut [u8]) -> io::Result<usize> {
+        Ok(nix::unistd::read(&self.master, block)?)
+    }
+
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(nix::unistd::write(&self.master, bytes)?)
+    }
+}

@@ -1,0 +1,167 @@
+//! The same matches on a rig, in the simulator that was fitted to it, and in the ideal one.
+
+use std::time::Duration;
+
+use botfield_control::Profile;
+use botfield_core::{
+    Briefing, Fault, Game, IEnvironment, MatchSnapshot, Observer, Playable, SettingsSources,
+    ShotStatistics, Strategy, wrap_angle,
+};
+use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction, View};
+use botfield_runtime::MatchRunner;
+use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
+use botfield_runtime::strategy::{Entrant, StrategySpec};
+use botfield_sim::Simulator;
+
+use super::worst;
+use crate::devices::{self, ConnectedSite};
+use crate::tests::arena_on;
+use crate::{Rig, SharedFloor};
+
+/// Every built-in strategy but `idle`, which never fires.
+pub const SHOOTERS: [&str; 5] = ["random", "naive", "hunter", "dodger", "ambusher"];
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Venue {
+    Rig,
+    Fitted,
+    Ideal,
+}
+
+/// The first robot's heading at each tick: as the rig knows it, or else as the camera saw it.
+struct Headings(Option<SharedFloor>, Vec<f64>);
+
+impl Observer<Duel> for Headings {
+    fn stepped(&mut self, moment: &MatchSnapshot<'_, Duel>) {
+        let pose = self
+            .0
+            .as_ref()
+            .map_or(moment.sensed.bodies[0].raw, |floor| floor.lock().pose_at(0, f64::INFINITY));
+        self.1.extend(moment.actions.map(|_| pose.angle));
+    }
+}
+
+fn built_in(name: &str) -> Entrant<Duel> {
+    StrategySpec::find(name.as_ref(), false).unwrap().entrant("duel").unwrap()
+}
+
+fn play_at(
+    venue: Venue,
+    profile: &Profile,
+    settings: &str,
+    seed: u64,
+    entrants: [Entrant<Duel>; 2],
+) -> (Duel, Vec<f64>) {
+    fn run(
+        game: Duel,
+        environment: impl IEnvironment,
+        seed: u64,
+        entrants: [Entrant<Duel>; 2],
+        floor: Option<SharedFloor>,
+    ) -> (Duel, Vec<f64>) {
+        let header =
+            ReplayHeader::new("duel", &game, EnvironmentKind::Sim, seed, Profile::ideal()).unwrap();
+        let mut runner = MatchRunner::new(game, environment, header).unwrap().wait_limit(60.0);
+        let mut headings = Headings(floor, Vec::new());
+        runner.run(entrants.into(), &mut [&mut headings]).unwrap();
+        (runner.state().game().clone(), headings.1)
+    }
+    let profile = if venue == Venue::Ideal { Profile::ideal() } else { profile.clone() };
+    let game = DEFINITION
+        .create(
+            2,
+            SettingsSources {
+                forced: settings,
+                measured: &[profile.physical()],
+                ..SettingsSources::default()
+            },
+        )
+        .unwrap();
+    if venue != Venue::Rig {
+        return run(game, Simulator::new(profile), seed, entrants, None);
+    }
+    let rig = Rig::new(
+        &DEFINITION.with_settings(2, settings).unwrap().reset(seed).unwrap(),
+        profile.rig.unwrap(),
+    )
+    .unwrap();
+    let floor = rig.floor();
+    let ConnectedSite { site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
+    run(game, arena_on(site, profile, hardware), seed, entrants, Some(floor))
+}
+
+/// A strategy against itself, until at least this many shots are fired.
+pub fn shoot(venue: Venue, profile: &Profile, name: &str, shots: u64) -> ShotStatistics {
+    let (mut total, mut seed) = (ShotStatistics::default(), 1000 * profile.rig.unwrap());
+    while total.shots < shots {
+        let (game, _) = play_at(venue, profile, "duration: 20", seed, [name; 2].map(built_in));
+        (total, seed) = ([total, game.shooting(0), game.shooting(1)].into_iter().sum(), seed + 1);
+    }
+    total
+}
+
+/// The first robot begins `angle` from its aim, which is along +x.
+fn aiming(seconds: f64, angle: f64) -> String {
+    format!(
+        "duration: {seconds}\nobstacles: {{ count: 0 }}\nstarts: {{ units: [{{ x: 0.5, y: 0.5, angle: {angle} }}, {{ x: 1.5, y: 0.5 }}] }}"
+    )
+}
+
+/// `naive` from a quarter turn: the mean of its first six swings' peaks in degrees, and the seconds of
+/// one to and fro. Both are 0 if it doesn't swing.
+pub fn swing(venue: Venue, profile: &Profile) -> [f64; 2] {
+    const SWINGS: usize = 6;
+    let (_, headings) =
+        play_at(venue, profile, &aiming(5.0, 1.57), 1, ["naive", "idle"].map(built_in));
+    let sides: Vec<&[f64]> = headings.chunk_by(|a, b| a.signum() == b.signum()).skip(1).collect();
+    let Some(swings) = sides.get(..=SWINGS).map(|sides| &sides[..SWINGS]) else { return [0.0; 2] };
+    let peaks = swings.iter().map(|swing| worst(swing.iter().map(|angle| angle.abs())));
+    let ticks: usize = swings.iter().map(|swing| swing.len()).sum();
+    [peaks.sum::<f64>().to_degrees() / SWINGS as f64, ticks as f64 * 0.02 * 2.0 / SWINGS as f64]
+}
+
+/// `naive` itself, shown the predicted poses as if they were raw.
+struct OnPredictedPoses(Box<dyn Strategy<Duel>>);
+
+impl Strategy<Duel> for OnPredictedPoses {
+    fn start(&mut self, briefing: &Briefing<'_, Duel>) -> Result<(), Fault> {
+        self.0.start(briefing)
+    }
+
+    fn decide(
+        &mut self,
+        view: &View,
+        action: &mut Action,
+        patience: Duration,
+    ) -> Result<bool, Fault> {
+        let mut view = view.clone();
+        view.units.iter_mut().for_each(|unit| unit.body.raw = unit.body.pose);
+        self.0.decide(&view, action, patience)?;
+        action
+            .units
+            .iter_mut()
+            .for_each(|unit| *unit = UnitAction::drive(unit.id, [unit.left, unit.right]));
+        Ok(true)
+    }
+}
+
+/// On the rig, the worst of three turns: degrees from its aim in the third second, and of overshoot.
+pub fn settling(profile: &Profile) -> [f64; 2] {
+    let turns = [0.5, -1.57, 3.0].map(|angle: f64| {
+        let naive = Entrant {
+            name: "naive".into(),
+            strategy: Box::new(OnPredictedPoses(built_in("naive").strategy)),
+        };
+        let (_, headings) =
+            play_at(Venue::Rig, profile, &aiming(3.0, angle), 1, [naive, built_in("idle")]);
+        let errors: Vec<f64> = headings
+            .iter()
+            .map(|heading| wrap_angle(heading * angle.signum()).to_degrees())
+            .collect();
+        [
+            worst(errors[100..].iter().map(|error| error.abs())),
+            worst(errors.iter().map(|error| -error)).max(0.0),
+        ]
+    });
+    [0, 1].map(|index| worst(turns.map(|turn| turn[index])))
+}

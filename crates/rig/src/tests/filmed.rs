@@ -1,0 +1,230 @@
+//! With the rig's pixels.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use botfield_arena::Arena;
+use botfield_arena::site::{Offset, Site};
+use botfield_control::Profile;
+use botfield_core::samples::assert_near;
+use botfield_core::{Game, Match, Status};
+use botfield_drivers::firmware::Port;
+use botfield_firmware_core::Frame;
+use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction};
+use botfield_vision::{Feed, FeedEvent};
+
+use crate::Rig;
+use crate::devices::{self, ConnectedSite};
+use crate::tests::arena_on;
+
+const SETTINGS: &str = "field: { width: 1, height: 0.7 }\nobstacles: { count: 1 }\n\
+    starts: { units: [{ x: 0.2, y: 0.35 }, { x: 0.8, y: 0.25 }], obstacles: [{ x: 0.45, y: 0.41 }] }";
+
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+enum Trouble {
+    #[default]
+    None,
+    LinksCut,
+    CameraFrozen,
+    Covered(u32),
+}
+
+struct Faulty<T>(T, Rc<Cell<Trouble>>);
+
+impl Port for Faulty<Box<dyn Port>> {
+    fn send(&mut self, frame: Frame) {
+        if self.1.get() != Trouble::LinksCut {
+            self.0.send(frame);
+        }
+    }
+
+    fn receive(&mut self) -> Vec<u8> {
+        self.0.receive()
+    }
+
+    fn trouble(&self) -> Option<String> {
+        None
+    }
+}
+
+impl Feed for Faulty<Box<dyn Feed>> {
+    fn poll(&mut self) -> Option<FeedEvent> {
+        let mut news = self.0.poll().filter(|_| self.1.get() != Trouble::CameraFrozen)?;
+        if let FeedEvent::Look(look) = &mut news {
+            look.markers.retain(|(id, _)| self.1.get() != Trouble::Covered(*id));
+        }
+        Some(news)
+    }
+}
+
+struct Bench {
+    duel: Match<Duel, Arena>,
+    trouble: Rc<Cell<Trouble>>,
+}
+
+impl Bench {
+    fn new(trouble: Trouble) -> Self {
+        let (mut game, trouble) =
+            (DEFINITION.with_settings(2, SETTINGS).unwrap(), Rc::new(Cell::new(trouble)));
+        let ConnectedSite { site, devices: mut hardware, .. } =
+            devices::unpaced(Rig::new(&game.reset(1).unwrap(), 1).unwrap()).unwrap();
+        let (mut open_port, shared) = (hardware.open_port, trouble.clone());
+        hardware.open_port = Box::new(move |address, name| {
+            Box::new(Faulty(open_port(address, name), shared.clone()))
+        });
+        hardware.feeds = vec![Box::new(Faulty(hardware.feeds.remove(0), trouble.clone()))];
+        Self {
+            duel: Match::new(game, arena_on(site, Profile::typical().unwrap(), hardware), 1)
+                .unwrap(),
+            trouble,
+        }
+    }
+
+    fn ready() -> Self {
+        let mut bench = Self::new(Trouble::None);
+        assert_eq!(bench.drive(3.2, 0.0), Status::Ready);
+        bench
+    }
+
+    /// Asks the first robot to drive straight for some seconds.
+    fn drive(&mut self, seconds: f64, power: f64) -> Status {
+        let actions = [Action { units: vec![UnitAction::drive(0, [power; 2])] }, Action::default()];
+        (0..(seconds * 50.0) as u32).for_each(|_| self.duel.step(&actions).unwrap());
+        self.duel.sensed().status.clone()
+    }
+
+    fn x(&self) -> f64 {
+        self.duel.sensed().bodies[0].raw.x
+    }
+}
+
+#[test]
+fn the_match_waits_robot_by_robot_and_marker_by_marker_and_nothing_moves_meanwhile() {
+    let mut bench = Bench::new(Trouble::LinksCut);
+    let Status::Waiting(lines) = bench.drive(0.3, 1.0) else { panic!() };
+    assert!(lines[0].starts_with("robot \"robot-10\" doesn't answer at udp://"), "{lines:?}");
+    assert!(lines[1].starts_with("robot \"robot-11\" doesn't answer") && lines.len() == 2);
+    bench.trouble.set(Trouble::Covered(12));
+    let put = "put an obstacle of radius 0.06 at (0.45, 0.41), as the page shows";
+    let missing = "marker 12, on an obstacle, is not in view: put it on the field, uncovered";
+    assert_eq!(bench.drive(1.5, 1.0), Status::Waiting(vec![missing.into(), put.into()]));
+    assert_eq!(bench.duel.ticks(), 0);
+    assert_near(bench.x(), 0.2, 0.002);
+}
+
+#[test]
+fn a_lost_link_camera_or_robot_pauses_the_match_which_goes_on_when_it_is_back() {
+    let cases = [
+        (Trouble::LinksCut, "robot \"robot-10\" doesn't answer"),
+        (Trouble::CameraFrozen, "camera \"virtual\": no picture comes"),
+        (Trouble::Covered(11), "marker 11, on robot \"robot-11\", is not in view"),
+    ];
+    for (trouble, reason) in cases {
+        let mut bench = Bench::ready();
+        bench.drive(0.2, 0.3);
+        bench.trouble.set(trouble);
+        let Status::Paused(lines) = bench.drive(0.6, 0.3) else { panic!("{trouble:?}") };
+        assert!(lines[0].starts_with(reason), "{lines:?}");
+        let ticks = bench.duel.ticks();
+        bench.drive(1.0, 0.3);
+        bench.trouble.set(Trouble::None);
+        assert!(matches!(bench.drive(2.9, 0.3), Status::Paused(_)));
+        assert_eq!(bench.duel.ticks(), ticks, "the game's clock ran on");
+        assert!(bench.x() < 0.2 + 0.15 * 0.7, "{trouble:?}: the robot drove on to {}", bench.x());
+        assert_eq!(bench.drive(0.7, 0.3), Status::Ready);
+    }
+}
+
+#[test]
+fn the_camera_tells_which_marker_is_on_which_robot() {
+    let rig =
+        Rig::new(&DEFINITION.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
+    let ConnectedSite { mut site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
+    (site.robots[0].marker.id, site.robots[1].marker.id) = (11, 10);
+    let found = hardware.into_wiring_check(&site, &false.into()).run(false).unwrap().to_string();
+    assert!(
+        found.starts_with(
+            "failed   robot \"robot-10\": it wears marker 10, and the site file says 11"
+        ),
+        "{found}"
+    );
+}
+
+#[test]
+fn a_marker_off_the_axle_is_measured_and_with_that_the_axle_is_tracked() {
+    let offsets = [(0.02, 0.0, 0.0), (0.0, -0.02, 0.1), (-0.014, 0.014, 1.57)];
+    for (seed, (x, y, angle)) in (1..).zip(offsets) {
+        let mut game = DEFINITION.with_settings(2, SETTINGS).unwrap();
+        let setup = game.reset(seed).unwrap();
+        let rig_that_states = |stated: Offset| {
+            let mut rig = Rig::with_markers_at(&setup, seed, Offset { x, y, angle }).unwrap();
+            rig.site.robots.iter_mut().for_each(|robot| robot.marker.offset = stated);
+            (rig.floor(), devices::unpaced(rig).unwrap())
+        };
+        let check = |stated| {
+            let ConnectedSite { site, devices: hardware, .. } = rig_that_states(stated).1;
+            hardware.into_wiring_check(&site, &false.into()).run(false).unwrap()
+        };
+        let found = check(Offset::NONE).to_string();
+        assert!(found.starts_with("failed   robot \"robot-10\": its marker is 2"), "{found}");
+        // What it says to write goes into a site file as it stands.
+        let advice = found.split('`').nth(1).unwrap();
+        let text = Site::SAMPLE.replacen("height: 0.09", &format!("height: 0.09, {advice}"), 1);
+        let measured = Site::sample(&text).unwrap().robots[0].marker.offset;
+        assert!(seed > 1 || !check(measured).has_failed());
+
+        let (floor, ConnectedSite { site, devices: hardware, .. }) = rig_that_states(measured);
+        let arena = arena_on(site, Profile::typical().unwrap(), hardware);
+        let mut duel = Match::new(game, arena, seed).unwrap();
+        let spin = [Action { units: vec![UnitAction::drive(0, [-0.3, 0.4])] }, Action::default()];
+        let (mut worst, mut most_askew) = (0.0, 0.0);
+        while duel.ticks() < 150 {
+            duel.step(&spin).unwrap();
+            let (now, state) = (duel.sensed().time, duel.sensed().bodies[0]);
+            let truth = floor.lock().pose_at(0, now - state.raw_age);
+            worst = state.raw.position().distance(truth.position()).max(worst);
+            most_askew =
+                botfield_core::wrap_angle(state.raw.angle - truth.angle).abs().max(most_askew);
+        }
+        println!(
+            "{advice}: the axle is tracked within {:.2} mm and {most_askew:.3} rad",
+            worst * 1e3
+        );
+        assert!(worst < 0.002 && most_askew < 0.03);
+    }
+}
+
+#[test]
+fn no_wiring_is_checked_while_a_robot_that_is_switched_on_is_out_of_view() {
+    let rig =
+        Rig::new(&DEFINITION.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
+    let ConnectedSite { mut site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
+    site.robots[1].marker.id = 30;
+    let refusal = hardware.into_wiring_check(&site, &false.into()).run(false).err().unwrap();
+    assert!(
+        refusal.to_string().contains("marker 30, on robot \"robot-11\", is not in view"),
+        "{refusal}"
+    );
+}
+
+#[test]
+fn the_rig_and_the_simulator_drive_and_push_alike() {
+    let mut bench = Bench::ready();
+    // This rig's motors are a tenth faster than the profile says.
+    let (typical, mut true_to_it) = (Profile::typical().unwrap(), Profile::typical().unwrap());
+    true_to_it.robot.top_speed = Some(0.55);
+    let simulator = botfield_sim::Simulator::mistaken(true_to_it, typical);
+    let mut simulated =
+        Match::new(DEFINITION.with_settings(2, SETTINGS).unwrap(), simulator, 1).unwrap();
+    let actions = [Action { units: vec![UnitAction::drive(0, [0.56, 0.64])] }, Action::default()];
+    let mut touched = false;
+    for _ in 0..55 {
+        bench.duel.step(&actions).unwrap();
+        simulated.step(&actions).unwrap();
+        touched |= bench.duel.sensed().contacts.iter().any(|contact| contact.body == 0);
+    }
+    assert!(touched && bench.duel.sensed().bodies[2].pose.x > 0.5, "the obstacle wasn't pushed");
+    for (real, simulated) in bench.duel.sensed().bodies.iter().zip(&simulated.sensed().bodies) {
+        assert_near(real.pose.position().distance(simulated.pose.position()), 0.0, 0.012);
+    }
+}

@@ -1,0 +1,295 @@
+//! The projector's light on the rig, against where things really are.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use botfield_control::Profile;
+use botfield_core::paint::{Mesh, ProjectorFrame};
+use botfield_core::{
+    Briefing, Clock, Colour, Fault, Figure, Game, Layer, MatchSnapshot, Observer, Scene, Strategy,
+    Vec2,
+};
+use botfield_games::duel::{Action, Duel, PROJECTED, UnitAction, View};
+use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
+use botfield_runtime::strategy::{Entrant, StrategySpec};
+use botfield_runtime::{MatchRunner, Pacing};
+use botfield_viewer::{Projection, ProjectorGeometry, ProjectorPage, WebServer};
+use botfield_vision::{Pixel, ProjectorCalibration};
+use image::GrayImage;
+
+use crate::devices::{self, ConnectedSite};
+use crate::tests::arena_on;
+use crate::{Projector, Rig, SharedFloor};
+
+fn rig(settings: &str, seed: u64) -> Rig {
+    Rig::new(&PROJECTED.with_settings(2, settings).unwrap().reset(seed).unwrap(), seed).unwrap()
+}
+
+fn calibrated(settings: &str, seed: u64) -> (ProjectorCalibration, Projector) {
+    let rig = rig(settings, seed);
+    let projector = rig.projector.clone();
+    (devices::calibrate_projector(rig, &AtomicBool::new(false)).unwrap().calibration, projector)
+}
+
+/// Where the light of a place in its picture really lands.
+fn landing(projector: &Projector, place: Vec2) -> Vec2 {
+    let pixels = Vec2::new(projector.optics.lens.width.into(), projector.optics.lens.height.into());
+    projector.optics.place_of(Pixel(place * pixels - 0.5), 0.0).unwrap()
+}
+
+/// Every 20 cm, edges and corners included.
+fn targets() -> impl Iterator<Item = Vec2> {
+    (0..=10).flat_map(|x| (0..=5).map(move |y| Vec2::new(x.into(), y.into()) * 0.2))
+}
+
+fn dots(calibration: &ProjectorCalibration) -> ProjectorFrame {
+    let mut scene = Scene::default();
+    targets().for_each(|place| {
+        scene.add(
+            Layer::Overlay,
+            Colour::rgb(0xffffff),
+            Figure::Disc { centre: place.to_array(), radius: 0.012 },
+        )
+    });
+    ProjectorFrame {
+        marks: scene.marks,
+        mesh: Arc::new(Mesh::new(calibration.field, calibration.picture_from_field())),
+    }
+}
+
+/// Millimetres from its target to the middle of the light that lands near it, for the worst.
+fn worst_miss(picture: &GrayImage, projector: &Projector) -> f64 {
+    let size = Vec2::new(picture.width().into(), picture.height().into());
+    let lit = picture.enumerate_pixels().filter(|(.., level)| level.0[0] > 0);
+    let lit: Vec<(Vec2, f64)> = lit
+        .map(|(x, y, level)| {
+            (landing(projector, (Vec2::new(x.into(), y.into()) + 0.5) / size), level.0[0].into())
+        })
+        .collect();
+    let misses = targets().map(|target| {
+        let near = lit.iter().filter(|(place, _)| place.distance(target) < 0.08);
+        let (sum, weight) = near.fold((Vec2::ZERO, 0.0), |(sum, all), (place, level)| {
+            (sum + *place * *level, all + level)
+        });
+        assert!(weight > 0.0, "no light lands near {target}");
+        (sum / weight).distance(target) * 1000.0
+    });
+    misses.fold(0.0, f64::max)
+}
+
+#[test]
+fn a_projected_point_lands_within_3_mm_everywhere_and_the_delay_is_found() {
+    for seed in 1..=5 {
+        let (calibration, projector) = calibrated("", seed);
+        let (miss, delay_error) = (
+            worst_miss(&dots(&calibration).picture(1280, 720), &projector),
+            calibration.delay - projector.delay,
+        );
+        println!(
+            "rig {seed}: {miss:.2} mm at worst, {:?} reported, delay {:.1} ms off",
+            calibration.error_mm,
+            delay_error * 1000.0
+        );
+        assert!(miss < 3.0 && delay_error.abs() < 0.008);
+    }
+}
+
+#[test]
+#[ignore = "needs the tools of ./dev test"]
+fn the_real_page_lands_as_well_in_chromium() {
+    let ((calibration, projector), page) = (calibrated("", 1), ProjectorPage::default());
+    let (server, folder) = (
+        WebServer::start(Some(([127, 0, 0, 1], 0).into()), page.routes()).unwrap(),
+        tempfile::tempdir().unwrap(),
+    );
+    page.screen()(dots(&calibration));
+    let file = folder.path().join("page.png");
+    let mut node = std::process::Command::new("node");
+    node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/browser/projector-picture.js"))
+        .arg(server.url() + "projector")
+        .arg(&file);
+    assert!(node.status().unwrap().success());
+    let miss = worst_miss(&image::open(&file).unwrap().into_luma8(), &projector);
+    let painted = worst_miss(&dots(&calibration).picture(1280, 720), &projector);
+    println!("{miss:.2} mm at worst from Chromium, and {painted:.2} from the rig's own painter");
+    assert!(miss < 3.0 && (miss - painted).abs() < 0.5);
+}
+
+#[test]
+fn a_projector_that_no_camera_sees_is_refused() {
+    let error = devices::unpaced(rig("", 1))
+        .unwrap()
+        .calibrate_projector(Box::new(|_| {}), &AtomicBool::new(false))
+        .unwrap_err();
+    assert!(error.to_string().starts_with("no camera sees the projector's dots"), "{error}");
+}
+
+/// Follows a match from the floor.
+struct Witness {
+    floor: SharedFloor,
+    projector: Projector,
+    /// Each with when it was handed over.
+    slides: Rc<RefCell<Vec<(f64, ProjectorFrame)>>>,
+    /// Millimetres from each robot to its ring, and its speed, several times a tick.
+    rings: Vec<(f64, f64)>,
+    /// Of points on the markers: all, and those that are lit.
+    points: [u32; 2],
+    /// Of the bodies in the pictures: all, and those that were missed.
+    sightings: [u32; 2],
+    newest_picture: f64,
+}
+
+impl Observer<Duel> for Witness {
+    fn stepped(
+        &mut self,
+        MatchSnapshot { setup, sensed, actions, ticks, .. }: &MatchSnapshot<'_, Duel>,
+    ) {
+        if actions.is_none() {
+            return;
+        }
+        let age = sensed.bodies.iter().map(|body| body.raw_age).fold(f64::INFINITY, f64::min);
+        if sensed.time - age > self.newest_picture + 1e-4 || age > 0.15 {
+            self.newest_picture = sensed.time - age;
+            self.sightings[0] += sensed.bodies.len() as u32;
+            self.sightings[1] +=
+                sensed.bodies.iter().filter(|body| body.raw_age > age.min(0.15) + 1e-4).count()
+                    as u32;
+        }
+        let (floor, slides) = (self.floor.lock(), self.slides.borrow());
+        for time in [0.002, 0.009, 0.016].map(|ago| sensed.time - ago) {
+            let Some((_, slide)) =
+                slides.iter().rfind(|(shown, _)| shown + self.projector.delay <= time)
+            else {
+                continue;
+            };
+            let rings = slide.marks.iter().filter_map(|mark| match mark.figure {
+                Figure::Arc { centre, radius, .. }
+                    if (radius - 0.09 * 1.17 - 0.035).abs() < 1e-9 =>
+                {
+                    Some(centre)
+                }
+                _ => None,
+            });
+            for (robot, centre) in rings.step_by(2).enumerate() {
+                let lands = landing(&self.projector, slide.mesh.picture_from_field(centre.into()));
+                self.rings.push((
+                    lands.distance(floor.pose_at(robot, time).position()) * 1000.0,
+                    floor.motion(robot).0.abs(),
+                ));
+            }
+        }
+        let Some(picture) =
+            (ticks % 3 == 0).then(|| self.projector.picture_at(sensed.time)).flatten()
+        else {
+            return;
+        };
+        for (index, body) in setup.bodies.iter().enumerate() {
+            let (pose, height) =
+                (floor.pose_at(index, sensed.time), if body.is_driven() { 0.09 } else { 0.05 });
+            for (x, y) in (-1..=1).flat_map(|x| (-1..=1).map(move |y| (x, y))) {
+                let offset = Vec2::new(x.into(), y.into()) * body.shape.reach().min(0.07) * 0.6;
+                let source = self
+                    .projector
+                    .source_of(pose.position() + pose.heading().rotate(offset), height);
+                self.points[0] += 1;
+                self.points[1] += u32::from(
+                    picture.as_raw().get(source as usize).is_some_and(|level| *level > 8),
+                );
+            }
+        }
+    }
+}
+
+fn watch(settings: &str, seed: u64, entrants: [Entrant<Duel>; 2], is_on: bool) -> Witness {
+    let (mut rig, profile) = (rig(settings, seed), Profile::typical().unwrap());
+    let (floor, projector, slides) =
+        (rig.floor(), rig.projector.clone(), Rc::new(RefCell::new(Vec::new())));
+    let (screen, clock, kept) =
+        (is_on.then(|| rig.switch_projector_on()), floor.clone(), slides.clone());
+    let ConnectedSite { site, devices: hardware, cameras, .. } = devices::unpaced(rig).unwrap();
+    let calibration = calibrated(settings, seed).0;
+    let mut projection = screen.map(|screen| Projection {
+        beam: ProjectorGeometry::new(
+            &site,
+            Mesh::new(site.size(), calibration.picture_from_field()),
+            calibration.delay,
+            cameras[0].field_from_camera.position().to_array(),
+        ),
+        profile: profile.clone(),
+        screens: vec![screen, Box::new(move |slide| kept.borrow_mut().push((clock.now(), slide)))],
+    });
+    let mut witness = Witness {
+        floor,
+        projector,
+        slides,
+        rings: Vec::new(),
+        points: [0; 2],
+        sightings: [0; 2],
+        newest_picture: 0.0,
+    };
+    let mut observers: Vec<&mut dyn Observer<Duel>> = vec![&mut witness];
+    observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<Duel>));
+    let game = PROJECTED.with_settings(2, settings).unwrap();
+    let header =
+        ReplayHeader::new("duel", &game, EnvironmentKind::Arena, seed, profile.clone()).unwrap();
+    let runner = MatchRunner::new(game, arena_on(site, profile, hardware), header).unwrap();
+    runner.pacing(Pacing::Unpaced).wait_limit(20.0).run(entrants.into(), &mut observers).unwrap();
+    witness
+}
+
+/// At full power: the first robot to and fro along the field, and the second in circles.
+struct Racer(f64);
+
+impl Strategy<Duel> for Racer {
+    fn start(&mut self, _: &Briefing<'_, Duel>) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
+        let pose = view.units[0].body.pose;
+        self.0 = if (0.4..1.6).contains(&pose.x) { self.0 } else { (1.0 - pose.x).signum() };
+        let turn = 0.5 * (2.0 * self.0 * (0.15 - pose.y) - pose.angle);
+        action.units = vec![
+            UnitAction::drive(0, [self.0 - turn, self.0 + turn]),
+            UnitAction::drive(1, [0.5, 1.0]),
+        ];
+        Ok(true)
+    }
+}
+
+#[test]
+fn a_ring_stays_within_15_mm_of_a_robot_at_full_speed() {
+    const TRACK: &str = "duration: 10\nrobot: { bump_speed: 10 }\nobstacles: { count: 0 }\nstarts: { units: [{ x: 0.3, y: 0.15 }, { x: 1, y: 0.44 }] }";
+    for seed in 1..=3 {
+        let racers = [(); 2].map(|()| Entrant {
+            name: "racer".into(),
+            strategy: Box::new(Racer(1.0)) as Box<dyn Strategy<Duel>>,
+        });
+        let mut rings = watch(TRACK, seed, racers, true).rings;
+        rings.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let (miss, speed) = (
+            rings[rings.len() * 95 / 100].0,
+            rings.iter().map(|ring| ring.1).sum::<f64>() / rings.len() as f64,
+        );
+        println!("rig {seed}: within {miss:.1} mm 95% of the time, at {speed:.2} m/s on average");
+        assert!(miss < 15.0 && speed > 0.35 && rings.len() > 2500);
+    }
+}
+
+#[test]
+fn the_light_keeps_off_the_markers_and_tracking_is_as_complete_as_in_the_dark() {
+    let [on, off] = [true, false].map(|is_on| {
+        let players = ["scavenger", "hunter"]
+            .map(|name| StrategySpec::find(name.as_ref(), false).unwrap().entrant("duel").unwrap());
+        watch("duration: 16\npickups: { period: 2 }", 2, players, is_on)
+    });
+    println!(
+        "missed {:?} with it on and {:?} with it off; lit {:?}",
+        on.sightings, off.sightings, on.points
+    );
+    assert!(on.sightings[0] > 2000 && on.sightings[1] <= off.sightings[1]);
+    assert!(on.points[0] > 10_000 && on.points[1] * 500 < on.points[0]);
+}

@@ -1,0 +1,260 @@
+//! The arena notices that its robots, its camera or its computer are not what it takes them to be.
+//! `BOTFIELD_HEALTHY_MATCHES` and `BOTFIELD_DELAYED_MATCHES` ask for more matches through pixels.
+
+use botfield_arena::Arena;
+use botfield_control::Profile;
+use botfield_core::{Clock, Game, IEnvironment, Match, Status, wrap_angle};
+use botfield_games::duel::{Action, Duel, UnitAction};
+use botfield_sim::Simulator;
+
+use super::bare::{Build, Shared, duel, filmed_duel, runs, wait_for};
+use super::camera::{ExtraDelay, Sight};
+use super::players::Players;
+
+const ENDLESS: &str = "robot: { health: 1000000 }";
+const RUNWAY: &str = "field: { width: 4, height: 1 }\nobstacles: { count: 0 }\n\
+    starts: { units: [{ x: 0.2, y: 0.3 }, { x: 0.2, y: 0.8 }] }\n";
+
+fn ready(build: Build, settings: &str, seed: u64) -> (Match<Duel, Arena>, Shared) {
+    let (game, world) = build(settings, seed);
+    let mut host = world.host(game, seed);
+    assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
+    (host, world)
+}
+
+fn drive(host: &mut Match<Duel, impl IEnvironment>, seconds: f64, controls: [f64; 2]) {
+    let actions = [Action { units: vec![UnitAction::drive(0, controls)] }, Action::default()];
+    (0..(seconds * 50.0).round() as u32).for_each(|_| host.step(&actions).unwrap());
+}
+
+fn set_top_speeds(world: &Shared, speeds: [f64; 2]) {
+    world.0.borrow().floor.lock().robots[0].chassis.set_top_speeds(speeds);
+}
+
+fn speed(world: &Shared) -> f64 {
+    world.0.borrow().floor.lock().motion(0).0
+}
+
+fn notes(host: &Match<Duel, Arena>, words: &str) -> bool {
+    host.sensed().notices.iter().any(|line| line.contains(words))
+}
+
+#[track_caller]
+fn assert_paused(host: &Match<Duel, Arena>, words: &str) {
+    let status = &host.sensed().status;
+    assert!(matches!(status, Status::Paused(lines) if lines[0].contains(words)), "{status:?}");
+}
+
+#[test]
+fn motors_half_as_fast_again_are_held_to_the_cap_within_half_a_second() {
+    let typical = Profile::typical().unwrap();
+    let mut fast = typical.clone();
+    fast.robot.top_speed = Some(0.75);
+    for cap in [0.15, 0.3, 0.45, 0.6] {
+        let mut shares = [Vec::new(), Vec::new()];
+        for seed in 0..20 {
+            let settings = format!("{RUNWAY}robot: {{ speed_cap: {cap} }}");
+            let (mut host, world) = ready(duel, &settings, seed);
+            set_top_speeds(&world, [0.75; 2]);
+            let simulator = Simulator::mistaken(fast.clone(), typical.clone());
+            let game = Duel::new(host.game().settings().clone(), 2).unwrap();
+            let mut simulated = Match::new(game, simulator, seed).unwrap();
+            for tick in 1..=100 {
+                let before = simulated.environment_mut().true_pose(0).x;
+                drive(&mut host, 0.02, [1.0; 2]);
+                drive(&mut simulated, 0.02, [1.0; 2]);
+                if tick >= 25 {
+                    shares[0]
+                        .push((simulated.environment_mut().true_pose(0).x - before) / 0.02 / cap);
+                    shares[1].push(speed(&world) / cap);
+                }
+            }
+        }
+        for shares in shares {
+            let [least, most] =
+                [f64::min, f64::max].map(|pick| shares.iter().copied().reduce(pick).unwrap());
+            println!("cap {cap}: from {least:.3} to {most:.3} of it");
+            // Once the arena has matched a robot to its profile, that one's top speed is the limit.
+            assert!(
+                most < 1.1 && least * cap > 0.9 * cap.min(0.48),
+                "cap {cap}: {least} to {most}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_robot_that_is_faster_or_slower_than_its_profile_is_given_the_profiles_speed() {
+    for (top_speed, words) in [(0.75, "drives at 1"), (0.36, "drives at 7")] {
+        let (mut host, world) = ready(duel, RUNWAY, 1);
+        assert!(notes(&host, "every robot plays untrimmed"));
+        set_top_speeds(&world, [top_speed; 2]);
+        drive(&mut host, 4.0, [0.64; 2]);
+        assert!((speed(&world) / 0.3 - 1.0).abs() < 0.06, "{top_speed}: {}", speed(&world));
+        assert!(notes(&host, words), "{:?}", host.sensed().notices);
+    }
+}
+
+#[test]
+fn a_robot_far_too_slow_or_with_a_dead_motor_holds_the_match_for_the_operator() {
+    for (speeds, cause) in
+        [([0.22; 2], "% of the profile's speed"), ([1e-3, 0.5], "doesn't move as it is told")]
+    {
+        let (mut host, world) = ready(duel, &RUNWAY.replace("x: 0.2, y: 0.3", "x: 2, y: 0.5"), 1);
+        set_top_speeds(&world, speeds);
+        drive(&mut host, 3.0, [0.8; 2]);
+        assert_paused(&host, cause);
+        drive(&mut host, 10.0, [0.8; 2]);
+        assert_paused(&host, cause);
+        set_top_speeds(&world, [speeds[1]; 2]);
+        host.environment_mut().operator_controls.hold.release();
+        drive(&mut host, 5.5, [0.8; 2]);
+        assert_eq!(host.sensed().status, Status::Ready);
+    }
+}
+
+#[test]
+fn a_slow_robot_that_gets_a_new_battery_comes_back_at_its_own_speed_and_can_fail_again() {
+    let (mut host, world) = ready(duel, RUNWAY, 1);
+    for _ in 0..2 {
+        set_top_speeds(&world, [0.22; 2]);
+        drive(&mut host, 3.0, [0.64; 2]);
+        assert_paused(&host, "% of the profile's speed");
+        set_top_speeds(&world, [0.5; 2]);
+        host.environment_mut().operator_controls.hold.release();
+        assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
+        for _ in 0..100 {
+            drive(&mut host, 0.02, [0.64; 2]);
+            assert!(speed(&world) < 0.33, "{}", speed(&world));
+        }
+    }
+}
+
+#[test]
+fn the_delay_of_one_robots_link_is_not_put_on_another_that_drives() {
+    let (mut host, world) = ready(duel, RUNWAY, 1);
+    world.0.borrow_mut().air[0].delay = 0.08;
+    for tick in 0..250 {
+        let controls = [[0.2, 0.6], [0.6, 0.2]][(tick + 10) / 20 % 2];
+        host.step(&[0, 1].map(|id| Action { units: vec![UnitAction::drive(id, controls)] }))
+            .unwrap();
+        assert!(!notes(&host, "robot-11\" has"), "{:?}", host.sensed().notices);
+    }
+    assert!(notes(&host, "robot-10\" has"), "{:?}", host.sensed().notices);
+}
+
+/// Adds delay to the camera in mid-match. Returns the RMS error in degrees of the dodger's predicted
+/// heading from 3 s after that on, and the seconds until a correction was told of.
+fn delay_the_camera(build: Build, seed: u64, extra: ExtraDelay) -> (f64, Option<f64>) {
+    let (mut host, world) = ready(build, &format!("{ENDLESS}\nobstacles: {{ count: 0 }}"), seed);
+    let (mut players, floor) =
+        (Players::new(["dodger", "hunter"], &host), world.0.borrow().floor.clone());
+    let (mut predictions, mut errors, mut told_after) = (Vec::new(), Vec::new(), None);
+    for tick in 0..550_usize {
+        if tick == 200 {
+            world.0.borrow_mut().camera.extra_delay = extra;
+        }
+        players.step(&mut host);
+        assert_eq!(host.sensed().status, Status::Ready, "seed {seed}");
+        predictions.push(host.sensed().bodies[0].actual_pose().angle);
+        // It was made two ticks ago, which is how long a command takes.
+        let truth = floor.lock().pose_at(0, f64::INFINITY).angle;
+        errors.push(wrap_angle(predictions[tick.saturating_sub(2)] - truth).powi(2));
+        if tick >= 200 && notes(&host, "ms more delay than the profile says") {
+            told_after.get_or_insert((tick - 200) as f64 / 50.0);
+        }
+    }
+    ((errors[350..].iter().sum::<f64>() / 200.0).sqrt().to_degrees(), told_after)
+}
+
+#[test]
+fn eighty_milliseconds_more_in_the_camera_are_corrected_for_within_three_seconds() {
+    let filmed = (0..runs("BOTFIELD_DELAYED_MATCHES", 1)).map(|seed| (filmed_duel as Build, seed));
+    let mut sums = [0.0; 2];
+    for (build, seed) in (0..20).map(|seed| (duel as Build, seed)).chain(filmed) {
+        // With true capture times the estimator allows for any delay by itself.
+        let [(stamped, told), (hidden, told_after)] = [false, true].map(|is_hidden| {
+            delay_the_camera(build, seed, ExtraDelay { seconds: 0.08, is_hidden })
+        });
+        println!(
+            "seed {seed}: {stamped:.1}° with true times, {hidden:.1}° without, corrected after {told_after:?} s"
+        );
+        assert!(told.is_none() && told_after.is_some_and(|seconds| seconds <= 3.0), "seed {seed}");
+        sums = [sums[0] + stamped, sums[1] + hidden];
+    }
+    assert!(sums[1] < 1.25 * sums[0], "{sums:?}");
+}
+
+#[test]
+fn a_delay_too_long_to_correct_for_pauses_the_match_with_that_cause() {
+    let (mut host, world) = ready(duel, RUNWAY, 1);
+    world.0.borrow_mut().camera.extra_delay = ExtraDelay { seconds: 0.33, is_hidden: true };
+    (0..8).for_each(|turn| drive(&mut host, 0.4, [[0.2, 0.7], [0.7, 0.2]][turn % 2]));
+    assert_paused(&host, "ms more delay than the profile says");
+}
+
+#[test]
+fn a_healthy_match_never_pauses() {
+    const NAMES: [&str; 7] =
+        ["hunter", "dodger", "ambusher", "random", "naive", "scavenger", "flick"];
+    let filmed = (0..runs("BOTFIELD_HEALTHY_MATCHES", 1)).map(|seed| (filmed_duel as Build, seed));
+    let mut corrected = [0; 2];
+    for (build, seed) in (0..100).map(|seed| (duel as Build, seed)).chain(filmed) {
+        let (mut host, _world) = ready(build, "duration: 20", seed);
+        let names = [seed % 7, seed / 7 % 7].map(|index| NAMES[index as usize]);
+        let mut players = Players::new(names, &host);
+        while host.outcome().is_none() {
+            players.step(&mut host);
+            assert_eq!(host.sensed().status, Status::Ready, "seed {seed}, {names:?}");
+        }
+        corrected[0] += u32::from(notes(&host, "delay than the profile"));
+        corrected[1] += u32::from(notes(&host, "of the profile's speed"));
+    }
+    println!("{corrected:?} matches ended with a corrected delay, and with a corrected speed");
+    // Many of the rigs' motors are truly over 15% faster than the profile's, but no delay is that far off.
+    assert_eq!(corrected[0], 0);
+}
+
+#[test]
+fn a_robot_or_a_camera_that_comes_back_gets_no_new_blame_and_a_slow_link_does() {
+    let (mut host, world) = ready(duel, RUNWAY, 1);
+    let mut causes_within = |seconds: f64| {
+        let mut lines = String::new();
+        for _ in 0..(seconds * 50.0) as u32 {
+            drive(&mut host, 0.02, [0.0; 2]);
+            lines += &format!("{:?}", host.sensed().status);
+        }
+        lines
+    };
+    world.0.borrow_mut().air[0].loss = 1.0;
+    world.0.borrow_mut().camera.sight = Sight::Silent;
+    assert!(causes_within(2.0).contains("doesn't answer"));
+    world.0.borrow_mut().air[0].loss = 0.0;
+    world.0.borrow_mut().camera.sight = Sight::Clear;
+    world.0.borrow_mut().camera.hidden = vec![10];
+    let meanwhile = causes_within(0.4);
+    assert!(!meanwhile.contains("too late") && !meanwhile.contains("not in view"), "{meanwhile}");
+    assert!(causes_within(0.4).contains("not in view"));
+    world.0.borrow_mut().air[0].delay = 0.25;
+    assert!(causes_within(3.0).contains("answers too late"));
+}
+
+#[test]
+fn an_overloaded_computer_is_named_and_the_links_are_not_blamed() {
+    for (stall, times) in [(0.6, 1), (0.25, 20), (0.05, 60)] {
+        let (mut host, mut world) = ready(duel, RUNWAY, 1);
+        let mut lines = Vec::new();
+        for step in 0..times + 250 {
+            if step < times {
+                world.wait_until(world.now() + stall);
+            }
+            drive(&mut host, 0.02, [0.3; 2]);
+            if let Status::Paused(reasons) = &host.sensed().status {
+                lines.extend(reasons.iter().filter(|_| !host.sensed().is_resuming).cloned());
+            }
+        }
+        lines.dedup();
+        assert_eq!(lines, ["this computer is overloaded, and misses ticks: close other programs"]);
+        assert_eq!(wait_for(&mut host, 2.0, |_| false), Status::Ready);
+    }
+}

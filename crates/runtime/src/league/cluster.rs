@@ -1,0 +1,124 @@
+//! Sends a league's matches to a Ray cluster, through the Python package's `botfield.bridge`.
+
+use std::collections::BTreeMap;
+use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
+use std::process::{Child, ChildStdin, Stdio};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{RecvTimeoutError, Sender, channel};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
+
+use botfield_core::{Error, Report, Result};
+use serde::{Deserialize, Serialize};
+use tracing::info;
+
+use super::local::replay_file;
+use super::worker::{ClusterJob, ClusterResult, parse_message};
+use crate::league::Fixture;
+use crate::replay::write_replay;
+use crate::strategy::ray_bridge;
+
+/// Each match under way takes a thread here.
+const MAX_JOBS: usize = 1024;
+
+/// Who waits for each match. None once the bridge has ended.
+type Waiting = Arc<Mutex<Option<BTreeMap<usize, Sender<Line>>>>>;
+
+pub(super) struct Cluster {
+    /// Enough matches at once to keep every core busy.
+    pub jobs: usize,
+    bridge: Child,
+    input: Mutex<Option<ChildStdin>>,
+    waiting: Waiting,
+    stop: &'static AtomicBool,
+}
+
+#[derive(Deserialize)]
+struct Line {
+    index: usize,
+    answer: Option<ClusterResult>,
+    #[serde(default)]
+    error: String,
+}
+
+fn lost() -> Error {
+    Error::failure("the connection to the cluster is lost")
+        .hint("run the same command again to go on from there")
+}
+
+impl Cluster {
+    pub fn join(address: &str, job: &ClusterJob, stop: &'static AtomicBool) -> Result<Self> {
+        let mut command = ray_bridge("main", &[address])?;
+        let python = command.get_program().to_owned();
+        let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let mut bridge = spawned.map_err(|error| {
+            Error::failure(format!("{} can't be run: {error}", python.display()))
+        })?;
+        let mut lines =
+            BufReader::new(bridge.stdout.take().ok_or_else(lost)?).lines().map_while(Result::ok);
+        let (input, waiting) =
+            (Mutex::new(bridge.stdin.take()), Waiting::new(Mutex::new(Some(BTreeMap::new()))));
+        let mut cluster = Self { jobs: 0, bridge, input, waiting: waiting.clone(), stop };
+        let cores: usize = lines.next().and_then(|line| line.parse().ok()).ok_or_else(|| {
+            Error::failure(format!("the Ray cluster at `{address}` can't be used")).hint(format!(
+                "check that it runs, and that {} has botfield's package with its `ray` extra",
+                python.display()
+            ))
+        })?;
+        cluster.jobs = (2 * cores).clamp(2, MAX_JOBS);
+        cluster.send(job)?;
+        std::thread::spawn(move || {
+            let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
+            for line in lines.map_while(|line| parse_message::<Line>(&line).ok()) {
+                if let Some(sender) = waiting().as_mut().and_then(|all| all.remove(&line.index)) {
+                    let _ = sender.send(line);
+                }
+            }
+            *waiting() = None;
+        });
+        Ok(cluster)
+    }
+
+    fn send(&self, message: &impl Serialize) -> Result<()> {
+        let line =
+            serde_json::to_string(message).map_err(|error| Error::failure(error.to_string()))?;
+        let mut input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
+        input.as_mut().and_then(|input| writeln!(input, "{line}").ok()).ok_or_else(lost)
+    }
+
+    pub fn play(&self, fixture: Fixture, replays: Option<&Path>) -> Result<Report> {
+        let (sender, receiver) = channel();
+        self.waiting
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .as_mut()
+            .map(|all| all.insert(fixture.index, sender));
+        let sent = self.send(&fixture);
+        let line = loop {
+            match receiver.recv_timeout(Duration::from_millis(100)) {
+                _ if self.stop.load(Ordering::Relaxed) => return Ok(Report::interrupted()),
+                Ok(line) => break line,
+                Err(RecvTimeoutError::Timeout) if sent.is_ok() => {}
+                Err(_) => return Err(lost()),
+            }
+        };
+        let answer = line.answer.ok_or_else(|| {
+            Error::failure(line.error).about(format!("match {}, on the cluster", fixture.index))
+        })?;
+        if let Some((folder, bytes)) = replays.zip(answer.replay()?) {
+            write_replay(&replay_file(folder, fixture.index), &bytes)?
+                .iter()
+                .for_each(|note| info!("{note}"));
+        }
+        Ok(answer.report)
+    }
+}
+
+impl Drop for Cluster {
+    /// The end of its input tells the bridge to leave, which cancels what is under way.
+    fn drop(&mut self) {
+        *self.input.get_mut().unwrap_or_else(PoisonError::into_inner) = None;
+        let _ = self.bridge.wait();
+    }
+}

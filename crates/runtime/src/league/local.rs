@@ -1,0 +1,44 @@
+//! Plays one match of a league on this computer.
+
+use std::path::{Path, PathBuf};
+
+use botfield_core::{Playable, Report, Result};
+use botfield_sim::Simulator;
+use tracing::info;
+
+use super::Fixture;
+use crate::MatchRunner;
+use crate::replay::SavedReplay;
+use crate::strategy::StrategySpec;
+
+pub(super) fn replay_file(folder: &Path, index: usize) -> PathBuf {
+    folder.join(format!("match-{index}.mcap"))
+}
+
+/// What every match of a league shares.
+pub(super) struct LocalMatches<'a, G> {
+    pub game: &'static str,
+    pub specs: &'a [StrategySpec<G>],
+    /// The folder for the replays, if any are kept.
+    pub folder: Option<&'a Path>,
+}
+
+impl<G: Playable> LocalMatches<'_, G> {
+    pub fn play(
+        &self,
+        runner: &mut MatchRunner<'_, G, Simulator>,
+        Fixture { index, seats, seed }: Fixture,
+    ) -> Result<Report> {
+        runner.reset(seed)?;
+        let entrants = seats
+            .iter()
+            .map(|entry| self.specs[*entry].entrant(self.game))
+            .collect::<Result<_>>()?;
+        let file = self.folder.map(|folder| replay_file(folder, index));
+        let recorded = runner.record(file.as_deref().into(), entrants, &mut [])?;
+        if let Some(kept) = recorded.saved?.and_then(SavedReplay::into_kept) {
+            info!("{kept}");
+        }
+        recorded.report
+    }
+}

@@ -1,0 +1,104 @@
+//! Runs a whole league: resumes it from its journal, plays what is left, and makes the table.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use botfield_core::files::make_folder;
+use botfield_core::{Error, Playable, Report, Result};
+use tracing::info;
+
+use super::cluster::Cluster;
+use super::journal::Journal;
+use super::local::LocalMatches;
+use super::{ClusterJob, League, LeagueTable, Schedule};
+use crate::replay::EnvironmentKind;
+use crate::strategy::StrategySpec;
+use crate::{Lineup, MatchRunner, ProgressCallback, cores};
+
+/// How a league is run.
+pub struct LeagueOptions<'a> {
+    /// Who plays whom.
+    pub schedule: Schedule,
+    /// Names this build of the program. Results of another build are never mixed in.
+    pub build: &'a str,
+    /// How many matches run at once. By default there is one for each core.
+    pub jobs: Option<usize>,
+    /// The address of a Ray cluster to play on.
+    pub ray: Option<&'a str>,
+    /// The folder in which every match is recorded.
+    pub replays: Option<&'a Path>,
+    /// Whether a league of two ends as soon as one is clearly the better.
+    pub until_decided: bool,
+    /// Whether it begins afresh, even if an interrupted run could go on.
+    pub reset: bool,
+    /// Whether the table lists every match.
+    pub lists_matches: bool,
+    /// Interrupts the league when it is set.
+    pub stop: &'static AtomicBool,
+}
+
+/// Plays the lineup's strategies against each other in the simulator.
+pub fn run_league<G: Playable>(
+    lineup: &Lineup<G>,
+    options: &LeagueOptions<'_>,
+    progress: ProgressCallback<'_>,
+) -> Result<LeagueTable> {
+    let LeagueOptions { schedule, build, replays: folder, stop, .. } = *options;
+    let Lineup { game_name, specs, profile, .. } = lineup;
+    let header = lineup.header(EnvironmentKind::Sim, schedule.first_seed)?;
+    specs.iter().try_for_each(|spec| spec.entrant(game_name).map(drop))?;
+    folder.iter().try_for_each(|folder| make_folder(folder))?;
+
+    let fingerprints: Vec<_> = specs.iter().map(StrategySpec::fingerprint).collect();
+    let identity = serde_json::json!([header, folder.map(Path::to_string_lossy), fingerprints]);
+    let mut journal = Journal::open(&identity.to_string(), build, options.reset)?;
+    if journal.was_outdated {
+        info!("Another build of botfield began this league, so it begins afresh.");
+    }
+    let mut league = League::new(schedule, options.until_decided);
+    let mut is_of_a_longer_league = false;
+    for (index, report) in journal.results() {
+        is_of_a_longer_league |= index >= schedule.len();
+        league.record(index, report);
+    }
+    let (mut done, all) = (league.played().count(), league.results.len());
+    if done > 0 {
+        info!("Going on from {done} of {all} matches. --reset begins afresh.");
+    }
+    progress(done, all);
+
+    let finished = |index, report: &Report| {
+        done += 1;
+        journal.add(index, report).inspect(|()| progress(done, all))
+    };
+    if let Some(address) = options.ray {
+        let job =
+            ClusterJob::new(build, &header, &lineup.inputs.strategies, specs, folder.is_some())?;
+        let cluster = Cluster::join(address, &job, stop)?;
+        let new_player = || Ok(|fixture| cluster.play(fixture, folder));
+        league.play(options.jobs.unwrap_or(cluster.jobs), new_player, finished)?;
+    } else {
+        let (settings, matches) =
+            (lineup.game.settings(), &LocalMatches { game: game_name, specs, folder });
+        let new_player = || {
+            let game = G::new(settings.clone(), 2)?;
+            let mut runner = MatchRunner::simulated(game_name, game, profile.clone(), header.seed)?
+                .stop_on(stop);
+            Ok(move |fixture| matches.play(&mut runner, fixture))
+        };
+        league.play(options.jobs.unwrap_or_else(cores), new_player, finished)?;
+    }
+    if league.results.contains(&None) {
+        let (done, all) = (league.played().count(), league.results.len());
+        let error = Error::failure(format!("interrupted after {done} of {all} matches"));
+        return Err(error.hint("run the same command again to go on from there"));
+    }
+    if !is_of_a_longer_league {
+        journal.remove();
+    }
+    Ok(LeagueTable::new(
+        &league,
+        specs.iter().map(|spec| spec.name.as_str()),
+        options.lists_matches,
+    ))
+}

@@ -1,0 +1,85 @@
+//! Who plays whom, from which seat, on which seed.
+
+use botfield_core::{Error, Result};
+
+const MAX_ENTRIES: usize = 200;
+const MAX_MATCHES: usize = 2_000_000;
+
+/// Every pair of entries plays each seed twice, with seats swapped. Matches are numbered round by
+/// round, so a longer league begins with the matches of a shorter one.
+#[derive(Debug, Clone, Copy)]
+pub struct Schedule {
+    pub entries: usize,
+    /// To each pair.
+    pub matches: usize,
+    pub first_seed: u64,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Fixture {
+    pub index: usize,
+    /// The entry in each seat.
+    pub seats: [usize; 2],
+    pub seed: u64,
+}
+
+impl Schedule {
+    /// Refuses too few or too many entries, and too many matches.
+    pub fn new(entries: usize, matches: usize, first_seed: u64) -> Result<Self> {
+        if !(2..=MAX_ENTRIES).contains(&entries) {
+            let cause = format!("a league takes 2 to {MAX_ENTRIES} strategies, and got {entries}");
+            let fix = "a fair rival is `hunter` in the duel, and `scripted` in the other games";
+            return Err(Error::input(cause).hint(fix));
+        }
+        let schedule = Self { entries, matches, first_seed };
+        if schedule.len() > MAX_MATCHES {
+            let cause = format!("{} matches are over the limit of {MAX_MATCHES}", schedule.len());
+            return Err(Error::input(cause).hint("lower --matches"));
+        }
+        Ok(schedule)
+    }
+
+    fn pairs(self) -> usize {
+        self.entries * (self.entries - 1) / 2
+    }
+
+    /// The number of matches.
+    #[expect(clippy::len_without_is_empty, reason = "a league has at least one match")]
+    pub fn len(self) -> usize {
+        self.pairs().saturating_mul(self.matches)
+    }
+
+    pub fn fixture(self, index: usize) -> Fixture {
+        let (round, pair) = (index / self.pairs(), index % self.pairs());
+        let mut pairs = (0..self.entries).flat_map(|a| (a + 1..self.entries).map(move |b| [a, b]));
+        let mut seats = pairs.nth(pair).unwrap_or([0, 1]);
+        seats.rotate_left(round % 2);
+        Fixture { index, seats, seed: self.first_seed.wrapping_add(round as u64 / 2) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_pair_plays_each_seed_from_both_seats() {
+        let schedule = Schedule { entries: 3, matches: 3, first_seed: 5 };
+        let fixtures: Vec<_> = (0..schedule.len())
+            .map(|index| schedule.fixture(index))
+            .map(|f| (f.seats, f.seed))
+            .collect();
+        let expected = [
+            ([0, 1], 5),
+            ([0, 2], 5),
+            ([1, 2], 5),
+            ([1, 0], 5),
+            ([2, 0], 5),
+            ([2, 1], 5),
+            ([0, 1], 6),
+            ([0, 2], 6),
+            ([1, 2], 6),
+        ];
+        assert_eq!(fixtures, expected);
+    }
+}

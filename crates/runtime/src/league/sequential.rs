@@ -1,0 +1,78 @@
+//! Whether one of two strategies is really the better: a sequential sign test on pairs of matches.
+//!
+//! The evidence is the likelihood of the pairs' results under an unknown, uniformly drawn chance of
+//! winning, over their likelihood under an even chance. Between equals that ratio reaches 20 with a
+//! probability of at most 5%, however long the test runs (Ville's inequality). So it may be looked
+//! at after every pair.
+
+use serde::Serialize;
+
+const CONVINCING: f64 = 20.0;
+
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct Comparison {
+    /// The entry that is better, once that is clear.
+    pub better: Option<usize>,
+    /// The matches that it took to be clear, or all so far.
+    pub matches: usize,
+    /// The pairs among those in which each entry did better.
+    pub pairs_won: [u32; 2],
+    #[serde(skip)]
+    log_evidence: f64,
+}
+
+impl Comparison {
+    /// Takes the entry that won each match of one seed.
+    pub(super) fn add_pair(&mut self, winners: [Option<usize>; 2]) {
+        self.matches += 2;
+        let wins = |entry| winners.iter().filter(|winner| **winner == Some(entry)).count();
+        let Some(winner) = (0..2).find(|entry| wins(*entry) > wins(1 - entry)) else { return };
+        let expected = f64::from(self.pairs_won[winner] + 1)
+            / f64::from(self.pairs_won[0] + self.pairs_won[1] + 2);
+        self.log_evidence += libm::log(expected / 0.5);
+        self.pairs_won[winner] += 1;
+        if self.log_evidence >= libm::log(CONVINCING) {
+            self.better = Some(winner);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use botfield_core::Random;
+
+    use super::*;
+
+    /// How often each entry is called better in 1,000 leagues of 2,000 matches.
+    fn verdicts(first_wins: f64) -> [usize; 2] {
+        let mut random = Random::new(1, "leagues");
+        let verdicts: Vec<_> = (0..1000)
+            .map(|_| {
+                let mut comparison = Comparison::default();
+                while comparison.better.is_none() && comparison.matches < 2000 {
+                    comparison
+                        .add_pair([(); 2].map(|()| Some(usize::from(!random.chance(first_wins)))));
+                }
+                comparison.better
+            })
+            .collect();
+        [0, 1].map(|entry| verdicts.iter().filter(|better| **better == Some(entry)).count())
+    }
+
+    #[test]
+    fn equals_are_told_apart_in_under_5_percent_of_leagues_and_a_real_edge_is_found() {
+        let [first, second] = verdicts(0.5);
+        assert!((10..50).contains(&(first + second)), "{first} and {second}");
+        assert!(verdicts(0.56)[0] > 950);
+    }
+
+    #[test]
+    fn eight_pairs_in_a_row_decide_and_split_pairs_say_nothing() {
+        let mut comparison = Comparison::default();
+        (0..50).for_each(|_| comparison.add_pair([Some(0), Some(1)]));
+        (0..7).for_each(|_| comparison.add_pair([Some(1), None]));
+        assert_eq!(comparison.better, None, "2^7 / 8 is only 16");
+        comparison.add_pair([Some(1), Some(1)]);
+        assert_eq!((comparison.better, comparison.matches), (Some(1), 116));
+    }
+}

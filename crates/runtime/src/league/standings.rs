@@ -1,0 +1,125 @@
+//! The table: Elo ratings from a Bradley-Terry fit to all results, with a draw as half a win.
+
+use std::f64::consts::LN_10;
+
+use botfield_core::Verdict;
+use serde::Serialize;
+
+use super::League;
+
+const MEAN_RATING: f64 = 1500.0;
+const POINTS: f64 = 400.0 / LN_10;
+
+#[derive(Debug, Clone, PartialEq, Default, Serialize)]
+pub struct Standing {
+    pub name: String,
+    pub wins: u32,
+    pub draws: u32,
+    pub losses: u32,
+    /// The matches in which its verdict wasn't `ok`.
+    pub failures: u32,
+    pub rating: f64,
+    /// Half the width of the rating's 95% confidence interval.
+    pub margin: f64,
+    #[serde(skip)]
+    pub entry: usize,
+}
+
+/// Best first.
+pub fn standings(league: &League, names: &[String]) -> Vec<Standing> {
+    let blank = |(entry, name): (usize, &String)| Standing {
+        name: name.clone(),
+        entry,
+        ..Standing::default()
+    };
+    let mut table: Vec<Standing> = names.iter().enumerate().map(blank).collect();
+    // One imagined draw for each pair keeps the rating of an unbeaten entry finite.
+    let mut points = vec![vec![0.5; names.len()]; names.len()];
+    for (fixture, report) in league.played() {
+        for (seat, team) in report.teams.iter().enumerate().take(2) {
+            let (entry, rival) = (fixture.seats[seat], fixture.seats[1 - seat]);
+            let (count, gained) = match report.winner {
+                None => (&mut table[entry].draws, 0.5),
+                Some(winner) if winner == seat => (&mut table[entry].wins, 1.0),
+                Some(_) => (&mut table[entry].losses, 0.0),
+            };
+            *count += 1;
+            points[entry][rival] += gained;
+            table[entry].failures += u32::from(team.verdict != Verdict::Ok);
+        }
+    }
+    for (standing, (rating, margin)) in table.iter_mut().zip(ratings(&points)) {
+        (standing.rating, standing.margin) = (rating.round(), margin.round());
+    }
+    table.sort_by(|a, b| b.rating.total_cmp(&a.rating));
+    table
+}
+
+/// `points[a][b]` is what a scored against b. Returns each rating and its margin.
+pub fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
+    let count = points.len();
+    // An entry's points beyond those expected of it, and how fast they fall as its strength grows.
+    let surplus = |entry: usize, strengths: &[f64]| {
+        (0..count).filter(|rival| *rival != entry).fold(
+            (0.0, 0.0),
+            |(surplus, information), rival| {
+                let games = points[entry][rival] + points[rival][entry];
+                let chance = 1.0 / (1.0 + libm::exp(strengths[rival] - strengths[entry]));
+                (
+                    surplus + points[entry][rival] - games * chance,
+                    information + games * chance * (1.0 - chance),
+                )
+            },
+        )
+    };
+    let mut strengths = vec![0.0; count];
+    for _ in 0..2000 {
+        let mut largest_step: f64 = 0.0;
+        for entry in 0..count {
+            let (surplus, information) = surplus(entry, &strengths);
+            let step = (surplus / information).clamp(-1.0, 1.0);
+            strengths[entry] += step;
+            largest_step = largest_step.max(step.abs());
+        }
+        if largest_step < 1e-9 {
+            break;
+        }
+    }
+    let mean = strengths.iter().sum::<f64>() / count as f64;
+    // A rating is relative to the mean, which the entry itself is part of.
+    let own_share = (count - 1) as f64 / count as f64;
+    let rated = |entry: usize| {
+        (
+            MEAN_RATING + POINTS * (strengths[entry] - mean),
+            1.96 * POINTS * own_share / surplus(entry, &strengths).1.sqrt(),
+        )
+    };
+    (0..count).map(rated).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use botfield_core::samples::assert_near;
+
+    use super::*;
+
+    #[test]
+    fn ten_to_one_is_400_points_and_the_margin_is_the_binomial_one() {
+        let found = ratings(&[vec![0.0, 1000.0], vec![100.0, 0.0]]);
+        assert_near(found[0].0, 1700.0, 1e-6);
+        assert_near(found[1].0, 1300.0, 1e-6);
+        assert_near(
+            found[0].1,
+            1.96 * 173.718 * (1.0f64 / 1000.0 + 1.0 / 100.0).sqrt() / 2.0,
+            0.01,
+        );
+    }
+
+    #[test]
+    fn ratings_chain_through_a_third_entry() {
+        let found = ratings(&[vec![0.0, 10.0, 100.0], vec![1.0, 0.0, 10.0], vec![1.0, 1.0, 0.0]]);
+        for (found, expected) in found.iter().zip([1900.0, 1500.0, 1100.0]) {
+            assert_near(found.0, expected, 1e-3);
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The messages between a league and a cluster's nodes, and how a node plays one match.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD as BASE64;
+use botfield_core::files::{unreadable, unwritable};
+use botfield_core::{Error, GameDefinition, Playable, Report, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::Fixture;
+use super::local::{LocalMatches, replay_file};
+use crate::MatchRunner;
+use crate::replay::ReplayHeader;
+use crate::strategy::{StrategySource, StrategySpec};
+
+/// All that the matches of a league need, since nodes share no files.
+#[derive(Serialize, Deserialize)]
+pub struct ClusterJob {
+    version: String,
+    header: ReplayHeader,
+    /// Each strategy's name or file name, and a file's content in Base64.
+    entries: Vec<(String, Option<String>)>,
+    keeps_replays: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ClusterResult {
+    pub report: Report,
+    replay: Option<String>,
+}
+
+fn garbled(error: impl std::fmt::Display) -> Error {
+    Error::failure(format!("a cluster's message can't be read: {error}"))
+        .hint("install one build of botfield on every node")
+}
+
+pub fn parse_message<T: DeserializeOwned>(line: &str) -> Result<T> {
+    serde_json::from_str(line).map_err(garbled)
+}
+
+impl ClusterJob {
+    pub(super) fn new<G>(
+        build: &str,
+        header: &ReplayHeader,
+        named: &[PathBuf],
+        specs: &[StrategySpec<G>],
+        keeps_replays: bool,
+    ) -> Result<Self> {
+        let entry = |(path, spec): (&PathBuf, &StrategySpec<G>)| {
+            let bytes =
+                (!matches!(spec.kind, StrategySource::BuiltIn(_))).then(|| std::fs::read(path));
+            let bytes = bytes.transpose().map_err(|error| unreadable(path, &error))?;
+            Ok((
+                path.file_name().unwrap_or_default().to_string_lossy().into(),
+                bytes.map(|bytes| BASE64.encode(bytes)),
+            ))
+        };
+        let entries = named.iter().zip(specs).map(entry).collect::<Result<_>>()?;
+        Ok(Self { version: build.into(), header: header.clone(), entries, keeps_replays })
+    }
+
+    /// In the working folder, so that its path is always the same and it is compiled only once.
+    fn unpack(&self, entry: usize) -> Result<PathBuf> {
+        let (name, content) =
+            self.entries.get(entry).ok_or_else(|| garbled("there is no such entry"))?;
+        let Some(content) = content else { return Ok(name.into()) };
+        let (folder, bytes) =
+            (PathBuf::from(entry.to_string()), BASE64.decode(content).map_err(garbled)?);
+        let path = folder.join(Path::new(name).file_name().unwrap_or_default());
+        let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, bytes));
+        #[cfg(unix)]
+        let written = written.and_then(|()| {
+            std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        });
+        written.map_err(|error| unwritable(&path, &error)).map(|()| path)
+    }
+}
+
+impl ClusterResult {
+    pub fn replay(&self) -> Result<Option<Vec<u8>>> {
+        self.replay.as_ref().map(|text| BASE64.decode(text).map_err(garbled)).transpose()
+    }
+}
+
+impl ClusterJob {
+    /// The name of its game. It fails unless the job comes from the same `build` as this node has.
+    pub fn game(&self, build: &str) -> Result<&str> {
+        if self.version != build {
+            return Err(garbled(format!(
+                "it is from botfield {}, and this node has {build}",
+                self.version
+            )));
+        }
+        Ok(&self.header.game)
+    }
+
+    /// Plays one match. It writes files into the working folder, which should be an empty one.
+    pub fn play<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+        fixture: Fixture,
+        stop: &AtomicBool,
+    ) -> Result<ClusterResult> {
+        let specs =
+            fixture.seats.iter().map(|entry| StrategySpec::find(&self.unpack(*entry)?, false));
+        let specs = specs.collect::<Result<Vec<_>>>()?;
+        let folder = self.keeps_replays.then_some(Path::new("."));
+        let settings = serde_json::from_value(self.header.settings.clone()).map_err(garbled)?;
+        let profile = self.header.profile.clone();
+        let mut runner =
+            MatchRunner::simulated(definition.name, G::new(settings, 2)?, profile, fixture.seed)?
+                .stop_on(stop);
+        let matches = LocalMatches { game: definition.name, specs: &specs, folder };
+        let report = matches.play(&mut runner, Fixture { seats: [0, 1], ..fixture })?;
+        let replay =
+            folder.map(|folder| std::fs::read(replay_file(folder, fixture.index))).transpose();
+        Ok(ClusterResult {
+            report,
+            replay: replay.map_err(garbled)?.map(|bytes| BASE64.encode(bytes)),
+        })
+    }
+}

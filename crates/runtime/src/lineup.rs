@@ -1,0 +1,113 @@
+//! Turns the files and names that a user gave into a game, a profile and built strategies.
+
+use std::path::PathBuf;
+
+use botfield_control::Profile;
+use botfield_core::{
+    Error, Fault, GameDefinition, Physical, Playable, Result, SettingsSources, Verdict,
+};
+
+use crate::replay::{EnvironmentKind, ReplayHeader};
+use crate::strategy::{StrategySource, StrategySpec};
+
+/// What a user names for a match. Whatever is `None` has the game's default.
+#[derive(Debug, Clone, Default)]
+pub struct MatchInputs {
+    /// Files, or the names of built-in strategies.
+    pub strategies: Vec<PathBuf>,
+    /// A YAML file with the settings that differ from the defaults.
+    pub config: Option<PathBuf>,
+    /// A map, for a game that has one.
+    pub map: Option<PathBuf>,
+    /// The longest that a match may last, in seconds.
+    pub duration: Option<f64>,
+    /// A profile's file, or `ideal` or `typical`.
+    pub profile: Option<PathBuf>,
+    /// Whether strategies run with no limits and share the terminal, for breakpoints.
+    pub debug: bool,
+}
+
+impl MatchInputs {
+    /// The game with these settings, and each of `measured` laid over them.
+    pub fn create<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+        seats: usize,
+        measured: &[Physical],
+    ) -> Result<G> {
+        let (config, map) = (self.config.as_deref(), self.map.as_deref());
+        definition.create(
+            seats,
+            SettingsSources {
+                config,
+                map,
+                measured,
+                duration: self.duration,
+                ..SettingsSources::default()
+            },
+        )
+    }
+
+    /// Builds each strategy from its file as it is now.
+    fn build<G: Playable>(&self) -> impl Iterator<Item = Result<StrategySpec<G>>> {
+        self.strategies.iter().map(|named| StrategySpec::find(named, self.debug))
+    }
+}
+
+/// A match's inputs once they are all checked, and its strategies once they are all built.
+pub struct Lineup<G> {
+    /// The name of the game, as commands and replays give it.
+    pub game_name: &'static str,
+    /// The game, with its final settings.
+    pub game: G,
+    /// The arena's delays, noise and losses.
+    pub profile: Profile,
+    /// The built strategies, in the order in which they were named.
+    pub specs: Vec<StrategySpec<G>>,
+    /// What it was made from.
+    pub inputs: MatchInputs,
+}
+
+impl<G: Playable> Lineup<G> {
+    /// Reads and builds everything. `site` holds the values of a site, if the match is played on one.
+    pub fn prepare(
+        inputs: MatchInputs,
+        definition: &GameDefinition<G>,
+        seats: usize,
+        site: Physical,
+    ) -> Result<Self> {
+        let profile =
+            Profile::named(inputs.profile.as_deref().unwrap_or(definition.profile.as_ref()))?;
+        let game =
+            inputs.create(definition, seats, &[profile.physical(), profile.unmeasured(site)])?;
+        let specs = inputs.build().collect::<Result<_>>()?;
+        Ok(Self { game_name: definition.name, game, profile, specs, inputs })
+    }
+
+    /// Whether a person plays a seat from the keyboard.
+    pub fn has_keyboard(&self) -> bool {
+        self.specs.iter().any(|spec| matches!(spec.kind, StrategySource::Keyboard))
+    }
+
+    /// Whether a person or another computer has a seat.
+    pub fn has_outsider(&self) -> bool {
+        self.specs
+            .iter()
+            .any(|spec| matches!(spec.kind, StrategySource::Keyboard | StrategySource::Remote))
+    }
+
+    /// Builds the strategies again. One whose file can no longer be read loses, like one that doesn't compile.
+    pub fn rebuild(&mut self) {
+        for (spec, built) in self.specs.iter_mut().zip(self.inputs.build()) {
+            let broken = |error: Error| {
+                StrategySource::Broken(Fault::new(Verdict::CompileError, error.lines().join(": ")))
+            };
+            spec.kind = built.map_or_else(broken, |built| built.kind);
+        }
+    }
+
+    /// The first message of this match's replay.
+    pub fn header(&self, mode: EnvironmentKind, seed: u64) -> Result<ReplayHeader> {
+        ReplayHeader::new(self.game_name, &self.game, mode, seed, self.profile.clone())
+    }
+}

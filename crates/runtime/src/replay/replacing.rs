@@ -1,0 +1,100 @@
+//! What a new replay may replace: only a match that can be played again.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::path::Path;
+
+use botfield_core::files::{Backup, write_keeping, write_whole};
+use botfield_core::{Error, Result};
+use mcap::sans_io::summary_reader::{SummaryReadEvent, SummaryReader, SummaryReaderOptions};
+use serde::de::IgnoredAny;
+
+use super::{DRAG_TOPIC, EnvironmentKind, RecordedStep, ReplayEntry, ReplayReader};
+
+/// Whether a file begins as a replay does.
+pub fn is_replay(path: &Path) -> bool {
+    let mut start = [0; mcap::MAGIC.len()];
+    // Looking into a pipe would take its first bytes from whoever reads it next.
+    path.is_file()
+        && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == mcap::MAGIC
+}
+
+/// For a file of another kind that is about to be written.
+pub fn spare_a_replay(path: &Path) -> Result<()> {
+    if !is_replay(path) {
+        return Ok(());
+    }
+    Err(Error::input(format!("{} is a replay, so it won't be replaced", path.display()))
+        .hint("name another file"))
+}
+
+/// Keeps `--replay mine.py` from moving an afternoon's work.
+pub fn check_replaceable(path: &Path) -> Result<()> {
+    if !path.is_file() || is_replay(path) || path.metadata().is_ok_and(|about| about.len() == 0) {
+        return Ok(());
+    }
+    let cause = format!("{} exists and is not a replay, so it won't be replaced", path.display());
+    Err(Error::input(cause).hint("name a new file, such as match.mcap"))
+}
+
+/// Whether the file is a replay of a match that its command plays again, or of one that never began.
+/// Another program's MCAP file is neither.
+pub fn is_repeatable(path: &Path) -> bool {
+    let Some(mut reader) = is_replay(path).then(|| ReplayReader::open(path).ok()).flatten() else {
+        return false;
+    };
+    let header = reader.header();
+    let is_of_programs =
+        header.mode == EnvironmentKind::Sim && !header.seats.iter().any(|seat| seat == "keyboard");
+    if header.repeatable.unwrap_or(is_of_programs) && !has_drags(path) {
+        return true;
+    }
+    loop {
+        match reader.next_entry::<IgnoredAny>() {
+            Ok(None) => return true,
+            Ok(Some(
+                ReplayEntry::Step(RecordedStep { actions: Some(_), .. }) | ReplayEntry::Forfeit(_),
+            ))
+            | Err(_) => {
+                return false;
+            }
+            Ok(Some(_)) => {}
+        }
+    }
+}
+
+/// The summary at the end of the file lists its topics, so no step needs to be parsed.
+fn has_drags(path: &Path) -> bool {
+    summary_of(path)
+        .is_some_and(|summary| summary.channels.values().any(|channel| channel.topic == DRAG_TOPIC))
+}
+
+/// Reads only the file's end, since a long match's replay would take much memory.
+fn summary_of(path: &Path) -> Option<mcap::Summary> {
+    let mut file = File::open(path).ok()?;
+    let size = file.metadata().ok()?.len();
+    let options = SummaryReaderOptions::default()
+        .with_file_size(size)
+        .with_record_length_limit(usize::try_from(size).ok()?);
+    let mut reader = SummaryReader::new_with_options(options);
+    while let Some(event) = reader.next_event() {
+        match event.ok()? {
+            SummaryReadEvent::ReadRequest(wanted) => {
+                let count = file.read(reader.insert(wanted)).ok()?;
+                reader.notify_read(count);
+            }
+            SummaryReadEvent::SeekRequest(to) => reader.notify_seeked(file.seek(to).ok()?),
+        }
+    }
+    reader.finish()
+}
+
+/// Writes a replay that was recorded elsewhere.
+pub fn write_replay(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
+    if is_repeatable(path) {
+        write_whole(path, bytes).map(|()| None)
+    } else {
+        write_keeping(path, bytes)
+    }
+}

@@ -1,0 +1,235 @@
+//! Writes a replay as the match goes, so that a crash loses a second at most.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use botfield_core::files::{Backup, draft_beside, keep, unwritable};
+use botfield_core::{Error, Placement, Report, Result};
+use mcap::records::MessageHeader;
+use mcap::write::NoSeek;
+use mcap::{Compression, McapError, McapResult, WriteOptions};
+use serde::Serialize;
+use serde_json::Value;
+use tempfile::TempPath;
+
+use super::schema::schema_of;
+use super::{
+    DRAG_TOPIC, FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, NOTES_TOPIC, Notes,
+    PICTURE_TOPIC, Picture, RESULT_TOPIC, RecordedStep, ReplayHeader, STEP_TOPIC,
+    check_replaceable, is_repeatable,
+};
+
+/// Seconds of the environment's time from one flush to the next.
+const FLUSH_PERIOD: f64 = 1.0;
+
+/// Where a finished replay is.
+pub enum SavedReplay {
+    /// In its file, with the earlier one that had to be kept.
+    File(Option<Backup>),
+    /// Nowhere: play never began, so the earlier file stays.
+    Discarded,
+    Memory(Vec<u8>),
+}
+
+impl SavedReplay {
+    pub fn into_bytes(self) -> Option<Vec<u8>> {
+        if let Self::Memory(bytes) = self { Some(bytes) } else { None }
+    }
+
+    pub fn into_kept(self) -> Option<Backup> {
+        if let Self::File(kept) = self { kept } else { None }
+    }
+}
+
+enum Sink {
+    File(BufWriter<File>),
+    Memory(Vec<u8>),
+}
+
+impl Write for Sink {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::File(file) => file.write(bytes),
+            Self::Memory(memory) => memory.write(bytes),
+        }
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if let Self::File(file) = self { file.flush() } else { Ok(()) }
+    }
+}
+
+/// Where a replay is written until play begins, so that a match that never does costs no earlier one.
+struct Draft {
+    file: TempPath,
+    keeps_earlier: bool,
+}
+
+pub struct ReplayWriter {
+    path: PathBuf,
+    draft: Option<Draft>,
+    kept: Option<Backup>,
+    mcap: mcap::Writer<NoSeek<Sink>>,
+    channels: BTreeMap<&'static str, u16>,
+    time: f64,
+    flushed_at: f64,
+    sequence: u32,
+    /// The first failure, after which nothing more is written.
+    failure: Option<Error>,
+}
+
+impl ReplayWriter {
+    pub fn create(path: &Path, header: &ReplayHeader) -> Result<Self> {
+        check_replaceable(path)?;
+        let opened = if path.is_file() {
+            draft_beside(path).map(|draft| draft.into_parts()).map(|(file, draft)| {
+                (file, Some(Draft { file: draft, keeps_earlier: !is_repeatable(path) }))
+            })
+        } else {
+            File::create(path).map(|file| (file, None))
+        };
+        let (file, draft) = opened.map_err(|error| unwritable(path, &error))?;
+        Self::new(path, Sink::File(BufWriter::new(file)), draft, header)
+    }
+
+    /// For a replay that a full disk must not cost.
+    pub fn in_memory(header: &ReplayHeader) -> Result<Self> {
+        Self::new(Path::new("the replay"), Sink::Memory(Vec::new()), None, header)
+    }
+
+    fn new(path: &Path, sink: Sink, draft: Option<Draft>, header: &ReplayHeader) -> Result<Self> {
+        // Without seeking, a chunk reaches the file whole, so what a crash leaves is valid.
+        let mcap = WriteOptions::new()
+            .library(concat!("botfield ", env!("CARGO_PKG_VERSION")))
+            .compression(Some(Compression::Zstd))
+            .compression_threads(0)
+            .disable_seeking(true)
+            .create(NoSeek::new(sink))
+            .map_err(|error| explain(path, error))?;
+        let mut writer = Self {
+            path: path.to_owned(),
+            draft,
+            kept: None,
+            mcap,
+            channels: BTreeMap::new(),
+            time: 0.0,
+            flushed_at: f64::NEG_INFINITY,
+            sequence: 0,
+            failure: None,
+        };
+        writer.write(HEADER_TOPIC, &Versioned { version: FORMAT_VERSION, header });
+        Ok(writer)
+    }
+
+    pub fn step<A: Serialize>(&mut self, step: &RecordedStep<A>) {
+        if step.actions.is_some() {
+            self.replace_older();
+        }
+        self.time = step.sensed.time;
+        self.write(STEP_TOPIC, step);
+        self.flush_if_due(self.time);
+    }
+
+    pub fn forfeit(&mut self, forfeit: &Forfeit) {
+        self.replace_older();
+        self.write(FORFEIT_TOPIC, forfeit);
+    }
+
+    pub fn drag(&mut self, placement: &Placement) {
+        self.write(DRAG_TOPIC, placement);
+    }
+
+    pub fn notes(&mut self, notes: &Notes) {
+        self.write(NOTES_TOPIC, notes);
+    }
+
+    pub fn picture(&mut self, picture: &Picture) {
+        self.write(PICTURE_TOPIC, picture);
+    }
+
+    pub fn result(&mut self, report: &Report) {
+        self.write(RESULT_TOPIC, report);
+    }
+
+    pub fn flush_if_due(&mut self, time: f64) {
+        if self.failure.is_none() && time >= self.flushed_at + FLUSH_PERIOD {
+            self.flushed_at = time;
+            self.failure = self.mcap.flush().err().map(|error| explain(&self.path, error));
+        }
+    }
+
+    pub fn finish(mut self) -> Result<SavedReplay> {
+        let explained = |error| explain(&self.path, error);
+        let finished = self
+            .failure
+            .take()
+            .map_or_else(|| self.mcap.finish().map(drop).map_err(explained), Err);
+        // The library's own `drop` would try to finish again, and panic on a full disk.
+        let mut sink = self.mcap.into_inner().into_inner();
+        finished.and(sink.flush().map_err(|error| explained(error.into())))?;
+        Ok(match (sink, self.draft) {
+            (Sink::Memory(bytes), _) => SavedReplay::Memory(bytes),
+            (Sink::File(_), None) => SavedReplay::File(self.kept),
+            (Sink::File(_), Some(_)) => SavedReplay::Discarded,
+        })
+    }
+
+    fn replace_older(&mut self) {
+        let Some(Draft { file, keeps_earlier }) = self.draft.take() else { return };
+        let replaced = if keeps_earlier { keep(&self.path) } else { Ok(None) }.and_then(|kept| {
+            self.kept = kept;
+            file.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))
+        });
+        self.failure = self.failure.take().or(replaced.err());
+    }
+
+    fn write(&mut self, topic: &'static str, message: &impl Serialize) {
+        if self.failure.is_none() {
+            self.failure =
+                self.try_write(topic, message).err().map(|error| explain(&self.path, error));
+        }
+    }
+
+    fn try_write(&mut self, topic: &'static str, message: &impl Serialize) -> McapResult<()> {
+        let data = serde_json::to_vec(message).map_err(io::Error::from)?;
+        let channel_id = match self.channels.get(topic) {
+            Some(id) => *id,
+            None => {
+                let sample: Value = serde_json::from_slice(&data).map_err(io::Error::from)?;
+                let (name, schema) = (
+                    format!("botfield.{}", &topic[1..]),
+                    schema_of(&[&sample]).unwrap_or_default(),
+                );
+                let schema =
+                    self.mcap.add_schema(&name, "jsonschema", schema.to_string().as_bytes())?;
+                let id = self.mcap.add_channel(schema, topic, "json", &BTreeMap::new())?;
+                *self.channels.entry(topic).or_insert(id)
+            }
+        };
+        self.sequence += 1;
+        let time = (self.time * 1e9) as u64;
+        let header = MessageHeader {
+            channel_id,
+            sequence: self.sequence,
+            log_time: time,
+            publish_time: time,
+        };
+        self.mcap.write_to_known_channel(&header, &data)
+    }
+}
+
+#[derive(Serialize)]
+struct Versioned<'a> {
+    version: u32,
+    #[serde(flatten)]
+    header: &'a ReplayHeader,
+}
+
+fn explain(path: &Path, error: McapError) -> Error {
+    match error {
+        McapError::Io(error) => unwritable(path, &error),
+        other => Error::failure(format!("can't write {}: {other}", path.display())),
+    }
+}

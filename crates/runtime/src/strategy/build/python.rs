@@ -1,0 +1,71 @@
+//! Python strategies.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::sync::LazyLock;
+
+use botfield_core::{Error, Result};
+
+use super::{Built, Files, Job, cell_files, tool};
+use crate::strategy::confine::{Cell, Tool};
+
+const SDK: Files = sdk_files!("python/botfield", "botfield/", "": "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py", "runner.py";);
+/// As stubs, so that the folder never hides the installed package.
+pub(super) const EDITOR_FILES: Files = sdk_files!("python/botfield", "botfield/", "i": "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py";);
+
+/// A fixed hash order makes matches repeat. NumPy's threads would spin on the strategy's account.
+pub(super) const ENVIRONMENT: [(&str, &str); 5] = [
+    ("PYTHONHASHSEED", "0"),
+    ("PYTHONUTF8", "1"),
+    ("OPENBLAS_NUM_THREADS", "1"),
+    ("OMP_NUM_THREADS", "1"),
+    ("MKL_NUM_THREADS", "1"),
+];
+
+/// Keeps the working folder off the import path, where a student's `random.py` would hide the
+/// standard library's.
+const BOOT: &str =
+    "import sys; sys.path[0] = sys.argv[1]; from botfield.runner import main; main(*sys.argv[2:])";
+
+pub(super) fn interpreter() -> Result<Option<PathBuf>> {
+    const NAMES: &[&str] =
+        if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };
+    // Windows has a `python.exe` on the path even with no Python, which only advertises the Store.
+    static FOUND: LazyLock<Result<Option<PathBuf>>> = LazyLock::new(|| {
+        tool::find_working("BOTFIELD_PYTHON", NAMES, |python| tool::ask(python, &["-V"]).is_ok())
+    });
+    FOUND.clone()
+}
+
+pub(crate) fn required_interpreter() -> Result<PathBuf> {
+    let missing = "there is no Python: install version 3.9 or newer from python.org, or name yours in BOTFIELD_PYTHON";
+    interpreter()?.ok_or_else(|| Error::failure(missing))
+}
+
+pub(super) fn build(job: &Job<'_>) -> Result<Built> {
+    let python = required_interpreter()?;
+    let folder = job.entry(SDK, "", ("source.txt", &job.source), |_| Ok(Ok(String::new())))?;
+    Ok(folder.map(|folder| {
+        let flags = ["-u", "-c", BOOT].map(OsString::from);
+        let paths =
+            [folder.clone(), folder.join("source.txt"), job.path.to_owned()].map(OsString::from);
+        (python, [flags, paths].concat())
+    }))
+}
+
+/// The interpreter itself, and not a version manager's stand-in for it.
+pub(super) fn installed() -> Result<Tool> {
+    const WHERE: &str = "import os, sys; is_base = sys.prefix == sys.base_prefix; \
+        print(os.path.realpath(sys.executable) if is_base else sys.executable, *{sys.prefix, sys.base_prefix}, sep='\\n')";
+    static FOUND: LazyLock<Result<Tool>> = LazyLock::new(|| {
+        let mut paths =
+            tool::ask(&required_interpreter()?, &["-I", "-X", "utf8", "-c", WHERE])?.into_iter();
+        Ok(Tool { program: paths.next().unwrap_or_default(), prefixes: paths.collect() })
+    });
+    FOUND.clone()
+}
+
+pub(super) fn cell(file: &str, source: Vec<u8>) -> Result<Cell> {
+    let arguments = ["-B", "-u", "-c", BOOT, "sdk", file, file].map(OsString::from).into();
+    Ok(Cell { tool: installed()?, arguments, files: cell_files("sdk/", SDK, [(file, source)]) })
+}

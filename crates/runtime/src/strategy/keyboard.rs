@@ -1,0 +1,62 @@
+//! A seat that a person plays.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use botfield_core::{Briefing, Fault, Keys, Playable, Strategy};
+
+/// The page repeats its keys. Without that it has gone, and the robot stops.
+const KEYS_LIFETIME: Duration = Duration::from_millis(500);
+
+/// The keys that a page last reported, and when.
+#[derive(Debug, Clone, Default)]
+pub struct KeyState(Arc<Mutex<Option<(Keys, Instant)>>>);
+
+impl KeyState {
+    pub fn set(&self, keys: Keys) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((keys, Instant::now()));
+    }
+
+    fn get(&self) -> Option<Keys> {
+        let reported = *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        reported.filter(|(_, time)| time.elapsed() < KEYS_LIFETIME).map(|(keys, _)| keys)
+    }
+}
+
+pub(super) struct Keyboard {
+    keys: KeyState,
+    units: Vec<usize>,
+}
+
+impl Keyboard {
+    pub fn new(keys: KeyState) -> Self {
+        Self { keys, units: Vec::new() }
+    }
+}
+
+impl<G: Playable> Strategy<G> for Keyboard {
+    fn start(&mut self, briefing: &Briefing<'_, G>) -> Result<(), Fault> {
+        self.units = briefing.units.to_vec();
+        Ok(())
+    }
+
+    fn has_started(&mut self, patience: Duration) -> Result<bool, Fault> {
+        if self.keys.get().is_none() {
+            std::thread::sleep(patience);
+        }
+        Ok(self.keys.get().is_some())
+    }
+
+    fn decide(
+        &mut self,
+        view: &G::View,
+        action: &mut G::Action,
+        _: Duration,
+    ) -> Result<bool, Fault> {
+        match self.keys.get() {
+            Some(keys) => G::steer(keys, view, &self.units, action),
+            None => *action = G::Action::default(),
+        }
+        Ok(true)
+    }
+}

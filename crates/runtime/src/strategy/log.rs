@@ -1,0 +1,118 @@
+//! What a strategy prints, kept within bounds.
+
+use std::collections::VecDeque;
+
+use super::confine::STANDS;
+
+/// What starts the lines that botfield itself adds to a log.
+pub(crate) const ADVICE: &str = "botfield: ";
+
+const MAX_LINE_BYTES: usize = 1000;
+/// Enough for a line in each tick of a long match.
+const MAX_BYTES: usize = 1 << 20;
+/// The end is always kept, since a traceback is there.
+const TAIL_BYTES: usize = 4000;
+
+#[derive(Debug, Default)]
+pub(super) struct Log {
+    /// Whole lines that haven't been taken.
+    fresh: String,
+    line: Vec<u8>,
+    kept: usize,
+    tail: VecDeque<u8>,
+    advice_given: Vec<&'static str>,
+    is_closed: bool,
+    /// Until a sandbox has said that it stands.
+    pub awaits_sandbox: bool,
+}
+
+impl Log {
+    pub fn add(&mut self, mut bytes: &[u8]) {
+        if self.awaits_sandbox
+            && let Some(mark) = bytes.iter().position(|byte| *byte == STANDS)
+        {
+            (self.awaits_sandbox, bytes) = (false, &bytes[mark + 1..]);
+        }
+        self.tail.extend(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
+        if self.is_full() {
+            return;
+        }
+        for byte in bytes {
+            self.line.push(*byte);
+            if *byte == b'\n' || self.line.len() >= MAX_LINE_BYTES {
+                self.end_line();
+            }
+        }
+    }
+
+    /// Adds a line of our own, the first time only.
+    pub fn advise(&mut self, advice: &'static str) {
+        if !self.advice_given.contains(&advice) {
+            self.advice_given.push(advice);
+            self.fresh += &format!("{ADVICE}{advice}\n");
+        }
+    }
+
+    /// Ends the log, and returns its last lines.
+    pub fn close(&mut self) -> String {
+        self.end_line();
+        let text = String::from_utf8_lossy(self.tail.make_contiguous()).into_owned();
+        let lines =
+            text.lines().skip(usize::from(self.tail.len() == TAIL_BYTES && text.contains('\n')));
+        let tail: String = lines.map(|line| printable(line) + "\n").collect();
+        if self.is_full() && !std::mem::replace(&mut self.is_closed, true) {
+            self.fresh += &tail;
+        }
+        tail
+    }
+
+    pub fn take(&mut self) -> String {
+        std::mem::take(&mut self.fresh)
+    }
+
+    fn is_full(&self) -> bool {
+        self.kept >= MAX_BYTES
+    }
+
+    fn end_line(&mut self) {
+        if !self.line.is_empty() && !self.is_full() {
+            self.fresh += &(printable(String::from_utf8_lossy(&self.line).trim_end()) + "\n");
+            self.kept += self.line.len().max(20);
+            if self.is_full() {
+                self.advise("the log is full at 1 MiB, so from here on only its end is kept");
+            }
+        }
+        self.line.clear();
+    }
+}
+
+/// The text without control characters, which a terminal would obey.
+pub fn printable(text: &str) -> String {
+    text.replace(|character: char| character.is_control() && character != '\t', "\u{fffd}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_lines_are_taken_and_escape_codes_are_defused() {
+        let mut log = Log::default();
+        log.add(b"\x1b[2Jfirst\r\nsec");
+        assert_eq!(log.take(), "\u{fffd}[2Jfirst\n");
+        log.add(b"ond");
+        assert!(log.close().ends_with("first\nsecond\n"));
+        assert_eq!(log.take(), "second\n");
+    }
+
+    #[test]
+    fn a_flood_is_cut_in_the_middle() {
+        let mut log = Log::default();
+        (0..100_000).for_each(|line| log.add(format!("{line:99}\n").as_bytes()));
+        assert!(log.close().ends_with(" 99999\n"));
+        let text = log.take();
+        assert!(text.len() < MAX_BYTES + 2 * TAIL_BYTES && text.contains("the log is full"));
+        assert!(text.contains(" 0\n") && text.ends_with(" 99999\n"));
+    }
+}

@@ -1,0 +1,161 @@
+//! The warden: a fork of ours that stands between us and a strategy. It outlives us by a moment,
+//! even after SIGKILL, and uses it to end the strategy. On Linux orphans become its children, so
+//! that no descendant escapes, whatever group or session it moves to.
+//!
+//! All of it runs between `fork` and `exec` in a copy of a threaded process, where only
+//! async-signal-safe calls are sound: no allocation, no locks, no panics.
+
+#![allow(unsafe_code)]
+
+use std::io;
+use std::os::fd::RawFd;
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+
+use nix::libc::{self, c_int, pid_t};
+
+/// How often the warden looks whether the strategy has ended, if the signal came between two looks.
+const GLANCE_MS: c_int = 20;
+
+/// Makes `command` spawn a warden, whose child runs the program. The warden writes the program's
+/// wait status to `line`, and ends everything when `line` closes.
+pub(super) fn guard(command: &mut Command, line: RawFd, shares_terminal: bool) {
+    // SAFETY: the closure makes only async-signal-safe system calls, on valid local data.
+    unsafe {
+        command.pre_exec(move || {
+            #[cfg(target_os = "linux")]
+            libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+            match libc::fork() {
+                -1 => Err(io::Error::last_os_error()),
+                0 => {
+                    prepare_strategy(shares_terminal);
+                    Ok(())
+                }
+                strategy => watch(strategy, line),
+            }
+        });
+    }
+}
+
+/// Lets the program of `command`, and no other, inherit `file`: under its own number, or as `number`.
+#[cfg(target_os = "linux")]
+pub(in crate::strategy) fn hand_over(
+    command: &mut Command,
+    file: std::os::fd::OwnedFd,
+    number: Option<RawFd>,
+) {
+    // SAFETY: both calls are async-signal-safe, and the closure keeps the descriptor open.
+    unsafe {
+        command.pre_exec(move || {
+            let file = std::os::fd::AsRawFd::as_raw_fd(&file);
+            let done = match number {
+                Some(number) => libc::dup2(file, number),
+                None => libc::fcntl(file, libc::F_SETFD, 0),
+            };
+            if done < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
+        });
+    }
+}
+
+/// Makes this thread, and all that it starts, give way to others: by `nice`, or with none to everything.
+pub fn give_way(nice: Option<i32>) {
+    // Elsewhere these would slow the whole process.
+    #[cfg(target_os = "linux")]
+    // SAFETY: plain system calls on local data.
+    unsafe {
+        match nice {
+            Some(nice) => libc::nice(nice),
+            None => libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()),
+        };
+    }
+    let _ = nice;
+}
+
+unsafe fn prepare_strategy(shares_terminal: bool) {
+    // SAFETY: plain system calls on local data.
+    unsafe {
+        #[cfg(target_os = "linux")]
+        {
+            libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL);
+            if shares_terminal {
+                libc::prctl(libc::PR_SET_PTRACER, libc::PR_SET_PTRACER_ANY);
+            }
+        }
+        if !shares_terminal {
+            // Its own group spares it the terminal's Ctrl-C, which would read as a crash.
+            libc::setpgid(0, 0);
+            libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
+        }
+    }
+}
+
+extern "C" fn wake(_: c_int) {}
+
+unsafe fn watch(strategy: pid_t, line: RawFd) -> ! {
+    // SAFETY: plain system calls on local data. The descriptors that are closed are this copy's.
+    unsafe {
+        libc::setpgid(0, 0);
+        for signal in [libc::SIGINT, libc::SIGTERM, libc::SIGHUP, libc::SIGQUIT, libc::SIGPIPE] {
+            libc::signal(signal, libc::SIG_IGN);
+        }
+        libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t);
+        libc::dup2(line, 0);
+        close_all_but_standard_input();
+        let mut status = 0;
+        loop {
+            let ended = libc::waitpid(-1, &mut status, libc::WNOHANG);
+            if ended == strategy {
+                libc::write(0, (&raw const status).cast(), size_of::<c_int>());
+                break;
+            }
+            let mut closed = libc::pollfd { fd: 0, events: libc::POLLIN, revents: 0 };
+            if libc::poll(&mut closed, 1, if ended > 0 { 0 } else { GLANCE_MS }) > 0 {
+                libc::kill(strategy, libc::SIGKILL);
+                break;
+            }
+        }
+        libc::kill(-strategy, libc::SIGKILL);
+        // Each death hands the warden that process's children.
+        while kill_children() && libc::waitpid(-1, &mut status, 0) > 0 {}
+        libc::_exit(0)
+    }
+}
+
+unsafe fn close_all_but_standard_input() {
+    // SAFETY: closing a descriptor that isn't open only fails.
+    unsafe {
+        #[cfg(target_os = "linux")]
+        {
+            // Under its own name it survives `killall -9 botfield`.
+            libc::prctl(libc::PR_SET_NAME, c"warden".as_ptr());
+            if libc::syscall(libc::SYS_close_range, 1, libc::c_uint::MAX, 0) == 0 {
+                return;
+            }
+        }
+        for descriptor in 1..4096 {
+            libc::close(descriptor);
+        }
+    }
+}
+
+/// Returns false where the system doesn't list a process's children.
+unsafe fn kill_children() -> bool {
+    let mut list = [0u8; 4096];
+    // SAFETY: `read` writes at most `list.len()` bytes into `list`.
+    unsafe {
+        let file = libc::open(c"/proc/thread-self/children".as_ptr(), libc::O_RDONLY);
+        let length = libc::read(file, list.as_mut_ptr().cast(), list.len());
+        libc::close(file);
+        // Every id is followed by a space, so one that was cut off is never taken for another.
+        let mut child: pid_t = 0;
+        for byte in list.iter().take(length.max(0) as usize) {
+            if byte.is_ascii_digit() {
+                child = child.wrapping_mul(10).wrapping_add(pid_t::from(byte.wrapping_sub(b'0')));
+            } else if child > 0 {
+                libc::kill(-child, libc::SIGKILL);
+                libc::kill(std::mem::take(&mut child), libc::SIGKILL);
+            }
+        }
+        length >= 0
+    }
+}

@@ -1,0 +1,60 @@
+//! Checks that a replay's recorded actions still give its recorded digest.
+
+use std::fmt;
+use std::path::Path;
+
+use botfield_core::{Error, Game, Result};
+use botfield_sim::Simulator;
+
+use crate::replay::{EnvironmentKind, Playback, ReplayHeader, ReplayReader, SIMULATOR_REVISION};
+use crate::{ReplayedMatch, replay_in_simulator};
+
+/// How much of a replay could be checked.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Verified {
+    /// A simulated match: its commands alone give its digest.
+    Simulated,
+    /// An arena's match: its commands and its poses give its digest.
+    OnArena,
+    /// A match of an older simulator, whose motion can't be repeated.
+    RulesOnly,
+}
+
+/// `whole` is the replay in `file`, with the rules applied to its recorded poses.
+pub fn verify<G: Game>(file: &Path, whole: &ReplayedMatch<G, Playback>) -> Result<Verified> {
+    let mut reader = ReplayReader::open(file)?;
+    let ReplayHeader { mode, profile, simulator, .. } = reader.header().clone();
+    let (mut parted_at, mut is_outdated) = (whole.parted_at, false);
+    if mode == EnvironmentKind::Sim {
+        let simulated = replay_in_simulator::<G, _>(&mut reader, Simulator::new(profile))?;
+        is_outdated = simulated.parted_at.is_some()
+            && simulator.is_some_and(|revision| revision != SIMULATOR_REVISION);
+        let counted = simulated.parted_at.filter(|_| !is_outdated);
+        parted_at = parted_at.into_iter().chain(counted).min();
+    }
+    let cause = match (parted_at, &whole.recorded) {
+        (Some(tick), _) => format!("playing it again gives another digest from tick {tick} on"),
+        (None, Some(recorded)) if *recorded != whole.report => {
+            "playing it again gives another result".into()
+        }
+        (None, _) if is_outdated => return Ok(Verified::RulesOnly),
+        (None, _) if mode == EnvironmentKind::Sim => return Ok(Verified::Simulated),
+        (None, _) => return Ok(Verified::OnArena),
+    };
+    let error = Error::failure(cause).about(file.display());
+    Err(error
+        .hint("it was changed, or recorded by a version of botfield with other rules or physics"))
+}
+
+impl fmt::Display for Verified {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Simulated => "Verified: the recorded commands give the recorded digest.",
+            Self::OnArena => "Verified: the recorded commands and poses give the recorded digest.",
+            Self::RulesOnly => {
+                "Verified the rules only: the recorded commands and poses give the recorded digest.\n\
+                 The simulator has changed since this was recorded, so its motion wasn't checked."
+            }
+        })
+    }
+}

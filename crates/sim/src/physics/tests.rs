@@ -1,0 +1,198 @@
+//! Bodies on a floor move as mechanics says.
+
+use botfield_core::samples::{TICK, assert_near, field, obstacle, robot};
+use botfield_core::{Body, Drive, GRAVITY, Random, Shape, Touched, Wall, direction};
+
+use super::*;
+
+fn drive(bodies: &[Body], lag: f64, controls: [f64; 2], seconds: f64) -> Physics {
+    let mut physics = Physics::new(&field(bodies), lag);
+    physics.control(0, controls);
+    (0..(seconds / TICK).round() as usize).for_each(|_| physics.step(TICK));
+    physics
+}
+
+#[test]
+fn motor_lag_costs_its_time_in_distance() {
+    let physics = drive(&[robot(0.2, 0.5, 0.0)], 0.08, [1.0, 1.0], 2.0);
+    assert_near(physics.pose(0).x, 0.2 + 0.5 * (2.0 - 0.08), 1e-6);
+    assert_near(physics.velocity(0).0.x, 0.5, 1e-6);
+}
+
+#[test]
+fn opposite_wheels_turn_on_the_spot_at_the_rate_that_the_wheelbase_gives() {
+    let physics = drive(&[robot(1.0, 0.5, 0.0)], 0.08, [-0.5, 0.5], 2.0);
+    assert_near(physics.velocity(0).1, 0.5 / 0.13, 1e-6);
+    assert_eq!(physics.pose(0).position(), Vec2::new(1.0, 0.5));
+}
+
+#[test]
+fn unequal_wheels_drive_a_circle_of_the_known_radius() {
+    let physics = drive(&[robot(1.0, 0.3, 0.0)], 0.0, [0.3, 0.6], 2.0);
+    assert_near(physics.pose(0).position().distance(Vec2::new(1.0, 0.495)), 0.195, 0.003);
+}
+
+#[test]
+fn traction_limits_acceleration() {
+    let physics = drive(&[robot(0.2, 0.5, 0.0)], 0.0, [1.0, 1.0], 2.0 * TICK);
+    assert_near(physics.velocity(0).0.x, 0.8 * GRAVITY * 2.0 * TICK, 1e-9);
+}
+
+#[test]
+fn pushing_an_obstacle_slows_a_robot_by_the_load_on_its_motors() {
+    let physics = drive(&[robot(0.2, 0.5, 0.0), obstacle(0.36, 0.5)], 0.08, [1.0, 1.0], 2.0);
+    let drag = 0.4 * 0.15 * GRAVITY;
+    assert_near(physics.velocity(1).0.x, 0.5 - drag * 0.08 / 0.6, 1e-3);
+    assert_eq!(
+        physics.contacts().collect::<Vec<_>>(),
+        [Contact { body: 0, with: Touched::Body(1) }]
+    );
+}
+
+#[test]
+fn wheels_slip_against_an_obstacle_that_is_too_heavy() {
+    let heavy = Body { mass: 2.0, ..obstacle(0.35, 0.5) };
+    let physics = drive(&[robot(0.2, 0.5, 0.0), heavy], 0.0, [1.0, 1.0], 2.0);
+    assert_near(physics.pose(1).x, 0.35, 1e-3);
+}
+
+#[test]
+fn a_sliding_obstacle_stops_where_friction_says() {
+    let mut physics = Physics::new(&field(&[obstacle(0.5, 0.5)]), 0.0);
+    physics.bodies[0].velocity = Vec2::X;
+    (0..1000).for_each(|_| physics.step(0.001));
+    assert_near(physics.pose(0).x, 0.5 + 1.0 / (2.0 * 0.4 * GRAVITY), 1e-3);
+    assert_eq!(physics.velocity(0).0, Vec2::ZERO);
+}
+
+#[test]
+fn an_obstacle_squeezed_against_a_wall_stops_the_robot() {
+    let physics = drive(&[robot(1.5, 0.5, 0.0), obstacle(1.7, 0.5)], 0.0, [1.0, 1.0], 3.0);
+    assert_near(physics.pose(1).x, 1.94, 1e-3);
+    assert_near(physics.pose(0).x, 1.79, 1e-3);
+}
+
+#[test]
+fn a_body_that_crosses_a_wall_in_one_step_is_still_stopped_by_it() {
+    let puck = Body { drive: Drive::Passive { floor_friction: 0.0 }, ..obstacle(1.0, 0.5) };
+    let mut physics = Physics::new(&field(&[puck]), 0.0);
+    physics.bodies[0].velocity = Vec2::new(40.0, 0.0);
+    (0..10).for_each(|_| physics.step(TICK));
+    assert_near(physics.pose(0).x, 1.94, 1e-6);
+}
+
+#[test]
+fn wild_driving_leaves_nothing_outside_the_field_or_inside_another_body() {
+    let bodies = [
+        robot(0.3, 0.5, 0.0),
+        robot(1.7, 0.5, 3.0),
+        obstacle(0.6, 0.5),
+        obstacle(1.4, 0.52),
+        obstacle(1.0, 0.2),
+    ];
+    for seed in 0..20 {
+        let mut physics = Physics::new(&field(&bodies), 0.08 * (seed % 2) as f64);
+        let mut random = Random::new(seed, "driving");
+        for tick in 0..2000 {
+            if tick % 50 == 0 {
+                (0..2).for_each(|i| physics.control(i, [0; 2].map(|_| random.between(-0.4, 1.0))));
+            }
+            physics.step(TICK);
+            let placed = |index: usize| physics.bodies[index].placed();
+            for pair in query::all_pairs(5, 4) {
+                let gap = query::gap_of(pair, placed, &physics.walls, 0.0);
+                assert!(
+                    gap.is_none_or(|gap| gap.distance > -0.002),
+                    "seed {seed}, tick {tick}: {pair:?} {gap:?}"
+                );
+            }
+        }
+    }
+}
+
+/// A crowd of bodies of many sizes and masses, on both sides of a wall of 2 mm across the field.
+fn crowd(random: &mut Random, robots: usize) -> Physics {
+    let bodies = (0..12).map(|index| {
+        let (x, y) = ([0.25, 0.7, 1.3, 1.75][index % 4], [0.2, 0.5, 0.8][index / 4]);
+        let shape = Shape::Circle { radius: random.between(0.03, 0.12) };
+        match index < robots {
+            true => robot(x, y, random.between(-3.0, 3.0)),
+            false => {
+                let drive = Drive::Passive { floor_friction: random.between(-0.3, 0.6).max(0.0) };
+                Body { shape, mass: random.between(0.1, 1.0), drive, ..obstacle(x, y) }
+            }
+        }
+    });
+    let mut setup = field(&bodies.collect::<Vec<_>>());
+    setup.walls.push(Wall {
+        is_projected: false,
+        pose: Pose::new(1.0, 0.5, 0.0),
+        shape: Shape::Rectangle { length: 0.002, width: 1.0 },
+    });
+    let mut physics = Physics::new(&setup, random.between(-0.05, 0.2).max(0.0));
+    for body in &mut physics.bodies {
+        (body.velocity, body.spin) = (
+            direction(random.between(-3.2, 3.2)) * random.between(0.0, 5.0),
+            random.between(-50.0, 50.0),
+        );
+    }
+    physics
+}
+
+#[test]
+fn at_ten_times_the_top_speed_nothing_leaves_the_field_or_passes_through_anything() {
+    for seed in 0..300 {
+        let mut random = Random::new(seed, "crowd");
+        let mut physics = crowd(&mut random, 4);
+        for tick in 0..300 {
+            if tick % 60 == 0 {
+                (0..4).for_each(|i| physics.control(i, [0; 2].map(|_| random.between(-0.4, 1.0))));
+            }
+            let before: Vec<Vec2> = physics.bodies.iter().map(|body| body.position).collect();
+            physics.step(TICK);
+            for (index, body) in physics.bodies.iter().enumerate() {
+                let Vec2 { x, y } = body.position;
+                let is_inside = (0.0..2.0).contains(&x) && (0.0..1.0).contains(&y);
+                assert!(
+                    is_inside && (x < 1.0) == (index % 4 < 2),
+                    "seed {seed}, tick {tick}: body {index} is at ({x}, {y})"
+                );
+                // Two bodies that passed through each other were very near on the way.
+                for (other, other_before) in physics.bodies.iter().zip(&before).take(index) {
+                    let (from, to) =
+                        (before[index] - *other_before, body.position - other.position);
+                    let nearest = (0..=10)
+                        .map(|step| from.lerp(to, f64::from(step) / 10.0).length())
+                        .fold(9.0, f64::min);
+                    assert!(
+                        nearest > 0.85 * (body.shape.reach() + other.shape.reach()),
+                        "seed {seed}, tick {tick}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn with_the_motors_off_no_step_gains_energy() {
+    let energy = |physics: &Physics| -> f64 {
+        let of = |body: &RigidBody| {
+            body.velocity.length_squared() / body.inverse_mass
+                + body.spin * body.spin / body.inverse_inertia
+        };
+        physics.bodies.iter().map(of).sum::<f64>() / 2.0
+    };
+    for seed in 0..300 {
+        let mut physics = crowd(&mut Random::new(seed, "crowd"), 3);
+        for tick in 0..200 {
+            let before = energy(&physics);
+            physics.step(TICK);
+            assert!(
+                energy(&physics) <= before + 1e-9,
+                "seed {seed}, tick {tick}: from {before} J to {}",
+                energy(&physics)
+            );
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! The printed boards from which a lens is measured.
+
+use std::fmt;
+use std::str::FromStr;
+
+use botfield_arena::site::{Dictionary, parse_pair};
+
+const FORMS: &str = "write chessboard:9x6:0.025 (inner corners, square), or charuco:9x6:0.066:0.049:5x5_1000 (squares, square, marker, dictionary), in metres";
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct CalibrationBoard {
+    /// Of squares.
+    pub(super) columns: usize,
+    pub(super) rows: usize,
+    /// Metres.
+    pub(super) square: f64,
+    /// A ChArUco board has a marker in each white square, of this size.
+    pub(super) markers: Option<(f64, Dictionary)>,
+}
+
+/// Which colour a ChArUco board begins with. OpenCV changed that in 4.6, and people have both.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Layout {
+    MarkerFirst = 0,
+    BlackFirst = 1,
+}
+
+impl CalibrationBoard {
+    /// The one that `markers` prints. It fits A4 and Letter, and shares no marker with 4x4 sites.
+    pub const PRINTED: &str = "charuco:9x6:0.028:0.021:5x5_100";
+
+    /// The column and the row of each white square, in the order of the markers' ids.
+    pub(super) fn white_squares(self, layout: Layout) -> impl Iterator<Item = (usize, usize)> {
+        let squares =
+            (0..self.rows).flat_map(move |row| (0..self.columns).map(move |column| (column, row)));
+        squares.filter(move |(column, row)| (column + row) % 2 == layout as usize)
+    }
+}
+
+impl FromStr for CalibrationBoard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let wrong = |cause: &str| format!("{cause}\n  {FORMS}");
+        let length = |text: &str| {
+            let metres =
+                text.replace(',', ".").parse().ok().filter(|metres| (0.001..=1.0).contains(metres));
+            metres.ok_or_else(|| wrong(&format!("`{text}` is no length from 0.001 to 1 m")))
+        };
+        let text = text.to_lowercase();
+        let (size, square, markers) = match text.split(':').map(str::trim).collect::<Vec<_>>()[..] {
+            ["chessboard", size, square] => (size, square, None),
+            ["charuco", size, square, marker, dictionary] => {
+                (size, square, Some((length(marker)?, dictionary.parse::<Dictionary>()?)))
+            }
+            _ => return Err(wrong("this is no board")),
+        };
+        let Some((columns @ 3..=50, rows @ 3..=50)) = parse_pair::<usize>(size) else {
+            return Err(wrong(&format!("`{size}` is no size from 3x3 to 50x50")));
+        };
+        let (square, extra) = (length(square)?, usize::from(markers.is_none()));
+        match markers {
+            Some((marker, _)) if marker >= square => {
+                Err(wrong("its markers must be smaller than its squares"))
+            }
+            Some((_, dictionary))
+                if (columns * rows).div_ceil(2) > dictionary.marker_count() as usize =>
+            {
+                Err(wrong(&format!("dictionary {dictionary} has too few markers for it")))
+            }
+            _ => Ok(Self { columns: columns + extra, rows: rows + extra, square, markers }),
+        }
+    }
+}
+
+impl fmt::Display for CalibrationBoard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { columns, rows, square, markers } = self;
+        match markers {
+            None => write!(f, "chessboard:{}x{}:{square}", columns - 1, rows - 1),
+            Some((marker, dictionary)) => {
+                write!(f, "charuco:{columns}x{rows}:{square}:{marker}:{dictionary}")
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_board_is_read_as_typed_or_refused_with_the_cause() {
+        let read = |text: &str| {
+            text.parse::<CalibrationBoard>().map_or_else(|error| error, |board| board.to_string())
+        };
+        assert_eq!(read("Chessboard: 9 × 6 : 0,025"), "chessboard:9x6:0.025");
+        assert_eq!(read(CalibrationBoard::PRINTED), CalibrationBoard::PRINTED);
+        let mistakes = [
+            ("chessboard:9x6:25", "`25` is no length"),
+            ("chessboard:9x1:0.02", "`9x1` is no size"),
+            ("charuco:9x6:0.049:0.066:5x5_50", "its markers must be smaller"),
+            ("charuco:12x9:0.03:0.02:5x5_50", "dictionary 5x5_50 has too few"),
+            ("charuco:9x6:0.03", "this is no board"),
+        ];
+        mistakes
+            .into_iter()
+            .for_each(|(text, cause)| assert!(read(text).starts_with(cause), "{text}"));
+    }
+}

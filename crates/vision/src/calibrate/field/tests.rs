@@ -1,0 +1,326 @@
+use std::sync::Arc;
+
+use botfield_arena::least_squares::with_rounds;
+use botfield_core::{Pose, Random};
+
+use super::*;
+use crate::{CameraModel, Detection, Frame, LensModel, Pixel, Transform, Vec3, Warp};
+
+fn camera(position: [f64; 3], turn: Vec3) -> CameraModel {
+    CameraModel {
+        lens: Lens::centred(1280, 720, 900.0, -0.15),
+        field_from_camera: Transform::overhead(position.into(), turn),
+    }
+}
+
+fn overhead() -> CameraModel {
+    camera([1.0, 0.5, 1.7], Vec3::new(0.03, -0.02, 0.01))
+}
+
+fn sample() -> Site {
+    Site::sample(Site::SAMPLE).unwrap()
+}
+
+fn with(change: impl Fn(&mut Site)) -> Site {
+    let mut site = sample();
+    change(&mut site);
+    site
+}
+
+/// What `camera` sees of the anchors of `truth`, with corners that are off by `noise` pixels.
+fn sight(camera: CameraModel, truth: &Site, noise: f64) -> CameraObservations {
+    let mut random = Random::new(1, "corners");
+    let visible = truth
+        .anchors
+        .iter()
+        .filter(|anchor| View::new(camera).margin(Vec2::new(anchor.x, anchor.y), 0.0).is_some());
+    let markers = visible.map(|&Anchor { id, size, x, y }| {
+        let corners = camera.warp_of(Pose::new(x, y, id.into()), size, 0.0).corners();
+        let warp =
+            Warp::onto(corners.map(|corner| {
+                Pixel(corner.0 + Vec2::new(random.noise(noise), random.noise(noise)))
+            }));
+        (id, vec![vec![Detection::sample(id, warp)]])
+    });
+    let last_frame = Frame { picture: Arc::new(image::GrayImage::new(1280, 720)), time: 0.0 };
+    CameraObservations {
+        lens: Some(camera.lens),
+        survey: MarkerSurvey { last_frame, frames: 1, markers: markers.collect(), reversed: None },
+    }
+}
+
+fn complaint(site: &Site, sight: CameraObservations) -> String {
+    calibrate_field(site, &[sight]).err().map_or("accepted".into(), |error| error.to_string())
+}
+
+/// The most millimetres by which `found` misplaces a robot's marker that `truth` sees.
+fn worst_mm(found: &CalibratedCamera, truth: CameraModel) -> f64 {
+    let miss = |place: Vec2| {
+        found.model().place_of(truth.pixel_of(place, 0.09), 0.09).unwrap().distance(place)
+    };
+    coverage::places(&sample()).into_iter().map(miss).fold(0.0, f64::max) * 1000.0
+}
+
+fn keep(ids: &'static [u32]) -> Site {
+    with(|site| site.anchors.retain(|anchor| ids.contains(&anchor.id)))
+}
+
+#[test]
+fn a_camera_is_found_overhead_upside_down_or_far_to_one_side() {
+    let cameras = [
+        overhead(),
+        camera([1.1, 0.4, 1.8], Vec3::new(0.05, 0.0, 3.1)),
+        camera([1.0, -1.2, 1.5], Vec3::new(0.85, 0.0, 0.0)),
+        camera([2.6, 0.5, 2.2], Transform::combined_turn(Vec3::new(0.0, 0.6, 0.0), 1.57)),
+    ];
+    for (camera, site) in
+        cameras.into_iter().flat_map(|camera| [(camera, sample()), (camera, keep(&[0, 2, 3, 4]))])
+    {
+        let found = &calibrate_field(&site, &[sight(camera, &site, 0.0)]).unwrap().cameras[0];
+        assert!(worst_mm(found, camera) < 0.2 && found.error_mm < 0.1, "{found:?}");
+    }
+}
+
+#[test]
+fn a_tapes_three_millimetres_are_accepted_and_show_in_the_held_out_error() {
+    let mut random = Random::new(1, "tape");
+    for round in 0..60 {
+        let truth = if round % 3 == 0 { keep(&[0, 1, 4, 5]) } else { sample() };
+        let (mut site, mut seen) = (truth.clone(), sight(overhead(), &truth, 0.15));
+        // Each as wrong as it may be, one way or the other.
+        let mut slip = || if random.chance(0.5) { 0.003 } else { -0.003 };
+        site.anchors
+            .iter_mut()
+            .for_each(|anchor| (anchor.x, anchor.y) = (anchor.x + slip(), anchor.y + slip()));
+        seen.lens = seen.lens.filter(|_| round % 4 != 1);
+        let found = &calibrate_field(&site, &[seen])
+            .unwrap_or_else(|error| panic!("{round}: {error}"))
+            .cameras[0];
+        assert!(
+            found.lens_is_estimated || (found.error_mm < 10.0 && worst_mm(found, overhead()) < 8.5),
+            "{round}: {found:?}"
+        );
+    }
+    let site = with(|site| site.anchors[2].x += 0.008);
+    let field = calibrate_field(&site, &[sight(overhead(), &sample(), 0.0)]).unwrap();
+    assert!(
+        (field.cameras[0].anchors[2].error_mm - 8.0).abs() < 0.1,
+        "a fitted error would be smaller"
+    );
+    assert!(field.warnings[0].starts_with("anchor 2 is seen 8 mm from its place"));
+}
+
+#[test]
+fn a_mistyped_anchor_is_named_with_the_place_where_it_is_seen() {
+    for (truth, has_lens) in [(sample(), true), (keep(&[0, 1, 4, 5]), true), (sample(), false)] {
+        for (index, slip) in (0..truth.anchors.len()).flat_map(|index| {
+            [[0.025, 0.0], [0.0, -0.05], [-0.63, 0.0], [0.0, 0.8]].map(|slip| (index, slip))
+        }) {
+            let (mut site, mut seen) = (truth.clone(), sight(overhead(), &truth, 0.05));
+            (site.anchors[index].x, site.anchors[index].y) =
+                (site.anchors[index].x + slip[0], site.anchors[index].y + slip[1]);
+            seen.lens = seen.lens.filter(|_| has_lens);
+            let (message, Anchor { id, x, y, .. }) = (complaint(&site, seen), truth.anchors[index]);
+            let named = format!("anchor {id} is seen at x: ");
+            assert!(message.starts_with(&named), "{id} by {slip:?}, {has_lens}: {message}");
+            let numbers =
+                [0, 10].map(|at| message[named.len() + at..][..5].parse::<f64>().unwrap());
+            assert!(Vec2::from(numbers).distance(Vec2::new(x, y)) < 0.008, "{message}");
+        }
+    }
+}
+
+#[test]
+fn a_site_that_cannot_be_vouched_for_is_refused_with_the_reason() {
+    let seen = |site: &Site| sight(overhead(), site, 0.05);
+    let through = |lens: Lens| CameraObservations { lens: Some(lens), ..seen(&sample()) };
+    let in_a_line =
+        with(|site| site.anchors.iter_mut().for_each(|anchor| anchor.y = 0.5 + anchor.y / 20.0));
+    let huddled = with(|site| {
+        site.anchors
+            .iter_mut()
+            .for_each(|anchor| (anchor.x, anchor.y) = (anchor.x / 9.0, anchor.y / 9.0))
+    });
+    let inner =
+        with(|site| site.anchors.iter_mut().for_each(|anchor| anchor.x = 0.6 + anchor.x * 0.4));
+    let narrow = Lens { covered_radius: Some(330.0), ..overhead().lens };
+    let swapped = with(|site| (site.anchors[0].id, site.anchors[3].id) = (3, 0));
+    let cases = [
+        (
+            sample(),
+            seen(&keep(&[0, 2, 4])),
+            "it sees 3 of the 6 anchors (missing: 1, 3, 5), and needs 4\n  the missing ones are all along y = 0.93",
+        ),
+        (keep(&[0, 1, 4]), seen(&sample()), "the site lists 3 anchors"),
+        (in_a_line.clone(), seen(&in_a_line), "nearly in one line"),
+        (huddled.clone(), seen(&huddled), "its anchors leave part of the field uncertain by"),
+        (swapped.clone(), seen(&sample()), "anchor 0 is seen at x: 0.080, y: 0.070"),
+        (swapped, seen(&sample()), "anchor 3 is seen at x: 1.000, y: 0.930"),
+        (
+            with(|site| site.anchors.iter_mut().for_each(|anchor| anchor.y = 1.0 - anchor.y)),
+            seen(&sample()),
+            "a mirror image",
+        ),
+        (
+            with(|site| site.anchors.iter_mut().for_each(|anchor| anchor.size = 0.1)),
+            seen(&sample()),
+            "anchor 0 looks 0.080 m wide",
+        ),
+        (with(|site| site.anchors[4].size = 0.06), seen(&sample()), "anchor 4 looks 0.080 m wide"),
+        (
+            with(|site| site.cameras[0].height = Some(2.2)),
+            seen(&sample()),
+            "it seems to be 1.70 m above the floor",
+        ),
+        (
+            sample(),
+            through(Lens::centred(1920, 1080, 900.0, 0.0)),
+            "its lens file is for 1920×1080",
+        ),
+        (
+            sample(),
+            through(Lens::centred(1280, 720, 900.0, 0.05)),
+            "the lens file is this camera's",
+        ),
+        (
+            sample(),
+            through(narrow),
+            "its lens model doesn't hold as far out in the picture as anchor 0, 1, 4, 5",
+        ),
+        (
+            inner.clone(),
+            CameraObservations { lens: Some(narrow), ..seen(&inner) },
+            "its lens model doesn't hold for ",
+        ),
+    ];
+    for (site, sight, expected) in cases {
+        let message = complaint(&site, sight);
+        assert!(message.contains(expected), "{expected}: {message}");
+    }
+}
+
+#[test]
+fn a_fit_that_is_cut_short_is_right_or_refused_and_no_anchor_is_blamed() {
+    let tilted = camera([1.0, -0.2, 1.7], Vec3::new(0.35, 0.0, 0.1));
+    let mut refusals = 0;
+    for rounds in 0..8 {
+        match with_rounds(rounds, || calibrate_field(&sample(), &[sight(tilted, &sample(), 0.0)])) {
+            Ok(field) => assert!(worst_mm(&field.cameras[0], tilted) < 0.2, "{rounds}"),
+            Err(error) => {
+                assert!(error.to_string().contains("didn't converge"), "{rounds}: {error}");
+                refusals += 1;
+            }
+        }
+    }
+    assert!((1..8).contains(&refusals));
+}
+
+#[test]
+fn a_lens_file_of_the_other_model_or_upside_down_is_named_even_where_the_anchors_would_pass() {
+    let corners = keep(&[0, 1, 4, 5]);
+    for (focal, height) in [(820.0, 1.6), (1500.0, 2.8)] {
+        let place = camera([1.0, 0.5, height], Vec3::ZERO);
+        let pinhole = Lens::centred(1280, 720, focal, -0.02);
+        let fisheye = Lens { model: LensModel::Fisheye, ..pinhole };
+        let off_centre = Lens { cx: 700.0, cy: 330.0, ..Lens::centred(1280, 720, focal, -0.2) };
+        let cases = [
+            (fisheye, pinhole, "distortion_model: equidistant"),
+            (pinhole, fisheye, "distortion_model: plumb_bob"),
+            (off_centre, off_centre.upside_down(), "only upside down"),
+        ];
+        for (truth, file, expected) in cases {
+            // Through a long lens, the anchors can't tell a shifted centre from a tilt.
+            if focal > 1000.0 && truth == off_centre {
+                continue;
+            }
+            let seen = |lens| CameraObservations {
+                lens: Some(lens),
+                ..sight(CameraModel { lens: truth, ..place }, &corners, 0.05)
+            };
+            assert_eq!(complaint(&corners, seen(truth)), "accepted");
+            let message = complaint(&corners, seen(file));
+            assert!(message.contains(expected), "{focal}, {expected}: {message}");
+        }
+    }
+}
+
+#[test]
+fn with_no_lens_file_it_says_how_far_off_it_may_be_and_the_cameras_height_mends_that() {
+    let calibrate = |site: &Site| {
+        let field = calibrate_field(
+            site,
+            &[CameraObservations { lens: None, ..sight(overhead(), site, 0.05) }],
+        )
+        .unwrap();
+        assert!(field.warnings[0].contains("has no lens file"));
+        (worst_mm(&field.cameras[0], overhead()), field.cameras[0].worst_place_mm)
+    };
+    let (error, stated) = calibrate(&sample());
+    assert!(error < 2.0 * stated && stated < 20.0, "{error} {stated}");
+    let (error, stated) = calibrate(&with(|site| site.cameras[0].height = Some(1.71)));
+    assert!(error < 1.5 && stated < 3.0, "{error} {stated}");
+}
+
+#[test]
+fn mistakes_that_the_anchors_cannot_show_get_a_warning_from_the_markers_sizes() {
+    let warnings = |site: &Site| {
+        let mut seen = sight(overhead(), &sample(), 0.0);
+        let robot = Detection::sample(10, overhead().warp_of(Pose::new(1.5, 0.5, 1.0), 0.07, 0.09));
+        seen.survey.markers.insert(10, vec![vec![robot]]);
+        calibrate_field(site, &[seen]).unwrap().warnings.concat()
+    };
+    assert_eq!(warnings(&sample()), "");
+    assert!(
+        warnings(&with(|site| site.robots[0].marker.height = 0.0))
+            .ends_with("the height is about 0.09, not 0")
+    );
+    let stretched = with(|site| {
+        site.anchors
+            .iter_mut()
+            .for_each(|anchor| (anchor.x, anchor.y) = (anchor.x * 1.04, anchor.y * 1.04))
+    });
+    assert!(warnings(&stretched).contains("the anchors look 104.0% of their stated size"));
+    let (truth, mut site) = (keep(&[0, 1, 4, 5]), keep(&[0, 1, 4, 5]));
+    (site.anchors[2].x, site.anchors[3].x) = (1.95, 1.95);
+    assert_ne!(complaint(&site, sight(overhead(), &truth, 0.05)), "accepted");
+}
+
+#[test]
+fn cameras_that_are_calibrated_together_agree_at_their_seam_better_than_apart() {
+    let mut truth = with(|site| site.field.width = 3.6);
+    let places = (0..10).map(|id| Anchor {
+        id,
+        size: 0.08,
+        x: 0.08 + 0.86 * f64::from(id / 2),
+        y: 0.07 + 0.86 * f64::from(id % 2),
+    });
+    truth.anchors = places.collect();
+    let cameras = [overhead(), camera([2.6, 0.5, 1.7], Vec3::new(-0.02, 0.01, 0.02))];
+    let (mut site, mut random) = (truth.clone(), Random::new(3, "tape"));
+    site.anchors.iter_mut().for_each(|anchor| {
+        (anchor.x, anchor.y) =
+            (anchor.x + random.between(-0.003, 0.003), anchor.y + random.between(-0.003, 0.003))
+    });
+    let apart = cameras.map(|camera| {
+        calibrate_field(&site, &[sight(camera, &truth, 0.03)]).unwrap().cameras.remove(0)
+    });
+    site.cameras.push(botfield_arena::site::Camera::new(
+        "right",
+        botfield_arena::site::CameraSource::Numbered(1),
+    ));
+    let together =
+        calibrate_field(&site, &cameras.map(|camera| sight(camera, &truth, 0.03))).unwrap();
+    let seam = |found: &[CalibratedCamera]| {
+        let [a, b] = [0, 1].map(|i| {
+            found[i].model().place_of(cameras[i].pixel_of(Vec2::new(1.8, 0.4), 0.0), 0.0).unwrap()
+        });
+        a.distance(b) * 1000.0
+    };
+    assert!(
+        seam(&together.cameras) < 0.3 && seam(&apart) > 0.9,
+        "{} {}",
+        seam(&together.cameras),
+        seam(&apart)
+    );
+    assert_eq!(together.warnings, [""; 0]);
+}

@@ -1,0 +1,188 @@
+use botfield_arena::least_squares::with_rounds;
+use botfield_core::Random;
+
+use super::*;
+use crate::calibrate::CalibrationBoard;
+use crate::calibrate::board::Layout;
+use crate::samples::{is_white_at, photograph};
+use crate::{CameraModel, Transform, Vec3, codebook};
+
+const SIZE: (u32, u32) = (1280, 720);
+
+fn lens(model: LensModel, focal: f64, coefficients: [f64; 2]) -> Lens {
+    let mut lens =
+        Lens { model, cx: 652.0, cy: 349.0, ..Lens::centred(SIZE.0, SIZE.1, focal, 0.0) };
+    lens.distortion[..2].copy_from_slice(&coefficients);
+    lens
+}
+
+/// A board of 9 × 6 points, waved about before `lens` with tilts of up to `tilt`.
+fn album(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
+    let (mut album, mut random) = (
+        CalibrationViews::new("chessboard:9x6:0.025".parse().unwrap()).unwrap(),
+        Random::new(1, "hand"),
+    );
+    while album.photos.len() < views {
+        let mut about = |most: f64| random.between(-most, most);
+        let (position, turn) = (
+            Vec3::new(4.0 + about(8.0), -2.5 + about(5.0), lens.fx / 70.0 + about(1.0)),
+            Vec3::new(about(tilt), about(tilt), about(3.0)),
+        );
+        let view = crate::View::new(CameraModel {
+            lens,
+            field_from_camera: Transform::overhead(position, turn),
+        });
+        let places = (0..54).map(|index| Vec2::new((index % 9).into(), (index / 9).into()));
+        let points = places.map(|place| {
+            let on_floor = Vec2::new(place.x, -place.y);
+            let pixel = view.margin(on_floor, 0.0).map(|_| view.camera.pixel_of(on_floor, 0.0))?;
+            Some((place, crate::Pixel(pixel.0 + Vec2::new(about(0.2), about(0.2)))))
+        });
+        album.photos.extend(points.collect::<Option<_>>().map(|points| Photo {
+            name: format!("view {}", album.photos.len()),
+            size: SIZE,
+            points,
+        }));
+    }
+    album
+}
+
+#[test]
+fn an_ordinary_lens_and_a_fisheye_are_each_recognised_and_measured() {
+    for truth in [
+        lens(LensModel::Pinhole, 900.0, [-0.2, 0.05]),
+        lens(LensModel::Fisheye, 400.0, [-0.02, 0.004]),
+    ] {
+        let FittedLens { lens, rms_px, .. } = fit_lens(&album(truth, 14, 0.7), None).unwrap();
+        assert_eq!(lens.model, truth.model);
+        assert!(
+            (lens.fx / truth.fx - 1.0).abs() < 0.003
+                && lens.centre().distance(truth.centre()) < 2.0,
+            "{lens:?}"
+        );
+        assert!(
+            (rms_px - 0.16).abs() < 0.02 && (400.0..760.0).contains(&lens.covered_radius.unwrap()),
+            "{rms_px} {lens:?}"
+        );
+    }
+}
+
+#[test]
+fn a_bent_board_is_left_out_and_views_that_are_too_few_or_all_flat_are_refused() {
+    let truth = lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]);
+    let mut bent = album(truth, 10, 0.6);
+    bent.photos[4].points.iter_mut().for_each(|(place, pixel)| pixel.0.y += 4.0 * place.x.sin());
+    assert_eq!(fit_lens(&bent, None).unwrap().left_out, ["view 4 doesn't fit the others"]);
+    let complaint = |album: CalibrationViews| fit_lens(&album, None).err().unwrap().to_string();
+    assert!(complaint(album(truth, 2, 0.6)).starts_with("the board is seen in 2 different places"));
+    assert!(
+        complaint(album(truth, 8, 0.01))
+            .starts_with("the pictures leave the focal length uncertain")
+    );
+}
+
+#[test]
+fn a_lens_whose_fit_is_cut_short_is_right_or_refused() {
+    let truth = Lens { cx: 760.0, ..lens(LensModel::Pinhole, 900.0, [-0.2, 0.05]) };
+    let (album, mut refusals) = (album(truth, 6, 0.6), String::new());
+    let best = fit_lens(&album, Some(truth.model)).unwrap().lens;
+    for rounds in 0..8 {
+        match with_rounds(rounds, || fit_lens(&album, Some(truth.model))) {
+            Ok(fitted) => assert!(fitted.lens.centre().distance(best.centre()) < 0.5, "{rounds}"),
+            Err(error) => refusals += &error.to_string(),
+        }
+    }
+    assert!(refusals.contains("the fit of the lens didn't converge"), "{refusals}");
+}
+
+#[test]
+fn a_view_of_another_size_is_left_out_even_if_it_comes_first_and_an_even_mix_is_refused() {
+    let mut album = album(lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]), 6, 0.6);
+    album.photos[0].size = (1281, 721);
+    let FittedLens { lens, left_out, views, .. } = fit_lens(&album, None).unwrap();
+    assert_eq!((lens.size(), views), (Some(SIZE), 5));
+    assert_eq!(left_out, ["view 0 is 1281×721, while most are 1280×720"]);
+    album.photos[1].size = (1281, 721);
+    let refusal = fit_lens(&album, None).err().unwrap().to_string();
+    assert!(refusal.starts_with("view 0: it is 1281×721, and 4 of the 6 views are 1280×720"));
+}
+
+/// A board whose squares span 44 pixels, from (30, 20) on.
+fn picture_of(board: CalibrationBoard, layout: Layout) -> image::GrayImage {
+    let (squares, codebook) = (
+        Vec::from_iter(board.white_squares(layout)),
+        board.markers.map(|(_, dictionary)| codebook(dictionary).unwrap()),
+    );
+    photograph((640, 480), 1, |pixel| {
+        let place = (pixel.0 - Vec2::new(30.0, 20.0)) / 44.0;
+        let is_on_board = place.min_element() > 0.0
+            && place.x < board.columns as f64
+            && place.y < board.rows as f64;
+        let is_white = !is_on_board
+            || squares
+                .iter()
+                .position(|square| *square == (place.x as usize, place.y as usize))
+                .is_some_and(|id| {
+                    let marker = codebook.as_ref().and_then(|codebook| {
+                        is_white_at(codebook.pattern(id as u32), (place.fract() - 0.5) / 0.7, 0.0)
+                    });
+                    marker.unwrap_or(true)
+                });
+        if is_white { 210.0 } else { 30.0 }
+    })
+}
+
+#[test]
+fn both_charuco_layouts_are_read_and_the_parts_that_they_leave_bare_are_named() {
+    for (size, corners) in [("7x6", 30), ("6x6", 25)] {
+        for layout in [Layout::MarkerFirst, Layout::BlackFirst] {
+            let board: CalibrationBoard =
+                format!("charuco:{size}:0.03:0.021:5x5_50").parse().unwrap();
+            let (mut album, picture) =
+                (CalibrationViews::new(board).unwrap(), picture_of(board, layout));
+            assert!(
+                album.add("a".into(), &picture, false).unwrap()
+                    && album.add("again".into(), &picture, false).unwrap()
+            );
+            let [Photo { points, .. }] = &album.photos[..] else {
+                panic!("the same view counts twice")
+            };
+            assert!(
+                points
+                    .iter()
+                    .all(|(place, pixel)| pixel.0.distance(*place * 44.0 + Vec2::new(30.0, 20.0))
+                        < 0.3),
+                "{points:?}"
+            );
+            assert_eq!(
+                points.iter().filter(|(place, _)| place.fract() == Vec2::ZERO).count(),
+                corners
+            );
+            assert_eq!(
+                album.uncovered(),
+                [
+                    "top right corner",
+                    "right edge",
+                    "bottom left corner",
+                    "bottom edge",
+                    "bottom right corner"
+                ]
+            );
+        }
+    }
+}
+
+#[test]
+fn a_board_that_was_miscounted_is_not_read_and_the_right_count_is_offered() {
+    for (typed, meant) in [
+        ("chessboard:8x6:0.03", "chessboard:7x5:0.03"),
+        ("charuco:5x8:0.03:0.021:5x5_50", "charuco:8x5:0.03:0.021:5x5_50"),
+    ] {
+        let (mut album, picture) = (
+            CalibrationViews::new(typed.parse().unwrap()).unwrap(),
+            picture_of(meant.parse().unwrap(), Layout::BlackFirst),
+        );
+        assert!(!album.add("a".into(), &picture, false).unwrap());
+        assert_eq!(album.lookalike(&picture).unwrap().to_string(), meant);
+    }
+}

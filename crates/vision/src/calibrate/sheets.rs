@@ -1,0 +1,207 @@
+//! The pages that `markers` prints, as scenes in metres on the paper.
+
+use botfield_arena::site::Site;
+use botfield_core::{Colour, Figure, Layer, Result, Scene, Size, Vec2};
+
+use super::board::{CalibrationBoard, Layout};
+use crate::{Pattern, codebook};
+
+const BLACK: Colour = Colour::rgb(0x000000);
+const WHITE: Colour = Colour::rgb(0xffffff);
+const GREY: Colour = Colour::rgb(0x808080);
+/// What printers leave blank.
+const RIM: f64 = 0.008;
+/// The strip at the bottom of a page that holds the ruler.
+const FOOT: f64 = 0.018;
+/// The strips above and below a marker's margin that hold its labels.
+const LABEL: f64 = 0.006;
+const MIN_CARD: f64 = 0.05;
+const HAIRLINE: f64 = 0.0002;
+
+#[derive(Debug, Clone, Copy)]
+#[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
+pub enum Paper {
+    A4,
+    A3,
+    Letter,
+}
+
+impl Paper {
+    pub fn size(self) -> Vec2 {
+        match self {
+            Self::A4 => Vec2::new(0.21, 0.297),
+            Self::A3 => Vec2::new(0.297, 0.42),
+            Self::Letter => Vec2::new(0.2159, 0.2794),
+        }
+    }
+}
+
+/// A card to cut out for each of a site's markers. One that is too large gets a larger page.
+pub fn marker_sheets(site: &Site, paper: Paper) -> Result<Vec<Scene>> {
+    let anchors = site
+        .anchors
+        .iter()
+        .map(|anchor| (anchor.id, anchor.size, format!("anchor at {}, {}", anchor.x, anchor.y)));
+    let robots = site
+        .robots
+        .iter()
+        .map(|robot| (robot.marker.id, robot.marker.size, format!("{:.30}", robot.name)));
+    let obstacles = site
+        .obstacles
+        .iter()
+        .map(|obstacle| (obstacle.marker.id, obstacle.marker.size, "obstacle".into()));
+    let (codebook, mut pages) = (codebook(site.dictionary)?, Vec::<Page>::new());
+    // From the top left of the last page's room, and the height of the row so far.
+    let (mut pen, mut row_height) = (Vec2::ZERO, 0.0);
+    for (id, size, owner) in anchors.chain(robots).chain(obstacles) {
+        let pattern = codebook.pattern(id);
+        let side = size * (1.0 + 2.0 / pattern.cells as f64);
+        let card = Vec2::new(side.max(MIN_CARD), side + 2.0 * LABEL);
+        let room = pages.last().map_or(Vec2::ZERO, Page::room);
+        if pen.x + card.x > room.x {
+            (pen, row_height) = (Vec2::new(0.0, pen.y + row_height), 0.0);
+        }
+        if (pen + card).cmpgt(room).any() {
+            pages.push(Page::holding(card, paper.size()));
+            (pen, row_height) = (Vec2::ZERO, 0.0);
+        }
+        let last = pages.len() - 1;
+        pages[last].card(
+            pen,
+            card,
+            (pattern, size),
+            &format!("{id}: {owner}, {} mm", (size * 1e4).round() / 10.0),
+        );
+        (pen.x, row_height) = (pen.x + card.x, card.y.max(row_height));
+    }
+    Ok(pages.into_iter().map(|page| page.0).collect())
+}
+
+pub fn board_sheet(board: CalibrationBoard, paper: Paper) -> Result<Scene> {
+    let size = Vec2::new(board.columns as f64, board.rows as f64) * board.square;
+    let upright = paper.size();
+    let mut page = Page::holding(
+        size + Vec2::new(0.0, LABEL),
+        if size.x > size.y { Vec2::new(upright.y, upright.x) } else { upright },
+    );
+    let origin = (page.room() - size - Vec2::new(0.0, LABEL)) / 2.0;
+    let corner = |(column, row): (usize, usize)| {
+        origin + Vec2::new(column as f64, row as f64) * board.square
+    };
+    // The squares that the other layout leaves white are this one's black ones.
+    for square in board.white_squares(Layout::MarkerFirst) {
+        page.fill(BLACK, corner(square), Vec2::splat(board.square));
+    }
+    if let Some((marker, dictionary)) = board.markers {
+        let codebook = codebook(dictionary)?;
+        for (square, id) in board.white_squares(Layout::BlackFirst).zip(0..) {
+            page.marker(
+                corner(square) + (board.square - marker) / 2.0,
+                (codebook.pattern(id), marker),
+            );
+        }
+    }
+    page.write(
+        Vec2::new(page.room().x / 2.0, page.room().y),
+        size.x,
+        &format!("Glue this to something flat. It is --board {board}"),
+    );
+    Ok(page.0)
+}
+
+/// Places on it run right and down from the top left of its room.
+struct Page(Scene);
+
+impl Page {
+    fn holding(content: Vec2, paper: Vec2) -> Self {
+        let size = paper.max(content + 2.0 * RIM + Vec2::new(0.0, FOOT));
+        let mut page =
+            Self(Scene { size: Size { width: size.x, height: size.y }, marks: Vec::new() });
+        let start = Vec2::new(0.002, page.room().y + FOOT - 0.005);
+        page.line(BLACK, start, start + Vec2::X * 0.1);
+        for millimetre in 0..=100 {
+            let foot = start + Vec2::X * f64::from(millimetre) / 1000.0;
+            let length = [0.004, 0.003, 0.002]
+                [usize::from(millimetre % 10 != 0) + usize::from(millimetre % 5 != 0)];
+            page.line(BLACK, foot, foot - Vec2::Y * length);
+            if millimetre % 50 == 0 {
+                page.write(foot + Vec2::Y * 0.003, 0.02, &millimetre.to_string());
+            }
+        }
+        page.write(start + Vec2::new(0.146, -0.002), 0.082, "This is 100 mm if you print at 100%");
+        page
+    }
+
+    fn room(&self) -> Vec2 {
+        Vec2::new(self.0.size.width, self.0.size.height - FOOT) - 2.0 * RIM
+    }
+
+    fn point(&self, place: Vec2) -> [f64; 2] {
+        [RIM + place.x, self.0.size.height - RIM - place.y]
+    }
+
+    fn polygon(&mut self, colour: Colour, corners: &[Vec2]) {
+        let points = corners.iter().map(|corner| self.point(*corner)).collect();
+        self.0.add(Layer::Physical, colour, Figure::Polygon { points });
+    }
+
+    fn fill(&mut self, colour: Colour, corner: Vec2, size: Vec2) {
+        self.polygon(
+            colour,
+            &[Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y].map(|share| corner + share * size),
+        );
+    }
+
+    fn line(&mut self, colour: Colour, from: Vec2, to: Vec2) {
+        self.0.add(
+            Layer::Physical,
+            colour,
+            Figure::Line { from: self.point(from), to: self.point(to), width: HAIRLINE },
+        );
+    }
+
+    /// As large as fits in `width`.
+    fn write(&mut self, centre: Vec2, width: f64, text: &str) {
+        let height = (1.45 * width / text.chars().count() as f64).min(0.003);
+        self.0.add(
+            Layer::Physical,
+            BLACK,
+            Figure::Text { centre: self.point(centre), height, text: text.into() },
+        );
+    }
+
+    fn marker(&mut self, corner: Vec2, (pattern, size): (Pattern, f64)) {
+        self.fill(BLACK, corner, Vec2::splat(size));
+        let (cell, inner) = (size / pattern.cells as f64, 1..pattern.cells as isize - 1);
+        for (column, row) in
+            inner.clone().flat_map(|row| inner.clone().map(move |column| (column, row)))
+        {
+            // White cells overlap their white neighbours, or hairlines would show between them.
+            for (right, down) in
+                [(1, 0), (0, 1)].into_iter().filter(|_| pattern.is_white(column, row))
+            {
+                let reach = f64::from(pattern.is_white(column + right, row + down));
+                let size = Vec2::ONE + Vec2::new(right as f64, down as f64) * reach;
+                self.fill(WHITE, corner + Vec2::new(column as f64, row as f64) * cell, size * cell);
+            }
+        }
+    }
+
+    fn card(&mut self, corner: Vec2, card: Vec2, marker: (Pattern, f64), label: &str) {
+        let (centre, top) = (corner + card / 2.0, corner + Vec2::new(card.x, LABEL) / 2.0);
+        self.marker(centre - marker.1 / 2.0, marker);
+        for outward in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
+            let (middle, along) = (centre + outward * card / 2.0, outward.perp() * card / 2.0);
+            self.line(GREY, middle - along, middle + along);
+            // These ticks point at the centre, to measure an anchor by.
+            self.line(BLACK, middle, middle - outward * 0.0012);
+        }
+        self.polygon(
+            BLACK,
+            &[[0.0, -0.0022], [0.002, 0.002], [-0.002, 0.002]]
+                .map(|offset| top + Vec2::from(offset)),
+        );
+        self.write(top + Vec2::X * 0.01, 0.014, "FRONT");
+        self.write(top + Vec2::Y * (card.y - LABEL - 0.0005), card.x - 0.004, label);
+    }
+}

@@ -1,0 +1,85 @@
+//! What a camera sees of a site's markers over some frames.
+
+use std::collections::BTreeMap;
+
+use botfield_arena::site::Site;
+use botfield_core::statistics::median;
+use botfield_core::{Error, Result, Vec2};
+
+use crate::{Detection, Follower, Frame, FrameSource, Pixel, Reversal, Searching, Warp};
+
+/// The median over this many frames removes the noise, and a robot that drives by.
+const FRAMES: usize = 30;
+
+pub struct MarkerSurvey {
+    pub last_frame: Frame,
+    pub(super) frames: usize,
+    /// By id, then for each frame that showed the marker, its prints.
+    pub(super) markers: BTreeMap<u32, Vec<Vec<Detection>>>,
+    /// One of the site's markers that is mirrored or inverted, if any is.
+    pub(super) reversed: Option<(u32, Reversal)>,
+}
+
+impl MarkerSurvey {
+    /// `each_frame` gets to see the frames too.
+    pub fn take(
+        site: &Site,
+        source: &mut dyn FrameSource,
+        mut each_frame: impl FnMut(&Frame),
+    ) -> Result<Self> {
+        let ids: Vec<u32> = site
+            .anchors
+            .iter()
+            .map(|anchor| anchor.id)
+            .chain(site.markers().map(|marker| marker.id))
+            .collect();
+        // All are taken first, so that a search makes no live camera skip any.
+        let frames = std::iter::from_fn(|| source.next_frame().transpose()).take(FRAMES);
+        let frames: Vec<Frame> = frames.collect::<Result<_>>()?;
+        let mut follower = Follower::new(site.dictionary, ids.clone(), None, Searching::InStep)?;
+        let mut markers = BTreeMap::<_, Vec<_>>::new();
+        for frame in &frames {
+            each_frame(frame);
+            for prints in follower.look(frame, &[], &ids)?.chunk_by(|a, b| a.id == b.id) {
+                markers.entry(prints[0].id).or_default().push(prints.to_vec());
+            }
+        }
+        let last_frame =
+            frames.last().cloned().ok_or_else(|| Error::input("it gives no picture"))?;
+        let reversed = follower.reversed().next();
+        Ok(Self { last_frame, frames: frames.len(), markers, reversed })
+    }
+
+    /// What to do about anchors that it doesn't see.
+    pub(super) fn advice(&self, site: &Site) -> String {
+        match self.reversed {
+            Some((id, reversal)) => format!("marker {id} {}", reversal.explanation()),
+            None => format!(
+                "check that they are in view, uncovered, sharp, and printed from dictionary {}",
+                site.dictionary
+            ),
+        }
+    }
+
+    /// The marker in each frame that showed it.
+    pub(super) fn sightings(&self, id: u32) -> impl Iterator<Item = &Detection> + Clone {
+        self.markers.get(&id).into_iter().flatten().map(|prints| &prints[0])
+    }
+
+    /// Where a marker lay, unless it was only glimpsed.
+    pub(super) fn place_of(&self, id: u32) -> Option<Warp> {
+        let corners = self.sightings(id).map(|found| found.warp.corners());
+        let corner = |index: usize| {
+            Pixel(Vec2::from(
+                [0, 1].map(|axis| median(corners.clone().map(|corners| corners[index].0[axis]))),
+            ))
+        };
+        (corners.clone().count() * 6 >= self.frames)
+            .then(|| Warp::onto(std::array::from_fn(corner)))
+    }
+
+    pub(super) fn is_doubled(&self, id: u32) -> bool {
+        let doubles = self.markers.get(&id).into_iter().flatten().filter(|prints| prints.len() > 1);
+        doubles.count() * 3 >= self.frames
+    }
+}

@@ -1,0 +1,76 @@
+//! Reads a lens from the files that other tools write, and writes it as ROS `camera_info` YAML.
+
+mod entries;
+mod opening;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use botfield_core::Result;
+use botfield_core::files::{Backup, write_keeping};
+use entries::Entries;
+
+use super::{Lens, LensModel};
+
+/// The model of a file that names none.
+#[derive(Clone, Copy, PartialEq)]
+enum Unnamed {
+    Is(LensModel),
+    MustBeEvident,
+    LeftToTheAnchors,
+}
+
+impl Lens {
+    /// A site's lens. Four coefficients with no model are read as an ordinary lens's where they may
+    /// be, because `calibrate field` then tells by the anchors whether that is right.
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::read(path, None, Unnamed::LeftToTheAnchors)
+    }
+
+    /// `model` stands in where the file names none. Nothing else is assumed, since the file that is
+    /// written from this one names its model as a fact. `second` is the other half of a pair of `.npy` files.
+    pub fn import(path: &Path, second: Option<&Path>, model: Option<LensModel>) -> Result<Self> {
+        Self::read(path, second, model.map_or(Unnamed::MustBeEvident, Unnamed::Is))
+    }
+
+    fn read(path: &Path, second: Option<&Path>, unnamed: Unnamed) -> Result<Self> {
+        let document = opening::open(path, second)?;
+        Entries::of(document.values()).lens(unnamed).map_err(|invalid| document.blame(invalid))
+    }
+
+    pub fn save(&self, path: &Path) -> Result<Option<Backup>> {
+        let Self { width, height, fx, fy, cx, cy, .. } = *self;
+        let matrix = |name: &str, rows: usize, data: &[f64]| {
+            // Without a point or with an exponent, YAML 1.1 readers would take a number for text.
+            let numbers = data
+                .iter()
+                .map(|n| if n.fract() == 0.0 { format!("{n:.1}") } else { n.to_string() });
+            let (columns, numbers) = (data.len() / rows, numbers.collect::<Vec<_>>().join(", "));
+            format!("{name}:\n  rows: {rows}\n  cols: {columns}\n  data: [{numbers}]\n")
+        };
+        let model = match (self.model, self.coefficients().len()) {
+            (LensModel::Fisheye, _) => "equidistant",
+            (_, 5) => "plumb_bob",
+            _ => "rational_polynomial",
+        };
+        let text = [
+            format!(
+                "version: 1\nimage_width: {width}\nimage_height: {height}\ncamera_name: camera\n"
+            ),
+            matrix("camera_matrix", 3, &[fx, 0.0, cx, 0.0, fy, cy, 0.0, 0.0, 1.0]),
+            format!("distortion_model: {model}\n"),
+            matrix("distortion_coefficients", 1, self.coefficients()),
+            matrix("rectification_matrix", 3, &[1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]),
+            matrix(
+                "projection_matrix",
+                3,
+                &[fx, 0.0, cx, 0.0, 0.0, fy, cy, 0.0, 0.0, 0.0, 1.0, 0.0],
+            ),
+            self.covered_radius
+                .map(|pixels| format!("covered_radius: {pixels}\n"))
+                .unwrap_or_default(),
+        ];
+        write_keeping(path, text.concat().as_bytes())
+    }
+}

@@ -1,0 +1,78 @@
+//! The corners where four squares of a calibration board meet.
+
+use image::GrayImage;
+use opencv::core::{
+    Mat, Point2f, Size, TermCriteria, TermCriteria_COUNT, TermCriteria_EPS, Vector,
+};
+use opencv::imgproc::{INTER_AREA, corner_sub_pix, resize};
+
+use super::failure;
+
+opencv::opencv_branch_5! { use opencv::objdetect as boards; }
+opencv::not_opencv_branch_5! { use opencv::calib3d as boards; }
+
+use botfield_core::{Result, Vec2};
+
+use super::{as_mat, configure, grey_image};
+use crate::Pixel;
+
+/// The most pixels a side of the picture that is searched thoroughly. More would find a smaller pale
+/// board, but slow down each live frame that shows none.
+const THOROUGH_SIDE: u32 = 960;
+
+/// Roughly, and row by row, if the whole board is in the picture.
+pub(crate) fn find_chessboard(
+    picture: &GrayImage,
+    columns: usize,
+    rows: usize,
+) -> Result<Option<Vec<Pixel>>> {
+    configure();
+    let size = Size::new(columns as i32, rows as i32);
+    let search = |picture: &GrayImage, flags: i32| -> Result<Option<Vec<Pixel>>> {
+        let (mut corners, flags) = (Vector::new(), flags | boards::CALIB_CB_ADAPTIVE_THRESH);
+        let is_found = picture.width().min(picture.height()) >= 32
+            && boards::find_chessboard_corners(&as_mat(picture)?, size, &mut corners, flags)
+                .map_err(failure)?;
+        Ok(is_found.then(|| corners.iter().map(pixel).collect()))
+    };
+    let found = search(picture, boards::CALIB_CB_NORMALIZE_IMAGE | boards::CALIB_CB_FAST_CHECK)?;
+    if found.is_some() {
+        return Ok(found);
+    }
+    // The fast check also rejects a pale print. A search without it needs a small picture, since in
+    // a large one it takes many seconds to give up on the noise of a plain wall.
+    let shrink = f64::from(picture.width().max(picture.height()).div_ceil(THOROUGH_SIDE));
+    if f64::from(picture.width().min(picture.height())) < shrink {
+        return Ok(None);
+    }
+    let mut small = Mat::default();
+    resize(&as_mat(picture)?, &mut small, Size::default(), 1.0 / shrink, 1.0 / shrink, INTER_AREA)
+        .map_err(failure)?;
+    let enlarged = |Pixel(corner): Pixel| Pixel((corner + 0.5) * shrink - 0.5);
+    Ok(search(&grey_image(&small)?, 0)?.map(|corners| corners.into_iter().map(enlarged).collect()))
+}
+
+/// The corner near `guess`, where no other edge is within `room` pixels.
+pub fn refine_corner(picture: &GrayImage, Pixel(guess): Pixel, room: f64) -> Result<Option<Pixel>> {
+    let (reach, size) =
+        (room.clamp(2.0, 12.0), Vec2::new(picture.width().into(), picture.height().into()));
+    if !(guess.min(size - guess).min_element() > reach + 3.0 && guess.is_finite()) {
+        return Ok(None);
+    }
+    let mut corner = Vector::from_slice(&[Point2f::new(guess.x as f32, guess.y as f32)]);
+    let enough =
+        TermCriteria::new(TermCriteria_COUNT + TermCriteria_EPS, 40, 0.005).map_err(failure)?;
+    corner_sub_pix(
+        &as_mat(picture)?,
+        &mut corner,
+        Size::new(reach as i32, reach as i32),
+        Size::new(-1, -1),
+        enough,
+    )
+    .map_err(failure)?;
+    Ok(corner.iter().map(pixel).next())
+}
+
+fn pixel(point: Point2f) -> Pixel {
+    Pixel(Vec2::new(point.x.into(), point.y.into()))
+}

@@ -1,0 +1,200 @@
+//! Videos and pictures. Their frames are timed from their start, and none is dropped.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use botfield_core::files::unreadable;
+use botfield_core::{Error, Result};
+use image::metadata::Orientation;
+use image::{DynamicImage, GrayImage};
+use opencv::imgcodecs;
+
+use super::{OrientationTag, decode, failure, picture};
+use crate::video::{Completeness, Shot, Video, VideoFrame, completeness};
+use crate::{Frame, FrameSource};
+
+/// The seconds that part two frames which their file gives the same time.
+const SHORTEST_PERIOD: f64 = 0.001;
+/// Timestamps that go back by more seconds than this have begun anew, as in files that were joined.
+const LONGEST_STEP_BACK: f64 = 0.1;
+
+pub(super) fn open(path: &Path, tag: OrientationTag) -> Result<Box<dyn FrameSource>> {
+    let unread = |error| unreadable(path, &error);
+    let about = |error: Error| error.about(path.display());
+    let (mut file, mut start) = (File::open(path).map_err(unread)?, Vec::new());
+    file.by_ref().take(12).read_to_end(&mut start).map_err(unread)?;
+    // These begin with a picture, but go on.
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if !["mjpeg", "mjpg", "gif"].contains(&extension.as_str())
+        && imgcodecs::have_image_reader(path).map_err(failure)?
+    {
+        let damaged = Error::input("this picture is cut short or damaged")
+            .hint("copy it again from where it was made");
+        let picture = picture::read(path, &start)?.ok_or_else(|| about(damaged))?;
+        return Ok(Box::new(Still(Some(match tag {
+            OrientationTag::Obeyed => turned(picture, picture::orientation(path)),
+            OrientationTag::Ignored => picture,
+        }))));
+    }
+    picture::refuse_heif(&start).map_err(about)?;
+    let completeness = completeness(&mut file).map_err(unread)?;
+    Ok(Box::new(Recording::open(path, completeness, tag).map_err(about)?))
+}
+
+fn turned(picture: GrayImage, orientation: Orientation) -> GrayImage {
+    let mut picture = DynamicImage::from(picture);
+    picture.apply_orientation(orientation);
+    picture.into_luma8()
+}
+
+struct Still(Option<GrayImage>);
+
+impl FrameSource for Still {
+    fn next_frame(&mut self) -> Result<Option<Frame>> {
+        Ok(self.0.take().map(|picture| Frame { picture: Arc::new(picture), time: 0.0 }))
+    }
+}
+
+struct Recording {
+    name: String,
+    completeness: Completeness,
+    video: Video,
+    /// The frame that was read to learn whether there is one.
+    upcoming: Option<Decoded>,
+    orientation: Orientation,
+    timeline: Timeline,
+    frames: u64,
+    /// Why it ends early, once it has.
+    fault: Option<Error>,
+}
+
+struct Decoded {
+    /// None if it is damaged.
+    picture: Option<GrayImage>,
+    /// FFmpeg counts the frames that it finds damaged, but it has not seen into a JPEG.
+    is_torn_jpeg: bool,
+    timestamp: Option<f64>,
+}
+
+fn next_decoded(video: &mut Video) -> Option<Decoded> {
+    let VideoFrame { shot, timestamp } = video.next_frame()?;
+    let is_jpeg = matches!(shot, Shot::Jpeg(_));
+    let picture = decode(shot);
+    Some(Decoded { is_torn_jpeg: is_jpeg && picture.is_none(), picture, timestamp })
+}
+
+impl Recording {
+    fn open(path: &Path, completeness: Completeness, tag: OrientationTag) -> Result<Self> {
+        let undecodable = || match completeness {
+            Completeness::CutShort => {
+                Error::input("this video is cut short, and none of its frames can be read")
+                    .hint("copy it again from where it was made")
+                    .hint("an MP4 gets its index only when its recorder is stopped properly")
+            }
+            _ => Error::input("this is no picture or video that can be read")
+                .hint("check that it is whole; PNG, JPEG, MP4 and AVI files work"),
+        };
+        let mut video = Video::from_file(path).ok_or_else(undecodable)?;
+        let mut first = next_decoded(&mut video).ok_or_else(undecodable)?;
+        // A JPEG is only half of a frame in a video that is interlaced.
+        if first.picture.as_ref().is_some_and(|picture| picture.dimensions() != video.size) {
+            video = Video::from_file(path).ok_or_else(undecodable)?.decoding_jpegs();
+            first = next_decoded(&mut video).ok_or_else(undecodable)?;
+        }
+        let orientation = match (tag, video.quarter_turns) {
+            (OrientationTag::Obeyed, 1) => Orientation::Rotate90,
+            (OrientationTag::Obeyed, 2) => Orientation::Rotate180,
+            (OrientationTag::Obeyed, 3) => Orientation::Rotate270,
+            _ => Orientation::NoTransforms,
+        };
+        Ok(Self {
+            name: path.display().to_string(),
+            completeness,
+            upcoming: Some(first),
+            orientation,
+            timeline: Timeline { period: video.period, origin: None, last: None },
+            frames: 0,
+            fault: None,
+            video,
+        })
+    }
+
+    /// Whether frames are missing, once there is none left. A file that is known to be whole may
+    /// end with one frame that the camera tore.
+    fn is_cut_short(&self, ends_damaged: bool) -> bool {
+        let lost = self.video.packets_lost + u32::from(ends_damaged);
+        match self.completeness {
+            Completeness::Whole => lost > 1,
+            Completeness::Unknown => lost > 0,
+            Completeness::CutShort => true,
+        }
+    }
+
+    fn fail(&mut self) -> Error {
+        let (frames, seconds) = (self.frames, self.timeline.last.unwrap_or(0.0));
+        let cause = format!("this video is cut short, after {frames} frames and {seconds:.2} s");
+        let error = Error::input(cause)
+            .about(&self.name)
+            .hint("copy it again from where it was made")
+            .hint("to use the part that is there: ffmpeg -i VIDEO -c copy mended.mkv");
+        self.fault.insert(error).clone()
+    }
+}
+
+impl FrameSource for Recording {
+    fn next_frame(&mut self) -> Result<Option<Frame>> {
+        self.fault.clone().map_or(Ok(()), Err)?;
+        let next = self.upcoming.take().or_else(|| next_decoded(&mut self.video));
+        let Some(Decoded { picture, is_torn_jpeg, timestamp }) = next else {
+            return if self.is_cut_short(false) { Err(self.fail()) } else { Ok(None) };
+        };
+        if is_torn_jpeg {
+            self.upcoming = next_decoded(&mut self.video);
+            if self.upcoming.is_none() && self.is_cut_short(true) {
+                return Err(self.fail());
+            }
+        }
+        // A damaged frame is blank, so that those after it keep their numbers.
+        let (width, height) = self.video.size;
+        let picture = picture.unwrap_or_else(|| GrayImage::new(width.max(1), height.max(1)));
+        self.frames += 1;
+        let time = self.timeline.time_of(timestamp);
+        Ok(Some(Frame { picture: Arc::new(turned(picture, self.orientation)), time }))
+    }
+}
+
+/// Turns a file's timestamps into seconds since its first frame, which always rise.
+struct Timeline {
+    /// For frames that have no timestamp.
+    period: f64,
+    /// The timestamp that stands for 0.
+    origin: Option<f64>,
+    last: Option<f64>,
+}
+
+impl Timeline {
+    fn time_of(&mut self, timestamp: Option<f64>) -> f64 {
+        let expected = self.last.map_or(0.0, |last| last + self.period);
+        let earliest = self.last.map_or(0.0, |last| last + SHORTEST_PERIOD.min(self.period / 2.0));
+        let time = timestamp.map_or(expected, |stamp| {
+            let origin = self.origin.filter(|origin| stamp - origin > earliest - LONGEST_STEP_BACK);
+            stamp - *self.origin.insert(origin.unwrap_or(stamp - expected))
+        });
+        *self.last.insert(time.max(earliest))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_rises_from_zero_through_timestamps_that_are_missing_repeated_or_begun_anew() {
+        let mut timeline = Timeline { period: 0.04, origin: None, last: None };
+        let stamps = [Some(1.4), Some(1.5), Some(1.5), Some(1.6), None, Some(1.4), Some(1.45)];
+        let milliseconds = stamps.map(|stamp| (timeline.time_of(stamp) * 1000.0).round() as u32);
+        assert_eq!(milliseconds, [0, 100, 101, 200, 240, 280, 330]);
+    }
+}

@@ -1,0 +1,113 @@
+//! Whether a video's file is as long as its container says. FFmpeg only logs that it isn't.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Completeness {
+    Whole,
+    CutShort,
+    /// The container doesn't state its length, so only its last frame can show a cut.
+    Unknown,
+}
+
+use Completeness::{CutShort, Unknown, Whole};
+
+const TS_PACKET: usize = 188;
+const TS_SYNC: u8 = 0x47;
+
+pub(crate) fn completeness(file: &mut (impl Read + Seek)) -> io::Result<Completeness> {
+    let length = file.seek(SeekFrom::End(0))?;
+    let start: [u8; 400] = read_at(file, 0)?;
+    let whole_if = |holds| if holds { Whole } else { CutShort };
+    Ok(match start {
+        [_, _, _, _, b'f', b't', b'y', b'p', ..] => of_mp4(file, length)?,
+        [b'R', b'I', b'F', b'F', ..] => of_avi(file, length)?,
+        [0x1a, 0x45, 0xdf, 0xa3, ..] => of_matroska(file, length)?,
+        [b'G', b'I', b'F', b'8', ..] => whole_if(has_gif_trailer(file, length)?),
+        _ if start.iter().step_by(TS_PACKET).all(|byte| *byte == TS_SYNC) => {
+            if length.is_multiple_of(TS_PACKET as u64) { Unknown } else { CutShort }
+        }
+        _ => Unknown,
+    })
+}
+
+/// Bytes past the end read as zeros.
+fn read_at<const N: usize>(file: &mut (impl Read + Seek), offset: u64) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    file.seek(SeekFrom::Start(offset))?;
+    io::copy(&mut file.take(N as u64), &mut bytes.as_mut_slice())?;
+    Ok(bytes)
+}
+
+/// MP4 and MOV are a row of boxes, each of which begins with its size and its type.
+fn of_mp4(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
+    let (mut offset, mut has_index, mut awaits_frames) = (0, false, true);
+    while offset < length {
+        let [a, b, c, d, kind @ ..] = read_at::<8>(file, offset)?;
+        let size = match u32::from_be_bytes([a, b, c, d]) {
+            0 => length - offset,
+            1 => u64::from_be_bytes(read_at(file, offset + 8)?),
+            size => size.into(),
+        };
+        offset = offset.saturating_add(size.max(8));
+        match &kind {
+            b"moov" | b"moof" | b"mdat" if offset > length => return Ok(CutShort),
+            b"moov" => has_index = true,
+            b"moof" => awaits_frames = true,
+            b"mdat" => awaits_frames = false,
+            // Phones append data of their own, which need not be a box.
+            _ => {}
+        }
+    }
+    Ok(if has_index && !awaits_frames { Whole } else { CutShort })
+}
+
+/// An AVI is one RIFF chunk, or one for each gigabyte.
+fn of_avi(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
+    let mut offset = 0;
+    while let [b'R', b'I', b'F', b'F', size @ ..] = read_at::<8>(file, offset)? {
+        let size = u32::from_le_bytes(size);
+        // A recorder that wrote to a pipe, or was killed, never filled the size in.
+        if size == 0 || size == u32::MAX {
+            return Ok(Unknown);
+        }
+        if offset + 8 + u64::from(size) > length {
+            return Ok(CutShort);
+        }
+        offset += 8 + u64::from(size).next_multiple_of(2);
+    }
+    Ok(Whole)
+}
+
+/// Matroska and WebM are elements with an id and a size. A live recording leaves the sizes of its
+/// segment and clusters open, and their children then follow as if they were siblings.
+fn of_matroska(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
+    const SEGMENT: [u8; 4] = [0x18, 0x53, 0x80, 0x67];
+    let (mut offset, mut segment_end) = (0, None);
+    while offset < segment_end.unwrap_or(length) {
+        // The zero bits that a number begins with tell its length.
+        let id: [u8; 4] = read_at(file, offset)?;
+        let id_length = id[0].leading_zeros() + 1;
+        let size = u64::from_be_bytes(read_at(file, offset + u64::from(id_length))?);
+        let size_length = size.leading_zeros() + 1;
+        if id_length > 4 || size_length > 8 {
+            return Ok(CutShort);
+        }
+        let open_size = (1 << (7 * size_length)) - 1;
+        let size = size >> (64 - 8 * size_length) & open_size;
+        offset += u64::from(id_length + size_length);
+        match size {
+            _ if size == open_size => {}
+            _ if offset + size > length => return Ok(CutShort),
+            _ if id == SEGMENT => segment_end = Some(offset + size),
+            _ => offset += size,
+        }
+    }
+    Ok(if segment_end.is_some() { Whole } else { Unknown })
+}
+
+/// A GIF ends with an empty block and a semicolon. Some writers add a few bytes after that.
+fn has_gif_trailer(file: &mut (impl Read + Seek), length: u64) -> io::Result<bool> {
+    let end: [u8; 16] = read_at(file, length.saturating_sub(16))?;
+    Ok(end.windows(2).any(|pair| pair == b"\0;"))
+}

@@ -1,0 +1,40 @@
+//! Plays the race through the arena, on the example driver and pose source. With a file name as its
+//! argument, it records a replay there.
+
+use std::path::PathBuf;
+
+use botfield::{
+    Arena, Entrant, EnvironmentKind, Hardware, MatchRunner, Pose, Profile, ReplayHeader, Result,
+    RobotDriver, Site,
+};
+use botfield_examples::driver::PretendDriver;
+use botfield_examples::pose_source::PretendTracker;
+use botfield_examples::pretend_floor::PretendFloor;
+use botfield_examples::race::{FIELD, RACE, Straight};
+
+fn main() -> Result<()> {
+    // The robots stand anywhere. The arena drives them to their starts.
+    let floor = PretendFloor::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
+    let driver = |name: &str, robot| -> Box<dyn RobotDriver> {
+        Box::new(PretendDriver { name: name.into(), floor: floor.clone(), robot })
+    };
+    let hardware = Hardware {
+        // Real robots need `WallClock::start()`.
+        clock: Box::new(floor.clone()),
+        drivers: vec![driver("red", 0), driver("blue", 1)],
+        poses: Box::new(PretendTracker(floor.clone())),
+    };
+    // Pretend robots have no delay. Real ones need `Profile::typical()`, or one that was measured.
+    let profile = Profile::ideal();
+    let site = Site::without_cameras(FIELD, &[("red", 0), ("blue", 1)]);
+    let arena = Arena::new(site, profile.clone(), hardware);
+
+    let game = RACE.with_settings(2, "finish_x: 1.2")?;
+    let header = ReplayHeader::new(RACE.name, &game, EnvironmentKind::Arena, 1, profile)?;
+    let mut runner = MatchRunner::new(game, arena, header)?.wait_limit(60.0);
+    let entrants = vec![Entrant::new("straight", Straight), Entrant::idle()];
+    let replay = std::env::args_os().nth(1).map(PathBuf::from);
+    let (report, _) = runner.record(replay.as_deref().into(), entrants, &mut [])?.both()?;
+    println!("{report}");
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! `botfield check`
+
+use std::path::PathBuf;
+
+use botfield_core::{Error, GameDefinition, Playable, Result, Verdict};
+use botfield_runtime::check::{CheckReport, StrategyCheck};
+
+use super::interrupt;
+use super::output::{Output, with_progress_bar};
+use super::rules::game_or_default;
+use crate::Games;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A .py, .cpp or .rs file, an executable, or a built-in name
+    #[arg(value_name = "STRATEGY")]
+    strategy: PathBuf,
+    /// The game that it plays [default: duel, or that of the contest that you joined]
+    #[arg(long)]
+    game: Option<String>,
+    /// Also say whether it will survive the arena of this profile, and at what delay it breaks
+    #[arg(long, value_name = "FILE|typical")]
+    profile: Option<PathBuf>,
+    /// The game's settings on that arena
+    #[arg(long, value_name = "FILE", requires = "profile")]
+    config: Option<PathBuf>,
+}
+
+pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+    let findings = games.find(&game_or_default(arguments.game.clone())?)?.check(&arguments)?;
+    output.print(&findings)?;
+    match findings.verdict {
+        Verdict::Ok => Ok(()),
+        verdict => {
+            Err(Error::failure(format!("it would lose a match, with the verdict `{verdict}`")))
+        }
+    }
+}
+
+pub(crate) fn check<G: Playable>(
+    definition: &GameDefinition<G>,
+    arguments: &Arguments,
+) -> Result<CheckReport> {
+    let Arguments { strategy, profile, config, .. } = arguments;
+    let check =
+        StrategyCheck::prepare(definition, strategy, profile.as_deref(), config.as_deref())?;
+    let stop = interrupt::catch()?;
+    with_progress_bar("matches", |progress| check.run(stop, progress))
+}

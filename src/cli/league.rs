@@ -1,0 +1,115 @@
+//! `botfield league`
+
+use botfield_core::files::unwritable;
+use botfield_core::{Error, GameDefinition, Physical, Playable, Result};
+use botfield_runtime::Lineup;
+use botfield_runtime::league::{
+    ClusterJob, Fixture, LeagueOptions, LeagueTable, Schedule, parse_message, run_league,
+};
+
+use super::match_arguments::MatchArguments;
+use super::output::{Output, with_progress_bar};
+use super::{interrupt, sim};
+use crate::Games;
+
+#[derive(clap::Args)]
+#[command(mut_arg("replay", |flag| flag.value_name("FOLDER").help("Record every match in this folder. With --match, in this file")))]
+pub(crate) struct Arguments {
+    /// How many matches each pair plays: each seed twice, with seats swapped
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    matches: u32,
+    /// How many matches run at once [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+    /// Play on the Ray cluster at this address, whose nodes have the Python package
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "only")]
+    ray: Option<String>,
+    /// With two strategies, stop as soon as one is clearly the better
+    #[arg(long)]
+    until_decided: bool,
+    /// Begin afresh, even if an interrupted run of this league could go on
+    #[arg(long)]
+    reset: bool,
+    /// List every match
+    #[arg(long)]
+    list: bool,
+    /// Play only the match with this number, as `sim` would
+    #[arg(long = "match", value_name = "NUMBER")]
+    only: Option<usize>,
+    #[command(flatten)]
+    r#match: MatchArguments,
+}
+
+pub(super) fn run(mut arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+    arguments.r#match.adopt_joined()?;
+    let schedule = arguments.schedule()?;
+    let Some(number) = arguments.only else {
+        let game = games.find(arguments.r#match.rules.game())?;
+        return output.print(&game.league(&arguments, schedule, games.build())?).map(drop);
+    };
+    let (Fixture { seats, seed, .. }, mut r#match) = (schedule.fixture(number), arguments.r#match);
+    (r#match.rules.strategies, r#match.rules.seed) =
+        (seats.map(|entry| r#match.rules.strategies[entry].clone()).to_vec(), seed);
+    sim::play_and_print(&sim::Arguments { paused: false, r#match }, games, output)
+}
+
+impl Arguments {
+    fn schedule(&self) -> Result<Schedule> {
+        let MatchArguments { rules, watch, listen, debug, rerun, .. } = &self.r#match;
+        let entries = rules.strategies.len();
+        let refuse = |cause: String, fix: &str| Err(Error::input(cause).hint(fix));
+        let schedule = Schedule::new(entries, self.matches as usize, rules.seed)?;
+        if self.until_decided && entries != 2 {
+            return refuse(
+                "--until-decided compares two strategies".into(),
+                "name two, or leave it out",
+            );
+        }
+        if self.only.is_none() && (*watch || listen.is_some() || rerun.is_some() || *debug) {
+            return refuse(
+                "a whole league can't be watched or debugged".into(),
+                "choose one match with --match NUMBER",
+            );
+        }
+        Ok(schedule)
+    }
+}
+
+pub(crate) fn play<G: Playable>(
+    definition: &GameDefinition<G>,
+    arguments: &Arguments,
+    schedule: Schedule,
+    build: &str,
+) -> Result<LeagueTable> {
+    let inputs = arguments.r#match.rules.inputs(false);
+    let lineup = Lineup::prepare(inputs, definition, 2, Physical::default())?;
+    let options = LeagueOptions {
+        schedule,
+        build,
+        jobs: arguments.jobs.map(usize::from),
+        ray: arguments.ray.as_deref(),
+        replays: arguments.r#match.replay.as_deref(),
+        until_decided: arguments.until_decided,
+        reset: arguments.reset,
+        lists_matches: arguments.list,
+        stop: interrupt::catch()?,
+    };
+    with_progress_bar("matches", |progress| run_league(&lineup, &options, progress))
+}
+
+/// `botfield fixture`, which a cluster's node runs. A job and a fixture come in, a line each, and an
+/// answer goes out.
+pub(super) fn run_fixture(games: &Games) -> Result<()> {
+    let mut lines = std::io::stdin().lines().map_while(Result::ok);
+    let job: ClusterJob = parse_message(&lines.next().unwrap_or_default())?;
+    let fixture: Fixture = parse_message(&lines.next().unwrap_or_default())?;
+    let game = games.find(job.game(games.build())?)?;
+    let folder =
+        tempfile::tempdir().and_then(|folder| std::env::set_current_dir(&folder).map(|()| folder));
+    let _folder = folder.map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
+    let answer = game.fixture(&job, fixture, interrupt::catch()?)?;
+    serde_json::to_writer(std::io::stdout(), &answer)
+        .map_err(|error| Error::failure(error.to_string()))?;
+    println!();
+    Ok(())
+}

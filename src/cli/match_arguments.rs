@@ -1,0 +1,76 @@
+//! The flags that `sim`, `arena` and `league` share.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use botfield_core::{Error, GameDefinition, Physical, Playable, Result};
+use botfield_runtime::Lineup;
+use botfield_viewer::session::MatchSession;
+
+use super::called::ServerOnStdio;
+use super::interrupt;
+use super::rules::RulesArguments;
+
+#[derive(clap::Args, Clone)]
+#[command(args_override_self = true)]
+pub(crate) struct MatchArguments {
+    #[command(flatten)]
+    pub rules: RulesArguments,
+    /// Record the match in this MCAP file
+    #[arg(long, value_name = "FILE")]
+    pub replay: Option<PathBuf>,
+    /// Open the live page in a browser, and play in real time
+    #[arg(long)]
+    pub watch: bool,
+    /// Serve the live page here [default: 127.0.0.1:8390, or a free port]
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    pub listen: Option<SocketAddr>,
+    /// Stream the match to a Rerun viewer, or into a file
+    #[arg(long, value_name = "HOST:PORT|FILE.rrd", num_args = 0..=1, require_equals = true, default_missing_value = "127.0.0.1:9876")]
+    pub rerun: Option<String>,
+    /// Let `remote` seats connect here [default: a free port on 127.0.0.1]
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    accept: Option<SocketAddr>,
+    /// Lift all limits and give strategies the terminal, for breakpoints
+    #[arg(long)]
+    pub debug: bool,
+    /// For a contest's server: show no log or drawing, report in JSON, and obey standard input until it ends
+    #[arg(long, hide = true)]
+    pub for_contest: bool,
+}
+
+impl MatchArguments {
+    pub fn adopt_joined(&mut self) -> Result<()> {
+        if self.for_contest { Ok(()) } else { self.rules.adopt_joined() }
+    }
+
+    /// Reads the files and builds the strategies of one match. `site` holds a site's values.
+    pub fn lineup<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+        site: Physical,
+    ) -> Result<Lineup<G>> {
+        let strategies = &self.rules.strategies;
+        if let Some(file) =
+            strategies.iter().find(|named| named.extension() == Some("rrd".as_ref()))
+        {
+            let error = Error::input(format!("{} is not a strategy", file.display()));
+            return Err(error.hint(format!("write --rerun={}, with the `=`", file.display())));
+        }
+        Lineup::prepare(self.rules.inputs(self.debug), definition, strategies.len(), site)
+    }
+
+    /// From here on, Ctrl-C ends the match and not the program.
+    pub fn session(&self) -> Result<MatchSession<'_>> {
+        Ok(MatchSession {
+            seed: self.rules.seed,
+            replay: self.replay.as_deref(),
+            watch: self.watch,
+            listen: self.listen,
+            rerun: self.rerun.as_deref(),
+            accept: self.accept,
+            stop: interrupt::catch()?,
+            contest: self.for_contest.then_some(&ServerOnStdio),
+        })
+    }
+}

@@ -1,0 +1,134 @@
+//! `botfield replay`
+
+use std::fmt;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use botfield_core::{Error, Game, GameDefinition, Playable, Report, Result};
+use botfield_probe::Trial;
+use botfield_runtime::GhostReport;
+use botfield_runtime::replay::{ReplayReader, spare_a_replay};
+use botfield_runtime::strategy::{Entrant, StrategySpec};
+use botfield_viewer::open_browser;
+use botfield_viewer::review::{ExportFormat, Review, Reviewed};
+use serde::Serialize;
+use tracing::info;
+
+use super::interrupt;
+use super::output::Output;
+use super::rules::seconds;
+use crate::Games;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// A replay that `--replay` wrote
+    file: PathBuf,
+    /// Open it in a browser, with a timeline, and each tick's inputs, log and drawings
+    #[arg(long)]
+    watch: bool,
+    /// Serve that page here [default: 127.0.0.1:8390, or a free port]
+    #[arg(long, value_name = "ADDRESS:PORT")]
+    listen: Option<SocketAddr>,
+    /// Show this strategy what a seat saw, and say where it answers otherwise
+    #[arg(long, value_name = "STRATEGY")]
+    feed: Option<PathBuf>,
+    /// The seat to feed it [default: the one with its name, or the only one that isn't built in]
+    #[arg(long, value_name = "N", requires = "feed")]
+    seat: Option<usize>,
+    /// Lift its limits and give it the terminal, for breakpoints
+    #[arg(long, requires = "feed")]
+    debug: bool,
+    /// Draw what the simulator makes of the same commands over what happened, and say where they part
+    #[arg(long)]
+    ghost: bool,
+    /// The ghosts' profile [default: the match's own]
+    #[arg(long, value_name = "FILE|ideal", requires = "ghost")]
+    profile: Option<PathBuf>,
+    /// Play the recorded commands again, and fail unless they give the recorded digest
+    #[arg(long)]
+    verify: bool,
+    /// Write the end of the match as a picture, or all of it as a film, a table or for Rerun
+    #[arg(long, value_name = "OUT.png|gif|mp4|csv|rrd")]
+    export: Option<PathBuf>,
+    /// Draw this second of the match in the picture
+    #[arg(long, value_name = "S", requires = "export", value_parser = moment)]
+    at: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ghost: Option<&'a GhostReport>,
+}
+
+impl fmt::Display for Shown<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.report.fmt(f)?;
+        self.ghost.iter().try_for_each(|ghost| write!(f, "\n{ghost}"))
+    }
+}
+
+fn moment(text: &str) -> Result<f64, String> {
+    if text.parse() == Ok(0.0) { Ok(0.0) } else { seconds(text) }
+}
+
+pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+    let format = arguments.export.as_deref().map(ExportFormat::of).transpose()?;
+    if arguments.at.is_some() && format != Some(ExportFormat::Png) {
+        return Err(Error::input("--at picks the moment of a picture")
+            .hint("export a .png, or leave it out"));
+    }
+    arguments.export.as_deref().map_or(Ok(()), spare_a_replay)?;
+    let game = ReplayReader::open(&arguments.file)?.header().game.clone();
+    if game != Trial::NAME {
+        return games.find(&game)?.replay(&arguments, output);
+    }
+    if arguments.feed.is_some() || arguments.ghost {
+        return Err(Error::input("this is a replay of the collision probe")
+            .hint("leave out --feed and --ghost, which are for matches"));
+    }
+    arguments.show::<Trial>(None, output)
+}
+
+pub(crate) fn show<G: Playable>(
+    definition: &GameDefinition<G>,
+    arguments: &Arguments,
+    output: Output,
+) -> Result<()> {
+    if arguments.ghost {
+        definition.require_arena_support(
+            "leave out --ghost, which compares a floor with the simulator",
+        )?;
+    }
+    let build = |named| StrategySpec::<G>::find(named, arguments.debug)?.entrant(definition.name);
+    arguments.show(arguments.feed.as_deref().map(build).transpose()?, output)
+}
+
+impl Arguments {
+    fn show<G: Game>(&self, fed: Option<Entrant<G>>, output: Output) -> Result<()> {
+        let review = Review {
+            file: &self.file,
+            makes_page: self.watch || self.listen.is_some(),
+            seat: self.seat,
+            ghost: self.ghost,
+            ghosts_profile: self.profile.as_deref(),
+            verify: self.verify,
+            export: self.export.as_deref(),
+            at: self.at,
+            stop: interrupt::catch()?,
+        };
+        let Reviewed { report, ghost, page } = review.run(fed)?;
+        output.print(&Shown { report: &report, ghost: ghost.as_ref() })?;
+        if let Some(page) = page {
+            let server = page?.serve(self.listen)?;
+            info!("Watch at {}\nCtrl-C ends it.", server.url());
+            if self.watch {
+                open_browser(&server.url());
+            }
+            interrupt::wait(review.stop);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,118 @@
+//! `botfield robots configure`
+
+use std::io::{IsTerminal, stdin};
+
+use botfield_arena::site::Site;
+use botfield_core::{Clock, Error, Result, WallClock, require_within};
+use botfield_drivers::firmware::KeyFile;
+use botfield_firmware_core::{Board, Change, Motors, Name, Network, Text};
+use tracing::info;
+
+use super::entry::{Entry, name_of};
+use super::{Which, wait_for_wifi};
+use crate::cli::number::number;
+use crate::cli::output::Output;
+
+const MAX_TRIM: i64 = Motors::MAX_TRIM as i64;
+
+#[derive(clap::Args)]
+pub(in crate::cli) struct Arguments {
+    #[command(flatten)]
+    which: Which,
+    /// The WiFi network to join. Its password is asked for, or read from standard input
+    #[arg(long, value_name = "SSID")]
+    network: Option<String>,
+    /// Whether the left motor is on the driver's channel B
+    #[arg(long, value_name = "yes|no", value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
+    swapped: Option<bool>,
+    /// Which wheels turn backward as they are wired
+    #[arg(long, ignore_case = true)]
+    reversed: Option<Wheels>,
+    /// Slow the left motor by this many percent, or the right if it is negative
+    #[arg(long, value_name = "PERCENT", allow_negative_numbers = true, value_parser = clap::value_parser!(i8).range(-MAX_TRIM..=MAX_TRIM))]
+    trim: Option<i8>,
+    /// The seconds in which power may rise from nothing to full
+    #[arg(long, value_name = "S", value_parser = number)]
+    ramp: Option<f64>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Wheels {
+    None = 0,
+    Left = 1,
+    Right = 2,
+    Both = 3,
+}
+
+pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
+    let Arguments { which, network, swapped, reversed, trim, ramp } = arguments;
+    let (site, mut clock) = (Site::load(&which.site)?, WallClock::start());
+    let robot = site.robot(&which.name)?;
+    let name = Name::new(robot.name.as_bytes()).ok_or_else(|| {
+        Error::input("a robot's name has at most 24 bytes").hint("shorten it in the site file")
+    })?;
+    ramp.map_or(Ok(()), |ramp| {
+        require_within("--ramp", ramp, 0.0..=f64::from(Motors::MAX_RAMP_MS) / 1000.0, "seconds")
+    })?;
+    let is_on_air =
+        which.port.is_none() && robot.link.as_ref().is_some_and(|link| link.is_on_air());
+    if is_on_air && network.is_some() {
+        return Err(Error::input("a network can be set only over USB")
+            .hint("plug the robot in, and name its --port"));
+    }
+    let network = network.map(|ssid| ask_for_password(&ssid)).transpose()?;
+    let mut fleet = which.reach(&site, which.port.is_some(), &mut clock)?;
+    let identity =
+        fleet.0[0].link.identity().ok_or_else(|| Error::failure("the robot went away"))?;
+    let has_wifi = identity.board != Board::Uno;
+    if network.is_some() && !has_wifi {
+        return Err(
+            Error::input("this robot is an Uno, which has no WiFi").hint("leave --network out")
+        );
+    }
+    let old = identity.motors;
+    let mut changes = vec![Change::Motors(Motors {
+        swapped: swapped.unwrap_or(old.swapped),
+        reversed: reversed.map_or(old.reversed, |wheels| [1, 2].map(|bit| wheels as u8 & bit != 0)),
+        trim: trim.unwrap_or(old.trim),
+        ramp_ms: ramp.map_or(old.ramp_ms, |seconds| (seconds * 1000.0).round() as u16),
+    })];
+    if !is_on_air {
+        if ![name, Name::default()].contains(&identity.name) {
+            info!("It was called {}, and is renamed {}.", name_of(&identity), robot.name);
+        }
+        changes.push(Change::Name(name));
+        if has_wifi {
+            let key_file = KeyFile::beside(&which.site);
+            changes.push(Change::Key(key_file.load_or_create()?.for_robot(&name)));
+            info!("The site's key is in {}. Keep that from the students.", key_file.0.display());
+        }
+        changes.extend(network.map(Change::Network));
+    }
+    changes.into_iter().try_for_each(|change| fleet.change(&mut clock, 0, change))?;
+    wait_for_wifi(&mut fleet, &mut clock);
+    fleet.require(&mut clock)?;
+    output.print(&Entry::of(&fleet.0[0], clock.now())).map(drop)
+}
+
+/// It is no argument, since those show in the list of processes and in the shell's history.
+fn ask_for_password(ssid: &str) -> Result<Network> {
+    let name = Text::new(ssid.as_bytes()).ok_or_else(|| {
+        Error::input("a network's name has at most 32 bytes").hint("check --network")
+    })?;
+    let typed = if stdin().is_terminal() {
+        rpassword::prompt_password(format!("The password of {ssid}, or nothing if it is open: "))
+    } else {
+        stdin().lines().next().unwrap_or_else(|| Err(std::io::ErrorKind::UnexpectedEof.into()))
+    };
+    let unread = |error| {
+        Error::input(format!("the network's password can't be read: {error}"))
+            .hint("give it on a line of standard input")
+    };
+    let password = Text::new(typed.map_err(unread)?.as_bytes())
+        .filter(|password| !(1..8).contains(&password.bytes().len()));
+    let password = password.ok_or_else(|| {
+        Error::input("a WPA2 password has 8 to 63 characters").hint("type it again")
+    })?;
+    Ok(Network { ssid: name, password })
+}

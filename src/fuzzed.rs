@@ -1,0 +1,203 @@
+//! No damage to a file or a reply makes botfield panic, when it reads it or when it uses what it read.
+
+use std::path::Path;
+
+use botfield_contest::{checked_names, read_teams};
+use botfield_control::Profile;
+use botfield_core::files::fuzz;
+use botfield_core::{Game, GameDefinition, Match, Playable, Result, SettingsSources};
+use botfield_games::duel::{self, Duel};
+use botfield_games::fish::Fish;
+use botfield_games::robomaster::RoboMaster;
+use botfield_games::{GameVisitor, with_game};
+use botfield_probe::Plan;
+use botfield_runtime::replay::ReplayReader;
+use botfield_runtime::strategy::{Package, action_in};
+use botfield_runtime::{StopAt, replay_recorded};
+use botfield_sim::Simulator;
+
+fn play_briefly<G: Game>(game: G, profile: Profile) -> Result<()> {
+    let mut r#match = Match::new(game, Simulator::new(profile), 1)?;
+    (0..5).try_for_each(|_| r#match.step(&[G::Action::default(), G::Action::default()]))?;
+    r#match.scene();
+    Ok(())
+}
+
+struct Playing<'a>(SettingsSources<'a>);
+
+impl GameVisitor for Playing<'_> {
+    type Output = ();
+
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<()> {
+        play_briefly(definition.create(2, self.0)?, Profile::typical()?)
+    }
+}
+
+#[test]
+fn settings() {
+    for (file, game) in
+        [("duel.yaml", "duel"), ("robomaster.yaml", "robomaster"), ("fish.yaml", "fish-polo")]
+    {
+        fuzz::file(file, |path| {
+            with_game(
+                game,
+                Playing(SettingsSources { config: Some(path), ..SettingsSources::default() }),
+            )
+        });
+    }
+}
+
+#[test]
+fn maps() {
+    for (file, map) in
+        [("map.yaml", "map.yaml"), ("map.png", "map.yaml"), ("hall.yaml", "hall.yaml")]
+    {
+        fuzz::file(file, |path| {
+            let map = path.with_file_name(map);
+            let choices = SettingsSources {
+                map: Some(&map),
+                forced: "auto_spawns: true",
+                ..SettingsSources::default()
+            };
+            with_game("robomaster", Playing(choices))
+        });
+    }
+}
+
+#[test]
+fn profiles() {
+    fuzz::file("profile.yaml", |path| {
+        let profile = Profile::load(path)?;
+        let choices =
+            SettingsSources { measured: &[profile.physical()], ..SettingsSources::default() };
+        play_briefly(duel::DEFINITION.create(2, choices)?, profile)
+    });
+}
+
+#[test]
+fn teams_packages_and_collision_files() {
+    fuzz::file("teams.csv", |path| checked_names(&read_teams(path, None, None)?));
+    fuzz::file("rival.bot", |path| Package::from_bytes(&std::fs::read(path).unwrap()));
+    fuzz::file("duel.collision.json", Plan::load);
+}
+
+struct Replying(&'static str);
+
+impl GameVisitor for Replying {
+    type Output = ();
+
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<()> {
+        let game = definition.create(2, SettingsSources::default())?;
+        let mut r#match = Match::new(game, Simulator::new(Profile::typical()?), 1)?;
+        let json = format!(r#"{{"tick": 1, "action": {{"units": [{{"id": 0, {}}}]}}}}"#, self.0);
+        let words = |words: [i32; 3]| words.map(i32::to_le_bytes).concat();
+        let frame =
+            [words([0, 4, 1]), vec![0; 36 + G::CONTROL_BYTES], words([1, 1, 3]), vec![7; 84]]
+                .concat();
+        for (sample, is_json) in [(json.as_bytes(), true), (&frame, false)] {
+            fuzz::bytes(sample, |message| {
+                let Some(action) = action_in::<G>(message, is_json) else { return false };
+                r#match.reset(1).unwrap();
+                r#match.step(&[action, G::Action::default()]).unwrap();
+                true
+            });
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn replies() {
+    with_game("duel", Replying(r#""left": 0.5, "right": 1, "fire": true"#)).unwrap();
+    with_game("robomaster", Replying(r#""velocity": 0.5, "rotation": 1"#)).unwrap();
+    with_game("fish-polo", Replying(r#""speed": 5, "turn": 7"#)).unwrap();
+}
+
+/// A checksum guards a replay's bytes, so its first messages are damaged and then packed again.
+fn fuzz_replay<G: Game>(name: &str) {
+    let stored = std::fs::read(Path::new("tests/formats/1").join(name)).unwrap();
+    let messages = mcap::MessageStream::new(&stored).unwrap().take(8).flatten();
+    let line = |message: mcap::Message<'_>| {
+        [message.channel.topic.as_bytes(), b" ", &message.data, b"\n"].concat()
+    };
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fuzz::bytes(&messages.flat_map(line).collect::<Vec<_>>(), |lines| {
+        let options = mcap::WriteOptions::new().compression(None);
+        let mut writer = options.create(std::io::Cursor::new(Vec::new())).unwrap();
+        let lines = String::from_utf8_lossy(lines);
+        for (topic, data) in lines.lines().filter_map(|line| line.split_once(' ')) {
+            let channel_id = writer.add_channel(0, topic, "json", &Default::default()).unwrap();
+            let header = mcap::records::MessageHeader {
+                channel_id,
+                sequence: 0,
+                log_time: 0,
+                publish_time: 0,
+            };
+            writer.write_to_known_channel(&header, data.as_bytes()).unwrap();
+        }
+        writer.finish().unwrap();
+        std::fs::write(&file, writer.into_inner().into_inner()).unwrap();
+        let rerun = ReplayReader::open(file.path())
+            .and_then(|mut reader| replay_recorded::<G>(&mut reader, &mut StopAt(f64::INFINITY)));
+        rerun.map(|rerun| rerun.r#match.scene()).is_ok()
+    });
+}
+
+#[test]
+fn replays() {
+    fuzz::file("duel.mcap", |path| {
+        replay_recorded::<Duel>(&mut ReplayReader::open(path)?, &mut StopAt(0.1))
+    });
+    fuzz_replay::<Duel>("duel.mcap");
+    fuzz_replay::<RoboMaster>("robomaster.mcap");
+    fuzz_replay::<Fish>("fish.mcap");
+}
+
+#[cfg(feature = "vision")]
+mod of_an_arena {
+    use botfield_arena::dynamics::DynamicsMeasurement;
+    use botfield_arena::site::Site;
+    use botfield_drivers::firmware::KeyFile;
+    use botfield_vision::{Calibration, Lens, ProjectorCalibration, Searching, Tracker};
+
+    use super::*;
+
+    #[test]
+    fn sites_and_their_calibrations() {
+        for name in ["site.yaml", "site.calibration.yaml", "site.projector.yaml", "site.key"] {
+            fuzz::file(name, |path| {
+                let file = path.with_file_name("site.yaml");
+                let site = Site::load(&file)?;
+                KeyFile::beside(&file).load()?;
+                ProjectorCalibration::load(&site, &file)?;
+                Tracker::for_each(&site, &Calibration::load(&site, &file)?, Searching::InStep)
+            });
+        }
+    }
+
+    #[test]
+    fn lenses() {
+        for name in ["top.yaml", "lens.xml", "lens.ini"] {
+            fuzz::file(name, Lens::load);
+        }
+    }
+
+    #[test]
+    fn the_whole_samples_keep_their_meaning() {
+        let folder = Path::new("tests/formats/1");
+        for name in ["lens.xml", "lens.ini"] {
+            let Lens { width, fx, cy, distortion, .. } = Lens::load(&folder.join(name)).unwrap();
+            assert_eq!((width, fx, cy, distortion[0]), (600, 600.0, 249.5, -0.18));
+        }
+        let file = folder.join("site.yaml");
+        assert_eq!(KeyFile::beside(&file).load().unwrap().unwrap().0, [0xab; 16]);
+        let ProjectorCalibration { corners, bend, delay, .. } =
+            ProjectorCalibration::load(&Site::load(&file).unwrap(), &file).unwrap().unwrap();
+        assert_eq!((corners[2], bend, delay), ([0.85, 0.9], 0.02, 0.08));
+    }
+
+    #[test]
+    fn drive_logs() {
+        fuzz::file("drive.csv", |path| DynamicsMeasurement::of_drive_log(path, None, &[]));
+    }
+}
