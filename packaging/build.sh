@@ -13,7 +13,7 @@ add_papers() {
     mkdir -p "$1"
     cp -r README.md LICENSE docs calibration "$1"
     # The manual links to defaults and examples that lie outside it.
-    grep -ohP '\]\(\.\./\K[^)#]+' docs/*.md | sort -u | xargs cp -r --parents -t "$1"
+    grep -ohP '\]\(\.\./\.\./\K[^)#]+' docs/*/*.md | sort -u | xargs cp -r --parents -t "$1"
     python3 packaging/notices.py "${@:2}" >"$1/NOTICES.txt"
 }
 

@@ -1,4 +1,4 @@
-//! A whole contest in one process and one folder. `docs/contest.md` describes it.
+//! A whole contest in one process and one folder. `docs/organiser/contest.md` describes it.
 
 mod api;
 mod cards;

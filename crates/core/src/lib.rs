@@ -14,8 +14,8 @@ mod environment;
 mod error;
 pub mod files;
 mod findings;
-mod fish;
 mod game;
+mod gears;
 mod geometry;
 mod learnable;
 mod r#match;
@@ -47,8 +47,8 @@ pub use digest::Digest;
 pub use environment::{Actuation, IEnvironment, Placement};
 pub use error::{Error, Invalid, Result, closest, require_within};
 pub use findings::{Findings, Severity};
-pub use fish::{Gears, Tail, build as fish_build, spine};
 pub use game::{BuiltIn, Game, Orders, Outcome, Seat, scores_by_body, unit_label};
+pub use gears::Gears;
 pub use geometry::{
     Pose, Shape, Size, Vec2, bearing_of, direction, index_within, quick_direction, wrap_angle,
 };
@@ -67,7 +67,7 @@ pub use report::{Report, TeamReport};
 pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
 pub use safety::{LONGEST_COMMAND_TIMEOUT, make_safe};
 pub use scene::{Colour, Figure, Layer, Mark, Scene, clock_text, team_letter};
-pub use sensed::{BodyState, Contact, RobotState, Sensed, Status, Touched};
+pub use sensed::{BodyState, Contact, JointAngles, RobotState, Sensed, Status, Touched};
 pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Pool, Script, Setup, Wall};
 pub use strategy::{Briefing, Fault, Limits, Overrun, Strategy, Usage, Verdict};
 

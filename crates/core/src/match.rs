@@ -1,8 +1,8 @@
 //! A game and an environment, stepped together.
 
 use crate::{
-    Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, Orders, Outcome,
-    Placement, Pose, Random, Report, Result, Scene, Sensed, Setup, Status, Tail, TeamReport,
+    Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, JointAngles, Orders,
+    Outcome, Placement, Pose, Random, Report, Result, Scene, Sensed, Setup, Status, TeamReport,
     Verdict, make_safe,
 };
 
@@ -176,7 +176,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         self.orders.placements.retain(|planned| planned.body != body);
         for sensed in self.unpredicted.iter_mut().chain([&mut self.sensed]) {
             sensed.bodies[body] = BodyState::at_rest(pose);
-            sensed.tails.get_mut(body).into_iter().for_each(|tail| *tail = Tail::default());
+            sensed.joints.get_mut(body).into_iter().for_each(|tail| *tail = JointAngles::default());
         }
         self.refresh_views();
     }

@@ -39,7 +39,10 @@ impl Physical {
                     replace(&mut wheels.traction, robot.traction);
                     replace(&mut body.mass, robot.mass);
                 }
-                Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => {}
+                Drive::Kinematic { .. }
+                | Drive::Swimming { .. }
+                | Drive::Afloat
+                | Drive::Scripted(_) => {}
                 Drive::Passive { floor_friction } => {
                     replace(floor_friction, obstacle.floor_friction);
                     replace(&mut body.mass, obstacle.mass);

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MotorResponse, Pose, Tail, wrap_angle};
+use super::{MotorResponse, Pose, wrap_angle};
 
 /// The state of the field, as well as it is known.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -21,9 +21,9 @@ pub struct Sensed {
     /// but none for a robot whose picture never came.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub smoothed: Vec<Option<Pose>>,
-    /// By body, up to the last fish.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub tails: Vec<Tail>,
+    /// The joints of each body, up to the last body that has any.
+    #[serde(rename = "tails", default, skip_serializing_if = "Vec::is_empty")]
+    pub joints: Vec<JointAngles>,
     /// What touches what.
     pub contacts: Vec<Contact>,
     /// What the operator should know, although it holds nothing up.
@@ -39,6 +39,10 @@ pub struct Sensed {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub robots: Vec<RobotState>,
 }
+
+/// The angles of a body's chain of joints, in radians from the line of the body. A positive angle
+/// swings the chain's far end to the right.
+pub type JointAngles = [f64; 3];
 
 impl Sensed {
     /// How many requests for smoothed poses can wait at once before more memory is needed.

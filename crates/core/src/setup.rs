@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{GRAVITY, Gears, Pose, Shape, Size, Vec2, fish_build};
+use super::{GRAVITY, Gears, Pose, Shape, Size, Vec2};
 
 /// Everything that an environment needs to know about a match. It holds no rules.
 ///
@@ -56,10 +56,10 @@ impl Setup {
     }
 }
 
-/// What a field of water adds to a setup. Only the fish missions make one.
+/// What a field of water adds to a setup.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pool {
-    /// Of every fish.
+    /// The gears of every body that swims.
     pub gears: Gears,
     /// How many of the walls are the pool's own. The rest are obstacles, off which a ball bounces more.
     pub own_walls: usize,
@@ -172,7 +172,7 @@ impl Body {
 
     /// The radius of the circle around it, with its tail if it has one.
     pub fn reach(&self) -> f64 {
-        if self.drive == Drive::Fish { fish_build::REACH } else { self.shape.reach() }
+        if let Drive::Swimming { reach } = self.drive { reach } else { self.shape.reach() }
     }
 
     pub fn wheels(&self) -> Option<DifferentialDrive> {
@@ -181,7 +181,10 @@ impl Body {
 
     /// Whether it takes commands.
     pub fn is_driven(&self) -> bool {
-        matches!(self.drive, Drive::Differential(_) | Drive::Kinematic { .. } | Drive::Fish)
+        matches!(
+            self.drive,
+            Drive::Differential(_) | Drive::Kinematic { .. } | Drive::Swimming { .. }
+        )
     }
 }
 
@@ -205,9 +208,12 @@ pub enum Drive {
         /// The coefficient of friction with the floor.
         floor_friction: f64,
     },
-    /// It swims in a [`Pool`], and has a fish's shape. The controls are its speed, from 0 to 1, and
+    /// It swims in a [`Pool`] by beating a jointed tail. The controls are its speed, from 0 to 1, and
     /// its turn to the left, from -1 to 1. Each picks the nearest of its [`Gears`].
-    Fish,
+    Swimming {
+        /// The radius of the circle around the body and its tail, in metres.
+        reach: f64,
+    },
     /// It drifts when pushed, and water slows it.
     Afloat,
     /// It goes to and fro in a [`Pool`] while its first control is above 0. Nothing pushes it, and it
@@ -229,6 +235,11 @@ pub struct Script {
 }
 
 impl Drive {
+    /// Whether it is [`Swimming`](Self::Swimming).
+    pub fn swims(self) -> bool {
+        matches!(self, Self::Swimming { .. })
+    }
+
     /// The steady forward speed and spin that two controls give.
     pub fn motion(self, controls: [f64; 2]) -> (f64, f64) {
         match self {
@@ -236,7 +247,9 @@ impl Drive {
             Self::Kinematic { top_speed, top_spin, .. } => {
                 (controls[0] * top_speed, controls[1] * top_spin)
             }
-            Self::Passive { .. } | Self::Fish | Self::Afloat | Self::Scripted(_) => (0.0, 0.0),
+            Self::Passive { .. } | Self::Swimming { .. } | Self::Afloat | Self::Scripted(_) => {
+                (0.0, 0.0)
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Where on a course a robot can get to. It is taken for a disc of its own width.
 
-use botfield_core::{Body, Edge, Pose, Tail, Vec2};
+use botfield_core::{Body, Edge, JointAngles, Pose, Vec2};
 use botfield_sim::physics::WallDistances;
 
 use super::course::Course;
@@ -121,7 +121,7 @@ impl Chart {
     }
 
     pub fn has_room(&self, body: usize, pose: Pose) -> bool {
-        self.survey.depth(&self.course.setup.bodies[body], pose, Tail::default()) <= 0.0
+        self.survey.depth(&self.course.setup.bodies[body], pose, JointAngles::default()) <= 0.0
     }
 
     /// None where no robot can stand.

@@ -2,10 +2,10 @@
 
 use botfield_core::{
     Body, Drive, Edge, Error, GameDefinition, Playable, Pose, Result, Setup, Shape, Vec2, Wall,
-    fish_build,
 };
 use botfield_games::{GameVisitor, with_game};
 use botfield_sim::physics::WallDistances;
+use botfield_sim::swimmer_body;
 use serde::{Deserialize, Serialize};
 
 use super::lattice::Lattice;
@@ -130,7 +130,7 @@ impl Course {
 
     pub fn half_width(&self) -> f64 {
         match self.robot().shape {
-            _ if self.robot().drive == Drive::Fish => fish_build::PECTORAL[1][1],
+            _ if self.robot().drive.swims() => swimmer_body::PECTORAL[1][1],
             Shape::Circle { radius } => radius,
             Shape::Rectangle { width, .. } => width / 2.0,
         }
@@ -152,7 +152,7 @@ impl Course {
                 [speed - turn, speed + turn].map(|wheel| wheel.clamp(-1.0, 1.0))
             }
             // It turns only while it swims.
-            Drive::Fish => [speed.max(0.15), turn],
+            Drive::Swimming { .. } => [speed.max(0.15), turn],
             _ => [speed, turn],
         }
     }

@@ -1,5 +1,5 @@
 //! The collision probe: it rams every wall of a map in the simulator, to find where a robot gets
-//! through. `docs/probe.md` describes its files and its messages.
+//! through. `docs/researcher/probe.md` describes its files and its messages.
 
 mod agent;
 mod board;

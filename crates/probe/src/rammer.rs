@@ -77,7 +77,7 @@ impl Rammer {
         let controls = self.chart.course.controls(motion);
         self.commands[ROBOT].controls = controls;
         self.simulator.step(&self.commands, &mut self.sensed)?;
-        let Sensed { bodies, tails, contacts, .. } = &self.sensed;
+        let Sensed { bodies, joints: tails, contacts, .. } = &self.sensed;
         let tail = tails.first().copied().unwrap_or_default();
         let hole = self
             .watches

@@ -1,6 +1,6 @@
 //! The ways of ramming. A new one is a function, and a line in [`WAYS`].
 
-use botfield_core::{Drive, Pose, Random, Vec2, bearing_of, direction};
+use botfield_core::{Pose, Random, Vec2, bearing_of, direction};
 
 use super::chart::Chart;
 use super::course::{OBSTACLE, ROBOT};
@@ -101,7 +101,7 @@ fn spinning(aim: &Aim<'_>) -> Option<Ram> {
 }
 
 fn reversing(aim: &Aim<'_>) -> Option<Ram> {
-    (aim.chart.course.robot().drive != Drive::Fish).then_some(())?;
+    (!aim.chart.course.robot().drive.swims()).then_some(())?;
     let way = aim.aslant(0.7 * aim.share);
     let ram = aim.run_at(aim.target.point(), way, -way, 1.4 + aim.share)?;
     Some(Ram { speed: -1.0, signs: [-1.0, aim.side], ..ram })

@@ -5,11 +5,13 @@ use std::time::Duration;
 
 use botfield_control::Profile;
 use botfield_core::{
-    Briefing, Colour, Digest, Fault, Figure, Game, Invalid, Layer, Orders, Outcome, Pose, Report,
-    Result, Scene, Seat, Sensed, Setup, Strategy, Tail, Vec2, fish_build, spine,
+    Briefing, Colour, Digest, Fault, Figure, Game, Invalid, JointAngles, Layer, Orders, Outcome,
+    Pose, Report, Result, Scene, Seat, Sensed, Setup, Strategy, Vec2,
 };
 use botfield_runtime::strategy::Entrant;
 use botfield_runtime::{MatchRunner, ReplayTarget};
+use botfield_sim::swimmer_body;
+use botfield_sim::swimmer_body::spine;
 use serde::{Deserialize, Serialize};
 
 use super::course::{Course, Ground, OBSTACLE, PARKED, ROBOT};
@@ -37,7 +39,7 @@ pub struct Trial {
     setup: Setup,
     seats: [Seat; 1],
     trail: Vec<Vec2>,
-    tail: Option<Tail>,
+    tail: Option<JointAngles>,
 }
 
 struct Script(std::vec::IntoIter<[f64; 2]>);
@@ -139,7 +141,7 @@ impl Game for Trial {
 
     fn reset(&mut self, _: u64) -> Result<Setup> {
         self.trail.clear();
-        self.tail = self.setup.pool.as_ref().map(|_| Tail::default());
+        self.tail = self.setup.pool.as_ref().map(|_| JointAngles::default());
         Ok(self.setup.clone())
     }
 
@@ -153,7 +155,7 @@ impl Game for Trial {
 
     fn judge(&mut self, sensed: &Sensed, _: &mut Orders) {
         self.trail.push(sensed.bodies[ROBOT].pose.position());
-        self.tail = sensed.tails.first().copied();
+        self.tail = sensed.joints.first().copied();
     }
 
     fn forfeit(&mut self, _: usize) {}
@@ -198,7 +200,7 @@ impl Game for Trial {
             );
         }
         for ((hinge, way), [length, width, _]) in
-            self.tail.into_iter().flat_map(|tail| spine(pose, tail)).zip(fish_build::TAIL)
+            self.tail.into_iter().flat_map(|tail| spine(pose, tail)).zip(swimmer_body::TAIL)
         {
             add(CONTACT, Figure::line(hinge, hinge + way * length, 2.0 * width));
         }

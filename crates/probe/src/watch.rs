@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use botfield_core::{Pose, Tail, Vec2, direction};
+use botfield_core::{JointAngles, Pose, Vec2, direction};
 use serde::{Deserialize, Serialize};
 
 use super::chart::Chart;
@@ -47,7 +47,7 @@ impl Watch {
         }
     }
 
-    pub fn follow(&mut self, chart: &Chart, pose: Pose, tail: Tail) -> Option<Hole> {
+    pub fn follow(&mut self, chart: &Chart, pose: Pose, tail: JointAngles) -> Option<Hole> {
         let (survey, body, place) = (&chart.survey, self.body, pose.position());
         let last = std::mem::replace(&mut self.last, place);
         if self.entered_at.is_none() && last != place {

@@ -83,7 +83,10 @@ impl Traits {
         let (mut setup, mut robots) = (setup.clone(), Vec::new());
         for body in &mut setup.bodies {
             match &mut body.drive {
-                Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => {}
+                Drive::Kinematic { .. }
+                | Drive::Swimming { .. }
+                | Drive::Afloat
+                | Drive::Scripted(_) => {}
                 Drive::Passive { floor_friction } => {
                     (*floor_friction, body.mass) =
                         (*floor_friction * roughness, body.mass * weight);

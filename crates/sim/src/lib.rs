@@ -6,6 +6,7 @@ mod ghost;
 pub mod physics;
 mod radio;
 mod simulator;
+pub mod swimmer_body;
 
 pub use dragging::drag;
 pub use ghost::{Divergence, Ghost};

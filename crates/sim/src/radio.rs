@@ -1,7 +1,7 @@
 //! The way from the host to the motors: late, and now and then lost.
 
 use botfield_control::{MotorProfile, Profile};
-use botfield_core::{Actuation, Body, Drive, Random, Setup};
+use botfield_core::{Actuation, Body, Random, Setup};
 use botfield_firmware_core::COMMAND_LIFETIME_MS;
 
 use crate::physics::Physics;
@@ -36,7 +36,7 @@ impl Radio {
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
         let channels = driven.map(|(body, Body { drive, .. })| Channel {
             body,
-            has_gears: *drive == Drive::Fish,
+            has_gears: drive.swims(),
             under_way: vec![[0.0; 2]; (delay + Random::MOST_NOISE * jitter) as usize + 2],
             newest: 0,
             lost_in_a_row: 0,

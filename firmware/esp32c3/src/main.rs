@@ -1,4 +1,4 @@
-//! A robot on an ESP32-C3. `docs/building.md` has its wiring, which suits a Seeed XIAO ESP32C3.
+//! A robot on an ESP32-C3. `docs/organiser/building.md` has its wiring, which suits a Seeed XIAO ESP32C3.
 
 #![no_std]
 #![no_main]

@@ -1,4 +1,4 @@
-//! A robot on an Arduino Uno. `docs/building.md` has its wiring.
+//! A robot on an Arduino Uno. `docs/organiser/building.md` has its wiring.
 
 #![no_std]
 #![no_main]

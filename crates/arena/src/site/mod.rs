@@ -1,4 +1,4 @@
-//! The site file: one physical installation. `docs/arena.md` describes it.
+//! The site file: one physical installation. `docs/reference/site.md` describes it.
 
 mod address;
 mod camera;

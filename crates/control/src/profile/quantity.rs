@@ -105,7 +105,10 @@ impl Profile {
                 Drive::Passive { floor_friction } => {
                     self.set(Quantity::FloorFriction, floor_friction)
                 }
-                Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => {}
+                Drive::Kinematic { .. }
+                | Drive::Swimming { .. }
+                | Drive::Afloat
+                | Drive::Scripted(_) => {}
             }
         }
     }

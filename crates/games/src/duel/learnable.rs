@@ -1,4 +1,4 @@
-//! The duel as numbers. `docs/learning.md` lists them.
+//! The duel as numbers. `docs/reference/learning.md` lists them.
 
 use botfield_core::{Game, Learnable, ObservationEncoder, ObservationKind, Pose, Sensed, Vec2};
 

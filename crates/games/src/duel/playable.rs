@@ -1,4 +1,4 @@
-//! The duel's binary records, which `docs/protocol.md` lists, and its keys.
+//! The duel's binary records, which `docs/reference/protocol.md` lists, and its keys.
 
 use botfield_core::{
     Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Record,

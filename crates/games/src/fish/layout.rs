@@ -3,9 +3,9 @@
 use std::f64::consts::PI;
 
 use botfield_core::{
-    Body, Drive, Edge, Invalid, Pool, Pose, Script, Setup, Shape, Size, Vec2, Wall, fish_build,
-    wrap_angle,
+    Body, Drive, Edge, Invalid, Pool, Pose, Script, Setup, Shape, Size, Vec2, Wall, wrap_angle,
 };
+use botfield_sim::swimmer_body;
 use serde::Serialize;
 
 use super::settings::{Ball, Bar, Settings};
@@ -157,14 +157,19 @@ impl Layout {
 
     /// The bodies are each team's fish, then the balls, and then the moving obstacles.
     pub fn setup(&self, settings: &Settings, teams: usize) -> Result<Setup, Invalid> {
-        let shape = Shape::Rectangle { length: fish_build::LENGTH, width: fish_build::WIDTH };
+        let shape = Shape::Rectangle { length: swimmer_body::LENGTH, width: swimmer_body::WIDTH };
         let fish = (0..teams * self.fish.len()).map(|id| {
             let (team, number) = (id / self.fish.len(), id % self.fish.len());
             let start = match self.format {
                 Format::Turns if team > 0 => bench(id),
                 _ => self.start(team, number),
             };
-            Body::new(shape, fish_build::MASS, Drive::Fish, start)
+            Body::new(
+                shape,
+                swimmer_body::MASS,
+                Drive::Swimming { reach: swimmer_body::REACH },
+                start,
+            )
         });
         let balls = self.balls.iter().map(|ball| {
             let shape = Shape::Circle { radius: settings.ball_radius };

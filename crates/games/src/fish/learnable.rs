@@ -1,9 +1,10 @@
-//! The fish missions as numbers. `docs/learning.md` lists them.
+//! The fish missions as numbers. `docs/reference/learning.md` lists them.
 
 use botfield_core::{
     Game, Gears, Learnable, ObservationEncoder, ObservationKind, Pose, Sensed, Shape, Vec2, Wall,
-    fish_build, quick_direction,
+    quick_direction,
 };
+use botfield_sim::swimmer_body;
 
 use super::layout::is_benched;
 use super::{Action, Fish, FishView, Motion, UnitAction, Values, View};
@@ -156,12 +157,12 @@ impl Eyes {
                 ball.motion.pose,
             );
         }
-        let (nose, tail) = (fish_build::NOSE[0], fish_build::REACH);
+        let (nose, tail) = (swimmer_body::NOSE[0], swimmer_body::REACH);
         for FishView { motion, team, .. } in &view.fish {
             let kinship = usize::from(motion.id != me.motion.id) + usize::from(*team != me.team);
             let middle =
                 motion.position() + quick_direction(motion.pose.angle) * (nose - tail) / 2.0;
-            let size = Vec2::new(nose + tail, 1.5 * fish_build::WIDTH);
+            let size = Vec2::new(nose + tail, 1.5 * swimmer_body::WIDTH);
             window.stamp(&self.fish[kinship], size, Pose::at(middle, motion.pose.angle));
         }
     }

@@ -84,7 +84,7 @@ impl Play<'_> {
             let placed = self.placements.iter().rfind(|placement| placement.body == body);
             Some(placed.map_or(self.sensed.bodies[body].pose, |placement| placement.pose))
         };
-        let standing = Occupancy { setup: self.setup, pose_of, tails: &self.sensed.tails };
+        let standing = Occupancy { setup: self.setup, pose_of, tails: &self.sensed.joints };
         let around = (1..40).flat_map(|ring| {
             (0..16)
                 .map(move |step| direction(TAU * f64::from(step) / 16.0) * STEP * f64::from(ring))

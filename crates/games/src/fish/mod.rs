@@ -16,9 +16,9 @@ mod tests;
 mod view;
 
 use botfield_core::{
-    ArenaSupport, BuiltIn, Colour, Digest, Error, Game, GameDefinition, Gears, Invalid, Limits,
-    Orders, Outcome, Physical, Placement, Pose, Result, Scene, Seat, Sensed, SettingsSources,
-    Setup, Tail,
+    ArenaSupport, BuiltIn, Colour, Digest, Error, Game, GameDefinition, Gears, Invalid,
+    JointAngles, Limits, Orders, Outcome, Physical, Placement, Pose, Result, Scene, Seat, Sensed,
+    SettingsSources, Setup,
 };
 pub use layout::Area;
 use layout::{Format, Layout, bench};
@@ -52,7 +52,7 @@ struct Athlete {
     gears: [u8; 2],
     /// Ticks.
     waiting: u32,
-    tail: Tail,
+    tail: JointAngles,
 }
 
 const AT_REST: [u8; 2] = [0, Gears::STRAIGHT];
@@ -147,7 +147,7 @@ impl Game for Fish {
         }
         let (count, athlete) = (
             layout.fish.len(),
-            Athlete { side: None, gears: AT_REST, waiting: 0, tail: Tail::default() },
+            Athlete { side: None, gears: AT_REST, waiting: 0, tail: JointAngles::default() },
         );
         let mut game = Self {
             setup: layout.setup(&settings, seats)?,
@@ -188,7 +188,7 @@ impl Game for Fish {
         (self.setup.seed, self.tick, self.has_forfeited) = (seed, 0, [false; 2]);
         self.mission.begin();
         self.line_up();
-        self.athletes.iter_mut().for_each(|athlete| athlete.tail = Tail::default());
+        self.athletes.iter_mut().for_each(|athlete| athlete.tail = JointAngles::default());
         Ok(self.setup.clone())
     }
 
@@ -213,7 +213,7 @@ impl Game for Fish {
     fn judge(&mut self, sensed: &Sensed, orders: &mut Orders) {
         self.tick += 1;
         for (id, athlete) in self.athletes.iter_mut().enumerate() {
-            athlete.tail = sensed.tails.get(id).copied().unwrap_or_default();
+            athlete.tail = sensed.joints.get(id).copied().unwrap_or_default();
             athlete.waiting = athlete.waiting.saturating_sub(1);
         }
         let mut play = Play {

@@ -1,4 +1,4 @@
-//! The fish's binary records, which `docs/protocol.md` lists, and their keys.
+//! The fish's binary records, which `docs/reference/protocol.md` lists, and their keys.
 
 use botfield_core::{
     Briefing, Gears, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable,

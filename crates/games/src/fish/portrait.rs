@@ -1,7 +1,7 @@
 //! One fish, seen from above: a smooth outline through its joints, shaded, with fins that move.
 
-use botfield_core::fish_build::{NOSE, PECTORAL, TAIL, WIDTH};
-use botfield_core::{Colour, Figure, Gears, Layer, Pose, Scene, Vec2, direction, spine};
+use botfield_core::{Colour, Figure, Gears, Layer, Pose, Scene, Vec2, direction};
+use botfield_sim::swimmer_body::{NOSE, PECTORAL, TAIL, WIDTH, spine};
 
 use super::Athlete;
 use super::draw::SHADOW;

@@ -1,6 +1,6 @@
 //! Refuses a pool in which a fish or a ball would begin in something, and names the setting at fault.
 
-use botfield_core::{Edge, Invalid, Pose, Setup, Tail, Touched};
+use botfield_core::{Edge, Invalid, JointAngles, Pose, Setup, Touched};
 use botfield_sim::physics::Occupancy;
 
 use super::Settings;
@@ -44,7 +44,7 @@ impl Layout {
             (0..fish + balls).filter(|body| setup.bodies[*body].start != bench(*body));
         for id in in_the_pool {
             let ((name, key), pose) = (body(id), setup.bodies[id].start);
-            let (cause, other_key) = match standing.deepest(id, pose, Tail::default()) {
+            let (cause, other_key) = match standing.deepest(id, pose, JointAngles::default()) {
                 _ if !Edge::all_clear(self.size, pose.position(), 0.0) => {
                     (format!("{name} is outside the pool"), None)
                 }

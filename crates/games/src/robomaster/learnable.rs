@@ -1,4 +1,4 @@
-//! RoboMaster as numbers. `docs/learning.md` lists them.
+//! RoboMaster as numbers. `docs/reference/learning.md` lists them.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;

@@ -1,4 +1,4 @@
-//! RoboMaster's binary records, which `docs/protocol.md` lists, and its keys.
+//! RoboMaster's binary records, which `docs/reference/protocol.md` lists, and its keys.
 
 use std::path::Path;
 

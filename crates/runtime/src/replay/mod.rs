@@ -1,4 +1,4 @@
-//! Replays: MCAP files with JSON messages. `docs/replays.md` describes the format.
+//! Replays: MCAP files with JSON messages. `docs/reference/replays.md` describes the format.
 
 mod picture;
 mod playback;

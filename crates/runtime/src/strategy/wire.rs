@@ -1,4 +1,4 @@
-//! The messages of `docs/protocol.md`, in both encodings.
+//! The messages of `docs/reference/protocol.md`, in both encodings.
 
 use botfield_core::{
     Briefing, Note, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Record, put_integers,

@@ -1,11 +1,12 @@
 //! One body, and what the floor does to it.
 
 use botfield_core::{
-    Body, DifferentialDrive, Drive, GRAVITY, Pose, Shape, Vec2, direction, fish_build, wrap_angle,
+    Body, DifferentialDrive, Drive, GRAVITY, Pose, Shape, Vec2, direction, wrap_angle,
 };
 
 use super::query::Placed;
 use super::water::dragged;
+use crate::swimmer_body;
 
 #[derive(Debug, Clone)]
 pub(super) struct RigidBody {
@@ -43,7 +44,7 @@ struct Step {
 impl RigidBody {
     pub fn new(body: &Body, motor_lag: f64) -> Self {
         let inertia_per_kilogram = match body.shape {
-            _ if body.drive == Drive::Fish => fish_build::INERTIA / fish_build::MASS,
+            _ if body.drive.swims() => swimmer_body::INERTIA / swimmer_body::MASS,
             Shape::Circle { radius } => radius * radius / 2.0,
             Shape::Rectangle { length, width } => (length * length + width * width) / 12.0,
         };
@@ -111,7 +112,7 @@ impl RigidBody {
             Drive::Differential(_) => direction(self.angle + self.spin * seconds / 2.0),
             Drive::Passive { .. } | Drive::Kinematic { .. } => Vec2::X,
             Drive::Afloat => return self.velocity = dragged(self.velocity, seconds),
-            Drive::Fish | Drive::Scripted(_) => return,
+            Drive::Swimming { .. } | Drive::Scripted(_) => return,
         };
         self.step = Step { seconds, forward, by_floor: (Vec2::ZERO, 0.0) };
         if !self.is_at_rest() {
@@ -130,7 +131,10 @@ impl RigidBody {
         self.step.by_floor = match self.drive {
             Drive::Differential(wheels) => self.roll(wheels, free),
             Drive::Passive { floor_friction } => self.slide(floor_friction, free),
-            Drive::Kinematic { .. } | Drive::Fish | Drive::Afloat | Drive::Scripted(_) => return,
+            Drive::Kinematic { .. }
+            | Drive::Swimming { .. }
+            | Drive::Afloat
+            | Drive::Scripted(_) => return,
         };
         (self.velocity, self.spin) = (free.0 + self.step.by_floor.0, free.1 + self.step.by_floor.1);
     }

@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use botfield_core::fish_build::{LENGTH, NOSE, PECTORAL, TAIL, WIDTH};
-use botfield_core::{Pose, Tail, Vec2, spine};
+use botfield_core::{JointAngles, Pose, Vec2};
 
 use super::convex::Convex;
 use super::query::{Gap, Placed};
+use crate::swimmer_body::{LENGTH, NOSE, PECTORAL, TAIL, WIDTH, spine};
 
 /// The body, the pectoral fins, and then each part of the tail from its hinge backward.
 static PARTS: LazyLock<[Convex; 7]> = LazyLock::new(|| {
@@ -52,14 +52,14 @@ pub(super) struct Hull {
 pub(super) type Found<'a> = &'a mut dyn FnMut(Gap, [f64; 2]);
 
 impl Hull {
-    pub fn new(pose: Pose, tail: Tail, rates: [f64; 3]) -> Self {
+    pub fn new(pose: Pose, tail: JointAngles, rates: [f64; 3]) -> Self {
         let mut hull = Self::default();
         hull.reshape(pose, tail, rates);
         hull
     }
 
     /// In place, since a hull is large and every slice of a step shapes it anew.
-    pub fn reshape(&mut self, pose: Pose, tail: Tail, rates: [f64; 3]) {
+    pub fn reshape(&mut self, pose: Pose, tail: JointAngles, rates: [f64; 3]) {
         let (spine, shapes) = (spine(pose, tail), &*PARTS);
         let heading = (pose.position() - spine[0].0) / (LENGTH / 2.0);
         for (part, shape) in self.parts.iter_mut().zip(shapes).take(3) {

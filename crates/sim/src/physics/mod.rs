@@ -20,7 +20,7 @@ mod wall_index;
 mod water;
 
 use body::RigidBody;
-use botfield_core::{Contact, Pose, Setup, Tail, Vec2};
+use botfield_core::{Contact, JointAngles, Pose, Setup, Vec2};
 use contact::Constraint;
 use neighbours::Neighbours;
 pub use outline::overlap;
@@ -82,7 +82,7 @@ impl Physics {
     }
 
     /// By body, up to the last fish.
-    pub fn tails(&self) -> impl Iterator<Item = Tail> {
+    pub fn tails(&self) -> impl Iterator<Item = JointAngles> {
         self.water.iter().flat_map(Water::tails)
     }
 

@@ -1,6 +1,6 @@
 //! Whether there is room for a body.
 
-use botfield_core::{Drive, Edge, Pose, Setup, Tail, Touched};
+use botfield_core::{Edge, JointAngles, Pose, Setup, Touched};
 
 use super::hull::Hull;
 use super::query::Placed;
@@ -12,15 +12,15 @@ pub struct Occupancy<'a, P> {
     /// None for a body that doesn't count.
     pub pose_of: P,
     /// By body. A fish that isn't listed lies straight.
-    pub tails: &'a [Tail],
+    pub tails: &'a [JointAngles],
 }
 
 impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
     /// What `body` would lie in most deeply at `pose`, and by how many metres.
-    pub fn deepest(&self, body: usize, pose: Pose, tail: Tail) -> Option<(Touched, f64)> {
+    pub fn deepest(&self, body: usize, pose: Pose, tail: JointAngles) -> Option<(Touched, f64)> {
         let Setup { bodies, walls, .. } = self.setup;
         let hull = |body: usize, pose, tail| {
-            (bodies[body].drive == Drive::Fish).then(|| Hull::new(pose, tail, [0.0; 3]))
+            bodies[body].drive.swims().then(|| Hull::new(pose, tail, [0.0; 3]))
         };
         let (own, mut deepest) = (hull(body, pose, tail), None::<(Touched, f64)>);
         let mut meet = |with: Touched, other: Side<'_>| {
@@ -48,6 +48,6 @@ impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
     pub fn has_room(&self, body: usize, pose: Pose) -> bool {
         pose.angle.is_finite()
             && Edge::all_clear(self.setup.size, pose.position(), 0.0)
-            && self.deepest(body, pose, Tail::default()).is_none()
+            && self.deepest(body, pose, JointAngles::default()).is_none()
     }
 }

@@ -1,6 +1,6 @@
 //! Distances to a setup's walls, for those who ask many times.
 
-use botfield_core::{Body, Drive, Pose, Setup, Tail, Vec2};
+use botfield_core::{Body, JointAngles, Pose, Setup, Vec2};
 
 use super::hull::Hull;
 use super::outline::Outline;
@@ -46,12 +46,12 @@ impl WallDistances {
     }
 
     /// By how many metres a body lies in the walls.
-    pub fn depth(&self, body: &Body, pose: Pose, tail: Tail) -> f64 {
+    pub fn depth(&self, body: &Body, pose: Pose, tail: JointAngles) -> f64 {
         let (mut near, mut depth) = (self.near(pose.position(), body.reach()).peekable(), 0.0_f64);
         if near.peek().is_none() {
             return 0.0;
         }
-        if body.drive == Drive::Fish {
+        if body.drive.swims() {
             let hull = Hull::new(pose, tail, [0.0; 3]);
             near.for_each(|wall| {
                 hull.gaps_to_shape(wall, 0.0, &mut |gap, _| depth = depth.max(-gap.distance))

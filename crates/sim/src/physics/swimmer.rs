@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use botfield_core::{Gears, Tail, Vec2, quick_direction};
+use botfield_core::{Gears, JointAngles, Vec2, quick_direction};
 
 use super::body::RigidBody;
 
@@ -21,7 +21,7 @@ pub(super) struct Swimmer {
     forward: Vec2,
     turn_rate: f64,
     pattern: Pattern,
-    pub tail: Tail,
+    pub tail: JointAngles,
     /// Radians a second, by joint.
     pub tail_rates: [f64; 3],
 }
@@ -34,7 +34,7 @@ struct Pattern {
 }
 
 impl Pattern {
-    fn advance(&mut self, frequency: f64, bias: f64, seconds: f64) -> Tail {
+    fn advance(&mut self, frequency: f64, bias: f64, seconds: f64) -> JointAngles {
         let share = seconds / (seconds + TAIL_LAG);
         for ([first, second], target) in
             self.lagged.iter_mut().zip([f64::from(frequency > 0.0), bias, frequency])

@@ -1,6 +1,6 @@
 //! What bodies in water add to a step: their own motion, jointed shapes, and restitution.
 
-use botfield_core::{Contact, Drive, Gears, Pose, Script, Setup, Tail, Touched, Vec2};
+use botfield_core::{Contact, Drive, Gears, JointAngles, Pose, Script, Setup, Touched, Vec2};
 
 use super::body::RigidBody;
 use super::contact::Constraint;
@@ -52,7 +52,9 @@ impl Carriage {
 impl Motor {
     fn new(drive: Drive, pose: Pose) -> Self {
         match drive {
-            Drive::Fish => Self::Fish(Box::new((Swimmer::facing(pose.angle), Hull::default()))),
+            Drive::Swimming { .. } => {
+                Self::Fish(Box::new((Swimmer::facing(pose.angle), Hull::default())))
+            }
             Drive::Scripted(script) => Self::Scripted(Carriage { script, ..Carriage::default() }),
             _ => Self::None,
         }
@@ -82,11 +84,11 @@ impl Water {
     }
 
     /// By body, up to the last fish.
-    pub fn tails(&self) -> impl Iterator<Item = Tail> {
+    pub fn tails(&self) -> impl Iterator<Item = JointAngles> {
         let last = self.motors.iter().rposition(|motor| matches!(motor, Motor::Fish(_)));
         self.motors[..last.map_or(0, |last| last + 1)].iter().map(|motor| match motor {
             Motor::Fish(fish) => fish.0.tail,
-            _ => Tail::default(),
+            _ => JointAngles::default(),
         })
     }
 

@@ -91,8 +91,9 @@ fn check(setup: &Setup) -> Result<()> {
         return Err(Error::input("kinematic bodies can't meet those that push")
             .hint("make every body kinematic, or none"));
     }
-    let swims =
-        |body: &Body| matches!(body.drive, Drive::Fish | Drive::Afloat | Drive::Scripted(_));
+    let swims = |body: &Body| {
+        matches!(body.drive, Drive::Swimming { .. } | Drive::Afloat | Drive::Scripted(_))
+    };
     if setup.bodies.iter().any(|body| swims(body) != setup.pool.is_some()) {
         return Err(Error::input("bodies in water can't meet those on a floor")
             .hint("give a pool only fish, and bodies that float or follow a script"));
@@ -146,8 +147,8 @@ impl IEnvironment for Simulator {
             }
             self.estimator.report(now, &mut sensed.bodies);
         }
-        sensed.tails.clear();
-        sensed.tails.extend(self.physics.tails());
+        sensed.joints.clear();
+        sensed.joints.extend(self.physics.tails());
         sensed.contacts.clear();
         sensed.contacts.reserve(self.most_contacts);
         sensed.contacts.extend(self.physics.contacts());

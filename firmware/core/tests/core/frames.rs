@@ -134,7 +134,7 @@ const FORWARD: Command = Command {
 
 #[test]
 fn a_command_has_the_documented_bytes_with_and_without_a_key() {
-    let manual = include_str!("../../../../docs/wire.md");
+    let manual = include_str!("../../../../docs/reference/wire.md");
     for key in [None, Some(Key(std::array::from_fn(|index| index as u8)))] {
         let frame = Frame::new(&Message::Command(FORWARD), key.as_ref());
         let bytes: Vec<String> = frame.bytes().iter().map(|byte| format!("{byte:02x}")).collect();

@@ -29,7 +29,7 @@ fn status_after(robot: &mut Robot, radio: RadioState, now_ms: u32) -> WifiStatus
 
 #[test]
 fn a_robot_that_cannot_join_tells_why_on_its_leds_and_its_cable_as_the_manual_says() {
-    let manual = include_str!("../../../../docs/robots.md");
+    let manual = include_str!("../../../../docs/organiser/robots.md");
     for (failure, leds) in FAILURES.into_iter().zip([0b1, 0b11, 0b111, 0b1111, 0b1_1111u8]) {
         let mut robot = robot();
         assert_eq!(status_after(&mut robot, Disconnected(Some(failure)), 0), WifiStatus::Joining);

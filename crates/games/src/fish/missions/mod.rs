@@ -1,4 +1,4 @@
-//! One file for each mission. `docs/extending.md` tells how to add one.
+//! One file for each mission. `docs/contributor/fish-missions.md` tells how to add one.
 
 mod grab;
 mod holes;

@@ -92,7 +92,7 @@ fn a_tick_allocates_nothing() {
 
 #[test]
 fn the_manuals_example_of_a_mission_is_this_one_and_scripted_plays_it() {
-    let manual = include_str!("../../../../../docs/extending.md");
+    let manual = include_str!("../../../../../docs/contributor/fish-missions.md");
     assert!(manual.contains(&format!("```rust\n{}```", include_str!("../missions/ring.rs"))));
     let mut played = Played::new("fish-ring", &["scripted"], "", 1);
     assert_eq!(played.play(u32::MAX).ended(), Some((Some(0), "finish")));

@@ -19,9 +19,9 @@ fn speed(bout: &Bout) -> f64 {
     Vec2::from(bout.state(0).velocity).length()
 }
 
-fn tails(bout: &mut Bout, ticks: u32, gears: [u8; 2]) -> Vec<Tail> {
+fn tails(bout: &mut Bout, ticks: u32, gears: [u8; 2]) -> Vec<JointAngles> {
     (0..ticks)
-        .map(|_| bout.swim(1, &[(0, gears)]).0.sensed().tails[0].map(f64::to_degrees))
+        .map(|_| bout.swim(1, &[(0, gears)]).0.sensed().joints[0].map(f64::to_degrees))
         .collect()
 }
 
@@ -95,7 +95,7 @@ fn the_tail_beats_at_its_gears_rate_as_a_wave_that_runs_backward_around_the_turn
 #[test]
 fn the_tail_never_jumps_at_a_change_of_gear_and_comes_to_rest_straight() {
     let (mut bout, mut random) = (open_water("tick: 0.01"), Random::new(1, "gears"));
-    let mut all = vec![Tail::default(); 2];
+    let mut all = vec![JointAngles::default(); 2];
     for _ in 0..300 {
         let [speed, turn, ticks] = [15, 15, 60].map(|count| random.bits() % count);
         bout.put(1, [16.0, 16.0, 0.0]);

@@ -3,7 +3,8 @@
 use std::f64::consts::PI;
 
 use botfield_core::{
-    Body, Drive, Gears, Pool, Pose, Random, Script, Setup, Shape, Size, Tail, Vec2, Wall, direction,
+    Body, Drive, Gears, JointAngles, Pool, Pose, Random, Script, Setup, Shape, Size, Vec2, Wall,
+    direction,
 };
 
 use crate::physics::{Occupancy, Physics};
@@ -38,7 +39,12 @@ fn pool(width: f64, height: f64, times: f64, obstacles: &[Wall]) -> Setup {
 }
 
 fn fish(start: Pose) -> Body {
-    Body::new(Shape::Rectangle { length: 0.16, width: 0.045 }, 0.8, Drive::Fish, start)
+    Body::new(
+        Shape::Rectangle { length: 0.16, width: 0.045 },
+        0.8,
+        Drive::Swimming { reach: crate::swimmer_body::REACH },
+        start,
+    )
 }
 
 fn ball(start: Pose) -> Body {
@@ -57,7 +63,7 @@ fn stir(setup: &Setup, times: f64, random: &mut Random, mut check: impl FnMut(&P
     let ticks = (0..150).map(|_| {
         for body in 0..count {
             match setup.bodies[body].drive {
-                Drive::Fish if random.chance(0.2) => {
+                Drive::Swimming { .. } if random.chance(0.2) => {
                     physics.control(body, [random.between(0.3, 1.3), random.between(-1.2, 1.2)])
                 }
                 Drive::Afloat if random.chance(0.2) => {
@@ -70,7 +76,7 @@ fn stir(setup: &Setup, times: f64, random: &mut Random, mut check: impl FnMut(&P
         }
         physics.bodies.iter_mut().for_each(|body| body.begin_step(0.1));
         physics.sweep_and(0.1, |physics| {
-            let tails: Vec<Tail> = physics.tails().collect();
+            let tails: Vec<JointAngles> = physics.tails().collect();
             let standing =
                 Occupancy { setup, pose_of: |body| Some(physics.pose(body)), tails: &tails };
             for body in (0..count).filter(|body| physics.bodies[*body].inverse_mass > 0.0) {
