@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use support::{medians, show};
+use support::{Target, medians, show};
 
 const TEAMS: usize = 50;
 const SOURCE: &str = include_str!("../resources/strategies/starter.cpp");
@@ -217,14 +217,15 @@ fn main() -> ExitCode {
     let mut all = 0.0;
     let under_load =
         server.with_pages_open(&tokens, || all = seconds(|| server.all_submit(&tokens)));
-    let mut met = show("The last of 50 results", all, "the limit", 120.0, in_seconds, 0.0..=1.0);
+    let mut met =
+        show("The last of 50 results", all, "the limit", 120.0, in_seconds, Target::AtMost(1.0));
     met &= show(
         "Pages meanwhile, at the 99th percentile",
         under_load,
         "the limit",
         0.1,
         in_ms,
-        0.0..=1.0,
+        Target::AtMost(1.0),
     );
     println!("At rest, the first result takes {} and pages {}.", in_seconds(one), in_ms(at_rest));
 
@@ -266,7 +267,7 @@ fn main() -> ExitCode {
             "with those",
             theirs,
             in_ms,
-            0.0..=1.25,
+            Target::AtMost(1.25),
         );
     }
     assert_eq!(tenfold.ask("", "contest", None)["matches_left"], 0);

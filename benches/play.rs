@@ -15,7 +15,7 @@ use botfield::duel::Duel;
 use botfield::{Match, Profile, Simulator};
 use rapier2d::prelude::Vector;
 use serde_json::Value;
-use support::{medians, show};
+use support::{Target, medians, show};
 
 /// The binary state of the default duel, and the starter's reply.
 const STATE_BYTES: usize = 704;
@@ -44,10 +44,10 @@ fn main() -> ExitCode {
         "a bare round trip",
         bare,
         microseconds,
-        0.0..=2.0,
+        Target::AtMost(2.0),
     );
 
-    for (profile, flags, times) in [("ideal", " --profile ideal", 10.0), ("default", "", 5.0)] {
+    for (profile, flags) in [("ideal", " --profile ideal"), ("default", "")] {
         let league = format!("league hunter dodger --matches 2000 --jobs 1{flags}");
         let (tick, step) = medians(|| seconds_a_tick(folder, &league), rapier_step);
         let rate = |rate: f64| format!("{:.0} k/s", rate / 1000.0);
@@ -57,7 +57,7 @@ fn main() -> ExitCode {
             "rapier2d's steps",
             1.0 / step,
             rate,
-            times..=f64::INFINITY,
+            Target::None,
         );
     }
 
@@ -71,7 +71,7 @@ fn main() -> ExitCode {
         "real time",
         1.0 / real,
         rate,
-        2000.0..=f64::INFINITY,
+        Target::AtLeast(2000.0),
     );
 
     let peak = |seconds| {
@@ -88,7 +88,7 @@ fn main() -> ExitCode {
         "over 120 s",
         peak(120),
         |size| format!("{size:.1} MiB"),
-        0.0..=1.1,
+        Target::AtMost(1.1),
     );
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -9,7 +9,7 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use serde_json::Value;
-use support::{medians, show};
+use support::{Target, medians, show};
 
 fn main() -> ExitCode {
     let (folder, targets) = (tempfile::tempdir().unwrap(), Cell::new(0.0));
@@ -33,12 +33,24 @@ fn main() -> ExitCode {
     let seconds = |seconds: f64| format!("{seconds:.2} s");
     let (one, two) = medians(|| probe(1, 0.1), || probe(2, 0.1));
     let few = targets.get();
-    let mut met =
-        show(&format!("{few} targets, 10 cm apart"), two, "the limit", 30.0, seconds, 0.0..=1.0);
-    met &= show("One client", one, "two", two, seconds, 1.7..=f64::INFINITY);
+    let mut met = show(
+        &format!("{few} targets, 10 cm apart"),
+        two,
+        "the limit",
+        30.0,
+        seconds,
+        Target::AtMost(1.0),
+    );
+    met &= show("One client", one, "two", two, seconds, Target::AtLeast(1.7));
     let mut scales = |targets: f64, (many, few): (f64, f64)| {
-        met &=
-            show(&format!("Ten times {targets} targets"), many, "those", few, seconds, 8.0..=12.0);
+        met &= show(
+            &format!("Ten times {targets} targets"),
+            many,
+            "those",
+            few,
+            seconds,
+            Target::AtMost(12.0),
+        );
     };
     scales(few, medians(|| probe(2, 0.01), || probe(2, 0.1)));
     let finer = medians(|| probe(2, 0.005), || probe(2, 0.05));

@@ -13,7 +13,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use hall::Arena;
-use support::show;
+use support::{Target, show};
 
 /// Seconds from one press of the operator's Restart to the next.
 const MATCH: u64 = 120;
@@ -68,7 +68,7 @@ fn main() -> ExitCode {
         "a thousandth of all",
         played / 1000.0,
         |n| format!("{n:.0}"),
-        0.0..=1.0,
+        Target::AtMost(1.0),
     );
     let sixth = samples.len() / 6;
     for (index, what) in ["MiB of memory", "threads", "descriptors"].into_iter().enumerate() {
@@ -81,7 +81,7 @@ fn main() -> ExitCode {
             "in the first",
             first,
             |n| format!("{n:.0}"),
-            0.0..=1.1,
+            Target::AtMost(1.1),
         );
     }
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }

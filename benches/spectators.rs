@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use hall::Arena;
-use support::show;
+use support::{Target, show};
 
 const SECONDS: u64 = 60;
 /// Seconds after which all that a hall costs should be there.
@@ -38,7 +38,7 @@ fn main() -> ExitCode {
         "before one",
         alone.ticks_a_second,
         rate,
-        0.9999..=f64::INFINITY,
+        Target::AtLeast(0.9999),
     );
     let mebibytes = |size: f64| format!("{size:.1} MiB");
     met &= show(
@@ -47,7 +47,7 @@ fn main() -> ExitCode {
         "after 20 s",
         full.memory[0],
         mebibytes,
-        0.0..=1.1,
+        Target::AtMost(1.1),
     );
     println!(
         "With one spectator it is {}. Ticks lost: {} and {}.",

@@ -2,6 +2,16 @@
 
 const ROUNDS: usize = 7;
 
+/// A limit on a ratio. Only its bad side is limited, so that a faster build never fails.
+#[derive(Clone, Copy)]
+#[allow(dead_code, reason = "each benchmark uses only some")]
+pub enum Target {
+    AtMost(f64),
+    AtLeast(f64),
+    /// The ratio is only reported.
+    None,
+}
+
 /// Prints a figure beside its peer's, and returns whether their ratio meets the target.
 pub fn show(
     what: &str,
@@ -9,23 +19,19 @@ pub fn show(
     peer: &str,
     theirs: f64,
     unit: impl Fn(f64) -> String,
-    target: std::ops::RangeInclusive<f64>,
+    target: Target,
 ) -> bool {
-    let (ratio, is_ceiling) = (ours / theirs, target.end().is_finite());
-    let wanted = if is_ceiling && *target.start() > 0.0 {
-        format!("from {} to {}", target.start(), target.end())
-    } else if is_ceiling {
-        format!("at most {}", target.end())
-    } else {
-        format!("at least {}", target.start())
+    let ratio = ours / theirs;
+    let judge = |side: &str, limit: f64, is_met: bool| {
+        (format!(", at {side} {limit}: {}", if is_met { "met" } else { "MISSED" }), is_met)
     };
-    let verdict = if target.contains(&ratio) { "met" } else { "MISSED" };
-    println!(
-        "{what}: {}, {peer}: {}. Ratio {ratio:.2}, {wanted}: {verdict}",
-        unit(ours),
-        unit(theirs)
-    );
-    target.contains(&ratio)
+    let (verdict, is_met) = match target {
+        Target::AtMost(limit) => judge("most", limit, ratio <= limit),
+        Target::AtLeast(limit) => judge("least", limit, ratio >= limit),
+        Target::None => (String::new(), true),
+    };
+    println!("{what}: {}, {peer}: {}. Ratio {ratio:.2}{verdict}", unit(ours), unit(theirs));
+    is_met
 }
 
 /// The two take turns, so that a change in the machine's load meets both.

@@ -17,7 +17,7 @@ use nix::sys::resource::{UsageWho, getrusage};
 use nix::sys::time::TimeValLike;
 use nix::time::ClockId;
 use stock_opencv::{Search, Windows};
-use support::{medians, show};
+use support::{Target, medians, show};
 
 const FRAMES: usize = 300;
 const RATE: f64 = 30.0;
@@ -68,7 +68,7 @@ fn main() -> ExitCode {
         "the tracker",
         tracking,
         milliseconds,
-        20.0..=f64::INFINITY,
+        Target::AtLeast(20.0),
     );
     let (tracking, windows) = medians(|| ours(&site), in_windows);
     met &= show(
@@ -77,7 +77,7 @@ fn main() -> ExitCode {
         "the tracker",
         tracking,
         milliseconds,
-        3.0..=f64::INFINITY,
+        Target::AtLeast(3.0),
     );
 
     let (lost, absent) =
@@ -95,7 +95,7 @@ fn main() -> ExitCode {
     };
     let (track, decoding) =
         medians(|| cpu_of_process(&mut botfield("track --json", &site)) / FRAMES as f64, decoding);
-    met &= show("`track`", track, "decoding alone", decoding, milliseconds, 0.0..=1.25);
+    met &= show("`track`", track, "decoding alone", decoding, milliseconds, Target::AtMost(1.25));
     if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 

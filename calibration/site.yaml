@@ -17,7 +17,7 @@ anchors:
 robots:
   - { name: red, marker: { id: 10, size: 0.07, height: 0.09 }, link: "udp://red.local:4210" }
   - { name: blue, marker: { id: 11, size: 0.07, height: 0.09 }, link: "serial:/dev/ttyACM0" }
-chassis: { radius: 0.09 }   # a wheelbase or top_speed here would override a measured profile's
+chassis: { radius: 0.09 }   # a measured profile's wheelbase and top_speed replace any given here
 speed_cap: 0.6
 
 obstacles:

@@ -91,7 +91,6 @@
 mod cli;
 #[cfg(test)]
 mod fuzzed;
-mod games;
 #[doc(hidden)]
 pub mod learn;
 
@@ -112,7 +111,7 @@ pub use botfield_runtime::replay::{EnvironmentKind, ReplayHeader, SavedReplay};
 pub use botfield_runtime::strategy::Entrant;
 pub use botfield_runtime::{MatchRunner, Pacing, Recorded, ReplayTarget};
 pub use botfield_sim::Simulator;
-pub use games::Games;
+pub use cli::Games;
 
 /// The laser duel.
 pub mod duel {

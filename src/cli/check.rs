@@ -8,7 +8,7 @@ use botfield_runtime::check::{CheckReport, StrategyCheck};
 use super::interrupt;
 use super::output::{Output, with_progress_bar};
 use super::rules::game_or_default;
-use crate::Games;
+use crate::cli::game_lookup::FindGame;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -26,8 +26,12 @@ pub(crate) struct Arguments {
     config: Option<PathBuf>,
 }
 
-pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result<()> {
-    let findings = games.find(&game_or_default(arguments.game.clone())?)?.check(&arguments)?;
+pub(super) fn run(
+    arguments: Arguments,
+    find: FindGame<'_, dyn CheckCommand>,
+    output: Output,
+) -> Result<()> {
+    let findings = find(&game_or_default(arguments.game.clone())?)?.check(&arguments)?;
     output.print(&findings)?;
     match findings.verdict {
         Verdict::Ok => Ok(()),
@@ -37,13 +41,16 @@ pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result
     }
 }
 
-pub(crate) fn check<G: Playable>(
-    definition: &GameDefinition<G>,
-    arguments: &Arguments,
-) -> Result<CheckReport> {
-    let Arguments { strategy, profile, config, .. } = arguments;
-    let check =
-        StrategyCheck::prepare(definition, strategy, profile.as_deref(), config.as_deref())?;
-    let stop = interrupt::catch()?;
-    with_progress_bar("matches", |progress| check.run(stop, progress))
+/// The part of `check` that depends on the game's types.
+pub(crate) trait CheckCommand {
+    fn check(&self, arguments: &Arguments) -> Result<CheckReport>;
+}
+
+impl<G: Playable> CheckCommand for GameDefinition<G> {
+    fn check(&self, arguments: &Arguments) -> Result<CheckReport> {
+        let Arguments { strategy, profile, config, .. } = arguments;
+        let check = StrategyCheck::prepare(self, strategy, profile.as_deref(), config.as_deref())?;
+        let stop = interrupt::catch()?;
+        with_progress_bar("matches", |progress| check.run(stop, progress))
+    }
 }

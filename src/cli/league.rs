@@ -1,16 +1,20 @@
 //! `botfield league`
 
+use std::sync::atomic::AtomicBool;
+
 use botfield_core::files::unwritable;
 use botfield_core::{Error, GameDefinition, Physical, Playable, Result};
 use botfield_runtime::Lineup;
 use botfield_runtime::league::{
-    ClusterJob, Fixture, LeagueOptions, LeagueTable, Schedule, parse_message, run_league,
+    ClusterJob, ClusterResult, Fixture, LeagueOptions, LeagueTable, Schedule, parse_message,
+    run_league,
 };
 
 use super::match_arguments::MatchArguments;
 use super::output::{Output, with_progress_bar};
+use super::sim::SimCommand;
 use super::{interrupt, sim};
-use crate::Games;
+use crate::cli::game_lookup::FindGame;
 
 #[derive(clap::Args)]
 #[command(mut_arg("replay", |flag| flag.value_name("FOLDER").help("Record every match in this folder. With --match, in this file")))]
@@ -40,17 +44,22 @@ pub(crate) struct Arguments {
     r#match: MatchArguments,
 }
 
-pub(super) fn run(mut arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+pub(super) fn run(
+    mut arguments: Arguments,
+    find: FindGame<'_, dyn LeagueCommand>,
+    build: &str,
+    output: Output,
+) -> Result<()> {
     arguments.r#match.adopt_joined()?;
     let schedule = arguments.schedule()?;
     let Some(number) = arguments.only else {
-        let game = games.find(arguments.r#match.rules.game())?;
-        return output.print(&game.league(&arguments, schedule, games.build())?).map(drop);
+        let game = find(arguments.r#match.rules.game())?;
+        return output.print(&game.league(&arguments, schedule, build)?).map(drop);
     };
     let (Fixture { seats, seed, .. }, mut r#match) = (schedule.fixture(number), arguments.r#match);
     (r#match.rules.strategies, r#match.rules.seed) =
         (seats.map(|entry| r#match.rules.strategies[entry].clone()).to_vec(), seed);
-    sim::play_and_print(&sim::Arguments { paused: false, r#match }, games, output)
+    sim::play_and_print(&sim::Arguments { paused: false, r#match }, &|name| Ok(find(name)?), output)
 }
 
 impl Arguments {
@@ -75,35 +84,58 @@ impl Arguments {
     }
 }
 
-pub(crate) fn play<G: Playable>(
-    definition: &GameDefinition<G>,
-    arguments: &Arguments,
-    schedule: Schedule,
-    build: &str,
-) -> Result<LeagueTable> {
-    let inputs = arguments.r#match.rules.inputs(false);
-    let lineup = Lineup::prepare(inputs, definition, 2, Physical::default())?;
-    let options = LeagueOptions {
-        schedule,
-        build,
-        jobs: arguments.jobs.map(usize::from),
-        ray: arguments.ray.as_deref(),
-        replays: arguments.r#match.replay.as_deref(),
-        until_decided: arguments.until_decided,
-        reset: arguments.reset,
-        lists_matches: arguments.list,
-        stop: interrupt::catch()?,
-    };
-    with_progress_bar("matches", |progress| run_league(&lineup, &options, progress))
+/// The part of `league` that depends on the game's types.
+pub(crate) trait LeagueCommand: SimCommand {
+    fn league(&self, arguments: &Arguments, schedule: Schedule, build: &str)
+    -> Result<LeagueTable>;
+    fn fixture(
+        &self,
+        job: &ClusterJob,
+        fixture: Fixture,
+        stop: &AtomicBool,
+    ) -> Result<ClusterResult>;
+}
+
+impl<G: Playable> LeagueCommand for GameDefinition<G> {
+    fn league(
+        &self,
+        arguments: &Arguments,
+        schedule: Schedule,
+        build: &str,
+    ) -> Result<LeagueTable> {
+        let inputs = arguments.r#match.rules.inputs(false);
+        let lineup = Lineup::prepare(inputs, self, 2, Physical::default())?;
+        let options = LeagueOptions {
+            schedule,
+            build,
+            jobs: arguments.jobs.map(usize::from),
+            ray: arguments.ray.as_deref(),
+            replays: arguments.r#match.replay.as_deref(),
+            until_decided: arguments.until_decided,
+            reset: arguments.reset,
+            lists_matches: arguments.list,
+            stop: interrupt::catch()?,
+        };
+        with_progress_bar("matches", |progress| run_league(&lineup, &options, progress))
+    }
+
+    fn fixture(
+        &self,
+        job: &ClusterJob,
+        fixture: Fixture,
+        stop: &AtomicBool,
+    ) -> Result<ClusterResult> {
+        job.play(self, fixture, stop)
+    }
 }
 
 /// `botfield fixture`, which a cluster's node runs. A job and a fixture come in, a line each, and an
 /// answer goes out.
-pub(super) fn run_fixture(games: &Games) -> Result<()> {
+pub(super) fn run_fixture(find: FindGame<'_, dyn LeagueCommand>, build: &str) -> Result<()> {
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     let job: ClusterJob = parse_message(&lines.next().unwrap_or_default())?;
     let fixture: Fixture = parse_message(&lines.next().unwrap_or_default())?;
-    let game = games.find(job.game(games.build())?)?;
+    let game = find(job.game(build)?)?;
     let folder =
         tempfile::tempdir().and_then(|folder| std::env::set_current_dir(&folder).map(|()| folder));
     let _folder = folder.map_err(|error| unwritable(&std::env::temp_dir(), &error))?;

@@ -1,33 +1,34 @@
 //! The command line: a file for each command, which parses, calls and prints.
 
 mod called;
-pub(crate) mod check;
+mod check;
 mod completions;
 mod contest;
+mod game_lookup;
+mod games;
 #[cfg_attr(not(feature = "vision"), path = "no_hardware.rs")]
-pub(crate) mod hardware;
+mod hardware;
 mod interrupt;
 mod join;
-pub(crate) mod league;
+mod league;
 mod logging;
 mod match_arguments;
 mod new;
 mod number;
-pub(crate) mod output;
+mod output;
 mod probe;
-pub(crate) mod replay;
+mod replay;
 mod robots;
 mod rules;
-pub(crate) mod sim;
+mod sim;
 mod terminal;
 
 use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
+pub use games::Games;
 use output::Output;
 use tracing::error;
-
-use crate::Games;
 
 /// A robot arena: one strategy file plays in the simulator and on the floor.
 #[derive(Parser)]
@@ -72,26 +73,36 @@ enum Command {
     Completions(completions::Arguments),
 }
 
-/// Runs the command that these arguments name, the program's own first, and returns the exit status.
-pub(crate) fn run(games: &Games, arguments: impl IntoIterator<Item = OsString>) -> u8 {
-    let Arguments { command, json } = Arguments::parse_from(arguments);
-    let output = Output { json };
-    logging::print_to_stderr();
-    let result = match command {
-        Command::New(arguments) => new::run(arguments, games, output),
-        Command::League(arguments) => league::run(arguments, games, output),
-        Command::Fixture => league::run_fixture(games),
-        Command::Check(arguments) => check::run(arguments, games, output),
-        Command::Join(arguments) => join::run(arguments),
-        Command::Contest(command) => contest::run(command, output),
-        Command::Probe(command) => probe::run(command, output),
-        Command::Sim(arguments) => sim::run(arguments, games, output),
-        Command::Hardware(command) => hardware::run(command, games, output),
-        Command::Robots(command) => robots::run(command, output),
-        Command::Replay(arguments) => replay::run(arguments, games, output),
-        Command::Completions(arguments) => completions::run(arguments, output),
-    };
-    let Err(error) = result else { return 0 };
-    error!("{error}");
-    if error.is_bad_input() { 2 } else { 1 }
+impl Games {
+    /// Runs the command that these arguments name, the program's own first, and returns the exit status.
+    pub fn run_command_line(&self, arguments: impl IntoIterator<Item = OsString>) -> u8 {
+        let Arguments { command, json } = Arguments::parse_from(arguments);
+        let output = Output { json };
+        logging::print_to_stderr();
+        let result = match command {
+            Command::New(arguments) => new::run(arguments, &|name| Ok(self.find(name)?), output),
+            Command::League(arguments) => {
+                league::run(arguments, &|name| Ok(self.find(name)?), self.build(), output)
+            }
+            Command::Fixture => league::run_fixture(&|name| Ok(self.find(name)?), self.build()),
+            Command::Check(arguments) => {
+                check::run(arguments, &|name| Ok(self.find(name)?), output)
+            }
+            Command::Join(arguments) => join::run(arguments),
+            Command::Contest(command) => contest::run(command, output),
+            Command::Probe(command) => probe::run(command, output),
+            Command::Sim(arguments) => sim::run(arguments, &|name| Ok(self.find(name)?), output),
+            Command::Hardware(command) => {
+                hardware::run(command, &|name| Ok(self.find(name)?), output)
+            }
+            Command::Robots(command) => robots::run(command, output),
+            Command::Replay(arguments) => {
+                replay::run(arguments, &|name| Ok(self.find(name)?), output)
+            }
+            Command::Completions(arguments) => completions::run(arguments, output),
+        };
+        let Err(error) = result else { return 0 };
+        error!("{error}");
+        if error.is_bad_input() { 2 } else { 1 }
+    }
 }

@@ -4,14 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use botfield_core::files::{folder_of, make_folder, write_whole};
-use botfield_core::{Error, Result};
+use botfield_core::{Error, GameDefinition, Playable, Result};
 use botfield_runtime::strategy::Language;
 use serde::Serialize;
 
 use super::output::Output;
 use super::rules::{DEFAULT_GAME, game_or_default};
-use crate::Games;
-use crate::games::Summary;
+use crate::cli::game_lookup::FindGame;
 
 const SAMPLE_SITE: &str = include_str!("../../calibration/site.yaml");
 
@@ -41,6 +40,24 @@ pub(super) struct Arguments {
     game: Option<String>,
 }
 
+/// What `new` needs to know of a game.
+pub(crate) struct GameFacts {
+    name: &'static str,
+    family: &'static str,
+    teams: usize,
+}
+
+/// The part of `new` that depends on the game's types.
+pub(crate) trait NewCommand {
+    fn facts(&self) -> GameFacts;
+}
+
+impl<G: Playable> NewCommand for GameDefinition<G> {
+    fn facts(&self) -> GameFacts {
+        GameFacts { name: self.name, family: G::FAMILY, teams: self.teams }
+    }
+}
+
 #[derive(Serialize)]
 struct Written {
     file: String,
@@ -52,13 +69,13 @@ struct Written {
 
 pub(super) fn run(
     Arguments { kind, name, game }: Arguments,
-    games: &Games,
+    find: FindGame<'_, dyn NewCommand>,
     output: Output,
 ) -> Result<()> {
     let written = match kind {
-        Kind::Cpp => write_strategy(Language::Cpp, name, game, games),
-        Kind::Python => write_strategy(Language::Python, name, game, games),
-        Kind::Rust => write_strategy(Language::Rust, name, game, games),
+        Kind::Cpp => write_strategy(Language::Cpp, name, game, find),
+        Kind::Python => write_strategy(Language::Python, name, game, find),
+        Kind::Rust => write_strategy(Language::Rust, name, game, find),
         Kind::Site => write_site(name),
     };
     output.print(&written?).map(drop)
@@ -92,9 +109,9 @@ fn write_strategy(
     language: Language,
     name: Option<PathBuf>,
     game: Option<String>,
-    games: &Games,
+    find: FindGame<'_, dyn NewCommand>,
 ) -> Result<Written> {
-    let Summary { name: game, family, teams, .. } = games.find(&game_or_default(game)?)?.summary();
+    let GameFacts { name: game, family, teams } = find(&game_or_default(game)?)?.facts();
     let starter = language.starter(family).ok_or_else(|| {
         Error::input(format!("the game `{game}` has no starter"))
             .hint("write a program that speaks the protocol's JSON")

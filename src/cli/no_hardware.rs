@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use botfield_core::{Error, Result};
 
+use super::game_lookup::FindGame;
 use super::output::Output;
 
 #[derive(clap::Subcommand)]
@@ -29,13 +30,18 @@ pub(super) struct Anything {
     _arguments: Vec<OsString>,
 }
 
-pub(super) fn run(_: Command, _: &crate::Games, _: Output) -> Result<()> {
+pub(super) fn run(_: Command, _: FindGame<'_, dyn HardwareCommands>, _: Output) -> Result<()> {
     Err(missing_feature())
 }
 
 pub(super) fn missing_feature() -> Error {
     Error::failure("this botfield was built without the `vision` feature, which cameras need")
         .hint("install the organisers' .deb, which has it")
-        .hint("or build it: sudo apt install libopencv-dev clang libclang-dev pkg-config g++")
+        .hint("or build it: sudo apt install libopencv-dev libavformat-dev libswscale-dev clang libclang-dev pkg-config g++")
         .hint("then, in botfield's folder: cargo install --locked --path . --features vision")
 }
+
+/// The parts of these commands that depend on the game's types. Here there are none.
+pub(crate) trait HardwareCommands {}
+
+impl<T> HardwareCommands for T {}

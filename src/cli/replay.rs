@@ -17,7 +17,7 @@ use tracing::info;
 use super::interrupt;
 use super::output::Output;
 use super::rules::seconds;
-use crate::Games;
+use crate::cli::game_lookup::FindGame;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -74,7 +74,11 @@ fn moment(text: &str) -> Result<f64, String> {
     if text.parse() == Ok(0.0) { Ok(0.0) } else { seconds(text) }
 }
 
-pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+pub(super) fn run(
+    arguments: Arguments,
+    find: FindGame<'_, dyn ReplayCommand>,
+    output: Output,
+) -> Result<()> {
     let format = arguments.export.as_deref().map(ExportFormat::of).transpose()?;
     if arguments.at.is_some() && format != Some(ExportFormat::Png) {
         return Err(Error::input("--at picks the moment of a picture")
@@ -83,7 +87,7 @@ pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result
     arguments.export.as_deref().map_or(Ok(()), spare_a_replay)?;
     let game = ReplayReader::open(&arguments.file)?.header().game.clone();
     if game != Trial::NAME {
-        return games.find(&game)?.replay(&arguments, output);
+        return find(&game)?.replay(&arguments, output);
     }
     if arguments.feed.is_some() || arguments.ghost {
         return Err(Error::input("this is a replay of the collision probe")
@@ -92,18 +96,21 @@ pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result
     arguments.show::<Trial>(None, output)
 }
 
-pub(crate) fn show<G: Playable>(
-    definition: &GameDefinition<G>,
-    arguments: &Arguments,
-    output: Output,
-) -> Result<()> {
-    if arguments.ghost {
-        definition.require_arena_support(
-            "leave out --ghost, which compares a floor with the simulator",
-        )?;
+/// The part of `replay` that depends on the game's types.
+pub(crate) trait ReplayCommand {
+    fn replay(&self, arguments: &Arguments, output: Output) -> Result<()>;
+}
+
+impl<G: Playable> ReplayCommand for GameDefinition<G> {
+    fn replay(&self, arguments: &Arguments, output: Output) -> Result<()> {
+        if arguments.ghost {
+            self.require_arena_support(
+                "leave out --ghost, which compares a floor with the simulator",
+            )?;
+        }
+        let build = |named| StrategySpec::<G>::find(named, arguments.debug)?.entrant(self.name);
+        arguments.show(arguments.feed.as_deref().map(build).transpose()?, output)
     }
-    let build = |named| StrategySpec::<G>::find(named, arguments.debug)?.entrant(definition.name);
-    arguments.show(arguments.feed.as_deref().map(build).transpose()?, output)
 }
 
 impl Arguments {

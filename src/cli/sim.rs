@@ -6,7 +6,7 @@ use botfield_viewer::session::SessionResult;
 use super::called;
 use super::match_arguments::MatchArguments;
 use super::output::Output;
-use crate::Games;
+use crate::cli::game_lookup::FindGame;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -17,14 +17,22 @@ pub(crate) struct Arguments {
     pub r#match: MatchArguments,
 }
 
-pub(super) fn run(mut arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+pub(super) fn run(
+    mut arguments: Arguments,
+    find: FindGame<'_, dyn SimCommand>,
+    output: Output,
+) -> Result<()> {
     arguments.r#match.adopt_joined()?;
     arguments.r#match.watch |= arguments.paused && arguments.r#match.listen.is_none();
-    play_and_print(&arguments, games, output)
+    play_and_print(&arguments, find, output)
 }
 
-pub(super) fn play_and_print(arguments: &Arguments, games: &Games, output: Output) -> Result<()> {
-    let played = games.find(arguments.r#match.rules.game()).and_then(|game| game.sim(arguments));
+pub(super) fn play_and_print(
+    arguments: &Arguments,
+    find: FindGame<'_, dyn SimCommand>,
+    output: Output,
+) -> Result<()> {
+    let played = find(arguments.r#match.rules.game()).and_then(|game| game.sim(arguments));
     if arguments.r#match.for_contest {
         return called::report_end(played);
     }
@@ -33,10 +41,14 @@ pub(super) fn play_and_print(arguments: &Arguments, games: &Games, output: Outpu
     trouble
 }
 
-pub(crate) fn play<G: Playable>(
-    definition: &GameDefinition<G>,
-    arguments: &Arguments,
-) -> Result<SessionResult> {
-    let lineup = arguments.r#match.lineup(definition, Physical::default())?;
-    arguments.r#match.session()?.simulate(lineup, arguments.paused)
+/// The part of `sim` that depends on the game's types.
+pub(crate) trait SimCommand {
+    fn sim(&self, arguments: &Arguments) -> Result<SessionResult>;
+}
+
+impl<G: Playable> SimCommand for GameDefinition<G> {
+    fn sim(&self, arguments: &Arguments) -> Result<SessionResult> {
+        let lineup = arguments.r#match.lineup(self, Physical::default())?;
+        arguments.r#match.session()?.simulate(lineup, arguments.paused)
+    }
 }

@@ -21,12 +21,11 @@ use tracing::{info, warn};
 
 use super::devices::open_site;
 use super::token::operators_token;
-use crate::Games;
+use crate::cli::game_lookup::FindGame;
 use crate::cli::match_arguments::MatchArguments;
 use crate::cli::output::Output;
 use crate::cli::rules::seconds;
 use crate::cli::{called, interrupt, terminal};
-use crate::games::AnyGame;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
@@ -76,9 +75,13 @@ struct Summary {
     rig: Option<Performance>,
 }
 
-pub(super) fn run(mut arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+pub(super) fn run(
+    mut arguments: Arguments,
+    find: FindGame<'_, dyn ArenaCommand>,
+    output: Output,
+) -> Result<()> {
     arguments.r#match.adopt_joined()?;
-    let played = game_for_arena(games, arguments.r#match.rules.game())
+    let played = game_for_arena(find, arguments.r#match.rules.game())
         .and_then(|game| game.arena(&arguments));
     if arguments.r#match.for_contest {
         return called::report_end(played.map(|(played, _)| played));
@@ -88,17 +91,36 @@ pub(super) fn run(mut arguments: Arguments, games: &Games, output: Output) -> Re
     trouble
 }
 
-/// The game of this name, or its variant that an arena plays.
-fn game_for_arena<'a>(games: &'a Games, name: &str) -> Result<&'a dyn AnyGame> {
-    let game = games.find(name)?;
-    let ArenaSupport::Plays(variant) = game.summary().floor else { return Ok(game) };
-    info!("An arena plays `{}` as `{variant}`, which `sim` has too.", game.summary().name);
-    games.find(variant)
+/// The part of `arena` that depends on the game's types.
+pub(crate) trait ArenaCommand {
+    fn arena_support(&self) -> (&'static str, ArenaSupport);
+    fn arena(&self, arguments: &Arguments) -> Result<(SessionResult, Option<Performance>)>;
+}
+
+impl<G: Playable> ArenaCommand for GameDefinition<G> {
+    fn arena_support(&self) -> (&'static str, ArenaSupport) {
+        (self.name, self.floor)
+    }
+
+    fn arena(&self, arguments: &Arguments) -> Result<(SessionResult, Option<Performance>)> {
+        arguments.play(self)
+    }
+}
+
+/// Finds the game of this name, or its variant that an arena plays.
+fn game_for_arena<'a>(
+    find: FindGame<'a, dyn ArenaCommand>,
+    name: &str,
+) -> Result<&'a dyn ArenaCommand> {
+    let game = find(name)?;
+    let (name, ArenaSupport::Plays(variant)) = game.arena_support() else { return Ok(game) };
+    info!("An arena plays `{name}` as `{variant}`, which `sim` has too.");
+    find(variant)
 }
 
 impl Arguments {
     /// Also returns how well the arena did, if it is the virtual rig.
-    pub(crate) fn play<G: Playable>(
+    fn play<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
     ) -> Result<(SessionResult, Option<Performance>)> {

@@ -1,6 +1,6 @@
 //! The commands that need the `vision` feature.
 
-pub(crate) mod arena;
+mod arena;
 mod calibrate;
 mod detect;
 pub(super) mod devices;
@@ -11,6 +11,7 @@ mod track;
 
 use botfield_core::Result;
 
+use super::game_lookup::FindGame;
 use super::output::Output;
 
 #[derive(clap::Subcommand)]
@@ -30,13 +31,22 @@ pub(super) enum Command {
     Doctor(doctor::Arguments),
 }
 
-pub(super) fn run(command: Command, games: &crate::Games, output: Output) -> Result<()> {
+pub(super) fn run(
+    command: Command,
+    find: FindGame<'_, dyn HardwareCommands>,
+    output: Output,
+) -> Result<()> {
     match command {
-        Command::Arena(arguments) => arena::run(*arguments, games, output),
-        Command::Calibrate(command) => calibrate::run(command, games, output),
+        Command::Arena(arguments) => arena::run(*arguments, &|name| Ok(find(name)?), output),
+        Command::Calibrate(command) => calibrate::run(command, &|name| Ok(find(name)?), output),
         Command::Track(arguments) => track::run(arguments, output),
         Command::Detect(arguments) => detect::run(arguments, output),
         Command::Markers(arguments) => markers::run(arguments, output),
         Command::Doctor(arguments) => doctor::run(arguments, output),
     }
 }
+
+/// The parts of these commands that depend on the game's types.
+pub(crate) trait HardwareCommands: arena::ArenaCommand + calibrate::RecordedSetup {}
+
+impl<T: arena::ArenaCommand + calibrate::RecordedSetup> HardwareCommands for T {}

@@ -6,7 +6,9 @@ mod lens;
 mod projector;
 
 use botfield_core::Result;
+pub(crate) use dynamics::RecordedSetup;
 
+use crate::cli::game_lookup::FindGame;
 use crate::cli::output::Output;
 
 #[derive(clap::Subcommand)]
@@ -21,10 +23,14 @@ pub(in crate::cli) enum Command {
     Dynamics(Box<dynamics::Arguments>),
 }
 
-pub(super) fn run(command: Command, games: &crate::Games, output: Output) -> Result<()> {
+pub(super) fn run(
+    command: Command,
+    find: FindGame<'_, dyn RecordedSetup>,
+    output: Output,
+) -> Result<()> {
     match command {
         Command::Lens(arguments) => lens::run(*arguments, output),
-        Command::Dynamics(arguments) => dynamics::run(*arguments, games, output),
+        Command::Dynamics(arguments) => dynamics::run(*arguments, find, output),
         Command::Projector(arguments) => projector::run(arguments, output),
         Command::Field(arguments) => field::run(arguments, output),
     }

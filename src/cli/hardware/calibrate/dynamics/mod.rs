@@ -16,10 +16,11 @@ use botfield_games::duel::{measuring_layout, roomy_setup};
 use botfield_rig::Rig;
 use botfield_rig::devices::{ConnectedSite, unpaced};
 use botfield_runtime::replay::is_replay;
+pub(crate) use replay::RecordedSetup;
 use serde::Serialize;
 use tracing::info;
 
-use crate::Games;
+use crate::cli::game_lookup::FindGame;
 use crate::cli::hardware::devices::open_site;
 use crate::cli::output::Output;
 use crate::cli::rules::seconds;
@@ -72,7 +73,11 @@ struct Written {
     page: String,
 }
 
-pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result<()> {
+pub(super) fn run(
+    arguments: Arguments,
+    find: FindGame<'_, dyn RecordedSetup>,
+    output: Output,
+) -> Result<()> {
     let (out, page_file) = (&arguments.out, arguments.out.with_extension("html"));
     let replaced = refuse_to_replace_other_files(out, &page_file)?;
     let earlier = arguments.profile.as_deref().map(Profile::named).transpose()?;
@@ -81,7 +86,7 @@ pub(super) fn run(arguments: Arguments, games: &Games, output: Output) -> Result
         |old: &Profile| old.origin().is_some() && arguments.log.as_deref().is_some_and(is_replay);
     let earlier = earlier.or(replaced.filter(is_added_to));
     let (measurement, profile) = match &arguments.log {
-        Some(log) => arguments.fit(log, earlier, games)?,
+        Some(log) => arguments.fit(log, earlier, find)?,
         None => arguments.drive(earlier.map_or_else(Profile::typical, Ok)?)?,
     };
     let summary = DynamicsSummary::new(&measurement, &profile);
@@ -102,10 +107,10 @@ impl Arguments {
         &self,
         log: &Path,
         earlier: Option<Profile>,
-        games: &Games,
+        find: FindGame<'_, dyn RecordedSetup>,
     ) -> Result<(DynamicsMeasurement, Profile)> {
         let (measurement, earlier) = match (is_replay(log), &self.robot[..]) {
-            (true, []) => replay::measure(log, earlier, games)?,
+            (true, []) => replay::measure(log, earlier, find)?,
             (false, [] | [_]) => {
                 let earlier =
                     earlier.map_or_else(Profile::typical, Ok)?.of_origin(Origin::RealRobots)?;

@@ -1,0 +1,6 @@
+//! How a command finds the game that the user named, without knowing that game's types.
+
+use botfield_core::Result;
+
+/// Finds a game by its name. `T` is the command's own trait, which every game implements.
+pub(crate) type FindGame<'a, T> = &'a dyn Fn(&str) -> Result<&'a T>;

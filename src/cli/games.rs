@@ -1,0 +1,87 @@
+//! The list of games that the command offers, and the one place where their types are erased.
+
+use std::path::Path;
+
+use botfield_core::{Error, GameDefinition, Learnable, Playable, Result};
+use botfield_games::{GameVisitor, with_game};
+
+use super::check::CheckCommand;
+use super::hardware::HardwareCommands;
+use super::league::LeagueCommand;
+use super::new::NewCommand;
+use super::replay::ReplayCommand;
+
+/// The version and a hash of the source. Two builds of one version may play a match differently.
+const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("BOTFIELD_BUILD"), ")");
+
+/// The games that a `botfield` command offers.
+///
+/// A program that adds a game of its own is the whole command again, with one more `--game`:
+/// see `examples/src/bin/race.rs`.
+pub struct Games {
+    games: Vec<Box<dyn AnyGame>>,
+    build: String,
+}
+
+impl Games {
+    /// The duel, RoboMaster and the fish missions.
+    pub fn built_in() -> Self {
+        struct Erase;
+
+        impl GameVisitor for Erase {
+            type Output = Box<dyn AnyGame>;
+
+            fn run<G: Playable + Learnable>(
+                self,
+                definition: GameDefinition<G>,
+            ) -> Result<Self::Output> {
+                Ok(Box::new(definition))
+            }
+        }
+        let games = botfield_games::names().into_iter().flat_map(|name| with_game(name, Erase));
+        Self { games: games.collect(), build: BUILD.into() }
+    }
+
+    /// Adds a game, in place of any that has its name. It gets `sim`, `arena`, `league`, `check` and
+    /// `replay`, with their pages.
+    #[must_use]
+    pub fn with<G: Playable>(mut self, definition: GameDefinition<G>) -> Self {
+        self.games.retain(|game| !game.name().eq_ignore_ascii_case(definition.name));
+        self.games.push(Box::new(definition));
+        // Our hash doesn't cover this game's rules, and a league must not resume across a change to them.
+        let built_at = std::env::current_exe().and_then(|program| program.metadata()?.modified());
+        self.build = format!("{BUILD} in a program of {:?}", built_at.ok());
+        self
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Result<&(dyn AnyGame + 'static)> {
+        let found = self.games.iter().find(|game| game.name().eq_ignore_ascii_case(name));
+        found.map(AsRef::as_ref).ok_or_else(|| {
+            let names: Vec<&str> = self.games.iter().map(|game| game.name()).collect();
+            Error::input(format!("there is no game called `{name}`"))
+                .hint(format!("the games are: {}", names.join(", ")))
+        })
+    }
+
+    pub(crate) fn build(&self) -> &str {
+        &self.build
+    }
+}
+
+/// A game with its types erased: all that any command needs of it.
+pub(crate) trait AnyGame:
+    CheckCommand + HardwareCommands + LeagueCommand + NewCommand + ReplayCommand
+{
+    fn name(&self) -> &'static str;
+    fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String>;
+}
+
+impl<G: Playable> AnyGame for GameDefinition<G> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
+        GameDefinition::standalone_config(self, config, map)
+    }
+}
