@@ -1,57 +1,65 @@
-//! From late, noisy pictures to where each body will be when the next command takes effect.
+//! The state estimator, which predicts from late, noisy measurements where each body will be when
+//! the next command takes effect.
 //!
-//! A track is the filtered pose at the last picture, plus what the commands since then do
-//! (odometry), plus a drift for all that commands don't explain: pushes, slip and walls.
-//! Once the next picture has come, a past pose is known better: it lies between the two.
+//! A prediction is the Kalman-filtered pose at the last measurement, plus the odometry of the
+//! commands since then, plus a drift velocity for all that commands don't explain: pushes, slip and
+//! walls. Once a later measurement arrives, a past pose can be smoothed by interpolating between
+//! the two.
 
 use botfield_core::{
     Actuation, BodyState, MotorResponse, Pose, Setup, Vec2, direction, wrap_angle,
 };
 
-use super::filter::Uncertainty;
-use super::odometry::{Odometry, Waypoint};
+use super::Profile;
+use super::kalman::KalmanCovariance;
+use super::odometry::{Odometry, OdometryPose};
+use super::smoother::Smoother;
 use super::speed_gain::SpeedGain;
-use super::{Profile, Smoother};
 
-/// m²/s³ and rad²/s³: see [`Uncertainty::new`].
-const POSITION_WANDER: f64 = 0.01;
-const ANGLE_WANDER: f64 = 0.2;
-/// Seconds for which a drift is believed without a new picture.
+/// How fast the variance of the drift velocity grows, in m²/s³.
+const POSITION_PROCESS_NOISE: f64 = 0.01;
+/// How fast the variance of the drift's rate of turn grows, in rad²/s³.
+const ANGLE_PROCESS_NOISE: f64 = 0.2;
+/// How long a drift is extrapolated without a new measurement, in seconds.
 const DRIFT_LIFETIME: f64 = 0.3;
-/// A body seen this many metres from its prediction was lifted, so its track starts afresh.
-const JUMP: f64 = 0.3;
-/// Seconds by which a picture may be overdue, before it is given up.
-const PATIENCE: f64 = 0.5;
+/// A body that is measured further than this from its prediction, in metres, was lifted, so its
+/// track restarts.
+const MAX_INNOVATION: f64 = 0.3;
+/// How long smoothing waits for an overdue measurement, in seconds.
+const MEASUREMENT_TIMEOUT: f64 = 0.5;
 
-/// One body in one picture.
+/// One measurement of one body's pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct PoseMeasurement {
+    /// The body's index in the setup.
     pub body: usize,
+    /// The measured pose.
     pub pose: Pose,
-    /// When the picture was taken, not when it arrived.
+    /// The time of capture, not of arrival, in seconds.
     pub time: f64,
 }
 
+/// Estimates the pose and velocity of every body in a match. All times are in seconds on one clock.
 #[derive(Debug, Clone, Default)]
 pub struct Estimator {
-    tracks: Vec<Track>,
+    tracks: Vec<BodyTrack>,
     command_delay: f64,
     camera_delay: f64,
     motor_lag: f64,
     motors: MotorResponse,
-    /// The moment at which the next command takes effect.
+    /// The time at which the next command takes effect.
     horizon: f64,
     smoother: Smoother,
 }
 
 impl Estimator {
-    /// Until a body is seen, it is taken to stand at its start.
+    /// Creates an estimator that takes each body to stand at its start until it is measured.
     pub fn new(setup: &Setup, profile: &Profile, now: f64) -> Self {
         let tracks = setup.bodies.iter().map(|body| {
             let odometry = body
                 .is_driven()
                 .then(|| Odometry::new(body.drive, profile, setup.tick, now, Profile::MAX_DELAY));
-            Track { odometry, ..Track::new(body.start, profile, now) }
+            BodyTrack { odometry, ..BodyTrack::new(body.start, profile, now) }
         });
         Self {
             tracks: tracks.collect(),
@@ -64,12 +72,16 @@ impl Estimator {
         }
     }
 
-    /// For bodies whose commands aren't known.
+    /// Creates an estimator for this many bodies whose commands aren't known.
     pub fn for_undriven(bodies: usize, profile: &Profile) -> Self {
-        Self { tracks: vec![Track::new(Pose::default(), profile, 0.0); bodies], ..Self::default() }
+        Self {
+            tracks: vec![BodyTrack::new(Pose::default(), profile, 0.0); bodies],
+            ..Self::default()
+        }
     }
 
-    /// Takes the commands that were sent at the last call, or at the start.
+    /// Advances the odometry to `now`. `commands` are those that were sent at the previous call, or
+    /// at the start.
     pub fn advance(&mut self, commands: &[Actuation], now: f64) {
         self.horizon = now + self.command_delay;
         for (track, command) in self.tracks.iter_mut().zip(commands) {
@@ -79,46 +91,54 @@ impl Estimator {
         }
     }
 
+    /// Corrects a body's estimate with a measurement. One that is older than the last is ignored.
     pub fn observe(&mut self, PoseMeasurement { body, pose, time }: PoseMeasurement) {
         let track = &mut self.tracks[body];
-        if self.smoother.oldest().is_some_and(|moment| moment <= time) && time > track.fix.at.time {
-            self.smoother
-                .fill(body, time - PATIENCE..=time, |moment| track.interpolate(moment, pose, time));
+        if self.smoother.oldest().is_some_and(|instant| instant <= time)
+            && time > track.state.odometry.time
+        {
+            self.smoother.fill(body, time - MEASUREMENT_TIMEOUT..=time, |instant| {
+                track.interpolate(instant, pose, time)
+            });
         }
         track.observe(pose, time);
     }
 
-    /// Asks for the poses at the moment that the last report predicted for.
+    /// Asks for the smoothed poses at the time that the last report predicted for.
     pub fn request_smoothed(&mut self) {
         self.smoother.request(self.horizon);
     }
 
-    /// Appends the poses of each requested moment after which every robot has been seen, or is long
-    /// overdue. An obstacle may stay hidden for long, so none is waited for.
+    /// Appends one pose for every body, for each request that can now be answered.
+    ///
+    /// A request is answered once every robot has been measured after its time, or is long overdue
+    /// and gets `None`. An obstacle may stay hidden for long, so it gets a prediction and is never
+    /// waited for.
     pub fn take_smoothed(&mut self, poses: &mut Vec<Option<Pose>>) {
-        let overdue = self.horizon - self.command_delay - self.camera_delay - PATIENCE;
-        while let Some(moment) = self.smoother.oldest() {
-            let is_awaited = |(body, track): (usize, &Track)| {
+        let overdue = self.horizon - self.command_delay - self.camera_delay - MEASUREMENT_TIMEOUT;
+        while let Some(instant) = self.smoother.oldest() {
+            let is_awaited = |(body, track): (usize, &BodyTrack)| {
                 track.odometry.is_some() && !self.smoother.has(body)
             };
-            if moment > overdue && self.tracks.iter().enumerate().any(is_awaited) {
+            if instant > overdue && self.tracks.iter().enumerate().any(is_awaited) {
                 return;
             }
             poses.extend(self.smoother.pop().zip(&self.tracks).map(|(slot, track)| {
-                slot.or_else(|| track.odometry.is_none().then(|| track.predict(moment)))
+                slot.or_else(|| track.odometry.is_none().then(|| track.predict(instant)))
             }));
         }
     }
 
-    /// Takes a body to be at rest at this pose, and disregards older pictures of it.
+    /// Takes a body to be at rest at this pose, and ignores older measurements of it.
     pub fn restart(&mut self, PoseMeasurement { body, pose, time }: PoseMeasurement) {
         let track = &mut self.tracks[body];
-        self.smoother.fill(body, f64::MIN..=f64::MAX, |moment| track.predict(moment));
+        self.smoother.fill(body, f64::MIN..=f64::MAX, |instant| track.predict(instant));
         track.odometry.iter_mut().for_each(Odometry::halt);
-        track.restart(pose, Waypoint { time, ..track.waypoint(time + self.command_delay) });
+        track.restart(pose, OdometryPose { time, ..track.odometry_at(time + self.command_delay) });
     }
 
-    /// A body's pose at a moment since its last picture, if it was ever seen.
+    /// Predicts a body's pose at a time since its last measurement. Returns `None` if it has never
+    /// been measured.
     pub fn pose_at(&self, body: usize, time: f64) -> Option<Pose> {
         let track = &self.tracks[body];
         track.was_seen.then(|| track.predict(time))
@@ -126,20 +146,22 @@ impl Estimator {
 
     /// Overwrites `states` with every body as it will be when a command sent now takes effect.
     ///
-    /// A robot's heading includes the turn that its motors' lag has yet to deliver, so it follows a
-    /// command as it would with no lag. Its position doesn't, which would put it inside walls.
+    /// A robot's heading includes the turn that its lagging motors have yet to deliver, so it
+    /// follows a command as it would with no lag. Its position has no such lead, which could put it
+    /// inside a wall.
     pub fn report(&self, now: f64, states: &mut Vec<BodyState>) {
         let horizon = now + self.command_delay;
         let lifetime = DRIFT_LIFETIME + self.camera_delay + self.command_delay;
         states.clear();
         states.extend(self.tracks.iter().map(|track| {
-            let Track { fix, odometry, .. } = track;
-            let believed = f64::from(horizon - fix.at.time <= lifetime);
+            let BodyTrack { state, odometry, .. } = track;
+            let drift_weight = f64::from(horizon - state.odometry.time <= lifetime);
             let (velocity, spin) =
                 odometry.as_ref().map_or((Vec2::ZERO, 0.0), |o| (o.velocity, o.spin));
-            let spin = spin + fix.spin_drift * believed;
-            let mut pose = fix.carry_to(track.waypoint(horizon), lifetime);
-            let (mut lead, mut motors) = (0.0, MotorResponse::default());
+            let spin = spin + state.spin_drift * drift_weight;
+            let mut pose = state.propagate(track.odometry_at(horizon), lifetime);
+            let mut lead = 0.0;
+            let mut motors = MotorResponse::default();
             if odometry.is_some() {
                 lead = spin * self.motor_lag;
                 motors = MotorResponse { gain: track.speed_gain.get(), ..self.motors };
@@ -149,119 +171,147 @@ impl Estimator {
                 pose,
                 lead,
                 motors,
-                velocity: (fix.field_from_path.rotate(velocity) + fix.drift * believed).to_array(),
+                velocity: (state.field_from_odometry.rotate(velocity) + state.drift * drift_weight)
+                    .to_array(),
                 spin,
                 raw: track.raw,
-                raw_age: now - fix.at.time,
+                raw_age: now - state.odometry.time,
             }
         }));
     }
 }
 
-/// The filtered state at one moment.
+/// A body's filtered state at the time of its last measurement.
 #[derive(Debug, Clone, Copy)]
-struct Fix {
+struct FilterState {
     pose: Pose,
-    at: Waypoint,
-    /// Turns the odometry's directions into the field's.
-    field_from_path: Vec2,
+    /// The odometry's pose at that time.
+    odometry: OdometryPose,
+    /// The rotation from the odometry's frame to the field's, as a unit vector.
+    field_from_odometry: Vec2,
+    /// The velocity that commands don't explain, in metres a second.
     drift: Vec2,
+    /// The rate of turn that commands don't explain, in radians a second.
     spin_drift: f64,
 }
 
-impl Fix {
-    fn new(pose: Pose, at: Waypoint) -> Self {
-        let field_from_path = direction(pose.angle - at.angle);
-        Self { pose, at, field_from_path, drift: Vec2::ZERO, spin_drift: 0.0 }
+impl FilterState {
+    fn new(pose: Pose, at: OdometryPose) -> Self {
+        let field_from_odometry = direction(pose.angle - at.angle);
+        Self { pose, odometry: at, field_from_odometry, drift: Vec2::ZERO, spin_drift: 0.0 }
     }
 
-    fn carry_to(&self, to: Waypoint, drift_lifetime: f64) -> Pose {
-        let drifting = (to.time - self.at.time).min(drift_lifetime);
-        let driven = self.field_from_path.rotate(to.position - self.at.position);
-        let angle = self.pose.angle + to.angle - self.at.angle + self.spin_drift * drifting;
-        Pose::at(self.pose.position() + driven + self.drift * drifting, wrap_angle(angle))
+    /// Predicts the pose at another point of the odometry. The drift acts for at most
+    /// `drift_lifetime` seconds.
+    fn propagate(&self, to: OdometryPose, drift_lifetime: f64) -> Pose {
+        let drift_seconds = (to.time - self.odometry.time).min(drift_lifetime);
+        let driven = self.field_from_odometry.rotate(to.position - self.odometry.position);
+        let angle =
+            self.pose.angle + to.angle - self.odometry.angle + self.spin_drift * drift_seconds;
+        Pose::at(self.pose.position() + driven + self.drift * drift_seconds, wrap_angle(angle))
     }
 }
 
+/// The covariances of the two filters that estimate a pose.
+#[derive(Debug, Clone, Copy)]
+struct PoseCovariance {
+    position: KalmanCovariance,
+    angle: KalmanCovariance,
+}
+
+/// The estimate of one body.
 #[derive(Debug, Clone)]
-struct Track {
+struct BodyTrack {
+    /// The odometry, or `None` for a body that takes no commands.
     odometry: Option<Odometry>,
-    fix: Fix,
+    state: FilterState,
+    /// The last measured pose.
     raw: Pose,
     was_seen: bool,
-    /// Of the position and of the angle.
-    uncertainty: [Uncertainty; 2],
-    fresh: [Uncertainty; 2],
+    covariance: PoseCovariance,
+    initial_covariance: PoseCovariance,
     speed_gain: SpeedGain,
 }
 
-impl Track {
+impl BodyTrack {
     fn new(pose: Pose, profile: &Profile, time: f64) -> Self {
-        let fresh = [
-            Uncertainty::new(profile.camera.position_noise, POSITION_WANDER),
-            Uncertainty::new(profile.camera.angle_noise, ANGLE_WANDER),
-        ];
-        let fix = Fix::new(pose, Waypoint { time, ..Waypoint::default() });
+        let initial_covariance = PoseCovariance {
+            position: KalmanCovariance::new(profile.camera.position_noise, POSITION_PROCESS_NOISE),
+            angle: KalmanCovariance::new(profile.camera.angle_noise, ANGLE_PROCESS_NOISE),
+        };
+        let state = FilterState::new(pose, OdometryPose { time, ..OdometryPose::default() });
         Self {
             odometry: None,
-            fix,
+            state,
             raw: pose,
             was_seen: false,
-            uncertainty: fresh,
-            fresh,
+            covariance: initial_covariance,
+            initial_covariance,
             speed_gain: SpeedGain::default(),
         }
     }
 
-    fn waypoint(&self, time: f64) -> Waypoint {
-        let still = Waypoint { time, ..Waypoint::default() };
+    fn odometry_at(&self, time: f64) -> OdometryPose {
+        let still = OdometryPose { time, ..OdometryPose::default() };
         self.odometry.as_ref().map_or(still, |odometry| odometry.at(time))
     }
 
-    fn predict(&self, moment: f64) -> Pose {
-        self.fix.carry_to(self.waypoint(moment), DRIFT_LIFETIME)
+    fn predict(&self, instant: f64) -> Pose {
+        self.state.propagate(self.odometry_at(instant), DRIFT_LIFETIME)
     }
 
-    /// The pose at a moment between the last picture and a new one, which shows `seen` at `time`.
-    /// Odometry gives the path's shape, and the two pictures its ends. The filter is left out, since
-    /// it trails a robot that doesn't move as the profile says.
-    fn interpolate(&self, moment: f64, seen: Pose, time: f64) -> Pose {
-        let (at, last) = (self.waypoint(moment), self.fix.at);
-        let forward = Fix::new(self.raw, last).carry_to(at, 0.0);
-        let backward = Fix::new(seen, self.waypoint(time)).carry_to(at, 0.0);
-        forward.blend(backward, ((moment - last.time) / (time - last.time)).max(0.0))
+    /// Returns the pose at an instant between the last measurement and a new one, `measured` at
+    /// `time`.
+    ///
+    /// Odometry gives the path's shape, and the two measurements give its ends. The filter is left
+    /// out, since it trails a robot that doesn't move as the profile says.
+    fn interpolate(&self, instant: f64, measured: Pose, time: f64) -> Pose {
+        let at = self.odometry_at(instant);
+        let last = self.state.odometry;
+        let forward = FilterState::new(self.raw, last).propagate(at, 0.0);
+        let backward = FilterState::new(measured, self.odometry_at(time)).propagate(at, 0.0);
+        forward.blend(backward, ((instant - last.time) / (time - last.time)).max(0.0))
     }
 
-    fn restart(&mut self, pose: Pose, at: Waypoint) {
-        (self.fix, self.raw) = (Fix::new(pose, at), pose);
-        (self.uncertainty, self.was_seen) = (self.fresh, true);
+    fn restart(&mut self, pose: Pose, at: OdometryPose) {
+        self.state = FilterState::new(pose, at);
+        self.raw = pose;
+        self.covariance = self.initial_covariance;
+        self.was_seen = true;
     }
 
-    fn observe(&mut self, seen: Pose, time: f64) {
-        let seconds = time - self.fix.at.time;
+    fn observe(&mut self, measured: Pose, time: f64) {
+        let seconds = time - self.state.odometry.time;
         if self.was_seen && seconds < 0.0 {
             return;
         }
-        let at = self.waypoint(time);
-        let expected = self.fix.carry_to(at, f64::INFINITY);
-        let surprise = seen.position() - expected.position();
-        if !self.was_seen || surprise.length_squared() > JUMP * JUMP {
-            return self.restart(seen, at);
+        let at = self.odometry_at(time);
+        let predicted = self.state.propagate(at, f64::INFINITY);
+        let innovation = measured.position() - predicted.position();
+        if !self.was_seen || innovation.length_squared() > MAX_INNOVATION * MAX_INNOVATION {
+            return self.restart(measured, at);
         }
         if self.odometry.is_some() {
-            let commanded = self.fix.field_from_path.rotate(at.position - self.fix.at.position);
-            self.speed_gain.measure(commanded, seen.position() - self.raw.position());
+            let commanded =
+                self.state.field_from_odometry.rotate(at.position - self.state.odometry.position);
+            self.speed_gain.measure(commanded, measured.position() - self.raw.position());
         }
-        let turn = wrap_angle(seen.angle - expected.angle);
-        let (to_position, to_drift) = self.uncertainty[0].measure(seconds);
-        let (to_angle, to_spin) = self.uncertainty[1].measure(seconds);
-        let position = expected.position() + surprise * to_position;
-        self.fix = Fix {
-            drift: self.fix.drift + surprise * to_drift,
-            spin_drift: self.fix.spin_drift + turn * to_spin,
-            ..Fix::new(Pose::at(position, wrap_angle(expected.angle + turn * to_angle)), at)
+        let angle_innovation = wrap_angle(measured.angle - predicted.angle);
+        let position_gain = self.covariance.position.update(seconds);
+        let angle_gain = self.covariance.angle.update(seconds);
+        let position = predicted.position() + innovation * position_gain.value;
+        self.state = FilterState {
+            drift: self.state.drift + innovation * position_gain.rate,
+            spin_drift: self.state.spin_drift + angle_innovation * angle_gain.rate,
+            ..FilterState::new(
+                Pose::at(
+                    position,
+                    wrap_angle(predicted.angle + angle_innovation * angle_gain.value),
+                ),
+                at,
+            )
         };
-        self.raw = seen;
+        self.raw = measured;
     }
 }
 
@@ -271,7 +321,7 @@ mod tests {
 
     use super::*;
 
-    fn watching_an_obstacle_slide() -> Estimator {
+    fn tracking_a_sliding_obstacle() -> Estimator {
         let setup = field(&[obstacle(0.5, 0.5)]);
         let mut estimator = Estimator::new(&setup, &Profile::typical().unwrap(), 0.0);
         for frame in 0..=30 {
@@ -293,7 +343,7 @@ mod tests {
 
     #[test]
     fn a_pushed_body_is_predicted_from_its_capture_times() {
-        let state = state(&watching_an_obstacle_slide(), 1.07);
+        let state = state(&tracking_a_sliding_obstacle(), 1.07);
         assert_near(state.pose.x, 0.5 + 0.2 * (1.07 + 0.03), 1e-5);
         assert_near(state.velocity[0], 0.2, 1e-4);
         assert_near(state.raw.x, 0.7, 1e-12);
@@ -305,11 +355,12 @@ mod tests {
         let setup = field(&[robot(0.5, 0.5, 0.0)]);
         let mut estimator = Estimator::new(&setup, &Profile::typical().unwrap(), 0.0);
         let mut poses = Vec::new();
-        // It is turned by hand, so no command foretells it.
+        // The robot is turned by hand, so no command predicts the turn.
         for (now, angle) in [(0.1, 0.0), (0.15, 0.0), (0.2, 0.5)] {
             assert!(poses.is_empty());
             estimator.advance(&[Actuation::default()], now);
-            let (pose, time) = (Pose::new(0.5, 0.5, angle), now - 0.05);
+            let pose = Pose::new(0.5, 0.5, angle);
+            let time = now - 0.05;
             estimator.observe(PoseMeasurement { body: 0, pose, time });
             estimator.take_smoothed(&mut poses);
             estimator.request_smoothed();
@@ -326,14 +377,14 @@ mod tests {
 
     #[test]
     fn a_body_that_is_lost_from_view_comes_to_rest() {
-        let estimator = watching_an_obstacle_slide();
+        let estimator = tracking_a_sliding_obstacle();
         assert_eq!(state(&estimator, 2.0).pose, state(&estimator, 60.0).pose);
         assert_eq!(state(&estimator, 2.0).velocity, [0.0; 2]);
     }
 
     #[test]
     fn a_lifted_body_gets_no_speed_from_its_jump_and_older_pictures_are_ignored() {
-        let mut estimator = watching_an_obstacle_slide();
+        let mut estimator = tracking_a_sliding_obstacle();
         let pose = Pose::new(1.5, 0.2, 1.0);
         estimator.observe(PoseMeasurement { body: 0, pose, time: 1.03 });
         estimator.observe(PoseMeasurement { body: 0, pose: Pose::default(), time: 1.02 });

@@ -1,4 +1,5 @@
-//! Fits a robot's delay and speed to its last second or so of driving, while it plays.
+//! Online system identification: fits a robot's delay and speed to its last second or so of
+//! driving.
 
 use std::collections::VecDeque;
 
@@ -7,156 +8,189 @@ use botfield_core::{DifferentialDrive, Drive, Pose, Vec2, direction, wrap_angle}
 use super::Profile;
 use super::odometry::Odometry;
 
-/// Seconds of driving that are fitted. More is surer, and notices a change later.
-const WINDOW: f64 = 1.2;
-/// Seconds between the pictures that are used, at least. Over less, noise would hide the motion.
-const SPACING: f64 = 0.06;
-/// The delays that are tried are this many seconds apart, up to the most.
+/// The length of driving that is fitted. Longer is more certain, but notices a change later.
+const WINDOW_SECONDS: f64 = 1.2;
+/// The least time between samples, in seconds. Over less, noise would hide the motion.
+const MIN_SAMPLE_SPACING: f64 = 0.06;
+/// The spacing of the delays that are tried, in seconds.
 const DELAY_STEP: f64 = 0.005;
-const MOST_DELAY: f64 = 0.6;
-/// The shares of the profile's traction that are tried. Tyres that slip when a robot reverses look
-/// much like a delay, and must not be corrected for as one.
-const TRACTIONS: [f64; 3] = [1.0, 0.7, 0.45];
-/// A delay is believed if it leaves at most this share of the squared error, and takes at least
-/// these square metres off it. A steady drive fits every delay alike, and so passes neither.
-const ERROR_LEFT: f64 = 0.3;
-const LEAST_IMPROVEMENT: f64 = 3e-5;
+/// The longest extra delay that is tried, in seconds.
+const MAX_EXTRA_DELAY: f64 = 0.6;
+/// The multiples of the profile's traction that are tried. Tyres that slip when a robot reverses
+/// look much like a delay, and must not be corrected for as one.
+const TRACTION_FACTORS: [f64; 3] = [1.0, 0.7, 0.45];
+/// A fit is clearly better than another only if its squared error is under this fraction of the
+/// other's. A steady drive fits every delay alike, so no delay is then clearly better.
+const MAX_ERROR_RATIO: f64 = 0.3;
+/// A clearly better fit must also reduce the squared error by this much, in square metres.
+const MIN_IMPROVEMENT: f64 = 3e-5;
 /// With fewer increments than this, a delay and two gains would fit anything.
-const LEAST_INCREMENTS: usize = 6;
-/// Under this share of the top speed, friction says more about a wheel's speed than its gain does.
-const BRISK: f64 = 0.3;
-/// Seconds of brisk driving that a speed is measured over, at least.
-const ENOUGH: f64 = 0.5;
+const MIN_INCREMENTS: usize = 6;
+/// Below this fraction of the top speed, a wheel's speed depends more on friction than on its gain.
+const MIN_SPEED_FRACTION: f64 = 0.3;
+/// The least driving above that speed from which a gain is estimated.
+const MIN_DRIVING_SECONDS: f64 = 0.5;
 
-/// What a window shows. A value that its driving can't determine is absent.
+/// What a window of driving reveals. A value that it can't determine is `None`.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Identification {
-    /// Seconds by which a command shows later than the profile says, if that differs from what was assumed.
+    /// How much later than the profile says a command shows in the poses, in seconds. It is `None`
+    /// unless it clearly differs from the assumed delay.
     pub extra_delay: Option<f64>,
-    /// Its speed when it drives fairly straight, as a multiple of the profile's.
+    /// The robot's speed when it drives fairly straight, as a multiple of the profile's.
     pub gain: Option<f64>,
-    /// Whether its motion has the shape of its commands, whatever its speed.
+    /// Whether the robot's motion correlates with its commands, whatever its speed.
     pub follows_commands: Option<bool>,
 }
 
-/// A robot's recent commands, and the pictures of it.
+/// A sliding window of one robot's recent commands and measured poses.
 pub struct MotionWindow {
     wheels: DifferentialDrive,
-    /// One for each of [`TRACTIONS`].
+    /// One odometry for each of [`TRACTION_FACTORS`].
     odometries: [Odometry; 3],
-    least_delay: f64,
-    /// Oldest first.
-    samples: VecDeque<Sample>,
+    /// The extra delay at which the total delay would be zero, in seconds.
+    min_extra_delay: f64,
+    /// The measured poses, oldest first.
+    samples: VecDeque<PoseSample>,
 }
 
 #[derive(Clone, Copy)]
-struct Sample {
+struct PoseSample {
     time: f64,
     pose: Pose,
+    /// Whether the robot was clear of everything that could have blocked or pushed it.
     is_free: bool,
 }
 
-/// From one sample to the next. Each vector holds the metres ahead, and the metres by which the
-/// turn moves each wheel.
+/// The motion from one sample to the next. In each vector, x is the distance driven forward, and y
+/// is the distance by which the turn moves each wheel, both in metres.
 struct Increment {
     seconds: f64,
     commanded: Vec2,
-    seen: Vec2,
+    measured: Vec2,
+}
+
+/// How well one delay explains the measured motion.
+struct DelayFit<'a> {
+    /// The extra delay, in seconds.
+    delay: f64,
+    /// The odometry whose traction fits best at this delay.
+    odometry: &'a Odometry,
+    /// The sum of squared residuals, in square metres.
+    squared_error: f64,
 }
 
 impl MotionWindow {
-    /// `profile` is one that was [stepped](Profile::stepped) by `tick`.
+    /// Creates an empty window. `profile` must already be [adjusted](Profile::stepped) to `tick`.
     pub fn new(wheels: DifferentialDrive, profile: &Profile, tick: f64, now: f64) -> Self {
-        let memory = WINDOW + MOST_DELAY + Profile::MAX_DELAY;
+        let memory = WINDOW_SECONDS + MAX_EXTRA_DELAY + Profile::MAX_DELAY;
         Self {
             wheels,
-            odometries: TRACTIONS.map(|share| {
-                let wheels = DifferentialDrive { traction: wheels.traction * share, ..wheels };
+            odometries: TRACTION_FACTORS.map(|factor| {
+                let wheels = DifferentialDrive { traction: wheels.traction * factor, ..wheels };
                 Odometry::new(Drive::Differential(wheels), profile, tick, now, memory)
             }),
-            least_delay: -profile.delay(),
+            min_extra_delay: -profile.delay(),
             samples: VecDeque::new(),
         }
     }
 
-    /// Takes the commands that were last sent, and the moment at which the next take effect.
+    /// Records the controls that were last sent. They apply until `horizon`, the time at which the
+    /// next command takes effect.
     pub fn advance(&mut self, controls: [f64; 2], horizon: f64) {
         self.odometries.iter_mut().for_each(|odometry| odometry.extend(controls, horizon));
     }
 
-    /// Takes a picture of the robot. It `is_free` unless it may be touching something.
+    /// Records a pose that was measured at `time`. `is_free` is `false` if the robot may be
+    /// touching something.
     pub fn observe(&mut self, pose: Pose, time: f64, is_free: bool) {
         match self.samples.back_mut() {
-            Some(last) if time - last.time < SPACING => last.is_free &= is_free,
-            _ => self.samples.push_back(Sample { time, pose, is_free }),
+            Some(last) if time - last.time < MIN_SAMPLE_SPACING => last.is_free &= is_free,
+            _ => self.samples.push_back(PoseSample { time, pose, is_free }),
         }
-        self.samples.retain(|sample| time - sample.time <= WINDOW);
+        self.samples.retain(|sample| time - sample.time <= WINDOW_SECONDS);
     }
 
+    /// Discards the measured poses, and keeps the commands.
     pub fn forget_pictures(&mut self) {
         self.samples.clear();
     }
 
-    /// `assumed` is the extra delay that is allowed for already.
+    /// Fits the window. `assumed` is the extra delay that is already allowed for, in seconds.
     pub fn identify(&self, assumed: f64) -> Identification {
-        let extra_delay = self.delay(assumed);
-        let is_brisk = |metres: f64, seconds: f64| metres > BRISK * self.wheels.top_speed * seconds;
+        let extra_delay = self.fit_delay(assumed);
+        let is_fast = |metres: f64, seconds: f64| {
+            metres > MIN_SPEED_FRACTION * self.wheels.top_speed * seconds
+        };
         let delay = extra_delay.unwrap_or(assumed);
-        let (odometry, _) = self.best_fit(delay);
+        let odometry = self.best_fit(delay).odometry;
         let increments = || self.increments(odometry, delay);
-        let straight = Sums::of(increments().filter(|Increment { seconds, commanded, .. }| {
-            is_brisk(commanded.x.abs(), *seconds) && commanded.y.abs() < commanded.x.abs() / 2.0
-        }));
-        let brisk = Sums::of(increments().filter(|Increment { seconds, commanded, .. }| {
-            is_brisk(commanded.abs().element_sum(), *seconds)
-        }));
+        let straight = LeastSquaresSums::of(increments().filter(
+            |Increment { seconds, commanded, .. }| {
+                is_fast(commanded.x.abs(), *seconds) && commanded.y.abs() < commanded.x.abs() / 2.0
+            },
+        ));
+        let fast = LeastSquaresSums::of(increments().filter(
+            |Increment { seconds, commanded, .. }| is_fast(commanded.abs().element_sum(), *seconds),
+        ));
         Identification {
             extra_delay,
-            gain: (straight.seconds >= ENOUGH).then(|| straight.product.x / straight.commanded.x),
-            follows_commands: (brisk.seconds >= ENOUGH).then(|| brisk.correlation() > 0.8),
+            gain: (straight.seconds >= MIN_DRIVING_SECONDS)
+                .then(|| straight.product.x / straight.commanded.x),
+            follows_commands: (fast.seconds >= MIN_DRIVING_SECONDS)
+                .then(|| fast.correlation() > 0.8),
         }
     }
 
-    /// Whether its driving fits `delay` clearly worse than `assumed`.
+    /// Returns whether the window fits the extra delay `delay` clearly worse than `assumed`.
     pub fn contradicts(&self, delay: f64, assumed: f64) -> bool {
-        is_clearly_worse(self.best_fit(delay).1, self.best_fit(assumed).1)
+        is_clearly_worse(self.best_fit(delay).squared_error, self.best_fit(assumed).squared_error)
     }
 
-    /// The delay that fits clearly better than `assumed` does, if there is one.
-    fn delay(&self, assumed: f64) -> Option<f64> {
-        if self.increments(&self.odometries[0], assumed).count() < LEAST_INCREMENTS {
+    /// Returns the extra delay that fits clearly better than `assumed` does, if there is one.
+    fn fit_delay(&self, assumed: f64) -> Option<f64> {
+        if self.increments(&self.odometries[0], assumed).count() < MIN_INCREMENTS {
             return None;
         }
-        let steps =
-            (self.least_delay / DELAY_STEP).ceil() as i32..=(MOST_DELAY / DELAY_STEP) as i32;
+        let steps = (self.min_extra_delay / DELAY_STEP).ceil() as i32
+            ..=(MAX_EXTRA_DELAY / DELAY_STEP) as i32;
         let tried = steps.map(|step| f64::from(step) * DELAY_STEP);
-        let errors: Vec<(f64, f64)> = tried.map(|delay| (delay, self.best_fit(delay).1)).collect();
-        let least = errors.iter().map(|(_, error)| *error).fold(f64::INFINITY, f64::min);
-        // A robot that swings to and fro fits a delay of one more swing too, so the nearest minimum wins.
-        let minima = errors.windows(3).filter(|three| three[1].1 <= three[0].1.min(three[2].1));
-        let (delay, error) = minima
-            .map(|three| three[1])
-            .filter(|(_, error)| !is_clearly_worse(*error, least))
-            .min_by(|a, b| (a.0 - assumed).abs().total_cmp(&(b.0 - assumed).abs()))?;
-        is_clearly_worse(self.best_fit(assumed).1, error).then_some(delay)
+        let fits: Vec<DelayFit<'_>> = tried.map(|delay| self.best_fit(delay)).collect();
+        let least = fits.iter().map(|fit| fit.squared_error).fold(f64::INFINITY, f64::min);
+        // A robot that oscillates also fits a delay that is a whole period longer, so of the local
+        // minima the one nearest to the assumed delay is taken.
+        let minima = fits.windows(3).filter(|three| {
+            three[1].squared_error <= three[0].squared_error.min(three[2].squared_error)
+        });
+        let nearest = minima
+            .map(|three| &three[1])
+            .filter(|fit| !is_clearly_worse(fit.squared_error, least))
+            .min_by(|a, b| (a.delay - assumed).abs().total_cmp(&(b.delay - assumed).abs()))?;
+        is_clearly_worse(self.best_fit(assumed).squared_error, nearest.squared_error)
+            .then_some(nearest.delay)
     }
 
-    /// The odometry that fits best with this delay, and its squared error.
-    fn best_fit(&self, delay: f64) -> (&Odometry, f64) {
-        let [first, others @ ..] = self
-            .odometries
-            .each_ref()
-            .map(|odometry| (odometry, self.squared_error(odometry, delay)));
-        others.into_iter().fold(first, |best, other| if other.1 < best.1 { other } else { best })
+    /// Fits `delay` with each traction, and returns the best.
+    fn best_fit(&self, delay: f64) -> DelayFit<'_> {
+        let [first, others @ ..] = self.odometries.each_ref().map(|odometry| DelayFit {
+            delay,
+            odometry,
+            squared_error: self.squared_error(odometry, delay),
+        });
+        others.into_iter().fold(first, |best, other| {
+            if other.squared_error < best.squared_error { other } else { best }
+        })
     }
 
-    /// What is left unexplained, once the speed and the rate of turn each have their best gain.
+    /// Returns the sum of squared residuals, once the speed and the rate of turn each have their
+    /// best gain.
     fn squared_error(&self, odometry: &Odometry, delay: f64) -> f64 {
-        let Sums { commanded, product, seen, .. } = Sums::of(self.increments(odometry, delay));
-        // Unbounded, the gains would explain a swing by its opposite, half a period away.
+        let LeastSquaresSums { commanded, product, measured, .. } =
+            LeastSquaresSums::of(self.increments(odometry, delay));
+        // Without bounds, a negative gain would fit an oscillation at a delay of half a period.
         let gains =
             (product / commanded.max(Vec2::splat(1e-12))).clamp(Vec2::splat(0.2), Vec2::splat(4.0));
-        (seen - 2.0 * gains * product + gains * gains * commanded).element_sum()
+        (measured - 2.0 * gains * product + gains * gains * commanded).element_sum()
     }
 
     fn increments(&self, odometry: &Odometry, delay: f64) -> impl Iterator<Item = Increment> {
@@ -165,46 +199,47 @@ impl MotionWindow {
             let ahead = direction(from.angle + turn / 2.0).dot(to.position() - from.position());
             Vec2::new(ahead, turn * self.wheels.wheelbase / 2.0)
         };
-        let commanded = move |sample: &Sample| {
-            let waypoint = odometry.at(sample.time - delay);
-            Pose::at(waypoint.position, waypoint.angle)
+        let commanded = move |sample: &PoseSample| {
+            let predicted = odometry.at(sample.time - delay);
+            Pose::at(predicted.position, predicted.angle)
         };
         let pairs = self.samples.iter().zip(self.samples.iter().skip(1));
-        // Across a gap in the pictures, a robot may have turned by any number of half turns.
+        // Across a gap in the measurements, a robot may have turned by any number of half turns.
         let usable =
             pairs.filter(|(from, to)| from.is_free && to.is_free && to.time - from.time < 0.25);
         usable.map(move |(from, to)| Increment {
             seconds: to.time - from.time,
             commanded: travel(commanded(from), commanded(to)),
-            seen: travel(from.pose, to.pose),
+            measured: travel(from.pose, to.pose),
         })
     }
 }
 
 fn is_clearly_worse(error: f64, other: f64) -> bool {
-    other < ERROR_LEFT * error && error - other > LEAST_IMPROVEMENT
+    other < MAX_ERROR_RATIO * error && error - other > MIN_IMPROVEMENT
 }
 
 /// The sums of squares and of products that a least-squares fit needs.
 #[derive(Default)]
-struct Sums {
+struct LeastSquaresSums {
     seconds: f64,
     commanded: Vec2,
     product: Vec2,
-    seen: Vec2,
+    measured: Vec2,
 }
 
-impl Sums {
+impl LeastSquaresSums {
     fn of(increments: impl Iterator<Item = Increment>) -> Self {
-        increments.fold(Self::default(), |sums, Increment { seconds, commanded, seen }| Self {
+        increments.fold(Self::default(), |sums, Increment { seconds, commanded, measured }| Self {
             seconds: sums.seconds + seconds,
             commanded: sums.commanded + commanded * commanded,
-            product: sums.product + commanded * seen,
-            seen: sums.seen + seen * seen,
+            product: sums.product + commanded * measured,
+            measured: sums.measured + measured * measured,
         })
     }
 
     fn correlation(&self) -> f64 {
-        self.product.element_sum() / (self.commanded.element_sum() * self.seen.element_sum()).sqrt()
+        self.product.element_sum()
+            / (self.commanded.element_sum() * self.measured.element_sum()).sqrt()
     }
 }

@@ -1,23 +1,29 @@
-//! Estimation and control that the simulator and the arena share: the profile of an arena, the state
-//! estimator, the trim of each robot, and path planning.
+//! Estimation and control that the simulator and the arena share.
+//!
+//! - A [`Profile`] holds an arena's delays, noise and motor response.
+//! - The [`Estimator`] filters measured poses, and predicts across their delay.
+//! - A [`MotionWindow`] identifies a robot's delay and speed during play.
+//! - A [`Trim`] makes unequal robots drive alike.
+//! - The [`PathPlanner`] and the [`WaypointFollower`] drive robots to their starts.
 
-mod drive;
 mod estimator;
-mod filter;
-mod floorplan;
 mod identification;
+mod kalman;
 mod odometry;
+mod path_planner;
 mod profile;
 mod smoother;
 mod speed_gain;
 mod trim;
+mod waypoint_follower;
 
-pub use drive::{FollowerStatus, WaypointFollower};
 pub use estimator::{Estimator, PoseMeasurement};
-pub use floorplan::PathPlanner;
 pub use identification::{Identification, MotionWindow};
+pub use path_planner::PathPlanner;
 pub use profile::{
-    Estimate, MeasuredMotor, MeasuredRobot, MotorProfile, Origin, Profile, Quantity,
+    CameraProfile, CommandProfile, Estimate, MeasuredMotor, MeasuredRobot, MotorProfile, Origin,
+    Profile, Quantity,
 };
-pub(crate) use smoother::Smoother;
+pub use waypoint_follower::{FollowerStatus, WaypointFollower};
+
 pub use trim::Trim;

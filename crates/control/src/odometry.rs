@@ -1,5 +1,6 @@
-//! Where a robot's commands would take it on an empty floor. Only differences between two moments
-//! of this path mean anything.
+//! Dead reckoning from commands: the path that a robot's commands would drive on an empty floor.
+//!
+//! The path has a frame of its own, so only the difference between two of its poses is meaningful.
 
 use std::collections::VecDeque;
 
@@ -7,44 +8,50 @@ use botfield_core::{Drive, Vec2, direction};
 
 use super::{MotorProfile, Profile};
 
-/// A point of the path. Its angle never wraps.
+/// A pose on the path, with its time. Its angle is never wrapped.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Waypoint {
+pub(super) struct OdometryPose {
     pub time: f64,
     pub position: Vec2,
     pub angle: f64,
 }
 
+/// The recent path of one robot, integrated from its commands through a model of its motors.
 #[derive(Debug, Clone)]
 pub(super) struct Odometry {
     drive: Drive,
     motor: MotorProfile,
-    /// The controls, as far as the motors have followed them.
+    /// The two controls after the motors' dead band, lag and traction limit.
     speeds: [f64; 2],
     pub velocity: Vec2,
     pub spin: f64,
-    pub newest: Waypoint,
-    /// Newest first, and long enough to reach the oldest picture that can still arrive.
-    earlier: VecDeque<Waypoint>,
+    newest: OdometryPose,
+    /// The earlier poses, newest first. They reach back to the oldest measurement that can still
+    /// arrive.
+    history: VecDeque<OdometryPose>,
 }
 
 impl Odometry {
-    /// It remembers the path for `memory` seconds before the moment that a command is sent.
+    /// Creates a path that remembers `memory` seconds before the time at which a command is sent.
     pub fn new(drive: Drive, profile: &Profile, tick: f64, now: f64, memory: f64) -> Self {
-        let (memory, time) = (memory + profile.command.delay, now + profile.command.delay);
+        let memory = memory + profile.command.delay;
+        let time = now + profile.command.delay;
         Self {
             drive,
             motor: profile.motor,
             speeds: [0.0; 2],
             velocity: Vec2::ZERO,
             spin: 0.0,
-            newest: Waypoint { time, ..Waypoint::default() },
-            earlier: VecDeque::with_capacity((memory / tick) as usize + 4),
+            newest: OdometryPose { time, ..OdometryPose::default() },
+            history: VecDeque::with_capacity((memory / tick) as usize + 4),
         }
     }
 
+    /// Takes the robot to be at rest from now on.
     pub fn halt(&mut self) {
-        (self.speeds, self.velocity, self.spin) = ([0.0; 2], Vec2::ZERO, 0.0);
+        self.speeds = [0.0; 2];
+        self.velocity = Vec2::ZERO;
+        self.spin = 0.0;
     }
 
     /// Extends the path to `time`, with the motors obeying `controls` since its last point.
@@ -54,39 +61,41 @@ impl Odometry {
         if seconds <= 0.0 {
             return;
         }
-        let most = match self.drive {
+        let max_change = match self.drive {
             Drive::Differential(wheels) => wheels.grip() * seconds / wheels.top_speed,
             _ => f64::INFINITY,
         };
         for (speed, control) in self.speeds.iter_mut().zip(controls) {
-            let lack = self.motor.response(control) - *speed;
-            *speed += (lack * seconds / (seconds + self.motor.lag)).clamp(-most, most);
+            let error = self.motor.response(control) - *speed;
+            *speed += (error * seconds / (seconds + self.motor.lag)).clamp(-max_change, max_change);
         }
         let (speed, spin) = self.drive.motion(self.speeds);
-        (self.velocity, self.spin) = (direction(last.angle + spin * seconds / 2.0) * speed, spin);
+        self.velocity = direction(last.angle + spin * seconds / 2.0) * speed;
+        self.spin = spin;
         let position = last.position + self.velocity * seconds;
-        self.newest = Waypoint { time, position, angle: last.angle + spin * seconds };
-        if self.earlier.len() == self.earlier.capacity() {
-            self.earlier.pop_back();
+        self.newest = OdometryPose { time, position, angle: last.angle + spin * seconds };
+        if self.history.len() == self.history.capacity() {
+            self.history.pop_back();
         }
-        self.earlier.push_front(last);
+        self.history.push_front(last);
     }
 
-    /// The path at `time`, or its nearer end.
-    pub fn at(&self, time: f64) -> Waypoint {
+    /// Returns the pose interpolated at `time`, or the nearer end of the path if `time` is outside
+    /// it.
+    pub fn at(&self, time: f64) -> OdometryPose {
         let mut after = self.newest;
-        for before in &self.earlier {
+        for before in &self.history {
             if before.time <= time {
-                let share = ((time - before.time) / (after.time - before.time)).min(1.0);
-                let position = before.position.lerp(after.position, share);
-                return Waypoint {
+                let fraction = ((time - before.time) / (after.time - before.time)).min(1.0);
+                let position = before.position.lerp(after.position, fraction);
+                return OdometryPose {
                     time,
                     position,
-                    angle: before.angle + (after.angle - before.angle) * share,
+                    angle: before.angle + (after.angle - before.angle) * fraction,
                 };
             }
             after = *before;
         }
-        Waypoint { time, ..after }
+        OdometryPose { time, ..after }
     }
 }

@@ -1,16 +1,17 @@
-//! Moments whose poses are wanted in hindsight, waiting for the pictures that were taken after them.
+//! The queue of requests for smoothed poses, each waiting for measurements from after its time.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
 
 use botfield_core::{Pose, Sensed};
 
+/// The pending requests, and the poses that are known for them so far.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Smoother {
+pub(super) struct Smoother {
     bodies: usize,
-    /// Oldest first.
-    moments: VecDeque<f64>,
-    /// For each moment, a slot for each body.
+    /// The time of each request, oldest first.
+    times: VecDeque<f64>,
+    /// For each request, one slot for each body.
     poses: VecDeque<Option<Pose>>,
 }
 
@@ -18,21 +19,22 @@ impl Smoother {
     pub(super) fn new(bodies: usize) -> Self {
         Self {
             bodies,
-            moments: VecDeque::with_capacity(Sensed::USUAL_SMOOTHED),
+            times: VecDeque::with_capacity(Sensed::USUAL_SMOOTHED),
             poses: VecDeque::with_capacity(Sensed::USUAL_SMOOTHED * bodies),
         }
     }
 
+    /// Returns the time of the oldest request.
     pub(super) fn oldest(&self) -> Option<f64> {
-        self.moments.front().copied()
+        self.times.front().copied()
     }
 
-    pub(super) fn request(&mut self, moment: f64) {
-        self.moments.push_back(moment);
-        self.poses.resize(self.moments.len() * self.bodies, None);
+    pub(super) fn request(&mut self, time: f64) {
+        self.times.push_back(time);
+        self.poses.resize(self.times.len() * self.bodies, None);
     }
 
-    /// Gives a body its pose at each moment in `span` that has none yet.
+    /// Fills a body's empty slot in each request whose time is within `span`.
     pub(super) fn fill(
         &mut self,
         body: usize,
@@ -40,20 +42,19 @@ impl Smoother {
         pose_at: impl Fn(f64) -> Pose,
     ) {
         let slots = self.poses.iter_mut().skip(body).step_by(self.bodies);
-        for (slot, moment) in slots.zip(&self.moments).filter(|(_, moment)| span.contains(*moment))
-        {
-            slot.get_or_insert_with(|| pose_at(*moment));
+        for (slot, time) in slots.zip(&self.times).filter(|(_, time)| span.contains(*time)) {
+            slot.get_or_insert_with(|| pose_at(*time));
         }
     }
 
-    /// Whether the oldest moment has this body's pose. Panics if none waits.
+    /// Returns whether the oldest request has this body's pose. Panics if there is no request.
     pub(super) fn has(&self, body: usize) -> bool {
         self.poses[body].is_some()
     }
 
-    /// Removes the oldest moment, and returns its slots. Panics if none waits.
+    /// Removes the oldest request, and returns its slots. Panics if there is no request.
     pub(super) fn pop(&mut self) -> impl Iterator<Item = Option<Pose>> {
-        self.moments.pop_front();
+        self.times.pop_front();
         self.poses.drain(..self.bodies)
     }
 }

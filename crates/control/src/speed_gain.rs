@@ -1,51 +1,56 @@
-//! How much faster a robot drives than its profile says, from the last few centimetres of its path.
+//! Estimates how much faster a robot drives than its profile says, from the last few centimetres of
+//! its path.
 
 use botfield_core::Vec2;
 
-/// Metres of commanded travel in one measurement. Over less, the camera's noise would drown it.
-const STRETCH: f64 = 0.015;
-/// Metres that the earlier measurements count for. More is steadier, and leaves a robot over the
-/// speed cap for longer.
-const MEMORY: f64 = 0.02;
-/// A robot that makes less than this share of its commanded travel is blocked, which says nothing
-/// of its motors.
-const BLOCKED: f64 = 0.5;
-/// One that seems faster than this was pushed or carried.
-const MOST_GAIN: f64 = 4.0;
+/// The commanded travel in one measurement, in metres. Over less, camera noise would drown it.
+const MEASUREMENT_DISTANCE: f64 = 0.015;
+/// The most weight that earlier measurements have, in metres of travel. More is steadier, but
+/// leaves a robot over the speed cap for longer.
+const MAX_WEIGHT: f64 = 0.02;
+/// A robot that makes less than this fraction of its commanded travel is blocked, which says
+/// nothing about its motors.
+const BLOCKED_RATIO: f64 = 0.5;
+/// The highest gain that is believed. A robot that seems faster was pushed or carried.
+const MAX_GAIN: f64 = 4.0;
 
+/// A moving average of the ratio of measured to commanded travel.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct SpeedGain {
     gain: f64,
-    /// The metres that `gain` counts for.
+    /// The travel that `gain` is averaged over, in metres.
     weight: f64,
-    /// Metres since the last measurement, by the commands and by the pictures.
+    /// The commanded travel since the gain was last updated, in metres.
     commanded: f64,
-    seen: f64,
+    /// The measured travel along the commanded direction since then, in metres.
+    measured: f64,
 }
 
 impl SpeedGain {
-    /// Takes the way from one picture to the next, by the commands and by the pictures.
-    pub fn measure(&mut self, commanded: Vec2, seen: Vec2) {
+    /// Adds the commanded and the measured displacement from one pose measurement to the next.
+    pub fn measure(&mut self, commanded: Vec2, measured: Vec2) {
         let length = commanded.length();
-        // A robot that is told to stand can only be pushed.
+        // If a robot that is commanded to stand still moves, it was pushed.
         if length < 1e-4 {
             return;
         }
         self.commanded += length;
-        self.seen += seen.dot(commanded) / length;
-        if self.commanded < STRETCH {
+        self.measured += measured.dot(commanded) / length;
+        if self.commanded < MEASUREMENT_DISTANCE {
             return;
         }
-        let ratio = self.seen / self.commanded;
-        if ratio > BLOCKED {
-            let share = self.commanded / (self.commanded + self.weight);
-            self.gain += (ratio.min(MOST_GAIN) - self.gain) * share;
-            self.weight = (self.weight + self.commanded).min(MEMORY);
+        let ratio = self.measured / self.commanded;
+        if ratio > BLOCKED_RATIO {
+            let fraction = self.commanded / (self.commanded + self.weight);
+            self.gain += (ratio.min(MAX_GAIN) - self.gain) * fraction;
+            self.weight = (self.weight + self.commanded).min(MAX_WEIGHT);
         }
-        (self.commanded, self.seen) = (0.0, 0.0);
+        self.commanded = 0.0;
+        self.measured = 0.0;
     }
 
-    /// It is never under 1, so the safety stage never trusts a robot to be slow.
+    /// Returns the gain. It is never under 1, so the safety stage never relies on a robot being
+    /// slow.
     pub fn get(&self) -> f64 {
         self.gain.max(1.0)
     }

@@ -1,93 +1,113 @@
-//! Makes a measured robot behave as the profile's common one, whatever its motors and its battery.
+//! Feedforward compensation that makes a measured robot drive like the profile's nominal one,
+//! whatever its motors and its battery.
 
 use botfield_core::DifferentialDrive;
 
 use super::{Estimate, MeasuredRobot, MotorProfile, Profile};
 
-/// The share of the top speed over which the dead band's worth is added, so that noise around a
-/// stop doesn't make a motor buzz.
-const EASING: f64 = 0.004;
-/// The least and the most that a change of speed is scaled by, to even out lags.
-const HASTE: (f64, f64) = (0.3, 2.0);
-/// A battery that reads further than this factor from when it was measured has a broken sensor.
-const VOLTS_FACTOR: f64 = 1.4;
+/// The fraction of full speed over which the dead band's compensation ramps in, so that noise
+/// around a stop doesn't make a motor buzz.
+const DEAD_BAND_RAMP: f64 = 0.004;
+/// The least that a change of speed is scaled by, to hold back a quick motor.
+const MIN_LAG_RATIO: f64 = 0.3;
+/// The most that a change of speed is scaled by, to hurry a slow motor.
+const MAX_LAG_RATIO: f64 = 2.0;
+/// A voltage that differs by more than this factor from the one at calibration is taken for a
+/// broken sensor, and ignored.
+const MAX_VOLTAGE_RATIO: f64 = 1.4;
 
+/// Converts commands for the nominal robot into motor powers for one real robot.
 #[derive(Debug, Clone)]
 pub struct Trim {
+    /// The nominal robot's wheels.
     wheels: DifferentialDrive,
+    /// The nominal robot's motors.
     motor: MotorProfile,
-    own_wheelbase: f64,
-    own_volts: Option<f64>,
-    own_motors: [OwnMotor; 2],
+    /// The real robot's distance between the wheels, in metres.
+    measured_wheelbase: f64,
+    /// The battery's voltage when the real robot was measured.
+    measured_volts: Option<f64>,
+    motor_trims: [MotorTrim; 2],
 }
 
+/// The compensation for one real motor.
 #[derive(Debug, Clone, Copy)]
-struct OwnMotor {
+struct MotorTrim {
+    /// The wheel's speed at full power, in metres a second.
     gain: f64,
     dead_band: f64,
-    /// Its own lag, over the one that it should seem to have.
-    haste: f64,
-    wanted_lag: f64,
-    /// Metres a second that its wheel should have by now.
+    /// The motor's own lag divided by `target_lag`.
+    lag_ratio: f64,
+    /// The time constant that the motor should appear to have, in seconds.
+    target_lag: f64,
+    /// The speed that the wheel should have reached by now, in metres a second.
     speed: f64,
 }
 
 impl Trim {
-    /// None unless both of the robot's gains are known.
+    /// Creates the trim that makes `robot` drive like `wheels` with the profile's motors. Returns
+    /// `None` unless the gains of both its motors were measured.
     pub fn new(
         robot: &MeasuredRobot,
         wheels: DifferentialDrive,
         profile: &Profile,
     ) -> Option<Self> {
-        let or =
+        let value_or =
             |estimate: Option<Estimate>, other: f64| estimate.map_or(other, |known| known.value);
-        // A quicker link is made up for by slower motors, so that the sum is the same for all.
-        let head_start = profile.command.delay - or(robot.delay, profile.command.delay);
+        // A robot with a quicker link gets slower motors, so that delay plus lag is the same for
+        // every robot.
+        let delay_advantage = profile.command.delay - value_or(robot.delay, profile.command.delay);
         let [left, right] = robot.motors().map(|motor| {
-            let lag = or(motor.lag, profile.motor.lag).max(1e-3);
-            let haste = lag / (profile.motor.lag + head_start).max(1e-3);
-            let haste = haste.clamp(HASTE.0, HASTE.1);
-            Some(OwnMotor {
+            let lag = value_or(motor.lag, profile.motor.lag).max(1e-3);
+            let lag_ratio = lag / (profile.motor.lag + delay_advantage).max(1e-3);
+            let lag_ratio = lag_ratio.clamp(MIN_LAG_RATIO, MAX_LAG_RATIO);
+            Some(MotorTrim {
                 gain: motor.gain?.value,
-                dead_band: or(motor.dead_band, 0.0),
-                haste,
-                wanted_lag: lag / haste,
+                dead_band: value_or(motor.dead_band, 0.0),
+                lag_ratio,
+                target_lag: lag / lag_ratio,
                 speed: 0.0,
             })
         });
         Some(Self {
             wheels,
             motor: profile.motor,
-            own_wheelbase: or(robot.wheelbase, wheels.wheelbase),
-            own_volts: robot.volts,
-            own_motors: [left?, right?],
+            measured_wheelbase: value_or(robot.wheelbase, wheels.wheelbase),
+            measured_volts: robot.volts,
+            motor_trims: [left?, right?],
         })
     }
 
-    /// Whether full power gives about the common speed, on the battery that it was measured with.
+    /// Returns whether both wheels can about reach the nominal top speed, at the voltage at which
+    /// they were measured.
     pub fn keeps_up(&self) -> bool {
-        self.own_motors.iter().all(|motor| motor.gain > 0.97 * self.wheels.top_speed)
+        self.motor_trims.iter().all(|motor| motor.gain > 0.97 * self.wheels.top_speed)
     }
 
-    /// The powers that carry out `controls` for the next `seconds`. A stop stays a stop.
+    /// Returns the motor powers that carry out `controls` for the next `seconds`, on a battery at
+    /// `volts`. A control of zero always gives a power of zero.
     pub fn powers(&mut self, controls: [f64; 2], volts: Option<f64>, seconds: f64) -> [f64; 2] {
         let (speed, spin) = self.wheels.motion(controls.map(|c| self.motor.response(c)));
-        let sideways = spin * self.own_wheelbase / 2.0;
-        let boost = self.own_volts.zip(volts).map(|(then, now)| then / now);
-        let boost = boost.filter(|boost| (1.0 / VOLTS_FACTOR..VOLTS_FACTOR).contains(boost));
-        let wanted = [speed - sideways, speed + sideways];
+        let turn_speed = spin * self.measured_wheelbase / 2.0;
+        let voltage_ratio = self.measured_volts.zip(volts).map(|(then, now)| then / now);
+        let voltage_ratio = voltage_ratio.filter(|voltage_ratio| {
+            (1.0 / MAX_VOLTAGE_RATIO..MAX_VOLTAGE_RATIO).contains(voltage_ratio)
+        });
+        let target = [speed - turn_speed, speed + turn_speed];
         [0, 1].map(|side| {
-            let motor = &mut self.own_motors[side];
-            let (before, lack) = (motor.speed, wanted[side] - motor.speed);
-            motor.speed += lack * (1.0 - (-seconds / motor.wanted_lag).exp());
+            let motor = &mut self.motor_trims[side];
+            let before = motor.speed;
+            let error = target[side] - motor.speed;
+            motor.speed += error * (1.0 - (-seconds / motor.target_lag).exp());
             if controls[side] == 0.0 {
                 return 0.0;
             }
-            let meanwhile = (before + motor.speed) / 2.0;
-            let share = (meanwhile + (wanted[side] - meanwhile) * motor.haste) / motor.gain;
-            let power = motor.dead_band * (share / EASING).clamp(-1.0, 1.0)
-                + (1.0 - motor.dead_band) * share;
-            (power * boost.unwrap_or(1.0)).clamp(-1.0, 1.0)
+            let mean_speed = (before + motor.speed) / 2.0;
+            let fraction =
+                (mean_speed + (target[side] - mean_speed) * motor.lag_ratio) / motor.gain;
+            let power = motor.dead_band * (fraction / DEAD_BAND_RAMP).clamp(-1.0, 1.0)
+                + (1.0 - motor.dead_band) * fraction;
+            (power * voltage_ratio.unwrap_or(1.0)).clamp(-1.0, 1.0)
         })
     }
 }

@@ -1,18 +1,21 @@
-//! Time, for the few parts that wait.
+//! Clocks, and a rate limiter for loops that run in real time.
 
 use std::time::{Duration, Instant};
 
-/// Seconds since some start: the wall's, or a stepped one that makes a run repeat exactly.
+/// A source of time: the wall clock, or a stepped clock that makes a run repeat exactly.
 pub trait Clock {
+    /// Returns the seconds since the clock started.
     fn now(&self) -> f64;
+    /// Returns once [`now`](Self::now) has reached `time`, or at once if it already has.
     fn wait_until(&mut self, time: f64);
 }
 
-/// Real time. Copies share their start, so their readings can be compared.
+/// A clock that follows real time. Copies share their start, so their readings can be compared.
 #[derive(Debug, Clone, Copy)]
 pub struct WallClock(Instant);
 
 impl WallClock {
+    /// Starts a clock at zero.
     pub fn start() -> Self {
         Self(Instant::now())
     }
@@ -30,28 +33,32 @@ impl Clock for WallClock {
     }
 }
 
-/// Beats at a steady rate, without drift.
+/// Keeps a loop at a fixed rate, without drift.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct LoopRate {
+    /// The time between ticks, in seconds.
     period: f64,
-    last_beat: f64,
+    /// The time at which the last tick was due, in seconds.
+    last_tick: f64,
 }
 
 impl LoopRate {
-    /// A stall of up to this many beats is made up; after a longer one the beat starts afresh,
-    /// since a burst of ticks on stale poses would help no one.
+    /// The longest stall that is caught up on, in periods. After a longer one the schedule
+    /// restarts, since a burst of ticks would only act on stale poses.
     pub const CATCH_UP: f64 = 3.0;
 
+    /// Creates a rate whose first tick is due `period` seconds after `now`.
     pub fn new(period: f64, now: f64) -> Self {
-        Self { period, last_beat: now }
+        Self { period, last_tick: now }
     }
 
+    /// Waits until the next tick is due.
     pub fn wait(&mut self, clock: &mut dyn Clock) {
-        self.last_beat += self.period;
-        if clock.now() > self.last_beat + Self::CATCH_UP * self.period {
-            self.last_beat = clock.now();
+        self.last_tick += self.period;
+        if clock.now() > self.last_tick + Self::CATCH_UP * self.period {
+            self.last_tick = clock.now();
         }
-        clock.wait_until(self.last_beat);
+        clock.wait_until(self.last_tick);
     }
 }
 
@@ -59,9 +66,9 @@ impl LoopRate {
 mod tests {
     use super::*;
 
-    struct Stepped(f64);
+    struct SteppedClock(f64);
 
-    impl Clock for Stepped {
+    impl Clock for SteppedClock {
         fn now(&self) -> f64 {
             self.0
         }
@@ -72,13 +79,14 @@ mod tests {
 
     #[test]
     fn a_short_stall_is_made_up_and_a_long_one_is_not() {
-        let (mut clock, mut beat) = (Stepped(1.5), LoopRate::new(1.0, 0.0));
-        beat.wait(&mut clock);
-        beat.wait(&mut clock);
+        let mut clock = SteppedClock(1.5);
+        let mut rate = LoopRate::new(1.0, 0.0);
+        rate.wait(&mut clock);
+        rate.wait(&mut clock);
         assert_eq!(clock.0, 2.0);
         clock.0 = 20.5;
-        beat.wait(&mut clock);
-        beat.wait(&mut clock);
+        rate.wait(&mut clock);
+        rate.wait(&mut clock);
         assert_eq!(clock.0, 21.5);
     }
 }

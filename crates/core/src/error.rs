@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 /// The result of anything in botfield that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// A cause on one line, then what to do about it.
+/// An error for people to read: a cause on one line, then hints on what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
     bad_input: bool,
@@ -15,17 +15,18 @@ pub struct Error {
 }
 
 impl Error {
-    /// Something that the user gave or named is wrong.
+    /// Creates an error for which the user's argument or file is to blame.
     pub fn input(cause: impl Into<String>) -> Self {
         Self { bad_input: true, cause: cause.into(), hints: Vec::new() }
     }
 
-    /// Something went wrong that no argument or file of the user's explains.
+    /// Creates an error that no argument or file of the user's explains.
     pub fn failure(cause: impl Into<String>) -> Self {
         Self { bad_input: false, ..Self::input(cause) }
     }
 
-    /// An environment was waited for in vain.
+    /// Creates the error for an environment that wasn't ready within `seconds`. Each line of
+    /// `missing` becomes a hint.
     pub fn unready(seconds: f64, missing: &[String]) -> Self {
         let error = Self::failure(format!("the arena wasn't ready within {seconds} s"));
         missing.iter().fold(error, Self::hint).hint("--wait sets how long to wait")
@@ -38,14 +39,14 @@ impl Error {
         self
     }
 
-    /// Says what the error is about, before its cause.
+    /// Puts the error's subject, such as a file name, before its cause.
     #[must_use]
     pub fn about(mut self, subject: impl fmt::Display) -> Self {
         self.cause = format!("{subject}: {}", self.cause);
         self
     }
 
-    /// The cause, and then each hint.
+    /// Returns the lines of the cause, and then those of each hint.
     pub fn lines(&self) -> Vec<&str> {
         std::iter::once(&self.cause)
             .chain(&self.hints)
@@ -54,7 +55,7 @@ impl Error {
             .collect()
     }
 
-    /// Whether the user's input is at fault.
+    /// Returns whether the user's input is at fault.
     pub fn is_bad_input(&self) -> bool {
         self.bad_input
     }
@@ -69,11 +70,12 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// A setting that can't be used. Whoever read its file turns the key into a line number.
+/// A setting that can't be used. The reader of the settings file turns the key into a line number.
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Invalid {
-    /// The path to the setting, such as `robots.1.marker.id`. Empty if no one setting is at fault.
+    /// The path to the setting, such as `robots.1.marker.id`. It is empty if no single setting is
+    /// at fault.
     pub key: String,
     /// What is wrong.
     pub cause: String,
@@ -82,7 +84,7 @@ pub struct Invalid {
 }
 
 impl Invalid {
-    /// Blames the setting at `key`.
+    /// Creates an error about the setting at `key`.
     pub fn new(key: impl Into<String>, cause: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { key: key.into(), cause: cause.into(), fix: fix.into() }
     }
@@ -95,7 +97,7 @@ impl From<Invalid> for Error {
     }
 }
 
-/// Refuses a value outside `range`, NaN included. `unit` may be empty.
+/// Checks that the setting at `key` is within `range`. NaN never is. `unit` may be empty.
 pub fn require_within(
     key: &str,
     value: impl Into<f64>,
@@ -111,7 +113,7 @@ pub fn require_within(
     Err(Invalid::new(key, format!("{value} is out of range"), fix))
 }
 
-/// The choice that `typed` is most likely a misspelling of.
+/// Returns the choice that `typed` is most likely a misspelling of, if any is similar enough.
 pub fn closest<'a>(typed: &str, choices: &[&'a str]) -> Option<&'a str> {
     let scored = choices.iter().map(|choice| (strsim::jaro_winkler(typed, choice), *choice));
     let (score, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;

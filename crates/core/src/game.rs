@@ -1,4 +1,4 @@
-//! What a set of rules must provide.
+//! The [`Game`] trait, which a set of rules implements, and the types that go with it.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -8,149 +8,217 @@ use super::{
     Setup, Strategy, team_letter,
 };
 
-/// Pure rules: no I/O, no clock, and chance only from the seed.
+/// The rules of a game, and the state of one match under them.
 ///
-/// A tick is [`act`](Self::act), then a step of the environment, then [`judge`](Self::judge).
+/// A game never moves a body itself. It describes the field and the bodies in a [`Setup`], sends
+/// commands in [`Orders`], and reads the resulting poses from [`Sensed`]. That is why one game runs
+/// unchanged in the simulator and on real robots.
+///
+/// # Order of calls
+///
+/// [`new`](Self::new) is called once, and [`reset`](Self::reset) before each match. Then, in every
+/// tick until there is an [`outcome`](Self::outcome):
+///
+/// 1. [`view`](Self::view) tells each seat what it may know, and its strategy picks an action.
+/// 2. [`act`](Self::act) turns the actions into commands for the bodies.
+/// 3. The safety stage limits the commands, and the environment carries them out.
+/// 4. [`judge`](Self::judge) applies the rules to the new poses.
+/// 5. [`hash`](Self::hash) adds the new state to the match's digest.
+///
+/// While the environment isn't ready, `act`, `judge` and `hash` are skipped, so game time stands
+/// still.
+///
+/// # Determinism
+///
+/// The same settings, seed, actions and poses must give the same match, since replays rely on it.
+/// So do no I/O, read no clock, draw random numbers only from the seed, and don't iterate over a
+/// hash map. For the same result on every platform, take trigonometry from `libm`.
+///
+/// To offer a game to botfield's commands, also implement [`Playable`](crate::Playable).
 pub trait Game: Send + Sized + 'static {
-    /// The rules' numbers, as a settings file holds them.
+    /// The game's parameters, as its YAML settings file holds them.
     type Settings: Serialize + DeserializeOwned + Clone + Send + Sync;
-    /// What one seat may know.
+    /// What one seat may know in a tick. A strategy in another process gets it serialised.
     type View: Serialize + Default + Send;
-    /// What one seat does in a tick. The default does nothing.
+    /// What one seat does in a tick. The default must do nothing, since it stands in for a strategy
+    /// that has failed or is late.
     type Action: Serialize + DeserializeOwned + Clone + Default + Send;
 
-    /// Whether a seat sees less than a spectator does.
+    /// Whether the game has fog of war, so that a seat sees less than a spectator does.
     const HAS_FOG: bool = false;
 
-    /// Replaces the settings' physical values with those that were measured.
+    /// Replaces physical values in the settings, such as a robot's top speed, with measured ones.
+    /// It is called before [`new`](Self::new). The default ignores the measurements.
     fn adapt(_settings: &mut Self::Settings, _physical: &Physical) {}
 
-    /// Sets how long a match may last.
+    /// Sets the longest that a match may last, in seconds. It is called before [`new`](Self::new).
     fn set_duration(settings: &mut Self::Settings, seconds: f64);
 
-    /// Checks the settings, and deals the units to `seats` players.
+    /// Checks the settings, and divides the units among `seats` players.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a setting or the number of seats can't be used. Give the setting's key in the
+    /// [`Invalid`], so that the user is shown its line.
     fn new(settings: Self::Settings, seats: usize) -> Result<Self, Invalid>;
 
-    /// The built-in strategies, by name.
+    /// Returns the strategies that come with the game, each with its name. The default has none.
     fn built_ins() -> &'static [BuiltIn<Self>] {
         &[]
     }
 
-    /// The settings in force.
+    /// Returns the settings in force. Strategies are told them, and replays store them.
     fn settings(&self) -> &Self::Settings;
 
-    /// What a strategy of this game may use.
+    /// Returns the CPU time and memory that a strategy may use.
     fn limits(&self) -> Limits {
         Limits::default()
     }
 
-    /// Who plays. The order is that of the strategies.
+    /// Returns the seats, which must not change after [`new`](Self::new). Everywhere else, a seat
+    /// is an index into this list.
     fn seats(&self) -> &[Seat];
 
-    /// Begins a new match, and describes its physics.
+    /// Starts a new match, and returns its field and bodies.
+    ///
+    /// Nothing of an earlier match may remain. Copy `seed` into [`Setup::seed`], so that the
+    /// simulator's noise and the strategies' seeds follow from it too.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the match can't be laid out, for example because the bodies don't fit on the field.
     fn reset(&mut self, seed: u64) -> Result<Setup>;
 
     /// Overwrites `view` with what `seat` may know.
+    ///
+    /// `view` still holds that seat's last view, so that its memory can be reused.
     fn view(&self, seat: usize, sensed: &Sensed, view: &mut Self::View);
 
-    /// Turns one action from each seat into commands for the bodies.
+    /// Turns the actions, one for each seat, into commands for the bodies.
+    ///
+    /// Write them to [`Orders::commands`], which starts each tick with every body stopped. `sensed`
+    /// is the state before the environment's step.
     fn act(&mut self, actions: &[Self::Action], sensed: &Sensed, orders: &mut Orders);
 
-    /// Applies the rules to what the step brought, and ends the tick.
+    /// Applies the rules after the environment's step: scores, penalties and the game's clock.
+    ///
+    /// Each call stands for [`Setup::tick`] seconds of game time. To move a body, for a respawn or
+    /// a kick-off, push to [`Orders::placements`].
     fn judge(&mut self, sensed: &Sensed, orders: &mut Orders);
 
-    /// Takes a seat whose strategy failed out of the match.
+    /// Takes a seat out of the match, because its strategy has failed. The game decides whether
+    /// that ends the match. If play goes on, the seat's action is the default from now on.
     fn forfeit(&mut self, seat: usize);
 
-    /// How the match ended, once it has.
+    /// Returns how the match ended, or `None` while it goes on.
     fn outcome(&self) -> Option<Outcome>;
 
-    /// Until time is up.
+    /// Returns the game time that remains, in seconds.
     fn seconds_left(&self) -> f64;
 
-    /// A team's score so far.
+    /// Returns a team's score so far.
     fn score(&self, team: usize) -> i64;
 
-    /// The colour in which a team is drawn.
+    /// Returns the colour in which a team is drawn.
     fn colour(&self, team: usize) -> Colour;
 
-    /// Adds all of the rules' state to `digest`.
+    /// Adds all state that can affect the rest of the match to `digest`. The match adds the bodies'
+    /// poses itself.
     fn hash(&self, digest: &mut Digest);
 
-    /// Names the numbers that a person may want to watch.
+    /// Calls `_value` with the name and the value of each number that the simulator's page should
+    /// list. The default lists none.
     fn publish(&self, _value: &mut dyn FnMut(&str, f64)) {}
 
-    /// Draws the match with its bodies at `poses`.
+    /// Draws the match into `scene`, with each body at its pose in `poses`. Set [`Scene::size`]
+    /// too.
+    ///
+    /// Every picture of a match is made from this: the web page, the projector and videos.
     fn draw(&self, poses: &[Pose], scene: &mut Scene);
 
-    /// The same with only what `_seat` may know, for a person who plays it.
+    /// Draws only what `_seat` may know, for a person who plays that seat. The default draws
+    /// everything, so override it if the game [has fog](Self::HAS_FOG).
     fn draw_for(&self, _seat: usize, poses: &[Pose], scene: &mut Scene) {
         self.draw(poses, scene);
     }
 
-    /// The same for a projector, whose light lands late: what moves and is no body is drawn where it
-    /// will be in `_seconds`.
+    /// Draws the match for a projector, whose picture appears `_seconds` late.
+    ///
+    /// Draw moving things that aren't bodies, such as shots, where they will be by then. The
+    /// default draws them where they are now.
     fn draw_ahead(&self, poses: &[Pose], _seconds: f64, scene: &mut Scene) {
         self.draw(poses, scene);
     }
 }
 
-/// For each of `bodies` bodies, the score of the team that commands it.
+impl Scene {
+    /// Returns what `game` draws with its bodies at `poses`.
+    pub fn of(game: &impl Game, poses: impl Iterator<Item = Pose>) -> Self {
+        let mut scene = Self::default();
+        game.draw(&poses.collect::<Vec<_>>(), &mut scene);
+        scene
+    }
+}
+
+/// Returns the score of the team that commands each of the first `bodies` bodies, or `None` for a
+/// body that no seat commands.
 pub fn scores_by_body(game: &impl Game, bodies: usize) -> Vec<Option<i64>> {
     let seat = |body| game.seats().iter().find(|seat| seat.units.contains(&body));
     (0..bodies).map(|body| Some(game.score(seat(body)?.team))).collect()
 }
 
-/// Its team's letter and its number in that team, if a seat commands it.
+/// Returns a unit's label, such as `A0`: its team's letter and its number in that team. Returns
+/// `None` if no seat commands the body.
 pub fn unit_label(seats: &[Seat], body: usize) -> Option<String> {
     let team = seats.iter().find(|seat| seat.units.contains(&body))?.team;
     let units = seats.iter().filter(|seat| seat.team == team).flat_map(|seat| &seat.units);
     Some(format!("{}{}", team_letter(team), units.filter(|unit| **unit < body).count()))
 }
 
-/// A built-in strategy's name, and how to make one.
+/// A built-in strategy's name, and a function that creates the strategy.
 pub type BuiltIn<G> = (&'static str, fn() -> Box<dyn Strategy<G>>);
 
-/// A place for one player.
+/// One strategy's slot in a match.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Seat {
-    /// Teams count from 0. Several seats may share one.
+    /// The seat's team, counted from 0. Several seats may share a team.
     pub team: usize,
-    /// The bodies that it commands.
+    /// The bodies that the seat commands, as indices into [`Setup::bodies`].
     pub units: Vec<usize>,
 }
 
 impl Seat {
-    /// A seat of `team` that commands these bodies.
+    /// Creates a seat of `team` that commands these bodies.
     pub fn new(team: usize, units: Vec<usize>) -> Self {
         Self { team, units }
     }
 }
 
-/// What the rules ask of the environment.
+/// What a game asks of the environment.
 #[derive(Debug, Clone, Default)]
 #[non_exhaustive]
 pub struct Orders {
-    /// One for each body.
+    /// One command for each body, in the order of [`Setup::bodies`].
     pub commands: Vec<Actuation>,
-    /// Bodies to move before the next step.
+    /// The bodies to move before the next step.
     pub placements: Vec<Placement>,
-    /// Set in [`Game::act`] if [provisional](Sensed::is_provisional) poses won't do for this tick.
-    /// Those that pictures confirm then reach [`Game::judge`] in [`Sensed::smoothed`], a few ticks later.
+    /// Set this in [`Game::act`] if [provisional](Sensed::is_provisional) poses aren't accurate
+    /// enough to judge this tick. The smoothed poses reach [`Game::judge`] a few ticks later, in
+    /// [`Sensed::smoothed`].
     pub wants_smoothed: bool,
 }
 
-/// The end of a match.
+/// How a match ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Outcome {
-    /// The team that won, or none for a draw.
+    /// The team that won, or `None` for a draw.
     pub winner: Option<usize>,
-    /// One word, such as `kill` or `time`.
+    /// Why the match ended, in one word, such as `kill` or `time`.
     pub reason: &'static str,
 }
 
 impl Outcome {
-    /// A win for a team, or a draw.
+    /// Creates a win for a team, or a draw if `winner` is `None`.
     pub const fn new(winner: Option<usize>, reason: &'static str) -> Self {
         Self { winner, reason }
     }

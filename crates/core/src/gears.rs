@@ -1,50 +1,52 @@
-//! The table of gears of a swimming drive, which has fixed steps of speed and of turning.
+//! The gear tables of a swimming drive, whose speed and rate of turn come in fixed steps.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Invalid, require_within};
 
-/// What each of a swimmer's 15 speed gears and 15 turn gears does.
+/// What each of a swimmer's 15 speed gears and 15 turn gears does. Each table is indexed by gear.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gears {
-    /// Metres a second.
+    /// The steady speed in each speed gear, in metres a second.
     pub speed: Vec<f64>,
-    /// Radians a second, counter-clockwise.
+    /// The steady rate of turn in each turn gear, in radians a second counter-clockwise.
     pub turn_rate: Vec<f64>,
-    /// Beats a second, by speed gear.
+    /// The tail's beat frequency in each speed gear, in hertz.
     pub tail_frequency: Vec<f64>,
-    /// How far the tail bends to the right, from -1 to 1, by turn gear.
+    /// How far the tail bends to the right in each turn gear, from -1 to 1.
     pub tail_bias: Vec<f64>,
-    /// Seconds to reach a gear's speed from rest.
+    /// The time to reach each gear's speed from rest, in seconds.
     pub speed_rise: Vec<f64>,
-    /// Seconds to fall to it from the top speed.
+    /// The time to slow to each gear's speed from the top speed, in seconds.
     pub speed_fall: Vec<f64>,
-    /// Seconds to reach a gear's rate of turn from none.
+    /// The time to reach each gear's rate of turn from going straight, in seconds.
     pub turn_rise: Vec<f64>,
-    /// Seconds to fall to it from the hardest turn.
+    /// The time to fall to each gear's rate of turn from the hardest turn, in seconds.
     pub turn_fall: Vec<f64>,
 }
 
 impl Gears {
     /// The highest gear.
     pub const TOP: u8 = 14;
-    /// The turn gear that goes straight on.
+    /// The turn gear that goes straight ahead.
     pub const STRAIGHT: u8 = 7;
 
-    /// What a body must be sent for a speed gear and a turn gear.
+    /// Returns the two controls that select a speed gear and a turn gear.
     pub fn controls([speed, turn]: [u8; 2]) -> [f64; 2] {
-        let (top, straight) = (f64::from(Self::TOP), f64::from(Self::STRAIGHT));
+        let top = f64::from(Self::TOP);
+        let straight = f64::from(Self::STRAIGHT);
         [f64::from(speed) / top, (straight - f64::from(turn)) / straight]
     }
 
-    /// The gears that are nearest to two controls.
+    /// Returns the speed gear and the turn gear that are nearest to two controls.
     pub fn of([speed, turn]: [f64; 2]) -> [u8; 2] {
-        let (top, straight) = (f64::from(Self::TOP), f64::from(Self::STRAIGHT));
+        let top = f64::from(Self::TOP);
+        let straight = f64::from(Self::STRAIGHT);
         [speed * top, straight - turn * straight].map(|gear| ((gear + 0.5) as u8).min(Self::TOP))
     }
 
-    /// Checks the tables, which a file holds under `gears`.
+    /// Checks the tables, which a settings file holds under `gears`.
     pub fn check(&self) -> Result<(), Invalid> {
         let time = || 0.001..=100.0;
         let tables = [

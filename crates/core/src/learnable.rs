@@ -1,37 +1,43 @@
-//! A game as plain numbers, for a learner. Each unit is an agent.
+//! The traits that present a game to reinforcement learning as arrays of numbers.
 
 use super::{Game, Sensed};
 
+/// A game whose observations, actions and rewards can be given as numbers. Each unit is one agent.
 pub trait Learnable: Game {
-    /// How many numbers, each from -1 to 1, make a unit's action.
+    /// The length of a unit's action vector. Each element is from -1 to 1.
     const ACTIONS: usize;
-    /// The terms of a reward, with the weights that training gives them. The first is the score.
+    /// The name and the default weight of each term of the reward. The first term is the score.
     const REWARDS: &'static [(&'static str, f64)];
 
+    /// Returns the name of the agent that commands `unit`.
     fn agent_name(&self, unit: usize) -> String;
 
-    fn senses(&self, sight: ObservationKind) -> Box<dyn ObservationEncoder<Self>>;
+    /// Returns an encoder that turns views into observations of this kind.
+    fn senses(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>>;
 
-    /// Makes an action do nothing, and keeps its memory.
+    /// Resets `action` to do nothing, and keeps its allocated memory.
     fn clear(action: &mut Self::Action);
 
-    /// Adds one unit's move to an action, in place of any that it had.
+    /// Sets one unit's part of `action` from its action vector, replacing any earlier part.
     fn command(unit: usize, values: &[f32], action: &mut Self::Action);
 
-    /// How much of a term a unit has gathered so far. A reward is the change.
+    /// Returns a unit's total so far of the term `REWARDS[term]`. A step's reward is the change in
+    /// that total.
     fn tally(&self, term: usize, unit: usize, sensed: &Sensed) -> f64;
 }
 
-/// What a learner observes.
+/// The form of a learner's observations.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ObservationKind {
+    /// A vector of numbers.
     Vector,
-    /// A picture with this many pixels a side, or at full size, and the numbers that no picture shows.
+    /// A square picture with this many pixels a side, or at full size for `None`. It comes with a
+    /// vector of the numbers that no picture shows.
     Picture(Option<usize>),
 }
 
 impl ObservationKind {
-    /// From `vector`, `picture` or a picture's side.
+    /// Parses `"vector"`, `"picture"`, or the length of a picture's side in pixels.
     pub fn named(name: &serde_json::Value) -> Result<Self, String> {
         match (name.as_str(), name.as_u64()) {
             (Some("vector"), _) => Ok(Self::Vector),
@@ -45,11 +51,14 @@ impl ObservationKind {
     }
 }
 
-/// It knows only the rules and a view, so a learner can't know more than a strategy.
+/// Turns a seat's view into one unit's observation.
+///
+/// An encoder has only the settings and the view, so a learner can't know more than a strategy.
 pub trait ObservationEncoder<G: Game>: Send + Sync {
-    /// How many numbers there are, and the picture's side, which is 0 for a vector.
+    /// Returns the vector's length, and the picture's side in pixels, which is 0 without a picture.
     fn shape(&self) -> (usize, usize);
 
-    /// Overwrites the numbers, each from -1 to 1, and the picture: RGB, from its top row.
+    /// Overwrites `numbers` with values from -1 to 1, and `picture` with RGB rows from the top
+    /// down.
     fn observe(&self, view: &G::View, unit: usize, numbers: &mut [f32], picture: &mut [u8]);
 }

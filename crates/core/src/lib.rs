@@ -1,26 +1,35 @@
-//! What every part of botfield shares: geometry, the description of a match, the traits that games,
-//! robots and pose sources implement, and reading and writing files. It knows no game.
+//! What every part of botfield shares: geometry, the description of a match, the traits that extend
+//! botfield, and reading and writing files. This crate knows no particular game.
 //!
-//! Units are metres, seconds and radians.
+//! Five traits are there for outsiders to implement:
 //!
-//! The field's origin is its lower left corner seen from above: x to the right, y up, angles
-//! counter-clockwise from +x.
+//! - [`Game`] is a set of rules.
+//! - [`Strategy`] plays one seat of a game.
+//! - [`RobotDriver`] sends commands to one make of robot.
+//! - [`PoseSource`] measures where the bodies are.
+//! - [`IEnvironment`] moves bodies and reports them. The simulator and the arena implement it.
+//!
+//! A [`Match`] steps a game in an environment.
+//!
+//! Units are metres, seconds and radians. The field's origin is its lower left corner seen from
+//! above, with x to the right, y up, and angles counter-clockwise from +x.
 
-mod camera;
+mod camera_state;
 mod clock;
-mod definition;
 mod digest;
 mod environment;
 mod error;
 pub mod files;
 mod findings;
 mod game;
+mod game_definition;
 mod gears;
 mod geometry;
 mod learnable;
+mod limits;
 mod r#match;
 mod motor_response;
-mod notes;
+mod notebook;
 mod observer;
 mod operator_controls;
 pub mod paint;
@@ -39,23 +48,25 @@ mod sensed;
 mod setup;
 pub mod statistics;
 mod strategy;
+mod verdict;
 
-pub use camera::{CameraOverrides, CameraState, DetectedQuad, SharedCameraOverrides};
+pub use camera_state::{CameraOverrides, CameraState, DetectedQuad, SharedCameraOverrides};
 pub use clock::{Clock, LoopRate, WallClock};
-pub use definition::{ArenaSupport, GameDefinition, SettingsSources};
 pub use digest::Digest;
 pub use environment::{Actuation, IEnvironment, Placement};
 pub use error::{Error, Invalid, Result, closest, require_within};
-pub use findings::{Findings, Severity};
+pub use findings::{Finding, Findings, Severity};
 pub use game::{BuiltIn, Game, Orders, Outcome, Seat, scores_by_body, unit_label};
+pub use game_definition::{ArenaSupport, GameDefinition, SettingsSources};
 pub use gears::Gears;
 pub use geometry::{
     Pose, Shape, Size, Vec2, bearing_of, direction, index_within, quick_direction, wrap_angle,
 };
 pub use learnable::{Learnable, ObservationEncoder, ObservationKind};
+pub use limits::{Limits, Overrun, Usage};
 pub use r#match::Match;
 pub use motor_response::MotorResponse;
-pub use notes::{Note, Notebook};
+pub use notebook::{Note, Notebook};
 pub use observer::{MatchSnapshot, Observer};
 pub use operator_controls::OperatorControls;
 pub use physical::{MASS, ObstacleValues, Physical, RobotValues};
@@ -69,7 +80,8 @@ pub use safety::{LONGEST_COMMAND_TIMEOUT, make_safe};
 pub use scene::{Colour, Figure, Layer, Mark, Scene, clock_text, team_letter};
 pub use sensed::{BodyState, Contact, JointAngles, RobotState, Sensed, Status, Touched};
 pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Pool, Script, Setup, Wall};
-pub use strategy::{Briefing, Fault, Limits, Overrun, Strategy, Usage, Verdict};
+pub use strategy::{Briefing, Strategy};
+pub use verdict::{Fault, Verdict};
 
-/// Metres a second squared.
+/// The acceleration of gravity, in metres a second squared.
 pub const GRAVITY: f64 = 9.81;

@@ -1,4 +1,4 @@
-//! A game and an environment, stepped together.
+//! A match: a game and an environment, stepped together.
 
 use crate::{
     Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, JointAngles, Orders,
@@ -6,14 +6,15 @@ use crate::{
     Verdict, make_safe,
 };
 
-/// One game in one environment. It knows neither's kind.
+/// One game being played in one environment. The caller supplies the actions, tick by tick.
 pub struct Match<G: Game, E> {
     game: G,
     environment: E,
     setup: Setup,
     sensed: Sensed,
-    /// What the game gets in its place, where the setup asks for raw poses.
-    unpredicted: Option<Sensed>,
+    /// A copy of `sensed` with measured poses in place of predicted ones. The game gets this
+    /// instead if its setup asks for raw poses.
+    raw_sensed: Option<Sensed>,
     orders: Orders,
     views: Vec<G::View>,
     digest: Digest,
@@ -21,7 +22,7 @@ pub struct Match<G: Game, E> {
 }
 
 impl<G: Game, E: IEnvironment> Match<G, E> {
-    /// The match that `seed` gives, before its first tick.
+    /// Creates the match that `seed` gives, ready for its first tick.
     pub fn new(game: G, environment: E, seed: u64) -> Result<Self> {
         let mut this = Self {
             views: game.seats().iter().map(|_| G::View::default()).collect(),
@@ -29,7 +30,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             environment,
             setup: Setup::default(),
             sensed: Sensed::default(),
-            unpredicted: None,
+            raw_sensed: None,
             orders: Orders::default(),
             digest: Digest::default(),
             ticks: 0,
@@ -38,7 +39,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         Ok(this)
     }
 
-    /// Begins again, with the match that `seed` gives.
+    /// Starts again, with the match that `seed` gives.
     pub fn reset(&mut self, seed: u64) -> Result<()> {
         self.setup = self.game.reset(seed)?;
         self.environment.initialize(&self.setup)?;
@@ -48,17 +49,19 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             wants_smoothed: false,
         };
         self.sensed.smoothed.reserve(Sensed::USUAL_SMOOTHED * self.setup.bodies.len());
-        (self.digest, self.ticks) = (Digest::default(), 0);
-        self.unpredicted = self.setup.uses_raw_poses.then(Sensed::default);
+        self.digest = Digest::default();
+        self.ticks = 0;
+        self.raw_sensed = self.setup.uses_raw_poses.then(Sensed::default);
         self.wait()
     }
 
-    /// What a seat may know now. Panics if there is no such seat.
+    /// Returns what a seat may know now. Panics if there is no such seat.
     pub fn view(&self, seat: usize) -> &G::View {
         &self.views[seat]
     }
 
-    /// What a seat's strategy is told before its first move. Panics if there is no such seat.
+    /// Returns what a seat's strategy is told before its first move. Panics if there is no such
+    /// seat.
     pub fn briefing(&self, seat: usize) -> Briefing<'_, G> {
         let mut seeds = Random::new(self.setup.seed, "strategies");
         Briefing {
@@ -84,15 +87,16 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             return self.wait();
         }
         self.orders.commands.fill(Actuation::default());
-        self.game.act(actions, self.unpredicted.as_ref().unwrap_or(&self.sensed), &mut self.orders);
+        self.game.act(actions, self.raw_sensed.as_ref().unwrap_or(&self.sensed), &mut self.orders);
         make_safe(&self.setup, &self.sensed.bodies, &mut self.orders.commands);
         if std::mem::take(&mut self.orders.wants_smoothed) {
             self.environment.request_smoothed();
         }
         self.step_environment()?;
-        // Answers that came during a pause are taken only now, so the rules and the replay get all.
+        // Smoothed poses that arrived during a pause are taken only here, so that the game and the
+        // replay get every one of them.
         self.environment.take_smoothed(&mut self.sensed.smoothed);
-        self.game.judge(self.unpredicted.as_ref().unwrap_or(&self.sensed), &mut self.orders);
+        self.game.judge(self.raw_sensed.as_ref().unwrap_or(&self.sensed), &mut self.orders);
         self.ticks += 1;
         self.game.hash(&mut self.digest);
         for body in &self.sensed.bodies {
@@ -118,74 +122,80 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         self.refresh_views();
     }
 
-    /// How the match ended, once it has.
+    /// Returns how the match ended, or `None` while it goes on.
     pub fn outcome(&self) -> Option<Outcome> {
         self.game.outcome()
     }
 
-    /// The rules and their state.
+    /// Returns the game, with its current state.
     pub fn game(&self) -> &G {
         &self.game
     }
 
-    /// Where it is played.
+    /// Returns the environment in which the match is played.
     pub fn environment_mut(&mut self) -> &mut E {
         &mut self.environment
     }
 
-    /// The match's physics.
+    /// Returns the match's field and bodies.
     pub fn setup(&self) -> &Setup {
         &self.setup
     }
 
-    /// What the environment last reported.
+    /// Returns what the environment last reported.
     pub fn sensed(&self) -> &Sensed {
         &self.sensed
     }
 
-    /// The ticks played, waits not counted.
+    /// Returns the number of ticks played. Ticks spent waiting don't count.
     pub fn ticks(&self) -> u64 {
         self.ticks
     }
 
-    /// A hash of every tick played.
+    /// Returns the hash of every tick played.
     pub fn digest(&self) -> &Digest {
         &self.digest
     }
 
-    /// The match as it stands, with each body where it is taken to be.
+    /// Draws the match with each body at the pose that the rules judge.
     pub fn scene(&self) -> Scene {
-        let bodies = &self.unpredicted.as_ref().unwrap_or(&self.sensed).bodies;
+        let bodies = &self.raw_sensed.as_ref().unwrap_or(&self.sensed).bodies;
         Scene::of(&self.game, bodies.iter().map(BodyState::actual_pose))
     }
 
-    /// The same, with each body where a camera last saw it.
+    /// Draws the match with each body at its last measured pose.
     pub fn scene_as_seen(&self) -> Scene {
         Scene::of(&self.game, self.sensed.bodies.iter().map(|body| body.raw))
     }
 
-    /// Where a body will be at the next step, which is elsewhere if the rules have ordered a kick-off.
+    /// Returns the pose from which a body starts the next step: its pending placement if the game
+    /// has ordered one, or else its current pose. Returns `None` if there is no such body.
     pub fn next_pose(&self, body: usize) -> Option<Pose> {
         let planned = self.orders.placements.iter().rfind(|planned| planned.body == body);
         planned.map(|planned| planned.pose).or(self.sensed.bodies.get(body).map(|state| state.pose))
     }
 
-    /// Moves a body between two ticks of a simulation. The caller checks that there is room.
+    /// Moves a body between two ticks of a simulation. The caller must check that there is room.
     pub fn move_body(&mut self, placement @ Placement { body, pose }: Placement) {
         self.environment.place(&[placement]);
         self.orders.placements.retain(|planned| planned.body != body);
-        for sensed in self.unpredicted.iter_mut().chain([&mut self.sensed]) {
+        for sensed in self.raw_sensed.iter_mut().chain([&mut self.sensed]) {
             sensed.bodies[body] = BodyState::at_rest(pose);
-            sensed.joints.get_mut(body).into_iter().for_each(|tail| *tail = JointAngles::default());
+            sensed
+                .joints
+                .get_mut(body)
+                .into_iter()
+                .for_each(|joints| *joints = JointAngles::default());
         }
         self.refresh_views();
     }
 
+    /// Returns the commands that were last sent to the bodies, after the safety stage.
     pub fn commands(&self) -> &[Actuation] {
         &self.orders.commands
     }
 
-    /// The result so far, given each seat's name and fault.
+    /// Returns the result so far. `names` and `faults` have one entry for each seat.
     pub fn report(&self, names: &[String], faults: &[Option<Fault>]) -> Report {
         let seats = self.game.seats();
         let team_count = seats.iter().map(|seat| seat.team + 1).max().unwrap_or(0);
@@ -220,13 +230,14 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         }
         self.sensed.smoothed.clear();
         self.environment.step(&self.orders.commands, &mut self.sensed)?;
-        let (reported, bodies) = (self.sensed.bodies.len(), self.setup.bodies.len());
+        let reported = self.sensed.bodies.len();
+        let bodies = self.setup.bodies.len();
         if reported != bodies {
             return Err(Error::failure(format!(
                 "a step reports {reported} bodies, and the match has {bodies}"
             )));
         }
-        if let Some(Sensed { time, bodies, contacts, .. }) = &mut self.unpredicted {
+        if let Some(Sensed { time, bodies, contacts, .. }) = &mut self.raw_sensed {
             *time = self.sensed.time;
             contacts.clone_from(&self.sensed.contacts);
             bodies.clone_from(&self.sensed.bodies);
@@ -237,7 +248,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
 
     fn refresh_views(&mut self) {
         for (seat, view) in self.views.iter_mut().enumerate() {
-            self.game.view(seat, self.unpredicted.as_ref().unwrap_or(&self.sensed), view);
+            self.game.view(seat, self.raw_sensed.as_ref().unwrap_or(&self.sensed), view);
         }
     }
 }

@@ -1,12 +1,13 @@
-//! From a motor's command to its wheel's steady speed, and back.
+//! The static model of a motor, from its command to its wheel's steady speed and back.
 
 use serde::{Deserialize, Serialize};
 
+/// A motor whose speed is zero within a dead band, and linear in the command beyond it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct MotorResponse {
-    /// The speed at full power, as a multiple of the stated top speed.
+    /// The speed at full power, as a multiple of the nominal top speed.
     pub gain: f64,
-    /// A command under this moves nothing.
+    /// The largest command that doesn't turn the wheel, from 0 to 1.
     pub dead_band: f64,
 }
 
@@ -17,13 +18,13 @@ impl Default for MotorResponse {
 }
 
 impl MotorResponse {
-    /// The steady speed at `command`, in parts of the stated top speed.
+    /// Returns the steady speed at `command`, as a fraction of the nominal top speed.
     pub fn speed(self, command: f64) -> f64 {
         let beyond = (command.abs() - self.dead_band).max(0.0) / (1.0 - self.dead_band);
         (beyond * self.gain).copysign(command)
     }
 
-    /// The command from -1 to 1 that comes nearest to giving `speed`.
+    /// Returns the command from -1 to 1 that comes nearest to giving `speed`.
     pub fn command_for(self, speed: f64) -> f64 {
         if speed == 0.0 {
             return 0.0;

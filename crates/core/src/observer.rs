@@ -1,28 +1,41 @@
-//! How pages, replays and logs follow a match.
+//! The trait through which pages, replays and logs follow a match.
 
 use crate::{Actuation, Digest, Fault, Game, Notebook, Placement, Report, Sensed, Setup, Usage};
 
-/// The match just after a step.
+/// The state of a match just after a step.
 pub struct MatchSnapshot<'a, G: Game> {
+    /// The game, with its current state.
     pub game: &'a G,
+    /// The field and the bodies.
     pub setup: &'a Setup,
+    /// What the environment reported.
     pub sensed: &'a Sensed,
+    /// The command that each body was sent, after the safety stage.
     pub commands: &'a [Actuation],
-    /// None if the match only waited.
+    /// Each seat's action, or `None` if the match only waited.
     pub actions: Option<&'a [G::Action]>,
+    /// The number of ticks played.
     pub ticks: u64,
+    /// The hash of every tick played.
     pub digest: &'a Digest,
 }
 
 /// Follows a match, and can't change it.
+///
+/// The methods are called from the match's loop, so they should return quickly. Each does nothing
+/// by default.
 pub trait Observer<G: Game> {
-    fn stepped(&mut self, _moment: &MatchSnapshot<'_, G>) {}
-    /// A strategy printed, drew or plotted, after being shown `tick`.
+    /// Called before the first step and after every step, including those in which the match waits.
+    fn stepped(&mut self, _snapshot: &MatchSnapshot<'_, G>) {}
+    /// Called when a seat's strategy has printed, drawn or plotted, after being shown `_tick`.
     fn noted(&mut self, _seat: usize, _tick: u64, _notebook: &Notebook) {}
-    /// The simulator stands still, perhaps with one body just dragged elsewhere.
-    fn paused(&mut self, _moment: &MatchSnapshot<'_, G>, _dragged: Option<Placement>) {}
+    /// Called when the operator pauses the simulator, and again for each body that they drag.
+    fn paused(&mut self, _snapshot: &MatchSnapshot<'_, G>, _dragged: Option<Placement>) {}
+    /// Called when a seat's strategy has failed and is out of the match.
     fn forfeited(&mut self, _seat: usize, _fault: &Fault) {}
-    fn ended(&mut self, _moment: &MatchSnapshot<'_, G>, _report: &Report) {}
-    /// A strategy that played to the end is gone.
+    /// Called once when the match is over, even if it was interrupted.
+    fn ended(&mut self, _snapshot: &MatchSnapshot<'_, G>, _report: &Report) {}
+    /// Called after the end with the CPU time and memory that a seat's strategy used, if it played
+    /// to the end and they were measured.
     fn measured(&mut self, _seat: usize, _usage: Usage) {}
 }

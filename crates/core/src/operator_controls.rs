@@ -1,49 +1,56 @@
-//! What an operator can press and drag. Copies share their state, so a page's thread may work them.
+//! The operator's switches, shared between the match's loop and the thread of a web page.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Placement;
 
+/// What an operator can press and drag. Clones share their state.
 #[derive(Debug, Clone, Default)]
 pub struct OperatorControls {
-    /// While it is pressed, no robot moves.
+    /// The emergency stop. While it is pressed, no robot moves.
     pub emergency: Switch,
-    /// While it is pressed, robots may drive to their starts, but there is no play.
+    /// While this is pressed, robots may drive to their starts, but there is no play.
     pub hold: Switch,
-    /// Ends the match, for it to be played again.
+    /// Pressing this ends the match, so that it can be played again.
     pub restart: Switch,
-    /// In the simulator, the body that was last dragged. It counts only during a hold.
+    /// The body that was last dragged in the simulator, and where to. It applies only during a
+    /// hold.
     pub dragged: SharedValue<Option<Placement>>,
 }
 
+/// A flag that threads share. It stays pressed until it is released.
 #[derive(Debug, Clone, Default)]
 pub struct Switch(Arc<AtomicBool>);
 
 impl Switch {
+    /// Turns the switch on.
     pub fn press(&self) {
         self.0.store(true, Ordering::Relaxed);
     }
 
+    /// Turns the switch off.
     pub fn release(&self) {
         self.0.store(false, Ordering::Relaxed);
     }
 
+    /// Returns whether the switch is on.
     pub fn is_pressed(&self) -> bool {
         self.0.load(Ordering::Relaxed)
     }
 }
 
-/// The newest value of something.
+/// A value that threads share. Clones refer to the same value.
 #[derive(Debug, Clone, Default)]
 pub struct SharedValue<T>(Arc<Mutex<T>>);
 
 impl<T: Copy> SharedValue<T> {
+    /// Returns the current value.
     pub fn get(&self) -> T {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns the value that it had.
+    /// Replaces the value, and returns the old one.
     pub fn set(&self, value: T) -> T {
         std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), value)
     }

@@ -1,4 +1,4 @@
-//! Measured values that take the place of a game's defaults.
+//! Measured physical values, which override a game's defaults.
 
 use std::ops::RangeInclusive;
 
@@ -6,30 +6,32 @@ use serde::{Deserialize, Serialize};
 
 use super::{Drive, Edge, Invalid, Setup, Size, require_within};
 
-/// Kilograms that a body may weigh.
+/// The allowed mass of a body, in kilograms.
 pub const MASS: RangeInclusive<f64> = 0.01..=100.0;
 
-/// What a profile or a site knows about the real things. Whatever is absent stays as it was.
+/// What a profile or a site knows about the real field, robots and obstacles. A value that is
+/// `None` overrides nothing.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Physical {
-    /// The field.
+    /// The size of the field.
     pub size: Option<Size>,
     /// The edges that have no wall.
     pub open_edges: Option<Vec<Edge>>,
-    /// Metres a second. It can only lower the cap.
+    /// The speed limit, in metres a second. It can only lower the game's own limit.
     pub speed_cap: Option<f64>,
-    /// Every robot.
+    /// The values that apply to every robot.
     pub robot: RobotValues,
-    /// Every obstacle.
+    /// The values that apply to every obstacle.
     pub obstacle: ObstacleValues,
-    /// The radius of each obstacle that exists.
+    /// The radius of each real obstacle, in metres.
     pub obstacle_radii: Option<Vec<f64>>,
 }
 
 impl Physical {
-    /// The same match, with bodies that drive, weigh and slide as these values say.
+    /// Returns a copy of `setup` whose bodies have these wheels, masses and friction.
     pub fn applied_to(&self, setup: &Setup) -> Setup {
-        let (Self { robot, obstacle, .. }, mut setup) = (self, setup.clone());
+        let Self { robot, obstacle, .. } = self;
+        let mut setup = setup.clone();
         let replace = |value: &mut f64, measured: Option<f64>| *value = measured.unwrap_or(*value);
         for body in &mut setup.bodies {
             match &mut body.drive {
@@ -57,22 +59,26 @@ impl Physical {
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct RobotValues {
-    /// Metres.
+    /// The radius of the robot's outline, in metres.
     pub radius: Option<f64>,
-    /// Metres between the wheels.
+    /// The distance between the wheels, in metres.
     pub wheelbase: Option<f64>,
-    /// Metres a second at command 1.
+    /// The speed at full command, in metres a second.
     pub top_speed: Option<f64>,
-    /// Kilograms.
+    /// The mass, in kilograms.
     pub mass: Option<f64>,
     /// The coefficient of friction between tyre and floor.
     pub traction: Option<f64>,
 }
 
 impl RobotValues {
+    /// The allowed radius, in metres.
     pub const RADIUS: RangeInclusive<f64> = 0.01..=2.0;
+    /// The allowed distance between the wheels, in metres.
     pub const WHEELBASE: RangeInclusive<f64> = 0.01..=4.0;
+    /// The allowed top speed, in metres a second.
     pub const TOP_SPEED: RangeInclusive<f64> = 0.01..=10.0;
+    /// The allowed coefficient of friction between tyre and floor.
     pub const TRACTION: RangeInclusive<f64> = 0.01..=10.0;
 
     /// Checks the values that are given, which a file holds under `key`.
@@ -94,13 +100,14 @@ impl RobotValues {
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct ObstacleValues {
-    /// Kilograms.
+    /// The mass, in kilograms.
     pub mass: Option<f64>,
     /// The coefficient of friction with the floor.
     pub floor_friction: Option<f64>,
 }
 
 impl ObstacleValues {
+    /// The allowed coefficient of friction with the floor.
     pub const FLOOR_FRICTION: RangeInclusive<f64> = 0.0..=10.0;
 
     /// Checks the values that are given, which a file holds under `key`.

@@ -2,65 +2,85 @@
 
 use crate::{CameraState, Pose};
 
-/// Measures the poses of a site's robots and obstacles: with cameras, motion capture or anything else.
+/// Measures the poses of a site's robots and obstacles, with cameras, motion capture or any other
+/// means.
 ///
-/// The arena polls it once a tick. A body whose poses stop coming counts as lost, which pauses the
-/// match, so only [`poll`](Self::poll) must be written. No method may block. `now` is in seconds on the
-/// arena's [`Clock`](crate::Clock).
+/// Only [`poll`](Self::poll) must be implemented. The arena calls it once a tick, filters the
+/// poses, and predicts across their delay, so report them raw. A body whose poses stop coming
+/// counts as lost, which pauses the match.
+///
+/// No method may block: receive on a thread of your own, or from a non-blocking socket. `now` is
+/// always in seconds on the arena's [`Clock`](crate::Clock).
+///
+/// `examples/src/pose_source.rs` is a complete example.
 pub trait PoseSource {
-    /// The poses that were measured since the last call, oldest first.
+    /// Returns the poses that were measured since the last call, oldest first.
+    ///
+    /// There may be any number for each body. Leave out a body that wasn't seen, and don't repeat
+    /// its old pose. A pose with a number that isn't finite is ignored.
     fn poll(&mut self, now: f64) -> Vec<TrackedPose>;
 
-    /// What is wrong with the source itself.
+    /// Returns what is wrong with the source itself. The default reports nothing wrong.
     fn health(&self, _now: f64) -> SourceHealth {
         SourceHealth::default()
     }
 
-    /// Why a body has no recent pose and what to do, in words that follow "marker 10, on robot "red",".
+    /// Returns why the marker `_id` has no recent pose and what to do, if the source knows.
+    ///
+    /// The text completes a sentence that begins with the marker. For `None`, the arena says "is
+    /// not in view: put it on the field, uncovered".
     fn explain_missing(&self, _id: u32, _now: f64) -> Option<&'static str> {
         None
     }
 
-    /// Called once before the first poll, with the age in seconds at which the arena gives a pose up.
+    /// Tells the source the age, in seconds, at which the arena discards a pose as stale. It is
+    /// called once, before the first poll.
     fn set_max_age(&mut self, _seconds: f64) {}
 
-    /// Called before each poll with the highest power of any motor, times the seconds since the last
-    /// poll. A source that sees no change although robots are driven can then report that it is frozen.
+    /// Tells the source how hard the robots were driven. It is called before each poll.
+    ///
+    /// `_effort` is the highest power of any motor, from 0 to 1, times the seconds since the last
+    /// poll. A source that sees no change while robots are driven can report that it is frozen.
     fn note_effort(&mut self, _effort: f64) {}
 
-    /// False for a recording, whose robots don't obey this match's commands.
+    /// Returns whether the poses are of robots that obey this match's commands. A recording returns
+    /// `false`, so that the arena doesn't compare their motion with the commands.
     fn is_live(&self) -> bool {
         true
     }
 
-    /// The pictures and statistics of its cameras, if it has any, for pages and replays.
+    /// Returns the picture and statistics of each camera, for the operator's page and for replays.
+    /// The default has no cameras.
     fn cameras(&self, _now: f64) -> Vec<CameraState> {
         Vec::new()
     }
 }
 
-/// One measurement of one body.
+/// One measurement of one body's pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TrackedPose {
-    /// The id of the body's marker in the site.
+    /// The id of the body's marker in the site file.
     pub id: u32,
-    /// The body's pose in field coordinates. For a robot, that is the middle of its axle.
+    /// The body's pose in field coordinates. A robot's position is the middle of its axle.
     pub pose: Pose,
-    /// When it was captured, which is earlier than when it arrived.
+    /// The time of capture, not of arrival, in seconds on the arena's clock. For a source with a
+    /// clock of its own, subtract the measurement's age from `now`.
     pub time: f64,
 }
 
 /// The state of a pose source. The default says that all is well.
 #[derive(Debug, Clone, PartialEq, Eq, Default)]
 pub struct SourceHealth {
-    /// Each line names a fault and its fix. A match waits while there is one.
+    /// One line for each fault, with its fix. The match waits while there is any.
     pub faults: Vec<String>,
     /// What the operator should know, although play goes on.
     pub notices: Vec<String>,
-    /// Whether it can see nothing at all. The arena then doesn't list each missing body as well.
+    /// Whether the source can see nothing at all. The arena then doesn't also list each missing
+    /// body.
     pub is_blind: bool,
-    /// Whether it has only just come back, so that a missing body may yet be found.
+    /// Whether the source has only just come back, so that a missing body may yet be found.
     pub is_recovering: bool,
-    /// Why it will never give another pose, such as the end of a recording. That ends the match.
+    /// Why the source will never give another pose, such as the end of a recording. Setting this
+    /// ends the match.
     pub ended: Option<String>,
 }

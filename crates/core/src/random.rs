@@ -1,19 +1,22 @@
-//! Seeded chance. The generator is ours because every digest depends on its exact output, which
-//! the distributions of the `rand` crates don't keep from one version to the next.
+//! A seeded random number generator.
+//!
+//! Every digest depends on its exact output, which the distributions of the `rand` crates don't
+//! keep from one version to the next.
 
-/// SplitMix64.
+/// A SplitMix64 generator.
 #[derive(Debug, Clone, Default)]
 pub struct Random(u64);
 
 impl Random {
-    /// The standard deviations that [`noise`](Self::noise) never passes.
+    /// A bound on the size of [`noise`](Self::noise), in standard deviations.
     pub const MOST_NOISE: f64 = 3.5;
 
-    /// One of the independent streams of `seed`, named by what it is for.
+    /// Creates a generator from `seed`. Each `purpose` gives an independent stream.
     pub fn new(seed: u64, purpose: &str) -> Self {
         Self(xxhash_rust::xxh64::xxh64(purpose.as_bytes(), seed))
     }
 
+    /// Returns 64 random bits.
     pub fn bits(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -21,16 +24,18 @@ impl Random {
         mixed ^ (mixed >> 31)
     }
 
+    /// Returns a number that is uniformly distributed from `low` to `high`.
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
         low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
     }
 
+    /// Returns `true` with this probability.
     pub fn chance(&mut self, probability: f64) -> bool {
         self.between(0.0, 1.0) < probability
     }
 
-    /// Bell-shaped noise with this standard deviation: a sum of four uniform draws, so it costs
-    /// no logarithm.
+    /// Returns nearly Gaussian noise with a mean of zero and this standard deviation. It is a sum
+    /// of four uniform draws, which needs no logarithm.
     pub fn noise(&mut self, deviation: f64) -> f64 {
         let bits = self.bits();
         let sum: u64 = [0, 16, 32, 48].iter().map(|shift| (bits >> shift) & 0xffff).sum();

@@ -6,44 +6,57 @@ use serde::{Deserialize, Serialize};
 
 use super::Verdict;
 
+/// The result of a match.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct Report {
+    /// The team that won, or `None` for a draw or an unfinished match.
     pub winner: Option<usize>,
-    /// The game's own word, or [`Report::INTERRUPTED`].
+    /// Why the match ended: the game's own word, or [`Report::INTERRUPTED`].
     pub reason: String,
+    /// The number of ticks played.
     pub ticks: u64,
+    /// The game time played, in seconds.
     pub seconds: f64,
+    /// The match's digest, as 16 hexadecimal digits.
     pub digest: String,
+    /// Each team's result, by team number.
     pub teams: Vec<TeamReport>,
 }
 
+/// One team's part of a [`Report`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct TeamReport {
+    /// The names of the team's strategies, joined by ` + `.
     pub name: String,
+    /// The final score.
     pub score: i64,
+    /// Whether the team's strategies played to the end, or how one of them failed.
     pub verdict: Verdict,
-    /// For a verdict other than `ok`: what happened, after how many ticks, and the log's end.
+    /// What went wrong, if a strategy failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
+    /// The tick at which the strategy failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tick: Option<u64>,
+    /// The end of what the failed strategy printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
 }
 
 impl Report {
-    /// The reason of a match that was stopped before the rules ended it.
+    /// The reason given for a match that was stopped before the rules ended it.
     pub const INTERRUPTED: &str = "interrupted";
-    /// The reasons of a probe's ram, which shows a hole and is no contest.
+    /// The reason given for a map probe's run in which a robot left the map through a hole.
     pub const LEAVING: &str = "leaving";
+    /// The reason given for a map probe's run in which a robot passed through a wall.
     pub const CROSSING: &str = "crossing";
 
-    /// Of a match that was stopped before anything was known of it.
+    /// Returns the report of a match that was stopped before anything was known about it.
     pub fn interrupted() -> Self {
         Self { reason: Self::INTERRUPTED.into(), ..Self::default() }
     }
 
-    /// Who won, in as few words as can be.
+    /// Returns who won in a few words, such as "hunter wins" or "A draw".
     pub fn verdict(&self) -> String {
         match self.winner.and_then(|index| Some((index, &self.teams.get(index)?.name))) {
             Some((index, name))
@@ -58,9 +71,10 @@ impl Report {
         }
     }
 
-    /// The result in one line.
+    /// Returns who won, how and when, in one line.
     pub fn headline(&self) -> String {
-        let (Self { reason, seconds, .. }, result) = (self, self.verdict());
+        let Self { reason, seconds, .. } = self;
+        let result = self.verdict();
         match reason.as_str() {
             Self::LEAVING => "A hole leads out of the map".into(),
             Self::CROSSING => "A hole leads through a wall".into(),

@@ -5,24 +5,35 @@ use crate::Actuation;
 /// The host's end of the link to one robot with two driven wheels.
 ///
 /// Each tick the arena calls [`send`](Self::send), lets the tick pass, and calls
-/// [`receive`](Self::receive). It does so while a match waits too, with stopped wheels. No method may
-/// block, so a driver that has to wait does that on a thread of its own. `now` is in seconds on the
-/// arena's [`Clock`](crate::Clock).
+/// [`receive`](Self::receive). It does so while a match waits too, so a driver needs no keep-alive
+/// of its own. Poses come from a [`PoseSource`](crate::PoseSource), not from the driver.
+///
+/// The robot itself must stop when commands cease, since a host that has crashed can't stop it.
+/// [`RobotSpec::command_timeout`] states how soon it does.
+///
+/// No method may block, so connect and wait on a thread of your own. No method returns an error
+/// either: report a broken link in [`DriverStatus::fault`], and keep trying to reconnect. `now` is
+/// always in seconds on the arena's [`Clock`](crate::Clock).
+///
+/// `examples/src/driver.rs` is a complete example.
 pub trait RobotDriver {
-    /// The robot's name in the site.
+    /// Returns the robot's name, as the site file gives it.
     fn name(&self) -> &str;
 
-    /// What the arena must know of the robot to drive it safely.
+    /// Returns the fixed properties that the arena must know to drive the robot safely.
     fn spec(&self) -> RobotSpec;
 
-    /// Sends a command in place of any earlier one. Its controls are the left and the right wheel,
-    /// from -1 to 1.
+    /// Sends a command, which replaces any earlier one.
+    ///
+    /// The controls are the left and the right wheel, from -1 (full reverse) to 1 (full forward).
+    /// If the link is busy, drop the older command. Never queue them, since a stale command moves
+    /// the robot the wrong way.
     fn send(&mut self, command: Actuation, now: f64);
 
-    /// Takes in whatever the robot has reported since the last call.
+    /// Reads whatever the robot has reported since the last call. The default does nothing.
     fn receive(&mut self, _now: f64) {}
 
-    /// The state of the link and the battery.
+    /// Returns the current state of the link and the battery.
     fn status(&self, now: f64) -> DriverStatus;
 }
 
@@ -30,15 +41,17 @@ pub trait RobotDriver {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct RobotSpec {
-    /// What a wheel's command means to it.
+    /// Whether a wheel's command sets its power or its speed.
     pub input: MotorInput,
-    /// Seconds after its last command at which it stops by itself, or infinity if it never does. The
-    /// arena refuses a robot with more than [`LONGEST_COMMAND_TIMEOUT`](crate::LONGEST_COMMAND_TIMEOUT).
+    /// The time after its last command at which the robot stops by itself, in seconds, or infinity
+    /// if it never does. The arena refuses a robot with more than
+    /// [`LONGEST_COMMAND_TIMEOUT`](crate::LONGEST_COMMAND_TIMEOUT).
     pub command_timeout: f64,
 }
 
 impl RobotSpec {
-    /// A robot that takes `input`, and stops `command_timeout` seconds after its last command.
+    /// Describes a robot that takes `input`, and stops `command_timeout` seconds after its last
+    /// command.
     pub const fn new(input: MotorInput, command_timeout: f64) -> Self {
         Self { input, command_timeout }
     }
@@ -47,17 +60,21 @@ impl RobotSpec {
 /// What a robot does with a wheel's command.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum MotorInput {
-    /// It gives the motor that share of the battery's voltage. The arena makes up for a sagging battery.
+    /// Open loop: the motor gets that fraction of the battery's voltage. The arena compensates for
+    /// a sagging battery.
     Power,
-    /// It holds the wheel at that share of its top speed, whatever the battery's voltage.
+    /// Closed loop: the robot holds the wheel at that fraction of its top speed, whatever the
+    /// battery's voltage.
     Speed,
 }
 
-/// A robot's link and battery at one moment.
+/// The state of a robot's link and battery. The default is a working robot that reports nothing.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct DriverStatus {
-    /// Why the robot doesn't obey and what to do about it, or `None` if it obeys. A match waits while
-    /// this is set. Name the robot, and leave out numbers that change, since each new text is printed.
+    /// Why the robot doesn't obey and what to do about it, or `None` if it obeys.
+    ///
+    /// The match waits while this is set. Name the robot, and leave out numbers that keep changing,
+    /// since each new text is printed.
     pub fault: Option<String>,
     /// The battery's voltage, or `None` if the robot doesn't report it.
     pub volts: Option<f64>,
@@ -65,6 +82,6 @@ pub struct DriverStatus {
     pub round_trip: Option<f64>,
     /// The standard deviation of a command's delay, in seconds.
     pub jitter: Option<f64>,
-    /// The share of recent commands that got no answer.
+    /// The fraction of recent commands that got no answer.
     pub loss: Option<f64>,
 }

@@ -1,58 +1,71 @@
-//! The last stage before the motors, the same in the simulator and on the arena.
+//! The safety stage, which limits motor commands near walls, bodies and open edges.
+//!
+//! It is the last step before the motors, and is the same in the simulator and the arena.
 
 use crate::{Actuation, BodyState, Drive, MotorResponse, Setup, Vec2, direction};
 
-/// The longest that a robot may go on obeying its last command, in seconds. The braking distances
-/// here count on it.
+/// The longest that a robot may go on obeying its last command, in seconds. The safety stage's
+/// braking distances rely on it.
 pub const LONGEST_COMMAND_TIMEOUT: f64 = 0.25;
 
-/// Seconds of travel that a robot must have between itself and what it brakes for. They cover a
-/// command that is obeyed until it expires, the motors' lag, and the error of a prediction.
+/// The time gap that a robot keeps to what it brakes for, in seconds. It covers a command that is
+/// obeyed until it expires, the motors' lag, and the error of a prediction.
 const STOPPING_TIME: f64 = 0.45;
-/// A robot that is too fast for the room it has is commanded this many times the excess below the
-/// safe speed, which stops sluggish motors in time too.
-const BRAKE: f64 = 4.0;
-/// Metres a second of excess that are put down to noise, so that a standing robot never twitches.
+/// The proportional gain of braking for an edge. A robot that exceeds the safe speed is commanded
+/// this many times the excess below it, so that even sluggish motors stop in time.
+const BRAKE_GAIN: f64 = 4.0;
+/// The excess speed that is ignored as noise, in metres a second, so that a standing robot never
+/// twitches.
 const SPEED_NOISE: f64 = 0.05;
-/// How many bodies in a row a robot may be pushing.
-const CHAIN: u32 = 3;
-/// Metres a second by which a measured speed may be over the cap from the camera's noise alone.
-const CAP_SLACK: f64 = 0.006;
-/// As [`BRAKE`], for a robot that is over the cap. More would make it sag well under the cap.
-const CAP_BRAKE: f64 = 1.3;
-/// Metres of overhang that are put down to the camera's noise.
-const OVERHANG_SLACK: f64 = 0.002;
-/// Metres a second at which a turning robot backs off, for each metre of overhang and at most.
-const RETREAT: f64 = 9.0;
-const FASTEST_RETREAT: f64 = 0.1;
+/// The most bodies in a row that a robot is assumed to push.
+const MAX_PUSH_CHAIN: u32 = 3;
+/// How far camera noise alone can put a measured speed over the cap, in metres a second.
+const CAP_TOLERANCE: f64 = 0.006;
+/// The proportional gain of braking for the speed cap. More would slow a robot well below the cap.
+const CAP_BRAKE_GAIN: f64 = 1.3;
+/// The overhang past an edge that is ignored as camera noise, in metres.
+const OVERHANG_TOLERANCE: f64 = 0.002;
+/// The speed at which a turning robot backs off an edge, in metres a second for each metre of
+/// overhang.
+const RETREAT_GAIN: f64 = 9.0;
+/// The highest speed at which a robot backs off an edge, in metres a second.
+const MAX_RETREAT_SPEED: f64 = 0.1;
 
-/// Brings each command into range, caps the speed, slows before a collision, and brakes before it or
-/// anything that it pushes reaches an open edge or a projected wall. It leaves turning alone, so a robot can always turn away.
-/// A robot that is seen to be faster than its setup says gets less power in proportion.
+/// Limits the commands, one for each body, to what is safe in the given states.
+///
+/// Every control is clamped to its range, and NaN becomes 0. A wheeled robot is then:
+///
+/// - held under the speed cap, with less power if it has been measured to be faster than nominal,
+/// - slowed before it hits a wall or another body, and
+/// - stopped before it, or anything that it pushes, reaches an open edge or a projected wall.
+///
+/// Only the forward speed is limited, so a robot can always turn away.
 pub fn make_safe(setup: &Setup, states: &[BodyState], commands: &mut [Actuation]) {
-    let floor = Floor { setup, states };
+    let surroundings = Surroundings { setup, states };
     for (index, (body, command)) in setup.bodies.iter().zip(commands).enumerate() {
         command.controls =
             command.controls.map(|c| if c.is_nan() { 0.0 } else { c.clamp(-1.0, 1.0) });
         let Drive::Differential(mut wheels) = body.drive else { continue };
         let motors = states[index].motors;
         // A robot that is over the cap already is slowed further, so that it gets under it sooner.
-        let over = Vec2::from(states[index].velocity).length() - setup.speed_cap - CAP_SLACK;
-        let cap = (setup.speed_cap - CAP_BRAKE * over.max(0.0)).max(0.0);
+        let overspeed =
+            Vec2::from(states[index].velocity).length() - setup.speed_cap - CAP_TOLERANCE;
+        let cap = (setup.speed_cap - CAP_BRAKE_GAIN * overspeed.max(0.0)).max(0.0);
         command.controls = capped(command.controls, motors, cap / wheels.top_speed);
         // Braking doesn't count on the dead band, since a real motor's may be smaller.
         wheels.top_speed *= motors.gain;
         let (speed, spin) = wheels.motion(command.controls);
         let mut allowed = speed;
         if allowed.abs() > setup.bump_speed {
-            allowed = floor.slowed_for_bumps(index, allowed);
+            allowed = surroundings.limit_for_collisions(index, allowed);
         }
         if !setup.open_edges.is_empty() || setup.walls.iter().any(|wall| wall.is_projected) {
-            let most = setup.speed_cap.max(speed.abs());
+            let max_speed = setup.speed_cap.max(speed.abs());
             if spin != 0.0 {
-                allowed = floor.retreating(index, allowed);
+                allowed = surroundings.retreat_from_overhang(index, allowed);
             }
-            allowed = floor.braked_for_edges(index, allowed, spin).clamp(-most, most);
+            allowed =
+                surroundings.limit_for_edges(index, allowed, spin).clamp(-max_speed, max_speed);
         }
         if allowed != speed {
             let cut = (speed - allowed) / wheels.top_speed;
@@ -61,7 +74,8 @@ pub fn make_safe(setup: &Setup, states: &[BodyState], commands: &mut [Actuation]
     }
 }
 
-/// Slows both wheels by the same amount until their mean is within `cap`, in parts of the top speed.
+/// Slows both wheels by the same amount until their mean speed is within `cap`, which is a fraction
+/// of the top speed.
 fn capped(controls: [f64; 2], motors: MotorResponse, cap: f64) -> [f64; 2] {
     let speeds = controls.map(|control| motors.speed(control));
     let mean = (speeds[0] + speeds[1]) / 2.0;
@@ -69,16 +83,20 @@ fn capped(controls: [f64; 2], motors: MotorResponse, cap: f64) -> [f64; 2] {
     if excess == 0.0 { controls } else { speeds.map(|speed| motors.command_for(speed - excess)) }
 }
 
+/// The walls, edges and bodies that a robot must keep clear of.
 #[derive(Clone, Copy)]
-struct Floor<'a> {
+struct Surroundings<'a> {
     setup: &'a Setup,
     states: &'a [BodyState],
 }
 
-impl Floor<'_> {
-    fn slowed_for_bumps(self, body: usize, speed: f64) -> f64 {
-        let (pose, radius) = (self.states[body].pose, self.setup.bodies[body].shape.reach());
-        let (ahead, mut allowed) = (pose.heading() * speed.signum(), speed.abs());
+impl Surroundings<'_> {
+    /// Reduces a forward speed so that the robot meets nothing faster than the setup's bump speed.
+    fn limit_for_collisions(self, body: usize, speed: f64) -> f64 {
+        let pose = self.states[body].pose;
+        let radius = self.setup.bodies[body].shape.reach();
+        let ahead = pose.heading() * speed.signum();
+        let mut allowed = speed.abs();
         let mut slow_for = |toward: Vec2, gap: f64| {
             let closing = (gap / STOPPING_TIME).max(self.setup.bump_speed);
             if allowed * ahead.dot(toward) > closing {
@@ -87,75 +105,92 @@ impl Floor<'_> {
         };
         let near = radius + speed.abs() * STOPPING_TIME;
         for wall in &self.setup.walls {
-            let way = wall.shape.way_from(wall.pose, pose.position());
-            if way.length_squared() < near * near {
-                slow_for(way.normalize_or_zero(), way.length() - radius);
+            let offset = wall.shape.way_from(wall.pose, pose.position());
+            if offset.length_squared() < near * near {
+                slow_for(offset.normalize_or_zero(), offset.length() - radius);
             }
         }
-        for (other, toward, gap) in self.in_the_way(body, ahead) {
+        for (other, toward, gap) in self.bodies_ahead(body, ahead) {
             // Another robot may be closing its half of the gap.
             slow_for(toward, if self.setup.bodies[other].is_driven() { gap / 2.0 } else { gap });
         }
         allowed.copysign(speed)
     }
 
-    /// Backs a robot off an edge that its rim has passed. With unequal motors, one that is told to turn
-    /// on the spot pivots about its stiffer wheel, and would creep over the edge unchecked.
-    fn retreating(self, body: usize, speed: f64) -> f64 {
+    /// Returns a forward speed that backs a robot off any edge that its rim has passed.
+    ///
+    /// A robot with unequal motors that is told to turn on the spot pivots about its stiffer wheel,
+    /// and would otherwise creep over the edge.
+    fn retreat_from_overhang(self, body: usize, speed: f64) -> f64 {
         let heading = self.states[body].pose.heading();
-        let ahead = |(gap, outward)| f64::max(-OVERHANG_SLACK - gap, 0.0) * heading.dot(outward);
-        let retreat = -RETREAT * self.edges(body).map(ahead).sum::<f64>();
-        let retreat = retreat.clamp(-FASTEST_RETREAT, FASTEST_RETREAT);
+        let ahead =
+            |(gap, outward)| f64::max(-OVERHANG_TOLERANCE - gap, 0.0) * heading.dot(outward);
+        let retreat = -RETREAT_GAIN * self.edge_gaps(body).map(ahead).sum::<f64>();
+        let retreat = retreat.clamp(-MAX_RETREAT_SPEED, MAX_RETREAT_SPEED);
         if retreat == 0.0 || speed / retreat >= 1.0 { speed } else { retreat }
     }
 
-    fn braked_for_edges(self, body: usize, speed: f64, spin: f64) -> f64 {
+    /// Limits a forward speed so that the robot can stop before any open edge or projected wall.
+    fn limit_for_edges(self, body: usize, speed: f64, spin: f64) -> f64 {
         let BodyState { pose, velocity, raw, .. } = self.states[body];
-        // A command that no other follows drives an arc, which may lead to an edge beside the robot.
+        // If the link drops, the last command drives an arc, which may reach an edge beside the
+        // robot.
         let chord = direction(pose.angle + spin * STOPPING_TIME / 2.0);
         [1.0, -1.0].into_iter().fold(speed, |speed, sign: f64| {
-            let room = |way: Vec2| self.room(body, way * sign, CHAIN);
-            // One that is turning points somewhere between its raw heading and its predicted one.
-            let safe =
-                room(pose.heading()).min(room(raw.heading())).min(room(chord)) / STOPPING_TIME;
+            let free_distance =
+                |heading: Vec2| self.free_distance(body, heading * sign, MAX_PUSH_CHAIN);
+            // A turning robot points somewhere between its measured and its predicted heading.
+            let safe = free_distance(pose.heading())
+                .min(free_distance(raw.heading()))
+                .min(free_distance(chord))
+                / STOPPING_TIME;
             let excess = pose.heading().dot(velocity.into()) * sign - safe - SPEED_NOISE;
-            (speed * sign).min(safe - BRAKE * excess.max(0.0)) * sign
+            (speed * sign).min(safe - BRAKE_GAIN * excess.max(0.0)) * sign
         })
     }
 
-    /// How far a body can go before it, or one that it pushes, is at an open edge or a projected wall.
-    fn room(self, body: usize, direction: Vec2, chain: u32) -> f64 {
-        let own = self.edges(body).map(|(gap, outward)| (gap, direction.dot(outward)));
-        let pushed = self.in_the_way(body, direction).filter(|_| chain > 0);
+    /// Returns how far a body can move along `direction` before it, or one of up to `chain` bodies
+    /// that it pushes, reaches an open edge or a projected wall.
+    fn free_distance(self, body: usize, direction: Vec2, chain: u32) -> f64 {
+        let own = self.edge_gaps(body).map(|(gap, outward)| (gap, direction.dot(outward)));
+        let pushed = self.bodies_ahead(body, direction).filter(|_| chain > 0);
         let pushed = pushed.map(|(other, toward, gap)| {
-            (gap + self.room(other, toward, chain - 1), direction.dot(toward))
+            (gap + self.free_distance(other, toward, chain - 1), direction.dot(toward))
         });
-        let rooms = own.chain(pushed).filter(|(_, closing)| *closing > 1e-9);
-        rooms.map(|(room, closing)| room.max(0.0) / closing).fold(f64::INFINITY, f64::min)
+        let distances = own.chain(pushed).filter(|(_, closing)| *closing > 1e-9);
+        distances
+            .map(|(free_distance, closing)| free_distance.max(0.0) / closing)
+            .fold(f64::INFINITY, f64::min)
     }
 
-    /// The gap from a body's rim to each open edge and projected wall, and the direction that closes it.
-    fn edges(self, body: usize) -> impl Iterator<Item = (f64, Vec2)> {
-        let (place, radius) =
-            (self.states[body].pose.position(), self.setup.bodies[body].shape.reach());
+    /// Returns, for each open edge and projected wall, the gap from a body's rim and the unit
+    /// vector toward it.
+    fn edge_gaps(self, body: usize) -> impl Iterator<Item = (f64, Vec2)> {
+        let position = self.states[body].pose.position();
+        let radius = self.setup.bodies[body].shape.reach();
         let open = self.setup.open_edges.iter();
-        let open =
-            open.map(move |edge| (edge.clearance(self.setup.size, place) - radius, edge.outward()));
+        let open = open
+            .map(move |edge| (edge.clearance(self.setup.size, position) - radius, edge.outward()));
         let projected = self.setup.walls.iter().filter(|wall| wall.is_projected);
         open.chain(projected.map(move |wall| {
-            let way = wall.shape.way_from(wall.pose, place);
-            (way.length() - radius, way.normalize_or_zero())
+            let offset = wall.shape.way_from(wall.pose, position);
+            (offset.length() - radius, offset.normalize_or_zero())
         }))
     }
 
-    /// Each body that this one would meet along `direction`, with the direction to it and the gap.
-    fn in_the_way(self, body: usize, direction: Vec2) -> impl Iterator<Item = (usize, Vec2, f64)> {
-        let (place, radius) =
-            (self.states[body].pose.position(), self.setup.bodies[body].shape.reach());
+    /// Returns each body that `body` would meet along `direction`: its index, the unit vector
+    /// toward it, and the gap.
+    fn bodies_ahead(
+        self,
+        body: usize,
+        direction: Vec2,
+    ) -> impl Iterator<Item = (usize, Vec2, f64)> {
+        let position = self.states[body].pose.position();
+        let radius = self.setup.bodies[body].shape.reach();
         self.states.iter().zip(&self.setup.bodies).enumerate().filter_map(
-            move |(other, (state, shaped))| {
-                let (offset, reach) =
-                    (state.pose.position() - place, radius + shaped.shape.reach());
+            move |(other, (state, other_body))| {
+                let offset = state.pose.position() - position;
+                let reach = radius + other_body.shape.reach();
                 (direction.dot(offset) > 0.0 && direction.perp_dot(offset).abs() < reach)
                     .then(|| (other, offset / offset.length(), offset.length() - reach))
             },
@@ -169,7 +204,7 @@ mod tests {
     use crate::samples::{assert_near, field, motors, obstacle, robot};
     use crate::{Body, Edge, Wall};
 
-    fn made_safe(change: impl FnOnce(&mut Setup), x: f64, controls: [f64; 2]) -> [f64; 2] {
+    fn safe_controls(change: impl FnOnce(&mut Setup), x: f64, controls: [f64; 2]) -> [f64; 2] {
         let mut setup = field(&[robot(x, 0.5, 0.0)]);
         change(&mut setup);
         let mut commands = [motors(controls[0], controls[1])];
@@ -180,13 +215,13 @@ mod tests {
     }
 
     #[test]
-    fn nonsense_becomes_a_stop_or_full_power() {
-        assert_eq!(made_safe(|_| {}, 1.0, [f64::NAN, f64::NEG_INFINITY]), [0.0, -1.0]);
+    fn nan_becomes_a_stop_and_infinity_full_power() {
+        assert_eq!(safe_controls(|_| {}, 1.0, [f64::NAN, f64::NEG_INFINITY]), [0.0, -1.0]);
     }
 
     #[test]
     fn the_cap_slows_driving_and_keeps_the_turn() {
-        assert_eq!(made_safe(|setup| setup.speed_cap = 0.25, 1.0, [0.5, 1.0]), [0.25, 0.75]);
+        assert_eq!(safe_controls(|setup| setup.speed_cap = 0.25, 1.0, [0.5, 1.0]), [0.25, 0.75]);
     }
 
     #[test]
@@ -196,7 +231,7 @@ mod tests {
                 setup.bump_speed = 0.25;
                 setup.bodies.extend(others);
             };
-            made_safe(change, x, [1.0, 1.0])[0]
+            safe_controls(change, x, [1.0, 1.0])[0]
         };
         assert_eq!([with(1.6, &[]), with(1.85, &[]), with(1.91, &[])], [1.0, 0.5, 0.5]);
         assert_near(with(1.73, &[]), 0.18 / 0.45 / 0.5, 1e-12);
@@ -219,7 +254,7 @@ mod tests {
                 setup.walls.push(Wall { is_projected: true, ..wall });
                 setup.bodies.extend(others);
             };
-            made_safe(change, x, controls)[0]
+            safe_controls(change, x, controls)[0]
         };
         assert_near(with(0.82, &[], [1.0; 2]), 0.09 / 0.45 / 0.5, 1e-9);
         assert_near(with(0.91, &[], [1.0; 2]), 0.0, 1e-9);
@@ -233,7 +268,7 @@ mod tests {
             setup.open_edges = vec![Edge::Right];
             setup.bodies.extend([obstacle(1.76, 0.5), robot(1.91, 0.5, 1.5)]);
         };
-        assert_near(made_safe(row, 1.61, [1.0, 1.0])[0], 0.0, 1e-9);
+        assert_near(safe_controls(row, 1.61, [1.0, 1.0])[0], 0.0, 1e-9);
     }
 
     #[test]
@@ -242,14 +277,14 @@ mod tests {
             setup.open_edges = vec![Edge::Top];
             setup.bodies[0].start.y = setup.size.height - 0.09;
         };
-        assert_near(made_safe(beside, 1.0, [0.0, 1.0])[0], -0.5, 1e-9);
-        assert_eq!(made_safe(beside, 1.0, [1.0, 0.0]), [1.0, 0.0]);
+        assert_near(safe_controls(beside, 1.0, [0.0, 1.0])[0], -0.5, 1e-9);
+        assert_eq!(safe_controls(beside, 1.0, [1.0, 0.0]), [1.0, 0.0]);
     }
 
     #[test]
     fn a_robot_that_overhangs_backs_off_while_it_turns_and_never_by_itself() {
         let over =
-            |controls| made_safe(|setup| setup.open_edges = vec![Edge::Right], 1.922, controls);
+            |controls| safe_controls(|setup| setup.open_edges = vec![Edge::Right], 1.922, controls);
         let [left, right] = over([0.1, -0.1]);
         assert_near((left + right) / 2.0, -0.18, 1e-9);
         assert_near(left - right, 0.2, 1e-9);
@@ -259,8 +294,8 @@ mod tests {
     #[test]
     fn a_robot_that_has_yet_to_turn_away_from_an_open_edge_may_not_drive() {
         let setup = Setup { open_edges: vec![Edge::Top], ..field(&[robot(1.0, 0.91, 0.0)]) };
-        let (mut state, mut commands) =
-            (BodyState::at_rest(setup.bodies[0].start), [motors(1.0, 1.0)]);
+        let mut state = BodyState::at_rest(setup.bodies[0].start);
+        let mut commands = [motors(1.0, 1.0)];
         state.raw.angle = 0.6;
         make_safe(&setup, &[state], &mut commands);
         assert_near(commands[0].controls[0], 0.0, 1e-9);
@@ -269,10 +304,10 @@ mod tests {
     #[test]
     fn a_robot_brakes_before_an_open_edge_and_may_back_away() {
         let open = |setup: &mut Setup| setup.open_edges = vec![Edge::Right];
-        assert_eq!(made_safe(open, 1.0, [1.0, 1.0]), [1.0, 1.0]);
-        assert_near(made_safe(open, 1.82, [1.0, 1.0])[0], 0.09 / 0.45 / 0.5, 1e-12);
-        assert_eq!(made_safe(open, 1.92, [1.0, 1.0]), [0.0, 0.0]);
-        assert_eq!(made_safe(open, 1.92, [-1.0, -1.0]), [-1.0, -1.0]);
-        assert_eq!(made_safe(|_| {}, 1.91, [1.0, 1.0]), [1.0, 1.0], "a wall may be touched");
+        assert_eq!(safe_controls(open, 1.0, [1.0, 1.0]), [1.0, 1.0]);
+        assert_near(safe_controls(open, 1.82, [1.0, 1.0])[0], 0.09 / 0.45 / 0.5, 1e-12);
+        assert_eq!(safe_controls(open, 1.92, [1.0, 1.0]), [0.0, 0.0]);
+        assert_eq!(safe_controls(open, 1.92, [-1.0, -1.0]), [-1.0, -1.0]);
+        assert_eq!(safe_controls(|_| {}, 1.91, [1.0, 1.0]), [1.0, 1.0], "a wall may be touched");
     }
 }

@@ -1,11 +1,14 @@
-//! Small setups that tests of several modules share.
+//! Small setups and helpers that the tests of several crates share.
 
 use super::{Actuation, Body, DifferentialDrive, Drive, Pose, Setup, Shape, Size};
 
+/// The length of a tick in the sample setups, in seconds.
 pub const TICK: f64 = 0.02;
+/// The wheels of the sample robot.
 pub const WHEELS: DifferentialDrive =
     DifferentialDrive { wheelbase: 0.13, top_speed: 0.5, traction: 0.8 };
 
+/// Returns a round robot with a radius of 9 cm, which starts at this pose.
 pub fn robot(x: f64, y: f64, angle: f64) -> Body {
     Body::new(
         Shape::Circle { radius: 0.09 },
@@ -15,12 +18,13 @@ pub fn robot(x: f64, y: f64, angle: f64) -> Body {
     )
 }
 
+/// Returns a round obstacle with a radius of 6 cm, which can be pushed.
 pub fn obstacle(x: f64, y: f64) -> Body {
     let drive = Drive::Passive { floor_friction: 0.4 };
     Body::new(Shape::Circle { radius: 0.06 }, 0.15, drive, Pose::new(x, y, 0.0))
 }
 
-/// A walled field of 2 × 1 m.
+/// Returns a walled field of 2 × 1 m with these bodies.
 pub fn field(bodies: &[Body]) -> Setup {
     let size = Size { width: 2.0, height: 1.0 };
     Setup {
@@ -35,10 +39,12 @@ pub fn field(bodies: &[Body]) -> Setup {
     }
 }
 
+/// Returns a command for the two motors, with the LEDs off.
 pub fn motors(left: f64, right: f64) -> Actuation {
     Actuation { controls: [left, right], leds: 0 }
 }
 
+/// Panics unless `value` is within `tolerance` of `expected`.
 #[track_caller]
 pub fn assert_near(value: f64, expected: f64, tolerance: f64) {
     assert!(

@@ -1,28 +1,30 @@
-//! A picture of a match as plain shapes in field coordinates. Painters know nothing else.
+//! A picture of a match as a list of plain shapes in field coordinates.
+//!
+//! A game draws a scene, and every renderer takes one, so no renderer knows any game.
 
 use std::f64::consts::TAU;
 
 use serde::Serialize;
 
-use super::{Game, Pose, Shape, Size, Vec2, direction};
+use super::{Pose, Shape, Size, Vec2, direction};
 
-/// Everything to draw, back to front.
+/// Everything to draw in one picture of a match.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
 pub struct Scene {
-    /// The field.
+    /// The size of the field.
     pub size: Size,
-    /// The shapes.
+    /// The shapes, from back to front.
     pub marks: Vec<Mark>,
 }
 
 /// One shape in one colour.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Mark {
-    /// Whether it exists on a real floor too.
+    /// The layer, which decides the pictures that show the mark.
     pub layer: Layer,
-    /// Its colour.
+    /// The colour of the fill or the stroke.
     pub colour: Colour,
-    /// Its geometry.
+    /// The geometry.
     #[serde(flatten)]
     pub figure: Figure,
 }
@@ -31,26 +33,27 @@ pub struct Mark {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Layer {
-    /// Floor, walls and bodies. Left out over a camera's picture, which shows the real ones.
+    /// The floor, walls and bodies. They are left out over a camera's picture, which shows the real
+    /// ones.
     Physical,
-    /// What exists only in the rules: shots, health, pickups.
+    /// What exists only in the rules, such as shots, health and pickups.
     Overlay,
-    /// The clock. Left out where a page shows it beside the field.
+    /// Text such as the clock. It is left out where a page shows it beside the field.
     Caption,
 }
 
-/// Red, green, blue and opacity.
+/// A colour as red, green, blue and opacity, each from 0 to 255.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 pub struct Colour(pub [u8; 4]);
 
 impl Colour {
-    /// An opaque colour from `0xRRGGBB`.
+    /// Creates an opaque colour from `0xRRGGBB`.
     pub const fn rgb(value: u32) -> Self {
         let [_, red, green, blue] = value.to_be_bytes();
         Self([red, green, blue, 255])
     }
 
-    /// The same colour with an opacity from 0 to 1.
+    /// Returns the colour with this opacity, from 0 to 1.
     #[must_use]
     pub fn faded(self, opacity: f64) -> Self {
         let [red, green, blue, _] = self.0;
@@ -61,50 +64,93 @@ impl Colour {
 /// The geometry of a mark. Lengths are in metres, and points are `[x, y]`.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
-#[allow(missing_docs, reason = "the variants explain their fields")]
 pub enum Figure {
     /// A filled circle.
-    Disc { centre: [f64; 2], radius: f64 },
-    /// Part of a ring, counter-clockwise from the angle `from` through `sweep`.
-    Arc { centre: [f64; 2], radius: f64, from: f64, sweep: f64, width: f64 },
+    Disc {
+        /// The centre.
+        centre: [f64; 2],
+        /// The radius.
+        radius: f64,
+    },
+    /// Part of a ring.
+    Arc {
+        /// The ring's centre.
+        centre: [f64; 2],
+        /// The radius to the middle of the stroke.
+        radius: f64,
+        /// The angle at which the arc starts, in radians from +x.
+        from: f64,
+        /// The angle that the arc covers, in radians counter-clockwise.
+        sweep: f64,
+        /// The stroke's width.
+        width: f64,
+    },
     /// A straight stroke with round ends.
-    Line { from: [f64; 2], to: [f64; 2], width: f64 },
-    /// A filled outline.
-    Polygon { points: Vec<[f64; 2]> },
-    /// One upright line of text, in a font of size `height`.
-    Text { centre: [f64; 2], height: f64, text: String },
-    /// A stroke with round ends that, like the text on it, is level however the field is turned.
-    Plate { centre: [f64; 2], length: f64, width: f64 },
+    Line {
+        /// The start point.
+        from: [f64; 2],
+        /// The end point.
+        to: [f64; 2],
+        /// The stroke's width.
+        width: f64,
+    },
+    /// A filled polygon.
+    Polygon {
+        /// The corners, in order.
+        points: Vec<[f64; 2]>,
+    },
+    /// One upright line of text.
+    Text {
+        /// The point on which the text is centred.
+        centre: [f64; 2],
+        /// The font size.
+        height: f64,
+        /// The text.
+        text: String,
+    },
+    /// A background for text: a stroke with round ends that stays level however the field is
+    /// turned.
+    Plate {
+        /// The middle of the stroke.
+        centre: [f64; 2],
+        /// The stroke's length, without its round ends.
+        length: f64,
+        /// The stroke's width.
+        width: f64,
+    },
 }
 
-/// What tells a team from the others without its colour.
+/// Returns the letter that identifies a team without its colour: `A` for team 0, and so on.
 pub fn team_letter(team: usize) -> char {
     char::from(b'A' + (team % 26) as u8)
 }
 
-/// Minutes and seconds, rounded up.
+/// Formats a time as minutes and seconds, such as `1:05`, rounded up.
 pub fn clock_text(seconds: f64) -> String {
     let whole = (seconds - 1e-9).ceil() as u32;
     format!("{}:{:02}", whole / 60, whole % 60)
 }
 
 impl Figure {
+    /// Creates a straight stroke.
     pub fn line(from: Vec2, to: Vec2, width: f64) -> Self {
         Self::Line { from: from.to_array(), to: to.to_array(), width }
     }
 
+    /// Creates the outline of a whole circle.
     pub fn ring(centre: Vec2, radius: f64, width: f64) -> Self {
         Self::Arc { centre: centre.to_array(), radius, from: 0.0, sweep: TAU, width }
     }
 
-    /// Along its outline or its stroke, and so many that a lens can bend it. Text and plates have only their centre.
+    /// Returns points along the figure's outline or stroke, for drawing it through a lens's
+    /// distortion. A polygon gives only its corners, and text and plates only their centre.
     pub fn points(&self) -> Vec<Vec2> {
         let arc = |centre: [f64; 2], radius: f64, from: f64, sweep: f64| {
             let turn = direction(sweep / 64.0);
-            let spokes = std::iter::successors(Some(direction(from) * radius), |spoke| {
-                Some(turn.rotate(*spoke))
+            let radii = std::iter::successors(Some(direction(from) * radius), |radial| {
+                Some(turn.rotate(*radial))
             });
-            spokes.take(65).map(|spoke| Vec2::from(centre) + spoke).collect()
+            radii.take(65).map(|radial| Vec2::from(centre) + radial).collect()
         };
         match *self {
             Self::Disc { centre, radius } => arc(centre, radius, 0.0, TAU),
@@ -119,7 +165,7 @@ impl Figure {
         }
     }
 
-    /// The filled outline of a wall or a body.
+    /// Creates the filled shape of a wall or a body.
     pub fn solid(shape: Shape, pose: Pose) -> Self {
         match shape {
             Shape::Circle { radius } => Self::Disc { centre: [pose.x, pose.y], radius },
@@ -136,14 +182,7 @@ impl Figure {
 }
 
 impl Scene {
-    /// What `game` draws with its bodies at `poses`.
-    pub fn of(game: &impl Game, poses: impl Iterator<Item = Pose>) -> Self {
-        let mut scene = Self::default();
-        game.draw(&poses.collect::<Vec<_>>(), &mut scene);
-        scene
-    }
-
-    /// Text on a dark plate, which keeps it legible over a camera's picture.
+    /// Draws text on a dark plate, which keeps it legible over a camera's picture.
     pub fn label(&mut self, layer: Layer, colour: Colour, centre: Vec2, height: f64, text: String) {
         let length = height * 0.64 * (text.chars().count() as f64 - 0.6);
         self.add(
@@ -154,7 +193,7 @@ impl Scene {
         self.add(layer, colour, Figure::Text { centre: centre.to_array(), height, text });
     }
 
-    /// Draws a figure over all that is there.
+    /// Draws a figure in front of everything drawn so far.
     pub fn add(&mut self, layer: Layer, colour: Colour, figure: Figure) {
         self.marks.push(Mark { layer, colour, figure });
     }

@@ -9,33 +9,33 @@ use super::{MotorResponse, Pose, wrap_angle};
 pub struct Sensed {
     /// Whether play can go on.
     pub status: Status,
-    /// Seconds on the environment's clock, which runs on while a match waits.
+    /// The time on the environment's clock, in seconds. It runs on while a match waits.
     pub time: f64,
-    /// One for each body of the setup, in its order.
+    /// The state of each body, in the order of the setup.
     pub bodies: Vec<BodyState>,
-    /// Whether the poses are predictions, which later pictures improve on. The environment then
-    /// answers [`Orders::wants_smoothed`](super::Orders::wants_smoothed).
+    /// Whether the poses are predictions, which later measurements improve on. The environment then
+    /// answers [`Orders::wants_smoothed`](crate::Orders::wants_smoothed).
     #[serde(default, skip_serializing_if = "is_default")]
     pub is_provisional: bool,
-    /// The answers that have come since the last tick, oldest first. Each is a pose for every body,
-    /// but none for a robot whose picture never came.
+    /// The smoothed poses that have arrived since the last tick, oldest request first. Each request
+    /// gets one entry for every body, which is `None` for a robot that wasn't measured in time.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub smoothed: Vec<Option<Pose>>,
-    /// The joints of each body, up to the last body that has any.
+    /// The joint angles of each body, up to the last body that has joints.
     #[serde(rename = "tails", default, skip_serializing_if = "Vec::is_empty")]
     pub joints: Vec<JointAngles>,
-    /// What touches what.
+    /// The bodies that touch a wall or each other.
     pub contacts: Vec<Contact>,
-    /// What the operator should know, although it holds nothing up.
+    /// What the operator should know, although play goes on.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notices: Vec<String>,
-    /// Whole seconds until robots move, while that is being counted down.
+    /// The whole seconds until robots move, while a countdown runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub countdown: Option<u32>,
-    /// Whether nothing is wrong any more, and the status only tells how play is taken up again.
+    /// Whether every fault has cleared, so that the status only describes how play will resume.
     #[serde(skip)]
     pub is_resuming: bool,
-    /// The robots behind the driven bodies. A simulator has none.
+    /// The state of the real robot behind each driven body. It is empty in the simulator.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub robots: Vec<RobotState>,
 }
@@ -45,41 +45,41 @@ pub struct Sensed {
 pub type JointAngles = [f64; 3];
 
 impl Sensed {
-    /// How many requests for smoothed poses can wait at once before more memory is needed.
+    /// The number of pending requests for smoothed poses that memory is reserved for.
     pub const USUAL_SMOOTHED: usize = 128;
 }
 
-/// A physical robot and its link. What isn't known yet is absent.
+/// The state of a real robot and its link. A value that isn't known yet is `None`.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct RobotState {
-    /// The body that it plays.
+    /// The index of the body that the robot plays.
     pub body: usize,
-    /// Its name on the site.
+    /// The robot's name in the site file.
     pub name: String,
-    /// What its left and right motor were sent in this step, after the trim.
+    /// The commands that the left and the right motor were sent in this step, after the trim.
     pub powers: [f64; 2],
-    /// Its battery's.
+    /// The battery's voltage.
     pub volts: Option<f64>,
-    /// Whether it has lately obeyed a command.
+    /// Whether the robot has recently obeyed a command.
     #[serde(default)]
     pub obeys: bool,
-    /// Seconds from a command to its answer, as a median.
+    /// The median time from a command to its answer, in seconds.
     pub round_trip: Option<f64>,
-    /// Seconds by which a command's delay has varied lately, as a standard deviation.
+    /// The standard deviation of a command's delay, in seconds.
     pub jitter: Option<f64>,
-    /// The share of the recent commands that got no answer.
+    /// The fraction of recent commands that got no answer.
     pub loss: Option<f64>,
 }
 
-/// Whether an environment can be played in.
+/// Whether an environment is ready for play.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Status {
     /// Play hasn't begun. Each line names one thing that is missing, and its fix.
     Waiting(Vec<String>),
-    /// Play.
+    /// Play can go on.
     Ready,
-    /// Play had begun and something was lost. Each line names one thing, and its fix.
+    /// Play had begun, and then something was lost. Each line names one fault, and its fix.
     Paused(Vec<String>),
     /// The environment can't go on, for this reason.
     CloseRequested(String),
@@ -91,24 +91,26 @@ impl Default for Status {
     }
 }
 
-/// One body's motion.
+/// One body's estimated pose and velocity.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 pub struct BodyState {
-    /// Where it is predicted to be when the next command takes effect. A robot's heading is the one
-    /// that it would come to rest at, if that command were a stop.
+    /// The pose predicted for the time when the next command takes effect.
+    ///
+    /// A robot's heading is the one at which it would come to rest if that command were a stop, so
+    /// a controller can steer as if the motors had no lag.
     pub pose: Pose,
-    /// The radians of that heading which the robot has yet to turn.
+    /// The part of that heading which the robot has yet to turn through, in radians.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lead: f64,
-    /// Its velocity then, along x and y, in metres a second.
+    /// The predicted velocity along x and y, in metres a second.
     pub velocity: [f64; 2],
-    /// Its rate of turn then, in radians a second.
+    /// The predicted rate of turn, in radians a second counter-clockwise.
     pub spin: f64,
-    /// Where a camera last saw it.
+    /// The last measured pose, unfiltered.
     pub raw: Pose,
-    /// Seconds since that picture was taken.
+    /// The time since the last measurement was captured, in seconds.
     pub raw_age: f64,
-    /// How its motors answer a command, as far as that is known.
+    /// How the body's motors respond to a command, as far as that is known.
     #[serde(default, skip_serializing_if = "is_default")]
     pub motors: MotorResponse,
 }
@@ -118,40 +120,40 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 }
 
 impl BodyState {
-    /// A body that is known to stand at `pose`.
+    /// Returns the state of a body that is known to stand still at `pose`.
     pub fn at_rest(pose: Pose) -> Self {
         Self { pose, raw: pose, ..Self::default() }
     }
 
-    /// Where it really is and points when the next command takes effect. Rules judge this pose, and
-    /// pictures show it.
+    /// Returns the predicted pose without the heading's [`lead`](Self::lead). Rules judge this
+    /// pose, and pictures show it.
     pub fn actual_pose(&self) -> Pose {
         Pose { angle: wrap_angle(self.pose.angle - self.lead), ..self.pose }
     }
 }
 
-/// A body that touches something.
+/// A contact between a body and a wall or another body.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Contact {
     /// The body's index.
     pub body: usize,
-    /// What it touches. A pair of bodies is reported once, under the lower index.
+    /// What the body touches. A pair of bodies is reported once, under the lower index.
     pub with: Touched,
 }
 
 impl Contact {
-    /// The contact of `body` with something else.
+    /// Creates a contact of `body` with something else.
     pub fn new(body: usize, with: Touched) -> Self {
         Self { body, with }
     }
 }
 
-/// A body or a wall, by its index in the setup.
+/// The other side of a contact.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Touched {
-    /// A body.
+    /// A body, by its index in the setup.
     Body(usize),
-    /// A wall.
+    /// A wall, by its index in the setup.
     Wall(usize),
 }

@@ -1,4 +1,4 @@
-//! The physics of one match, as plain data.
+//! The physical description of one match: its field, walls and bodies, as plain data.
 
 use serde::{Deserialize, Serialize};
 
@@ -9,25 +9,25 @@ use super::{GRAVITY, Gears, Pose, Shape, Size, Vec2};
 /// The default is an empty field of no size, with 50 ticks a second and no limit on speeds.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Setup {
-    /// Seeds the environment's own noise.
+    /// The seed of the environment's noise, and of the strategies' seeds.
     pub seed: u64,
-    /// Seconds from one step to the next.
+    /// The time from one step to the next, in seconds.
     pub tick: f64,
-    /// The field.
+    /// The size of the field.
     pub size: Size,
-    /// Everything fixed, the outer walls included.
+    /// Everything that is fixed, including the outer walls.
     pub walls: Vec<Wall>,
     /// The field's edges that have no wall. The safety stage brakes before them.
     pub open_edges: Vec<Edge>,
     /// The fastest that the safety stage lets a robot drive, in metres a second.
     pub speed_cap: f64,
-    /// The fastest that it lets a robot run into anything.
+    /// The fastest that the safety stage lets a robot run into anything, in metres a second.
     pub bump_speed: f64,
-    /// Whether strategies and rules get the poses that a camera last saw, and no prediction.
+    /// Whether strategies and rules get the last measured poses instead of predicted ones.
     pub uses_raw_poses: bool,
     /// Everything that can move. Commands and poses come in this order.
     pub bodies: Vec<Body>,
-    /// Present if the field is water. Contacts then have no friction, and bounce a little.
+    /// The pool, if the field is water. Contacts then have no friction, and bounce a little.
     pub pool: Option<Pool>,
 }
 
@@ -49,7 +49,8 @@ impl Default for Setup {
 }
 
 impl Setup {
-    /// Whether a person may move the body that is at `pose`. The rules keep some off the field.
+    /// Returns whether the operator may drag a body that is now at `pose`. A scripted body can't be
+    /// dragged, nor one that the game has parked off the field.
     pub fn can_drag(&self, body: usize, pose: Pose) -> bool {
         !matches!(self.bodies[body].drive, Drive::Scripted(_))
             && Edge::all_clear(self.size, pose.position(), 0.0)
@@ -61,30 +62,32 @@ impl Setup {
 pub struct Pool {
     /// The gears of every body that swims.
     pub gears: Gears,
-    /// How many of the walls are the pool's own. The rest are obstacles, off which a ball bounces more.
+    /// How many of the setup's walls, from the first, are the pool's sides. The rest are obstacles,
+    /// off which a ball bounces more.
     pub own_walls: usize,
 }
 
-/// Something that never moves.
+/// A fixed shape that bodies can't pass.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Wall {
-    /// Its centre.
+    /// The pose of the wall's centre.
     #[serde(flatten)]
     pub pose: Pose,
-    /// Its outline.
+    /// The wall's outline.
     pub shape: Shape,
-    /// Whether it is only light on the floor. The safety stage then keeps robots out of it.
+    /// Whether the wall is only projected onto the floor. The safety stage then keeps robots out of
+    /// it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_projected: bool,
 }
 
 impl Wall {
-    /// A solid one.
+    /// Creates a solid wall.
     pub fn new(shape: Shape, pose: Pose) -> Self {
         Self { pose, shape, is_projected: false }
     }
 
-    /// A solid one, along the axes.
+    /// Creates a solid, axis-aligned rectangle from its centre and its size along x and y.
     pub fn boxed(centre: Vec2, Vec2 { x: length, y: width, .. }: Vec2) -> Self {
         Self::new(Shape::Rectangle { length, width }, Pose::at(centre, 0.0))
     }
@@ -94,19 +97,21 @@ impl Wall {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Edge {
-    /// x = 0.
+    /// The side at x = 0.
     Left,
-    /// x = width.
+    /// The side at x = width.
     Right,
-    /// y = 0.
+    /// The side at y = 0.
     Bottom,
-    /// y = height.
+    /// The side at y = height.
     Top,
 }
 
 impl Edge {
+    /// The four edges.
     pub const ALL: [Self; 4] = [Self::Left, Self::Right, Self::Bottom, Self::Top];
 
+    /// Returns the unit normal that points out of the field.
     pub fn outward(self) -> Vec2 {
         match self {
             Self::Left => Vec2::NEG_X,
@@ -116,22 +121,23 @@ impl Edge {
         }
     }
 
-    /// How far `point` lies inside this edge.
+    /// Returns how far `point` lies inside this edge, in metres. It is negative outside.
     pub fn clearance(self, size: Size, point: Vec2) -> f64 {
         let half = Vec2::new(size.width, size.height) / 2.0;
         half.dot(self.outward().abs()) - (point - half).dot(self.outward())
     }
 
-    /// Whether `point` lies at least `margin` inside every edge.
+    /// Returns whether `point` lies at least `margin` metres inside every edge.
     pub fn all_clear(size: Size, point: Vec2, margin: f64) -> bool {
         Self::ALL.iter().all(|edge| edge.clearance(size, point) >= margin)
     }
 
-    /// A wall whose inner face is this edge.
+    /// Returns a wall 4 cm thick whose inner face is this edge.
     pub fn wall(self, size: Size) -> Wall {
         self.thick_wall(size, 0.04)
     }
 
+    /// Returns a wall `thickness` metres thick whose inner face is this edge.
     pub fn thick_wall(self, size: Size, thickness: f64) -> Wall {
         let half = Vec2::new(size.width, size.height) / 2.0;
         let centre = half + self.outward() * (half + thickness / 2.0);
@@ -144,42 +150,43 @@ impl Edge {
 }
 
 impl Size {
-    /// Around a field of this size.
+    /// Returns the outer walls of a field of this size, leaving out those at `open_edges`.
     pub fn walls(self, open_edges: &[Edge]) -> Vec<Wall> {
         let walled = Edge::ALL.into_iter().filter(|edge| !open_edges.contains(edge));
         walled.map(|edge| edge.wall(self)).collect()
     }
 }
 
-/// Something that can move.
+/// Anything that can move: a unit, an obstacle or a ball.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Body {
-    /// Its outline.
+    /// The body's outline.
     pub shape: Shape,
-    /// Kilograms.
+    /// The mass, in kilograms.
     pub mass: f64,
-    /// What moves it.
+    /// What moves the body.
     pub drive: Drive,
-    /// Where it begins.
+    /// The pose at the start of a match.
     pub start: Pose,
 }
 
 impl Body {
-    /// A body at rest at `start`.
+    /// Creates a body at rest at `start`.
     pub fn new(shape: Shape, mass: f64, drive: Drive, start: Pose) -> Self {
         Self { shape, mass, drive, start }
     }
 
-    /// The radius of the circle around it, with its tail if it has one.
+    /// Returns the radius of the circle around the body, including any tail, in metres.
     pub fn reach(&self) -> f64 {
         if let Drive::Swimming { reach } = self.drive { reach } else { self.shape.reach() }
     }
 
+    /// Returns the body's wheels, or `None` unless it has a differential drive.
     pub fn wheels(&self) -> Option<DifferentialDrive> {
         if let Drive::Differential(wheels) = self.drive { Some(wheels) } else { None }
     }
 
-    /// Whether it takes commands.
+    /// Returns whether the body has a drive that a strategy can steer.
     pub fn is_driven(&self) -> bool {
         matches!(
             self.drive,
@@ -193,54 +200,57 @@ impl Body {
 pub enum Drive {
     /// Two wheels on one axle. The controls are the left and the right motor, from -1 to 1.
     Differential(DifferentialDrive),
-    /// It goes exactly as it is told, or not at all, and neither pushes nor is pushed. The controls
-    /// are its speed and its spin, from -1 to 1. Only the simulator has it, and only among its like.
+    /// The body moves exactly as commanded, or not at all if it would collide. It neither pushes
+    /// nor is pushed. The controls are its speed and its rate of turn, from -1 to 1.
+    ///
+    /// Only the simulator supports this drive, and not mixed with other kinds.
     Kinematic {
-        /// Metres a second at command 1.
+        /// The speed at full command, in metres a second.
         top_speed: f64,
-        /// Radians a second at command 1.
+        /// The rate of turn at full command, in radians a second.
         top_spin: f64,
-        /// Which moves are refused.
+        /// The test that decides which moves are refused.
         collision: Collision,
     },
-    /// It slides when pushed.
+    /// The body has no motors, and slides when it is pushed.
     Passive {
         /// The coefficient of friction with the floor.
         floor_friction: f64,
     },
-    /// It swims in a [`Pool`] by beating a jointed tail. The controls are its speed, from 0 to 1, and
-    /// its turn to the left, from -1 to 1. Each picks the nearest of its [`Gears`].
+    /// The body swims in a [`Pool`] by beating a jointed tail. The controls are its speed, from 0
+    /// to 1, and its turn to the left, from -1 to 1. Each selects the nearest of the [`Gears`].
     Swimming {
         /// The radius of the circle around the body and its tail, in metres.
         reach: f64,
     },
-    /// It drifts when pushed, and water slows it.
+    /// The body floats: it drifts when it is pushed, and the water slows it.
     Afloat,
-    /// It goes to and fro in a [`Pool`] while its first control is above 0. Nothing pushes it, and it
-    /// stalls before it would crush anything.
+    /// The body moves back and forth in a [`Pool`] while its first control is above 0. Nothing can
+    /// push it, and it stalls before it would crush anything.
     Scripted(Script),
 }
 
-/// The way of a moving obstacle.
+/// The back-and-forth motion of a scripted obstacle.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Script {
-    /// Metres a second along x and y, at first.
+    /// The initial velocity along x and y, in metres a second.
     pub velocity: [f64; 2],
-    /// Radians a second, at first.
+    /// The initial rate of turn, in radians a second.
     pub spin: f64,
-    /// Ticks after which both reverse. They count from when it was last placed.
+    /// The number of ticks between reversals of the motion, counted from the body's last placement.
     pub period: u32,
-    /// Those with one number are joined, and stall together.
+    /// Scripted bodies with the same group number are linked, and stall together.
     pub group: usize,
 }
 
 impl Drive {
-    /// Whether it is [`Swimming`](Self::Swimming).
+    /// Returns whether the drive is [`Swimming`](Self::Swimming).
     pub fn swims(self) -> bool {
         matches!(self, Self::Swimming { .. })
     }
 
-    /// The steady forward speed and spin that two controls give.
+    /// Returns the steady forward speed and rate of turn that two controls give, in metres and
+    /// radians a second. Both are zero unless the drive is differential or kinematic.
     pub fn motion(self, controls: [f64; 2]) -> (f64, f64) {
         match self {
             Self::Differential(wheels) => wheels.motion(controls),
@@ -254,39 +264,41 @@ impl Drive {
     }
 }
 
-/// When a kinematic body's move is refused.
+/// The collision test for a kinematic body's move.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Collision {
-    /// If any of its outline would meet something on the way.
+    /// The move is refused if any part of the outline would touch something on the way.
     Hull,
-    /// If one of its four corners would end inside something. A thin wall can slip between them.
+    /// The move is refused if one of the four corners would end inside something. A thin wall can
+    /// slip between them.
     Corners,
 }
 
-/// The wheels of a robot.
+/// The two driven wheels of a robot.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct DifferentialDrive {
-    /// Metres between the wheels.
+    /// The distance between the wheels, in metres.
     pub wheelbase: f64,
-    /// Metres a second at command 1.
+    /// A wheel's speed at full command, in metres a second.
     pub top_speed: f64,
     /// The coefficient of friction between tyre and floor.
     pub traction: f64,
 }
 
 impl DifferentialDrive {
-    /// Wheels with these measurements.
+    /// Creates wheels with these measurements.
     pub const fn new(wheelbase: f64, top_speed: f64, traction: f64) -> Self {
         Self { wheelbase, top_speed, traction }
     }
 
-    /// The steady forward speed and spin that two motor commands give.
+    /// Returns the steady forward speed and rate of turn that two motor commands give, in metres
+    /// and radians a second.
     pub fn motion(self, [left, right]: [f64; 2]) -> (f64, f64) {
         (self.top_speed * (left + right) / 2.0, self.top_speed * (right - left) / self.wheelbase)
     }
 
-    /// The acceleration at which the tyres slip.
+    /// Returns the acceleration at which the tyres slip, in metres a second squared.
     pub fn grip(self) -> f64 {
         self.traction * GRAVITY
     }

@@ -1,13 +1,13 @@
-//! Summaries of a list of numbers.
+//! Summary statistics of a list of numbers.
 
-/// The middle value, or 0 if there are none.
+/// Returns the median, or 0 if there are no values.
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values: Vec<f64> = values.into_iter().collect();
     values.sort_by(f64::total_cmp);
     values.get(values.len() / 2).map_or(0.0, |upper| (upper + values[(values.len() - 1) / 2]) / 2.0)
 }
 
-/// The root mean square, or 0 if there are no values.
+/// Returns the root mean square, or 0 if there are no values.
 pub fn rms(values: impl IntoIterator<Item = f64>) -> f64 {
     let (sum, count) = values
         .into_iter()

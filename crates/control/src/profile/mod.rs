@@ -1,9 +1,10 @@
-//! The delays, noise and losses of an arena.
+//! The profile of an arena: its delays, noise, losses and motor response.
 
+mod estimate;
+mod measured_robot;
 mod origin;
 mod quantity;
-mod robots;
-mod text;
+mod yaml;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -12,66 +13,88 @@ use botfield_core::files::Document;
 use botfield_core::{
     Error, Invalid, MotorResponse, ObstacleValues, Physical, Result, RobotValues, require_within,
 };
+pub use estimate::Estimate;
+pub use measured_robot::{MeasuredMotor, MeasuredRobot};
 pub use origin::Origin;
 pub use quantity::Quantity;
-pub use robots::{Estimate, MeasuredMotor, MeasuredRobot};
 use serde::{Deserialize, Serialize};
 
 const DEFAULTS: &str = include_str!("../../../../calibration/default-profile.yaml");
 
-/// How an arena differs from a perfect world. The simulator acts it out, and the estimator
-/// allows for it. `calibration/default-profile.yaml` explains each value.
+/// How an arena differs from a perfect world. The simulator reproduces these effects, and the
+/// estimator compensates for them. `calibration/default-profile.yaml` has the typical values.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Profile {
+    /// The link that carries commands to the robots.
     pub command: CommandProfile,
+    /// The robots' motors.
     pub motor: MotorProfile,
+    /// The measurement of poses.
     pub camera: CameraProfile,
+    /// The robots' measurements, which override the game's.
     pub robot: RobotValues,
+    /// The obstacles' measurements, which override the game's.
     pub obstacle: ObstacleValues,
     /// The standard deviation of each value that was measured.
     #[serde(default)]
     pub uncertainty: BTreeMap<Quantity, f64>,
+    /// Each robot as it was measured, from which its trim is computed.
     #[serde(default)]
     pub robots: Vec<MeasuredRobot>,
-    /// The volts down to which each of them reaches the top speed.
+    /// The lowest battery voltage at which every robot still reaches the top speed.
     pub low_battery: Option<f64>,
-    /// The seed of the virtual rig that was measured.
+    /// The seed of the virtual rig, if that is what was measured.
     pub rig: Option<u64>,
-    /// Whether its values were fitted to matches in the simulator.
+    /// Whether the values were fitted to matches in the simulator.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
-    /// The fingerprint of each log and match that it was fitted to, so that none counts twice.
+    /// The fingerprint of each log and match that the values were fitted to, so that none counts
+    /// twice.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub logs: Vec<String>,
 }
 
+/// The delay and loss of commands.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CommandProfile {
+    /// The time from sending a command to the motors getting it, in seconds.
     pub delay: f64,
+    /// The standard deviation of that delay, in seconds.
     #[serde(default)]
     pub jitter: f64,
+    /// The fraction of commands that never arrive.
     pub loss: f64,
 }
 
+/// A motor as a dead band and a first-order lag.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MotorProfile {
+    /// The time constant, in seconds.
     pub lag: f64,
+    /// The largest command that doesn't turn the wheel, from 0 to 1.
     #[serde(default)]
     pub dead_band: f64,
 }
 
+/// The rate, delay, noise and loss of pose measurements.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CameraProfile {
+    /// The frame rate, in pictures a second. Zero means one picture each tick.
     pub rate: f64,
+    /// The time from capturing a picture to having its poses, in seconds.
     pub delay: f64,
+    /// The standard deviation of that delay, in seconds.
     #[serde(default)]
     pub jitter: f64,
+    /// The standard deviation of a position along each axis, in metres.
     pub position_noise: f64,
+    /// The standard deviation of a heading, in radians.
     pub angle_noise: f64,
+    /// The fraction of pictures in which a marker is missed.
     pub loss: f64,
 }
 
@@ -79,7 +102,7 @@ impl Profile {
     /// The longest delay that a profile may state, in seconds.
     pub const MAX_DELAY: f64 = 1.0;
 
-    /// No delay, motor lag, noise or loss.
+    /// Returns the profile with no delay, motor lag, noise or loss.
     pub fn ideal() -> Self {
         Self {
             command: CommandProfile::default(),
@@ -96,15 +119,16 @@ impl Profile {
         }
     }
 
-    /// A webcam and hobby robots: about 100 ms from a command to the pose that shows it.
+    /// Returns the profile of a webcam and hobby robots, with about 100 ms from a command to the
+    /// pose that shows it.
     pub fn typical() -> Result<Self> {
         Self::from_document(Document::parse("the default profile", DEFAULTS)?)
     }
 
-    /// Reads a profile. What it leaves out is [`typical`](Self::typical).
+    /// Reads a profile's file. Values that it leaves out are [`typical`](Self::typical).
     pub fn load(path: &Path) -> Result<Self> {
         let document = Document::read(path)?;
-        // A copy that failed would otherwise pass for a measured arena.
+        // An empty file from a failed copy would otherwise pass for a measured profile.
         if document.values().is_empty() {
             let error = Error::input("the profile is empty").about(path.display());
             return Err(error.hint("copy it again, or give `typical` in its place"));
@@ -112,7 +136,7 @@ impl Profile {
         Self::from_document(document)
     }
 
-    /// One of the two that have a name.
+    /// Returns the built-in profile `ideal` or `typical`, or `None` for any other name.
     pub fn called(name: &str) -> Option<Result<Self>> {
         match name.to_lowercase().as_str() {
             "ideal" => Some(Ok(Self::ideal())),
@@ -121,11 +145,12 @@ impl Profile {
         }
     }
 
-    /// A file's, or one of those.
+    /// Returns the built-in profile of this name, or else loads the file of this name.
     pub fn named(name: &Path) -> Result<Self> {
         Self::called(&name.to_string_lossy()).unwrap_or_else(|| Self::load(name))
     }
 
+    /// Decodes and checks a profile. Values that it leaves out are [`typical`](Self::typical).
     pub fn from_document(document: Document) -> Result<Self> {
         let document = document.over(Document::parse("the default profile", DEFAULTS)?);
         let profile: Self = document.decode()?;
@@ -133,13 +158,15 @@ impl Profile {
         Ok(profile)
     }
 
-    /// The values that take the place of a game's own.
+    /// Returns the values that override a game's own.
     pub fn physical(&self) -> Physical {
         Physical { robot: self.robot, obstacle: self.obstacle, ..Physical::default() }
     }
 
-    /// A site's values, less those that were measured. Students have the profile and not the site file,
-    /// and the robots are trimmed to it.
+    /// Removes from a site's values those that this profile has measured.
+    ///
+    /// The measured ones must win, since the robots are trimmed to the profile, and students have
+    /// the profile but not the site file.
     pub fn unmeasured(&self, mut site: Physical) -> Physical {
         let robot = &mut site.robot;
         for (quantity, stated) in [
@@ -152,26 +179,30 @@ impl Profile {
         site
     }
 
-    /// Whether there is nothing to estimate, because the truth is known when it is needed.
+    /// Returns whether poses are exact and commands act at once, so that no estimator is needed.
     pub fn hides_nothing(&self) -> bool {
         self.camera == CameraProfile::default()
             && self.command.delay + self.command.jitter + self.motor.lag == 0.0
     }
 
-    /// Seconds from a command to the first pose that can show it.
+    /// Returns the time from a command to the first pose that can show it, in seconds.
     pub fn delay(&self) -> f64 {
         self.command.delay + self.camera.delay
     }
 
-    /// Shares `seconds` between the link and the camera as they are shared now, or else evenly.
+    /// Sets the total delay. It is split between the link and the camera in their current
+    /// proportion, or evenly if both are zero.
     pub fn set_delay(&mut self, seconds: f64) {
-        let share = if self.delay() > 0.0 { self.camera.delay / self.delay() } else { 0.5 };
-        self.set(Quantity::CameraDelay, seconds * share);
+        let camera_fraction =
+            if self.delay() > 0.0 { self.camera.delay / self.delay() } else { 0.5 };
+        self.set(Quantity::CameraDelay, seconds * camera_fraction);
         self.set(Quantity::CommandDelay, seconds - self.camera.delay);
     }
 
-    /// The values with which steps of `tick` seconds move a robot as this profile's motors do. A step
-    /// gives a wheel its new speed at once, which turns about half a tick of delay into lag.
+    /// Returns the profile adjusted for a simulation in steps of `tick` seconds.
+    ///
+    /// A step gives a wheel its new speed at once, which is about half a tick too early. So that
+    /// much is moved from the motors' lag to the command's delay.
     pub fn stepped(&self, tick: f64) -> Self {
         let mut stepped = self.clone();
         stepped.motor.lag = self.motor.stepped_lag(tick);
@@ -179,11 +210,12 @@ impl Profile {
         stepped
     }
 
-    /// Names are typed by hand, so their letter case doesn't count.
+    /// Returns the measurements of the robot with this name, in any letter case.
     pub fn measured_robot(&self, name: &str) -> Option<&MeasuredRobot> {
         self.robots.iter().find(|robot| robot.name.eq_ignore_ascii_case(name))
     }
 
+    /// Checks that every value is in range, and that no robot is listed twice.
     pub fn check(&self) -> Result<(), Invalid> {
         for quantity in Quantity::ALL {
             let is_each_tick = quantity == Quantity::CameraRate && self.camera.rate == 0.0;
@@ -192,21 +224,23 @@ impl Profile {
             }
         }
         for (quantity, deviation) in &self.uncertainty {
-            let (key, most) = (format!("uncertainty.{}", quantity.key()), *quantity.range().end());
-            require_within(&key, *deviation, 0.0..=most, quantity.unit())?;
+            let key = format!("uncertainty.{}", quantity.key());
+            let max = *quantity.range().end();
+            require_within(&key, *deviation, 0.0..=max, quantity.unit())?;
         }
         require_within("low_battery", self.low_battery.unwrap_or(0.0), 0.0..=100.0, "volts")?;
-        robots::check(&self.robots)
+        measured_robot::check(&self.robots)
     }
 }
 
 impl MotorProfile {
-    /// See [`Profile::stepped`].
+    /// Returns the lag with which steps of `tick` seconds match this motor. See
+    /// [`Profile::stepped`].
     pub fn stepped_lag(self, tick: f64) -> f64 {
         if self.lag > 0.0 { tick / libm::expm1(tick / self.lag) } else { 0.0 }
     }
 
-    /// The steady speed of a wheel at `command`, in parts of its top speed.
+    /// Returns a wheel's steady speed at `command`, as a fraction of its top speed.
     pub fn response(self, command: f64) -> f64 {
         MotorResponse::from(self).speed(command)
     }
@@ -239,7 +273,8 @@ mod tests {
             "robot: { top_speed: 0.3, wheelbase: 0.1 }\nuncertainty: { robot.top_speed: 0.01 }",
         );
         let mut site = Physical::default();
-        (site.robot.top_speed, site.robot.wheelbase) = (Some(0.6), Some(0.2));
+        site.robot.top_speed = Some(0.6);
+        site.robot.wheelbase = Some(0.2);
         let robot = profile.unwrap().unmeasured(site).robot;
         assert_eq!((robot.top_speed, robot.wheelbase), (None, Some(0.2)));
     }

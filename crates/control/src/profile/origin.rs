@@ -1,4 +1,4 @@
-//! What a profile's measurements are of, so that those of different things are never weighed together.
+//! What a profile was measured on, so that measurements of different things are never combined.
 
 use std::fmt;
 
@@ -6,11 +6,14 @@ use botfield_core::{Error, Result};
 
 use super::Profile;
 
+/// The source of a profile's measurements.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Origin {
+    /// Real robots in a real arena.
     RealRobots,
-    /// With its seed.
+    /// The virtual rig with this seed.
     Rig(u64),
+    /// Matches in the simulator.
     Simulator,
 }
 
@@ -25,7 +28,7 @@ impl fmt::Display for Origin {
 }
 
 impl Profile {
-    /// None if nothing in it was measured.
+    /// Returns the source of the measurements, or `None` if nothing was measured.
     pub fn origin(&self) -> Option<Origin> {
         let is_measured = !(self.uncertainty.is_empty() && self.robots.is_empty());
         is_measured.then_some(match self.rig {
@@ -35,7 +38,8 @@ impl Profile {
         })
     }
 
-    /// Makes it ready for measurements of `origin`, unless it holds others.
+    /// Marks the profile as measured on `origin`. Fails if it holds measurements from another
+    /// source.
     pub fn of_origin(self, origin: Origin) -> Result<Self> {
         if let Some(own) = self.origin().filter(|own| *own != origin) {
             let cause =

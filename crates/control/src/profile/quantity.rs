@@ -1,4 +1,4 @@
-//! A profile's numbers, for whatever treats them all alike.
+//! A profile's numbers as an enum, for code that handles them all alike.
 
 use std::ops::RangeInclusive;
 
@@ -8,40 +8,49 @@ use serde::{Deserialize, Serialize};
 use super::{Estimate, Profile};
 
 const SECONDS: &str = "seconds";
-const SHARE: &str = "parts of 1 (5% is 0.05)";
+const FRACTION: &str = "parts of 1 (5% is 0.05)";
 
-/// Takes rows of a name, its place in the profile, its range and its unit.
+/// Defines [`Quantity`] from rows of a variant, its key in a file, its field, its range and its
+/// unit.
 macro_rules! quantities {
     ($($name:ident: $key:literal, $group:ident.$field:ident, $range:expr, $unit:expr;)*) => {
+        /// One of the numbers in a [`Profile`].
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Quantity {
-            $(#[serde(rename = $key)] $name,)*
+            $(
+                #[doc = concat!("The profile's `", $key, "`.")]
+                #[serde(rename = $key)]
+                $name,
+            )*
         }
 
         impl Quantity {
-            /// In the order of the file.
+            /// Every quantity, in the order in which a file lists them.
             pub const ALL: [Self; [$($key),*].len()] = [$(Self::$name),*];
 
+            /// Returns the quantity's dotted key in a file, such as `motor.lag`.
             pub fn key(self) -> &'static str {
                 match self { $(Self::$name => $key,)* }
             }
 
+            /// Returns the allowed values.
             pub fn range(self) -> RangeInclusive<f64> {
                 match self { $(Self::$name => $range,)* }
             }
 
+            /// Returns the unit, in words for an error message.
             pub fn unit(self) -> &'static str {
                 match self { $(Self::$name => $unit,)* }
             }
         }
 
         impl Profile {
-            /// None where the game's own value holds.
+            /// Returns a quantity's value, or `None` if the profile leaves it to the game.
             pub fn get(&self, quantity: Quantity) -> Option<f64> {
                 match quantity { $(Quantity::$name => self.$group.$field.into(),)* }
             }
 
-            /// To the nearest value that is in range.
+            /// Sets a quantity's value, clamped to its range.
             pub fn set(&mut self, quantity: Quantity, value: f64) {
                 let value = value.clamp(*quantity.range().start(), *quantity.range().end());
                 match quantity { $(Quantity::$name => self.$group.$field = value.into(),)* }
@@ -53,15 +62,15 @@ macro_rules! quantities {
 quantities! {
     CommandDelay: "command.delay", command.delay, 0.0..=Profile::MAX_DELAY, SECONDS;
     CommandJitter: "command.jitter", command.jitter, 0.0..=0.2, SECONDS;
-    CommandLoss: "command.loss", command.loss, 0.0..=0.99, SHARE;
+    CommandLoss: "command.loss", command.loss, 0.0..=0.99, FRACTION;
     Lag: "motor.lag", motor.lag, 0.0..=5.0, SECONDS;
-    DeadBand: "motor.dead_band", motor.dead_band, 0.0..=0.9, SHARE;
+    DeadBand: "motor.dead_band", motor.dead_band, 0.0..=0.9, FRACTION;
     CameraRate: "camera.rate", camera.rate, 1.0..=1000.0, "pictures a second";
     CameraDelay: "camera.delay", camera.delay, 0.0..=Profile::MAX_DELAY, SECONDS;
     CameraJitter: "camera.jitter", camera.jitter, 0.0..=0.2, SECONDS;
     PositionNoise: "camera.position_noise", camera.position_noise, 0.0..=0.1, "metres";
     AngleNoise: "camera.angle_noise", camera.angle_noise, 0.0..=0.5, "radians";
-    CameraLoss: "camera.loss", camera.loss, 0.0..=0.99, SHARE;
+    CameraLoss: "camera.loss", camera.loss, 0.0..=0.99, FRACTION;
     Radius: "robot.radius", robot.radius, RobotValues::RADIUS, "metres";
     Wheelbase: "robot.wheelbase", robot.wheelbase, RobotValues::WHEELBASE, "metres";
     TopSpeed: "robot.top_speed", robot.top_speed, RobotValues::TOP_SPEED, "metres a second";
@@ -72,28 +81,32 @@ quantities! {
 }
 
 impl Profile {
-    /// None unless it was measured.
+    /// Returns a quantity's value and standard deviation, or `None` if it wasn't measured.
     pub fn estimate(&self, quantity: Quantity) -> Option<Estimate> {
         Some(Estimate::new(self.get(quantity)?, *self.uncertainty.get(&quantity)?))
     }
 
-    /// An arena that this profile may really be. `error` gives what to add to each value, from that
-    /// value and its standard deviation, if it was measured.
+    /// Returns a copy with perturbed values, to stand for an arena that differs from its profile.
+    ///
+    /// `error` gets each value, and its standard deviation if it was measured, and returns the
+    /// amount to add.
     pub fn off_by(&self, mut error: impl FnMut(f64, Option<f64>) -> f64) -> Self {
-        let mut truth = self.clone();
+        let mut perturbed = self.clone();
         // The referee judges by the stated radius, and the camera's rate is known.
         for quantity in Quantity::ALL
             .into_iter()
             .filter(|one| !matches!(one, Quantity::Radius | Quantity::CameraRate))
         {
             if let Some(value) = self.get(quantity) {
-                truth.set(quantity, value + error(value, self.uncertainty.get(&quantity).copied()));
+                perturbed
+                    .set(quantity, value + error(value, self.uncertainty.get(&quantity).copied()));
             }
         }
-        truth
+        perturbed
     }
 
-    /// Enters the values that it leaves to the game, so that they too can be [off](Self::off_by).
+    /// Copies the wheels and the floor friction from `setup` into the profile, so that they too can
+    /// be perturbed.
     pub fn take_values_of(&mut self, setup: &Setup) {
         for body in &setup.bodies {
             match body.drive {
@@ -113,6 +126,7 @@ impl Profile {
         }
     }
 
+    /// Sets a quantity's value and standard deviation, rounded to their significant digits.
     pub fn set_estimate(&mut self, quantity: Quantity, estimate: Estimate) {
         let Estimate { value, deviation } = estimate.rounded();
         self.set(quantity, value);

@@ -1,4 +1,5 @@
-//! Files that can be made again: compiled strategies, and the progress of leagues.
+//! A disk cache for files that can be made again, such as compiled strategies and the progress of
+//! leagues.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -6,32 +7,34 @@ use std::time::{Duration, SystemTime};
 use super::unwritable;
 use crate::Result;
 
-/// Entries that were last used longer ago than this go when a new one is made.
+/// Entries that have been unused for this long are removed when a new one is made.
 const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// An empty file in each entry, whose time is that of the last use.
-const USED: &str = "used";
+/// The name of an empty file in each entry, whose modification time is the entry's last use.
+const LAST_USED_FILE: &str = "used";
 
+/// A folder of cache entries, each of which is a folder named by its key.
 pub struct Cache(PathBuf);
 
 impl Cache {
-    /// `BOTFIELD_CACHE`, or else botfield's part of the user's cache folder. Files that lie directly
-    /// in it are never removed.
+    /// Returns `BOTFIELD_CACHE`, or else botfield's folder in the user's cache folder. Files that
+    /// lie directly in it are never removed.
     pub fn home() -> PathBuf {
-        let usual = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("botfield");
-        std::env::var_os("BOTFIELD_CACHE").map_or_else(usual, PathBuf::from)
+        let default = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("botfield");
+        std::env::var_os("BOTFIELD_CACHE").map_or_else(default, PathBuf::from)
     }
 
+    /// Opens the general cache, and creates it if needed.
     pub fn open() -> Result<Self> {
-        Self::open_part("made")
+        Self::open_subfolder("made")
     }
 
-    /// For compiled SDKs, which hold nothing of a user's.
+    /// Opens the cache of compiled SDKs, which holds nothing of a user's.
     pub fn of_sdks() -> Result<Self> {
-        Self::open_part("sdks")
+        Self::open_subfolder("sdks")
     }
 
-    fn open_part(name: &str) -> Result<Self> {
+    fn open_subfolder(name: &str) -> Result<Self> {
         let folder = Self::home().join(name);
         let made = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
         made.map(Self).map_err(|error| {
@@ -39,12 +42,12 @@ impl Cache {
         })
     }
 
-    /// A file beside the entries, which is never removed.
+    /// Returns the path for a file beside the cache, which never expires.
     pub fn lasting(&self, name: &str) -> PathBuf {
         self.0.with_file_name(name)
     }
 
-    /// A name that stands for all of `parts`, and for this version of botfield.
+    /// Returns a key that is a hash of all of `parts`, and of botfield's version.
     pub fn key(parts: &[&[u8]]) -> String {
         let mut hash = xxhash_rust::xxh64::Xxh64::new(0);
         for part in parts.iter().chain([&env!("CARGO_PKG_VERSION").as_bytes()]) {
@@ -54,8 +57,11 @@ impl Cache {
         format!("{:016x}", hash.digest())
     }
 
-    /// The folder for `key`. If it is new, `fill` fills a draft, which takes its place only if that
-    /// succeeds. So two commands at once, or an interrupted one, never leave half an entry.
+    /// Returns the folder for `key`, and calls `fill` to make its contents if it is new.
+    ///
+    /// `fill` works in a temporary folder, which is renamed only on success. So concurrent or
+    /// interrupted commands never leave half an entry. The inner error is `fill`'s own refusal,
+    /// such as a compiler's errors.
     pub fn entry<E>(
         &self,
         key: &str,
@@ -64,22 +70,24 @@ impl Cache {
         let folder = self.0.join(key);
         if !folder.is_dir() {
             self.remove_old_entries();
-            let draft =
+            let temporary =
                 tempfile::tempdir_in(&self.0).map_err(|error| unwritable(&self.0, &error))?;
-            if let Err(refusal) = fill(draft.path())? {
+            if let Err(refusal) = fill(temporary.path())? {
                 return Ok(Err(refusal));
             }
-            if let (Err(error), false) = (std::fs::rename(draft.path(), &folder), folder.is_dir()) {
+            if let (Err(error), false) =
+                (std::fs::rename(temporary.path(), &folder), folder.is_dir())
+            {
                 return Err(unwritable(&folder, &error));
             }
         }
-        let _ = std::fs::write(folder.join(USED), []);
+        let _ = std::fs::write(folder.join(LAST_USED_FILE), []);
         Ok(Ok(folder))
     }
 
     fn remove_old_entries(&self) {
         for entry in std::fs::read_dir(&self.0).into_iter().flatten().flatten() {
-            let used = entry.path().join(USED).metadata().or_else(|_| entry.metadata());
+            let used = entry.path().join(LAST_USED_FILE).metadata().or_else(|_| entry.metadata());
             let used = used.and_then(|metadata| metadata.modified());
             if used.is_ok_and(|time| time + LIFETIME < SystemTime::now()) {
                 let _ = std::fs::remove_dir_all(entry.path());
@@ -99,7 +107,7 @@ mod tests {
         let entry = |key| cache.entry(key, |_| Ok(Ok::<_, ()>(()))).unwrap().unwrap();
         let [used, unused] = ["used", "unused"].map(entry);
         for old in [&used, &unused] {
-            let marker = std::fs::File::create(old.join(USED)).unwrap();
+            let marker = std::fs::File::create(old.join(LAST_USED_FILE)).unwrap();
             marker.set_modified(SystemTime::now() - LIFETIME * 2).unwrap();
         }
         entry("used");

@@ -1,17 +1,20 @@
-//! Tells a file's comments from the rest, since a comment may be in any encoding.
+//! Tells a source file's comments from its code, since only a comment may hold bytes that aren't
+//! UTF-8.
 
-/// The language by whose rules a file is commented.
+/// The comment syntax of a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Comments {
+    /// YAML's `#` comments.
     Yaml,
-    /// A string in triple quotes that stands alone, such as a docstring, counts as a comment.
+    /// Python's `#` comments. A triple-quoted string that stands alone, such as a docstring, also
+    /// counts.
     Python,
-    /// C++ and Rust.
+    /// The `//` and `/* */` comments of C++ and Rust.
     C,
 }
 
 impl Comments {
-    /// The number of the first line that has `wanted` outside a comment.
+    /// Returns the number of the first line that has `wanted` outside a comment.
     pub(super) fn first_line_with(self, wanted: char, text: &str) -> Option<usize> {
         let mut start = 0;
         while start < text.len() {
@@ -24,24 +27,24 @@ impl Comments {
         None
     }
 
-    /// The bytes of the comment, the string or the character that `rest` begins with, and whether it
-    /// is a comment.
+    /// Returns the length in bytes of the comment, string or character that `rest` begins with, and
+    /// whether it is a comment.
     fn token(self, before: &str, rest: &str) -> (usize, bool) {
-        let through = |skipped: usize, end: &str| {
+        let length_through = |skipped: usize, end: &str| {
             rest[skipped..].find(end).map_or(rest.len(), |index| skipped + index + end.len())
         };
         let is_word_start = before.chars().next_back().is_none_or(|last| !last.is_alphanumeric());
         match (self, rest.as_bytes()) {
             (Self::Yaml | Self::Python, [b'#', ..]) if is_word_start || self == Self::Python => {
-                (through(1, "\n"), true)
+                (length_through(1, "\n"), true)
             }
-            (Self::C, [b'/', b'/', ..]) => (through(2, "\n"), true),
-            (Self::C, [b'/', b'*', ..]) => (through(2, "*/"), true),
+            (Self::C, [b'/', b'/', ..]) => (length_through(2, "\n"), true),
+            (Self::C, [b'/', b'*', ..]) => (length_through(2, "*/"), true),
             (Self::Python, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => (
-                through(3, &rest[..3]),
+                length_through(3, &rest[..3]),
                 begins_a_statement(before.strip_suffix(['r', 'u']).unwrap_or(before)),
             ),
-            // Any other apostrophe may be a lifetime's, or part of a number.
+            // Any other apostrophe may start a Rust lifetime, or separate a C++ number's digits.
             (Self::C, [b'\'', b'"', b'\'', ..]) => (3, false),
             (Self::C | Self::Python, [b'"', ..]) | (Self::Python, [b'\'', ..]) => {
                 (string_length(rest), false)
@@ -52,16 +55,19 @@ impl Comments {
     }
 }
 
-/// Whether what follows `before` in a Python source begins a line, and doesn't go on with the one above.
+/// Returns whether the Python code after `before` starts a line, and doesn't continue the line
+/// above.
 fn begins_a_statement(before: &str) -> bool {
     let is_first =
         before.trim_end_matches([' ', '\t']).chars().next_back().is_none_or(|last| last == '\n');
     is_first && !before.trim_end().ends_with(['(', '[', '{', ',', '=', '+', '\\'])
 }
 
-/// Of the string that `text` begins with. One that isn't closed ends with its line.
+/// Returns the length in bytes of the quoted string that `text` begins with. An unclosed string
+/// ends with its line.
 fn string_length(text: &str) -> usize {
-    let (quote, mut is_escaped) = (text.as_bytes()[0], false);
+    let quote = text.as_bytes()[0];
+    let mut is_escaped = false;
     let is_end = |byte: u8| {
         let is_end = !is_escaped && (byte == quote || byte == b'\n');
         is_escaped = !is_escaped && byte == b'\\';

@@ -1,4 +1,4 @@
-//! A YAML file, kept with its text so that any mistake can be given a line.
+//! A parsed YAML settings file, kept with its text so that any error can name a line.
 
 use std::path::{Path, PathBuf};
 
@@ -6,42 +6,51 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_yaml::{Mapping, Value};
 
-use super::lenient::{Lenient, plain_key};
-use super::{locate, text, yaml_limits};
+use super::lenient::{Lenient, normalise_key};
+use super::{text, yaml_limits, yaml_line};
 use crate::{Error, Invalid, Result};
 
 /// The newest `version:` that this build reads, for every kind of YAML file.
 const VERSION: u32 = 1;
 
+/// The keys and values of a settings file.
+///
+/// Keys are normalised to lower case with underscores, and values are read leniently, so that
+/// `Friendly-Fire: Yes` and `size: 0,5` both load.
 #[derive(Debug, Clone)]
 pub struct Document {
+    /// What errors call the file.
     name: String,
     text: String,
     keys: Mapping,
-    /// Where the files that it names are, if it is a file itself.
+    /// The folder from which its relative paths start, or `None` if it wasn't read from a file.
     pub folder: Option<PathBuf>,
 }
 
 impl Document {
+    /// Reads and parses a YAML file.
     pub fn read(path: &Path) -> Result<Self> {
         let parsed = Self::parse(&path.display().to_string(), &text::read(path)?)?;
         Ok(Self { folder: Some(super::folder_of(path).into()), ..parsed })
     }
 
-    /// Parses `text`. Errors call it `name`.
+    /// Parses `text` as YAML. Errors call it `name`.
     pub fn parse(name: &str, text: &str) -> Result<Self> {
-        let lines: Vec<String> =
-            text::plain(text).lines().map(without_fence).map(text::quote_decimal_commas).collect();
+        let lines: Vec<String> = text::normalise_typography(text)
+            .lines()
+            .map(without_fence)
+            .map(text::quote_decimal_commas)
+            .collect();
         let document =
             Self { name: name.into(), text: lines.join("\n"), keys: Mapping::new(), folder: None };
         let value = document.parse_text()?;
-        let mut document = document.holding(value)?;
+        let mut document = document.with_values(value)?;
         document.take_version().map_err(|invalid| document.blame(invalid))?;
         Ok(document)
     }
 
-    fn holding(mut self, value: Value) -> Result<Self> {
-        self.keys = match with_plain_keys(value, "").map_err(|invalid| self.blame(invalid))? {
+    fn with_values(mut self, value: Value) -> Result<Self> {
+        self.keys = match with_normalised_keys(value, "").map_err(|invalid| self.blame(invalid))? {
             Value::Null => Mapping::new(),
             Value::Mapping(keys) => keys,
             _ => {
@@ -52,33 +61,36 @@ impl Document {
         Ok(self)
     }
 
-    /// Takes every key that this document lacks from `defaults`.
+    /// Fills in every key that this document lacks from `defaults`, at every depth.
     pub fn over(mut self, defaults: Self) -> Self {
-        fill_in(&mut self.keys, defaults.keys);
+        fill_in_defaults(&mut self.keys, defaults.keys);
         self
     }
 
+    /// Returns whether the document has this key at its top level.
     pub fn has(&self, key: &str) -> bool {
         self.keys.contains_key(key)
     }
 
+    /// Returns the top-level keys and their values, without `version`.
     pub fn values(&self) -> &Mapping {
         &self.keys
     }
 
+    /// Deserialises the document. An error names the line and the key at fault.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(Lenient(&Value::Mapping(self.keys.clone())))
-            .map_err(|mistake| self.blame(mistake.0))
+            .map_err(|error| self.blame(error.0))
     }
 
-    /// An error that names this file, and the line of the setting at fault.
+    /// Turns an invalid setting into an error that names this file and the setting's line.
     pub fn blame(&self, Invalid { key, cause, fix }: Invalid) -> Error {
         let error = Error::input(cause).hint(fix);
-        let error = if key.is_empty() { error } else { error.about(shown_key(&key)) };
-        error.about(self.place(locate::line_of(&self.text, &key)))
+        let error = if key.is_empty() { error } else { error.about(display_key(&key)) };
+        error.about(self.location(yaml_line::line_of(&self.text, &key)))
     }
 
-    fn place(&self, line: Option<usize>) -> String {
+    fn location(&self, line: Option<usize>) -> String {
         line.map_or_else(|| self.name.clone(), |line| format!("{}:{line}", self.name))
     }
 
@@ -91,7 +103,8 @@ impl Document {
     }
 
     fn syntax_error(&self, error: &serde_yaml::Error) -> Error {
-        let (message, line) = (error.to_string(), error.location().map(|place| place.line()));
+        let message = error.to_string();
+        let line = error.location().map(|location| location.line());
         let text = line.and_then(|line| self.text.lines().nth(line - 1)).unwrap_or_default();
         let fix = if text.contains('\t') {
             "indent with spaces: YAML allows no tabs"
@@ -102,9 +115,10 @@ impl Document {
         } else {
             "check the indentation, that brackets and quotes close, and that a space follows each colon"
         };
-        Error::input(message).about(self.place(line)).hint(fix)
+        Error::input(message).about(self.location(line)).hint(fix)
     }
 
+    /// Removes the `version` key, and checks that this build can read that version.
     fn take_version(&mut self) -> Result<(), Invalid> {
         let Some(value) = self.keys.shift_remove("version") else { return Ok(()) };
         match u32::deserialize(Lenient(&value)) {
@@ -119,44 +133,47 @@ impl Document {
     }
 }
 
-/// For files whose keys are another program's choice.
+/// Methods for files that other programs write.
 impl Document {
-    /// Also parses JSON, XML and INI. Only numbers and known words are taken from such a file, so
-    /// the encoding of the rest doesn't matter.
+    /// Parses another program's YAML, JSON, XML or INI.
+    ///
+    /// Only numbers and known words are taken from such a file, so bytes that aren't UTF-8 are no
+    /// error.
     pub fn parse_foreign(name: &str, bytes: &[u8]) -> Result<Self> {
-        let text = text::plain(&text::decode(name, bytes)?.0);
-        if let Some(value) = super::foreign::parse(name, &text)? {
+        let text = text::normalise_typography(&text::decode(name, bytes)?.0);
+        if let Some(value) = super::other_formats::parse(name, &text)? {
             return Ok(Self { text, ..Self::of_values(name, value)? });
         }
-        let yaml = super::foreign::as_plain_yaml(&text);
+        let yaml = super::other_formats::as_plain_yaml(&text);
         text::check_size(name, yaml.len(), text::MAX_MIB)?;
         Self::parse(name, &yaml)
     }
 
-    /// For a file that has no lines.
+    /// Creates a document from values that are already parsed. Its errors name no line.
     pub fn of_values(name: &str, values: Value) -> Result<Self> {
-        let (name, text) = (name.into(), String::new());
-        Self { name, text, keys: Mapping::new(), folder: None }.holding(values)
+        let name = name.into();
+        let text = String::new();
+        Self { name, text, keys: Mapping::new(), folder: None }.with_values(values)
     }
 
-    /// The numbers of a list, of a list of rows, or of a matrix that has them under `data`.
+    /// Flattens a list, a list of rows, or a matrix with a `data` key into its numbers.
     pub fn numbers(value: &Value) -> Result<Vec<f64>, Invalid> {
         match value.get("data").unwrap_or(value) {
             Value::Sequence(items) => {
                 Ok(items.iter().map(Self::numbers).collect::<Result<Vec<_>, _>>()?.concat())
             }
-            number => Ok(vec![f64::deserialize(Lenient(number)).map_err(|mistake| mistake.0)?]),
+            number => Ok(vec![f64::deserialize(Lenient(number)).map_err(|error| error.0)?]),
         }
     }
 }
 
-/// Text that is copied from a manual often brings its Markdown fence along.
+/// Blanks a Markdown code fence, which often comes along when text is copied from a manual.
 fn without_fence(line: &str) -> &str {
     if line.starts_with("```") { "" } else { line }
 }
 
-/// `robots.1.name` as `robots[1].name`.
-fn shown_key(key: &str) -> String {
+/// Formats `robots.1.name` as `robots[1].name`.
+fn display_key(key: &str) -> String {
     let parts = key.split('.').map(|part| match part.parse::<usize>() {
         Ok(index) => format!("[{index}]"),
         Err(_) => format!(".{part}"),
@@ -164,19 +181,25 @@ fn shown_key(key: &str) -> String {
     parts.collect::<String>().trim_start_matches('.').to_owned()
 }
 
-fn with_plain_keys(value: Value, path: &str) -> Result<Value, Invalid> {
+/// Normalises every key and drops every tag. Fails if two keys become the same.
+fn with_normalised_keys(value: Value, path: &str) -> Result<Value, Invalid> {
     match value {
-        Value::Tagged(tagged) => with_plain_keys(tagged.value, path),
+        Value::Tagged(tagged) => with_normalised_keys(tagged.value, path),
         Value::Sequence(items) => {
-            let plain = |(index, item)| with_plain_keys(item, &format!("{path}{index}."));
-            items.into_iter().enumerate().map(plain).collect::<Result<_, _>>().map(Value::Sequence)
+            let normalised = |(index, item)| with_normalised_keys(item, &format!("{path}{index}."));
+            items
+                .into_iter()
+                .enumerate()
+                .map(normalised)
+                .collect::<Result<_, _>>()
+                .map(Value::Sequence)
         }
         Value::Mapping(entries) => {
-            let mut plain = Mapping::new();
+            let mut normalised = Mapping::new();
             for (key, value) in entries {
-                let key = plain_key(&String::deserialize(Lenient(&key)).unwrap_or_default());
-                let value = with_plain_keys(value, &format!("{path}{key}."))?;
-                if plain.insert(key.as_str().into(), value).is_some() {
+                let key = normalise_key(&String::deserialize(Lenient(&key)).unwrap_or_default());
+                let value = with_normalised_keys(value, &format!("{path}{key}."))?;
+                if normalised.insert(key.as_str().into(), value).is_some() {
                     return Err(Invalid::new(
                         format!("{path}{key}"),
                         "it is given twice",
@@ -184,17 +207,19 @@ fn with_plain_keys(value: Value, path: &str) -> Result<Value, Invalid> {
                     ));
                 }
             }
-            Ok(Value::Mapping(plain))
+            Ok(Value::Mapping(normalised))
         }
         scalar => Ok(scalar),
     }
 }
 
-fn fill_in(keys: &mut Mapping, defaults: Mapping) {
+fn fill_in_defaults(keys: &mut Mapping, defaults: Mapping) {
     for (key, default) in defaults {
         match (keys.get_mut(&key), default) {
-            (Some(Value::Mapping(inner)), Value::Mapping(defaults)) => fill_in(inner, defaults),
-            // A heading whose lines are all commented out.
+            (Some(Value::Mapping(inner)), Value::Mapping(defaults)) => {
+                fill_in_defaults(inner, defaults)
+            }
+            // A group whose lines are all commented out parses as null.
             (Some(empty @ Value::Null), group @ Value::Mapping(_)) => *empty = group,
             (Some(_), _) => {}
             (None, default) => drop(keys.insert(key, default)),
@@ -229,7 +254,7 @@ mod tests {
         Document::read(file.path())?.decode()
     }
 
-    fn complaint(text: &str) -> String {
+    fn error_message(text: &str) -> String {
         let sample =
             Document::parse("s.yaml", text).and_then(|document| document.decode::<Sample>());
         sample.unwrap_err().to_string()
@@ -306,10 +331,12 @@ mod tests {
             ("name: Zoé", "version: 7", "s.yaml:1: version: the file has format version 7"),
         ];
         for (right, wrong, expected) in cases {
-            let message = complaint(&CLEAN.replace(right, wrong));
+            let message = error_message(&CLEAN.replace(right, wrong));
             assert!(message.starts_with(expected), "{message}");
         }
-        assert!(complaint(&CLEAN.replace("    size", "\tsize")).contains("YAML allows no tabs"));
+        assert!(
+            error_message(&CLEAN.replace("    size", "\tsize")).contains("YAML allows no tabs")
+        );
     }
 
     #[test]
@@ -318,7 +345,7 @@ mod tests {
         assert!(
             load(b"\x89PNG\r\n\x1a\n\0\0").unwrap_err().to_string().contains("not a text file")
         );
-        assert!(complaint(&"[".repeat(100_000)).contains("nest deeper"));
+        assert!(error_message(&"[".repeat(100_000)).contains("nest deeper"));
     }
 
     #[test]

@@ -1,58 +1,66 @@
-//! Seeded damage to a good sample, for the tests of everything that parses.
+//! A small mutation fuzzer for the tests of parsers: it damages a valid sample in seeded ways.
+
+#![allow(clippy::unwrap_used, reason = "only tests run this code")]
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use crate::{Random, Result};
 
-/// `./dev fuzz` asks for many more.
-const USUAL_CASES: u64 = 150;
+/// The number of damaged copies, unless `BOTFIELD_FUZZ_CASES` is set, as `./dev fuzz` does.
+const DEFAULT_CASES: u64 = 150;
+/// Edge-case numbers that replace a number in the sample.
 const NUMBERS: &str = "0 -1 1 2 0.0 -0.0 1e-300 1e-9 0.001 255 65536 1e9 -1e9 4294967295 2147483648 \
                        18446744073709551615 1e308 -1e308 1e999 .nan .inf null";
+/// Pieces of syntax that are inserted into the sample.
 const TOKENS: [&str; 24] = [
     "[", "]", "{", "}", "\"", "'", ",", ":", ": ", "- ", "#", "\n", "\t", "\\", "\0", "é",
     "\u{feff}", "&a ", "*a", "<<: ", "<a>", "=", "[]", "{}",
 ];
 
-fn below(random: &mut Random, count: usize) -> usize {
+fn random_below(random: &mut Random, count: usize) -> usize {
     (random.bits() % count.max(1) as u64) as usize
 }
 
+/// Applies one random mutation.
 fn damage(bytes: &mut Vec<u8>, random: &mut Random) {
-    let at = below(random, bytes.len());
-    let end = (at + 1 + below(random, 24)).min(bytes.len());
-    let reach = |bytes: &[u8], at: usize, goes_on: fn(&u8) -> bool| {
-        at - bytes[..at].iter().rev().take_while(|byte| goes_on(byte)).count()
-            ..at + bytes[at..].iter().take_while(|byte| goes_on(byte)).count()
+    let at = random_below(random, bytes.len());
+    let end = (at + 1 + random_below(random, 24)).min(bytes.len());
+    let span_around = |bytes: &[u8], at: usize, is_part: fn(&u8) -> bool| {
+        at - bytes[..at].iter().rev().take_while(|byte| is_part(byte)).count()
+            ..at + bytes[at..].iter().take_while(|byte| is_part(byte)).count()
     };
-    let line = reach(bytes, at, |byte| *byte != b'\n');
-    let (place, new) = match below(random, 14) {
+    let line = span_around(bytes, at, |byte| *byte != b'\n');
+    let (range, replacement) = match random_below(random, 14) {
         0 => (at..(at + 1).min(end), vec![random.bits() as u8]),
         1 => (at..end, vec![]),
         2 => (at..at, bytes[at..end].to_vec()),
-        3 => (at..at, TOKENS[below(random, TOKENS.len())].into()),
+        3 => (at..at, TOKENS[random_below(random, TOKENS.len())].into()),
         4 => (line, vec![]),
         5 => (line.start..line.start, [&bytes[line], b"\n"].concat()),
         6 => (at..bytes.len(), vec![]),
-        // Another number leaves the syntax whole, so it gets the furthest.
+        // Replacing a number keeps the syntax valid, so it tests the most code.
         _ => {
             let digit = bytes[at..].iter().position(u8::is_ascii_digit).unwrap_or(0);
             let numbers: Vec<_> = NUMBERS.split(' ').collect();
-            let number = reach(bytes, at + digit, |byte| b"0123456789.-".contains(byte));
-            (number, numbers[below(random, numbers.len())].into())
+            let number = span_around(bytes, at + digit, |byte| b"0123456789.-".contains(byte));
+            (number, numbers[random_below(random, numbers.len())].into())
         }
     };
-    bytes.splice(place, new);
+    bytes.splice(range, replacement);
 }
 
-/// `accepts` must take the sample, and must take or refuse each damaged copy without a panic.
+/// Fuzzes a parser with damaged copies of `sample`.
+///
+/// `accepts` must accept the sample itself, refuse at least one copy, and never panic.
 #[track_caller]
 pub fn bytes(sample: &[u8], mut accepts: impl FnMut(&[u8]) -> bool) {
     assert!(accepts(sample), "the sample is refused");
-    let cases = std::env::var("BOTFIELD_FUZZ_CASES").map_or(USUAL_CASES, |n| n.parse().unwrap());
+    let cases = std::env::var("BOTFIELD_FUZZ_CASES").map_or(DEFAULT_CASES, |n| n.parse().unwrap());
     let mut refused = 0;
     for case in 0..cases {
-        let (mut bytes, mut random) = (sample.to_vec(), Random::new(case, "fuzz"));
+        let mut bytes = sample.to_vec();
+        let mut random = Random::new(case, "fuzz");
         (0..=case % 3).for_each(|_| damage(&mut bytes, &mut random));
         let Ok(is_accepted) = catch_unwind(AssertUnwindSafe(|| accepts(&bytes))) else {
             let same = bytes.iter().zip(sample).take_while(|(a, b)| a == b).count();
@@ -64,7 +72,8 @@ pub fn bytes(sample: &[u8], mut accepts: impl FnMut(&[u8]) -> bool) {
     assert!(refused > 0, "no damage is noticed");
 }
 
-/// Damages one of the stored samples, in a copy of their folder. A refusal must blame the input.
+/// Fuzzes `load` with damaged copies of the stored sample file `name`, in a copy of its folder.
+/// Every error must blame the input.
 #[track_caller]
 pub fn file<T>(name: &str, load: impl Fn(&Path) -> Result<T>) {
     let folder = tempfile::tempdir().unwrap();

@@ -1,4 +1,4 @@
-//! The small arrays of numbers in NumPy's `.npy` and `.npz` files. Pickled ones are never opened.
+//! Reads small arrays from NumPy's `.npy` and `.npz` files. Pickled arrays are never opened.
 
 use std::io::{self, Cursor, Read};
 use std::path::Path;
@@ -7,28 +7,30 @@ use npyz::{DType, NpyFile, Order, TypeChar};
 
 use crate::{Error, Result};
 
-/// Larger arrays are passed over.
+/// Arrays with more elements than this are skipped.
 const MAX_NUMBERS: u64 = 16;
-/// With its header, such an array takes a few hundred bytes.
+/// The most bytes that are read of one array. A small one takes a few hundred, with its header.
 const MAX_BYTES: u64 = 4096;
 
+/// A small array of numbers, or a single string, from a NumPy file.
 pub struct Array {
+    /// The array's name in an `.npz` archive, or the stem of an `.npy` file's name.
     pub name: String,
-    /// Without the axes of length 1.
+    /// The length of each axis, leaving out those of length 1.
     pub shape: Vec<u64>,
-    /// Row by row.
+    /// The elements, in row-major order.
     pub numbers: Vec<f64>,
-    /// In place of numbers, if it is one string.
+    /// The text, if the array is a single string. It then has no numbers.
     pub text: Option<String>,
 }
 
-/// None if the file `path`, which holds `bytes`, is not NumPy's.
+/// Parses `bytes`, the contents of the file `path`. Returns `None` if it is not a NumPy file.
 pub fn read_arrays(path: &Path, bytes: &[u8]) -> Result<Option<Vec<Array>>> {
     let arrays = if bytes.starts_with(b"\x93NUMPY") {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
-        array(&name, bytes).map(Vec::from_iter)
+        read_npy(&name, bytes).map(Vec::from_iter)
     } else if bytes.starts_with(b"PK\x03\x04") {
-        archive(bytes)
+        read_npz(bytes)
     } else {
         return Ok(None);
     };
@@ -38,22 +40,25 @@ pub fn read_arrays(path: &Path, bytes: &[u8]) -> Result<Option<Vec<Array>>> {
     })
 }
 
-fn archive(bytes: &[u8]) -> io::Result<Vec<Array>> {
-    let (mut archive, mut arrays) = (zip::ZipArchive::new(Cursor::new(bytes))?, Vec::new());
+fn read_npz(bytes: &[u8]) -> io::Result<Vec<Array>> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes))?;
+    let mut arrays = Vec::new();
     for index in 0..archive.len() {
         let file = archive.by_index(index)?;
         let Some(name) = file.name()?.strip_suffix(".npy").map(String::from) else { continue };
         let mut start = Vec::new();
         file.take(MAX_BYTES).read_to_end(&mut start)?;
-        arrays.extend(array(&name, &start)?);
+        arrays.extend(read_npy(&name, &start)?);
     }
     Ok(arrays)
 }
 
-fn array(name: &str, bytes: &[u8]) -> io::Result<Option<Array>> {
+/// Parses one array. Returns `None` if it is too large or of an unsupported type.
+fn read_npy(name: &str, bytes: &[u8]) -> io::Result<Option<Array>> {
     let file = NpyFile::new(&bytes[..bytes.len().min(MAX_BYTES as usize)])?;
     let shape: Vec<u64> = file.shape().iter().copied().filter(|length| *length != 1).collect();
-    let (DType::Plain(kind), order) = (file.dtype(), file.order()) else { return Ok(None) };
+    let DType::Plain(kind) = file.dtype() else { return Ok(None) };
+    let order = file.order();
     let numbers: Vec<f64> = match (kind.type_char(), kind.size_field()) {
         _ if file.len() > MAX_NUMBERS => return Ok(None),
         (TypeChar::Float, 8) => file.into_vec()?,

@@ -1,4 +1,4 @@
-//! From the bytes that editors save to the text that a parser expects.
+//! Reads text files with a size limit, and cleans up their encoding and typography for a parser.
 
 use std::io::Read;
 use std::path::Path;
@@ -8,10 +8,12 @@ use encoding_rs::UTF_8;
 use super::{Comments, unreadable};
 use crate::{Error, Result};
 
+/// The size limit of a source or settings file, in mebibytes.
 pub(super) const MAX_MIB: u64 = 1;
-/// What stands in a text for bytes that aren't UTF-8.
+/// The character that replaces bytes that aren't valid UTF-8.
 pub(super) const UNDECODED: char = char::REPLACEMENT_CHARACTER;
 
+/// Reads a whole file, and fails if it is larger than `mebibytes`.
 pub fn read_bytes(path: &Path, mebibytes: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
@@ -28,8 +30,8 @@ pub(super) fn check_size(name: &str, bytes: usize, mebibytes: u64) -> Result<()>
     Ok(())
 }
 
-/// The text with Unix line ends, and whether any of it is [`UNDECODED`]. It is UTF-8, unless a byte
-/// order mark says UTF-16.
+/// Decodes text as UTF-8, or as UTF-16 if a byte order mark says so. Returns it with Unix line
+/// ends, and whether any bytes became [`UNDECODED`].
 pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<(String, bool)> {
     let (text, _, had_errors) = UTF_8.decode(bytes);
     if text.contains('\0') {
@@ -39,7 +41,8 @@ pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<(String, bool)> {
     Ok((text.replace("\r\n", "\n").replace('\r', "\n"), had_errors))
 }
 
-/// The text of the file `name`, of which only the comments may be in another encoding.
+/// Decodes the contents of the source file `name`. Bytes that aren't UTF-8 are an error, except in
+/// comments.
 pub fn source_text(name: &str, bytes: &[u8], comments: Comments) -> Result<String> {
     let (text, had_errors) = decode(name, bytes)?;
     match had_errors.then(|| comments.first_line_with(UNDECODED, &text)).flatten() {
@@ -55,33 +58,36 @@ pub fn read_source(path: &Path, comments: Comments) -> Result<String> {
     source_text(&path.display().to_string(), &read_bytes(path, MAX_MIB)?, comments)
 }
 
-/// Reads a YAML file, of up to 1 MiB.
+/// Reads the text of a YAML file, of up to 1 MiB.
 pub fn read(path: &Path) -> Result<String> {
     read_source(path, Comments::Yaml)
 }
 
-/// Reads a file whose reader looks out for what is [`UNDECODED`] in the parts that it uses.
+/// Reads text, and replaces bytes that aren't UTF-8 with U+FFFD. The caller must check for that
+/// character in the parts that it uses.
 pub fn read_lossy(path: &Path, mebibytes: u64) -> Result<String> {
     Ok(decode(&path.display().to_string(), &read_bytes(path, mebibytes)?)?.0)
 }
 
 /// Undoes what word processors and web pages do to spaces, quotes and signs.
-pub(super) fn plain(text: &str) -> String {
-    let plain = text.chars().filter_map(|character| match character {
+pub(super) fn normalise_typography(text: &str) -> String {
+    let normalised = text.chars().filter_map(|character| match character {
         '\u{a0}' | '\u{202f}' => Some(' '),
         '\u{2212}' => Some('-'),
         '\u{201c}' | '\u{201d}' => Some('"'),
         '\u{feff}' | '\u{200b}' | '\u{1a}' => None,
         other => Some(other),
     });
-    plain.collect()
+    normalised.collect()
 }
 
-/// Quotes each value like `0,5` in one line of YAML, which would otherwise split it in two
-/// inside `{ }`.
+/// Quotes each value like `0,5` in one line of YAML. Inside `{ }`, the comma would otherwise split
+/// it in two.
 pub(super) fn quote_decimal_commas(line: &str) -> String {
     let mut result = String::with_capacity(line.len());
-    let (mut quote, mut rest, mut before) = (None, line, None);
+    let mut quote = None;
+    let mut rest = line;
+    let mut before = None;
     while let Some(character) = rest.chars().next() {
         let starts_value = before.is_none_or(|mark| ":,[{-".contains(mark));
         if quote.is_none()
@@ -90,7 +96,8 @@ pub(super) fn quote_decimal_commas(line: &str) -> String {
             && let Some(number) = decimal_comma_number(rest)
         {
             result.extend(["\"", number, "\""]);
-            (rest, before) = (&rest[number.len()..], Some('"'));
+            rest = &rest[number.len()..];
+            before = Some('"');
             continue;
         }
         match quote {
@@ -105,6 +112,7 @@ pub(super) fn quote_decimal_commas(line: &str) -> String {
     result
 }
 
+/// Returns the number with a decimal comma that `text` begins with, if that is the whole value.
 fn decimal_comma_number(text: &str) -> Option<&str> {
     fn after_digits(text: &str) -> Option<&str> {
         let rest = text.trim_start_matches(|character: char| character.is_ascii_digit());

@@ -1,4 +1,5 @@
-//! Refuses small YAML that would take the parser minutes or gigabytes.
+//! Refuses small YAML files that would take the parser minutes or gigabytes, through deep nesting
+//! or repeated aliases.
 
 use std::cell::Cell;
 use std::fmt;
@@ -7,68 +8,87 @@ use serde::de::{self, DeserializeSeed, EnumAccess, MapAccess, SeqAccess, Variant
 
 use crate::{Error, Result};
 
-/// Far deeper than any of our files; the parser's time grows with the square of the depth.
+/// The deepest nesting of brackets. The parser's time grows with the square of the depth.
 const MAX_DEPTH: usize = 64;
-/// Only a parser knows whether these are closed, so they too may all nest.
-const MAX_DOUBTFUL: usize = 4096;
-/// Values and letters, with every alias written out. No file of 1 MiB without aliases has so many.
-const MAX_SIZE: usize = 2 << 20;
-/// A number counts as one value, and is parsed again for each alias.
+/// The most brackets that only a parser could tell to be closed. They too might all be nested.
+const MAX_AMBIGUOUS_BRACKETS: usize = 4096;
+/// The most values plus bytes of text, with every alias expanded. No file of 1 MiB reaches this
+/// without aliases.
+const MAX_EXPANDED_SIZE: usize = 2 << 20;
+/// The longest number in a file with aliases. A number counts as one value, but is parsed again for
+/// each alias.
 const MAX_DIGITS: usize = 100;
 
+/// Checks YAML text against the limits, before it is parsed.
 pub(super) fn check(text: &str) -> Result<()> {
-    let (deepest, doubtful) = brackets(text);
+    let BracketCounts { max_depth, ambiguous } = count_brackets(text);
     let has_aliases = text.contains('&') && text.contains('*');
     let mut numbers = text.split(|letter: char| !letter.is_ascii_hexdigit() && letter != '_');
-    let cause = if deepest > MAX_DEPTH {
+    let cause = if max_depth > MAX_DEPTH {
         format!("its brackets nest deeper than the limit of {MAX_DEPTH}")
-    } else if doubtful > MAX_DOUBTFUL {
-        format!("more brackets hold quotes or comments than the limit of {MAX_DOUBTFUL}")
+    } else if ambiguous > MAX_AMBIGUOUS_BRACKETS {
+        format!("more brackets hold quotes or comments than the limit of {MAX_AMBIGUOUS_BRACKETS}")
     } else if has_aliases && numbers.any(|digits| digits.len() > MAX_DIGITS) {
         format!("it has aliases, and a number over the limit of {MAX_DIGITS} digits")
     } else if has_aliases && is_too_large(text) {
-        format!("its aliases repeat more than the limit of {} MiB", MAX_SIZE >> 20)
+        format!("its aliases repeat more than the limit of {} MiB", MAX_EXPANDED_SIZE >> 20)
     } else {
         return Ok(());
     };
     Err(Error::input(cause).hint("is it the right file?"))
 }
 
-/// How deep they seem to nest, and how many are open where a quote, a comment or a tag may hide
-/// the closing one.
-fn brackets(text: &str) -> (usize, usize) {
-    let (mut depth, mut deepest, mut plain, mut doubtful) = (0_usize, 0, 0_usize, 0);
+/// How a text's brackets nest, judged without parsing it.
+struct BracketCounts {
+    /// The greatest depth, if every bracket is taken at face value.
+    max_depth: usize,
+    /// How many brackets are open where a quote, a comment or a tag begins. Any of those can hold
+    /// a closing bracket that closes nothing.
+    ambiguous: usize,
+}
+
+fn count_brackets(text: &str) -> BracketCounts {
+    let mut depth = 0_usize;
+    let mut max_depth = 0;
+    let mut unambiguous = 0_usize;
+    let mut ambiguous = 0;
     for byte in text.bytes() {
         match byte {
-            b'[' | b'{' => (depth, plain) = (depth + 1, plain + 1),
-            b']' | b'}' => (depth, plain) = (depth.saturating_sub(1), plain.saturating_sub(1)),
-            b'"' | b'\'' | b'#' | b'!' => doubtful += std::mem::take(&mut plain),
+            b'[' | b'{' => {
+                depth += 1;
+                unambiguous += 1;
+            }
+            b']' | b'}' => {
+                depth = depth.saturating_sub(1);
+                unambiguous = unambiguous.saturating_sub(1);
+            }
+            b'"' | b'\'' | b'#' | b'!' => ambiguous += std::mem::take(&mut unambiguous),
             _ => {}
         }
-        deepest = deepest.max(depth);
+        max_depth = max_depth.max(depth);
     }
-    (deepest, doubtful)
+    BracketCounts { max_depth, ambiguous }
 }
 
 fn is_too_large(text: &str) -> bool {
     let size = Cell::new(0);
-    // Any other mistake is the real parse's to explain.
-    let _ = Measuring(&size).deserialize(serde_yaml::Deserializer::from_str(text));
-    size.get() > MAX_SIZE
+    // Any other error is left for the real parse to report.
+    let _ = SizeCounter(&size).deserialize(serde_yaml::Deserializer::from_str(text));
+    size.get() > MAX_EXPANDED_SIZE
 }
 
-/// Walks through a document, and keeps nothing but its size.
+/// Walks through a document and adds up its expanded size, without building it.
 #[derive(Clone, Copy)]
-struct Measuring<'a>(&'a Cell<usize>);
+struct SizeCounter<'a>(&'a Cell<usize>);
 
-impl Measuring<'_> {
+impl SizeCounter<'_> {
     fn add<E: de::Error>(self, size: usize) -> Result<(), E> {
         self.0.set(self.0.get() + size);
-        if self.0.get() > MAX_SIZE { Err(E::custom("too large")) } else { Ok(()) }
+        if self.0.get() > MAX_EXPANDED_SIZE { Err(E::custom("too large")) } else { Ok(()) }
     }
 }
 
-impl<'de> DeserializeSeed<'de> for Measuring<'_> {
+impl<'de> DeserializeSeed<'de> for SizeCounter<'_> {
     type Value = ();
 
     fn deserialize<D: de::Deserializer<'de>>(self, value: D) -> Result<(), D::Error> {
@@ -77,17 +97,17 @@ impl<'de> DeserializeSeed<'de> for Measuring<'_> {
     }
 }
 
-macro_rules! take {
+macro_rules! ignore_scalars {
     ($($visit:ident($($kind:ty)?)),*) => {
         $(fn $visit<E>(self $(, _: $kind)?) -> Result<(), E> { Ok(()) })*
     };
 }
 
-impl<'de> Visitor<'de> for Measuring<'_> {
+impl<'de> Visitor<'de> for SizeCounter<'_> {
     type Value = ();
 
-    take!(visit_unit(), visit_none(), visit_bool(bool), visit_f64(f64));
-    take!(visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128));
+    ignore_scalars!(visit_unit(), visit_none(), visit_bool(bool), visit_f64(f64));
+    ignore_scalars!(visit_i64(i64), visit_u64(u64), visit_i128(i128), visit_u128(u128));
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("any value")

@@ -1,18 +1,22 @@
-//! Where the field lies in a picture, as a grid to interpolate. That way a painter needs no model of any lens.
+//! A mapping from the field to a picture, sampled on a grid, so that drawing needs no lens model.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{Size, Vec2};
 
+/// A grid of picture positions over the field, which is interpolated bilinearly.
+///
+/// A picture position runs from (0, 0) at the top left to (1, 1) at the bottom right.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Mesh {
-    /// Metres between neighbours. The grid begins one step outside the field's origin.
+    /// The grid's spacing, in metres. The grid begins one step outside the field's origin.
     step: f64,
-    /// Row by row from the bottom. A place in the picture runs from (0, 0) at its top left to (1, 1).
+    /// The picture position of each grid point, row by row from the bottom.
     rows: Vec<Vec<[f32; 2]>>,
 }
 
 impl Mesh {
+    /// Samples `picture_from_field` over a field of this size.
     pub fn new(field: Size, picture_from_field: impl Fn(Vec2) -> Vec2) -> Self {
         let step = field.width.max(field.height) / 32.0;
         let steps =
@@ -25,16 +29,17 @@ impl Mesh {
         Self { step, rows: steps(field.height).map(row).collect() }
     }
 
-    /// Beyond the grid it goes on straight.
-    pub fn picture_from_field(&self, place: Vec2) -> Vec2 {
+    /// Returns the picture position of a point on the field. Outside the grid, it extrapolates
+    /// linearly.
+    pub fn picture_from_field(&self, position: Vec2) -> Vec2 {
         let cell = |metres: f64, count: usize| {
             let index = ((metres / self.step + 1.0) as usize).min(count.saturating_sub(2));
             (index, metres / self.step + 1.0 - index as f64)
         };
-        let (row, up) = cell(place.y, self.rows.len());
+        let (row, up) = cell(position.y, self.rows.len());
         let along = |row: usize| {
             let points = self.rows.get(row).map_or(&[][..], Vec::as_slice);
-            let (column, across) = cell(place.x, points.len());
+            let (column, across) = cell(position.x, points.len());
             let point = |column: usize| {
                 points.get(column).map_or(Vec2::ZERO, |point| point.map(f64::from).into())
             };

@@ -1,14 +1,15 @@
-//! Draws figures through any projection.
+//! Rasterises figures through any projection from the field to a picture.
 
 use tiny_skia::{FillRule, LineCap, Paint, Path, PathBuilder, Pixmap, Stroke, Transform};
 
 use super::text;
 use crate::{Colour, Figure, Mark, Vec2};
 
-/// Under this radius in pixels, a quarter of a disc's corners outline it within a tenth of a pixel.
-const SMALL_DISC: f32 = 5.0;
+/// Below this radius in pixels, every fourth point of a disc's outline is accurate to a tenth of a
+/// pixel.
+const SMALL_DISC_RADIUS: f32 = 5.0;
 
-/// From metres to pixels, which count from the picture's corner.
+/// Draws through a function that maps metres on the field to pixels from the picture's top left.
 pub(super) struct Painter<F>(pub F);
 
 impl<F: Fn(Vec2) -> Vec2> Painter<F> {
@@ -26,7 +27,7 @@ impl<F: Fn(Vec2) -> Vec2> Painter<F> {
         path.finish()
     }
 
-    /// A figure's path in pixels, and its stroke unless it is filled.
+    /// Returns a figure's path in pixels, and its stroke unless it is filled.
     pub fn outline(&self, figure: &Figure) -> (Option<Path>, Option<Stroke>) {
         let pixels = |at: [f64; 2], metres: f64| {
             self.0(at.into()).distance(self.0(Vec2::from(at) + Vec2::X * metres)) as f32
@@ -35,14 +36,15 @@ impl<F: Fn(Vec2) -> Vec2> Painter<F> {
             Some(Stroke { width: pixels(at, width), line_cap, ..Stroke::default() })
         };
         let stroke = match *figure {
-            Figure::Disc { centre, radius } if pixels(centre, radius) < SMALL_DISC => {
+            Figure::Disc { centre, radius } if pixels(centre, radius) < SMALL_DISC_RADIUS => {
                 return (self.path_through(figure.points().into_iter().step_by(4)), None);
             }
             Figure::Disc { .. } | Figure::Polygon { .. } => None,
             Figure::Arc { centre, width, .. } => stroke(centre, width, LineCap::Butt),
             Figure::Line { from, width, .. } => stroke(from, width, LineCap::Round),
             Figure::Plate { centre, length, width } => {
-                let (middle, half) = (self.0(centre.into()), pixels(centre, length) / 2.0);
+                let middle = self.0(centre.into());
+                let half = pixels(centre, length) / 2.0;
                 let mut path = PathBuilder::new();
                 path.move_to(middle.x as f32 - half, middle.y as f32);
                 path.line_to(middle.x as f32 + half, middle.y as f32);

@@ -1,19 +1,21 @@
-//! Letters as outlines, from a font in the binary, so that pictures look the same everywhere.
+//! Turns text into outlines, from an embedded font so that pictures look the same everywhere, and
+//! escapes text for markup.
 
 use ab_glyph::{Font, FontRef, OutlineCurve};
 use tiny_skia::{Path, PathBuilder, Transform};
 
-/// The outline of one line of text around `centre`. All in pixels.
+/// Returns the outline of one line of text, centred on `centre`. All values are in pixels.
 pub(super) fn outline(text: &str, centre: (f32, f32), size: f32) -> Option<Path> {
     let font = FontRef::try_from_slice(dejavu::sans::bold()).ok()?;
-    let (mut path, mut pen) = (PathBuilder::new(), 0.0);
+    let mut path = PathBuilder::new();
+    let mut pen = 0.0;
     for glyph in text.chars().map(|character| font.glyph_id(character)) {
-        let mut reached = None;
+        let mut last_end = None;
         for curve in font.outline(glyph).map(|outline| outline.curves).unwrap_or_default() {
             let (OutlineCurve::Line(start, end)
             | OutlineCurve::Quad(start, _, end)
             | OutlineCurve::Cubic(start, _, _, end)) = curve;
-            if reached.replace(end) != Some(start) {
+            if last_end.replace(end) != Some(start) {
                 path.move_to(pen + start.x, start.y);
             }
             match curve {
@@ -39,7 +41,7 @@ pub(super) fn outline(text: &str, centre: (f32, f32), size: f32) -> Option<Path>
     ))
 }
 
-/// As text between two tags of HTML or SVG.
+/// Escapes text for use between two tags of HTML or SVG.
 pub fn escaped(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

@@ -1,30 +1,32 @@
-//! Files that other programs write: OpenCV's YAML and XML, ROS's INI, and JSON.
+//! Parses the formats that other programs write: OpenCV's YAML and XML, ROS's INI, and JSON.
 
 use serde_yaml::{Mapping, Value};
 
 use crate::{Error, Result};
 
-/// Far deeper than any tool's file.
+/// The deepest nesting of XML tags that is accepted. It is far more than any tool writes.
 const MAX_DEPTH: usize = 32;
 
-/// The keys and values of a file, unless it is YAML.
+/// Parses XML, INI or JSON. Returns `None` if the text should be parsed as YAML instead.
 pub(super) fn parse(name: &str, text: &str) -> Result<Option<Value>> {
     let mut lines = text
         .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with(['#', ';']));
     match lines.next().and_then(|line| line.chars().next()) {
-        Some('<') => xml(name, text).map(Some),
-        Some('[') if !text.contains('{') => Ok(Some(ini(lines))),
-        // What isn't JSON may be YAML in braces, whose errors are the clearer.
+        Some('<') => parse_xml(name, text).map(Some),
+        Some('[') if !text.contains('{') => Ok(Some(parse_ini(lines))),
+        // Invalid JSON may still be YAML in braces, and YAML's error messages are clearer.
         Some('{') => Ok(serde_json::from_str(text).ok()),
         _ => Ok(None),
     }
 }
 
-/// OpenCV begins with `%YAML:1.0`, which no YAML parser accepts. `rostopic echo` prints one message
-/// again and again until it is stopped, so only its first is kept. mrcal adds all that it has
-/// seen, as a literal of Python's.
+/// Removes from other programs' YAML what a standard parser would refuse:
+///
+/// - OpenCV's first line, `%YAML:1.0`,
+/// - every message after the first that `rostopic echo` has printed, and
+/// - mrcal's `optimization_inputs`, which is a huge Python literal.
 pub(super) fn as_plain_yaml(text: &str) -> String {
     let is_directive = |line: &str| line.starts_with('%') || line.trim_end() == "---";
     let is_echo = text.starts_with("header:");
@@ -41,7 +43,7 @@ pub(super) fn as_plain_yaml(text: &str) -> String {
         .join("\n")
 }
 
-fn xml(name: &str, text: &str) -> Result<Value> {
+fn parse_xml(name: &str, text: &str) -> Result<Value> {
     let depths = text.split('<').skip(1).scan(0, |depth: &mut usize, tag| {
         let is_empty = tag.split('>').next().is_some_and(|tag| tag.ends_with('/'));
         *depth = match tag.chars().next() {
@@ -58,22 +60,26 @@ fn xml(name: &str, text: &str) -> Result<Value> {
         let place = format!("{name}:{}", error.pos().row);
         Error::input(error.to_string()).about(place).hint("check that the file is whole")
     })?;
-    Ok(element(document.root_element()))
+    Ok(element_value(document.root_element()))
 }
 
-fn element(node: roxmltree::Node<'_, '_>) -> Value {
+fn element_value(node: roxmltree::Node<'_, '_>) -> Value {
     if node.first_element_child().is_none() {
-        return words(
+        return words_value(
             node.children().filter(|child| child.is_text()).filter_map(|text| text.text()),
         );
     }
     let children = node.children().filter(roxmltree::Node::is_element);
-    Value::Mapping(children.map(|child| (child.tag_name().name().into(), element(child))).collect())
+    Value::Mapping(
+        children.map(|child| (child.tag_name().name().into(), element_value(child))).collect(),
+    )
 }
 
-/// ROS puts a key on a line, and its numbers on the lines below. Others write `key = value`.
-fn ini<'a>(lines: impl Iterator<Item = &'a str>) -> Value {
-    let (mut entries, mut section) = (Vec::<(String, &str, Vec<&str>)>::new(), String::new());
+/// Parses both kinds of INI. ROS puts a key on one line and its numbers on the lines below, and
+/// other programs write `key = value`.
+fn parse_ini<'a>(lines: impl Iterator<Item = &'a str>) -> Value {
+    let mut entries = Vec::<(String, &str, Vec<&str>)>::new();
+    let mut section = String::new();
     for line in lines {
         if line.starts_with('[') {
             section = line.trim_matches(['[', ']']).into();
@@ -86,13 +92,14 @@ fn ini<'a>(lines: impl Iterator<Item = &'a str>) -> Value {
     }
     let mut sections = Mapping::new();
     for (section, key, values) in entries {
-        sections.entry(section.into()).or_insert(Value::Null)[key] = words(values.into_iter());
+        sections.entry(section.into()).or_insert(Value::Null)[key] =
+            words_value(values.into_iter());
     }
     Value::Mapping(sections)
 }
 
-/// One word as it is, and several as a list.
-fn words<'a>(texts: impl Iterator<Item = &'a str>) -> Value {
+/// Splits texts into words, and returns a single word as a string and any other number as a list.
+fn words_value<'a>(texts: impl Iterator<Item = &'a str>) -> Value {
     let words = texts.flat_map(str::split_whitespace).map(|word| word.trim_end_matches(',').into());
     match <[Value; 1]>::try_from(words.collect::<Vec<_>>()) {
         Ok([word]) => word,

@@ -1,91 +1,50 @@
 //! Each robot as it was measured, before any trim.
 
-use std::fmt;
-
 use botfield_core::{Invalid, require_within};
 use serde::{Deserialize, Serialize};
 
-use super::Quantity;
+use super::{Estimate, Quantity};
 
-/// A file holds it as `[value, deviation]`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(try_from = "Vec<f64>", into = "[f64; 2]")]
-pub struct Estimate {
-    pub value: f64,
-    /// One standard deviation.
-    pub deviation: f64,
-}
-
-/// What is absent was not determined.
+/// The measurements of one real robot. A value that couldn't be determined is `None`.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MeasuredRobot {
+    /// The robot's name in the site file.
     pub name: String,
-    /// The battery's, at which the gains and the dead bands hold.
+    /// The battery's voltage at which the gains and the dead bands were measured.
     pub volts: Option<f64>,
-    /// Seconds from sending a command to its motors getting it.
+    /// The time from sending a command to the motors getting it, in seconds.
     pub delay: Option<Estimate>,
+    /// The distance between the wheels, in metres.
     pub wheelbase: Option<Estimate>,
+    /// The coefficient of friction between tyre and floor.
     pub traction: Option<Estimate>,
+    /// The left motor.
     pub left: MeasuredMotor,
+    /// The right motor.
     pub right: MeasuredMotor,
 }
 
+/// The measurements of one motor. A value that couldn't be determined is `None`.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MeasuredMotor {
-    /// Its wheel's metres a second at full power.
+    /// The wheel's speed at full power, in metres a second.
     pub gain: Option<Estimate>,
+    /// The largest command that doesn't turn the wheel, from 0 to 1.
     pub dead_band: Option<Estimate>,
+    /// The time constant, in seconds.
     pub lag: Option<Estimate>,
 }
 
-impl Estimate {
-    pub fn new(value: f64, deviation: f64) -> Self {
-        Self { value, deviation }
-    }
-
-    /// To the two digits of its deviation that mean anything.
-    pub fn rounded(self) -> Self {
-        let scale = 10f64.powi(self.decimals());
-        Self::new((self.value * scale).round() / scale, (self.deviation * scale).round() / scale)
-    }
-
-    fn decimals(self) -> i32 {
-        (1.0 - self.deviation.log10().floor()).clamp(0.0, 7.0) as i32
-    }
-}
-
-impl fmt::Display for Estimate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let decimals = self.decimals() as usize;
-        write!(f, "{:.decimals$} ± {:.decimals$}", self.value, self.deviation)
-    }
-}
-
-impl TryFrom<Vec<f64>> for Estimate {
-    type Error = &'static str;
-
-    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
-        match numbers[..] {
-            [value, deviation] if deviation >= 0.0 => Ok(Self::new(value, deviation)),
-            _ => Err("expected a value and its uncertainty, such as [0.5, 0.01]"),
-        }
-    }
-}
-
-impl From<Estimate> for [f64; 2] {
-    fn from(estimate: Estimate) -> Self {
-        [estimate.value, estimate.deviation]
-    }
-}
-
 impl MeasuredRobot {
+    /// Returns the left and the right motor.
     pub fn motors(&self) -> [MeasuredMotor; 2] {
         [self.left, self.right]
     }
 
-    /// Each value with its key, and the quantity whose range and unit it has.
+    /// Returns each estimate for editing, after its key and the quantity whose range and unit it
+    /// has.
     pub fn slots(&mut self) -> [(&'static str, Quantity, &mut Option<Estimate>); 9] {
         [
             ("delay", Quantity::CommandDelay, &mut self.delay),
@@ -100,12 +59,13 @@ impl MeasuredRobot {
         ]
     }
 
-    /// As [`slots`](Self::slots), to read.
+    /// Returns a copy of each estimate, after its key and the quantity whose range and unit it has.
     pub fn values(&self) -> [(&'static str, Quantity, Option<Estimate>); 9] {
         self.clone().slots().map(|(key, quantity, slot)| (key, quantity, *slot))
     }
 }
 
+/// Checks that every value is in range, and that no robot is listed twice.
 pub(super) fn check(robots: &[MeasuredRobot]) -> Result<(), Invalid> {
     for (index, robot) in robots.iter().enumerate() {
         let key = |name: &str| format!("robots.{index}.{name}");

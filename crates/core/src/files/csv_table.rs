@@ -1,45 +1,50 @@
-//! A table of numbers in CSV, as spreadsheets and loggers save it.
+//! Reads a table of numbers from CSV, as spreadsheets and loggers save it.
 
 use std::path::Path;
 
 use csv::StringRecord;
 
-use super::sheet::{self, records, word};
+use super::spreadsheet::{self, normalise_header, records};
 use super::text::{self, UNDECODED};
 use crate::{Error, Result};
 
 const MAX_MIB: u64 = 64;
 const MAX_LINE_KIB: usize = 64;
-/// The lines within which the header must stand.
-const TITLE_LINES: usize = 50;
+/// The number of lines, from the top, that are searched for the header.
+const HEADER_SEARCH_LINES: usize = 50;
 
-/// A column that a table must have. Headers are in lower case, and have only their letters and digits.
+/// A column that a table must have. Its names are in lower case, with only letters and digits.
 pub struct Column {
+    /// The column's usual header.
     pub name: &'static str,
-    /// The headers that stand for it where none has its name.
+    /// Other headers that are accepted if none matches `name`.
     pub aliases: &'static [&'static str],
-    /// Those that a header may state, each with its factor to the first.
+    /// The units that a header may state, each with the factor that converts it to the first.
     pub units: &'static [(&'static str, f64)],
 }
 
-/// Columns are found by their names, in any order and among any others.
+/// A CSV table whose columns are found by their headers, in any order and among any others.
 pub struct Table {
+    /// What errors call the file.
     name: String,
-    /// From the header on.
+    /// The file's text from the header on.
     text: String,
+    /// The number of lines above the header.
     lines_above: usize,
     separator: u8,
     header: StringRecord,
-    columns: Vec<Found>,
+    columns: Vec<ColumnMatch>,
 }
 
-struct Found {
+/// Where a wanted column was found.
+struct ColumnMatch {
     name: &'static str,
     index: usize,
-    /// None if its header states no unit.
+    /// The factor that converts from the header's unit, or `None` if it states no unit.
     factor: Option<f64>,
 }
 
+/// One row of a table's data.
 pub struct Row<'a> {
     table: &'a Table,
     record: StringRecord,
@@ -50,7 +55,7 @@ impl Column {
         self.units.iter().find(|(known, _)| *known == unit).map(|(_, factor)| *factor)
     }
 
-    /// A header's name and its unit, as in `x (cm)`, `x [cm]`, `x/cm` or `x_cm`.
+    /// Splits a header into its name and its unit, as in `x (cm)`, `x [cm]`, `x/cm` or `x_cm`.
     fn split(&self, header: &str) -> (String, Option<String>) {
         let header = header.to_lowercase();
         let stated = header.split_once(['(', '[']).or(header
@@ -58,38 +63,39 @@ impl Column {
             .filter(|(_, unit)| self.factor(unit).is_some()));
         match stated {
             Some((name, unit)) => {
-                (word(name), Some(unit.trim_matches([')', ']', ' ', '"']).into()))
+                (normalise_header(name), Some(unit.trim_matches([')', ']', ' ', '"']).into()))
             }
-            None => (word(&header), None),
+            None => (normalise_header(&header), None),
         }
     }
 
-    /// The indices of the headers that fit it best. `chosen` is the user's header for it.
+    /// Returns the indices of the headers that match this column best. `chosen` is the header that
+    /// the user has named for it.
     fn candidates(&self, header: &StringRecord, chosen: Option<&str>) -> Vec<usize> {
         let matching = |fits: &dyn Fn(&str) -> bool| -> Vec<usize> {
             (0..header.len()).filter(|index| fits(&header[*index])).collect()
         };
-        let (name, aliases) =
-            chosen.map_or((self.name.into(), self.aliases), |chosen| (word(chosen), &[]));
+        let (name, aliases) = chosen
+            .map_or((self.name.into(), self.aliases), |chosen| (normalise_header(chosen), &[]));
         let tiers = [
-            matching(&|cell| word(cell) == name),
+            matching(&|cell| normalise_header(cell) == name),
             matching(&|cell| self.split(cell).0 == name),
             matching(&|cell| aliases.contains(&self.split(cell).0.as_str())),
         ];
         tiers.into_iter().find(|tier| !tier.is_empty()).unwrap_or_default()
     }
 
-    fn find(&self, header: &StringRecord, chosen: Option<&str>) -> Result<Found> {
+    fn find(&self, header: &StringRecord, chosen: Option<&str>) -> Result<ColumnMatch> {
         let name = self.name;
         let ask = |cause: String| {
             Error::input(cause)
-                .hint(format!("its columns are: {}", sheet::listed(header.iter())))
+                .hint(format!("its columns are: {}", spreadsheet::list_headers(header.iter())))
                 .hint(format!("name the right one with --column {name}=HEADER"))
         };
         let index = match self.candidates(header, chosen)[..] {
             [index] => index,
             [] => return Err(ask(format!("the header lacks `{}`", chosen.unwrap_or(name)))),
-            [a, b, ..] if word(&header[a]) == word(&header[b]) => {
+            [a, b, ..] if normalise_header(&header[a]) == normalise_header(&header[b]) => {
                 let error = Error::input(format!("two columns are called `{}`", &header[a]));
                 return Err(error.hint("rename one"));
             }
@@ -111,14 +117,15 @@ impl Column {
                     .hint(format!("convert it to one of: {}", units.join(", ")))
             })
         });
-        Ok(Found { name, index, factor: factor.transpose()? })
+        Ok(ColumnMatch { name, index, factor: factor.transpose()? })
     }
 }
 
 impl Table {
-    /// `chosen` holds the user's headers, each after its column's name.
+    /// Reads a table and finds the `wanted` columns. Each pair in `chosen` is a column's name and
+    /// the header that the user has named for it.
     pub fn read(path: &Path, wanted: &[Column], chosen: &[(String, String)]) -> Result<Self> {
-        let text = text::plain(&text::read_lossy(path, MAX_MIB)?);
+        let text = text::normalise_typography(&text::read_lossy(path, MAX_MIB)?);
         Self::parse(path.display().to_string(), &text, wanted, chosen)
     }
 
@@ -134,7 +141,7 @@ impl Table {
         }
         let names: Vec<&str> = wanted.iter().map(|column| column.name).collect();
         if let Some((unknown, _)) =
-            chosen.iter().find(|(name, _)| !names.contains(&word(name).as_str()))
+            chosen.iter().find(|(name, _)| !names.contains(&normalise_header(name).as_str()))
         {
             let error = Error::input(format!("--column can't choose `{unknown}`"));
             return Err(error.hint(format!("before the `=`, write one of: {}", names.join(", "))));
@@ -142,15 +149,16 @@ impl Table {
         let chosen_for = |column: &Column| {
             chosen
                 .iter()
-                .rfind(|(name, _)| word(name) == column.name)
+                .rfind(|(name, _)| normalise_header(name) == column.name)
                 .map(|(_, header)| header.as_str())
         };
-        let tries = text.lines().take(TITLE_LINES).enumerate().flat_map(|(index, line)| {
-            b",;\t|".map(|separator| {
-                (index, separator, records(line, separator).next().unwrap_or_default())
-            })
-        });
-        let best = tries.min_by_key(|(_, _, header)| {
+        let candidates =
+            text.lines().take(HEADER_SEARCH_LINES).enumerate().flat_map(|(index, line)| {
+                b",;\t|".map(|separator| {
+                    (index, separator, records(line, separator).next().unwrap_or_default())
+                })
+            });
+        let best = candidates.min_by_key(|(_, _, header)| {
             let lacking = wanted
                 .iter()
                 .filter(|column| column.candidates(header, chosen_for(column)).is_empty());
@@ -163,33 +171,35 @@ impl Table {
             let error = Error::input("it has no header").about(&name);
             return Err(error.hint(format!("begin it with the line: {}", names.join(","))));
         }
-        let blame = |error: Error| error.about(format!("{name}:{}", lines_above + 1));
-        let columns =
-            wanted.iter().map(|column| column.find(&header, chosen_for(column)).map_err(blame));
+        let at_header_line = |error: Error| error.about(format!("{name}:{}", lines_above + 1));
+        let columns = wanted
+            .iter()
+            .map(|column| column.find(&header, chosen_for(column)).map_err(at_header_line));
         let columns = columns.collect::<Result<_>>()?;
         let text = text.split_inclusive('\n').skip(lines_above).collect();
         Ok(Self { name, text, lines_above, separator, header, columns })
     }
 
-    /// Whether the header states this column's unit.
+    /// Returns whether the header states this column's unit.
     pub fn has_unit(&self, column: &str) -> bool {
         self.columns.iter().any(|found| found.name == column && found.factor.is_some())
     }
 
-    /// Leaves out empty rows, comments, and the header wherever it is repeated.
+    /// Returns the rows of data, skipping empty rows, comments, and any repeat of the header.
     pub fn rows(&self) -> impl Iterator<Item = Result<Row<'_>>> {
-        let (is_open, width) = (self.text.matches('"').count() % 2 == 1, self.header.len());
+        let has_unclosed_quote = self.text.matches('"').count() % 2 == 1;
+        let width = self.header.len();
         records(&self.text, self.separator).filter_map(move |record| {
             let row = Row { table: self, record };
-            let is_header = self
-                .columns
-                .iter()
-                .all(|found| word(row.text(found)) == word(&self.header[found.index]));
-            let is_comment = row.record.get(0).is_some_and(|first| {
-                sheet::is_comment(first) || (first.starts_with(['#', '`']) && row.record.len() == 1)
+            let is_header = self.columns.iter().all(|found| {
+                normalise_header(row.text(found)) == normalise_header(&self.header[found.index])
             });
-            if is_open && row.record.iter().any(|cell| cell.contains('\n')) {
-                Some(Err(row.blame(sheet::open_quote())))
+            let is_comment = row.record.get(0).is_some_and(|first| {
+                spreadsheet::is_comment(first)
+                    || (first.starts_with(['#', '`']) && row.record.len() == 1)
+            });
+            if has_unclosed_quote && row.record.iter().any(|cell| cell.contains('\n')) {
+                Some(Err(row.locate(spreadsheet::unclosed_quote_error())))
             } else if is_header || is_comment || row.record.iter().all(str::is_empty) {
                 None
             } else if row.record.iter().skip(width).any(|cell| !cell.is_empty()) {
@@ -206,11 +216,12 @@ impl Table {
 }
 
 impl Row<'_> {
-    fn text(&self, column: &Found) -> &str {
+    fn text(&self, column: &ColumnMatch) -> &str {
         self.record.get(column.index).unwrap_or_default().trim_matches('"')
     }
 
-    /// In the column's first unit. None for an empty cell, and for the words that programs write in one.
+    /// Returns the number in `column`, converted to the column's first unit. Returns `None` for an
+    /// empty cell, or for a placeholder such as `NaN` or `N/A`.
     pub fn number(&self, column: &str) -> Result<Option<f64>> {
         let Some(found) = self.table.columns.iter().find(|found| found.name == column) else {
             return Ok(None);
@@ -218,7 +229,7 @@ impl Row<'_> {
         let text = self.text(found);
         if ["", "nan", "na", "n/a", "#n/a", "null", "none"]
             .iter()
-            .any(|word| text.eq_ignore_ascii_case(word))
+            .any(|missing| text.eq_ignore_ascii_case(missing))
         {
             return Ok(None);
         }
@@ -230,15 +241,16 @@ impl Row<'_> {
         })
     }
 
-    /// An error that names the file and this row's line.
+    /// Creates an error that names the file and this row's line.
     pub fn mistake(&self, cause: impl Into<String>) -> Error {
-        self.blame(Error::input(cause))
+        self.locate(Error::input(cause))
     }
 
-    fn blame(&self, error: Error) -> Error {
+    /// Puts the file and this row's line before an error's cause.
+    fn locate(&self, error: Error) -> Error {
         let Table { name, text, lines_above, .. } = self.table;
-        let ends = text[..sheet::start_of(&self.record, text)].matches('\n').count();
-        error.about(format!("{name}:{}", lines_above + 1 + ends))
+        let line_ends = text[..spreadsheet::start_of(&self.record, text)].matches('\n').count();
+        error.about(format!("{name}:{}", lines_above + 1 + line_ends))
     }
 }
 

@@ -1,27 +1,32 @@
-//! Finds the line of a key. The YAML library tells positions only in errors, so this walks to the
-//! key and fails there on purpose.
+//! Finds the line of a key in YAML text.
+//!
+//! The YAML library gives positions only in errors, so this walks to the key and fails there on
+//! purpose.
 
 use std::fmt;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::lenient::plain_key;
+use super::lenient::normalise_key;
 
-/// The line of `key`, or of the nearest thing around it that the text has.
+/// Returns the line of a dotted key path, or of its nearest ancestor that the text has.
 pub(super) fn line_of(text: &str, key: &str) -> Option<usize> {
     let path: Vec<&str> = key.split('.').filter(|part| !part.is_empty()).collect();
     (1..=path.len()).rev().find_map(|length| {
-        let walk = Walk(&path[..length]).deserialize(serde_yaml::Deserializer::from_str(text));
-        let found = walk.err().filter(|error| error.to_string().contains(FOUND))?;
+        let result =
+            PathSeeker(&path[..length]).deserialize(serde_yaml::Deserializer::from_str(text));
+        let found = result.err().filter(|error| error.to_string().contains(FOUND))?;
         Some(found.location()?.line())
     })
 }
 
+/// The text by which the deliberate error is recognised.
 const FOUND: &str = "the end of the walk";
 
-struct Walk<'a>(&'a [&'a str]);
+/// Follows the remaining parts of a key path, and fails with [`FOUND`] at its end.
+struct PathSeeker<'a>(&'a [&'a str]);
 
-impl<'de> DeserializeSeed<'de> for Walk<'_> {
+impl<'de> DeserializeSeed<'de> for PathSeeker<'_> {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
@@ -29,7 +34,7 @@ impl<'de> DeserializeSeed<'de> for Walk<'_> {
     }
 }
 
-impl<'de> Visitor<'de> for Walk<'_> {
+impl<'de> Visitor<'de> for PathSeeker<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -38,9 +43,11 @@ impl<'de> Visitor<'de> for Walk<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let (name, rest) = self.0.split_first().ok_or_else(|| Error::custom(FOUND))?;
-        while let Some(matches) = map.next_key_seed(Key { name, is_last: rest.is_empty() })? {
+        while let Some(matches) =
+            map.next_key_seed(KeyMatcher { name, is_last: rest.is_empty() })?
+        {
             if matches {
-                map.next_value_seed(Walk(rest))?;
+                map.next_value_seed(PathSeeker(rest))?;
             } else {
                 map.next_value::<IgnoredAny>()?;
             }
@@ -53,16 +60,17 @@ impl<'de> Visitor<'de> for Walk<'_> {
         for _ in 0..index.parse().unwrap_or(0) {
             list.next_element::<IgnoredAny>()?;
         }
-        list.next_element_seed(Walk(rest)).map(drop)
+        list.next_element_seed(PathSeeker(rest)).map(drop)
     }
 }
 
-struct Key<'a> {
+/// Tells whether a key is `name`, and fails with [`FOUND`] if that completes the path.
+struct KeyMatcher<'a> {
     name: &'a str,
     is_last: bool,
 }
 
-impl<'de> DeserializeSeed<'de> for Key<'_> {
+impl<'de> DeserializeSeed<'de> for KeyMatcher<'_> {
     type Value = bool;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<bool, D::Error> {
@@ -70,7 +78,7 @@ impl<'de> DeserializeSeed<'de> for Key<'_> {
     }
 }
 
-impl Visitor<'_> for Key<'_> {
+impl Visitor<'_> for KeyMatcher<'_> {
     type Value = bool;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -78,7 +86,7 @@ impl Visitor<'_> for Key<'_> {
     }
 
     fn visit_str<E: Error>(self, key: &str) -> Result<bool, E> {
-        match plain_key(key) == self.name {
+        match normalise_key(key) == self.name {
             true if self.is_last => Err(E::custom(FOUND)),
             matches => Ok(matches),
         }

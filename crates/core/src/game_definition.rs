@@ -1,4 +1,4 @@
-//! A game as the product offers it, and how its settings are put together.
+//! A game's entry in the list of games, and how its settings are merged from their sources.
 
 use std::marker::PhantomData;
 use std::path::Path;
@@ -6,50 +6,57 @@ use std::path::Path;
 use crate::files::{Document, read_text};
 use crate::{Error, Invalid, Physical, Playable, Result};
 
-/// What an arena does with a game.
+/// Whether a game can be played with real robots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ArenaSupport {
+    /// An arena plays the game as it is.
     PlaysIt,
-    /// It plays this variant in its place.
+    /// An arena plays the variant of this name instead.
     Plays(&'static str),
+    /// The game is only simulated.
     Never,
 }
 
-/// A game as the product offers it: a name, and default settings in YAML.
+/// What the commands know of a game before they create it: its name and its default settings.
 pub struct GameDefinition<G> {
+    /// The name that `--game` takes.
     pub name: &'static str,
-    /// Whether it needs a projector to be followed on a floor.
+    /// Whether the game needs a projector to be played in an arena.
     pub is_projected: bool,
-    /// The name of the profile that it is simulated with, unless another is given.
+    /// The name of the profile that the game is simulated with, unless another is given.
     pub profile: &'static str,
+    /// Whether an arena can play the game.
     pub floor: ArenaSupport,
-    /// How many usually play. Every game also takes two.
+    /// The usual number of teams. Every game must also accept two.
     pub teams: usize,
-    /// The setting that repeats its name, if one does.
+    /// The key of a setting that holds the game's name, if there is one. Users can't change it.
     pub name_key: Option<&'static str>,
     /// The default settings, in YAML.
     pub defaults: &'static str,
-    /// What this variant of a game changes in them.
+    /// The settings, in YAML, in which this variant of a game differs from the defaults.
     pub changes: &'static str,
     #[doc(hidden)]
     pub game: PhantomData<fn() -> G>,
 }
 
-/// Everything that goes into a game's settings. Each is laid over the one before.
+/// The sources of a game's settings, other than its defaults. Each overrides those before it.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct SettingsSources<'a> {
+    /// The user's settings file.
     pub config: Option<&'a Path>,
+    /// The user's map file.
     pub map: Option<&'a Path>,
-    /// YAML of the product's own.
+    /// Settings in YAML that the command itself imposes.
     pub forced: &'a str,
-    /// The profile's values, then the site's.
+    /// Measured physical values: the profile's, then the site's.
     pub measured: &'a [Physical],
+    /// The length of a match, in seconds.
     pub duration: Option<f64>,
 }
 
 impl<G: Playable> GameDefinition<G> {
-    /// A game of two teams with these default settings in YAML. It is simulated with the `typical`
-    /// profile, and an arena can play it.
+    /// Defines a game of two teams with these default settings in YAML. It is simulated with the
+    /// `typical` profile, and an arena can play it.
     pub const fn new(name: &'static str, defaults: &'static str) -> Self {
         Self {
             name,
@@ -64,26 +71,30 @@ impl<G: Playable> GameDefinition<G> {
         }
     }
 
+    /// Defines a variant of this game that needs a projector. `changes` overrides its defaults.
     pub const fn projected(&self, name: &'static str, changes: &'static str) -> Self {
         Self { is_projected: true, changes, ..Self::new(name, self.defaults) }
     }
 
-    /// For what is about robots on a floor.
+    /// Fails, with `fix` as the hint, if the game can only be simulated.
     pub fn require_arena_support(&self, fix: &str) -> Result<()> {
         let error =
             || Error::input(format!("`{}` is only simulated: no arena plays it", self.name));
         if self.floor == ArenaSupport::Never { Err(error().hint(fix)) } else { Ok(()) }
     }
 
-    pub fn create(&self, seats: usize, choices: SettingsSources<'_>) -> Result<G> {
-        self.create_from(choices.config.map(Document::read).transpose()?, seats, choices)
+    /// Creates the game for `seats` players, with `sources` merged over its default settings.
+    pub fn create(&self, seats: usize, sources: SettingsSources<'_>) -> Result<G> {
+        self.create_from(sources.config.map(Document::read).transpose()?, seats, sources)
     }
 
+    /// Creates the game like [`create`](Self::create), from a settings file that is already parsed.
+    /// `sources.config` is ignored.
     pub fn create_from(
         &self,
         config: Option<Document>,
         seats: usize,
-        choices: SettingsSources<'_>,
+        sources: SettingsSources<'_>,
     ) -> Result<G> {
         let defaults = Document::parse(self.name, self.changes)?
             .over(Document::parse(self.name, self.defaults)?);
@@ -96,14 +107,14 @@ impl<G: Playable> GameDefinition<G> {
             return Err(chosen.blame(Invalid::new(key, cause, "leave it out, and give --game")));
         }
         let mut settings = chosen.decode()?;
-        if !choices.forced.is_empty() {
-            settings = Document::parse(self.name, choices.forced)?.over(chosen.clone()).decode()?;
+        if !sources.forced.is_empty() {
+            settings = Document::parse(self.name, sources.forced)?.over(chosen.clone()).decode()?;
         }
-        G::load_files(&mut settings, chosen.folder.as_deref(), choices.map)?;
-        for physical in choices.measured {
+        G::load_files(&mut settings, chosen.folder.as_deref(), sources.map)?;
+        for physical in sources.measured {
             G::adapt(&mut settings, physical);
         }
-        if let Some(seconds) = choices.duration {
+        if let Some(seconds) = sources.duration {
             G::set_duration(&mut settings, seconds);
         }
         G::new(settings, seats).map_err(|invalid| match &config {
@@ -112,21 +123,20 @@ impl<G: Playable> GameDefinition<G> {
         })
     }
 
-    /// The text of `config`, with the content of `map` and of each file that it names, for those who don't have them.
+    /// Returns the text of `config` with the contents of `map`, and of each file that it names,
+    /// written into it. The result can be used on a computer that lacks those files.
     pub fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
-        let as_yaml = |choices| {
-            let game = self.create(2, choices)?;
+        let as_yaml = |sources| {
+            let game = self.create(2, sources)?;
             serde_yaml::to_value(game.settings()).map_err(|error| Error::failure(error.to_string()))
         };
-        let (chosen, stock) = (
-            as_yaml(SettingsSources { config, map, ..SettingsSources::default() })?,
-            as_yaml(SettingsSources::default())?,
-        );
+        let chosen = as_yaml(SettingsSources { config, map, ..SettingsSources::default() })?;
+        let default_settings = as_yaml(SettingsSources::default())?;
         let text = config.map(read_text).transpose()?.unwrap_or_default();
         let mut keys = Document::parse(self.name, &text)?.values().clone();
         let loaded: Vec<_> = G::FILE_KEYS
             .iter()
-            .filter(|key| chosen[key] != stock[key] || keys.contains_key(key))
+            .filter(|key| chosen[key] != default_settings[key] || keys.contains_key(key))
             .collect();
         if loaded.is_empty() {
             return Ok(text);
@@ -135,7 +145,7 @@ impl<G: Playable> GameDefinition<G> {
         serde_yaml::to_string(&keys).map_err(|error| Error::failure(error.to_string()))
     }
 
-    /// The game with these settings over its defaults.
+    /// Creates the game with the settings in `yaml` merged over its defaults.
     pub fn with_settings(&self, seats: usize, yaml: &str) -> Result<G> {
         self.create_from(
             Some(Document::parse("settings.yaml", yaml)?),

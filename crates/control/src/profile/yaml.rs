@@ -1,4 +1,4 @@
-//! A profile as a file that people can read and change.
+//! Writes a profile as commented YAML that people can read and edit.
 
 use std::fmt::Write;
 
@@ -7,7 +7,8 @@ use botfield_core::Result;
 use super::{MeasuredRobot, Profile, Quantity};
 
 impl Profile {
-    /// Holds what was measured, and whatever else differs from the typical profile.
+    /// Returns the text of a file with what was measured, and whatever else differs from the
+    /// typical profile.
     pub fn to_yaml(&self) -> Result<String> {
         let typical = Self::typical()?;
         let mut text = String::from(
@@ -16,10 +17,10 @@ impl Profile {
         );
         let mut heading = "";
         for quantity in Quantity::ALL {
-            let is_worth_saying = self.uncertainty.contains_key(&quantity)
+            let is_written = self.uncertainty.contains_key(&quantity)
                 || self.get(quantity) != typical.get(quantity);
             if let (Some(value), Some((group, key)), true) =
-                (self.get(quantity), quantity.key().split_once('.'), is_worth_saying)
+                (self.get(quantity), quantity.key().split_once('.'), is_written)
             {
                 if std::mem::replace(&mut heading, group) != group {
                     _ = writeln!(text, "{group}:");

@@ -1,0 +1,58 @@
+//! The covariance and gain of a Kalman filter for one value and its rate of change.
+
+/// The covariance of a constant-velocity Kalman filter, whose state is one value and its rate.
+///
+/// It doesn't depend on what is measured, so the x and y axes can share one.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct KalmanCovariance {
+    value_variance: f64,
+    /// The covariance of the value with the rate.
+    cross: f64,
+    rate_variance: f64,
+    measurement_variance: f64,
+    process_noise: f64,
+}
+
+/// The factors by which an innovation corrects a filter's state.
+pub(super) struct KalmanGain {
+    /// The gain for the value, from 0 to 1.
+    pub value: f64,
+    /// The gain for the rate, per second.
+    pub rate: f64,
+}
+
+impl KalmanCovariance {
+    /// Creates the covariance of a filter that has had one measurement.
+    ///
+    /// `measurement_noise` is a measurement's standard deviation. `process_noise` is how much the
+    /// rate's variance grows in a second: more follows a collision sooner, but lets more noise
+    /// through.
+    pub fn new(measurement_noise: f64, process_noise: f64) -> Self {
+        // The lower bound keeps the rate finite when two exact measurements almost coincide.
+        let measurement_variance = (measurement_noise * measurement_noise).max(1e-8);
+        Self {
+            value_variance: measurement_variance,
+            cross: 0.0,
+            rate_variance: process_noise,
+            measurement_variance,
+            process_noise,
+        }
+    }
+
+    /// Predicts `seconds` ahead, updates for a measurement at that time, and returns the gain.
+    pub fn update(&mut self, seconds: f64) -> KalmanGain {
+        let growth = self.process_noise * seconds;
+        let value_variance = self.value_variance
+            + seconds * (2.0 * self.cross + seconds * (self.rate_variance + growth / 3.0));
+        let cross = self.cross + seconds * (self.rate_variance + growth / 2.0);
+        let innovation_variance = value_variance + self.measurement_variance;
+        let gain = KalmanGain {
+            value: value_variance / innovation_variance,
+            rate: cross / innovation_variance,
+        };
+        self.value_variance = (1.0 - gain.value) * value_variance;
+        self.cross = (1.0 - gain.value) * cross;
+        self.rate_variance += growth - gain.rate * cross;
+        gain
+    }
+}
