@@ -1,84 +1,94 @@
-//! A lens at a place over the field.
+//! Projects between the field and a camera's picture, by its intrinsics and extrinsics.
 
 use botfield_core::{Pose, Vec2};
 
-use super::frames::{Camera, Field};
-use super::warp::{PROBES, SQUARE, Warp};
+use super::coordinates::{CameraCoords, FieldCoords};
+use super::homography::{Homography, PROBE_POINTS, UNIT_SQUARE};
 use super::{Lens, Pixel, Point, Transform};
 
+/// A calibrated camera's projection model.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CameraModel {
+    /// The intrinsics.
     pub lens: Lens,
-    pub field_from_camera: Transform<Field, Camera>,
+    /// The extrinsics: the camera's pose over the field.
+    pub field_from_camera: Transform<FieldCoords, CameraCoords>,
 }
 
 impl CameraModel {
-    /// Where the picture shows the point at `height` over `place`.
+    /// Projects the point `height` metres above `place` into the picture.
     pub fn pixel_of(&self, place: Vec2, height: f64) -> Pixel {
         self.lens.project(self.field_from_camera.inverse() * Point::above(place, height))
     }
 
-    /// The place on the field of what `pixel` shows, given how high that is.
+    /// Back-projects `pixel` onto the level plane at `height` metres, if its ray meets that plane.
     pub fn place_of(&self, pixel: Pixel, height: f64) -> Option<Vec2> {
         (self.field_from_camera * self.lens.ray(pixel)?).at_height(height)
     }
 
-    /// How it would see a level marker.
-    pub fn warp_of(&self, pose: Pose, size: f64, height: f64) -> Warp {
-        Warp::onto(SQUARE.map(|corner| self.pixel_of(on_marker(pose, corner * size), height)))
+    /// Returns the homography of a level marker at `pose`. `size` and `height` are in metres.
+    pub(crate) fn warp_of(&self, pose: Pose, size: f64, height: f64) -> Homography {
+        Homography::onto(
+            UNIT_SQUARE.map(|corner| self.pixel_of(on_marker(pose, corner * size), height)),
+        )
     }
 
-    /// The pose and the side of the level square at `height` that best fits a marker in the picture.
-    /// A marker's own 3D pose is never used: seen from straight above, it flips.
-    pub fn fit_square(&self, warp: Warp, height: f64) -> Option<(Pose, f64)> {
-        let [a, b, c, d] = PROBES.map(|probe| self.place_of(warp.pixel(probe), height));
-        let (front_left, front_right, back_right, back_left) = (a?, b?, c?, d?);
+    /// Fits a level square at `height` to a detected marker, and returns its pose and its side in
+    /// metres. A marker's own 3D pose is never used, because it is ambiguous from straight above.
+    pub(crate) fn fit_square(&self, warp: Homography, height: f64) -> Option<(Pose, f64)> {
+        let [a, b, c, d] = PROBE_POINTS.map(|probe| self.place_of(warp.pixel(probe), height));
+        let front_left = a?;
+        let front_right = b?;
+        let back_right = c?;
+        let back_left = d?;
         let forward = front_left + front_right - back_right - back_left;
         let rightward = front_right + back_right - front_left - back_left;
-        let side: Vec2 = (forward + rightward.perp()) / (8.0 * PROBES[2].x);
+        let side: Vec2 = (forward + rightward.perp()) / (8.0 * PROBE_POINTS[2].x);
         let centre = (front_left + front_right + back_right + back_left) / 4.0;
         Some((Pose::at(centre, side.to_angle()), side.length()))
     }
 }
 
-/// The place of a point that is `offset` metres to the right and down on a marker's print.
-pub fn on_marker(pose: Pose, offset: Vec2) -> Vec2 {
+/// Returns the field position of the point `offset` metres to the right and down on a marker.
+pub(crate) fn on_marker(pose: Pose, offset: Vec2) -> Vec2 {
     pose.position() + pose.heading().rotate(-Vec2::new(offset.y, offset.x))
 }
 
-/// The part of the field that a camera can vouch for.
+/// The part of the field that is both in a camera's picture and within its lens model's range.
 #[derive(Debug, Clone, Copy)]
-pub struct View {
+pub(crate) struct FieldOfView {
     pub camera: CameraModel,
-    reach: f64,
+    /// The largest angle from the optical axis at which the lens model is valid, in radians.
+    max_angle: f64,
 }
 
-impl View {
+impl FieldOfView {
     pub fn new(camera: CameraModel) -> Self {
-        Self { camera, reach: camera.lens.reach() }
+        Self { camera, max_angle: camera.lens.max_angle() }
     }
 
-    /// About how many pixels a point is from the picture's edge or from the end of the lens model,
-    /// unless it is beyond either.
+    /// Returns about how many pixels a point is from the picture's edge or the limit of the lens
+    /// model, whichever is nearer. Returns `None` if the point is beyond either.
     pub fn margin(&self, place: Vec2, height: f64) -> Option<f64> {
-        let (to_edge, to_reach) = self.margins(place, height);
-        Some(to_edge.min(to_reach)).filter(|margin| *margin > 0.0)
+        let (to_edge, to_limit) = self.margins(place, height);
+        Some(to_edge.min(to_limit)).filter(|margin| *margin > 0.0)
     }
 
-    /// Whether a point may well be in the picture, but where the lens model doesn't hold.
-    pub fn is_beyond_lens(&self, place: Vec2, height: f64) -> bool {
-        let (to_edge, to_reach) = self.margins(place, height);
-        to_reach <= 0.0 && to_edge + to_reach > 0.0
+    /// Whether a point is probably in the picture, but outside the lens model's valid range.
+    pub fn is_beyond_lens_model(&self, place: Vec2, height: f64) -> bool {
+        let (to_edge, to_limit) = self.margins(place, height);
+        to_limit <= 0.0 && to_edge + to_limit > 0.0
     }
 
+    /// Returns the signed distances in pixels to the picture's edge and to the lens model's limit.
     fn margins(&self, place: Vec2, height: f64) -> (f64, f64) {
         let CameraModel { lens, field_from_camera } = self.camera;
         let point = (field_from_camera.inverse() * Point::above(place, height)).0;
         let angle = point.truncate().length().atan2(point.z);
-        let within_reach = point.truncate().normalize_or_zero() * angle.min(self.reach).tan();
-        let Pixel(pixel) = lens.project(Point::new(within_reach.extend(1.0)));
+        let within_limit = point.truncate().normalize_or_zero() * angle.min(self.max_angle).tan();
+        let Pixel(pixel) = lens.project(Point::new(within_limit.extend(1.0)));
         let to_edge = pixel.min(Vec2::new(lens.width.into(), lens.height.into()) - pixel);
-        (to_edge.min_element(), (self.reach - angle) * lens.fx)
+        (to_edge.min_element(), (self.max_angle - angle) * lens.fx)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The cameras as a pose source: their new poses, and whether each camera can be believed.
+//! The cameras as a pose source: collects their poses, and monitors each camera's health.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -11,60 +11,67 @@ use image::GrayImage;
 use crate::{Feed, FeedEvent, Frame, RejectReason, TrackedFrame, moved_camera};
 
 /// A gap in a camera's pictures of more seconds than this makes the tracker lose its markers.
-const LONG_GAP: f64 = 0.4;
-/// Seconds that a camera needs to find its markers again after a gap in its pictures.
-const RECOVERY: f64 = 0.5;
-/// Seconds at full power that must show in a picture. A compressed stream may repeat one for less.
+const LONG_GAP_SECONDS: f64 = 0.4;
+/// The seconds that a camera needs to find its markers again after a gap in its pictures.
+const RECOVERY_SECONDS: f64 = 0.5;
+/// The seconds of driving at full power after which the picture must have changed. With less
+/// motion, a compressed stream may repeat a picture.
 const VISIBLE_EFFORT: f64 = 0.01;
-/// The pictures that are remembered. A driver that has hung may go on handing over its ring of buffers.
-const RING: usize = 8;
+/// How many pictures are kept to detect a frozen camera. A driver that has hung may keep cycling
+/// through its ring of buffers.
+const RECENT_PICTURES: usize = 8;
 
 /// A site's cameras, as the arena's [`PoseSource`].
 pub struct CameraMonitor {
-    cameras: Vec<Camera>,
-    /// Seconds after which a picture no longer counts.
+    cameras: Vec<MonitoredCamera>,
+    /// The age in seconds beyond which a frame is stale.
     max_age: f64,
-    /// As of the last call to [`PoseSource::note_effort`].
+    /// The value last passed to [`PoseSource::note_effort`].
     effort: f64,
+    /// The mains frequency, in hertz.
     mains: u32,
     /// Why each marker's newest detection was rejected, by id, with the capture time.
-    doubts: BTreeMap<u32, (RejectReason, f64)>,
+    rejections: BTreeMap<u32, (RejectReason, f64)>,
 }
 
-struct Camera {
-    listed: site::Camera,
+/// One camera's feed and its recent history.
+struct MonitoredCamera {
+    /// The camera's entry in the site file.
+    config: site::Camera,
     feed: Box<dyn Feed>,
-    /// The newest that was believed.
+    /// The newest frame that was accepted.
     frame: Option<Frame>,
-    /// When its pictures last came back after it was lost.
-    back_at: f64,
-    /// The last pictures that differed from all before them, newest first.
+    /// The time at which frames last resumed after a long gap, in seconds.
+    resumed_at: f64,
+    /// The most recent distinct pictures, newest first.
     recent: VecDeque<Arc<GrayImage>>,
-    /// How much robots were driven since its picture last changed.
+    /// How much the robots were driven since the picture last changed, in seconds at full power.
     unseen_effort: f64,
-    trouble: Option<String>,
-    /// The newest, even if it wasn't believed, and what is in it.
-    shown: Option<(Frame, Vec<DetectedQuad>)>,
-    /// Seconds between its pictures, and from one to its poses, lately.
+    /// The camera's current fault, worded for the operator.
+    current_fault: Option<String>,
+    /// The newest frame, accepted or not, and the quads detected in it. These are for display.
+    displayed: Option<(Frame, Vec<DetectedQuad>)>,
+    /// The smoothed time between frames, in seconds.
     period: f64,
+    /// The smoothed time from capturing a frame to receiving its poses, in seconds.
     latency: f64,
     has_ended: bool,
 }
 
 impl CameraMonitor {
-    /// Takes a feed for each of the site's cameras.
+    /// Creates a monitor from one feed for each of the site's cameras, in the site's order.
     pub fn new(site: &Site, feeds: Vec<Box<dyn Feed>>) -> Self {
-        let cameras = site.cameras.iter().zip(feeds).map(|(camera, feed)| Camera {
-            listed: camera.clone(),
-            shown: None,
+        let cameras = site.cameras.iter().zip(feeds).map(|(camera, feed)| MonitoredCamera {
+            config: camera.clone(),
+            displayed: None,
             period: 0.0,
             latency: 0.0,
             feed,
             frame: None,
-            back_at: f64::NEG_INFINITY,
+            resumed_at: f64::NEG_INFINITY,
             recent: VecDeque::new(),
             unseen_effort: 0.0,
-            trouble: None,
+            current_fault: None,
             has_ended: false,
         });
         Self {
@@ -72,7 +79,7 @@ impl CameraMonitor {
             max_age: f64::INFINITY,
             effort: 0.0,
             mains: site.mains,
-            doubts: BTreeMap::new(),
+            rejections: BTreeMap::new(),
         }
     }
 
@@ -80,10 +87,10 @@ impl CameraMonitor {
         now - taken_at <= self.max_age
     }
 
-    fn trouble<'a>(&self, camera: &'a Camera, now: f64) -> Option<&'a str> {
+    fn current_fault<'a>(&self, camera: &'a MonitoredCamera, now: f64) -> Option<&'a str> {
         let is_lost = !camera.frame.as_ref().is_some_and(|frame| self.is_fresh(frame.time, now));
         is_lost.then(|| {
-            camera.trouble.as_deref().unwrap_or("no picture comes in time: check its cable or its network, and this computer's load")
+            camera.current_fault.as_deref().unwrap_or("no picture comes in time: check its cable or its network, and this computer's load")
         })
     }
 }
@@ -91,15 +98,15 @@ impl CameraMonitor {
 impl PoseSource for CameraMonitor {
     fn poll(&mut self, now: f64) -> Vec<TrackedPose> {
         let effort = std::mem::take(&mut self.effort);
-        let mut looks: Vec<TrackedFrame> =
-            self.cameras.iter_mut().filter_map(|camera| camera.look(effort, now)).collect();
-        looks.sort_by(|a, b| a.frame.time.total_cmp(&b.frame.time));
+        let mut tracked_frames: Vec<TrackedFrame> =
+            self.cameras.iter_mut().filter_map(|camera| camera.poll(effort, now)).collect();
+        tracked_frames.sort_by(|a, b| a.frame.time.total_cmp(&b.frame.time));
         let mut poses = Vec::new();
-        for TrackedFrame { frame: Frame { time, .. }, markers, .. } in looks {
-            for (id, judged) in markers {
-                match judged {
+        for TrackedFrame { frame: Frame { time, .. }, markers, .. } in tracked_frames {
+            for (id, result) in markers {
+                match result {
                     Ok(located) => poses.push(TrackedPose { id, pose: located.pose, time }),
-                    Err(doubt) => _ = self.doubts.insert(id, (doubt, time)),
+                    Err(reason) => _ = self.rejections.insert(id, (reason, time)),
                 }
             }
         }
@@ -107,15 +114,15 @@ impl PoseSource for CameraMonitor {
     }
 
     fn health(&self, now: f64) -> SourceHealth {
-        let fault = |camera: &Camera| {
-            Some(format!("camera \"{}\": {}", camera.listed.name, self.trouble(camera, now)?))
+        let fault = |camera: &MonitoredCamera| {
+            Some(format!("camera \"{}\": {}", camera.config.name, self.current_fault(camera, now)?))
         };
         let faults: Vec<String> = self.cameras.iter().filter_map(fault).collect();
-        let files = self.cameras.iter().filter(|camera| !camera.listed.source.is_live());
+        let files = self.cameras.iter().filter(|camera| !camera.config.source.is_live());
         let notices = files.map(|camera| {
             format!(
                 "camera \"{}\" is a file, so robots drive unseen: lift their wheels off the floor",
-                camera.listed.name
+                camera.config.name
             )
         });
         let ended = self.cameras.iter().find(|camera| camera.has_ended);
@@ -123,15 +130,18 @@ impl PoseSource for CameraMonitor {
             is_blind: faults.len() == self.cameras.len(),
             faults,
             notices: notices.collect(),
-            is_recovering: self.cameras.iter().any(|camera| now - camera.back_at < RECOVERY),
+            is_recovering: self
+                .cameras
+                .iter()
+                .any(|camera| now - camera.resumed_at < RECOVERY_SECONDS),
             ended: ended
-                .map(|camera| format!("the video of camera \"{}\" is over", camera.listed.name)),
+                .map(|camera| format!("the video of camera \"{}\" is over", camera.config.name)),
         }
     }
 
     fn explain_missing(&self, id: u32, now: f64) -> Option<&'static str> {
-        let (doubt, time) = self.doubts.get(&id)?;
-        self.is_fresh(*time, now).then(|| doubt.explanation())
+        let (reason, time) = self.rejections.get(&id)?;
+        self.is_fresh(*time, now).then(|| reason.explanation())
     }
 
     fn set_max_age(&mut self, seconds: f64) {
@@ -143,71 +153,86 @@ impl PoseSource for CameraMonitor {
     }
 
     fn is_live(&self) -> bool {
-        self.cameras.iter().all(|camera| camera.listed.source.is_live())
+        self.cameras.iter().all(|camera| camera.config.source.is_live())
     }
 
     fn cameras(&self, now: f64) -> Vec<CameraState> {
-        let state = |camera: &Camera| CameraState {
-            name: camera.listed.name.clone(),
-            picture: camera.shown.as_ref().map(|(frame, _)| (frame.picture.clone(), frame.time)),
-            outlines: camera.shown.iter().flat_map(|(_, outlines)| outlines).cloned().collect(),
+        let state = |camera: &MonitoredCamera| CameraState {
+            name: camera.config.name.clone(),
+            picture: camera
+                .displayed
+                .as_ref()
+                .map(|(frame, _)| (frame.picture.clone(), frame.time)),
+            outlines: camera.displayed.iter().flat_map(|(_, outlines)| outlines).cloned().collect(),
             rate: if camera.period > 0.0 { 1.0 / camera.period } else { 0.0 },
             latency: camera.latency,
-            trouble: self.trouble(camera, now).map(Into::into),
-            knobs: camera.listed.knobs(self.mains),
+            trouble: self.current_fault(camera, now).map(Into::into),
+            knobs: camera.config.knobs(self.mains),
         };
         self.cameras.iter().map(state).collect()
     }
 }
 
-impl Camera {
-    fn look(&mut self, effort: f64, now: f64) -> Option<TrackedFrame> {
+impl MonitoredCamera {
+    /// Polls the feed, updates the camera's health, and returns a new frame if it can be trusted.
+    fn poll(&mut self, effort: f64, now: f64) -> Option<TrackedFrame> {
         self.unseen_effort += effort;
-        let mut news = self.feed.poll()?;
-        if let FeedEvent::Look(TrackedFrame { frame, outlines, .. }) = &mut news {
+        let mut event = self.feed.poll()?;
+        if let FeedEvent::Look(TrackedFrame { frame, outlines, .. }) = &mut event {
             let smooth = |mean: &mut f64, value: f64| {
                 *mean += (value - *mean) * if *mean == 0.0 { 1.0 } else { 0.05 }
             };
             smooth(&mut self.latency, now - frame.time);
-            if let Some((last, _)) = self.shown.replace((frame.clone(), std::mem::take(outlines))) {
+            if let Some((last, _)) =
+                self.displayed.replace((frame.clone(), std::mem::take(outlines)))
+            {
                 smooth(&mut self.period, (frame.time - last.time).min(1.0));
             }
         }
-        let trouble = match news {
+        let fault = match event {
             FeedEvent::Ended => {
                 self.has_ended = true;
                 return None;
             }
             FeedEvent::Trouble(error) => error,
-            FeedEvent::Look(look) if look.has_moved => moved_camera(),
-            // Believing it would drive a robot on and on toward a place that it never seems to reach.
-            FeedEvent::Look(look)
-                if self.unseen_effort >= VISIBLE_EFFORT && self.repeats(&look.frame) =>
+            FeedEvent::Look(tracked) if tracked.has_moved => moved_camera(),
+            // Trusting a frozen picture would drive a robot on and on toward a target that it never
+            // seems to reach.
+            FeedEvent::Look(tracked)
+                if self.unseen_effort >= VISIBLE_EFFORT && self.repeats(&tracked.frame) =>
             {
                 Error::failure("its picture is frozen")
                     .hint("plug it in again, or restart its stream")
             }
-            FeedEvent::Look(look) => {
-                if !self.repeats(&look.frame) {
+            FeedEvent::Look(tracked) => {
+                if !self.repeats(&tracked.frame) {
                     self.unseen_effort = effort;
-                    self.recent.push_front(look.frame.picture.clone());
-                    self.recent.truncate(RING);
+                    self.recent.push_front(tracked.frame.picture.clone());
+                    self.recent.truncate(RECENT_PICTURES);
                 }
-                if self.frame.as_ref().is_some_and(|last| look.frame.time - last.time > LONG_GAP) {
-                    self.back_at = now;
+                if self
+                    .frame
+                    .as_ref()
+                    .is_some_and(|last| tracked.frame.time - last.time > LONG_GAP_SECONDS)
+                {
+                    self.resumed_at = now;
                 }
-                (self.frame, self.trouble) = (Some(look.frame.clone()), None);
-                return Some(look);
+                self.frame = Some(tracked.frame.clone());
+                self.current_fault = None;
+                return Some(tracked);
             }
         };
-        self.trouble = Some(trouble.lines().join(": "));
+        self.current_fault = Some(fault.lines().join(": "));
         None
     }
 
-    /// No sensor gives the same picture twice. A picture file gives the very same, and is meant to.
+    /// Whether the frame equals a recent one, which a working sensor's noise rules out. A still
+    /// picture file repeats the same allocation on purpose, so that doesn't count.
     fn repeats(&self, Frame { picture, .. }: &Frame) -> bool {
-        let is_a_file = !self.listed.source.is_live();
-        let is_meant = |earlier| is_a_file && Arc::ptr_eq(earlier, picture);
-        self.recent.iter().any(|earlier| !is_meant(earlier) && earlier.as_raw() == picture.as_raw())
+        let is_a_file = !self.config.source.is_live();
+        let is_intended = |earlier| is_a_file && Arc::ptr_eq(earlier, picture);
+        self.recent
+            .iter()
+            .any(|earlier| !is_intended(earlier) && earlier.as_raw() == picture.as_raw())
     }
 }

@@ -1,44 +1,49 @@
-//! A camera and its tracker, as the arena polls them.
+//! Feeds: a frame source joined to its tracker, which the arena polls without blocking.
 
 use std::time::Duration;
 
 use botfield_core::{Error, Result};
 
-use super::latest::Latest;
+use super::latest_value::LatestValue;
 use super::{Frame, FrameSource, TrackedFrame, Tracker};
 
+/// What a [`Feed`] reports.
 pub enum FeedEvent {
+    /// A new frame was tracked.
     Look(TrackedFrame),
+    /// Capture or tracking failed. The feed may recover.
     Trouble(Error),
-    /// A recording is over.
+    /// The recording has no more frames.
     Ended,
 }
 
+/// A non-blocking source of tracked frames from one camera.
 pub trait Feed {
-    /// The newest thing that happened since the last call. It never waits.
+    /// Returns the newest event since the last call, if any. Never blocks.
     fn poll(&mut self) -> Option<FeedEvent>;
 }
 
-fn news(tracker: &mut Tracker, frame: Result<Option<Frame>>) -> FeedEvent {
+fn track_to_event(tracker: &mut Tracker, frame: Result<Option<Frame>>) -> FeedEvent {
     match frame.and_then(|frame| frame.map(|frame| tracker.look(frame)).transpose()) {
-        Ok(Some(look)) => FeedEvent::Look(look),
+        Ok(Some(tracked)) => FeedEvent::Look(tracked),
         Ok(None) => FeedEvent::Ended,
         Err(error) => FeedEvent::Trouble(error),
     }
 }
 
 /// Tracks on a thread of its own, so that a slow frame never delays a tick.
-pub struct ThreadedFeed(Latest<FeedEvent>);
+pub struct ThreadedFeed(LatestValue<FeedEvent>);
 
 impl ThreadedFeed {
+    /// Starts a thread that reads frames from `source` and tracks them.
     pub fn new(mut source: Box<dyn FrameSource>, mut tracker: Tracker) -> Self {
-        Self(Latest::spawn(move || {
+        Self(LatestValue::spawn(move || {
             let frame = source.next_frame();
-            // A recording that is over or damaged says so at once, every time.
+            // A recording that is over or damaged returns at once, so this would otherwise spin.
             if !matches!(frame, Ok(Some(_))) {
                 std::thread::sleep(Duration::from_millis(20));
             }
-            news(&mut tracker, frame)
+            track_to_event(&mut tracker, frame)
         }))
     }
 }
@@ -51,12 +56,14 @@ impl Feed for ThreadedFeed {
 
 /// Tracks within the poll, so that a run on a stepped clock repeats exactly.
 pub struct InlineFeed {
+    /// Returns the next frame, or `None` if none is due yet.
     pub frame_if_due: Box<dyn FnMut() -> Option<Frame>>,
+    /// Tracks each frame.
     pub tracker: Tracker,
 }
 
 impl Feed for InlineFeed {
     fn poll(&mut self) -> Option<FeedEvent> {
-        (self.frame_if_due)().map(|frame| news(&mut self.tracker, Ok(Some(frame))))
+        (self.frame_if_due)().map(|frame| track_to_event(&mut self.tracker, Ok(Some(frame))))
     }
 }

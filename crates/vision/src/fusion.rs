@@ -1,87 +1,98 @@
-//! Makes one track of what several cameras see of a marker, each at its own moments.
+//! Fuses the poses that several unsynchronised cameras measure of one marker.
 //!
-//! Two cameras never quite agree. So each pose is a mean over the cameras, in which one counts for
-//! less toward the edge of its view, and a marker crosses a seam without a jump.
+//! Two cameras never quite agree. So the fused pose is a weighted mean in which a camera counts for
+//! less toward the edge of its view, and a marker crosses between views without a jump.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use botfield_core::{Pose, wrap_angle};
 
-/// Seconds for which a sighting speaks for other moments. It must outlast the difference between
-/// two cameras' delays.
-pub(super) const FRESH: f64 = 0.12;
+/// How many seconds an observation may be extrapolated by. This must exceed the difference between
+/// two cameras' latencies.
+pub(super) const MAX_EXTRAPOLATION: f64 = 0.12;
 
-/// Copies share what they know.
+/// The recent observations of all cameras. Clones share the same state.
 #[derive(Clone, Default)]
-pub(super) struct Fusion(Arc<Mutex<Trails>>);
+pub(super) struct PoseFusion(Arc<Mutex<Histories>>);
 
-/// By marker, then by camera.
-type Trails = BTreeMap<u32, BTreeMap<usize, Trail>>;
+/// Histories by marker id, then by camera index.
+type Histories = BTreeMap<u32, BTreeMap<usize, History>>;
 
-/// The last sightings, oldest first. There is always one.
+/// One camera's latest observations of one marker, oldest first. It is never empty.
 #[derive(Default)]
-struct Trail(VecDeque<Sighting>);
+struct History(VecDeque<Observation>);
 
 #[derive(Clone, Copy)]
-struct Sighting {
+struct Observation {
     pose: Pose,
     time: f64,
-    /// Pixels inside the camera's view.
+    /// The distance from the edge of the camera's field of view, in pixels.
     margin: f64,
 }
 
-impl Trail {
-    fn add(&mut self, sighting: Sighting) {
-        self.0.retain(|old| old.time < sighting.time && sighting.time - old.time < 2.0 * FRESH);
-        self.0.push_back(sighting);
+impl History {
+    fn add(&mut self, observation: Observation) {
+        self.0.retain(|old| {
+            old.time < observation.time && observation.time - old.time < 2.0 * MAX_EXTRAPOLATION
+        });
+        self.0.push_back(observation);
     }
 
-    fn nearest(&self, time: f64) -> Option<Sighting> {
-        let gap = |sighting: &Sighting| (sighting.time - time).abs();
+    fn nearest(&self, time: f64) -> Option<Observation> {
+        let gap = |observation: &Observation| (observation.time - time).abs();
         self.0
             .iter()
             .copied()
-            .filter(|sighting| gap(sighting) < FRESH)
+            .filter(|observation| gap(observation) < MAX_EXTRAPOLATION)
             .min_by(|a, b| gap(a).total_cmp(&gap(b)))
     }
 
-    /// On the line through the two sightings around `time`, or the two at the nearer end.
-    fn at(&self, time: f64) -> Sighting {
-        let later =
-            self.0.partition_point(|sighting| sighting.time < time).max(1).min(self.0.len() - 1);
-        let (from, to) = (self.0[later.saturating_sub(1)], self.0[later]);
-        let share = if later == 0 { 0.0 } else { (time - from.time) / (to.time - from.time) };
-        let margin = (from.margin + (to.margin - from.margin) * share).max(0.0);
-        Sighting { pose: from.pose.blend(to.pose, share), time, margin }
+    /// Interpolates between the two observations around `time`, or extrapolates from the nearer
+    /// end.
+    fn at(&self, time: f64) -> Observation {
+        let later = self
+            .0
+            .partition_point(|observation| observation.time < time)
+            .max(1)
+            .min(self.0.len() - 1);
+        let from = self.0[later.saturating_sub(1)];
+        let to = self.0[later];
+        let fraction = if later == 0 { 0.0 } else { (time - from.time) / (to.time - from.time) };
+        let margin = (from.margin + (to.margin - from.margin) * fraction).max(0.0);
+        Observation { pose: from.pose.blend(to.pose, fraction), time, margin }
     }
 }
 
-impl Fusion {
-    fn lock(&self) -> MutexGuard<'_, Trails> {
+impl PoseFusion {
+    fn lock(&self) -> MutexGuard<'_, Histories> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Where a camera other than `camera` expects a marker at `time`.
+    /// Returns the pose that a camera other than `camera` predicts for a marker at `time`.
     pub fn seen_elsewhere(&self, camera: usize, id: u32, time: f64) -> Option<Pose> {
         let markers = self.lock();
         let mut others = markers.get(&id)?.iter().filter(|(other, _)| **other != camera);
-        others.find_map(|(_, trail)| trail.nearest(time).map(|_| trail.at(time).pose))
+        others.find_map(|(_, history)| history.nearest(time).map(|_| history.at(time).pose))
     }
 
-    /// Takes one camera's pose, `margin` pixels inside its view, and returns all cameras' at `time`.
+    /// Adds one camera's measurement, taken `margin` pixels inside its view, and returns the fused
+    /// pose at `time`.
     pub fn merge(&self, camera: usize, id: u32, pose: Pose, margin: f64, time: f64) -> Pose {
-        let (mut markers, mut total) = (self.lock(), margin * margin);
-        let trails = markers.entry(id).or_default();
-        trails.entry(camera).or_default().add(Sighting { pose, time, margin });
-        let (own, mut mean) = (&trails[&camera], pose);
-        for (_, trail) in trails.iter().filter(|(other, _)| **other != camera) {
-            let Some(other) = trail.nearest(time) else { continue };
-            // This camera's own trail is the newer, so it knows better how the marker has moved since.
-            let motion = if own.0.len() > 1 { own } else { trail };
-            let (then, now) = (motion.at(other.time).pose, motion.at(time).pose);
+        let mut markers = self.lock();
+        let mut total = margin * margin;
+        let histories = markers.entry(id).or_default();
+        histories.entry(camera).or_default().add(Observation { pose, time, margin });
+        let own = &histories[&camera];
+        let mut mean = pose;
+        for (_, history) in histories.iter().filter(|(other, _)| **other != camera) {
+            let Some(other) = history.nearest(time) else { continue };
+            // This camera's history is the newer, so it is the better estimate of the motion since.
+            let motion = if own.0.len() > 1 { own } else { history };
+            let then = motion.at(other.time).pose;
+            let now = motion.at(time).pose;
             let place = other.pose.position() + now.position() - then.position();
-            let weight = trail.at(time).margin.powi(2);
+            let weight = history.at(time).margin.powi(2);
             total += weight;
             mean = mean.blend(
                 Pose::at(place, wrap_angle(other.pose.angle + now.angle - then.angle)),
@@ -100,7 +111,8 @@ mod tests {
     fn a_robot_crosses_the_seam_of_two_cameras_that_disagree_and_are_out_of_step_without_a_jump() {
         // At 1 m/s, through an overlap from x = 1 to 1.5. The second camera sees it 6 mm too far,
         // shoots 13 ms later, and delivers 70 ms later still.
-        let (fusion, mut errors) = (Fusion::default(), Vec::new());
+        let fusion = PoseFusion::default();
+        let mut errors = Vec::new();
         for frame in 0..75 {
             let times = [f64::from(frame) / 30.0, f64::from(frame - 2) / 30.0 + 0.013];
             for (camera, (time, bias)) in times.into_iter().zip([0.0, 0.006]).enumerate() {
@@ -120,7 +132,7 @@ mod tests {
 
     #[test]
     fn one_camera_tells_another_where_to_look() {
-        let fusion = Fusion::default();
+        let fusion = PoseFusion::default();
         for time in [0.0, 0.04] {
             fusion.merge(0, 10, Pose::new(1.0 + time, 0.5, 0.0), 50.0, time);
         }

@@ -1,16 +1,18 @@
-//! A lens, in either of OpenCV's two models.
+//! Camera intrinsics and lens distortion, in OpenCV's pinhole and fisheye models.
 
 use botfield_core::{Error, Result, Vec2};
 use parry2d_f64::math::Mat3;
 use serde::{Deserialize, Serialize};
 
-use super::frames::{Camera, Pixel, Point, Ray, Vec3};
+use super::coordinates::{CameraCoords, Pixel, Point, Vec3, ViewingRay};
 
-/// How far a model holds beyond the radius that its calibration covered.
-const OVERREACH: f64 = 1.15;
-/// How far from the picture's middle, in parts of each side, a real lens has its centre.
+/// The factor by which a model is trusted beyond the radius that its calibration covered.
+const EXTRAPOLATION_FACTOR: f64 = 1.15;
+/// The largest plausible offset of the principal point from the picture's middle, as fractions of
+/// the width and the height.
 const MAX_OFF_CENTRE: Vec2 = Vec2::new(0.05, 0.1);
 
+/// One of OpenCV's distortion models.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 #[serde(rename_all = "kebab-case")]
@@ -21,25 +23,33 @@ pub enum LensModel {
     Fisheye,
 }
 
+/// A camera's intrinsics: its camera matrix and distortion coefficients.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Lens {
-    /// The size of the pictures that it describes, or 0 if its file doesn't say.
+    /// The picture's width in pixels, or 0 if the lens file doesn't say.
     pub width: u32,
+    /// The picture's height in pixels, or 0 if the lens file doesn't say.
     pub height: u32,
+    /// The focal length along x, in pixels.
     pub fx: f64,
+    /// The focal length along y, in pixels.
     pub fy: f64,
+    /// The principal point's x, in pixels.
     pub cx: f64,
+    /// The principal point's y, in pixels.
     pub cy: f64,
+    /// The model that `distortion` belongs to.
     pub model: LensModel,
-    /// k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3, s4, τx, τy. A fisheye has k1 to k4 alone.
+    /// The distortion coefficients in OpenCV's order: k1, k2, p1, p2, k3, k4, k5, k6, s1, s2, s3,
+    /// s4, τx, τy. A fisheye has only k1 to k4.
     pub distortion: [f64; 14],
-    /// Pixels from the centre to the farthest point that its calibration saw, if that is known.
+    /// The distance in pixels from the principal point to the farthest calibration point, if known.
     pub covered_radius: Option<f64>,
 }
 
 impl Lens {
-    /// A pinhole with square pixels, centred on the picture.
+    /// Returns a pinhole lens with square pixels and its principal point in the picture's middle.
     pub fn centred(width: u32, height: u32, focal: f64, k1: f64) -> Self {
         let (cx, cy) = ((f64::from(width) - 1.0) / 2.0, (f64::from(height) - 1.0) / 2.0);
         let distortion = std::array::from_fn(|index| if index == 0 { k1 } else { 0.0 });
@@ -57,22 +67,25 @@ impl Lens {
         }
     }
 
+    /// Returns the principal point, in pixels.
     pub fn centre(&self) -> Vec2 {
         Vec2::new(self.cx, self.cy)
     }
 
+    /// Returns the picture's width and height in pixels, if they are known.
     pub fn size(&self) -> Option<(u32, u32)> {
         (self.width > 0).then_some((self.width, self.height))
     }
 
-    /// The shortest of OpenCV's lists that holds its distortion.
+    /// Returns the distortion coefficients as the shortest list that OpenCV accepts for them.
     pub fn coefficients(&self) -> &[f64] {
         let lengths: &[usize] = if self.model == LensModel::Fisheye { &[4] } else { &[5, 8, 12] };
-        let holds = |length: &&usize| self.distortion[**length..].iter().all(|rest| *rest == 0.0);
-        &self.distortion[..*lengths.iter().find(holds).unwrap_or(&14)]
+        let is_valid =
+            |length: &&usize| self.distortion[**length..].iter().all(|rest| *rest == 0.0);
+        &self.distortion[..*lengths.iter().find(is_valid).unwrap_or(&14)]
     }
 
-    /// The same lens with its size filled in, unless it was made for another.
+    /// Returns the lens with its picture size filled in. Fails if it was made for another size.
     pub fn for_pictures_of(self, (width, height): (u32, u32)) -> Result<Self> {
         let off_centre = (self.centre() / Vec2::new(width.into(), height.into()) - 0.5).abs();
         let made_for = match self.size() {
@@ -92,12 +105,12 @@ impl Lens {
         Err(Error::input(cause).hint(fix))
     }
 
-    /// The lens of the same pictures after half a turn.
-    pub fn upside_down(mut self) -> Self {
+    /// Returns the intrinsics for the same pictures rotated by 180°.
+    pub(crate) fn upside_down(mut self) -> Self {
         (self.cx, self.cy) =
             (f64::from(self.width) - 1.0 - self.cx, f64::from(self.height) - 1.0 - self.cy);
         if self.model == LensModel::Pinhole {
-            // All but the radial coefficients have a direction.
+            // The tangential, thin prism and tilt coefficients change sign. The radial ones don't.
             [2, 3, 8, 9, 10, 11, 12, 13]
                 .into_iter()
                 .for_each(|index| self.distortion[index] *= -1.0);
@@ -105,54 +118,66 @@ impl Lens {
         self
     }
 
-    pub fn project(&self, point: Point<Camera>) -> Pixel {
-        let bent = self.bend(point.0.truncate() / point.0.z);
-        Pixel(bent * Vec2::new(self.fx, self.fy) + self.centre())
+    /// Projects a point in camera coordinates into the picture.
+    pub(crate) fn project(&self, point: Point<CameraCoords>) -> Pixel {
+        let distorted = self.distort(point.0.truncate() / point.0.z);
+        Pixel(distorted * Vec2::new(self.fx, self.fy) + self.centre())
     }
 
-    /// The ray that lands on `pixel`. There is none where the model has folded back on itself,
-    /// which happens beyond the part of the picture that its calibration covered.
-    pub fn ray(&self, pixel: Pixel) -> Option<Ray<Camera>> {
+    /// Back-projects `pixel`, undistorting it by Newton's method. Returns `None` where the model is
+    /// no longer monotonic, which happens beyond the area that its calibration covered.
+    pub(crate) fn ray(&self, pixel: Pixel) -> Option<ViewingRay<CameraCoords>> {
         const STEP: f64 = 1e-6;
-        let bent = (pixel.0 - self.centre()) / Vec2::new(self.fx, self.fy);
-        let mut guess = bent;
+        let distorted = (pixel.0 - self.centre()) / Vec2::new(self.fx, self.fy);
+        let mut guess = distorted;
         for _ in 0..30 {
-            let here = self.bend(guess);
+            let here = self.distort(guess);
             let [along_x, along_y] =
-                [Vec2::X, Vec2::Y].map(|axis| (self.bend(guess + axis * STEP) - here) / STEP);
-            let (miss, stretch) = (bent - here, along_x.perp_dot(along_y));
-            if stretch <= 0.0 || along_x.x <= 0.0 {
+                [Vec2::X, Vec2::Y].map(|axis| (self.distort(guess + axis * STEP) - here) / STEP);
+            let residual = distorted - here;
+            let determinant = along_x.perp_dot(along_y);
+            if determinant <= 0.0 || along_x.x <= 0.0 {
                 return None;
             }
-            if miss.length_squared() < 1e-18 {
-                return Some(Ray { origin: Point::new(Vec3::ZERO), direction: guess.extend(1.0) });
+            if residual.length_squared() < 1e-18 {
+                return Some(ViewingRay {
+                    origin: Point::new(Vec3::ZERO),
+                    direction: guess.extend(1.0),
+                });
             }
-            guess += Vec2::new(miss.perp_dot(along_y), along_x.perp_dot(miss)) / stretch;
+            guess +=
+                Vec2::new(residual.perp_dot(along_y), along_x.perp_dot(residual)) / determinant;
         }
         None
     }
 
-    /// The angle from its axis up to which the model can be believed. Beyond its photos a fitted
-    /// polynomial soon bends as no glass does, which tells the limit where no file states it.
-    pub fn reach(&self) -> f64 {
+    /// Returns the largest angle from the optical axis at which the model is valid, in radians.
+    /// Outside its calibration data a polynomial soon takes a slope that no real lens has, which
+    /// gives the limit if the lens file states none.
+    pub(crate) fn max_angle(&self) -> f64 {
         const STEP: f64 = 0.004;
         let radius = |angle: f64| {
             let along = Vec2::X * angle.tan();
-            (self.bend(along) - self.bend(-along)).x / 2.0
+            (self.distort(along) - self.distort(-along)).x / 2.0
         };
-        let holds = |angle: &f64| {
+        let is_valid = |angle: &f64| {
             let slope = (radius(angle + STEP) - radius(*angle)) / STEP;
             let pixels = radius(*angle) * self.fx.min(self.fy);
             (0.5..1.5 / angle.cos().powi(2)).contains(&slope)
-                && self.covered_radius.is_none_or(|covered| pixels <= covered * OVERREACH)
+                && self
+                    .covered_radius
+                    .is_none_or(|covered| pixels <= covered * EXTRAPOLATION_FACTOR)
         };
-        (0..375).map(|step| f64::from(step) * STEP).take_while(holds).last().unwrap_or(0.0)
+        (0..375).map(|step| f64::from(step) * STEP).take_while(is_valid).last().unwrap_or(0.0)
     }
 
-    fn bend(&self, point: Vec2) -> Vec2 {
-        let (Vec2 { x, y }, r2) = (point, point.length_squared());
+    /// Applies the distortion to a point in normalised image coordinates.
+    fn distort(&self, point: Vec2) -> Vec2 {
+        let Vec2 { x, y } = point;
+        let r2 = point.length_squared();
         if self.model == LensModel::Fisheye {
-            let (angle, [k1, k2, k3, k4, ..]) = (r2.sqrt().atan(), self.distortion);
+            let angle = r2.sqrt().atan();
+            let [k1, k2, k3, k4, ..] = self.distortion;
             let a2 = angle * angle;
             return point.normalize_or_zero()
                 * angle
@@ -165,12 +190,13 @@ impl Lens {
             2.0 * p1 * x * y + p2 * (r2 + 2.0 * x * x),
             p1 * (r2 + 2.0 * y * y) + 2.0 * p2 * x * y,
         );
-        let bent = point * radial + tangential + Vec2::new(s1 + s2 * r2, s3 + s4 * r2) * r2;
+        let distorted = point * radial + tangential + Vec2::new(s1 + s2 * r2, s3 + s4 * r2) * r2;
         if tilt_x == 0.0 && tilt_y == 0.0 {
-            return bent;
+            return distorted;
         }
         let turn = Mat3::from_rotation_y(-tilt_y) * Mat3::from_rotation_x(-tilt_x);
-        let (turned, axis) = (turn * bent.extend(1.0), turn.z_axis);
+        let turned = turn * distorted.extend(1.0);
+        let axis = turn.z_axis;
         turned.truncate() * axis.z / turned.z - axis.truncate()
     }
 }
@@ -216,12 +242,12 @@ mod tests {
     fn a_model_reaches_as_far_as_its_photos_and_stops_before_it_folds_back() {
         let folding = lens(LensModel::Pinhole, &WIDE[..8]);
         assert_eq!(folding.ray(Pixel(Vec2::new(0.0, 0.0))), None);
-        let edge = folding.project(Point::new(Vec3::new(folding.reach().tan(), 0.0, 1.0)));
+        let edge = folding.project(Point::new(Vec3::new(folding.max_angle().tan(), 0.0, 1.0)));
         assert!(edge.0.x > 1600.0 && folding.ray(edge).is_some(), "{edge:?}");
         let plain = lens(LensModel::Pinhole, &[]);
-        assert!(plain.reach() > 1.4);
-        let reach = Lens { covered_radius: Some(400.0), ..plain }.reach();
-        assert!((reach.tan() - 0.46).abs() < 0.01);
+        assert!(plain.max_angle() > 1.4);
+        let max_angle = Lens { covered_radius: Some(400.0), ..plain }.max_angle();
+        assert!((max_angle.tan() - 0.46).abs() < 0.01);
     }
 
     #[test]

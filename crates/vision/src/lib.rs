@@ -1,52 +1,60 @@
-//! From pictures to poses. Only `opencv` imports OpenCV, and only `video` FFmpeg.
+//! Camera capture, fiducial marker detection and tracking, and calibration.
+//!
+//! A [`FrameSource`] gives frames, a [`Follower`] finds the markers in them, and a [`Tracker`]
+//! turns those detections into poses on the field. [`CameraMonitor`] hands the poses to the arena.
+//!
+//! Only the `opencv` module imports OpenCV, and only `video` imports FFmpeg.
 
 pub mod calibrate;
-mod calibration;
 mod camera_model;
 mod camera_monitor;
+mod camera_movement;
+mod coordinates;
 mod duplicates;
 mod feed;
-mod follow;
-mod frames;
+mod field_calibration;
+mod frame_source;
 mod fusion;
-mod latest;
+mod homography;
+mod latest_value;
 mod lens;
 mod lens_file;
+mod marker_pattern;
 mod opencv;
-mod pattern;
-mod projector;
-#[cfg(test)]
-pub mod samples;
+mod pose_tracker;
+mod projector_calibration;
+mod reject_reason;
 mod site_cameras;
 mod size_warnings;
-mod source;
-mod steadiness;
-mod tracker;
+#[cfg(test)]
+mod synthetic_images;
+mod template_tracker;
 mod video;
-mod warp;
 
-pub(crate) use calibration::SeenAnchor;
-pub use calibration::{CalibratedCamera, Calibration};
-pub use camera_model::{CameraModel, View, on_marker};
+pub use camera_model::CameraModel;
+pub(crate) use camera_model::{FieldOfView, on_marker};
 pub use camera_monitor::CameraMonitor;
+pub(crate) use camera_movement::MovementDetector;
+pub use camera_movement::moved_camera;
+pub(crate) use coordinates::Point;
+pub use coordinates::{Pixel, Transform, Vec3};
 pub use feed::{Feed, FeedEvent, InlineFeed, ThreadedFeed};
-pub(crate) use follow::Reject;
-pub use follow::{Detection, Follower, Search, Searching};
-pub(crate) use frames::Point;
-pub use frames::{Pixel, Transform, Vec3};
+pub(crate) use field_calibration::SeenAnchor;
+pub use field_calibration::{CalibratedCamera, Calibration};
+pub(crate) use frame_source::RealTimePlayback;
+pub use frame_source::{Frame, FrameSource};
+pub(crate) use homography::{Homography, PROBE_POINTS};
 pub use lens::{Lens, LensModel};
-pub use pattern::Pattern;
-pub(crate) use pattern::Reversal;
-pub use projector::ProjectorCalibration;
+pub use marker_pattern::Pattern;
+pub(crate) use marker_pattern::Reversal;
+pub(crate) use pose_tracker::SIZE_TOLERANCE;
+pub use pose_tracker::{Located, TrackedFrame, Tracker};
+pub use projector_calibration::ProjectorCalibration;
+pub(crate) use reject_reason::RejectReason;
 pub use site_cameras::{OpenCamera, SiteCameras, open_alone, overlay_mesh};
 pub use size_warnings::SizeWarnings;
-pub(crate) use source::InRealTime;
-pub use source::{Frame, FrameSource};
-pub(crate) use steadiness::Steadiness;
-pub use steadiness::moved_camera;
-pub use tracker::{Located, TrackedFrame, Tracker};
-pub(crate) use tracker::{RejectReason, SIZE_TOLERANCE};
-pub(crate) use warp::{PROBES, Warp};
+pub(crate) use template_tracker::MarkerDetector;
+pub use template_tracker::{Detection, Follower, Searching};
 
 #[cfg(test)]
 pub(crate) use self::opencv::OpenCvFit;

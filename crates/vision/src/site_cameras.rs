@@ -1,4 +1,4 @@
-//! Opens a site's cameras.
+//! Opens a site's cameras with their settings, calibrations and trackers.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -13,45 +13,56 @@ use tracing::{info, warn};
 use super::size_warnings::SizeWarnings;
 use crate::calibrate::check_calibration;
 use crate::{
-    CalibratedCamera, Calibration, CameraModel, Feed, FrameSource, InRealTime, Lens, LiveOptions,
-    OrientationTag, Searching, ThreadedFeed, Tracker, open_source,
+    CalibratedCamera, Calibration, CameraModel, Feed, FrameSource, Lens, LiveOptions,
+    OrientationTag, RealTimePlayback, Searching, ThreadedFeed, Tracker, open_source,
 };
 
-/// How often a running device looks whether the site file was saved.
-const REREAD: Duration = Duration::from_millis(300);
+/// How often a running camera checks whether the site file has changed.
+const REREAD_INTERVAL: Duration = Duration::from_millis(300);
 
 type Feeds = Vec<Box<dyn Feed>>;
 
+/// What is needed to open a site's cameras.
 pub struct SiteCameras<'a> {
+    /// The site that lists the cameras.
     pub site: &'a Site,
+    /// The site's file. The calibration lies beside it, and it is watched for new camera settings.
     pub site_file: &'a Path,
+    /// The clock that timestamps live frames.
     pub clock: WallClock,
-    /// The seconds that a live frame is taken to be old when it arrives, if no driver stamped it.
+    /// The assumed age in seconds of a live frame on arrival, if its driver gives no timestamp.
     pub latency: f64,
 }
 
+/// An opened camera, with what processes its frames.
 pub struct OpenCamera {
+    /// Gives the camera's frames.
     pub source: Box<dyn FrameSource>,
+    /// Turns those frames into poses.
     pub tracker: Tracker,
+    /// Warns of markers whose apparent size disagrees with the site file.
     pub sizes: SizeWarnings,
 }
 
 impl<'a> SiteCameras<'a> {
+    /// Prepares to open a site's cameras, with a new clock and no assumed latency.
     pub fn of(site: &'a Site, site_file: &'a Path) -> Self {
         Self { site, site_file, clock: WallClock::start(), latency: 0.0 }
     }
 
-    /// A device is asked for the size that `lens` has, unless the site names one.
+    /// Opens one camera. A device is asked for the resolution of `lens`, unless the site names one.
     pub fn open(&self, camera: &Camera, lens: Option<Lens>) -> Result<Box<dyn FrameSource>> {
-        let (name, size) =
-            (camera.name.clone(), lens.and_then(|lens| lens.size()).map(|(w, h)| Resolution(w, h)));
-        let mut watch = Watch::new(self.site_file, &name, camera.settings(self.site.mains));
+        let name = camera.name.clone();
+        let size = lens.and_then(|lens| lens.size()).map(|(w, h)| Resolution(w, h));
+        let mut watcher =
+            SettingsWatcher::new(self.site_file, &name, camera.settings(self.site.mains));
         let tuning = camera.tuning.clone();
         let options = LiveOptions {
             clock: self.clock,
             latency: self.latency,
             settings: Box::new(move || {
-                let (before, settings) = (watch.settings.exposure, watch.settings());
+                let before = watcher.settings.exposure;
+                let settings = watcher.settings();
                 if settings.exposure != before {
                     tuning.set(CameraOverrides { exposure: None, ..tuning.get() });
                 }
@@ -64,7 +75,7 @@ impl<'a> SiteCameras<'a> {
             .map_err(|error| camera.blame(error))
     }
 
-    /// The saved calibration, unless the site file disagrees with it, and what is worth a warning.
+    /// Loads the saved calibration, checks it against the site file, and returns it with warnings.
     pub fn calibration(&self) -> Result<(Vec<CalibratedCamera>, Vec<String>)> {
         let cameras = Calibration::load(self.site, self.site_file)?;
         let warnings = check_calibration(self.site, &cameras).map_err(|error| {
@@ -76,7 +87,7 @@ impl<'a> SiteCameras<'a> {
         Ok((cameras, warnings))
     }
 
-    /// Each of a calibrated site's cameras.
+    /// Opens every camera of a calibrated site.
     pub fn open_all(&self, searching: Searching) -> Result<Vec<OpenCamera>> {
         let calibrated = self.calibration();
         // A camera that is missing is reported first, since calibrating would need it too.
@@ -95,7 +106,7 @@ impl<'a> SiteCameras<'a> {
             .collect())
     }
 
-    /// Each on a thread of its own and in real time, and each one's model.
+    /// Starts a real-time tracking thread for each camera, and returns the feeds and camera models.
     pub fn feeds(&self) -> Result<(Feeds, Vec<CameraModel>)> {
         let cameras = self.open_all(Searching::Alongside)?;
         let models = cameras.iter().map(|camera| camera.tracker.camera()).collect();
@@ -104,7 +115,7 @@ impl<'a> SiteCameras<'a> {
                 let source = if camera.source.is_live() {
                     source
                 } else {
-                    Box::new(InRealTime::new(source, self.clock))
+                    Box::new(RealTimePlayback::new(source, self.clock))
                 };
                 sizes.watching(ThreadedFeed::new(source, tracker))
             },
@@ -113,7 +124,8 @@ impl<'a> SiteCameras<'a> {
     }
 }
 
-/// A source that belongs to no site. A device's exposure is automatic, since nothing could set its gain.
+/// Opens a source that belongs to no site. A device's exposure is automatic, since no site file
+/// could set its gain.
 pub fn open_alone(source: &CameraSource, tag: OrientationTag) -> Result<Box<dyn FrameSource>> {
     let settings =
         CameraSettings { exposure: AutoOrFixed::Auto, ..CameraSettings::under_lamps(USUAL_MAINS) };
@@ -126,8 +138,8 @@ pub fn open_alone(source: &CameraSource, tag: OrientationTag) -> Result<Box<dyn 
     open_source(source, tag, options)
 }
 
-/// A camera's settings as the site file has them now.
-struct Watch {
+/// Rereads a camera's settings whenever the site file changes.
+struct SettingsWatcher {
     site_file: PathBuf,
     camera: String,
     settings: CameraSettings,
@@ -135,7 +147,7 @@ struct Watch {
     read_at: Instant,
 }
 
-impl Watch {
+impl SettingsWatcher {
     fn new(site_file: &Path, camera: &str, settings: CameraSettings) -> Self {
         let contents = std::fs::read(site_file).ok();
         Self {
@@ -148,7 +160,7 @@ impl Watch {
     }
 
     fn settings(&mut self) -> CameraSettings {
-        if self.read_at.elapsed() < REREAD {
+        if self.read_at.elapsed() < REREAD_INTERVAL {
             return self.settings;
         }
         let before = std::mem::replace(&mut self.contents, std::fs::read(&self.site_file).ok());
@@ -159,16 +171,16 @@ impl Watch {
         match Site::load(&self.site_file) {
             Ok(site) => {
                 let camera = site.cameras.iter().find(|camera| camera.name == self.camera);
-                camera.into_iter().for_each(|camera| self.take(camera.settings(site.mains)));
+                camera.into_iter().for_each(|camera| self.apply(camera.settings(site.mains)));
             }
             Err(error) => warn!("camera \"{}\" keeps its settings: {error}", self.camera),
         }
         self.settings
     }
 
-    fn take(&mut self, saved: CameraSettings) {
-        let (name, settings) =
-            (&self.camera, CameraSettings { resolution: self.settings.resolution, ..saved });
+    fn apply(&mut self, saved: CameraSettings) {
+        let name = &self.camera;
+        let settings = CameraSettings { resolution: self.settings.resolution, ..saved };
         if settings != saved {
             warn!("camera \"{name}\" keeps its resolution, since another needs a new calibration");
         }
@@ -183,12 +195,14 @@ impl Watch {
     }
 }
 
-/// It lies on the robots' tops, so that it stays on them toward the picture's edges. With a projector
-/// it lies on the floor, or all would be seen twice.
+/// Returns the mesh that maps the field onto a camera's picture, for drawing overlays.
+///
+/// The mesh lies at the height of the robots' markers, so that parallax doesn't shift it off them.
+/// With a projector it lies on the floor, or the overlay would appear beside its own projection.
 pub fn overlay_mesh(site: &Site, camera: &CameraModel, is_projected: bool) -> Mesh {
     let height =
         site.robots.first().filter(|_| !is_projected).map_or(0.0, |robot| robot.marker.height);
     let pixels = Vec2::new(camera.lens.width.into(), camera.lens.height.into());
-    // Pixels count from the centre of the first, and a mesh from its corner.
+    // Pixel coordinates start at the first pixel's centre, and mesh coordinates at its corner.
     Mesh::new(site.size(), |place| (camera.pixel_of(place, height).0 + 0.5) / pixels)
 }

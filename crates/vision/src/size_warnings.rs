@@ -6,39 +6,41 @@ use tracing::warn;
 use crate::calibrate::SizeMonitor;
 use crate::{CalibratedCamera, Feed, FeedEvent, TrackedFrame};
 
-/// For one camera. When it is dropped, it judges the markers that a short recording only glimpsed.
+/// Logs warnings about marker sizes for one camera. When dropped, it also checks the markers that
+/// were seen in only a few frames.
 pub struct SizeWarnings {
     camera: String,
     monitor: SizeMonitor,
 }
 
 impl SizeWarnings {
-    pub fn new(site: &Site, camera: &CalibratedCamera) -> Self {
+    pub(crate) fn new(site: &Site, camera: &CalibratedCamera) -> Self {
         Self { camera: camera.name.clone(), monitor: SizeMonitor::new(site, camera) }
     }
 
-    pub fn observe(&mut self, look: &TrackedFrame) {
-        let misfits = self.monitor.observe(look);
-        self.warn(&misfits);
+    /// Measures the markers in a frame, and warns of any that now prove to have the wrong size.
+    pub fn observe(&mut self, tracked: &TrackedFrame) {
+        let messages = self.monitor.observe(tracked);
+        self.warn(&messages);
     }
 
-    /// The same feed, with each of its frames observed.
-    pub fn watching(self, feed: impl Feed + 'static) -> Box<dyn Feed> {
+    /// Wraps `feed` so that each of its frames is observed.
+    pub(crate) fn watching(self, feed: impl Feed + 'static) -> Box<dyn Feed> {
         Box::new(WatchedFeed { feed, sizes: self })
     }
 
-    fn warn(&self, misfits: &[String]) {
-        for misfit in misfits {
-            let misfit = misfit.replace('\n', "\n  ");
-            warn!("camera \"{}\": {misfit}", self.camera);
+    fn warn(&self, messages: &[String]) {
+        for message in messages {
+            let message = message.replace('\n', "\n  ");
+            warn!("camera \"{}\": {message}", self.camera);
         }
     }
 }
 
 impl Drop for SizeWarnings {
     fn drop(&mut self) {
-        let misfits = self.monitor.finish();
-        self.warn(&misfits);
+        let messages = self.monitor.finish();
+        self.warn(&messages);
     }
 }
 
@@ -49,10 +51,10 @@ struct WatchedFeed<F> {
 
 impl<F: Feed> Feed for WatchedFeed<F> {
     fn poll(&mut self) -> Option<FeedEvent> {
-        let news = self.feed.poll();
-        if let Some(FeedEvent::Look(look)) = &news {
-            self.sizes.observe(look);
+        let event = self.feed.poll();
+        if let Some(FeedEvent::Look(tracked)) = &event {
+            self.sizes.observe(tracked);
         }
-        news
+        event
     }
 }

@@ -1,4 +1,4 @@
-//! The printed boards from which a lens is measured.
+//! Describes the chessboard and ChArUco boards that are used to calibrate intrinsics.
 
 use std::fmt;
 use std::str::FromStr;
@@ -7,30 +7,36 @@ use botfield_arena::site::{Dictionary, parse_pair};
 
 const FORMS: &str = "write chessboard:9x6:0.025 (inner corners, square), or charuco:9x6:0.066:0.049:5x5_1000 (squares, square, marker, dictionary), in metres";
 
+/// A chessboard or ChArUco board. It is parsed from text such as `chessboard:9x6:0.025`.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CalibrationBoard {
-    /// Of squares.
+    /// The number of squares across.
     pub(super) columns: usize,
+    /// The number of squares down.
     pub(super) rows: usize,
-    /// Metres.
+    /// The side of a square, in metres.
     pub(super) square: f64,
-    /// A ChArUco board has a marker in each white square, of this size.
+    /// For a ChArUco board, its markers' side in metres and their dictionary.
     pub(super) markers: Option<(f64, Dictionary)>,
 }
 
 /// Which colour a ChArUco board begins with. OpenCV changed that in 4.6, and people have both.
 #[derive(Debug, Clone, Copy)]
-pub(super) enum Layout {
+pub(super) enum CharucoLayout {
     MarkerFirst = 0,
     BlackFirst = 1,
 }
 
 impl CalibrationBoard {
-    /// The one that `markers` prints. It fits A4 and Letter, and shares no marker with 4x4 sites.
+    /// The board that `botfield markers` prints. It fits A4 and Letter, and shares no marker with
+    /// sites that use a 4x4 dictionary.
     pub const PRINTED: &str = "charuco:9x6:0.028:0.021:5x5_100";
 
-    /// The column and the row of each white square, in the order of the markers' ids.
-    pub(super) fn white_squares(self, layout: Layout) -> impl Iterator<Item = (usize, usize)> {
+    /// Returns the column and the row of each white square, in the order of the markers' ids.
+    pub(super) fn white_squares(
+        self,
+        layout: CharucoLayout,
+    ) -> impl Iterator<Item = (usize, usize)> {
         let squares =
             (0..self.rows).flat_map(move |row| (0..self.columns).map(move |column| (column, row)));
         squares.filter(move |(column, row)| (column + row) % 2 == layout as usize)
@@ -58,7 +64,8 @@ impl FromStr for CalibrationBoard {
         let Some((columns @ 3..=50, rows @ 3..=50)) = parse_pair::<usize>(size) else {
             return Err(wrong(&format!("`{size}` is no size from 3x3 to 50x50")));
         };
-        let (square, extra) = (length(square)?, usize::from(markers.is_none()));
+        let square = length(square)?;
+        let extra = usize::from(markers.is_none());
         match markers {
             Some((marker, _)) if marker >= square => {
                 Err(wrong("its markers must be smaller than its squares"))

@@ -1,7 +1,8 @@
-//! Calibration of lenses, of the cameras over a field and of a projector, and the checks of `doctor`.
+//! Calibration of intrinsics, extrinsics and a projector, the camera checks of `botfield doctor`,
+//! and printable markers and boards.
 
 mod board;
-mod doctor;
+mod camera_check;
 mod field;
 mod lens;
 mod mounting;
@@ -10,7 +11,7 @@ mod sheets;
 mod survey;
 
 pub use board::CalibrationBoard;
-pub use doctor::CameraCheck;
+pub use camera_check::CameraCheck;
 pub use field::{CameraObservations, calibrate_field, illustrate};
 pub(crate) use field::{SizeMonitor, check_calibration};
 pub use lens::{CalibrationViews, FittedLens, fit_lens};
@@ -19,6 +20,7 @@ pub use projector::{FittedProjector, ProjectorSurvey};
 pub use sheets::{Paper, board_sheet, marker_sheets};
 pub use survey::MarkerSurvey;
 
-fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+/// Joins items with commas, for a message.
+fn comma_separated(items: impl IntoIterator<Item = impl ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }

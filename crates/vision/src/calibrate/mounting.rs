@@ -6,25 +6,29 @@ use botfield_arena::site::Resolution;
 use botfield_core::Size;
 use serde::Serialize;
 
-/// A larger marker fits on few robots.
+/// The marker side in metres above which few robots have room for it.
 const LARGE_MARKER: f64 = 0.12;
-/// The share by which the view is larger than the field, for a mount that is a little askew.
-const SPARE: f64 = 1.1;
-/// Pixels to a marker's cell that leave room for blur, and for the smaller picture at a wide lens's edge.
-pub(super) const GOOD_CELL: f64 = 7.0;
+/// The factor by which the view exceeds the field, to allow for a mount that is a little askew.
+const VIEW_MARGIN: f64 = 1.1;
+/// A cell size in pixels that leaves room for blur, and for the lower resolution at a wide lens's
+/// edge.
+pub(super) const GOOD_CELL_PIXELS: f64 = 7.0;
 
+/// The recommended camera height and marker size for a field.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Mounting {
-    /// Metres from the floor to the lens.
+    /// The height of the lens above the floor, in metres.
     pub height: f64,
-    /// Metres along a marker's black square.
-    pub marker_size: f64,
-    /// On the floor.
-    pub mm_a_pixel: f64,
+    /// The side of a marker's black square, in metres.
+    pub(crate) marker_size: f64,
+    /// The size of a pixel on the floor, in millimetres.
+    #[serde(rename = "mm_a_pixel")]
+    pub(crate) mm_per_pixel: f64,
 }
 
 impl Mounting {
-    /// `diagonal_view` is in radians. Markers have `cells` to a side, and ride at `marker_height`.
+    /// Plans a camera's mounting. `diagonal_view` is its diagonal field of view in radians. Markers
+    /// have `cells` to a side, and are `marker_height` metres above the floor.
     pub fn plan(
         field: Size,
         Resolution(width, height): Resolution,
@@ -32,33 +36,37 @@ impl Mounting {
         cells: usize,
         marker_height: f64,
     ) -> Self {
-        let (long, short) = (f64::from(width.max(height)), f64::from(width.min(height)));
+        let long = f64::from(width.max(height));
+        let short = f64::from(width.min(height));
         let focal = long.hypot(short) / 2.0 / (diagonal_view / 2.0).tan();
-        let metres_a_pixel = (field.width.max(field.height) / long)
+        let metres_per_pixel = (field.width.max(field.height) / long)
             .max(field.width.min(field.height) / short)
-            * SPARE;
-        let height = round_up(metres_a_pixel * focal + marker_height, 20.0);
+            * VIEW_MARGIN;
+        let height = round_up(metres_per_pixel * focal + marker_height, 20.0);
         Self {
             height,
-            marker_size: round_up(GOOD_CELL * cells as f64 * height / focal, 200.0),
-            mm_a_pixel: (height / focal * 1e5).round() / 100.0,
+            marker_size: round_up(GOOD_CELL_PIXELS * cells as f64 * height / focal, 200.0),
+            mm_per_pixel: (height / focal * 1e5).round() / 100.0,
         }
     }
 }
 
-/// To the next of `steps` in a metre.
+/// Rounds a length up to a multiple of 1/`steps` metres.
 pub(super) fn round_up(metres: f64, steps: f64) -> f64 {
     (metres * steps - 1e-9).ceil() / steps
 }
 
 impl fmt::Display for Mounting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { height, marker_size, mm_a_pixel } = self;
+        let Self { height, marker_size, mm_per_pixel } = self;
         writeln!(
             f,
             "Hang the lens {height:.2} m above the field's middle, with the picture's long side along the field's."
         )?;
-        write!(f, "A pixel is then {mm_a_pixel} mm, so make markers of {marker_size} m or more.")?;
+        write!(
+            f,
+            "A pixel is then {mm_per_pixel} mm, so make markers of {marker_size} m or more."
+        )?;
         if *marker_size > LARGE_MARKER {
             write!(
                 f,
@@ -75,10 +83,10 @@ mod tests {
 
     #[test]
     fn a_right_angle_of_view_sees_twice_its_distance_along_the_diagonal() {
-        // 4 × 3 m and its tenth to spare have a diagonal of 5.5 m.
+        // With its 10% margin, a field of 4 × 3 m has a diagonal of 5.5 m.
         let field = Size { width: 3.0, height: 4.0 };
         let plan =
             Mounting::plan(field, Resolution(1600, 1200), std::f64::consts::FRAC_PI_2, 6, 0.1);
-        assert_eq!(plan, Mounting { height: 2.85, marker_size: 0.12, mm_a_pixel: 2.85 });
+        assert_eq!(plan, Mounting { height: 2.85, marker_size: 0.12, mm_per_pixel: 2.85 });
     }
 }

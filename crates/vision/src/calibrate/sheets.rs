@@ -1,32 +1,43 @@
-//! The pages that `markers` prints, as scenes in metres on the paper.
+//! Lays out the pages that `botfield markers` prints, as scenes in metres on the paper.
 
 use botfield_arena::site::Site;
 use botfield_core::{Colour, Figure, Layer, Result, Scene, Size, Vec2};
 
-use super::board::{CalibrationBoard, Layout};
+use super::board::{CalibrationBoard, CharucoLayout};
 use crate::{Pattern, codebook};
 
 const BLACK: Colour = Colour::rgb(0x000000);
 const WHITE: Colour = Colour::rgb(0xffffff);
 const GREY: Colour = Colour::rgb(0x808080);
-/// What printers leave blank.
-const RIM: f64 = 0.008;
-/// The strip at the bottom of a page that holds the ruler.
-const FOOT: f64 = 0.018;
-/// The strips above and below a marker's margin that hold its labels.
-const LABEL: f64 = 0.006;
+/// The margin that printers leave blank, in metres.
+const PAGE_MARGIN: f64 = 0.008;
+/// The height of the footer that holds the ruler, in metres.
+const FOOTER_HEIGHT: f64 = 0.018;
+/// The height of the label strips above and below a marker's margin, in metres.
+const LABEL_HEIGHT: f64 = 0.006;
+/// The least width of a marker's card, in metres.
 const MIN_CARD: f64 = 0.05;
+/// The width of lines, in metres.
 const HAIRLINE: f64 = 0.0002;
 
+/// A paper size.
 #[derive(Debug, Clone, Copy)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Paper {
+    // `help = None` keeps these doc comments out of `--help`.
+    /// 210 × 297 mm.
+    #[cfg_attr(feature = "clap", value(help = None))]
     A4,
+    /// 297 × 420 mm.
+    #[cfg_attr(feature = "clap", value(help = None))]
     A3,
+    /// 8.5 × 11 inches.
+    #[cfg_attr(feature = "clap", value(help = None))]
     Letter,
 }
 
 impl Paper {
+    /// Returns the width and the height in portrait, in metres.
     pub fn size(self) -> Vec2 {
         match self {
             Self::A4 => Vec2::new(0.21, 0.297),
@@ -36,7 +47,8 @@ impl Paper {
     }
 }
 
-/// A card to cut out for each of a site's markers. One that is too large gets a larger page.
+/// Returns pages with a card to cut out for each of a site's markers. A card that is too large for
+/// the paper gets a larger page.
 pub fn marker_sheets(site: &Site, paper: Paper) -> Result<Vec<Scene>> {
     let anchors = site
         .anchors
@@ -50,20 +62,24 @@ pub fn marker_sheets(site: &Site, paper: Paper) -> Result<Vec<Scene>> {
         .obstacles
         .iter()
         .map(|obstacle| (obstacle.marker.id, obstacle.marker.size, "obstacle".into()));
-    let (codebook, mut pages) = (codebook(site.dictionary)?, Vec::<Page>::new());
-    // From the top left of the last page's room, and the height of the row so far.
-    let (mut pen, mut row_height) = (Vec2::ZERO, 0.0);
+    let codebook = codebook(site.dictionary)?;
+    let mut pages = Vec::<Page>::new();
+    // The next card goes at `pen`, measured from the top left of the last page's printable area.
+    let mut pen = Vec2::ZERO;
+    let mut row_height = 0.0;
     for (id, size, owner) in anchors.chain(robots).chain(obstacles) {
         let pattern = codebook.pattern(id);
         let side = size * (1.0 + 2.0 / pattern.cells as f64);
-        let card = Vec2::new(side.max(MIN_CARD), side + 2.0 * LABEL);
-        let room = pages.last().map_or(Vec2::ZERO, Page::room);
-        if pen.x + card.x > room.x {
-            (pen, row_height) = (Vec2::new(0.0, pen.y + row_height), 0.0);
+        let card = Vec2::new(side.max(MIN_CARD), side + 2.0 * LABEL_HEIGHT);
+        let printable_size = pages.last().map_or(Vec2::ZERO, Page::printable_size);
+        if pen.x + card.x > printable_size.x {
+            pen = Vec2::new(0.0, pen.y + row_height);
+            row_height = 0.0;
         }
-        if (pen + card).cmpgt(room).any() {
+        if (pen + card).cmpgt(printable_size).any() {
             pages.push(Page::holding(card, paper.size()));
-            (pen, row_height) = (Vec2::ZERO, 0.0);
+            pen = Vec2::ZERO;
+            row_height = 0.0;
         }
         let last = pages.len() - 1;
         pages[last].card(
@@ -72,29 +88,31 @@ pub fn marker_sheets(site: &Site, paper: Paper) -> Result<Vec<Scene>> {
             (pattern, size),
             &format!("{id}: {owner}, {} mm", (size * 1e4).round() / 10.0),
         );
-        (pen.x, row_height) = (pen.x + card.x, card.y.max(row_height));
+        pen.x += card.x;
+        row_height = card.y.max(row_height);
     }
     Ok(pages.into_iter().map(|page| page.0).collect())
 }
 
+/// Returns the page of a calibration board, enlarged if the board doesn't fit the paper.
 pub fn board_sheet(board: CalibrationBoard, paper: Paper) -> Result<Scene> {
     let size = Vec2::new(board.columns as f64, board.rows as f64) * board.square;
     let upright = paper.size();
     let mut page = Page::holding(
-        size + Vec2::new(0.0, LABEL),
+        size + Vec2::new(0.0, LABEL_HEIGHT),
         if size.x > size.y { Vec2::new(upright.y, upright.x) } else { upright },
     );
-    let origin = (page.room() - size - Vec2::new(0.0, LABEL)) / 2.0;
+    let origin = (page.printable_size() - size - Vec2::new(0.0, LABEL_HEIGHT)) / 2.0;
     let corner = |(column, row): (usize, usize)| {
         origin + Vec2::new(column as f64, row as f64) * board.square
     };
     // The squares that the other layout leaves white are this one's black ones.
-    for square in board.white_squares(Layout::MarkerFirst) {
+    for square in board.white_squares(CharucoLayout::MarkerFirst) {
         page.fill(BLACK, corner(square), Vec2::splat(board.square));
     }
     if let Some((marker, dictionary)) = board.markers {
         let codebook = codebook(dictionary)?;
-        for (square, id) in board.white_squares(Layout::BlackFirst).zip(0..) {
+        for (square, id) in board.white_squares(CharucoLayout::BlackFirst).zip(0..) {
             page.marker(
                 corner(square) + (board.square - marker) / 2.0,
                 (codebook.pattern(id), marker),
@@ -102,22 +120,23 @@ pub fn board_sheet(board: CalibrationBoard, paper: Paper) -> Result<Scene> {
         }
     }
     page.write(
-        Vec2::new(page.room().x / 2.0, page.room().y),
+        Vec2::new(page.printable_size().x / 2.0, page.printable_size().y),
         size.x,
         &format!("Glue this to something flat. It is --board {board}"),
     );
     Ok(page.0)
 }
 
-/// Places on it run right and down from the top left of its room.
+/// A page with a ruler in its footer. Positions run right and down from the top left of its
+/// printable area.
 struct Page(Scene);
 
 impl Page {
     fn holding(content: Vec2, paper: Vec2) -> Self {
-        let size = paper.max(content + 2.0 * RIM + Vec2::new(0.0, FOOT));
+        let size = paper.max(content + 2.0 * PAGE_MARGIN + Vec2::new(0.0, FOOTER_HEIGHT));
         let mut page =
             Self(Scene { size: Size { width: size.x, height: size.y }, marks: Vec::new() });
-        let start = Vec2::new(0.002, page.room().y + FOOT - 0.005);
+        let start = Vec2::new(0.002, page.printable_size().y + FOOTER_HEIGHT - 0.005);
         page.line(BLACK, start, start + Vec2::X * 0.1);
         for millimetre in 0..=100 {
             let foot = start + Vec2::X * f64::from(millimetre) / 1000.0;
@@ -132,12 +151,12 @@ impl Page {
         page
     }
 
-    fn room(&self) -> Vec2 {
-        Vec2::new(self.0.size.width, self.0.size.height - FOOT) - 2.0 * RIM
+    fn printable_size(&self) -> Vec2 {
+        Vec2::new(self.0.size.width, self.0.size.height - FOOTER_HEIGHT) - 2.0 * PAGE_MARGIN
     }
 
     fn point(&self, place: Vec2) -> [f64; 2] {
-        [RIM + place.x, self.0.size.height - RIM - place.y]
+        [PAGE_MARGIN + place.x, self.0.size.height - PAGE_MARGIN - place.y]
     }
 
     fn polygon(&mut self, colour: Colour, corners: &[Vec2]) {
@@ -160,7 +179,7 @@ impl Page {
         );
     }
 
-    /// As large as fits in `width`.
+    /// Writes text as large as fits in `width`, up to 3 mm high.
     fn write(&mut self, centre: Vec2, width: f64, text: &str) {
         let height = (1.45 * width / text.chars().count() as f64).min(0.003);
         self.0.add(
@@ -172,7 +191,8 @@ impl Page {
 
     fn marker(&mut self, corner: Vec2, (pattern, size): (Pattern, f64)) {
         self.fill(BLACK, corner, Vec2::splat(size));
-        let (cell, inner) = (size / pattern.cells as f64, 1..pattern.cells as isize - 1);
+        let cell = size / pattern.cells as f64;
+        let inner = 1..pattern.cells as isize - 1;
         for (column, row) in
             inner.clone().flat_map(|row| inner.clone().map(move |column| (column, row)))
         {
@@ -188,10 +208,12 @@ impl Page {
     }
 
     fn card(&mut self, corner: Vec2, card: Vec2, marker: (Pattern, f64), label: &str) {
-        let (centre, top) = (corner + card / 2.0, corner + Vec2::new(card.x, LABEL) / 2.0);
+        let centre = corner + card / 2.0;
+        let top = corner + Vec2::new(card.x, LABEL_HEIGHT) / 2.0;
         self.marker(centre - marker.1 / 2.0, marker);
         for outward in [Vec2::X, Vec2::Y, -Vec2::X, -Vec2::Y] {
-            let (middle, along) = (centre + outward * card / 2.0, outward.perp() * card / 2.0);
+            let middle = centre + outward * card / 2.0;
+            let along = outward.perp() * card / 2.0;
             self.line(GREY, middle - along, middle + along);
             // These ticks point at the centre, to measure an anchor by.
             self.line(BLACK, middle, middle - outward * 0.0012);
@@ -202,6 +224,6 @@ impl Page {
                 .map(|offset| top + Vec2::from(offset)),
         );
         self.write(top + Vec2::X * 0.01, 0.014, "FRONT");
-        self.write(top + Vec2::Y * (card.y - LABEL - 0.0005), card.x - 0.004, label);
+        self.write(top + Vec2::Y * (card.y - LABEL_HEIGHT - 0.0005), card.x - 0.004, label);
     }
 }

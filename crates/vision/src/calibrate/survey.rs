@@ -1,4 +1,4 @@
-//! What a camera sees of a site's markers over some frames.
+//! Collects a camera's detections of a site's markers over several frames.
 
 use std::collections::BTreeMap;
 
@@ -6,22 +6,25 @@ use botfield_arena::site::Site;
 use botfield_core::statistics::median;
 use botfield_core::{Error, Result, Vec2};
 
-use crate::{Detection, Follower, Frame, FrameSource, Pixel, Reversal, Searching, Warp};
+use crate::{Detection, Follower, Frame, FrameSource, Homography, Pixel, Reversal, Searching};
 
-/// The median over this many frames removes the noise, and a robot that drives by.
+/// How many frames are read. Their median removes the noise, and a robot that drives by.
 const FRAMES: usize = 30;
 
+/// One camera's detections of a site's markers over several frames.
 pub struct MarkerSurvey {
-    pub last_frame: Frame,
+    /// The last frame that was read.
+    pub(crate) last_frame: Frame,
+    /// How many frames were read.
     pub(super) frames: usize,
-    /// By id, then for each frame that showed the marker, its prints.
+    /// The detections by marker id, then by frame in which it was seen, then by print.
     pub(super) markers: BTreeMap<u32, Vec<Vec<Detection>>>,
     /// One of the site's markers that is mirrored or inverted, if any is.
     pub(super) reversed: Option<(u32, Reversal)>,
 }
 
 impl MarkerSurvey {
-    /// `each_frame` gets to see the frames too.
+    /// Reads frames from `source` and detects the markers. `each_frame` is called with every frame.
     pub fn take(
         site: &Site,
         source: &mut dyn FrameSource,
@@ -33,7 +36,7 @@ impl MarkerSurvey {
             .map(|anchor| anchor.id)
             .chain(site.markers().map(|marker| marker.id))
             .collect();
-        // All are taken first, so that a search makes no live camera skip any.
+        // Read all frames first, so that a slow search makes no live camera skip any.
         let frames = std::iter::from_fn(|| source.next_frame().transpose()).take(FRAMES);
         let frames: Vec<Frame> = frames.collect::<Result<_>>()?;
         let mut follower = Follower::new(site.dictionary, ids.clone(), None, Searching::InStep)?;
@@ -50,7 +53,7 @@ impl MarkerSurvey {
         Ok(Self { last_frame, frames: frames.len(), markers, reversed })
     }
 
-    /// What to do about anchors that it doesn't see.
+    /// Returns advice on anchors that were not detected.
     pub(super) fn advice(&self, site: &Site) -> String {
         match self.reversed {
             Some((id, reversal)) => format!("marker {id} {}", reversal.explanation()),
@@ -61,24 +64,25 @@ impl MarkerSurvey {
         }
     }
 
-    /// The marker in each frame that showed it.
-    pub(super) fn sightings(&self, id: u32) -> impl Iterator<Item = &Detection> + Clone {
+    /// Returns the marker's detection in each frame that showed it.
+    pub(super) fn observations(&self, id: u32) -> impl Iterator<Item = &Detection> + Clone {
         self.markers.get(&id).into_iter().flatten().map(|prints| &prints[0])
     }
 
-    /// Where a marker lay, unless it was only glimpsed.
-    pub(super) fn place_of(&self, id: u32) -> Option<Warp> {
-        let corners = self.sightings(id).map(|found| found.warp.corners());
+    /// Returns the homography of a marker's median corners, if it was in a sixth of the frames.
+    pub(super) fn place_of(&self, id: u32) -> Option<Homography> {
+        let corners = self.observations(id).map(|found| found.warp.corners());
         let corner = |index: usize| {
             Pixel(Vec2::from(
                 [0, 1].map(|axis| median(corners.clone().map(|corners| corners[index].0[axis]))),
             ))
         };
         (corners.clone().count() * 6 >= self.frames)
-            .then(|| Warp::onto(std::array::from_fn(corner)))
+            .then(|| Homography::onto(std::array::from_fn(corner)))
     }
 
-    pub(super) fn is_doubled(&self, id: u32) -> bool {
+    /// Whether a third of the frames or more show the marker twice.
+    pub(super) fn is_duplicated(&self, id: u32) -> bool {
         let doubles = self.markers.get(&id).into_iter().flatten().filter(|prints| prints.len() > 1);
         doubles.count() * 3 >= self.frames
     }

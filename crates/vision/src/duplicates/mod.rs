@@ -1,8 +1,8 @@
-//! Keeps a spare print of a marker from passing for the body that wears the real one.
+//! Keeps a spare print of a marker from being mistaken for the one on the robot.
 //!
-//! While two prints are in sight, neither gives a pose. The hard part comes when one goes: was the
-//! spare taken away, or the robot covered? So each print is remembered, with what it showed of
-//! itself while both were there.
+//! While two prints are in view, neither gives a pose. The hard part comes when one disappears: was
+//! the spare taken away, or the robot covered? So each print is tracked, with the evidence that was
+//! gathered while both were in view.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -11,32 +11,32 @@ use botfield_arena::site::Marker;
 use botfield_core::{Pose, wrap_angle};
 
 use super::RejectReason;
-use super::fusion::FRESH;
+use super::fusion::MAX_EXTRAPOLATION;
 
-/// Metres a second. Two measurements that no such drive joins are of two prints.
+/// The highest speed of a body, in metres a second. Measurements farther apart are of two prints.
 const TOP_SPEED: f64 = 3.0;
-/// How many of a marker's sides two cameras may disagree by.
-const DISAGREEMENT: f64 = 2.5;
-/// Seconds without a measurement after which a print that moves is no longer recognised.
-const CONTINUITY: f64 = 0.25;
-/// Seconds for which a print that has moved counts as moving.
-const MOVING: f64 = 1.0;
-/// The share by which two sizes must differ for it to be a difference in height.
+/// How far two cameras may disagree on a print's position, in marker sides.
+const MAX_CAMERA_DISAGREEMENT: f64 = 2.5;
+/// The seconds without a measurement after which a moving print is no longer recognised.
+const MAX_GAP_SECONDS: f64 = 0.25;
+/// The seconds for which a print that has moved counts as moving.
+const MOVING_SECONDS: f64 = 1.0;
+/// The smallest relative difference in apparent size that shows a difference in height.
 const SIZE_RESOLUTION: f64 = 0.015;
-/// The most prints of one marker that are remembered out of sight.
+/// The most out-of-view prints of one marker that are remembered.
 const MAX_REMEMBERED: usize = 64;
 
 /// One camera's measurement of one print, taken to be at its marker's height.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Measurement {
+pub(super) struct PrintMeasurement {
     pub pose: Pose,
-    /// Over the size that the site file states.
+    /// The ratio of the apparent size to the size that the site file states.
     pub size: f64,
     /// The `size` that this camera would measure of a print on the floor.
     pub floor_size: f64,
 }
 
-impl Measurement {
+impl PrintMeasurement {
     fn is_on_floor(self) -> bool {
         self.floor_size < 1.0 - SIZE_RESOLUTION && self.size < (1.0 + self.floor_size) / 2.0
     }
@@ -45,7 +45,8 @@ impl Measurement {
         self.pose.position().distance(other.pose.position())
     }
 
-    /// Whether they differ by less than `sides` of a marker, in place and in radians.
+    /// Whether the positions differ by less than `sides` marker sides, and the angles by less than
+    /// as many radians.
     fn is_within(self, other: Self, marker: Marker, sides: f64) -> bool {
         self.distance(other) < sides * marker.size
             && wrap_angle(self.pose.angle - other.pose.angle).abs() < sides
@@ -55,32 +56,34 @@ impl Measurement {
 /// Why a print is taken for the spare.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Evidence {
-    /// It lies on the floor, and the other doesn't.
+    /// The print lies on the floor, and the other doesn't.
     Height,
-    /// The other was there first, or drove while this one lay still.
+    /// The other print was there first, or drove while this one lay still.
     Behaviour,
 }
 
-/// A print as one camera knows it. Two cameras put one that lies on the floor in different places.
+/// One camera's track of one print. Parallax makes two cameras disagree on a print on the floor.
 #[derive(Debug, Clone, Copy)]
-struct Print {
+struct PrintTrack {
     camera: usize,
-    latest: Measurement,
-    /// Where it last came to be, to tell motion from noise.
-    resting: Measurement,
+    latest: PrintMeasurement,
+    /// The measurement at which the print last moved, to tell motion from noise.
+    resting: PrintMeasurement,
     smallest_size: f64,
     first_seen: f64,
     last_seen: f64,
     moved_at: f64,
-    /// Whether it was followed for a while before any other print turned up, or stood above one.
+    /// Whether it was tracked for a while before any other print appeared, or was higher than one.
     is_established: bool,
+    /// Why the print is taken for the spare, if it is.
     spare: Option<Evidence>,
-    /// Whether it was seen with a print that may as well be the real one, and has lain still since.
-    is_tied: bool,
+    /// Whether it was seen with a print that is as likely to be the real one, and has not moved
+    /// since.
+    is_ambiguous: bool,
 }
 
-impl Print {
-    fn new(camera: usize, measurement: Measurement, time: f64) -> Self {
+impl PrintTrack {
+    fn new(camera: usize, measurement: PrintMeasurement, time: f64) -> Self {
         Self {
             camera,
             latest: measurement,
@@ -91,15 +94,18 @@ impl Print {
             moved_at: f64::NEG_INFINITY,
             is_established: false,
             spare: None,
-            is_tied: false,
+            is_ambiguous: false,
         }
     }
 
-    fn update(&mut self, measurement: Measurement, marker: Marker, time: f64) {
-        (self.latest, self.last_seen) = (measurement, time);
+    fn update(&mut self, measurement: PrintMeasurement, marker: Marker, time: f64) {
+        self.latest = measurement;
+        self.last_seen = time;
         self.smallest_size = self.smallest_size.min(measurement.size);
         if !measurement.is_within(self.resting, marker, 0.5) {
-            (self.resting, self.moved_at, self.is_tied) = (measurement, time, false);
+            self.resting = measurement;
+            self.moved_at = time;
+            self.is_ambiguous = false;
             // A spare that is pushed along the floor is still the spare.
             self.spare
                 .take_if(|evidence| *evidence == Evidence::Behaviour || !measurement.is_on_floor());
@@ -108,15 +114,16 @@ impl Print {
 
     /// Whether `measurement` can only be of this print: it overlaps where this just was, or it lies
     /// exactly as this did.
-    fn is_surely(&self, measurement: Measurement, marker: Marker, time: f64) -> bool {
+    fn matches_surely(&self, measurement: PrintMeasurement, marker: Marker, time: f64) -> bool {
         let overlaps = self.latest.distance(measurement) < marker.size;
-        (overlaps && time - self.last_seen < CONTINUITY)
+        (overlaps && time - self.last_seen < MAX_GAP_SECONDS)
             || (self.latest.is_within(measurement, marker, 0.15)
                 && (self.latest.size - measurement.size).abs() < 2.0 * SIZE_RESOLUTION)
     }
 
-    fn can_reach(&self, measurement: Measurement, marker: Marker, time: f64) -> bool {
-        let reach = DISAGREEMENT * marker.size + TOP_SPEED * (time - self.last_seen).abs();
+    fn can_reach(&self, measurement: PrintMeasurement, marker: Marker, time: f64) -> bool {
+        let reach =
+            MAX_CAMERA_DISAGREEMENT * marker.size + TOP_SPEED * (time - self.last_seen).abs();
         self.latest.distance(measurement) < reach
     }
 
@@ -124,12 +131,14 @@ impl Print {
         self.latest.distance(other.latest)
     }
 
-    /// At the time of a frame of `camera`. Another camera's frames may come earlier or later.
+    /// Whether the print is in view when `camera` takes a frame at `time`. Another camera's frames
+    /// may come a little earlier or later.
     fn is_in_sight(&self, camera: usize, time: f64) -> bool {
         if self.camera == camera {
             self.last_seen == time
         } else {
-            (self.first_seen - FRESH..self.last_seen + FRESH).contains(&time)
+            (self.first_seen - MAX_EXTRAPOLATION..self.last_seen + MAX_EXTRAPOLATION)
+                .contains(&time)
         }
     }
 
@@ -144,35 +153,37 @@ impl Print {
             && !other.is_lifted()
     }
 
-    /// How much its behaviour speaks for its being the real one.
-    fn credit(&self, time: f64) -> u8 {
-        u8::from(self.is_established) + u8::from(time - self.moved_at < MOVING && !self.is_lifted())
+    /// Scores how much the print's behaviour suggests that it is the real one, from 0 to 2.
+    fn score(&self, time: f64) -> u8 {
+        u8::from(self.is_established)
+            + u8::from(time - self.moved_at < MOVING_SECONDS && !self.is_lifted())
     }
 
-    /// Takes what a rival that is in sight at the same time tells about this print.
+    /// Updates the evidence about this print from a rival that is in view at the same time.
     fn compare(&mut self, rival: &Self, time: f64) {
         if self.lies_below(rival) {
             self.spare = Some(Evidence::Height);
         } else if rival.lies_below(self) {
-            (self.spare, self.is_established) = (None, true);
-        } else if rival.spare.is_none() && rival.credit(time) > self.credit(time) {
+            self.spare = None;
+            self.is_established = true;
+        } else if rival.spare.is_none() && rival.score(time) > self.score(time) {
             self.spare.get_or_insert(Evidence::Behaviour);
         }
     }
 }
 
-/// The prints of each marker. Copies share what they know.
+/// The known prints of each marker, by id. Clones share the same state.
 #[derive(Clone, Default)]
-pub(super) struct Duplicates(Arc<Mutex<BTreeMap<u32, Prints>>>);
+pub(super) struct DuplicateFilter(Arc<Mutex<BTreeMap<u32, PrintTracks>>>);
 
-impl Duplicates {
-    /// Takes all that a camera measures of a marker in one frame. Succeeds if that is one print,
-    /// which may be believed.
+impl DuplicateFilter {
+    /// Takes all of a camera's measurements of a marker in one frame. Succeeds if they are of one
+    /// print, and that print can be trusted.
     pub fn check(
         &self,
         camera: usize,
         marker: Marker,
-        measurements: &[Measurement],
+        measurements: &[PrintMeasurement],
         time: f64,
     ) -> Result<(), RejectReason> {
         let mut markers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -182,22 +193,22 @@ impl Duplicates {
         let has_rivals = prints.compare(&seen, marker, time);
         let ([index], false) = (&seen[..], has_rivals) else { return Err(RejectReason::Duplicate) };
         let print = &mut prints.0[*index];
-        if print.spare.is_some() || print.is_tied {
+        if print.spare.is_some() || print.is_ambiguous {
             return Err(RejectReason::MayBeSpare);
         }
-        print.is_established |= time - print.first_seen > CONTINUITY;
+        print.is_established |= time - print.first_seen > MAX_GAP_SECONDS;
         Ok(())
     }
 }
 
 #[derive(Default)]
-struct Prints(Vec<Print>);
+struct PrintTracks(Vec<PrintTrack>);
 
-impl Prints {
+impl PrintTracks {
     /// Drops the print that was seen longest ago, if there are too many. Spares go last.
     fn forget(&mut self, time: f64) {
         let hidden =
-            self.0.iter().enumerate().filter(|(_, print)| time - print.last_seen > CONTINUITY);
+            self.0.iter().enumerate().filter(|(_, print)| time - print.last_seen > MAX_GAP_SECONDS);
         if hidden.clone().count() > MAX_REMEMBERED
             && let Some((oldest, _)) = hidden.min_by(|(_, a), (_, b)| {
                 a.spare.is_some().cmp(&b.spare.is_some()).then(a.last_seen.total_cmp(&b.last_seen))
@@ -207,23 +218,24 @@ impl Prints {
         }
     }
 
-    /// Finds or adds the print of each measurement, and returns their indices.
+    /// Data association: finds or adds the print of each measurement, and returns their indices.
     fn associate(
         &mut self,
         camera: usize,
         marker: Marker,
-        measurements: &[Measurement],
+        measurements: &[PrintMeasurement],
         time: f64,
     ) -> Vec<usize> {
-        let (mut seen, mut unsure) = (Vec::new(), Vec::new());
-        let free = |seen: &[usize], index: usize, print: &Print| {
+        let mut seen = Vec::new();
+        let mut unsure = Vec::new();
+        let free = |seen: &[usize], index: usize, print: &PrintTrack| {
             print.camera == camera && !seen.contains(&index)
         };
         for &measurement in measurements {
             // A robot that drives onto the spare hides it first, so the newer print wins.
             let sure = (self.0.iter_mut().enumerate())
                 .filter(|(index, print)| {
-                    free(&seen, *index, print) && print.is_surely(measurement, marker, time)
+                    free(&seen, *index, print) && print.matches_surely(measurement, marker, time)
                 })
                 .max_by(|(_, a), (_, b)| {
                     let nearer =
@@ -239,11 +251,11 @@ impl Prints {
             }
         }
         for measurement in unsure {
-            let mut new = Print::new(camera, measurement, time);
+            let mut new = PrintTrack::new(camera, measurement, time);
             let driven = self.0.iter().enumerate().position(|(index, print)| {
                 free(&seen, index, print)
                     && print.spare.is_none()
-                    && time - print.last_seen < CONTINUITY
+                    && time - print.last_seen < MAX_GAP_SECONDS
                     && print.can_reach(measurement, marker, time)
                     && !new.lies_below(print)
             });
@@ -252,10 +264,11 @@ impl Prints {
             } else {
                 // What one camera suspects holds for another that has only now found the print.
                 if let Some(same) = self.seen_elsewhere(&new, marker, time) {
-                    (new.spare, new.is_tied) = (same.spare, same.is_tied);
+                    new.spare = same.spare;
+                    new.is_ambiguous = same.is_ambiguous;
                 }
                 // The search for a covered robot may be the first to come upon the spare.
-                let is_too_far = |print: &Print| !print.can_reach(measurement, marker, time);
+                let is_too_far = |print: &PrintTrack| !print.can_reach(measurement, marker, time);
                 if self.0.iter().any(|print| new.lies_below(print) && is_too_far(print)) {
                     new.spare = Some(Evidence::Height);
                 }
@@ -266,34 +279,36 @@ impl Prints {
         seen
     }
 
-    /// Compares each print that a camera has just seen with its rivals, and says if any has one.
+    /// Compares each print that was just seen with its rivals, and returns whether any has one.
     fn compare(&mut self, seen: &[usize], marker: Marker, time: f64) -> bool {
         let mut has_rivals = false;
         for &index in seen {
             let mut rivals = self.rivals_of(index, marker, time);
             has_rivals |= !rivals.is_empty();
-            // One that was gone before this came may be this very print, carried here.
+            // A rival that was gone before this print appeared may be the same one, carried here.
             rivals.retain(|rival| self.0[*rival].last_seen >= self.0[index].first_seen);
             for &rival in &rivals {
-                let (own, other) = (self.0[index], self.0[rival]);
+                let own = self.0[index];
+                let other = self.0[rival];
                 self.0[index].compare(&other, time);
                 self.0[rival].compare(&own, time);
             }
             if !rivals.is_empty() {
-                self.0[index].is_tied = rivals.iter().any(|rival| self.0[*rival].spare.is_none());
+                self.0[index].is_ambiguous =
+                    rivals.iter().any(|rival| self.0[*rival].spare.is_none());
             }
         }
         has_rivals
     }
 
-    /// The other prints that are in sight. What another camera sees nearest is the same print, if
-    /// it is near enough.
+    /// Returns the other prints that are in view. Another camera's nearest print counts as the same
+    /// one, if it is near enough.
     fn rivals_of(&self, index: usize, marker: Marker, time: f64) -> Vec<usize> {
         let own = &self.0[index];
         let in_sight =
             self.0.iter().enumerate().filter(|(_, print)| print.is_in_sight(own.camera, time));
-        let is_same = |print: &Print| {
-            let is_nearer = |other: &Print| other.distance(own) < print.distance(own);
+        let is_same = |print: &PrintTrack| {
+            let is_nearer = |other: &PrintTrack| other.distance(own) < print.distance(own);
             print.camera != own.camera
                 && print.can_reach(own.latest, marker, time)
                 && !in_sight
@@ -304,8 +319,8 @@ impl Prints {
         rivals.map(|(other, _)| other).collect()
     }
 
-    /// The same print as another camera knows it.
-    fn seen_elsewhere(&self, own: &Print, marker: Marker, time: f64) -> Option<&Print> {
+    /// Returns another camera's track of the same print, if there is one.
+    fn seen_elsewhere(&self, own: &PrintTrack, marker: Marker, time: f64) -> Option<&PrintTrack> {
         (self.0.iter())
             .filter(|print| print.camera != own.camera && print.is_in_sight(own.camera, time))
             .filter(|print| print.can_reach(own.latest, marker, time))

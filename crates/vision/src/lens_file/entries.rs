@@ -1,4 +1,4 @@
-//! Finds a lens among the keys and values that other tools write.
+//! Extracts intrinsics from the keys and values that other calibration tools write.
 
 use std::collections::BTreeMap;
 
@@ -6,61 +6,42 @@ use botfield_core::files::Document;
 use botfield_core::{Invalid, require_within};
 use serde_yaml::Value;
 
-use super::Unnamed;
-use super::opening::ANY_LENS;
+use super::keys::{
+    DISTORTION, HEIGHT, IGNORED_GROUPS, LENS_FORMAT_HINT, MATRIX, MODEL, SIZE, WIDTH,
+};
 use crate::{Lens, LensModel};
 
-// Each list holds the names that tools give to one thing, without their underscores.
-pub(super) const MATRIX: &[&str] = &[
-    "cameramatrix",
-    "k",
-    "mtx",
-    "intrinsicmatrix",
-    "cameraintrinsics",
-    "intrinsics",
-    "intrinsic",
-    "matrix",
-    "cammatrix",
-    "cameramat",
-];
-pub(super) const DISTORTION: &[&str] = &[
-    "distortioncoefficients",
-    "distortion",
-    "d",
-    "dist",
-    "distcoeff",
-    "distcoeffs",
-    "distcoef",
-    "distcoefs",
-    "distcoefficients",
-    "distortioncoeffs",
-];
-const MODEL: &[&str] = &["distortionmodel", "modeltype", "lensmodel", "cameramodel", "model"];
-const WIDTH: &[&str] = &["imagewidth", "width"];
-const HEIGHT: &[&str] = &["imageheight", "height"];
-const SIZE: &[&str] = &["imagesize", "resolution", "cameraresolution", "imagersize", "dim"];
-/// Groups whose `width` and `height` aren't the picture's: ROS's region of interest, and boards.
-const OTHER_THINGS: &[&str] =
-    &["roi", "calobjectsize", "board", "boardsize", "pattern", "patternsize", "target"];
-
-/// No sensor is so askew that p1 or p2 is larger.
+/// The largest plausible p1 or p2. No sensor is more askew than this.
 const MAX_TANGENTIAL: f64 = 0.02;
 /// The k1 of an orthographic fisheye. No other kind squeezes the edge of its picture as much.
 const LEAST_FISHEYE_K1: f64 = -1.0 / 6.0;
+/// The longest side of a picture, in pixels.
 const MAX_SIDE: f64 = 16384.0;
+
+/// How to choose the distortion model of a file that names none.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum ModelFallback {
+    /// Use the model that the user gave.
+    Given(LensModel),
+    /// Refuse coefficients that could belong to either model.
+    RefuseIfAmbiguous,
+    /// Assume a pinhole where that is plausible. Field calibration checks it later.
+    AssumePinhole,
+}
 
 /// A file's values at any depth, by their keys without underscores, each with its whole path.
 #[derive(Default)]
-pub(super) struct Entries<'a>(BTreeMap<String, Vec<(String, &'a Value)>>);
+pub(super) struct LensEntries<'a>(BTreeMap<String, Vec<(String, &'a Value)>>);
 
-impl<'a> Entries<'a> {
+impl<'a> LensEntries<'a> {
     pub fn of(values: &'a serde_yaml::Mapping) -> Self {
-        let (mut entries, mut groups) = (Self::default(), vec![(String::new(), values)]);
+        let mut entries = Self::default();
+        let mut groups = vec![(String::new(), values)];
         while let Some((path, group)) = groups.pop() {
             for (key, value) in group.iter().filter_map(|(key, value)| Some((key.as_str()?, value)))
             {
                 match value.as_mapping() {
-                    Some(_) if OTHER_THINGS.contains(&key.replace('_', "").as_str()) => {}
+                    Some(_) if IGNORED_GROUPS.contains(&key.replace('_', "").as_str()) => {}
                     Some(inner) if !inner.contains_key("data") => {
                         groups.push((format!("{path}{key}."), inner))
                     }
@@ -75,7 +56,7 @@ impl<'a> Entries<'a> {
         entries
     }
 
-    /// By the first of `names` that the file uses.
+    /// Returns the path and the value of the first of `names` that the file uses.
     fn find(&self, names: &[&str]) -> Result<Option<(&str, &Value)>, Invalid> {
         match names.iter().find_map(|name| self.0.get(*name)).map(Vec::as_slice) {
             Some([(first, a), (second, b), ..]) if a != b => {
@@ -106,14 +87,16 @@ impl<'a> Entries<'a> {
         }
     }
 
-    pub fn lens(&self, unnamed: Unnamed) -> Result<Lens, Invalid> {
+    /// Returns the lens that the entries describe, or says what is missing or implausible.
+    pub fn lens(&self, fallback: ModelFallback) -> Result<Lens, Invalid> {
         // Kalibr names a projection beside the distortion's model.
         if let Some((key, Value::String(name))) = self.find(&["cameramodel"])?
             && ["omni", "ds", "eucm"].contains(&name.as_str())
         {
             return Err(unsupported(key, name));
         }
-        let ([fx, fy, cx, cy], (width, height)) = (self.projection()?, self.size()?);
+        let [fx, fy, cx, cy] = self.projection()?;
+        let (width, height) = self.size()?;
         if width > 0 && !((0.0..width.into()).contains(&cx) && (0.0..height.into()).contains(&cy)) {
             let cause = format!(
                 "the lens's centre, ({cx:.0}, {cy:.0}), is outside its picture of {width}×{height}"
@@ -130,13 +113,13 @@ impl<'a> Entries<'a> {
             );
             return Err(Invalid::new("", cause, "give the width first"));
         }
-        let (model, distortion) = self.distortion(unnamed)?;
+        let (model, distortion) = self.distortion(fallback)?;
         let covered_radius = self.number(&["coveredradius"])?;
         covered_radius.map_or(Ok(()), |pixels| {
             require_within("covered_radius", pixels, 1.0..=MAX_SIDE, "pixels")
         })?;
         let lens = Lens { width, height, fx, fy, cx, cy, model, distortion, covered_radius };
-        if (Lens { covered_radius: None, ..lens }).reach() < 0.02 {
+        if (Lens { covered_radius: None, ..lens }).max_angle() < 0.02 {
             return Err(Invalid::new(
                 "",
                 "its distortion is that of no real lens",
@@ -146,9 +129,10 @@ impl<'a> Entries<'a> {
         Ok(lens)
     }
 
-    /// MATLAB counts pixels from 1, and gives a picture's rows first. Other tools that have this key
-    /// write it with an underscore, or have other names for the matrix or the size.
-    fn is_matlabs(&self) -> bool {
+    /// Whether MATLAB wrote the file. It counts pixels from 1, and gives a picture's height first.
+    /// Other tools write `radialdistortion` with an underscore, or name the matrix or size
+    /// differently.
+    fn is_matlab_file(&self) -> bool {
         let mut found = self.0.get("radialdistortion").into_iter().flatten();
         let has = |name: &&str| self.0.contains_key(*name);
         found.any(|(path, _)| path.ends_with("radialdistortion"))
@@ -156,26 +140,26 @@ impl<'a> Entries<'a> {
             && !WIDTH.iter().any(has)
     }
 
-    /// mrcal lists fx, fy, cx, cy and the coefficients under one key.
-    fn is_mrcals(&self) -> bool {
+    /// Whether mrcal wrote the file. It lists fx, fy, cx, cy and the coefficients under one key.
+    fn is_mrcal_file(&self) -> bool {
         self.0.contains_key("imagersize")
     }
 
-    /// The numbers of several keys, one after the other.
+    /// Returns the numbers of several keys, concatenated.
     fn joined(&self, names: &[&str]) -> Result<Vec<f64>, Invalid> {
         let lists = names.iter().map(|name| Ok(self.numbers(&[name])?.unwrap_or_default().1));
         Ok(lists.collect::<Result<Vec<_>, Invalid>>()?.concat())
     }
 
-    /// fx, fy, cx and cy.
+    /// Returns fx, fy, cx and cy, in pixels.
     fn projection(&self) -> Result<[f64; 4], Invalid> {
-        let fix = ANY_LENS;
+        let fix = LENS_FORMAT_HINT;
         let (key, mut numbers) = match self.numbers(MATRIX)? {
             Some(matrix) => matrix,
-            None if self.is_matlabs() => ("", self.joined(&["focallength", "principalpoint"])?),
+            None if self.is_matlab_file() => ("", self.joined(&["focallength", "principalpoint"])?),
             None => ("", self.separately(&["fx", "fy", "cx", "cy"])?),
         };
-        if self.is_mrcals() {
+        if self.is_mrcal_file() {
             numbers.truncate(4);
         }
         let projection = match numbers[..] {
@@ -192,7 +176,7 @@ impl<'a> Entries<'a> {
             }
             // Before 2022, MATLAB's matrix was transposed.
             [fx, 0.0, 0.0, skew, fy, 0.0, cx, cy, 1.0]
-                if self.is_matlabs() && skew.abs() < 5e-4 * fx =>
+                if self.is_matlab_file() && skew.abs() < 5e-4 * fx =>
             {
                 [fx, fy, cx, cy]
             }
@@ -200,13 +184,14 @@ impl<'a> Entries<'a> {
             _ => [0.0; 4],
         };
         if projection.iter().all(|pixels| (2.0..1e6).contains(pixels)) {
-            let ([fx, fy, cx, cy], first_pixel) = (projection, f64::from(self.is_matlabs()));
+            let [fx, fy, cx, cy] = projection;
+            let first_pixel = f64::from(self.is_matlab_file());
             return Ok([fx, fy, cx - first_pixel, cy - first_pixel]);
         }
         Err(Invalid::new(key, "this is not a camera matrix", fix))
     }
 
-    /// The values of the first few of `names`, up to one that is missing.
+    /// Returns the values of `names`, up to the first that is missing.
     fn separately(&self, names: &[&str]) -> Result<Vec<f64>, Invalid> {
         names.iter().map_while(|name| self.number(&[name]).transpose()).collect()
     }
@@ -218,7 +203,7 @@ impl<'a> Entries<'a> {
                 ("", [self.number(WIDTH)?, self.number(HEIGHT)?].into_iter().flatten().collect())
             }
         };
-        if self.is_matlabs() {
+        if self.is_matlab_file() {
             sides.reverse();
         }
         let is_side = |side: f64| side.fract() == 0.0 && (1.0..=MAX_SIDE).contains(&side);
@@ -238,7 +223,7 @@ impl<'a> Entries<'a> {
 
     fn model(&self) -> Result<Option<LensModel>, Invalid> {
         let Some((key, name)) = self.find(MODEL)? else {
-            if self.is_matlabs() {
+            if self.is_matlab_file() {
                 return Ok(Some(LensModel::Pinhole));
             }
             let is_fisheye = self.number(&["fisheyemodel"])?.map(|flag| flag != 0.0);
@@ -265,25 +250,28 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// In OpenCV's order, if the file lists them.
+    /// Returns the key and the distortion coefficients in OpenCV's order, if the file lists them.
     fn coefficients(&self) -> Result<Option<(&str, Vec<f64>)>, Invalid> {
-        if self.is_mrcals() {
+        if self.is_mrcal_file() {
             return Ok(self
                 .numbers(MATRIX)?
                 .map(|(key, all)| (key, all.into_iter().skip(4).collect())));
-        } else if !self.is_matlabs() {
+        } else if !self.is_matlab_file() {
             return self.numbers(DISTORTION);
         }
-        let (mut radial, mut tangential) =
-            (self.joined(&["radialdistortion"])?, self.joined(&["tangentialdistortion"])?);
+        let mut radial = self.joined(&["radialdistortion"])?;
+        let mut tangential = self.joined(&["tangentialdistortion"])?;
         tangential.resize(tangential.len().max(2), 0.0);
         radial.resize(radial.len().max(3), 0.0);
         Ok(Some(("radialdistortion", [&radial[..2], &tangential, &radial[2..]].concat())))
     }
 
-    fn distortion(&self, unnamed: Unnamed) -> Result<(LensModel, [f64; 14]), Invalid> {
-        let model =
-            self.model()?.or(if let Unnamed::Is(model) = unnamed { Some(model) } else { None });
+    fn distortion(&self, fallback: ModelFallback) -> Result<(LensModel, [f64; 14]), Invalid> {
+        let model = self.model()?.or(if let ModelFallback::Given(model) = fallback {
+            Some(model)
+        } else {
+            None
+        });
         let is_fisheye = model == Some(LensModel::Fisheye);
         let ambiguous = |key: &str| {
             let fix = "add `distortion_model: equidistant` if cv2.fisheye made them, or else `plumb_bob`; or import it with --model fisheye or --model pinhole";
@@ -319,7 +307,7 @@ impl<'a> Entries<'a> {
             }
             [k1, _, _, _]
                 if model.is_none()
-                    && unnamed == Unnamed::MustBeEvident
+                    && fallback == ModelFallback::RefuseIfAmbiguous
                     && k1 >= LEAST_FISHEYE_K1
                     && given != [0.0; 4] =>
             {

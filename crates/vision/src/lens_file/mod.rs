@@ -1,7 +1,8 @@
 //! Reads a lens from the files that other tools write, and writes it as ROS `camera_info` YAML.
 
 mod entries;
-mod opening;
+mod formats;
+mod keys;
 #[cfg(test)]
 mod tests;
 
@@ -9,36 +10,34 @@ use std::path::Path;
 
 use botfield_core::Result;
 use botfield_core::files::{Backup, write_keeping};
-use entries::Entries;
+use entries::{LensEntries, ModelFallback};
 
 use super::{Lens, LensModel};
 
-/// The model of a file that names none.
-#[derive(Clone, Copy, PartialEq)]
-enum Unnamed {
-    Is(LensModel),
-    MustBeEvident,
-    LeftToTheAnchors,
-}
-
 impl Lens {
-    /// A site's lens. Four coefficients with no model are read as an ordinary lens's where they may
-    /// be, because `calibrate field` then tells by the anchors whether that is right.
+    /// Loads a site's lens file. Four coefficients with no model are read as a pinhole's where that
+    /// is plausible, because `calibrate field` then checks it against the anchors.
     pub fn load(path: &Path) -> Result<Self> {
-        Self::read(path, None, Unnamed::LeftToTheAnchors)
+        Self::read(path, None, ModelFallback::AssumePinhole)
     }
 
-    /// `model` stands in where the file names none. Nothing else is assumed, since the file that is
-    /// written from this one names its model as a fact. `second` is the other half of a pair of `.npy` files.
+    /// Imports another tool's lens file. `model` is used if the file names none. No model is
+    /// guessed, since the file that is saved from the result states it as a fact. `second` is the
+    /// other half of a pair of `.npy` files.
     pub fn import(path: &Path, second: Option<&Path>, model: Option<LensModel>) -> Result<Self> {
-        Self::read(path, second, model.map_or(Unnamed::MustBeEvident, Unnamed::Is))
+        Self::read(
+            path,
+            second,
+            model.map_or(ModelFallback::RefuseIfAmbiguous, ModelFallback::Given),
+        )
     }
 
-    fn read(path: &Path, second: Option<&Path>, unnamed: Unnamed) -> Result<Self> {
-        let document = opening::open(path, second)?;
-        Entries::of(document.values()).lens(unnamed).map_err(|invalid| document.blame(invalid))
+    fn read(path: &Path, second: Option<&Path>, fallback: ModelFallback) -> Result<Self> {
+        let document = formats::open(path, second)?;
+        LensEntries::of(document.values()).lens(fallback).map_err(|invalid| document.blame(invalid))
     }
 
+    /// Writes the lens as ROS `camera_info` YAML, and returns the backup of any older file.
     pub fn save(&self, path: &Path) -> Result<Option<Backup>> {
         let Self { width, height, fx, fy, cx, cy, .. } = *self;
         let matrix = |name: &str, rows: usize, data: &[f64]| {
@@ -46,7 +45,8 @@ impl Lens {
             let numbers = data
                 .iter()
                 .map(|n| if n.fract() == 0.0 { format!("{n:.1}") } else { n.to_string() });
-            let (columns, numbers) = (data.len() / rows, numbers.collect::<Vec<_>>().join(", "));
+            let columns = data.len() / rows;
+            let numbers = numbers.collect::<Vec<_>>().join(", ");
             format!("{name}:\n  rows: {rows}\n  cols: {columns}\n  data: [{numbers}]\n")
         };
         let model = match (self.model, self.coefficients().len()) {

@@ -1,3 +1,5 @@
+//! Tests of reading and writing lens files.
+
 use super::*;
 
 const SAMPLE: &str = include_str!("../../../../calibration/top.yaml");
@@ -45,10 +47,8 @@ fn what_is_saved_loads_again_in_every_model() {
             std::array::from_fn(
                 |index| if index < count { 1e-7 + 0.01 * index as f64 } else { 0.0 },
             );
-        let (lens, path) = (
-            Lens { model, distortion, covered_radius: Some(612.5), ..sample() },
-            folder.path().join(name),
-        );
+        let lens = Lens { model, distortion, covered_radius: Some(612.5), ..sample() };
+        let path = folder.path().join(name);
         assert!(lens.save(&path).unwrap().is_none());
         assert_eq!(Lens::load(&path), Ok(lens));
         assert!(std::fs::read_to_string(&path).unwrap().contains(name));

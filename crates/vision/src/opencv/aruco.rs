@@ -1,19 +1,20 @@
-//! ArUco as OpenCV has it from 4.7 on.
+//! OpenCV's ArUco detector, through the interface of version 4.7 and later.
 
 use opencv::Result;
 use opencv::core::{Mat, ToInputArray};
 use opencv::objdetect::{self, ArucoDetector, DetectorParameters, Dictionary, RefineParameters};
 use opencv::prelude::*;
 
-use super::outliner::{Parameters, Search, set_parameters};
+use super::aruco_parameters::{ParameterSet, RawDetections, set_parameters};
 
+/// A detector for one dictionary. `aruco_before_4_7.rs` has the same interface.
 pub(super) struct Aruco {
     dictionary: Dictionary,
     detector: ArucoDetector,
 }
 
 impl Aruco {
-    pub fn new(dictionary: i32, threshold: f64, choice: Parameters) -> Result<Self> {
+    pub fn new(dictionary: i32, threshold: f64, choice: ParameterSet) -> Result<Self> {
         let mut parameters = DetectorParameters::default()?;
         set_parameters!(parameters, threshold, choice);
         let dictionary = objdetect::get_predefined_dictionary_i32(dictionary)?;
@@ -21,22 +22,23 @@ impl Aruco {
         Ok(Self { dictionary, detector })
     }
 
-    pub fn search(&self, picture: &impl ToInputArray) -> Result<Search> {
-        let mut found = Search::default();
+    pub fn search(&self, picture: &impl ToInputArray) -> Result<RawDetections> {
+        let mut found = RawDetections::default();
         self.detector.detect_markers(
             picture,
-            &mut found.outlines,
+            &mut found.quads,
             &mut found.ids,
             &mut found.rejected,
         )?;
         Ok(found)
     }
 
-    /// The cells along a marker's side, its black border included.
+    /// Returns the number of cells along a marker's side, including its black border.
     pub fn cells(&self) -> i32 {
         self.dictionary.marker_size() + 2
     }
 
+    /// Draws marker `id` into `picture`, with one pixel for each cell.
     pub fn draw(&self, id: i32, picture: &mut Mat) -> Result<()> {
         objdetect::generate_image_marker(&self.dictionary, id, self.cells(), picture, 1)
     }

@@ -1,30 +1,31 @@
-//! ArUco as OpenCV had it up to 4.6.
+//! OpenCV's ArUco detector, through the interface of version 4.6 and earlier.
 
 use opencv::Result;
 use opencv::aruco::{self, DetectorParameters, Dictionary};
 use opencv::core::{Mat, Ptr, ToInputArray};
 use opencv::prelude::*;
 
-use super::outliner::{Parameters, Search, set_parameters};
+use super::aruco_parameters::{ParameterSet, RawDetections, set_parameters};
 
+/// A detector for one dictionary. `aruco.rs` has the same interface.
 pub(super) struct Aruco {
     dictionary: Ptr<Dictionary>,
     parameters: Ptr<DetectorParameters>,
 }
 
 impl Aruco {
-    pub fn new(dictionary: i32, threshold: f64, choice: Parameters) -> Result<Self> {
+    pub fn new(dictionary: i32, threshold: f64, choice: ParameterSet) -> Result<Self> {
         let mut parameters = DetectorParameters::create()?;
         set_parameters!(parameters, threshold, choice);
         Ok(Self { dictionary: aruco::get_predefined_dictionary_i32(dictionary)?, parameters })
     }
 
-    pub fn search(&self, picture: &impl ToInputArray) -> Result<Search> {
-        let mut found = Search::default();
+    pub fn search(&self, picture: &impl ToInputArray) -> Result<RawDetections> {
+        let mut found = RawDetections::default();
         aruco::detect_markers(
             picture,
             &self.dictionary,
-            &mut found.outlines,
+            &mut found.quads,
             &mut found.ids,
             &self.parameters,
             &mut found.rejected,
@@ -32,11 +33,12 @@ impl Aruco {
         Ok(found)
     }
 
-    /// The cells along a marker's side, its black border included.
+    /// Returns the number of cells along a marker's side, including its black border.
     pub fn cells(&self) -> i32 {
         self.dictionary.marker_size() + 2
     }
 
+    /// Draws marker `id` into `picture`, with one pixel for each cell.
     pub fn draw(&self, id: i32, picture: &mut Mat) -> Result<()> {
         aruco::draw_marker(&self.dictionary, id, self.cells(), picture, 1)
     }

@@ -1,4 +1,4 @@
-//! The corners where four squares of a calibration board meet.
+//! Chessboard detection and sub-pixel corner refinement.
 
 use image::GrayImage;
 use opencv::core::{
@@ -6,21 +6,21 @@ use opencv::core::{
 };
 use opencv::imgproc::{INTER_AREA, corner_sub_pix, resize};
 
-use super::failure;
-
 opencv::opencv_branch_5! { use opencv::objdetect as boards; }
 opencv::not_opencv_branch_5! { use opencv::calib3d as boards; }
 
-use botfield_core::{Result, Vec2};
+use botfield_core::Vec2;
 
-use super::{as_mat, configure, grey_image};
+use super::error::{AdapterError, Result};
+use super::mat::{as_mat, grey_image};
+use super::setup::configure;
 use crate::Pixel;
 
-/// The most pixels a side of the picture that is searched thoroughly. More would find a smaller pale
-/// board, but slow down each live frame that shows none.
+/// The longest side, in pixels, of the picture that the slow second search gets. More would find a
+/// smaller pale board, but slow down each live frame that shows none.
 const THOROUGH_SIDE: u32 = 960;
 
-/// Roughly, and row by row, if the whole board is in the picture.
+/// Returns a chessboard's unrefined inner corners row by row, if the whole board is in view.
 pub(crate) fn find_chessboard(
     picture: &GrayImage,
     columns: usize,
@@ -29,10 +29,10 @@ pub(crate) fn find_chessboard(
     configure();
     let size = Size::new(columns as i32, rows as i32);
     let search = |picture: &GrayImage, flags: i32| -> Result<Option<Vec<Pixel>>> {
-        let (mut corners, flags) = (Vector::new(), flags | boards::CALIB_CB_ADAPTIVE_THRESH);
+        let mut corners = Vector::new();
+        let flags = flags | boards::CALIB_CB_ADAPTIVE_THRESH;
         let is_found = picture.width().min(picture.height()) >= 32
-            && boards::find_chessboard_corners(&as_mat(picture)?, size, &mut corners, flags)
-                .map_err(failure)?;
+            && boards::find_chessboard_corners(&as_mat(picture)?, size, &mut corners, flags)?;
         Ok(is_found.then(|| corners.iter().map(pixel).collect()))
     };
     let found = search(picture, boards::CALIB_CB_NORMALIZE_IMAGE | boards::CALIB_CB_FAST_CHECK)?;
@@ -46,30 +46,36 @@ pub(crate) fn find_chessboard(
         return Ok(None);
     }
     let mut small = Mat::default();
-    resize(&as_mat(picture)?, &mut small, Size::default(), 1.0 / shrink, 1.0 / shrink, INTER_AREA)
-        .map_err(failure)?;
+    resize(&as_mat(picture)?, &mut small, Size::default(), 1.0 / shrink, 1.0 / shrink, INTER_AREA)?;
     let enlarged = |Pixel(corner): Pixel| Pixel((corner + 0.5) * shrink - 0.5);
     Ok(search(&grey_image(&small)?, 0)?.map(|corners| corners.into_iter().map(enlarged).collect()))
 }
 
-/// The corner near `guess`, where no other edge is within `room` pixels.
-pub fn refine_corner(picture: &GrayImage, Pixel(guess): Pixel, room: f64) -> Result<Option<Pixel>> {
-    let (reach, size) =
-        (room.clamp(2.0, 12.0), Vec2::new(picture.width().into(), picture.height().into()));
-    if !(guess.min(size - guess).min_element() > reach + 3.0 && guess.is_finite()) {
+/// Refines a corner near `guess` to sub-pixel accuracy. No other edge may be within `clearance`
+/// pixels. Returns `None` if the corner is too near the picture's edge.
+pub fn refine_corner(
+    picture: &GrayImage,
+    Pixel(guess): Pixel,
+    clearance: f64,
+) -> botfield_core::Result<Option<Pixel>> {
+    let half_window = clearance.clamp(2.0, 12.0);
+    let size = Vec2::new(picture.width().into(), picture.height().into());
+    if !(guess.min(size - guess).min_element() > half_window + 3.0 && guess.is_finite()) {
         return Ok(None);
     }
+    Ok(sub_pixel_corner(picture, guess, half_window as i32).map_err(AdapterError::from)?)
+}
+
+fn sub_pixel_corner(
+    picture: &GrayImage,
+    guess: Vec2,
+    half_window: i32,
+) -> opencv::Result<Option<Pixel>> {
     let mut corner = Vector::from_slice(&[Point2f::new(guess.x as f32, guess.y as f32)]);
-    let enough =
-        TermCriteria::new(TermCriteria_COUNT + TermCriteria_EPS, 40, 0.005).map_err(failure)?;
-    corner_sub_pix(
-        &as_mat(picture)?,
-        &mut corner,
-        Size::new(reach as i32, reach as i32),
-        Size::new(-1, -1),
-        enough,
-    )
-    .map_err(failure)?;
+    let criteria = TermCriteria::new(TermCriteria_COUNT + TermCriteria_EPS, 40, 0.005)?;
+    let window = Size::new(half_window, half_window);
+    let no_dead_zone = Size::new(-1, -1);
+    corner_sub_pix(&as_mat(picture)?, &mut corner, window, no_dead_zone, criteria)?;
     Ok(corner.iter().map(pixel).next())
 }
 

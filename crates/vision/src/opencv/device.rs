@@ -1,33 +1,33 @@
-//! Opens a camera device and sets it. The numbers are those of V4L2's Camera Control Reference,
-//! which OpenCV passes on unchanged.
+//! Opens and configures a camera device. The control values are those of V4L2's Camera Control
+//! Reference, which OpenCV passes on unchanged.
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use botfield_arena::site::{AutoOrFixed, CameraSettings, CameraSource, PixelFormat, Resolution};
+use botfield_core::Error;
 use botfield_core::files::unreadable;
-use botfield_core::{Error, Result};
 use opencv::prelude::*;
 use opencv::videoio::{self, VideoCapture, VideoWriter};
 
-use super::failure;
-use super::reader::Reader;
+use super::device_reader::DeviceReader;
+use super::error::Result;
 
 const EXPOSURE_MANUAL: f64 = 1.0;
 /// The automatic mode of a camera with no iris, as webcams are.
 const EXPOSURE_APERTURE_PRIORITY: f64 = 3.0;
-const EXPOSURE_UNITS_A_SECOND: f64 = 10_000.0;
-const USUAL_RESOLUTION: Resolution = Resolution(1920, 1080);
+const EXPOSURE_UNITS_PER_SECOND: f64 = 10_000.0;
+const DEFAULT_RESOLUTION: Resolution = Resolution(1920, 1080);
 /// The frames that the driver may have queued when a setting changes. OpenCV gives it four buffers.
 const QUEUED_FRAMES: usize = 4;
 
-/// Returns the device, streaming with these settings, and what it would not do.
+/// Starts a device streaming. Also returns a message for each setting that it refused.
 pub(super) fn start(
     source: &CameraSource,
     settings: CameraSettings,
-) -> Result<(Reader, Vec<String>)> {
+) -> Result<(DeviceReader, Vec<String>)> {
     let (capture, mut refusals) = open(source, settings)?;
-    let mut reader = Reader::new(capture)?;
+    let mut reader = DeviceReader::new(capture)?;
     // The first frame starts the stream. A Logitech C920 forgets an exposure that is set before.
     grab(&mut reader.capture, source)?;
     refusals.extend(adjust(&mut reader.capture, settings)?);
@@ -37,83 +37,81 @@ pub(super) fn start(
 
 /// Waits for the next frame.
 pub(super) fn grab(capture: &mut VideoCapture, source: &CameraSource) -> Result<()> {
-    if capture.grab().map_err(failure)? {
+    if capture.grab()? {
         return Ok(());
     }
     // OpenCV doesn't pass the driver's error on, but leaves it in `errno`. ENOSPC is how USB says
     // that it has no bandwidth left.
-    Err(match std::io::Error::last_os_error().kind() {
+    let error = match std::io::Error::last_os_error().kind() {
         ErrorKind::StorageFull => {
             Error::failure(format!("{source} can't stream, since its USB bus has no room for it"))
                 .hint("a webcam reserves most of a USB 2 bus, even for MJPEG: plug each into a bus of its own, which `lsusb -t` shows")
                 .hint("a hub doesn't help, but a lower `resolution` or `rate` may")
         }
         _ => Error::failure(format!("{source} gives no pictures")).hint("check its cable"),
-    })
+    };
+    Err(error.into())
 }
 
 fn open(source: &CameraSource, settings: CameraSettings) -> Result<(VideoCapture, Vec<String>)> {
     let mut capture = match source {
         CameraSource::Device(path) => {
             std::fs::File::open(path).map_err(|error| missing(path, &error))?;
-            VideoCapture::from_file(path, videoio::CAP_V4L2).map_err(failure)?
+            VideoCapture::from_file(path, videoio::CAP_V4L2)?
         }
         CameraSource::Numbered(number) => {
             let backend =
                 if cfg!(target_os = "linux") { videoio::CAP_V4L2 } else { videoio::CAP_ANY };
-            VideoCapture::new(i32::from(*number), backend).map_err(failure)?
+            VideoCapture::new(i32::from(*number), backend)?
         }
-        _ => VideoCapture::default().map_err(failure)?,
+        _ => VideoCapture::default()?,
     };
-    if !capture.is_opened().map_err(failure)? {
+    if !capture.is_opened()? {
         return Err(Error::input(format!("{source} can't be opened as a camera"))
-            .hint("plug it in, and close any other program that uses it"));
+            .hint("plug it in, and close any other program that uses it")
+            .into());
     }
-    let (Resolution(width, height), rate) =
-        (settings.resolution.unwrap_or(USUAL_RESOLUTION), settings.rate);
+    let Resolution(width, height) = settings.resolution.unwrap_or(DEFAULT_RESOLUTION);
+    let rate = settings.rate;
     let (name, code) = match settings.format {
-        PixelFormat::Mjpeg => ("MJPEG", VideoWriter::fourcc('M', 'J', 'P', 'G').map_err(failure)?),
-        PixelFormat::Yuyv => ("YUYV", VideoWriter::fourcc('Y', 'U', 'Y', 'V').map_err(failure)?),
+        PixelFormat::Mjpeg => ("MJPEG", VideoWriter::fourcc('M', 'J', 'P', 'G')?),
+        PixelFormat::Yuyv => ("YUYV", VideoWriter::fourcc('Y', 'U', 'Y', 'V')?),
     };
-    // In this order, since the format limits the sizes, and the size the rates.
-    capture.set(videoio::CAP_PROP_FOURCC, code.into()).map_err(failure)?;
-    capture.set(videoio::CAP_PROP_FRAME_WIDTH, width.into()).map_err(failure)?;
-    capture.set(videoio::CAP_PROP_FRAME_HEIGHT, height.into()).map_err(failure)?;
-    capture.set(videoio::CAP_PROP_FPS, rate.into()).map_err(failure)?;
+    // The order matters: the format limits the sizes, and the size limits the rates.
+    capture.set(videoio::CAP_PROP_FOURCC, code.into())?;
+    capture.set(videoio::CAP_PROP_FRAME_WIDTH, width.into())?;
+    capture.set(videoio::CAP_PROP_FRAME_HEIGHT, height.into())?;
+    capture.set(videoio::CAP_PROP_FPS, rate.into())?;
 
-    // A driver gives the nearest that it has, and calls that a success.
+    // A driver silently substitutes the nearest mode that it has, so read each value back.
     let mut refusals = Vec::new();
-    if capture.get(videoio::CAP_PROP_FOURCC).map_err(failure)? != f64::from(code) {
+    if capture.get(videoio::CAP_PROP_FOURCC)? != f64::from(code) {
         refusals.push(format!("it doesn't offer {name}"));
     }
     let side = |property| capture.get(property).map(|pixels| pixels as u32);
-    let given = Resolution(
-        side(videoio::CAP_PROP_FRAME_WIDTH).map_err(failure)?,
-        side(videoio::CAP_PROP_FRAME_HEIGHT).map_err(failure)?,
-    );
+    let given =
+        Resolution(side(videoio::CAP_PROP_FRAME_WIDTH)?, side(videoio::CAP_PROP_FRAME_HEIGHT)?);
     if given != Resolution(width, height) {
         refusals.push(format!("it gives {given}, not {}", Resolution(width, height)));
     }
-    let given = capture.get(videoio::CAP_PROP_FPS).map_err(failure)?;
+    let given = capture.get(videoio::CAP_PROP_FPS)?;
     if given > 0.0 && (given / f64::from(rate) - 1.0).abs() > 0.05 {
         refusals.push(format!("it gives {given:.0} frames a second, not {rate}"));
     }
     Ok((capture, refusals))
 }
 
-/// Sets what can change between two frames, and returns what the camera would not do.
+/// Applies the settings that can change while streaming, and returns a message for each refusal.
 pub(super) fn adjust(capture: &mut VideoCapture, settings: CameraSettings) -> Result<Vec<String>> {
-    if capture.get_backend_name().map_err(failure)? != "V4L2" {
+    if capture.get_backend_name()? != "V4L2" {
         return Ok(vec![
             "exposure and focus can be set only on Linux: fix them with its maker's tool".into(),
         ]);
     }
     // An automatic mode goes first, since a driver ignores or refuses a value while it is on.
-    let mut set = |property: i32, value: f64| {
-        Ok::<_, Error>(
-            capture.set(property, value).map_err(failure)?
-                && (capture.get(property).map_err(failure)? - value.round()).abs() <= 0.05 * value,
-        )
+    let mut set = |property: i32, value: f64| -> opencv::Result<bool> {
+        Ok(capture.set(property, value)?
+            && (capture.get(property)? - value.round()).abs() <= 0.05 * value)
     };
     let mut refusals = Vec::new();
     match settings.exposure {
@@ -122,7 +120,7 @@ pub(super) fn adjust(capture: &mut VideoCapture, settings: CameraSettings) -> Re
         }
         AutoOrFixed::Fixed(seconds)
             if !(set(videoio::CAP_PROP_AUTO_EXPOSURE, EXPOSURE_MANUAL)?
-                && set(videoio::CAP_PROP_EXPOSURE, seconds * EXPOSURE_UNITS_A_SECOND)?) =>
+                && set(videoio::CAP_PROP_EXPOSURE, seconds * EXPOSURE_UNITS_PER_SECOND)?) =>
         {
             refusals.push(format!("it doesn't take an exposure of {:.1} ms", seconds * 1000.0));
         }
@@ -146,8 +144,8 @@ pub(super) fn adjust(capture: &mut VideoCapture, settings: CameraSettings) -> Re
     Ok(refusals)
 }
 
-/// The seconds since the driver stamped the frame that was grabbed last. V4L2 stamps by the
-/// monotonic clock, except in old drivers, whose stamps then make no sense.
+/// Returns the seconds since the driver timestamped the last grabbed frame. V4L2 uses the monotonic
+/// clock, except in old drivers, whose implausible timestamps give `None`.
 #[cfg(target_os = "linux")]
 pub(super) fn age_of_frame(capture: &VideoCapture) -> Option<f64> {
     let now = std::time::Duration::from(nix::time::ClockId::CLOCK_MONOTONIC.now().ok()?);
@@ -160,8 +158,9 @@ pub(super) fn age_of_frame(_: &VideoCapture) -> Option<f64> {
     None
 }
 
-/// A camera that is plugged in again may get another number, but keeps its name in `by_id`.
-pub(super) fn lasting_name(device: &Path, by_id: &Path) -> Option<PathBuf> {
+/// Returns the device's link in the folder `by_id`. A camera that is plugged in again may get
+/// another number, but keeps that link.
+pub(super) fn stable_path(device: &Path, by_id: &Path) -> Option<PathBuf> {
     let device = device.canonicalize().ok()?;
     let mut links = by_id.read_dir().ok()?.filter_map(|entry| Some(entry.ok()?.path()));
     links.find(|link| link.canonicalize().is_ok_and(|target| target == device))
@@ -190,7 +189,7 @@ mod tests {
             std::fs::write(path(device), "").unwrap();
             std::os::unix::fs::symlink(format!("../{device}"), path(link)).unwrap();
         }
-        assert_eq!(lasting_name(&path("video2"), &path("by-id")), Some(path("by-id/overhead")));
-        assert_eq!(lasting_name(&path("video2"), &path("none")), None);
+        assert_eq!(stable_path(&path("video2"), &path("by-id")), Some(path("by-id/overhead")));
+        assert_eq!(stable_path(&path("video2"), &path("none")), None);
     }
 }

@@ -1,23 +1,23 @@
-//! Decodes a JPEG's brightness, and tells a torn one from a whole one.
+//! Decodes a JPEG to greyscale, and detects one that is truncated or has lost data.
 //!
-//! libjpeg takes a JPEG that lacks its end or a part of its middle for a whole picture. What comes
-//! after a gap is then shifted, with any marker in it. Without restart markers, the data after a gap
-//! now and then decodes to enough blocks, and nothing tells it from a padded picture's.
+//! libjpeg accepts a JPEG that lacks its end or a part of its middle. Everything after a gap is
+//! then shifted, including any fiducial. Without restart markers, the data after a gap sometimes
+//! decodes to enough blocks, and then can't be told from a padded picture's.
 
 use image::GrayImage;
 use opencv::imgcodecs::{self, IMREAD_GRAYSCALE, IMREAD_IGNORE_ORIENTATION};
 
-use super::grey_image;
-use super::quiet::quietly;
+use super::mat::grey_image;
+use super::stderr_filter::with_stderr_muted;
 
 pub(super) const START_OF_IMAGE: [u8; 2] = [0xff, 0xd8];
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
 const START_OF_SCAN: u8 = 0xda;
-/// The first of the eight restart markers, which follow each other in turn.
+/// The first of the eight restart markers, which are used in rotation.
 const RESTART: u8 = 0xd0;
 const PROGRESSIVE: u8 = 0xc2;
 
-/// The picture as its sensor saw it, whatever its orientation tag says. None if it is damaged.
+/// Decodes a JPEG, ignoring its orientation tag. Returns `None` if it is damaged.
 pub(super) fn decode(bytes: &[u8]) -> Option<GrayImage> {
     let Scan { end, next_restart, is_ended } = Scan::find(bytes)?;
     // A 0xff that lost its second byte would make a marker of whatever is put after it.
@@ -32,7 +32,8 @@ pub(super) fn decode(bytes: &[u8]) -> Option<GrayImage> {
         return Some(picture);
     }
     // Either the data ran out, or the scene is that grey. A whole picture ignores further data.
-    let (filler, restart) = ([0xaa; 1024], [0xff, next_restart]);
+    let filler = [0xaa; 1024];
+    let restart = [0xff, next_restart];
     let rest = if is_ended { &bytes[end..] } else { &END_OF_IMAGE };
     let extended = [data, &filler, &restart, &filler, rest].concat();
     (decode_unchecked(&extended)? == picture).then_some(picture)
@@ -40,11 +41,11 @@ pub(super) fn decode(bytes: &[u8]) -> Option<GrayImage> {
 
 fn decode_unchecked(bytes: &[u8]) -> Option<GrayImage> {
     let flags = IMREAD_GRAYSCALE | IMREAD_IGNORE_ORIENTATION;
-    let grey = quietly(|| imgcodecs::imdecode(&bytes, flags)).ok()?;
+    let grey = with_stderr_muted(|| imgcodecs::imdecode(&bytes, flags)).ok()?;
     grey_image(&grey).ok().filter(|picture| !picture.is_empty())
 }
 
-/// libjpeg paints the blocks that it has no data for in this grey.
+/// Whether the last block has the grey that libjpeg gives to blocks that it has no data for.
 fn ends_in_mid_grey(picture: &GrayImage) -> bool {
     let last_block = |side: u32| (side - 1) / 8 * 8..side;
     last_block(picture.height())
@@ -53,15 +54,16 @@ fn ends_in_mid_grey(picture: &GrayImage) -> bool {
 
 /// A JPEG's first scan, which is its only one unless it is progressive.
 struct Scan {
-    /// The offset after its last byte of data.
+    /// The offset after the scan's last byte of data.
     end: usize,
+    /// The code of the restart marker that would come next.
     next_restart: u8,
-    /// Whether the marker that ends the picture comes after it.
+    /// Whether an end-of-image marker follows the scan.
     is_ended: bool,
 }
 
 impl Scan {
-    /// None if the markers themselves show damage.
+    /// Finds the first scan. Returns `None` if the JPEG's markers show damage.
     fn find(bytes: &[u8]) -> Option<Self> {
         let mut offset = bytes.starts_with(&START_OF_IMAGE).then_some(2)?;
         let mut is_progressive = false;
@@ -78,14 +80,15 @@ impl Scan {
         while let Some((at, code)) = next_marker(bytes, offset) {
             if code & !7 != RESTART {
                 let is_ended = memchr::memmem::find(&bytes[at..], &END_OF_IMAGE).is_some();
-                // A second start means that the next frame was joined to the stump of this one.
+                // A second start marker means that the next frame was joined to a truncated one.
                 let is_whole = is_ended && [0xff, code] != START_OF_IMAGE;
                 return is_whole.then_some(Self { end: at, next_restart, is_ended });
             }
             if code != next_restart {
                 return None;
             }
-            (offset, next_restart) = (at + 2, RESTART + (code + 1) % 8);
+            offset = at + 2;
+            next_restart = RESTART + (code + 1) % 8;
         }
         let last = bytes.iter().rposition(|byte| *byte != 0)?;
         // The zero after a 0xff belongs to the data.
@@ -94,7 +97,8 @@ impl Scan {
     }
 }
 
-/// Its offset and its code. A 0xff before a zero is data, and one before another is padding.
+/// Returns the offset and the code of the next JPEG marker. A 0xff before a zero is data, and one
+/// before another 0xff is padding.
 fn next_marker(bytes: &[u8], from: usize) -> Option<(usize, u8)> {
     memchr::memchr_iter(0xff, bytes.get(from..)?).find_map(|index| {
         let code = *bytes.get(from + index + 1)?;
@@ -108,7 +112,7 @@ mod tests {
 
     use super::*;
 
-    /// A textured scene, whose lower right corner is either more of that or mid grey.
+    /// Encodes a textured scene, whose lower right corner is mid grey if `ends_grey` is set.
     fn encoded(restart_interval: u16, is_progressive: bool, ends_grey: bool) -> Vec<u8> {
         let level = |x: u32, y: u32| match ends_grey && x >= 128 && y >= 96 {
             true => 128,
@@ -127,7 +131,8 @@ mod tests {
     fn a_whole_jpeg_is_read_however_it_is_padded_or_ended() {
         for (interval, ends_grey) in [(0, false), (0, true), (4, false), (4, true)] {
             let bytes = encoded(interval, false, ends_grey);
-            let (expected, data) = (decode_unchecked(&bytes).unwrap(), &bytes[..bytes.len() - 2]);
+            let expected = decode_unchecked(&bytes).unwrap();
+            let data = &bytes[..bytes.len() - 2];
             assert_eq!(ends_in_mid_grey(&expected), ends_grey);
             let mut before_restarts = Vec::new();
             for (index, byte) in bytes.iter().enumerate() {

@@ -1,4 +1,5 @@
-//! Cameras and streams. They queue their frames, so a thread of its own takes each as it comes.
+//! Live capture from devices and network streams. A thread grabs each frame as it arrives, so that
+//! none waits in a queue.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -7,51 +8,61 @@ use std::time::{Duration, Instant};
 use botfield_arena::site::{CameraSettings, CameraSource};
 use botfield_core::{Clock, Error, Result, WallClock};
 
-use super::reader::Reader;
-use super::{decode, device};
-use crate::latest::Latest;
-use crate::video::{Shot, Video};
+use super::decode::decode;
+use super::device;
+use super::device_reader::DeviceReader;
+use crate::latest_value::LatestValue;
+use crate::video::{RawFrame, Video};
 use crate::{Frame, FrameSource};
 
-/// For a stream to open, and for any live source to give a frame.
-const PATIENCE: Duration = Duration::from_secs(5);
-const RETRY: Duration = Duration::from_millis(300);
+/// How long a stream may take to open, and any live source to give a frame.
+const TIMEOUT: Duration = Duration::from_secs(5);
+/// The pause before reconnecting after a failure.
+const RETRY_DELAY: Duration = Duration::from_millis(300);
 
-/// What a live source needs to know.
+/// The options for opening a device or a stream.
 pub struct LiveOptions {
+    /// The clock that timestamps the frames.
     pub clock: WallClock,
-    /// The seconds that a frame is taken to be old when it arrives, if no driver stamped it.
+    /// The assumed age in seconds of a frame on arrival, if its driver gives no timestamp.
     pub latency: f64,
-    /// Asked before every frame of a device, so that they can change while it runs.
+    /// Returns a device's settings. It is called before every frame, so they can change at run
+    /// time.
     pub settings: Box<dyn FnMut() -> CameraSettings + Send>,
-    /// Told of each setting that the device would not take.
+    /// Called with a message for each setting that the device refuses.
     pub refused: Box<dyn Fn(&str) + Send>,
 }
 
 pub(super) fn open(source: &CameraSource, options: LiveOptions) -> Result<Box<dyn FrameSource>> {
-    let mut grabber = Grabber { source: source.clone(), options, open: None };
-    grabber.open = Some(grabber.connect()?);
+    let mut grabber = Grabber { source: source.clone(), options, connection: None };
+    grabber.connection = Some(grabber.connect()?);
     if let CameraSource::Device(path) = &mut grabber.source
-        && let Some(lasting) = device::lasting_name(path, Path::new("/dev/v4l/by-id"))
+        && let Some(stable) = device::stable_path(path, Path::new("/dev/v4l/by-id"))
     {
-        *path = lasting;
+        *path = stable;
     }
-    Ok(Box::new(Live { source: source.clone(), shots: Latest::spawn(move || grabber.next()) }))
+    Ok(Box::new(LiveSource {
+        source: source.clone(),
+        raw_frames: LatestValue::spawn(move || grabber.next()),
+    }))
 }
 
-struct Live {
+struct LiveSource {
     source: CameraSource,
-    shots: Latest<Result<(Shot, f64)>>,
+    /// The newest frame, with its capture time in seconds.
+    raw_frames: LatestValue<Result<(RawFrame, f64)>>,
 }
 
-impl FrameSource for Live {
+impl FrameSource for LiveSource {
     fn next_frame(&mut self) -> Result<Option<Frame>> {
-        let (deadline, mut has_had_damage) = (Instant::now() + PATIENCE, false);
+        let deadline = Instant::now() + TIMEOUT;
+        let mut has_had_damage = false;
         // USB cameras send a damaged frame now and then.
-        while let Some(taken) = self.shots.take(deadline.saturating_duration_since(Instant::now()))
+        while let Some(taken) =
+            self.raw_frames.take(deadline.saturating_duration_since(Instant::now()))
         {
-            let (shot, time) = taken?;
-            if let Some(picture) = decode(shot) {
+            let (raw_frame, time) = taken?;
+            if let Some(picture) = decode(raw_frame) {
                 return Ok(Some(Frame { picture: Arc::new(picture), time }));
             }
             has_had_damage = true;
@@ -63,46 +74,48 @@ impl FrameSource for Live {
     }
 }
 
+/// The state of the capture thread.
 struct Grabber {
     source: CameraSource,
     options: LiveOptions,
-    open: Option<Connection>,
+    connection: Option<LiveConnection>,
 }
 
-enum Connection {
+enum LiveConnection {
     Stream(Video),
-    /// With the settings that it has been given.
-    Device(Reader, CameraSettings),
+    /// A device, with the settings that were last applied to it.
+    Device(DeviceReader, CameraSettings),
 }
 
 impl Grabber {
-    /// After any failure, the next call connects again.
-    fn next(&mut self) -> Result<(Shot, f64)> {
+    /// Returns the next frame and its capture time. After a failure, the next call reconnects.
+    fn next(&mut self) -> Result<(RawFrame, f64)> {
         let mut connection = self.up_to_date_connection()?;
-        let (shot, time) = match &mut connection {
-            Connection::Stream(video) => {
+        let (raw_frame, time) = match &mut connection {
+            LiveConnection::Stream(video) => {
                 let frame = video.next_frame().ok_or_else(|| failed(&self.source, "no"))?;
-                (frame.shot, self.options.clock.now() - self.options.latency)
+                (frame.raw_frame, self.options.clock.now() - self.options.latency)
             }
-            Connection::Device(reader, settings) => {
+            LiveConnection::Device(reader, settings) => {
                 device::grab(&mut reader.capture, &self.source)?;
-                // A driver stamps a frame when its first bytes arrive, which is as its exposure ends.
+                // A driver stamps a frame when its first bytes arrive, which is as its exposure
+                // ends.
                 let exposure = settings.exposure.fixed().unwrap_or(0.0);
                 let age = device::age_of_frame(&reader.capture).map(|age| age + exposure / 2.0);
                 let time = self.options.clock.now() - age.unwrap_or(self.options.latency);
                 (reader.retrieve()?, time)
             }
         };
-        self.open = Some(connection);
-        Ok((shot, time))
+        self.connection = Some(connection);
+        Ok((raw_frame, time))
     }
 
-    fn up_to_date_connection(&mut self) -> Result<Connection> {
-        let (mut reader, applied) = match self.open.take() {
-            Some(Connection::Device(reader, applied)) => (reader, applied),
+    fn up_to_date_connection(&mut self) -> Result<LiveConnection> {
+        let (mut reader, applied) = match self.connection.take() {
+            Some(LiveConnection::Device(reader, applied)) => (reader, applied),
             Some(stream) => return Ok(stream),
             None => {
-                std::thread::sleep(RETRY);
+                std::thread::sleep(RETRY_DELAY);
                 return self.connect();
             }
         };
@@ -115,12 +128,12 @@ impl Grabber {
         if wanted != applied {
             self.report(device::adjust(&mut reader.capture, wanted)?);
         }
-        Ok(Connection::Device(reader, wanted))
+        Ok(LiveConnection::Device(reader, wanted))
     }
 
-    fn connect(&mut self) -> Result<Connection> {
+    fn connect(&mut self) -> Result<LiveConnection> {
         if let CameraSource::Stream(url) = &self.source {
-            return Video::from_stream(url, PATIENCE).map(Connection::Stream).ok_or_else(|| {
+            return Video::from_stream(url, TIMEOUT).map(LiveConnection::Stream).ok_or_else(|| {
                 Error::input(format!("no video comes from {}", self.source))
                     .hint("check the address, and that the stream plays in a video player")
             });
@@ -128,7 +141,7 @@ impl Grabber {
         let settings = (self.options.settings)();
         let (reader, refusals) = device::start(&self.source, settings)?;
         self.report(refusals);
-        Ok(Connection::Device(reader, settings))
+        Ok(LiveConnection::Device(reader, settings))
     }
 
     fn report(&self, refusals: Vec<String>) {

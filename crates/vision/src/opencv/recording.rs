@@ -1,4 +1,4 @@
-//! Videos and pictures. Their frames are timed from their start, and none is dropped.
+//! Frame sources for video and image files. Frames are timed from the start, and none is dropped.
 
 use std::fs::File;
 use std::io::Read;
@@ -11,36 +11,49 @@ use image::metadata::Orientation;
 use image::{DynamicImage, GrayImage};
 use opencv::imgcodecs;
 
-use super::{OrientationTag, decode, failure, picture};
-use crate::video::{Completeness, Shot, Video, VideoFrame, completeness};
+use super::decode::decode;
+use super::error::AdapterError;
+use super::image_file;
+use crate::video::{Completeness, RawFrame, Video, VideoFrame, completeness};
 use crate::{Frame, FrameSource};
 
-/// The seconds that part two frames which their file gives the same time.
+/// The seconds that are put between two frames with the same timestamp.
 const SHORTEST_PERIOD: f64 = 0.001;
-/// Timestamps that go back by more seconds than this have begun anew, as in files that were joined.
+/// Timestamps that go back by more seconds than this have restarted, as in files that were joined.
 const LONGEST_STEP_BACK: f64 = 0.1;
+
+/// Whether to apply the orientation tag, in which a phone records how it was held.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OrientationTag {
+    /// The picture is turned as a viewer shows it.
+    Obeyed,
+    /// The picture stays as its sensor took it. A lens is fixed to the sensor, and a phone that
+    /// looks at the floor can't tell which way up it is.
+    Ignored,
+}
 
 pub(super) fn open(path: &Path, tag: OrientationTag) -> Result<Box<dyn FrameSource>> {
     let unread = |error| unreadable(path, &error);
     let about = |error: Error| error.about(path.display());
-    let (mut file, mut start) = (File::open(path).map_err(unread)?, Vec::new());
+    let mut file = File::open(path).map_err(unread)?;
+    let mut start = Vec::new();
     file.by_ref().take(12).read_to_end(&mut start).map_err(unread)?;
-    // These begin with a picture, but go on.
+    // These formats look like an image to OpenCV, but hold many frames.
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if !["mjpeg", "mjpg", "gif"].contains(&extension.as_str())
-        && imgcodecs::have_image_reader(path).map_err(failure)?
+        && imgcodecs::have_image_reader(path).map_err(AdapterError::from)?
     {
         let damaged = Error::input("this picture is cut short or damaged")
             .hint("copy it again from where it was made");
-        let picture = picture::read(path, &start)?.ok_or_else(|| about(damaged))?;
-        return Ok(Box::new(Still(Some(match tag {
-            OrientationTag::Obeyed => turned(picture, picture::orientation(path)),
+        let picture = image_file::read(path, &start)?.ok_or_else(|| about(damaged))?;
+        return Ok(Box::new(StillImageSource(Some(match tag {
+            OrientationTag::Obeyed => turned(picture, image_file::orientation(path)),
             OrientationTag::Ignored => picture,
         }))));
     }
-    picture::refuse_heif(&start).map_err(about)?;
+    image_file::refuse_heif(&start).map_err(about)?;
     let completeness = completeness(&mut file).map_err(unread)?;
-    Ok(Box::new(Recording::open(path, completeness, tag).map_err(about)?))
+    Ok(Box::new(VideoFileSource::open(path, completeness, tag).map_err(about)?))
 }
 
 fn turned(picture: GrayImage, orientation: Orientation) -> GrayImage {
@@ -49,43 +62,44 @@ fn turned(picture: GrayImage, orientation: Orientation) -> GrayImage {
     picture.into_luma8()
 }
 
-struct Still(Option<GrayImage>);
+struct StillImageSource(Option<GrayImage>);
 
-impl FrameSource for Still {
+impl FrameSource for StillImageSource {
     fn next_frame(&mut self) -> Result<Option<Frame>> {
         Ok(self.0.take().map(|picture| Frame { picture: Arc::new(picture), time: 0.0 }))
     }
 }
 
-struct Recording {
+struct VideoFileSource {
     name: String,
     completeness: Completeness,
     video: Video,
-    /// The frame that was read to learn whether there is one.
+    /// A frame that was read ahead, to learn whether there is one.
     upcoming: Option<Decoded>,
     orientation: Orientation,
     timeline: Timeline,
+    /// How many frames have been returned.
     frames: u64,
-    /// Why it ends early, once it has.
+    /// The error that ended the video early. Every later call returns it again.
     fault: Option<Error>,
 }
 
 struct Decoded {
-    /// None if it is damaged.
+    /// The picture, or `None` if the frame is damaged.
     picture: Option<GrayImage>,
-    /// FFmpeg counts the frames that it finds damaged, but it has not seen into a JPEG.
-    is_torn_jpeg: bool,
+    /// Whether it is a damaged JPEG. FFmpeg passes JPEGs on undecoded, so it doesn't count these.
+    is_damaged_jpeg: bool,
     timestamp: Option<f64>,
 }
 
 fn next_decoded(video: &mut Video) -> Option<Decoded> {
-    let VideoFrame { shot, timestamp } = video.next_frame()?;
-    let is_jpeg = matches!(shot, Shot::Jpeg(_));
-    let picture = decode(shot);
-    Some(Decoded { is_torn_jpeg: is_jpeg && picture.is_none(), picture, timestamp })
+    let VideoFrame { raw_frame, timestamp } = video.next_frame()?;
+    let is_jpeg = matches!(raw_frame, RawFrame::Jpeg(_));
+    let picture = decode(raw_frame);
+    Some(Decoded { is_damaged_jpeg: is_jpeg && picture.is_none(), picture, timestamp })
 }
 
-impl Recording {
+impl VideoFileSource {
     fn open(path: &Path, completeness: Completeness, tag: OrientationTag) -> Result<Self> {
         let undecodable = || match completeness {
             Completeness::CutShort => {
@@ -121,8 +135,8 @@ impl Recording {
         })
     }
 
-    /// Whether frames are missing, once there is none left. A file that is known to be whole may
-    /// end with one frame that the camera tore.
+    /// Whether the video, now at its end, is truncated. A file that is known to be whole may end
+    /// with one damaged frame.
     fn is_cut_short(&self, ends_damaged: bool) -> bool {
         let lost = self.video.packets_lost + u32::from(ends_damaged);
         match self.completeness {
@@ -133,7 +147,8 @@ impl Recording {
     }
 
     fn fail(&mut self) -> Error {
-        let (frames, seconds) = (self.frames, self.timeline.last.unwrap_or(0.0));
+        let frames = self.frames;
+        let seconds = self.timeline.last.unwrap_or(0.0);
         let cause = format!("this video is cut short, after {frames} frames and {seconds:.2} s");
         let error = Error::input(cause)
             .about(&self.name)
@@ -143,14 +158,14 @@ impl Recording {
     }
 }
 
-impl FrameSource for Recording {
+impl FrameSource for VideoFileSource {
     fn next_frame(&mut self) -> Result<Option<Frame>> {
         self.fault.clone().map_or(Ok(()), Err)?;
         let next = self.upcoming.take().or_else(|| next_decoded(&mut self.video));
-        let Some(Decoded { picture, is_torn_jpeg, timestamp }) = next else {
+        let Some(Decoded { picture, is_damaged_jpeg, timestamp }) = next else {
             return if self.is_cut_short(false) { Err(self.fail()) } else { Ok(None) };
         };
-        if is_torn_jpeg {
+        if is_damaged_jpeg {
             self.upcoming = next_decoded(&mut self.video);
             if self.upcoming.is_none() && self.is_cut_short(true) {
                 return Err(self.fail());
@@ -165,12 +180,13 @@ impl FrameSource for Recording {
     }
 }
 
-/// Turns a file's timestamps into seconds since its first frame, which always rise.
+/// Turns a file's timestamps into strictly increasing seconds since its first frame.
 struct Timeline {
-    /// For frames that have no timestamp.
+    /// The seconds between frames that have no timestamp.
     period: f64,
     /// The timestamp that stands for 0.
     origin: Option<f64>,
+    /// The time of the previous frame.
     last: Option<f64>,
 }
 

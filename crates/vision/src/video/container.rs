@@ -1,7 +1,8 @@
-//! Whether a video's file is as long as its container says. FFmpeg only logs that it isn't.
+//! Detects a truncated video file from its container's structure. FFmpeg only logs truncation.
 
 use std::io::{self, Read, Seek, SeekFrom};
 
+/// Whether a video file is as long as its container says.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Completeness {
     Whole,
@@ -31,7 +32,7 @@ pub(crate) fn completeness(file: &mut (impl Read + Seek)) -> io::Result<Complete
     })
 }
 
-/// Bytes past the end read as zeros.
+/// Reads `N` bytes at `offset`. Bytes past the end read as zeros.
 fn read_at<const N: usize>(file: &mut (impl Read + Seek), offset: u64) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     file.seek(SeekFrom::Start(offset))?;
@@ -39,9 +40,11 @@ fn read_at<const N: usize>(file: &mut (impl Read + Seek), offset: u64) -> io::Re
     Ok(bytes)
 }
 
-/// MP4 and MOV are a row of boxes, each of which begins with its size and its type.
+/// Checks an MP4 or MOV file: a sequence of boxes, each of which begins with its size and type.
 fn of_mp4(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
-    let (mut offset, mut has_index, mut awaits_frames) = (0, false, true);
+    let mut offset = 0;
+    let mut has_index = false;
+    let mut awaits_frames = true;
     while offset < length {
         let [a, b, c, d, kind @ ..] = read_at::<8>(file, offset)?;
         let size = match u32::from_be_bytes([a, b, c, d]) {
@@ -62,7 +65,7 @@ fn of_mp4(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness
     Ok(if has_index && !awaits_frames { Whole } else { CutShort })
 }
 
-/// An AVI is one RIFF chunk, or one for each gigabyte.
+/// Checks an AVI file, which is one RIFF chunk, or one for each gigabyte.
 fn of_avi(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
     let mut offset = 0;
     while let [b'R', b'I', b'F', b'F', size @ ..] = read_at::<8>(file, offset)? {
@@ -79,11 +82,12 @@ fn of_avi(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness
     Ok(Whole)
 }
 
-/// Matroska and WebM are elements with an id and a size. A live recording leaves the sizes of its
-/// segment and clusters open, and their children then follow as if they were siblings.
+/// Checks a Matroska or WebM file: elements with an id and a size. A live recording leaves the
+/// sizes of its segment and clusters open, and their children then follow as if they were siblings.
 fn of_matroska(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
     const SEGMENT: [u8; 4] = [0x18, 0x53, 0x80, 0x67];
-    let (mut offset, mut segment_end) = (0, None);
+    let mut offset = 0;
+    let mut segment_end = None;
     while offset < segment_end.unwrap_or(length) {
         // The zero bits that a number begins with tell its length.
         let id: [u8; 4] = read_at(file, offset)?;

@@ -1,4 +1,4 @@
-//! The brightness of a decoded frame.
+//! Extracts the luma of a decoded video frame, as a greyscale picture.
 
 use ffmpeg_next::color::Range;
 use ffmpeg_next::format::Pixel;
@@ -6,7 +6,7 @@ use ffmpeg_next::frame;
 use ffmpeg_next::software::scaling::{Context, Flags};
 use image::GrayImage;
 
-/// None if FFmpeg can't convert its format.
+/// Returns a frame's luma, or `None` if FFmpeg can't convert its format.
 pub(super) fn of(frame: &frame::Video) -> Option<GrayImage> {
     match frame.format() {
         Pixel::GRAY8 | Pixel::YUVJ420P | Pixel::YUVJ422P | Pixel::YUVJ444P => first_plane(frame),
@@ -18,7 +18,9 @@ pub(super) fn of(frame: &frame::Video) -> Option<GrayImage> {
             Some(picture)
         }
         format => {
-            let (width, height, mut grey) = (frame.width(), frame.height(), frame::Video::empty());
+            let width = frame.width();
+            let height = frame.height();
+            let mut grey = frame::Video::empty();
             let converter =
                 Context::get(format, width, height, Pixel::GRAY8, width, height, Flags::POINT);
             converter.ok()?.run(frame, &mut grey).ok()?;
@@ -27,12 +29,12 @@ pub(super) fn of(frame: &frame::Video) -> Option<GrayImage> {
     }
 }
 
-/// Video keeps black at 16 and white at 235.
+/// Expands video's limited range, with black at 16 and white at 235, to 0 to 255.
 fn to_full_range(level: u8) -> u8 {
     ((u16::from(level.clamp(16, 235) - 16) * 255 + 109) / 219) as u8
 }
 
-/// Rows may be padded.
+/// Copies a frame's first plane, without the padding of its rows.
 fn first_plane(frame: &frame::Video) -> Option<GrayImage> {
     let width = frame.width() as usize;
     // A frame that is stored from the bottom up has a negative stride, which reads as a huge one.

@@ -20,26 +20,27 @@ use ffmpeg_next::format::stream::Stream;
 use ffmpeg_next::{Dictionary, Error, Packet, format, frame, log, media};
 use image::GrayImage;
 
-/// Frames a second, for a video that has neither timestamps nor a rate.
-const USUAL_RATE: f64 = 30.0;
-/// A container finds its way past damage within a few reads, or not at all.
+/// The frames a second that are assumed for a video with neither timestamps nor a rate.
+const DEFAULT_RATE: f64 = 30.0;
+/// How many reads in a row may fail. A demuxer gets past damage within a few, or not at all.
 const MAX_FAILED_READS: u32 = 100;
 
-/// A frame as it was sent.
-pub(super) enum Shot {
-    /// Left to the caller, which decodes only its brightness, and only if the frame is used.
+/// A frame as its source delivered it, which may still need decoding.
+pub(super) enum RawFrame {
+    /// An undecoded JPEG. The caller decodes only its luma, and only if the frame is used.
     Jpeg(Vec<u8>),
     Grey(GrayImage),
-    /// Parts of it were lost, so it may show markers where they are not.
+    /// Parts of the frame were lost, so it may show markers where they are not.
     Damaged,
 }
 
 pub(super) struct VideoFrame {
-    pub shot: Shot,
+    pub raw_frame: RawFrame,
     /// The container's timestamp in seconds, if it has one.
     pub timestamp: Option<f64>,
 }
 
+/// An open video file or stream, with its decoder.
 pub(super) struct Video {
     /// The width and height of its frames as they are stored.
     pub size: (u32, u32),
@@ -51,21 +52,22 @@ pub(super) struct Video {
     pub packets_lost: u32,
     input: Input,
     stream: usize,
-    seconds_a_tick: f64,
+    seconds_per_tick: f64,
     decoder: decoder::Video,
+    /// Whether MJPEG packets are returned undecoded.
     passes_jpegs: bool,
     /// Frames are built on earlier ones, so damage stays in the picture until the next key frame.
     awaits_key_frame: bool,
     has_ended: bool,
-    /// A stream's.
+    /// The timeout of a stream. A file has none.
     deadline: Option<Deadline>,
 }
 
 impl Video {
-    /// None if it is no video that FFmpeg can read.
+    /// Opens a video file. Returns `None` if FFmpeg can't read it.
     pub fn from_file(path: &Path) -> Option<Self> {
         configure();
-        // FFmpeg gets the name only as a hint of the format, so none is taken for a protocol.
+        // FFmpeg gets the name only as a hint of the format, so no name is taken for a protocol.
         let file = StreamIo::from_read_seek(File::open(path).ok()?).ok()?;
         let name = std::path::absolute(path).ok()?;
         let options = Dictionary::from_iter([("protocol_whitelist", "file")]);
@@ -73,12 +75,12 @@ impl Video {
         Self::new(input.ok()?, None)
     }
 
-    /// `patience` is for it to open, and later for each frame.
-    pub fn from_stream(url: &str, patience: Duration) -> Option<Self> {
+    /// Opens a network stream. `timeout` applies to opening it, and later to each frame.
+    pub fn from_stream(url: &str, timeout: Duration) -> Option<Self> {
         configure();
-        let deadline = Deadline { patience, due: Arc::new(Mutex::new(Instant::now() + patience)) };
+        let deadline = Deadline { timeout, due: Arc::new(Mutex::new(Instant::now() + timeout)) };
         let watched = deadline.clone();
-        // By default it studies some streams for 5 s, and their frames pile up meanwhile.
+        // By default FFmpeg probes some streams for 5 s, and their frames pile up meanwhile.
         let options =
             Dictionary::from_iter([("rtsp_flags", "prefer_tcp"), ("analyzeduration", "500000")]);
         let url = Some(url).filter(|url| !url.contains('\0'))?;
@@ -90,18 +92,18 @@ impl Video {
     fn new(input: Input, deadline: Option<Deadline>) -> Option<Self> {
         let stream = input.streams().best(media::Type::Video)?;
         let mut context = codec::Context::from_parameters(stream.parameters()).ok()?;
-        // Each further thread would hold a frame back, and threads lose the notes of damage.
+        // Each further thread would hold a frame back, and threads lose the flags that mark damage.
         context.set_threading(codec::threading::Config::count(1));
         let decoder = context.decoder().video().ok()?;
         let rates = [stream.avg_frame_rate(), stream.rate()].map(f64::from);
         let rate = rates.into_iter().find(|rate| (0.1..=1000.0).contains(rate));
         Some(Self {
             size: (decoder.width(), decoder.height()),
-            period: 1.0 / rate.unwrap_or(USUAL_RATE),
+            period: 1.0 / rate.unwrap_or(DEFAULT_RATE),
             quarter_turns: quarter_turns(&stream),
             packets_lost: 0,
             stream: stream.index(),
-            seconds_a_tick: stream.time_base().into(),
+            seconds_per_tick: stream.time_base().into(),
             passes_jpegs: decoder.id() == codec::Id::MJPEG,
             decoder,
             awaits_key_frame: false,
@@ -111,20 +113,23 @@ impl Video {
         })
     }
 
-    /// Leaves JPEGs to FFmpeg too. Only it joins the two that make an interlaced frame.
+    /// Makes FFmpeg decode JPEGs too, since only it joins the two fields of an interlaced frame.
     pub fn decoding_jpegs(self) -> Self {
         Self { passes_jpegs: false, ..self }
     }
 
-    /// None at its end, or once it can't be read any further.
+    /// Returns the next frame, or `None` at the end or once nothing more can be read.
     pub fn next_frame(&mut self) -> Option<VideoFrame> {
         self.deadline.iter().for_each(Deadline::renew);
         let mut frame = frame::Video::empty();
         loop {
             match self.decoder.receive_frame(&mut frame) {
                 Ok(()) => {
-                    let shot = self.judge(&frame);
-                    return Some(VideoFrame { shot, timestamp: self.seconds(frame.timestamp()) });
+                    let raw_frame = self.luma_if_intact(&frame);
+                    return Some(VideoFrame {
+                        raw_frame,
+                        timestamp: self.seconds(frame.timestamp()),
+                    });
                 }
                 Err(_) if self.has_ended => return None,
                 Err(_) => {}
@@ -140,9 +145,9 @@ impl Video {
             };
             if self.passes_jpegs {
                 self.packets_lost = 0;
-                let shot = Shot::Jpeg(packet.data().unwrap_or_default().to_vec());
+                let raw_frame = RawFrame::Jpeg(packet.data().unwrap_or_default().to_vec());
                 let timestamp = self.seconds(packet.pts().or(packet.dts()));
-                return Some(VideoFrame { shot, timestamp });
+                return Some(VideoFrame { raw_frame, timestamp });
             }
             if packet.is_corrupt() || self.decoder.send_packet(&packet).is_err() {
                 self.packets_lost += 1;
@@ -151,7 +156,8 @@ impl Video {
         }
     }
 
-    fn judge(&mut self, frame: &frame::Video) -> Shot {
+    /// Returns a decoded frame's luma, unless it or a frame that it depends on is damaged.
+    fn luma_if_intact(&mut self, frame: &frame::Video) -> RawFrame {
         let is_whole = !frame.is_corrupt() && !frame.has_decode_errors();
         // The frames that the decoder still holds at the end came before any loss.
         if !is_whole {
@@ -161,7 +167,7 @@ impl Video {
         }
         self.awaits_key_frame = !is_whole || (self.awaits_key_frame && !frame.is_key());
         let picture = (!self.awaits_key_frame).then(|| luma::of(frame)).flatten();
-        picture.map_or(Shot::Damaged, Shot::Grey)
+        picture.map_or(RawFrame::Damaged, RawFrame::Grey)
     }
 
     fn next_packet(&mut self) -> Option<Packet> {
@@ -184,7 +190,7 @@ impl Video {
     }
 
     fn seconds(&self, ticks: Option<i64>) -> Option<f64> {
-        ticks.map(|ticks| ticks as f64 * self.seconds_a_tick).filter(|time| time.is_finite())
+        ticks.map(|ticks| ticks as f64 * self.seconds_per_tick).filter(|time| time.is_finite())
     }
 }
 
@@ -197,7 +203,8 @@ fn configure() {
     });
 }
 
-/// A phone stores how it was held as a display matrix, which begins with the cosine and the sine.
+/// Returns the stream's clockwise rotation in quarter turns. A phone stores it as a display matrix,
+/// which begins with the cosine and the sine.
 fn quarter_turns(stream: &Stream<'_>) -> u8 {
     let matrix = stream.side_data().find(|data| data.kind() == side_data::Type::DisplayMatrix);
     let turns = matrix.and_then(|matrix| {
@@ -211,13 +218,13 @@ fn quarter_turns(stream: &Stream<'_>) -> u8 {
 /// The moment at which FFmpeg is to stop waiting for the network.
 #[derive(Clone)]
 struct Deadline {
-    patience: Duration,
+    timeout: Duration,
     due: Arc<Mutex<Instant>>,
 }
 
 impl Deadline {
     fn renew(&self) {
-        *self.due.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now() + self.patience;
+        *self.due.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now() + self.timeout;
     }
 
     fn is_past(&self) -> bool {
@@ -242,7 +249,7 @@ mod tests {
         let encoded = Command::new("ffmpeg").args(arguments.split(' ')).output().unwrap().stdout;
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("tcp://{}", listener.local_addr().unwrap());
-        // The connection stays open, as that of a camera which is taking its next picture.
+        // The connection stays open, like that of a camera that is taking its next picture.
         let camera = std::thread::spawn(move || {
             let (mut viewer, _) = listener.accept().unwrap();
             viewer.write_all(&encoded).unwrap();
@@ -251,7 +258,10 @@ mod tests {
         let mut video = Video::from_stream(&url, Duration::from_secs(30)).unwrap();
         for index in 0..FRAMES {
             let frame = video.next_frame();
-            assert!(matches!(frame, Some(VideoFrame { shot: Shot::Grey(_), .. })), "{index}");
+            assert!(
+                matches!(frame, Some(VideoFrame { raw_frame: RawFrame::Grey(_), .. })),
+                "{index}"
+            );
         }
         drop(camera.join());
         assert!(video.next_frame().is_none());

@@ -1,15 +1,16 @@
-//! Whether the cameras can vouch for the whole field.
+//! Samples the field on a grid, to judge how well the cameras cover it.
 
 use botfield_arena::least_squares::Solution;
 use botfield_arena::site::Site;
 use botfield_core::Vec2;
 
-use crate::View;
-use crate::calibrate::field::adjustment::Adjustment;
+use crate::FieldOfView;
+use crate::calibrate::field::bundle_adjustment::BundleAdjustment;
 
+/// The number of grid cells along each side of the field.
 const STEPS: u32 = 16;
 
-/// The centres of a grid's cells over the field. A marker's centre can't reach the very edge.
+/// Returns the centres of the grid's cells. A marker's centre can't reach the field's very edge.
 pub(super) fn places(site: &Site) -> Vec<Vec2> {
     let size = Vec2::new(site.field.width, site.field.height);
     let place = |index: u32| {
@@ -18,11 +19,12 @@ pub(super) fn places(site: &Site) -> Vec<Vec2> {
     (0..STEPS * STEPS).map(place).collect()
 }
 
-/// The likely error in metres at `height`, at the worst place for which a camera has the best view.
+/// Returns the largest position uncertainty at `height`, in metres, among the places that this
+/// camera sees better than any other.
 pub(super) fn worst_error(
-    adjustment: Adjustment<'_>,
+    adjustment: BundleAdjustment<'_>,
     fit: &Solution,
-    (views, camera): (&[View], usize),
+    (views, camera): (&[FieldOfView], usize),
     places: &[Vec2],
     height: f64,
 ) -> f64 {
@@ -45,7 +47,7 @@ pub(super) fn worst_error(
     places.iter().filter(is_its_own).map(error_at).fold(0.0, f64::max)
 }
 
-/// Says where some of the field's `places` lie, such as "12% of the field, around (1.90, 0.50)".
+/// Describes some of the grid's places, such as "12% of the field, as at x: 1.90, y: 0.50".
 pub(super) fn describe(places: &[Vec2]) -> Option<String> {
     let mean = places.iter().sum::<Vec2>() / places.len() as f64;
     let typical = places.iter().min_by(|a, b| a.distance(mean).total_cmp(&b.distance(mean)))?;
@@ -57,6 +59,7 @@ pub(super) fn describe(places: &[Vec2]) -> Option<String> {
     ))
 }
 
+/// Returns the fraction of the field that these places of the grid stand for.
 pub(super) fn share(places: &[Vec2]) -> f64 {
     places.len() as f64 / f64::from(STEPS * STEPS)
 }

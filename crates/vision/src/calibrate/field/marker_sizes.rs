@@ -7,16 +7,16 @@ use botfield_core::Severity;
 use botfield_core::statistics::median;
 
 use crate::calibrate::MarkerSurvey;
-use crate::{CalibratedCamera, CameraModel, Pixel, SIZE_TOLERANCE, TrackedFrame, Warp};
+use crate::{CalibratedCamera, CameraModel, Homography, Pixel, SIZE_TOLERANCE, TrackedFrame};
 
-/// The share by which a marker looks larger or smaller than it should before that is worth a warning.
-/// From 1.7 m up it is 3 cm of height, and 15 mm of a pose at the field's end.
+/// The relative error in a marker's apparent size that earns a warning. From 1.7 m up it means 3 cm
+/// of height, and 15 mm of position at the field's end.
 pub(super) const NOTABLE_SCALE: f64 = 0.02;
-/// A tracked marker is judged by its median over this many frames. Fewer would warn sooner, but also
-/// of a robot that a hand is putting down.
-const SIGHTINGS: usize = 60;
+/// A tracked marker is judged by its median over this many frames. Fewer would warn sooner, but
+/// also of a robot that a hand is putting down.
+const FRAMES_PER_CHECK: usize = 60;
 
-/// How large the anchors look, in parts of their stated size.
+/// Returns the median ratio of the anchors' apparent size to their stated size.
 pub(super) fn anchors_scale(site: &Site, camera: &CalibratedCamera) -> f64 {
     median(site.anchors.iter().filter_map(|anchor| {
         let seen = camera.anchors.iter().find(|seen| seen.id == anchor.id)?;
@@ -24,80 +24,82 @@ pub(super) fn anchors_scale(site: &Site, camera: &CalibratedCamera) -> f64 {
     }))
 }
 
-/// The markers of a survey that have another size, each with the cause and the fix.
-pub(in crate::calibrate) fn misfitting_markers(
+/// Returns the cause and the fix for each of a survey's markers whose apparent size is wrong.
+pub(in crate::calibrate) fn wrongly_sized_markers(
     site: &Site,
     survey: &MarkerSurvey,
     camera: &CalibratedCamera,
 ) -> impl Iterator<Item = (Severity, String)> {
-    let gauge = Gauge::new(site, camera);
+    let estimator = ScaleEstimator::new(site, camera);
     site.markers().filter_map(move |marker| {
         let scales =
-            survey.sightings(marker.id).filter_map(|found| gauge.scale(marker, found.warp));
-        gauge.misfit(marker, median(scales))
+            survey.observations(marker.id).filter_map(|found| estimator.scale(marker, found.warp));
+        estimator.size_warning(marker, median(scales))
     })
 }
 
-/// Judges each marker once, as it is tracked, so also one that comes into view late.
+/// Checks each marker's size once during tracking, including one that comes into view late.
 pub(crate) struct SizeMonitor {
-    gauge: Gauge,
-    /// The markers that aren't judged yet, each with its scale in the frames so far.
+    estimator: ScaleEstimator,
+    /// The markers that aren't checked yet, each with its scale in the frames so far.
     pending: Vec<(Marker, Vec<f64>)>,
 }
 
 impl SizeMonitor {
     pub fn new(site: &Site, camera: &CalibratedCamera) -> Self {
         let pending = site.markers().map(|marker| (marker, Vec::new())).collect();
-        Self { gauge: Gauge::new(site, camera), pending }
+        Self { estimator: ScaleEstimator::new(site, camera), pending }
     }
 
-    /// The cause and the fix for each marker that this frame proves to have another size.
-    pub fn observe(&mut self, look: &TrackedFrame) -> Vec<String> {
+    /// Adds a frame, and returns the cause and the fix for each marker that it shows to be wrong.
+    pub fn observe(&mut self, tracked: &TrackedFrame) -> Vec<String> {
         for (marker, scales) in &mut self.pending {
             // A marker that gives no pose is reported already, and may be in somebody's hand.
-            if !look.markers.iter().any(|(id, located)| *id == marker.id && located.is_ok()) {
+            if !tracked.markers.iter().any(|(id, located)| *id == marker.id && located.is_ok()) {
                 continue;
             }
-            let prints = look.outlines.iter().filter(|outline| outline.id == Some(marker.id));
+            let prints = tracked.outlines.iter().filter(|outline| outline.id == Some(marker.id));
             let warps =
-                prints.map(|outline| Warp::onto(outline.corners.map(|at| Pixel(at.into()))));
-            let each = warps.filter_map(|warp| self.gauge.scale(*marker, warp));
+                prints.map(|outline| Homography::onto(outline.corners.map(|at| Pixel(at.into()))));
+            let each = warps.filter_map(|warp| self.estimator.scale(*marker, warp));
             scales.extend(each.min_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs())));
         }
-        self.judge(SIGHTINGS)
+        self.check_due(FRAMES_PER_CHECK)
     }
 
-    /// The same for the markers that were seen in too few frames so far.
+    /// Checks the markers that were seen in too few frames so far, and returns the same messages.
     pub fn finish(&mut self) -> Vec<String> {
-        self.judge(1)
+        self.check_due(1)
     }
 
-    fn judge(&mut self, least_sightings: usize) -> Vec<String> {
-        let due = self.pending.extract_if(.., |(_, scales)| scales.len() >= least_sightings);
-        due.filter_map(|(marker, scales)| Some(self.gauge.misfit(marker, median(scales))?.1))
-            .collect()
+    fn check_due(&mut self, min_frames: usize) -> Vec<String> {
+        let due = self.pending.extract_if(.., |(_, scales)| scales.len() >= min_frames);
+        due.filter_map(|(marker, scales)| {
+            Some(self.estimator.size_warning(marker, median(scales))?.1)
+        })
+        .collect()
     }
 }
 
-/// Measures markers through a calibrated camera.
+/// Measures markers' apparent sizes through a calibrated camera.
 #[derive(Clone, Copy)]
-struct Gauge {
+struct ScaleEstimator {
     camera: CameraModel,
     anchors_scale: f64,
 }
 
-impl Gauge {
+impl ScaleEstimator {
     fn new(site: &Site, camera: &CalibratedCamera) -> Self {
         Self { camera: camera.model(), anchors_scale: anchors_scale(site, camera) }
     }
 
-    /// How large a marker looks, in parts of its stated size.
-    fn scale(self, marker: Marker, warp: Warp) -> Option<f64> {
+    /// Returns the ratio of a marker's apparent size to its stated size.
+    fn scale(self, marker: Marker, warp: Homography) -> Option<f64> {
         Some(self.camera.fit_square(warp, marker.height)?.1 / marker.size)
     }
 
-    /// A `scale` of 0 is that of a marker which wasn't seen.
-    fn misfit(
+    /// Returns the cause and the fix if `scale` is too far from 1. A `scale` of 0 means not seen.
+    fn size_warning(
         self,
         Marker { id, size, height, .. }: Marker,
         scale: f64,

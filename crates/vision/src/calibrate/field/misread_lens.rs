@@ -1,27 +1,29 @@
-//! Finds a lens file whose numbers are right, but mean something else than they were read as.
+//! Detects a lens file that was read with the wrong distortion model, or made upside down.
 //!
 //! Such a lens can fit the anchors well enough to pass, and still misplace what lies between them.
 
 use botfield_arena::site::Site;
 use botfield_core::{Error, Result};
 
-use super::adjustment::Adjustment;
-use super::suspects::sound_fit;
+use super::bundle_adjustment::BundleAdjustment;
+use super::outliers::validated_fit;
 use crate::{Lens, LensModel};
 
-/// Another reading is believed only if it leaves this share of the cost, and saves five standard
-/// deviations more. The errors of a tape don't add up to that by chance.
+/// Another interpretation is accepted only if it cuts the cost to this fraction.
 const MAX_COST_SHARE: f64 = 0.25;
+/// The cost that another interpretation must also save: five standard deviations, which a tape's
+/// errors don't reach by chance.
 const MIN_COST_SAVED: f64 = 25.0;
 
+/// Another way to interpret a lens file's numbers.
 #[derive(Clone, Copy)]
-enum Reading {
+enum Interpretation {
     OtherModel,
     UpsideDown,
 }
 
-impl Reading {
-    /// None if the numbers can't be read so.
+impl Interpretation {
+    /// Returns the lens under this interpretation, if its numbers allow that.
     fn of(self, lens: Lens) -> Option<Lens> {
         let other =
             if lens.model == LensModel::Fisheye { LensModel::Pinhole } else { LensModel::Fisheye };
@@ -32,7 +34,7 @@ impl Reading {
         }
     }
 
-    /// `right` is the lens as it should have been read.
+    /// Returns the error to report. `right` is the model that the file should have been read with.
     fn refusal(self, right: LensModel) -> Error {
         match (self, right) {
             (Self::OtherModel, LensModel::Fisheye) => {
@@ -49,36 +51,41 @@ impl Reading {
     }
 }
 
-/// Refuses the first camera whose lens file fits the anchors far better when it is read another way.
-pub(super) fn check(site: &Site, adjustment: Adjustment<'_>) -> Result<()> {
-    let cost = |adjustment: Adjustment<'_>| adjustment.fit().map_or(f64::INFINITY, |fit| fit.cost);
+/// Refuses the first camera whose lens file fits the anchors far better when it is read another
+/// way.
+pub(super) fn check(site: &Site, adjustment: BundleAdjustment<'_>) -> Result<()> {
+    let cost =
+        |adjustment: BundleAdjustment<'_>| adjustment.fit().map_or(f64::INFINITY, |fit| fit.cost);
     let as_read = cost(adjustment);
     let convincing = MAX_COST_SHARE * (as_read - MIN_COST_SAVED);
     if convincing <= 0.0 {
         return Ok(());
     }
     // A site's cameras are often all misread alike, so each keeps its best reading for the next.
-    let (mut stations, mut least, mut misread) =
-        (adjustment.stations.to_vec(), as_read, Vec::new());
-    for (index, station) in adjustment.stations.iter().enumerate() {
-        for reading in [Reading::OtherModel, Reading::UpsideDown] {
-            let Some(lens) = reading.of(station.lens).filter(|_| !station.lens_is_free) else {
+    let mut observers = adjustment.observers.to_vec();
+    let mut least = as_read;
+    let mut misread = Vec::new();
+    for (index, observer) in adjustment.observers.iter().enumerate() {
+        for interpretation in [Interpretation::OtherModel, Interpretation::UpsideDown] {
+            let Some(lens) = interpretation.of(observer.lens).filter(|_| !observer.lens_is_free)
+            else {
                 continue;
             };
-            let mut trial = stations.clone();
+            let mut trial = observers.clone();
             trial[index].lens = lens;
-            let trial_cost = cost(Adjustment { stations: &trial, ..adjustment });
+            let trial_cost = cost(BundleAdjustment { observers: &trial, ..adjustment });
             if trial_cost < least - MIN_COST_SAVED {
-                (stations, least) = (trial, trial_cost);
+                observers = trial;
+                least = trial_cost;
                 misread.retain(|(camera, _)| *camera != index);
-                misread.push((index, reading));
+                misread.push((index, interpretation));
             }
         }
     }
-    let is_proven =
-        least < convincing && sound_fit(Adjustment { stations: &stations, ..adjustment }).is_ok();
-    misread.first().filter(|_| is_proven).map_or(Ok(()), |&(index, reading)| {
-        let error = reading.refusal(stations[index].lens.model);
+    let is_proven = least < convincing
+        && validated_fit(BundleAdjustment { observers: &observers, ..adjustment }).is_ok();
+    misread.first().filter(|_| is_proven).map_or(Ok(()), |&(index, interpretation)| {
+        let error = interpretation.refusal(observers[index].lens.model);
         Err(site.cameras[index]
             .blame(error.hint("or else check that the lens file is this camera's")))
     })

@@ -1,15 +1,20 @@
+//! Tests of field calibration on synthetic observations of anchors.
+
 use std::sync::Arc;
 
 use botfield_arena::least_squares::with_rounds;
-use botfield_core::{Pose, Random};
+use botfield_arena::site::Anchor;
+use botfield_core::{Pose, Random, Vec2};
 
 use super::*;
-use crate::{CameraModel, Detection, Frame, LensModel, Pixel, Transform, Vec3, Warp};
+use crate::calibrate::MarkerSurvey;
+use crate::{CameraModel, Detection, Frame, Homography, LensModel, Pixel, Transform, Vec3};
+use crate::{FieldOfView, Lens};
 
-fn camera(position: [f64; 3], turn: Vec3) -> CameraModel {
+fn camera(position: [f64; 3], rotation_vector: Vec3) -> CameraModel {
     CameraModel {
         lens: Lens::centred(1280, 720, 900.0, -0.15),
-        field_from_camera: Transform::overhead(position.into(), turn),
+        field_from_camera: Transform::overhead(position.into(), rotation_vector),
     }
 }
 
@@ -27,17 +32,16 @@ fn with(change: impl Fn(&mut Site)) -> Site {
     site
 }
 
-/// What `camera` sees of the anchors of `truth`, with corners that are off by `noise` pixels.
-fn sight(camera: CameraModel, truth: &Site, noise: f64) -> CameraObservations {
+/// Returns what `camera` sees of the anchors of `truth`, with corners off by `noise` pixels.
+fn observe(camera: CameraModel, truth: &Site, noise: f64) -> CameraObservations {
     let mut random = Random::new(1, "corners");
-    let visible = truth
-        .anchors
-        .iter()
-        .filter(|anchor| View::new(camera).margin(Vec2::new(anchor.x, anchor.y), 0.0).is_some());
+    let visible = truth.anchors.iter().filter(|anchor| {
+        FieldOfView::new(camera).margin(Vec2::new(anchor.x, anchor.y), 0.0).is_some()
+    });
     let markers = visible.map(|&Anchor { id, size, x, y }| {
         let corners = camera.warp_of(Pose::new(x, y, id.into()), size, 0.0).corners();
         let warp =
-            Warp::onto(corners.map(|corner| {
+            Homography::onto(corners.map(|corner| {
                 Pixel(corner.0 + Vec2::new(random.noise(noise), random.noise(noise)))
             }));
         (id, vec![vec![Detection::sample(id, warp)]])
@@ -49,11 +53,11 @@ fn sight(camera: CameraModel, truth: &Site, noise: f64) -> CameraObservations {
     }
 }
 
-fn complaint(site: &Site, sight: CameraObservations) -> String {
-    calibrate_field(site, &[sight]).err().map_or("accepted".into(), |error| error.to_string())
+fn error_message(site: &Site, seen: CameraObservations) -> String {
+    calibrate_field(site, &[seen]).err().map_or("accepted".into(), |error| error.to_string())
 }
 
-/// The most millimetres by which `found` misplaces a robot's marker that `truth` sees.
+/// Returns the largest position error, in millimetres, of a robot's marker under `found`.
 fn worst_mm(found: &CalibratedCamera, truth: CameraModel) -> f64 {
     let miss = |place: Vec2| {
         found.model().place_of(truth.pixel_of(place, 0.09), 0.09).unwrap().distance(place)
@@ -76,7 +80,7 @@ fn a_camera_is_found_overhead_upside_down_or_far_to_one_side() {
     for (camera, site) in
         cameras.into_iter().flat_map(|camera| [(camera, sample()), (camera, keep(&[0, 2, 3, 4]))])
     {
-        let found = &calibrate_field(&site, &[sight(camera, &site, 0.0)]).unwrap().cameras[0];
+        let found = &calibrate_field(&site, &[observe(camera, &site, 0.0)]).unwrap().cameras[0];
         assert!(worst_mm(found, camera) < 0.2 && found.error_mm < 0.1, "{found:?}");
     }
 }
@@ -86,8 +90,9 @@ fn a_tapes_three_millimetres_are_accepted_and_show_in_the_held_out_error() {
     let mut random = Random::new(1, "tape");
     for round in 0..60 {
         let truth = if round % 3 == 0 { keep(&[0, 1, 4, 5]) } else { sample() };
-        let (mut site, mut seen) = (truth.clone(), sight(overhead(), &truth, 0.15));
-        // Each as wrong as it may be, one way or the other.
+        let mut site = truth.clone();
+        let mut seen = observe(overhead(), &truth, 0.15);
+        // Each measurement is off by the full 3 mm, one way or the other.
         let mut slip = || if random.chance(0.5) { 0.003 } else { -0.003 };
         site.anchors
             .iter_mut()
@@ -102,7 +107,7 @@ fn a_tapes_three_millimetres_are_accepted_and_show_in_the_held_out_error() {
         );
     }
     let site = with(|site| site.anchors[2].x += 0.008);
-    let field = calibrate_field(&site, &[sight(overhead(), &sample(), 0.0)]).unwrap();
+    let field = calibrate_field(&site, &[observe(overhead(), &sample(), 0.0)]).unwrap();
     assert!(
         (field.cameras[0].anchors[2].error_mm - 8.0).abs() < 0.1,
         "a fitted error would be smaller"
@@ -116,11 +121,13 @@ fn a_mistyped_anchor_is_named_with_the_place_where_it_is_seen() {
         for (index, slip) in (0..truth.anchors.len()).flat_map(|index| {
             [[0.025, 0.0], [0.0, -0.05], [-0.63, 0.0], [0.0, 0.8]].map(|slip| (index, slip))
         }) {
-            let (mut site, mut seen) = (truth.clone(), sight(overhead(), &truth, 0.05));
-            (site.anchors[index].x, site.anchors[index].y) =
-                (site.anchors[index].x + slip[0], site.anchors[index].y + slip[1]);
+            let mut site = truth.clone();
+            let mut seen = observe(overhead(), &truth, 0.05);
+            site.anchors[index].x += slip[0];
+            site.anchors[index].y += slip[1];
             seen.lens = seen.lens.filter(|_| has_lens);
-            let (message, Anchor { id, x, y, .. }) = (complaint(&site, seen), truth.anchors[index]);
+            let message = error_message(&site, seen);
+            let Anchor { id, x, y, .. } = truth.anchors[index];
             let named = format!("anchor {id} is seen at x: ");
             assert!(message.starts_with(&named), "{id} by {slip:?}, {has_lens}: {message}");
             let numbers =
@@ -132,7 +139,7 @@ fn a_mistyped_anchor_is_named_with_the_place_where_it_is_seen() {
 
 #[test]
 fn a_site_that_cannot_be_vouched_for_is_refused_with_the_reason() {
-    let seen = |site: &Site| sight(overhead(), site, 0.05);
+    let seen = |site: &Site| observe(overhead(), site, 0.05);
     let through = |lens: Lens| CameraObservations { lens: Some(lens), ..seen(&sample()) };
     let in_a_line =
         with(|site| site.anchors.iter_mut().for_each(|anchor| anchor.y = 0.5 + anchor.y / 20.0));
@@ -193,8 +200,8 @@ fn a_site_that_cannot_be_vouched_for_is_refused_with_the_reason() {
             "its lens model doesn't hold for ",
         ),
     ];
-    for (site, sight, expected) in cases {
-        let message = complaint(&site, sight);
+    for (site, seen, expected) in cases {
+        let message = error_message(&site, seen);
         assert!(message.contains(expected), "{expected}: {message}");
     }
 }
@@ -204,7 +211,8 @@ fn a_fit_that_is_cut_short_is_right_or_refused_and_no_anchor_is_blamed() {
     let tilted = camera([1.0, -0.2, 1.7], Vec3::new(0.35, 0.0, 0.1));
     let mut refusals = 0;
     for rounds in 0..8 {
-        match with_rounds(rounds, || calibrate_field(&sample(), &[sight(tilted, &sample(), 0.0)])) {
+        match with_rounds(rounds, || calibrate_field(&sample(), &[observe(tilted, &sample(), 0.0)]))
+        {
             Ok(field) => assert!(worst_mm(&field.cameras[0], tilted) < 0.2, "{rounds}"),
             Err(error) => {
                 assert!(error.to_string().contains("didn't converge"), "{rounds}: {error}");
@@ -235,10 +243,10 @@ fn a_lens_file_of_the_other_model_or_upside_down_is_named_even_where_the_anchors
             }
             let seen = |lens| CameraObservations {
                 lens: Some(lens),
-                ..sight(CameraModel { lens: truth, ..place }, &corners, 0.05)
+                ..observe(CameraModel { lens: truth, ..place }, &corners, 0.05)
             };
-            assert_eq!(complaint(&corners, seen(truth)), "accepted");
-            let message = complaint(&corners, seen(file));
+            assert_eq!(error_message(&corners, seen(truth)), "accepted");
+            let message = error_message(&corners, seen(file));
             assert!(message.contains(expected), "{focal}, {expected}: {message}");
         }
     }
@@ -249,7 +257,7 @@ fn with_no_lens_file_it_says_how_far_off_it_may_be_and_the_cameras_height_mends_
     let calibrate = |site: &Site| {
         let field = calibrate_field(
             site,
-            &[CameraObservations { lens: None, ..sight(overhead(), site, 0.05) }],
+            &[CameraObservations { lens: None, ..observe(overhead(), site, 0.05) }],
         )
         .unwrap();
         assert!(field.warnings[0].contains("has no lens file"));
@@ -264,7 +272,7 @@ fn with_no_lens_file_it_says_how_far_off_it_may_be_and_the_cameras_height_mends_
 #[test]
 fn mistakes_that_the_anchors_cannot_show_get_a_warning_from_the_markers_sizes() {
     let warnings = |site: &Site| {
-        let mut seen = sight(overhead(), &sample(), 0.0);
+        let mut seen = observe(overhead(), &sample(), 0.0);
         let robot = Detection::sample(10, overhead().warp_of(Pose::new(1.5, 0.5, 1.0), 0.07, 0.09));
         seen.survey.markers.insert(10, vec![vec![robot]]);
         calibrate_field(site, &[seen]).unwrap().warnings.concat()
@@ -280,9 +288,10 @@ fn mistakes_that_the_anchors_cannot_show_get_a_warning_from_the_markers_sizes() 
             .for_each(|anchor| (anchor.x, anchor.y) = (anchor.x * 1.04, anchor.y * 1.04))
     });
     assert!(warnings(&stretched).contains("the anchors look 104.0% of their stated size"));
-    let (truth, mut site) = (keep(&[0, 1, 4, 5]), keep(&[0, 1, 4, 5]));
+    let truth = keep(&[0, 1, 4, 5]);
+    let mut site = keep(&[0, 1, 4, 5]);
     (site.anchors[2].x, site.anchors[3].x) = (1.95, 1.95);
-    assert_ne!(complaint(&site, sight(overhead(), &truth, 0.05)), "accepted");
+    assert_ne!(error_message(&site, observe(overhead(), &truth, 0.05)), "accepted");
 }
 
 #[test]
@@ -296,20 +305,21 @@ fn cameras_that_are_calibrated_together_agree_at_their_seam_better_than_apart() 
     });
     truth.anchors = places.collect();
     let cameras = [overhead(), camera([2.6, 0.5, 1.7], Vec3::new(-0.02, 0.01, 0.02))];
-    let (mut site, mut random) = (truth.clone(), Random::new(3, "tape"));
+    let mut site = truth.clone();
+    let mut random = Random::new(3, "tape");
     site.anchors.iter_mut().for_each(|anchor| {
         (anchor.x, anchor.y) =
             (anchor.x + random.between(-0.003, 0.003), anchor.y + random.between(-0.003, 0.003))
     });
     let apart = cameras.map(|camera| {
-        calibrate_field(&site, &[sight(camera, &truth, 0.03)]).unwrap().cameras.remove(0)
+        calibrate_field(&site, &[observe(camera, &truth, 0.03)]).unwrap().cameras.remove(0)
     });
     site.cameras.push(botfield_arena::site::Camera::new(
         "right",
         botfield_arena::site::CameraSource::Numbered(1),
     ));
     let together =
-        calibrate_field(&site, &cameras.map(|camera| sight(camera, &truth, 0.03))).unwrap();
+        calibrate_field(&site, &cameras.map(|camera| observe(camera, &truth, 0.03))).unwrap();
     let seam = |found: &[CalibratedCamera]| {
         let [a, b] = [0, 1].map(|i| {
             found[i].model().place_of(cameras[i].pixel_of(Vec2::new(1.8, 0.4), 0.0), 0.0).unwrap()

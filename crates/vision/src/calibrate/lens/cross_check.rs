@@ -1,18 +1,19 @@
-//! Drawn lenses photograph a chessboard, and our fit is set against OpenCV's of the same corners.
+//! Tests our intrinsic calibration against OpenCV's, on rendered chessboards and random lenses.
 
 use botfield_core::{Random, Vec2};
 use image::{GrayImage, Luma};
 
 use super::{CalibrationViews, fit_lens};
-use crate::{CameraModel, Lens, OpenCvFit, Pixel, Transform, Vec3, View};
+use crate::{CameraModel, FieldOfView, Lens, OpenCvFit, Pixel, Transform, Vec3};
 
 const SIZE: (u32, u32) = (640, 480);
 const VIEWS: usize = 10;
-/// Of the board's squares. Its corner is at the origin.
+/// The board's size in squares. Its corner is at the origin.
 const SQUARES: Vec2 = Vec2::new(10.0, 7.0);
 
-/// From 53° to 77° across, with its centre up to 15% of each side off the middle.
-fn drawn_lens(random: &mut Random) -> Lens {
+/// Returns a random lens that sees 53° to 77° across, with its principal point up to 15% of each
+/// side off the middle.
+fn random_lens(random: &mut Random) -> Lens {
     let mut about = |most: f64| random.between(-most, most);
     let mut lens = Lens::centred(SIZE.0, SIZE.1, 520.0 + about(120.0), -0.08 + about(0.16));
     lens.fy *= 1.0 + about(0.01);
@@ -22,14 +23,16 @@ fn drawn_lens(random: &mut Random) -> Lens {
     lens
 }
 
-/// A place from which the whole board is in view, rolled by up to `roll` radians.
-fn drawn_camera(lens: Lens, roll: f64, random: &mut Random) -> CameraModel {
+/// Returns a random camera that sees the whole board, rolled by up to `roll` radians.
+fn random_camera(lens: Lens, roll: f64, random: &mut Random) -> CameraModel {
     loop {
         let mut about = |most: f64| random.between(-most, most);
-        let turn = Transform::combined_turn(Vec3::new(about(0.6), about(0.6), 0.0), about(roll));
+        let rotation_vector =
+            Transform::combined_turn(Vec3::new(about(0.6), about(0.6), 0.0), about(roll));
         let offset = Vec3::new(about(14.0), about(14.0), lens.fx / (33.0 + about(7.0)));
-        let field_from_camera = Transform::overhead((SQUARES / 2.0).extend(0.0) + offset, turn);
-        let view = View::new(CameraModel { lens, field_from_camera });
+        let field_from_camera =
+            Transform::overhead((SQUARES / 2.0).extend(0.0) + offset, rotation_vector);
+        let view = FieldOfView::new(CameraModel { lens, field_from_camera });
         let is_in_view = |corner: Vec2| view.margin(corner * SQUARES, 0.0) > Some(15.0);
         if [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().all(is_in_view) {
             return view.camera;
@@ -37,26 +40,26 @@ fn drawn_camera(lens: Lens, roll: f64, random: &mut Random) -> CameraModel {
     }
 }
 
-/// Photos by one lens, with soft edges and some noise.
-fn drawn_album(lens: Lens, roll: f64, random: &mut Random) -> CalibrationViews {
+/// Renders views of the board through one lens, with soft edges and some noise.
+fn rendered_views(lens: Lens, roll: f64, random: &mut Random) -> CalibrationViews {
     let pixels = (0..SIZE.1).flat_map(|y| (0..SIZE.0).map(move |x| Vec2::new(x.into(), y.into())));
     let rays: Vec<_> = pixels.map(|pixel| lens.ray(Pixel(pixel))).collect();
-    let mut album = CalibrationViews::new("chessboard:9x6:0.025".parse().unwrap()).unwrap();
+    let mut collection = CalibrationViews::new("chessboard:9x6:0.025".parse().unwrap()).unwrap();
     for view in 0..VIEWS {
-        let camera = drawn_camera(lens, roll, random).field_from_camera;
-        let photo = GrayImage::from_fn(SIZE.0, SIZE.1, |x, y| {
+        let camera = random_camera(lens, roll, random).field_from_camera;
+        let board_view = GrayImage::from_fn(SIZE.0, SIZE.1, |x, y| {
             let place =
                 rays[(y * SIZE.0 + x) as usize].and_then(|ray| (camera * ray).at_height(0.0));
             let on_board = place.filter(|at| at.min(SQUARES - *at).min_element() > 0.0);
             let shade = on_board.map_or(1.0, |at| square_wave(at.x) * square_wave(at.y));
             Luma([(120.0 + 90.0 * shade + random.noise(1.5)) as u8])
         });
-        album.add(format!("view {view}"), &photo, false).unwrap();
+        collection.add(format!("view {view}"), &board_view, false).unwrap();
     }
-    album
+    collection
 }
 
-/// 1 and -1 by turns, changing over about two pixels at each whole number.
+/// Alternates between 1 and -1, changing over about two pixels at each whole number.
 fn square_wave(squares: f64) -> f64 {
     let phase = (squares + 0.5) / 2.0;
     ((0.25 - (phase - phase.floor() - 0.5).abs()) * 60.0).clamp(-1.0, 1.0)
@@ -65,15 +68,19 @@ fn square_wave(squares: f64) -> f64 {
 #[test]
 fn drawn_lenses_get_opencvs_fit_of_the_same_corners_or_a_better_one() {
     let count = std::env::var("BOTFIELD_LENSES").map_or(6, |count| count.parse().unwrap());
-    let (mut alike, mut worst_centre, mut worst_focal, mut worst_from_truth) = (0, 0.0, 0.0, 0.0);
+    let mut alike = 0;
+    let mut worst_centre = 0.0;
+    let mut worst_focal = 0.0;
+    let mut worst_from_truth = 0.0;
     for seed in 0..count {
         let mut random = Random::new(seed, "lens");
-        let truth = drawn_lens(&mut random);
+        let truth = random_lens(&mut random);
         // Most people hold a board nearly upright, and some turn it every way.
-        let album = drawn_album(truth, if seed % 3 == 2 { 3.1 } else { 0.2 }, &mut random);
-        let fitted = fit_lens(&album, None).unwrap_or_else(|error| panic!("{seed}: {error}"));
-        let (ours, views) =
-            (fitted.lens, Vec::from_iter(album.photos.iter().map(|photo| &photo.points[..])));
+        let collection = rendered_views(truth, if seed % 3 == 2 { 3.1 } else { 0.2 }, &mut random);
+        let fitted = fit_lens(&collection, None).unwrap_or_else(|error| panic!("{seed}: {error}"));
+        let ours = fitted.lens;
+        let views =
+            Vec::from_iter(collection.board_views.iter().map(|board_view| &board_view.points[..]));
         let theirs = OpenCvFit::of(&views, SIZE, None);
         let centre = ours.centre().distance(theirs.centre);
         let focal = (Vec2::new(ours.fx, ours.fy) / theirs.focal - 1.0).abs().max_element();
@@ -81,8 +88,9 @@ fn drawn_lenses_get_opencvs_fit_of_the_same_corners_or_a_better_one() {
         let our_rms = OpenCvFit::of(&views, SIZE, Some(ours)).rms_px;
         assert!((our_rms - fitted.rms_px).abs() < 0.001, "{seed}: {our_rms}, {}", fitted.rms_px);
         if centre <= 1.0 && focal <= 0.003 {
-            (alike, worst_centre, worst_focal) =
-                (alike + 1, centre.max(worst_centre), focal.max(worst_focal));
+            alike += 1;
+            worst_centre = centre.max(worst_centre);
+            worst_focal = focal.max(worst_focal);
         } else {
             assert!(our_rms < theirs.rms_px, "{seed}: {our_rms} px by {ours:?}, and {theirs:?}");
         }

@@ -1,64 +1,73 @@
-//! `calibrate lens`: a lens from photos of a board.
+//! Intrinsic calibration from views of a board, for `botfield calibrate lens`.
 
-mod album;
 mod corners;
 #[cfg(test)]
 mod cross_check;
 mod fit;
 #[cfg(test)]
 mod tests;
+mod views;
 
-pub use album::CalibrationViews;
-use album::Photo;
 use botfield_arena::least_squares::{Solution, unconverged};
 use botfield_core::statistics::{median, rms};
 use botfield_core::{Error, Result, Vec2};
-use fit::{CORNER_NOISE, Fitting};
+use fit::{CORNER_NOISE, IntrinsicsProblem};
+use views::BoardView;
+pub use views::CalibrationViews;
 
 use crate::{Lens, LensModel};
 
 const MIN_VIEWS: usize = 3;
-/// A fisheye's model is chosen if it leaves at most this share of a pinhole's error.
-const FISHEYE_MERIT: f64 = 0.8;
-/// A point or a photo is left out if it misses by this many times the typical one's error, and by
-/// over a pixel.
-const STRAY: f64 = 5.0;
-/// RMS, in parts of the picture's width: 2.5 pixels at 1080p.
+/// The fisheye model is chosen if its error is below this fraction of the pinhole model's.
+const FISHEYE_ERROR_RATIO: f64 = 0.8;
+/// A point is an outlier if its error is over this many times the median, and over a pixel. For a
+/// whole view, half this factor applies.
+const OUTLIER_FACTOR: f64 = 5.0;
+/// The largest RMS reprojection error, as a fraction of the picture's width: 2.5 pixels at 1080p.
 const MAX_ERROR: f64 = 0.0013;
+/// The largest relative standard deviation of the focal length.
 const MAX_FOCAL_UNCERTAINTY: f64 = 0.02;
 
+/// The result of intrinsic calibration.
 pub struct FittedLens {
+    /// The fitted intrinsics.
     pub lens: Lens,
+    /// The RMS reprojection error, in pixels.
     pub rms_px: f64,
+    /// How many views were used.
     pub views: usize,
-    /// Each view that wasn't used, and why.
+    /// A message for each view that wasn't used, saying why.
     pub left_out: Vec<String>,
 }
 
-/// With no `model`, both are tried.
-pub fn fit_lens(album: &CalibrationViews, model: Option<LensModel>) -> Result<FittedLens> {
-    let (size, mut photos) = (album.size()?, album.usual_photos().cloned().collect::<Vec<_>>());
-    if photos.len() < MIN_VIEWS {
+/// Fits intrinsics to the views, leaving out outliers. With no `model`, both models are tried.
+pub fn fit_lens(collection: &CalibrationViews, model: Option<LensModel>) -> Result<FittedLens> {
+    let size = collection.size()?;
+    let mut board_views = collection.usual_views().cloned().collect::<Vec<_>>();
+    if board_views.len() < MIN_VIEWS {
         let cause = format!(
             "the board is seen in {} different places, and a lens needs {MIN_VIEWS}",
-            photos.len()
+            board_views.len()
         );
         return Err(Error::input(cause)
             .hint("take 15 or so: tilted each way, and out to every corner of the picture"));
     }
-    let misfit = |cause: String| {
+    let refusal = |cause: String| {
         Error::input(cause).hint("the board must be flat and sharp, as --board describes it, and seen by one camera with a fixed focus")
     };
-    let fit_as = |model, photos: &[Photo]| {
-        Fitting { model, size, photos }
+    let fit_as = |model, board_views: &[BoardView]| {
+        IntrinsicsProblem { model, size, board_views }
             .fit()
-            .ok_or_else(|| misfit("no lens fits the pictures".into()))
+            .ok_or_else(|| refusal("no lens fits the pictures".into()))
     };
     let (model, mut fit) = match model {
-        Some(model) => (model, fit_as(model, &photos)?),
-        None => match (fit_as(LensModel::Pinhole, &photos), fit_as(LensModel::Fisheye, &photos)) {
+        Some(model) => (model, fit_as(model, &board_views)?),
+        None => match (
+            fit_as(LensModel::Pinhole, &board_views),
+            fit_as(LensModel::Fisheye, &board_views),
+        ) {
             (Ok(pinhole), Ok(fisheye))
-                if fisheye.cost.sqrt() < FISHEYE_MERIT * pinhole.cost.sqrt() =>
+                if fisheye.cost.sqrt() < FISHEYE_ERROR_RATIO * pinhole.cost.sqrt() =>
             {
                 (LensModel::Fisheye, fisheye)
             }
@@ -66,35 +75,42 @@ pub fn fit_lens(album: &CalibrationViews, model: Option<LensModel>) -> Result<Fi
             (pinhole, _) => (LensModel::Pinhole, pinhole?),
         },
     };
-    let misses = |photos: &[Photo], fit: &Solution| {
-        let of_photo = |photo| {
-            Fitting { model, size, photos }.misses(&fit.values, photo).map(Vec2::length).collect()
+    let reprojection_errors = |board_views: &[BoardView], fit: &Solution| {
+        let of_view = |board_view| {
+            IntrinsicsProblem { model, size, board_views }
+                .reprojection_errors(&fit.values, board_view)
+                .map(Vec2::length)
+                .collect()
         };
-        (0..photos.len()).map(of_photo).collect::<Vec<Vec<f64>>>()
+        (0..board_views.len()).map(of_view).collect::<Vec<Vec<f64>>>()
     };
-    let odd = album.photos.iter().filter(|photo| photo.size != size);
-    let mut left_out = Vec::from_iter(odd.map(|Photo { name, size: (width, height), .. }| {
-        format!("{name} is {width}×{height}, while most are {}×{}", size.0, size.1)
-    }));
-    while photos.len() > MIN_VIEWS {
-        let errors: Vec<f64> = misses(&photos, &fit).into_iter().map(median).collect();
+    let odd = collection.board_views.iter().filter(|board_view| board_view.size != size);
+    let mut left_out =
+        Vec::from_iter(odd.map(|BoardView { name, size: (width, height), .. }| {
+            format!("{name} is {width}×{height}, while most are {}×{}", size.0, size.1)
+        }));
+    while board_views.len() > MIN_VIEWS {
+        let errors: Vec<f64> =
+            reprojection_errors(&board_views, &fit).into_iter().map(median).collect();
         let worst = (0..errors.len()).max_by(|a, b| errors[*a].total_cmp(&errors[*b])).unwrap_or(0);
-        if errors[worst] <= (STRAY / 2.0 * median(errors.clone())).max(1.0) {
+        if errors[worst] <= (OUTLIER_FACTOR / 2.0 * median(errors.clone())).max(1.0) {
             break;
         }
-        left_out.push(format!("{} doesn't fit the others", photos.remove(worst).name));
-        fit = fit_as(model, &photos)?;
+        left_out.push(format!("{} doesn't fit the others", board_views.remove(worst).name));
+        fit = fit_as(model, &board_views)?;
     }
-    let errors = misses(&photos, &fit);
-    let limit = (STRAY * median(errors.concat())).max(1.0);
-    for (photo, mut errors) in photos.iter_mut().zip(errors.into_iter().map(Vec::into_iter)) {
-        photo.points.retain(|_| errors.next() <= Some(limit));
+    let errors = reprojection_errors(&board_views, &fit);
+    let limit = (OUTLIER_FACTOR * median(errors.concat())).max(1.0);
+    for (board_view, mut errors) in
+        board_views.iter_mut().zip(errors.into_iter().map(Vec::into_iter))
+    {
+        board_view.points.retain(|_| errors.next() <= Some(limit));
     }
-    let fitting = Fitting { model, size, photos: &photos };
-    let fit = fitting.refit(fit.values);
-    let rms_px = rms(misses(&photos, &fit).concat());
+    let problem = IntrinsicsProblem { model, size, board_views: &board_views };
+    let fit = problem.refit(fit.values);
+    let rms_px = rms(reprojection_errors(&board_views, &fit).concat());
     if rms_px > (MAX_ERROR * f64::from(size.0)).max(1.0) {
-        return Err(misfit(format!(
+        return Err(refusal(format!(
             "the best lens misses the board's points by {rms_px:.1} pixels RMS"
         )));
     }
@@ -113,11 +129,11 @@ pub fn fit_lens(album: &CalibrationViews, model: Option<LensModel>) -> Result<Fi
             "add views with the board near, tilted each way, and out to the picture's corners",
         ));
     }
-    let lens = fitting.lens(&fit.values);
-    let radii = photos
+    let lens = problem.lens(&fit.values);
+    let radii = board_views
         .iter()
-        .flat_map(|photo| &photo.points)
+        .flat_map(|board_view| &board_view.points)
         .map(|(_, pixel)| pixel.0.distance(lens.centre()));
     let lens = Lens { covered_radius: Some(radii.fold(0.0, f64::max).round()), ..lens };
-    Ok(FittedLens { lens, rms_px, views: photos.len(), left_out })
+    Ok(FittedLens { lens, rms_px, views: board_views.len(), left_out })
 }

@@ -1,10 +1,12 @@
+//! Tests of board detection and intrinsic calibration on synthetic views.
+
 use botfield_arena::least_squares::with_rounds;
 use botfield_core::Random;
 
 use super::*;
 use crate::calibrate::CalibrationBoard;
-use crate::calibrate::board::Layout;
-use crate::samples::{is_white_at, photograph};
+use crate::calibrate::board::CharucoLayout;
+use crate::synthetic_images::{is_white_at, photograph};
 use crate::{CameraModel, Transform, Vec3, codebook};
 
 const SIZE: (u32, u32) = (1280, 720);
@@ -16,21 +18,17 @@ fn lens(model: LensModel, focal: f64, coefficients: [f64; 2]) -> Lens {
     lens
 }
 
-/// A board of 9 × 6 points, waved about before `lens` with tilts of up to `tilt`.
-fn album(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
-    let (mut album, mut random) = (
-        CalibrationViews::new("chessboard:9x6:0.025".parse().unwrap()).unwrap(),
-        Random::new(1, "hand"),
-    );
-    while album.photos.len() < views {
+/// Returns random views of a board of 9 × 6 points, tilted by up to `tilt` radians.
+fn collection(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
+    let mut collection = CalibrationViews::new("chessboard:9x6:0.025".parse().unwrap()).unwrap();
+    let mut random = Random::new(1, "hand");
+    while collection.board_views.len() < views {
         let mut about = |most: f64| random.between(-most, most);
-        let (position, turn) = (
-            Vec3::new(4.0 + about(8.0), -2.5 + about(5.0), lens.fx / 70.0 + about(1.0)),
-            Vec3::new(about(tilt), about(tilt), about(3.0)),
-        );
-        let view = crate::View::new(CameraModel {
+        let position = Vec3::new(4.0 + about(8.0), -2.5 + about(5.0), lens.fx / 70.0 + about(1.0));
+        let rotation_vector = Vec3::new(about(tilt), about(tilt), about(3.0));
+        let view = crate::FieldOfView::new(CameraModel {
             lens,
-            field_from_camera: Transform::overhead(position, turn),
+            field_from_camera: Transform::overhead(position, rotation_vector),
         });
         let places = (0..54).map(|index| Vec2::new((index % 9).into(), (index / 9).into()));
         let points = places.map(|place| {
@@ -38,13 +36,13 @@ fn album(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
             let pixel = view.margin(on_floor, 0.0).map(|_| view.camera.pixel_of(on_floor, 0.0))?;
             Some((place, crate::Pixel(pixel.0 + Vec2::new(about(0.2), about(0.2)))))
         });
-        album.photos.extend(points.collect::<Option<_>>().map(|points| Photo {
-            name: format!("view {}", album.photos.len()),
+        collection.board_views.extend(points.collect::<Option<_>>().map(|points| BoardView {
+            name: format!("view {}", collection.board_views.len()),
             size: SIZE,
             points,
         }));
     }
-    album
+    collection
 }
 
 #[test]
@@ -53,7 +51,7 @@ fn an_ordinary_lens_and_a_fisheye_are_each_recognised_and_measured() {
         lens(LensModel::Pinhole, 900.0, [-0.2, 0.05]),
         lens(LensModel::Fisheye, 400.0, [-0.02, 0.004]),
     ] {
-        let FittedLens { lens, rms_px, .. } = fit_lens(&album(truth, 14, 0.7), None).unwrap();
+        let FittedLens { lens, rms_px, .. } = fit_lens(&collection(truth, 14, 0.7), None).unwrap();
         assert_eq!(lens.model, truth.model);
         assert!(
             (lens.fx / truth.fx - 1.0).abs() < 0.003
@@ -70,13 +68,20 @@ fn an_ordinary_lens_and_a_fisheye_are_each_recognised_and_measured() {
 #[test]
 fn a_bent_board_is_left_out_and_views_that_are_too_few_or_all_flat_are_refused() {
     let truth = lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]);
-    let mut bent = album(truth, 10, 0.6);
-    bent.photos[4].points.iter_mut().for_each(|(place, pixel)| pixel.0.y += 4.0 * place.x.sin());
+    let mut bent = collection(truth, 10, 0.6);
+    bent.board_views[4]
+        .points
+        .iter_mut()
+        .for_each(|(place, pixel)| pixel.0.y += 4.0 * place.x.sin());
     assert_eq!(fit_lens(&bent, None).unwrap().left_out, ["view 4 doesn't fit the others"]);
-    let complaint = |album: CalibrationViews| fit_lens(&album, None).err().unwrap().to_string();
-    assert!(complaint(album(truth, 2, 0.6)).starts_with("the board is seen in 2 different places"));
+    let error_message =
+        |collection: CalibrationViews| fit_lens(&collection, None).err().unwrap().to_string();
     assert!(
-        complaint(album(truth, 8, 0.01))
+        error_message(collection(truth, 2, 0.6))
+            .starts_with("the board is seen in 2 different places")
+    );
+    assert!(
+        error_message(collection(truth, 8, 0.01))
             .starts_with("the pictures leave the focal length uncertain")
     );
 }
@@ -84,10 +89,11 @@ fn a_bent_board_is_left_out_and_views_that_are_too_few_or_all_flat_are_refused()
 #[test]
 fn a_lens_whose_fit_is_cut_short_is_right_or_refused() {
     let truth = Lens { cx: 760.0, ..lens(LensModel::Pinhole, 900.0, [-0.2, 0.05]) };
-    let (album, mut refusals) = (album(truth, 6, 0.6), String::new());
-    let best = fit_lens(&album, Some(truth.model)).unwrap().lens;
+    let collection = collection(truth, 6, 0.6);
+    let mut refusals = String::new();
+    let best = fit_lens(&collection, Some(truth.model)).unwrap().lens;
     for rounds in 0..8 {
-        match with_rounds(rounds, || fit_lens(&album, Some(truth.model))) {
+        match with_rounds(rounds, || fit_lens(&collection, Some(truth.model))) {
             Ok(fitted) => assert!(fitted.lens.centre().distance(best.centre()) < 0.5, "{rounds}"),
             Err(error) => refusals += &error.to_string(),
         }
@@ -97,22 +103,20 @@ fn a_lens_whose_fit_is_cut_short_is_right_or_refused() {
 
 #[test]
 fn a_view_of_another_size_is_left_out_even_if_it_comes_first_and_an_even_mix_is_refused() {
-    let mut album = album(lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]), 6, 0.6);
-    album.photos[0].size = (1281, 721);
-    let FittedLens { lens, left_out, views, .. } = fit_lens(&album, None).unwrap();
+    let mut collection = collection(lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]), 6, 0.6);
+    collection.board_views[0].size = (1281, 721);
+    let FittedLens { lens, left_out, views, .. } = fit_lens(&collection, None).unwrap();
     assert_eq!((lens.size(), views), (Some(SIZE), 5));
     assert_eq!(left_out, ["view 0 is 1281×721, while most are 1280×720"]);
-    album.photos[1].size = (1281, 721);
-    let refusal = fit_lens(&album, None).err().unwrap().to_string();
+    collection.board_views[1].size = (1281, 721);
+    let refusal = fit_lens(&collection, None).err().unwrap().to_string();
     assert!(refusal.starts_with("view 0: it is 1281×721, and 4 of the 6 views are 1280×720"));
 }
 
-/// A board whose squares span 44 pixels, from (30, 20) on.
-fn picture_of(board: CalibrationBoard, layout: Layout) -> image::GrayImage {
-    let (squares, codebook) = (
-        Vec::from_iter(board.white_squares(layout)),
-        board.markers.map(|(_, dictionary)| codebook(dictionary).unwrap()),
-    );
+/// Renders a board whose squares span 44 pixels, with its corner at (30, 20).
+fn picture_of(board: CalibrationBoard, layout: CharucoLayout) -> image::GrayImage {
+    let squares = Vec::from_iter(board.white_squares(layout));
+    let codebook = board.markers.map(|(_, dictionary)| codebook(dictionary).unwrap());
     photograph((640, 480), 1, |pixel| {
         let place = (pixel.0 - Vec2::new(30.0, 20.0)) / 44.0;
         let is_on_board = place.min_element() > 0.0
@@ -135,16 +139,16 @@ fn picture_of(board: CalibrationBoard, layout: Layout) -> image::GrayImage {
 #[test]
 fn both_charuco_layouts_are_read_and_the_parts_that_they_leave_bare_are_named() {
     for (size, corners) in [("7x6", 30), ("6x6", 25)] {
-        for layout in [Layout::MarkerFirst, Layout::BlackFirst] {
+        for layout in [CharucoLayout::MarkerFirst, CharucoLayout::BlackFirst] {
             let board: CalibrationBoard =
                 format!("charuco:{size}:0.03:0.021:5x5_50").parse().unwrap();
-            let (mut album, picture) =
-                (CalibrationViews::new(board).unwrap(), picture_of(board, layout));
+            let mut collection = CalibrationViews::new(board).unwrap();
+            let picture = picture_of(board, layout);
             assert!(
-                album.add("a".into(), &picture, false).unwrap()
-                    && album.add("again".into(), &picture, false).unwrap()
+                collection.add("a".into(), &picture, false).unwrap()
+                    && collection.add("again".into(), &picture, false).unwrap()
             );
-            let [Photo { points, .. }] = &album.photos[..] else {
+            let [BoardView { points, .. }] = &collection.board_views[..] else {
                 panic!("the same view counts twice")
             };
             assert!(
@@ -159,7 +163,7 @@ fn both_charuco_layouts_are_read_and_the_parts_that_they_leave_bare_are_named() 
                 corners
             );
             assert_eq!(
-                album.uncovered(),
+                collection.uncovered(),
                 [
                     "top right corner",
                     "right edge",
@@ -178,11 +182,9 @@ fn a_board_that_was_miscounted_is_not_read_and_the_right_count_is_offered() {
         ("chessboard:8x6:0.03", "chessboard:7x5:0.03"),
         ("charuco:5x8:0.03:0.021:5x5_50", "charuco:8x5:0.03:0.021:5x5_50"),
     ] {
-        let (mut album, picture) = (
-            CalibrationViews::new(typed.parse().unwrap()).unwrap(),
-            picture_of(meant.parse().unwrap(), Layout::BlackFirst),
-        );
-        assert!(!album.add("a".into(), &picture, false).unwrap());
-        assert_eq!(album.lookalike(&picture).unwrap().to_string(), meant);
+        let mut collection = CalibrationViews::new(typed.parse().unwrap()).unwrap();
+        let picture = picture_of(meant.parse().unwrap(), CharucoLayout::BlackFirst);
+        assert!(!collection.add("a".into(), &picture, false).unwrap());
+        assert_eq!(collection.lookalike(&picture).unwrap().to_string(), meant);
     }
 }

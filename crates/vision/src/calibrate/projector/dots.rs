@@ -1,4 +1,4 @@
-//! The patterns, and how a camera's pictures of them are read.
+//! Structured light: the dot patterns that are projected, and blob detection in pictures of them.
 //!
 //! A grid of dots is shown whole, and then once for each bit of the dots' numbers.
 
@@ -13,12 +13,12 @@ use crate::{Pixel, ProjectorCalibration};
 
 const COLUMNS: u32 = 24;
 const ROWS: u32 = 14;
-/// Dots count from 1, so that one that never shows is none.
+/// The bits in a dot's number. Numbers start at 1, so that a blob that never lights is no dot.
 pub(super) const BITS: u32 = (COLUMNS * ROWS).ilog2() + 1;
-/// Grey levels that a dot must add to count as seen.
-const FAINTEST: u8 = 10;
+/// The grey levels that a dot must add to count as seen.
+const MIN_BRIGHTENING: u8 = 10;
 
-/// In the projector's picture.
+/// Returns a dot's position in the projector's picture, or `None` if no dot has this number.
 pub(super) fn place_of(number: u32) -> Option<Vec2> {
     let index = number.checked_sub(1).filter(|index| *index < COLUMNS * ROWS)?;
     Some(
@@ -27,7 +27,8 @@ pub(super) fn place_of(number: u32) -> Option<Vec2> {
     )
 }
 
-pub(super) fn slide(is_lit: impl Fn(u32) -> bool) -> ProjectorFrame {
+/// Returns the projector's frame that shows the dots whose numbers satisfy `is_lit`.
+pub(super) fn dot_frame(is_lit: impl Fn(u32) -> bool) -> ProjectorFrame {
     let size = Vec2::new(ProjectorCalibration::ASPECT, 1.0);
     let dots =
         (1..=COLUMNS * ROWS).filter(|number| is_lit(*number)).filter_map(place_of).map(|place| {
@@ -46,18 +47,21 @@ pub(super) fn slide(is_lit: impl Fn(u32) -> bool) -> ProjectorFrame {
     }
 }
 
-/// One dot in one camera.
-pub(super) struct Spot {
+/// One projected dot, as one camera sees it.
+pub(super) struct Blob {
     pub centre: Pixel,
+    /// The indices of the blob's pixels in the picture.
     pixels: Vec<usize>,
-    /// The sums of those pixels.
+    /// The sum of those pixels' grey levels with the dot off.
     dark: f64,
+    /// The sum of those pixels' grey levels with the dot on.
     lit: f64,
+    /// The dot's number, which is decoded bit by bit.
     pub number: u32,
 }
 
-impl Spot {
-    /// From 0 in the dark to 1.
+impl Blob {
+    /// Returns the blob's brightness in `picture`, from 0 for off to 1 for on.
     pub fn light(&self, picture: &GrayImage) -> f64 {
         (sum(picture, &self.pixels) - self.dark) / (self.lit - self.dark)
     }
@@ -67,8 +71,8 @@ fn sum(picture: &GrayImage, pixels: &[usize]) -> f64 {
     pixels.iter().map(|index| f64::from(picture.as_raw().get(*index).copied().unwrap_or(0))).sum()
 }
 
-/// The patches that are brighter in `lit`, and of about the usual size.
-pub(super) fn find(dark: &GrayImage, lit: &GrayImage) -> Vec<Spot> {
+/// Finds the connected regions that are brighter in `lit` than in `dark`, and of a typical size.
+pub(super) fn find(dark: &GrayImage, lit: &GrayImage) -> Vec<Blob> {
     let mut gains: Vec<u8> = lit
         .as_raw()
         .iter()
@@ -78,17 +82,20 @@ pub(super) fn find(dark: &GrayImage, lit: &GrayImage) -> Vec<Spot> {
     let mut sample: Vec<u8> = gains.iter().step_by(7).copied().collect();
     sample.sort_unstable();
     // Dots cover a few hundredths of a picture.
-    let least = (sample.get(sample.len() * 99 / 100).copied().unwrap_or(0) / 3).max(FAINTEST);
-    let (width, mut spots) = (lit.width() as usize, Vec::new());
+    let least =
+        (sample.get(sample.len() * 99 / 100).copied().unwrap_or(0) / 3).max(MIN_BRIGHTENING);
+    let width = lit.width() as usize;
+    let mut blobs = Vec::new();
     for seed in 0..gains.len() {
-        let (mut pixels, mut ahead) = (Vec::new(), Vec::new());
+        let mut pixels = Vec::new();
+        let mut stack = Vec::new();
         if gains[seed] >= least {
-            ahead.push(seed);
+            stack.push(seed);
         }
-        while let Some(index) = ahead.pop() {
+        while let Some(index) = stack.pop() {
             if gains.get_mut(index).is_some_and(|gain| *gain >= least && std::mem::take(gain) > 0) {
                 pixels.push(index);
-                ahead.extend([
+                stack.extend([
                     index + 1,
                     index + width,
                     index.wrapping_sub(1),
@@ -101,7 +108,7 @@ pub(super) fn find(dark: &GrayImage, lit: &GrayImage) -> Vec<Spot> {
                 .iter()
                 .map(|index| Vec2::new((index % width) as f64, (index / width) as f64));
             let centre = Pixel(places.sum::<Vec2>() / pixels.len() as f64);
-            spots.push(Spot {
+            blobs.push(Blob {
                 centre,
                 dark: sum(dark, &pixels),
                 lit: sum(lit, &pixels),
@@ -110,7 +117,7 @@ pub(super) fn find(dark: &GrayImage, lit: &GrayImage) -> Vec<Spot> {
             });
         }
     }
-    let usual = median(spots.iter().map(|spot| spot.pixels.len() as f64));
-    spots.retain(|spot| (0.3..3.0).contains(&(spot.pixels.len() as f64 / usual)));
-    spots
+    let usual = median(blobs.iter().map(|blob| blob.pixels.len() as f64));
+    blobs.retain(|blob| (0.3..3.0).contains(&(blob.pixels.len() as f64 / usual)));
+    blobs
 }

@@ -10,32 +10,49 @@ use serde::Serialize;
 
 use crate::ProjectorCalibration;
 
-const FEWEST_DOTS: usize = 30;
-const WORST_MM: f64 = 8.0;
-/// A dot that is this many times as far off as the usual one fell on a body, or was misread.
-const OUTLIER: f64 = 3.5;
+const MIN_DOTS: usize = 30;
+/// The largest RMS reprojection error on the floor, in millimetres.
+const MAX_ERROR_MM: f64 = 8.0;
+/// A dot whose error is this many times the median fell on a body, or was misread.
+const OUTLIER_FACTOR: f64 = 3.5;
 
-const STEADY: &str =
+const HOLD_STILL_HINT: &str =
     "hold the projector and the cameras still, clear the field, and run `calibrate field` again";
 
-/// On the floor, and in the projector's picture.
-type Dot = (Vec2, Vec2);
+/// A correspondence between the floor and the projector's picture.
+#[derive(Clone, Copy)]
+pub(super) struct Dot {
+    /// The position on the field, in metres.
+    pub floor: Vec2,
+    /// The position in the picture, from (0, 0) to (1, 1).
+    pub picture: Vec2,
+}
 
+// The parameter vector holds x and y of the four corners, and then these.
+const RADIAL_DISTORTION: usize = 8;
+const CENTRE_X: usize = 9;
+const CENTRE_Y: usize = 10;
+
+/// The result of projector calibration, as it is reported to the user.
 #[derive(Debug, Serialize)]
 pub struct FittedProjector {
+    /// The calibration to save.
     #[serde(skip)]
     pub calibration: ProjectorCalibration,
     error_mm: Option<f64>,
     delay_s: f64,
     dots: usize,
+    /// A warning for each corner of the field that the picture doesn't reach.
     pub warnings: Vec<String>,
+    /// The file that the calibration was saved to, once it has been.
     pub file: Option<String>,
 }
 
 impl FittedProjector {
+    /// Builds the report of a calibration that was fitted to this many `dots`.
     pub fn new(calibration: ProjectorCalibration, dots: usize) -> Self {
-        let (picture_from_field, Size { width, height }) =
-            (calibration.picture_from_field(), calibration.field);
+        let picture_from_field = calibration.picture_from_field();
+        let Size { width, height } = calibration.field;
         let unlit = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]].into_iter().filter(
             |corner| (picture_from_field((*corner).into()) - 0.5).abs().max_element() > 0.501,
         );
@@ -51,79 +68,88 @@ impl FittedProjector {
     }
 }
 
+/// Fits the homography and then the distortion too, rejecting outliers in each round.
 pub(super) fn fit(field: Size, all: &[Dot], delay: f64) -> Result<FittedProjector> {
     let model = |values: &[f64]| ProjectorCalibration {
-        bend: values[8],
-        centre: [values[9], values[10]],
+        bend: values[RADIAL_DISTORTION],
+        centre: [values[CENTRE_X], values[CENTRE_Y]],
         delay,
         ..ProjectorCalibration::from_corners(
             field,
             [0, 2, 4, 6].map(|index| [values[index], values[index + 1]]),
         )
     };
-    let (mut values, mut dots) =
-        ([first_corners(field, all).as_flattened(), &[0.0, 0.5, 0.5]].concat(), all.to_vec());
+    let mut values = [initial_corners(field, all).as_flattened(), &[0.0, 0.5, 0.5]].concat();
+    let mut dots = all.to_vec();
     let mut has_converged = false;
     for round in 0..6 {
-        let misses = misses(&model(&values), all);
-        let most = (OUTLIER * median(misses.iter().copied())).max(0.001);
-        dots =
-            all.iter().zip(misses).filter(|(_, miss)| *miss < most).map(|(dot, _)| *dot).collect();
-        if dots.len() < FEWEST_DOTS {
-            return Err(Error::failure(format!("only {} of the projector's dots were read on the field, and {FEWEST_DOTS} are needed", dots.len()))
-                .hint("let its picture just cover the field, focus it, and dim the room")
-                .hint("--corners needs no camera"));
+        let floor_errors = floor_errors(&model(&values), all);
+        let most = (OUTLIER_FACTOR * median(floor_errors.iter().copied())).max(0.001);
+        dots = all
+            .iter()
+            .zip(floor_errors)
+            .filter(|(_, residual)| *residual < most)
+            .map(|(dot, _)| *dot)
+            .collect();
+        if dots.len() < MIN_DOTS {
+            return Err(Error::failure(format!(
+                "only {} of the projector's dots were read on the field, and {MIN_DOTS} are needed",
+                dots.len()
+            ))
+            .hint("let its picture just cover the field, focus it, and dim the room")
+            .hint("--corners needs no camera"));
         }
         let mut problem = Problem::default();
-        problem.add(0..if round < 2 { 8 } else { 11 }, |values| {
+        problem.add(0..if round < 2 { RADIAL_DISTORTION } else { CENTRE_Y + 1 }, |values| {
             let picture_from_field = model(values).picture_from_field();
             dots.iter()
-                .flat_map(|(floor, picture)| {
+                .flat_map(|Dot { floor, picture }| {
                     ((picture_from_field(*floor) - *picture) / 3e-4).to_array()
                 })
                 .collect()
         });
         // Most projectors throw their picture to one side of their lens's axis.
-        [(8, 0.0, 0.1), (9, 0.5, 0.2), (10, 0.5, 0.6)]
-            .into_iter()
-            .for_each(|(index, usual, spread)| problem.expect(index, usual, spread));
+        problem.expect(RADIAL_DISTORTION, 0.0, 0.1);
+        problem.expect(CENTRE_X, 0.5, 0.2);
+        problem.expect(CENTRE_Y, 0.5, 0.6);
         Solution { values, has_converged, .. } = problem.minimise(values);
     }
-    let error_mm = (rms(misses(&model(&values), &dots)) * 1e5).round() / 100.0;
+    let error_mm = (rms(floor_errors(&model(&values), &dots)) * 1e5).round() / 100.0;
     let calibration = ProjectorCalibration { error_mm: Some(error_mm), ..model(&values) };
-    if error_mm.is_nan() || error_mm > WORST_MM || calibration.check().is_err() {
+    if error_mm.is_nan() || error_mm > MAX_ERROR_MM || calibration.check().is_err() {
         return Err(Error::failure(format!(
             "the projector's dots fit no flat picture: they are {error_mm} mm off"
         ))
-        .hint(STEADY));
+        .hint(HOLD_STILL_HINT));
     }
     if !has_converged {
-        return Err(Error::failure(unconverged("the projector")).hint(STEADY));
+        return Err(Error::failure(unconverged("the projector")).hint(HOLD_STILL_HINT));
     }
     Ok(FittedProjector::new(calibration, dots.len()))
 }
 
-/// Metres on the floor.
-fn misses(calibration: &ProjectorCalibration, dots: &[Dot]) -> Vec<f64> {
+/// Returns each dot's reprojection error on the floor, in metres.
+fn floor_errors(calibration: &ProjectorCalibration, dots: &[Dot]) -> Vec<f64> {
     let picture_from_field = calibration.picture_from_field();
-    let miss = |(floor, picture): &Dot| {
+    let residual = |Dot { floor, picture }: &Dot| {
         let here = picture_from_field(*floor);
-        let ([x, y], miss) = (
-            [Vec2::X, Vec2::Y].map(|axis| (picture_from_field(*floor + axis * 1e-3) - here) * 1e3),
-            *picture - here,
-        );
-        Vec2::new(miss.perp_dot(y), x.perp_dot(miss)).length() / x.perp_dot(y).abs()
+        let [x, y] =
+            [Vec2::X, Vec2::Y].map(|axis| (picture_from_field(*floor + axis * 1e-3) - here) * 1e3);
+        let residual = *picture - here;
+        Vec2::new(residual.perp_dot(y), x.perp_dot(residual)).length() / x.perp_dot(y).abs()
     };
-    dots.iter().map(miss).collect()
+    dots.iter().map(residual).collect()
 }
 
-/// By the best mapping that keeps parallels.
-fn first_corners(field: Size, dots: &[Dot]) -> [[f64; 2]; 4] {
-    let places = DMatrix::from_fn(dots.len(), 3, |row, column| dots[row].0.extend(1.0)[column]);
+/// Returns initial corners, from the least-squares affine mapping.
+fn initial_corners(field: Size, dots: &[Dot]) -> [[f64; 2]; 4] {
+    let places = DMatrix::from_fn(dots.len(), 3, |row, column| dots[row].floor.extend(1.0)[column]);
     let inverse =
         (places.transpose() * &places).try_inverse().unwrap_or_else(|| DMatrix::zeros(3, 3));
     let weights = [0, 1].map(|axis| {
-        &inverse * places.transpose() * DVector::from_fn(dots.len(), |row, _| dots[row].1[axis])
+        &inverse
+            * places.transpose()
+            * DVector::from_fn(dots.len(), |row, _| dots[row].picture[axis])
     });
     let corners =
         [[0.0, field.height], [field.width, field.height], [field.width, 0.0], [0.0, 0.0]];
@@ -160,7 +186,9 @@ mod tests {
         let field = Size { width: 2.0, height: 1.0 };
         let dot = |index: u32| {
             let floor = Vec2::new((index % 10).into(), (index / 10).into()) * 0.2 + 0.1;
-            (floor, Vec2::new(0.1 + 0.4 * floor.x, 0.9 - 0.8 * floor.y) / (1.0 + 0.01 * floor.y))
+            let picture =
+                Vec2::new(0.1 + 0.4 * floor.x, 0.9 - 0.8 * floor.y) / (1.0 + 0.01 * floor.y);
+            Dot { floor, picture }
         };
         let dots: Vec<Dot> = (0..50).map(dot).collect();
         assert!(fit(field, &dots, 0.1).unwrap().error_mm < Some(0.05));

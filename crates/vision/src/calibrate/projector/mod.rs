@@ -1,4 +1,5 @@
-//! `calibrate projector`: shows patterns, and reads with the cameras where and when they land.
+//! Projector calibration: projects dot patterns, and measures with the cameras where and when they
+//! land.
 
 mod dots;
 mod fit;
@@ -8,83 +9,97 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use botfield_core::paint::ProjectorOutput;
 use botfield_core::statistics::median;
 use botfield_core::{Clock, Edge, Error, Result, Size};
-use dots::{BITS, Spot};
+use dots::{BITS, Blob};
+use fit::Dot;
 pub use fit::FittedProjector;
 
-use crate::{CameraModel, Feed, FeedEvent, Frame, View};
+use crate::{CameraModel, Feed, FeedEvent, FieldOfView, Frame};
 
-/// Seconds within which a picture must be on the floor, and a camera must give one.
+/// The seconds within which a projected picture must be on the floor.
 const LONGEST_DELAY: f64 = 0.7;
-const PATIENCE: f64 = 5.0;
-/// How often the dots go on or off to time them.
+/// The seconds within which a camera must give a frame.
+const TIMEOUT: f64 = 5.0;
+/// How many times the dots are switched on or off to measure the delay.
 const FLASHES: u32 = 16;
-/// Metres from the field's edge within which a dot may be on a wall.
-const RIM: f64 = 0.02;
+/// Dots within this many metres of the field's edge are ignored, since they may be on a wall.
+const EDGE_MARGIN: f64 = 0.02;
 
+/// The devices that projector calibration uses.
 pub struct ProjectorSurvey<'a> {
+    /// The field's size.
     pub field: Size,
+    /// The clock that the cameras' frames are timed by.
     pub clock: Box<dyn Clock>,
+    /// Each calibrated camera's model and feed.
     pub cameras: Vec<(CameraModel, Box<dyn Feed>)>,
+    /// Shows a frame on the projector.
     pub screen: ProjectorOutput,
+    /// Interrupts the calibration when it is set.
     pub stop: &'a AtomicBool,
 }
 
 impl ProjectorSurvey<'_> {
+    /// Calibrates the projector, and leaves its picture dark.
     pub fn run(mut self) -> Result<FittedProjector> {
         let found = self.measure();
-        (self.screen)(dots::slide(|_| false));
+        (self.screen)(dots::dot_frame(|_| false));
         found
     }
 
     fn measure(&mut self) -> Result<FittedProjector> {
-        let (dark, lit) =
-            (self.photograph(LONGEST_DELAY, |_| false)?, self.photograph(LONGEST_DELAY, |_| true)?);
-        let mut spots: Vec<Vec<Spot>> = dark
+        let dark = self.project_and_capture(LONGEST_DELAY, |_| false)?;
+        let lit = self.project_and_capture(LONGEST_DELAY, |_| true)?;
+        let mut blobs: Vec<Vec<Blob>> = dark
             .iter()
             .zip(&lit)
             .map(|(dark, lit)| dots::find(&dark.picture, &lit.picture))
             .collect();
-        let best = (0..spots.len())
-            .max_by_key(|camera| spots[*camera].len())
-            .filter(|camera| spots[*camera].len() >= 10);
+        let best = (0..blobs.len())
+            .max_by_key(|camera| blobs[*camera].len())
+            .filter(|camera| blobs[*camera].len() >= 10);
         let best = best.ok_or_else(|| {
             Error::failure("no camera sees the projector's dots")
                 .hint("show its page on the projector, aim that at the field, and dim the room")
                 .hint("--corners needs no camera")
         })?;
-        let delay = self.time_flashes(best, &spots[best])?;
+        let delay = self.measure_delay(best, &blobs[best])?;
         for bit in 0..BITS {
-            let frames = self.photograph(delay + 0.1, |number| number >> bit & 1 == 1)?;
-            for (spots, frame) in spots.iter_mut().zip(frames) {
-                spots.iter_mut().for_each(|spot| {
-                    spot.number |= u32::from(spot.light(&frame.picture) > 0.5) << bit
+            let frames = self.project_and_capture(delay + 0.1, |number| number >> bit & 1 == 1)?;
+            for (blobs, frame) in blobs.iter_mut().zip(frames) {
+                blobs.iter_mut().for_each(|blob| {
+                    blob.number |= u32::from(blob.light(&frame.picture) > 0.5) << bit
                 });
             }
         }
-        let dots = self.cameras.iter().zip(&spots).flat_map(|((camera, _), spots)| {
-            let (view, field) = (View::new(*camera), self.field);
-            spots.iter().filter_map(move |spot| {
+        let dots = self.cameras.iter().zip(&blobs).flat_map(|((camera, _), blobs)| {
+            let view = FieldOfView::new(*camera);
+            let field = self.field;
+            blobs.iter().filter_map(move |blob| {
                 let floor = camera
-                    .place_of(spot.centre, 0.0)
-                    .filter(|place| Edge::all_clear(field, *place, RIM))?;
-                view.margin(floor, 0.0).and(Some((floor, dots::place_of(spot.number)?)))
+                    .place_of(blob.centre, 0.0)
+                    .filter(|place| Edge::all_clear(field, *place, EDGE_MARGIN))?;
+                view.margin(floor, 0.0)
+                    .and(Some(Dot { floor, picture: dots::place_of(blob.number)? }))
             })
         });
         fit::fit(self.field, &dots.collect::<Vec<_>>(), delay)
     }
 
-    /// A change lies between the last frame without it and the first with it, which on average is midway.
-    fn time_flashes(&mut self, camera: usize, spots: &[Spot]) -> Result<f64> {
+    /// Measures the projector's mean delay in seconds. Each change is taken to lie midway between
+    /// the last frame without it and the first with it.
+    fn measure_delay(&mut self, camera: usize, blobs: &[Blob]) -> Result<f64> {
         let mut delays = Vec::new();
         for flash in 0..FLASHES {
-            // Spread over a frame's period, so that the flashes don't fall into step with the camera.
+            // Spread over a frame's period, so that the flashes don't fall into step with the
+            // camera.
             let mut before = self.next_frame(camera)?.time;
             self.clock.wait_until(self.clock.now() + f64::from(flash) / f64::from(FLASHES) / 30.0);
-            let (is_on, shown_at) = (flash % 2 == 1, self.clock.now());
-            (self.screen)(dots::slide(|_| is_on));
+            let is_on = flash % 2 == 1;
+            let shown_at = self.clock.now();
+            (self.screen)(dots::dot_frame(|_| is_on));
             while before < shown_at + LONGEST_DELAY {
                 let frame = self.next_frame(camera)?;
-                if (median(spots.iter().map(|spot| spot.light(&frame.picture))) > 0.5) == is_on {
+                if (median(blobs.iter().map(|blob| blob.light(&frame.picture))) > 0.5) == is_on {
                     delays.push((before + frame.time) / 2.0 - shown_at);
                     break;
                 }
@@ -99,8 +114,12 @@ impl ProjectorSurvey<'_> {
     }
 
     /// Shows some dots, and returns each camera's first picture after `seconds`.
-    fn photograph(&mut self, seconds: f64, is_lit: impl Fn(u32) -> bool) -> Result<Vec<Frame>> {
-        (self.screen)(dots::slide(is_lit));
+    fn project_and_capture(
+        &mut self,
+        seconds: f64,
+        is_lit: impl Fn(u32) -> bool,
+    ) -> Result<Vec<Frame>> {
+        (self.screen)(dots::dot_frame(is_lit));
         let since = self.clock.now() + seconds;
         self.clock.wait_until(since);
         let count = self.cameras.len();
@@ -114,20 +133,19 @@ impl ProjectorSurvey<'_> {
     }
 
     fn next_frame(&mut self, camera: usize) -> Result<Frame> {
-        let (began, mut trouble) = (
-            self.clock.now(),
-            Error::failure("a camera gives no pictures").hint("run `botfield doctor`"),
-        );
-        while self.clock.now() < began + PATIENCE {
+        let began = self.clock.now();
+        let mut last_error =
+            Error::failure("a camera gives no pictures").hint("run `botfield doctor`");
+        while self.clock.now() < began + TIMEOUT {
             match self.cameras[camera].1.poll() {
                 _ if self.stop.load(Ordering::Relaxed) => {
                     return Err(Error::failure("interrupted"));
                 }
-                Some(FeedEvent::Look(look)) => return Ok(look.frame),
-                Some(FeedEvent::Trouble(error)) => trouble = error,
+                Some(FeedEvent::Look(tracked)) => return Ok(tracked.frame),
+                Some(FeedEvent::Trouble(error)) => last_error = error,
                 _ => self.clock.wait_until(self.clock.now() + 0.002),
             }
         }
-        Err(trouble)
+        Err(last_error)
     }
 }

@@ -1,0 +1,63 @@
+//! Timestamped camera frames, the trait for their sources, and real-time playback of recordings.
+
+use std::sync::Arc;
+
+use botfield_core::{Clock, Result, WallClock};
+use image::GrayImage;
+
+/// One greyscale picture from a camera, with its capture time.
+#[derive(Debug, Clone)]
+pub struct Frame {
+    /// The pixels, shared so that a frame is cheap to clone.
+    pub picture: Arc<GrayImage>,
+    /// The capture time, in seconds.
+    pub time: f64,
+}
+
+/// A camera, a stream, a video, a picture, or the virtual rig's camera.
+pub trait FrameSource: Send {
+    /// Waits for the next frame. Returns `None` at the end of a recording. A live source that fails
+    /// may work again at a later call.
+    fn next_frame(&mut self) -> Result<Option<Frame>>;
+}
+
+/// Makes a recording stand in for a camera: a video plays at its own speed, and a picture stays.
+pub(crate) struct RealTimePlayback {
+    recording: Box<dyn FrameSource>,
+    clock: WallClock,
+    /// The clock's time when the first frame was read, in seconds.
+    began: Option<f64>,
+    /// The first frame, for as long as it is the only one.
+    still: Option<Frame>,
+}
+
+impl RealTimePlayback {
+    /// The seconds between repeats of a still picture.
+    const STILL_PERIOD: f64 = 1.0 / 30.0;
+    /// Frames that are more seconds late than this are dropped, as a camera's would be.
+    const STALE: f64 = 0.1;
+
+    pub fn new(recording: Box<dyn FrameSource>, clock: WallClock) -> Self {
+        Self { recording, clock, began: None, still: None }
+    }
+}
+
+impl FrameSource for RealTimePlayback {
+    fn next_frame(&mut self) -> Result<Option<Frame>> {
+        let now = self.clock.now();
+        let frame = loop {
+            let Some(frame) = self.recording.next_frame()? else {
+                break self
+                    .still
+                    .clone()
+                    .map(|still| Frame { time: now + Self::STILL_PERIOD, ..still });
+            };
+            self.still = self.began.is_none().then(|| frame.clone());
+            let time = *self.began.get_or_insert(now) + frame.time;
+            if time > now - Self::STALE {
+                break Some(Frame { time, ..frame });
+            }
+        };
+        Ok(frame.inspect(|frame| self.clock.wait_until(frame.time)))
+    }
+}

@@ -1,0 +1,15 @@
+//! Turns a frame as its source delivered it into a greyscale picture.
+
+use image::GrayImage;
+
+use super::jpeg;
+use crate::video::RawFrame;
+
+/// Returns the frame's picture, or `None` if it is damaged.
+pub(super) fn decode(raw_frame: RawFrame) -> Option<GrayImage> {
+    match raw_frame {
+        RawFrame::Jpeg(bytes) => jpeg::decode(&bytes),
+        RawFrame::Grey(picture) => Some(picture),
+        RawFrame::Damaged => None,
+    }
+}

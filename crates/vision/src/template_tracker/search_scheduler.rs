@@ -1,0 +1,172 @@
+//! Schedules searches of the whole picture, and runs them inline or on a background thread.
+
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use botfield_core::Result;
+
+use super::detection::Detection;
+use super::detector::{MarkerDetector, RejectedQuad, SearchRequest};
+use crate::Frame;
+use crate::opencv::SearchPass;
+
+/// The seconds between searches while no marker is lost. These find a newly added duplicate.
+const ROUTINE_INTERVAL: f64 = 2.0;
+/// The seconds between searches that try every pass. A pale duplicate must be known before its
+/// marker is lost, or the search for that marker would take it for the real one.
+const EXHAUSTIVE_INTERVAL: f64 = 10.0;
+/// The frames between searches for markers that have long been lost, or were never seen.
+const RETRY_FRAMES: u32 = 3;
+/// The frames between passes with OpenCV's defaults, which cost as much as three others. At 30
+/// frames a second, a marker that only they find is back before the arena gives it up.
+const DEFAULTS_PASS_FRAMES: u32 = 9;
+/// The smallest cell, in pixels, for which the half-resolution pass goes first.
+const MIN_CELL_FOR_HALF_PASS: f64 = 6.0;
+
+/// Where searches of the whole picture run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Searching {
+    /// Within the call that tracks the frame, so that a recording gives the same poses every time.
+    InStep,
+    /// On a thread of its own, so that a lost marker never delays the others.
+    Alongside,
+}
+
+/// The outcome of one search.
+pub(super) struct SearchResult {
+    pub found: Vec<Detection>,
+    /// The capture time of the frame that was searched, in seconds.
+    pub time: f64,
+    pub rejects: Vec<RejectedQuad>,
+}
+
+/// A pass, and the fewest frames between two of its runs.
+#[derive(Clone, Copy)]
+struct ScheduledPass {
+    pass: SearchPass,
+    min_frames: u32,
+}
+
+enum Worker {
+    Inline(Box<MarkerDetector>),
+    Background {
+        requests: Sender<(Frame, SearchRequest)>,
+        results: Receiver<Result<SearchResult>>,
+        is_busy: bool,
+    },
+}
+
+/// Decides in which frames to search, and with which passes.
+pub(super) struct SearchScheduler {
+    worker: Worker,
+    /// The passes, in the order in which they are tried.
+    schedule: [ScheduledPass; 3],
+    is_exhaustive: bool,
+    searched_at: f64,
+    exhaustive_at: f64,
+    /// The frames since each pass of the schedule was planned. The first is part of every search.
+    since: [u32; 3],
+}
+
+impl SearchScheduler {
+    /// Creates a scheduler. `cell` is the cell size of the site's smallest marker, in pixels.
+    /// Without it, every search tries every pass.
+    pub fn new(mut search: MarkerDetector, searching: Searching, cell: Option<f64>) -> Self {
+        let every = |min_frames, pass| ScheduledPass { pass, min_frames };
+        let always = |pass| every(0, pass);
+        let schedule = match cell {
+            Some(MIN_CELL_FOR_HALF_PASS..) => [
+                always(SearchPass::Half),
+                every(RETRY_FRAMES, SearchPass::Full),
+                every(DEFAULTS_PASS_FRAMES, SearchPass::Defaults),
+            ],
+            Some(_) => [
+                always(SearchPass::Full),
+                always(SearchPass::Half),
+                every(DEFAULTS_PASS_FRAMES, SearchPass::Defaults),
+            ],
+            None => [SearchPass::Full, SearchPass::Half, SearchPass::Defaults].map(always),
+        };
+        let worker = match searching {
+            Searching::InStep => Worker::Inline(Box::new(search)),
+            Searching::Alongside => {
+                let (requests, inbox) = channel::<(Frame, SearchRequest)>();
+                let (outbox, results) = channel();
+                std::thread::spawn(move || {
+                    inbox.iter().try_for_each(|(frame, request)| {
+                        outbox.send(run_search(&mut search, &frame, request))
+                    })
+                });
+                Worker::Background { requests, results, is_busy: false }
+            }
+        };
+        Self {
+            worker,
+            schedule,
+            is_exhaustive: cell.is_none(),
+            searched_at: f64::NEG_INFINITY,
+            exhaustive_at: f64::NEG_INFINITY,
+            since: [u32::MAX; 3],
+        }
+    }
+
+    /// Makes a search due in the next frame.
+    pub fn search_soon(&mut self) {
+        self.searched_at = f64::NEG_INFINITY;
+    }
+
+    /// Starts a search if one is due, and returns the result of any that has finished. Call this
+    /// once for every frame.
+    pub fn step(
+        &mut self,
+        frame: &Frame,
+        request: SearchRequest,
+        is_urgent: bool,
+    ) -> Option<Result<SearchResult>> {
+        self.since = self.since.map(|frames| frames.saturating_add(1));
+        if let Worker::Background { results, is_busy: is_busy @ true, .. } = &mut self.worker {
+            return results.try_recv().ok().inspect(|_| *is_busy = false);
+        }
+        let passes = self.plan(frame.time, !request.lost.is_empty(), is_urgent)?;
+        let is_time = passes.len() == self.schedule.len()
+            && (frame.time - self.exhaustive_at).abs() >= EXHAUSTIVE_INTERVAL;
+        self.exhaustive_at = if is_time { frame.time } else { self.exhaustive_at };
+        let request =
+            SearchRequest { passes, is_exhaustive: self.is_exhaustive || is_time, ..request };
+        match &mut self.worker {
+            Worker::Inline(search) => Some(run_search(search, frame, request)),
+            Worker::Background { requests, is_busy, .. } => {
+                *is_busy = requests.send((frame.clone(), request)).is_ok();
+                None
+            }
+        }
+    }
+
+    /// Returns the passes to run in this frame, if a search is due. Even without `is_urgent`, a
+    /// marker that comes back is found within two frames.
+    fn plan(&mut self, time: f64, any_is_lost: bool, is_urgent: bool) -> Option<Vec<SearchPass>> {
+        let is_due = any_is_lost && (is_urgent || self.since[0] >= RETRY_FRAMES);
+        if !is_due && (time - self.searched_at).abs() < ROUTINE_INTERVAL {
+            return None;
+        }
+        self.searched_at = time;
+        let due = self
+            .schedule
+            .iter()
+            .zip(&mut self.since)
+            .filter(|(scheduled, since)| **since >= scheduled.min_frames);
+        let plan = |(scheduled, since): (&ScheduledPass, &mut u32)| {
+            *since = 0;
+            scheduled.pass
+        };
+        Some(due.map(plan).collect())
+    }
+}
+
+fn run_search(
+    search: &mut MarkerDetector,
+    frame: &Frame,
+    request: SearchRequest,
+) -> Result<SearchResult> {
+    let found = search.run(&frame.picture, request)?;
+    Ok(SearchResult { found, time: frame.time, rejects: std::mem::take(&mut search.rejects) })
+}
