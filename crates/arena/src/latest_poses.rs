@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use botfield_core::{Pose, PoseSource, TrackedPose};
 
-/// Seconds of silence after which a body is lost. Shorter pauses a match for every hand over the
-/// field, and longer lets a robot drive blind for longer.
+/// The seconds without a pose after which a body is lost. Shorter pauses a match for every hand
+/// over the field, and longer lets a robot drive blind for longer.
 const LOST_AFTER: f64 = 0.4;
 
 /// A pose source, and the newest pose that it gave for each body.
@@ -16,14 +16,14 @@ pub struct LatestPoses {
 }
 
 impl LatestPoses {
-    /// `delay` is how many seconds old a pose usually is when it arrives.
+    /// Wraps `source`, whose poses are usually `delay` seconds old when they arrive.
     pub fn new(mut source: Box<dyn PoseSource>, delay: f64) -> Self {
         let max_age = delay + LOST_AFTER;
         source.set_max_age(max_age);
         Self { source, max_age, by_id: BTreeMap::new() }
     }
 
-    /// The source, for its health and its pictures.
+    /// Returns the source, for its health and its camera states.
     pub fn source(&self) -> &dyn PoseSource {
         self.source.as_ref()
     }
@@ -40,7 +40,7 @@ impl LatestPoses {
         poses
     }
 
-    /// Where a marker is, or why that isn't known and what to do.
+    /// Returns the newest pose of marker `id`, or else the reason that it has none and the fix.
     pub fn find(&self, id: u32, now: f64) -> Result<Pose, &'static str> {
         let fresh = self.by_id.get(&id).filter(|tracked| now - tracked.time <= self.max_age);
         fresh.map(|tracked| tracked.pose).ok_or_else(|| {

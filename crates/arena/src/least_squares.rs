@@ -1,42 +1,45 @@
-//! Levenberg-Marquardt for problems in which each measurement depends on few of the parameters.
+//! A Levenberg-Marquardt solver for problems in which each residual depends on few parameters.
 
 use nalgebra::{DMatrix, DVector};
 
-/// Suits parameters whose size is about 1.
-const STEP: f64 = 1e-6;
-/// Fits of good data take a few dozen. More would only delay the refusal of bad data.
-const MAX_ROUNDS: usize = 200;
-/// This much damping only keeps rounding errors from making the equations singular.
-const LEAST_DAMPING: f64 = 1e-12;
+/// The finite-difference step, which suits parameters of a size near 1.
+const DIFFERENCE_STEP: f64 = 1e-6;
+/// Fits of good data take a few dozen iterations. More would only delay the refusal of bad data.
+const MAX_ITERATIONS: usize = 200;
+/// The lowest damping, which only keeps rounding errors from making the equations singular.
+const MIN_DAMPING: f64 = 1e-12;
 /// A fit has converged if an undamped step promises to lower the cost by less than this. No result
 /// is then over a standard deviation from the minimum. Only on a kink does a fit end that far off.
 const MAX_REMAINING_COST: f64 = 1.0;
 
 type Residuals<'a> = Box<dyn Fn(&[f64]) -> Vec<f64> + 'a>;
 
-/// A sum of squares, of residuals that are each scaled to a standard deviation of about 1. A
-/// parameter that no term lists keeps its value.
+/// A sum of squared residuals, each scaled to a standard deviation of about 1. A parameter that no
+/// term lists keeps its value.
 #[derive(Default)]
 pub struct Problem<'a> {
+    /// Each term's free parameters and residual function.
     terms: Vec<(Vec<usize>, Residuals<'a>)>,
     non_negative: Vec<usize>,
 }
 
+/// A set of parameter values, with the problem linearised around them.
 #[derive(Debug, Clone)]
 pub struct Solution {
+    /// The value of every parameter.
     pub values: Vec<f64>,
     /// The sum of the squared residuals.
     pub cost: f64,
-    /// Whether `values` are a minimum. If not, they may start another fit, but are no result.
+    /// Whether `values` are a minimum. If not, they may start another fit, but aren't a result.
     pub has_converged: bool,
-    /// JᵀJ.
+    /// The normal matrix, JᵀJ.
     normal: DMatrix<f64>,
-    /// Jᵀr.
+    /// Half the cost's gradient, Jᵀr.
     gradient: DVector<f64>,
 }
 
 impl<'a> Problem<'a> {
-    /// `residuals` gets all the parameters, and changes with those in `free`.
+    /// Adds a term. `residuals` is given all parameters, and is differentiated by those in `free`.
     pub fn add(
         &mut self,
         free: impl IntoIterator<Item = usize>,
@@ -45,90 +48,101 @@ impl<'a> Problem<'a> {
         self.terms.push((free.into_iter().collect(), Box::new(residuals)));
     }
 
-    /// Holds a parameter near `mean`.
+    /// Adds a Gaussian prior on a parameter.
     pub fn expect(&mut self, parameter: usize, mean: f64, deviation: f64) {
         self.add([parameter], move |values| vec![(values[parameter] - mean) / deviation]);
     }
 
-    pub fn keep_non_negative(&mut self, parameter: usize) {
+    /// Bounds a parameter below by 0.
+    pub(crate) fn keep_non_negative(&mut self, parameter: usize) {
         self.non_negative.push(parameter);
     }
 
-    /// Goes downhill from `start` for as long as that helps, up to a limit of rounds.
+    /// Minimises the cost from `start`. Check [`Solution::has_converged`] before using the result.
     pub fn minimise(&self, start: Vec<f64>) -> Solution {
-        let (mut here, mut damping) = (self.linearise(self.within_bounds(start)), 1e-4);
-        for _ in 0..max_rounds() {
-            let Some(step) = self.step(&here, damping) else {
+        let mut current = self.linearise(self.within_bounds(start));
+        let mut damping = 1e-4;
+        for _ in 0..iteration_limit() {
+            let Some(step) = self.step(&current, damping) else {
                 damping *= 10.0;
                 continue;
             };
-            let is_slight = -step.dot(&here.gradient) < 1e-8 * (here.cost + 1e-4);
-            let trial = self.moved(&here, &step);
-            let better = if self.cost(&trial) < here.cost {
+            let is_negligible = -step.dot(&current.gradient) < 1e-8 * (current.cost + 1e-4);
+            let trial = self.moved(&current, &step);
+            let better = if self.cost(&trial) < current.cost {
                 Some(self.linearise(trial))
             } else {
-                self.back_into_valley(&here, trial, damping)
+                self.corrective_step(&current, trial, damping)
             };
             let is_better = better.is_some();
-            here = better.unwrap_or(here);
-            damping = if is_better { (damping / 10.0).max(LEAST_DAMPING) } else { damping * 4.0 };
+            current = better.unwrap_or(current);
+            damping = if is_better { (damping / 10.0).max(MIN_DAMPING) } else { damping * 4.0 };
             // Heavy damping makes a step slight too, however far away the minimum is.
-            if is_slight && (!is_better || self.is_minimum(&here)) {
+            if is_negligible && (!is_better || self.is_minimum(&current)) {
                 break;
             }
         }
-        Solution { has_converged: self.is_minimum(&here), ..here }
+        Solution { has_converged: self.is_minimum(&current), ..current }
     }
 
-    /// A straight step along a curved valley ends on its side, as where a focal length trades against
-    /// a distance. One more step from there may come out lower than `here`.
-    fn back_into_valley(&self, here: &Solution, trial: Vec<f64>, damping: f64) -> Option<Solution> {
-        let side = self.linearise(trial);
-        let floor = self.moved(&side, &self.step(&side, damping)?);
-        (self.cost(&floor) < here.cost).then(|| self.linearise(floor))
+    /// Tries a second step from a rejected `trial`, and returns the result if it is better than
+    /// `current`. A straight step leaves a curved valley of the cost, such as where a focal length
+    /// trades against a distance, and the second step returns to it.
+    fn corrective_step(
+        &self,
+        current: &Solution,
+        trial: Vec<f64>,
+        damping: f64,
+    ) -> Option<Solution> {
+        let linearised = self.linearise(trial);
+        let corrected = self.moved(&linearised, &self.step(&linearised, damping)?);
+        (self.cost(&corrected) < current.cost).then(|| self.linearise(corrected))
     }
 
     fn moved(&self, from: &Solution, step: &DVector<f64>) -> Vec<f64> {
         self.within_bounds(from.values.iter().zip(step).map(|(value, step)| value + step).collect())
     }
 
-    /// These values as they are, for their uncertainty.
+    /// Evaluates the problem at `values` without minimising, to get their uncertainty.
     pub fn linearise(&self, mut values: Vec<f64>) -> Solution {
         let mut normal = DMatrix::from_diagonal_element(values.len(), values.len(), 1e-9);
         let mut gradient = DVector::zeros(values.len());
         for (free, residuals) in &self.terms {
-            let (here, slopes) = differentiate(&mut values, free, residuals);
-            for (row, column) in free.iter().zip(&slopes) {
-                gradient[*row] += dot(column, &here);
+            let (current, jacobian) = differentiate(&mut values, free, residuals);
+            for (row, column) in free.iter().zip(&jacobian) {
+                gradient[*row] += dot(column, &current);
                 free.iter()
-                    .zip(&slopes)
+                    .zip(&jacobian)
                     .for_each(|(at, other)| normal[(*row, *at)] += dot(column, other));
             }
         }
         Solution { cost: self.cost(&values), values, has_converged: false, normal, gradient }
     }
 
-    fn is_minimum(&self, here: &Solution) -> bool {
-        let remaining = self.step(here, LEAST_DAMPING).map(|step| -step.dot(&here.gradient));
-        here.cost.is_finite() && remaining.is_some_and(|cost| cost < MAX_REMAINING_COST)
+    fn is_minimum(&self, current: &Solution) -> bool {
+        let remaining = self.step(current, MIN_DAMPING).map(|step| -step.dot(&current.gradient));
+        current.cost.is_finite() && remaining.is_some_and(|cost| cost < MAX_REMAINING_COST)
     }
 
-    /// The damped Gauss-Newton step. A parameter that it would push through its bound stays on it.
-    fn step(&self, here: &Solution, damping: f64) -> Option<DVector<f64>> {
-        let (mut damped, mut downhill) = (here.normal.clone(), -&here.gradient);
-        damped.set_diagonal(&(here.normal.diagonal() * (1.0 + damping)));
+    /// Returns the damped Gauss-Newton step. A parameter that it would push past its bound stays on
+    /// it.
+    fn step(&self, current: &Solution, damping: f64) -> Option<DVector<f64>> {
+        let mut damped = current.normal.clone();
+        let mut descent = -&current.gradient;
+        damped.set_diagonal(&(current.normal.diagonal() * (1.0 + damping)));
         let blocked = |direction: &DVector<f64>| {
             let mut bounded = self.non_negative.iter().copied();
-            bounded.find(|index| here.values[*index] <= 0.0 && direction[*index] < 0.0)
+            bounded.find(|index| current.values[*index] <= 0.0 && direction[*index] < 0.0)
         };
         loop {
-            let step = damped.clone().cholesky()?.solve(&downhill);
-            let Some(index) = blocked(&downhill).or_else(|| blocked(&step)) else {
+            let step = damped.clone().cholesky()?.solve(&descent);
+            let Some(index) = blocked(&descent).or_else(|| blocked(&step)) else {
                 return Some(step);
             };
             damped.fill_row(index, 0.0);
             damped.fill_column(index, 0.0);
-            (damped[(index, index)], downhill[index]) = (1.0, 0.0);
+            damped[(index, index)] = 1.0;
+            descent[index] = 0.0;
         }
     }
 
@@ -144,42 +158,47 @@ impl<'a> Problem<'a> {
     }
 }
 
-thread_local!(static ROUNDS: std::cell::Cell<usize> = const { std::cell::Cell::new(MAX_ROUNDS) });
+thread_local!(static ITERATION_LIMIT: std::cell::Cell<usize> = const { std::cell::Cell::new(MAX_ITERATIONS) });
 
-fn max_rounds() -> usize {
-    ROUNDS.get()
+fn iteration_limit() -> usize {
+    ITERATION_LIMIT.get()
 }
 
-/// Ends each fit that `work` makes after this many rounds, to test what follows from one that fails.
+/// Runs `work` with every fit on this thread limited to `limit` iterations, so that tests can make
+/// a fit fail.
 #[cfg(any(test, feature = "testing"))]
-pub fn with_rounds<T>(rounds: usize, work: impl FnOnce() -> T) -> T {
-    ROUNDS.set(rounds);
+pub fn with_rounds<T>(limit: usize, work: impl FnOnce() -> T) -> T {
+    ITERATION_LIMIT.set(limit);
     let result = work();
-    ROUNDS.set(MAX_ROUNDS);
+    ITERATION_LIMIT.set(MAX_ITERATIONS);
     result
 }
 
-/// The cause for refusing a fit of `subject`. The caller knows what would help, and adds that.
+/// Returns the message for a fit of `subject` that didn't converge. The caller adds the fix.
 pub fn unconverged(subject: &str) -> String {
     format!("the fit of {subject} didn't converge, so its result can't be trusted")
 }
 
-/// The results of `function`, and their slopes with each parameter in `free`.
+/// Returns the value of `function`, and its Jacobian's column for each parameter in `free`.
 fn differentiate(
     values: &mut [f64],
     free: &[usize],
     function: impl Fn(&[f64]) -> Vec<f64>,
 ) -> (Vec<f64>, Vec<Vec<f64>>) {
-    let here = function(values);
-    let slopes = free.iter().map(|&index| {
+    let current = function(values);
+    let jacobian = free.iter().map(|&index| {
         let kept = values[index];
-        values[index] += STEP;
+        values[index] += DIFFERENCE_STEP;
         let moved = function(values);
         values[index] = kept;
-        moved.iter().zip(&here).map(|(moved, here)| (moved - here) / STEP).collect()
+        moved
+            .iter()
+            .zip(&current)
+            .map(|(moved, current)| (moved - current) / DIFFERENCE_STEP)
+            .collect()
     });
-    let slopes = slopes.collect();
-    (here, slopes)
+    let jacobian = jacobian.collect();
+    (current, jacobian)
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -187,32 +206,35 @@ fn dot(a: &[f64], b: &[f64]) -> f64 {
 }
 
 impl Solution {
-    /// How uncertain the parameters in `free` are, if each residual has a deviation of 1.
-    pub fn uncertainty(&self, free: impl IntoIterator<Item = usize>) -> Uncertainty {
-        let (free, values): (Vec<usize>, _) = (free.into_iter().collect(), self.values.clone());
+    /// Returns the covariance of the parameters in `free`, if each residual has a deviation of 1.
+    pub fn uncertainty(&self, free: impl IntoIterator<Item = usize>) -> ParameterCovariance {
+        let free: Vec<usize> = free.into_iter().collect();
+        let values = self.values.clone();
         let chosen = DMatrix::from_fn(values.len(), free.len(), |row, column| {
             f64::from(row == free[column])
         });
         let covariance =
             self.normal.clone().cholesky().map(|factors| factors.solve(&chosen).select_rows(&free));
-        Uncertainty { free, values, covariance }
+        ParameterCovariance { free, values, covariance }
     }
 }
 
-pub struct Uncertainty {
+/// The covariance of some of a solution's parameters.
+pub struct ParameterCovariance {
     free: Vec<usize>,
     values: Vec<f64>,
     covariance: Option<DMatrix<f64>>,
 }
 
-impl Uncertainty {
-    /// The RMS length by which a result of those parameters is off.
+impl ParameterCovariance {
+    /// Propagates the covariance through `result`, and returns the RMS length of that vector's
+    /// error. It is infinite if the parameters aren't determined.
     pub fn of(&mut self, result: impl Fn(&[f64]) -> Vec<f64>) -> f64 {
         let Some(covariance) = &self.covariance else { return f64::INFINITY };
-        let (_, slopes) = differentiate(&mut self.values, &self.free, result);
-        let pairs = (0..slopes.len()).flat_map(|a| (0..slopes.len()).map(move |b| (a, b)));
+        let (_, jacobian) = differentiate(&mut self.values, &self.free, result);
+        let pairs = (0..jacobian.len()).flat_map(|a| (0..jacobian.len()).map(move |b| (a, b)));
         let variance: f64 =
-            pairs.map(|(a, b)| covariance[(a, b)] * dot(&slopes[a], &slopes[b])).sum();
+            pairs.map(|(a, b)| covariance[(a, b)] * dot(&jacobian[a], &jacobian[b])).sum();
         if variance >= 0.0 { variance.sqrt() } else { f64::INFINITY }
     }
 }

@@ -1,7 +1,9 @@
-//! The arena: the environment on real robots, built from robot drivers and a pose source. It also
-//! holds the site file, and measures the robots' dynamics.
+//! The arena: the environment on real robots, built from robot drivers and a pose source.
+//!
+//! [`Arena`] runs matches on [`Hardware`]. [`site`] reads the description of an installation, and
+//! [`dynamics`] identifies how its robots respond to commands.
 
-mod dispatch;
+mod dispatcher;
 pub mod dynamics;
 mod environment;
 mod latest_poses;
@@ -10,7 +12,7 @@ mod load_monitor;
 mod model_monitor;
 mod placement;
 mod readiness;
-mod rest;
+mod rest_detector;
 mod roles;
 pub mod site;
 mod status_log;

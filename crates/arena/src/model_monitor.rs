@@ -1,69 +1,72 @@
-//! Compares what each robot was told with what the cameras then saw. A delay or a speed that has left
-//! the profile is corrected for, and what can't be corrected stops the match.
+//! Checks the robots against the profile during play, by comparing commands with measured motion.
+//! It corrects errors in delay and speed, and pauses the match for those that it can't correct.
 
 use botfield_control::{Identification, MotionWindow, PathPlanner, PoseMeasurement, Profile};
 use botfield_core::{Actuation, BodyState, MotorResponse, Pose, Setup};
 
-use crate::roles::Role;
+use crate::roles::BodyRole;
 
-/// Seconds from one fit to the next.
-const PERIOD: f64 = 0.2;
-/// Metres within which a robot may be touching something, and so not move as it is told.
-const NEAR: f64 = 0.015;
-/// Seconds by which the delay may be off before it is corrected. Healthy robots that were never
+/// The seconds from one fit to the next.
+const FIT_PERIOD: f64 = 0.2;
+/// A robot within this many metres of something may be touching it, and not move as commanded.
+const CONTACT_DISTANCE: f64 = 0.015;
+/// The error in the delay, in seconds, above which it is corrected. Healthy robots that were never
 /// measured differ from the typical profile by less.
 const DELAY_TOLERANCE: f64 = 0.035;
-/// Seconds within which two fits agree on a delay.
+/// Two fits agree on a delay if they are within this many seconds.
 const DELAY_AGREEMENT: f64 = 0.015;
-/// With more extra delay than this, no prediction keeps up with a collision.
-const MOST_EXTRA_DELAY: f64 = 0.25;
+/// With more seconds of extra delay than this, prediction can't keep up with a collision.
+const MAX_EXTRA_DELAY: f64 = 0.25;
 /// The factor by which a speed may be off before it is corrected.
 const GAIN_TOLERANCE: f64 = 1.15;
 /// A robot with less than this share of its speed can't play a fair match.
-const LEAST_GAIN: f64 = 0.6;
-/// The most that a slow robot's power is raised by.
-const MOST_BOOST: f64 = 4.0;
-/// The share by which a robot's power is rescaled in a second, at most. The speed cap measures the
-/// robot too, and has to follow.
+const MIN_GAIN: f64 = 0.6;
+/// The largest factor by which a slow robot's power is raised.
+const MAX_BOOST: f64 = 4.0;
+/// The largest relative change in a robot's power scaling in a second. The speed cap measures the
+/// robot too, and must be able to follow.
 const GAIN_SLEW: f64 = 0.2;
-/// The fits in a row that a robot must fail to follow its commands in. They outlast a window, in
-/// which a change of delay looks the same.
-const MOST_FAILURES: u32 = 8;
+/// The number of fits in a row in which a robot must fail to follow its commands. Together they
+/// outlast a fit's window, within which a change of delay looks like such a failure.
+const MAX_FAILURES: u32 = 8;
 
+/// Estimates each robot's delay and speed online. The default monitors nothing.
 #[derive(Default)]
 pub(super) struct ModelMonitor {
-    /// By body. An obstacle has none, and neither has a robot that isn't monitored.
-    robots: Vec<Option<Monitored>>,
-    /// The newest correction of any robot, which holds for the obstacles.
+    /// The state for each body. It is `None` for an obstacle.
+    robots: Vec<Option<MonitoredRobot>>,
+    /// The newest delay correction of any robot, in seconds, which is applied to the obstacles.
     common_delay: f64,
     tick: f64,
     command_delay: f64,
-    /// How the profile says that every motor answers a command.
+    /// The motor response that the profile states.
     motors: MotorResponse,
     fitted_at: f64,
 }
 
-struct Monitored {
+/// One robot's recent motion, and the corrections in force for it.
+struct MonitoredRobot {
     window: MotionWindow,
-    /// The corrections in force: seconds by which its pictures are older than they seem, and its
-    /// speed as a multiple of the profile's.
+    /// The seconds by which the robot's poses are older than their timestamps say.
     extra_delay: f64,
+    /// The robot's speed as a multiple of the profile's.
     gain: f64,
-    /// As far as its commands have been rescaled for `gain` yet.
+    /// The gain that commands are scaled for now, which approaches `gain` at [`GAIN_SLEW`].
     applied_gain: f64,
-    /// Whether its delay is one that another robot showed.
+    /// Whether `extra_delay` was taken from another robot's fit.
     is_delay_borrowed: bool,
-    /// The gain with which the match last went on, although it was too low, or its best since.
+    /// The low gain with which the operator last resumed the match, or the best gain since.
     accepted_gain: f64,
     last_fit: Identification,
     failures: u32,
 }
 
 impl ModelMonitor {
-    /// `profile` is one that was [stepped](Profile::stepped) by the setup's tick.
+    /// Monitors every wheeled body. `profile` must be [stepped](Profile::stepped) by the setup's
+    /// tick.
     pub fn new(setup: &Setup, profile: &Profile, now: f64) -> Self {
         let robots = setup.bodies.iter().map(|body| {
-            Some(Monitored {
+            Some(MonitoredRobot {
                 window: MotionWindow::new(body.wheels()?, profile, setup.tick, now),
                 extra_delay: 0.0,
                 gain: 1.0,
@@ -83,8 +86,8 @@ impl ModelMonitor {
         }
     }
 
-    /// Returns the commands that give each robot the profile's speed. `wanted` is cut to what a slow
-    /// robot can do, so that the prediction knows.
+    /// Returns the commands that give each robot the profile's speed. Also limits `wanted` to what
+    /// a slow robot can do, so that the estimator predicts the real motion.
     pub fn correct_commands(&self, wanted: &mut [Actuation]) -> Vec<Actuation> {
         let mut sent = wanted.to_vec();
         let stated = self.motors;
@@ -98,125 +101,135 @@ impl ModelMonitor {
         sent
     }
 
-    /// Takes the commands that were sent at the last call.
+    /// Records the commands that were sent in this tick, and slews the applied gains.
     pub fn advance(&mut self, sent: &[Actuation], now: f64) {
         for (robot, command) in self.robots.iter_mut().zip(sent) {
             if let Some(robot) = robot {
                 robot.window.advance(command.controls, now + self.command_delay);
-                let (applied, most) = (robot.applied_gain, 1.0 + GAIN_SLEW * self.tick);
-                robot.applied_gain = robot.gain.clamp(applied / most, applied * most);
+                let applied = robot.applied_gain;
+                let max_ratio = 1.0 + GAIN_SLEW * self.tick;
+                robot.applied_gain = robot.gain.clamp(applied / max_ratio, applied * max_ratio);
             }
         }
     }
 
-    /// Takes a picture of a body, and returns it with the time at which it was really taken.
+    /// Records a pose measurement, and returns it with its corrected capture time.
     pub fn observe(
         &mut self,
         setup: &Setup,
         states: &[BodyState],
-        seen: PoseMeasurement,
+        measurement: PoseMeasurement,
     ) -> PoseMeasurement {
-        let Some(Some(robot)) = self.robots.get_mut(seen.body) else {
-            return PoseMeasurement { time: seen.time - self.common_delay, ..seen };
+        let Some(Some(robot)) = self.robots.get_mut(measurement.body) else {
+            return PoseMeasurement { time: measurement.time - self.common_delay, ..measurement };
         };
         let poses: Vec<Pose> = states.iter().map(|state| state.raw).collect();
-        let floorplan = PathPlanner { setup, poses: &poses, body: seen.body };
+        let path_planner = PathPlanner { setup, poses: &poses, body: measurement.body };
         robot.window.observe(
-            seen.pose,
-            seen.time,
-            floorplan.clearance(seen.pose.position()) > NEAR,
+            measurement.pose,
+            measurement.time,
+            path_planner.clearance(measurement.pose.position()) > CONTACT_DISTANCE,
         );
-        PoseMeasurement { time: seen.time - robot.extra_delay, ..seen }
+        PoseMeasurement { time: measurement.time - robot.extra_delay, ..measurement }
     }
 
-    /// For times at which robots may not get their commands, or may be moved by hand.
-    pub fn forget_motion(&mut self) {
+    /// Discards the recent motion, for when robots may have missed commands or been moved by hand.
+    pub fn clear_motion_history(&mut self) {
         for robot in self.robots.iter_mut().flatten() {
             robot.window.forget_pictures();
-            (robot.last_fit, robot.failures) = (Identification::default(), 0);
+            robot.last_fit = Identification::default();
+            robot.failures = 0;
         }
     }
 
-    /// A slow robot may get a new battery in a pause, and must not come back with its power raised.
-    pub fn forget_boosts(&mut self) {
+    /// Stops raising the power of slow robots, since they may get new batteries during a pause.
+    pub fn reset_boosts(&mut self) {
         for robot in self.robots.iter_mut().flatten() {
-            (robot.gain, robot.applied_gain) = (robot.gain.max(1.0), robot.applied_gain.max(1.0));
+            robot.gain = robot.gain.max(1.0);
+            robot.applied_gain = robot.applied_gain.max(1.0);
         }
     }
 
-    /// A spare has taken this body over, with motors of its own.
-    pub fn forget_gain(&mut self, body: usize) {
+    /// Resets a body's gain, for when a spare with its own motors takes over.
+    pub fn reset_gain(&mut self, body: usize) {
         if let Some(Some(robot)) = self.robots.get_mut(body) {
-            (robot.gain, robot.applied_gain, robot.accepted_gain) = (1.0, 1.0, 1.0);
+            robot.gain = 1.0;
+            robot.applied_gain = 1.0;
+            robot.accepted_gain = 1.0;
         }
     }
 
-    /// Updates the corrections. Returns a cause and its fix if the match shouldn't go on unseen.
-    pub fn check(&mut self, roles: &[Role], now: f64) -> Option<String> {
-        if now - self.fitted_at < PERIOD {
+    /// Updates the corrections. Returns a cause and its fix if the match must pause for the
+    /// operator.
+    pub fn check(&mut self, roles: &[BodyRole], now: f64) -> Option<String> {
+        if now - self.fitted_at < FIT_PERIOD {
             return None;
         }
         self.fitted_at = now;
-        let (mut cause, mut shown) = (None, None);
-        for (robot, Role { name, .. }) in self.robots.iter_mut().zip(roles) {
+        let mut cause = None;
+        let mut observed_delay = None;
+        for (robot, BodyRole { name, .. }) in self.robots.iter_mut().zip(roles) {
             let Some(robot) = robot else { continue };
             let fit = robot.window.identify(robot.extra_delay);
             let last = std::mem::replace(&mut robot.last_fit, fit);
             if let Some(delay) = robot.new_delay(fit, last) {
-                shown = if robot.is_delay_borrowed { shown } else { Some(delay) };
-                (robot.extra_delay, self.common_delay) = (delay, delay);
+                observed_delay = if robot.is_delay_borrowed { observed_delay } else { Some(delay) };
+                robot.extra_delay = delay;
+                self.common_delay = delay;
                 robot.is_delay_borrowed = false;
-                if delay > MOST_EXTRA_DELAY {
-                    cause = Some(format!("{name} {}: {DELAY_FIX}", lateness(delay)));
+                if delay > MAX_EXTRA_DELAY {
+                    cause = Some(format!("{name} {}: {DELAY_FIX}", describe_delay(delay)));
                 }
             }
             robot.gain = robot.new_gain(fit, last).unwrap_or(robot.gain);
             if let (Some(gain), Some(true)) = (fit.gain, fit.follows_commands) {
                 robot.accepted_gain = robot.accepted_gain.max(gain.min(1.0));
             }
-            if robot.gain < LEAST_GAIN * robot.accepted_gain {
+            if robot.gain < MIN_GAIN * robot.accepted_gain {
                 robot.accepted_gain = robot.gain;
-                cause = Some(format!("{name} {}: {SPEED_FIX}", pace(robot.gain)));
+                cause = Some(format!("{name} {}: {SPEED_FIX}", describe_speed(robot.gain)));
             }
             match fit.follows_commands {
                 Some(true) => robot.failures = 0,
                 Some(false) => robot.failures += 1,
                 None => {}
             }
-            if robot.failures >= MOST_FAILURES {
+            if robot.failures >= MAX_FAILURES {
                 cause = Some(format!(
                     "{name} doesn't move as it is told: see that its wheels are free and its camera is live, \
                      and run `botfield robots check`"
                 ));
             }
         }
-        // The camera is the likeliest cause, and a robot that stands still can't show its own delay.
-        if let Some(delay) = shown {
+        // The camera is the likeliest cause, and a robot that stands still can't show its own
+        // delay.
+        if let Some(delay) = observed_delay {
             for robot in self.robots.iter_mut().flatten() {
                 if (robot.extra_delay - delay).abs() > DELAY_AGREEMENT
                     && !robot.window.contradicts(delay, robot.extra_delay)
                 {
-                    (robot.extra_delay, robot.is_delay_borrowed) = (delay, true);
+                    robot.extra_delay = delay;
+                    robot.is_delay_borrowed = true;
                 }
             }
         }
         cause
     }
 
-    /// A line for each correction in force.
-    pub fn notices(&self, roles: &[Role]) -> Vec<String> {
+    /// Returns a line for each correction in force.
+    pub fn notices(&self, roles: &[BodyRole]) -> Vec<String> {
         let mut lines = Vec::new();
-        for (robot, Role { name, .. }) in self.robots.iter().zip(roles) {
-            let Some(Monitored { extra_delay, gain, .. }) = robot else { continue };
+        for (robot, BodyRole { name, .. }) in self.robots.iter().zip(roles) {
+            let Some(MonitoredRobot { extra_delay, gain, .. }) = robot else { continue };
             if extra_delay.abs() > DELAY_TOLERANCE {
-                let what = lateness(*extra_delay);
+                let what = describe_delay(*extra_delay);
                 lines.push(format!("{name} {what}, which the arena corrects for: {DELAY_FIX}"));
             }
-            if is_off(*gain) {
-                let fix = if *gain < 1.0 { SPEED_FIX } else { MEASURE };
+            if is_out_of_tolerance(*gain) {
+                let fix = if *gain < 1.0 { SPEED_FIX } else { CALIBRATE_FIX };
                 lines.push(format!(
                     "{name} {}, so its power is scaled to match: {fix}",
-                    pace(*gain)
+                    describe_speed(*gain)
                 ));
             }
         }
@@ -224,38 +237,40 @@ impl ModelMonitor {
     }
 }
 
-const MEASURE: &str = "run `botfield calibrate dynamics`";
+const CALIBRATE_FIX: &str = "run `botfield calibrate dynamics`";
 const DELAY_FIX: &str = "check the camera's and the link's delay and this computer's load, or run `botfield calibrate dynamics`";
 const SPEED_FIX: &str = "check its battery and wheels, or run `botfield calibrate dynamics`";
 
-fn lateness(delay: f64) -> String {
+fn describe_delay(delay: f64) -> String {
     let way = if delay > 0.0 { "more" } else { "less" };
     format!("has {:.0} ms {way} delay than the profile says", delay.abs() * 1000.0)
 }
 
-fn pace(gain: f64) -> String {
+fn describe_speed(gain: f64) -> String {
     format!("drives at {:.0}% of the profile's speed", gain * 100.0)
 }
 
-fn is_off(ratio: f64) -> bool {
+fn is_out_of_tolerance(ratio: f64) -> bool {
     !(1.0 / GAIN_TOLERANCE..=GAIN_TOLERANCE).contains(&ratio)
 }
 
-impl Monitored {
-    /// One fit may be misled by a bump or by lost commands, so two in a row must agree.
+impl MonitoredRobot {
+    /// Returns a new delay correction if two fits in a row agree on it. A single fit may be misled
+    /// by a bump or by lost commands.
     fn new_delay(&self, fit: Identification, last: Identification) -> Option<f64> {
         let (delay, earlier) = fit.extra_delay.zip(last.extra_delay)?;
         // A first correction may come from a window that began before the change, so it is refined.
         let tolerance = if self.extra_delay == 0.0 { DELAY_TOLERANCE } else { DELAY_AGREEMENT };
-        let is_news = (delay - self.extra_delay).abs() > tolerance;
-        (is_news && (delay - earlier).abs() <= DELAY_AGREEMENT).then_some(delay)
+        let has_changed = (delay - self.extra_delay).abs() > tolerance;
+        (has_changed && (delay - earlier).abs() <= DELAY_AGREEMENT).then_some(delay)
     }
 
+    /// Returns a new gain if two fits in a row agree that the current one is out of tolerance.
     fn new_gain(&self, fit: Identification, last: Identification) -> Option<f64> {
         let (gain, earlier) =
             fit.gain.zip(last.gain).filter(|_| fit.follows_commands == Some(true))?;
-        let gain = gain.max(1.0 / MOST_BOOST);
-        let is_steady = (gain / earlier.max(1.0 / MOST_BOOST) - 1.0).abs() < 0.04;
-        (is_steady && is_off(gain / self.gain)).then_some(gain)
+        let gain = gain.max(1.0 / MAX_BOOST);
+        let is_steady = (gain / earlier.max(1.0 / MAX_BOOST) - 1.0).abs() < 0.04;
+        (is_steady && is_out_of_tolerance(gain / self.gain)).then_some(gain)
     }
 }

@@ -1,107 +1,128 @@
-//! Drives robots to their places, one at a time.
+//! Drives robots to their target poses, one at a time, before a match and after a respawn.
 
 use botfield_control::{FollowerStatus, PathPlanner, WaypointFollower};
 use botfield_core::{BodyState, Placement, Pose, Setup, wrap_angle};
 
-use crate::roles::Role;
+use crate::roles::BodyRole;
 
-/// How near its place a robot must be, in metres and in radians: once it has driven, and when it
-/// is put there by hand.
-const DRIVEN: (f64, f64) = (0.025, 0.12);
-const BY_HAND: (f64, f64) = (0.08, 0.5);
-/// The drives that one robot gets.
-const ATTEMPTS: u32 = 4;
+/// The tolerance for a robot that drives to its target.
+const DRIVEN_TOLERANCE: PoseTolerance = PoseTolerance { metres: 0.025, radians: 0.12 };
+/// The tolerance for a robot that was put down by hand, or has already been accepted.
+const MANUAL_TOLERANCE: PoseTolerance = PoseTolerance { metres: 0.08, radians: 0.5 };
+/// The number of times that one robot may drive toward its target.
+const MAX_ATTEMPTS: u32 = 4;
 
-#[derive(Default)]
-pub(super) struct PlacementController {
-    places: Vec<Place>,
-    /// The index of the place whose robot is on its way.
-    under_way: Option<(usize, WaypointFollower)>,
+/// How far from its target a robot may stand.
+struct PoseTolerance {
+    metres: f64,
+    radians: f64,
 }
 
-struct Place {
+/// Plans and follows the robots' routes to their targets.
+#[derive(Default)]
+pub(super) struct PlacementController {
+    targets: Vec<PlacementTarget>,
+    /// The index of the target whose robot is driving, and its route.
+    active: Option<(usize, WaypointFollower)>,
+}
+
+/// The pose that one robot must reach.
+struct PlacementTarget {
     body: usize,
     pose: Pose,
     attempts_left: u32,
-    /// Whether it was given up for want of a free way.
+    /// Whether the robot gave up because it has no free path.
     is_blocked: bool,
-    /// Whether its robot has been found in place. Noise must not set it driving again.
+    /// Whether the robot has been found in place. Noise must not set it driving again.
     is_accepted: bool,
 }
 
-pub(super) enum Step {
-    /// A body's controls.
-    Drives(usize, [f64; 2]),
-    /// A line for each robot that can't get there by itself.
-    NeedsHands(Vec<String>),
+/// What placement needs in one tick.
+pub(super) enum PlacementStep {
+    /// This body is to be driven with these controls.
+    Drive(usize, [f64; 2]),
+    /// No robot can drive on. Each line asks the operator to put one in its place.
+    NeedsManualPlacement(Vec<String>),
 }
 
-impl Place {
-    fn is_taken(&self, states: &[BodyState]) -> bool {
+impl PlacementTarget {
+    fn is_reached(&self, states: &[BodyState]) -> bool {
         let is_driven = self.attempts_left > 0 && !self.is_accepted;
-        let (pose, (metres, radians)) =
-            (states[self.body].pose, if is_driven { DRIVEN } else { BY_HAND });
+        let pose = states[self.body].pose;
+        let PoseTolerance { metres, radians } =
+            if is_driven { DRIVEN_TOLERANCE } else { MANUAL_TOLERANCE };
         pose.position().distance(self.pose.position()) <= metres
             && wrap_angle(pose.angle - self.pose.angle).abs() <= radians
     }
 }
 
 impl PlacementController {
-    pub fn send(&mut self, Placement { body, pose }: Placement) {
-        self.places.retain(|place| place.body != body);
-        self.places.push(Place {
+    /// Gives a body a new target, in place of any earlier one.
+    pub fn set_target(&mut self, Placement { body, pose }: Placement) {
+        self.targets.retain(|target| target.body != body);
+        self.targets.push(PlacementTarget {
             body,
             pose,
-            attempts_left: ATTEMPTS,
+            attempts_left: MAX_ATTEMPTS,
             is_blocked: false,
             is_accepted: false,
         });
         self.halt();
     }
 
-    /// A drive that was interrupted is planned afresh.
+    /// Abandons the current route. It is planned afresh at the next step.
     pub fn halt(&mut self) {
-        self.under_way = None;
+        self.active = None;
     }
 
     pub fn is_driving(&self) -> bool {
-        self.under_way.is_some()
+        self.active.is_some()
     }
 
-    /// Takes the robots to be in their places, for as long as no one moves them far.
+    /// Accepts the robots as placed, for as long as no one moves them far.
     pub fn accept(&mut self) {
-        self.places.iter_mut().for_each(|place| place.is_accepted = true);
+        self.targets.iter_mut().for_each(|target| target.is_accepted = true);
     }
 
-    /// Lets each robot drive again that was moved from its place. Returns whether there is one.
+    /// Withdraws the acceptance of each robot that was moved away. Returns whether there was one.
     pub fn reopen(&mut self, states: &[BodyState]) -> bool {
-        let left =
-            self.places.iter_mut().filter(|place| place.is_accepted && !place.is_taken(states));
-        left.map(|place| place.is_accepted = false).count() > 0
+        let displaced = self
+            .targets
+            .iter_mut()
+            .filter(|target| target.is_accepted && !target.is_reached(states));
+        displaced.map(|target| target.is_accepted = false).count() > 0
     }
 
     pub fn is_done(&self, states: &[BodyState]) -> bool {
-        self.under_way.is_none() && self.places.iter().all(|place| place.is_taken(states))
+        self.active.is_none() && self.targets.iter().all(|target| target.is_reached(states))
     }
 
-    /// Whether the robots that are out of place have all given up.
-    pub fn needs_hands(&self, states: &[BodyState]) -> bool {
-        self.places.iter().all(|place| place.attempts_left == 0 || place.is_taken(states))
+    /// Whether every robot that is out of place has given up.
+    pub fn needs_manual_placement(&self, states: &[BodyState]) -> bool {
+        self.targets.iter().all(|target| target.attempts_left == 0 || target.is_reached(states))
     }
 
-    pub fn step(&mut self, setup: &Setup, roles: &[Role], states: &[BodyState]) -> Step {
-        if self.under_way.is_none() {
-            self.under_way = self.choose(setup, states);
+    pub fn step(
+        &mut self,
+        setup: &Setup,
+        roles: &[BodyRole],
+        states: &[BodyState],
+    ) -> PlacementStep {
+        if self.active.is_none() {
+            self.active = self.plan_next_route(setup, states);
         }
-        let Some((index, drive)) = &mut self.under_way else {
-            for place in self
-                .places
+        let Some((index, follower)) = &mut self.active else {
+            for target in self
+                .targets
                 .iter_mut()
-                .filter(|place| place.attempts_left > 0 && !place.is_taken(states))
+                .filter(|target| target.attempts_left > 0 && !target.is_reached(states))
             {
-                (place.attempts_left, place.is_blocked) = (0, true);
+                target.attempts_left = 0;
+                target.is_blocked = true;
             }
-            let line = |Place { body, pose: Pose { x, y, angle }, is_blocked, .. }: &Place| {
+            let line = |PlacementTarget {
+                            body, pose: Pose { x, y, angle }, is_blocked, ..
+                        }: &PlacementTarget| {
                 let cause = if *is_blocked {
                     "has no free way to its place"
                 } else {
@@ -113,36 +134,46 @@ impl PlacementController {
                     angle.to_degrees()
                 )
             };
-            return Step::NeedsHands(
-                self.places.iter().filter(|place| !place.is_taken(states)).map(line).collect(),
+            return PlacementStep::NeedsManualPlacement(
+                self.targets.iter().filter(|target| !target.is_reached(states)).map(line).collect(),
             );
         };
-        let place = &mut self.places[*index];
-        place.attempts_left = match drive.steer(setup, states) {
-            FollowerStatus::Steers(controls) => return Step::Drives(place.body, controls),
-            FollowerStatus::Arrived => place.attempts_left - 1,
+        let target = &mut self.targets[*index];
+        target.attempts_left = match follower.steer(setup, states) {
+            FollowerStatus::Steers(controls) => return PlacementStep::Drive(target.body, controls),
+            FollowerStatus::Arrived => target.attempts_left - 1,
             FollowerStatus::Failed => 0,
         };
-        self.under_way = None;
-        Step::Drives(place.body, [0.0; 2])
+        self.active = None;
+        PlacementStep::Drive(target.body, [0.0; 2])
     }
 
-    /// A robot with a free way to its place, or else one that can get out of the others' way.
-    fn choose(&self, setup: &Setup, states: &[BodyState]) -> Option<(usize, WaypointFollower)> {
+    /// Picks a robot with a free path to its target, or else one that can clear the others' way.
+    fn plan_next_route(
+        &self,
+        setup: &Setup,
+        states: &[BodyState],
+    ) -> Option<(usize, WaypointFollower)> {
         let poses: Vec<Pose> = states.iter().map(|state| state.pose).collect();
-        let able = || {
-            self.places
+        let pending = || {
+            self.targets
                 .iter()
                 .enumerate()
-                .filter(|(_, place)| place.attempts_left > 0 && !place.is_taken(states))
+                .filter(|(_, target)| target.attempts_left > 0 && !target.is_reached(states))
         };
-        let floorplan = |place: &Place| PathPlanner { setup, poses: &poses, body: place.body };
-        let direct =
-            able().find_map(|(index, place)| Some((index, floorplan(place).drive_to(place.pose)?)));
-        let places: Vec<Placement> =
-            self.places.iter().map(|&Place { body, pose, .. }| Placement { body, pose }).collect();
+        let path_planner =
+            |target: &PlacementTarget| PathPlanner { setup, poses: &poses, body: target.body };
+        let direct = pending()
+            .find_map(|(index, target)| Some((index, path_planner(target).drive_to(target.pose)?)));
+        let targets: Vec<Placement> = self
+            .targets
+            .iter()
+            .map(|&PlacementTarget { body, pose, .. }| Placement { body, pose })
+            .collect();
         direct.or_else(|| {
-            able().find_map(|(index, place)| Some((index, floorplan(place).drive_aside(&places)?)))
+            pending().find_map(|(index, target)| {
+                Some((index, path_planner(target).drive_aside(&targets)?))
+            })
         })
     }
 }

@@ -1,34 +1,39 @@
-//! Which of the site's robots and obstacles plays which body.
+//! Assigns the site's robots and obstacles to the bodies of a match.
 
 use botfield_core::{Error, LONGEST_COMMAND_TIMEOUT, Result, RobotDriver, Setup};
 
 use crate::site::{Robot, Site};
 
+/// The physical robot or obstacle that plays one body.
 #[derive(Debug, Clone)]
-pub(super) struct Role {
-    /// What messages call it.
+pub(super) struct BodyRole {
+    /// What messages call the robot or obstacle.
     pub name: String,
+    /// The id under which its poses are reported.
     pub marker: u32,
-    /// The index of a robot's driver. An obstacle has none.
-    pub robot: Option<usize>,
+    /// The index of the robot's driver, or `None` for an obstacle.
+    pub driver: Option<usize>,
 }
 
-/// The role of a robot, or `None` if it has no driver.
-fn role_of(Robot { name, marker, .. }: &Robot, drivers: &[Box<dyn RobotDriver>]) -> Option<Role> {
+/// Returns the role of a robot, or `None` if it has no driver.
+fn role_of(
+    Robot { name, marker, .. }: &Robot,
+    drivers: &[Box<dyn RobotDriver>],
+) -> Option<BodyRole> {
     let index = drivers.iter().position(|driver| driver.name() == name)?;
-    Some(Role { name: format!("robot \"{name}\""), marker: marker.id, robot: Some(index) })
+    Some(BodyRole { name: format!("robot \"{name}\""), marker: marker.id, driver: Some(index) })
 }
 
-/// A role for each of the site's robots that has a driver.
-pub(super) fn drivable(
+/// Returns a role for each of the site's robots that has a driver.
+pub(super) fn drivable_robots(
     site: &Site,
     drivers: &[Box<dyn RobotDriver>],
-) -> impl Iterator<Item = Role> {
+) -> impl Iterator<Item = BodyRole> {
     site.robots.iter().filter_map(|robot| role_of(robot, drivers))
 }
 
 /// Refuses a driver that belongs to no robot of the site, or whose robot would stop too late.
-fn check(driver: &dyn RobotDriver, site: &Site) -> Result<()> {
+fn check_driver(driver: &dyn RobotDriver, site: &Site) -> Result<()> {
     let name = driver.name();
     if site.robots.iter().all(|robot| robot.name != name) {
         let error = Error::input(format!(
@@ -46,20 +51,21 @@ fn check(driver: &dyn RobotDriver, site: &Site) -> Result<()> {
     Ok(())
 }
 
-/// Robots and obstacles are taken in the site file's order. Robots that are left over are spares.
+/// Returns a role for each body, in the site file's order. Robots that are left over are spares.
 pub(super) fn assign(
     site: &Site,
     drivers: &[Box<dyn RobotDriver>],
     setup: &Setup,
-) -> Result<Vec<Role>> {
-    drivers.iter().try_for_each(|driver| check(driver.as_ref(), site))?;
+) -> Result<Vec<BodyRole>> {
+    drivers.iter().try_for_each(|driver| check_driver(driver.as_ref(), site))?;
     if setup.bodies.iter().any(|body| body.is_driven() && body.wheels().is_none()) {
         return Err(Error::input(
             "this match's robots have no wheels, so no real ones can play it",
         )
         .hint("play it with `sim`, or give them `wheels` in the settings"));
     }
-    let (mut robots, mut obstacles) = (site.robots.iter(), site.obstacles.iter());
+    let mut robots = site.robots.iter();
+    let mut obstacles = site.obstacles.iter();
     let too_few = |list: &str, listed: usize, driven: bool| {
         let needed = setup.bodies.iter().filter(|body| body.is_driven() == driven).count();
         Error::input(format!("the match needs {needed} {list}, and the site lists {listed}"))
@@ -70,10 +76,10 @@ pub(super) fn assign(
             let obstacle = obstacles
                 .next()
                 .ok_or_else(|| too_few("obstacles", site.obstacles.len(), false))?;
-            return Ok(Role {
+            return Ok(BodyRole {
                 name: "an obstacle".into(),
                 marker: obstacle.marker.id,
-                robot: None,
+                driver: None,
             });
         }
         let robot = robots.next().ok_or_else(|| too_few("robots", site.robots.len(), true))?;

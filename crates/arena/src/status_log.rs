@@ -1,46 +1,52 @@
-//! Tells the terminal what the arena is waiting for.
+//! Logs what the arena is waiting for.
 
 use std::collections::BTreeMap;
 
 use botfield_core::{Game, MatchSnapshot, Observer, Sensed, Status};
 use tracing::info;
 
-/// Seconds between two lists, so that a flickering marker doesn't flood the terminal. It also
-/// gives links and cameras the time to come up before the first.
-const QUIET: f64 = 0.5;
-/// Seconds after which a list that hasn't changed is printed again.
-const REMINDER: f64 = 15.0;
+/// The least seconds between two lists, so that a flickering marker doesn't flood the terminal. It
+/// also gives links and cameras the time to come up before the first list.
+const MIN_INTERVAL: f64 = 0.5;
+/// The seconds after which an unchanged list is logged again.
+const REMINDER_INTERVAL: f64 = 15.0;
 
+/// An [`Observer`] that logs why a match waits or is paused, and the arena's notices.
+///
+/// It logs through `tracing` at the info level, and limits how often it repeats itself.
 #[derive(Default)]
 pub struct StatusLog {
-    /// What was last printed, and when.
-    said: Option<(Status, f64)>,
-    /// When each notice last held.
+    /// The status that was last logged, and when.
+    logged: Option<(Status, f64)>,
+    /// When each notice was last present.
     notices: BTreeMap<String, f64>,
 }
 
 impl<G: Game> Observer<G> for StatusLog {
-    fn stepped(&mut self, moment: &MatchSnapshot<'_, G>) {
-        self.announce(moment.sensed, "Playing.");
+    fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
+        self.announce(snapshot.sensed, "Playing.");
     }
 }
 
 impl StatusLog {
-    /// `when_ready` is what it says once nothing is missing.
+    /// Logs the status and notices in `sensed` if they are due. `when_ready` is the message for
+    /// when nothing is missing any more.
     pub fn announce(&mut self, sensed: &Sensed, when_ready: &str) {
-        let (status, now) = (&sensed.status, sensed.time);
+        let status = &sensed.status;
+        let now = sensed.time;
         for notice in &sensed.notices {
             if self
                 .notices
                 .insert(notice.clone(), now)
-                .is_none_or(|held_at| now - held_at > REMINDER)
+                .is_none_or(|seen_at| now - seen_at > REMINDER_INTERVAL)
             {
                 info!("Note: {notice}");
             }
         }
-        let (said, said_at) = self.said.get_or_insert((Status::default(), now));
-        let is_new_kind = std::mem::discriminant(status) != std::mem::discriminant(said);
-        let is_due = is_new_kind || now - *said_at >= if status == said { REMINDER } else { QUIET };
+        let (logged, logged_at) = self.logged.get_or_insert((Status::default(), now));
+        let is_new_kind = std::mem::discriminant(status) != std::mem::discriminant(logged);
+        let is_due = is_new_kind
+            || now - *logged_at >= if status == logged { REMINDER_INTERVAL } else { MIN_INTERVAL };
         match status {
             Status::Ready if is_new_kind => info!("{when_ready}"),
             Status::Waiting(lines) if is_due => {
@@ -51,6 +57,7 @@ impl StatusLog {
             }
             _ => return,
         }
-        (*said, *said_at) = (status.clone(), now);
+        *logged = status.clone();
+        *logged_at = now;
     }
 }

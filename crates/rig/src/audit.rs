@@ -1,126 +1,136 @@
-//! Sets what the arena reported against what really happened. Nothing flows back.
+//! Measures the arena's tracking error and timing against the rig's ground truth. The arena never
+//! sees the results.
 
 use std::fmt;
 
 use botfield_core::{Game, LoopRate, MatchSnapshot, Observer, Sensed};
 use serde::Serialize;
 
-use super::SharedFloor;
+use crate::plant::SharedPlant;
 
-/// Two capture times this close are one picture.
-const SAME_PICTURE: f64 = 1e-4;
-/// Seconds after its beat from which a tick counts as late.
-const LATE: f64 = 0.02;
+/// Two capture times within this many seconds belong to the same frame.
+const SAME_FRAME_TOLERANCE: f64 = 1e-4;
+/// A tick that ends more seconds than this after it was due counts as late.
+const MAX_LATENESS: f64 = 0.02;
 
+/// An [`Observer`] that compares what the arena reports with the rig's ground truth.
 pub struct Audit {
-    floor: SharedFloor,
+    plant: SharedPlant,
     tick: f64,
-    bodies: Vec<Tally>,
-    /// The arena's clock after the first and after the newest tick.
+    bodies: Vec<TrackingError>,
+    /// The arena's time after the first tick and after the newest, in seconds.
     span: Option<(f64, f64)>,
     ticks: u32,
     frames: u32,
-    newest_picture: f64,
+    newest_capture: f64,
     /// When the newest step was due.
-    beat: f64,
+    due_at: f64,
     punctuality: Punctuality,
 }
 
-/// Over all matches, also those that were restarted.
+/// Counts of ticks over all matches, including those that were restarted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
 pub struct Punctuality {
     played_ticks: u64,
     late_ticks: u64,
 }
 
+/// One body's accumulated position error.
 #[derive(Debug, Clone, Copy, Default)]
-struct Tally {
-    newest_picture: f64,
-    pictures: u32,
+struct TrackingError {
+    newest_capture: f64,
+    samples: u32,
     squared_error: f64,
 }
 
+/// The arena's timing and tracking accuracy in one match.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct Performance {
-    /// Over the whole match, pauses included.
+    /// The tick rate over the whole match, pauses included.
     pub ticks_a_second: f64,
-    /// Those that the time would have had room for, pauses included.
+    /// The number of further ticks that would have fitted into the match's time, pauses included.
     pub lost_ticks: u32,
-    /// The pictures that gave the arena poses.
+    /// The rate of the frames that gave the arena poses.
     pub frames_a_second: f64,
-    /// The RMS distance from the truth at capture time, for the body that was tracked worst.
+    /// The worst body's RMS distance from its true position at capture time, in millimetres.
     pub tracking_rms_mm: f64,
+    /// How many ticks were played, and how many of them were late.
     #[serde(flatten)]
     pub punctuality: Punctuality,
 }
 
 impl Audit {
-    pub(super) fn new(floor: SharedFloor, tick: f64) -> Self {
-        let bodies = vec![Tally::default(); floor.lock().body_count()];
+    pub(super) fn new(plant: SharedPlant, tick: f64) -> Self {
+        let bodies = vec![TrackingError::default(); plant.lock().body_count()];
         Self {
-            floor,
+            plant,
             tick,
             bodies,
             span: None,
             ticks: 0,
             frames: 0,
-            newest_picture: 0.0,
-            beat: f64::INFINITY,
+            newest_capture: 0.0,
+            due_at: f64::INFINITY,
             punctuality: Punctuality::default(),
         }
     }
 
-    /// Follows the arena's beat to a step that ended at `time`, and returns how late that was.
-    fn keep_the_beat(&mut self, time: f64) -> f64 {
-        self.beat = time.min(self.beat + self.tick);
-        let lateness = time - self.beat;
+    /// Follows the arena's tick schedule to a step that ended at `time`. Returns its lateness in
+    /// seconds.
+    fn advance_schedule(&mut self, time: f64) -> f64 {
+        self.due_at = time.min(self.due_at + self.tick);
+        let lateness = time - self.due_at;
         if lateness > LoopRate::CATCH_UP * self.tick {
-            self.beat = time;
+            self.due_at = time;
         }
         lateness
     }
 
-    pub fn note_wait(&mut self, time: f64) {
-        self.keep_the_beat(time);
+    /// Records a step in which the match waited or was paused.
+    fn record_wait(&mut self, time: f64) {
+        self.advance_schedule(time);
     }
 
-    /// Takes what the arena reported after `ticks` of play. A match that is restarted counts afresh.
-    pub fn note(&mut self, ticks: u64, sensed: &Sensed) {
+    /// Records what the arena reported after `ticks` of play. A restarted match is counted afresh.
+    fn record_tick(&mut self, ticks: u64, sensed: &Sensed) {
         if ticks <= 1 {
             *self =
-                Self { punctuality: self.punctuality, ..Self::new(self.floor.clone(), self.tick) };
+                Self { punctuality: self.punctuality, ..Self::new(self.plant.clone(), self.tick) };
         }
-        let lateness = self.keep_the_beat(sensed.time);
-        // Beats that a long stall leaves out were due too.
+        let lateness = self.advance_schedule(sensed.time);
+        // The ticks that a long stall skips were due too.
         let is_long = lateness > LoopRate::CATCH_UP * self.tick;
-        let left_out = if is_long { (lateness / self.tick).round() as u64 } else { 0 };
-        self.punctuality.late_ticks += u64::from(lateness > LATE) + left_out;
-        self.punctuality.played_ticks += 1 + left_out;
-        let (floor, mut newest) = (self.floor.lock(), self.newest_picture);
-        for (body, (state, tally)) in sensed.bodies.iter().zip(&mut self.bodies).enumerate() {
-            let taken = sensed.time - state.raw_age;
-            if taken > tally.newest_picture + SAME_PICTURE {
-                tally.squared_error +=
-                    floor.pose_at(body, taken).position().distance_squared(state.raw.position());
-                (tally.newest_picture, tally.pictures) = (taken, tally.pictures + 1);
-                newest = newest.max(taken);
+        let skipped = if is_long { (lateness / self.tick).round() as u64 } else { 0 };
+        self.punctuality.late_ticks += u64::from(lateness > MAX_LATENESS) + skipped;
+        self.punctuality.played_ticks += 1 + skipped;
+        let plant = self.plant.lock();
+        let mut newest = self.newest_capture;
+        for (body, (state, error)) in sensed.bodies.iter().zip(&mut self.bodies).enumerate() {
+            let captured_at = sensed.time - state.raw_age;
+            if captured_at > error.newest_capture + SAME_FRAME_TOLERANCE {
+                error.squared_error += plant
+                    .pose_at(body, captured_at)
+                    .position()
+                    .distance_squared(state.raw.position());
+                error.newest_capture = captured_at;
+                error.samples += 1;
+                newest = newest.max(captured_at);
             }
         }
         if let Some((_, end)) = &mut self.span {
-            self.frames += u32::from(newest > self.newest_picture + SAME_PICTURE);
-            (*end, self.ticks) = (sensed.time, self.ticks + 1);
+            self.frames += u32::from(newest > self.newest_capture + SAME_FRAME_TOLERANCE);
+            *end = sensed.time;
+            self.ticks += 1;
         }
         self.span.get_or_insert((sensed.time, sensed.time));
-        self.newest_picture = newest;
+        self.newest_capture = newest;
     }
 
-    /// None if too little was played to say.
+    /// Returns the results, or `None` if too little was played.
     pub fn performance(&self) -> Option<Performance> {
         let seconds = self.span.map(|(start, end)| end - start).filter(|seconds| *seconds > 0.0)?;
-        let errors = self
-            .bodies
-            .iter()
-            .map(|tally| (tally.squared_error / f64::from(tally.pictures)).sqrt());
+        let errors =
+            self.bodies.iter().map(|error| (error.squared_error / f64::from(error.samples)).sqrt());
         let rounded = |value: f64| (value * 100.0).round() / 100.0;
         Some(Performance {
             ticks_a_second: rounded(f64::from(self.ticks) / seconds),
@@ -133,11 +143,11 @@ impl Audit {
 }
 
 impl<G: Game> Observer<G> for Audit {
-    fn stepped(&mut self, moment: &MatchSnapshot<'_, G>) {
-        if moment.actions.is_some() {
-            self.note(moment.ticks, moment.sensed);
+    fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
+        if snapshot.actions.is_some() {
+            self.record_tick(snapshot.ticks, snapshot.sensed);
         } else {
-            self.note_wait(moment.sensed.time);
+            self.record_wait(snapshot.sensed.time);
         }
     }
 }
@@ -160,10 +170,10 @@ mod tests {
 
     #[test]
     fn the_wait_before_a_restarted_match_loses_it_no_ticks() {
-        let (_, floor) = crate::bare(&field(&[obstacle(0.5, 0.5)]));
-        let mut audit = Audit::new(floor, 0.02);
+        let (_, plant) = crate::without_camera(&field(&[obstacle(0.5, 0.5)]));
+        let mut audit = Audit::new(plant, 0.02);
         for (ticks, time) in [(1, 3.0), (2, 3.02), (1, 9.0), (2, 9.02), (3, 9.04)] {
-            audit.note(ticks, &Sensed { time, ..Sensed::default() });
+            audit.record_tick(ticks, &Sensed { time, ..Sensed::default() });
         }
         let Performance { ticks_a_second, lost_ticks, .. } = audit.performance().unwrap();
         assert_eq!((ticks_a_second, lost_ticks), (50.0, 0));
@@ -171,12 +181,13 @@ mod tests {
 
     #[test]
     fn a_tick_is_late_until_a_stall_is_made_up() {
-        let (_, floor) = crate::bare(&field(&[obstacle(0.5, 0.5)]));
-        let mut audit = Audit::new(floor, 0.02);
-        // They are 0, 15, 45, 26, 7 and 0 ms late. Then come a stall of 44 beats, and a restart.
+        let (_, plant) = crate::without_camera(&field(&[obstacle(0.5, 0.5)]));
+        let mut audit = Audit::new(plant, 0.02);
+        // The ticks are 0, 15, 45, 26, 7 and 0 ms late. Then come a stall of 44 ticks and a
+        // restart.
         let times = [1.0, 1.035, 1.085, 1.086, 1.087, 1.1, 2.0, 2.02, 9.0, 9.02];
         for (ticks, time) in (1..=8).chain(1..).zip(times) {
-            audit.note(ticks, &Sensed { time, ..Sensed::default() });
+            audit.record_tick(ticks, &Sensed { time, ..Sensed::default() });
         }
         assert_eq!(audit.punctuality, Punctuality { played_ticks: 54, late_ticks: 47 });
     }

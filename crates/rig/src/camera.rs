@@ -1,5 +1,5 @@
-//! Renders the rig as a webcam would: distorted, soft, darker toward the corners, blurred by
-//! motion, row by row, noisy and late.
+//! The virtual camera. It renders the rig as a webcam would, with lens distortion, defocus,
+//! vignetting, motion blur, a rolling shutter, noise and delay.
 
 use std::sync::Arc;
 
@@ -8,99 +8,107 @@ use botfield_core::{Pose, Random, Result, Setup, Shape, SharedCameraOverrides, V
 use botfield_vision::{CameraModel, Frame, Pattern, codebook};
 use image::GrayImage;
 
-use super::SharedFloor;
-use super::mishap::InjectedFault;
-use super::projector::{Lighting, Projector, Top};
-use super::sensor::Sensor;
-use super::sprite::{Sprite, printed};
-use super::traits::CameraTraits;
+use crate::fault_injection::InjectedFault;
+use crate::image_sensor::ImageSensor;
+use crate::parameters::{CameraParameters, EXPOSURE_TIME};
+use crate::plant::SharedPlant;
+use crate::projector::{BodyTop, ProjectorLighting, VirtualProjector};
+use crate::texture::{Texture, marker_brightness};
 
-const RATE: f64 = 29.97;
-/// Seconds. Another exposure changes the brightness, and not the blur.
-pub(super) const SHUTTER: f64 = 0.004;
-/// The moments that make up an exposure, in seconds from its middle.
-const EXPOSURE: [f64; 3] = [-0.00133, 0.0, 0.00133];
+/// The frame rate, in frames a second.
+const FRAME_RATE: f64 = 29.97;
+
+/// The instants that are averaged for motion blur, in seconds from the middle of the exposure.
+const BLUR_OFFSETS: [f64; 3] = [-0.00133, 0.0, 0.00133];
 /// The sensor's noise, as a standard deviation in grey levels.
 const NOISE: f64 = 2.0;
 /// Each frame takes its noise from a table, at one of this many offsets.
 const NOISE_OFFSETS: usize = 1 << 16;
 
-/// One body during one exposure.
+/// The state of one body during one exposure.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Subject {
-    /// While the row of its centre is exposed.
-    poses: [Pose; EXPOSURE.len()],
-    /// Metres that it moves from one row's exposure to the next's.
+pub(super) struct BodyExposure {
+    /// The body's pose at each of [`BLUR_OFFSETS`], around the time that its centre's row is
+    /// exposed.
+    poses: [Pose; BLUR_OFFSETS.len()],
+    /// The metres that the body moves from one row's exposure to the next.
     drift: Vec2,
     leds: u8,
 }
 
-pub(super) struct Camera {
-    sensor: Sensor,
-    /// Floor, walls and anchors.
+/// Renders frames of the plant, and decides when each one is delivered.
+pub(super) struct VirtualCamera {
+    sensor: ImageSensor,
+    /// The image of the floor, walls and anchors.
     background: Vec<u8>,
-    /// The same with the bodies that stand still, which most do, and how each of those stands.
-    still_life: (Vec<u8>, Vec<Option<Subject>>),
+    /// A cached image of the background with the stationary bodies, which most bodies are.
+    static_image: Vec<u8>,
+    /// The state of each body in `static_image`, or `None` for one that isn't in it.
+    static_bodies: Vec<Option<BodyExposure>>,
     bodies: Vec<Appearance>,
-    led: Sprite,
+    led: Texture,
     noise: Vec<i8>,
     random: Random,
-    lighting: Option<Lighting>,
+    lighting: Option<ProjectorLighting>,
     tuning: SharedCameraOverrides,
-    traits: CameraTraits,
+    parameters: CameraParameters,
     next_frame: u64,
-    /// Seconds that the next frame takes to leave.
+    /// The seconds from the next frame's exposure to its delivery.
     next_delay: f64,
-    /// What it shows while it is frozen.
+    /// The image that is repeated while a frozen-camera fault lasts.
     frozen: Option<Arc<GrayImage>>,
 }
 
+/// The textures and dimensions of one body.
 struct Appearance {
-    top: Sprite,
-    base: Sprite,
+    top: Texture,
+    base: Texture,
     radius: f64,
     height: f64,
 }
 
 impl Appearance {
     fn new(pattern: Pattern, marker: Marker, radius: f64, paint: f32) -> Self {
-        let unturn = direction(-marker.offset.angle);
+        let inverse_rotation = direction(-marker.offset.angle);
         let shade = |point: Vec2| {
-            let on_marker = unturn.rotate(point - marker.offset.position());
+            let on_marker = inverse_rotation.rotate(point - marker.offset.position());
             (point.length() < radius)
-                .then(|| printed(pattern, marker.size, 1.0, on_marker).unwrap_or(paint))
+                .then(|| marker_brightness(pattern, marker.size, 1.0, on_marker).unwrap_or(paint))
         };
         Self {
-            top: Sprite::new(radius, shade),
-            base: Sprite::disc(radius, paint * 0.45),
+            top: Texture::new(radius, shade),
+            base: Texture::disc(radius, paint * 0.45),
             radius,
             height: marker.height,
         }
     }
 }
 
-impl Camera {
+impl VirtualCamera {
     pub fn new(
         site: &Site,
         setup: &Setup,
         optics: CameraModel,
-        traits: CameraTraits,
+        parameters: CameraParameters,
     ) -> Result<Self> {
-        let (sensor, mut random) = (Sensor::new(optics), Random::new(setup.seed, "sensor"));
-        let mut background = sensor.expose(|place| floor_shade(setup, place));
+        let sensor = ImageSensor::new(optics);
+        let mut random = Random::new(setup.seed, "sensor");
+        let mut background = sensor.expose(|position| floor_brightness(setup, position));
         let codebook = codebook(site.dictionary)?;
         for anchor in &site.anchors {
             let pattern = codebook.pattern(anchor.id);
-            let sprite =
-                Sprite::new(anchor.size, |point| printed(pattern, anchor.size, 0.8, point));
+            let texture = Texture::new(anchor.size, |point| {
+                marker_brightness(pattern, anchor.size, 0.8, point)
+            });
             let pose = Pose::new(
                 anchor.x,
                 anchor.y,
                 f64::from(anchor.id) * 1.57 + random.between(-0.1, 0.1),
             );
-            sensor.stamp(&mut background, &sprite, &[pose], 0.0, Vec2::ZERO);
+            sensor.stamp(&mut background, &texture, &[pose], 0.0, Vec2::ZERO);
         }
-        let (mut robots, mut obstacles) = (site.robots.iter(), site.obstacles.iter());
+        let mut robots = site.robots.iter();
+        let mut obstacles = site.obstacles.iter();
         let bodies = setup.bodies.iter().filter_map(|body| {
             let (marker, paint) = if body.is_driven() {
                 (robots.next()?.marker, 0.3)
@@ -111,63 +119,65 @@ impl Camera {
         });
         Ok(Self {
             bodies: bodies.collect(),
-            led: Sprite::disc(0.004, 1.0),
+            led: Texture::disc(0.004, 1.0),
             noise: (0..background.len() + NOISE_OFFSETS)
                 .map(|_| random.noise(NOISE).round() as i8)
                 .collect(),
             sensor,
-            still_life: (background.clone(), Vec::new()),
+            static_image: background.clone(),
+            static_bodies: Vec::new(),
             background,
             random,
             lighting: None,
             tuning: site.cameras[0].tuning.clone(),
-            traits,
+            parameters,
             next_frame: 0,
-            next_delay: traits.delay,
+            next_delay: parameters.delay,
             frozen: None,
         })
     }
 
-    pub fn see_the_light_of(&mut self, projector: Projector) {
-        self.lighting = Some(Lighting::new(projector, &self.sensor));
+    pub fn add_projector(&mut self, projector: VirtualProjector) {
+        self.lighting = Some(ProjectorLighting::new(projector, &self.sensor));
     }
 
-    /// When the next picture leaves the camera.
+    /// Returns the time at which the next frame is delivered.
     pub fn next_due(&self) -> f64 {
-        self.next_frame as f64 / RATE + self.next_delay
+        self.next_frame as f64 / FRAME_RATE + self.next_delay
     }
 
-    /// The newest picture that has left the camera by `now`, unless it was taken already.
-    pub fn frame_if_due(&mut self, floor: &SharedFloor, now: f64) -> Option<Frame> {
+    /// Returns the newest frame that is due by `now`, unless it has been returned before.
+    pub fn frame_if_due(&mut self, plant: &SharedPlant, now: f64) -> Option<Frame> {
         if now < self.next_due() {
             return None;
         }
-        let frame = (((now - self.next_delay) * RATE) as u64).max(self.next_frame);
-        let time = frame as f64 / RATE;
-        let (due, CameraTraits { delay, jitter, rolling_shutter }) =
-            (time + self.next_delay, self.traits);
-        (self.next_frame, self.next_delay) =
-            (frame + 1, delay + self.random.between(-jitter, jitter));
+        let frame = (((now - self.next_delay) * FRAME_RATE) as u64).max(self.next_frame);
+        let time = frame as f64 / FRAME_RATE;
+        let due = time + self.next_delay;
+        let CameraParameters { delay, jitter, rolling_shutter } = self.parameters;
+        self.next_frame = frame + 1;
+        self.next_delay = delay + self.random.between(-jitter, jitter);
         let optics = self.sensor.optics;
         let row_time = rolling_shutter / f64::from(optics.lens.height);
-        let subjects: Vec<Subject> = {
-            let mut floor = floor.lock();
-            floor.run_until(due);
-            let subject = |body: usize| {
-                let place = floor.pose_at(body, time).position();
-                let row = optics.pixel_of(place, self.bodies[body].height).0.y;
+        let states: Vec<BodyExposure> = {
+            let mut plant = plant.lock();
+            plant.run_until(due);
+            let state = |body: usize| {
+                let position = plant.pose_at(body, time).position();
+                let row = optics.pixel_of(position, self.bodies[body].height).0.y;
                 let exposed =
                     time + (row * row_time).clamp(0.0, rolling_shutter) - rolling_shutter / 2.0;
-                let poses =
-                    EXPOSURE.map(|offset| to_the_micron(floor.pose_at(body, exposed + offset)));
-                let velocity =
-                    (poses[2].position() - poses[0].position()) / (EXPOSURE[2] - EXPOSURE[0]);
-                Subject { poses, drift: velocity * row_time, leds: floor.leds(body) }
+                let poses = BLUR_OFFSETS
+                    .map(|offset| round_to_micron(plant.pose_at(body, exposed + offset)));
+                let velocity = (poses[2].position() - poses[0].position())
+                    / (BLUR_OFFSETS[2] - BLUR_OFFSETS[0]);
+                BodyExposure { poses, drift: velocity * row_time, leds: plant.leds(body) }
             };
-            (0..self.bodies.len()).map(subject).collect()
+            (0..self.bodies.len()).map(state).collect()
         };
-        let (mut frame, mishap) = (self.photograph(&subjects, time), floor.lock().mishaps.at(due));
-        match mishap {
+        let mut frame = self.render(&states, time);
+        let fault = plant.lock().faults.at(due);
+        match fault {
             Some(InjectedFault::SilentCamera) => return None,
             Some(InjectedFault::FrozenCamera) => {
                 frame.picture = self.frozen.get_or_insert(frame.picture).clone();
@@ -177,23 +187,24 @@ impl Camera {
         Some(frame)
     }
 
-    pub fn photograph(&mut self, subjects: &[Subject], time: f64) -> Frame {
-        let bodies = || self.bodies.iter().zip(subjects);
-        // Two that are this near may hide each other, and must be painted together.
-        let is_apart = |(body, subject): (&Appearance, &Subject)| {
+    /// Renders one frame of the bodies, stamped with `time`.
+    pub fn render(&mut self, states: &[BodyExposure], time: f64) -> Frame {
+        let bodies = || self.bodies.iter().zip(states);
+        // Bodies this near may occlude each other, so they must be painted together.
+        let is_apart = |(body, state): (&Appearance, &BodyExposure)| {
             bodies().filter(|(_, other)| other.poses[0] != other.poses[2]).all(|(mover, other)| {
-                other.poses[1].position().distance(subject.poses[1].position())
+                other.poses[1].position().distance(state.poses[1].position())
                     > 1.5 * (body.radius + mover.radius)
             })
         };
-        let still: Vec<Option<Subject>> =
+        let still: Vec<Option<BodyExposure>> =
             bodies().map(|body| is_apart(body).then_some(*body.1)).collect();
         let moving = bodies()
             .zip(&still)
             .filter(|(_, still)| still.is_none())
             .map(|(body, _)| body)
             .collect();
-        if still != self.still_life.1 {
+        if still != self.static_bodies {
             let mut pixels = self.background.clone();
             let standing = self
                 .bodies
@@ -201,20 +212,21 @@ impl Camera {
                 .zip(&still)
                 .filter_map(|(body, still)| Some((body, still.as_ref()?)));
             self.paint(&mut pixels, standing.collect());
-            self.still_life = (pixels, still);
+            self.static_image = pixels;
+            self.static_bodies = still;
         }
-        let mut pixels = self.still_life.0.clone();
+        let mut pixels = self.static_image.clone();
         self.paint(&mut pixels, moving);
         if let Some(lighting) = &self.lighting {
-            let tops = bodies().map(|(body, subject)| Top {
-                centre: subject.poses[1].position(),
+            let tops = bodies().map(|(body, state)| BodyTop {
+                centre: state.poses[1].position(),
                 radius: body.radius,
                 height: body.height,
             });
             lighting.apply(&mut pixels, &self.sensor, &tops.collect::<Vec<_>>(), time);
         }
         if let Some(gain) =
-            self.tuning.get().exposure.map(|seconds| (seconds / SHUTTER * 256.0) as u32)
+            self.tuning.get().exposure.map(|seconds| (seconds / EXPOSURE_TIME * 256.0) as u32)
         {
             pixels
                 .iter_mut()
@@ -234,12 +246,12 @@ impl Camera {
         }
     }
 
-    fn paint(&self, pixels: &mut [u8], mut bodies: Vec<(&Appearance, &Subject)>) {
+    fn paint(&self, pixels: &mut [u8], mut bodies: Vec<(&Appearance, &BodyExposure)>) {
         bodies.sort_by(|a, b| a.0.height.total_cmp(&b.0.height));
-        for (body, subject) in &bodies {
-            self.sensor.stamp(pixels, &body.base, &subject.poses[1..2], 0.0, subject.drift);
+        for (body, state) in &bodies {
+            self.sensor.stamp(pixels, &body.base, &state.poses[1..2], 0.0, state.drift);
         }
-        for (body, Subject { poses, drift, leds }) in bodies {
+        for (body, BodyExposure { poses, drift, leds }) in bodies {
             let is_still = poses[0] == poses[2];
             self.sensor.stamp(
                 pixels,
@@ -257,25 +269,27 @@ impl Camera {
     }
 }
 
-/// A body at rest then has one pose, whatever the rounding.
-fn to_the_micron(Pose { x, y, angle }: Pose) -> Pose {
+/// Rounds a pose, so that numerical noise doesn't make a resting body seem to move.
+fn round_to_micron(Pose { x, y, angle }: Pose) -> Pose {
     let [x, y, angle] = [x, y, angle].map(|value| (value * 1e6).round() / 1e6);
     Pose { x, y, angle }
 }
 
-fn floor_shade(setup: &Setup, place: Vec2) -> f32 {
+/// Returns the brightness of the floor or wall at a point, from 0 to 1.
+fn floor_brightness(setup: &Setup, position: Vec2) -> f32 {
     // 1 inside a box, and 0 outside, with an edge as soft as the lens.
     let within = |centre: Vec2, extent: Vec2| {
-        (0.5 - ((place - centre).abs() - extent / 2.0).max_element() / 0.004).clamp(0.0, 1.0)
+        (0.5 - ((position - centre).abs() - extent / 2.0).max_element() / 0.004).clamp(0.0, 1.0)
     };
     let field = Vec2::new(setup.size.width, setup.size.height);
-    let patches = (place.x * 4.3 + place.y * 2.1).sin() * (place.y * 5.9 - place.x * 1.7).cos();
-    let floor = 0.2 + within(field / 2.0, field + 0.01) * (0.26 + 0.035 * patches);
+    let patches =
+        (position.x * 4.3 + position.y * 2.1).sin() * (position.y * 5.9 - position.x * 1.7).cos();
+    let bare_floor = 0.2 + within(field / 2.0, field + 0.01) * (0.26 + 0.035 * patches);
     let wall = setup.walls.iter().filter(|wall| !wall.is_projected).map(|wall| match wall.shape {
         Shape::Rectangle { length, width } => {
             within(wall.pose.position(), Vec2::new(length, width))
         }
         Shape::Circle { .. } => 0.0,
     });
-    (floor + (0.66 - floor) * wall.fold(0.0, f64::max)) as f32
+    (bare_floor + (0.66 - bare_floor) * wall.fold(0.0, f64::max)) as f32
 }

@@ -1,63 +1,69 @@
-//! A robot's battery, motors and wheels, with much that the simulator leaves out: static friction,
-//! a battery that sags and runs down, a current that takes time to build, and tyres that slip.
+//! A virtual robot's battery, motors and wheels. It models much that the simulator leaves out:
+//! static friction, battery sag and drain, the rise time of the current, and tyre slip.
 
-use super::floor::STEP;
-use super::traits::{RobotTraits, TYRE_LAG};
+use crate::parameters::{PHYSICS_STEP, RobotParameters, TYRE_LAG};
 
+/// The electrical and mechanical state of one robot.
 #[derive(Debug, Clone)]
 pub struct Chassis {
-    traits: RobotTraits,
-    /// With no load, and with the present one.
-    pub charge: f64,
+    parameters: RobotParameters,
+    /// The battery's voltage with no load.
+    pub open_circuit_volts: f64,
+    /// The battery's voltage under the present load.
     pub volts: f64,
-    /// Each motor's pull, as the speed that it would take from the wheel.
+    /// Each motor's current, expressed as the wheel speed in m/s that its torque would cost.
     currents: [f64; 2],
-    /// Of each tyre's tread, in metres a second.
+    /// The speed of each tyre's tread, in m/s.
     speeds: [f64; 2],
 }
 
 impl Chassis {
-    pub fn new(traits: RobotTraits) -> Self {
+    pub fn new(parameters: RobotParameters) -> Self {
         Self {
-            traits,
-            charge: traits.volts,
-            volts: traits.volts,
+            parameters,
+            open_circuit_volts: parameters.volts,
+            volts: parameters.volts,
             currents: [0.0; 2],
             speeds: [0.0; 2],
         }
     }
 
     pub fn recharge(&mut self) {
-        self.charge = self.traits.volts;
+        self.open_circuit_volts = self.parameters.volts;
     }
 
-    /// Gives each motor these metres a second at full power, on the battery as it is.
+    /// Sets each motor's speed at full power with the battery as it is, in m/s.
     #[cfg(test)]
     pub fn set_top_speeds(&mut self, speeds: [f64; 2]) {
-        for (motor, speed) in self.traits.motors.iter_mut().zip(speeds) {
-            motor.gain = (speed + motor.friction) / self.charge;
+        for (motor, speed) in self.parameters.motors.iter_mut().zip(speeds) {
+            motor.gain = (speed + motor.friction) / self.open_circuit_volts;
         }
     }
 
-    /// Takes the motors' powers and the robot's speed and spin, and returns the treads' speeds.
+    /// Advances by one physics step. Takes the motors' powers and the body's speed and turn rate,
+    /// and returns the treads' speeds.
     pub fn step(&mut self, powers: [f64; 2], (speed, spin): (f64, f64)) -> [f64; 2] {
-        let RobotTraits { wheels, motors, sag, drain, .. } = self.traits;
+        let RobotParameters { wheels, motors, sag, drain, .. } = self.parameters;
         let mut load = 0.0;
         for (side, motor) in motors.iter().enumerate() {
-            let (current, tread) = (&mut self.currents[side], &mut self.speeds[side]);
-            let pull = powers[side] * self.volts * motor.gain - *tread;
-            *current += (pull - *current) * STEP / motor.electrical;
-            load += (*current * powers[side]).max(0.0) / (motor.gain * self.traits.volts);
-            let ground = speed + spin * wheels.wheelbase * (side as f64 - 0.5);
-            let grip = ((*tread - ground) / (TYRE_LAG + STEP)).clamp(-wheels.grip(), wheels.grip());
+            let current = &mut self.currents[side];
+            let tread = &mut self.speeds[side];
+            let target_current = powers[side] * self.volts * motor.gain - *tread;
+            *current += (target_current - *current) * PHYSICS_STEP / motor.electrical;
+            load += (*current * powers[side]).max(0.0) / (motor.gain * self.parameters.volts);
+            let ground_speed = speed + spin * wheels.wheelbase * (side as f64 - 0.5);
+            let grip = ((*tread - ground_speed) / (TYRE_LAG + PHYSICS_STEP))
+                .clamp(-wheels.grip(), wheels.grip());
             let force = *current - grip * motor.mechanical;
             if *tread != 0.0 || force.abs() > motor.static_friction {
-                let free = *tread + force * STEP / motor.rotor;
-                *tread = (free.abs() - motor.friction * STEP / motor.rotor).max(0.0).copysign(free);
+                let free = *tread + force * PHYSICS_STEP / motor.rotor;
+                *tread = (free.abs() - motor.friction * PHYSICS_STEP / motor.rotor)
+                    .max(0.0)
+                    .copysign(free);
             }
         }
-        self.charge = (self.charge - drain * load * STEP).max(0.0);
-        self.volts = (self.charge - sag * load).max(0.0);
+        self.open_circuit_volts = (self.open_circuit_volts - drain * load * PHYSICS_STEP).max(0.0);
+        self.volts = (self.open_circuit_volts - sag * load).max(0.0);
         self.speeds
     }
 }

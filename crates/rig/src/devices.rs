@@ -1,4 +1,4 @@
-//! Connects a site's links and cameras to an arena. The virtual rig offers the same as real devices do.
+//! Connects a site's links and cameras to an arena, whether they are real or the virtual rig's.
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -18,34 +18,36 @@ use botfield_vision::{
 };
 use tracing::info;
 
-use crate::{KEY, Rig, RunningRobots};
+use crate::Rig;
+use crate::paced::RunningRobots;
+use crate::plant::KEY;
 
 /// A site whose cameras are running.
 pub struct ConnectedSite {
     /// The field, its robots and its cameras.
     pub site: Site,
-    /// The ways to those robots and cameras.
+    /// The clock, links and camera feeds.
     pub devices: Devices,
     /// The calibration of each of the site's cameras.
     pub cameras: Vec<CameraModel>,
-    /// On a rig in real time, keeps the virtual robots running.
+    /// Keeps the virtual robots running, on a rig in real time.
     pub robots: Option<RunningRobots>,
 }
 
-/// Time, bytes and frames: all that passes between the host and a site.
+/// The host's whole interface to a site: a clock, robot ports and camera feeds.
 pub struct Devices {
-    /// The wall's clock, or the stepped one of an unpaced rig.
+    /// The wall clock, or the stepped clock of an unpaced rig.
     pub clock: Box<dyn Clock>,
     /// Opens the port of a robot. None is open yet.
     pub open_port: Box<OpenPort>,
     /// The key that signs frames for the robots on WiFi.
     pub key: Option<Key>,
-    /// One for each of the site's cameras.
+    /// The feed of each of the site's cameras.
     pub feeds: Vec<Box<dyn Feed>>,
 }
 
 impl Devices {
-    /// Devices behind real sockets and serial ports.
+    /// Creates devices whose ports are real sockets and serial ports.
     pub fn in_real_time(
         clock: WallClock,
         key: Option<Key>,
@@ -81,7 +83,7 @@ impl Devices {
 }
 
 impl ConnectedSite {
-    /// Shows patterns on `screen`, and finds with the cameras where they land.
+    /// Shows patterns on `screen`, and fits the projector to where the cameras see them.
     pub fn calibrate_projector(
         self,
         screen: ProjectorOutput,
@@ -105,11 +107,13 @@ pub fn calibrate_projector(mut rig: Rig, stop: &AtomicBool) -> Result<FittedProj
     unpaced(rig)?.calibrate_projector(screen, stop)
 }
 
-/// Runs the rig in real time, behind real sockets. `emulator` is a program that plays the first robot's board.
+/// Runs the rig in real time, behind real sockets. `emulator` is a program that plays the first
+/// robot's board.
 pub fn paced(mut rig: Rig, emulator: Option<&Path>) -> Result<ConnectedSite> {
-    let (tracker, clock) =
-        (calibrated_tracker(&mut rig, Searching::Alongside)?, WallClock::start());
-    let (camera, (robots, site, source)) = (tracker.camera(), rig.run_on(clock, emulator)?);
+    let tracker = calibrated_tracker(&mut rig, Searching::Alongside)?;
+    let clock = WallClock::start();
+    let camera = tracker.camera();
+    let (robots, site, source) = rig.run_in_real_time(clock, emulator)?;
     for robot in &site.robots {
         robot.link.iter().for_each(|link| info!("Virtual robot \"{}\" is at {link}", robot.name));
     }
@@ -124,8 +128,10 @@ pub fn paced(mut rig: Rig, emulator: Option<&Path>) -> Result<ConnectedSite> {
 /// Runs the rig in memory on a stepped clock, as fast as it goes. Such a run repeats exactly.
 pub fn unpaced(mut rig: Rig) -> Result<ConnectedSite> {
     let tracker = calibrated_tracker(&mut rig, Searching::InStep)?;
-    let (site, camera, clock, open_port) =
-        (rig.site.clone(), tracker.camera(), rig.stepped_clock(), Box::new(rig.memory_ports()));
+    let site = rig.site.clone();
+    let camera = tracker.camera();
+    let clock = rig.stepped_clock();
+    let open_port = Box::new(rig.memory_ports());
     let feed = InlineFeed { frame_if_due: Box::new(rig.into_stepped_camera()), tracker };
     Ok(ConnectedSite {
         site,
@@ -135,9 +141,10 @@ pub fn unpaced(mut rig: Rig) -> Result<ConnectedSite> {
     })
 }
 
-/// Does on the rig what `calibrate field` does on a real site.
-pub fn calibrated_tracker(rig: &mut Rig, searching: Searching) -> Result<Tracker> {
-    let (site, lens) = (rig.site.clone(), Some(rig.lens));
+/// Calibrates the rig's camera as `calibrate field` would, and returns a tracker for it.
+pub(crate) fn calibrated_tracker(rig: &mut Rig, searching: Searching) -> Result<Tracker> {
+    let site = rig.site.clone();
+    let lens = Some(rig.lens);
     let survey = MarkerSurvey::take(&site, &mut rig.empty_field(), |_| {})?;
     let cameras = calibrate_field(&site, &[CameraObservations { lens, survey }])?.cameras;
     info!(

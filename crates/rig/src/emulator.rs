@@ -1,7 +1,7 @@
-//! A board's real image in an emulator, whose pins drive the rig's first robot.
+//! Runs a board's real firmware image in an emulator, whose pins drive the rig's first robot.
 //!
-//! The program prints the path of the board's serial port, and then lines of the left and the right
-//! channel's power and the LEDs' byte. It ends when its input does.
+//! The emulator prints the path of the board's serial port. Each later line holds the left power,
+//! the right power and the LED byte. It exits when its input is closed.
 
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -10,15 +10,17 @@ use std::process::{Child, Command, Stdio};
 use botfield_core::{Error, Result};
 use botfield_firmware_core::Outputs;
 
-use super::SharedFloor;
+use crate::plant::SharedPlant;
 
+/// A running emulator process, which is killed on drop.
 pub(super) struct Emulator {
+    /// The path of the emulated board's serial port.
     pub port: PathBuf,
     process: Child,
 }
 
 impl Emulator {
-    pub fn start(program: &Path, floor: SharedFloor) -> Result<Self> {
+    pub fn start(program: &Path, plant: SharedPlant) -> Result<Self> {
         let spawn =
             |program| Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let process = std::path::absolute(program).and_then(spawn).map_err(|error| {
@@ -33,24 +35,25 @@ impl Emulator {
             .take()
             .into_iter()
             .flat_map(|pins| BufReader::new(pins).lines().map_while(Result::ok));
-        let mute = || {
+        let no_port = || {
             Error::input("it names no serial port")
                 .about(program.display())
                 .hint("is it a board's emulator?")
         };
-        emulator.port = lines.next().ok_or_else(mute)?.into();
-        floor.lock().robots[0].emulated = Some(Outputs::default());
+        emulator.port = lines.next().ok_or_else(no_port)?.into();
+        plant.lock().robots[0].emulated_outputs = Some(Outputs::default());
         std::thread::spawn(move || {
-            // A board that is gone drives nothing.
+            // The final empty line stops the motors once the emulator has exited.
             for line in lines.chain([String::new()]) {
-                floor.lock().robots[0].emulated = Some(parse(&line).unwrap_or_default());
+                plant.lock().robots[0].emulated_outputs =
+                    Some(parse_outputs(&line).unwrap_or_default());
             }
         });
         Ok(emulator)
     }
 }
 
-fn parse(line: &str) -> Option<Outputs> {
+fn parse_outputs(line: &str) -> Option<Outputs> {
     let mut words = line.split(' ');
     Some(Outputs {
         left: words.next()?.parse().ok()?,

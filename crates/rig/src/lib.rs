@@ -1,26 +1,25 @@
-//! Virtual hardware: a camera, a projector, and robots that run the firmware's core, on a floor with physics.
+//! The virtual rig: a camera, a projector, and robots that run the firmware's core, on a floor with
+//! physics.
 //!
 //! The arena gets only pixels and bytes from it. Its timing, optics and mechanics are drawn from a
-//! seed, and owe nothing to the profile.
+//! seed, independently of the profile. [`devices`] connects it to an arena.
 
 mod audit;
 mod camera;
 mod chassis;
 pub mod devices;
 mod emulator;
-mod floor;
+mod fault_injection;
+mod image_sensor;
 mod installation;
-mod mishap;
 mod paced;
+mod parameters;
+mod plant;
 mod projector;
-mod sensor;
-mod sprite;
 mod stepped;
 #[cfg(test)]
 mod tests;
-mod traits;
-
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+mod texture;
 
 pub use audit::{Audit, Performance};
 use botfield_arena::site;
@@ -29,102 +28,107 @@ use botfield_control::PathPlanner;
 use botfield_core::paint::ProjectorOutput;
 use botfield_core::{Pose, Random, Result, Setup, Vec2};
 use botfield_vision::{Frame, FrameSource, Lens};
-use camera::Camera;
-use floor::Floor;
-pub(crate) use floor::KEY;
-use mishap::FaultSchedule;
-#[cfg(test)]
-pub(crate) use mishap::InjectedFault;
-pub(crate) use paced::RunningRobots;
-pub use projector::Projector;
-pub(crate) use traits::Traits;
+use camera::VirtualCamera;
+use fault_injection::FaultSchedule;
+use parameters::RigParameters;
+use plant::{Plant, SharedPlant};
+use projector::VirtualProjector;
 
+/// A virtual site, with its robots, camera and projector.
 pub struct Rig {
-    /// As an organiser would have written it.
-    pub site: Site,
-    /// As a lens calibration would have found it: nearly right.
-    pub lens: Lens,
-    floor: SharedFloor,
-    camera: Camera,
-    pub projector: Projector,
+    /// The site, as an organiser would have described it.
+    site: Site,
+    /// The camera's lens as a calibration would have found it, with small errors.
+    lens: Lens,
+    plant: SharedPlant,
+    camera: VirtualCamera,
+    projector: VirtualProjector,
 }
 
 impl Rig {
-    /// Builds the field that `setup` describes, with every body at its start, on the rig that `seed` draws.
+    /// Builds the field that `setup` describes, with every body at its start. `seed` draws the
+    /// hardware's parameters. Fails if the field or the bodies don't suit the rig.
     pub fn new(setup: &Setup, seed: u64) -> Result<Self> {
-        Self::with_markers_at(setup, seed, site::Offset::NONE)
+        Self::with_marker_offset(setup, seed, site::Offset::NONE)
     }
 
-    /// The same, with each robot's marker off its axle.
-    pub fn with_markers_at(setup: &Setup, seed: u64, offset: site::Offset) -> Result<Self> {
-        let (mut site, optics) = (installation::site(setup)?, installation::optics(setup, seed));
+    /// Builds a rig as [`Self::new`] does, with each robot's marker at `offset` from its axle.
+    fn with_marker_offset(setup: &Setup, seed: u64, offset: site::Offset) -> Result<Self> {
+        let mut site = installation::site(setup)?;
+        let optics = installation::optics(setup, seed);
         site.robots.iter_mut().for_each(|robot| robot.marker.offset = offset);
-        let traits = Traits::draw(setup, seed);
+        let parameters = RigParameters::draw(setup, seed);
         Ok(Self {
-            lens: installation::as_calibrated(optics.lens),
-            floor: SharedFloor::new(&traits, &site),
-            camera: Camera::new(&site, setup, optics, traits.camera)?,
-            projector: Projector::draw(setup.size, seed),
+            lens: installation::with_calibration_error(optics.lens),
+            plant: SharedPlant::new(&parameters, &site),
+            camera: VirtualCamera::new(&site, setup, optics, parameters.camera)?,
+            projector: VirtualProjector::draw(setup.size, seed),
             site,
         })
     }
 
-    /// Enters it in the site as a tape measure would find it, and returns its input.
+    /// Adds the projector to the site, at a position measured to 5 cm, and returns its input.
     pub fn switch_projector_on(&mut self) -> ProjectorOutput {
         let [x, y, height] =
             ((self.projector.optics.field_from_camera.position() / 0.05).round() * 0.05).to_array();
         self.site.projector = Some(site::Projector { x, y, height });
-        self.camera.see_the_light_of(self.projector.clone());
-        self.projector.screen(self.floor.clone())
+        self.camera.add_projector(self.projector.clone());
+        self.projector.screen(self.plant.clone())
     }
 
-    /// Lets its robots, links and camera fail by turns.
+    /// Turns on fault injection: the robots, links and camera then fail in turn.
     pub fn inject_faults(&self) {
-        self.floor.lock().mishaps = FaultSchedule { are_on: true, robots: self.site.robots.len() };
+        self.plant.lock().faults =
+            FaultSchedule { is_enabled: true, robots: self.site.robots.len() };
     }
 
-    /// Does what people do before a match is played again.
+    /// Returns a function that puts every body back at its start and recharges the batteries, as
+    /// people do before a match is played again.
     pub fn hands(&self, setup: &Setup) -> impl Fn() + use<> {
-        let (floor, setup) = (self.floor.clone(), setup.clone());
-        move || floor.lock().make_ready(&setup)
+        let plant = self.plant.clone();
+        let setup = setup.clone();
+        move || plant.lock().reset_bodies(&setup)
     }
 
-    /// Puts the robots anywhere, as an earlier match would leave them.
+    /// Moves the robots to random poses, as an earlier match would leave them.
     pub fn scatter(&self, setup: &Setup) {
-        scatter(setup, &mut self.floor.lock());
+        scatter(setup, &mut self.plant.lock());
     }
 
-    /// Mixes up the robots' motor leads, as people do.
+    /// Swaps or reverses each robot's motor leads at random.
     pub fn miswire(&self, seed: u64) {
         let mut random = Random::new(seed, "wiring");
-        for robot in &mut self.floor.lock().robots {
+        for robot in &mut self.plant.lock().robots {
             // All three faults at once only make the back the front.
             let faults = 1 + random.bits() % 6;
-            (robot.wiring.swapped, robot.wiring.reversed) =
-                (faults & 1 != 0, [faults & 2 != 0, faults & 4 != 0]);
+            robot.wiring.swapped = faults & 1 != 0;
+            robot.wiring.reversed = [faults & 2 != 0, faults & 4 != 0];
         }
     }
 
-    /// The camera before the robots and obstacles are put down.
-    pub fn empty_field(&mut self) -> impl FrameSource {
+    /// Returns the camera's view of the field without robots and obstacles.
+    fn empty_field(&mut self) -> impl FrameSource {
         EmptyField(&mut self.camera)
     }
 
     #[cfg(test)]
-    pub fn floor(&self) -> SharedFloor {
-        self.floor.clone()
+    fn plant(&self) -> SharedPlant {
+        self.plant.clone()
     }
 
+    /// Returns an observer that measures the arena against this rig's ground truth. `tick` is the
+    /// match's tick, in seconds.
     pub fn audit(&self, tick: f64) -> Audit {
-        Audit::new(self.floor.clone(), tick)
+        Audit::new(self.plant.clone(), tick)
     }
 }
 
-pub fn scatter(setup: &Setup, floor: &mut Floor) {
+/// Moves each robot to a random free pose from which it can drive back to its start.
+fn scatter(setup: &Setup, plant: &mut Plant) {
     let mut random = Random::new(setup.seed, "scatter");
     for (body, robot) in setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven()) {
         let poses: Vec<Pose> =
-            (0..setup.bodies.len()).map(|body| floor.pose_at(body, floor.time())).collect();
+            (0..setup.bodies.len()).map(|body| plant.pose_at(body, plant.time())).collect();
         let is_free = |pose: &Pose| {
             PathPlanner { setup, poses: &poses, body }.clearance(pose.position()) > 0.0
         };
@@ -135,42 +139,30 @@ pub fn scatter(setup: &Setup, floor: &mut Floor) {
             );
             Pose::at(place, random.between(-3.1, 3.1))
         };
-        // No hand can free a virtual robot that obstacles fence in.
+        // No one can lift a virtual robot out if obstacles fence it in.
         let can_return = |pose: &Pose| {
             let mut poses: Vec<Pose> = setup.bodies.iter().map(|body| body.start).collect();
             poses[body] = *pose;
             PathPlanner { setup, poses: &poses, body }.drive_to(robot.start).is_some()
         };
         if let Some(pose) = (0..1000).map(|_| anywhere()).filter(is_free).find(can_return) {
-            floor.place(body, pose);
+            plant.place(body, pose);
         }
     }
 }
 
-/// A rig without its camera, for tests that need no pixels.
+/// Builds a rig's site and plant alone, for tests that need no pixels.
 #[cfg(test)]
-pub fn bare(setup: &Setup) -> (Site, SharedFloor) {
+fn without_camera(setup: &Setup) -> (Site, SharedPlant) {
     let site = installation::site(setup).unwrap();
-    (site.clone(), SharedFloor::new(&Traits::draw(setup, setup.seed), &site))
+    (site.clone(), SharedPlant::new(&RigParameters::draw(setup, setup.seed), &site))
 }
 
-struct EmptyField<'a>(&'a mut Camera);
+/// A frame source that shows only the floor and the anchors.
+struct EmptyField<'a>(&'a mut VirtualCamera);
 
 impl FrameSource for EmptyField<'_> {
     fn next_frame(&mut self) -> Result<Option<Frame>> {
-        Ok(Some(self.0.photograph(&[], 0.0)))
-    }
-}
-
-#[derive(Clone)]
-pub struct SharedFloor(Arc<Mutex<Floor>>);
-
-impl SharedFloor {
-    fn new(traits: &Traits, site: &Site) -> Self {
-        Self(Arc::new(Mutex::new(Floor::new(traits, site))))
-    }
-
-    pub fn lock(&self) -> MutexGuard<'_, Floor> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        Ok(Some(self.0.render(&[], 0.0)))
     }
 }

@@ -1,4 +1,4 @@
-//! The rig in real time, behind real sockets and pseudo-terminals.
+//! Runs the rig in real time, behind real sockets and pseudo-terminals.
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
@@ -10,11 +10,13 @@ use botfield_arena::site::{LinkAddress, Site};
 use botfield_core::{Clock, Error, Result, WallClock};
 use botfield_vision::{Frame, FrameSource};
 
-use super::camera::Camera;
-use super::emulator::Emulator;
-use super::{Rig, SharedFloor, floor};
+use crate::Rig;
+use crate::camera::VirtualCamera;
+use crate::emulator::Emulator;
+use crate::parameters::PHYSICS_STEP;
+use crate::plant::SharedPlant;
 
-/// They stop when this is dropped.
+/// Keeps the virtual robots running until it is dropped.
 pub struct RunningRobots {
     is_running: Arc<AtomicBool>,
     _emulator: Option<Emulator>,
@@ -27,49 +29,51 @@ impl Drop for RunningRobots {
 }
 
 impl Rig {
-    /// Starts the robots, on loopback UDP and on pseudo-terminals by turns. Returns the site with
-    /// their addresses, and the camera. The first robot's board may run in the program `emulator`.
-    pub fn run_on(
+    /// Starts the robots, alternately on loopback UDP and on pseudo-terminals. Returns their
+    /// handle, the site with their addresses, and the camera. The first robot's board may run in
+    /// the program `emulator`.
+    pub(crate) fn run_in_real_time(
         self,
         mut clock: WallClock,
         emulator: Option<&Path>,
     ) -> Result<(RunningRobots, Site, Box<dyn FrameSource>)> {
-        let Self { mut site, floor, camera, .. } = self;
-        let mut plugs = Vec::new();
+        let Self { mut site, plant, camera, .. } = self;
+        let mut endpoints = Vec::new();
         for robot in &mut site.robots {
-            let plugged = if robot.link.as_ref().is_some_and(LinkAddress::is_on_air) {
+            let opened = if robot.link.as_ref().is_some_and(LinkAddress::is_on_air) {
                 udp()
             } else {
                 serial()
             };
-            let (plug, address) = plugged.map_err(|error| {
+            let (endpoint, address) = opened.map_err(|error| {
                 Error::failure(format!("the virtual robots can't start: {error}"))
             })?;
             robot.link = Some(address);
-            plugs.push(plug);
+            endpoints.push(endpoint);
         }
         let emulator =
-            emulator.map(|program| Emulator::start(program, floor.clone())).transpose()?;
+            emulator.map(|program| Emulator::start(program, plant.clone())).transpose()?;
         if let Some((emulator, robot)) = emulator.as_ref().zip(site.robots.first_mut()) {
             robot.link = Some(LinkAddress::Serial(emulator.port.clone()));
         }
-        let (is_running, shared) = (Arc::new(AtomicBool::new(true)), floor.clone());
+        let is_running = Arc::new(AtomicBool::new(true));
+        let shared = plant.clone();
         let running = RunningRobots { is_running: is_running.clone(), _emulator: emulator };
-        let source = Box::new(PacedCamera { camera, floor, clock });
+        let source = Box::new(PacedCamera { camera, plant, clock });
         std::thread::spawn(move || {
-            let mut block = [0; 512];
+            let mut buffer = [0; 512];
             while is_running.load(Ordering::Relaxed) {
-                clock.wait_until(clock.now() + floor::STEP);
-                let mut floor = shared.lock();
-                floor.run_until(clock.now());
-                for (robot, plug) in plugs.iter_mut().enumerate() {
-                    while let Ok(length @ 1..) = plug.read(&mut block) {
-                        floor.transmit(robot, &block[..length]);
+                clock.wait_until(clock.now() + PHYSICS_STEP);
+                let mut plant = shared.lock();
+                plant.run_until(clock.now());
+                for (robot, endpoint) in endpoints.iter_mut().enumerate() {
+                    while let Ok(length @ 1..) = endpoint.read(&mut buffer) {
+                        plant.transmit(robot, &buffer[..length]);
                     }
-                    let answers = floor.take_answers(robot);
-                    if !answers.is_empty() {
+                    let replies = plant.take_replies(robot);
+                    if !replies.is_empty() {
                         // As on a real link, an answer that can't be sent is lost.
-                        let _ = plug.write(&answers);
+                        let _ = endpoint.write(&replies);
                     }
                 }
             }
@@ -79,8 +83,8 @@ impl Rig {
 }
 
 struct PacedCamera {
-    camera: Camera,
-    floor: SharedFloor,
+    camera: VirtualCamera,
+    plant: SharedPlant,
     clock: WallClock,
 }
 
@@ -89,37 +93,37 @@ impl FrameSource for PacedCamera {
         loop {
             let due = self.camera.next_due();
             self.clock.wait_until(due);
-            if let Some(frame) = self.camera.frame_if_due(&self.floor, self.clock.now().max(due)) {
+            if let Some(frame) = self.camera.frame_if_due(&self.plant, self.clock.now().max(due)) {
                 return Ok(Some(frame));
             }
         }
     }
 }
 
-/// A robot's end of its link. Neither call waits.
-trait Plug: Send {
-    fn read(&mut self, block: &mut [u8]) -> io::Result<usize>;
+/// A robot's end of its link. Neither call blocks.
+trait RobotEndpoint: Send {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize>;
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize>;
 }
 
-struct UdpPlug {
+struct UdpEndpoint {
     socket: UdpSocket,
     host: Option<SocketAddr>,
 }
 
-fn udp() -> io::Result<(Box<dyn Plug>, LinkAddress)> {
+fn udp() -> io::Result<(Box<dyn RobotEndpoint>, LinkAddress)> {
     let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
     socket.set_nonblocking(true)?;
     let address = LinkAddress::Udp {
         host: Ipv4Addr::LOCALHOST.to_string(),
         port: socket.local_addr()?.port(),
     };
-    Ok((Box::new(UdpPlug { socket, host: None }), address))
+    Ok((Box::new(UdpEndpoint { socket, host: None }), address))
 }
 
-impl Plug for UdpPlug {
-    fn read(&mut self, block: &mut [u8]) -> io::Result<usize> {
-        let (length, host) = self.socket.recv_from(block)?;
+impl RobotEndpoint for UdpEndpoint {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let (length, host) = self.socket.recv_from(buffer)?;
         self.host = Some(host);
         Ok(length)
     }
@@ -133,7 +137,7 @@ impl Plug for UdpPlug {
 use udp as serial;
 
 #[cfg(unix)]
-fn serial() -> io::Result<(Box<dyn Plug>, LinkAddress)> {
+fn serial() -> io::Result<(Box<dyn RobotEndpoint>, LinkAddress)> {
     use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
 
     let pty = nix::pty::openpty(None, None)?;
@@ -147,9 +151,9 @@ fn serial() -> io::Result<(Box<dyn Plug>, LinkAddress)> {
 }
 
 #[cfg(unix)]
-impl Plug for nix::pty::OpenptyResult {
-    fn read(&mut self, block: &mut [u8]) -> io::Result<usize> {
-        Ok(nix::unistd::read(&self.master, block)?)
+impl RobotEndpoint for nix::pty::OpenptyResult {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        Ok(nix::unistd::read(&self.master, buffer)?)
     }
 
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {

@@ -1,5 +1,5 @@
-//! The rig joined in memory, on a clock that moves only when it is waited on. Such a run goes as
-//! fast as it can, and repeats exactly.
+//! Connects the rig in memory, on a clock that advances only when it is waited on. Such a run goes
+//! as fast as it can, and repeats exactly.
 
 use botfield_arena::site::LinkAddress;
 use botfield_core::Clock;
@@ -7,57 +7,50 @@ use botfield_drivers::firmware::Port;
 use botfield_firmware_core::Frame as LinkFrame;
 use botfield_vision::Frame;
 
-use super::{Rig, SharedFloor};
+use crate::Rig;
+use crate::plant::SharedPlant;
 
 impl Rig {
-    pub fn stepped_clock(&self) -> Box<dyn Clock> {
-        Box::new(self.floor.clone())
+    /// Returns a clock that runs the plant when it is waited on.
+    pub(crate) fn stepped_clock(&self) -> Box<dyn Clock> {
+        Box::new(self.plant.clone())
     }
 
-    /// Opens the links that the rig's site lists.
-    pub fn memory_ports(&self) -> impl FnMut(&LinkAddress, &str) -> Box<dyn Port> + use<> {
-        let (floor, robots) = (self.floor.clone(), self.site.robots.clone());
+    /// Returns a function that opens in-memory ports to the site's robots.
+    pub(crate) fn memory_ports(&self) -> impl FnMut(&LinkAddress, &str) -> Box<dyn Port> + use<> {
+        let plant = self.plant.clone();
+        let robots = self.site.robots.clone();
         move |address, _| {
             let robot = robots.iter().position(|robot| robot.link.as_ref() == Some(address));
-            Box::new(MemoryPort { floor: floor.clone(), robot })
+            Box::new(MemoryPort { plant: plant.clone(), robot })
         }
     }
 
-    /// Gives the newest frame that is due on the stepped clock, if any.
-    pub fn into_stepped_camera(self) -> impl FnMut() -> Option<Frame> {
-        let Self { floor, mut camera, .. } = self;
-        move || camera.frame_if_due(&floor, floor.now())
-    }
-}
-
-impl Clock for SharedFloor {
-    fn now(&self) -> f64 {
-        self.lock().time()
-    }
-
-    fn wait_until(&mut self, time: f64) {
-        self.lock().run_until(time);
+    /// Returns a function that gives the newest frame that is due on the stepped clock, if any.
+    pub(crate) fn into_stepped_camera(self) -> impl FnMut() -> Option<Frame> {
+        let Self { plant, mut camera, .. } = self;
+        move || camera.frame_if_due(&plant, plant.now())
     }
 }
 
 struct MemoryPort {
-    floor: SharedFloor,
-    /// None at an address where there is no robot.
+    plant: SharedPlant,
+    /// The robot's index, or `None` if there is no robot at the address.
     robot: Option<usize>,
 }
 
 impl Port for MemoryPort {
     fn send(&mut self, frame: LinkFrame) {
         if let Some(robot) = self.robot {
-            self.floor.lock().transmit(robot, frame.bytes());
+            self.plant.lock().transmit(robot, frame.bytes());
         }
     }
 
     fn receive(&mut self) -> Vec<u8> {
-        self.robot.map(|robot| self.floor.lock().take_answers(robot)).unwrap_or_default()
+        self.robot.map(|robot| self.plant.lock().take_replies(robot)).unwrap_or_default()
     }
 
-    fn trouble(&self) -> Option<String> {
+    fn fault(&self) -> Option<String> {
         None
     }
 }

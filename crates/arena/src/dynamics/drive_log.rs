@@ -1,4 +1,4 @@
-//! Reads a drive log: CSV rows of a time, a pose and a command.
+//! Reads a drive log: a CSV file whose rows hold a time, a pose and a motor command.
 
 use std::f64::consts::PI;
 use std::path::Path;
@@ -7,9 +7,10 @@ use botfield_core::files::{Column, Row, Table};
 use botfield_core::statistics::median;
 use botfield_core::{Error, Pose, Result, Vec2, direction, wrap_angle};
 
-use super::log::{LONGEST_INTERVAL, Log, Near, SETTLING, Sample};
+use super::motion_log::{MAX_SAMPLE_INTERVAL, MotionLog, PoseSample, Proximity, SETTLING_TIME};
 
-const SECONDS: &[(&str, f64)] = &[
+/// The units that a header may name, each with its factor to the SI unit.
+const TIME_UNITS: &[(&str, f64)] = &[
     ("s", 1.0),
     ("sec", 1.0),
     ("seconds", 1.0),
@@ -18,25 +19,25 @@ const SECONDS: &[(&str, f64)] = &[
     ("µs", 1e-6),
     ("ns", 1e-9),
 ];
-const METRES: &[(&str, f64)] =
+const LENGTH_UNITS: &[(&str, f64)] =
     &[("m", 1.0), ("metres", 1.0), ("meters", 1.0), ("cm", 0.01), ("mm", 0.001)];
 const DEGREE: f64 = PI / 180.0;
-const RADIANS: &[(&str, f64)] =
+const ANGLE_UNITS: &[(&str, f64)] =
     &[("rad", 1.0), ("radians", 1.0), ("deg", DEGREE), ("degrees", DEGREE), ("°", DEGREE)];
-const COMMANDS: &[(&str, f64)] = &[("-1..1", 1.0), ("-", 1.0), ("%", 0.01)];
+const COMMAND_UNITS: &[(&str, f64)] = &[("-1..1", 1.0), ("-", 1.0), ("%", 0.01)];
 const COLUMNS: [Column; 6] = [
     Column {
         name: "time",
         aliases: &["t", "timestamp", "stamp", "seconds", "elapsed"],
-        units: SECONDS,
+        units: TIME_UNITS,
     },
-    Column { name: "x", aliases: &["posx", "xpos", "posex", "positionx"], units: METRES },
-    Column { name: "y", aliases: &["posy", "ypos", "posey", "positiony"], units: METRES },
+    Column { name: "x", aliases: &["posx", "xpos", "posex", "positionx"], units: LENGTH_UNITS },
+    Column { name: "y", aliases: &["posy", "ypos", "posey", "positiony"], units: LENGTH_UNITS },
     // A `heading` may be a compass's, which runs the other way round.
     Column {
         name: "angle",
         aliases: &["theta", "θ", "yaw", "phi", "posetheta", "poseyaw"],
-        units: RADIANS,
+        units: ANGLE_UNITS,
     },
     Column {
         name: "left",
@@ -50,7 +51,7 @@ const COLUMNS: [Column; 6] = [
             "leftspeed",
             "leftvel",
         ],
-        units: COMMANDS,
+        units: COMMAND_UNITS,
     },
     Column {
         name: "right",
@@ -64,35 +65,39 @@ const COLUMNS: [Column; 6] = [
             "rightspeed",
             "rightvel",
         ],
-        units: COMMANDS,
+        units: COMMAND_UNITS,
     },
 ];
-/// Metres of travel that show its direction through a camera's noise.
-const STRIDE: f64 = 0.02;
-/// With no row for this many seconds, and for several times the usual, commands may be missing too.
-const GAP: f64 = 0.12;
-/// A pose that stays exactly the same for fewer seconds than this is one picture, logged again.
-const STALE: f64 = 0.25;
-/// Metres, and radians, between the first two poses of a robot that was already moving.
-const STIR: (f64, f64) = (0.004, 0.03);
+/// The travel, in metres, whose direction can be told from camera noise.
+const MIN_TRAVEL: f64 = 0.02;
+/// A gap between rows of this many seconds, and of several times the median, may hide commands.
+const MIN_GAP: f64 = 0.12;
+/// A pose that repeats exactly for fewer seconds than this is one frame that was logged again.
+const MAX_REPEAT_TIME: f64 = 0.25;
+/// A robot was already moving if its first two poses are further apart than this, in metres.
+const MOVING_DISTANCE: f64 = 0.004;
+/// A robot was already moving if it turns by more radians than this between its first two poses.
+const MOVING_ANGLE: f64 = 0.03;
 
-struct Entry {
+/// One parsed row, which may hold a pose, a command or both.
+struct LogRow {
     time: f64,
-    /// Its angle isn't wrapped yet.
+    /// The pose as written, with its angle not yet wrapped.
     pose: Option<Pose>,
     powers: Option<[f64; 2]>,
 }
 
-/// `chosen` holds the user's headers, each after its column's name.
-pub(super) fn read(path: &Path, chosen: &[(String, String)]) -> Result<Log> {
-    let table = Table::read(path, &COLUMNS, chosen)?;
-    let mut entries: Vec<Entry> = table.rows().map(|row| entry(&row?)).collect::<Result<_>>()?;
+/// Reads and checks the log at `path`. `custom_headers` holds the user's (column name, header)
+/// pairs.
+pub(super) fn read(path: &Path, custom_headers: &[(String, String)]) -> Result<MotionLog> {
+    let table = Table::read(path, &COLUMNS, custom_headers)?;
+    let mut rows: Vec<LogRow> = table.rows().map(|row| parse_row(&row?)).collect::<Result<_>>()?;
     // The sort is stable, so of two rows with one time the later holds.
-    entries.sort_by(|a, b| a.time.total_cmp(&b.time));
+    rows.sort_by(|a, b| a.time.total_cmp(&b.time));
     let refuse =
         |cause: String, fix: &str| Err(Error::input(cause).about(path.display()).hint(fix));
     let poses: Vec<(f64, Pose)> =
-        entries.iter().filter_map(|entry| Some((entry.time, entry.pose?))).collect();
+        rows.iter().filter_map(|row| Some((row.time, row.pose?))).collect();
     let clashes = poses
         .windows(2)
         .filter(|pair| pair[0].0 == pair[1].0 && pair[0].1.position() != pair[1].1.position());
@@ -105,29 +110,31 @@ pub(super) fn read(path: &Path, chosen: &[(String, String)]) -> Result<Log> {
             "if they are degrees, head that column `angle (deg)`",
         );
     }
-    let log = assemble(entries);
+    let log = assemble(rows);
     if log.samples.len() < 10 || log.commands.is_empty() {
         let cause =
             format!("it holds {} poses and {} commands", log.samples.len(), log.commands.len());
         return refuse(cause, "log at least ten seconds of driving, with both");
-    } else if log.usual_interval() > LONGEST_INTERVAL {
-        let cause = format!("its poses are {} s apart", log.usual_interval());
+    } else if log.median_interval() > MAX_SAMPLE_INTERVAL {
+        let cause = format!("its poses are {} s apart", log.median_interval());
         return refuse(cause, "give times in seconds, and log at least three poses a second");
     }
     Ok(log)
 }
 
-/// A robot travels along its heading, forward or back, so the right unit keeps the two in step.
+/// Whether the headings match the direction of travel better when they are read as degrees.
 fn is_in_degrees(poses: &[(f64, Pose)]) -> bool {
     let Some(&(_, mut from)) = poses.first() else { return false };
-    let (mut sums, mut strides) = ([Vec2::ZERO; 2], 0.0);
+    let mut sums = [Vec2::ZERO; 2];
+    let mut strides = 0.0;
     for &(_, to) in poses {
         let travel = to.position() - from.position();
-        if travel.length() >= STRIDE {
+        if travel.length() >= MIN_TRAVEL {
             for (sum, unit) in sums.iter_mut().zip([1.0, DEGREE]) {
                 *sum += direction(2.0 * (libm::atan2(travel.y, travel.x) - to.angle * unit));
             }
-            (from, strides) = (to, strides + 1.0);
+            from = to;
+            strides += 1.0;
         }
     }
     let [as_radians, as_degrees] = sums.map(|sum| sum.length() / strides);
@@ -135,12 +142,12 @@ fn is_in_degrees(poses: &[(f64, Pose)]) -> bool {
     passes_a_turn && strides >= 20.0 && as_degrees > as_radians + 0.3
 }
 
-fn entry(row: &Row<'_>) -> Result<Entry> {
+fn parse_row(row: &Row<'_>) -> Result<LogRow> {
     let time = row
         .number("time")?
         .ok_or_else(|| row.mistake("it has no time").hint("give every row one, in seconds"))?;
-    let pose = together(row, ["x", "y", "angle"])?.map(|[x, y, angle]| Pose::new(x, y, angle));
-    let powers = together(row, ["left", "right"])?;
+    let pose = all_or_none(row, ["x", "y", "angle"])?.map(|[x, y, angle]| Pose::new(x, y, angle));
+    let powers = all_or_none(row, ["left", "right"])?;
     if let Some(power) = powers.iter().flatten().find(|power| power.abs() > 1.0 + 1e-6) {
         return Err(row
             .mistake(format!("the command {power} is out of range"))
@@ -152,11 +159,11 @@ fn entry(row: &Row<'_>) -> Result<Entry> {
     } else if pose.is_some_and(|pose| pose.position().abs().max_element() > 1e7) {
         return Err(row.mistake("its place is out of range").hint("give places in metres"));
     }
-    Ok(Entry { time, pose, powers })
+    Ok(LogRow { time, pose, powers })
 }
 
-/// Columns that are all filled in, or all empty.
-fn together<const N: usize>(row: &Row<'_>, columns: [&str; N]) -> Result<Option<[f64; N]>> {
+/// Reads columns that must be either all filled in or all empty.
+fn all_or_none<const N: usize>(row: &Row<'_>, columns: [&str; N]) -> Result<Option<[f64; N]>> {
     let numbers = columns.iter().filter_map(|column| row.number(column).transpose());
     match <[f64; N]>::try_from(numbers.collect::<Result<Vec<_>>>()?) {
         Ok(all) => Ok(Some(all)),
@@ -167,34 +174,35 @@ fn together<const N: usize>(row: &Row<'_>, columns: [&str; N]) -> Result<Option<
     }
 }
 
-fn assemble(mut entries: Vec<Entry>) -> Log {
-    let (mut log, start) = (Log::default(), entries.first().map_or(0.0, |first| first.time));
-    for Entry { time, pose, powers } in &mut entries {
+/// Builds a log from rows in time order. Drops repeated frames, and marks gaps as invalid.
+fn assemble(mut rows: Vec<LogRow>) -> MotionLog {
+    let mut log = MotionLog::default();
+    let start = rows.first().map_or(0.0, |first| first.time);
+    for LogRow { time, pose, powers } in &mut rows {
         // A Unix time is good to a microsecond at best.
         *time = ((*time - start) * 1e6).round() / 1e6;
         if let Some(pose) = pose.map(|pose| Pose { angle: wrap_angle(pose.angle), ..pose }) {
             log.samples.pop_if(|last| last.time == *time);
-            log.samples.push(Sample { time: *time, pose, near: Near::Nothing });
+            log.samples.push(PoseSample { time: *time, pose, proximity: Proximity::Nothing });
         }
         log.commands.extend(powers.map(|powers| (*time, powers)));
     }
-    let pictures = log.samples.chunk_by(|a, b| a.pose == b.pose).flat_map(|same| {
-        if same[same.len() - 1].time - same[0].time < STALE { &same[..1] } else { same }
+    let frames = log.samples.chunk_by(|a, b| a.pose == b.pose).flat_map(|same| {
+        if same[same.len() - 1].time - same[0].time < MAX_REPEAT_TIME { &same[..1] } else { same }
     });
-    log.samples = pictures.copied().collect();
-    let intervals = || {
-        entries.windows(2).map(|pair| pair[0].time..pair[1].time).filter(|span| !span.is_empty())
-    };
-    let longest = GAP
+    log.samples = frames.copied().collect();
+    let intervals =
+        || rows.windows(2).map(|pair| pair[0].time..pair[1].time).filter(|span| !span.is_empty());
+    let longest = MIN_GAP
         .max(3.5 * median(intervals().map(|span| span.end - span.start)))
-        .max(1.5 * log.usual_interval());
+        .max(1.5 * log.median_interval());
     let gaps = intervals().filter(|span| span.end - span.start > longest);
-    log.breaks = gaps.map(|gap| gap.start..gap.end + SETTLING).collect();
+    log.invalid_spans = gaps.map(|gap| gap.start..gap.end + SETTLING_TIME).collect();
     let was_moving = log.samples.first_chunk().is_some_and(|[a, b]| {
-        a.pose.position().distance(b.pose.position()) > STIR.0
-            || wrap_angle(a.pose.angle - b.pose.angle).abs() > STIR.1
+        a.pose.position().distance(b.pose.position()) > MOVING_DISTANCE
+            || wrap_angle(a.pose.angle - b.pose.angle).abs() > MOVING_ANGLE
     });
     let first_command = log.commands.first().map_or(0.0, |(time, _)| *time);
-    log.breaks.push(-1.0..first_command + if was_moving { SETTLING } else { 0.0 });
+    log.invalid_spans.push(-1.0..first_command + if was_moving { SETTLING_TIME } else { 0.0 });
     log
 }

@@ -1,35 +1,43 @@
-//! Measures a site's robots by driving them.
+//! Measures the dynamics of a site's robots by driving them in the arena.
 
 use std::sync::atomic::AtomicBool;
 
 use botfield_control::Profile;
 use botfield_core::{Body, Error, OperatorControls, Physical, Result, Setup, Shape};
 
-use super::{DynamicsMeasurement, Tour};
+use super::experiment::Experiment;
+use super::measurement::DynamicsMeasurement;
 use crate::site::{Robot, Site};
 use crate::{Arena, Hardware, StatusLog};
 
+/// The options of [`measure_site`].
 pub struct DrivePlan<'a> {
-    /// None means all that have a link.
+    /// The names of the robots to measure. If empty, every robot that has a link is measured.
     pub robots: &'a [String],
+    /// Seeds the random manoeuvres.
     pub seed: u64,
+    /// The seconds to wait for the arena to become ready.
     pub wait_limit: f64,
+    /// Interrupts the experiment and stops the robots when set.
     pub stop: &'a AtomicBool,
-    /// Is given the arena's controls before any robot moves, for the emergency stop.
+    /// Receives the operator's controls before any robot moves, for the emergency stop.
     pub attend: &'a dyn Fn(OperatorControls),
-    /// Makes a setup with the measured values and a seed. Its first driven and its first passive body
-    /// give all that the site and the profile leave open.
+    /// Makes a setup from measured values and a seed. Its first driven and first passive body
+    /// supply the values that the site and the profile leave open.
     pub template: fn(&[Physical], u64) -> Result<Setup>,
 }
 
-/// Also returns the most seconds that a robot drove.
+/// Drives each chosen robot in turn, and identifies its dynamics.
+///
+/// Returns the measurement, `earlier` updated with it, and the longest time in seconds that any
+/// robot drove.
 pub fn measure_site(
     mut site: Site,
     hardware: Hardware,
     mut earlier: Profile,
     plan: &DrivePlan<'_>,
 ) -> Result<(DynamicsMeasurement, Profile, f64)> {
-    let count = bring_to_the_front(&mut site, plan.robots)?;
+    let count = sort_chosen_robots_first(&mut site, plan.robots)?;
     // Students have the profile, and not the site file.
     earlier.robot.radius = site.chassis.radius.or(earlier.robot.radius);
     earlier.robot.mass = site.chassis.mass.or(earlier.robot.mass);
@@ -38,24 +46,26 @@ pub fn measure_site(
     let mut untrimmed = earlier.clone();
     untrimmed.robots.clear();
     let mut arena = Arena::new(site, untrimmed, hardware);
-    (arena.has_loose_obstacles, arena.is_being_measured) = (true, true);
+    arena.has_loose_obstacles = true;
+    arena.is_being_measured = true;
     (plan.attend)(arena.operator_controls.clone());
     let mut status_log = StatusLog::default();
-    let tour = Tour {
+    let experiment = Experiment {
         environment: &mut arena,
         setup,
         wait_limit: plan.wait_limit,
         stop: plan.stop,
-        watch: &mut |sensed| status_log.announce(sensed, "Driving."),
+        on_step: &mut |sensed| status_log.announce(sensed, "Driving."),
     };
-    let (recorder, seconds) = tour.drive(&earlier)?;
+    let (recorder, seconds) = experiment.run(&earlier)?;
     let measurement = DynamicsMeasurement::of_recording(&recorder)?;
     let profile = measurement.profile(&earlier, true)?;
     Ok((measurement, profile, seconds))
 }
 
-/// The arena casts robots in the site's order. Returns how many are to be measured.
-fn bring_to_the_front(site: &mut Site, names: &[String]) -> Result<usize> {
+/// Moves the chosen robots to the front of the site's list, from which the arena assigns them to
+/// bodies. Returns their number.
+fn sort_chosen_robots_first(site: &mut Site, names: &[String]) -> Result<usize> {
     let named = names.iter().map(|name| site.robot(name).cloned()).collect::<Result<Vec<_>>>()?;
     site.require_a_link()?;
     let is_chosen =
@@ -64,12 +74,12 @@ fn bring_to_the_front(site: &mut Site, names: &[String]) -> Result<usize> {
     Ok(site.robots.iter().filter(|robot| is_chosen(robot)).count())
 }
 
-/// The site's field and bodies, with the template's values for all that it leaves open.
+/// Builds a setup of the site's field and bodies, with the template's values as defaults.
 fn setup(site: &Site, earlier: &Profile, robots: usize, plan: &DrivePlan<'_>) -> Result<Setup> {
     // The starts aren't used, so they needn't fit on the field.
-    let roomy =
+    let unconstrained =
         Physical { obstacle_radii: None, size: None, ..earlier.unmeasured(site.physical()) };
-    let mut setup = (plan.template)(&[earlier.physical(), roomy], plan.seed)?;
+    let mut setup = (plan.template)(&[earlier.physical(), unconstrained], plan.seed)?;
     let first = |is_driven| setup.bodies.iter().copied().find(|body| body.is_driven() == is_driven);
     let (robot, obstacle) = first(true)
         .zip(first(false))

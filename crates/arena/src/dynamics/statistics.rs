@@ -1,29 +1,30 @@
-//! Estimates from samples, and from other estimates.
+//! Computes estimates with standard errors from samples, and combines estimates.
 
 use botfield_control::Estimate;
 use botfield_core::statistics::{median, rms};
 
-/// With its standard error.
+/// Returns the mean, with its standard error.
 pub(super) fn mean(values: &[f64]) -> Estimate {
     let count = values.len().max(1) as f64;
     let value = values.iter().sum::<f64>() / count;
     Estimate::new(value, rms(values.iter().map(|one| one - value)) / (count - 1.0).max(1.0).sqrt())
 }
 
-/// The standard deviation.
-pub(super) fn spread(values: &[f64]) -> Estimate {
+/// Returns the standard deviation, with its standard error.
+pub(super) fn standard_deviation(values: &[f64]) -> Estimate {
     let centre = mean(values).value;
     let value = rms(values.iter().map(|one| one - centre));
     Estimate::new(value, value / (2.0 * values.len().max(1) as f64).sqrt())
 }
 
-/// The standard deviation around 0, with no regard for outliers.
-pub(super) fn robust_spread(values: &[f64]) -> Estimate {
+/// Returns the standard deviation around 0 from the median absolute value, which ignores outliers.
+pub(super) fn robust_deviation(values: &[f64]) -> Estimate {
     let value = 1.4826 * median(values.iter().map(|one| one.abs()));
     Estimate::new(value, 1.5 * value / (values.len().max(1) as f64).sqrt())
 }
 
-/// Of several things that are alike. Their errors have common causes, so these don't average out.
+/// Averages estimates of similar things. Their errors are correlated, so the deviation isn't
+/// reduced.
 pub(super) fn average(estimates: impl IntoIterator<Item = Option<Estimate>>) -> Option<Estimate> {
     let known: Vec<Estimate> = estimates.into_iter().flatten().collect();
     let values: Vec<f64> = known.iter().map(|estimate| estimate.value).collect();
@@ -31,16 +32,17 @@ pub(super) fn average(estimates: impl IntoIterator<Item = Option<Estimate>>) -> 
     (!known.is_empty()).then(|| Estimate::new(mean(&values).value, deviation))
 }
 
-/// Of one thing that was measured twice, each time by its weight. If the two disagree, the thing may
-/// have changed, and the result is that much less sure.
+/// Fuses two estimates of one quantity by inverse-variance weighting. If they disagree, the
+/// quantity may have changed, so the variance is scaled by the normalised squared difference.
 pub(super) fn combined(earlier: Option<Estimate>, new: Option<Estimate>) -> Option<Estimate> {
     let Some((a, b)) = earlier.zip(new) else { return new.or(earlier) };
     let [variance_a, variance_b] = [a, b].map(|estimate| estimate.deviation.powi(2).max(1e-14));
-    let (sum, difference) = (variance_a + variance_b, b.value - a.value);
-    let surprise = (difference.powi(2) / sum).max(1.0);
+    let sum = variance_a + variance_b;
+    let difference = b.value - a.value;
+    let inflation = (difference.powi(2) / sum).max(1.0);
     Some(Estimate::new(
         a.value + difference * variance_a / sum,
-        (variance_a * variance_b / sum * surprise).sqrt(),
+        (variance_a * variance_b / sum * inflation).sqrt(),
     ))
 }
 

@@ -1,4 +1,4 @@
-//! The result of `calibrate dynamics`, for people and as JSON.
+//! The result of `botfield calibrate dynamics`, as text and as JSON.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,51 +7,59 @@ use botfield_control::{Estimate, MeasuredRobot, Profile, Quantity};
 use botfield_core::statistics::rms;
 use serde::Serialize;
 
-use super::{DynamicsMeasurement, Studied};
+use super::measurement::{DynamicsMeasurement, IdentifiedRobot};
 
-/// One-second predictions that miss by more millimetres than this deserve a look at the page.
-const POOR_MM: f64 = 30.0;
+/// One-second predictions with a larger RMS error than this, in millimetres, get a warning.
+const POOR_PREDICTION_MM: f64 = 30.0;
 
-/// What is absent was not determined.
+/// The identified values and their validation errors. A value is `None` if it wasn't determined.
 #[derive(Debug, Serialize)]
 pub struct DynamicsSummary {
+    /// The time from a command to the pose that shows it, in seconds.
     pub delay_s: Option<f64>,
+    /// The motors' time constant, in seconds.
     pub lag_s: Option<f64>,
+    /// The speed at full command, in m/s.
     pub top_speed: Option<f64>,
+    /// The distance between the wheels, in metres.
     pub wheelbase: Option<f64>,
+    /// The RMS error of one-second predictions on held-out driving, in millimetres.
     pub error_mm: Option<f64>,
+    /// The same error for a model with no delay, lag or dead band.
     pub ideal_error_mm: Option<f64>,
-    /// The worst of the pushes that the fit didn't use.
+    /// The largest error of an obstacle's end position in the held-out pushes, in millimetres.
     pub push_error_mm: Option<f64>,
-    /// The profile's.
+    /// Every estimate in the updated profile.
     pub values: BTreeMap<Quantity, Estimate>,
-    /// By this measurement, whatever an earlier one found.
+    /// The quantities that this measurement didn't determine, even if an earlier one did.
     pub undetermined: Vec<Quantity>,
-    /// As this measurement found them.
+    /// Each robot's parameters, from this measurement alone.
     pub robots: Vec<MeasuredRobot>,
+    /// Reasons to doubt the result, as sentences for the user.
     pub warnings: Vec<String>,
 }
 
 impl DynamicsSummary {
+    /// Summarises `measurement`, which has already been merged into `profile`.
     pub fn new(measurement: &DynamicsMeasurement, profile: &Profile) -> Self {
         let known = |quantity| profile.estimate(quantity).map(|estimate| estimate.value);
-        let alone = measurement.added_to(&Profile::ideal(), true);
-        let is_weighed = |quantity: &Quantity| {
+        let alone = measurement.merged_into(&Profile::ideal(), true);
+        let is_measured_by_hand = |quantity: &Quantity| {
             matches!(quantity, Quantity::Radius | Quantity::RobotMass | Quantity::ObstacleMass)
         };
-        let undetermined = Quantity::ALL
-            .into_iter()
-            .filter(|quantity| !is_weighed(quantity) && alone.estimate(*quantity).is_none());
+        let undetermined = Quantity::ALL.into_iter().filter(|quantity| {
+            !is_measured_by_hand(quantity) && alone.estimate(*quantity).is_none()
+        });
         let [error_mm, ideal_error_mm] = errors_mm(&measurement.robots);
         let ends = measurement.pushes.iter().filter_map(|[measured, predicted]| {
             Some(measured.last()?.distance(*predicted.last()?))
         });
         let mut warnings: Vec<String> =
-            measurement.left_out.iter().map(|cause| format!("left out {cause}")).collect();
+            measurement.exclusions.iter().map(|cause| format!("left out {cause}")).collect();
         for robot in measurement.robots.iter().filter(|robot| robot.fit.assumes_equal_motors) {
             warnings.push(format!(
                 "the wheelbase of {} holds only if its two motors are equal: to tell them apart, drive straight and turn both ways",
-                robot.title()
+                robot.display_name()
             ));
         }
         for (quantity, share) in [(Quantity::Wheelbase, 0.05), (Quantity::Lag, 0.3)] {
@@ -63,14 +71,14 @@ impl DynamicsSummary {
         }
         match error_mm {
             None => warnings.push("too little free driving was left over to try the fit on: drive for longer".into()),
-            Some(error) if error > POOR_MM => warnings.push("the model predicts this driving poorly: look on the page for bumps, slip or a loose wheel".into()),
+            Some(error) if error > POOR_PREDICTION_MM => warnings.push("the model predicts this driving poorly: look on the page for bumps, slip or a loose wheel".into()),
             Some(_) => {}
         }
-        let robots = measurement.robots.iter().map(|studied| {
-            let mut robot = studied.fit.robot.clone();
+        let robots = measurement.robots.iter().map(|identified| {
+            let mut robot = identified.fit.robot.clone();
             robot.slots().into_iter().for_each(|(_, _, slot)| *slot = slot.map(Estimate::rounded));
-            if studied.log.name.is_none() {
-                robot.name = studied.title();
+            if identified.log.name.is_none() {
+                robot.name = identified.display_name();
             }
             robot
         });
@@ -92,15 +100,15 @@ impl DynamicsSummary {
         }
     }
 
-    /// Whether it says anything of how the robots move.
+    /// Whether any of the delay, lag, top speed and wheelbase was determined.
     pub fn has_dynamics(&self) -> bool {
         let wanted =
             [Quantity::CommandDelay, Quantity::Lag, Quantity::TopSpeed, Quantity::Wheelbase];
         !wanted.iter().all(|quantity| self.undetermined.contains(quantity))
     }
 
-    /// How well it predicts, in a sentence each.
-    pub(super) fn verdicts(&self) -> Vec<String> {
+    /// Returns a sentence on each validation error.
+    pub(super) fn accuracy_sentences(&self) -> Vec<String> {
         let driving = self.error_mm.zip(self.ideal_error_mm).map(|(error, ideal)| {
             format!("On driving that the fit didn't use, one-second predictions miss by {error} mm RMS. With no delay, lag or dead band they would miss by {ideal} mm.")
         });
@@ -112,7 +120,7 @@ impl DynamicsSummary {
         driving.into_iter().chain(pushing).collect()
     }
 
-    /// Each value's key, and the value or why there is none.
+    /// Returns each quantity's key, with its value or the reason that it has none.
     pub(super) fn rows(&self) -> Vec<(&'static str, String)> {
         let row = |quantity: Quantity| {
             let text = match (self.values.get(&quantity), self.undetermined.contains(&quantity)) {
@@ -122,7 +130,7 @@ impl DynamicsSummary {
                 (Some(estimate), true) => {
                     format!("{estimate} {}, as measured before", short_unit(quantity))
                 }
-                (None, true) => format!("not determined: {}", what_it_takes(quantity)),
+                (None, true) => format!("not determined: {}", why_undetermined(quantity)),
                 (None, false) => return None,
             };
             Some((quantity.key(), text))
@@ -131,11 +139,13 @@ impl DynamicsSummary {
     }
 }
 
-/// Of the model and of the ideal one.
-pub(super) fn errors_mm(robots: &[Studied]) -> [Option<f64>; 2] {
-    let predictions = || robots.iter().flat_map(|robot| &robot.trial.predictions);
+/// Returns the RMS prediction errors of the fitted and the ideal model, in millimetres.
+pub(super) fn errors_mm(robots: &[IdentifiedRobot]) -> [Option<f64>; 2] {
+    let predictions = || robots.iter().flat_map(|robot| &robot.validation.predictions);
     [0, 1].map(|index| {
-        predictions().next().map(|_| millimetres(rms(predictions().map(|one| one.misses()[index]))))
+        predictions()
+            .next()
+            .map(|_| millimetres(rms(predictions().map(|one| one.end_errors()[index]))))
     })
 }
 
@@ -154,7 +164,7 @@ pub(super) fn short_unit(quantity: Quantity) -> &'static str {
     }
 }
 
-fn what_it_takes(quantity: Quantity) -> &'static str {
+fn why_undetermined(quantity: Quantity) -> &'static str {
     match quantity {
         Quantity::CommandDelay | Quantity::Lag => "it takes sudden changes of command",
         Quantity::DeadBand | Quantity::TopSpeed => "it takes forward driving at several powers",
@@ -175,7 +185,7 @@ impl fmt::Display for DynamicsSummary {
         if let Some(delay) = self.delay_s {
             writeln!(f, "A command shows in a pose after {:.0} ms.", delay * 1000.0)?;
         }
-        self.verdicts().iter().try_for_each(|line| writeln!(f, "{line}"))?;
+        self.accuracy_sentences().iter().try_for_each(|line| writeln!(f, "{line}"))?;
         self.warnings.iter().try_for_each(|line| writeln!(f, "warning: {line}"))
     }
 }

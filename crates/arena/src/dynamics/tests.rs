@@ -1,6 +1,8 @@
-use botfield_control::Profile;
+//! Tests identification on synthetic drive logs whose true parameters are known.
+
+use botfield_control::{Profile, Quantity};
 use botfield_core::samples::assert_near;
-use botfield_core::{Random, wrap_angle};
+use botfield_core::{Random, Result, wrap_angle};
 
 use super::*;
 use crate::least_squares::with_rounds;
@@ -11,31 +13,37 @@ const GAINS: [f64; 2] = [0.6, 0.66];
 const DEAD_BAND: f64 = 0.1;
 const WHEELBASE: f64 = 0.16;
 
+/// The ground truth of a synthetic robot.
 #[derive(Debug, Clone, Copy)]
-struct Motors {
+struct TrueMotors {
     delay: f64,
     lag: f64,
     dead_band: f64,
-    /// Speed is this power of the command. The model knows only 1, and a driver that coasts has less.
-    curve: f64,
-    /// The most m/s² that a tyre passes on.
+    /// The speed is the command to this power. The model assumes 1, and a motor driver that coasts
+    /// has less.
+    exponent: f64,
+    /// The highest acceleration that a tyre transmits, in m/s².
     grip: f64,
 }
 
 fn drive(command: impl FnMut(&mut Random) -> [f64; 2]) -> Vec<[f64; 6]> {
-    let motors = Motors { delay: DELAY, lag: LAG, dead_band: DEAD_BAND, curve: 1.0, grip: 1e6 };
+    let motors =
+        TrueMotors { delay: DELAY, lag: LAG, dead_band: DEAD_BAND, exponent: 1.0, grip: 1e6 };
     drive_with(motors, 60, Random::new(3, "test"), command)
 }
 
-/// At 50 rows a second, stepped by the millisecond with no code of the model's.
+/// Simulates a drive in millisecond steps, independently of the model's code. Returns 50 rows a
+/// second of time, x, y, angle, left and right.
 fn drive_with(
-    Motors { delay, lag, dead_band, curve, grip }: Motors,
+    TrueMotors { delay, lag, dead_band, exponent, grip }: TrueMotors,
     seconds: usize,
     mut random: Random,
     mut command: impl FnMut(&mut Random) -> [f64; 2],
 ) -> Vec<[f64; 6]> {
     let mut rows = Vec::<[f64; 6]>::new();
-    let (mut pose, mut speeds, mut powers) = ([1.0, 0.5, 0.3], [0.0; 2], [0.0; 2]);
+    let mut pose = [1.0, 0.5, 0.3];
+    let mut speeds = [0.0; 2];
+    let mut powers = [0.0; 2];
     for step in 0..seconds * 1000 {
         if step % 500 == 100 {
             powers = command(&mut random);
@@ -51,7 +59,7 @@ fn drive_with(
             let power = obeyed[4 + side];
             let wanted = GAINS[side]
                 * ((power.abs() - dead_band).max(0.0) / (1.0 - dead_band))
-                    .powf(curve)
+                    .powf(exponent)
                     .copysign(power);
             speeds[side] += ((wanted - speeds[side]) / lag).clamp(-grip, grip) * 0.001;
         }
@@ -65,33 +73,37 @@ fn drive_with(
     rows
 }
 
-fn anyhow(random: &mut Random) -> [f64; 2] {
+fn random_powers(random: &mut Random) -> [f64; 2] {
     [random.between(-1.0, 1.0), random.between(-1.0, 1.0)]
 }
 
-fn lines(rows: &[[f64; 6]]) -> Vec<String> {
+fn csv_lines(rows: &[[f64; 6]]) -> Vec<String> {
     rows.iter().map(|row| row.map(|value| format!("{value:.6}")).join(",")).collect()
 }
 
-fn measure(lines: &[String], robot: Option<&str>) -> Result<DynamicsMeasurement> {
+fn measure(csv_lines: &[String], robot: Option<&str>) -> Result<DynamicsMeasurement> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, format!("time,x,y,angle,left,right\n{}\n", lines.join("\n"))).unwrap();
+    std::fs::write(&file, format!("time,x,y,angle,left,right\n{}\n", csv_lines.join("\n")))
+        .unwrap();
     DynamicsMeasurement::of_drive_log(file.path(), robot, &[])
 }
 
-fn summary(lines: &[String]) -> DynamicsSummary {
-    let measurement = measure(lines, None).unwrap();
-    DynamicsSummary::new(&measurement, &measurement.added_to(&Profile::typical().unwrap(), false))
+fn summary(csv_lines: &[String]) -> DynamicsSummary {
+    let measurement = measure(csv_lines, None).unwrap();
+    DynamicsSummary::new(
+        &measurement,
+        &measurement.merged_into(&Profile::typical().unwrap(), false),
+    )
 }
 
-fn headline(summary: &DynamicsSummary) -> [Option<f64>; 4] {
+fn main_values(summary: &DynamicsSummary) -> [Option<f64>; 4] {
     [summary.delay_s, summary.lag_s, summary.top_speed, summary.wheelbase]
 }
 
 #[track_caller]
-fn assert_true_to_life(summary: &DynamicsSummary) {
+fn assert_matches_ground_truth(summary: &DynamicsSummary) {
     let truths = [(DELAY, 0.003), (LAG, 0.003), (0.63, 0.005), (WHEELBASE, 0.001)];
-    for (found, (truth, tolerance)) in headline(summary).into_iter().zip(truths) {
+    for (found, (truth, tolerance)) in main_values(summary).into_iter().zip(truths) {
         assert_near(found.unwrap(), truth, tolerance);
     }
 }
@@ -99,13 +111,13 @@ fn assert_true_to_life(summary: &DynamicsSummary) {
 fn changed(rows: &[[f64; 6]], change: impl Fn(&mut [f64; 6])) -> Vec<String> {
     let mut rows = rows.to_vec();
     rows.iter_mut().for_each(change);
-    lines(&rows)
+    csv_lines(&rows)
 }
 
 #[test]
 fn a_log_gives_back_the_robot_that_made_it() {
-    let summary = summary(&lines(&drive(anyhow)));
-    assert_true_to_life(&summary);
+    let summary = summary(&csv_lines(&drive(random_powers)));
+    assert_matches_ground_truth(&summary);
     for (motor, gain) in summary.robots[0].motors().into_iter().zip(GAINS) {
         assert_near(motor.gain.unwrap().value, gain, 0.004);
         assert_near(motor.dead_band.unwrap().value, DEAD_BAND, 0.004);
@@ -123,8 +135,9 @@ fn a_log_gives_back_the_robot_that_made_it() {
 
 #[test]
 fn disorder_repeats_unix_times_and_wrapped_angles_give_the_very_same_fit() {
-    let rows = drive(anyhow);
-    let (clean, mut random) = (lines(&rows), Random::new(1, "test"));
+    let rows = drive(random_powers);
+    let clean = csv_lines(&rows);
+    let mut random = Random::new(1, "test");
     let mut shuffled = clean.clone();
     shuffled.sort_by_cached_key(|_| random.bits());
     let apart = rows.iter().flat_map(|[time, x, y, angle, left, right]| {
@@ -133,7 +146,7 @@ fn disorder_repeats_unix_times_and_wrapped_angles_give_the_very_same_fit() {
             format!("{time:.6},{x:.6},{y:.6},{angle:.6},,"),
         ]
     });
-    let expected = headline(&summary(&clean));
+    let expected = main_values(&summary(&clean));
     for (index, variant) in [
         shuffled,
         [clean.clone(), clean[500..900].to_vec()].concat(),
@@ -145,13 +158,14 @@ fn disorder_repeats_unix_times_and_wrapped_angles_give_the_very_same_fit() {
     .iter()
     .enumerate()
     {
-        assert_eq!(headline(&summary(variant)), expected, "variant {index}");
+        assert_eq!(main_values(&summary(variant)), expected, "variant {index}");
     }
 }
 
 #[test]
 fn gaps_stale_poses_and_a_lifted_robot_leave_the_fit_true() {
-    let (rows, mut random) = (drive(anyhow), Random::new(2, "test"));
+    let rows = drive(random_powers);
+    let mut random = Random::new(2, "test");
     let without = |is_lost: &mut dyn FnMut(f64) -> bool| {
         rows.iter().copied().filter(|row| !is_lost(row[0])).collect::<Vec<_>>()
     };
@@ -159,14 +173,14 @@ fn gaps_stale_poses_and_a_lifted_robot_leave_the_fit_true() {
         same.iter().map(|row| [row[0], same[0][1], same[0][2], same[0][3], row[4], row[5]])
     });
     for variant in [
-        lines(&without(&mut |time| time % 7.0 > 5.3)),
-        lines(&without(&mut |time| time % 3.1 > 2.8)),
-        lines(&without(&mut |_| random.chance(0.05))),
-        lines(&stale.collect::<Vec<_>>()),
+        csv_lines(&without(&mut |time| time % 7.0 > 5.3)),
+        csv_lines(&without(&mut |time| time % 3.1 > 2.8)),
+        csv_lines(&without(&mut |_| random.chance(0.05))),
+        csv_lines(&stale.collect::<Vec<_>>()),
         changed(&rows, |row| row[0] += if row[0] > 30.0 { 86_400.0 } else { 0.0 }),
         changed(&rows, |row| row[1] += (row[0] / 9.7).floor() * 0.4),
     ] {
-        assert_true_to_life(&summary(&variant));
+        assert_matches_ground_truth(&summary(&variant));
     }
 }
 
@@ -196,16 +210,17 @@ fn a_log_that_cannot_tell_a_value_names_it_and_leaves_it_out_of_the_profile() {
         ),
     ];
     for (index, (command, unknown)) in cases.into_iter().enumerate() {
-        // Only unequal motors move a spinning robot off the spot, and a constant command needs its start cut off.
+        // Only unequal motors move a spinning robot off the spot, so that drift is removed. The
+        // other logs lose their start, which is a step in the command.
         let rows = drive(command);
         let rows = if index == 1 {
             changed(&rows, |row| (row[1], row[2]) = (1.0, 0.5))
         } else {
-            lines(&rows[100..])
+            csv_lines(&rows[100..])
         };
         let unknown = if index == 1 { &[Quantity::TopSpeed, Quantity::Wheelbase] } else { unknown };
         let measurement = measure(&rows, None).unwrap();
-        let profile = measurement.added_to(&Profile::typical().unwrap(), false);
+        let profile = measurement.merged_into(&Profile::typical().unwrap(), false);
         let summary = DynamicsSummary::new(&measurement, &profile);
         for quantity in [
             Quantity::CommandDelay,
@@ -227,7 +242,8 @@ fn a_log_that_cannot_tell_a_value_names_it_and_leaves_it_out_of_the_profile() {
 
 #[test]
 fn a_fit_that_is_cut_short_is_refused() {
-    let refusal = with_rounds(0, || measure(&lines(&drive(anyhow)), None)).err().unwrap();
+    let refusal =
+        with_rounds(0, || measure(&csv_lines(&drive(random_powers)), None)).err().unwrap();
     assert!(refusal.to_string().contains("the fit of its motors didn't converge"), "{refusal}");
 }
 
@@ -237,20 +253,21 @@ fn the_fit_converges_for_drawn_robots_even_if_the_model_only_roughly_suits_them(
     let count = std::env::var("BOTFIELD_ROBOTS").map_or(24, |count| count.parse().unwrap());
     let refusals = (0..count).filter_map(|seed| {
         let mut random = Random::new(seed, "motors");
-        let mut plain_or = |plain: f64, least: f64, most: f64| {
-            if random.chance(0.4) { plain } else { random.between(least, most) }
+        let mut ideal_or = |ideal: f64, least: f64, most: f64| {
+            if random.chance(0.4) { ideal } else { random.between(least, most) }
         };
-        let motors = Motors {
-            delay: plain_or(0.0, 0.02, 0.2),
-            lag: plain_or(0.001, 0.03, 0.3),
-            dead_band: plain_or(0.0, 0.05, 0.3),
-            curve: plain_or(1.0, 0.5, 1.2),
-            grip: plain_or(1e6, 2.0, 8.0),
+        let motors = TrueMotors {
+            delay: ideal_or(0.0, 0.02, 0.2),
+            lag: ideal_or(0.001, 0.03, 0.3),
+            dead_band: ideal_or(0.0, 0.05, 0.3),
+            exponent: ideal_or(1.0, 0.5, 1.2),
+            grip: ideal_or(1e6, 2.0, 8.0),
         };
         let levels = [1000.0, 10.0, 4.0, 2.0][seed as usize % 4];
-        let command =
-            |random: &mut Random| anyhow(random).map(|power| (power * levels).round() / levels);
-        let rows = lines(&drive_with(motors, 20, random, command));
+        let command = |random: &mut Random| {
+            random_powers(random).map(|power| (power * levels).round() / levels)
+        };
+        let rows = csv_lines(&drive_with(motors, 20, random, command));
         measure(&rows, None).err().map(|error| format!("{seed}, {motors:?}: {error}"))
     });
     assert_eq!(refusals.collect::<Vec<_>>(), [""; 0]);
@@ -258,7 +275,7 @@ fn the_fit_converges_for_drawn_robots_even_if_the_model_only_roughly_suits_them(
 
 #[test]
 fn wrong_units_and_wrong_sides_are_refused() {
-    let rows = drive(anyhow);
+    let rows = drive(random_powers);
     type Change = fn(&mut [f64; 6]);
     let cases: [(Change, &str); 8] = [
         (|row| row[3] = row[3].to_degrees(), "look like degrees"),
@@ -278,9 +295,9 @@ fn wrong_units_and_wrong_sides_are_refused() {
 
 #[test]
 fn a_named_robot_is_slowed_to_its_weaker_motor_and_a_second_log_makes_the_profile_surer() {
-    let rows = lines(&drive(anyhow));
+    let rows = csv_lines(&drive(random_powers));
     let add = |rows: &[String], earlier: &Profile| {
-        measure(rows, Some("red")).unwrap().added_to(earlier, false)
+        measure(rows, Some("red")).unwrap().merged_into(earlier, false)
     };
     let first = add(&rows[..1500], &Profile::typical().unwrap());
     let second = add(&rows[1500..], &first);
@@ -294,32 +311,33 @@ fn a_named_robot_is_slowed_to_its_weaker_motor_and_a_second_log_makes_the_profil
 
 #[test]
 fn a_robots_name_stays_text_on_the_page() {
-    let measurement = measure(&lines(&drive(anyhow)), Some("<b>&")).unwrap();
+    let measurement = measure(&csv_lines(&drive(random_powers)), Some("<b>&")).unwrap();
     let page = page(
         &measurement,
-        &DynamicsSummary::new(&measurement, &measurement.added_to(&Profile::ideal(), true)),
+        &DynamicsSummary::new(&measurement, &measurement.merged_into(&Profile::ideal(), true)),
     );
     assert!(page.contains("&lt;b&gt;&amp;") && !page.contains("<b>"));
 }
 
 #[test]
 fn a_short_log_counts_less_than_a_long_one_and_each_robot_keeps_its_own() {
-    let (rows, typical) = (drive(anyhow), Profile::typical().unwrap());
+    let rows = drive(random_powers);
+    let typical = Profile::typical().unwrap();
     let later = |rows: &[[f64; 6]]| {
         let apart = rows.iter().map(|[time, x, y, angle, left, right]| {
             format!("{time},,,,{left},{right}\n{},{x},{y},{angle},,", time + 0.08)
         });
         apart.collect::<Vec<_>>()
     };
-    let good = measure(&lines(&rows), None).unwrap().added_to(&typical, false);
-    let both = measure(&later(&rows[..400]), None).unwrap().added_to(&good, false);
+    let good = measure(&csv_lines(&rows), None).unwrap().merged_into(&typical, false);
+    let both = measure(&later(&rows[..400]), None).unwrap().merged_into(&good, false);
     assert!((DELAY..DELAY + 0.03).contains(&both.delay()), "{}", both.delay());
 
-    let red = measure(&lines(&rows), Some("red")).unwrap().added_to(&typical, false);
-    let both = measure(&later(&rows), Some("blue")).unwrap().added_to(&red, false);
+    let red = measure(&csv_lines(&rows), Some("red")).unwrap().merged_into(&typical, false);
+    let both = measure(&later(&rows), Some("blue")).unwrap().merged_into(&red, false);
     for (robot, truth) in both.robots.iter().zip([DELAY, DELAY + 0.08]) {
         assert_near(robot.delay.unwrap().value + both.camera.delay, truth, 0.003);
     }
-    let refusal = measure(&lines(&rows), None).unwrap().profile(&both, false).unwrap_err();
+    let refusal = measure(&csv_lines(&rows), None).unwrap().profile(&both, false).unwrap_err();
     assert!(refusal.to_string().contains("name that robot with --robot"));
 }

@@ -1,4 +1,4 @@
-//! Where cameras and robots are reached.
+//! The addresses of cameras and robots, as a site file writes them.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use botfield_firmware_core::UDP_PORT;
 use serde::Deserialize;
 
-/// A path from a file that may have been written on Windows.
+/// Converts a path that may have been written on Windows.
 pub(super) fn portable_path(text: &str) -> PathBuf {
     text.replace('\\', "/").into()
 }
 
-/// Where pictures come from.
+/// Where a camera's frames come from.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(from = "String")]
 pub enum CameraSource {
@@ -19,22 +19,27 @@ pub enum CameraSource {
     Numbered(u8),
     /// A camera under `/dev`.
     Device(PathBuf),
+    /// The URL of a network stream.
     Stream(String),
-    /// A video or a picture.
+    /// A video or image file.
     File(PathBuf),
 }
 
 impl CameraSource {
+    /// Whether the frames show the present, and not a recording.
     pub fn is_live(&self) -> bool {
         !matches!(self, Self::File(_))
     }
 
+    /// Whether this is a camera that is attached to this computer.
     pub fn is_device(&self) -> bool {
         matches!(self, Self::Numbered(_) | Self::Device(_))
     }
 
-    /// The source that `text` names, or a folder's pictures by name. A HEIC photo is among them, so
-    /// that it gets its refusal, unless a converted copy lies beside it.
+    /// Returns the source that `text` names or, for a folder, its images in order of name.
+    ///
+    /// A HEIC photo without a converted copy is included, so that opening it tells the user to
+    /// convert it.
     pub fn expand(text: &str) -> Vec<Self> {
         const READABLE: [&str; 8] = ["png", "jpg", "jpeg", "bmp", "tif", "tiff", "pgm", "webp"];
         let Ok(folder) = std::fs::read_dir(text) else { return vec![text.to_owned().into()] };
@@ -54,7 +59,7 @@ impl CameraSource {
         paths.into_iter().map(Self::File).collect()
     }
 
-    pub(super) fn start_from(&mut self, folder: &Path) {
+    pub(super) fn resolve_relative_to(&mut self, folder: &Path) {
         if let Self::File(path) = self {
             *path = folder.join(portable_path(&path.to_string_lossy()));
         }
@@ -89,22 +94,29 @@ impl fmt::Display for CameraSource {
     }
 }
 
-/// Where a robot takes its commands.
+/// Where a robot receives its commands.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub enum LinkAddress {
-    Udp { host: String, port: u16 },
+    /// A UDP address.
+    Udp {
+        /// The host name or IP address.
+        host: String,
+        /// The UDP port.
+        port: u16,
+    },
+    /// The path or name of a serial port.
     Serial(PathBuf),
 }
 
 impl LinkAddress {
-    /// Whether others can reach the robot too.
+    /// Whether the link is over a network, where others can reach the robot too.
     pub fn is_on_air(&self) -> bool {
         matches!(self, Self::Udp { .. })
     }
 
-    /// A bare name, such as `COM3`, stays as it is on Windows.
-    pub(super) fn start_from(&mut self, folder: &Path) {
+    /// Resolves a relative port path. On Windows a bare name, such as `COM3`, stays as it is.
+    pub(super) fn resolve_relative_to(&mut self, folder: &Path) {
         if let (Self::Serial(path), false) = (self, cfg!(windows)) {
             *path = folder.join(&path);
         }

@@ -1,4 +1,4 @@
-//! A camera, and how a device is to be set.
+//! A camera's entry in the site file, and the settings that a camera device is opened with.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -9,16 +9,21 @@ use serde::Deserialize;
 
 use super::CameraSource;
 
+/// One camera of a site.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "struct Camera")]
 pub struct Camera {
+    /// The name that messages and `--camera` use.
     pub name: String,
+    /// Where the frames come from.
     pub source: CameraSource,
+    /// The path of the lens calibration file, as the site file writes it.
     pub lens: Option<String>,
-    /// `lens`, found from the site file's folder.
+    /// The path in `lens`, resolved from the site file's folder.
     #[serde(skip)]
     pub lens_file: Option<PathBuf>,
-    /// Of its lens, above the floor. With no lens file, raised markers need it.
+    /// The height of the lens above the floor, in metres. Without a lens file, it is needed to
+    /// locate raised markers.
     pub height: Option<f64>,
     resolution: Option<Resolution>,
     #[serde(default)]
@@ -28,32 +33,36 @@ pub struct Camera {
     gain: Option<u32>,
     focus: Option<AutoOrFixed>,
     threshold: Option<f64>,
-    /// The operator's changes. Every copy of the site shares them.
+    /// The operator's changes while running. Every clone of the site shares them.
     #[serde(skip)]
     pub tuning: SharedCameraOverrides,
 }
 
-/// Lower finds markers in a dimmer picture, and more outlines that are none.
+/// The default for how many grey levels darker than its surroundings a marker's border must be.
+/// Lower finds markers in a dimmer image, but also more false outlines.
 pub const USUAL_THRESHOLD: f64 = 7.0;
 
-/// What a camera device is asked for.
+/// The settings that a camera device is asked to use.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CameraSettings {
-    /// Without one, it is the lens file's, or else 1920 × 1080.
+    /// The image size. `None` means the lens file's, or else 1920 × 1080.
     pub resolution: Option<Resolution>,
+    /// The encoding of the frames.
     pub format: PixelFormat,
-    /// Frames a second.
+    /// The frame rate, in frames a second.
     pub rate: u32,
-    /// Seconds. Shorter blurs less, but shows the lamps' flicker unless it is one of their periods.
+    /// The exposure time, in seconds. Shorter blurs less, but shows the lamps' flicker unless it is
+    /// a whole period of that.
     pub exposure: AutoOrFixed,
-    /// In the camera's own units. Without one, it stays as it is.
+    /// The gain, in the camera's own units. `None` leaves it unchanged.
     pub gain: Option<u32>,
-    /// In the camera's own units. Without one, autofocus is turned off where it stands.
+    /// The focus, in the camera's own units. `None` turns autofocus off at its current position.
     pub focus: Option<AutoOrFixed>,
 }
 
 impl CameraSettings {
-    /// For lamps on mains of this many hertz, which flicker twice as fast.
+    /// Returns the defaults for a mains frequency in hertz. The exposure is one period of the
+    /// lamps' flicker, which is twice as fast.
     pub fn under_lamps(mains: u32) -> Self {
         let exposure = AutoOrFixed::Fixed(0.5 / f64::from(mains));
         Self {
@@ -67,25 +76,30 @@ impl CameraSettings {
     }
 }
 
+/// The encoding in which a camera device sends its frames.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum PixelFormat {
-    /// The only one in which 1080p fits through USB 2 at 30 frames a second.
+    /// Motion JPEG, the only format in which 1080p fits through USB 2 at 30 frames a second.
     #[default]
     #[serde(alias = "mjpg")]
     Mjpeg,
-    /// Needs no decoding.
+    /// Uncompressed frames, which need no decoding.
     Yuyv,
 }
 
+/// A camera setting that is either automatic or a fixed number.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
 pub enum AutoOrFixed {
+    /// The camera chooses the value.
     Auto,
+    /// The value is held at this number.
     Fixed(f64),
 }
 
 impl AutoOrFixed {
+    /// Returns the number, or `None` if the setting is automatic.
     pub fn fixed(self) -> Option<f64> {
         if let Self::Fixed(value) = self { Some(value) } else { None }
     }
@@ -105,13 +119,14 @@ impl TryFrom<String> for AutoOrFixed {
     }
 }
 
-/// Two numbers as in `1920x1080` or `2 × 1,5`.
+/// Parses two numbers, as in `1920x1080` or `2 × 1,5`.
 pub fn parse_pair<T: FromStr>(text: &str) -> Option<(T, T)> {
     let (first, second) = text.split_once(['x', 'X', '×', '*'])?;
     let number = |text: &str| text.trim().replace(',', ".").parse().ok();
     number(first).zip(number(second))
 }
 
+/// An image's width and height, in pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Resolution(pub u32, pub u32);
@@ -144,6 +159,7 @@ impl fmt::Display for Resolution {
 }
 
 impl Camera {
+    /// Creates a camera with default settings and no lens file.
     pub fn new(name: &str, source: CameraSource) -> Self {
         Self {
             name: name.into(),
@@ -162,7 +178,8 @@ impl Camera {
         }
     }
 
-    /// The operator's, or else the site file's.
+    /// Returns the exposure and threshold in force: the operator's, or else the site file's.
+    /// `mains` is the mains frequency in hertz.
     pub fn knobs(&self, mains: u32) -> CameraOverrides {
         let threshold = Some(self.threshold.unwrap_or(USUAL_THRESHOLD));
         self.tuning
@@ -170,23 +187,26 @@ impl Camera {
             .or(CameraOverrides { exposure: self.settings(mains).exposure.fixed(), threshold })
     }
 
+    /// Returns this camera with a fixed exposure time.
     pub fn with_exposure(self, seconds: f64) -> Self {
         Self { exposure: Some(AutoOrFixed::Fixed(seconds)), ..self }
     }
 
-    /// Says that an error is about this camera.
+    /// Prefixes an error with this camera's name.
     pub fn blame(&self, error: Error) -> Error {
         error.about(format_args!("camera \"{}\"", self.name))
     }
 
+    /// Returns the device settings, with defaults for a mains frequency of `mains` hertz.
     pub fn settings(&self, mains: u32) -> CameraSettings {
-        let (&Self { resolution, format, gain, focus, .. }, usual) =
-            (self, CameraSettings::under_lamps(mains));
-        let (rate, exposure) =
-            (self.rate.unwrap_or(usual.rate), self.exposure.unwrap_or(usual.exposure));
+        let &Self { resolution, format, gain, focus, .. } = self;
+        let defaults = CameraSettings::under_lamps(mains);
+        let rate = self.rate.unwrap_or(defaults.rate);
+        let exposure = self.exposure.unwrap_or(defaults.exposure);
         CameraSettings { resolution, format, rate, exposure, gain, focus }
     }
 
+    /// Checks that each value is in range. `key` is this camera's path in the site file.
     pub(super) fn check(&self, key: &str) -> Result<(), Invalid> {
         CameraOverrides {
             exposure: self.exposure.and_then(AutoOrFixed::fixed),

@@ -1,11 +1,11 @@
-//! The families of markers.
+//! The marker dictionaries: the ArUco and AprilTag families that botfield can detect.
 
 use std::fmt;
 use std::str::FromStr;
 
 use serde::Deserialize;
 
-/// Each name with its number of markers, in the order of OpenCV's constants.
+/// Each dictionary's name and number of markers, in the order of OpenCV's constants.
 const OPENCV: [(&str, u32); 22] = [
     ("4x4_50", 50),
     ("4x4_100", 100),
@@ -35,19 +35,22 @@ const OPENCV: [(&str, u32); 22] = [
 const APRILTAG: [(&str, usize); 4] =
     [("tag16h5", 17), ("tag25h9", 18), ("tag36h10", 19), ("tag36h11", 20)];
 
-/// How the names of AprilTag 3's newer layouts begin. They have cells outside their border.
-const OTHER_LAYOUTS: [&str; 3] = ["tagstandard", "tagcircle", "tagcustom"];
+/// The name prefixes of AprilTag 3's newer layouts, which have cells outside their border.
+const UNSUPPORTED_LAYOUTS: [&str; 3] = ["tagstandard", "tagcircle", "tagcustom"];
 
+/// A family of markers. It is parsed from a name such as `4x4_50` or `tag36h11`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Dictionary {
+    /// OpenCV's constant for the family, which is also its index in [`OPENCV`].
     constant: usize,
-    /// Whether its markers' top is what OpenCV takes for their bottom. OpenCV draws every AprilTag
-    /// turned by 180° from AprilTag's own images.
+    /// Whether OpenCV takes these markers' top for their bottom. OpenCV draws every AprilTag turned
+    /// by 180° from AprilTag's own images.
     pub is_upside_down_in_opencv: bool,
 }
 
 impl Dictionary {
+    /// The dictionary `4x4_50`.
     pub const DEFAULT: Self = Self { constant: 0, is_upside_down_in_opencv: false };
 
     fn named() -> impl Iterator<Item = (&'static str, Self)> {
@@ -59,12 +62,12 @@ impl Dictionary {
         )
     }
 
-    /// Ids count from 0.
+    /// Returns the number of markers. Their ids count from 0.
     pub fn marker_count(self) -> u32 {
         OPENCV[self.constant].1
     }
 
-    /// Along a marker's side, its black border included.
+    /// Returns the number of cells along a marker's side, including its black border.
     pub fn cells(self) -> usize {
         match self.constant {
             family @ ..16 => 6 + family / 4,
@@ -74,11 +77,13 @@ impl Dictionary {
         }
     }
 
+    /// Returns the value of OpenCV's `DICT_*` constant for this family.
     pub fn opencv_constant(self) -> i32 {
         self.constant as i32
     }
 
-    /// The major and minor version of the first OpenCV that has it, unless all that we build on do.
+    /// Returns the major and minor version of the first OpenCV that has this family, or `None` if
+    /// every supported version does.
     pub fn first_opencv(self) -> Option<(i32, i32)> {
         (self.constant == 21).then_some((4, 8))
     }
@@ -91,7 +96,7 @@ impl FromStr for Dictionary {
         let name = text.to_lowercase().replace('×', "x").replace(['-', ' '], "_");
         let known = Self::named().find(|(known, _)| *known == name.trim_start_matches("dict_"));
         known.map(|(_, dictionary)| dictionary).ok_or_else(|| {
-            if OTHER_LAYOUTS.iter().any(|layout| name.starts_with(layout)) {
+            if UNSUPPORTED_LAYOUTS.iter().any(|layout| name.starts_with(layout)) {
                 return format!(
                     "`{text}` has cells outside its border, which botfield can't read\n  print tags of tag36h11"
                 );

@@ -2,9 +2,9 @@
 
 mod address;
 mod camera;
-mod check;
 mod dictionary;
 mod offset;
+mod validation;
 
 use std::path::Path;
 
@@ -18,103 +18,140 @@ pub use dictionary::Dictionary;
 pub use offset::Offset;
 use serde::{Deserialize, Serialize};
 
+/// One physical installation: its field, markers, robots, obstacles and cameras.
+///
+/// Read one from a site file with [`Site::load`], or make one with [`Site::without_cameras`] if
+/// poses come from your own [`PoseSource`](botfield_core::PoseSource). Then give it to
+/// [`Arena::new`](crate::Arena::new).
+///
+/// Lengths are in metres. The origin is the field's lower left corner as seen from above, with x to
+/// the right and y up.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Site {
+    /// The field's size and open edges.
     pub field: Field,
+    /// The family that all markers belong to.
     pub dictionary: Dictionary,
+    /// The markers at known positions on the floor, from which the cameras are calibrated.
     pub anchors: Vec<Anchor>,
+    /// The robots. A match takes them in this order, and the rest are spares.
     #[serde(default)]
     pub robots: Vec<Robot>,
+    /// The movable obstacles, which replace the game's own.
     #[serde(default)]
     pub obstacles: Vec<Obstacle>,
+    /// The cameras that watch the field.
     pub cameras: Vec<Camera>,
+    /// The projector's position, if the site has one.
     pub projector: Option<Projector>,
-    /// The measurements that all robots share.
+    /// The dimensions and other physical values that all robots share.
     #[serde(default)]
     pub chassis: RobotValues,
+    /// A limit on the robots' speed, in m/s. The game's own limit also applies.
     pub speed_cap: Option<f64>,
-    /// The hertz of the lamps' supply, which sets the cameras' exposure.
-    #[serde(default = "usual_mains")]
+    /// The mains frequency, 50 or 60 Hz. The default exposure is chosen to hide the lamps' flicker.
+    #[serde(default = "default_mains")]
     pub mains: u32,
-    /// Volts. Higher keeps the robots' speeds more alike, and needs more charging.
-    #[serde(default = "usual_low_battery")]
+    /// The voltage that a robot needs to begin a match, or 0 for no check. Higher keeps the robots'
+    /// speeds more alike, but needs more charging.
+    #[serde(default = "default_low_battery")]
     pub low_battery: f64,
 }
 
+/// The default mains frequency, in hertz.
 pub const USUAL_MAINS: u32 = 50;
 
-/// Two lithium cells with about a tenth left.
+/// The default low-battery voltage: two lithium cells with about a tenth of their charge left.
 pub const USUAL_LOW_BATTERY: f64 = 7.0;
 
-fn usual_low_battery() -> f64 {
+fn default_low_battery() -> f64 {
     USUAL_LOW_BATTERY
 }
 
-fn usual_mains() -> u32 {
+fn default_mains() -> u32 {
     USUAL_MAINS
 }
 
+/// The rectangle that the robots play on.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "struct Field")]
 pub struct Field {
+    /// The extent along x, in metres.
     pub width: f64,
+    /// The extent along y, in metres.
     pub height: f64,
     /// The edges that have no wall.
     #[serde(default)]
     pub open_edges: Vec<Edge>,
 }
 
-/// A marker on the floor whose centre was measured. It may lie at any angle.
+/// A marker at a measured position on the floor. It may lie at any angle.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Anchor {
+    /// The marker's id in the site's dictionary.
     pub id: u32,
+    /// The side of the black square, in metres.
     pub size: f64,
+    /// The x coordinate of the centre, in metres.
     pub x: f64,
+    /// The y coordinate of the centre, in metres.
     pub y: f64,
 }
 
-/// A marker that lies level on top of a body.
+/// A marker that lies level on top of a robot or an obstacle.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Marker {
+    /// The marker's id in the site's dictionary, under which the body's poses are reported.
     pub id: u32,
-    /// The side of its black square.
+    /// The side of the black square, in metres.
     pub size: f64,
+    /// The height above the floor, in metres.
     pub height: f64,
-    /// With none, it lies on the body's centre with its top edge to the front.
+    /// The marker's pose on the body. By default it is centred, with its top edge to the front.
     #[serde(default)]
     pub offset: Offset,
 }
 
+/// One robot of a site.
 #[derive(Debug, Clone, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "struct Robot")]
 pub struct Robot {
+    /// The robot's name, which must equal that of its [driver](botfield_core::RobotDriver::name).
     pub name: String,
+    /// The marker that the robot carries.
     pub marker: Marker,
+    /// The robot's address, if it runs botfield's firmware.
     pub link: Option<LinkAddress>,
 }
 
+/// A round obstacle that robots can push.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "struct Obstacle")]
 pub struct Obstacle {
+    /// The radius, in metres.
     pub radius: f64,
+    /// The marker that the obstacle carries.
     pub marker: Marker,
 }
 
-/// Where its lens is. That decides which of its light falls on a raised marker.
+/// The position of the projector's lens, which decides what light falls on a raised marker.
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "struct Projector")]
 pub struct Projector {
+    /// The x coordinate, in metres.
     pub x: f64,
+    /// The y coordinate, in metres.
     pub y: f64,
+    /// The height above the floor, in metres.
     pub height: f64,
 }
 
 impl Site {
-    /// A walled field with no cameras, for a pose source that needs none. Each robot is given by its
-    /// name and the id under which its poses are reported.
+    /// Creates a walled field with no cameras or obstacles, for a pose source that needs none. Each
+    /// robot is given as its name and the id under which its poses are reported.
     pub fn without_cameras(Size { width, height }: Size, robots: &[(&str, u32)]) -> Self {
         let robot = |&(name, id): &(&str, u32)| Robot {
             name: name.into(),
@@ -146,52 +183,61 @@ impl Site {
         Ok(())
     }
 
+    /// Reads the site file at `path`. Relative paths in it start from its folder.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file can't be read, or has an unknown key, a value out of range or a duplicate
+    /// name, link or marker id. The error gives the line and the likely fix.
     pub fn load(path: &Path) -> Result<Self> {
         Self::from_document(&Document::read(path)?, folder_of(path))
     }
 
-    /// Relative paths start from `folder`.
+    /// Decodes and validates a parsed site file. Relative paths start from `folder`.
     pub fn from_document(document: &Document, folder: &Path) -> Result<Self> {
         let mut site: Self = document.decode()?;
         site.check().map_err(|invalid| document.blame(invalid))?;
         for camera in &mut site.cameras {
-            camera.source.start_from(folder);
+            camera.source.resolve_relative_to(folder);
             camera.lens_file =
                 camera.lens.as_ref().map(|lens| folder.join(address::portable_path(lens)));
         }
         site.robots
             .iter_mut()
             .flat_map(|robot| &mut robot.link)
-            .for_each(|link| link.start_from(folder));
+            .for_each(|link| link.resolve_relative_to(folder));
         Ok(site)
     }
 
-    /// The camera of this name, or the only one.
+    /// Returns the camera called `name` in any letter case, or the only camera if `name` is `None`.
+    /// Fails if there is no such camera.
     pub fn camera(&self, name: Option<&str>) -> Result<&Camera> {
         let only = || self.cameras.first().filter(|_| self.cameras.len() == 1);
         let several =
             || Error::input("the site has several cameras").hint("name one with --camera");
         name.map_or_else(
             || only().ok_or_else(several),
-            |name| named("camera", name, &self.cameras, |camera| &camera.name),
+            |name| find_by_name("camera", name, &self.cameras, |camera| &camera.name),
         )
     }
 
+    /// Returns the robot called `name` in any letter case. Fails if there is none.
     pub fn robot(&self, name: &str) -> Result<&Robot> {
-        named("robot", name, &self.robots, |robot| &robot.name)
+        find_by_name("robot", name, &self.robots, |robot| &robot.name)
     }
 
+    /// Returns the field's size.
     pub fn size(&self) -> Size {
         Size { width: self.field.width, height: self.field.height }
     }
 
-    /// The markers that move: the robots', then the obstacles'.
+    /// Returns the markers that move: first the robots', then the obstacles'.
     pub fn markers(&self) -> impl Iterator<Item = Marker> {
         let robots = self.robots.iter().map(|robot| robot.marker);
         robots.chain(self.obstacles.iter().map(|obstacle| obstacle.marker))
     }
 
-    /// The values that take the place of a game's own.
+    /// Returns the physical values that override a game's defaults on this site.
     pub fn physical(&self) -> Physical {
         Physical {
             size: Some(self.size()),
@@ -204,7 +250,8 @@ impl Site {
     }
 }
 
-fn named<'a, T>(
+/// Finds an item by name, preferring an exact match. `kind` names the list in the error.
+fn find_by_name<'a, T>(
     kind: &str,
     name: &str,
     all: &'a [T],
@@ -226,8 +273,10 @@ fn named<'a, T>(
 
 #[cfg(any(test, feature = "testing"))]
 impl Site {
+    /// The text of the sample site file.
     pub const SAMPLE: &str = include_str!("../../../../calibration/site.yaml");
 
+    /// Parses `text` as if it were the file `hall/site.yaml`.
     pub fn sample(text: &str) -> Result<Self> {
         Self::from_document(&Document::parse("site.yaml", text)?, Path::new("hall"))
     }

@@ -1,41 +1,45 @@
-//! Where a marker lies on its body.
+//! The pose of a marker relative to the body that carries it.
 
 use std::fmt;
 
 use botfield_core::{Invalid, Pose, Vec2, direction, require_within, wrap_angle};
 use serde::Deserialize;
 
-/// From the middle of a robot's axle, or an obstacle's centre.
+/// A marker's pose relative to the middle of a robot's axle, or to an obstacle's centre.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Offset {
-    /// Metres ahead, and to the left, to the marker's centre.
+    /// The distance ahead to the marker's centre, in metres.
     pub x: f64,
+    /// The distance to the left to the marker's centre, in metres.
     pub y: f64,
-    /// Radians counter-clockwise from the body's front to the marker's.
+    /// The angle from the body's front to the marker's, in radians counter-clockwise.
     pub angle: f64,
 }
 
 impl Offset {
+    /// The offset of a marker that is centred and faces forward.
     pub const NONE: Self = Self { x: 0.0, y: 0.0, angle: 0.0 };
 
+    /// Returns the marker's centre in the body's frame.
     pub fn position(self) -> Vec2 {
         Vec2::new(self.x, self.y)
     }
 
-    /// The pose of a body whose marker is at `marker`.
+    /// Returns the pose of the body whose marker is at `marker`.
     pub fn body_at(self, marker: Pose) -> Pose {
         let angle = wrap_angle(marker.angle - self.angle);
         Pose::at(marker.position() - direction(angle).rotate(self.position()), angle)
     }
 
-    /// The whole offset, if the pose that this one gives is still off the body by `rest`.
-    pub fn corrected_by(self, rest: Self) -> Self {
-        let place = rest.position() + direction(rest.angle).rotate(self.position());
-        Self { x: place.x, y: place.y, angle: wrap_angle(rest.angle + self.angle) }
+    /// Returns the true offset, given that poses computed with this one are still off by
+    /// `residual`.
+    pub fn corrected_by(self, residual: Self) -> Self {
+        let position = residual.position() + direction(residual.angle).rotate(self.position());
+        Self { x: position.x, y: position.y, angle: wrap_angle(residual.angle + self.angle) }
     }
 
-    /// A marker's centre lies within the `radius` of its body.
+    /// Checks that the marker's centre lies within the body's `radius` along each axis.
     pub(super) fn check(self, key: &str, radius: f64) -> Result<(), Invalid> {
         require_within(&format!("{key}.x"), self.x, -radius..=radius, "metres")?;
         require_within(&format!("{key}.y"), self.y, -radius..=radius, "metres")?;
@@ -43,7 +47,7 @@ impl Offset {
     }
 }
 
-/// As a site file holds it.
+/// Formats the offset as a site file writes it.
 impl fmt::Display for Offset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Adding zero turns a minus zero into a plain one.

@@ -1,4 +1,4 @@
-//! Finds robots whose address isn't known.
+//! Discovers robots by UDP broadcast, and lists the USB serial ports that may have one.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
@@ -8,26 +8,30 @@ use std::time::{Duration, Instant};
 use botfield_firmware_core::{Decoder, Frame, Identity, Message};
 use if_addrs::{IfAddr, Interface};
 
-const GREETINGS: u32 = 3;
-const LISTENING: Duration = Duration::from_millis(200);
+/// The number of times that the hello is broadcast.
+const HELLO_COUNT: u32 = 3;
+/// How long to listen for replies after each broadcast.
+const REPLY_TIMEOUT: Duration = Duration::from_millis(200);
 
-/// Who answers a greeting to all on each network that this computer is on.
+/// Broadcasts a hello to `port` on each of this computer's IPv4 networks, and returns the address
+/// and identity of every robot that replies. It blocks for about 0.6 s.
 pub fn broadcast(port: u16) -> BTreeMap<SocketAddr, Identity> {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     let networks: BTreeSet<Ipv4Addr> = interfaces.iter().filter_map(broadcast_address).collect();
     let mut found = BTreeMap::new();
     let Ok(socket) = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)) else { return found };
-    let _ = socket.set_broadcast(true).and(socket.set_read_timeout(Some(LISTENING / 4)));
-    for _ in 0..GREETINGS {
+    let _ = socket.set_broadcast(true).and(socket.set_read_timeout(Some(REPLY_TIMEOUT / 4)));
+    for _ in 0..HELLO_COUNT {
         // A network that is down has no robots.
-        networks.iter().for_each(|all| {
-            _ = socket.send_to(Frame::new(&Message::Hello, None).bytes(), (*all, port))
+        networks.iter().for_each(|network| {
+            _ = socket.send_to(Frame::new(&Message::Hello, None).bytes(), (*network, port))
         });
-        let (began, mut block) = (Instant::now(), [0; 256]);
-        while began.elapsed() < LISTENING {
-            if let Ok((length, robot)) = socket.recv_from(&mut block) {
+        let began = Instant::now();
+        let mut buffer = [0; 256];
+        while began.elapsed() < REPLY_TIMEOUT {
+            if let Ok((length, robot)) = socket.recv_from(&mut buffer) {
                 found.extend(
-                    identity_in(&mut Decoder::default(), &block[..length])
+                    decode_identity(&mut Decoder::default(), &buffer[..length])
                         .map(|identity| (robot, identity)),
                 );
             }
@@ -36,21 +40,23 @@ pub fn broadcast(port: u16) -> BTreeMap<SocketAddr, Identity> {
     found
 }
 
-/// It is computed from the mask, since an address that was added without `brd` reports itself.
+/// Computes the broadcast address from the netmask. The reported one is wrong for an address that
+/// was added without `brd`.
 fn broadcast_address(interface: &Interface) -> Option<Ipv4Addr> {
     let IfAddr::V4(address) = &interface.addr else { return None };
     let has_neighbours = !interface.is_loopback() && !interface.is_p2p() && address.prefixlen < 31;
     has_neighbours.then(|| address.ip | !address.netmask)
 }
 
-pub(super) fn identity_in(decoder: &mut Decoder, bytes: &[u8]) -> Option<Identity> {
+/// Feeds `bytes` to the decoder, and returns the first identity message in them.
+pub(super) fn decode_identity(decoder: &mut Decoder, bytes: &[u8]) -> Option<Identity> {
     bytes.iter().find_map(|byte| match decoder.push(*byte, None)? {
         Message::Identity(identity) => Some(identity),
         _ => None,
     })
 }
 
-/// The serial ports that are on USB.
+/// Returns the serial ports that are on USB.
 pub fn usb_ports() -> Vec<PathBuf> {
     let ports = tokio_serial::available_ports().unwrap_or_default().into_iter();
     let is_usb = |port: &tokio_serial::SerialPortInfo| {

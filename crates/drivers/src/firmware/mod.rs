@@ -1,45 +1,51 @@
-//! The host's end of the way to a robot.
+//! The host's side of the link to robots that run botfield's firmware.
+//!
+//! [`LinkState`] is the protocol, a [`Port`] carries its bytes, and a [`FirmwareDriver`] joins the
+//! two.
 
 mod discovery;
+mod driver;
 mod fleet;
-mod key;
+mod key_file;
+mod link_state;
 mod ports;
 mod serial;
-mod state;
 #[cfg(test)]
 mod tests;
 
 use botfield_arena::site::LinkAddress;
 use botfield_firmware_core::Frame;
 pub use discovery::{broadcast, usb_ports};
-pub use fleet::{FirmwareDriver, Fleet};
-pub use key::KeyFile;
+pub use driver::FirmwareDriver;
+pub use fleet::Fleet;
+pub use key_file::KeyFile;
+pub use link_state::{LinkHealth, LinkState};
 pub use ports::Ports;
-pub use state::{LinkHealth, LinkState};
 
-/// A WiFi robot that is silent may have failed to join its network.
+/// The advice for a silent WiFi robot, which may have failed to join its network.
 const JOIN_HINT: &str =
     "If its LEDs flash, plug it into USB, and `botfield robots list` says why it can't join";
 
-/// Carries bytes to one robot and back. No call waits.
+/// Carries bytes to one robot and back. No call blocks.
 pub trait Port {
     /// Sends a frame, in place of any that hasn't left yet.
     fn send(&mut self, frame: Frame);
-    /// The bytes that have arrived since the last call.
+    /// Returns the bytes that have arrived since the last call.
     fn receive(&mut self) -> Vec<u8>;
-    /// Why nothing gets through and what to do, where that is known.
-    fn trouble(&self) -> Option<String>;
+    /// Returns why nothing gets through and what to do, if that is known.
+    fn fault(&self) -> Option<String>;
 }
 
-/// Opens the port at an address, for the robot of a name.
+/// A function that opens a port, given its address and the robot's name.
 pub type OpenPort = dyn FnMut(&LinkAddress, &str) -> Box<dyn Port>;
 
-/// Names are typed twice, in the site file and into the robot.
-fn is_called(identity: &botfield_firmware_core::Identity, name: &str) -> bool {
+/// Whether the robot has this name. Letter case is ignored, since names are typed twice: in the
+/// site file and into the robot.
+fn has_name(identity: &botfield_firmware_core::Identity, name: &str) -> bool {
     identity.name.bytes().eq_ignore_ascii_case(name.as_bytes())
 }
 
-/// A robot that has no name yet may be anyone's.
-fn is_another(identity: &botfield_firmware_core::Identity, name: &str) -> bool {
-    !identity.name.bytes().is_empty() && !is_called(identity, name)
+/// Whether the robot has a different name. One that has no name yet may be any robot.
+fn has_other_name(identity: &botfield_firmware_core::Identity, name: &str) -> bool {
+    !identity.name.bytes().is_empty() && !has_name(identity, name)
 }

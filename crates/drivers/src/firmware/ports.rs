@@ -1,5 +1,5 @@
-//! UDP and serial ports. Each is a task that keeps trying, so a robot may be switched on late or
-//! plugged in again.
+//! UDP and serial ports. Each is served by a task that keeps reconnecting, so a robot may be
+//! switched on late or plugged in again.
 
 use std::convert::Infallible;
 use std::io::ErrorKind;
@@ -17,20 +17,23 @@ use tokio::runtime::Runtime;
 use tokio::sync::watch;
 use tokio_serial::{ClearBuffer, SerialPort};
 
-use super::serial::Socket;
-use super::{JOIN_HINT, OpenPort, Port, broadcast, is_called};
+use super::discovery::broadcast;
+use super::serial::SerialConnector;
+use super::{JOIN_HINT, OpenPort, Port, has_name};
 
-const RETRY: Duration = Duration::from_millis(250);
-/// A port that takes no frame for this long is opened afresh, which drops the stale ones.
-const WRITE_PATIENCE: Duration = Duration::from_millis(100);
-/// After this, a robot's name is looked up again.
-const SILENCE: Duration = Duration::from_secs(3);
+const RETRY_DELAY: Duration = Duration::from_millis(250);
+/// A port that accepts no frame for this long is reopened, which drops the stale frames.
+const WRITE_TIMEOUT: Duration = Duration::from_millis(100);
+/// After this long without a reply, a robot's host name is resolved again.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_INBOX_BYTES: usize = 4096;
 
-/// The thread that all ports share.
+/// The background thread that serves all real ports.
 pub struct Ports(Option<Runtime>);
 
 impl Ports {
+    /// Starts the thread, and returns a function that opens ports on it. The thread ends once that
+    /// function and all its ports are dropped.
     pub fn opener() -> Result<Box<OpenPort>> {
         let ports = Rc::new(Self::new()?);
         Ok(Box::new(move |address, robot| ports.open(address, robot)))
@@ -46,32 +49,37 @@ impl Ports {
 
     fn open(self: &Rc<Self>, address: &LinkAddress, robot: &str) -> Box<dyn Port> {
         let (outbox, frames) = watch::channel(None);
-        let (inbox, address) = (Inbox::default(), address.clone());
-        let (mut socket, robot) = (None, robot.to_owned());
-        let mut task = Task { frames, inbox: inbox.clone() };
+        let inbox = Inbox::default();
+        let address = address.clone();
+        let mut connector = None;
+        let robot = robot.to_owned();
+        let mut task = PortTask { frames, inbox: inbox.clone() };
         let keep_trying = async move {
             while task.frames.has_changed().is_ok() {
-                let Err(trouble) = match &address {
+                let Err(fault) = match &address {
                     LinkAddress::Udp { host, port } => task.serve_udp(host, *port).await,
                     LinkAddress::Serial(path) => {
-                        task.serve_serial(socket.get_or_insert_with(|| Socket::new(path, &robot)))
-                            .await
+                        task.serve_serial(
+                            connector.get_or_insert_with(|| SerialConnector::new(path, &robot)),
+                        )
+                        .await
                     }
                 };
-                task.inbox.lock().trouble = Some(trouble);
-                tokio::time::sleep(RETRY).await;
+                task.inbox.lock().fault = Some(fault);
+                tokio::time::sleep(RETRY_DELAY).await;
             }
         };
         self.0.as_ref().map(|runtime| runtime.spawn(keep_trying));
-        Box::new(Handle { outbox, inbox, _ports: self.clone() })
+        Box::new(PortHandle { outbox, inbox, _ports: self.clone() })
     }
 }
 
 impl Drop for Ports {
-    /// A name lookup can't be cancelled, and may take many seconds.
+    /// Shuts down with a timeout, because a name lookup can't be cancelled and may take many
+    /// seconds.
     fn drop(&mut self) {
         if let Some(runtime) = self.0.take() {
-            runtime.shutdown_timeout(WRITE_PATIENCE);
+            runtime.shutdown_timeout(WRITE_TIMEOUT);
         }
     }
 }
@@ -79,9 +87,10 @@ impl Drop for Ports {
 #[derive(Default)]
 struct Received {
     bytes: Vec<u8>,
-    trouble: Option<String>,
+    fault: Option<String>,
 }
 
+/// What a port's task has received, shared with its handle.
 #[derive(Clone, Default)]
 struct Inbox(Arc<Mutex<Received>>);
 
@@ -92,20 +101,21 @@ impl Inbox {
 
     fn add(&self, bytes: &[u8]) {
         let mut received = self.lock();
-        received.trouble = None;
+        received.fault = None;
         if received.bytes.len() < MAX_INBOX_BYTES {
             received.bytes.extend(bytes);
         }
     }
 }
 
-struct Handle {
+/// The synchronous end of a port.
+struct PortHandle {
     outbox: watch::Sender<Option<Frame>>,
     inbox: Inbox,
     _ports: Rc<Ports>,
 }
 
-impl Port for Handle {
+impl Port for PortHandle {
     fn send(&mut self, frame: Frame) {
         self.outbox.send_replace(Some(frame));
     }
@@ -114,12 +124,13 @@ impl Port for Handle {
         std::mem::take(&mut self.inbox.lock().bytes)
     }
 
-    fn trouble(&self) -> Option<String> {
-        self.inbox.lock().trouble.clone()
+    fn fault(&self) -> Option<String> {
+        self.inbox.lock().fault.clone()
     }
 }
 
-struct Task {
+/// The asynchronous end of a port.
+struct PortTask {
     frames: watch::Receiver<Option<Frame>>,
     inbox: Inbox,
 }
@@ -129,22 +140,23 @@ async fn next_frame(frames: &mut watch::Receiver<Option<Frame>>) -> Result<Frame
     frame.ok_or_else(|| "the port is closed".into())
 }
 
-/// Our firmware has no mDNS, so `red.local` is first taken for the robot that answers to "red".
+/// Resolves a host name. The firmware has no mDNS, so `red.local` is first looked for by broadcast,
+/// as the robot that is named "red".
 async fn resolve(host: &str, port: u16) -> Option<SocketAddr> {
     if let Some(name) = host.strip_suffix(".local") {
         let robots = tokio::task::spawn_blocking(move || broadcast(port)).await.unwrap_or_default();
         if let Some((address, _)) =
-            robots.into_iter().find(|(_, identity)| is_called(identity, name))
+            robots.into_iter().find(|(_, identity)| has_name(identity, name))
         {
             return Some(address);
         }
     }
-    let found = tokio::time::timeout(SILENCE, tokio::net::lookup_host((host, port))).await;
+    let found = tokio::time::timeout(SILENCE_TIMEOUT, tokio::net::lookup_host((host, port))).await;
     found.ok()?.ok()?.min_by_key(SocketAddr::is_ipv6)
 }
 
-/// Both methods run until there is trouble, which they return.
-impl Task {
+/// Both methods run until the link fails, and return the cause and its fix.
+impl PortTask {
     async fn serve_udp(&mut self, host: &str, port: u16) -> Result<Infallible, String> {
         let robot = resolve(host, port).await.ok_or_else(|| format!(
             "its name isn't known on this network: switch it on, and let its answers through this computer's firewall, or give its IP address. {JOIN_HINT}",
@@ -163,13 +175,14 @@ impl Task {
         };
         let socket = UdpSocket::bind((local, 0)).await.map_err(explain)?;
         socket.connect(robot).await.map_err(explain)?;
-        let (mut block, mut heard_at) = ([0; 512], Instant::now());
+        let mut buffer = [0; 512];
+        let mut heard_at = Instant::now();
         // A robot that joins the network again may get another address.
-        while heard_at.elapsed() < SILENCE || host.parse::<IpAddr>().is_ok() {
+        while heard_at.elapsed() < SILENCE_TIMEOUT || host.parse::<IpAddr>().is_ok() {
             tokio::select! {
                 frame = next_frame(&mut self.frames) => socket.send(frame?.bytes()).await.map(drop).map_err(explain)?,
-                length = socket.recv(&mut block) => {
-                    self.inbox.add(&block[..length.map_err(explain)?]);
+                length = socket.recv(&mut buffer) => {
+                    self.inbox.add(&buffer[..length.map_err(explain)?]);
                     heard_at = Instant::now();
                 }
             }
@@ -177,21 +190,24 @@ impl Task {
         Err("check its power, its firmware and its network".into())
     }
 
-    async fn serve_serial(&mut self, socket: &mut Socket) -> Result<Infallible, String> {
+    async fn serve_serial(
+        &mut self,
+        connector: &mut SerialConnector,
+    ) -> Result<Infallible, String> {
         const UNPLUGGED: &str = "its port went away: check the cable";
-        let mut serial = socket.open().await?;
-        self.inbox.lock().trouble = None;
-        let mut block = [0; 512];
+        let mut serial = connector.open().await?;
+        self.inbox.lock().fault = None;
+        let mut buffer = [0; 512];
         loop {
             tokio::select! {
                 frame = next_frame(&mut self.frames) => {
-                    let written = tokio::time::timeout(WRITE_PATIENCE, serial.write_all(frame?.bytes())).await;
+                    let written = tokio::time::timeout(WRITE_TIMEOUT, serial.write_all(frame?.bytes())).await;
                     // Closing a port waits for its unsent bytes, and would hold up every link.
                     let written = written.inspect_err(|_| _ = serial.clear(ClearBuffer::Output));
                     written.map_err(|_| "its port takes no data: plug it in again")?.map_err(|_| UNPLUGGED)?;
                 }
-                length = serial.read(&mut block) => {
-                    self.inbox.add(&block[..length.ok().filter(|length| *length > 0).ok_or(UNPLUGGED)?]);
+                length = serial.read(&mut buffer) => {
+                    self.inbox.add(&buffer[..length.ok().filter(|length| *length > 0).ok_or(UNPLUGGED)?]);
                 }
             }
         }

@@ -1,4 +1,4 @@
-//! Opens a robot's serial port, also when it has come back under another name.
+//! Opens a robot's serial port, and finds it again if it is plugged back in under another name.
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
@@ -11,56 +11,63 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 use tokio_serial::{SerialPortBuilderExt, SerialStream};
 
-use super::discovery::{identity_in, usb_ports};
-use super::{is_another, is_called};
+use super::discovery::{decode_identity, usb_ports};
+use super::{has_name, has_other_name};
 
 const BAUD_RATE: u32 = 115_200;
-/// Greetings to a port that may be the robot's, and the time between them. They outlast an Arduino's reset.
-const GREETINGS: (u32, Duration) = (40, Duration::from_millis(100));
+/// The number of hellos sent to a port that may be the robot's. They outlast an Arduino's reset.
+const HELLO_COUNT: u32 = 40;
+/// How long to wait for the reply to each hello.
+const HELLO_TIMEOUT: Duration = Duration::from_millis(100);
 
-pub(super) struct Socket {
+/// Opens and reopens the serial port of one robot.
+pub(super) struct SerialConnector {
     path: PathBuf,
     robot: String,
-    /// The ports of its kind that belong to something else. None until the robot's own has opened.
+    /// The similar ports that belong to other devices. `None` until the robot's own has first
+    /// opened.
     others: Option<BTreeSet<PathBuf>>,
 }
 
-impl Socket {
+impl SerialConnector {
     pub fn new(path: &Path, robot: &str) -> Self {
         Self { path: path.into(), robot: robot.into(), others: None }
     }
 
-    /// Only ports that are new since this one first opened are tried, so no other device is disturbed.
-    /// One that is silent is tried again at the next call, since the robot may be switched off.
+    /// Opens the robot's port, or returns the cause and its fix.
+    ///
+    /// Besides its own path, only ports that have appeared since the first opening are tried, so no
+    /// other device is disturbed. A silent port is tried again at the next call, since the robot
+    /// may be switched off.
     pub async fn open(&mut self) -> Result<SerialStream, String> {
-        let present = of_its_kind(&self.path);
+        let present = similar_ports(&self.path);
         let Some(others) = &mut self.others else {
             let port = open(&self.path)?;
             self.others = Some(present.into_iter().filter(|other| *other != self.path).collect());
             return Ok(port);
         };
         others.retain(|other| present.contains(other));
-        let mut trouble = "another robot is at its port: plug this one in again".to_owned();
+        let mut fault = "another robot is at its port: plug this one in again".to_owned();
         if !others.contains(&self.path) {
             match open(&self.path) {
-                Ok(mut port) => match greet(&mut port).await {
-                    Some(identity) if is_another(&identity, &self.robot) => {
+                Ok(mut port) => match request_identity(&mut port).await {
+                    Some(identity) if has_other_name(&identity, &self.robot) => {
                         _ = others.insert(self.path.clone())
                     }
                     _ => return Ok(port),
                 },
-                Err(cause) => trouble = cause,
+                Err(cause) => fault = cause,
             }
         }
         for candidate in (&present - &*others).iter().filter(|port| **port != self.path) {
             let Ok(mut port) = open(candidate) else { continue };
-            match greet(&mut port).await {
-                Some(identity) if is_called(&identity, &self.robot) => return Ok(port),
+            match request_identity(&mut port).await {
+                Some(identity) if has_name(&identity, &self.robot) => return Ok(port),
                 Some(_) => _ = others.insert(candidate.clone()),
                 None => {}
             }
         }
-        Err(trouble)
+        Err(fault)
     }
 }
 
@@ -77,11 +84,11 @@ fn open(path: &Path) -> Result<SerialStream, String> {
     })
 }
 
-/// The ports whose names differ from this one's only in their number.
-fn of_its_kind(path: &Path) -> BTreeSet<PathBuf> {
+/// Returns the ports whose names differ from this one's only in their number.
+fn similar_ports(path: &Path) -> BTreeSet<PathBuf> {
     let kind = |path: &Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        // Without letters it is a terminal in /dev/pts, as are people's.
+        // A name without letters is a pseudo-terminal in /dev/pts, which may be someone's shell.
         Some(name.trim_end_matches(|character: char| character.is_ascii_digit()).to_owned())
             .filter(|kind| !kind.is_empty())
     };
@@ -94,20 +101,22 @@ fn of_its_kind(path: &Path) -> BTreeSet<PathBuf> {
     ports.into_iter().filter(|other| kind(other).is_some() && kind(other) == kind(path)).collect()
 }
 
-async fn greet(port: &mut SerialStream) -> Option<Identity> {
-    let (hello, mut decoder, mut block) =
-        (Frame::new(&Message::Hello, None), Decoder::default(), [0; 256]);
-    for _ in 0..GREETINGS.0 {
+/// Sends hellos until the device replies with its identity, or the attempts run out.
+async fn request_identity(port: &mut SerialStream) -> Option<Identity> {
+    let hello = Frame::new(&Message::Hello, None);
+    let mut decoder = Decoder::default();
+    let mut buffer = [0; 256];
+    for _ in 0..HELLO_COUNT {
         let listen = async {
             port.write_all(hello.bytes()).await.ok()?;
             loop {
-                let length = port.read(&mut block).await.ok().filter(|length| *length > 0)?;
-                if let Some(identity) = identity_in(&mut decoder, &block[..length]) {
+                let length = port.read(&mut buffer).await.ok().filter(|length| *length > 0)?;
+                if let Some(identity) = decode_identity(&mut decoder, &buffer[..length]) {
                     return Some(identity);
                 }
             }
         };
-        if let Ok(identity) = timeout(GREETINGS.1, listen).await {
+        if let Ok(identity) = timeout(HELLO_TIMEOUT, listen).await {
             return identity;
         }
     }
@@ -126,27 +135,29 @@ mod tests {
     async fn a_robot_that_is_switched_on_long_after_its_port_was_renamed_is_found() {
         let folder = tempfile::tempdir().unwrap();
         let plug = |name: &str| {
-            let (pty, path) = (nix::pty::openpty(None, None).unwrap(), folder.path().join(name));
+            let pty = nix::pty::openpty(None, None).unwrap();
+            let path = folder.path().join(name);
             std::os::unix::fs::symlink(nix::unistd::ttyname(&pty.slave).unwrap(), &path).unwrap();
             (pty, path)
         };
         let (_first, path) = plug("ttyACM0");
-        let mut socket = Socket::new(&path, "red");
-        assert!(socket.open().await.is_ok());
+        let mut connector = SerialConnector::new(&path, "red");
+        assert!(connector.open().await.is_ok());
         std::fs::remove_file(path).unwrap();
         let (second, _) = plug("ttyACM1");
-        assert!(socket.open().await.err().unwrap().starts_with("there is no such port"));
+        assert!(connector.open().await.err().unwrap().starts_with("there is no such port"));
 
         let mut cable = std::fs::File::from(second.master);
         std::thread::spawn(move || {
             let settings = Settings { name: Name::new(b"red").unwrap(), ..Settings::default() };
-            let (mut robot, mut byte) = (Robot::new(Board::Uno, 0, settings), [0]);
+            let mut robot = Robot::new(Board::Uno, 0, settings);
+            let mut byte = [0];
             while cable.read_exact(&mut byte).is_ok() {
                 if let Some(reply) = robot.receive(byte[0], 0) {
                     _ = cable.write_all(reply.bytes());
                 }
             }
         });
-        assert!(socket.open().await.is_ok());
+        assert!(connector.open().await.is_ok());
     }
 }

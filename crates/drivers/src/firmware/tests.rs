@@ -1,10 +1,12 @@
+//! Tests the link protocol against the firmware's own core, and the key file.
+
 use botfield_core::Actuation;
 use botfield_firmware_core::{Board, Key, Name, Outputs, Robot, Settings};
 
 use super::*;
 
 const KEY: Key = Key([3; 16]);
-const ORDER: Actuation = Actuation { controls: [0.25, -3.0], leds: 5 };
+const COMMAND: Actuation = Actuation { controls: [0.25, -3.0], leds: 5 };
 
 fn robot(name: &str, key: Option<Key>) -> Robot {
     let name = Name::new(name.as_bytes()).unwrap();
@@ -12,8 +14,9 @@ fn robot(name: &str, key: Option<Key>) -> Robot {
     Robot::new(Board::Esp32C3, 9, Settings { name, key, ..Settings::default() })
 }
 
-/// Sends each tick in `ticks` that isn't `lost`. Each way takes 4 ms, and `clock` gives the robot's time.
-fn talk(
+/// Sends a command in each of `ticks` that isn't `lost`, and returns the robot's last outputs. Each
+/// way takes 4 ms, and `clock` converts the host's time to the robot's.
+fn exchange(
     link: &mut LinkState,
     robot: &mut Robot,
     ticks: std::ops::Range<u32>,
@@ -22,7 +25,8 @@ fn talk(
 ) -> Outputs {
     let outputs = ticks.map(|tick| {
         let now = f64::from(tick) * 0.02;
-        let (frame, robots_ms) = (link.command(ORDER, now), (clock(now + 0.004) * 1000.0) as u32);
+        let frame = link.command(COMMAND, now);
+        let robots_ms = (clock(now + 0.004) * 1000.0) as u32;
         if let Some(reply) =
             (!lost(tick)).then(|| robot.receive_datagram(frame.bytes(), robots_ms)).flatten()
         {
@@ -35,12 +39,12 @@ fn talk(
 
 #[test]
 fn a_robot_obeys_by_the_third_frame_and_its_round_trip_and_loss_are_measured() {
-    let (mut link, mut robot) =
-        (LinkState::new(Some("Red"), true, Some(KEY)), robot("red", Some(KEY)));
+    let mut link = LinkState::new(Some("Red"), true, Some(KEY));
+    let mut robot = robot("red", Some(KEY));
     robot.sensors.battery_mv = 7400;
-    talk(&mut link, &mut robot, 0..3, |_| false, |now| now + 500.0);
+    exchange(&mut link, &mut robot, 0..3, |_| false, |now| now + 500.0);
     assert!(link.is_obeyed(0.05));
-    let outputs = talk(&mut link, &mut robot, 3..201, |tick| tick % 4 == 1, |now| now + 500.0);
+    let outputs = exchange(&mut link, &mut robot, 3..201, |tick| tick % 4 == 1, |now| now + 500.0);
     assert_eq!(outputs, Outputs { left: 250, right: -1000, leds: 5 });
     let health = link.health(5.0).unwrap();
     assert_eq!((health.round_trip_ms, health.loss, health.battery), (8.0, 0.245, 7.4));
@@ -50,20 +54,21 @@ fn a_robot_obeys_by_the_third_frame_and_its_round_trip_and_loss_are_measured() {
 #[test]
 fn a_clock_that_drifts_or_begins_again_is_followed() {
     for rate in [0.994, 1.006] {
-        let (mut link, mut robot) = (LinkState::new(None, true, Some(KEY)), robot("", Some(KEY)));
-        talk(&mut link, &mut robot, 0..5, |_| false, |now| now * rate);
+        let mut link = LinkState::new(None, true, Some(KEY));
+        let mut robot = robot("", Some(KEY));
+        exchange(&mut link, &mut robot, 0..5, |_| false, |now| now * rate);
         assert!((5..6000).all(|tick| {
-            talk(&mut link, &mut robot, tick..tick + 1, |tick| tick % 50 > 40, |now| now * rate)
+            exchange(&mut link, &mut robot, tick..tick + 1, |tick| tick % 50 > 40, |now| now * rate)
                 .leds
                 == 5
         }));
         let mut restarted = self::robot("", Some(KEY));
         assert_eq!(
-            talk(&mut link, &mut restarted, 6000..6001, |_| false, |now| now - 120.0).leds,
+            exchange(&mut link, &mut restarted, 6000..6001, |_| false, |now| now - 120.0).leds,
             0
         );
         assert_eq!(
-            talk(&mut link, &mut restarted, 6001..6002, |_| false, |now| now - 120.0).leds,
+            exchange(&mut link, &mut restarted, 6001..6002, |_| false, |now| now - 120.0).leds,
             5
         );
         assert_eq!(link.health(120.1).unwrap().restarts, 1);
@@ -79,20 +84,24 @@ fn another_robot_or_another_key_is_named_and_never_driven() {
     ];
     for (mut robot, key, expected) in cases {
         let mut link = LinkState::new(Some("red"), true, key);
-        assert_eq!(talk(&mut link, &mut robot, 0..20, |_| false, |now| now), Outputs::default());
-        assert!(link.trouble(0.4).unwrap().starts_with(expected) && !link.is_obeyed(0.4));
+        assert_eq!(
+            exchange(&mut link, &mut robot, 0..20, |_| false, |now| now),
+            Outputs::default()
+        );
+        assert!(link.fault(0.4).unwrap().starts_with(expected) && !link.is_obeyed(0.4));
     }
 }
 
 #[test]
 fn a_robot_that_is_passed_off_as_another_obeys_none_of_its_commands() {
-    let (mut link, mut blue) =
-        (LinkState::new(Some("red"), true, Some(KEY)), robot("blue", Some(KEY)));
-    let hello = link.command(ORDER, 0.0);
+    let mut link = LinkState::new(Some("red"), true, Some(KEY));
+    let mut blue = robot("blue", Some(KEY));
+    let hello = link.command(COMMAND, 0.0);
     link.receive(robot("red", Some(KEY)).receive_datagram(hello.bytes(), 0).unwrap().bytes(), 0.0);
-    assert_eq!(talk(&mut link, &mut blue, 0..10, |_| false, |now| now), Outputs::default());
+    assert_eq!(exchange(&mut link, &mut blue, 0..10, |_| false, |now| now), Outputs::default());
 }
 
+/// A port that carries nothing.
 struct Unplugged;
 
 impl Port for Unplugged {
@@ -102,7 +111,7 @@ impl Port for Unplugged {
         Vec::new()
     }
 
-    fn trouble(&self) -> Option<String> {
+    fn fault(&self) -> Option<String> {
         None
     }
 }
@@ -110,10 +119,10 @@ impl Port for Unplugged {
 #[test]
 fn a_flat_battery_and_a_missing_one_each_get_their_own_advice() {
     let complaint = |battery_mv: u16, low: f64| {
-        let (mut link, mut robot) =
-            (LinkState::new(None, true, Some(KEY)), robot("red", Some(KEY)));
+        let mut link = LinkState::new(None, true, Some(KEY));
+        let mut robot = robot("red", Some(KEY));
         robot.sensors.battery_mv = battery_mv;
-        talk(&mut link, &mut robot, 0..3, |_| false, |now| now);
+        exchange(&mut link, &mut robot, 0..3, |_| false, |now| now);
         let address = LinkAddress::Serial("nowhere".into());
         FirmwareDriver::open("red", &address, link, &mut |_, _| Box::new(Unplugged))
             .battery_complaint(low, 0.05)

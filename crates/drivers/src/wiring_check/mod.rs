@@ -1,4 +1,5 @@
-//! `robots check`: turns each wheel a little, and sees from above how each robot was built.
+//! `botfield robots check`: turns each wheel a little, and checks each robot's wiring and marker
+//! against the motion that the cameras see.
 
 mod diagnosis;
 
@@ -10,38 +11,43 @@ use botfield_core::{
     Actuation, Clock, Edge, Error, Findings, Pose, PoseSource, Result, Severity, TrackedPose,
 };
 use botfield_firmware_core::Change;
-use diagnosis::{Build, Response};
+use diagnosis::{WheelResponse, WiringDiagnosis};
 
 use crate::firmware::Fleet;
 
-/// Seconds of driving, and of coming to rest and being seen there.
-const PULSE: (f64, f64) = (0.5, 0.9);
-/// The second is for motors that don't start at the first.
+/// The seconds for which a wheel is driven.
+const PULSE_TIME: f64 = 0.5;
+/// The seconds that a robot gets to come to rest and be seen there.
+const SETTLING_TIME: f64 = 0.9;
+/// The powers to try. The second is for motors that don't start at the first.
 const POWERS: [f64; 2] = [0.35, 0.6];
-/// Metres from an open edge to the centre of a robot that swings around one wheel.
-const ROOM: f64 = 0.25;
-/// Radians. A marker that turned less has stood still.
+/// The metres needed from an open edge to the centre of a robot that swings around one wheel.
+const MIN_EDGE_CLEARANCE: f64 = 0.25;
+/// A marker that turned by fewer radians than this counts as having stood still.
 const MIN_TURN: f64 = 0.12;
-/// Radians and metres by which a marker may lie otherwise than the site says. A shot a metre long is
+/// The radians by which a marker's angle may differ from the site file's. A shot a metre long is
 /// then judged 3 cm off.
 const MAX_SKEW: f64 = 0.03;
+/// The metres by which a marker's position may differ from the site file's.
 const MAX_SHIFT: f64 = 0.005;
-/// Seconds of pictures that are averaged when a robot has come to rest.
-const AVERAGING: f64 = 0.25;
-/// Seconds, with some to spare, since no profile has been measured yet.
+/// The seconds of poses that are averaged once a robot has come to rest.
+const AVERAGING_TIME: f64 = 0.25;
+/// A generous guess at the camera's delay in seconds, since no profile has been measured yet.
 const CAMERA_DELAY: f64 = 0.1;
 
+/// Finds swapped or reversed motors, and markers that are on the wrong robot or misplaced.
 pub struct WiringCheck<'a> {
     site: &'a Site,
     clock: Box<dyn Clock>,
     fleet: Fleet,
     latest: LatestPoses,
-    /// The markers in the last pictures, with the capture times.
+    /// The poses of the last [`AVERAGING_TIME`] seconds.
     recent: Vec<TrackedPose>,
     interrupted: &'a AtomicBool,
 }
 
 impl<'a> WiringCheck<'a> {
+    /// Prepares a check of the robots in `fleet`. Setting `interrupted` stops them and ends it.
     pub fn new(
         site: &'a Site,
         clock: Box<dyn Clock>,
@@ -59,29 +65,33 @@ impl<'a> WiringCheck<'a> {
         }
     }
 
-    /// With `mend`, a robot is told how its motors are wired, and is checked again.
+    /// Checks each robot in turn. With `mend`, wiring faults are corrected in the robot's settings,
+    /// and it is checked again.
     pub fn run(&mut self, mend: bool) -> Result<Findings> {
         self.fleet.wake(self.clock.as_mut());
-        self.drive(0, [0.0; 2], PULSE.1)?;
+        self.drive(0, [0.0; 2], SETTLING_TIME)?;
         self.require_room()?;
         let mut findings = Findings::default();
         for robot in 0..self.fleet.0.len() {
             match self.fleet.0[robot].complaint(self.clock.now()) {
                 Some(complaint) => findings.add(Severity::Failed, complaint),
-                None => self.examine(robot, mend, &mut findings)?,
+                None => self.check_robot(robot, mend, &mut findings)?,
             }
         }
         Ok(findings)
     }
 
-    /// Until it is checked, any robot may wear any marker, so all must stand safely before one moves.
+    /// Fails unless every robot stands clear of open edges. Until it is checked, any robot may
+    /// carry any marker, so all must be safe before one moves.
     fn require_room(&self) -> Result<()> {
-        let (now, site) = (self.clock.now(), self.site);
+        let now = self.clock.now();
+        let site = self.site;
         for robot in self.fleet.0.iter().filter(|robot| robot.link.is_obeyed(now)) {
             let marker = site.robot(&robot.name)?.marker.id;
             let has_room = |pose: Pose| {
                 Edge::ALL.iter().all(|edge| {
-                    let room = if site.field.open_edges.contains(edge) { ROOM } else { 0.0 };
+                    let room =
+                        if site.field.open_edges.contains(edge) { MIN_EDGE_CLEARANCE } else { 0.0 };
                     edge.clearance(site.size(), pose.position()) >= room
                 })
             };
@@ -97,13 +107,15 @@ impl<'a> WiringCheck<'a> {
         Ok(())
     }
 
-    fn examine(&mut self, robot: usize, mend: bool, findings: &mut Findings) -> Result<()> {
+    /// Checks one robot, and adds the results to `findings`.
+    fn check_robot(&mut self, robot: usize, mend: bool, findings: &mut Findings) -> Result<()> {
         let name = self.fleet.0[robot].name.clone();
-        let mut say = |grade, text: &str| findings.add(grade, format!("robot \"{name}\": {text}"));
-        let (left, right) = match [self.try_wheel(robot, 0)?, self.try_wheel(robot, 1)?] {
+        let mut report =
+            |severity, text: &str| findings.add(severity, format!("robot \"{name}\": {text}"));
+        let (left, right) = match [self.pulse_wheel(robot, 0)?, self.pulse_wheel(robot, 1)?] {
             [Some(left), Some(right)] => (left, right),
             [None, None] => {
-                say(
+                report(
                     Severity::Failed,
                     "no marker turns when it is driven\nput it on the field, and check its battery and its driver",
                 );
@@ -111,7 +123,7 @@ impl<'a> WiringCheck<'a> {
             }
             [left, _] => {
                 let side = if left.is_none() { "left" } else { "right" };
-                say(
+                report(
                     Severity::Failed,
                     &format!(
                         "nothing turns when its {side} motor is driven\ncheck that motor's leads"
@@ -123,58 +135,61 @@ impl<'a> WiringCheck<'a> {
         let stated = self.site.robot(&name)?.marker.id;
         if left.marker != stated {
             let seen = left.marker;
-            say(
+            report(
                 Severity::Failed,
                 &format!(
                     "it wears marker {seen}, and the site file says {stated}\nwrite `id: {seen}` for it, or swap the markers"
                 ),
             );
         }
-        let Some(build) = Build::of(left, right).filter(|_| left.marker == right.marker) else {
-            say(
+        let Some(diagnosis) =
+            WiringDiagnosis::from_responses(left, right).filter(|_| left.marker == right.marker)
+        else {
+            report(
                 Severity::Failed,
                 "its wheels don't turn it as two wheels would\ngive it room, and check again",
             );
             return Ok(());
         };
         let marker = self.site.markers().find(|marker| marker.id == left.marker);
-        let offset = marker.map_or(Offset::NONE, |marker| marker.offset).corrected_by(build.offset);
-        if let Some(fault) = misplacement(build.offset) {
-            let or_else = if build.offset.angle.abs() > 3.0 {
+        let offset =
+            marker.map_or(Offset::NONE, |marker| marker.offset).corrected_by(diagnosis.offset);
+        if let Some(fault) = misplacement(diagnosis.offset) {
+            let or_else = if diagnosis.offset.angle.abs() > 3.0 {
                 "\nif FRONT is forward already, its motors are both swapped and reversed"
             } else {
                 ""
             };
             let fix =
                 format!("write `{offset}` in its `marker` in the site file, or move it{or_else}");
-            say(Severity::Failed, &format!("its marker is {fault}\n{fix}"));
+            report(Severity::Failed, &format!("its marker is {fault}\n{fix}"));
         }
-        match (build.motor_faults(), self.fleet.0[robot].link.identity()) {
+        match (diagnosis.motor_faults(), self.fleet.0[robot].link.identity()) {
             (Some(faults), Some(identity)) if mend => {
                 self.fleet.change(
                     self.clock.as_mut(),
                     robot,
-                    Change::Motors(build.mend(identity.motors)),
+                    Change::Motors(diagnosis.corrected_settings(identity.motors)),
                 )?;
-                say(Severity::Warning, &format!("{faults}\nit now makes up for that"));
-                // Its other faults have been told.
-                let is_mended = self
-                    .try_wheel(robot, 0)?
-                    .zip(self.try_wheel(robot, 1)?)
-                    .and_then(|(left, right)| Build::of(left, right));
-                match is_mended.map(Build::motor_faults) {
-                    Some(None) => say(Severity::Ok, "its motors turn the right way"),
-                    _ => say(
+                report(Severity::Warning, &format!("{faults}\nit now makes up for that"));
+                // Only the motors are checked again, since the other faults have been reported.
+                let recheck = self
+                    .pulse_wheel(robot, 0)?
+                    .zip(self.pulse_wheel(robot, 1)?)
+                    .and_then(|(left, right)| WiringDiagnosis::from_responses(left, right));
+                match recheck.map(WiringDiagnosis::motor_faults) {
+                    Some(None) => report(Severity::Ok, "its motors turn the right way"),
+                    _ => report(
                         Severity::Failed,
                         "its motors are still wrong\ngive it room, and check again",
                     ),
                 }
             }
-            (Some(faults), _) => say(
+            (Some(faults), _) => report(
                 Severity::Failed,
                 &format!("{faults}\nrun this again with --mend, or change its leads"),
             ),
-            (None, _) => say(
+            (None, _) => report(
                 Severity::Ok,
                 &format!(
                     "it wears marker {} at `{offset}`, and its motors turn the right way",
@@ -185,30 +200,30 @@ impl<'a> WiringCheck<'a> {
         Ok(())
     }
 
-    /// Drives one wheel forward and back again.
-    fn try_wheel(&mut self, robot: usize, wheel: usize) -> Result<Option<Response>> {
+    /// Drives one wheel forward and back. Returns the response of the marker that turned most, if
+    /// any did.
+    fn pulse_wheel(&mut self, robot: usize, wheel: usize) -> Result<Option<WheelResponse>> {
         for power in POWERS {
-            let (before, controls) = (
-                self.poses(),
-                std::array::from_fn(|index| if index == wheel { power } else { 0.0 }),
-            );
-            self.drive(robot, controls, PULSE.0)?;
-            self.drive(robot, [0.0; 2], PULSE.1)?;
+            let before = self.poses();
+            let controls = std::array::from_fn(|index| if index == wheel { power } else { 0.0 });
+            self.drive(robot, controls, PULSE_TIME)?;
+            self.drive(robot, [0.0; 2], SETTLING_TIME)?;
             let after = self.poses();
-            self.drive(robot, controls.map(|power| -power), PULSE.0)?;
-            self.drive(robot, [0.0; 2], PULSE.1)?;
+            self.drive(robot, controls.map(|power| -power), PULSE_TIME)?;
+            self.drive(robot, [0.0; 2], SETTLING_TIME)?;
             let back = self.poses();
-            let of = |poses: &[(u32, Pose)], marker: u32| {
+            let pose_of = |poses: &[(u32, Pose)], marker: u32| {
                 poses.iter().find(|(other, _)| *other == marker).map(|(_, pose)| *pose)
             };
             let responses = before.iter().filter_map(|&(marker, from)| {
-                Some(Response::between(marker, from, of(&after, marker)?))
+                Some(WheelResponse::between(marker, from, pose_of(&after, marker)?))
             });
-            let liveliest = responses.max_by(|a, b| a.turn.abs().total_cmp(&b.turn.abs()));
-            if let Some(mut out) = liveliest.filter(|response| response.turn.abs() > MIN_TURN) {
-                // The way back turns about the same wheel, and halves the error of its place.
-                let way_back = of(&after, out.marker).zip(of(&back, out.marker));
-                let way_back = way_back.map(|(from, to)| Response::between(out.marker, from, to));
+            let largest = responses.max_by(|a, b| a.turn.abs().total_cmp(&b.turn.abs()));
+            if let Some(mut out) = largest.filter(|response| response.turn.abs() > MIN_TURN) {
+                // The way back turns about the same wheel, so averaging improves the pivot.
+                let way_back = pose_of(&after, out.marker).zip(pose_of(&back, out.marker));
+                let way_back =
+                    way_back.map(|(from, to)| WheelResponse::between(out.marker, from, to));
                 if let Some(way_back) = way_back.filter(|way| way.turn.abs() > MIN_TURN) {
                     out.pivot = out.pivot.midpoint(way_back.pivot);
                 }
@@ -218,18 +233,19 @@ impl<'a> WiringCheck<'a> {
         Ok(None)
     }
 
-    /// Each marker in view, at the mean of its last pictures.
+    /// Returns the id and the recent mean pose of each marker in view.
     fn poses(&self) -> Vec<(u32, Pose)> {
         let mean = |id: u32| {
-            let pictures = self.recent.iter().filter(|tracked| tracked.id == id).zip(1..);
+            let measurements = self.recent.iter().filter(|tracked| tracked.id == id).zip(1..);
             let first = self.latest.find(id, self.clock.now()).ok()?;
-            Some(pictures.fold(first, |mean, (tracked, count)| {
+            Some(measurements.fold(first, |mean, (tracked, count)| {
                 mean.blend(tracked.pose, 1.0 / f64::from(count))
             }))
         };
         self.site.markers().filter_map(|marker| Some((marker.id, mean(marker.id)?))).collect()
     }
 
+    /// Drives one robot for `seconds` while the others stand, and collects poses meanwhile.
     fn drive(&mut self, robot: usize, controls: [f64; 2], seconds: f64) -> Result<()> {
         let end = self.clock.now() + seconds;
         while self.clock.now() < end && !self.interrupted.load(Ordering::Relaxed) {
@@ -245,29 +261,30 @@ impl<'a> WiringCheck<'a> {
             );
             self.recent.extend(seen);
             let newest = self.recent.last().map_or(0.0, |tracked| tracked.time);
-            self.recent.retain(|tracked| newest - tracked.time < AVERAGING);
+            self.recent.retain(|tracked| newest - tracked.time < AVERAGING_TIME);
         }
         let interruption = self
             .interrupted
             .load(Ordering::Relaxed)
             .then(|| "the check was interrupted".to_owned());
-        let Some(trouble) =
+        let Some(fault) =
             interruption.or(self.latest.source().health(self.clock.now()).faults.pop())
         else {
             return Ok(());
         };
         self.fleet.stop(self.clock.as_mut());
-        Err(Error::failure(trouble))
+        Err(Error::failure(fault))
     }
 }
 
-/// How a marker lies, if that is too far from where the site says.
-fn misplacement(rest: Offset) -> Option<String> {
-    let (millimetres, degrees) = (rest.position().length() * 1000.0, rest.angle.abs().to_degrees());
-    let way = if rest.angle > 0.0 { "counter-clockwise" } else { "clockwise" };
+/// Describes a marker's residual offset, if that is out of tolerance.
+fn misplacement(residual: Offset) -> Option<String> {
+    let millimetres = residual.position().length() * 1000.0;
+    let degrees = residual.angle.abs().to_degrees();
+    let way = if residual.angle > 0.0 { "counter-clockwise" } else { "clockwise" };
     let faults = [
-        (rest.position().length() > MAX_SHIFT).then(|| format!("{millimetres:.0} mm off")),
-        (rest.angle.abs() > MAX_SKEW).then(|| format!("askew by {degrees:.0}° {way}")),
+        (residual.position().length() > MAX_SHIFT).then(|| format!("{millimetres:.0} mm off")),
+        (residual.angle.abs() > MAX_SKEW).then(|| format!("askew by {degrees:.0}° {way}")),
     ];
     faults.into_iter().flatten().reduce(|first, second| format!("{first}, and {second}"))
 }

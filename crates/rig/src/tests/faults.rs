@@ -1,27 +1,28 @@
-//! Reckless robots on a table with no walls, while links, the camera and the host fail.
-//! `./dev faults` runs a thousand seeds.
+//! Fault injection: robots drive recklessly on a table with no walls while links, the camera and
+//! the host fail. `./dev faults` runs a thousand seeds.
 
 use botfield_arena::Arena;
 use botfield_core::{Clock, Match, Pose, Random, Status};
 use botfield_games::duel::{Action, Duel, UnitAction};
 
-use super::bare::{Air, Build, duel, filmed_duel, runs, wait_for};
-use super::camera::Sight;
-use crate::InjectedFault;
+use super::faulty_camera::CameraMode;
+use super::harness::{DuelBuilder, LinkFaults, duel, rendered_duel, run_count, wait_for};
+use crate::fault_injection::InjectedFault;
 
 const TABLE: &str = "field: { open_edges: [left, right, bottom, top] }\ngun: { damage: 0 }";
-/// Seconds from a fault that blinds the arena or cuts a robot off until no motor has power.
-const MOST_TO_STOP: f64 = 0.6;
+/// The most seconds from a fault that blinds the arena or cuts a robot off until no motor has
+/// power.
+const MAX_STOP_TIME: f64 = 0.6;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Fault {
+enum FaultKind {
     Loss,
     Bursts,
     Delay,
     Reordering,
     Duplicates,
     Corruption,
-    AllOfThose,
+    AllLinkFaults,
     Reboot,
     Unplugged,
     SilentCamera,
@@ -31,27 +32,28 @@ enum Fault {
     DeadHost,
 }
 
-impl Fault {
+impl FaultKind {
     #[rustfmt::skip]
     const ALL: [Self; 14] = [
-        Self::Loss, Self::Bursts, Self::Delay, Self::Reordering, Self::Duplicates, Self::Corruption, Self::AllOfThose,
+        Self::Loss, Self::Bursts, Self::Delay, Self::Reordering, Self::Duplicates, Self::Corruption, Self::AllLinkFaults,
         Self::Reboot, Self::Unplugged, Self::SilentCamera, Self::FrozenCamera, Self::LoopingCamera, Self::StalledHost, Self::DeadHost,
     ];
 
-    /// Whether play can't go on under it. Under the others some commands still get through.
+    /// Whether play can't go on under this fault. Under the others, some commands still get
+    /// through.
     fn is_total(self) -> bool {
         Self::ALL[7..].contains(&self)
     }
 
-    fn air(self, random: &mut Random) -> Air {
+    fn link_faults(self, random: &mut Random) -> LinkFaults {
         let bursts =
             (self == Self::Bursts).then(|| [random.between(0.05, 0.6), random.between(0.1, 0.8)]);
-        let mut up_to = |fault: Self, most: f64| match self {
-            Self::AllOfThose => random.between(0.0, most / 3.0),
-            _ if self == fault => random.between(0.05, 1.1).min(1.0).powi(2) * most,
+        let mut up_to = |fault: Self, limit: f64| match self {
+            Self::AllLinkFaults => random.between(0.0, limit / 3.0),
+            _ if self == fault => random.between(0.05, 1.1).min(1.0).powi(2) * limit,
             _ => 0.0,
         };
-        Air {
+        LinkFaults {
             loss: up_to(Self::Loss, 0.5)
                 + f64::from(matches!(self, Self::Reboot | Self::Unplugged)),
             bursts,
@@ -63,21 +65,20 @@ impl Fault {
     }
 }
 
-/// Full speed in one way after another: mostly straight, and else in a curve or at the other robot.
-struct Reckless {
+/// Drives both robots at full speed: mostly straight, and else in a curve or at the other robot.
+struct RecklessDrivers {
     random: Random,
+    /// Each robot's current command, or `None` while it chases the other.
     controls: [Option<[f64; 2]>; 2],
 }
 
-impl Reckless {
+impl RecklessDrivers {
     fn play(&mut self, host: &mut Match<Duel, Arena>, seconds: f64) {
         for _ in 0..(seconds * 50.0) as u32 {
             let actions = [0, 1].map(|robot| {
                 if self.random.chance(0.02) {
-                    let (sign, other) = (
-                        if self.random.chance(0.5) { 1.0 } else { -1.0 },
-                        self.random.between(-1.0, 1.0),
-                    );
+                    let sign = if self.random.chance(0.5) { 1.0 } else { -1.0 };
+                    let other = self.random.between(-1.0, 1.0);
                     self.controls[robot] = [
                         Some([sign; 2]),
                         Some([sign; 2]),
@@ -103,80 +104,88 @@ impl Reckless {
     }
 }
 
-struct Figures {
+/// The results of one run.
+struct SafetyFigures {
     /// The most seconds that a robot was driven after its newest command was sent.
-    unbidden: f64,
-    /// Seconds from a total fault until the last motor lost its power.
-    to_stop: f64,
+    command_age: f64,
+    /// The seconds from a total fault until the last motor lost its power.
+    stop_time: f64,
+    /// The most metres by which a robot's rim passed an edge.
     overhang: f64,
     has_paused: bool,
 }
 
-/// The fault lasts for some seconds between these two.
-fn run(build: Build, seed: u64, [shortest, longest]: [f64; 2]) -> Figures {
-    let (fault, mut random) =
-        (Fault::ALL[seed as usize % Fault::ALL.len()], Random::new(seed, "run"));
+/// Plays one match with a fault that lasts from `shortest` to `longest` seconds, and checks safety.
+fn run(build: DuelBuilder, seed: u64, [shortest, longest]: [f64; 2]) -> SafetyFigures {
+    let fault = FaultKind::ALL[seed as usize % FaultKind::ALL.len()];
+    let mut random = Random::new(seed, "run");
     let (game, mut world) = build(TABLE, seed);
-    let (mut host, mut drivers) = (
-        world.host(game, seed),
-        Reckless { random: Random::new(seed, "drivers"), controls: [Some([1.0; 2]); 2] },
-    );
+    let mut host = world.host(game, seed);
+    let mut drivers =
+        RecklessDrivers { random: Random::new(seed, "drivers"), controls: [Some([1.0; 2]); 2] };
     assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
     drivers.play(&mut host, random.between(0.3, longest * 2.0 / 3.0));
 
-    let (robot, mut seconds, ticks) =
-        (random.bits() as usize % 2, random.between(shortest, longest), host.ticks());
+    let robot = random.bits() as usize % 2;
+    let mut seconds = random.between(shortest, longest);
+    let ticks = host.ticks();
     let began = world.now();
     {
         let mut world = world.0.borrow_mut();
-        let air = fault.air(&mut random);
-        world.air[robot] = air;
-        world.air[1 - robot] = if random.chance(0.5) { air } else { Air::default() };
+        let link_faults = fault.link_faults(&mut random);
+        world.link_faults[robot] = link_faults;
+        world.link_faults[1 - robot] =
+            if random.chance(0.5) { link_faults } else { LinkFaults::default() };
         match fault {
-            Fault::Reboot => (_, seconds) = (world.reboot(robot), seconds.min(2.0) - 0.18),
-            Fault::SilentCamera => world.camera.sight = Sight::Silent,
-            Fault::FrozenCamera => world.camera.sight = Sight::Frozen,
-            Fault::LoopingCamera => world.camera.sight = Sight::Looping,
+            FaultKind::Reboot => {
+                world.reboot(robot);
+                seconds = seconds.min(2.0) - 0.18;
+            }
+            FaultKind::SilentCamera => world.camera.mode = CameraMode::Silent,
+            FaultKind::FrozenCamera => world.camera.mode = CameraMode::Frozen,
+            FaultKind::LoopingCamera => world.camera.mode = CameraMode::Looping,
             _ => {}
         }
     }
-    let is_host_away = matches!(fault, Fault::StalledHost | Fault::DeadHost);
+    let is_host_away = matches!(fault, FaultKind::StalledHost | FaultKind::DeadHost);
     if is_host_away {
         world.wait_until(world.now() + seconds)
     } else {
         drivers.play(&mut host, seconds)
     }
     let driven_at = world.0.borrow().driven_at.iter().copied().fold(began, f64::max);
-    let to_stop = if fault.is_total() { driven_at - began } else { 0.0 };
-    assert!(to_stop <= MOST_TO_STOP, "seed {seed}, {fault:?}: it stopped after {to_stop} s");
+    let stop_time = if fault.is_total() { driven_at - began } else { 0.0 };
+    assert!(stop_time <= MAX_STOP_TIME, "seed {seed}, {fault:?}: it stopped after {stop_time} s");
     let mut has_paused = !is_host_away && host.ticks() - ticks < (seconds * 50.0) as u64;
     {
         let mut world = world.0.borrow_mut();
-        (world.air, world.camera.sight) = (vec![Air::default(); 2], Sight::Clear);
+        world.link_faults = vec![LinkFaults::default(); 2];
+        world.camera.mode = CameraMode::Working;
     }
-    if fault == Fault::DeadHost {
-        // Obstacles that bar a robot's way take a hand, so the next match has none.
+    if fault == FaultKind::DeadHost {
+        // An obstacle in a robot's way would have to be moved by hand, so the next match has none.
         host = world.host(duel(&format!("{TABLE}\nobstacles: {{ count: 0 }}"), seed).0, seed);
         let world = world.0.borrow();
         (2..world.setup.bodies.len()).for_each(|body| {
-            world.floor.lock().place(body, Pose::new(3.0 + body as f64, 3.0, 0.0))
+            world.plant.lock().place(body, Pose::new(3.0 + body as f64, 3.0, 0.0))
         });
     }
     // A pause may begin just after its fault has ended.
     drivers.play(&mut host, 1.0);
     has_paused |= host.sensed().status != Status::Ready;
-    let patience = if fault == Fault::DeadHost { 60.0 } else { 4.0 };
-    let status = wait_for(&mut host, patience, |status| *status == Status::Ready);
+    let timeout = if fault == FaultKind::DeadHost { 60.0 } else { 4.0 };
+    let status = wait_for(&mut host, timeout, |status| *status == Status::Ready);
     let ticks = host.ticks();
     drivers.play(&mut host, 1.0);
     assert_eq!((status, host.ticks() - ticks), (Status::Ready, 50), "seed {seed}, {fault:?}");
 
     let world = world.0.borrow();
-    let (unbidden, overhang) = (world.longest_unbidden, world.worst_overhang);
-    assert!(unbidden <= 0.3 + 1e-9, "seed {seed}, {fault:?}: driven for {unbidden} s");
+    let command_age = world.max_command_age;
+    let overhang = world.worst_overhang;
+    assert!(command_age <= 0.3 + 1e-9, "seed {seed}, {fault:?}: driven for {command_age} s");
     // Beyond this a wheel may be over the edge.
     assert!(overhang < 0.09 - 0.13 / 2.0, "seed {seed}, {fault:?}: {overhang} m over the edge");
-    Figures { unbidden, to_stop, overhang, has_paused }
+    SafetyFigures { command_age, stop_time, overhang, has_paused }
 }
 
 #[test]
@@ -184,7 +193,7 @@ fn robots_that_creep_toward_an_edge_under_a_frozen_camera_are_stopped() {
     let (game, world) = duel(TABLE, 1);
     let mut host = world.host(game, 1);
     assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
-    world.0.borrow_mut().camera.sight = Sight::Frozen;
+    world.0.borrow_mut().camera.mode = CameraMode::Frozen;
     let creep = [0, 1].map(|robot| Action { units: vec![UnitAction::drive(robot, [-0.05; 2])] });
     (0..50).for_each(|_| host.step(&creep).unwrap());
     assert!(matches!(host.sensed().status, Status::Paused(_)));
@@ -197,7 +206,7 @@ fn a_robot_with_a_weak_motor_that_turns_slowly_at_an_edge_stays_on_the_table() {
         let (game, world) = duel(&format!("{TABLE}\n{at_the_edge}"), seed);
         let mut host = world.host(game, seed);
         assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
-        world.0.borrow().floor.lock().robots[0].chassis.set_top_speeds([0.4, 0.6]);
+        world.0.borrow().plant.lock().robots[0].chassis.set_top_speeds([0.4, 0.6]);
         let curve = [0.8 - 0.04 * (seed % 4) as f64, 1.0];
         for tick in 0..500 {
             let units = vec![UnitAction::drive(0, if tick < 100 { [1.0; 2] } else { curve })];
@@ -208,45 +217,49 @@ fn a_robot_with_a_weak_motor_that_turns_slowly_at_an_edge_stays_on_the_table() {
     }
 }
 
-fn sum_up(results: &[Figures]) {
-    let worst = |figure: fn(&Figures) -> f64| {
+/// Prints the worst figures, and checks that the runs were harsh enough to mean something.
+fn summarise(results: &[SafetyFigures]) {
+    let worst = |figure: fn(&SafetyFigures) -> f64| {
         results.iter().map(figure).fold(f64::NEG_INFINITY, f64::max) * 1000.0
     };
-    let (unbidden, to_stop) = (worst(|run| run.unbidden), worst(|run| run.to_stop));
-    let (runs, pauses) = (results.len(), results.iter().filter(|run| run.has_paused).count());
+    let command_age = worst(|run| run.command_age);
+    let stop_time = worst(|run| run.stop_time);
+    let total = results.len();
+    let pauses = results.iter().filter(|run| run.has_paused).count();
     let overhang = worst(|run| run.overhang);
     println!(
-        "{runs} runs, {pauses} with a pause. Driven at most {unbidden:.0} ms after a command was sent, \
-         and {to_stop:.0} ms after a total fault; a rim at most {overhang:.1} mm over an edge"
+        "{total} runs, {pauses} with a pause. Driven at most {command_age:.0} ms after a command was sent, \
+         and {stop_time:.0} ms after a total fault; a rim at most {overhang:.1} mm over an edge"
     );
     assert!(
-        unbidden > 250.0 && to_stop > 350.0 && overhang > -10.0 && pauses * 3 > runs,
+        command_age > 250.0 && stop_time > 350.0 && overhang > -10.0 && pauses * 3 > total,
         "the runs are too tame to show anything"
     );
 }
 
 #[test]
 fn under_any_fault_robots_stop_in_time_stay_on_the_table_and_play_on_afterward() {
-    let seeds = 0..runs("BOTFIELD_FAULT_RUNS", 70);
-    sum_up(&Vec::from_iter(seeds.map(|seed| run(duel, seed, [0.2, 6.0]))));
+    let seeds = 0..run_count("BOTFIELD_FAULT_RUNS", 70);
+    summarise(&Vec::from_iter(seeds.map(|seed| run(duel, seed, [0.2, 6.0]))));
 }
 
 #[test]
 fn under_any_fault_the_same_holds_through_pixels() {
-    let seeds = 0..runs("BOTFIELD_FILMED_FAULT_RUNS", Fault::ALL.len() as u64);
-    sum_up(&Vec::from_iter(seeds.map(|seed| run(filmed_duel, seed, [1.2, 1.8]))));
+    let seeds = 0..run_count("BOTFIELD_FILMED_FAULT_RUNS", FaultKind::ALL.len() as u64);
+    summarise(&Vec::from_iter(seeds.map(|seed| run(rendered_duel, seed, [1.2, 1.8]))));
 }
 
 #[test]
 fn each_fault_that_the_rig_injects_stops_the_robots_in_time_through_pixels() {
     let settings = "field: { width: 1, height: 0.7 }\nobstacles: { count: 0 }\ngun: { damage: 0 }";
-    let (game, mut world) = filmed_duel(settings, 1);
-    let floor = world.0.borrow().floor.clone();
-    (floor.lock().mishaps.are_on, floor.lock().mishaps.robots) = (true, 2);
+    let (game, mut world) = rendered_duel(settings, 1);
+    let plant = world.0.borrow().plant.clone();
+    plant.lock().faults.is_enabled = true;
+    plant.lock().faults.robots = 2;
     let mut host = world.host(game, 1);
-    let mut drivers = Reckless { random: Random::new(1, "drivers"), controls: [None; 2] };
+    let mut drivers = RecklessDrivers { random: Random::new(1, "drivers"), controls: [None; 2] };
     assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
-    for (began, mishap, cause) in [
+    for (began, fault, cause) in [
         (10.0, InjectedFault::PowerCut(0), Some("doesn't answer")),
         (30.0, InjectedFault::SilentCamera, Some("no picture comes")),
         (50.0, InjectedFault::BadLink(0), None),
@@ -256,16 +269,16 @@ fn each_fault_that_the_rig_injects_stops_the_robots_in_time_through_pixels() {
         world.wait_until(began - 5.5);
         assert_eq!(wait_for(&mut host, 5.0, |status| *status == Status::Ready), Status::Ready);
         drivers.play(&mut host, began + 1.5 - world.now());
-        assert_eq!(floor.lock().mishaps.at(began + 1.5), Some(mishap));
-        let to_stop = world.0.borrow().driven_at.iter().copied().fold(0.0, f64::max) - began;
+        assert_eq!(plant.lock().faults.at(began + 1.5), Some(fault));
+        let stop_time = world.0.borrow().driven_at.iter().copied().fold(0.0, f64::max) - began;
         let status = format!("{:?}", host.sensed().status);
-        println!("{mishap:?}: driven for {to_stop:.2} s, {status}");
+        println!("{fault:?}: driven for {stop_time:.2} s, {status}");
         match cause {
             Some(cause) => {
-                assert!((0.3..MOST_TO_STOP).contains(&to_stop) && status.contains(cause))
+                assert!((0.3..MAX_STOP_TIME).contains(&stop_time) && status.contains(cause))
             }
             None => assert_eq!(status, "Ready"),
         }
     }
-    assert!(world.0.borrow().longest_unbidden <= 0.3);
+    assert!(world.0.borrow().max_command_age <= 0.3);
 }

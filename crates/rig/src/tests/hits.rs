@@ -1,4 +1,4 @@
-//! The hits that the referee awards, beside the true poses of the simulator and of the rig.
+//! Checks the hits that the referee awards against the true poses of the simulator and of the rig.
 //! `BOTFIELD_HIT_MATCHES` multiplies the matches that each strategy plays.
 
 use std::collections::VecDeque;
@@ -8,9 +8,9 @@ use botfield_core::{Game, IEnvironment, Match, Playable, Pose, Status, Vec2};
 use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction};
 use botfield_sim::Simulator;
 
-use super::bare::{Build, duel, filmed_duel, runs, wait_for};
-use super::camera::Sight;
-use super::players::Players;
+use super::faulty_camera::CameraMode;
+use super::harness::{DuelBuilder, duel, rendered_duel, run_count, wait_for};
+use super::players::ManualPlayers;
 
 const SHOOTERS: [&str; 8] =
     ["random", "naive", "hunter", "dodger", "ambusher", "scavenger", "flick", "sweep"];
@@ -19,37 +19,42 @@ const ROBOT_RADIUS: f64 = 0.09;
 const OBSTACLE_RADIUS: f64 = 0.06;
 const BEAMS_AND_FLYING_SHOTS: [&str; 2] = ["", "gun: { shot_speed: 1.5 }"];
 
+/// The referee's decisions, compared with the ground truth.
 #[derive(Debug, Clone, Copy, Default)]
-struct Tally {
+struct HitCounts {
     awarded: u32,
-    /// Those of them that truly missed by over 1 cm.
+    /// The awarded hits that truly missed by over 1 cm.
     false_hits: u32,
-    /// The shots that truly passed 2 cm inside the target, and those of them that weren't awarded.
+    /// The shots that truly passed at least 2 cm inside the target.
     clear: u32,
+    /// The clear shots that weren't awarded.
     denied: u32,
 }
 
-impl Tally {
-    fn is_true(self) -> bool {
+impl HitCounts {
+    /// Whether under 2% of awarded hits are false, and at most 5% of clear shots are denied.
+    fn is_accurate(self) -> bool {
         self.false_hits * 50 < self.awarded.max(1) && self.denied * 20 <= self.clear
     }
 
     fn add(&mut self, other: Self) {
-        (self.awarded, self.false_hits) =
-            (self.awarded + other.awarded, self.false_hits + other.false_hits);
-        (self.clear, self.denied) = (self.clear + other.clear, self.denied + other.denied);
+        self.awarded += other.awarded;
+        self.false_hits += other.false_hits;
+        self.clear += other.clear;
+        self.denied += other.denied;
     }
 }
 
-/// Whether the first robot's shot hits the second, if that is larger by `margin` and the obstacles are
-/// smaller by it. `truth` has every body's pose in each tick from the shot's on. The shot is marched in
-/// millimetres, with none of the referee's geometry.
+/// Whether the first robot's shot hits the second, if that is larger by `margin` and the obstacles
+/// are smaller by it. `truth` has every body's pose in each tick from the shot's on. The shot is
+/// marched in millimetres, with none of the referee's geometry.
 fn truly_hits(speed: f64, truth: &[Vec<Pose>], margin: f64) -> bool {
-    let (from, heading) = (truth[0][0], Vec2::from_angle(truth[0][0].angle));
+    let from = truth[0][0];
+    let heading = Vec2::from_angle(truth[0][0].angle);
     for metres in (0..2300).map(|millimetres| f64::from(millimetres) / 1000.0) {
-        let place = from.position() + heading * (ROBOT_RADIUS + metres);
+        let point = from.position() + heading * (ROBOT_RADIUS + metres);
         let poses = &truth[if speed > 0.0 { (metres / speed / 0.02) as usize } else { 0 }];
-        let is_within = |pose: &Pose, radius: f64| pose.position().distance(place) < radius;
+        let is_within = |pose: &Pose, radius: f64| pose.position().distance(point) < radius;
         if is_within(&poses[1], ROBOT_RADIUS + margin) {
             return true;
         } else if poses[2..].iter().any(|pose| is_within(pose, OBSTACLE_RADIUS - margin)) {
@@ -65,19 +70,22 @@ fn play<E: IEnvironment>(
     name: &str,
     seconds: f64,
     mut poses_at: impl FnMut(&mut E, f64) -> Vec<Pose>,
-) -> Tally {
+) -> HitCounts {
     let rival = ["dodger", "hunter", "idle"][duel.setup().seed as usize % 3];
-    let mut players = Players::new([name, rival], &duel);
+    let mut players = ManualPlayers::new([name, rival], &duel);
     let delay = Profile::typical().unwrap().stepped(0.02).command.delay;
-    let (mut moments, mut truth, mut shots) = (VecDeque::new(), Vec::new(), Vec::new());
+    let mut shot_times = VecDeque::new();
+    let mut truth = Vec::new();
+    let mut shots = Vec::new();
     for _ in 0..(seconds * 50.0) as u32 {
         assert_eq!(duel.sensed().status, Status::Ready, "{name}, seed {}", duel.setup().seed);
         // A shot leaves when its tick's commands take effect.
-        moments.push_back(duel.sensed().time + delay);
-        let (waiting, hits) = (duel.game().unjudged_shots(), duel.game().shooting(0).hits);
+        shot_times.push_back(duel.sensed().time + delay);
+        let waiting = duel.game().unjudged_shots();
+        let hits = duel.game().shooting(0).hits;
         players.step(&mut duel);
         let now = duel.sensed().time;
-        let due = moments.pop_front_if(|moment| *moment <= now);
+        let due = shot_times.pop_front_if(|time| *time <= now);
         let poses = poses_at(duel.environment_mut(), due.unwrap_or(now));
         truth.extend(due.map(|_| poses));
         let still_waiting = duel.game().unjudged_shots();
@@ -85,24 +93,24 @@ fn play<E: IEnvironment>(
             waiting.into_iter().filter(|shot| shot.0 == 0 && !still_waiting.contains(shot));
         shots.extend(judged.map(|(_, tick)| (tick as usize, duel.game().shooting(0).hits > hits)));
     }
-    let mut tally = Tally::default();
+    let mut counts = HitCounts::default();
     let rules = serde_json::to_value(duel.game().settings()).unwrap();
     let speed = rules["gun"]["shot_speed"].as_f64().unwrap();
     let flight = if speed > 0.0 { 80 } else { 0 };
     for (tick, is_awarded) in shots.into_iter().filter(|(tick, _)| tick + flight < truth.len()) {
         let [is_near, is_clear] =
             [0.01, -0.02].map(|margin| truly_hits(speed, &truth[tick..], margin));
-        tally.add(Tally {
+        counts.add(HitCounts {
             awarded: is_awarded.into(),
             false_hits: (is_awarded && !is_near).into(),
             clear: is_clear.into(),
             denied: (is_clear && !is_awarded).into(),
         });
     }
-    tally
+    counts
 }
 
-fn simulated(name: &str, settings: &str, seed: u64) -> Tally {
+fn simulated(name: &str, settings: &str, seed: u64) -> HitCounts {
     let game = DEFINITION.with_settings(2, settings).unwrap();
     let duel = Match::new(game, Simulator::new(Profile::typical().unwrap()), seed).unwrap();
     let mut before: Vec<Pose> = duel.setup().bodies.iter().map(|body| body.start).collect();
@@ -115,36 +123,38 @@ fn simulated(name: &str, settings: &str, seed: u64) -> Tally {
     })
 }
 
-fn on_the_rig(build: Build, name: &str, settings: &str, seed: u64) -> Tally {
+fn on_the_rig(build: DuelBuilder, name: &str, settings: &str, seed: u64) -> HitCounts {
     let (game, world) = build(settings, seed);
-    let (mut duel, floor) = (world.host(game, seed), world.0.borrow().floor.clone());
+    let mut duel = world.host(game, seed);
+    let plant = world.0.borrow().plant.clone();
     wait_for(&mut duel, 4.0, |status| *status == Status::Ready);
-    play(duel, name, 15.0, |_, time| (0..6).map(|body| floor.lock().pose_at(body, time)).collect())
+    play(duel, name, 15.0, |_, time| (0..6).map(|body| plant.lock().pose_at(body, time)).collect())
 }
 
-/// Every strategy's tally must be true. Returns their sum.
-fn judge(matches: u64, guns: &[&str], play: fn(&str, &str, u64) -> Tally) -> Tally {
-    let (mut all, mut untrue) = (Tally::default(), Vec::new());
+/// Checks that every strategy's counts are accurate, and returns their sum.
+fn judge(matches: u64, guns: &[&str], play: fn(&str, &str, u64) -> HitCounts) -> HitCounts {
+    let mut all = HitCounts::default();
+    let mut inaccurate = Vec::new();
     for (gun, name) in guns.iter().flat_map(|gun| SHOOTERS.map(|name| (gun, name))) {
-        let mut tally = Tally::default();
-        (0..matches).for_each(|seed| tally.add(play(name, &format!("{ENDLESS}{gun}"), seed)));
-        println!("{name} {gun}: {tally:?}");
-        untrue.extend((!tally.is_true()).then_some((name, gun)));
-        all.add(tally);
+        let mut counts = HitCounts::default();
+        (0..matches).for_each(|seed| counts.add(play(name, &format!("{ENDLESS}{gun}"), seed)));
+        println!("{name} {gun}: {counts:?}");
+        inaccurate.extend((!counts.is_accurate()).then_some((name, gun)));
+        all.add(counts);
     }
-    assert!(untrue.is_empty(), "{untrue:?}");
+    assert!(inaccurate.is_empty(), "{inaccurate:?}");
     all
 }
 
 #[test]
 fn awarded_hits_are_true_in_the_simulator() {
-    let all = judge(30 * runs("BOTFIELD_HIT_MATCHES", 1), &BEAMS_AND_FLYING_SHOTS, simulated);
+    let all = judge(30 * run_count("BOTFIELD_HIT_MATCHES", 1), &BEAMS_AND_FLYING_SHOTS, simulated);
     assert!(all.awarded > 3000 && all.clear > 2500, "{all:?}");
 }
 
 #[test]
 fn awarded_hits_are_true_on_the_rig() {
-    let matches = 3 * runs("BOTFIELD_HIT_MATCHES", 1);
+    let matches = 3 * run_count("BOTFIELD_HIT_MATCHES", 1);
     let all = judge(matches, &BEAMS_AND_FLYING_SHOTS, |name, gun, seed| {
         on_the_rig(duel, name, gun, seed)
     });
@@ -155,29 +165,30 @@ fn awarded_hits_are_true_on_the_rig() {
 fn a_shot_that_no_picture_shows_does_nothing() {
     let facing =
         "obstacles: { count: 0 }\nstarts: { units: [{ x: 0.5, y: 0.5 }, { x: 1, y: 0.5 }] }";
-    for (sight, hits) in [(Sight::Clear, 1), (Sight::Frozen, 0), (Sight::Silent, 0)] {
+    for (mode, hits) in [(CameraMode::Working, 1), (CameraMode::Frozen, 0), (CameraMode::Silent, 0)]
+    {
         let (game, world) = duel(facing, 1);
         let mut host = world.host(game, 1);
         wait_for(&mut host, 4.0, |status| *status == Status::Ready);
         for tick in 0..100 {
-            world.0.borrow_mut().camera.sight = if tick < 45 { Sight::Clear } else { sight };
+            world.0.borrow_mut().camera.mode = if tick < 45 { CameraMode::Working } else { mode };
             let drive = UnitAction::drive(0, [0.4; 2]);
             let gun = UnitAction { start_charging: true, fire: tick == 50, ..drive };
             host.step(&[Action { units: vec![gun] }, Action::default()]).unwrap();
         }
-        world.0.borrow_mut().camera.sight = Sight::Clear;
+        world.0.borrow_mut().camera.mode = CameraMode::Working;
         assert_eq!(wait_for(&mut host, 5.0, |_| false), Status::Ready);
         let shooting = host.game().shooting(0);
-        assert_eq!((shooting.shots, shooting.hits), (1, hits), "{sight:?}");
+        assert_eq!((shooting.shots, shooting.hits), (1, hits), "{mode:?}");
     }
 }
 
 #[test]
 fn awarded_hits_are_true_through_pixels() {
-    let matches = runs("BOTFIELD_HIT_MATCHES", 1);
+    let matches = run_count("BOTFIELD_HIT_MATCHES", 1);
     let all =
         judge(matches, &BEAMS_AND_FLYING_SHOTS[..matches.min(2) as usize], |name, gun, seed| {
-            on_the_rig(filmed_duel, name, gun, seed)
+            on_the_rig(rendered_duel, name, gun, seed)
         });
     assert!(all.awarded > 10 && all.clear > 10, "{all:?}");
 }

@@ -1,4 +1,4 @@
-//! The projector's light on the rig, against where things really are.
+//! Checks where the projector's light lands on the rig against the ground truth.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -20,38 +20,40 @@ use botfield_viewer::{Projection, ProjectorGeometry, ProjectorPage, WebServer};
 use botfield_vision::{Pixel, ProjectorCalibration};
 use image::GrayImage;
 
+use crate::Rig;
 use crate::devices::{self, ConnectedSite};
+use crate::plant::SharedPlant;
+use crate::projector::VirtualProjector;
 use crate::tests::arena_on;
-use crate::{Projector, Rig, SharedFloor};
 
 fn rig(settings: &str, seed: u64) -> Rig {
     Rig::new(&PROJECTED.with_settings(2, settings).unwrap().reset(seed).unwrap(), seed).unwrap()
 }
 
-fn calibrated(settings: &str, seed: u64) -> (ProjectorCalibration, Projector) {
+fn calibrated(settings: &str, seed: u64) -> (ProjectorCalibration, VirtualProjector) {
     let rig = rig(settings, seed);
     let projector = rig.projector.clone();
     (devices::calibrate_projector(rig, &AtomicBool::new(false)).unwrap().calibration, projector)
 }
 
-/// Where the light of a place in its picture really lands.
-fn landing(projector: &Projector, place: Vec2) -> Vec2 {
+/// Returns the true point on the floor that a point of the image, from 0 to 1, lights.
+fn landing(projector: &VirtualProjector, point: Vec2) -> Vec2 {
     let pixels = Vec2::new(projector.optics.lens.width.into(), projector.optics.lens.height.into());
-    projector.optics.place_of(Pixel(place * pixels - 0.5), 0.0).unwrap()
+    projector.optics.place_of(Pixel(point * pixels - 0.5), 0.0).unwrap()
 }
 
-/// Every 20 cm, edges and corners included.
+/// Returns a grid of points 20 cm apart, including the field's edges and corners.
 fn targets() -> impl Iterator<Item = Vec2> {
     (0..=10).flat_map(|x| (0..=5).map(move |y| Vec2::new(x.into(), y.into()) * 0.2))
 }
 
 fn dots(calibration: &ProjectorCalibration) -> ProjectorFrame {
     let mut scene = Scene::default();
-    targets().for_each(|place| {
+    targets().for_each(|point| {
         scene.add(
             Layer::Overlay,
             Colour::rgb(0xffffff),
-            Figure::Disc { centre: place.to_array(), radius: 0.012 },
+            Figure::Disc { centre: point.to_array(), radius: 0.012 },
         )
     });
     ProjectorFrame {
@@ -60,8 +62,8 @@ fn dots(calibration: &ProjectorCalibration) -> ProjectorFrame {
     }
 }
 
-/// Millimetres from its target to the middle of the light that lands near it, for the worst.
-fn worst_miss(picture: &GrayImage, projector: &Projector) -> f64 {
+/// Returns the largest distance from a target to the centroid of its light, in millimetres.
+fn worst_miss(picture: &GrayImage, projector: &VirtualProjector) -> f64 {
     let size = Vec2::new(picture.width().into(), picture.height().into());
     let lit = picture.enumerate_pixels().filter(|(.., level)| level.0[0] > 0);
     let lit: Vec<(Vec2, f64)> = lit
@@ -70,9 +72,9 @@ fn worst_miss(picture: &GrayImage, projector: &Projector) -> f64 {
         })
         .collect();
     let misses = targets().map(|target| {
-        let near = lit.iter().filter(|(place, _)| place.distance(target) < 0.08);
-        let (sum, weight) = near.fold((Vec2::ZERO, 0.0), |(sum, all), (place, level)| {
-            (sum + *place * *level, all + level)
+        let near = lit.iter().filter(|(point, _)| point.distance(target) < 0.08);
+        let (sum, weight) = near.fold((Vec2::ZERO, 0.0), |(sum, all), (point, level)| {
+            (sum + *point * *level, all + level)
         });
         assert!(weight > 0.0, "no light lands near {target}");
         (sum / weight).distance(target) * 1000.0
@@ -84,10 +86,8 @@ fn worst_miss(picture: &GrayImage, projector: &Projector) -> f64 {
 fn a_projected_point_lands_within_3_mm_everywhere_and_the_delay_is_found() {
     for seed in 1..=5 {
         let (calibration, projector) = calibrated("", seed);
-        let (miss, delay_error) = (
-            worst_miss(&dots(&calibration).picture(1280, 720), &projector),
-            calibration.delay - projector.delay,
-        );
+        let miss = worst_miss(&dots(&calibration).picture(1280, 720), &projector);
+        let delay_error = calibration.delay - projector.delay;
         println!(
             "rig {seed}: {miss:.2} mm at worst, {:?} reported, delay {:.1} ms off",
             calibration.error_mm,
@@ -100,11 +100,10 @@ fn a_projected_point_lands_within_3_mm_everywhere_and_the_delay_is_found() {
 #[test]
 #[ignore = "needs the tools of ./dev test"]
 fn the_real_page_lands_as_well_in_chromium() {
-    let ((calibration, projector), page) = (calibrated("", 1), ProjectorPage::default());
-    let (server, folder) = (
-        WebServer::start(Some(([127, 0, 0, 1], 0).into()), page.routes()).unwrap(),
-        tempfile::tempdir().unwrap(),
-    );
+    let (calibration, projector) = calibrated("", 1);
+    let page = ProjectorPage::default();
+    let server = WebServer::start(Some(([127, 0, 0, 1], 0).into()), page.routes()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
     page.screen()(dots(&calibration));
     let file = folder.path().join("page.png");
     let mut node = std::process::Command::new("node");
@@ -127,22 +126,27 @@ fn a_projector_that_no_camera_sees_is_refused() {
     assert!(error.to_string().starts_with("no camera sees the projector's dots"), "{error}");
 }
 
-/// Follows a match from the floor.
-struct Witness {
-    floor: SharedFloor,
-    projector: Projector,
-    /// Each with when it was handed over.
-    slides: Rc<RefCell<Vec<(f64, ProjectorFrame)>>>,
-    /// Millimetres from each robot to its ring, and its speed, several times a tick.
+/// Compares the projected image with the ground truth during a match.
+struct ProjectionAudit {
+    plant: SharedPlant,
+    projector: VirtualProjector,
+    /// The projector's frames, each with the time at which it was sent.
+    frames: Rc<RefCell<Vec<(f64, ProjectorFrame)>>>,
+    /// Each robot's distance from its ring in millimetres, and its speed in m/s, several times a
+    /// tick.
     rings: Vec<(f64, f64)>,
-    /// Of points on the markers: all, and those that are lit.
-    points: [u32; 2],
-    /// Of the bodies in the pictures: all, and those that were missed.
-    sightings: [u32; 2],
-    newest_picture: f64,
+    /// The number of points on the markers that were sampled.
+    marker_points: u32,
+    /// The number of those points that the projector lit.
+    lit_points: u32,
+    /// The number of bodies that should have been detected, summed over all frames.
+    expected_detections: u32,
+    /// The number of those bodies that weren't detected.
+    missed_detections: u32,
+    newest_capture: f64,
 }
 
-impl Observer<Duel> for Witness {
+impl Observer<Duel> for ProjectionAudit {
     fn stepped(
         &mut self,
         MatchSnapshot { setup, sensed, actions, ticks, .. }: &MatchSnapshot<'_, Duel>,
@@ -151,21 +155,22 @@ impl Observer<Duel> for Witness {
             return;
         }
         let age = sensed.bodies.iter().map(|body| body.raw_age).fold(f64::INFINITY, f64::min);
-        if sensed.time - age > self.newest_picture + 1e-4 || age > 0.15 {
-            self.newest_picture = sensed.time - age;
-            self.sightings[0] += sensed.bodies.len() as u32;
-            self.sightings[1] +=
+        if sensed.time - age > self.newest_capture + 1e-4 || age > 0.15 {
+            self.newest_capture = sensed.time - age;
+            self.expected_detections += sensed.bodies.len() as u32;
+            self.missed_detections +=
                 sensed.bodies.iter().filter(|body| body.raw_age > age.min(0.15) + 1e-4).count()
                     as u32;
         }
-        let (floor, slides) = (self.floor.lock(), self.slides.borrow());
+        let plant = self.plant.lock();
+        let frames = self.frames.borrow();
         for time in [0.002, 0.009, 0.016].map(|ago| sensed.time - ago) {
-            let Some((_, slide)) =
-                slides.iter().rfind(|(shown, _)| shown + self.projector.delay <= time)
+            let Some((_, frame)) =
+                frames.iter().rfind(|(shown, _)| shown + self.projector.delay <= time)
             else {
                 continue;
             };
-            let rings = slide.marks.iter().filter_map(|mark| match mark.figure {
+            let rings = frame.marks.iter().filter_map(|mark| match mark.figure {
                 Figure::Arc { centre, radius, .. }
                     if (radius - 0.09 * 1.17 - 0.035).abs() < 1e-9 =>
                 {
@@ -174,10 +179,10 @@ impl Observer<Duel> for Witness {
                 _ => None,
             });
             for (robot, centre) in rings.step_by(2).enumerate() {
-                let lands = landing(&self.projector, slide.mesh.picture_from_field(centre.into()));
+                let lands = landing(&self.projector, frame.mesh.picture_from_field(centre.into()));
                 self.rings.push((
-                    lands.distance(floor.pose_at(robot, time).position()) * 1000.0,
-                    floor.motion(robot).0.abs(),
+                    lands.distance(plant.pose_at(robot, time).position()) * 1000.0,
+                    plant.motion(robot).0.abs(),
                 ));
             }
         }
@@ -187,15 +192,15 @@ impl Observer<Duel> for Witness {
             return;
         };
         for (index, body) in setup.bodies.iter().enumerate() {
-            let (pose, height) =
-                (floor.pose_at(index, sensed.time), if body.is_driven() { 0.09 } else { 0.05 });
+            let pose = plant.pose_at(index, sensed.time);
+            let height = if body.is_driven() { 0.09 } else { 0.05 };
             for (x, y) in (-1..=1).flat_map(|x| (-1..=1).map(move |y| (x, y))) {
                 let offset = Vec2::new(x.into(), y.into()) * body.shape.reach().min(0.07) * 0.6;
                 let source = self
                     .projector
-                    .source_of(pose.position() + pose.heading().rotate(offset), height);
-                self.points[0] += 1;
-                self.points[1] += u32::from(
+                    .pixel_lighting(pose.position() + pose.heading().rotate(offset), height);
+                self.marker_points += 1;
+                self.lit_points += u32::from(
                     picture.as_raw().get(source as usize).is_some_and(|level| *level > 8),
                 );
             }
@@ -203,12 +208,21 @@ impl Observer<Duel> for Witness {
     }
 }
 
-fn watch(settings: &str, seed: u64, entrants: [Entrant<Duel>; 2], is_on: bool) -> Witness {
-    let (mut rig, profile) = (rig(settings, seed), Profile::typical().unwrap());
-    let (floor, projector, slides) =
-        (rig.floor(), rig.projector.clone(), Rc::new(RefCell::new(Vec::new())));
-    let (screen, clock, kept) =
-        (is_on.then(|| rig.switch_projector_on()), floor.clone(), slides.clone());
+/// Plays a match with the projector on or off, and returns its audit.
+fn play_and_audit(
+    settings: &str,
+    seed: u64,
+    entrants: [Entrant<Duel>; 2],
+    is_on: bool,
+) -> ProjectionAudit {
+    let mut rig = rig(settings, seed);
+    let profile = Profile::typical().unwrap();
+    let plant = rig.plant();
+    let projector = rig.projector.clone();
+    let frames = Rc::new(RefCell::new(Vec::new()));
+    let screen = is_on.then(|| rig.switch_projector_on());
+    let clock = plant.clone();
+    let kept = frames.clone();
     let ConnectedSite { site, devices: hardware, cameras, .. } = devices::unpaced(rig).unwrap();
     let calibration = calibrated(settings, seed).0;
     let mut projection = screen.map(|screen| Projection {
@@ -219,28 +233,31 @@ fn watch(settings: &str, seed: u64, entrants: [Entrant<Duel>; 2], is_on: bool) -
             cameras[0].field_from_camera.position().to_array(),
         ),
         profile: profile.clone(),
-        screens: vec![screen, Box::new(move |slide| kept.borrow_mut().push((clock.now(), slide)))],
+        screens: vec![screen, Box::new(move |frame| kept.borrow_mut().push((clock.now(), frame)))],
     });
-    let mut witness = Witness {
-        floor,
+    let mut audit = ProjectionAudit {
+        plant,
         projector,
-        slides,
+        frames,
         rings: Vec::new(),
-        points: [0; 2],
-        sightings: [0; 2],
-        newest_picture: 0.0,
+        marker_points: 0,
+        lit_points: 0,
+        expected_detections: 0,
+        missed_detections: 0,
+        newest_capture: 0.0,
     };
-    let mut observers: Vec<&mut dyn Observer<Duel>> = vec![&mut witness];
+    let mut observers: Vec<&mut dyn Observer<Duel>> = vec![&mut audit];
     observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<Duel>));
     let game = PROJECTED.with_settings(2, settings).unwrap();
     let header =
         ReplayHeader::new("duel", &game, EnvironmentKind::Arena, seed, profile.clone()).unwrap();
     let runner = MatchRunner::new(game, arena_on(site, profile, hardware), header).unwrap();
     runner.pacing(Pacing::Unpaced).wait_limit(20.0).run(entrants.into(), &mut observers).unwrap();
-    witness
+    audit
 }
 
-/// At full power: the first robot to and fro along the field, and the second in circles.
+/// Drives at full power: the first robot to and fro along the field, and the second in circles. The
+/// number is the first robot's direction along x.
 struct Racer(f64);
 
 impl Strategy<Duel> for Racer {
@@ -268,12 +285,10 @@ fn a_ring_stays_within_15_mm_of_a_robot_at_full_speed() {
             name: "racer".into(),
             strategy: Box::new(Racer(1.0)) as Box<dyn Strategy<Duel>>,
         });
-        let mut rings = watch(TRACK, seed, racers, true).rings;
+        let mut rings = play_and_audit(TRACK, seed, racers, true).rings;
         rings.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (miss, speed) = (
-            rings[rings.len() * 95 / 100].0,
-            rings.iter().map(|ring| ring.1).sum::<f64>() / rings.len() as f64,
-        );
+        let miss = rings[rings.len() * 95 / 100].0;
+        let speed = rings.iter().map(|ring| ring.1).sum::<f64>() / rings.len() as f64;
         println!("rig {seed}: within {miss:.1} mm 95% of the time, at {speed:.2} m/s on average");
         assert!(miss < 15.0 && speed > 0.35 && rings.len() > 2500);
     }
@@ -284,12 +299,14 @@ fn the_light_keeps_off_the_markers_and_tracking_is_as_complete_as_in_the_dark() 
     let [on, off] = [true, false].map(|is_on| {
         let players = ["scavenger", "hunter"]
             .map(|name| StrategySpec::find(name.as_ref(), false).unwrap().entrant("duel").unwrap());
-        watch("duration: 16\npickups: { period: 2 }", 2, players, is_on)
+        play_and_audit("duration: 16\npickups: { period: 2 }", 2, players, is_on)
     });
     println!(
         "missed {:?} with it on and {:?} with it off; lit {:?}",
-        on.sightings, off.sightings, on.points
+        [on.expected_detections, on.missed_detections],
+        [off.expected_detections, off.missed_detections],
+        [on.marker_points, on.lit_points]
     );
-    assert!(on.sightings[0] > 2000 && on.sightings[1] <= off.sightings[1]);
-    assert!(on.points[0] > 10_000 && on.points[1] * 500 < on.points[0]);
+    assert!(on.expected_detections > 2000 && on.missed_detections <= off.missed_detections);
+    assert!(on.marker_points > 10_000 && on.lit_points * 500 < on.marker_points);
 }

@@ -1,4 +1,4 @@
-//! The arena notices that its robots, its camera or its computer are not what it takes them to be.
+//! Tests that the arena detects robots, cameras and a computer that differ from its model of them.
 //! `BOTFIELD_HEALTHY_MATCHES` and `BOTFIELD_DELAYED_MATCHES` ask for more matches through pixels.
 
 use botfield_arena::Arena;
@@ -7,15 +7,15 @@ use botfield_core::{Clock, Game, IEnvironment, Match, Status, wrap_angle};
 use botfield_games::duel::{Action, Duel, UnitAction};
 use botfield_sim::Simulator;
 
-use super::bare::{Build, Shared, duel, filmed_duel, runs, wait_for};
-use super::camera::{ExtraDelay, Sight};
-use super::players::Players;
+use super::faulty_camera::{CameraMode, ExtraDelay};
+use super::harness::{DuelBuilder, SharedWorld, duel, rendered_duel, run_count, wait_for};
+use super::players::ManualPlayers;
 
 const ENDLESS: &str = "robot: { health: 1000000 }";
 const RUNWAY: &str = "field: { width: 4, height: 1 }\nobstacles: { count: 0 }\n\
     starts: { units: [{ x: 0.2, y: 0.3 }, { x: 0.2, y: 0.8 }] }\n";
 
-fn ready(build: Build, settings: &str, seed: u64) -> (Match<Duel, Arena>, Shared) {
+fn ready(build: DuelBuilder, settings: &str, seed: u64) -> (Match<Duel, Arena>, SharedWorld) {
     let (game, world) = build(settings, seed);
     let mut host = world.host(game, seed);
     assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
@@ -27,15 +27,16 @@ fn drive(host: &mut Match<Duel, impl IEnvironment>, seconds: f64, controls: [f64
     (0..(seconds * 50.0).round() as u32).for_each(|_| host.step(&actions).unwrap());
 }
 
-fn set_top_speeds(world: &Shared, speeds: [f64; 2]) {
-    world.0.borrow().floor.lock().robots[0].chassis.set_top_speeds(speeds);
+fn set_top_speeds(world: &SharedWorld, speeds: [f64; 2]) {
+    world.0.borrow().plant.lock().robots[0].chassis.set_top_speeds(speeds);
 }
 
-fn speed(world: &Shared) -> f64 {
-    world.0.borrow().floor.lock().motion(0).0
+fn speed(world: &SharedWorld) -> f64 {
+    world.0.borrow().plant.lock().motion(0).0
 }
 
-fn notes(host: &Match<Duel, Arena>, words: &str) -> bool {
+/// Whether any of the arena's notices contains `words`.
+fn has_notice(host: &Match<Duel, Arena>, words: &str) -> bool {
     host.sensed().notices.iter().any(|line| line.contains(words))
 }
 
@@ -87,11 +88,11 @@ fn motors_half_as_fast_again_are_held_to_the_cap_within_half_a_second() {
 fn a_robot_that_is_faster_or_slower_than_its_profile_is_given_the_profiles_speed() {
     for (top_speed, words) in [(0.75, "drives at 1"), (0.36, "drives at 7")] {
         let (mut host, world) = ready(duel, RUNWAY, 1);
-        assert!(notes(&host, "every robot plays untrimmed"));
+        assert!(has_notice(&host, "every robot plays untrimmed"));
         set_top_speeds(&world, [top_speed; 2]);
         drive(&mut host, 4.0, [0.64; 2]);
         assert!((speed(&world) / 0.3 - 1.0).abs() < 0.06, "{top_speed}: {}", speed(&world));
-        assert!(notes(&host, words), "{:?}", host.sensed().notices);
+        assert!(has_notice(&host, words), "{:?}", host.sensed().notices);
     }
 }
 
@@ -133,23 +134,25 @@ fn a_slow_robot_that_gets_a_new_battery_comes_back_at_its_own_speed_and_can_fail
 #[test]
 fn the_delay_of_one_robots_link_is_not_put_on_another_that_drives() {
     let (mut host, world) = ready(duel, RUNWAY, 1);
-    world.0.borrow_mut().air[0].delay = 0.08;
+    world.0.borrow_mut().link_faults[0].delay = 0.08;
     for tick in 0..250 {
         let controls = [[0.2, 0.6], [0.6, 0.2]][(tick + 10) / 20 % 2];
         host.step(&[0, 1].map(|id| Action { units: vec![UnitAction::drive(id, controls)] }))
             .unwrap();
-        assert!(!notes(&host, "robot-11\" has"), "{:?}", host.sensed().notices);
+        assert!(!has_notice(&host, "robot-11\" has"), "{:?}", host.sensed().notices);
     }
-    assert!(notes(&host, "robot-10\" has"), "{:?}", host.sensed().notices);
+    assert!(has_notice(&host, "robot-10\" has"), "{:?}", host.sensed().notices);
 }
 
-/// Adds delay to the camera in mid-match. Returns the RMS error in degrees of the dodger's predicted
-/// heading from 3 s after that on, and the seconds until a correction was told of.
-fn delay_the_camera(build: Build, seed: u64, extra: ExtraDelay) -> (f64, Option<f64>) {
+/// Adds delay to the camera in mid-match. Returns the RMS error in degrees of the dodger's
+/// predicted heading from 3 s later on, and the seconds until the correction was reported.
+fn delay_the_camera(build: DuelBuilder, seed: u64, extra: ExtraDelay) -> (f64, Option<f64>) {
     let (mut host, world) = ready(build, &format!("{ENDLESS}\nobstacles: {{ count: 0 }}"), seed);
-    let (mut players, floor) =
-        (Players::new(["dodger", "hunter"], &host), world.0.borrow().floor.clone());
-    let (mut predictions, mut errors, mut told_after) = (Vec::new(), Vec::new(), None);
+    let mut players = ManualPlayers::new(["dodger", "hunter"], &host);
+    let plant = world.0.borrow().plant.clone();
+    let mut predictions = Vec::new();
+    let mut errors = Vec::new();
+    let mut reported_after = None;
     for tick in 0..550_usize {
         if tick == 200 {
             world.0.borrow_mut().camera.extra_delay = extra;
@@ -157,29 +160,33 @@ fn delay_the_camera(build: Build, seed: u64, extra: ExtraDelay) -> (f64, Option<
         players.step(&mut host);
         assert_eq!(host.sensed().status, Status::Ready, "seed {seed}");
         predictions.push(host.sensed().bodies[0].actual_pose().angle);
-        // It was made two ticks ago, which is how long a command takes.
-        let truth = floor.lock().pose_at(0, f64::INFINITY).angle;
+        // Compare the prediction from two ticks ago, which is how long a command takes.
+        let truth = plant.lock().pose_at(0, f64::INFINITY).angle;
         errors.push(wrap_angle(predictions[tick.saturating_sub(2)] - truth).powi(2));
-        if tick >= 200 && notes(&host, "ms more delay than the profile says") {
-            told_after.get_or_insert((tick - 200) as f64 / 50.0);
+        if tick >= 200 && has_notice(&host, "ms more delay than the profile says") {
+            reported_after.get_or_insert((tick - 200) as f64 / 50.0);
         }
     }
-    ((errors[350..].iter().sum::<f64>() / 200.0).sqrt().to_degrees(), told_after)
+    ((errors[350..].iter().sum::<f64>() / 200.0).sqrt().to_degrees(), reported_after)
 }
 
 #[test]
 fn eighty_milliseconds_more_in_the_camera_are_corrected_for_within_three_seconds() {
-    let filmed = (0..runs("BOTFIELD_DELAYED_MATCHES", 1)).map(|seed| (filmed_duel as Build, seed));
+    let rendered = (0..run_count("BOTFIELD_DELAYED_MATCHES", 1))
+        .map(|seed| (rendered_duel as DuelBuilder, seed));
     let mut sums = [0.0; 2];
-    for (build, seed) in (0..20).map(|seed| (duel as Build, seed)).chain(filmed) {
+    for (build, seed) in (0..20).map(|seed| (duel as DuelBuilder, seed)).chain(rendered) {
         // With true capture times the estimator allows for any delay by itself.
-        let [(stamped, told), (hidden, told_after)] = [false, true].map(|is_hidden| {
+        let [(stamped, reported), (hidden, reported_after)] = [false, true].map(|is_hidden| {
             delay_the_camera(build, seed, ExtraDelay { seconds: 0.08, is_hidden })
         });
         println!(
-            "seed {seed}: {stamped:.1}° with true times, {hidden:.1}° without, corrected after {told_after:?} s"
+            "seed {seed}: {stamped:.1}° with true times, {hidden:.1}° without, corrected after {reported_after:?} s"
         );
-        assert!(told.is_none() && told_after.is_some_and(|seconds| seconds <= 3.0), "seed {seed}");
+        assert!(
+            reported.is_none() && reported_after.is_some_and(|seconds| seconds <= 3.0),
+            "seed {seed}"
+        );
         sums = [sums[0] + stamped, sums[1] + hidden];
     }
     assert!(sums[1] < 1.25 * sums[0], "{sums:?}");
@@ -197,21 +204,23 @@ fn a_delay_too_long_to_correct_for_pauses_the_match_with_that_cause() {
 fn a_healthy_match_never_pauses() {
     const NAMES: [&str; 7] =
         ["hunter", "dodger", "ambusher", "random", "naive", "scavenger", "flick"];
-    let filmed = (0..runs("BOTFIELD_HEALTHY_MATCHES", 1)).map(|seed| (filmed_duel as Build, seed));
+    let rendered = (0..run_count("BOTFIELD_HEALTHY_MATCHES", 1))
+        .map(|seed| (rendered_duel as DuelBuilder, seed));
     let mut corrected = [0; 2];
-    for (build, seed) in (0..100).map(|seed| (duel as Build, seed)).chain(filmed) {
+    for (build, seed) in (0..100).map(|seed| (duel as DuelBuilder, seed)).chain(rendered) {
         let (mut host, _world) = ready(build, "duration: 20", seed);
         let names = [seed % 7, seed / 7 % 7].map(|index| NAMES[index as usize]);
-        let mut players = Players::new(names, &host);
+        let mut players = ManualPlayers::new(names, &host);
         while host.outcome().is_none() {
             players.step(&mut host);
             assert_eq!(host.sensed().status, Status::Ready, "seed {seed}, {names:?}");
         }
-        corrected[0] += u32::from(notes(&host, "delay than the profile"));
-        corrected[1] += u32::from(notes(&host, "of the profile's speed"));
+        corrected[0] += u32::from(has_notice(&host, "delay than the profile"));
+        corrected[1] += u32::from(has_notice(&host, "of the profile's speed"));
     }
     println!("{corrected:?} matches ended with a corrected delay, and with a corrected speed");
-    // Many of the rigs' motors are truly over 15% faster than the profile's, but no delay is that far off.
+    // Many of the rigs' motors are truly over 15% faster than the profile's, but no delay is that
+    // far off.
     assert_eq!(corrected[0], 0);
 }
 
@@ -226,16 +235,16 @@ fn a_robot_or_a_camera_that_comes_back_gets_no_new_blame_and_a_slow_link_does() 
         }
         lines
     };
-    world.0.borrow_mut().air[0].loss = 1.0;
-    world.0.borrow_mut().camera.sight = Sight::Silent;
+    world.0.borrow_mut().link_faults[0].loss = 1.0;
+    world.0.borrow_mut().camera.mode = CameraMode::Silent;
     assert!(causes_within(2.0).contains("doesn't answer"));
-    world.0.borrow_mut().air[0].loss = 0.0;
-    world.0.borrow_mut().camera.sight = Sight::Clear;
+    world.0.borrow_mut().link_faults[0].loss = 0.0;
+    world.0.borrow_mut().camera.mode = CameraMode::Working;
     world.0.borrow_mut().camera.hidden = vec![10];
     let meanwhile = causes_within(0.4);
     assert!(!meanwhile.contains("too late") && !meanwhile.contains("not in view"), "{meanwhile}");
     assert!(causes_within(0.4).contains("not in view"));
-    world.0.borrow_mut().air[0].delay = 0.25;
+    world.0.borrow_mut().link_faults[0].delay = 0.25;
     assert!(causes_within(3.0).contains("answers too late"));
 }
 

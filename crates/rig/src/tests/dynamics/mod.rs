@@ -1,9 +1,9 @@
-//! `calibrate dynamics` on drawn rigs, through their pixels, against what only the rigs know.
-//! `./dev bench dynamics` takes 20 rigs.
+//! Tests `calibrate dynamics` on random rigs, through rendered images, against their ground truth.
+//! `./dev bench dynamics` runs 20 rigs.
 
-mod contests;
-mod tour;
-mod truth;
+mod comparison;
+mod experiment;
+mod ground_truth;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
@@ -11,11 +11,11 @@ use botfield_arena::dynamics::{DrivePlan, DynamicsSummary, measure_site};
 use botfield_control::{Profile, Quantity};
 use botfield_core::ShotStatistics;
 use botfield_games::duel::roomy_setup;
-use contests::{SHOOTERS, Venue};
+use comparison::{SHOOTERS, TestEnvironment};
 
 use crate::devices::{self, ConnectedSite};
 
-/// A figure's name, and the most that it may be.
+/// Each figure's name, and its upper limit.
 const TARGETS: [(&str, f64); 14] = [
     ("seconds that a robot drives", 120.0),
     ("delay plus lag, ms off", 10.0),
@@ -32,14 +32,20 @@ const TARGETS: [(&str, f64); 14] = [
     ("on predicted poses, degrees from its aim", 2.0),
     ("on predicted poses, degrees of overshoot", 5.0),
 ];
-const VENUES: [Venue; 3] = [Venue::Rig, Venue::Fitted, Venue::Ideal];
-/// Shots for each strategy, over all rigs, and points by which its hit rates may differ.
-const POOL: (u64, f64) = (450, 10.0);
+const ENVIRONMENTS: [TestEnvironment; 3] =
+    [TestEnvironment::Rig, TestEnvironment::Fitted, TestEnvironment::Ideal];
+/// The number of shots that each strategy fires, over all rigs.
+const POOLED_SHOTS: u64 = 450;
+/// The percentage points by which hit rates may differ between the rig and the fitted simulator.
+const MAX_HIT_RATE_DIFFERENCE: f64 = 10.0;
 
-struct Tried {
+/// What was measured on one rig.
+struct RigResults {
+    /// The value of each of [`TARGETS`].
     figures: [f64; TARGETS.len()],
-    /// Degrees and seconds, in each venue.
-    swings: [[f64; 2]; 3],
+    /// The amplitude in degrees and the period in seconds of `naive`, in each environment.
+    oscillations: [[f64; 2]; 3],
+    /// Each shooter's statistics, in each environment.
     shooting: Vec<[ShotStatistics; 3]>,
 }
 
@@ -51,7 +57,8 @@ fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().max_by(f64::total_cmp).unwrap()
 }
 
-fn try_rig(seed: u64, shots: u64) -> Tried {
+/// Identifies the rig that `seed` draws, and compares the result with its ground truth.
+fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
     let plan = DrivePlan {
         robots: &[],
         seed,
@@ -70,16 +77,18 @@ fn try_rig(seed: u64, shots: u64) -> Tried {
     let is_whole = summary.undetermined.iter().all(|quantity| *quantity == Quantity::Traction);
     assert!(is_whole && summary.warnings.is_empty(), "rig {seed}: {summary}");
 
-    let robots = [0, 1].map(|robot| truth::Robot::measure(&profile, robot));
-    let mean = |value: fn(&truth::Robot) -> f64| robots.iter().map(value).sum::<f64>() / 2.0;
+    let robots = [0, 1].map(|robot| ground_truth::TrueDynamics::measure(&profile, robot));
+    let mean =
+        |value: fn(&ground_truth::TrueDynamics) -> f64| robots.iter().map(value).sum::<f64>() / 2.0;
     let gains = robots.iter().zip(&profile.robots).flat_map(|(truth, fitted)| {
         [0, 1].map(|side| percent_off(fitted.motors()[side].gain.unwrap().value, truth.gains[side]))
     });
-    let swings = VENUES.map(|venue| contests::swing(venue, &profile));
-    let [left, overshoot] = contests::settling(&profile);
+    let oscillations =
+        ENVIRONMENTS.map(|environment_kind| comparison::oscillation(environment_kind, &profile));
+    let [aim_error, overshoot] = comparison::settling(&profile);
     let figures = [
         seconds,
-        (summary.delay_s.unwrap() + summary.lag_s.unwrap() - mean(|robot| robot.lateness)).abs()
+        (summary.delay_s.unwrap() + summary.lag_s.unwrap() - mean(|robot| robot.latency)).abs()
             * 1000.0,
         worst(
             robots
@@ -94,32 +103,32 @@ fn try_rig(seed: u64, shots: u64) -> Tried {
         summary.error_mm.unwrap() / summary.ideal_error_mm.unwrap() * 100.0,
         worst(robots.iter().map(|robot| robot.simulator_error * 1000.0)),
         summary.push_error_mm.unwrap_or(f64::INFINITY),
-        percent_off(swings[1][0], swings[0][0]),
-        percent_off(swings[1][1], swings[0][1]),
-        left,
+        percent_off(oscillations[1][0], oscillations[0][0]),
+        percent_off(oscillations[1][1], oscillations[0][1]),
+        aim_error,
         overshoot,
     ];
     println!("rig {seed:2}: {figures:5.1?}");
-    // The simulator is cheap, so its own chance is kept out of the comparison.
+    // The simulator is cheap, so it fires enough shots to make its sampling error negligible.
     let shoot = |name| {
-        VENUES.map(|venue| {
-            contests::shoot(
-                venue,
+        ENVIRONMENTS.map(|environment_kind| {
+            comparison::shoot(
+                environment_kind,
                 &profile,
                 name,
-                if venue == Venue::Rig { shots } else { 20 * shots },
+                if environment_kind == TestEnvironment::Rig { shots } else { 20 * shots },
             )
         })
     };
-    Tried { figures, swings, shooting: SHOOTERS.map(shoot).into() }
+    RigResults { figures, oscillations, shooting: SHOOTERS.map(shoot).into() }
 }
 
-fn try_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<Tried> {
+fn evaluate_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<RigResults> {
     let next = AtomicU64::new(seeds.start);
     let work = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
             .take_while(|seed| seeds.contains(seed));
-        seeds.map(|seed| try_rig(seed, shots)).collect::<Vec<_>>()
+        seeds.map(|seed| evaluate_rig(seed, shots)).collect::<Vec<_>>()
     };
     std::thread::scope(|scope| {
         [(); 2]
@@ -134,10 +143,11 @@ fn try_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<Tried> {
 fn the_fitted_simulator_agrees_with_drawn_rigs() {
     let (seeds, shots) =
         match std::env::var("BOTFIELD_RIGS").map(|rigs| rigs.parse::<u64>().unwrap()) {
-            Ok(rigs) => (101..101 + rigs, POOL.0.div_ceil(rigs)),
+            Ok(rigs) => (101..101 + rigs, POOLED_SHOTS.div_ceil(rigs)),
             Err(_) => (1..3, 10),
         };
-    let (rigs, mut missed) = (try_rigs(seeds, shots), Vec::new());
+    let rigs = evaluate_rigs(seeds, shots);
+    let mut missed = Vec::new();
     println!(
         "\n{:46}{:>8}{:>8}{:>8}",
         format!("over {} rigs", rigs.len()),
@@ -145,31 +155,38 @@ fn the_fitted_simulator_agrees_with_drawn_rigs() {
         "worst",
         "target"
     );
-    let mean =
-        |value: &dyn Fn(&Tried) -> f64| rigs.iter().map(value).sum::<f64>() / rigs.len() as f64;
-    for (index, (name, most)) in TARGETS.into_iter().enumerate() {
+    let mean = |value: &dyn Fn(&RigResults) -> f64| {
+        rigs.iter().map(value).sum::<f64>() / rigs.len() as f64
+    };
+    for (index, (name, limit)) in TARGETS.into_iter().enumerate() {
         let worst = worst(rigs.iter().map(|rig| rig.figures[index]));
-        println!("{name:46}{:8.2}{worst:8.2}{most:8.1}", mean(&|rig| rig.figures[index]));
-        missed.extend((worst.is_nan() || worst >= most).then_some(name));
+        println!("{name:46}{:8.2}{worst:8.2}{limit:8.1}", mean(&|rig| rig.figures[index]));
+        missed.extend((worst.is_nan() || worst >= limit).then_some(name));
     }
     println!("\n{:46}{:>8}{:>8}{:>8}", "", "rig", "fitted", "ideal");
     for (index, name) in
         ["naive's mean amplitude, degrees", "naive's mean period, seconds"].iter().enumerate()
     {
-        let [rig, fitted, ideal] = [0, 1, 2].map(|venue| mean(&|rig| rig.swings[venue][index]));
+        let [rig, fitted, ideal] = [0, 1, 2]
+            .map(|environment_kind| mean(&|rig| rig.oscillations[environment_kind][index]));
         println!("{name:46}{rig:8.2}{fitted:8.2}{ideal:8.2}");
     }
     for (index, name) in SHOOTERS.into_iter().enumerate() {
-        let pooled = [0, 1, 2]
-            .map(|venue| rigs.iter().map(|rig| rig.shooting[index][venue]).sum::<ShotStatistics>());
+        let pooled = [0, 1, 2].map(|environment_kind| {
+            rigs.iter().map(|rig| rig.shooting[index][environment_kind]).sum::<ShotStatistics>()
+        });
         let [rig, fitted, ideal] = pooled.map(|pool| pool.hits as f64 / pool.shots as f64 * 100.0);
         println!(
             "{:46}{rig:8.1}{fitted:8.1}{ideal:8.1}",
             format!("% that {name} hits, of {} on the rig", pooled[0].shots)
         );
-        // The few shots of two rigs are allowed their own chance as well.
-        let chance = 2.0 * (fitted * (100.0 - fitted) / pooled[0].shots as f64).sqrt();
-        let allowed = if pooled[0].shots < POOL.0 { POOL.1 + chance } else { POOL.1 };
+        // With only a few shots, the rig's sampling error is allowed for as well.
+        let sampling_error = 2.0 * (fitted * (100.0 - fitted) / pooled[0].shots as f64).sqrt();
+        let allowed = if pooled[0].shots < POOLED_SHOTS {
+            MAX_HIT_RATE_DIFFERENCE + sampling_error
+        } else {
+            MAX_HIT_RATE_DIFFERENCE
+        };
         missed.extend(((rig - fitted).abs() > allowed).then_some(name));
     }
     assert!(missed.is_empty(), "missed: {missed:?}");

@@ -1,4 +1,4 @@
-//! With the rig's pixels.
+//! Tests readiness, pauses, the wiring check and tracking through the rig's rendered images.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -20,68 +20,76 @@ use crate::tests::arena_on;
 const SETTINGS: &str = "field: { width: 1, height: 0.7 }\nobstacles: { count: 1 }\n\
     starts: { units: [{ x: 0.2, y: 0.35 }, { x: 0.8, y: 0.25 }], obstacles: [{ x: 0.45, y: 0.41 }] }";
 
+/// The fault that is currently injected.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
-enum Trouble {
+enum Outage {
     #[default]
     None,
     LinksCut,
-    CameraFrozen,
+    CameraSilent,
     Covered(u32),
 }
 
-struct Faulty<T>(T, Rc<Cell<Trouble>>);
+/// Wraps a port or a feed, and applies the shared outage to it.
+struct Faulty<T> {
+    inner: T,
+    outage: Rc<Cell<Outage>>,
+}
 
 impl Port for Faulty<Box<dyn Port>> {
     fn send(&mut self, frame: Frame) {
-        if self.1.get() != Trouble::LinksCut {
-            self.0.send(frame);
+        if self.outage.get() != Outage::LinksCut {
+            self.inner.send(frame);
         }
     }
 
     fn receive(&mut self) -> Vec<u8> {
-        self.0.receive()
+        self.inner.receive()
     }
 
-    fn trouble(&self) -> Option<String> {
+    fn fault(&self) -> Option<String> {
         None
     }
 }
 
 impl Feed for Faulty<Box<dyn Feed>> {
     fn poll(&mut self) -> Option<FeedEvent> {
-        let mut news = self.0.poll().filter(|_| self.1.get() != Trouble::CameraFrozen)?;
-        if let FeedEvent::Look(look) = &mut news {
-            look.markers.retain(|(id, _)| self.1.get() != Trouble::Covered(*id));
+        let mut event = self.inner.poll().filter(|_| self.outage.get() != Outage::CameraSilent)?;
+        if let FeedEvent::Look(tracked) = &mut event {
+            tracked.markers.retain(|(id, _)| self.outage.get() != Outage::Covered(*id));
         }
-        Some(news)
+        Some(event)
     }
 }
 
-struct Bench {
+/// A duel on a rig, and the switch for its outage.
+struct DuelBench {
     duel: Match<Duel, Arena>,
-    trouble: Rc<Cell<Trouble>>,
+    outage: Rc<Cell<Outage>>,
 }
 
-impl Bench {
-    fn new(trouble: Trouble) -> Self {
-        let (mut game, trouble) =
-            (DEFINITION.with_settings(2, SETTINGS).unwrap(), Rc::new(Cell::new(trouble)));
+impl DuelBench {
+    fn new(outage: Outage) -> Self {
+        let mut game = DEFINITION.with_settings(2, SETTINGS).unwrap();
+        let outage = Rc::new(Cell::new(outage));
         let ConnectedSite { site, devices: mut hardware, .. } =
             devices::unpaced(Rig::new(&game.reset(1).unwrap(), 1).unwrap()).unwrap();
-        let (mut open_port, shared) = (hardware.open_port, trouble.clone());
+        let mut open_port = hardware.open_port;
+        let shared = outage.clone();
         hardware.open_port = Box::new(move |address, name| {
-            Box::new(Faulty(open_port(address, name), shared.clone()))
+            Box::new(Faulty { inner: open_port(address, name), outage: shared.clone() })
         });
-        hardware.feeds = vec![Box::new(Faulty(hardware.feeds.remove(0), trouble.clone()))];
+        hardware.feeds =
+            vec![Box::new(Faulty { inner: hardware.feeds.remove(0), outage: outage.clone() })];
         Self {
             duel: Match::new(game, arena_on(site, Profile::typical().unwrap(), hardware), 1)
                 .unwrap(),
-            trouble,
+            outage,
         }
     }
 
     fn ready() -> Self {
-        let mut bench = Self::new(Trouble::None);
+        let mut bench = Self::new(Outage::None);
         assert_eq!(bench.drive(3.2, 0.0), Status::Ready);
         bench
     }
@@ -100,11 +108,11 @@ impl Bench {
 
 #[test]
 fn the_match_waits_robot_by_robot_and_marker_by_marker_and_nothing_moves_meanwhile() {
-    let mut bench = Bench::new(Trouble::LinksCut);
+    let mut bench = DuelBench::new(Outage::LinksCut);
     let Status::Waiting(lines) = bench.drive(0.3, 1.0) else { panic!() };
     assert!(lines[0].starts_with("robot \"robot-10\" doesn't answer at udp://"), "{lines:?}");
     assert!(lines[1].starts_with("robot \"robot-11\" doesn't answer") && lines.len() == 2);
-    bench.trouble.set(Trouble::Covered(12));
+    bench.outage.set(Outage::Covered(12));
     let put = "put an obstacle of radius 0.06 at (0.45, 0.41), as the page shows";
     let missing = "marker 12, on an obstacle, is not in view: put it on the field, uncovered";
     assert_eq!(bench.drive(1.5, 1.0), Status::Waiting(vec![missing.into(), put.into()]));
@@ -115,22 +123,22 @@ fn the_match_waits_robot_by_robot_and_marker_by_marker_and_nothing_moves_meanwhi
 #[test]
 fn a_lost_link_camera_or_robot_pauses_the_match_which_goes_on_when_it_is_back() {
     let cases = [
-        (Trouble::LinksCut, "robot \"robot-10\" doesn't answer"),
-        (Trouble::CameraFrozen, "camera \"virtual\": no picture comes"),
-        (Trouble::Covered(11), "marker 11, on robot \"robot-11\", is not in view"),
+        (Outage::LinksCut, "robot \"robot-10\" doesn't answer"),
+        (Outage::CameraSilent, "camera \"virtual\": no picture comes"),
+        (Outage::Covered(11), "marker 11, on robot \"robot-11\", is not in view"),
     ];
-    for (trouble, reason) in cases {
-        let mut bench = Bench::ready();
+    for (outage, reason) in cases {
+        let mut bench = DuelBench::ready();
         bench.drive(0.2, 0.3);
-        bench.trouble.set(trouble);
-        let Status::Paused(lines) = bench.drive(0.6, 0.3) else { panic!("{trouble:?}") };
+        bench.outage.set(outage);
+        let Status::Paused(lines) = bench.drive(0.6, 0.3) else { panic!("{outage:?}") };
         assert!(lines[0].starts_with(reason), "{lines:?}");
         let ticks = bench.duel.ticks();
         bench.drive(1.0, 0.3);
-        bench.trouble.set(Trouble::None);
+        bench.outage.set(Outage::None);
         assert!(matches!(bench.drive(2.9, 0.3), Status::Paused(_)));
         assert_eq!(bench.duel.ticks(), ticks, "the game's clock ran on");
-        assert!(bench.x() < 0.2 + 0.15 * 0.7, "{trouble:?}: the robot drove on to {}", bench.x());
+        assert!(bench.x() < 0.2 + 0.15 * 0.7, "{outage:?}: the robot drove on to {}", bench.x());
         assert_eq!(bench.drive(0.7, 0.3), Status::Ready);
     }
 }
@@ -157,9 +165,9 @@ fn a_marker_off_the_axle_is_measured_and_with_that_the_axle_is_tracked() {
         let mut game = DEFINITION.with_settings(2, SETTINGS).unwrap();
         let setup = game.reset(seed).unwrap();
         let rig_that_states = |stated: Offset| {
-            let mut rig = Rig::with_markers_at(&setup, seed, Offset { x, y, angle }).unwrap();
+            let mut rig = Rig::with_marker_offset(&setup, seed, Offset { x, y, angle }).unwrap();
             rig.site.robots.iter_mut().for_each(|robot| robot.marker.offset = stated);
-            (rig.floor(), devices::unpaced(rig).unwrap())
+            (rig.plant(), devices::unpaced(rig).unwrap())
         };
         let check = |stated| {
             let ConnectedSite { site, devices: hardware, .. } = rig_that_states(stated).1;
@@ -167,30 +175,32 @@ fn a_marker_off_the_axle_is_measured_and_with_that_the_axle_is_tracked() {
         };
         let found = check(Offset::NONE).to_string();
         assert!(found.starts_with("failed   robot \"robot-10\": its marker is 2"), "{found}");
-        // What it says to write goes into a site file as it stands.
+        // The advice must be valid in a site file exactly as it is printed.
         let advice = found.split('`').nth(1).unwrap();
         let text = Site::SAMPLE.replacen("height: 0.09", &format!("height: 0.09, {advice}"), 1);
         let measured = Site::sample(&text).unwrap().robots[0].marker.offset;
         assert!(seed > 1 || !check(measured).has_failed());
 
-        let (floor, ConnectedSite { site, devices: hardware, .. }) = rig_that_states(measured);
+        let (plant, ConnectedSite { site, devices: hardware, .. }) = rig_that_states(measured);
         let arena = arena_on(site, Profile::typical().unwrap(), hardware);
         let mut duel = Match::new(game, arena, seed).unwrap();
         let spin = [Action { units: vec![UnitAction::drive(0, [-0.3, 0.4])] }, Action::default()];
-        let (mut worst, mut most_askew) = (0.0, 0.0);
+        let mut worst = 0.0;
+        let mut worst_angle = 0.0;
         while duel.ticks() < 150 {
             duel.step(&spin).unwrap();
-            let (now, state) = (duel.sensed().time, duel.sensed().bodies[0]);
-            let truth = floor.lock().pose_at(0, now - state.raw_age);
+            let now = duel.sensed().time;
+            let state = duel.sensed().bodies[0];
+            let truth = plant.lock().pose_at(0, now - state.raw_age);
             worst = state.raw.position().distance(truth.position()).max(worst);
-            most_askew =
-                botfield_core::wrap_angle(state.raw.angle - truth.angle).abs().max(most_askew);
+            worst_angle =
+                botfield_core::wrap_angle(state.raw.angle - truth.angle).abs().max(worst_angle);
         }
         println!(
-            "{advice}: the axle is tracked within {:.2} mm and {most_askew:.3} rad",
+            "{advice}: the axle is tracked within {:.2} mm and {worst_angle:.3} rad",
             worst * 1e3
         );
-        assert!(worst < 0.002 && most_askew < 0.03);
+        assert!(worst < 0.002 && worst_angle < 0.03);
     }
 }
 
@@ -209,11 +219,12 @@ fn no_wiring_is_checked_while_a_robot_that_is_switched_on_is_out_of_view() {
 
 #[test]
 fn the_rig_and_the_simulator_drive_and_push_alike() {
-    let mut bench = Bench::ready();
+    let mut bench = DuelBench::ready();
     // This rig's motors are a tenth faster than the profile says.
-    let (typical, mut true_to_it) = (Profile::typical().unwrap(), Profile::typical().unwrap());
-    true_to_it.robot.top_speed = Some(0.55);
-    let simulator = botfield_sim::Simulator::mistaken(true_to_it, typical);
+    let typical = Profile::typical().unwrap();
+    let mut actual = Profile::typical().unwrap();
+    actual.robot.top_speed = Some(0.55);
+    let simulator = botfield_sim::Simulator::mistaken(actual, typical);
     let mut simulated =
         Match::new(DEFINITION.with_settings(2, SETTINGS).unwrap(), simulator, 1).unwrap();
     let actions = [Action { units: vec![UnitAction::drive(0, [0.56, 0.64])] }, Action::default()];

@@ -1,26 +1,34 @@
-//! One HTML file with the values, and plots of measured against predicted motion.
+//! Renders the HTML report: the identified values, and plots of measured against predicted motion.
 
 use std::fmt::Write;
 
 use botfield_core::Vec2;
 use botfield_core::paint::escaped;
 
-use super::summary::{errors_mm, short_unit};
-use super::trial::Trace;
-use super::{DynamicsMeasurement, DynamicsSummary, Studied};
+use super::measurement::{DynamicsMeasurement, IdentifiedRobot};
+use super::summary::{DynamicsSummary, errors_mm, short_unit};
+use super::validation::VelocityTrace;
 
-/// Tells a page of ours from a file that mustn't be replaced.
+/// The tag that marks a report as botfield's. A file without it must not be overwritten.
 pub const GENERATOR: &str = r#"<meta name="generator" content="botfield">"#;
-/// The classes of the three curves, in the order of a trial's.
-const CURVES: [(&str, &str); 3] = [
-    ("measured", "measured"),
-    ("fitted", "predicted"),
-    ("ideal", "with no delay, lag or dead band"),
+/// The three curves, in the order of a prediction's paths.
+const CURVES: [Curve; 3] = [
+    Curve { class: "measured", label: "measured" },
+    Curve { class: "fitted", label: "predicted" },
+    Curve { class: "ideal", label: "with no delay, lag or dead band" },
 ];
-/// The most plots of each kind.
-const TILES: usize = 12;
-const STRIPS: usize = 3;
+/// The most plots of paths from above in a section.
+const MAX_PATH_PLOTS: usize = 12;
+/// The most plots of velocity over time in a section.
+const MAX_VELOCITY_PLOTS: usize = 3;
 
+/// A curve's CSS class, and its text in the legend.
+struct Curve {
+    class: &'static str,
+    label: &'static str,
+}
+
+/// Renders the report as one self-contained HTML document.
 pub fn page(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> String {
     let mut html = format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{GENERATOR}\n\
@@ -28,15 +36,18 @@ pub fn page(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> Str
          <title>botfield: measured dynamics</title>\n<style>{}</style>\n<h1>Measured dynamics</h1>\n",
         include_str!("../../../../resources/web/dynamics.css")
     );
-    summary.verdicts().iter().for_each(|line| _ = writeln!(html, "<p>{}</p>", escaped(line)));
+    summary
+        .accuracy_sentences()
+        .iter()
+        .for_each(|line| _ = writeln!(html, "<p>{}</p>", escaped(line)));
     summary
         .warnings
         .iter()
         .for_each(|line| _ = writeln!(html, "<p class=\"warning\">Warning: {}</p>", escaped(line)));
     html += &table(summary.rows());
-    html.extend(measurement.robots.iter().map(robot));
+    html.extend(measurement.robots.iter().map(robot_section));
     if !measurement.pushes.is_empty() {
-        let tiles = measurement.pushes.iter().take(TILES).map(|paths| from_above(paths));
+        let tiles = measurement.pushes.iter().take(MAX_PATH_PLOTS).map(|paths| path_plot(paths));
         _ = writeln!(
             html,
             "<h2>Pushed obstacles</h2>{}<div class=\"tiles\">{}</div>",
@@ -47,8 +58,8 @@ pub fn page(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> Str
     html + "</html>\n"
 }
 
-fn robot(studied: &Studied) -> String {
-    let rows = studied.fit.robot.values().map(|(key, quantity, estimate)| {
+fn robot_section(identified: &IdentifiedRobot) -> String {
+    let rows = identified.fit.robot.values().map(|(key, quantity, estimate)| {
         (
             key,
             estimate.map_or("not determined".into(), |estimate| {
@@ -58,30 +69,36 @@ fn robot(studied: &Studied) -> String {
     });
     let mut html = format!(
         "<h2>{}, before any trim</h2>\n{}",
-        escaped(&studied.title().replacen('r', "R", 1)),
+        escaped(&identified.display_name().replacen('r', "R", 1)),
         table(rows)
     );
-    let [Some(error), Some(ideal)] = errors_mm(std::slice::from_ref(studied)) else { return html };
+    let [Some(error), Some(ideal)] = errors_mm(std::slice::from_ref(identified)) else {
+        return html;
+    };
     _ = writeln!(
         html,
         "<p>All that follows is driving that the fit didn't use. Predictions miss by {error} mm RMS, against {ideal} mm.</p>{}",
         legend(3)
     );
-    let mut traces: Vec<&Trace> =
-        studied.trial.traces.iter().filter(|trace| trace.len() > 1).collect();
+    let mut traces: Vec<&VelocityTrace> =
+        identified.validation.traces.iter().filter(|trace| trace.len() > 1).collect();
     traces.sort_by_key(|trace| std::cmp::Reverse(trace.len()));
     for (channel, heading) in
         ["Speed, in metres a second", "Rate of turn, in radians a second"].iter().enumerate()
     {
-        let strips: String =
-            traces.iter().take(STRIPS).map(|trace| over_time(trace, channel)).collect();
+        let strips: String = traces
+            .iter()
+            .take(MAX_VELOCITY_PLOTS)
+            .map(|trace| velocity_plot(trace, channel))
+            .collect();
         _ = writeln!(html, "<h3>{heading}</h3><div class=\"strips\">{strips}</div>");
     }
-    let predictions = &studied.trial.predictions;
-    let worst = predictions.iter().max_by(|a, b| a.misses()[0].total_cmp(&b.misses()[0]));
-    let some = predictions.iter().step_by(predictions.len().div_ceil(TILES - 1)).chain(worst);
+    let predictions = &identified.validation.predictions;
+    let worst = predictions.iter().max_by(|a, b| a.end_errors()[0].total_cmp(&b.end_errors()[0]));
+    let some =
+        predictions.iter().step_by(predictions.len().div_ceil(MAX_PATH_PLOTS - 1)).chain(worst);
     let tiles = some.map(|one| {
-        from_above(
+        path_plot(
             &one.paths.each_ref().map(|path| path.iter().map(|pose| pose.position()).collect()),
         )
     });
@@ -101,9 +118,9 @@ fn table(rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
 }
 
 fn legend(curves: usize) -> String {
-    let key = |(class, name): &(&str, &str)| {
+    let key = |Curve { class, label }: &Curve| {
         format!(
-            "<span><svg width=\"36\" height=\"14\">{}</svg>{name}</span> ",
+            "<span><svg width=\"36\" height=\"14\">{}</svg>{label}</span> ",
             line(class, [Vec2::new(4.0, 7.0), Vec2::new(32.0, 7.0)])
         )
     };
@@ -116,47 +133,49 @@ fn line(class: &str, points: impl IntoIterator<Item = Vec2>) -> String {
     format!("<path class=\"{class}\" d=\"M{}\"/>", points.join("L"))
 }
 
-fn over_time(trace: &Trace, channel: usize) -> String {
-    let (from, to) = (trace[0].0, trace[trace.len() - 1].0);
-    let most = trace
+/// Plots the speed (channel 0) or the turn rate (channel 1) over time.
+fn velocity_plot(trace: &VelocityTrace, channel: usize) -> String {
+    let from = trace[0].0;
+    let to = trace[trace.len() - 1].0;
+    let peak = trace
         .iter()
         .flat_map(|(_, rates)| rates)
         .map(|rate| rate[channel].abs())
         .fold(0.01, f64::max);
-    let place = |time: f64, value: f64| {
-        Vec2::new(42.0 + 330.0 * (time - from) / (to - from), 75.0 - 65.0 * value / most)
+    let to_svg = |time: f64, value: f64| {
+        Vec2::new(42.0 + 330.0 * (time - from) / (to - from), 75.0 - 65.0 * value / peak)
     };
     let mut svg = String::new();
-    for level in [most, 0.0, -most] {
-        svg += &line("axis", [place(from, level), place(to, level)]);
+    for level in [peak, 0.0, -peak] {
+        svg += &line("axis", [to_svg(from, level), to_svg(to, level)]);
         _ = write!(
             svg,
             "<text x=\"37\" y=\"{:.0}\" text-anchor=\"end\">{level:.2}</text>",
-            place(from, level).y + 4.0
+            to_svg(from, level).y + 4.0
         );
     }
-    for (curve, (class, _)) in CURVES.iter().enumerate() {
-        svg += &line(class, trace.iter().map(|(time, rates)| place(*time, rates[curve][channel])));
+    for (curve, Curve { class, .. }) in CURVES.iter().enumerate() {
+        svg += &line(class, trace.iter().map(|(time, rates)| to_svg(*time, rates[curve][channel])));
     }
     format!(
         "<figure><svg viewBox=\"0 0 380 150\">{svg}</svg><figcaption>From {from:.1} to {to:.1} s</figcaption></figure>\n"
     )
 }
 
-/// Paths in the order of [`CURVES`], over a bar of 5 cm.
-fn from_above(paths: &[Vec<Vec2>]) -> String {
+/// Plots paths from above, in the order of [`CURVES`], with a scale bar of 5 cm.
+fn path_plot(paths: &[Vec<Vec2>]) -> String {
     let (low, high) =
         paths.iter().flatten().fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), point| {
             (low.min(*point), high.max(*point))
         });
     let scale = 140.0 / (high - low).max_element().max(0.15);
-    let place =
+    let to_svg =
         |point: &Vec2| Vec2::splat(90.0) + (*point - (low + high) / 2.0) * Vec2::new(scale, -scale);
     let bar = line("axis", [8.0, 8.0 + 0.05 * scale].map(|x| Vec2::new(x, 174.0)));
     let curves: String = paths
         .iter()
         .zip(CURVES)
-        .map(|(path, (class, _))| line(class, path.iter().map(place)))
+        .map(|(path, Curve { class, .. })| line(class, path.iter().map(to_svg)))
         .collect();
     let miss = paths[0].last().zip(paths[1].last()).map_or(0.0, |(a, b)| a.distance(*b) * 1000.0);
     format!(

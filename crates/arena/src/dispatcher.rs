@@ -1,14 +1,14 @@
-//! From the bodies' commands to what each robot is sent.
+//! Applies each robot's trim to its body's command, and sends the result to its driver.
 
 use botfield_control::{Profile, Trim};
 use botfield_core::{Actuation, MotorInput, RobotDriver, RobotState, Setup};
 
-use crate::roles::Role;
+use crate::roles::BodyRole;
 
 /// Trims each robot's commands, and hands them to its driver.
 #[derive(Default)]
 pub(super) struct Dispatcher {
-    /// One for each driver, or `None` if the profile hasn't measured its robot.
+    /// The trim for each driver, or `None` if the profile has no measurement of its robot.
     trims: Vec<Option<Trim>>,
 }
 
@@ -19,18 +19,20 @@ impl Dispatcher {
         Self { trims: drivers.iter().map(|driver| trim(driver.name())).collect() }
     }
 
-    /// Sends each robot its body's command, and stops those that don't play.
+    /// Sends each robot its body's command, and stops the spares. Returns the playing robots'
+    /// states.
     pub fn drive(
         &mut self,
         drivers: &mut [Box<dyn RobotDriver>],
-        roles: &[Role],
+        roles: &[BodyRole],
         commands: &[Actuation],
-        (now, tick): (f64, f64),
+        now: f64,
+        tick: f64,
     ) -> Vec<RobotState> {
         let mut sent = vec![Actuation::default(); drivers.len()];
         let mut states = Vec::new();
         for (body, (role, command)) in roles.iter().zip(commands).enumerate() {
-            let Some(robot) = role.robot else { continue };
+            let Some(robot) = role.driver else { continue };
             let driver = &drivers[robot];
             let status = driver.status(now);
             // A board with no wire to its battery reads 0 V.
@@ -56,16 +58,16 @@ impl Dispatcher {
         states
     }
 
-    /// A line for each robot that can't be made like the others.
-    pub fn notices(&self, roles: &[Role], profile: &Profile) -> Vec<String> {
+    /// Returns a warning for each robot that can't be trimmed to match the others.
+    pub fn notices(&self, roles: &[BodyRole], profile: &Profile) -> Vec<String> {
         if profile.robots.is_empty() {
             let fix = "`botfield calibrate dynamics` makes one for --profile";
             return vec![format!(
                 "every robot plays untrimmed, for want of a measured profile: {fix}"
             )];
         }
-        let line = |role: &Role| {
-            let trouble = match &self.trims[role.robot?] {
+        let line = |role: &BodyRole| {
+            let problem = match &self.trims[role.driver?] {
                 None => {
                     "isn't in the profile, so it plays untrimmed: run `botfield calibrate dynamics` on it"
                 }
@@ -74,7 +76,7 @@ impl Dispatcher {
                     "was measured as slower than the match's top speed: use the one that was measured"
                 }
             };
-            Some(format!("{} {trouble}", role.name))
+            Some(format!("{} {problem}", role.name))
         };
         roles.iter().filter_map(line).collect()
     }

@@ -1,4 +1,4 @@
-//! The drive itself, on awkward sites, with poses for pictures.
+//! Tests the identification experiment's driving on awkward sites, with poses in place of images.
 
 use std::sync::atomic::AtomicBool;
 
@@ -7,12 +7,18 @@ use botfield_control::Profile;
 use botfield_core::Result;
 use botfield_games::duel::roomy_setup;
 
-use crate::tests::bare::{Shared, duel};
+use crate::tests::harness::{SharedWorld, duel};
 
 const TABLE: &str = "field: { open_edges: [left, right, top, bottom] }\nobstacles: { count: 1 }\n\
     starts: { units: [{ x: 0.3, y: 0.3, angle: 4 }, { x: 1.7, y: 0.7, angle: 1 }] }\n";
 
-fn drive(world: &Shared, robots: &[String], earlier: Profile, seed: u64) -> Result<(Profile, f64)> {
+/// Runs the experiment. Returns the profile, and the longest time in seconds that a robot drove.
+fn drive(
+    world: &SharedWorld,
+    robots: &[String],
+    earlier: Profile,
+    seed: u64,
+) -> Result<(Profile, f64)> {
     let plan = DrivePlan {
         robots,
         seed,
@@ -31,8 +37,8 @@ fn robots_stay_on_a_table_with_no_walls_also_if_they_are_much_faster_or_slower_t
     for (seed, top_speed) in [(1, 0.5), (2, 0.5), (3, 1.0), (4, 0.25), (5, 1.5)] {
         let (_, world) = duel(&format!("{TABLE}robot: {{ top_speed: {top_speed} }}"), seed);
         let (profile, seconds) = drive(&world, &[], Profile::typical().unwrap(), seed).unwrap();
-        let (overhang, share) =
-            (world.0.borrow().worst_overhang, profile.robot.top_speed.unwrap() / top_speed);
+        let overhang = world.0.borrow().worst_overhang;
+        let share = profile.robot.top_speed.unwrap() / top_speed;
         assert!(
             overhang < 0.0 && seconds < 120.0 && (0.7..1.1).contains(&share),
             "{seed}: {overhang} m, {seconds} s, {share}"
@@ -44,9 +50,9 @@ fn robots_stay_on_a_table_with_no_walls_also_if_they_are_much_faster_or_slower_t
 fn a_miswired_robot_is_refused_before_it_has_gone_anywhere() {
     for faults in 1..8 {
         let (_, world) = duel(TABLE, 1);
-        let floor = world.0.borrow().floor.clone();
-        floor.lock().robots[0].wiring.swapped = faults & 1 != 0;
-        floor.lock().robots[0].wiring.reversed = [faults & 2 != 0, faults & 4 != 0];
+        let plant = world.0.borrow().plant.clone();
+        plant.lock().robots[0].wiring.swapped = faults & 1 != 0;
+        plant.lock().robots[0].wiring.reversed = [faults & 2 != 0, faults & 4 != 0];
         let error = drive(&world, &[], Profile::typical().unwrap(), 1).err().unwrap().to_string();
         assert!(
             error.starts_with("robot \"robot-10\"") && error.contains("robots check"),
@@ -65,7 +71,7 @@ fn one_robot_is_measured_once_the_others_are_off_the_field_and_joins_them_in_the
             world
                 .0
                 .borrow()
-                .floor
+                .plant
                 .lock()
                 .place(*id as usize - 10, botfield_core::Pose::new(9.0, 9.0, 0.0));
         }

@@ -1,5 +1,5 @@
-//! The secret that a site shares with its robots on WiFi. It has a file of its own, so that the site
-//! file can be passed around.
+//! The file with the secret key that a site shares with its WiFi robots. It is separate from the
+//! site file, so that the site file can be passed around.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -9,6 +9,7 @@ use botfield_core::{Error, Invalid, Result};
 use botfield_firmware_core::Key;
 use serde::Deserialize;
 
+/// The path of a site's key file, which may not exist yet.
 pub struct KeyFile(pub PathBuf);
 
 #[derive(Deserialize)]
@@ -18,10 +19,12 @@ struct Contents {
 }
 
 impl KeyFile {
+    /// Returns the key file of a site file: the same path with the extension `key`.
     pub fn beside(site_file: &Path) -> Self {
         Self(site_file.with_extension("key"))
     }
 
+    /// Reads the key, or returns `None` if there is no file. Fails if the file is damaged.
     pub fn load(&self) -> Result<Option<Key>> {
         if !self.0.exists() {
             return Ok(None);
@@ -35,7 +38,7 @@ impl KeyFile {
         Ok(Some(Key(number.ok_or_else(damaged)?.to_be_bytes())))
     }
 
-    /// A new file is for its owner's eyes alone.
+    /// Reads the key, or else generates one and saves it in a file that only its owner can read.
     pub fn load_or_create(&self) -> Result<Key> {
         if let Some(key) = self.load()? {
             return Ok(key);

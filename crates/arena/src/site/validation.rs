@@ -1,4 +1,5 @@
-//! What makes a site file unusable.
+//! Validates a site file: the ranges of its values, and that names, links and marker ids are
+//! unique.
 
 use botfield_core::{Invalid, require_within};
 
@@ -7,7 +8,19 @@ use super::Site;
 const MAX_CAMERAS: usize = 16;
 const MAX_ANCHORS: usize = 100;
 
+/// A marker of any kind, with what an error message needs to point at it.
+struct ListedMarker {
+    /// The marker's path in the site file.
+    key: String,
+    /// What messages call the thing that carries the marker.
+    owner: String,
+    id: u32,
+    size: f64,
+    height: f64,
+}
+
 impl Site {
+    /// Returns the first mistake in the site, with the key that it is at.
     pub(super) fn check(&self) -> Result<(), Invalid> {
         self.size().check("field")?;
         self.chassis.check("chassis")?;
@@ -48,9 +61,9 @@ impl Site {
             camera.check(&format!("cameras.{index}"))?;
         }
         let names = self.cameras.iter().map(|camera| Some(camera.name.clone()));
-        each_differs("cameras", "name", names)?;
-        each_differs("robots", "name", self.robots.iter().map(|robot| Some(robot.name.clone())))?;
-        each_differs(
+        require_unique("cameras", "name", names)?;
+        require_unique("robots", "name", self.robots.iter().map(|robot| Some(robot.name.clone())))?;
+        require_unique(
             "robots",
             "link",
             self.robots.iter().map(|robot| Some(robot.link.as_ref()?.to_string())),
@@ -70,18 +83,25 @@ impl Site {
                 -2.0..=self.field.height + 2.0,
                 "metres",
             )?;
-            markers.push((key, "an anchor".to_owned(), anchor.id, anchor.size, 0.0));
+            markers.push(ListedMarker {
+                key,
+                owner: "an anchor".to_owned(),
+                id: anchor.id,
+                size: anchor.size,
+                height: 0.0,
+            });
         }
         for (index, robot) in self.robots.iter().enumerate() {
-            let (key, marker) = (format!("robots.{index}.marker"), robot.marker);
+            let key = format!("robots.{index}.marker");
+            let marker = robot.marker;
             marker.offset.check(&format!("{key}.offset"), self.chassis.radius.unwrap_or(0.5))?;
-            markers.push((
+            markers.push(ListedMarker {
                 key,
-                format!("robot \"{}\"", robot.name),
-                marker.id,
-                marker.size,
-                marker.height,
-            ));
+                owner: format!("robot \"{}\"", robot.name),
+                id: marker.id,
+                size: marker.size,
+                height: marker.height,
+            });
         }
         for (index, obstacle) in self.obstacles.iter().enumerate() {
             require_within(
@@ -90,11 +110,18 @@ impl Site {
                 0.005..=2.0,
                 "metres",
             )?;
-            let (key, marker) = (format!("obstacles.{index}.marker"), obstacle.marker);
+            let key = format!("obstacles.{index}.marker");
+            let marker = obstacle.marker;
             marker.offset.check(&format!("{key}.offset"), obstacle.radius)?;
-            markers.push((key, "an obstacle".to_owned(), marker.id, marker.size, marker.height));
+            markers.push(ListedMarker {
+                key,
+                owner: "an obstacle".to_owned(),
+                id: marker.id,
+                size: marker.size,
+                height: marker.height,
+            });
         }
-        for (index, (key, _, id, size, height)) in markers.iter().enumerate() {
+        for (index, ListedMarker { key, id, size, height, .. }) in markers.iter().enumerate() {
             require_within(&format!("{key}.size"), *size, 0.005..=1.0, "metres")?;
             require_within(&format!("{key}.height"), *height, 0.0..=2.0, "metres")?;
             let last = self.dictionary.marker_count() - 1;
@@ -106,7 +133,9 @@ impl Site {
                     format!("use an id up to {last}, or a larger dictionary"),
                 ));
             }
-            if let Some((_, owner, ..)) = markers[..index].iter().find(|other| other.2 == *id) {
+            if let Some(ListedMarker { owner, .. }) =
+                markers[..index].iter().find(|other| other.id == *id)
+            {
                 let cause = format!("duplicate marker id {id}: {owner} has it too");
                 return Err(Invalid::new(
                     format!("{key}.id"),
@@ -119,7 +148,8 @@ impl Site {
     }
 }
 
-fn each_differs(
+/// Fails if two items of `list` have the same value for `key`.
+fn require_unique(
     list: &str,
     key: &str,
     values: impl Iterator<Item = Option<String>>,

@@ -1,4 +1,5 @@
-//! What the host says to one robot, and what it makes of the answers. It does no I/O.
+//! The host's protocol state machine for one robot: it encodes commands, decodes replies and keeps
+//! link statistics. It does no I/O.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -10,101 +11,110 @@ use botfield_firmware_core::{
 };
 use serde::Serialize;
 
-/// Seconds without an obeyed command after which a link is lost. Shorter pauses a match for every
-/// burst of interference; longer lets the rivals shoot at a robot that stands still.
+/// The seconds without an obeyed command after which a link is lost. Shorter pauses a match for
+/// every burst of interference, and longer lets rivals shoot at a robot that stands still.
 const LOST_AFTER: f64 = 0.4;
-/// An answer counts if it is to one of this many newest commands.
-const RECENT: usize = 256;
-/// Robots' milliseconds that surely pass in a second. An Uno's resonator may be 0.5% slow.
-const SLOWEST_CLOCK: f64 = 990.0;
-/// A robot's clock that goes back by more than this has started again.
-const REORDERING_MS: i32 = 400;
+/// A reply counts only if it is to one of this many newest commands.
+const COMMAND_HISTORY: usize = 256;
+/// The fewest milliseconds that a robot's clock counts in a second. An Uno's may be 0.5% slow.
+const MIN_CLOCK_RATE: f64 = 990.0;
+/// If a robot's clock goes back by more milliseconds than this, the robot has restarted.
+const MAX_REORDERING_MS: i32 = 400;
 /// The battery is judged by the best of this many reports, since it sags whenever the motors start.
 const BATTERY_REPORTS: usize = 50;
 
+/// The protocol state of the link to one robot. All times are seconds on the host's clock.
 #[derive(Debug, Clone, Default)]
 pub struct LinkState {
-    /// A robot that has another name is never driven.
+    /// The expected name. A robot that has another is never driven.
     name: Option<String>,
-    is_on_air: bool,
+    is_wireless: bool,
     site_key: Option<Key>,
-    /// That of the robot that answered last.
+    /// The signing key of the robot that last identified itself.
     key: Option<Key>,
     decoder: Decoder,
-    /// Forgotten in a silence, after which another robot may be at the port.
+    /// The robot's identity. It is dropped after a silence, since another robot may then be at the
+    /// port.
     identity: Option<Identity>,
     heard_at: Option<f64>,
-    /// The robot's clock read at least this at a time of the host's.
+    /// A lower bound on the robot's clock, and the host's time at which it held.
     clock: Option<(Stamp, f64)>,
     sequence: u16,
-    /// Newest first.
-    sent: VecDeque<Sent>,
+    /// The recent commands, newest first.
+    sent: VecDeque<SentCommand>,
     /// When the newest command that was obeyed was sent.
     obeyed_at: Option<f64>,
     reports: VecDeque<Report>,
     restarts: u32,
 }
 
+/// The timing of one command.
 #[derive(Debug, Clone, Copy)]
-struct Sent {
+struct SentCommand {
     time: f64,
     round_trip: Option<f64>,
-    /// The robot's clock when it got there.
+    /// The robot's clock when the command arrived.
     arrival: Option<Stamp>,
 }
 
-/// How a link has done over the last seconds.
+/// A link's statistics over the last few seconds.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 pub struct LinkHealth {
-    /// The median.
+    /// The median round-trip time, in milliseconds.
     pub round_trip_ms: f64,
+    /// The longest round-trip time, in milliseconds.
     pub slowest_ms: f64,
-    /// The share of commands that got no answer.
+    /// The share of commands that got no reply.
     pub loss: f64,
-    /// Volts.
+    /// The battery voltage, in volts.
     pub battery: f64,
+    /// The WiFi signal strength in dBm, if the robot reports one.
     pub signal_dbm: Option<i8>,
-    /// The damaged or forged frames that the robot got meanwhile.
+    /// The number of damaged or forged frames that the robot received.
     pub dropped_frames: u16,
-    /// Since the link was opened.
+    /// The number of times that the robot has restarted since the link was opened.
     pub restarts: u32,
 }
 
 impl LinkState {
-    /// With no `name` it talks to whoever answers. The site's key is used only on WiFi.
-    pub fn new(name: Option<&str>, is_on_air: bool, key: Option<Key>) -> Self {
+    /// Creates the state for the robot called `name`, or for any robot if that is `None`. The
+    /// site's `key` is used only on a wireless link.
+    pub fn new(name: Option<&str>, is_wireless: bool, key: Option<Key>) -> Self {
         Self {
             name: name.map(Into::into),
-            is_on_air,
-            site_key: key.filter(|_| is_on_air),
+            is_wireless,
+            site_key: key.filter(|_| is_wireless),
             ..Self::default()
         }
     }
 
+    /// Returns the robot's identity, if it has replied to a hello since the link was last lost.
     pub fn identity(&self) -> Option<Identity> {
         self.identity
     }
 
-    /// As of the robot's last identity.
+    /// Returns the WiFi status from the robot's last identity.
     pub fn wifi(&self) -> Option<WifiStatus> {
         self.identity?.wifi
     }
 
-    /// The command, or a greeting for as long as the right robot hasn't answered.
+    /// Returns the next frame to send: the command, or a hello until the right robot has replied.
     pub fn command(&mut self, actuation: Actuation, now: f64) -> Frame {
         if self.heard_at.is_some_and(|time| now - time > LOST_AFTER) {
-            (self.identity, self.clock) = (None, None);
+            self.identity = None;
+            self.clock = None;
         }
         if self.identity.is_none() || self.refusal().is_some() {
             return Frame::new(&Message::Hello, None);
         }
         self.sequence = self.sequence.wrapping_add(1);
-        self.sent.truncate(RECENT - 1);
-        self.sent.push_front(Sent { time: now, round_trip: None, arrival: None });
+        self.sent.truncate(COMMAND_HISTORY - 1);
+        self.sent.push_front(SentCommand { time: now, round_trip: None, arrival: None });
         let power =
             |control: f64| (control.clamp(-1.0, 1.0) * f64::from(FULL_POWER)).round() as i16;
-        let ([left, right], stamp) = (actuation.controls.map(power), self.stamp_at(now));
-        // The first only asks for the robot's clock.
+        let [left, right] = actuation.controls.map(power);
+        let stamp = self.stamp_at(now);
+        // Until the robot's clock is known, the command is a stop that only asks for that clock.
         let outputs =
             stamp.map(|_| Outputs { left, right, leds: actuation.leds }).unwrap_or_default();
         let command =
@@ -112,25 +122,28 @@ impl LinkState {
         Frame::new(&Message::Command(command), self.key.as_ref())
     }
 
-    /// None until the robot's clock is known.
-    pub fn change(&self, change: Change, now: f64) -> Option<Frame> {
+    /// Returns the frame that changes a setting, or `None` until the robot's clock is known.
+    pub(crate) fn change(&self, change: Change, now: f64) -> Option<Frame> {
         Some(Frame::new(&Message::Change(self.stamp_at(now)?, change), self.key.as_ref()))
     }
 
+    /// Decodes bytes from the robot, and updates the state with each whole message.
     pub fn receive(&mut self, bytes: &[u8], now: f64) {
         for byte in bytes {
             match self.decoder.push(*byte, self.key.as_ref()) {
                 Some(Message::Identity(identity)) => {
-                    (self.identity, self.heard_at) = (Some(identity), Some(now));
+                    self.identity = Some(identity);
+                    self.heard_at = Some(now);
                     self.key = self.site_key.map(|key| key.for_robot(&identity.name));
                 }
-                Some(Message::Report(report)) => self.take(report, now),
+                Some(Message::Report(report)) => self.handle_report(report, now),
                 _ => {}
             }
         }
     }
 
-    fn take(&mut self, report: Report, now: f64) {
+    /// Updates the timing, the clock estimate and the restart count from a report.
+    fn handle_report(&mut self, report: Report, now: f64) {
         let Some(sent) =
             self.sent.get_mut(usize::from(self.sequence.wrapping_sub(report.sequence)))
         else {
@@ -139,12 +152,12 @@ impl LinkState {
         sent.round_trip.get_or_insert(now - sent.time);
         sent.arrival.get_or_insert(report.stamp);
         let sent_at = sent.time;
-        // It read its clock between the sending and now. A belief outside those bounds is from
-        // before a restart, or from a slower answer.
+        // The robot read its clock between the sending and now. An estimate outside those bounds is
+        // from before a restart, or from a slower reply.
         let lead_at = |time: f64| {
-            let believed =
-                self.stamp_at(time).filter(|believed| believed.boot == report.stamp.boot)?;
-            Some(believed.time_ms.wrapping_sub(report.stamp.time_ms) as i32)
+            let estimated =
+                self.stamp_at(time).filter(|estimated| estimated.boot == report.stamp.boot)?;
+            Some(estimated.time_ms.wrapping_sub(report.stamp.time_ms) as i32)
         };
         if lead_at(now)
             .zip(lead_at(sent_at))
@@ -159,7 +172,8 @@ impl LinkState {
             let is_newer = report.sequence.wrapping_sub(*sequence) as i16 > 0;
             is_newer
                 && (stamp.boot != report.stamp.boot
-                    || (report.stamp.time_ms.wrapping_sub(stamp.time_ms) as i32) < -REORDERING_MS)
+                    || (report.stamp.time_ms.wrapping_sub(stamp.time_ms) as i32)
+                        < -MAX_REORDERING_MS)
         };
         self.restarts += u32::from(self.reports.front().is_some_and(has_restarted));
         self.reports.truncate(BATTERY_REPORTS - 1);
@@ -167,20 +181,22 @@ impl LinkState {
         self.heard_at = Some(now);
     }
 
+    /// Estimates the robot's clock at a time of the host's.
     fn stamp_at(&self, time: f64) -> Option<Stamp> {
         let (stamp, read_at) = self.clock?;
         Some(Stamp {
-            time_ms: stamp.time_ms.wrapping_add_signed(((time - read_at) * SLOWEST_CLOCK) as i32),
+            time_ms: stamp.time_ms.wrapping_add_signed(((time - read_at) * MIN_CLOCK_RATE) as i32),
             ..stamp
         })
     }
 
-    pub fn is_obeyed(&self, now: f64) -> bool {
+    /// Whether the robot has obeyed a recent command.
+    pub(crate) fn is_obeyed(&self, now: f64) -> bool {
         self.obeyed_at.is_some_and(|time| now - time <= LOST_AFTER)
     }
 
-    /// What is wrong and what to do, if the robot does answer.
-    pub fn trouble(&self, now: f64) -> Option<String> {
+    /// Returns what is wrong and what to do, for a robot that replies but doesn't obey.
+    pub(crate) fn fault(&self, now: f64) -> Option<String> {
         let is_heard = self.heard_at.is_some_and(|time| now - time < LOST_AFTER / 2.0);
         // A robot that has just come back is heard a moment before it obeys, and isn't late.
         let round_trip = self.sent.iter().find_map(|sent| sent.round_trip);
@@ -190,16 +206,17 @@ impl LinkState {
         self.refusal().or(lateness).filter(|_| is_heard)
     }
 
-    pub fn refusal(&self) -> Option<String> {
+    /// Returns why this robot must not be driven: it has the wrong firmware, name or key.
+    pub(crate) fn refusal(&self) -> Option<String> {
         let identity = self.identity?;
         if identity.protocol != PROTOCOL {
             Some("has firmware for another version of botfield: run `botfield robots flash`".into())
-        } else if self.name.as_ref().is_some_and(|name| super::is_another(&identity, name)) {
+        } else if self.name.as_ref().is_some_and(|name| super::has_other_name(&identity, name)) {
             let name = String::from_utf8_lossy(identity.name.bytes());
             Some(format!(
                 "answers as {name:?}: swap the links, or rename it with `botfield robots configure --port`"
             ))
-        } else if self.is_on_air
+        } else if self.is_wireless
             && self.key.map(|key| key.fingerprint()) != Some(identity.key_fingerprint)
         {
             Some("doesn't have this site's key: plug it into USB, and run `botfield robots configure`".into())
@@ -208,7 +225,7 @@ impl LinkState {
         }
     }
 
-    /// Volts.
+    /// Returns the highest recent battery voltage, in volts.
     pub fn battery(&self) -> Option<f64> {
         self.reports
             .iter()
@@ -217,9 +234,9 @@ impl LinkState {
             .map(|millivolts| f64::from(millivolts) / 1000.0)
     }
 
-    /// Seconds by which the way to the robot varies, as a standard deviation. Its own clock times each
-    /// arrival, and between two neighbours that clock's drift doesn't show.
-    pub fn jitter(&self) -> Option<f64> {
+    /// Returns the standard deviation of the one-way delay to the robot, in seconds. The robot's
+    /// clock times each arrival, and its drift is negligible between consecutive commands.
+    pub(crate) fn jitter(&self) -> Option<f64> {
         let changes =
             self.sent.iter().zip(self.sent.iter().skip(1)).filter_map(|(newer, older)| {
                 let (to, from) =
@@ -231,6 +248,7 @@ impl LinkState {
         (count >= 20.0).then(|| ((sum / count / 2.0).sqrt() * 1e4).round() / 1e4)
     }
 
+    /// Returns the link's statistics, or `None` if no recent command has had a reply.
     pub fn health(&self, now: f64) -> Option<LinkHealth> {
         let due = self
             .sent
@@ -238,10 +256,9 @@ impl LinkState {
             .filter(|sent| sent.round_trip.is_some() || now - sent.time > LOST_AFTER);
         let mut trips: Vec<f64> = due.clone().filter_map(|sent| sent.round_trip).collect();
         trips.sort_by(f64::total_cmp);
-        let (newest, oldest, milliseconds) =
-            (self.reports.front()?, self.reports.back()?, |seconds: &f64| {
-                (seconds * 1e4).round() / 10.0
-            });
+        let newest = self.reports.front()?;
+        let oldest = self.reports.back()?;
+        let milliseconds = |seconds: &f64| (seconds * 1e4).round() / 10.0;
         Some(LinkHealth {
             round_trip_ms: milliseconds(trips.get(trips.len() / 2)?),
             slowest_ms: milliseconds(trips.last()?),

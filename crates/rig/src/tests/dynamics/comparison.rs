@@ -1,4 +1,4 @@
-//! The same matches on a rig, in the simulator that was fitted to it, and in the ideal one.
+//! Plays the same matches on a rig, in the simulator that was fitted to it, and in the ideal one.
 
 use std::time::Duration;
 
@@ -14,30 +14,36 @@ use botfield_runtime::strategy::{Entrant, StrategySpec};
 use botfield_sim::Simulator;
 
 use super::worst;
+use crate::Rig;
 use crate::devices::{self, ConnectedSite};
+use crate::plant::SharedPlant;
 use crate::tests::arena_on;
-use crate::{Rig, SharedFloor};
 
 /// Every built-in strategy but `idle`, which never fires.
 pub const SHOOTERS: [&str; 5] = ["random", "naive", "hunter", "dodger", "ambusher"];
 
+/// Where a match is played.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Venue {
+pub enum TestEnvironment {
     Rig,
     Fitted,
     Ideal,
 }
 
-/// The first robot's heading at each tick: as the rig knows it, or else as the camera saw it.
-struct Headings(Option<SharedFloor>, Vec<f64>);
+/// Records the first robot's heading at each tick: the rig's ground truth if there is a rig, and
+/// else the measured one.
+struct Headings {
+    plant: Option<SharedPlant>,
+    angles: Vec<f64>,
+}
 
 impl Observer<Duel> for Headings {
-    fn stepped(&mut self, moment: &MatchSnapshot<'_, Duel>) {
+    fn stepped(&mut self, snapshot: &MatchSnapshot<'_, Duel>) {
         let pose = self
-            .0
+            .plant
             .as_ref()
-            .map_or(moment.sensed.bodies[0].raw, |floor| floor.lock().pose_at(0, f64::INFINITY));
-        self.1.extend(moment.actions.map(|_| pose.angle));
+            .map_or(snapshot.sensed.bodies[0].raw, |plant| plant.lock().pose_at(0, f64::INFINITY));
+        self.angles.extend(snapshot.actions.map(|_| pose.angle));
     }
 }
 
@@ -45,8 +51,9 @@ fn built_in(name: &str) -> Entrant<Duel> {
     StrategySpec::find(name.as_ref(), false).unwrap().entrant("duel").unwrap()
 }
 
+/// Plays one match. Returns the finished game, and the first robot's heading at each tick.
 fn play_at(
-    venue: Venue,
+    environment_kind: TestEnvironment,
     profile: &Profile,
     settings: &str,
     seed: u64,
@@ -57,16 +64,17 @@ fn play_at(
         environment: impl IEnvironment,
         seed: u64,
         entrants: [Entrant<Duel>; 2],
-        floor: Option<SharedFloor>,
+        plant: Option<SharedPlant>,
     ) -> (Duel, Vec<f64>) {
         let header =
             ReplayHeader::new("duel", &game, EnvironmentKind::Sim, seed, Profile::ideal()).unwrap();
         let mut runner = MatchRunner::new(game, environment, header).unwrap().wait_limit(60.0);
-        let mut headings = Headings(floor, Vec::new());
+        let mut headings = Headings { plant, angles: Vec::new() };
         runner.run(entrants.into(), &mut [&mut headings]).unwrap();
-        (runner.state().game().clone(), headings.1)
+        (runner.state().game().clone(), headings.angles)
     }
-    let profile = if venue == Venue::Ideal { Profile::ideal() } else { profile.clone() };
+    let profile =
+        if environment_kind == TestEnvironment::Ideal { Profile::ideal() } else { profile.clone() };
     let game = DEFINITION
         .create(
             2,
@@ -77,7 +85,7 @@ fn play_at(
             },
         )
         .unwrap();
-    if venue != Venue::Rig {
+    if environment_kind != TestEnvironment::Rig {
         return run(game, Simulator::new(profile), seed, entrants, None);
     }
     let rig = Rig::new(
@@ -85,42 +93,50 @@ fn play_at(
         profile.rig.unwrap(),
     )
     .unwrap();
-    let floor = rig.floor();
+    let plant = rig.plant();
     let ConnectedSite { site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
-    run(game, arena_on(site, profile, hardware), seed, entrants, Some(floor))
+    run(game, arena_on(site, profile, hardware), seed, entrants, Some(plant))
 }
 
-/// A strategy against itself, until at least this many shots are fired.
-pub fn shoot(venue: Venue, profile: &Profile, name: &str, shots: u64) -> ShotStatistics {
-    let (mut total, mut seed) = (ShotStatistics::default(), 1000 * profile.rig.unwrap());
+/// Plays a strategy against itself until at least `shots` are fired, and returns the totals.
+pub fn shoot(
+    environment_kind: TestEnvironment,
+    profile: &Profile,
+    name: &str,
+    shots: u64,
+) -> ShotStatistics {
+    let mut total = ShotStatistics::default();
+    let mut seed = 1000 * profile.rig.unwrap();
     while total.shots < shots {
-        let (game, _) = play_at(venue, profile, "duration: 20", seed, [name; 2].map(built_in));
-        (total, seed) = ([total, game.shooting(0), game.shooting(1)].into_iter().sum(), seed + 1);
+        let (game, _) =
+            play_at(environment_kind, profile, "duration: 20", seed, [name; 2].map(built_in));
+        total = [total, game.shooting(0), game.shooting(1)].into_iter().sum();
+        seed += 1;
     }
     total
 }
 
-/// The first robot begins `angle` from its aim, which is along +x.
+/// Returns settings in which the first robot begins `angle` radians off its target, along +x.
 fn aiming(seconds: f64, angle: f64) -> String {
     format!(
         "duration: {seconds}\nobstacles: {{ count: 0 }}\nstarts: {{ units: [{{ x: 0.5, y: 0.5, angle: {angle} }}, {{ x: 1.5, y: 0.5 }}] }}"
     )
 }
 
-/// `naive` from a quarter turn: the mean of its first six swings' peaks in degrees, and the seconds of
-/// one to and fro. Both are 0 if it doesn't swing.
-pub fn swing(venue: Venue, profile: &Profile) -> [f64; 2] {
+/// Measures how `naive` oscillates after a quarter turn. Returns the mean of its first six peaks in
+/// degrees, and its period in seconds. Both are 0 if it doesn't oscillate.
+pub fn oscillation(environment_kind: TestEnvironment, profile: &Profile) -> [f64; 2] {
     const SWINGS: usize = 6;
     let (_, headings) =
-        play_at(venue, profile, &aiming(5.0, 1.57), 1, ["naive", "idle"].map(built_in));
+        play_at(environment_kind, profile, &aiming(5.0, 1.57), 1, ["naive", "idle"].map(built_in));
     let sides: Vec<&[f64]> = headings.chunk_by(|a, b| a.signum() == b.signum()).skip(1).collect();
     let Some(swings) = sides.get(..=SWINGS).map(|sides| &sides[..SWINGS]) else { return [0.0; 2] };
-    let peaks = swings.iter().map(|swing| worst(swing.iter().map(|angle| angle.abs())));
-    let ticks: usize = swings.iter().map(|swing| swing.len()).sum();
+    let peaks = swings.iter().map(|half| worst(half.iter().map(|angle| angle.abs())));
+    let ticks: usize = swings.iter().map(|half| half.len()).sum();
     [peaks.sum::<f64>().to_degrees() / SWINGS as f64, ticks as f64 * 0.02 * 2.0 / SWINGS as f64]
 }
 
-/// `naive` itself, shown the predicted poses as if they were raw.
+/// Wraps a strategy, and shows it the predicted poses as if they were the raw ones.
 struct OnPredictedPoses(Box<dyn Strategy<Duel>>);
 
 impl Strategy<Duel> for OnPredictedPoses {
@@ -132,11 +148,11 @@ impl Strategy<Duel> for OnPredictedPoses {
         &mut self,
         view: &View,
         action: &mut Action,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<bool, Fault> {
         let mut view = view.clone();
         view.units.iter_mut().for_each(|unit| unit.body.raw = unit.body.pose);
-        self.0.decide(&view, action, patience)?;
+        self.0.decide(&view, action, timeout)?;
         action
             .units
             .iter_mut()
@@ -145,15 +161,21 @@ impl Strategy<Duel> for OnPredictedPoses {
     }
 }
 
-/// On the rig, the worst of three turns: degrees from its aim in the third second, and of overshoot.
+/// Turns `naive` on predicted poses on the rig. Returns the worst of three turns' aiming error in
+/// the third second, and the worst overshoot, both in degrees.
 pub fn settling(profile: &Profile) -> [f64; 2] {
     let turns = [0.5, -1.57, 3.0].map(|angle: f64| {
         let naive = Entrant {
             name: "naive".into(),
             strategy: Box::new(OnPredictedPoses(built_in("naive").strategy)),
         };
-        let (_, headings) =
-            play_at(Venue::Rig, profile, &aiming(3.0, angle), 1, [naive, built_in("idle")]);
+        let (_, headings) = play_at(
+            TestEnvironment::Rig,
+            profile,
+            &aiming(3.0, angle),
+            1,
+            [naive, built_in("idle")],
+        );
         let errors: Vec<f64> = headings
             .iter()
             .map(|heading| wrap_angle(heading * angle.signum()).to_degrees())

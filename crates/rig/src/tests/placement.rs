@@ -1,29 +1,31 @@
-//! What happens before a match, and around its pauses.
+//! Tests placement, countdowns, spares and the emergency stop, before a match and around its
+//! pauses.
 
 use botfield_core::{Game, IEnvironment, Placement, Pose, Sensed, Setup, Status, Vec2, wrap_angle};
 use botfield_firmware_core::Motors;
 use botfield_games::duel::{Action, DEFINITION, UnitAction};
 
-use super::bare::{Shared, duel, wait_for};
+use super::harness::{SharedWorld, duel, wait_for};
 use crate::scatter;
 
-const BARE: &str = "obstacles: { count: 0 }\nstarts: { units: [{ x: 0.3, y: 0.5 }, { x: 1.7, y: 0.5, angle: 3 }] }";
+const NO_OBSTACLES: &str = "obstacles: { count: 0 }\nstarts: { units: [{ x: 0.3, y: 0.5 }, { x: 1.7, y: 0.5, angle: 3 }] }";
 
 fn is_ready(status: &Status) -> bool {
     *status == Status::Ready
 }
 
-fn says(words: &str) -> impl Fn(&Status) -> bool {
+/// Returns a test for a waiting or paused status with a line that contains `words`.
+fn status_contains(words: &str) -> impl Fn(&Status) -> bool {
     move |status| matches!(status, Status::Waiting(lines) | Status::Paused(lines) if lines.iter().any(|line| line.contains(words)))
 }
 
-/// The notices, but for the one that every robot without a profile gets.
-fn news(sensed: &Sensed) -> Vec<&String> {
+/// Returns the notices, except the one that every robot without a profile gets.
+fn other_notices(sensed: &Sensed) -> Vec<&String> {
     sensed.notices.iter().filter(|line| !line.contains("plays untrimmed")).collect()
 }
 
 #[track_caller]
-fn assert_at(world: &Shared, body: usize, place: Pose) {
+fn assert_at(world: &SharedWorld, body: usize, place: Pose) {
     let pose = world.0.borrow().pose(body);
     assert!(
         pose.position().distance(place.position()) < 0.027
@@ -32,7 +34,8 @@ fn assert_at(world: &Shared, body: usize, place: Pose) {
     );
 }
 
-/// Whether obstacles reach from wall to wall with no gap that a robot would pass with 2 cm to spare.
+/// Whether obstacles reach from wall to wall with no gap that a robot would pass with 2 cm to
+/// spare.
 fn is_fenced(setup: &Setup) -> bool {
     let posts: Vec<Vec2> = setup
         .bodies
@@ -56,16 +59,16 @@ fn robots_drive_to_their_starts_from_anywhere_and_touch_nothing() {
     for seed in 0..30 {
         let (game, world) = duel(if seed % 3 == 0 { "units_per_team: 2" } else { "" }, seed);
         let setup = world.0.borrow().setup.clone();
-        scatter(&setup, &mut world.0.borrow().floor.lock());
+        scatter(&setup, &mut world.0.borrow().plant.lock());
         let mut host = world.host(game, seed);
         wait_for(&mut host, 2.9, |_| false);
-        let apart = world.0.borrow().closest;
+        let apart = world.0.borrow().min_gap;
         assert!(
-            says("robots drive to their places in 1")(&host.sensed().status)
-                && world.0.borrow().longest_unbidden == 0.0
+            status_contains("robots drive to their places in 1")(&host.sensed().status)
+                && world.0.borrow().max_command_age == 0.0
         );
         let status = wait_for(&mut host, 90.0, is_ready);
-        if says("has no free way")(&status) && is_fenced(&setup) {
+        if status_contains("has no free way")(&status) && is_fenced(&setup) {
             continue;
         }
         assert_eq!(status, Status::Ready, "seed {seed}");
@@ -76,9 +79,9 @@ fn robots_drive_to_their_starts_from_anywhere_and_touch_nothing() {
             .filter(|(_, body)| body.is_driven())
             .for_each(|(index, body)| assert_at(&world, index, body.start));
         assert!(
-            world.0.borrow().closest > apart.min(0.001) - 0.002,
+            world.0.borrow().min_gap > apart.min(0.001) - 0.002,
             "seed {seed}: {}",
-            world.0.borrow().closest
+            world.0.borrow().min_gap
         );
     }
 }
@@ -88,12 +91,18 @@ fn no_robot_moves_once_a_countdown_has_begun() {
     for seed in 0..40 {
         let (game, world) = duel("obstacles: { count: 0 }", seed);
         let setup = world.0.borrow().setup.clone();
-        scatter(&setup, &mut world.0.borrow().floor.lock());
+        scatter(&setup, &mut world.0.borrow().plant.lock());
         let mut host = world.host(game, seed);
         for words in ["play begins in", "play goes on in"] {
-            assert!(says(words)(&wait_for(&mut host, 60.0, says(words))), "seed {seed}");
+            assert!(
+                status_contains(words)(&wait_for(&mut host, 60.0, status_contains(words))),
+                "seed {seed}"
+            );
             let before = [0, 1].map(|body| world.0.borrow().pose(body));
-            assert_eq!(wait_for(&mut host, 3.1, |status| !says(words)(status)), Status::Ready);
+            assert_eq!(
+                wait_for(&mut host, 3.1, |status| !status_contains(words)(status)),
+                Status::Ready
+            );
             for (body, before) in before.into_iter().enumerate() {
                 let after = world.0.borrow().pose(body);
                 let turn = wrap_angle(after.angle - before.angle).abs();
@@ -115,22 +124,26 @@ fn no_robot_moves_once_a_countdown_has_begun() {
 
 #[test]
 fn a_robot_that_is_moved_off_its_start_drives_back_only_after_a_countdown() {
-    let (game, world) = duel(BARE, 1);
+    let (game, world) = duel(NO_OBSTACLES, 1);
     let mut host = world.host(game, 1);
     host.environment_mut().operator_controls.hold.press();
-    assert!(says("all is ready")(&wait_for(&mut host, 5.0, |_| false)));
-    world.0.borrow().floor.lock().place(0, Pose::new(0.5, 0.5, 0.0));
-    assert!(says("robots drive to their places in 1")(&wait_for(&mut host, 3.0, |_| false)));
+    assert!(status_contains("all is ready")(&wait_for(&mut host, 5.0, |_| false)));
+    world.0.borrow().plant.lock().place(0, Pose::new(0.5, 0.5, 0.0));
+    assert!(status_contains("robots drive to their places in 1")(&wait_for(
+        &mut host,
+        3.0,
+        |_| false
+    )));
     assert_eq!(world.0.borrow().driven_at, [0.0; 2]);
-    assert!(says("all is ready")(&wait_for(&mut host, 15.0, |_| false)));
+    assert!(status_contains("all is ready")(&wait_for(&mut host, 15.0, |_| false)));
     assert_at(&world, 0, Pose::new(0.3, 0.5, 0.0));
 }
 
 #[test]
 fn two_robots_on_each_others_starts_change_places_and_a_respawn_is_driven_too() {
-    let (game, world) = duel(BARE, 1);
+    let (game, world) = duel(NO_OBSTACLES, 1);
     let starts = [0, 1].map(|body| world.0.borrow().setup.bodies[body].start);
-    (0..2).for_each(|body| world.0.borrow().floor.lock().place(body, starts[1 - body]));
+    (0..2).for_each(|body| world.0.borrow().plant.lock().place(body, starts[1 - body]));
     let mut host = world.host(game, 1);
     assert_eq!(wait_for(&mut host, 40.0, is_ready), Status::Ready);
     (0..2).for_each(|body| assert_at(&world, body, starts[body]));
@@ -149,20 +162,19 @@ fn a_miswired_robot_gives_up_within_a_hands_width_and_is_put_down_by_hand() {
     for (swapped, reversed) in
         [(true, [false; 2]), (false, [true; 2]), (false, [true, false]), (true, [true; 2])]
     {
-        let (game, world) = duel(BARE, 1);
-        let (floor, from) = (world.0.borrow().floor.clone(), Pose::new(1.0, 0.3, 2.0));
-        floor.lock().robots[0].wiring = Motors { swapped, reversed, ..Motors::default() };
-        floor.lock().place(0, from);
-        let (mut host, gives_up) = (
-            world.host(game, 1),
-            says(
-                "robot \"robot-10\" can't drive to its place (`botfield robots check` finds faults in its wiring): put it at (0.30, 0.50), facing 0°",
-            ),
+        let (game, world) = duel(NO_OBSTACLES, 1);
+        let plant = world.0.borrow().plant.clone();
+        let from = Pose::new(1.0, 0.3, 2.0);
+        plant.lock().robots[0].wiring = Motors { swapped, reversed, ..Motors::default() };
+        plant.lock().place(0, from);
+        let mut host = world.host(game, 1);
+        let gives_up = status_contains(
+            "robot \"robot-10\" can't drive to its place (`botfield robots check` finds faults in its wiring): put it at (0.30, 0.50), facing 0°",
         );
         assert!(gives_up(&wait_for(&mut host, 12.0, &gives_up)), "{swapped} {reversed:?}");
         wait_for(&mut host, 1.0, |_| false);
         assert!(world.0.borrow().pose(0).position().distance(from.position()) < 0.12);
-        floor.lock().place(0, Pose::new(0.35, 0.5, 0.3));
+        plant.lock().place(0, Pose::new(0.35, 0.5, 0.3));
         assert_eq!(wait_for(&mut host, 3.6, is_ready), Status::Ready);
     }
 }
@@ -173,9 +185,9 @@ fn the_operator_is_told_where_an_obstacle_goes_and_when_one_is_lost() {
         "obstacles: { count: 2 }\nstarts: { obstacles: [{ x: 1, y: 0.2 }, { x: 1, y: 0.8 }] }",
         1,
     );
-    let floor = world.0.borrow().floor.clone();
-    floor.lock().place(2, Pose::new(1.0, 0.5, 0.0));
-    floor.lock().place(3, Pose::new(1.03, 0.2, 0.0));
+    let plant = world.0.borrow().plant.clone();
+    plant.lock().place(2, Pose::new(1.0, 0.5, 0.0));
+    plant.lock().place(3, Pose::new(1.03, 0.2, 0.0));
     let mut host = world.host(game, 1);
     assert_eq!(
         wait_for(&mut host, 5.0, is_ready),
@@ -183,16 +195,16 @@ fn the_operator_is_told_where_an_obstacle_goes_and_when_one_is_lost() {
             "put an obstacle of radius 0.06 at (1.00, 0.80), as the page shows".into()
         ])
     );
-    floor.lock().place(2, Pose::new(1.0, 0.8, 0.0));
+    plant.lock().place(2, Pose::new(1.0, 0.8, 0.0));
     assert_eq!(wait_for(&mut host, 3.3, is_ready), Status::Ready);
     for step in 1..=20 {
-        floor.lock().place(3, Pose::new(1.03 + 0.004 * f64::from(step), 0.2, 0.0));
+        plant.lock().place(3, Pose::new(1.03 + 0.004 * f64::from(step), 0.2, 0.0));
         wait_for(&mut host, 0.02, is_ready);
     }
     world.0.borrow_mut().camera.hidden = vec![13];
     assert_eq!(wait_for(&mut host, 2.0, |_| false), Status::Ready);
     assert_eq!(
-        news(host.sensed()),
+        other_notices(host.sensed()),
         ["marker 13, on an obstacle, is lost from view: the obstacle keeps its last place"]
     );
     assert!((host.sensed().bodies[3].pose.x - 1.1).abs() < 0.015);
@@ -201,26 +213,26 @@ fn the_operator_is_told_where_an_obstacle_goes_and_when_one_is_lost() {
 #[test]
 fn a_low_battery_holds_the_match_until_a_spare_stands_in_and_during_play_is_only_told() {
     let mut three = DEFINITION.with_settings(3, "obstacles: { count: 0 }").unwrap();
-    let (world, game) =
-        (Shared::new(&three.reset(1).unwrap()), DEFINITION.with_settings(2, BARE).unwrap());
-    let floor = world.0.borrow().floor.clone();
-    floor.lock().robots[0].chassis.charge = 6.9;
+    let world = SharedWorld::new(&three.reset(1).unwrap());
+    let game = DEFINITION.with_settings(2, NO_OBSTACLES).unwrap();
+    let plant = world.0.borrow().plant.clone();
+    plant.lock().robots[0].chassis.open_circuit_volts = 6.9;
     world.0.borrow_mut().camera.hidden = vec![12];
     let mut host = world.host(game, 1);
     let low = "robot \"robot-10\" has under 7 V: change its battery, or swap the robot for a spare";
     assert_eq!(wait_for(&mut host, 5.0, is_ready), Status::Waiting(vec![low.into()]));
     world.0.borrow_mut().camera.hidden = vec![];
-    floor.lock().robots[0].chassis.charge = 8.0;
+    plant.lock().robots[0].chassis.open_circuit_volts = 8.0;
     let idle = "robot \"robot-12\" isn't playing: take it off the field";
     assert_eq!(wait_for(&mut host, 5.0, is_ready), Status::Waiting(vec![idle.into()]));
-    floor.lock().place(0, Pose::new(5.0, 5.0, 0.0));
+    plant.lock().place(0, Pose::new(5.0, 5.0, 0.0));
     world.0.borrow_mut().camera.hidden = vec![10];
     assert_eq!(wait_for(&mut host, 40.0, is_ready), Status::Ready);
     assert_at(&world, 2, Pose::new(0.3, 0.5, 0.0));
-    floor.lock().robots[2].chassis.charge = 6.9;
+    plant.lock().robots[2].chassis.open_circuit_volts = 6.9;
     assert_eq!(wait_for(&mut host, 2.0, |_| false), Status::Ready);
     assert_eq!(
-        news(host.sensed()),
+        other_notices(host.sensed()),
         [
             "robot \"robot-12\" stands in for robot \"robot-10\"",
             "robot \"robot-12\" has under 7 V: change its battery"
@@ -230,21 +242,19 @@ fn a_low_battery_holds_the_match_until_a_spare_stands_in_and_during_play_is_only
 
 #[test]
 fn the_emergency_stop_acts_in_the_same_tick_holds_and_is_followed_by_a_countdown() {
-    let (game, world) = duel(BARE, 1);
+    let (game, world) = duel(NO_OBSTACLES, 1);
     let mut host = world.host(game, 1);
-    let (emergency, floor) = (
-        host.environment_mut().operator_controls.emergency.clone(),
-        world.0.borrow().floor.clone(),
-    );
+    let emergency = host.environment_mut().operator_controls.emergency.clone();
+    let plant = world.0.borrow().plant.clone();
     let mut drive = |ticks: u32| {
         let actions = [Action { units: vec![UnitAction::drive(0, [0.3, 0.5])] }, Action::default()];
         (0..ticks).for_each(|_| host.step(&actions).unwrap());
-        (floor.lock().robots[0].outputs.right, host.ticks(), host.sensed().status.clone())
+        (plant.lock().robots[0].outputs.right, host.ticks(), host.sensed().status.clone())
     };
     assert_eq!(drive(170).0, 500);
     emergency.press();
     let (power, ticks, _) = drive(2);
-    assert!(power == 0 && says("emergency stop")(&drive(500).2));
+    assert!(power == 0 && status_contains("emergency stop")(&drive(500).2));
     emergency.release();
     assert_eq!(
         drive(140),

@@ -1,0 +1,222 @@
+//! The least-squares problem that fits the drive model to a motion log.
+//!
+//! The log is cut into windows of a second. In each, the distance driven and the angle turned are
+//! compared with the model's, after subtracting their means. Errors therefore don't accumulate, and
+//! no single noisy pose offsets a whole window.
+
+use std::ops::Range;
+
+use botfield_control::Profile;
+use botfield_core::statistics::{median, rms};
+use botfield_core::{Error, Result, RobotValues};
+
+use super::drive_model::{DriveModel, NO_SLIP_TRACTION};
+use super::motion_log::MotionLog;
+use crate::least_squares::{Problem, Solution};
+
+/// Residuals within a window are correlated, so it counts as only this many measurements.
+const MEASUREMENTS_PER_WINDOW: f64 = 3.0;
+/// The lowest noise that a log's distances are assumed to have, in metres.
+const MIN_DISTANCE_NOISE: f64 = 1e-4;
+/// The lowest noise that a log's angles are assumed to have, in radians.
+const MIN_ANGLE_NOISE: f64 = 5e-4;
+/// A window with this many times the median residual gets half the weight. It probably holds a bump
+/// or a lost command.
+const OUTLIER_RATIO: f64 = 3.0;
+/// The weight of a residual that acts as an equality constraint.
+const CONSTRAINT_WEIGHT: f64 = 1e5;
+
+/// The data and weights of one fit. Channel 0 is the distance, and channel 1 is the angle.
+pub(super) struct FitProblem<'a> {
+    pub log: &'a MotionLog,
+    windows: &'a [Range<usize>],
+    /// The odometry of the measured poses.
+    measured: Vec<[f64; 2]>,
+    pub initial_guess: Vec<f64>,
+    /// Whether both motors are constrained to have the same parameters.
+    pub has_equal_motors: bool,
+    /// The weight of each window's two channels.
+    weights: Vec<[f64; 2]>,
+}
+
+impl<'a> FitProblem<'a> {
+    pub fn new(log: &'a MotionLog, windows: &'a [Range<usize>]) -> Result<Self> {
+        let mut fitting = Self {
+            log,
+            windows,
+            measured: log.odometry(),
+            initial_guess: Vec::new(),
+            has_equal_motors: false,
+            weights: Vec::new(),
+        };
+        fitting.initial_guess = fitting.guess_parameters()?;
+        Ok(fitting)
+    }
+
+    /// Returns one channel of `values` in every window, less that window's mean.
+    fn channel(&self, values: &[[f64; 2]], channel: usize) -> impl Iterator<Item = f64> {
+        self.windows.iter().flat_map(move |window| centred(&values[window.clone()], channel))
+    }
+
+    fn residuals(&self, model: &DriveModel) -> Vec<[f64; 2]> {
+        model.residuals(self.log, &self.measured)
+    }
+
+    /// Finds starting parameters by a grid search over the delay. At each delay, the speed and the
+    /// turn rate are regressed linearly on the commands.
+    fn guess_parameters(&self) -> Result<Vec<f64>> {
+        const LAG: f64 = 0.05;
+        let candidates = (0..=25).map(|step| {
+            let delay = Profile::MAX_DELAY * f64::from(step) / 25.0;
+            let unit = DriveModel::from_parameters(&DriveModel::symmetric_parameters(
+                delay, 2.0, 1.0, LAG,
+            ))
+            .odometry(self.log);
+            let sums = [0, 1].map(|channel| {
+                let pairs = self.channel(&unit, channel).zip(self.channel(&self.measured, channel));
+                pairs.fold([0.0; 3], |[xx, xy, yy], (x, y)| [xx + x * x, xy + x * y, yy + y * y])
+            });
+            let all = sums[0][0] + sums[1][0];
+            let explained =
+                sums.map(|[xx, xy, yy]| xy * xy / (xx * yy + 1e-30) * xx / (all + 1e-30));
+            (
+                explained[0] + explained[1],
+                delay,
+                sums.map(|[xx, xy, _]| (xx > 1e-3 * all).then(|| xy / xx)),
+            )
+        });
+        let (_, delay, coefficients) =
+            candidates.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+        const TYPICAL_WHEELBASE: f64 = 0.15;
+        let (gain, wheelbase) = match coefficients {
+            [Some(speed), Some(spin)] => (speed, 2.0 * speed / spin),
+            [Some(speed), None] => (speed, TYPICAL_WHEELBASE),
+            [None, Some(spin)] => (spin * TYPICAL_WHEELBASE / 2.0, TYPICAL_WHEELBASE),
+            [None, None] => {
+                return Err(Error::input("the robot is never driven freely")
+                    .hint("it must drive and turn for some seconds, touching nothing"));
+            }
+        };
+        if !(gain > 0.0 && wheelbase > 0.0 && wheelbase.is_finite()) {
+            return Err(mismatch_error("it stands still, or goes or turns against its commands"));
+        }
+        Ok(DriveModel::symmetric_parameters(delay, wheelbase, gain, LAG))
+    }
+
+    /// Runs `rounds` of iteratively reweighted least squares, starting from `values`.
+    pub fn refine(&mut self, mut values: Vec<f64>, rounds: usize) -> Solution {
+        for _ in 1..rounds {
+            values = self.refine(values, 1).values;
+        }
+        let errors = self.residuals(&DriveModel::from_parameters(&values));
+        let sizes = |window: &Range<usize>| {
+            [0, 1].map(|channel| rms(centred(&errors[window.clone()], channel)))
+        };
+        let sizes: Vec<[f64; 2]> = self.windows.iter().map(sizes).collect();
+        let noise_floor = [MIN_DISTANCE_NOISE, MIN_ANGLE_NOISE];
+        let typical = [0, 1].map(|channel| {
+            median(sizes.iter().map(|size| size[channel])).max(noise_floor[channel])
+        });
+        let weights = sizes.iter().zip(self.windows).map(|(size, window)| {
+            let outlier_score = (size[0] / typical[0]).max(size[1] / typical[1]) / OUTLIER_RATIO;
+            typical.map(|typical| {
+                (MEASUREMENTS_PER_WINDOW
+                    / window.len() as f64
+                    / (1.0 + outlier_score * outlier_score))
+                    .sqrt()
+                    / typical
+            })
+        });
+        self.weights = weights.collect();
+        self.problem(values[DriveModel::TRACTION] < NO_SLIP_TRACTION).minimise(values)
+    }
+
+    /// Builds the problem with the current weights. The traction is free only if `slips`.
+    pub fn problem(&self, slips: bool) -> Problem<'_> {
+        let mut problem = Problem::default();
+        let free =
+            (0..self.initial_guess.len()).filter(|index| slips || *index != DriveModel::TRACTION);
+        problem.add(free.clone(), |values| {
+            let errors = self.residuals(&DriveModel::from_parameters(values));
+            let mut residuals = Vec::with_capacity(2 * errors.len());
+            for (window, weights) in self.windows.iter().zip(&self.weights) {
+                for (channel, weight) in weights.iter().enumerate() {
+                    residuals.extend(
+                        centred(&errors[window.clone()], channel).map(|error| error * weight),
+                    );
+                }
+            }
+            residuals
+        });
+        for pair in [DriveModel::GAINS, DriveModel::DEAD_BANDS, DriveModel::LAGS]
+            .into_iter()
+            .filter(|_| self.has_equal_motors)
+        {
+            problem.add(pair, move |values| {
+                vec![(values[pair[0]] - values[pair[1]]) * CONSTRAINT_WEIGHT]
+            });
+        }
+        // These priors are far wider than robots differ. They only fix what the log leaves open.
+        for index in free.filter(|index| *index != DriveModel::TRACTION) {
+            let is_size = index == DriveModel::WHEELBASE || DriveModel::GAINS.contains(&index);
+            problem.expect(
+                index,
+                self.initial_guess[index],
+                if is_size { self.initial_guess[index] } else { 0.3 },
+            );
+            problem.keep_non_negative(index);
+        }
+        problem
+    }
+
+    /// Returns the highest acceleration that the motors demand in the log, in m/s².
+    pub fn peak_acceleration(&self, values: &[f64]) -> f64 {
+        let model = DriveModel::from_parameters(values);
+        let accelerations = model.wheels(self.log).into_iter().zip(&self.log.samples).flat_map(
+            |(wheels, sample)| {
+                let wanted = model.steady_speeds(self.log.powers_at(sample.time - model.delay));
+                [0, 1].map(|side| {
+                    (wanted[side] - wheels[side].speed).abs() / model.motors[side].lag.max(0.01)
+                })
+            },
+        );
+        accelerations.fold(0.1, f64::max)
+    }
+
+    /// Fails if the model explains under half of the motion, or describes an impossible robot.
+    pub fn require_plausible(&self, model: &DriveModel) -> Result<()> {
+        let size = |values: &[[f64; 2]], window: &Range<usize>| {
+            let [along, turn] =
+                [0, 1].map(|channel| rms(centred(&values[window.clone()], channel)));
+            along.hypot(turn * model.wheelbase / 2.0)
+        };
+        let errors = self.residuals(model);
+        let [missed, moved] = [&errors, &self.measured]
+            .map(|values| self.windows.iter().map(|window| size(values, window)).sum::<f64>());
+        let gain = (model.gains[0] + model.gains[1]) / 2.0;
+        if missed.is_nan() || missed >= 0.5 * moved {
+            Err(mismatch_error("the best model misses over half of its motion"))
+        } else if !RobotValues::TOP_SPEED.contains(&gain)
+            || !RobotValues::WHEELBASE.contains(&model.wheelbase)
+        {
+            Err(mismatch_error(&format!(
+                "it would have a top speed of {gain:.3} m/s and a wheelbase of {:.3} m",
+                model.wheelbase
+            )))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn mismatch_error(evidence: &str) -> Error {
+    Error::input(format!("the robot's motion doesn't follow from its commands: {evidence}"))
+        .hint("a log needs seconds, metres, and radians counter-clockwise from +x, with `left` and `right` the right way round")
+        .hint("on a site, `botfield robots check` finds faults in the wiring")
+}
+
+/// Returns one channel of some samples, less its mean.
+fn centred(values: &[[f64; 2]], channel: usize) -> impl Iterator<Item = f64> {
+    let mean = values.iter().map(|value| value[channel]).sum::<f64>() / values.len() as f64;
+    values.iter().map(move |value| value[channel] - mean)
+}

@@ -1,0 +1,228 @@
+//! Finds the obstacle pushes in a log, and the floor friction with which the simulator repeats
+//! them.
+
+use std::ops::Range;
+
+use botfield_control::{Estimate, MotorProfile};
+use botfield_core::{Body, DifferentialDrive, Drive, Error, Result, Setup, Vec2};
+use botfield_sim::physics::Physics;
+
+use super::drive_model::DriveModel;
+use super::motion_log::{MotionLog, Proximity};
+use super::statistics::{average, mean};
+
+/// An obstacle has begun to move once it is this many metres from where it stood.
+const ONSET_DISTANCE: f64 = 0.003;
+/// A push that moves the obstacle by fewer metres than this is ignored.
+const MIN_PUSH_DISTANCE: f64 = 0.03;
+/// A push that is shorter than this many seconds is ignored.
+const MIN_PUSH_TIME: f64 = 0.4;
+/// Only this many seconds of a longer push are used.
+const MAX_PUSH_TIME: f64 = 1.0;
+/// The time step of the simulated push, in seconds.
+const PHYSICS_STEP: f64 = 0.005;
+const MIN_FRICTION: f64 = 0.01;
+const MAX_FRICTION: f64 = 4.0;
+/// The uncertainty of a push's end position at any friction, in metres.
+const END_POSITION_DEVIATION: f64 = 0.004;
+
+/// An episode in which a robot pushes an obstacle, and neither touches anything else.
+pub(super) struct ObstaclePush<'a> {
+    log: &'a MotionLog,
+    model: &'a DriveModel,
+    samples: Range<usize>,
+    /// The robot and the obstacle, starting from their first measured poses.
+    bodies: [Body; 2],
+    tick: f64,
+    /// The robot's initial speed in m/s, and its turn rate in rad/s.
+    initial_velocity: [f64; 2],
+    /// Whether the push lasted for [`MAX_PUSH_TIME`].
+    pub is_full_length: bool,
+    /// The obstacle's measured position at each sample.
+    pub measured: Vec<Vec2>,
+}
+
+/// Returns the usable pushes in the log of the body `robot`.
+pub(super) fn find_pushes<'a>(
+    log: &'a MotionLog,
+    model: &'a DriveModel,
+    setup: &Setup,
+    robot: usize,
+) -> Vec<ObstaclePush<'a>> {
+    let wheels = model.wheels(log);
+    let starts = (1..log.samples.len())
+        .filter(|index| log.samples[index - 1].proximity == Proximity::Nothing);
+    let pushes = starts.filter_map(|start| {
+        let Proximity::Obstacle { body: obstacle, pose: first } = log.samples[start].proximity
+        else {
+            return None;
+        };
+        let mut measured = Vec::new();
+        let mut moved_at = None;
+        let mut pushed_for = 0.0;
+        for (sample, before) in log.samples[start..].iter().zip(&log.samples[start - 1..]) {
+            let is_invalid = log
+                .invalid_spans
+                .iter()
+                .any(|span| span.start < sample.time && before.time < span.end);
+            let is_overdue = sample.time - log.samples[start].time > 2.0 * MAX_PUSH_TIME;
+            match sample.proximity {
+                Proximity::Obstacle { body, pose }
+                    if body == obstacle
+                        && !is_invalid
+                        && !is_overdue
+                        && pushed_for < MAX_PUSH_TIME =>
+                {
+                    measured.push(pose.position());
+                    if pose.position().distance(first.position()) > ONSET_DISTANCE {
+                        pushed_for = sample.time - *moved_at.get_or_insert(sample.time);
+                    }
+                }
+                _ => break,
+            }
+        }
+        let placed = |body: usize, start| Body { start, ..setup.bodies[body] };
+        (pushed_for >= MIN_PUSH_TIME
+            && measured.last()?.distance(first.position()) > MIN_PUSH_DISTANCE)
+            .then(|| ObstaclePush {
+                log,
+                model,
+                samples: start..start + measured.len(),
+                bodies: [placed(robot, log.samples[start].pose), placed(obstacle, first)],
+                initial_velocity: model.body_motion(wheels[start].map(|wheel| wheel.speed)),
+                tick: setup.tick,
+                is_full_length: pushed_for >= MAX_PUSH_TIME,
+                measured,
+            })
+    });
+    pushes.collect()
+}
+
+/// Estimates the floor friction, or returns `None` if the pushes don't determine it. Fails if there
+/// are pushes, and the search converges for none of them.
+pub(super) fn estimate_friction(pushes: &[ObstaclePush<'_>]) -> Result<Option<Estimate>> {
+    let each: Vec<Estimate> = pushes.iter().filter_map(ObstaclePush::friction).collect();
+    if each.is_empty() && !pushes.is_empty() {
+        return Err(Error::input(format!(
+            "their fit converges on no floor friction from {MIN_FRICTION} to {MAX_FRICTION}: check the masses and the radii, or use heavier obstacles"
+        )));
+    }
+    Ok(pooled(&each))
+}
+
+/// Pools the estimates of single pushes. Returns `None` if the result is too uncertain.
+fn pooled(each: &[Estimate]) -> Option<Estimate> {
+    let scatter = mean(&each.iter().map(|estimate| estimate.value).collect::<Vec<_>>());
+    let least = average(each.iter().copied().map(Some))?.deviation / (each.len() as f64).sqrt();
+    Some(Estimate::new(scatter.value, scatter.deviation.max(least)))
+        .filter(|all| all.deviation < 0.3 * all.value)
+}
+
+impl ObstaclePush<'_> {
+    /// Simulates the obstacle's position at each sample, from the first poses and the commands.
+    pub fn predicted(&self, floor_friction: f64) -> Vec<Vec2> {
+        let DriveModel { wheelbase, traction, motors, delay, .. } = *self.model;
+        let [mut robot, mut obstacle] = self.bodies;
+        // With a top speed of 1, the controls are the wheel speeds in m/s.
+        robot.drive =
+            Drive::Differential(DifferentialDrive { wheelbase, top_speed: 1.0, traction });
+        obstacle.drive = Drive::Passive { floor_friction };
+        let setup = Setup { bodies: vec![robot, obstacle], ..Setup::default() };
+        // A load slows a wheel in proportion to the lag, so use the simulator's discretised lag.
+        let motor = MotorProfile { lag: (motors[0].lag + motors[1].lag) / 2.0, dead_band: 0.0 };
+        let lag = motor.stepped_lag(self.tick);
+        let mut physics = Physics::new(&setup, lag);
+        let delay = delay + motor.lag - lag;
+        physics.launch(
+            0,
+            robot.start,
+            (robot.start.heading() * self.initial_velocity[0], self.initial_velocity[1]),
+        );
+        let samples = &self.log.samples[self.samples.clone()];
+        let mut now = samples[0].time;
+        let positions = samples.iter().map(|sample| {
+            while now + PHYSICS_STEP / 2.0 < sample.time {
+                physics.control(
+                    0,
+                    self.model.steady_speeds(self.log.powers_at(now + PHYSICS_STEP / 2.0 - delay)),
+                );
+                physics.step(PHYSICS_STEP);
+                now += PHYSICS_STEP;
+            }
+            physics.pose(1).position()
+        });
+        positions.collect()
+    }
+
+    /// Estimates the friction from this push. It is uncertain if strong motors hardly feel the
+    /// load.
+    fn friction(&self) -> Option<Estimate> {
+        const CHANGE: f64 = 0.1;
+        let best = self.best_friction()?;
+        let [end, rougher] = [best, best + CHANGE].map(|friction| self.predicted(friction).pop());
+        Some(Estimate::new(
+            best,
+            CHANGE * END_POSITION_DEVIATION / end?.distance(rougher?).max(1e-9),
+        ))
+    }
+
+    /// Finds the best friction by a coarse-to-fine grid search, since contacts make the error too
+    /// jagged for gradients. Returns `None` if the best lies at an end of the range.
+    fn best_friction(&self) -> Option<f64> {
+        let error = |friction: f64| {
+            let pairs = self.predicted(friction).into_iter().zip(&self.measured);
+            pairs.map(|(predicted, measured)| predicted.distance_squared(*measured)).sum::<f64>()
+        };
+        let best = (0..4).fold(MAX_FRICTION / 2.0, |centre, round| {
+            let step = MAX_FRICTION / 10.0 / 5f64.powi(round);
+            let candidates = (-5..=5).map(|index| (centre + step * f64::from(index)).max(0.0));
+            candidates
+                .map(|friction| (error(friction), friction))
+                .min_by(|a, b| a.0.total_cmp(&b.0))
+                .map_or(centre, |best| best.1)
+        });
+        (MIN_FRICTION..MAX_FRICTION).contains(&best).then_some(best)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use botfield_core::Pose;
+    use botfield_core::samples::{obstacle, robot};
+
+    use super::super::motion_log::PoseSample;
+    use super::*;
+
+    #[test]
+    fn pushes_that_no_friction_explains_give_no_value_and_say_so() {
+        let start = Pose::new(0.5, 0.5, 0.0);
+        let sample = |index| PoseSample {
+            time: 0.04 * f64::from(index),
+            pose: start,
+            proximity: Proximity::Other,
+        };
+        let commands = vec![(-1.0, [0.6; 2])];
+        let samples = (0..20).map(sample).collect();
+        let log = MotionLog { commands, samples, ..MotionLog::default() };
+        let model = DriveModel {
+            traction: 0.8,
+            ..DriveModel::from_parameters(&DriveModel::symmetric_parameters(0.0, 0.15, 0.5, 0.1))
+        };
+        let push = |measured| ObstaclePush {
+            log: &log,
+            model: &model,
+            samples: 0..20,
+            bodies: [robot(0.5, 0.5, 0.0), obstacle(0.66, 0.5)],
+            tick: 0.02,
+            initial_velocity: [0.3, 0.0],
+            is_full_length: true,
+            measured,
+        };
+        let path = push(Vec::new()).predicted(0.5);
+        let found = estimate_friction(&[push(path.clone())]).unwrap().unwrap();
+        assert!((found.value - 0.5).abs() < 0.01, "{found}");
+        let flung = path.iter().map(|place| *place + (*place - path[0]) * 3.0).collect();
+        let refusal = estimate_friction(&[push(flung)]).unwrap_err().to_string();
+        assert!(refusal.contains("converges on no floor friction"), "{refusal}");
+    }
+}

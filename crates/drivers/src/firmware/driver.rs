@@ -1,0 +1,81 @@
+//! The robot driver for botfield's own firmware.
+
+use botfield_arena::battery_complaint;
+use botfield_arena::site::LinkAddress;
+use botfield_core::{Actuation, DriverStatus, MotorInput, RobotDriver, RobotSpec};
+use botfield_firmware_core::COMMAND_LIFETIME_MS;
+
+use super::link_state::LinkState;
+use super::{JOIN_HINT, OpenPort, Port};
+
+/// The [`RobotDriver`] for one robot that runs botfield's firmware: a protocol state and its port.
+pub struct FirmwareDriver {
+    /// The robot's name in the site file.
+    pub name: String,
+    /// Where the robot is reached.
+    pub address: LinkAddress,
+    /// The state of the protocol.
+    pub link: LinkState,
+    pub(super) port: Box<dyn Port>,
+}
+
+impl FirmwareDriver {
+    /// Opens the port at `address` with `open_port`. It doesn't wait for the robot to reply.
+    pub fn open(
+        name: &str,
+        address: &LinkAddress,
+        link: LinkState,
+        open_port: &mut OpenPort,
+    ) -> Self {
+        Self { name: name.into(), address: address.clone(), link, port: open_port(address, name) }
+    }
+
+    /// Returns why the robot isn't under control and what to do, or `None` if it is. The text holds
+    /// no changing numbers.
+    pub fn complaint(&self, now: f64) -> Option<String> {
+        let Self { name, address, link, port } = self;
+        let silent = |fix: &str| format!("robot \"{name}\" doesn't answer at {address}: {fix}");
+        (!link.is_obeyed(now)).then(|| match (port.fault(), link.fault(now)) {
+            (Some(fix), _) => silent(&fix),
+            (None, Some(fault)) => format!("robot \"{name}\" at {address} {fault}"),
+            (None, None) if address.is_on_air() => {
+                silent(&format!("check its power, its firmware and its link. {JOIN_HINT}"))
+            }
+            (None, None) => silent("check its power, its firmware and its link"),
+        })
+    }
+
+    /// Returns a warning and its fix if the robot is under control, but reports under `low` volts.
+    pub fn battery_complaint(&self, low: f64, now: f64) -> Option<String> {
+        battery_complaint(&self.name, &self.status(now), low)
+    }
+}
+
+impl RobotDriver for FirmwareDriver {
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn spec(&self) -> RobotSpec {
+        RobotSpec::new(MotorInput::Power, f64::from(COMMAND_LIFETIME_MS) / 1000.0)
+    }
+
+    fn send(&mut self, command: Actuation, now: f64) {
+        self.port.send(self.link.command(command, now));
+    }
+
+    fn receive(&mut self, now: f64) {
+        self.link.receive(&self.port.receive(), now);
+    }
+
+    fn status(&self, now: f64) -> DriverStatus {
+        let health = self.link.health(now);
+        DriverStatus {
+            fault: self.complaint(now),
+            volts: self.link.battery(),
+            round_trip: health.map(|health| health.round_trip_ms / 1000.0),
+            jitter: self.link.jitter(),
+            loss: health.map(|health| health.loss),
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! A camera feed with injectable faults. It tracks rendered images, or else gives noisy true poses,
+//! which is much quicker.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use botfield_arena::site::Site;
+use botfield_core::{Clock, Pose, Random};
+use botfield_vision::{Frame, Located, Searching, TrackedFrame, Tracker};
+use image::GrayImage;
+
+use crate::plant::SharedPlant;
+use crate::{Rig, devices};
+
+/// The frame period of the camera that gives poses, in seconds.
+const PERIOD: f64 = 1.0 / 30.0;
+/// The delay of the camera that gives poses, in seconds.
+const DELAY: f64 = 0.04;
+
+/// Whether the camera works, or how it fails.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum CameraMode {
+    #[default]
+    Working,
+    /// The camera delivers nothing.
+    Silent,
+    /// The camera delivers its last buffer again and again, with new timestamps.
+    Frozen,
+    /// The camera delivers copies of its last four images in turn.
+    Looping,
+}
+
+/// A delay that is added to every frame.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ExtraDelay {
+    pub seconds: f64,
+    /// Whether the timestamps hide the delay, as a network stream's do.
+    pub is_hidden: bool,
+}
+
+/// Where the marker poses come from.
+enum FrameProducer {
+    /// The ground truth with noise. The number is that of the last frame.
+    Poses(u32),
+    /// The rig's rendered frames, and the tracker that finds the markers in them.
+    Pixels(Box<dyn FnMut() -> Option<Frame>>, Box<Tracker>),
+}
+
+pub struct FaultyCamera {
+    pub mode: CameraMode,
+    pub extra_delay: ExtraDelay,
+    /// The ids of the markers that are covered.
+    pub hidden: Vec<u32>,
+    producer: FrameProducer,
+    /// The last frames from while the camera worked, newest first.
+    recent: VecDeque<TrackedFrame>,
+    /// The delayed frames, each with its arrival time.
+    in_flight: VecDeque<(f64, TrackedFrame)>,
+    random: Random,
+}
+
+impl FaultyCamera {
+    pub fn with_poses(seed: u64) -> Self {
+        Self {
+            mode: CameraMode::Working,
+            extra_delay: ExtraDelay::default(),
+            hidden: Vec::new(),
+            producer: FrameProducer::Poses(0),
+            recent: VecDeque::new(),
+            in_flight: VecDeque::new(),
+            random: Random::new(seed, "camera"),
+        }
+    }
+
+    pub fn with_pixels(mut rig: Rig) -> Self {
+        let tracker = devices::calibrated_tracker(&mut rig, Searching::InStep).unwrap();
+        let producer =
+            FrameProducer::Pixels(Box::new(rig.into_stepped_camera()), Box::new(tracker));
+        Self { producer, ..Self::with_poses(0) }
+    }
+
+    pub fn poll(&mut self, site: &Site, plant: &SharedPlant) -> Option<TrackedFrame> {
+        let now = plant.now();
+        let ExtraDelay { seconds, is_hidden } = self.extra_delay;
+        if let Some(mut tracked) = self.capture(site, plant) {
+            tracked.markers.retain(|(id, _)| !self.hidden.contains(id));
+            tracked.frame.time += if is_hidden { seconds } else { 0.0 };
+            self.in_flight.push_back((now + seconds, tracked));
+        }
+        let arrived = || self.in_flight.pop_front_if(|(arrival, _)| *arrival <= now + 1e-9);
+        std::iter::from_fn(arrived).last().map(|(_, tracked)| tracked)
+    }
+
+    fn capture(&mut self, site: &Site, plant: &SharedPlant) -> Option<TrackedFrame> {
+        let frame = match &mut self.producer {
+            FrameProducer::Pixels(frame_if_due, _) => frame_if_due()?,
+            FrameProducer::Poses(last) => {
+                let number = ((plant.now() - DELAY) / PERIOD) as u32;
+                (std::mem::replace(last, number) != number).then_some(())?;
+                let picture = GrayImage::from_raw(4, 1, number.to_le_bytes().into()).unwrap();
+                Frame { picture: Arc::new(picture), time: f64::from(number) * PERIOD }
+            }
+        };
+        let mut tracked = match self.mode {
+            CameraMode::Silent => return None,
+            CameraMode::Working => self.true_poses(site, plant, frame.clone()),
+            CameraMode::Frozen => self.recent.front()?.clone(),
+            CameraMode::Looping => {
+                self.recent.rotate_right(1);
+                let mut tracked = self.recent[0].clone();
+                tracked.frame.picture = Arc::new(GrayImage::clone(&tracked.frame.picture));
+                tracked
+            }
+        };
+        tracked.frame.time = frame.time;
+        if self.mode == CameraMode::Working {
+            self.recent.push_front(tracked.clone());
+            self.recent.truncate(4);
+        }
+        Some(match &mut self.producer {
+            FrameProducer::Pixels(_, tracker) => tracker.look(tracked.frame).unwrap(),
+            FrameProducer::Poses(_) => tracked,
+        })
+    }
+
+    fn true_poses(&mut self, site: &Site, plant: &SharedPlant, frame: Frame) -> TrackedFrame {
+        let markers = site.markers().enumerate().map(|(body, marker)| {
+            let Pose { x, y, angle } = plant.lock().pose_at(body, frame.time);
+            let [dx, dy, turn] = [0.0005, 0.0005, 0.003].map(|noise| self.random.noise(noise));
+            (
+                marker.id,
+                Ok(Located { pose: Pose::new(x + dx, y + dy, angle + turn), confidence: 1.0 }),
+            )
+        });
+        TrackedFrame { markers: markers.collect(), frame, has_moved: false, outlines: Vec::new() }
+    }
+}
