@@ -1,4 +1,4 @@
-//! The teams' cards, as a page to print and cut.
+//! The cards that give each team its token, as a web page to print and cut up.
 
 use botfield_core::paint::escaped;
 use qrcode::QrCode;
@@ -6,7 +6,7 @@ use qrcode::render::svg;
 
 use super::Settings;
 
-/// Takes each team's name and token.
+/// Returns an HTML page with a card for each team in `teams`, which holds names and tokens.
 pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, String)]) -> String {
     let card = |(name, token): &(String, String)| {
         let code = QrCode::new(format!("{url}#{token}"))

@@ -9,26 +9,28 @@ use axum::body::Bytes;
 use botfield_core::{Error, Result};
 use serde::Serialize;
 
-use super::locked;
+use crate::mutex::locked;
 
-/// In a contest's folder.
+/// The subfolder of a contest's folder whose files anyone may download.
 pub const DOWNLOADS: &str = "downloads";
-/// From the executable's folder.
-const INSTALLED: &str = "../share/botfield/downloads";
-/// A file is in memory while it is being fetched.
+/// The downloads that are installed with botfield, relative to the executable's folder.
+const INSTALLED_FOLDER: &str = "../share/botfield/downloads";
+/// The size limit of a download, which is held in memory while it is being sent.
 const MAX_MIB: u64 = 512;
 
+/// Lists and reads the downloadable files.
 pub(super) struct Downloads {
-    /// Of two files with one name, that of the earlier folder is offered.
+    /// The folders to search. If two files have the same name, the earlier folder wins.
     folders: Vec<PathBuf>,
-    /// All who fetch a file at the same time share one copy, which goes with the last of them.
-    in_flight: Mutex<HashMap<Offer, Weak<Vec<u8>>>>,
+    /// The contents of the files that are being sent. Concurrent requests share one copy, which is
+    /// freed when the last of them ends.
+    in_flight: Mutex<HashMap<DownloadFile, Weak<Vec<u8>>>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
-pub(super) struct Offer {
+pub(super) struct DownloadFile {
     name: String,
-    /// Bytes.
+    /// The file's size, in bytes.
     size: u64,
     #[serde(skip)]
     path: PathBuf,
@@ -36,9 +38,10 @@ pub(super) struct Offer {
     modified: Option<SystemTime>,
 }
 
-struct Shared(Arc<Vec<u8>>);
+/// Lets `Bytes` own a shared buffer without copying it.
+struct SharedBytes(Arc<Vec<u8>>);
 
-impl AsRef<[u8]> for Shared {
+impl AsRef<[u8]> for SharedBytes {
     fn as_ref(&self) -> &[u8] {
         &self.0
     }
@@ -46,49 +49,52 @@ impl AsRef<[u8]> for Shared {
 
 impl Downloads {
     pub fn new(contest: &Path) -> Self {
-        let installed = std::env::current_exe().map(|program| program.with_file_name(INSTALLED));
+        let installed =
+            std::env::current_exe().map(|program| program.with_file_name(INSTALLED_FOLDER));
         let folders = [contest.join(DOWNLOADS)].into_iter().chain(installed).collect();
         Self { folders, in_flight: Mutex::default() }
     }
 
-    /// The plain files, by name. Hidden ones are left out, and so is a link, which may lead anywhere.
-    pub fn offers(&self) -> Vec<Offer> {
+    /// Lists the regular files, sorted by name. Hidden files are left out, and so are symbolic
+    /// links, which may lead anywhere.
+    pub fn list(&self) -> Vec<DownloadFile> {
         let entries = self.folders.iter().flat_map(|folder| folder.read_dir()).flatten().flatten();
-        let offers = entries.filter_map(|entry| {
+        let files = entries.filter_map(|entry| {
             let file = entry.metadata().ok().filter(|file| file.is_file())?;
             let name =
                 entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
-            Some(Offer {
+            Some(DownloadFile {
                 name,
                 size: file.len(),
                 path: entry.path(),
                 modified: file.modified().ok(),
             })
         });
-        let mut offers: Vec<Offer> = offers.collect();
-        offers.sort_by(|a, b| a.name.cmp(&b.name));
-        offers.dedup_by(|a, b| a.name == b.name);
-        offers
+        let mut files: Vec<DownloadFile> = files.collect();
+        files.sort_by(|a, b| a.name.cmp(&b.name));
+        files.dedup_by(|a, b| a.name == b.name);
+        files
     }
 
-    /// `name` is only compared with those on offer, and never becomes a path.
+    /// Reads the file called `name`, if there is one. The name is only compared with the listed
+    /// ones, and is never used as a path.
     pub fn fetch(&self, name: &str) -> Result<Option<Bytes>> {
-        let Some(offer) = self.offers().into_iter().find(|offer| offer.name == name) else {
+        let Some(download) = self.list().into_iter().find(|download| download.name == name) else {
             return Ok(None);
         };
         let refuse = |cause: String| {
             Error::failure(format!("the download `{name}` {cause}"))
                 .hint("the organiser must replace it, or hand it out in another way")
         };
-        if offer.size > MAX_MIB << 20 {
+        if download.size > MAX_MIB << 20 {
             return Err(refuse(format!("is over the limit of {MAX_MIB} MiB")));
         }
         let mut in_flight = locked(&self.in_flight);
         in_flight.retain(|_, copy| copy.strong_count() > 0);
-        let read = || std::fs::read(&offer.path).map(Arc::new);
-        let copy = in_flight.get(&offer).and_then(Weak::upgrade).map_or_else(read, Ok);
+        let read = || std::fs::read(&download.path).map(Arc::new);
+        let copy = in_flight.get(&download).and_then(Weak::upgrade).map_or_else(read, Ok);
         let copy = copy.map_err(|error| refuse(format!("can't be read: {}", error.kind())))?;
-        in_flight.insert(offer, Arc::downgrade(&copy));
-        Ok(Some(Bytes::from_owner(Shared(copy))))
+        in_flight.insert(download, Arc::downgrade(&copy));
+        Ok(Some(Bytes::from_owner(SharedBytes(copy))))
     }
 }

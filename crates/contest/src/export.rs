@@ -1,4 +1,4 @@
-//! The results, for spreadsheets and for programs. They hold no token, source or log.
+//! Exports the results as CSV and JSON. They hold no token, source code or log.
 
 use botfield_core::{Error, Result};
 use botfield_viewer::as_text;
@@ -7,55 +7,58 @@ use serde_json::{Value, json};
 use super::Store;
 use super::finals::Finals;
 use super::ladder::Ladder;
-use super::store::{Record, State};
+use super::store::{MatchRecord, MatchState};
 
+/// A contest's results, read from its store and ready to be written as files.
 pub struct Export {
     name: String,
     ladder: Ladder,
     finals: Option<Finals>,
-    /// Those behind the standings, and the finals'.
-    matches: Vec<Record>,
+    /// The matches that the standings are based on, and those of the finals.
+    matches: Vec<MatchRecord>,
 }
 
 impl Export {
+    /// The names of the files that can be exported.
     pub const FILES: [&str; 3] = ["standings.csv", "matches.csv", "results.json"];
 
+    /// Reads the current results.
     pub fn read(store: &Store) -> Result<Self> {
         let db = store.db()?;
         let settings = db.settings()?;
-        let (ladder, (finals, of_finals)) =
-            (Ladder::read(&db, &settings, None)?, Finals::with_matches(&db)?);
+        let ladder = Ladder::read(&db, &settings, None)?;
+        let (finals, finals_matches) = Finals::with_matches(&db)?;
         let mut matches =
             db.ladder_matches(&settings, &ladder.submissions(), &ladder.submissions())?;
-        matches.extend(of_finals);
+        matches.extend(finals_matches);
         matches.sort_by_key(|record| record.id);
         Ok(Self { name: settings.name, ladder, finals, matches })
     }
 
-    /// One of [`Self::FILES`].
+    /// Returns the contents of one of [`Self::FILES`].
     pub fn file(&self, name: &str) -> Result<Vec<u8>> {
         match name {
-            "standings.csv" => table(
+            "standings.csv" => to_csv(
                 "place,team,ladder_rank,rating,margin,wins,draws,losses,submission",
-                self.places(),
+                self.standings_rows(),
             ),
             "matches.csv" => {
-                let row = |found: Value| {
-                    let (report, time) = (
-                        &found["report"],
-                        jiff::Timestamp::from_millisecond(found["time"].as_i64().unwrap_or(0)).ok(),
-                    );
+                let row = |record: Value| {
+                    let report = &record["report"];
+                    let time =
+                        jiff::Timestamp::from_millisecond(record["time"].as_i64().unwrap_or(0))
+                            .ok();
                     let winner =
-                        found["winner"].as_u64().map(|seat| &found["names"][seat as usize]);
+                        record["winner"].as_u64().map(|seat| &record["names"][seat as usize]);
                     let [first, second] = [0, 1].map(|seat| &report["teams"][seat]);
                     json!([
-                        found["id"],
-                        found["kind"],
-                        found["state"],
+                        record["id"],
+                        record["kind"],
+                        record["state"],
                         time.map(|time| time.to_string()),
-                        found["seed"],
-                        found["names"][0],
-                        found["names"][1],
+                        record["seed"],
+                        record["names"][0],
+                        record["names"][1],
                         winner,
                         first["score"],
                         second["score"],
@@ -63,12 +66,13 @@ impl Export {
                         second["verdict"],
                         report["reason"],
                         report["seconds"],
-                        found["ruling"]
+                        record["ruling"]
                     ])
                 };
                 let header = "match,kind,state,time,seed,first,second,winner,first_score,second_score,first_verdict,second_verdict,reason,seconds,ruling";
-                let counted = self.matches.iter().filter(|record| record.state == State::Played);
-                table(header, counted.map(|record| row(record.to_json(None))))
+                let counted =
+                    self.matches.iter().filter(|record| record.state == MatchState::Played);
+                to_csv(header, counted.map(|record| row(record.to_json(None))))
             }
             "results.json" => {
                 let champion = self
@@ -85,8 +89,9 @@ impl Export {
         }
     }
 
-    /// The finalists in their order once there is a champion, and then the rest in the ladder's.
-    fn places(&self) -> impl Iterator<Item = Value> {
+    /// Returns the rows of `standings.csv`. Once there is a champion the finalists come first, in
+    /// the finals' order. The rest are in the ladder's order.
+    fn standings_rows(&self) -> impl Iterator<Item = Value> {
         let finals = self.finals.iter().filter(|finals| finals.bracket.champion.is_some());
         let finalists: Vec<i64> = finals
             .flat_map(|finals| {
@@ -115,8 +120,8 @@ impl Export {
     }
 }
 
-/// Each row is a JSON array. The mark at the start tells Excel that it is UTF-8.
-fn table(header: &str, rows: impl Iterator<Item = Value>) -> Result<Vec<u8>> {
+/// Writes rows, each a JSON array, as CSV. The byte order mark tells Excel that it is UTF-8.
+fn to_csv(header: &str, rows: impl Iterator<Item = Value>) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(format!("\u{feff}{header}\n").into_bytes());
     for row in rows {
         let cells = row.as_array().into_iter().flatten().map(|cell| match cell {

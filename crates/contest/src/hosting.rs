@@ -1,58 +1,65 @@
-//! Opens a contest's folder, and serves it.
+//! Starts the contest server: opens and locks its folder, and starts HTTP and the worker threads.
 
 use std::ffi::OsString;
 use std::fs::File;
 use std::net::SocketAddr;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use botfield_core::files::{make_folder, unwritable};
+use botfield_core::files::unwritable;
 use botfield_core::{Error, Result};
 use botfield_runtime::strategy::{Language, PackageBuilder, Sandbox};
 use botfield_viewer::WebServer;
 use tracing::{info, warn};
 
-use super::downloads::Downloads;
-use super::stage::Stage;
-use super::store::LOCK;
-use super::{Contest, Settings, Store, api};
+use crate::scratch::ScratchSpace;
+use crate::server::{CalledMatchSlot, Contest};
+use crate::store::LOCK_FILE;
+use crate::{Settings, Store, api};
 
+/// The options for [`serve`].
 pub struct Hosting {
-    /// In place of the contest's own.
+    /// The address to listen on, in place of the one in the contest's settings.
     pub listen: Option<SocketAddr>,
-    /// For the pages of a called match.
+    /// The TCP port for a called match's own pages.
     pub match_port: u16,
-    /// The flags that tell `botfield arena` where to play, if there is an arena.
+    /// The flags that tell `botfield arena` where to play. They are empty if there is no arena.
     pub arena: Vec<OsString>,
+    /// Whether compilers and strategies run in a sandbox.
     pub is_confined: bool,
-    /// For each lane.
+    /// The number of worker threads for each kind of job: submissions, challenges, and matches of
+    /// the ladder or the finals.
     pub workers: usize,
 }
 
-/// It serves for as long as this is kept, and works until the process ends.
-pub struct Served {
+/// A running contest. HTTP is served until this is dropped, and the workers run until the process
+/// ends.
+pub struct RunningContest {
+    /// The HTTP server.
     pub server: WebServer,
     contest: Arc<Contest>,
     _lock: File,
 }
 
-impl Served {
-    /// Takes the lines that are typed in the terminal, for the match on the arena.
+impl RunningContest {
+    /// Returns a callback that forwards a line typed in the terminal to the match on the arena.
     pub fn operator(&self) -> impl Fn(&[u8]) + Send + 'static {
         let contest = self.contest.clone();
         move |line| {
-            if !contest.stage.pass_on(line) {
+            if !contest.match_slot.forward_input(line) {
                 info!("No match is on the arena.");
             }
         }
     }
 }
 
-pub fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
+/// Starts serving the contest in `folder`. Fails if another server has it already.
+pub fn serve(folder: &Path, hosting: Hosting) -> Result<RunningContest> {
     let Hosting { listen, match_port, arena, is_confined, workers } = hosting;
     let store = Store::open(folder)?;
-    let (settings, lock) = (store.db()?.settings()?, lock(folder)?);
+    let settings = store.db()?.settings()?;
+    let lock = lock_folder(folder)?;
     let sandbox = is_confined.then(Sandbox::find).transpose().map_err(|error| {
         error.hint("--unconfined starts it anyway, and lets every submission do all that you can")
     })?;
@@ -62,58 +69,46 @@ pub fn serve(folder: &Path, hosting: Hosting) -> Result<Served> {
         )
         .hint("move it, such as to your home folder"));
     }
-    let workshop = PackageBuilder::new(sandbox);
+    let builder = PackageBuilder::new(sandbox);
     info!(
         "For compilers and strategies:\n  {}",
-        workshop.promises(settings.compile_time).join("\n  ")
+        builder.promises(settings.compile_time).join("\n  ")
     );
     for language in Language::ALL {
-        workshop.check(language).unwrap_or_else(|error| {
+        builder.check(language).unwrap_or_else(|error| {
             warn!(".{} files will be refused: {error}", language.extension())
         });
     }
-    let scratch =
-        std::path::absolute(folder.join("scratch")).map_err(|error| unwritable(folder, &error))?;
-    let _ = std::fs::remove_dir_all(&scratch);
-    make_folder(&scratch)?;
+    let scratch = ScratchSpace::create(folder)?;
     let address = listen.unwrap_or(settings.listen);
     if match_port != 0 && match_port == address.port() {
         return Err(Error::input(format!("port {match_port} is needed for called matches"))
             .hint("give --listen or --match-port another"));
     }
-    let is_reachable = !address.ip().is_unspecified() && address.port() != 0;
+    let is_concrete_address = !address.ip().is_unspecified() && address.port() != 0;
     let url = format!("http://{address}/");
-    let has_moved = is_reachable
+    let has_moved = is_concrete_address
         && address != settings.listen
         && settings.url == format!("http://{}/", settings.listen);
-    let contest = Arc::new(Contest {
-        store,
-        workshop,
-        scratch,
-        boards: Mutex::default(),
-        work: Default::default(),
-        stage: Stage::new(arena, SocketAddr::new(address.ip(), match_port)),
-        cinema: Default::default(),
-        downloads: Downloads::new(folder),
-        limits: Default::default(),
-        trouble: Mutex::default(),
-    });
-    contest.read_boards()?;
-    if let Some(error) = contest.require_arena().err().filter(|_| contest.stage.has_arena()) {
+    let match_slot = CalledMatchSlot::new(arena, SocketAddr::new(address.ip(), match_port));
+    let contest = Arc::new(Contest::new(folder, store, builder, scratch, match_slot));
+    contest.refresh_snapshot()?;
+    if let Some(error) = contest.require_arena().err().filter(|_| contest.match_slot.has_arena()) {
         warn!("no match can be called on the arena: {error}");
     }
-    contest.queue_prompt_jobs()?;
-    let server = WebServer::start(Some(address), api::routes(&contest))?;
+    contest.queue_interactive_jobs()?;
+    let server = WebServer::start(Some(address), api::router(&contest))?;
     if has_moved {
         warn!("the contest has moved to {url}. Tell the teams: their cards say {}", settings.url);
         contest.store.db()?.set_settings(&Settings { listen: address, url, ..settings })?;
     }
-    contest.set_to_work(workers)?;
-    Ok(Served { server, contest, _lock: lock })
+    contest.start_threads(workers)?;
+    Ok(RunningContest { server, contest, _lock: lock })
 }
 
-fn lock(folder: &Path) -> Result<File> {
-    let path = folder.join(LOCK);
+/// Takes the lock that keeps a second server out of the folder, waiting up to two seconds.
+fn lock_folder(folder: &Path) -> Result<File> {
+    let path = folder.join(LOCK_FILE);
     let file = File::create(&path).map_err(|error| unwritable(&path, &error))?;
     // A server that was just killed may have a child that still holds it.
     for _ in 0..100 {

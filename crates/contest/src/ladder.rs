@@ -1,4 +1,5 @@
-//! Every pair of the submissions that count plays the same number of matches, and all those give the ratings.
+//! The ladder: the ranking of each team's counting submission. Every pair plays the same number of
+//! matches, and the ratings are fitted to all of them.
 
 use std::collections::{HashMap, HashSet};
 
@@ -8,72 +9,78 @@ use botfield_runtime::strategy::Language;
 use serde::Serialize;
 
 use super::Settings;
-use super::store::{Db, Fixture, Kind, Sequence, Side};
+use super::store::{Db, DueMatch, MatchKind, MatchSpec, Participant, Sequence};
 
-/// The points that each of a pair is imagined to have. It keeps an unbeaten team's rating finite.
-const PRIOR: f64 = 0.05;
+/// The points that each team is assumed to have against each other team before they play. This
+/// keeps an unbeaten team's rating finite.
+const PRIOR_POINTS: f64 = 0.05;
 
+/// One team's standing.
 #[derive(Debug, Clone, Default, Serialize)]
-pub(super) struct Row {
-    /// None for a team with no submission that counts.
+pub(super) struct LadderRow {
+    /// The rank, from 1, or `None` if the team has no submission that counts.
     pub rank: Option<usize>,
     pub team: i64,
     pub name: String,
     pub submission: Option<i64>,
-    /// Only such a submission can be downloaded.
+    /// Whether the submission is a compiled program. Only those can be downloaded.
     #[serde(skip)]
     pub is_compiled: bool,
-    /// None before its first match.
+    /// The rating, or `None` before the submission's first match.
     pub rating: Option<f64>,
+    /// The rating's margin of error.
     pub margin: Option<f64>,
     pub wins: u32,
     pub draws: u32,
     pub losses: u32,
-    /// The matches in which its strategy failed, and the last of them.
+    /// The number of matches in which the strategy failed.
     pub forfeits: u32,
+    /// The id of the last such match.
     #[serde(skip)]
     pub last_forfeit: Option<i64>,
-    /// Its matches that are still to be played.
+    /// The number of matches that it has still to play.
     pub left: u32,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Ladder {
-    /// Best first.
-    pub rows: Vec<Row>,
-    /// With the two teams.
-    pub due: Vec<(Fixture, [i64; 2])>,
+    /// The standings, best first.
+    pub rows: Vec<LadderRow>,
+    /// The matches that are still to be played.
+    pub due: Vec<DueMatch>,
 }
 
 impl Ladder {
-    /// Of the submissions that counted at `last`, or with none of those that count now.
-    pub fn read(db: &Db<'_>, settings: &Settings, last: Option<Sequence>) -> Result<Self> {
-        let rows = db.teams(last)?.into_iter().map(|team| Row {
+    /// Computes the ladder of the submissions that counted at `as_of`, or that count now if it is
+    /// `None`.
+    pub fn read(db: &Db<'_>, settings: &Settings, as_of: Option<Sequence>) -> Result<Self> {
+        let rows = db.teams(as_of)?.into_iter().map(|team| LadderRow {
             team: team.id,
             name: team.name,
             submission: team.submission,
-            ..Row::default()
+            ..LadderRow::default()
         });
-        let (mut rows, absent): (Vec<Row>, Vec<Row>) =
+        let (mut rows, absent): (Vec<LadderRow>, Vec<LadderRow>) =
             rows.partition(|row| row.submission.is_some());
         let submissions: Vec<i64> = rows.iter().filter_map(|row| row.submission).collect();
         for (row, id) in rows.iter_mut().zip(&submissions) {
             row.is_compiled =
                 db.submission(*id)?.is_some_and(|known| known.language() != Language::Python);
         }
-        let places: HashMap<i64, usize> = submissions.iter().copied().zip(0..).collect();
-        let (rounds, mut played) = (settings.rounds(), HashSet::new());
-        let mut points = vec![vec![PRIOR; rows.len()]; rows.len()];
-        for tally in db.tallies(settings, &submissions)? {
-            let seats = tally.submissions.map(|submission| places[&submission]);
-            played.insert((seats, tally.round));
+        let row_of: HashMap<i64, usize> = submissions.iter().copied().zip(0..).collect();
+        let rounds = settings.rounds();
+        let mut played = HashSet::new();
+        let mut points = vec![vec![PRIOR_POINTS; rows.len()]; rows.len()];
+        for result in db.ladder_results(settings, &submissions)? {
+            let seats = result.submissions.map(|submission| row_of[&submission]);
+            played.insert((seats, result.round));
             for seat in 0..2 {
                 let row = &mut rows[seats[seat]];
-                if tally.forfeits[seat] {
+                if result.forfeits[seat] {
                     row.forfeits += 1;
-                    row.last_forfeit = row.last_forfeit.max(Some(tally.id));
+                    row.last_forfeit = row.last_forfeit.max(Some(result.id));
                 }
-                let (count, gained) = match tally.winner {
+                let (count, gained) = match result.winner {
                     None => (&mut row.draws, 0.5),
                     Some(winner) if winner == seat => (&mut row.wins, 1.0),
                     Some(_) => (&mut row.losses, 0.0),
@@ -88,18 +95,19 @@ impl Ladder {
             (0..rounds).flat_map(|round| pairs.clone().map(move |seats| (seats, round)))
         {
             if !played.contains(&(seats, round)) {
-                seats.iter().for_each(|place| rows[*place].left += 1);
-                let pair = seats.map(|place| submissions[place]);
-                let (sides, seed) = (pair.map(Side::Submission), settings.seed(pair, round));
-                let fixture = Fixture {
-                    kind: Kind::Ladder,
+                seats.iter().for_each(|index| rows[*index].left += 1);
+                let pair = seats.map(|index| submissions[index]);
+                let participants = pair.map(Participant::Submission);
+                let seed = settings.seed(pair, round);
+                let spec = MatchSpec {
+                    kind: MatchKind::Ladder,
                     edition: settings.edition,
-                    sides,
+                    participants,
                     round,
                     seed,
                     owner: None,
                 };
-                due.push((fixture, seats.map(|place| rows[place].team)));
+                due.push(DueMatch { spec, teams: seats.map(|index| rows[index].team) });
             }
         }
         if !played.is_empty() {
@@ -108,7 +116,8 @@ impl Ladder {
                 .zip(ratings(&points))
                 .filter(|(row, _)| row.wins + row.draws + row.losses > 0)
             {
-                (row.rating, row.margin) = (Some(rating.round()), Some(margin.round()));
+                row.rating = Some(rating.round());
+                row.margin = Some(margin.round());
             }
         }
         rows.sort_by_key(|row| {
@@ -119,6 +128,7 @@ impl Ladder {
         Ok(Self { rows, due })
     }
 
+    /// Returns the ids of the submissions on the ladder, best first.
     pub fn submissions(&self) -> Vec<i64> {
         self.rows.iter().filter_map(|row| row.submission).collect()
     }

@@ -1,34 +1,44 @@
-//! What a called match tells the server: a line of JSON on its standard output for each event.
+//! The events that a called match's process sends to the server, as lines of JSON on its standard
+//! output.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
 use botfield_core::Report;
 use serde::{Deserialize, Serialize};
 
+/// A message from a called match's process to the contest server.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]
 pub enum MatchEvent {
-    /// Its pages are up.
+    /// The match's web pages are being served.
     Serving {
+        /// The TCP port of the pages.
         port: u16,
+        /// The token that opens the operator's page, if there is one.
         operators_token: Option<String>,
     },
-    /// It comes before a restart too. The replay is in Base64.
+    /// An attempt at the match has ended. This is also sent before the operator restarts it.
     Ended {
+        /// The attempt's result.
         report: Report,
+        /// The replay file in Base64, if one was recorded.
         replay: Option<String>,
     },
+    /// The match stopped with an error.
     Failed {
+        /// The error's message.
         error: String,
     },
 }
 
 impl MatchEvent {
+    /// Creates an [`Ended`](Self::Ended) event from the bytes of a replay file.
     pub fn ended(report: Report, replay: Option<&[u8]>) -> Self {
         Self::Ended { report, replay: replay.map(|bytes| BASE64.encode(bytes)) }
     }
 }
 
-pub(super) fn replay_bytes(text: String) -> Option<Vec<u8>> {
+/// Decodes the replay of an `Ended` event. Returns `None` if it isn't valid Base64.
+pub(super) fn decode_replay(text: String) -> Option<Vec<u8>> {
     BASE64.decode(text).ok()
 }

@@ -1,53 +1,53 @@
-//! What the organiser decides.
+//! The contest's settings, which the organiser chooses.
 
 use std::net::SocketAddr;
 
 use botfield_core::{Error, Result, require_within};
 use serde::{Deserialize, Serialize};
 
-use super::{referee, roster};
+use crate::rules::Rules;
+use crate::team_names;
 
-/// Milliseconds since 1970.
+/// A time, in milliseconds since the Unix epoch.
 pub type Time = i64;
 
 pub(super) fn now() -> Time {
     jiff::Timestamp::now().as_millisecond()
 }
 
-/// All that decides how a match goes.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Rules {
-    pub game: String,
-    /// YAML, as `--config` takes it.
-    pub config: String,
-    /// YAML, or a profile's name.
-    pub profile: String,
-}
-
+/// A contest's settings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
+    /// The name on the pages and the cards.
     pub name: String,
+    /// The address that the server listens on.
     pub listen: SocketAddr,
-    /// The address on the cards.
+    /// The address that teams use, as printed on their cards.
     pub url: String,
+    /// The game and its settings.
     pub rules: Rules,
+    /// When submissions open. With `None` they are open from the start.
     pub opens: Option<Time>,
+    /// When submissions close. With `None` they stay open until the finals.
     pub closes: Option<Time>,
-    /// Teams and the hall see no submission's rating from this until the finals.
+    /// When the standings freeze. Until the finals, teams and the hall's page then see no later
+    /// submission's rating.
     pub freezes: Option<Time>,
+    /// Whether teams may download their rivals' compiled strategies.
     pub share_rivals: bool,
-    /// For each pair on the ladder. More gives surer ratings, later.
+    /// The number of matches that each pair plays on the ladder. More gives surer ratings, but
+    /// takes longer.
     pub matches: u32,
-    /// Seconds of CPU.
+    /// The limit for compiling a submission, in seconds of CPU time.
     pub compile_time: f64,
-    /// Counts the changes of the rules, each of which begins a new ladder.
+    /// The version of the rules. Each change of the rules raises it, and begins a new ladder.
     pub edition: i64,
-    /// Keeps the seeds from being known beforehand.
+    /// A secret that is mixed into the matches' seeds, so that teams can't predict them.
     pub salt: u32,
 }
 
+/// Whether submissions are not yet open, open, or closed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Phase {
@@ -57,8 +57,9 @@ pub(super) enum Phase {
 }
 
 impl Settings {
+    /// Fails if a setting is out of range, or if the game can't be played by the rules.
     pub fn check(&self) -> Result<()> {
-        roster::checked_name(&self.name).map_err(|error| error.about("the contest's name"))?;
+        team_names::checked_name(&self.name).map_err(|error| error.about("the contest's name"))?;
         require_within("matches", self.matches, 2.0..=200.0, "")?;
         require_within("compile_time", self.compile_time, 1.0..=600.0, "seconds")?;
         if self.matches % 2 == 1 {
@@ -77,7 +78,7 @@ impl Settings {
             return Err(Error::input("it would close before it opens")
                 .hint("check both times, and their days"));
         }
-        referee::describe(&self.rules).map(drop)
+        self.rules.describe().map(drop)
     }
 
     pub(super) fn phase(&self, time: Time) -> Phase {
@@ -88,12 +89,13 @@ impl Settings {
         }
     }
 
-    /// Of each pair on the ladder. A round is one seed, from both seats.
+    /// Returns the number of rounds that each pair plays on the ladder. A round is two matches on
+    /// one seed, with the seats swapped.
     pub(super) fn rounds(&self) -> i64 {
         i64::from(self.matches / 2)
     }
 
-    /// The seed of a round between two submissions, whichever sits first.
+    /// Returns the seed of a round between two submissions, whichever sits first.
     pub(super) fn seed(&self, [a, b]: [i64; 2], round: i64) -> u32 {
         let bytes = [a.min(b), a.max(b), round].map(i64::to_le_bytes).concat();
         xxhash_rust::xxh64::xxh64(&bytes, self.salt.into()) as u32

@@ -1,4 +1,4 @@
-//! The teams' names, from a class list as schools' platforms and spreadsheets export it.
+//! Reads team names from a class list, as learning platforms and spreadsheets export it.
 
 use std::path::Path;
 
@@ -7,9 +7,10 @@ use botfield_core::{Error, Result};
 use botfield_runtime::strategy::printable;
 use tracing::info;
 
-use super::roster::{distinct_names, is_same_name};
+use super::team_names::{distinct_names, is_same_name};
 
-const TEAM: &[&str] = &[
+/// Column headers that mean "team".
+const TEAM_HEADERS: &[&str] = &[
     "team",
     "teams",
     "teamname",
@@ -33,8 +34,8 @@ const TEAM: &[&str] = &[
     "チーム名",
     "팀",
 ];
-/// Moodle and Canvas call a team a group.
-const GROUP: &[&str] = &[
+/// Column headers that mean "group", which is what Moodle and Canvas call a team.
+const GROUP_HEADERS: &[&str] = &[
     "group",
     "groups",
     "groupname",
@@ -57,14 +58,23 @@ const GROUP: &[&str] = &[
     "小组",
     "グループ",
 ];
-/// Beside other columns, these hold the students' names.
-const NAME: &[&str] = &["name", "names", "nom", "nombre", "nome", "naam"];
+/// Column headers that mean "name". They are used only if there is no other column, since they
+/// otherwise head the students' names.
+const NAME_HEADERS: &[&str] = &["name", "names", "nom", "nombre", "nome", "naam"];
 
-/// Each team once. It logs which column was taken, and each line that names no team.
+/// Returns the distinct team names in a class list. `column` and `sheet` override the automatic
+/// choice. Logs the column that was used, and the lines that name no team.
 pub fn read_teams(path: &Path, column: Option<&str>, sheet: Option<&str>) -> Result<Vec<String>> {
-    let wanted = Wanted { headers: TEAM, second_best: GROUP, if_alone: NAME, column, sheet };
+    let wanted = Wanted {
+        headers: TEAM_HEADERS,
+        second_best: GROUP_HEADERS,
+        if_alone: NAME_HEADERS,
+        column,
+        sheet,
+    };
     let List { items, header, passed_over } = List::read(path, &wanted)?;
-    let (rows, names) = (items.len(), distinct_names(items));
+    let rows = items.len();
+    let names = distinct_names(items);
     // Moodle lists all of a member's groups in one cell.
     let is_known = |part: &str| names.iter().any(|name| is_same_name(name, part));
     if let Some(several) =
@@ -75,15 +85,17 @@ pub fn read_teams(path: &Path, column: Option<&str>, sheet: Option<&str>) -> Res
             .about(path.display())
             .hint("leave one team in that cell, or take the comma out of the name"));
     }
-    if let Some(twin) = names.iter().find(|name| name.strip_suffix('.').is_some_and(is_known)) {
-        let error = Error::input(format!("`{twin}` is also there without its full stop"));
+    if let Some(near_duplicate) =
+        names.iter().find(|name| name.strip_suffix('.').is_some_and(is_known))
+    {
+        let error = Error::input(format!("`{near_duplicate}` is also there without its full stop"));
         return Err(error
             .about(path.display())
             .hint("spell both alike if they are one team, or else rename one"));
     }
-    let under = header.map(|header| format!(" under `{header}`")).unwrap_or_default();
-    if !under.is_empty() || names.len() < rows {
-        info!("The {rows} rows{} name {} teams.", printable(&under), names.len());
+    let column_note = header.map(|header| format!(" under `{header}`")).unwrap_or_default();
+    if !column_note.is_empty() || names.len() < rows {
+        info!("The {rows} rows{} name {} teams.", printable(&column_note), names.len());
     }
     if !passed_over.is_empty() {
         let lines: Vec<String> = passed_over.iter().map(usize::to_string).collect();

@@ -1,23 +1,23 @@
-//! Tokens that can be typed from a card, and that are stored only as hashes.
+//! Access tokens, which are short enough to type from a card and are stored only as hashes.
 
 use botfield_core::{Error, Result};
 use sha2::{Digest, Sha256};
 
-/// Crockford's, which has no two letters that look alike.
-const LETTERS: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
+/// Crockford's Base32 alphabet, in which no two characters look alike.
+const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
-/// 80 random bits, so that a plain hash is enough.
+/// Generates a token. It has 80 random bits, so it needs no salted or slow hash.
 pub(super) fn new() -> Result<String> {
     let mut secret = [0; 16];
     getrandom::fill(&mut secret)
         .map_err(|error| Error::failure(format!("no token can be made: {error}")))?;
     let group = |bytes: &[u8]| {
-        bytes.iter().map(|byte| char::from(LETTERS[usize::from(byte % 32)])).collect()
+        bytes.iter().map(|byte| char::from(ALPHABET[usize::from(byte % 32)])).collect()
     };
     Ok(secret.chunks(4).map(group).collect::<Vec<String>>().join("-"))
 }
 
-/// The same however the token was typed.
+/// Hashes a token, ignoring case, punctuation and look-alike characters.
 pub(super) fn hash(typed: &str) -> Vec<u8> {
     let letters = typed.bytes().filter(u8::is_ascii_alphanumeric).map(|letter| {
         match letter.to_ascii_uppercase() {

@@ -1,4 +1,4 @@
-//! What the organiser may do.
+//! The API routes for the organiser: settings, rulings, called matches, finals and exports.
 
 use std::collections::HashMap;
 
@@ -7,54 +7,69 @@ use botfield_runtime::strategy::printable;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::Verb::{Get, Post};
-use super::{Answer, Call, Refusal, Reply, Route, reply};
-use crate::finals::{Entrant, Finals, Format, MAX_ENTRANTS, Plan, Venue};
-use crate::store::{Kind, Record, State};
-use crate::{Export, Settings, locked};
+use super::request::ApiRequest;
+use super::response::{ApiError, ApiResult, ResponseBody, json_response};
+use super::route::Route;
+use crate::finals::{Finalist, Finals, FinalsFormat, FinalsPlan, MAX_ENTRANTS, Venue};
+use crate::mutex::locked;
+use crate::store::{DueMatch, MatchKind, MatchRecord, MatchState};
+use crate::{Export, Settings};
 
 pub(super) const ROUTES: &[Route] = &[
-    (Get, "", overview),
-    (Post, "/settings", change_settings),
-    (Post, "/matches/{part}/overrule", overrule),
-    (Post, "/matches/{part}/spoil", spoil),
-    (Post, "/matches/{part}/call", call_practice),
-    (Post, "/matches/{part}/cancel", cancel_practice),
-    (Get, "/matches/{part}/replay", |call| call.replay()),
-    (Post, "/matches/{part}/watch", |call| call.watch()),
-    (Post, "/finals/preview", |call| reply(json!(Finals::new(plan(call)?.0, &HashMap::new())))),
-    (Post, "/finals", begin_finals),
-    (Post, "/finals/call", call_final),
-    (Post, "/finals/cancel", cancel_finals),
-    (Post, "/stop", stop),
-    (Get, "/export/{part}", |call| {
-        Ok(Reply::File(Export::read(&call.contest.store)?.file(&call.part)?.into()))
+    Route::get("", overview),
+    Route::post("/settings", change_settings),
+    Route::post("/matches/{part}/overrule", overrule),
+    Route::post("/matches/{part}/spoil", spoil),
+    Route::post("/matches/{part}/call", call_practice),
+    Route::post("/matches/{part}/cancel", cancel_practice),
+    Route::get("/matches/{part}/replay", |request| request.replay()),
+    Route::post("/matches/{part}/watch", |request| request.watch()),
+    Route::post("/finals/preview", |request| {
+        json_response(json!(Finals::new(requested_plan(request)?.0, &HashMap::new())))
+    }),
+    Route::post("/finals", begin_finals),
+    Route::post("/finals/call", call_final),
+    Route::post("/finals/cancel", cancel_finals),
+    Route::post("/stop", stop),
+    Route::get("/export/{part}", |request| {
+        Ok(ResponseBody::File(
+            Export::read(&request.contest.store)?.file(&request.path_param)?.into(),
+        ))
     }),
 ];
 
-fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
-    let (settings, boards) = (db.settings()?, contest.boards());
-    let listed = |records: Vec<Record>| {
+fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
+    let settings = db.settings()?;
+    let snapshot = contest.snapshot();
+    let listed = |records: Vec<MatchRecord>| {
         records.iter().map(|record| record.to_json(None)).collect::<Vec<_>>()
     };
-    let (mut practice, challenges): (Vec<_>, Vec<_>) =
-        db.waiting_matches()?.into_iter().partition(|record| record.fixture.kind == Kind::Practice);
-    let called = contest.stage.called();
+    let (mut practice, challenges): (Vec<_>, Vec<_>) = db
+        .waiting_matches()?
+        .into_iter()
+        .partition(|record| record.spec.kind == MatchKind::Practice);
+    let called = contest.match_slot.called();
     practice.retain(|record| called.as_ref().is_none_or(|called| called.id != Some(record.id)));
     let (_, finals_matches) = Finals::with_matches(db)?;
-    reply(json!({
-        "settings": settings, "standings": boards.live.rows, "enforced": contest.workshop.promises(settings.compile_time),
-        "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": boards.live.due.len() },
-        "practice": listed(practice), "finals_matches": listed(finals_matches), "removed": db.removed_teams()?, "trouble": contest.recent_trouble(),
-        "operators_token": called.and_then(|called| called.operators_token), "outcome": *locked(&contest.stage.outcome),
+    json_response(json!({
+        "settings": settings,
+        "standings": snapshot.live.rows,
+        "enforced": contest.builder.promises(settings.compile_time),
+        "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": snapshot.live.due.len() },
+        "practice": listed(practice),
+        "finals_matches": listed(finals_matches),
+        "removed": db.removed_teams()?,
+        "trouble": contest.recent_error(),
+        "operators_token": called.and_then(|called| called.operators_token),
+        "outcome": *locked(&contest.match_slot.outcome),
     }))
 }
 
-/// Takes only the keys that change.
-fn change_settings(call: &Call<'_>) -> Answer {
-    let changes: Map<String, Value> = call.json()?;
-    let settings = call.db.atomically(|| {
-        let old = call.db.settings()?;
+/// Changes the settings that the request's body names, and leaves the others.
+fn change_settings(request: &ApiRequest<'_>) -> ApiResult {
+    let changes: Map<String, Value> = request.json()?;
+    let settings = request.db.transaction(|| {
+        let old = request.db.settings()?;
         let mut merged = json!(old);
         changes.into_iter().for_each(|(key, value)| merged[key] = value);
         let mut new = Settings::deserialize(merged)
@@ -62,41 +77,44 @@ fn change_settings(call: &Call<'_>) -> Answer {
         if new.rules != old.rules {
             new.rules = new.rules.resolved()?;
         }
-        (new.edition, new.salt) = (old.edition + i64::from(new.rules != old.rules), old.salt);
+        new.edition = old.edition + i64::from(new.rules != old.rules);
+        new.salt = old.salt;
         new.check()?;
         if new.rules != old.rules || new.matches != old.matches {
-            call.require_no_finals("the rules")?;
+            request.require_no_finals("the rules")?;
         }
         if [new.opens, new.freezes, new.closes] != [old.opens, old.freezes, old.closes] {
-            call.require_no_finals("the times")?;
+            request.require_no_finals("the times")?;
         }
-        call.db.change_times(&old, &mut new)?;
-        call.db.set_settings(&new).map(|()| new)
+        request.db.change_times(&old, &mut new)?;
+        request.db.set_settings(&new).map(|()| new)
     })?;
-    reply(json!(settings))
+    json_response(json!(settings))
 }
 
-fn counted_match(call: &Call<'_>) -> Result<i64, Refusal> {
-    let record = call.record()?;
-    if record.state != State::Played || record.fixture.owner.is_some() {
+/// Returns the id of the match that the path names, if it counts and its result may be changed.
+fn counted_match(request: &ApiRequest<'_>) -> Result<i64, ApiError> {
+    let record = request.record()?;
+    if record.state != MatchState::Played || record.spec.owner.is_some() {
         let error = Error::input("this match doesn't count");
         return Err(error.hint("name one of the ladder or the finals").into());
-    } else if record.fixture.kind == Kind::Ladder {
-        call.require_no_finals("the ladder")?;
+    } else if record.spec.kind == MatchKind::Ladder {
+        request.require_no_finals("the ladder")?;
     }
     Ok(record.id)
 }
 
-fn overrule(call: &Call<'_>) -> Answer {
+fn overrule(request: &ApiRequest<'_>) -> ApiResult {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Ruling {
-        /// A seat, or null for a draw. It can't be left out.
+        /// The winning seat, or null for a draw. The key is required.
         #[serde(deserialize_with = "Option::deserialize")]
         winner: Option<u8>,
         reason: String,
     }
-    let (id, Ruling { winner, reason }) = (counted_match(call)?, call.json()?);
+    let id = counted_match(request)?;
+    let Ruling { winner, reason } = request.json()?;
     if winner > Some(1) {
         return Err(Error::input("a match has seats 0 and 1")
             .hint("give one of them as the winner, or null for a draw")
@@ -106,53 +124,57 @@ fn overrule(call: &Call<'_>) -> Answer {
             .hint("give one of up to 200 letters, which the teams will see")
             .into());
     }
-    call.db.overrule(id, winner, &printable(reason.trim()))?;
-    reply(call.record()?.to_json(None))
+    request.db.overrule(id, winner, &printable(reason.trim()))?;
+    json_response(request.record()?.to_json(None))
 }
 
-fn spoil(call: &Call<'_>) -> Answer {
-    call.db.change_state(counted_match(call)?, State::Played, State::Spoiled)?;
-    reply(call.record()?.to_json(None))
+/// Discards a match's result, so that it is played again.
+fn spoil(request: &ApiRequest<'_>) -> ApiResult {
+    request.db.change_state(counted_match(request)?, MatchState::Played, MatchState::Spoiled)?;
+    json_response(request.record()?.to_json(None))
 }
 
-fn waiting_practice(call: &Call<'_>) -> Result<Record, Refusal> {
-    Some(call.record()?)
-        .filter(|record| record.fixture.kind == Kind::Practice && record.state == State::Waiting)
-        .ok_or_else(|| Refusal::missing("practice that waits"))
+fn waiting_practice(request: &ApiRequest<'_>) -> Result<MatchRecord, ApiError> {
+    Some(request.record()?)
+        .filter(|record| {
+            record.spec.kind == MatchKind::Practice && record.state == MatchState::Waiting
+        })
+        .ok_or_else(|| ApiError::missing("practice that waits"))
 }
 
-fn call_practice(call: &Call<'_>) -> Answer {
-    let Record { id, fixture, .. } = waiting_practice(call)?;
-    call.contest.call(Some(id), fixture, true)?;
-    reply(json!(call.contest.stage.called()))
+fn call_practice(request: &ApiRequest<'_>) -> ApiResult {
+    let MatchRecord { id, spec, .. } = waiting_practice(request)?;
+    request.contest.call_match(Some(id), spec, true)?;
+    json_response(json!(request.contest.match_slot.called()))
 }
 
-fn cancel_practice(call: &Call<'_>) -> Answer {
-    let id = waiting_practice(call)?.id;
-    if call.contest.stage.called().is_some_and(|called| called.id == Some(id)) {
-        call.contest.stage.stop();
+fn cancel_practice(request: &ApiRequest<'_>) -> ApiResult {
+    let id = waiting_practice(request)?.id;
+    if request.contest.match_slot.called().is_some_and(|called| called.id == Some(id)) {
+        request.contest.match_slot.stop();
     }
-    call.db.change_state(id, State::Waiting, State::Cancelled)?;
-    reply(call.record()?.to_json(None))
+    request.db.change_state(id, MatchState::Waiting, MatchState::Cancelled)?;
+    json_response(request.record()?.to_json(None))
 }
 
-/// The finals that the request describes, and whether it takes the ladder unfinished.
-fn plan(call: &Call<'_>) -> Result<(Plan, bool)> {
+/// Returns the finals that the request describes, and whether they may begin while the ladder is
+/// unfinished.
+fn requested_plan(request: &ApiRequest<'_>) -> Result<(FinalsPlan, bool)> {
     #[derive(Deserialize, Default)]
     #[serde(default, deny_unknown_fields)]
-    struct Wish {
+    struct FinalsRequest {
         top: Option<usize>,
-        format: Format,
+        format: FinalsFormat,
         venue: Venue,
         unfinished: bool,
     }
-    let (Wish { top, format, venue, unfinished }, boards) =
-        (call.json()?, call.contest.read_boards()?);
+    let FinalsRequest { top, format, venue, unfinished } = request.json()?;
+    let snapshot = request.contest.refresh_snapshot()?;
     let top = top.unwrap_or(8);
-    let entrants = boards.live.rows.iter().filter_map(|row| {
-        Some(Entrant { team: row.team, name: row.name.clone(), submission: row.submission? })
+    let entrants = snapshot.live.rows.iter().filter_map(|row| {
+        Some(Finalist { team: row.team, name: row.name.clone(), submission: row.submission? })
     });
-    let entrants: Vec<Entrant> = entrants.take(top).collect();
+    let entrants: Vec<Finalist> = entrants.take(top).collect();
     if !(2..=MAX_ENTRANTS).contains(&top) {
         return Err(Error::input(format!("finals take 2 to {MAX_ENTRANTS} teams"))
             .hint("give another number"));
@@ -160,58 +182,59 @@ fn plan(call: &Call<'_>) -> Result<(Plan, bool)> {
         return Err(Error::input("finals need two teams with a submission that has passed")
             .hint("wait for those"));
     } else if venue == Venue::Arena {
-        call.contest.require_arena()?;
+        request.contest.require_arena()?;
     }
     Ok((
-        Plan {
-            number: call.db.next_finals()?,
+        FinalsPlan {
+            number: request.db.next_finals_number()?,
             format,
             venue,
             entrants,
-            match_seconds: venue.match_seconds(boards.game.seconds),
+            match_seconds: venue.match_seconds(snapshot.game.seconds),
         },
         unfinished,
     ))
 }
 
-/// It closes the contest, and shows everyone the whole ladder.
-fn begin_finals(call: &Call<'_>) -> Answer {
-    call.db.atomically(|| {
-        let (plan, takes_unfinished) = plan(call)?;
-        let (submissions, matches) = (call.db.waiting_submissions()?.len(), call.contest.boards().live.due.len());
-        if call.db.is_in_finals()? {
+/// Begins the finals, which closes submissions and lifts any freeze.
+fn begin_finals(request: &ApiRequest<'_>) -> ApiResult {
+    request.db.transaction(|| {
+        let (plan, takes_unfinished) = requested_plan(request)?;
+        let submissions = request.db.waiting_submissions()?.len();
+        let matches = request.contest.snapshot().live.due.len();
+        if request.db.is_in_finals()? {
             return Err(Error::input("the finals have begun already").hint("call them off first"));
         } else if submissions + matches > 0 && !takes_unfinished {
             let error = Error::input(format!("the ladder isn't finished: {submissions} submissions and {matches} matches are left"));
             return Err(error.hint("close the contest and wait for them. Taken unfinished, it may misplace a team that has just submitted"));
         }
-        call.db.begin_finals(&plan)
+        request.db.begin_finals(&plan)
     })?;
-    reply(json!(Finals::read(&call.db)?))
+    json_response(json!(Finals::read(&request.db)?))
 }
 
-fn call_final(call: &Call<'_>) -> Answer {
-    let finals = Finals::read(&call.db)?.filter(|finals| finals.plan.venue != Venue::Sim);
+fn call_final(request: &ApiRequest<'_>) -> ApiResult {
+    let finals = Finals::read(&request.db)?.filter(|finals| finals.plan.venue != Venue::Sim);
     let finals = finals.ok_or_else(|| {
         Error::input("there are no finals with matches to call")
             .hint("begin them on the arena, or as a show")
     })?;
-    let next = finals.due(&call.db.settings()?).into_iter().next();
-    let (fixture, _) =
+    let next = finals.due(&request.db.settings()?).into_iter().next();
+    let DueMatch { spec, .. } =
         next.ok_or_else(|| Error::input("the finals are over").hint("export the results"))?;
-    call.contest.call(None, fixture, finals.plan.venue == Venue::Arena)?;
-    reply(json!(call.contest.stage.called()))
+    request.contest.call_match(None, spec, finals.plan.venue == Venue::Arena)?;
+    json_response(json!(request.contest.match_slot.called()))
 }
 
-fn cancel_finals(call: &Call<'_>) -> Answer {
-    call.db.call_finals_off()?;
-    if call.contest.stage.called().is_some_and(|called| called.id.is_none()) {
-        call.contest.stage.stop();
+fn cancel_finals(request: &ApiRequest<'_>) -> ApiResult {
+    request.db.cancel_finals()?;
+    if request.contest.match_slot.called().is_some_and(|called| called.id.is_none()) {
+        request.contest.match_slot.stop();
     }
-    reply(json!({}))
+    json_response(json!({}))
 }
 
-fn stop(call: &Call<'_>) -> Answer {
-    call.contest.stage.stop();
-    reply(json!({}))
+fn stop(request: &ApiRequest<'_>) -> ApiResult {
+    request.contest.match_slot.stop();
+    json_response(json!({}))
 }

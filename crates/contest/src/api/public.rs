@@ -1,36 +1,54 @@
-//! What anyone on the network may read.
+//! The API routes that need no token.
 
 use axum::http::StatusCode;
 use botfield_core::Error;
 use serde_json::json;
 
-use super::Verb::Get;
-use super::{Answer, Call, Refusal, Reply, Route, reply};
+use super::request::ApiRequest;
+use super::response::{ApiError, ApiResult, ResponseBody, json_response};
+use super::route::Route;
 use crate::settings::now;
 
-pub(super) const ROUTES: &[Route] =
-    &[(Get, "/contest", overview), (Get, "/rules", rules), (Get, "/downloads/{part}", download)];
+pub(super) const ROUTES: &[Route] = &[
+    Route::get("/contest", overview),
+    Route::get("/rules", rules),
+    Route::get("/downloads/{part}", download),
+];
 
-fn overview(Call { contest, db, .. }: &Call<'_>) -> Answer {
-    let (settings, boards, now) = (db.settings()?, contest.boards(), now());
-    reply(json!({
-        "name": settings.name, "game": settings.rules.game, "url": settings.url, "now": now, "phase": db.phase()?,
-        "opens": settings.opens, "closes": settings.closes, "freezes": settings.freezes, "is_frozen": db.frozen_at()?.is_some(),
-        "share_rivals": settings.share_rivals, "has_arena": contest.require_arena().is_ok(), "samples": boards.game.samples,
-        "standings": boards.public().rows, "matches_left": boards.public().due.len(),
-        "finals": boards.finals, "called": contest.stage.called(), "downloads": contest.downloads.offers(),
+fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
+    let settings = db.settings()?;
+    let snapshot = contest.snapshot();
+    let now = now();
+    json_response(json!({
+        "name": settings.name,
+        "game": settings.rules.game,
+        "url": settings.url,
+        "now": now,
+        "phase": db.phase()?,
+        "opens": settings.opens,
+        "closes": settings.closes,
+        "freezes": settings.freezes,
+        "is_frozen": db.frozen_at()?.is_some(),
+        "share_rivals": settings.share_rivals,
+        "has_arena": contest.require_arena().is_ok(),
+        "samples": snapshot.game.samples,
+        "standings": snapshot.public().rows,
+        "matches_left": snapshot.public().due.len(),
+        "finals": snapshot.finals,
+        "called": contest.match_slot.called(),
+        "downloads": contest.downloads.list(),
     }))
 }
 
-fn rules(call: &Call<'_>) -> Answer {
-    let settings = call.db.settings()?;
-    reply(
+fn rules(request: &ApiRequest<'_>) -> ApiResult {
+    let settings = request.db.settings()?;
+    json_response(
         json!({ "name": settings.name, "version": env!("CARGO_PKG_VERSION"), "rules": settings.rules }),
     )
 }
 
-fn download(call: &Call<'_>) -> Answer {
+fn download(request: &ApiRequest<'_>) -> ApiResult {
     let missing = Error::input("there is no such download").hint("the contest's page lists them");
-    let file = call.contest.downloads.fetch(&call.part)?;
-    file.map(Reply::File).ok_or(Refusal(StatusCode::NOT_FOUND, missing))
+    let file = request.contest.downloads.fetch(&request.path_param)?;
+    file.map(ResponseBody::File).ok_or(ApiError::new(StatusCode::NOT_FOUND, missing))
 }

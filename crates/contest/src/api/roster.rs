@@ -1,37 +1,40 @@
-//! What the organiser may do to the teams.
+//! The API routes with which the organiser adds, renames and removes teams.
 
 use botfield_core::{Error, Result};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::Verb::{Get, Post};
-use super::{Answer, Call, Refusal, Route, reply, team};
+use super::request::ApiRequest;
+use super::response::{ApiError, ApiResult, json_response};
+use super::route::Route;
 use crate::{cards, checked_names, is_same_name};
 
 pub(super) const ROUTES: &[Route] = &[
-    (Post, "", add),
-    (Post, "/{part}/token", reissue_token),
-    (Post, "/{part}/rename", rename),
-    (Post, "/{part}/remove", |call| set_removed(call, true)),
-    (Post, "/{part}/restore", |call| set_removed(call, false)),
-    (Get, "/{part}/ladder", |call| {
-        team::matches_behind(call, &call.contest.boards().live, call.id())
+    Route::post("", add),
+    Route::post("/{part}/token", reissue_token),
+    Route::post("/{part}/rename", rename),
+    Route::post("/{part}/remove", |request| set_removed(request, true)),
+    Route::post("/{part}/restore", |request| set_removed(request, false)),
+    Route::get("/{part}/ladder", |request| {
+        request.ladder_matches_of(&request.contest.snapshot().live, request.id())
     }),
 ];
 
-fn with_card(call: &Call<'_>, name: String, token: String) -> Answer {
-    let card = cards(&call.db.settings()?, &[(name.clone(), token.clone())]);
-    reply(json!({ "name": name, "token": token, "card": card }))
+/// Responds with a team's name, its token, and its printable card.
+fn with_card(request: &ApiRequest<'_>, name: String, token: String) -> ApiResult {
+    let card = cards(&request.db.settings()?, &[(name.clone(), token.clone())]);
+    json_response(json!({ "name": name, "token": token, "card": card }))
 }
 
-/// The name that the request gives, if no team but `own` has it.
-fn free_name(call: &Call<'_>, own: Option<i64>) -> Result<String> {
+/// Returns the name in the request's body. Fails if it is invalid, or if a team other than `own`
+/// has it.
+fn free_name(request: &ApiRequest<'_>, own: Option<i64>) -> Result<String> {
     #[derive(Deserialize)]
     struct Named {
         name: String,
     }
-    let Named { name } = call.json()?;
-    if call
+    let Named { name } = request.json()?;
+    if request
         .db
         .removed_teams()?
         .iter()
@@ -40,41 +43,41 @@ fn free_name(call: &Call<'_>, own: Option<i64>) -> Result<String> {
         let error = Error::input(format!("a team that was removed is called `{}`", name.trim()));
         return Err(error.hint("restore that one, or rename it"));
     }
-    let others = call.db.teams(None)?.into_iter().filter(|team| Some(team.id) != own);
+    let others = request.db.teams(None)?.into_iter().filter(|team| Some(team.id) != own);
     let names: Vec<String> = others.map(|team| team.name).chain([name]).collect();
     Ok(checked_names(&names)?.pop().unwrap_or_default())
 }
 
-fn add(call: &Call<'_>) -> Answer {
-    let (name, token) = call.db.atomically(|| {
-        let name = free_name(call, None)?;
-        call.db.add_team(&name).map(|token| (name, token))
+fn add(request: &ApiRequest<'_>) -> ApiResult {
+    let (name, token) = request.db.transaction(|| {
+        let name = free_name(request, None)?;
+        request.db.add_team(&name).map(|token| (name, token))
     })?;
-    with_card(call, name, token)
+    with_card(request, name, token)
 }
 
-fn reissue_token(call: &Call<'_>) -> Answer {
-    let team = call.db.team(call.id())?.ok_or_else(|| Refusal::missing("team"))?;
-    with_card(call, team.name, call.db.reissue_token(Some(team.id))?)
+fn reissue_token(request: &ApiRequest<'_>) -> ApiResult {
+    let team = request.db.team(request.id())?.ok_or_else(|| ApiError::missing("team"))?;
+    with_card(request, team.name, request.db.reissue_token(Some(team.id))?)
 }
 
-fn rename(call: &Call<'_>) -> Answer {
-    call.change(|| {
-        let name = free_name(call, Some(call.id()))?;
-        if !call.db.rename_team(call.id(), &name)? {
-            return Err(Refusal::missing("team"));
+fn rename(request: &ApiRequest<'_>) -> ApiResult {
+    request.transaction(|| {
+        let name = free_name(request, Some(request.id()))?;
+        if !request.db.rename_team(request.id(), &name)? {
+            return Err(ApiError::missing("team"));
         }
-        reply(json!({ "id": call.id(), "name": name }))
+        json_response(json!({ "id": request.id(), "name": name }))
     })
 }
 
-fn set_removed(call: &Call<'_>, is_removed: bool) -> Answer {
-    call.change(|| {
-        call.require_no_finals("the teams")?;
-        if !call.db.set_removed(call.id(), is_removed)? {
-            return Err(Refusal::missing("team"));
+fn set_removed(request: &ApiRequest<'_>, is_removed: bool) -> ApiResult {
+    request.transaction(|| {
+        request.require_no_finals("the teams")?;
+        if !request.db.set_removed(request.id(), is_removed)? {
+            return Err(ApiError::missing("team"));
         }
-        checked_names(&Vec::from_iter(call.db.teams(None)?.into_iter().map(|team| team.name)))?;
-        reply(json!({ "id": call.id(), "is_removed": is_removed }))
+        checked_names(&Vec::from_iter(request.db.teams(None)?.into_iter().map(|team| team.name)))?;
+        json_response(json!({ "id": request.id(), "is_removed": is_removed }))
     })
 }

@@ -1,4 +1,4 @@
-//! What a team may do.
+//! The API routes for teams: submitting, challenging, and fetching results.
 
 use axum::http::StatusCode;
 use botfield_core::files::source_text;
@@ -7,83 +7,75 @@ use botfield_runtime::strategy::Language;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Verb::{Fetch, Get, Post};
-use super::{Answer, Call, Refusal, Reply, Route, reply};
-use crate::ladder::Ladder;
+use super::request::ApiRequest;
+use super::response::{ApiError, ApiResult, ResponseBody, json_response};
+use super::route::Route;
 use crate::settings::Phase;
-use crate::store::{Fixture, Kind, Record, Side, State, Submission, WAITING};
+use crate::store::{
+    MatchKind, MatchRecord, MatchSpec, MatchState, Participant, Submission, WAITING,
+};
 
-const HELD_UP: &str = "The server has trouble of its own, and keeps trying. Tell the organiser.";
+/// The log that a waiting submission shows while the server has an error of its own.
+const DELAYED_NOTICE: &str =
+    "The server has trouble of its own, and keeps trying. Tell the organiser.";
+/// The most submissions that a team may make.
 const MAX_SUBMISSIONS: usize = 300;
-/// Of a team's submissions, and again of its challenges.
+/// The most submissions that a team may have waiting, and likewise the most challenges.
 const MAX_WAITING: usize = 5;
 
 pub(super) const ROUTES: &[Route] = &[
-    (Get, "", overview),
-    (Get, "/ladder", ladder),
-    (Post, "/submit/{part}", submit),
-    (Get, "/submissions/{part}", submission),
-    (Post, "/submissions/{part}/pick", pick),
-    (Fetch, "/submissions/{part}/program", |call| {
-        program(call, call.own_submission(call.id())?.id, false)
+    Route::get("", overview),
+    Route::get("/ladder", ladder),
+    Route::post("/submit/{part}", submit),
+    Route::get("/submissions/{part}", submission),
+    Route::post("/submissions/{part}/pick", pick),
+    Route::costly_get("/submissions/{part}/program", |request| {
+        program(request, request.own_submission(request.id())?.id, false)
     }),
-    (Fetch, "/rivals/{part}/program", rivals_program),
-    (Post, "/challenges", challenge),
-    (Get, "/matches/{part}", |call| reply(call.record()?.to_json(call.team))),
-    (Post, "/matches/{part}/again", again),
-    (Post, "/matches/{part}/cancel", cancel),
-    (Fetch, "/matches/{part}/replay", |call| call.replay()),
-    (Post, "/matches/{part}/watch", |call| call.watch()),
+    Route::costly_get("/rivals/{part}/program", rivals_program),
+    Route::post("/challenges", challenge),
+    Route::get("/matches/{part}", |request| json_response(request.record()?.to_json(request.team))),
+    Route::post("/matches/{part}/again", play_again),
+    Route::post("/matches/{part}/cancel", cancel),
+    Route::costly_get("/matches/{part}/replay", |request| request.replay()),
+    Route::post("/matches/{part}/watch", |request| request.watch()),
 ];
 
-/// A team sees the finals, the matches that it asked for, and its part of the standings that it sees.
-pub(super) fn may_see(call: &Call<'_>, record: &Record) -> bool {
-    match record.fixture.kind {
-        Kind::Final => true,
-        Kind::Challenge | Kind::Practice => record.fixture.owner == call.team,
-        Kind::Ladder => {
-            let shown = call.contest.boards().public().submissions();
-            record.teams.contains(&call.team)
-                && record
-                    .fixture
-                    .sides
-                    .iter()
-                    .all(|side| matches!(side, Side::Submission(id) if shown.contains(id)))
-        }
-    }
-}
-
-impl Call<'_> {
-    fn me(&self) -> i64 {
+impl ApiRequest<'_> {
+    fn team_id(&self) -> i64 {
         self.team.unwrap_or(0)
     }
 
-    fn own_submission(&self, id: i64) -> Result<Submission, Refusal> {
+    fn own_submission(&self, id: i64) -> Result<Submission, ApiError> {
         self.db
             .submission(id)?
-            .filter(|submission| submission.team == self.me())
-            .ok_or_else(|| Refusal::missing("submission of yours"))
+            .filter(|submission| submission.team == self.team_id())
+            .ok_or_else(|| ApiError::missing("submission of yours"))
     }
 
-    fn passed_submission(&self, id: i64) -> Result<i64, Refusal> {
+    fn passed_submission(&self, id: i64) -> Result<i64, ApiError> {
         let refusal = || {
             Error::input(format!("submission {id} has not passed")).hint("name one that has").into()
         };
         self.own_submission(id)?.has_passed().then_some(id).ok_or_else(refusal)
     }
 
-    /// A team's submission that counts. A rival's is that of the freeze, like all else of it.
-    fn strategy_of(&self, id: i64) -> Result<i64, Refusal> {
-        let last = self.db.frozen_at()?.filter(|_| id != self.me());
+    /// Returns the submission that counts for a team. During a freeze, a rival's is the one that
+    /// counted when the freeze began.
+    fn counting_submission(&self, id: i64) -> Result<i64, ApiError> {
+        let as_of = self.db.frozen_at()?.filter(|_| id != self.team_id());
         let team = self
             .db
-            .teams(last)?
+            .teams(as_of)?
             .into_iter()
             .find(|team| team.id == id)
-            .ok_or_else(|| Refusal::missing("team"))?;
+            .ok_or_else(|| ApiError::missing("team"))?;
         let lacking = Error::input(format!("`{}` has no submission on the ladder", team.name));
-        let fix =
-            if id == self.me() { "submit one that passes first" } else { "try again once it has" };
+        let fix = if id == self.team_id() {
+            "submit one that passes first"
+        } else {
+            "try again once it has"
+        };
         Ok(team.submission.ok_or(lacking.hint(fix))?)
     }
 
@@ -99,122 +91,122 @@ impl Call<'_> {
         Err(Error::input(cause).hint(fix))
     }
 
-    /// How the submission that counts is failing on the ladder, if it is. That tells nothing of a
-    /// rival, so it holds in a freeze too.
+    /// Describes the ladder matches that the team's submission has forfeited, if any. This reveals
+    /// nothing about a rival, so it is shown during a freeze too.
     fn forfeits(&self, submission: Option<i64>) -> Result<Option<Value>> {
-        let boards = self.contest.boards();
-        let row = boards
+        let snapshot = self.contest.snapshot();
+        let row = snapshot
             .live
             .rows
             .iter()
-            .find(|row| row.team == self.me() && row.submission == submission);
-        let Some((row, last)) = row.and_then(|row| Some((row, row.last_forfeit?))) else {
+            .find(|row| row.team == self.team_id() && row.submission == submission);
+        let Some((row, last_forfeit)) = row.and_then(|row| Some((row, row.last_forfeit?))) else {
             return Ok(None);
         };
-        let own = self.db.record(last)?.and_then(|record| {
+        let own = self.db.record(last_forfeit)?.and_then(|record| {
             let seat = record.teams.iter().position(|team| *team == self.team)?;
             record.report?.teams.into_iter().nth(seat)
         });
         let played = row.wins + row.draws + row.losses;
-        Ok(own.map(|own| json!({
-            "count": row.forfeits, "played": played, "verdict": own.verdict, "detail": own.detail, "tick": own.tick, "log": own.log,
-        })))
+        Ok(own.map(|own| {
+            json!({
+                "count": row.forfeits,
+                "played": played,
+                "verdict": own.verdict,
+                "detail": own.detail,
+                "tick": own.tick,
+                "log": own.log,
+            })
+        }))
     }
 
-    fn queue(&self, kind: Kind, sides: [Side; 2], seed: u32) -> Answer {
-        let id = self.change(|| {
+    /// Adds a challenge or a practice match for this team to the store.
+    fn queue(&self, kind: MatchKind, participants: [Participant; 2], seed: u32) -> ApiResult {
+        let id = self.transaction(|| {
             let waiting = self
                 .db
                 .waiting_matches()?
                 .iter()
-                .filter(|record| record.fixture.owner == self.team && record.fixture.kind == kind)
+                .filter(|record| record.spec.owner == self.team && record.spec.kind == kind)
                 .count();
-            if waiting >= if kind == Kind::Practice { 1 } else { MAX_WAITING } {
-                return Err(Refusal::too_many("your team has as many of these waiting as it may"));
+            if waiting >= if kind == MatchKind::Practice { 1 } else { MAX_WAITING } {
+                return Err(ApiError::too_many("your team has as many of these waiting as it may"));
             }
-            Ok(self.db.add_match(&Fixture {
+            Ok(self.db.add_match(&MatchSpec {
                 kind,
                 edition: self.db.settings()?.edition,
-                sides,
+                participants,
                 round: 0,
                 seed,
                 owner: self.team,
             })?)
         })?;
-        reply(json!({ "id": id, "state": State::Waiting }))
+        json_response(json!({ "id": id, "state": MatchState::Waiting }))
     }
 }
 
-fn overview(call: &Call<'_>) -> Answer {
-    let team = call.db.team(call.me())?.ok_or_else(|| Refusal::missing("team"))?;
-    let matches: Vec<Value> = call
+fn overview(request: &ApiRequest<'_>) -> ApiResult {
+    let team = request.db.team(request.team_id())?.ok_or_else(|| ApiError::missing("team"))?;
+    let matches: Vec<Value> = request
         .db
-        .matches_asked_for_by(team.id)?
+        .matches_requested_by(team.id)?
         .iter()
-        .map(|record| record.to_json(call.team))
+        .map(|record| record.to_json(request.team))
         .collect();
-    let practice = call
+    let practice = request
         .db
         .waiting_matches()?
         .into_iter()
-        .filter(|record| record.fixture.kind == Kind::Practice);
+        .filter(|record| record.spec.kind == MatchKind::Practice);
     let place = practice
         .zip(1..)
-        .find(|(record, _)| record.fixture.owner == call.team)
+        .find(|(record, _)| record.spec.owner == request.team)
         .map(|(_, place): (_, usize)| place);
-    let (boards, is_shared) = (call.contest.boards(), call.db.settings()?.share_rivals);
-    // In a freeze the team's own row may be outdated. It downloads from its submissions instead.
-    let rivals = boards.public().rows.iter().filter(|row| row.team != team.id);
+    let snapshot = request.contest.snapshot();
+    let is_shared = request.db.settings()?.share_rivals;
+    // During a freeze the team's own row may be out of date, so only rivals are listed. The team
+    // downloads its own programs from its list of submissions.
+    let rivals = snapshot.public().rows.iter().filter(|row| row.team != team.id);
     let downloadable =
         Vec::from_iter(rivals.filter(|row| is_shared && row.is_compiled).map(|row| row.team));
-    reply(json!({
-        "id": team.id, "name": team.name, "counts": team.submission, "submissions": call.db.submissions_of(team.id)?,
-        "matches": matches, "place_in_practice_queue": place, "downloadable_teams": downloadable,
-        "forfeits": call.forfeits(team.submission)?,
+    json_response(json!({
+        "id": team.id,
+        "name": team.name,
+        "counts": team.submission,
+        "submissions": request.db.submissions_of(team.id)?,
+        "matches": matches,
+        "place_in_practice_queue": place,
+        "downloadable_teams": downloadable,
+        "forfeits": request.forfeits(team.submission)?,
     }))
 }
 
-/// The matches behind one team's row of some standings.
-pub(super) fn matches_behind(call: &Call<'_>, ladder: &Ladder, team: i64) -> Answer {
-    let own = Vec::from_iter(
-        ladder.rows.iter().find(|row| row.team == team).and_then(|row| row.submission),
-    );
-    let (all, settings) = (ladder.submissions(), call.db.settings()?);
-    let mut records = [
-        call.db.ladder_matches(&settings, &own, &all)?,
-        call.db.ladder_matches(&settings, &all, &own)?,
-    ]
-    .concat();
-    records.sort_by_key(|record| -record.id);
-    reply(
-        json!({ "matches": records.iter().take(1000).map(|record| record.to_json(call.team)).collect::<Vec<_>>() }),
-    )
+fn ladder(request: &ApiRequest<'_>) -> ApiResult {
+    request.ladder_matches_of(request.contest.snapshot().public(), request.team_id())
 }
 
-fn ladder(call: &Call<'_>) -> Answer {
-    matches_behind(call, call.contest.boards().public(), call.me())
-}
-
-fn submit(call: &Call<'_>) -> Answer {
-    let file = Language::plain_file_name(&call.part);
+fn submit(request: &ApiRequest<'_>) -> ApiResult {
+    let file = Language::plain_file_name(&request.path_param);
     let unknown = || {
         Error::input(format!("`{file}` is not a strategy's source"))
             .hint("submit one .py, .cpp or .rs file")
     };
     let language = Language::of(file.as_ref()).ok_or_else(unknown)?;
-    call.contest.workshop.check(language).map_err(|_| {
+    request.contest.builder.check(language).map_err(|_| {
         Error::input(format!("this server can't run .{} files", language.extension()))
             .hint("tell the organiser, whose terminal says why")
     })?;
-    let source = source_text(&file, &call.body, language.comments())?;
-    let key = call.idempotency_key.as_deref();
-    let (id, status) = call.change(|| {
-        // Only the answer to an earlier attempt was lost.
-        if let Some(Submission { id, status, .. }) = call.db.submission_with(call.me(), key)? {
+    let source = source_text(&file, &request.body, language.comments())?;
+    let key = request.idempotency_key.as_deref();
+    let (id, status) = request.transaction(|| {
+        // A retry gets the submission that its first attempt stored.
+        if let Some(Submission { id, status, .. }) =
+            request.db.submission_with_key(request.team_id(), key)?
+        {
             return Ok((id, status));
         }
-        call.require_open()?;
-        let earlier = call.db.submissions_of(call.me())?;
+        request.require_open()?;
+        let earlier = request.db.submissions_of(request.team_id())?;
         if earlier.len() >= MAX_SUBMISSIONS {
             return Err(Error::input(format!("a team may submit {MAX_SUBMISSIONS} times"))
                 .hint("you can still pick any of them")
@@ -222,58 +214,62 @@ fn submit(call: &Call<'_>) -> Answer {
         } else if earlier.iter().filter(|submission| submission.status == WAITING).count()
             >= MAX_WAITING
         {
-            return Err(Refusal::too_many("your earlier submissions are still waiting"));
+            return Err(ApiError::too_many("your earlier submissions are still waiting"));
         }
-        Ok((call.db.add_submission(call.me(), key, &file, &source)?, WAITING.into()))
+        Ok((request.db.add_submission(request.team_id(), key, &file, &source)?, WAITING.into()))
     })?;
-    reply(json!({ "id": id, "status": status }))
+    json_response(json!({ "id": id, "status": status }))
 }
 
-fn submission(call: &Call<'_>) -> Answer {
-    let Submission { id, status, .. } = call.own_submission(call.id())?;
-    let is_held_up = status == WAITING && call.contest.recent_trouble().is_some();
-    let log = if is_held_up { HELD_UP.into() } else { call.db.log(id)? };
-    reply(json!({ "id": id, "status": status, "log": log }))
+fn submission(request: &ApiRequest<'_>) -> ApiResult {
+    let Submission { id, status, .. } = request.own_submission(request.id())?;
+    let is_delayed = status == WAITING && request.contest.recent_error().is_some();
+    let log = if is_delayed { DELAYED_NOTICE.into() } else { request.db.log(id)? };
+    json_response(json!({ "id": id, "status": status, "log": log }))
 }
 
-fn pick(call: &Call<'_>) -> Answer {
-    let id = call.passed_submission(call.id())?;
-    call.db.atomically(|| call.require_open().and_then(|()| call.db.pick(call.me(), id)))?;
-    reply(json!({ "counts": id }))
+/// Makes one of the team's passed submissions the one that counts.
+fn pick(request: &ApiRequest<'_>) -> ApiResult {
+    let id = request.passed_submission(request.id())?;
+    request.db.transaction(|| {
+        request.require_open().and_then(|()| request.db.pick(request.team_id(), id))
+    })?;
+    json_response(json!({ "counts": id }))
 }
 
-fn program(call: &Call<'_>, submission: i64, is_muted: bool) -> Answer {
-    let mut package = call.db.package(submission)?;
+/// Responds with a compiled submission's package. A muted one's output is hidden when it is played.
+fn program(request: &ApiRequest<'_>, submission: i64, is_muted: bool) -> ApiResult {
+    let mut package = request.db.package(submission)?;
     if package.language == Language::Python {
         let error = Error::input("a Python strategy is its source, so it never leaves the server");
-        return Err(Refusal(
+        return Err(ApiError::new(
             StatusCode::FORBIDDEN,
             error.hint("challenge it on the server instead"),
         ));
     }
     package.is_muted = is_muted;
-    Ok(Reply::File(package.to_bytes().into()))
+    Ok(ResponseBody::File(package.to_bytes().into()))
 }
 
-fn rivals_program(call: &Call<'_>) -> Answer {
-    let is_rival = call.id() != call.me();
-    if is_rival && !call.db.settings()?.share_rivals {
+fn rivals_program(request: &ApiRequest<'_>) -> ApiResult {
+    let is_rival = request.id() != request.team_id();
+    if is_rival && !request.db.settings()?.share_rivals {
         let error = Error::input("the organiser doesn't share rivals' strategies");
-        return Err(Refusal(
+        return Err(ApiError::new(
             StatusCode::FORBIDDEN,
             error.hint("challenge it on the server instead"),
         ));
     }
-    program(call, call.strategy_of(call.id())?, is_rival)
+    program(request, request.counting_submission(request.id())?, is_rival)
 }
 
-fn challenge(call: &Call<'_>) -> Answer {
+fn challenge(request: &ApiRequest<'_>) -> ApiResult {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Challenge {
-        /// A team, or else a built-in strategy.
+        /// The name of a team, or else of a built-in strategy.
         rival: String,
-        /// For a built-in one that has a team's name.
+        /// Chooses the built-in strategy even if a team has the same name.
         #[serde(default)]
         is_sample: bool,
         submission: Option<i64>,
@@ -281,13 +277,16 @@ fn challenge(call: &Call<'_>) -> Answer {
         #[serde(default)]
         on_arena: bool,
     }
-    let Challenge { rival, is_sample, submission, seed, on_arena } = call.json()?;
-    let own =
-        submission.map_or_else(|| call.strategy_of(call.me()), |id| call.passed_submission(id))?;
-    let (samples, word) = (call.contest.boards().game.samples.clone(), rival.trim().to_lowercase());
-    let rival = match call.db.team_called(&rival) {
-        Ok(team) if !is_sample => Side::Submission(call.strategy_of(team.id)?),
-        _ if samples.contains(&word.as_str()) => Side::Sample(word),
+    let Challenge { rival, is_sample, submission, seed, on_arena } = request.json()?;
+    let own = submission.map_or_else(
+        || request.counting_submission(request.team_id()),
+        |id| request.passed_submission(id),
+    )?;
+    let samples = request.contest.snapshot().game.samples.clone();
+    let word = rival.trim().to_lowercase();
+    let rival = match request.db.team_called(&rival) {
+        Ok(team) if !is_sample => Participant::Submission(request.counting_submission(team.id)?),
+        _ if samples.contains(&word.as_str()) => Participant::Sample(word),
         found => {
             return Err(found
                 .err()
@@ -297,35 +296,36 @@ fn challenge(call: &Call<'_>) -> Answer {
         }
     };
     if on_arena {
-        call.contest.require_arena()?;
+        request.contest.require_arena()?;
     }
     let seed = seed.unwrap_or_else(|| getrandom::u32().unwrap_or(1) % 1_000_000);
-    call.queue(
-        if on_arena { Kind::Practice } else { Kind::Challenge },
-        [Side::Submission(own), rival],
+    request.queue(
+        if on_arena { MatchKind::Practice } else { MatchKind::Challenge },
+        [Participant::Submission(own), rival],
         seed,
     )
 }
 
-/// The same strategies on the same seed, in the simulator, for a replay.
-fn again(call: &Call<'_>) -> Answer {
-    let Record { fixture, teams, .. } = call.record()?;
-    if !teams.contains(&call.team) {
-        return Err(Refusal::missing("match of yours"));
+/// Queues a match again as a simulated challenge with the same seed, to get a replay of it.
+fn play_again(request: &ApiRequest<'_>) -> ApiResult {
+    let MatchRecord { spec, teams, .. } = request.record()?;
+    if !teams.contains(&request.team) {
+        return Err(ApiError::missing("match of yours"));
     }
-    call.queue(Kind::Challenge, fixture.sides, fixture.seed)
+    request.queue(MatchKind::Challenge, spec.participants, spec.seed)
 }
 
-fn cancel(call: &Call<'_>) -> Answer {
-    let record = call.record()?;
-    let is_called = call.contest.stage.called().is_some_and(|called| called.id == Some(record.id));
-    if record.fixture.owner != call.team
+fn cancel(request: &ApiRequest<'_>) -> ApiResult {
+    let record = request.record()?;
+    let is_called =
+        request.contest.match_slot.called().is_some_and(|called| called.id == Some(record.id));
+    if record.spec.owner != request.team
         || is_called
-        || !call.db.change_state(record.id, State::Waiting, State::Cancelled)?
+        || !request.db.change_state(record.id, MatchState::Waiting, MatchState::Cancelled)?
     {
         return Err(Error::input("this match isn't waiting")
             .hint("only one that you asked for can be cancelled, before it is played")
             .into());
     }
-    reply(json!({ "id": record.id, "state": State::Cancelled }))
+    json_response(json!({ "id": record.id, "state": MatchState::Cancelled }))
 }

@@ -1,3 +1,5 @@
+//! Tests that every API route checks its token.
+
 use super::*;
 use crate::store::tests::new_contest;
 use crate::{DOWNLOADS, Hosting, serve};
@@ -12,32 +14,33 @@ fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
     let served = serve(folder.path(), hosting).unwrap();
     let agent: ureq::Agent =
         ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
-    let status = |verb, path: &str, token: Option<&str>| {
+    let status = |kind, path: &str, token: Option<&str>| {
         let url = served.server.url() + &path[1..].replace("{part}", "1");
         let request = ureq::http::Request::builder()
-            .method(if verb == Verb::Post { "POST" } else { "GET" })
+            .method(if kind == RouteKind::Post { "POST" } else { "GET" })
             .uri(url);
         let request = token.iter().fold(request, |request, token| {
             request.header("Authorization", format!("Bearer {token}"))
         });
         agent.run(request.body("").unwrap()).unwrap().status().as_u16()
     };
-    let (team, mut public) = (teams[0].1.as_str(), Vec::new());
-    for (access, path, (verb, ..)) in all_routes() {
+    let team = teams[0].1.as_str();
+    let mut public = Vec::new();
+    for (access, path, Route { kind, .. }) in all_routes() {
         let (right, other) =
             if access == Access::Team { (team, &*organiser) } else { (&*organiser, team) };
         let refused = [None, Some(""), Some("0000-0000-0000-0000"), Some(other)]
-            .map(|token| status(verb, &path, token));
+            .map(|token| status(kind, &path, token));
         if access == Access::Anyone {
-            assert_eq!((verb, refused), (Verb::Get, [200; 4]), "{path}");
+            assert_eq!((kind, refused), (RouteKind::Get, [200; 4]), "{path}");
             public.push(path);
         } else {
             assert_eq!(refused, [401, 401, 403, 403], "{path}");
-            assert!([200, 400, 404].contains(&status(verb, &path, Some(right))), "{path}");
+            assert!([200, 400, 404].contains(&status(kind, &path, Some(right))), "{path}");
         }
     }
     assert_eq!(public, ["/api/contest", "/api/rules", "/api/downloads/{part}"]);
     for path in ["/watch/0000/replay", "/watch/0000/blocks/0", "/watch//replay"] {
-        assert_eq!(status(Verb::Get, path, Some(&organiser)), 404, "{path}");
+        assert_eq!(status(RouteKind::Get, path, Some(&organiser)), 404, "{path}");
     }
 }

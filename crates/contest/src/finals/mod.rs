@@ -1,4 +1,4 @@
-//! The finals. Only their plan and their matches are stored, and the bracket follows from those.
+//! The finals. Only their plan and their matches are stored, and the bracket is derived from those.
 
 mod bracket;
 #[cfg(test)]
@@ -11,63 +11,68 @@ use bracket::{Bracket, Leg};
 use serde::{Deserialize, Serialize};
 
 use super::settings::Settings;
-use super::store::{Db, Fixture, Kind, Record, Side, State};
+use super::store::{Db, DueMatch, MatchKind, MatchRecord, MatchSpec, MatchState, Participant};
 
-const PLAN: &str = "finals";
-const LAST_NUMBER: &str = "last finals";
+const PLAN_KEY: &str = "finals";
+const LAST_NUMBER_KEY: &str = "last finals";
 pub(super) const MAX_ENTRANTS: usize = 32;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Format {
+pub(super) enum FinalsFormat {
     #[default]
     Knockout,
     RoundRobin,
 }
 
+/// Where the finals are played.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Venue {
-    /// Simulated, all at once.
+    /// In the simulator, as fast as possible and without being called.
     #[default]
     Sim,
-    /// Simulated in real time, each match when it is called.
+    /// In the simulator in real time, each match when the organiser calls it.
     Show,
+    /// On the arena, each match when the organiser calls it.
     Arena,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Entrant {
+pub(super) struct Finalist {
     pub team: i64,
     pub name: String,
     pub submission: i64,
 }
 
+/// What is fixed when the finals begin.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Plan {
-    /// Tells these finals' matches from those of any that were called off.
+pub(super) struct FinalsPlan {
+    /// A serial number, which tells these finals' matches from those of cancelled finals.
     pub number: i64,
-    pub format: Format,
+    pub format: FinalsFormat,
     pub venue: Venue,
-    /// In the ladder's order.
-    pub entrants: Vec<Entrant>,
-    /// The most that a match takes, with the change-over.
+    /// The finalists, in the ladder's order.
+    pub entrants: Vec<Finalist>,
+    /// The longest that a match takes, including the change-over.
     pub match_seconds: f64,
 }
 
+/// The finals' plan and their current bracket.
 #[derive(Debug, Clone, Serialize)]
 pub(super) struct Finals {
     #[serde(flatten)]
-    pub plan: Plan,
+    pub plan: FinalsPlan,
     #[serde(flatten)]
     pub bracket: Bracket,
+    /// The tie-breaking rule, as the pages show it.
     pub tie_break: &'static str,
-    /// At most.
+    /// An upper estimate of how long the remaining matches take.
     pub seconds_left: f64,
 }
 
 impl Venue {
-    /// For a match that plays for `seconds`.
+    /// Estimates the wall-clock seconds that a match with `seconds` of game time takes here.
     pub fn match_seconds(self, seconds: f64) -> f64 {
         match self {
             Self::Sim => seconds / 50.0,
@@ -79,55 +84,58 @@ impl Venue {
 
 impl Db<'_> {
     pub(super) fn is_in_finals(&self) -> Result<bool> {
-        Ok(self.fact::<Plan>(PLAN)?.is_some())
+        Ok(self.fact::<FinalsPlan>(PLAN_KEY)?.is_some())
     }
 
-    /// The number of the next finals.
-    pub(super) fn next_finals(&self) -> Result<i64> {
-        Ok(self.fact::<i64>(LAST_NUMBER)?.unwrap_or(0) + 1)
+    /// Returns the serial number for the next finals.
+    pub(super) fn next_finals_number(&self) -> Result<i64> {
+        Ok(self.fact::<i64>(LAST_NUMBER_KEY)?.unwrap_or(0) + 1)
     }
 
-    pub(super) fn begin_finals(&self, plan: &Plan) -> Result<()> {
-        self.fix_submissions_for_finals()?;
-        self.set_fact(LAST_NUMBER, &plan.number)?;
-        self.set_fact(PLAN, plan)
+    pub(super) fn begin_finals(&self, plan: &FinalsPlan) -> Result<()> {
+        self.pin_submissions_for_finals()?;
+        self.set_fact(LAST_NUMBER_KEY, &plan.number)?;
+        self.set_fact(PLAN_KEY, plan)
     }
 
-    /// Their matches stay in the store, and count for nothing.
-    pub(super) fn call_finals_off(&self) -> Result<()> {
-        self.set_fact(PLAN, &None::<Plan>)
+    /// Cancels the finals. Their matches stay in the store, but no longer count.
+    pub(super) fn cancel_finals(&self) -> Result<()> {
+        self.set_fact(PLAN_KEY, &None::<FinalsPlan>)
     }
 }
 
-impl Record {
+impl MatchRecord {
     /// Marks a final that was played as void, unless it is in the bracket of `finals`.
-    pub(super) fn under(mut self, finals: Option<&Finals>) -> Self {
+    pub(super) fn void_unless_in(mut self, finals: Option<&Finals>) -> Self {
         let ties = finals.into_iter().flat_map(|finals| finals.bracket.rounds.iter().flatten());
         let counts = ties.flat_map(|tie| tie.legs.iter().flatten()).any(|leg| leg.id == self.id);
-        if self.fixture.kind == Kind::Final && self.state == State::Played && !counts {
-            self.state = State::Void;
+        if self.spec.kind == MatchKind::Final && self.state == MatchState::Played && !counts {
+            self.state = MatchState::Void;
         }
         self
     }
 }
 
 impl Finals {
+    /// Reads the finals, or returns `None` if they haven't begun.
     pub fn read(db: &Db<'_>) -> Result<Option<Self>> {
-        let Some(mut plan) = db.fact::<Plan>(PLAN)? else { return Ok(None) };
+        let Some(mut plan) = db.fact::<FinalsPlan>(PLAN_KEY)? else { return Ok(None) };
         // A team may have been renamed since.
         for team in db.teams(None)? {
             let entrant = plan.entrants.iter_mut().find(|entrant| entrant.team == team.id);
             entrant.into_iter().for_each(|entrant| entrant.name.clone_from(&team.name));
         }
-        let place = |side: &Side| {
-            plan.entrants.iter().position(|entrant| Side::Submission(entrant.submission) == *side)
+        let place = |side: &Participant| {
+            plan.entrants
+                .iter()
+                .position(|entrant| Participant::Submission(entrant.submission) == *side)
         };
         let played = db.matches_of_finals()?.into_iter().filter(|record| {
-            record.state == State::Played && record.fixture.edition == plan.number
+            record.state == MatchState::Played && record.spec.edition == plan.number
         });
         let legs = played.filter_map(|record| {
-            let ([first, second], teams) =
-                (record.fixture.sides.each_ref().map(place), record.report?.teams);
+            let [first, second] = record.spec.participants.each_ref().map(place);
+            let teams = record.report?.teams;
             let scores = [teams.first()?.score, teams.get(1)?.score];
             Some((
                 [first?, second?],
@@ -143,21 +151,23 @@ impl Finals {
         Ok(Some(Self::new(plan, &legs)))
     }
 
-    /// The finals, and every final that was played: spoiled ones and those that were called off too.
-    pub fn with_matches(db: &Db<'_>) -> Result<(Option<Self>, Vec<Record>)> {
-        // They are read first, so that one that ends just now is not taken for void.
-        let (records, finals) = (db.matches_of_finals()?, Self::read(db)?);
-        let records = records.into_iter().map(|record| record.under(finals.as_ref())).collect();
+    /// Reads the finals, and every final that was played, including spoiled and void ones.
+    pub fn with_matches(db: &Db<'_>) -> Result<(Option<Self>, Vec<MatchRecord>)> {
+        // The matches are read first, so that one that ends in between isn't taken for void.
+        let records = db.matches_of_finals()?;
+        let finals = Self::read(db)?;
+        let records =
+            records.into_iter().map(|record| record.void_unless_in(finals.as_ref())).collect();
         Ok((finals, records))
     }
 
-    pub fn new(plan: Plan, legs: &HashMap<[usize; 2], Leg>) -> Self {
+    pub fn new(plan: FinalsPlan, legs: &HashMap<[usize; 2], Leg>) -> Self {
         let (bracket, tie_break) = match plan.format {
-            Format::Knockout => (
+            FinalsFormat::Knockout => (
                 Bracket::knockout(plan.entrants.len(), legs),
                 "A pair plays twice, with sides and robots swapped. More wins go through, then the higher total score, then the better place on the ladder.",
             ),
-            Format::RoundRobin => (
+            FinalsFormat::RoundRobin => (
                 Bracket::round_robin(plan.entrants.len(), legs),
                 "Each pair plays twice, with sides and robots swapped. A win is 2 points and a draw 1. Equal points go by score difference, then by the place on the ladder.",
             ),
@@ -170,24 +180,23 @@ impl Finals {
         }
     }
 
-    /// The matches that can be played now, in order, with their teams.
-    pub fn due(&self, settings: &Settings) -> Vec<(Fixture, [i64; 2])> {
-        let fixture = |seats: &[usize; 2]| {
+    /// Returns the matches that can be played now, in order.
+    pub fn due(&self, settings: &Settings) -> Vec<DueMatch> {
+        let due_match = |seats: &[usize; 2]| {
             let entrants = seats.map(|place| &self.plan.entrants[place]);
             let pair = entrants.map(|entrant| entrant.submission);
-            let (edition, seed) = (self.plan.number, settings.seed(pair, -self.plan.number));
-            (
-                Fixture {
-                    kind: Kind::Final,
-                    edition,
-                    sides: pair.map(Side::Submission),
-                    round: 0,
-                    seed,
-                    owner: None,
-                },
-                entrants.map(|entrant| entrant.team),
-            )
+            let edition = self.plan.number;
+            let seed = settings.seed(pair, -self.plan.number);
+            let spec = MatchSpec {
+                kind: MatchKind::Final,
+                edition,
+                participants: pair.map(Participant::Submission),
+                round: 0,
+                seed,
+                owner: None,
+            };
+            DueMatch { spec, teams: entrants.map(|entrant| entrant.team) }
         };
-        self.bracket.due.iter().map(fixture).collect()
+        self.bracket.due.iter().map(due_match).collect()
     }
 }

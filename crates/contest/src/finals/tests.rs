@@ -1,18 +1,26 @@
+//! Tests of the knockout and round-robin brackets.
+
 use super::*;
 
-type Draw = fn(usize, &HashMap<[usize; 2], Leg>) -> Bracket;
+type BuildBracket = fn(usize, &HashMap<[usize; 2], Leg>) -> Bracket;
 
-/// Plays to the end. `result` gives the two scores, by seat.
-fn play(draw: Draw, count: usize, result: impl Fn([usize; 2]) -> [i64; 2]) -> (Bracket, usize) {
-    let (mut legs, promised) = (HashMap::new(), draw(count, &HashMap::new()).matches_left);
-    while let Some(seats) = draw(count, &legs).due.first().copied() {
-        assert_eq!(draw(count, &legs).champion, None);
+/// Plays a bracket to its end, and returns it with the number of matches played. `result` gives a
+/// match's scores from the entrant in each seat.
+fn play(
+    build: BuildBracket,
+    count: usize,
+    result: impl Fn([usize; 2]) -> [i64; 2],
+) -> (Bracket, usize) {
+    let mut legs = HashMap::new();
+    let promised = build(count, &HashMap::new()).matches_left;
+    while let Some(seats) = build(count, &legs).due.first().copied() {
+        assert_eq!(build(count, &legs).champion, None);
         let scores = result(seats);
         let winner = (scores[0] != scores[1]).then(|| usize::from(scores[1] > scores[0]));
         assert!(legs.insert(seats, Leg { id: 0, winner, scores, is_overruled: false }).is_none());
     }
     assert_eq!(legs.len(), promised);
-    (draw(count, &legs), legs.len())
+    (build(count, &legs), legs.len())
 }
 
 fn order(bracket: &Bracket) -> Vec<usize> {

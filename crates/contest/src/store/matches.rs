@@ -1,21 +1,24 @@
-//! Matches, their results and their replays.
+//! The store's queries for matches, their results and their replays.
 
 use botfield_core::{Report, Result, Verdict};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Params, Row, ToSql};
 use serde::{Deserialize, Serialize};
 
-use super::{Db, json};
+use super::Db;
+use super::json::to_json;
 use crate::settings::{Settings, Time, now};
 
-/// Of a team's challenges. Those of finals and of practice are all kept.
+/// How many of a team's newest challenges keep their replays. Finals and practice matches always
+/// keep theirs.
 const REPLAYS_KEPT: u32 = 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub(crate) enum MatchKind {
     Ladder,
     Final,
+    /// A simulated match that a team requested. It doesn't count.
     Challenge,
     /// A challenge on the arena.
     Practice,
@@ -23,63 +26,83 @@ pub enum Kind {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(crate) enum State {
+pub(crate) enum MatchState {
     Waiting,
     Played,
-    /// It doesn't count, and is played again.
+    /// The match was interrupted or its result was discarded, so it is played again.
     Spoiled,
     Cancelled,
-    /// A final that was played, and is no longer in the bracket. It is never stored, since a ruling can
-    /// bring it back.
+    /// A final that was played, but is no longer in the bracket. This state is never stored, since
+    /// a ruling can bring the match back.
     Void,
 }
 
+/// The strategy in one seat of a match.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) enum Side {
+pub(crate) enum Participant {
     Submission(i64),
+    /// The built-in strategy with this name.
     Sample(String),
 }
 
-/// A match to be played.
+/// What is needed to play a match.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Fixture {
-    pub kind: Kind,
+pub(crate) struct MatchSpec {
+    pub kind: MatchKind,
+    /// The version of the rules, or for a final, the finals' serial number.
     pub edition: i64,
-    pub sides: [Side; 2],
+    /// The strategy in each seat.
+    pub participants: [Participant; 2],
+    /// The pair's round on the ladder, from 0. It is 0 for other kinds of match.
     pub round: i64,
     pub seed: u32,
+    /// The team that requested the match. Ladder matches and finals have none.
     pub owner: Option<i64>,
 }
 
+/// A ladder match or a final that is still to be played.
 #[derive(Debug, Clone)]
-pub struct Record {
+pub(crate) struct DueMatch {
+    pub spec: MatchSpec,
+    /// The team in each seat.
+    pub teams: [i64; 2],
+}
+
+/// A match as it is stored, whether it has been played or not.
+#[derive(Debug, Clone)]
+pub(crate) struct MatchRecord {
     pub id: i64,
-    pub fixture: Fixture,
-    pub state: State,
+    pub spec: MatchSpec,
+    pub state: MatchState,
+    /// When the match was played, or until then, when it was requested.
     pub time: Time,
+    /// The winning seat after any ruling, or `None` for a draw or an unplayed match.
     pub winner: Option<usize>,
+    /// The organiser's reason for overruling the result.
     pub ruling: Option<String>,
     pub report: Option<Report>,
     pub names: [String; 2],
+    /// The team in each seat, or `None` for a built-in strategy.
     pub teams: [Option<i64>; 2],
     pub has_replay: bool,
 }
 
-/// What the ladder needs of a match.
-pub(crate) struct Tally {
+/// The part of a match's result that the ladder needs.
+pub(crate) struct LadderResult {
     pub id: i64,
     pub submissions: [i64; 2],
     pub round: i64,
     pub winner: Option<usize>,
-    /// By seat.
+    /// Whether the strategy in each seat failed.
     pub forfeits: [bool; 2],
 }
 
-macro_rules! stored_as_a_word {
+/// Stores each of these enums as the name that serde gives its variant.
+macro_rules! stored_as_text {
     ($($kind:ty),*) => {$(
         impl ToSql for $kind {
             fn to_sql(&self, slot: Assign<'_>) -> rusqlite::Result<()> {
-                json(self).replace('"', "").to_sql(slot)
+                to_json(self).replace('"', "").to_sql(slot)
             }
         }
         impl FromSql for $kind {
@@ -89,9 +112,9 @@ macro_rules! stored_as_a_word {
         }
     )*};
 }
-stored_as_a_word!(Kind, State);
+stored_as_text!(MatchKind, MatchState);
 
-impl ToSql for Side {
+impl ToSql for Participant {
     fn to_sql(&self, slot: Assign<'_>) -> rusqlite::Result<()> {
         match self {
             Self::Submission(id) => id.to_sql(slot),
@@ -100,27 +123,30 @@ impl ToSql for Side {
     }
 }
 
-impl FromSql for Side {
+impl FromSql for Participant {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         value.as_i64().map(Self::Submission).or_else(|_| Ok(Self::Sample(value.as_str()?.into())))
     }
 }
 
-fn seat(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<usize>> {
+fn read_seat(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<usize>> {
     Ok(row.get::<_, Option<u8>>(column)?.map(|seat| usize::from(seat.min(1))))
 }
 
-/// The ladder's matches between the submissions of two JSON lists. Its cost doesn't grow with the other matches.
-const BETWEEN: &str =
+/// A condition for the ladder matches whose first and second seats are in the JSON lists `?3` and
+/// `?4`. It uses an index, so other matches don't slow it.
+const LADDER_MATCHES_BETWEEN: &str =
     "kind = 'ladder' AND edition = ?1 AND round < ?2 AND state = 'played' AND owner IS NULL
     AND first IN (SELECT value FROM json_each(?3)) AND second IN (SELECT value FROM json_each(?4))";
 
-pub(super) fn tallies_query() -> String {
-    format!("SELECT first, second, round, winner, forfeits, id FROM matches WHERE {BETWEEN}")
+pub(super) fn ladder_results_query() -> String {
+    format!(
+        "SELECT first, second, round, winner, forfeits, id FROM matches WHERE {LADDER_MATCHES_BETWEEN}"
+    )
 }
 
 impl Db<'_> {
-    fn records(&self, condition: &str, values: impl Params) -> Result<Vec<Record>> {
+    fn records(&self, condition: &str, values: impl Params) -> Result<Vec<MatchRecord>> {
         let sql = format!(
             "SELECT m.id, kind, edition, first, second, round, seed, owner, state, m.time, winner, ruling, report,
                     coalesce(t1.name, first), coalesce(t2.name, second), t1.id, t2.id,
@@ -130,21 +156,21 @@ impl Db<'_> {
              LEFT JOIN submissions s2 ON s2.id = second LEFT JOIN teams t2 ON t2.id = s2.team
              WHERE {condition}"
         );
-        self.rows(&sql, values, |row| {
-            let sides = [row.get(3)?, row.get(4)?];
-            Ok(Record {
+        self.query_all(&sql, values, |row| {
+            let participants = [row.get(3)?, row.get(4)?];
+            Ok(MatchRecord {
                 id: row.get(0)?,
-                fixture: Fixture {
+                spec: MatchSpec {
                     kind: row.get(1)?,
                     edition: row.get(2)?,
-                    sides,
+                    participants,
                     round: row.get(5)?,
                     seed: row.get(6)?,
                     owner: row.get(7)?,
                 },
                 state: row.get(8)?,
                 time: row.get(9)?,
-                winner: seat(row, 10)?,
+                winner: read_seat(row, 10)?,
                 ruling: row.get(11)?,
                 report: row
                     .get::<_, Option<String>>(12)?
@@ -156,123 +182,141 @@ impl Db<'_> {
         })
     }
 
-    pub(crate) fn record(&self, id: i64) -> Result<Option<Record>> {
+    pub(crate) fn record(&self, id: i64) -> Result<Option<MatchRecord>> {
         Ok(self.records("m.id = ?", [id])?.pop())
     }
 
-    /// Oldest first.
-    pub(crate) fn waiting_matches(&self) -> Result<Vec<Record>> {
+    /// Lists the matches that wait to be played, oldest first.
+    pub(crate) fn waiting_matches(&self) -> Result<Vec<MatchRecord>> {
         self.records("state = 'waiting' ORDER BY m.id", [])
     }
 
-    /// Newest first.
-    pub(crate) fn matches_asked_for_by(&self, team: i64) -> Result<Vec<Record>> {
+    /// Lists the last 30 matches that a team requested, newest first.
+    pub(crate) fn matches_requested_by(&self, team: i64) -> Result<Vec<MatchRecord>> {
         self.records("owner = ? ORDER BY m.id DESC LIMIT 30", [team])
     }
 
-    /// Of all finals, and spoiled ones too.
-    pub(crate) fn matches_of_finals(&self) -> Result<Vec<Record>> {
-        // Sorting in the query would make it go through all matches, and not through its index.
+    /// Lists the matches of all finals, including spoiled matches and cancelled finals.
+    pub(crate) fn matches_of_finals(&self) -> Result<Vec<MatchRecord>> {
+        // Sorting in the query would make SQLite scan all matches instead of using its index.
         let mut records = self.records("kind = 'final'", [])?;
         records.sort_by_key(|record| record.id);
         Ok(records)
     }
 
+    /// Lists the ladder matches with one of `firsts` in the first seat and one of `seconds` in the
+    /// second.
     pub(crate) fn ladder_matches(
         &self,
         settings: &Settings,
         firsts: &[i64],
         seconds: &[i64],
-    ) -> Result<Vec<Record>> {
-        self.records(BETWEEN, (settings.edition, settings.rounds(), json(&firsts), json(&seconds)))
+    ) -> Result<Vec<MatchRecord>> {
+        self.records(
+            LADDER_MATCHES_BETWEEN,
+            (settings.edition, settings.rounds(), to_json(&firsts), to_json(&seconds)),
+        )
     }
 
-    pub(crate) fn tallies(&self, settings: &Settings, submissions: &[i64]) -> Result<Vec<Tally>> {
-        let list = json(&submissions);
-        self.rows(&tallies_query(), (settings.edition, settings.rounds(), &list, &list), |row| {
-            let forfeits: u8 = row.get(4)?;
-            Ok(Tally {
-                id: row.get(5)?,
-                forfeits: [forfeits & 1 != 0, forfeits & 2 != 0],
-                submissions: [row.get(0)?, row.get(1)?],
-                round: row.get(2)?,
-                winner: seat(row, 3)?,
-            })
-        })
+    /// Lists the results of the ladder matches among `submissions`.
+    pub(crate) fn ladder_results(
+        &self,
+        settings: &Settings,
+        submissions: &[i64],
+    ) -> Result<Vec<LadderResult>> {
+        let list = to_json(&submissions);
+        self.query_all(
+            &ladder_results_query(),
+            (settings.edition, settings.rounds(), &list, &list),
+            |row| {
+                let forfeits: u8 = row.get(4)?;
+                Ok(LadderResult {
+                    id: row.get(5)?,
+                    forfeits: [forfeits & 1 != 0, forfeits & 2 != 0],
+                    submissions: [row.get(0)?, row.get(1)?],
+                    round: row.get(2)?,
+                    winner: read_seat(row, 3)?,
+                })
+            },
+        )
     }
 
-    /// Whether a match that counts has its result.
+    /// Returns whether a ladder match or a final has its result.
     pub(crate) fn has_played(
         &self,
-        Fixture { kind, edition, sides: [first, second], round, .. }: &Fixture,
+        MatchSpec { kind, edition, participants: [first, second], round, .. }: &MatchSpec,
     ) -> Result<bool> {
         let sql = "SELECT 1 FROM matches WHERE kind = ? AND edition = ? AND first = ? AND second = ? AND round = ?
                    AND state = 'played' AND owner IS NULL";
-        Ok(self.row(sql, (kind, edition, first, second, round), |_| Ok(()))?.is_some())
+        Ok(self.query_one(sql, (kind, edition, first, second, round), |_| Ok(()))?.is_some())
     }
 
-    /// Returns the id of the new match, which waits.
+    /// Adds a waiting match, and returns its id.
     pub(crate) fn add_match(
         &self,
-        Fixture { kind, edition, sides: [first, second], round, seed, owner }: &Fixture,
+        MatchSpec { kind, edition, participants: [first, second], round, seed, owner }: &MatchSpec,
     ) -> Result<i64> {
         let sql =
             "INSERT INTO matches (kind, edition, first, second, round, seed, owner, state, time)
                    VALUES (?, ?, ?, ?, ?, ?, ?, 'waiting', ?)";
-        self.run(sql, (kind, edition, first, second, round, seed, owner, now()))?;
-        self.with(|connection| Ok(connection.last_insert_rowid()))
+        self.execute(sql, (kind, edition, first, second, round, seed, owner, now()))?;
+        self.with_connection(|connection| Ok(connection.last_insert_rowid()))
     }
 
-    /// A match that was asked for has its `id` already. One that counts is kept only once. Returns
-    /// its id, if it is kept. One that was interrupted is kept as a spoiled match of its own.
-    pub(crate) fn keep_result(
+    /// Saves a result, and returns the match's id if it was saved. `id` is given for a match that a
+    /// team requested, which is stored already. A ladder match or a final is saved only once, and
+    /// an interrupted match is saved as a separate, spoiled one.
+    pub(crate) fn save_result(
         &self,
         id: Option<i64>,
-        fixture: &Fixture,
+        spec: &MatchSpec,
         report: &Report,
         replay: Option<&[u8]>,
     ) -> Result<Option<i64>> {
-        self.atomically(|| {
-            let state = if report.reason == Report::INTERRUPTED { State::Spoiled } else { State::Played };
+        self.transaction(|| {
+            let state = if report.reason == Report::INTERRUPTED { MatchState::Spoiled } else { MatchState::Played };
             let id = match id {
-                _ if state == State::Spoiled => self.add_match(fixture)?,
+                _ if state == MatchState::Spoiled => self.add_match(spec)?,
                 Some(id) => id,
-                None if self.has_played(fixture)? => return Ok(None),
+                None if self.has_played(spec)? => return Ok(None),
                 // The finals were drawn from the ladder as it stood without this match.
-                None if fixture.kind == Kind::Ladder && self.is_in_finals()? => return Ok(None),
-                None => self.add_match(fixture)?,
+                None if spec.kind == MatchKind::Ladder && self.is_in_finals()? => return Ok(None),
+                None => self.add_match(spec)?,
             };
             let failed = report.teams.iter().zip([1, 2]).filter(|(team, _)| team.verdict != Verdict::Ok);
-            let (winner, forfeits) = (report.winner.map(|seat| seat as u8), failed.map(|(_, bit)| bit).sum::<u8>());
+            let winner = report.winner.map(|seat| seat as u8);
+            let forfeits = failed.map(|(_, bit)| bit).sum::<u8>();
             let sql = "UPDATE matches SET state = ?, time = ?, winner = ?, forfeits = ?, report = ?
                        WHERE id = ? AND state = 'waiting'";
-            let is_kept = self.run(sql, (state, now(), winner, forfeits, json(report), id))? > 0;
-            if let Some(replay) = replay.filter(|_| is_kept) {
-                self.keep_replay(id, replay)?;
+            let is_saved = self.execute(sql, (state, now(), winner, forfeits, to_json(report), id))? > 0;
+            if let Some(replay) = replay.filter(|_| is_saved) {
+                self.save_replay(id, replay)?;
                 let sql = "DELETE FROM replays WHERE id IN (SELECT id FROM matches WHERE owner = ? AND kind = 'challenge'
                            ORDER BY id DESC LIMIT -1 OFFSET ?)";
-                self.run(sql, (fixture.owner, REPLAYS_KEPT))?;
+                self.execute(sql, (spec.owner, REPLAYS_KEPT))?;
             }
-            Ok(is_kept.then_some(id))
+            Ok(is_saved.then_some(id))
         })
     }
 
-    pub(crate) fn keep_replay(&self, id: i64, replay: &[u8]) -> Result<()> {
-        self.run("REPLACE INTO replays VALUES (?, ?)", (id, replay)).map(drop)
+    pub(crate) fn save_replay(&self, id: i64, replay: &[u8]) -> Result<()> {
+        self.execute("REPLACE INTO replays VALUES (?, ?)", (id, replay)).map(drop)
     }
 
-    pub fn replay(&self, id: i64) -> Result<Option<Vec<u8>>> {
-        self.row("SELECT bytes FROM replays WHERE id = ?", [id], |row| row.get(0))
+    pub(crate) fn replay(&self, id: i64) -> Result<Option<Vec<u8>>> {
+        self.query_one("SELECT bytes FROM replays WHERE id = ?", [id], |row| row.get(0))
     }
 
-    /// Returns whether it was in the state `from`.
-    pub(crate) fn change_state(&self, id: i64, from: State, to: State) -> Result<bool> {
-        Ok(self.run("UPDATE matches SET state = ? WHERE id = ? AND state = ?", (to, id, from))? > 0)
+    /// Changes a match's state if it is `from`, and returns whether it was.
+    pub(crate) fn change_state(&self, id: i64, from: MatchState, to: MatchState) -> Result<bool> {
+        Ok(self
+            .execute("UPDATE matches SET state = ? WHERE id = ? AND state = ?", (to, id, from))?
+            > 0)
     }
 
-    /// The report stays as it was played.
+    /// Changes a match's winner. Its report stays as it was played.
     pub(crate) fn overrule(&self, id: i64, winner: Option<u8>, ruling: &str) -> Result<()> {
-        self.run("UPDATE matches SET winner = ?, ruling = ? WHERE id = ?", (winner, ruling, id))
+        self.execute("UPDATE matches SET winner = ?, ruling = ? WHERE id = ?", (winner, ruling, id))
             .map(drop)
     }
 }

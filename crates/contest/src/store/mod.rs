@@ -1,5 +1,7 @@
-//! Everything that a contest keeps, in one SQLite file. A change is on the disk before it is acknowledged.
+//! The contest's database, which is one SQLite file. A change is on the disk before it is
+//! acknowledged.
 
+mod json;
 mod matches;
 mod submissions;
 mod teams;
@@ -14,33 +16,38 @@ use std::time::Duration;
 
 use botfield_core::files::{make_folder, unwritable};
 use botfield_core::{Error, Result};
-pub(super) use matches::{Fixture, Kind, Record, Side, State};
+use json::to_json;
+pub(super) use matches::{DueMatch, MatchKind, MatchRecord, MatchSpec, MatchState, Participant};
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 pub(super) use submissions::{Submission, WAITING};
 pub(super) use timeline::Sequence;
 
-use super::{Settings, locked};
+use crate::mutex::locked;
+use crate::settings::Settings;
 
-const FILE: &str = "contest.db";
-/// The server holds this file's lock.
-pub(super) const LOCK: &str = "lock";
-/// Each takes a store from the version that is its index to the next. None is ever edited.
+const DATABASE_FILE: &str = "contest.db";
+/// The file that a running server keeps locked.
+pub(super) const LOCK_FILE: &str = "lock";
+/// The migration at index `n` takes the schema from version `n` to `n + 1`. Never edit one.
 const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
-const IDLE_CONNECTIONS: usize = 16;
+const MAX_IDLE_CONNECTIONS: usize = 16;
 
+/// A contest's database, with a pool of connections to it.
 pub struct Store {
     path: PathBuf,
     idle: Mutex<Vec<Connection>>,
 }
 
-/// A connection for one thread. Readers never wait for a writer.
+/// One thread's connection to the store, which goes back to the pool when it is dropped. Readers
+/// never wait for a writer.
 pub struct Db<'a> {
     store: &'a Store,
     connection: Option<Connection>,
 }
 
+/// Turns an SQLite error into one that tells the organiser what to do.
 fn explain(error: rusqlite::Error) -> Error {
     match error.sqlite_error_code() {
         Some(ErrorCode::DiskFull) => Error::failure("the contest's disk is full, so this was not saved")
@@ -50,13 +57,14 @@ fn explain(error: rusqlite::Error) -> Error {
                 .hint("the organiser must check that its disk has space, and that they may write to its folder")
         }
         Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt) => {
-            Error::input(format!("{FILE} is damaged: {error}")).hint("go on from a backup")
+            Error::input(format!("{DATABASE_FILE} is damaged: {error}")).hint("go on from a backup")
         }
         _ => Error::failure(format!("the contest's store: {error}")),
     }
 }
 
-/// Makes `folder` whole or not at all, for its owner's eyes alone.
+/// Creates `folder`, readable only by its owner, and has `fill` write the database in it. The
+/// database appears whole or not at all.
 fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> Result<T> {
     if folder.exists() && !folder.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
         return Err(Error::input(format!(
@@ -73,12 +81,13 @@ fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> R
     let draft = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
     let filled = fill(draft.path())?;
     draft.as_file().sync_all().map_err(failed)?;
-    draft.persist(folder.join(FILE)).map_err(|error| failed(error.error))?;
+    draft.persist(folder.join(DATABASE_FILE)).map_err(|error| failed(error.error))?;
     Ok(filled)
 }
 
 impl Store {
-    /// Returns the organiser's token, and each team's name and token.
+    /// Creates a contest in a new or empty folder. Returns the organiser's token, and each team's
+    /// name and token.
     pub fn create(
         folder: &Path,
         settings: &Settings,
@@ -88,7 +97,7 @@ impl Store {
             let store = Self { path: path.into(), idle: Mutex::default() };
             let db = store.db()?;
             db.migrate(MIGRATIONS)?;
-            db.atomically(|| {
+            db.transaction(|| {
                 db.set_settings(settings)?;
                 let teams = teams.iter().map(|name| Ok((name.clone(), db.add_team(name)?)));
                 Ok((db.reissue_token(None)?, teams.collect::<Result<_>>()?))
@@ -96,28 +105,29 @@ impl Store {
         })
     }
 
+    /// Opens the contest in `folder`, and migrates it to the current schema.
     pub fn open(folder: &Path) -> Result<Self> {
         let store = Self::find(folder)?;
         let db = store.db()?;
         let is_served = || {
-            File::open(folder.join(LOCK))
+            File::open(folder.join(LOCK_FILE))
                 .is_ok_and(|lock| matches!(lock.try_lock(), Err(TryLockError::WouldBlock)))
         };
-        // That server would go on writing in its own format.
+        // A running older server would go on writing in the old schema.
         if db.version()? < MIGRATIONS.len() && is_served() {
             let error =
                 Error::failure(format!("an older botfield is serving {}", folder.display()));
             return Err(error.hint("end that server first, or use its botfield"));
         }
         db.migrate(MIGRATIONS)?;
-        db.row("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
+        db.query_one("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
         drop(db);
         Ok(store)
     }
 
-    /// In whatever format it has.
+    /// Finds the database in `folder`, without migrating it.
     fn find(folder: &Path) -> Result<Self> {
-        let store = Self { path: folder.join(FILE), idle: Mutex::default() };
+        let store = Self { path: folder.join(DATABASE_FILE), idle: Mutex::default() };
         if !store.path.metadata().is_ok_and(|file| file.len() > 0) {
             let error =
                 Error::input(format!("{} holds no contest that you may read", folder.display()));
@@ -126,6 +136,7 @@ impl Store {
         Ok(store)
     }
 
+    /// Takes a connection from the pool, or opens a new one.
     pub fn db(&self) -> Result<Db<'_>> {
         let connect = || {
             let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
@@ -139,8 +150,8 @@ impl Store {
         Ok(Db { store: self, connection: Some(idle.map_or_else(connect, Ok).map_err(explain)?) })
     }
 
-    /// Copies the contest as it is at one moment into a new folder, which can be served.
-    /// Neither is migrated, so a backup is a way back to an older botfield.
+    /// Copies a consistent snapshot of a contest into a new folder, which can be served. Neither is
+    /// migrated, so a backup is a way back to an older botfield.
     pub fn back_up(contest: &Path, folder: &Path) -> Result<()> {
         let store = Self::find(contest)?;
         store.db()?.version()?;
@@ -149,48 +160,54 @@ impl Store {
                 .hint(format!("check that {} has space", folder.display()))
         };
         fill_new_folder(folder, |path| {
-            store.db()?.run("VACUUM INTO ?", [path.to_string_lossy()]).map(drop).map_err(failed)
+            store.db()?.execute("VACUUM INTO ?", [path.to_string_lossy()]).map(drop).map_err(failed)
         })
     }
 }
 
 impl Db<'_> {
-    fn with<T>(&self, work: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+    fn with_connection<T>(
+        &self,
+        work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
         self.connection.as_ref().map_or(Err(rusqlite::Error::InvalidQuery), work).map_err(explain)
     }
 
-    /// Returns how many rows changed.
-    fn run(&self, sql: &str, values: impl Params) -> Result<usize> {
-        self.with(|connection| connection.prepare_cached(sql)?.execute(values))
+    /// Executes a statement, and returns how many rows it changed.
+    fn execute(&self, sql: &str, values: impl Params) -> Result<usize> {
+        self.with_connection(|connection| connection.prepare_cached(sql)?.execute(values))
     }
 
-    fn rows<T>(
+    fn query_all<T>(
         &self,
         sql: &str,
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>> {
-        self.with(|connection| connection.prepare_cached(sql)?.query_map(values, read)?.collect())
+        self.with_connection(|connection| {
+            connection.prepare_cached(sql)?.query_map(values, read)?.collect()
+        })
     }
 
-    fn row<T>(
+    fn query_one<T>(
         &self,
         sql: &str,
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Option<T>> {
-        Ok(self.rows(sql, values, read)?.pop())
+        Ok(self.query_all(sql, values, read)?.pop())
     }
 
-    /// Keeps all of `work` or none, and lets no one else write meanwhile.
-    pub(super) fn atomically<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.run("BEGIN IMMEDIATE", [])?;
-        let done = work().and_then(|done| self.run("COMMIT", []).map(|_| done));
-        done.inspect_err(|_| _ = self.run("ROLLBACK", []))
+    /// Runs `work` in a transaction that excludes other writers, and rolls it back on an error.
+    pub(super) fn transaction<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.execute("BEGIN IMMEDIATE", [])?;
+        let done = work().and_then(|done| self.execute("COMMIT", []).map(|_| done));
+        done.inspect_err(|_| _ = self.execute("ROLLBACK", []))
     }
 
     fn version(&self) -> Result<usize> {
-        Ok(self.row("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?.unwrap_or(0) as usize)
+        Ok(self.query_one("PRAGMA user_version", [], |row| row.get::<_, u32>(0))?.unwrap_or(0)
+            as usize)
     }
 
     fn migrate(&self, migrations: &[&str]) -> Result<()> {
@@ -204,26 +221,29 @@ impl Db<'_> {
         } else if found == migrations.len() {
             return Ok(());
         }
-        self.atomically(|| {
+        self.transaction(|| {
             let steps = migrations[self.version()?..].concat();
-            self.with(|connection| {
+            self.with_connection(|connection| {
                 connection
                     .execute_batch(&format!("{steps}\nPRAGMA user_version = {}", migrations.len()))
             })
         })
     }
 
+    /// Reads a value from `facts`, the table of named JSON values.
     pub(super) fn fact<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let text = self
-            .row("SELECT value FROM facts WHERE name = ?", [name], |row| row.get::<_, String>(0))?;
+        let text = self.query_one("SELECT value FROM facts WHERE name = ?", [name], |row| {
+            row.get::<_, String>(0)
+        })?;
         let fact = text.map_or(Ok(None), |text| serde_json::from_str(&text));
         fact.map_err(|error| Error::failure(format!("the contest's {name} can't be read: {error}")))
     }
 
     pub(super) fn set_fact(&self, name: &str, value: &impl Serialize) -> Result<()> {
-        self.run("REPLACE INTO facts VALUES (?, ?)", [name, &json(value)]).map(drop)
+        self.execute("REPLACE INTO facts VALUES (?, ?)", [name, &to_json(value)]).map(drop)
     }
 
+    /// Reads the contest's settings.
     pub fn settings(&self) -> Result<Settings> {
         self.fact("settings")?.ok_or_else(|| {
             Error::failure("the contest has no settings").hint("go on from a backup")
@@ -235,14 +255,10 @@ impl Db<'_> {
     }
 }
 
-fn json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
-}
-
 impl Drop for Db<'_> {
     fn drop(&mut self) {
         let mut idle = locked(&self.store.idle);
-        if idle.len() < IDLE_CONNECTIONS {
+        if idle.len() < MAX_IDLE_CONNECTIONS {
             idle.extend(self.connection.take().filter(Connection::is_autocommit));
         }
     }

@@ -1,4 +1,4 @@
-//! Submissions, and which of them count.
+//! The store's queries for submissions, and for which of them count.
 
 use botfield_core::{Error, Result, Verdict};
 use botfield_runtime::strategy::{Language, Package};
@@ -7,24 +7,27 @@ use serde::Serialize;
 use super::Db;
 use crate::settings::{Time, now};
 
+/// The status of a submission that hasn't been judged.
 pub(crate) const WAITING: &str = "waiting";
 
 #[derive(Debug, Clone, Serialize)]
-pub struct Submission {
+pub(crate) struct Submission {
     pub id: i64,
     #[serde(skip)]
     pub team: i64,
     pub time: Time,
+    /// The name of the source file.
     pub file: String,
+    /// Either [`WAITING`] or a verdict.
     pub status: String,
 }
 
 impl Submission {
-    pub fn has_passed(&self) -> bool {
+    pub(crate) fn has_passed(&self) -> bool {
         self.status == Verdict::Ok.to_string()
     }
 
-    pub fn language(&self) -> Language {
+    pub(crate) fn language(&self) -> Language {
         Language::of(self.file.as_ref()).unwrap_or(Language::Python)
     }
 }
@@ -38,7 +41,7 @@ impl Db<'_> {
         let sql = format!(
             "SELECT id, team, time, file, status FROM submissions WHERE {condition} ORDER BY id"
         );
-        self.rows(&sql, values, |row| {
+        self.query_all(&sql, values, |row| {
             Ok(Submission {
                 id: row.get(0)?,
                 team: row.get(1)?,
@@ -49,7 +52,7 @@ impl Db<'_> {
         })
     }
 
-    pub fn submission(&self, id: i64) -> Result<Option<Submission>> {
+    pub(crate) fn submission(&self, id: i64) -> Result<Option<Submission>> {
         Ok(self.submissions("id = ?", [id])?.pop())
     }
 
@@ -61,8 +64,8 @@ impl Db<'_> {
         self.submissions("status = 'waiting'", [])
     }
 
-    /// The one that a team has sent with this key.
-    pub(crate) fn submission_with(
+    /// Returns the submission that a team sent with this idempotency key, if any.
+    pub(crate) fn submission_with_key(
         &self,
         team: i64,
         key: Option<&str>,
@@ -79,33 +82,35 @@ impl Db<'_> {
     ) -> Result<i64> {
         let sql = "INSERT INTO submissions (team, time, sequence, idempotency_key, file, status)
                    VALUES (?, ?, ?, ?, ?, 'waiting')";
-        self.run(sql, (team, now(), self.next_sequence()?, key, file))?;
-        let id = self.with(|connection| Ok(connection.last_insert_rowid()))?;
-        self.run("INSERT INTO contents (submission, source) VALUES (?, ?)", (id, source))
+        self.execute(sql, (team, now(), self.next_sequence()?, key, file))?;
+        let id = self.with_connection(|connection| Ok(connection.last_insert_rowid()))?;
+        self.execute("INSERT INTO contents (submission, source) VALUES (?, ?)", (id, source))
             .map(|_| id)
     }
 
-    pub fn source(&self, submission: i64) -> Result<String> {
+    pub(crate) fn source(&self, submission: i64) -> Result<String> {
         Ok(self
-            .row("SELECT source FROM contents WHERE submission = ?", [submission], |row| {
+            .query_one("SELECT source FROM contents WHERE submission = ?", [submission], |row| {
                 row.get(0)
             })?
             .unwrap_or_default())
     }
 
-    pub fn log(&self, submission: i64) -> Result<String> {
+    pub(crate) fn log(&self, submission: i64) -> Result<String> {
         Ok(self
-            .row("SELECT log FROM contents WHERE submission = ?", [submission], |row| row.get(0))?
+            .query_one("SELECT log FROM contents WHERE submission = ?", [submission], |row| {
+                row.get(0)
+            })?
             .unwrap_or_default())
     }
 
-    /// Of one that has passed, under its team's name.
+    /// Returns the package of a submission that has passed, named after its team.
     pub(crate) fn package(&self, submission: i64) -> Result<Package> {
         let sql =
             "SELECT package, name FROM contents JOIN submissions ON submissions.id = submission
                    JOIN teams ON teams.id = team WHERE submission = ? AND package IS NOT NULL";
         let found =
-            self.row(sql, [submission], |row| Ok((row.get::<_, Vec<u8>>(0)?, row.get(1)?)))?;
+            self.query_one(sql, [submission], |row| Ok((row.get::<_, Vec<u8>>(0)?, row.get(1)?)))?;
         let (bytes, name) = found.ok_or_else(|| {
             Error::input(format!("submission {submission} has not passed"))
                 .hint("name one that has")
@@ -115,7 +120,9 @@ impl Db<'_> {
         Ok(package)
     }
 
-    pub(crate) fn give_verdict(
+    /// Saves a submission's verdict. One that has passed comes with its `package`, and counts from
+    /// when it was submitted.
+    pub(crate) fn save_verdict(
         &self,
         submission: &Submission,
         verdict: Verdict,
@@ -123,20 +130,24 @@ impl Db<'_> {
         package: Option<&Package>,
     ) -> Result<()> {
         let id = submission.id;
-        self.atomically(|| {
-            self.run("UPDATE submissions SET status = ? WHERE id = ?", (verdict.to_string(), id))?;
-            self.run(
+        self.transaction(|| {
+            self.execute(
+                "UPDATE submissions SET status = ? WHERE id = ?",
+                (verdict.to_string(), id),
+            )?;
+            self.execute(
                 "UPDATE contents SET log = ?, package = ? WHERE submission = ?",
                 (log, package.map(Package::to_bytes), id),
             )?;
             let sql = "INSERT INTO picks (team, time, sequence, submission)
                        SELECT team, time, sequence, id FROM submissions WHERE id = ?";
-            package.map_or(Ok(()), |_| self.run(sql, [id]).map(drop))
+            package.map_or(Ok(()), |_| self.execute(sql, [id]).map(drop))
         })
     }
 
-    pub fn pick(&self, team: i64, submission: i64) -> Result<()> {
+    /// Makes a submission the one that counts for its team, from now on.
+    pub(crate) fn pick(&self, team: i64, submission: i64) -> Result<()> {
         let sql = "INSERT INTO picks (team, time, sequence, submission) VALUES (?, ?, ?, ?)";
-        self.run(sql, (team, now(), self.next_sequence()?, submission)).map(drop)
+        self.execute(sql, (team, now(), self.next_sequence()?, submission)).map(drop)
     }
 }

@@ -1,103 +1,121 @@
-//! Teams and tokens.
+//! The store's queries for teams and their tokens.
 
 use botfield_core::{Error, Result};
 use serde::Serialize;
 
 use super::{Db, Sequence};
-use crate::{roster, token};
+use crate::{team_names, token};
 
-const ORGANISER: &str = "organiser's token";
-/// A team's submission that counts, as of the place ?1.
-const COUNTING: &str = "(SELECT submission FROM picks WHERE team = teams.id AND sequence <= ?1
+const ORGANISER_TOKEN_KEY: &str = "organiser's token";
+/// A subquery for the submission that counts for a team, as of the sequence number `?1`.
+const COUNTING_SUBMISSION: &str =
+    "(SELECT submission FROM picks WHERE team = teams.id AND sequence <= ?1
     ORDER BY sequence DESC, id DESC LIMIT 1)";
 
+/// A team, as it is stored.
 #[derive(Debug, Clone, Serialize)]
-pub struct Team {
+pub struct TeamRecord {
+    /// The team's id.
     pub id: i64,
+    /// The team's current name.
     pub name: String,
-    /// The one that counts.
+    /// The id of the submission that counts, if there is one.
     pub submission: Option<i64>,
 }
 
-fn team_of(row: &rusqlite::Row<'_>) -> rusqlite::Result<Team> {
-    Ok(Team { id: row.get(0)?, name: row.get(1)?, submission: row.get(2)? })
+fn read_team(row: &rusqlite::Row<'_>) -> rusqlite::Result<TeamRecord> {
+    Ok(TeamRecord { id: row.get(0)?, name: row.get(1)?, submission: row.get(2)? })
 }
 
 impl Db<'_> {
-    /// Returns its token.
+    /// Adds a team, and returns its token.
     pub(crate) fn add_team(&self, name: &str) -> Result<String> {
         let token = token::new()?;
-        self.run("INSERT INTO teams (name, token) VALUES (?, ?)", (name, token::hash(&token)))?;
+        self.execute("INSERT INTO teams (name, token) VALUES (?, ?)", (name, token::hash(&token)))?;
         Ok(token)
     }
 
-    /// A team's, or with none the organiser's. The old one stops working.
+    /// Replaces a team's token, or the organiser's if `team` is `None`, and returns the new one.
     pub fn reissue_token(&self, team: Option<i64>) -> Result<String> {
         let token = token::new()?;
         match team {
             Some(team) => {
-                _ = self
-                    .run("UPDATE teams SET token = ? WHERE id = ?", (token::hash(&token), team))?
+                _ = self.execute(
+                    "UPDATE teams SET token = ? WHERE id = ?",
+                    (token::hash(&token), team),
+                )?
             }
-            None => self.set_fact(ORGANISER, &token::hash(&token))?,
+            None => self.set_fact(ORGANISER_TOKEN_KEY, &token::hash(&token))?,
         }
         Ok(token)
     }
 
     pub(crate) fn is_organiser(&self, token: &str) -> Result<bool> {
-        Ok(self.fact(ORGANISER)? == Some(token::hash(token)))
+        Ok(self.fact(ORGANISER_TOKEN_KEY)? == Some(token::hash(token)))
     }
 
-    pub(crate) fn team_with(&self, token: &str) -> Result<Option<i64>> {
-        self.row(
+    pub(crate) fn team_with_token(&self, token: &str) -> Result<Option<i64>> {
+        self.query_one(
             "SELECT id FROM teams WHERE token = ? AND NOT is_removed",
             [token::hash(token)],
             |row| row.get(0),
         )
     }
 
-    /// Those that take part, with the submissions that counted at `last`, or with none that count now.
-    pub fn teams(&self, last: Option<Sequence>) -> Result<Vec<Team>> {
+    /// Lists the teams that aren't removed, with the submissions that counted at `as_of`, or that
+    /// count now if it is `None`.
+    pub(crate) fn teams(&self, as_of: Option<Sequence>) -> Result<Vec<TeamRecord>> {
         let sql = format!(
-            "SELECT id, name, iif(?2, in_finals, {COUNTING}) FROM teams WHERE NOT is_removed ORDER BY id"
+            "SELECT id, name, iif(?2, in_finals, {COUNTING_SUBMISSION}) FROM teams WHERE NOT is_removed ORDER BY id"
         );
-        self.rows(&sql, (last.unwrap_or(Sequence::MAX), self.is_in_finals()?), team_of)
+        self.query_all(&sql, (as_of.unwrap_or(Sequence::MAX), self.is_in_finals()?), read_team)
     }
 
-    pub(crate) fn removed_teams(&self) -> Result<Vec<Team>> {
-        self.rows("SELECT id, name, NULL FROM teams WHERE is_removed ORDER BY id", [], team_of)
+    pub(crate) fn removed_teams(&self) -> Result<Vec<TeamRecord>> {
+        self.query_all(
+            "SELECT id, name, NULL FROM teams WHERE is_removed ORDER BY id",
+            [],
+            read_team,
+        )
     }
 
-    /// A submission that is judged only later then changes nothing until the finals are called off.
-    pub(crate) fn fix_submissions_for_finals(&self) -> Result<()> {
-        self.run(&format!("UPDATE teams SET in_finals = {COUNTING}"), [Sequence::MAX]).map(drop)
+    /// Records which submission counts for each team, so that one that is judged later changes
+    /// nothing during the finals.
+    pub(crate) fn pin_submissions_for_finals(&self) -> Result<()> {
+        self.execute(
+            &format!("UPDATE teams SET in_finals = {COUNTING_SUBMISSION}"),
+            [Sequence::MAX],
+        )
+        .map(drop)
     }
 
-    /// Returns whether there is such a team.
+    /// Renames a team, and returns whether it exists.
     pub(crate) fn rename_team(&self, id: i64, name: &str) -> Result<bool> {
-        Ok(self.run("UPDATE teams SET name = ? WHERE id = ?", (name, id))? > 0)
+        Ok(self.execute("UPDATE teams SET name = ? WHERE id = ?", (name, id))? > 0)
     }
 
-    /// Returns whether there is such a team. What it has asked for is cancelled.
+    /// Removes or restores a team, and returns whether it exists. Removing it cancels its waiting
+    /// matches.
     pub(crate) fn set_removed(&self, id: i64, is_removed: bool) -> Result<bool> {
         let sql =
             "UPDATE matches SET state = 'cancelled' WHERE state = 'waiting' AND owner = ? AND ?";
-        self.run(sql, (id, is_removed))?;
-        Ok(self.run("UPDATE teams SET is_removed = ? WHERE id = ?", (is_removed, id))? > 0)
+        self.execute(sql, (id, is_removed))?;
+        Ok(self.execute("UPDATE teams SET is_removed = ? WHERE id = ?", (is_removed, id))? > 0)
     }
 
-    pub fn team(&self, id: i64) -> Result<Option<Team>> {
+    pub(crate) fn team(&self, id: i64) -> Result<Option<TeamRecord>> {
         Ok(self.teams(None)?.into_iter().find(|team| team.id == id))
     }
 
-    pub fn team_called(&self, name: &str) -> Result<Team> {
+    /// Finds a team by its name. If there is none, the error suggests the closest name.
+    pub fn team_called(&self, name: &str) -> Result<TeamRecord> {
         let teams = self.teams(None)?;
         let names: Vec<&str> = teams.iter().map(|team| team.name.as_str()).collect();
         let hint = botfield_core::closest(name, &names)
             .map_or("the standings list them all".into(), |guess| {
                 format!("did you mean `{guess}`?")
             });
-        let found = teams.into_iter().find(|team| roster::is_same_name(&team.name, name));
+        let found = teams.into_iter().find(|team| team_names::is_same_name(&team.name, name));
         found.ok_or_else(|| Error::input(format!("no team is called `{name}`")).hint(hint))
     }
 }

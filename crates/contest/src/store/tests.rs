@@ -1,9 +1,13 @@
+//! Tests of the store's migrations and queries.
+
 use botfield_core::samples::FORMATS;
 use botfield_core::{Report, Verdict};
 
 use super::*;
 use crate::Rules;
 
+/// Creates a contest with two teams. Returns its folder, the organiser's token, and each team's
+/// name and token.
 pub(crate) fn new_contest() -> (tempfile::TempDir, String, Vec<(String, String)>) {
     let settings = Settings {
         name: "cup".into(),
@@ -48,15 +52,15 @@ fn a_match_counts_once_unless_it_was_spoiled() {
     let (folder, ..) = new_contest();
     let store = Store::open(folder.path()).unwrap();
     let db = store.db().unwrap();
-    let fixture = Fixture {
-        kind: Kind::Ladder,
+    let spec = MatchSpec {
+        kind: MatchKind::Ladder,
         edition: 1,
-        sides: [1, 2].map(Side::Submission),
+        participants: [1, 2].map(Participant::Submission),
         round: 0,
         seed: 1,
         owner: None,
     };
-    let keep = |winner| {
+    let save = |winner| {
         let report = Report {
             winner,
             reason: "time".into(),
@@ -65,24 +69,25 @@ fn a_match_counts_once_unless_it_was_spoiled() {
             digest: String::new(),
             teams: Vec::new(),
         };
-        db.keep_result(None, &fixture, &report, None).unwrap();
-        db.tallies(&db.settings().unwrap(), &[1, 2])
+        db.save_result(None, &spec, &report, None).unwrap();
+        db.ladder_results(&db.settings().unwrap(), &[1, 2])
             .unwrap()
             .iter()
-            .map(|tally| tally.winner)
+            .map(|result| result.winner)
             .collect::<Vec<_>>()
     };
-    assert_eq!([keep(Some(0)), keep(Some(1))], [[Some(0)], [Some(0)]]);
-    assert!(db.change_state(1, State::Played, State::Spoiled).unwrap());
-    assert_eq!(keep(Some(1)), [Some(1)]);
+    assert_eq!([save(Some(0)), save(Some(1))], [[Some(0)], [Some(0)]]);
+    assert!(db.change_state(1, MatchState::Played, MatchState::Spoiled).unwrap());
+    assert_eq!(save(Some(1)), [Some(1)]);
 }
 
 #[test]
 fn the_standings_are_read_from_the_index_that_holds_the_winners() {
     let (folder, ..) = new_contest();
     let store = Store::open(folder.path()).unwrap();
-    let sql = format!("EXPLAIN QUERY PLAN {}", matches::tallies_query());
-    let plan = store.db().unwrap().rows(&sql, (1, 1, "[]", "[]"), |row| row.get::<_, String>(3));
+    let sql = format!("EXPLAIN QUERY PLAN {}", matches::ladder_results_query());
+    let plan =
+        store.db().unwrap().query_all(&sql, (1, 1, "[]", "[]"), |row| row.get::<_, String>(3));
     let plan = plan.unwrap().join("\n");
     let search =
         "COVERING INDEX matches_with_winners (kind=? AND edition=? AND first=? AND second=?";
@@ -100,18 +105,18 @@ fn a_submission_counts_from_when_it_arrived_however_late_it_is_judged() {
     let ids = [(); 3].map(|()| db.add_submission(1, None, "a.py", "").unwrap());
     for id in [ids[0], ids[2], ids[1]] {
         let submission = db.submission(id).unwrap().unwrap();
-        db.give_verdict(&submission, Verdict::Ok, "", package.as_ref().ok()).unwrap();
+        db.save_verdict(&submission, Verdict::Ok, "", package.as_ref().ok()).unwrap();
     }
     let first = db.next_sequence().unwrap() - 3;
     let counted = [Some(first - 1), Some(first), Some(first + 1), None]
-        .map(|last| db.teams(last).unwrap()[0].submission);
+        .map(|as_of| db.teams(as_of).unwrap()[0].submission);
     assert_eq!(counted, [None, Some(1), Some(2), Some(3)]);
 }
 
-/// The released contest, as it would be after `changes`, opened by this build.
+/// Opens a copy of the sample contest of schema version 1, after running the SQL `changes` on it.
 fn migrated(changes: &str) -> (tempfile::TempDir, Store) {
     let folder = tempfile::tempdir().unwrap();
-    let file = folder.path().join(FILE);
+    let file = folder.path().join(DATABASE_FILE);
     std::fs::write(&file, std::fs::read(format!("{FORMATS}/cup/contest.db")).unwrap()).unwrap();
     Connection::open(&file).unwrap().execute_batch(changes).unwrap();
     let store = Store::open(folder.path()).unwrap();
@@ -126,19 +131,22 @@ fn a_contest_of_version_1_keeps_its_freeze_its_finalists_its_forfeits_and_its_la
         UPDATE matches SET report = json_set(report, '$.teams[1].verdict', 'crashed') WHERE id = 2;";
     let (_folder, store) = migrated(LATER);
     let db = store.db().unwrap();
-    let counted = |last| db.teams(last).unwrap()[0].submission;
+    let counted = |as_of| db.teams(as_of).unwrap()[0].submission;
     assert_eq!(counted(None), Some(2), "the finals were played by it");
     let record = db.record(2).unwrap().unwrap();
-    let late = Fixture { round: 1, ..record.fixture };
-    assert_eq!(db.keep_result(None, &late, &record.report.unwrap(), None), Ok(None));
-    db.call_finals_off().unwrap();
+    let late = MatchSpec { round: 1, ..record.spec };
+    assert_eq!(db.save_result(None, &late, &record.report.unwrap(), None), Ok(None));
+    db.cancel_finals().unwrap();
     assert_eq!([counted(db.frozen_at().unwrap()), counted(None)], [Some(2), Some(3)]);
     db.pick(1, 2).unwrap();
     assert_eq!(counted(None), Some(2));
 
     let settings = db.settings().unwrap();
-    let forfeits =
-        db.tallies(&settings, &[1, 2]).unwrap().into_iter().map(|tally| (tally.id, tally.forfeits));
+    let forfeits = db
+        .ladder_results(&settings, &[1, 2])
+        .unwrap()
+        .into_iter()
+        .map(|result| (result.id, result.forfeits));
     assert_eq!(forfeits.collect::<Vec<_>>(), [(3, [false, false]), (2, [false, true])]);
     assert_eq!(settings.rules.profile, "typical");
 }

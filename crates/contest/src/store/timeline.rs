@@ -1,77 +1,87 @@
-//! What came before what, and whether the contest is frozen or closed. A clock can be put back, so
-//! it only says when those begin, and all order is by a counter.
+//! The order of submissions and picks, and whether the contest is frozen or closed.
+//!
+//! The system clock can be set back, so it only triggers the freeze and the close. Order comes from
+//! a counter.
 
 use botfield_core::{Error, Result};
 
 use super::Db;
 use crate::settings::{Phase, Settings, Time, now};
 
-/// The place of a submission or a pick among all of them.
+/// A sequence number, which orders all submissions and picks.
 pub(crate) type Sequence = i64;
 
-const SEQUENCE: &str = "sequence";
-const FREEZE: &str = "freeze";
-const CLOSED: &str = "closed";
+const SEQUENCE_KEY: &str = "sequence";
+const FREEZE_KEY: &str = "freeze";
+const CLOSED_KEY: &str = "closed";
 
 impl Db<'_> {
     fn last_sequence(&self) -> Result<Sequence> {
-        Ok(self.fact(SEQUENCE)?.unwrap_or(0))
+        Ok(self.fact(SEQUENCE_KEY)?.unwrap_or(0))
     }
 
-    /// It must be taken in a transaction. The first one after the freeze fixes where that lies.
+    /// Takes the next sequence number, which must be done in a transaction. The first one after the
+    /// freeze time also records where the freeze lies.
     pub(crate) fn next_sequence(&self) -> Result<Sequence> {
-        self.set_fact(FREEZE, &self.freeze()?)?;
+        self.set_fact(FREEZE_KEY, &self.freeze()?)?;
         let next = self.last_sequence()? + 1;
-        self.set_fact(SEQUENCE, &next).map(|()| next)
+        self.set_fact(SEQUENCE_KEY, &next).map(|()| next)
     }
 
+    /// Returns the last sequence number before the freeze, if the freeze has begun.
     fn freeze(&self) -> Result<Option<Sequence>> {
-        // This is read first. Whatever is added between the two reads has fixed the freeze.
+        // This is read first, since anything that is added between the two reads records the
+        // freeze.
         let last = self.last_sequence()?;
         let has_come = self.settings()?.freezes.is_some_and(|time| time <= now());
-        Ok(self.fact(FREEZE)?.or(has_come.then_some(last)))
+        Ok(self.fact(FREEZE_KEY)?.or(has_come.then_some(last)))
     }
 
-    /// The last place that teams and the hall see, if the standings are frozen. The finals lift that,
-    /// unless they are called off.
+    /// Returns the last sequence number that the public standings include, if they are frozen. The
+    /// finals lift the freeze, unless they are cancelled.
     pub(crate) fn frozen_at(&self) -> Result<Option<Sequence>> {
         if self.is_in_finals()? { Ok(None) } else { self.freeze() }
     }
 
     pub(crate) fn phase(&self) -> Result<Phase> {
-        let is_closed = self.is_in_finals()? || self.fact(CLOSED)? == Some(true);
+        let is_closed = self.is_in_finals()? || self.fact(CLOSED_KEY)? == Some(true);
         Ok(if is_closed { Phase::Closed } else { self.settings()?.phase(now()) })
     }
 
-    /// Makes a freeze or a close last once its time has come, whatever the clock says later.
-    pub(crate) fn fix_times(&self) -> Result<()> {
-        let is_due = || -> Result<_> {
-            let closes =
-                self.settings()?.phase(now()) == Phase::Closed && self.fact(CLOSED)? != Some(true);
-            Ok((closes, self.freeze()? != self.fact(FREEZE)?))
+    /// Records a freeze or a close whose time has come, so that it lasts even if the clock is set
+    /// back.
+    pub(crate) fn latch_deadlines(&self) -> Result<()> {
+        let must_close = || -> Result<bool> {
+            Ok(self.settings()?.phase(now()) == Phase::Closed
+                && self.fact(CLOSED_KEY)? != Some(true))
         };
-        if is_due()? == (false, false) {
+        let is_closing = must_close()?;
+        let is_freezing = self.freeze()? != self.fact(FREEZE_KEY)?;
+        if !is_closing && !is_freezing {
             return Ok(());
         }
-        self.atomically(|| {
-            is_due()?.0.then(|| self.set_fact(CLOSED, &true)).transpose()?;
-            self.set_fact(FREEZE, &self.freeze()?)
+        self.transaction(|| {
+            if must_close()? {
+                self.set_fact(CLOSED_KEY, &true)?;
+            }
+            self.set_fact(FREEZE_KEY, &self.freeze()?)
         })
     }
 
-    /// For a freeze that is set to a time gone by. What is stamped ahead of the clock came earlier.
+    /// Returns the last sequence number at a time in the past. An entry that is dated in the future
+    /// was made before the clock was set back, so it counts as earlier.
     fn last_sequence_at(&self, time: Time) -> Result<Sequence> {
         let sql = "SELECT max(sequence) FROM (SELECT sequence, time FROM submissions UNION ALL
                    SELECT sequence, time FROM picks) WHERE time <= ? OR time > ?";
-        Ok(self.row(sql, [time, now()], |row| row.get(0))?.flatten().unwrap_or(0))
+        Ok(self.query_one(sql, [time, now()], |row| row.get(0))?.flatten().unwrap_or(0))
     }
 
-    /// Carries out the times of `new` that have come already. A freeze that has begun is never moved
-    /// later, since that would show what it hides.
+    /// Applies the times in `new` that have passed already. A freeze that has begun is never moved
+    /// later, since that would reveal what it hides.
     pub(crate) fn change_times(&self, old: &Settings, new: &mut Settings) -> Result<()> {
         let has_come = |time: &Time| *time <= now();
         if new.closes != old.closes {
-            self.set_fact(CLOSED, &new.closes.as_ref().is_some_and(has_come))?;
+            self.set_fact(CLOSED_KEY, &new.closes.as_ref().is_some_and(has_come))?;
         }
         if new.freezes == old.freezes {
             return Ok(());
@@ -91,6 +101,6 @@ impl Db<'_> {
             }
             (_, asked) => asked,
         };
-        self.set_fact(FREEZE, &freeze)
+        self.set_fact(FREEZE_KEY, &freeze)
     }
 }

@@ -1,4 +1,4 @@
-//! A match as one team may see it: without the others' logs and drawings.
+//! Removes other teams' logs, drawings and error details from a match before a team sees it.
 
 use std::path::Path;
 
@@ -6,24 +6,36 @@ use botfield_core::{Report, Result};
 use botfield_runtime::replay::{ReplayEntry, ReplayHeader, ReplayReader, ReplayWriter};
 use serde_json::{Value, json};
 
-use super::store::{Record, Side};
+use super::store::{MatchRecord, Participant};
 
+/// The text that replaces the cause of another team's failure.
 const PRIVATE: &str = "only its own team sees why";
 
-/// A team, or none for the organiser, whose screen the hall may see.
+/// The id of the team that is looking, or `None` for the organiser. The organiser sees nothing
+/// private, since their screen may be on show.
 pub(super) type Viewer = Option<i64>;
 
-impl Record {
+impl MatchRecord {
+    /// Returns the match as the API shows it to `viewer`.
     pub(super) fn to_json(&self, viewer: Viewer) -> Value {
         let submissions = self
-            .fixture
-            .sides
+            .spec
+            .participants
             .each_ref()
-            .map(|side| if let Side::Submission(id) = side { Some(id) } else { None });
+            .map(|side| if let Participant::Submission(id) = side { Some(id) } else { None });
         json!({
-            "id": self.id, "kind": self.fixture.kind, "state": self.state, "time": self.time, "seed": self.fixture.seed,
-            "names": self.names, "teams": self.teams, "submissions": submissions, "winner": self.winner, "ruling": self.ruling,
-            "report": self.report.clone().map(|report| self.redacted(report, viewer)), "has_replay": self.has_replay,
+            "id": self.id,
+            "kind": self.spec.kind,
+            "state": self.state,
+            "time": self.time,
+            "seed": self.spec.seed,
+            "names": self.names,
+            "teams": self.teams,
+            "submissions": submissions,
+            "winner": self.winner,
+            "ruling": self.ruling,
+            "report": self.report.clone().map(|report| self.redacted(report, viewer)),
+            "has_replay": self.has_replay,
         })
     }
 
@@ -31,7 +43,7 @@ impl Record {
         viewer.is_some() && self.teams.get(seat) == Some(&viewer)
     }
 
-    /// A verdict is public, and its cause isn't. The teams have their present names.
+    /// Hides why other teams failed, though not their verdicts, and updates the teams' names.
     fn redacted(&self, mut report: Report, viewer: Viewer) -> Report {
         report
             .teams
@@ -41,15 +53,19 @@ impl Record {
         for (_, team) in
             report.teams.iter_mut().enumerate().filter(|(seat, _)| !self.is_own_seat(*seat, viewer))
         {
-            (team.detail, team.log) = (
-                team.detail.take().map(|_| PRIVATE.into()),
-                team.log.take().map(|_| String::new()),
-            );
+            team.detail = team.detail.take().map(|_| PRIVATE.into());
+            team.log = team.log.take().map(|_| String::new());
         }
         report
     }
 
-    pub(super) fn copy_replay(&self, from: &Path, to: &Path, viewer: Viewer) -> Result<()> {
+    /// Copies a replay file, leaving out what `viewer` may not see.
+    pub(super) fn write_redacted_replay(
+        &self,
+        from: &Path,
+        to: &Path,
+        viewer: Viewer,
+    ) -> Result<()> {
         let mut reader = ReplayReader::open(from)?;
         let mut writer = ReplayWriter::create(
             to,
@@ -66,7 +82,8 @@ impl Record {
                 ReplayEntry::Notes(_) => {}
                 ReplayEntry::Forfeit(mut forfeit) => {
                     if !self.is_own_seat(forfeit.seat, viewer) {
-                        (forfeit.fault.detail, forfeit.fault.log) = (PRIVATE.into(), String::new());
+                        forfeit.fault.detail = PRIVATE.into();
+                        forfeit.fault.log = String::new();
                     }
                     writer.forfeit(&forfeit);
                 }

@@ -1,5 +1,7 @@
-//! A match that the organiser has called. It is a `botfield arena` or `sim` of its own, so that the
-//! robots never wait on the server, and it ends when the server does.
+//! Runs a match that the organiser has called.
+//!
+//! The match is a child process, `botfield arena` or `botfield sim`, so that the robots never wait
+//! for the server. It ends when the server does.
 
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader, Write};
@@ -15,42 +17,49 @@ use botfield_core::{Error, Report, Result};
 use botfield_runtime::strategy::UNCONFINED;
 use serde::Serialize;
 
-use super::match_event::{MatchEvent, replay_bytes};
-use super::store::{Db, Fixture, Kind, Side};
-use super::{Contest, locked, write};
+use super::Contest;
+use crate::match_event::{MatchEvent, decode_replay};
+use crate::mutex::locked;
+use crate::scratch::write_temp_file;
+use crate::store::{Db, MatchKind, MatchSpec, Participant};
 
-pub(super) struct Stage {
-    /// The flags that name the arena. There are none without one.
+/// Holds the one called match that may run at a time.
+pub(crate) struct CalledMatchSlot {
+    /// The flags that tell `botfield arena` where to play. They are empty if there is no arena.
     arena: Vec<OsString>,
-    /// For a match's own pages.
+    /// The address for a called match's own pages.
     address: SocketAddr,
-    pub taken: AtomicBool,
-    /// The match obeys what comes on its standard input, and stops when that closes.
-    called: Mutex<Option<(Called, Option<ChildStdin>)>>,
-    /// How the last one ended.
+    /// Whether a called match is running. Ladder matches and simulated finals stop when it is set.
+    pub busy: AtomicBool,
+    /// The running match and its standard input, from which it takes the operator's commands.
+    /// Closing that input stops the match.
+    called: Mutex<Option<(CalledMatch, Option<ChildStdin>)>>,
+    /// How the last called match ended, in words.
     pub outcome: Mutex<Option<String>>,
 }
 
+/// What the pages show of the running match.
 #[derive(Debug, Clone, Serialize)]
-pub(super) struct Called {
-    kind: Kind,
+pub(crate) struct CalledMatch {
+    kind: MatchKind,
     names: [String; 2],
-    /// Of its pages, once they are served.
+    /// The TCP port of the match's pages, once they are served.
     port: Option<u16>,
     #[serde(skip)]
     pub operators_token: Option<String>,
+    /// The id of a practice match. A final has none until its result is saved.
     #[serde(skip)]
     pub id: Option<i64>,
     #[serde(skip)]
     is_on_arena: bool,
 }
 
-impl Stage {
+impl CalledMatchSlot {
     pub fn new(arena: Vec<OsString>, address: SocketAddr) -> Self {
         Self {
             arena,
             address,
-            taken: AtomicBool::new(false),
+            busy: AtomicBool::new(false),
             called: Mutex::default(),
             outcome: Mutex::default(),
         }
@@ -60,60 +69,62 @@ impl Stage {
         !self.arena.is_empty()
     }
 
-    pub fn is_taken(&self) -> bool {
-        self.taken.load(Ordering::Relaxed)
+    pub fn is_busy(&self) -> bool {
+        self.busy.load(Ordering::Relaxed)
     }
 
-    pub fn called(&self) -> Option<Called> {
+    pub fn called(&self) -> Option<CalledMatch> {
         locked(&self.called).as_ref().map(|(called, _)| called.clone())
     }
 
-    /// Hands a line from the terminal to the match. Returns false if none is on the arena.
-    pub fn pass_on(&self, line: &[u8]) -> bool {
+    /// Forwards a line from the terminal to the match. Returns false if no match is on the arena.
+    pub fn forward_input(&self, line: &[u8]) -> bool {
         let mut called = locked(&self.called);
-        let Some((Called { is_on_arena: true, .. }, Some(input))) = called.as_mut() else {
+        let Some((CalledMatch { is_on_arena: true, .. }, Some(input))) = called.as_mut() else {
             return false;
         };
         input.write_all(&[line.trim_ascii(), b"\n"].concat()).is_ok()
     }
 
-    /// The match then doesn't count, and can be called again.
+    /// Stops the running match. It then doesn't count, and can be called again.
     pub fn stop(&self) {
-        locked(&self.called).iter_mut().for_each(|(_, lifeline)| *lifeline = None);
+        locked(&self.called).iter_mut().for_each(|(_, stdin)| *stdin = None);
     }
 }
 
 impl Contest {
-    /// Fails unless an arena is there, and plays the game that the ladder plays.
-    pub(super) fn require_arena(&self) -> Result<()> {
-        if !self.stage.has_arena() {
+    /// Fails unless the server has an arena that can play the ladder's game.
+    pub(crate) fn require_arena(&self) -> Result<()> {
+        if !self.match_slot.has_arena() {
             let error = Error::input("this server has no arena");
             return Err(error.hint("the organiser starts it with --site FILE or --virtual"));
         }
-        self.boards().game.unfit_for_arena.clone().map_or(Ok(()), Err)
+        self.snapshot().game.arena_error.clone().map_or(Ok(()), Err)
     }
 
-    /// `id` is that of a practice match.
-    pub(super) fn call(
+    /// Starts a called match, and a thread that saves its result. `id` is given for a practice
+    /// match, which is in the store already.
+    pub(crate) fn call_match(
         self: &Arc<Self>,
         id: Option<i64>,
-        fixture: Fixture,
+        spec: MatchSpec,
         is_on_arena: bool,
     ) -> Result<()> {
-        let (mut called, db) = (locked(&self.stage.called), self.store.db()?);
+        let mut called = locked(&self.match_slot.called);
+        let db = self.store.db()?;
         if called.is_some() {
             return Err(Error::input("a match is under way").hint("wait for its end, or stop it"));
         } else if is_on_arena {
             self.require_arena()?;
         }
-        let folder = self.scratch_folder()?;
-        let (mut command, names) = self.command(&db, &fixture, is_on_arena, folder.path())?;
+        let folder = self.scratch.temp_folder()?;
+        let (mut command, names) = self.match_command(&db, &spec, is_on_arena, folder.path())?;
         let mut child = command
             .spawn()
             .map_err(|error| Error::failure(format!("the match can't be started: {error}")))?;
         *called = Some((
-            Called {
-                kind: fixture.kind,
+            CalledMatch {
+                kind: spec.kind,
                 names,
                 port: None,
                 operators_token: None,
@@ -122,48 +133,49 @@ impl Contest {
             },
             child.stdin.take(),
         ));
-        self.stage.taken.store(true, Ordering::Relaxed);
+        self.match_slot.busy.store(true, Ordering::Relaxed);
         let contest = self.clone();
         std::thread::spawn(move || {
-            let outcome = contest.follow(child, id, &fixture);
+            let outcome = contest.supervise(child, id, &spec);
             drop(folder);
-            *locked(&contest.stage.outcome) =
+            *locked(&contest.match_slot.outcome) =
                 Some(outcome.unwrap_or_else(|why| format!("The match doesn't count: {why}")));
-            let _ = contest.read_boards();
-            let mut called = locked(&contest.stage.called);
-            contest.stage.taken.store(false, Ordering::Relaxed);
+            let _ = contest.refresh_snapshot();
+            let mut called = locked(&contest.match_slot.called);
+            contest.match_slot.busy.store(false, Ordering::Relaxed);
             *called = None;
-            contest.work.tell_clerk();
+            contest.queues.wake_scheduler();
         });
         Ok(())
     }
 
-    fn command(
+    /// Writes the match's strategies and rules into `folder`. Returns the command that plays it,
+    /// and the name in each seat.
+    fn match_command(
         &self,
         db: &Db<'_>,
-        fixture: &Fixture,
+        spec: &MatchSpec,
         is_on_arena: bool,
         folder: &Path,
     ) -> Result<(Command, [String; 2])> {
-        let (mut command, rules, mut names) = (
-            botfield_runtime::strategy::own_command()?,
-            db.settings()?.rules,
-            [String::new(), String::new()],
-        );
+        let mut command = botfield_runtime::strategy::own_command()?;
+        let rules = db.settings()?.rules;
+        let mut names = [String::new(), String::new()];
         if is_on_arena {
-            command.args(["arena", "--wait", "900"]).args(&self.stage.arena);
+            command.args(["arena", "--wait", "900"]).args(&self.match_slot.arena);
         } else {
             command.arg("sim");
         }
-        for (seat, side) in fixture.sides.iter().enumerate() {
+        for (seat, side) in spec.participants.iter().enumerate() {
             names[seat] = match side {
-                Side::Sample(name) => {
+                Participant::Sample(name) => {
                     command.arg(name);
                     name.clone()
                 }
-                Side::Submission(id) => {
-                    let (package, file) = (db.package(*id)?, folder.join(format!("{seat}.bot")));
-                    write(&file, &package.to_bytes())?;
+                Participant::Submission(id) => {
+                    let package = db.package(*id)?;
+                    let file = folder.join(format!("{seat}.bot"));
+                    write_temp_file(&file, &package.to_bytes())?;
                     command.arg(file);
                     package.name
                 }
@@ -176,12 +188,12 @@ impl Contest {
             if flag == "--profile" && Profile::called(text.trim()).is_some() {
                 command.args([flag, text.trim()]);
             } else if !text.is_empty() {
-                write(&file, text.as_bytes())?;
+                write_temp_file(&file, text.as_bytes())?;
                 command.arg(flag).arg(file);
             }
         }
         // On another port the operator's open page, and so its emergency stop, would miss the match.
-        let address = self.stage.address;
+        let address = self.match_slot.address;
         TcpListener::bind(address).map_err(|error| {
             Error::input(format!("the match's pages can't be served on {address}: {error}"))
                 .hint("end the program that has that port, such as a botfield with --watch")
@@ -193,23 +205,26 @@ impl Contest {
             "--game",
             &rules.game,
             "--seed",
-            &fixture.seed.to_string(),
+            &spec.seed.to_string(),
         ]);
         command.args(["--listen", &address.to_string()]);
-        command.env(UNCONFINED, if self.workshop.sandbox.is_some() { "0" } else { "1" });
-        // What it waits for, and that its robots are stopped, shows in the server's terminal.
+        command.env(UNCONFINED, if self.builder.sandbox.is_some() { "0" } else { "1" });
+        // Standard error is inherited, so the match's status messages show in the server's
+        // terminal.
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
         Ok((command, names))
     }
 
-    /// Keeps each attempt in which there was play. Returns how the match ended, or why it didn't.
-    fn follow(
+    /// Reads the child's events until it exits, and saves each attempt in which play began. Returns
+    /// the result's headline, or why there is none.
+    fn supervise(
         &self,
         mut child: Child,
         id: Option<i64>,
-        fixture: &Fixture,
+        spec: &MatchSpec,
     ) -> Result<String, String> {
-        let (mut attempts, mut failure) = (Vec::new(), None);
+        let mut attempts = Vec::new();
+        let mut failure = None;
         let lines = child
             .stdout
             .take()
@@ -218,8 +233,9 @@ impl Contest {
         for event in lines.filter_map(|line| serde_json::from_str(&line).ok()) {
             match event {
                 MatchEvent::Serving { port, operators_token } => {
-                    if let Some((called, _)) = locked(&self.stage.called).as_mut() {
-                        (called.port, called.operators_token) = (Some(port), operators_token);
+                    if let Some((called, _)) = locked(&self.match_slot.called).as_mut() {
+                        called.port = Some(port);
+                        called.operators_token = operators_token;
                     }
                 }
                 MatchEvent::Ended { report, replay } => attempts.push((report, replay)),
@@ -229,42 +245,42 @@ impl Contest {
         let status = child.wait().map_err(|error| error.to_string())?;
         let mut headline = None;
         for (report, replay) in attempts {
-            let is_whole = report.reason != Report::INTERRUPTED;
-            if is_whole || report.ticks > 0 {
-                self.keep_at_all_costs(
+            let is_complete = report.reason != Report::INTERRUPTED;
+            if is_complete || report.ticks > 0 {
+                self.save_with_retries(
                     id,
-                    fixture,
+                    spec,
                     &report,
-                    replay.and_then(replay_bytes).as_deref(),
+                    replay.and_then(decode_replay).as_deref(),
                 );
             }
-            headline = is_whole.then(|| report.headline());
+            headline = is_complete.then(|| report.headline());
         }
         headline.ok_or_else(|| failure.unwrap_or_else(|| format!("it ended ({status})")))
     }
 
-    /// No one can play a called match again for free, so it waits in memory for a full disk. The
-    /// result goes first if the replay doesn't fit.
-    fn keep_at_all_costs(
+    /// Saves a result, retrying for as long as the disk is full, since a called match is costly to
+    /// play again. If the replay doesn't fit, the result is saved first.
+    fn save_with_retries(
         &self,
         id: Option<i64>,
-        fixture: &Fixture,
+        spec: &MatchSpec,
         report: &Report,
         replay: Option<&[u8]>,
     ) {
-        let keep = |replay| self.store.db()?.keep_result(id, fixture, report, replay);
+        let save = |replay| self.store.db()?.save_result(id, spec, report, replay);
         let lacking_replay =
-            self.until_it_works(|| keep(replay).map(|_| None).or_else(|_| keep(None)));
+            self.retry_forever(|| save(replay).map(|_| None).or_else(|_| save(None)));
         if let Some((id, replay)) = lacking_replay.zip(replay) {
-            self.until_it_works(|| self.store.db()?.keep_replay(id, replay));
+            self.retry_forever(|| self.store.db()?.save_replay(id, replay));
         }
     }
 
-    fn until_it_works<T>(&self, save: impl Fn() -> Result<T>) -> T {
+    fn retry_forever<T>(&self, save: impl Fn() -> Result<T>) -> T {
         loop {
             match save() {
                 Ok(saved) => return saved,
-                Err(error) => self.report_trouble(
+                Err(error) => self.report_error(
                     error.hint("the last match waits in memory, so keep the server running"),
                 ),
             }

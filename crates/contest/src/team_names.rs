@@ -1,4 +1,4 @@
-//! Teams' names.
+//! Validates and compares team names.
 
 use std::collections::HashSet;
 
@@ -6,45 +6,49 @@ use botfield_core::{Error, Result};
 use icu_normalizer::ComposingNormalizerBorrowed as Normalizer;
 
 pub(super) const MAX_TEAMS: usize = 200;
-const MAX_LETTERS: usize = 40;
+const MAX_NAME_CHARS: usize = 40;
 
-/// With single spaces.
+/// Validates a name, and returns it trimmed and with single spaces.
 pub(super) fn checked_name(typed: &str) -> Result<String> {
     let name = typed.split_whitespace().collect::<Vec<_>>().join(" ");
-    // Those that turn text round would turn a table's other cells too.
-    let is_hidden = |letter: char| {
+    // A bidirectional control character would also reverse the text in a table's other cells.
+    let is_control = |letter: char| {
         letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if name.is_empty() {
         Err(Error::input("a name is empty").hint("give it at least one letter"))
-    } else if name.contains(is_hidden) {
+    } else if name.contains(is_control) {
         Err(Error::input(format!("the name {name:?} holds a control character"))
             .hint("type it again"))
-    } else if name.chars().count() > MAX_LETTERS {
-        Err(Error::input(format!("the name `{name}` has over {MAX_LETTERS} letters"))
+    } else if name.chars().count() > MAX_NAME_CHARS {
+        Err(Error::input(format!("the name `{name}` has over {MAX_NAME_CHARS} letters"))
             .hint("shorten it"))
     } else {
         Ok(name)
     }
 }
 
-/// The same for all ways to type a name: a Mac saves `é` as two characters, and other systems as one.
-fn as_read(name: &str) -> String {
+/// Returns a form of a name that ignores case, spacing and Unicode composition. A Mac saves `é` as
+/// two characters, and other systems as one.
+fn normalised(name: &str) -> String {
     let name = Normalizer::new_nfkc().normalize(name).to_lowercase();
     name.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// Returns whether two names are equal apart from case, spacing and Unicode composition.
 pub fn is_same_name(a: &str, b: &str) -> bool {
-    as_read(a) == as_read(b)
+    normalised(a) == normalised(b)
 }
 
-/// Each name once, as it is first spelled.
+/// Removes duplicate names, keeping the first spelling of each.
 pub(super) fn distinct_names(mut typed: Vec<String>) -> Vec<String> {
     let mut known = HashSet::new();
-    typed.retain(|name| known.insert(as_read(name)));
+    typed.retain(|name| known.insert(normalised(name)));
     typed
 }
 
+/// Validates a contest's team names, and returns them trimmed and with single spaces. Fails if
+/// there are none or too many, or if one is invalid or repeated.
 pub fn checked_names(typed: &[String]) -> Result<Vec<String>> {
     if !(1..=MAX_TEAMS).contains(&typed.len()) {
         let error = Error::input(format!(

@@ -1,4 +1,4 @@
-//! What a handler returns, and how that goes over HTTP.
+//! What an API handler returns, and how that becomes an HTTP response.
 
 use axum::body::Bytes;
 use axum::http::{StatusCode, header};
@@ -6,18 +6,22 @@ use axum::response::{IntoResponse, Response};
 use botfield_core::Error;
 use serde_json::{Value, json};
 
-pub(super) type Answer = Result<Reply, Refusal>;
+pub(super) type ApiResult = Result<ResponseBody, ApiError>;
 
-pub(super) enum Reply {
+pub(super) enum ResponseBody {
     Json(Value),
     File(Bytes),
 }
 
-pub(super) struct Refusal(pub StatusCode, pub Error);
+/// An error, with the HTTP status that it is sent with.
+pub(super) struct ApiError {
+    pub status: StatusCode,
+    pub error: Error,
+}
 
-impl From<Error> for Refusal {
+impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
-        Self(
+        Self::new(
             if error.is_bad_input() {
                 StatusCode::BAD_REQUEST
             } else {
@@ -28,36 +32,42 @@ impl From<Error> for Refusal {
     }
 }
 
-impl Refusal {
+impl ApiError {
+    pub fn new(status: StatusCode, error: Error) -> Self {
+        Self { status, error }
+    }
+
     pub fn missing(what: &str) -> Self {
-        Self(
+        Self::new(
             StatusCode::NOT_FOUND,
             Error::input(format!("there is no such {what}")).hint("check its number"),
         )
     }
 
     pub fn too_many(cause: &str) -> Self {
-        Self(
+        Self::new(
             StatusCode::TOO_MANY_REQUESTS,
             Error::input(cause).hint("wait a little, and try again"),
         )
     }
 }
 
-pub(super) fn reply(value: Value) -> Answer {
-    Ok(Reply::Json(value))
+pub(super) fn json_response(value: Value) -> ApiResult {
+    Ok(ResponseBody::Json(value))
 }
 
-pub(super) fn respond(answer: Answer) -> Response {
-    let (status, kind, bytes) = match answer {
-        Ok(Reply::Json(value)) => (StatusCode::OK, "application/json", value.to_string().into()),
-        Ok(Reply::File(bytes)) => (StatusCode::OK, "application/octet-stream", bytes),
-        Err(Refusal(status, error)) => {
+pub(super) fn into_response(result: ApiResult) -> Response {
+    let (status, content_type, bytes) = match result {
+        Ok(ResponseBody::Json(value)) => {
+            (StatusCode::OK, "application/json", value.to_string().into())
+        }
+        Ok(ResponseBody::File(bytes)) => (StatusCode::OK, "application/octet-stream", bytes),
+        Err(ApiError { status, error }) => {
             (status, "application/json", json!({ "error": error.to_string() }).to_string().into())
         }
     };
     let headers = [
-        (header::CONTENT_TYPE, kind),
+        (header::CONTENT_TYPE, content_type),
         (header::CACHE_CONTROL, "no-store"),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
     ];

@@ -1,0 +1,117 @@
+//! The jobs that workers run: judging a submission, and playing a simulated match. Each is safe to
+//! repeat after a crash.
+
+use std::sync::atomic::AtomicBool;
+
+use botfield_core::{Error, Report, Result, Verdict};
+
+use super::Contest;
+use crate::priority::at_low_priority;
+use crate::simulated_match::{Contestant, MatchOutput, SimulatedMatch};
+use crate::smoke_test::run_smoke_test;
+use crate::store::{Db, MatchKind, MatchSpec, MatchState, Participant, WAITING};
+
+/// The niceness of work that a team is waiting for.
+const INTERACTIVE_NICENESS: i32 = 5;
+/// The niceness of ladder matches and simulated finals.
+const BACKGROUND_NICENESS: i32 = 10;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) enum ContestJob {
+    /// Build and test the submission with this id.
+    Submission(i64),
+    /// Play the waiting match with this id.
+    Challenge(i64),
+    /// Play a ladder match or a simulated final.
+    Match(MatchSpec),
+}
+
+impl Contest {
+    /// Returns the niceness for work that a team is waiting for. Such work yields to HTTP requests,
+    /// and during a called match it runs at idle priority (`None`).
+    pub(super) fn interactive_niceness(&self) -> Option<i32> {
+        (!self.match_slot.is_busy()).then_some(INTERACTIVE_NICENESS)
+    }
+
+    pub(super) fn run_job(&self, job: &ContestJob) -> Result<()> {
+        let db = self.store.db()?;
+        match job {
+            ContestJob::Submission(id) => self.judge(&db, *id),
+            ContestJob::Challenge(id) => match db.record(*id)? {
+                Some(record) if record.state == MatchState::Waiting => {
+                    self.play(&db, Some(*id), &record.spec)
+                }
+                _ => Ok(()),
+            },
+            ContestJob::Match(spec) if db.has_played(spec)? => Ok(()),
+            ContestJob::Match(spec) => self.play(&db, None, spec),
+        }
+    }
+
+    /// Builds a waiting submission, runs its smoke test, and saves the verdict.
+    fn judge(&self, db: &Db<'_>, id: i64) -> Result<()> {
+        let Some(submission) = db.submission(id)?.filter(|submission| submission.status == WAITING)
+        else {
+            return Ok(());
+        };
+        let settings = db.settings()?;
+        let source = db.source(id)?;
+        let file = submission.file.as_str();
+        let language = submission.language();
+        let (verdict, log, package) = at_low_priority(self.interactive_niceness(), || {
+            let (package, warnings) =
+                match self.builder.build(language, file, &source, settings.compile_time)? {
+                    Ok(built) => built,
+                    Err(fault) => {
+                        return Ok((
+                            fault.verdict,
+                            format!("{}\n{}", fault.log, fault.detail),
+                            None,
+                        ));
+                    }
+                };
+            let (verdict, log) =
+                run_smoke_test(&settings.rules, file, &self.builder.program(&package)?)?;
+            Ok((verdict, warnings + &log, (verdict == Verdict::Ok).then_some(package)))
+        })?;
+        db.save_verdict(&submission, verdict, log.trim(), package.as_ref())
+    }
+
+    /// Plays a match and saves its result. `id` is given for a challenge. Any other match is
+    /// abandoned if the organiser calls one, and is played again afterwards.
+    fn play(&self, db: &Db<'_>, id: Option<i64>, spec: &MatchSpec) -> Result<()> {
+        let settings = db.settings()?;
+        if spec.kind == MatchKind::Ladder && spec.edition != settings.edition {
+            return Ok(());
+        }
+        let [first, second] = spec.participants.each_ref().map(|side| match side {
+            Participant::Sample(name) => Ok::<_, Error>(Contestant::Sample(name.clone())),
+            Participant::Submission(id) => {
+                let package = db.package(*id)?;
+                Ok(Contestant::Program {
+                    name: package.name.clone(),
+                    program: self.builder.program(&package)?,
+                })
+            }
+        });
+        let never = AtomicBool::new(false);
+        let (nice, stop) = if id.is_some() {
+            (self.interactive_niceness(), &never)
+        } else {
+            (Some(BACKGROUND_NICENESS), &self.match_slot.busy)
+        };
+        let simulated = SimulatedMatch {
+            rules: &settings.rules,
+            contestants: [first?, second?],
+            seed: spec.seed,
+            ticks: None,
+            keeps_replay: spec.kind != MatchKind::Ladder,
+            stop,
+        };
+        let MatchOutput { report, replay, .. } = at_low_priority(nice, || simulated.play())?;
+        if report.reason == Report::INTERRUPTED {
+            return Ok(());
+        }
+        db.save_result(id, spec, &report, replay.as_deref()).map(drop)
+    }
+}

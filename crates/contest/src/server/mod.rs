@@ -1,0 +1,88 @@
+//! The state of a running contest, which request handlers and worker threads share.
+
+mod called_match;
+mod jobs;
+mod replay_pages;
+mod workers;
+
+use std::path::Path;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use botfield_runtime::strategy::PackageBuilder;
+pub(crate) use called_match::CalledMatchSlot;
+use replay_pages::ReplayPageCache;
+use tracing::error;
+use workers::JobQueues;
+
+use crate::downloads::Downloads;
+use crate::mutex::locked;
+use crate::rate_limiter::RateLimiter;
+use crate::scratch::ScratchSpace;
+use crate::snapshot::ContestSnapshot;
+use crate::store::Store;
+
+/// How long the server's last error stays on the organiser's page.
+const ERROR_SHOWN_FOR: Duration = Duration::from_secs(60);
+
+/// A contest that is being served. Only the store persists, and the rest is rebuilt at each start.
+pub(crate) struct Contest {
+    pub store: Store,
+    pub builder: PackageBuilder,
+    pub queues: JobQueues,
+    pub match_slot: CalledMatchSlot,
+    pub replay_pages: ReplayPageCache,
+    pub downloads: Downloads,
+    pub rate_limiter: RateLimiter,
+    scratch: ScratchSpace,
+    snapshot: Mutex<Arc<ContestSnapshot>>,
+    /// The time and the text of the last error that was the server's fault, not a request's.
+    last_error: Mutex<Option<(Instant, String)>>,
+}
+
+impl Contest {
+    /// Creates the state of the contest in `folder`, with an empty snapshot and no threads yet.
+    pub fn new(
+        folder: &Path,
+        store: Store,
+        builder: PackageBuilder,
+        scratch: ScratchSpace,
+        match_slot: CalledMatchSlot,
+    ) -> Self {
+        Self {
+            store,
+            builder,
+            queues: JobQueues::default(),
+            match_slot,
+            replay_pages: ReplayPageCache::default(),
+            downloads: Downloads::new(folder),
+            rate_limiter: RateLimiter::default(),
+            scratch,
+            snapshot: Mutex::default(),
+            last_error: Mutex::default(),
+        }
+    }
+
+    /// Returns the standings and the finals as they were last read from the store.
+    pub fn snapshot(&self) -> Arc<ContestSnapshot> {
+        locked(&self.snapshot).clone()
+    }
+
+    /// Returns the server's last error, if it happened within [`ERROR_SHOWN_FOR`].
+    pub fn recent_error(&self) -> Option<String> {
+        locked(&self.last_error)
+            .clone()
+            .filter(|(time, _)| time.elapsed() < ERROR_SHOWN_FOR)
+            .map(|(_, text)| text)
+    }
+
+    /// Shows an error on the organiser's page, and logs it unless it repeats the last one.
+    pub fn report_error(&self, error: impl ToString) {
+        let text = error.to_string();
+        let previous = self.recent_error();
+        *locked(&self.last_error) = Some((Instant::now(), text.clone()));
+        if previous.as_ref() != Some(&text) {
+            error!("{text}");
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Plays one of a contest's matches in the simulator, with the same runner as `botfield sim`.
+
+use std::sync::atomic::AtomicBool;
+
+use botfield_core::{
+    Error, Game, GameDefinition, Notebook, Observer, Playable, Report, Result, Usage,
+};
+use botfield_games::{GameVisitor, with_game};
+use botfield_runtime::replay::SavedReplay;
+use botfield_runtime::strategy::{Program, StrategySource, StrategySpec};
+use botfield_runtime::{MatchRunner, ReplayTarget};
+
+use super::Rules;
+
+const MAX_LOG_BYTES: usize = 16 << 10;
+
+/// The strategy in one seat.
+pub(super) enum Contestant {
+    Program {
+        name: String,
+        program: Program,
+    },
+    /// The built-in strategy with this name.
+    Sample(String),
+}
+
+/// A simulated match that is ready to be played.
+pub(super) struct SimulatedMatch<'a> {
+    pub rules: &'a Rules,
+    pub contestants: [Contestant; 2],
+    pub seed: u32,
+    /// The match's length, in place of the one in the rules.
+    pub ticks: Option<u32>,
+    pub keeps_replay: bool,
+    /// Interrupts the match when it is set.
+    pub stop: &'a AtomicBool,
+}
+
+/// What a simulated match produced.
+pub(super) struct MatchOutput {
+    pub report: Report,
+    pub replay: Option<Vec<u8>>,
+    /// The first [`MAX_LOG_BYTES`] that the first seat printed.
+    pub log: String,
+    /// The first seat's use of resources, if it played to the end.
+    pub usage: Option<Usage>,
+}
+
+impl SimulatedMatch<'_> {
+    pub fn play(self) -> Result<MatchOutput> {
+        with_game(&self.rules.game, self)
+    }
+}
+
+impl GameVisitor for SimulatedMatch<'_> {
+    type Output = MatchOutput;
+
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Self::Output> {
+        let (mut game, profile) = self.rules.set_up(&definition, None)?;
+        let seed = self.seed.into();
+        if let Some(ticks) = self.ticks {
+            let seconds = f64::from(ticks) * game.reset(seed)?.tick;
+            game = self.rules.set_up(&definition, Some(seconds))?.0;
+        }
+        let entrants = self.contestants.into_iter().map(|player| {
+            let spec = match player {
+                Contestant::Program { name, program } => {
+                    StrategySpec { name, kind: StrategySource::Program(program) }
+                }
+                Contestant::Sample(name) => {
+                    let found = G::built_ins().iter().find(|(known, _)| *known == name);
+                    let built_in =
+                        found.ok_or_else(|| Error::input(format!("this game has no `{name}`")))?;
+                    StrategySpec { name, kind: StrategySource::BuiltIn(*built_in) }
+                }
+            };
+            spec.entrant(definition.name)
+        });
+        let entrants = entrants.collect::<Result<Vec<_>>>()?;
+        let mut runner = MatchRunner::simulated(definition.name, game, profile, seed)?
+            .stop_on(self.stop)
+            .limiting_notes(true);
+        let target = if self.keeps_replay { ReplayTarget::Memory } else { ReplayTarget::Nowhere };
+        let mut first = FirstSeatObserver::default();
+        let (report, saved) = runner.record(target, entrants, &mut [&mut first])?.both()?;
+        Ok(MatchOutput {
+            report,
+            replay: saved.and_then(SavedReplay::into_bytes),
+            log: first.log,
+            usage: first.usage,
+        })
+    }
+}
+
+/// Collects the first seat's log and use of resources.
+#[derive(Default)]
+struct FirstSeatObserver {
+    log: String,
+    usage: Option<Usage>,
+}
+
+impl<G: Game> Observer<G> for FirstSeatObserver {
+    fn noted(&mut self, seat: usize, _: u64, Notebook { log, .. }: &Notebook) {
+        if seat == 0 {
+            self.log +=
+                &log[..log.floor_char_boundary(MAX_LOG_BYTES.saturating_sub(self.log.len()))];
+        }
+    }
+
+    fn measured(&mut self, seat: usize, usage: Usage) {
+        if seat == 0 {
+            self.usage = Some(usage);
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The short trial match that a submission must pass before it replaces its team's entry.
+
+use std::sync::atomic::AtomicBool;
+
+use botfield_core::{Result, Verdict};
+use botfield_runtime::strategy::Program;
+
+use super::Rules;
+use super::simulated_match::{Contestant, MatchOutput, SimulatedMatch};
+
+/// The usual length of the trial.
+const TICKS: u32 = 100;
+/// The length of a second trial, for a strategy whose pace in the first would time out in a whole
+/// match. It is long enough to tell a costly start from a slow pace.
+const TICKS_IF_SLOW: u32 = 1000;
+
+/// Plays `program` against the idle strategy. Returns the verdict, and the log for the team.
+pub(super) fn run_smoke_test(
+    rules: &Rules,
+    file: &str,
+    program: &Program,
+) -> Result<(Verdict, String)> {
+    let match_ticks = rules.describe()?.ticks;
+    let play = |ticks| {
+        let contestants = [
+            Contestant::Program { name: file.into(), program: program.clone() },
+            Contestant::Sample("idle".into()),
+        ];
+        let stop = &AtomicBool::new(false);
+        SimulatedMatch {
+            rules,
+            contestants,
+            seed: 1,
+            ticks: Some(ticks),
+            keeps_replay: false,
+            stop,
+        }
+        .play()
+    };
+    let overrun = |output: &MatchOutput| output.usage?.overrun_within(match_ticks.into());
+    let mut output = play(TICKS)?;
+    if overrun(&output).is_some() {
+        output = play(TICKS_IF_SLOW.min(match_ticks))?;
+    }
+    let own = &output.report.teams[0];
+    let printed = &output.log;
+    let Some(detail) = &own.detail else {
+        return Ok(match overrun(&output) {
+            Some(overrun) => (Verdict::Timeout, format!("{printed}\nIn the trial, {overrun}")),
+            None => (Verdict::Ok, output.log),
+        });
+    };
+    let log_tail = own.log.as_ref().filter(|end| !printed.ends_with(*end));
+    let log_tail = log_tail.map(|end| format!("[…]\n{end}")).unwrap_or_default();
+    let when =
+        own.tick.filter(|tick| *tick > 0).map_or("In".into(), |tick| format!("At tick {tick} of"));
+    Ok((own.verdict, format!("{printed}{log_tail}\n{when} the trial, {detail}")))
+}

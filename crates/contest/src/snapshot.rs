@@ -1,0 +1,24 @@
+//! The cached standings that the contest's pages show.
+
+use crate::finals::Finals;
+use crate::ladder::Ladder;
+use crate::rules::GameInfo;
+
+/// The standings, finals and game details that the pages show. They are cached so that a request
+/// costs the same however much is stored.
+#[derive(Default)]
+pub(super) struct ContestSnapshot {
+    /// The ladder of the submissions that count now.
+    pub live: Ladder,
+    /// The ladder of the submissions that counted at the freeze, while the standings are frozen.
+    pub frozen: Option<Ladder>,
+    pub finals: Option<Finals>,
+    pub game: GameInfo,
+}
+
+impl ContestSnapshot {
+    /// Returns the ladder that teams and the hall's page may see.
+    pub fn public(&self) -> &Ladder {
+        self.frozen.as_ref().unwrap_or(&self.live)
+    }
+}

@@ -1,0 +1,7 @@
+//! Serialises the values that the store keeps as JSON text.
+
+use serde::Serialize;
+
+pub(super) fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
