@@ -1,4 +1,5 @@
-//! A client: it gets a target, travels there, rams it in every way, reports, and recovers.
+//! The probe's client. It gets a target from the server, drives there, tries every manoeuvre on it,
+//! and reports what happened.
 
 use std::collections::BTreeSet;
 use std::net::TcpStream;
@@ -6,111 +7,120 @@ use std::time::{Duration, Instant};
 
 use botfield_core::{Error, Vec2};
 
-use super::chart::Chart;
-use super::course::Course;
+use super::free_space::FreeSpace;
+use super::hole_detector::{Hole, suspicious_rays};
+use super::manoeuvres::MANOEUVRES;
 use super::message::{Message, key};
-use super::rammer::{Journey, Rammer};
-use super::rams::WAYS;
+use super::message_stream::MessageStream;
+use super::rammer::{Rammer, TravelOutcome};
 use super::targets::Target;
-use super::watch::{Hole, suspicion};
-use super::wire::Wire;
+use super::world::ProbeWorld;
 
-/// For an answer, which waits while other clients hold the last targets.
-const LONGEST_WAIT: Duration = Duration::from_secs(3600);
-/// A map comes in one message.
-const MOST_BYTES: usize = 128 << 20;
-/// A long check is sent in parts this often, so that it doesn't count as silence.
+/// How long to wait for a reply. The server withholds one while other clients hold the last
+/// targets.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(3600);
+/// The size limit of a reply, which may hold a whole map.
+const MAX_MESSAGE_BYTES: usize = 128 << 20;
+/// How often messages are flushed during a check, so that the server doesn't time the client out.
 const HEARTBEAT: Duration = Duration::from_millis(250);
 
-enum State {
+enum ClientState {
     Fetch,
     Travel(Target),
-    /// With the index of a way, and any hole that it fell through on its journey.
-    Ram(Target, usize, Option<Hole>),
+    /// Trying `MANOEUVRES[manoeuvre]`. `travel_hole` is a hole that was found on the way there.
+    Ram {
+        target: Target,
+        manoeuvre: usize,
+        travel_hole: Option<Hole>,
+    },
     Report(Target, Option<Hole>),
     Recover(Target, Option<Hole>),
     Done,
 }
 
-enum Trouble {
-    /// Worth connecting again.
-    Lost(std::io::Error),
+enum ClientError {
+    /// The connection failed, and is worth trying again.
+    Disconnected(std::io::Error),
     Fatal(Error),
 }
 
-impl From<std::io::Error> for Trouble {
+impl From<std::io::Error> for ClientError {
     fn from(error: std::io::Error) -> Self {
         if error.kind() == std::io::ErrorKind::InvalidData {
-            strange(error)
+            protocol_error(error)
         } else {
-            Self::Lost(error)
+            Self::Disconnected(error)
         }
     }
 }
 
-impl From<Error> for Trouble {
+impl From<Error> for ClientError {
     fn from(error: Error) -> Self {
         Self::Fatal(error)
     }
 }
 
-fn strange(cause: impl std::fmt::Display) -> Trouble {
+fn protocol_error(cause: impl std::fmt::Display) -> ClientError {
     let error = Error::failure(format!("the server's answer makes no sense: {cause}"));
     error.hint("is it a probe's server, and of this version of botfield?").into()
 }
 
-/// Works for a server until all its maps are done, and returns how many targets it checked. It
-/// keeps trying for `patience` to reach one that isn't there, so a server can be restarted.
+/// Works for the server at `address` until all its maps are done, and returns how many targets it
+/// checked. It retries a lost connection for `patience`, so a server can be restarted.
 pub fn run_client(address: &str, patience: Duration) -> Result<usize, Error> {
-    let (mut checked, mut heard) = (0, Instant::now());
+    let mut checked = 0;
+    let mut last_contact = Instant::now();
     loop {
-        let wire = TcpStream::connect(address)
-            .and_then(|stream| Wire::new(stream, MOST_BYTES, LONGEST_WAIT));
-        let worked = wire.map_err(Trouble::Lost).and_then(|wire| {
-            let mut link = Link { wire, id: -1, flushed: heard };
-            let worked = link.work(&mut checked);
-            heard = if link.id < 0 { heard } else { Instant::now() };
-            worked
+        let stream = TcpStream::connect(address)
+            .and_then(|stream| MessageStream::new(stream, MAX_MESSAGE_BYTES, REPLY_TIMEOUT));
+        let result = stream.map_err(ClientError::Disconnected).and_then(|stream| {
+            let mut link = ServerLink { stream, id: -1, last_flush: last_contact };
+            let result = link.work(&mut checked);
+            last_contact = if link.id < 0 { last_contact } else { Instant::now() };
+            result
         });
-        match worked {
+        match result {
             Ok(()) => return Ok(checked),
-            Err(Trouble::Fatal(error)) => return Err(error),
-            Err(Trouble::Lost(error)) if heard.elapsed() >= patience => {
+            Err(ClientError::Fatal(error)) => return Err(error),
+            Err(ClientError::Disconnected(error)) if last_contact.elapsed() >= patience => {
                 let error =
                     Error::failure(format!("no probe's server answers at {address}: {error}"));
                 return Err(
                     error.hint("it may have finished; for other machines it needs --listen")
                 );
             }
-            Err(Trouble::Lost(_)) => std::thread::sleep(Duration::from_millis(200)),
+            Err(ClientError::Disconnected(_)) => std::thread::sleep(Duration::from_millis(200)),
         }
     }
 }
 
-struct Link {
-    wire: Wire,
+struct ServerLink {
+    stream: MessageStream,
+    /// The client's `AgentID`, or -1 until it has one.
     id: i64,
-    flushed: Instant,
+    last_flush: Instant,
 }
 
-impl Link {
-    fn ask(&mut self, question: Message, answer: i64) -> Result<Message, Trouble> {
-        self.wire.send(&Message {
+impl ServerLink {
+    fn ask(&mut self, question: Message, answer: i64) -> Result<Message, ClientError> {
+        self.stream.send(&Message {
             agent: Some(self.id).filter(|_| question.key != key::ASK_ID),
             ..question
         });
-        match self.wire.receive()? {
-            // A client that was too slow, or one too many, may be welcome later.
+        match self.stream.receive()? {
+            // A client that was dropped as too slow, or as one too many, may be accepted later.
             Message { key: key::REFUSAL, error, .. } => {
-                Err(Trouble::Lost(std::io::Error::other(error.unwrap_or_default())))
+                Err(ClientError::Disconnected(std::io::Error::other(error.unwrap_or_default())))
             }
             message if message.key == answer => Ok(message),
-            message => Err(strange(format!("its PKEY is {}, and not {answer}", message.key))),
+            message => {
+                Err(protocol_error(format!("its PKEY is {}, and not {answer}", message.key)))
+            }
         }
     }
 
-    fn tell(&mut self, target: Target, message: Message) {
-        self.wire.send(&Message {
+    fn report(&mut self, target: Target, message: Message) {
+        self.stream.send(&Message {
             agent: Some(self.id),
             target: Some(target.id.into()),
             ..message
@@ -118,112 +128,128 @@ impl Link {
     }
 
     fn reset(&mut self) {
-        self.wire.send(&Message { agent: Some(self.id), ..Message::new(key::RESET) });
+        self.stream.send(&Message { agent: Some(self.id), ..Message::new(key::RESET) });
     }
 
-    fn work(&mut self, checked: &mut usize) -> Result<(), Trouble> {
+    /// Checks targets, map after map, until the server has no more.
+    fn work(&mut self, checked: &mut usize) -> Result<(), ClientError> {
         while let id @ 0.. = self.ask(Message::new(key::ASK_ID), key::ID)?.agent.unwrap_or(-1) {
             self.id = id;
             self.ask(Message::new(key::ASK_MAP), key::MAP)?;
-            let brief = self.ask(Message::new(key::ASK_COURSE), key::COURSE)?.course;
-            let brief = brief.ok_or_else(|| strange("it has no map"))?;
-            let rammer = Rammer::new(Chart::new(Course::new(&brief.ground)?))?;
-            let mut agent =
-                Agent { link: self, rammer, tries: brief.tries, examined: BTreeSet::new() };
-            let mut state = State::Fetch;
-            while !matches!(state, State::Done) {
-                *checked += usize::from(matches!(state, State::Report(..)));
-                state = agent.advance(state)?;
+            let brief = self.ask(Message::new(key::ASK_BRIEF), key::BRIEF)?.brief;
+            let brief = brief.ok_or_else(|| protocol_error("it has no map"))?;
+            let rammer = Rammer::new(FreeSpace::new(ProbeWorld::new(&brief.map_spec)?))?;
+            let mut checker =
+                TargetChecker { link: self, rammer, tries: brief.tries, examined: BTreeSet::new() };
+            let mut state = ClientState::Fetch;
+            while !matches!(state, ClientState::Done) {
+                *checked += usize::from(matches!(state, ClientState::Report(..)));
+                state = checker.advance(state)?;
             }
         }
         Ok(())
     }
 }
 
-struct Agent<'a> {
-    link: &'a mut Link,
+/// Checks the targets of one map.
+struct TargetChecker<'a> {
+    link: &'a mut ServerLink,
     rammer: Rammer,
     tries: u32,
-    /// The squares from which rays were cast in this check, and whether the robot lay in a wall there.
+    /// The cells from which rays were cast in this check, each with whether the robot overlapped a
+    /// wall.
     examined: BTreeSet<([i64; 2], bool)>,
 }
 
-fn at(place: Vec2, key: i64) -> Message {
+fn message_at(position: Vec2, key: i64) -> Message {
     Message {
-        position: Some([place.x, place.y, 0.0].map(|value| (value * 1e4).round() / 1e4)),
+        position: Some([position.x, position.y, 0.0].map(|value| (value * 1e4).round() / 1e4)),
         ..Message::new(key)
     }
 }
 
-impl Agent<'_> {
-    fn advance(&mut self, state: State) -> Result<State, Trouble> {
+impl TargetChecker<'_> {
+    fn advance(&mut self, state: ClientState) -> Result<ClientState, ClientError> {
         Ok(match state {
-            State::Fetch => self.fetch()?.map_or(State::Done, State::Travel),
-            State::Travel(target) => {
-                self.link.tell(target, Message::new(key::BEGIN));
+            ClientState::Fetch => self.fetch()?.map_or(ClientState::Done, ClientState::Travel),
+            ClientState::Travel(target) => {
+                self.link.report(target, Message::new(key::BEGIN));
                 self.examined.clear();
-                let stand = self.rammer.stand(target);
-                let journey = stand.map(|stand| self.rammer.travel(stand.position()));
-                let mut fall = None;
-                match journey.transpose()? {
-                    Some(Journey::Arrived) => self.report_steps(target),
-                    Some(Journey::Stuck) => self.link.reset(),
-                    Some(Journey::Fell(hole)) => fall = Some(hole),
+                let approach_pose = self.rammer.approach_pose(target);
+                let outcome =
+                    approach_pose.map(|approach_pose| self.rammer.travel(approach_pose.position()));
+                let mut travel_hole = None;
+                match outcome.transpose()? {
+                    Some(TravelOutcome::Arrived) => self.report_samples(target),
+                    Some(TravelOutcome::Stuck) => self.link.reset(),
+                    Some(TravelOutcome::FoundHole(hole)) => travel_hole = Some(hole),
                     None => {}
                 }
-                State::Ram(target, 0, fall)
+                ClientState::Ram { target, manoeuvre: 0, travel_hole }
             }
-            State::Ram(target, way, fall) => match self.ram(target, way)? {
-                None if way + 1 < WAYS.len() => State::Ram(target, way + 1, fall),
-                hole => State::Report(target, hole.or(fall)),
-            },
-            State::Report(target, hole) => {
-                if let Some(hole) = hole {
-                    self.link
-                        .tell(target, Message { hit: Some(false), ..at(hole.place, key::PLACE) });
+            ClientState::Ram { target, manoeuvre, travel_hole } => {
+                match self.ram(target, manoeuvre)? {
+                    None if manoeuvre + 1 < MANOEUVRES.len() => {
+                        ClientState::Ram { target, manoeuvre: manoeuvre + 1, travel_hole }
+                    }
+                    hole => ClientState::Report(target, hole.or(travel_hole)),
                 }
-                self.link
-                    .tell(target, Message { drop: Some(hole.is_some()), ..Message::new(key::END) });
-                State::Recover(target, hole)
             }
-            State::Recover(target, hole) => {
+            ClientState::Report(target, hole) => {
+                if let Some(hole) = hole {
+                    self.link.report(
+                        target,
+                        Message { hit: Some(false), ..message_at(hole.position, key::POSITION) },
+                    );
+                }
+                self.link.report(
+                    target,
+                    Message { drop: Some(hole.is_some()), ..Message::new(key::END) },
+                );
+                ClientState::Recover(target, hole)
+            }
+            ClientState::Recover(target, hole) => {
                 hole.iter().for_each(|_| self.link.reset());
-                self.rammer.put(self.rammer.stand(target).unwrap_or(self.rammer.pose), None);
-                State::Fetch
+                self.rammer
+                    .teleport(self.rammer.approach_pose(target).unwrap_or(self.rammer.pose), None);
+                ClientState::Fetch
             }
-            State::Done => State::Done,
+            ClientState::Done => ClientState::Done,
         })
     }
 
-    fn fetch(&mut self) -> Result<Option<Target>, Trouble> {
+    fn fetch(&mut self) -> Result<Option<Target>, ClientError> {
         let answer =
-            self.link.ask(at(self.rammer.pose.position(), key::ASK_TARGET), key::TARGET)?;
-        self.link.flushed = Instant::now();
+            self.link.ask(message_at(self.rammer.pose.position(), key::ASK_TARGET), key::TARGET)?;
+        self.link.last_flush = Instant::now();
         let Message {
             target: Some(id), position: Some(position), direction: Some(direction), ..
         } = answer
         else {
-            return Err(strange("it has no target"));
+            return Err(protocol_error("it has no target"));
         };
         Ok(u32::try_from(id).ok().map(|id| Target { id, position, direction }))
     }
 
-    /// Only the first try of a way is reported in full, and those in which something goes wrong.
-    fn ram(&mut self, target: Target, way: usize) -> Result<Option<Hole>, Trouble> {
+    /// Tries one manoeuvre until it finds a hole or runs out of tries. Only the first try is
+    /// reported, and any that finds a hole or a new overlap.
+    fn ram(&mut self, target: Target, manoeuvre: usize) -> Result<Option<Hole>, ClientError> {
         let mut is_first = true;
         for number in 0..self.tries {
-            let Some((_, hole)) = self.rammer.ram(WAYS[way], target, (number, self.tries))? else {
+            let Some((_, hole)) =
+                self.rammer.ram(MANOEUVRES[manoeuvre], target, number, self.tries)?
+            else {
                 continue;
             };
-            let is_due = self.link.flushed.elapsed() > HEARTBEAT;
+            let is_due = self.link.last_flush.elapsed() > HEARTBEAT;
             if std::mem::take(&mut is_first) || hole.is_some() || self.has_a_new_overlap() {
-                self.report_steps(target);
+                self.report_samples(target);
             } else if is_due {
                 self.link.reset();
             }
             if is_due {
-                self.link.wire.flush()?;
-                self.link.flushed = Instant::now();
+                self.link.stream.flush()?;
+                self.link.last_flush = Instant::now();
             }
             if hole.is_some() {
                 return Ok(hole);
@@ -232,40 +258,48 @@ impl Agent<'_> {
         Ok(None)
     }
 
-    fn square(&self, place: Vec2, reaches: f64) -> [i64; 2] {
-        (place / (self.rammer.chart.course.reach() * reaches))
+    /// Returns the cell that holds a position, in a grid whose cells are `radii` robot radii wide.
+    fn cell(&self, position: Vec2, radii: f64) -> [i64; 2] {
+        (position / (self.rammer.free_space.world.robot_radius() * radii))
             .floor()
             .to_array()
             .map(|index| index as i64)
     }
 
     fn has_a_new_overlap(&self) -> bool {
-        self.rammer.steps.iter().any(|step| {
-            step.overlaps && !self.examined.contains(&(self.square(step.place, 1.0), true))
+        self.rammer.samples.iter().any(|sample| {
+            sample.overlaps && !self.examined.contains(&(self.cell(sample.position, 1.0), true))
         })
     }
 
-    fn report_steps(&mut self, target: Target) {
+    fn report_samples(&mut self, target: Target) {
         let mut last = None;
-        for step in &self.rammer.steps {
-            let now = Some((self.square(step.place, 0.25), step.touches));
-            // A robot that presses on a wall touches it on and off.
-            let is_news = last.is_none_or(|(square, touched)| {
-                now != Some((square, touched)) && now != Some((square, false))
+        for sample in &self.rammer.samples {
+            let now = Some((self.cell(sample.position, 0.25), sample.touches));
+            // A robot that presses on a wall touches it on and off, so losing contact isn't
+            // reported.
+            let has_changed = last.is_none_or(|(cell, touched)| {
+                now != Some((cell, touched)) && now != Some((cell, false))
             });
-            if is_news {
+            if has_changed {
                 last = now;
-                self.link.tell(
+                self.link.report(
                     target,
-                    Message { hit: Some(step.touches), ..at(step.place, key::PLACE) },
+                    Message {
+                        hit: Some(sample.touches),
+                        ..message_at(sample.position, key::POSITION)
+                    },
                 );
             }
-            if (step.touches || step.overlaps)
-                && self.examined.insert((self.square(step.place, 1.0), step.overlaps))
-                && let Some(rays) = suspicion(&self.rammer.chart, step.place, step.overlaps)
+            if (sample.touches || sample.overlaps)
+                && self.examined.insert((self.cell(sample.position, 1.0), sample.overlaps))
+                && let Some(rays) =
+                    suspicious_rays(&self.rammer.free_space, sample.position, sample.overlaps)
             {
-                self.link
-                    .tell(target, Message { rays: Some(rays), ..at(step.place, key::SUSPICION) });
+                self.link.report(
+                    target,
+                    Message { rays: Some(rays), ..message_at(sample.position, key::SUSPICION) },
+                );
             }
         }
     }

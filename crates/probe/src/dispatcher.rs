@@ -1,4 +1,5 @@
-//! What all of a server's connections share: which targets are open, taken and done.
+//! Assigns maps and targets to the server's clients, and tracks which targets are open, taken and
+//! done.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -6,40 +7,49 @@ use std::time::Duration;
 use botfield_core::{Error, Vec2};
 
 use super::plan::Plan;
-use super::progress::{Check, Progress};
+use super::progress::{ProgressLog, TargetCheck};
 use super::targets::Target;
 
-pub(super) struct Board {
-    /// By map, with its name.
-    pub plans: Vec<(String, Plan)>,
-    state: Mutex<State>,
-    /// A target was given back, a map is done, or a client has left.
+/// The state that all of a server's connections share. A map is identified by its index in `plans`.
+pub(super) struct Dispatcher {
+    pub plans: Vec<NamedPlan>,
+    state: Mutex<DispatchState>,
+    /// Notified when a target is given back, a map is done, a client leaves, or saving fails.
     changed: Condvar,
 }
 
-pub(super) struct State {
-    pub maps: Vec<Map>,
+pub(super) struct NamedPlan {
+    /// The map's name.
+    pub name: String,
+    pub plan: Plan,
+}
+
+pub(super) struct DispatchState {
+    pub maps: Vec<MapQueue>,
     pub connections: usize,
-    pub agents: i64,
-    /// What ends the server.
+    pub next_agent_id: i64,
+    /// An error in saving progress, which ends the server.
     pub failure: Option<Error>,
 }
 
-pub(super) struct Map {
-    pub progress: Progress,
+/// The work that is left on one map.
+pub(super) struct MapQueue {
+    pub progress: ProgressLog,
+    /// The targets that no client holds or has finished.
     open: Vec<Target>,
+    /// The number of targets that clients hold.
     taken: usize,
     clients: usize,
 }
 
-impl Map {
+impl MapQueue {
     pub fn is_done(&self) -> bool {
         self.open.is_empty() && self.taken == 0
     }
 }
 
-impl Board {
-    pub fn new(plans: Vec<(String, Plan)>, progress: Vec<Progress>) -> Self {
+impl Dispatcher {
+    pub fn new(plans: Vec<(String, Plan)>, progress: Vec<ProgressLog>) -> Self {
         let maps = plans.iter().zip(progress).map(|((_, plan), progress)| {
             let open = plan
                 .targets
@@ -47,25 +57,27 @@ impl Board {
                 .filter(|target| !progress.checks.contains_key(&target.id))
                 .copied()
                 .collect();
-            Map { progress, open, taken: 0, clients: 0 }
+            MapQueue { progress, open, taken: 0, clients: 0 }
         });
-        let state = State { maps: maps.collect(), connections: 0, agents: 0, failure: None };
+        let state =
+            DispatchState { maps: maps.collect(), connections: 0, next_agent_id: 0, failure: None };
+        let plans = plans.into_iter().map(|(name, plan)| NamedPlan { name, plan }).collect();
         Self { plans, state: Mutex::new(state), changed: Condvar::new() }
     }
 
-    pub fn lock(&self) -> MutexGuard<'_, State> {
+    pub fn lock(&self) -> MutexGuard<'_, DispatchState> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Until `holds`, but no longer than `most`.
-    pub fn wait(&self, most: Duration, holds: impl Fn(&State) -> bool) {
-        drop(self.changed.wait_timeout_while(self.lock(), most, |state| !holds(state)));
+    /// Waits until `condition` holds, for no longer than `limit`.
+    pub fn wait(&self, limit: Duration, condition: impl Fn(&DispatchState) -> bool) {
+        drop(self.changed.wait_timeout_while(self.lock(), limit, |state| !condition(state)));
     }
 
-    /// Returns false if that would make more than `most`.
-    pub fn connect(&self, most: usize) -> bool {
+    /// Counts a new connection, unless there are `limit` already. Returns whether it did.
+    pub fn connect(&self, limit: usize) -> bool {
         let mut state = self.lock();
-        let has_room = state.connections < most;
+        let has_room = state.connections < limit;
         state.connections += usize::from(has_room);
         has_room
     }
@@ -75,14 +87,15 @@ impl Board {
         self.changed.notify_all();
     }
 
-    /// None when all maps are done.
+    /// Returns a new client id, or `None` when all maps are done.
     pub fn new_agent(&self) -> Option<i64> {
         let mut state = self.lock();
-        state.agents += 1;
-        Some(state.agents - 1).filter(|_| !state.maps.iter().all(Map::is_done))
+        state.next_agent_id += 1;
+        Some(state.next_agent_id - 1).filter(|_| !state.maps.iter().all(MapQueue::is_done))
     }
 
-    /// The unfinished map that has the most work for each of its clients, or else any.
+    /// Assigns a client to the unfinished map with the most open targets per client, or to any map
+    /// if all are done.
     pub fn join(&self) -> usize {
         let maps = &mut self.lock().maps;
         let need = |index: &usize| {
@@ -97,15 +110,15 @@ impl Board {
         self.lock().maps[map].clients -= 1;
     }
 
-    /// The open target that is nearest. While others hold the last ones it waits, since they may be given back.
+    /// Takes the open target nearest to `near`, or returns `None` if the map is done. While other
+    /// clients hold the last targets it waits, since they may be given back.
     pub fn take(&self, map: usize, near: Vec2) -> Option<Target> {
-        let is_held_up =
-            |state: &mut State| state.maps[map].open.is_empty() && state.maps[map].taken > 0;
-        let mut state = self
-            .changed
-            .wait_while(self.lock(), is_held_up)
-            .unwrap_or_else(PoisonError::into_inner);
-        let Map { open, taken, .. } = &mut state.maps[map];
+        let must_wait = |state: &mut DispatchState| {
+            state.maps[map].open.is_empty() && state.maps[map].taken > 0
+        };
+        let mut state =
+            self.changed.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
+        let MapQueue { open, taken, .. } = &mut state.maps[map];
         let distances = open.iter().map(|target| target.point().distance_squared(near)).enumerate();
         let (nearest, _) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
         *taken += 1;
@@ -119,7 +132,8 @@ impl Board {
         self.changed.notify_all();
     }
 
-    pub fn finish(&self, map: usize, check: Check) {
+    /// Saves the check of a target that was taken.
+    pub fn finish(&self, map: usize, check: TargetCheck) {
         let mut state = self.lock();
         match state.maps[map].progress.add(check) {
             Ok(()) => state.maps[map].taken -= 1,

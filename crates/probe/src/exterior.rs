@@ -1,62 +1,70 @@
-//! What lies outside a map's own outer wall: all that a large disc sweeps, rolled in from beyond
-//! the edge. A map has such a wall if the disc can't get to most starts.
+//! Finds the region outside a map's own outer wall.
+//!
+//! The exterior is everything that a large disc can sweep when it comes in from beyond the map's
+//! edge. A map has an outer wall if the disc can't reach most of the robot's starting positions.
 
 use std::f64::consts::TAU;
 
 use botfield_core::{Setup, Vec2, Wall, direction};
 use botfield_sim::physics::WallDistances;
 
-use super::course::Course;
 use super::lattice::Lattice;
+use super::world::ProbeWorld;
 
-/// The discs' radii, in a robot's reaches. The larger ones are for a wall with a wide gap.
-pub(super) const RADII: [f64; 3] = [3.0, 6.0, 10.0];
-/// Of the rays from a place that looks walled in, the share that meets a wall.
-const WALLED_IN: f64 = 0.75;
-const RAYS: u32 = 72;
+/// The disc radii to try, in robot radii. The larger ones are for a wall with a wide gap.
+pub(super) const DISC_RADII: [f64; 3] = [3.0, 6.0, 10.0];
+/// The starting positions look enclosed if this fraction of the rays from them hits a wall.
+const ENCLOSED_FRACTION: f64 = 0.75;
+/// The number of rays from each starting position.
+const RAY_COUNT: u32 = 72;
 
-pub(super) struct Outside {
-    /// Of the disc, in metres.
+pub(super) struct Exterior {
+    /// The radius of the disc that swept it, in metres.
     pub radius: f64,
     lattice: Lattice,
-    /// By node, in metres.
+    /// How far inside the exterior each lattice node lies, in metres.
     depths: Vec<f64>,
 }
 
-impl Outside {
-    /// None if the course, which has no fence, has no outer wall either.
-    pub fn find(course: &Course) -> Option<Self> {
-        Self::find_with(course, if looks_walled_in(course) { &RADII } else { &RADII[..1] })
+impl Exterior {
+    /// Finds the exterior of a world without a fence, or returns `None` if it has no outer wall.
+    pub fn find(world: &ProbeWorld) -> Option<Self> {
+        Self::find_with(world, if looks_enclosed(world) { &DISC_RADII } else { &DISC_RADII[..1] })
     }
 
-    /// The same, for starts that are only a guess: they must look walled in too.
-    pub fn find_if_walled_in(course: &Course) -> Option<Self> {
-        looks_walled_in(course).then(|| Self::find_with(course, &RADII))?
+    /// Like [`Self::find`], but for starting positions that are only a guess, which must also look
+    /// enclosed.
+    pub fn find_if_enclosed(world: &ProbeWorld) -> Option<Self> {
+        looks_enclosed(world).then(|| Self::find_with(world, &DISC_RADII))?
     }
 
-    fn find_with(course: &Course, radii: &[f64]) -> Option<Self> {
-        let main = Setup { walls: main_walls(course), ..course.setup.clone() };
-        // Specks outside would shelter the wall from the disc, but the wall may be made of short pieces.
-        let has_specks = main.walls.len() < course.setup.walls.len();
-        let setups = &[&main, &course.setup][..1 + usize::from(has_specks)];
-        let mut sweeps = radii.iter().flat_map(|reaches| {
-            setups.iter().map(move |setup| Self::sweep(course, setup, reaches * course.reach()))
+    fn find_with(world: &ProbeWorld, radii: &[f64]) -> Option<Self> {
+        let main = Setup { walls: main_walls(world), ..world.setup.clone() };
+        // Small islands outside would keep the disc from the outer wall, so it is tried without
+        // them first. It is then tried with them, since the wall itself may be made of short
+        // pieces.
+        let has_small_islands = main.walls.len() < world.setup.walls.len();
+        let setups = &[&main, &world.setup][..1 + usize::from(has_small_islands)];
+        let mut sweeps = radii.iter().flat_map(|multiple| {
+            setups
+                .iter()
+                .map(move |setup| Self::sweep(world, setup, multiple * world.robot_radius()))
         });
-        sweeps.find(|outside| {
-            let swept = course.starts.iter().filter(|start| outside.depth(**start) > 0.0);
-            2 * swept.count() < course.starts.len()
+        sweeps.find(|exterior| {
+            let swept = world.starts.iter().filter(|start| exterior.depth(**start) > 0.0);
+            2 * swept.count() < world.starts.len()
         })
     }
 
-    fn sweep(course: &Course, setup: &Setup, radius: f64) -> Self {
-        let lattice = Lattice::new(setup.size, 1.1 * radius, course.half_width() / 2.0);
-        let survey = WallDistances::new(setup, radius);
+    fn sweep(world: &ProbeWorld, setup: &Setup, radius: f64) -> Self {
+        let lattice = Lattice::new(setup.size, 1.1 * radius, world.half_width() / 2.0);
+        let wall_distances = WallDistances::new(setup, radius);
         let fits: Vec<bool> = lattice
             .nodes()
-            .map(|node| survey.clearance(lattice.point(node), radius) >= radius)
+            .map(|node| wall_distances.clearance(lattice.point(node), radius) >= radius)
             .collect();
         let mut depths = vec![0.0; fits.len()];
-        lattice.flood([0].into_iter(), |node| {
+        lattice.flood_fill([0].into_iter(), |node| {
             fits[node] && std::mem::replace(&mut depths[node], radius) == 0.0
         });
         let rim: Vec<_> = lattice
@@ -71,45 +79,52 @@ impl Outside {
         Self { radius, lattice, depths }
     }
 
-    /// How many metres deep a point lies in it.
+    /// Returns how far inside the exterior a point lies, in metres, or 0 if it is not in it.
     pub fn depth(&self, point: Vec2) -> f64 {
         self.depths[self.lattice.node(point)]
     }
 }
 
-fn looks_walled_in(course: &Course) -> bool {
-    let (setup, starts) = (&course.setup, &course.starts);
-    let (survey, far) =
-        (WallDistances::new(setup, course.reach()), setup.size.width + setup.size.height);
-    let ways = (0..RAYS).map(|ray| direction(TAU * f64::from(ray) / f64::from(RAYS)));
-    let rays = ways.flat_map(|way| starts.iter().map(move |start| (*start, *start + way * far)));
-    let stopped = rays.filter(|(from, to)| survey.first_wall(*from, *to).is_some());
-    stopped.count() as f64 >= WALLED_IN * f64::from(RAYS) * starts.len() as f64
+fn looks_enclosed(world: &ProbeWorld) -> bool {
+    let setup = &world.setup;
+    let starts = &world.starts;
+    let wall_distances = WallDistances::new(setup, world.robot_radius());
+    let far = setup.size.width + setup.size.height;
+    let headings = (0..RAY_COUNT).map(|ray| direction(TAU * f64::from(ray) / f64::from(RAY_COUNT)));
+    let rays = headings
+        .flat_map(|heading| starts.iter().map(move |start| (*start, *start + heading * far)));
+    let stopped = rays.filter(|(from, to)| wall_distances.first_wall(*from, *to).is_some());
+    stopped.count() as f64 >= ENCLOSED_FRACTION * f64::from(RAY_COUNT) * starts.len() as f64
 }
 
-/// Without the islands, around which a robot can drive, that are much smaller than the largest.
-fn main_walls(course: &Course) -> Vec<Wall> {
-    let (setup, room) = (&course.setup, course.half_width());
-    let (lattice, survey) =
-        (Lattice::new(setup.size, 0.0, room / 2.0), WallDistances::new(setup, room));
+/// Returns the walls without the small islands. An island is a group of walls that the robot can
+/// drive around, and is small if it spans under a third of the largest.
+fn main_walls(world: &ProbeWorld) -> Vec<Wall> {
+    let setup = &world.setup;
+    let room = world.half_width();
+    let lattice = Lattice::new(setup.size, 0.0, room / 2.0);
+    let wall_distances = WallDistances::new(setup, room);
     let room = room.max(lattice.step);
     let mut islands = vec![None; lattice.nodes().len()];
     let mut spans = Vec::new();
     for wall in &setup.walls {
-        let (mut low, mut high) = (wall.pose.position(), wall.pose.position());
-        lattice.flood([lattice.node(low)].into_iter(), |node| {
+        let mut low = wall.pose.position();
+        let mut high = wall.pose.position();
+        lattice.flood_fill([lattice.node(low)].into_iter(), |node| {
             let point = lattice.point(node);
-            let is_new = islands[node].is_none() && survey.clearance(point, room) < room;
+            let is_new = islands[node].is_none() && wall_distances.clearance(point, room) < room;
             if is_new {
-                (islands[node], low, high) = (Some(spans.len()), low.min(point), high.max(point));
+                islands[node] = Some(spans.len());
+                low = low.min(point);
+                high = high.max(point);
             }
             is_new
         });
         spans.push(low.distance(high));
     }
-    let least = spans.iter().copied().fold(0.0, f64::max) / 3.0;
+    let min_span = spans.iter().copied().fold(0.0, f64::max) / 3.0;
     let is_main = |wall: &&Wall| {
-        islands[lattice.node(wall.pose.position())].is_none_or(|island| spans[island] >= least)
+        islands[lattice.node(wall.pose.position())].is_none_or(|island| spans[island] >= min_span)
     };
     setup.walls.iter().filter(is_main).copied().collect()
 }

@@ -1,42 +1,49 @@
-//! Tells from a body's true poses whether it has got through.
+//! Detects from a body's true poses whether it has left the map or crossed a wall.
 
 use std::f64::consts::TAU;
 
 use botfield_core::{JointAngles, Pose, Vec2, direction};
 use serde::{Deserialize, Serialize};
 
-use super::chart::Chart;
-use super::message::{Location, RAYS, Ray};
+use super::free_space::FreeSpace;
+use super::message::{Location, ProbeRay, RAY_COUNT};
 
-/// Metres by which a body may sink into a wall that it presses on.
-const SINKING: f64 = 0.005;
-/// How far rays go, in the robot's reaches.
+/// How far a body may sink into a wall that it presses on before it counts as overlapping, in
+/// metres.
+const MAX_PENETRATION: f64 = 0.005;
+/// The length of the rays from a suspicious point, in robot radii.
 const RAY_LENGTH: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Breach {
+pub(super) enum HoleKind {
+    /// The body left the map through a gap.
     Leaving,
+    /// The body passed through a wall.
     Crossing,
 }
 
+/// A place where a body got through.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Hole {
-    pub breach: Breach,
-    pub place: Vec2,
+    pub kind: HoleKind,
+    pub position: Vec2,
     pub body: usize,
 }
 
-pub(super) struct Watch {
+/// Follows one body from tick to tick.
+pub(super) struct HoleDetector {
     body: usize,
+    /// The body's position at the previous tick.
     last: Vec2,
-    /// Where it last lay in no wall, and where its centre has met one since.
+    /// The last position at which the body overlapped no wall.
     clear_at: Vec2,
+    /// Where the body's centre has entered a wall since then, if it has.
     entered_at: Option<Vec2>,
     pub overlaps: bool,
 }
 
-impl Watch {
+impl HoleDetector {
     pub fn new(body: usize, start: Pose) -> Self {
         Self {
             body,
@@ -47,42 +54,63 @@ impl Watch {
         }
     }
 
-    pub fn follow(&mut self, chart: &Chart, pose: Pose, tail: JointAngles) -> Option<Hole> {
-        let (survey, body, place) = (&chart.survey, self.body, pose.position());
-        let last = std::mem::replace(&mut self.last, place);
-        if self.entered_at.is_none() && last != place {
-            self.entered_at =
-                survey.first_wall(last, place).map(|metres| last.move_towards(place, metres));
+    /// Takes the body's pose after a tick, and returns a hole if it has just got through.
+    pub fn update(
+        &mut self,
+        free_space: &FreeSpace,
+        pose: Pose,
+        tail: JointAngles,
+    ) -> Option<Hole> {
+        let wall_distances = &free_space.wall_distances;
+        let body = self.body;
+        let position = pose.position();
+        let last = std::mem::replace(&mut self.last, position);
+        if self.entered_at.is_none() && last != position {
+            self.entered_at = wall_distances
+                .first_wall(last, position)
+                .map(|distance| last.move_towards(position, distance));
         }
-        if chart.has_left(place) {
-            let breach = self.entered_at.map_or(Breach::Leaving, |_| Breach::Crossing);
-            return Some(Hole { breach, place: self.entered_at.unwrap_or(last), body });
+        if free_space.is_outside(position) {
+            let kind = self.entered_at.map_or(HoleKind::Leaving, |_| HoleKind::Crossing);
+            return Some(Hole { kind, position: self.entered_at.unwrap_or(last), body });
         }
-        self.overlaps = survey.depth(&chart.course.setup.bodies[body], pose, tail) > SINKING;
+        self.overlaps = wall_distances.depth(&free_space.world.setup.bodies[body], pose, tail)
+            > MAX_PENETRATION;
         if self.overlaps {
             return None;
         }
-        // One that backs out the way it came has crossed nothing.
-        let before = std::mem::replace(&mut self.clear_at, place);
-        let crossed_at =
-            self.entered_at.take().filter(|_| survey.first_wall(before, place).is_some());
-        crossed_at.map(|place| Hole { breach: Breach::Crossing, place, body })
+        // A body that backs out the way it came has crossed nothing.
+        let before = std::mem::replace(&mut self.clear_at, position);
+        let crossed_at = self
+            .entered_at
+            .take()
+            .filter(|_| wall_distances.first_wall(before, position).is_some());
+        crossed_at.map(|position| Hole { kind: HoleKind::Crossing, position, body })
     }
 }
 
-/// The rays around a place, if any of them detects something.
-pub(super) fn suspicion(chart: &Chart, place: Vec2, overlaps: bool) -> Option<Vec<Ray>> {
-    let around = (0..RAYS - 1).map(|index| {
-        let end = place
-            + direction(TAU * index as f64 / (RAYS - 1) as f64) * RAY_LENGTH * chart.course.reach();
-        let wall =
-            chart.survey.first_wall(place, end).map(|metres| place.move_towards(end, metres));
-        Ray {
-            detects: wall.is_none() && chart.has_left(end),
+/// Casts rays around a position, and returns them if one leaves the map or if the robot `overlaps`
+/// a wall.
+pub(super) fn suspicious_rays(
+    free_space: &FreeSpace,
+    position: Vec2,
+    overlaps: bool,
+) -> Option<Vec<ProbeRay>> {
+    let around = (0..RAY_COUNT - 1).map(|index| {
+        let end = position
+            + direction(TAU * index as f64 / (RAY_COUNT - 1) as f64)
+                * RAY_LENGTH
+                * free_space.world.robot_radius();
+        let wall = free_space
+            .wall_distances
+            .first_wall(position, end)
+            .map(|distance| position.move_towards(end, distance));
+        ProbeRay {
+            detects: wall.is_none() && free_space.is_outside(end),
             location: Location::from(wall.unwrap_or(end)),
         }
     });
-    let rays: Vec<Ray> =
-        around.chain([Ray { detects: overlaps, location: place.into() }]).collect();
+    let rays: Vec<ProbeRay> =
+        around.chain([ProbeRay { detects: overlaps, location: position.into() }]).collect();
     rays.iter().any(|ray| ray.detects).then_some(rays)
 }

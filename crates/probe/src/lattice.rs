@@ -1,20 +1,23 @@
-//! A fine square lattice over a field and a margin around it.
+//! A square lattice of points that covers a field and a margin around it.
 
 use botfield_core::{Size, Vec2, index_within};
 
-/// Along a side.
-const MOST_NODES: f64 = 1200.0;
+/// On a field that would need more nodes along a side than about this, the step is made larger.
+const MAX_NODES_PER_SIDE: f64 = 1200.0;
 
+/// A lattice whose nodes are numbered row by row, from the lower left corner.
 pub(super) struct Lattice {
+    /// The distance between neighbouring nodes, in metres.
     pub step: f64,
     corner: Vec2,
+    /// The number of nodes along x and along y.
     counts: [usize; 2],
 }
 
 impl Lattice {
     pub fn new(size: Size, margin: f64, step: f64) -> Self {
         let extent = Vec2::new(size.width, size.height) + 2.0 * margin;
-        let step = step.max(extent.max_element() / MOST_NODES);
+        let step = step.max(extent.max_element() / MAX_NODES_PER_SIDE);
         let counts = (extent / step).to_array().map(|steps| steps.ceil() as usize + 1);
         Self { step, corner: Vec2::splat(-margin), counts }
     }
@@ -28,7 +31,7 @@ impl Lattice {
             + Vec2::new((node % self.counts[0]) as f64, (node / self.counts[0]) as f64) * self.step
     }
 
-    /// The nearest.
+    /// Returns the node nearest to a point.
     pub fn node(&self, point: Vec2) -> usize {
         let [column, row] = self.cell(point);
         row * self.counts[0] + column
@@ -40,22 +43,29 @@ impl Lattice {
         })
     }
 
-    /// Those within `metres` along both axes, give or take half a step.
-    pub fn around(&self, point: Vec2, metres: f64) -> impl Iterator<Item = usize> + use<> {
-        let ([low, high], columns) =
-            ([-metres, metres].map(|offset| self.cell(point + offset)), self.counts[0]);
+    /// Returns the nodes within `distance` metres of a point along both axes, give or take half a
+    /// step.
+    pub fn around(&self, point: Vec2, distance: f64) -> impl Iterator<Item = usize> + use<> {
+        let [low, high] = [-distance, distance].map(|offset| self.cell(point + offset));
+        let columns = self.counts[0];
         (low[1]..=high[1]).flat_map(move |row| row * columns + low[0]..=row * columns + high[0])
     }
 
+    /// Returns the eight nodes around a node, and the node itself.
     pub fn neighbours(&self, node: usize) -> impl Iterator<Item = usize> + use<> {
         self.around(self.point(node), self.step)
     }
 
-    /// Visits all nodes that `enters` lets it into, from `seeds` on. It must let it into each only once.
-    pub fn flood(&self, seeds: impl Iterator<Item = usize>, mut enters: impl FnMut(usize) -> bool) {
-        let mut open: Vec<usize> = seeds.filter(|node| enters(*node)).collect();
+    /// Spreads from `seeds` to every connected node for which `try_enter` returns true. It must do
+    /// so only once for each node.
+    pub fn flood_fill(
+        &self,
+        seeds: impl Iterator<Item = usize>,
+        mut try_enter: impl FnMut(usize) -> bool,
+    ) {
+        let mut open: Vec<usize> = seeds.filter(|node| try_enter(*node)).collect();
         while let Some(node) = open.pop() {
-            open.extend(self.neighbours(node).filter(|next| enters(*next)));
+            open.extend(self.neighbours(node).filter(|next| try_enter(*next)));
         }
     }
 }

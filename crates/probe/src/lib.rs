@@ -1,32 +1,36 @@
 //! The collision probe: it rams every wall of a map in the simulator, to find where a robot gets
 //! through. `docs/researcher/probe.md` describes its files and its messages.
+//!
+//! Distances that scale with the robot are given in *robot radii*: multiples of the radius of the
+//! circle around it.
 
-mod agent;
-mod board;
-mod chart;
-mod course;
+mod client;
+mod dispatcher;
+mod exterior;
+mod free_space;
+mod gaps;
+mod hole_detector;
 mod lattice;
+mod manoeuvres;
+mod map_spec;
 mod message;
-mod necks;
-mod outside;
+mod message_stream;
 mod picture;
 mod plan;
 mod progress;
 mod rammer;
-mod rams;
+mod replay_game;
 mod report;
-mod results;
+mod result_file;
 mod server;
 mod session;
 mod targets;
-mod trial;
-mod watch;
-mod wire;
+mod world;
 
-pub use agent::run_client;
-pub use course::Ground;
+pub use client::run_client;
+pub use map_spec::Ground;
 pub use plan::{Border, Plan, Wishes};
 pub use progress::Resume;
+pub use replay_game::Trial;
 pub use report::MapReport;
 pub use server::{Server, Terms};
-pub use trial::Trial;

@@ -1,118 +1,144 @@
-//! The ways of ramming. A new one is a function, and a line in [`WAYS`].
+//! The manoeuvres with which the robot rams a target. To add one, write a function and list it in
+//! [`MANOEUVRES`].
 
 use botfield_core::{Pose, Random, Vec2, bearing_of, direction};
 
-use super::chart::Chart;
-use super::course::{OBSTACLE, ROBOT};
+use super::free_space::FreeSpace;
 use super::targets::Target;
+use super::world::{OBSTACLE, ROBOT};
 
-/// Its name, and how it lays out one try, if there is room for that.
-pub(super) type Way = (&'static str, fn(&Aim<'_>) -> Option<Ram>);
+/// One way of ramming a wall.
+#[derive(Clone, Copy)]
+pub(super) struct Manoeuvre {
+    /// The name in reports, which also seeds the manoeuvre's random numbers.
+    pub name: &'static str,
+    /// Plans one attempt, or returns `None` if there is no room for it.
+    pub plan: fn(&Attempt<'_>) -> Option<Ram>,
+}
 
-pub(super) const WAYS: [Way; 6] = [
-    ("head on", head_on),
-    ("at a glancing angle", glancing),
-    ("sliding along", sliding),
-    ("spinning", spinning),
-    ("in reverse", reversing),
-    ("pushing an obstacle", pushing),
+pub(super) const MANOEUVRES: [Manoeuvre; 6] = [
+    Manoeuvre { name: "head on", plan: head_on },
+    Manoeuvre { name: "at a glancing angle", plan: glancing },
+    Manoeuvre { name: "sliding along", plan: sliding },
+    Manoeuvre { name: "spinning", plan: spinning },
+    Manoeuvre { name: "in reverse", plan: reversing },
+    Manoeuvre { name: "pushing an obstacle", plan: pushing },
 ];
 
-/// One try at one target.
-pub(super) struct Aim<'a> {
-    pub chart: &'a Chart,
+/// The parameters of one attempt at one target.
+pub(super) struct Attempt<'a> {
+    pub free_space: &'a FreeSpace,
     pub target: Target,
-    /// From 0 to 1, and evenly spread over the tries, so that they meet a wall at every phase of a tick.
-    pub share: f64,
-    /// -1 or 1.
+    /// A number from 0 to 1 that varies the distance and the angle. It is spread evenly over the
+    /// attempts, so that they meet the wall at every phase of a tick.
+    pub fraction: f64,
+    /// Which way the approach is angled and the robot turns: 1 for counter-clockwise, -1 for
+    /// clockwise.
     pub side: f64,
 }
 
+/// A planned ram: a straight run at a wall, and then a spell of pressing against it.
 pub(super) struct Ram {
+    /// The robot's starting pose.
     pub robot: Pose,
+    /// The starting pose of the obstacle that the robot pushes, if any.
     pub obstacle: Option<Pose>,
-    /// From -1 to 1, until something touches a wall.
+    /// The speed of the run, from -1 to 1, which is held until something touches a wall.
     pub speed: f64,
-    /// After which it has missed.
-    pub metres: f64,
-    /// For how many beats it presses on after the first touch.
-    pub beats: f64,
-    /// Draws the speed and the turn for each half of such a beat. Both are then multiplied by `signs`.
+    /// The length of the run, in metres, after which the robot has missed.
+    pub max_distance: f64,
+    /// How long the robot presses, in units of the time that it takes to drive one robot radius.
+    pub press_time: f64,
+    /// Draws a random speed and turn, twice in each unit of `press_time`.
     pub press: fn(&mut Random) -> [f64; 2],
+    /// The signs by which the drawn speed and turn are multiplied.
     pub signs: [f64; 2],
 }
 
-impl Aim<'_> {
-    fn reach(&self) -> f64 {
-        self.chart.course.reach()
+impl Attempt<'_> {
+    fn robot_radius(&self) -> f64 {
+        self.free_space.world.robot_radius()
     }
 
-    /// Straight at a point, facing `facing`, from about this many reaches away or from wherever there is room.
-    fn run_at(&self, point: Vec2, way: Vec2, facing: Vec2, reaches: f64) -> Option<Ram> {
-        let (chart, angle) = (self.chart, bearing_of(facing));
-        let backs = [1.0, 0.85, 0.7, 0.55, 0.4, 0.25, 1.3, 1.7, 2.2, 3.0].into_iter();
-        let robot = backs
-            .map(|share| Pose::at(point - way * self.reach() * reaches * share, angle))
+    /// Plans a straight run at `point` along `heading`, with the robot's front towards `facing`. It
+    /// starts about `radii` robot radii away, or nearer or farther if there is no room there.
+    fn run_at(&self, point: Vec2, heading: Vec2, facing: Vec2, radii: f64) -> Option<Ram> {
+        let free_space = self.free_space;
+        let angle = bearing_of(facing);
+        let scales = [1.0, 0.85, 0.7, 0.55, 0.4, 0.25, 1.3, 1.7, 2.2, 3.0].into_iter();
+        let robot = scales
+            .map(|scale| Pose::at(point - heading * self.robot_radius() * radii * scale, angle))
             .find(|pose| {
-                chart.is_reached(pose.position())
-                    && chart.has_room(ROBOT, *pose)
-                    && chart.survey.first_wall(pose.position(), point - way * 0.002).is_none()
+                free_space.is_reachable(pose.position())
+                    && free_space.has_room(ROBOT, *pose)
+                    && free_space
+                        .wall_distances
+                        .first_wall(pose.position(), point - heading * 0.002)
+                        .is_none()
             })?;
         Some(Ram {
             robot,
             obstacle: None,
             speed: 1.0,
-            metres: robot.position().distance(point) + 3.0 * self.reach(),
-            beats: 6.0,
+            max_distance: robot.position().distance(point) + 3.0 * self.robot_radius(),
+            press_time: 6.0,
             press: |random| [random.between(0.0, 1.3).min(1.0), random.between(-0.3, 0.3)],
             signs: [1.0, self.side],
         })
     }
 
-    /// This many radians off the straight way in.
-    fn aslant(&self, radians: f64) -> Vec2 {
-        self.target.way().rotate(direction(radians * self.side))
+    /// Returns the direction into the wall, rotated by `radians` towards this attempt's side.
+    fn angled_heading(&self, radians: f64) -> Vec2 {
+        self.target.heading().rotate(direction(radians * self.side))
     }
 }
 
-pub(super) fn head_on(aim: &Aim<'_>) -> Option<Ram> {
-    let (point, way) = (aim.target.point(), aim.target.way());
-    let ram = aim.run_at(point, way, way, 1.4 + aim.share)?;
-    Some(Ram { metres: ram.metres + aim.chart.way_out(point, way).unwrap_or(0.0), ..ram })
+pub(super) fn head_on(attempt: &Attempt<'_>) -> Option<Ram> {
+    let point = attempt.target.point();
+    let heading = attempt.target.heading();
+    let ram = attempt.run_at(point, heading, heading, 1.4 + attempt.fraction)?;
+    Some(Ram {
+        max_distance: ram.max_distance
+            + attempt.free_space.distance_to_exit(point, heading).unwrap_or(0.0),
+        ..ram
+    })
 }
 
-fn glancing(aim: &Aim<'_>) -> Option<Ram> {
-    let way = aim.aslant(0.2 + aim.share);
-    aim.run_at(aim.target.point(), way, way, 3.0)
+fn glancing(attempt: &Attempt<'_>) -> Option<Ram> {
+    let heading = attempt.angled_heading(0.2 + attempt.fraction);
+    attempt.run_at(attempt.target.point(), heading, heading, 3.0)
 }
 
-fn sliding(aim: &Aim<'_>) -> Option<Ram> {
-    let (way, beside) =
-        (aim.aslant(1.3 + 0.25 * aim.share), aim.target.way() * aim.chart.course.half_width());
-    let ram = aim.run_at(aim.target.point() - beside, way, way, 2.5)?;
-    // It steers now along the wall and now into it.
-    Some(Ram { press: |random| [1.0, random.between(-0.5, 0.5)], beats: 8.0, ..ram })
+fn sliding(attempt: &Attempt<'_>) -> Option<Ram> {
+    let heading = attempt.angled_heading(1.3 + 0.25 * attempt.fraction);
+    let beside = attempt.target.heading() * attempt.free_space.world.half_width();
+    let ram = attempt.run_at(attempt.target.point() - beside, heading, heading, 2.5)?;
+    // The robot steers at random, both along the wall and into it.
+    Some(Ram { press: |random| [1.0, random.between(-0.5, 0.5)], press_time: 8.0, ..ram })
 }
 
-fn spinning(aim: &Aim<'_>) -> Option<Ram> {
-    let way = aim.aslant(0.8 * aim.share);
-    let ram = aim.run_at(aim.target.point(), way, way, 1.6)?;
-    Some(Ram { press: |random| [random.between(-0.3, 0.6), 1.0], beats: 12.0, ..ram })
+fn spinning(attempt: &Attempt<'_>) -> Option<Ram> {
+    let heading = attempt.angled_heading(0.8 * attempt.fraction);
+    let ram = attempt.run_at(attempt.target.point(), heading, heading, 1.6)?;
+    Some(Ram { press: |random| [random.between(-0.3, 0.6), 1.0], press_time: 12.0, ..ram })
 }
 
-fn reversing(aim: &Aim<'_>) -> Option<Ram> {
-    (!aim.chart.course.robot().drive.swims()).then_some(())?;
-    let way = aim.aslant(0.7 * aim.share);
-    let ram = aim.run_at(aim.target.point(), way, -way, 1.4 + aim.share)?;
-    Some(Ram { speed: -1.0, signs: [-1.0, aim.side], ..ram })
+fn reversing(attempt: &Attempt<'_>) -> Option<Ram> {
+    (!attempt.free_space.world.robot().drive.swims()).then_some(())?;
+    let heading = attempt.angled_heading(0.7 * attempt.fraction);
+    let ram = attempt.run_at(attempt.target.point(), heading, -heading, 1.4 + attempt.fraction)?;
+    Some(Ram { speed: -1.0, signs: [-1.0, attempt.side], ..ram })
 }
 
-fn pushing(aim: &Aim<'_>) -> Option<Ram> {
-    let radius = aim.chart.course.setup.bodies.get(OBSTACLE)?.reach();
-    let place = aim.target.point() - aim.target.way() * (radius + 0.1 * aim.reach());
-    let (obstacle, way) = (Pose::at(place, 0.0), aim.aslant(0.5 * aim.share * aim.share));
-    let ram = aim.run_at(place, way, way, 1.5 + radius / aim.reach())?;
-    let has_room = aim.chart.has_room(OBSTACLE, obstacle)
-        && ram.robot.position().distance(place) > aim.reach() + radius;
-    (has_room && !aim.chart.has_left(place)).then_some(Ram { obstacle: Some(obstacle), ..ram })
+fn pushing(attempt: &Attempt<'_>) -> Option<Ram> {
+    let radius = attempt.free_space.world.setup.bodies.get(OBSTACLE)?.reach();
+    let position =
+        attempt.target.point() - attempt.target.heading() * (radius + 0.1 * attempt.robot_radius());
+    let obstacle = Pose::at(position, 0.0);
+    let heading = attempt.angled_heading(0.5 * attempt.fraction * attempt.fraction);
+    let ram = attempt.run_at(position, heading, heading, 1.5 + radius / attempt.robot_radius())?;
+    let has_room = attempt.free_space.has_room(OBSTACLE, obstacle)
+        && ram.robot.position().distance(position) > attempt.robot_radius() + radius;
+    (has_room && !attempt.free_space.is_outside(position))
+        .then_some(Ram { obstacle: Some(obstacle), ..ram })
 }

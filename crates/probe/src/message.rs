@@ -1,33 +1,34 @@
-//! What clients and the server say to each other: a JSON object on each line.
+//! The messages between the probe's clients and its server. Each is a JSON object on one line.
 
 use botfield_core::Vec2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::plan::Brief;
+use super::plan::MapBrief;
 
-pub(super) const RAYS: usize = 17;
+/// The number of rays at a suspicious point: 16 around it, and one that tells of an overlap.
+pub(super) const RAY_COUNT: usize = 17;
 
-/// The values of `PKEY`.
+/// The message types, which are sent as `PKEY`. Clients send those below 100.
 pub(super) mod key {
     pub const ASK_ID: i64 = 1;
     pub const ASK_TARGET: i64 = 2;
     pub const ASK_MAP: i64 = 3;
     pub const BEGIN: i64 = 4;
-    pub const PLACE: i64 = 5;
+    pub const POSITION: i64 = 5;
     pub const END: i64 = 6;
     pub const RESET: i64 = 7;
     pub const SUSPICION: i64 = 8;
-    pub const ASK_COURSE: i64 = 9;
+    pub const ASK_BRIEF: i64 = 9;
     pub const REFUSAL: i64 = 100;
     pub const ID: i64 = 101;
     pub const TARGET: i64 = 102;
     pub const MAP: i64 = 104;
-    pub const COURSE: i64 = 109;
+    pub const BRIEF: i64 = 109;
 }
 
 macro_rules! message {
     ($($field:ident: $kind:ty = $name:literal,)*) => {
-        /// Any message. Its key says which fields it needs.
+        /// A message of any type. Its `key` decides which fields it needs.
         #[derive(Debug, Default, Serialize, Deserialize)]
         pub(super) struct Message {
             #[serde(rename = "PKEY")]
@@ -45,8 +46,8 @@ message! {
     direction: [f64; 3] = "Dir",
     hit: bool = "Hit",
     drop: bool = "Drop",
-    rays: Vec<Ray> = "LackCol",
-    course: Box<Brief> = "Map",
+    rays: Vec<ProbeRay> = "LackCol",
+    brief: Box<MapBrief> = "Map",
     error: String = "Error",
 }
 
@@ -56,18 +57,22 @@ impl Message {
     }
 }
 
+/// One ray from a suspicious point.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(super) struct Ray {
+pub(super) struct ProbeRay {
+    /// Whether the ray leaves the map, or for the last ray, whether the robot overlaps a wall.
     #[serde(
         rename = "IsDetect",
         serialize_with = "as_number",
         deserialize_with = "number_or_bool"
     )]
     pub detects: bool,
+    /// Where the ray ends.
     #[serde(rename = "Location")]
     pub location: Location,
 }
 
+/// A point, in metres. botfield sets `z` to 0.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "UPPERCASE")]
 pub(super) struct Location {
@@ -77,9 +82,9 @@ pub(super) struct Location {
 }
 
 impl From<Vec2> for Location {
-    /// To a tenth of a millimetre, which keeps files small.
-    fn from(place: Vec2) -> Self {
-        let [x, y] = ((place * 1e4).round() / 1e4).to_array();
+    /// Rounds to a tenth of a millimetre, which keeps the files small.
+    fn from(position: Vec2) -> Self {
+        let [x, y] = ((position * 1e4).round() / 1e4).to_array();
         Self { x, y, z: 0.0 }
     }
 }

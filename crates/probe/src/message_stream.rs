@@ -1,4 +1,4 @@
-//! Carries messages over TCP, within limits of size and time.
+//! Sends and receives the probe's messages over TCP, with limits on their size and time.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::net::TcpStream;
@@ -6,26 +6,27 @@ use std::time::{Duration, Instant};
 
 use super::message::{Message, key};
 
-/// One end of a connection. What it sends waits until it is flushed, or until it receives.
-pub(super) struct Wire {
+/// One end of a connection. Sent messages are buffered until the next flush or receive.
+pub(super) struct MessageStream {
     reader: BufReader<TcpStream>,
     line: Vec<u8>,
     unsent: Vec<u8>,
-    most_bytes: usize,
-    pub patience: Duration,
+    max_bytes: usize,
+    /// The time within which a message must arrive whole.
+    pub timeout: Duration,
 }
 
-impl Wire {
-    /// A message may have `most_bytes`, and must come whole within `patience`.
-    pub fn new(stream: TcpStream, most_bytes: usize, patience: Duration) -> io::Result<Self> {
+impl MessageStream {
+    /// Wraps a stream. A received message may have `max_bytes`, and must arrive within `timeout`.
+    pub fn new(stream: TcpStream, max_bytes: usize, timeout: Duration) -> io::Result<Self> {
         stream.set_nodelay(true)?;
-        stream.set_write_timeout(Some(patience))?;
+        stream.set_write_timeout(Some(timeout))?;
         Ok(Self {
             reader: BufReader::new(stream),
             line: Vec::new(),
             unsent: Vec::new(),
-            most_bytes,
-            patience,
+            max_bytes,
+            timeout,
         })
     }
 
@@ -40,11 +41,12 @@ impl Wire {
         written
     }
 
-    /// A message that is malformed or too long is `InvalidData`.
+    /// Flushes, and waits for the next message. One that is malformed or too long is an
+    /// `InvalidData` error.
     pub fn receive(&mut self) -> io::Result<Message> {
         self.flush()?;
         self.line.clear();
-        let deadline = Instant::now() + self.patience;
+        let deadline = Instant::now() + self.timeout;
         while self.line.last() != Some(&b'\n') || self.line.trim_ascii().is_empty() {
             if self.reader.buffer().is_empty() {
                 let left =
@@ -64,8 +66,8 @@ impl Wire {
                 bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |end| end + 1);
             self.line.extend_from_slice(&bytes[..count]);
             self.reader.consume(count);
-            if self.line.len() > self.most_bytes {
-                let cause = format!("a message is over the limit of {} bytes", self.most_bytes);
+            if self.line.len() > self.max_bytes {
+                let cause = format!("a message is over the limit of {} bytes", self.max_bytes);
                 return Err(io::Error::new(ErrorKind::InvalidData, cause));
             }
         }
@@ -78,7 +80,8 @@ impl Wire {
         serde_json::from_slice(&self.line).map_err(|error| malformed(error.to_string()))
     }
 
-    /// Says why the connection ends. What the other end still sends is read, since leaving it would discard the answer.
+    /// Tells the peer why the connection ends, and closes it. The peer's remaining input is read
+    /// first, since closing with unread data would reset the connection and lose the refusal.
     pub fn refuse(mut self, cause: String) {
         self.send(&Message { error: Some(cause), ..Message::new(key::REFUSAL) });
         let _ = self.flush();

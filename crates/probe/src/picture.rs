@@ -1,11 +1,10 @@
-//! Draws a course, and what the probe found on it.
+//! Draws a map, and what the probe found on it.
 
 use botfield_core::{Colour, Edge, Figure, Layer, Pose, Result, Scene, Setup, Shape, Vec2, paint};
 
-use super::course::Course;
 use super::message::Location;
-use super::report::MapReport;
-use super::results::Results;
+use super::result_file::ResultFile;
+use super::world::ProbeWorld;
 
 const FLOOR: Colour = Colour::rgb(0x1b2230);
 const WALL: Colour = Colour::rgb(0x8391ab);
@@ -14,9 +13,22 @@ pub(super) const REACHED: Colour = Colour::rgb(0x3d7fc4);
 pub(super) const CONTACT: Colour = Colour::rgb(0xf0e442);
 const SUSPICIOUS: Colour = Colour::rgb(0xd58cff);
 pub(super) const HOLE: Colour = Colour::rgb(0xff5347);
-const LIGHT: Colour = Colour::rgb(0xffffff);
+const UNREACHABLE: Colour = Colour::rgb(0xffffff);
 
-pub(super) fn floor_and_walls(Setup { size, walls, .. }: &Setup, scene: &mut Scene) {
+/// What is drawn over the map.
+pub(super) struct Findings<'a> {
+    /// The start of the caption.
+    pub headline: String,
+    pub results: &'a ResultFile,
+    /// Every position at which a body got through.
+    pub escapes: Vec<Vec2>,
+    /// The holes, in the order in which they are numbered.
+    pub holes: Vec<Vec2>,
+    /// The name and position of each spawn or zone that is out of reach.
+    pub unreachable: Vec<(&'a str, Vec2)>,
+}
+
+pub(super) fn draw_floor_and_walls(Setup { size, walls, .. }: &Setup, scene: &mut Scene) {
     scene.size = *size;
     let floor = Shape::Rectangle { length: size.width, width: size.height };
     scene.add(
@@ -25,7 +37,7 @@ pub(super) fn floor_and_walls(Setup { size, walls, .. }: &Setup, scene: &mut Sce
         Figure::solid(floor, Pose::new(size.width / 2.0, size.height / 2.0, 0.0)),
     );
     for wall in walls {
-        // A fence may be thick enough to cover the caption.
+        // A fence may be thick enough to cover the caption, so a thin wall is drawn in its place.
         let edge =
             Edge::ALL.into_iter().find(|edge| edge.clearance(*size, wall.pose.position()) < 0.0);
         let wall = edge.map_or(*wall, |edge| edge.wall(*size));
@@ -33,58 +45,54 @@ pub(super) fn floor_and_walls(Setup { size, walls, .. }: &Setup, scene: &mut Sce
     }
 }
 
-/// As a PNG file.
-pub(super) fn paint(
-    course: &Course,
-    (results, falls): (&Results, &[Vec2]),
-    report: &MapReport,
-    grain: f64,
-) -> Result<Vec<u8>> {
-    let (mut scene, size) = (Scene::default(), course.setup.size);
-    floor_and_walls(&course.setup, &mut scene);
-    for part in course.zones.iter().flat_map(|(_, boxes)| boxes) {
+/// Returns the picture as a PNG file. `grain`, in metres, sets the size of the dots.
+pub(super) fn paint(world: &ProbeWorld, findings: &Findings<'_>, grain: f64) -> Result<Vec<u8>> {
+    let Findings { headline, results, escapes, holes, unreachable } = findings;
+    let mut scene = Scene::default();
+    let size = world.setup.size;
+    draw_floor_and_walls(&world.setup, &mut scene);
+    for part in world.zones.iter().flat_map(|(_, boxes)| boxes) {
         scene.add(Layer::Overlay, ZONE.faded(0.15), Figure::solid(part.shape, part.pose));
     }
     let mut dot = |Location { x, y, .. }, colour, grains: f64| {
         scene.add(Layer::Overlay, colour, Figure::Disc { centre: [x, y], radius: grain * grains });
     };
-    results.reach_data.iter().for_each(|place| dot(place.location, REACHED, 0.2));
-    results.touch_data.iter().for_each(|place| dot(place.location, CONTACT, 0.25));
-    results.lack_col_data.iter().for_each(|place| dot(place.location, SUSPICIOUS, 0.4));
-    falls.iter().for_each(|place| dot((*place).into(), HOLE, 0.4));
+    results.reach_data.iter().for_each(|point| dot(point.location, REACHED, 0.2));
+    results.touch_data.iter().for_each(|point| dot(point.location, CONTACT, 0.25));
+    results.lack_col_data.iter().for_each(|point| dot(point.location, SUSPICIOUS, 0.4));
+    escapes.iter().for_each(|position| dot((*position).into(), HOLE, 0.4));
 
-    let (extent, reach) = (Vec2::new(size.width, size.height), course.reach());
-    let text = extent.max_element() / 60.0;
-    let mut taken: Vec<(Vec2, Vec2)> = Vec::new();
-    let mut ring = |place: Vec2, colour, label: String, height: f64| {
-        let radius = reach.max(text);
-        scene.add(Layer::Overlay, colour, Figure::ring(place, radius, text / 5.0));
-        let room = Vec2::new(0.33 * label.chars().count() as f64, 0.6) * height;
-        let inward = Vec2::Y * 1.0_f64.copysign(size.height / 2.0 - place.y);
+    let extent = Vec2::new(size.width, size.height);
+    let robot_radius = world.robot_radius();
+    let text_height = extent.max_element() / 60.0;
+    let mut label_boxes: Vec<(Vec2, Vec2)> = Vec::new();
+    // Circles a position, and puts its label in the nearest row that no other label covers.
+    let mut ring = |position: Vec2, colour, label: String, height: f64| {
+        let radius = robot_radius.max(text_height);
+        scene.add(Layer::Overlay, colour, Figure::ring(position, radius, text_height / 5.0));
+        let half_size = Vec2::new(0.33 * label.chars().count() as f64, 0.6) * height;
+        let inward = Vec2::Y * 1.0_f64.copysign(size.height / 2.0 - position.y);
         let rows =
-            (0..8).map(|row| place + inward * (radius + height * (0.8 + 1.2 * f64::from(row))));
-        let mut rows = rows.map(|beside| beside.min(extent - room).max(room));
-        let is_free = |beside: &Vec2| {
-            taken.iter().all(|(other, half)| {
-                ((*other - *beside).abs() - *half - room).max_element() > -1e-6
+            (0..8).map(|row| position + inward * (radius + height * (0.8 + 1.2 * f64::from(row))));
+        let mut rows = rows.map(|label_centre| label_centre.min(extent - half_size).max(half_size));
+        let is_free = |label_centre: &Vec2| {
+            label_boxes.iter().all(|(other, half)| {
+                ((*other - *label_centre).abs() - *half - half_size).max_element() > -1e-6
             })
         };
-        if let Some(beside) = rows.clone().find(is_free).or(rows.next()) {
-            taken.push((beside, room));
-            scene.label(Layer::Overlay, colour, beside, height, label);
+        if let Some(label_centre) = rows.clone().find(is_free).or(rows.next()) {
+            label_boxes.push((label_centre, half_size));
+            scene.label(Layer::Overlay, colour, label_centre, height, label);
         }
     };
-    for (hole, number) in report.holes.iter().zip(1..) {
-        ring(Vec2::new(hole.x, hole.y), HOLE, format!("{number}"), 2.0 * text);
+    for (hole, number) in holes.iter().zip(1..) {
+        ring(*hole, HOLE, format!("{number}"), 2.0 * text_height);
     }
-    for place in &report.unreachable {
-        ring(Vec2::new(place.x, place.y), LIGHT, format!("out of reach: {}", place.name), text);
+    for (name, position) in unreachable {
+        ring(*position, UNREACHABLE, format!("out of reach: {name}"), text_height);
     }
     paint::png(
         &scene,
-        &format!(
-            "{}. Blue: reached, yellow: contacts, violet: suspicious, red: holes",
-            report.headline()
-        ),
+        &format!("{headline}. Blue: reached, yellow: contacts, violet: suspicious, red: holes"),
     )
 }

@@ -1,4 +1,4 @@
-//! A collision file: a map, and the targets on its walls.
+//! Plans a map's probe, and reads and writes the plan as a collision file.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -7,36 +7,38 @@ use botfield_core::files::{Backup, read_lossy, unreadable, write_repeatable};
 use botfield_core::{Error, Result, require_within};
 use serde::{Deserialize, Serialize};
 
-use super::chart::Chart;
-use super::course::{Course, Ground};
-use super::outside::Outside;
-use super::targets::{MOST_TARGETS, Target, targets};
+use super::exterior::Exterior;
+use super::free_space::FreeSpace;
+use super::map_spec::Ground;
+use super::targets::{MAX_TARGETS, Target, targets};
+use super::world::ProbeWorld;
 
 const VERSION: u32 = 1;
-const ENDING: &str = ".collision.json";
-/// Metres from the origin, along each axis.
-const FARTHEST: f64 = 1000.0;
+const FILE_SUFFIX: &str = ".collision.json";
+/// The farthest that a start or a target may lie from the origin along each axis, in metres.
+const MAX_COORDINATE: f64 = 1000.0;
 
+/// A map and the targets on its walls: the contents of a collision file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Plan {
     version: u32,
     #[serde(flatten)]
-    pub(super) course: Brief,
-    /// Metres between the places that results tell apart.
+    pub(super) brief: MapBrief,
+    /// The spacing of the grid that reported positions are rounded to, in metres.
     pub(super) grain: f64,
     pub(super) targets: Vec<Target>,
 }
 
 /// What a client needs to know of a map.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Brief {
+pub(super) struct MapBrief {
     #[serde(flatten)]
-    pub ground: Ground,
-    /// Of each way of ramming, at each target.
+    pub map_spec: Ground,
+    /// How often each manoeuvre is tried at each target.
     pub tries: u32,
 }
 
-/// What the edge of a drawn map is.
+/// How the probe treats the edge of a map that a user drew.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
 pub enum Border {
@@ -48,74 +50,91 @@ pub enum Border {
     Open,
 }
 
+/// The options for planning a probe.
 pub struct Wishes {
+    /// Whether the map's edge is a wall.
     pub border: Border,
-    /// Metres between targets.
+    /// The distance between targets along a wall, in metres.
     pub spacing: f64,
+    /// How often each manoeuvre is tried at each target.
     pub tries: u32,
 }
 
-/// Decides whether the fence stands and where the robot starts, and charts the course that results.
-fn choose_border(ground: &mut Ground, border: Border) -> Result<Chart> {
-    ground.has_fence = true;
-    let fenced = Course::new(ground)?;
+/// Decides whether the map keeps its fence and where the robot starts, and records both in
+/// `map_spec`. Returns the resulting free space.
+fn choose_border(map_spec: &mut Ground, border: Border) -> Result<FreeSpace> {
+    map_spec.has_fence = true;
+    let fenced = ProbeWorld::new(map_spec)?;
     if border == Border::Wall || (border == Border::Auto && !fenced.is_drawn) {
-        return Ok(Chart::new(fenced));
+        return Ok(FreeSpace::new(fenced));
     }
     let mut open = fenced.clone().without_fence();
-    let mut outside = Outside::find(&open);
-    // Through a gap, the game may have put its spawns outside the wall.
-    if outside.is_none()
-        && ground.start.is_none()
-        && open.spawns_are_invented
-        && let Some(middle) = open.middle()
+    let mut exterior = Exterior::find(&open);
+    // If the outer wall has a gap, the game may have put its automatic spawns outside it.
+    if exterior.is_none()
+        && map_spec.start.is_none()
+        && open.spawns_are_automatic
+        && let Some(centre) = open.centre()
     {
-        let centred = Course { starts: vec![middle], ..open.clone() };
-        outside = Outside::find_if_walled_in(&centred);
-        if outside.is_some() {
-            (open, ground.start) = (centred, Some(middle.into()));
+        let centred = ProbeWorld { starts: vec![centre], ..open.clone() };
+        exterior = Exterior::find_if_enclosed(&centred);
+        if exterior.is_some() {
+            open = centred;
+            map_spec.start = Some(centre.into());
         }
     }
-    ground.has_fence = border == Border::Auto && outside.is_none();
-    Ok(if ground.has_fence { Chart::new(fenced) } else { Chart::with_outside(open, outside) })
+    map_spec.has_fence = border == Border::Auto && exterior.is_none();
+    Ok(if map_spec.has_fence {
+        FreeSpace::new(fenced)
+    } else {
+        FreeSpace::with_outside(open, exterior)
+    })
 }
 
 impl Plan {
-    pub fn new(mut ground: Ground, wishes: &Wishes) -> Result<Self> {
-        let chart = choose_border(&mut ground, wishes.border)?;
-        if let Some(start @ [x, y]) = ground.start
-            && chart.region_of(start.into()).is_none()
+    /// Places targets along a map's reachable walls. Fails if there would be none, or too many.
+    pub fn new(mut map_spec: Ground, options: &Wishes) -> Result<Self> {
+        let free_space = choose_border(&mut map_spec, options.border)?;
+        if let Some(start @ [x, y]) = map_spec.start
+            && free_space.region_of(start.into()).is_none()
         {
-            let size = chart.course.setup.size;
+            let size = free_space.world.setup.size;
             let error = Error::input(format!("there is no room for a robot at ({x}, {y})"));
             return Err(error.hint(format!("give --start a free place on the map, which is {:.2} × {:.2} m from its lower left corner", size.width, size.height)));
         }
-        let targets = targets(&chart, wishes.spacing);
-        if targets.len() > MOST_TARGETS {
-            return Err(Error::input(format!("the map would have over {MOST_TARGETS} targets"))
+        let targets = targets(&free_space, options.spacing);
+        if targets.len() > MAX_TARGETS {
+            return Err(Error::input(format!("the map would have over {MAX_TARGETS} targets"))
                 .hint("raise --spacing"));
         }
         if targets.is_empty() {
             return Err(Error::input("no robot can get from its spawn to a wall")
                 .hint("give --start a free place on the map"));
         }
-        let grain = ((chart.course.reach() / 3.0 * 100.0).floor() / 100.0).max(0.01);
-        Ok(Self { version: VERSION, course: Brief { ground, tries: wishes.tries }, grain, targets })
+        let grain = ((free_space.world.robot_radius() / 3.0 * 100.0).floor() / 100.0).max(0.01);
+        Ok(Self {
+            version: VERSION,
+            brief: MapBrief { map_spec, tries: options.tries },
+            grain,
+            targets,
+        })
     }
 
+    /// Returns the number of targets.
     pub fn target_count(&self) -> usize {
         self.targets.len()
     }
 
+    /// Returns the path of the collision file for the map `name` in `folder`.
     pub fn file(folder: &Path, name: &str) -> PathBuf {
-        folder.join(format!("{name}{ENDING}"))
+        folder.join(format!("{name}{FILE_SUFFIX}"))
     }
 
-    /// Of the maps that have a collision file in `folder`.
+    /// Returns the sorted names of the maps that have a collision file in `folder`.
     pub fn names_in(folder: &Path) -> Result<Vec<String>> {
         let entries = std::fs::read_dir(folder).map_err(|error| unreadable(folder, &error))?;
         let names = entries.filter_map(|entry| {
-            Some(entry.ok()?.file_name().to_str()?.strip_suffix(ENDING)?.to_owned())
+            Some(entry.ok()?.file_name().to_str()?.strip_suffix(FILE_SUFFIX)?.to_owned())
         });
         Ok(names.collect::<BTreeSet<_>>().into_iter().collect())
     }
@@ -124,10 +143,12 @@ impl Plan {
         serde_json::to_vec(self).unwrap_or_default()
     }
 
+    /// Writes the collision file. Returns the backup, if one was made of a file at that path.
     pub fn save(&self, path: &Path) -> Result<Option<Backup>> {
         write_repeatable(path, &self.to_json())
     }
 
+    /// Reads and validates a collision file.
     pub fn load(path: &Path) -> Result<Self> {
         let text = read_lossy(path, 128)?;
         Self::parse(&text).map_err(|error| error.about(path.display()))
@@ -152,24 +173,25 @@ impl Plan {
         }
         let plan: Self = serde_json::from_str(text).map_err(|error| damaged(error.to_string()))?;
         require_within("grain", plan.grain, 0.001..=10.0, "metres")?;
-        require_within("tries", plan.course.tries, 1.0..=1000.0, "")?;
-        require_within("targets", plan.targets.len() as f64, 0.0..=MOST_TARGETS as f64, "targets")?;
-        for metres in plan.course.ground.start.into_iter().flatten() {
-            require_within("start", metres, -FARTHEST..=FARTHEST, "metres")?;
+        require_within("tries", plan.brief.tries, 1.0..=1000.0, "")?;
+        require_within("targets", plan.targets.len() as f64, 0.0..=MAX_TARGETS as f64, "targets")?;
+        for coordinate in plan.brief.map_spec.start.into_iter().flatten() {
+            require_within("start", coordinate, -MAX_COORDINATE..=MAX_COORDINATE, "metres")?;
         }
         let mut ids = BTreeSet::new();
-        let is_sound = |target: &Target| {
-            target.point().abs().max_element() <= FARTHEST && target.direction[..2] != [0.0; 2]
+        let is_valid = |target: &Target| {
+            target.point().abs().max_element() <= MAX_COORDINATE
+                && target.direction[..2] != [0.0; 2]
         };
         if let Some(target) =
-            plan.targets.iter().find(|target| !ids.insert(target.id) || !is_sound(target))
+            plan.targets.iter().find(|target| !ids.insert(target.id) || !is_valid(target))
         {
             return Err(damaged(format!(
                 "target {} is listed twice, lies far off the map or has no direction",
                 target.id
             )));
         }
-        Course::new(&plan.course.ground).map(|_| plan)
+        ProbeWorld::new(&plan.brief.map_spec).map(|_| plan)
     }
 }
 

@@ -1,4 +1,5 @@
-//! A map's finished checks, a line of JSON each, so that a server that is killed loses none.
+//! Saves a map's finished checks, one line of JSON each, so that a server that is killed loses
+//! none.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -9,50 +10,56 @@ use botfield_core::files::unwritable;
 use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::message::Ray;
+use super::message::ProbeRay;
 use super::plan::Plan;
 
 const VERSION: u32 = 1;
 
-/// A place, in grains from the origin.
-pub(super) type Square = [i32; 2];
+/// A position, as whole multiples of the plan's `grain` from the origin.
+pub(super) type GridCell = [i32; 2];
 
-/// What a client reported of one target.
+/// What a client reported about one target.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Check {
+pub(super) struct TargetCheck {
     pub target: u32,
-    pub places: Vec<Square>,
-    pub touches: Vec<Square>,
-    pub suspicions: Vec<(Square, Vec<Ray>)>,
-    /// Where it got through, in metres.
+    /// The cells that the robot passed through, in order.
+    pub places: Vec<GridCell>,
+    /// The cells in which it touched a wall.
+    pub touches: Vec<GridCell>,
+    /// The suspicious cells, each with its rays.
+    pub suspicions: Vec<(GridCell, Vec<ProbeRay>)>,
+    /// Where a body got through, in metres, if one did.
     pub hole: Option<[f64; 2]>,
 }
 
+/// The file's first line.
 #[derive(PartialEq, Serialize, Deserialize)]
-struct Heading {
+struct Header {
     version: u32,
     /// A hash of the collision file.
     plan: String,
 }
 
-/// What to do with the progress that is there.
+/// Whether a server resumes from the progress that an earlier one saved.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Resume {
-    /// Refuse it if it is of another plan.
+    /// Resume, and fail if the progress belongs to another plan.
     Always,
-    /// Begin again if it is whole, or of another plan.
+    /// Resume, but start again if the progress is complete or belongs to another plan.
     IfUnfinished,
+    /// Start again.
     Never,
 }
 
-pub(super) struct Progress {
+/// A map's progress file, which stays locked while it is open.
+pub(super) struct ProgressLog {
     path: PathBuf,
     file: File,
-    /// By target.
-    pub checks: BTreeMap<u32, Check>,
+    /// The finished checks, by their target's id.
+    pub checks: BTreeMap<u32, TargetCheck>,
 }
 
-impl Progress {
+impl ProgressLog {
     pub fn open(folder: &Path, name: &str, plan: &Plan, resume: Resume) -> Result<Self> {
         let path = folder.join(format!("{name}.progress.jsonl"));
         let refuse =
@@ -66,7 +73,7 @@ impl Progress {
                 "end that one, or give another --out",
             );
         }
-        let heading = Heading {
+        let header = Header {
             version: VERSION,
             plan: format!("{:016x}", xxhash_rust::xxh64::xxh64(&plan.to_json(), 0)),
         };
@@ -74,11 +81,11 @@ impl Progress {
             .split(b'\n')
             .map_while(Result::ok)
             .filter(|line| !line.is_empty());
-        let found = lines.next().map(|line| serde_json::from_slice::<Heading>(&line).ok());
-        let goes_on = match found {
+        let found = lines.next().map(|line| serde_json::from_slice::<Header>(&line).ok());
+        let resumes = match found {
             _ if resume == Resume::Never => false,
             None => false,
-            Some(Some(found)) if found == heading => true,
+            Some(Some(found)) if found == header => true,
             Some(Some(found)) if found.version > VERSION => {
                 return refuse("a newer botfield wrote it", "update botfield, or give --reset");
             }
@@ -90,32 +97,32 @@ impl Progress {
                 );
             }
         };
-        // A line that a crash cut short is passed over, and its target is checked again.
-        let checks = lines.filter_map(|line| serde_json::from_slice::<Check>(&line).ok());
+        // A line that a crash cut short is skipped, so its target is checked again.
+        let checks = lines.filter_map(|line| serde_json::from_slice::<TargetCheck>(&line).ok());
         let mut checks: BTreeMap<_, _> =
-            checks.filter(|_| goes_on).map(|check| (check.target, check)).collect();
+            checks.filter(|_| resumes).map(|check| (check.target, check)).collect();
         let checks =
             plan.targets.iter().filter_map(|target| checks.remove_entry(&target.id)).collect();
         let mut progress = Self { path, file, checks };
-        let is_whole = progress.checks.len() == plan.targets.len();
-        if !goes_on || (is_whole && resume == Resume::IfUnfinished) {
+        let is_complete = progress.checks.len() == plan.targets.len();
+        if !resumes || (is_complete && resume == Resume::IfUnfinished) {
             progress.checks.clear();
             let emptied =
                 progress.file.set_len(0).and_then(|()| std::io::Seek::rewind(&mut progress.file));
             emptied.map_err(|error| unwritable(&progress.path, &error))?;
-            progress.append(&heading, "")?;
+            progress.append(&header, "")?;
         }
         Ok(progress)
     }
 
-    fn append(&mut self, entry: &impl Serialize, before: &str) -> Result<()> {
+    fn append(&mut self, entry: &impl Serialize, prefix: &str) -> Result<()> {
         let line =
-            serde_json::to_string(entry).map(|text| before.to_owned() + &text).map_err(Into::into);
+            serde_json::to_string(entry).map(|text| prefix.to_owned() + &text).map_err(Into::into);
         line.and_then(|line| self.file.write_all(line.as_bytes()))
             .map_err(|error| unwritable(&self.path, &error))
     }
 
-    pub fn add(&mut self, check: Check) -> Result<()> {
+    pub fn add(&mut self, check: TargetCheck) -> Result<()> {
         // The newline comes first, so that it also ends a line that was cut short.
         self.append(&check, "\n")?;
         self.checks.insert(check.target, check);

@@ -1,4 +1,4 @@
-//! Drives the robot through the simulator: to a target, and into it.
+//! Drives the simulated robot to a target, and rams it.
 
 use botfield_control::Profile;
 use botfield_core::{
@@ -6,161 +6,178 @@ use botfield_core::{
 };
 use botfield_sim::Simulator;
 
-use super::chart::Chart;
-use super::course::{OBSTACLE, PARKED, ROBOT};
-use super::rams::{Aim, Ram, Way, head_on};
+use super::free_space::FreeSpace;
+use super::hole_detector::{Hole, HoleDetector, HoleKind};
+use super::manoeuvres::{Attempt, Manoeuvre, Ram, head_on};
 use super::targets::Target;
-use super::watch::{Breach, Hole, Watch};
+use super::world::{OBSTACLE, PARKED, ROBOT};
 
-/// The robot just after a tick.
+/// The robot's state just after a tick.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Step {
+pub(super) struct TickSample {
+    /// The controls that it was given for the tick.
     pub controls: [f64; 2],
-    pub place: Vec2,
+    pub position: Vec2,
+    /// Whether the robot or the obstacle touched a wall.
     pub touches: bool,
+    /// Whether the robot has sunk into a wall.
     pub overlaps: bool,
 }
 
-pub(super) enum Journey {
+pub(super) enum TravelOutcome {
     Arrived,
     Stuck,
-    Fell(Hole),
+    FoundHole(Hole),
 }
 
+/// A simulator with the probe's robot in it.
 pub(super) struct Rammer {
-    pub chart: Chart,
-    /// Since the robot was last put somewhere, or set out.
-    pub steps: Vec<Step>,
+    pub free_space: FreeSpace,
+    /// The ticks since the robot was last teleported, or began to travel.
+    pub samples: Vec<TickSample>,
     pub pose: Pose,
     simulator: Simulator,
     sensed: Sensed,
     commands: Vec<Actuation>,
-    watches: Vec<Watch>,
+    detectors: Vec<HoleDetector>,
 }
 
 impl Rammer {
-    pub fn new(chart: Chart) -> Result<Self> {
-        let (setup, mut simulator) = (&chart.course.setup, Simulator::new(Profile::ideal()));
+    pub fn new(free_space: FreeSpace) -> Result<Self> {
+        let setup = &free_space.world.setup;
+        let mut simulator = Simulator::new(Profile::ideal());
         simulator.initialize(setup)?;
         let commands = vec![Actuation::default(); setup.bodies.len()];
-        let pose = Pose::at(chart.course.starts.first().copied().unwrap_or_default(), 0.0);
+        let pose = Pose::at(free_space.world.starts.first().copied().unwrap_or_default(), 0.0);
         let mut rammer = Self {
-            chart,
-            steps: Vec::new(),
+            free_space,
+            samples: Vec::new(),
             pose,
             simulator,
             sensed: Sensed::default(),
             commands,
-            watches: Vec::new(),
+            detectors: Vec::new(),
         };
-        rammer.put(pose, None);
+        rammer.teleport(pose, None);
         Ok(rammer)
     }
 
-    pub fn put(&mut self, robot: Pose, obstacle: Option<Pose>) {
+    /// Places the robot and the obstacle, and starts a new recording. Without a pose, the obstacle
+    /// is parked off the map.
+    pub fn teleport(&mut self, robot: Pose, obstacle: Option<Pose>) {
         let placements = [(ROBOT, robot), (OBSTACLE, obstacle.unwrap_or(PARKED))]
             .map(|(body, pose)| Placement { body, pose });
         self.simulator.place(&placements[..self.commands.len()]);
-        self.watches.clear();
-        self.watches.extend(
+        self.detectors.clear();
+        self.detectors.extend(
             [Some(robot), obstacle]
                 .into_iter()
                 .flatten()
                 .enumerate()
-                .map(|(body, pose)| Watch::new(body, pose)),
+                .map(|(body, pose)| HoleDetector::new(body, pose)),
         );
-        self.steps.clear();
+        self.samples.clear();
         self.pose = robot;
     }
 
+    /// Steps the simulator with a speed and a turn, and returns a hole if a body got through.
     fn tick(&mut self, motion: [f64; 2]) -> Result<Option<Hole>> {
-        let controls = self.chart.course.controls(motion);
+        let controls = self.free_space.world.controls(motion);
         self.commands[ROBOT].controls = controls;
         self.simulator.step(&self.commands, &mut self.sensed)?;
         let Sensed { bodies, joints: tails, contacts, .. } = &self.sensed;
         let tail = tails.first().copied().unwrap_or_default();
         let hole = self
-            .watches
+            .detectors
             .iter_mut()
             .zip(bodies)
-            .find_map(|(watch, body)| watch.follow(&self.chart, body.pose, tail));
+            .find_map(|(detector, body)| detector.update(&self.free_space, body.pose, tail));
         let touches = contacts.iter().any(|contact| matches!(contact.with, Touched::Wall(_)));
         self.pose = bodies[ROBOT].pose;
-        self.steps.push(Step {
+        self.samples.push(TickSample {
             controls,
-            place: self.pose.position(),
+            position: self.pose.position(),
             touches,
-            overlaps: self.watches[ROBOT].overlaps,
+            overlaps: self.detectors[ROBOT].overlaps,
         });
         Ok(hole)
     }
 
-    /// Where the robot stands before it rams a target, and afterwards.
-    pub fn stand(&self, target: Target) -> Option<Pose> {
-        head_on(&Aim { chart: &self.chart, target, share: 0.0, side: 1.0 }).map(|ram| ram.robot)
+    /// Returns where the robot stands before and after it rams a target, if there is room.
+    pub fn approach_pose(&self, target: Target) -> Option<Pose> {
+        head_on(&Attempt { free_space: &self.free_space, target, fraction: 0.0, side: 1.0 })
+            .map(|ram| ram.robot)
     }
 
-    pub fn travel(&mut self, goal: Vec2) -> Result<Journey> {
-        let (reach, beat) = (self.chart.course.reach(), self.chart.course.beat());
-        self.steps.clear();
-        // A fish is put down with a straight tail, which may then lie in a wall and drag it through.
-        if !self.chart.has_room(ROBOT, self.pose) {
-            return Ok(Journey::Stuck);
+    /// Drives to `goal` along a planned route.
+    pub fn travel(&mut self, goal: Vec2) -> Result<TravelOutcome> {
+        let robot_radius = self.free_space.world.robot_radius();
+        let ticks_per_radius = self.free_space.world.ticks_per_radius();
+        self.samples.clear();
+        // A fish is placed with a straight tail, which may then lie in a wall and drag it through.
+        if !self.free_space.has_room(ROBOT, self.pose) {
+            return Ok(TravelOutcome::Stuck);
         }
-        let Some(route) = self.chart.route(self.pose.position(), goal) else {
-            return Ok(Journey::Stuck);
+        let Some(route) = self.free_space.route(self.pose.position(), goal) else {
+            return Ok(TravelOutcome::Stuck);
         };
         for point in route {
-            let mut patience = 15.0 * beat;
-            while self.pose.position().distance(point) > reach * 0.7 {
+            let mut ticks_left = 15.0 * ticks_per_radius;
+            while self.pose.position().distance(point) > robot_radius * 0.7 {
                 let error = self.pose.turn_toward(point);
-                patience -= 1.0;
-                if patience < 0.0 {
-                    return Ok(Journey::Stuck);
+                ticks_left -= 1.0;
+                if ticks_left < 0.0 {
+                    return Ok(TravelOutcome::Stuck);
                 }
                 let motion = [(0.7 - 2.0 * error.abs()).max(0.0), error.clamp(-1.0, 1.0)];
                 if let Some(hole) = self.tick(motion)? {
-                    return Ok(Journey::Fell(self.at_its_gap(hole)));
+                    return Ok(TravelOutcome::FoundHole(self.locate_at_gap(hole)));
                 }
             }
         }
-        Ok(Journey::Arrived)
+        Ok(TravelOutcome::Arrived)
     }
 
-    /// One of `tries`, which always goes the same way. None if there is no room for it.
+    /// Runs attempt `number` out of `tries`, which goes the same way every time. Returns the ram
+    /// and any hole that it found, or `None` if there is no room for it.
     pub fn ram(
         &mut self,
-        (name, lay_out): Way,
+        manoeuvre: Manoeuvre,
         target: Target,
-        (number, tries): (u32, u32),
+        number: u32,
+        tries: u32,
     ) -> Result<Option<(Ram, Option<Hole>)>> {
-        let mut random = Random::new(u64::from(target.id) << 32 | u64::from(number), name);
-        let share = (f64::from(number) + random.between(0.0, 1.0)) / f64::from(tries);
+        let mut random =
+            Random::new(u64::from(target.id) << 32 | u64::from(number), manoeuvre.name);
+        let fraction = (f64::from(number) + random.between(0.0, 1.0)) / f64::from(tries);
         let side = if (number ^ target.id) & 1 == 0 { 1.0 } else { -1.0 };
-        let Some(ram) = lay_out(&Aim { chart: &self.chart, target, share, side }) else {
+        let Some(ram) =
+            (manoeuvre.plan)(&Attempt { free_space: &self.free_space, target, fraction, side })
+        else {
             return Ok(None);
         };
-        self.put(ram.robot, ram.obstacle);
-        let hole = self.play(&ram, &mut random)?.map(|hole| self.at_its_gap(hole));
+        self.teleport(ram.robot, ram.obstacle);
+        let hole = self.play(&ram, &mut random)?.map(|hole| self.locate_at_gap(hole));
         Ok(Some((ram, hole)))
     }
 
     fn play(&mut self, ram: &Ram, random: &mut Random) -> Result<Option<Hole>> {
-        let (beat, reach) = (self.chart.course.beat(), self.chart.course.reach());
-        for _ in 0..(beat * (2.0 * ram.metres / reach + 2.0)) as u32 {
-            if self.pose.position().distance(ram.robot.position()) > ram.metres {
+        let ticks_per_radius = self.free_space.world.ticks_per_radius();
+        let robot_radius = self.free_space.world.robot_radius();
+        for _ in 0..(ticks_per_radius * (2.0 * ram.max_distance / robot_radius + 2.0)) as u32 {
+            if self.pose.position().distance(ram.robot.position()) > ram.max_distance {
                 return Ok(None);
             }
             if let Some(hole) = self.tick([ram.speed, 0.0])? {
                 return Ok(Some(hole));
             }
-            if self.steps.last().is_some_and(|step| step.touches) {
+            if self.samples.last().is_some_and(|sample| sample.touches) {
                 break;
             }
         }
-        for _ in 0..(2.0 * ram.beats) as u32 {
+        for _ in 0..(2.0 * ram.press_time) as u32 {
             let [speed, turn] = (ram.press)(random);
-            for _ in 0..(beat / 2.0).ceil() as u32 {
+            for _ in 0..(ticks_per_radius / 2.0).ceil() as u32 {
                 if let Some(hole) = self.tick([speed * ram.signs[0], turn * ram.signs[1]])? {
                     return Ok(Some(hole));
                 }
@@ -169,29 +186,35 @@ impl Rammer {
         Ok(None)
     }
 
-    /// A robot has left only some way past the gap that let it out.
-    fn at_its_gap(&self, hole: Hole) -> Hole {
-        let reach = self.chart.course.reach();
-        let passed = self.chart.necks.iter().map(|neck| (neck, hole.place - neck.middle)).filter(
-            |(neck, offset)| {
-                neck.way.perp_dot(*offset).abs() < neck.width / 2.0 + reach
-                    && neck.way.dot(*offset).abs() < 3.0 * reach
-            },
-        );
-        let exits = passed.filter(|(neck, _)| {
-            [neck.way, -neck.way].iter().any(|way| self.chart.way_out(neck.middle, *way).is_some())
+    /// Moves a hole to the gap that let the body out, since leaving is only detected some way past
+    /// it.
+    fn locate_at_gap(&self, hole: Hole) -> Hole {
+        let robot_radius = self.free_space.world.robot_radius();
+        let passed =
+            self.free_space.gaps.iter().map(|gap| (gap, hole.position - gap.centre)).filter(
+                |(gap, offset)| {
+                    gap.heading.perp_dot(*offset).abs() < gap.width / 2.0 + robot_radius
+                        && gap.heading.dot(*offset).abs() < 3.0 * robot_radius
+                },
+            );
+        let exits = passed.filter(|(gap, _)| {
+            [gap.heading, -gap.heading]
+                .iter()
+                .any(|heading| self.free_space.distance_to_exit(gap.centre, *heading).is_some())
         });
-        // What stands outside makes necks too.
-        let gap = exits.min_by(|a, b| {
-            let [a_is_out, b_is_out] = [a, b].map(|(neck, _)| self.chart.has_left(neck.middle));
+        // Objects outside the wall form gaps too, so a gap that is not outside is preferred.
+        let exit = exits.min_by(|a, b| {
+            let [a_is_out, b_is_out] =
+                [a, b].map(|(gap, _)| self.free_space.is_outside(gap.centre));
             a_is_out.cmp(&b_is_out).then(a.1.length().total_cmp(&b.1.length()))
         });
-        // With no gap, its centre has slipped through a crack between the pixels of a wall.
-        let sunk = self.steps.iter().rev().find(|step| step.overlaps);
-        match (hole.breach, gap, sunk) {
-            (Breach::Leaving, Some((neck, _)), _) => Hole { place: neck.middle, ..hole },
-            (Breach::Leaving, None, Some(step)) if hole.body == ROBOT => {
-                Hole { breach: Breach::Crossing, place: step.place, ..hole }
+        // If there is no gap, the robot's centre has slipped through a crack between a wall's
+        // pixels.
+        let overlapping = self.samples.iter().rev().find(|sample| sample.overlaps);
+        match (hole.kind, exit, overlapping) {
+            (HoleKind::Leaving, Some((gap, _)), _) => Hole { position: gap.centre, ..hole },
+            (HoleKind::Leaving, None, Some(sample)) if hole.body == ROBOT => {
+                Hole { kind: HoleKind::Crossing, position: sample.position, ..hole }
             }
             _ => hole,
         }

@@ -1,4 +1,4 @@
-//! One ram as a game of its own, so that it has a replay like any match.
+//! Wraps one ram as a [`Game`], so that it can be recorded and replayed like a match.
 
 use std::path::Path;
 use std::time::Duration;
@@ -14,37 +14,43 @@ use botfield_sim::swimmer_body;
 use botfield_sim::swimmer_body::spine;
 use serde::{Deserialize, Serialize};
 
-use super::course::{Course, Ground, OBSTACLE, PARKED, ROBOT};
-use super::picture::{CONTACT, HOLE, REACHED, floor_and_walls};
+use super::hole_detector::{Hole, HoleKind};
+use super::manoeuvres::Ram;
+use super::map_spec::Ground;
+use super::picture::{CONTACT, HOLE, REACHED, draw_floor_and_walls};
 use super::rammer::Rammer;
-use super::rams::Ram;
-use super::watch::{Breach, Hole};
+use super::world::{OBSTACLE, PARKED, ProbeWorld, ROBOT};
 
-/// Seconds for which the robot stands before it sets off, and after it has got through.
-const STILL: f64 = 0.5;
+/// How long the robot stands still before it sets off, and again after it has got through.
+const PAUSE_SECONDS: f64 = 0.5;
 
+/// What a replay stores about the ram: the map, the starting poses, and the hole that it found.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Settings {
-    ground: Ground,
+pub struct RamSettings {
+    #[serde(rename = "ground")]
+    map_spec: Ground,
     robot: Pose,
     obstacle: Option<Pose>,
     ticks: u32,
-    breach: Breach,
+    #[serde(rename = "breach")]
+    kind: HoleKind,
     hole: [f64; 2],
 }
 
-/// Its view is the robot's pose, and its action the robot's two controls.
+/// A game that replays one ram. Its view is the robot's pose, and its action is the robot's two
+/// controls.
 pub struct Trial {
-    settings: Settings,
+    settings: RamSettings,
     setup: Setup,
     seats: [Seat; 1],
     trail: Vec<Vec2>,
     tail: Option<JointAngles>,
 }
 
-struct Script(std::vec::IntoIter<[f64; 2]>);
+/// A strategy that repeats the controls of a ram, tick by tick.
+struct RecordedControls(std::vec::IntoIter<[f64; 2]>);
 
-impl Strategy<Trial> for Script {
+impl Strategy<Trial> for RecordedControls {
     fn start(&mut self, _: &Briefing<'_, Trial>) -> Result<(), Fault> {
         Ok(())
     }
@@ -56,11 +62,11 @@ impl Strategy<Trial> for Script {
 }
 
 impl Trial {
-    /// What its replays call the game.
+    /// The game's name in its replay files.
     pub const NAME: &str = "probe";
 
-    fn on(course: &Course, settings: Settings) -> Self {
-        let mut setup = course.setup.clone();
+    fn in_world(world: &ProbeWorld, settings: RamSettings) -> Self {
+        let mut setup = world.setup.clone();
         setup.bodies[ROBOT].start = settings.robot;
         setup
             .bodies
@@ -76,33 +82,41 @@ impl Trial {
         }
     }
 
-    /// Plays the ram that `rammer` has just made again, into a replay.
+    /// Repeats the ram that `rammer` has just made, and saves it as a replay at `path`.
     pub(super) fn record(
-        ground: &Ground,
+        map_spec: &Ground,
         rammer: &Rammer,
-        (ram, hole): (&Ram, Hole),
+        ram: &Ram,
+        hole: Hole,
         path: &Path,
     ) -> Result<()> {
-        let course = &rammer.chart.course;
-        let still = std::iter::repeat_n([0.0; 2], (STILL / course.setup.tick) as usize);
-        let controls: Vec<_> = still
+        let world = &rammer.free_space.world;
+        let pause = std::iter::repeat_n([0.0; 2], (PAUSE_SECONDS / world.setup.tick) as usize);
+        let controls: Vec<_> = pause
             .clone()
-            .chain(rammer.steps.iter().map(|step| step.controls))
-            .chain(still)
+            .chain(rammer.samples.iter().map(|sample| sample.controls))
+            .chain(pause)
             .collect();
-        let (ticks, Hole { breach, place, .. }) = (controls.len() as u32, hole);
-        let settings = Settings {
-            ground: ground.clone(),
+        let ticks = controls.len() as u32;
+        let Hole { kind, position, .. } = hole;
+        let settings = RamSettings {
+            map_spec: map_spec.clone(),
             robot: ram.robot,
             obstacle: ram.obstacle,
             ticks,
-            breach,
-            hole: place.to_array(),
+            kind,
+            hole: position.to_array(),
         };
-        let mut runner =
-            MatchRunner::simulated(Self::NAME, Self::on(course, settings), Profile::ideal(), 1)?;
-        let entrant =
-            Entrant { name: "The probe".into(), strategy: Box::new(Script(controls.into_iter())) };
+        let mut runner = MatchRunner::simulated(
+            Self::NAME,
+            Self::in_world(world, settings),
+            Profile::ideal(),
+            1,
+        )?;
+        let entrant = Entrant {
+            name: "The probe".into(),
+            strategy: Box::new(RecordedControls(controls.into_iter())),
+        };
         runner.record(ReplayTarget::File(path), vec![entrant], &mut [])?.both().map(drop)
     }
 
@@ -112,13 +126,13 @@ impl Trial {
 }
 
 impl Game for Trial {
-    type Settings = Settings;
+    type Settings = RamSettings;
     type View = Pose;
     type Action = [f64; 2];
 
-    fn set_duration(_: &mut Settings, _: f64) {}
+    fn set_duration(_: &mut RamSettings, _: f64) {}
 
-    fn new(settings: Settings, seats: usize) -> Result<Self, Invalid> {
+    fn new(settings: RamSettings, seats: usize) -> Result<Self, Invalid> {
         if seats != 1 {
             return Err(Invalid::new(
                 "seats",
@@ -126,12 +140,12 @@ impl Game for Trial {
                 "probe the map again",
             ));
         }
-        let course = Course::new(&settings.ground)
+        let world = ProbeWorld::new(&settings.map_spec)
             .map_err(|error| Invalid::new("", error.to_string(), "probe the map again"))?;
-        Ok(Self::on(&course, settings))
+        Ok(Self::in_world(&world, settings))
     }
 
-    fn settings(&self) -> &Settings {
+    fn settings(&self) -> &RamSettings {
         &self.settings
     }
 
@@ -161,7 +175,7 @@ impl Game for Trial {
     fn forfeit(&mut self, _: usize) {}
 
     fn outcome(&self) -> Option<Outcome> {
-        let reason = if self.settings.breach == Breach::Leaving {
+        let reason = if self.settings.kind == HoleKind::Leaving {
             Report::LEAVING
         } else {
             Report::CROSSING
@@ -184,13 +198,14 @@ impl Game for Trial {
     fn hash(&self, _: &mut Digest) {}
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {
-        floor_and_walls(&self.setup, scene);
-        let (pose, reach) = (poses[ROBOT], self.setup.bodies[ROBOT].reach());
+        draw_floor_and_walls(&self.setup, scene);
+        let pose = poses[ROBOT];
+        let robot_radius = self.setup.bodies[ROBOT].reach();
         let mut add = |colour, figure| scene.add(Layer::Overlay, colour, figure);
-        add(HOLE, Figure::ring(self.settings.hole.into(), 1.5 * reach, reach / 10.0));
-        self.trail
-            .windows(2)
-            .for_each(|leg| add(REACHED, Figure::line(leg[0], leg[1], reach / 8.0)));
+        add(HOLE, Figure::ring(self.settings.hole.into(), 1.5 * robot_radius, robot_radius / 10.0));
+        self.trail.windows(2).for_each(|segment| {
+            add(REACHED, Figure::line(segment[0], segment[1], robot_radius / 8.0))
+        });
         for (body, pose) in
             self.setup.bodies.iter().zip(poses).filter(|(body, _)| body.start != PARKED)
         {
@@ -199,17 +214,17 @@ impl Game for Trial {
                 Figure::solid(body.shape, *pose),
             );
         }
-        for ((hinge, way), [length, width, _]) in
+        for ((hinge, heading), [length, width, _]) in
             self.tail.into_iter().flat_map(|tail| spine(pose, tail)).zip(swimmer_body::TAIL)
         {
-            add(CONTACT, Figure::line(hinge, hinge + way * length, 2.0 * width));
+            add(CONTACT, Figure::line(hinge, hinge + heading * length, 2.0 * width));
         }
         add(
             HOLE,
             Figure::line(
                 pose.position(),
-                pose.position() + pose.heading() * reach / 3.0,
-                reach / 10.0,
+                pose.position() + pose.heading() * robot_radius / 3.0,
+                robot_radius / 10.0,
             ),
         );
     }
@@ -221,10 +236,12 @@ mod tests {
 
     #[test]
     fn a_replay_that_names_no_seat_is_refused() {
-        let ground =
+        let map_spec =
             Ground { game: "duel".into(), settings: ().into(), has_fence: true, start: None };
-        let (robot, breach) = (Pose::default(), Breach::Leaving);
-        let settings = Settings { ground, robot, obstacle: None, ticks: 1, breach, hole: [0.0; 2] };
+        let robot = Pose::default();
+        let kind = HoleKind::Leaving;
+        let settings =
+            RamSettings { map_spec, robot, obstacle: None, ticks: 1, kind, hole: [0.0; 2] };
         assert_eq!(Trial::new(settings, 0).err().unwrap().cause, "there are 0, and not 1");
     }
 }

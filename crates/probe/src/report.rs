@@ -1,4 +1,5 @@
-//! What a map's author gets: the holes, each with a replay, what can't be reached, and a picture.
+//! The report for a map's author: the holes with a replay of each, what can't be reached, and a
+//! picture.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -8,108 +9,129 @@ use botfield_core::{Error, Result, Vec2};
 use botfield_runtime::replay::is_repeatable;
 use serde::Serialize;
 
-use super::chart::Chart;
-use super::course::{Course, OBSTACLE};
-use super::picture;
+use super::free_space::FreeSpace;
+use super::hole_detector::HoleKind;
+use super::manoeuvres::MANOEUVRES;
+use super::picture::{self, Findings};
 use super::plan::Plan;
-use super::progress::Check;
+use super::progress::TargetCheck;
 use super::rammer::Rammer;
-use super::rams::WAYS;
-use super::results::Results;
+use super::replay_game::Trial;
+use super::result_file::ResultFile;
 use super::targets::Target;
-use super::trial::Trial;
-use super::watch::Breach;
+use super::world::{OBSTACLE, ProbeWorld};
 
-/// Falls within this many of the robot's reaches of a first one are one hole.
-const ONE_HOLE: f64 = 3.0;
-/// Of a hole's falls, in search of one that a ram repeats.
-const MOST_RETRIED: usize = 20;
+/// Escapes within this many robot radii of the first one count as the same hole.
+const HOLE_MERGE_RADII: f64 = 3.0;
+/// How many of a hole's escapes are retried, in search of one that a ram reproduces.
+const MAX_ESCAPES_RETRIED: usize = 20;
 
+/// What the probe found on one map. `Display` gives the summary for the terminal.
 #[derive(Debug, Serialize)]
 pub struct MapReport {
-    pub(super) map: String,
-    pub(super) targets: usize,
-    pub(super) holes: Vec<HoleReport>,
-    pub(super) unreachable: Vec<Unreachable>,
+    map: String,
+    targets: usize,
+    holes: Vec<HoleReport>,
+    unreachable: Vec<Unreachable>,
+    /// The number of suspicious points.
     suspicious: usize,
-    /// Whether the edge of a drawn map counted as a wall.
+    /// Whether the map's edge counted as a wall, or `None` if the map isn't one that a user drew.
     edge_is_a_wall: Option<bool>,
     picture: PathBuf,
+    /// The path of the result file.
     result: PathBuf,
-    /// The files that were in the way of those two.
+    /// The backups of any other files that were at the paths `picture` and `result`.
     #[serde(skip)]
-    kept: Vec<Backup>,
+    backups: Vec<Backup>,
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct HoleReport {
-    pub x: f64,
-    pub y: f64,
-    /// How many targets led to it.
+struct HoleReport {
+    x: f64,
+    y: f64,
+    /// The number of targets whose check found this hole.
     targets: usize,
-    /// These are absent if no ram repeats it: another program's client got through, or one on its journey.
-    pub kind: Option<Breach>,
+    /// This and the fields below are `None` if no ram reproduces the hole. That happens if another
+    /// program's client found it, or if the robot got through on its way to a target.
+    kind: Option<HoleKind>,
     body: Option<&'static str>,
-    way: Option<&'static str>,
-    pub replay: Option<PathBuf>,
+    #[serde(rename = "way")]
+    manoeuvre: Option<&'static str>,
+    replay: Option<PathBuf>,
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct Unreachable {
-    pub name: String,
-    pub x: f64,
-    pub y: f64,
+struct Unreachable {
+    name: String,
+    x: f64,
+    y: f64,
 }
 
-fn millimetres(place: Vec2) -> [f64; 2] {
-    ((place * 1000.0).round() / 1000.0 + 0.0).to_array()
+/// Where a body got through while one target was being checked.
+#[derive(Clone, Copy)]
+struct Escape {
+    target: Target,
+    position: Vec2,
 }
 
-/// The falls of each hole, the one in the middle first.
-fn group(plan: &Plan, checks: &[Check], radius: f64) -> Vec<Vec<(Target, Vec2)>> {
-    let mut groups: Vec<Vec<(Target, Vec2)>> = Vec::new();
+fn round_to_millimetres(position: Vec2) -> [f64; 2] {
+    ((position * 1000.0).round() / 1000.0 + 0.0).to_array()
+}
+
+/// Groups the escapes into holes. Within a hole, the escape nearest to their mean comes first.
+fn group_escapes(plan: &Plan, checks: &[TargetCheck], radius: f64) -> Vec<Vec<Escape>> {
+    let mut groups: Vec<Vec<Escape>> = Vec::new();
     for target in &plan.targets {
         let check = checks.binary_search_by_key(&target.id, |check| check.target);
-        let Some(place) = check.ok().and_then(|index| checks[index].hole).map(Vec2::from) else {
+        let Some(position) = check.ok().and_then(|index| checks[index].hole).map(Vec2::from) else {
             continue;
         };
-        match groups.iter_mut().find(|group| group[0].1.distance(place) < radius) {
-            Some(group) => group.push((*target, place)),
-            None => groups.push(vec![(*target, place)]),
+        match groups.iter_mut().find(|group| group[0].position.distance(position) < radius) {
+            Some(group) => group.push(Escape { target: *target, position }),
+            None => groups.push(vec![Escape { target: *target, position }]),
         }
     }
     for group in &mut groups {
-        let middle = group.iter().map(|(_, place)| *place).sum::<Vec2>() / group.len() as f64;
-        group.sort_by(|a, b| a.1.distance(middle).total_cmp(&b.1.distance(middle)));
+        let centre = group.iter().map(|escape| escape.position).sum::<Vec2>() / group.len() as f64;
+        group.sort_by(|a, b| a.position.distance(centre).total_cmp(&b.position.distance(centre)));
     }
     groups
 }
 
 impl HoleReport {
-    /// Rams always go the same way, so the server finds the one that got through by trying them again.
-    fn new(
-        rammer: &mut Rammer,
-        plan: &Plan,
-        falls: &[(Target, Vec2)],
-        replay: PathBuf,
-    ) -> Result<Self> {
-        let (tries, radius) = (plan.course.tries, ONE_HOLE * rammer.chart.course.reach());
-        let [x, y] = millimetres(falls[0].1);
-        let report =
-            Self { x, y, targets: falls.len(), kind: None, body: None, way: None, replay: None };
-        let rams = falls.iter().take(MOST_RETRIED).flat_map(|fall| WAYS.map(|way| (fall, way)));
-        for (&(target, place), way, number) in
-            rams.flat_map(|(fall, way)| (0..tries).map(move |number| (fall, way, number)))
+    /// Describes a hole, and records its replay. Rams are deterministic, so the server finds the
+    /// one that got through by trying them again.
+    fn new(rammer: &mut Rammer, plan: &Plan, escapes: &[Escape], replay: PathBuf) -> Result<Self> {
+        let tries = plan.brief.tries;
+        let radius = HOLE_MERGE_RADII * rammer.free_space.world.robot_radius();
+        let [x, y] = round_to_millimetres(escapes[0].position);
+        let report = Self {
+            x,
+            y,
+            targets: escapes.len(),
+            kind: None,
+            body: None,
+            manoeuvre: None,
+            replay: None,
+        };
+        let attempts = escapes
+            .iter()
+            .take(MAX_ESCAPES_RETRIED)
+            .flat_map(|escape| MANOEUVRES.map(|manoeuvre| (escape, manoeuvre)));
+        for (&Escape { target, position }, manoeuvre, number) in
+            attempts.flat_map(|(escape, manoeuvre)| {
+                (0..tries).map(move |number| (escape, manoeuvre, number))
+            })
         {
-            if let Some((ram, Some(hole))) = rammer.ram(way, target, (number, tries))?
-                && hole.place.distance(place) < radius
+            if let Some((ram, Some(hole))) = rammer.ram(manoeuvre, target, number, tries)?
+                && hole.position.distance(position) < radius
             {
-                Trial::record(&plan.course.ground, rammer, (&ram, hole), &replay)?;
+                Trial::record(&plan.brief.map_spec, rammer, &ram, hole, &replay)?;
                 let body = if hole.body == OBSTACLE { "obstacle" } else { "robot" };
                 return Ok(Self {
-                    kind: Some(hole.breach),
+                    kind: Some(hole.kind),
                     body: Some(body),
-                    way: Some(way.0),
+                    manoeuvre: Some(manoeuvre.name),
                     replay: Some(replay),
                     ..report
                 });
@@ -120,29 +142,36 @@ impl HoleReport {
 }
 
 impl MapReport {
-    /// `checks` are in the order of their targets' ids.
-    pub(super) fn write(folder: &Path, name: &str, plan: &Plan, checks: &[Check]) -> Result<Self> {
-        let (results, result) =
-            (Results::new(checks, plan.grain), folder.join(format!("{name}.result.json")));
-        let kept = write_repeatable(
+    /// Writes a map's result file, replays and picture. `checks` must be sorted by target id.
+    pub(super) fn write(
+        folder: &Path,
+        name: &str,
+        plan: &Plan,
+        checks: &[TargetCheck],
+    ) -> Result<Self> {
+        let results = ResultFile::new(checks, plan.grain);
+        let result = folder.join(format!("{name}.result.json"));
+        let backup = write_repeatable(
             &result,
             &serde_json::to_vec(&results).map_err(|error| Error::failure(error.to_string()))?,
         )?;
-        let mut rammer = Rammer::new(Chart::new(Course::new(&plan.course.ground)?))?;
+        let mut rammer = Rammer::new(FreeSpace::new(ProbeWorld::new(&plan.brief.map_spec)?))?;
         remove_replays(folder, name);
-        let groups = group(plan, checks, ONE_HOLE * rammer.chart.course.reach());
-        let holes = groups.iter().zip(1..).map(|(falls, number)| {
+        let groups =
+            group_escapes(plan, checks, HOLE_MERGE_RADII * rammer.free_space.world.robot_radius());
+        let holes = groups.iter().zip(1..).map(|(escapes, number)| {
             HoleReport::new(
                 &mut rammer,
                 plan,
-                falls,
+                escapes,
                 folder.join(format!("{name}.hole-{number}.mcap")),
             )
         });
         let holes = holes.collect::<Result<_>>()?;
-        let (chart, course) = (&rammer.chart, &rammer.chart.course);
-        let unreachable = chart.unreachable().into_iter().map(|(name, place)| {
-            let [x, y] = millimetres(place);
+        let free_space = &rammer.free_space;
+        let world = &free_space.world;
+        let unreachable = free_space.unreachable().into_iter().map(|(name, position)| {
+            let [x, y] = round_to_millimetres(position);
             Unreachable { name, x, y }
         });
         let mut report = Self {
@@ -151,22 +180,34 @@ impl MapReport {
             holes,
             unreachable: unreachable.collect(),
             suspicious: results.lack_col_data.len(),
-            edge_is_a_wall: course.is_drawn.then_some(course.has_fence),
+            edge_is_a_wall: world.is_drawn.then_some(world.has_fence),
             picture: folder.join(format!("{name}.report.png")),
             result,
-            kept: Vec::from_iter(kept),
+            backups: Vec::from_iter(backup),
         };
-        let falls: Vec<Vec2> = groups.iter().flatten().map(|(_, place)| *place).collect();
-        let png = picture::paint(course, (&results, &falls), &report, plan.grain)?;
-        report.kept.extend(write_repeatable(&report.picture, &png)?);
+        let escapes: Vec<Vec2> = groups.iter().flatten().map(|escape| escape.position).collect();
+        let findings = Findings {
+            headline: report.headline(),
+            results: &results,
+            escapes,
+            holes: report.holes.iter().map(|hole| Vec2::new(hole.x, hole.y)).collect(),
+            unreachable: report
+                .unreachable
+                .iter()
+                .map(|Unreachable { name, x, y }| (name.as_str(), Vec2::new(*x, *y)))
+                .collect(),
+        };
+        let png = picture::paint(world, &findings, plan.grain)?;
+        report.backups.extend(write_repeatable(&report.picture, &png)?);
         Ok(report)
     }
 
+    /// Returns the number of holes that were found.
     pub fn hole_count(&self) -> usize {
         self.holes.len()
     }
 
-    pub(super) fn headline(&self) -> String {
+    fn headline(&self) -> String {
         let holes = match self.holes.len() {
             0 => "no holes".into(),
             1 => "1 hole".into(),
@@ -176,7 +217,7 @@ impl MapReport {
     }
 }
 
-/// Those of an earlier run would show holes that are mended.
+/// Removes an earlier run's replays, which may show holes that have been fixed.
 fn remove_replays(folder: &Path, name: &str) {
     let start = format!("{name}.hole-");
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
@@ -195,8 +236,8 @@ impl fmt::Display for MapReport {
         writeln!(f, "{}", self.headline())?;
         for (hole, number) in self.holes.iter().zip(1..) {
             write!(f, "  {number}. At ({:.2}, {:.2}) ", hole.x, hole.y)?;
-            let (Some(kind), Some(body), Some(way), Some(replay)) =
-                (hole.kind, hole.body, hole.way, &hole.replay)
+            let (Some(kind), Some(body), Some(manoeuvre), Some(replay)) =
+                (hole.kind, hole.body, hole.manoeuvre, &hole.replay)
             else {
                 writeln!(
                     f,
@@ -204,11 +245,11 @@ impl fmt::Display for MapReport {
                 )?;
                 continue;
             };
-            let deed = if kind == Breach::Leaving { "leaves the map" } else { "crosses a wall" };
-            writeln!(f, "the {body} {deed} when it rams ({way}): {}", replay.display())?;
+            let verb = if kind == HoleKind::Leaving { "leaves the map" } else { "crosses a wall" };
+            writeln!(f, "the {body} {verb} when it rams ({manoeuvre}): {}", replay.display())?;
         }
         let has = |kind| self.holes.iter().any(|hole| hole.kind == Some(kind));
-        if has(Breach::Crossing) && self.edge_is_a_wall.is_some() {
+        if has(HoleKind::Crossing) && self.edge_is_a_wall.is_some() {
             writeln!(f, "  A wall that is crossed needs to be thicker, or `collision: hull`.")?;
         }
         for Unreachable { name, x, y } in &self.unreachable {
@@ -227,13 +268,13 @@ impl fmt::Display for MapReport {
                 "  The map's edge counted as a wall. If a wall is drawn all round, --edge open tests that."
             )?;
         }
-        if self.edge_is_a_wall == Some(false) && has(Breach::Leaving) {
+        if self.edge_is_a_wall == Some(false) && has(HoleKind::Leaving) {
             writeln!(
                 f,
                 "  The outermost wall counted as the map's end. If it isn't, give --edge wall."
             )?;
         }
-        self.kept.iter().try_for_each(|kept| writeln!(f, "  {kept}"))?;
+        self.backups.iter().try_for_each(|backup| writeln!(f, "  {backup}"))?;
         write!(f, "  Picture: {}", self.picture.display())
     }
 }

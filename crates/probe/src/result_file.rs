@@ -5,78 +5,87 @@ use std::collections::{BTreeMap, BTreeSet};
 use botfield_core::Vec2;
 use serde::Serialize;
 
-use super::message::{Location, Ray};
-use super::progress::{Check, Square};
+use super::message::{Location, ProbeRay};
+use super::progress::{GridCell, TargetCheck};
 
 #[derive(Serialize)]
 #[serde(rename_all = "PascalCase")]
-pub(super) struct Results {
-    pub reach_data: Vec<Place<Links>>,
-    reach_target_data: Vec<Visits>,
-    pub touch_data: Vec<Place<Count>>,
-    touch_target_data: Vec<Visits>,
-    pub lack_col_data: Vec<Place<Rays>>,
-    lackcol_target_data: Vec<Visits>,
+pub(super) struct ResultFile {
+    pub reach_data: Vec<ResultPoint<Links>>,
+    reach_target_data: Vec<TargetPoints>,
+    pub touch_data: Vec<ResultPoint<ContactCount>>,
+    touch_target_data: Vec<TargetPoints>,
+    pub lack_col_data: Vec<ResultPoint<Rays>>,
+    lackcol_target_data: Vec<TargetPoints>,
 }
 
+/// A point in one of the file's three lists, with the data `T` that is particular to that list.
 #[derive(Serialize)]
-pub(super) struct Place<T> {
+pub(super) struct ResultPoint<T> {
     idx: usize,
     #[serde(flatten)]
     pub location: Location,
     #[serde(flatten)]
-    more: T,
+    data: T,
 }
 
 #[derive(Default, Serialize)]
 pub(super) struct Links {
+    /// The indices of the points that the robot reached next.
     link: BTreeSet<usize>,
 }
 
 #[derive(Default, Serialize)]
-pub(super) struct Count {
+pub(super) struct ContactCount {
     cnt: usize,
 }
 
 #[derive(Default, Serialize)]
 pub(super) struct Rays {
     #[serde(rename = "IllegalPoints")]
-    rays: Vec<Ray>,
+    rays: Vec<ProbeRay>,
 }
 
+/// The indices of the points that one target's check reported.
 #[derive(Serialize)]
-struct Visits {
+struct TargetPoints {
     #[serde(rename = "TarIdx")]
     target: u32,
     list: Vec<usize>,
 }
 
-/// Numbers places as they come.
+/// Builds one list of points, numbering them in order of first appearance.
 #[derive(Default)]
-struct Table<T> {
+struct PointTable<T> {
     grain: f64,
-    indices: BTreeMap<Square, usize>,
-    places: Vec<Place<T>>,
-    visits: Vec<Visits>,
+    indices: BTreeMap<GridCell, usize>,
+    points: Vec<ResultPoint<T>>,
+    visits: Vec<TargetPoints>,
 }
 
-impl<T: Default> Table<T> {
+impl<T: Default> PointTable<T> {
     fn new(grain: f64) -> Self {
         Self { grain, ..Self::default() }
     }
 
-    /// Returns the index of each square, repeats included.
-    fn visit(&mut self, target: u32, squares: impl Iterator<Item = Square>) -> Vec<usize> {
-        let indices = squares.map(|square| {
-            *self.indices.entry(square).or_insert_with(|| {
-                let (idx, place) =
-                    (self.places.len(), Vec2::from(square.map(f64::from)) * self.grain);
-                self.places.push(Place { idx, location: place.into(), more: T::default() });
+    /// Adds the cells that one target's check reported, and returns the index of each, repeats
+    /// included.
+    fn visit(&mut self, target: u32, cells: impl Iterator<Item = GridCell>) -> Vec<usize> {
+        let indices = cells.map(|cell| {
+            *self.indices.entry(cell).or_insert_with(|| {
+                let idx = self.points.len();
+                let position = Vec2::from(cell.map(f64::from)) * self.grain;
+                self.points.push(ResultPoint {
+                    idx,
+                    location: position.into(),
+                    data: T::default(),
+                });
                 idx
             })
         });
-        let (indices, mut listed) = (indices.collect::<Vec<_>>(), BTreeSet::new());
-        self.visits.push(Visits {
+        let indices: Vec<_> = indices.collect();
+        let mut listed = BTreeSet::new();
+        self.visits.push(TargetPoints {
             target,
             list: indices.iter().copied().filter(|index| listed.insert(*index)).collect(),
         });
@@ -84,28 +93,29 @@ impl<T: Default> Table<T> {
     }
 }
 
-impl Results {
-    pub fn new(checks: &[Check], grain: f64) -> Self {
-        let (mut reached, mut touched, mut suspected) =
-            (Table::<Links>::new(grain), Table::<Count>::new(grain), Table::<Rays>::new(grain));
-        for Check { target, places, touches, suspicions, .. } in checks {
+impl ResultFile {
+    pub fn new(checks: &[TargetCheck], grain: f64) -> Self {
+        let mut reached = PointTable::<Links>::new(grain);
+        let mut touched = PointTable::<ContactCount>::new(grain);
+        let mut suspected = PointTable::<Rays>::new(grain);
+        for TargetCheck { target, places, touches, suspicions, .. } in checks {
             for pair in reached.visit(*target, places.iter().copied()).windows(2) {
-                reached.places[pair[0]].more.link.insert(pair[1]);
+                reached.points[pair[0]].data.link.insert(pair[1]);
             }
             for index in touched.visit(*target, touches.iter().copied()) {
-                touched.places[index].more.cnt += 1;
+                touched.points[index].data.cnt += 1;
             }
-            let indices = suspected.visit(*target, suspicions.iter().map(|(square, _)| *square));
+            let indices = suspected.visit(*target, suspicions.iter().map(|(cell, _)| *cell));
             for (index, (_, rays)) in indices.into_iter().zip(suspicions) {
-                suspected.places[index].more.rays.clone_from(rays);
+                suspected.points[index].data.rays.clone_from(rays);
             }
         }
         Self {
-            reach_data: reached.places,
+            reach_data: reached.points,
             reach_target_data: reached.visits,
-            touch_data: touched.places,
+            touch_data: touched.points,
             touch_target_data: touched.visits,
-            lack_col_data: suspected.places,
+            lack_col_data: suspected.points,
             lackcol_target_data: suspected.visits,
         }
     }

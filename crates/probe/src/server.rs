@@ -1,4 +1,5 @@
-//! Deals the targets of some maps to clients, until all are done.
+//! The probe's server. It hands out the targets of some maps to clients, and writes each map's
+//! report.
 
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -7,112 +8,124 @@ use std::time::Duration;
 
 use botfield_core::{Error, Result};
 
-use super::board::{Board, State};
+use super::dispatcher::{DispatchState, Dispatcher, NamedPlan};
+use super::message_stream::MessageStream;
 use super::plan::Plan;
-use super::progress::{Progress, Resume};
+use super::progress::{ProgressLog, Resume};
 use super::report::MapReport;
 use super::session;
-use super::wire::Wire;
 
-/// Of a client's message.
-const MOST_BYTES: usize = 64 << 10;
-const GLANCE: Duration = Duration::from_millis(100);
-/// How long a finished server waits to tell its clients so.
-const FAREWELL: Duration = Duration::from_secs(5);
+/// The size limit of a client's message.
+const MAX_MESSAGE_BYTES: usize = 64 << 10;
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
+/// How long a finished server waits for its clients to learn that and disconnect.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 
+/// The options for a probe's server.
 pub struct Terms {
+    /// The address to listen on.
     pub listen: SocketAddr,
+    /// The most clients that may be connected at once.
     pub most_clients: usize,
-    /// After which a client's target is handed out again.
+    /// How long a client may be silent before it is dropped and its target is handed out again.
     pub silence: Duration,
+    /// Whether to resume from saved progress.
     pub resume: Resume,
-    /// Tells the user why a client's connection ended.
+    /// Called with a sentence for the user whenever a client is dropped.
     pub note: Arc<dyn Fn(String) + Send + Sync>,
 }
 
+/// A running probe server, with a thread for each client.
 pub struct Server {
+    /// The address that it listens on.
     pub address: SocketAddr,
-    board: Arc<Board>,
+    dispatcher: Arc<Dispatcher>,
     folder: PathBuf,
 }
 
 impl Server {
-    /// `plans` are by name, and results go into `folder`.
-    pub fn start(plans: Vec<(String, Plan)>, folder: &Path, terms: Terms) -> Result<Self> {
-        let listener = TcpListener::bind(terms.listen)
+    /// Starts listening. Each plan comes with its map's name, and progress and results go into
+    /// `folder`.
+    pub fn start(plans: Vec<(String, Plan)>, folder: &Path, options: Terms) -> Result<Self> {
+        let listener = TcpListener::bind(options.listen)
             .and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) = listener.map_err(|error| {
-            Error::input(format!("can't listen on {}: {error}", terms.listen))
+            Error::input(format!("can't listen on {}: {error}", options.listen))
                 .hint("give --listen an address of this machine, and a free port")
         })?;
         let progress = plans
             .iter()
-            .map(|(name, plan)| Progress::open(folder, name, plan, terms.resume))
+            .map(|(name, plan)| ProgressLog::open(folder, name, plan, options.resume))
             .collect::<Result<_>>()?;
-        let board = Arc::new(Board::new(plans, progress));
-        let (shared, terms) = (Arc::downgrade(&board), Arc::new(terms));
+        let dispatcher = Arc::new(Dispatcher::new(plans, progress));
+        let shared = Arc::downgrade(&dispatcher);
+        let options = Arc::new(options);
         std::thread::spawn(move || {
             for accepted in listener.incoming() {
-                let Some(board) = shared.upgrade() else { return };
+                let Some(dispatcher) = shared.upgrade() else { return };
                 match accepted {
-                    Ok(stream) => welcome(stream, board, terms.clone()),
-                    Err(_) => std::thread::sleep(GLANCE),
+                    Ok(stream) => start_session(stream, dispatcher, options.clone()),
+                    Err(_) => std::thread::sleep(POLL_INTERVAL),
                 }
             }
         });
-        Ok(Self { address, board, folder: folder.into() })
+        Ok(Self { address, dispatcher, folder: folder.into() })
     }
 
-    /// The targets that are done, and all.
+    /// Returns the number of finished targets, and the number of all targets.
     pub fn progress(&self) -> (usize, usize) {
-        let done = self.board.lock().maps.iter().map(|map| map.progress.checks.len()).sum();
-        (done, self.board.plans.iter().map(|(_, plan)| plan.target_count()).sum())
+        let done = self.dispatcher.lock().maps.iter().map(|map| map.progress.checks.len()).sum();
+        (done, self.dispatcher.plans.iter().map(|named| named.plan.target_count()).sum())
     }
 
-    /// Writes each map's results once it is done. `meanwhile` is called now and then, and its error ends the server.
-    pub fn finish(&self, mut meanwhile: impl FnMut() -> Result<()>) -> Result<Vec<MapReport>> {
-        let mut reports: Vec<Option<MapReport>> = self.board.plans.iter().map(|_| None).collect();
+    /// Waits until all maps are done, and writes each one's report as it finishes. `on_poll` is
+    /// called about ten times a second while waiting, and an error from it ends the wait.
+    pub fn finish(&self, mut on_poll: impl FnMut() -> Result<()>) -> Result<Vec<MapReport>> {
+        let mut reports: Vec<Option<MapReport>> =
+            self.dispatcher.plans.iter().map(|_| None).collect();
         while reports.iter().any(Option::is_none) {
-            let ripe = |state: &State| {
+            let next_finished = |state: &DispatchState| {
                 (0..reports.len()).find(|map| reports[*map].is_none() && state.maps[*map].is_done())
             };
-            self.board.wait(GLANCE, |state| ripe(state).is_some());
-            let state = self.board.lock();
+            self.dispatcher.wait(POLL_INTERVAL, |state| next_finished(state).is_some());
+            let state = self.dispatcher.lock();
             state.failure.clone().map_or(Ok(()), Err)?;
-            let done = ripe(&state).map(|map| {
+            let done = next_finished(&state).map(|map| {
                 (map, state.maps[map].progress.checks.values().cloned().collect::<Vec<_>>())
             });
             drop(state);
             match done {
                 Some((map, checks)) => {
-                    let (name, plan) = &self.board.plans[map];
+                    let NamedPlan { name, plan } = &self.dispatcher.plans[map];
                     reports[map] = Some(MapReport::write(&self.folder, name, plan, &checks)?);
                 }
-                None => meanwhile()?,
+                None => on_poll()?,
             }
         }
-        self.board.wait(FAREWELL, |state| state.connections == 0);
+        self.dispatcher.wait(SHUTDOWN_GRACE, |state| state.connections == 0);
         Ok(reports.into_iter().flatten().collect())
     }
 }
 
-fn welcome(stream: TcpStream, board: Arc<Board>, terms: Arc<Terms>) {
-    let (Ok(peer), Ok(wire)) = (stream.peer_addr(), Wire::new(stream, MOST_BYTES, terms.silence))
+/// Serves a new connection on a thread of its own, or refuses it if the server is full.
+fn start_session(stream: TcpStream, dispatcher: Arc<Dispatcher>, options: Arc<Terms>) {
+    let (Ok(peer), Ok(messages)) =
+        (stream.peer_addr(), MessageStream::new(stream, MAX_MESSAGE_BYTES, options.silence))
     else {
         return;
     };
-    if !board.connect(terms.most_clients) {
-        let cause = format!("the server has its limit of {} clients", terms.most_clients);
-        return drop(std::thread::Builder::new().spawn(|| wire.refuse(cause)));
+    if !dispatcher.connect(options.most_clients) {
+        let cause = format!("the server has its limit of {} clients", options.most_clients);
+        return drop(std::thread::Builder::new().spawn(|| messages.refuse(cause)));
     }
-    let shared = board.clone();
+    let shared = dispatcher.clone();
     let spawned = std::thread::Builder::new().spawn(move || {
-        if let Some(cause) = session::serve(wire, &shared) {
-            (terms.note)(format!("The client at {peer} is dropped: {cause}."));
+        if let Some(cause) = session::serve(messages, &shared) {
+            (options.note)(format!("The client at {peer} is dropped: {cause}."));
         }
         shared.disconnect();
     });
     if spawned.is_err() {
-        board.disconnect();
+        dispatcher.disconnect();
     }
 }

@@ -1,43 +1,46 @@
-//! One client's connection, as the server sees it. Whatever is wrong with a message ends only this.
+//! The server's side of one client's connection. A bad message ends only that connection.
 
 use std::io::ErrorKind;
 use std::time::Duration;
 
 use botfield_core::Vec2;
 
-use super::board::Board;
-use super::message::{Message, RAYS, key};
-use super::progress::{Check, Square};
+use super::dispatcher::Dispatcher;
+use super::message::{Message, RAY_COUNT, key};
+use super::message_stream::MessageStream;
+use super::progress::{GridCell, TargetCheck};
 use super::targets::Target;
-use super::wire::Wire;
 
-/// Of places and of suspicious ones, in one check.
-const MOST_REPORTS: (usize, usize) = (100_000, 1000);
-/// Metres from the origin.
-const FARTHEST: f64 = 1e6;
-/// For a client that holds no target, and may be charting a large map.
-const IDLE: Duration = Duration::from_secs(600);
+/// The most positions that one check may report.
+const MAX_POSITIONS: usize = 100_000;
+/// The most suspicious points that one check may report.
+const MAX_SUSPICIONS: usize = 1000;
+/// The farthest that a reported position may lie from the origin along each axis, in metres.
+const MAX_COORDINATE: f64 = 1e6;
+/// The timeout for a client that holds no target, which may be busy analysing a large map.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(600);
 
 struct Session<'a> {
-    board: &'a Board,
+    dispatcher: &'a Dispatcher,
     agent: Option<i64>,
     map: Option<usize>,
     target: Option<Target>,
-    /// With where the client last was.
-    check: Option<(Check, Vec2)>,
+    /// The check in progress, and the last position that the client reported in it.
+    check: Option<(TargetCheck, Vec2)>,
 }
 
-/// Returns why the connection ended, unless it was the client's own doing between targets.
-pub(super) fn serve(mut wire: Wire, board: &Board) -> Option<String> {
-    let mut session = Session { board, agent: None, map: None, target: None, check: None };
-    let silence = wire.patience;
+/// Serves a client until the connection ends. Returns why it ended, or `None` if the client left
+/// while it held no target.
+pub(super) fn serve(mut stream: MessageStream, dispatcher: &Dispatcher) -> Option<String> {
+    let mut session = Session { dispatcher, agent: None, map: None, target: None, check: None };
+    let silence = stream.timeout;
     let cause = loop {
-        wire.patience = if session.target.is_some() { silence } else { silence.max(IDLE) };
-        match wire.receive().map(|message| session.answer(message)) {
+        stream.timeout = if session.target.is_some() { silence } else { silence.max(IDLE_TIMEOUT) };
+        match stream.receive().map(|message| session.answer(message)) {
             Ok(Ok(Some(answer))) => {
-                wire.send(&answer);
+                stream.send(&answer);
                 if answer.agent == Some(-1) {
-                    return wire.flush().ok().and(None);
+                    return stream.flush().ok().and(None);
                 }
             }
             Ok(Ok(None)) => {}
@@ -54,7 +57,7 @@ pub(super) fn serve(mut wire: Wire, board: &Board) -> Option<String> {
         }
     };
     drop(session);
-    wire.refuse(cause.clone());
+    stream.refuse(cause.clone());
     Some(cause)
 }
 
@@ -63,43 +66,45 @@ impl Drop for Session<'_> {
         self.map
             .zip(self.target)
             .into_iter()
-            .for_each(|(map, target)| self.board.give_back(map, target));
+            .for_each(|(map, target)| self.dispatcher.give_back(map, target));
         self.leave_map();
     }
 }
 
-fn needs<T>(field: Option<T>, name: &str) -> Result<T, String> {
+fn required<T>(field: Option<T>, name: &str) -> Result<T, String> {
     field.ok_or_else(|| format!("a message lacks its {name}"))
 }
 
-fn place_of(message: &Message) -> Result<Vec2, String> {
-    let place = needs(message.position.map(|[x, y, _]| Vec2::new(x, y)), "Pos")?;
-    if place.abs().max_element() <= FARTHEST {
-        Ok(place)
+fn position_of(message: &Message) -> Result<Vec2, String> {
+    let position = required(message.position.map(|[x, y, _]| Vec2::new(x, y)), "Pos")?;
+    if position.abs().max_element() <= MAX_COORDINATE {
+        Ok(position)
     } else {
-        Err(format!("a Pos is over {FARTHEST} m away"))
+        Err(format!("a Pos is over {MAX_COORDINATE} m away"))
     }
 }
 
 impl Session<'_> {
     fn leave_map(&mut self) {
-        self.map.take().into_iter().for_each(|map| self.board.leave(map));
+        self.map.take().into_iter().for_each(|map| self.dispatcher.leave(map));
     }
 
+    /// Handles one message, and returns the reply if it has one. An error ends the connection.
     fn answer(&mut self, message: Message) -> Result<Option<Message>, String> {
-        let (board, key) = (self.board, message.key);
-        if !(key::ASK_ID..=key::ASK_COURSE).contains(&key) {
+        let dispatcher = self.dispatcher;
+        let key = message.key;
+        if !(key::ASK_ID..=key::ASK_BRIEF).contains(&key) {
             return Err(format!("no message from a client has the PKEY {key}"));
         }
         if key != key::ASK_ID
             && self.agent.is_some()
-            && needs(message.agent, "AgentID").map(Some)? != self.agent
+            && required(message.agent, "AgentID").map(Some)? != self.agent
         {
             return Err("a message has another client's AgentID".into());
         }
-        let is_of_a_check = [key::BEGIN, key::PLACE, key::SUSPICION, key::END].contains(&key);
-        if let Some(target) = self.target.filter(|_| is_of_a_check)
-            && needs(message.target, "TarID")? != i64::from(target.id)
+        let belongs_to_check = [key::BEGIN, key::POSITION, key::SUSPICION, key::END].contains(&key);
+        if let Some(target) = self.target.filter(|_| belongs_to_check)
+            && required(message.target, "TarID")? != i64::from(target.id)
         {
             return Err(format!(
                 "a message has another TarID than {}, which this client was given",
@@ -109,19 +114,22 @@ impl Session<'_> {
         Ok(match (key, self.map, self.target, self.check.is_some()) {
             (key::ASK_ID, _, None, _) => {
                 self.leave_map();
-                self.agent = board.new_agent();
+                self.agent = dispatcher.new_agent();
                 Some(Message { agent: Some(self.agent.unwrap_or(-1)), ..Message::new(key::ID) })
             }
             (key::ASK_MAP, None, ..) if self.agent.is_some() => {
-                let map = *self.map.insert(board.join());
-                Some(Message { map: Some(board.plans[map].0.clone()), ..Message::new(key::MAP) })
+                let map = *self.map.insert(dispatcher.join());
+                Some(Message {
+                    map: Some(dispatcher.plans[map].name.clone()),
+                    ..Message::new(key::MAP)
+                })
             }
-            (key::ASK_COURSE, Some(map), ..) => Some(Message {
-                course: Some(Box::new(board.plans[map].1.course.clone())),
-                ..Message::new(key::COURSE)
+            (key::ASK_BRIEF, Some(map), ..) => Some(Message {
+                brief: Some(Box::new(dispatcher.plans[map].plan.brief.clone())),
+                ..Message::new(key::BRIEF)
             }),
             (key::ASK_TARGET, Some(map), None, _) => {
-                self.target = board.take(map, place_of(&message)?);
+                self.target = dispatcher.take(map, position_of(&message)?);
                 let (id, position, direction) =
                     self.target.map_or((-1, [-1.0; 3], [-1.0; 3]), |target| {
                         (target.id.into(), target.position, target.direction)
@@ -134,18 +142,23 @@ impl Session<'_> {
                 })
             }
             (key::BEGIN, _, Some(target), false) => {
-                self.check =
-                    Some((Check { target: target.id, ..Check::default() }, target.point()));
+                self.check = Some((
+                    TargetCheck { target: target.id, ..TargetCheck::default() },
+                    target.point(),
+                ));
                 None
             }
-            (key::PLACE | key::SUSPICION, Some(map), _, true) => {
-                self.note(message, board.plans[map].1.grain).map(|()| None)?
+            (key::POSITION | key::SUSPICION, Some(map), _, true) => {
+                self.record_report(message, dispatcher.plans[map].plan.grain).map(|()| None)?
             }
             (key::END, Some(map), _, true) => {
-                let has_dropped = needs(message.drop, "Drop")?;
+                let found_hole = required(message.drop, "Drop")?;
                 let (check, last) = self.check.take().unwrap_or_default();
                 self.target = None;
-                board.finish(map, Check { hole: has_dropped.then(|| last.to_array()), ..check });
+                dispatcher.finish(
+                    map,
+                    TargetCheck { hole: found_hole.then(|| last.to_array()), ..check },
+                );
                 None
             }
             (key::RESET, ..) if self.agent.is_some() => None,
@@ -157,25 +170,29 @@ impl Session<'_> {
         })
     }
 
-    fn note(&mut self, message: Message, grain: f64) -> Result<(), String> {
-        let (place, Some((check, last))) = (place_of(&message)?, &mut self.check) else {
+    /// Adds a reported position or suspicious point to the check in progress.
+    fn record_report(&mut self, message: Message, grain: f64) -> Result<(), String> {
+        let (position, Some((check, last))) = (position_of(&message)?, &mut self.check) else {
             return Ok(());
         };
-        let square: Square = (place / grain).round().to_array().map(|index| index as i32);
+        let cell: GridCell = (position / grain).round().to_array().map(|index| index as i32);
         if message.key == key::SUSPICION {
-            let rays = needs(message.rays.filter(|rays| rays.len() == RAYS), "LackCol of 17 rays")?;
-            check.suspicions.push((square, rays));
+            let rays = required(
+                message.rays.filter(|rays| rays.len() == RAY_COUNT),
+                "LackCol of 17 rays",
+            )?;
+            check.suspicions.push((cell, rays));
         } else {
-            *last = place;
-            check.touches.extend(needs(message.hit, "Hit")?.then_some(square));
-            check.places.extend((check.places.last() != Some(&square)).then_some(square));
+            *last = position;
+            check.touches.extend(required(message.hit, "Hit")?.then_some(cell));
+            check.places.extend((check.places.last() != Some(&cell)).then_some(cell));
         }
-        if check.places.len().max(check.touches.len()) > MOST_REPORTS.0
-            || check.suspicions.len() > MOST_REPORTS.1
+        if check.places.len().max(check.touches.len()) > MAX_POSITIONS
+            || check.suspicions.len() > MAX_SUSPICIONS
         {
             return Err(format!(
                 "a check may report {} places, and {} suspicious ones",
-                MOST_REPORTS.0, MOST_REPORTS.1
+                MAX_POSITIONS, MAX_SUSPICIONS
             ));
         }
         Ok(())

@@ -1,4 +1,5 @@
-//! The places to ram: along each wall that a robot can get to, and in each gap that leads out.
+//! Chooses the targets to ram: along each wall that the robot can reach, and in each gap that leads
+//! outside.
 
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
@@ -6,16 +7,19 @@ use std::f64::consts::TAU;
 use botfield_core::{Shape, Vec2, Wall, direction};
 use serde::{Deserialize, Serialize};
 
-use super::chart::Chart;
+use super::free_space::FreeSpace;
 
-pub(super) const MOST_TARGETS: usize = 200_000;
+pub(super) const MAX_TARGETS: usize = 200_000;
 
+/// A point to ram, in the form of the protocol's messages.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Target {
     #[serde(rename = "TarID")]
     pub id: u32,
+    /// The point, as `[x, y, 0]` in metres.
     #[serde(rename = "Pos")]
     pub position: [f64; 3],
+    /// The direction in which to ram it, as `[x, y, 0]`.
     #[serde(rename = "Dir")]
     pub direction: [f64; 3],
 }
@@ -25,23 +29,24 @@ impl Target {
         Vec2::new(self.position[0], self.position[1])
     }
 
-    /// Into the wall.
-    pub fn way(&self) -> Vec2 {
+    /// Returns the unit vector into the wall.
+    pub fn heading(&self) -> Vec2 {
         Vec2::new(self.direction[0], self.direction[1]).normalize_or(Vec2::X)
     }
 }
 
-/// Points on its outline, each with the direction into it.
+/// Returns points about `spacing` metres apart on a wall's outline, each with its inward normal.
 fn outline(wall: &Wall, spacing: f64) -> Vec<(Vec2, Vec2)> {
-    let shares = |metres: f64| {
-        let count = (metres / spacing).round().max(1.0);
+    let fractions = |distance: f64| {
+        let count = (distance / spacing).round().max(1.0);
         (0..count as u32).map(move |index| (f64::from(index) + 0.5) / count)
     };
-    let (centre, heading) = (wall.pose.position(), wall.pose.heading());
+    let centre = wall.pose.position();
+    let heading = wall.pose.heading();
     match wall.shape {
-        Shape::Circle { radius } => shares(TAU * radius)
-            .map(|share| direction(TAU * share))
-            .map(|out| (centre + out * radius, -out))
+        Shape::Circle { radius } => fractions(TAU * radius)
+            .map(|fraction| direction(TAU * fraction))
+            .map(|normal| (centre + normal * radius, -normal))
             .collect(),
         Shape::Rectangle { length, width } => {
             let faces = [
@@ -50,9 +55,14 @@ fn outline(wall: &Wall, spacing: f64) -> Vec<(Vec2, Vec2)> {
                 (heading.perp(), width, length),
                 (-heading.perp(), width, length),
             ];
-            let face = |(out, deep, long): (Vec2, f64, f64)| {
-                shares(long).map(move |share| {
-                    (centre + out * deep / 2.0 + out.perp() * long * (share - 0.5), -out)
+            let face = |(normal, depth, face_length): (Vec2, f64, f64)| {
+                fractions(face_length).map(move |fraction| {
+                    (
+                        centre
+                            + normal * depth / 2.0
+                            + normal.perp() * face_length * (fraction - 0.5),
+                        -normal,
+                    )
                 })
             };
             faces.into_iter().flat_map(face).collect()
@@ -60,33 +70,46 @@ fn outline(wall: &Wall, spacing: f64) -> Vec<(Vec2, Vec2)> {
     }
 }
 
-/// It stops at one more than [`MOST_TARGETS`].
-pub(super) fn targets(chart: &Chart, spacing: f64) -> Vec<Target> {
-    let (course, mut taken) = (&chart.course, BTreeSet::new());
-    let is_approached = |point: Vec2, way: Vec2, reaches: f64| {
-        let backs = (0..=(8.0 * reaches) as u32)
-            .map(|step| course.half_width() + course.reach() * f64::from(step) / 8.0);
-        let mut stands = backs.map(|metres| point - way * (metres + 0.001));
-        stands.any(|stand| {
-            chart.is_reached(stand) && chart.survey.first_wall(stand, point - way * 0.001).is_none()
+/// Returns a map's targets. It stops at one more than [`MAX_TARGETS`], so the caller can tell that
+/// there are too many.
+pub(super) fn targets(free_space: &FreeSpace, spacing: f64) -> Vec<Target> {
+    let world = &free_space.world;
+    let mut occupied = BTreeSet::new();
+    let is_approached = |point: Vec2, heading: Vec2, radii: f64| {
+        let distances = (0..=(8.0 * radii) as u32)
+            .map(|step| world.half_width() + world.robot_radius() * f64::from(step) / 8.0);
+        let mut positions = distances.map(|distance| point - heading * (distance + 0.001));
+        positions.any(|position| {
+            free_space.is_reachable(position)
+                && free_space.wall_distances.first_wall(position, point - heading * 0.001).is_none()
         })
     };
-    // An edge with no wall is rammed too.
-    let edges = course.setup.size.walls(&[]);
-    let on_walls = course.setup.walls.iter().chain(&edges).flat_map(|wall| outline(wall, spacing));
-    let on_walls =
-        on_walls.filter(|(point, way)| is_approached(*point, *way, 1.0)).filter(|(point, way)| {
-            // The steps of a slanted wall in a bitmap are closer together than targets need be.
+    // The map's edge is rammed even where it has no wall.
+    let edges = world.setup.size.walls(&[]);
+    let on_walls = world.setup.walls.iter().chain(&edges).flat_map(|wall| outline(wall, spacing));
+    let on_walls = on_walls.filter(|(point, heading)| is_approached(*point, *heading, 1.0)).filter(
+        |(point, heading)| {
+            // A slanted wall in a bitmap has many small steps, so only one target is kept for each
+            // cell and direction.
             let [x, y] = (*point / (0.7 * spacing) + 0.001).floor().to_array();
-            taken.insert([x, y, way.x.round(), way.y.round()].map(|part| part as i64))
-        });
-    let exits =
-        chart.necks.iter().flat_map(|neck| [(neck.middle, neck.way), (neck.middle, -neck.way)]);
-    let exits = exits.filter(|(point, way)| {
-        chart.way_out(*point, *way).is_some() && is_approached(*point, *way, 4.0)
+            occupied.insert([x, y, heading.x.round(), heading.y.round()].map(|part| part as i64))
+        },
+    );
+    let exits = free_space
+        .gaps
+        .iter()
+        .flat_map(|gap| [(gap.centre, gap.heading), (gap.centre, -gap.heading)]);
+    let exits = exits.filter(|(point, heading)| {
+        free_space.distance_to_exit(*point, *heading).is_some()
+            && is_approached(*point, *heading, 4.0)
     });
-    let flat = |Vec2 { x, y, .. }: Vec2| [x, y, 0.0].map(|value| (value * 1e6).round() / 1e6 + 0.0);
-    let all = exits.chain(on_walls).take(MOST_TARGETS + 1).zip(0..);
-    all.map(|((point, way), id)| Target { id, position: flat(point), direction: flat(way) })
-        .collect()
+    let to_rounded_xyz =
+        |Vec2 { x, y, .. }: Vec2| [x, y, 0.0].map(|value| (value * 1e6).round() / 1e6 + 0.0);
+    let all = exits.chain(on_walls).take(MAX_TARGETS + 1).zip(0..);
+    all.map(|((point, heading), id)| Target {
+        id,
+        position: to_rounded_xyz(point),
+        direction: to_rounded_xyz(heading),
+    })
+    .collect()
 }

@@ -1,4 +1,4 @@
-//! What the probe drives through: a game's walls, one of its robots, and something to push.
+//! The world that the probe drives in: a game's walls, one of its robots, and an obstacle to push.
 
 use botfield_core::{
     Body, Drive, Edge, Error, GameDefinition, Playable, Pose, Result, Setup, Shape, Vec2, Wall,
@@ -6,70 +6,74 @@ use botfield_core::{
 use botfield_games::{GameVisitor, with_game};
 use botfield_sim::physics::WallDistances;
 use botfield_sim::swimmer_body;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::lattice::Lattice;
+use super::map_spec::Ground;
 
+/// The robot's index among the world's bodies.
 pub(super) const ROBOT: usize = 0;
+/// The obstacle's index among the world's bodies, if the game has one.
 pub(super) const OBSTACLE: usize = 1;
-/// Where the obstacle lies while no ram needs it.
+/// The obstacle's pose, far off the map, while no ram needs it.
 pub(super) const PARKED: Pose = Pose::new(-100.0, -100.0, 0.0);
 
-/// All that is needed to build a course again, on any machine.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Ground {
-    pub game: String,
-    /// With the map in them.
-    pub settings: serde_json::Value,
-    /// Whether the walls that the game puts around its field stand.
-    pub has_fence: bool,
-    /// In place of the game's spawns.
-    pub start: Option<[f64; 2]>,
-}
-
+/// A map, set up for the probe.
 #[derive(Clone)]
-pub struct Course {
-    /// The safety stage finds nothing to do in it.
+pub(super) struct ProbeWorld {
+    /// The physics, with solid walls and without the limits of the safety stage.
     pub setup: Setup,
-    /// Whether the walls are drawn by a user, who may have meant some as the outer one.
+    /// Whether a user drew the walls, and so may have meant some of them as an outer wall.
     pub is_drawn: bool,
+    /// Whether the walls that the game adds along the edge of its field are there.
     pub has_fence: bool,
-    /// By the game, since the map has none.
-    pub spawns_are_invented: bool,
+    /// Whether the game chose the spawns, because the map has none.
+    pub spawns_are_automatic: bool,
+    /// Each unit's name and spawn.
     pub spawns: Vec<(String, Vec2)>,
+    /// Each zone's name, and the shapes that it is made of.
     pub zones: Vec<(String, Vec<Wall>)>,
+    /// The positions from which the robot explores: the spawns, or the one that the user gave.
     pub starts: Vec<Vec2>,
 }
 
-impl GameVisitor for &Ground {
-    type Output = Course;
+/// Builds a map's world, with its fence.
+struct BuildWorld<'a>(&'a Ground);
 
-    fn run<G: Playable>(self, _: GameDefinition<G>) -> Result<Course> {
-        let settings = G::Settings::deserialize(&self.settings).map_err(|error| {
+impl GameVisitor for BuildWorld<'_> {
+    type Output = ProbeWorld;
+
+    fn run<G: Playable>(self, _: GameDefinition<G>) -> Result<ProbeWorld> {
+        let settings = G::Settings::deserialize(&self.0.settings).map_err(|error| {
             Error::input(format!("its settings can't be read: {error}")).hint("plan the map again")
         })?;
         let mut game = G::new(settings, 2)?;
-        let whole = game.reset(1)?;
-        let is_inside = |place: Vec2| Edge::all_clear(whole.size, place, 0.0);
-        let spawns = whole.bodies.iter().enumerate().filter_map(|(index, body)| {
-            let place = body.start.position();
-            Some((game.unit_name(index)?, place)).filter(|_| is_inside(place))
+        let game_setup = game.reset(1)?;
+        let is_inside = |position: Vec2| Edge::all_clear(game_setup.size, position, 0.0);
+        let spawns = game_setup.bodies.iter().enumerate().filter_map(|(index, body)| {
+            let position = body.start.position();
+            Some((game.unit_name(index)?, position)).filter(|_| is_inside(position))
         });
-        let (mut spawns, mut zones) = (spawns.collect::<Vec<_>>(), game.zones());
-        let invented = game.invented_places();
-        let spawns_are_invented = spawns.iter().all(|(name, _)| invented.contains(name));
-        if self.start.is_some() {
-            spawns.retain(|(name, _)| !invented.contains(name));
-            zones.retain(|(name, _)| !invented.contains(name));
+        let mut spawns = spawns.collect::<Vec<_>>();
+        let mut zones = game.zones();
+        let automatic = game.invented_places();
+        let spawns_are_automatic = spawns.iter().all(|(name, _)| automatic.contains(name));
+        if self.0.start.is_some() {
+            spawns.retain(|(name, _)| !automatic.contains(name));
+            zones.retain(|(name, _)| !automatic.contains(name));
         }
-        let robot = whole.bodies.iter().find(|body| body.is_driven());
-        let obstacle = whole
+        let robot = game_setup.bodies.iter().find(|body| body.is_driven());
+        let obstacle = game_setup
             .bodies
             .iter()
             .find(|body| matches!(body.drive, Drive::Passive { .. } | Drive::Afloat));
         let robot = robot.ok_or_else(|| Error::failure("the game has no robot"))?;
         let setup = Setup {
-            walls: whole.walls.iter().map(|wall| Wall { is_projected: false, ..*wall }).collect(),
+            walls: game_setup
+                .walls
+                .iter()
+                .map(|wall| Wall { is_projected: false, ..*wall })
+                .collect(),
             bodies: [*robot]
                 .into_iter()
                 .chain(obstacle.map(|body| Body { start: PARKED, ..*body }))
@@ -78,27 +82,27 @@ impl GameVisitor for &Ground {
             speed_cap: f64::INFINITY,
             bump_speed: f64::INFINITY,
             uses_raw_poses: false,
-            ..whole.clone()
+            ..game_setup.clone()
         };
-        Ok(Course {
+        Ok(ProbeWorld {
             setup,
             is_drawn: G::FILE_KEYS.contains(&"map"),
             has_fence: true,
-            starts: self.start.map_or_else(
-                || spawns.iter().map(|(_, place)| *place).collect(),
+            starts: self.0.start.map_or_else(
+                || spawns.iter().map(|(_, position)| *position).collect(),
                 |start| vec![start.into()],
             ),
-            spawns_are_invented,
+            spawns_are_automatic,
             zones,
             spawns,
         })
     }
 }
 
-impl Course {
-    pub fn new(ground: &Ground) -> Result<Self> {
-        let course = with_game(&ground.game, ground)?;
-        Ok(if ground.has_fence { course } else { course.without_fence() })
+impl ProbeWorld {
+    pub fn new(map_spec: &Ground) -> Result<Self> {
+        let world = with_game(&map_spec.game, BuildWorld(map_spec))?;
+        Ok(if map_spec.has_fence { world } else { world.without_fence() })
     }
 
     pub fn without_fence(mut self) -> Self {
@@ -111,23 +115,26 @@ impl Course {
         &self.setup.bodies[ROBOT]
     }
 
-    pub fn reach(&self) -> f64 {
+    /// Returns the radius of the circle around the robot, in metres.
+    pub fn robot_radius(&self) -> f64 {
         self.robot().reach()
     }
 
-    /// The place nearest to the middle of the walls where the robot can turn.
-    pub fn middle(&self) -> Option<Vec2> {
-        let (setup, reach) = (&self.setup, self.reach());
-        let (lattice, survey) =
-            (Lattice::new(setup.size, 0.0, reach), WallDistances::new(setup, reach));
+    /// Returns the position nearest to the centre of the walls at which the robot has room to turn.
+    pub fn centre(&self) -> Option<Vec2> {
+        let setup = &self.setup;
+        let robot_radius = self.robot_radius();
+        let lattice = Lattice::new(setup.size, 0.0, robot_radius);
+        let wall_distances = WallDistances::new(setup, robot_radius);
         let places = setup.walls.iter().map(|wall| wall.pose.position());
-        let middle = places.clone().reduce(Vec2::min)?.midpoint(places.reduce(Vec2::max)?);
+        let centre = places.clone().reduce(Vec2::min)?.midpoint(places.reduce(Vec2::max)?);
         let points = lattice.nodes().map(|node| lattice.point(node));
         points
-            .filter(|point| survey.clearance(*point, reach) >= reach)
-            .min_by(|a, b| a.distance(middle).total_cmp(&b.distance(middle)))
+            .filter(|point| wall_distances.clearance(*point, robot_radius) >= robot_radius)
+            .min_by(|a, b| a.distance(centre).total_cmp(&b.distance(centre)))
     }
 
+    /// Returns half the robot's width, in metres. A fish's width includes its pectoral fins.
     pub fn half_width(&self) -> f64 {
         match self.robot().shape {
             _ if self.robot().drive.swims() => swimmer_body::PECTORAL[1][1],
@@ -136,22 +143,22 @@ impl Course {
         }
     }
 
-    /// The ticks in which the robot goes its own reach at full speed. Rams count time in these.
-    pub fn beat(&self) -> f64 {
+    /// Returns how many ticks the robot takes to drive one robot radius at full speed.
+    pub fn ticks_per_radius(&self) -> f64 {
         let top_speed = match &self.setup.pool {
             Some(pool) => pool.gears.speed.iter().copied().fold(0.0, f64::max),
             None => self.robot().drive.motion(self.controls([1.0, 0.0])).0,
         };
-        (self.reach() / top_speed / self.setup.tick).clamp(1.0, 200.0)
+        (self.robot_radius() / top_speed / self.setup.tick).clamp(1.0, 200.0)
     }
 
-    /// For a speed and a turn to the left, each from -1 to 1.
+    /// Converts a speed and a turn to the left, each from -1 to 1, into the robot's controls.
     pub fn controls(&self, [speed, turn]: [f64; 2]) -> [f64; 2] {
         match self.robot().drive {
             Drive::Differential(_) => {
                 [speed - turn, speed + turn].map(|wheel| wheel.clamp(-1.0, 1.0))
             }
-            // It turns only while it swims.
+            // A fish can turn only while it swims.
             Drive::Swimming { .. } => [speed.max(0.15), turn],
             _ => [speed, turn],
         }
