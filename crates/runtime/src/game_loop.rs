@@ -1,4 +1,4 @@
-//! The one loop, for every game and every environment.
+//! The loop that plays a match of any game in any environment.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -11,41 +11,43 @@ use botfield_sim::drag;
 
 use crate::strategy::Entrant;
 
-/// How long the loop waits on a strategy before it looks at the others, and for Ctrl-C.
-pub(super) const GLANCE: Duration = Duration::from_millis(3);
-/// Seconds for which a late strategy's last action stands, before its robots stop.
+/// How long the loop waits for one strategy before it checks the others and the stop flag.
+pub(super) const POLL_INTERVAL: Duration = Duration::from_millis(3);
+/// How long a late strategy's last action is repeated before its robots stop, in seconds.
 const ACTION_LIFETIME: f64 = 0.25;
-/// The last command is repeated, since a packet may be lost.
-const STOP_COMMANDS: usize = 3;
-/// How often a paused match looks for a body that is dragged.
-const PAUSED_GLANCE: Duration = Duration::from_millis(15);
+/// How many times the final stop command is sent, since a packet may be lost.
+const STOP_COMMAND_REPEATS: usize = 3;
+/// How often a paused match checks whether the operator has dragged a body.
+const PAUSED_POLL_INTERVAL: Duration = Duration::from_millis(15);
 
-/// How game time relates to the wall's.
+/// How game time relates to real time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Pacing {
-    /// As fast as it goes. Time stands still while a strategy thinks.
+    /// The match runs as fast as possible. Game time stands still while a strategy computes.
     Unpaced,
-    /// The same, slowed to real time for people to watch.
+    /// The match is the same as an unpaced one, but slowed to real time for people to watch.
     Watched,
-    /// The environment's steps take real time, so a late strategy isn't waited for.
+    /// The environment sets the pace, as real robots do. The loop waits half a tick for the
+    /// strategies. A late strategy's last action is repeated for 0.25 s, and then its robots stop.
     Live,
 }
 
-pub struct LoopOptions<'a> {
+/// The loop's settings, which [`MatchRunner`](crate::MatchRunner)'s methods set.
+pub(crate) struct LoopOptions<'a> {
     pub pacing: Pacing,
-    /// Seconds that the environment may take to become ready for the first time.
+    /// How long the environment may take to become ready for the first time, in seconds.
     pub wait_limit: f64,
     /// Ends the match when set.
     pub stop: &'a AtomicBool,
-    /// The simulator's operator, for whom time itself stands still. An arena obeys its own.
+    /// The controls of a simulated match, whose pause freezes time. An arena has its own.
     pub operator_controls: Option<OperatorControls>,
 }
 
-/// Plays a match to its end. However it ends, the robots are stopped and the strategies gone.
-pub fn play<G: Game, E: IEnvironment>(
+/// Plays a match to its end. However it ends, the robots are stopped and the strategies ended.
+pub(crate) fn play<G: Game, E: IEnvironment>(
     r#match: &mut Match<G, E>,
     entrants: Vec<Entrant<G>>,
-    plan: &LoopOptions<'_>,
+    options: &LoopOptions<'_>,
     observers: &mut [&mut dyn Observer<G>],
 ) -> Result<Report> {
     let seats = r#match.game().seats().len();
@@ -53,20 +55,21 @@ pub fn play<G: Game, E: IEnvironment>(
         let cause = format!("{} strategies for {seats} seats", entrants.len());
         return Err(Error::input(cause).hint("give one strategy for each seat"));
     }
-    let (names, players): (Vec<_>, _) = entrants.into_iter().map(Player::new).unzip();
-    let (actions, faults) = (vec![G::Action::default(); names.len()], vec![None; names.len()]);
-    let mut run = Run { r#match, players, actions, faults, plan, observers };
-    let played = run.until_the_end();
-    let Run { r#match, players, faults, observers, .. } = run;
+    let (names, players): (Vec<_>, _) = entrants.into_iter().map(SeatPlayer::new).unzip();
+    let actions = vec![G::Action::default(); names.len()];
+    let faults = vec![None; names.len()];
+    let mut game_loop = GameLoop { r#match, players, actions, faults, options, observers };
+    let played = game_loop.run_to_end();
+    let GameLoop { r#match, players, faults, observers, .. } = game_loop;
     let report = r#match.report(&names, &faults);
-    observers.iter_mut().for_each(|observer| observer.ended(&moment(r#match, None), &report));
+    observers.iter_mut().for_each(|observer| observer.ended(&snapshot_of(r#match, None), &report));
     r#match.environment_mut().halt();
-    let stopped = (0..STOP_COMMANDS).try_for_each(|_| r#match.wait());
+    let stopped = (0..STOP_COMMAND_REPEATS).try_for_each(|_| r#match.wait());
     for (seat, player) in players.into_iter().enumerate() {
         if let Some(mut strategy) = player.strategy {
             let usage = strategy.finish(r#match.ticks(), r#match.view(seat));
-            let tick = player.unanswered.unwrap_or(r#match.ticks());
-            pass_on_notes(strategy.as_mut(), seat, tick, observers);
+            let tick = player.pending_tick.unwrap_or(r#match.ticks());
+            forward_notes(strategy.as_mut(), seat, tick, observers);
             if let Some(usage) = usage {
                 observers.iter_mut().for_each(|observer| observer.measured(seat, usage));
             }
@@ -75,7 +78,8 @@ pub fn play<G: Game, E: IEnvironment>(
     played.and(stopped).map(|()| report)
 }
 
-fn pass_on_notes<G: Game>(
+/// Gives the observers whatever the strategy has printed, drawn and plotted since the last call.
+fn forward_notes<G: Game>(
     strategy: &mut dyn Strategy<G>,
     seat: usize,
     tick: u64,
@@ -86,7 +90,7 @@ fn pass_on_notes<G: Game>(
     }
 }
 
-fn moment<'a, G: Game, E: IEnvironment>(
+fn snapshot_of<'a, G: Game, E: IEnvironment>(
     r#match: &'a Match<G, E>,
     actions: Option<&'a [G::Action]>,
 ) -> MatchSnapshot<'a, G> {
@@ -101,55 +105,57 @@ fn moment<'a, G: Game, E: IEnvironment>(
     }
 }
 
-struct Player<G> {
-    /// None once it has failed.
+/// One seat's strategy, and how far it has got with its replies.
+struct SeatPlayer<G> {
+    /// `None` once the strategy has failed.
     strategy: Option<Box<dyn Strategy<G>>>,
-    /// When it last answered, on the environment's clock.
+    /// When the strategy last answered, in seconds on the environment's clock.
     answered_at: Option<f64>,
-    /// The tick that it was shown and is still working on. A late strategy is shown no later one.
-    unanswered: Option<u64>,
+    /// The tick that the strategy is still working on. It is shown no later tick until it answers.
+    pending_tick: Option<u64>,
 }
 
-/// One player's part in a round of calls.
-struct Turn<'a, G: Game> {
+/// What a call to one seat's strategy may read and change.
+struct PlayerCall<'a, G: Game> {
     seat: usize,
     strategy: &'a mut dyn Strategy<G>,
     action: &'a mut G::Action,
     answered_at: &'a mut Option<f64>,
-    unanswered: &'a mut Option<u64>,
+    pending_tick: &'a mut Option<u64>,
 }
 
-impl<G> Player<G> {
+impl<G> SeatPlayer<G> {
     fn new(Entrant { name, strategy }: Entrant<G>) -> (String, Self) {
-        (name, Self { strategy: Some(strategy), answered_at: None, unanswered: None })
+        (name, Self { strategy: Some(strategy), answered_at: None, pending_tick: None })
     }
 }
 
-struct Run<'a, 'o, G: Game, E> {
+/// The state of the loop during one match. Each `Vec` is indexed by seat.
+struct GameLoop<'a, 'o, G: Game, E> {
     r#match: &'a mut Match<G, E>,
-    players: Vec<Player<G>>,
+    players: Vec<SeatPlayer<G>>,
     actions: Vec<G::Action>,
     faults: Vec<Option<Fault>>,
-    plan: &'a LoopOptions<'a>,
+    options: &'a LoopOptions<'a>,
     observers: &'a mut [&'o mut dyn Observer<G>],
 }
 
-impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
-    fn until_the_end(&mut self) -> Result<()> {
-        self.tell_observers(false);
+impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
+    fn run_to_end(&mut self) -> Result<()> {
+        self.notify_observers(false);
         self.await_environment()?;
-        if self.goes_on() {
+        if self.should_continue() {
             self.start_strategies()?;
         }
         let mut clock = WallClock::start();
         let mut loop_rate = LoopRate::new(self.r#match.setup().tick, clock.now());
-        while self.goes_on() {
+        while self.should_continue() {
             if self.r#match.sensed().status != Status::Ready {
                 self.wait()?;
                 continue;
             }
             if let Some(operator_controls) = self
-                .plan
+                .options
                 .operator_controls
                 .as_ref()
                 .filter(|operator_controls| operator_controls.hold.is_pressed())
@@ -159,45 +165,47 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
                 continue;
             }
             self.gather_actions();
-            if self.goes_on() {
+            if self.should_continue() {
                 self.r#match.step(&self.actions)?;
-                self.tell_observers(true);
+                self.notify_observers(true);
             }
-            if self.plan.pacing == Pacing::Watched {
+            if self.options.pacing == Pacing::Watched {
                 loop_rate.wait(&mut clock);
             }
         }
         Ok(())
     }
 
-    fn goes_on(&self) -> bool {
+    fn should_continue(&self) -> bool {
         !self.is_stopped()
             && !matches!(self.r#match.sensed().status, Status::CloseRequested(_))
             && self.r#match.outcome().is_none()
     }
 
     fn is_stopped(&self) -> bool {
-        self.plan.stop.load(Ordering::Relaxed)
+        self.options.stop.load(Ordering::Relaxed)
             || self
-                .plan
+                .options
                 .operator_controls
                 .as_ref()
                 .is_some_and(|operator_controls| operator_controls.restart.is_pressed())
     }
 
+    /// Blocks until the operator resumes or stops the match, and moves the bodies that are dragged.
     fn pause(&mut self, operator_controls: &OperatorControls) {
         operator_controls.dragged.set(None);
-        let mut news = Some(None);
+        // Observers are told once of the pause, with no placement, and then of each drag.
+        let mut notification = Some(None);
         loop {
-            if let Some(dragged) = news {
-                let moment = moment(self.r#match, None);
-                self.observers.iter_mut().for_each(|observer| observer.paused(&moment, dragged));
+            if let Some(dragged) = notification {
+                let snapshot = snapshot_of(self.r#match, None);
+                self.observers.iter_mut().for_each(|observer| observer.paused(&snapshot, dragged));
             }
             if !operator_controls.hold.is_pressed() || self.is_stopped() {
                 return;
             }
-            std::thread::sleep(PAUSED_GLANCE);
-            news = operator_controls
+            std::thread::sleep(PAUSED_POLL_INTERVAL);
+            notification = operator_controls
                 .dragged
                 .set(None)
                 .filter(|placement| drag(self.r#match, *placement))
@@ -210,8 +218,8 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
         while let (Status::Waiting(missing), false) =
             (&self.r#match.sensed().status, self.is_stopped())
         {
-            if self.r#match.sensed().time - began > self.plan.wait_limit {
-                return Err(Error::unready(self.plan.wait_limit, missing));
+            if self.r#match.sensed().time - began > self.options.wait_limit {
+                return Err(Error::unready(self.options.wait_limit, missing));
             }
             self.wait()?;
         }
@@ -219,45 +227,53 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
     }
 
     fn start_strategies(&mut self) -> Result<()> {
-        self.for_each_player(|r#match, turn| turn.strategy.start(&r#match.briefing(turn.seat)));
-        let patience = if self.plan.pacing == Pacing::Live { Duration::ZERO } else { GLANCE };
+        self.for_each_player(|r#match, player| {
+            player.strategy.start(&r#match.briefing(player.seat))
+        });
+        let timeout =
+            if self.options.pacing == Pacing::Live { Duration::ZERO } else { POLL_INTERVAL };
         // Every strategy gets its verdict, even when another's has already decided the match.
         while !self.is_stopped() {
             let mut all_started = true;
-            self.for_each_player(|_, turn| {
-                turn.strategy.has_started(patience).map(|has| all_started &= has)
+            self.for_each_player(|_, player| {
+                player.strategy.has_started(timeout).map(|has_started| all_started &= has_started)
             });
             if let Some(fault) = self.faults.iter().flatten().find(|fault| fault.is_hosts) {
                 return Err(Error::failure(&fault.detail)
                     .hint("close other programs, or run fewer matches at once with --jobs"));
             } else if all_started {
                 break;
-            } else if patience.is_zero() {
+            } else if timeout.is_zero() {
                 self.wait()?;
             }
         }
         Ok(())
     }
 
+    /// Shows each strategy its view, and collects the replies. A live match waits half a tick at
+    /// most, and any other waits for every reply.
     fn gather_actions(&mut self) {
-        self.for_each_player(|r#match, turn| {
-            turn.unanswered.get_or_insert(r#match.ticks());
-            turn.strategy.show(r#match.ticks(), r#match.view(turn.seat))
+        self.for_each_player(|r#match, player| {
+            player.pending_tick.get_or_insert(r#match.ticks());
+            player.strategy.show(r#match.ticks(), r#match.view(player.seat))
         });
         let now = self.r#match.sensed().time;
         let half_a_tick = || Duration::from_secs_f64(self.r#match.setup().tick / 2.0);
-        let deadline = (self.plan.pacing == Pacing::Live).then(|| Instant::now() + half_a_tick());
+        let deadline =
+            (self.options.pacing == Pacing::Live).then(|| Instant::now() + half_a_tick());
         loop {
             let mut all_answered = true;
             self.for_each_player(
-                |r#match, Turn { seat, strategy, action, answered_at, unanswered }| {
-                    let patience = deadline
-                        .map_or(GLANCE, |end| end.saturating_duration_since(Instant::now()));
+                |r#match, PlayerCall { seat, strategy, action, answered_at, pending_tick }| {
+                    let timeout = deadline
+                        .map_or(POLL_INTERVAL, |end| end.saturating_duration_since(Instant::now()));
                     if *answered_at == Some(now) {
+                        // This strategy has answered, so only its limits are checked.
                         return strategy.has_started(Duration::ZERO).map(drop);
                     }
-                    if strategy.decide(r#match.view(seat), action, patience)? {
-                        (*answered_at, *unanswered) = (Some(now), None);
+                    if strategy.decide(r#match.view(seat), action, timeout)? {
+                        *answered_at = Some(now);
+                        *pending_tick = None;
                         return Ok(());
                     }
                     if answered_at.is_some_and(|time| now - time > ACTION_LIFETIME) {
@@ -273,42 +289,44 @@ impl<G: Game, E: IEnvironment> Run<'_, '_, G, E> {
         }
     }
 
-    /// Calls every strategy that is still in the match. Those that fail are taken out only after
-    /// that, so that all see the same match whatever their seat.
+    /// Calls every strategy that is still in the match. A strategy that fails forfeits only after
+    /// all have been called, so that every seat sees the same state.
     fn for_each_player(
         &mut self,
-        mut call: impl FnMut(&Match<G, E>, Turn<'_, G>) -> Result<(), Fault>,
+        mut call: impl FnMut(&Match<G, E>, PlayerCall<'_, G>) -> Result<(), Fault>,
     ) {
         let mut failed = Vec::new();
         for (seat, (player, action)) in self.players.iter_mut().zip(&mut self.actions).enumerate() {
-            let Player { strategy: Some(strategy), answered_at, unanswered } = player else {
+            let SeatPlayer { strategy: Some(strategy), answered_at, pending_tick } = player else {
                 continue;
             };
-            let tick = unanswered.unwrap_or(self.r#match.ticks());
+            let tick = pending_tick.unwrap_or(self.r#match.ticks());
             if let Err(fault) = call(
                 self.r#match,
-                Turn { seat, strategy: strategy.as_mut(), action, answered_at, unanswered },
+                PlayerCall { seat, strategy: strategy.as_mut(), action, answered_at, pending_tick },
             ) {
                 failed.push((seat, Fault { tick, ..fault }));
             }
-            pass_on_notes(strategy.as_mut(), seat, tick, self.observers);
+            forward_notes(strategy.as_mut(), seat, tick, self.observers);
         }
         for (seat, fault) in failed {
-            (self.players[seat].strategy, self.actions[seat]) = (None, G::Action::default());
+            self.players[seat].strategy = None;
+            self.actions[seat] = G::Action::default();
             self.r#match.forfeit(seat);
             self.observers.iter_mut().for_each(|observer| observer.forfeited(seat, &fault));
             self.faults[seat] = Some(fault);
         }
     }
 
+    /// Steps the environment with game time frozen.
     fn wait(&mut self) -> Result<()> {
         self.r#match.wait()?;
-        self.tell_observers(false);
+        self.notify_observers(false);
         Ok(())
     }
 
-    fn tell_observers(&mut self, was_played: bool) {
-        let moment = moment(self.r#match, was_played.then_some(&self.actions[..]));
-        self.observers.iter_mut().for_each(|observer| observer.stepped(&moment));
+    fn notify_observers(&mut self, was_played: bool) {
+        let snapshot = snapshot_of(self.r#match, was_played.then_some(&self.actions[..]));
+        self.observers.iter_mut().for_each(|observer| observer.stepped(&snapshot));
     }
 }

@@ -1,4 +1,5 @@
-//! Sets the simulator's ghosts beside a recorded match, and says where the two part.
+//! Compares a recorded match with the simulator. Each body gets a ghost, which is a simulated copy
+//! that receives the same commands, and the comparison lists where the two diverge.
 
 use std::f64::consts::TAU;
 use std::fmt;
@@ -11,58 +12,71 @@ use serde::Serialize;
 use crate::ReplayObserver;
 use crate::replay::Playback;
 
-const PALE: Colour = Colour::rgb(0xffffff);
-/// The partings that are listed for people.
-const LISTED: usize = 8;
+const GHOST_COLOUR: Colour = Colour::rgb(0xffffff);
+/// The most divergences that the printed report lists.
+const MAX_LISTED: usize = 8;
 
+/// Simulates ghosts alongside a match that is being replayed.
 pub struct GhostComparison {
     profile: Profile,
     seat_names: Vec<String>,
     ghost: Option<Ghost>,
-    followed: u64,
+    /// The last tick that the ghosts were stepped through.
+    last_tick: u64,
+    /// The divergences found so far.
     pub report: GhostReport,
-    /// Metres between the worst body and its ghost, after each tick.
+    /// For each tick, its number and the largest distance between a body and its ghost, in metres.
     pub gaps: Vec<(u64, f64)>,
 }
 
+/// Where the ghosts diverged from a recorded match.
 #[derive(Debug, Default, Serialize)]
 pub struct GhostReport {
+    /// The divergences, in order of time.
     pub partings: Vec<DivergenceReport>,
+    /// The game time compared so far.
     #[serde(skip)]
     seconds: f64,
 }
 
+/// One moment at which a body and its ghost were too far apart.
 #[derive(Debug, Serialize)]
 pub struct DivergenceReport {
+    /// The tick at which they diverged.
     pub tick: u64,
+    /// The game time, in seconds.
     time: f64,
     body: usize,
+    /// With `y`, the body's position in metres.
     x: f64,
     y: f64,
+    /// A description for people, with the likely cause.
     pub text: String,
 }
 
 impl GhostComparison {
+    /// Prepares to simulate ghosts with `profile`. The report calls robots by their `seat_names`.
     pub fn new(profile: Profile, seat_names: Vec<String>) -> Self {
         Self {
             profile,
             seat_names,
             ghost: None,
-            followed: 0,
+            last_tick: 0,
             report: GhostReport::default(),
             gaps: Vec::new(),
         }
     }
 
-    /// Takes the ghosts through the tick that was played last.
+    /// Steps the ghosts through the match's latest tick, unless that was already done.
     pub fn catch_up<G: Game>(&mut self, r#match: &Match<G, Playback>) {
-        let (tick, sensed) = (r#match.ticks(), r#match.sensed());
+        let tick = r#match.ticks();
+        let sensed = r#match.sensed();
         let ghost =
             self.ghost.get_or_insert_with(|| Ghost::new(r#match.setup(), &self.profile, sensed));
-        if std::mem::replace(&mut self.followed, tick) == tick {
+        if std::mem::replace(&mut self.last_tick, tick) == tick {
             return;
         }
-        let partings = ghost.follow(r#match.commands(), sensed);
+        let divergences = ghost.follow(r#match.commands(), sensed);
         let gaps = ghost
             .poses
             .iter()
@@ -71,13 +85,13 @@ impl GhostComparison {
         self.gaps.push((tick, gaps.fold(0.0, f64::max)));
         let time = (tick as f64 * r#match.setup().tick * 1e3).round() / 1e3;
         self.report.seconds = time;
-        if let Some(parting) = partings.first() {
-            let (text, [x, y]) =
-                (self.describe(r#match.game(), parting), [parting.place.x, parting.place.y]);
+        if let Some(divergence) = divergences.first() {
+            let text = self.describe(r#match.game(), divergence);
+            let [x, y] = [divergence.place.x, divergence.place.y];
             self.report.partings.push(DivergenceReport {
                 tick,
                 time,
-                body: parting.body,
+                body: divergence.body,
                 x,
                 y,
                 text,
@@ -85,7 +99,7 @@ impl GhostComparison {
         }
     }
 
-    fn describe<G: Game>(&self, game: &G, parting: &Divergence) -> String {
+    fn describe<G: Game>(&self, game: &G, divergence: &Divergence) -> String {
         let name = |body: usize| match game
             .seats()
             .iter()
@@ -95,12 +109,12 @@ impl GhostComparison {
             Some((_, name)) => format!("{name}'s robot {body}"),
             None => "an obstacle".into(),
         };
-        let cause = match parting.after_touching {
+        let cause = match divergence.after_touching {
             Some(Touched::Body(other)) => format!("after touching {}", name(other)),
             Some(Touched::Wall(_)) => "after touching a wall".into(),
             None => "with nothing in the way".into(),
         };
-        let Divergence { body, place, metres, radians, .. } = *parting;
+        let Divergence { body, place, metres, radians, .. } = *divergence;
         format!(
             "{} is {:.0} mm and {:.0}° from its ghost at ({:.2}, {:.2}), {cause}",
             name(body),
@@ -111,36 +125,42 @@ impl GhostComparison {
         )
     }
 
-    /// Each body where the camera saw it, under its ghost at that moment.
+    /// Draws each body at its measured pose, with its ghost over it as a dashed outline.
     pub fn scene<G: Game>(&self, r#match: &Match<G, Playback>) -> Scene {
         let mut scene = r#match.scene_as_seen();
-        let (centre, height) =
-            ([scene.size.width / 2.0, scene.size.height * 0.04], scene.size.height * 0.03);
+        let centre = [scene.size.width / 2.0, scene.size.height * 0.04];
+        let height = scene.size.height * 0.03;
         scene.add(
             Layer::Overlay,
-            PALE.faded(0.7),
+            GHOST_COLOUR.faded(0.7),
             Figure::Text { centre, height, text: "dashed: the simulator".into() },
         );
         for (body, pose) in
             r#match.setup().bodies.iter().zip(self.ghost.iter().flat_map(|ghost| &ghost.poses))
         {
-            let (centre, radius) = ([pose.x, pose.y], body.shape.reach());
+            let centre = [pose.x, pose.y];
+            let radius = body.shape.reach();
             let width = radius * 0.06;
-            scene.add(Layer::Overlay, PALE.faded(0.16), Figure::solid(body.shape, *pose));
+            scene.add(Layer::Overlay, GHOST_COLOUR.faded(0.16), Figure::solid(body.shape, *pose));
             for dash in 0..12 {
-                let (from, sweep) = (pose.angle + TAU * f64::from(dash) / 12.0, TAU / 20.0);
-                scene.add(Layer::Overlay, PALE, Figure::Arc { centre, radius, from, sweep, width });
+                let from = pose.angle + TAU * f64::from(dash) / 12.0;
+                let sweep = TAU / 20.0;
+                scene.add(
+                    Layer::Overlay,
+                    GHOST_COLOUR,
+                    Figure::Arc { centre, radius, from, sweep, width },
+                );
             }
             if body.is_driven() {
                 let to = (pose.position() + pose.heading() * radius).to_array();
-                scene.add(Layer::Overlay, PALE, Figure::Line { from: centre, to, width });
+                scene.add(Layer::Overlay, GHOST_COLOUR, Figure::Line { from: centre, to, width });
             }
         }
         scene
     }
 }
 
-/// Haunts a match that another student follows.
+/// Runs an optional ghost comparison together with another observer.
 impl<G: Game, S: ReplayObserver<G, Playback>> ReplayObserver<G, Playback>
     for (Option<&mut GhostComparison>, S)
 {
@@ -156,19 +176,17 @@ impl fmt::Display for GhostReport {
         if count == 0 {
             return write!(f, "The simulator's ghosts stay with the match to its end.");
         }
-        let (times, together) = (
-            if count == 1 { "once".into() } else { format!("{count} times") },
-            self.seconds / (count + 1) as f64,
-        );
+        let times = if count == 1 { "once".into() } else { format!("{count} times") };
+        let mean_seconds_between = self.seconds / (count + 1) as f64;
         write!(
             f,
-            "The simulator's ghosts part from the match {times}, and keep up for {together:.1} s on average:"
+            "The simulator's ghosts part from the match {times}, and keep up for {mean_seconds_between:.1} s on average:"
         )?;
-        self.partings.iter().take(LISTED).try_for_each(
+        self.partings.iter().take(MAX_LISTED).try_for_each(
             |DivergenceReport { time, text, .. }| write!(f, "\n  at {time:.2} s {text}"),
         )?;
-        if count > LISTED {
-            write!(f, "\n  and {} more, which --watch and --json list", count - LISTED)?;
+        if count > MAX_LISTED {
+            write!(f, "\n  and {} more, which --watch and --json list", count - MAX_LISTED)?;
         }
         Ok(())
     }

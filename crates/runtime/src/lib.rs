@@ -1,5 +1,5 @@
-//! Runs matches: the [`MatchRunner`], strategy processes and their sandbox, replays, leagues, the
-//! checks of a strategy, and batches of matches for learning.
+//! Runs matches. This crate holds the [`MatchRunner`], strategy processes and their sandbox,
+//! replays, leagues, the checks of a strategy, and batches of matches for reinforcement learning.
 
 pub mod check;
 mod game_loop;
@@ -8,9 +8,9 @@ pub mod league;
 pub mod learning;
 mod lineup;
 mod match_runner;
-mod recording;
 pub mod replay;
-mod replaying;
+mod replay_recorder;
+mod replayed_match;
 pub mod strategy;
 mod strategy_feed;
 #[cfg(test)]
@@ -21,14 +21,14 @@ pub use game_loop::Pacing;
 pub use ghost_comparison::{GhostComparison, GhostReport};
 pub use lineup::{Lineup, MatchInputs};
 pub use match_runner::{MatchRunner, Recorded, ReplayTarget};
-pub use replaying::{ReplayObserver, ReplayedMatch, StopAt, replay_in_simulator, replay_recorded};
+pub use replayed_match::{ReplayObserver, ReplayedMatch, StopAt, replay_recorded};
 pub use strategy_feed::StrategyFeed;
 pub use verification::{Verified, verify};
 
-/// Is told how many matches of how many have been played, from any thread.
+/// Receives the number of matches played and the total number. Any thread may call it.
 pub type ProgressCallback<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-/// How many matches can run at once, unless the user says otherwise.
+/// Returns the number of CPU cores, which is the default number of matches to run at once.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -10,32 +10,33 @@ use botfield_core::{
 use crate::replay::{EnvironmentKind, ReplayHeader};
 use crate::strategy::{StrategySource, StrategySpec};
 
-/// What a user names for a match. Whatever is `None` has the game's default.
+/// The files and values that a user gives for a match. Each `None` means the game's default.
 #[derive(Debug, Clone, Default)]
 pub struct MatchInputs {
-    /// Files, or the names of built-in strategies.
+    /// The strategies, each a file or the name of a built-in strategy.
     pub strategies: Vec<PathBuf>,
     /// A YAML file with the settings that differ from the defaults.
     pub config: Option<PathBuf>,
-    /// A map, for a game that has one.
+    /// A map file, for a game that uses one.
     pub map: Option<PathBuf>,
     /// The longest that a match may last, in seconds.
     pub duration: Option<f64>,
-    /// A profile's file, or `ideal` or `typical`.
+    /// A profile file, or the name `ideal` or `typical`.
     pub profile: Option<PathBuf>,
     /// Whether strategies run with no limits and share the terminal, for breakpoints.
     pub debug: bool,
 }
 
 impl MatchInputs {
-    /// The game with these settings, and each of `measured` laid over them.
+    /// Creates the game with these settings, and the `measured` physical values laid over them.
     pub fn create<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
         seats: usize,
         measured: &[Physical],
     ) -> Result<G> {
-        let (config, map) = (self.config.as_deref(), self.map.as_deref());
+        let config = self.config.as_deref();
+        let map = self.map.as_deref();
         definition.create(
             seats,
             SettingsSources {
@@ -54,7 +55,7 @@ impl MatchInputs {
     }
 }
 
-/// A match's inputs once they are all checked, and its strategies once they are all built.
+/// Everything that a match needs, checked and built: the game, the profile and the strategies.
 pub struct Lineup<G> {
     /// The name of the game, as commands and replays give it.
     pub game_name: &'static str,
@@ -64,12 +65,13 @@ pub struct Lineup<G> {
     pub profile: Profile,
     /// The built strategies, in the order in which they were named.
     pub specs: Vec<StrategySpec<G>>,
-    /// What it was made from.
+    /// The inputs that the lineup was made from.
     pub inputs: MatchInputs,
 }
 
 impl<G: Playable> Lineup<G> {
-    /// Reads and builds everything. `site` holds the values of a site, if the match is played on one.
+    /// Reads the files and builds the strategies. `site` holds the site's physical values, and is
+    /// empty for a match in the simulator.
     pub fn prepare(
         inputs: MatchInputs,
         definition: &GameDefinition<G>,
@@ -89,14 +91,15 @@ impl<G: Playable> Lineup<G> {
         self.specs.iter().any(|spec| matches!(spec.kind, StrategySource::Keyboard))
     }
 
-    /// Whether a person or another computer has a seat.
+    /// Whether a keyboard player or a remote client has a seat.
     pub fn has_outsider(&self) -> bool {
         self.specs
             .iter()
             .any(|spec| matches!(spec.kind, StrategySource::Keyboard | StrategySource::Remote))
     }
 
-    /// Builds the strategies again. One whose file can no longer be read loses, like one that doesn't compile.
+    /// Builds the strategies again from their files. A strategy whose file can't be read any more
+    /// forfeits, like one that doesn't compile.
     pub fn rebuild(&mut self) {
         for (spec, built) in self.specs.iter_mut().zip(self.inputs.build()) {
             let broken = |error: Error| {
@@ -106,7 +109,7 @@ impl<G: Playable> Lineup<G> {
         }
     }
 
-    /// The first message of this match's replay.
+    /// Returns the header for a replay of this match.
     pub fn header(&self, mode: EnvironmentKind, seed: u64) -> Result<ReplayHeader> {
         ReplayHeader::new(self.game_name, &self.game, mode, seed, self.profile.clone())
     }

@@ -1,26 +1,31 @@
-//! Shows a strategy the views of a recorded match. Its answers change nothing, so it meets the
-//! recorded situations however it has been edited.
+//! Runs a strategy on the views of a recorded match. Its actions are compared with the recorded
+//! ones but never applied, so an edited strategy still meets exactly the recorded situations.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use botfield_core::{Fault, Game, IEnvironment, Match, Strategy};
 
-use super::game_loop::GLANCE;
+use super::game_loop::POLL_INTERVAL;
 use crate::replay::Notes;
 
+/// Feeds one seat's recorded views to a strategy, and notes where it acts differently.
 pub struct StrategyFeed<G: Game> {
     strategy: Box<dyn Strategy<G>>,
+    /// The seat whose views the strategy gets.
     pub seat: usize,
     has_begun: bool,
-    /// Set once its seat has forfeited, since the seat was shown nothing after that.
+    /// Whether the seat has forfeited in the recording, after which it gets no views.
     pub is_out: bool,
+    /// The number of ticks that the strategy has answered.
     pub ticks: u64,
-    /// The ticks at which it answered otherwise than the recording.
+    /// The ticks at which the strategy's action differed from the recorded one.
     pub differences: Vec<u64>,
+    /// How the strategy failed, if it did.
     pub fault: Option<Fault>,
 }
 
 impl<G: Game> StrategyFeed<G> {
+    /// Prepares to feed the views of `seat` to `strategy`, which is started at the first view.
     pub fn new(strategy: Box<dyn Strategy<G>>, seat: usize) -> Self {
         Self {
             strategy,
@@ -33,19 +38,21 @@ impl<G: Game> StrategyFeed<G> {
         }
     }
 
-    /// Shows it the match as it stands, and gives what it prints and draws to `noted`.
+    /// Shows the strategy the current tick, waits for its action, and compares that with the seat's
+    /// action in `recorded`. What the strategy prints and draws goes to `on_notes`.
     pub fn feed<E: IEnvironment>(
         &mut self,
         r#match: &Match<G, E>,
         recorded: &[G::Action],
         stop: &AtomicBool,
-        noted: &mut dyn FnMut(Notes),
+        on_notes: &mut dyn FnMut(Notes),
     ) {
-        let (tick, mut action) = (r#match.ticks(), G::Action::default());
+        let tick = r#match.ticks();
+        let mut action = G::Action::default();
         let mut is_shown = false;
         while self.fault.is_none() && !self.is_out && !stop.load(Ordering::Relaxed) {
-            let answered = self.ask(r#match, &mut is_shown, &mut action);
-            self.pass_on_notes(tick, noted);
+            let answered = self.poll_action(r#match, &mut is_shown, &mut action);
+            self.forward_notes(tick, on_notes);
             self.fault = answered.clone().err().map(|fault| Fault { tick, ..fault });
             if answered == Ok(true) {
                 self.ticks += 1;
@@ -59,15 +66,17 @@ impl<G: Game> StrategyFeed<G> {
         }
     }
 
-    pub fn finish<E: IEnvironment>(&mut self, end: &Match<G, E>, noted: &mut dyn FnMut(Notes)) {
+    /// Tells the strategy that the match is over, and gives its last output to `on_notes`.
+    pub fn finish<E: IEnvironment>(&mut self, end: &Match<G, E>, on_notes: &mut dyn FnMut(Notes)) {
         if self.fault.is_none() {
             self.strategy.finish(end.ticks(), end.view(self.seat));
-            self.pass_on_notes(end.ticks(), noted);
+            self.forward_notes(end.ticks(), on_notes);
         }
     }
 
-    /// Goes as far as it can without waiting long, and says whether the answer is there.
-    fn ask<E: IEnvironment>(
+    /// Starts the strategy and shows it the view, unless that is done, and waits briefly. Returns
+    /// whether `action` now holds its reply.
+    fn poll_action<E: IEnvironment>(
         &mut self,
         r#match: &Match<G, E>,
         is_shown: &mut bool,
@@ -76,18 +85,18 @@ impl<G: Game> StrategyFeed<G> {
         if !std::mem::replace(&mut self.has_begun, true) {
             self.strategy.start(&r#match.briefing(self.seat))?;
         }
-        if !self.strategy.has_started(GLANCE)? {
+        if !self.strategy.has_started(POLL_INTERVAL)? {
             return Ok(false);
         }
         if !std::mem::replace(is_shown, true) {
             self.strategy.show(r#match.ticks(), r#match.view(self.seat))?;
         }
-        self.strategy.decide(r#match.view(self.seat), action, GLANCE)
+        self.strategy.decide(r#match.view(self.seat), action, POLL_INTERVAL)
     }
 
-    fn pass_on_notes(&mut self, tick: u64, noted: &mut dyn FnMut(Notes)) {
+    fn forward_notes(&mut self, tick: u64, on_notes: &mut dyn FnMut(Notes)) {
         if let Some(notebook) = self.strategy.take_notes() {
-            noted(Notes { seat: self.seat, tick, notebook });
+            on_notes(Notes { seat: self.seat, tick, notebook });
         }
     }
 }

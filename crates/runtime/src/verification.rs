@@ -7,34 +7,36 @@ use botfield_core::{Error, Game, Result};
 use botfield_sim::Simulator;
 
 use crate::replay::{EnvironmentKind, Playback, ReplayHeader, ReplayReader, SIMULATOR_REVISION};
-use crate::{ReplayedMatch, replay_in_simulator};
+use crate::replayed_match::{ReplayedMatch, replay_in_simulator};
 
 /// How much of a replay could be checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verified {
-    /// A simulated match: its commands alone give its digest.
+    /// The match was simulated, and its actions alone reproduce its digest.
     Simulated,
-    /// An arena's match: its commands and its poses give its digest.
+    /// The match was played in an arena, and its actions and recorded poses reproduce its digest.
     OnArena,
-    /// A match of an older simulator, whose motion can't be repeated.
+    /// An older revision of the simulator played the match, so only the rules could be checked.
     RulesOnly,
 }
 
-/// `whole` is the replay in `file`, with the rules applied to its recorded poses.
-pub fn verify<G: Game>(file: &Path, whole: &ReplayedMatch<G, Playback>) -> Result<Verified> {
+/// Checks that the replay in `file` reproduces its own digests and result, and fails if not.
+/// `replayed` is what [`replay_recorded`](crate::replay_recorded) gave for the whole file.
+pub fn verify<G: Game>(file: &Path, replayed: &ReplayedMatch<G, Playback>) -> Result<Verified> {
     let mut reader = ReplayReader::open(file)?;
     let ReplayHeader { mode, profile, simulator, .. } = reader.header().clone();
-    let (mut parted_at, mut is_outdated) = (whole.parted_at, false);
+    let mut diverged_at = replayed.diverged_at;
+    let mut is_outdated = false;
     if mode == EnvironmentKind::Sim {
         let simulated = replay_in_simulator::<G, _>(&mut reader, Simulator::new(profile))?;
-        is_outdated = simulated.parted_at.is_some()
+        is_outdated = simulated.diverged_at.is_some()
             && simulator.is_some_and(|revision| revision != SIMULATOR_REVISION);
-        let counted = simulated.parted_at.filter(|_| !is_outdated);
-        parted_at = parted_at.into_iter().chain(counted).min();
+        let counted = simulated.diverged_at.filter(|_| !is_outdated);
+        diverged_at = diverged_at.into_iter().chain(counted).min();
     }
-    let cause = match (parted_at, &whole.recorded) {
+    let cause = match (diverged_at, &replayed.recorded) {
         (Some(tick), _) => format!("playing it again gives another digest from tick {tick} on"),
-        (None, Some(recorded)) if *recorded != whole.report => {
+        (None, Some(recorded)) if *recorded != replayed.report => {
             "playing it again gives another result".into()
         }
         (None, _) if is_outdated => return Ok(Verified::RulesOnly),

@@ -1,4 +1,4 @@
-//! Tries a strategy in short matches, and explains what it does wrong.
+//! `botfield check`: tries a strategy in short matches, and explains what it does wrong.
 
 mod robustness;
 mod sweep;
@@ -14,12 +14,12 @@ use botfield_core::{
 };
 use robustness::Robustness;
 use serde::Serialize;
-use sweep::RobustnessSweep;
+use sweep::{RobustnessSweep, SweepFailure};
 
-use crate::strategy::{ADVICE, StrategySpec};
+use crate::strategy::{ADVICE_PREFIX, StrategySpec};
 use crate::{MatchRunner, ProgressCallback};
 
-const UNREPEATABLE: &str = "one seed gives different matches, so a league can't replay them. The likely causes:\n\
+const NONDETERMINISM_ADVICE: &str = "one seed gives different matches, so a league can't replay them. The likely causes:\n\
     a set of objects, or Rust's HashMap, whose order changes from run to run: use a list, or sort it\n\
     a clock, or chance that doesn't come from the seed that it is given";
 
@@ -34,16 +34,16 @@ pub struct CheckReport {
     robustness: Option<Robustness>,
 }
 
-/// What one match showed of the strategy under test.
+/// Collects botfield's advice from the logs of the check's matches, and the first resource usage.
 #[derive(Default)]
-struct Trial {
+struct CheckObserver {
     advice: Vec<String>,
     usage: Option<Usage>,
 }
 
-impl<G: Game> Observer<G> for Trial {
+impl<G: Game> Observer<G> for CheckObserver {
     fn noted(&mut self, _: usize, _: u64, notebook: &Notebook) {
-        for advice in notebook.log.lines().filter_map(|line| line.strip_prefix(ADVICE)) {
+        for advice in notebook.log.lines().filter_map(|line| line.strip_prefix(ADVICE_PREFIX)) {
             if !self.advice.iter().any(|given| given == advice) {
                 self.advice.push(advice.into());
             }
@@ -63,8 +63,8 @@ pub struct StrategyCheck<'a, G: Playable> {
 }
 
 impl<'a, G: Playable> StrategyCheck<'a, G> {
-    /// With a `profile`, the check also says whether the strategy will survive that arena. `config`
-    /// holds the game's settings there.
+    /// Builds the strategy. With a `profile`, the check also measures how well the strategy would
+    /// play on that arena, with the game's settings from the file `config`.
     pub fn prepare(
         definition: &'a GameDefinition<G>,
         strategy: &Path,
@@ -77,13 +77,13 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         Ok(Self { definition, sweep, tested: StrategySpec::find(strategy, false)? })
     }
 
-    /// Plays the matches. A strategy's failure is a finding, and no error.
+    /// Plays the matches. A strategy's failure is reported as a finding, not as an error.
     pub fn run(self, stop: &AtomicBool, progress: ProgressCallback<'_>) -> Result<CheckReport> {
         let Self { definition, tested, sweep } = self;
         let idle = StrategySpec::find("idle".as_ref(), false)?;
         let has_random = G::built_ins().iter().any(|(name, _)| *name == "random");
         let rival = StrategySpec::find(if has_random { "random" } else { "idle" }.as_ref(), false)?;
-        let mut trial = Trial::default();
+        let mut observer = CheckObserver::default();
         let mut play_with = |spec: &StrategySpec<G>, seat: usize, seats: usize, settings: &str| {
             let duration = settings.is_empty().then_some(20.0);
             let game = definition.create(
@@ -95,73 +95,70 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
                 MatchRunner::simulated(definition.name, game, profile, 1)?.stop_on(stop);
             let entrants = (0..seats)
                 .map(|other| if other == seat { spec } else { &rival }.entrant(definition.name));
-            let report = runner.run(entrants.collect::<Result<_>>()?, &mut [&mut trial])?;
+            let report = runner.run(entrants.collect::<Result<_>>()?, &mut [&mut observer])?;
             if report.reason == Report::INTERRUPTED {
                 Err(Error::failure("the check was interrupted"))
             } else {
                 Ok(report)
             }
         };
-        const USUAL: &str = "";
-        let usual = [("from the first seat", 0, 2, USUAL), ("from the second seat", 1, 2, USUAL)];
-        let unusual =
-            G::TRIALS.iter().map(|&(what, seats, settings)| (what, seats - 1, seats, settings));
-        let (mut found, mut first_digest) = (Findings::default(), None);
-        for (what, seat, seats, settings) in usual.into_iter().chain(unusual) {
+        const DEFAULT_SETTINGS: &str = "";
+        let usual = [
+            ("from the first seat", 0, 2, DEFAULT_SETTINGS),
+            ("from the second seat", 1, 2, DEFAULT_SETTINGS),
+        ];
+        let unusual = G::TRIALS
+            .iter()
+            .map(|&(scenario, seats, settings)| (scenario, seats - 1, seats, settings));
+        let mut findings = Findings::default();
+        let mut first_digest = None;
+        for (scenario, seat, seats, settings) in usual.into_iter().chain(unusual) {
             let report = play_with(&tested, seat, seats, settings)?;
             if let Some(team) = report.teams.iter().find(|team| team.verdict != Verdict::Ok) {
-                found.add(Severity::Failed, explain(what, team));
-                return Ok(CheckReport {
-                    verdict: team.verdict,
-                    findings: found,
-                    robustness: None,
-                });
+                findings.add(Severity::Failed, explain_failure(scenario, team));
+                return Ok(CheckReport { verdict: team.verdict, findings, robustness: None });
             }
-            found.add(Severity::Ok, format!("it plays {what}"));
+            findings.add(Severity::Ok, format!("it plays {scenario}"));
             first_digest.get_or_insert(report.digest);
         }
         let shuffled = tested.with_shuffled_memory();
-        let (again, unmoved) = (
-            play_with(shuffled.as_ref().unwrap_or(&tested), 0, 2, USUAL)?.digest,
-            play_with(&idle, 0, 2, USUAL)?.digest,
-        );
-        found.grade(
-            Some(&again) == first_digest.as_ref(),
+        let repeated_digest =
+            play_with(shuffled.as_ref().unwrap_or(&tested), 0, 2, DEFAULT_SETTINGS)?.digest;
+        let idle_digest = play_with(&idle, 0, 2, DEFAULT_SETTINGS)?.digest;
+        findings.grade(
+            Some(&repeated_digest) == first_digest.as_ref(),
             "one seed gives one match",
-            UNREPEATABLE,
+            NONDETERMINISM_ADVICE,
         );
-        found.grade(again != unmoved, "it acts", "it does nothing, just as `idle`");
-        trial.advice.into_iter().for_each(|advice| found.add(Severity::Warning, advice));
-        if let Some(usage) = trial.usage {
+        findings.grade(
+            repeated_digest != idle_digest,
+            "it acts",
+            "it does nothing, just as `idle`",
+        );
+        observer.advice.into_iter().for_each(|advice| findings.add(Severity::Warning, advice));
+        if let Some(usage) = observer.usage {
             let mut game = definition.create(2, SettingsSources::default())?;
             let tick = game.reset(1)?.tick;
             if let Some(overrun) = usage.overrun_within(game.seconds_left() / tick) {
-                found.add(Severity::Failed, overrun.to_string());
-                return Ok(CheckReport {
-                    verdict: Verdict::Timeout,
-                    findings: found,
-                    robustness: None,
-                });
+                findings.add(Severity::Failed, overrun.to_string());
+                return Ok(CheckReport { verdict: Verdict::Timeout, findings, robustness: None });
             }
-            grade_usage(&mut found, usage, game.limits());
+            grade_usage(&mut findings, usage, game.limits());
         }
         let robustness =
             match sweep.map(|sweep| sweep.measure(&tested, stop, progress)).transpose()? {
-                Some(Err((what, team))) => {
-                    found.add(Severity::Failed, explain(&what, &team));
-                    return Ok(CheckReport {
-                        verdict: team.verdict,
-                        findings: found,
-                        robustness: None,
-                    });
+                Some(Err(SweepFailure { condition, team })) => {
+                    findings.add(Severity::Failed, explain_failure(&condition, &team));
+                    return Ok(CheckReport { verdict: team.verdict, findings, robustness: None });
                 }
                 measured => measured.and_then(Result::ok),
             };
-        Ok(CheckReport { verdict: Verdict::Ok, findings: found, robustness })
+        Ok(CheckReport { verdict: Verdict::Ok, findings, robustness })
     }
 }
 
-fn explain(what: &str, team: &TeamReport) -> String {
+/// Describes a failure and suggests a fix. `scenario` completes the phrase "playing ...".
+fn explain_failure(scenario: &str, team: &TeamReport) -> String {
     let fix = match team.verdict {
         Verdict::CompileError => "mend the first error, since the others may follow from it",
         Verdict::NoStart => {
@@ -174,29 +171,32 @@ fn explain(what: &str, team: &TeamReport) -> String {
         Verdict::Protocol => "the manual's page on the protocol has every message",
         _ => "the end of its log should say why; `sim --debug` lets you use a debugger",
     };
-    let (tick, detail) = (team.tick.unwrap_or(0), team.detail.as_deref().unwrap_or_default());
+    let tick = team.tick.unwrap_or(0);
+    let detail = team.detail.as_deref().unwrap_or_default();
     let log: String =
         team.log.iter().flat_map(|log| log.lines()).map(|line| format!("\n| {line}")).collect();
-    format!("playing {what}, at tick {tick}: {detail}{log}\n{fix}")
+    format!("playing {scenario}, at tick {tick}: {detail}{log}\n{fix}")
 }
 
+/// Adds findings on how close the strategy came to its limits, and whether it exited by itself.
 fn grade_usage(
-    found: &mut Findings,
+    findings: &mut Findings,
     Usage { average_move, memory, left_by_itself, .. }: Usage,
     limits: Limits,
 ) {
-    let (used_ms, allowed_ms) = (average_move * 1000.0, limits.average_move * 1000.0);
+    let used_ms = average_move * 1000.0;
+    let allowed_ms = limits.average_move * 1000.0;
     let used = format!(
         "a move takes {used_ms:.1} of {allowed_ms} ms, and it uses {memory:.0} of {} MiB",
         limits.memory
     );
-    let has_room = average_move < limits.average_move / 2.0 && memory < limits.memory * 0.75;
-    found.grade(
-        has_room,
+    let has_margin = average_move < limits.average_move / 2.0 && memory < limits.memory * 0.75;
+    findings.grade(
+        has_margin,
         &used,
         &format!("{used}: a slower computer or a longer match may pass a limit"),
     );
-    found.grade(left_by_itself, "it ends with the match", "it doesn't exit after the state that is marked finished, which slows every match by a second");
+    findings.grade(left_by_itself, "it ends with the match", "it doesn't exit after the state that is marked finished, which slows every match by a second");
 }
 
 impl fmt::Display for CheckReport {

@@ -1,25 +1,29 @@
-//! What `check --profile` found, in plain words and as JSON.
+//! The report of `check --profile`: how much of its damage a strategy keeps under an arena's delays
+//! and noise, as text and as JSON.
 
 use std::fmt;
 
 use botfield_core::ShotStatistics;
 use serde::Serialize;
 
-/// Shares of the damage that it does in a perfect world. It survives with the first, and is broken under the second.
-const SURVIVES: f64 = 0.7;
-const BROKEN: f64 = 0.5;
-/// With fewer hits than this in a perfect world, chance would decide the verdict.
-const ENOUGH_HITS: u64 = 15;
+/// A strategy survives if it deals at least this fraction of its damage under the ideal profile.
+const MIN_FRACTION_TO_SURVIVE: f64 = 0.7;
+/// A strategy is broken if it deals less than this fraction.
+const BROKEN_BELOW_FRACTION: f64 = 0.5;
+/// With fewer hits than this under the ideal profile, chance would decide the outlook.
+const MIN_HITS: u64 = 15;
 
+/// How well the strategy shot under one condition of the sweep.
 #[derive(Debug, Clone, Copy, Serialize)]
-pub(super) struct Rung {
+pub(super) struct ConditionScore {
     delay_s: f64,
     shots: u64,
     hits: u64,
-    /// Its damage, as a share of that in a perfect world.
+    /// The damage dealt, as a fraction of that under the ideal profile.
     kept: f64,
 }
 
+/// How the strategy is expected to do on the real field.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum Outlook {
@@ -32,18 +36,19 @@ enum Outlook {
 #[derive(Debug, Serialize)]
 pub(super) struct Robustness {
     outlook: Outlook,
-    /// The least delay from which on it is broken. None if it isn't at the longest.
+    /// The shortest delay at which the strategy is broken, and stays so at every longer one. `None`
+    /// if it isn't broken at the longest, or if the outlook is unknown.
     breaks_at_delay_s: Option<f64>,
     rival: &'static str,
-    /// On each arena.
+    /// The number of matches under each condition.
     matches: usize,
-    ideal: Rung,
-    measured: Rung,
-    worst_within_uncertainty: Rung,
-    delays: Vec<Rung>,
+    ideal: ConditionScore,
+    measured: ConditionScore,
+    worst_within_uncertainty: ConditionScore,
+    delays: Vec<ConditionScore>,
 }
 
-impl Rung {
+impl ConditionScore {
     pub fn new(
         delay_s: f64,
         ShotStatistics { shots, hits, damage }: ShotStatistics,
@@ -56,19 +61,23 @@ impl Rung {
 
 impl Robustness {
     pub fn new(
-        (rival, matches): (&'static str, usize),
-        [ideal, measured, worst]: [Rung; 3],
-        delays: Vec<Rung>,
+        rival: &'static str,
+        matches: usize,
+        ideal: ConditionScore,
+        measured: ConditionScore,
+        worst: ConditionScore,
+        delays: Vec<ConditionScore>,
     ) -> Self {
         let outlook = match () {
-            () if ideal.hits < ENOUGH_HITS => Outlook::Unknown,
-            () if measured.kept < BROKEN => Outlook::Breaks,
-            () if measured.kept.min(worst.kept) < SURVIVES => Outlook::Weakens,
+            () if ideal.hits < MIN_HITS => Outlook::Unknown,
+            () if measured.kept < BROKEN_BELOW_FRACTION => Outlook::Breaks,
+            () if measured.kept.min(worst.kept) < MIN_FRACTION_TO_SURVIVE => Outlook::Weakens,
             () => Outlook::Survives,
         };
-        let broken = delays.iter().rev().take_while(|rung| rung.kept < BROKEN).last();
+        let broken =
+            delays.iter().rev().take_while(|score| score.kept < BROKEN_BELOW_FRACTION).last();
         let breaks_at_delay_s =
-            broken.filter(|_| outlook != Outlook::Unknown).map(|rung| rung.delay_s);
+            broken.filter(|_| outlook != Outlook::Unknown).map(|score| score.delay_s);
         Self {
             outlook,
             breaks_at_delay_s,
@@ -110,10 +119,10 @@ impl fmt::Display for Robustness {
             ("this arena".into(), measured),
             ("the worst that it may be".into(), worst),
         ];
-        let ladder = delays
+        let by_delay = delays
             .iter()
-            .map(|rung| (format!("with a delay of {}", milliseconds(rung.delay_s)), rung));
-        for (name, Rung { shots, hits, kept, .. }) in named.into_iter().chain(ladder) {
+            .map(|score| (format!("with a delay of {}", milliseconds(score.delay_s)), score));
+        for (name, ConditionScore { shots, hits, kept, .. }) in named.into_iter().chain(by_delay) {
             let bar = "#".repeat((kept.min(1.5) * 20.0).round() as usize);
             writeln!(
                 f,
@@ -129,21 +138,23 @@ impl fmt::Display for Robustness {
         };
         let [kept, least] = [measured.kept, measured.kept.min(worst.kept)].map(|kept| kept * 100.0);
         writeln!(f, "\n{verdict}: it keeps {kept:.0}% of its damage, and {least:.0}% at worst.")?;
-        let (own, longest) =
-            (milliseconds(measured.delay_s), delays.last().map_or(0.0, |rung| rung.delay_s));
+        let arena_delay = milliseconds(measured.delay_s);
+        let longest = delays.last().map_or(0.0, |score| score.delay_s);
         match self.breaks_at_delay_s {
             None => write!(
                 f,
-                "No delay up to {} breaks it. This arena has {own}.",
+                "No delay up to {} breaks it. This arena has {arena_delay}.",
                 milliseconds(longest)
             )?,
             Some(0.0) => write!(
                 f,
-                "It breaks even with no delay, from the motors' lag and the camera's rate. This arena has {own}."
+                "It breaks even with no delay, from the motors' lag and the camera's rate. This arena has {arena_delay}."
             )?,
-            Some(delay) => {
-                write!(f, "It breaks at a delay of {}. This arena has {own}.", milliseconds(delay))?
-            }
+            Some(delay) => write!(
+                f,
+                "It breaks at a delay of {}. This arena has {arena_delay}.",
+                milliseconds(delay)
+            )?,
         }
         if self.outlook != Outlook::Survives {
             write!(

@@ -1,5 +1,6 @@
-//! Plays a strategy on many arenas: a perfect one, the measured one, those that the measurement
-//! leaves possible, and ever slower ones. All get the same seeds.
+//! The robustness sweep. It plays a strategy with the same seeds under several conditions: the
+//! ideal profile, the measured one, corners of the measurement's uncertainty, and a range of
+//! delays.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -12,22 +13,28 @@ use botfield_core::{
 use botfield_sim::Simulator;
 use rayon::prelude::*;
 
-use super::robustness::{Robustness, Rung};
+use super::robustness::{ConditionScore, Robustness};
 use crate::replay::{EnvironmentKind, ReplayHeader};
 use crate::strategy::StrategySpec;
 use crate::{MatchRunner, ProgressCallback};
 
-/// On each arena, half from each seat.
-const MATCHES: usize = 12;
-/// Arenas whose every value is off, one way or the other, by this many standard deviations.
-const CORNERS: (usize, f64) = (6, 2.0);
-/// A value that wasn't measured is taken to be uncertain by this share of itself.
-const GUESSED: f64 = 0.1;
-/// Seconds from a command to the pose that shows it.
+/// The number of matches under each condition, half from each seat.
+const MATCHES_PER_CONDITION: usize = 12;
+/// The number of corner conditions, in which every value of the profile is too high or too low.
+const CORNER_COUNT: usize = 6;
+/// How far each value of a corner is from the measured one, in standard deviations.
+const CORNER_DEVIATIONS: f64 = 2.0;
+/// The standard deviation assumed for a value that wasn't measured, as a fraction of the value.
+const ASSUMED_RELATIVE_DEVIATION: f64 = 0.1;
+/// The delays to try, in seconds from a command to the pose that shows its effect.
 const DELAYS: [f64; 10] = [0.0, 0.025, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.45, 0.6];
 
-/// Where a strategy failed, and how.
-pub(super) type Failure = (String, TeamReport);
+/// A match of the sweep in which the strategy failed.
+pub(super) struct SweepFailure {
+    /// The condition's name, such as "with a delay of 50 ms".
+    pub condition: String,
+    pub team: TeamReport,
+}
 
 pub(super) struct RobustnessSweep<G: Playable> {
     game: &'static str,
@@ -35,10 +42,12 @@ pub(super) struct RobustnessSweep<G: Playable> {
     profile: Profile,
 }
 
-struct Arena {
+/// One condition under which the strategy is played.
+struct SweepCondition {
     name: String,
+    /// The profile that is simulated.
     truth: Profile,
-    /// What poses are predicted with.
+    /// The profile that the estimator assumes when it predicts poses.
     belief: Profile,
 }
 
@@ -51,72 +60,80 @@ impl<G: Playable> RobustnessSweep<G> {
         definition.require_arena_support(
             "leave out --profile; `league --profile` plays it with delays",
         )?;
-        let choices = SettingsSources {
+        let sources = SettingsSources {
             config,
             forced: G::SPARRING.1,
             measured: &[profile.physical()],
             ..SettingsSources::default()
         };
-        let mut game = definition.create(2, choices)?;
-        // What the profile leaves to the game is as uncertain as anything else that wasn't measured.
+        let mut game = definition.create(2, sources)?;
+        // What the profile leaves to the game is as uncertain as anything else that wasn't
+        // measured.
         profile.take_values_of(&game.reset(1)?);
         Ok(Self { game: definition.name, settings: game.settings().clone(), profile })
     }
 
+    /// Plays the sweep, and returns its report or the strategy's first failure.
     pub fn measure(
         &self,
         tested: &StrategySpec<G>,
         stop: &AtomicBool,
         progress: ProgressCallback<'_>,
-    ) -> Result<Result<Robustness, Failure>> {
-        let known = |name: String, profile: Profile| Arena {
+    ) -> Result<Result<Robustness, SweepFailure>> {
+        let exactly_known = |name: String, profile: Profile| SweepCondition {
             name,
             truth: profile.clone(),
             belief: profile,
         };
-        let mut arenas = vec![
-            known("in a perfect world".into(), Profile::ideal()),
-            known("on this arena".into(), self.profile.clone()),
+        let mut conditions = vec![
+            exactly_known("in a perfect world".into(), Profile::ideal()),
+            exactly_known("on this arena".into(), self.profile.clone()),
         ];
-        arenas.extend(self.corners());
-        arenas.extend(DELAYS.map(|delay| {
+        conditions.extend(self.corners());
+        conditions.extend(DELAYS.map(|delay| {
             let mut profile = self.profile.clone();
             profile.set_delay(delay);
-            known(format!("with a delay of {:.0} ms", delay * 1000.0), profile)
+            exactly_known(format!("with a delay of {:.0} ms", delay * 1000.0), profile)
         }));
         let results = match self
-            .play_all(&arenas, tested, stop, progress)?
+            .play_all(&conditions, tested, stop, progress)?
             .into_iter()
             .collect::<Result<Vec<_>, _>>()
         {
             Ok(results) => results,
             Err(failure) => return Ok(Err(failure)),
         };
-        let totals: Vec<ShotStatistics> =
-            results.chunks(MATCHES).map(|matches| matches.iter().copied().sum()).collect();
-        let (corners, ladder) = totals[2..].split_at(CORNERS.0);
-        let rung = |delay: f64, shooting: &ShotStatistics| Rung::new(delay, *shooting, totals[0]);
+        let totals: Vec<ShotStatistics> = results
+            .chunks(MATCHES_PER_CONDITION)
+            .map(|matches| matches.iter().copied().sum())
+            .collect();
+        let (corners, by_delay) = totals[2..].split_at(CORNER_COUNT);
+        let score = |delay: f64, shooting: &ShotStatistics| {
+            ConditionScore::new(delay, *shooting, totals[0])
+        };
         let worst = corners.iter().min_by_key(|shooting| shooting.damage).unwrap_or(&totals[1]);
         Ok(Ok(Robustness::new(
-            (G::SPARRING.0, MATCHES),
-            [
-                rung(0.0, &totals[0]),
-                rung(self.profile.delay(), &totals[1]),
-                rung(self.profile.delay(), worst),
-            ],
-            DELAYS.iter().zip(ladder).map(|(delay, shooting)| rung(*delay, shooting)).collect(),
+            G::SPARRING.0,
+            MATCHES_PER_CONDITION,
+            score(0.0, &totals[0]),
+            score(self.profile.delay(), &totals[1]),
+            score(self.profile.delay(), worst),
+            DELAYS.iter().zip(by_delay).map(|(delay, shooting)| score(*delay, shooting)).collect(),
         )))
     }
 
-    /// The first has every value high and the second low, and chance picks for the rest.
-    fn corners(&self) -> impl Iterator<Item = Arena> {
+    /// Returns the corner conditions. The first has every value high and the second every value
+    /// low. In the rest each value is high or low at random.
+    fn corners(&self) -> impl Iterator<Item = SweepCondition> {
         let mut random = Random::new(0, "corners");
-        (0..CORNERS.0).map(move |corner| {
+        (0..CORNER_COUNT).map(move |corner| {
             let truth = self.profile.off_by(|value, deviation| {
                 let is_high = corner == 0 || (corner > 1 && random.chance(0.5));
-                CORNERS.1 * deviation.unwrap_or(GUESSED * value) * if is_high { 1.0 } else { -1.0 }
+                CORNER_DEVIATIONS
+                    * deviation.unwrap_or(ASSUMED_RELATIVE_DEVIATION * value)
+                    * if is_high { 1.0 } else { -1.0 }
             });
-            Arena {
+            SweepCondition {
                 name: "at the edge of the profile's uncertainty".into(),
                 truth,
                 belief: self.profile.clone(),
@@ -124,22 +141,27 @@ impl<G: Playable> RobustnessSweep<G> {
         })
     }
 
-    /// Arena by arena, on all cores. It ends at a failure.
+    /// Plays each condition's matches on all cores, and stops at the first failure.
     fn play_all(
         &self,
-        arenas: &[Arena],
+        conditions: &[SweepCondition],
         tested: &StrategySpec<G>,
         stop: &AtomicBool,
         progress: ProgressCallback<'_>,
-    ) -> Result<Vec<Result<ShotStatistics, Failure>>> {
+    ) -> Result<Vec<Result<ShotStatistics, SweepFailure>>> {
         let rival = StrategySpec::find(G::SPARRING.0.as_ref(), false)?;
-        let count = arenas.len() * MATCHES;
-        let (done, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let count = conditions.len() * MATCHES_PER_CONDITION;
+        let done = AtomicUsize::new(0);
+        let has_failed = AtomicBool::new(false);
         // Matches begin in order, so the first failure is the same whatever the number of cores.
         let in_order = (0..count).take_while(|_| !has_failed.load(Ordering::Relaxed));
         let played = in_order.par_bridge().map(|index| {
-            let result =
-                self.play_one(&arenas[index / MATCHES], index % MATCHES, [tested, &rival], stop);
+            let result = self.play_one(
+                &conditions[index / MATCHES_PER_CONDITION],
+                index % MATCHES_PER_CONDITION,
+                [tested, &rival],
+                stop,
+            );
             has_failed.fetch_or(!matches!(result, Ok(Ok(_))), Ordering::Relaxed);
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, count);
             (index, result)
@@ -151,17 +173,23 @@ impl<G: Playable> RobustnessSweep<G> {
 
     fn play_one(
         &self,
-        arena: &Arena,
+        condition: &SweepCondition,
         number: usize,
         mut specs: [&StrategySpec<G>; 2],
         stop: &AtomicBool,
-    ) -> Result<Result<ShotStatistics, Failure>> {
-        let (seat, seed) = (number % 2, number as u64 + 1);
+    ) -> Result<Result<ShotStatistics, SweepFailure>> {
+        let seat = number % 2;
+        let seed = number as u64 + 1;
         specs.rotate_left(seat);
-        let simulator = Simulator::mistaken(arena.truth.clone(), arena.belief.clone());
+        let simulator = Simulator::mistaken(condition.truth.clone(), condition.belief.clone());
         let game = G::new(self.settings.clone(), 2)?;
-        let header =
-            ReplayHeader::new(self.game, &game, EnvironmentKind::Sim, seed, arena.truth.clone())?;
+        let header = ReplayHeader::new(
+            self.game,
+            &game,
+            EnvironmentKind::Sim,
+            seed,
+            condition.truth.clone(),
+        )?;
         let mut runner = MatchRunner::new(game, simulator, header)?.stop_on(stop);
         let entrants = specs.iter().map(|spec| spec.entrant(self.game)).collect::<Result<_>>()?;
         let report = runner.run(entrants, &mut [])?;
@@ -169,7 +197,10 @@ impl<G: Playable> RobustnessSweep<G> {
         if report.reason == Report::INTERRUPTED {
             Err(Error::failure("the check was interrupted"))
         } else if report.teams[team].verdict != Verdict::Ok {
-            Ok(Err((arena.name.clone(), report.teams[team].clone())))
+            Ok(Err(SweepFailure {
+                condition: condition.name.clone(),
+                team: report.teams[team].clone(),
+            }))
         } else {
             Ok(Ok(runner.state().game().shooting(team)))
         }

@@ -19,35 +19,38 @@ use crate::league::Fixture;
 use crate::replay::write_replay;
 use crate::strategy::ray_bridge;
 
-/// Each match under way takes a thread here.
+/// The most matches in progress at once. Each takes a thread on this computer.
 const MAX_JOBS: usize = 1024;
 
-/// Who waits for each match. None once the bridge has ended.
-type Waiting = Arc<Mutex<Option<BTreeMap<usize, Sender<Line>>>>>;
+/// Where to send the reply to each match in progress, by index. `None` once the bridge has ended.
+type PendingReplies = Arc<Mutex<Option<BTreeMap<usize, Sender<BridgeReply>>>>>;
 
+/// A connection to a Ray cluster, through a Python child process called the bridge.
 pub(super) struct Cluster {
-    /// Enough matches at once to keep every core busy.
+    /// How many matches must run at once to keep the cluster's cores busy.
     pub jobs: usize,
     bridge: Child,
     input: Mutex<Option<ChildStdin>>,
-    waiting: Waiting,
+    pending: PendingReplies,
     stop: &'static AtomicBool,
 }
 
+/// One line of the bridge's output: a match's result, or why there is none.
 #[derive(Deserialize)]
-struct Line {
+struct BridgeReply {
     index: usize,
     answer: Option<ClusterResult>,
     #[serde(default)]
     error: String,
 }
 
-fn lost() -> Error {
+fn connection_lost() -> Error {
     Error::failure("the connection to the cluster is lost")
         .hint("run the same command again to go on from there")
 }
 
 impl Cluster {
+    /// Starts the bridge, waits for it to connect to `address`, and sends it the job.
     pub fn join(address: &str, job: &ClusterJob, stop: &'static AtomicBool) -> Result<Self> {
         let mut command = ray_bridge("main", &[address])?;
         let python = command.get_program().to_owned();
@@ -55,11 +58,12 @@ impl Cluster {
         let mut bridge = spawned.map_err(|error| {
             Error::failure(format!("{} can't be run: {error}", python.display()))
         })?;
-        let mut lines =
-            BufReader::new(bridge.stdout.take().ok_or_else(lost)?).lines().map_while(Result::ok);
-        let (input, waiting) =
-            (Mutex::new(bridge.stdin.take()), Waiting::new(Mutex::new(Some(BTreeMap::new()))));
-        let mut cluster = Self { jobs: 0, bridge, input, waiting: waiting.clone(), stop };
+        let mut lines = BufReader::new(bridge.stdout.take().ok_or_else(connection_lost)?)
+            .lines()
+            .map_while(Result::ok);
+        let input = Mutex::new(bridge.stdin.take());
+        let pending = PendingReplies::new(Mutex::new(Some(BTreeMap::new())));
+        let mut cluster = Self { jobs: 0, bridge, input, pending: pending.clone(), stop };
         let cores: usize = lines.next().and_then(|line| line.parse().ok()).ok_or_else(|| {
             Error::failure(format!("the Ray cluster at `{address}` can't be used")).hint(format!(
                 "check that it runs, and that {} has botfield's package with its `ray` extra",
@@ -69,13 +73,13 @@ impl Cluster {
         cluster.jobs = (2 * cores).clamp(2, MAX_JOBS);
         cluster.send(job)?;
         std::thread::spawn(move || {
-            let waiting = || waiting.lock().unwrap_or_else(PoisonError::into_inner);
-            for line in lines.map_while(|line| parse_message::<Line>(&line).ok()) {
-                if let Some(sender) = waiting().as_mut().and_then(|all| all.remove(&line.index)) {
+            let pending = || pending.lock().unwrap_or_else(PoisonError::into_inner);
+            for line in lines.map_while(|line| parse_message::<BridgeReply>(&line).ok()) {
+                if let Some(sender) = pending().as_mut().and_then(|all| all.remove(&line.index)) {
                     let _ = sender.send(line);
                 }
             }
-            *waiting() = None;
+            *pending() = None;
         });
         Ok(cluster)
     }
@@ -84,12 +88,13 @@ impl Cluster {
         let line =
             serde_json::to_string(message).map_err(|error| Error::failure(error.to_string()))?;
         let mut input = self.input.lock().unwrap_or_else(PoisonError::into_inner);
-        input.as_mut().and_then(|input| writeln!(input, "{line}").ok()).ok_or_else(lost)
+        input.as_mut().and_then(|input| writeln!(input, "{line}").ok()).ok_or_else(connection_lost)
     }
 
+    /// Plays one match on the cluster, and saves its replay in the folder `replays`, if given.
     pub fn play(&self, fixture: Fixture, replays: Option<&Path>) -> Result<Report> {
         let (sender, receiver) = channel();
-        self.waiting
+        self.pending
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .as_mut()
@@ -100,7 +105,7 @@ impl Cluster {
                 _ if self.stop.load(Ordering::Relaxed) => return Ok(Report::interrupted()),
                 Ok(line) => break line,
                 Err(RecvTimeoutError::Timeout) if sent.is_ok() => {}
-                Err(_) => return Err(lost()),
+                Err(_) => return Err(connection_lost()),
             }
         };
         let answer = line.answer.ok_or_else(|| {
@@ -116,7 +121,7 @@ impl Cluster {
 }
 
 impl Drop for Cluster {
-    /// The end of its input tells the bridge to leave, which cancels what is under way.
+    /// Closes the bridge's input, which makes it cancel its matches and exit.
     fn drop(&mut self) {
         *self.input.get_mut().unwrap_or_else(PoisonError::into_inner) = None;
         let _ = self.bridge.wait();

@@ -1,5 +1,5 @@
-//! A league's results so far, so that the same command can go on from them. The first line names the
-//! build, and each other is a result in JSON.
+//! A file of a league's results so far, from which an interrupted league resumes. The first line
+//! names the build of botfield, and each later line is one result in JSON.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
@@ -8,32 +8,33 @@ use std::path::PathBuf;
 use botfield_core::files::{Cache, unwritable};
 use botfield_core::{Report, Result};
 
-/// It is in the file's name, so that a journal of another format is never read.
-const FILE: &str = "results-1.jsonl";
+/// The format version is part of the name, so a journal of another format is never read.
+const FILE_NAME: &str = "results-1.jsonl";
 
 pub(crate) struct Journal {
     path: PathBuf,
     file: File,
-    /// Whether it held the results of another build, which are gone.
+    /// Whether the file held results from another build, which have been discarded.
     pub was_outdated: bool,
 }
 
 impl Journal {
-    /// `league` must hold everything that decides the results. With `reset` it begins empty.
+    /// Opens the journal of the league that `league` identifies. That text must cover everything
+    /// that decides the results. With `reset`, earlier results are discarded.
     pub fn open(league: &str, build: &str, reset: bool) -> Result<Self> {
         let folder = Cache::open()?.entry(&Cache::key(&[league.as_bytes()]), |_| Ok(Ok(())))?;
         let path =
-            folder.unwrap_or_else(|never: std::convert::Infallible| match never {}).join(FILE);
-        let began_with =
+            folder.unwrap_or_else(|never: std::convert::Infallible| match never {}).join(FILE_NAME);
+        let first_line =
             File::open(&path).ok().and_then(|file| BufReader::new(file).lines().next()?.ok());
-        let is_own = began_with.as_deref() == Some(build);
-        let emptied = if reset || !is_own { std::fs::write(&path, build) } else { Ok(()) };
+        let is_same_build = first_line.as_deref() == Some(build);
+        let emptied = if reset || !is_same_build { std::fs::write(&path, build) } else { Ok(()) };
         let opened = emptied.and_then(|()| File::options().append(true).read(true).open(&path));
         let file = opened.map_err(|error| unwritable(&path, &error))?;
-        Ok(Self { file, path, was_outdated: began_with.is_some() && !is_own })
+        Ok(Self { file, path, was_outdated: first_line.is_some() && !is_same_build })
     }
 
-    /// A line that a crash cut short is passed over.
+    /// Returns each stored match's index and report. A line that a crash cut short is skipped.
     pub fn results(&self) -> impl Iterator<Item = (usize, Report)> {
         let lines = BufReader::new(&self.file).split(b'\n').map_while(Result::ok);
         lines.filter_map(|line| serde_json::from_slice(&line).ok())
@@ -48,7 +49,7 @@ impl Journal {
             .map_err(|error| unwritable(&self.path, &error))
     }
 
-    /// A league that is complete is played afresh the next time.
+    /// Deletes the journal of a completed league, so that the same command plays it again.
     pub fn remove(self) {
         drop(self.file);
         let _ = std::fs::remove_file(&self.path);

@@ -11,11 +11,12 @@ use crate::MatchRunner;
 use crate::replay::SavedReplay;
 use crate::strategy::StrategySpec;
 
+/// Returns the path of the replay of the match with this index.
 pub(super) fn replay_file(folder: &Path, index: usize) -> PathBuf {
     folder.join(format!("match-{index}.mcap"))
 }
 
-/// What every match of a league shares.
+/// What all the matches of a league on this computer share.
 pub(super) struct LocalMatches<'a, G> {
     pub game: &'static str,
     pub specs: &'a [StrategySpec<G>],
@@ -24,6 +25,7 @@ pub(super) struct LocalMatches<'a, G> {
 }
 
 impl<G: Playable> LocalMatches<'_, G> {
+    /// Plays one match, and records it if replays are kept.
     pub fn play(
         &self,
         runner: &mut MatchRunner<'_, G, Simulator>,
@@ -36,8 +38,8 @@ impl<G: Playable> LocalMatches<'_, G> {
             .collect::<Result<_>>()?;
         let file = self.folder.map(|folder| replay_file(folder, index));
         let recorded = runner.record(file.as_deref().into(), entrants, &mut [])?;
-        if let Some(kept) = recorded.saved?.and_then(SavedReplay::into_kept) {
-            info!("{kept}");
+        if let Some(backup) = recorded.saved?.and_then(SavedReplay::into_backup) {
+            info!("{backup}");
         }
         recorded.report
     }

@@ -1,12 +1,12 @@
-//! Many matches between pairs of strategies. The results never depend on the number of threads,
-//! or on interruptions.
+//! Leagues: many matches between pairs of strategies. The results don't depend on the number of
+//! threads, or on interruptions.
 
 mod cluster;
 mod journal;
 mod local;
-mod running;
+mod run;
 mod schedule;
-mod sequential;
+mod sign_test;
 mod standings;
 mod table;
 mod worker;
@@ -16,29 +16,31 @@ use std::sync::{Mutex, PoisonError};
 
 use botfield_core::{Error, Report, Result};
 use rayon::prelude::*;
-pub use running::{LeagueOptions, run_league};
+pub use run::{LeagueOptions, run_league};
 pub use schedule::{Fixture, Schedule};
-pub(crate) use sequential::Comparison;
-pub use standings::{Standing, ratings, standings};
+use sign_test::SignTest;
+pub use standings::ratings;
 pub use table::LeagueTable;
 pub use worker::{ClusterJob, ClusterResult, parse_message};
 
-pub struct League {
+/// A league's schedule and its results so far.
+pub(crate) struct League {
     pub schedule: Schedule,
-    /// By match.
+    /// The report of each match that has been played, by its index in the schedule.
     pub results: Vec<Option<Report>>,
-    /// With two entries.
-    pub comparison: Option<Comparison>,
-    /// Whether it ends once the comparison is decided.
+    /// The test of which entry is better, if there are exactly two.
+    pub comparison: Option<SignTest>,
+    /// Whether the league ends as soon as that test is decided.
     stops_early: bool,
 }
 
 impl League {
     pub fn new(schedule: Schedule, stops_early: bool) -> Self {
-        let comparison = (schedule.entries == 2).then(Comparison::default);
+        let comparison = (schedule.entries == 2).then(SignTest::default);
         Self { results: vec![None; schedule.len()], schedule, comparison, stops_early }
     }
 
+    /// Stores the report of the match with this index, and updates the comparison.
     pub fn record(&mut self, index: usize, report: Report) {
         if let Some(slot) = self.results.get_mut(index) {
             *slot = Some(report);
@@ -59,7 +61,7 @@ impl League {
         }
     }
 
-    /// Each match that has been played, in the schedule's order.
+    /// Returns each match that has been played, in the schedule's order.
     pub fn played(&self) -> impl Iterator<Item = (Fixture, &Report)> {
         self.results
             .iter()
@@ -67,32 +69,35 @@ impl League {
             .filter_map(|(index, report)| Some((self.schedule.fixture(index), report.as_ref()?)))
     }
 
-    /// Plays what is left on `jobs` threads, each with its own function from `new_player`, and tells
-    /// `finished` of each result. An interrupted match isn't counted, and no other begins after it.
+    /// Plays the remaining matches on `jobs` threads. Each thread plays with its own function from
+    /// `new_worker`, and `on_result` gets each match's index and report. An interrupted match isn't
+    /// counted, and no other begins after it.
     pub fn play<P: FnMut(Fixture) -> Result<Report>>(
         &mut self,
         jobs: usize,
-        new_player: impl Fn() -> Result<P> + Sync,
-        finished: impl FnMut(usize, &Report) -> Result<()> + Send,
+        new_worker: impl Fn() -> Result<P> + Sync,
+        on_result: impl FnMut(usize, &Report) -> Result<()> + Send,
     ) -> Result<()> {
-        let left: Vec<usize> =
+        let remaining: Vec<usize> =
             (0..self.results.len()).filter(|index| self.results[*index].is_none()).collect();
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.min(left.len()).max(1)).build();
+        let pool =
+            rayon::ThreadPoolBuilder::new().num_threads(jobs.min(remaining.len()).max(1)).build();
         let pool =
             pool.map_err(|error| Error::failure(format!("no thread can be started: {error}")))?;
-        let (schedule, is_over) = (self.schedule, AtomicBool::new(false));
-        let shared = Mutex::new((self, finished));
-        let play_one = |player: &mut Result<P>, index: usize| {
-            let report = player.as_mut().map_err(|error| error.clone())?(schedule.fixture(index))?;
-            let (league, finished) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let schedule = self.schedule;
+        let is_over = AtomicBool::new(false);
+        let shared = Mutex::new((self, on_result));
+        let play_one = |worker: &mut Result<P>, index: usize| {
+            let report = worker.as_mut().map_err(|error| error.clone())?(schedule.fixture(index))?;
+            let (league, on_result) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             if report.reason == Report::INTERRUPTED || index >= league.results.len() {
                 is_over.store(true, Ordering::Relaxed);
                 return Ok(());
             }
-            finished(index, &report).map(|()| league.record(index, report))
+            on_result(index, &report).map(|()| league.record(index, report))
         };
-        // The bridge hands matches out in the schedule's order, which `--until-decided` counts on.
-        let in_order = left.into_iter().take_while(|_| !is_over.load(Ordering::Relaxed));
-        pool.install(|| in_order.par_bridge().try_for_each_init(&new_player, play_one))
+        // `par_bridge` hands matches out in the schedule's order, which `--until-decided` needs.
+        let in_order = remaining.into_iter().take_while(|_| !is_over.load(Ordering::Relaxed));
+        pool.install(|| in_order.par_bridge().try_for_each_init(&new_worker, play_one))
     }
 }

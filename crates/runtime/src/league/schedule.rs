@@ -1,4 +1,4 @@
-//! Who plays whom, from which seat, on which seed.
+//! A league's schedule: who plays whom, from which seat, on which seed.
 
 use botfield_core::{Error, Result};
 
@@ -9,22 +9,28 @@ const MAX_MATCHES: usize = 2_000_000;
 /// round, so a longer league begins with the matches of a shorter one.
 #[derive(Debug, Clone, Copy)]
 pub struct Schedule {
-    pub entries: usize,
-    /// To each pair.
-    pub matches: usize,
-    pub first_seed: u64,
+    /// The number of strategies.
+    pub(crate) entries: usize,
+    /// The number of matches that each pair plays.
+    pub(crate) matches: usize,
+    /// The seed of each pair's first two matches. Later seeds count up from it.
+    pub(crate) first_seed: u64,
 }
 
+/// One match of a schedule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Fixture {
+    /// The match's number, from 0.
     pub index: usize,
-    /// The entry in each seat.
+    /// The index of the entry in each seat.
     pub seats: [usize; 2],
+    /// The seed of the match's random numbers.
     pub seed: u64,
 }
 
 impl Schedule {
-    /// Refuses too few or too many entries, and too many matches.
+    /// Schedules `matches` matches for each pair of entries. Fails if there are too few or too many
+    /// entries, or too many matches.
     pub fn new(entries: usize, matches: usize, first_seed: u64) -> Result<Self> {
         if !(2..=MAX_ENTRIES).contains(&entries) {
             let cause = format!("a league takes 2 to {MAX_ENTRIES} strategies, and got {entries}");
@@ -43,14 +49,16 @@ impl Schedule {
         self.entries * (self.entries - 1) / 2
     }
 
-    /// The number of matches.
+    /// Returns the total number of matches.
     #[expect(clippy::len_without_is_empty, reason = "a league has at least one match")]
     pub fn len(self) -> usize {
         self.pairs().saturating_mul(self.matches)
     }
 
+    /// Returns the match with this index.
     pub fn fixture(self, index: usize) -> Fixture {
-        let (round, pair) = (index / self.pairs(), index % self.pairs());
+        let round = index / self.pairs();
+        let pair = index % self.pairs();
         let mut pairs = (0..self.entries).flat_map(|a| (a + 1..self.entries).map(move |b| [a, b]));
         let mut seats = pairs.nth(pair).unwrap_or([0, 1]);
         seats.rotate_left(round % 2);

@@ -1,4 +1,5 @@
-//! The table: Elo ratings from a Bradley-Terry fit to all results, with a draw as half a win.
+//! A league's standings. The Elo ratings come from a Bradley-Terry fit to all results, with a draw
+//! counted as half a win.
 
 use std::f64::consts::LN_10;
 
@@ -8,36 +9,40 @@ use serde::Serialize;
 use super::League;
 
 const MEAN_RATING: f64 = 1500.0;
-const POINTS: f64 = 400.0 / LN_10;
+/// Elo points for each unit of log odds: odds of ten to one are 400 points.
+const ELO_PER_LOG_ODDS: f64 = 400.0 / LN_10;
 
+/// One entry's row in the table.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
-pub struct Standing {
+pub(crate) struct LeagueStanding {
     pub name: String,
     pub wins: u32,
     pub draws: u32,
     pub losses: u32,
-    /// The matches in which its verdict wasn't `ok`.
+    /// The number of matches in which the entry's verdict wasn't `ok`.
     pub failures: u32,
     pub rating: f64,
     /// Half the width of the rating's 95% confidence interval.
     pub margin: f64,
+    /// The entry's index, in the order in which the strategies were named.
     #[serde(skip)]
     pub entry: usize,
 }
 
-/// Best first.
-pub fn standings(league: &League, names: &[String]) -> Vec<Standing> {
-    let blank = |(entry, name): (usize, &String)| Standing {
+/// Returns each entry's standing, best first.
+pub(crate) fn standings(league: &League, names: &[String]) -> Vec<LeagueStanding> {
+    let blank = |(entry, name): (usize, &String)| LeagueStanding {
         name: name.clone(),
         entry,
-        ..Standing::default()
+        ..LeagueStanding::default()
     };
-    let mut table: Vec<Standing> = names.iter().enumerate().map(blank).collect();
-    // One imagined draw for each pair keeps the rating of an unbeaten entry finite.
+    let mut table: Vec<LeagueStanding> = names.iter().enumerate().map(blank).collect();
+    // A prior of one draw for each pair keeps the rating of an unbeaten entry finite.
     let mut points = vec![vec![0.5; names.len()]; names.len()];
     for (fixture, report) in league.played() {
         for (seat, team) in report.teams.iter().enumerate().take(2) {
-            let (entry, rival) = (fixture.seats[seat], fixture.seats[1 - seat]);
+            let entry = fixture.seats[seat];
+            let rival = fixture.seats[1 - seat];
             let (count, gained) = match report.winner {
                 None => (&mut table[entry].draws, 0.5),
                 Some(winner) if winner == seat => (&mut table[entry].wins, 1.0),
@@ -49,25 +54,28 @@ pub fn standings(league: &League, names: &[String]) -> Vec<Standing> {
         }
     }
     for (standing, (rating, margin)) in table.iter_mut().zip(ratings(&points)) {
-        (standing.rating, standing.margin) = (rating.round(), margin.round());
+        standing.rating = rating.round();
+        standing.margin = margin.round();
     }
     table.sort_by(|a, b| b.rating.total_cmp(&a.rating));
     table
 }
 
-/// `points[a][b]` is what a scored against b. Returns each rating and its margin.
+/// Fits Elo ratings to `points`, where `points[a][b]` is what entry `a` scored against entry `b`.
+/// Returns each entry's rating, and half the width of that rating's 95% confidence interval.
 pub fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
     let count = points.len();
-    // An entry's points beyond those expected of it, and how fast they fall as its strength grows.
-    let surplus = |entry: usize, strengths: &[f64]| {
+    // The log likelihood's gradient with respect to one entry's strength, and its Fisher
+    // information. Their ratio is a Newton step.
+    let derivatives = |entry: usize, strengths: &[f64]| {
         (0..count).filter(|rival| *rival != entry).fold(
             (0.0, 0.0),
-            |(surplus, information), rival| {
+            |(gradient, information), rival| {
                 let games = points[entry][rival] + points[rival][entry];
-                let chance = 1.0 / (1.0 + libm::exp(strengths[rival] - strengths[entry]));
+                let win_probability = 1.0 / (1.0 + libm::exp(strengths[rival] - strengths[entry]));
                 (
-                    surplus + points[entry][rival] - games * chance,
-                    information + games * chance * (1.0 - chance),
+                    gradient + points[entry][rival] - games * win_probability,
+                    information + games * win_probability * (1.0 - win_probability),
                 )
             },
         )
@@ -76,8 +84,8 @@ pub fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
     for _ in 0..2000 {
         let mut largest_step: f64 = 0.0;
         for entry in 0..count {
-            let (surplus, information) = surplus(entry, &strengths);
-            let step = (surplus / information).clamp(-1.0, 1.0);
+            let (gradient, information) = derivatives(entry, &strengths);
+            let step = (gradient / information).clamp(-1.0, 1.0);
             strengths[entry] += step;
             largest_step = largest_step.max(step.abs());
         }
@@ -89,9 +97,10 @@ pub fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
     // A rating is relative to the mean, which the entry itself is part of.
     let own_share = (count - 1) as f64 / count as f64;
     let rated = |entry: usize| {
+        let (_, information) = derivatives(entry, &strengths);
         (
-            MEAN_RATING + POINTS * (strengths[entry] - mean),
-            1.96 * POINTS * own_share / surplus(entry, &strengths).1.sqrt(),
+            MEAN_RATING + ELO_PER_LOG_ODDS * (strengths[entry] - mean),
+            1.96 * ELO_PER_LOG_ODDS * own_share / information.sqrt(),
         )
     };
     (0..count).map(rated).collect()

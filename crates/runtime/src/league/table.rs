@@ -1,36 +1,48 @@
-//! What a league prints.
+//! The table of a league's results, as text and as JSON.
 
 use std::fmt;
 
 use botfield_core::{Digest, Report, Verdict};
 use serde::Serialize;
 
-use crate::league::{Comparison, League, Standing, standings};
+use super::League;
+use super::sign_test::SignTest;
+use super::standings::{LeagueStanding, standings};
 
-/// Enough of a log for a traceback's last place, its error and a hint.
-const LAST_LINES: usize = 5;
+/// How many lines of a failed strategy's log are shown: enough for a traceback's last frame, its
+/// error and a hint.
+const LOG_TAIL_LINES: usize = 5;
 
+/// The results of a finished league.
 #[derive(Serialize)]
 pub struct LeagueTable {
     matches: usize,
     ticks: u64,
-    /// Of every match's digest, in the schedule's order.
+    /// A digest of all the matches' digests, in the schedule's order.
     digest: String,
     wins_by_seat: [usize; 2],
-    standings: Vec<Standing>,
+    standings: Vec<LeagueStanding>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    comparison: Option<Comparison>,
+    comparison: Option<SignTest>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    results: Vec<Listed>,
+    results: Vec<ListedMatch>,
     #[serde(skip)]
     names: Vec<String>,
     /// For each entry, the match most worth a look: its first failure, or else its first loss.
     #[serde(skip)]
-    lessons: Vec<Option<(usize, String)>>,
+    notable_matches: Vec<Option<NotableMatch>>,
+}
+
+/// A match that an entry's author should look at.
+#[derive(Clone)]
+struct NotableMatch {
+    index: usize,
+    /// What happened, as a phrase that follows the entry's name.
+    description: String,
 }
 
 #[derive(Serialize)]
-struct Listed {
+struct ListedMatch {
     r#match: usize,
     seed: u64,
     #[serde(flatten)]
@@ -38,20 +50,18 @@ struct Listed {
 }
 
 impl LeagueTable {
-    pub fn new<'a>(
+    pub(crate) fn new<'a>(
         league: &League,
         names: impl Iterator<Item = &'a str>,
         lists_matches: bool,
     ) -> Self {
-        let names = told_apart(names.collect());
+        let names = unique_names(names.collect());
         let mut digest = Digest::default();
         league.played().for_each(|(_, report)| {
             digest.add(u64::from_str_radix(&report.digest, 16).unwrap_or(0) as i64)
         });
-        let listed = league.played().filter(|_| lists_matches).map(|(fixture, report)| Listed {
-            r#match: fixture.index,
-            seed: fixture.seed,
-            report: report.clone(),
+        let listed = league.played().filter(|_| lists_matches).map(|(fixture, report)| {
+            ListedMatch { r#match: fixture.index, seed: fixture.seed, report: report.clone() }
         });
         Self {
             matches: league.played().count(),
@@ -63,13 +73,14 @@ impl LeagueTable {
             standings: standings(league, &names),
             comparison: league.comparison,
             results: listed.collect(),
-            lessons: lessons(league, &names),
+            notable_matches: notable_matches(league, &names),
             names,
         }
     }
 }
 
-fn told_apart(names: Vec<&str>) -> Vec<String> {
+/// Numbers the repeats of a name, as in `hunter` and `hunter (2)`.
+fn unique_names(names: Vec<&str>) -> Vec<String> {
     let numbered = |(index, name): (usize, &&str)| match names[..index]
         .iter()
         .filter(|earlier| *earlier == name)
@@ -81,34 +92,33 @@ fn told_apart(names: Vec<&str>) -> Vec<String> {
     names.iter().enumerate().map(numbered).collect()
 }
 
-fn lessons(league: &League, names: &[String]) -> Vec<Option<(usize, String)>> {
-    let (mut failures, mut losses) = (vec![None; names.len()], vec![None; names.len()]);
+/// Finds each entry's first failure, or else its first loss.
+fn notable_matches(league: &League, names: &[String]) -> Vec<Option<NotableMatch>> {
+    let mut failures = vec![None; names.len()];
+    let mut losses = vec![None; names.len()];
     for (fixture, report) in league.played() {
         for ((seat, entry), team) in fixture.seats.into_iter().enumerate().zip(&report.teams) {
             if team.verdict != Verdict::Ok {
                 failures[entry].get_or_insert_with(|| {
                     let log = team.log.iter().flat_map(|log| log.lines());
                     let lines: Vec<&str> = log.filter(|line| !line.trim().is_empty()).collect();
-                    let last_words: String = lines[lines.len().saturating_sub(LAST_LINES)..]
+                    let log_tail: String = lines[lines.len().saturating_sub(LOG_TAIL_LINES)..]
                         .iter()
                         .map(|line| format!("\n    {line}"))
                         .collect();
-                    (
-                        fixture.index,
-                        format!(
-                            "fails for the first time ({}: {}){}",
-                            team.verdict,
-                            team.detail.as_deref().unwrap_or_default(),
-                            last_words
-                        ),
-                    )
+                    let description = format!(
+                        "fails for the first time ({}: {}){}",
+                        team.verdict,
+                        team.detail.as_deref().unwrap_or_default(),
+                        log_tail
+                    );
+                    NotableMatch { index: fixture.index, description }
                 });
             } else if report.winner == Some(1 - seat) {
                 losses[entry].get_or_insert_with(|| {
-                    (
-                        fixture.index,
-                        format!("has its first loss, to {}", names[fixture.seats[1 - seat]]),
-                    )
+                    let description =
+                        format!("has its first loss, to {}", names[fixture.seats[1 - seat]]);
+                    NotableMatch { index: fixture.index, description }
                 });
             }
         }
@@ -118,7 +128,7 @@ fn lessons(league: &League, names: &[String]) -> Vec<Option<(usize, String)>> {
 
 impl fmt::Display for LeagueTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Listed { r#match, seed, report } in &self.results {
+        for ListedMatch { r#match, seed, report } in &self.results {
             let seats: Vec<&str> = report.teams.iter().map(|team| team.name.as_str()).collect();
             writeln!(
                 f,
@@ -129,7 +139,8 @@ impl fmt::Display for LeagueTable {
         }
         let width = self.names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         writeln!(f, "{:width$}  rating (95%)    wins   draws  losses  failures", "")?;
-        for Standing { name, wins, draws, losses, failures, rating, margin, .. } in &self.standings
+        for LeagueStanding { name, wins, draws, losses, failures, rating, margin, .. } in
+            &self.standings
         {
             writeln!(
                 f,
@@ -137,7 +148,7 @@ impl fmt::Display for LeagueTable {
             )?;
         }
         match self.comparison {
-            Some(Comparison { better: Some(entry), matches, .. }) => {
+            Some(SignTest { better: Some(entry), matches, .. }) => {
                 writeln!(
                     f,
                     "\n{} is really better than {}: that was clear after {matches} matches.",
@@ -152,9 +163,9 @@ impl fmt::Display for LeagueTable {
             )?,
             None => writeln!(f)?,
         }
-        for Standing { name, entry, .. } in &self.standings {
-            if let Some((index, lesson)) = &self.lessons[*entry] {
-                writeln!(f, "In match {index}, {name} {lesson}")?;
+        for LeagueStanding { name, entry, .. } in &self.standings {
+            if let Some(NotableMatch { index, description }) = &self.notable_matches[*entry] {
+                writeln!(f, "In match {index}, {name} {description}")?;
             }
         }
         write!(f, "To see a match, run this command again with: --match NUMBER --watch")

@@ -16,29 +16,32 @@ use crate::MatchRunner;
 use crate::replay::ReplayHeader;
 use crate::strategy::{StrategySource, StrategySpec};
 
-/// All that the matches of a league need, since nodes share no files.
+/// Everything that a node needs to play a league's matches, since nodes share no files.
 #[derive(Serialize, Deserialize)]
 pub struct ClusterJob {
     version: String,
     header: ReplayHeader,
-    /// Each strategy's name or file name, and a file's content in Base64.
+    /// Each strategy's name or file name, with the file's content in Base64 unless it is built in.
     entries: Vec<(String, Option<String>)>,
     keeps_replays: bool,
 }
 
+/// What a node sends back for one match.
 #[derive(Serialize, Deserialize)]
 pub struct ClusterResult {
-    pub report: Report,
+    pub(crate) report: Report,
+    /// The replay in Base64, if replays are kept.
     replay: Option<String>,
 }
 
-fn garbled(error: impl std::fmt::Display) -> Error {
+fn bad_message(error: impl std::fmt::Display) -> Error {
     Error::failure(format!("a cluster's message can't be read: {error}"))
         .hint("install one build of botfield on every node")
 }
 
+/// Parses one line of JSON that passed between a league and a node.
 pub fn parse_message<T: DeserializeOwned>(line: &str) -> Result<T> {
-    serde_json::from_str(line).map_err(garbled)
+    serde_json::from_str(line).map_err(bad_message)
 }
 
 impl ClusterJob {
@@ -62,13 +65,14 @@ impl ClusterJob {
         Ok(Self { version: build.into(), header: header.clone(), entries, keeps_replays })
     }
 
-    /// In the working folder, so that its path is always the same and it is compiled only once.
+    /// Writes an entry's file, if it has one, and returns its path or built-in name. The path is
+    /// relative to the working folder, so it is the same in every match and is compiled only once.
     fn unpack(&self, entry: usize) -> Result<PathBuf> {
         let (name, content) =
-            self.entries.get(entry).ok_or_else(|| garbled("there is no such entry"))?;
+            self.entries.get(entry).ok_or_else(|| bad_message("there is no such entry"))?;
         let Some(content) = content else { return Ok(name.into()) };
-        let (folder, bytes) =
-            (PathBuf::from(entry.to_string()), BASE64.decode(content).map_err(garbled)?);
+        let folder = PathBuf::from(entry.to_string());
+        let bytes = BASE64.decode(content).map_err(bad_message)?;
         let path = folder.join(Path::new(name).file_name().unwrap_or_default());
         let written = std::fs::create_dir_all(&folder).and_then(|()| std::fs::write(&path, bytes));
         #[cfg(unix)]
@@ -80,16 +84,17 @@ impl ClusterJob {
 }
 
 impl ClusterResult {
-    pub fn replay(&self) -> Result<Option<Vec<u8>>> {
-        self.replay.as_ref().map(|text| BASE64.decode(text).map_err(garbled)).transpose()
+    /// Decodes the replay, if there is one.
+    pub(crate) fn replay(&self) -> Result<Option<Vec<u8>>> {
+        self.replay.as_ref().map(|text| BASE64.decode(text).map_err(bad_message)).transpose()
     }
 }
 
 impl ClusterJob {
-    /// The name of its game. It fails unless the job comes from the same `build` as this node has.
+    /// Returns the game's name. Fails unless the job comes from `build`, which is this node's.
     pub fn game(&self, build: &str) -> Result<&str> {
         if self.version != build {
-            return Err(garbled(format!(
+            return Err(bad_message(format!(
                 "it is from botfield {}, and this node has {build}",
                 self.version
             )));
@@ -97,7 +102,7 @@ impl ClusterJob {
         Ok(&self.header.game)
     }
 
-    /// Plays one match. It writes files into the working folder, which should be an empty one.
+    /// Plays one match. This writes files into the working folder, which should be empty.
     pub fn play<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
@@ -108,7 +113,7 @@ impl ClusterJob {
             fixture.seats.iter().map(|entry| StrategySpec::find(&self.unpack(*entry)?, false));
         let specs = specs.collect::<Result<Vec<_>>>()?;
         let folder = self.keeps_replays.then_some(Path::new("."));
-        let settings = serde_json::from_value(self.header.settings.clone()).map_err(garbled)?;
+        let settings = serde_json::from_value(self.header.settings.clone()).map_err(bad_message)?;
         let profile = self.header.profile.clone();
         let mut runner =
             MatchRunner::simulated(definition.name, G::new(settings, 2)?, profile, fixture.seed)?
@@ -119,7 +124,7 @@ impl ClusterJob {
             folder.map(|folder| std::fs::read(replay_file(folder, fixture.index))).transpose();
         Ok(ClusterResult {
             report,
-            replay: replay.map_err(garbled)?.map(|bytes| BASE64.encode(bytes)),
+            replay: replay.map_err(bad_message)?.map(|bytes| BASE64.encode(bytes)),
         })
     }
 }

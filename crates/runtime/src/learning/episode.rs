@@ -5,41 +5,45 @@ use std::time::Duration;
 use botfield_core::{Error, Fault, Learnable, Match, Playable, Random, Result, Scene, Strategy};
 use botfield_sim::Simulator;
 
-use super::school::{Ground, School};
-use super::{BatchBuffers, BatchLayout};
+use super::batch_config::{BatchConfig, ProfileVariant};
+use super::buffers::BatchBuffers;
+use super::layout::BatchLayout;
+use super::seat_assignment::Learner;
 
+/// One match of a batch.
 pub(super) struct Episode<G: Playable + Learnable> {
     pub seed: u64,
-    /// How many came before it in its place.
+    /// How many episodes came before this one at its index in the batch.
     pub number: usize,
     r#match: Match<G, Simulator>,
-    ground: usize,
-    casting: usize,
+    /// An index into [`BatchConfig::variants`].
+    variant: usize,
+    /// An index into [`BatchConfig::assignments`].
+    assignment: usize,
     strategies: Vec<Option<Box<dyn Strategy<G>>>>,
     actions: Vec<G::Action>,
-    /// By learner: its weighted terms, so far.
-    totals: Vec<f64>,
+    /// Each learner's cumulative reward so far.
+    cumulative_rewards: Vec<f64>,
 }
 
-fn failed(fault: Fault) -> Error {
+fn fault_to_error(fault: Fault) -> Error {
     Error::failure(fault.detail)
 }
 
 impl<G: Playable + Learnable> Episode<G> {
-    pub fn begin(school: &School<G>, seed: u64, number: usize) -> Result<Self> {
+    pub fn begin(config: &BatchConfig<G>, seed: u64, number: usize) -> Result<Self> {
         let mut random = Random::new(seed, "profiles");
-        // From match to match the seed grows by the count, and the sides change whatever that is.
-        let (ground, casting) = (
-            (random.bits() % school.grounds.len() as u64) as usize,
-            (seed as usize).wrapping_add(number * (1 + school.layout.count))
-                % school.castings.len(),
-        );
-        let (Ground { profile, settings, .. }, built_ins) =
-            (&school.grounds[ground], &school.castings[casting].built_ins);
-        let simulator = match school.vary {
+        let variant = (random.bits() % config.variants.len() as u64) as usize;
+        // The seed grows by `count` with each episode. Adding `number * (1 + count)` makes the sum
+        // grow by an odd amount, so the sides alternate whether `count` is odd or even.
+        let assignment = (seed as usize).wrapping_add(number * (1 + config.layout.count))
+            % config.assignments.len();
+        let ProfileVariant { profile, settings, .. } = &config.variants[variant];
+        let built_ins = &config.assignments[assignment].built_ins;
+        let simulator = match config.vary {
             0.0 => Simulator::new(profile.clone()),
-            most => Simulator::mistaken(
-                profile.off_by(|value, _| value * random.between(-most, most)),
+            max_error => Simulator::mistaken(
+                profile.off_by(|value, _| value * random.between(-max_error, max_error)),
                 profile.clone(),
             ),
         };
@@ -50,33 +54,35 @@ impl<G: Playable + Learnable> Episode<G> {
             strategy
                 .iter_mut()
                 .try_for_each(|strategy| strategy.start(&r#match.briefing(seat)))
-                .map_err(failed)?;
+                .map_err(fault_to_error)?;
         }
-        let totals = school.castings[casting]
+        let cumulative_rewards = config.assignments[assignment]
             .learners
             .iter()
-            .map(|(unit, _)| school.total(&r#match, *unit))
+            .map(|learner| config.cumulative_reward(&r#match, learner.unit))
             .collect();
         Ok(Self {
             seed,
             number,
             r#match,
-            ground,
-            casting,
+            variant,
+            assignment,
             strategies,
             actions: vec![G::Action::default(); built_ins.len()],
-            totals,
+            cumulative_rewards,
         })
     }
 
+    /// Applies the learners' action `values` for one step, and writes the rewards and outcomes.
     pub fn step(
         &mut self,
-        school: &School<G>,
+        config: &BatchConfig<G>,
         values: &[f32],
-        frames: &mut BatchBuffers<'_>,
+        buffers: &mut BatchBuffers<'_>,
     ) -> Result<()> {
-        let (learners, mut outcome) = (&school.castings[self.casting].learners, None);
-        for _ in 0..school.repeat {
+        let learners = &config.assignments[self.assignment].learners;
+        let mut outcome = None;
+        for _ in 0..config.repeat {
             for (seat, (strategy, action)) in
                 self.strategies.iter_mut().zip(&mut self.actions).enumerate()
             {
@@ -84,12 +90,14 @@ impl<G: Playable + Learnable> Episode<G> {
                     Some(strategy) => {
                         _ = strategy
                             .decide(self.r#match.view(seat), action, Duration::ZERO)
-                            .map_err(failed)?
+                            .map_err(fault_to_error)?
                     }
                     None => G::clear(action),
                 }
             }
-            for ((unit, seat), values) in learners.iter().zip(values.chunks_exact(G::ACTIONS)) {
+            for (Learner { unit, seat }, values) in
+                learners.iter().zip(values.chunks_exact(G::ACTIONS))
+            {
                 G::command(*unit, values, &mut self.actions[*seat]);
             }
             self.r#match.step(&self.actions)?;
@@ -98,28 +106,31 @@ impl<G: Playable + Learnable> Episode<G> {
                 break;
             }
         }
-        frames.dones[0] = outcome.is_some();
-        for (index, (unit, seat)) in learners.iter().enumerate() {
-            let (total, team) =
-                (school.total(&self.r#match, *unit), self.r#match.game().seats()[*seat].team);
-            frames.rewards[index] =
-                (total - std::mem::replace(&mut self.totals[index], total)) as f32;
-            frames.outcomes[index] = outcome
+        buffers.dones[0] = outcome.is_some();
+        for (index, Learner { unit, seat }) in learners.iter().enumerate() {
+            let total = config.cumulative_reward(&self.r#match, *unit);
+            let team = self.r#match.game().seats()[*seat].team;
+            buffers.rewards[index] =
+                (total - std::mem::replace(&mut self.cumulative_rewards[index], total)) as f32;
+            buffers.outcomes[index] = outcome
                 .and_then(|outcome| outcome.winner)
                 .map_or(0, |winner| if winner == team { 1 } else { -1 });
         }
         Ok(())
     }
 
-    pub fn observe(&self, school: &School<G>, frames: &mut BatchBuffers<'_>) {
-        let (senses, BatchLayout { numbers, side, .. }) =
-            (&school.grounds[self.ground].senses, &school.layout);
-        for (index, (unit, seat)) in school.castings[self.casting].learners.iter().enumerate() {
-            let picture = &mut frames.pictures[index * 3 * side * side..][..3 * side * side];
-            senses.observe(
+    /// Writes each learner's observation.
+    pub fn observe(&self, config: &BatchConfig<G>, buffers: &mut BatchBuffers<'_>) {
+        let encoder = &config.variants[self.variant].encoder;
+        let BatchLayout { numbers, side, .. } = &config.layout;
+        for (index, Learner { unit, seat }) in
+            config.assignments[self.assignment].learners.iter().enumerate()
+        {
+            let picture = &mut buffers.pictures[index * 3 * side * side..][..3 * side * side];
+            encoder.observe(
                 self.r#match.view(*seat),
                 *unit,
-                &mut frames.numbers[index * numbers..][..*numbers],
+                &mut buffers.numbers[index * numbers..][..*numbers],
                 picture,
             );
         }

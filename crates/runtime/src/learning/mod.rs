@@ -1,53 +1,42 @@
-//! Many matches at once, as arrays. It serves the Python package.
+//! Batches of simulated matches for reinforcement learning, with actions, observations and rewards
+//! in flat arrays. The Python package's environments are built on these.
 
-mod casting;
+mod batch_config;
+mod buffers;
 mod episode;
-mod frames;
+mod layout;
 mod options;
-mod school;
+mod seat_assignment;
 
+use batch_config::BatchConfig;
 use botfield_core::paint::from_above;
 use botfield_core::{Error, GameDefinition, Learnable, Playable, Result};
+pub use buffers::BatchBuffers;
 use episode::Episode;
-pub use frames::BatchBuffers;
+pub use layout::BatchLayout;
 pub use options::{BatchOptions, profile_text};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use school::School;
-use serde::Serialize;
 
-/// The sizes of a batch's arrays.
-#[derive(Debug, Clone, Serialize)]
-pub struct BatchLayout {
-    pub count: usize,
-    /// The learners of one match.
-    pub agents: Vec<String>,
-    pub actions: usize,
-    pub numbers: usize,
-    /// Of a picture, or 0.
-    pub side: usize,
-    /// The terms of a reward, with the weights that training gives them.
-    pub shaping: Vec<(&'static str, f64)>,
-    /// Seconds of a match that a step takes.
-    pub step: f64,
-    pub family: &'static str,
-}
-
+/// Many matches of one game that are stepped together: a vectorised environment.
 pub trait Batch: Send {
+    /// Returns the shapes of the arrays.
     fn layout(&self) -> &BatchLayout;
 
-    /// The first match has `seed`, and each one after it the next.
-    fn reset(&mut self, seed: u64, frames: BatchBuffers<'_>) -> Result<()>;
+    /// Restarts every match, and writes the first observations. Match `i` gets `seed + i`.
+    fn reset(&mut self, seed: u64, buffers: BatchBuffers<'_>) -> Result<()>;
 
-    fn step(&mut self, actions: &[f32], frames: BatchBuffers<'_>) -> Result<()>;
+    /// Steps every match, and fills `buffers`. `actions` is ordered by match, and then by agent.
+    fn step(&mut self, actions: &[f32], buffers: BatchBuffers<'_>) -> Result<()>;
 
-    /// The whole field of one match: its width, its height and its RGB.
+    /// Draws the whole field of one match. Returns the width and height in pixels, and the RGB
+    /// bytes.
     fn render(&self, index: usize) -> Result<(usize, usize, Vec<u8>)>;
 }
 
-struct Matches<G: Playable + Learnable> {
-    school: School<G>,
+struct EpisodeBatch<G: Playable + Learnable> {
+    config: BatchConfig<G>,
     episodes: Vec<Episode<G>>,
-    /// None for one thread.
+    /// `None` if the batch runs on the caller's thread alone.
     pool: Option<ThreadPool>,
 }
 
@@ -57,86 +46,94 @@ impl BatchOptions {
         &self,
         definition: GameDefinition<G>,
     ) -> Result<Box<dyn Batch>> {
-        let school = School::new(self, &definition)?;
+        let config = BatchConfig::new(self, &definition)?;
         let threads = self.threads.unwrap_or_else(crate::cores).min(self.count);
         let pool = (threads > 1).then(|| ThreadPoolBuilder::new().num_threads(threads).build());
         let pool = pool
             .transpose()
             .map_err(|error| Error::failure(format!("no thread can be started: {error}")))?;
-        let episodes = (0..self.count).map(|index| Episode::begin(&school, index as u64, 0));
-        Ok(Box::new(Matches { episodes: episodes.collect::<Result<_>>()?, school, pool }))
+        let episodes = (0..self.count).map(|index| Episode::begin(&config, index as u64, 0));
+        Ok(Box::new(EpisodeBatch { episodes: episodes.collect::<Result<_>>()?, config, pool }))
     }
 }
 
-type Work<'a, G> =
-    dyn Fn(&School<G>, usize, &mut Episode<G>, BatchBuffers<'_>) -> Result<()> + Sync + 'a;
+/// What to do with one episode, given its index in the batch and its part of the buffers.
+type EpisodeTask<'a, G> =
+    dyn Fn(&BatchConfig<G>, usize, &mut Episode<G>, BatchBuffers<'_>) -> Result<()> + Sync + 'a;
 
-impl<G: Playable + Learnable> Matches<G> {
-    fn for_each(&mut self, frames: BatchBuffers<'_>, work: &Work<'_, G>) -> Result<()> {
-        let Self { school, episodes, pool } = self;
-        frames.check(&school.layout)?;
-        // A task should take some tens of microseconds, or handing it over costs more than it saves.
-        let grain = if school.layout.side > 0 { 2 } else { 32 };
-        match pool.as_ref().filter(|_| episodes.len() > grain) {
-            Some(pool) => pool.install(|| share_out(school, (0, episodes), frames, work, grain)),
-            None => share_out(school, (0, episodes), frames, work, usize::MAX),
+impl<G: Playable + Learnable> EpisodeBatch<G> {
+    fn for_each(&mut self, buffers: BatchBuffers<'_>, task: &EpisodeTask<'_, G>) -> Result<()> {
+        let Self { config, episodes, pool } = self;
+        buffers.check(&config.layout)?;
+        // A task should take some tens of microseconds, or handing it over costs more than it
+        // saves.
+        let chunk_size = if config.layout.side > 0 { 2 } else { 32 };
+        match pool.as_ref().filter(|_| episodes.len() > chunk_size) {
+            Some(pool) => {
+                pool.install(|| run_in_parallel(config, 0, episodes, buffers, task, chunk_size))
+            }
+            None => run_in_parallel(config, 0, episodes, buffers, task, usize::MAX),
         }
     }
 }
 
-fn share_out<G: Playable + Learnable>(
-    school: &School<G>,
-    (first, episodes): (usize, &mut [Episode<G>]),
-    mut frames: BatchBuffers<'_>,
-    work: &Work<'_, G>,
-    grain: usize,
+/// Runs `task` on each episode, halving the slice between threads until at most `chunk_size`
+/// remain. `first` is the first episode's index in the batch.
+fn run_in_parallel<G: Playable + Learnable>(
+    config: &BatchConfig<G>,
+    first: usize,
+    episodes: &mut [Episode<G>],
+    mut buffers: BatchBuffers<'_>,
+    task: &EpisodeTask<'_, G>,
+    chunk_size: usize,
 ) -> Result<()> {
-    if episodes.len() > grain {
+    if episodes.len() > chunk_size {
         let (left, right) = episodes.split_at_mut(episodes.len() / 2);
-        let (middle, head) = (first + left.len(), frames.take(left.len(), &school.layout));
-        let done = rayon::join(
-            || share_out(school, (first, left), head, work, grain),
-            || share_out(school, (middle, right), frames, work, grain),
+        let middle = first + left.len();
+        let head = buffers.take(left.len(), &config.layout);
+        let (left_result, right_result) = rayon::join(
+            || run_in_parallel(config, first, left, head, task, chunk_size),
+            || run_in_parallel(config, middle, right, buffers, task, chunk_size),
         );
-        return done.0.and(done.1);
+        return left_result.and(right_result);
     }
     episodes.iter_mut().zip(first..).try_for_each(|(episode, index)| {
-        work(school, index, episode, frames.take(1, &school.layout))
+        task(config, index, episode, buffers.take(1, &config.layout))
     })
 }
 
-impl<G: Playable + Learnable> Batch for Matches<G> {
+impl<G: Playable + Learnable> Batch for EpisodeBatch<G> {
     fn layout(&self) -> &BatchLayout {
-        &self.school.layout
+        &self.config.layout
     }
 
-    fn reset(&mut self, seed: u64, frames: BatchBuffers<'_>) -> Result<()> {
-        self.for_each(frames, &|school, index, episode, mut frames| {
-            *episode = Episode::begin(school, seed.wrapping_add(index as u64), 0)?;
-            episode.observe(school, &mut frames);
+    fn reset(&mut self, seed: u64, buffers: BatchBuffers<'_>) -> Result<()> {
+        self.for_each(buffers, &|config, index, episode, mut buffers| {
+            *episode = Episode::begin(config, seed.wrapping_add(index as u64), 0)?;
+            episode.observe(config, &mut buffers);
             Ok(())
         })
     }
 
-    fn step(&mut self, actions: &[f32], frames: BatchBuffers<'_>) -> Result<()> {
-        let BatchLayout { count, ref agents, actions: each, .. } = self.school.layout;
-        let length = agents.len() * each;
+    fn step(&mut self, actions: &[f32], buffers: BatchBuffers<'_>) -> Result<()> {
+        let BatchLayout { count, ref agents, actions: action_size, .. } = self.config.layout;
+        let length = agents.len() * action_size;
         if actions.len() != count * length {
             return Err(Error::input(format!(
-                "the actions must have the shape ({count}, {}, {each})",
+                "the actions must have the shape ({count}, {}, {action_size})",
                 agents.len()
             )));
         }
-        self.for_each(frames, &|school, index, episode, mut frames| {
-            episode.step(school, &actions[index * length..][..length], &mut frames)?;
-            if frames.dones[0] && school.restarts {
+        self.for_each(buffers, &|config, index, episode, mut buffers| {
+            episode.step(config, &actions[index * length..][..length], &mut buffers)?;
+            if buffers.dones[0] && config.restarts {
                 *episode = Episode::begin(
-                    school,
+                    config,
                     episode.seed.wrapping_add(count as u64),
                     episode.number + 1,
                 )?;
             }
-            episode.observe(school, &mut frames);
+            episode.observe(config, &mut buffers);
             Ok(())
         })
     }

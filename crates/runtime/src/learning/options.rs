@@ -1,4 +1,4 @@
-//! What a batch is asked to be. The Python package's `Options` explains each.
+//! The options of a batch. The Python package's `Options` describes them for users.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -10,44 +10,55 @@ use botfield_core::{
 };
 use serde::Deserialize;
 
+/// The options of a batch, as the Python package sends them in JSON.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BatchOptions {
+    /// The game's name.
     pub game: String,
-    pub count: usize,
-    pub threads: Option<usize>,
-    pub observation: serde_json::Value,
+    /// The number of matches.
+    pub(crate) count: usize,
+    /// The number of threads. By default there is one for each core.
+    pub(crate) threads: Option<usize>,
+    /// `"vector"`, `"picture"`, or an image's width in pixels.
+    pub(crate) observation: serde_json::Value,
     config: Option<PathBuf>,
-    /// Laid over `config`.
+    /// Settings that are laid over the file `config`.
     settings: serde_json::Map<String, serde_json::Value>,
     map: Option<PathBuf>,
     duration: Option<f64>,
     teams: Option<usize>,
-    /// Files or names, or the text of a profile.
+    /// The profiles to draw from, each a file, a name or YAML text.
     profiles: Vec<String>,
-    pub vary: f64,
-    /// With one, only the first team learns.
-    pub opponent: Option<String>,
-    /// With one, only this agent does.
-    pub agent: Option<String>,
-    pub teammates: String,
-    pub swap_sides: bool,
-    pub repeat: u32,
-    /// Without them, the weights are those of training.
-    pub rewards: Option<BTreeMap<String, f64>>,
-    pub restarts: bool,
+    /// The largest random error in each of a profile's values, as a fraction of the value.
+    pub(crate) vary: f64,
+    /// The built-in strategy that plays the other teams. If given, only the first team learns.
+    pub(crate) opponent: Option<String>,
+    /// The only agent that learns, if given. An empty name means the first.
+    pub(crate) agent: Option<String>,
+    /// The built-in strategy that plays a learner's teammates.
+    pub(crate) teammates: String,
+    /// Whether the learners change sides from one episode to the next.
+    pub(crate) swap_sides: bool,
+    /// The number of ticks for which an action is held.
+    pub(crate) repeat: u32,
+    /// The weight of each term of the reward. By default the game's shaped reward is used.
+    pub(crate) rewards: Option<BTreeMap<String, f64>>,
+    /// Whether a match that ends is reset automatically.
+    pub(crate) restarts: bool,
 }
 
 impl BatchOptions {
-    pub fn check(&self) -> Result<()> {
+    /// Fails if a number is out of range.
+    pub(crate) fn check(&self) -> Result<()> {
         require_within("count", self.count as f64, 1.0..=100_000.0, "matches")?;
         require_within("threads", self.threads.unwrap_or(1) as f64, 1.0..=1024.0, "")?;
         require_within("repeat", self.repeat, 1.0..=1000.0, "ticks")?;
         Ok(require_within("vary", self.vary, 0.0..=0.9, "parts of 1")?)
     }
 
-    /// Each profile, with the game that its measurements give.
-    pub fn games<G: Playable + Learnable>(
+    /// Loads each profile, and creates the game with that profile's physical values.
+    pub(crate) fn games<G: Playable + Learnable>(
         &self,
         definition: &GameDefinition<G>,
     ) -> Result<Vec<(Profile, G)>> {
@@ -61,29 +72,31 @@ impl BatchOptions {
             config = if self.settings.is_empty() { read } else { config.over(read) };
             config.folder = folder;
         }
-        let own = [definition.profile.to_owned()];
-        let games =
-            if self.profiles.is_empty() { &own[..] } else { &self.profiles }.iter().map(|name| {
+        let default_profiles = [definition.profile.to_owned()];
+        let games = if self.profiles.is_empty() { &default_profiles[..] } else { &self.profiles }
+            .iter()
+            .map(|name| {
                 let profile = match name.contains('\n') {
                     true => Profile::from_document(Document::parse("the profile", name)?),
                     false => Profile::named(name.as_ref()),
                 }?;
-                let choices = SettingsSources {
+                let sources = SettingsSources {
                     map: self.map.as_deref(),
                     measured: &[profile.physical()],
                     duration: self.duration,
                     ..SettingsSources::default()
                 };
                 let teams = self.teams.unwrap_or(definition.teams);
-                let game = definition.create_from(Some(config.clone()), teams, choices)?;
+                let game = definition.create_from(Some(config.clone()), teams, sources)?;
                 Ok((profile, game))
             });
         games.collect()
     }
 }
 
-/// What `all` has under `name`. An error calls it a `what`.
-pub(super) fn one_of<'a, T>(
+/// Finds the item called `name` in `all`, ignoring case. `what` names the kind of item in the
+/// error.
+pub(super) fn find_named<'a, T>(
     what: &str,
     name: &str,
     all: impl Iterator<Item = (&'a str, T)> + Clone,
@@ -97,7 +110,7 @@ pub(super) fn one_of<'a, T>(
     })
 }
 
-/// A profile as YAML, for a worker that has none of our files.
+/// Returns a profile as YAML, for a worker that doesn't share this computer's files.
 pub fn profile_text(name: &Path) -> Result<String> {
     serde_yaml::to_string(&Profile::named(name)?).map_err(|error| Error::failure(error.to_string()))
 }

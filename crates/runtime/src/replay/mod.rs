@@ -1,25 +1,26 @@
 //! Replays: MCAP files with JSON messages. `docs/reference/replays.md` describes the format.
 
-mod picture;
+mod overwriting;
 mod playback;
 mod reader;
-mod replacing;
 mod schema;
+mod video;
 mod writer;
 
 use botfield_control::Profile;
 use botfield_core::paint::Mesh;
 use botfield_core::{Actuation, Error, Fault, Game, Notebook, Placement, Report, Result, Sensed};
-pub use picture::{Picture, VideoEncoder};
+pub use overwriting::{check_replaceable, is_repeatable, is_replay, spare_a_replay, write_replay};
 pub use playback::Playback;
 pub use reader::ReplayReader;
-pub use replacing::{check_replaceable, is_repeatable, is_replay, spare_a_replay, write_replay};
 use serde::{Deserialize, Serialize};
+pub use video::Picture;
+pub(crate) use video::VideoEncoder;
 pub use writer::{ReplayWriter, SavedReplay};
 
 const FORMAT_VERSION: u32 = 2;
-/// Raise it whenever the physics, the estimator or the safety stage gives other numbers, since an
-/// older replay then can't be simulated again.
+/// Raise this whenever the physics, the estimator or the safety stage gives different numbers,
+/// because an older replay can then no longer be simulated again.
 pub(crate) const SIMULATOR_REVISION: u32 = 2;
 
 const HEADER_TOPIC: &str = "/match";
@@ -30,34 +31,43 @@ const NOTES_TOPIC: &str = "/notes";
 const PICTURE_TOPIC: &str = "/camera";
 const RESULT_TOPIC: &str = "/result";
 
-/// The first message: all that is needed to set the match up again.
+/// The first message of a replay, with everything needed to set the match up again.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct ReplayHeader {
+    /// The game's name, as `--game` takes it.
     pub game: String,
+    /// Where the match was played.
     pub mode: EnvironmentKind,
+    /// The seed of the match's random numbers.
     pub seed: u64,
     /// The name of each seat's strategy.
     pub seats: Vec<String>,
     /// The game's settings, after the profile's and the site's values were laid over them.
     pub settings: serde_json::Value,
+    /// The delays, noise and motor response that were simulated, or assumed of the arena.
     pub profile: Profile,
-    /// The revision of the simulator that played it, if one did.
+    /// The simulator's revision, for a simulated match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub simulator: Option<u32>,
-    /// The seed of the virtual rig that played it, if one did.
+    /// The virtual rig's seed, for a match on the rig.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rig: Option<u64>,
-    /// Whether the same command plays the same match again, if that is known.
+    /// Whether running the same command again would reproduce the match, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeatable: Option<bool>,
-    /// With the cameras' video: the first camera's name, and where the overlay lies in its pictures.
+    /// For a replay with video, the first camera's name and the mesh that maps the field onto its
+    /// frames.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub video: Option<(String, Mesh)>,
 }
 
 impl ReplayHeader {
-    /// Describes a match of the game called `name`. The [`MatchRunner`](crate::MatchRunner) fills in
-    /// the seats.
+    /// Describes a match of `game`, which is called `name`. The [`MatchRunner`](crate::MatchRunner)
+    /// fills in the seats.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the game's settings can't be written as JSON.
     pub fn new<G: Game>(
         name: &str,
         game: &G,
@@ -83,52 +93,66 @@ impl ReplayHeader {
     }
 }
 
+/// The kind of environment in which a match is played.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum EnvironmentKind {
+    /// The simulator.
     Sim,
+    /// An arena of real robots, or the virtual rig that stands in for one.
     Arena,
 }
 
 /// One step of the environment.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RecordedStep<A> {
-    /// The ticks played, this one included.
+    /// The number of ticks played, including this step's.
     pub tick: u64,
-    /// One for each seat, or none if the match only waited.
+    /// Each seat's action, or `None` if the match only waited in this step.
     pub actions: Option<Vec<A>>,
-    /// What the bodies were sent, after the safety stage.
+    /// The command sent to each body, after the safety stage.
     pub commands: Vec<Actuation>,
-    /// What came back.
+    /// What the environment reported after the step.
     pub sensed: Sensed,
-    /// Of the match so far.
+    /// The digest of the match up to this step.
     pub digest: String,
 }
 
+/// A strategy's failure, by which its seat forfeits.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Forfeit {
+    /// The seat that forfeits.
     pub seat: usize,
+    /// How the strategy failed.
     #[serde(flatten)]
     pub fault: Fault,
 }
 
-/// What a strategy printed, drew and plotted. It has a topic of its own, so that it can be left out
-/// of a copy for other eyes.
+/// What a strategy printed, drew and plotted. Notes have their own topic, so that they can be left
+/// out of a copy for other teams.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Notes {
+    /// The strategy's seat.
     pub seat: usize,
-    /// The tick that it had been shown.
+    /// The tick that the strategy was working on.
     pub tick: u64,
+    /// The printed text, drawings and plotted values.
     #[serde(flatten)]
     pub notebook: Notebook,
 }
 
 /// Any message after the header.
 pub enum ReplayEntry<A> {
+    /// A step of the environment.
     Step(RecordedStep<A>),
+    /// A strategy's failure.
     Forfeit(Forfeit),
+    /// A body that the operator moved during a pause.
     Drag(Placement),
+    /// A strategy's output.
     Notes(Notes),
+    /// A camera frame.
     Picture(Picture),
+    /// The match's result.
     Result(Report),
 }

@@ -2,6 +2,7 @@
 
 use botfield_core::{Actuation, IEnvironment, Placement, Result, Sensed, Setup};
 
+/// An environment that ignores commands, and reports the poses that a replay recorded.
 #[derive(Debug, Default)]
 pub struct Playback {
     next: Sensed,
@@ -9,7 +10,7 @@ pub struct Playback {
 
 impl Playback {
     /// Sets what the next step reports.
-    pub fn cue(&mut self, sensed: Sensed) {
+    pub(crate) fn set_next_report(&mut self, sensed: Sensed) {
         self.next = sensed;
     }
 }

@@ -19,16 +19,18 @@ use super::{
     PICTURE_TOPIC, RESULT_TOPIC, ReplayEntry, ReplayHeader, STEP_TOPIC,
 };
 
-/// A second of the largest match takes a few megabytes.
+/// The largest MCAP record that is read. A second of the largest match takes a few megabytes.
 const MAX_RECORD_BYTES: usize = 256 << 20;
 
+/// Reads a replay's entries in order, without loading the whole file.
 pub struct ReplayReader {
     path: PathBuf,
-    messages: Messages,
+    messages: McapMessages,
     header: ReplayHeader,
 }
 
 impl ReplayReader {
+    /// Opens a replay and reads its header. An older format is migrated, and a newer one refused.
     pub fn open(path: &Path) -> Result<Self> {
         #[derive(Deserialize)]
         struct Version {
@@ -38,7 +40,7 @@ impl ReplayReader {
         let options = LinearReaderOptions::default()
             .with_prevalidate_chunk_crcs(true)
             .with_record_length_limit(MAX_RECORD_BYTES);
-        let mut messages = Messages {
+        let mut messages = McapMessages {
             file: BufReader::new(file),
             mcap: LinearReader::new_with_options(options),
             topics: BTreeMap::new(),
@@ -60,12 +62,13 @@ impl ReplayReader {
             return Err(Error::input(cause).about(path.display()).hint("install a newer botfield"));
         }
         let mut header: ReplayHeader = parse(path, &data)?;
-        // Version 1 had one simulator. Its steps need no change: with no `lead`, and no provisional
-        // poses, the rules judge each shot at once on the recorded heading, as they did then.
+        // Format version 1 was written only by revision 1 of the simulator. Its steps need no
+        // migration: they have no `lead` and no provisional poses, so the rules judge each shot at
+        // once on the recorded heading.
         if version == 1 && header.mode == EnvironmentKind::Sim {
             header.simulator = Some(1);
         }
-        // Version 1 told of a rig only through the profile that was measured on it.
+        // Format version 1 recorded the rig's seed only in a profile that was measured on the rig.
         if version == 1 && header.mode == EnvironmentKind::Arena {
             header.rig = header.profile.rig;
         }
@@ -73,11 +76,12 @@ impl ReplayReader {
         Ok(Self { path: path.to_owned(), messages, header })
     }
 
+    /// Returns the replay's header.
     pub fn header(&self) -> &ReplayHeader {
         &self.header
     }
 
-    /// The game with the recorded settings.
+    /// Creates the game with the recorded settings.
     pub fn game<G: Game>(&self) -> Result<G> {
         let settings =
             G::Settings::deserialize(&self.header.settings).map_err(|e| self.damaged(e))?;
@@ -85,7 +89,8 @@ impl ReplayReader {
             .map_err(|invalid| self.damaged(Error::from(invalid)))
     }
 
-    /// None at the end of the file, or of as much as a crash left of it.
+    /// Reads the next entry, with actions of type `A`. Returns `None` at the end of the file, even
+    /// if a crash cut the file short.
     pub fn next_entry<A: DeserializeOwned>(&mut self) -> Result<Option<ReplayEntry<A>>> {
         while let Some((topic, data)) = self.messages.next().map_err(|e| damaged(&self.path, e))? {
             return Ok(Some(match topic.as_str() {
@@ -101,6 +106,7 @@ impl ReplayReader {
         Ok(None)
     }
 
+    /// Returns an error which says that this replay is damaged, and why.
     pub fn damaged(&self, cause: impl Display) -> Error {
         damaged(&self.path, cause)
     }
@@ -115,14 +121,16 @@ fn parse<T: DeserializeOwned>(path: &Path, data: &[u8]) -> Result<T> {
     serde_json::from_slice(data).map_err(|error| damaged(path, error))
 }
 
-struct Messages {
+/// The raw messages of an MCAP file.
+struct McapMessages {
     file: BufReader<File>,
     mcap: LinearReader,
+    /// The topic of each channel id.
     topics: BTreeMap<u16, String>,
 }
 
-impl Messages {
-    /// The next message's topic and data.
+impl McapMessages {
+    /// Returns the next message's topic and data.
     fn next(&mut self) -> McapResult<Option<(String, Vec<u8>)>> {
         while let Some(event) = self.mcap.next_event() {
             match event {

@@ -5,10 +5,10 @@
 
 use serde_json::{Map, Value, json};
 
-/// A status is a word or an object, so no one type describes it.
-const UNTYPED: &str = "status";
+/// The key to leave out. A status is a string or an object, so no single type describes it.
+const UNTYPED_KEY: &str = "status";
 
-/// A schema that fits all of `samples`, if viewers take one.
+/// Infers a schema that fits all of `samples`, or returns `None` if viewers would accept none.
 pub(super) fn schema_of(samples: &[&Value]) -> Option<Value> {
     let all = |is_kind: fn(&Value) -> bool| {
         !samples.is_empty() && samples.iter().all(|sample| is_kind(sample))
@@ -27,7 +27,7 @@ pub(super) fn schema_of(samples: &[&Value]) -> Option<Value> {
     } else if all(Value::is_object) {
         let mut properties = Map::new();
         for key in samples.iter().filter_map(|sample| sample.as_object()).flat_map(Map::keys) {
-            if key != UNTYPED && !properties.contains_key(key) {
+            if key != UNTYPED_KEY && !properties.contains_key(key) {
                 let values =
                     samples.iter().map(|sample| &sample[key]).filter(|value| !value.is_null());
                 properties.extend(

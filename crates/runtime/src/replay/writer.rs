@@ -21,34 +21,37 @@ use super::{
     check_replaceable, is_repeatable,
 };
 
-/// Seconds of the environment's time from one flush to the next.
+/// The time between flushes, in seconds on the environment's clock.
 const FLUSH_PERIOD: f64 = 1.0;
 
-/// Where a finished replay is.
+/// Where a finished replay went.
 pub enum SavedReplay {
-    /// In its file, with the earlier one that had to be kept.
+    /// The replay is in its file. If an earlier replay there had to be kept, this holds its backup.
     File(Option<Backup>),
-    /// Nowhere: play never began, so the earlier file stays.
+    /// The replay was dropped, because play never began and the path already had a file.
     Discarded,
+    /// The replay is these bytes, in the MCAP format.
     Memory(Vec<u8>),
 }
 
 impl SavedReplay {
+    /// Returns the replay's bytes, if it was recorded in memory.
     pub fn into_bytes(self) -> Option<Vec<u8>> {
         if let Self::Memory(bytes) = self { Some(bytes) } else { None }
     }
 
-    pub fn into_kept(self) -> Option<Backup> {
-        if let Self::File(kept) = self { kept } else { None }
+    /// Returns the backup of the earlier file, if one was made.
+    pub fn into_backup(self) -> Option<Backup> {
+        if let Self::File(backup) = self { backup } else { None }
     }
 }
 
-enum Sink {
+enum ReplayOutput {
     File(BufWriter<File>),
     Memory(Vec<u8>),
 }
 
-impl Write for Sink {
+impl Write for ReplayOutput {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         match self {
             Self::File(file) => file.write(bytes),
@@ -61,18 +64,22 @@ impl Write for Sink {
     }
 }
 
-/// Where a replay is written until play begins, so that a match that never does costs no earlier one.
+/// A temporary file that holds the replay until play begins, so that a match which never begins
+/// doesn't replace an earlier replay.
 struct Draft {
     file: TempPath,
+    /// Whether the earlier replay must be renamed instead of overwritten.
     keeps_earlier: bool,
 }
 
+/// Writes a replay, one message at a time. Only [`finish`](Self::finish) reports a failed write.
 pub struct ReplayWriter {
     path: PathBuf,
     draft: Option<Draft>,
-    kept: Option<Backup>,
-    mcap: mcap::Writer<NoSeek<Sink>>,
+    backup: Option<Backup>,
+    mcap: mcap::Writer<NoSeek<ReplayOutput>>,
     channels: BTreeMap<&'static str, u16>,
+    /// The latest step's time in seconds, with which each message is stamped.
     time: f64,
     flushed_at: f64,
     sequence: u32,
@@ -81,6 +88,7 @@ pub struct ReplayWriter {
 }
 
 impl ReplayWriter {
+    /// Starts a replay at `path`. An earlier replay there stays until the first tick or forfeit.
     pub fn create(path: &Path, header: &ReplayHeader) -> Result<Self> {
         check_replaceable(path)?;
         let opened = if path.is_file() {
@@ -91,27 +99,32 @@ impl ReplayWriter {
             File::create(path).map(|file| (file, None))
         };
         let (file, draft) = opened.map_err(|error| unwritable(path, &error))?;
-        Self::new(path, Sink::File(BufWriter::new(file)), draft, header)
+        Self::new(path, ReplayOutput::File(BufWriter::new(file)), draft, header)
     }
 
-    /// For a replay that a full disk must not cost.
-    pub fn in_memory(header: &ReplayHeader) -> Result<Self> {
-        Self::new(Path::new("the replay"), Sink::Memory(Vec::new()), None, header)
+    /// Starts a replay in memory, where a full disk can't lose it.
+    pub(crate) fn in_memory(header: &ReplayHeader) -> Result<Self> {
+        Self::new(Path::new("the replay"), ReplayOutput::Memory(Vec::new()), None, header)
     }
 
-    fn new(path: &Path, sink: Sink, draft: Option<Draft>, header: &ReplayHeader) -> Result<Self> {
+    fn new(
+        path: &Path,
+        output: ReplayOutput,
+        draft: Option<Draft>,
+        header: &ReplayHeader,
+    ) -> Result<Self> {
         // Without seeking, a chunk reaches the file whole, so what a crash leaves is valid.
         let mcap = WriteOptions::new()
             .library(concat!("botfield ", env!("CARGO_PKG_VERSION")))
             .compression(Some(Compression::Zstd))
             .compression_threads(0)
             .disable_seeking(true)
-            .create(NoSeek::new(sink))
-            .map_err(|error| explain(path, error))?;
+            .create(NoSeek::new(output))
+            .map_err(|error| write_error(path, error))?;
         let mut writer = Self {
             path: path.to_owned(),
             draft,
-            kept: None,
+            backup: None,
             mcap,
             channels: BTreeMap::new(),
             time: 0.0,
@@ -119,67 +132,76 @@ impl ReplayWriter {
             sequence: 0,
             failure: None,
         };
-        writer.write(HEADER_TOPIC, &Versioned { version: FORMAT_VERSION, header });
+        writer.write(HEADER_TOPIC, &VersionedHeader { version: FORMAT_VERSION, header });
         Ok(writer)
     }
 
+    /// Writes a step of the environment.
     pub fn step<A: Serialize>(&mut self, step: &RecordedStep<A>) {
         if step.actions.is_some() {
-            self.replace_older();
+            self.commit_draft();
         }
         self.time = step.sensed.time;
         self.write(STEP_TOPIC, step);
         self.flush_if_due(self.time);
     }
 
+    /// Writes a strategy's failure.
     pub fn forfeit(&mut self, forfeit: &Forfeit) {
-        self.replace_older();
+        self.commit_draft();
         self.write(FORFEIT_TOPIC, forfeit);
     }
 
+    /// Writes where the operator dragged a body.
     pub fn drag(&mut self, placement: &Placement) {
         self.write(DRAG_TOPIC, placement);
     }
 
+    /// Writes what a strategy printed, drew and plotted.
     pub fn notes(&mut self, notes: &Notes) {
         self.write(NOTES_TOPIC, notes);
     }
 
+    /// Writes a camera frame.
     pub fn picture(&mut self, picture: &Picture) {
         self.write(PICTURE_TOPIC, picture);
     }
 
+    /// Writes the match's result.
     pub fn result(&mut self, report: &Report) {
         self.write(RESULT_TOPIC, report);
     }
 
-    pub fn flush_if_due(&mut self, time: f64) {
+    /// Flushes if [`FLUSH_PERIOD`] has passed. `time` is in seconds on the environment's clock.
+    pub(crate) fn flush_if_due(&mut self, time: f64) {
         if self.failure.is_none() && time >= self.flushed_at + FLUSH_PERIOD {
             self.flushed_at = time;
-            self.failure = self.mcap.flush().err().map(|error| explain(&self.path, error));
+            self.failure = self.mcap.flush().err().map(|error| write_error(&self.path, error));
         }
     }
 
+    /// Completes the replay and says where it went, or returns the first error in writing it.
     pub fn finish(mut self) -> Result<SavedReplay> {
-        let explained = |error| explain(&self.path, error);
+        let explained = |error| write_error(&self.path, error);
         let finished = self
             .failure
             .take()
             .map_or_else(|| self.mcap.finish().map(drop).map_err(explained), Err);
         // The library's own `drop` would try to finish again, and panic on a full disk.
-        let mut sink = self.mcap.into_inner().into_inner();
-        finished.and(sink.flush().map_err(|error| explained(error.into())))?;
-        Ok(match (sink, self.draft) {
-            (Sink::Memory(bytes), _) => SavedReplay::Memory(bytes),
-            (Sink::File(_), None) => SavedReplay::File(self.kept),
-            (Sink::File(_), Some(_)) => SavedReplay::Discarded,
+        let mut output = self.mcap.into_inner().into_inner();
+        finished.and(output.flush().map_err(|error| explained(error.into())))?;
+        Ok(match (output, self.draft) {
+            (ReplayOutput::Memory(bytes), _) => SavedReplay::Memory(bytes),
+            (ReplayOutput::File(_), None) => SavedReplay::File(self.backup),
+            (ReplayOutput::File(_), Some(_)) => SavedReplay::Discarded,
         })
     }
 
-    fn replace_older(&mut self) {
+    /// Moves the draft, if there still is one, to the replay's real path.
+    fn commit_draft(&mut self) {
         let Some(Draft { file, keeps_earlier }) = self.draft.take() else { return };
-        let replaced = if keeps_earlier { keep(&self.path) } else { Ok(None) }.and_then(|kept| {
-            self.kept = kept;
+        let replaced = if keeps_earlier { keep(&self.path) } else { Ok(None) }.and_then(|backup| {
+            self.backup = backup;
             file.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))
         });
         self.failure = self.failure.take().or(replaced.err());
@@ -188,7 +210,7 @@ impl ReplayWriter {
     fn write(&mut self, topic: &'static str, message: &impl Serialize) {
         if self.failure.is_none() {
             self.failure =
-                self.try_write(topic, message).err().map(|error| explain(&self.path, error));
+                self.try_write(topic, message).err().map(|error| write_error(&self.path, error));
         }
     }
 
@@ -198,10 +220,8 @@ impl ReplayWriter {
             Some(id) => *id,
             None => {
                 let sample: Value = serde_json::from_slice(&data).map_err(io::Error::from)?;
-                let (name, schema) = (
-                    format!("botfield.{}", &topic[1..]),
-                    schema_of(&[&sample]).unwrap_or_default(),
-                );
+                let name = format!("botfield.{}", &topic[1..]);
+                let schema = schema_of(&[&sample]).unwrap_or_default();
                 let schema =
                     self.mcap.add_schema(&name, "jsonschema", schema.to_string().as_bytes())?;
                 let id = self.mcap.add_channel(schema, topic, "json", &BTreeMap::new())?;
@@ -221,13 +241,13 @@ impl ReplayWriter {
 }
 
 #[derive(Serialize)]
-struct Versioned<'a> {
+struct VersionedHeader<'a> {
     version: u32,
     #[serde(flatten)]
     header: &'a ReplayHeader,
 }
 
-fn explain(path: &Path, error: McapError) -> Error {
+fn write_error(path: &Path, error: McapError) -> Error {
     match error {
         McapError::Io(error) => unwritable(path, &error),
         other => Error::failure(format!("can't write {}: {other}", path.display())),

@@ -1,4 +1,5 @@
-//! Messages over a socket. No call waits unless told to, and every size is bounded.
+//! Splits a socket's bytes into messages. No call blocks unless given a timeout, and every size is
+//! bounded.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
@@ -10,6 +11,7 @@ pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
 /// A binary frame begins with its payload's length and its kind.
 pub(super) const FRAME_HEADER_BYTES: usize = 8;
 
+/// How messages are framed: as lines of JSON, or as binary frames that begin with their length.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Encoding {
@@ -19,8 +21,8 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    /// What is wrong with a message that began and never ended.
-    pub fn what_is_missing(self) -> &'static str {
+    /// Says what is wrong with a message that began and never ended.
+    pub fn describe_incomplete_message(self) -> &'static str {
         match self {
             Self::Json => "lacks its newline",
             Self::Binary => "is shorter than its length says, which must count the payload alone",
@@ -28,76 +30,86 @@ impl Encoding {
     }
 }
 
+/// Why a stream can't be used any more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Broken {
+pub(super) enum StreamError {
+    /// The other end has closed the socket.
     Closed,
+    /// A message is longer than [`MAX_MESSAGE_BYTES`].
     TooLong,
-    /// Its buffers are full: the other side answers without reading.
+    /// The socket's buffers are full, because the other end answers without reading.
     NotReading,
 }
 
-pub(super) struct Connection {
+/// A non-blocking socket that sends and receives whole messages.
+pub(super) struct MessageStream {
     pub stream: TcpStream,
     pub encoding: Encoding,
-    /// The end of a message that was longer than the system's buffers, and how much of that has gone since.
-    unsent: (Vec<u8>, usize),
+    /// The end of the last message, which didn't fit into the system's buffers.
+    unsent: Vec<u8>,
+    /// How many bytes of `unsent` have been sent since.
+    unsent_offset: usize,
     received: Vec<u8>,
-    /// How much of `received` holds data, and how much of that was given out as a message.
+    /// How many bytes of `received` hold data.
     filled: usize,
+    /// How many of those bytes have been returned as messages.
     consumed: usize,
 }
 
-impl Connection {
+impl MessageStream {
     pub fn new(stream: TcpStream) -> io::Result<Self> {
-        // A confined strategy's socket has no such option, and no delay.
+        // This fails harmlessly on a confined strategy's Unix socket, which has no such delay.
         let _ = stream.set_nodelay(true);
         stream.set_nonblocking(true)?;
         Ok(Self {
             stream,
             encoding: Encoding::Json,
-            unsent: Default::default(),
+            unsent: Vec::new(),
+            unsent_offset: 0,
             received: vec![0; 4096],
             filled: 0,
             consumed: 0,
         })
     }
 
-    pub fn send(&mut self, bytes: &[u8]) -> Result<(), Broken> {
+    /// Sends as much as fits, and keeps the rest for [`Self::send_more`].
+    pub fn send(&mut self, bytes: &[u8]) -> Result<(), StreamError> {
         if self.is_sending() {
-            return Err(Broken::NotReading);
+            return Err(StreamError::NotReading);
         }
         let sent = write_some(&self.stream, bytes)?;
-        bytes[sent..].clone_into(&mut self.unsent.0);
-        self.unsent.1 = 0;
+        bytes[sent..].clone_into(&mut self.unsent);
+        self.unsent_offset = 0;
         Ok(())
     }
 
     pub fn is_sending(&self) -> bool {
-        self.unsent.1 < self.unsent.0.len()
+        self.unsent_offset < self.unsent.len()
     }
 
-    /// Sends more of the last message, for up to `patience`.
-    pub fn send_more(&mut self, patience: Duration) -> Result<(), Broken> {
-        let waits = !patience.is_zero() && self.stream.set_write_timeout(Some(patience)).is_ok();
-        self.stream.set_nonblocking(!waits).map_err(|_| Broken::Closed)?;
-        let sent = write_some(&self.stream, &self.unsent.0[self.unsent.1..]);
-        self.stream.set_nonblocking(true).map_err(|_| Broken::Closed)?;
-        sent.map(|sent| self.unsent.1 += sent)
+    /// Sends more of the last message, waiting up to `timeout`.
+    pub fn send_more(&mut self, timeout: Duration) -> Result<(), StreamError> {
+        let waits = !timeout.is_zero() && self.stream.set_write_timeout(Some(timeout)).is_ok();
+        self.stream.set_nonblocking(!waits).map_err(|_| StreamError::Closed)?;
+        let sent = write_some(&self.stream, &self.unsent[self.unsent_offset..]);
+        self.stream.set_nonblocking(true).map_err(|_| StreamError::Closed)?;
+        sent.map(|sent| self.unsent_offset += sent)
     }
 
-    /// Reads what has arrived.
-    pub fn fill(&mut self) -> Result<(), Broken> {
+    /// Reads what has arrived into the buffer.
+    pub fn fill(&mut self) -> Result<(), StreamError> {
         self.received.copy_within(self.consumed..self.filled, 0);
-        (self.filled, self.consumed) = (self.filled - self.consumed, 0);
+        self.filled -= self.consumed;
+        self.consumed = 0;
         if self.filled == self.received.len() {
             self.received.resize(2 * self.filled, 0);
         }
         match self.stream.read(&mut self.received[self.filled..]) {
-            Ok(0) => return Err(Broken::Closed),
+            Ok(0) => return Err(StreamError::Closed),
             Ok(length) => self.filled += length,
             Err(error)
                 if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
-            Err(_) => return Err(Broken::Closed),
+            Err(_) => return Err(StreamError::Closed),
         }
         Ok(())
     }
@@ -107,8 +119,9 @@ impl Connection {
         self.filled > self.consumed
     }
 
-    /// Overwrites `message` with the next line, or frame with its header, if one has arrived whole.
-    pub fn next_message(&mut self, message: &mut Vec<u8>) -> Result<bool, Broken> {
+    /// Copies the next line, or the next frame with its header, into `message`. Returns false if
+    /// none has arrived whole.
+    pub fn next_message(&mut self, message: &mut Vec<u8>) -> Result<bool, StreamError> {
         let bytes = &self.received[self.consumed..self.filled];
         let length = match self.encoding {
             Encoding::Json => {
@@ -121,7 +134,7 @@ impl Connection {
             }
         };
         if length > MAX_MESSAGE_BYTES {
-            return Err(Broken::TooLong);
+            return Err(StreamError::TooLong);
         }
         let Some(whole) = bytes.get(..length) else { return Ok(false) };
         whole.clone_into(message);
@@ -130,9 +143,9 @@ impl Connection {
     }
 }
 
-fn write_some(mut stream: &TcpStream, bytes: &[u8]) -> Result<usize, Broken> {
+fn write_some(mut stream: &TcpStream, bytes: &[u8]) -> Result<usize, StreamError> {
     stream.write(bytes).or_else(|error| match error.kind() {
         ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted => Ok(0),
-        _ => Err(Broken::Closed),
+        _ => Err(StreamError::Closed),
     })
 }

@@ -1,18 +1,20 @@
-//! A seat that a person plays.
+//! The strategy of a seat that a person plays from the keyboard.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use botfield_core::{Briefing, Fault, Keys, Playable, Strategy};
 
-/// The page repeats its keys. Without that it has gone, and the robot stops.
+/// How long a report of the keys is obeyed. The web page repeats its reports, so a longer silence
+/// means that the page has closed, and the robot stops.
 const KEYS_LIFETIME: Duration = Duration::from_millis(500);
 
-/// The keys that a page last reported, and when.
+/// The keys that a web page last reported, and when. Clones share one state.
 #[derive(Debug, Clone, Default)]
 pub struct KeyState(Arc<Mutex<Option<(Keys, Instant)>>>);
 
 impl KeyState {
+    /// Reports the keys that are held now. Repeat this often: a report expires after half a second.
     pub fn set(&self, keys: Keys) {
         *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some((keys, Instant::now()));
     }
@@ -23,26 +25,26 @@ impl KeyState {
     }
 }
 
-pub(super) struct Keyboard {
+pub(super) struct KeyboardStrategy {
     keys: KeyState,
     units: Vec<usize>,
 }
 
-impl Keyboard {
+impl KeyboardStrategy {
     pub fn new(keys: KeyState) -> Self {
         Self { keys, units: Vec::new() }
     }
 }
 
-impl<G: Playable> Strategy<G> for Keyboard {
+impl<G: Playable> Strategy<G> for KeyboardStrategy {
     fn start(&mut self, briefing: &Briefing<'_, G>) -> Result<(), Fault> {
         self.units = briefing.units.to_vec();
         Ok(())
     }
 
-    fn has_started(&mut self, patience: Duration) -> Result<bool, Fault> {
+    fn has_started(&mut self, timeout: Duration) -> Result<bool, Fault> {
         if self.keys.get().is_none() {
-            std::thread::sleep(patience);
+            std::thread::sleep(timeout);
         }
         Ok(self.keys.get().is_some())
     }

@@ -1,37 +1,40 @@
-//! What a strategy prints, kept within bounds.
+//! Collects what a strategy prints, within size limits.
 
 use std::collections::VecDeque;
 
-use super::confine::STANDS;
+use super::confine::READY_MARKER;
 
-/// What starts the lines that botfield itself adds to a log.
-pub(crate) const ADVICE: &str = "botfield: ";
+/// The prefix of the lines that botfield itself adds to a log.
+pub(crate) const ADVICE_PREFIX: &str = "botfield: ";
 
 const MAX_LINE_BYTES: usize = 1000;
-/// Enough for a line in each tick of a long match.
+/// The log's size limit, which allows a line in each tick of a long match.
 const MAX_BYTES: usize = 1 << 20;
-/// The end is always kept, since a traceback is there.
+/// This much of the end is kept even when the log is full, since a traceback would be there.
 const TAIL_BYTES: usize = 4000;
 
 #[derive(Debug, Default)]
-pub(super) struct Log {
-    /// Whole lines that haven't been taken.
-    fresh: String,
+pub(super) struct StrategyLog {
+    /// The whole lines that haven't been taken yet.
+    unread: String,
+    /// The unfinished last line.
     line: Vec<u8>,
-    kept: usize,
+    /// The bytes counted toward [`MAX_BYTES`] so far.
+    counted_bytes: usize,
     tail: VecDeque<u8>,
     advice_given: Vec<&'static str>,
     is_closed: bool,
-    /// Until a sandbox has said that it stands.
+    /// True until the sandbox prints [`READY_MARKER`]. Any earlier output is the sandbox's own.
     pub awaits_sandbox: bool,
 }
 
-impl Log {
+impl StrategyLog {
     pub fn add(&mut self, mut bytes: &[u8]) {
         if self.awaits_sandbox
-            && let Some(mark) = bytes.iter().position(|byte| *byte == STANDS)
+            && let Some(mark) = bytes.iter().position(|byte| *byte == READY_MARKER)
         {
-            (self.awaits_sandbox, bytes) = (false, &bytes[mark + 1..]);
+            self.awaits_sandbox = false;
+            bytes = &bytes[mark + 1..];
         }
         self.tail.extend(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
@@ -46,11 +49,11 @@ impl Log {
         }
     }
 
-    /// Adds a line of our own, the first time only.
+    /// Adds a line of botfield's advice, unless the same advice was given before.
     pub fn advise(&mut self, advice: &'static str) {
         if !self.advice_given.contains(&advice) {
             self.advice_given.push(advice);
-            self.fresh += &format!("{ADVICE}{advice}\n");
+            self.unread += &format!("{ADVICE_PREFIX}{advice}\n");
         }
     }
 
@@ -62,23 +65,24 @@ impl Log {
             text.lines().skip(usize::from(self.tail.len() == TAIL_BYTES && text.contains('\n')));
         let tail: String = lines.map(|line| printable(line) + "\n").collect();
         if self.is_full() && !std::mem::replace(&mut self.is_closed, true) {
-            self.fresh += &tail;
+            self.unread += &tail;
         }
         tail
     }
 
+    /// Returns the whole lines that were added since the last call.
     pub fn take(&mut self) -> String {
-        std::mem::take(&mut self.fresh)
+        std::mem::take(&mut self.unread)
     }
 
     fn is_full(&self) -> bool {
-        self.kept >= MAX_BYTES
+        self.counted_bytes >= MAX_BYTES
     }
 
     fn end_line(&mut self) {
         if !self.line.is_empty() && !self.is_full() {
-            self.fresh += &(printable(String::from_utf8_lossy(&self.line).trim_end()) + "\n");
-            self.kept += self.line.len().max(20);
+            self.unread += &(printable(String::from_utf8_lossy(&self.line).trim_end()) + "\n");
+            self.counted_bytes += self.line.len().max(20);
             if self.is_full() {
                 self.advise("the log is full at 1 MiB, so from here on only its end is kept");
             }
@@ -87,7 +91,7 @@ impl Log {
     }
 }
 
-/// The text without control characters, which a terminal would obey.
+/// Returns the text with each control character but tab replaced, since a terminal would obey them.
 pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\t', "\u{fffd}")
 }
@@ -98,7 +102,7 @@ mod tests {
 
     #[test]
     fn only_whole_lines_are_taken_and_escape_codes_are_defused() {
-        let mut log = Log::default();
+        let mut log = StrategyLog::default();
         log.add(b"\x1b[2Jfirst\r\nsec");
         assert_eq!(log.take(), "\u{fffd}[2Jfirst\n");
         log.add(b"ond");
@@ -108,7 +112,7 @@ mod tests {
 
     #[test]
     fn a_flood_is_cut_in_the_middle() {
-        let mut log = Log::default();
+        let mut log = StrategyLog::default();
         (0..100_000).for_each(|line| log.add(format!("{line:99}\n").as_bytes()));
         assert!(log.close().ends_with(" 99999\n"));
         let text = log.take();

@@ -1,4 +1,5 @@
-//! A `.bot` file: a strategy as a contest's server has built it. It is someone else's code, so it runs confined.
+//! The `.bot` file format: a strategy as a contest's server has built it. A file holds a magic
+//! line, a line of JSON metadata, and the compressed program.
 
 use std::io::Read;
 use std::path::Path;
@@ -7,26 +8,28 @@ use botfield_core::files::unreadable;
 use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
-use super::build::{Language, Program};
-use super::confine::{Sandbox, UNCONFINED};
+use super::build::Language;
 use super::log::printable;
 
 const MAGIC: &[u8] = b"botfield strategy\n";
 const VERSION: u32 = 1;
+/// The size limit of a `.bot` file, and of its program once decompressed.
 pub(super) const MAX_BYTES: usize = 16 << 20;
 
+/// The contents of a `.bot` file.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Package {
     version: u32,
-    /// What it plays under.
+    /// The name that the strategy plays under.
     pub name: String,
+    /// The language of the strategy's source.
     pub language: Language,
-    /// The name of its source file.
+    /// The source's file name.
     pub(super) file: String,
-    /// The system and the processor that it was compiled for.
+    /// The operating system and the processor that the strategy was compiled for.
     target: String,
-    /// Whether what it prints and draws is dropped. That keeps a terminal tidy, and hides nothing from
-    /// the holder of the file.
+    /// Whether what the strategy prints and draws is dropped. This keeps a terminal tidy, but hides
+    /// nothing from whoever has the file.
     pub is_muted: bool,
     /// An executable or a Python source, compressed.
     #[serde(skip)]
@@ -42,34 +45,42 @@ fn damaged() -> Error {
 }
 
 impl Package {
+    /// The file name extension of a package.
     pub const EXTENSION: &str = "bot";
 
     pub(super) fn new(language: Language, file: &str, contents: &[u8]) -> Result<Self> {
         let payload =
             zstd::encode_all(contents, 3).map_err(|error| Error::failure(error.to_string()))?;
-        let (name, file, target) = (file.into(), file.into(), this_target());
+        let name = file.into();
+        let file = file.into();
+        let target = this_target();
         Ok(Self { version: VERSION, name, language, file, target, is_muted: false, payload })
     }
 
+    /// Returns the bytes of the `.bot` file.
     pub fn to_bytes(&self) -> Vec<u8> {
         [MAGIC, &serde_json::to_vec(self).unwrap_or_default(), b"\n", &self.payload].concat()
     }
 
+    /// Parses a `.bot` file. Fails if its metadata is damaged, or of a newer version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut parts =
             bytes.strip_prefix(MAGIC).ok_or_else(damaged)?.splitn(2, |byte| *byte == b'\n');
-        let (label, payload) = parts.next().zip(parts.next()).ok_or_else(damaged)?;
-        let label: serde_json::Value = serde_json::from_slice(label).map_err(|_| damaged())?;
-        if label["version"].as_u64() > Some(VERSION.into()) {
+        let (metadata, payload) = parts.next().zip(parts.next()).ok_or_else(damaged)?;
+        let metadata: serde_json::Value =
+            serde_json::from_slice(metadata).map_err(|_| damaged())?;
+        if metadata["version"].as_u64() > Some(VERSION.into()) {
             return Err(
                 Error::input("a newer botfield made it").hint("install the contest's version")
             );
         }
-        let label = Self::deserialize(label).map_err(|_| damaged())?;
-        let (name, file) = (printable(&label.name), Language::plain_file_name(&label.file));
-        Ok(Self { name, file, payload: payload.into(), ..label })
+        let metadata = Self::deserialize(metadata).map_err(|_| damaged())?;
+        let name = printable(&metadata.name);
+        let file = Language::plain_file_name(&metadata.file);
+        Ok(Self { name, file, payload: payload.into(), ..metadata })
     }
 
+    /// Decompresses the program. Fails if it is damaged, or was compiled for another system.
     pub(super) fn contents(&self) -> Result<Vec<u8>> {
         if self.language != Language::Python && self.target != this_target() {
             let cause = format!(
@@ -87,20 +98,13 @@ impl Package {
         Ok(contents)
     }
 
-    /// Its name, and how to launch it.
-    pub(super) fn open(path: &Path) -> Result<(String, Program)> {
+    /// Reads the `.bot` file at `path`.
+    pub(super) fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         let file = std::fs::File::open(path);
         file.and_then(|file| file.take(MAX_BYTES as u64).read_to_end(&mut bytes))
             .map_err(|error| unreadable(path, &error))?;
-        let about = |error: Error| error.about(path.display());
-        let package = Self::from_bytes(&bytes).map_err(about)?;
-        let is_trusted = std::env::var_os(UNCONFINED).is_some_and(|value| value == "1");
-        let sandbox = (!is_trusted).then(Sandbox::find).transpose().map_err(|error| {
-            about(error)
-                .hint(format!("{UNCONFINED}=1 runs it as you, with all your files in its reach"))
-        })?;
-        Ok((package.name.clone(), Program::packaged(&package, sandbox).map_err(about)?))
+        Self::from_bytes(&bytes).map_err(|error| error.about(path.display()))
     }
 }
 

@@ -1,9 +1,9 @@
-//! How to launch a strategy.
+//! A built strategy, and the command that launches it.
 
 use std::ffi::OsString;
 use std::io;
 use std::net::{Ipv4Addr, TcpStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
@@ -11,20 +11,22 @@ use botfield_core::files::Cache;
 use botfield_core::{Error, Result};
 
 use super::{Language, python, tool};
-use crate::strategy::confine::{Cell, Sandbox, Tool};
+use crate::strategy::confine::{Cell, Sandbox, Tool, UNCONFINED};
 use crate::strategy::{Package, StrategyListener};
 
+/// A strategy that is built and can be launched as a process, any number of times.
 #[derive(Debug, Clone)]
 pub struct Program {
-    pub(super) name: String,
+    pub(in crate::strategy) name: String,
     pub(super) launch: Launch,
+    /// A hash that changes whenever the strategy does.
     pub(in crate::strategy) fingerprint: String,
-    /// It then has no limits, and shares the terminal.
+    /// Whether the process runs with no limits and shares the terminal.
     pub(in crate::strategy) is_debugged: bool,
-    /// What it prints and draws is then dropped.
+    /// Whether what the strategy prints and draws is dropped.
     pub(in crate::strategy) is_muted: bool,
-    /// Python's objects then get other addresses than usual, which shows whether their order matters.
-    pub shuffles_memory: bool,
+    /// Whether Python's objects get unusual addresses, which reveals a dependence on their order.
+    pub(in crate::strategy) shuffles_memory: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -34,13 +36,27 @@ pub(super) enum Launch {
 }
 
 impl Program {
-    pub(in crate::strategy) fn packaged(
+    /// Loads a `.bot` file. It holds someone else's code, so it runs in the sandbox unless the user
+    /// has set [`UNCONFINED`].
+    pub(in crate::strategy) fn from_package_file(path: &Path) -> Result<Self> {
+        let package = Package::read(path)?;
+        let about = |error: Error| error.about(path.display());
+        let is_trusted = std::env::var_os(UNCONFINED).is_some_and(|value| value == "1");
+        let sandbox = (!is_trusted).then(Sandbox::find).transpose().map_err(|error| {
+            about(error)
+                .hint(format!("{UNCONFINED}=1 runs it as you, with all your files in its reach"))
+        })?;
+        Self::from_package(&package, sandbox).map_err(about)
+    }
+
+    /// Prepares a package to run in `sandbox`. With no sandbox, it is unpacked into the cache.
+    pub(in crate::strategy) fn from_package(
         package: &Package,
         sandbox: Option<Sandbox>,
     ) -> Result<Self> {
         let contents = package.contents()?;
         let fingerprint = Cache::key(&[package.file.as_bytes(), &contents]);
-        let cell = if package.language == Language::Python {
+        let invocation = if package.language == Language::Python {
             python::cell(&package.file, contents)?
         } else {
             let tool =
@@ -52,17 +68,19 @@ impl Program {
             }
         };
         let launch = match sandbox {
-            Some(sandbox) => Launch::Confined(sandbox, Arc::new(cell)),
+            Some(sandbox) => Launch::Confined(sandbox, Arc::new(invocation)),
             None => {
-                let texts = cell.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+                let texts =
+                    invocation.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
                 let key = Cache::key(&texts.collect::<Vec<_>>());
                 let folder = Cache::open()?
-                    .entry(&key, |folder| cell.unpack(folder).map(Ok::<_, Error>))??;
-                let executable = folder.join(cell.tool.program);
-                Launch::Plain { executable, arguments: cell.arguments, folder: Some(folder) }
+                    .entry(&key, |folder| invocation.unpack(folder).map(Ok::<_, Error>))??;
+                let executable = folder.join(invocation.tool.program);
+                Launch::Plain { executable, arguments: invocation.arguments, folder: Some(folder) }
             }
         };
-        let (name, is_muted) = (package.name.clone(), package.is_muted);
+        let name = package.name.clone();
+        let is_muted = package.is_muted;
         Ok(Self { name, launch, fingerprint, is_debugged: false, is_muted, shuffles_memory: false })
     }
 
@@ -70,7 +88,8 @@ impl Program {
         if let Launch::Confined(sandbox, _) = &self.launch { Some(sandbox) } else { None }
     }
 
-    /// The command that makes it play the seat at `address`. A confined one can reach no address.
+    /// Returns the command that connects to `address` and plays the seat that has `token`. Returns
+    /// `None` for a confined program, which has no network.
     pub fn command(&self, address: &str, token: &str) -> Option<Command> {
         let Launch::Plain { executable, arguments, folder } = &self.launch else { return None };
         let mut command = Command::new(executable);
@@ -78,25 +97,30 @@ impl Program {
         if let Some(folder) = folder {
             command.current_dir(folder);
         }
-        Some(self.introduced(command, token))
+        Some(self.with_environment(command, token))
     }
 
-    /// The command that makes it play here with this many mebibytes, and where it will call.
-    pub(in crate::strategy) fn with_door(
+    /// Returns the command that plays on this computer, and the listener that it will connect to.
+    /// `memory` is the strategy's limit, in MiB.
+    pub(in crate::strategy) fn command_and_listener(
         &self,
         token: &str,
         memory: f64,
     ) -> io::Result<(Command, StrategyListener)> {
-        if let Launch::Confined(sandbox, cell) = &self.launch {
-            let (command, line): (_, TcpStream) = sandbox.strategy(cell, memory)?;
-            return Ok((self.introduced(command, token), StrategyListener::with_caller(line)?));
+        if let Launch::Confined(sandbox, invocation) = &self.launch {
+            let (command, socket): (_, TcpStream) = sandbox.strategy_command(invocation, memory)?;
+            return Ok((
+                self.with_environment(command, token),
+                StrategyListener::from_stream(socket)?,
+            ));
         }
-        let door = StrategyListener::open((Ipv4Addr::LOCALHOST, 0).into())?;
-        let command = self.command(&door.address()?.to_string(), token);
-        Ok((command.ok_or(io::ErrorKind::Unsupported)?, door))
+        let listener = StrategyListener::open((Ipv4Addr::LOCALHOST, 0).into())?;
+        let command = self.command(&listener.address()?.to_string(), token);
+        Ok((command.ok_or(io::ErrorKind::Unsupported)?, listener))
     }
 
-    fn introduced(&self, mut command: Command, token: &str) -> Command {
+    /// Adds the environment variables that the SDKs read.
+    fn with_environment(&self, mut command: Command, token: &str) -> Command {
         command
             .envs(python::ENVIRONMENT)
             .envs([("BOTFIELD_TOKEN", token), ("BOTFIELD_NAME", &self.name)]);

@@ -9,29 +9,34 @@ use botfield_core::{Error, Fault, Result, Verdict};
 use crate::strategy::log::printable;
 use crate::strategy::os::{self, Process};
 
-/// What a compiler may use.
+/// The resources that one run of a compiler may use.
 #[derive(Clone, Copy)]
-pub(super) struct Budget {
+pub(super) struct CompilerLimits {
+    /// The CPU time, in seconds.
     pub cpu: f64,
-    /// Seconds, without those of waiting for a core.
+    /// The elapsed time in seconds, not counting time spent waiting for a core.
     pub wall: f64,
-    /// Mebibytes.
+    /// The peak memory, in MiB.
     pub memory: f64,
 }
 
-/// Zig's first run builds its whole standard library.
-const OWN_BUDGET: Budget = Budget { cpu: f64::INFINITY, wall: 600.0, memory: 4096.0 };
-/// The first errors are the ones that matter.
+/// The limits for a user's own sources. They are generous, because Zig's first run builds its whole
+/// standard library.
+const LOCAL_LIMITS: CompilerLimits =
+    CompilerLimits { cpu: f64::INFINITY, wall: 600.0, memory: 4096.0 };
+/// How much of a compiler's output is kept. The first errors are the ones that matter.
 const MAX_OUTPUT_BYTES: usize = 16 << 10;
 
+/// The file name of a compiled strategy.
 pub(super) const EXECUTABLE: &str = if cfg!(windows) { "strategy.exe" } else { "strategy" };
 
-/// The program that `variable` names, or else the first of `names` on the PATH.
+/// Finds the program that the environment `variable` names, or else the first of `names` on the
+/// PATH.
 pub(super) fn find(variable: &str, names: &[&str]) -> Result<Option<PathBuf>> {
     find_working(variable, names, |_| true)
 }
 
-/// The same, but passes over those on the PATH that fail `works`.
+/// Finds a program as [`find`] does, but skips those on the PATH for which `works` is false.
 pub(super) fn find_working(
     variable: &str,
     names: &[&str],
@@ -47,17 +52,20 @@ pub(super) fn find_working(
     })
 }
 
-/// The lines that a tool prints about itself.
+/// Runs a tool, and returns each line that it prints as a path.
 pub(super) fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
-    let ran =
-        Command::new(program).args(arguments).output().ok().filter(|ran| ran.status.success());
-    let ran = ran.ok_or_else(|| {
+    let output = Command::new(program)
+        .args(arguments)
+        .output()
+        .ok()
+        .filter(|output| output.status.success());
+    let output = output.ok_or_else(|| {
         Error::failure(format!("{} doesn't run", program.display())).hint("install it again")
     })?;
-    Ok(String::from_utf8_lossy(&ran.stdout).lines().map(PathBuf::from).collect())
+    Ok(String::from_utf8_lossy(&output.stdout).lines().map(PathBuf::from).collect())
 }
 
-/// Changes when the file at `path` is replaced.
+/// Returns a text that changes when the file at `path` is replaced.
 pub(super) fn identity(path: &Path) -> String {
     let metadata = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
     format!("{} {metadata:?}", path.display())
@@ -68,12 +76,16 @@ pub(super) fn cannot_compile_sdk(compiler: &Path, fault: &Fault) -> Error {
         .hint("update the compiler")
 }
 
-/// Runs a compiler, and returns its warnings or its refusal.
+/// Runs a compiler. Returns its warnings, or as the inner error the fault of a failed compilation.
 pub(super) fn compile(command: Command) -> Result<Result<String, Fault>> {
-    compile_within(command, OWN_BUDGET)
+    compile_within(command, LOCAL_LIMITS)
 }
 
-pub(super) fn compile_within(command: Command, budget: Budget) -> Result<Result<String, Fault>> {
+/// Runs a compiler as [`compile`] does, and kills it if it exceeds `limits`.
+pub(super) fn compile_within(
+    command: Command,
+    limits: CompilerLimits,
+) -> Result<Result<String, Fault>> {
     let name = command.get_program().display().to_string();
     let launched = Process::launch(command, false);
     let mut process = launched.map_err(|error| {
@@ -87,13 +99,13 @@ pub(super) fn compile_within(command: Command, budget: Budget) -> Result<Result<
         let used = process.sample().unwrap_or_default();
         match process.exit_status() {
             Some(status) => break (!status.success()).then(|| "it doesn't compile".into()),
-            None if used.memory > budget.memory => {
-                break Some(format!("compiling it took over {} MiB of memory", budget.memory));
+            None if used.memory > limits.memory => {
+                break Some(format!("compiling it took over {} MiB of memory", limits.memory));
             }
-            None if began.elapsed().as_secs_f64() - used.queued > budget.wall
-                || used.cpu > budget.cpu =>
+            None if began.elapsed().as_secs_f64() - used.run_queue_wait > limits.wall
+                || used.cpu > limits.cpu =>
             {
-                break Some(format!("compiling it took over {} s", budget.cpu.min(budget.wall)));
+                break Some(format!("compiling it took over {} s", limits.cpu.min(limits.wall)));
             }
             None => {}
         }

@@ -1,12 +1,21 @@
-//! Keeps other people's code from the network, from everyone's files and from the whole computer.
+//! Confines untrusted code, which then has no network, none of the user's files, and limited
+//! resources.
 
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
-mod filter;
 #[cfg_attr(
-    not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))),
+    not(all(
+        target_os = "linux",
+        target_endian = "little",
+        any(target_arch = "x86_64", target_arch = "aarch64")
+    )),
     path = "no_sandbox.rs"
 )]
 mod sandbox;
+#[cfg(all(
+    target_os = "linux",
+    target_endian = "little",
+    any(target_arch = "x86_64", target_arch = "aarch64")
+))]
+mod seccomp;
 
 use std::borrow::Cow;
 use std::ffi::OsString;
@@ -16,35 +25,38 @@ use botfield_core::Result;
 use botfield_core::files::unwritable;
 pub use sandbox::Sandbox;
 
-/// Set to 1, it lets a `.bot` file run as any program does.
+/// The environment variable that, when set to 1, runs a `.bot` file without the sandbox.
 pub const UNCONFINED: &str = "BOTFIELD_UNCONFINED";
 
-/// The one folder in which a compiler may write, and what it must leave there.
-pub(super) const OUT: &str = "out";
+/// The only folder in which a confined compiler may write.
+pub(super) const OUTPUT_FOLDER: &str = "out";
+/// The file that a confined compiler must produce.
 pub(super) const PRODUCT: &str = "out/made.exe";
 
-/// The sandbox prints this once it stands, so that its own failure is never taken for the code's.
-pub(super) const STANDS: u8 = 0x1e;
+/// The byte that the sandbox prints once it is set up, so that its own failure is never blamed on
+/// the confined code.
+pub(super) const READY_MARKER: u8 = 0x1e;
 
 /// An installed compiler or interpreter.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Tool {
     pub program: PathBuf,
-    /// Where it is installed, of which only the programs and libraries are shown.
+    /// The tool's installation prefixes. The sandbox exposes only their programs and libraries.
     pub prefixes: Vec<PathBuf>,
 }
 
-/// A command, and all that it gets to see beside the system's programs and libraries.
+/// A command to run in the sandbox, with the files that it sees besides the system's programs and
+/// libraries.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Cell {
     pub tool: Tool,
     pub arguments: Vec<OsString>,
-    /// In its working folder.
+    /// The path and contents of each file in the command's working folder.
     pub files: Vec<(String, Cow<'static, [u8]>)>,
 }
 
 impl Cell {
-    /// Writes its files, for a run without a sandbox.
+    /// Writes the files into `folder`, for a run without a sandbox.
     pub fn unpack(&self, folder: &Path) -> Result<()> {
         self.files.iter().try_for_each(|(name, bytes)| {
             let file = folder.join(name);

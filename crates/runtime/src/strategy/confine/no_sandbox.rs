@@ -10,31 +10,35 @@ use botfield_core::{Error, Result};
 
 use super::{Cell, Tool};
 
+/// A sandbox that can't be created, because this system has none.
 #[derive(Debug, Clone)]
 pub enum Sandbox {}
 
 impl Sandbox {
+    /// Always fails on this system.
     pub fn find() -> Result<Self> {
         Err(Error::failure("strategies can be confined only on Linux, on x86-64 or ARM64"))
     }
 
-    pub(in crate::strategy) fn try_out(&self, _: &Tool) -> Result<(), String> {
+    pub(in crate::strategy) fn test_run(&self, _: &Tool) -> Result<(), String> {
         match *self {}
     }
 
+    /// Describes what the sandbox enforces, a line each.
     pub fn promises(&self) -> Vec<String> {
         match *self {}
     }
 
+    /// Whether confined code could read the files in this folder.
     pub fn shows(&self, _: &Path) -> bool {
         match *self {}
     }
 
-    pub(in crate::strategy) fn compiler(&self, _: &Cell) -> io::Result<(Command, File)> {
+    pub(in crate::strategy) fn compiler_command(&self, _: &Cell) -> io::Result<(Command, File)> {
         match *self {}
     }
 
-    pub(in crate::strategy) fn strategy(
+    pub(in crate::strategy) fn strategy_command(
         &self,
         _: &Cell,
         _: f64,

@@ -1,4 +1,4 @@
-//! The sandbox: bubblewrap's namespaces, a seccomp filter, and resource limits.
+//! The sandbox: bubblewrap's namespaces, seccomp filters, and resource limits.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -13,43 +13,78 @@ use std::process::{Command, ExitStatus};
 use botfield_core::{Error, Result};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
-use super::{Cell, OUT, PRODUCT, STANDS, Tool, filter};
-use crate::strategy::os::hand_over;
+use super::{Cell, OUTPUT_FOLDER, PRODUCT, READY_MARKER, Tool, seccomp};
+use crate::strategy::os::pass_descriptor;
 
+/// The working folder inside the sandbox.
 const HOME: &str = "/strategy";
-const SYSTEM: [&str; 7] =
+/// The system's programs and libraries, which are mounted read-only.
+const SYSTEM_PATHS: [&str; 7] =
     ["/usr", "/bin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"];
-const IN_A_PREFIX: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
+/// The parts of a tool's installation prefix that are mounted read-only.
+const PREFIX_ENTRIES: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const DEVICES: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/urandom"];
+const NOBODY_ID: u32 = 65_534;
 const STRATEGY_THREADS: u32 = 32;
 const COMPILER_DISK_MIB: u64 = 64;
-/// Mebibytes of address space beyond a strategy's memory, for libraries and threads' stacks. The
-/// meter judges what it uses, and this bounds what it can take between two of the meter's looks.
-const ROOM_TO_MAP: f64 = 1024.0;
+/// The address space allowed beyond a strategy's memory limit, in MiB, for libraries and thread
+/// stacks. The resource meter enforces the real limit, and this bounds the growth between samples.
+const EXTRA_ADDRESS_SPACE_MIB: f64 = 1024.0;
 
+/// A way to confine programs that has been tested on this computer.
 #[derive(Debug, Clone)]
 pub struct Sandbox {
     bwrap: PathBuf,
-    user: User,
+    user: SandboxUser,
 }
 
+/// The user that confined code runs as.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum User {
-    /// Ours, in a namespace of its own.
+enum SandboxUser {
+    /// The current user, in a user namespace of its own.
     Same,
-    /// For root, whom no process limit holds: a new id for each run, so that each has its own count.
-    Fresh,
-    /// For root in a container that has few ids.
+    /// A random id for each run, so that each has its own thread count. This is used when botfield
+    /// runs as root, whom no process limit binds.
+    Random,
+    /// The user `nobody`. This is used when botfield runs as root in a container that has few ids.
     Nobody,
 }
 
+/// The kind of program that is confined, which decides its limits.
 #[derive(Clone, Copy)]
-enum Role {
+enum SandboxRole {
     Compiler,
-    /// With its mebibytes of memory.
-    Strategy(f64),
+    Strategy { memory_mib: f64 },
 }
 
+/// The limits that `prlimit` sets.
+struct ResourceLimits {
+    address_space_mib: u64,
+    threads: u32,
+    open_files: u32,
+    file_bytes: u64,
+}
+
+impl SandboxRole {
+    fn limits(self) -> ResourceLimits {
+        match self {
+            Self::Compiler => ResourceLimits {
+                address_space_mib: 4096,
+                threads: 256,
+                open_files: 256,
+                file_bytes: COMPILER_DISK_MIB << 20,
+            },
+            Self::Strategy { memory_mib } => ResourceLimits {
+                address_space_mib: (memory_mib + EXTRA_ADDRESS_SPACE_MIB) as u64,
+                threads: STRATEGY_THREADS,
+                open_files: 64,
+                file_bytes: 0,
+            },
+        }
+    }
+}
+
+/// Returns an anonymous file in memory that holds `bytes`.
 fn memory_file(bytes: &[u8]) -> io::Result<File> {
     let mut file = File::from(memfd_create("botfield", MFdFlags::MFD_CLOEXEC)?);
     file.write_all(bytes)?;
@@ -57,46 +92,52 @@ fn memory_file(bytes: &[u8]) -> io::Result<File> {
 }
 
 impl Sandbox {
-    /// Fails unless a program really runs in it.
+    /// Finds bubblewrap, and fails unless a test program really runs in the sandbox.
     pub fn find() -> Result<Self> {
         let refuse = |cause: &str| Error::failure(format!("strategies can't be confined: {cause}"));
         let bwrap = which::which("bwrap").map_err(|_| {
             refuse("bubblewrap is missing").hint("install it: sudo apt install bubblewrap")
         })?;
         let is_root = Path::new("/proc/self").metadata().is_ok_and(|process| process.uid() == 0);
-        let mut said = String::new();
-        for user in if is_root { &[User::Fresh, User::Nobody][..] } else { &[User::Same] } {
+        let mut last_error = String::new();
+        for user in if is_root {
+            &[SandboxUser::Random, SandboxUser::Nobody][..]
+        } else {
+            &[SandboxUser::Same]
+        } {
             let sandbox = Self { bwrap: bwrap.clone(), user: *user };
-            match sandbox.try_out(&Tool { program: "true".into(), ..Tool::default() }) {
+            match sandbox.test_run(&Tool { program: "true".into(), ..Tool::default() }) {
                 Ok(()) => return Ok(sandbox),
-                Err(why) => said = why,
+                Err(error) => last_error = error,
             }
         }
-        Err(refuse(&said)
+        Err(refuse(&last_error)
             .hint("it needs bubblewrap 0.7 or newer, util-linux, and leave to make user namespaces")
             .hint("on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"))
     }
 
-    /// Asks a tool for its version, so that no team is blamed for one that can't run in here.
-    pub(in crate::strategy) fn try_out(&self, tool: &Tool) -> Result<(), String> {
-        let cell =
+    /// Runs a tool with `--version`, so that no team is blamed for a tool that can't run confined.
+    /// The error is what the attempt printed.
+    pub(in crate::strategy) fn test_run(&self, tool: &Tool) -> Result<(), String> {
+        let invocation =
             Cell { tool: tool.clone(), arguments: vec!["--version".into()], files: Vec::new() };
-        let ran = self
-            .command(&cell, Role::Compiler, "\"$@\" && exit")
+        let output = self
+            .command(&invocation, SandboxRole::Compiler, "\"$@\" && exit")
             .and_then(|mut command| command.output());
-        let ran = ran.map_err(|error| error.to_string())?;
-        ran.status
+        let output = output.map_err(|error| error.to_string())?;
+        output
+            .status
             .success()
             .then_some(())
-            .ok_or_else(|| String::from_utf8_lossy(&ran.stderr).trim().into())
+            .ok_or_else(|| String::from_utf8_lossy(&output.stderr).trim().into())
     }
 
-    /// What it enforces, in words.
+    /// Describes what the sandbox enforces, a line each.
     pub fn promises(&self) -> Vec<String> {
         let user = match self.user {
-            User::Same => "they run as your user, in namespaces of their own",
-            User::Fresh => "each runs as a user of its own, never as root",
-            User::Nobody => {
+            SandboxUser::Same => "they run as your user, in namespaces of their own",
+            SandboxUser::Random => "each runs as a user of its own, never as root",
+            SandboxUser::Nobody => {
                 "they run as `nobody`, never as root, and all share one count of threads"
             }
         };
@@ -110,39 +151,46 @@ impl Sandbox {
         ]
     }
 
-    /// Whether confined code could read what is in this folder.
+    /// Whether confined code could read the files in this folder.
     pub fn shows(&self, folder: &Path) -> bool {
         folder
             .canonicalize()
-            .is_ok_and(|folder| SYSTEM.iter().any(|shown| folder.starts_with(shown)))
+            .is_ok_and(|folder| SYSTEM_PATHS.iter().any(|mounted| folder.starts_with(mounted)))
     }
 
-    /// The command, and the file that holds what it has made once it has succeeded.
-    pub(in crate::strategy) fn compiler(&self, cell: &Cell) -> io::Result<(Command, File)> {
-        // A shell can name only the first ten descriptors, so the product leaves by standard input.
-        let script = format!("printf '\\{STANDS:03o}'; \"$@\" </dev/null && cat {PRODUCT} >&0");
-        let mut command = self.command(cell, Role::Compiler, &script)?;
-        let product = memory_file(&[])?;
-        hand_over(&mut command, product.try_clone()?.into(), Some(0));
-        Ok((command, product))
-    }
-
-    /// The command, and our end of the only socket that it has.
-    pub(in crate::strategy) fn strategy(
+    /// Returns a confined compiler's command, and the file that holds its output once it succeeds.
+    pub(in crate::strategy) fn compiler_command(
         &self,
-        cell: &Cell,
-        memory: f64,
+        invocation: &Cell,
+    ) -> io::Result<(Command, File)> {
+        // A shell can name only the first ten descriptors, so the output leaves by descriptor 0.
+        let script =
+            format!("printf '\\{READY_MARKER:03o}'; \"$@\" </dev/null && cat {PRODUCT} >&0");
+        let mut command = self.command(invocation, SandboxRole::Compiler, &script)?;
+        let output_file = memory_file(&[])?;
+        pass_descriptor(&mut command, output_file.try_clone()?.into(), Some(0));
+        Ok((command, output_file))
+    }
+
+    /// Returns a confined strategy's command, and botfield's end of the only socket that it has.
+    /// `memory_mib` is the strategy's memory limit.
+    pub(in crate::strategy) fn strategy_command(
+        &self,
+        invocation: &Cell,
+        memory_mib: f64,
     ) -> io::Result<(Command, TcpStream)> {
-        let script = format!("printf '\\{STANDS:03o}'; exec \"$@\"");
-        let (mut command, (ours, theirs)) =
-            (self.command(cell, Role::Strategy(memory), &script)?, UnixStream::pair()?);
+        let script = format!("printf '\\{READY_MARKER:03o}'; exec \"$@\"");
+        let mut command =
+            self.command(invocation, SandboxRole::Strategy { memory_mib }, &script)?;
+        let (ours, theirs) = UnixStream::pair()?;
         command.env("BOTFIELD_ADDRESS", format!("fd:{}", theirs.as_raw_fd()));
-        hand_over(&mut command, theirs.into(), None);
+        pass_descriptor(&mut command, theirs.into(), None);
         // Reading, writing and polling are the same for both kinds of socket.
         Ok((command, OwnedFd::from(ours).into()))
     }
 
-    /// bubblewrap reports a signal as a shell does.
+    /// Recovers the confined program's exit status. bubblewrap reports signal N as the code 128 +
+    /// N.
     pub(in crate::strategy) fn inner_status(&self, status: ExitStatus) -> ExitStatus {
         match status.code() {
             Some(code @ 129..=192) => ExitStatus::from_raw(code - 128),
@@ -150,10 +198,15 @@ impl Sandbox {
         }
     }
 
-    /// `script` is the shell's, and gets the cell's command as its arguments.
-    fn command(&self, cell: &Cell, role: Role, script: &str) -> io::Result<Command> {
+    /// Builds bubblewrap's command. The shell `script` runs in the sandbox, and gets the program
+    /// and arguments of `invocation` as its own arguments.
+    fn command(&self, invocation: &Cell, role: SandboxRole, script: &str) -> io::Result<Command> {
         let mut command = Command::new(&self.bwrap);
-        command.env_clear().envs([("PATH", "/usr/bin:/bin"), ("LANG", "C.UTF-8"), ("TMPDIR", OUT)]);
+        command.env_clear().envs([
+            ("PATH", "/usr/bin:/bin"),
+            ("LANG", "C.UTF-8"),
+            ("TMPDIR", OUTPUT_FOLDER),
+        ]);
         command.args([
             "--unshare-net",
             "--unshare-pid",
@@ -162,40 +215,44 @@ impl Sandbox {
             "--die-with-parent",
         ]);
         command.args(match self.user {
-            User::Same => &["--unshare-user"][..],
+            SandboxUser::Same => &["--unshare-user"][..],
             _ => &["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"],
         });
-        let lend = |command: &mut Command, flag: &str, bytes: &[u8]| {
+        let pass_as_file = |command: &mut Command, flag: &str, bytes: &[u8]| {
             let file = memory_file(bytes)?;
             command.args([flag, &file.as_raw_fd().to_string()]);
-            hand_over(command, file.into(), None);
+            pass_descriptor(command, file.into(), None);
             io::Result::Ok(())
         };
-        lend(&mut command, "--seccomp", &filter::program(matches!(role, Role::Compiler)))?;
-        show_system(&mut command, &cell.tool);
+        let may_start_processes = matches!(role, SandboxRole::Compiler);
+        for filter in seccomp::filters(may_start_processes).map_err(io::Error::other)? {
+            pass_as_file(&mut command, "--add-seccomp-fd", &filter)?;
+        }
+        mount_system(&mut command, &invocation.tool);
         command.args(["--dir", HOME, "--chdir", HOME]);
-        for (name, bytes) in &cell.files {
+        for (name, bytes) in &invocation.files {
             let path = Path::new(HOME).join(name);
             make_folders_for(&mut command, &path);
-            lend(command.args(["--perms", "0555"]), "--file", bytes)?;
+            pass_as_file(command.args(["--perms", "0555"]), "--file", bytes)?;
             command.arg(path);
         }
-        let disk = COMPILER_DISK_MIB << 20;
-        if let Role::Compiler = role {
+        let disk_bytes = COMPILER_DISK_MIB << 20;
+        if let SandboxRole::Compiler = role {
             command.args([
                 "--perms",
                 "0777",
                 "--size",
-                &disk.to_string(),
+                &disk_bytes.to_string(),
                 "--tmpfs",
-                &format!("{HOME}/{OUT}"),
+                &format!("{HOME}/{OUTPUT_FOLDER}"),
             ]);
         }
         command.args(["--remount-ro", "/", "--"]);
-        if self.user != User::Same {
-            let fresh = (1 << 30)
+        if self.user != SandboxUser::Same {
+            let random_id = (1 << 30)
                 + (getrandom::u32().map_err(|error| io::Error::other(error.to_string()))? >> 4);
-            let id = if self.user == User::Fresh { fresh } else { 65_534 }.to_string();
+            let id =
+                if self.user == SandboxUser::Random { random_id } else { NOBODY_ID }.to_string();
             command.args([
                 "setpriv",
                 "--reuid",
@@ -206,33 +263,35 @@ impl Sandbox {
                 "--inh-caps=-all",
             ]);
         }
-        let (mebibytes, threads, files, file_size) = match role {
-            Role::Compiler => (4096, 256, 256, disk),
-            Role::Strategy(memory) => ((memory + ROOM_TO_MAP) as u64, STRATEGY_THREADS, 64, 0),
-        };
+        let ResourceLimits { address_space_mib, threads, open_files, file_bytes } = role.limits();
         let limits = format!(
-            "--as={} --nproc={threads} --nofile={files} --fsize={file_size} --core=0",
-            mebibytes << 20
+            "--as={} --nproc={threads} --nofile={open_files} --fsize={file_bytes} --core=0",
+            address_space_mib << 20
         );
         command.arg("prlimit").args(limits.split(' ')).arg("--");
-        command.args(["sh", "-c", script, "sh"]).arg(&cell.tool.program).args(&cell.arguments);
+        command
+            .args(["sh", "-c", script, "sh"])
+            .arg(&invocation.tool.program)
+            .args(&invocation.arguments);
         Ok(command)
     }
 }
 
-/// Those that bubblewrap makes by itself are closed to every user but the first.
+/// Creates the parent folders of `path`. Those that bubblewrap creates implicitly are closed to
+/// other users, and the confined code may run as one.
 fn make_folders_for(command: &mut Command, path: &Path) {
     let folders: Vec<&Path> = path.ancestors().skip(1).collect();
     folders.iter().rev().skip(1).for_each(|folder| _ = command.arg("--dir").arg(folder));
 }
 
-fn show_system(command: &mut Command, tool: &Tool) {
-    let elsewhere = tool
+/// Mounts the system's and the tool's programs and libraries, a few devices, and `/proc`.
+fn mount_system(command: &mut Command, tool: &Tool) {
+    let other_prefixes = tool
         .prefixes
         .iter()
         .filter(|prefix| !prefix.starts_with("/usr") && prefix.parent().is_some());
-    let of_the_tool = elsewhere.flat_map(|prefix| IN_A_PREFIX.map(|name| prefix.join(name)));
-    for path in SYSTEM.map(PathBuf::from).into_iter().chain(of_the_tool) {
+    let tool_paths = other_prefixes.flat_map(|prefix| PREFIX_ENTRIES.map(|name| prefix.join(name)));
+    for path in SYSTEM_PATHS.map(PathBuf::from).into_iter().chain(tool_paths) {
         make_folders_for(command, &path);
         match std::fs::read_link(&path) {
             Ok(target) => command.arg("--symlink").args([target, path]),
@@ -243,6 +302,10 @@ fn show_system(command: &mut Command, tool: &Tool) {
         make_folders_for(command, device.as_ref());
         command.args(["--dev-bind", device, device]);
     }
-    // Programs find their own libraries through it.
+    // Programs find their own libraries through `/proc`.
     command.args(["--proc", "/proc", "--remount-ro", "/proc"]);
 }
+
+#[cfg(test)]
+#[path = "sandbox_tests.rs"]
+mod tests;

@@ -1,4 +1,4 @@
-//! A strategy's process on Unix, under a warden.
+//! A child process on Unix, which runs under a supervisor process.
 
 use std::io::{self, ErrorKind, PipeReader, Read};
 use std::net::{Shutdown, TcpStream};
@@ -11,13 +11,13 @@ use std::time::Duration;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
-use super::{Sample, capture_output, warden};
+use super::{ResourceSample, capture_output, supervisor};
 
-/// It ends, with all its descendants, when this is dropped or when our own process dies.
+/// A child process. It is killed with its descendants when this is dropped, or when botfield dies.
 pub(in crate::strategy) struct Process {
-    warden: Child,
-    /// The warden writes the strategy's exit status here, and ends it when this closes.
-    line: UnixStream,
+    supervisor: Child,
+    /// The supervisor writes the child's wait status here, and kills the child when this closes.
+    control_socket: UnixStream,
     output: Option<PipeReader>,
     status: Option<ExitStatus>,
 }
@@ -28,41 +28,42 @@ impl Process {
         if let Some(output) = &output {
             fcntl(output, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         }
-        let (line, wardens_end) = UnixStream::pair()?;
-        line.set_nonblocking(true)?;
-        warden::guard(&mut command, wardens_end.as_raw_fd(), shares_terminal);
-        Ok(Self { warden: command.spawn()?, line, output, status: None })
+        let (control_socket, supervisor_end) = UnixStream::pair()?;
+        control_socket.set_nonblocking(true)?;
+        supervisor::supervise(&mut command, supervisor_end.as_raw_fd(), shares_terminal);
+        Ok(Self { supervisor: command.spawn()?, control_socket, output, status: None })
     }
 
+    /// Returns the exit status, or `None` while the process runs. This doesn't wait for it.
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
         let mut raw = [0; 4];
-        self.status = self.status.or_else(|| match self.line.read(&mut raw) {
+        self.status = self.status.or_else(|| match self.control_socket.read(&mut raw) {
             Ok(4) => Some(ExitStatus::from_raw(i32::from_ne_bytes(raw))),
-            Ok(_) => self.warden.wait().ok(),
+            Ok(_) => self.supervisor.wait().ok(),
             Err(_) => None,
         });
         self.status
     }
 
-    pub fn sample(&self) -> Option<Sample> {
+    pub fn sample(&self) -> Option<ResourceSample> {
         #[cfg(target_os = "linux")]
-        return super::usage::below(self.warden.id());
+        return super::usage::of_descendants(self.supervisor.id());
         #[cfg(not(target_os = "linux"))]
         None
     }
 
-    /// Ends it, and gives the rest of its output to `log`.
+    /// Kills the process, and gives the rest of its output to `log`.
     pub fn end(mut self, log: &mut dyn FnMut(&[u8])) {
         self.stop();
         self.read_output(log);
     }
 
     fn stop(&mut self) {
-        let _ = self.line.shutdown(Shutdown::Write);
-        let _ = self.warden.wait();
+        let _ = self.control_socket.shutdown(Shutdown::Write);
+        let _ = self.supervisor.wait();
     }
 
-    /// Reads no more than a pipe holds, so that a flood can't keep the caller here.
+    /// Reads little more than a pipe's 64 KiB, so that endless output can't keep the caller here.
     fn read_output(&mut self, log: &mut dyn FnMut(&[u8])) {
         let mut block = [0; 4096];
         for _ in 0..17 {
@@ -81,18 +82,16 @@ impl Drop for Process {
     }
 }
 
-/// Waits until the socket can be read, and says whether it can. Output that comes meanwhile goes to
-/// `log`, and may end the wait early.
+/// Waits up to `timeout` for the socket to become readable, and returns whether it did. Output that
+/// arrives meanwhile goes to `log`, and may end the wait early.
 pub(in crate::strategy) fn wait(
     socket: Option<&TcpStream>,
     process: Option<&mut Process>,
     timeout: Duration,
     log: &mut dyn FnMut(&[u8]),
 ) -> bool {
-    let (socket, output) = (
-        socket.map(AsFd::as_fd),
-        process.as_ref().and_then(|process| process.output.as_ref()).map(AsFd::as_fd),
-    );
+    let socket = socket.map(AsFd::as_fd);
+    let output = process.as_ref().and_then(|process| process.output.as_ref()).map(AsFd::as_fd);
     // The socket is looked at first, so all that was printed before a reply is read along with it.
     // Each is listed once, since macOS reports a descriptor only in its last entry.
     let entry = |file| PollFd::new(file, PollFlags::POLLIN);

@@ -1,23 +1,25 @@
-//! What a tree of processes has used, from Linux's `/proc`.
+//! Measures the resource use of a process tree, from Linux's `/proc`.
 
 use std::fs::{read_dir, read_to_string};
 use std::path::{Path, PathBuf};
 
-use super::Sample;
+use super::ResourceSample;
 
 /// `/proc` counts CPU time in hundredths of a second on every architecture that Rust supports.
-const CLOCK_TICKS: f64 = 100.0;
-/// A strategy with more than this has been seen to use enough.
+const CLOCK_TICKS_PER_SECOND: f64 = 100.0;
+/// The most processes that one sample visits, which bounds the cost of sampling.
 const MAX_PROCESSES: usize = 512;
 
-/// The sum over all descendants of `warden`, those that have ended included.
-pub(super) fn below(warden: u32) -> Option<Sample> {
-    let mut sample = Sample { cpu: cpu_times(warden)?[1], ..Sample::default() };
-    let (mut pending, mut processes) = (children(&threads(warden)), Vec::new());
+/// Sums the use of all descendants of the process `supervisor`, including those that have exited.
+pub(super) fn of_descendants(supervisor: u32) -> Option<ResourceSample> {
+    let mut sample =
+        ResourceSample { cpu: cpu_times(supervisor)?.reaped_children, ..ResourceSample::default() };
+    let mut pending = children(&threads(supervisor));
+    let mut processes = Vec::new();
     while let Some(process) = pending.pop().filter(|_| processes.len() < MAX_PROCESSES) {
         let threads = threads(process);
-        sample.cpu += cpu_times(process).map_or(0.0, |times| times[0] + times[1]);
-        sample.queued +=
+        sample.cpu += cpu_times(process).map_or(0.0, |times| times.own + times.reaped_children);
+        sample.run_queue_wait +=
             threads.iter().map(|thread| number_after(thread.join("schedstat"), " ")).sum::<f64>()
                 / 1e9;
         sample.memory =
@@ -26,7 +28,7 @@ pub(super) fn below(warden: u32) -> Option<Sample> {
         processes.push(process);
     }
     if processes.len() > 1 {
-        // Each counts its share of the pages that they have in common.
+        // The proportional set size (PSS) counts a page that they share only once in the sum.
         let shares = processes
             .iter()
             .map(|process| number_after(format!("/proc/{process}/smaps_rollup"), "\nPss:"));
@@ -35,15 +37,25 @@ pub(super) fn below(warden: u32) -> Option<Sample> {
     Some(sample)
 }
 
-/// Its own seconds, and those of the children that it has waited for.
-fn cpu_times(process: u32) -> Option<[f64; 2]> {
-    let stat = read_to_string(format!("/proc/{process}/stat")).ok()?;
-    // The name, in brackets, may hold anything.
-    let mut fields = stat.rsplit_once(')')?.1.split_whitespace().skip(11);
-    let mut next = || fields.next()?.parse::<f64>().ok();
-    Some([(next()? + next()?) / CLOCK_TICKS, (next()? + next()?) / CLOCK_TICKS])
+/// A process's user and system CPU time, in seconds.
+struct CpuTimes {
+    own: f64,
+    /// The time of the children that have exited and been waited for.
+    reaped_children: f64,
 }
 
+fn cpu_times(process: u32) -> Option<CpuTimes> {
+    let stat = read_to_string(format!("/proc/{process}/stat")).ok()?;
+    // The process's name, in brackets, may contain anything. `utime`, `stime`, `cutime` and
+    // `cstime` begin at the twelfth field after it.
+    let mut fields = stat.rsplit_once(')')?.1.split_whitespace().skip(11);
+    let mut next = || fields.next()?.parse::<f64>().ok();
+    let own = (next()? + next()?) / CLOCK_TICKS_PER_SECOND;
+    let reaped_children = (next()? + next()?) / CLOCK_TICKS_PER_SECOND;
+    Some(CpuTimes { own, reaped_children })
+}
+
+/// Returns the number that follows `label` in a file, or 0 if there is none.
 fn number_after(file: impl AsRef<Path>, label: &str) -> f64 {
     let text = read_to_string(file).unwrap_or_default();
     text.split_once(label)

@@ -1,4 +1,4 @@
-//! A strategy's process on Windows, in a job object.
+//! A child process on Windows, which runs in a job object.
 
 #![allow(unsafe_code)]
 
@@ -21,7 +21,7 @@ use windows_sys::Win32::System::JobObjects::{
 use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED};
 
-use super::{Sample, capture_output};
+use super::{ResourceSample, capture_output};
 
 #[link(name = "ntdll")]
 unsafe extern "system" {
@@ -29,8 +29,8 @@ unsafe extern "system" {
     fn NtResumeProcess(process: RawHandle) -> i32;
 }
 
-/// It ends, with all its descendants, when this is dropped or when our own process dies: either
-/// closes the job's only handle.
+/// A child process. It is killed with its descendants when this is dropped or when botfield dies,
+/// because either closes the job's only handle.
 pub(in crate::strategy) struct Process {
     child: Child,
     job: OwnedHandle,
@@ -63,8 +63,8 @@ impl Process {
             )?;
             job
         };
-        // It starts suspended, so that it has no children before it is in the job. A group of its
-        // own spares it the console's Ctrl-C.
+        // The process starts suspended, so that it has no children before it is in the job. A
+        // process group of its own shields it from the console's Ctrl-C.
         let group = if shares_terminal { 0 } else { CREATE_NEW_PROCESS_GROUP };
         let process =
             Self { child: command.creation_flags(CREATE_SUSPENDED | group).spawn()?, job, output };
@@ -85,20 +85,20 @@ impl Process {
         self.child.try_wait().ok().flatten()
     }
 
-    pub fn sample(&self) -> Option<Sample> {
+    pub fn sample(&self) -> Option<ResourceSample> {
         let times: JOBOBJECT_BASIC_ACCOUNTING_INFORMATION =
             self.query(JobObjectBasicAccountingInformation)?;
         let limits: JOBOBJECT_EXTENDED_LIMIT_INFORMATION =
             self.query(JobObjectExtendedLimitInformation)?;
         let cpu = (times.TotalUserTime + times.TotalKernelTime) as f64 / 1e7;
-        Some(Sample {
+        Some(ResourceSample {
             cpu,
-            queued: 0.0,
+            run_queue_wait: 0.0,
             memory: limits.PeakJobMemoryUsed as f64 / f64::from(1 << 20),
         })
     }
 
-    /// `T` must be the structure of `class`.
+    /// Queries the job object. `T` must be the structure that belongs to `class`.
     fn query<T: Default>(&self, class: JOBOBJECTINFOCLASS) -> Option<T> {
         let mut answer = T::default();
         // SAFETY: at most the size of `answer` is written, and both structures are plain numbers.
@@ -114,7 +114,7 @@ impl Process {
         (succeeded != 0).then_some(answer)
     }
 
-    /// Ends it, and gives the rest of its output to `log`.
+    /// Kills the process, and gives the rest of its output to `log`.
     pub fn end(mut self, log: &mut dyn FnMut(&[u8])) {
         self.stop();
         self.read_output(log);
@@ -127,7 +127,7 @@ impl Process {
         let _ = self.child.wait();
     }
 
-    /// Returns whether there was any.
+    /// Gives any waiting output to `log`, and returns whether there was some.
     fn read_output(&mut self, log: &mut dyn FnMut(&[u8])) -> bool {
         let Some(output) = &mut self.output else { return false };
         let mut waiting = 0;
@@ -156,9 +156,9 @@ impl Drop for Process {
     }
 }
 
-/// Waits until the socket can be read, and says whether it can. Output that comes meanwhile goes to
-/// `log`. A pipe can't be waited on beside a socket, so the two are looked at by turns, without a
-/// pause while output flows.
+/// Waits up to `timeout` for the socket to become readable, and returns whether it did. Output that
+/// arrives meanwhile goes to `log`. Windows can't wait on a pipe and a socket together, so the two
+/// are polled in turn, with no pause while output flows.
 pub(in crate::strategy) fn wait(
     socket: Option<&TcpStream>,
     mut process: Option<&mut Process>,
@@ -166,7 +166,8 @@ pub(in crate::strategy) fn wait(
     log: &mut dyn FnMut(&[u8]),
 ) -> bool {
     const PAUSE: Duration = Duration::from_millis(1);
-    let (began, mut printed_at) = (Instant::now(), None::<Instant>);
+    let began = Instant::now();
+    let mut printed_at = None::<Instant>;
     loop {
         let is_flowing = printed_at.is_some_and(|time| time.elapsed() < PAUSE);
         let pause = if is_flowing || timeout.is_zero() { Duration::ZERO } else { PAUSE };

@@ -1,4 +1,4 @@
-//! What a new replay may replace: only a match that can be played again.
+//! Decides which files may be overwritten. A replay that can't be made again is never lost.
 
 use std::fs::File;
 use std::io::{Read, Seek};
@@ -11,16 +11,16 @@ use serde::de::IgnoredAny;
 
 use super::{DRAG_TOPIC, EnvironmentKind, RecordedStep, ReplayEntry, ReplayReader};
 
-/// Whether a file begins as a replay does.
+/// Whether the file begins with MCAP's magic bytes, as a replay does.
 pub fn is_replay(path: &Path) -> bool {
     let mut start = [0; mcap::MAGIC.len()];
-    // Looking into a pipe would take its first bytes from whoever reads it next.
+    // Only a regular file is read, since reading a pipe would consume its first bytes.
     path.is_file()
         && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
         && start == mcap::MAGIC
 }
 
-/// For a file of another kind that is about to be written.
+/// Fails if `path` is a replay. Call this before writing a file of another kind there.
 pub fn spare_a_replay(path: &Path) -> Result<()> {
     if !is_replay(path) {
         return Ok(());
@@ -29,25 +29,29 @@ pub fn spare_a_replay(path: &Path) -> Result<()> {
         .hint("name another file"))
 }
 
-/// Keeps `--replay mine.py` from moving an afternoon's work.
+/// Fails if `path` is a file that is neither empty nor a replay, so that a slip such as `--replay
+/// mine.py` can't displace someone's work.
 pub fn check_replaceable(path: &Path) -> Result<()> {
-    if !path.is_file() || is_replay(path) || path.metadata().is_ok_and(|about| about.len() == 0) {
+    if !path.is_file()
+        || is_replay(path)
+        || path.metadata().is_ok_and(|metadata| metadata.len() == 0)
+    {
         return Ok(());
     }
     let cause = format!("{} exists and is not a replay, so it won't be replaced", path.display());
     Err(Error::input(cause).hint("name a new file, such as match.mcap"))
 }
 
-/// Whether the file is a replay of a match that its command plays again, or of one that never began.
-/// Another program's MCAP file is neither.
+/// Whether the file is a replay that is safe to overwrite: either the same command would reproduce
+/// its match, or the match never began. Another program's MCAP file is not safe to overwrite.
 pub fn is_repeatable(path: &Path) -> bool {
     let Some(mut reader) = is_replay(path).then(|| ReplayReader::open(path).ok()).flatten() else {
         return false;
     };
     let header = reader.header();
-    let is_of_programs =
+    let is_simulated_without_keyboard =
         header.mode == EnvironmentKind::Sim && !header.seats.iter().any(|seat| seat == "keyboard");
-    if header.repeatable.unwrap_or(is_of_programs) && !has_drags(path) {
+    if header.repeatable.unwrap_or(is_simulated_without_keyboard) && !has_drags(path) {
         return true;
     }
     loop {
@@ -64,13 +68,13 @@ pub fn is_repeatable(path: &Path) -> bool {
     }
 }
 
-/// The summary at the end of the file lists its topics, so no step needs to be parsed.
+/// Whether the operator dragged a body. The file's summary lists its topics, so no step is parsed.
 fn has_drags(path: &Path) -> bool {
     summary_of(path)
         .is_some_and(|summary| summary.channels.values().any(|channel| channel.topic == DRAG_TOPIC))
 }
 
-/// Reads only the file's end, since a long match's replay would take much memory.
+/// Reads the MCAP summary at the end of the file, without loading the rest.
 fn summary_of(path: &Path) -> Option<mcap::Summary> {
     let mut file = File::open(path).ok()?;
     let size = file.metadata().ok()?.len();
@@ -90,7 +94,8 @@ fn summary_of(path: &Path) -> Option<mcap::Summary> {
     reader.finish()
 }
 
-/// Writes a replay that was recorded elsewhere.
+/// Writes a replay that was recorded elsewhere. An earlier file that isn't safe to overwrite is
+/// renamed, and returned as the backup.
 pub fn write_replay(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
     if is_repeatable(path) {
         write_whole(path, bytes).map(|()| None)

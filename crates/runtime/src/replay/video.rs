@@ -1,4 +1,4 @@
-//! A camera's video in a replay, as a JPEG for each frame.
+//! Camera video in a replay, stored as one JPEG for each frame.
 
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 
@@ -7,17 +7,22 @@ use botfield_core::paint::jpeg;
 use botfield_core::{CameraState, DetectedQuad};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// Frames that may wait to be encoded. A live match drops any more, and is never held up.
-const BACKLOG: usize = 16;
+/// The most frames that may wait to be encoded. A live match drops any more, so it is never
+/// delayed.
+const MAX_QUEUED_FRAMES: usize = 16;
 
+/// One camera frame in a replay.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Picture {
-    /// The ticks that had been played when its poses came.
+    /// The number of ticks that had been played when the frame's poses arrived.
     pub tick: u64,
-    /// When it was taken.
+    /// The capture time, in seconds on the environment's clock.
     pub time: f64,
+    /// The camera's name.
     pub camera: String,
+    /// The outlines of the markers that were detected in the frame.
     pub outlines: Vec<DetectedQuad>,
+    /// The image, as a JPEG file.
     #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
     pub jpeg: Vec<u8>,
 }
@@ -31,18 +36,19 @@ fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D:
 }
 
 /// Encodes the cameras' frames on a thread of its own.
-pub struct VideoEncoder {
+pub(crate) struct VideoEncoder {
+    /// The frames to encode, each with its tick.
     frames: SyncSender<(u64, CameraState)>,
     pictures: Receiver<Picture>,
     is_live: bool,
-    /// When each camera's last frame was taken.
-    taken: Vec<f64>,
+    /// The capture time of each camera's latest frame, in seconds.
+    capture_times: Vec<f64>,
 }
 
 impl VideoEncoder {
     pub fn new(is_live: bool) -> Self {
-        let ((frames, inbox), (outbox, pictures)) =
-            (sync_channel::<(u64, CameraState)>(BACKLOG), channel());
+        let (frames, inbox) = sync_channel::<(u64, CameraState)>(MAX_QUEUED_FRAMES);
+        let (outbox, pictures) = channel();
         std::thread::spawn(move || {
             let mut pictures = inbox.into_iter().filter_map(
                 |(tick, CameraState { name, picture, outlines, .. })| {
@@ -57,12 +63,12 @@ impl VideoEncoder {
             );
             pictures.try_for_each(|picture| outbox.send(picture).ok())
         });
-        Self { frames, pictures, is_live, taken: Vec::new() }
+        Self { frames, pictures, is_live, capture_times: Vec::new() }
     }
 
-    /// Takes the frames that are new, and returns those that are done.
-    pub fn shoot(&mut self, tick: u64, cameras: &[CameraState]) -> impl Iterator<Item = Picture> {
-        for camera in CameraState::with_new_pictures(cameras, &mut self.taken) {
+    /// Queues the cameras' new frames, and returns the frames that have been encoded so far.
+    pub fn encode(&mut self, tick: u64, cameras: &[CameraState]) -> impl Iterator<Item = Picture> {
+        for camera in CameraState::with_new_pictures(cameras, &mut self.capture_times) {
             if self.is_live {
                 _ = self.frames.try_send((tick, camera))
             } else {
@@ -72,7 +78,8 @@ impl VideoEncoder {
         self.pictures.try_iter()
     }
 
-    pub fn rest(self) -> impl Iterator<Item = Picture> {
+    /// Returns the remaining frames, waiting for each to be encoded.
+    pub fn finish(self) -> impl Iterator<Item = Picture> {
         drop(self.frames);
         self.pictures.into_iter()
     }

@@ -1,21 +1,26 @@
-//! The caller's arrays, which a step fills.
+//! The caller's arrays, which each step of a batch fills.
 
 use botfield_core::{Error, Result};
 
-use super::BatchLayout;
+use super::layout::BatchLayout;
 
-/// Each goes by match, and then by agent.
+/// The output arrays of a batch. Each is ordered by match, and then by agent.
 pub struct BatchBuffers<'a> {
+    /// Each agent's observation vector, of [`BatchLayout::numbers`] values.
     pub numbers: &'a mut [f32],
+    /// Each agent's observed image, as [`BatchLayout::side`] squared RGB pixels.
     pub pictures: &'a mut [u8],
+    /// Each agent's reward for the step.
     pub rewards: &'a mut [f32],
-    /// When a match ends: 1 for an agent whose team won, and -1 for one whose team lost.
+    /// When a match ends, 1 for an agent whose team won and -1 for one whose team lost. Otherwise
+    /// 0.
     pub outcomes: &'a mut [i8],
-    /// One for each match.
+    /// Whether each match ended in this step.
     pub dones: &'a mut [bool],
 }
 
 impl<'a> BatchBuffers<'a> {
+    /// Returns the length that each array must have for this many matches, in the fields' order.
     fn lengths(matches: usize, layout: &BatchLayout) -> [usize; 5] {
         let agents = matches * layout.agents.len();
         [agents * layout.numbers, agents * 3 * layout.side * layout.side, agents, agents, matches]
@@ -34,7 +39,7 @@ impl<'a> BatchBuffers<'a> {
             .ok_or_else(|| Error::input("an array has the wrong size"))
     }
 
-    /// Splits off those of the first matches.
+    /// Splits off the parts of the arrays that belong to the first `matches` matches.
     #[inline]
     pub(super) fn take(&mut self, matches: usize, layout: &BatchLayout) -> Self {
         fn head<'a, T>(all: &mut &'a mut [T], length: usize) -> &'a mut [T] {

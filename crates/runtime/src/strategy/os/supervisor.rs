@@ -1,8 +1,8 @@
-//! The warden: a fork of ours that stands between us and a strategy. It outlives us by a moment,
-//! even after SIGKILL, and uses it to end the strategy. On Linux orphans become its children, so
-//! that no descendant escapes, whatever group or session it moves to.
+//! The process supervisor: a fork of botfield that is the parent of a strategy or a compiler. When
+//! botfield dies, even by SIGKILL, the supervisor kills its child. On Linux it also adopts orphans,
+//! so no descendant escapes by moving to another process group or session.
 //!
-//! All of it runs between `fork` and `exec` in a copy of a threaded process, where only
+//! This code runs between `fork` and `exec` in a copy of a threaded process, where only
 //! async-signal-safe calls are sound: no allocation, no locks, no panics.
 
 #![allow(unsafe_code)]
@@ -14,12 +14,13 @@ use std::process::Command;
 
 use nix::libc::{self, c_int, pid_t};
 
-/// How often the warden looks whether the strategy has ended, if the signal came between two looks.
-const GLANCE_MS: c_int = 20;
+/// How often the supervisor checks for the child's exit, in case SIGCHLD came just before its
+/// `poll`.
+const POLL_INTERVAL_MS: c_int = 20;
 
-/// Makes `command` spawn a warden, whose child runs the program. The warden writes the program's
-/// wait status to `line`, and ends everything when `line` closes.
-pub(super) fn guard(command: &mut Command, line: RawFd, shares_terminal: bool) {
+/// Makes `command` spawn a supervisor, whose child runs the program. The supervisor writes the
+/// program's wait status to `control_socket`, and kills all its descendants when that closes.
+pub(super) fn supervise(command: &mut Command, control_socket: RawFd, shares_terminal: bool) {
     // SAFETY: the closure makes only async-signal-safe system calls, on valid local data.
     unsafe {
         command.pre_exec(move || {
@@ -28,18 +29,18 @@ pub(super) fn guard(command: &mut Command, line: RawFd, shares_terminal: bool) {
             match libc::fork() {
                 -1 => Err(io::Error::last_os_error()),
                 0 => {
-                    prepare_strategy(shares_terminal);
+                    prepare_child(shares_terminal);
                     Ok(())
                 }
-                strategy => watch(strategy, line),
+                strategy => run_supervisor(strategy, control_socket),
             }
         });
     }
 }
 
-/// Lets the program of `command`, and no other, inherit `file`: under its own number, or as `number`.
+/// Lets only the program of `command` inherit `file`, as descriptor `number` or else under its own.
 #[cfg(target_os = "linux")]
-pub(in crate::strategy) fn hand_over(
+pub(in crate::strategy) fn pass_descriptor(
     command: &mut Command,
     file: std::os::fd::OwnedFd,
     number: Option<RawFd>,
@@ -57,21 +58,9 @@ pub(in crate::strategy) fn hand_over(
     }
 }
 
-/// Makes this thread, and all that it starts, give way to others: by `nice`, or with none to everything.
-pub fn give_way(nice: Option<i32>) {
-    // Elsewhere these would slow the whole process.
-    #[cfg(target_os = "linux")]
-    // SAFETY: plain system calls on local data.
-    unsafe {
-        match nice {
-            Some(nice) => libc::nice(nice),
-            None => libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()),
-        };
-    }
-    let _ = nice;
-}
-
-unsafe fn prepare_strategy(shares_terminal: bool) {
+/// Sets up the child before `exec`. On Linux it dies with the supervisor, and a debugger may attach
+/// to it if it shares the terminal.
+unsafe fn prepare_child(shares_terminal: bool) {
     // SAFETY: plain system calls on local data.
     unsafe {
         #[cfg(target_os = "linux")]
@@ -82,16 +71,18 @@ unsafe fn prepare_strategy(shares_terminal: bool) {
             }
         }
         if !shares_terminal {
-            // Its own group spares it the terminal's Ctrl-C, which would read as a crash.
+            // A process group of its own shields it from Ctrl-C, which would look like a crash.
             libc::setpgid(0, 0);
             libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 });
         }
     }
 }
 
+/// A signal handler that does nothing but interrupt `poll`.
 extern "C" fn wake(_: c_int) {}
 
-unsafe fn watch(strategy: pid_t, line: RawFd) -> ! {
+/// Waits until the child exits or the socket closes, and then kills every descendant and exits.
+unsafe fn run_supervisor(strategy: pid_t, control_socket: RawFd) -> ! {
     // SAFETY: plain system calls on local data. The descriptors that are closed are this copy's.
     unsafe {
         libc::setpgid(0, 0);
@@ -99,7 +90,7 @@ unsafe fn watch(strategy: pid_t, line: RawFd) -> ! {
             libc::signal(signal, libc::SIG_IGN);
         }
         libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t);
-        libc::dup2(line, 0);
+        libc::dup2(control_socket, 0);
         close_all_but_standard_input();
         let mut status = 0;
         loop {
@@ -109,13 +100,13 @@ unsafe fn watch(strategy: pid_t, line: RawFd) -> ! {
                 break;
             }
             let mut closed = libc::pollfd { fd: 0, events: libc::POLLIN, revents: 0 };
-            if libc::poll(&mut closed, 1, if ended > 0 { 0 } else { GLANCE_MS }) > 0 {
+            if libc::poll(&mut closed, 1, if ended > 0 { 0 } else { POLL_INTERVAL_MS }) > 0 {
                 libc::kill(strategy, libc::SIGKILL);
                 break;
             }
         }
         libc::kill(-strategy, libc::SIGKILL);
-        // Each death hands the warden that process's children.
+        // Each process that dies leaves its children to the supervisor, so this repeats.
         while kill_children() && libc::waitpid(-1, &mut status, 0) > 0 {}
         libc::_exit(0)
     }
@@ -126,7 +117,8 @@ unsafe fn close_all_but_standard_input() {
     unsafe {
         #[cfg(target_os = "linux")]
         {
-            // Under its own name it survives `killall -9 botfield`.
+            // With a name of its own, the supervisor survives `killall -9 botfield`. The manual
+            // tells users this name.
             libc::prctl(libc::PR_SET_NAME, c"warden".as_ptr());
             if libc::syscall(libc::SYS_close_range, 1, libc::c_uint::MAX, 0) == 0 {
                 return;
@@ -138,7 +130,7 @@ unsafe fn close_all_but_standard_input() {
     }
 }
 
-/// Returns false where the system doesn't list a process's children.
+/// Kills each child and its process group. Returns false where the system can't list children.
 unsafe fn kill_children() -> bool {
     let mut list = [0u8; 4096];
     // SAFETY: `read` writes at most `list.len()` bytes into `list`.

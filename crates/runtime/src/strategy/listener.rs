@@ -1,4 +1,4 @@
-//! Where strategies connect. Whoever does must first give a seat's token.
+//! Accepts strategies' connections. A client must first send a greeting with a seat's secret token.
 
 use std::io::ErrorKind::{ConnectionAborted, ConnectionReset, Interrupted, WouldBlock};
 use std::io::{self, Write};
@@ -6,39 +6,41 @@ use std::net::{SocketAddr, TcpListener, TcpStream};
 
 use serde::Deserialize;
 
-use super::connection::{Connection, Encoding};
+use super::connection::{Encoding, MessageStream};
 use super::log::printable;
 
-/// Beyond this many callers that haven't spoken, the oldest is dropped.
-const MAX_CALLERS: usize = 16;
+/// The most connections that may wait without a greeting. Beyond this the oldest is dropped.
+const MAX_UNAUTHENTICATED: usize = 16;
 const MAX_NAME_BYTES: usize = 30;
 
-/// 128 random bits, in hexadecimal.
+/// Returns a new secret token of 128 random bits, in hexadecimal.
 pub fn new_token() -> io::Result<String> {
     let mut secret = [0; 16];
     getrandom::fill(&mut secret).map_err(|error| io::Error::other(error.to_string()))?;
     Ok(format!("{:032x}", u128::from_le_bytes(secret)))
 }
 
+/// A non-blocking listener that authenticates strategies by their tokens.
 pub struct StrategyListener {
-    /// None if its one caller is already connected.
+    /// `None` for a confined strategy, whose socket is connected from the start.
     listener: Option<TcpListener>,
-    callers: Vec<Connection>,
-    /// Why the last caller wasn't let in.
+    /// The connections that haven't sent a greeting yet.
+    unauthenticated: Vec<MessageStream>,
+    /// Why the last client was refused.
     refusal: Option<&'static str>,
     failure: Option<io::Error>,
 }
 
-/// A strategy that has given a token.
+/// A connected strategy that has sent a valid token.
 pub struct RemoteClient {
-    pub(super) connection: Connection,
+    pub(super) connection: MessageStream,
     pub(super) name: Option<String>,
-    /// The one that it is written for, if it says.
+    /// The family of games that the client is written for, if it says.
     pub(super) game: Option<String>,
 }
 
 #[derive(Deserialize)]
-struct Hello {
+struct Greeting {
     token: String,
     #[serde(default)]
     encoding: Encoding,
@@ -47,48 +49,56 @@ struct Hello {
 }
 
 impl StrategyListener {
+    /// Listens on `address`.
     pub fn open(address: SocketAddr) -> io::Result<Self> {
         let listener = TcpListener::bind(address)?;
         listener.set_nonblocking(true)?;
-        Ok(Self { listener: Some(listener), callers: Vec::new(), refusal: None, failure: None })
-    }
-
-    pub(super) fn with_caller(stream: TcpStream) -> io::Result<Self> {
         Ok(Self {
-            listener: None,
-            callers: vec![Connection::new(stream)?],
+            listener: Some(listener),
+            unauthenticated: Vec::new(),
             refusal: None,
             failure: None,
         })
     }
 
+    /// Waits for a greeting on one socket that is already connected.
+    pub(super) fn from_stream(stream: TcpStream) -> io::Result<Self> {
+        Ok(Self {
+            listener: None,
+            unauthenticated: vec![MessageStream::new(stream)?],
+            refusal: None,
+            failure: None,
+        })
+    }
+
+    /// Returns the address on which it listens.
     pub fn address(&self) -> io::Result<SocketAddr> {
         self.listener.as_ref().ok_or(io::ErrorKind::NotConnected)?.local_addr()
     }
 
-    /// Why callers can't be taken, when that is this computer's fault.
+    /// Returns the last error in accepting a connection that was this computer's fault.
     pub(super) fn take_failure(&mut self) -> Option<io::Error> {
         self.failure.take()
     }
 
-    /// What went wrong with those who called, for a message about a strategy that never got in.
-    pub(super) fn what_happened(&self) -> &'static str {
+    /// Says why no client has been accepted, for the verdict on a strategy that never started.
+    pub(super) fn failure_reason(&self) -> &'static str {
         if self.listener.is_none() {
             return "it never got as far as the first line of botfield's own code";
         }
-        self.refusal.unwrap_or(match self.callers.last() {
+        self.refusal.unwrap_or(match self.unauthenticated.last() {
             None => "it never connected to BOTFIELD_ADDRESS",
-            Some(caller) if caller.has_partial_message() => {
+            Some(connection) if connection.has_partial_message() => {
                 "its greeting has no newline at its end"
             }
             Some(_) => "it connected but sent no greeting: is its output flushed?",
         })
     }
 
-    /// A caller who has given one of `tokens`, with that token's index. It never waits.
+    /// Returns a client that has sent one of `tokens`, with that token's index. This never blocks.
     pub fn admit(&mut self, tokens: &[String]) -> Option<(usize, RemoteClient)> {
         match self.listener.as_ref().map_or(Err(WouldBlock.into()), TcpListener::accept) {
-            Ok((stream, _)) => self.callers.extend(Connection::new(stream)),
+            Ok((stream, _)) => self.unauthenticated.extend(MessageStream::new(stream)),
             Err(error)
                 if matches!(
                     error.kind(),
@@ -96,25 +106,26 @@ impl StrategyListener {
                 ) => {}
             Err(error) => self.failure = Some(error),
         }
-        self.callers.drain(..self.callers.len().saturating_sub(MAX_CALLERS));
+        self.unauthenticated
+            .drain(..self.unauthenticated.len().saturating_sub(MAX_UNAUTHENTICATED));
         let mut line = Vec::new();
-        let has_news = |caller: &mut Connection| {
-            caller.fill().and_then(|()| caller.next_message(&mut line)) != Ok(false)
+        let has_greeted_or_failed = |connection: &mut MessageStream| {
+            connection.fill().and_then(|()| connection.next_message(&mut line)) != Ok(false)
         };
-        let index = self.callers.iter_mut().position(has_news)?;
-        let mut connection = self.callers.remove(index);
-        let hello = serde_json::from_slice::<Hello>(&line).map_err(|_| "its greeting is not a line of JSON with a `token`, and an `encoding` of json or binary");
-        let seated = hello.and_then(|hello| {
+        let index = self.unauthenticated.iter_mut().position(has_greeted_or_failed)?;
+        let mut connection = self.unauthenticated.remove(index);
+        let greeting = serde_json::from_slice::<Greeting>(&line).map_err(|_| "its greeting is not a line of JSON with a `token`, and an `encoding` of json or binary");
+        let authenticated = greeting.and_then(|greeting| {
             Ok((
                 tokens
                     .iter()
-                    .position(|token| *token == hello.token)
+                    .position(|token| *token == greeting.token)
                     .ok_or("its token is wrong, or already in use")?,
-                hello,
+                greeting,
             ))
         });
-        match seated {
-            Ok((index, Hello { encoding, name, game, .. })) => {
+        match authenticated {
+            Ok((index, Greeting { encoding, name, game, .. })) => {
                 connection.encoding = encoding;
                 let name = name.map(|name| printable(&name)).filter(|name| !name.trim().is_empty());
                 let name =

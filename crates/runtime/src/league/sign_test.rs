@@ -1,37 +1,39 @@
-//! Whether one of two strategies is really the better: a sequential sign test on pairs of matches.
+//! Decides which of two strategies is better, by a sequential sign test on pairs of matches.
 //!
-//! The evidence is the likelihood of the pairs' results under an unknown, uniformly drawn chance of
-//! winning, over their likelihood under an even chance. Between equals that ratio reaches 20 with a
-//! probability of at most 5%, however long the test runs (Ville's inequality). So it may be looked
-//! at after every pair.
+//! The evidence is a Bayes factor: the likelihood of the results under a uniform prior on the
+//! chance of winning a pair, over their likelihood under an even chance. Between equal strategies
+//! it reaches 20 with a probability of at most 5%, however long the test runs (Ville's inequality).
+//! So it may be checked after every pair.
 
 use serde::Serialize;
 
-const CONVINCING: f64 = 20.0;
+/// The Bayes factor at which the test is decided.
+const DECISIVE_BAYES_FACTOR: f64 = 20.0;
 
+/// The state of the test between a league's two entries.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
-pub struct Comparison {
-    /// The entry that is better, once that is clear.
+pub(crate) struct SignTest {
+    /// The better entry, once the test is decided.
     pub better: Option<usize>,
-    /// The matches that it took to be clear, or all so far.
+    /// The number of matches counted. Counting stops when the test is decided.
     pub matches: usize,
-    /// The pairs among those in which each entry did better.
+    /// How many pairs of those matches each entry won.
     pub pairs_won: [u32; 2],
     #[serde(skip)]
-    log_evidence: f64,
+    log_bayes_factor: f64,
 }
 
-impl Comparison {
-    /// Takes the entry that won each match of one seed.
+impl SignTest {
+    /// Counts the two matches of one seed, given the entry that won each, or `None` for a draw.
     pub(super) fn add_pair(&mut self, winners: [Option<usize>; 2]) {
         self.matches += 2;
         let wins = |entry| winners.iter().filter(|winner| **winner == Some(entry)).count();
         let Some(winner) = (0..2).find(|entry| wins(*entry) > wins(1 - entry)) else { return };
         let expected = f64::from(self.pairs_won[winner] + 1)
             / f64::from(self.pairs_won[0] + self.pairs_won[1] + 2);
-        self.log_evidence += libm::log(expected / 0.5);
+        self.log_bayes_factor += libm::log(expected / 0.5);
         self.pairs_won[winner] += 1;
-        if self.log_evidence >= libm::log(CONVINCING) {
+        if self.log_bayes_factor >= libm::log(DECISIVE_BAYES_FACTOR) {
             self.better = Some(winner);
         }
     }
@@ -43,12 +45,12 @@ mod tests {
 
     use super::*;
 
-    /// How often each entry is called better in 1,000 leagues of 2,000 matches.
+    /// Returns how often each entry is found better, in 1,000 leagues of 2,000 matches.
     fn verdicts(first_wins: f64) -> [usize; 2] {
         let mut random = Random::new(1, "leagues");
         let verdicts: Vec<_> = (0..1000)
             .map(|_| {
-                let mut comparison = Comparison::default();
+                let mut comparison = SignTest::default();
                 while comparison.better.is_none() && comparison.matches < 2000 {
                     comparison
                         .add_pair([(); 2].map(|()| Some(usize::from(!random.chance(first_wins)))));
@@ -68,7 +70,7 @@ mod tests {
 
     #[test]
     fn eight_pairs_in_a_row_decide_and_split_pairs_say_nothing() {
-        let mut comparison = Comparison::default();
+        let mut comparison = SignTest::default();
         (0..50).for_each(|_| comparison.add_pair([Some(0), Some(1)]));
         (0..7).for_each(|_| comparison.add_pair([Some(1), None]));
         assert_eq!(comparison.better, None, "2^7 / 8 is only 16");

@@ -19,7 +19,7 @@ use crate::{Lineup, MatchRunner, ProgressCallback, cores};
 pub struct LeagueOptions<'a> {
     /// Who plays whom.
     pub schedule: Schedule,
-    /// Names this build of the program. Results of another build are never mixed in.
+    /// An identifier of this build of botfield. Results from another build are never mixed in.
     pub build: &'a str,
     /// How many matches run at once. By default there is one for each core.
     pub jobs: Option<usize>,
@@ -27,13 +27,13 @@ pub struct LeagueOptions<'a> {
     pub ray: Option<&'a str>,
     /// The folder in which every match is recorded.
     pub replays: Option<&'a Path>,
-    /// Whether a league of two ends as soon as one is clearly the better.
+    /// Whether a league of two ends as soon as one strategy is clearly better.
     pub until_decided: bool,
-    /// Whether it begins afresh, even if an interrupted run could go on.
+    /// Whether to start over instead of resuming an interrupted run.
     pub reset: bool,
     /// Whether the table lists every match.
     pub lists_matches: bool,
-    /// Interrupts the league when it is set.
+    /// Interrupts the league when it becomes true.
     pub stop: &'static AtomicBool,
 }
 
@@ -56,44 +56,46 @@ pub fn run_league<G: Playable>(
         info!("Another build of botfield began this league, so it begins afresh.");
     }
     let mut league = League::new(schedule, options.until_decided);
-    let mut is_of_a_longer_league = false;
+    let mut has_results_beyond_schedule = false;
     for (index, report) in journal.results() {
-        is_of_a_longer_league |= index >= schedule.len();
+        has_results_beyond_schedule |= index >= schedule.len();
         league.record(index, report);
     }
-    let (mut done, all) = (league.played().count(), league.results.len());
+    let mut done = league.played().count();
+    let total = league.results.len();
     if done > 0 {
-        info!("Going on from {done} of {all} matches. --reset begins afresh.");
+        info!("Going on from {done} of {total} matches. --reset begins afresh.");
     }
-    progress(done, all);
+    progress(done, total);
 
-    let finished = |index, report: &Report| {
+    let on_result = |index, report: &Report| {
         done += 1;
-        journal.add(index, report).inspect(|()| progress(done, all))
+        journal.add(index, report).inspect(|()| progress(done, total))
     };
     if let Some(address) = options.ray {
         let job =
             ClusterJob::new(build, &header, &lineup.inputs.strategies, specs, folder.is_some())?;
         let cluster = Cluster::join(address, &job, stop)?;
-        let new_player = || Ok(|fixture| cluster.play(fixture, folder));
-        league.play(options.jobs.unwrap_or(cluster.jobs), new_player, finished)?;
+        let new_worker = || Ok(|fixture| cluster.play(fixture, folder));
+        league.play(options.jobs.unwrap_or(cluster.jobs), new_worker, on_result)?;
     } else {
-        let (settings, matches) =
-            (lineup.game.settings(), &LocalMatches { game: game_name, specs, folder });
-        let new_player = || {
+        let settings = lineup.game.settings();
+        let matches = &LocalMatches { game: game_name, specs, folder };
+        let new_worker = || {
             let game = G::new(settings.clone(), 2)?;
             let mut runner = MatchRunner::simulated(game_name, game, profile.clone(), header.seed)?
                 .stop_on(stop);
             Ok(move |fixture| matches.play(&mut runner, fixture))
         };
-        league.play(options.jobs.unwrap_or_else(cores), new_player, finished)?;
+        league.play(options.jobs.unwrap_or_else(cores), new_worker, on_result)?;
     }
     if league.results.contains(&None) {
-        let (done, all) = (league.played().count(), league.results.len());
-        let error = Error::failure(format!("interrupted after {done} of {all} matches"));
+        let done = league.played().count();
+        let total = league.results.len();
+        let error = Error::failure(format!("interrupted after {done} of {total} matches"));
         return Err(error.hint("run the same command again to go on from there"));
     }
-    if !is_of_a_longer_league {
+    if !has_results_beyond_schedule {
         journal.remove();
     }
     Ok(LeagueTable::new(

@@ -1,0 +1,24 @@
+//! The shapes of a batch's arrays.
+
+use serde::Serialize;
+
+/// The shapes of a batch's arrays, and what else a trainer must know about it.
+#[derive(Debug, Clone, Serialize)]
+pub struct BatchLayout {
+    /// The number of matches.
+    pub count: usize,
+    /// The names of the learning agents in each match.
+    pub agents: Vec<String>,
+    /// The number of values in one agent's action.
+    pub actions: usize,
+    /// The length of one agent's observation vector.
+    pub numbers: usize,
+    /// The width and height of one agent's observed image in pixels, or 0 if there is none.
+    pub side: usize,
+    /// The name of each term of the shaped reward, with its default weight.
+    pub shaping: Vec<(&'static str, f64)>,
+    /// The game time that one step takes, in seconds.
+    pub step: f64,
+    /// The [family](botfield_core::Playable::FAMILY) that the game belongs to.
+    pub family: &'static str,
+}

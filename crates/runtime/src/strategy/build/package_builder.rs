@@ -1,0 +1,170 @@
+//! Builds untrusted sources into packages, with the compilers in the sandbox.
+
+use std::io::{Read, Seek};
+use std::process::Command;
+use std::sync::{Mutex, PoisonError};
+
+use botfield_core::{Error, Fault, Result, Verdict};
+
+use super::tool::{self, CompilerLimits};
+use super::{Language, Program, cpp, python, rust};
+use crate::strategy::confine::{Cell, OUTPUT_FOLDER, PRODUCT, READY_MARKER, Sandbox, Tool};
+use crate::strategy::package::{self, Package};
+use crate::strategy::printable;
+
+/// The most memory that a compiler may use, in MiB.
+const COMPILER_MEMORY_MIB: f64 = 1024.0;
+/// The size limit of a compressed package. A usual one is a fifth of this.
+const MAX_PACKAGE_BYTES: usize = 2 << 20;
+
+/// Builds a contest's submissions into packages, and prepares those to run.
+pub struct PackageBuilder {
+    /// The sandbox for compilers and strategies, or `None` if they run unconfined.
+    pub sandbox: Option<Sandbox>,
+    cpp: Compiler,
+    rust: Compiler,
+    python: Result<Tool>,
+}
+
+struct Compiler {
+    tool: Result<Tool>,
+    /// The compiled SDK, which is built on first use.
+    sdk: Mutex<Option<Vec<u8>>>,
+    /// Makes the command that compiles the SDK.
+    sdk_command: fn(Tool) -> Cell,
+    /// Makes the command that compiles a strategy, from the compiled SDK and the source's file name
+    /// and text.
+    strategy_command: fn(Tool, Vec<u8>, &str, &str) -> Cell,
+}
+
+impl PackageBuilder {
+    /// Finds each language's compiler or interpreter, and tests that it runs in the sandbox.
+    /// [`check`](Self::check) reports one that is missing or fails.
+    pub fn new(sandbox: Option<Sandbox>) -> Self {
+        let tested = |tool: Result<Tool>| {
+            let tool = tool?;
+            sandbox.iter().try_for_each(|sandbox| sandbox.test_run(&tool)).map_err(
+                |diagnostics| {
+                    Error::failure(format!(
+                        "{} doesn't run when confined: {diagnostics}",
+                        tool.program.display()
+                    ))
+                    .hint("install one that every user may read, with its libraries beside it")
+                },
+            )?;
+            Ok(tool)
+        };
+        let compiler = |tool, sdk_command, strategy_command| Compiler {
+            tool: tested(tool),
+            sdk: Mutex::new(None),
+            sdk_command,
+            strategy_command,
+        };
+        Self {
+            cpp: compiler(cpp::installed(), cpp::sdk_cell, cpp::strategy_cell),
+            rust: compiler(rust::installed(), rust::sdk_cell, rust::strategy_cell),
+            python: tested(python::installed()),
+            sandbox,
+        }
+    }
+
+    /// Fails if this computer has no working compiler or interpreter for the language.
+    pub fn check(&self, language: Language) -> Result<()> {
+        self.compiler(language).map_or(&self.python, |compiler| &compiler.tool).clone().map(drop)
+    }
+
+    /// Describes the limits that are enforced, a line each. `seconds` is a compiler's CPU limit.
+    pub fn promises(&self, seconds: f64) -> Vec<String> {
+        let mut lines = self.sandbox.as_ref().map_or_else(
+            || vec!["NOTHING IS CONFINED: a submission can do all that this user can".into()],
+            Sandbox::promises,
+        );
+        lines.push(format!("a compiler gets {seconds} s and {COMPILER_MEMORY_MIB} MiB, and a strategy the limits of the rules"));
+        lines
+    }
+
+    /// Compiles `source` within `seconds` of CPU time. Returns the package and the compiler's
+    /// warnings, or as the inner error the fault of a source that doesn't compile.
+    pub fn build(
+        &self,
+        language: Language,
+        file: &str,
+        source: &str,
+        seconds: f64,
+    ) -> Result<Result<(Package, String), Fault>> {
+        let file = Language::plain_file_name(file);
+        let Some(compiler) = self.compiler(language) else {
+            return Ok(Ok((Package::new(language, &file, source.as_bytes())?, String::new())));
+        };
+        let invocation =
+            (compiler.strategy_command)(compiler.tool.clone()?, self.sdk(compiler)?, &file, source);
+        let (program, warnings) = match self.compile(&invocation, seconds)? {
+            Ok(compiled) => compiled,
+            Err(fault) => return Ok(Err(fault)),
+        };
+        let package = Package::new(language, &file, &program)?;
+        if program.len() > package::MAX_BYTES || package.to_bytes().len() > MAX_PACKAGE_BYTES {
+            let detail = "the program is over 16 MiB, or over 2 MiB when compressed";
+            return Ok(Err(Fault { log: warnings, ..Fault::new(Verdict::CompileError, detail) }));
+        }
+        Ok(Ok((package, warnings)))
+    }
+
+    /// Prepares a package to be launched, in the sandbox if there is one.
+    pub fn program(&self, package: &Package) -> Result<Program> {
+        if package.language == Language::Python {
+            self.check(Language::Python)?;
+        }
+        Program::from_package(package, self.sandbox.clone())
+    }
+
+    fn compiler(&self, language: Language) -> Option<&Compiler> {
+        match language {
+            Language::Cpp => Some(&self.cpp),
+            Language::Rust => Some(&self.rust),
+            Language::Python => None,
+        }
+    }
+
+    fn sdk(&self, compiler: &Compiler) -> Result<Vec<u8>> {
+        let mut sdk = compiler.sdk.lock().unwrap_or_else(PoisonError::into_inner);
+        if sdk.is_none() {
+            let invocation = (compiler.sdk_command)(compiler.tool.clone()?);
+            let refused = |fault| tool::cannot_compile_sdk(&invocation.tool.program, &fault);
+            *sdk = Some(self.compile(&invocation, 120.0)?.map_err(refused)?.0);
+        }
+        Ok(sdk.clone().unwrap_or_default())
+    }
+
+    /// Runs a compiler, and returns its output file and its warnings.
+    fn compile(&self, invocation: &Cell, seconds: f64) -> Result<Result<(Vec<u8>, String), Fault>> {
+        let failed = |error| Error::failure(format!("no compiler can be started: {error}"));
+        let limits =
+            CompilerLimits { cpu: seconds, wall: 10.0 * seconds, memory: COMPILER_MEMORY_MIB };
+        let Some(sandbox) = &self.sandbox else {
+            let folder = tempfile::tempdir().map_err(failed)?;
+            invocation.unpack(folder.path())?;
+            std::fs::create_dir(folder.path().join(OUTPUT_FOLDER)).map_err(failed)?;
+            let mut command = Command::new(&invocation.tool.program);
+            command.args(&invocation.arguments).current_dir(&folder);
+            let compiled = tool::compile_within(command, limits)?;
+            let binary = std::fs::read(folder.path().join(PRODUCT)).unwrap_or_default();
+            return Ok(compiled.map(|warnings| (binary, warnings)));
+        };
+        let (command, mut output_file) = sandbox.compiler_command(invocation).map_err(failed)?;
+        let mut compiled = tool::compile_within(command, limits)?;
+        let mut binary = Vec::new();
+        let diagnostics = match &mut compiled {
+            Ok(warnings) => warnings,
+            Err(fault) => &mut fault.log,
+        };
+        // Without the marker, the sandbox failed before the compiler started.
+        let marker = printable(&char::from(READY_MARKER).to_string());
+        let (_, after_marker) = diagnostics
+            .split_once(&marker)
+            .ok_or_else(|| failed(std::io::Error::other(diagnostics.trim())))?;
+        *diagnostics = after_marker.trim_start().into();
+        output_file.rewind().and_then(|()| output_file.read_to_end(&mut binary)).map_err(failed)?;
+        Ok(compiled.map(|warnings| (binary, warnings)))
+    }
+}

@@ -1,0 +1,31 @@
+//! Commands for botfield's helper processes: another copy of itself, and the Python bridge to Ray.
+
+use std::process::Command;
+
+use botfield_core::{Error, Result};
+
+use super::build::python_interpreter;
+
+/// Returns a command that runs this program again, even if it runs as `python -m botfield`.
+pub fn own_command() -> Result<Command> {
+    let Some(python) = std::env::var_os("BOTFIELD_HOST") else {
+        let not_found = |error| Error::failure(format!("botfield can't find itself: {error}"));
+        return std::env::current_exe().map(Command::new).map_err(not_found);
+    };
+    let mut command = Command::new(python);
+    command.args(["-c", &without_working_folder("from botfield.__main__ import main; main()")]);
+    Ok(command)
+}
+
+/// Returns a command that calls a function of the Python module `botfield.bridge` with `arguments`.
+pub fn ray_bridge(function: &str, arguments: &[&str]) -> Result<Command> {
+    let mut command = Command::new(python_interpreter()?);
+    let call = format!("from botfield import bridge; bridge.{function}(*sys.argv[1:])");
+    command.args(["-c", &without_working_folder(&call)]).args(arguments);
+    Ok(command)
+}
+
+/// Prefixes Python `code` so that the working folder is off the import path.
+fn without_working_folder(code: &str) -> String {
+    format!("import sys; del sys.path[0]; {code}")
+}

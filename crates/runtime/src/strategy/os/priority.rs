@@ -1,0 +1,21 @@
+//! Lowers a thread's scheduling priority.
+
+#![allow(unsafe_code)]
+
+/// Lowers the priority of this thread, and of the threads and processes that it starts.
+///
+/// `nice` is added to the thread's nice value. With `None`, the thread runs only when a core is
+/// otherwise idle. This does nothing except on Linux, since elsewhere it would slow the whole
+/// process.
+pub fn give_way(nice: Option<i32>) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: plain system calls on local data.
+    unsafe {
+        use nix::libc;
+        match nice {
+            Some(nice) => libc::nice(nice),
+            None => libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()),
+        };
+    }
+    let _ = nice;
+}

@@ -1,0 +1,155 @@
+//! Resolves the name or file that a user gave into a strategy that can play.
+
+use std::path::Path;
+use std::time::Duration;
+
+use botfield_core::files::unreadable;
+use botfield_core::{Briefing, BuiltIn, Error, Fault, Game, Playable, Result, Strategy, closest};
+
+use super::build::{self, Language, Program};
+use super::entrant::{Entrant, IdleStrategy};
+use super::log::printable;
+use super::package::Package;
+use super::protocol_strategy::ProtocolStrategy;
+
+/// A strategy that a user named, built and ready to make an [`Entrant`] for any number of matches.
+pub struct StrategySpec<G> {
+    /// The name shown in reports and replays.
+    pub name: String,
+    /// Where the strategy's actions come from.
+    pub kind: StrategySource<G>,
+}
+
+/// Where a strategy's actions come from.
+pub enum StrategySource<G> {
+    /// A strategy that is compiled into the game.
+    BuiltIn(BuiltIn<G>),
+    /// A program that runs as a separate process.
+    Program(Program),
+    /// A source file that doesn't compile. It forfeits every match with this fault.
+    Broken(Fault),
+    /// A person at the match's web page.
+    Keyboard,
+    /// A client that connects over the network.
+    Remote,
+}
+
+impl<G: Playable> StrategySpec<G> {
+    /// Resolves a built-in strategy's name or a file's path. A source file is compiled, unless the
+    /// cache has it. With `debug`, a program runs with no limits and shares the terminal.
+    pub fn find(named: &Path, debug: bool) -> Result<Self> {
+        let word = named.to_string_lossy().to_lowercase();
+        let kind = match (word.as_str(), G::built_ins().iter().find(|(name, _)| *name == word)) {
+            (_, Some(built_in)) => StrategySource::BuiltIn(*built_in),
+            ("idle", _) => StrategySource::BuiltIn(("idle", || Box::new(IdleStrategy))),
+            ("keyboard", _) => StrategySource::Keyboard,
+            ("remote", _) => StrategySource::Remote,
+            _ => {
+                check_file::<G>(named, &word)?;
+                if word.ends_with(".zip") {
+                    let error =
+                        Error::input("this is a checkpoint for training").about(named.display());
+                    return Err(error.hint(format!(
+                        "play the strategy that was saved with it: {}",
+                        named.with_extension("py").display()
+                    )));
+                }
+                if word.rsplit_once('.').is_some_and(|(_, end)| end == Package::EXTENSION) {
+                    let program = Program::from_package_file(named)?;
+                    let name = program.name.clone();
+                    return Ok(Self { name, kind: StrategySource::Program(program) });
+                }
+                let name = printable(&named.file_stem().unwrap_or_default().to_string_lossy());
+                let kind = build::prepare(named, &name, debug)?
+                    .map_or_else(StrategySource::Broken, StrategySource::Program);
+                return Ok(Self { name, kind });
+            }
+        };
+        Ok(Self { name: word, kind })
+    }
+
+    /// Makes a fresh entrant for one match of the game called `game`. Fails for a keyboard player
+    /// or a remote client, which need [`Entrant::keyboard`] or [`Entrant::remote`].
+    pub fn entrant(&self, game: &'static str) -> Result<Entrant<G>> {
+        let strategy: Box<dyn Strategy<G>> = match &self.kind {
+            StrategySource::BuiltIn((_, create)) => create(),
+            StrategySource::Program(program) => {
+                Box::new(ProtocolStrategy::for_program(game, program.clone()))
+            }
+            StrategySource::Broken(fault) => Box::new(FailingStrategy(fault.clone())),
+            StrategySource::Keyboard | StrategySource::Remote => {
+                let error =
+                    Error::input(format!("`{}` can play only in `sim` and `arena`", self.name));
+                return Err(error.hint("name a file or a built-in strategy"));
+            }
+        };
+        Ok(Entrant { name: self.name.clone(), strategy })
+    }
+
+    /// Returns a copy whose objects get different memory addresses, to reveal a strategy that
+    /// depends on their order. Returns `None` unless the strategy is a program.
+    pub(crate) fn with_shuffled_memory(&self) -> Option<Self> {
+        let StrategySource::Program(program) = &self.kind else { return None };
+        let mut program = program.clone();
+        program.shuffles_memory = true;
+        Some(Self { name: self.name.clone(), kind: StrategySource::Program(program) })
+    }
+
+    /// Returns a text that changes whenever the strategy does.
+    pub(crate) fn fingerprint(&self) -> &str {
+        match &self.kind {
+            StrategySource::Program(program) => &program.fingerprint,
+            StrategySource::Broken(fault) => &fault.log,
+            StrategySource::BuiltIn(_) | StrategySource::Keyboard | StrategySource::Remote => {
+                &self.name
+            }
+        }
+    }
+}
+
+/// Stands in for a strategy that couldn't be built, and fails as soon as it is started.
+struct FailingStrategy(Fault);
+
+impl<G: Game> Strategy<G> for FailingStrategy {
+    fn start(&mut self, _: &Briefing<'_, G>) -> Result<(), Fault> {
+        Err(self.0.clone())
+    }
+
+    fn decide(&mut self, _: &G::View, _: &mut G::Action, _: Duration) -> Result<bool, Fault> {
+        Err(self.0.clone())
+    }
+}
+
+/// Fails unless `named` is a file. A bare word gets suggestions of what the user may have meant.
+fn check_file<G: Game>(named: &Path, word: &str) -> Result<()> {
+    match named.metadata() {
+        Ok(metadata) if metadata.is_dir() => {
+            Err(unreadable(named, &std::io::ErrorKind::IsADirectory.into()))
+        }
+        Ok(_) => Ok(()),
+        Err(error) if named.extension().is_some() || named.components().count() > 1 => {
+            Err(unreadable(named, &error))
+        }
+        Err(_) => {
+            let names: Vec<&str> = G::built_ins()
+                .iter()
+                .map(|(name, _)| *name)
+                .chain(["keyboard", "remote"])
+                .collect();
+            let files = Language::ALL.map(|language| format!("{word}.{}", language.extension()));
+            let guess = files
+                .iter()
+                .map(String::as_str)
+                .find(|file| Path::new(file).is_file())
+                .or(closest(word, &names));
+            let error = Error::input(format!("there is no strategy called `{word}`"));
+            let error = guess
+                .iter()
+                .fold(error, |error, guess| error.hint(format!("did you mean `{guess}`?")));
+            Err(error.hint(format!(
+                "name a .py, .cpp or .rs file, an executable, or one of this game's (see --game): {}",
+                names.join(", ")
+            )))
+        }
+    }
+}
