@@ -2,7 +2,7 @@
 
 use botfield_strategy::{Located, Strategy, World};
 
-/// It remembers nothing.
+/// A strategy that keeps no state between ticks.
 #[derive(Default)]
 pub struct Player;
 
@@ -21,7 +21,9 @@ impl Strategy for Player {
                 world.fire(unit);
             }
         }
-        let (me, enemy, rules) = (world.me(), world.enemy(), world.rules.clone());
+        let me = world.me();
+        let enemy = world.enemy();
+        let rules = world.rules.clone();
         world.draw_line((world.tick as f64, world.time), (world.time_left, world.team as f64), 1);
         world.draw_line(
             (world.width, world.height),

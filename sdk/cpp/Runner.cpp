@@ -36,15 +36,20 @@ using SOCKET = int;
 
 namespace {
 
-#include "Runner/Link.h"
-#include "Runner/Replying.h"
+// Each of these headers needs those before it.
+#include "Runner/Records.h"
+#include "Runner/Messages.h"
+#include "Runner/Connection.h"
+#include "Runner/BaseWorld.h"
 #include "Runner/Duel.h"
 #include "Runner/Fish.h"
 #include "Runner/RoboMaster.h"
 
+// The exit status by which botfield knows that the strategy ran out of memory.
 constexpr int OutOfMemory = 66;
 
-std::string Variable(const char* name) {
+// Returns an environment variable that botfield sets, or quits if there is none.
+std::string RequiredVariable(const char* name) {
     const char* value = std::getenv(name);
     if (!value) Quit(2, "botfield runs a strategy: botfield sim mine.cpp idle");
     return value;
@@ -52,7 +57,7 @@ std::string Variable(const char* name) {
 
 // Runs the strategy's code, and returns false if an exception escaped from it.
 template <class Code>
-bool Survives(Code code) {
+bool RunCatching(Code code) {
     try {
         code();
         return true;
@@ -66,6 +71,7 @@ bool Survives(Code code) {
     return false;
 }
 
+// Returns the text as a JSON string, without its control characters.
 std::string Quoted(const std::string& text) {
     std::string quoted = "\"";
     for (const char character : text) {
@@ -75,25 +81,22 @@ std::string Quoted(const std::string& text) {
     return quoted + '"';
 }
 
+// Answers every message until the match is over, and returns the exit status.
 template <class World>
-int Play(Link& link, const std::string& name) {
+int Play(Connection& connection, const std::string& name) {
     World world;
-    std::string bytes;
     for (;;) {
-        const std::uint32_t kind = link.NextFrame();
-        if (kind == Start) {
-            world.ReadStart(link);
+        const std::uint32_t kind = connection.NextFrame();
+        if (kind == messages::FrameKind::Start) {
+            world.ReadStart(connection.Payload());
             std::srand(world.Rules().Seed);
-            if (!Survives(BotfieldStart)) return 1;
-            const FrameHeader ready{0, Ready};
-            Append(bytes, &ready);
-            link.Send(bytes);
-        } else if (kind == State) {
-            if (!world.ReadState(link)) return 0;
-            const bool survived = Survives([&] { BotfieldMove(world.Shown()); });
-            world.WriteReply(bytes, name, !survived);
-            link.Send(bytes);
-            if (!survived) return 1;
+            if (!RunCatching(BotfieldStart)) return 1;
+            connection.SendFrame(messages::FrameKind::Ready, [](std::string&) {});
+        } else if (kind == messages::FrameKind::State) {
+            if (!world.ReadState(connection.Payload())) return 0;
+            const bool isCrashed = !RunCatching([&] { BotfieldMove(world.AsInterface()); });
+            connection.SendFrame(messages::FrameKind::Reply, [&](std::string& bytes) { world.AppendReply(bytes, name, isCrashed); });
+            if (isCrashed) return 1;
         }
     }
 }
@@ -101,17 +104,19 @@ int Play(Link& link, const std::string& name) {
 }  // namespace
 
 int BotfieldMain() {
-    // Unbuffered, so that what is printed just before a crash is in the log.
+    // Output is unbuffered, so that what is printed just before a crash is in the log.
     std::setvbuf(stdout, nullptr, _IONBF, 0);
     std::setvbuf(stderr, nullptr, _IONBF, 0);
     if (std::getenv("BOTFIELD_DEBUG")) {
         std::printf("Attach your debugger to process %d, then press Enter here.\n", static_cast<int>(getpid()));
         std::getchar();
     }
-    const std::string name = Variable("BOTFIELD_NAME"), game = BotfieldGame();
-    Link link(Variable("BOTFIELD_ADDRESS"));
-    link.Send("{\"token\":" + Quoted(Variable("BOTFIELD_TOKEN")) + ",\"encoding\":\"binary\",\"name\":" + Quoted(name) +
-              ",\"game\":" + Quoted(game) + "}\n");
-    if (game == "fish") return Play<Pool::World>(link, name);
-    return game == "robomaster" ? Play<RoboMaster::World>(link, name) : Play<Duel::World>(link, name);
+    const std::string name = RequiredVariable("BOTFIELD_NAME");
+    const std::string game = BotfieldGame();
+    Connection connection(RequiredVariable("BOTFIELD_ADDRESS"));
+    connection.Send("{\"token\":" + Quoted(RequiredVariable("BOTFIELD_TOKEN")) + ",\"encoding\":\"binary\",\"name\":" +
+                    Quoted(name) + ",\"game\":" + Quoted(game) + "}\n");
+    if (game == "fish") return Play<Pool::World>(connection, name);
+    if (game == "robomaster") return Play<RoboMaster::World>(connection, name);
+    return Play<Duel::World>(connection, name);
 }

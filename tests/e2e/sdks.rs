@@ -1,4 +1,4 @@
-//! The three languages: `new`, compiling, and the protocol's shared cases.
+//! Tests the Python, C++ and Rust SDKs: `botfield new`, compiling, and the protocol's messages.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
@@ -7,31 +7,32 @@ use serde_json::{Value, json};
 
 use crate::support::Folder;
 
+/// For each language, a file extension and a strategy that reports every field it receives.
 const PROBES: [(&str, &str); 3] = [
     ("py", include_str!("../../sdk/cases/probe.py")),
     ("cpp", include_str!("../../sdk/cases/probe.cpp")),
     ("rs", include_str!("../../sdk/cases/probe.rs")),
 ];
 
-fn bytes(hex: &Value) -> Vec<u8> {
+fn decode_hex(hex: &Value) -> Vec<u8> {
     let hex = hex.as_str().unwrap();
     (0..hex.len()).step_by(2).map(|at| u8::from_str_radix(&hex[at..at + 2], 16).unwrap()).collect()
 }
 
-/// Plays the host's side of one case.
-fn host(listener: &TcpListener, case: &Value, name: &str) {
+/// Plays the host's side of one case of `cases.json`, and checks each of the strategy's answers.
+fn play_host(listener: &TcpListener, case: &Value, name: &str) {
     let mut socket = listener.accept().unwrap().0;
     socket.set_nodelay(true).unwrap();
     let mut answers = BufReader::new(socket.try_clone().unwrap());
     let line = |answers: &mut BufReader<_>| {
         serde_json::from_str::<Value>(&BufRead::lines(answers).next().unwrap().unwrap()).unwrap()
     };
-    let hello = line(&mut answers);
-    assert_eq!((&hello["token"], &hello["name"]), (&json!("secret"), &json!(name)));
-    let is_binary = hello["encoding"] == "binary";
+    let greeting = line(&mut answers);
+    assert_eq!((&greeting["token"], &greeting["name"]), (&json!("secret"), &json!(name)));
+    let is_binary = greeting["encoding"] == "binary";
     for step in case["steps"].as_array().unwrap() {
         let message = if is_binary {
-            bytes(&step["send"]["binary"])
+            decode_hex(&step["send"]["binary"])
         } else {
             format!("{}\n", step["send"]["json"]).into_bytes()
         };
@@ -39,11 +40,11 @@ fn host(listener: &TcpListener, case: &Value, name: &str) {
         message.chunks(7).for_each(|piece| socket.write_all(piece).unwrap());
         let Some(expected) = step.get("expect") else { continue };
         if is_binary {
-            let mut answer = vec![0; bytes(&expected["binary"]).len()];
+            let mut answer = vec![0; decode_hex(&expected["binary"]).len()];
             answers.read_exact(&mut answer[..8]).unwrap();
-            assert_eq!(answer[..8], bytes(&expected["binary"])[..8], "{}", case["what"]);
+            assert_eq!(answer[..8], decode_hex(&expected["binary"])[..8], "{}", case["what"]);
             answers.read_exact(&mut answer[8..]).unwrap();
-            assert_eq!(answer, bytes(&expected["binary"]), "{}", case["what"]);
+            assert_eq!(answer, decode_hex(&expected["binary"]), "{}", case["what"]);
         } else {
             assert_eq!(line(&mut answers), expected["json"], "{}", case["what"]);
         }
@@ -54,22 +55,24 @@ fn host(listener: &TcpListener, case: &Value, name: &str) {
 #[test]
 fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
     let cases: Value = serde_json::from_str(include_str!("../../sdk/cases/cases.json")).unwrap();
-    let (folder, name) = (Folder::new(), cases["name"].as_str().unwrap());
+    let folder = Folder::new();
+    let name = cases["name"].as_str().unwrap();
     folder.write("rules.yaml", "units_per_team: 2");
-    let matches = PROBES.map(|(ending, source)| {
-        folder.write(&format!("{name}.{ending}"), source);
+    let matches = PROBES.map(|(extension, source)| {
+        folder.write(&format!("{name}.{extension}"), source);
         for case in cases["cases"].as_array().unwrap() {
             let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-            let (address, case, owned_name) =
-                (listener.local_addr().unwrap(), case.clone(), name.to_owned());
-            let hosting = std::thread::spawn(move || host(&listener, &case, &owned_name));
+            let address = listener.local_addr().unwrap();
+            let case = case.clone();
+            let owned_name = name.to_owned();
+            let hosting = std::thread::spawn(move || play_host(&listener, &case, &owned_name));
             folder
-                .run(&format!("join {name}.{ending} --address {address} --token secret"))
+                .run(&format!("join {name}.{extension} --address {address} --token secret"))
                 .ends_with(0);
             hosting.join().unwrap();
         }
         let result = folder
-            .json(&format!("sim hunter {name}.{ending} --game duel-projected --config rules.yaml --replay match.mcap"));
+            .json(&format!("sim hunter {name}.{extension} --game duel-projected --config rules.yaml --replay match.mcap"));
         let replay = folder.read("match.mcap");
         let messages = mcap::MessageStream::new(&replay)
             .unwrap()
@@ -84,14 +87,50 @@ fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
     assert!(matches[0] == matches[1] && matches[1] == matches[2]);
 }
 
-/// How often a strategy reverses its left motor while it aims at a robot that keeps moving.
+#[cfg(unix)]
+#[test]
+fn the_generated_messages_are_up_to_date() {
+    let ran = std::process::Command::new("python3")
+        .args(["-B", "sdk/messages/generate.py", "--check"])
+        .output()
+        .unwrap();
+    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+}
+
+/// The expected frames come from hand-written encoders, and not from the generator. A message may
+/// grow at its end, since a strategy that was built earlier ignores trailing bytes.
+#[cfg(unix)]
+#[test]
+fn each_games_binary_messages_begin_with_the_bytes_that_were_released() {
+    for (game, opponent, options) in [
+        ("duel", "hunter", "--game duel-projected --seed 1"),
+        ("robomaster", "scripted", "--game robomaster --seed 1"),
+        ("fish", "scripted", "--game fish-polo --seed 4"),
+    ] {
+        let folder = Folder::with_fixtures("messages");
+        let text_of = |file: &str| String::from_utf8(folder.read(file)).unwrap();
+        folder.write_script(game, &text_of("recorder.py"));
+        folder.json(&format!("sim {opponent} ./{game} {options} --config {game}.yaml"));
+        let frames = text_of("frames.txt");
+        let released_frames = text_of(&format!("{game}.txt"));
+        assert_eq!(frames.lines().count(), released_frames.lines().count(), "{game}");
+        for (index, (frame, released)) in frames.lines().zip(released_frames.lines()).enumerate() {
+            assert_eq!(frame.get(..released.len()), Some(released), "{game}, frame {index}");
+        }
+    }
+}
+
+/// Returns how many times a second a strategy reverses its left motor against a moving target.
 fn reversals_a_second(folder: &Folder, file: &str) -> f64 {
+    const BODY_COLUMN: usize = 2;
+    const LEFT_MOTOR_COLUMN: usize = 16;
     folder.write("long.yaml", "gun: { damage: 0 }\nduration: 20");
     folder.json(&format!("sim {file} dodger --config long.yaml --replay m.mcap"));
     folder.run("replay m.mcap --export m.csv").ends_with(0);
     let table = String::from_utf8(folder.read("m.csv")).unwrap();
     let rows = table.lines().map(|line| line.split(',').collect::<Vec<_>>());
-    let powers = rows.filter(|row| row[2] == "0").map(|row| row[16].parse::<f64>().unwrap());
+    let own_rows = rows.filter(|row| row[BODY_COLUMN] == "0");
+    let powers = own_rows.map(|row| row[LEFT_MOTOR_COLUMN].parse::<f64>().unwrap());
     let powers: Vec<f64> = powers.filter(|power| *power != 0.0).collect();
     powers.windows(2).filter(|pair| pair[0] * pair[1] < 0.0).count() as f64 / 20.0
 }

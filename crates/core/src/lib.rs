@@ -37,7 +37,7 @@ mod physical;
 mod playable;
 mod pose_source;
 mod random;
-mod record;
+pub mod record;
 mod report;
 mod robot_driver;
 mod safety;
@@ -70,10 +70,11 @@ pub use notebook::{Note, Notebook};
 pub use observer::{MatchSnapshot, Observer};
 pub use operator_controls::OperatorControls;
 pub use physical::{MASS, ObstacleValues, Physical, RobotValues};
-pub use playable::{Keys, PROTOCOL, Playable, ShotStatistics, keep_own_orders, tidy_orders};
+pub use playable::{
+    Keys, PROTOCOL, Playable, ShotStatistics, keep_own_orders, messages, tidy_orders,
+};
 pub use pose_source::{PoseSource, SourceHealth, TrackedPose};
 pub use random::Random;
-pub use record::{Record, put_integers, put_reals, put_walls};
 pub use report::{Report, TeamReport};
 pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
 pub use safety::{LONGEST_COMMAND_TIMEOUT, make_safe};

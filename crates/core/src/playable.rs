@@ -1,10 +1,14 @@
-//! What a game needs beyond its rules, for processes and people to play it.
+//! The [`Playable`] trait: what a game needs beyond its rules for programs and people to play it.
+
+pub mod messages;
 
 use std::path::Path;
 
 use serde::Deserialize;
 
-use super::{Briefing, Error, Game, ObservationEncoder, ObservationKind, Result, Wall, unit_label};
+use super::{
+    Briefing, Error, Game, ObservationEncoder, ObservationKind, Result, Shape, Wall, unit_label,
+};
 
 /// The version of the protocol that strategies speak.
 pub const PROTOCOL: i32 = 1;
@@ -14,26 +18,29 @@ pub const PROTOCOL: i32 = 1;
 /// With the defaults, built-in strategies and programs that speak JSON can play it. The game must
 /// accept two seats, since leagues and `check` play one strategy against another.
 pub trait Playable: Game {
-    /// What a strategy that is written for this game, or any variant of it, calls it.
+    /// The name that the game shares with its variants, such as `duel` for `duel-projected`.
     const FAMILY: &'static str;
-    /// The settings that name files, which [`load_files`](Self::load_files) replaces with their content.
+    /// The keys of the settings that name files. [`load_files`](Self::load_files) replaces each
+    /// name with the file's content.
     const FILE_KEYS: &'static [&'static str] = &[];
     /// The size of one unit's record in a binary reply, or 0 if the game has no binary messages.
     const CONTROL_BYTES: usize = 0;
     /// How to play from the keyboard, in one line.
     const KEYS: &'static str = "This game has no keys.";
 
-    /// What `check` plays: what each match shows, its number of seats, and its settings.
+    /// The extra matches that `botfield check` plays. Each has a description for the report, a
+    /// number of seats, and settings in YAML.
     const TRIALS: &'static [(&'static str, usize, &'static str)] = &[];
 
-    /// The built-in rival and the settings with which `check --profile` measures a strategy. No one
-    /// may die in them, since that would cap the measure. A game that no arena plays needs none.
+    /// The built-in opponent, and the settings in YAML, with which `check --profile` measures a
+    /// strategy. No unit may die under those settings, since that would cap the measurement. A game
+    /// that is never played on an arena can keep the default.
     const SPARRING: (&'static str, &'static str) = ("idle", "");
 
-    /// Reads `map` and the files that the settings name into them, so that they stand alone.
-    /// `folder` is that of the settings' own file, if they have one.
+    /// Loads `map`, and the files that the settings name, into the settings, which then need no
+    /// other file. `folder` holds the settings file, if there is one.
     fn load_files(
-        _: &mut Self::Settings,
+        _settings: &mut Self::Settings,
         _folder: Option<&Path>,
         map: Option<&Path>,
     ) -> Result<()> {
@@ -43,51 +50,51 @@ pub trait Playable: Game {
         })
     }
 
-    /// What a map's author calls a unit. None for a body that is no unit.
+    /// Returns a unit's name in messages about a map, or `None` if the body is not a unit.
     fn unit_name(&self, body: usize) -> Option<String> {
         unit_label(self.seats(), body)
     }
 
-    /// The parts of the field that units must be able to get to, each with its name and its boxes.
+    /// Returns the zones that units must be able to reach, each as a name and the boxes it covers.
     fn zones(&self) -> Vec<(String, Vec<Wall>)> {
         Vec::new()
     }
 
-    /// The names of the units and the zones that the game has placed itself, since its map doesn't.
+    /// Returns the names of the units and zones that the map omits, and so were placed by default.
     fn invented_places(&self) -> Vec<String> {
         Vec::new()
     }
 
-    /// What a team has done so far.
+    /// Returns a team's shots, hits and damage so far.
     fn shooting(&self, _team: usize) -> ShotStatistics {
         ShotStatistics::default()
     }
 
-    /// More keys for the start message in JSON.
+    /// Returns the game's own extra keys for the JSON start message.
     fn landmarks(_: &Briefing<'_, Self>) -> serde_json::Value {
         serde_json::json!({})
     }
 
-    /// The binary start message.
+    /// Adds the payload of the binary start message to `bytes`.
     fn write_start(_briefing: &Briefing<'_, Self>, _bytes: &mut Vec<u8>) {}
 
-    /// The binary state message.
+    /// Adds the payload of the binary state message to `bytes`.
     fn write_state(_view: &Self::View, _tick: u64, _finished: bool, _bytes: &mut Vec<u8>) {}
 
     /// Overwrites `action` from the units' records of a binary reply.
     fn read_controls(_records: &[u8], _action: &mut Self::Action) {}
 
-    /// Brings an action from outside into range, and keeps only what concerns `units`. Returns
-    /// advice if something in it looks like a mistake.
+    /// Clamps an untrusted action into range, and drops its orders for any but `units`. Returns
+    /// advice for the strategy's author if the action looks like a mistake.
     fn tidy(_action: &mut Self::Action, _units: &[usize]) -> Option<&'static str> {
         None
     }
 
-    /// Overwrites `action` with what a person's keys mean.
+    /// Overwrites `action` with the orders that a keyboard player's keys give to `units`.
     fn steer(_keys: Keys, _view: &Self::View, _units: &[usize], _action: &mut Self::Action) {}
 
-    /// Encodes views as a learner observes them, for a trained strategy. A game that isn't
-    /// [`Learnable`](crate::Learnable) returns `None`.
+    /// Returns the encoder that turns views into a trained strategy's observations. A game that
+    /// isn't [`Learnable`](crate::Learnable) returns `None`.
     fn observation_encoder(
         &self,
         _kind: ObservationKind,
@@ -96,10 +103,24 @@ pub trait Playable: Game {
     }
 }
 
+impl From<&Wall> for messages::WallDto {
+    fn from(wall: &Wall) -> Self {
+        let (length, width) = match wall.shape {
+            Shape::Rectangle { length, width } => (length, width),
+            Shape::Circle { radius } => (2.0 * radius, 2.0 * radius),
+        };
+        Self { x: wall.pose.x, y: wall.pose.y, angle: wall.pose.angle, length, width }
+    }
+}
+
+/// The totals of a unit's or a team's shots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct ShotStatistics {
+    /// The number of shots fired.
     pub shots: u64,
+    /// The number of shots that hit.
     pub hits: u64,
+    /// The health that the hits took.
     pub damage: u64,
 }
 
@@ -116,28 +137,34 @@ impl std::iter::Sum for ShotStatistics {
 /// The keys that a person holds down.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Deserialize)]
 pub struct Keys {
+    /// Whether W or the up arrow is held.
     pub up: bool,
+    /// Whether S or the down arrow is held.
     pub down: bool,
+    /// Whether A or the left arrow is held.
     pub left: bool,
+    /// Whether D or the right arrow is held.
     pub right: bool,
+    /// Whether Space is held.
     pub trigger: bool,
 }
 
-/// Keeps the last order for each of `units`, and returns advice if there was one for another.
+/// Keeps the last order for each of `units`, and returns advice if any order was for another unit.
 pub fn keep_own_orders<O: Copy>(
     orders: &mut Vec<O>,
     units: &[usize],
     id_of: impl Fn(O) -> usize,
 ) -> Option<&'static str> {
-    let has_strangers = orders.iter().any(|order| !units.contains(&id_of(*order)));
-    if has_strangers || orders.len() > units.len() {
+    let has_foreign_orders = orders.iter().any(|order| !units.contains(&id_of(*order)));
+    if has_foreign_orders || orders.len() > units.len() {
         let last_for = |id: &usize| orders.iter().copied().rfind(|order| id_of(*order) == *id);
         *orders = units.iter().filter_map(last_for).collect();
     }
-    has_strangers.then_some("it commands a unit that isn't its own, which is ignored")
+    has_foreign_orders.then_some("it commands a unit that isn't its own, which is ignored")
 }
 
-/// [`Playable::tidy`] for a list of orders, of which `parts` gives the unit and the controls.
+/// Implements [`Playable::tidy`] for orders with two motor commands, each from -1 to 1. `parts`
+/// returns an order's unit and its two commands.
 pub fn tidy_orders<O: Copy>(
     orders: &mut Vec<O>,
     units: &[usize],
@@ -146,7 +173,8 @@ pub fn tidy_orders<O: Copy>(
     let mut advice = keep_own_orders(orders, units, |mut order| parts(&mut order).0);
     for power in orders.iter_mut().flat_map(|order| parts(order).1) {
         if power.is_nan() {
-            (*power, advice) = (0.0, Some("a motor command is NaN, which counts as 0"));
+            *power = 0.0;
+            advice = Some("a motor command is NaN, which counts as 0");
         }
         *power = power.clamp(-1.0, 1.0);
     }

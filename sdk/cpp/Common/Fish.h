@@ -21,7 +21,7 @@ constexpr int TopGear = 14, Straight = 7;
 
 /// Something in the pool. Its pose has the settings' noise, and its motion has none.
 struct Moving : Pose {
-    /// Metres a second, and radians a second counter-clockwise.
+    /// The velocity in metres a second, and the turn rate in radians a second counter-clockwise.
     double VX = 0, VY = 0, Spin = 0;
     int Id = 0;
 };
@@ -30,7 +30,7 @@ struct Moving : Pose {
 struct Fish : Moving {
     int Team = 0;
     bool IsMine = false;
-    /// The gears that it is in.
+    /// The speed gear and the turn gear that the fish is in.
     int Speed = 0, Turn = Straight;
     /// Seconds for which it can't swim: after a foul, or during the other team's turn.
     double Waiting = 0;
@@ -38,14 +38,14 @@ struct Fish : Moving {
 
 struct Ball : Moving {
     double Radius = 0;
-    /// Points, where a mission counts them.
+    /// The ball's points, where a mission counts them.
     int Worth = 0;
 };
 
 /// A moving obstacle, with its Length along its Angle.
 struct Bar : Moving {
     double Length = 0, Width = 0;
-    /// Seconds until it turns back.
+    /// The time until it turns back, in seconds.
     double ReversesIn = 0;
 };
 
@@ -59,15 +59,15 @@ struct Area : Point {
 
 /// What holds for the whole match.
 struct Rules {
-    /// For your own random numbers, so that a match repeats. std::rand is seeded with it.
+    /// A seed for your own random numbers, so that a match repeats. std::rand is seeded with it.
     std::uint32_t Seed = 0;
-    /// Such as "fish-polo".
+    /// The mission's name, such as "fish-polo".
     std::string Mission;
-    /// Seconds.
+    /// The time from one tick to the next, and the length of both halves or of a turn, in seconds.
     double Tick = 0, Duration = 0;
-    /// The most by which a position and a heading are off.
+    /// The largest error of a position in metres, and of a heading in radians.
     double PositionNoise = 0, AngleNoise = 0;
-    /// By gear: metres a second, and radians a second to the left.
+    /// Each gear's speed in metres a second, and its turn rate in radians a second to the left.
     std::array<double, TopGear + 1> Speeds{}, TurnRates{};
     std::vector<Wall> Walls;
 };
@@ -79,7 +79,7 @@ public:
     virtual const Pool::Fish& Me() const = 0;
     virtual const std::vector<Pool::Fish>& Mine() const = 0;
     virtual const std::vector<Pool::Fish>& Enemies() const = 0;
-    /// Yours, and the others that are in the pool.
+    /// Your fish, and the others that are in the pool.
     virtual const std::vector<Pool::Fish>& Fish() const = 0;
     virtual const std::vector<Ball>& Balls() const = 0;
     virtual const std::vector<Bar>& Moving() const = 0;
@@ -91,12 +91,12 @@ public:
 
     virtual int Tick() const = 0;
     virtual double Time() const = 0;
-    /// Of this half or this turn.
+    /// The time left of this half or this turn, in seconds.
     virtual double TimeLeft() const = 0;
     virtual double Width() const = 0;
     virtual double Height() const = 0;
     virtual int Team() const = 0;
-    /// By team.
+    /// Each team's score.
     virtual std::array<int, 2> Scores() const = 0;
     virtual const Pool::Rules& Rules() const = 0;
     /// The turn gear that is nearest to `rate`, in radians a second to the left.

@@ -17,6 +17,7 @@ constexpr double Pi = 3.14159265358979323846;
 /// The colour of a drawing that names none, as 0xRRGGBB.
 constexpr std::uint32_t DefaultColour = 0x7cfc9a;
 
+/// A position on the field, in metres.
 struct Point {
     double X = 0, Y = 0;
 
@@ -24,6 +25,7 @@ struct Point {
     double DistanceTo(const Point& other) const { return std::hypot(other.X - X, other.Y - Y); }
 };
 
+/// A position, and a direction in radians.
 struct Pose : Point {
     double Angle = 0;
 
@@ -33,29 +35,29 @@ struct Pose : Point {
     }
 };
 
-/// Something round, where it is predicted to be when this tick's commands take effect.
+/// A robot or an obstacle, where it is predicted to be when this tick's commands take effect.
 struct Body : Pose {
-    /// Unique among units and obstacles.
+    /// A number that is unique among units and obstacles.
     int Id = 0;
     double Radius = 0;
-    /// Metres a second.
+    /// The velocity, in metres a second.
     double VX = 0, VY = 0;
-    /// Radians a second, counter-clockwise.
+    /// The angular velocity, in radians a second counter-clockwise.
     double Spin = 0;
     /// Where a camera last saw it.
     Pose Raw;
-    /// Seconds since that picture was taken.
+    /// The age of the picture that Raw comes from, in seconds.
     double RawAge = 0;
 };
 
 /// A robot.
 struct Unit : Body {
     int Team = 0;
-    /// It is dead at 0.
+    /// The robot is dead when its health is 0.
     int Health = 0;
     /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
     int Charge = 0;
-    /// Seconds left of its shield, and of its faster reload.
+    /// The time left of the robot's shield, and of its faster reload, in seconds.
     double Shield = 0, FastReload = 0;
     /// Where its gun points, as the referee judges it. Angle is where it would stop.
     double Heading = 0;
@@ -83,30 +85,30 @@ struct Pickup : Point {
 /// A fixed box, with its Length along its Angle.
 struct Wall : Pose {
     double Length = 0, Width = 0;
-    /// Only in a pool: it is a disc, whose diameter is its Length.
+    /// Whether it is a disc, whose diameter is its Length. Only a pool has discs.
     bool IsRound = false;
 };
 
 /// What holds for the whole match.
 struct Rules {
-    /// For your own random numbers, so that a match repeats. std::rand is seeded with it.
+    /// A seed for your own random numbers, so that a match repeats. std::rand is seeded with it.
     std::uint32_t Seed = 0;
     /// A unit's health at the start.
     int Health = 0;
-    /// Ticks.
+    /// How long a gun takes to reload, and to charge fully, in ticks.
     int Reload = 0, FullCharge = 0;
-    /// At full charge.
+    /// The health that a hit at full charge takes.
     double Damage = 0;
-    /// Seconds.
+    /// The time from one tick to the next, and the length of the match, in seconds.
     double Tick = 0, Duration = 0;
-    /// Metres between the wheels, and metres a second at motor command 1.
+    /// The distance between the wheels in metres, and their speed at command 1 in metres a second.
     double Wheelbase = 0, TopSpeed = 0;
     std::vector<Wall> Walls;
-    /// Metres a second. At 0 the gun is a beam that hits at once.
+    /// A shot's speed, in metres a second. At 0 the gun is a beam that hits at once.
     double ShotSpeed = 0;
 };
 
-/// What every game's world has.
+/// The drawing methods, which every game's world has.
 class ISketch {
 public:
     /// Drawings last one tick, and only you see them.
@@ -134,7 +136,7 @@ public:
     /// Every team's units, dead ones too.
     virtual const std::vector<Unit>& Units() const = 0;
     virtual const std::vector<Body>& Obstacles() const = 0;
-    /// Both are empty, except in duel-projected.
+    /// Only duel-projected has shots in flight and pickups.
     virtual const std::vector<Shot>& Shots() const = 0;
     virtual const std::vector<Pickup>& Pickups() const = 0;
 

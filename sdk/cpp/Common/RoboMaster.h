@@ -23,9 +23,9 @@ struct Robot : Pose {
     int Id = 0;
     int Team = 0;
     RoboMaster::Kind Kind = RoboMaster::Kind::Infantry;
-    /// InReload is for its own team's reload zone.
+    /// InReload tells whether the robot is in its own team's reload zone.
     bool IsMine = false, IsAlive = false, InCentre = false, InReload = false;
-    /// These and the rest are known only if it is yours, and are 0 otherwise.
+    /// Health, bullets and the two timers are known only for your own robots, and are 0 otherwise.
     int Health = 0, MaxHealth = 0, Bullets = 0, MaxBullets = 0;
     /// Seconds until it can attack again, and until it is reborn.
     double Cooldown = 0, Rebirth = 0;
@@ -35,19 +35,19 @@ struct Robot : Pose {
 
 /// What holds for the whole match.
 struct Rules {
-    /// For your own random numbers, so that a match repeats. std::rand is seeded with it.
+    /// A seed for your own random numbers, so that a match repeats. std::rand is seeded with it.
     std::uint32_t Seed = 0;
     /// The score that wins.
     int VictoryReward = 0;
-    /// Seconds.
+    /// The time from one tick to the next, and the length of the match, in seconds.
     double Tick = 0, Duration = 0;
-    /// Metres and radians a second, at command 1.
+    /// A robot's speed in metres a second, and its turn rate in radians a second, at command 1.
     double MaxSpeed = 0, MaxTurnRate = 0;
     /// Half the side of the square that a robot sees, and the radius of the circle around a robot.
     double Vision = 0, Radius = 0;
     /// The middles of the central zone and of your reload zone.
     Point Centre, Reload;
-    /// All lie along the axes.
+    /// The fixed boxes, which all lie along the axes.
     std::vector<Wall> Walls;
 };
 
@@ -58,7 +58,7 @@ public:
     virtual const Robot& Me() const = 0;
     /// The live robots that you command.
     virtual const std::vector<Robot>& Mine() const = 0;
-    /// The live enemies that they see.
+    /// The live enemies that your robots see.
     virtual const std::vector<Robot>& Enemies() const = 0;
     /// Your robots, dead ones too, and all that they see.
     virtual const std::vector<Robot>& Units() const = 0;
@@ -66,21 +66,21 @@ public:
     virtual int Tick() const = 0;
     virtual double Time() const = 0;
     virtual double TimeLeft() const = 0;
-    /// 0 for red and 1 for blue.
+    /// Your team: 0 for red and 1 for blue.
     virtual int Team() const = 0;
     virtual double Width() const = 0;
     virtual double Height() const = 0;
-    /// Red's and blue's.
+    /// Red's score, and then blue's.
     virtual std::array<int, 2> Scores() const = 0;
     /// What your team scored in the last tick.
     virtual int Reward() const = 0;
     virtual const RoboMaster::Rules& Rules() const = 0;
-    /// Whether the straight way between two places keeps `margin` from every wall.
+    /// Whether the straight line between two places keeps `margin` from every wall.
     virtual bool IsClear(Point from, Point to, double margin = 0) const = 0;
 
     /// Goes forward and turns left, each from -1 to 1. A robot that isn't told to drive stops.
     virtual void Drive(const Robot& robot, double velocity, double rotation) = 0;
-    /// Fires at the enemy in the clear that is most nearly ahead, if there is one.
+    /// Fires at the enemy in line of sight that is most nearly ahead, if there is one.
     virtual void Attack(const Robot& robot) = 0;
 
 protected:

@@ -1,71 +1,58 @@
-// The duel's records, and its world.
+// The duel's world, which is filled from its messages.
 namespace Duel {
 
 using namespace GameWorld::Strategy;
+namespace wire = messages::duel;
 
-struct StartHeader {
-    std::int32_t Protocol, Seat, Team;
-    std::uint32_t Seed;
-    std::int32_t TotalWalls, Health, ReloadTicks, FullChargeTicks;
-    double TickSeconds, Duration, Wheelbase, TopSpeed, Damage;
-};
-struct StateHeader {
-    std::int32_t TotalUnits, TotalObstacles, Tick;
-    double Width, Height;
-    std::int32_t CurrentTeam, TotalTeams, IsFinished;
-};
-struct UnitDTO { double X, Y, Angle, Radius; std::int32_t Charge, HP, TeamId, Id; };
-struct ObstacleDTO { double X, Y, Angle, Radius; std::int32_t Id; };
-struct ClockDTO { double Time, TimeLeft; };
-struct MotionDTO { double VX, VY, Spin, RawX, RawY, RawAngle, RawAge; };
-struct EffectsDTO { double Shield, FastReload; };
-struct ItemsHeader { std::int32_t TotalShots, TotalPickups; };
-struct ShotDTO { double X, Y, VX, VY; std::int32_t TeamId, Damage; };
-struct PickupDTO { double X, Y, Radius, TimeLeft; std::int32_t Kind; };
+static_assert(static_cast<int>(PickupKind::Health) == wire::PickupKind::Health);
+static_assert(static_cast<int>(PickupKind::Reload) == wire::PickupKind::Reload);
+static_assert(static_cast<int>(PickupKind::Shield) == wire::PickupKind::Shield);
 
-static_assert(sizeof(StartHeader) == 72 && sizeof(StateHeader) == 48 && sizeof(UnitDTO) == 48 && sizeof(ObstacleDTO) == 40);
-
+// Fills a body from its motion, and from its UnitDTO or ObstacleDTO.
 template <class Dto>
-void Place(Body& body, const Dto& dto) {
-    body.X = dto.X, body.Y = dto.Y, body.Angle = dto.Angle, body.Radius = dto.Radius, body.Id = dto.Id;
+void SetBody(Body& body, const Dto& dto, const wire::MotionDTO& motion) {
+    body.Id = dto.Id;
+    body.X = dto.X, body.Y = dto.Y;
+    body.Angle = dto.Angle;
+    body.Radius = dto.Radius;
+    body.VX = motion.VX, body.VY = motion.VY;
+    body.Spin = motion.Spin;
+    body.Raw = {{motion.RawX, motion.RawY}, motion.RawAngle};
+    body.RawAge = motion.RawAge;
 }
 
-void SetMotion(Body& body, const MotionDTO& dto) {
-    body.VX = dto.VX, body.VY = dto.VY, body.Spin = dto.Spin, body.RawAge = dto.RawAge;
-    body.Raw.X = dto.RawX, body.Raw.Y = dto.RawY, body.Raw.Angle = dto.RawAngle;
-}
-
-class World final : public Replying<IWorld> {
+class World final : public BaseWorld<IWorld, wire::UnitControlDTO> {
 public:
-    void ReadStart(Link& link) {
-        const auto start = link.Read<StartHeader>();
-        rules_ = {start.Seed, start.Health, start.ReloadTicks, start.FullChargeTicks, start.Damage,
-                  start.TickSeconds, start.Duration, start.Wheelbase, start.TopSpeed, {}, 0};
-        rules_.Walls = ReadWalls(link, start.TotalWalls);
-        rules_.ShotSpeed = link.Read<double>();
+    void ReadStart(RecordReader payload) {
+        wire::Start start;
+        start.ReadFrom(payload);
+        const wire::StartHeader& header = start.Header;
+        rules_.Seed = header.Seed;
+        rules_.Health = header.Health;
+        rules_.Reload = header.ReloadTicks;
+        rules_.FullCharge = header.FullChargeTicks;
+        rules_.Damage = header.Damage;
+        rules_.Tick = header.TickSeconds;
+        rules_.Duration = header.Duration;
+        rules_.Wheelbase = header.Wheelbase;
+        rules_.TopSpeed = header.TopSpeed;
+        rules_.Walls = WallsFrom(start.Walls);
+        rules_.ShotSpeed = start.ShotSpeed;
     }
 
     // Returns false when the match is over.
-    bool ReadState(Link& link) {
-        header_ = link.Read<StateHeader>();
-        units_.resize(header_.TotalUnits), obstacles_.resize(header_.TotalObstacles);
-        for (Unit& unit : units_) {
-            const auto dto = link.Read<UnitDTO>();
-            Place(unit, dto);
-            unit.Team = dto.TeamId, unit.Health = dto.HP, unit.Charge = dto.Charge;
-        }
-        for (Body& obstacle : obstacles_) Place(obstacle, link.Read<ObstacleDTO>());
-        clock_ = link.Read<ClockDTO>();
-        for (Unit& unit : units_) SetMotion(unit, link.Read<MotionDTO>());
-        for (Body& obstacle : obstacles_) SetMotion(obstacle, link.Read<MotionDTO>());
-        ReadItems(link);
-        for (Unit& unit : units_) unit.Heading = link.Read<double>();
-        mine_.clear(), enemies_.clear(), BeginReply();
+    bool ReadState(RecordReader payload) {
+        state_.ReadFrom(payload);
+        UpdateBodies();
+        UpdateItems();
+        mine_.clear();
+        enemies_.clear();
+        BeginReply();
         for (const Unit& unit : units_) {
-            if (unit.Team == Team()) controls_.push_back({{}, {}, unit.Id});
+            if (unit.Team == Team()) AddControl(unit.Id);
             if (unit.Health > 0) (unit.Team == Team() ? mine_ : enemies_).push_back(unit);
         }
-        return !header_.IsFinished;
+        return !state_.Header.IsFinished;
     }
 
     const Unit& Me() const override { return mine_.empty() ? units_.at(controls_.at(0).UnitId) : mine_[0]; }
@@ -82,39 +69,57 @@ public:
     const std::vector<Body>& Obstacles() const override { return obstacles_; }
     const std::vector<Shot>& Shots() const override { return shots_; }
     const std::vector<Pickup>& Pickups() const override { return pickups_; }
-    int Tick() const override { return header_.Tick; }
-    double Time() const override { return clock_.Time; }
-    double TimeLeft() const override { return clock_.TimeLeft; }
-    int Team() const override { return header_.CurrentTeam; }
-    double Width() const override { return header_.Width; }
-    double Height() const override { return header_.Height; }
+    int Tick() const override { return state_.Header.Tick; }
+    double Time() const override { return state_.Clock.Time; }
+    double TimeLeft() const override { return state_.Clock.TimeLeft; }
+    int Team() const override { return state_.Header.CurrentTeam; }
+    double Width() const override { return state_.Header.Width; }
+    double Height() const override { return state_.Header.Height; }
     const GameWorld::Strategy::Rules& Rules() const override { return rules_; }
 
-    void Drive(const Unit& unit, double left, double right) override { SetControls(unit.Id, left, right); }
-    void StartCharging(const Unit& unit) override { ControlOf(unit.Id).Flags[0] = true; }
-    void Fire(const Unit& unit) override { ControlOf(unit.Id).Flags[1] = true; }
+    void Drive(const Unit& unit, double left, double right) override {
+        ControlOf(unit.Id).LeftControl = ClampCommand(left);
+        ControlOf(unit.Id).RightControl = ClampCommand(right);
+    }
+    void StartCharging(const Unit& unit) override { ControlOf(unit.Id).IsStartCharging = true; }
+    void Fire(const Unit& unit) override { ControlOf(unit.Id).Fire = true; }
 
 private:
-    void ReadItems(Link& link) {
-        for (Unit& unit : units_) {
-            const auto dto = link.Read<EffectsDTO>();
-            unit.Shield = dto.Shield, unit.FastReload = dto.FastReload;
+    void UpdateBodies() {
+        units_.resize(state_.Units.Count());
+        for (std::size_t i = 0; i < units_.size(); ++i) {
+            const auto dto = state_.Units[i];
+            const auto effects = state_.Effects[i];
+            Unit& unit = units_[i];
+            SetBody(unit, dto, state_.UnitMotions[i]);
+            unit.Team = dto.TeamId;
+            unit.Health = dto.HP;
+            unit.Charge = dto.Charge;
+            unit.Shield = effects.Shield;
+            unit.FastReload = effects.FastReload;
+            unit.Heading = state_.Headings[i];
         }
-        const auto items = link.Read<ItemsHeader>();
-        shots_.resize(items.TotalShots), pickups_.resize(items.TotalPickups);
-        for (Shot& shot : shots_) {
-            const auto dto = link.Read<ShotDTO>();
-            shot = {{{dto.X, dto.Y}, std::atan2(dto.VY, dto.VX)}, dto.VX, dto.VY, dto.TeamId, dto.Damage};
+        obstacles_.resize(state_.Obstacles.Count());
+        for (std::size_t i = 0; i < obstacles_.size(); ++i) {
+            SetBody(obstacles_[i], state_.Obstacles[i], state_.ObstacleMotions[i]);
         }
-        for (Pickup& pickup : pickups_) {
-            const auto dto = link.Read<PickupDTO>();
-            pickup = {{dto.X, dto.Y}, dto.Radius, dto.TimeLeft, static_cast<PickupKind>(dto.Kind)};
+    }
+
+    void UpdateItems() {
+        shots_.resize(state_.Shots.Count());
+        for (std::size_t i = 0; i < shots_.size(); ++i) {
+            const auto dto = state_.Shots[i];
+            shots_[i] = {{{dto.X, dto.Y}, std::atan2(dto.VY, dto.VX)}, dto.VX, dto.VY, dto.TeamId, dto.Damage};
+        }
+        pickups_.resize(state_.Pickups.Count());
+        for (std::size_t i = 0; i < pickups_.size(); ++i) {
+            const auto dto = state_.Pickups[i];
+            pickups_[i] = {{dto.X, dto.Y}, dto.Radius, dto.TimeLeft, static_cast<PickupKind>(dto.Kind)};
         }
     }
 
     GameWorld::Strategy::Rules rules_;
-    StateHeader header_{};
-    ClockDTO clock_{};
+    wire::State state_;
     std::vector<Unit> units_, mine_, enemies_;
     std::vector<Body> obstacles_;
     std::vector<Shot> shots_;

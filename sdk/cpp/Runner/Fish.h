@@ -1,92 +1,88 @@
-// The fish's records, and their world.
+// The fish's world, which is filled from its messages.
 namespace Pool {
 
 using namespace GameWorld::Pool;
+namespace wire = messages::fish;
 
-// Within the world, `Fish` is a method.
-using Swimmer = GameWorld::Pool::Fish;
+// Inside World the name `Fish` is a method's, so the struct needs another.
+using FishBody = GameWorld::Pool::Fish;
 
-struct StartHeader {
-    std::int32_t Protocol, Seat, Team;
-    std::uint32_t Seed;
-    std::int32_t TotalWalls, Padding;
-    double TickSeconds, Duration, PositionNoise, AngleNoise;
-    std::array<double, TopGear + 1> Speeds, TurnRates;
-    char Mission[40];
-};
-struct AreaDTO {
-    double X, Y, Width, Height;
-    operator Area() const { return {{X, Y}, Width, Height}; }
-};
-struct StateHeader {
-    std::int32_t TotalFish, TotalBalls, TotalBars, TotalValues, Tick, IsFinished, Scores[2];
-    double Time, TimeLeft, Width, Height;
-    AreaDTO Target, RivalsTarget;
-};
-struct MotionDTO {
-    double X, Y, Angle, VX, VY, Spin;
-    Moving Of(int id) const { return {{{X, Y}, Angle}, VX, VY, Spin, id}; }
-};
-struct FishDTO { MotionDTO Motion; double Waiting; std::int32_t Id, Team, Speed, Turn; };
-struct BallDTO { MotionDTO Motion; double Radius; std::int32_t Id, Worth; };
-struct BarDTO { MotionDTO Motion; double Length, Width, ReversesIn; std::int32_t Id, Padding; };
-struct ValueDTO { double Value; char Name[40]; };
+Area AreaFrom(const wire::AreaDTO& dto) { return {{dto.X, dto.Y}, dto.Width, dto.Height}; }
 
-static_assert(sizeof(StartHeader) == 336 && sizeof(StateHeader) == 128 && sizeof(FishDTO) == 72 && sizeof(BarDTO) == 80);
+// Returns the shared part of a FishDTO, a BallDTO or a BarDTO.
+template <class Dto>
+Moving MovingFrom(const Dto& dto) {
+    const wire::KinematicsDTO& motion = dto.Motion;
+    return {{{motion.X, motion.Y}, motion.Angle}, motion.VX, motion.VY, motion.Spin, dto.Id};
+}
 
-class World final : public Replying<IWorld> {
+class World final : public BaseWorld<IWorld, wire::UnitControlDTO> {
 public:
-    void ReadStart(Link& link) {
-        const auto start = link.Read<StartHeader>();
-        team_ = start.Team;
-        rules_ = {start.Seed, start.Mission, start.TickSeconds, start.Duration, start.PositionNoise, start.AngleNoise,
-                  start.Speeds, start.TurnRates, ReadWalls(link, start.TotalWalls)};
-        for (Wall& wall : rules_.Walls) wall.IsRound = link.Read<std::int32_t>();
+    void ReadStart(RecordReader payload) {
+        wire::Start start;
+        start.ReadFrom(payload);
+        const wire::StartHeader& header = start.Header;
+        team_ = header.Team;
+        rules_.Seed = header.Seed;
+        rules_.Mission = header.Mission;
+        rules_.Tick = header.TickSeconds;
+        rules_.Duration = header.Duration;
+        rules_.PositionNoise = header.PositionNoise;
+        rules_.AngleNoise = header.AngleNoise;
+        std::copy_n(header.Speeds, rules_.Speeds.size(), rules_.Speeds.begin());
+        std::copy_n(header.TurnRates, rules_.TurnRates.size(), rules_.TurnRates.begin());
+        rules_.Walls = WallsFrom(start.Walls);
+        for (std::size_t i = 0; i < rules_.Walls.size(); ++i) rules_.Walls[i].IsRound = start.IsRound[i];
     }
 
     // Returns false when the match is over.
-    bool ReadState(Link& link) {
-        header_ = link.Read<StateHeader>();
-        fish_.clear(), mine_.clear(), enemies_.clear(), balls_.clear(), bars_.clear(), values_.clear(), BeginReply();
-        for (int i = 0; i < header_.TotalFish; ++i) {
-            const auto dto = link.Read<FishDTO>();
+    bool ReadState(RecordReader payload) {
+        state_.ReadFrom(payload);
+        fish_.clear();
+        mine_.clear();
+        enemies_.clear();
+        BeginReply();
+        for (std::size_t i = 0; i < state_.Fish.Count(); ++i) {
+            const auto dto = state_.Fish[i];
             const bool isMine = dto.Team == team_;
-            fish_.push_back({dto.Motion.Of(dto.Id), dto.Team, isMine, dto.Speed, dto.Turn, dto.Waiting});
+            fish_.push_back({MovingFrom(dto), dto.Team, isMine, dto.Speed, dto.Turn, dto.Waiting});
             (isMine ? mine_ : enemies_).push_back(fish_.back());
-            if (isMine) controls_.push_back({{0, Straight}, {}, dto.Id});
+            if (isMine) AddControl(dto.Id).Turn = Straight;
         }
-        for (int i = 0; i < header_.TotalBalls; ++i) {
-            const auto dto = link.Read<BallDTO>();
-            balls_.push_back({dto.Motion.Of(dto.Id), dto.Radius, dto.Worth});
+        balls_.clear();
+        for (std::size_t i = 0; i < state_.Balls.Count(); ++i) {
+            const auto dto = state_.Balls[i];
+            balls_.push_back({MovingFrom(dto), dto.Radius, dto.Worth});
         }
-        for (int i = 0; i < header_.TotalBars; ++i) {
-            const auto dto = link.Read<BarDTO>();
-            bars_.push_back({dto.Motion.Of(dto.Id), dto.Length, dto.Width, dto.ReversesIn});
+        bars_.clear();
+        for (std::size_t i = 0; i < state_.Bars.Count(); ++i) {
+            const auto dto = state_.Bars[i];
+            bars_.push_back({MovingFrom(dto), dto.Length, dto.Width, dto.ReversesIn});
         }
-        for (int i = 0; i < header_.TotalValues; ++i) values_.push_back(link.Read<ValueDTO>());
-        return !header_.IsFinished;
+        return !state_.Header.IsFinished;
     }
 
-    const Swimmer& Me() const override { return mine_.at(0); }
-    const std::vector<Swimmer>& Fish() const override { return fish_; }
-    const std::vector<Swimmer>& Mine() const override { return mine_; }
-    const std::vector<Swimmer>& Enemies() const override { return enemies_; }
+    const FishBody& Me() const override { return mine_.at(0); }
+    const std::vector<FishBody>& Fish() const override { return fish_; }
+    const std::vector<FishBody>& Mine() const override { return mine_; }
+    const std::vector<FishBody>& Enemies() const override { return enemies_; }
     const std::vector<Ball>& Balls() const override { return balls_; }
     const std::vector<Bar>& Moving() const override { return bars_; }
-    Area Target() const override { return header_.Target; }
-    Area RivalsTarget() const override { return header_.RivalsTarget; }
-    int Tick() const override { return header_.Tick; }
-    double Time() const override { return header_.Time; }
-    double TimeLeft() const override { return header_.TimeLeft; }
-    double Width() const override { return header_.Width; }
-    double Height() const override { return header_.Height; }
+    Area Target() const override { return AreaFrom(state_.Header.Target); }
+    Area RivalsTarget() const override { return AreaFrom(state_.Header.RivalsTarget); }
+    int Tick() const override { return state_.Header.Tick; }
+    double Time() const override { return state_.Header.Time; }
+    double TimeLeft() const override { return state_.Header.TimeLeft; }
+    double Width() const override { return state_.Header.Width; }
+    double Height() const override { return state_.Header.Height; }
     int Team() const override { return team_; }
-    std::array<int, 2> Scores() const override { return {header_.Scores[0], header_.Scores[1]}; }
+    std::array<int, 2> Scores() const override { return {state_.Header.Scores[0], state_.Header.Scores[1]}; }
     const GameWorld::Pool::Rules& Rules() const override { return rules_; }
 
     double Value(const std::string& name) const override {
         std::string known;
-        for (const ValueDTO& value : values_) {
+        for (std::size_t i = 0; i < state_.Values.Count(); ++i) {
+            const auto value = state_.Values[i];
             if (name == value.Name) return value.Value;
             known += std::string(" ") + value.Name;
         }
@@ -98,19 +94,19 @@ public:
         return static_cast<int>(std::min_element(rules_.TurnRates.begin(), rules_.TurnRates.end(), isNearer) - rules_.TurnRates.begin());
     }
 
-    void Swim(const Swimmer& fish, int speed, int turn) override {
-        UnitControlDTO& control = ControlOf(fish.Id);
-        control.Controls[0] = speed, control.Controls[1] = turn;
+    void Swim(const FishBody& fish, int speed, int turn) override {
+        wire::UnitControlDTO& control = ControlOf(fish.Id);
+        control.Speed = speed;
+        control.Turn = turn;
     }
 
 private:
     GameWorld::Pool::Rules rules_;
-    StateHeader header_{};
+    wire::State state_;
     int team_ = 0;
-    std::vector<Swimmer> fish_, mine_, enemies_;
+    std::vector<FishBody> fish_, mine_, enemies_;
     std::vector<Ball> balls_;
     std::vector<Bar> bars_;
-    std::vector<ValueDTO> values_;
 };
 
 }  // namespace Pool

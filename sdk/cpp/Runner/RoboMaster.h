@@ -1,51 +1,53 @@
-// RoboMaster's records, and its world.
+// RoboMaster's world, which is filled from its messages.
 namespace RoboMaster {
 
 using namespace GameWorld::RoboMaster;
+namespace wire = messages::robomaster;
 
-struct StartHeader {
-    std::int32_t Protocol, Seat, Team;
-    std::uint32_t Seed;
-    std::int32_t TotalWalls, VictoryReward;
-    double TickSeconds, Duration, Width, Height, MaxSpeed, MaxTurnRate, Vision, Radius;
-    double CentreX, CentreY, ReloadX, ReloadY;
-};
-struct StateHeader { std::int32_t TotalUnits, Tick, IsFinished, Reward, Scores[2]; double Time, TimeLeft; };
-struct RobotDTO {
-    double X, Y, Angle, Cooldown, Rebirth;
-    std::int32_t Id, Team, Class, Health, MaxHealth, Bullets, MaxBullets;
-    bool IsMine, IsAlive, InCentre, InReload;
-};
+static_assert(static_cast<int>(Kind::Infantry) == wire::RobotClass::Infantry);
+static_assert(static_cast<int>(Kind::Hero) == wire::RobotClass::Hero);
+static_assert(static_cast<int>(Kind::Sentry) == wire::RobotClass::Sentry);
 
-static_assert(sizeof(StartHeader) == 120 && sizeof(StateHeader) == 40 && sizeof(RobotDTO) == 72);
-
-class World final : public Replying<IWorld> {
+class World final : public BaseWorld<IWorld, wire::UnitControlDTO> {
 public:
-    void ReadStart(Link& link) {
-        const auto start = link.Read<StartHeader>();
-        team_ = start.Team, width_ = start.Width, height_ = start.Height;
-        rules_ = {start.Seed, start.VictoryReward, start.TickSeconds, start.Duration,
-                  start.MaxSpeed, start.MaxTurnRate, start.Vision, start.Radius, {start.CentreX, start.CentreY},
-                  {start.ReloadX, start.ReloadY}, ReadWalls(link, start.TotalWalls)};
+    void ReadStart(RecordReader payload) {
+        wire::Start start;
+        start.ReadFrom(payload);
+        const wire::StartHeader& header = start.Header;
+        team_ = header.Team;
+        width_ = header.Width;
+        height_ = header.Height;
+        rules_.Seed = header.Seed;
+        rules_.VictoryReward = header.VictoryReward;
+        rules_.Tick = header.TickSeconds;
+        rules_.Duration = header.Duration;
+        rules_.MaxSpeed = header.MaxSpeed;
+        rules_.MaxTurnRate = header.MaxTurnRate;
+        rules_.Vision = header.Vision;
+        rules_.Radius = header.Radius;
+        rules_.Centre = {header.CentreX, header.CentreY};
+        rules_.Reload = {header.ReloadX, header.ReloadY};
+        rules_.Walls = WallsFrom(start.Walls);
     }
 
     // Returns false when the match is over.
-    bool ReadState(Link& link) {
-        header_ = link.Read<StateHeader>();
-        units_.clear(), mine_.clear(), enemies_.clear(), BeginReply();
-        for (int i = 0; i < header_.TotalUnits; ++i) {
-            const auto dto = link.Read<RobotDTO>();
+    bool ReadState(RecordReader payload) {
+        state_.ReadFrom(payload);
+        units_.clear();
+        mine_.clear();
+        enemies_.clear();
+        BeginReply();
+        for (std::size_t i = 0; i < state_.Units.Count(); ++i) {
+            const auto dto = state_.Units[i];
             units_.push_back({{{dto.X, dto.Y}, dto.Angle}, dto.Id, dto.Team, static_cast<Kind>(dto.Class),
                               dto.IsMine, dto.IsAlive, dto.InCentre, dto.InReload, dto.Health, dto.MaxHealth,
-                              dto.Bullets, dto.MaxBullets, dto.Cooldown, dto.Rebirth});
-        }
-        for (Robot& robot : units_) {
-            robot.Heading = link.Read<double>();
-            if (robot.IsMine) controls_.push_back({{}, {}, robot.Id});
+                              dto.Bullets, dto.MaxBullets, dto.Cooldown, dto.Rebirth, state_.Headings[i]});
+            const Robot& robot = units_.back();
+            if (robot.IsMine) AddControl(robot.Id);
             if (robot.IsAlive && robot.IsMine) mine_.push_back(robot);
             if (robot.IsAlive && robot.Team != team_) enemies_.push_back(robot);
         }
-        return !header_.IsFinished;
+        return !state_.Header.IsFinished;
     }
 
     const Robot& Me() const override {
@@ -55,32 +57,36 @@ public:
     const std::vector<Robot>& Mine() const override { return mine_; }
     const std::vector<Robot>& Enemies() const override { return enemies_; }
     const std::vector<Robot>& Units() const override { return units_; }
-    int Tick() const override { return header_.Tick; }
-    double Time() const override { return header_.Time; }
-    double TimeLeft() const override { return header_.TimeLeft; }
+    int Tick() const override { return state_.Header.Tick; }
+    double Time() const override { return state_.Header.Time; }
+    double TimeLeft() const override { return state_.Header.TimeLeft; }
     int Team() const override { return team_; }
-    std::array<int, 2> Scores() const override { return {header_.Scores[0], header_.Scores[1]}; }
+    std::array<int, 2> Scores() const override { return {state_.Header.RedScore, state_.Header.BlueScore}; }
     double Width() const override { return width_; }
     double Height() const override { return height_; }
-    int Reward() const override { return header_.Reward; }
+    int Reward() const override { return state_.Header.Reward; }
     const GameWorld::RoboMaster::Rules& Rules() const override { return rules_; }
 
+    // This is the separating axis test, of the segment against each wall grown by the margin.
     bool IsClear(Point from, Point to, double margin) const override {
-        const double wayX = to.X - from.X, wayY = to.Y - from.Y;
+        const double pathX = to.X - from.X, pathY = to.Y - from.Y;
         return std::none_of(rules_.Walls.begin(), rules_.Walls.end(), [&](const Wall& wall) {
             const double halfX = wall.Length / 2 + margin, halfY = wall.Width / 2 + margin;
-            const double offX = from.X + wayX / 2 - wall.X, offY = from.Y + wayY / 2 - wall.Y;
-            return std::abs(offX) < halfX + std::abs(wayX) / 2 && std::abs(offY) < halfY + std::abs(wayY) / 2 &&
-                   std::abs(wayX * offY - wayY * offX) <= halfX * std::abs(wayY) + halfY * std::abs(wayX);
+            const double offsetX = from.X + pathX / 2 - wall.X, offsetY = from.Y + pathY / 2 - wall.Y;
+            return std::abs(offsetX) < halfX + std::abs(pathX) / 2 && std::abs(offsetY) < halfY + std::abs(pathY) / 2 &&
+                   std::abs(pathX * offsetY - pathY * offsetX) <= halfX * std::abs(pathY) + halfY * std::abs(pathX);
         });
     }
 
-    void Drive(const Robot& robot, double velocity, double rotation) override { SetControls(robot.Id, velocity, rotation); }
-    void Attack(const Robot& robot) override { ControlOf(robot.Id).Flags[0] = true; }
+    void Drive(const Robot& robot, double velocity, double rotation) override {
+        ControlOf(robot.Id).Velocity = ClampCommand(velocity);
+        ControlOf(robot.Id).Rotation = ClampCommand(rotation);
+    }
+    void Attack(const Robot& robot) override { ControlOf(robot.Id).Attack = true; }
 
 private:
     GameWorld::RoboMaster::Rules rules_;
-    StateHeader header_{};
+    wire::State state_;
     int team_ = 0;
     double width_ = 0, height_ = 0;
     std::vector<Robot> units_, mine_, enemies_;

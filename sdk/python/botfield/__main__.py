@@ -1,4 +1,4 @@
-"""The `botfield` command of the Python package, which lacks the cameras and so the arena."""
+"""The `botfield` command of the Python package. It has no camera support, and so no arena."""
 
 import os
 import signal
@@ -8,7 +8,7 @@ from botfield._native import run_command_line
 
 
 def main() -> None:
-    # Python's own handler would wait for the command to end.
+    # Python's own Ctrl-C handler would not run until the native command had ended.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.environ.setdefault("BOTFIELD_PYTHON", sys.executable)
     os.environ["BOTFIELD_HOST"] = sys.executable

@@ -1,3 +1,5 @@
+"""The types of the Rust extension module, which `sdk/python/native.rs` defines."""
+
 from typing import Any
 
 import numpy as np

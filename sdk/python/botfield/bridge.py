@@ -20,7 +20,7 @@ class CutShortError(Exception):
 
 
 def play(job: str, fixture: str) -> dict[str, Any]:
-    """Run on a node."""
+    """Play one match on a Ray node, and return its report or its error."""
     command = [sys.executable, "-m", "botfield", "fixture"]
     ran = subprocess.run(command, input=job + fixture, capture_output=True, encoding="utf-8")
     if ran.returncode > 0:
@@ -32,8 +32,13 @@ def play(job: str, fixture: str) -> dict[str, Any]:
 
 
 def main(address: str) -> None:
-    """Print the number of cores, read the job's line, and answer each fixture's line with one."""
-    answers, lock = claim_stdout(), threading.Lock()
+    """Serve a league over standard input and output, one line of JSON at a time.
+
+    Prints the cluster's number of cores, reads the job, and then reads each match to play and
+    prints its result when it ends.
+    """
+    answers = claim_stdout()
+    lock = threading.Lock()
 
     def answer(index: int, future: Future[dict[str, Any]]) -> None:
         result = {"error": str(future.exception())} if future.exception() else future.result()
@@ -57,16 +62,18 @@ def main(address: str) -> None:
 
 
 def run_client(arguments: tuple[str, ...]) -> str | None:
-    """Run on a node, and return what went wrong. The client ends when its input does."""
+    """Run a probe client on a Ray node until its input ends. Return its error, if it failed."""
     command = [sys.executable, "-m", "botfield", *arguments]
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=pipe, stdout=quiet, stderr=pipe, text=True) as client:
-        said = client.stderr.read() if client.stderr else ""
-        return (said.strip() or "a client was killed") if client.wait() else None
+    pipe = subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=subprocess.DEVNULL, stderr=pipe, text=True
+    ) as client:
+        errors = client.stderr.read() if client.stderr else ""
+        return (errors.strip() or "a client was killed") if client.wait() else None
 
 
 def launch(address: str, count: str, *arguments: str) -> None:
-    """Run `count` clients, or with 0 one a core, until one succeeds or standard input ends."""
+    """Run `count` clients (0 means one for each core) until one succeeds or standard input ends."""
     try:
         cores = connect(address)
     except (ValueError, ConnectionError) as error:
@@ -77,11 +84,11 @@ def launch(address: str, count: str, *arguments: str) -> None:
     input_ends.start()
     task = ray.remote(run_client).options(max_retries=20)
     running = [task.remote(arguments) for _ in range(int(count) or cores)]
-    trouble = None
+    failure = None
     with contextlib.suppress(KeyboardInterrupt):
         while running and input_ends.is_alive():
             ended, running = ray.wait(running, timeout=0.2)
-            for trouble in ray.get(ended):
-                if trouble is None:
+            for failure in ray.get(ended):
+                if failure is None:
                     leave(0)
-    sys.exit(trouble or 1)
+    sys.exit(failure or 1)

@@ -9,14 +9,14 @@ from typing import NoReturn, TextIO
 
 
 def claim_stdout() -> TextIO:
-    """Return standard output, and send all else to standard error: Ray prints at any time."""
+    """Return the real standard output, and redirect other prints, such as Ray's, to stderr."""
     claimed = os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8")
     os.dup2(2, 1)
     return claimed
 
 
 def connect(address: str) -> int:
-    """Return the cluster's number of cores."""
+    """Connect to the cluster at `address`, and return its number of cores."""
     if address.lower() in ("", "local"):
         raise ValueError("give the address that `ray start --head` printed, such as HOST:6379")
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")

@@ -13,8 +13,8 @@ Json = dict[str, Any]
 
 DEFAULT_COLOUR = 0x7CFC9A
 """The colour of a drawing that names none, as 0xRRGGBB."""
-_MOST_NOTES = 256
-_MOST_TEXT_BYTES = 47
+_MAX_NOTES = 256
+_MAX_TEXT_BYTES = 47
 _advice_given: set[str] = set()
 
 
@@ -58,8 +58,8 @@ def _point(place: Place) -> list[float]:
     return [float(x), float(y)]
 
 
-def _cut(text: object) -> str:
-    return str(text).encode(errors="replace")[:_MOST_TEXT_BYTES].decode(errors="ignore")
+def _truncated(text: object) -> str:
+    return str(text).encode(errors="replace")[:_MAX_TEXT_BYTES].decode(errors="ignore")
 
 
 class Wall(Pose):
@@ -76,7 +76,7 @@ class Wall(Pose):
 
 
 def clamped(value: float) -> float:
-    """A control, from -1 to 1."""
+    """Return a motor command within -1 to 1. NaN becomes 0."""
     if math.isnan(value):
         advise("a motor command is NaN, which counts as 0")
         return 0.0
@@ -84,11 +84,11 @@ def clamped(value: float) -> float:
 
 
 class Observation(NamedTuple):
-    """What a unit observes as a learner. `numpy.asarray` takes both with no copy."""
+    """What a unit observes as a learner. `numpy.asarray` takes either part with no copy."""
 
     numbers: memoryview[float]
     picture: memoryview[int] | None
-    """Rows from the top, columns, and RGB."""
+    """The pixels, by row from the top, column and RGB channel, or None for a vector."""
 
 
 class BaseWorld:
@@ -100,42 +100,44 @@ class BaseWorld:
         self._walls: list[Json] = start["walls"]
         self.tick = tick
         self.seed: int = start["seed"]
-        """For your own random numbers, so that a match repeats. `random` is seeded with it."""
+        """A seed for your own random numbers, so that a match repeats. `random` already uses it."""
         self.time: float = state["time"]
         self.time_left: float = state["time_left"]
         self.team: int = state["team"]
         self.rules: Json = start["rules"]
         """The settings in force, with the keys of the settings file."""
         self.observations: dict[int, Observation] = {}
-        """By the ids of your units, if the file sets OBSERVE."""
+        """Each of your units' observation by its id, if the strategy's file sets OBSERVE."""
 
     @property
     def walls(self) -> list[Wall]:
-        """Everything fixed."""
+        """The fixed boxes and discs."""
         return [Wall(wall) for wall in self._walls]
 
     def draw_line(self, start: Place, end: Place, colour: int = DEFAULT_COLOUR) -> None:
         """Draw a line. Drawings last one tick, and only you see them."""
         ends = {"from": _point(start), "to": _point(end)}
-        self._note(ends["from"] + ends["to"], kind="line", **ends, colour=_colour(colour))
+        self._add_note(ends["from"] + ends["to"], kind="line", **ends, colour=_colour(colour))
 
     def draw_circle(self, centre: Place, radius: float, colour: int = DEFAULT_COLOUR) -> None:
         """Draw the outline of a circle."""
         at = _point(centre)
-        self._note(
+        self._add_note(
             [*at, radius], kind="circle", centre=at, radius=float(radius), colour=_colour(colour)
         )
 
     def draw_text(self, at: Place, text: object, colour: int = DEFAULT_COLOUR) -> None:
         """Write on the field."""
-        self._note(_point(at), kind="text", at=_point(at), text=_cut(text), colour=_colour(colour))
+        self._add_note(
+            _point(at), kind="text", at=_point(at), text=_truncated(text), colour=_colour(colour)
+        )
 
     def plot(self, name: str, value: float) -> None:
         """Add a point to the curve called `name` on the replay's page."""
-        self._note([value], kind="plot", name=_cut(name), value=float(value))
+        self._add_note([value], kind="plot", name=_truncated(name), value=float(value))
 
-    def _note(self, numbers: list[float], **note: object) -> None:
-        if len(self._notes) < _MOST_NOTES and all(map(math.isfinite, numbers)):
+    def _add_note(self, numbers: list[float], **note: object) -> None:
+        if len(self._notes) < _MAX_NOTES and all(map(math.isfinite, numbers)):
             self._notes.append(note)
 
     def _reply(self, tick: int) -> Json:

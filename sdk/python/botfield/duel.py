@@ -13,7 +13,7 @@ from botfield.common import BaseWorld, Json, Place, Pose, clamped
 
 
 class Body(Pose):
-    """Something round, where it is predicted to be when this tick's commands take effect."""
+    """A robot or obstacle, where it is predicted to be when this tick's commands take effect."""
 
     __slots__ = ("id", "radius", "raw", "raw_age", "spin", "vx", "vy")
 
@@ -24,11 +24,11 @@ class Body(Pose):
         self.vx: float = state["vx"]
         self.vy: float = state["vy"]
         self.spin: float = state["spin"]
-        """Radians a second, counter-clockwise."""
+        """The angular velocity, in radians a second counter-clockwise."""
         self.raw = Pose(state["raw"]["x"], state["raw"]["y"], state["raw"]["angle"])
         """Where a camera last saw it."""
         self.raw_age: float = state["raw_age"]
-        """Seconds since that picture was taken."""
+        """The age of the picture that `raw` comes from, in seconds."""
 
 
 class Unit(Body):
@@ -45,9 +45,9 @@ class Unit(Body):
         self.charge: int = state["charge"]
         """Minus the ticks of reload left, 0 when idle, or the ticks charged so far."""
         self.shield: float = state["shield"]
-        """Seconds left of its shield."""
+        """The time left of the robot's shield, in seconds."""
         self.fast_reload: float = state["fast_reload"]
-        """Seconds left of its faster reload."""
+        """The time left of the robot's faster reload, in seconds."""
         self._action = action
 
     def aim_error(self, other: Place) -> float:
@@ -118,7 +118,7 @@ class World(BaseWorld):
         self.enemies = [unit for unit in self.units if unit.team != self.team and unit.health > 0]
         """The other teams' live units."""
         self.shots = [Shot(shot) for shot in state["shots"]]
-        """Those in flight, in `duel-projected`."""
+        """The shots in flight. Only `duel-projected` has any."""
         self.pickups = [Pickup(pickup) for pickup in state["pickups"]]
 
     @property

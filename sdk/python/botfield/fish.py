@@ -22,7 +22,7 @@ class Moving(Pose):
         self.vx: float = state["vx"]
         self.vy: float = state["vy"]
         self.spin: float = state["spin"]
-        """Radians a second, counter-clockwise."""
+        """The angular velocity, in radians a second counter-clockwise."""
 
 
 class Fish(Moving):
@@ -56,7 +56,7 @@ class Ball(Moving):
         super().__init__(state)
         self.radius: float = state["radius"]
         self.worth: int = state["worth"]
-        """Points, where a mission counts them."""
+        """The ball's points, where a mission counts them."""
 
 
 class Bar(Moving):
@@ -67,7 +67,7 @@ class Bar(Moving):
         self.length: float = state["length"]
         self.width: float = state["width"]
         self.reverses_in: float = state["reverses_in"]
-        """Seconds until it turns back."""
+        """The time until it turns back, in seconds."""
 
 
 class Area(Pose):
@@ -93,7 +93,7 @@ class World(BaseWorld):
         self.width: float = state["width"]
         self.height: float = state["height"]
         self.scores: list[int] = state["scores"]
-        """By team."""
+        """Each team's score."""
         self.target = Area(state["target"])
         """Where you should bring balls now. It changes at half time."""
         self.rivals_target = Area(state["rivals_target"])

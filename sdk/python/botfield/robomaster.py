@@ -39,7 +39,7 @@ class Robot(Pose):
         self._order(velocity=clamped(velocity), rotation=clamped(rotation))
 
     def attack(self) -> None:
-        """Fire at the enemy in the clear that is most nearly ahead, if there is one."""
+        """Fire at the enemy in line of sight that is most nearly ahead, if there is one."""
         self._order(attack=True)
 
     def _order(self, **orders: float) -> None:
@@ -56,13 +56,13 @@ class World(BaseWorld):
         self.width: float = self.rules["map"]["real_width"]
         self.height: float = self.rules["map"]["real_height"]
         self.radius: float = start["radius"]
-        """Of the circle around a robot."""
+        """The radius of the circle around a robot, in metres."""
         self.centre = Pose(*start["centre"])
         """The middle of the central zone."""
         self.reload = Pose(*start["reload"])
         """The middle of your reload zone."""
         self.scores: list[int] = state["scores"]
-        """Red's and blue's."""
+        """Red's score, and then blue's."""
         self.reward: int = state["reward"]
         """What your team scored in the last tick."""
         self.units = [Robot(unit, self._actions.get(unit["id"])) for unit in state["units"]]
@@ -70,7 +70,7 @@ class World(BaseWorld):
         self.mine = [unit for unit in self.units if unit.is_mine and unit.is_alive]
         """The live robots that you command."""
         self.enemies = [unit for unit in self.units if unit.team != self.team and unit.is_alive]
-        """The live enemies that they see."""
+        """The live enemies that your robots see."""
 
     @property
     def me(self) -> Robot:
@@ -78,19 +78,19 @@ class World(BaseWorld):
         return self.mine[0] if self.mine else next(unit for unit in self.units if unit.is_mine)
 
     def is_clear(self, start: Place, end: Place, margin: float = 0.0) -> bool:
-        """Whether the straight way between two places keeps `margin` from every wall."""
+        """Whether the straight line between two places keeps `margin` from every wall."""
         (x, y), (end_x, end_y) = _point(start), _point(end)
-        way_x, way_y = end_x - x, end_y - y
+        path_x, path_y = end_x - x, end_y - y
+        # This is the separating axis test, of the segment against each wall grown by the margin.
         for wall in self._walls:
-            half_x, half_y = (
-                wall["shape"]["length"] / 2 + margin,
-                wall["shape"]["width"] / 2 + margin,
-            )
-            off_x, off_y = x + way_x / 2 - wall["x"], y + way_y / 2 - wall["y"]
+            half_x = wall["shape"]["length"] / 2 + margin
+            half_y = wall["shape"]["width"] / 2 + margin
+            offset_x, offset_y = x + path_x / 2 - wall["x"], y + path_y / 2 - wall["y"]
             if (
-                abs(off_x) < half_x + abs(way_x) / 2
-                and abs(off_y) < half_y + abs(way_y) / 2
-                and abs(way_x * off_y - way_y * off_x) <= half_x * abs(way_y) + half_y * abs(way_x)
+                abs(offset_x) < half_x + abs(path_x) / 2
+                and abs(offset_y) < half_y + abs(path_y) / 2
+                and abs(path_x * offset_y - path_y * offset_x)
+                <= half_x * abs(path_y) + half_y * abs(path_x)
             ):
                 return False
         return True

@@ -10,11 +10,13 @@ import socket
 import sys
 import traceback
 import types
-from typing import BinaryIO, NoReturn
+from typing import NoReturn
 
 from botfield import duel, fish, robomaster
+from botfield._messages import read_observation
 from botfield.common import BaseWorld, Json, Observation, advise
 
+# The exit statuses by which botfield knows why a strategy failed.
 INVALID_SOURCE = 65
 OUT_OF_MEMORY = 66
 WORLDS: dict[str, type[BaseWorld]] = {
@@ -22,6 +24,7 @@ WORLDS: dict[str, type[BaseWorld]] = {
     "robomaster": robomaster.World,
     "fish": fish.World,
 }
+# Each game's main command, for the advice to a strategy that returns a value.
 COMMANDS = {
     "duel": "drive(left, right)",
     "robomaster": "drive(velocity, rotation)",
@@ -40,8 +43,8 @@ def seed(number: int) -> None:
 def shuffle_memory() -> list[object]:
     """Leave gaps in the heap in a random order, for as long as the result is kept.
 
-    A set orders plain objects by their addresses, which differ only in some runs. With the gaps
-    they differ for sure, so `botfield check` finds a strategy that depends on that order.
+    A set orders plain objects by their addresses, which only sometimes differ between runs. The
+    gaps make sure that they do, so `botfield check` finds a strategy that depends on that order.
     """
     blocks = [bytes(size) if size else object() for size in range(0, 480, 8) for _ in range(200)]
     random.Random(0).shuffle(blocks)
@@ -49,7 +52,7 @@ def shuffle_memory() -> list[object]:
 
 
 def load(code: types.CodeType, game: str) -> types.ModuleType:
-    """Run the file's top level."""
+    """Run the strategy file's top level, and check that it can play `game`."""
     module = sys.modules["strategy"] = types.ModuleType("strategy")
     module.__file__ = code.co_filename
     exec(code, module.__dict__)
@@ -60,18 +63,6 @@ def load(code: types.CodeType, game: str) -> types.ModuleType:
     if written_for in WORLDS and written_for != game:
         sys.exit(f"It is written for `{written_for}`, and this match is `{game}`: see --game.")
     return module
-
-
-def read_observations(header: Json, units: list[int], stream: BinaryIO) -> dict[int, Observation]:
-    """Read the bytes that follow their line."""
-    observations, side = {}, header["side"]
-    for unit in units:
-        numbers = memoryview(stream.read(4 * header["numbers"])).cast("f")
-        pixels = memoryview(stream.read(3 * side * side))
-        observations[unit] = Observation(
-            numbers, pixels.cast("B", [side, side, 3]) if side else None
-        )
-    return observations
 
 
 def play(code: types.CodeType, connection: socket.socket) -> None:
@@ -89,12 +80,12 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
         elif message["type"] == "start":
             start, game = message, message["game"].split("-")[0]
             seed(start["seed"])
-            _held = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
+            _heap_blocks = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
             module = load(code, game)
-            wish = getattr(module, "OBSERVE", None)
-            send({"ready": True} if wish is None else {"ready": True, "observe": wish})
+            request = getattr(module, "OBSERVE", None)
+            send({"ready": True} if request is None else {"ready": True, "observe": request})
         elif message["type"] == "observations":
-            observations = read_observations(message, start["units"], stream)
+            observations = {unit: read_observation(stream, message) for unit in start["units"]}
         elif message["type"] == "state":
             if message["finished"]:
                 return
@@ -118,14 +109,14 @@ def fail(error: Exception) -> NoReturn:
         print("To keep a variable between ticks, begin the function with `global` and its name.")
     if type(error).__name__ == "BdbQuit":
         print("A breakpoint needs `botfield sim --debug`.")
-    is_of_the_world = str(error).startswith(("'World'", "'Robot'", "'Unit'", "'Fish'"))
-    if is_of_the_world and not hasattr(sys.modules.get("strategy"), "GAME"):
+    is_missing_sdk_name = str(error).startswith(("'World'", "'Robot'", "'Unit'", "'Fish'"))
+    if is_missing_sdk_name and not hasattr(sys.modules.get("strategy"), "GAME"):
         print("If that is no typing mistake, the file may be for another game: see --game.")
     sys.exit(OUT_OF_MEMORY if isinstance(error, MemoryError) else 1)
 
 
 def connect() -> socket.socket:
-    """Call the match, or take the socket that a confined strategy inherits."""
+    """Connect to the match, or take the socket that a confined strategy inherits."""
     host, port = os.environ["BOTFIELD_ADDRESS"].rsplit(":", 1)
     if host == "fd":
         return socket.socket(fileno=int(port))

@@ -1,33 +1,40 @@
 //! What a duel's strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
 
-use crate::runner::{Fields, Plays, Reply, Tick};
+mod messages;
+
+use self::messages::{
+    pickup_kind, MotionDto, ObstacleDto, PickupDto, ShotDto, Start, State, UnitControlDto, UnitDto,
+};
+use crate::record::RecordReader;
+use crate::reply::{Reply, UnitControl};
+use crate::runner::{GameWorld, Plays};
 use crate::{Located, Pose, Wall};
 
-/// A player.
+/// What your `Player` implements to play this game.
 pub trait Strategy: Default {
-    /// Called once a tick.
+    /// Reads the world and commands your units. botfield calls this once a tick.
     fn play(&mut self, world: &mut World);
 }
 
-/// Something round. It has the fields of its pose too: `body.x`.
+/// A robot's or an obstacle's round body. It has the fields of its pose too: `body.x`.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Body {
     /// Where it is predicted to be when this tick's commands take effect.
     pub pose: Pose,
-    /// Unique among units and obstacles.
+    /// A number that is unique among units and obstacles.
     pub id: i32,
-    /// Metres.
+    /// The radius, in metres.
     pub radius: f64,
-    /// Metres a second along x.
+    /// The velocity along x, in metres a second.
     pub vx: f64,
-    /// Metres a second along y.
+    /// The velocity along y, in metres a second.
     pub vy: f64,
-    /// Radians a second, counter-clockwise.
+    /// The angular velocity, in radians a second counter-clockwise.
     pub spin: f64,
     /// Where a camera last saw it.
     pub raw: Pose,
-    /// Seconds since that picture was taken.
+    /// The age of the picture that `raw` comes from, in seconds.
     pub raw_age: f64,
 }
 
@@ -35,19 +42,19 @@ pub struct Body {
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Unit {
-    /// Its place and motion.
+    /// The robot's pose and motion.
     pub body: Body,
     /// Where its gun points, as the referee judges it. `angle` is where it would stop.
     pub heading: f64,
-    /// Its team.
+    /// The robot's team.
     pub team: i32,
-    /// It is dead at 0.
+    /// The robot's health, which is 0 when it is dead.
     pub health: i32,
     /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
     pub charge: i32,
-    /// Seconds left of its shield.
+    /// The time left of the robot's shield, in seconds.
     pub shield: f64,
-    /// Seconds left of its faster reload.
+    /// The time left of the robot's faster reload, in seconds.
     pub fast_reload: f64,
 }
 
@@ -62,15 +69,15 @@ impl Unit {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Shot {
-    /// It flies along its angle.
+    /// The shot's position, and the direction in which it flies.
     pub pose: Pose,
-    /// Metres a second along x.
+    /// The velocity along x, in metres a second.
     pub vx: f64,
-    /// Metres a second along y.
+    /// The velocity along y, in metres a second.
     pub vy: f64,
     /// The team that fired it.
     pub team: i32,
-    /// What a hit takes.
+    /// The health that a hit takes.
     pub damage: i32,
 }
 
@@ -78,15 +85,15 @@ pub struct Shot {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Pickup {
-    /// Metres to the right.
+    /// The distance from the field's left edge, in metres.
     pub x: f64,
-    /// Metres up.
+    /// The distance from the field's lower edge, in metres.
     pub y: f64,
-    /// Metres.
+    /// The radius, in metres.
     pub radius: f64,
-    /// Seconds until it is gone.
+    /// The time until the pickup vanishes, in seconds.
     pub time_left: f64,
-    /// What it gives.
+    /// What the pickup gives.
     pub kind: PickupKind,
 }
 
@@ -96,7 +103,7 @@ pub struct Pickup {
 pub enum PickupKind {
     /// A kind from a newer botfield.
     Other,
-    /// Health, up to the full.
+    /// More health, up to the amount at the start.
     Health,
     /// A faster reload, for a while.
     Reload,
@@ -108,7 +115,7 @@ pub enum PickupKind {
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Rules {
-    /// For your own random numbers, so that a match repeats.
+    /// A seed for your own random numbers, so that a match repeats.
     pub seed: u32,
     /// A unit's health at the start.
     pub health: i32,
@@ -116,36 +123,36 @@ pub struct Rules {
     pub reload: i32,
     /// The `charge` at which a gun fires by itself.
     pub full_charge: i32,
-    /// At full charge.
+    /// The health that a hit at full charge takes.
     pub damage: f64,
-    /// Seconds from one tick to the next.
+    /// The time from one tick to the next, in seconds.
     pub tick: f64,
-    /// Seconds until time is up.
+    /// The longest that the match lasts, in seconds.
     pub duration: f64,
-    /// Metres between the wheels.
+    /// The distance between a robot's wheels, in metres.
     pub wheelbase: f64,
-    /// Metres a second at motor command 1.
+    /// A wheel's speed at motor command 1, in metres a second.
     pub top_speed: f64,
-    /// Everything fixed.
+    /// The fixed boxes.
     pub walls: Vec<Wall>,
-    /// Metres a second. At 0 the gun is a beam that hits at once.
+    /// A shot's speed, in metres a second. At 0 the gun is a beam that hits at once.
     pub shot_speed: f64,
 }
 
 /// One tick of a duel.
 #[derive(Debug, Clone, Default)]
 pub struct World {
-    /// Counts from 0.
+    /// The tick's number, from 0.
     pub tick: i32,
-    /// Seconds played.
+    /// The time played, in seconds.
     pub time: f64,
-    /// Seconds until time is up.
+    /// The time left, in seconds.
     pub time_left: f64,
     /// Your team.
     pub team: i32,
-    /// The field along x.
+    /// The field's size along x, in metres.
     pub width: f64,
-    /// The field along y.
+    /// The field's size along y, in metres.
     pub height: f64,
     /// What holds for the whole match.
     pub rules: Rules,
@@ -153,11 +160,11 @@ pub struct World {
     pub units: Vec<Unit>,
     /// The round bodies that can be pushed.
     pub obstacles: Vec<Body>,
-    /// Those in flight, in `duel-projected`.
+    /// The shots in flight. Only `duel-projected` has any.
     pub shots: Vec<Shot>,
-    /// Those that lie on the floor.
+    /// The pickups that lie on the floor.
     pub pickups: Vec<Pickup>,
-    reply: Reply,
+    reply: Reply<UnitControlDto>,
 }
 
 impl World {
@@ -197,22 +204,26 @@ impl World {
     /// Sets the two motors, each from -1 to 1. A unit that isn't told to drive in a tick stops.
     #[track_caller]
     pub fn drive(&mut self, unit: Unit, left: f64, right: f64) {
-        self.reply.drive(unit.id, [left, right]);
+        let left = self.reply.clamp_command(left);
+        let right = self.reply.clamp_command(right);
+        let control = self.reply.control(unit.id);
+        control.left_control = left;
+        control.right_control = right;
     }
 
     /// Starts charging, if the gun is idle.
     #[track_caller]
     pub fn start_charging(&mut self, unit: Unit) {
-        self.reply.control(unit.id).flags[0] = true;
+        self.reply.control(unit.id).is_start_charging = true;
     }
 
     /// Fires straight ahead, if the gun is charging. Damage grows with the charge.
     #[track_caller]
     pub fn fire(&mut self, unit: Unit) {
-        self.reply.control(unit.id).flags[1] = true;
+        self.reply.control(unit.id).fire = true;
     }
 
-    sketching!();
+    drawing_methods!();
 }
 
 extends!(Body, pose: Pose);
@@ -226,92 +237,99 @@ impl<S: Strategy> Plays<World> for S {
     }
 }
 
-impl Tick for World {
+impl GameWorld for World {
     const GAME: &'static str = "duel";
 
-    fn read_start(&mut self, fields: Fields<'_>) {
-        self.rules = read_start(fields);
-    }
-
-    fn read_state(&mut self, fields: Fields<'_>) -> Option<i32> {
-        (!read_state(fields, self)).then_some(self.tick)
-    }
-
-    fn reply(&self) -> &Reply {
-        &self.reply
-    }
-}
-
-fn read_start(mut fields: Fields<'_>) -> Rules {
-    let [_protocol, _seat, _team, seed, walls, health, reload, full_charge] = fields.integers();
-    let [tick, duration, wheelbase, top_speed, damage] = fields.reals();
-    Rules {
-        seed: seed as u32,
-        health,
-        reload,
-        full_charge,
-        damage,
-        tick,
-        duration,
-        wheelbase,
-        top_speed,
-        walls: fields.walls(walls),
-        shot_speed: fields.reals::<1>()[0],
-    }
-}
-
-/// Returns whether the match is over.
-fn read_state(mut fields: Fields<'_>, world: &mut World) -> bool {
-    let [units, obstacles, tick, _] = fields.integers();
-    [world.width, world.height] = fields.reals();
-    let [team, _teams, finished, _] = fields.integers();
-    (world.tick, world.team) = (tick, team);
-    let units = (0..units).map(|_| {
-        let (pose, [radius], [charge, health, team, id]) =
-            (fields.pose(), fields.reals(), fields.integers());
-        Unit {
-            body: Body { pose, id, radius, ..Body::default() },
-            team,
-            health,
-            charge,
-            ..Unit::default()
-        }
-    });
-    world.units = units.collect();
-    let obstacles = (0..obstacles).map(|_| {
-        let (pose, [radius], [id, _]) = (fields.pose(), fields.reals(), fields.integers());
-        Body { pose, id, radius, ..Body::default() }
-    });
-    world.obstacles = obstacles.collect();
-    [world.time, world.time_left] = fields.reals();
-    for body in world.units.iter_mut().map(|unit| &mut unit.body).chain(&mut world.obstacles) {
-        ([body.vx, body.vy, body.spin], body.raw, [body.raw_age]) =
-            (fields.reals(), fields.pose(), fields.reals());
-    }
-    read_items(&mut fields, world);
-    world.units.iter_mut().for_each(|unit| [unit.heading] = fields.reals());
-    let own = world.units.iter().filter(|unit| unit.team == team);
-    world.reply.begin(own.map(|unit| unit.id));
-    finished != 0
-}
-
-fn read_items(fields: &mut Fields<'_>, world: &mut World) {
-    world.units.iter_mut().for_each(|unit| [unit.shield, unit.fast_reload] = fields.reals());
-    let [shots, pickups] = fields.integers();
-    let shots = (0..shots).map(|_| {
-        let ([x, y, vx, vy], [team, damage]) = (fields.reals(), fields.integers());
-        Shot { pose: Pose { x, y, angle: vy.atan2(vx) }, vx, vy, team, damage }
-    });
-    world.shots = shots.collect();
-    let pickups = (0..pickups).map(|_| {
-        let ([x, y, radius, time_left], [kind, _]) = (fields.reals(), fields.integers());
-        let kind = match kind {
-            1 => PickupKind::Health,
-            2 => PickupKind::Reload,
-            3 => PickupKind::Shield,
-            _ => PickupKind::Other,
+    fn read_start(&mut self, reader: &mut RecordReader<'_>) {
+        let start = Start::read(reader);
+        let header = start.header;
+        self.rules = Rules {
+            seed: header.seed,
+            health: header.health,
+            reload: header.reload_ticks,
+            full_charge: header.full_charge_ticks,
+            damage: header.damage,
+            tick: header.tick_seconds,
+            duration: header.duration,
+            wheelbase: header.wheelbase,
+            top_speed: header.top_speed,
+            walls: start.walls.map(Wall::from_record).collect(),
+            shot_speed: start.shot_speed,
         };
-        Pickup { x, y, radius, time_left, kind }
-    });
-    world.pickups = pickups.collect();
+    }
+
+    fn read_state(&mut self, reader: &mut RecordReader<'_>) -> Option<i32> {
+        let state = State::read(reader);
+        let header = state.header;
+        self.tick = header.tick;
+        self.team = header.current_team;
+        self.width = header.width;
+        self.height = header.height;
+        self.time = state.clock.time;
+        self.time_left = state.clock.time_left;
+
+        self.units = state.units.map(unit_from).collect();
+        for (unit, motion) in self.units.iter_mut().zip(state.unit_motions) {
+            set_motion(&mut unit.body, motion);
+        }
+        for (unit, effects) in self.units.iter_mut().zip(state.effects) {
+            unit.shield = effects.shield;
+            unit.fast_reload = effects.fast_reload;
+        }
+        for (unit, heading) in self.units.iter_mut().zip(state.headings) {
+            unit.heading = heading;
+        }
+        self.obstacles = state.obstacles.map(obstacle_from).collect();
+        for (obstacle, motion) in self.obstacles.iter_mut().zip(state.obstacle_motions) {
+            set_motion(obstacle, motion);
+        }
+        self.shots = state.shots.map(shot_from).collect();
+        self.pickups = state.pickups.map(pickup_from).collect();
+
+        let own = self.units.iter().filter(|unit| unit.team == self.team);
+        self.reply.begin(own.map(|unit| UnitControlDto { unit_id: unit.id, ..Default::default() }));
+        (header.is_finished == 0).then_some(header.tick)
+    }
+
+    fn write_reply(&self, bytes: &mut Vec<u8>, name: &str, tick: i32) {
+        self.reply.append_to(bytes, name, tick);
+    }
+}
+
+impl UnitControl for UnitControlDto {
+    fn unit_id(&self) -> i32 {
+        self.unit_id
+    }
+}
+
+fn unit_from(record: UnitDto) -> Unit {
+    let UnitDto { x, y, angle, radius, id, .. } = record;
+    let body = Body { pose: Pose { x, y, angle }, id, radius, ..Body::default() };
+    Unit { body, team: record.team_id, health: record.hp, charge: record.charge, ..Unit::default() }
+}
+
+fn obstacle_from(ObstacleDto { x, y, angle, radius, id, .. }: ObstacleDto) -> Body {
+    Body { pose: Pose { x, y, angle }, id, radius, ..Body::default() }
+}
+
+fn set_motion(body: &mut Body, motion: MotionDto) {
+    body.vx = motion.vx;
+    body.vy = motion.vy;
+    body.spin = motion.spin;
+    body.raw = Pose { x: motion.raw_x, y: motion.raw_y, angle: motion.raw_angle };
+    body.raw_age = motion.raw_age;
+}
+
+fn shot_from(ShotDto { x, y, vx, vy, team_id, damage, .. }: ShotDto) -> Shot {
+    Shot { pose: Pose { x, y, angle: vy.atan2(vx) }, vx, vy, team: team_id, damage }
+}
+
+fn pickup_from(PickupDto { x, y, radius, time_left, kind, .. }: PickupDto) -> Pickup {
+    let kind = match kind {
+        pickup_kind::HEALTH => PickupKind::Health,
+        pickup_kind::RELOAD => PickupKind::Reload,
+        pickup_kind::SHIELD => PickupKind::Shield,
+        _ => PickupKind::Other,
+    };
+    Pickup { x, y, radius, time_left, kind }
 }

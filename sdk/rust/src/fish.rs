@@ -1,7 +1,14 @@
 //! What a fish strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
 //! Poses have the settings' noise, and motions have none.
 
-use crate::runner::{Fields, Plays, Reply, Tick};
+mod messages;
+
+use self::messages::{
+    AreaDto, BallDto, BarDto, FishDto, KinematicsDto, Start, State, UnitControlDto,
+};
+use crate::record::RecordReader;
+use crate::reply::{Reply, UnitControl};
+use crate::runner::{GameWorld, Plays};
 use crate::{Located, Pose, Wall};
 
 /// The highest gear.
@@ -9,36 +16,36 @@ pub const TOP_GEAR: i32 = 14;
 /// The turn gear that goes straight on. Lower ones turn left.
 pub const STRAIGHT: i32 = 7;
 
-/// A player.
+/// What your `Player` implements to play this game.
 pub trait Strategy: Default {
-    /// Called once a tick.
+    /// Reads the world and commands your units. botfield calls this once a tick.
     fn play(&mut self, world: &mut World);
 }
 
-/// Gives a kind of body the fields that all have, and those of its pose too: `ball.x`.
+/// Defines a kind of body with the fields that all bodies share, and with its pose's: `ball.x`.
 macro_rules! moving {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Default)]
         #[non_exhaustive]
         pub struct $name {
-            /// Of its centre.
+            /// The position of its centre, and its heading.
             pub pose: Pose,
-            /// Metres a second along x.
+            /// The velocity along x, in metres a second.
             pub vx: f64,
-            /// Metres a second along y.
+            /// The velocity along y, in metres a second.
             pub vy: f64,
-            /// Radians a second, counter-clockwise.
+            /// The angular velocity, in radians a second counter-clockwise.
             pub spin: f64,
-            /// Unique in the pool.
+            /// A number that is unique in the pool.
             pub id: i32,
             $($(#[$about])* pub $field: $kind,)*
         }
 
         impl $name {
-            fn read_motion(fields: &mut Fields<'_>) -> Self {
-                let (pose, [vx, vy, spin]) = (fields.pose(), fields.reals());
-                Self { pose, vx, vy, spin, ..Self::default() }
+            /// Returns a body with this pose and velocity, and with zeros in its other fields.
+            fn moving(KinematicsDto { x, y, angle, vx, vy, spin, .. }: KinematicsDto) -> Self {
+                Self { pose: Pose { x, y, angle }, vx, vy, spin, ..Self::default() }
             }
         }
 
@@ -49,7 +56,7 @@ macro_rules! moving {
 moving! {
     /// A fish.
     Fish {
-        /// From 0.
+        /// The fish's team, 0 or 1.
         team: i32,
         /// Whether you command it.
         is_mine: bool,
@@ -65,9 +72,9 @@ moving! {
 moving! {
     /// A ball.
     Ball {
-        /// Metres.
+        /// The radius, in metres.
         radius: f64,
-        /// Points, where a mission counts them.
+        /// The ball's points, where a mission counts them.
         worth: i32,
     }
 }
@@ -75,11 +82,11 @@ moving! {
 moving! {
     /// A moving obstacle.
     Bar {
-        /// Metres along its angle.
+        /// The size along its angle, in metres.
         length: f64,
-        /// Metres across.
+        /// The size across its angle, in metres.
         width: f64,
-        /// Seconds until it turns back.
+        /// The time until it turns back, in seconds.
         reverses_in: f64,
     }
 }
@@ -88,13 +95,13 @@ moving! {
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Area {
-    /// Of its centre.
+    /// The x of its centre, in metres.
     pub x: f64,
-    /// Of its centre.
+    /// The y of its centre, in metres.
     pub y: f64,
-    /// Along x.
+    /// The size along x, in metres.
     pub width: f64,
-    /// Along y.
+    /// The size along y, in metres.
     pub height: f64,
 }
 
@@ -112,58 +119,58 @@ impl Area {
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Rules {
-    /// For your own random numbers, so that a match repeats.
+    /// A seed for your own random numbers, so that a match repeats.
     pub seed: u32,
-    /// Such as `fish-polo`.
+    /// The mission's name, such as `fish-polo`.
     pub mission: String,
-    /// Seconds from one tick to the next.
+    /// The time from one tick to the next, in seconds.
     pub tick: f64,
-    /// Seconds of both halves, or of a turn.
+    /// The length of both halves together, or of one turn, in seconds.
     pub duration: f64,
-    /// The most by which a position is off.
+    /// The largest error of a position, in metres.
     pub position_noise: f64,
-    /// The most by which a heading is off.
+    /// The largest error of a heading, in radians.
     pub angle_noise: f64,
-    /// Metres a second, by gear.
+    /// Each speed gear's speed, in metres a second.
     pub speeds: [f64; 15],
-    /// Radians a second to the left, by gear.
+    /// Each turn gear's turn rate, in radians a second to the left.
     pub turn_rates: [f64; 15],
-    /// Everything fixed.
+    /// The fixed boxes and discs.
     pub walls: Vec<Wall>,
 }
 
-/// One tick.
+/// One tick of a fish mission.
 #[derive(Debug, Clone, Default)]
 pub struct World {
-    /// Counts from 0.
+    /// The tick's number, from 0.
     pub tick: i32,
-    /// Seconds played.
+    /// The time played, in seconds.
     pub time: f64,
-    /// Seconds left of this half or this turn.
+    /// The time left of this half or this turn, in seconds.
     pub time_left: f64,
-    /// The pool along x.
+    /// The pool's size along x, in metres.
     pub width: f64,
-    /// The pool along y.
+    /// The pool's size along y, in metres.
     pub height: f64,
-    /// Yours.
+    /// Your team.
     pub team: i32,
-    /// By team.
+    /// Each team's score.
     pub scores: [i32; 2],
     /// Where you should bring balls now. It changes at half time.
     pub target: Area,
-    /// Where the other team should.
+    /// Where the other team should bring balls.
     pub rivals_target: Area,
     /// What holds for the whole match.
     pub rules: Rules,
-    /// Yours, and the others that are in the pool.
+    /// Your fish, and the others that are in the pool.
     pub fish: Vec<Fish>,
-    /// At least one.
+    /// The balls, of which there is at least one.
     pub balls: Vec<Ball>,
     /// The obstacles that move.
     pub moving: Vec<Bar>,
     /// What the mission publishes. A flag is 0 or 1.
     pub values: Vec<(String, f64)>,
-    reply: Reply,
+    reply: Reply<UnitControlDto>,
 }
 
 impl World {
@@ -177,7 +184,7 @@ impl World {
         self.fish.iter().copied().find(|fish| fish.is_mine).unwrap_or_default()
     }
 
-    /// The other team's.
+    /// The other team's fish.
     pub fn enemies(&self) -> Vec<Fish> {
         self.fish.iter().copied().filter(|fish| !fish.is_mine).collect()
     }
@@ -189,17 +196,19 @@ impl World {
 
     /// The turn gear that is nearest to `rate`, in radians a second to the left.
     pub fn turn_gear(&self, rate: f64) -> i32 {
-        let off = |gear: &i32| (self.rules.turn_rates[*gear as usize] - rate).abs();
-        (0..=TOP_GEAR).min_by(|a, b| off(a).total_cmp(&off(b))).unwrap_or(STRAIGHT)
+        let error = |gear: &i32| (self.rules.turn_rates[*gear as usize] - rate).abs();
+        (0..=TOP_GEAR).min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(STRAIGHT)
     }
 
     /// Chooses the gears, each from 0 to 14. A fish that isn't told to swim stops.
     #[track_caller]
     pub fn swim(&mut self, fish: Fish, speed: i32, turn: i32) {
-        self.reply.control(fish.id).motors = [speed.into(), turn.into()];
+        let control = self.reply.control(fish.id);
+        control.speed = speed.into();
+        control.turn = turn.into();
     }
 
-    sketching!();
+    drawing_methods!();
 }
 
 impl<S: Strategy> Plays<World> for S {
@@ -208,69 +217,75 @@ impl<S: Strategy> Plays<World> for S {
     }
 }
 
-fn name(fields: &mut Fields<'_>) -> String {
-    String::from_utf8_lossy(&fields.bytes::<40>()).trim_end_matches('\0').into()
-}
-
-impl Tick for World {
+impl GameWorld for World {
     const GAME: &'static str = "fish";
 
-    fn read_start(&mut self, mut fields: Fields<'_>) {
-        let [_protocol, _seat, team, seed, walls, _padding] = fields.integers();
-        let [tick, duration, position_noise, angle_noise] = fields.reals();
-        let (speeds, turn_rates, mission) = (fields.reals(), fields.reals(), name(&mut fields));
-        let (seed, mut walls) = (seed as u32, fields.walls(walls));
-        walls.iter_mut().for_each(|wall| wall.is_round = fields.integers() != [0]);
-        self.team = team;
+    fn read_start(&mut self, reader: &mut RecordReader<'_>) {
+        let start = Start::read(reader);
+        let header = start.header;
+        let walls = start.walls.zip(start.is_round);
+        let walls = walls
+            .map(|(wall, is_round)| Wall { is_round: is_round != 0, ..Wall::from_record(wall) });
+        self.team = header.team;
         self.rules = Rules {
-            seed,
-            mission,
-            tick,
-            duration,
-            position_noise,
-            angle_noise,
-            speeds,
-            turn_rates,
-            walls,
+            seed: header.seed,
+            mission: header.mission.text().into_owned(),
+            tick: header.tick_seconds,
+            duration: header.duration,
+            position_noise: header.position_noise,
+            angle_noise: header.angle_noise,
+            speeds: header.speeds,
+            turn_rates: header.turn_rates,
+            walls: walls.collect(),
         };
     }
 
-    fn read_state(&mut self, mut fields: Fields<'_>) -> Option<i32> {
-        let [fish, balls, bars, values, tick, finished, first, second] = fields.integers();
-        (self.tick, self.scores) = (tick, [first, second]);
-        [self.time, self.time_left, self.width, self.height] = fields.reals();
-        [self.target, self.rivals_target] = [(); 2]
-            .map(|()| fields.reals())
-            .map(|[x, y, width, height]| Area { x, y, width, height });
-        let read_fish = |_| {
-            let (moving, [waiting], [id, team, speed, turn]) =
-                (Fish::read_motion(&mut fields), fields.reals(), fields.integers());
-            Fish { id, team, is_mine: team == self.team, speed, turn, waiting, ..moving }
-        };
-        self.fish = (0..fish).map(read_fish).collect();
-        let read_ball = |_| {
-            let (moving, [radius], [id, worth]) =
-                (Ball::read_motion(&mut fields), fields.reals(), fields.integers());
-            Ball { id, radius, worth, ..moving }
-        };
-        self.balls = (0..balls).map(read_ball).collect();
-        let read_bar = |_| {
-            let (moving, [length, width, reverses_in], [id, _padding]) =
-                (Bar::read_motion(&mut fields), fields.reals(), fields.integers());
-            Bar { id, length, width, reverses_in, ..moving }
-        };
-        self.moving = (0..bars).map(read_bar).collect();
-        let read_value = |_| {
-            let [value] = fields.reals();
-            (name(&mut fields), value)
-        };
-        self.values = (0..values).map(read_value).collect();
-        self.reply.begin(self.mine().iter().map(|fish| fish.id));
-        self.mine().into_iter().for_each(|fish| self.swim(fish, 0, STRAIGHT));
-        (finished == 0).then_some(tick)
+    fn read_state(&mut self, reader: &mut RecordReader<'_>) -> Option<i32> {
+        let state = State::read(reader);
+        let header = state.header;
+        self.tick = header.tick;
+        self.scores = header.scores;
+        self.time = header.time;
+        self.time_left = header.time_left;
+        self.width = header.width;
+        self.height = header.height;
+        self.target = area_from(header.target);
+        self.rivals_target = area_from(header.rivals_target);
+        self.fish = state.fish.map(|fish| fish_from(fish, self.team)).collect();
+        self.balls = state.balls.map(ball_from).collect();
+        self.moving = state.bars.map(bar_from).collect();
+        self.values = state.values.map(|named| (named.name.text().into(), named.value)).collect();
+
+        let at_rest =
+            |fish: &Fish| UnitControlDto { speed: 0.0, turn: STRAIGHT.into(), unit_id: fish.id };
+        self.reply.begin(self.fish.iter().filter(|fish| fish.is_mine).map(at_rest));
+        (header.is_finished == 0).then_some(header.tick)
     }
 
-    fn reply(&self) -> &Reply {
-        &self.reply
+    fn write_reply(&self, bytes: &mut Vec<u8>, name: &str, tick: i32) {
+        self.reply.append_to(bytes, name, tick);
     }
+}
+
+impl UnitControl for UnitControlDto {
+    fn unit_id(&self) -> i32 {
+        self.unit_id
+    }
+}
+
+fn area_from(AreaDto { x, y, width, height, .. }: AreaDto) -> Area {
+    Area { x, y, width, height }
+}
+
+fn fish_from(record: FishDto, own_team: i32) -> Fish {
+    let FishDto { motion, waiting, id, team, speed, turn, .. } = record;
+    Fish { id, team, is_mine: team == own_team, speed, turn, waiting, ..Fish::moving(motion) }
+}
+
+fn ball_from(BallDto { motion, radius, id, worth, .. }: BallDto) -> Ball {
+    Ball { id, radius, worth, ..Ball::moving(motion) }
+}
+
+fn bar_from(BarDto { motion, length, width, reverses_in, id, .. }: BarDto) -> Bar {
+    Bar { id, length, width, reverses_in, ..Bar::moving(motion) }
 }

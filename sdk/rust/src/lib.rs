@@ -4,33 +4,32 @@
 //! Units are metres, seconds and radians. The origin is the field's lower left corner, x runs to
 //! the right and y up, and angles are counter-clockwise from +x.
 
-/// The methods that every game's world has.
-macro_rules! sketching {
+/// Defines the drawing methods, which every game's world has.
+macro_rules! drawing_methods {
     () => {
-        /// Drawings last one tick, and only you see them.
+        /// Draws a line. Drawings last one tick, and only you see them.
         pub fn draw_line(&mut self, from: impl Located, to: impl Located, colour: u32) {
-            let ((x, y), (to_x, to_y)) = (from.place(), to.place());
-            self.reply.note(1, colour, [x, y, to_x, to_y], "");
+            self.reply.notes.add_line(from.place(), to.place(), colour);
         }
 
         /// Draws the outline of a circle.
         pub fn draw_circle(&mut self, centre: impl Located, radius: f64, colour: u32) {
-            self.reply.note(2, colour, [centre.place().0, centre.place().1, radius, 0.0], "");
+            self.reply.notes.add_circle(centre.place(), radius, colour);
         }
 
         /// Writes on the field.
         pub fn draw_text(&mut self, at: impl Located, text: &str, colour: u32) {
-            self.reply.note(3, colour, [at.place().0, at.place().1, 0.0, 0.0], text);
+            self.reply.notes.add_text(at.place(), text, colour);
         }
 
         /// Adds a point to the curve called `name` on the replay's page.
         pub fn plot(&mut self, name: &str, value: f64) {
-            self.reply.note(4, 0, [value, 0.0, 0.0, 0.0], name);
+            self.reply.notes.add_plot(name, value);
         }
     };
 }
 
-/// Makes types with an `x` and a `y` [`Located`].
+/// Implements [`Located`] for types that have an `x` and a `y`.
 macro_rules! located {
     ($($kind:ty),*) => {$(
         impl Located for $kind {
@@ -41,7 +40,7 @@ macro_rules! located {
     )*};
 }
 
-/// Gives a located type the fields of one of its parts.
+/// Lets a type be used as one of its fields, so that `unit.x` means `unit.body.pose.x`.
 macro_rules! extends {
     ($kind:ty, $part:ident: $base:ty) => {
         impl std::ops::Deref for $kind {
@@ -57,12 +56,18 @@ macro_rules! extends {
 
 pub mod duel;
 pub mod fish;
+mod messages;
+// This is a copy of the host's file, of which the SDK needs only a part.
+#[allow(dead_code)]
+mod record;
+mod reply;
 pub mod robomaster;
 mod runner;
 
 use std::f64::consts::TAU;
 
 pub use duel::{Body, Pickup, PickupKind, Rules, Shot, Strategy, Unit, World};
+use messages::WallDto;
 pub use runner::{run, Plays};
 
 /// A green for drawings. Any `0xRRGGBB` works.
@@ -70,10 +75,10 @@ pub const DEFAULT_COLOUR: u32 = 0x7cfc9a;
 
 /// Anything with a place: a body, a pose, or a pair `(x, y)`.
 pub trait Located: Copy {
-    /// Its x and y.
+    /// Returns the x and the y, in metres.
     fn place(self) -> (f64, f64);
 
-    /// The distance between the two centres.
+    /// Returns the distance between the two centres, in metres.
     fn distance_to(self, other: impl Located) -> f64 {
         let ((x, y), (to_x, to_y)) = (self.place(), other.place());
         (to_x - x).hypot(to_y - y)
@@ -83,16 +88,16 @@ pub trait Located: Copy {
 /// A place and a heading.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Pose {
-    /// Metres to the right.
+    /// The distance from the field's left edge, in metres.
     pub x: f64,
-    /// Metres up.
+    /// The distance from the field's lower edge, in metres.
     pub y: f64,
-    /// Radians, counter-clockwise.
+    /// The direction, in radians counter-clockwise from +x.
     pub angle: f64,
 }
 
 impl Pose {
-    /// How far to turn to face `other`, from -π to π. Positive is to the left.
+    /// Returns how far to turn to face `other`, from -π to π. Positive is to the left.
     pub fn angle_to(&self, other: impl Located) -> f64 {
         let (x, y) = other.place();
         let turn = (y - self.y).atan2(x - self.x) - self.angle;
@@ -104,14 +109,21 @@ impl Pose {
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
 pub struct Wall {
-    /// Its centre.
+    /// The position of its centre, and the direction of its length.
     pub pose: Pose,
-    /// Metres along its angle.
+    /// The size along its angle, in metres.
     pub length: f64,
-    /// Metres across.
+    /// The size across its angle, in metres.
     pub width: f64,
-    /// Only in a pool: it is a disc, whose diameter is its length.
+    /// Whether it is a disc, whose diameter is its length. Only a pool has discs.
     pub is_round: bool,
+}
+
+impl Wall {
+    /// Returns the box that a start message's record describes.
+    fn from_record(WallDto { x, y, angle, length, width }: WallDto) -> Self {
+        Self { pose: Pose { x, y, angle }, length, width, is_round: false }
+    }
 }
 
 impl Located for (f64, f64) {

@@ -1,23 +1,28 @@
 //! What a RoboMaster strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
 
-use crate::runner::{Fields, Plays, Reply, Tick};
+mod messages;
+
+use self::messages::{robot_class, RobotDto, Start, State, UnitControlDto};
+use crate::record::RecordReader;
+use crate::reply::{Reply, UnitControl};
+use crate::runner::{GameWorld, Plays};
 use crate::{Located, Pose, Wall};
 
-/// A player.
+/// What your `Player` implements to play this game.
 pub trait Strategy: Default {
-    /// Called once a tick.
+    /// Reads the world and commands your units. botfield calls this once a tick.
     fn play(&mut self, world: &mut World);
 }
 
 /// A robot's class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub enum Kind {
-    /// A light gun.
+    /// A robot with a light gun.
     #[default]
     Infantry,
-    /// A slow, heavy gun.
+    /// A robot with a slow, heavy gun.
     Hero,
-    /// A fast gun and much health.
+    /// A robot with a fast gun and much health.
     Sentry,
 }
 
@@ -26,15 +31,15 @@ pub enum Kind {
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Robot {
-    /// Where it is.
+    /// The robot's position and direction.
     pub pose: Pose,
     /// Where its gun points. On wheels, `angle` is ahead of this while it turns.
     pub heading: f64,
     /// Red's infantry, hero and sentry are 0 to 2, and blue's 3 to 5.
     pub id: i32,
-    /// 0 for red and 1 for blue.
+    /// The robot's team: 0 for red and 1 for blue.
     pub team: i32,
-    /// Its class.
+    /// The robot's class.
     pub kind: Kind,
     /// Whether you command it.
     pub is_mine: bool,
@@ -44,17 +49,17 @@ pub struct Robot {
     pub in_centre: bool,
     /// Whether it is in its own team's reload zone.
     pub in_reload: bool,
-    /// It is dead at 0.
+    /// The robot's health, which is 0 when it is dead.
     pub health: i32,
-    /// Its class's.
+    /// The full health of the robot's class.
     pub max_health: i32,
-    /// Those left.
+    /// The number of bullets left.
     pub bullets: i32,
-    /// Its class's.
+    /// The most bullets that the robot's class carries.
     pub max_bullets: i32,
-    /// Seconds until it can attack again.
+    /// The time until the robot can attack again, in seconds.
     pub cooldown: f64,
-    /// Seconds until it is reborn.
+    /// The time until the robot is reborn, in seconds.
     pub rebirth: f64,
 }
 
@@ -62,46 +67,46 @@ pub struct Robot {
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Rules {
-    /// For your own random numbers, so that a match repeats.
+    /// A seed for your own random numbers, so that a match repeats.
     pub seed: u32,
     /// The score that wins.
     pub victory_reward: i32,
-    /// Seconds from one tick to the next.
+    /// The time from one tick to the next, in seconds.
     pub tick: f64,
-    /// Seconds until time is up.
+    /// The longest that the match lasts, in seconds.
     pub duration: f64,
-    /// Metres a second at command 1.
+    /// A robot's speed at command 1, in metres a second.
     pub max_speed: f64,
-    /// Radians a second at command 1.
+    /// A robot's turn rate at command 1, in radians a second.
     pub max_turn_rate: f64,
-    /// Half the side of the square that a robot sees.
+    /// Half the side of the square that a robot sees, in metres.
     pub vision: f64,
-    /// Of the circle around a robot.
+    /// The radius of the circle around a robot, in metres.
     pub radius: f64,
     /// The middle of the central zone.
     pub centre: (f64, f64),
     /// The middle of your reload zone.
     pub reload: (f64, f64),
-    /// All lie along the axes.
+    /// The fixed boxes, which all lie along the axes.
     pub walls: Vec<Wall>,
 }
 
 /// One tick, as far as your robots see it.
 #[derive(Debug, Clone, Default)]
 pub struct World {
-    /// Counts from 0.
+    /// The tick's number, from 0.
     pub tick: i32,
-    /// Seconds played.
+    /// The time played, in seconds.
     pub time: f64,
-    /// Seconds until time is up.
+    /// The time left, in seconds.
     pub time_left: f64,
-    /// 0 for red and 1 for blue.
+    /// Your team: 0 for red and 1 for blue.
     pub team: i32,
-    /// The map along x.
+    /// The map's size along x, in metres.
     pub width: f64,
-    /// The map along y.
+    /// The map's size along y, in metres.
     pub height: f64,
-    /// Red's and blue's.
+    /// Red's score, and then blue's.
     pub scores: [i32; 2],
     /// What your team scored in the last tick.
     pub reward: i32,
@@ -109,7 +114,7 @@ pub struct World {
     pub rules: Rules,
     /// Your robots, dead ones too, and all that they see.
     pub units: Vec<Robot>,
-    reply: Reply,
+    reply: Reply<UnitControlDto>,
 }
 
 impl World {
@@ -124,38 +129,43 @@ impl World {
         own.min_by_key(|unit| !unit.is_alive).unwrap_or_default()
     }
 
-    /// The live enemies that they see.
+    /// The live enemies that your robots see.
     pub fn enemies(&self) -> Vec<Robot> {
         self.units.iter().copied().filter(|unit| unit.team != self.team && unit.is_alive).collect()
     }
 
-    /// Whether the straight way between two places keeps `margin` from every wall.
+    /// Whether the straight line between two places keeps `margin` from every wall.
     pub fn is_clear(&self, from: impl Located, to: impl Located, margin: f64) -> bool {
         let ((x, y), (to_x, to_y)) = (from.place(), to.place());
-        let (way_x, way_y) = (to_x - x, to_y - y);
+        let (path_x, path_y) = (to_x - x, to_y - y);
+        // This is the separating axis test, of the segment against each wall grown by the margin.
         !self.rules.walls.iter().any(|wall| {
             let (half_x, half_y) = (wall.length / 2.0 + margin, wall.width / 2.0 + margin);
-            let (off_x, off_y) = (x + way_x / 2.0 - wall.x, y + way_y / 2.0 - wall.y);
-            off_x.abs() < half_x + way_x.abs() / 2.0
-                && off_y.abs() < half_y + way_y.abs() / 2.0
-                && (way_x * off_y - way_y * off_x).abs()
-                    <= half_x * way_y.abs() + half_y * way_x.abs()
+            let (offset_x, offset_y) = (x + path_x / 2.0 - wall.x, y + path_y / 2.0 - wall.y);
+            offset_x.abs() < half_x + path_x.abs() / 2.0
+                && offset_y.abs() < half_y + path_y.abs() / 2.0
+                && (path_x * offset_y - path_y * offset_x).abs()
+                    <= half_x * path_y.abs() + half_y * path_x.abs()
         })
     }
 
     /// Goes forward and turns left, each from -1 to 1. A robot that isn't told to drive stops.
     #[track_caller]
     pub fn drive(&mut self, robot: Robot, velocity: f64, rotation: f64) {
-        self.reply.drive(robot.id, [velocity, rotation]);
+        let velocity = self.reply.clamp_command(velocity);
+        let rotation = self.reply.clamp_command(rotation);
+        let control = self.reply.control(robot.id);
+        control.velocity = velocity;
+        control.rotation = rotation;
     }
 
-    /// Fires at the enemy in the clear that is most nearly ahead, if there is one.
+    /// Fires at the enemy in line of sight that is most nearly ahead, if there is one.
     #[track_caller]
     pub fn attack(&mut self, robot: Robot) {
-        self.reply.control(robot.id).flags[0] = true;
+        self.reply.control(robot.id).attack = true;
     }
 
-    sketching!();
+    drawing_methods!();
 }
 
 extends!(Robot, pose: Pose);
@@ -166,65 +176,78 @@ impl<S: Strategy> Plays<World> for S {
     }
 }
 
-impl Tick for World {
+impl GameWorld for World {
     const GAME: &'static str = "robomaster";
 
-    fn read_start(&mut self, mut fields: Fields<'_>) {
-        let [_protocol, _seat, team, seed, walls, victory_reward] = fields.integers();
-        let [tick, duration, width, height, max_speed, max_turn_rate, vision, radius] =
-            fields.reals();
-        let [centre, reload] = [(); 2].map(|()| fields.reals()).map(|[x, y]| (x, y));
-        let (seed, walls) = (seed as u32, fields.walls(walls));
-        (self.team, self.width, self.height) = (team, width, height);
+    fn read_start(&mut self, reader: &mut RecordReader<'_>) {
+        let start = Start::read(reader);
+        let header = start.header;
+        self.team = header.team;
+        self.width = header.width;
+        self.height = header.height;
         self.rules = Rules {
-            seed,
-            victory_reward,
-            tick,
-            duration,
-            max_speed,
-            max_turn_rate,
-            vision,
-            radius,
-            centre,
-            reload,
-            walls,
+            seed: header.seed,
+            victory_reward: header.victory_reward,
+            tick: header.tick_seconds,
+            duration: header.duration,
+            max_speed: header.max_speed,
+            max_turn_rate: header.max_turn_rate,
+            vision: header.vision,
+            radius: header.radius,
+            centre: (header.centre_x, header.centre_y),
+            reload: (header.reload_x, header.reload_y),
+            walls: start.walls.map(Wall::from_record).collect(),
         };
     }
 
-    fn read_state(&mut self, mut fields: Fields<'_>) -> Option<i32> {
-        let [units, tick, finished, reward, red, blue] = fields.integers();
-        (self.tick, self.reward, self.scores, [self.time, self.time_left]) =
-            (tick, reward, [red, blue], fields.reals());
-        let units = (0..units).map(|_| {
-            let (pose, [cooldown, rebirth]) = (fields.pose(), fields.reals());
-            let [id, team, kind, health, max_health, bullets, max_bullets] = fields.integers();
-            let [is_mine, is_alive, in_centre, in_reload] = fields.bytes().map(|flag| flag != 0);
-            let kind = [Kind::Infantry, Kind::Hero, Kind::Sentry][kind as usize % 3];
-            Robot {
-                pose,
-                heading: 0.0,
-                id,
-                team,
-                kind,
-                is_mine,
-                is_alive,
-                in_centre,
-                in_reload,
-                health,
-                max_health,
-                bullets,
-                max_bullets,
-                cooldown,
-                rebirth,
-            }
-        });
-        self.units = units.collect();
-        self.units.iter_mut().for_each(|unit| [unit.heading] = fields.reals());
-        self.reply.begin(self.units.iter().filter(|unit| unit.is_mine).map(|unit| unit.id));
-        (finished == 0).then_some(tick)
+    fn read_state(&mut self, reader: &mut RecordReader<'_>) -> Option<i32> {
+        let state = State::read(reader);
+        let header = state.header;
+        self.tick = header.tick;
+        self.reward = header.reward;
+        self.scores = [header.red_score, header.blue_score];
+        self.time = header.time;
+        self.time_left = header.time_left;
+        let units = state.units.zip(state.headings);
+        self.units = units.map(|(record, heading)| robot_from(record, heading)).collect();
+
+        let own = self.units.iter().filter(|unit| unit.is_mine);
+        self.reply.begin(own.map(|unit| UnitControlDto { unit_id: unit.id, ..Default::default() }));
+        (header.is_finished == 0).then_some(header.tick)
     }
 
-    fn reply(&self) -> &Reply {
-        &self.reply
+    fn write_reply(&self, bytes: &mut Vec<u8>, name: &str, tick: i32) {
+        self.reply.append_to(bytes, name, tick);
+    }
+}
+
+impl UnitControl for UnitControlDto {
+    fn unit_id(&self) -> i32 {
+        self.unit_id
+    }
+}
+
+fn robot_from(record: RobotDto, heading: f64) -> Robot {
+    Robot {
+        pose: Pose { x: record.x, y: record.y, angle: record.angle },
+        heading,
+        id: record.id,
+        team: record.team,
+        kind: match record.class {
+            robot_class::INFANTRY => Kind::Infantry,
+            robot_class::HERO => Kind::Hero,
+            robot_class::SENTRY => Kind::Sentry,
+            _ => Kind::default(),
+        },
+        is_mine: record.is_mine,
+        is_alive: record.is_alive,
+        in_centre: record.in_centre,
+        in_reload: record.in_reload,
+        health: record.health,
+        max_health: record.max_health,
+        bullets: record.bullets,
+        max_bullets: record.max_bullets,
+        cooldown: record.cooldown,
+        rebirth: record.rebirth,
     }
 }

@@ -4,33 +4,30 @@ use std::env::var;
 use std::io::{self, BufReader, Read, Write};
 use std::net::TcpStream;
 
-use crate::{Pose, Wall};
+use crate::messages::{frame_kind, FrameHeader};
+use crate::record::{FixedLayout, RecordReader};
 
-const START: i32 = 1;
-const READY: i32 = 2;
-const STATE: i32 = 3;
-const REPLY: i32 = 4;
-const MOST_NOTES: usize = 256;
-const NOTE_BYTES: usize = 88;
-
-/// A strategy for the game whose world is `W`. Each game's `Strategy` gives this.
+/// A strategy for the game whose world is `W`. Each game's `Strategy` implements this trait.
 pub trait Plays<W>: Default {
     #[doc(hidden)]
     fn answer(&mut self, world: &mut W);
 }
 
 /// A game's world, as the runner needs it.
-pub trait Tick: Default {
+pub trait GameWorld: Default {
+    /// The game's name in the greeting.
     const GAME: &'static str;
 
-    fn read_start(&mut self, fields: Fields<'_>);
-    /// Returns the tick, unless the match is over.
-    fn read_state(&mut self, fields: Fields<'_>) -> Option<i32>;
-    fn reply(&self) -> &Reply;
+    /// Takes the rules from the payload of the start message.
+    fn read_start(&mut self, reader: &mut RecordReader<'_>);
+    /// Updates the world from the payload of a state. Returns the tick, unless the match is over.
+    fn read_state(&mut self, reader: &mut RecordReader<'_>) -> Option<i32>;
+    /// Adds the payload of this tick's reply to `bytes`. `name` is the strategy's.
+    fn write_reply(&self, bytes: &mut Vec<u8>, name: &str, tick: i32);
 }
 
 /// Plays `S` in the match that the environment names. botfield adds this call to a strategy.
-pub fn run<S: Plays<W>, W: Tick>() {
+pub fn run<S: Plays<W>, W: GameWorld>() {
     if var("BOTFIELD_DEBUG").is_ok() {
         println!("Attach your debugger to process {}, then press Enter here.", std::process::id());
         let _ = io::stdin().read_line(&mut String::new());
@@ -52,7 +49,7 @@ fn connect(address: &str) -> io::Result<TcpStream> {
     socket.set_nodelay(true).map(|()| socket)
 }
 
-fn play<S: Plays<W>, W: Tick>() -> io::Result<()> {
+fn play<S: Plays<W>, W: GameWorld>() -> io::Result<()> {
     let variable = |name| {
         var(name)
             .map_err(|_| io::Error::other("botfield runs a strategy: botfield sim mine.rs idle"))
@@ -63,150 +60,56 @@ fn play<S: Plays<W>, W: Tick>() -> io::Result<()> {
             text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, "")
         )
     };
-    let (name, token) = (variable("BOTFIELD_NAME")?, variable("BOTFIELD_TOKEN")?);
+    let name = variable("BOTFIELD_NAME")?;
+    let token = variable("BOTFIELD_TOKEN")?;
     let mut socket = connect(&variable("BOTFIELD_ADDRESS")?)?;
-    let hello = format!(
+    let greeting = format!(
         "{{\"token\":{},\"encoding\":\"binary\",\"name\":{},\"game\":{}}}\n",
         quoted(&token),
         quoted(&name),
         quoted(W::GAME)
     );
-    socket.write_all(hello.as_bytes())?;
+    socket.write_all(greeting.as_bytes())?;
 
     let mut frames = BufReader::new(socket.try_clone()?);
-    let (mut world, mut player, mut payload) = (W::default(), None, Vec::new());
+    let mut world = W::default();
+    let mut player = None;
+    let mut payload = Vec::new();
+    let mut answer = Vec::new();
     loop {
-        let mut header = [0; 8];
+        let mut header = [0; FrameHeader::BYTES];
         frames.read_exact(&mut header)?;
         if header.starts_with(b"{\"type\"") {
             return Err(io::Error::other("the match refused this token"));
         }
-        let [length, kind] = Fields(&header).integers();
-        payload.resize(length as usize, 0);
+        let header = FrameHeader::read(&header);
+        payload.resize(header.length as usize, 0);
         frames.read_exact(&mut payload)?;
-        match kind {
-            START => {
-                world.read_start(Fields(&payload));
+        // What a newer botfield adds after the known parts of a message is never read.
+        let mut reader = RecordReader::new(&payload);
+        match header.kind {
+            frame_kind::START => {
+                world.read_start(&mut reader);
                 player = Some(S::default());
-                socket.write_all(&frame(READY, &[]))?;
+                write_frame(&mut answer, frame_kind::READY, |_| {});
             }
-            STATE => {
-                let Some(tick) = world.read_state(Fields(&payload)) else { return Ok(()) };
+            frame_kind::STATE => {
+                let Some(tick) = world.read_state(&mut reader) else { return Ok(()) };
                 player.iter_mut().for_each(|player| player.answer(&mut world));
-                socket.write_all(&frame(REPLY, &world.reply().bytes(&name, tick)))?;
+                let write_reply = |bytes: &mut Vec<u8>| world.write_reply(bytes, &name, tick);
+                write_frame(&mut answer, frame_kind::REPLY, write_reply);
             }
-            _ => {}
+            _ => continue,
         }
+        socket.write_all(&answer)?;
     }
 }
 
-fn frame(kind: i32, payload: &[u8]) -> Vec<u8> {
-    [&(payload.len() as i32).to_le_bytes(), &kind.to_le_bytes(), payload].concat()
-}
-
-/// Reads fields in order. What a newer botfield adds after the known ones is never read.
-pub struct Fields<'a>(&'a [u8]);
-
-impl Fields<'_> {
-    pub fn bytes<const N: usize>(&mut self) -> [u8; N] {
-        let mut bytes = [0; N];
-        let _ = self.0.read_exact(&mut bytes);
-        bytes
-    }
-
-    pub fn integers<const N: usize>(&mut self) -> [i32; N] {
-        [(); N].map(|()| i32::from_le_bytes(self.bytes()))
-    }
-
-    pub fn reals<const N: usize>(&mut self) -> [f64; N] {
-        [(); N].map(|()| f64::from_le_bytes(self.bytes()))
-    }
-
-    pub fn walls(&mut self, count: i32) -> Vec<Wall> {
-        let wall = |_| {
-            let (pose, [length, width]) = (self.pose(), self.reals());
-            Wall { pose, length, width, is_round: false }
-        };
-        (0..count).map(wall).collect()
-    }
-
-    pub fn pose(&mut self) -> Pose {
-        let [x, y, angle] = self.reals();
-        Pose { x, y, angle }
-    }
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Control {
-    id: i32,
-    pub motors: [f64; 2],
-    pub flags: [bool; 4],
-}
-
-#[derive(Debug, Clone, Default)]
-pub struct Reply {
-    controls: Vec<Control>,
-    notes: Vec<u8>,
-    has_warned: bool,
-}
-
-impl Reply {
-    pub fn begin(&mut self, units: impl Iterator<Item = i32>) {
-        self.controls = units.map(|id| Control { id, ..Control::default() }).collect();
-        self.notes.clear();
-    }
-
-    #[track_caller]
-    pub fn drive(&mut self, id: i32, controls: [f64; 2]) {
-        self.control(id).motors = controls.map(|power| self.power(power));
-    }
-
-    #[track_caller]
-    pub fn control(&mut self, id: i32) -> &mut Control {
-        match self.controls.iter_mut().find(|control| control.id == id) {
-            Some(control) => control,
-            None => panic!("unit {id} is not yours: command those in world.mine()"),
-        }
-    }
-
-    fn power(&mut self, value: f64) -> f64 {
-        if !value.is_nan() {
-            return value.clamp(-1.0, 1.0);
-        }
-        if !std::mem::replace(&mut self.has_warned, true) {
-            println!("botfield: a motor command is NaN, which counts as 0");
-        }
-        0.0
-    }
-
-    pub fn note(&mut self, kind: i32, colour: u32, numbers: [f64; 4], text: &str) {
-        if self.notes.len() < MOST_NOTES * NOTE_BYTES
-            && numbers.iter().all(|number| number.is_finite())
-        {
-            self.notes.extend([kind.to_le_bytes(), colour.to_le_bytes()].concat());
-            self.notes.extend(numbers.map(f64::to_le_bytes).concat());
-            self.notes.extend(padded::<48>(text, 47));
-        }
-    }
-
-    fn bytes(&self, name: &str, tick: i32) -> Vec<u8> {
-        let mut bytes = [self.controls.len() as i32, 0].map(i32::to_le_bytes).concat();
-        bytes.extend(padded::<32>(name, 30));
-        for control in &self.controls {
-            bytes.extend(control.motors.map(f64::to_le_bytes).concat());
-            bytes.extend(control.flags.map(u8::from));
-            bytes.extend(control.id.to_le_bytes());
-        }
-        bytes.extend([tick, (self.notes.len() / NOTE_BYTES) as i32].map(i32::to_le_bytes).concat());
-        bytes.extend(&self.notes);
-        bytes
-    }
-}
-
-/// Up to `most` bytes of the text, and never part of a character, followed by zeros.
-fn padded<const N: usize>(text: &str, most: usize) -> [u8; N] {
-    let length = (0..=most).rev().find(|length| text.is_char_boundary(*length)).unwrap_or(0);
-    let mut bytes = [0; N];
-    bytes[..length].copy_from_slice(&text.as_bytes()[..length]);
-    bytes
+/// Overwrites `bytes` with a frame, whose payload `write_payload` adds.
+fn write_frame(bytes: &mut Vec<u8>, kind: u32, write_payload: impl FnOnce(&mut Vec<u8>)) {
+    bytes.clear();
+    FrameHeader::default().append_to(bytes);
+    write_payload(bytes);
+    let length = (bytes.len() - FrameHeader::BYTES) as u32;
+    FrameHeader { length, kind }.write_at(bytes, 0);
 }

@@ -1,21 +1,29 @@
-//! The duel's binary records, which `docs/reference/protocol.md` lists, and its keys.
+//! Lets programs and people play the duel: converts views and actions to and from the binary
+//! messages of `docs/reference/protocol.md`, and turns keys into orders.
 
+mod messages;
+
+use botfield_core::messages::WallDto;
+use botfield_core::record::FixedLayout;
 use botfield_core::{
-    Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Record,
-    ShotStatistics, put_integers, put_reals, put_walls, tidy_orders,
+    Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable,
+    ShotStatistics, tidy_orders,
 };
 
-use super::{Action, BodyView, Duel, UnitAction, View};
+use self::messages::{
+    ClockDto, EffectsDto, ItemsHeader, MotionDto, ObstacleDto, PickupDto, ShotDto, Start,
+    StartHeader, State, StateHeader, UnitControlDto, UnitDto, pickup_kind,
+};
+use super::{Action, BodyView, Duel, PickupKind, PickupView, ShotView, UnitAction, UnitView, View};
 
-const PADDING: i32 = 0;
-
-fn put_place(bytes: &mut Vec<u8>, body: &BodyView) {
-    put_reals(bytes, [body.pose.x, body.pose.y, body.pose.angle, body.radius]);
-}
+/// The motor command of the forward and backward keys.
+const KEYBOARD_FORWARD_POWER: f64 = 0.75;
+/// The motor command of the turning keys. Full power would spin a robot faster than anyone can aim.
+const KEYBOARD_TURN_POWER: f64 = 0.25;
 
 impl Playable for Duel {
     const FAMILY: &'static str = "duel";
-    const CONTROL_BYTES: usize = 24;
+    const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str =
         "Arrows or W, A, S, D drive. Hold Space to charge, and let go to fire.";
 
@@ -47,78 +55,65 @@ impl Playable for Duel {
     }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
-        let (rules, walls) = (briefing.rules, briefing.walls);
-        let [reload, full_charge] =
-            [rules.gun.reload, rules.gun.full_charge].map(|time| rules.ticks(time) as i32);
-        put_integers(
-            bytes,
-            [PROTOCOL, briefing.seat as i32, briefing.team as i32, briefing.seed as i32],
-        );
-        put_integers(bytes, [walls.len() as i32, rules.robot.health, reload, full_charge]);
-        put_reals(
-            bytes,
-            [
-                rules.tick,
-                rules.duration,
-                rules.robot.wheelbase,
-                rules.robot.top_speed,
-                rules.gun.damage,
-            ],
-        );
-        put_walls(bytes, walls);
-        put_reals(bytes, [rules.gun.shot_speed]);
+        let rules = briefing.rules;
+        let header = StartHeader {
+            protocol: PROTOCOL,
+            seat: briefing.seat as i32,
+            team: briefing.team as i32,
+            seed: briefing.seed,
+            total_walls: briefing.walls.len() as i32,
+            health: rules.robot.health,
+            reload_ticks: rules.ticks(rules.gun.reload) as i32,
+            full_charge_ticks: rules.ticks(rules.gun.full_charge) as i32,
+            tick_seconds: rules.tick,
+            duration: rules.duration,
+            wheelbase: rules.robot.wheelbase,
+            top_speed: rules.robot.top_speed,
+            damage: rules.gun.damage,
+        };
+        let walls = briefing.walls.iter().map(WallDto::from);
+        Start { header, walls, shot_speed: rules.gun.shot_speed }.append_to(bytes);
     }
 
     fn write_state(view: &View, tick: u64, finished: bool, bytes: &mut Vec<u8>) {
-        put_integers(
-            bytes,
-            [view.units.len() as i32, view.obstacles.len() as i32, tick as i32, PADDING],
-        );
-        put_reals(bytes, [view.size.width, view.size.height]);
-        put_integers(bytes, [view.team as i32, view.teams as i32, finished.into(), PADDING]);
-        for unit in &view.units {
-            put_place(bytes, &unit.body);
-            put_integers(bytes, [unit.charge, unit.health, unit.team as i32, unit.body.id as i32]);
-        }
-        for obstacle in &view.obstacles {
-            put_place(bytes, obstacle);
-            put_integers(bytes, [obstacle.id as i32, PADDING]);
-        }
-        put_reals(bytes, [view.time, view.time_left]);
-        for body in view.units.iter().map(|unit| &unit.body).chain(&view.obstacles) {
-            put_reals(
-                bytes,
-                [body.vx, body.vy, body.spin, body.raw.x, body.raw.y, body.raw.angle, body.raw_age],
-            );
-        }
-        view.units.iter().for_each(|unit| put_reals(bytes, [unit.shield, unit.fast_reload]));
-        put_integers(bytes, [view.shots.len() as i32, view.pickups.len() as i32]);
-        for shot in &view.shots {
-            put_reals(bytes, [shot.x, shot.y, shot.vx, shot.vy]);
-            put_integers(bytes, [shot.team as i32, shot.damage]);
-        }
-        for pickup in &view.pickups {
-            put_reals(bytes, [pickup.x, pickup.y, pickup.radius, pickup.time_left]);
-            put_integers(bytes, [pickup.kind as i32, PADDING]);
-        }
-        view.units.iter().for_each(|unit| put_reals(bytes, [unit.heading]));
+        let state = State {
+            header: StateHeader {
+                total_units: view.units.len() as i32,
+                total_obstacles: view.obstacles.len() as i32,
+                tick: tick as i32,
+                width: view.size.width,
+                height: view.size.height,
+                current_team: view.team as i32,
+                total_teams: view.teams as i32,
+                is_finished: finished.into(),
+            },
+            units: view.units.iter().map(unit_record),
+            obstacles: view.obstacles.iter().map(obstacle_record),
+            clock: ClockDto { time: view.time, time_left: view.time_left },
+            unit_motions: view.units.iter().map(|unit| motion_record(&unit.body)),
+            obstacle_motions: view.obstacles.iter().map(motion_record),
+            effects: view.units.iter().map(effects_record),
+            items: ItemsHeader {
+                total_shots: view.shots.len() as i32,
+                total_pickups: view.pickups.len() as i32,
+            },
+            shots: view.shots.iter().map(shot_record),
+            pickups: view.pickups.iter().map(pickup_record),
+            headings: view.units.iter().map(|unit| unit.heading),
+        };
+        state.append_to(bytes);
     }
 
     fn read_controls(records: &[u8], action: &mut Action) {
+        let controls = records.chunks_exact(Self::CONTROL_BYTES).map(UnitControlDto::read);
         action.units.clear();
-        action.units.extend(records.chunks_exact(Self::CONTROL_BYTES).map(Record).map(
-            |mut record| {
-                let (left, right, [start_charging, fire, _, _]) =
-                    (record.real(), record.real(), record.bytes());
-                UnitAction {
-                    id: record.integer() as u32 as usize,
-                    left,
-                    right,
-                    start_charging: start_charging != 0,
-                    fire: fire != 0,
-                }
-            },
-        ));
+        action.units.extend(controls.map(|control| UnitAction {
+            id: control.unit_id as u32 as usize,
+            left: control.left_control,
+            right: control.right_control,
+            start_charging: control.is_start_charging,
+            fire: control.fire,
+        }));
     }
 
     fn tidy(action: &mut Action, units: &[usize]) -> Option<&'static str> {
@@ -127,8 +122,8 @@ impl Playable for Duel {
 
     fn steer(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
         let axis = |plus: bool, minus: bool| f64::from(plus) - f64::from(minus);
-        // Full power would spin the robot faster than anyone can aim.
-        let (forward, turn) = (axis(keys.up, keys.down) * 0.75, axis(keys.left, keys.right) * 0.25);
+        let forward = axis(keys.up, keys.down) * KEYBOARD_FORWARD_POWER;
+        let turn = axis(keys.left, keys.right) * KEYBOARD_TURN_POWER;
         action.units.clear();
         action.units.extend(units.iter().map(|id| UnitAction {
             start_charging: keys.trigger,
@@ -136,4 +131,43 @@ impl Playable for Duel {
             ..UnitAction::drive(*id, [forward - turn, forward + turn])
         }));
     }
+}
+
+fn unit_record(unit: &UnitView) -> UnitDto {
+    let BodyView { id, pose, radius, .. } = unit.body;
+    UnitDto {
+        x: pose.x,
+        y: pose.y,
+        angle: pose.angle,
+        radius,
+        charge: unit.charge,
+        hp: unit.health,
+        team_id: unit.team as i32,
+        id: id as i32,
+    }
+}
+
+fn obstacle_record(&BodyView { id, pose, radius, .. }: &BodyView) -> ObstacleDto {
+    ObstacleDto { x: pose.x, y: pose.y, angle: pose.angle, radius, id: id as i32 }
+}
+
+fn motion_record(&BodyView { vx, vy, spin, raw, raw_age, .. }: &BodyView) -> MotionDto {
+    MotionDto { vx, vy, spin, raw_x: raw.x, raw_y: raw.y, raw_angle: raw.angle, raw_age }
+}
+
+fn effects_record(&UnitView { shield, fast_reload, .. }: &UnitView) -> EffectsDto {
+    EffectsDto { shield, fast_reload }
+}
+
+fn shot_record(&ShotView { x, y, vx, vy, team, damage }: &ShotView) -> ShotDto {
+    ShotDto { x, y, vx, vy, team_id: team as i32, damage }
+}
+
+fn pickup_record(&PickupView { kind, x, y, radius, time_left }: &PickupView) -> PickupDto {
+    let kind = match kind {
+        PickupKind::Health => pickup_kind::HEALTH,
+        PickupKind::Reload => pickup_kind::RELOAD,
+        PickupKind::Shield => pickup_kind::SHIELD,
+    };
+    PickupDto { x, y, radius, time_left, kind }
 }

@@ -1,25 +1,27 @@
-//! The fish's binary records, which `docs/reference/protocol.md` lists, and their keys.
+//! Lets programs and people play the fish: converts views and actions to and from the binary
+//! messages of `docs/reference/protocol.md`, and turns keys into orders.
 
+mod messages;
+
+use botfield_core::messages::WallDto;
+use botfield_core::record::{FixedLayout, FixedText};
 use botfield_core::{
     Briefing, Gears, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable,
-    Record, Shape, Wall, keep_own_orders, put_integers, put_reals, put_walls, team_letter,
+    Shape, Wall, keep_own_orders, team_letter,
 };
 
-use super::{AT_REST, Action, Area, Fish, Motion, UnitAction, View};
+use self::messages::{
+    AreaDto, BallDto, BarDto, FishDto, KinematicsDto, Start, StartHeader, State, StateHeader,
+    UnitControlDto, ValueDto,
+};
+use super::{Action, Area, BallView, BarView, Fish, FishView, Motion, UnitAction, View};
 
-fn put_name(bytes: &mut Vec<u8>, name: &str) {
-    const ROOM: usize = 40;
-    let kept = &name.as_bytes()[..name.floor_char_boundary(ROOM - 1)];
-    bytes.extend(kept.iter().copied().chain([0; ROOM]).take(ROOM));
-}
-
-fn put_motion(bytes: &mut Vec<u8>, Motion { pose, vx, vy, spin, .. }: Motion) {
-    put_reals(bytes, [pose.x, pose.y, pose.angle, vx, vy, spin]);
-}
+/// The speed gear of the key that swims slowly.
+const KEYBOARD_SLOW_GEAR: u8 = 3;
 
 impl Playable for Fish {
     const FAMILY: &'static str = "fish";
-    const CONTROL_BYTES: usize = 24;
+    const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str = "You steer your first fish. W swims fast and S slowly, and A and D turn. The arrows do the same.";
 
     const TRIALS: &'static [(&'static str, usize, &'static str)] = &[(
@@ -45,68 +47,64 @@ impl Playable for Fish {
     }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
-        let Briefing { seat, team, seed, rules, walls, .. } = *briefing;
-        put_integers(
-            bytes,
-            [PROTOCOL, seat as i32, team as i32, seed as i32, walls.len() as i32, 0],
-        );
-        put_reals(bytes, [rules.tick, rules.duration, rules.noise.position, rules.noise.angle]);
-        rules
-            .gears
-            .speed
-            .iter()
-            .chain(&rules.gears.turn_rate)
-            .for_each(|value| put_reals(bytes, [*value]));
-        put_name(bytes, &rules.mission);
-        put_walls(bytes, walls);
-        walls.iter().for_each(|wall| {
-            put_integers(bytes, [matches!(wall.shape, Shape::Circle { .. }).into()])
-        });
+        let rules = briefing.rules;
+        let header = StartHeader {
+            protocol: PROTOCOL,
+            seat: briefing.seat as i32,
+            team: briefing.team as i32,
+            seed: briefing.seed,
+            total_walls: briefing.walls.len() as i32,
+            tick_seconds: rules.tick,
+            duration: rules.duration,
+            position_noise: rules.noise.position,
+            angle_noise: rules.noise.angle,
+            speeds: std::array::from_fn(|gear| rules.gears.speed[gear]),
+            turn_rates: std::array::from_fn(|gear| rules.gears.turn_rate[gear]),
+            mission: FixedText::new(&rules.mission),
+        };
+        let is_round = |wall: &Wall| i32::from(matches!(wall.shape, Shape::Circle { .. }));
+        let start = Start {
+            header,
+            walls: briefing.walls.iter().map(WallDto::from),
+            is_round: briefing.walls.iter().map(is_round),
+        };
+        start.append_to(bytes);
     }
 
     fn write_state(view: &View, tick: u64, finished: bool, bytes: &mut Vec<u8>) {
-        let counts = [view.fish.len(), view.balls.len(), view.moving.len(), view.values.0.len()];
-        put_integers(bytes, counts.map(|count| count as i32));
-        put_integers(
-            bytes,
-            [tick as i32, finished.into(), view.scores[0] as i32, view.scores[1] as i32],
-        );
-        put_reals(bytes, [view.time, view.time_left, view.width, view.height]);
-        for Area { x, y, width, height } in [view.target, view.rivals_target] {
-            put_reals(bytes, [x, y, width, height]);
-        }
-        for fish in &view.fish {
-            put_motion(bytes, fish.motion);
-            put_reals(bytes, [fish.waiting]);
-            put_integers(
-                bytes,
-                [fish.motion.id as i32, fish.team as i32, fish.speed.into(), fish.turn.into()],
-            );
-        }
-        for ball in &view.balls {
-            put_motion(bytes, ball.motion);
-            put_reals(bytes, [ball.radius]);
-            put_integers(bytes, [ball.motion.id as i32, ball.worth.into()]);
-        }
-        for bar in &view.moving {
-            put_motion(bytes, bar.motion);
-            put_reals(bytes, [bar.length, bar.width, bar.reverses_in]);
-            put_integers(bytes, [bar.motion.id as i32, 0]);
-        }
-        for (name, value) in &view.values.0 {
-            put_reals(bytes, [*value]);
-            put_name(bytes, name);
-        }
+        let value_record = |&(name, value)| ValueDto { value, name: FixedText::new(name) };
+        let state = State {
+            header: StateHeader {
+                total_fish: view.fish.len() as i32,
+                total_balls: view.balls.len() as i32,
+                total_bars: view.moving.len() as i32,
+                total_values: view.values.0.len() as i32,
+                tick: tick as i32,
+                is_finished: finished.into(),
+                scores: view.scores.map(|score| score as i32),
+                time: view.time,
+                time_left: view.time_left,
+                width: view.width,
+                height: view.height,
+                target: area_record(view.target),
+                rivals_target: area_record(view.rivals_target),
+            },
+            fish: view.fish.iter().map(fish_record),
+            balls: view.balls.iter().map(ball_record),
+            bars: view.moving.iter().map(bar_record),
+            values: view.values.0.iter().map(value_record),
+        };
+        state.append_to(bytes);
     }
 
     fn read_controls(records: &[u8], action: &mut Action) {
+        let controls = records.chunks_exact(Self::CONTROL_BYTES).map(UnitControlDto::read);
         action.units.clear();
-        action.units.extend(records.chunks_exact(Self::CONTROL_BYTES).map(Record).map(
-            |mut record| {
-                let (speed, turn, _padding) = (record.real(), record.real(), record.integer());
-                UnitAction { id: record.integer() as u32 as usize, speed, turn }
-            },
-        ));
+        action.units.extend(controls.map(|control| UnitAction {
+            id: control.unit_id as u32 as usize,
+            speed: control.speed,
+            turn: control.turn,
+        }));
     }
 
     fn tidy(action: &mut Action, units: &[usize]) -> Option<&'static str> {
@@ -123,17 +121,44 @@ impl Playable for Fish {
     }
 
     fn steer(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
-        let turn = AT_REST[1] + Gears::STRAIGHT * u8::from(keys.right)
+        let turn = Gears::STRAIGHT + Gears::STRAIGHT * u8::from(keys.right)
             - Gears::STRAIGHT * u8::from(keys.left);
-        // It can't turn without moving.
+        // A fish can't turn without moving, so a turning key alone selects the lowest speed.
         let speed = if keys.up {
             Gears::TOP
         } else if keys.down {
-            3
+            KEYBOARD_SLOW_GEAR
         } else {
             u8::from(turn != Gears::STRAIGHT)
         };
         action.units.clear();
         action.units.push(UnitAction::new(units[0], [speed, turn]));
     }
+}
+
+fn area_record(Area { x, y, width, height }: Area) -> AreaDto {
+    AreaDto { x, y, width, height }
+}
+
+fn kinematics_record(Motion { pose, vx, vy, spin, .. }: Motion) -> KinematicsDto {
+    KinematicsDto { x: pose.x, y: pose.y, angle: pose.angle, vx, vy, spin }
+}
+
+fn fish_record(fish: &FishView) -> FishDto {
+    FishDto {
+        motion: kinematics_record(fish.motion),
+        waiting: fish.waiting,
+        id: fish.motion.id as i32,
+        team: fish.team as i32,
+        speed: fish.speed.into(),
+        turn: fish.turn.into(),
+    }
+}
+
+fn ball_record(&BallView { motion, radius, worth }: &BallView) -> BallDto {
+    BallDto { motion: kinematics_record(motion), radius, id: motion.id as i32, worth: worth.into() }
+}
+
+fn bar_record(&BarView { motion, length, width, reverses_in }: &BarView) -> BarDto {
+    BarDto { motion: kinematics_record(motion), length, width, reverses_in, id: motion.id as i32 }
 }

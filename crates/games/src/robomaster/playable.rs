@@ -1,30 +1,49 @@
-//! RoboMaster's binary records, which `docs/reference/protocol.md` lists, and its keys.
+//! Lets programs and people play RoboMaster: converts views and actions to and from the binary
+//! messages of `docs/reference/protocol.md`, and turns keys into orders.
+
+mod messages;
 
 use std::path::Path;
 
+use botfield_core::messages::WallDto;
+use botfield_core::record::FixedLayout;
 use botfield_core::{
-    Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Record,
-    Result, ShotStatistics, Vec2, Wall, put_integers, put_reals, put_walls, tidy_orders,
+    Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Result,
+    ShotStatistics, Vec2, Wall, tidy_orders,
 };
 
+use self::messages::{
+    RobotDto, Start, StartHeader, State, StateHeader, UnitControlDto, robot_class,
+};
 use super::grid::ZONE_NAMES;
 use super::navigator::rotation_for;
-use super::{Action, RoboMaster, Settings, UnitAction, View, loading};
+use super::{Action, Kind, RoboMaster, Settings, UnitAction, UnitView, View, loading};
 
-/// A robot's reach, and the middles of the central zone and of the team's reload zone.
-fn landmarks(briefing: &Briefing<'_, RoboMaster>) -> (f64, [Vec2; 2]) {
-    let field = briefing.rules.field.as_ref();
-    field
-        .map(|field| {
-            (field.ways.reach, [0, 1 + briefing.team].map(|zone| field.to_zones[zone].goal))
+/// What the start message tells a strategy about the loaded map. All values are in metres.
+#[derive(Default)]
+struct Landmarks {
+    /// The radius of the circle around a robot.
+    radius: f64,
+    /// The middle of the central zone.
+    centre: Vec2,
+    /// The middle of the team's reload zone.
+    reload: Vec2,
+}
+
+impl Landmarks {
+    fn of(briefing: &Briefing<'_, RoboMaster>) -> Self {
+        briefing.rules.field.as_ref().map_or_else(Self::default, |field| Self {
+            radius: field.ways.reach,
+            centre: field.to_zones[0].goal,
+            reload: field.to_zones[1 + briefing.team].goal,
         })
-        .unwrap_or_default()
+    }
 }
 
 impl Playable for RoboMaster {
     const FAMILY: &'static str = "robomaster";
     const FILE_KEYS: &'static [&'static str] = &["map", "robot"];
-    const CONTROL_BYTES: usize = 24;
+    const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str = "W, A, S, D or the arrows give the way to go, and two together a diagonal. Space attacks. If you are stuck, back away.";
 
     const TRIALS: &'static [(&'static str, usize, &'static str)] = &[
@@ -58,7 +77,10 @@ impl Playable for RoboMaster {
 
     fn invented_places(&self) -> Vec<String> {
         let names = (0..6).map(super::unit_name).chain(ZONE_NAMES.map(String::from));
-        names.zip(self.field.is_invented).filter_map(|(name, is)| is.then_some(name)).collect()
+        names
+            .zip(self.field.is_invented)
+            .filter_map(|(name, is_invented)| is_invented.then_some(name))
+            .collect()
     }
 
     fn shooting(&self, team: usize) -> ShotStatistics {
@@ -66,7 +88,7 @@ impl Playable for RoboMaster {
     }
 
     fn landmarks(briefing: &Briefing<'_, Self>) -> serde_json::Value {
-        let (radius, [centre, reload]) = landmarks(briefing);
+        let Landmarks { radius, centre, reload } = Landmarks::of(briefing);
         serde_json::json!({ "radius": radius, "centre": centre.to_array(), "reload": reload.to_array() })
     }
 
@@ -78,55 +100,60 @@ impl Playable for RoboMaster {
     }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
-        let (rules, (radius, [centre, reload]), size) =
-            (briefing.rules, landmarks(briefing), briefing.rules.map.size());
-        put_integers(
-            bytes,
-            [PROTOCOL, briefing.seat as i32, briefing.team as i32, briefing.seed as i32],
-        );
-        put_integers(bytes, [briefing.walls.len() as i32, rules.victory_reward.ceil() as i32]);
-        put_reals(
-            bytes,
-            [rules.tick, rules.time, size.width, size.height, rules.max_speed, rules.max_turn_rate],
-        );
-        put_reals(bytes, [rules.robot_vision, radius, centre.x, centre.y, reload.x, reload.y]);
-        put_walls(bytes, briefing.walls);
+        let rules = briefing.rules;
+        let size = rules.map.size();
+        let Landmarks { radius, centre, reload } = Landmarks::of(briefing);
+        let header = StartHeader {
+            protocol: PROTOCOL,
+            seat: briefing.seat as i32,
+            team: briefing.team as i32,
+            seed: briefing.seed,
+            total_walls: briefing.walls.len() as i32,
+            victory_reward: rules.victory_reward.ceil() as i32,
+            tick_seconds: rules.tick,
+            duration: rules.time,
+            width: size.width,
+            height: size.height,
+            max_speed: rules.max_speed,
+            max_turn_rate: rules.max_turn_rate,
+            vision: rules.robot_vision,
+            radius,
+            centre_x: centre.x,
+            centre_y: centre.y,
+            reload_x: reload.x,
+            reload_y: reload.y,
+        };
+        Start { header, walls: briefing.walls.iter().map(WallDto::from) }.append_to(bytes);
     }
 
     fn write_state(view: &View, tick: u64, finished: bool, bytes: &mut Vec<u8>) {
-        let [red, blue] = view.scores.map(|score| score as i32);
-        put_integers(
-            bytes,
-            [view.units.len() as i32, tick as i32, finished.into(), view.reward as i32, red, blue],
-        );
-        put_reals(bytes, [view.time, view.time_left]);
-        for unit in &view.units {
-            let gauges = unit.gauges.unwrap_or_default();
-            put_reals(
-                bytes,
-                [unit.pose.x, unit.pose.y, unit.pose.angle, gauges.cooldown, gauges.rebirth],
-            );
-            put_integers(bytes, [unit.id as i32, unit.team as i32, unit.kind as i32]);
-            put_integers(
-                bytes,
-                [gauges.health, gauges.max_health, gauges.bullets, gauges.max_bullets],
-            );
-            bytes.extend(
-                [unit.gauges.is_some(), unit.is_alive, unit.in_centre, unit.in_reload]
-                    .map(u8::from),
-            );
-        }
-        view.units.iter().for_each(|unit| put_reals(bytes, [unit.heading]));
+        let [red_score, blue_score] = view.scores.map(|score| score as i32);
+        let state = State {
+            header: StateHeader {
+                total_units: view.units.len() as i32,
+                tick: tick as i32,
+                is_finished: finished.into(),
+                reward: view.reward as i32,
+                red_score,
+                blue_score,
+                time: view.time,
+                time_left: view.time_left,
+            },
+            units: view.units.iter().map(robot_record),
+            headings: view.units.iter().map(|unit| unit.heading),
+        };
+        state.append_to(bytes);
     }
 
     fn read_controls(records: &[u8], action: &mut Action) {
+        let controls = records.chunks_exact(Self::CONTROL_BYTES).map(UnitControlDto::read);
         action.units.clear();
-        action.units.extend(records.chunks_exact(Self::CONTROL_BYTES).map(Record).map(
-            |mut record| {
-                let (motion, [attack, _, _, _]) = ([record.real(), record.real()], record.bytes());
-                UnitAction::new(record.integer() as u32 as usize, motion, attack != 0)
-            },
-        ));
+        action.units.extend(controls.map(|control| UnitAction {
+            id: control.unit_id as u32 as usize,
+            velocity: control.velocity,
+            rotation: control.rotation,
+            attack: control.attack,
+        }));
     }
 
     fn tidy(action: &mut Action, units: &[usize]) -> Option<&'static str> {
@@ -135,7 +162,7 @@ impl Playable for RoboMaster {
         })
     }
 
-    /// Of a whole team a person drives the first robot that lives.
+    /// A person who has a whole team drives its first live robot.
     fn steer(keys: Keys, view: &View, units: &[usize], action: &mut Action) {
         action.units.clear();
         let Some(me) = units.iter().filter_map(|id| view.unit(*id)).find(|unit| unit.is_alive)
@@ -143,13 +170,39 @@ impl Playable for RoboMaster {
             return;
         };
         let axis = |plus: bool, minus: bool| f64::from(plus) - f64::from(minus);
-        let way = Vec2::new(axis(keys.right, keys.left), axis(keys.up, keys.down));
-        let turn = me.pose.turn_toward(me.pose.position() + way);
-        let motion = match way {
+        let direction = Vec2::new(axis(keys.right, keys.left), axis(keys.up, keys.down));
+        let turn = me.pose.turn_toward(me.pose.position() + direction);
+        let motion = match direction {
             Vec2::ZERO => [0.0; 2],
             // A robot whose nose is at a wall can't turn, so it backs away while it does.
             _ => [libm::cos(turn).powi(3), rotation_for(turn)],
         };
         action.units.push(UnitAction::new(me.id, motion, keys.trigger));
+    }
+}
+
+fn robot_record(unit: &UnitView) -> RobotDto {
+    let gauges = unit.gauges.unwrap_or_default();
+    RobotDto {
+        x: unit.pose.x,
+        y: unit.pose.y,
+        angle: unit.pose.angle,
+        cooldown: gauges.cooldown,
+        rebirth: gauges.rebirth,
+        id: unit.id as i32,
+        team: unit.team as i32,
+        class: match unit.kind {
+            Kind::Infantry => robot_class::INFANTRY,
+            Kind::Hero => robot_class::HERO,
+            Kind::Sentry => robot_class::SENTRY,
+        },
+        health: gauges.health,
+        max_health: gauges.max_health,
+        bullets: gauges.bullets,
+        max_bullets: gauges.max_bullets,
+        is_mine: unit.gauges.is_some(),
+        is_alive: unit.is_alive,
+        in_centre: unit.in_centre,
+        in_reload: unit.in_reload,
     }
 }

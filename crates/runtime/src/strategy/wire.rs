@@ -1,41 +1,39 @@
-//! The messages of `docs/reference/protocol.md`, in both encodings.
+//! Encodes and decodes the messages of `docs/reference/protocol.md`, in JSON and in binary.
 
-use botfield_core::{
-    Briefing, Note, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Record, put_integers,
+use botfield_core::messages::{
+    self, FrameHeader, NoteDto, ObservationBytes, ObservationsHeader, frame_kind, note_kind,
+    observation_request,
 };
+use botfield_core::record::{FixedLayout, RecordReader};
+use botfield_core::{Briefing, Note, ObservationEncoder, ObservationKind, PROTOCOL, Playable};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::connection::{Encoding, FRAME_HEADER_BYTES};
 
-const START: i32 = 1;
-const READY: i32 = 2;
-const STATE: i32 = 3;
-const REPLY: i32 = 4;
-const OBSERVATIONS: i32 = 5;
+const _: () = assert!(FRAME_HEADER_BYTES == FrameHeader::BYTES);
 
-const CONTROL_HEADER_BYTES: usize = 40;
-const REPLY_EXTRA_BYTES: usize = 8;
-const NOTE_BYTES: usize = 88;
-
+/// A strategy's answer to one state, with an action of type `A`.
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Reply<A> {
+    /// The tick of the state that it answers.
     pub tick: u64,
     #[serde(default)]
     pub action: A,
     #[serde(default)]
     pub notes: Vec<Note>,
+    /// Whether the strategy reports that it has failed, and so forfeits.
     #[serde(default)]
     pub crashed: bool,
 }
 
-/// Adds one message to `bytes`.
-fn write(
+/// Adds one message to `bytes`: `json` as a line, or a frame whose payload `write_payload` adds.
+fn append_message(
     encoding: Encoding,
-    kind: i32,
+    kind: u32,
     json: &impl Serialize,
-    binary: impl FnOnce(&mut Vec<u8>),
+    write_payload: impl FnOnce(&mut Vec<u8>),
     bytes: &mut Vec<u8>,
 ) {
     let start = bytes.len();
@@ -46,14 +44,15 @@ fn write(
             bytes.push(b'\n');
         }
         Encoding::Binary => {
-            bytes.extend([0, kind].map(i32::to_le_bytes).as_flattened());
-            binary(bytes);
+            FrameHeader::default().append_to(bytes);
+            write_payload(bytes);
             let length = (bytes.len() - start - FRAME_HEADER_BYTES) as u32;
-            bytes[start..][..4].copy_from_slice(&length.to_le_bytes());
+            FrameHeader { length, kind }.write_at(bytes, start);
         }
     }
 }
 
+/// Returns the start message for the game called `game`.
 pub(super) fn start<G: Playable>(
     encoding: Encoding,
     game: &str,
@@ -70,9 +69,9 @@ pub(super) fn start<G: Playable>(
         landmarks: Value,
     }
     let mut bytes = Vec::new();
-    write(
+    append_message(
         encoding,
-        START,
+        frame_kind::START,
         &Start { protocol: PROTOCOL, game, briefing, landmarks: G::landmarks(briefing) },
         |bytes| G::write_start(briefing, bytes),
         &mut bytes,
@@ -80,6 +79,7 @@ pub(super) fn start<G: Playable>(
     bytes
 }
 
+/// Adds the state message of one tick to `bytes`.
 pub(super) fn write_state<G: Playable>(
     encoding: Encoding,
     tick: u64,
@@ -94,79 +94,86 @@ pub(super) fn write_state<G: Playable>(
         finished: bool,
         world: &'a V,
     }
-    write(
+    append_message(
         encoding,
-        STATE,
+        frame_kind::STATE,
         &State { tick, finished, world },
         |bytes| G::write_state(world, tick, finished, bytes),
         bytes,
     );
 }
 
-/// What each unit observes as a learner. In JSON too the numbers and pictures are binary, after a line.
+/// Adds to `bytes` what each of `units` observes as a learner. The numbers and the pictures are
+/// binary in both encodings: in JSON they follow a line that gives their sizes.
 pub(super) fn write_observations<G: Playable>(
     encoding: Encoding,
-    senses: &dyn ObservationEncoder<G>,
+    encoder: &dyn ObservationEncoder<G>,
     view: &G::View,
     units: &[usize],
     bytes: &mut Vec<u8>,
 ) {
-    let (count, side) = senses.shape();
-    let put_all = |bytes: &mut Vec<u8>| {
+    let (count, side) = encoder.shape();
+    let header =
+        ObservationsHeader { units: units.len() as i32, numbers: count as i32, side: side as i32 };
+    let append_observations = |bytes: &mut Vec<u8>| {
         let mut numbers = vec![0.0; count];
         for unit in units {
-            let start = bytes.len();
-            bytes.resize(start + 4 * count + 3 * side * side, 0);
-            let (first, picture) = bytes[start..].split_at_mut(4 * count);
-            senses.observe(view, *unit, &mut numbers, picture);
-            first
-                .as_chunks_mut()
-                .0
-                .iter_mut()
-                .zip(&numbers)
-                .for_each(|(slot, number)| *slot = number.to_le_bytes());
+            let observation = ObservationBytes::append_to(bytes, &header);
+            encoder.observe(view, *unit, &mut numbers, observation.picture);
+            for (slot, number) in observation.numbers.as_chunks_mut().0.iter_mut().zip(&numbers) {
+                *slot = number.to_le_bytes();
+            }
         }
     };
-    let header = serde_json::json!({ "type": "observations", "units": units.len(), "numbers": count, "side": side });
-    let framed = |bytes: &mut Vec<u8>| {
-        put_integers(bytes, [units.len() as i32, count as i32, side as i32, 0]);
-        put_all(bytes);
+    let json = serde_json::json!({
+        "type": "observations", "units": units.len(), "numbers": count, "side": side
+    });
+    let write_payload = |bytes: &mut Vec<u8>| {
+        messages::Observations { header }.append_to(bytes);
+        append_observations(bytes);
     };
-    write(encoding, OBSERVATIONS, &header, framed, bytes);
+    append_message(encoding, frame_kind::OBSERVATIONS, &json, write_payload, bytes);
     if encoding == Encoding::Json {
-        put_all(bytes);
+        append_observations(bytes);
     }
 }
 
-fn kind_of(frame: &[u8]) -> i32 {
-    Record(&frame[4..]).integer()
+fn kind_of(frame: &[u8]) -> u32 {
+    FrameHeader::read(frame).kind
 }
 
-/// Returns what it asks to observe, if anything.
+fn payload_of(frame: &[u8]) -> &[u8] {
+    &frame[FRAME_HEADER_BYTES..]
+}
+
+/// Returns what a ready message asks to observe, if anything, or says what is wrong with it.
 pub(super) fn read_ready(
     encoding: Encoding,
     message: &[u8],
 ) -> Result<Option<ObservationKind>, String> {
-    let wish = match encoding {
+    let request = match encoding {
         Encoding::Json => {
             let ready =
                 serde_json::from_slice(message).ok().filter(|value: &Value| value["ready"] == true);
             ready.ok_or(r#"it must answer the start message with {"ready": true}"#)?["observe"]
                 .clone()
         }
-        Encoding::Binary if kind_of(message) == READY => {
-            match Record(&message[FRAME_HEADER_BYTES..]).integer() {
-                0 => Value::Null,
-                -1 => "picture".into(),
-                -2 => "vector".into(),
+        Encoding::Binary if kind_of(message) == frame_kind::READY => {
+            match messages::Ready::read(&mut RecordReader::new(payload_of(message))).observe {
+                observation_request::NOTHING => Value::Null,
+                observation_request::PICTURE => "picture".into(),
+                observation_request::VECTOR => "vector".into(),
                 side => side.into(),
             }
         }
         Encoding::Binary => {
-            return Err(format!("it must answer the start message with a frame of kind {READY}"));
+            return Err(format!(
+                "it must answer the start message with a frame of kind {}",
+                frame_kind::READY
+            ));
         }
     };
-    (!wish.is_null()).then(|| ObservationKind::named(&wish)).transpose()
+    (!request.is_null()).then(|| ObservationKind::named(&request)).transpose()
 }
 
 /// Overwrites `reply`, or says what is wrong with the message.
@@ -180,56 +187,45 @@ pub(super) fn read_reply<G: Playable>(
             .map_err(|error| format!("{:.300}", error.to_string()))?;
         return Ok(());
     }
-    if kind_of(message) != REPLY {
-        return Err(format!("its frame is of kind {}, and a reply's is {REPLY}", kind_of(message)));
+    if kind_of(message) != frame_kind::REPLY {
+        let kind = kind_of(message).cast_signed();
+        return Err(format!("its frame is of kind {kind}, and a reply's is {}", frame_kind::REPLY));
     }
-    let payload = &message[FRAME_HEADER_BYTES..];
-    let mut header = Record(payload);
-    let (units, crashed) = (header.integer(), header.integer());
-    let extra_at = (units as u32 as usize)
-        .saturating_mul(G::CONTROL_BYTES)
-        .saturating_add(CONTROL_HEADER_BYTES);
-    let mut extra = Record(payload.get(extra_at..).unwrap_or_default());
-    let (tick, notes) = (extra.integer(), extra.integer());
-    let expected = (notes as u32 as usize)
-        .saturating_mul(NOTE_BYTES)
-        .saturating_add(extra_at)
-        .saturating_add(REPLY_EXTRA_BYTES);
-    if payload.len() != expected {
+    let payload = payload_of(message);
+    let mut reader = RecordReader::new(payload);
+    let binary = messages::Reply::read(&mut reader, G::CONTROL_BYTES);
+    if payload.len() != reader.position() {
         return Err(format!(
-            "it has {} bytes, but with {units} units and {notes} notes a reply has {expected}",
-            payload.len()
+            "it has {} bytes, but with {} units and {} notes a reply has {}",
+            payload.len(),
+            binary.header.total_units,
+            binary.extra.total_notes,
+            reader.position()
         ));
     }
-    G::read_controls(&payload[CONTROL_HEADER_BYTES..extra_at], &mut reply.action);
-    reply.notes = extra.0.chunks_exact(NOTE_BYTES).map(read_note).collect::<Result<_, _>>()?;
-    (reply.tick, reply.crashed) = (tick as u32 as u64, crashed != 0);
+    G::read_controls(binary.controls, &mut reply.action);
+    reply.notes = binary.notes.map(decode_note).collect::<Result<_, _>>()?;
+    reply.tick = binary.extra.tick as u32 as u64;
+    reply.crashed = binary.header.is_crashed != 0;
     Ok(())
 }
 
-fn read_note(bytes: &[u8]) -> Result<Note, String> {
-    let mut record = Record(bytes);
-    let (kind, colour) = (record.integer(), record.integer() as u32);
-    let [a, b, c, d] = [(); 4].map(|()| record.real());
-    let text = || {
-        String::from_utf8_lossy(record.0.split(|byte| *byte == 0).next().unwrap_or_default())
-            .into_owned()
-    };
+fn decode_note(NoteDto { kind, colour, a, b, c, d, text }: NoteDto) -> Result<Note, String> {
     Ok(match kind {
-        1 => Note::Line { from: [a, b], to: [c, d], colour },
-        2 => Note::Circle { centre: [a, b], radius: c, colour },
-        3 => Note::Text { at: [a, b], text: text(), colour },
-        4 => Note::Plot { name: text(), value: a },
+        note_kind::LINE => Note::Line { from: [a, b], to: [c, d], colour },
+        note_kind::CIRCLE => Note::Circle { centre: [a, b], radius: c, colour },
+        note_kind::TEXT => Note::Text { at: [a, b], text: text.text().into_owned(), colour },
+        note_kind::PLOT => Note::Plot { name: text.text().into_owned(), value: a },
         _ => return Err(format!("a note is of kind {kind}, and the kinds are 1 to 4")),
     })
 }
 
-/// The action of a reply, as a seat that has unit 0 would play it.
+/// Decodes a reply's action as a seat that commands unit 0 would play it, for fuzz tests.
 #[cfg(any(test, feature = "testing"))]
 pub fn action_in<G: Playable>(message: &[u8], is_json: bool) -> Option<G::Action> {
-    let (encoding, mut reply) =
-        (if is_json { Encoding::Json } else { Encoding::Binary }, Reply::default());
-    // A connection hands on no frame without a whole header.
+    let encoding = if is_json { Encoding::Json } else { Encoding::Binary };
+    let mut reply = Reply::default();
+    // A connection never returns a frame that is shorter than its header.
     (is_json || message.len() >= FRAME_HEADER_BYTES).then_some(())?;
     read_reply::<G>(encoding, message, &mut reply).ok()?;
     G::tidy(&mut reply.action, &[0]);

@@ -18,6 +18,8 @@ from botfield.rl.train.run import PLAN_FILE, Plan
 
 
 def at_least(least: float, kind: Callable[[str], float] = int) -> Callable[[str], float]:
+    """Return an argument parser for numbers of `least` or more."""
+
     def number(text: str) -> float:
         if not least <= (value := kind(text)) < 2**32:
             raise argparse.ArgumentTypeError(f"give a number of {least} or more")
@@ -38,7 +40,7 @@ def weights(text: str) -> dict[str, float]:
 
 
 def file_or_name(text: str) -> str:
-    """A run may go on from another working folder."""
+    """Make a file's path absolute, since a run may be resumed from another working folder."""
     return os.path.abspath(text) if os.path.exists(text) else text
 
 
@@ -90,16 +92,19 @@ def parser() -> argparse.ArgumentParser:
 
 
 def given(kind: Any, arguments: argparse.Namespace) -> dict[str, Any]:
+    """Return the arguments that were given and are fields of the dataclass `kind`."""
     names = [field.name for field in dataclasses.fields(kind)]
     return {name: value for name, value in vars(arguments).items() if name in names}
 
 
 def plan_of(arguments: argparse.Namespace) -> Plan:
-    wishes, folder = given(Plan, arguments), arguments.folder
+    """Return a new run's plan, or a resumed run's, which the arguments may not contradict."""
+    requested = given(Plan, arguments)
+    folder = arguments.folder
     if not (folder / PLAN_FILE).exists():
-        return Plan(**wishes)
+        return Plan(**requested)
     plan = Plan.load(folder)
-    for name, value in wishes.items():
+    for name, value in requested.items():
         if value != getattr(plan, name):
             raise ValueError(
                 f"the run `{folder}` began with --{name} {getattr(plan, name)}\n"
@@ -109,7 +114,7 @@ def plan_of(arguments: argparse.Namespace) -> Plan:
 
 
 def run(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
-    """The result, for programs and for people."""
+    """Run the command, and return its result as JSON values and as text."""
     try:
         from botfield.rl.train import evaluation, training
         from botfield.rl.train.checkpoint import read_checkpoint
@@ -120,34 +125,36 @@ def run(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
         checkpoint = (
             checkpoint / "latest.zip" if checkpoint.is_dir() else checkpoint.with_suffix(".zip")
         )
-        learnt, plan = read_checkpoint(checkpoint), Plan.load(checkpoint.parent)
+        saved = read_checkpoint(checkpoint)
+        plan = Plan.load(checkpoint.parent)
         record = evaluation.evaluate(
-            learnt.model(plan), plan, arguments.opponent, arguments.matches, arguments.seed
+            saved.model(plan), plan, arguments.opponent, arguments.matches, arguments.seed
         )
         return record._asdict(), f"{record} against `{arguments.opponent}`"
-    plan, folder = plan_of(arguments), arguments.folder
+    plan = plan_of(arguments)
+    folder = arguments.folder
     steps = training.train(folder, plan, training.Session(**given(training.Session, arguments)))
     strategy = str(folder / "latest.py")
     command = ["botfield", "sim", strategy, "random", "--game", plan.game, "--watch"]
     command += ["--config", plan.config] if plan.config else []
     command += ["--map", plan.map] if plan.map else []
-    words = (
+    summary = (
         f"{steps:,} steps. Curves: tensorboard --logdir {folder}\nPlay it: {shlex.join(command)}"
     )
-    return {"steps": steps, "strategy": strategy, "checkpoint": str(folder / "latest.zip")}, words
+    return {"steps": steps, "strategy": strategy, "checkpoint": str(folder / "latest.zip")}, summary
 
 
 def main() -> None:
     arguments = parser().parse_args()
     output = claim_stdout() if arguments.json else sys.stdout
     try:
-        result, words = run(arguments)
+        result, summary = run(arguments)
     except (ValueError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         leave(2)
     except KeyboardInterrupt:
         sys.exit("Interrupted. What was trained is saved.")
-    print(json.dumps(result) if arguments.json else words, file=output)
+    print(json.dumps(result) if arguments.json else summary, file=output)
     leave(0)
 
 

@@ -21,7 +21,7 @@ Observation = Union[NDArray[Any], dict[str, NDArray[Any]]]
 
 
 class Step(NamedTuple):
-    """All but `dones` go by match, and then by agent."""
+    """One step's result. `dones` is indexed by match, and the rest by match and then by agent."""
 
     observations: Observation
     rewards: NDArray[np.float32]
@@ -30,13 +30,15 @@ class Step(NamedTuple):
     """When a match is done: 1 for a win, -1 for a loss, and 0 for a draw."""
 
 
-def _copy_of(observations: Observation) -> Observation:
+def _copy_of(observations: Observation, index: tuple[int, ...] = ()) -> Observation:
+    """Copy all the observations, or only the one at `index`, which is (match, agent)."""
     if isinstance(observations, dict):
-        return {key: values.copy() for key, values in observations.items()}
-    return observations.copy()
+        return {key: values[index].copy() for key, values in observations.items()}
+    return np.array(observations[index])
 
 
-def _plain(value: object) -> object:
+def _to_json_value(value: object) -> object:
+    """Convert a path or a NumPy scalar, which `json` can't write by itself."""
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, np.generic):
@@ -48,7 +50,8 @@ class Batch:
     """`count` matches. With `copy=False`, each call overwrites what the last one returned.
 
     A match that ends is followed at once by the next, whose first observation that step returns,
-    unless `restarts` is False. With `agent` only that one learns, beside the built-in `teammates`.
+    unless `restarts` is False. If `agent` is given, only that unit learns, and the built-in
+    strategy `teammates` plays the rest of its team.
     """
 
     def __init__(
@@ -66,22 +69,24 @@ class Batch:
         if not isinstance(count, (int, np.integer)) or count < 1:
             raise ValueError('first give the number of matches, as in Batch(64, "robomaster")')
         own = {"count": count, "game": game, "threads": threads, "restarts": restarts}
-        wishes = {**own, "agent": agent, "teammates": teammates, **for_native(options)}
-        self._native = _native.Batch(json.dumps(wishes, default=_plain, allow_nan=False))
+        arguments = {**own, "agent": agent, "teammates": teammates, **for_native(options)}
+        self._native = _native.Batch(json.dumps(arguments, default=_to_json_value, allow_nan=False))
         layout = json.loads(self._native.layout())
-        self.count, self._copies = count, copy
+        self.count = count
+        self._copies = copy
         self.agents: list[str] = layout["agents"]
         self.family: str = layout["family"]
         """The game's name, without that of a variant."""
         self.seconds_a_step: float = layout["step"]
         self.shaping: dict[str, float] = dict(layout["shaping"])
         """The terms that a reward can have, with their weights in training."""
-        each, side = (count, len(self.agents)), layout["side"]
-        numbers = np.zeros((*each, layout["numbers"]), np.float32)
-        pictures = np.zeros((*each, side, side, 3), np.uint8)
+        by_agent = (count, len(self.agents))
+        side = layout["side"]
+        numbers = np.zeros((*by_agent, layout["numbers"]), np.float32)
+        pictures = np.zeros((*by_agent, side, side, 3), np.uint8)
         state = spaces.Box(-1.0, 1.0, numbers.shape[2:], np.float32)
         self.action_space = spaces.Box(-1.0, 1.0, (layout["actions"],), np.float32)
-        """Of one agent, as the next is."""
+        """The action space of one agent. `observation_space` is also that of one agent."""
         self.observation_space: spaces.Space[Any] = state
         observations: Observation = numbers
         if side:
@@ -89,9 +94,13 @@ class Batch:
             self.observation_space = spaces.Dict({"picture": picture, "state": state})
             observations = {"picture": pictures, "state": numbers}
         step = Step(
-            observations, np.zeros(each, np.float32), np.zeros(count, bool), np.zeros(each, np.int8)
+            observations,
+            np.zeros(by_agent, np.float32),
+            np.zeros(count, bool),
+            np.zeros(by_agent, np.int8),
         )
-        self._step, self._shape = step, (*each, layout["actions"])
+        self._step = step
+        self._action_shape = (*by_agent, layout["actions"])
         self._arrays = (numbers, pictures, step.rewards, step.outcomes, step.dones)
 
     def reset(self, seed: int = 1) -> Observation:
@@ -100,10 +109,12 @@ class Batch:
         return _copy_of(self._step.observations) if self._copies else self._step.observations
 
     def step(self, actions: ArrayLike) -> Step:
-        """Play on, with an action for each match and agent. NaN counts as 0."""
+        """Play one step, with an action for each match and agent. NaN counts as 0."""
         values = np.ascontiguousarray(actions, np.float32)
-        if values.shape != self._shape:
-            raise ValueError(f"the actions have the shape {values.shape}, and need {self._shape}")
+        if values.shape != self._action_shape:
+            raise ValueError(
+                f"the actions have the shape {values.shape}, and need {self._action_shape}"
+            )
         self._native.step(values, self._arrays)
         if not self._copies:
             return self._step
@@ -111,6 +122,6 @@ class Batch:
         return Step(_copy_of(observations), rewards.copy(), dones.copy(), outcomes.copy())
 
     def render(self, index: int = 0) -> NDArray[np.uint8]:
-        """The whole field of one match, in RGB."""
+        """Return an RGB picture of the whole field of one match."""
         width, height, pixels = self._native.render(index)
         return np.frombuffer(pixels, np.uint8).reshape(height, width, 3).copy()

@@ -1,4 +1,4 @@
-"""One match, as PettingZoo and Gymnasium know it.
+"""One match as a PettingZoo environment, and as a Gymnasium environment.
 
 A match that runs out of time is terminated and not truncated, since the time is observed and the
 rules then name a winner.
@@ -15,7 +15,7 @@ import pettingzoo
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
-from botfield.rl.batch import Batch, Observation
+from botfield.rl.batch import Batch, Observation, _copy_of
 from botfield.rl.options import Options
 
 if TYPE_CHECKING:
@@ -24,14 +24,9 @@ if TYPE_CHECKING:
 Info = dict[str, Any]
 
 
-def _copy_of(observations: Observation, agent: int) -> Observation:
-    if isinstance(observations, dict):
-        return {key: values[0, agent].copy() for key, values in observations.items()}
-    return np.array(observations[0, agent])
-
-
-def _checked(action: ArrayLike, batch: Batch) -> NDArray[np.float32]:
-    values, shape = np.asarray(action, np.float32), batch.action_space.shape
+def _checked_action(action: ArrayLike, batch: Batch) -> NDArray[np.float32]:
+    values = np.asarray(action, np.float32)
+    shape = batch.action_space.shape
     if values.shape != shape:
         raise ValueError(f"an action has the shape {values.shape}, and needs {shape}")
     return values
@@ -50,14 +45,15 @@ def _metadata(game: str, batch: Batch, render_mode: str | None) -> Info:
 
 
 class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
-    """Each unit is an agent, and stays one while it is dead."""
+    """A PettingZoo environment. Each unit is an agent, and stays one while it is dead."""
 
     def __init__(
         self, game: str = "robomaster", render_mode: str | None = None, **options: Unpack[Options]
     ) -> None:
         self._batch = batch = Batch(1, game, restarts=False, copy=False, **options)
         self._seeds = np.random.default_rng()
-        self.metadata, self.render_mode = _metadata(game, batch, render_mode), render_mode
+        self.metadata = _metadata(game, batch, render_mode)
+        self.render_mode = render_mode
         self.possible_agents = list(batch.agents)
         self.agents: list[str] = []
         self.observation_spaces = {
@@ -85,7 +81,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     ) -> tuple[
         dict[str, Observation], dict[str, float], dict[str, bool], dict[str, bool], dict[str, Info]
     ]:
-        """An agent that has no action stops."""
+        """Play one step. An agent that has no action stops."""
         names = self.agents
         if not names:
             raise RuntimeError("no match is under way: call reset()")
@@ -93,7 +89,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
             raise ValueError(f"there is no agent called {name!r}: use one of {', '.join(names)}")
         stop = np.zeros(self._batch.action_space.shape)
         step = self._batch.step(
-            [[_checked(actions.get(name, stop), self._batch) for name in names]]
+            [[_checked_action(actions.get(name, stop), self._batch) for name in names]]
         )
         is_done = bool(step.dones[0])
         self.agents = [] if is_done else names
@@ -113,12 +109,13 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
 
     def _by_agent(self, observations: Observation) -> dict[str, Observation]:
         return {
-            name: _copy_of(observations, index) for index, name in enumerate(self.possible_agents)
+            name: _copy_of(observations, (0, index))
+            for index, name in enumerate(self.possible_agents)
         }
 
 
 class GymEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
-    """One unit learns, by default the first. Built-in strategies play all the others."""
+    """A Gymnasium environment. One unit learns, by default the first, among built-in strategies."""
 
     metadata = {"render_modes": ["rgb_array"]}  # noqa: RUF012
 
@@ -133,21 +130,23 @@ class GymEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
         self._batch = batch = Batch(
             1, game, restarts=False, copy=False, agent=agent, teammates=teammates, **options
         )
-        self.metadata, self.render_mode = _metadata(game, batch, render_mode), render_mode
-        self.observation_space, self.action_space = batch.observation_space, batch.action_space
+        self.metadata = _metadata(game, batch, render_mode)
+        self.render_mode = render_mode
+        self.observation_space = batch.observation_space
+        self.action_space = batch.action_space
 
     def reset(
         self, *, seed: int | None = None, options: Info | None = None
     ) -> tuple[Observation, Info]:
         super().reset(seed=seed)
         first = self._batch.reset(int(self.np_random.integers(2**63)) if seed is None else seed)
-        return _copy_of(first, 0), {}
+        return _copy_of(first, (0, 0)), {}
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
-        step = self._batch.step(_checked(action, self._batch)[None, None])
+        step = self._batch.step(_checked_action(action, self._batch)[None, None])
         is_done = bool(step.dones[0])
         info = {"outcome": int(step.outcomes[0, 0])} if is_done else {}
-        return _copy_of(step.observations, 0), float(step.rewards[0, 0]), is_done, False, info
+        return _copy_of(step.observations, (0, 0)), float(step.rewards[0, 0]), is_done, False, info
 
     def render(self) -> Any:
         return self._batch.render() if self.render_mode else None

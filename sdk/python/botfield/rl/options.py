@@ -1,4 +1,4 @@
-"""What every environment can be told."""
+"""The options that every learning environment takes, and their defaults."""
 
 from __future__ import annotations
 
@@ -17,12 +17,12 @@ class Options(TypedDict, total=False):
     config: File | None
     """A settings file, as `--config` takes it."""
     settings: Mapping[str, Any]
-    """Settings that are laid over that file."""
+    """Settings that override those of `config`."""
     map: File | None
     duration: float | None
-    """Seconds of a match, at most."""
+    """The longest that a match lasts, in seconds."""
     teams: int | None
-    """How many play. With None it is two, or one in a mission for one team."""
+    """The number of teams. With None it is two, or one in a mission for one team."""
     profile: File | Sequence[File] | None
     """A file, "ideal" or "typical". Of several, one is drawn for each match."""
     vary: float
@@ -32,9 +32,9 @@ class Options(TypedDict, total=False):
     swap_sides: bool
     """Whether the learners change sides from one match to the next."""
     repeat: int
-    """Ticks for which an action holds."""
+    """The number of ticks for which an action holds."""
     rewards: Mapping[str, float] | Literal["score", "shaped"]
-    """The weight of each term: the score alone, those of training, or your own."""
+    """The weights of the reward's terms: "score" alone, "shaped" as in training, or your own."""
 
 
 DEFAULTS: Options = {
@@ -54,12 +54,13 @@ DEFAULTS: Options = {
 
 
 def for_native(options: Options) -> dict[str, Any]:
-    """All the options, as the native batch reads them."""
+    """Return all the options, with their defaults, as the native batch reads them."""
     unknown = sorted(options.keys() - DEFAULTS.keys())
     if unknown:
         raise TypeError(f"there is no option `{unknown[0]}`: use one of {', '.join(DEFAULTS)}")
     native: dict[str, Any] = {**DEFAULTS, **options}
-    profile, rewards = native.pop("profile") or [], native["rewards"]
+    profile = native.pop("profile") or []
+    rewards = native["rewards"]
     native["profiles"] = [profile] if isinstance(profile, (str, os.PathLike)) else list(profile)
     if isinstance(rewards, str):
         if rewards not in ("score", "shaped"):

@@ -1,4 +1,4 @@
-//! C++ strategies.
+//! Compiles C++ strategies with the embedded SDK, directly or in a sandbox.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -10,20 +10,27 @@ use tracing::info;
 use super::{Built, Files, Job, cell_files, compiled_sdk, python, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 
+/// The headers that a strategy includes.
 const HEADERS: Files =
     sdk_files!("cpp", "", "": "Common/IWorld.h", "Common/RoboMaster.h", "Common/Fish.h";);
-const SDK: Files = sdk_files!("cpp", "", "": "Runner.cpp", "Runner/Link.h", "Runner/Replying.h", "Runner/Duel.h", "Runner/RoboMaster.h", "Runner/Fish.h"; HEADERS[0], HEADERS[1], HEADERS[2]);
+const SDK: Files = sdk_files!("cpp", "", "":
+    "Runner.cpp", "Runner/Records.h", "Runner/Messages.h", "Runner/Connection.h",
+    "Runner/BaseWorld.h", "Runner/Duel.h", "Runner/RoboMaster.h", "Runner/Fish.h";
+    HEADERS[0], HEADERS[1], HEADERS[2]
+);
+/// The code that is added after a strategy's source: `main`, and the calls into its `Player`.
 const ENTRY: &str = include_str!("../../../../../sdk/cpp/Entry.inc");
+/// The files that `botfield new` writes beside a strategy, for an editor's completion.
 pub(super) const EDITOR_FILES: Files =
     &[HEADERS[0], HEADERS[1], HEADERS[2], ("compile_flags.txt", "-std=c++17\n-I.\n")];
 
-/// Without fused multiplies a match is the same on every processor. The assertions turn an index
-/// out of range into a message.
+/// The flags of every compilation. Forbidding fused multiply-adds makes a match the same on every
+/// processor, and the library's assertions turn an index out of range into a message.
 const FLAGS: [&str; 5] =
     ["-std=c++17", "-Wall", "-Wno-sign-compare", "-ffp-contract=off", "-D_GLIBCXX_ASSERTIONS"];
 const SYSTEM_FLAGS: &[&str] = if cfg!(windows) { &["-static", "-lws2_32"] } else { &[] };
 
-/// The program, and the arguments that make it a C++ compiler.
+/// Finds a C++ compiler. Returns its program, and any arguments that select C++, as Zig needs.
 fn compiler() -> Result<(PathBuf, &'static [&'static str])> {
     if let Some(found) = tool::find("BOTFIELD_CXX", &["g++", "clang++", "c++", "zig"])? {
         let is_zig = found.file_stem().is_some_and(|name| name == "zig");
@@ -38,54 +45,59 @@ fn compiler() -> Result<(PathBuf, &'static [&'static str])> {
             .is_ok_and(|status| status.success())
     };
     let python = python::interpreter()?.filter(has_zig).ok_or_else(|| {
-        let how = if cfg!(windows) {
+        let install_command = if cfg!(windows) {
             "winget install zig.zig"
         } else if cfg!(target_os = "macos") {
             "xcode-select --install"
         } else {
             "sudo apt install g++"
         };
-        Error::failure(format!("there is no C++ compiler: run `{how}`, or `pip install ziglang`"))
+        Error::failure(format!(
+            "there is no C++ compiler: run `{install_command}`, or `pip install ziglang`"
+        ))
     })?;
     Ok((python, &["-m", "ziglang", "c++"]))
 }
 
+/// Compiles a strategy, or finds it in the cache.
 pub(super) fn build(job: &Job<'_>) -> Result<Built> {
     let (program, arguments) = compiler()?;
-    let shown = job.path.display().to_string();
-    let copy = with_entry(&shown, &job.source);
+    let shown_path = job.path.display().to_string();
+    let full_source = with_entry(&shown_path, &job.source);
     let compiler = || {
         let mut command = Command::new(&program);
         let mode = if job.is_debugged { ["-O0", "-g"] } else { ["-O2", "-g0"] };
         command.args(arguments).args(FLAGS).args(mode);
         command
     };
-    let folder = job.entry(SDK, &tool::identity(&program), ("Strategy.cpp", &copy), |folder| {
-        info!("Compiling {shown}");
-        let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
-            command.arg("-c").arg(sdk.join("Runner.cpp")).arg("-I").arg(sdk);
-            command.arg("-o").arg(sdk.join("runner.o"));
+    let folder =
+        job.entry(SDK, &tool::identity(&program), ("Strategy.cpp", &full_source), |folder| {
+            info!("Compiling {shown_path}");
+            let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
+                command.arg("-c").arg(sdk.join("Runner.cpp")).arg("-I").arg(sdk);
+                command.arg("-o").arg(sdk.join("runner.o"));
+            })?;
+            let mut command = compiler();
+            command.args([folder.join("Strategy.cpp"), sdk.join("runner.o")]);
+            command
+                .arg("-I")
+                .arg(folder)
+                .arg("-o")
+                .arg(folder.join(tool::EXECUTABLE))
+                .args(SYSTEM_FLAGS);
+            tool::compile(command)
         })?;
-        let mut command = compiler();
-        command.args([folder.join("Strategy.cpp"), sdk.join("runner.o")]);
-        command
-            .arg("-I")
-            .arg(folder)
-            .arg("-o")
-            .arg(folder.join(tool::EXECUTABLE))
-            .args(SYSTEM_FLAGS);
-        tool::compile(command)
-    })?;
     Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
 }
 
-/// Errors then name the student's file and lines, and not this copy's.
-fn with_entry(shown: &str, source: &str) -> String {
-    let quoted = shown.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
+/// Returns the source with [`ENTRY`] after it. A `#line` directive makes errors name `path`, the
+/// student's own file, and not the copy that is compiled.
+fn with_entry(path: &str, source: &str) -> String {
+    let quoted = path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
     format!("#line 1 \"{quoted}\"\n{source}\n\n{ENTRY}")
 }
 
-/// One that needs nothing outside its own installation, as Zig would.
+/// Finds a compiler for the sandbox. Zig won't do, as it needs files outside its installation.
 pub(super) fn installed() -> Result<Tool> {
     let missing =
         || Error::failure("there is no C++ compiler").hint("install one: sudo apt install g++");
@@ -93,7 +105,8 @@ pub(super) fn installed() -> Result<Tool> {
     Ok(Tool { prefixes: Vec::from_iter(program.ancestors().nth(2).map(PathBuf::from)), program })
 }
 
-fn arguments(inputs: &[&str]) -> Vec<OsString> {
+/// Returns the compiler's arguments in the sandbox, ending with `inputs`.
+fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
     FLAGS
         .iter()
         .chain(&["-O2", "-g0", "-I.", "-o", PRODUCT])
@@ -102,24 +115,26 @@ fn arguments(inputs: &[&str]) -> Vec<OsString> {
         .collect()
 }
 
+/// Describes the sandboxed compilation of the SDK into an object file.
 pub(super) fn sdk_cell(tool: Tool) -> Cell {
-    let arguments = arguments(&["-DBOTFIELD_PACKAGED", "-c", "Runner.cpp"]);
+    let arguments = sandbox_arguments(&["-DBOTFIELD_PACKAGED", "-c", "Runner.cpp"]);
     Cell { tool, arguments, files: cell_files("", SDK, []) }
 }
 
+/// Describes the sandboxed compilation of a strategy, which is linked with the object file `sdk`.
 pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) -> Cell {
-    // Linked statically, it runs on a student's Linux whatever its libraries.
+    // A static program runs on any student's Linux, whatever libraries it has.
     let linking: &[&str] = if cfg!(target_os = "linux") {
         &["-static", "-s", "-Wl,--gc-sections"]
     } else {
         SYSTEM_FLAGS
     };
-    // The copy has the name that errors give, so that they can quote their lines.
-    let own = [
+    // The source is also saved under its own name, so that errors can quote its lines.
+    let inputs = [
         (file, source.into()),
         ("sdk/all.cpp", with_entry(file, source).into()),
         ("sdk/runner.o", sdk),
     ];
-    let arguments = arguments(&[&["sdk/all.cpp", "sdk/runner.o"], linking].concat());
-    Cell { tool, arguments, files: cell_files("", HEADERS, own) }
+    let arguments = sandbox_arguments(&[&["sdk/all.cpp", "sdk/runner.o"], linking].concat());
+    Cell { tool, arguments, files: cell_files("", HEADERS, inputs) }
 }

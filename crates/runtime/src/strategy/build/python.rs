@@ -1,4 +1,4 @@
-//! Python strategies.
+//! Finds a Python interpreter, and prepares Python strategies to run with the embedded SDK.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -9,11 +9,17 @@ use botfield_core::{Error, Result};
 use super::{Built, Files, Job, cell_files, tool};
 use crate::strategy::confine::{Cell, Tool};
 
-const SDK: Files = sdk_files!("python/botfield", "botfield/", "": "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py", "runner.py";);
-/// As stubs, so that the folder never hides the installed package.
-pub(super) const EDITOR_FILES: Files = sdk_files!("python/botfield", "botfield/", "i": "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py";);
+const SDK: Files = sdk_files!("python/botfield", "botfield/", "":
+    "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "robomaster.py", "runner.py";
+);
+/// The files that `botfield new` writes beside a strategy, for an editor's completion. They are
+/// `.pyi` stubs, so that their folder never hides the installed package.
+pub(super) const EDITOR_FILES: Files = sdk_files!("python/botfield", "botfield/", "i":
+    "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py";
+);
 
-/// A fixed hash order makes matches repeat. NumPy's threads would spin on the strategy's account.
+/// The environment variables of a Python strategy. A fixed hash seed makes matches repeat. NumPy
+/// gets one thread, since more would busy-wait and use up the strategy's CPU time.
 pub(super) const ENVIRONMENT: [(&str, &str); 5] = [
     ("PYTHONHASHSEED", "0"),
     ("PYTHONUTF8", "1"),
@@ -22,11 +28,12 @@ pub(super) const ENVIRONMENT: [(&str, &str); 5] = [
     ("MKL_NUM_THREADS", "1"),
 ];
 
-/// Keeps the working folder off the import path, where a student's `random.py` would hide the
-/// standard library's.
-const BOOT: &str =
+/// The code that starts the SDK's runner. It takes the working folder off the import path, where a
+/// student's `random.py` would hide the standard library's.
+const BOOTSTRAP: &str =
     "import sys; sys.path[0] = sys.argv[1]; from botfield.runner import main; main(*sys.argv[2:])";
 
+/// Returns the Python interpreter, or `None` if there is none. The search is made only once.
 pub(super) fn interpreter() -> Result<Option<PathBuf>> {
     const NAMES: &[&str] =
         if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };
@@ -37,35 +44,39 @@ pub(super) fn interpreter() -> Result<Option<PathBuf>> {
     FOUND.clone()
 }
 
+/// Returns the Python interpreter, or an error that says how to install one.
 pub(crate) fn required_interpreter() -> Result<PathBuf> {
     let missing = "there is no Python: install version 3.9 or newer from python.org, or name yours in BOTFIELD_PYTHON";
     interpreter()?.ok_or_else(|| Error::failure(missing))
 }
 
+/// Copies a strategy and the SDK into the cache, and returns the command that runs them.
 pub(super) fn build(job: &Job<'_>) -> Result<Built> {
     let python = required_interpreter()?;
     let folder = job.entry(SDK, "", ("source.txt", &job.source), |_| Ok(Ok(String::new())))?;
     Ok(folder.map(|folder| {
-        let flags = ["-u", "-c", BOOT].map(OsString::from);
+        let flags = ["-u", "-c", BOOTSTRAP].map(OsString::from);
         let paths =
             [folder.clone(), folder.join("source.txt"), job.path.to_owned()].map(OsString::from);
         (python, [flags, paths].concat())
     }))
 }
 
-/// The interpreter itself, and not a version manager's stand-in for it.
+/// Finds the interpreter for the sandbox: the real program, and not a version manager's shim.
 pub(super) fn installed() -> Result<Tool> {
-    const WHERE: &str = "import os, sys; is_base = sys.prefix == sys.base_prefix; \
+    const PRINT_PATHS: &str = "import os, sys; is_base = sys.prefix == sys.base_prefix; \
         print(os.path.realpath(sys.executable) if is_base else sys.executable, *{sys.prefix, sys.base_prefix}, sep='\\n')";
     static FOUND: LazyLock<Result<Tool>> = LazyLock::new(|| {
         let mut paths =
-            tool::ask(&required_interpreter()?, &["-I", "-X", "utf8", "-c", WHERE])?.into_iter();
+            tool::ask(&required_interpreter()?, &["-I", "-X", "utf8", "-c", PRINT_PATHS])?
+                .into_iter();
         Ok(Tool { program: paths.next().unwrap_or_default(), prefixes: paths.collect() })
     });
     FOUND.clone()
 }
 
+/// Describes the sandboxed run of a strategy whose file is called `file`.
 pub(super) fn cell(file: &str, source: Vec<u8>) -> Result<Cell> {
-    let arguments = ["-B", "-u", "-c", BOOT, "sdk", file, file].map(OsString::from).into();
+    let arguments = ["-B", "-u", "-c", BOOTSTRAP, "sdk", file, file].map(OsString::from).into();
     Ok(Cell { tool: installed()?, arguments, files: cell_files("sdk/", SDK, [(file, source)]) })
 }

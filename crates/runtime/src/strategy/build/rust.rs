@@ -1,4 +1,4 @@
-//! Rust strategies.
+//! Compiles Rust strategies with the embedded SDK, directly or in a sandbox.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -10,8 +10,22 @@ use tracing::info;
 use super::{Built, Files, Job, cell_files, compiled_sdk, tool};
 use crate::strategy::confine::{Cell, PRODUCT, Tool};
 
-const SDK: Files = sdk_files!("rust/src", "sdk/", "": "lib.rs", "duel.rs", "fish.rs", "robomaster.rs", "runner.rs";);
-pub(super) const EDITOR_FILES: Files = sdk_files!("rust/src", "botfield_strategy/src/", "": "lib.rs", "duel.rs", "fish.rs", "robomaster.rs", "runner.rs";
+/// The Rust SDK's source files under the folder `$prefix`, and then any `$more` files.
+macro_rules! rust_sdk_files {
+    ($prefix:literal $(, $more:expr)*) => {
+        sdk_files!("rust/src", $prefix, "":
+            "lib.rs", "messages.rs", "record.rs", "reply.rs", "runner.rs",
+            "duel.rs", "duel/messages.rs", "fish.rs", "fish/messages.rs",
+            "robomaster.rs", "robomaster/messages.rs";
+            $($more),*
+        )
+    };
+}
+
+const SDK: Files = rust_sdk_files!("sdk/");
+/// The files that `botfield new` writes beside a strategy, for an editor's completion.
+pub(super) const EDITOR_FILES: Files = rust_sdk_files!(
+    "botfield_strategy/src/",
     (
         "botfield_strategy/Cargo.toml",
         "[package]\nname = \"botfield_strategy\"\nversion = \"0.1.0\"\nedition = \"2021\"\n",
@@ -23,6 +37,7 @@ pub(super) const EDITOR_FILES: Files = sdk_files!("rust/src", "botfield_strategy
          [dependencies]\nbotfield_strategy = { path = \"botfield_strategy\" }\n\n[workspace]\n",
     )
 );
+/// The line that is added after a strategy's source. Errors quote it, comment and all.
 const ENTRY: &str = "fn main() { botfield_strategy::run::<Player, _>() } // botfield adds this line, and needs a `Player`";
 
 fn compiler() -> Result<PathBuf> {
@@ -30,9 +45,10 @@ fn compiler() -> Result<PathBuf> {
     tool::find("BOTFIELD_RUSTC", &["rustc"])?.ok_or_else(missing)
 }
 
+/// Compiles a strategy, or finds it in the cache.
 pub(super) fn build(job: &Job<'_>) -> Result<Built> {
     let rustc = compiler()?;
-    let copy = format!("{}\n{ENTRY}\n", job.source);
+    let full_source = format!("{}\n{ENTRY}\n", job.source);
     let compiler = || {
         let mut command = Command::new(&rustc);
         command.arg("--edition=2021").args(if job.is_debugged {
@@ -42,39 +58,41 @@ pub(super) fn build(job: &Job<'_>) -> Result<Built> {
         });
         command
     };
-    let folder = job.entry(SDK, &tool::identity(&rustc), ("strategy.rs", &copy), |folder| {
-        info!("Compiling {}", job.path.display());
-        let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
-            command.arg(sdk.join("sdk/lib.rs")).arg("--out-dir").arg(sdk);
-            command.args(["--crate-type=rlib", "--crate-name=botfield_strategy"]);
+    let folder =
+        job.entry(SDK, &tool::identity(&rustc), ("strategy.rs", &full_source), |folder| {
+            info!("Compiling {}", job.path.display());
+            let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
+                command.arg(sdk.join("sdk/lib.rs")).arg("--out-dir").arg(sdk);
+                command.args(["--crate-type=rlib", "--crate-name=botfield_strategy"]);
+            })?;
+            // Remapping makes errors and panics name the student's file, and not the cached copy.
+            let remapping: OsString =
+                [folder.join("strategy.rs").as_os_str(), "=".as_ref(), job.path.as_os_str()]
+                    .into_iter()
+                    .collect();
+            let mut strategy = compiler();
+            strategy
+                .arg(folder.join("strategy.rs"))
+                .args(["--extern", "botfield_strategy", "-L"])
+                .arg(sdk)
+                .arg("-o")
+                .arg(folder.join(tool::EXECUTABLE));
+            if !job.path.to_string_lossy().contains('=') {
+                strategy.arg("--remap-path-prefix").arg(remapping);
+            }
+            tool::compile(strategy)
         })?;
-        // Errors and panics then name the student's file, and not this copy.
-        let rename: OsString =
-            [folder.join("strategy.rs").as_os_str(), "=".as_ref(), job.path.as_os_str()]
-                .into_iter()
-                .collect();
-        let mut strategy = compiler();
-        strategy
-            .arg(folder.join("strategy.rs"))
-            .args(["--extern", "botfield_strategy", "-L"])
-            .arg(sdk)
-            .arg("-o")
-            .arg(folder.join(tool::EXECUTABLE));
-        if !job.path.to_string_lossy().contains('=') {
-            strategy.arg("--remap-path-prefix").arg(rename);
-        }
-        tool::compile(strategy)
-    })?;
     Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
 }
 
-/// The compiler itself, and not rustup's stand-in for it.
+/// Finds the compiler for the sandbox: the real program, and not rustup's proxy.
 pub(super) fn installed() -> Result<Tool> {
     let prefixes = tool::ask(&compiler()?, &["--print", "sysroot"])?;
     Ok(Tool { program: prefixes.first().cloned().unwrap_or_default().join("bin/rustc"), prefixes })
 }
 
-fn arguments(inputs: &[&str]) -> Vec<OsString> {
+/// Returns the compiler's arguments in the sandbox, ending with `inputs`.
+fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
     let mut flags = vec![
         "--edition=2021",
         "-Copt-level=2",
@@ -83,21 +101,23 @@ fn arguments(inputs: &[&str]) -> Vec<OsString> {
         "-o",
         PRODUCT,
     ];
-    // Linked statically, it runs on a student's Linux whatever its libraries.
+    // A static program runs on any student's Linux, whatever libraries it has.
     flags.extend(cfg!(target_os = "linux").then_some("-Ctarget-feature=+crt-static"));
     flags.iter().chain(inputs).map(OsString::from).collect()
 }
 
+/// Describes the sandboxed compilation of the SDK into a library.
 pub(super) fn sdk_cell(tool: Tool) -> Cell {
     let arguments =
-        arguments(&["--crate-type=rlib", "--crate-name=botfield_strategy", "sdk/lib.rs"]);
+        sandbox_arguments(&["--crate-type=rlib", "--crate-name=botfield_strategy", "sdk/lib.rs"]);
     Cell { tool, arguments, files: cell_files("", SDK, []) }
 }
 
+/// Describes the sandboxed compilation of a strategy, which is linked with the library `sdk`.
 pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) -> Cell {
-    let own =
+    let inputs =
         [(file, format!("{source}\n{ENTRY}\n").into()), ("sdk/libbotfield_strategy.rlib", sdk)];
-    let arguments = arguments(&[
+    let arguments = sandbox_arguments(&[
         "--crate-name=strategy",
         "--crate-type=bin",
         "--extern",
@@ -106,5 +126,5 @@ pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) 
         "sdk",
         file,
     ]);
-    Cell { tool, arguments, files: cell_files("", SDK, own) }
+    Cell { tool, arguments, files: cell_files("", SDK, inputs) }
 }

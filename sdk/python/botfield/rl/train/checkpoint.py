@@ -19,7 +19,7 @@ PARTS = ("policy", "policy.optimizer")
 
 
 class Checkpoint(NamedTuple):
-    """All that was learnt. The rest of a model follows from its run's options."""
+    """The saved weights and optimiser state. The rest of a model follows from its run's plan."""
 
     path: Path
     steps: int

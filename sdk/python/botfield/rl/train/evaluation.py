@@ -1,4 +1,4 @@
-"""Whole matches against a built-in strategy."""
+"""Evaluates a model in whole matches against a built-in strategy."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ MOST_AT_ONCE = 50
 
 
 class Record(NamedTuple):
+    """The model's results."""
+
     wins: int
     draws: int
     losses: int
@@ -26,7 +28,7 @@ class Record(NamedTuple):
 
 
 def evaluate(model: PPO, plan: Plan, opponent: str, matches: int, seed: int = 1) -> Record:
-    """Half of them from each side. One seed gives one record."""
+    """Play `matches` matches, half from each side. The same seed gives the same results."""
     options = plan.options()
     options["opponent"] = opponent
     outcomes: list[int] = []

@@ -18,17 +18,18 @@ STEPS_A_ROLLOUT = 256
 
 
 def by_robot(observations: Observation) -> Any:
-    """A copy with one row for each robot of each match."""
+    """Return a copy with one row for each robot of each match."""
     if isinstance(observations, dict):
         return {key: by_robot(values) for key, values in observations.items()}
     return observations.reshape(-1, *observations.shape[2:]).copy()
 
 
 class Robots(VecEnv):
-    """A batch, as Stable-Baselines3 takes it."""
+    """Adapts a batch to Stable-Baselines3's vectorised environment."""
 
     def __init__(self, batch: Batch, seed: int) -> None:
-        self.batch, self._seed = batch, seed
+        self.batch = batch
+        self._seed = seed
         self._actions: NDArray[Any] = np.zeros(0)
         super().__init__(
             batch.count * len(batch.agents), batch.observation_space, batch.action_space

@@ -1,4 +1,4 @@
-"""The actor-critic. `player.py` holds the actor again, in NumPy."""
+"""The actor-critic network. `player.py` implements the actor again, in NumPy."""
 
 from __future__ import annotations
 
@@ -9,18 +9,29 @@ from gymnasium import spaces
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
-SEEN, JOINED, HEAD = 64, 128, 64
+SEEN = 64
+"""The number of features that the picture is encoded into."""
+JOINED = 128
+"""The number of features after the picture's are joined with the robot's state."""
+HEAD = 64
+"""The width of the hidden layer of the policy head, and of the value head."""
 
 
 class Trunk(BaseFeaturesExtractor):
-    """Two layers of convolution, ReLU and max-pool and an MLP read the picture, and an MLP joins
-    that with the robot's own state. A vector goes straight to the latter."""
+    """The feature extractor that the actor and the critic share.
+
+    `eye` encodes the picture with two layers of convolution, ReLU and max-pool, and a dense layer.
+    `join` is a dense layer over those features and the robot's state, or over a vector alone.
+    Checkpoints store both names.
+    """
 
     def __init__(self, space: spaces.Space[Any]) -> None:
         super().__init__(space, JOINED)
-        self.eye, state = None, space
+        self.eye = None
+        state = space
         if isinstance(space, spaces.Dict):
-            state, shape = space["state"], space["picture"].shape or ()
+            state = space["state"]
+            shape = space["picture"].shape or ()
             # A larger picture gets larger strides, so that the network stays small enough to play.
             stride = max(2, shape[-1] // 24)
             convolutions = nn.Sequential(
@@ -35,7 +46,7 @@ class Trunk(BaseFeaturesExtractor):
     def forward(self, observations: Any) -> Any:
         if self.eye is None:
             return self.join(observations)
-        # Free floor becomes 0, and this layout is several times faster on a CPU.
+        # Inverting makes empty floor 0. The channels-last layout is several times faster on a CPU.
         picture = (1 - observations["picture"]).contiguous(memory_format=torch.channels_last)
         return self.join(torch.cat([self.eye(picture), observations["state"]], dim=1))
 

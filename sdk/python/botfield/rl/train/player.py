@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+# Training fills in these four values when it saves a strategy.
 GAME = ""
 OBSERVE: str | int = ""
 REPEAT = 1
@@ -21,6 +22,7 @@ layers: dict[str, Array] = {}
 if WEIGHTS:
     with np.load(io.BytesIO(base64.b64decode(WEIGHTS))) as saved:
         layers = {name: saved[name].astype(np.float32) for name in saved.files}
+# Each unit's action, which holds until `next_tick`.
 held: dict[int, list[float]] = {}
 next_tick = 0
 
@@ -31,13 +33,14 @@ def dense(name: str, values: Array) -> Array:
 
 
 def convolve(name: str, pictures: Array) -> Array:
-    """With the ReLU and the max-pool after it. Pictures go by robot, row, column and channel."""
+    """Apply a convolution, ReLU and max-pool to pictures indexed by robot, row, column, channel."""
     kernel = layers[name]
     stride = kernel.shape[2] - 2
     padded = np.pad(pictures, [(0, 0), (1, 1), (1, 1), (0, 0)])
     windows = sliding_window_view(padded, kernel.shape[2:], (1, 2))[:, ::stride, ::stride]
     maps = np.tensordot(windows, kernel, ([3, 4, 5], [1, 2, 3])) + layers[name + "_bias"]
-    count, side = len(maps), maps.shape[1] // 2
+    count = len(maps)
+    side = maps.shape[1] // 2
     cells = maps[:, : 2 * side, : 2 * side].reshape(count, side, 2, side, 2, -1)
     result: Array = np.maximum(cells.max(axis=(2, 4)), 0)
     return result
@@ -52,7 +55,7 @@ def mean_actions(numbers: Array, pictures: Array | None) -> Array:
 
 
 def move(world: Any) -> None:
-    """Draw an action as in training: the mean alone could push at a wall for ever."""
+    """Sample an action as in training, since the mean alone could push at a wall for ever."""
     global next_tick
     if world.tick >= next_tick:
         next_tick = world.tick + REPEAT

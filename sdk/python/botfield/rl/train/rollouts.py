@@ -34,7 +34,10 @@ FIELDS = (
 
 
 class Worker:
-    """If its node is lost, Ray makes it anew elsewhere, and only its matches under way are gone."""
+    """A Ray actor that collects rollouts.
+
+    If its node is lost, Ray restarts it elsewhere, and only its unfinished matches are lost.
+    """
 
     def __init__(self, plan: Plan, config: str, seed: int) -> None:
         torch.set_num_threads(1)
@@ -48,7 +51,7 @@ class Worker:
         _, self.callback = self.model._setup_learn(1)
 
     def roll(self, weights: dict[str, Any]) -> tuple[dict[str, Any], list[Any], list[Any]]:
-        """The buffer's arrays, and the reward and the success of each episode that ended."""
+        """Collect a rollout. Return its arrays, and each ended episode's reward and success."""
         model = self.model
         assert (
             model.env and model.ep_info_buffer is not None and model.ep_success_buffer is not None
@@ -62,18 +65,22 @@ class Worker:
 
 
 def side_by_side(parts: list[Any]) -> Any:
+    """Concatenate the workers' rollout arrays along the axis of environments."""
     if isinstance(parts[0], dict):
         return {key: side_by_side([part[key] for part in parts]) for key in parts[0]}
     return np.concatenate(parts, axis=1)
 
 
 class ClusterPPO(PPO):
-    """Its own environment is never stepped: it only tells how many robots the workers have."""
+    """PPO whose rollouts come from Ray workers.
+
+    Its own environment is never stepped, and only tells how many robots the workers have.
+    """
 
     workers: list[Any]
 
     def hire(self, plan: Plan, count: int, seed: int) -> None:
-        """Nodes share no files, so each worker is sent the content of those that the plan names."""
+        """Start the workers. Nodes share no files, so each is sent the content of the plan's."""
         config = _native.standalone_config(plan.game, plan.config, plan.map)
         plan = dataclasses.replace(
             plan, profile=[_native.profile_text(name) for name in plan.profile]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 PLAN_FILE = "run.json"
-# The player's name for each layer, and the policy's.
+# Each layer's name in `player.py`, and its key in the policy's state dict.
 LAYERS = {
     "first": "features_extractor.eye.0",
     "second": "features_extractor.eye.3",
@@ -32,7 +32,7 @@ LAYERS = {
 
 @dataclasses.dataclass(frozen=True)
 class Plan:
-    """All that decides what is learned. A run keeps it from its first start."""
+    """The options that decide what is learned. A run keeps those of its first start."""
 
     game: str = "robomaster"
     observation: Any = 48
@@ -44,13 +44,13 @@ class Plan:
     vary: float = 0.0
     rewards: dict[str, float] | None = None
     episode: float = 40.0
-    """Seconds. Short matches give more starts to learn from."""
+    """A training match's length in seconds. Short matches give more starts to learn from."""
     repeat: int = 4
     envs: int = 4
     seed: int = 1
 
     def options(self) -> Options:
-        """For a whole match, with the learners on either side."""
+        """Return the environment's options for whole matches, with the learners on either side."""
         return {
             "observation": self.observation,
             "opponent": None if self.opponent == "self" else self.opponent,
@@ -81,19 +81,20 @@ class Plan:
 
 
 def write_whole(path: Path, content: bytes) -> None:
+    """Write a file atomically, so that an interruption never leaves part of it."""
     draft = path.with_name(f".{path.name}.part")
     draft.write_bytes(content)
     draft.replace(path)
 
 
 def strategy_of(model: PPO, plan: Plan, family: str) -> str:
-    """The source of a strategy that plays as the model does."""
+    """Return the source of a strategy that plays as the model does."""
     known = {name: tensor.cpu().numpy() for name, tensor in model.policy.state_dict().items()}
     layers = {"spread": np.exp(known["log_std"])}
     for name, key in LAYERS.items():
         if f"{key}.weight" in known:
             layers |= {name: known[f"{key}.weight"], f"{name}_bias": known[f"{key}.bias"]}
-    # Half precision keeps the file within what a contest takes.
+    # Half precision keeps the file within a contest's size limit.
     packed = io.BytesIO()
     halves: dict[str, Any] = {name: layer.astype(np.float16) for name, layer in layers.items()}
     np.savez_compressed(packed, **halves)
@@ -113,7 +114,7 @@ def strategy_of(model: PPO, plan: Plan, family: str) -> str:
 
 
 def save_checkpoint(model: PPO, strategy: str, stems: list[Path]) -> None:
-    """Write STEM.zip to go on from, and STEM.py to play."""
+    """For each stem, write STEM.zip to resume from, and STEM.py to play."""
     packed = io.BytesIO()
     model.save(packed)
     for stem in stems:

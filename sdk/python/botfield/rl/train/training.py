@@ -21,14 +21,15 @@ from botfield.rl.train.model import new_model, training_env
 from botfield.rl.train.run import Plan, save_checkpoint, strategy_of
 
 SECONDS_A_LINE = 10
+"""The shortest time between two lines of progress."""
 
 
 @dataclasses.dataclass(frozen=True)
 class Session:
-    """What may differ each time that a run goes on."""
+    """The options that may differ each time that a run is resumed."""
 
     steps: int = 1_500_000
-    """In all, counted for each robot."""
+    """The total number of steps to reach. Each robot's step counts as one."""
     minutes: float = float("inf")
     checkpoint_steps: int = 250_000
     eval_matches: int = 10
@@ -41,7 +42,10 @@ class Keeper(BaseCallback):
 
     def __init__(self, folder: Path, plan: Plan, session: Session, family: str) -> None:
         super().__init__()
-        self.folder, self.plan, self.session, self.family = folder, plan, session, family
+        self.folder = folder
+        self.plan = plan
+        self.session = session
+        self.family = family
         self.began = self.told_at = time.monotonic()
         self.saved_at = 0
         self.is_interrupted = False
@@ -63,6 +67,7 @@ class Keeper(BaseCallback):
             self.tell(f"a robot's reward is {reward:.1f} a match")
 
     def tell(self, news: str) -> None:
+        """Print a line of progress."""
         minutes = (time.monotonic() - self.began) / 60
         print(f"{minutes:5.1f} min {self.model.num_timesteps:>11,} steps: {news}", file=sys.stderr)
 
@@ -73,6 +78,7 @@ class Keeper(BaseCallback):
         save_checkpoint(self.model, strategy_of(self.model, self.plan, self.family), stems)
 
     def examine(self) -> None:
+        """Evaluate the model against a built-in strategy, and log its win rate."""
         assert isinstance(self.model, PPO)
         if matches := self.session.eval_matches:
             opponent = "random" if self.plan.opponent == "self" else self.plan.opponent
@@ -83,23 +89,25 @@ class Keeper(BaseCallback):
 
 
 def train(folder: Path, plan: Plan, session: Session) -> int:
-    """Return the steps that the run has made in all."""
+    """Train in `folder`, and return the total number of steps that the run has made."""
     # Bad options are found here, before anything is written.
     family = Batch(1, plan.game, **plan.options()).family
-    kind, workers = PPO, 1
+    algorithm = PPO
+    workers = 1
     if session.ray is not None:
         cores = connect(session.ray)
         from botfield.rl.train.rollouts import ClusterPPO
 
-        kind, workers = ClusterPPO, session.workers or max(1, cores // 2)
+        algorithm = ClusterPPO
+        workers = session.workers or max(1, cores // 2)
         if workers > cores:
             raise ValueError(f"{workers} workers need a core each, and the cluster has {cores}")
     latest = folder / "latest.zip"
     done = read_checkpoint(latest).steps if latest.exists() else 0
-    # Far from the seeds of leagues and evaluations, and new after each resumption.
+    # This seed is far from those of leagues and evaluations, and is new after each resumption.
     seed = (plan.seed << 40) + done
     env = training_env(plan, plan.envs * workers, seed)
-    model = new_model(kind, env, plan, (plan.seed + done) % 2**32)
+    model = new_model(algorithm, env, plan, (plan.seed + done) % 2**32)
     if latest.exists():
         read_checkpoint(latest).restore(model)
         print(f"Going on from {done:,} steps.", file=sys.stderr)

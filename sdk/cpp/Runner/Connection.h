@@ -1,26 +1,20 @@
-// The connection to the match.
-enum FrameKind : std::uint32_t { Start = 1, Ready = 2, State = 3, Reply = 4 };
-struct FrameHeader { std::uint32_t Length, Kind; };
+// The socket to the match, and the frames that pass over it.
 
-[[noreturn]] void Quit(int status, const char* message) {
-    std::fprintf(stderr, "%s\n", message);
-    std::_Exit(status);
-}
-
-class Link {
+class Connection {
 public:
-    explicit Link(const std::string& address) {
+    explicit Connection(const std::string& address) {
 #ifdef _WIN32
         WSADATA data;
         WSAStartup(MAKEWORD(2, 2), &data);
 #endif
-        const std::size_t colon = address.rfind(':'), bracket = address[0] == '[';
+        const std::size_t colon = address.rfind(':');
+        const std::size_t bracket = address[0] == '[';  // An IPv6 host stands in brackets.
         const std::string host = address.substr(bracket, colon - 2 * bracket);
         if (host == "fd") {  // A confined strategy inherits its socket.
             socket_ = std::atoi(address.c_str() + colon + 1);
             return;
         }
-#ifdef BOTFIELD_PACKAGED  // It plays only on its own computer, and a static program can't look up names.
+#ifdef BOTFIELD_PACKAGED  // A packaged strategy plays only locally, and as a static program can't look up names.
         sockaddr_in local{};
         local.sin_family = AF_INET;
         local.sin_port = htons(static_cast<std::uint16_t>(std::atoi(address.c_str() + colon + 1)));
@@ -49,29 +43,38 @@ public:
         }
     }
 
+    // Sends a frame, whose payload `appendPayload` adds to the string that it is given.
+    template <class AppendPayload>
+    void SendFrame(std::uint32_t kind, AppendPayload appendPayload) {
+        messages::FrameHeader header{};
+        sending_.resize(sizeof header);
+        appendPayload(sending_);
+        header.Length = static_cast<std::uint32_t>(sending_.size() - sizeof header);
+        header.Kind = kind;
+        std::memcpy(&sending_[0], &header, sizeof header);
+        Send(sending_);
+    }
+
     // Waits for the next frame, and returns its kind.
     std::uint32_t NextFrame() {
-        filled_ -= end_;
-        std::memmove(&received_[0], &received_[end_], filled_);
-        FillTo(sizeof(FrameHeader));
+        filled_ -= frameSize_;
+        std::memmove(&received_[0], &received_[frameSize_], filled_);
+        messages::FrameHeader header;
+        FillTo(sizeof header);
         if (received_.compare(0, 7, "{\"type\"") == 0) Quit(1, "The match refused this token.");
-        next_ = 0, end_ = sizeof(FrameHeader);
-        const auto header = Read<FrameHeader>();
-        FillTo(end_ += header.Length);
+        std::memcpy(&header, &received_[0], sizeof header);
+        frameSize_ = sizeof header + header.Length;
+        FillTo(frameSize_);
         return header.Kind;
     }
 
-    // The frame's next record. What a newer botfield adds after the known ones is never read.
-    template <class Record>
-    Record Read() {
-        Record record;
-        if (next_ + sizeof record > end_) Quit(1, "The match sent a message that is too short.");
-        std::memcpy(&record, &received_[next_], sizeof record);
-        next_ += sizeof record;
-        return record;
+    // Returns the current frame's payload. Lists that are read from it hold until the next frame.
+    RecordReader Payload() const {
+        return {&received_[sizeof(messages::FrameHeader)], frameSize_ - sizeof(messages::FrameHeader)};
     }
 
 private:
+    // Waits until at least `size` bytes have been received.
     void FillTo(std::size_t size) {
         if (received_.size() <= size) received_.resize(2 * size);
         while (filled_ < size) {
@@ -82,11 +85,11 @@ private:
     }
 
     SOCKET socket_{};
+    std::string sending_;
+    // The current frame, and then whatever has arrived after it.
     std::string received_ = std::string(8192, 0);
-    std::size_t filled_ = 0, next_ = 0, end_ = 0;
+    // The number of bytes in `received_` that hold data.
+    std::size_t filled_ = 0;
+    // The size of the current frame in bytes, with its header.
+    std::size_t frameSize_ = 0;
 };
-
-template <class Record>
-void Append(std::string& bytes, const Record* records, std::size_t count = 1) {
-    if (count) bytes.append(reinterpret_cast<const char*>(records), count * sizeof(Record));
-}
