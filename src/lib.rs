@@ -31,7 +31,7 @@
 //! ```
 //! use botfield::*;
 //!
-//! //! A robot must drive a metre within ten seconds.
+//! /// A robot must drive a metre within ten seconds.
 //! struct Dash {
 //!     seats: [Seat; 1],
 //!     seconds: f64,
