@@ -1,15 +1,15 @@
-//! The duel as a scene.
+//! Draws a duel as a [`Scene`]: the field, robots, gauges, shots and pickups.
 
 use botfield_core::Layer::{Caption, Overlay, Physical};
 use botfield_core::{
     Colour, Figure, Game, Pose, Scene, Shape, Size, Vec2, clock_text, team_letter,
 };
 
+use super::Duel;
 use super::gun::Gun;
-use super::pickups::Pickup;
-use super::shots::Flying;
-use super::unit::{AFTERGLOW, Unit};
-use super::{Duel, PickupKind};
+use super::pickups::{Pickup, PickupKind};
+use super::shots::FlyingShot;
+use super::unit::{GLOW_SECONDS, Unit};
 use crate::drawing::{DARK, LIGHT, disc, gauge};
 
 const FLOOR: Colour = Colour::rgb(0x1b2230);
@@ -20,11 +20,38 @@ const CHARGE: Colour = Colour::rgb(0xfff3b0);
 const HEALING: Colour = Colour::rgb(0x6ff0b4);
 const SHIELD: Colour = Colour::rgb(0xd9ccff);
 
-/// From Okabe and Ito's palette, which the common kinds of colour blindness keep apart.
+// The radii of the rings around a robot, in robot radii.
+const HEALTH_RING: f64 = 1.17;
+const GUN_RING: f64 = 1.36;
+
+/// The length of one unit of the icons' outlines below, in pickup radii.
+const ICON_SCALE: f64 = 0.19;
+const CROSS_ICON: &[[f64; 2]] = &[
+    [1., 3.],
+    [1., 1.],
+    [3., 1.],
+    [3., -1.],
+    [1., -1.],
+    [1., -3.],
+    [-1., -3.],
+    [-1., -1.],
+    [-3., -1.],
+    [-3., 1.],
+    [-1., 1.],
+    [-1., 3.],
+];
+const LIGHTNING_ICON: &[[f64; 2]] =
+    &[[1.2, 3.6], [0.3, 0.7], [2.2, 0.7], [-1.2, -3.6], [-0.3, -0.7], [-2.2, -0.7]];
+const SHIELD_ICON: &[[f64; 2]] =
+    &[[0., 3.2], [2.6, 2.2], [2.2, -1.2], [0., -3.4], [-2.2, -1.2], [-2.6, 2.2]];
+
+/// Returns a colour of Okabe and Ito's palette, which most colour-blind people can tell apart.
 pub(super) fn team_colour(team: usize) -> Colour {
     Colour::rgb([0xe69f00, 0x56b4e9, 0xcc79a7, 0x009e73][team % 4])
 }
 
+/// Draws the match with its bodies at `poses`. Flying shots are drawn where they will be in
+/// `seconds_ahead`, to make up for a projector's delay.
 pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut Scene) {
     scene.size = duel.setup.size;
     draw_floor(scene);
@@ -39,11 +66,11 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
     duel.pickups.iter().for_each(|pickup| draw_pickup(duel, pickup, scene));
     let units = || duel.units.iter().zip(poses.iter().copied());
     units().for_each(|(unit, pose)| draw_robot(duel, unit, pose, scene));
-    units().for_each(|(unit, pose)| draw_shot(duel, unit, pose, poses, scene));
-    for mut shot in duel.shots_in_sight() {
-        let stride = duel.settings.gun.shot_speed * seconds_ahead.max(0.0);
-        duel.fly(&mut shot, stride, poses.iter().copied());
-        draw_flying(duel, &shot, scene);
+    units().for_each(|(unit, pose)| draw_impact(duel, unit, pose, poses, scene));
+    for mut shot in duel.visible_shots() {
+        let distance = duel.settings.gun.shot_speed * seconds_ahead.max(0.0);
+        duel.advance_shot(&mut shot, distance, poses.iter().copied());
+        draw_flying_shot(duel, &shot, scene);
     }
     units().for_each(|(unit, pose)| draw_gauges(duel, unit, pose, scene));
     draw_clock(duel, scene);
@@ -65,9 +92,11 @@ fn draw_floor(scene: &mut Scene) {
 
 fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let robot = duel.settings.robot;
-    let (centre, ahead, radius) = (pose.position(), pose.heading(), robot.radius);
-    let paint = if unit.is_alive() { team_colour(unit.team) } else { WALL };
-    scene.add(Physical, paint, disc(centre, radius));
+    let centre = pose.position();
+    let ahead = pose.heading();
+    let radius = robot.radius;
+    let colour = if unit.is_alive() { team_colour(unit.team) } else { WALL };
+    scene.add(Physical, colour, disc(centre, radius));
     for side in [-0.5, 0.5] {
         let wheel = Shape::Rectangle { length: robot.wheel_diameter, width: radius * 0.2 };
         let hub = Pose::at(centre + ahead.perp() * robot.wheelbase * side, pose.angle);
@@ -77,19 +106,22 @@ fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     scene.add(Physical, DARK, Figure::line(centre, centre + ahead * radius * 0.88, radius * 0.22));
 }
 
-/// How much is left of the glow of something that happened at `tick`, from 1 down to 0.
+/// Returns the brightness of an event that happened at `tick`. It fades from 1 to 0, and is then
+/// `None`.
 fn glow(duel: &Duel, tick: u32) -> Option<f64> {
     let age = f64::from(duel.tick - tick) * duel.settings.tick;
-    (age < AFTERGLOW).then_some(1.0 - age / AFTERGLOW)
+    (age < GLOW_SECONDS).then_some(1.0 - age / GLOW_SECONDS)
 }
 
-fn draw_shot(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut Scene) {
-    let Some(shot) = unit.last_shot else { return };
-    let Some(glow) = glow(duel, shot.tick) else { return };
+/// Draws the fading flash of a unit's latest shot, and its beam if the gun fires beams.
+fn draw_impact(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut Scene) {
+    let Some(impact) = unit.last_impact else { return };
+    let Some(glow) = glow(duel, impact.tick) else { return };
     let radius = duel.settings.robot.radius;
-    let end = shot.end + shot.target.map_or(Vec2::ZERO, |body| poses[body].position());
+    let end = impact.end + impact.target.map_or(Vec2::ZERO, |body| poses[body].position());
     let muzzle = pose.position() + (end - pose.position()).clamp_length_max(radius);
-    let (colour, width) = (team_colour(unit.team), radius * (0.05 + 0.08 * shot.power));
+    let colour = team_colour(unit.team);
+    let width = radius * (0.05 + 0.08 * impact.power);
     if duel.has_beams() {
         scene.add(Overlay, colour.faded(0.3 * glow), Figure::line(muzzle, end, width * 3.5));
         scene.add(Overlay, colour.faded(glow), Figure::line(muzzle, end, width * 1.6));
@@ -99,27 +131,34 @@ fn draw_shot(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut S
     scene.add(Overlay, LIGHT.faded(0.8 * glow), burst);
 }
 
+/// Draws a unit's health, shield, charge, hit flash, aim and label.
 fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
-    let (robot, colour) = (duel.settings.robot, team_colour(unit.team));
-    let (centre, radius, gap) = (pose.position(), robot.radius, robot.gauge_gap);
+    let robot = duel.settings.robot;
+    let colour = team_colour(unit.team);
+    let centre = pose.position();
+    let radius = robot.radius;
+    let gap = robot.gauge_gap;
+    // A ring's `scale` and `width` are in robot radii, and `share` is how much of it is drawn.
     let mut ring = |colour, scale: f64, share: f64, width: f64| {
         scene.add(Overlay, colour, gauge(centre, radius * scale + gap, share, radius * width));
     };
-    ring(DARK.faded(0.55), 1.17, 1.0, 0.2);
-    ring(colour, 1.17, f64::from(unit.health) / f64::from(robot.health), 0.14);
+    ring(DARK.faded(0.55), HEALTH_RING, 1.0, 0.2);
+    ring(colour, HEALTH_RING, f64::from(unit.health) / f64::from(robot.health), 0.14);
     let share = |ticks: u32, of: u32| f64::from(ticks) / f64::from(of);
     if unit.is_alive() && unit.shield_until > duel.tick {
         ring(SHIELD.faded(0.25), 1.56, 1.0, 0.2);
         ring(SHIELD, 1.6, 1.0, 0.05);
     }
     match unit.gun {
-        Gun::Charging { ticks } => ring(CHARGE, 1.36, share(ticks, duel.timing.full_charge), 0.1),
+        Gun::Charging { ticks } => {
+            ring(CHARGE, GUN_RING, share(ticks, duel.gun_timing.full_charge), 0.1)
+        }
         Gun::Reloading { ticks_left } => {
-            ring(LIGHT.faded(0.3), 1.36, share(ticks_left, duel.timing.reload), 0.04);
+            ring(LIGHT.faded(0.3), GUN_RING, share(ticks_left, duel.gun_timing.reload), 0.04);
         }
         Gun::Idle => {}
     }
-    if let Some(glow) = unit.last_hit.and_then(|tick| glow(duel, tick)) {
+    if let Some(glow) = unit.last_hit_tick.and_then(|tick| glow(duel, tick)) {
         scene.add(Overlay, LIGHT.faded(0.6 * glow), disc(centre, radius));
         // A projector must leave the robot itself dark, so the hit also spreads over the floor.
         scene.add(
@@ -132,15 +171,16 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
         let along = |scale: f64| pose.position() + pose.heading() * (radius * scale + gap);
         scene.add(Overlay, colour, Figure::line(along(1.2), along(1.6), radius * 0.09));
     }
+    // The label goes above the robot, unless that would be off the field.
     let side = if pose.y + gap + radius * 2.3 > scene.size.height { -1.0 } else { 1.0 };
-    let place = pose.position() + Vec2::Y * (gap + radius * 2.0) * side;
-    let quick = if unit.fast_reload_until > duel.tick { " »" } else { "" };
+    let position = pose.position() + Vec2::Y * (gap + radius * 2.0) * side;
+    let fast_reload_mark = if unit.fast_reload_until > duel.tick { " »" } else { "" };
     scene.label(
         Overlay,
         colour,
-        place,
+        position,
         radius * 0.42,
-        format!("{} {}{quick}", team_letter(unit.team), unit.health),
+        format!("{} {}{fast_reload_mark}", team_letter(unit.team), unit.health),
     );
 }
 
@@ -150,51 +190,33 @@ fn draw_clock(duel: &Duel, scene: &mut Scene) {
     scene.label(Caption, LIGHT, centre, height, clock_text(duel.seconds_left()));
 }
 
-fn draw_flying(duel: &Duel, shot: &Flying, scene: &mut Scene) {
-    let (colour, radius) = (team_colour(duel.units[shot.shooter].team), duel.settings.robot.radius);
+fn draw_flying_shot(duel: &Duel, shot: &FlyingShot, scene: &mut Scene) {
+    let colour = team_colour(duel.units[shot.shooter].team);
+    let radius = duel.settings.robot.radius;
     let width = radius * (0.12 + 0.14 * shot.power);
-    for (length, width, colour) in [
-        (1.8, width * 1.5, colour.faded(0.25)),
-        (0.9, width * 1.3, colour),
-        (0.3, width * 0.7, LIGHT),
-    ] {
-        let tail = shot.place - shot.direction * (radius * length).min(shot.flown);
-        scene.add(Overlay, colour, Figure::line(tail, shot.place, width));
-    }
+    let mut streak = |length_in_radii: f64, width: f64, colour: Colour| {
+        let length = (radius * length_in_radii).min(shot.distance_flown);
+        let tail = shot.position - shot.direction * length;
+        scene.add(Overlay, colour, Figure::line(tail, shot.position, width));
+    };
+    streak(1.8, width * 1.5, colour.faded(0.25));
+    streak(0.9, width * 1.3, colour);
+    streak(0.3, width * 0.7, LIGHT);
 }
 
-/// Each kind has a sign of its own, so that its colour needn't be told.
+/// Draws a pickup. Each kind has its own icon, so that no one has to tell them apart by colour.
 fn draw_pickup(duel: &Duel, pickup: &Pickup, scene: &mut Scene) {
-    let (centre, radius) = (pickup.place, duel.settings.pickups.radius);
-    let (colour, sign): (Colour, &[[f64; 2]]) = match pickup.kind {
-        PickupKind::Health => (
-            HEALING,
-            &[
-                [1., 3.],
-                [1., 1.],
-                [3., 1.],
-                [3., -1.],
-                [1., -1.],
-                [1., -3.],
-                [-1., -3.],
-                [-1., -1.],
-                [-3., -1.],
-                [-3., 1.],
-                [-1., 1.],
-                [-1., 3.],
-            ],
-        ),
-        PickupKind::Reload => (
-            CHARGE,
-            &[[1.2, 3.6], [0.3, 0.7], [2.2, 0.7], [-1.2, -3.6], [-0.3, -0.7], [-2.2, -0.7]],
-        ),
-        PickupKind::Shield => {
-            (SHIELD, &[[0., 3.2], [2.6, 2.2], [2.2, -1.2], [0., -3.4], [-2.2, -1.2], [-2.6, 2.2]])
-        }
+    let centre = pickup.position;
+    let radius = duel.settings.pickups.radius;
+    let (colour, icon) = match pickup.kind {
+        PickupKind::Health => (HEALING, CROSS_ICON),
+        PickupKind::Reload => (CHARGE, LIGHTNING_ICON),
+        PickupKind::Shield => (SHIELD, SHIELD_ICON),
     };
-    let left = duel.seconds_until(pickup.until) / duel.settings.pickups.lifetime;
+    let lifetime_left = duel.seconds_until(pickup.expiry_tick) / duel.settings.pickups.lifetime;
     scene.add(Overlay, colour.faded(0.18), disc(centre, radius));
-    scene.add(Overlay, colour, gauge(centre, radius, left, radius * 0.14));
-    let points = sign.iter().map(|point| (centre + Vec2::from(*point) * radius * 0.19).to_array());
+    scene.add(Overlay, colour, gauge(centre, radius, lifetime_left, radius * 0.14));
+    let points =
+        icon.iter().map(|point| (centre + Vec2::from(*point) * radius * ICON_SCALE).to_array());
     scene.add(Overlay, colour, Figure::Polygon { points: points.collect() });
 }

@@ -1,6 +1,6 @@
-//! The gun's three states.
+//! The gun's state machine: it is idle, then charges, fires, and reloads.
 
-use super::UnitAction;
+use super::action::UnitAction;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Gun {
@@ -9,22 +9,22 @@ pub(super) enum Gun {
     Charging { ticks: u32 },
 }
 
-/// The gun's times, in ticks.
+/// How many ticks the gun takes to reload, and to charge fully.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Timing {
+pub(super) struct GunTiming {
     pub reload: u32,
     pub full_charge: u32,
 }
 
 impl Gun {
-    /// Lets a tick pass. If the gun fires, returns its charge from 0 to 1.
-    pub fn advance(&mut self, trigger: &UnitAction, timing: Timing) -> Option<f64> {
+    /// Advances the gun by one tick. If it fires, returns its charge from 0 to 1.
+    pub fn advance(&mut self, action: &UnitAction, timing: GunTiming) -> Option<f64> {
         *self = match *self {
             Self::Reloading { ticks_left: 1 } => Self::Idle,
             Self::Reloading { ticks_left } => Self::Reloading { ticks_left: ticks_left - 1 },
-            Self::Idle if trigger.start_charging => Self::Charging { ticks: 1 },
+            Self::Idle if action.start_charging => Self::Charging { ticks: 1 },
             Self::Idle => Self::Idle,
-            Self::Charging { ticks } if trigger.fire || ticks >= timing.full_charge => {
+            Self::Charging { ticks } if action.fire || ticks >= timing.full_charge => {
                 *self = Self::Reloading { ticks_left: timing.reload };
                 return Some(f64::from(ticks) / f64::from(timing.full_charge));
             }
@@ -33,8 +33,8 @@ impl Gun {
         None
     }
 
-    /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
-    pub fn charge(self) -> i32 {
+    /// Returns the ticks charged so far, 0 when idle, or minus the ticks of reload left.
+    pub fn signed_charge(self) -> i32 {
         match self {
             Self::Reloading { ticks_left } => -(ticks_left as i32),
             Self::Idle => 0,

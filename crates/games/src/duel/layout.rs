@@ -1,25 +1,32 @@
-//! Where everything starts: as listed, or drawn so that no team has the better place.
+//! Chooses the starting poses of robots and obstacles. They are either listed in the settings, or
+//! drawn at random with point symmetry, so that no team has the better start.
 
 use std::f64::consts::PI;
 
 use botfield_core::{Body, Drive, Edge, Invalid, Pose, Random, Setup, Shape, Vec2, wrap_angle};
 
-use super::Settings;
+use super::settings::Settings;
 
-const ATTEMPTS: usize = 2000;
-/// Metres left free around a drawn place, so that a robot can turn and be put down by hand.
-const ELBOW_ROOM: f64 = 0.02;
+/// How many whole layouts are tried before the bodies are deemed not to fit.
+const LAYOUT_ATTEMPTS: usize = 2000;
+/// How many poses are tried for one body before the layout is begun again.
+const POSE_ATTEMPTS: usize = 50;
+/// The metres left free around a random start, so that a robot can turn and be put down by hand.
+const CLEARANCE: f64 = 0.02;
+/// The metres by which listed starts may overlap, so that rounding can't reject bodies that touch.
+const OVERLAP_TOLERANCE: f64 = 1e-9;
 
-/// Units come first, team by team, then obstacles.
-pub(super) fn lay_out(settings: &Settings, seed: u64) -> Result<Setup, Invalid> {
-    let listed = listed_places(settings)?;
+/// Returns the setup of the match with this seed. Units come first, team by team, then obstacles.
+pub(super) fn build_setup(settings: &Settings, seed: u64) -> Result<Setup, Invalid> {
+    let listed = listed_starts(settings)?;
     let mut random = Random::new(seed, "layout");
-    let places = (0..ATTEMPTS).find_map(|_| draw_places(settings, listed.clone(), &mut random));
-    let places = places.ok_or_else(|| {
+    let placed =
+        (0..LAYOUT_ATTEMPTS).find_map(|_| random_starts(settings, listed.clone(), &mut random));
+    let placed = placed.ok_or_else(|| {
         let fix = "use fewer or smaller ones, a larger field, or list their places under `starts`";
         Invalid::new("", "the robots and obstacles don't fit on the field", fix)
     })?;
-    let bodies = places.into_iter().enumerate().map(|(index, start)| {
+    let bodies = placed.into_iter().enumerate().map(|(index, start)| {
         let shape = Shape::Circle { radius: radius(settings, index) };
         if index < settings.unit_count() {
             return Body::new(
@@ -32,7 +39,8 @@ pub(super) fn lay_out(settings: &Settings, seed: u64) -> Result<Setup, Invalid> 
         let floor_friction = settings.obstacles.floor_friction;
         Body::new(shape, settings.obstacles.mass, Drive::Passive { floor_friction }, start)
     });
-    let (size, open_edges) = (settings.size(), settings.field.open_edges.clone());
+    let size = settings.size();
+    let open_edges = settings.field.open_edges.clone();
     Ok(Setup {
         seed,
         tick: settings.tick,
@@ -54,23 +62,31 @@ fn radius(settings: &Settings, body: usize) -> f64 {
     }
 }
 
-/// Whether a body at `pose` is on the field and clear of those placed so far.
-fn fits(settings: &Settings, places: &[Option<Pose>], body: usize, pose: Pose, room: f64) -> bool {
-    let (needed, centre) = (radius(settings, body) + room, pose.position());
-    let mut others = places.iter().enumerate().filter_map(|(i, place)| Some((i, (*place)?)));
+/// Returns whether a body at `pose` is on the field and clear of those placed so far.
+fn fits(
+    settings: &Settings,
+    placed: &[Option<Pose>],
+    body: usize,
+    pose: Pose,
+    clearance: f64,
+) -> bool {
+    let needed = radius(settings, body) + clearance;
+    let centre = pose.position();
+    let mut others = placed.iter().enumerate().filter_map(|(i, start)| Some((i, (*start)?)));
     Edge::all_clear(settings.size(), centre, needed)
         && others
             .all(|(i, other)| centre.distance(other.position()) >= needed + radius(settings, i))
 }
 
-fn listed_places(settings: &Settings) -> Result<Vec<Option<Pose>>, Invalid> {
+/// Returns each body's start from the settings, or `None` for a body that has none listed.
+fn listed_starts(settings: &Settings) -> Result<Vec<Option<Pose>>, Invalid> {
     let units = settings.unit_count();
-    let mut places = vec![None; units + settings.obstacles.count as usize];
+    let mut placed = vec![None; units + settings.obstacles.count as usize];
     let lists =
         [("units", 0, &settings.starts.units), ("obstacles", units, &settings.starts.obstacles)];
     for (name, first, poses) in lists {
         for (index, pose) in poses.iter().enumerate() {
-            if !fits(settings, &places, first + index, *pose, -1e-9) {
+            if !fits(settings, &placed, first + index, *pose, -OVERLAP_TOLERANCE) {
                 return Err(Invalid::new(
                     format!("starts.{name}.{index}"),
                     format!(
@@ -83,54 +99,74 @@ fn listed_places(settings: &Settings) -> Result<Vec<Option<Pose>>, Invalid> {
                     ),
                 ));
             }
-            places[first + index] = Some(Pose { angle: wrap_angle(pose.angle), ..*pose });
+            placed[first + index] = Some(Pose { angle: wrap_angle(pose.angle), ..*pose });
         }
     }
-    Ok(places)
+    Ok(placed)
 }
 
-fn draw_places(
+/// Draws the starts that `placed` lacks. Returns `None` if this attempt finds no room for a body.
+fn random_starts(
     settings: &Settings,
-    mut places: Vec<Option<Pose>>,
+    mut placed: Vec<Option<Pose>>,
     random: &mut Random,
 ) -> Option<Vec<Pose>> {
     let extent = Vec2::new(settings.field.width, settings.field.height);
-    let (units, per_team) = (settings.unit_count(), settings.units_per_team as usize);
-    let obstacles = places.len() - units;
+    let units = settings.unit_count();
+    let per_team = settings.units_per_team as usize;
+    let obstacles = placed.len() - units;
     if obstacles % 2 == 1 && settings.starts.obstacles.is_empty() {
-        let (last, centre) = (places.len() - 1, Pose::at(extent / 2.0, 0.0));
-        places[last] = Some(centre).filter(|pose| fits(settings, &places, last, *pose, 0.0));
+        // The odd obstacle goes to the centre, where it is its own mirror image.
+        let last = placed.len() - 1;
+        let centre = Pose::at(extent / 2.0, 0.0);
+        placed[last] = Some(centre).filter(|pose| fits(settings, &placed, last, *pose, 0.0));
     }
-    for body in 0..places.len() {
-        if places[body].is_some() {
+    for body in 0..placed.len() {
+        if placed[body].is_some() {
             continue;
         }
-        // The region for this body, in parts of the field, and the body that mirrors it.
-        let (low, high, twin, end) = if body < units {
-            let (bottom, top) = match (units / per_team, body / per_team) {
-                (2, _) => (0.0, 1.0),
-                (_, 0) => (0.0, 0.5),
-                _ => (0.5, 1.0),
-            };
-            (Vec2::new(0.0, bottom), Vec2::new(0.3, top), body + per_team, units)
-        } else {
-            (Vec2::new(0.2, 0.1), Vec2::new(0.8, 0.9), body + 1, places.len())
-        };
-        let mut attempts = (0..50).map(|_| {
+        let StartRegion { low, high } = start_region(settings, body);
+        let mut attempts = (0..POSE_ATTEMPTS).map(|_| {
             let share = Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y));
             Pose::at(share * extent, random.between(-PI, PI))
         });
-        let pose = attempts.find(|pose| fits(settings, &places, body, *pose, ELBOW_ROOM))?;
-        places[body] = Some(pose);
-        if twin < end {
+        let pose = attempts.find(|pose| fits(settings, &placed, body, *pose, CLEARANCE))?;
+        placed[body] = Some(pose);
+        // A unit is mirrored by one of the next team, and an obstacle by the next obstacle.
+        let twin = if body < units { body + per_team } else { body + 1 };
+        let group_end = if body < units { units } else { placed.len() };
+        if twin < group_end {
             let mirrored = Pose::at(extent - pose.position(), wrap_angle(pose.angle + PI));
-            fits(settings, &places, twin, mirrored, ELBOW_ROOM).then_some(())?;
-            places[twin] = Some(mirrored);
+            fits(settings, &placed, twin, mirrored, CLEARANCE).then_some(())?;
+            placed[twin] = Some(mirrored);
         }
     }
-    // Three teams can't be placed alike, so each gets the lone end equally often.
+    // Three teams can't be placed symmetrically, so the unmirrored start goes to a random team.
     if units / per_team == 3 && settings.starts.units.is_empty() {
-        places[..units].rotate_left(random.bits() as usize % 3 * per_team);
+        placed[..units].rotate_left(random.bits() as usize % 3 * per_team);
     }
-    places.into_iter().collect()
+    placed.into_iter().collect()
+}
+
+/// A rectangle in which a body may start. Its corners are fractions of the field's size.
+struct StartRegion {
+    low: Vec2,
+    high: Vec2,
+}
+
+/// Returns the left end of the field for a unit, and the middle for an obstacle. With more than
+/// two teams, each gets half of that end.
+fn start_region(settings: &Settings, body: usize) -> StartRegion {
+    if body >= settings.unit_count() {
+        return StartRegion { low: Vec2::new(0.2, 0.1), high: Vec2::new(0.8, 0.9) };
+    }
+    let per_team = settings.units_per_team as usize;
+    let teams = settings.unit_count() / per_team;
+    let team = body / per_team;
+    let (bottom, top) = match (teams, team) {
+        (2, _) => (0.0, 1.0),
+        (_, 0) => (0.0, 0.5),
+        _ => (0.5, 1.0),
+    };
+    StartRegion { low: Vec2::new(0.0, bottom), high: Vec2::new(0.3, top) }
 }

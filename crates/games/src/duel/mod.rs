@@ -1,11 +1,16 @@
-//! The laser duel: round robots with a fixed gun that must be charged, among obstacles that can be
-//! pushed.
+//! The laser duel: round robots shoot at each other among obstacles that can be pushed. Each has a
+//! fixed gun that must be charged.
+//!
+//! This file holds the state of a match and its [`Game`] implementation. `docs/reference/duel.md`
+//! gives the rules.
 
-mod calibration;
+mod action;
+mod calibration_setups;
 mod draw;
 mod gun;
 mod layout;
 mod learnable;
+mod observation;
 mod pickups;
 mod playable;
 mod settings;
@@ -18,20 +23,24 @@ mod view;
 
 use std::collections::VecDeque;
 
+pub use action::{Action, UnitAction};
 use botfield_core::{
     BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome, Physical,
     Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, unit_label,
 };
-pub use calibration::{measuring_layout, roomy_setup};
-use gun::Timing;
+pub use calibration_setups::{measuring_layout, roomy_setup};
+use gun::GunTiming;
 use pickups::Pickup;
+pub use pickups::PickupKind;
 pub use settings::Settings;
-use shots::Flying;
+use shots::FlyingShot;
 use unit::Unit;
-pub use view::{Action, BodyView, PickupKind, PickupView, ShotView, UnitAction, UnitView, View};
+pub use view::{BodyView, PickupView, ShotView, UnitView, View};
 
+/// The game `duel`, with its default settings.
 pub const DEFINITION: GameDefinition<Duel> =
     GameDefinition::new("duel", include_str!("../../../../resources/games/duel.yaml"));
+/// The game `duel-projected`, which adds flying shots and pickups for a projector to show.
 pub const PROJECTED: GameDefinition<Duel> = DEFINITION
     .projected("duel-projected", include_str!("../../../../resources/games/duel-projected.yaml"));
 
@@ -40,39 +49,41 @@ pub const PROJECTED: GameDefinition<Duel> = DEFINITION
 pub struct Duel {
     settings: Settings,
     seats: Vec<Seat>,
-    timing: Timing,
+    gun_timing: GunTiming,
+    /// The tick at which time is up.
     last_tick: u32,
     setup: Setup,
+    /// The number of ticks played so far.
     tick: u32,
-    /// A unit's index is its body's.
+    /// Every team's units. A unit has the same index as its body in `setup`.
     units: Vec<Unit>,
-    flying: Vec<Flying>,
-    /// The ticks with shots whose smoothed poses have yet to come, oldest first.
-    awaited: VecDeque<u32>,
+    flying_shots: Vec<FlyingShot>,
+    /// The ticks in which shots flew and whose smoothed poses have not arrived, oldest first.
+    unjudged_ticks: VecDeque<u32>,
     pickups: Vec<Pickup>,
-    /// For the pickups.
-    random: Random,
-    /// Whether the last units to fall did so because their strategy failed.
-    last_fall_was_forfeit: bool,
+    /// Draws the kinds and positions of new pickups.
+    pickup_random: Random,
+    /// Whether the latest units to die did so because their strategy failed.
+    last_death_was_forfeit: bool,
 }
 
 impl Duel {
-    /// A duel between two teams, with the default settings.
+    /// Creates a duel between two teams, with the default settings.
     pub fn standard() -> Result<Self> {
         DEFINITION.create(2, SettingsSources::default())
     }
 
-    /// The same with flying shots and pickups, as `duel-projected` is.
+    /// Creates a two-team duel with flying shots and pickups, as in `duel-projected`.
     pub fn projected() -> Result<Self> {
         PROJECTED.create(2, SettingsSources::default())
     }
 
-    /// Each shot that waits to be judged, as its shooter and the tick in which it was fired.
+    /// Returns the shooter and the firing tick of each shot that waits to be judged.
     pub fn unjudged_shots(&self) -> Vec<(usize, u32)> {
-        self.flying.iter().map(|shot| (shot.shooter, shot.fired)).collect()
+        self.flying_shots.iter().map(|shot| (shot.shooter, shot.fired_tick)).collect()
     }
 
-    /// Seconds until `tick`, or 0 once that has come.
+    /// Returns the seconds until `tick`, or 0 once it has come.
     fn seconds_until(&self, tick: u32) -> f64 {
         f64::from(tick.saturating_sub(self.tick)) * self.settings.tick
     }
@@ -92,25 +103,25 @@ impl Game for Duel {
     }
 
     fn new(mut settings: Settings, seats: usize) -> Result<Self, Invalid> {
-        settings.seat(seats)?;
+        settings.set_teams(seats)?;
         settings.check()?;
         let per_team = settings.units_per_team as usize;
         let seat = |team| Seat { team, units: (team * per_team..(team + 1) * per_team).collect() };
         Ok(Self {
             seats: (0..seats).map(seat).collect(),
-            timing: Timing {
+            gun_timing: GunTiming {
                 reload: settings.ticks(settings.gun.reload),
                 full_charge: settings.ticks(settings.gun.full_charge),
             },
             last_tick: settings.ticks(settings.duration),
-            setup: layout::lay_out(&settings, 0)?,
+            setup: layout::build_setup(&settings, 0)?,
             tick: 0,
             units: Vec::new(),
-            flying: Vec::new(),
-            awaited: VecDeque::new(),
+            flying_shots: Vec::new(),
+            unjudged_ticks: VecDeque::new(),
             pickups: Vec::new(),
-            random: Random::default(),
-            last_fall_was_forfeit: false,
+            pickup_random: Random::default(),
+            last_death_was_forfeit: false,
             settings,
         })
     }
@@ -132,14 +143,15 @@ impl Game for Duel {
     }
 
     fn reset(&mut self, seed: u64) -> Result<Setup> {
-        self.setup = layout::lay_out(&self.settings, seed)?;
+        self.setup = layout::build_setup(&self.settings, seed)?;
         let teams = self.seats.iter().flat_map(|seat| seat.units.iter().map(|_| seat.team));
         self.units = teams.map(|team| Unit::new(team, self.settings.robot.health)).collect();
-        (self.tick, self.last_fall_was_forfeit) = (0, false);
-        self.flying = Vec::with_capacity(4 * self.units.len());
-        self.awaited = VecDeque::with_capacity(Sensed::USUAL_SMOOTHED);
-        self.pickups = Vec::with_capacity(self.most_pickups());
-        self.random = Random::new(seed, "pickups");
+        self.tick = 0;
+        self.last_death_was_forfeit = false;
+        self.flying_shots = Vec::with_capacity(4 * self.units.len());
+        self.unjudged_ticks = VecDeque::with_capacity(Sensed::USUAL_SMOOTHED);
+        self.pickups = Vec::with_capacity(self.max_pickups());
+        self.pickup_random = Random::new(seed, "pickups");
         Ok(self.setup.clone())
     }
 
@@ -153,10 +165,10 @@ impl Game for Duel {
             if !unit.is_alive() {
                 continue;
             }
-            let named = actions[unit.team].units.iter().rfind(|action| action.id == id);
-            let action = named.copied().unwrap_or_default();
+            let requested = actions[unit.team].units.iter().rfind(|action| action.id == id);
+            let action = requested.copied().unwrap_or_default();
             orders.commands[id].controls = [action.left, action.right];
-            let mut timing = self.timing;
+            let mut timing = self.gun_timing;
             if unit.fast_reload_until > self.tick {
                 timing.reload =
                     self.settings.ticks(self.settings.gun.reload * self.settings.pickups.reload);
@@ -165,10 +177,10 @@ impl Game for Duel {
                 self.fire(id, power, sensed);
             }
         }
-        // Only now, so that a unit that dies in this tick has still fired in it.
-        orders.wants_smoothed = !self.flying.is_empty() && self.move_shots(sensed);
+        // Shots move after all units have acted, so that one that dies in this tick still fires.
+        orders.wants_smoothed = !self.flying_shots.is_empty() && self.move_shots(sensed);
         for (unit, command) in self.units.iter().zip(&mut orders.commands) {
-            command.leds = unit.leds(self.tick, self.settings.tick, self.timing);
+            command.leds = unit.leds(self.tick, self.settings.tick, self.gun_timing);
             if !unit.is_alive() {
                 command.controls = [0.0; 2];
             }
@@ -180,7 +192,7 @@ impl Game for Duel {
             self.judge_smoothed(sensed);
         }
         self.tick += 1;
-        self.tend_pickups(sensed);
+        self.update_pickups(sensed);
     }
 
     fn seconds_left(&self) -> f64 {
@@ -189,17 +201,18 @@ impl Game for Duel {
 
     fn forfeit(&mut self, seat: usize) {
         for unit in self.units.iter_mut().filter(|unit| unit.team == seat && unit.is_alive()) {
-            unit.hurt(unit.health, self.tick);
-            self.last_fall_was_forfeit = true;
+            unit.take_damage(unit.health, self.tick);
+            self.last_death_was_forfeit = true;
         }
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        let mut living = self.units.iter().filter(|unit| unit.is_alive()).map(|unit| unit.team);
-        let first = living.next();
-        if living.all(|team| Some(team) == first) {
-            let reason = if self.last_fall_was_forfeit { "forfeit" } else { "kill" };
-            return Some(Outcome { winner: first, reason });
+        let mut living_teams =
+            self.units.iter().filter(|unit| unit.is_alive()).map(|unit| unit.team);
+        let first_living = living_teams.next();
+        if living_teams.all(|team| Some(team) == first_living) {
+            let reason = if self.last_death_was_forfeit { "forfeit" } else { "kill" };
+            return Some(Outcome { winner: first_living, reason });
         }
         if self.tick < self.last_tick {
             return None;
@@ -221,24 +234,24 @@ impl Game for Duel {
 
     fn hash(&self, digest: &mut Digest) {
         for unit in &self.units {
-            digest.add(i64::from(unit.health) << 32 | i64::from(unit.gun.charge() as u32));
-            if unit.pickups > 0 {
+            digest.add(i64::from(unit.health) << 32 | i64::from(unit.gun.signed_charge() as u32));
+            if unit.pickups_taken > 0 {
                 digest.add(i64::from(unit.shield_until) << 32 | i64::from(unit.fast_reload_until));
             }
         }
-        let places = self
-            .flying
+        let positions = self
+            .flying_shots
             .iter()
-            .map(|shot| shot.place)
-            .chain(self.pickups.iter().map(|pickup| pickup.place));
-        places.flat_map(|place| place.to_array()).for_each(|value| digest.add_real(value));
+            .map(|shot| shot.position)
+            .chain(self.pickups.iter().map(|pickup| pickup.position));
+        positions.flat_map(|position| position.to_array()).for_each(|value| digest.add_real(value));
     }
 
     fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
         for (id, unit) in self.units.iter().enumerate() {
             let name = unit_label(&self.seats, id).unwrap_or_default();
             value(&format!("{name} health"), unit.health.into());
-            value(&format!("{name} charge"), unit.gun.charge().into());
+            value(&format!("{name} charge"), unit.gun.signed_charge().into());
         }
     }
 

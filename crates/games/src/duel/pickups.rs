@@ -1,49 +1,75 @@
-//! Things on the floor that a robot gets by driving over them.
+//! Spawns pickups on the field, and gives their effects to the robots that drive over them.
 
 use botfield_core::{Sensed, Vec2};
+use serde::Serialize;
 
-use super::{Duel, PickupKind};
+use super::Duel;
 
-const ATTEMPTS: usize = 30;
-/// Radii of a robot that a new pickup keeps from every live one, so that none is a gift.
-const FAIR_DISTANCE: f64 = 3.0;
+/// How many random positions are tried for a pair of pickups before that pair is skipped.
+const SPAWN_ATTEMPTS: usize = 30;
+/// The distance, in robot radii, that a new pickup keeps from every live robot, so that none gets
+/// it without driving.
+const ROBOT_CLEARANCE: f64 = 3.0;
+/// The distance, in robot radii, that a pickup keeps from the field's edges.
+const EDGE_MARGIN: f64 = 1.5;
+/// The distance, in pickup radii, that a new pickup keeps from older ones.
+const PICKUP_SPACING: f64 = 2.5;
 
+/// What a pickup gives.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum PickupKind {
+    /// Restores health, up to the full amount.
+    Health = 1,
+    /// Shortens the reload time for a while.
+    Reload = 2,
+    /// Stops one shot, if that comes before the shield expires.
+    Shield = 3,
+}
+
+impl PickupKind {
+    pub(super) const ALL: [Self; 3] = [Self::Health, Self::Reload, Self::Shield];
+}
+
+/// A pickup that lies on the field.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Pickup {
     pub kind: PickupKind,
-    pub place: Vec2,
-    /// The tick in which it is gone.
-    pub until: u32,
+    pub position: Vec2,
+    /// The tick in which the pickup disappears.
+    pub expiry_tick: u32,
 }
 
 impl Duel {
-    /// The most that can lie on the field at once.
-    pub(super) fn most_pickups(&self) -> usize {
+    /// Returns an upper bound on the pickups that lie on the field at once.
+    pub(super) fn max_pickups(&self) -> usize {
         let rules = self.settings.pickups;
         if rules.period == 0.0 { 0 } else { 2 * ((rules.lifetime / rules.period) as usize + 2) }
     }
 
-    pub(super) fn tend_pickups(&mut self, sensed: &Sensed) {
+    /// Removes the pickups that are collected or have expired, and spawns a pair when one is due.
+    pub(super) fn update_pickups(&mut self, sensed: &Sensed) {
         let period = self.settings.pickups.period;
         if period == 0.0 {
             return;
         }
         for index in (0..self.pickups.len()).rev() {
             let pickup = self.pickups[index];
-            let taker = self.taker_of(pickup, sensed);
-            taker.into_iter().for_each(|unit| self.give(unit, pickup.kind));
-            if taker.is_some() || self.tick >= pickup.until {
+            let collector = self.collector_of(pickup, sensed);
+            collector.into_iter().for_each(|unit| self.apply_pickup(unit, pickup.kind));
+            if collector.is_some() || self.tick >= pickup.expiry_tick {
                 self.pickups.remove(index);
             }
         }
         if self.tick.is_multiple_of(self.settings.ticks(period)) {
-            self.lay_a_pair(sensed);
+            self.spawn_pair(sensed);
         }
     }
 
-    /// The nearest live unit that touches it. A dead heat leaves it lying.
-    fn taker_of(&self, pickup: Pickup, sensed: &Sensed) -> Option<usize> {
-        let distance = |unit: usize| sensed.bodies[unit].pose.position().distance(pickup.place);
+    /// Returns the nearest live unit that touches the pickup. In a tie, no unit gets it.
+    fn collector_of(&self, pickup: Pickup, sensed: &Sensed) -> Option<usize> {
+        let distance = |unit: usize| sensed.bodies[unit].pose.position().distance(pickup.position);
         let reach = self.settings.robot.radius + self.settings.pickups.radius;
         let touching = || {
             (0..self.units.len())
@@ -54,49 +80,63 @@ impl Duel {
         })
     }
 
-    fn give(&mut self, unit: usize, kind: PickupKind) {
-        let (rules, unit) = (&self.settings, &mut self.units[unit]);
-        let until = self.tick + rules.ticks(rules.pickups.effect);
+    fn apply_pickup(&mut self, unit: usize, kind: PickupKind) {
+        let rules = &self.settings;
+        let unit = &mut self.units[unit];
+        let expiry_tick = self.tick + rules.ticks(rules.pickups.effect);
         match kind {
             PickupKind::Health => {
                 unit.health = (unit.health + rules.pickups.health).min(rules.robot.health)
             }
-            PickupKind::Reload => unit.fast_reload_until = until,
-            PickupKind::Shield if unit.shield_until > self.tick => unit.shield_until = until,
-            PickupKind::Shield => (unit.shield_from, unit.shield_until) = (self.tick, until),
+            PickupKind::Reload => unit.fast_reload_until = expiry_tick,
+            PickupKind::Shield if unit.shield_until > self.tick => unit.shield_until = expiry_tick,
+            PickupKind::Shield => {
+                unit.shield_from = self.tick;
+                unit.shield_until = expiry_tick;
+            }
         }
-        unit.pickups += 1;
+        unit.pickups_taken += 1;
     }
 
-    /// Two of a kind, opposite each other through the field's centre, as the starts are.
-    fn lay_a_pair(&mut self, sensed: &Sensed) {
-        let (rules, robot) = (self.settings.pickups, self.settings.robot.radius);
+    /// Spawns two pickups of one kind, opposite each other through the field's centre, so that no
+    /// team is favoured.
+    fn spawn_pair(&mut self, sensed: &Sensed) {
+        let rules = self.settings.pickups;
+        let robot_radius = self.settings.robot.radius;
         let extent = Vec2::new(self.setup.size.width, self.setup.size.height);
-        let kind = PickupKind::ALL[self.random.bits() as usize % PickupKind::ALL.len()];
-        for _ in 0..ATTEMPTS {
-            let share = Vec2::new(self.random.between(0.0, 1.0), self.random.between(0.0, 1.0));
-            let place = (extent - 3.0 * robot) * share + 1.5 * robot;
-            let is_free = |place: Vec2| {
+        let kind = PickupKind::ALL[self.pickup_random.bits() as usize % PickupKind::ALL.len()];
+        for _ in 0..SPAWN_ATTEMPTS {
+            let share = Vec2::new(
+                self.pickup_random.between(0.0, 1.0),
+                self.pickup_random.between(0.0, 1.0),
+            );
+            let position =
+                (extent - 2.0 * EDGE_MARGIN * robot_radius) * share + EDGE_MARGIN * robot_radius;
+            let is_free = |position: Vec2| {
                 let mut bodies = self.setup.bodies.iter().zip(&sensed.bodies).enumerate();
                 bodies.all(|(index, (body, state))| {
-                    let is_player = self.units.get(index).is_some_and(|unit| unit.is_alive());
-                    let room = if is_player {
-                        FAIR_DISTANCE * robot
+                    let is_live_robot = self.units.get(index).is_some_and(|unit| unit.is_alive());
+                    let clearance = if is_live_robot {
+                        ROBOT_CLEARANCE * robot_radius
                     } else {
                         body.shape.reach() + rules.radius
                     };
-                    state.pose.position().distance(place) > room
+                    state.pose.position().distance(position) > clearance
                 }) && self
                     .pickups
                     .iter()
-                    .all(|other| other.place.distance(place) > 2.5 * rules.radius)
+                    .all(|other| other.position.distance(position) > PICKUP_SPACING * rules.radius)
             };
-            let pair = [place, extent - place];
+            let pair = [position, extent - position];
             if pair.into_iter().all(is_free)
-                && pair[0].distance(pair[1]) > 2.0 * (robot + rules.radius)
+                && pair[0].distance(pair[1]) > 2.0 * (robot_radius + rules.radius)
             {
-                let until = self.tick + self.settings.ticks(rules.lifetime);
-                return self.pickups.extend(pair.map(|place| Pickup { kind, place, until }));
+                let expiry_tick = self.tick + self.settings.ticks(rules.lifetime);
+                return self.pickups.extend(pair.map(|position| Pickup {
+                    kind,
+                    position,
+                    expiry_tick,
+                }));
             }
         }
     }

@@ -1,5 +1,5 @@
 //! Lets programs and people play the duel: converts views and actions to and from the binary
-//! messages of `docs/reference/protocol.md`, and turns keys into orders.
+//! messages of `docs/reference/protocol.md`, and turns keys into actions.
 
 mod messages;
 

@@ -1,4 +1,5 @@
-//! The duel's numbers. `resources/games/duel.yaml` holds the defaults and explains each.
+//! The duel's settings and their validation. `resources/games/duel.yaml` holds the defaults, and
+//! explains each. Units are metres, seconds, kilograms and radians.
 
 use botfield_core::{
     DifferentialDrive, Edge, Invalid, Limits, ObstacleValues, Physical, Pose, RobotValues, Size,
@@ -12,79 +13,100 @@ const MAX_TEAMS: usize = 4;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
-    pub(super) field: Field,
+    pub(super) field: FieldSettings,
+    /// The length of a tick, in seconds.
     pub(super) tick: f64,
     pub(super) duration: f64,
+    /// The number of teams. `None` makes a team of each strategy that is given.
     pub(super) teams: Option<u32>,
     pub(super) units_per_team: u32,
+    /// Whether strategies and rules get predicted poses instead of the camera's late ones.
     pub(super) prediction: bool,
-    pub(super) robot: Robot,
+    pub(super) robot: RobotSettings,
     pub(super) gun: GunSettings,
     pub(super) pickups: PickupSettings,
-    pub(super) obstacles: Obstacles,
-    pub(super) starts: Starts,
+    pub(super) obstacles: ObstacleSettings,
+    pub(super) starts: StartPoses,
     pub(super) limits: Limits,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Field {
+#[serde(deny_unknown_fields, expecting = "struct Field")]
+pub(super) struct FieldSettings {
     pub width: f64,
     pub height: f64,
+    /// The edges that have no wall.
     pub open_edges: Vec<Edge>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Robot {
+#[serde(deny_unknown_fields, expecting = "struct Robot")]
+pub(super) struct RobotSettings {
     pub radius: f64,
     pub wheelbase: f64,
+    /// The wheels' diameter, which only affects the drawing.
     pub wheel_diameter: f64,
+    /// The speed at a motor command of 1.
     pub top_speed: f64,
+    /// The safety stage slows a robot that is faster than this.
     pub speed_cap: f64,
-    /// The fastest that a robot may run into anything. Less spares the robots, but pushes more weakly.
+    /// The highest speed at which a robot may run into anything. A lower one spares the robots, but
+    /// makes their pushes weaker.
     pub bump_speed: f64,
     pub mass: f64,
+    /// The friction coefficient of the tyres.
     pub traction: f64,
     pub health: i32,
+    /// Extra room between a robot's rim and its gauges, to keep them out of its shadow under a
+    /// projector.
     pub gauge_gap: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct GunSettings {
+    /// The seconds after a shot during which the gun can't charge.
     pub reload: f64,
+    /// The seconds of charging after which the gun fires by itself.
     pub full_charge: f64,
+    /// The damage at full charge.
     pub damage: f64,
     pub friendly_fire: bool,
-    /// Slower shots are easier to dodge. At 0 the gun is a beam.
+    /// A shot's speed. Slower shots are easier to dodge. At 0 the gun fires a beam.
     pub shot_speed: f64,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PickupSettings {
+    /// The seconds from one pair of pickups to the next. At 0 there are no pickups.
     pub period: f64,
+    /// The seconds until an uncollected pickup disappears.
     pub lifetime: f64,
     pub radius: f64,
+    /// The health that a health pickup restores.
     pub health: i32,
+    /// The factor by which a reload pickup multiplies the reload time.
     pub reload: f64,
+    /// The seconds for which a shield or a faster reload lasts.
     pub effect: f64,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Obstacles {
+#[serde(deny_unknown_fields, expecting = "struct Obstacles")]
+pub(super) struct ObstacleSettings {
     pub count: u32,
     pub radius: f64,
+    /// One radius for each obstacle. If it is empty, all have `radius`.
     pub radii: Vec<f64>,
     pub mass: f64,
     pub floor_friction: f64,
 }
 
+/// The starting poses, with the units team by team. An empty list is drawn from the seed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Starts {
+#[serde(deny_unknown_fields, expecting = "struct Starts")]
+pub(super) struct StartPoses {
     pub units: Vec<Pose>,
     pub obstacles: Vec<Pose>,
 }
@@ -95,11 +117,17 @@ impl Settings {
     }
 
     pub(super) fn wheels(&self) -> DifferentialDrive {
-        let Robot { wheelbase, top_speed, traction, .. } = self.robot;
+        let RobotSettings { wheelbase, top_speed, traction, .. } = self.robot;
         DifferentialDrive { wheelbase, top_speed, traction }
     }
 
-    /// The nearest whole number of ticks, and at least one.
+    /// Returns a robot's fastest rate of turn, in radians a second.
+    pub(super) fn top_spin(&self) -> f64 {
+        let (_speed, spin) = self.wheels().motion([-1.0, 1.0]);
+        spin
+    }
+
+    /// Converts seconds to the nearest whole number of ticks, and to at least one.
     pub(super) fn ticks(&self, seconds: f64) -> u32 {
         ((seconds / self.tick).round() as u32).max(1)
     }
@@ -112,6 +140,7 @@ impl Settings {
         self.obstacles.radii.get(obstacle).copied().unwrap_or(self.obstacles.radius)
     }
 
+    /// Replaces settings with the values that a profile or a site has measured.
     pub(super) fn adapt(&mut self, physical: &Physical) {
         let Self { field, robot, obstacles, .. } = self;
         let replacements = [
@@ -133,12 +162,13 @@ impl Settings {
             field.open_edges.clone_from(edges);
         }
         if let Some(radii) = &physical.obstacle_radii {
-            (obstacles.count, obstacles.radii) = (radii.len() as u32, radii.clone());
+            obstacles.count = radii.len() as u32;
+            obstacles.radii.clone_from(radii);
         }
     }
 
-    /// Makes a team of each seat.
-    pub(super) fn seat(&mut self, seats: usize) -> Result<(), Invalid> {
+    /// Makes a team of each seat. Fails if `teams` is set to another number.
+    pub(super) fn set_teams(&mut self, seats: usize) -> Result<(), Invalid> {
         if !(2..=MAX_TEAMS).contains(&seats) {
             let cause = format!("a duel takes 2 to {MAX_TEAMS} strategies, and got {seats}");
             return Err(Invalid::new("", cause, "name one for each team; `idle` does nothing"));
@@ -153,6 +183,7 @@ impl Settings {
         }
     }
 
+    /// Checks that every setting is in its range, and that the lists have the right lengths.
     pub(super) fn check(&self) -> Result<(), Invalid> {
         let Self { robot, gun, pickups, obstacles, limits, .. } = self;
         self.size().check("field")?;
@@ -198,13 +229,14 @@ impl Settings {
         }
         .check("obstacles")?;
         let count = obstacles.count as usize;
-        one_each("obstacles.radii", obstacles.radii.len(), count, "obstacles")?;
-        one_each("starts.obstacles", self.starts.obstacles.len(), count, "obstacles")?;
-        one_each("starts.units", self.starts.units.len(), self.unit_count(), "units")
+        require_one_each("obstacles.radii", obstacles.radii.len(), count, "obstacles")?;
+        require_one_each("starts.obstacles", self.starts.obstacles.len(), count, "obstacles")?;
+        require_one_each("starts.units", self.starts.units.len(), self.unit_count(), "units")
     }
 }
 
-fn one_each(key: &str, listed: usize, wanted: usize, things: &str) -> Result<(), Invalid> {
+/// Requires a list to be empty, or to have one entry for each of the `wanted` things.
+fn require_one_each(key: &str, listed: usize, wanted: usize, things: &str) -> Result<(), Invalid> {
     if listed == 0 || listed == wanted {
         return Ok(());
     }

@@ -1,82 +1,104 @@
-//! Beams, flying shots, and what they do where they end.
+//! Fires beams and flying shots, moves them, and applies their damage.
 //!
-//! A prediction isn't good enough to award a hit by. So where poses are provisional, the referee
-//! follows each shot a few ticks behind the play, on the poses that pictures have confirmed.
+//! A predicted pose isn't accurate enough to award a hit. So when poses are provisional, each shot
+//! is judged a few ticks late, on smoothed poses that camera frames have confirmed.
 
 use botfield_core::{BodyState, Game, Pose, Sensed, Vec2};
 use botfield_sim::physics::distance_along_ray;
 
 use super::Duel;
 
-/// The ticks by which a shot may end later than it seemed to, before it is shown flying on.
-const ENDING_SLACK: u32 = 3;
+/// A shot is hidden from the tick of its predicted end. If it is judged to fly on for this many
+/// ticks beyond that, it is shown again.
+const END_SLACK_TICKS: u32 = 3;
 
-/// A shot that has ended.
+/// Where and when a shot ended.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Shot {
-    /// The tick from which its end glows.
+pub(super) struct ShotImpact {
+    /// The tick from which the impact glows.
     pub tick: u32,
-    /// From 0 to 1.
+    /// The gun's charge when it fired, from 0 to 1.
     pub power: f64,
-    /// The body that stopped it.
+    /// The body that stopped the shot, if any did.
     pub target: Option<usize>,
-    /// From the target's centre, or on the field if there is none.
+    /// The point of impact, as an offset from the target's centre. Without a target it is a
+    /// position on the field.
     pub end: Vec2,
 }
 
-/// A shot on its way, as far as the referee has followed it.
+/// A shot in flight, as of the last tick that has been judged. A beam is a shot that flies its
+/// whole range in one tick.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Flying {
+pub(super) struct FlyingShot {
     pub shooter: usize,
+    /// The gun's charge when it fired, from 0 to 1.
     pub power: f64,
-    pub place: Vec2,
+    pub position: Vec2,
+    /// The direction of flight, as a unit vector.
     pub direction: Vec2,
-    /// Metres so far.
-    pub flown: f64,
-    /// The tick in which it was fired, and the first tick of its flight that is yet to be judged.
-    pub fired: u32,
-    pub unjudged: u32,
-    /// The tick in which it met something, by the provisional poses.
-    pub seems_to_end: Option<u32>,
+    /// The metres flown so far.
+    pub distance_flown: f64,
+    pub fired_tick: u32,
+    /// The first tick of the flight that has not been judged.
+    pub next_unjudged_tick: u32,
+    /// The tick in which the shot hit something, according to the provisional poses.
+    pub predicted_end_tick: Option<u32>,
+}
+
+impl FlyingShot {
+    fn move_by(&mut self, distance: f64) {
+        self.position += self.direction * distance;
+        self.distance_flown += distance;
+    }
+}
+
+/// What stops a shot.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Obstruction {
+    /// The unit or obstacle with this index.
+    Body(usize),
+    Wall,
 }
 
 impl Duel {
     pub(super) fn fire(&mut self, shooter: usize, power: f64, sensed: &Sensed) {
-        let (place, direction) = self.muzzle(sensed.bodies[shooter].actual_pose());
-        self.flying.push(Flying {
+        let (position, direction) = self.muzzle(sensed.bodies[shooter].actual_pose());
+        self.flying_shots.push(FlyingShot {
             shooter,
             power,
-            place,
+            position,
             direction,
-            flown: 0.0,
-            fired: self.tick,
-            unjudged: self.tick,
-            seems_to_end: None,
+            distance_flown: 0.0,
+            fired_tick: self.tick,
+            next_unjudged_tick: self.tick,
+            predicted_end_tick: None,
         });
         self.units[shooter].shooting.shots += 1;
     }
 
+    /// Returns whether shots arrive at once instead of flying.
     pub(super) fn has_beams(&self) -> bool {
         self.settings.gun.shot_speed == 0.0
     }
 
-    /// Where a shot begins, and its direction.
+    /// Returns a new shot's position and direction.
     fn muzzle(&self, shooter: Pose) -> (Vec2, Vec2) {
-        let reach = if self.has_beams() { 0.0 } else { self.settings.robot.radius };
-        (shooter.position() + shooter.heading() * reach, shooter.heading())
+        let offset = if self.has_beams() { 0.0 } else { self.settings.robot.radius };
+        (shooter.position() + shooter.heading() * offset, shooter.heading())
     }
 
-    fn range(&self) -> f64 {
+    /// Returns the metres after which a shot has surely left the field.
+    fn max_range(&self) -> f64 {
         self.setup.size.width + self.setup.size.height
     }
 
-    /// The metres that a shot goes in a tick, in which a beam goes all the way.
-    fn stride(&self) -> f64 {
+    /// Returns the metres that a shot flies in a tick. A beam covers its whole range.
+    fn distance_per_tick(&self) -> f64 {
         let speed = self.settings.gun.shot_speed;
-        if self.has_beams() { self.range() } else { speed * self.settings.tick }
+        if self.has_beams() { self.max_range() } else { speed * self.settings.tick }
     }
 
-    /// Moves every shot on by this tick. Returns whether the referee needs its smoothed poses.
+    /// Moves every shot by one tick. Returns whether judging them needs this tick's smoothed poses.
     pub(super) fn move_shots(&mut self, sensed: &Sensed) -> bool {
         let poses = |body: usize| sensed.bodies[body].actual_pose();
         if !sensed.is_provisional {
@@ -84,122 +106,146 @@ impl Duel {
             return false;
         }
         // A beam is over in the tick in which it is fired.
-        if self.has_beams() && self.flying.iter().all(|shot| shot.fired < self.tick) {
+        if self.has_beams() && self.flying_shots.iter().all(|shot| shot.fired_tick < self.tick) {
             return false;
         }
-        for index in 0..self.flying.len() {
-            let Some(mut shot) = self.carried_on(self.flying[index]) else { continue };
-            let met = self.fly(
+        for index in 0..self.flying_shots.len() {
+            let Some(mut shot) = self.extrapolate(self.flying_shots[index]) else { continue };
+            let obstruction = self.advance_shot(
                 &mut shot,
-                self.stride(),
+                self.distance_per_tick(),
                 sensed.bodies.iter().map(BodyState::actual_pose),
             );
-            self.flying[index].seems_to_end = met.map(|_| self.tick);
-            // A beam is drawn at once, and put right when it is judged.
+            self.flying_shots[index].predicted_end_tick = obstruction.map(|_| self.tick);
+            // A beam is drawn at once, and corrected when it is judged.
             if self.has_beams() {
-                let shown = ending(&shot, met.flatten(), self.tick, poses);
-                self.units[shot.shooter].last_shot = Some(shown);
-                self.flying[index].seems_to_end = Some(self.tick);
+                let shown = impact_of(&shot, obstruction, self.tick, poses);
+                self.units[shot.shooter].last_impact = Some(shown);
+                self.flying_shots[index].predicted_end_tick = Some(self.tick);
             }
         }
-        self.awaited.push_back(self.tick);
+        self.unjudged_ticks.push_back(self.tick);
         true
     }
 
-    /// Judges the ticks whose pictures have come.
+    /// Judges the ticks whose smoothed poses have arrived.
     pub(super) fn judge_smoothed(&mut self, sensed: &Sensed) {
         for poses in sensed.smoothed.chunks_exact(sensed.bodies.len()) {
             // Several ticks may come at once, and none counts after the one that ends the match.
-            let (Some(tick), None) = (self.awaited.pop_front(), self.outcome()) else { continue };
+            let (Some(tick), None) = (self.unjudged_ticks.pop_front(), self.outcome()) else {
+                continue;
+            };
             if poses.contains(&None) {
-                // No picture shows where these shots went, so they do nothing.
-                self.flying.retain(|shot| shot.fired > tick);
+                // A robot wasn't measured in this tick, so the shots in flight then are void.
+                self.flying_shots.retain(|shot| shot.fired_tick > tick);
             } else {
                 self.judge_shots(tick, |body| poses[body].unwrap_or_default());
             }
         }
     }
 
-    /// The shots where players and spectators see them now.
-    pub(super) fn shots_in_sight(&self) -> impl Iterator<Item = Flying> {
-        self.flying.iter().filter_map(|shot| self.carried_on(*shot))
+    /// Returns the shots where players and spectators see them now.
+    pub(super) fn visible_shots(&self) -> impl Iterator<Item = FlyingShot> {
+        self.flying_shots.iter().filter_map(|shot| self.extrapolate(*shot))
     }
 
-    /// A shot where it is by now, unless it seems to have ended on the way.
-    fn carried_on(&self, mut shot: Flying) -> Option<Flying> {
-        let distance = f64::from(self.tick.saturating_sub(shot.unjudged)) * self.stride();
-        (shot.place, shot.flown) = (shot.place + shot.direction * distance, shot.flown + distance);
-        shot.seems_to_end.is_none_or(|end| shot.unjudged > end + ENDING_SLACK).then_some(shot)
+    /// Moves a shot ahead to the current tick. Returns `None` if it is predicted to have ended.
+    fn extrapolate(&self, mut shot: FlyingShot) -> Option<FlyingShot> {
+        let distance =
+            f64::from(self.tick.saturating_sub(shot.next_unjudged_tick)) * self.distance_per_tick();
+        shot.move_by(distance);
+        shot.predicted_end_tick
+            .is_none_or(|end| shot.next_unjudged_tick > end + END_SLACK_TICKS)
+            .then_some(shot)
     }
 
-    /// Plays `tick` for every shot that had been fired by then, with each body at its pose then.
+    /// Judges `tick` for every shot that had been fired by then. `poses` gives each body's pose in
+    /// that tick.
     fn judge_shots(&mut self, tick: u32, poses: impl Fn(usize) -> Pose) {
-        let mut flying = std::mem::take(&mut self.flying);
-        // A robot can fire while the shot that killed it waits to be judged, and that doesn't count.
-        flying.retain(|shot| shot.fired != tick || self.units[shot.shooter].is_alive());
-        flying.retain_mut(|shot| {
-            if shot.fired > tick {
+        let mut flying_shots = std::mem::take(&mut self.flying_shots);
+        // A robot can fire while the shot that killed it waits to be judged. Such a shot is void.
+        flying_shots.retain(|shot| shot.fired_tick != tick || self.units[shot.shooter].is_alive());
+        flying_shots.retain_mut(|shot| {
+            if shot.fired_tick > tick {
                 return true;
-            } else if shot.fired == tick {
-                (shot.place, shot.direction) = self.muzzle(poses(shot.shooter));
+            } else if shot.fired_tick == tick {
+                (shot.position, shot.direction) = self.muzzle(poses(shot.shooter));
             }
-            let met = self.fly(shot, self.stride(), (0..self.setup.bodies.len()).map(&poses));
-            shot.unjudged = tick + 1;
-            let has_ended = met.is_some() || shot.flown >= self.range();
+            let obstruction = self.advance_shot(
+                shot,
+                self.distance_per_tick(),
+                (0..self.setup.bodies.len()).map(&poses),
+            );
+            shot.next_unjudged_tick = tick + 1;
+            let has_ended = obstruction.is_some() || shot.distance_flown >= self.max_range();
             if has_ended {
-                let glows_from = if self.has_beams() { tick } else { self.tick };
-                self.land(shot.shooter, ending(shot, met.flatten(), glows_from, &poses), tick);
+                let glow_start_tick = if self.has_beams() { tick } else { self.tick };
+                self.apply_impact(
+                    shot.shooter,
+                    impact_of(shot, obstruction, glow_start_tick, &poses),
+                    tick,
+                );
             }
             !has_ended
         });
-        self.flying = flying;
+        self.flying_shots = flying_shots;
     }
 
-    /// Moves a shot on by up to `stride`, and returns what stops it: a body's index, or none for a wall.
-    pub(super) fn fly(
+    /// Moves a shot by up to `max_distance` metres, and returns what stopped it, if anything did.
+    pub(super) fn advance_shot(
         &self,
-        shot: &mut Flying,
-        stride: f64,
+        shot: &mut FlyingShot,
+        max_distance: f64,
         poses: impl Iterator<Item = Pose>,
-    ) -> Option<Option<usize>> {
+    ) -> Option<Obstruction> {
         let bodies = self.setup.bodies.iter().zip(poses).enumerate();
         let bodies = bodies
             .filter(|(index, _)| *index != shot.shooter)
-            .map(|(index, (body, pose))| (Some(index), body.shape, pose));
-        let walls = self.setup.walls.iter().map(|wall| (None, wall.shape, wall.pose));
-        let hits = bodies.chain(walls).filter_map(|(body, shape, pose)| {
-            Some((distance_along_ray(shot.place, shot.direction, shape, pose)?, body))
+            .map(|(index, (body, pose))| (Obstruction::Body(index), body.shape, pose));
+        let walls = self.setup.walls.iter().map(|wall| (Obstruction::Wall, wall.shape, wall.pose));
+        let hits = bodies.chain(walls).filter_map(|(obstruction, shape, pose)| {
+            Some((distance_along_ray(shot.position, shot.direction, shape, pose)?, obstruction))
         });
-        let met =
-            hits.min_by(|a, b| a.0.total_cmp(&b.0)).filter(|(distance, _)| *distance <= stride);
-        let distance = met.map_or(stride, |(distance, _)| distance);
-        (shot.place, shot.flown) = (shot.place + shot.direction * distance, shot.flown + distance);
-        met.map(|(_, body)| body)
+        let nearest = hits
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|(distance, _)| *distance <= max_distance);
+        shot.move_by(nearest.map_or(max_distance, |(distance, _)| distance));
+        nearest.map(|(_, obstruction)| obstruction)
     }
 
-    /// Does what a shot does that ended in `tick`.
-    fn land(&mut self, shooter: usize, shot: Shot, tick: u32) {
+    /// Records the impact of a shot that ended in `tick`, and damages the unit that it hit.
+    fn apply_impact(&mut self, shooter: usize, impact: ShotImpact, tick: u32) {
         let team = self.units[shooter].team;
-        self.units[shooter].last_shot = Some(shot);
-        if let Some(victim) = shot.target.and_then(|body| self.units.get_mut(body))
+        self.units[shooter].last_impact = Some(impact);
+        if let Some(victim) = impact.target.and_then(|body| self.units.get_mut(body))
             && victim.is_alive()
             && (victim.team != team || self.settings.gun.friendly_fire)
         {
-            // A shield stops one shot, and is then gone. It may have been gathered since this one ended.
+            // A shield stops one shot and is then gone. One that was picked up after the impact,
+            // while the shot waited to be judged, doesn't stop it.
             let is_shielded =
                 victim.shield_from <= tick && std::mem::take(&mut victim.shield_until) > tick;
             let damage =
-                if is_shielded { 0.0 } else { (self.settings.gun.damage * shot.power).round() };
-            victim.hurt(damage as i32, self.tick);
-            self.last_fall_was_forfeit &= victim.is_alive();
+                if is_shielded { 0.0 } else { (self.settings.gun.damage * impact.power).round() };
+            victim.take_damage(damage as i32, self.tick);
+            self.last_death_was_forfeit &= victim.is_alive();
             self.units[shooter].shooting.hits += 1;
             self.units[shooter].shooting.damage += damage as u64;
         }
     }
 }
 
-/// A shot that `target` or a wall has stopped where it is.
-fn ending(shot: &Flying, target: Option<usize>, tick: u32, poses: impl Fn(usize) -> Pose) -> Shot {
-    let end = target.map_or(shot.place, |body| shot.place - poses(body).position());
-    Shot { tick, power: shot.power, target, end }
+/// Returns the impact of a shot that ends at its current position.
+fn impact_of(
+    shot: &FlyingShot,
+    obstruction: Option<Obstruction>,
+    tick: u32,
+    poses: impl Fn(usize) -> Pose,
+) -> ShotImpact {
+    let target = match obstruction {
+        Some(Obstruction::Body(body)) => Some(body),
+        Some(Obstruction::Wall) | None => None,
+    };
+    let end = target.map_or(shot.position, |body| shot.position - poses(body).position());
+    ShotImpact { tick, power: shot.power, target, end }
 }

@@ -1,3 +1,5 @@
+//! Tests of the duel's rules, starting layouts and settings. They run without physics.
+
 use std::f64::consts::PI;
 
 use botfield_core::samples::assert_near;
@@ -5,19 +7,22 @@ use botfield_core::{Actuation, BodyState, wrap_angle};
 
 use super::*;
 
+/// Settings for two units that aim at each other, with nothing between them.
 const FACE_TO_FACE: &str = "starts: { units: [{ x: 0.3, y: 0.5, angle: 0 }, { x: 1.7, y: 0.5, angle: 3.14159 }] }\nobstacles: { count: 0 }\n";
+/// Makes unit 0 charge its gun.
 const CHARGE: UnitAction =
     UnitAction { id: 0, left: 0.0, right: 0.0, start_charging: true, fire: false };
+/// Makes unit 0 fire.
 const FIRE: UnitAction = UnitAction { start_charging: false, fire: true, ..CHARGE };
 
-/// The rules alone, on bodies that stay at their starts.
-struct Table {
+/// A duel without physics, whose bodies stay at their starts.
+struct Fixture {
     duel: Duel,
     sensed: Sensed,
     orders: Orders,
 }
 
-impl Table {
+impl Fixture {
     fn new(teams: usize, yaml: &str) -> Self {
         let mut duel = DEFINITION.with_settings(teams, yaml).unwrap();
         let bodies =
@@ -25,9 +30,17 @@ impl Table {
         Self { duel, sensed: Sensed { bodies, ..Sensed::default() }, orders: Orders::default() }
     }
 
-    /// Every team sends all of `moves`, for `ticks` ticks.
-    fn play(&mut self, ticks: u32, moves: &[UnitAction]) {
-        let actions = vec![Action { units: moves.to_vec() }; self.duel.seats.len()];
+    /// Creates a face-to-face duel in which `unit` just touches a pickup.
+    fn with_pickup(kind: PickupKind, unit: usize) -> Self {
+        let mut fixture = Self::new(2, &format!("{FACE_TO_FACE}pickups: {{ period: 600 }}"));
+        let position = fixture.sensed.bodies[unit].pose.position() + botfield_core::Vec2::Y * 0.129;
+        fixture.duel.pickups.push(Pickup { kind, position, expiry_tick: 9 });
+        fixture
+    }
+
+    /// Plays `ticks` ticks, in each of which every team sends all of `unit_actions`.
+    fn play(&mut self, ticks: u32, unit_actions: &[UnitAction]) {
+        let actions = vec![Action { units: unit_actions.to_vec() }; self.duel.seats.len()];
         for _ in 0..ticks {
             self.orders.commands = vec![Actuation::default(); self.sensed.bodies.len()];
             self.duel.act(&actions, &self.sensed, &mut self.orders);
@@ -39,62 +52,63 @@ impl Table {
         self.duel.units.iter().map(|unit| unit.health).collect()
     }
 
+    /// Returns the signed charge of unit 0's gun.
     fn charge(&self) -> i32 {
-        self.duel.units[0].gun.charge()
+        self.duel.units[0].gun.signed_charge()
     }
 }
 
 #[test]
 fn half_a_charge_deals_half_the_damage() {
-    let mut table = Table::new(2, FACE_TO_FACE);
-    table.play(50, &[CHARGE]);
-    assert_eq!(table.charge(), 50);
-    table.play(1, &[FIRE]);
-    assert_eq!(table.health(), [100, 80]);
+    let mut fixture = Fixture::new(2, FACE_TO_FACE);
+    fixture.play(50, &[CHARGE]);
+    assert_eq!(fixture.charge(), 50);
+    fixture.play(1, &[FIRE]);
+    assert_eq!(fixture.health(), [100, 80]);
 }
 
 #[test]
 fn a_full_gun_fires_by_itself_then_reloads_for_a_second_and_cannot_charge_meanwhile() {
-    let mut table = Table::new(2, FACE_TO_FACE);
-    table.play(100, &[CHARGE]);
-    assert_eq!(table.health(), [100, 100]);
-    table.play(1, &[]);
-    assert_eq!((table.health(), table.charge()), (vec![100, 60], -50));
-    table.play(50, &[CHARGE]);
-    assert_eq!(table.charge(), 0);
+    let mut fixture = Fixture::new(2, FACE_TO_FACE);
+    fixture.play(100, &[CHARGE]);
+    assert_eq!(fixture.health(), [100, 100]);
+    fixture.play(1, &[]);
+    assert_eq!((fixture.health(), fixture.charge()), (vec![100, 60], -50));
+    fixture.play(50, &[CHARGE]);
+    assert_eq!(fixture.charge(), 0);
 }
 
 #[test]
 fn a_flying_shot_takes_its_time_and_can_be_dodged() {
-    for (aside, health) in [(0.08, 80), (0.1, 100)] {
-        let mut table = Table::new(2, &format!("{FACE_TO_FACE}gun: {{ shot_speed: 1.5 }}"));
-        table.play(50, &[CHARGE]);
-        table.play(1, &[FIRE]);
+    for (sidestep, health) in [(0.08, 80), (0.1, 100)] {
+        let mut fixture = Fixture::new(2, &format!("{FACE_TO_FACE}gun: {{ shot_speed: 1.5 }}"));
+        fixture.play(50, &[CHARGE]);
+        fixture.play(1, &[FIRE]);
         // From rim to rim it is 1.22 m, which is 40.7 ticks.
-        table.play(39, &[]);
+        fixture.play(39, &[]);
         let mut view = View::default();
-        table.duel.view(1, &table.sensed, &mut view);
+        fixture.duel.view(1, &fixture.sensed, &mut view);
         assert_eq!(
-            (table.health(), view.shots[0].vx, view.shots[0].damage),
+            (fixture.health(), view.shots[0].vx, view.shots[0].damage),
             (vec![100, 100], 1.5, 20)
         );
         assert_near(view.shots[0].x, 0.39 + 1.2, 1e-9);
-        table.sensed.bodies[1].pose.y += aside;
-        table.play(20, &[]);
-        assert_eq!((table.health()[1], table.duel.flying.len()), (health, 0));
+        fixture.sensed.bodies[1].pose.y += sidestep;
+        fixture.play(20, &[]);
+        assert_eq!((fixture.health()[1], fixture.duel.flying_shots.len()), (health, 0));
     }
 }
 
 #[test]
 fn a_projector_draws_a_shot_where_it_will_be_and_never_through_a_robot() {
-    let mut table = Table::new(2, &format!("{FACE_TO_FACE}gun: {{ shot_speed: 1.5 }}"));
-    table.play(50, &[CHARGE]);
-    table.play(1, &[FIRE]);
-    table.play(39, &[]);
-    let poses: Vec<_> = table.sensed.bodies.iter().map(|body| body.pose).collect();
+    let mut fixture = Fixture::new(2, &format!("{FACE_TO_FACE}gun: {{ shot_speed: 1.5 }}"));
+    fixture.play(50, &[CHARGE]);
+    fixture.play(1, &[FIRE]);
+    fixture.play(39, &[]);
+    let poses: Vec<_> = fixture.sensed.bodies.iter().map(|body| body.pose).collect();
     for (ahead, tip) in [(0.0, 1.59), (0.01, 1.605), (0.1, 1.61)] {
         let mut scene = Scene::default();
-        table.duel.draw_ahead(&poses, ahead, &mut scene);
+        fixture.duel.draw_ahead(&poses, ahead, &mut scene);
         let tips = scene.marks.iter().filter_map(|mark| match mark.figure {
             botfield_core::Figure::Line { from, to, .. } if from[0] > 1.0 && from[0] < 1.5 => {
                 (to[1] == 0.5).then_some(to[0])
@@ -105,23 +119,14 @@ fn a_projector_draws_a_shot_where_it_will_be_and_never_through_a_robot() {
     }
 }
 
-impl Table {
-    fn with_pickup(kind: PickupKind, unit: usize) -> Self {
-        let mut table = Self::new(2, &format!("{FACE_TO_FACE}pickups: {{ period: 600 }}"));
-        let place = table.sensed.bodies[unit].pose.position() + botfield_core::Vec2::Y * 0.129;
-        table.duel.pickups.push(Pickup { kind, place, until: 9 });
-        table
-    }
-}
-
 #[test]
-fn health_is_given_back_up_to_the_full() {
+fn a_health_pickup_restores_health_up_to_the_full_amount() {
     for (before, after) in [(50, 75), (90, 100), (0, 0)] {
-        let mut table = Table::with_pickup(PickupKind::Health, 0);
-        table.duel.units[0].health = before;
-        table.play(1, &[]);
+        let mut fixture = Fixture::with_pickup(PickupKind::Health, 0);
+        fixture.duel.units[0].health = before;
+        fixture.play(1, &[]);
         assert_eq!(
-            (table.health()[0], table.duel.pickups.len()),
+            (fixture.health()[0], fixture.duel.pickups.len()),
             (after, usize::from(before == 0))
         );
     }
@@ -129,53 +134,55 @@ fn health_is_given_back_up_to_the_full() {
 
 #[test]
 fn a_shield_stops_one_shot_within_ten_seconds() {
-    for (idle, health) in [(1, [100, 60]), (400, [100, 60]), (401, [60, 20])] {
-        let mut table = Table::with_pickup(PickupKind::Shield, 1);
-        table.play(idle, &[]);
+    for (idle_ticks, health) in [(1, [100, 60]), (400, [100, 60]), (401, [60, 20])] {
+        let mut fixture = Fixture::with_pickup(PickupKind::Shield, 1);
+        fixture.play(idle_ticks, &[]);
         for expected in health {
-            table.play(151, &[CHARGE]);
-            assert_eq!(table.health()[1], expected, "after {idle} ticks");
+            fixture.play(151, &[CHARGE]);
+            assert_eq!(fixture.health()[1], expected, "after {idle_ticks} ticks");
         }
     }
 }
 
 #[test]
 fn a_shield_that_is_gathered_while_a_hit_waits_to_be_judged_does_not_stop_it() {
-    let mut table = Table::with_pickup(PickupKind::Shield, 1);
-    let pickup = table.duel.pickups.remove(0);
-    table.sensed.is_provisional = true;
-    table.play(101, &[CHARGE]);
-    table.duel.pickups.push(pickup);
-    table.play(5, &[]);
-    assert_eq!(table.health(), [100, 100]);
-    table.sensed.smoothed = table.sensed.bodies.iter().map(|body| Some(body.pose)).collect();
-    table.play(1, &[]);
-    assert!(table.health() == [100, 60] && table.duel.units[1].shield_until > table.duel.tick);
+    let mut fixture = Fixture::with_pickup(PickupKind::Shield, 1);
+    let pickup = fixture.duel.pickups.remove(0);
+    fixture.sensed.is_provisional = true;
+    fixture.play(101, &[CHARGE]);
+    fixture.duel.pickups.push(pickup);
+    fixture.play(5, &[]);
+    assert_eq!(fixture.health(), [100, 100]);
+    fixture.sensed.smoothed = fixture.sensed.bodies.iter().map(|body| Some(body.pose)).collect();
+    fixture.play(1, &[]);
+    assert!(
+        fixture.health() == [100, 60] && fixture.duel.units[1].shield_until > fixture.duel.tick
+    );
 }
 
 #[test]
 fn a_faster_reload_takes_a_fifth_of_the_time_for_ten_seconds() {
-    for (idle, charge) in [(1, -10), (500, -50)] {
-        let mut table = Table::with_pickup(PickupKind::Reload, 0);
-        table.play(idle, &[]);
-        table.play(101, &[CHARGE]);
-        assert_eq!(table.charge(), charge);
+    for (idle_ticks, charge) in [(1, -10), (500, -50)] {
+        let mut fixture = Fixture::with_pickup(PickupKind::Reload, 0);
+        fixture.play(idle_ticks, &[]);
+        fixture.play(101, &[CHARGE]);
+        assert_eq!(fixture.charge(), charge);
     }
 }
 
 #[test]
-fn pickups_come_in_opposite_pairs_away_from_robots_and_are_gone_in_time() {
-    let mut table = Table::new(2, "pickups: { period: 5 }");
+fn pickups_spawn_in_opposite_pairs_away_from_robots_and_expire() {
+    let mut fixture = Fixture::new(2, "pickups: { period: 5 }");
     let mut kinds = Vec::new();
     for round in 1..=20 {
-        table.play(250, &[]);
-        let [.., first, second] = table.duel.pickups[..] else {
+        fixture.play(250, &[]);
+        let [.., first, second] = fixture.duel.pickups[..] else {
             panic!("no pair in round {round}")
         };
-        assert_eq!((table.duel.pickups.len(), first.kind), (2 * round.min(3), second.kind));
-        assert!((first.place + second.place).distance([2.0, 1.0].into()) < 1e-12);
+        assert_eq!((fixture.duel.pickups.len(), first.kind), (2 * round.min(3), second.kind));
+        assert!((first.position + second.position).distance([2.0, 1.0].into()) < 1e-12);
         let distances =
-            table.sensed.bodies.iter().map(|body| body.pose.position().distance(first.place));
+            fixture.sensed.bodies.iter().map(|body| body.pose.position().distance(first.position));
         assert!(
             distances
                 .enumerate()
@@ -188,9 +195,9 @@ fn pickups_come_in_opposite_pairs_away_from_robots_and_are_gone_in_time() {
 
 #[test]
 fn an_idle_gun_does_not_fire() {
-    let mut table = Table::new(2, FACE_TO_FACE);
-    table.play(10, &[FIRE]);
-    assert_eq!((table.health(), table.charge()), (vec![100, 100], 0));
+    let mut fixture = Fixture::new(2, FACE_TO_FACE);
+    fixture.play(10, &[FIRE]);
+    assert_eq!((fixture.health(), fixture.charge()), (vec![100, 100], 0));
 }
 
 #[test]
@@ -201,51 +208,53 @@ fn the_beam_stops_at_the_first_thing_in_its_way() {
         let yaml = FACE_TO_FACE
             .replace("count: 0", "count: 1")
             .replace("] }", &format!("], obstacles: [{{ x: {obstacle} }}] }}"));
-        let mut table = Table::new(2, &yaml);
-        table.play(101, &[CHARGE]);
-        assert_eq!(table.health(), [100, health], "obstacle at {obstacle}");
+        let mut fixture = Fixture::new(2, &yaml);
+        fixture.play(101, &[CHARGE]);
+        assert_eq!(fixture.health(), [100, health], "obstacle at {obstacle}");
     }
 }
 
 #[test]
 fn a_missed_beam_ends_on_the_wall() {
-    let mut table = Table::new(2, &FACE_TO_FACE.replace("1.7, y: 0.5", "1.7, y: 0.6"));
-    table.play(101, &[CHARGE]);
-    assert_eq!(table.health(), [100, 100]);
-    assert_near(table.duel.units[0].last_shot.unwrap().end.x, 2.0, 1e-9);
+    let mut fixture = Fixture::new(2, &FACE_TO_FACE.replace("1.7, y: 0.5", "1.7, y: 0.6"));
+    fixture.play(101, &[CHARGE]);
+    assert_eq!(fixture.health(), [100, 100]);
+    assert_near(fixture.duel.units[0].last_impact.unwrap().end.x, 2.0, 1e-9);
 }
 
 #[test]
 fn shots_of_one_tick_kill_each_other_and_that_is_a_draw() {
-    let mut table = Table::new(2, &format!("{FACE_TO_FACE}robot: {{ health: 40 }}"));
-    table.play(101, &[CHARGE, UnitAction { id: 1, ..CHARGE }]);
-    assert_eq!(table.duel.outcome(), Some(Outcome { winner: None, reason: "kill" }));
+    let mut fixture = Fixture::new(2, &format!("{FACE_TO_FACE}robot: {{ health: 40 }}"));
+    fixture.play(101, &[CHARGE, UnitAction { id: 1, ..CHARGE }]);
+    assert_eq!(fixture.duel.outcome(), Some(Outcome { winner: None, reason: "kill" }));
 }
 
+/// Settings for two teams of two in a line, all facing right. One full shot kills.
 const IN_A_ROW: &str = "units_per_team: 2\nobstacles: { count: 0 }\nrobot: { health: 40 }\n\
     starts: { units: [{ x: 0.2, y: 0.5 }, { x: 0.6, y: 0.5 }, { x: 1.0, y: 0.5 }, { x: 1.4, y: 0.5 }] }\n";
 
 #[test]
 fn a_team_mate_blocks_the_beam_and_is_hurt_only_with_friendly_fire() {
     for (setting, health) in [("false", 40), ("true", 0)] {
-        let mut table = Table::new(2, &format!("{IN_A_ROW}gun: {{ friendly_fire: {setting} }}"));
-        table.play(101, &[CHARGE]);
-        assert_eq!(table.health(), [40, health, 40, 40]);
+        let mut fixture =
+            Fixture::new(2, &format!("{IN_A_ROW}gun: {{ friendly_fire: {setting} }}"));
+        fixture.play(101, &[CHARGE]);
+        assert_eq!(fixture.health(), [40, health, 40, 40]);
     }
 }
 
 #[test]
 fn a_dead_unit_stops_and_stays_as_an_obstacle() {
-    let mut table = Table::new(2, IN_A_ROW);
-    table.play(300, &[UnitAction { id: 1, ..CHARGE }, UnitAction::drive(2, [1.0, 1.0])]);
-    assert_eq!(table.health(), [40, 40, 0, 40]);
-    assert_eq!(table.orders.commands[2].controls, [0.0, 0.0]);
-    assert_eq!(table.duel.outcome(), None);
+    let mut fixture = Fixture::new(2, IN_A_ROW);
+    fixture.play(300, &[UnitAction { id: 1, ..CHARGE }, UnitAction::drive(2, [1.0, 1.0])]);
+    assert_eq!(fixture.health(), [40, 40, 0, 40]);
+    assert_eq!(fixture.orders.commands[2].controls, [0.0, 0.0]);
+    assert_eq!(fixture.duel.outcome(), None);
 }
 
 #[test]
 fn a_team_cannot_drive_another_teams_unit() {
-    let Table { mut duel, sensed, mut orders } = Table::new(2, FACE_TO_FACE);
+    let Fixture { mut duel, sensed, mut orders } = Fixture::new(2, FACE_TO_FACE);
     orders.commands = vec![Actuation::default(); 2];
     let units = [0, 1, 99].map(|id| UnitAction::drive(id, [0.5, 1.0])).to_vec();
     duel.act(&[Action { units }, Action::default()], &sensed, &mut orders);
@@ -257,34 +266,35 @@ fn a_team_cannot_drive_another_teams_unit() {
 
 #[test]
 fn when_time_is_up_the_most_health_wins_and_equal_health_draws() {
-    for (moves, winner) in [(&[CHARGE][..], Some(0)), (&[], None)] {
-        let mut table = Table::new(2, &format!("{FACE_TO_FACE}duration: 3"));
-        table.play(149, moves);
-        assert_eq!(table.duel.outcome(), None);
-        table.play(1, moves);
-        assert_eq!(table.duel.outcome(), Some(Outcome { winner, reason: "time" }));
+    for (unit_actions, winner) in [(&[CHARGE][..], Some(0)), (&[], None)] {
+        let mut fixture = Fixture::new(2, &format!("{FACE_TO_FACE}duration: 3"));
+        fixture.play(149, unit_actions);
+        assert_eq!(fixture.duel.outcome(), None);
+        fixture.play(1, unit_actions);
+        assert_eq!(fixture.duel.outcome(), Some(Outcome { winner, reason: "time" }));
     }
 }
 
 #[test]
 fn a_team_that_forfeits_is_out_and_the_last_one_wins() {
-    let mut table = Table::new(3, "");
-    table.duel.forfeit(0);
-    assert_eq!(table.duel.outcome(), None);
-    table.duel.forfeit(2);
-    assert_eq!(table.duel.outcome(), Some(Outcome { winner: Some(1), reason: "forfeit" }));
+    let mut fixture = Fixture::new(3, "");
+    fixture.duel.forfeit(0);
+    assert_eq!(fixture.duel.outcome(), None);
+    fixture.duel.forfeit(2);
+    assert_eq!(fixture.duel.outcome(), Some(Outcome { winner: Some(1), reason: "forfeit" }));
 }
 
 #[test]
 fn leds_show_the_team_the_charge_and_hits() {
-    let mut table = Table::new(2, FACE_TO_FACE);
-    let leds = |table: &Table| [table.orders.commands[0].leds, table.orders.commands[1].leds];
-    table.play(50, &[CHARGE]);
-    assert_eq!(leds(&table), [0b0010_0011, 0b0100_0000]);
-    table.play(1, &[FIRE]);
-    assert_eq!(leds(&table), [0b0010_0000, 0b0101_0000]);
-    table.play(25, &[]);
-    assert_eq!(leds(&table)[1], 0b0100_0000);
+    let mut fixture = Fixture::new(2, FACE_TO_FACE);
+    let leds =
+        |fixture: &Fixture| [fixture.orders.commands[0].leds, fixture.orders.commands[1].leds];
+    fixture.play(50, &[CHARGE]);
+    assert_eq!(leds(&fixture), [0b0010_0011, 0b0100_0000]);
+    fixture.play(1, &[FIRE]);
+    assert_eq!(leds(&fixture), [0b0010_0000, 0b0101_0000]);
+    fixture.play(25, &[]);
+    assert_eq!(leds(&fixture)[1], 0b0100_0000);
 }
 
 #[test]
@@ -329,7 +339,7 @@ fn the_site_wins_over_the_profile_which_wins_over_the_default() {
 }
 
 #[test]
-fn bad_settings_are_named() {
+fn an_error_names_the_bad_setting() {
     let cases = [
         ("robot:\n  radius: 90", "settings.yaml:2: robot.radius: 90 is out of range"),
         (

@@ -1,29 +1,31 @@
-//! One robot, as the rules see it.
+//! The state that the rules keep for one robot: its health, gun and pickup effects.
 
 use botfield_core::ShotStatistics;
 
-use super::gun::{Gun, Timing};
-use super::shots::Shot;
+use super::gun::{Gun, GunTiming};
+use super::shots::ShotImpact;
 
-/// Seconds for which a shot and its hit stay in sight.
-pub(super) const AFTERGLOW: f64 = 0.4;
+/// The seconds for which a shot's impact is drawn, and a hit lights the LED.
+pub(super) const GLOW_SECONDS: f64 = 0.4;
 
+/// One robot's state. Its pose is kept by the environment.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Unit {
     pub team: usize,
     pub health: i32,
     pub gun: Gun,
-    pub last_shot: Option<Shot>,
-    /// The tick.
-    pub last_hit: Option<u32>,
+    /// Where the unit's latest shot ended.
+    pub last_impact: Option<ShotImpact>,
+    /// The tick in which the unit was last hit.
+    pub last_hit_tick: Option<u32>,
     pub shooting: ShotStatistics,
-    /// The ticks in which its shield and its faster reload end.
+    /// The tick in which the shield ends.
     pub shield_until: u32,
+    /// The tick in which the faster reload ends.
     pub fast_reload_until: u32,
-    /// The tick in which its shield began.
+    /// The tick in which the shield began.
     pub shield_from: u32,
-    /// How many it has taken.
-    pub pickups: u32,
+    pub pickups_taken: u32,
 }
 
 impl Unit {
@@ -32,13 +34,13 @@ impl Unit {
             team,
             health,
             gun: Gun::Idle,
-            last_shot: None,
-            last_hit: None,
+            last_impact: None,
+            last_hit_tick: None,
             shooting: ShotStatistics::default(),
             shield_until: 0,
             shield_from: 0,
             fast_reload_until: 0,
-            pickups: 0,
+            pickups_taken: 0,
         }
     }
 
@@ -46,22 +48,23 @@ impl Unit {
         self.health > 0
     }
 
-    pub fn hurt(&mut self, damage: i32, tick: u32) {
+    pub fn take_damage(&mut self, damage: i32, tick: u32) {
         self.health = (self.health - damage).max(0);
-        self.last_hit = Some(tick);
+        self.last_hit_tick = Some(tick);
         if !self.is_alive() {
             self.gun = Gun::Idle;
         }
     }
 
-    /// Bits 0-3 are a bar of charge, bit 4 a hit or death, and bits 5-7 the team counted from 1.
-    pub fn leds(&self, tick: u32, seconds_a_tick: f64, timing: Timing) -> u8 {
-        let bar = match self.gun {
+    /// Returns the LEDs to light. Bits 0-3 are a bar of the gun's charge, bit 4 shows a hit or
+    /// death, and bits 5-7 are the team, counted from 1.
+    pub fn leds(&self, tick: u32, tick_seconds: f64, timing: GunTiming) -> u8 {
+        let charge_bar = match self.gun {
             Gun::Charging { ticks } => (1 << (ticks * 4).div_ceil(timing.full_charge)) - 1,
             Gun::Idle | Gun::Reloading { .. } => 0,
         };
-        let is_recent = |at: u32| f64::from(tick - at) * seconds_a_tick < AFTERGLOW;
-        let hit = self.last_hit.is_some_and(is_recent) || !self.is_alive();
-        bar | u8::from(hit) << 4 | (self.team as u8 + 1) << 5
+        let is_recent = |at: u32| f64::from(tick - at) * tick_seconds < GLOW_SECONDS;
+        let shows_hit = self.last_hit_tick.is_some_and(is_recent) || !self.is_alive();
+        charge_bar | u8::from(shows_hit) << 4 | (self.team as u8 + 1) << 5
     }
 }

@@ -1,32 +1,33 @@
-//! What a duel's strategy is given each tick, and what it answers.
+//! The view of the match that a duel's strategy gets each tick.
 
 use botfield_core::{BodyState, Game, Pose, Sensed, Size, Vec2};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Duel, Pickup};
+use super::Duel;
+use super::pickups::{Pickup, PickupKind};
 
-/// The whole field: the duel hides nothing.
+/// The state of the whole match. The duel hides nothing from a strategy.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
 #[non_exhaustive]
 pub struct View {
     /// The team that this view is for.
     pub team: usize,
-    /// How many teams there are.
+    /// The number of teams.
     pub teams: usize,
-    /// The field.
+    /// The field's size.
     #[serde(flatten)]
     pub size: Size,
-    /// Seconds played.
+    /// The seconds played so far.
     pub time: f64,
-    /// Seconds until time is up.
+    /// The seconds until time is up.
     pub time_left: f64,
     /// Every team's units, dead ones too. A unit's id is its index here.
     pub units: Vec<UnitView>,
-    /// What can be pushed and hidden behind.
+    /// The obstacles, which robots can push and hide behind.
     pub obstacles: Vec<BodyView>,
-    /// Those in flight. A beam never is.
+    /// The shots in flight. Beams are never listed, because they hit at once.
     pub shots: Vec<ShotView>,
-    /// Those that lie on the floor.
+    /// The pickups that lie on the field.
     pub pickups: Vec<PickupView>,
 }
 
@@ -34,17 +35,17 @@ pub struct View {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct ShotView {
-    /// Metres to the right.
+    /// The distance from the field's left edge, in metres.
     pub x: f64,
-    /// Metres up.
+    /// The distance from the field's bottom edge, in metres.
     pub y: f64,
-    /// Metres a second along x.
+    /// The velocity along x, in metres a second.
     pub vx: f64,
-    /// Metres a second along y.
+    /// The velocity along y, in metres a second.
     pub vy: f64,
-    /// The team that fired it.
+    /// The team that fired the shot.
     pub team: usize,
-    /// What a hit takes.
+    /// The health that a hit takes away.
     pub damage: i32,
 }
 
@@ -52,77 +53,60 @@ pub struct ShotView {
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct PickupView {
-    /// What it gives.
+    /// What the pickup gives.
     pub kind: PickupKind,
-    /// Metres to the right.
+    /// The distance from the field's left edge, in metres.
     pub x: f64,
-    /// Metres up.
+    /// The distance from the field's bottom edge, in metres.
     pub y: f64,
-    /// Metres.
+    /// The radius, in metres.
     pub radius: f64,
-    /// Seconds until it is gone.
+    /// The seconds until the pickup disappears.
     pub time_left: f64,
 }
 
-/// What a pickup gives.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum PickupKind {
-    /// Health, up to the full.
-    Health = 1,
-    /// A faster reload, for a while.
-    Reload = 2,
-    /// A shield that stops one shot, for a while.
-    Shield = 3,
-}
-
-impl PickupKind {
-    pub(super) const ALL: [Self; 3] = [Self::Health, Self::Reload, Self::Shield];
-}
-
-/// A robot.
+/// A robot, alive or dead.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct UnitView {
-    /// Its place and motion.
+    /// The robot's pose and motion.
     #[serde(flatten)]
     pub body: BodyView,
-    /// Where its gun points when this tick's commands take effect, which is what the referee judges.
-    /// The angle of its pose is ahead of this while it turns.
+    /// The gun's direction in radians when this tick's commands take effect. Shots are judged by
+    /// it. While the robot turns, the angle of its pose is ahead of this.
     pub heading: f64,
-    /// Its team.
+    /// The team that the robot belongs to.
     pub team: usize,
-    /// It is dead at 0.
+    /// The health that is left. At 0 the robot is dead.
     pub health: i32,
-    /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
+    /// The ticks charged so far, 0 when the gun is idle, or minus the ticks of reload left.
     pub charge: i32,
-    /// Seconds left of its shield.
+    /// The seconds of shield that are left.
     pub shield: f64,
-    /// Seconds left of its faster reload.
+    /// The seconds of faster reload that are left.
     pub fast_reload: f64,
 }
 
-/// A round body.
+/// The pose and motion of a round body, which is a robot or an obstacle.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct BodyView {
-    /// Unique among units and obstacles.
+    /// The body's id, which is unique among units and obstacles.
     pub id: usize,
-    /// Where it is predicted to be when this tick's commands take effect.
+    /// The pose predicted for when this tick's commands take effect.
     #[serde(flatten)]
     pub pose: Pose,
-    /// Metres.
+    /// The radius, in metres.
     pub radius: f64,
-    /// Metres a second along x.
+    /// The velocity along x, in metres a second.
     pub vx: f64,
-    /// Metres a second along y.
+    /// The velocity along y, in metres a second.
     pub vy: f64,
-    /// Radians a second, counter-clockwise.
+    /// The rate of turn, in radians a second counter-clockwise.
     pub spin: f64,
-    /// Where a camera last saw it.
+    /// The pose that a camera last measured.
     pub raw: Pose,
-    /// Seconds since that picture was taken.
+    /// The seconds since `raw` was measured.
     pub raw_age: f64,
 }
 
@@ -141,49 +125,15 @@ impl BodyView {
     }
 }
 
-/// One team's move. A unit that isn't named stops.
-#[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Action {
-    /// Entries for other teams' units are ignored.
-    #[serde(default)]
-    pub units: Vec<UnitAction>,
-}
-
-/// One unit's move.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct UnitAction {
-    /// The unit.
-    pub id: usize,
-    /// The left motor, from -1 to 1.
-    #[serde(default)]
-    pub left: f64,
-    /// The right motor, from -1 to 1.
-    #[serde(default)]
-    pub right: f64,
-    /// Only an idle gun obeys.
-    #[serde(default)]
-    pub start_charging: bool,
-    /// Only a charging gun obeys.
-    #[serde(default)]
-    pub fire: bool,
-}
-
-impl UnitAction {
-    /// Sets a unit's motors, and leaves its gun alone.
-    pub fn drive(id: usize, [left, right]: [f64; 2]) -> Self {
-        Self { id, left, right, ..Self::default() }
-    }
-}
-
 impl Duel {
+    /// Overwrites `view` with what `seat` sees, and reuses its memory.
     #[inline]
     pub(super) fn write_view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
         let body =
             |id: usize| BodyView::new(id, self.setup.bodies[id].shape.reach(), &sensed.bodies[id]);
-        (view.team, view.teams, view.size) =
-            (self.seats[seat].team, self.seats.len(), self.setup.size);
+        view.team = self.seats[seat].team;
+        view.teams = self.seats.len();
+        view.size = self.setup.size;
         view.time = f64::from(self.tick) * self.settings.tick;
         view.time_left = self.seconds_left();
         view.units.clear();
@@ -192,7 +142,7 @@ impl Duel {
             heading: sensed.bodies[id].actual_pose().angle,
             team: unit.team,
             health: unit.health,
-            charge: unit.gun.charge(),
+            charge: unit.gun.signed_charge(),
             shield: self.seconds_until(unit.shield_until),
             fast_reload: self.seconds_until(unit.fast_reload_until),
         }));
@@ -203,26 +153,27 @@ impl Duel {
         if self.has_beams() && self.settings.pickups.period == 0.0 {
             return;
         }
-        view.shots.reserve(self.flying.capacity());
-        view.shots.extend(self.shots_in_sight().map(|shot| {
-            let ([x, y], [vx, vy]) =
-                (shot.place.to_array(), (shot.direction * self.settings.gun.shot_speed).to_array());
+        view.shots.reserve(self.flying_shots.capacity());
+        view.shots.extend(self.visible_shots().map(|shot| {
+            let velocity = shot.direction * self.settings.gun.shot_speed;
             ShotView {
-                x,
-                y,
-                vx,
-                vy,
+                x: shot.position.x,
+                y: shot.position.y,
+                vx: velocity.x,
+                vy: velocity.y,
                 team: self.units[shot.shooter].team,
                 damage: (self.settings.gun.damage * shot.power).round() as i32,
             }
         }));
         view.pickups.reserve(self.pickups.capacity());
-        view.pickups.extend(self.pickups.iter().map(|&Pickup { kind, place, until }| PickupView {
-            kind,
-            x: place.x,
-            y: place.y,
-            radius: self.settings.pickups.radius,
-            time_left: self.seconds_until(until),
+        view.pickups.extend(self.pickups.iter().map(|&Pickup { kind, position, expiry_tick }| {
+            PickupView {
+                kind,
+                x: position.x,
+                y: position.y,
+                radius: self.settings.pickups.radius,
+                time_left: self.seconds_until(expiry_tick),
+            }
         }));
     }
 }

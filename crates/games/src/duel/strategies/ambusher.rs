@@ -1,39 +1,47 @@
-//! Reloads and charges behind an obstacle, and comes out to fire.
+//! The `ambusher` strategy reloads and charges behind an obstacle, and comes out to fire.
 
 use botfield_core::{Random, Vec2};
 
 use super::hunter::Hunter;
-use super::{Pilot, Tactic, UnitAction};
+use super::tactic::Tactic;
+use super::unit_controller::UnitController;
+use crate::duel::UnitAction;
 
-/// The charge at which it leaves its cover.
-const SALLY_AT: f64 = 0.55;
-/// Cover that is farther than this many of its own radii isn't worth the drive.
-const REACH: f64 = 6.0;
+/// The charge, from 0 to 1, at which the unit leaves its cover and may fire.
+const ATTACK_CHARGE: f64 = 0.55;
+/// Cover that is farther away than this many of the unit's radii isn't worth the drive.
+const MAX_COVER_DISTANCE: f64 = 6.0;
+/// How far behind an obstacle's rim the unit puts its centre, in its own radii.
+const COVER_GAP: f64 = 1.8;
 
 #[derive(Default)]
 pub(super) struct Ambusher {
     hunter: Hunter,
 }
 
-fn nearest_cover(pilot: &Pilot<'_>) -> Option<Vec2> {
-    let radius = pilot.me.body.radius;
-    let shadows = pilot.view.obstacles.iter().map(|obstacle| {
-        let away = (obstacle.position() - pilot.enemy.body.position()).normalize_or(Vec2::X);
-        obstacle.position() + away * (obstacle.radius + radius * 1.8)
+/// Returns the nearest position that has an obstacle between it and the enemy.
+fn nearest_cover(controller: &UnitController<'_>) -> Option<Vec2> {
+    let radius = controller.me.body.radius;
+    let hiding_spots = controller.view.obstacles.iter().map(|obstacle| {
+        let away = (obstacle.position() - controller.enemy.body.position()).normalize_or(Vec2::X);
+        obstacle.position() + away * (obstacle.radius + radius * COVER_GAP)
     });
-    let distance = |spot: &Vec2| spot.distance(pilot.position);
-    let usable = shadows.filter(|spot| pilot.has_room_at(*spot) && distance(spot) < REACH * radius);
+    let distance = |spot: &Vec2| spot.distance(controller.position);
+    let usable = hiding_spots.filter(|spot| {
+        controller.has_room_at(*spot) && distance(spot) < MAX_COVER_DISTANCE * radius
+    });
     usable.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 
 impl Tactic for Ambusher {
-    fn play(&mut self, pilot: &Pilot<'_>, random: &mut Random) -> UnitAction {
-        let hides = pilot.enemy.charge != 0 && pilot.charge_of(pilot.me) < SALLY_AT;
-        let action = match hides.then(|| nearest_cover(pilot)).flatten() {
-            Some(_) if !pilot.sees_enemy() => pilot.face_enemy(0.0),
-            Some(cover) => pilot.travel_to(cover),
-            None => self.hunter.chase(pilot, random),
+    fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
+        let hides =
+            controller.enemy.charge != 0 && controller.charge_of(controller.me) < ATTACK_CHARGE;
+        let action = match hides.then(|| nearest_cover(controller)).flatten() {
+            Some(_) if !controller.sees_enemy() => controller.face_enemy(0.0),
+            Some(cover) => controller.travel_to(cover),
+            None => self.hunter.chase(controller, random),
         };
-        pilot.shoot(action, SALLY_AT)
+        controller.shoot(action, ATTACK_CHARGE)
     }
 }

@@ -1,56 +1,70 @@
-//! Goes round whatever hides the enemy, closes in, and fires.
+//! The `hunter` strategy drives around whatever hides the enemy, closes in, and fires.
 
 use botfield_core::Random;
 
-use super::{Pilot, Tactic, UnitAction};
+use super::tactic::Tactic;
+use super::unit_controller::UnitController;
+use crate::duel::UnitAction;
 
-/// How near it goes, between centres, in its own radii.
-const RANGE: f64 = 5.0;
-/// Seconds of getting nowhere after which it backs off.
-const STALL: f64 = 1.0;
-/// Seconds spent on another tactic, after which a stall is counted afresh.
-const BREAK: f64 = 0.2;
+/// The distance that the unit keeps from the enemy, between centres, in its own radii.
+const ATTACK_RANGE: f64 = 5.0;
+/// The forward power for each radius by which the enemy is beyond [`ATTACK_RANGE`].
+const APPROACH_GAIN: f64 = 0.4;
+/// The unit counts as stalled up to this fraction of its top speed.
+const STALL_SPEED: f64 = 0.15;
+/// The seconds for which the unit may be stalled before it backs off.
+const STALL_SECONDS: f64 = 1.0;
+/// A pause in the chase of more than this many seconds restarts the stall timer.
+const PAUSE_SECONDS: f64 = 0.2;
 
 #[derive(Default)]
 pub(super) struct Hunter {
+    /// The charge, from 0 to 1, from which the next shot is fired.
     wanted_charge: f64,
-    last_chased: f64,
-    last_progress: f64,
-    /// When backing off ends, and the turning power meanwhile.
-    retreat: (f64, f64),
+    last_chase_time: f64,
+    last_progress_time: f64,
+    /// The match time at which backing off ends.
+    back_off_until: f64,
+    /// The turning power while backing off.
+    back_off_turn: f64,
 }
 
 impl Hunter {
-    /// The hunter's driving, without its gun.
-    pub fn chase(&mut self, pilot: &Pilot<'_>, random: &mut Random) -> UnitAction {
-        let now = pilot.view.time;
-        if now > std::mem::replace(&mut self.last_chased, now) + BREAK {
-            self.last_progress = now;
+    /// Drives toward the enemy, and backs off when stuck. It leaves the gun alone, so that other
+    /// tactics can use it.
+    pub fn chase(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
+        let now = controller.view.time;
+        if now > std::mem::replace(&mut self.last_chase_time, now) + PAUSE_SECONDS {
+            self.last_progress_time = now;
         }
-        if pilot.sees_enemy() {
-            self.last_progress = now;
-            return pilot
-                .face_enemy((pilot.to_enemy.length() / pilot.me.body.radius - RANGE) * 0.4);
+        if controller.sees_enemy() {
+            self.last_progress_time = now;
+            return controller.face_enemy(
+                (controller.to_enemy.length() / controller.me.body.radius - ATTACK_RANGE)
+                    * APPROACH_GAIN,
+            );
         }
-        if pilot.pace() > 0.15 {
-            self.last_progress = now;
-        } else if now > self.last_progress + STALL {
-            self.last_progress = now;
-            self.retreat = (now + random.between(0.3, 0.9), random.between(-0.3, 0.3));
+        if controller.speed_fraction() > STALL_SPEED {
+            self.last_progress_time = now;
+        } else if now > self.last_progress_time + STALL_SECONDS {
+            self.last_progress_time = now;
+            self.back_off_until = now + random.between(0.3, 0.9);
+            self.back_off_turn = random.between(-0.3, 0.3);
         }
-        match self.retreat {
-            (until, turn) if now < until => pilot.drive(-1.0, turn),
-            _ => pilot.travel_to(pilot.enemy.body.position()),
+        if now < self.back_off_until {
+            controller.drive(-1.0, self.back_off_turn)
+        } else {
+            controller.travel_to(controller.enemy.body.position())
         }
     }
 }
 
 impl Tactic for Hunter {
-    fn play(&mut self, pilot: &Pilot<'_>, random: &mut Random) -> UnitAction {
-        if pilot.me.charge == 0 {
+    fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
+        if controller.me.charge == 0 {
             // An uneven rhythm is harder to dodge.
             self.wanted_charge = random.between(0.65, 1.0);
         }
-        pilot.shoot(self.chase(pilot, random), self.wanted_charge)
+        controller.shoot(self.chase(controller, random), self.wanted_charge)
     }
 }

@@ -1,64 +1,75 @@
-//! Steps out of the way of flying shots, and gathers pickups while its gun charges.
+//! The `scavenger` strategy steps out of the way of flying shots, and collects pickups while its
+//! gun charges. Otherwise it plays like `dodger`.
 
 use botfield_core::{Random, Vec2};
 
 use super::dodger::Dodger;
-use super::{Pilot, Tactic, UnitAction};
+use super::tactic::Tactic;
+use super::unit_controller::UnitController;
+use crate::duel::UnitAction;
 
-/// The charge at which it leaves a pickup alone, and fights.
-const FIGHT_AT: f64 = 0.7;
-/// In its own radii: how near a shot may pass, and a pickup that is worth a late shot.
-const BERTH: f64 = 1.35;
-const AT_HAND: f64 = 3.0;
+/// The charge, from 0 to 1, at which the unit leaves distant pickups alone and fights.
+const FIGHT_CHARGE: f64 = 0.7;
+/// The charge, from 0 to 1, from which the unit fires while it sidesteps or collects.
+const FIRE_CHARGE: f64 = 0.5;
+/// The unit sidesteps a shot that would pass within this many of its radii from its centre.
+const SHOT_CLEARANCE: f64 = 1.35;
+/// A pickup within this many of the unit's radii is collected at any charge.
+const CLOSE_PICKUP_DISTANCE: f64 = 3.0;
+/// The unit goes for a pickup only if it is less than this many times as far from it as the enemy.
+const MAX_DISTANCE_RATIO: f64 = 1.2;
+/// The seconds for which the unit is assumed to keep its velocity before a sidestep takes effect.
+const COAST_SECONDS: f64 = 0.1;
 
 #[derive(Default)]
 pub(super) struct Scavenger {
     dodger: Dodger,
 }
 
-/// The move that takes it out of the line of the first shot that would hit.
-fn sidestep(pilot: &Pilot<'_>) -> Option<UnitAction> {
-    let body = &pilot.me.body;
-    let threats =
-        pilot.view.shots.iter().filter(|shot| shot.team != pilot.me.team).filter_map(|shot| {
-            let (velocity, offset) =
-                (Vec2::new(shot.vx, shot.vy), pilot.position - Vec2::new(shot.x, shot.y));
-            let (seconds, across) =
-                (offset.dot(velocity) / velocity.length_squared(), velocity.normalize().perp());
-            // It is carried on a little by the speed that it has.
-            let aside = across.dot(offset + body.velocity() * 0.1);
-            (seconds > 0.0 && aside.abs() < BERTH * body.radius)
-                .then(|| (seconds, across * aside.signum()))
-        });
+/// Returns the action that takes the unit out of the line of the first shot that would hit it.
+fn sidestep(controller: &UnitController<'_>) -> Option<UnitAction> {
+    let body = &controller.me.body;
+    let enemy_shots = controller.view.shots.iter().filter(|shot| shot.team != controller.me.team);
+    let threats = enemy_shots.filter_map(|shot| {
+        let velocity = Vec2::new(shot.vx, shot.vy);
+        let offset = controller.position - Vec2::new(shot.x, shot.y);
+        let seconds_to_pass = offset.dot(velocity) / velocity.length_squared();
+        let across = velocity.normalize().perp();
+        let miss_distance = across.dot(offset + body.velocity() * COAST_SECONDS);
+        (seconds_to_pass > 0.0 && miss_distance.abs() < SHOT_CLEARANCE * body.radius)
+            .then(|| (seconds_to_pass, across * miss_distance.signum()))
+    });
     let (_, nearer_side) = threats.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let has_room = pilot.has_room_at(pilot.position + nearer_side * body.radius);
-    let (way, heading) = (if has_room { nearer_side } else { -nearer_side }, body.pose.heading());
-    // Forward or back, whichever needs less of a turn.
-    let sign = heading.dot(way).signum();
-    let turn = body.pose.turn_toward(pilot.position + way * sign);
-    Some(pilot.drive(sign, 0.6 * pilot.turn_by(turn).clamp(-1.0, 1.0)))
+    let has_room = controller.has_room_at(controller.position + nearer_side * body.radius);
+    let escape_direction = if has_room { nearer_side } else { -nearer_side };
+    // The unit drives forward or backward, whichever needs the smaller turn.
+    let sign = body.pose.heading().dot(escape_direction).signum();
+    let turn = body.pose.turn_toward(controller.position + escape_direction * sign);
+    Some(controller.drive(sign, 0.6 * controller.turn_by(turn).clamp(-1.0, 1.0)))
 }
 
-/// The nearest pickup that the enemy isn't much nearer to.
-fn prize(pilot: &Pilot<'_>) -> Option<Vec2> {
-    let distance = |place: &Vec2| place.distance(pilot.position);
-    let places = pilot.view.pickups.iter().map(|pickup| Vec2::new(pickup.x, pickup.y));
-    let within_reach =
-        places.filter(|place| distance(place) < 1.2 * place.distance(pilot.enemy.body.position()));
+/// Returns the position of the nearest pickup that the enemy isn't much nearer to.
+fn target_pickup(controller: &UnitController<'_>) -> Option<Vec2> {
+    let distance = |pickup: &Vec2| pickup.distance(controller.position);
+    let pickups = controller.view.pickups.iter().map(|pickup| Vec2::new(pickup.x, pickup.y));
+    let within_reach = pickups.filter(|pickup| {
+        distance(pickup) < MAX_DISTANCE_RATIO * pickup.distance(controller.enemy.body.position())
+    });
     within_reach.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 
 impl Tactic for Scavenger {
-    fn play(&mut self, pilot: &Pilot<'_>, random: &mut Random) -> UnitAction {
-        let is_worth_it = |place: &Vec2| {
-            pilot.charge_of(pilot.me) < FIGHT_AT
-                || place.distance(pilot.position) < AT_HAND * pilot.me.body.radius
+    fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
+        let is_worth_it = |pickup: &Vec2| {
+            controller.charge_of(controller.me) < FIGHT_CHARGE
+                || pickup.distance(controller.position)
+                    < CLOSE_PICKUP_DISTANCE * controller.me.body.radius
         };
-        match sidestep(pilot)
-            .or_else(|| prize(pilot).filter(is_worth_it).map(|place| pilot.travel_to(place)))
-        {
-            Some(action) => pilot.shoot(action, 0.5),
-            None => self.dodger.play(pilot, random),
+        match sidestep(controller).or_else(|| {
+            target_pickup(controller).filter(is_worth_it).map(|pickup| controller.travel_to(pickup))
+        }) {
+            Some(action) => controller.shoot(action, FIRE_CHARGE),
+            None => self.dodger.play(controller, random),
         }
     }
 }

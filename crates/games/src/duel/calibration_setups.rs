@@ -1,10 +1,11 @@
-//! The duel's robots and obstacles, as the defaults for measuring a site's dynamics.
+//! Setups with the duel's robots and obstacles, which are used to measure a site's dynamics.
 
 use botfield_core::{Game, Physical, Result, SettingsSources, Setup};
 
 use super::DEFINITION;
 
-/// A standard duel with `measured` laid over it, on a field so large that any robots fit.
+/// Returns a standard duel's setup with the `measured` values applied, on a field so large that
+/// robots of any size fit.
 pub fn roomy_setup(measured: &[Physical], seed: u64) -> Result<Setup> {
     let forced = "field: { width: 50, height: 50 }";
     DEFINITION
@@ -12,7 +13,7 @@ pub fn roomy_setup(measured: &[Physical], seed: u64) -> Result<Setup> {
         .reset(seed)
 }
 
-/// Two robots and two obstacles, laid out as the manual asks an organiser to.
+/// Returns two robots and two obstacles, placed as the manual asks an organiser to place them.
 pub fn measuring_layout(seed: u64) -> Result<Setup> {
     let layout = "obstacles: { count: 2 }\nstarts:\n  units: [{ x: 0.25, y: 0.25 }, { x: 1.75, y: 0.75 }]\n  \
         obstacles: [{ x: 0.7, y: 0.6 }, { x: 1.3, y: 0.4 }]";

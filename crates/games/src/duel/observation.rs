@@ -1,0 +1,176 @@
+//! Encodes a duel's view as a learner's observation, which is a vector or a picture.
+//! `docs/reference/learning.md` gives the layout.
+
+use botfield_core::{ObservationEncoder, ObservationKind, Pose, Vec2};
+
+use super::{Duel, Settings, UnitView, View};
+use crate::observing::{ahead_and_left, filler, picture_side};
+use crate::stamp::{Sprite, Window};
+
+// How many values each part of the vector has. With a picture, the vector is only the own state.
+const OWN_STATE_VALUES: usize = 10;
+const POSITION_VALUES: usize = 2;
+const OTHER_UNIT_VALUES: usize = 7;
+const SHOT_VALUES: usize = 5;
+const PICKUP_VALUES: usize = 4;
+/// How many of the nearest enemy shots, and of the nearest pickups, the vector describes.
+const NEAREST_COUNT: usize = 2;
+
+/// The colour of each sprite in a picture.
+const SPRITE_COLOURS: [[u8; 3]; 8] = [
+    [0, 255, 0],   // The observing unit.
+    [0, 0, 255],   // A teammate.
+    [255, 0, 0],   // An enemy.
+    [128; 3],      // An obstacle or a dead unit.
+    [255, 128, 0], // A shot.
+    [0, 255, 255], // A health pickup.
+    [255, 255, 0], // A reload pickup.
+    [255, 0, 255], // A shield pickup.
+];
+const OBSTACLE_SPRITE: usize = 3;
+const SHOT_SPRITE: usize = 4;
+const FIRST_PICKUP_SPRITE: usize = 5;
+/// The colour that marks a live unit's front.
+const FRONT_COLOUR: [u8; 3] = [0; 3];
+
+/// Encodes the observations of any unit in one duel.
+pub(super) struct DuelEncoder {
+    rules: Settings,
+    unit_count: usize,
+    obstacle_count: usize,
+    /// The picture's side in pixels, or 0 if observations are vectors.
+    picture_side: usize,
+    sprites: [Sprite; SPRITE_COLOURS.len()],
+}
+
+impl DuelEncoder {
+    pub fn new(
+        rules: Settings,
+        unit_count: usize,
+        obstacle_count: usize,
+        kind: ObservationKind,
+    ) -> Self {
+        let sprites = std::array::from_fn(|index| {
+            let colour = SPRITE_COLOURS[index];
+            let is_live_unit = index < OBSTACLE_SPRITE;
+            Sprite::disc(colour, if is_live_unit { FRONT_COLOUR } else { colour })
+        });
+        Self { rules, unit_count, obstacle_count, picture_side: picture_side(kind), sprites }
+    }
+
+    /// Draws the whole field, with the units coloured by their relation to unit `id`.
+    fn draw_picture(&self, view: &View, id: usize, pixels: &mut [u8]) {
+        let extent = Vec2::new(view.size.width, view.size.height);
+        let mut window = Window::around(extent, self.picture_side, pixels);
+        let mut disc = |sprite: usize, pose: Pose, radius: f64| {
+            window.stamp(&self.sprites[sprite], Vec2::splat(2.0 * radius), pose)
+        };
+        for pickup in &view.pickups {
+            // The kinds are numbered from 1.
+            let sprite = FIRST_PICKUP_SPRITE + pickup.kind as usize - 1;
+            disc(sprite, Pose::new(pickup.x, pickup.y, 0.0), pickup.radius);
+        }
+        for obstacle in &view.obstacles {
+            disc(OBSTACLE_SPRITE, obstacle.pose, obstacle.radius);
+        }
+        for UnitView { body, team, health, .. } in &view.units {
+            // This is 0 for the observing unit, 1 for a teammate and 2 for an enemy.
+            let live_sprite = usize::from(body.id != id) + usize::from(*team != view.team);
+            disc(if *health > 0 { live_sprite } else { OBSTACLE_SPRITE }, body.pose, body.radius);
+        }
+        for shot in &view.shots {
+            disc(SHOT_SPRITE, Pose::new(shot.x, shot.y, 0.0), self.rules.robot.radius / 4.0);
+        }
+    }
+}
+
+impl ObservationEncoder<Duel> for DuelEncoder {
+    fn shape(&self) -> (usize, usize) {
+        if self.picture_side > 0 {
+            return (OWN_STATE_VALUES, self.picture_side);
+        }
+        let length = OWN_STATE_VALUES
+            + POSITION_VALUES
+            + OTHER_UNIT_VALUES * (self.unit_count - 1)
+            + POSITION_VALUES * self.obstacle_count
+            + (SHOT_VALUES + PICKUP_VALUES) * NEAREST_COUNT;
+        (length, 0)
+    }
+
+    fn observe(&self, view: &View, id: usize, numbers: &mut [f32], picture: &mut [u8]) {
+        let rules = &self.rules;
+        let me = &view.units[id];
+        let position = me.body.position();
+        let heading = me.body.pose.heading();
+        let extent = Vec2::new(view.size.width, view.size.height);
+        let in_own_frame = |vector: Vec2| ahead_and_left(heading, vector);
+        // Offsets are fractions of the field's diagonal, which keeps them between -1 and 1.
+        let offset_to = |point: Vec2| in_own_frame((point - position) / extent.length());
+        let health_and_charge = |unit: &UnitView| {
+            let longest = if unit.charge < 0 { rules.gun.reload } else { rules.gun.full_charge };
+            [
+                f64::from(unit.health) / f64::from(rules.robot.health),
+                f64::from(unit.charge) / f64::from(rules.ticks(longest)),
+            ]
+        };
+
+        let mut put = filler(numbers);
+        put(&health_and_charge(me));
+        put(&[heading.x, heading.y, me.body.velocity().dot(heading) / rules.robot.top_speed]);
+        put(&[me.body.spin / rules.top_spin(), view.time_left / rules.duration]);
+        put(&[me.shield > 0.0, me.fast_reload > 0.0, me.health > 0].map(f64::from));
+        if self.picture_side > 0 {
+            return self.draw_picture(view, id, picture);
+        }
+        put(&(position / extent * 2.0 - 1.0).to_array());
+
+        let teammates = view.units.iter().filter(|unit| unit.team == me.team && unit.body.id != id);
+        let enemies = view.units.iter().filter(|unit| unit.team != me.team);
+        for unit in teammates.chain(enemies) {
+            put(&[f64::from(unit.health > 0)]);
+            put(&offset_to(unit.body.position()));
+            put(&in_own_frame(unit.body.pose.heading()));
+            put(&health_and_charge(unit));
+        }
+        view.obstacles.iter().for_each(|obstacle| put(&offset_to(obstacle.position())));
+
+        // The first value of a shot or a pickup says whether it is present.
+        let enemy_shots = view.shots.iter().filter(|shot| shot.team != me.team);
+        let enemy_shots =
+            enemy_shots.map(|shot| (Vec2::new(shot.x, shot.y), Vec2::new(shot.vx, shot.vy)));
+        for shot in nearest(enemy_shots, position) {
+            let Some((point, velocity)) = shot else {
+                put(&[0.0; SHOT_VALUES]);
+                continue;
+            };
+            put(&[1.0]);
+            put(&offset_to(point));
+            put(&in_own_frame(velocity.normalize_or_zero()));
+        }
+        let pickups =
+            view.pickups.iter().map(|pickup| (Vec2::new(pickup.x, pickup.y), pickup.kind));
+        for (point, kind) in nearest(pickups, position).into_iter().flatten() {
+            // The kinds 1, 2 and 3 become -1, 0 and 1.
+            put(&[1.0, f64::from(kind as i32 - 2)]);
+            put(&offset_to(point));
+        }
+    }
+}
+
+/// Returns the items whose positions are nearest to `origin`, nearest first.
+fn nearest<T: Copy>(
+    items: impl Iterator<Item = (Vec2, T)>,
+    origin: Vec2,
+) -> [Option<(Vec2, T)>; NEAREST_COUNT] {
+    let mut nearest = [None; NEAREST_COUNT];
+    for (position, item) in items {
+        let is_farther = |slot: &Option<(Vec2, T)>| {
+            slot.is_none_or(|(point, _)| point.distance(origin) > position.distance(origin))
+        };
+        if let Some(index) = nearest.iter().position(is_farther) {
+            nearest[index..].rotate_right(1);
+            nearest[index] = Some((position, item));
+        }
+    }
+    nearest
+}
