@@ -1,10 +1,12 @@
-//! Little-endian fields, written to and read from plain buffers.
+//! Writes and reads little-endian fields and short texts in byte buffers, without allocating.
 
-/// The most that any message or the settings take.
-pub(crate) const CAPACITY: usize = 150;
+/// The size of the stored settings. It leaves room for the longest name, SSID and password.
+pub(crate) const STORED_SETTINGS_BYTES: usize = 150;
 
+/// Appends fields to a buffer.
 pub(crate) struct Writer<'a> {
     buffer: &'a mut [u8],
+    /// The number of bytes written so far.
     pub length: usize,
 }
 
@@ -13,7 +15,8 @@ impl<'a> Writer<'a> {
         Self { buffer, length: 0 }
     }
 
-    /// Buffers are sized for their largest contents, which the tests bear out.
+    /// Appends `bytes`, and drops those that don't fit. Every buffer is sized for its largest
+    /// contents.
     pub fn put(&mut self, bytes: &[u8]) -> &mut Self {
         for (slot, byte) in self.buffer.iter_mut().skip(self.length).zip(bytes) {
             *slot = *byte;
@@ -22,6 +25,7 @@ impl<'a> Writer<'a> {
         self
     }
 
+    /// Appends a text's length, and then its bytes.
     pub fn text<const N: usize>(&mut self, text: &Text<N>) -> &mut Self {
         self.put(&[text.length]).put(text.bytes())
     }
@@ -31,6 +35,7 @@ impl<'a> Writer<'a> {
     }
 }
 
+/// Takes fields from the front of a slice. Each method returns `None` if too few bytes are left.
 pub(crate) struct Reader<'a>(pub &'a [u8]);
 
 impl Reader<'_> {
@@ -60,7 +65,7 @@ impl Reader<'_> {
     }
 }
 
-/// Up to `N` bytes, which are meant as UTF-8.
+/// A string of up to `N` bytes. It is meant to be UTF-8, but that isn't checked.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Text<const N: usize> {
     bytes: [u8; N],
@@ -68,14 +73,14 @@ pub struct Text<const N: usize> {
 }
 
 impl<const N: usize> Text<N> {
-    /// None if there are too many.
+    /// Copies `bytes` into a text. Returns `None` if they don't fit.
     pub fn new(bytes: &[u8]) -> Option<Self> {
         let mut text = Self { bytes: [0; N], length: u8::try_from(bytes.len()).ok()? };
         text.bytes.get_mut(..bytes.len())?.copy_from_slice(bytes);
         Some(text)
     }
 
-    /// What it holds.
+    /// Returns the text's bytes.
     pub fn bytes(&self) -> &[u8] {
         self.bytes.get(..self.length.into()).unwrap_or_default()
     }

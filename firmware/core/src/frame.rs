@@ -1,5 +1,7 @@
-//! Framing: a zero byte, the COBS encoding of a payload and its CRC-16, and a zero byte.
-//! The first zero ends whatever noise came before, so noise between frames costs no frame.
+//! Puts messages into signed and checksummed frames, and finds them again in a byte stream.
+//!
+//! A frame is a zero byte, the COBS encoding of a payload and its CRC-16, and a zero byte. The
+//! first zero ends any noise that came before, so noise between frames loses no frame.
 
 use core::hash::Hasher;
 
@@ -11,31 +13,34 @@ use crate::Name;
 use crate::bytes::{Reader, Writer};
 use crate::message::{MAX_PAYLOAD, Message};
 
-/// A table would take a quarter of an Uno's memory.
+/// The CRC-16 of frames and stored settings. A lookup table would take a quarter of an Uno's RAM.
 pub(crate) const CHECKSUM: Crc<u16, NoTable> = Crc::<u16, NoTable>::new(&CRC_16_IBM_3740);
-const TAG: usize = 8;
-const MAX_PLAIN: usize = MAX_PAYLOAD + TAG + 2;
-const MAX_ENCODED: usize = cobs::max_encoding_length(MAX_PLAIN);
+const SIGNATURE_BYTES: usize = 8;
+/// The most bytes of payload, signature and checksum that a frame holds.
+const MAX_UNENCODED: usize = MAX_PAYLOAD + SIGNATURE_BYTES + 2;
+const MAX_ENCODED: usize = cobs::max_encoding_length(MAX_UNENCODED);
 
-/// The secret that a host shares with its robots on WiFi.
+/// The secret key with which a host and a robot sign their messages over WiFi.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Key(pub [u8; 16]);
 
 impl Key {
-    fn tag(&self, payload: &[u8]) -> u64 {
+    fn signature(&self, payload: &[u8]) -> u64 {
         SipHasher24::new_with_key(&self.0).hash(payload)
     }
 
-    /// The key that a site with this one gives to a robot, so that no robot obeys another's commands.
+    /// Derives a robot's key from this site key and the robot's name, so that no robot obeys
+    /// commands that are meant for another.
     pub fn for_robot(&self, name: &Name) -> Self {
         let mut hasher = siphasher::sip128::SipHasher24::new_with_key(&self.0);
         name.bytes().iter().for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
         Self(hasher.finish128().as_bytes())
     }
 
-    /// Tells keys apart without giving them away. It is never 0, which stands for no key.
+    /// Returns a short hash that tells keys apart without revealing them. It is never 0, which
+    /// stands for no key.
     pub fn fingerprint(&self) -> u16 {
-        (self.tag(&[]) as u16).max(1)
+        (self.signature(&[]) as u16).max(1)
     }
 }
 
@@ -45,7 +50,7 @@ impl core::fmt::Debug for Key {
     }
 }
 
-/// One message, ready for the wire.
+/// One message, encoded for sending.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Frame {
     bytes: [u8; MAX_ENCODED + 2],
@@ -53,14 +58,14 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// Frames a message. With a key it is signed, unless it is public.
+    /// Encodes a message. With a key, every message but a Hello or an Identity is signed.
     pub fn new(message: &Message, key: Option<&Key>) -> Self {
-        let mut plain = [0; MAX_PLAIN];
-        let mut writer = Writer::new(&mut plain);
+        let mut unencoded = [0; MAX_UNENCODED];
+        let mut writer = Writer::new(&mut unencoded);
         message.write(&mut writer);
         if let Some(key) = key.filter(|_| !message.is_public()) {
-            let tag = key.tag(writer.written());
-            writer.put(&tag.to_le_bytes());
+            let signature = key.signature(writer.written());
+            writer.put(&signature.to_le_bytes());
         }
         let checksum = CHECKSUM.checksum(writer.written());
         let mut bytes = [0; MAX_ENCODED + 2];
@@ -68,7 +73,7 @@ impl Frame {
         Self { bytes, length: encoded + 2 }
     }
 
-    /// What to send.
+    /// Returns the bytes to send.
     pub fn bytes(&self) -> &[u8] {
         self.bytes.get(..self.length).unwrap_or_default()
     }
@@ -78,7 +83,8 @@ impl Frame {
 #[derive(Debug, Clone)]
 pub struct Decoder {
     encoded: [u8; MAX_ENCODED],
-    /// Goes on counting past the buffer, so that an overlong frame is dropped whole.
+    /// The bytes received of the current frame. It counts past the buffer's end, so that an
+    /// overlong frame is dropped whole.
     length: usize,
     dropped: u16,
 }
@@ -90,8 +96,8 @@ impl Default for Decoder {
 }
 
 impl Decoder {
-    /// Takes the next byte, and returns the message that it completes. With a key, one that isn't
-    /// public must be signed with it.
+    /// Takes the next byte, and returns the message that it completes. With a key, every message
+    /// but a Hello or an Identity must be signed with it.
     pub fn push(&mut self, byte: u8, key: Option<&Key>) -> Option<Message> {
         if byte != 0 {
             if let Some(slot) = self.encoded.get_mut(self.length) {
@@ -101,18 +107,19 @@ impl Decoder {
             return None;
         }
         let length = Some(core::mem::take(&mut self.length)).filter(|length| *length > 0)?;
-        let message = self.encoded.get_mut(..length).and_then(|encoded| read(encoded, key));
+        let message = self.encoded.get_mut(..length).and_then(|encoded| decode_frame(encoded, key));
         self.dropped = self.dropped.wrapping_add(message.is_none().into());
         message
     }
 
-    /// Counts the frames that were damaged, unknown or forged, and wraps.
+    /// Returns the number of damaged, unknown or wrongly signed frames so far. It wraps around.
     pub fn dropped(&self) -> u16 {
         self.dropped
     }
 }
 
-fn read(encoded: &mut [u8], key: Option<&Key>) -> Option<Message> {
+/// Decodes the bytes between two zeros, and verifies their checksum and signature.
+fn decode_frame(encoded: &mut [u8], key: Option<&Key>) -> Option<Message> {
     let length = cobs::decode_in_place(encoded).ok()?;
     let (contents, checksum) = encoded.get(..length)?.split_last_chunk()?;
     if CHECKSUM.checksum(contents) != u16::from_le_bytes(*checksum) {
@@ -120,6 +127,6 @@ fn read(encoded: &mut [u8], key: Option<&Key>) -> Option<Message> {
     }
     let message = Message::read(&mut Reader(contents))?;
     let Some(key) = key.filter(|_| !message.is_public()) else { return Some(message) };
-    let (payload, tag) = contents.split_last_chunk()?;
-    (key.tag(payload) == u64::from_le_bytes(*tag)).then_some(message)
+    let (payload, signature) = contents.split_last_chunk()?;
+    (key.signature(payload) == u64::from_le_bytes(*signature)).then_some(message)
 }

@@ -1,5 +1,8 @@
-//! What every botfield robot runs, and what the host speaks to it. No allocation, no I/O and no
-//! clock of its own: a board feeds it bytes and the time, and sets its pins from the outputs.
+//! The logic that every botfield robot runs, and the wire format between the host and a robot.
+//!
+//! The crate has no allocation, no I/O and no clock. A board's firmware feeds a [`Robot`] the bytes
+//! that it receives and the time, and sets its pins from the robot's [`Outputs`].
+//! `docs/reference/wire.md` specifies the format and the behaviour.
 
 #![no_std]
 

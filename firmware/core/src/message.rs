@@ -1,70 +1,73 @@
-//! What a frame carries. A later version may add fields at a payload's end, which are ignored here.
+//! The messages between the host and a robot, and their encoding as a frame's payload.
+//!
+//! A later version may add fields at a payload's end, so the reader ignores extra bytes.
 
 use crate::bytes::{Reader, Writer};
 use crate::{FULL_POWER, Key, Motors, Name, Network, Outputs, WifiStatus};
 
-/// It changes only when an older reader would misread a message.
+/// The protocol's version. It changes only when an older reader would misread a message.
 pub const PROTOCOL: u8 = 1;
-/// Where robots on WiFi listen.
+/// The UDP port on which robots on WiFi listen.
 pub const UDP_PORT: u16 = 4210;
 
-/// A change of the network.
+/// The bytes in the longest payload, which is that of a [`Change::Network`].
 pub(crate) const MAX_PAYLOAD: usize = 107;
 
-/// A moment on a robot's clock. It proves that a message is new, since a recording can't know it.
+/// A timestamp on a robot's clock. It lets the robot reject a message that was recorded and
+/// replayed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Stamp {
-    /// Drawn anew at each start, on a board that has WiFi.
+    /// The robot's boot number. A board with WiFi draws it at random at each start.
     pub boot: u32,
-    /// Milliseconds, which wrap.
+    /// The time in milliseconds. It wraps around.
     pub time_ms: u32,
 }
 
-/// The host's order to a robot.
+/// The host's motor and LED command to a robot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Command {
-    /// Counts commands, and wraps.
+    /// The sequence number, which rises with each command and wraps around.
     pub sequence: u16,
-    /// When it was sent, as far as the host knows the robot's clock.
+    /// The time of sending, by the host's estimate of the robot's clock.
     pub stamp: Stamp,
-    /// What to do until the next command, or until this one expires.
+    /// The outputs to hold until the next command, or until this one expires.
     pub outputs: Outputs,
 }
 
-/// What became of a command.
+/// Whether a robot accepted a command, or why it rejected it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Fate {
-    /// It is in force.
+    /// The command was accepted.
     Obeyed = 0,
-    /// It came twice, or after a newer one.
+    /// The command came twice, or after a newer one.
     Overtaken = 1,
-    /// Its stamp is too old, in the future, or from another boot.
+    /// The command's stamp is too old, in the future, or from another boot.
     Stale = 2,
 }
 
-/// A robot's answer to each command.
+/// A robot's reply to each command, with its telemetry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Report {
-    /// The command's.
+    /// The sequence number of the command that this replies to.
     pub sequence: u16,
-    /// When the command arrived.
+    /// The time at which the command arrived.
     pub stamp: Stamp,
-    /// Whether it is obeyed.
+    /// Whether the command was accepted.
     pub fate: Fate,
-    /// The battery's voltage.
+    /// The battery's voltage, in millivolts.
     pub battery_mv: u16,
-    /// WiFi's signal strength, or 0.
+    /// The WiFi signal's strength in dBm, or 0 if there is none.
     pub signal_dbm: i8,
-    /// Counts the commands that were obeyed, and wraps.
+    /// The number of commands accepted so far. It wraps around.
     pub obeyed: u16,
-    /// Counts the frames that were damaged or forged, and wraps.
+    /// The number of damaged, unknown or wrongly signed frames so far. It wraps around.
     pub dropped: u16,
 }
 
-/// What a robot is built on.
+/// The kind of microcontroller board that a robot is built on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Board {
-    /// A board of someone else's.
+    /// A board that botfield has no firmware for.
     Other = 0,
     /// A robot of the virtual rig.
     Virtual = 1,
@@ -74,52 +77,53 @@ pub enum Board {
     Esp32C3 = 3,
 }
 
-/// A robot's answer to a greeting or to a change. It holds no secret.
+/// A robot's description of itself, which is its reply to a [`Message::Hello`] or a
+/// [`Message::Change`]. It holds no secret.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Identity {
-    /// The [`PROTOCOL`] that it speaks.
+    /// The [`PROTOCOL`] version that the robot speaks.
     pub protocol: u8,
-    /// Its firmware's major, minor and patch version.
+    /// The firmware's major, minor and patch version.
     pub firmware: [u8; 3],
-    /// Its board.
+    /// The kind of board.
     pub board: Board,
-    /// Its key's [`Key::fingerprint`], or 0.
+    /// The [`Key::fingerprint`] of the robot's key, or 0 if it has none.
     pub key_fingerprint: u16,
-    /// Counts the changes that it has taken since it started, and wraps.
+    /// The number of changes that the robot has accepted since it started. It wraps around.
     pub changes: u8,
-    /// How its motors are set.
+    /// The robot's motor settings.
     pub motors: Motors,
-    /// Empty until it is given one.
+    /// The robot's name, which is empty until it is given one.
     pub name: Name,
-    /// None if it has no WiFi, or its firmware doesn't say.
+    /// The WiFi status, or `None` if the board has no WiFi or its firmware doesn't report it.
     pub wifi: Option<WifiStatus>,
 }
 
 /// A new value for one of a robot's settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Change {
-    /// Its name.
+    /// Sets the robot's name.
     Name(Name),
-    /// Its motors. Only this may come over WiFi.
+    /// Sets the motor settings. This is the only change that is accepted over WiFi.
     Motors(Motors),
-    /// The network that it joins.
+    /// Sets the WiFi network that the robot joins.
     Network(Network),
-    /// The key that its commands on WiFi must be signed with.
+    /// Sets the key with which commands over WiFi must be signed.
     Key(Key),
 }
 
-/// One frame's meaning.
+/// A message between the host and a robot. Each frame carries one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Message {
-    /// From the host.
+    /// The host drives the robot.
     Command(Command),
-    /// From the robot.
+    /// The robot replies to a command.
     Report(Report),
-    /// From the host: who is there?
+    /// The host asks any robot that receives this for its identity.
     Hello,
-    /// From the robot.
+    /// The robot describes itself.
     Identity(Identity),
-    /// From the host.
+    /// The host changes a setting. The robot ignores the change if its stamp is stale.
     Change(Stamp, Change),
 }
 
@@ -134,11 +138,13 @@ impl Stamp {
 }
 
 impl Message {
-    /// Whether anyone may send it, as is needed to find a robot and to tell that its key is wrong.
+    /// Returns whether the message needs no signature. The host must be able to find a robot, and
+    /// to see that its key is wrong, without having that key.
     pub(crate) fn is_public(&self) -> bool {
         matches!(self, Self::Hello | Self::Identity(_))
     }
 
+    /// Writes the payload. Its first byte is the kind, as numbered in `docs/reference/wire.md`.
     pub(crate) fn write(&self, writer: &mut Writer<'_>) {
         match self {
             Self::Command(Command { sequence, stamp, outputs }) => {
@@ -181,6 +187,7 @@ impl Message {
         }
     }
 
+    /// Reads a payload. Returns `None` if it is too short, of an unknown kind, or out of range.
     pub(crate) fn read(reader: &mut Reader<'_>) -> Option<Self> {
         let power = |bits: u16| {
             Some(bits as i16).filter(|power| (-FULL_POWER..=FULL_POWER).contains(power))

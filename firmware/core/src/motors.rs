@@ -1,32 +1,34 @@
-//! From what the host asks of each wheel to what the driver's channels get.
+//! Converts the wheel powers that the host commands into the motor driver's inputs. It applies the
+//! trim, the corrections for wiring, and the ramp.
 
 use crate::bytes::{Reader, Writer};
 
 /// The motor command for full power forward. Its negative is full power backward.
 pub const FULL_POWER: i16 = 1000;
 
-/// What a robot's pins should do. The default is stopped and dark.
+/// A robot's motor powers and LEDs. By default the motors are stopped and the LEDs are off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Outputs {
-    /// The left motor, or the driver's channel A, from `-FULL_POWER` to `FULL_POWER`.
+    /// The power of the left motor, or of the driver's channel A after [`Motors::apply`]. It is
+    /// from `-FULL_POWER` to `FULL_POWER`.
     pub left: i16,
-    /// The right motor, or channel B.
+    /// The power of the right motor, or of channel B, in the same range.
     pub right: i16,
-    /// One bit for each LED.
+    /// The LEDs to light, with one bit for each.
     pub leds: u8,
 }
 
-/// Makes up for how one robot was built.
+/// The settings that correct for how one robot's motors are wired and matched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Motors {
     /// Whether the left motor is on channel B.
     pub swapped: bool,
-    /// Whether the left motor, and the right, turn backward when their channel drives forward.
+    /// For the left and the right motor, whether it turns backward when its channel drives forward.
     pub reversed: [bool; 2],
-    /// The percent by which the left motor is slowed, or the right if it is negative.
+    /// The percentage by which the left motor is slowed. A negative value slows the right one.
     pub trim: i8,
-    /// The milliseconds in which power may rise from nothing to full. Longer spares the gears and
-    /// the battery, but delays every start. Power always falls at once.
+    /// The milliseconds in which power may rise from zero to full. A longer ramp spares the gears
+    /// and the battery, but delays every start. Power always falls at once.
     pub ramp_ms: u16,
 }
 
@@ -37,12 +39,13 @@ impl Default for Motors {
 }
 
 impl Motors {
-    /// The most percent of trim, either way.
+    /// The largest trim in either direction, in percent.
     pub const MAX_TRIM: i8 = 50;
-    /// The longest ramp.
+    /// The longest ramp, in milliseconds.
     pub const MAX_RAMP_MS: u16 = 1000;
 
-    /// The channels' outputs for those of the wheels.
+    /// Converts the wheels' powers into those of the driver's channels, by trimming, reversing and
+    /// swapping them.
     pub fn apply(self, Outputs { left, right, leds }: Outputs) -> Outputs {
         let adjust = |power: i16, trim: i8, is_reversed: bool| {
             let trimmed = (i32::from(power) * i32::from(100 - trim.max(0)) / 100) as i16;
@@ -59,15 +62,15 @@ impl Motors {
         }
     }
 
-    /// One channel's power, `elapsed_ms` on its way to `wanted`.
-    pub(crate) fn slew(self, power: i16, wanted: i16, elapsed_ms: u32) -> i16 {
+    /// Returns a channel's power after it has moved from `power` toward `wanted` for `elapsed_ms`.
+    pub(crate) fn ramp_toward(self, power: i16, wanted: i16, elapsed_ms: u32) -> i16 {
         let ramp = u32::from(self.ramp_ms);
-        let rise = if elapsed_ms >= ramp {
+        let max_rise = if elapsed_ms >= ramp {
             FULL_POWER
         } else {
             (elapsed_ms * FULL_POWER as u32 / ramp) as i16
         };
-        wanted.clamp(power.min(0) - rise, power.max(0) + rise)
+        wanted.clamp(power.min(0) - max_rise, power.max(0) + max_rise)
     }
 
     pub(crate) fn write(self, writer: &mut Writer<'_>) {
@@ -90,10 +93,11 @@ impl Motors {
     }
 }
 
-/// The duties of IN1 and IN2 of a DRV8833, or of a TB6612 whose PWM pin is tied high, out of `full`.
-/// Both high is the brake. Braking between pulses keeps speed in proportion to power.
+/// Returns the PWM duties, from 0 to `full`, of an H-bridge's inputs IN1 and IN2. It suits a
+/// DRV8833, or a TB6612 whose PWM pin is tied high. The motor brakes while both inputs are high,
+/// and braking between pulses keeps its speed proportional to the power.
 pub fn bridge_inputs(power: i16, full: u16) -> [u16; 2] {
-    let share = u32::from(power.unsigned_abs().min(FULL_POWER as u16));
-    let braking = full - (share * u32::from(full) / FULL_POWER as u32) as u16;
+    let magnitude = u32::from(power.unsigned_abs().min(FULL_POWER as u16));
+    let braking = full - (magnitude * u32::from(full) / FULL_POWER as u32) as u16;
     if power >= 0 { [full, braking] } else { [braking, full] }
 }

@@ -1,4 +1,5 @@
-//! A robot's behaviour: obey the newest command until it expires.
+//! A robot's state machine. It obeys the newest command until that expires, replies to the host,
+//! and applies changes to its settings.
 
 use crate::wifi::WifiMonitor;
 use crate::{
@@ -9,65 +10,68 @@ use crate::{
 /// How long a robot obeys its last command. Shorter stops it sooner when the link drops, but
 /// stutters on WiFi that loses several packets in a row.
 pub const COMMAND_LIFETIME_MS: u32 = 250;
-/// A command that was slow on its way has less time left: it ends this long after its stamp.
+/// A command also expires this long after its stamp, so a delayed one is obeyed for less time.
 const STAMP_LIFETIME_MS: u32 = 300;
-/// How old a stamp may be on arrival. It is under the command's lifetime, so a recorded command is
-/// stale by the time that any sequence number is welcome again.
+/// How old a stamp may be on arrival. This is less than [`COMMAND_LIFETIME_MS`], so a replayed
+/// command is stale by the time that the robot accepts any sequence number again.
 const MAX_AGE_MS: i32 = 200;
-/// How far ahead it may be, for a clock that runs slower than the host's.
+/// How far in the future a stamp may be, which allows for a robot's clock that runs slow.
 const MAX_LEAD_MS: i32 = 30;
-/// How often a serial monitor is told the WiFi's status. One that is opened late must see it too.
+/// How often the WiFi status is printed on the serial link. It is repeated for a serial monitor
+/// that is opened late.
 const NOTICE_PERIOD_MS: u32 = 2000;
 
-const FIRMWARE: [u8; 3] = [
-    number(env!("CARGO_PKG_VERSION_MAJOR")),
-    number(env!("CARGO_PKG_VERSION_MINOR")),
-    number(env!("CARGO_PKG_VERSION_PATCH")),
+const FIRMWARE_VERSION: [u8; 3] = [
+    parse_version_part(env!("CARGO_PKG_VERSION_MAJOR")),
+    parse_version_part(env!("CARGO_PKG_VERSION_MINOR")),
+    parse_version_part(env!("CARGO_PKG_VERSION_PATCH")),
 ];
 
-const fn number(digits: &str) -> u8 {
+const fn parse_version_part(digits: &str) -> u8 {
     if let Ok(number) = u8::from_str_radix(digits, 10) { number } else { u8::MAX }
 }
 
-/// The battery's voltage from that on the pin of its divider: 47 kΩ over 10 kΩ.
+/// Returns the battery's voltage, given the voltage at the pin of its 47 kΩ and 10 kΩ divider.
 pub fn battery_millivolts(pin_mv: u16) -> u16 {
     (u32::from(pin_mv) * 57 / 10).min(u16::MAX.into()) as u16
 }
 
-/// What a board measures, for its reports.
+/// The measurements that a robot includes in its reports.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Sensors {
-    /// The battery's voltage.
+    /// The battery's voltage, in millivolts.
     pub battery_mv: u16,
-    /// WiFi's signal strength, or 0.
+    /// The WiFi signal's strength in dBm, or 0 if there is none.
     pub signal_dbm: i8,
 }
 
-/// One robot. It begins stopped. Times are milliseconds on any clock, and may wrap.
+/// The board-independent state of one robot, which starts with its motors stopped. Times are
+/// milliseconds on any clock, and may wrap around.
 #[derive(Debug, Clone)]
 pub struct Robot {
-    /// The board keeps these up to date.
+    /// The latest measurements, which the board's firmware keeps up to date.
     pub sensors: Sensors,
     board: Board,
     boot: u32,
     settings: Settings,
     is_saved: bool,
     changes: u8,
-    cable: Decoder,
-    air: Decoder,
-    /// The last command that was obeyed and when it came, for as long as others must be newer.
-    last: Option<(Command, u32)>,
+    serial_decoder: Decoder,
+    udp_decoder: Decoder,
+    /// The last command that was obeyed, and its time of arrival. It is kept for
+    /// [`COMMAND_LIFETIME_MS`], during which only newer commands are accepted.
+    last_obeyed: Option<(Command, u32)>,
     obeyed: u16,
-    pins: Outputs,
-    pins_set_at: u32,
-    /// None until the board has told of a radio.
+    current_outputs: Outputs,
+    outputs_updated_at_ms: u32,
+    /// This is `None` until the board reports a radio's state.
     wifi: Option<WifiMonitor>,
-    /// When the cable last carried a message or a notice.
-    cable_used_at: u32,
+    /// The time at which the serial link last carried a message or a notice.
+    serial_used_at_ms: u32,
 }
 
 impl Robot {
-    /// On a board with WiFi, `boot` must be drawn at random.
+    /// Creates a robot. On a board with WiFi, the boot number `boot` must be drawn at random.
     pub fn new(board: Board, boot: u32, settings: Settings) -> Self {
         Self {
             sensors: Sensors::default(),
@@ -76,81 +80,90 @@ impl Robot {
             settings,
             is_saved: true,
             changes: 0,
-            cable: Decoder::default(),
-            air: Decoder::default(),
-            last: None,
+            serial_decoder: Decoder::default(),
+            udp_decoder: Decoder::default(),
+            last_obeyed: None,
             obeyed: 0,
-            pins: Outputs::default(),
-            pins_set_at: 0,
+            current_outputs: Outputs::default(),
+            outputs_updated_at_ms: 0,
             wifi: None,
-            cable_used_at: 0,
+            serial_used_at_ms: 0,
         }
     }
 
-    /// Takes one byte from the serial link, and returns the reply that is due.
+    /// Takes one byte from the serial link, and returns the reply to send, if there is one.
     pub fn receive(&mut self, byte: u8, now_ms: u32) -> Option<Frame> {
-        let message = self.cable.push(byte, None)?;
-        self.cable_used_at = now_ms;
-        Some(Frame::new(&self.answer(&message, now_ms)?, None))
+        let message = self.serial_decoder.push(byte, None)?;
+        self.serial_used_at_ms = now_ms;
+        Some(Frame::new(&self.handle_message(&message, now_ms)?, None))
     }
 
-    /// Takes a datagram from WiFi, where anyone may send one, and returns the reply that is due.
+    /// Takes a UDP datagram, and returns the reply to send, if there is one. Anyone on the network
+    /// can send a datagram, so commands and changes must be signed.
     pub fn receive_datagram(&mut self, datagram: &[u8], now_ms: u32) -> Option<Frame> {
         let key = self.settings.key;
-        let message = datagram.iter().find_map(|byte| self.air.push(*byte, key.as_ref()))?;
-        let is_for_wifi =
+        let message =
+            datagram.iter().find_map(|byte| self.udp_decoder.push(*byte, key.as_ref()))?;
+        let is_accepted_over_wifi =
             matches!(message, Message::Command(_) | Message::Change(_, Change::Motors(_)));
-        let is_allowed = message.is_public() || (key.is_some() && is_for_wifi);
-        Some(Frame::new(&is_allowed.then(|| self.answer(&message, now_ms))??, key.as_ref()))
+        let is_allowed = message.is_public() || (key.is_some() && is_accepted_over_wifi);
+        Some(Frame::new(&is_allowed.then(|| self.handle_message(&message, now_ms))??, key.as_ref()))
     }
 
-    /// What the pins should do now. Call it every millisecond or two, whether or not bytes arrive.
+    /// Returns the motor powers and LEDs to set now. Call it every millisecond or two, whether or
+    /// not bytes arrive.
     pub fn outputs(&mut self, now_ms: u32) -> Outputs {
-        let is_in_force = |command: &Command| age(command.stamp, now_ms) < STAMP_LIFETIME_MS as i32;
-        let wanted = self.last_command(now_ms).filter(is_in_force).map(|command| command.outputs);
-        let (motors, elapsed) = (self.settings.motors, now_ms.wrapping_sub(self.pins_set_at));
+        let is_in_force =
+            |command: &Command| age_ms(command.stamp, now_ms) < STAMP_LIFETIME_MS as i32;
+        let wanted = self.recent_command(now_ms).filter(is_in_force).map(|command| command.outputs);
+        let (motors, elapsed) =
+            (self.settings.motors, now_ms.wrapping_sub(self.outputs_updated_at_ms));
         let idle_leds = self.wifi_status().map_or(0, |status| status.leds(now_ms));
         let idle = Outputs { leds: idle_leds, ..Outputs::default() };
         let Outputs { left, right, leds } = motors.apply(wanted.unwrap_or(idle));
         let (left, right) = (
-            motors.slew(self.pins.left, left, elapsed),
-            motors.slew(self.pins.right, right, elapsed),
+            motors.ramp_toward(self.current_outputs.left, left, elapsed),
+            motors.ramp_toward(self.current_outputs.right, right, elapsed),
         );
-        (self.pins, self.pins_set_at) = (Outputs { left, right, leds }, now_ms);
-        self.pins
+        (self.current_outputs, self.outputs_updated_at_ms) =
+            (Outputs { left, right, leds }, now_ms);
+        self.current_outputs
     }
 
-    /// A board with WiFi calls this at its start, after each attempt to join, and a few times a
-    /// second. `network` is the one that its radio is set to, which may lag behind the settings.
+    /// Updates the WiFi status. A board with WiFi calls this at its start, after each attempt to
+    /// join, and a few times a second. `network` is the one that its radio is set to, which may lag
+    /// behind the settings.
     pub fn observe_radio(&mut self, network: &Network, radio: RadioState, now_ms: u32) {
-        let fresh = self.fresh_wifi_monitor();
+        let fresh = self.new_wifi_monitor();
         let monitor = self.wifi.get_or_insert(fresh);
         if *network == self.settings.network {
             monitor.observe(radio, now_ms);
         }
     }
 
-    /// Whether the board should restart, since its radio can no longer send and no host drives it.
+    /// Returns whether the board should restart, because its radio can no longer send and no host
+    /// is driving it.
     pub fn needs_restart(&mut self, now_ms: u32) -> bool {
-        self.wifi.is_some_and(|wifi| wifi.is_stuck(now_ms)) && self.last_command(now_ms).is_none()
+        self.wifi.is_some_and(|wifi| wifi.is_stuck(now_ms)) && self.recent_command(now_ms).is_none()
     }
 
-    /// What to print on the serial link now, for a person. There is none while a host uses that link.
+    /// Returns the WiFi status when it is due to be printed on the serial link, for a person to
+    /// read. It is never due while a host uses that link.
     pub fn take_notice(&mut self, now_ms: u32) -> Option<WifiStatus> {
-        if now_ms.wrapping_sub(self.cable_used_at) < NOTICE_PERIOD_MS {
+        if now_ms.wrapping_sub(self.serial_used_at_ms) < NOTICE_PERIOD_MS {
             return None;
         }
-        self.cable_used_at = now_ms;
+        self.serial_used_at_ms = now_ms;
         self.wifi_status()
     }
 
-    /// Its settings.
+    /// Returns the robot's current settings.
     pub fn settings(&self) -> &Settings {
         &self.settings
     }
 
-    /// After a change, and once: what the board should store. It must stop its motors for as long
-    /// as that takes. It should send the reply only after that.
+    /// Returns the bytes to store, once after each change of the settings. The board must stop its
+    /// motors while it stores them, and should send its reply only afterwards.
     pub fn take_unsaved(&mut self) -> Option<[u8; Settings::STORED]> {
         (!core::mem::replace(&mut self.is_saved, true)).then(|| self.settings.to_stored())
     }
@@ -159,26 +172,31 @@ impl Robot {
         self.wifi.map(|wifi| wifi.status)
     }
 
-    fn fresh_wifi_monitor(&self) -> WifiMonitor {
+    fn new_wifi_monitor(&self) -> WifiMonitor {
         WifiMonitor::new(!self.settings.network.ssid.bytes().is_empty())
     }
 
-    fn last_command(&mut self, now_ms: u32) -> Option<Command> {
-        self.last =
-            self.last.filter(|(_, came_at)| now_ms.wrapping_sub(*came_at) < COMMAND_LIFETIME_MS);
-        self.last.map(|(command, _)| command)
+    /// Returns the last obeyed command, or forgets it if its lifetime is over.
+    fn recent_command(&mut self, now_ms: u32) -> Option<Command> {
+        self.last_obeyed = self
+            .last_obeyed
+            .filter(|(_, arrived_at_ms)| now_ms.wrapping_sub(*arrived_at_ms) < COMMAND_LIFETIME_MS);
+        self.last_obeyed.map(|(command, _)| command)
     }
 
     fn is_fresh(&self, stamp: Stamp, now_ms: u32) -> bool {
-        stamp.boot == self.boot && (-MAX_LEAD_MS..=MAX_AGE_MS).contains(&age(stamp, now_ms))
+        stamp.boot == self.boot && (-MAX_LEAD_MS..=MAX_AGE_MS).contains(&age_ms(stamp, now_ms))
     }
 
-    fn answer(&mut self, message: &Message, now_ms: u32) -> Option<Message> {
+    /// Acts on a message from the host, and returns the reply.
+    fn handle_message(&mut self, message: &Message, now_ms: u32) -> Option<Message> {
         match message {
             Message::Command(command) => {
-                return Some(Message::Report(self.consider(*command, now_ms)));
+                return Some(Message::Report(self.handle_command(*command, now_ms)));
             }
-            Message::Change(stamp, change) if self.is_fresh(*stamp, now_ms) => self.change(change),
+            Message::Change(stamp, change) if self.is_fresh(*stamp, now_ms) => {
+                self.apply_change(change)
+            }
             Message::Change(..) | Message::Hello => {}
             Message::Report(_) | Message::Identity(_) => return None,
         }
@@ -189,7 +207,7 @@ impl Robot {
         let (board, changes) = (self.board, self.changes);
         Some(Message::Identity(Identity {
             protocol: PROTOCOL,
-            firmware: FIRMWARE,
+            firmware: FIRMWARE_VERSION,
             board,
             key_fingerprint,
             changes,
@@ -199,14 +217,16 @@ impl Robot {
         }))
     }
 
-    fn consider(&mut self, command: Command, now_ms: u32) -> Report {
+    /// Accepts a command if it is fresh and in order, and reports the result.
+    fn handle_command(&mut self, command: Command, now_ms: u32) -> Report {
         let is_newer = |last: Command| command.sequence.wrapping_sub(last.sequence) as i16 > 0;
         let fate = if !self.is_fresh(command.stamp, now_ms) {
             Fate::Stale
-        } else if !self.last_command(now_ms).is_none_or(is_newer) {
+        } else if !self.recent_command(now_ms).is_none_or(is_newer) {
             Fate::Overtaken
         } else {
-            (self.last, self.obeyed) = (Some((command, now_ms)), self.obeyed.wrapping_add(1));
+            (self.last_obeyed, self.obeyed) =
+                (Some((command, now_ms)), self.obeyed.wrapping_add(1));
             Fate::Obeyed
         };
         Report {
@@ -216,11 +236,11 @@ impl Robot {
             battery_mv: self.sensors.battery_mv,
             signal_dbm: self.sensors.signal_dbm,
             obeyed: self.obeyed,
-            dropped: self.cable.dropped().wrapping_add(self.air.dropped()),
+            dropped: self.serial_decoder.dropped().wrapping_add(self.udp_decoder.dropped()),
         }
     }
 
-    fn change(&mut self, change: &Change) {
+    fn apply_change(&mut self, change: &Change) {
         let before = self.settings;
         match *change {
             Change::Name(name) => self.settings.name = name,
@@ -230,16 +250,19 @@ impl Robot {
         }
         self.changes = self.changes.wrapping_add(1);
         if self.settings.network != before.network {
-            self.wifi = self.wifi.map(|_| self.fresh_wifi_monitor());
+            self.wifi = self.wifi.map(|_| self.new_wifi_monitor());
         }
-        // A repeat must not wear the flash.
+        // A change that alters nothing isn't saved, so that repeats don't wear out the flash.
         if self.settings != before {
             self.is_saved = false;
-            self.last.iter_mut().for_each(|(command, _)| command.outputs = Outputs::default());
+            self.last_obeyed
+                .iter_mut()
+                .for_each(|(command, _)| command.outputs = Outputs::default());
         }
     }
 }
 
-fn age(stamp: Stamp, now_ms: u32) -> i32 {
+/// Returns how long ago `stamp` was, which is negative if it is in the future.
+fn age_ms(stamp: Stamp, now_ms: u32) -> i32 {
     now_ms.wrapping_sub(stamp.time_ms) as i32
 }

@@ -1,20 +1,20 @@
-//! What a robot keeps through a restart.
+//! The settings that a robot keeps through a restart, and their format in EEPROM or flash.
 
-use crate::bytes::{CAPACITY, Reader, Writer};
+use crate::bytes::{Reader, STORED_SETTINGS_BYTES, Writer};
 use crate::frame::CHECKSUM;
 use crate::{Key, Motors, Text};
 
-const FORMAT: u8 = 1;
+const FORMAT_VERSION: u8 = 1;
 
 /// A robot's name.
 pub type Name = Text<24>;
 
-/// A WiFi network.
+/// The credentials of a WiFi network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Network {
-    /// Its name, or nothing to stay off WiFi.
+    /// The network's name. If it is empty, the robot stays off WiFi.
     pub ssid: Text<32>,
-    /// Its WPA2 passphrase, or nothing for an open network.
+    /// The WPA2 passphrase, which is empty for an open network.
     pub password: Text<63>,
 }
 
@@ -28,29 +28,29 @@ impl Network {
     }
 }
 
-/// Everything that a host can change.
+/// A robot's settings, all of which the host can change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Settings {
-    /// What the site file calls it.
+    /// The name by which the site file refers to the robot.
     pub name: Name,
-    /// How its motors are wired.
+    /// The corrections for the robot's motors.
     pub motors: Motors,
-    /// The network that it joins.
+    /// The WiFi network that the robot joins.
     pub network: Network,
-    /// Without one it obeys nothing that comes over WiFi.
+    /// The key that signs messages over WiFi. Without one, the robot obeys nothing over WiFi.
     pub key: Option<Key>,
 }
 
 impl Settings {
-    /// The bytes that a board stores.
-    pub const STORED: usize = CAPACITY;
+    /// The number of bytes that a board must store.
+    pub const STORED: usize = STORED_SETTINGS_BYTES;
 
-    /// For a board's EEPROM or flash.
+    /// Encodes the settings, with a checksum, for a board's EEPROM or flash.
     pub fn to_stored(&self) -> [u8; Self::STORED] {
         let mut stored = [0; Self::STORED];
         let (checksum, contents) = stored.split_at_mut(2);
         let mut writer = Writer::new(contents);
-        self.motors.write(writer.put(&[FORMAT]).text(&self.name));
+        self.motors.write(writer.put(&[FORMAT_VERSION]).text(&self.name));
         self.network.write(&mut writer);
         if let Some(key) = &self.key {
             writer.put(&[1]).put(&key.0);
@@ -59,10 +59,10 @@ impl Settings {
         stored
     }
 
-    /// Storage that is blank or damaged gives the defaults.
+    /// Decodes stored settings. Blank or damaged storage gives the defaults.
     pub fn from_stored(stored: &[u8; Self::STORED]) -> Self {
         let read = |mut reader: Reader<'_>| {
-            (reader.u16()? == CHECKSUM.checksum(reader.0) && reader.byte()? == FORMAT)
+            (reader.u16()? == CHECKSUM.checksum(reader.0) && reader.byte()? == FORMAT_VERSION)
                 .then_some(())?;
             Some(Self {
                 name: reader.text()?,

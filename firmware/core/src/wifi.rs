@@ -1,18 +1,19 @@
-//! How a robot stands with its WiFi network, and how it tells a person.
+//! Tracks a robot's WiFi connection, and shows its status to a person as text and on the LEDs.
 
 use core::fmt;
 use core::net::Ipv4Addr;
 
 use crate::bytes::{Reader, Writer};
 
-/// How long DHCP may take before the robot says that it gets no address.
-const ADDRESS_PATIENCE_MS: u32 = 10_000;
-/// How long the radio may have no room to send. A busy channel blocks it for far less.
-const SENDING_PATIENCE_MS: u32 = 3000;
-/// How long the LEDs of a failure are lit, and then dark.
-const FLASH_MS: u32 = 512;
+/// How long DHCP may take before the robot reports that it gets no address.
+const DHCP_TIMEOUT_MS: u32 = 10_000;
+/// How long the radio may be unable to send before it counts as stuck. A busy channel blocks it for
+/// far less time.
+const SEND_TIMEOUT_MS: u32 = 3000;
+/// How long the LEDs stay on, and then off, when they blink to show a failure.
+const BLINK_MS: u32 = 512;
 
-/// Why a robot isn't on its network. The number is how many of its LEDs flash.
+/// Why a robot can't join its network. The number is how many of its LEDs blink.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum JoinFailure {
     /// No 2.4 GHz network of that name is in range.
@@ -21,31 +22,31 @@ pub enum JoinFailure {
     Password = 2,
     /// The network wants WPA3, or it and the robot differ on whether there is a password.
     Security = 3,
-    /// The router turned the robot away for another reason, or didn't answer.
+    /// The router refused the robot for another reason, or didn't answer.
     Refused = 4,
-    /// The router let the robot in, but its DHCP gave no address.
+    /// The router accepted the robot, but its DHCP server gave no address.
     NoAddress = 5,
 }
 
-/// How a robot stands with its network.
+/// The status of a robot's WiFi connection.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum WifiStatus {
-    /// It has not been given a network.
+    /// The robot has not been given a network.
     Off,
-    /// It is trying, and can't yet say why that would fail.
+    /// The robot is trying to join, and has no failure to report yet.
     Joining,
-    /// It has this address.
+    /// The robot is on the network, with this address.
     Joined(Ipv4Addr),
-    /// It goes on trying.
+    /// Joining fails for this reason, and the robot goes on trying.
     Failed(JoinFailure),
 }
 
-/// What a board knows of its radio at one moment.
+/// The state of a board's WiFi radio at one moment.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum RadioState {
-    /// It is on no network. If an attempt to join has just failed, this holds the cause.
+    /// The radio is on no network. If an attempt to join has just failed, this holds the cause.
     Disconnected(Option<JoinFailure>),
-    /// The router has let it in.
+    /// The radio is associated with the router.
     Associated {
         /// The address from DHCP, once there is one.
         address: Option<Ipv4Addr>,
@@ -84,31 +85,33 @@ impl WifiMonitor {
             RadioState::Disconnected(failure) => {
                 (self.no_address_since, self.blocked_since) = (None, None);
                 if let Some(failure) = failure {
-                    self.fail(failure);
+                    self.record_failure(failure);
                 }
             }
             RadioState::Associated { address, can_send } => {
-                let keep = |since: Option<u32>, holds: bool| holds.then(|| since.unwrap_or(now_ms));
-                self.blocked_since = keep(self.blocked_since, !can_send);
-                self.no_address_since = keep(self.no_address_since, address.is_none());
+                let start_time =
+                    |since: Option<u32>, holds: bool| holds.then(|| since.unwrap_or(now_ms));
+                self.blocked_since = start_time(self.blocked_since, !can_send);
+                self.no_address_since = start_time(self.no_address_since, address.is_none());
                 if let Some(address) = address {
                     self.status = WifiStatus::Joined(address);
-                } else if has_lasted(self.no_address_since, ADDRESS_PATIENCE_MS, now_ms) {
+                } else if has_lasted(self.no_address_since, DHCP_TIMEOUT_MS, now_ms) {
                     self.status = WifiStatus::Failed(JoinFailure::NoAddress);
                 }
             }
         }
     }
 
+    /// Returns whether the radio has been unable to send for [`SEND_TIMEOUT_MS`].
     pub fn is_stuck(&self, now_ms: u32) -> bool {
-        has_lasted(self.blocked_since, SENDING_PATIENCE_MS, now_ms)
+        has_lasted(self.blocked_since, SEND_TIMEOUT_MS, now_ms)
     }
 
-    fn fail(&mut self, failure: JoinFailure) {
+    fn record_failure(&mut self, failure: JoinFailure) {
         // Routers answer some of the attempts with a wrong password by refusing them outright.
         let hides_the_cause = failure == JoinFailure::Refused
             && self.status == WifiStatus::Failed(JoinFailure::Password);
-        // A single attempt may fail on a good network, so only the second counts.
+        // One attempt can fail on a good network, so the first failure is not reported.
         if core::mem::replace(&mut self.has_failed_before, true) && !hides_the_cause {
             self.status = WifiStatus::Failed(failure);
         }
@@ -120,10 +123,10 @@ fn has_lasted(since: Option<u32>, duration_ms: u32, now_ms: u32) -> bool {
 }
 
 impl WifiStatus {
-    /// What the LEDs show while no host commands them.
+    /// Returns the LEDs to light while no host commands them.
     pub(crate) fn leds(self, now_ms: u32) -> u8 {
         match self {
-            Self::Failed(failure) if (now_ms / FLASH_MS).is_multiple_of(2) => {
+            Self::Failed(failure) if (now_ms / BLINK_MS).is_multiple_of(2) => {
                 (1 << failure as u8) - 1
             }
             _ => 0,
@@ -156,7 +159,7 @@ impl WifiStatus {
     }
 }
 
-/// With its line's end, each of these fits into one USB packet of 64 bytes.
+/// Each of these lines fits into one USB packet of 64 bytes, with its line ending.
 impl fmt::Display for WifiStatus {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

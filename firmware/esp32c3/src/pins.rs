@@ -1,4 +1,5 @@
-//! A TB6612 or a DRV8833, and LEDs on a 74HC595.
+//! Drives the output pins: PWM to a TB6612 or DRV8833 motor driver, and the LEDs through a 74HC595
+//! shift register.
 
 use botfield_firmware_core::{Outputs, bridge_inputs};
 use embedded_hal::pwm::SetDutyCycle;
@@ -8,7 +9,7 @@ use esp_hal::ledc::timer::{self, Timer, TimerIFace};
 use esp_hal::ledc::{LSGlobalClkSource, Ledc, LowSpeed};
 use esp_hal::time::Rate;
 
-/// Above hearing, and within what both drivers switch.
+/// Sets up the motors' PWM timer at 20 kHz, which is inaudible and which both drivers can switch.
 pub fn pwm_timer<'a>(ledc: &mut Ledc<'a>) -> Timer<'a, LowSpeed> {
     ledc.set_global_slow_clock(LSGlobalClkSource::APBClk);
     let (mut timer, duty) = (ledc.timer(timer::Number::Timer0), timer::config::Duty::Duty10Bit);
@@ -21,13 +22,15 @@ pub fn pwm_timer<'a>(ledc: &mut Ledc<'a>) -> Timer<'a, LowSpeed> {
     timer
 }
 
+/// The pins of the motor driver and of the LEDs' shift register.
 pub struct Pins<'a> {
     motors: [Channel<'a, LowSpeed>; 4],
     leds: [Output<'a>; 3],
 }
 
 impl<'a> Pins<'a> {
-    /// `motors` are AIN1, AIN2, BIN1 and BIN2. `leds` are the data, the clock and the latch.
+    /// Configures the pins. `motors` are the driver's AIN1, AIN2, BIN1 and BIN2. `leds` are the
+    /// shift register's data, clock and latch.
     pub fn new(
         ledc: &Ledc<'a>,
         timer: &'a Timer<'a, LowSpeed>,
@@ -46,6 +49,7 @@ impl<'a> Pins<'a> {
         Self { motors, leds: leds.map(|pin| Output::new(pin, Level::Low, OutputConfig::default())) }
     }
 
+    /// Sets both motors' PWM duties, and shifts out the LEDs.
     pub fn set(&mut self, Outputs { left, right, leds }: Outputs) {
         let duties =
             [left, right].map(|power| bridge_inputs(power, self.motors[0].max_duty_cycle()));

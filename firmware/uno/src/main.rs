@@ -1,44 +1,45 @@
-//! A robot on an Arduino Uno. `docs/organiser/building.md` has its wiring.
+//! The firmware of a robot on an Arduino Uno. Its main loop passes serial bytes to the robot, and
+//! sets the motors and LEDs. `docs/organiser/building.md` has the wiring.
 
 #![no_std]
 #![no_main]
 #![feature(abi_avr_interrupt, asm_experimental_arch)]
 
-mod board;
-mod chip;
+mod atmega328p;
+mod shield;
 
 use botfield_firmware_core::{Board, Outputs, Robot, Settings, battery_millivolts};
 
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
-    board::start();
-    chip::start();
-    let mut robot = Robot::new(Board::Uno, 0, Settings::from_stored(&chip::load()));
+    shield::init();
+    atmega328p::init();
+    let mut robot = Robot::new(Board::Uno, 0, Settings::from_stored(&atmega328p::read_eeprom()));
     loop {
-        chip::feed_watchdog();
-        // One frame at most to a round, so that a flood of them can't keep the motors from stopping.
-        let reply = core::iter::from_fn(chip::next_byte)
+        atmega328p::feed_watchdog();
+        // Each pass handles at most one frame, so that a flood can't keep the motors from stopping.
+        let reply = core::iter::from_fn(atmega328p::serial_read)
             .take(32)
-            .find_map(|byte| robot.receive(byte, chip::now_ms()));
-        board::set(robot.outputs(chip::now_ms()));
-        if let Some(stored) = robot.take_unsaved() {
-            chip::store(&stored);
+            .find_map(|byte| robot.receive(byte, atmega328p::now_ms()));
+        shield::set_outputs(robot.outputs(atmega328p::now_ms()));
+        if let Some(settings_bytes) = robot.take_unsaved() {
+            atmega328p::write_eeprom(&settings_bytes);
         }
-        if let Some(pin_mv) = chip::measure(board::BATTERY_CHANNEL) {
+        if let Some(pin_mv) = atmega328p::read_adc_millivolts(shield::BATTERY_CHANNEL) {
             robot.sensors.battery_mv = battery_millivolts(pin_mv);
         }
         match reply {
-            Some(frame) => chip::send(frame.bytes()),
-            None => chip::doze(),
+            Some(frame) => atmega328p::serial_write(frame.bytes()),
+            None => atmega328p::sleep_until_event(),
         }
     }
 }
 
 #[panic_handler]
 fn panic(_: &core::panic::PanicInfo<'_>) -> ! {
-    board::set(Outputs::default());
-    // The watchdog starts it again.
+    shield::set_outputs(Outputs::default());
+    // The watchdog is no longer fed, so it restarts the chip.
     loop {
-        chip::doze();
+        atmega328p::sleep_until_event();
     }
 }

@@ -1,10 +1,11 @@
-//! The ATmega328P at 16 MHz: its clock, serial port, watchdog, converter and EEPROM. Names and
-//! addresses are those of its datasheet's register summary.
+//! Drivers for the Uno's ATmega328P at 16 MHz: its clock, serial port, watchdog, ADC and EEPROM.
+//! The registers' names and addresses are those of the datasheet's register summary.
 
 use core::arch::asm;
 use core::sync::atomic::AtomicU8;
 use core::sync::atomic::Ordering::SeqCst;
 
+/// The memory address of an 8-bit hardware register.
 #[derive(Clone, Copy)]
 pub struct Register(usize);
 
@@ -44,50 +45,53 @@ const UDR0: Register = Register(0xc6);
 const INTERRUPTS_ENABLED: u8 = 1 << 7;
 const EEPROM_READ: u8 = 1 << 0;
 const EEPROM_BUSY: u8 = 1 << 1;
-const CONVERTING: u8 = 1 << 6;
+const ADC_BUSY: u8 = 1 << 6;
 const READY_TO_SEND: u8 = 1 << 5;
 
 impl Register {
     pub fn get(self) -> u8 {
-        // SAFETY: every `Register` is the address of one of this chip's.
+        // SAFETY: every `Register` holds the address of one of this chip's registers.
         unsafe { (self.0 as *const u8).read_volatile() }
     }
 
     pub fn set(self, value: u8) {
-        // SAFETY: as above.
+        // SAFETY: every `Register` holds the address of one of this chip's registers.
         unsafe { (self.0 as *mut u8).write_volatile(value) }
     }
 
-    /// Interrupts wait meanwhile, or one that writes the same register would be undone.
-    pub fn switch(self, bits: u8, on: bool) {
+    /// Sets or clears `bits`. Interrupts are held off meanwhile, because a handler's write to the
+    /// same register would otherwise be undone.
+    pub fn set_bits(self, bits: u8, on: bool) {
         let status = SREG.get();
         // SAFETY: it only delays interrupts.
         unsafe { asm!("cli") }
         self.set(if on { self.get() | bits } else { self.get() & !bits });
         if status & INTERRUPTS_ENABLED != 0 {
-            // SAFETY: they were on before.
+            // SAFETY: interrupts were enabled before.
             unsafe { asm!("sei") }
         }
     }
 }
 
 // Interrupts share only single bytes with the main loop, which this chip reads and writes whole.
-static TICKS: [AtomicU8; 4] = [const { AtomicU8::new(0) }; 4];
-static INBOX: [AtomicU8; 128] = [const { AtomicU8::new(0) }; 128];
-static WRITTEN: AtomicU8 = AtomicU8::new(0);
-static READ: AtomicU8 = AtomicU8::new(0);
+static MILLISECONDS: [AtomicU8; 4] = [const { AtomicU8::new(0) }; 4];
+static RX_BUFFER: [AtomicU8; 128] = [const { AtomicU8::new(0) }; 128];
+static RX_WRITE_COUNT: AtomicU8 = AtomicU8::new(0);
+static RX_READ_COUNT: AtomicU8 = AtomicU8::new(0);
 
-pub fn start() {
+/// Starts the watchdog, the millisecond clock and the serial port, and enables interrupts.
+pub fn init() {
     MCUSR.set(0);
     // SAFETY: the datasheet's timed sequence, with interrupts still off. WDTCSR gets WDCE and WDE,
     // and then WDE with a timeout of 64 ms.
     unsafe { asm!("wdr", "sts 0x60, {0}", "sts 0x60, {1}", in(reg) 0x18u8, in(reg) 0x0au8) }
-    // An interrupt every 250 counts of 16 MHz / 64.
+    // Timer 0 interrupts every 250 counts of 16 MHz / 64, which is every millisecond.
     TCCR0A.set(0b10);
     TCCR0B.set(0b011);
     OCR0A.set(249);
     TIMSK0.set(0b10);
-    // At double speed, 115200 baud with 8 data bits, and an interrupt for each byte that arrives.
+    // The serial port runs at 115200 baud in double-speed mode, with 8 data bits. It interrupts for
+    // each byte that arrives.
     UCSR0A.set(0b10);
     UBRR0H.set(0);
     UBRR0L.set(16);
@@ -99,10 +103,10 @@ pub fn start() {
     unsafe { asm!("sei") }
 }
 
-/// Timer 0 has counted a millisecond.
+/// Handles timer 0's interrupt, by adding one to the little-endian millisecond counter.
 #[unsafe(no_mangle)]
 extern "avr-interrupt" fn __vector_14() {
-    for byte in &TICKS {
+    for byte in &MILLISECONDS {
         let next = byte.load(SeqCst).wrapping_add(1);
         byte.store(next, SeqCst);
         if next != 0 {
@@ -111,66 +115,73 @@ extern "avr-interrupt" fn __vector_14() {
     }
 }
 
-/// A byte has arrived. If the inbox is full it is lost, which its frame's checksum shows.
+/// Handles a byte that has arrived on the serial port. If the buffer is full the byte is lost, and
+/// its frame then fails its checksum.
 #[unsafe(no_mangle)]
 extern "avr-interrupt" fn __vector_18() {
-    let (byte, written) = (UDR0.get(), WRITTEN.load(SeqCst));
-    if usize::from(written.wrapping_sub(READ.load(SeqCst))) < INBOX.len() {
-        INBOX[usize::from(written) % INBOX.len()].store(byte, SeqCst);
-        WRITTEN.store(written.wrapping_add(1), SeqCst);
+    let (byte, written) = (UDR0.get(), RX_WRITE_COUNT.load(SeqCst));
+    if usize::from(written.wrapping_sub(RX_READ_COUNT.load(SeqCst))) < RX_BUFFER.len() {
+        RX_BUFFER[usize::from(written) % RX_BUFFER.len()].store(byte, SeqCst);
+        RX_WRITE_COUNT.store(written.wrapping_add(1), SeqCst);
     }
 }
 
+/// Returns the milliseconds since [`init`].
 pub fn now_ms() -> u32 {
     loop {
-        let bytes = TICKS.each_ref().map(|byte| byte.load(SeqCst));
-        // Otherwise a tick came in between.
-        if bytes[0] == TICKS[0].load(SeqCst) {
+        let bytes = MILLISECONDS.each_ref().map(|byte| byte.load(SeqCst));
+        // If the low byte has changed, the timer interrupted the read, which is then repeated.
+        if bytes[0] == MILLISECONDS[0].load(SeqCst) {
             return u32::from_le_bytes(bytes);
         }
     }
 }
 
-pub fn next_byte() -> Option<u8> {
-    let read = Some(READ.load(SeqCst)).filter(|read| *read != WRITTEN.load(SeqCst))?;
-    let byte = INBOX[usize::from(read) % INBOX.len()].load(SeqCst);
-    READ.store(read.wrapping_add(1), SeqCst);
+/// Returns the oldest received byte that has not been read.
+pub fn serial_read() -> Option<u8> {
+    let read =
+        Some(RX_READ_COUNT.load(SeqCst)).filter(|read| *read != RX_WRITE_COUNT.load(SeqCst))?;
+    let byte = RX_BUFFER[usize::from(read) % RX_BUFFER.len()].load(SeqCst);
+    RX_READ_COUNT.store(read.wrapping_add(1), SeqCst);
     Some(byte)
 }
 
-pub fn send(bytes: &[u8]) {
+/// Sends `bytes`, and blocks until the serial port has taken the last one.
+pub fn serial_write(bytes: &[u8]) {
     for byte in bytes {
         while UCSR0A.get() & READY_TO_SEND == 0 {}
         UDR0.set(*byte);
     }
 }
 
-/// Until the next millisecond or byte. It sleeps on after the interrupts of the motors' pulses.
-pub fn doze() {
-    let tick = TICKS[0].load(SeqCst);
-    while READ.load(SeqCst) == WRITTEN.load(SeqCst) && TICKS[0].load(SeqCst) == tick {
+/// Sleeps until the next millisecond or serial byte. The motors' interrupts don't end the sleep.
+pub fn sleep_until_event() {
+    let tick = MILLISECONDS[0].load(SeqCst);
+    while RX_READ_COUNT.load(SeqCst) == RX_WRITE_COUNT.load(SeqCst)
+        && MILLISECONDS[0].load(SeqCst) == tick
+    {
         // SAFETY: it changes no state.
         unsafe { asm!("sleep") }
     }
 }
 
 pub fn feed_watchdog() {
-    // SAFETY: as above.
+    // SAFETY: the instruction only resets the watchdog's timer.
     unsafe { asm!("wdr") }
 }
 
-/// The millivolts of the last conversion, if it is over. The next then begins.
-pub fn measure(channel: u8) -> Option<u16> {
-    (ADCSRA.get() & CONVERTING == 0).then(|| {
+/// If the ADC has finished a conversion, returns its millivolts and starts the next on `channel`.
+pub fn read_adc_millivolts(channel: u8) -> Option<u16> {
+    (ADCSRA.get() & ADC_BUSY == 0).then(|| {
         let steps = u16::from_le_bytes([ADCL.get(), ADCH.get()]);
-        // Against the 5 V supply, at 16 MHz / 128.
+        // The ADC's reference is the 5 V supply, and its clock is 16 MHz / 128.
         ADMUX.set(0b0100_0000 | channel);
-        ADCSRA.set(0b1000_0111 | CONVERTING);
+        ADCSRA.set(0b1000_0111 | ADC_BUSY);
         (u32::from(steps) * 5000 / 1024) as u16
     })
 }
 
-fn stored_at(address: usize) -> u8 {
+fn read_eeprom_byte(address: usize) -> u8 {
     while EECR.get() & EEPROM_BUSY != 0 {}
     EEARH.set((address >> 8) as u8);
     EEARL.set(address as u8);
@@ -178,18 +189,19 @@ fn stored_at(address: usize) -> u8 {
     EEDR.get()
 }
 
-pub fn load<const N: usize>() -> [u8; N] {
-    core::array::from_fn(stored_at)
+/// Returns the first `N` bytes of the EEPROM.
+pub fn read_eeprom<const N: usize>() -> [u8; N] {
+    core::array::from_fn(read_eeprom_byte)
 }
 
-/// Each byte that differs takes 3.4 ms.
-pub fn store(bytes: &[u8]) {
+/// Writes `bytes` to the start of the EEPROM. It blocks for 3.4 ms for each byte that differs.
+pub fn write_eeprom(bytes: &[u8]) {
     for (_, byte) in
-        bytes.iter().enumerate().filter(|(address, byte)| stored_at(*address) != **byte)
+        bytes.iter().enumerate().filter(|(address, byte)| read_eeprom_byte(*address) != **byte)
     {
         feed_watchdog();
         EEDR.set(*byte);
-        // SAFETY: the datasheet's timed sequence, EEMPE and then EEPE, which no interrupt may part.
+        // SAFETY: the datasheet's timed sequence, EEMPE and then EEPE, which no interrupt may split.
         unsafe { asm!("cli", "sbi 0x1f, 2", "sbi 0x1f, 1", "sei") }
     }
     while EECR.get() & EEPROM_BUSY != 0 {}

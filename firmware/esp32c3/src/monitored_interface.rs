@@ -1,7 +1,7 @@
-//! The radio as the network stack sees it, with a watch on its send slots.
+//! Wraps the radio's network interface, to detect when it can no longer send.
 //!
-//! esp-radio has three slots, and doesn't free the one that is in use when the link drops. With all
-//! three lost it stays on the network, but neither sends nor receives.
+//! esp-radio has three send slots, and doesn't free the one that is in use when the link drops.
+//! With all three lost it stays on the network, but neither sends nor receives.
 
 use core::cell::Cell;
 use core::task::Context;
@@ -9,19 +9,20 @@ use core::task::Context;
 use embassy_net::driver::{Capabilities, Driver, HardwareAddress, LinkState};
 use esp_radio::wifi::Interface;
 
-pub struct WatchedInterface<'a> {
+/// A WiFi interface that records whether it has had a free send slot.
+pub struct MonitoredInterface<'a> {
     interface: Interface,
-    /// Set whenever a slot is seen to be free. Its reader clears it.
-    had_slot: &'a Cell<bool>,
+    /// This is set whenever a slot is seen to be free. Whoever reads it clears it.
+    had_free_slot: &'a Cell<bool>,
 }
 
-impl<'a> WatchedInterface<'a> {
-    pub fn station(had_slot: &'a Cell<bool>) -> Self {
-        Self { interface: Interface::station(), had_slot }
+impl<'a> MonitoredInterface<'a> {
+    pub fn station(had_free_slot: &'a Cell<bool>) -> Self {
+        Self { interface: Interface::station(), had_free_slot }
     }
 }
 
-impl Driver for WatchedInterface<'_> {
+impl Driver for MonitoredInterface<'_> {
     type RxToken<'a>
         = <Interface as Driver>::RxToken<'a>
     where
@@ -34,7 +35,7 @@ impl Driver for WatchedInterface<'_> {
     fn receive(&mut self, cx: &mut Context<'_>) -> Option<(Self::RxToken<'_>, Self::TxToken<'_>)> {
         // The stack calls this at every poll. A token that is dropped unused takes no slot.
         if Driver::transmit(&mut self.interface, cx).is_some() {
-            self.had_slot.set(true);
+            self.had_free_slot.set(true);
         }
         Driver::receive(&mut self.interface, cx)
     }
