@@ -1,7 +1,14 @@
 //! Writes and reads little-endian fields and short texts in byte buffers, without allocating.
 
+use crc::{CRC_16_IBM_3740, Crc, NoTable};
+
+/// The CRC-16 of frames and stored settings. A lookup table would take a quarter of an Uno's RAM.
+pub(crate) const CHECKSUM: Crc<u16, NoTable> = Crc::<u16, NoTable>::new(&CRC_16_IBM_3740);
 /// The size of the stored settings. It leaves room for the longest name, SSID and password.
 pub(crate) const STORED_SETTINGS_BYTES: usize = 150;
+
+/// A robot's name.
+pub type Name = Text<24>;
 
 /// Appends fields to a buffer.
 pub(crate) struct Writer<'a> {

@@ -3,52 +3,14 @@
 //! A frame is a zero byte, the COBS encoding of a payload and its CRC-16, and a zero byte. The
 //! first zero ends any noise that came before, so noise between frames loses no frame.
 
-use core::hash::Hasher;
-
-use crc::{CRC_16_IBM_3740, Crc, NoTable};
-use siphasher::sip::SipHasher24;
-use siphasher::sip128::Hasher128;
-
-use crate::Name;
-use crate::bytes::{Reader, Writer};
+use crate::Key;
+use crate::bytes::{CHECKSUM, Reader, Writer};
 use crate::message::{MAX_PAYLOAD, Message};
 
-/// The CRC-16 of frames and stored settings. A lookup table would take a quarter of an Uno's RAM.
-pub(crate) const CHECKSUM: Crc<u16, NoTable> = Crc::<u16, NoTable>::new(&CRC_16_IBM_3740);
 const SIGNATURE_BYTES: usize = 8;
 /// The most bytes of payload, signature and checksum that a frame holds.
 const MAX_UNENCODED: usize = MAX_PAYLOAD + SIGNATURE_BYTES + 2;
 const MAX_ENCODED: usize = cobs::max_encoding_length(MAX_UNENCODED);
-
-/// The secret key with which a host and a robot sign their messages over WiFi.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct Key(pub [u8; 16]);
-
-impl Key {
-    fn signature(&self, payload: &[u8]) -> u64 {
-        SipHasher24::new_with_key(&self.0).hash(payload)
-    }
-
-    /// Derives a robot's key from this site key and the robot's name, so that no robot obeys
-    /// commands that are meant for another.
-    pub fn for_robot(&self, name: &Name) -> Self {
-        let mut hasher = siphasher::sip128::SipHasher24::new_with_key(&self.0);
-        name.bytes().iter().for_each(|byte| hasher.write_u8(byte.to_ascii_lowercase()));
-        Self(hasher.finish128().as_bytes())
-    }
-
-    /// Returns a short hash that tells keys apart without revealing them. It is never 0, which
-    /// stands for no key.
-    pub fn fingerprint(&self) -> u16 {
-        (self.signature(&[]) as u16).max(1)
-    }
-}
-
-impl core::fmt::Debug for Key {
-    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        write!(f, "Key({:04x})", self.fingerprint())
-    }
-}
 
 /// One message, encoded for sending.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,18 +8,20 @@
 
 mod bytes;
 mod frame;
+mod key;
 mod message;
 mod motors;
 mod robot;
 mod settings;
 mod wifi;
 
-pub use bytes::Text;
-pub use frame::{Decoder, Frame, Key};
+pub use bytes::{Name, Text};
+pub use frame::{Decoder, Frame};
+pub use key::Key;
 pub use message::{
     Board, Change, Command, Fate, Identity, Message, PROTOCOL, Report, Stamp, UDP_PORT,
 };
 pub use motors::{FULL_POWER, Motors, Outputs, bridge_inputs};
 pub use robot::{COMMAND_LIFETIME_MS, Robot, Sensors, battery_millivolts};
-pub use settings::{Name, Network, Settings};
+pub use settings::{Network, Settings};
 pub use wifi::{JoinFailure, RadioState, WifiStatus};

@@ -1,13 +1,9 @@
 //! The settings that a robot keeps through a restart, and their format in EEPROM or flash.
 
-use crate::bytes::{Reader, STORED_SETTINGS_BYTES, Writer};
-use crate::frame::CHECKSUM;
-use crate::{Key, Motors, Text};
+use crate::bytes::{CHECKSUM, Reader, STORED_SETTINGS_BYTES, Writer};
+use crate::{Key, Motors, Name, Text};
 
 const FORMAT_VERSION: u8 = 1;
-
-/// A robot's name.
-pub type Name = Text<24>;
 
 /// The credentials of a WiFi network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]

@@ -15,7 +15,7 @@ extern crate alloc;
 use alloc::format;
 use core::cell::RefCell;
 
-use botfield_firmware_core::{Board, Outputs, Robot, Settings, battery_millivolts};
+use botfield_firmware_core::{BoardKind, Outputs, Firmware, RobotSettings, battery_millivolts};
 use embassy_executor::Spawner;
 use embassy_futures::join::join;
 use embassy_time::{Duration, Instant, Ticker};
@@ -66,14 +66,14 @@ async fn main(_spawner: Spawner) -> ! {
 
     esp_alloc::heap_allocator!(size: 100 * 1024);
     esp_rtos::start(TimerGroup::new(peripherals.TIMG0).timer0, peripherals.FROM_CPU_INTR0);
-    let (mut flash, mut stored) = (FlashStorage::new(peripherals.FLASH), [0; Settings::STORED]);
+    let (mut flash, mut stored) = (FlashStorage::new(peripherals.FLASH), [0; RobotSettings::STORED]);
     flash.read(SETTINGS_ADDRESS, &mut stored).expect("the flash has 4 MiB");
-    let settings = Settings::from_stored(&stored);
+    let settings = RobotSettings::from_stored(&stored);
     let mut radio =
         WifiController::new(peripherals.WIFI, Default::default()).expect("the radio starts");
     // The boot number is drawn next, and `Rng` is truly random only while the radio is on.
     wifi::configure(&mut radio, &settings.network);
-    let robot = RefCell::new(Robot::new(Board::Esp32C3, Rng::new().random(), settings));
+    let robot = RefCell::new(Firmware::new(BoardKind::Esp32C3, Rng::new().random(), settings));
 
     let (mut usb, mut watchdog) =
         (UsbSerialJtag::new(peripherals.USB_DEVICE), TimerGroup::new(peripherals.TIMG1).wdt);

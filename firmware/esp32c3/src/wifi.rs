@@ -2,7 +2,7 @@
 
 use core::cell::{Cell, RefCell};
 
-use botfield_firmware_core::{JoinFailure, Network, RadioState, Robot, UDP_PORT};
+use botfield_firmware_core::{JoinFailure, Network, RadioState, Firmware, UDP_PORT};
 use embassy_futures::join::join3;
 use embassy_futures::{poll_once, yield_now};
 use embassy_net::udp::{PacketMetadata, UdpSocket};
@@ -40,7 +40,7 @@ pub fn configure(radio: &mut WifiController<'_>, Network { ssid, password }: &Ne
 }
 
 /// Runs the network stack, the connection and the UDP socket for ever.
-pub async fn serve(radio: WifiController<'_>, robot: &RefCell<Robot>) -> ! {
+pub async fn serve(radio: WifiController<'_>, robot: &RefCell<Firmware>) -> ! {
     let (mut dhcp, mut resources) = (DhcpConfig::default(), StackResources::<2>::new());
     let name = robot.borrow().settings().name;
     dhcp.hostname = core::str::from_utf8(name.bytes())
@@ -64,7 +64,7 @@ async fn stay_joined(
     mut radio: WifiController<'_>,
     stack: Stack<'_>,
     had_free_slot: &Cell<bool>,
-    robot: &RefCell<Robot>,
+    robot: &RefCell<Firmware>,
 ) {
     let (mut network, mut failure) = (robot.borrow().settings().network, None);
     loop {
@@ -127,7 +127,7 @@ fn join_failure_of(reason: DisconnectReason) -> JoinFailure {
 }
 
 /// Passes each datagram to the robot, and sends its reply to the sender.
-async fn serve_udp(stack: Stack<'_>, robot: &RefCell<Robot>) {
+async fn serve_udp(stack: Stack<'_>, robot: &RefCell<Firmware>) {
     let ([mut rx_metadata, mut tx_metadata], [mut rx_buffer, mut tx_buffer]) =
         ([[PacketMetadata::EMPTY; 16]; 2], [[0; 1024]; 2]);
     let mut socket =

@@ -2,13 +2,13 @@
 
 #![no_main]
 
-use botfield_firmware_core::{Board, Decoder, FULL_POWER, Frame, Key, Outputs, Robot, Settings};
+use botfield_firmware_core::{BoardKind, Decoder, FULL_POWER, LinkFrame, Key, Outputs, Firmware, RobotSettings};
 
 const CHECKSUM: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740);
 
 libfuzzer_sys::fuzz_target!(|packets: Vec<(u8, bool, &[u8])>| {
-    let settings = Settings { key: Some(Key([7; 16])), ..Settings::default() };
-    let [mut on_cable, mut on_air] = [(); 2].map(|()| Robot::new(Board::Other, 0, settings));
+    let settings = RobotSettings { key: Some(Key([7; 16])), ..RobotSettings::default() };
+    let [mut on_cable, mut on_air] = [(); 2].map(|()| Firmware::new(BoardKind::Other, 0, settings));
     let (mut decoder, mut now_ms) = (Decoder::default(), u32::MAX - 100);
     for (elapsed, is_framed, bytes) in packets {
         let contents = [bytes, &CHECKSUM.checksum(bytes).to_le_bytes()].concat();
@@ -25,7 +25,7 @@ libfuzzer_sys::fuzz_target!(|packets: Vec<(u8, bool, &[u8])>| {
         for byte in packet {
             on_cable.receive(byte, now_ms);
             if let Some(message) = decoder.push(byte, None) {
-                let again = Frame::new(&message, None);
+                let again = LinkFrame::new(&message, None);
                 assert_eq!(
                     again.bytes().iter().find_map(|byte| decoder.push(*byte, None)),
                     Some(message)
@@ -34,7 +34,7 @@ libfuzzer_sys::fuzz_target!(|packets: Vec<(u8, bool, &[u8])>| {
         }
         let Outputs { left, right, .. } = on_cable.outputs(now_ms);
         assert!(left.abs() <= FULL_POWER && right.abs() <= FULL_POWER);
-        assert_eq!(&Settings::from_stored(&on_cable.settings().to_stored()), on_cable.settings());
+        assert_eq!(&RobotSettings::from_stored(&on_cable.settings().to_stored()), on_cable.settings());
     }
     assert_eq!(on_cable.outputs(now_ms.wrapping_add(250)), Outputs::default());
 });
