@@ -1,38 +1,28 @@
-//! All the ways to look at a match: pages, the projector, exports and Rerun.
+//! Shows matches to people: on web pages, on a projector, in exported files and in Rerun.
+//!
+//! There are two entry points. [`session`] plays a match and serves its live pages. [`review`]
+//! plays a replay again, to check it, export it or show it. The pages' HTML and scripts are in
+//! `resources/web`.
 
-mod admission;
-mod animation;
-mod controls;
-mod corners;
+mod browser;
+mod csv_writer;
 mod live;
-mod operator;
-mod pause_log;
-mod projection;
-mod projector_page;
+mod projector;
 mod replay_page;
-#[cfg_attr(not(feature = "rerun"), path = "no_rerun_logger.rs")]
+mod replay_site;
+#[cfg_attr(not(feature = "rerun"), path = "rerun_logger_stub.rs")]
 mod rerun_logger;
 pub mod review;
 mod scoreboard;
-mod server;
 pub mod session;
-mod simulator_console;
-mod spreadsheet;
-mod terminal;
-mod update;
-mod viewers;
+mod start_poses;
+mod strategy_log;
+mod web;
 
-pub(crate) use animation::Animation;
-pub(crate) use controls::{Keyboard, KeyboardControls};
-pub use corners::CornersPage;
-pub(crate) use live::LivePage;
-pub use operator::OperatorConsole;
-pub use projection::{Projection, ProjectorGeometry};
-pub use projector_page::ProjectorPage;
-pub use replay_page::{REPLAY_HTML, ReplayPage, ReplaySite};
-pub(crate) use rerun_logger::RerunLogger;
-pub use server::{WebServer, file, page};
-pub(crate) use simulator_console::SimulatorConsole;
-pub(crate) use spreadsheet::Spreadsheet;
-pub use spreadsheet::as_text;
-pub use terminal::open_browser;
+pub use browser::open_browser;
+pub use csv_writer::as_text;
+pub use live::OperatorConsole;
+pub use projector::{CornersPage, Projection, ProjectorGeometry, ProjectorPage};
+pub use replay_page::ReplayPage;
+pub use replay_site::{REPLAY_HTML, ReplaySite};
+pub use web::{WebServer, file, page};

@@ -1,14 +1,8 @@
-//! The replay's page: an index with the log and the plots, and every tick in blocks.
+//! Builds the data for a replay's web page: an index with the log and the plots, and every tick in
+//! compressed blocks.
 
 use std::collections::VecDeque;
-use std::net::SocketAddr;
-use std::sync::Arc;
 
-use axum::Router;
-use axum::extract::Path;
-use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
-use axum::routing::get;
 use botfield_core::{Error, Game, IEnvironment, Mark, Match, Note, Report, Result, Scene, Size};
 use botfield_runtime::ReplayObserver;
 use botfield_runtime::replay::{Notes, Playback, ReplayHeader};
@@ -17,44 +11,53 @@ use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 use xxhash_rust::xxh64::Xxh64;
 
-use super::WebServer;
-use super::scoreboard::Scoreboard;
-use super::server::page;
+use crate::replay_site::ReplaySite;
+use crate::scoreboard::Scoreboard;
 
-pub const REPLAY_HTML: &str = include_str!("../../../resources/web/replay.html");
+/// How many ticks the page fetches at a time.
 const BLOCK_TICKS: usize = 100;
-/// The ticks that stay open for a late strategy's drawings. Under the usual limits it is out long before.
-const OPEN_TICKS: usize = 500;
-/// An hour and a half of a duel. The page holds every point of every plot.
+/// How many of the newest ticks stay uncompressed, so that a late strategy's drawings can still be
+/// added. Under the usual time limits, a strategy forfeits long before it is this late.
+const UNCOMPRESSED_TICKS: usize = 500;
+/// The longest match that the page shows, which is an hour and a half of a duel. There is a limit
+/// because the page holds every point of every plot.
 const MAX_TICKS: u64 = 270_000;
-pub(super) const MAX_PLOTS: usize = 32;
+/// How many of the strategies' plots a page shows. Any more are ignored.
+pub(crate) const MAX_PLOTS: usize = 32;
 
+/// Observes a replay as it is played again, and builds a [`ReplaySite`] from it.
 pub struct ReplayPage {
     header: ReplayHeader,
     scoreboard: Scoreboard,
-    /// JSON arrays, compressed, since a tick takes several kilobytes.
+    /// The finished blocks. Each is a JSON array, compressed because a tick takes several
+    /// kilobytes.
     blocks: Vec<Vec<u8>>,
-    /// The ticks after those.
-    frames: VecDeque<Frame>,
-    /// Each seat's, for the next tick.
-    drawings: Vec<Vec<Note>>,
+    /// The ticks that aren't in a block yet.
+    frames: VecDeque<TickFrame>,
+    /// Each seat's drawings for the next tick.
+    pending_drawings: Vec<Vec<Note>>,
     /// The next tick as it was before a seat forfeited in it.
-    before_forfeit: Option<Frame>,
-    /// The seat whose log and drawings are those of a strategy that was fed, and that one's name.
-    pub fed: Option<(usize, String)>,
+    before_forfeit: Option<TickFrame>,
+    /// The seat and the name of the `--feed` strategy, whose notes replace that seat's recorded
+    /// ones.
+    pub(crate) fed_strategy: Option<(usize, String)>,
+    /// The tick, the seat and the text of each line that a strategy printed.
     log: Vec<(u64, usize, String)>,
     plots: Vec<Plot>,
-    partings: Vec<(u64, String)>,
+    /// The tick and the description of each divergence between a body and its simulated ghost.
+    divergences: Vec<(u64, String)>,
 }
 
-/// One tick.
+/// What the page shows for one tick.
 #[derive(Serialize)]
-struct Frame {
+struct TickFrame {
+    /// The scoreboard, as JSON.
     standing: Option<Box<RawValue>>,
     scene: Scene,
     seats: Vec<SeatFrame>,
 }
 
+/// What one seat's strategy saw, answered and drew in a tick.
 #[derive(Serialize)]
 struct SeatFrame {
     view: Option<Box<RawValue>>,
@@ -70,32 +73,36 @@ impl SeatFrame {
     }
 }
 
+/// One value over time.
 #[derive(Serialize)]
 struct Plot {
-    /// None for one that is shown with every seat.
+    /// The seat that plotted it, or `None` for a plot that is shown with every seat.
     seat: Option<usize>,
     name: String,
+    /// Each point is a tick and a value.
     points: Vec<(u64, f64)>,
 }
 
 impl ReplayPage {
+    /// Starts an empty page for the replay that has this header.
     pub fn new(header: ReplayHeader) -> Self {
         Self {
-            drawings: vec![Vec::new(); header.seats.len()],
+            pending_drawings: vec![Vec::new(); header.seats.len()],
             scoreboard: Scoreboard::new(&header.seats),
             header,
             blocks: Vec::new(),
             frames: VecDeque::new(),
             before_forfeit: None,
-            fed: None,
+            fed_strategy: None,
             log: Vec::new(),
             plots: Vec::new(),
-            partings: Vec::new(),
+            divergences: Vec::new(),
         }
     }
 
-    pub fn add_notes(&mut self, Notes { seat, tick, notebook }: Notes) {
-        if seat >= self.drawings.len() {
+    /// Adds what a strategy printed, plotted and drew.
+    pub(crate) fn add_notes(&mut self, Notes { seat, tick, notebook }: Notes) {
+        if seat >= self.pending_drawings.len() {
             return;
         }
         let mut drawings = Vec::new();
@@ -121,64 +128,81 @@ impl ReplayPage {
         };
         match self.frames.get_mut(index) {
             Some(frame) => frame.seats[seat].draw(drawings.into_iter(), frame.scene.size),
-            None => self.drawings[seat].extend(drawings),
+            None => self.pending_drawings[seat].extend(drawings),
         }
     }
 
-    /// Takes the metres from the ghosts by tick, and where they part.
-    pub fn add_ghosts(
+    /// Adds the comparison with the simulated ghosts. `distances` has each tick's largest distance
+    /// between a body and its ghost, in metres.
+    pub(crate) fn add_ghosts(
         &mut self,
-        gaps: &[(u64, f64)],
-        partings: impl Iterator<Item = (u64, String)>,
+        distances: &[(u64, f64)],
+        divergences: impl Iterator<Item = (u64, String)>,
     ) {
-        let points = gaps.iter().map(|(tick, metres)| (*tick, (metres * 1000.0).round())).collect();
+        let points =
+            distances.iter().map(|(tick, metres)| (*tick, (metres * 1000.0).round())).collect();
         self.plots.push(Plot { seat: None, name: "Millimetres from the ghosts".into(), points });
-        self.partings = partings.collect();
+        self.divergences = divergences.collect();
     }
 
-    /// Adds the match as it stands, with the actions that answer it. Returns false when full.
-    pub fn add_tick<G: Game, E: IEnvironment>(
+    /// Adds the match's current state, and the seats' actions for it. Returns false once the page
+    /// is full.
+    pub(crate) fn add_tick<G: Game, E: IEnvironment>(
         &mut self,
         r#match: &Match<G, E>,
         scene: Scene,
         actions: &[G::Action],
     ) -> bool {
-        let mut frame = self.before_forfeit.take().unwrap_or_else(|| self.frame(r#match, scene));
-        for (index, (seat, notes)) in frame.seats.iter_mut().zip(&mut self.drawings).enumerate() {
+        let mut frame =
+            self.before_forfeit.take().unwrap_or_else(|| self.capture_frame(r#match, scene));
+        for (index, (seat, notes)) in
+            frame.seats.iter_mut().zip(&mut self.pending_drawings).enumerate()
+        {
             seat.action = to_raw_value(&actions.get(index)).ok();
             seat.draw(notes.drain(..), frame.scene.size);
         }
         self.frames.push_back(frame);
-        if self.frames.len() == BLOCK_TICKS + OPEN_TICKS {
-            self.close_block();
+        if self.frames.len() == BLOCK_TICKS + UNCOMPRESSED_TICKS {
+            self.compress_block();
         }
         r#match.ticks() < MAX_TICKS
     }
 
-    /// A forfeit takes robots out at once. The page shows that tick as the strategies saw it.
-    pub fn note_forfeit<G: Game, E: IEnvironment>(&mut self, r#match: &Match<G, E>, scene: Scene) {
+    /// Keeps the current state for the next tick. A forfeit removes robots at once, but the page
+    /// should show the tick as the strategies saw it.
+    pub(crate) fn capture_before_forfeit<G: Game, E: IEnvironment>(
+        &mut self,
+        r#match: &Match<G, E>,
+        scene: Scene,
+    ) {
         if self.before_forfeit.is_none() {
-            self.before_forfeit = Some(self.frame(r#match, scene));
+            self.before_forfeit = Some(self.capture_frame(r#match, scene));
         }
     }
 
-    fn frame<G: Game, E: IEnvironment>(&mut self, r#match: &Match<G, E>, scene: Scene) -> Frame {
+    fn capture_frame<G: Game, E: IEnvironment>(
+        &mut self,
+        r#match: &Match<G, E>,
+        scene: Scene,
+    ) -> TickFrame {
         let seat = |seat| SeatFrame {
             view: to_raw_value(r#match.view(seat)).ok(),
             action: None,
             drawings: Vec::new(),
         };
         let standing = to_raw_value(&self.scoreboard.standing(r#match.game())).ok();
-        Frame { standing, scene, seats: (0..self.drawings.len()).map(seat).collect() }
+        TickFrame { standing, scene, seats: (0..self.pending_drawings.len()).map(seat).collect() }
     }
 
-    fn close_block(&mut self) {
-        let block: Vec<Frame> = self.frames.drain(..BLOCK_TICKS.min(self.frames.len())).collect();
+    /// Moves the oldest uncompressed ticks into a new block.
+    fn compress_block(&mut self) {
+        let block: Vec<TickFrame> =
+            self.frames.drain(..BLOCK_TICKS.min(self.frames.len())).collect();
         let json = serde_json::to_vec(&block).unwrap_or_default();
         self.blocks.push(zstd::encode_all(&json[..], 1).unwrap_or_default());
     }
 
-    /// Adds the end of the match.
+    /// Adds the end of the match, and returns the finished site. It fails if the match is too long.
     pub fn finish<G: Game, E: IEnvironment>(
         mut self,
         end: &Match<G, E>,
@@ -191,16 +215,24 @@ impl ReplayPage {
             return Err(error.hint("draw moments of this one with --export and --at"));
         }
         while !self.frames.is_empty() {
-            self.close_block();
+            self.compress_block();
         }
-        let Self { header, blocks, log, plots, partings, fed, .. } = self;
+        let Self { header, blocks, log, plots, divergences, fed_strategy, .. } = self;
         let failures = report.teams.iter().filter_map(|team| {
             Some(format!("{}: {}, {}", team.name, team.verdict, team.detail.as_ref()?))
         });
         let mut index = json!({
-            "mode": header.mode, "seats": header.seats, "ticks": end.ticks(), "tick": end.setup().tick, "block": BLOCK_TICKS,
-            "result": report.headline(), "failures": failures.collect::<Vec<_>>(), "log": log, "plots": plots, "partings": partings,
-            "fed": fed.map(|(seat, name)| json!({ "seat": seat, "name": name })),
+            "mode": header.mode,
+            "seats": header.seats,
+            "ticks": end.ticks(),
+            "tick": end.setup().tick,
+            "block": BLOCK_TICKS,
+            "result": report.headline(),
+            "failures": failures.collect::<Vec<_>>(),
+            "log": log,
+            "plots": plots,
+            "partings": divergences,
+            "fed": fed_strategy.map(|(seat, name)| json!({ "seat": seat, "name": name })),
         });
         let mut hash = Xxh64::new(0);
         blocks.iter().chain([&index.to_string().into_bytes()]).for_each(|bytes| hash.update(bytes));
@@ -210,54 +242,13 @@ impl ReplayPage {
     }
 }
 
-/// What the page fetches.
-pub struct ReplaySite {
-    /// It is in each block's path, so that an open page never gets those of a later replay on the same port.
-    id: String,
-    index: String,
-    blocks: Vec<Vec<u8>>,
-}
-
-impl ReplaySite {
-    /// `path` is relative to the page.
-    pub fn file(&self, path: &str) -> Option<Response> {
-        let json = match path {
-            "replay" => self.index.clone().into_bytes(),
-            "id" => json!(self.id).to_string().into_bytes(),
-            _ => {
-                let block: usize =
-                    path.strip_prefix(&format!("blocks/{}/", self.id))?.parse().ok()?;
-                zstd::decode_all(&self.blocks.get(block)?[..]).ok()?
-            }
-        };
-        Some(
-            (
-                [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")],
-                json,
-            )
-                .into_response(),
-        )
-    }
-
-    /// Serves the page for as long as the server is kept.
-    pub fn serve(self, address: Option<SocketAddr>) -> Result<WebServer> {
-        let site = Arc::new(self);
-        let file =
-            async move |Path(path): Path<String>| site.file(&path).ok_or(StatusCode::NOT_FOUND);
-        WebServer::start(
-            address,
-            Router::new().route("/", page(REPLAY_HTML)).route("/{*path}", get(file)),
-        )
-    }
-}
-
 impl<G: Game> ReplayObserver<G, Playback> for ReplayPage {
     fn before_tick(&mut self, r#match: &Match<G, Playback>, actions: &[G::Action]) -> bool {
         self.add_tick(r#match, r#match.scene(), actions)
     }
 
     fn before_forfeit(&mut self, r#match: &Match<G, Playback>, _: usize) {
-        self.note_forfeit(r#match, r#match.scene());
+        self.capture_before_forfeit(r#match, r#match.scene());
     }
 
     fn noted(&mut self, notes: Notes) {

@@ -1,4 +1,5 @@
-//! A match in Rerun: frames, detections, poses, commands and timings, on the environment's clock.
+//! Logs a match to the Rerun visualiser: camera frames, detections, poses, commands and timings,
+//! all on the environment's clock.
 
 use std::net::{TcpStream, ToSocketAddrs};
 use std::path::Path;
@@ -7,7 +8,7 @@ use std::time::Duration;
 
 use botfield_core::paint::jpeg;
 use botfield_core::{
-    Actuation, CameraState, Error, Figure, Mark, Outline, Result, Scene, Sensed, Status, Vec2,
+    Actuation, CameraState, DetectedQuad, Error, Figure, Mark, Result, Scene, Sensed, Status, Vec2,
 };
 use botfield_runtime::replay::Picture;
 use re_sdk::{RecordingStream, RecordingStreamBuilder, RecordingStreamResult};
@@ -15,19 +16,27 @@ use re_sdk_types::archetypes::{EncodedImage, LineStrips2D, Points2D, Scalars, Te
 use re_sdk_types::components::{Color, Radius};
 
 const TIMELINE: &str = "time";
-/// Steps that may wait for Rerun. A live match drops any more, and is never held up.
-const BACKLOG: usize = 100;
-const PATIENCE: Duration = Duration::from_secs(20);
+/// How many entries may wait for Rerun. A live match drops any more, so that it is never delayed.
+const QUEUE_CAPACITY: usize = 100;
+/// How long the end of a match waits for Rerun to take the remaining data.
+const FINISH_TIMEOUT: Duration = Duration::from_secs(20);
+/// A detection that was rejected is orange.
+const REJECTED_COLOUR: [u8; 3] = [230, 159, 0];
+/// A detection that was accepted is sky blue.
+const ACCEPTED_COLOUR: [u8; 3] = [86, 180, 233];
 
+/// Queues entries for a thread that writes them to Rerun.
 pub(crate) struct RerunLogger {
-    entries: SyncSender<Entry>,
+    entries: SyncSender<RerunEntry>,
+    /// Receives the thread's result when it ends.
     outcome: Receiver<Result<()>>,
+    /// Whether entries are dropped when the queue is full. Otherwise logging waits.
     is_live: bool,
-    /// When each camera's last picture was taken.
-    pictured: Vec<f64>,
+    /// When each camera's last logged picture was captured, in seconds.
+    last_capture_times: Vec<f64>,
 }
 
-enum Entry {
+enum RerunEntry {
     Step {
         scene: Scene,
         sensed: Box<Sensed>,
@@ -38,18 +47,23 @@ enum Entry {
     Picture(Picture),
 }
 
-fn failed(error: impl ToString) -> Error {
+fn rerun_error(error: impl ToString) -> Error {
     Error::failure(format!("Rerun: {}", error.to_string()))
 }
 
 impl RerunLogger {
+    /// Starts logging to an `.rrd` file.
     pub fn to_file(path: &Path, is_live: bool) -> Result<Self> {
-        Ok(Self::new(RecordingStreamBuilder::new("botfield").save(path).map_err(failed)?, is_live))
+        Ok(Self::new(
+            RecordingStreamBuilder::new("botfield").save(path).map_err(rerun_error)?,
+            is_live,
+        ))
     }
 
+    /// Starts logging to the Rerun viewer that listens at `address`, given as `HOST:PORT`.
     pub fn to_viewer(address: &str, is_live: bool) -> Result<Self> {
-        let mut found = address.to_socket_addrs().into_iter().flatten();
-        if !found
+        let mut candidates = address.to_socket_addrs().into_iter().flatten();
+        if !candidates
             .any(|address| TcpStream::connect_timeout(&address, Duration::from_secs(2)).is_ok())
         {
             return Err(Error::input(format!("no Rerun viewer listens at {address}"))
@@ -58,25 +72,28 @@ impl RerunLogger {
         }
         let stream = RecordingStreamBuilder::new("botfield")
             .connect_grpc_opts(format!("rerun+http://{address}/proxy"));
-        Ok(Self::new(stream.map_err(failed)?, is_live))
+        Ok(Self::new(stream.map_err(rerun_error)?, is_live))
     }
 
     fn new(stream: RecordingStream, is_live: bool) -> Self {
-        let ((entries, inbox), (outbox, outcome)) = (sync_channel(BACKLOG), channel());
+        let (entries, queue) = sync_channel(QUEUE_CAPACITY);
+        let (outcome_sender, outcome) = channel();
         std::thread::spawn(move || {
             stream.set_log_time_enabled(false);
-            let mut writer = Writer { stream, last: None };
-            let written = inbox.iter().try_for_each(|entry| writer.write(entry)).map_err(failed);
-            let flushed = written
-                .and_then(|()| writer.stream.flush_with_timeout(PATIENCE / 2).map_err(failed));
+            let mut writer = RerunWriter { stream, last_step: None };
+            let written =
+                queue.iter().try_for_each(|entry| writer.write(entry)).map_err(rerun_error);
+            let flushed = written.and_then(|()| {
+                writer.stream.flush_with_timeout(FINISH_TIMEOUT / 2).map_err(rerun_error)
+            });
             drop(writer);
-            outbox.send(flushed)
+            outcome_sender.send(flushed)
         });
-        Self { entries, outcome, is_live, pictured: Vec::new() }
+        Self { entries, outcome, is_live, last_capture_times: Vec::new() }
     }
 
-    /// `scores` has that of each body's team.
-    pub fn step(
+    /// Logs one step. For each body, `scores` has its team's score, or `None` if it has no team.
+    pub fn log_step(
         &mut self,
         scene: Scene,
         sensed: &Sensed,
@@ -84,8 +101,8 @@ impl RerunLogger {
         scores: Vec<Option<i64>>,
         cameras: &[CameraState],
     ) {
-        let cameras = CameraState::with_new_pictures(cameras, &mut self.pictured);
-        self.send(Entry::Step {
+        let cameras = CameraState::with_new_pictures(cameras, &mut self.last_capture_times);
+        self.send(RerunEntry::Step {
             scene,
             sensed: Box::new(sensed.clone()),
             commands: commands.into(),
@@ -94,31 +111,34 @@ impl RerunLogger {
         });
     }
 
-    pub fn picture(&mut self, picture: Picture) {
-        self.send(Entry::Picture(picture));
+    /// Logs a camera's picture from a replay.
+    pub fn log_picture(&mut self, picture: Picture) {
+        self.send(RerunEntry::Picture(picture));
     }
 
-    /// A failure shows at the end.
-    fn send(&self, entry: Entry) {
+    /// Queues an entry. Any failure is reported later, by [`Self::finish`].
+    fn send(&self, entry: RerunEntry) {
         if self.is_live { _ = self.entries.try_send(entry) } else { _ = self.entries.send(entry) }
     }
 
+    /// Waits until all the entries are written, and returns any error from writing them.
     pub fn finish(self) -> Result<()> {
         drop(self.entries);
         self.outcome
-            .recv_timeout(PATIENCE)
-            .unwrap_or_else(|_| Err(failed("the viewer has stopped taking data")))
+            .recv_timeout(FINISH_TIMEOUT)
+            .unwrap_or_else(|_| Err(rerun_error("the viewer has stopped taking data")))
     }
 }
 
-struct Writer {
+/// Turns entries into Rerun's types, on the logging thread.
+struct RerunWriter {
     stream: RecordingStream,
     /// The time and the status of the last step.
-    last: Option<(f64, Status)>,
+    last_step: Option<(f64, Status)>,
 }
 
-/// As one part of an entity's path, whatever it holds.
-fn part(name: &str) -> String {
+/// Replaces the characters that can't be in one part of a Rerun entity path.
+fn entity_path_part(name: &str) -> String {
     name.chars()
         .map(|letter| if letter.is_alphanumeric() || letter == '-' { letter } else { '_' })
         .collect()
@@ -129,41 +149,43 @@ fn colour(mark: &Mark) -> Color {
     Color::from_unmultiplied_rgba(red, green, blue, opacity)
 }
 
-impl Writer {
-    fn write(&mut self, entry: Entry) -> RecordingStreamResult<()> {
+impl RerunWriter {
+    fn write(&mut self, entry: RerunEntry) -> RecordingStreamResult<()> {
         match entry {
-            Entry::Picture(Picture { time, camera, jpeg, outlines, .. }) => {
-                self.camera(time, &camera, jpeg, &outlines)
+            RerunEntry::Picture(Picture { time, camera, jpeg, outlines, .. }) => {
+                self.log_camera(time, &camera, jpeg, &outlines)
             }
-            Entry::Step { scene, sensed, commands, scores, cameras } => {
+            RerunEntry::Step { scene, sensed, commands, scores, cameras } => {
                 self.stream.set_duration_secs(TIMELINE, sensed.time);
-                self.field(&scene)?;
-                self.numbers(&sensed, &commands, &scores)?;
-                let mut pictured =
+                self.log_field(&scene)?;
+                self.log_scalars(&sensed, &commands, &scores)?;
+                let mut with_pictures =
                     cameras.iter().filter_map(|camera| Some((camera, camera.picture.as_ref()?)));
-                pictured.try_for_each(|(camera, (picture, time))| {
-                    self.camera(*time, &camera.name, jpeg(picture), &camera.outlines)
+                with_pictures.try_for_each(|(camera, (picture, time))| {
+                    self.log_camera(*time, &camera.name, jpeg(picture), &camera.outlines)
                 })
             }
         }
     }
 
-    fn camera(
+    /// Logs a camera's picture, and the outlines of the markers that were detected in it.
+    fn log_camera(
         &self,
         time: f64,
         name: &str,
         jpeg: Vec<u8>,
-        outlines: &[Outline],
+        outlines: &[DetectedQuad],
     ) -> RecordingStreamResult<()> {
         self.stream.set_duration_secs(TIMELINE, time);
         self.stream.log(
-            format!("cameras/{}/frame", part(name)),
+            format!("cameras/{}/frame", entity_path_part(name)),
             &EncodedImage::from_file_contents(jpeg),
         )?;
+        // Rerun puts a pixel's centre at 0.5, where the detector puts it at 0.
         let strips = outlines.iter().map(|outline| {
             [0, 1, 2, 3, 0].map(|corner| outline.corners[corner].map(|value| value as f32 + 0.5))
         });
-        let labels = outlines.iter().map(|Outline { id, objection, .. }| {
+        let labels = outlines.iter().map(|DetectedQuad { id, objection, .. }| {
             format!(
                 "{} {}",
                 id.map(|id| id.to_string()).unwrap_or_default(),
@@ -173,20 +195,19 @@ impl Writer {
             .to_owned()
         });
         let colours = outlines.iter().map(|outline| {
-            if outline.objection.is_some() {
-                Color::from_rgb(230, 159, 0)
-            } else {
-                Color::from_rgb(86, 180, 233)
-            }
+            let [red, green, blue] =
+                if outline.objection.is_some() { REJECTED_COLOUR } else { ACCEPTED_COLOUR };
+            Color::from_rgb(red, green, blue)
         });
         self.stream.log(
-            format!("cameras/{}/detections", part(name)),
+            format!("cameras/{}/detections", entity_path_part(name)),
             &LineStrips2D::new(strips).with_labels(labels).with_colors(colours),
         )
     }
 
-    /// Rerun's y runs down, and it fills no shapes.
-    fn field(&self, scene: &Scene) -> RecordingStreamResult<()> {
+    /// Logs the scene as outlines, as Rerun fills no shapes. Its y axis points down, so y is
+    /// flipped.
+    fn log_field(&self, scene: &Scene) -> RecordingStreamResult<()> {
         let points = |mark: &Mark| -> Vec<[f32; 2]> {
             mark.figure
                 .points()
@@ -214,7 +235,8 @@ impl Writer {
         self.stream.log("field/labels", &labels.with_colors(texts.iter().map(|mark| colour(mark))))
     }
 
-    fn numbers(
+    /// Logs the values that Rerun plots over time, and the status whenever it changes.
+    fn log_scalars(
         &mut self,
         sensed: &Sensed,
         commands: &[Actuation],
@@ -240,16 +262,16 @@ impl Writer {
                 ("links/loss", robot.loss),
                 ("links/volts", robot.volts),
             ] {
-                value
-                    .into_iter()
-                    .try_for_each(|value| plot(format!("{group}/{}", part(&robot.name)), value))?;
+                value.into_iter().try_for_each(|value| {
+                    plot(format!("{group}/{}", entity_path_part(&robot.name)), value)
+                })?;
             }
         }
-        self.last
+        self.last_step
             .iter()
             .try_for_each(|(time, _)| plot("timings/tick".into(), sensed.time - time))?;
         if self
-            .last
+            .last_step
             .replace((sensed.time, sensed.status.clone()))
             .is_none_or(|(_, status)| status != sensed.status)
         {

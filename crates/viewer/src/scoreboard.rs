@@ -1,51 +1,62 @@
-//! The teams and the clock, as every page shows them.
+//! Works out the teams' scores and the clock, in the form that the live and replay pages show.
 
 use botfield_core::{Colour, Game, clock_text, team_letter};
 use serde::Serialize;
 
+/// One team's line on the scoreboard.
 #[derive(Debug, Clone, Serialize)]
-pub(super) struct Team {
+struct TeamScore {
     letter: char,
+    /// The names of the team's seats, joined with " + ".
     name: String,
     colour: Colour,
     score: i64,
-    /// Of the highest score that any team has had.
-    share: f64,
+    /// The score as a fraction of the highest that any team has had, for the length of its bar.
+    #[serde(rename = "share")]
+    bar_fraction: f64,
 }
 
+/// What the scoreboard shows at one tick.
 #[derive(Debug, Clone, Serialize)]
-pub(super) struct Standing {
-    teams: Vec<Team>,
+pub(crate) struct ScoreboardState {
+    teams: Vec<TeamScore>,
+    /// The time that is left, as text.
     clock: String,
 }
 
-pub(super) struct Scoreboard {
+/// Keeps the seats' names and the highest score so far, which the game itself doesn't know.
+pub(crate) struct Scoreboard {
     seat_names: Vec<String>,
-    highest: i64,
+    /// This is at least 1, because scores are divided by it.
+    highest_score: i64,
 }
 
 impl Scoreboard {
     pub fn new(seat_names: &[String]) -> Self {
-        Self { seat_names: seat_names.into(), highest: 1 }
+        Self { seat_names: seat_names.into(), highest_score: 1 }
     }
 
-    pub fn standing<G: Game>(&mut self, game: &G) -> Standing {
-        self.highest =
-            game.seats().iter().map(|seat| game.score(seat.team)).fold(self.highest, i64::max);
-        let mut teams: Vec<Team> = Vec::new();
+    /// Returns the scoreboard for the game's current state.
+    pub fn standing<G: Game>(&mut self, game: &G) -> ScoreboardState {
+        self.highest_score = game
+            .seats()
+            .iter()
+            .map(|seat| game.score(seat.team))
+            .fold(self.highest_score, i64::max);
+        let mut teams: Vec<TeamScore> = Vec::new();
         for (seat, name) in game.seats().iter().zip(&self.seat_names) {
             let score = game.score(seat.team);
             match teams.get_mut(seat.team) {
                 Some(team) => team.name += &format!(" + {name}"),
-                None => teams.push(Team {
+                None => teams.push(TeamScore {
                     letter: team_letter(seat.team),
                     name: name.clone(),
                     colour: game.colour(seat.team),
                     score,
-                    share: score as f64 / self.highest as f64,
+                    bar_fraction: score as f64 / self.highest_score as f64,
                 }),
             }
         }
-        Standing { teams, clock: clock_text(game.seconds_left()) }
+        ScoreboardState { teams, clock: clock_text(game.seconds_left()) }
     }
 }

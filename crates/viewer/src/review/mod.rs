@@ -1,118 +1,100 @@
-//! Plays a replay again, to check it, export it, feed it to a strategy or fill its page.
+//! Plays a replay again, for the `replay` command: to verify it, export it, feed it to a strategy,
+//! compare it with the simulator, or build its web page.
 
 mod export;
+mod ghost_scene;
 mod observers;
+mod options;
+mod video_encoder;
+mod video_export;
 
 use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
-use botfield_control::Profile;
 use botfield_core::files::write_repeatable;
 use botfield_core::{Error, Game, Report, Result, Scene, paint};
-use botfield_runtime::replay::{Playback, ReplayHeader, ReplayReader};
+use botfield_runtime::replay::{Playback, ReplayReader};
 use botfield_runtime::strategy::Entrant;
 use botfield_runtime::{
     GhostComparison, GhostReport, ReplayedMatch, StopAt, replay_recorded, verify,
 };
 pub use export::ExportFormat;
+use ghost_scene::scene_with_ghosts;
 use observers::ReviewObservers;
+pub use options::Review;
 use tracing::info;
 
-use crate::ReplaySite;
+use crate::replay_site::ReplaySite;
 
-/// What to do with a replay.
-#[derive(Clone, Copy)]
-pub struct Review<'a> {
-    /// The replay.
-    pub file: &'a Path,
-    /// Whether its page is prepared.
-    pub makes_page: bool,
-    /// The seat whose views a strategy is fed, if its name doesn't tell.
-    pub seat: Option<usize>,
-    /// Whether the simulator's ghosts are driven beside the match.
-    pub ghost: bool,
-    /// The ghosts' profile, if not the match's own.
-    pub ghosts_profile: Option<&'a Path>,
-    /// Whether it fails unless the recorded actions give the recorded digest.
-    pub verify: bool,
-    /// A file to write, whose ending gives the [`Format`].
-    pub export: Option<&'a Path>,
-    /// The second of the match that an exported picture shows, if not its end.
-    pub at: Option<f64>,
-    /// Interrupts the review when it is set.
-    pub stop: &'a AtomicBool,
-}
-
-/// What came of a review.
+/// The results of a review.
 pub struct Reviewed {
     /// The match's result.
     pub report: Report,
-    /// Where the ghosts left the match, if they were driven.
+    /// Where the simulated ghosts diverged from the match, if they were asked for.
     pub ghost: Option<GhostReport>,
     /// The page, if one was asked for, ready to be served.
     pub page: Option<Result<ReplaySite>>,
 }
 
 impl Review<'_> {
-    /// `fed` is a strategy that is shown what a seat saw.
-    pub fn run<G: Game>(&self, fed: Option<Entrant<G>>) -> Result<Reviewed> {
+    /// Plays the replay again, and does all that the options ask.
+    ///
+    /// `fed_strategy` is shown what one seat saw, and its actions are compared with that seat's.
+    pub fn run<G: Game>(&self, fed_strategy: Option<Entrant<G>>) -> Result<Reviewed> {
         let mut reader = ReplayReader::open(self.file)?;
-        let mut study = ReviewObservers::new(self, fed, reader.header())?;
-        let whole = replay_recorded(&mut reader, &mut study)?;
-        let export = study.export.take();
-        let (page, ghosts) = study.finish(&whole.r#match)?;
-        if whole.recorded.is_none() {
-            info!("This replay was cut short: it holds the first {} s.", whole.report.seconds);
+        let mut observers = ReviewObservers::new(self, fed_strategy, reader.header())?;
+        let replayed = replay_recorded(&mut reader, &mut observers)?;
+        let export = observers.exporter.take();
+        let (page, ghosts) = observers.finish(&replayed.r#match)?;
+        if replayed.recorded.is_none() {
+            info!("This replay was cut short: it holds the first {} s.", replayed.report.seconds);
         }
         if self.verify {
-            let verified = verify(self.file, &whole)?;
+            let verified = verify(self.file, &replayed)?;
             info!("{verified}");
         }
-        let report = whole.recorded.clone().unwrap_or_else(|| whole.report.clone());
+        let report = replayed.recorded.clone().unwrap_or_else(|| replayed.report.clone());
         match export {
-            Some(export) => export.finish(&whole.r#match, ghosts.as_ref(), &report)?,
-            None => self.export_picture(&whole, ghosts.as_ref())?,
+            Some(export) => export.finish(&replayed.r#match, ghosts.as_ref(), &report)?,
+            None => self.export_picture(&replayed, ghosts.as_ref())?,
         }
         self.export.iter().for_each(|path| info!("Exported: {}", path.display()));
-        let last_scene = || observers::scene(&whole.r#match, ghosts.as_ref());
-        let page = page.map(|page| page.finish(&whole.r#match, last_scene(), &report));
+        let last_scene = || scene_with_ghosts(&replayed.r#match, ghosts.as_ref());
+        let page = page.map(|page| page.finish(&replayed.r#match, last_scene(), &report));
         Ok(Reviewed { report, ghost: ghosts.map(|ghosts| ghosts.report), page })
     }
 
-    fn ghosts(&self, header: &ReplayHeader) -> Result<Option<GhostComparison>> {
-        let profile =
-            self.ghosts_profile.map_or_else(|| Ok(header.profile.clone()), Profile::named)?;
-        Ok(self.ghost.then(|| GhostComparison::new(profile, header.seats.clone())))
-    }
-
+    /// Writes the PNG, if one was asked for. For a time before the end, it replays up to that time.
     fn export_picture<G: Game>(
         &self,
-        whole: &ReplayedMatch<G, Playback>,
+        replayed: &ReplayedMatch<G, Playback>,
         ghosts: Option<&GhostComparison>,
     ) -> Result<()> {
         match (self.export, self.at) {
             (None, _) => Ok(()),
-            (Some(path), None) => {
-                draw(&observers::scene(&whole.r#match, ghosts), &whole.report.headline(), path)
-            }
-            (Some(_), Some(at)) if at > whole.report.seconds => {
+            (Some(path), None) => write_png(
+                &scene_with_ghosts(&replayed.r#match, ghosts),
+                &replayed.report.headline(),
+                path,
+            ),
+            (Some(_), Some(at)) if at > replayed.report.seconds => {
                 let error = Error::input(format!("the match ended before {at} s"));
-                Err(error.hint(format!("give --at a time up to {}", whole.report.seconds)))
+                Err(error.hint(format!("give --at a time up to {}", replayed.report.seconds)))
             }
             (Some(path), Some(at)) => {
                 let mut reader = ReplayReader::open(self.file)?;
-                let mut ghosts = self.ghosts(reader.header())?;
-                let part = replay_recorded::<G>(&mut reader, &mut (ghosts.as_mut(), StopAt(at)))?;
-                ghosts.iter_mut().for_each(|ghosts| ghosts.catch_up(&part.r#match));
-                let scores: Vec<_> = part
+                let mut ghosts = self.ghost_comparison(reader.header())?;
+                let partial =
+                    replay_recorded::<G>(&mut reader, &mut (ghosts.as_mut(), StopAt(at)))?;
+                ghosts.iter_mut().for_each(|ghosts| ghosts.catch_up(&partial.r#match));
+                let scores: Vec<_> = partial
                     .report
                     .teams
                     .iter()
                     .map(|team| format!("{} {}", team.name, team.score))
                     .collect();
-                draw(
-                    &observers::scene(&part.r#match, ghosts.as_ref()),
-                    &format!("{} at {:.1} s", scores.join(", "), part.report.seconds),
+                write_png(
+                    &scene_with_ghosts(&partial.r#match, ghosts.as_ref()),
+                    &format!("{} at {:.1} s", scores.join(", "), partial.report.seconds),
                     path,
                 )
             }
@@ -120,7 +102,7 @@ impl Review<'_> {
     }
 }
 
-fn draw(scene: &Scene, caption: &str, path: &Path) -> Result<()> {
+fn write_png(scene: &Scene, caption: &str, path: &Path) -> Result<()> {
     write_repeatable(path, &paint::png(scene, caption)?)
-        .map(|kept| kept.iter().for_each(|note| info!("{note}")))
+        .map(|backup| backup.iter().for_each(|backup| info!("{backup}")))
 }

@@ -1,7 +1,9 @@
-//! One match as `sim` and `arena` play it: with its pages, keyboard and remote seats, Rerun stream and
-//! replay, and played again whenever the operator restarts it.
+//! Plays one match for the `sim` and `arena` commands.
+//!
+//! A session fills the seats, serves the live pages, logs to Rerun and records the replay. It plays
+//! the match again whenever the operator restarts it.
 
-mod rerun_stream;
+mod rerun_observer;
 mod seats;
 
 use std::net::SocketAddr;
@@ -17,76 +19,78 @@ use botfield_core::{
 use botfield_runtime::replay::{EnvironmentKind, SavedReplay};
 use botfield_runtime::{Lineup, MatchRunner, Pacing, Recorded, ReplayTarget};
 use botfield_sim::Simulator;
-use rerun_stream::RerunStream;
+use rerun_observer::RerunObserver;
 pub use seats::token;
 use tracing::info;
 
-use crate::{KeyboardControls, LivePage, OperatorConsole, SimulatorConsole, open_browser};
+use crate::browser::open_browser;
+use crate::live::{KeyboardControls, LivePage, OperatorConsole, SimulatorConsole};
+use crate::strategy_log::show_log;
 
-/// What a user asks of one match, beyond its rules and strategies.
+/// The options for one match, apart from its rules and strategies.
 pub struct MatchSession<'a> {
-    /// Decides the starting places and all chance.
+    /// The seed for the starting poses and every other random choice.
     pub seed: u64,
     /// The file in which the match is recorded.
     pub replay: Option<&'a Path>,
     /// Whether a browser is opened on the live page.
     pub watch: bool,
-    /// Where the live page is served, if not at its usual address.
+    /// Where the live page is served, or `None` for the default address.
     pub listen: Option<SocketAddr>,
     /// The address of a Rerun viewer, or a `.rrd` file.
     pub rerun: Option<&'a str>,
     /// Where `remote` seats connect, if not at a free port on loopback.
     pub accept: Option<SocketAddr>,
-    /// Interrupts the match when it is set.
+    /// The match is interrupted when this is set.
     pub stop: &'a AtomicBool,
-    /// The server that has called this match. Logs and drawings are then kept private.
+    /// The contest server that started this match, if any. Logs and drawings are then kept private.
     pub contest: Option<&'a dyn ContestServer>,
 }
 
-/// How a match reports to the contest that called it.
+/// Receives reports from a match that a contest server started.
 pub trait ContestServer {
-    /// The match is about to begin, and obeys these controls.
+    /// Called before the match begins, with the controls that it obeys.
     fn take_controls(&self, controls: OperatorControls);
-    /// Its pages are served at `port`.
-    fn serving(&self, port: u16, operators_token: Option<String>);
-    /// The operator has cut it short, and it will be played again.
+    /// Called when the pages are being served at `port`. Only an arena has an operator's token.
+    fn serving(&self, port: u16, operator_token: Option<String>);
+    /// Called with an attempt's result and replay, when the operator restarts the match.
     fn restarted(&self, report: Report, replay: &[u8]);
 }
 
-/// Where a match is played.
+/// The simulator or arena that a session plays in, with the settings that depend on which it is.
 pub struct SessionEnvironment<E> {
     /// The simulator or an arena.
     pub environment: E,
-    /// Which of the two it is.
+    /// Whether the environment is the simulator or an arena.
     pub mode: EnvironmentKind,
-    /// The virtual rig's seed, if the arena is one.
+    /// The virtual rig's seed, or `None` if the match isn't on the virtual rig.
     pub rig: Option<u64>,
     /// How game time relates to real time.
     pub pacing: Pacing,
-    /// Seconds that the environment may take to become ready.
+    /// How long the environment may take to become ready, in seconds.
     pub wait_limit: f64,
-    /// What the operator's page of an arena needs.
+    /// What the operator's page shows and controls, or `None` in the simulator.
     pub console: Option<OperatorConsole>,
-    /// The controls on the simulator's page.
+    /// The live page's controls for a simulated match, if it has any.
     pub simulator_console: Option<SimulatorConsole>,
     /// Whether the replay gets the cameras' video.
     pub keeps_video: bool,
-    /// Is called before the match is played again.
+    /// A function that is called before the match is played again.
     pub before_a_restart: Box<dyn Fn()>,
 }
 
-/// A result, and what went wrong on the way to it.
+/// A match's result, and any error that didn't prevent a result.
 pub struct SessionResult {
     /// The result of the last attempt.
     pub report: Report,
     /// The replay of a contest's match, which is recorded in memory.
     pub replay: Option<Vec<u8>>,
-    /// An error to return once the result is printed.
+    /// An interruption or a failure to save, which the caller returns after printing the result.
     pub trouble: Result<()>,
 }
 
 impl MatchSession<'_> {
-    /// Plays in the simulator: in real time if anyone watches, and otherwise as fast as it goes.
+    /// Plays in the simulator: in real time if anyone watches, and otherwise as fast as possible.
     pub fn simulate<G: Playable>(
         &self,
         lineup: Lineup<G>,
@@ -100,7 +104,7 @@ impl MatchSession<'_> {
         if begins_paused {
             simulator_console.operator_controls.hold.press();
         }
-        let venue = SessionEnvironment {
+        let session_environment = SessionEnvironment {
             environment: Simulator::new(lineup.profile.clone()),
             mode: EnvironmentKind::Sim,
             rig: None,
@@ -111,17 +115,18 @@ impl MatchSession<'_> {
             keeps_video: false,
             before_a_restart: Box::new(|| {}),
         };
-        self.play(lineup, venue, &mut [])
+        self.play(lineup, session_environment, &mut [])
     }
 
-    /// Plays anywhere. `extra` follow the match beside the pages and the replay.
+    /// Plays in any environment. `extra_observers` follow the match along with the session's own.
     pub fn play<G: Playable, E: IEnvironment>(
         &self,
         mut lineup: Lineup<G>,
-        venue: SessionEnvironment<E>,
-        extra: &mut [&mut dyn Observer<G>],
+        session_environment: SessionEnvironment<E>,
+        extra_observers: &mut [&mut dyn Observer<G>],
     ) -> Result<SessionResult> {
-        let SessionEnvironment { mode, pacing, console, simulator_console, .. } = venue;
+        let SessionEnvironment { mode, pacing, console, simulator_console, .. } =
+            session_environment;
         if pacing == Pacing::Unpaced && lineup.has_keyboard() {
             return Err(
                 Error::input("`keyboard` needs a match in real time").hint("leave out --unpaced")
@@ -129,30 +134,31 @@ impl MatchSession<'_> {
         }
         let is_repeatable = pacing != Pacing::Live && !lineup.has_outsider();
         let is_live = pacing != Pacing::Unpaced;
-        let simulators_controls = simulator_console
+        let simulator_controls = simulator_console
             .as_ref()
             .map(|simulator_console| simulator_console.operator_controls.clone());
-        let arenas_controls = console.as_ref().map(|console| console.operator_controls.clone());
+        let arena_controls = console.as_ref().map(|console| console.operator_controls.clone());
         if let Some(server) = self.contest {
-            server.take_controls(arenas_controls.clone().unwrap_or_default());
+            server.take_controls(arena_controls.clone().unwrap_or_default());
         }
         let cameras = console.as_ref().map(|console| console.cameras.clone()).unwrap_or_default();
-        let open_stream =
-            |target| RerunStream::open(target, is_live, is_repeatable, cameras.clone());
-        let mut stream = self.rerun.map(open_stream).transpose()?;
+        let open_rerun =
+            |target| RerunObserver::open(target, is_live, is_repeatable, cameras.clone());
+        let mut rerun = self.rerun.map(open_rerun).transpose()?;
         let controls = KeyboardControls {
             keyboards: seats::keyboards(&lineup)?,
             keys_help: G::KEYS,
             has_fog: G::HAS_FOG,
-            spectators_token: seats::spectators_token(&lineup)?,
+            spectator_token: seats::spectator_token(&lineup)?,
         };
-        let fill =
-            |lineup: &Lineup<G>| seats::fill(lineup, &controls.keyboards, self.accept, self.stop);
-        let mut entrants = fill(&lineup)?;
+        let fill_seats = |lineup: &Lineup<G>| {
+            seats::entrants(lineup, &controls.keyboards, self.accept, self.stop)
+        };
+        let mut entrants = fill_seats(&lineup)?;
         let names: Vec<String> = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let mut header = lineup.header(mode, self.seed)?;
         header.seats.clone_from(&names);
-        header.rig = venue.rig;
+        header.rig = session_environment.rig;
         header.repeatable = Some(is_repeatable);
         let serve = || {
             LivePage::serve(
@@ -165,38 +171,40 @@ impl MatchSession<'_> {
         };
         let mut page = is_live.then(serve).transpose()?;
         if let Some(page) = &mut page {
-            self.introduce(page, mode, &controls, console.as_ref());
+            self.announce_pages(page, mode, &controls, console.as_ref());
         }
         let game = G::new(lineup.game.settings().clone(), entrants.len())?;
-        let mut runner = MatchRunner::new(game, venue.environment, header)?
+        let mut runner = MatchRunner::new(game, session_environment.environment, header)?
             .pacing(pacing)
-            .wait_limit(venue.wait_limit)
+            .wait_limit(session_environment.wait_limit)
             .stop_on(self.stop)
-            .operated_by(simulators_controls.clone())
+            .operated_by(simulator_controls.clone())
             .limiting_notes(self.contest.is_some());
-        if let Some(console) = console.as_ref().filter(|_| venue.keeps_video) {
+        if let Some(console) = console.as_ref().filter(|_| session_environment.keeps_video) {
             runner = runner.recording_video(cameras, Mesh::clone(&console.mesh));
         }
 
-        // A contest's match is recorded in memory, so that a full disk can't cost it.
+        // A contest's match is recorded in memory, so that a full disk can't lose its replay.
         let target = if self.contest.is_some() { ReplayTarget::Memory } else { self.replay.into() };
-        let operator = simulators_controls.or(arenas_controls);
+        let operator = simulator_controls.or(arena_controls);
         let (report, saved) = loop {
-            let mut logs = Logs(&names);
+            let mut log_printer = StrategyLogPrinter { seat_names: &names };
             let mut observers: Vec<&mut dyn Observer<G>> =
-                if self.contest.is_some() { Vec::new() } else { vec![&mut logs] };
-            observers
-                .extend(extra.iter_mut().map(|observer| &mut **observer as &mut dyn Observer<G>));
+                if self.contest.is_some() { Vec::new() } else { vec![&mut log_printer] };
+            observers.extend(
+                extra_observers.iter_mut().map(|observer| &mut **observer as &mut dyn Observer<G>),
+            );
             observers.extend(page.as_mut().map(|page| page as &mut dyn Observer<G>));
-            observers.extend(stream.as_mut().map(|stream| stream as &mut dyn Observer<G>));
+            observers.extend(rerun.as_mut().map(|rerun| rerun as &mut dyn Observer<G>));
             let Recorded { report, saved } = runner.record(target, entrants, &mut observers)?;
-            let saved = saved.map(|saved| saved.and_then(|saved| self.tell_of(saved)));
+            let saved = saved.map(|saved| saved.and_then(|saved| self.report_saved_replay(saved)));
 
-            let is_cut_short =
+            let is_interrupted =
                 report.as_ref().is_ok_and(|report| report.reason == Report::INTERRUPTED)
                     && !self.stop.load(Ordering::Relaxed);
-            let Some(operator) =
-                operator.as_ref().filter(|operator| is_cut_short && operator.restart.is_pressed())
+            let Some(operator) = operator
+                .as_ref()
+                .filter(|operator| is_interrupted && operator.restart.is_pressed())
             else {
                 break (report, saved);
             };
@@ -205,18 +213,18 @@ impl MatchSession<'_> {
             }
             info!("The match is restarted.");
             operator.restart.release();
-            (venue.before_a_restart)();
+            (session_environment.before_a_restart)();
             lineup.rebuild();
-            entrants = fill(&lineup)?;
+            entrants = fill_seats(&lineup)?;
             runner.reset(self.seed)?;
         };
         let (replay, saved) =
             saved.map_or_else(|error| (None, Err(error)), |replay| (replay, Ok(())));
-        let saved = saved.and(stream.map_or(Ok(()), RerunStream::finish));
+        let saved = saved.and(rerun.map_or(Ok(()), RerunObserver::finish));
         let report = report?;
         let trouble = match &runner.state().sensed().status {
             _ if report.reason != Report::INTERRUPTED => saved,
-            Status::CloseRequested(why) => saved.and(Err(Error::failure(why))),
+            Status::CloseRequested(reason) => saved.and(Err(Error::failure(reason))),
             _ if mode == EnvironmentKind::Sim => {
                 saved.and(Err(Error::failure("the match was interrupted")))
             }
@@ -227,7 +235,7 @@ impl MatchSession<'_> {
     }
 
     /// Tells the user or the contest where the pages are, and gives a viewer a moment to connect.
-    fn introduce(
+    fn announce_pages(
         &self,
         page: &mut LivePage,
         mode: EnvironmentKind,
@@ -235,55 +243,59 @@ impl MatchSession<'_> {
         console: Option<&OperatorConsole>,
     ) {
         let Some(server) = self.contest else {
-            return announce(page, controls, console, self.watch);
+            return print_urls_and_open_browser(page, controls, console, self.watch);
         };
         server.serving(page.port(), console.map(|console| console.token.clone()));
         page.shows_drawings = false;
-        page.await_viewer(Duration::from_secs(if mode == EnvironmentKind::Sim { 3 } else { 0 }));
+        page.wait_for_viewer(Duration::from_secs(if mode == EnvironmentKind::Sim { 3 } else { 0 }));
     }
 
-    /// Says where a replay went, and returns one that is in memory.
-    fn tell_of(&self, saved: SavedReplay) -> Option<Vec<u8>> {
-        if let (Some(path), SavedReplay::File(kept)) = (self.replay, &saved) {
-            kept.iter().for_each(|kept| info!("{kept}"));
+    /// Prints where a replay was saved, or returns its bytes if it was recorded in memory.
+    fn report_saved_replay(&self, saved: SavedReplay) -> Option<Vec<u8>> {
+        if let (Some(path), SavedReplay::File(backup)) = (self.replay, &saved) {
+            backup.iter().for_each(|backup| info!("{backup}"));
             info!("Replay: {}", path.display());
         }
         saved.into_bytes()
     }
 }
 
-/// Prints the address of each page, and opens one of them.
-fn announce(
+/// Prints the URL of each page. It opens the first keyboard player's page, or else the live page if
+/// `watch` is set.
+fn print_urls_and_open_browser(
     page: &LivePage,
     controls: &KeyboardControls,
     console: Option<&OperatorConsole>,
     watch: bool,
 ) {
-    let (url, to_watch) = (page.url(), page.spectators_url(""));
-    info!("Watch at {to_watch}");
+    let url = page.url();
+    let watch_url = page.spectator_url("");
+    info!("Watch at {watch_url}");
     if let Some(OperatorConsole { token, projector, .. }) = console {
         info!("Operate at {url}operator#{token}");
-        projector.iter().for_each(|_| info!("Project {}", page.spectators_url("projector")));
+        projector.iter().for_each(|_| info!("Project {}", page.spectator_url("projector")));
     }
-    let to_operate = page.workbench_url().inspect(|url| info!("Operate at {url}"));
-    let to_play: Vec<String> =
+    let console_url = page.simulator_console_url().inspect(|url| info!("Operate at {url}"));
+    let player_urls: Vec<String> =
         controls.keyboards.iter().map(|keyboard| format!("{url}#{}", keyboard.token)).collect();
-    to_play.iter().for_each(|url| info!("Play at {url} (the match waits for you)"));
-    if to_play
+    player_urls.iter().for_each(|url| info!("Play at {url} (the match waits for you)"));
+    if player_urls
         .into_iter()
         .next()
-        .or(watch.then_some(to_operate.unwrap_or(to_watch)))
+        .or(watch.then_some(console_url.unwrap_or(watch_url)))
         .is_some_and(|url| open_browser(&url))
     {
-        page.await_viewer(Duration::from_secs(5));
+        page.wait_for_viewer(Duration::from_secs(5));
     }
 }
 
 /// Shows what strategies print, under their names.
-struct Logs<'a>(&'a [String]);
+struct StrategyLogPrinter<'a> {
+    seat_names: &'a [String],
+}
 
-impl<G: Game> Observer<G> for Logs<'_> {
+impl<G: Game> Observer<G> for StrategyLogPrinter<'_> {
     fn noted(&mut self, seat: usize, _: u64, notebook: &Notebook) {
-        crate::terminal::show_log(&self.0[seat], &notebook.log);
+        show_log(&self.seat_names[seat], &notebook.log);
     }
 }

@@ -1,4 +1,4 @@
-//! Fills a match's seats, those of people and of remote clients included.
+//! Gives each seat of a match its player: a strategy, a person at a keyboard, or a remote client.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -11,34 +11,36 @@ use botfield_runtime::strategy::{
 };
 use tracing::info;
 
-use crate::Keyboard;
+use crate::live::KeyboardSeat;
 
-/// A new secret, for the address of a page that controls something.
+/// Returns a new random secret, for a URL or a client that controls something.
 pub fn token() -> Result<String> {
     new_token().map_err(|error| Error::failure(format!("no token can be made: {error}")))
 }
 
-/// The token and the keys of each seat that a person plays.
-pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<Keyboard>> {
-    let played = lineup
+/// Returns a token and a key state for each seat that a person plays.
+pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<KeyboardSeat>> {
+    let keyboard_specs = lineup
         .specs
         .iter()
         .enumerate()
         .filter(|(_, spec)| matches!(spec.kind, StrategySource::Keyboard));
-    played
-        .map(|(seat, _)| Ok(Keyboard { seat, token: token()?, keys: KeyState::default() }))
+    keyboard_specs
+        .map(|(seat, _)| Ok(KeyboardSeat { seat, token: token()?, keys: KeyState::default() }))
         .collect()
 }
 
-/// In a game with fog, what keeps a player who can reach the pages from the spectators' view.
-pub(super) fn spectators_token<G: Playable>(lineup: &Lineup<G>) -> Result<Option<String>> {
+/// Returns a token for the spectators' view if one is needed. In a game with fog of war, it keeps
+/// keyboard players and remote clients from seeing the whole field.
+pub(super) fn spectator_token<G: Playable>(lineup: &Lineup<G>) -> Result<Option<String>> {
     (G::HAS_FOG && lineup.has_outsider()).then(token).transpose()
 }
 
-/// Waits for remote clients at `address`, until all have come or `stop` is set.
-pub(super) fn fill<G: Playable>(
+/// Returns each seat's entrant. It waits at `address` until all remote clients have connected, and
+/// fails if `stop` is set before that.
+pub(super) fn entrants<G: Playable>(
     lineup: &Lineup<G>,
-    keyboards: &[Keyboard],
+    keyboards: &[KeyboardSeat],
     address: Option<SocketAddr>,
     stop: &AtomicBool,
 ) -> Result<Vec<Entrant<G>>> {
@@ -47,22 +49,24 @@ pub(super) fn fill<G: Playable>(
         .iter()
         .enumerate()
         .filter(|(_, spec)| matches!(spec.kind, StrategySource::Remote));
-    let mut guests =
-        await_guests(&remote.map(|(seat, _)| seat).collect::<Vec<_>>(), address, stop)?.into_iter();
+    let mut clients =
+        wait_for_remote_clients(&remote.map(|(seat, _)| seat).collect::<Vec<_>>(), address, stop)?
+            .into_iter();
     let mut keyboards = keyboards.iter();
     let entrants = lineup.specs.iter().map(|spec| match spec.kind {
-        StrategySource::Keyboard if let Some(Keyboard { keys, .. }) = keyboards.next() => {
+        StrategySource::Keyboard if let Some(KeyboardSeat { keys, .. }) = keyboards.next() => {
             Ok(Entrant::keyboard(keys.clone()))
         }
-        StrategySource::Remote if let Some(guest) = guests.next() => {
-            Ok(Entrant::remote(lineup.game_name, guest))
+        StrategySource::Remote if let Some(client) = clients.next() => {
+            Ok(Entrant::remote(lineup.game_name, client))
         }
         _ => spec.entrant(lineup.game_name),
     });
     entrants.collect()
 }
 
-fn await_guests(
+/// Prints the command that joins each of `seats`, and returns their clients in the seats' order.
+fn wait_for_remote_clients(
     seats: &[usize],
     address: Option<SocketAddr>,
     stop: &AtomicBool,
@@ -71,8 +75,9 @@ fn await_guests(
         return Ok(Vec::new());
     }
     let wanted = address.unwrap_or((Ipv4Addr::LOCALHOST, 0).into());
-    let opened = StrategyListener::open(wanted).and_then(|door| Ok((door.address()?, door)));
-    let (address, mut door) = opened.map_err(|error| {
+    let opened =
+        StrategyListener::open(wanted).and_then(|listener| Ok((listener.address()?, listener)));
+    let (address, mut listener) = opened.map_err(|error| {
         Error::input(format!("can't listen on {wanted}: {}", error.kind()))
             .hint("give one of this computer's addresses, and a free port or 0")
     })?;
@@ -86,18 +91,18 @@ fn await_guests(
     for (seat, token) in &waiting {
         info!("Seat {seat} waits for: botfield join STRATEGY --address {shown} --token {token}");
     }
-    let mut guests = std::collections::BTreeMap::new();
+    let mut clients = std::collections::BTreeMap::new();
     while !waiting.is_empty() {
         if stop.load(Ordering::Relaxed) {
             return Err(Error::failure("interrupted before every remote seat was taken"));
         }
-        match door.admit(&waiting.iter().map(|(_, token)| token.clone()).collect::<Vec<_>>()) {
-            Some((index, guest)) => {
+        match listener.admit(&waiting.iter().map(|(_, token)| token.clone()).collect::<Vec<_>>()) {
+            Some((index, client)) => {
                 info!("Seat {} is taken.", waiting[index].0);
-                guests.insert(waiting.remove(index).0, guest);
+                clients.insert(waiting.remove(index).0, client);
             }
             None => std::thread::sleep(Duration::from_millis(5)),
         }
     }
-    Ok(guests.into_values().collect())
+    Ok(clients.into_values().collect())
 }

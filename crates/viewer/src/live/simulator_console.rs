@@ -1,4 +1,5 @@
-//! What the simulator's page has beyond the match: its controls, and values to watch.
+//! The live page's extras for a simulated match: pausing, restarting, dragging bodies, and a table
+//! of values. The page's script for them is `workbench.js`.
 
 use axum::Router;
 use axum::body::Bytes;
@@ -10,39 +11,50 @@ use botfield_core::{
 };
 use serde::Serialize;
 
-use super::operator::guarded;
+use crate::web::behind_operator_token;
 
+/// The controls of a simulated match.
 #[derive(Clone)]
 pub struct SimulatorConsole {
+    /// The secret that a request must have in its path to use the controls.
     pub token: String,
+    /// The switches that the page's buttons press.
     pub operator_controls: OperatorControls,
 }
 
+/// The console's part of an update's JSON.
 #[derive(Serialize)]
-pub(super) struct Readings {
-    /// Only a page that no other computer can reach is given it.
+pub(super) struct SimulatorReadings {
+    /// The token for the controls. It is sent only if no other computer can reach the page.
     token: Option<String>,
     is_paused: bool,
     bodies: Vec<BodyReading>,
+    /// The name and the value of all that the game publishes and the strategies plot.
     values: Vec<(String, f64)>,
 }
 
+/// One body's row in the console's table.
 #[derive(Serialize)]
 struct BodyReading {
     name: String,
     #[serde(flatten)]
     pose: Pose,
+    /// Its speed, in metres a second.
     speed: f64,
+    /// Its rate of turn, in radians a second counter-clockwise.
     spin: f64,
-    /// Metres around its centre within which it can be grabbed. None if it can't.
-    grip: Option<f64>,
+    /// How near its centre it can be grabbed, in metres, or `None` if it can't be dragged.
+    #[serde(rename = "grip")]
+    grab_radius: Option<f64>,
 }
 
 impl SimulatorConsole {
+    /// Returns the route that takes the page's commands.
     pub(super) fn routes(&self) -> Router {
         let OperatorControls { hold, restart, dragged, .. } = self.operator_controls.clone();
-        let obey = async move |Path((_, order)): Path<(String, String)>, body: Bytes| {
-            match order.as_str() {
+        let handle_command = async move |Path((_, command)): Path<(String, String)>,
+                                         body: Bytes| {
+            match command.as_str() {
                 "pause" => hold.press(),
                 "start" => hold.release(),
                 "restart" => restart.press(),
@@ -61,34 +73,37 @@ impl SimulatorConsole {
             }
             Ok(StatusCode::NO_CONTENT)
         };
-        guarded(&self.token, Router::new().route("/{order}", post(obey)))
+        behind_operator_token(&self.token, Router::new().route("/{order}", post(handle_command)))
     }
 
-    /// `plotted` is what strategies have plotted.
+    /// Returns what the console shows for this step. `plot_values` come from the strategies.
     pub(super) fn read<G: Game>(
         &self,
-        moment: &MatchSnapshot<'_, G>,
-        is_private: bool,
-        plotted: &[(String, f64)],
-    ) -> Readings {
-        let bodies = moment.setup.bodies.iter().zip(&moment.sensed.bodies).enumerate().map(
+        snapshot: &MatchSnapshot<'_, G>,
+        is_loopback: bool,
+        plot_values: &[(String, f64)],
+    ) -> SimulatorReadings {
+        let bodies = snapshot.setup.bodies.iter().zip(&snapshot.sensed.bodies).enumerate().map(
             |(index, (body, state))| {
                 let kind = if body.drive == Drive::Afloat { "ball" } else { "obstacle" };
                 BodyReading {
-                    name: unit_label(moment.game.seats(), index)
+                    name: unit_label(snapshot.game.seats(), index)
                         .unwrap_or_else(|| format!("{kind} {index}")),
                     pose: state.pose,
                     speed: Vec2::from(state.velocity).length(),
                     spin: state.spin,
-                    grip: moment.setup.can_drag(index, state.pose).then(|| body.shape.reach()),
+                    grab_radius: snapshot
+                        .setup
+                        .can_drag(index, state.pose)
+                        .then(|| body.shape.reach()),
                 }
             },
         );
         let mut values = Vec::new();
-        moment.game.publish(&mut |name, value| values.push((name.to_owned(), value)));
-        values.extend_from_slice(plotted);
-        Readings {
-            token: is_private.then(|| self.token.clone()),
+        snapshot.game.publish(&mut |name, value| values.push((name.to_owned(), value)));
+        values.extend_from_slice(plot_values);
+        SimulatorReadings {
+            token: is_loopback.then(|| self.token.clone()),
             is_paused: self.operator_controls.hold.is_pressed(),
             bodies: bodies.collect(),
             values,

@@ -1,4 +1,4 @@
-//! Serves a page on a thread of its own, to that page's own origin alone.
+//! An HTTP server that runs on a thread of its own, and refuses requests from other websites.
 
 use std::io::ErrorKind;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
@@ -15,22 +15,25 @@ use botfield_core::{Error, Result};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 
-use super::admission::Admission;
+use super::limited_listener::LimitedListener;
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8390);
-/// Bytes that may wait for one connection. More lets a slow viewer fall further behind.
-const SEND_BUFFER: u32 = 256 << 10;
+/// The size of each connection's send buffer. More lets a slow viewer fall further behind.
+const SEND_BUFFER_BYTES: u32 = 256 << 10;
+/// How many new connections may wait to be accepted.
+const LISTEN_BACKLOG: u32 = 1024;
 
-/// A whole hall may share one.
-const CONNECTIONS_OF_ONE_ADDRESS: usize = 1000;
-/// A connection that carries nothing for this long is closed. It is longer than any client waits
-/// for an answer, and than a browser lets a hidden page sleep.
-const LONGEST_SILENCE: Duration = Duration::from_secs(150);
+/// The limit is high because a whole audience may share one IP address behind a router.
+const MAX_CONNECTIONS_PER_ADDRESS: usize = 1000;
+/// A connection that carries nothing for this long is closed. This is longer than any client waits
+/// for an answer, and longer than a browser lets a hidden page sleep.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(150);
 
-macro_rules! files {
-    ($($name:literal),*) => { &[$((concat!("/", $name), include_str!(concat!("../../../resources/web/", $name)))),*] };
+macro_rules! embed_files {
+    ($($name:literal),*) => { &[$((concat!("/", $name), include_str!(concat!("../../../../resources/web/", $name)))),*] };
 }
-const FILES: &[(&str, &str)] = files![
+/// The URL path and the contents of each script and style sheet. They are built into the program.
+const STATIC_FILES: &[(&str, &str)] = embed_files![
     "style.css",
     "live.css",
     "operator.css",
@@ -65,20 +68,23 @@ const FILES: &[(&str, &str)] = files![
     "contest/teams.js"
 ];
 
+/// A running HTTP server. Dropping it stops the server.
 pub struct WebServer {
     address: SocketAddr,
     _runtime: Runtime,
 }
 
 impl WebServer {
-    /// Serves `routes`, with the scripts and styles, on `address`, or else on loopback, on the usual port if that
-    /// is free.
+    /// Serves `routes`, and the pages' scripts and style sheets, at `address`.
+    ///
+    /// Without an address it listens on loopback: on port 8390 if that is free, or else on any
+    /// port.
     pub fn start(address: Option<SocketAddr>, routes: Router) -> Result<Self> {
         let failed = |error| Error::failure(format!("the page can't be served: {error}"));
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
         let runtime = runtime.map_err(failed)?;
-        allow_many_connections();
+        raise_open_file_limit();
         let bind = |address| runtime.block_on(async { listen(address) });
         let listener = match address {
             None => bind(DEFAULT_ADDRESS)
@@ -93,29 +99,30 @@ impl WebServer {
             })?,
         };
         let address = listener.local_addr().map_err(failed)?;
-        let routes = FILES.iter().fold(routes, |routes, (path, text)| {
+        let routes = STATIC_FILES.iter().fold(routes, |routes, (path, text)| {
             routes.route(
                 path,
                 file(if path.ends_with(".css") { "text/css" } else { "text/javascript" }, "", text),
             )
         });
-        let routes = routes.layer(middleware::from_fn_with_state(address, refuse_other_sites));
-        let listener = Admission::new(listener, CONNECTIONS_OF_ONE_ADDRESS, LONGEST_SILENCE)
-            .tap_io(|admitted| _ = admitted.stream.set_nodelay(true));
+        let routes = routes.layer(middleware::from_fn_with_state(address, require_same_origin));
+        let listener = LimitedListener::new(listener, MAX_CONNECTIONS_PER_ADDRESS, IDLE_TIMEOUT)
+            .tap_io(|connection| _ = connection.stream.set_nodelay(true));
         let service = routes.into_make_service_with_connect_info::<SocketAddr>();
         runtime.spawn(axum::serve(listener, service).into_future());
         Ok(Self { address, _runtime: runtime })
     }
 
-    /// Whether only this computer can reach it.
-    pub(super) fn is_private(&self) -> bool {
+    /// Returns whether only this computer can reach the server.
+    pub(crate) fn is_loopback(&self) -> bool {
         self.address.ip().is_loopback()
     }
 
-    pub(super) fn port(&self) -> u16 {
+    pub(crate) fn port(&self) -> u16 {
         self.address.port()
     }
 
+    /// Returns the URL at which a browser on this computer finds the server. It ends with a slash.
     pub fn url(&self) -> String {
         let mut address = self.address;
         if address.ip().is_unspecified() {
@@ -125,14 +132,16 @@ impl WebServer {
     }
 }
 
-/// The usual limit on open files is 1,024 or 256, and a hall has more connections than that.
-fn allow_many_connections() {
+/// Raises the limit on open files. The usual 1,024 or 256 is too few for a large audience.
+fn raise_open_file_limit() {
     #[cfg(unix)]
     {
         use nix::sys::resource::Resource::RLIMIT_NOFILE;
         use nix::sys::resource::{getrlimit, setrlimit};
-        _ = getrlimit(RLIMIT_NOFILE)
-            .and_then(|(soft, hard)| setrlimit(RLIMIT_NOFILE, soft.max(hard.min(10_240)), hard));
+        const WANTED_OPEN_FILES: nix::libc::rlim_t = 10_240;
+        _ = getrlimit(RLIMIT_NOFILE).and_then(|(soft, hard)| {
+            setrlimit(RLIMIT_NOFILE, soft.max(hard.min(WANTED_OPEN_FILES)), hard)
+        });
     }
 }
 
@@ -140,27 +149,30 @@ fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     // On Windows this would let two servers share a port.
     socket.set_reuseaddr(cfg!(unix))?;
-    socket.set_send_buffer_size(SEND_BUFFER)?;
+    socket.set_send_buffer_size(SEND_BUFFER_BYTES)?;
     socket.bind(address)?;
-    socket.listen(1024)
+    socket.listen(LISTEN_BACKLOG)
 }
 
+/// Returns a handler that answers GET requests with this HTML.
 pub fn page(html: &'static str) -> MethodRouter {
     file("text/html", "", html)
 }
 
-/// In place of a page that other matches have.
-pub(super) fn absent(why: &'static str) -> MethodRouter {
-    get((StatusCode::NOT_FOUND, why))
+/// Returns a handler that answers 404 with a reason, for a page that this match doesn't have.
+pub(crate) fn not_found(reason: &'static str) -> MethodRouter {
+    get((StatusCode::NOT_FOUND, reason))
 }
 
-/// `also_allowed` is added to its content security policy.
-pub fn file(kind: &str, also_allowed: &str, text: &'static str) -> MethodRouter {
+/// Returns a handler that answers GET requests with `text`.
+///
+/// `extra_policy` is appended to the Content-Security-Policy header.
+pub fn file(media_type: &str, extra_policy: &str, text: &'static str) -> MethodRouter {
     let headers = [
-        (header::CONTENT_TYPE, format!("{kind}; charset=utf-8")),
+        (header::CONTENT_TYPE, format!("{media_type}; charset=utf-8")),
         (
             header::CONTENT_SECURITY_POLICY,
-            format!("default-src 'self'; img-src data:{also_allowed}"),
+            format!("default-src 'self'; img-src data:{extra_policy}"),
         ),
         (header::CACHE_CONTROL, "no-cache".into()),
         // A browser would otherwise keep six idle connections.
@@ -169,7 +181,8 @@ pub fn file(kind: &str, also_allowed: &str, text: &'static str) -> MethodRouter 
     get((headers, text))
 }
 
-async fn refuse_other_sites(
+/// Answers 403 to any request that fails [`is_same_origin`].
+async fn require_same_origin(
     State(address): State<SocketAddr>,
     request: Request,
     next: Next,
@@ -177,16 +190,18 @@ async fn refuse_other_sites(
     let [origin, host] = [header::ORIGIN, header::HOST].map(|name| request.headers().get(name));
     let [origin, host] =
         [origin, host].map(|value| value.map(|value| value.to_str().unwrap_or_default()));
-    if !is_own_page(origin, host.unwrap_or_default(), address) {
+    if !is_same_origin(origin, host.unwrap_or_default(), address) {
         return (StatusCode::FORBIDDEN, "only botfield's own page may ask for this")
             .into_response();
     }
     next.run(request).await
 }
 
-/// Keeps any other site that is open in the browser from watching or steering, also when that site
-/// points its own name at loopback.
-fn is_own_page(origin: Option<&str>, host: &str, address: SocketAddr) -> bool {
+/// Returns whether a request's Origin and Host headers are those of one of our own pages.
+///
+/// This keeps another site that is open in the browser from watching or controlling a match, even
+/// if that site points its own name at loopback (DNS rebinding).
+fn is_same_origin(origin: Option<&str>, host: &str, address: SocketAddr) -> bool {
     let name = host.rsplit_once(':').map_or(host, |(name, _)| name).trim_matches(['[', ']']);
     let is_local = name == "localhost" || name.parse::<IpAddr>().is_ok();
     origin.is_none_or(|origin| origin.split_once("://").is_some_and(|(_, from)| from == host))
@@ -199,7 +214,7 @@ mod tests {
 
     #[test]
     fn only_the_pages_own_origin_may_watch() {
-        let allowed = |origin, host| is_own_page(origin, host, DEFAULT_ADDRESS);
+        let allowed = |origin, host| is_same_origin(origin, host, DEFAULT_ADDRESS);
         assert!(allowed(Some("http://127.0.0.1:8390"), "127.0.0.1:8390"));
         assert!(allowed(None, "localhost:8390"));
         assert!(!allowed(Some("http://other.example"), "127.0.0.1:8390"));
@@ -207,9 +222,10 @@ mod tests {
     }
 
     #[test]
-    fn a_taken_default_port_gives_way_to_a_free_one_and_a_chosen_one_is_refused() {
+    fn a_busy_default_port_falls_back_to_a_free_one_but_a_busy_chosen_port_is_an_error() {
         let start = |address| WebServer::start(address, Router::new());
-        let (first, second) = (start(None).unwrap(), start(None).unwrap());
+        let first = start(None).unwrap();
+        let second = start(None).unwrap();
         assert_ne!(first.url(), second.url());
         let message = start(Some(first.address)).err().unwrap().to_string();
         assert!(message.contains("address in use\n  give another port"), "{message}");

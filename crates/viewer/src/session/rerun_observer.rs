@@ -1,4 +1,4 @@
-//! `--rerun`
+//! Sends each step of a running match to Rerun, for the `--rerun` flag.
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -9,16 +9,18 @@ use botfield_core::{CameraState, Game, MatchSnapshot, Observer, Result, Scene, s
 use botfield_runtime::replay::spare_a_replay;
 use tracing::info;
 
-use crate::RerunLogger;
+use crate::rerun_logger::RerunLogger;
 
-pub(super) struct RerunStream {
+/// Observes a match, and logs it to a Rerun viewer or an `.rrd` file.
+pub(super) struct RerunObserver {
     rerun_logger: RerunLogger,
-    /// Its file, if the match can be played again.
-    repeatable: Option<PathBuf>,
+    /// The output file, if running the match again would reproduce it, so that it needs no backup.
+    repeatable_file: Option<PathBuf>,
     cameras: Rc<RefCell<Vec<CameraState>>>,
 }
 
-impl RerunStream {
+impl RerunObserver {
+    /// Opens `target`, which is a file if it ends in `.rrd`, and otherwise a viewer's address.
     pub fn open(
         target: &str,
         is_live: bool,
@@ -29,7 +31,7 @@ impl RerunStream {
         let rerun_logger = match &file {
             Some(file) => {
                 spare_a_replay(file).and_then(|()| check_writable(file))?;
-                // A build without Rerun refuses the flag, and must then move nothing.
+                // A build without Rerun is about to fail, so it must not move the file to a backup.
                 if cfg!(feature = "rerun") {
                     keep_unless_repeatable(file)?.iter().for_each(|note| info!("{note}"));
                 }
@@ -37,19 +39,20 @@ impl RerunStream {
             }
             None => RerunLogger::to_viewer(target, is_live)?,
         };
-        Ok(Self { rerun_logger, repeatable: file.filter(|_| is_repeatable), cameras })
+        Ok(Self { rerun_logger, repeatable_file: file.filter(|_| is_repeatable), cameras })
     }
 
+    /// Waits until everything is written, and returns any error from writing it.
     pub fn finish(self) -> Result<()> {
         self.rerun_logger
             .finish()
-            .map(|()| self.repeatable.iter().for_each(|file| mark_repeatable(file)))
+            .map(|()| self.repeatable_file.iter().for_each(|file| mark_repeatable(file)))
     }
 }
 
-impl<G: Game> Observer<G> for RerunStream {
+impl<G: Game> Observer<G> for RerunObserver {
     fn stepped(&mut self, MatchSnapshot { game, sensed, commands, .. }: &MatchSnapshot<'_, G>) {
-        self.rerun_logger.step(
+        self.rerun_logger.log_step(
             Scene::of(*game, sensed.bodies.iter().map(|body| body.actual_pose())),
             sensed,
             commands,

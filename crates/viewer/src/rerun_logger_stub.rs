@@ -1,10 +1,12 @@
-//! Stands in for Rerun in a build without it, to say how to get it.
+//! Replaces `rerun_logger.rs` in a build without the `rerun` feature. Creating a logger fails with
+//! a hint on how to get the feature.
 
 use std::path::Path;
 
 use botfield_core::{Actuation, CameraState, Error, Result, Scene, Sensed};
 use botfield_runtime::replay::Picture;
 
+/// This has no variants, so the methods that take `self` can never be called.
 pub(crate) enum RerunLogger {}
 
 impl RerunLogger {
@@ -17,7 +19,7 @@ impl RerunLogger {
         Self::to_file(address.as_ref(), is_live)
     }
 
-    pub fn step(
+    pub fn log_step(
         &mut self,
         _: Scene,
         _: &Sensed,
@@ -27,7 +29,7 @@ impl RerunLogger {
     ) {
     }
 
-    pub fn picture(&mut self, _: Picture) {}
+    pub fn log_picture(&mut self, _: Picture) {}
 
     pub fn finish(self) -> Result<()> {
         match self {}

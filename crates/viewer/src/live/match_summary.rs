@@ -1,0 +1,27 @@
+//! The scores, clock and result of a match, which both the live page and the operator's page show.
+
+use botfield_runtime::replay::EnvironmentKind;
+use serde::Serialize;
+
+use crate::scoreboard::ScoreboardState;
+
+/// What anyone may know of a match. The reason for a pause is left out, as only the operator gets
+/// it.
+#[derive(Debug, Clone, Serialize)]
+pub(super) struct MatchSummary {
+    /// Whether the match is in the simulator or on an arena.
+    pub mode: EnvironmentKind,
+    /// Whether play can go on.
+    pub is_ready: bool,
+    /// The whole seconds until robots move, while a countdown runs.
+    pub countdown: Option<u32>,
+    /// The number of ticks played.
+    pub tick: u64,
+    /// The length of a tick, in seconds.
+    pub tick_length: f64,
+    /// The teams' scores and the clock.
+    #[serde(flatten)]
+    pub standing: ScoreboardState,
+    /// The result in words, once the match is over.
+    pub result: Option<String>,
+}

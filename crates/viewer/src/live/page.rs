@@ -1,0 +1,318 @@
+//! The live page: observes a match, and publishes each step to spectators, keyboard players and the
+//! operator.
+
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use axum::Router;
+use botfield_core::{
+    Game, Layer, MatchSnapshot, Note, Notebook, Observer, Placement, Pose, Report, Result, Scene,
+    Status,
+};
+use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
+use serde::Serialize;
+
+use super::keyboard::{self, KeyboardControls, KeyboardSeat};
+use super::match_summary::MatchSummary;
+use super::operator_page::{OperatorConsole, OperatorPage};
+use super::simulator_console::{SimulatorConsole, SimulatorReadings};
+use crate::replay_page::MAX_PLOTS;
+use crate::scoreboard::Scoreboard;
+use crate::start_poses::draw_start_poses;
+use crate::web::{Broadcaster, PageUpdate, WebServer, not_found, page};
+
+/// The page is updated after this many seconds, even if the camera has no new picture.
+const MAX_UPDATE_INTERVAL: f64 = 0.2;
+
+/// Serves all the pages of a running match, and keeps them up to date.
+pub(crate) struct LivePage {
+    /// The updates that show the whole field.
+    spectators: Broadcaster,
+    /// The updates that show less. There are none unless the game has fog of war.
+    restricted_views: Vec<RestrictedView>,
+    /// The token that is needed to see the whole field, if there is one.
+    spectator_token: Option<String>,
+    /// The operator's page, which only a match on an arena has.
+    operator: Option<OperatorPage>,
+    simulator_console: Option<SimulatorConsole>,
+    seat_names: Vec<String>,
+    server: WebServer,
+    mode: EnvironmentKind,
+    scoreboard: Scoreboard,
+    /// The camera picture that spectators were last sent.
+    last_picture: Option<PublishedPicture>,
+    /// What the strategies have drawn since the last step was published.
+    pending_drawings: Vec<Note>,
+    /// What the strategies drew for the last published step. It stays on show during a pause.
+    shown_drawings: Vec<Note>,
+    /// The label and the newest value of each of the strategies' plots.
+    plot_values: Vec<(String, f64)>,
+    /// Whether the strategies' drawings and plots are shown. They are meant for their author, so
+    /// this is off on an arena or a shared address, where anyone may be watching.
+    pub shows_drawings: bool,
+}
+
+/// The updates for viewers who may not see the whole field, in a game with fog of war.
+struct RestrictedView {
+    /// The keyboard player's seat, or `None` for viewers with no token, who get only the scores.
+    seat: Option<usize>,
+    broadcaster: Broadcaster,
+}
+
+/// When a camera's picture was captured and published, in seconds on the arena's clock.
+#[derive(Clone, Copy)]
+struct PublishedPicture {
+    captured_at: f64,
+    published_at: f64,
+}
+
+/// The JSON of one update.
+#[derive(Serialize)]
+struct LiveState {
+    #[serde(flatten)]
+    summary: MatchSummary,
+    /// The drawn field, or `None` for a viewer who may not see it.
+    scene: Option<Scene>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(rename = "workbench")]
+    simulator_console: Option<SimulatorReadings>,
+}
+
+impl LivePage {
+    /// Starts serving the pages at `address`, or at the default address.
+    pub fn serve(
+        address: Option<SocketAddr>,
+        header: &ReplayHeader,
+        console: Option<OperatorConsole>,
+        simulator_console: Option<SimulatorConsole>,
+        controls: KeyboardControls,
+    ) -> Result<Self> {
+        let spectators = Broadcaster::default();
+        let operator = console.map(OperatorPage::new);
+        let mut restricted_views = Vec::new();
+        let mut routes = Router::new();
+        for KeyboardSeat { seat, token, .. } in &controls.keyboards {
+            let seat_view =
+                if controls.has_fog { Broadcaster::default() } else { spectators.clone() };
+            routes = routes.nest(&format!("/seat/{token}"), websocket_routes(&seat_view));
+            restricted_views.extend(
+                controls
+                    .has_fog
+                    .then_some(RestrictedView { seat: Some(*seat), broadcaster: seat_view }),
+            );
+        }
+        let projector = operator.as_ref().and_then(|operator| operator.console.projector.as_ref());
+        let whole_field = websocket_routes(&spectators)
+            .merge(projector.map(|(page, _)| page.websocket_route()).unwrap_or_default());
+        let spectator_token = controls.spectator_token.clone();
+        routes = match &spectator_token {
+            Some(token) => {
+                let scores_only = Broadcaster::default();
+                restricted_views
+                    .push(RestrictedView { seat: None, broadcaster: scores_only.clone() });
+                routes
+                    .nest(&format!("/spectator/{token}"), whole_field)
+                    .merge(websocket_routes(&scores_only))
+            }
+            None => routes.merge(whole_field),
+        };
+        let routes = routes
+            .route("/", page(include_str!("../../../../resources/web/index.html")))
+            .merge(keyboard::routes(controls))
+            .merge(simulator_console.as_ref().map(SimulatorConsole::routes).unwrap_or_default())
+            .merge(operator.as_ref().map_or_else(arena_only_routes, OperatorPage::routes));
+        let server = WebServer::start(address, routes)?;
+        Ok(Self {
+            shows_drawings: header.mode == EnvironmentKind::Sim && server.is_loopback(),
+            server,
+            spectators,
+            restricted_views,
+            spectator_token,
+            operator,
+            simulator_console,
+            seat_names: header.seats.clone(),
+            mode: header.mode,
+            scoreboard: Scoreboard::new(&header.seats),
+            last_picture: None,
+            pending_drawings: Vec::new(),
+            shown_drawings: Vec::new(),
+            plot_values: Vec::new(),
+        })
+    }
+
+    pub fn url(&self) -> String {
+        self.server.url()
+    }
+
+    pub fn port(&self) -> u16 {
+        self.server.port()
+    }
+
+    /// Returns the URL of the page at `path`, with the spectators' token if one is needed.
+    pub fn spectator_url(&self, path: &str) -> String {
+        let query = self.spectator_token.as_ref().map(|token| format!("?spectator={token}"));
+        format!("{}{path}{}", self.url(), query.unwrap_or_default())
+    }
+
+    /// Returns the URL that holds the token for the simulator's controls. It is `None` if there are
+    /// no such controls, or on loopback, where every viewer gets them.
+    pub fn simulator_console_url(&self) -> Option<String> {
+        let simulator_console =
+            self.simulator_console.as_ref().filter(|_| !self.server.is_loopback())?;
+        let separator = if self.spectator_token.is_some() { '&' } else { '?' };
+        Some(format!("{}{separator}operator={}", self.spectator_url(""), simulator_console.token))
+    }
+
+    /// Waits up to `limit` for a browser to connect: the first keyboard player's if they have a
+    /// view of their own, or else any spectator's.
+    pub fn wait_for_viewer(&self, limit: Duration) {
+        self.restricted_views
+            .first()
+            .filter(|view| view.seat.is_some())
+            .map_or(&self.spectators, |view| &view.broadcaster)
+            .wait_for_count(limit, |count| count > 0);
+    }
+
+    /// Sends the match's state to every kind of viewer. `result` is given once the match is over.
+    fn publish<G: Game>(
+        &mut self,
+        snapshot: &MatchSnapshot<'_, G>,
+        result: Option<String>,
+        is_paused: bool,
+    ) {
+        let sensed = snapshot.sensed;
+        let is_last = result.is_some();
+        let console = self.operator.as_ref().map(|operator| &operator.console);
+        let picture = console.and_then(|console| console.cameras.borrow().first()?.picture.clone());
+        let mesh = console.map(|console| console.mesh.clone());
+        let mut summary = || MatchSummary {
+            mode: self.mode,
+            is_ready: sensed.status == Status::Ready,
+            countdown: sensed.countdown,
+            tick: snapshot.ticks,
+            tick_length: snapshot.setup.tick,
+            standing: self.scoreboard.standing(snapshot.game),
+            result: result.clone(),
+        };
+        if let Some(operator) = &mut self.operator {
+            operator.pauses.record(sensed, snapshot.ticks as f64 * snapshot.setup.tick);
+            if operator.is_due(sensed.time) || is_last {
+                operator.publish(summary(), sensed, is_last);
+            }
+        }
+        for RestrictedView { seat, broadcaster } in &self.restricted_views {
+            let scene = seat.map(|seat| {
+                let poses = sensed.bodies.iter().map(|body| body.actual_pose());
+                let mut scene = Scene::default();
+                snapshot.game.draw_for(seat, &poses.collect::<Vec<_>>(), &mut scene);
+                scene
+            });
+            let mut update =
+                PageUpdate::new(LiveState { summary: summary(), scene, simulator_console: None });
+            update.is_last = is_last;
+            broadcaster.publish(update);
+        }
+        let is_already_shown = |PublishedPicture { captured_at, published_at }| {
+            picture.as_ref().is_some_and(|(_, time)| *time == captured_at)
+                && sensed.time - published_at < MAX_UPDATE_INTERVAL
+        };
+        if !is_last && self.last_picture.is_some_and(is_already_shown) {
+            return;
+        }
+        self.last_picture = picture
+            .as_ref()
+            .map(|(_, time)| PublishedPicture { captured_at: *time, published_at: sensed.time });
+        // Over a picture, bodies are drawn where that picture shows them, not where they will be.
+        let poses: Vec<Pose> = sensed
+            .bodies
+            .iter()
+            .map(|body| if picture.is_some() { body.raw } else { body.actual_pose() })
+            .collect();
+        let mut scene = Scene::default();
+        snapshot.game.draw(&poses, &mut scene);
+        scene.marks.retain(|mark| mark.layer != Layer::Caption);
+        draw_start_poses(snapshot, &mut scene);
+        if !is_paused {
+            self.shown_drawings = std::mem::take(&mut self.pending_drawings);
+        }
+        self.shown_drawings.iter().for_each(|note| note.draw(&mut scene));
+        let simulator_console = self.simulator_console.as_ref().map(|simulator_console| {
+            simulator_console.read(snapshot, self.server.is_loopback(), &self.plot_values)
+        });
+        let mut update = PageUpdate::new(LiveState {
+            summary: summary(),
+            scene: Some(scene),
+            simulator_console,
+        });
+        update.pictures = Vec::from_iter(picture.map(|(picture, _)| picture));
+        update.mesh = mesh;
+        update.is_last = is_last;
+        self.spectators.publish(update);
+    }
+}
+
+/// Returns routes that explain why a simulated match has no operator's or projector's page.
+fn arena_only_routes() -> Router {
+    let explanation =
+        not_found("This match is in the simulator. Only a match on an arena has this page.");
+    Router::new().route("/operator", explanation.clone()).route("/projector", explanation)
+}
+
+/// Returns the routes at which a viewer gets updates, with and without the camera's pictures.
+fn websocket_routes(broadcaster: &Broadcaster) -> Router {
+    Router::new()
+        .route("/live", broadcaster.websocket_route(true))
+        .route("/live/drawn", broadcaster.websocket_route(false))
+}
+
+impl Drop for LivePage {
+    fn drop(&mut self) {
+        self.spectators.wait_for_disconnects();
+        self.restricted_views.iter().for_each(|view| view.broadcaster.wait_for_disconnects());
+        self.operator.iter().for_each(|operator| operator.broadcaster.wait_for_disconnects());
+    }
+}
+
+impl<G: Game> Observer<G> for LivePage {
+    fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
+        if snapshot.ticks == 0 {
+            self.plot_values.clear();
+        }
+        self.publish(snapshot, None, false);
+    }
+
+    fn paused(&mut self, snapshot: &MatchSnapshot<'_, G>, _: Option<Placement>) {
+        self.publish(snapshot, None, true);
+    }
+
+    fn noted(&mut self, seat: usize, _: u64, notebook: &Notebook) {
+        for note in notebook.notes.iter().filter(|_| self.shows_drawings) {
+            let Note::Plot { name, value } = note else {
+                self.pending_drawings.push(note.clone());
+                continue;
+            };
+            let name = format!("{} (seat {seat}): {name}", self.seat_names[seat]);
+            match self.plot_values.iter().position(|(known, _)| *known == name) {
+                Some(index) => self.plot_values[index].1 = *value,
+                None if self.plot_values.len() < MAX_PLOTS => self.plot_values.push((name, *value)),
+                None => {}
+            }
+        }
+    }
+
+    fn ended(&mut self, snapshot: &MatchSnapshot<'_, G>, report: &Report) {
+        let arena_controls =
+            self.operator.iter().map(|operator| &operator.console.operator_controls);
+        let mut all_controls = arena_controls.chain(
+            self.simulator_console
+                .iter()
+                .map(|simulator_console| &simulator_console.operator_controls),
+        );
+        // A match that is about to restart shows no result, so that its viewers stay connected.
+        if report.reason != Report::INTERRUPTED
+            || !all_controls.any(|operator_controls| operator_controls.restart.is_pressed())
+        {
+            self.publish(snapshot, Some(report.headline()), false);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Draws each step of a match for the projector.
+//!
+//! Bodies are drawn where they will be when the light arrives, and markers are kept dark so that
+//! the cameras can still read them.
+
+use botfield_control::Profile;
+use botfield_core::paint::{ProjectorFrame, ProjectorOutput};
+use botfield_core::{
+    BodyState, Colour, Figure, Game, Layer, MatchSnapshot, Observer, Pose, Report, Scene, Status,
+    Vec2, direction,
+};
+
+use super::geometry::{MarkerMask, ProjectorGeometry};
+use crate::start_poses::draw_start_poses;
+
+const BLACK: Colour = Colour::rgb(0);
+const WHITE: Colour = Colour::rgb(0xffffff);
+const OUTLINE_COLOUR: Colour = Colour::rgb(0x3d5a80);
+/// The width of the field's outline, in metres.
+const OUTLINE_WIDTH: f64 = 0.004;
+/// How far inside the field's edge the outline is drawn, in metres.
+const OUTLINE_INSET: f64 = 0.008;
+/// How much wider a mask is than its marker, in metres. More keeps light off a marker whose pose
+/// was predicted badly, but hides more of the picture.
+const MASK_MARGIN: f64 = 0.012;
+/// A moving marker's mask is also wider by the distance that it travels in this many seconds.
+const MASK_TRAVEL_TIME: f64 = 0.04;
+/// A colour whose channels are all below this is projected as black.
+const BLACK_THRESHOLD: u8 = 0x20;
+
+/// An observer that draws a projector's frame for each step of a match.
+pub struct Projection {
+    /// Where the projector is, and which markers it must keep dark.
+    pub beam: ProjectorGeometry,
+    /// The profile that the arena predicts poses with. Its delays say what time those poses are
+    /// for.
+    pub profile: Profile,
+    /// The outputs that each frame is sent to.
+    pub screens: Vec<ProjectorOutput>,
+}
+
+impl Projection {
+    /// Returns the seconds from the time that poses are predicted for, until the middle of the time
+    /// for which a frame that is sent now lights the floor.
+    fn lookahead(&self, tick: f64) -> f64 {
+        let Profile { command, motor, .. } = &self.profile;
+        self.beam.delay + tick / 2.0 - (command.delay + motor.lag - motor.stepped_lag(tick))
+    }
+
+    /// Returns where a body will be when a frame that is sent now lights the floor.
+    fn pose_when_lit(&self, state: &BodyState, is_driven: bool, tick: f64) -> Pose {
+        let pose = state.actual_pose();
+        let lookahead = self.lookahead(tick);
+        let turn = if is_driven { state.spin * lookahead } else { 0.0 };
+        let chord = direction(turn / 2.0).rotate(Vec2::from(state.velocity) * lookahead);
+        Pose::at(pose.position() + chord, pose.angle + turn)
+    }
+
+    /// Draws one frame and sends it to every output. `result` is given once the match is over.
+    fn render<G: Game>(&mut self, snapshot: &MatchSnapshot<'_, G>, result: Option<String>) {
+        let MatchSnapshot { setup, sensed, .. } = snapshot;
+        let ProjectorGeometry { lens_position, lens_height, .. } = &self.beam;
+        let bodies = || setup.bodies.iter().zip(&sensed.bodies);
+        let poses: Vec<Pose> = bodies()
+            .map(|(body, state)| self.pose_when_lit(state, body.is_driven(), setup.tick))
+            .collect();
+        let mut scene = Scene::default();
+        snapshot.game.draw_ahead(&poses, self.lookahead(setup.tick), &mut scene);
+        scene.marks.retain(|mark| mark.layer != Layer::Physical);
+        let extent = Vec2::new(setup.size.width, setup.size.height);
+        // An outline of the field shows at a glance whether the projector is still aligned.
+        let corners = [Vec2::ZERO, Vec2::X, Vec2::ONE, Vec2::Y, Vec2::ZERO]
+            .map(|corner| corner * (extent - 2.0 * OUTLINE_INSET) + OUTLINE_INSET);
+        corners.windows(2).for_each(|side| {
+            scene.add(Layer::Overlay, OUTLINE_COLOUR, Figure::line(side[0], side[1], OUTLINE_WIDTH))
+        });
+        draw_start_poses(snapshot, &mut scene);
+        let paused = (matches!(sensed.status, Status::Paused(_)) && snapshot.ticks > 0)
+            .then(|| "Paused".into());
+        if let Some(text) =
+            result.or(sensed.countdown.map(|seconds| seconds.to_string())).or(paused)
+        {
+            // The text is as large as fits across the field, up to 30% of the field's height.
+            let height = (extent.y * 0.3).min(extent.x * 1.2 / (text.chars().count() as f64 + 6.0));
+            scene.label(Layer::Caption, WHITE, extent / 2.0, height, text);
+        }
+
+        // Nearly black colours darken a screen, but a projector would add a little light with them.
+        let colours = scene.marks.iter_mut().map(|mark| &mut mark.colour.0[..3]);
+        colours
+            .filter(|rgb| rgb.iter().all(|level| *level < BLACK_THRESHOLD))
+            .for_each(|rgb| rgb.fill(0));
+        let body_masks = bodies().zip(&poses).map(|((body, state), pose)| {
+            let mask =
+                if body.is_driven() { self.beam.robot_mask } else { self.beam.obstacle_mask };
+            (
+                pose.position(),
+                MarkerMask {
+                    radius: mask.radius + Vec2::from(state.velocity).length() * MASK_TRAVEL_TIME,
+                    ..mask
+                },
+            )
+        });
+        for (position, MarkerMask { radius, height }) in
+            body_masks.chain(self.beam.anchor_masks.iter().copied())
+        {
+            // The light that would reach a raised marker is aimed at the floor beyond it.
+            let scale = lens_height / (lens_height - height);
+            let centre = lens_position.lerp(position, scale).to_array();
+            let radius = (radius + MASK_MARGIN) * scale;
+            scene.add(Layer::Overlay, BLACK, Figure::Disc { centre, radius });
+        }
+        let frame = ProjectorFrame { marks: scene.marks, mesh: self.beam.mesh.clone() };
+        self.screens.iter_mut().for_each(|screen| screen(frame.clone()));
+    }
+}
+
+impl<G: Game> Observer<G> for Projection {
+    fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
+        self.render(snapshot, None);
+    }
+
+    fn ended(&mut self, snapshot: &MatchSnapshot<'_, G>, report: &Report) {
+        self.render(snapshot, Some(report.verdict()));
+    }
+}

@@ -1,0 +1,13 @@
+//! Draws a replayed match, with its simulated ghosts if it has any.
+
+use botfield_core::{Game, Match, Scene};
+use botfield_runtime::GhostComparison;
+use botfield_runtime::replay::Playback;
+
+/// Returns the scene of the match's current tick, with `ghosts` drawn over it.
+pub(super) fn scene_with_ghosts<G: Game>(
+    r#match: &Match<G, Playback>,
+    ghosts: Option<&GhostComparison>,
+) -> Scene {
+    ghosts.map_or_else(|| r#match.scene(), |ghosts| ghosts.scene(r#match))
+}

@@ -1,0 +1,45 @@
+//! The options that say what to do with a replay.
+
+use std::path::Path;
+use std::sync::atomic::AtomicBool;
+
+use botfield_control::Profile;
+use botfield_core::Result;
+use botfield_runtime::GhostComparison;
+use botfield_runtime::replay::ReplayHeader;
+
+/// What to do with a replay. [`Review::run`] does it.
+#[derive(Clone, Copy)]
+pub struct Review<'a> {
+    /// The replay's path.
+    pub file: &'a Path,
+    /// Whether to build the replay's web page.
+    pub makes_page: bool,
+    /// The seat whose views are fed to a strategy, or `None` to choose by the strategy's name.
+    pub seat: Option<usize>,
+    /// Whether to compare the match with ghosts, which are simulated bodies given the same
+    /// commands.
+    pub ghost: bool,
+    /// The profile to simulate the ghosts with, or `None` for the match's own.
+    pub ghosts_profile: Option<&'a Path>,
+    /// Whether to fail unless the recorded actions give the recorded digest.
+    pub verify: bool,
+    /// A file to write, whose extension gives the [`ExportFormat`](super::ExportFormat).
+    pub export: Option<&'a Path>,
+    /// The game time that an exported picture shows, in seconds, or `None` for the end.
+    pub at: Option<f64>,
+    /// The review is interrupted when this is set.
+    pub stop: &'a AtomicBool,
+}
+
+impl Review<'_> {
+    /// Returns a new comparison with ghosts, or `None` if none was asked for.
+    pub(super) fn ghost_comparison(
+        &self,
+        header: &ReplayHeader,
+    ) -> Result<Option<GhostComparison>> {
+        let profile =
+            self.ghosts_profile.map_or_else(|| Ok(header.profile.clone()), Profile::named)?;
+        Ok(self.ghost.then(|| GhostComparison::new(profile, header.seats.clone())))
+    }
+}
