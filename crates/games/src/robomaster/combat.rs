@@ -1,86 +1,105 @@
-//! Attacks, deaths and rebirths.
+//! The rules of combat: choosing a target, dealing damage, and removing and respawning the dead.
 
 use botfield_core::{Orders, Placement, Pose, Sensed, quick_direction};
 use botfield_sim::physics::overlap;
 
-use super::unit::{Life, Shot, Unit};
-use super::{RoboMaster, UNITS, team_of};
+use super::RoboMaster;
+use super::roster::{TEAM_SIZE, UNITS, team_of};
+use super::unit::{LastShot, LifeState, UnitState};
 
-/// A robot with wheels is home within this share of its radius from its spawn.
-const HOME: f64 = 0.6;
+/// A wheeled robot has reached its spawn when it is this close to it, in robot radii.
+const SPAWN_TOLERANCE: f64 = 0.6;
+/// The distance of parked bodies from the map and from each other, in metres.
+const PARKING_DISTANCE: f64 = 10.0;
 
 impl RoboMaster {
-    /// Among the enemies in the clear, the one most nearly ahead.
-    fn target_of(&mut self, attacker: usize, sensed: &Sensed) -> Option<usize> {
-        let (pose, field, first) =
-            (sensed.bodies[attacker].actual_pose(), &*self.field, 3 - 3 * team_of(attacker));
-        let (pixel, mut best) = (field.plan.pixel(pose.position()), None);
-        for enemy in (first..first + 3).filter(|enemy| self.units[*enemy].is_alive()) {
-            let there = sensed.bodies[enemy].pose.position();
-            let hunch = &mut self.hunches[attacker.min(enemy)][attacker.max(enemy) - 3];
-            if field.sight.is_clear(pixel, field.plan.pixel(there), hunch) {
-                let aim =
-                    quick_direction(pose.angle).dot((there - pose.position()).normalize_or_zero());
-                best = best.filter(|(_, other)| *other >= aim).or(Some((enemy, aim)));
+    /// Returns the live enemy in line of sight that is closest in angle to the attacker's heading.
+    fn choose_target(&mut self, attacker: usize, sensed: &Sensed) -> Option<usize> {
+        let pose = sensed.bodies[attacker].actual_pose();
+        let field = &*self.field;
+        let first_enemy = TEAM_SIZE - TEAM_SIZE * team_of(attacker);
+        let pixel = field.occupancy.pixel(pose.position());
+        let mut best = None;
+        for enemy in
+            (first_enemy..first_enemy + TEAM_SIZE).filter(|enemy| self.units[*enemy].is_alive())
+        {
+            let enemy_position = sensed.bodies[enemy].pose.position();
+            let blocked_hint =
+                &mut self.blocked_hints[attacker.min(enemy)][attacker.max(enemy) - TEAM_SIZE];
+            if field.line_of_sight.is_clear(
+                pixel,
+                field.occupancy.pixel(enemy_position),
+                blocked_hint,
+            ) {
+                let alignment = quick_direction(pose.angle)
+                    .dot((enemy_position - pose.position()).normalize_or_zero());
+                best = best.filter(|(_, other)| *other >= alignment).or(Some((enemy, alignment)));
             }
         }
         best.map(|(enemy, _)| enemy)
     }
 
-    /// A robot that this kills is alive until [`Self::tend_the_dead`], so it still fires in this tick.
+    /// Fires one shot, if the attacker is ready and has a target. A robot that this kills stays
+    /// alive until [`Self::update_dead_units`], so it can still fire in the same tick.
     pub(super) fn attack(&mut self, attacker: usize, sensed: &Sensed) {
-        let Unit { bullets, ready_at, class, .. } = self.units[attacker];
+        let UnitState { bullets, ready_at, class, .. } = self.units[attacker];
         let is_ready = bullets > 0 && ready_at <= self.tick;
-        let Some(target) = is_ready.then(|| self.target_of(attacker, sensed)).flatten() else {
+        let Some(target) = is_ready.then(|| self.choose_target(attacker, sensed)).flatten() else {
             return;
         };
-        let [from, at] = [attacker, target].map(|id| sensed.bodies[id].pose.position());
-        let is_hit = self.random.chance(self.settings.accuracy(from.distance(at)));
+        let [position, target_position] =
+            [attacker, target].map(|id| sensed.bodies[id].pose.position());
+        let is_hit = self.random.chance(self.settings.accuracy(position.distance(target_position)));
         let damage = if is_hit { class.damage.min(self.units[target].health) } else { 0 };
         self.units[target].health -= damage;
         let unit = &mut self.units[attacker];
         unit.fire(self.tick);
-        unit.last_shot = Some(Shot { tick: self.tick, at, is_hit });
+        unit.last_shot = Some(LastShot { tick: self.tick, target_position, is_hit });
         unit.shooting.shots += 1;
         unit.shooting.hits += u64::from(is_hit);
         unit.shooting.damage += damage as u64;
     }
 
-    /// The dead leave the field, or drive home if they have wheels, and come back when it is time.
-    pub(super) fn tend_the_dead(&mut self, sensed: &Sensed, orders: &mut Orders) {
+    /// Counts this tick's kills, and respawns robots that are due. Until then, a dead robot drives
+    /// to its spawn if it has wheels, and is parked off the field if it has none.
+    pub(super) fn update_dead_units(&mut self, sensed: &Sensed, orders: &mut Orders) {
         for id in 0..UNITS {
             let unit = &mut self.units[id];
             if unit.is_alive() && unit.health == 0 {
-                unit.life = Life::Dead { until: self.tick + 1 + unit.class.rebirth };
+                unit.life = LifeState::Dead { until: self.tick + 1 + unit.class.respawn_ticks };
                 self.kills[1 - team_of(id)] += 1;
             }
             let is_due = match unit.life {
-                Life::Alive | Life::Returning => continue,
-                Life::Dead { until } => until <= self.tick + 1,
-                Life::Forfeited => false,
+                LifeState::Alive | LifeState::Respawning => continue,
+                LifeState::Dead { until } => until <= self.tick + 1,
+                LifeState::Forfeited => false,
             };
             orders.commands[id].controls = [0.0; 2];
-            let can_return = match self.settings.wheels {
-                Some(_) => self.drive_home(id, sensed, orders),
-                None => self.bench(id, is_due, sensed, orders),
+            let is_at_spawn = match self.settings.wheels {
+                Some(_) => self.drive_to_spawn(id, sensed, orders),
+                None => self.park_or_respawn(id, is_due, sensed, orders),
             };
-            if is_due && can_return {
-                self.units[id].life = Life::Returning;
+            if is_due && is_at_spawn {
+                self.units[id].life = LifeState::Respawning;
             }
         }
     }
 
-    /// Returns whether it is there.
-    fn drive_home(&mut self, id: usize, sensed: &Sensed, orders: &mut Orders) -> bool {
-        let (pose, field) = (sensed.bodies[id].pose, &*self.field);
-        if pose.position().distance(field.spawns[id].position()) < HOME * field.ways.reach {
+    /// Steers a dead robot toward its spawn, and returns whether it has arrived.
+    fn drive_to_spawn(&mut self, id: usize, sensed: &Sensed, orders: &mut Orders) -> bool {
+        let pose = sensed.bodies[id].pose;
+        let field = &*self.field;
+        if pose.position().distance(field.spawns[id].position())
+            < SPAWN_TOLERANCE * field.nav_grid.robot_radius
+        {
             return true;
         }
         let others = (0..UNITS)
             .filter(|other| *other != id)
             .map(|other| sensed.bodies[other].pose.position());
-        let motion = self.homing[id].steer(
-            (&self.settings, field),
+        let motion = self.spawn_planners[id].steer(
+            &self.settings,
+            field,
             pose,
             &field.to_spawns[id],
             others,
@@ -90,21 +109,33 @@ impl RoboMaster {
         false
     }
 
-    /// Keeps it far outside the field until it is due and its spawn is free. Returns whether it was put there.
-    fn bench(&mut self, id: usize, is_due: bool, sensed: &Sensed, orders: &mut Orders) -> bool {
-        let (shape, spawn) = (self.field.shape, self.field.spawns[id]);
+    /// Parks a dead robot far outside the map until it is due and its spawn is free. Returns
+    /// whether it was moved to its spawn in this tick.
+    fn park_or_respawn(
+        &mut self,
+        id: usize,
+        is_due: bool,
+        sensed: &Sensed,
+        orders: &mut Orders,
+    ) -> bool {
+        let shape = self.field.shape;
+        let spawn = self.field.spawns[id];
         let is_taken = || {
             (0..UNITS).any(|other| {
                 self.units[other].is_alive()
                     && overlap((shape, spawn), (shape, sensed.bodies[other].pose))
             })
         };
-        let returns = is_due && !is_taken();
-        if returns || !self.units[id].is_benched {
-            let pose = if returns { spawn } else { Pose::new(-10.0 * (id + 1) as f64, -10.0, 0.0) };
+        let respawns = is_due && !is_taken();
+        if respawns || !self.units[id].is_parked {
+            let pose = if respawns {
+                spawn
+            } else {
+                Pose::new(-PARKING_DISTANCE * (id + 1) as f64, -PARKING_DISTANCE, 0.0)
+            };
             orders.placements.push(Placement { body: id, pose });
         }
-        self.units[id].is_benched = !returns;
-        returns
+        self.units[id].is_parked = !respawns;
+        respawns
     }
 }

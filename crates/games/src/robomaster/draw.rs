@@ -1,95 +1,116 @@
-//! RoboMaster as a scene.
+//! Draws a RoboMaster match as a [`Scene`]: either the whole field, or what one robot sees.
 
 use botfield_core::Layer::{Overlay, Physical};
 use botfield_core::{
     Colour, Figure, Game, Layer, Pose, Scene, Shape, Size, Vec2, Wall, clock_text,
 };
 
-use super::unit::Life;
+use super::RoboMaster;
+use super::roster::{Kind, UNITS, team_of};
+use super::unit::LifeState;
 use super::view::is_in_sight;
-use super::{Kind, RoboMaster, UNITS, team_of};
 use crate::drawing::{DARK, LIGHT, disc, gauge, scoreboard, writing};
 
-/// A red and a blue from Okabe and Ito's palette, which the common kinds of colour blindness keep apart.
-pub(super) const TEAMS: [Colour; 2] = [Colour::rgb(0xf26a3d), Colour::rgb(0x56b4e9)];
-const FLOOR: Colour = Colour::rgb(0x1b2230);
-const WALL: Colour = Colour::rgb(0x8391ab);
-const CENTRE: Colour = Colour::rgb(0x6ff0b4);
-/// Seconds for which a shot stays in sight.
-const AFTERGLOW: f64 = 0.2;
+/// The colours of red and blue. They are based on Okabe and Ito's palette, so that people with
+/// common kinds of colour blindness can tell them apart.
+pub(super) const TEAM_COLOURS: [Colour; 2] = [Colour::rgb(0xf26a3d), Colour::rgb(0x56b4e9)];
+const FLOOR_COLOUR: Colour = Colour::rgb(0x1b2230);
+const WALL_COLOUR: Colour = Colour::rgb(0x8391ab);
+const CENTRE_COLOUR: Colour = Colour::rgb(0x6ff0b4);
+/// How long a shot's tracer takes to fade, in seconds.
+const TRACER_SECONDS: f64 = 0.2;
+/// The radius and line width of the ring that shows health or the time to respawn, in robot radii.
+const HEALTH_RING: RingStyle = RingStyle { radius: 1.25, width: 0.16 };
+/// The radius and line width of the ring that shows bullets, in robot radii.
+const BULLET_RING: RingStyle = RingStyle { radius: 1.44, width: 0.05 };
 
-/// A scene of a part of the field.
-struct Frame<'a> {
+struct RingStyle {
+    radius: f64,
+    width: f64,
+}
+
+/// Draws a rectangular part of the field into a scene.
+struct Viewport<'a> {
     game: &'a RoboMaster,
     scene: &'a mut Scene,
-    /// Where on the field its lower left corner is.
+    /// The position on the field of the scene's lower left corner.
     origin: Vec2,
 }
 
+/// Draws the spectators' view: the whole field, every robot and the scoreboard.
 pub(super) fn whole_field(game: &RoboMaster, poses: &[Pose], scene: &mut Scene) {
     scene.size = game.field.size;
-    let mut frame = Frame { game, scene, origin: Vec2::ZERO };
-    frame.draw(poses, |_| true, |_| true);
+    let mut viewport = Viewport { game, scene, origin: Vec2::ZERO };
+    viewport.draw(poses, |_| true, |_| true);
     let [red, blue] = game.scores;
     scoreboard(format!("{red}   {}   {blue}", clock_text(game.seconds_left())), scene);
 }
 
-/// The square around the first of `own` that lives.
-pub(super) fn one_view(game: &RoboMaster, own: &[usize], poses: &[Pose], scene: &mut Scene) {
-    let eye = own.iter().find(|id| game.units[**id].is_alive()).unwrap_or(&own[0]);
-    let (place, vision) =
-        (game.shown_pose(*eye, poses[*eye]).position(), game.settings.robot_vision);
+/// Draws the field of view of the first live robot in `own`, or of the first if all are dead.
+pub(super) fn robot_view(game: &RoboMaster, own: &[usize], poses: &[Pose], scene: &mut Scene) {
+    let observer = own.iter().find(|id| game.units[**id].is_alive()).unwrap_or(&own[0]);
+    let position = game.shown_pose(*observer, poses[*observer]).position();
+    let vision = game.settings.robot_vision;
     scene.size = Size { width: 2.0 * vision, height: 2.0 * vision };
-    let can_see = |id: usize| id == *eye || game.units[*eye].is_alive();
+    let can_see = |id: usize| id == *observer || game.units[*observer].is_alive();
     let is_seen =
-        |id: usize| can_see(id) && is_in_sight(place, poses[id].position(), game.sight_range());
-    Frame { game, scene, origin: place - vision }.draw(poses, is_seen, |id| own.contains(&id));
-    let unit = &game.units[*eye];
+        |id: usize| can_see(id) && is_in_sight(position, poses[id].position(), game.sight_range());
+    Viewport { game, scene, origin: position - vision }
+        .draw(poses, is_seen, |id| own.contains(&id));
+    let unit = &game.units[*observer];
     let text = match unit.life {
-        Life::Dead { until } => format!("Back in {}", clock_text(game.seconds_until(until))),
+        LifeState::Dead { until } => format!("Back in {}", clock_text(game.seconds_until(until))),
         _ => format!("Health {}   Bullets {}", unit.health, unit.bullets),
     };
     scene.label(Overlay, LIGHT, Vec2::new(vision, vision * 0.1), vision * 0.07, text);
 }
 
-impl Frame<'_> {
+impl Viewport<'_> {
+    /// Draws the map, and the robots for which `is_seen` holds. Their shots and gauges are drawn
+    /// only if `shows_status` holds too.
     fn draw(
         &mut self,
         poses: &[Pose],
         is_seen: impl Fn(usize) -> bool,
-        is_known: impl Fn(usize) -> bool,
+        shows_status: impl Fn(usize) -> bool,
     ) {
-        let (game, field) = (self.game, &self.game.field);
+        let game = self.game;
+        let field = &game.field;
         let extent = Vec2::new(field.size.width, field.size.height);
-        self.fill(Physical, FLOOR, &Wall::boxed(extent / 2.0, extent));
-        for (boxes, colour) in field.zones.iter().zip([CENTRE, TEAMS[0], TEAMS[1]]) {
+        self.fill(Physical, FLOOR_COLOUR, &Wall::boxed(extent / 2.0, extent));
+        for (boxes, colour) in
+            field.zones.iter().zip([CENTRE_COLOUR, TEAM_COLOURS[0], TEAM_COLOURS[1]])
+        {
             boxes.iter().for_each(|zone| self.fill(Overlay, colour.faded(0.22), zone));
         }
         for wall in &field.walls {
-            // A hair larger, or seams show between the boxes.
-            let grown = extent.max_element() * 0.001;
+            // The boxes overlap slightly, because seams would otherwise show between them.
+            let overlap = extent.max_element() * 0.001;
             let Shape::Rectangle { length, width } = wall.shape else { continue };
-            let shape = Shape::Rectangle { length: length + grown, width: width + grown };
+            let shape = Shape::Rectangle { length: length + overlap, width: width + overlap };
             self.fill(
                 if wall.is_projected { Overlay } else { Physical },
-                WALL,
+                WALL_COLOUR,
                 &Wall { shape, ..*wall },
             );
         }
-        let shown = || (0..UNITS).filter(|id| !game.units[*id].is_benched && is_seen(*id));
+        let shown = || (0..UNITS).filter(|id| !game.units[*id].is_parked && is_seen(*id));
         let origin = self.origin;
         let pose = |id: usize| Pose::at(poses[id].position() - origin, poses[id].angle);
         shown().for_each(|id| self.draw_robot(id, pose(id)));
-        shown().filter(|id| is_known(*id)).for_each(|id| self.draw_shot(id, pose(id).position()));
-        shown().filter(|id| is_known(*id)).for_each(|id| self.draw_gauges(id, pose(id)));
+        shown()
+            .filter(|id| shows_status(*id))
+            .for_each(|id| self.draw_shot(id, pose(id).position()));
+        shown().filter(|id| shows_status(*id)).for_each(|id| self.draw_gauges(id, pose(id)));
     }
 
-    /// As much of a box as lies in the frame.
+    /// Fills the part of an axis-aligned box that lies within the viewport.
     fn fill(&mut self, layer: Layer, colour: Colour, wall: &Wall) {
         let Shape::Rectangle { length, width } = wall.shape else { return };
-        let (centre, half) = (wall.pose.position() - self.origin, Vec2::new(length, width) / 2.0);
+        let centre = wall.pose.position() - self.origin;
+        let half = Vec2::new(length, width) / 2.0;
         let extent = Vec2::new(self.scene.size.width, self.scene.size.height);
-        // To a tenth of a millimetre, which halves the JSON of a map with many walls.
+        // Rounding to a tenth of a millimetre halves the JSON of a map with many walls.
         let [low, high] = [centre - half, centre + half]
             .map(|corner| (corner.clamp(Vec2::ZERO, extent) * 1e4).round() / 1e4);
         if low.x < high.x && low.y < high.y {
@@ -99,87 +120,102 @@ impl Frame<'_> {
     }
 
     fn draw_robot(&mut self, id: usize, pose: Pose) {
-        let (shape, centre) = (self.game.field.shape, pose.position());
-        let (reach, paint) =
-            (shape.reach(), if self.game.units[id].is_alive() { TEAMS[team_of(id)] } else { WALL });
-        self.scene.add(Physical, paint, Figure::solid(shape, pose));
+        let shape = self.game.field.shape;
+        let centre = pose.position();
+        let robot_radius = shape.reach();
+        let body_colour =
+            if self.game.units[id].is_alive() { TEAM_COLOURS[team_of(id)] } else { WALL_COLOUR };
+        self.scene.add(Physical, body_colour, Figure::solid(shape, pose));
         self.scene.add(
             Physical,
             DARK,
-            Figure::line(centre, centre + pose.heading() * reach * 0.85, reach * 0.2),
+            Figure::line(centre, centre + pose.heading() * robot_radius * 0.85, robot_radius * 0.2),
         );
-        self.scene.add(Physical, DARK, disc(centre, reach * 0.45));
+        self.scene.add(Physical, DARK, disc(centre, robot_radius * 0.45));
         let text = Kind::of(id).letter();
-        self.scene.add(Physical, LIGHT, writing(centre, reach * 0.62, text));
+        self.scene.add(Physical, LIGHT, writing(centre, robot_radius * 0.62, text));
     }
 
+    /// Draws the fading tracer of a robot's last shot. A miss passes beside its target.
     fn draw_shot(&mut self, id: usize, from: Vec2) {
         let Some(shot) = self.game.units[id].last_shot else { return };
-        let glow =
-            1.0 - f64::from(self.game.tick - shot.tick - 1) * self.game.settings.tick / AFTERGLOW;
-        if glow <= 0.0 {
+        let opacity = 1.0
+            - f64::from(self.game.tick - shot.tick - 1) * self.game.settings.tick / TRACER_SECONDS;
+        if opacity <= 0.0 {
             return;
         }
-        let (reach, way) = (self.game.field.ways.reach, shot.at - self.origin - from);
+        let robot_radius = self.game.field.nav_grid.robot_radius;
+        let to_target = shot.target_position - self.origin - from;
         let extent = Vec2::new(self.scene.size.width, self.scene.size.height);
         let end = from
-            + way
-            + if shot.is_hit { Vec2::ZERO } else { way.normalize_or_zero().perp() * reach * 1.3 };
-        // A target beyond the frame must not be given away.
-        let shares = ((end.clamp(Vec2::ZERO, extent) - from) / (end - from)).to_array();
-        let share = shares.into_iter().fold(1.0, f64::min).max(0.0);
-        let (end, width) =
-            (from.lerp(end, share), reach * if Kind::of(id) == Kind::Hero { 0.2 } else { 0.08 });
-        let colour = TEAMS[team_of(id)].faded(glow * if shot.is_hit { 1.0 } else { 0.4 });
+            + to_target
+            + if shot.is_hit {
+                Vec2::ZERO
+            } else {
+                to_target.normalize_or_zero().perp() * robot_radius * 1.3
+            };
+        // The tracer is clipped to the viewport, so as not to reveal where a hidden target is.
+        let fractions = ((end.clamp(Vec2::ZERO, extent) - from) / (end - from)).to_array();
+        let fraction = fractions.into_iter().fold(1.0, f64::min).max(0.0);
+        let end = from.lerp(end, fraction);
+        let width = robot_radius * if Kind::of(id) == Kind::Hero { 0.2 } else { 0.08 };
+        let colour = TEAM_COLOURS[team_of(id)].faded(opacity * if shot.is_hit { 1.0 } else { 0.4 });
         self.scene.add(
             Overlay,
             colour,
-            Figure::line(from + (end - from).clamp_length_max(reach), end, width),
+            Figure::line(from + (end - from).clamp_length_max(robot_radius), end, width),
         );
-        if shot.is_hit && share == 1.0 {
+        if shot.is_hit && fraction == 1.0 {
             self.scene.add(
                 Overlay,
-                LIGHT.faded(0.8 * glow),
-                Figure::ring(end, reach * (1.9 - 0.5 * glow), width),
+                LIGHT.faded(0.8 * opacity),
+                Figure::ring(end, robot_radius * (1.9 - 0.5 * opacity), width),
             );
         }
     }
 
+    /// Draws the rings that show a robot's health and bullets, or its time to respawn.
     fn draw_gauges(&mut self, id: usize, pose: Pose) {
-        let (game, unit, reach) = (self.game, &self.game.units[id], self.game.field.ways.reach);
-        let mut ring = |colour, scale: f64, share: f64, width: f64| {
+        let game = self.game;
+        let unit = &game.units[id];
+        let robot_radius = game.field.nav_grid.robot_radius;
+        let mut ring = |colour, style: RingStyle, fraction: f64| {
             self.scene.add(
                 Overlay,
                 colour,
-                gauge(pose.position(), reach * scale, share, reach * width),
+                gauge(
+                    pose.position(),
+                    robot_radius * style.radius,
+                    fraction,
+                    robot_radius * style.width,
+                ),
             );
         };
-        let colour = TEAMS[team_of(id)];
-        ring(colour.faded(0.3), 1.25, 1.0, 0.16);
-        ring(colour, 1.25, f64::from(unit.health) / f64::from(unit.class.health), 0.16);
-        if let Life::Dead { until } = unit.life {
+        let colour = TEAM_COLOURS[team_of(id)];
+        ring(colour.faded(0.3), HEALTH_RING, 1.0);
+        ring(colour, HEALTH_RING, f64::from(unit.health) / f64::from(unit.class.health));
+        if let LifeState::Dead { until } = unit.life {
             ring(
-                WALL,
-                1.25,
-                f64::from(until.saturating_sub(game.tick)) / f64::from(unit.class.rebirth),
-                0.16,
+                WALL_COLOUR,
+                HEALTH_RING,
+                f64::from(until.saturating_sub(game.tick)) / f64::from(unit.class.respawn_ticks),
             );
         } else {
             ring(
                 LIGHT.faded(0.6),
-                1.44,
+                BULLET_RING,
                 f64::from(unit.bullets) / f64::from(unit.class.bullets.max(1)),
-                0.05,
             );
         }
-        // On a floor the robots look alike.
+        // Real robots all look alike, so the class's letter is projected beside each.
         if game.settings.wheels.is_some() {
-            let side = if pose.y + reach * 1.6 > self.scene.size.height { -1.0 } else { 1.0 };
+            let side =
+                if pose.y + robot_radius * 1.6 > self.scene.size.height { -1.0 } else { 1.0 };
             self.scene.label(
                 Overlay,
                 colour,
-                pose.position() + Vec2::Y * reach * 1.3 * side,
-                reach * 0.36,
+                pose.position() + Vec2::Y * robot_radius * 1.3 * side,
+                robot_radius * 0.36,
                 Kind::of(id).letter(),
             );
         }

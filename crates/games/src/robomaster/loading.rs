@@ -1,4 +1,7 @@
-//! Reads the files of a map and of a robot into the settings.
+//! Loads the map and the robot's bitmap that the settings name, and stores their cells in the
+//! settings.
+//!
+//! The settings are then self-contained, so a replay or a contest needs no other file.
 
 use std::path::{Path, PathBuf};
 
@@ -7,42 +10,68 @@ use botfield_core::{Error, Invalid, Result, require_within};
 use image::RgbImage;
 use serde::Deserialize;
 
-use super::grid::{Grid, MAX_PIXELS};
+use super::label_grid::{LabelGrid, MAX_PIXELS};
+use super::roster::unit_name;
 use super::settings::{Bitmap, Settings};
-use super::{palette, ros_map, unit_name};
+use super::{palette, ros_map};
 
-/// A name, a picture, and its width in metres.
-type Stock = (&'static str, &'static [u8], f64);
+/// A bitmap that is compiled into the program.
+struct BuiltInBitmap {
+    name: &'static str,
+    png: &'static [u8],
+    /// The width that it stands for, in metres.
+    width: f64,
+}
 
-const MAPS: &[Stock] = &[
-    ("stock", include_bytes!("../../../../resources/maps/stock.png"), 12.0),
-    ("table", include_bytes!("../../../../resources/maps/table.png"), 2.0),
-];
-const ROBOTS: &[Stock] = &[("stock", include_bytes!("../../../../resources/maps/robot.png"), 0.5)];
+const STOCK_MAP: BuiltInBitmap = BuiltInBitmap {
+    name: "stock",
+    png: include_bytes!("../../../../resources/maps/stock.png"),
+    width: 12.0,
+};
+const TABLE_MAP: BuiltInBitmap = BuiltInBitmap {
+    name: "table",
+    png: include_bytes!("../../../../resources/maps/table.png"),
+    width: 2.0,
+};
+const STOCK_ROBOT: BuiltInBitmap = BuiltInBitmap {
+    name: "stock",
+    png: include_bytes!("../../../../resources/maps/robot.png"),
+    width: 0.5,
+};
+const MAPS: &[BuiltInBitmap] = &[STOCK_MAP, TABLE_MAP];
+const ROBOTS: &[BuiltInBitmap] = &[STOCK_ROBOT];
 
-/// A `map.yaml` or a `robot.yaml`.
+/// The contents of a `map.yaml` or a `robot.yaml`: an image's path, and its size in metres.
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Described {
+#[serde(deny_unknown_fields, expecting = "struct Described")]
+struct BitmapFile {
     path: String,
     real_width: f64,
     real_height: f64,
 }
 
-/// A grid, with its width and perhaps its height in metres.
-type Loaded = (Grid, f64, Option<f64>);
+/// A bitmap's labels, with the size that its file gives it.
+struct LoadedBitmap {
+    grid: LabelGrid,
+    /// The width, in metres.
+    width: f64,
+    /// The height in metres, or `None` if the pixels are square.
+    height: Option<f64>,
+}
 
+/// Loads the map and the robot's bitmap. Paths are resolved from `folder`, and without one only
+/// built-in names are allowed. `map` is the path from `--map`, which overrides the settings.
 pub(super) fn load(
     settings: &mut Settings,
     folder: Option<&Path>,
     map: Option<&Path>,
 ) -> Result<()> {
-    let named = |bitmap: &Bitmap, stock: &[Stock]| {
+    let resolve_path = |bitmap: &Bitmap, built_ins: &[BuiltInBitmap]| {
         let Some(name) = bitmap.path.as_deref().filter(|_| bitmap.cells.is_none()) else {
             return Ok(None);
         };
         match folder {
-            _ if stock.iter().any(|(known, ..)| known.eq_ignore_ascii_case(name)) => {
+            _ if built_ins.iter().any(|known| known.name.eq_ignore_ascii_case(name)) => {
                 Ok(Some(name.into()))
             }
             Some(folder) => Ok(Some(find_named(folder, name))),
@@ -53,36 +82,41 @@ pub(super) fn load(
         }
     };
     let map_file: Option<PathBuf> =
-        map.map_or_else(|| named(&settings.map, MAPS), |map| Ok(Some(map.into())))?;
-    let mut robot_file: Option<PathBuf> = named(&settings.robot, ROBOTS)?;
+        map.map_or_else(|| resolve_path(&settings.map, MAPS), |map| Ok(Some(map.into())))?;
+    let mut robot_file: Option<PathBuf> = resolve_path(&settings.robot, ROBOTS)?;
     if let Some(file) = &map_file {
-        let is_given =
+        let is_spawn_optional =
             |unit| settings.auto_spawns || settings.spawns.contains_key(&unit_name(unit));
-        let width = MAPS[usize::from(settings.wheels.is_some())].2;
-        let loaded = read(file, (MAPS, width), &|picture| palette::map(picture, is_given))?;
+        let width = if settings.wheels.is_some() { TABLE_MAP.width } else { STOCK_MAP.width };
+        let loaded =
+            read(file, MAPS, width, &|picture| palette::label_map(picture, is_spawn_optional))?;
         if map.is_some() && settings.map.cells.is_some() {
             settings.map = Bitmap::default();
         }
         settings.map.fill(loaded);
+        // A `robot.yaml` beside a `map.yaml` replaces the stock robot.
         let beside = file.with_file_name("robot.yaml");
-        let is_of_a_set =
+        let is_map_yaml =
             file.file_name().is_some_and(|name| name.eq_ignore_ascii_case("map.yaml"));
-        if is_of_a_set && robot_file == Some("stock".into()) && beside.is_file() {
+        if is_map_yaml && robot_file == Some("stock".into()) && beside.is_file() {
             robot_file = Some(beside);
         }
     }
     if let Some(file) = &robot_file {
-        settings
-            .robot
-            .fill(read(file, (ROBOTS, ROBOTS[0].2), &|picture| Ok(palette::robot(picture)))?);
+        settings.robot.fill(read(file, ROBOTS, STOCK_ROBOT.width, &|picture| {
+            Ok(palette::label_robot(picture))
+        })?);
     }
-    (settings.map.path, settings.robot.path, settings.field) = (None, None, None);
+    settings.map.path = None;
+    settings.robot.path = None;
+    settings.field = None;
     Ok(())
 }
 
 impl Bitmap {
-    /// A size that the settings give holds, and with only a width or a height the shape is kept.
-    fn fill(&mut self, (grid, width, height): Loaded) {
+    /// Stores a loaded bitmap. A size in the settings overrides the file's. If they give only the
+    /// width or the height, the aspect ratio is kept.
+    fn fill(&mut self, LoadedBitmap { grid, width, height }: LoadedBitmap) {
         let height = height.unwrap_or(width * grid.height as f64 / grid.width as f64);
         let given = self
             .real_width
@@ -95,19 +129,22 @@ impl Bitmap {
     }
 }
 
-/// `width` is that of a bare bitmap.
+/// Reads a built-in bitmap, an image, a `map.yaml` or `robot.yaml`, or a ROS map. A plain image has
+/// no scale, so it gets `default_width`, in metres.
 fn read(
     file: &Path,
-    (stock, width): (&[Stock], f64),
-    letters: &dyn Fn(&RgbImage) -> Result<Grid>,
-) -> Result<Loaded> {
-    if let Some((_, bytes, width)) =
-        stock.iter().find(|(name, ..)| file.as_os_str().eq_ignore_ascii_case(name))
+    built_ins: &[BuiltInBitmap],
+    default_width: f64,
+    label_pixels: &dyn Fn(&RgbImage) -> Result<LabelGrid>,
+) -> Result<LoadedBitmap> {
+    if let Some(known) =
+        built_ins.iter().find(|known| file.as_os_str().eq_ignore_ascii_case(known.name))
     {
-        return Ok((letters(&decode_bitmap(bytes, MAX_PIXELS)?)?, *width, None));
+        let grid = label_pixels(&decode_bitmap(known.png, MAX_PIXELS)?)?;
+        return Ok(LoadedBitmap { grid, width: known.width, height: None });
     }
-    let painted = |file: &Path| {
-        letters(&read_bitmap(file, MAX_PIXELS)?).map_err(|error| error.about(file.display()))
+    let read_image = |file: &Path| {
+        label_pixels(&read_bitmap(file, MAX_PIXELS)?).map_err(|error| error.about(file.display()))
     };
     match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "yaml" | "yml" => {}
@@ -116,16 +153,23 @@ fn read(
                 .about(file.display())
                 .hint("name its .yaml file"));
         }
-        _ => return Ok((painted(file)?, width, None)),
+        _ => {
+            return Ok(LoadedBitmap {
+                grid: read_image(file)?,
+                width: default_width,
+                height: None,
+            });
+        }
     }
     let document = Document::read(file)?;
     let check = |checked: Result<(), Invalid>| checked.map_err(|invalid| document.blame(invalid));
     if !document.has("image") {
-        let Described { path, real_width, real_height } = document.decode()?;
+        let BitmapFile { path, real_width, real_height } = document.decode()?;
         check(require_within("real_width", real_width, 0.02..=50.0, "metres"))?;
         check(require_within("real_height", real_height, 0.02..=50.0, "metres"))?;
-        return Ok((painted(&find_named(folder_of(file), &path))?, real_width, Some(real_height)));
+        let grid = read_image(&find_named(folder_of(file), &path))?;
+        return Ok(LoadedBitmap { grid, width: real_width, height: Some(real_height) });
     }
     let (grid, width) = ros_map::read(&document, folder_of(file))?;
-    Ok((grid, width, None))
+    Ok(LoadedBitmap { grid, width, height: None })
 }

@@ -1,27 +1,35 @@
 //! RoboMaster 3v3: an infantry, a hero and a sentry on each side fight for the centre of a map.
+//!
+//! This file holds the state of a match and the rules of each tick, which
+//! `docs/reference/robomaster.md` describes. A unit is one robot, and its id is the index of its
+//! body in the physics.
 
+mod auto_placement;
+mod battlefield;
+mod battlefield_builder;
 mod combat;
+mod cost_field;
 mod draw;
-mod field;
-mod grid;
+mod image_observation;
+mod label_grid;
 mod learnable;
+mod line_of_sight;
 mod loading;
-mod navigator;
+mod local_planner;
+mod nav_grid;
+mod observation;
+mod occupancy_grid;
 mod palette;
-mod picture;
-mod placing;
-mod plan;
 mod playable;
 mod ros_map;
+mod roster;
 mod settings;
 mod setup;
-mod sight;
 mod strategies;
 #[cfg(test)]
 mod tests;
 mod unit;
 mod view;
-mod ways;
 
 use std::sync::Arc;
 
@@ -29,59 +37,62 @@ use botfield_core::{
     ArenaSupport, BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome,
     Physical, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup,
 };
-use field::Field;
-use grid::ZONES;
-use navigator::Navigator;
-pub use settings::Settings;
-use settings::Side;
-use unit::{Life, Unit};
-pub use view::{Action, Gauges, Kind, UnitAction, UnitView, View};
 
+use self::battlefield::Battlefield;
+use self::label_grid::{CENTRE_LABEL, reload_label};
+use self::local_planner::LocalPlanner;
+pub use self::roster::Kind;
+use self::roster::{TEAM_SIZE, UNITS, team_of, unit_name};
+pub use self::settings::Settings;
+use self::settings::TeamName;
+use self::unit::{LifeState, UnitState};
+pub use self::view::{Action, Gauges, UnitAction, UnitView, View};
+
+/// The game `robomaster`, whose robots are kinematic boxes on a large map.
 pub const DEFINITION: GameDefinition<RoboMaster> = GameDefinition {
     profile: "ideal",
     floor: ArenaSupport::Plays("robomaster-table"),
     ..GameDefinition::new("robomaster", include_str!("../../../../resources/games/robomaster.yaml"))
 };
+/// The game `robomaster-table`, whose six wheeled robots drive among projected walls.
 pub const TABLE: GameDefinition<RoboMaster> = DEFINITION.projected(
     "robomaster-table",
     include_str!("../../../../resources/games/robomaster-table.yaml"),
 );
 
-const UNITS: usize = 6;
-
-fn team_of(unit: usize) -> usize {
-    unit / 3
-}
-
-fn unit_name(unit: usize) -> String {
-    format!("{}_{}", ["red", "blue"][team_of(unit)], Kind::of(unit).name())
-}
+/// Added before rounding down, so that 20 ticks of 0.05 s don't fall short of a second.
+const ROUNDING_SLACK: f64 = 1e-9;
 
 /// RoboMaster's rules, and the state of one match.
 #[derive(Debug, Clone)]
 pub struct RoboMaster {
     settings: Settings,
-    field: Arc<Field>,
+    field: Arc<Battlefield>,
     seats: Vec<Seat>,
+    /// The tick at which time is up.
     last_tick: u32,
-    load_ticks: u32,
+    /// How many ticks a robot must stay in its reload zone to be refilled.
+    reload_ticks: u32,
     tick: u32,
-    /// A unit's index is its body's.
-    units: [Unit; UNITS],
-    /// By unit, if they have wheels.
-    homing: Vec<Navigator>,
-    /// For the lines from each red robot to each blue one. They only save time.
-    hunches: [[f32; 3]; 3],
-    /// By team.
+    /// The robots, by id.
+    units: [UnitState; UNITS],
+    /// The planners that drive dead robots to their spawns, by id. Empty without wheels.
+    spawn_planners: Vec<LocalPlanner>,
+    /// Where the line of sight from each red robot to each blue one was last blocked, as a fraction
+    /// of the line. This cache only saves time.
+    blocked_hints: [[f32; 3]; 3],
+    /// How many enemies each team has killed.
     kills: [u32; 2],
+    /// For how many ticks each team has been alone in the central zone.
     ticks_held: [u32; 2],
     scores: [i64; 2],
-    scores_before: [i64; 2],
+    /// The scores before the last tick, from which that tick's reward is computed.
+    previous_scores: [i64; 2],
     random: Random,
 }
 
 impl RoboMaster {
-    /// A match of two teams on the stock map, with the default settings.
+    /// Creates a match of two teams on the stock map, with the default settings.
     pub fn standard() -> Result<Self> {
         DEFINITION.create(2, SettingsSources::default())
     }
@@ -90,37 +101,43 @@ impl RoboMaster {
         f64::from(tick.saturating_sub(self.tick)) * self.settings.tick
     }
 
-    /// What a body must be sent for a velocity and a rotation.
+    /// Converts `[velocity, rotation]` to a body's controls: the left and right wheel commands if
+    /// it has wheels, and otherwise the same two values.
     fn controls(&self, motion: [f64; 2]) -> [f64; 2] {
         let Some(wheels) = self.settings.wheels.as_ref().map(|wheels| wheels.drive()) else {
             return motion;
         };
         let [velocity, rotation] = motion.map(|value| value.clamp(-1.0, 1.0));
-        let ahead = velocity * self.settings.max_speed;
-        let around = rotation * self.settings.max_turn_rate * wheels.wheelbase / 2.0;
-        // Wheels that can't go as fast keep the curve.
-        [ahead - around, ahead + around]
-            .map(|speed| speed / wheels.top_speed.max(ahead.abs() + around.abs()))
+        let forward_speed = velocity * self.settings.max_speed;
+        let turn_speed = rotation * self.settings.max_turn_rate * wheels.wheelbase / 2.0;
+        // If one wheel would exceed its top speed, both are slowed, which keeps the curvature.
+        [forward_speed - turn_speed, forward_speed + turn_speed]
+            .map(|speed| speed / wheels.top_speed.max(forward_speed.abs() + turn_speed.abs()))
     }
 
-    /// Where a robot is for those who look.
+    /// Returns the pose that views report. A robot that is off the field is reported at its spawn.
     fn shown_pose(&self, id: usize, pose: Pose) -> Pose {
-        if self.units[id].is_benched { self.field.spawns[id] } else { pose }
+        if self.units[id].is_parked { self.field.spawns[id] } else { pose }
     }
 
+    /// Returns how far another robot's centre may be along each axis, in metres, for part of it to
+    /// be in view.
     fn sight_range(&self) -> f64 {
-        self.settings.robot_vision + self.field.ways.reach
+        self.settings.robot_vision + self.field.nav_grid.robot_radius
     }
 
     fn has_forfeited(&self, team: usize) -> bool {
-        self.units[3 * team..][..3].iter().all(|unit| unit.life == Life::Forfeited)
+        self.units[TEAM_SIZE * team..][..TEAM_SIZE]
+            .iter()
+            .all(|unit| unit.life == LifeState::Forfeited)
     }
 }
 
-fn deal(seats: usize, whole_team: Side) -> Result<Vec<Seat>, Invalid> {
-    let is_whole = match seats {
+/// Divides the six robots among 2, 4 or 6 seats. With 4, one seat commands all of `whole_team`.
+fn assign_seats(seats: usize, whole_team: TeamName) -> Result<Vec<Seat>, Invalid> {
+    let has_one_seat = match seats {
         2 => [true; 2],
-        4 => [whole_team == Side::Red, whole_team == Side::Blue],
+        4 => [whole_team == TeamName::Red, whole_team == TeamName::Blue],
         6 => [false; 2],
         _ => {
             let cause = format!("RoboMaster takes 2, 4 or 6 strategies, and got {seats}");
@@ -132,9 +149,9 @@ fn deal(seats: usize, whole_team: Side) -> Result<Vec<Seat>, Invalid> {
         }
     };
     let of_team = |team: usize| {
-        let units = [0, 1, 2].map(|index| 3 * team + index);
+        let units = [0, 1, 2].map(|index| TEAM_SIZE * team + index);
         units
-            .chunks(if is_whole[team] { 3 } else { 1 })
+            .chunks(if has_one_seat[team] { TEAM_SIZE } else { 1 })
             .map(|units| Seat { team, units: units.into() })
             .collect::<Vec<_>>()
     };
@@ -157,23 +174,23 @@ impl Game for RoboMaster {
     }
 
     fn new(mut settings: Settings, seats: usize) -> Result<Self, Invalid> {
-        let seats = deal(seats, settings.whole_team)?;
+        let seats = assign_seats(seats, settings.whole_team)?;
         let field = match settings.field.clone() {
             Some(field) => field,
-            None => Arc::new(settings.check().and_then(|()| Field::new(&settings))?),
+            None => Arc::new(settings.check().and_then(|()| Battlefield::new(&settings))?),
         };
         settings.field = Some(field.clone());
         Ok(Self {
             last_tick: settings.ticks(settings.time),
-            load_ticks: settings.ticks(settings.bullet_load_time),
+            reload_ticks: settings.ticks(settings.bullet_load_time),
             tick: 0,
-            units: std::array::from_fn(|id| Unit::new(settings.class(Kind::of(id)))),
-            homing: Vec::new(),
-            hunches: Default::default(),
+            units: std::array::from_fn(|id| UnitState::new(settings.class(Kind::of(id)))),
+            spawn_planners: Vec::new(),
+            blocked_hints: Default::default(),
             kills: [0; 2],
             ticks_held: [0; 2],
             scores: [0; 2],
-            scores_before: [0; 2],
+            previous_scores: [0; 2],
             random: Random::default(),
             settings,
             field,
@@ -198,15 +215,19 @@ impl Game for RoboMaster {
     }
 
     fn reset(&mut self, seed: u64) -> Result<Setup> {
-        let (rules, field) = (&self.settings, &self.field);
-        self.units = std::array::from_fn(|id| Unit {
-            ground: field.plan.at(field.spawns[id].position()),
-            ..Unit::new(self.units[id].class)
+        let field = &self.field;
+        self.units = std::array::from_fn(|id| UnitState {
+            zone_label: field.occupancy.at(field.spawns[id].position()),
+            ..UnitState::new(self.units[id].class)
         });
-        (self.kills, self.ticks_held, self.scores, self.scores_before) = Default::default();
-        self.homing = vec![Navigator::default(); field.to_spawns.len()];
-        (self.tick, self.random) = (0, Random::new(seed, "attacks"));
-        Ok(field.setup(rules, seed))
+        self.kills = [0; 2];
+        self.ticks_held = [0; 2];
+        self.scores = [0; 2];
+        self.previous_scores = [0; 2];
+        self.spawn_planners = vec![LocalPlanner::default(); field.to_spawns.len()];
+        self.tick = 0;
+        self.random = Random::new(seed, "attacks");
+        Ok(field.setup(&self.settings, seed))
     }
 
     fn view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
@@ -214,22 +235,24 @@ impl Game for RoboMaster {
     }
 
     fn act(&mut self, actions: &[Action], sensed: &Sensed, orders: &mut Orders) {
-        let mut moves = [UnitAction::default(); UNITS];
+        let mut unit_actions = [UnitAction::default(); UNITS];
         for (seat, action) in self.seats.iter().zip(actions) {
             let own = seat.units[0]..seat.units[0] + seat.units.len();
             action
                 .units
                 .iter()
-                .filter(|named| own.contains(&named.id))
-                .for_each(|named| moves[named.id] = *named);
+                .filter(|entry| own.contains(&entry.id))
+                .for_each(|entry| unit_actions[entry.id] = *entry);
         }
-        for (id, UnitAction { velocity, rotation, attack, .. }) in moves.into_iter().enumerate() {
+        for (id, UnitAction { velocity, rotation, attack, .. }) in
+            unit_actions.into_iter().enumerate()
+        {
             orders.commands[id].controls = self.controls([velocity, rotation]);
             if attack && self.units[id].is_alive() {
                 self.attack(id, sensed);
             }
         }
-        self.tend_the_dead(sensed, orders);
+        self.update_dead_units(sensed, orders);
         for (id, unit) in self.units.iter().enumerate() {
             orders.commands[id].leds = unit.leds(team_of(id));
         }
@@ -239,27 +262,32 @@ impl Game for RoboMaster {
         self.tick += 1;
         let mut is_in_centre = [false; 2];
         for (id, unit) in self.units.iter_mut().enumerate() {
-            if unit.life == Life::Returning {
-                unit.life = Life::Alive;
+            if unit.life == LifeState::Respawning {
+                unit.life = LifeState::Alive;
                 unit.refill();
             }
             let zone = self.field.zone_at(sensed.bodies[id].pose.position());
-            unit.ground = zone.filter(|_| unit.is_alive()).unwrap_or(0);
-            unit.loading = if unit.ground == ZONES[1 + team_of(id)] { unit.loading + 1 } else { 0 };
-            if unit.loading >= self.load_ticks {
+            unit.zone_label = zone.filter(|_| unit.is_alive()).unwrap_or(0);
+            unit.ticks_in_reload = if unit.zone_label == reload_label(team_of(id)) {
+                unit.ticks_in_reload + 1
+            } else {
+                0
+            };
+            if unit.ticks_in_reload >= self.reload_ticks {
                 unit.refill();
             }
-            unit.ticks_in_centre += u32::from(unit.ground == ZONES[0]);
-            is_in_centre[team_of(id)] |= unit.ground == ZONES[0];
+            unit.ticks_in_centre += u32::from(unit.zone_label == CENTRE_LABEL);
+            is_in_centre[team_of(id)] |= unit.zone_label == CENTRE_LABEL;
         }
-        self.scores_before = self.scores;
+        self.previous_scores = self.scores;
         for team in 0..2 {
             self.ticks_held[team] += u32::from(is_in_centre[team] && !is_in_centre[1 - team]);
-            // The small term keeps 20 ticks of 0.05 s from falling short of a second.
-            let seconds = (f64::from(self.ticks_held[team]) * self.settings.tick + 1e-9) as u32;
-            let held = f64::from(seconds) * self.settings.reward_center_occupy;
-            self.scores[team] =
-                (held + f64::from(self.kills[team]) * self.settings.reward_kill + 1e-9) as i64;
+            let seconds =
+                (f64::from(self.ticks_held[team]) * self.settings.tick + ROUNDING_SLACK) as u32;
+            let centre_points = f64::from(seconds) * self.settings.reward_center_occupy;
+            self.scores[team] = (centre_points
+                + f64::from(self.kills[team]) * self.settings.reward_kill
+                + ROUNDING_SLACK) as i64;
         }
     }
 
@@ -269,12 +297,14 @@ impl Game for RoboMaster {
 
     fn forfeit(&mut self, seat: usize) {
         for id in &self.seats[seat].units {
-            (self.units[*id].life, self.units[*id].health) = (Life::Forfeited, 0);
+            self.units[*id].life = LifeState::Forfeited;
+            self.units[*id].health = 0;
         }
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        let ([red, blue], is_out) = (self.scores, [0, 1].map(|team| self.has_forfeited(team)));
+        let [red, blue] = self.scores;
+        let is_out = [0, 1].map(|team| self.has_forfeited(team));
         if is_out != [false; 2] {
             return Some(Outcome {
                 winner: is_out.iter().position(|is_out| !is_out),
@@ -292,7 +322,7 @@ impl Game for RoboMaster {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        draw::TEAMS[team]
+        draw::TEAM_COLOURS[team]
     }
 
     fn hash(&self, digest: &mut Digest) {
@@ -314,6 +344,6 @@ impl Game for RoboMaster {
     }
 
     fn draw_for(&self, seat: usize, poses: &[Pose], scene: &mut Scene) {
-        draw::one_view(self, &self.seats[seat].units, poses, scene);
+        draw::robot_view(self, &self.seats[seat].units, poses, scene);
     }
 }

@@ -1,24 +1,29 @@
-//! What the colours of a map or a robot mean, as paint programs save them.
+//! Converts the colours of a map's or a robot's bitmap to cell labels.
+//!
+//! Colours are matched loosely, because paint programs shift them and smooth edges.
 
 use botfield_core::{Error, Result};
 use image::RgbImage;
 
-use super::grid::{ARMOUR, FREE, Grid, MARK, SOLID, SPAWNS, ZONES};
-use super::unit_name;
+use super::label_grid::{ARMOUR, CENTRE_LABEL, FREE, LabelGrid, MARK, SOLID, SPAWNS, reload_label};
+use super::roster::{UNITS, unit_name};
 
 type Rgb = [u8; 3];
 
-const MAP: [(Rgb, u8); 5] = [
+/// The colours of a map, apart from spawns, each with its label.
+const MAP_PALETTE: [(Rgb, u8); 5] = [
     ([255, 255, 255], FREE),
     ([0, 0, 0], SOLID),
-    ([0, 255, 0], ZONES[0]),
-    ([255, 255, 0], ZONES[1]),
-    ([0, 255, 255], ZONES[2]),
+    ([0, 255, 0], CENTRE_LABEL),
+    ([255, 255, 0], reload_label(0)),
+    ([0, 255, 255], reload_label(1)),
 ];
-const ROBOT: [(Rgb, u8); 4] =
+/// The colours of a robot's bitmap, each with its label.
+const ROBOT_PALETTE: [(Rgb, u8); 4] =
     [([255, 255, 255], FREE), ([0, 0, 0], SOLID), ([0, 255, 0], ARMOUR), ([255, 0, 255], MARK)];
-/// By unit, with how far each channel may be off. The pale ones lie near the greys of a smoothed edge.
-const SPAWN_COLOURS: [(Rgb, u8); 6] = [
+/// Each robot's spawn colour, and how far each channel may be off. The pale colours have a small
+/// tolerance, because they are close to the greys of a smoothed edge.
+const SPAWN_COLOURS: [(Rgb, u8); UNITS] = [
     ([255, 0, 0], 40),
     ([255, 160, 160], 14),
     ([255, 176, 176], 14),
@@ -27,48 +32,57 @@ const SPAWN_COLOURS: [(Rgb, u8); 6] = [
     ([176, 176, 255], 14),
 ];
 
-fn difference(a: Rgb, b: Rgb) -> u32 {
+/// A colour that is further than this from all of [`MAP_PALETTE`] may be a mistaken spawn.
+const STRAY_DISTANCE: u32 = 40;
+
+fn squared_distance(a: Rgb, b: Rgb) -> u32 {
     (0..3).map(|channel| u32::from(a[channel].abs_diff(b[channel])).pow(2)).sum()
 }
 
-fn nearest(colour: Rgb, palette: impl Iterator<Item = (Rgb, u8)>) -> Option<u8> {
-    palette.min_by_key(|(known, _)| difference(*known, colour)).map(|(_, letter)| letter)
+fn nearest_label(colour: Rgb, palette: impl Iterator<Item = (Rgb, u8)>) -> Option<u8> {
+    palette.min_by_key(|(known, _)| squared_distance(*known, colour)).map(|(_, label)| label)
 }
 
 fn hex([red, green, blue]: Rgb) -> String {
     format!("#{red:02X}{green:02X}{blue:02X}")
 }
 
-fn read(picture: &RgbImage, letter_of: impl Fn(Rgb) -> Option<u8>) -> Grid {
+/// Labels every pixel. A run of one colour is looked up only once.
+fn label_pixels(picture: &RgbImage, label_of: impl Fn(Rgb) -> Option<u8>) -> LabelGrid {
     let mut last = None;
     let cells = picture.pixels().map(|pixel| match last {
-        Some((colour, letter)) if colour == pixel.0 => letter,
-        _ => last.insert((pixel.0, letter_of(pixel.0).unwrap_or(FREE))).1,
+        Some((colour, label)) if colour == pixel.0 => label,
+        _ => last.insert((pixel.0, label_of(pixel.0).unwrap_or(FREE))).1,
     });
-    Grid {
+    LabelGrid {
         width: picture.width() as usize,
         height: picture.height() as usize,
         cells: cells.collect(),
     }
 }
 
-pub(super) fn robot(picture: &RgbImage) -> Grid {
-    read(picture, |colour| nearest(colour, ROBOT.into_iter()))
+/// Labels the pixels of a robot's bitmap.
+pub(super) fn label_robot(picture: &RgbImage) -> LabelGrid {
+    label_pixels(picture, |colour| nearest_label(colour, ROBOT_PALETTE.into_iter()))
 }
 
-/// `is_given` says whether the settings place a unit, which then needs no pixel.
-pub(super) fn map(picture: &RgbImage, is_given: impl Fn(usize) -> bool) -> Result<Grid> {
-    let grid = read(picture, |colour| {
+/// Labels the pixels of a map, and checks that each robot has exactly one spawn pixel. Robots for
+/// which `is_spawn_optional` holds are not checked.
+pub(super) fn label_map(
+    picture: &RgbImage,
+    is_spawn_optional: impl Fn(usize) -> bool,
+) -> Result<LabelGrid> {
+    let grid = label_pixels(picture, |colour| {
         let spawns =
-            SPAWN_COLOURS.into_iter().zip(SPAWNS).filter_map(|((known, slack), letter)| {
+            SPAWN_COLOURS.into_iter().zip(SPAWNS).filter_map(|((known, tolerance), label)| {
                 (0..3)
-                    .all(|channel| known[channel].abs_diff(colour[channel]) <= slack)
-                    .then_some((known, letter))
+                    .all(|channel| known[channel].abs_diff(colour[channel]) <= tolerance)
+                    .then_some((known, label))
             });
-        nearest(colour, spawns).or_else(|| nearest(colour, MAP.into_iter()))
+        nearest_label(colour, spawns).or_else(|| nearest_label(colour, MAP_PALETTE.into_iter()))
     });
     let pixel = |[x, y]: [usize; 2]| format!("({x}, {y})");
-    let counts = SPAWNS.map(|letter| grid.find(letter).count());
+    let counts = SPAWNS.map(|label| grid.find(label).count());
     let name = |unit: usize| {
         format!(
             "the spawn of {} ({})",
@@ -76,36 +90,38 @@ pub(super) fn map(picture: &RgbImage, is_given: impl Fn(usize) -> bool) -> Resul
             hex(SPAWN_COLOURS[unit].0)
         )
     };
-    if let Some(unit) = (0..6).find(|unit| counts[*unit] > 1 && !is_given(*unit)) {
-        let places: Vec<String> = grid.find(SPAWNS[unit]).take(4).map(pixel).collect();
-        let more = if counts[unit] > places.len() { " and more" } else { "" };
+    if let Some(unit) = (0..UNITS).find(|unit| counts[*unit] > 1 && !is_spawn_optional(*unit)) {
+        let pixels: Vec<String> = grid.find(SPAWNS[unit]).take(4).map(pixel).collect();
+        let more = if counts[unit] > pixels.len() { " and more" } else { "" };
         let cause = format!(
             "{} is on {} pixels: {}{more}, from the upper left",
             name(unit),
             counts[unit],
-            places.join(", ")
+            pixels.join(", ")
         );
         return Err(Error::input(cause)
             .hint("keep one: draw it with a pencil of one pixel, and not with a brush"));
     }
-    let Some(unit) = (0..6).find(|unit| counts[*unit] == 0 && !is_given(*unit)) else {
+    let Some(unit) = (0..UNITS).find(|unit| counts[*unit] == 0 && !is_spawn_optional(*unit)) else {
         return Ok(grid);
     };
     let mut error = Error::input(format!("{} is missing", name(unit)));
-    let is_stray = |colour: Rgb, letter: u8| {
-        !SPAWNS.contains(&letter)
-            && MAP.iter().all(|(known, _)| difference(*known, colour) > 40 * 40)
+    let is_stray = |colour: Rgb, label: u8| {
+        !SPAWNS.contains(&label)
+            && MAP_PALETTE.iter().all(|(known, _)| {
+                squared_distance(*known, colour) > STRAY_DISTANCE * STRAY_DISTANCE
+            })
     };
     let strays = picture
         .enumerate_pixels()
         .zip(&grid.cells)
-        .filter(|((_, _, colour), letter)| is_stray(colour.0, **letter));
+        .filter(|((_, _, colour), label)| is_stray(colour.0, **label));
     if let Some(((x, y, colour), _)) =
-        strays.min_by_key(|((_, _, colour), _)| difference(colour.0, SPAWN_COLOURS[unit].0))
+        strays.min_by_key(|((_, _, colour), _)| squared_distance(colour.0, SPAWN_COLOURS[unit].0))
     {
-        let place = pixel([x as usize, y as usize]);
+        let position = pixel([x as usize, y as usize]);
         error = error.hint(format!(
-            "the most like it is {}, on pixel {place} from the upper left",
+            "the most like it is {}, on pixel {position} from the upper left",
             hex(colour.0)
         ));
     }

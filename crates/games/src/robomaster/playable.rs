@@ -15,8 +15,9 @@ use botfield_core::{
 use self::messages::{
     RobotDto, Start, StartHeader, State, StateHeader, UnitControlDto, robot_class,
 };
-use super::grid::ZONE_NAMES;
-use super::navigator::rotation_for;
+use super::label_grid::{CENTRE_ZONE, ZONE_NAMES, reload_zone};
+use super::local_planner::rotation_for;
+use super::roster::{TEAM_SIZE, UNITS};
 use super::{Action, Kind, RoboMaster, Settings, UnitAction, UnitView, View, loading};
 
 /// What the start message tells a strategy about the loaded map. All values are in metres.
@@ -33,9 +34,9 @@ struct Landmarks {
 impl Landmarks {
     fn of(briefing: &Briefing<'_, RoboMaster>) -> Self {
         briefing.rules.field.as_ref().map_or_else(Self::default, |field| Self {
-            radius: field.ways.reach,
-            centre: field.to_zones[0].goal,
-            reload: field.to_zones[1 + briefing.team].goal,
+            radius: field.nav_grid.robot_radius,
+            centre: field.to_zones[CENTRE_ZONE].goal,
+            reload: field.to_zones[reload_zone(briefing.team)].goal,
         })
     }
 }
@@ -76,15 +77,15 @@ impl Playable for RoboMaster {
     }
 
     fn invented_places(&self) -> Vec<String> {
-        let names = (0..6).map(super::unit_name).chain(ZONE_NAMES.map(String::from));
+        let names = (0..UNITS).map(super::unit_name).chain(ZONE_NAMES.map(String::from));
         names
-            .zip(self.field.is_invented)
-            .filter_map(|(name, is_invented)| is_invented.then_some(name))
+            .zip(self.field.is_auto_placed)
+            .filter_map(|(name, is_auto_placed)| is_auto_placed.then_some(name))
             .collect()
     }
 
     fn shooting(&self, team: usize) -> ShotStatistics {
-        self.units[3 * team..][..3].iter().map(|unit| unit.shooting).sum()
+        self.units[TEAM_SIZE * team..][..TEAM_SIZE].iter().map(|unit| unit.shooting).sum()
     }
 
     fn landmarks(briefing: &Briefing<'_, Self>) -> serde_json::Value {
@@ -100,8 +101,8 @@ impl Playable for RoboMaster {
     }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
-        let rules = briefing.rules;
-        let size = rules.map.size();
+        let settings = briefing.rules;
+        let size = settings.map.size();
         let Landmarks { radius, centre, reload } = Landmarks::of(briefing);
         let header = StartHeader {
             protocol: PROTOCOL,
@@ -109,14 +110,14 @@ impl Playable for RoboMaster {
             team: briefing.team as i32,
             seed: briefing.seed,
             total_walls: briefing.walls.len() as i32,
-            victory_reward: rules.victory_reward.ceil() as i32,
-            tick_seconds: rules.tick,
-            duration: rules.time,
+            victory_reward: settings.victory_reward.ceil() as i32,
+            tick_seconds: settings.tick,
+            duration: settings.time,
             width: size.width,
             height: size.height,
-            max_speed: rules.max_speed,
-            max_turn_rate: rules.max_turn_rate,
-            vision: rules.robot_vision,
+            max_speed: settings.max_speed,
+            max_turn_rate: settings.max_turn_rate,
+            vision: settings.robot_vision,
             radius,
             centre_x: centre.x,
             centre_y: centre.y,
@@ -162,7 +163,7 @@ impl Playable for RoboMaster {
         })
     }
 
-    /// A person who has a whole team drives its first live robot.
+    /// Drives the seat's first live robot in the direction that the keys give.
     fn steer(keys: Keys, view: &View, units: &[usize], action: &mut Action) {
         action.units.clear();
         let Some(me) = units.iter().filter_map(|id| view.unit(*id)).find(|unit| unit.is_alive)
@@ -174,7 +175,7 @@ impl Playable for RoboMaster {
         let turn = me.pose.turn_toward(me.pose.position() + direction);
         let motion = match direction {
             Vec2::ZERO => [0.0; 2],
-            // A robot whose nose is at a wall can't turn, so it backs away while it does.
+            // A robot that faces a wall can't turn, so it reverses while the goal is behind it.
             _ => [libm::cos(turn).powi(3), rotation_for(turn)],
         };
         action.units.push(UnitAction::new(me.id, motion, keys.trigger));

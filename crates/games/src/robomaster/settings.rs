@@ -1,4 +1,6 @@
-//! RoboMaster's numbers. `resources/games/robomaster.yaml` explains each.
+//! RoboMaster's settings, and the checks on their ranges.
+//!
+//! `resources/games/robomaster.yaml` holds the defaults. Units are metres, seconds and radians.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -9,23 +11,34 @@ use botfield_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::field::Field;
-use super::{Kind, unit_name};
+use super::battlefield::Battlefield;
+use super::occupancy_grid::ZoneRectangle;
+use super::roster::{Kind, UNITS, unit_name};
 
-/// The settings of a RoboMaster match, with its map. They have the keys of its settings file.
+/// The settings of a RoboMaster match, including its map. The fields are the settings file's keys.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
     pub(super) map: Bitmap,
+    /// The bitmap of a robot, whose front is to the right.
     pub(super) robot: Bitmap,
+    /// The resolution of the map and of image observations, in pixels a metre.
     pub(super) resolution: f64,
+    /// The length of a tick, in seconds.
     pub(super) tick: f64,
+    /// The longest that a match lasts, in seconds.
     pub(super) time: f64,
+    /// The score that wins the match.
     pub(super) victory_reward: f64,
+    /// The points for each second that a team is alone in the central zone.
     pub(super) reward_center_occupy: f64,
+    /// The points for a kill.
     pub(super) reward_kill: f64,
+    /// Half the side of the square that a robot sees, in metres.
     pub(super) robot_vision: f64,
+    /// How long a robot must stay in its reload zone to be refilled, in seconds.
     pub(super) bullet_load_time: f64,
+    // Each class has the same five keys, which `ClassSettings` gathers.
     infantry_hp: i32,
     infantry_reborn_time: f64,
     infantry_attack: i32,
@@ -41,96 +54,124 @@ pub struct Settings {
     sentry_attack: i32,
     sentry_attack_frequency: f64,
     sentry_bullet_max: i32,
+    // These are the chances of a hit at six distances.
     attack_accuracy_1m: f64,
     attack_accuracy_2m: f64,
     attack_accuracy_3m: f64,
     attack_accuracy_5m: f64,
     attack_accuracy_8m: f64,
     attack_accuracy_20m: f64,
+    /// The factor by which those distances are multiplied, to suit a smaller field.
     range_scale: f64,
+    /// The speed at command 1, in metres a second.
     pub(super) max_speed: f64,
+    /// The turn rate at command 1, in radians a second.
     pub(super) max_turn_rate: f64,
+    /// How robots without wheels are tested for collisions.
     pub(super) collision: Collision,
-    pub(super) wheels: Option<Wheels>,
-    pub(super) whole_team: Side,
+    /// The drive of wheeled robots, or `None` for kinematic boxes.
+    pub(super) wheels: Option<WheelSettings>,
+    /// The team that a single strategy commands when there are four seats.
+    pub(super) whole_team: TeamName,
+    /// Whether spawns that a bitmap lacks are placed automatically, instead of being an error.
     pub(super) auto_spawns: bool,
+    /// Spawns that replace those of the map, by the robot's name.
     pub(super) spawns: BTreeMap<String, Spawn>,
+    /// Zones that replace those of the map.
     pub(super) zones: Zones,
+    /// The time and memory that a strategy's process may use.
     pub(super) limits: Limits,
-    /// What the map and the rest give, once a game was made. Copies share it, since it is slow to make.
+    /// The battlefield, once a game has built it. Clones share it, because it is slow to build.
     #[serde(skip)]
-    pub(super) field: Option<Arc<Field>>,
+    pub(super) field: Option<Arc<Battlefield>>,
 }
 
-/// A file's name until it is read, and then its content.
+/// A map or a robot's image. It has a `path` until the file is loaded, and `cells` afterwards.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Bitmap {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// The width that the image stands for, in metres.
     pub real_width: Option<f64>,
+    /// The height that the image stands for, in metres.
     pub real_height: Option<f64>,
-    /// As [`Grid::to_text`](super::grid::Grid::to_text) writes them.
+    /// The pixels, as [`LabelGrid::to_text`](super::label_grid::LabelGrid::to_text) writes them.
     pub cells: Option<String>,
 }
 
-/// Round robots with two wheels, as on a floor.
+/// The parameters of round, differential-drive robots, such as the real ones.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Wheels {
+#[serde(deny_unknown_fields, expecting = "struct Wheels")]
+pub(super) struct WheelSettings {
+    /// The body's radius, in metres.
     pub radius: f64,
+    /// The distance between the wheels, in metres.
     wheelbase: f64,
+    /// A wheel's speed at full command, in metres a second.
     top_speed: f64,
+    /// The highest speed that the safety stage allows, in metres a second.
     pub speed_cap: f64,
+    /// The highest speed at which robots may run into things, in metres a second.
     pub bump_speed: f64,
+    /// The mass, in kilograms.
     pub mass: f64,
+    /// The coefficient of friction between the wheels and the floor.
     traction: f64,
+    /// The edges of the field that have no wall.
     pub open_edges: Vec<Edge>,
 }
 
+/// A team, as the settings name it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Side {
+pub(super) enum TeamName {
     Red,
     Blue,
 }
 
+/// Where a robot starts and respawns, in metres from the map's lower left corner.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Spawn {
     pub x: f64,
     pub y: f64,
-    /// Without one it faces the central zone.
+    /// The heading, in radians. If it is `None`, the robot faces the central zone.
     pub angle: Option<f64>,
 }
 
+/// The zones that the settings give. One that is `None` is left to the map.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Zones {
     #[serde(alias = "center")]
-    centre: Option<Area>,
-    red_reload: Option<Area>,
-    blue_reload: Option<Area>,
+    centre: Option<ZoneRectangle>,
+    red_reload: Option<ZoneRectangle>,
+    blue_reload: Option<ZoneRectangle>,
 }
 
-/// A box around a point.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Area {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
-/// One kind of robot, with its times in ticks.
+/// The abilities of one class of robot, with its times converted to ticks.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Class {
+pub(super) struct ClassStats {
     pub health: i32,
+    /// The health that one hit takes.
     pub damage: i32,
     pub bullets: i32,
-    pub cooldown: f64,
-    pub rebirth: u32,
+    /// The time between shots, in ticks. It need not be whole.
+    pub cooldown_ticks: f64,
+    /// The time from death to respawn, in ticks.
+    pub respawn_ticks: u32,
+}
+
+/// The settings of one class, as the settings file gives them.
+struct ClassSettings {
+    health: i32,
+    damage: i32,
+    bullets: i32,
+    /// The time from death to respawn, in seconds.
+    reborn_time: f64,
+    /// The rate of fire, in shots a second.
+    frequency: f64,
 }
 
 impl Bitmap {
@@ -139,7 +180,7 @@ impl Bitmap {
     }
 }
 
-impl Wheels {
+impl WheelSettings {
     pub fn drive(&self) -> DifferentialDrive {
         let Self { wheelbase, top_speed, traction, .. } = *self;
         DifferentialDrive { wheelbase, top_speed, traction }
@@ -157,45 +198,56 @@ impl Wheels {
 impl Zones {
     pub const KEYS: [&str; 3] = ["centre", "red_reload", "blue_reload"];
 
-    pub fn all(self) -> [Option<Area>; 3] {
+    pub fn all(self) -> [Option<ZoneRectangle>; 3] {
         [self.centre, self.red_reload, self.blue_reload]
     }
 }
 
 impl Settings {
+    /// Converts seconds to the nearest whole number of ticks, but at least one.
     pub(super) fn ticks(&self, seconds: f64) -> u32 {
         ((seconds / self.tick).round() as u32).max(1)
     }
 
-    /// Health, damage and bullets, and then the reborn time and the attack frequency.
-    fn row(&self, kind: Kind) -> ([i32; 3], [f64; 2]) {
+    fn class_settings(&self, kind: Kind) -> ClassSettings {
         match kind {
-            Kind::Infantry => (
-                [self.infantry_hp, self.infantry_attack, self.infantry_bullet_max],
-                [self.infantry_reborn_time, self.infantry_attack_frequency],
-            ),
-            Kind::Hero => (
-                [self.hero_hp, self.hero_attack, self.hero_bullet_max],
-                [self.hero_reborn_time, self.hero_attack_frequency],
-            ),
-            Kind::Sentry => (
-                [self.sentry_hp, self.sentry_attack, self.sentry_bullet_max],
-                [self.sentry_reborn_time, self.sentry_attack_frequency],
-            ),
+            Kind::Infantry => ClassSettings {
+                health: self.infantry_hp,
+                damage: self.infantry_attack,
+                bullets: self.infantry_bullet_max,
+                reborn_time: self.infantry_reborn_time,
+                frequency: self.infantry_attack_frequency,
+            },
+            Kind::Hero => ClassSettings {
+                health: self.hero_hp,
+                damage: self.hero_attack,
+                bullets: self.hero_bullet_max,
+                reborn_time: self.hero_reborn_time,
+                frequency: self.hero_attack_frequency,
+            },
+            Kind::Sentry => ClassSettings {
+                health: self.sentry_hp,
+                damage: self.sentry_attack,
+                bullets: self.sentry_bullet_max,
+                reborn_time: self.sentry_reborn_time,
+                frequency: self.sentry_attack_frequency,
+            },
         }
     }
 
-    pub(super) fn class(&self, kind: Kind) -> Class {
-        let ([health, damage, bullets], [reborn_time, frequency]) = self.row(kind);
-        Class {
+    pub(super) fn class(&self, kind: Kind) -> ClassStats {
+        let ClassSettings { health, damage, bullets, reborn_time, frequency } =
+            self.class_settings(kind);
+        ClassStats {
             health,
             damage,
             bullets,
-            cooldown: 1.0 / frequency / self.tick,
-            rebirth: self.ticks(reborn_time),
+            cooldown_ticks: 1.0 / frequency / self.tick,
+            respawn_ticks: self.ticks(reborn_time),
         }
     }
 
+    /// Returns pairs of a distance in metres and the chance of a hit at that distance.
     fn accuracies(&self) -> [(f64, f64); 6] {
         [
             (1.0, self.attack_accuracy_1m),
@@ -207,15 +259,18 @@ impl Settings {
         ]
     }
 
-    /// The chance of a hit from this many metres.
+    /// Returns the chance of a hit from `distance` metres, by linear interpolation.
     pub(super) fn accuracy(&self, distance: f64) -> f64 {
-        let (table, distance) = (self.accuracies(), (distance / self.range_scale).clamp(1.0, 20.0));
+        let table = self.accuracies();
+        let distance = (distance / self.range_scale).clamp(1.0, 20.0);
         let next = table.partition_point(|(metres, _)| *metres < distance).max(1);
-        let ((near, better), (far, worse)) = (table[next - 1], table[next]);
-        better + (worse - better) * (distance - near) / (far - near)
+        let (near, near_chance) = table[next - 1];
+        let (far, far_chance) = table[next];
+        near_chance + (far_chance - near_chance) * (distance - near) / (far - near)
     }
 
-    /// Robots without wheels are on no floor, so nothing that was measured on one concerns them.
+    /// Applies what was measured on real robots, and stretches the map to the real field. Robots
+    /// without wheels are only ever simulated, so their settings stay as they are.
     pub(super) fn adapt(&mut self, physical: &Physical) {
         let Some(wheels) = &mut self.wheels else { return };
         self.field = None;
@@ -231,22 +286,30 @@ impl Settings {
         }
         wheels.speed_cap = wheels.speed_cap.min(physical.speed_cap.unwrap_or(f64::INFINITY));
         physical.open_edges.iter().for_each(|edges| wheels.open_edges.clone_from(edges));
-        let (old, Some(new)) = (self.map.size(), physical.size) else { return };
-        let (wider, higher) = (new.width / old.width, new.height / old.height);
-        (self.map.real_width, self.map.real_height) = (Some(new.width), Some(new.height));
+        let Some(new) = physical.size else { return };
+        let old = self.map.size();
+        let x_scale = new.width / old.width;
+        let y_scale = new.height / old.height;
+        self.map.real_width = Some(new.width);
+        self.map.real_height = Some(new.height);
         for spawn in self.spawns.values_mut() {
-            (spawn.x, spawn.y) = (spawn.x * wider, spawn.y * higher);
+            spawn.x *= x_scale;
+            spawn.y *= y_scale;
         }
         let Zones { centre, red_reload, blue_reload } = &mut self.zones;
-        for Area { x, y, width, height } in [centre, red_reload, blue_reload].into_iter().flatten()
-        {
-            (*x, *y, *width, *height) = (*x * wider, *y * higher, *width * wider, *height * higher);
+        for zone in [centre, red_reload, blue_reload].into_iter().flatten() {
+            zone.x *= x_scale;
+            zone.y *= y_scale;
+            zone.width *= x_scale;
+            zone.height *= y_scale;
         }
     }
 
+    /// Checks that every value is within its range.
     pub(super) fn check(&self) -> Result<(), Invalid> {
         const SECONDS: &str = "seconds";
-        let (map, robot) = (self.map.size(), self.robot.size());
+        let map = self.map.size();
+        let robot = self.robot.size();
         for (key, value, range, unit) in [
             ("map.real_width", map.width, 0.5..=50.0, "metres"),
             ("map.real_height", map.height, 0.5..=50.0, "metres"),
@@ -267,7 +330,8 @@ impl Settings {
             require_within(key, value, range, unit)?;
         }
         for kind in Kind::ALL {
-            let ([health, damage, bullets], [reborn_time, frequency]) = self.row(kind);
+            let ClassSettings { health, damage, bullets, reborn_time, frequency } =
+                self.class_settings(kind);
             let key = |end: &str| format!("{}_{end}", kind.name());
             require_within(&key("hp"), health, 1.0..=1e6, "")?;
             require_within(&key("attack"), damage, 0.0..=1e6, "")?;
@@ -278,12 +342,13 @@ impl Settings {
         for (metres, chance) in self.accuracies() {
             require_within(&format!("attack_accuracy_{metres}m"), chance, 0.0..=1.0, "parts of 1")?;
         }
-        self.check_places(map)?;
-        self.wheels.iter().try_for_each(Wheels::check)?;
+        self.check_spawns_and_zones(map)?;
+        self.wheels.iter().try_for_each(WheelSettings::check)?;
         self.limits.check()
     }
 
-    fn check_places(&self, map: Size) -> Result<(), Invalid> {
+    /// Checks that each spawn names a robot, and that spawns and zones lie on the map.
+    fn check_spawns_and_zones(&self, map: Size) -> Result<(), Invalid> {
         let on_the_map = |key: &str, x: f64, y: f64| {
             require_within(
                 &format!("{key}.x"),
@@ -298,7 +363,7 @@ impl Settings {
                 "metres from the map's lower edge",
             )
         };
-        let names: [String; 6] = std::array::from_fn(unit_name);
+        let names: [String; UNITS] = std::array::from_fn(unit_name);
         for (name, spawn) in &self.spawns {
             let key = format!("spawns.{name}");
             if !names.contains(name) {
@@ -317,9 +382,8 @@ impl Settings {
             )?;
         }
         for (key, area) in Zones::KEYS.iter().zip(self.zones.all()) {
-            let (key, Some(Area { x, y, width, height })) = (format!("zones.{key}"), area) else {
-                continue;
-            };
+            let Some(ZoneRectangle { x, y, width, height }) = area else { continue };
+            let key = format!("zones.{key}");
             on_the_map(&key, x, y)?;
             Size { width, height }.check(&key)?;
         }

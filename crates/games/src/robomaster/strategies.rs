@@ -1,62 +1,74 @@
-//! RoboMaster's built-in strategies. Each is a tactic for one robot, which a squad gives to all of its own.
+//! RoboMaster's built-in strategies: `idle`, `random` and `scripted`.
+//!
+//! Each is a behaviour for one robot, and a seat runs a separate copy for each robot that it
+//! commands.
 
 use std::time::Duration;
 
 use botfield_core::{Briefing, BuiltIn, Fault, Random, Strategy, Vec2};
 
-use super::field::Field;
-use super::grid::ZONES;
-use super::navigator::{Navigator, rotation_for};
+use super::battlefield::Battlefield;
+use super::label_grid::{CENTRE_ZONE, ZONES, reload_zone};
+use super::local_planner::{LocalPlanner, rotation_for};
 use super::{Action, RoboMaster, Settings, UnitAction, UnitView, View};
 
-pub(super) const ALL: &[BuiltIn<RoboMaster>] =
-    &[("idle", squad::<Idle>), ("random", squad::<Wanderer>), ("scripted", squad::<Soldier>)];
+/// The built-in strategies, by the names that the command line takes.
+pub(super) const ALL: &[BuiltIn<RoboMaster>] = &[
+    ("idle", per_robot::<IdleBehaviour>),
+    ("random", per_robot::<RandomBehaviour>),
+    ("scripted", per_robot::<ScriptedBehaviour>),
+];
 
-struct Situation<'a> {
-    rules: &'a Settings,
-    field: &'a Field,
+/// What one robot knows when it decides.
+struct BehaviourInput<'a> {
+    settings: &'a Settings,
+    field: &'a Battlefield,
     view: &'a View,
     me: &'a UnitView,
 }
 
-trait Tactic: Default + Send + 'static {
-    /// Does before the match what would be too slow for a tick.
-    fn prepare(_: &Field) {}
+/// The controller of a single robot.
+trait Behaviour: Default + Send + 'static {
+    /// Does, before the match, any work that would be too slow for a tick.
+    fn prepare(_: &Battlefield) {}
 
-    /// The velocity and the rotation, and whether to attack.
-    fn play(&mut self, now: &Situation<'_>, random: &mut Random) -> ([f64; 2], bool);
+    /// Returns `[velocity, rotation]` for this tick, and whether to attack.
+    fn play(&mut self, input: &BehaviourInput<'_>, random: &mut Random) -> ([f64; 2], bool);
 }
 
+/// A strategy that runs one behaviour for each of the seat's robots.
 #[derive(Default)]
-struct Squad<T> {
-    members: Vec<(usize, T)>,
-    rules: Option<Settings>,
+struct PerRobotStrategy<T> {
+    /// Each robot's id, with its behaviour.
+    robots: Vec<(usize, T)>,
+    /// The match's settings, or `None` before it starts.
+    settings: Option<Settings>,
     random: Random,
 }
 
-fn squad<T: Tactic>() -> Box<dyn Strategy<RoboMaster>> {
-    Box::new(Squad::<T>::default())
+fn per_robot<T: Behaviour>() -> Box<dyn Strategy<RoboMaster>> {
+    Box::new(PerRobotStrategy::<T>::default())
 }
 
-impl<T: Tactic> Strategy<RoboMaster> for Squad<T> {
+impl<T: Behaviour> Strategy<RoboMaster> for PerRobotStrategy<T> {
     fn start(&mut self, briefing: &Briefing<'_, RoboMaster>) -> Result<(), Fault> {
         briefing.rules.field.iter().for_each(|field| T::prepare(field));
-        self.members = briefing.units.iter().map(|id| (*id, T::default())).collect();
-        (self.rules, self.random) =
-            (Some(briefing.rules.clone()), Random::new(briefing.seed.into(), "tactic"));
+        self.robots = briefing.units.iter().map(|id| (*id, T::default())).collect();
+        self.settings = Some(briefing.rules.clone());
+        self.random = Random::new(briefing.seed.into(), "tactic");
         Ok(())
     }
 
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
-        let Some(rules @ Settings { field: Some(field), .. }) = &self.rules else {
+        let Some(settings @ Settings { field: Some(field), .. }) = &self.settings else {
             return Ok(true);
         };
-        action.units.reserve(self.members.len());
-        for (id, tactic) in &mut self.members {
+        action.units.reserve(self.robots.len());
+        for (id, behaviour) in &mut self.robots {
             if let Some(me) = view.unit(*id).filter(|me| me.is_alive) {
                 let (motion, attack) =
-                    tactic.play(&Situation { rules, field, view, me }, &mut self.random);
+                    behaviour.play(&BehaviourInput { settings, field, view, me }, &mut self.random);
                 action.units.push(UnitAction::new(*id, motion, attack));
             }
         }
@@ -64,26 +76,28 @@ impl<T: Tactic> Strategy<RoboMaster> for Squad<T> {
     }
 }
 
+/// Stands still and never fires.
 #[derive(Default)]
-struct Idle;
+struct IdleBehaviour;
 
-impl Tactic for Idle {
-    fn play(&mut self, _: &Situation<'_>, _: &mut Random) -> ([f64; 2], bool) {
+impl Behaviour for IdleBehaviour {
+    fn play(&mut self, _: &BehaviourInput<'_>, _: &mut Random) -> ([f64; 2], bool) {
         Default::default()
     }
 }
 
-/// Draws a new action about twice a second.
+/// Picks a new random action about twice a second.
 #[derive(Default)]
-struct Wanderer {
+struct RandomBehaviour {
     action: ([f64; 2], bool),
+    /// The match time at which the next action is picked, in seconds.
     until: f64,
 }
 
-impl Tactic for Wanderer {
-    fn play(&mut self, now: &Situation<'_>, random: &mut Random) -> ([f64; 2], bool) {
-        if now.view.time >= self.until {
-            self.until = now.view.time + random.between(0.2, 0.8);
+impl Behaviour for RandomBehaviour {
+    fn play(&mut self, input: &BehaviourInput<'_>, random: &mut Random) -> ([f64; 2], bool) {
+        if input.view.time >= self.until {
+            self.until = input.view.time + random.between(0.2, 0.8);
             self.action =
                 ([random.between(-1.0, 1.0), random.between(-1.0, 1.0)], random.chance(0.5));
         }
@@ -91,59 +105,76 @@ impl Tactic for Wanderer {
     }
 }
 
-/// Takes the centre, fires when it is likely to hit, and goes to reload when it is empty or badly hurt.
+/// Takes the centre, fires when a hit is likely, and goes to reload when it is out of bullets or
+/// badly hurt.
 #[derive(Default)]
-struct Soldier {
-    navigator: Navigator,
+struct ScriptedBehaviour {
+    planner: LocalPlanner,
 }
 
-impl Tactic for Soldier {
-    fn prepare(field: &Field) {
-        field.work_out(&field.to_zones);
+impl Behaviour for ScriptedBehaviour {
+    fn prepare(field: &Battlefield) {
+        field.precompute(&field.to_zones);
     }
 
     fn play(
         &mut self,
-        &Situation { rules, field, view, me }: &Situation<'_>,
+        &BehaviourInput { settings, field, view, me }: &BehaviourInput<'_>,
         random: &mut Random,
     ) -> ([f64; 2], bool) {
-        const HURT: f64 = 0.3;
-        const WORTH_A_BULLET: f64 = 0.5;
-        let (place, gauges, home) =
-            (me.pose.position(), me.gauges.unwrap_or_default(), 1 + me.team);
-        let is_hurt = f64::from(gauges.health) < HURT * f64::from(gauges.max_health);
+        /// The robot retreats when its health falls below this fraction.
+        const RETREAT_HEALTH: f64 = 0.3;
+        /// The robot fires only if the chance of a hit is at least this.
+        const MIN_HIT_CHANCE: f64 = 0.5;
+        /// The robot must be this far inside the zone, or this near the goal, in robot radii.
+        const ARRIVAL_MARGIN: f64 = 0.3;
+        /// The robot need not come nearer to the goal than this, in robot radii.
+        const GOAL_RADIUS: f64 = 1.3;
+        /// A robot that is nearer to the goal blocks this one from this close, in robot radii.
+        const BLOCKING_DISTANCE: f64 = 3.0;
+
+        let position = me.pose.position();
+        let gauges = me.gauges.unwrap_or_default();
+        let own_reload_zone = reload_zone(me.team);
+        let is_hurt = f64::from(gauges.health) < RETREAT_HEALTH * f64::from(gauges.max_health);
         let is_empty = gauges.bullets == 0 && gauges.max_bullets > 0;
-        let is_retreating = (is_hurt || is_empty) && !field.zones[home].is_empty();
+        let is_retreating = (is_hurt || is_empty) && !field.zones[own_reload_zone].is_empty();
         let others = view.units.iter().filter(|other| other.id != me.id);
         let enemies = others
             .clone()
             .filter(|other| other.team != me.team && other.is_alive)
             .map(|enemy| enemy.pose.position());
         let in_range = enemies.filter(|enemy| {
-            rules.accuracy(enemy.distance(place)) >= WORTH_A_BULLET && field.is_clear(place, *enemy)
+            settings.accuracy(enemy.distance(position)) >= MIN_HIT_CHANCE
+                && field.is_clear(position, *enemy)
         });
-        let target = in_range.min_by(|a, b| a.distance(place).total_cmp(&b.distance(place)));
+        let target = in_range.min_by(|a, b| a.distance(position).total_cmp(&b.distance(position)));
 
-        let zone = if is_retreating { home } else { 0 };
-        let (flow, reach) = (&field.to_zones[zone], field.ways.reach);
-        let is_inside = |offset: &Vec2| field.plan.at(place + *offset * 0.3 * reach) == ZONES[zone];
-        // It goes on toward the middle while it can, to leave room for those behind it.
-        let left = place.distance(flow.goal);
-        let bars_the_way = |other: &UnitView| {
-            other.pose.position().distance(place) < 3.0 * reach
-                && other.pose.position().distance(flow.goal) < left
+        let zone = if is_retreating { own_reload_zone } else { CENTRE_ZONE };
+        let cost_field = &field.to_zones[zone];
+        let robot_radius = field.nav_grid.robot_radius;
+        let is_inside = |offset: &Vec2| {
+            field.occupancy.at(position + *offset * ARRIVAL_MARGIN * robot_radius) == ZONES[zone]
         };
-        let is_deep_enough = left < 1.3 * reach || others.clone().any(bars_the_way);
+        // The robot drives on toward the zone's middle, to leave room for those behind it.
+        let goal_distance = position.distance(cost_field.goal);
+        let is_blocking = |other: &UnitView| {
+            other.pose.position().distance(position) < BLOCKING_DISTANCE * robot_radius
+                && other.pose.position().distance(cost_field.goal) < goal_distance
+        };
+        let is_deep_enough =
+            goal_distance < GOAL_RADIUS * robot_radius || others.clone().any(is_blocking);
         let has_arrived = (is_deep_enough
             && [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y].iter().all(is_inside))
-            || left < 0.3 * reach;
+            || goal_distance < ARRIVAL_MARGIN * robot_radius;
         let motion = if has_arrived {
             [0.0, target.map_or(0.0, |target| rotation_for(me.pose.turn_toward(target)))]
         } else {
-            self.navigator.steer(
-                (rules, field),
+            self.planner.steer(
+                settings,
+                field,
                 me.pose,
-                flow,
+                cost_field,
                 others.map(|other| other.pose.position()),
                 random,
             )

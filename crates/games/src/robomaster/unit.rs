@@ -1,85 +1,98 @@
-//! One robot's state under the rules.
+//! One robot's state under the rules: its health, bullets, timers and whether it is alive.
 
 use botfield_core::{ShotStatistics, Vec2};
 
-use super::settings::Class;
+use super::settings::ClassStats;
 
+/// Where a robot is in the cycle of death and respawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Life {
+pub(super) enum LifeState {
     Alive,
-    /// With the first tick at which it may be back.
+    /// The robot was killed, and may respawn at tick `until` at the earliest.
     Dead {
         until: u32,
     },
-    /// It is put on its spawn in this tick.
-    Returning,
-    /// Its strategy failed.
+    /// The robot is at its spawn, and comes alive at the end of this tick.
+    Respawning,
+    /// The robot's strategy failed, so it is out for the rest of the match.
     Forfeited,
 }
 
+/// The state of one robot, apart from its pose, which the physics holds.
 #[derive(Debug, Clone)]
-pub(super) struct Unit {
-    pub class: Class,
-    pub life: Life,
+pub(super) struct UnitState {
+    pub class: ClassStats,
+    pub life: LifeState,
     pub health: i32,
     pub bullets: i32,
-    /// The tick from which it can attack again.
+    /// The first tick at which the robot can attack again.
     pub ready_at: u32,
-    /// The part of a tick by which that comes after its cooldown's end.
-    pub lateness: f64,
-    /// Ticks that it has stayed in its reload zone.
-    pub loading: u32,
-    /// The letter of the map under it.
-    pub ground: u8,
+    /// The fraction of a tick by which `ready_at` was rounded up.
+    pub cooldown_rounding: f64,
+    /// For how many ticks in a row the robot has been in its reload zone.
+    pub ticks_in_reload: u32,
+    /// The label of the map cell under the robot. It may be 0 outside zones, and is 0 while the
+    /// robot is dead.
+    pub zone_label: u8,
     pub ticks_in_centre: u32,
-    pub is_benched: bool,
+    /// Whether the body is parked outside the map, as a dead robot without wheels is.
+    pub is_parked: bool,
     pub shooting: ShotStatistics,
-    pub last_shot: Option<Shot>,
+    pub last_shot: Option<LastShot>,
 }
 
+/// A robot's latest shot, which is kept in order to draw it.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Shot {
+pub(super) struct LastShot {
     pub tick: u32,
-    /// Where its target was.
-    pub at: Vec2,
+    /// Where the target was when the shot was fired.
+    pub target_position: Vec2,
     pub is_hit: bool,
 }
 
-impl Unit {
-    pub fn new(class: Class) -> Self {
+impl UnitState {
+    pub fn new(class: ClassStats) -> Self {
         Self {
             class,
-            life: Life::Alive,
+            life: LifeState::Alive,
             health: class.health,
             bullets: class.bullets,
             ready_at: 0,
-            lateness: 0.0,
-            loading: 0,
-            ground: 0,
+            cooldown_rounding: 0.0,
+            ticks_in_reload: 0,
+            zone_label: 0,
             ticks_in_centre: 0,
-            is_benched: false,
+            is_parked: false,
             shooting: ShotStatistics::default(),
             last_shot: None,
         }
     }
 
     pub fn is_alive(&self) -> bool {
-        self.life == Life::Alive
+        self.life == LifeState::Alive
     }
 
-    /// In a burst the parts of ticks add up, so that the rate is the stated one.
+    /// Spends a bullet and starts the cooldown. In continuous fire, each cooldown makes up for the
+    /// rounding of the last, so that the average rate is exact.
     pub fn fire(&mut self, tick: u32) {
-        let ticks = self.class.cooldown - if tick == self.ready_at { self.lateness } else { 0.0 };
+        let ticks = self.class.cooldown_ticks
+            - if tick == self.ready_at { self.cooldown_rounding } else { 0.0 };
+        // The small term keeps a rounding error from adding a tick.
         let whole = (ticks - 1e-9).ceil().max(1.0);
-        (self.bullets, self.ready_at, self.lateness) =
-            (self.bullets - 1, tick + whole as u32, (whole - ticks).min(1.0));
+        self.bullets -= 1;
+        self.ready_at = tick + whole as u32;
+        self.cooldown_rounding = (whole - ticks).min(1.0);
     }
 
+    /// Restores full health and bullets.
     pub fn refill(&mut self) {
-        (self.health, self.bullets, self.loading) = (self.class.health, self.class.bullets, 0);
+        self.health = self.class.health;
+        self.bullets = self.class.bullets;
+        self.ticks_in_reload = 0;
     }
 
-    /// Bits 0-3 are a bar of health, bit 4 is death, and bits 5-7 the team counted from 1.
+    /// Returns the LED pattern. Bits 0-3 are a health bar, bit 4 is set unless the robot is alive,
+    /// and bits 5-7 hold the team, counted from 1.
     pub fn leds(&self, team: usize) -> u8 {
         let quarters =
             (0..4).filter(|quarter| 4 * self.health > quarter * self.class.health).count();

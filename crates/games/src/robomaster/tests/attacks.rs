@@ -1,65 +1,81 @@
+//! Tests of targeting, damage, reloading, death and respawning.
+
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use super::*;
 
 #[test]
 fn each_class_has_its_health_damage_rate_and_bullets() {
-    // In two seconds: 4 shots of 10, 1 of 50, and 10 of 10.
+    // In two seconds the infantry fires 4 shots of 10 damage, the hero 1 of 50, and the sentry
+    // 10 of 10.
     for (id, health, bullets, shots, damage, cooldown) in
         [(0, 300, 100, 4, 40, 0.45), (1, 300, 10, 1, 50, 1.95), (2, 700, 800, 10, 100, 0.15)]
     {
-        let mut bout = Bout::new(HALL, &[(id, [2.0, 2.0, 0.0]), (5, [4.0, 2.0, 0.0])], SURE);
-        assert_eq!((bout.gauges(id).health, bout.gauges(id).bullets), (health, bullets));
-        assert!((bout.attack(1, id).gauges(id).cooldown - cooldown).abs() < 1e-9);
-        assert_eq!(bout.attack(39, id).gauges(id).bullets, bullets - shots);
-        assert_eq!(bout.gauges(5).health, 700 - damage);
+        let mut test_match =
+            TestMatch::new(OPEN_MAP, &[(id, [2.0, 2.0, 0.0]), (5, [4.0, 2.0, 0.0])], ALWAYS_HIT);
+        assert_eq!(
+            (test_match.gauges(id).health, test_match.gauges(id).bullets),
+            (health, bullets)
+        );
+        assert!((test_match.attack(1, id).gauges(id).cooldown - cooldown).abs() < 1e-9);
+        assert_eq!(test_match.attack(39, id).gauges(id).bullets, bullets - shots);
+        assert_eq!(test_match.gauges(5).health, 700 - damage);
     }
 }
 
 #[test]
-fn the_target_is_the_enemy_in_the_clear_that_is_most_nearly_ahead_however_far_or_behind() {
+fn the_target_is_the_enemy_in_line_of_sight_that_is_closest_in_angle() {
     let hurt = |cells, angle| {
-        let places = [
+        let spawns = [
             (0, [4.0, 5.0, angle]),
             (1, [4.0, 4.0, 0.0]),
             (3, [8.0, 5.0, 0.0]),
             (4, [4.5, 2.0, 0.0]),
             (5, [3.0, 5.0, 0.0]),
         ];
-        let mut bout = Bout::new(cells, &places, SURE);
-        bout.attack(1, 0);
+        let mut test_match = TestMatch::new(cells, &spawns, ALWAYS_HIT);
+        test_match.attack(1, 0);
         (0..6)
-            .filter(|id| bout.gauges(*id).health < bout.gauges(*id).max_health)
+            .filter(|id| test_match.gauges(*id).health < test_match.gauges(*id).max_health)
             .collect::<Vec<_>>()
     };
     assert_eq!(
-        [hurt(HALL, 0.0), hurt(WALLED, 0.0), hurt(HALL, -FRAC_PI_2), hurt(HALL, 3.0)],
+        [
+            hurt(OPEN_MAP, 0.0),
+            hurt(WALLED_MAP, 0.0),
+            hurt(OPEN_MAP, -FRAC_PI_2),
+            hurt(OPEN_MAP, 3.0)
+        ],
         [[3], [4], [4], [5]]
     );
-    let mut behind = Bout::new(WALLED, &[(0, [4.0, 5.5, 0.0]), (3, [2.0, 5.5, 0.0])], SURE);
+    let mut behind =
+        TestMatch::new(WALLED_MAP, &[(0, [4.0, 5.5, 0.0]), (3, [2.0, 5.5, 0.0])], ALWAYS_HIT);
     assert_eq!(behind.attack(1, 0).gauges(3).health, 290);
 }
 
 #[test]
-fn a_robot_that_is_turning_attacks_the_enemy_that_it_points_at_and_not_the_one_it_would_stop_at() {
-    let places = [(0, [8.0, 2.0, 0.0]), (3, [10.0, 2.0, 0.0]), (4, [8.0, 4.0, 0.0])];
-    let bout = Bout::new(HALL, &places, SURE);
-    let mut game = RoboMaster::new(bout.0.game().settings().clone(), 6).unwrap();
+fn a_turning_robot_aims_with_its_actual_heading_and_not_its_predicted_one() {
+    let spawns = [(0, [8.0, 2.0, 0.0]), (3, [10.0, 2.0, 0.0]), (4, [8.0, 4.0, 0.0])];
+    let test_match = TestMatch::new(OPEN_MAP, &spawns, ALWAYS_HIT);
+    let mut game = RoboMaster::new(test_match.0.game().settings().clone(), 6).unwrap();
     game.reset(1).unwrap();
-    let mut sensed = bout.0.sensed().clone();
-    (sensed.bodies[0].pose.angle, sensed.bodies[0].lead) = (1.0, 1.0);
+    let mut sensed = test_match.0.sensed().clone();
+    // The robot is predicted to turn by a radian, but still points along the x axis.
+    sensed.bodies[0].pose.angle = 1.0;
+    sensed.bodies[0].lead = 1.0;
     game.attack(0, &sensed);
     assert_eq!([3, 4].map(|id| game.units[id].class.health - game.units[id].health), [10, 0]);
 }
 
 #[test]
 fn with_no_target_or_no_bullet_nothing_is_fired_and_a_miss_costs_as_much_as_a_hit() {
-    let hidden = Bout::new(WALLED, &[(0, [4.0, 5.5, 0.0])], "").attack(1, 0).gauges(0);
+    let hidden = TestMatch::new(WALLED_MAP, &[(0, [4.0, 5.5, 0.0])], "").attack(1, 0).gauges(0);
     assert_eq!((hidden.bullets, hidden.cooldown), (100, 0.0));
-    let mut far = Bout::new(HALL, &[(1, [0.5, 5.5, 0.0])], "");
+    let mut far = TestMatch::new(OPEN_MAP, &[(1, [0.5, 5.5, 0.0])], "");
     assert_eq!((far.attack(1, 1).gauges(1).bullets, far.gauges(3).health), (9, 300));
     assert!(far.gauges(1).cooldown > 1.9);
-    let mut near = Bout::new(HALL, &[(1, [2.0, 2.0, 0.0]), (5, [3.0, 2.0, 0.0])], SURE);
+    let mut near =
+        TestMatch::new(OPEN_MAP, &[(1, [2.0, 2.0, 0.0]), (5, [3.0, 2.0, 0.0])], ALWAYS_HIT);
     assert_eq!((near.attack(600, 1).gauges(1).bullets, near.gauges(5).health), (0, 200));
 }
 
@@ -82,89 +98,103 @@ fn hit_rates_match_the_table() {
         (21.0, 0.0),
     ];
     for (metres, chance) in table {
-        let mut bout =
-            Bout::new(HALL, &[(2, [1.5, 1.5, 0.0]), (5, [1.5 + metres, 1.5, 0.0])], settings);
-        assert!((bout.0.game().settings.accuracy(metres) - chance).abs() < 1e-12);
-        let hits = 1_000_000 - bout.attack(SHOTS as u32, 2).gauges(5).health;
+        let mut test_match = TestMatch::new(
+            OPEN_MAP,
+            &[(2, [1.5, 1.5, 0.0]), (5, [1.5 + metres, 1.5, 0.0])],
+            settings,
+        );
+        assert!((test_match.0.game().settings.accuracy(metres) - chance).abs() < 1e-12);
+        let hits = 1_000_000 - test_match.attack(SHOTS as u32, 2).gauges(5).health;
         let four_deviations = 4.0 * (chance * (1.0 - chance) / f64::from(SHOTS)).sqrt();
         assert!(
             (f64::from(hits) / f64::from(SHOTS) - chance).abs() <= four_deviations,
             "{hits} from {metres} m"
         );
-        assert_eq!(bout.gauges(2).bullets, 100_000 - SHOTS);
+        assert_eq!(test_match.gauges(2).bullets, 100_000 - SHOTS);
     }
 }
 
 #[test]
-fn two_seconds_on_end_in_ones_own_zone_refill_bullets_and_health() {
-    let mut bout = Bout::new(HALL, &[(0, [1.05, 0.5, 0.0]), (3, [3.0, 0.5, PI])], SURE);
-    bout.play(1, &[(0, [0.0; 2], true), (3, [0.0; 2], true)]);
-    let state = |bout: &mut Bout| (bout.gauges(0).health, bout.gauges(0).bullets);
-    assert_eq!(state(bout.drive(1, 0, [-1.0, 0.0]).wait(38).drive(1, 0, [1.0, 0.0])), (290, 99));
-    assert_eq!(state(bout.drive(1, 0, [-1.0, 0.0]).wait(38)), (290, 99));
-    assert_eq!(state(bout.wait(1)), (300, 100));
-    let mut intruder = Bout::new(HALL, &[(0, [23.5, 0.5, 0.0])], "");
+fn two_unbroken_seconds_in_the_teams_reload_zone_refill_bullets_and_health() {
+    let mut test_match =
+        TestMatch::new(OPEN_MAP, &[(0, [1.05, 0.5, 0.0]), (3, [3.0, 0.5, PI])], ALWAYS_HIT);
+    test_match.play(1, &[(0, [0.0; 2], true), (3, [0.0; 2], true)]);
+    let state =
+        |test_match: &mut TestMatch| (test_match.gauges(0).health, test_match.gauges(0).bullets);
+    assert_eq!(
+        state(test_match.drive(1, 0, [-1.0, 0.0]).wait(38).drive(1, 0, [1.0, 0.0])),
+        (290, 99)
+    );
+    assert_eq!(state(test_match.drive(1, 0, [-1.0, 0.0]).wait(38)), (290, 99));
+    assert_eq!(state(test_match.wait(1)), (300, 100));
+    let mut intruder = TestMatch::new(OPEN_MAP, &[(0, [23.5, 0.5, 0.0])], "");
     assert_eq!(intruder.attack(1, 0).wait(100).gauges(0).bullets, 99);
 }
 
 #[test]
-fn a_killed_robot_is_gone_for_its_reborn_time_and_then_back_at_its_spawn_as_new() {
-    let mut bout = Bout::new(
-        HALL,
+fn a_killed_robot_respawns_with_full_health_after_its_reborn_time() {
+    let mut test_match = TestMatch::new(
+        OPEN_MAP,
         &[(1, [2.0, 2.0, 0.0]), (3, [4.0, 2.0, PI])],
-        &format!("{SURE}infantry_hp: 50"),
+        &format!("{ALWAYS_HIT}infantry_hp: 50"),
     );
-    bout.play(10, &[(3, [-1.0, 0.0], true)]).attack(1, 1);
+    test_match.play(10, &[(3, [-1.0, 0.0], true)]).attack(1, 1);
     assert_eq!(
-        (bout.unit(3).is_alive, bout.gauges(3).rebirth, bout.0.view(1).unit(3)),
+        (test_match.unit(3).is_alive, test_match.gauges(3).rebirth, test_match.0.view(1).unit(3)),
         (false, 10.0, None)
     );
-    bout.play(199, &[(3, [1.0; 2], true)]);
-    assert_eq!((bout.unit(3).is_alive, bout.gauges(1).health), (false, 290));
-    bout.wait(1).assert_at(3, [4.0, 2.0, PI]);
+    test_match.play(199, &[(3, [1.0; 2], true)]);
+    assert_eq!((test_match.unit(3).is_alive, test_match.gauges(1).health), (false, 290));
+    test_match.wait(1).assert_at(3, [4.0, 2.0, PI]);
     assert_eq!(
-        (bout.unit(3).is_alive, bout.gauges(3).health, bout.gauges(3).bullets),
+        (test_match.unit(3).is_alive, test_match.gauges(3).health, test_match.gauges(3).bullets),
         (true, 50, 100)
     );
 }
 
 #[test]
-fn the_dead_are_in_no_ones_way_and_wait_while_their_spawn_is_taken() {
-    let mut bout = Bout::new(
-        HALL,
+fn a_dead_robot_blocks_no_one_and_waits_while_its_spawn_is_occupied() {
+    let mut test_match = TestMatch::new(
+        OPEN_MAP,
         &[(1, [2.0, 2.0, 0.0]), (3, [4.02, 2.0, 0.0])],
-        &format!("{SURE}infantry_hp: 50"),
+        &format!("{ALWAYS_HIT}infantry_hp: 50"),
     );
-    bout.attack(1, 1).drive(20, 1, [1.0, 0.0]).assert_at(1, [4.0, 2.0, 0.0]);
-    assert!(!bout.wait(300).drive(6, 1, [1.0, 0.0]).unit(3).is_alive);
-    assert!(bout.wait(1).unit(3).is_alive);
+    test_match.attack(1, 1).drive(20, 1, [1.0, 0.0]).assert_at(1, [4.0, 2.0, 0.0]);
+    assert!(!test_match.wait(300).drive(6, 1, [1.0, 0.0]).unit(3).is_alive);
+    assert!(test_match.wait(1).unit(3).is_alive);
 }
 
 #[test]
 fn two_can_kill_each_other_in_one_tick() {
-    let mut bout = Bout::new(
-        HALL,
+    let mut test_match = TestMatch::new(
+        OPEN_MAP,
         &[(1, [2.0, 2.0, 0.0]), (4, [4.0, 2.0, 3.0])],
-        &format!("{SURE}hero_hp: 50"),
+        &format!("{ALWAYS_HIT}hero_hp: 50"),
     );
-    assert_eq!(bout.play(1, &[(1, [0.0; 2], true), (4, [0.0; 2], true)]).scores(), [20, 20]);
+    assert_eq!(test_match.play(1, &[(1, [0.0; 2], true), (4, [0.0; 2], true)]).scores(), [20, 20]);
 }
 
 #[test]
 fn a_rate_that_is_no_whole_number_of_ticks_is_kept() {
     for rate in [3, 8, 15] {
-        let mut bout =
-            Bout::new(HALL, &[(2, [1.5, 5.5, 0.0])], &format!("sentry_attack_frequency: {rate}"));
-        assert_eq!(bout.attack(200, 2).gauges(2).bullets, 800 - 10 * rate);
+        let mut test_match = TestMatch::new(
+            OPEN_MAP,
+            &[(2, [1.5, 5.5, 0.0])],
+            &format!("sentry_attack_frequency: {rate}"),
+        );
+        assert_eq!(test_match.attack(200, 2).gauges(2).bullets, 800 - 10 * rate);
     }
 }
 
 #[test]
 fn the_dead_see_no_one() {
-    let mut bout = Bout::new(
-        HALL,
+    let mut test_match = TestMatch::new(
+        OPEN_MAP,
         &[(1, [2.0, 2.0, 0.0]), (3, [4.0, 2.0, 0.0])],
-        &format!("{SURE}infantry_hp: 50"),
+        &format!("{ALWAYS_HIT}infantry_hp: 50"),
     );
-    assert_eq!([bout.0.view(3).units.len(), bout.attack(1, 1).0.view(3).units.len()], [2, 1]);
+    assert_eq!(
+        [test_match.0.view(3).units.len(), test_match.attack(1, 1).0.view(3).units.len()],
+        [2, 1]
+    );
 }

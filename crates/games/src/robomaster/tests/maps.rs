@@ -1,3 +1,6 @@
+//! Tests of loading maps from bitmaps and ROS files, and of the errors for maps that can't be
+//! played.
+
 use std::path::Path;
 
 use botfield_core::Vec2;
@@ -5,11 +8,12 @@ use image::{Rgba, RgbaImage};
 
 use super::*;
 
-const SPAWNS: [[u8; 3]; 6] =
+/// The colour of each robot's spawn pixel, by id.
+const SPAWN_COLOURS: [[u8; 3]; 6] =
     [[255, 0, 0], [255, 160, 160], [255, 176, 176], [0, 0, 255], [160, 160, 255], [176, 176, 255]];
 
-/// 60 × 40, with a wall, the three zones, and the spawns at x = 5 and 54.
-fn painted() -> RgbaImage {
+/// Returns a map of 60 × 40 pixels with a wall, the three zones, and spawns in columns 5 and 54.
+fn sample_map() -> RgbaImage {
     let mut picture = RgbaImage::from_fn(60, 40, |x, y| match (x, y) {
         (15, 0..10) => Rgba([0, 0, 0, 255]),
         (25..35, 15..25) => Rgba([0, 255, 0, 255]),
@@ -17,7 +21,7 @@ fn painted() -> RgbaImage {
         (50..60, 0..5) => Rgba([0, 255, 255, 255]),
         _ => Rgba([255; 4]),
     });
-    for (id, [red, green, blue]) in (0..).zip(SPAWNS) {
+    for (id, [red, green, blue]) in (0..).zip(SPAWN_COLOURS) {
         picture.put_pixel(5 + 49 * (id / 3), 10 + 10 * (id % 3), Rgba([red, green, blue, 255]));
     }
     picture
@@ -35,32 +39,36 @@ fn load_picture(picture: &RgbaImage, name: &str) -> Result<RoboMaster> {
 
 #[test]
 fn a_bitmap_loads_alike_as_png_or_bmp_with_alpha_or_with_colours_that_are_a_little_off() {
-    let clean = load_picture(&painted(), "a.png").unwrap();
+    let clean = load_picture(&sample_map(), "a.png").unwrap();
     let field = &clean.field;
-    assert_eq!((field.size.width, field.size.height, field.plan.grid.width), (12.0, 8.0, 1200));
+    assert_eq!(
+        (field.size.width, field.size.height, field.occupancy.grid.width),
+        (12.0, 8.0, 1200)
+    );
     assert!(field.spawns[4].position().distance(Vec2::new(10.9, 3.9)) < 1e-9);
-    let grounds = [(3.1, 7.0), (6.0, 4.0), (1.1, 1.9), (11.0, 7.5), (1.1, 5.9)]
-        .map(|place| field.plan.at(place.into()));
-    assert_eq!(&grounds, b"#crb.", "a spawn in a zone leaves no hole in it");
+    let labels = [(3.1, 7.0), (6.0, 4.0), (1.1, 1.9), (11.0, 7.5), (1.1, 5.9)]
+        .map(|position| field.occupancy.at(position.into()));
+    assert_eq!(&labels, b"#crb.", "a spawn in a zone leaves no hole in it");
 
     let changed = |change: fn(u32, [u8; 4]) -> [u8; 4]| {
-        RgbaImage::from_fn(60, 40, |x, y| Rgba(change(x + y, painted().get_pixel(x, y).0)))
+        RgbaImage::from_fn(60, 40, |x, y| Rgba(change(x + y, sample_map().get_pixel(x, y).0)))
     };
     let transparent = changed(|_, pixel| if pixel == [255; 4] { [0; 4] } else { pixel });
     let no_alpha = changed(|_, [red, green, blue, _]| [red, green, blue, 0]);
-    let off = changed(|place, pixel| {
-        pixel.map(
-            |level| if place % 2 == 0 { level.saturating_sub(6) } else { level.saturating_add(6) },
-        )
-    });
+    let off =
+        changed(|diagonal, pixel| {
+            pixel.map(|level| {
+                if diagonal % 2 == 0 { level.saturating_sub(6) } else { level.saturating_add(6) }
+            })
+        });
     let smoothed =
         changed(
-            |place, pixel| {
-                if pixel == [255; 4] && place % 7 == 0 { [180, 180, 180, 255] } else { pixel }
+            |diagonal, pixel| {
+                if pixel == [255; 4] && diagonal % 7 == 0 { [180, 180, 180, 255] } else { pixel }
             },
         );
     for (picture, name) in [
-        (painted(), "a.BMP"),
+        (sample_map(), "a.BMP"),
         (transparent, "b.png"),
         (no_alpha, "c.bmp"),
         (off, "d.png"),
@@ -76,7 +84,8 @@ fn a_bitmap_loads_alike_as_png_or_bmp_with_alpha_or_with_colours_that_are_a_litt
 
 #[test]
 fn a_bitmap_with_a_palette_loads() {
-    let (picture, mut palette) = (painted(), Vec::new());
+    let picture = sample_map();
+    let mut palette = Vec::new();
     let mut index_of = |Rgba([red, green, blue, _]): Rgba<u8>| {
         let entry = [blue, green, red, 0];
         palette
@@ -89,6 +98,7 @@ fn a_bitmap_with_a_palette_loads() {
         .flat_map(|y| (0..60).map(move |x| (x, y)))
         .map(|(x, y)| index_of(*picture.get_pixel(x, y)))
         .collect();
+    // This writes an 8-bit BMP by hand. Its headers take 54 bytes, and its pixels 2400.
     let start = 54 + 4 * palette.len() as u32;
     let header =
         [start + 2400, 0, start, 40, 60, 40, 1 | 8 << 16, 0, 2400, 0, 0, palette.len() as u32, 0];
@@ -107,18 +117,18 @@ fn a_bitmap_with_a_palette_loads() {
 
 #[test]
 fn a_missing_or_doubled_spawn_is_named_with_its_pixel() {
-    let complaint = |x, y, colour| {
-        let mut picture = painted();
+    let error_with_pixel = |x, y, colour| {
+        let mut picture = sample_map();
         picture.put_pixel(x, y, Rgba(colour));
         load_picture(&picture, "a.png").unwrap_err().to_string()
     };
-    let doubled = complaint(7, 3, [160, 160, 255, 255]);
+    let doubled = error_with_pixel(7, 3, [160, 160, 255, 255]);
     assert!(
         doubled
             .contains("a.png: the spawn of blue hero (#A0A0FF) is on 2 pixels: (7, 3), (54, 20)"),
         "{doubled}"
     );
-    let missing = complaint(5, 30, [255, 205, 205, 255]);
+    let missing = error_with_pixel(5, 30, [255, 205, 205, 255]);
     assert!(
         missing.contains("the spawn of red sentry (#FFB0B0) is missing")
             && missing.contains("#FFCDCD, on pixel (5, 30)"),
@@ -127,14 +137,15 @@ fn a_missing_or_doubled_spawn_is_named_with_its_pixel() {
 }
 
 #[test]
-fn the_three_yaml_files_and_two_bitmaps_load_as_their_users_have_them() {
+fn the_files_of_rm_simple_simulator_load_unchanged() {
     let root = tempfile::tempdir().unwrap();
     let folder = root.path().join("resources");
     std::fs::create_dir(&folder).unwrap();
-    painted().save(folder.join("Map.bmp")).unwrap();
+    sample_map().save(folder.join("Map.bmp")).unwrap();
     RgbaImage::from_fn(4, 2, |x, _| Rgba([0, if x == 3 { 255 } else { 0 }, 0, 255]))
         .save(folder.join("robot.bmp"))
         .unwrap();
+    // The files are in the GBK encoding, with Chinese comments, as a Windows editor saves them.
     let write = |name: &str, text: &str| {
         std::fs::write(folder.join(name), encoding_rs::GBK.encode(text).0).unwrap()
     };
@@ -144,7 +155,8 @@ fn the_three_yaml_files_and_two_bitmaps_load_as_their_users_have_them() {
     );
     write("robot.yaml", "path: resources\\robot.bmp\nreal_width: 0.6\nreal_height: 0.3\n");
     write("params.yaml", "resolution: 50 # 分辨率\nhero_hp: 250\nattack_accuracy_20m: 0.0\n");
-    let (map, config) = (folder.join("map.yaml"), folder.join("params.yaml"));
+    let map = folder.join("map.yaml");
+    let config = folder.join("params.yaml");
     let game = DEFINITION
         .create(
             2,
@@ -155,15 +167,15 @@ fn the_three_yaml_files_and_two_bitmaps_load_as_their_users_have_them() {
             },
         )
         .unwrap();
-    assert_eq!((game.field.plan.grid.width, game.units[1].health), (300, 250));
+    assert_eq!((game.field.occupancy.grid.width, game.units[1].health), (300, 250));
     assert_eq!(
         (game.field.shape, &game.field.sprite.cells[..]),
         (botfield_core::Shape::Rectangle { length: 0.6, width: 0.3 }, &b"###a###a"[..])
     );
 
-    let alone = DEFINITION.standalone_config(Some(&config), Some(&map)).unwrap();
+    let standalone = DEFINITION.standalone_config(Some(&config), Some(&map)).unwrap();
     drop(root);
-    let again = DEFINITION.with_settings(2, &alone).unwrap();
+    let again = DEFINITION.with_settings(2, &standalone).unwrap();
     assert_eq!(serde_json::json!(again.settings), serde_json::json!(game.settings));
     assert!(
         DEFINITION
@@ -177,7 +189,7 @@ fn the_three_yaml_files_and_two_bitmaps_load_as_their_users_have_them() {
 #[test]
 fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
     let folder = tempfile::tempdir().unwrap();
-    // A room with a wall on one side, in a sea of the unknown.
+    // The map is a room with one inner wall, surrounded by unknown cells.
     let shade = |x, y| match (x, y) {
         (70..73, 20..90) => 0,
         (20..220, 20..140) => 254,
@@ -189,24 +201,29 @@ fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
         [b"P5\n# a comment\n240 160\n255\n", &pixels[..]].concat(),
     )
     .unwrap();
-    let (map, config) = (folder.path().join("m.yaml"), folder.path().join("c.yaml"));
+    let map = folder.path().join("m.yaml");
+    let config = folder.path().join("c.yaml");
     std::fs::write(&map, "image: m.pgm\nresolution: 0.05\norigin: [-1, -2, 0]\nnegate: 0\noccupied_thresh: 0.65\nfree_thresh: 0.196").unwrap();
     let game = load(&map).unwrap();
     let field = &game.field;
     assert_eq!(
-        [(0.5, 4.0), (3.55, 5.0), (3.55, 2.0)].map(|place| field.plan.at(place.into()) == b'#'),
+        [(0.5, 4.0), (3.55, 5.0), (3.55, 2.0)]
+            .map(|position| field.occupancy.at(position.into()) == b'#'),
         [true, true, false]
     );
-    let inside = field.ways.nodes().filter(|node| field.plan.at(field.ways.point(*node)) == b'c');
-    let depths = field.ways.distances(inside, field.ways.reach);
-    let depth = |id: usize| depths[field.ways.node(field.spawns[id].position())];
+    let inside = field
+        .nav_grid
+        .nodes()
+        .filter(|node| field.occupancy.at(field.nav_grid.point(*node)) == b'c');
+    let depths = field.nav_grid.distances(inside, field.nav_grid.robot_radius);
+    let depth = |id: usize| depths[field.nav_grid.node(field.spawns[id].position())];
     assert!(
         (0..3).all(|id| depth(id) > 1.0 && (depth(id) - depth(id + 3)).abs() < 0.1),
         "{:?}",
         field.spawns
     );
     assert!(field.spawns[0].position().distance(field.spawns[3].position()) > 6.0);
-    assert_eq!([0, 3].map(|id| field.plan.at(field.spawns[id].position())), *b"rb");
+    assert_eq!([0, 3].map(|id| field.occupancy.at(field.spawns[id].position())), *b"rb");
 
     let with = |yaml: &str| {
         std::fs::write(&config, yaml).unwrap();
@@ -240,7 +257,7 @@ fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
 
 #[test]
 fn a_map_whose_gaps_are_too_narrow_for_the_robots_is_refused() {
-    // A wall across the table at x 0.5 to 0.52, with a door around y = 0.5.
+    // A wall crosses the table from x = 0.5 to 0.52, with a door around y = 0.5.
     let with_a_door = |centimetres: usize, radius: f64| {
         let side = (100 - centimetres) / 2;
         let cells = format!("{side}*50.2#148./{centimetres}*90.20c90./{side}*50.2#148.");
@@ -280,14 +297,14 @@ fn a_map_whose_gaps_are_too_narrow_for_the_robots_is_refused() {
 
 #[test]
 fn a_spawn_that_leaves_no_room_for_its_robot_moves_to_the_nearest_that_does() {
-    let place = Bout::new(WALLED, &[(0, [4.9, 5.0, 0.0])], "").unit(0).pose.position();
-    assert!((4.6..4.68).contains(&place.x) && (place.y - 5.0).abs() < 0.1, "{place}");
+    let position = TestMatch::new(WALLED_MAP, &[(0, [4.9, 5.0, 0.0])], "").unit(0).pose.position();
+    assert!((4.6..4.68).contains(&position.x) && (position.y - 5.0).abs() < 0.1, "{position}");
 }
 
 #[test]
 fn obstacles_or_a_zone_in_too_many_pieces_are_refused() {
-    for (letter, what) in [('#', "obstacles"), ('c', "pixels of the central zone")] {
-        let rows = [format!("{letter}.").repeat(100), format!(".{letter}").repeat(100)].join("/");
+    for (label, what) in [('#', "obstacles"), ('c', "pixels of the central zone")] {
+        let rows = [format!("{label}.").repeat(100), format!(".{label}").repeat(100)].join("/");
         let cells = vec![rows; 50].join("/");
         let yaml =
             format!("resolution: 10\nmap: {{ real_width: 20, real_height: 10, cells: '{cells}' }}");
@@ -297,7 +314,7 @@ fn obstacles_or_a_zone_in_too_many_pieces_are_refused() {
 }
 
 #[test]
-fn what_a_ros_map_does_not_know_is_an_obstacle_in_every_mode() {
+fn unknown_cells_of_a_ros_map_are_obstacles_in_every_mode() {
     let grey = |level| Rgba([level, level, level, 255]);
     for (keys, free, unknown) in [
         ("free_thresh: 0.25\nmode: trinary", grey(254), grey(205)),
@@ -313,7 +330,8 @@ fn what_a_ros_map_does_not_know_is_an_obstacle_in_every_mode() {
         let map = folder.path().join("m.yaml");
         std::fs::write(&map, format!("image: m.png\nresolution: 0.05\n{keys}")).unwrap();
         let field = load(&map).unwrap().field;
-        let is_solid = [(0.5, 4.0), (4.0, 4.0)].map(|place| field.plan.at(place.into()) == b'#');
+        let is_solid =
+            [(0.5, 4.0), (4.0, 4.0)].map(|position| field.occupancy.at(position.into()) == b'#');
         assert_eq!(is_solid, [true, false], "{keys}");
     }
 }

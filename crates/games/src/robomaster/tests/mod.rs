@@ -1,11 +1,11 @@
-//! Each rule, with values that were worked out by hand.
+//! Tests of RoboMaster's rules against values worked out by hand, and the fixture that they share.
 
 mod attacks;
 mod maps;
-mod moves;
-mod pictures;
-mod scores;
-mod scripted;
+mod movement;
+mod observations;
+mod scoring;
+mod scripted_matches;
 
 use botfield_control::Profile;
 use botfield_core::Match;
@@ -13,27 +13,32 @@ use botfield_sim::Simulator;
 
 use super::*;
 
-/// 24 × 6 m in squares of 1 m: the central zone at x 11 to 13 and y 2 to 4, and red's and blue's reload
-/// zones in the lower corners.
-const HALL: &str = "2*24./2*11.2c11./24./r22.b";
-/// With a wall at x 5 to 6, from y 4 up.
-const WALLED: &str = "2*5.#18./2*11.2c11./24./r22.b";
-const SURE: &str =
+/// An open map of 24 × 6 cells of 1 m. The central zone spans x = 11 to 13 and y = 2 to 4. Red's
+/// reload zone is in the lower left corner, and blue's in the lower right.
+const OPEN_MAP: &str = "2*24./2*11.2c11./24./r22.b";
+/// The same map, with a wall from x = 5 to 6 and from y = 4 to the top.
+const WALLED_MAP: &str = "2*5.#18./2*11.2c11./24./r22.b";
+/// Settings with which every shot from up to 5 m hits.
+const ALWAYS_HIT: &str =
     "attack_accuracy_1m: 1\nattack_accuracy_2m: 1\nattack_accuracy_3m: 1\nattack_accuracy_5m: 1\n";
 
-struct Bout(Match<RoboMaster, Simulator>);
+/// A simulated match with six seats, so that a robot's id is also its seat. A tick is 0.05 s.
+struct TestMatch(Match<RoboMaster, Simulator>);
 
-impl Bout {
-    /// Robots that aren't placed stand along the upper edge, behind x = 21.
-    fn new(cells: &str, places: &[(usize, [f64; 3])], settings: &str) -> Self {
-        let spawns = (0..UNITS).map(|id| {
-            let far = [21.5 + (id % 3) as f64, 5.5 - (id / 3) as f64, 0.0];
-            let [x, y, angle] =
-                places.iter().find(|(placed, _)| *placed == id).map_or(far, |(_, place)| *place);
+impl TestMatch {
+    /// Starts a match on the map `cells`, with extra `settings` in YAML. `spawns` holds ids with
+    /// their `[x, y, angle]`. The other robots stand in the upper right corner, beyond x = 21.
+    fn new(cells: &str, spawns: &[(usize, [f64; 3])], settings: &str) -> Self {
+        let spawn_lines = (0..UNITS).map(|id| {
+            let default_pose = [21.5 + (id % 3) as f64, 5.5 - (id / 3) as f64, 0.0];
+            let [x, y, angle] = spawns
+                .iter()
+                .find(|(placed, _)| *placed == id)
+                .map_or(default_pose, |(_, pose)| *pose);
             format!("  {}: {{ x: {x}, y: {y}, angle: {angle} }}\n", unit_name(id))
         });
         let map = format!("map: {{ real_width: 24, real_height: 6, cells: \"{cells}\" }}");
-        let yaml = format!("{map}\n{settings}\nspawns:\n{}", spawns.collect::<String>());
+        let yaml = format!("{map}\n{settings}\nspawns:\n{}", spawn_lines.collect::<String>());
         Self(
             Match::new(
                 DEFINITION.with_settings(6, &yaml).unwrap(),
@@ -44,6 +49,8 @@ impl Bout {
         )
     }
 
+    /// Repeats commands for some ticks. Each is an id, `[velocity, rotation]`, and whether to
+    /// attack.
     fn play(&mut self, ticks: u32, moves: &[(usize, [f64; 2], bool)]) -> &mut Self {
         let mut actions = vec![Action::default(); UNITS];
         for &(id, motion, attack) in moves {
@@ -77,6 +84,7 @@ impl Bout {
         self.0.view(0).scores
     }
 
+    /// Asserts that a robot's pose is `[x, y, angle]`.
     #[track_caller]
     fn assert_at(&self, id: usize, expected: [f64; 3]) {
         let Pose { x, y, angle } = self.unit(id).pose;

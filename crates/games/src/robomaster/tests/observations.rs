@@ -1,41 +1,48 @@
+//! Tests of what a robot sees: its view, its vector and image observations, and its drawn scene.
+
 use std::f64::consts::FRAC_PI_2;
 
 use botfield_core::{Figure, Learnable, ObservationKind};
 
 use super::*;
 
-fn scene() -> Bout {
-    let places = [
+/// Returns a match in which robot 0 sees robots 1 and 5, and robot 4 is just out of its view.
+fn sample_match() -> TestMatch {
+    let spawns = [
         (0, [9.0, 4.0, FRAC_PI_2]),
         (1, [8.0, 2.0, 0.0]),
         (5, [10.0, 5.0, 0.0]),
         (4, [12.5, 4.5, 0.0]),
     ];
-    Bout::new("2*6.#17./2*11.2c11./9.r14./24.", &places, "")
+    TestMatch::new("2*6.#17./2*11.2c11./9.r14./24.", &spawns, "")
 }
 
-fn observe(bout: &Bout, sight: ObservationKind) -> (Vec<f32>, usize, Vec<u8>) {
-    let senses = bout.0.game().senses(sight);
-    let (count, side) = senses.shape();
-    let (mut numbers, mut picture) = (vec![9.0; count], vec![9; 3 * side * side]);
-    senses.observe(bout.0.view(0), 0, &mut numbers, &mut picture);
+/// Returns robot 0's observation: its values, the side of its image, and the image.
+fn observe(test_match: &TestMatch, kind: ObservationKind) -> (Vec<f32>, usize, Vec<u8>) {
+    let encoder = test_match.0.game().senses(kind);
+    let (count, side) = encoder.shape();
+    // The buffers start with a value that shows if the encoder leaves any entry unwritten.
+    let mut numbers = vec![9.0; count];
+    let mut picture = vec![9; 3 * side * side];
+    encoder.observe(test_match.0.view(0), 0, &mut numbers, &mut picture);
     (numbers, side, picture)
 }
 
 #[test]
 fn the_picture_is_the_unturned_square_around_the_robot_in_the_colours_of_the_rules() {
-    let (numbers, side, picture) = observe(&scene(), ObservationKind::Picture(None));
+    let (numbers, side, picture) = observe(&sample_match(), ObservationKind::Picture(None));
     let at = |x: f64, y: f64| {
         let index = 3 * (((7.0 - y) * 100.0) as usize * 600 + ((x - 6.0) * 100.0) as usize);
         u32::from_be_bytes([0, picture[index], picture[index + 1], picture[index + 2]])
     };
     assert_eq!(side, 600);
-    // Floor, wall, beyond the map, the central zone, and a reload zone, which doesn't show.
+    // These are floor, a wall, a point off the map, the central zone, and a reload zone, which
+    // looks like floor.
     assert_eq!(
         [at(7.5, 5.0), at(6.5, 5.0), at(9.0, 6.5), at(11.5, 3.0), at(9.5, 1.5)],
         [0xffffff, 0, 0, 0x00ff00, 0xffffff]
     );
-    // The class marks, and the armour at each one's front.
+    // Each robot has its class's mark in the middle, and its team's armour at the front.
     assert_eq!([at(9.0, 4.0), at(8.0, 2.0), at(10.0, 5.0)], [0, 0x00ff00, 0xff00ff]);
     assert_eq!(
         [at(9.1, 4.22), at(8.22, 2.1), at(10.22, 5.1), at(9.22, 4.1)],
@@ -49,16 +56,14 @@ fn the_picture_is_the_unturned_square_around_the_robot_in_the_colours_of_the_rul
 
 #[test]
 fn a_small_picture_is_the_mean_of_the_full_one() {
-    let ((_, _, full), (_, side, small)) = (
-        observe(&scene(), ObservationKind::Picture(None)),
-        observe(&scene(), ObservationKind::Picture(Some(60))),
-    );
+    let (_, _, full) = observe(&sample_match(), ObservationKind::Picture(None));
+    let (_, side, small) = observe(&sample_match(), ObservationKind::Picture(Some(60)));
     let errors = small.iter().enumerate().map(|(index, level)| {
         let (row, column, channel) = (index / 3 / side, index / 3 % side, index % 3);
-        let under = (0..100).map(|part| {
+        let covered = (0..100).map(|part| {
             f64::from(full[3 * ((10 * row + part / 10) * 600 + 10 * column + part % 10) + channel])
         });
-        (under.sum::<f64>() / 100.0 - f64::from(*level)).abs()
+        (covered.sum::<f64>() / 100.0 - f64::from(*level)).abs()
     });
     assert!(
         errors.clone().fold(0.0, f64::max) < 80.0
@@ -68,19 +73,20 @@ fn a_small_picture_is_the_mean_of_the_full_one() {
 
 #[test]
 fn a_seat_knows_only_of_robots_in_its_square_and_only_its_own_gauges() {
-    let bout = scene();
+    let test_match = sample_match();
     let seen: Vec<_> =
-        bout.0.view(0).units.iter().map(|unit| (unit.id, unit.gauges.is_some())).collect();
+        test_match.0.view(0).units.iter().map(|unit| (unit.id, unit.gauges.is_some())).collect();
     assert_eq!(seen, [(0, true), (1, false), (5, false)]);
-    let (vector, ..) = observe(&bout, ObservationKind::Vector);
+    let (vector, ..) = observe(&test_match, ObservationKind::Vector);
+    // The wall distances start at index 22, and the other robots at 30, with five values each.
     assert_eq!([0, 1, 2, 3, 4].map(|slot| vector[30 + 5 * slot]), [1.0, 0.0, 0.0, 0.0, 1.0]);
     assert!(vector[51] > 0.0 && vector[52] < 0.0, "the sentry is ahead, and to the right");
     assert!((vector[22 + 2] - 2.0 / 3.0).abs() < 0.03, "the map ends 2 m to the north");
 
-    let (poses, mut own): (Vec<_>, _) =
-        (bout.0.sensed().bodies.iter().map(|body| body.pose).collect(), Scene::default());
-    bout.0.game().draw_for(0, &poses, &mut own);
-    let texts = own.marks.iter().filter_map(|mark| {
+    let poses: Vec<_> = test_match.0.sensed().bodies.iter().map(|body| body.pose).collect();
+    let mut scene = Scene::default();
+    test_match.0.game().draw_for(0, &poses, &mut scene);
+    let texts = scene.marks.iter().filter_map(|mark| {
         if let Figure::Text { text, .. } = &mark.figure { Some(text.as_str()) } else { None }
     });
     assert_eq!(texts.collect::<Vec<_>>(), ["I", "H", "S", "Health 300   Bullets 100"]);

@@ -1,0 +1,179 @@
+//! Encodes what one robot sees as a learner's observation: a vector, or an image with a short
+//! vector.
+//!
+//! `docs/reference/learning.md` lists the values in order.
+
+use std::f64::consts::FRAC_1_SQRT_2;
+use std::sync::Arc;
+
+use botfield_core::{ObservationEncoder, ObservationKind, Vec2, quick_direction};
+
+use super::RoboMaster;
+use super::battlefield::Battlefield;
+use super::image_observation::ImageRenderer;
+use super::label_grid::{CENTRE_ZONE, reload_zone};
+use super::roster::{Kind, TEAM_SIZE, UNITS};
+use super::settings::Settings;
+use super::view::{UnitView, View, is_in_sight};
+use crate::observing::{ahead_and_left, clamped};
+
+/// The number of values for the robot's own state. Only these accompany an image.
+const OWN_VALUES: usize = 14;
+/// The number of values for the robot's position on the map and relative to the zones.
+const LOCATION_VALUES: usize = 8;
+/// The number of directions in which the distance to a wall is given.
+const RAYS: usize = 8;
+/// The number of values for each other robot: whether it is seen, its position and its heading.
+const VALUES_PER_OTHER: usize = 5;
+/// The length of a vector observation.
+const VECTOR_LENGTH: usize = OWN_VALUES + LOCATION_VALUES + RAYS + VALUES_PER_OTHER * (UNITS - 1);
+
+/// The factors that scale one class's values to between 0 and 1. Each is one over the maximum.
+struct Normalisers {
+    health: f64,
+    bullets: f64,
+    cooldown: f64,
+    respawn_time: f64,
+    match_time: f64,
+    score: f64,
+}
+
+/// Turns a seat's view into the observation of one of its robots.
+pub(super) struct RoboMasterEncoder {
+    field: Arc<Battlefield>,
+    settings: Settings,
+    /// The normalisers of each class.
+    normalisers: [Normalisers; 3],
+    /// One over the map's width and height, which scales the robot's position.
+    position_scale: Vec2,
+    /// One over the map's longer side, which scales offsets to zones.
+    zone_offset_scale: f64,
+    /// One over the distance to a corner of the field of view, which scales offsets to robots.
+    robot_offset_scale: f64,
+    /// The renderer of image observations, or `None` for vector observations.
+    renderer: Option<ImageRenderer>,
+    /// Each navigation node's distances to the walls, in 255ths of the vision range. It is empty
+    /// for image observations.
+    rays: Vec<[u8; RAYS]>,
+}
+
+impl RoboMasterEncoder {
+    pub fn new(game: &RoboMaster, kind: ObservationKind) -> Self {
+        let settings = &game.settings;
+        let field = game.field.clone();
+        let (renderer, rays) = match kind {
+            ObservationKind::Picture(side) => {
+                (Some(ImageRenderer::new(settings, field.clone(), side)), Vec::new())
+            }
+            ObservationKind::Vector => (None, field.nav_grid.rays(settings.robot_vision)),
+        };
+        let normalisers = Kind::ALL.map(|kind| {
+            let class = settings.class(kind);
+            let per_second = |ticks: f64| (ticks * settings.tick).recip();
+            Normalisers {
+                health: f64::from(class.health).recip(),
+                bullets: f64::from(class.bullets.max(1)).recip(),
+                cooldown: per_second(class.cooldown_ticks),
+                respawn_time: per_second(class.respawn_ticks.into()),
+                match_time: per_second(game.last_tick.into()),
+                score: settings.victory_reward.recip(),
+            }
+        });
+        let extent = Vec2::new(field.size.width, field.size.height);
+        Self {
+            field,
+            settings: settings.clone(),
+            normalisers,
+            position_scale: extent.recip(),
+            zone_offset_scale: extent.max_element().recip(),
+            robot_offset_scale: FRAC_1_SQRT_2 / game.sight_range(),
+            renderer,
+            rays,
+        }
+    }
+
+    #[inline]
+    fn own_state(&self, view: &View, me: &UnitView, heading: Vec2) -> [f32; OWN_VALUES] {
+        let gauges = me.gauges.unwrap_or_default();
+        let scales = &self.normalisers[me.kind as usize];
+        let normalised = |scale: f64, value: f64| ((value * scale) as f32).clamp(0.0, 1.0);
+        [
+            normalised(scales.health, gauges.health.into()),
+            normalised(scales.bullets, gauges.bullets.into()),
+            normalised(scales.cooldown, gauges.cooldown),
+            normalised(scales.respawn_time, gauges.rebirth),
+            me.is_alive.into(),
+            heading.x as f32,
+            heading.y as f32,
+            (me.kind == Kind::Infantry).into(),
+            (me.kind == Kind::Hero).into(),
+            (me.kind == Kind::Sentry).into(),
+            [1.0, -1.0][me.team],
+            normalised(scales.match_time, view.time_left),
+            normalised(scales.score, view.scores[me.team] as f64),
+            normalised(scales.score, view.scores[1 - me.team] as f64),
+        ]
+    }
+}
+
+impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
+    /// Returns the number of values, and the image's side in pixels, which is 0 without an image.
+    fn shape(&self) -> (usize, usize) {
+        self.renderer.as_ref().map_or((VECTOR_LENGTH, 0), |renderer| (OWN_VALUES, renderer.side))
+    }
+
+    fn observe(&self, view: &View, id: usize, numbers: &mut [f32], picture: &mut [u8]) {
+        let Some(me) = view.unit(id) else { return };
+        let field = &self.field;
+        let position = me.pose.position();
+        let range = self.settings.robot_vision + field.nav_grid.robot_radius;
+        // This is read early because it is seldom in the processor's cache.
+        let walls = self.rays.get(field.nav_grid.node(position)).copied().unwrap_or_default();
+        let heading = quick_direction(me.pose.angle);
+        let (own, rest) = numbers.split_at_mut(OWN_VALUES);
+        own.copy_from_slice(&self.own_state(view, me, heading));
+        // A dead robot sees nothing. The view also lists the seat's dead robots, but only those
+        // with wheels are still on the field.
+        let is_visible =
+            |unit: &&UnitView| me.is_alive && (unit.is_alive || self.settings.wheels.is_some());
+        let seen = view
+            .units
+            .iter()
+            .filter(is_visible)
+            .filter(|unit| is_in_sight(position, unit.pose.position(), range));
+        if let Some(renderer) = &self.renderer {
+            return renderer.render(position, seen, picture);
+        }
+        let relative = |vector: Vec2| ahead_and_left(heading, vector).map(clamped);
+
+        let toward =
+            |zone: usize| relative((field.to_zones[zone].goal - position) * self.zone_offset_scale);
+        let on_the_map = (position * self.position_scale * 2.0 - 1.0).to_array().map(clamped);
+        let (location, rest) = rest.split_at_mut(LOCATION_VALUES);
+        location.copy_from_slice(
+            [
+                on_the_map,
+                [me.in_centre.into(), me.in_reload.into()],
+                toward(CENTRE_ZONE),
+                toward(reload_zone(me.team)),
+            ]
+            .as_flattened(),
+        );
+        let (rays, others) = rest.split_at_mut(RAYS);
+        others[..VALUES_PER_OTHER * (UNITS - 1)].fill(0.0);
+        for other in seen.filter(|other| other.id != id && other.is_alive) {
+            // The two teammates come first, and then the enemy's infantry, hero and sentry.
+            let slot = if other.team == me.team {
+                other.id % TEAM_SIZE - usize::from(other.id > id)
+            } else {
+                2 + other.id % TEAM_SIZE
+            };
+            let [ahead, left] =
+                relative((other.pose.position() - position) * self.robot_offset_scale);
+            let [cos, sin] = relative(quick_direction(other.pose.angle));
+            others[VALUES_PER_OTHER * slot..][..VALUES_PER_OTHER]
+                .copy_from_slice(&[1.0, ahead, left, cos, sin]);
+        }
+        rays.copy_from_slice(&walls.map(|ray| f32::from(ray) * (1.0 / 255.0)));
+    }
+}
