@@ -9,7 +9,7 @@ mod stamp;
 
 use botfield_core::{Error, GameDefinition, Learnable, Playable, Result};
 
-/// Of every game.
+/// Returns the name of every built-in game.
 pub fn names() -> Vec<&'static str> {
     ["duel", "duel-projected", "robomaster", "robomaster-table"]
         .into_iter()
@@ -17,21 +17,23 @@ pub fn names() -> Vec<&'static str> {
         .collect()
 }
 
-/// Work that can be done with any game.
+/// An operation that is generic over the game, for a caller that only knows the game's name.
 pub trait GameVisitor {
+    /// What the operation returns.
     type Output;
 
+    /// Runs the operation on one game.
     fn run<G: Playable + Learnable>(self, definition: GameDefinition<G>) -> Result<Self::Output>;
 }
 
-/// Does `work` with the game called `name`.
-pub fn with_game<W: GameVisitor>(name: &str, work: W) -> Result<W::Output> {
+/// Runs `visitor` on the game called `name`, in any letter case. An unknown name is an error.
+pub fn with_game<V: GameVisitor>(name: &str, visitor: V) -> Result<V::Output> {
     match name.to_lowercase().as_str() {
-        "duel" => work.run(duel::DEFINITION),
-        "duel-projected" => work.run(duel::PROJECTED),
-        "robomaster" => work.run(robomaster::DEFINITION),
-        "robomaster-table" => work.run(robomaster::TABLE),
-        other => work.run(fish::definition(other).ok_or_else(|| {
+        "duel" => visitor.run(duel::DEFINITION),
+        "duel-projected" => visitor.run(duel::PROJECTED),
+        "robomaster" => visitor.run(robomaster::DEFINITION),
+        "robomaster-table" => visitor.run(robomaster::TABLE),
+        other => visitor.run(fish::definition(other).ok_or_else(|| {
             Error::input(format!("there is no game called `{name}`"))
                 .hint(format!("the games are: {}", names().join(", ")))
         })?),

@@ -1,35 +1,38 @@
-//! What the observations of all games share.
+//! Helpers that all games use to encode observations for reinforcement learning.
 
 use botfield_core::{ObservationKind, Vec2, team_letter};
 
-/// Pixels a side of a picture of the whole field, unless another size is asked for.
-const FULL_SIDE: usize = 400;
+/// The side of a picture of the whole field in pixels, unless another size is asked for.
+const DEFAULT_PICTURE_SIDE: usize = 400;
 
-/// Of a picture of the whole field, or 0 for a vector.
-pub(super) fn picture_side(sight: ObservationKind) -> usize {
-    match sight {
-        ObservationKind::Picture(side) => side.unwrap_or(FULL_SIDE),
+/// Returns the side of a picture of the whole field in pixels, or 0 for a vector observation.
+pub(super) fn picture_side(kind: ObservationKind) -> usize {
+    match kind {
+        ObservationKind::Picture(side) => side.unwrap_or(DEFAULT_PICTURE_SIDE),
         ObservationKind::Vector => 0,
     }
 }
 
-/// Such as `b_0`, where the units go team by team.
+/// Returns a unit's agent name, such as `b_0` for the first unit of the second team. Units must be
+/// numbered team by team.
 pub(super) fn agent_name(unit: usize, per_team: usize) -> String {
     format!("{}_{}", team_letter(unit / per_team).to_ascii_lowercase(), unit % per_team)
 }
 
-/// How far a vector goes along `heading`, and to the left of it.
+/// Returns a vector's components along the unit vector `heading`, and to the left of it.
 #[inline]
 pub(super) fn ahead_and_left(heading: Vec2, vector: Vec2) -> [f64; 2] {
     [vector.dot(heading), heading.perp_dot(vector)]
 }
 
+/// Limits a value to an observation's range of -1 to 1.
 #[inline]
 pub(super) fn clamped(value: f64) -> f32 {
     (value as f32).clamp(-1.0, 1.0)
 }
 
-/// Clears `numbers`, and returns what fills them in order.
+/// Zeroes `numbers`, and returns a function that writes values to them in order. It clamps each
+/// value, and drops any that don't fit.
 #[inline]
 pub(super) fn filler(numbers: &mut [f32]) -> impl FnMut(&[f64]) {
     numbers.fill(0.0);

@@ -1,30 +1,37 @@
-//! A learner's picture: a square of the field in RGB, onto which bodies are stamped.
+//! A small software rasteriser, which draws rotated sprites into the RGB pictures that learning
+//! agents observe.
 
 use botfield_core::{Pose, Vec2, quick_direction};
 
-/// A sprite that is fewer pixels wide than this is sampled more finely, so that its details blend in.
-const SMOOTHED_BELOW: f64 = 24.0;
-/// Places in a sprite are whole numbers, with this many bits after the point.
-const FRACTION: u32 = 24;
+/// A sprite that is drawn fewer pixels wide than this is supersampled, so that its details blend in.
+const SUPERSAMPLE_BELOW: f64 = 24.0;
+/// The most samples that a pixel gets along each axis.
+const MAX_SAMPLES: f64 = 4.0;
+/// Positions in a sprite are fixed-point numbers, with this many bits after the point.
+const FRACTION_BITS: u32 = 24;
 
-pub struct Sprite {
-    /// Columns and rows. Its front is to the right.
+/// A small image of a body, whose front is to the right.
+pub(crate) struct Sprite {
+    /// The number of columns, and the number of rows.
     pub counts: [usize; 2],
-    /// From the top row. What is None is transparent.
+    /// The RGB pixels, row by row from the top. `None` is transparent.
     pub pixels: Vec<Option<[u8; 3]>>,
 }
 
+/// A square RGB picture of part of the field, which sprites are drawn into.
 pub(crate) struct Window<'a> {
-    /// From the top row.
+    /// Three bytes for each pixel, row by row from the top.
     pub pixels: &'a mut [u8],
+    /// The picture's width and height, in pixels.
     pub side: usize,
-    /// Where on the field the picture's upper left corner is.
+    /// The position of the picture's upper left corner on the field, in metres.
     pub corner: Vec2,
-    /// Metres.
+    /// The width of one pixel on the field, in metres.
     pub pixel: f64,
 }
 
 impl Sprite {
+    /// Creates a disc of `colour`, whose front quarter has the colour `front`.
     pub fn disc(colour: [u8; 3], front: [u8; 3]) -> Self {
         const SIDE: usize = 64;
         let pixels = (0..SIDE * SIDE).map(|index| {
@@ -35,18 +42,21 @@ impl Sprite {
         Self { counts: [SIDE; 2], pixels: pixels.collect() }
     }
 
+    /// Returns the colour at a fixed-point position, or `None` if it is transparent or outside.
     #[inline]
-    fn at(&self, place: [i64; 2]) -> Option<[u8; 3]> {
-        let [column, row] = place.map(|fixed| (fixed >> FRACTION) as usize);
+    fn colour_at(&self, position: [i64; 2]) -> Option<[u8; 3]> {
+        let [column, row] = position.map(|fixed| (fixed >> FRACTION_BITS) as usize);
         (column < self.counts[0] && row < self.counts[1])
             .then(|| self.pixels[row * self.counts[0] + column])?
     }
 }
 
 impl<'a> Window<'a> {
-    /// A whole field of this extent, white on black, in the middle of the square.
+    /// Clears `pixels` to a picture of a whole field that measures `extent` metres. The field is
+    /// white, and centred on a black background.
     pub fn around(extent: Vec2, side: usize, pixels: &'a mut [u8]) -> Self {
-        let (pixel, half) = (extent.max_element() / side as f64, extent.max_element() / 2.0);
+        let pixel = extent.max_element() / side as f64;
+        let half = extent.max_element() / 2.0;
         let margins =
             ((half - extent / 2.0) / pixel).round().to_array().map(|count| count as usize);
         pixels.fill(0);
@@ -56,44 +66,58 @@ impl<'a> Window<'a> {
         Self { pixels, side, corner: extent / 2.0 + Vec2::new(-half, half), pixel }
     }
 
-    /// `size` is in metres.
+    /// Draws a sprite at `pose`, stretched to a length and a width of `size` metres.
     pub fn stamp(&mut self, sprite: &Sprite, size: Vec2, pose: Pose) {
-        let (heading, span) = (quick_direction(pose.angle), size / self.pixel);
-        let samples = (SMOOTHED_BELOW / span.max_element()).ceil().min(4.0) as i64;
+        let heading = quick_direction(pose.angle);
+        let size_in_pixels = size / self.pixel;
+        let samples =
+            (SUPERSAMPLE_BELOW / size_in_pixels.max_element()).ceil().min(MAX_SAMPLES) as i64;
+        // Find the pixels of the sprite's bounding box. The picture's y axis points down.
         let centre = (pose.position() - self.corner) / self.pixel * Vec2::new(1.0, -1.0);
-        let half = (heading.abs() * span.x + heading.perp().abs() * span.y) / 2.0;
+        let half =
+            (heading.abs() * size_in_pixels.x + heading.perp().abs() * size_in_pixels.y) / 2.0;
         let [columns, rows] = [0, 1].map(|axis| {
             let end = ((centre[axis] + half[axis]).ceil() as usize).min(self.side);
             ((centre[axis] - half[axis]) as usize).min(end)..end
         });
-        // How far through the sprite a pixel to the right leads, and one down.
-        let counts = Vec2::from(sprite.counts.map(|count| count as f64));
-        let [right, down] = [heading, heading.perp()].map(|way| way * counts / span);
-        let inside = 0.5 / samples as f64;
-        let first = counts / 2.0
-            + right * (columns.start as f64 + inside - centre.x)
-            + down * (rows.start as f64 + inside - centre.y);
-        let [first, right, down] = [first, right, down]
-            .map(|way| (way * f64::from(1 << FRACTION)).to_array().map(|value| value as i64));
-        let moved = |place: [i64; 2], way: [i64; 2], times: i64| {
-            [place[0] + way[0] * times, place[1] + way[1] * times]
+        // `right` and `down` are the steps through the sprite for one pixel of the picture.
+        let sprite_size = Vec2::from(sprite.counts.map(|count| count as f64));
+        let [right, down] =
+            [heading, heading.perp()].map(|vector| vector * sprite_size / size_in_pixels);
+        let sample_inset = 0.5 / samples as f64;
+        let first_sample = sprite_size / 2.0
+            + right * (columns.start as f64 + sample_inset - centre.x)
+            + down * (rows.start as f64 + sample_inset - centre.y);
+        let [first_sample, right, down] = [first_sample, right, down].map(|vector| {
+            (vector * f64::from(1 << FRACTION_BITS)).to_array().map(|value| value as i64)
+        });
+        let advance = |position: [i64; 2], vector: [i64; 2], times: i64| {
+            [position[0] + vector[0] * times, position[1] + vector[1] * times]
         };
-        let [fine_right, fine_down] = [right, down].map(|way| way.map(|value| value / samples));
-        for (row, below) in rows.zip(0..) {
+        let [sample_right, sample_down] =
+            [right, down].map(|vector| vector.map(|value| value / samples));
+        for (row, rows_down) in rows.zip(0..) {
             let line = &mut self.pixels.as_chunks_mut::<3>().0[row * self.side..][columns.clone()];
-            let places = (0..).map(|across| moved(moved(first, down, below), right, across));
+            let positions = (0..).map(|columns_across| {
+                advance(advance(first_sample, down, rows_down), right, columns_across)
+            });
             if samples == 1 {
-                line.iter_mut().zip(places).for_each(|(pixel, place)| {
-                    sprite.at(place).into_iter().for_each(|colour| *pixel = colour)
+                line.iter_mut().zip(positions).for_each(|(pixel, position)| {
+                    sprite.colour_at(position).into_iter().for_each(|colour| *pixel = colour)
                 });
                 continue;
             }
-            for (pixel, place) in line.iter_mut().zip(places) {
+            for (pixel, position) in line.iter_mut().zip(positions) {
                 let mut sums = [0; 3];
-                for (across, along) in (0..samples).flat_map(|a| (0..samples).map(move |b| (a, b)))
+                for (sample_x, sample_y) in
+                    (0..samples).flat_map(|a| (0..samples).map(move |b| (a, b)))
                 {
                     let colour = sprite
-                        .at(moved(moved(place, fine_right, across), fine_down, along))
+                        .colour_at(advance(
+                            advance(position, sample_right, sample_x),
+                            sample_down,
+                            sample_y,
+                        ))
                         .unwrap_or(*pixel);
                     (0..3).for_each(|channel| sums[channel] += u32::from(colour[channel]));
                 }

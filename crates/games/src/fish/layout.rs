@@ -1,87 +1,46 @@
-//! Where everything in a pool begins, and the physics that this gives.
+//! The layout of a pool: its size and goals, and where the fish, balls and obstacles start.
 
 use std::f64::consts::PI;
 
-use botfield_core::{
-    Body, Drive, Edge, Invalid, Pool, Pose, Script, Setup, Shape, Size, Vec2, Wall, wrap_angle,
-};
-use botfield_sim::swimmer_body;
-use serde::Serialize;
+use botfield_core::{Edge, Invalid, Pose, Size, Vec2, Wall, wrap_angle};
 
+use super::area::Area;
+use super::periods::MatchFormat;
 use super::settings::{Ball, Bar, Settings};
 
-const BALL_MASS: f64 = 0.49;
-/// A goal's depth and its width.
-const GOAL: Vec2 = Vec2::new(0.15, 0.4);
+/// A goal's extent along x, in metres.
+const GOAL_DEPTH: f64 = 0.15;
+/// A goal's extent along y, in metres.
+const GOAL_WIDTH: f64 = 0.4;
 
-/// A rectangle along the axes.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
-#[non_exhaustive]
-pub struct Area {
-    /// Of its centre.
-    pub x: f64,
-    /// Of its centre.
-    pub y: f64,
-    /// Along x.
-    pub width: f64,
-    /// Along y.
-    pub height: f64,
-}
-
-impl Area {
-    pub(super) fn new(centre: Vec2, extent: Vec2) -> Self {
-        Self { x: centre.x, y: centre.y, width: extent.x, height: extent.y }
-    }
-
-    pub(super) fn centre(self) -> Vec2 {
-        Vec2::new(self.x, self.y)
-    }
-
-    pub(super) fn extent(self) -> Vec2 {
-        Vec2::new(self.width, self.height)
-    }
-
-    pub(super) fn wall(self) -> Wall {
-        Wall::boxed(self.centre(), self.extent())
-    }
-
-    /// Whether all of a disc lies in it. One that is pressed against a wall sinks in by under a millimetre.
-    pub(super) fn holds(self, centre: Vec2, radius: f64) -> bool {
-        let beyond = (centre - self.centre()).abs() + radius - self.extent() / 2.0;
-        beyond.max_element() <= 0.0006
-    }
-}
-
-/// How the teams share a match.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Format {
-    /// Two teams swap sides at half time, and a tie goes to sudden death.
-    Halves,
-    /// One team plays alone. Of two, each has a turn.
-    Turns,
-}
-
-/// Starts and the target are those of side 0. Side 1 has them turned around the pool's centre.
+/// A mission's pool. Positions are in metres from its lower left corner.
+///
+/// The fish and the target are given for side 0. Side 1 has them rotated by half a turn around the
+/// pool's centre.
 #[derive(Debug, Clone)]
-pub(super) struct Layout {
+pub(super) struct PoolLayout {
     pub size: Size,
-    /// It is taken from the mission's entry.
-    pub format: Format,
+    /// This is copied from the mission's definition, so a mission needn't set it.
+    pub format: MatchFormat,
+    /// Whether each end of the pool has a goal, with a wall on either side of it.
     pub has_goals: bool,
+    /// The starting pose of each fish of one team.
     pub fish: Vec<Pose>,
     pub balls: Vec<Ball>,
+    /// The fixed obstacles.
     pub obstacles: Vec<Wall>,
+    /// The moving obstacles.
     pub moving: Vec<Bar>,
-    /// Where balls should go.
+    /// The area that balls should be brought to.
     pub target: Area,
 }
 
-impl Layout {
-    /// An empty pool: that of the settings, or else one of this size.
+impl PoolLayout {
+    /// Creates an empty pool of this size, unless the settings give another.
     pub fn new(settings: &Settings, [width, height]: [f64; 2]) -> Self {
         Self {
             size: settings.pool.unwrap_or(Size { width, height }),
-            format: Format::Halves,
+            format: MatchFormat::Halves,
             has_goals: false,
             fish: Vec::new(),
             balls: Vec::new(),
@@ -95,52 +54,63 @@ impl Layout {
         Vec2::new(self.size.width, self.size.height) / 2.0
     }
 
-    /// The place that is this far from the centre.
-    pub fn at(&self, x: f64, y: f64) -> Vec2 {
+    /// Returns the position at this offset from the pool's centre.
+    pub fn centre_plus(&self, x: f64, y: f64) -> Vec2 {
         self.centre() + Vec2::new(x, y)
     }
 
-    /// What a place of side 0 is for `side`.
-    pub fn for_side(&self, side: usize, place: Vec2) -> Vec2 {
-        if side == 0 { place } else { 2.0 * self.centre() - place }
+    /// Converts a position of side 0 to the matching one of `side`.
+    pub fn position_for(&self, side: usize, position: Vec2) -> Vec2 {
+        if side == 0 { position } else { 2.0 * self.centre() - position }
     }
 
+    /// Converts an area of side 0 to the matching one of `side`.
     pub fn area_for(&self, side: usize, area: Area) -> Area {
-        Area::new(self.for_side(side, area.centre()), area.extent())
+        Area::new(self.position_for(side, area.centre()), area.extent())
     }
 
-    pub fn start(&self, side: usize, fish: usize) -> Pose {
-        let pose = self.fish[fish];
-        Pose::at(self.for_side(side, pose.position()), wrap_angle(pose.angle + PI * side as f64))
+    /// Returns the starting pose of the fish with this number in its team.
+    pub fn fish_start(&self, side: usize, number: usize) -> Pose {
+        let pose = self.fish[number];
+        Pose::at(
+            self.position_for(side, pose.position()),
+            wrap_angle(pose.angle + PI * side as f64),
+        )
     }
 
-    /// The left one is side 0's own.
+    /// Returns the goal at a side's own end. Side 0's is on the left.
     pub fn goal(&self, side: usize) -> Area {
-        self.area_for(side, Area::new(Vec2::new(GOAL.x / 2.0, self.centre().y), GOAL))
+        let centre = Vec2::new(GOAL_DEPTH / 2.0, self.centre().y);
+        self.area_for(side, Area::new(centre, Vec2::new(GOAL_DEPTH, GOAL_WIDTH)))
     }
 
-    pub fn own_walls(&self) -> Vec<Wall> {
-        let beside = Vec2::new(GOAL.x, (self.size.height - GOAL.y) / 2.0);
-        let blocks = [beside.y / 2.0, self.size.height - beside.y / 2.0]
-            .map(|y| Area::new(Vec2::new(GOAL.x / 2.0, y), beside));
-        let blocks = (0..2).flat_map(|side| blocks.map(|block| self.area_for(side, block).wall()));
-        self.size.walls(&[]).into_iter().chain(blocks.filter(|_| self.has_goals)).collect()
+    /// Returns the pool's four walls, and those beside any goals.
+    pub fn boundary_walls(&self) -> Vec<Wall> {
+        let extent = Vec2::new(GOAL_DEPTH, (self.size.height - GOAL_WIDTH) / 2.0);
+        let beside_left_goal = [extent.y / 2.0, self.size.height - extent.y / 2.0]
+            .map(|y| Area::new(Vec2::new(GOAL_DEPTH / 2.0, y), extent));
+        let beside_goals = (0..2)
+            .flat_map(|side| beside_left_goal.map(|area| self.area_for(side, area).to_wall()));
+        self.size.walls(&[]).into_iter().chain(beside_goals.filter(|_| self.has_goals)).collect()
     }
 
-    pub fn changed_by(mut self, settings: &Settings) -> Result<Self, Invalid> {
-        if self.has_goals && settings.ball_radius > GOAL.x / 2.0 {
-            let fix = format!("give at most {}", GOAL.x / 2.0);
+    /// Applies the user's settings. Their fish and balls replace the mission's, and their obstacles
+    /// are added.
+    pub fn with_overrides(mut self, settings: &Settings) -> Result<Self, Invalid> {
+        if self.has_goals && settings.ball_radius > GOAL_DEPTH / 2.0 {
+            let fix = format!("give at most {}", GOAL_DEPTH / 2.0);
             return Err(Invalid::new("ball_radius", "no goal could hold such a ball", fix));
         }
         self.fish = settings.fish.clone().unwrap_or(self.fish);
         self.balls = settings.balls.clone().unwrap_or(self.balls);
-        // The user's come first, so that their numbers are those of the file.
-        let added = settings.obstacles.iter().map(|obstacle| obstacle.wall(""));
+        // The user's obstacles come first, so that an error's index matches the settings file.
+        let added = settings.obstacles.iter().map(|obstacle| obstacle.to_wall(""));
         self.obstacles =
             added.chain(self.obstacles.into_iter().map(Ok)).collect::<Result<_, _>>()?;
-        let is_lost =
+        let is_outside =
             |wall: &Wall| !Edge::all_clear(self.size, wall.pose.position(), -wall.shape.reach());
-        if let Some(index) = self.obstacles[..settings.obstacles.len()].iter().position(is_lost) {
+        if let Some(index) = self.obstacles[..settings.obstacles.len()].iter().position(is_outside)
+        {
             let fix = format!(
                 "the pool is {} × {} m, from its lower left corner",
                 self.size.width, self.size.height
@@ -154,54 +124,14 @@ impl Layout {
         self.moving = [&settings.moving[..], &self.moving].concat();
         Ok(self)
     }
-
-    /// The bodies are each team's fish, then the balls, and then the moving obstacles.
-    pub fn setup(&self, settings: &Settings, teams: usize) -> Result<Setup, Invalid> {
-        let shape = Shape::Rectangle { length: swimmer_body::LENGTH, width: swimmer_body::WIDTH };
-        let fish = (0..teams * self.fish.len()).map(|id| {
-            let (team, number) = (id / self.fish.len(), id % self.fish.len());
-            let start = match self.format {
-                Format::Turns if team > 0 => bench(id),
-                _ => self.start(team, number),
-            };
-            Body::new(
-                shape,
-                swimmer_body::MASS,
-                Drive::Swimming { reach: swimmer_body::REACH },
-                start,
-            )
-        });
-        let balls = self.balls.iter().map(|ball| {
-            let shape = Shape::Circle { radius: settings.ball_radius };
-            Body::new(shape, BALL_MASS, Drive::Afloat, Pose::new(ball.x, ball.y, 0.0))
-        });
-        let bars =
-            self.moving.iter().enumerate().scan(Script::default(), |script, (group, bar)| {
-                if !bar.joined {
-                    let Bar { vx, vy, spin, reverse_every: period, .. } = *bar;
-                    *script = Script { velocity: [vx, vy], spin, period, group };
-                }
-                let shape = Shape::Rectangle { length: bar.length, width: bar.width };
-                Some(Body::new(shape, f64::INFINITY, Drive::Scripted(*script), bar.pose()))
-            });
-        let own = self.own_walls();
-        let setup = Setup {
-            tick: settings.tick,
-            size: self.size,
-            walls: [&own[..], &self.obstacles].concat(),
-            bodies: fish.chain(balls).chain(bars).collect(),
-            pool: Some(Pool { gears: settings.gears.clone(), own_walls: own.len() }),
-            ..Setup::default()
-        };
-        self.check_room(&setup, settings, teams).map(|()| setup)
-    }
 }
 
-/// Far outside the pool, for a fish whose team has no turn.
-pub(super) fn bench(fish: usize) -> Pose {
+/// Returns a pose far outside the pool, where a fish is parked during the other team's turn.
+pub(super) fn parking_pose(fish: usize) -> Pose {
     Pose::new(-10.0 - fish as f64, -10.0, 0.0)
 }
 
-pub(super) fn is_benched(pose: Pose) -> bool {
+/// Returns whether a fish with this pose is parked outside the pool.
+pub(super) fn is_parked(pose: Pose) -> bool {
     pose.x < -1.0
 }

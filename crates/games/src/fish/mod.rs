@@ -1,80 +1,88 @@
-//! Robot fish: teams push balls through a pool, under the rules of a mission.
+//! The robot fish game: teams push balls through a pool, under the rules of a mission.
+//!
+//! [`Fish`] runs what all missions share, and `missions/` holds the rules of each.
+//! `docs/reference/fish.md` describes the game for players.
 
+mod action;
+mod area;
 mod draw;
+mod draw_fish;
+mod fish_state;
 mod layout;
 mod learnable;
 mod mission;
 mod missions;
+mod observation;
+mod overlap_check;
+mod palette;
 mod periods;
+mod physics_setup;
 mod playable;
-mod portrait;
-mod room;
+mod referee;
 mod settings;
 mod strategies;
 #[cfg(test)]
 mod tests;
 mod view;
+mod view_writer;
 
+use action::STOP_GEARS;
+pub use action::{Action, UnitAction};
+pub use area::Area;
 use botfield_core::{
     ArenaSupport, BuiltIn, Colour, Digest, Error, Game, GameDefinition, Gears, Invalid,
     JointAngles, Limits, Orders, Outcome, Physical, Placement, Pose, Result, Scene, Seat, Sensed,
     SettingsSources, Setup,
 };
-pub use layout::Area;
-use layout::{Format, Layout, bench};
-use mission::{Mission, Play};
-use periods::Periods;
+use fish_state::FishState;
+use layout::{PoolLayout, parking_pose};
+use mission::Mission;
+use periods::{MatchFormat, Periods};
+use referee::Referee;
 pub use settings::Settings;
-pub use view::{Action, BallView, BarView, FishView, Motion, UnitAction, Values, View};
+pub use view::{BallView, BarView, FishView, Motion, Values, View};
 
-/// The names of the missions.
+/// The controls that keep a moving obstacle following its script.
+const FOLLOW_SCRIPT: [f64; 2] = [1.0, 0.0];
+
+/// Returns the names of the missions.
 pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    missions::ALL.iter().map(|entry| entry.name)
+    missions::ALL.iter().map(|mission| mission.name)
 }
 
+/// Returns the definition of the mission called `name`, if there is one.
 pub(super) fn definition(name: &str) -> Option<GameDefinition<Fish>> {
-    let entry = missions::named(name)?;
+    let mission = missions::find(name)?;
     Some(GameDefinition {
         profile: "ideal",
         floor: ArenaSupport::Never,
-        teams: if entry.format == Format::Turns { 1 } else { 2 },
+        teams: if mission.format == MatchFormat::Turns { 1 } else { 2 },
         name_key: Some("mission"),
-        changes: entry.settings,
-        ..GameDefinition::new(entry.name, include_str!("../../../../resources/games/fish.yaml"))
+        changes: mission.settings,
+        ..GameDefinition::new(mission.name, include_str!("../../../../resources/games/fish.yaml"))
     })
 }
-
-/// A fish, as the rules know it.
-#[derive(Debug, Clone, Copy)]
-struct Athlete {
-    /// None while it is out of the pool.
-    side: Option<usize>,
-    gears: [u8; 2],
-    /// Ticks.
-    waiting: u32,
-    tail: JointAngles,
-}
-
-const AT_REST: [u8; 2] = [0, Gears::STRAIGHT];
 
 /// A fish mission's rules, and the state of one match.
 pub struct Fish {
     settings: Settings,
-    layout: Layout,
+    layout: PoolLayout,
     mission: Box<dyn Mission>,
     setup: Setup,
     seats: Vec<Seat>,
-    /// A fish's index is its body's.
-    athletes: Vec<Athlete>,
+    /// The state of every fish, team by team. A fish has the same index here as its body.
+    fish: Vec<FishState>,
     periods: Periods,
+    /// The number of ticks played.
     tick: u32,
-    /// When the moving obstacles last began.
-    kicked_off_at: u32,
+    /// The tick of the last kick-off, when the moving obstacles restarted their schedule.
+    kick_off_tick: u32,
+    /// Whether each team has forfeited.
     has_forfeited: [bool; 2],
 }
 
 impl Fish {
-    /// A match of the mission called `name`, such as `fish-polo`, with the default settings.
+    /// Creates a match of the mission called `name`, such as `fish-polo`, with the default settings.
     pub fn standard(name: &str) -> Result<Self> {
         let definition = definition(name).ok_or_else(|| {
             let missions = names().collect::<Vec<_>>().join(", ");
@@ -88,25 +96,28 @@ impl Fish {
         fish / self.layout.fish.len()
     }
 
+    /// Returns the area that a team should bring balls to now.
     fn target_of(&self, team: usize) -> Area {
         self.layout.area_for(self.periods.side_of(team).unwrap_or(0), self.layout.target)
     }
 
-    /// Readies every fish for a kick-off.
-    fn line_up(&mut self) {
-        for id in 0..self.athletes.len() {
+    /// Gives every fish its side, stops it and ends its penalty. The caller moves the bodies.
+    fn prepare_kick_off(&mut self) {
+        for id in 0..self.fish.len() {
             let side = self.periods.side_of(self.team_of(id));
-            self.athletes[id] = Athlete { side, gears: AT_REST, waiting: 0, ..self.athletes[id] };
+            self.fish[id] =
+                FishState { side, gears: STOP_GEARS, penalty_ticks: 0, ..self.fish[id] };
         }
-        self.kicked_off_at = self.tick;
+        self.kick_off_tick = self.tick;
     }
 
+    /// Returns the pose that a body starts the current period in.
     fn start_of(&self, body: usize) -> Pose {
-        match self.athletes.get(body) {
+        match self.fish.get(body) {
             None => self.setup.bodies[body].start,
-            Some(Athlete { side: None, .. }) => bench(body),
-            Some(Athlete { side: Some(side), .. }) => {
-                self.layout.start(*side, body % self.layout.fish.len())
+            Some(FishState { side: None, .. }) => parking_pose(body),
+            Some(FishState { side: Some(side), .. }) => {
+                self.layout.fish_start(*side, body % self.layout.fish.len())
             }
         }
     }
@@ -116,8 +127,8 @@ impl Fish {
     }
 
     fn write_values(&self, values: &mut Values) {
-        values.0.clear();
-        values.add("Period", self.periods.number as u32 + 1);
+        values.entries.clear();
+        values.add("Period", self.periods.current as u32 + 1);
         self.mission.publish(values);
     }
 }
@@ -127,43 +138,43 @@ impl Game for Fish {
     type View = View;
     type Action = Action;
 
+    /// The fish exist only in the simulator, so there is no real arena to adapt to.
     fn adapt(_: &mut Settings, _: &Physical) {}
 
     fn set_duration(settings: &mut Settings, seconds: f64) {
-        (settings.duration, settings.sudden_death) = (seconds, 0.0);
+        settings.duration = seconds;
+        settings.sudden_death = 0.0;
     }
 
     fn new(settings: Settings, seats: usize) -> Result<Self, Invalid> {
         settings.check()?;
         let (layout, mission) = missions::create(&settings)?;
-        let (least, takes) = if layout.format == Format::Turns { (1, "1 or 2") } else { (2, "2") };
-        if !(least..=2).contains(&seats) {
-            let cause = format!("`{}` takes {takes} strategies, and got {seats}", settings.mission);
-            return Err(Invalid::new(
-                "",
-                cause,
-                "name one for each team: it commands all of that team's fish",
-            ));
+        let (min_seats, expected) =
+            if layout.format == MatchFormat::Turns { (1, "1 or 2") } else { (2, "2") };
+        if !(min_seats..=2).contains(&seats) {
+            let cause =
+                format!("`{}` takes {expected} strategies, and got {seats}", settings.mission);
+            let fix = "name one for each team: it commands all of that team's fish";
+            return Err(Invalid::new("", cause, fix));
         }
-        let (count, athlete) = (
-            layout.fish.len(),
-            Athlete { side: None, gears: AT_REST, waiting: 0, tail: JointAngles::default() },
-        );
+        let setup = physics_setup::build(&layout, &settings, seats);
+        overlap_check::check_starts(&layout, &setup, &settings, seats)?;
+        let team_size = layout.fish.len();
+        let seat =
+            |team| Seat { team, units: (team * team_size..(team + 1) * team_size).collect() };
         let mut game = Self {
-            setup: layout.setup(&settings, seats)?,
-            seats: (0..seats)
-                .map(|team| Seat { team, units: (team * count..(team + 1) * count).collect() })
-                .collect(),
-            athletes: vec![athlete; seats * count],
+            setup,
+            seats: (0..seats).map(seat).collect(),
+            fish: vec![FishState::default(); seats * team_size],
             periods: Periods::new(layout.format, seats, &settings),
             tick: 0,
-            kicked_off_at: 0,
+            kick_off_tick: 0,
             has_forfeited: [false; 2],
             settings,
             layout,
             mission,
         };
-        game.line_up();
+        game.prepare_kick_off();
         Ok(game)
     }
 
@@ -185,10 +196,12 @@ impl Game for Fish {
 
     fn reset(&mut self, seed: u64) -> Result<Setup> {
         self.periods = Periods::new(self.layout.format, self.seats.len(), &self.settings);
-        (self.setup.seed, self.tick, self.has_forfeited) = (seed, 0, [false; 2]);
-        self.mission.begin();
-        self.line_up();
-        self.athletes.iter_mut().for_each(|athlete| athlete.tail = JointAngles::default());
+        self.setup.seed = seed;
+        self.tick = 0;
+        self.has_forfeited = [false; 2];
+        self.mission.begin_period();
+        self.prepare_kick_off();
+        self.fish.iter_mut().for_each(|fish| fish.tail = JointAngles::default());
         Ok(self.setup.clone())
     }
 
@@ -199,42 +212,42 @@ impl Game for Fish {
     fn act(&mut self, actions: &[Action], _: &Sensed, orders: &mut Orders) {
         for (seat, action) in self.seats.iter().zip(actions) {
             for id in seat.units.iter().copied() {
-                let athlete = &mut self.athletes[id];
-                let may_swim = athlete.side.is_some() && athlete.waiting == 0;
-                let named = action.units.iter().rfind(|named| named.id == id && may_swim);
-                athlete.gears = named.map_or(AT_REST, |named| named.gears());
-                orders.commands[id].controls = Gears::controls(athlete.gears);
+                let fish = &mut self.fish[id];
+                let may_swim = fish.side.is_some() && fish.penalty_ticks == 0;
+                let command = action.units.iter().rfind(|command| command.id == id && may_swim);
+                fish.gears = command.map_or(STOP_GEARS, |command| command.gears());
+                orders.commands[id].controls = Gears::controls(fish.gears);
             }
         }
-        let bars = &mut orders.commands[self.athletes.len() + self.layout.balls.len()..];
-        bars.iter_mut().for_each(|command| command.controls = [1.0, 0.0]);
+        let bars = &mut orders.commands[self.fish.len() + self.layout.balls.len()..];
+        bars.iter_mut().for_each(|command| command.controls = FOLLOW_SCRIPT);
     }
 
     fn judge(&mut self, sensed: &Sensed, orders: &mut Orders) {
         self.tick += 1;
-        for (id, athlete) in self.athletes.iter_mut().enumerate() {
-            athlete.tail = sensed.joints.get(id).copied().unwrap_or_default();
-            athlete.waiting = athlete.waiting.saturating_sub(1);
+        for (id, fish) in self.fish.iter_mut().enumerate() {
+            fish.tail = sensed.joints.get(id).copied().unwrap_or_default();
+            fish.penalty_ticks = fish.penalty_ticks.saturating_sub(1);
         }
-        let mut play = Play {
+        let mut referee = Referee {
             layout: &self.layout,
             settings: &self.settings,
             points: &mut self.periods.points,
-            kicks_off: false,
-            is_finished: false,
+            needs_kick_off: false,
+            is_turn_finished: false,
             setup: &self.setup,
             sensed,
-            athletes: &mut self.athletes,
+            fish: &mut self.fish,
             placements: &mut orders.placements,
         };
-        self.mission.judge(&mut play);
-        let Play { kicks_off, is_finished, .. } = play;
-        let is_new_period = self.periods.tick(is_finished);
+        self.mission.judge(&mut referee);
+        let Referee { needs_kick_off, is_turn_finished, .. } = referee;
+        let is_new_period = self.periods.advance(is_turn_finished);
         if is_new_period {
-            self.mission.begin();
+            self.mission.begin_period();
         }
-        if (kicks_off || is_new_period) && self.periods.outcome.is_none() {
-            self.line_up();
+        if (needs_kick_off || is_new_period) && self.periods.outcome.is_none() {
+            self.prepare_kick_off();
             orders.placements.clear();
             let bodies = 0..self.setup.bodies.len();
             orders
@@ -258,7 +271,7 @@ impl Game for Fish {
     }
 
     fn seconds_left(&self) -> f64 {
-        self.seconds(self.periods.ticks_to_go())
+        self.seconds(self.periods.ticks_left_in_match())
     }
 
     fn score(&self, team: usize) -> i64 {
@@ -266,24 +279,24 @@ impl Game for Fish {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        draw::TEAMS[team]
+        palette::TEAMS[team]
     }
 
     fn hash(&self, digest: &mut Digest) {
         digest.add(self.periods.score(0) << 32 | self.periods.score(1));
-        for athlete in &self.athletes {
-            digest.add(athlete.waiting.into());
-            digest.add_real(athlete.tail[2]);
+        for fish in &self.fish {
+            digest.add(fish.penalty_ticks.into());
+            digest.add_real(fish.tail[2]);
         }
     }
 
     fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
         let mut values = Values::default();
         self.write_values(&mut values);
-        values.0.into_iter().for_each(|(name, number)| value(name, number));
+        values.entries.into_iter().for_each(|(name, number)| value(name, number));
     }
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {
-        draw::pool(self, poses, scene);
+        draw::draw_match(self, poses, scene);
     }
 }

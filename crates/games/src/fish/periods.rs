@@ -1,104 +1,133 @@
-//! The course of a match: halves and sudden death, or each team's turn.
+//! The match clock and the score. A match is divided into periods: two halves and sudden death, or
+//! one turn for each team.
 
 use botfield_core::Outcome;
 
-use super::Settings;
-use super::layout::Format;
+use super::settings::Settings;
 
+/// The index of the period that breaks a tie.
 const SUDDEN_DEATH: usize = 2;
 
+/// How a match is divided into periods.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum MatchFormat {
+    /// Two teams swap sides at half time, and a tie goes to sudden death.
+    Halves,
+    /// One team is in the pool at a time. If there are two, each has a turn.
+    Turns,
+}
+
+/// The progress of a match through its periods.
 #[derive(Debug, Clone)]
 pub(super) struct Periods {
-    format: Format,
+    format: MatchFormat,
     teams: usize,
-    /// Ticks, by period. One of none is left out.
+    /// Each period's length in ticks. The match ends before a period of length 0.
     lengths: [u32; 3],
-    pub number: usize,
+    /// The index of the current period, from 0.
+    pub current: usize,
+    /// The ticks that are left of the current period.
     pub ticks_left: u32,
-    /// By side, in this period.
+    /// Each side's points in the current period.
     pub points: [i64; 2],
-    /// By team: from the periods that are over, and the ticks that were left of a finished turn.
-    banked: [i64; 2],
-    spared: [Option<u32>; 2],
+    /// Each team's points from the earlier periods.
+    earlier_points: [i64; 2],
+    /// The ticks that each team had left when it finished its turn, or `None` if it hasn't finished.
+    ticks_to_spare: [Option<u32>; 2],
+    /// The result, once the match is over.
     pub outcome: Option<Outcome>,
 }
 
 impl Periods {
-    pub fn new(format: Format, teams: usize, settings: &Settings) -> Self {
-        let whole = settings.ticks(settings.duration).max(1);
+    pub fn new(format: MatchFormat, teams: usize, settings: &Settings) -> Self {
+        let duration = settings.ticks(settings.duration).max(1);
         let lengths = match format {
-            Format::Halves => [whole.div_ceil(2), whole / 2, settings.ticks(settings.sudden_death)],
-            Format::Turns => [whole, if teams > 1 { whole } else { 0 }, 0],
+            MatchFormat::Halves => {
+                [duration.div_ceil(2), duration / 2, settings.ticks(settings.sudden_death)]
+            }
+            MatchFormat::Turns => [duration, if teams > 1 { duration } else { 0 }, 0],
         };
         Self {
             format,
             teams,
             lengths,
-            number: 0,
+            current: 0,
             ticks_left: lengths[0],
             points: [0; 2],
-            banked: [0; 2],
-            spared: [None; 2],
+            earlier_points: [0; 2],
+            ticks_to_spare: [None; 2],
             outcome: None,
         }
     }
 
-    /// None while it isn't the team's turn.
+    /// Returns the side that a team plays on now, or `None` while it isn't that team's turn.
     pub fn side_of(&self, team: usize) -> Option<usize> {
         match self.format {
-            Format::Halves => Some(team ^ usize::from(self.number > 0)),
-            Format::Turns => (team == self.number).then_some(0),
+            MatchFormat::Halves => Some(team ^ usize::from(self.current > 0)),
+            MatchFormat::Turns => (team == self.current).then_some(0),
         }
     }
 
+    /// Returns a team's points from all periods so far.
     pub fn score(&self, team: usize) -> i64 {
-        self.banked[team] + self.side_of(team).map_or(0, |side| self.points[side])
+        self.earlier_points[team] + self.side_of(team).map_or(0, |side| self.points[side])
     }
 
-    /// Sudden death counts only once it has begun.
-    pub fn ticks_to_go(&self) -> u32 {
-        self.ticks_left + if self.number == 0 { self.lengths[1] } else { 0 }
+    /// Returns the ticks that are left of the match. Sudden death counts only once it has begun.
+    pub fn ticks_left_in_match(&self) -> u32 {
+        self.ticks_left + if self.current == 0 { self.lengths[1] } else { 0 }
     }
 
-    pub fn name(&self) -> Option<&'static str> {
+    /// Returns the current period's caption, or `None` if a single team plays.
+    pub fn caption(&self) -> Option<&'static str> {
         match self.format {
-            Format::Halves => Some(["First half", "Second half", "Sudden death"][self.number]),
-            Format::Turns => (self.teams > 1).then(|| ["A's turn", "B's turn"][self.number]),
+            MatchFormat::Halves => {
+                Some(["First half", "Second half", "Sudden death"][self.current])
+            }
+            MatchFormat::Turns => (self.teams > 1).then(|| ["A's turn", "B's turn"][self.current]),
         }
     }
 
-    /// Ends a tick, and returns whether another period begins.
-    pub fn tick(&mut self, is_finished: bool) -> bool {
+    /// Advances the clock by a tick, and returns whether a new period begins. If the match is over,
+    /// it sets the outcome.
+    pub fn advance(&mut self, is_turn_finished: bool) -> bool {
         self.ticks_left -= 1;
         let scores = [0, 1].map(|team| self.score(team));
         let leader = (scores[0] != scores[1]).then_some(usize::from(scores[1] > scores[0]));
-        if self.number == SUDDEN_DEATH && leader.is_some() {
+        if self.current == SUDDEN_DEATH && leader.is_some() {
             self.outcome = Some(Outcome { winner: leader, reason: "sudden-death" });
         }
-        if is_finished && self.format == Format::Turns {
-            self.spared[self.number] = Some(self.ticks_left);
+        if is_turn_finished && self.format == MatchFormat::Turns {
+            self.ticks_to_spare[self.current] = Some(self.ticks_left);
         } else if self.ticks_left > 0 || self.outcome.is_some() {
             return false;
         }
-        let next = self.number + 1;
+        let next = self.current + 1;
         if self.lengths.get(next).is_some_and(|ticks| *ticks > 0)
             && (next < SUDDEN_DEATH || leader.is_none())
         {
-            (self.number, self.ticks_left, self.banked, self.points) =
-                (next, self.lengths[next], scores, [0; 2]);
+            self.current = next;
+            self.ticks_left = self.lengths[next];
+            self.earlier_points = scores;
+            self.points = [0; 2];
             return true;
         }
-        let [first, second] = self.spared;
+        self.outcome = Some(self.final_outcome(leader));
+        false
+    }
+
+    /// Returns the result after the last period. `leader` is the team with the higher score.
+    fn final_outcome(&self, leader: Option<usize>) -> Outcome {
+        let [first, second] = self.ticks_to_spare;
         let (winner, reason) = match self.format {
-            Format::Turns if self.teams == 1 => {
+            MatchFormat::Turns if self.teams == 1 => {
                 first.map_or((None, "time"), |_| (Some(0), "finish"))
             }
-            Format::Turns if leader.is_some() => (leader, "score"),
-            Format::Turns if first != second => (Some(usize::from(second > first)), "speed"),
-            Format::Turns => (None, "time"),
-            Format::Halves => (leader, "time"),
+            MatchFormat::Turns if leader.is_some() => (leader, "score"),
+            MatchFormat::Turns if first != second => (Some(usize::from(second > first)), "speed"),
+            MatchFormat::Turns => (None, "time"),
+            MatchFormat::Halves => (leader, "time"),
         };
-        self.outcome = Some(Outcome { winner, reason });
-        false
+        Outcome { winner, reason }
     }
 }

@@ -34,7 +34,7 @@ impl Playable for Fish {
 
     fn zones(&self) -> Vec<(String, Vec<Wall>)> {
         let zone = |team| {
-            (format!("the target of {}", team_letter(team)), vec![self.target_of(team).wall()])
+            (format!("the target of {}", team_letter(team)), vec![self.target_of(team).to_wall()])
         };
         (0..2).filter(|team| self.periods.side_of(*team).is_some()).map(zone).collect()
     }
@@ -78,7 +78,7 @@ impl Playable for Fish {
                 total_fish: view.fish.len() as i32,
                 total_balls: view.balls.len() as i32,
                 total_bars: view.moving.len() as i32,
-                total_values: view.values.0.len() as i32,
+                total_values: view.values.entries.len() as i32,
                 tick: tick as i32,
                 is_finished: finished.into(),
                 scores: view.scores.map(|score| score as i32),
@@ -92,7 +92,7 @@ impl Playable for Fish {
             fish: view.fish.iter().map(fish_record),
             balls: view.balls.iter().map(ball_record),
             bars: view.moving.iter().map(bar_record),
-            values: view.values.0.iter().map(value_record),
+            values: view.values.entries.iter().map(value_record),
         };
         state.append_to(bytes);
     }

@@ -1,4 +1,4 @@
-//! What `resources/games/fish.yaml` holds.
+//! The settings of the fish missions, and the checks of their ranges.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -8,52 +8,65 @@ use botfield_core::{
 };
 use serde::{Deserialize, Serialize};
 
-/// A fish mission's settings. `resources/games/fish.yaml` explains each.
+/// A fish mission's settings. `resources/games/fish.yaml` holds the defaults and explains each.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
+    /// The mission's name, such as `fish-polo`.
     pub(super) mission: String,
+    /// The length of a tick, in seconds.
     pub(super) tick: f64,
+    /// The length of both halves together, or of each team's turn, in seconds.
     pub(super) duration: f64,
+    /// The longest that sudden death may last, in seconds.
     pub(super) sudden_death: f64,
     pub(super) noise: Noise,
     pub(super) ball_radius: f64,
+    /// The settings that only this mission has.
     pub(super) rules: BTreeMap<String, f64>,
+    /// If given, the pool's size, the fish and the balls each replace the mission's.
     pub(super) pool: Option<Size>,
     pub(super) fish: Option<Vec<Pose>>,
     pub(super) balls: Option<Vec<Ball>>,
+    /// The fixed and the moving obstacles are added to the mission's.
     pub(super) obstacles: Vec<Obstacle>,
     pub(super) moving: Vec<Bar>,
     pub(super) gears: Gears,
     pub(super) limits: Limits,
 }
 
+/// The bounds of the uniform noise on the poses that strategies see.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Noise {
+    /// The largest error along each axis, in metres.
     pub position: f64,
+    /// The largest error of a heading, in radians.
     pub angle: f64,
 }
 
+/// A ball's starting position in metres, and the points that it is worth.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Ball {
     pub x: f64,
     pub y: f64,
-    #[serde(default = "one")]
+    #[serde(default = "default_worth")]
     pub worth: u16,
 }
 
-fn one() -> u16 {
+fn default_worth() -> u16 {
     1
 }
 
 impl Ball {
+    /// Creates a ball that is worth one point.
     pub fn at(Vec2 { x, y, .. }: Vec2) -> Self {
         Self { x, y, worth: 1 }
     }
 }
 
+/// A fixed obstacle: a circle with a `radius`, or a rectangle with a `length` and a `width`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Obstacle {
@@ -66,7 +79,8 @@ pub(super) struct Obstacle {
     width: Option<f64>,
 }
 
-/// A moving obstacle.
+/// A moving obstacle: a rectangle that travels back and forth from this pose. Units are metres,
+/// seconds and radians.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Bar {
@@ -82,20 +96,20 @@ pub(super) struct Bar {
     pub vy: f64,
     #[serde(default)]
     pub spin: f64,
-    /// Ticks.
+    /// The number of ticks between reversals.
     #[serde(default)]
     pub reverse_every: u32,
-    /// To the one before it, whose motion it then shares.
+    /// Whether it is joined to the previous bar in the list, and so shares that bar's motion.
     #[serde(default)]
     pub joined: bool,
 }
 
-const SIDE: RangeInclusive<f64> = 0.005..=20.0;
-/// On a team.
-pub(super) const MOST_FISH: usize = 8;
-pub(super) const MOST_BALLS: usize = 32;
-/// Fixed ones, and again moving ones.
-const MOST_OBSTACLES: usize = 32;
+/// The range of an obstacle's radius, length or width, in metres.
+const OBSTACLE_SIZE_RANGE: RangeInclusive<f64> = 0.005..=20.0;
+pub(super) const MAX_TEAM_SIZE: usize = 8;
+pub(super) const MAX_BALLS: usize = 32;
+/// This limit applies to fixed and to moving obstacles separately.
+const MAX_OBSTACLES: usize = 32;
 
 fn check_pose(key: &str, Pose { x, y, angle }: Pose) -> Result<(), Invalid> {
     require_within(&format!("{key}.x"), x, 0.0..=20.0, "metres from the left")?;
@@ -103,6 +117,7 @@ fn check_pose(key: &str, Pose { x, y, angle }: Pose) -> Result<(), Invalid> {
     require_within(&format!("{key}.angle"), angle, -7.0..=7.0, "radians")
 }
 
+/// Checks a list's length, and then calls `check` with each item's key, its index and the item.
 fn check_list<T>(
     name: &str,
     items: &[T],
@@ -120,15 +135,18 @@ fn check_list<T>(
 }
 
 impl Obstacle {
-    pub fn wall(&self, key: &str) -> Result<Wall, Invalid> {
-        let side = |name: &str, metres| {
-            require_within(&format!("{key}.{name}"), metres, SIDE, "metres").map(|()| metres)
+    /// Checks the obstacle, and returns it as a wall. An error names the setting `key`.
+    pub fn to_wall(self, key: &str) -> Result<Wall, Invalid> {
+        let checked_size = |name: &str, metres| {
+            require_within(&format!("{key}.{name}"), metres, OBSTACLE_SIZE_RANGE, "metres")
+                .map(|()| metres)
         };
         let shape = match (self.radius, self.length, self.width) {
-            (Some(radius), None, None) => Shape::Circle { radius: side("radius", radius)? },
-            (None, Some(length), Some(width)) => {
-                Shape::Rectangle { length: side("length", length)?, width: side("width", width)? }
-            }
+            (Some(radius), None, None) => Shape::Circle { radius: checked_size("radius", radius)? },
+            (None, Some(length), Some(width)) => Shape::Rectangle {
+                length: checked_size("length", length)?,
+                width: checked_size("width", width)?,
+            },
             _ => {
                 let fix = "give either `radius`, or `length` and `width`";
                 return Err(Invalid::new(key, "it is neither a circle nor a rectangle", fix));
@@ -144,13 +162,13 @@ impl Bar {
         Pose::new(self.x, self.y, self.angle)
     }
 
-    fn check(&self, key: &str, before: Option<&Self>) -> Result<(), Invalid> {
+    fn check(&self, key: &str, previous: Option<&Self>) -> Result<(), Invalid> {
         let within = |name: &str, value, range, unit| {
             require_within(&format!("{key}.{name}"), value, range, unit)
         };
         check_pose(key, self.pose())?;
-        within("length", self.length, SIDE, "metres")?;
-        within("width", self.width, SIDE, "metres")?;
+        within("length", self.length, OBSTACLE_SIZE_RANGE, "metres")?;
+        within("width", self.width, OBSTACLE_SIZE_RANGE, "metres")?;
         within("vx", self.vx, -5.0..=5.0, "metres a second")?;
         within("vy", self.vy, -5.0..=5.0, "metres a second")?;
         within("spin", self.spin, -5.0..=5.0, "radians a second")?;
@@ -165,9 +183,9 @@ impl Bar {
             return within("reverse_every", self.reverse_every.into(), 1.0..=1e6, "ticks");
         }
         let has_motion = [self.vx, self.vy, self.spin, self.reverse_every.into()] != [0.0; 4];
-        let (cause, fix) = match before {
+        let (cause, fix) = match previous {
             None => ("there is none before it to be joined to", "leave `joined` out of the first"),
-            Some(before) if before.spin != 0.0 => {
+            Some(previous) if previous.spin != 0.0 => {
                 ("the one before it spins", "joined ones can't spin")
             }
             Some(_) if has_motion => {
@@ -180,10 +198,12 @@ impl Bar {
 }
 
 impl Settings {
+    /// Converts seconds to the nearest whole number of ticks.
     pub(super) fn ticks(&self, seconds: f64) -> u32 {
         (seconds / self.tick).round() as u32
     }
 
+    /// Checks everything but `rules`, which each mission checks with [`Self::rule_values`].
     pub(super) fn check(&self) -> Result<(), Invalid> {
         require_within("tick", self.tick, 0.01..=0.2, "seconds")?;
         require_within("duration", self.duration, 0.001..=86_400.0, "seconds")?;
@@ -196,25 +216,26 @@ impl Settings {
             require_within("pool.height", height, 1.0..=20.0, "metres")?;
         }
         if let Some(fish) = &self.fish {
-            check_list("fish", fish, 1..=MOST_FISH, |key, _, pose| check_pose(key, *pose))?;
+            check_list("fish", fish, 1..=MAX_TEAM_SIZE, |key, _, pose| check_pose(key, *pose))?;
         }
         if let Some(balls) = &self.balls {
-            check_list("balls", balls, 1..=MOST_BALLS, |key, _, ball| {
+            check_list("balls", balls, 1..=MAX_BALLS, |key, _, ball| {
                 check_pose(key, Pose::new(ball.x, ball.y, 0.0))
             })?;
         }
-        check_list("obstacles", &self.obstacles, 0..=MOST_OBSTACLES, |key, _, obstacle| {
-            obstacle.wall(key).map(drop)
+        check_list("obstacles", &self.obstacles, 0..=MAX_OBSTACLES, |key, _, obstacle| {
+            obstacle.to_wall(key).map(drop)
         })?;
-        check_list("moving", &self.moving, 0..=MOST_OBSTACLES, |key, index, bar| {
+        check_list("moving", &self.moving, 0..=MAX_OBSTACLES, |key, index, bar| {
             bar.check(key, self.moving[..index].last())
         })?;
         self.gears.check()?;
         self.limits.check()
     }
 
-    /// The mission's own numbers, each given as its name, its range and its unit. Any other is refused.
-    pub(super) fn numbers<const N: usize>(
+    /// Returns the values under `rules` that a mission wants, each asked for by its name, its range
+    /// and its unit. A rule that is missing, out of range or unknown is an error.
+    pub(super) fn rule_values<const N: usize>(
         &self,
         wanted: [(&str, RangeInclusive<f64>, &str); N],
     ) -> Result<[f64; N], Invalid> {

@@ -2,38 +2,57 @@
 
 use botfield_core::{Invalid, Pose, Vec2};
 
-use crate::fish::layout::{Area, Format, Layout};
-use crate::fish::mission::{Entry, Mission, Play};
-use crate::fish::settings::{Ball, Bar};
-use crate::fish::{Settings, Values};
+use crate::fish::area::Area;
+use crate::fish::layout::PoolLayout;
+use crate::fish::mission::{Mission, MissionDefinition};
+use crate::fish::periods::MatchFormat;
+use crate::fish::referee::Referee;
+use crate::fish::settings::{Ball, Bar, Settings};
+use crate::fish::view::Values;
 
-pub(super) const ENTRY: Entry =
-    Entry { name: "fish-grab", settings: "mission: fish-grab", format: Format::Halves, create };
+pub(super) const DEFINITION: MissionDefinition = MissionDefinition {
+    name: "fish-grab",
+    settings: "mission: fish-grab",
+    format: MatchFormat::Halves,
+    create,
+};
+
+/// The ball in the middle of the 3 × 3 grid, which is worth 3 points.
+const MIDDLE_BALL: u8 = 4;
+/// The distance between neighbouring balls at the start, in metres.
+const BALL_SPACING: f64 = 0.12;
 
 #[derive(Default)]
 struct Grab {
-    /// By side.
+    /// The number of balls in each side's pocket.
     pocketed: [u32; 2],
 }
 
-fn create(settings: &Settings) -> Result<(Layout, Box<dyn Mission>), Invalid> {
-    settings.numbers([])?;
-    let mut layout = Layout::new(settings, [3.0, 2.0]);
-    layout.fish = [0.135, -0.135].map(|y| Pose::at(layout.at(-0.54, y), 0.0)).into();
+fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid> {
+    settings.rule_values([])?;
+    let mut layout = PoolLayout::new(settings, [3.0, 2.0]);
+    layout.fish = [0.135, -0.135].map(|y| Pose::at(layout.centre_plus(-0.54, y), 0.0)).into();
     let ball = |index: u8| {
-        let [column, row] = [index % 3, index / 3].map(|step| 0.12 * (f64::from(step) - 1.0));
-        Ball { worth: if index == 4 { 3 } else { 1 }, ..Ball::at(layout.at(column, row)) }
+        let [column, row] =
+            [index % 3, index / 3].map(|step| BALL_SPACING * (f64::from(step) - 1.0));
+        Ball {
+            worth: if index == MIDDLE_BALL { 3 } else { 1 },
+            ..Ball::at(layout.centre_plus(column, row))
+        }
     };
     layout.balls = (0..9).map(ball).collect();
-    let back = Area::new(layout.at(-0.964, 0.0), Vec2::new(0.029, 1.109));
-    let arms = [0.532, -0.532].map(|y| Area::new(layout.at(-1.065, y), Vec2::new(0.174, 0.05)));
-    layout.target = Area::new(layout.at(-1.06525, 0.0), Vec2::new(0.1735, 1.014));
+    // A pocket is a U of three walls that opens toward the end of the pool.
+    let back = Area::new(layout.centre_plus(-0.964, 0.0), Vec2::new(0.029, 1.109));
+    let arms =
+        [0.532, -0.532].map(|y| Area::new(layout.centre_plus(-1.065, y), Vec2::new(0.174, 0.05)));
+    layout.target = Area::new(layout.centre_plus(-1.06525, 0.0), Vec2::new(0.1735, 1.014));
     for side in 0..2 {
         layout
             .obstacles
-            .extend([back, arms[0], arms[1]].map(|part| layout.area_for(side, part).wall()));
-        let (Vec2 { x, y, .. }, vy) =
-            (layout.for_side(side, layout.at(-1.113, 0.409)), [-0.08, 0.08][side]);
+            .extend([back, arms[0], arms[1]].map(|part| layout.area_for(side, part).to_wall()));
+        // A bar sweeps up and down the pocket.
+        let Vec2 { x, y, .. } = layout.position_for(side, layout.centre_plus(-1.113, 0.409));
+        let vy = [-0.08, 0.08][side];
         layout.moving.push(Bar {
             x,
             y,
@@ -48,20 +67,21 @@ fn create(settings: &Settings) -> Result<(Layout, Box<dyn Mission>), Invalid> {
 }
 
 impl Mission for Grab {
-    fn begin(&mut self) {
+    fn begin_period(&mut self) {
         self.pocketed = [0; 2];
     }
 
-    fn judge(&mut self, play: &mut Play<'_>) {
+    fn judge(&mut self, referee: &mut Referee<'_>) {
         for side in 0..2 {
-            let pocket = play.layout.area_for(side, play.layout.target);
-            let balls = play.balls().zip(&play.layout.balls);
-            let inside = balls
-                .filter(|(body, _)| pocket.holds(play.place_of(*body), play.settings.ball_radius));
-            (self.pocketed[side], play.points[side]) = inside
-                .fold((0, 0), |(count, worth), (_, ball)| {
-                    (count + 1, worth + i64::from(ball.worth))
-                });
+            let pocket = referee.layout.area_for(side, referee.layout.target);
+            self.pocketed[side] = 0;
+            referee.points[side] = 0;
+            for (body, ball) in referee.balls().zip(&referee.layout.balls) {
+                if pocket.contains_disc(referee.position_of(body), referee.settings.ball_radius) {
+                    self.pocketed[side] += 1;
+                    referee.points[side] += i64::from(ball.worth);
+                }
+            }
         }
     }
 

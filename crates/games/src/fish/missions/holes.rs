@@ -1,23 +1,47 @@
-//! `fish-holes`: two fish push a ball through three gaps and into a goal, and both must help each time.
+//! `fish-holes`: two fish push a ball through three gaps and into a goal. Each of these four
+//! stages scores a point only if both fish touched the ball during it.
 
 use botfield_core::{Figure, Invalid, Layer, Pose, Scene, Vec2, Wall};
 
-use crate::fish::draw::LINE;
-use crate::fish::layout::{Format, Layout};
-use crate::fish::mission::{Entry, Mission, Play};
-use crate::fish::settings::Ball;
-use crate::fish::{Settings, Values};
+use crate::fish::layout::PoolLayout;
+use crate::fish::mission::{Mission, MissionDefinition};
+use crate::fish::palette::{MARKING, MARKING_WIDTH};
+use crate::fish::periods::MatchFormat;
+use crate::fish::referee::Referee;
+use crate::fish::settings::{Ball, Settings};
+use crate::fish::view::Values;
 
-pub(super) const ENTRY: Entry =
-    Entry { name: "fish-holes", settings: "mission: fish-holes", format: Format::Turns, create };
+pub(super) const DEFINITION: MissionDefinition = MissionDefinition {
+    name: "fish-holes",
+    settings: "mission: fish-holes",
+    format: MatchFormat::Turns,
+    create,
+};
 
-const THICKNESS: f64 = 0.15;
-const GAP: f64 = 0.4;
-/// Each wall's distance from the centre, and whether its gap is at the top or the bottom.
-const WALLS: [(f64, f64); 3] = [(0.675, 1.0), (0.0, -1.0), (-0.675, 1.0)];
-const STAGE: &str = "ExecutingTaskNo";
-/// By stage and by fish.
-const TOUCHES: [[&str; 2]; 4] = [
+/// The thickness of a dividing wall, in metres.
+const WALL_THICKNESS: f64 = 0.15;
+/// The width of the gap that each dividing wall leaves, in metres.
+const GAP_WIDTH: f64 = 0.4;
+
+/// A wall across the pool, with a gap at one end.
+struct DividingWall {
+    /// The wall's offset from the pool's centre along x, in metres.
+    x: f64,
+    /// This is 1 if the gap is at the top, and -1 if it is at the bottom.
+    gap_side: f64,
+}
+
+/// The walls, in the order in which the ball must pass them.
+const WALLS: [DividingWall; 3] = [
+    DividingWall { x: 0.675, gap_side: 1.0 },
+    DividingWall { x: 0.0, gap_side: -1.0 },
+    DividingWall { x: -0.675, gap_side: 1.0 },
+];
+
+/// The name under which the stage is published, counted from 1.
+const STAGE_NAME: &str = "ExecutingTaskNo";
+/// The names under which touches are published, indexed by stage and then by fish.
+const TOUCH_NAMES: [[&str; 2]; 4] = [
     ["IsCollidedBallAndFish0AtStage1", "IsCollidedBallAndFish1AtStage1"],
     ["IsCollidedBallAndFish0AtStage2", "IsCollidedBallAndFish1AtStage2"],
     ["IsCollidedBallAndFish0AtStage3", "IsCollidedBallAndFish1AtStage3"],
@@ -26,13 +50,14 @@ const TOUCHES: [[&str; 2]; 4] = [
 
 #[derive(Default)]
 struct Holes {
-    /// From 0.
+    /// The current stage, from 0. There is one for each wall, and a last one for the goal.
     stage: usize,
+    /// Whether each fish has touched the ball, indexed by stage and then by fish.
     touches: [[bool; 2]; 4],
 }
 
-fn create(settings: &Settings) -> Result<(Layout, Box<dyn Mission>), Invalid> {
-    settings.numbers([])?;
+fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid> {
+    settings.rule_values([])?;
     for (key, listed, needed) in [
         ("fish", settings.fish.as_ref().map(Vec::len), 2),
         ("balls", settings.balls.as_ref().map(Vec::len), 1),
@@ -45,64 +70,73 @@ fn create(settings: &Settings) -> Result<(Layout, Box<dyn Mission>), Invalid> {
             ));
         }
     }
-    let mut layout = Layout::new(settings, [3.0, 2.0]);
-    // The original's -1.03 would put their tail fins into the wall beside the goal.
-    layout.fish = [0.28, 0.73].map(|y| Pose::at(layout.at(-1.005, y), 0.0)).into();
-    layout.balls = vec![Ball::at(layout.at(1.15, 0.0))];
-    (layout.has_goals, layout.target) = (true, layout.goal(0));
-    let extent = Vec2::new(THICKNESS, layout.size.height - GAP);
-    layout.obstacles =
-        WALLS.map(|(x, gap)| Wall::boxed(layout.at(x, -gap * GAP / 2.0), extent)).into();
+    let mut layout = PoolLayout::new(settings, [3.0, 2.0]);
+    // URWPGSim2D, which this mission follows, starts them at -1.03. That would put their tail fins
+    // into the wall beside the goal.
+    layout.fish = [0.28, 0.73].map(|y| Pose::at(layout.centre_plus(-1.005, y), 0.0)).into();
+    layout.balls = vec![Ball::at(layout.centre_plus(1.15, 0.0))];
+    layout.has_goals = true;
+    layout.target = layout.goal(0);
+    let extent = Vec2::new(WALL_THICKNESS, layout.size.height - GAP_WIDTH);
+    layout.obstacles = WALLS
+        .map(|wall| {
+            Wall::boxed(layout.centre_plus(wall.x, -wall.gap_side * GAP_WIDTH / 2.0), extent)
+        })
+        .into();
     Ok((layout, Box::new(Holes::default())))
 }
 
-/// The x that the whole ball must pass to end a stage.
-fn line(layout: &Layout, stage: usize) -> f64 {
-    layout.centre().x + WALLS[stage].0 - THICKNESS / 2.0
+/// Returns the x that the whole ball must pass to end a stage.
+fn finish_line_x(layout: &PoolLayout, stage: usize) -> f64 {
+    layout.centre().x + WALLS[stage].x - WALL_THICKNESS / 2.0
 }
 
 impl Mission for Holes {
-    fn begin(&mut self) {
+    fn begin_period(&mut self) {
         *self = Self::default();
     }
 
-    fn judge(&mut self, play: &mut Play<'_>) {
-        let (ball, radius) = (play.balls().start, play.settings.ball_radius);
-        for (has, fish) in self.touches[self.stage].iter_mut().zip(play.fish_of(0)) {
-            *has |= play.has_touched(fish, ball);
+    fn judge(&mut self, referee: &mut Referee<'_>) {
+        let ball = referee.balls().start;
+        let radius = referee.settings.ball_radius;
+        for (touched, fish) in self.touches[self.stage].iter_mut().zip(referee.fish_of(0)) {
+            *touched |= referee.has_touched(fish, ball);
         }
-        let is_last = self.stage == WALLS.len();
-        let is_done = match is_last {
-            true => play.layout.target.holds(play.place_of(ball), radius),
-            false => play.place_of(ball).x + radius < line(play.layout, self.stage),
+        let is_last_stage = self.stage == WALLS.len();
+        let is_stage_done = match is_last_stage {
+            true => referee.layout.target.contains_disc(referee.position_of(ball), radius),
+            false => {
+                referee.position_of(ball).x + radius < finish_line_x(referee.layout, self.stage)
+            }
         };
-        if is_done {
-            play.points[0] += i64::from(self.touches[self.stage] == [true; 2]);
-            (play.is_finished, self.stage) = (is_last, self.stage + usize::from(!is_last));
+        if is_stage_done {
+            referee.points[0] += i64::from(self.touches[self.stage] == [true; 2]);
+            referee.is_turn_finished = is_last_stage;
+            self.stage += usize::from(!is_last_stage);
         }
     }
 
     fn publish(&self, values: &mut Values) {
-        values.add(STAGE, self.stage as u32 + 1);
-        let flags = TOUCHES.as_flattened().iter().zip(self.touches.as_flattened());
-        flags.for_each(|(name, has)| values.add(name, *has));
+        values.add(STAGE_NAME, self.stage as u32 + 1);
+        let flags = TOUCH_NAMES.as_flattened().iter().zip(self.touches.as_flattened());
+        flags.for_each(|(name, touched)| values.add(name, *touched));
     }
 
-    fn wants_a_touch(&self, values: &Values, fish: usize) -> bool {
+    fn must_touch_ball(&self, values: &Values, number: usize) -> bool {
         values
-            .get(STAGE)
-            .is_some_and(|stage| values.get(TOUCHES[stage as usize - 1][fish]) == Some(0.0))
+            .get(STAGE_NAME)
+            .is_some_and(|stage| values.get(TOUCH_NAMES[stage as usize - 1][number]) == Some(0.0))
     }
 
-    fn draw(&self, layout: &Layout, scene: &mut Scene) {
-        for (stage, (_, gap)) in WALLS.into_iter().enumerate() {
-            let end = |from_the_side: f64| {
-                layout
-                    .at(0.0, gap * (layout.centre().y - from_the_side))
-                    .with_x(line(layout, stage))
+    fn draw(&self, layout: &PoolLayout, scene: &mut Scene) {
+        for (stage, wall) in WALLS.iter().enumerate() {
+            let point = |from_the_edge: f64| {
+                let y = wall.gap_side * (layout.centre().y - from_the_edge);
+                layout.centre_plus(0.0, y).with_x(finish_line_x(layout, stage))
             };
-            let colour = if stage == self.stage { LINE.0.faded(1.0) } else { LINE.0 };
-            scene.add(Layer::Physical, colour, Figure::line(end(0.0), end(GAP), LINE.1));
+            let finish_line = Figure::line(point(0.0), point(GAP_WIDTH), MARKING_WIDTH);
+            let colour = if stage == self.stage { MARKING.faded(1.0) } else { MARKING };
+            scene.add(Layer::Physical, colour, finish_line);
         }
     }
 }

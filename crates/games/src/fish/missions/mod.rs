@@ -1,4 +1,5 @@
-//! One file for each mission. `docs/contributor/fish-missions.md` tells how to add one.
+//! The list of missions, each of which has a file here.
+//! `docs/contributor/fish-missions.md` tells how to add one.
 
 mod grab;
 mod holes;
@@ -8,27 +9,28 @@ mod ring;
 
 use botfield_core::Invalid;
 
-use super::Settings;
-use super::layout::Layout;
-use super::mission::{Entry, Mission};
+use super::layout::PoolLayout;
+use super::mission::{Mission, MissionDefinition};
+use super::settings::Settings;
 
-pub(super) const ALL: &[Entry] = &[
-    polo::ENTRY,
-    grab::ENTRY,
-    holes::ENTRY,
+pub(super) const ALL: &[MissionDefinition] = &[
+    polo::DEFINITION,
+    grab::DEFINITION,
+    holes::DEFINITION,
     #[cfg(test)]
-    ring::ENTRY,
+    ring::DEFINITION,
 ];
 
-pub(super) fn named(name: &str) -> Option<&'static Entry> {
-    ALL.iter().find(|entry| entry.name == name)
+/// Returns the mission called `name`, if there is one.
+pub(super) fn find(name: &str) -> Option<&'static MissionDefinition> {
+    ALL.iter().find(|definition| definition.name == name)
 }
 
-/// The mission that the settings name, and its pool with their changes.
-pub(super) fn create(settings: &Settings) -> Result<(Layout, Box<dyn Mission>), Invalid> {
-    let entry = named(&settings.mission).ok_or_else(|| {
+/// Creates the mission that the settings name, and its pool with the user's overrides applied.
+pub(super) fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid> {
+    let definition = find(&settings.mission).ok_or_else(|| {
         Invalid::new("mission", "there is no such mission", "a newer botfield may have it")
     })?;
-    let (layout, mission) = (entry.create)(settings)?;
-    Ok((Layout { format: entry.format, ..layout.changed_by(settings)? }, mission))
+    let (layout, mission) = (definition.create)(settings)?;
+    Ok((PoolLayout { format: definition.format, ..layout.with_overrides(settings)? }, mission))
 }

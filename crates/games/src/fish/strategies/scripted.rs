@@ -1,172 +1,206 @@
-//! A team for any mission. The best placed fish take a ball each to the target, and the rest follow.
+//! The `scripted` strategy, which plays any mission. The best placed fish each push a ball to the
+//! target, and the others follow at a distance.
 
 use std::time::Duration;
 
-use botfield_core::{Briefing, Fault, Gears, Pose, Random, Strategy, Vec2, bearing_of, wrap_angle};
+use botfield_core::{Briefing, Fault, Random, Strategy, Vec2, bearing_of, wrap_angle};
 
-use super::chart::{Chart, MARGIN};
-use super::helm::Helm;
-use super::tracker::Tracker;
+use super::pose_filter::PoseFilter;
+use super::steering::{Steering, feasible_push_direction};
+use super::stuck_recovery::StuckRecovery;
+use super::visibility_graph::{VisibilityGraph, WALL_MARGIN};
 use crate::fish::mission::Mission;
 use crate::fish::{Action, Fish, Motion, Settings, UnitAction, View, missions};
 
-/// A fish that neither goes this many metres nor turns this many radians in this many seconds is stuck.
-const STUCK: (f64, f64, f64) = (0.14, 0.24, 10.0);
-/// It then turns hard in this speed gear, for about this many seconds.
-const STRUGGLE: (u8, f64) = (6, 2.7);
-/// What counts when it picks a ball, in seconds: each point, having it already, each metre that
-/// the ball must go, and each radian that the fish must go around it.
-const POINT: f64 = 19.0;
-const LOYALTY: f64 = 8.0;
-const PUSHING: f64 = 24.0;
-const ROUNDING: f64 = 7.5;
-/// Metres from the ball at which the first fish with none waits, and each one behind that.
-const FOLLOWING: (f64, f64) = (0.7, 0.4);
-/// Metres a second at which a fish meets a ball that it only has to touch.
-const TOUCH: f64 = 0.075;
+// Balls are assigned to fish by a cost, which is roughly in seconds.
+
+/// The cost falls by this much for each point that the ball is worth.
+const BONUS_PER_POINT: f64 = 19.0;
+/// The cost falls by this much for the ball that a fish already has, so that it doesn't dither.
+const SAME_BALL_BONUS: f64 = 8.0;
+/// The cost of each metre that the ball must be pushed.
+const PUSH_COST: f64 = 24.0;
+/// The cost of each radian that the fish must swim around the ball.
+const CIRCLING_COST: f64 = 7.5;
+/// The speed that the cost assumes, in metres a second.
+const TYPICAL_SPEED: f64 = 0.2;
+/// The rate of turn that the cost assumes, in radians a second.
+const TYPICAL_TURN_RATE: f64 = 0.35;
+
+/// The first fish without a ball waits this many metres from ball 0.
+const FOLLOW_DISTANCE: f64 = 0.7;
+/// Each further one waits this many metres farther away.
+const FOLLOW_SPACING: f64 = 0.4;
+/// A fish that only has to touch a ball meets it at this many metres a second.
+const TOUCH_SPEED: f64 = 0.075;
+/// It has slowed to that speed at this many metres from the ball.
+const TOUCH_DISTANCE: f64 = 0.2;
 
 #[derive(Default)]
-pub(super) struct Scripted {
+pub(super) struct ScriptedTeam {
+    /// The match's settings and a copy of its mission, once the match has started.
     rules: Option<(Settings, Box<dyn Mission>)>,
-    chart: Chart,
-    tracker: Tracker,
-    members: Vec<Member>,
-    /// By ball: the way to push it, and the metres that it has to go. None once it is home.
-    courses: Vec<Option<(Vec2, f64)>>,
+    graph: VisibilityGraph,
+    filter: PoseFilter,
+    /// The team's fish, indexed by their number in the team.
+    members: Vec<TeamMember>,
+    /// How to push each ball, or `None` for a ball that is already in the target.
+    push_plans: Vec<Option<PushPlan>>,
     random: Random,
 }
 
 #[derive(Default, Clone, Copy)]
-struct Member {
+struct TeamMember {
     id: usize,
-    /// The ball that it pushes now, and the one that it did a tick ago.
+    /// The index of the ball that it is assigned to.
     ball: Option<usize>,
-    had: Option<usize>,
-    /// Where it last made headway, and when.
-    mark: (Pose, f64),
-    /// A turn gear with which it struggles free, and until when.
-    struggle: (u8, f64),
+    /// The index of the ball that it was assigned to a tick ago.
+    previous_ball: Option<usize>,
+    recovery: StuckRecovery,
 }
 
-impl Member {
-    /// The gears with which it struggles free, while it does.
-    fn struggle(&mut self, pose: Pose, now: f64, random: &mut Random) -> Option<[u8; 2]> {
-        let (mark, since) = self.mark;
-        let has_moved = pose.position().distance(mark.position()) > STUCK.0
-            || wrap_angle(pose.angle - mark.angle).abs() > STUCK.1;
-        if self.ball.is_none() || has_moved {
-            self.mark = (pose, now);
-        } else if now - since > STUCK.2 {
-            let turn = Gears::TOP * u8::from(random.chance(0.5));
-            (self.mark.1, self.struggle) =
-                (now, (turn, now + STRUGGLE.1 * random.between(0.5, 1.5)));
-        }
-        (now < self.struggle.1).then_some([STRUGGLE.0, self.struggle.0])
-    }
+#[derive(Clone, Copy)]
+struct PushPlan {
+    /// The unit vector along which to push the ball now.
+    direction: Vec2,
+    /// The length of the ball's path to the target, in metres.
+    distance: f64,
 }
 
-impl Scripted {
-    fn ball(&self, view: &View, index: usize) -> Motion {
-        self.tracker.bodies[view.balls[index].motion.id]
+/// A candidate pairing of a fish and a ball.
+struct Assignment {
+    /// The fish's number in its team.
+    number: usize,
+    ball: usize,
+    cost: f64,
+}
+
+impl ScriptedTeam {
+    /// Returns the filtered motion of the ball with this index.
+    fn ball_motion(&self, view: &View, index: usize) -> Motion {
+        self.filter.estimates[view.balls[index].motion.id]
     }
 
-    fn plot_courses(&mut self, view: &View) {
-        self.courses.clear();
-        for (index, seen) in view.balls.iter().enumerate() {
-            let place = self.ball(view, index).position();
-            let (next, metres) = self.chart.way(place, view.target.centre(), MARGIN);
-            let way = Helm::feasible(&self.chart, place, (next - place).normalize_or(Vec2::X));
-            // A ball that is nearly home is left alone, or a tail would sweep it out again.
-            self.courses
-                .push((!view.target.holds(place, seen.radius / 4.0)).then_some((way, metres)));
+    fn plan_pushes(&mut self, view: &View) {
+        self.push_plans.clear();
+        for (index, ball) in view.balls.iter().enumerate() {
+            let position = self.ball_motion(view, index).position();
+            let path = self.graph.shortest_path(position, view.target.centre(), WALL_MARGIN);
+            let wanted = (path.next_point - position).normalize_or(Vec2::X);
+            let direction = feasible_push_direction(&self.graph, position, wanted);
+            // A ball that is mostly in the target is left alone, or a tail would sweep it out again.
+            let is_in_target = view.target.contains_disc(position, ball.radius / 4.0);
+            self.push_plans
+                .push((!is_in_target).then_some(PushPlan { direction, distance: path.length }));
         }
     }
 
-    /// Roughly the seconds that a fish needs to be behind a ball.
-    fn effort(&self, member: &Member, ball: Vec2, way: Vec2) -> f64 {
-        let me = self.tracker.bodies[member.id];
-        let (next, metres) = self.chart.way(me.position(), ball, 0.0);
-        let turn = wrap_angle(bearing_of(next - me.position()) - me.pose.angle).abs();
-        let around = wrap_angle(bearing_of(ball - me.position()) - bearing_of(way)).abs();
-        metres / 0.2 + turn / 0.35 + around * ROUNDING
+    /// Estimates the seconds that a fish needs to get behind a ball.
+    fn approach_time(&self, member: &TeamMember, ball: Vec2, push_direction: Vec2) -> f64 {
+        let fish = self.filter.estimates[member.id];
+        let path = self.graph.shortest_path(fish.position(), ball, 0.0);
+        let turn =
+            wrap_angle(bearing_of(path.next_point - fish.position()) - fish.pose.angle).abs();
+        let circling =
+            wrap_angle(bearing_of(ball - fish.position()) - bearing_of(push_direction)).abs();
+        path.length / TYPICAL_SPEED + turn / TYPICAL_TURN_RATE + circling * CIRCLING_COST
     }
 
-    fn deal_balls(&mut self, view: &View, is_wanted: impl Fn(usize) -> bool) {
-        self.members.iter_mut().for_each(|member| member.had = member.ball.take());
-        loop {
-            let free =
-                view.own().zip(&self.members).enumerate().filter(|(number, (fish, member))| {
-                    fish.waiting == 0.0 && member.ball.is_none() && is_wanted(*number)
-                });
-            let pairs = free.flat_map(|(number, (_, member))| {
-                let this = &*self;
-                let balls = (0..view.balls.len())
-                    .filter(|ball| this.members.iter().all(|other| other.ball != Some(*ball)));
-                balls.filter_map(move |ball| {
-                    let (way, metres) = this.courses[ball]?;
-                    let loyalty = if member.had == Some(ball) { LOYALTY } else { 0.0 };
-                    let worth = POINT * f64::from(view.balls[ball].worth);
-                    Some((
-                        number,
-                        ball,
-                        this.effort(member, this.ball(view, ball).position(), way)
-                            + metres * PUSHING
-                            - worth
-                            - loyalty,
-                    ))
-                })
+    /// Returns the cost of giving a ball to a fish, or `None` if the ball needs no pushing.
+    fn assignment_cost(&self, view: &View, member: &TeamMember, ball: usize) -> Option<f64> {
+        let plan = self.push_plans[ball]?;
+        let approach =
+            self.approach_time(member, self.ball_motion(view, ball).position(), plan.direction);
+        let worth_bonus = BONUS_PER_POINT * f64::from(view.balls[ball].worth);
+        let same_ball_bonus =
+            if member.previous_ball == Some(ball) { SAME_BALL_BONUS } else { 0.0 };
+        Some(approach + plan.distance * PUSH_COST - worth_bonus - same_ball_bonus)
+    }
+
+    /// Returns the cheapest pairing of a fish and a ball that are both still free.
+    fn cheapest_assignment(
+        &self,
+        view: &View,
+        is_eligible: impl Fn(usize) -> bool,
+    ) -> Option<Assignment> {
+        let free_fish =
+            view.own_fish().zip(&self.members).enumerate().filter(|(number, (fish, member))| {
+                fish.waiting == 0.0 && member.ball.is_none() && is_eligible(*number)
             });
-            let Some((number, ball, _)) = pairs.min_by(|a, b| a.2.total_cmp(&b.2)) else { return };
-            self.members[number].ball = Some(ball);
+        let candidates = free_fish.flat_map(|(number, (_, member))| {
+            let free_balls = (0..view.balls.len())
+                .filter(|ball| self.members.iter().all(|other| other.ball != Some(*ball)));
+            free_balls.filter_map(move |ball| {
+                Some(Assignment { number, ball, cost: self.assignment_cost(view, member, ball)? })
+            })
+        });
+        candidates.min_by(|a, b| a.cost.total_cmp(&b.cost))
+    }
+
+    /// Greedily assigns balls to the fish whose numbers `is_eligible` accepts.
+    fn assign_balls(&mut self, view: &View, is_eligible: impl Fn(usize) -> bool) {
+        self.members.iter_mut().for_each(|member| member.previous_ball = member.ball.take());
+        while let Some(assignment) = self.cheapest_assignment(view, &is_eligible) {
+            self.members[assignment.number].ball = Some(assignment.ball);
         }
     }
 }
 
-impl Strategy<Fish> for Scripted {
+impl Strategy<Fish> for ScriptedTeam {
     fn start(&mut self, briefing: &Briefing<'_, Fish>) -> Result<(), Fault> {
         if let Ok((layout, mission)) = missions::create(briefing.rules) {
-            self.chart = Chart::new(layout.size, briefing.walls);
+            self.graph = VisibilityGraph::new(layout.size, briefing.walls);
             self.rules = Some((briefing.rules.clone(), mission));
         }
         self.members =
-            briefing.units.iter().map(|&id| Member { id, ..Member::default() }).collect();
+            briefing.units.iter().map(|&id| TeamMember { id, ..TeamMember::default() }).collect();
         self.random = Random::new(briefing.seed.into(), "tactic");
         Ok(())
     }
 
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
-        let Some((rules, mission)) = self.rules.take() else { return Ok(true) };
-        self.tracker.update(view, rules.noise);
-        self.plot_courses(view);
-        let owes = |number| mission.wants_a_touch(&view.values, number);
-        let is_owed = (0..self.members.len()).any(owes);
-        self.deal_balls(view, |number| !is_owed || owes(number));
-        let (first, mut followers) = (self.members[0].id, 0.0);
-        for number in 0..self.members.len() {
+        // The rules are taken out for this tick, so that the rest of `self` can be changed.
+        let Some((settings, mission)) = self.rules.take() else { return Ok(true) };
+        self.filter.update(view, settings.noise);
+        self.plan_pushes(view);
+
+        // While the mission requires some fish to touch the ball, only those fish go for it.
+        let team_size = self.members.len();
+        let must_touch = |number| mission.must_touch_ball(&view.values, number);
+        let any_must_touch = (0..team_size).any(must_touch);
+        self.assign_balls(view, |number| !any_must_touch || must_touch(number));
+
+        let first_id = self.members[0].id;
+        let mut followers = 0.0;
+        for number in 0..team_size {
             let member = self.members[number];
-            let me = self.tracker.bodies[member.id];
-            let helm = Helm {
-                gears: &rules.gears,
-                chart: &self.chart,
-                me,
-                mates: &self.tracker.bodies[first..][..self.members.len()],
+            let fish = self.filter.estimates[member.id];
+            let steering = Steering {
+                gears: &settings.gears,
+                graph: &self.graph,
+                fish,
+                team: &self.filter.estimates[first_id..][..team_size],
             };
-            let ball = self.ball(view, member.ball.unwrap_or(0));
-            let gears = match member.ball.and_then(|ball| self.courses[ball]) {
-                Some(_) if is_owed && !(0..self.members.len()).all(owes) => {
-                    helm.go(ball.position(), 0.2, TOUCH)
+            let ball = self.ball_motion(view, member.ball.unwrap_or(0));
+            let gears = match member.ball.and_then(|ball| self.push_plans[ball]) {
+                // A teammate has touched the ball already, so this fish only adds its own touch.
+                Some(_) if any_must_touch && !(0..team_size).all(must_touch) => {
+                    steering.swim_to(ball.position(), TOUCH_DISTANCE, TOUCH_SPEED)
                 }
-                Some((way, _)) => helm.dribble(ball, way),
+                Some(plan) => steering.dribble(ball, plan.direction),
                 None => {
+                    let distance = FOLLOW_DISTANCE + FOLLOW_SPACING * followers;
                     followers += 1.0;
-                    helm.go(ball.position(), FOLLOWING.0 + FOLLOWING.1 * (followers - 1.0), 0.0)
+                    steering.swim_to(ball.position(), distance, 0.0)
                 }
             };
-            let struggle = self.members[number].struggle(me.pose, view.time, &mut self.random);
-            action.units.push(UnitAction::new(member.id, struggle.unwrap_or(gears)));
+            let recovery = &mut self.members[number].recovery;
+            let escape =
+                recovery.update(fish.pose, member.ball.is_some(), view.time, &mut self.random);
+            action.units.push(UnitAction::new(member.id, escape.unwrap_or(gears)));
         }
-        self.rules = Some((rules, mission));
+        self.rules = Some((settings, mission));
         Ok(true)
     }
 }

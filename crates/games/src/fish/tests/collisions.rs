@@ -1,18 +1,23 @@
+//! Tests collisions and water drag, against the coefficients in `docs/reference/fish.md`.
+
 use botfield_sim::physics::Physics;
 
 use super::*;
 
+/// The body indices of the two balls.
 const BALLS: [usize; 2] = [2, 3];
 
-/// Two fish and two balls. The obstacles' left faces are at x = 1.9, with the moving one at y = 1.7.
+/// Returns a pool with two fish, two balls, a round obstacle at y = 0.3 and a moving obstacle at
+/// y = 1.7. The left faces of both obstacles are at x = 1.9.
 fn physics() -> Physics {
     let settings = "rules: { players: 1 }\nballs: [{ x: 1, y: 0.3 }, { x: 1.3, y: 0.3 }]\n\
         obstacles: [{ x: 2, y: 0.3, radius: 0.1 }]\nmoving: [{ x: 2, y: 1.7, length: 0.2, width: 0.2, reverse_every: 1 }]";
-    Physics::new(&game("fish-polo", 2, settings).unwrap().setup, 0.0)
+    Physics::new(&create_game("fish-polo", 2, settings).unwrap().setup, 0.0)
 }
 
-/// The velocities and spins an instant after bodies that touch are set going.
-fn after<const N: usize>(bodies: [(usize, [f64; 3], [f64; 2]); N]) -> [[f64; 3]; N] {
+/// Launches bodies that touch, each given as its index, its `[x, y, angle]` and its velocity.
+/// Returns each one's `[vx, vy, spin]` an instant later.
+fn collide<const N: usize>(bodies: [(usize, [f64; 3], [f64; 2]); N]) -> [[f64; 3]; N] {
     let mut physics = physics();
     for (body, [x, y, angle], velocity) in bodies {
         physics.launch(body, Pose::new(x, y, angle), (velocity.into(), 0.0));
@@ -24,7 +29,7 @@ fn after<const N: usize>(bodies: [(usize, [f64; 3], [f64; 2]); N]) -> [[f64; 3];
 }
 
 #[track_caller]
-fn assert_moves<const N: usize>(found: [[f64; 3]; N], expected: [[f64; 3]; N]) {
+fn assert_velocities<const N: usize>(found: [[f64; 3]; N], expected: [[f64; 3]; N]) {
     let mut pairs = found.as_flattened().iter().zip(expected.as_flattened());
     assert!(pairs.all(|(a, b)| (a - b).abs() < 3e-4), "{found:?} is not {expected:?}");
 }
@@ -32,49 +37,52 @@ fn assert_moves<const N: usize>(found: [[f64; 3]; N], expected: [[f64; 3]; N]) {
 #[test]
 fn a_nose_hits_a_ball_with_the_most_bounce() {
     // The ball gets 1.05 × 0.8 / 1.29 of the fish's speed.
-    let moves = after([(0, [1.0, 1.0, 0.0], [0.3, 0.0]), (BALLS[0], [1.168, 1.0, 0.0], [0.0; 2])]);
-    assert_moves(moves, [[0.18035, 0.0, 0.0], [0.19535, 0.0, 0.0]]);
+    let velocities =
+        collide([(0, [1.0, 1.0, 0.0], [0.3, 0.0]), (BALLS[0], [1.168, 1.0, 0.0], [0.0; 2])]);
+    assert_velocities(velocities, [[0.18035, 0.0, 0.0], [0.19535, 0.0, 0.0]]);
 }
 
 #[test]
 fn a_ball_on_the_flank_bounces_less_and_spins_the_fish() {
     // It lands 41.6 mm from the nose: 1.04307 × 0.2 / (1 / 0.49 + 1 / 0.8 + 0.075² / 0.006) = 0.049337 N s.
-    let moves =
-        after([(0, [1.0, 1.0, 0.0], [0.0; 2]), (BALLS[0], [1.075, 1.0805, 0.0], [0.1, -0.2])]);
-    assert_moves(moves, [[0.0, -0.06167, -0.61671], [0.1, -0.09931, 0.0]]);
+    let velocities =
+        collide([(0, [1.0, 1.0, 0.0], [0.0; 2]), (BALLS[0], [1.075, 1.0805, 0.0], [0.1, -0.2])]);
+    assert_velocities(velocities, [[0.0, -0.06167, -0.61671], [0.1, -0.09931, 0.0]]);
 }
 
 #[test]
 fn the_tail_collides_with_no_bounce() {
     // On the fin's end, 454 mm from the nose, both go on at 0.49 / 1.29 of the ball's speed.
-    let moves = after([(0, [1.0, 1.0, 0.0], [0.0; 2]), (BALLS[0], [0.598, 1.0, 0.0], [0.2, 0.0])]);
-    assert_moves(moves, [[0.07597, 0.0, 0.0], [0.07597, 0.0, 0.0]]);
+    let velocities =
+        collide([(0, [1.0, 1.0, 0.0], [0.0; 2]), (BALLS[0], [0.598, 1.0, 0.0], [0.2, 0.0])]);
+    assert_velocities(velocities, [[0.07597, 0.0, 0.0], [0.07597, 0.0, 0.0]]);
 }
 
 #[test]
 fn a_fish_bounces_off_a_fish_a_wall_and_an_obstacle() {
-    // The nose's corners are 8 mm from its middle. One lands first, which leaves a little spin.
-    let corner = |[vx, vy, spin]: [f64; 3]| {
+    // The nose's corners are 8 mm from its middle. One hits first and leaves a little spin, whose
+    // share of the velocity is taken out here.
+    let without_spin = |[vx, vy, spin]: [f64; 3]| {
         let velocity = Vec2::new(vx, vy);
         let slower = velocity - velocity.normalize() * 0.008 * spin.abs();
         [slower.x, slower.y, 0.0]
     };
-    let moves = after([(0, [1.0, 1.0, 0.0], [0.3, 0.0]), (1, [1.22, 1.0, PI], [-0.3, 0.0])]);
-    assert_moves(moves.map(corner), [[-0.0146, 0.0, 0.0], [0.0146, 0.0, 0.0]]);
-    let hits = |pose, velocity| after([(0, pose, velocity)]).map(corner);
-    assert_moves(hits([1.0, 1.89, FRAC_PI_2], [0.0, 0.3]), [[0.0, -0.00876, 0.0]]);
-    assert_moves(hits([1.79, 0.3, 0.0], [0.3, 0.0]), [[-0.009, 0.0, 0.0]]);
-    assert_moves(hits([1.79, 1.7, 0.0], [0.3, 0.0]), [[-0.00876, 0.0, 0.0]]);
+    let velocities = collide([(0, [1.0, 1.0, 0.0], [0.3, 0.0]), (1, [1.22, 1.0, PI], [-0.3, 0.0])]);
+    assert_velocities(velocities.map(without_spin), [[-0.0146, 0.0, 0.0], [0.0146, 0.0, 0.0]]);
+    let hits = |pose, velocity| collide([(0, pose, velocity)]).map(without_spin);
+    assert_velocities(hits([1.0, 1.89, FRAC_PI_2], [0.0, 0.3]), [[0.0, -0.00876, 0.0]]);
+    assert_velocities(hits([1.79, 0.3, 0.0], [0.3, 0.0]), [[-0.009, 0.0, 0.0]]);
+    assert_velocities(hits([1.79, 1.7, 0.0], [0.3, 0.0]), [[-0.00876, 0.0, 0.0]]);
 }
 
 #[test]
 fn a_ball_bounces_off_a_ball_a_wall_and_an_obstacle_with_no_friction() {
-    let moves =
-        after([(BALLS[0], [1.0, 0.5, 0.0], [0.2, 0.0]), (BALLS[1], [1.116, 0.5, 0.0], [0.0; 2])]);
-    assert_moves(moves, [[0.095, 0.0, 0.0], [0.105, 0.0, 0.0]]);
-    assert_moves(after([(BALLS[0], [1.0, 0.058, 0.0], [0.1, -0.2])]), [[0.1, 0.002, 0.0]]);
+    let velocities =
+        collide([(BALLS[0], [1.0, 0.5, 0.0], [0.2, 0.0]), (BALLS[1], [1.116, 0.5, 0.0], [0.0; 2])]);
+    assert_velocities(velocities, [[0.095, 0.0, 0.0], [0.105, 0.0, 0.0]]);
+    assert_velocities(collide([(BALLS[0], [1.0, 0.058, 0.0], [0.1, -0.2])]), [[0.1, 0.002, 0.0]]);
     for y in [0.3, 1.7] {
-        assert_moves(after([(BALLS[0], [1.842, y, 0.0], [0.2, 0.0])]), [[-0.02, 0.0, 0.0]]);
+        assert_velocities(collide([(BALLS[0], [1.842, y, 0.0], [0.2, 0.0])]), [[-0.02, 0.0, 0.0]]);
     }
 }
 
@@ -83,7 +91,7 @@ fn a_fast_ball_is_swept_to_the_moment_of_contact() {
     let mut physics = physics();
     physics.launch(BALLS[0], Pose::new(1.7, 0.3, 0.0), (Vec2::new(3.025, 0.0), 0.0));
     physics.step(0.1);
-    // It meets the post after 0.142 / 3 s, and comes back at 0.3 m/s.
+    // It meets the round obstacle after 0.142 / 3 s, and comes back at 0.3 m/s.
     assert_near(physics.velocity(BALLS[0]).0.x, -0.3, 1e-3);
     assert_near(physics.pose(BALLS[0]).x, 1.842 - 0.3 * (0.1 - 0.142 / 3.0), 0.002);
 }
@@ -102,8 +110,8 @@ fn water_slows_a_ball_by_its_speed_until_it_rests() {
 
 #[test]
 fn a_swinging_tail_flicks_a_ball_aside() {
-    let mut bout =
-        Bout::new("fish-polo", 2, "fish: [{ x: 1, y: 0.5 }]\nballs: [{ x: 0.75, y: 0.58 }]");
-    assert!(bout.wait(10).is_at(2, [0.75, 0.58]));
-    assert!(bout.swim(45, &[(0, [1, 7])]).state(2).pose.y > 0.6);
+    let mut sim =
+        TestMatch::new("fish-polo", 2, "fish: [{ x: 1, y: 0.5 }]\nballs: [{ x: 0.75, y: 0.58 }]");
+    assert!(sim.wait(10).is_at(2, [0.75, 0.58]));
+    assert!(sim.swim(45, &[(0, [1, 7])]).state(2).pose.y > 0.6);
 }

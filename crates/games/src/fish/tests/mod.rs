@@ -1,4 +1,4 @@
-//! Each rule, with values that were worked out by hand.
+//! Tests of the fish missions, against values worked out by hand. This file holds their fixture.
 
 mod collisions;
 mod obstacles;
@@ -17,48 +17,62 @@ use botfield_sim::Simulator;
 
 use super::*;
 
-fn game(mission: &str, seats: usize, settings: &str) -> Result<Fish> {
+/// Creates a mission's game, with the YAML in `settings` laid over its defaults.
+fn create_game(mission: &str, seats: usize, settings: &str) -> Result<Fish> {
     definition(mission).unwrap().with_settings(seats, settings)
 }
 
-struct Bout(Match<Fish, Simulator>);
+/// A simulated match that a test drives step by step. Bodies are numbered with the fish first, then
+/// the balls, and then the moving obstacles.
+struct TestMatch {
+    inner: Match<Fish, Simulator>,
+}
 
-impl Bout {
-    /// With no noise.
+impl TestMatch {
+    /// Starts a match with no noise and no delays.
     fn new(mission: &str, seats: usize, settings: &str) -> Self {
-        let game = game(mission, seats, &format!("noise: {{ position: 0, angle: 0 }}\n{settings}"));
-        Self(Match::new(game.unwrap(), Simulator::new(Profile::ideal()), 1).unwrap())
+        let game =
+            create_game(mission, seats, &format!("noise: {{ position: 0, angle: 0 }}\n{settings}"));
+        Self::with_profile(game.unwrap(), Profile::ideal(), 1)
     }
 
-    fn put(&mut self, body: usize, [x, y, angle]: [f64; 3]) -> &mut Self {
-        self.0.environment_mut().place(&[Placement { body, pose: Pose::new(x, y, angle) }]);
+    fn with_profile(game: Fish, profile: Profile, seed: u64) -> Self {
+        Self { inner: Match::new(game, Simulator::new(profile), seed).unwrap() }
+    }
+
+    fn place(&mut self, body: usize, [x, y, angle]: [f64; 3]) -> &mut Self {
+        self.inner.environment_mut().place(&[Placement { body, pose: Pose::new(x, y, angle) }]);
         self
     }
 
+    /// Plays `ticks` ticks, in which each listed fish has its speed gear and turn gear.
     fn swim(&mut self, ticks: u32, gears: &[(usize, [u8; 2])]) -> &mut Self {
         let units = gears.iter().map(|(id, gears)| UnitAction::new(*id, *gears)).collect();
-        let actions = vec![Action { units }; self.0.game().seats.len()];
-        (0..ticks).for_each(|_| self.0.step(&actions).unwrap());
+        let actions = vec![Action { units }; self.inner.game().seats.len()];
+        (0..ticks).for_each(|_| self.inner.step(&actions).unwrap());
         self
     }
 
+    /// Plays `ticks` ticks with no commands.
     fn wait(&mut self, ticks: u32) -> &mut Self {
         self.swim(ticks, &[])
     }
 
     fn state(&self, body: usize) -> BodyState {
-        self.0.sensed().bodies[body]
+        self.inner.sensed().bodies[body]
     }
 
     fn is_at(&self, body: usize, [x, y]: [f64; 2]) -> bool {
         self.state(body).pose.position().distance(Vec2::new(x, y)) < 1e-6
     }
 
+    /// Returns team 0's view.
     fn view(&self) -> &View {
-        self.0.view(0)
+        self.inner.view(0)
     }
 
-    fn ended(&self) -> Option<(Option<usize>, &'static str)> {
-        self.0.outcome().map(|outcome| (outcome.winner, outcome.reason))
+    /// Returns the winner and the reason, or `None` while the match goes on.
+    fn result(&self) -> Option<(Option<usize>, &'static str)> {
+        self.inner.outcome().map(|outcome| (outcome.winner, outcome.reason))
     }
 }

@@ -1,44 +1,48 @@
+//! Tests that bad settings and bad gears get messages that name the cause and the fix.
+
 use botfield_core::Playable;
 
 use super::*;
 
+/// Asserts that the settings are rejected, with a message that contains all of `words`.
 #[track_caller]
-fn refuses(mission: &str, settings: &str, words: &[&str]) {
-    let message = game(mission, 2, settings).err().expect("it is accepted").to_string();
+fn assert_rejects(mission: &str, settings: &str, words: &[&str]) {
+    let message = create_game(mission, 2, settings).err().expect("it is accepted").to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message}");
 }
 
 #[test]
 fn movable_bodies_that_overlap_are_named_with_their_line() {
-    let polo = |settings, words: &[&str]| refuses("fish-polo", settings, words);
-    polo(
+    let assert_polo_rejects =
+        |settings, words: &[&str]| assert_rejects("fish-polo", settings, words);
+    assert_polo_rejects(
         "balls:\n  - { x: 1, y: 1.5 }\n  - { x: 1.1, y: 1.5 }",
         &[
             "settings.yaml:2",
             "ball 0 at (1.000, 1.500) overlaps ball 1 at (1.100, 1.500) by 16.0 mm",
         ],
     );
-    polo(
+    assert_polo_rejects(
         "\nballs: [{ x: 0.2, y: 1 }]",
         &["settings.yaml:2", "fish 0", "overlaps ball 0", "0.344 m behind"],
     );
-    polo(
+    assert_polo_rejects(
         "fish: [{ x: 1.45, y: 1.01 }]\nballs: [{ x: 1, y: 0.3 }]",
         &["overlaps the other team's fish 0"],
     );
-    polo("fish: [{ x: 0.3, y: 0.3 }]", &["overlaps the pool's wall"]);
-    polo("balls: [{ x: 3.5, y: 1 }]", &["outside the pool"]);
-    polo(
+    assert_polo_rejects("fish: [{ x: 0.3, y: 0.3 }]", &["overlaps the pool's wall"]);
+    assert_polo_rejects("balls: [{ x: 3.5, y: 1 }]", &["outside the pool"]);
+    assert_polo_rejects(
         "obstacles: [{ x: 1.5, y: 1.1, radius: 0.1 }]",
         &["settings.yaml:1", "overlaps obstacle 0"],
     );
-    polo(
+    assert_polo_rejects(
         "moving: [{ x: 1.5, y: 1, length: 0.1, width: 0.1, reverse_every: 5 }]",
         &["overlaps moving obstacle 0"],
     );
-    refuses("fish-grab", "ball_radius: 0.07", &["ball_radius", "overlaps ball"]);
+    assert_rejects("fish-grab", "ball_radius: 0.07", &["ball_radius", "overlaps ball"]);
     assert!(
-        game(
+        create_game(
             "fish-polo",
             2,
             "obstacles: [{ x: 1, y: 0, radius: 0.2 }, { x: 1, y: 0.1, length: 0.5, width: 0.1 }]"
@@ -49,27 +53,46 @@ fn movable_bodies_that_overlap_are_named_with_their_line() {
 
 #[test]
 fn other_mistakes_name_their_setting_and_the_fix() {
-    let polo = |settings, words: &[&str]| refuses("fish-polo", settings, words);
-    polo("gears: { speed: [0, 0.1] }", &["gears.speed", "the gears are 0 to 14", "give 15 values"]);
-    polo(
+    let assert_polo_rejects =
+        |settings, words: &[&str]| assert_rejects("fish-polo", settings, words);
+    assert_polo_rejects(
+        "gears: { speed: [0, 0.1] }",
+        &["gears.speed", "the gears are 0 to 14", "give 15 values"],
+    );
+    assert_polo_rejects(
         "gears: { speed: [0, 10, 35, 67, 98, 112, 135, 154, 175, 227, 273, 291, 298, 294, 307] }",
         &["10 is out of range", "metres a second"],
     );
-    polo("rules: { players: 4 }", &["give 1, 3 or 5"]);
-    polo("rules: { player: 3 }", &["did you mean `players`?"]);
-    polo("obstacles: [{ x: 1, y: 1, length: 1 }]", &["either `radius`, or `length` and `width`"]);
-    polo("moving: [{ x: 1, y: 0.3, length: 0.1, width: 0.1, vx: 1 }]", &["reverse_every"]);
-    polo("moving: [{ x: 1, y: 0.3, length: 0.1, width: 0.1, joined: true }]", &["none before it"]);
-    polo("balls: [{ x: 2.93, y: 1.07 }]", &["balls[0]", "begins in a goal"]);
-    polo("ball_radius: 0.1", &["no goal could hold", "at most 0.075"]);
-    polo("obstacles: [{ x: 5, y: 1, radius: 0.1 }]", &["outside the pool", "3 × 2 m"]);
-    polo("\nmission: fish-grab", &["settings.yaml:2: mission", "is `fish-polo`", "give --game"]);
-    refuses("fish-grab", "mission: fish-holes", &["the game is `fish-grab`"]);
-    assert!(game("fish-grab", 2, "mission: fish-grab").is_ok());
-    polo("balls: []", &["list from 1 to 32"]);
-    refuses("fish-holes", "fish: [{ x: 0.5, y: 1.5 }]", &["two fish and one ball"]);
+    assert_polo_rejects("rules: { players: 4 }", &["give 1, 3 or 5"]);
+    assert_polo_rejects("rules: { player: 3 }", &["did you mean `players`?"]);
+    assert_polo_rejects(
+        "obstacles: [{ x: 1, y: 1, length: 1 }]",
+        &["either `radius`, or `length` and `width`"],
+    );
+    assert_polo_rejects(
+        "moving: [{ x: 1, y: 0.3, length: 0.1, width: 0.1, vx: 1 }]",
+        &["reverse_every"],
+    );
+    assert_polo_rejects(
+        "moving: [{ x: 1, y: 0.3, length: 0.1, width: 0.1, joined: true }]",
+        &["none before it"],
+    );
+    assert_polo_rejects("balls: [{ x: 2.93, y: 1.07 }]", &["balls[0]", "begins in a goal"]);
+    assert_polo_rejects("ball_radius: 0.1", &["no goal could hold", "at most 0.075"]);
+    assert_polo_rejects(
+        "obstacles: [{ x: 5, y: 1, radius: 0.1 }]",
+        &["outside the pool", "3 × 2 m"],
+    );
+    assert_polo_rejects(
+        "\nmission: fish-grab",
+        &["settings.yaml:2: mission", "is `fish-polo`", "give --game"],
+    );
+    assert_rejects("fish-grab", "mission: fish-holes", &["the game is `fish-grab`"]);
+    assert!(create_game("fish-grab", 2, "mission: fish-grab").is_ok());
+    assert_polo_rejects("balls: []", &["list from 1 to 32"]);
+    assert_rejects("fish-holes", "fish: [{ x: 0.5, y: 1.5 }]", &["two fish and one ball"]);
     assert!(
-        game("fish-polo", 1, "")
+        create_game("fish-polo", 1, "")
             .err()
             .unwrap()
             .to_string()

@@ -1,47 +1,54 @@
+//! Tests how a fish swims in each gear, how its tail beats, and the noise on its pose.
+
 use super::*;
 
-/// Millimetres a second, radians a second clockwise, and beats a second.
+/// Each speed gear's speed, in millimetres a second.
 const SPEEDS: [f64; 15] =
     [0., 10., 35., 67., 98., 112., 135., 154., 175., 227., 273., 291., 298., 294., 307.];
-const TURNS: [f64; 15] = [
+/// Each turn gear's rate of turn, in radians a second clockwise.
+const TURN_RATES: [f64; 15] = [
     -0.394, -0.297, -0.244, -0.192, -0.137, -0.087, -0.052, 0.0, 0.052, 0.087, 0.137, 0.192, 0.244,
     0.297, 0.349,
 ];
-const BEATS: [f64; 15] =
+/// Each speed gear's tail frequency, in hertz.
+const TAIL_FREQUENCIES: [f64; 15] =
     [0., 0.375, 0.5, 0.625, 0.75, 0.875, 1., 1.125, 1.5, 1.625, 1.75, 1.875, 2., 2.125, 2.125];
 
-fn open_water(settings: &str) -> Bout {
+/// Starts a match in a pool so large that fish 0 meets nothing.
+fn open_water(settings: &str) -> TestMatch {
     let pool = "pool: { width: 20, height: 20 }\nfish: [{ x: 4, y: 6 }]\nduration: 9000";
-    Bout::new("fish-polo", 2, &format!("{pool}\n{settings}"))
+    TestMatch::new("fish-polo", 2, &format!("{pool}\n{settings}"))
 }
 
-fn speed(bout: &Bout) -> f64 {
-    Vec2::from(bout.state(0).velocity).length()
+/// Returns the speed of fish 0, in metres a second.
+fn speed(sim: &TestMatch) -> f64 {
+    Vec2::from(sim.state(0).velocity).length()
 }
 
-fn tails(bout: &mut Bout, ticks: u32, gears: [u8; 2]) -> Vec<JointAngles> {
+/// Swims fish 0 in these gears, and returns its joint angles after each tick, in degrees.
+fn record_tail(sim: &mut TestMatch, ticks: u32, gears: [u8; 2]) -> Vec<JointAngles> {
     (0..ticks)
-        .map(|_| bout.swim(1, &[(0, gears)]).0.sensed().joints[0].map(f64::to_degrees))
+        .map(|_| sim.swim(1, &[(0, gears)]).inner.sensed().joints[0].map(f64::to_degrees))
         .collect()
 }
 
 #[test]
-fn every_gear_that_moves_gives_the_tables_speed_and_turn_along_the_body() {
+fn each_pair_of_gears_gives_its_speed_and_turn_rate_with_no_sideslip() {
     for (speed, turn) in (1..15).flat_map(|speed| (0..15).map(move |turn| (speed, turn))) {
-        let mut bout = open_water("");
-        let from = bout.swim(20, &[(0, [speed, turn])]).state(0).pose;
-        let to = bout.swim(1, &[(0, [speed, turn])]).state(0).pose;
-        let way = to.position() - from.position();
-        assert_near(way.length() * 1e4, SPEEDS[usize::from(speed)], 1e-6);
-        assert_near(wrap_angle(from.angle - to.angle) * 10.0, TURNS[usize::from(turn)], 1e-9);
-        assert_near(from.blend(to, 0.5).heading().perp_dot(way), 0.0, 1e-9);
+        let mut sim = open_water("");
+        let from = sim.swim(20, &[(0, [speed, turn])]).state(0).pose;
+        let to = sim.swim(1, &[(0, [speed, turn])]).state(0).pose;
+        let displacement = to.position() - from.position();
+        assert_near(displacement.length() * 1e4, SPEEDS[usize::from(speed)], 1e-6);
+        assert_near(wrap_angle(from.angle - to.angle) * 10.0, TURN_RATES[usize::from(turn)], 1e-9);
+        assert_near(from.blend(to, 0.5).heading().perp_dot(displacement), 0.0, 1e-9);
     }
 }
 
 #[test]
-fn a_fish_that_stands_cannot_turn() {
-    let mut bout = open_water("");
-    assert_eq!(bout.swim(30, &[(0, [0, 0])]).state(0).pose, Pose::new(4.0, 6.0, 0.0));
+fn a_fish_cannot_turn_below_two_millimetres_a_second() {
+    let mut sim = open_water("");
+    assert_eq!(sim.swim(30, &[(0, [0, 0])]).state(0).pose, Pose::new(4.0, 6.0, 0.0));
     let slow =
         |speed| format!("gears: {{ speed: [0, {speed}, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1] }}");
     let spins = [0.0019, 0.0021]
@@ -51,31 +58,34 @@ fn a_fish_that_stands_cannot_turn() {
 
 #[test]
 fn speed_and_turn_rise_and_fall_in_the_times_of_their_gears() {
-    let mut bout = open_water("");
-    assert_near(speed(bout.swim(5, &[(0, [14, 0])])), 0.1535, 1e-9);
-    assert_near(bout.state(0).spin, 0.197, 1e-9);
-    assert_near(speed(bout.swim(5, &[(0, [14, 0])])), 0.307, 1e-9);
-    assert_near(speed(bout.swim(5, &[(0, [3, 5])])), (0.307 + 0.067) / 2.0, 1e-9);
-    assert_near(bout.state(0).spin, (0.394 + 0.087) / 2.0, 1e-9);
-    assert_near(speed(bout.swim(5, &[(0, [3, 5])])), 0.067, 1e-9);
+    let mut sim = open_water("");
+    assert_near(speed(sim.swim(5, &[(0, [14, 0])])), 0.1535, 1e-9);
+    assert_near(sim.state(0).spin, 0.197, 1e-9);
+    assert_near(speed(sim.swim(5, &[(0, [14, 0])])), 0.307, 1e-9);
+    assert_near(speed(sim.swim(5, &[(0, [3, 5])])), (0.307 + 0.067) / 2.0, 1e-9);
+    assert_near(sim.state(0).spin, (0.394 + 0.087) / 2.0, 1e-9);
+    assert_near(speed(sim.swim(5, &[(0, [3, 5])])), 0.067, 1e-9);
     // The turn to the left ends after 0.087 / 0.394 s, and that to the right grows for the rest.
-    assert_near(bout.swim(5, &[(0, [3, 14])]).state(0).spin, -0.349 * (0.5 - 0.087 / 0.394), 1e-9);
+    assert_near(sim.swim(5, &[(0, [3, 14])]).state(0).spin, -0.349 * (0.5 - 0.087 / 0.394), 1e-9);
 
     let times = |time| format!("[{}]", [time; 15].join(", "));
-    let mut bout =
+    let mut sim =
         open_water(&format!("gears: {{ speed_rise: {}, speed_fall: {} }}", times("2"), times("4")));
-    assert_near(speed(bout.swim(10, &[(0, [14, 7])])), 0.1535, 1e-9);
-    assert_near(speed(bout.swim(10, &[(0, [14, 7])]).wait(10)), 0.307 * 0.75, 1e-9);
+    assert_near(speed(sim.swim(10, &[(0, [14, 7])])), 0.1535, 1e-9);
+    assert_near(speed(sim.swim(10, &[(0, [14, 7])]).wait(10)), 0.307 * 0.75, 1e-9);
 }
 
 #[test]
-fn the_tail_beats_at_its_gears_rate_as_a_wave_that_runs_backward_around_the_turns_bend() {
+fn the_tail_beats_at_its_gears_frequency_bends_with_the_turn_and_lags_toward_its_tip() {
     for gear in 1..15 {
-        let tails = tails(&mut open_water(""), 850, [gear, 0]).split_off(50);
+        let tails = record_tail(&mut open_water(""), 850, [gear, 0]).split_off(50);
+        // In a hard left turn the first joint swings around about -12 degrees, and rises through
+        // that angle once a beat. The 800 ticks are 80 seconds.
         let rises = tails.windows(2).filter(|pair| pair[0][0] < -12.0 && pair[1][0] >= -12.0);
-        assert_near(rises.count() as f64, 80.0 * BEATS[usize::from(gear)], 1.0);
+        assert_near(rises.count() as f64, 80.0 * TAIL_FREQUENCIES[usize::from(gear)], 1.0);
     }
-    let tails = tails(&mut open_water(""), 850, [1, 14]).split_off(50);
+    let tails = record_tail(&mut open_water(""), 850, [1, 14]).split_off(50);
+    // Each joint has a swing and a full bend, in degrees. Turn gear 14 gives 0.9 of the full bend.
     for (joint, (swing, bend)) in [(14.0, 12.0), (16.0, 24.0), (16.0, 29.0)].into_iter().enumerate()
     {
         let angles = tails.iter().map(|tail| tail[joint]);
@@ -94,29 +104,31 @@ fn the_tail_beats_at_its_gears_rate_as_a_wave_that_runs_backward_around_the_turn
 
 #[test]
 fn the_tail_never_jumps_at_a_change_of_gear_and_comes_to_rest_straight() {
-    let (mut bout, mut random) = (open_water("tick: 0.01"), Random::new(1, "gears"));
+    let (mut sim, mut random) = (open_water("tick: 0.01"), Random::new(1, "gears"));
     let mut all = vec![JointAngles::default(); 2];
     for _ in 0..300 {
         let [speed, turn, ticks] = [15, 15, 60].map(|count| random.bits() % count);
-        bout.put(1, [16.0, 16.0, 0.0]);
-        all.extend(tails(&mut bout, ticks as u32 + 1, [speed as u8, turn as u8]));
+        sim.place(1, [16.0, 16.0, 0.0]);
+        all.extend(record_tail(&mut sim, ticks as u32 + 1, [speed as u8, turn as u8]));
     }
     // The fastest beat alone gives 214 degrees a second, and 2,852 degrees a second squared.
-    for three in all.windows(3) {
-        let [a, b, c] = [three[0][2], three[1][2], three[2][2]];
-        assert!((c - b).abs() * 1e2 < 300.0 && (c - 2.0 * b + a).abs() * 1e4 < 4500.0, "{three:?}");
+    for samples in all.windows(3) {
+        let [a, b, c] = [samples[0][2], samples[1][2], samples[2][2]];
+        assert!(
+            (c - b).abs() * 1e2 < 300.0 && (c - 2.0 * b + a).abs() * 1e4 < 4500.0,
+            "{samples:?}"
+        );
     }
     assert!(all.iter().any(|tail| tail[2] > 35.0) && all.iter().any(|tail| tail[2] < -35.0));
-    assert!(tails(&mut bout, 400, [0, 7])[399].iter().all(|angle| angle.abs() < 1e-6));
+    assert!(record_tail(&mut sim, 400, [0, 7])[399].iter().all(|angle| angle.abs() < 1e-6));
 }
 
 #[test]
 fn strategies_see_uniform_noise_and_the_referee_none() {
-    let mut noisy = Bout(
-        Match::new(Fish::standard("fish-polo").unwrap(), Simulator::new(Profile::ideal()), 1)
-            .unwrap(),
-    );
+    let mut noisy =
+        TestMatch::with_profile(Fish::standard("fish-polo").unwrap(), Profile::ideal(), 1);
     let mut seen = || noisy.wait(1).view().fish[0].motion.pose;
+    // Each error is a fraction of the largest that the default noise allows.
     let errors: Vec<_> = (0..2000)
         .map(|_| seen())
         .map(|pose| {
@@ -133,9 +145,9 @@ fn strategies_see_uniform_noise_and_the_referee_none() {
 }
 
 #[test]
-fn a_profile_delays_gears_and_changes_none() {
-    let game = game("fish-polo", 2, "").unwrap();
-    let mut late = Bout(Match::new(game, Simulator::new(Profile::typical().unwrap()), 1).unwrap());
-    let from = late.swim(30, &[(1, [1, 7])]).state(1).raw.x;
-    assert_near(late.swim(100, &[(1, [1, 7])]).state(1).raw.x - from, 0.1, 0.006);
+fn a_profile_with_delays_leaves_a_gears_speed_unchanged() {
+    let game = create_game("fish-polo", 2, "").unwrap();
+    let mut delayed = TestMatch::with_profile(game, Profile::typical().unwrap(), 1);
+    let from = delayed.swim(30, &[(1, [1, 7])]).state(1).raw.x;
+    assert_near(delayed.swim(100, &[(1, [1, 7])]).state(1).raw.x - from, 0.1, 0.006);
 }

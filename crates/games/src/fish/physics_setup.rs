@@ -1,0 +1,47 @@
+//! Turns a pool's layout into the walls and bodies that the simulator is set up with.
+
+use botfield_core::{Body, Drive, Pool, Pose, Script, Setup, Shape};
+use botfield_sim::swimmer_body;
+
+use super::layout::{PoolLayout, parking_pose};
+use super::periods::MatchFormat;
+use super::settings::{Bar, Settings};
+
+/// A ball's mass, in kilograms.
+const BALL_MASS: f64 = 0.49;
+
+/// Builds the setup. Its bodies are each team's fish, then the balls, and then the moving obstacles.
+pub(super) fn build(layout: &PoolLayout, settings: &Settings, teams: usize) -> Setup {
+    let team_size = layout.fish.len();
+    let fish = (0..teams * team_size).map(|id| {
+        let team = id / team_size;
+        let start = match layout.format {
+            MatchFormat::Turns if team > 0 => parking_pose(id),
+            _ => layout.fish_start(team, id % team_size),
+        };
+        let shape = Shape::Rectangle { length: swimmer_body::LENGTH, width: swimmer_body::WIDTH };
+        Body::new(shape, swimmer_body::MASS, Drive::Swimming { reach: swimmer_body::REACH }, start)
+    });
+    let balls = layout.balls.iter().map(|ball| {
+        let shape = Shape::Circle { radius: settings.ball_radius };
+        Body::new(shape, BALL_MASS, Drive::Afloat, Pose::new(ball.x, ball.y, 0.0))
+    });
+    // A joined bar keeps the script of the bar before it.
+    let bars = layout.moving.iter().enumerate().scan(Script::default(), |script, (group, bar)| {
+        if !bar.joined {
+            let Bar { vx, vy, spin, reverse_every: period, .. } = *bar;
+            *script = Script { velocity: [vx, vy], spin, period, group };
+        }
+        let shape = Shape::Rectangle { length: bar.length, width: bar.width };
+        Some(Body::new(shape, f64::INFINITY, Drive::Scripted(*script), bar.pose()))
+    });
+    let boundary = layout.boundary_walls();
+    Setup {
+        tick: settings.tick,
+        size: layout.size,
+        walls: [&boundary[..], &layout.obstacles].concat(),
+        bodies: fish.chain(balls).chain(bars).collect(),
+        pool: Some(Pool { gears: settings.gears.clone(), own_walls: boundary.len() }),
+        ..Setup::default()
+    }
+}
