@@ -9,7 +9,7 @@ command:
   loss: 0.01              # the share of commands that never arrive
 motor:
   lag: 0.08               # the motors' time constant, in seconds
-  dead_band: 0.1          # a command under this moves nothing; a measured arena trims it away
+  dead_band: 0.1          # a smaller command moves nothing; a measured arena compensates for it
 camera:
   rate: 30                # pictures a second; 0 takes one each tick
   delay: 0.05             # seconds from taking a picture to having its poses

@@ -1,4 +1,4 @@
-# A sample site: replace each value with your own measurement. Units are metres.
+# A sample site file, which describes a real arena. Replace each value with your own, in metres.
 version: 1
 field: { width: 2.0, height: 1.0, open_edges: [] }
 dictionary: 4x4_50
@@ -13,7 +13,7 @@ anchors:
   - { id: 5, size: 0.08, x: 1.92, y: 0.93 }
 
 # A marker's size is the side of its black square, and its printed top edge faces forward.
-# One that isn't over the axle's middle needs an `offset`, which `botfield robots check` measures.
+# A marker that isn't over the axle's middle needs an `offset`: `botfield robots check` measures it.
 robots:
   - { name: red, marker: { id: 10, size: 0.07, height: 0.09 }, link: "udp://red.local:4210" }
   - { name: blue, marker: { id: 11, size: 0.07, height: 0.09 }, link: "serial:/dev/ttyACM0" }
@@ -27,4 +27,4 @@ obstacles:
 cameras:
   - { name: top, source: /dev/video0, lens: top.yaml }
 
-# projector: { x: 1.0, y: -0.4, height: 2.0 }   # where its lens is, to within 5 cm
+# projector: { x: 1.0, y: -0.4, height: 2.0 }   # the position of its lens, to within 5 cm

@@ -1,4 +1,4 @@
-# A sample lens, in the format of ROS's camera_info. These values are made up: use your camera's.
+# A sample lens calibration in ROS's camera_info format. The values are made up: use your camera's.
 image_width: 1280
 image_height: 720
 camera_name: top

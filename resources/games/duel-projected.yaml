@@ -1,4 +1,4 @@
-# What `duel-projected` changes in the duel's settings.
+# The settings in which `duel-projected`, the duel for an arena with a projector, differs.
 version: 1
 
 gun: { shot_speed: 1.5 }

@@ -5,50 +5,50 @@ version: 1
 field:
   width: 2.0
   height: 1.0
-  open_edges: []          # those of left, right, bottom and top that have no wall
+  open_edges: []          # the edges that have no wall: any of left, right, bottom and top
 tick: 0.02
 duration: 120
 teams: null               # 2 to 4; null makes a team of each strategy that is given
 units_per_team: 1         # 1 to 4
-prediction: true          # false gives strategies, and the referee, the camera's late poses
+prediction: true          # false gives strategies and the referee the camera's delayed poses
 
 robot:
   radius: 0.09
   wheelbase: 0.13
-  wheel_diameter: 0.065   # for the drawing: top_speed alone sets the speed
-  top_speed: 0.5          # at motor command 1
+  wheel_diameter: 0.065   # affects only the drawing; top_speed sets the speed
+  top_speed: 0.5          # the speed at a motor command of 1
   speed_cap: 0.6          # the safety stage slows a robot that is faster than this
-  bump_speed: 0.25        # and to this before it runs into anything
+  bump_speed: 0.25        # the safety stage slows a robot to this before a collision
   mass: 0.6
   traction: 0.8           # the friction coefficient of the tyres
   health: 100
-  gauge_gap: 0            # more room between its rim and its rings, for a projector's shadow
+  gauge_gap: 0            # moves the rings drawn around a robot outwards, clear of its shadow
 
 gun:
   reload: 1.0
   full_charge: 2.0        # the gun fires by itself after charging for this long
-  damage: 40              # at full charge
+  damage: 40              # the damage of a fully charged shot
   friendly_fire: false
   shot_speed: 0           # metres a second; 0 is a beam that hits at once
 
 pickups:
-  period: 0               # seconds from one pair to the next; 0 gives none
-  lifetime: 12            # seconds until one that no one takes is gone
+  period: 0               # seconds between one pair of pickups and the next; 0 gives none
+  lifetime: 12            # seconds until an uncollected pickup disappears
   radius: 0.04
-  health: 25              # what `health` gives back
-  reload: 0.2             # the share of the reload time that is left with `reload`
-  effect: 10              # seconds that `reload` and `shield` last
+  health: 25              # the health that a `health` pickup restores
+  reload: 0.2             # a `reload` pickup multiplies the reload time by this
+  effect: 10              # seconds that a `reload` or `shield` pickup lasts
 
 obstacles:
   count: 4
   radius: 0.06
-  radii: []               # one for each obstacle, when they differ
+  radii: []               # a radius for each obstacle, if they differ
   mass: 0.15
   floor_friction: 0.4
 
-# Lists of { x, y, angle }. An empty list is drawn from the seed, with point symmetry.
+# Starting poses, as lists of { x, y, angle }. An empty list gives random, point-symmetric ones.
 starts:
-  units: []               # team by team
+  units: []               # all of the first team's robots, then the second's, and so on
   obstacles: []
 
 limits:                   # for a strategy that runs as a process; times are seconds of CPU

@@ -1,10 +1,10 @@
-# What `robomaster-table` changes: the game for six real robots, among projected walls.
+# The settings in which `robomaster-table` differs. It is for six real robots and projected walls.
 map: { path: table }
 resolution: 200
 robot_vision: 0.6
 range_scale: 0.2
 max_speed: 0.35
-wheels:                   # as under `robot` in duel.yaml; a profile or a site replaces them
+wheels:                   # see `robot` in duel.yaml; a profile or a site overrides these
   radius: 0.09
   wheelbase: 0.13
   top_speed: 0.5

@@ -3,12 +3,12 @@
 version: 1
 
 map: { path: stock }      # stock, table or a file; real_width and real_height stretch it
-robot: { path: stock }    # the same for the robots' bitmap, whose front is to the right
+robot: { path: stock }    # the robots' bitmap, facing right; it takes the same keys as `map`
 resolution: 100           # pixels a metre, of the map and of what a robot sees
 tick: 0.05
 time: 300
 victory_reward: 200
-reward_center_occupy: 1   # for each second that a team alone is in the central zone
+reward_center_occupy: 1   # points for each second that only one team is in the central zone
 reward_kill: 20
 robot_vision: 3           # half the side of the square that a robot sees
 bullet_load_time: 2.0
@@ -35,17 +35,17 @@ attack_accuracy_3m: 0.7
 attack_accuracy_5m: 0.6
 attack_accuracy_8m: 0.1
 attack_accuracy_20m: 0.0
-range_scale: 1            # how long a metre of those six is, on a smaller field
+range_scale: 1            # multiplies the six distances above, to suit a smaller field
 
 max_speed: 2
 max_turn_rate: 3.141592653589793
-collision: hull           # or corners, which lets a thin wall slip between them
-wheels: null              # see robomaster-table.yaml
-whole_team: red           # the team that one strategy plays alone, when four are given
+collision: hull           # `corners` tests only a robot's corners, and can miss a thin wall
+wheels: null              # gives the robots two driven wheels, as in robomaster-table.yaml
+whole_team: red           # with four strategies, the team that a single strategy controls
 
-auto_spawns: false        # true places the spawns that a picture lacks, as on a ROS map
-spawns: {}                # such as red_hero: { x: 1, y: 2, angle: 0 }, in place of the map's
-zones: {}                 # centre, red_reload, blue_reload: { x, y, width, height }, around x and y
+auto_spawns: false        # true chooses spawn points where the map, such as a ROS map, has none
+spawns: {}                # overrides the map's spawns, as in red_hero: { x: 1, y: 2, angle: 0 }
+zones: {}                 # centre, red_reload, blue_reload: { x, y, width, height }, centred on x, y
 
 limits:                   # for a strategy that runs as a process; times are seconds of CPU
   start: 10

@@ -1,86 +1,136 @@
-// The operator's view of each camera: its picture, what it takes and rejects, and its knobs.
+// The camera panels of the operator's page. Each shows a camera's picture, the markers that were
+// accepted and rejected in it, and sliders for its settings.
 
-import { children, clearedContext, element, list, write } from "./page.js";
-import { fit } from "./projection.js";
+import { clearedContext, element, ensureChildren, setListItems, setText } from "./page.js";
+import { fitCentred } from "./projection.js";
 
-/** @typedef {{ corners: [number, number][], id: number | null, objection: string | null }} Outline */
+/**
+ * @typedef {object} MarkerOutline
+ * @property {[number, number][]} corners The four corners, in the picture's pixels.
+ * @property {number | null} id The marker's id, or null if it couldn't be read.
+ * @property {string | null} objection Why it was rejected, or null if it was accepted.
+ */
 /**
  * @typedef {object} Camera
  * @property {string} name
- * @property {Outline[]} outlines
- * @property {number} rate
- * @property {number} latency
- * @property {string | null} trouble
- * @property {number | null} exposure Seconds, unless it is automatic.
- * @property {number} threshold
+ * @property {MarkerOutline[]} outlines
+ * @property {number} rate The frame rate, in pictures a second.
+ * @property {number} latency The seconds from taking a picture to having its poses.
+ * @property {string | null} trouble What is wrong with the camera, or null if it works.
+ * @property {number | null} exposure The exposure in seconds, or null if it is automatic.
+ * @property {number} threshold How many grey levels darker than its surroundings a border must be.
  */
-/** @typedef {(camera: number, knobs: Record<string, number>) => void} Tune */
+/** @typedef {(camera: number, settings: Record<string, number>) => void} SendSettings */
 
-/** What a slider's value is multiplied by, and the unit that it is shown in. */
-const KNOBS = { exposure: { scale: 0.001, unit: " ms" }, threshold: { scale: 1, unit: "" } };
-/** A slider that was just moved isn't set back by an update that is older than that. */
-const HANDS_OFF_MS = 1000;
+/** A setting is its slider's value times `scale`. The slider's value is shown in `unit`. */
+const SLIDERS = { exposure: { scale: 0.001, unit: " ms" }, threshold: { scale: 1, unit: "" } };
+/** Updates leave a slider alone for this long after it moves, since they may predate the move. */
+const SLIDER_HOLD_MS = 1000;
+const ACCEPTED_COLOUR = "#56b4e9";
+const REJECTED_COLOUR = "#ffc861";
+const LABEL_OUTLINE_COLOUR = "#0b0e14";
 
-/** @type {(canvas: HTMLCanvasElement, picture: ImageBitmap | null, outlines: Outline[]) => void} */
-function draw(canvas, picture, outlines) {
+/** @type {(canvas: HTMLCanvasElement, picture: ImageBitmap | null, outlines: MarkerOutline[]) => void} */
+function drawPicture(canvas, picture, outlines) {
   const context = clearedContext(canvas);
   if (!picture) return;
-  const place = fit(picture, canvas);
-  const size = Math.max(place.width / 60, 10 * devicePixelRatio);
-  context.drawImage(picture, place.left, place.top, place.width, place.height);
-  Object.assign(context, { font: `700 ${size}px system-ui, sans-serif`, textAlign: "center", lineJoin: "round" });
-  for (const { corners, id, objection } of outlines) {
-    const points = corners.map(([x, y]) => /** @type {const} */ ([place.left + (x + 0.5) * place.scale, place.top + (y + 0.5) * place.scale]));
-    const colour = objection ? "#ffc861" : "#56b4e9";
-    Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth: size / 7 });
-    context.setLineDash(objection ? [size / 3, size / 4] : []);
+  const area = fitCentred(picture, canvas);
+  const fontSize = Math.max(area.width / 60, 10 * devicePixelRatio);
+  context.drawImage(picture, area.left, area.top, area.width, area.height);
+  Object.assign(context, {
+    font: `700 ${fontSize}px system-ui, sans-serif`,
+    textAlign: "center",
+    lineJoin: "round",
+  });
+  for (const { corners, id, objection: rejectReason } of outlines) {
+    // A whole coordinate is a pixel's centre in the picture, but a pixel's corner on the canvas.
+    const points = corners.map(
+      ([x, y]) =>
+        /** @type {const} */ ([
+          area.left + (x + 0.5) * area.scale,
+          area.top + (y + 0.5) * area.scale,
+        ]),
+    );
+    const colour = rejectReason ? REJECTED_COLOUR : ACCEPTED_COLOUR;
+    Object.assign(context, { strokeStyle: colour, fillStyle: colour, lineWidth: fontSize / 7 });
+    context.setLineDash(rejectReason ? [fontSize / 3, fontSize / 4] : []);
     context.beginPath();
     points.forEach((point) => context.lineTo(...point));
     context.closePath();
     context.stroke();
-    const label = /** @type {const} */ ([`${objection ? "✕" : ""}${id ?? ""}`, (points[0][0] + points[2][0]) / 2, Math.min(...points.map(([, y]) => y)) - size / 3]);
+    const label = `${rejectReason ? "✕" : ""}${id ?? ""}`;
+    const labelX = (points[0][0] + points[2][0]) / 2;
+    const labelY = Math.min(...points.map(([, y]) => y)) - fontSize / 3;
     context.setLineDash([]);
-    Object.assign(context, { strokeStyle: "#0b0e14", lineWidth: size / 4 });
-    context.strokeText(...label);
-    context.fillText(...label);
+    Object.assign(context, { strokeStyle: LABEL_OUTLINE_COLOUR, lineWidth: fontSize / 4 });
+    context.strokeText(label, labelX, labelY);
+    context.fillText(label, labelX, labelY);
   }
 }
 
-/** @param {Outline[]} outlines */
-function explain(outlines) {
-  const taken = outlines.filter((outline) => !outline.objection).map((outline) => outline.id);
+/**
+ * Returns one line for the accepted markers, and then one for each kind of rejection.
+ * @param {MarkerOutline[]} outlines
+ */
+function describeDetections(outlines) {
+  const acceptedIds = outlines.filter((outline) => !outline.objection).map((outline) => outline.id);
   /** @type {Map<string, number>} */
   const rejected = new Map();
-  for (const { id, objection } of outlines.filter((outline) => outline.objection)) {
-    const line = `${id === null ? "An outline" : `Marker ${id}`} ${objection}`;
+  for (const { id, objection: rejectReason } of outlines.filter((outline) => outline.objection)) {
+    const line = `${id === null ? "An outline" : `Marker ${id}`} ${rejectReason}`;
     rejected.set(line, (rejected.get(line) ?? 0) + 1);
   }
-  const lines = [...rejected].sort().reverse().map(([line, count]) => `✕ ${line}${count > 1 ? ` (${count} times)` : ""}`);
-  return [taken.length ? `✓ Markers ${taken.join(", ")}` : "No marker is seen", ...lines];
+  const lines = [...rejected]
+    .sort()
+    .reverse()
+    .map(([line, count]) => `✕ ${line}${count > 1 ? ` (${count} times)` : ""}`);
+  return [
+    acceptedIds.length ? `✓ Markers ${acceptedIds.join(", ")}` : "No marker is seen",
+    ...lines,
+  ];
 }
 
-/** @type {(section: HTMLElement, camera: Camera, tune: (knobs: Record<string, number>) => void) => void} */
-function writeKnobs(section, camera, tune) {
+/** @type {(section: HTMLElement, camera: Camera, sendSettings: (settings: Record<string, number>) => void) => void} */
+function updateSliders(section, camera, sendSettings) {
   for (const input of section.querySelectorAll("input")) {
-    const name = /** @type {keyof KNOBS} */ (input.name);
-    const [{ scale, unit }, value] = [KNOBS[name], camera[name]];
+    const name = /** @type {keyof SLIDERS} */ (input.name);
+    const { scale, unit } = SLIDERS[name];
+    const value = camera[name];
     input.oninput = () => {
       input.dataset.movedAt = String(Date.now());
-      tune({ [name]: input.valueAsNumber * scale });
+      sendSettings({ [name]: input.valueAsNumber * scale });
     };
-    if (value !== null && Date.now() - Number(input.dataset.movedAt ?? 0) > HANDS_OFF_MS) input.valueAsNumber = value / scale;
-    write(/** @type {Element} */ (input.nextElementSibling), value === null ? "auto" : `${Number((value / scale).toFixed(1))}${unit}`);
+    if (value !== null && Date.now() - Number(input.dataset.movedAt ?? 0) > SLIDER_HOLD_MS) {
+      input.valueAsNumber = value / scale;
+    }
+    setText(
+      /** @type {Element} */ (input.nextElementSibling),
+      value === null ? "auto" : `${Number((value / scale).toFixed(1))}${unit}`,
+    );
   }
 }
 
-/** @type {(cameras: Camera[], pictures: (ImageBitmap | null)[], tune: Tune) => void} */
-export function showCameras(cameras, pictures, tune) {
-  children(element("cameras"), "section", cameras.length).forEach((section, index) => {
-    if (!section.firstChild) section.append(/** @type {HTMLTemplateElement} */ (element("camera")).content.cloneNode(true));
-    const [camera, [title, canvas, , findings]] = [cameras[index], section.children];
-    write(title, `Camera “${camera.name}”: ${camera.trouble ?? `${camera.rate.toFixed(0)} pictures a second`}`);
-    draw(/** @type {HTMLCanvasElement} */ (canvas), pictures[index], camera.outlines);
-    writeKnobs(section, camera, (knobs) => tune(index, knobs));
-    list(findings, explain(camera.outlines)).forEach((item, line) => (item.className = line ? "rejected" : ""));
+/**
+ * Shows a panel for each camera. `pictures` is in the same order as `cameras`.
+ * @type {(cameras: Camera[], pictures: (ImageBitmap | null)[], sendSettings: SendSettings) => void}
+ */
+export function showCameras(cameras, pictures, sendSettings) {
+  ensureChildren(element("cameras"), "section", cameras.length).forEach((section, index) => {
+    if (!section.firstChild) {
+      section.append(
+        /** @type {HTMLTemplateElement} */ (element("camera")).content.cloneNode(true),
+      );
+    }
+    const camera = cameras[index];
+    const [title, canvas, , detectionList] = section.children;
+    setText(
+      title,
+      `Camera “${camera.name}”: ${camera.trouble ?? `${camera.rate.toFixed(0)} pictures a second`}`,
+    );
+    drawPicture(/** @type {HTMLCanvasElement} */ (canvas), pictures[index], camera.outlines);
+    updateSliders(section, camera, (settings) => sendSettings(index, settings));
+    setListItems(detectionList, describeDetections(camera.outlines)).forEach(
+      (item, line) => (item.className = line ? "rejected" : ""),
+    );
   });
 }

@@ -1,28 +1,39 @@
-// Receives a page's updates, shows only the newest, and connects again by itself.
+// Receives a page's updates over a WebSocket. It shows only the newest, and reconnects by itself.
 
 /** @typedef {import("./projection.js").Mesh} Mesh */
 
 const RECONNECT_MS = 1000;
-/** A match sends something every second. A connection that WiFi has lost may never close by itself. */
-const SILENCE_MS = 5000;
+/**
+ * A match sends something every second, so a connection that is silent for this long is dead. One
+ * that WiFi has dropped may never close by itself.
+ */
+const SILENCE_TIMEOUT_MS = 5000;
 
-const spectatorsToken = new URLSearchParams(location.search).get("spectator");
-/** What the paths that show the whole field begin with. In a game with fog, they may need a token. */
-export const WHOLE_FIELD = spectatorsToken ? `spectator/${encodeURIComponent(spectatorsToken)}/` : "";
+const spectatorToken = new URLSearchParams(location.search).get("spectator");
+/** The prefix of the paths that show the whole field. A game with fog may need a token in it. */
+export const SPECTATOR_PREFIX = spectatorToken
+  ? `spectator/${encodeURIComponent(spectatorToken)}/`
+  : "";
 
 /**
- * A message is a JSON and some JPEGs, each after its length.
+ * Decodes a binary message: one JSON document and then any number of JPEGs. Each part follows its
+ * length, which is a little-endian 32-bit integer.
  * @param {ArrayBuffer} bytes
  */
 async function decode(bytes) {
   const parts = [];
-  for (let start = 0; start < bytes.byteLength; ) {
+  for (let start = 0; start < bytes.byteLength;) {
     const end = start + 4 + new DataView(bytes).getUint32(start, true);
     parts.push(bytes.slice(start + 4, end));
     start = end;
   }
-  const pictures = parts.slice(1).map((part) => createImageBitmap(new Blob([part])).catch(() => null));
-  return { state: JSON.parse(new TextDecoder().decode(parts[0])), pictures: await Promise.all(pictures) };
+  const pictures = parts
+    .slice(1)
+    .map((part) => createImageBitmap(new Blob([part])).catch(() => null));
+  return {
+    state: JSON.parse(new TextDecoder().decode(parts[0])),
+    pictures: await Promise.all(pictures),
+  };
 }
 
 /**
@@ -31,43 +42,47 @@ async function decode(bytes) {
  */
 
 /**
- * Returns a function that connects afresh.
+ * Connects, and passes each update to `onUpdate`. Returns a function that forces a reconnection.
  * @template State
- * @param {() => Promise<string | null> | string | null} where The path, or null for as long as there is none.
- * @param {(update: Update<State>) => void} show
- * @param {() => void} [lost]
+ * @param {() => Promise<string | null> | string | null} getPath Gives the path, or null to retry later.
+ * @param {(update: Update<State>) => void} onUpdate
+ * @param {() => void} [onDisconnect]
  */
-export function follow(where, show, lost = () => {}) {
+export function subscribe(getPath, onUpdate, onDisconnect = () => {}) {
   /** @type {WebSocket | null} */
   let socket = null;
   /** @type {Mesh | null} */
   let mesh = null;
   /** @type {ArrayBuffer | null} */
-  let newest = null;
+  let newestMessage = null;
   /** @type {(ImageBitmap | null)[]} */
-  let shown = [];
-  let showing = Promise.resolve();
+  let shownPictures = [];
+  let taskQueue = Promise.resolve();
   let watchdog = 0;
 
   async function showNewest() {
-    const bytes = newest;
-    newest = null;
+    const bytes = newestMessage;
+    newestMessage = null;
     if (!bytes) return;
     const { state, pictures } = await decode(bytes);
-    shown.forEach((picture) => picture?.close());
-    shown = pictures;
-    show({ state, pictures, mesh });
+    shownPictures.forEach((picture) => picture?.close());
+    shownPictures = pictures;
+    onUpdate({ state, pictures, mesh });
   }
 
-  /** @param {() => unknown} task */
-  const inTurn = (task) => (showing = showing.then(task).then(() => {}, reportError));
+  /**
+   * Runs tasks one at a time, so that updates are shown in order.
+   * @param {() => unknown} task
+   */
+  const enqueue = (task) => (taskQueue = taskQueue.then(task).then(() => {}, reportError));
 
-  /** The match sends only as much as is asked for, so that a slow page has no backlog to paint. */
-  function askForMore() {
+  /** The server sends updates only on request, so that a slow page has no backlog to paint. */
+  function requestNextUpdate() {
     if (socket?.readyState === WebSocket.OPEN) socket.send("");
   }
 
-  function hangUp() {
+  /** Closes the socket, and returns whether there was one. */
+  function disconnect() {
     clearTimeout(watchdog);
     if (!socket) return false;
     socket.onmessage = socket.onclose = null;
@@ -76,34 +91,35 @@ export function follow(where, show, lost = () => {}) {
     return true;
   }
 
-  function lose() {
-    hangUp();
-    inTurn(lost);
+  function handleLostConnection() {
+    disconnect();
+    enqueue(onDisconnect);
     setTimeout(connect, RECONNECT_MS);
   }
 
-  function awaitMore() {
+  function resetWatchdog() {
     clearTimeout(watchdog);
-    watchdog = setTimeout(lose, SILENCE_MS);
+    watchdog = setTimeout(handleLostConnection, SILENCE_TIMEOUT_MS);
   }
 
   async function connect() {
-    const path = await where();
+    const path = await getPath();
     if (path === null) return void setTimeout(connect, RECONNECT_MS);
     socket = new WebSocket(new URL(path, location.href.replace(/^http/, "ws")));
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => {
-      awaitMore();
+      resetWatchdog();
+      // A text message is either a new mesh or an empty keep-alive.
       if (typeof data === "string") return void (mesh = data ? JSON.parse(data) : mesh);
-      if (!newest) inTurn(showNewest);
-      newest = data;
-      inTurn(askForMore);
+      if (!newestMessage) enqueue(showNewest);
+      newestMessage = data;
+      enqueue(requestNextUpdate);
     };
-    socket.onopen = askForMore;
-    socket.onclose = lose;
-    awaitMore();
+    socket.onopen = requestNextUpdate;
+    socket.onclose = handleLostConnection;
+    resetWatchdog();
   }
 
   connect();
-  return () => void (hangUp() && connect());
+  return () => void (disconnect() && connect());
 }

@@ -1,8 +1,8 @@
-// Plays a seat from the keyboard, if the page's address ends with that seat's token.
+// Lets a person drive a robot with the keyboard, if the page's URL ends with a seat's token.
 
-import { write } from "./page.js";
+import { setText } from "./page.js";
 
-/** Keys go by their place, so W, A, S and D lie together in every layout. */
+/** The key codes name physical keys, so W, A, S and D lie together in every keyboard layout. */
 const KEYS = {
   up: ["ArrowUp", "KeyW"],
   down: ["ArrowDown", "KeyS"],
@@ -10,33 +10,42 @@ const KEYS = {
   right: ["ArrowRight", "KeyD"],
   trigger: ["Space"],
 };
-/** The robot stops when the keys aren't repeated. */
+/** How often the held keys are sent again. The robot stops if they cease to arrive. */
 const REPEAT_MS = 100;
 
-/** @param {HTMLElement} help */
-export function playIfInvited(help) {
+/**
+ * Sends the held keys to the match, and shows the match's instructions in `help`.
+ * @param {HTMLElement} help
+ */
+export function enableKeyboardControl(help) {
   addEventListener("hashchange", () => location.reload());
   const token = location.hash.slice(1);
   if (!token) return;
-  const socket = new WebSocket(new URL(`keys/${encodeURIComponent(token)}`, location.href.replace(/^http/, "ws")));
+  const socket = new WebSocket(
+    new URL(`keys/${encodeURIComponent(token)}`, location.href.replace(/^http/, "ws")),
+  );
   /** @type {Set<string>} */
-  const held = new Set();
-  const send = () => {
-    const keys = Object.entries(KEYS).map(([name, codes]) => [name, codes.some((code) => held.has(code))]);
+  const heldKeys = new Set();
+  const sendKeys = () => {
+    const keys = Object.entries(KEYS).map(([name, codes]) => [
+      name,
+      codes.some((code) => heldKeys.has(code)),
+    ]);
     if (socket.readyState === WebSocket.OPEN) socket.send(JSON.stringify(Object.fromEntries(keys)));
   };
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     if (!Object.values(KEYS).flat().includes(event.code)) return;
     event.preventDefault();
-    if (event.type === "keydown") held.add(event.code);
-    else held.delete(event.code);
-    send();
+    if (event.type === "keydown") heldKeys.add(event.code);
+    else heldKeys.delete(event.code);
+    sendKeys();
   };
   addEventListener("keydown", onKey);
   addEventListener("keyup", onKey);
-  addEventListener("blur", () => held.clear());
-  setInterval(send, REPEAT_MS);
-  socket.onmessage = ({ data }) => write(help, data);
-  socket.onclose = () => write(help, "You aren't playing. A new match prints a new address to play at.");
+  addEventListener("blur", () => heldKeys.clear());
+  setInterval(sendKeys, REPEAT_MS);
+  socket.onmessage = ({ data }) => setText(help, data);
+  socket.onclose = () =>
+    setText(help, "You aren't playing. A new match prints a new address to play at.");
 }

@@ -1,84 +1,130 @@
-// The spectators' page.
+// The live page: shows a running match to spectators, and to a person who plays by keyboard.
 
-import { between, JERKY } from "./between.js";
-import { follow, WHOLE_FIELD } from "./feed.js";
-import { playIfInvited } from "./keyboard.js";
-import { clearedContext, element, write, writeStanding } from "./page.js";
+import { interpolateMarks, MAX_SMOOTH_TICK_SECONDS } from "./between.js";
+import { SPECTATOR_PREFIX, subscribe } from "./feed.js";
+import { enableKeyboardControl } from "./keyboard.js";
+import { clearedContext, element, setText, showScoreboard } from "./page.js";
 import { paint } from "./painter.js";
-import { asLargeAsFits, fit, through } from "./projection.js";
-import { workbench } from "./workbench.js";
+import { bestFitProjection, fitCentred, meshProjection } from "./projection.js";
+import { setUpSimulatorControls } from "./workbench.js";
 
 /**
- * @typedef {import("./page.js").Headlines
+ * @typedef {import("./page.js").MatchStatus
  *   & { scene: { size: import("./projection.js").Size, marks: import("./painter.js").Mark[] } | null }
  *   & { workbench?: import("./workbench.js").Readings }} State
  */
 
+/** A window whose shorter side has at most this many CSS pixels is taken to be a phone's. */
+const MAX_PHONE_SIDE = 500;
+
 const canvas = /** @type {HTMLCanvasElement} */ (element("field"));
-/** A phone is better served by the drawn field, and so is the hall's network. */
-let wantsCamera = Math.min(innerWidth, innerHeight) > 500;
+/** Phones start with the drawn field, which is easier to read and spares the network. */
+let wantsCamera = Math.min(innerWidth, innerHeight) > MAX_PHONE_SIDE;
 /** @type {import("./feed.js").Update<State> | null} */
-let shown = null;
-/** @type {{ marks: import("./painter.js").Mark[], since: number } | null} The tick before, while it glides into this one. */
-let leaving = null;
-let frame = 0;
-const showReadings = workbench(canvas, () => asLargeAsFits(shown?.state.scene?.size ?? canvas, canvas));
+let latest = null;
+/**
+ * The marks to interpolate from, and when the next tick arrived, in milliseconds.
+ * @type {{ marks: import("./painter.js").Mark[], since: number } | null}
+ */
+let previousTick = null;
+let animationFrame = 0;
+const showReadings = setUpSimulatorControls(canvas, () =>
+  bestFitProjection(latest?.state.scene?.size ?? canvas, canvas),
+);
 
 function drawField() {
   const context = clearedContext(canvas);
-  if (!shown) return;
-  const { state: { scene }, pictures: [picture], mesh } = shown;
+  if (!latest) return;
+  const {
+    state: { scene },
+    pictures: [picture],
+    mesh,
+  } = latest;
   if (!scene) return;
   if (picture && mesh) {
-    const place = fit(picture, canvas);
-    context.drawImage(picture, place.left, place.top, place.width, place.height);
-    paint(context, scene.marks.filter((mark) => mark.layer === "overlay"), through(mesh, place));
+    const area = fitCentred(picture, canvas);
+    context.drawImage(picture, area.left, area.top, area.width, area.height);
+    paint(
+      context,
+      scene.marks.filter((mark) => mark.layer === "overlay"),
+      meshProjection(mesh, area),
+    );
   } else {
-    const share = leaving ? (performance.now() - leaving.since) / 1000 / shown.state.tick_length : 1;
-    paint(context, leaving && share < 1 ? between(leaving.marks, scene.marks, share) : scene.marks, asLargeAsFits(scene.size, canvas));
-    cancelAnimationFrame(frame);
-    if (share < 1) frame = requestAnimationFrame(drawField);
+    const fraction = previousTick
+      ? (performance.now() - previousTick.since) / 1000 / latest.state.tick_length
+      : 1;
+    paint(
+      context,
+      previousTick && fraction < 1
+        ? interpolateMarks(previousTick.marks, scene.marks, fraction)
+        : scene.marks,
+      bestFitProjection(scene.size, canvas),
+    );
+    cancelAnimationFrame(animationFrame);
+    if (fraction < 1) animationFrame = requestAnimationFrame(drawField);
   }
 }
 
-/** @param {State} state */
+/**
+ * Returns the large text over the field, which is empty during play.
+ * @param {State} state
+ */
 function headline({ is_ready, countdown, tick, result, workbench, scene }) {
-  if (!scene && !result) return "This game has fog. To watch it, ask for the whole address after “Watch at”.";
+  if (!scene && !result) {
+    return "This game has fog. To watch it, ask for the whole address after “Watch at”.";
+  }
   if (result ?? countdown) return String(result ?? countdown);
   if (is_ready) return tick === 0 && !workbench?.is_paused ? "Starting the strategies…" : "";
-  // Until then the field shows where everything goes.
+  // No headline covers the field before the first tick, because it shows where everything goes.
   return tick > 0 ? "Paused" : "";
 }
 
 /** @param {import("./feed.js").Update<State>} update */
-function show(update) {
-  const [before, { state, pictures }] = [shown?.state, (shown = update)];
-  const glides = state.tick_length > JERKY && before?.tick === state.tick - 1;
-  leaving = glides && before.scene ? { marks: before.scene.marks, since: performance.now() } : null;
-  write(element("mode"), state.mode === "sim" ? "simulator" : "arena");
+function showUpdate(update) {
+  const previous = latest?.state;
+  const { state, pictures } = update;
+  latest = update;
+  const shouldInterpolate =
+    state.tick_length > MAX_SMOOTH_TICK_SECONDS && previous?.tick === state.tick - 1;
+  previousTick =
+    shouldInterpolate && previous.scene
+      ? { marks: previous.scene.marks, since: performance.now() }
+      : null;
+  setText(element("mode"), state.mode === "sim" ? "simulator" : "arena");
   document.body.dataset.tick = String(state.tick);
-  writeStanding(state);
-  write(element("headline"), headline(state));
+  showScoreboard(state);
+  setText(element("headline"), headline(state));
   element("headline").className = state.countdown && !state.result ? "count" : "";
-  write(element("waiting"), state.is_ready || state.tick || state.result ? "" : "Getting ready…");
+  setText(element("waiting"), state.is_ready || state.tick || state.result ? "" : "Getting ready…");
   showReadings(state.workbench, state.result !== null);
   element("view").hidden = state.mode === "sim" || !state.scene;
-  write(element("view"), !wantsCamera ? "Show the camera" : pictures.length ? "Draw the field" : "The camera is taken");
+  setText(
+    element("view"),
+    !wantsCamera ? "Show the camera" : pictures.length ? "Draw the field" : "The camera is taken",
+  );
   drawField();
 }
 
-function lost() {
-  if (shown?.state.result) return;
+function showDisconnected() {
+  if (latest?.state.result) return;
   element("headline").className = "";
-  write(element("headline"), "Not connected to a match. Trying again…");
+  setText(element("headline"), "Not connected to a match. Trying again…");
 }
 
-/** A player's address ends with a token, and may show less than a spectator's. */
-const seat = location.hash ? `seat/${encodeURIComponent(location.hash.slice(1))}/` : WHOLE_FIELD;
-const reconnect = follow(() => seat + (wantsCamera ? "live" : "live/drawn"), show, lost);
+/**
+ * A player's URL ends with a seat's token, which may show less of the field than spectators see.
+ */
+const pathPrefix = location.hash
+  ? `seat/${encodeURIComponent(location.hash.slice(1))}/`
+  : SPECTATOR_PREFIX;
+const reconnect = subscribe(
+  () => pathPrefix + (wantsCamera ? "live" : "live/drawn"),
+  showUpdate,
+  showDisconnected,
+);
 element("view").onclick = () => {
   wantsCamera = !wantsCamera;
   reconnect();
 };
 new ResizeObserver(drawField).observe(canvas);
-playIfInvited(element("keys"));
+enableKeyboardControl(element("keys"));

@@ -1,39 +1,57 @@
-// What the pages share. Names and logs reach the page only as text.
+// DOM and request helpers that the pages share. Names and logs come from users, so they are
+// inserted only as text, and never as markup.
 
-import { css } from "./painter.js";
+import { cssColour } from "./painter.js";
 
-/** @typedef {{ letter: string, name: string, colour: import("./painter.js").Colour, score: number, share: number }} Team */
-/** @typedef {{ teams: Team[], clock: string }} Standing */
 /**
- * @typedef {Standing & {
+ * @typedef {object} Team
+ * @property {string} letter
+ * @property {string} name
+ * @property {import("./painter.js").Colour} colour
+ * @property {number} score
+ * @property {number} share The score as a fraction of the highest that any team has had.
+ */
+/** @typedef {{ teams: Team[], clock: string }} Scoreboard */
+/**
+ * @typedef {Scoreboard & {
  *   mode: "sim" | "arena",
  *   is_ready: boolean,
  *   countdown: number | null,
  *   tick: number,
  *   tick_length: number,
  *   result: string | null,
- * }} Headlines
+ * }} MatchStatus
  */
 
-/** @param {string} id */
+/**
+ * Returns the element with this id, which must exist.
+ * @param {string} id
+ */
 export const element = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
- * Writes only what changed, so that a screen reader doesn't repeat it.
+ * Sets an element's text only if it differs, so that a screen reader doesn't repeat it.
  * @type {(target: Element, text: string) => void}
  */
-export function write(target, text) {
+export function setText(target, text) {
   if (target.textContent !== text) target.textContent = text;
 }
 
 /**
- * Lets a double click on a button count once. Its second click would act again, or hit the button that
- * has taken the first one's place.
+ * Makes a double click on a button count once. The second click would otherwise act again, or hit a
+ * button that has replaced the first.
  * @param {EventTarget} area
  */
 export function ignoreDoubleClicks(area) {
   const ignore = (/** @type {Event} */ event) => {
-    if (!(event instanceof MouseEvent && event.detail > 1 && event.target instanceof Element && event.target.closest("button"))) return;
+    if (!(
+      event instanceof MouseEvent &&
+      event.detail > 1 &&
+      event.target instanceof Element &&
+      event.target.closest("button")
+    )) {
+      return;
+    }
     event.preventDefault();
     event.stopPropagation();
   };
@@ -41,49 +59,66 @@ export function ignoreDoubleClicks(area) {
 }
 
 /**
- * Gives `parent` this many children, and keeps those that it has.
+ * Adds or removes children until `parent` has `count` of them, and returns them.
  * @type {(parent: Element, tag: string, count: number) => HTMLElement[]}
  */
-export function children(parent, tag, count) {
+export function ensureChildren(parent, tag, count) {
   while (parent.children.length > count) parent.lastElementChild?.remove();
   while (parent.children.length < count) parent.append(document.createElement(tag));
   return /** @type {HTMLElement[]} */ ([...parent.children]);
 }
 
-/** @type {(parent: Element, lines: string[]) => HTMLElement[]} */
-export function list(parent, lines) {
-  const items = children(parent, "li", lines.length);
-  items.forEach((item, index) => write(item, lines[index]));
+/**
+ * Gives a list one item for each line, and returns the items.
+ * @type {(parent: Element, lines: string[]) => HTMLElement[]}
+ */
+export function setListItems(parent, lines) {
+  const items = ensureChildren(parent, "li", lines.length);
+  items.forEach((item, index) => setText(item, lines[index]));
   return items;
 }
 
-/** @type {(table: HTMLElement, rows: string[][]) => void} */
-export function fill(table, rows) {
-  children(table, "tr", rows.length).forEach((row, index) => {
-    children(row, "td", rows[index].length).forEach((cell, column) => write(cell, rows[index][column]));
+/**
+ * Fills a table with rows of text, reusing its cells.
+ * @type {(table: HTMLElement, rows: string[][]) => void}
+ */
+export function setTableRows(table, rows) {
+  ensureChildren(table, "tr", rows.length).forEach((row, index) => {
+    ensureChildren(row, "td", rows[index].length).forEach((cell, column) =>
+      setText(cell, rows[index][column]),
+    );
   });
 }
 
-/** @param {Standing} standing */
-export function writeStanding({ teams, clock }) {
-  children(element("teams"), "li", teams.length).forEach((item, index) => {
+/**
+ * Shows each team's name and score, and the clock if the page has one.
+ * @param {Scoreboard} scoreboard
+ */
+export function showScoreboard({ teams, clock }) {
+  ensureChildren(element("teams"), "li", teams.length).forEach((item, index) => {
     const team = teams[index];
-    item.style.setProperty("--team", css(team.colour));
+    item.style.setProperty("--team", cssColour(team.colour));
     item.style.setProperty("--share", `${team.share * 100}%`);
     const keys = /** @type {const} */ (["letter", "name", "score"]);
-    children(item, "span", keys.length).forEach((part, place) => {
-      part.className = keys[place];
-      write(part, String(team[keys[place]]));
+    ensureChildren(item, "span", keys.length).forEach((part, keyIndex) => {
+      part.className = keys[keyIndex];
+      setText(part, String(team[keys[keyIndex]]));
     });
   });
-  const shownClock = document.getElementById("clock");
-  if (shownClock) write(shownClock, clock);
+  const clockElement = document.getElementById("clock");
+  if (clockElement) setText(clockElement, clock);
 }
 
-/** @type {(token: string, path: string, body?: unknown) => Promise<{ status: number, text: string }>} */
+/**
+ * Posts a command with the operator's token. The status is 0 if the server can't be reached.
+ * @type {(token: string, path: string, body?: unknown) => Promise<{ status: number, text: string }>}
+ */
 export async function sendAsOperator(token, path, body) {
   try {
-    const response = await fetch(`operator/${encodeURIComponent(token)}/${path}`, { method: "POST", body: JSON.stringify(body) });
+    const response = await fetch(`operator/${encodeURIComponent(token)}/${path}`, {
+      method: "POST",
+      body: JSON.stringify(body),
+    });
     return { status: response.status, text: await response.text() };
   } catch {
     return { status: 0, text: "" };
@@ -91,11 +126,13 @@ export async function sendAsOperator(token, path, body) {
 }
 
 /**
- * An empty canvas with one pixel for each of the screen's.
+ * Sizes the canvas to one pixel for each device pixel, clears it, and returns its context.
  * @param {HTMLCanvasElement} canvas
  */
 export function clearedContext(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) => Math.round(n * devicePixelRatio));
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((n) =>
+    Math.round(n * devicePixelRatio),
+  );
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   context.clearRect(0, 0, width, height);

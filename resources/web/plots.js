@@ -1,35 +1,57 @@
-// The curves that a strategy plotted, over the whole match, with a cursor at one tick.
+// Draws a replay's plots over the whole match, with a cursor at the current tick.
 
-import { children, clearedContext, write } from "./page.js";
+import { clearedContext, ensureChildren, setText } from "./page.js";
 
-/** @typedef {{ seat: number | null, name: string, points: [number, number][] }} Plot */
+/** @typedef {{ seat: number | null, name: string, points: [tick: number, value: number][] }} Plot */
 
-/** @param {number} value */
-export const rounded = (value) => (Number.isInteger(value) ? String(value) : value.toFixed(3));
+const AXIS_COLOUR = "#263043";
+const CURSOR_COLOUR = "#e8ecf4";
+const CURVE_COLOUR = "#7cfc9a";
+/** The height of the lowest value, as a fraction of the canvas's height from its top. */
+const CURVE_BOTTOM = 0.92;
+/** The fraction of the canvas's height that the curve spans. */
+const CURVE_HEIGHT = 0.84;
 
-/** @type {(parent: Element, plots: Plot[], tick: number, ticks: number) => void} */
+/**
+ * Formats an integer as it is, and any other number with three decimals.
+ * @param {number} value
+ */
+export const formatNumber = (value) => (Number.isInteger(value) ? String(value) : value.toFixed(3));
+
+/**
+ * Draws each plot in `parent`. The cursor is at `tick`, of a match that lasted `ticks`.
+ * @type {(parent: Element, plots: Plot[], tick: number, ticks: number) => void}
+ */
 export function drawPlots(parent, plots, tick, ticks) {
-  children(parent, "div", plots.length).forEach((box, index) => {
+  ensureChildren(parent, "div", plots.length).forEach((box, index) => {
     if (!box.firstChild) box.append(document.createElement("h3"), document.createElement("canvas"));
     const { name, points } = plots[index];
-    const [low, high] = points.reduce(([low, high], [, v]) => [Math.min(low, v), Math.max(high, v)], [Infinity, -Infinity]);
-    const now = points.find(([at]) => at === tick);
-    write(box.children[0], `${name}: ${now ? rounded(now[1]) : "none"} (from ${rounded(low)} to ${rounded(high)})`);
+    const [low, high] = points.reduce(
+      ([low, high], [, pointValue]) => [Math.min(low, pointValue), Math.max(high, pointValue)],
+      [Infinity, -Infinity],
+    );
+    const current = points.find(([pointTick]) => pointTick === tick);
+    setText(
+      box.children[0],
+      `${name}: ${current ? formatNumber(current[1]) : "none"} (from ${formatNumber(low)} to ${formatNumber(high)})`,
+    );
 
     const canvas = /** @type {HTMLCanvasElement} */ (box.children[1]);
     const context = clearedContext(canvas);
-    /** @type {(at: number, value: number) => [number, number]} */
-    const place = (at, value) => [
-      (at / Math.max(ticks, 1)) * canvas.width,
-      canvas.height * (0.92 - 0.84 * (high > low ? (value - low) / (high - low) : 0.5)),
+    /** @type {(pointTick: number, value: number) => [number, number]} */
+    const toPixel = (pointTick, value) => [
+      (pointTick / Math.max(ticks, 1)) * canvas.width,
+      canvas.height *
+        (CURVE_BOTTOM - CURVE_HEIGHT * (high > low ? (value - low) / (high - low) : 0.5)),
     ];
-    context.fillStyle = "#263043";
-    context.fillRect(0, place(0, 0)[1], canvas.width, 1);
-    context.fillStyle = "#e8ecf4";
-    context.fillRect(place(tick, 0)[0] - 1, 0, 2, canvas.height);
+    context.fillStyle = AXIS_COLOUR;
+    context.fillRect(0, toPixel(0, 0)[1], canvas.width, 1);
+    context.fillStyle = CURSOR_COLOUR;
+    context.fillRect(toPixel(tick, 0)[0] - 1, 0, 2, canvas.height);
     context.beginPath();
-    points.forEach((point) => context.lineTo(...place(...point)));
-    [context.strokeStyle, context.lineWidth] = ["#7cfc9a", 1.5 * devicePixelRatio];
+    points.forEach((point) => context.lineTo(...toPixel(...point)));
+    context.strokeStyle = CURVE_COLOUR;
+    context.lineWidth = 1.5 * devicePixelRatio;
     context.stroke();
   });
 }

@@ -1,41 +1,54 @@
-// The projector's page. It keeps the last picture, so that a result stays on the floor.
+// The projector's page: draws the match onto the arena's floor. It keeps its last picture after the
+// match ends, so that the result stays visible.
 
-import { dragCorners } from "./corners.js";
-import { follow, WHOLE_FIELD } from "./feed.js";
-import { clearedContext, element, write } from "./page.js";
+import { startCornerCalibration } from "./corners.js";
+import { SPECTATOR_PREFIX, subscribe } from "./feed.js";
+import { clearedContext, element, setText } from "./page.js";
 import { paint } from "./painter.js";
-import { through } from "./projection.js";
+import { meshProjection } from "./projection.js";
 
-/** @typedef {{ marks: import("./painter.js").Mark[] } | import("./corners.js").Outline} State */
+/** @typedef {{ marks: import("./painter.js").Mark[] } | import("./corners.js").CornerCalibration} State */
 
 const canvas = /** @type {HTMLCanvasElement} */ (element("field"));
 /** @type {(() => void) | null} */
-let stopDragging = null;
+let stopCalibration = null;
 
-/** A calibration holds for the whole screen, and for no window on it. */
-const fillsScreen = () => Boolean(document.fullscreenElement) || (innerWidth >= screen.width && innerHeight >= screen.height);
+/** The calibration is valid only when the page covers the whole screen. */
+const fillsScreen = () =>
+  Boolean(document.fullscreenElement) ||
+  (innerWidth >= screen.width && innerHeight >= screen.height);
 
 /** @param {import("./feed.js").Update<State>} update */
-function show({ state, mesh }) {
-  stopDragging?.();
-  stopDragging = "corners" in state ? dragCorners(canvas, state) : null;
+function showUpdate({ state, mesh }) {
+  stopCalibration?.();
+  stopCalibration = "corners" in state ? startCornerCalibration(canvas, state) : null;
   if (!("marks" in state) || !mesh) return;
-  write(element("advice"), "");
+  setText(element("advice"), "");
   const context = clearedContext(canvas);
-  paint(context, state.marks, through(mesh, { left: 0, top: 0, width: canvas.width, height: canvas.height }));
+  paint(
+    context,
+    state.marks,
+    meshProjection(mesh, { left: 0, top: 0, width: canvas.width, height: canvas.height }),
+  );
   document.body.dataset.marks = String(state.marks.length);
 }
 
-function advise() {
+function updateFullScreenPrompt() {
   clearedContext(canvas);
   document.body.className = fillsScreen() ? "" : "pointing";
-  write(element("advice"), fillsScreen() ? "" : "Move this window to the projector, and click to fill its screen.");
+  setText(
+    element("advice"),
+    fillsScreen() ? "" : "Move this window to the projector, and click to fill its screen.",
+  );
 }
 
-const reconnect = follow(() => (fillsScreen() ? `${WHOLE_FIELD}projector/live` : null), show);
+const reconnect = subscribe(
+  () => (fillsScreen() ? `${SPECTATOR_PREFIX}projector/live` : null),
+  showUpdate,
+);
 addEventListener("resize", () => {
-  advise();
+  updateFullScreenPrompt();
   reconnect();
 });
 addEventListener("click", () => fillsScreen() || document.documentElement.requestFullscreen());
-advise();
+updateFullScreenPrompt();

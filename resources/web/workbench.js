@@ -1,27 +1,45 @@
-// The simulator's controls: pause, restart, drag bodies, watch values, and take a picture.
+// The simulator's controls on the live page: pause, restart, drag bodies, watch values, and save a
+// picture.
 
-import { element, fill, ignoreDoubleClicks, sendAsOperator, write } from "./page.js";
-import { rounded } from "./plots.js";
+import { element, ignoreDoubleClicks, sendAsOperator, setTableRows, setText } from "./page.js";
+import { formatNumber } from "./plots.js";
 
 /** @typedef {import("./projection.js").Point} Point */
 /** @typedef {{ x: number, y: number, angle: number }} Pose */
-/** @typedef {Pose & { name: string, speed: number, spin: number, grip: number | null }} Body */
+/**
+ * `grip` is the radius in metres within which a body can be grabbed, or null if it can't be.
+ * @typedef {Pose & { name: string, speed: number, spin: number, grip: number | null }} Body
+ */
 /** @typedef {{ token: string | null, is_paused: boolean, bodies: Body[], values: [string, number][] }} Readings */
 
 const COLUMNS = /** @type {const} */ (["x", "y", "angle", "speed", "spin"]);
 const HOW_TO_DRAG = "Paused. Drag a body to move it, and with Shift to turn it.";
+/** The pointer grabs a body within this many times its grip radius. */
+const GRAB_TOLERANCE = 1.5;
 
-/** @type {(project: import("./projection.js").Projection, pixel: Point) => Point} */
-function onTheField(project, [x, y]) {
-  const [[left, top], right, up] = [project([0, 0]), project([1, 0]), project([0, 1])];
+/**
+ * Inverts a top-down projection: returns the field position that a canvas pixel shows.
+ * @type {(project: import("./projection.js").Projection, pixel: Point) => Point}
+ */
+function pixelToField(project, [x, y]) {
+  const [left, top] = project([0, 0]);
+  const right = project([1, 0]);
+  const up = project([0, 1]);
   /** @param {Point} axis */
-  const along = ([toX, toY]) => ((x - left) * (toX - left) + (y - top) * (toY - top)) / Math.hypot(toX - left, toY - top) ** 2;
-  return [along(right), along(up)];
+  const metresAlong = ([toX, toY]) =>
+    ((x - left) * (toX - left) + (y - top) * (toY - top)) / Math.hypot(toX - left, toY - top) ** 2;
+  return [metresAlong(right), metresAlong(up)];
 }
 
-/** @type {(canvas: HTMLCanvasElement, name: string) => void} */
+/**
+ * Downloads the canvas as a PNG, on the page's background colour.
+ * @type {(canvas: HTMLCanvasElement, name: string) => void}
+ */
 function savePicture(canvas, name) {
-  const copy = Object.assign(document.createElement("canvas"), { width: canvas.width, height: canvas.height });
+  const copy = Object.assign(document.createElement("canvas"), {
+    width: canvas.width,
+    height: canvas.height,
+  });
   const context = /** @type {CanvasRenderingContext2D} */ (copy.getContext("2d"));
   context.fillStyle = getComputedStyle(document.body).backgroundColor;
   context.fillRect(0, 0, copy.width, copy.height);
@@ -30,61 +48,91 @@ function savePicture(canvas, name) {
 }
 
 /**
- * Returns the function that shows new readings.
+ * Connects the controls to the page. Returns the function that shows new readings.
  * @param {HTMLCanvasElement} canvas
  * @param {() => import("./projection.js").Projection} projection
  */
-export function workbench(canvas, projection) {
+export function setUpSimulatorControls(canvas, projection) {
   /** @type {Readings | undefined} */
-  let shown;
+  let latest;
   /** @type {{ body: number, offset: Point } | null} */
-  let held = null;
-  /** @type {unknown} Only the newest drag is worth sending. */
-  let unsent = null;
-  let sending = Promise.resolve();
-  const token = () => shown?.token ?? new URLSearchParams(location.search).get("operator");
+  let dragged = null;
+  /**
+   * The drag that waits to be sent. A newer one replaces it.
+   * @type {unknown}
+   */
+  let pendingDrag = null;
+  let sendQueue = Promise.resolve();
+  const token = () => latest?.token ?? new URLSearchParams(location.search).get("operator");
 
-  /** Orders go one at a time, so that none overtakes another. @type {(order: string, body?: () => unknown) => void} */
-  const send = (order, body) => {
-    sending = sending.then(async () => {
-      const { status } = await sendAsOperator(token() ?? "", order, body?.());
-      if (status === 403) write(element("waiting"), "This address is from another match. Open the one that is printed now.");
+  /**
+   * Sends commands one at a time, so that none overtakes another. `body` is called at its turn.
+   * @type {(command: string, body?: () => unknown) => void}
+   */
+  const sendCommand = (command, body) => {
+    sendQueue = sendQueue.then(async () => {
+      const { status } = await sendAsOperator(token() ?? "", command, body?.());
+      if (status === 403) {
+        setText(
+          element("waiting"),
+          "This address is from another match. Open the one that is printed now.",
+        );
+      }
     });
   };
 
   /** @param {PointerEvent} event */
-  const placeOf = ({ offsetX, offsetY }) => onTheField(projection(), [offsetX * devicePixelRatio, offsetY * devicePixelRatio]);
+  const pointerOnField = ({ offsetX, offsetY }) =>
+    pixelToField(projection(), [offsetX * devicePixelRatio, offsetY * devicePixelRatio]);
 
-  /** @param {Point} place */
+  /**
+   * Returns the index of the body that can be grabbed at this point, or null.
+   * @param {Point} point
+   */
   function bodyAt([x, y]) {
-    const bodies = shown?.is_paused && token() ? shown.bodies : [];
-    const shares = bodies.map((body) => (body.grip ? Math.hypot(body.x - x, body.y - y) / body.grip : Infinity));
-    return Math.min(...shares) < 1.5 ? shares.indexOf(Math.min(...shares)) : null;
+    const bodies = latest?.is_paused && token() ? latest.bodies : [];
+    const relativeDistances = bodies.map((body) =>
+      body.grip ? Math.hypot(body.x - x, body.y - y) / body.grip : Infinity,
+    );
+    return Math.min(...relativeDistances) < GRAB_TOLERANCE
+      ? relativeDistances.indexOf(Math.min(...relativeDistances))
+      : null;
+  }
+
+  function takePendingDrag() {
+    const drag = pendingDrag;
+    pendingDrag = null;
+    return drag;
   }
 
   canvas.onpointerdown = (event) => {
-    const [[x, y], body] = [placeOf(event), bodyAt(placeOf(event))];
-    if (body === null || !shown) return;
-    held = { body, offset: [shown.bodies[body].x - x, shown.bodies[body].y - y] };
+    const [x, y] = pointerOnField(event);
+    const body = bodyAt([x, y]);
+    if (body === null || !latest) return;
+    dragged = { body, offset: [latest.bodies[body].x - x, latest.bodies[body].y - y] };
     canvas.setPointerCapture(event.pointerId);
   };
   canvas.onpointermove = (event) => {
-    if (!shown) return;
-    const [x, y] = placeOf(event);
-    canvas.style.cursor = held ? "grabbing" : bodyAt([x, y]) === null ? "" : "grab";
-    if (!held || !shown.is_paused) return;
-    const now = shown.bodies[held.body];
-    if (event.shiftKey) held.offset = [now.x - x, now.y - y];
-    const angle = event.shiftKey ? Math.atan2(y - now.y, x - now.x) : now.angle;
-    if (!unsent) send("drag", () => [unsent, (unsent = null)][0]);
-    unsent = { body: held.body, pose: { x: x + held.offset[0], y: y + held.offset[1], angle } };
+    if (!latest) return;
+    const [x, y] = pointerOnField(event);
+    canvas.style.cursor = dragged ? "grabbing" : bodyAt([x, y]) === null ? "" : "grab";
+    if (!dragged || !latest.is_paused) return;
+    const current = latest.bodies[dragged.body];
+    if (event.shiftKey) dragged.offset = [current.x - x, current.y - y];
+    const angle = event.shiftKey ? Math.atan2(y - current.y, x - current.x) : current.angle;
+    if (!pendingDrag) sendCommand("drag", takePendingDrag);
+    pendingDrag = {
+      body: dragged.body,
+      pose: { x: x + dragged.offset[0], y: y + dragged.offset[1], angle },
+    };
   };
-  canvas.onpointerup = canvas.onpointercancel = () => (held = null);
+  canvas.onpointerup = canvas.onpointercancel = () => (dragged = null);
 
   ignoreDoubleClicks(element("tools"));
-  element("pause").onclick = () => send(shown?.is_paused ? "start" : "pause");
-  element("restart").onclick = () => send("restart");
-  element("picture").onclick = () => savePicture(canvas, `botfield-tick-${document.body.dataset.tick}.png`);
+  element("pause").onclick = () => sendCommand(latest?.is_paused ? "start" : "pause");
+  element("restart").onclick = () => sendCommand("restart");
+  element("picture").onclick = () =>
+    savePicture(canvas, `botfield-tick-${document.body.dataset.tick}.png`);
   element("watch").onclick = () => {
     element("readings").hidden = !element("readings").hidden;
     element("watch").ariaPressed = String(!element("readings").hidden);
@@ -92,14 +140,20 @@ export function workbench(canvas, projection) {
 
   /** @type {(readings: Readings | undefined, isOver: boolean) => void} */
   return (readings, isOver) => {
-    shown = readings && { ...readings, is_paused: readings.is_paused && !isOver };
-    element("tools").hidden = !shown;
-    if (!shown) return;
+    latest = readings && { ...readings, is_paused: readings.is_paused && !isOver };
+    element("tools").hidden = !latest;
+    if (!latest) return;
     element("pause").hidden = element("restart").hidden = !token() || isOver;
-    write(element("pause"), shown.is_paused ? "Go on" : "Pause");
-    if (shown.is_paused) write(element("waiting"), token() ? HOW_TO_DRAG : "Paused");
-    canvas.style.touchAction = shown.is_paused ? "none" : "";
-    fill(element("bodies"), [["", ...COLUMNS], ...shown.bodies.map((body) => [body.name, ...COLUMNS.map((key) => body[key].toFixed(3))])]);
-    fill(element("values"), shown.values.map(([name, value]) => [name, rounded(value)]));
+    setText(element("pause"), latest.is_paused ? "Go on" : "Pause");
+    if (latest.is_paused) setText(element("waiting"), token() ? HOW_TO_DRAG : "Paused");
+    canvas.style.touchAction = latest.is_paused ? "none" : "";
+    setTableRows(element("bodies"), [
+      ["", ...COLUMNS],
+      ...latest.bodies.map((body) => [body.name, ...COLUMNS.map((key) => body[key].toFixed(3))]),
+    ]);
+    setTableRows(
+      element("values"),
+      latest.values.map(([name, value]) => [name, formatNumber(value)]),
+    );
   };
 }

@@ -1,128 +1,192 @@
-// What the contest's pages do when people share a computer, click twice, or lose the network.
+// Tests the contest's pages when people share a computer, click twice, or lose the network.
 
 import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { newFolder, openPage, runIn, screenshot, shows, startMatch } from "./support.js";
+import {
+  newFolder,
+  openPage,
+  runForJson,
+  screenshot,
+  startBotfield,
+  waitForText,
+} from "./support.js";
 
-const IDLE = "def move(world):\n    pass\n";
+const IDLE_STRATEGY = "def move(world):\n    pass\n";
 
-/** A contest of the teams a and b. */
+/** Creates and serves a contest between the teams "a" and "b". */
 async function startContest(t, ...flags) {
   const folder = newFolder();
   writeFileSync(join(folder, "rules.yaml"), "duration: 4\nlimits: { start: 600, any_move: 600 }");
-  const made = runIn(folder, "contest", "init", "cup", "--teams", "a,b", "--config", "rules.yaml", "--matches", "2", ...flags);
-  const served = await startMatch(t, ["contest", "serve", "cup", "--match-port", "0"], {}, { folder, first: "Hall: " });
-  const [url, tokens] = [served.url.replace(/hall$/, ""), made.teams.map((team) => team.token)];
-  const asTeam = (team, ...args) => runIn(folder, "contest", ...args, "--server", url, "--token", tokens[team]);
+  const created = runForJson(
+    folder,
+    "contest",
+    "init",
+    "cup",
+    "--teams",
+    "a,b",
+    "--config",
+    "rules.yaml",
+    "--matches",
+    "2",
+    ...flags,
+  );
+  const server = await startBotfield(
+    t,
+    ["contest", "serve", "cup", "--match-port", "0"],
+    {},
+    { folder, urlPrefix: "Hall: " },
+  );
+  const url = server.url.replace(/hall$/, "");
+  const tokens = created.teams.map((team) => team.token);
+  const asTeam = (team, ...args) =>
+    runForJson(folder, "contest", ...args, "--server", url, "--token", tokens[team]);
   const submit = (team, source) => {
-    served.write("mine.py", source);
+    server.write("mine.py", source);
     assert.equal(asTeam(team, "submit", "mine.py").status, "ok");
   };
-  return { url, tokens, asTeam, submit, organiserUrl: `${url}organiser#${made.organiser_token}`, folder };
+  return {
+    url,
+    tokens,
+    asTeam,
+    submit,
+    organiserUrl: `${url}organiser#${created.organiser_token}`,
+    folder,
+  };
 }
 
 test("a team that signs in on another's tab finds nothing of theirs", async (t) => {
   const { url, tokens, submit, folder } = await startContest(t);
-  submit(0, `print("our secret")\n${IDLE}`);
-  const page = await openPage(t, `${url}#${tokens[0]}`, { expectedProblems: ["Failed to load resource: the server responded with a status of 403 (Forbidden)"] });
-  const findsNothing = async () => {
-    await shows(page, "#mode", /^b$/);
+  submit(0, `print("our secret")\n${IDLE_STRATEGY}`);
+  const page = await openPage(t, `${url}#${tokens[0]}`, {
+    expectedProblems: [
+      "Failed to load resource: the server responded with a status of 403 (Forbidden)",
+    ],
+  });
+  const assertNothingLeaked = async () => {
+    await waitForText(page, "#mode", /^b$/);
     assert.doesNotMatch(await page.content(), /our secret|mine\.py/);
   };
-  await shows(page, "#log", "our secret");
+  await waitForText(page, "#log", "our secret");
   await page.goto(`${url}#${tokens[1]}`);
-  await findsNothing();
+  await assertNothingLeaked();
 
   await page.goto(`${url}#${tokens[0]}`);
-  await shows(page, "#log", "our secret");
-  runIn(folder, "contest", "token", "cup", "--team", "a");
-  await shows(page, "#alert", "this is not a team's token");
+  await waitForText(page, "#log", "our secret");
+  runForJson(folder, "contest", "token", "cup", "--team", "a");
+  await waitForText(page, "#alert", "this is not a team's token");
   await page.fill("#entry input", tokens[1]);
   await page.keyboard.press("Enter");
-  await findsNothing();
+  await assertNothingLeaked();
 });
 
 test("a submission is sent until it has arrived, and is stored once", async (t) => {
   const { url, tokens, asTeam } = await startContest(t);
-  const page = await openPage(t, `${url}#${tokens[0]}`, { expectedProblems: ["Failed to load resource: net::ERR_FAILED"] });
+  const page = await openPage(t, `${url}#${tokens[0]}`, {
+    expectedProblems: ["Failed to load resource: net::ERR_FAILED"],
+  });
   let attempts = 0;
   await page.route("**/submit/*", async (route) => {
     attempts += 1;
-    // The first is lost on its way there, and the second's answer on its way back.
+    // The first request never reaches the server. The second does, but its response is lost.
     if (attempts === 2) await route.fetch();
     await (attempts <= 2 ? route.abort() : route.continue());
   });
-  await page.setInputFiles("#submit input", { name: "mine.py", mimeType: "text/plain", buffer: Buffer.from(IDLE) });
+  await page.setInputFiles("#submit input", {
+    name: "mine.py",
+    mimeType: "text/plain",
+    buffer: Buffer.from(IDLE_STRATEGY),
+  });
   await page.click("#submit button");
-  await shows(page, "#unsent", "mine.py hasn't arrived yet");
+  await waitForText(page, "#unsent", "mine.py hasn't arrived yet");
   await screenshot(page, "contest-unsent");
   await page.locator("#unsent").waitFor({ state: "hidden" });
-  await shows(page, "#submissions .own", "counts");
+  await waitForText(page, "#submissions .own", "counts");
   assert.deepEqual([attempts, asTeam(0, "submissions").submissions.length], [3, 1]);
 
-  await page.route("**/submit/*", (route) => (route.request().headers().authorization.endsWith(tokens[0]) ? route.abort() : route.continue()));
-  await page.setInputFiles("#submit input", { name: "mine.py", mimeType: "text/plain", buffer: Buffer.from(IDLE) });
+  await page.route("**/submit/*", (route) =>
+    route.request().headers().authorization.endsWith(tokens[0]) ? route.abort() : route.continue(),
+  );
+  await page.setInputFiles("#submit input", {
+    name: "mine.py",
+    mimeType: "text/plain",
+    buffer: Buffer.from(IDLE_STRATEGY),
+  });
   await page.click("#submit button");
-  await shows(page, "#unsent", "hasn't arrived yet");
+  await waitForText(page, "#unsent", "hasn't arrived yet");
   await page.goto(`${url}#${tokens[1]}`);
-  await shows(page, "#mode", /^b$/);
+  await waitForText(page, "#mode", /^b$/);
   assert.deepEqual(asTeam(1, "submissions").submissions, [], "it is never sent as the next team's");
 });
 
 test("the team's page says that its entry forfeits, and what a download shows its rivals", async (t) => {
   const { url, tokens, submit } = await startContest(t, "--share-rivals");
   submit(0, "def move(world):\n    assert world.tick < 150, '<b>too late'\n");
-  submit(1, IDLE);
+  submit(1, IDLE_STRATEGY);
   const page = await openPage(t, `${url}#${tokens[0]}`);
-  await shows(page, "#forfeits", "Submission 1 counts, and has forfeited 2 of its 2 ladder matches. The last was “crashed” at tick 150");
-  await shows(page, "#forfeits pre", "<b>too late");
-  await shows(page, "#shared", "all that it prints and draws");
+  await waitForText(
+    page,
+    "#forfeits",
+    "Submission 1 counts, and has forfeited 2 of its 2 ladder matches. The last was “crashed” at tick 150",
+  );
+  await waitForText(page, "#forfeits pre", "<b>too late");
+  await waitForText(page, "#shared", "all that it prints and draws");
   await screenshot(page, "contest-forfeits");
-  submit(0, IDLE);
+  submit(0, IDLE_STRATEGY);
   await page.locator("#forfeits").waitFor({ state: "hidden" });
 });
 
 test("the organiser's buttons act once, rename and remove teams, and offer nothing that the finals forbid", async (t) => {
   const { url, tokens, submit, organiserUrl } = await startContest(t, "--closes", "+1h");
-  [0, 1].forEach((team) => submit(team, IDLE));
+  [0, 1].forEach((team) => submit(team, IDLE_STRATEGY));
   const page = await openPage(t, organiserUrl);
   page.on("dialog", (dialog) => dialog.accept(dialog.type() === "prompt" ? "Otters" : undefined));
-  const contest = async () => (await fetch(`${url}api/contest`)).json();
-  /** A hand's double click is slower than the server's answer. */
-  const clickTwice = async (target, selector, isDone) => {
+  const fetchContest = async () => (await fetch(`${url}api/contest`)).json();
+  /** Double-clicks as a person does, slowly enough that the server answers between the clicks. */
+  const clickTwice = async (target, selector, waitUntilHandled) => {
     await target.locator(selector).hover();
     for (const clickCount of [1, 2]) {
       await target.mouse.down({ clickCount });
       await target.mouse.up({ clickCount });
-      await isDone();
+      await waitUntilHandled();
     }
   };
 
-  const { closes } = await contest();
-  await clickTwice(page, "text=Extend by 15 minutes", () => shows(page, "#shortcuts button:enabled", "Extend"));
-  assert.equal((await contest()).closes - closes, 15 * 60_000);
+  const { closes } = await fetchContest();
+  await clickTwice(page, "text=Extend by 15 minutes", () =>
+    waitForText(page, "#shortcuts button:enabled", "Extend"),
+  );
+  assert.equal((await fetchContest()).closes - closes, 15 * 60_000);
   const team = await openPage(t, `${url}#${tokens[0]}`);
-  await clickTwice(team, "text=In the simulator", () => shows(team, "#matches", "Watch"));
-  assert.equal((await (await fetch(`${url}api/team`, { headers: { authorization: `Bearer ${tokens[0]}` } })).json()).matches.length, 1);
+  await clickTwice(team, "text=In the simulator", () => waitForText(team, "#matches", "Watch"));
+  assert.equal(
+    (
+      await (
+        await fetch(`${url}api/team`, { headers: { authorization: `Bearer ${tokens[0]}` } })
+      ).json()
+    ).matches.length,
+    1,
+  );
 
   await page.bringToFront();
   await page.click("text=Freeze now");
   await page.locator("text=Freeze now").waitFor({ state: "hidden" });
   await page.click("#standings >> text=Rename");
-  await shows(team, "#mode", "Otters");
+  await waitForText(team, "#mode", "Otters");
   await page.click("#standings >> text=Remove");
-  await shows(page, "#removed", "Otters");
+  await waitForText(page, "#removed", "Otters");
   await screenshot(page, "contest-removed");
   await page.click("#removed >> text=Restore");
-  await shows(page, "#standings", "Otters");
+  await waitForText(page, "#standings", "Otters");
 
-  await shows(page, "#waiting", "Ladder matches: 0.");
+  await waitForText(page, "#waiting", "Ladder matches: 0.");
   await page.click("text=Begin the finals");
-  await shows(page, "#stage", "Call the finals off");
+  await waitForText(page, "#stage", "Call the finals off");
   await page.click("#standings >> text=Matches");
-  await shows(page, "#behind", "A draw");
-  for (const label of ["Play again", "Overrule", "Extend", "Remove"]) assert.equal(await page.locator("button:visible", { hasText: label }).count(), 0, label);
+  await waitForText(page, "#behind", "A draw");
+  for (const label of ["Play again", "Overrule", "Extend", "Remove"]) {
+    assert.equal(await page.locator("button:visible", { hasText: label }).count(), 0, label);
+  }
 });

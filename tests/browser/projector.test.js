@@ -1,13 +1,16 @@
+// Tests the projector's page: drawing a match, and calibration by dragging corners.
+
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { openPage, screenshot, shows, startMatch } from "./support.js";
+import { openPage, screenshot, startBotfield, waitForText } from "./support.js";
 
 const SITE = readFileSync(new URL("../../calibration/site.yaml", import.meta.url), "utf8");
 
-const litShare = (page) =>
+/** Resolves to the fraction of the canvas's pixels that are bright. */
+const litFraction = (page) =>
   page.evaluate(() => {
     const canvas = document.querySelector("canvas");
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -15,29 +18,53 @@ const litShare = (page) =>
   });
 
 test("the projector's page draws the match on black, and keeps the result", async (t) => {
-  const match = await startMatch(t, ["arena", "scavenger", "idle", "--virtual", "--game", "duel-projected", "--duration", "1", "--hold"], {});
-  const url = await match.lineStarting("Project ");
+  const match = await startBotfield(
+    t,
+    [
+      "arena",
+      "scavenger",
+      "idle",
+      "--virtual",
+      "--game",
+      "duel-projected",
+      "--duration",
+      "1",
+      "--hold",
+    ],
+    {},
+  );
+  const url = await match.waitForLine("Project ");
   const windowed = await openPage(t, url, { screen: { width: 1920, height: 1080 } });
-  await shows(windowed, "#advice", "click to fill its screen");
-  assert.equal(await litShare(windowed), 0);
+  await waitForText(windowed, "#advice", "click to fill its screen");
+  assert.equal(await litFraction(windowed), 0);
 
   const page = await openPage(t, url);
   await page.locator("body[data-marks]").waitFor({ state: "attached" });
-  const before = await litShare(page);
+  const before = await litFraction(page);
   assert.ok(before > 0.002 && before < 0.05, `${before} of the picture is lit`);
   await screenshot(page, "projector");
-  const operator = await openPage(t, await match.lineStarting("Operate at "));
-  await shows(operator, "#readiness", "the projector's page is shown");
+  const operator = await openPage(t, await match.waitForLine("Operate at "));
+  await waitForText(operator, "#readiness", "the projector's page is shown");
   await operator.click("#start");
   await match.exited;
-  await shows(operator, "#headline", "A draw");
-  assert.ok((await litShare(page)) > 0.005);
+  await waitForText(operator, "#headline", "A draw");
+  assert.ok((await litFraction(page)) > 0.005);
 });
 
 test("four corners are dragged, refused out of order, and saved", async (t) => {
-  const command = await startMatch(t, ["calibrate", "projector", "--site", "site.yaml", "--corners"], { "site.yaml": SITE }, { first: "Project " });
-  const page = await openPage(t, command.url, { viewport: { width: 1000, height: 800 }, expectedProblems: ["Failed to load resource: the server responded with a status of 400 (Bad Request)"] });
-  await shows(page, "#advice", "Drag each corner");
+  const command = await startBotfield(
+    t,
+    ["calibrate", "projector", "--site", "site.yaml", "--corners"],
+    { "site.yaml": SITE },
+    { urlPrefix: "Project " },
+  );
+  const page = await openPage(t, command.url, {
+    viewport: { width: 1000, height: 800 },
+    expectedProblems: [
+      "Failed to load resource: the server responded with a status of 400 (Bad Request)",
+    ],
+  });
+  await waitForText(page, "#advice", "Drag each corner");
   const drag = async (from, to) => {
     await page.mouse.move(...from);
     await page.mouse.down();
@@ -46,13 +73,18 @@ test("four corners are dragged, refused out of order, and saved", async (t) => {
   };
   await drag([200, 200], [950, 700]);
   await page.keyboard.press("Enter");
-  await shows(page, "#advice", "Not saved: put each on the corner that it names");
+  await waitForText(page, "#advice", "Not saved: put each on the corner that it names");
   await drag([950, 700], [100, 79]);
   await page.keyboard.press("ArrowDown");
   await screenshot(page, "corners");
   await page.keyboard.press("Enter");
-  await shows(page, "#advice", "Saved.");
+  await waitForText(page, "#advice", "Saved.");
   assert.deepEqual(await command.exited, [0, null]);
-  const numbers = readFileSync(join(command.folder, "site.projector.yaml"), "utf8").split("corners:")[1].match(/[\d.]+/g);
-  assert.deepEqual(numbers.slice(0, 4).map((number) => Number(Number(number).toFixed(6))), [0.1, 0.1, 0.8, 0.25]);
+  const numbers = readFileSync(join(command.folder, "site.projector.yaml"), "utf8")
+    .split("corners:")[1]
+    .match(/[\d.]+/g);
+  assert.deepEqual(
+    numbers.slice(0, 4).map((number) => Number(Number(number).toFixed(6))),
+    [0.1, 0.1, 0.8, 0.25],
+  );
 });

@@ -1,31 +1,44 @@
+// Tests the replay page: stepping through a match, ghosts, crashes, and a change of replay.
+
 import assert from "node:assert/strict";
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { newFolder, openPage, runIn, screenshot, shows, startMatch } from "./support.js";
+import {
+  newFolder,
+  openPage,
+  runForJson,
+  screenshot,
+  startBotfield,
+  waitForText,
+} from "./support.js";
 
-const STARTER = readFileSync(new URL("../../resources/strategies/starter.py", import.meta.url), "utf8");
+const STARTER = readFileSync(
+  new URL("../../resources/strategies/starter.py", import.meta.url),
+  "utf8",
+);
 
-const TALKATIVE = `${STARTER}    world.plot("tick twice", 2 * world.tick)\n    if world.tick % 30 == 0:\n        print("<b>at", world.tick)\n`;
+const LOGGING_STRATEGY = `${STARTER}    world.plot("tick twice", 2 * world.tick)\n    if world.tick % 30 == 0:\n        print("<b>at", world.tick)\n`;
 
-/** Plays `source` as mine.py. */
-function record(source = TALKATIVE, command = ["sim", "dodger", "mine.py"]) {
+/** Plays a match with `source` as mine.py. Returns its result and its replay's bytes. */
+function recordMatch(source = LOGGING_STRATEGY, command = ["sim", "dodger", "mine.py"]) {
   const cwd = newFolder();
   writeFileSync(join(cwd, "mine.py"), source);
-  const result = runIn(cwd, ...command, "--replay", "match.mcap");
+  const result = runForJson(cwd, ...command, "--replay", "match.mcap");
   const replay = readFileSync(join(cwd, "match.mcap"));
   rmSync(cwd, { recursive: true });
   return { replay, ...result };
 }
 
-async function goTo(page, tick) {
-  await shows(page, "#position", "tick");
+async function seekTo(page, tick) {
+  await waitForText(page, "#position", "tick");
   await page.locator("#timeline").fill(String(tick));
-  await shows(page, "#position", `tick ${tick} of`);
+  await waitForText(page, "#position", `tick ${tick} of`);
 }
 
-const countGreen = (page) =>
+/** Counts the field's green pixels, which only a strategy's drawings have. */
+const countGreenPixels = (page) =>
   page.evaluate(() => {
     const canvas = document.getElementById("field");
     const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
@@ -33,35 +46,49 @@ const countGreen = (page) =>
   });
 
 test("the replay's page steps through a match with one seat's inputs, log, drawings and plots", async (t) => {
-  const { replay, ticks } = record();
-  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap"], { "match.mcap": replay })).url);
-  const isAt = (tick) => page.locator("#position", { hasText: `tick ${tick} of ${ticks}` }).waitFor();
-  await isAt(0);
+  const { replay, ticks } = recordMatch();
+  const page = await openPage(
+    t,
+    (await startBotfield(t, ["replay", "match.mcap"], { "match.mcap": replay })).url,
+  );
+  const waitForTick = (tick) =>
+    page.locator("#position", { hasText: `tick ${tick} of ${ticks}` }).waitFor();
+  await waitForTick(0);
   assert.equal(await page.inputValue("#seat"), "1");
 
   await page.locator("#timeline").fill("119");
-  await isAt(119);
+  await waitForTick(119);
   assert.equal(await page.locator("#log li").count(), 4);
   await page.click("#forward");
-  await isAt(120);
+  await waitForTick(120);
   assert.equal((await page.textContent("#log .now")).trim(), "120  <b>at 120");
   assert.match(await page.textContent("#plots"), /tick twice: 240 /);
-  assert.match(await page.textContent("#inputs"), /answer\.unitsid1left.*world\.unitsid01.*raw_age.*time2\.400/);
-  assert.ok((await countGreen(page)) > 50, "the strategy's line isn't drawn");
+  assert.match(
+    await page.textContent("#inputs"),
+    /answer\.unitsid1left.*world\.unitsid01.*raw_age.*time2\.400/,
+  );
+  assert.ok((await countGreenPixels(page)) > 50, "the strategy's line isn't drawn");
   await screenshot(page, "replay");
 
   await page.selectOption("#seat", "0");
   await page.locator("#log:empty").waitFor({ state: "attached" });
-  assert.equal(await countGreen(page), 0, "one seat's drawing shows for another");
+  assert.equal(await countGreenPixels(page), 0, "one seat's drawing shows for another");
   await page.keyboard.press("ArrowLeft");
-  await isAt(119);
+  await waitForTick(119);
   await page.selectOption("#speed", "8");
   await page.click("#play");
-  await isAt(ticks);
+  await waitForTick(ticks);
 });
 
-test("with --ghost the page lists where the simulator parts from the match, and a click goes there", async (t) => {
-  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap", "--ghost", "--profile", "ideal"], { "match.mcap": record().replay })).url);
+test("with --ghost the page lists where the simulator diverges from the match, and a click goes there", async (t) => {
+  const page = await openPage(
+    t,
+    (
+      await startBotfield(t, ["replay", "match.mcap", "--ghost", "--profile", "ideal"], {
+        "match.mcap": recordMatch().replay,
+      })
+    ).url,
+  );
   const second = page.locator("#partings li").nth(1);
   const [, seconds] = (await second.textContent()).match(/^([\d.]+) s: .* from its ghost/);
   await second.click();
@@ -71,11 +98,17 @@ test("with --ghost the page lists where the simulator parts from the match, and 
 });
 
 test("the tick of a crash shows the inputs that caused it", async (t) => {
-  const { replay } = record("def move(world):\n    assert world.tick < 25, world.me.health\n");
-  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap"], { "match.mcap": replay })).url);
-  await goTo(page, 25);
-  await shows(page, "#log .now", "AssertionError: 100");
-  assert.deepEqual(await page.locator("#inputs tr", { hasText: "health" }).locator("td").allTextContents(), ["100", "100"]);
+  const { replay } = recordMatch("def move(world):\n    assert world.tick < 25, world.me.health\n");
+  const page = await openPage(
+    t,
+    (await startBotfield(t, ["replay", "match.mcap"], { "match.mcap": replay })).url,
+  );
+  await seekTo(page, 25);
+  await waitForText(page, "#log .now", "AssertionError: 100");
+  assert.deepEqual(
+    await page.locator("#inputs tr", { hasText: "health" }).locator("td").allTextContents(),
+    ["100", "100"],
+  );
   await screenshot(page, "crash");
 });
 
@@ -86,20 +119,41 @@ def move(world):
     print(world.tick)
     world.draw_line((0, 0), (2, 1), 0x00FF00)
     assert world.tick < 20`;
-  const { replay, teams } = record(source, ["arena", "mine.py", "idle", "--virtual", "--listen", "127.0.0.1:0"]);
-  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap"], { "match.mcap": replay })).url);
-  await goTo(page, teams[0].tick);
-  const printed = (await page.locator("#log li").allTextContents()).map((line) => line.match(/^ *(\d+) +(\d+)$/)).filter(Boolean);
-  assert.deepEqual(printed.map(([, at]) => at), printed.map(([, , shown]) => shown));
+  const { replay, teams } = recordMatch(source, [
+    "arena",
+    "mine.py",
+    "idle",
+    "--virtual",
+    "--listen",
+    "127.0.0.1:0",
+  ]);
+  const page = await openPage(
+    t,
+    (await startBotfield(t, ["replay", "match.mcap"], { "match.mcap": replay })).url,
+  );
+  await seekTo(page, teams[0].tick);
+  const printed = (await page.locator("#log li").allTextContents())
+    .map((line) => line.match(/^ *(\d+) +(\d+)$/))
+    .filter(Boolean);
+  assert.deepEqual(
+    printed.map(([, at]) => at),
+    printed.map(([, , shown]) => shown),
+  );
   assert.equal(Number(printed.at(-1)[2]), teams[0].tick);
-  await goTo(page, 0);
-  assert.ok((await countGreen(page)) > 50, "the first move's line isn't at the first tick");
+  await seekTo(page, 0);
+  assert.ok((await countGreenPixels(page)) > 50, "the first move's line isn't at the first tick");
 });
 
-test("the page says that it shows a fed strategy", async (t) => {
-  const files = { "match.mcap": record().replay, "renamed.py": `${STARTER}    print("new")\n` };
-  const page = await openPage(t, (await startMatch(t, ["replay", "match.mcap", "--feed", "renamed.py"], files)).url);
-  await shows(page, "#notice", "are those of renamed, which was fed");
+test("the page says when it shows the output of a --feed strategy", async (t) => {
+  const files = {
+    "match.mcap": recordMatch().replay,
+    "renamed.py": `${STARTER}    print("new")\n`,
+  };
+  const page = await openPage(
+    t,
+    (await startBotfield(t, ["replay", "match.mcap", "--feed", "renamed.py"], files)).url,
+  );
+  await waitForText(page, "#notice", "are those of renamed, which was fed");
   assert.equal(await page.textContent("#seat :checked"), "mine (seat 1), fed to renamed");
   await screenshot(page, "fed");
   await page.selectOption("#seat", "0");
@@ -107,19 +161,34 @@ test("the page says that it shows a fed strategy", async (t) => {
 });
 
 test("an open page never mixes two replays that are served at one address, and moves on to the later", async (t) => {
-  const [first, second] = [record(), record("", ["sim", "idle", "random", "--duration", "10"])];
-  // Another loopback address, so that no other test can take the port meanwhile.
-  const before = await startMatch(t, ["replay", "match.mcap"], { "match.mcap": first.replay }, { listen: "127.0.8.5:0" });
-  const page = await openPage(t, before.url, { expectedProblems: ["Failed to load resource: the server responded with a status of 404 (Not Found)"] });
-  await goTo(page, 0);
+  const first = recordMatch();
+  const second = recordMatch("", ["sim", "idle", "random", "--duration", "10"]);
+  // This test has its own loopback address, so that no other can take the port between the servers.
+  const before = await startBotfield(
+    t,
+    ["replay", "match.mcap"],
+    { "match.mcap": first.replay },
+    { listen: "127.0.8.5:0" },
+  );
+  const page = await openPage(t, before.url, {
+    expectedProblems: [
+      "Failed to load resource: the server responded with a status of 404 (Not Found)",
+    ],
+  });
+  await seekTo(page, 0);
   await page.route("**/id", (route) => route.fulfill({ json: null }));
-  before.stop("SIGINT");
+  before.kill("SIGINT");
   await before.exited;
-  await startMatch(t, ["replay", "match.mcap"], { "match.mcap": second.replay }, { listen: new URL(before.url).host });
+  await startBotfield(
+    t,
+    ["replay", "match.mcap"],
+    { "match.mcap": second.replay },
+    { listen: new URL(before.url).host },
+  );
   await page.locator("#timeline").fill("150");
-  await shows(page, "#notice", "no longer served");
+  await waitForText(page, "#notice", "no longer served");
   assert.deepEqual(await page.locator("#teams .name").allTextContents(), ["dodger", "mine"]);
   await page.unroute("**/id");
-  await shows(page, "#position", "of 500");
+  await waitForText(page, "#position", "of 500");
   assert.deepEqual(await page.locator("#teams .name").allTextContents(), ["idle", "random"]);
 });

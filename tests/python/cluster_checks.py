@@ -14,12 +14,13 @@ from support import result, run
 
 assert [name for _, name in socket.if_nameindex() if name != "lo"] == [], "run test_cluster.py"
 
-# The first match that reaches the second node's folder waits there until that node is gone.
-HELD = """
+# Only the node that the test removes has MARKER_FILE set. The first match there creates that file,
+# and then blocks until the node is gone.
+BLOCKING_STRATEGY = """
 import os, time
-if os.environ.get("DOOMED") and not os.path.exists(os.environ["DOOMED"]):
-    open(os.environ["DOOMED"], "w").close()
-    while not os.path.exists(os.environ["DOOMED"] + ".gone"):
+if os.environ.get("MARKER_FILE") and not os.path.exists(os.environ["MARKER_FILE"]):
+    open(os.environ["MARKER_FILE"], "w").close()
+    while not os.path.exists(os.environ["MARKER_FILE"] + ".gone"):
         time.sleep(0.05)
     raise SystemExit("an answer from a node that is gone must not count")
 def move(world):
@@ -28,7 +29,7 @@ def move(world):
         robot.attack()
 """
 
-# Ray's shutdown does this now and then, if calls are under way.
+# Ray's shutdown sometimes exits with status 1 if calls are under way. This makes it always do so.
 FAILING_SHUTDOWN = """
 import atexit, os, sys
 atexit.register(lambda: "ray" in sys.modules and os._exit(1))
@@ -55,24 +56,24 @@ def cluster():
 
 
 def test_a_league_gives_the_local_result_although_a_node_is_lost(cluster, tmp_path, monkeypatch):
-    (tmp_path / "held.py").write_text(HELD)
+    (tmp_path / "held.py").write_text(BLOCKING_STRATEGY)
     (tmp_path / "rules.yaml").write_text("time: 12\nlimits: { start: 600, any_move: 600 }")
     league = "botfield league held.py scripted random --game robomaster --config rules.yaml"
     league += " --profile typical --matches 4 --list"
     local = result(tmp_path, league)
     with monkeypatch.context() as patch:
-        patch.setenv("DOOMED", str(tmp_path / "reached"))
+        patch.setenv("MARKER_FILE", str(tmp_path / "reached"))
         node = cluster.add_node(num_cpus=1, object_store_memory=10**8)
     command = f"-m {league} --ray {cluster.address} --replay replays --json"
-    running = subprocess.Popen(
+    process = subprocess.Popen(
         [sys.executable, *command.split()], cwd=tmp_path, stdout=subprocess.PIPE
     )
     while not (tmp_path / "reached").exists():
-        assert running.poll() is None
+        assert process.poll() is None
         time.sleep(0.05)
     cluster.remove_node(node, allow_graceful=False)
     (tmp_path / "reached.gone").touch()
-    assert json.loads(running.communicate(timeout=600)[0]) == local
+    assert json.loads(process.communicate(timeout=600)[0]) == local
     assert len(list((tmp_path / "replays").iterdir())) == 12
     run(tmp_path, "botfield replay replays/match-11.mcap --verify")
 
@@ -81,11 +82,11 @@ def test_the_probes_clients_start_on_the_cluster(cluster, tmp_path):
     planned = result(tmp_path, "botfield probe plan --tries 1 --out .")
     flags = ["--data", ".", "--out", ".", "--reset", "--json"]
     serve = [sys.executable, "-m", "botfield", "probe", "serve", *flags]
-    for where in (f"--ray {cluster.address}", "--clients 2"):
+    for placement in (f"--ray {cluster.address}", "--clients 2"):
         with subprocess.Popen(serve, cwd=tmp_path, stdout=subprocess.PIPE) as server:
             address = json.loads(server.stdout.readline())["address"]
             try:
-                run(tmp_path, f"botfield probe launch --server {address} {where}")
+                run(tmp_path, f"botfield probe launch --server {address} {placement}")
                 assert json.loads(server.stdout.readline())["targets"] == planned["targets"]
             finally:
                 server.kill()
@@ -104,25 +105,25 @@ def test_training_takes_its_rollouts_from_both_nodes(cluster, tmp_path):
 
 
 def test_training_goes_on_when_a_workers_node_is_replaced(cluster, tmp_path):
-    def checkpoints():
+    def count_checkpoints():
         return len(list(tmp_path.glob("run/step-*.zip")))
 
-    def until(count):
-        while checkpoints() < count:
-            assert running.poll() is None
+    def wait_for_checkpoints(count):
+        while count_checkpoints() < count:
+            assert process.poll() is None
             time.sleep(0.05)
 
     if not cluster.worker_nodes:
         cluster.add_node(num_cpus=1, object_store_memory=10**8)
     command = f"-m botfield.rl train run --observation vector --ray {cluster.address} --workers 2"
     command += " --steps 1000000000 --checkpoint-steps 1 --eval-matches 0"
-    with (tmp_path / "said").open("w") as said:
-        running = subprocess.Popen([sys.executable, *command.split()], cwd=tmp_path, stdout=said)
-    until(2)
+    with (tmp_path / "stdout.txt").open("w") as output:
+        process = subprocess.Popen([sys.executable, *command.split()], cwd=tmp_path, stdout=output)
+    wait_for_checkpoints(2)
     cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
     cluster.add_node(num_cpus=1, object_store_memory=10**8)
-    until(checkpoints() + 3)
+    wait_for_checkpoints(count_checkpoints() + 3)
     cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
-    running.send_signal(signal.SIGINT)
-    assert running.wait(timeout=600) == 0
-    assert "Play it: botfield sim run/latest.py" in (tmp_path / "said").read_text()
+    process.send_signal(signal.SIGINT)
+    assert process.wait(timeout=600) == 0
+    assert "Play it: botfield sim run/latest.py" in (tmp_path / "stdout.txt").read_text()

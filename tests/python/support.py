@@ -1,10 +1,12 @@
+"""Helpers that run the package's commands in a subprocess."""
+
 import json
 import subprocess
 import sys
 
 
 def run(folder, arguments, status=0):
-    """`python -m`, in a folder."""
+    """Run `python -m` with these arguments in a folder, and check its exit status."""
     command = [sys.executable, "-m", *arguments.split()]
     ran = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert ran.returncode == status, ran.stderr
@@ -12,4 +14,5 @@ def run(folder, arguments, status=0):
 
 
 def result(folder, arguments):
+    """Run a command with `--json`, and return its parsed output."""
     return json.loads(run(folder, f"{arguments} --json").stdout)

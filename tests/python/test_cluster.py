@@ -1,3 +1,5 @@
+"""Tests of the Ray support. Those that need a cluster are in `cluster_checks.py`."""
+
 import os
 import subprocess
 import sys
@@ -5,7 +7,7 @@ from pathlib import Path
 
 
 def test_ray_in_a_network_namespace_with_only_loopback():
-    """Ray looks for a network address and for cloud metadata when it starts."""
+    """Ray is cut off from the network, since it looks for an address and for cloud metadata."""
     checks = Path(__file__).with_name("cluster_checks.py")
     script = 'ip link set lo up && exec "$0" -m pytest -q -p no:cacheprovider "$1"'
     namespace = ["unshare", "--map-root-user", "--net", "--pid", "--fork", "--mount-proc"]
@@ -15,6 +17,6 @@ def test_ray_in_a_network_namespace_with_only_loopback():
     )
 
 
-def test_leaving_keeps_the_status_when_standard_output_is_closed():
+def test_exiting_keeps_the_status_when_standard_output_is_closed():
     script = "import ray, botfield.cluster; botfield.cluster.leave(2)"
     assert subprocess.run(["sh", "-c", '"$0" -c "$1" >&-', sys.executable, script]).returncode == 2

@@ -1,3 +1,5 @@
+"""Tests of the reinforcement learning environments: Gymnasium, PettingZoo and `Batch`."""
+
 import json
 import subprocess
 import sys
@@ -11,7 +13,11 @@ from botfield.rl import GAMES, Batch, gym_env, parallel_env
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
+# A number asks for a picture with that many pixels a side.
 OBSERVATIONS = ["vector", 32]
+# These are indices into RoboMaster's vector observation. The side is 1 for red and -1 for blue.
+SIDE_INDEX = 10
+X_INDEX = 14
 
 
 @pytest.mark.parametrize("observation", OBSERVATIONS)
@@ -26,7 +32,7 @@ def test_pettingzoo_and_gymnasium_accept_every_game(game, observation):
 
 
 def play(batch, steps, seed=1):
-    """Each step of a match with random actions."""
+    """Play random actions, and yield each step's observations, rewards and done flags."""
     batch.reset(seed)
     random = np.random.default_rng(0)
     for _ in range(steps):
@@ -43,13 +49,13 @@ def are_equal(first, second):
 @pytest.mark.parametrize("game", GAMES)
 def test_threads_change_nothing_and_observations_stay_in_their_space(game):
     options = {"duration": 2, "profile": ["ideal", "typical"], "vary": 0.3, "rewards": "shaped"}
-    alone, shared = (list(play(Batch(70, game, threads=n, **options), 120)) for n in (1, 3))
-    assert are_equal(alone, shared)
-    assert all(np.abs(observations).max() <= 1 for observations, _, _ in alone)
-    assert sum(dones.sum() for _, _, dones in alone) >= 70
+    serial, parallel = (list(play(Batch(70, game, threads=n, **options), 120)) for n in (1, 3))
+    assert are_equal(serial, parallel)
+    assert all(np.abs(observations).max() <= 1 for observations, _, _ in serial)
+    assert sum(dones.sum() for _, _, dones in serial) >= 70
 
 
-def test_what_a_step_returned_stays_as_it_was_unless_copying_is_off():
+def test_later_steps_overwrite_returned_arrays_only_if_copying_is_off():
     for copy in (True, False):
         steps = list(play(Batch(2, copy=copy), 3))
         assert np.array_equal(steps[0][0], steps[2][0]) != copy
@@ -63,7 +69,8 @@ def test_a_match_is_the_one_that_sim_plays_and_its_reward_is_the_score():
     ticks = total = 0
     while env.agents:
         _, rewards, _, _, infos = env.step({})
-        ticks, total = ticks + 1, total + rewards["red_hero"]
+        ticks += 1
+        total += rewards["red_hero"]
     assert (ticks, total) == (result["ticks"], result["teams"][1]["score"])
     assert infos == {name: {"outcome": -1} for name in env.possible_agents}
     with pytest.raises(RuntimeError, match="reset"):
@@ -80,32 +87,36 @@ def test_the_full_picture_has_the_robot_in_its_middle():
 
 
 def test_profiles_apply_and_are_drawn_for_each_match():
-    def places(**options):
+    def x_positions(**options):
         batch = Batch(40, **options)
         batch.reset()
         for _ in range(3):
             step = batch.step(np.tile([1, 0, 0], (40, 6, 1)))
-        return set(step.observations[:, 0, 14].round(5))
+        return set(step.observations[:, 0, X_INDEX].round(5))
 
     lagging = "motor: { lag: 0.5 }\ncommand: { loss: 0 }\n"
     lagging += "camera: { rate: 0, loss: 0, position_noise: 0, angle_noise: 0 }"
-    ideal, slow = places(), places(profile=lagging)
+    ideal = x_positions()
+    slow = x_positions(profile=lagging)
     assert len(ideal) == len(slow) == 1 and ideal != slow
-    assert places(profile=["ideal", lagging]) == ideal | slow
-    assert len(places(profile=lagging, vary=0.5)) > 20
+    assert x_positions(profile=["ideal", lagging]) == ideal | slow
+    assert len(x_positions(profile=lagging, vary=0.5)) > 20
 
 
 @pytest.mark.parametrize("count", [1, 2])
 def test_sides_change_from_match_to_match(count):
     batch = Batch(count, opponent="idle", swap_sides=True, duration=0.05)
-    sides = [batch.reset()[:, 0, 10].tolist()]
-    sides += [batch.step(np.zeros((count, 3, 3))).observations[:, 0, 10].tolist() for _ in range(2)]
+    sides = [batch.reset()[:, 0, SIDE_INDEX].tolist()]
+    for _ in range(2):
+        step = batch.step(np.zeros((count, 3, 3)))
+        sides.append(step.observations[:, 0, SIDE_INDEX].tolist())
     assert sides == [side[:count] for side in ([-1, 1], [1, -1], [-1, 1])]
 
 
 def test_other_threads_run_while_a_batch_steps():
-    # With this interval Python never takes the GIL from a thread, so only a release lets ours run.
-    batch, before, order = Batch(64, repeat=1000, threads=1), sys.getswitchinterval(), []
+    batch = Batch(64, repeat=1000, threads=1)
+    original_interval = sys.getswitchinterval()
+    order = []
     actions = np.ones((64, 6, 3), np.float32)
 
     def step():
@@ -114,6 +125,7 @@ def test_other_threads_run_while_a_batch_steps():
                 batch.step(actions)
         order.append("stepped")
 
+    # Python won't preempt a thread for this long, so ours runs only if `step` releases the GIL.
     sys.setswitchinterval(1000)
     try:
         thread = threading.Thread(target=step)
@@ -121,12 +133,12 @@ def test_other_threads_run_while_a_batch_steps():
         order.append("ours")
         thread.join()
     finally:
-        sys.setswitchinterval(before)
+        sys.setswitchinterval(original_interval)
     assert order == ["ours", "stepped"]
 
 
 @pytest.mark.parametrize(
-    ("options", "words"),
+    ("options", "message"),
     [
         ({"game": "chess"}, "the games are"),
         ({"observation": 2}, "from 8 to 1024"),
@@ -139,6 +151,6 @@ def test_other_threads_run_while_a_batch_steps():
         ({"obsrvation": 32}, "no option `obsrvation`"),
     ],
 )
-def test_a_mistake_is_named(options, words):
-    with pytest.raises((ValueError, TypeError), match=words):
+def test_a_bad_option_raises_an_error_that_explains_it(options, message):
+    with pytest.raises((ValueError, TypeError), match=message):
         gym_env(**options)

@@ -1,3 +1,5 @@
+"""Tests of `botfield.rl train`: learning, resuming, checkpoints and the exported strategies."""
+
 import base64
 import json
 import pickle
@@ -24,17 +26,18 @@ def test_a_saved_strategy_computes_what_its_network_does(observation):
     plan = Plan(observation=observation)
     model = new_model(PPO, training_env(plan, 1, 1), plan, 1)
     torch.nn.init.normal_(model.policy.action_net.weight, std=0.1)
-    source, player = strategy_of(model, plan, "robomaster"), {}
-    exec(source, player)
-    seen = by_robot(Batch(1, observation=observation).reset())
-    parts = (seen, None) if observation == "vector" else (seen["state"], seen["picture"])
-    expected = model.policy.get_distribution(model.policy.obs_to_tensor(seen)[0]).mode().detach()
+    source = strategy_of(model, plan, "robomaster")
+    namespace = {}
+    exec(source, namespace)
+    obs = by_robot(Batch(1, observation=observation).reset())
+    parts = (obs, None) if observation == "vector" else (obs["state"], obs["picture"])
+    expected = model.policy.get_distribution(model.policy.obs_to_tensor(obs)[0]).mode().detach()
     assert expected.std() > 0.05
-    np.testing.assert_allclose(player["mean_actions"](*parts), expected, atol=0.005)
+    np.testing.assert_allclose(namespace["mean_actions"](*parts), expected, atol=0.005)
     assert len(source) < 256 * 1024, "a contest would refuse it"
 
 
-def test_a_short_training_from_pictures_saves_goes_on_and_plays(tmp_path):
+def test_a_short_training_from_pictures_saves_resumes_and_plays(tmp_path):
     (tmp_path / "rules.yaml").write_text("time: 10")
     first = (
         "botfield.rl train run --observation 24 --config rules.yaml --episode 5 --eval-matches 2"
@@ -60,11 +63,11 @@ def test_a_short_training_from_vectors_learns(tmp_path):
     result(tmp_path, "botfield.rl train run --observation vector --steps 150000 --eval-matches 0")
     curves = EventAccumulator(str(tmp_path / "run/tensorboard")).Reload()
     rewards = [point.value for point in curves.Scalars("rollout/ep_rew_mean")]
-    # Three seeds went from under 0.5 to between 5 and 9.
+    # With three different seeds, the mean reward rose from under 0.5 to between 5 and 9.
     assert rewards[0] < 1 and max(rewards) > 3
 
 
-def test_a_run_of_the_first_format_plays_and_goes_on(tmp_path):
+def test_a_run_in_format_1_plays_and_resumes(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "formats/1/run", tmp_path / "run")
     played = result(tmp_path, "botfield sim run/latest.py idle --duration 2")
     assert (played["ticks"], played["teams"][0]["verdict"]) == (100, "ok")
@@ -72,26 +75,27 @@ def test_a_run_of_the_first_format_plays_and_goes_on(tmp_path):
     assert [path.name for path in tmp_path.glob("run/step-*.py")] == ["step-2048.py"]
 
 
-def test_a_checkpoints_pickles_are_never_opened(tmp_path):
+def test_a_checkpoints_pickles_are_never_loaded(tmp_path):
     shutil.copytree(Path(__file__).parents[1] / "formats/1/run", tmp_path / "run")
-    latest, trace = tmp_path / "run/latest.zip", tmp_path / "opened"
+    latest = tmp_path / "run/latest.zip"
+    marker_file = tmp_path / "opened"
     saved = PPO.load(latest).policy.state_dict()
 
-    class Traced:
+    class CreatesFileWhenUnpickled:
         def __reduce__(self):
-            return open, (str(trace), "w")
+            return open, (str(marker_file), "w")
 
     with zipfile.ZipFile(latest) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
-    traced = {":serialized:": base64.b64encode(pickle.dumps(Traced())).decode()}
-    files["data"] = json.dumps({**json.loads(files["data"]), "extra": traced})
+    payload = {":serialized:": base64.b64encode(pickle.dumps(CreatesFileWhenUnpickled())).decode()}
+    files["data"] = json.dumps({**json.loads(files["data"]), "extra": payload})
     with zipfile.ZipFile(latest, "w") as archive:
         for name, content in files.items():
             archive.writestr(name, content)
     assert sum(result(tmp_path, "botfield.rl evaluate run/latest.zip --matches 1").values()) == 1
     restored = read_checkpoint(latest).model(Plan.load(latest.parent)).policy.state_dict()
     assert all(torch.equal(restored[name], tensor) for name, tensor in saved.items())
-    assert not trace.exists()
+    assert not marker_file.exists()
 
 
 def test_bad_options_leave_no_folder(tmp_path):

@@ -1,164 +1,195 @@
-// Talks to the contest's server, and keeps the token.
+// The contest pages' client for the server's API. It signs in, stores the token, and polls.
 
-import { element, ignoreDoubleClicks, write } from "../page.js";
-import { field, onSubmit } from "./dom.js";
+import { element, ignoreDoubleClicks, setText } from "../page.js";
+import { formField, onSubmit } from "./dom.js";
 
 /**
  * @typedef {object} Contest
  * @property {string} name
  * @property {string} url
- * @property {number} now
+ * @property {number} now The server's time. All times are milliseconds since the Unix epoch.
  * @property {"early" | "open" | "closed"} phase
  * @property {number | null} opens
  * @property {number | null} closes
- * @property {number | null} freezes
+ * @property {number | null} freezes When the public standings stop changing.
  * @property {boolean} is_frozen
  * @property {boolean} has_arena
- * @property {boolean} share_rivals
- * @property {string[]} samples
+ * @property {boolean} share_rivals Whether teams may download each other's compiled programs.
+ * @property {string[]} samples The sample strategies that a team can challenge.
  * @property {{ name: string, size: number }[]} downloads
- * @property {import("./standings.js").Row[]} standings
+ * @property {import("./standings.js").StandingsRow[]} standings
  * @property {number} matches_left
  * @property {import("./bracket.js").Finals | null} finals
- * @property {{ kind: string, names: string[], port: number | null } | null} called
+ * @property {{ kind: string, names: string[], port: number | null } | null} called The match in progress.
  */
 
 const POLL_MS = 1000;
-const PATIENCE_MS = 60_000;
+const REQUEST_TIMEOUT_MS = 60_000;
+const SECONDS_PER_DAY = 86400;
 const UNREACHABLE = "The server doesn't answer, so this page may be out of date.";
 
+/** This is "team" or "organiser", or empty on a public page. */
 let role = "";
 let token = "";
 let refresh = async () => {};
-/** Whether the page holds anything that only its token may see. */
-let holdsPrivate = false;
+/** Whether the page has shown anything that only the token's owner may see. */
+let hasShownPrivateData = false;
 
-/** @type {(path: string, body?: Blob | object, headers?: Record<string, string>) => Promise<Response>} */
+/**
+ * Sends a request with the token. If the server refuses it, the error has the HTTP `status`.
+ * @type {(path: string, body?: Blob | object, headers?: Record<string, string>) => Promise<Response>}
+ */
 async function request(path, body, headers) {
-  const sent = body === undefined ? {} : { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
-  const options = { headers: { ...headers, authorization: `Bearer ${token}` }, signal: AbortSignal.timeout(PATIENCE_MS), ...sent };
-  const response = await fetch(`api/${path}`, options).catch(() => Promise.reject(new Error("The server doesn't answer, so this may not have arrived.")));
+  const postOptions =
+    body === undefined
+      ? {}
+      : { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
+  const options = {
+    headers: { ...headers, authorization: `Bearer ${token}` },
+    signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+    ...postOptions,
+  };
+  const response = await fetch(`api/${path}`, options).catch(() =>
+    Promise.reject(new Error("The server doesn't answer, so this may not have arrived.")),
+  );
   if (response.ok) return response;
   const { error } = await response.json();
   throw Object.assign(new Error(error), { status: response.status });
 }
 
 /**
- * `path` lies under the role's routes. With a body it is a POST, after which the page is brought up to date.
+ * Calls `path` under the role's routes, and returns the JSON. With a body the request is a POST,
+ * after which the page is refreshed.
  * @type {(path: string, body?: Blob | object, headers?: Record<string, string>) => Promise<any>}
  */
-export async function ask(path, body, headers) {
-  const answer = await (await request(role + path, body, headers)).json();
+export async function callApi(path, body, headers) {
+  const json = await (await request(role + path, body, headers)).json();
   if (body !== undefined) await refresh();
-  return answer;
+  return json;
 }
-
-/** @param {string} path */
-export const askForFile = async (path) => (await request(role + path)).blob();
 
 /**
- * A page that has shown one token's data is loaded afresh for another, so that nothing of it is left.
+ * Fetches a file from under the role's routes.
+ * @param {string} path
+ */
+export const fetchFile = async (path) => (await request(role + path)).blob();
+
+/**
+ * Stores the token. If the page has shown another token's data, it reloads to be rid of it.
  * @param {string} typed
  */
-function keepToken(typed) {
-  const before = token;
+function setToken(typed) {
+  const previousToken = token;
   token = typed.replace(/[^\w-]/g, "");
-  // Each tab stays with its own token. Only a new tab takes the last one that was used.
+  // Each tab keeps its own token in session storage. Local storage gives a new tab the last one.
   for (const storage of [sessionStorage, localStorage]) {
     if (token) storage.setItem(role, token);
-    else if (storage.getItem(role) === before) storage.removeItem(role);
+    else if (storage.getItem(role) === previousToken) storage.removeItem(role);
   }
-  if (holdsPrivate && token !== before) startAfresh();
+  if (hasShownPrivateData && token !== previousToken) reloadPage();
 }
 
-/** Whether the page is about to be loaded afresh. Nothing of the last token's may be sent from then on. */
-export let isLeaving = false;
+/** Whether the page is about to reload. From then on, the old token's data must not be sent. */
+export let isReloading = false;
 
-function startAfresh() {
-  isLeaving = true;
+function reloadPage() {
+  isReloading = true;
   document.body.hidden = true;
   location.reload();
 }
 
-/** @param {boolean} isIn */
-function showSignedIn(isIn) {
-  document.querySelectorAll(".private, #leave").forEach((part) => part.toggleAttribute("hidden", !isIn));
-  element("entry").hidden = isIn;
+/** @param {boolean} isSignedIn */
+function showSignedIn(isSignedIn) {
+  document
+    .querySelectorAll(".private, #leave")
+    .forEach((part) => part.toggleAttribute("hidden", !isSignedIn));
+  element("entry").hidden = isSignedIn;
 }
 
 /** @param {Contest} contest */
-function writeHeader({ name, now, phase, opens, closes, finals }) {
-  const until = (/** @type {number} */ time) => {
+function showHeader({ name, now, phase, opens, closes, finals }) {
+  const timeUntil = (/** @type {number} */ time) => {
     const seconds = Math.ceil((time - now) / 1000);
-    const parts = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) => String(part).padStart(2, "0"));
-    if (seconds >= 2 * 86400) return `${Math.floor(seconds / 86400)} days`;
+    const parts = [Math.floor(seconds / 60) % 60, seconds % 60].map((part) =>
+      String(part).padStart(2, "0"),
+    );
+    if (seconds >= 2 * SECONDS_PER_DAY) return `${Math.floor(seconds / SECONDS_PER_DAY)} days`;
     return [Math.floor(seconds / 3600), ...parts].join(":");
   };
-  const clocks = { early: `Opens in ${until(opens ?? now)}`, open: closes ? `${until(closes)} left` : "Open", closed: finals ? "Finals" : "Closed" };
-  write(element("name"), name);
-  write(element("clock"), clocks[phase]);
+  const clocks = {
+    early: `Opens in ${timeUntil(opens ?? now)}`,
+    open: closes ? `${timeUntil(closes)} left` : "Open",
+    closed: finals ? "Finals" : "Closed",
+  };
+  setText(element("name"), name);
+  setText(element("clock"), clocks[phase]);
 }
 
-/** Null when no one is signed in. */
-async function askForOwn() {
+/** Fetches what only the token's owner may see. Returns null if nobody is signed in. */
+async function fetchPrivateData() {
   try {
-    const [asker, own] = [token, token ? await ask("") : null];
-    if (asker !== token) return null;
-    holdsPrivate ||= own !== null;
-    return own;
+    const requestToken = token;
+    const privateData = token ? await callApi("") : null;
+    if (requestToken !== token) return null;
+    hasShownPrivateData ||= privateData !== null;
+    return privateData;
   } catch (error) {
     if (!(error instanceof Error && "status" in error && error.status === 403)) throw error;
-    // The fresh page is refused too, and then says so.
-    if (holdsPrivate) startAfresh();
-    else keepToken("");
-    write(element("alert"), error.message);
+    // The reloaded page is refused too, and shows the message then.
+    if (hasShownPrivateData) reloadPage();
+    else setToken("");
+    setText(element("alert"), error.message);
     return null;
   }
 }
 
 /**
- * Shows the contest, and what `asWhom` alone may see of it, every second.
- * @type {(asWhom: "team" | "organiser" | "", show: (contest: Contest, own: any) => unknown) => void}
+ * Calls `show` every second with the public contest and the data that only `pageRole` may see. A
+ * page with a role also gets its sign-in form connected.
+ * @type {(pageRole: "team" | "organiser" | "", show: (contest: Contest, privateData: any) => unknown) => void}
  */
-export function follow(asWhom, show) {
-  role = asWhom;
-  let turn = Promise.resolve();
-  const look = async () => {
+export function pollContest(pageRole, show) {
+  role = pageRole;
+  let refreshQueue = Promise.resolve();
+  const fetchAndShow = async () => {
     try {
-      const [contest, own] = await Promise.all([request("contest").then((response) => response.json()), askForOwn()]);
-      if (element("alert").textContent === UNREACHABLE) write(element("alert"), "");
-      writeHeader(contest);
-      if (role) showSignedIn(own !== null);
-      await show(contest, own);
+      const [contest, privateData] = await Promise.all([
+        request("contest").then((response) => response.json()),
+        fetchPrivateData(),
+      ]);
+      if (element("alert").textContent === UNREACHABLE) setText(element("alert"), "");
+      showHeader(contest);
+      if (role) showSignedIn(privateData !== null);
+      await show(contest, privateData);
     } catch (error) {
       if (error instanceof TypeError) reportError(error);
-      // What became of the user's own action matters more.
-      if (!element("alert").textContent) write(element("alert"), UNREACHABLE);
+      // An error from the user's own action matters more, so it stays.
+      if (!element("alert").textContent) setText(element("alert"), UNREACHABLE);
     }
   };
-  refresh = () => (turn = turn.then(look));
+  refresh = () => (refreshQueue = refreshQueue.then(fetchAndShow));
   if (role) {
-    const takeAddress = () => {
-      const given = location.hash.slice(1);
-      // The address bar may be on a projector.
+    const takeTokenFromUrl = () => {
+      const urlToken = location.hash.slice(1);
+      // Remove the token from the address bar, which may be on a projector.
       history.replaceState(null, "", location.pathname);
-      keepToken(given || (sessionStorage.getItem(role) ?? localStorage.getItem(role) ?? ""));
+      setToken(urlToken || (sessionStorage.getItem(role) ?? localStorage.getItem(role) ?? ""));
     };
-    takeAddress();
-    addEventListener("hashchange", takeAddress);
+    takeTokenFromUrl();
+    addEventListener("hashchange", takeTokenFromUrl);
     onSubmit(element("entry"), () => {
-      const input = field(element("entry"), "token");
-      keepToken(input.value);
+      const input = formField(element("entry"), "token");
+      setToken(input.value);
       input.value = "";
       return refresh();
     });
     element("leave").onclick = () => {
-      // The next to sit down must not find another tab's team signed in either.
+      // The computer's next user must not be signed in with another tab's token either.
       localStorage.removeItem(role);
-      keepToken("");
+      setToken("");
     };
     ignoreDoubleClicks(document);
-    element("alert").onclick = () => write(element("alert"), "");
+    element("alert").onclick = () => setText(element("alert"), "");
   }
   const poll = () => refresh().then(() => setTimeout(poll, POLL_MS));
   poll();

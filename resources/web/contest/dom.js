@@ -1,43 +1,59 @@
-// Builds the contest's pages. Whatever a team wrote goes in as text, and never as markup.
+// DOM helpers for the contest's pages. Whatever a team wrote goes in as text, and never as markup.
 
 import { element } from "../page.js";
 
-/** @typedef {Node | string | null | false} Child */
+/** @typedef {Node | string | null | false} Child Null and false are left out of the page. */
 
-/** @type {<K extends keyof HTMLElementTagNameMap>(tag: K, className: string, ...children: Child[]) => HTMLElementTagNameMap[K]} */
-export function make(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children.filter((child) => child !== null && child !== false));
-  return made;
+/**
+ * Creates an element with a class and children.
+ * @type {<K extends keyof HTMLElementTagNameMap>(tag: K, className: string, ...children: Child[]) => HTMLElementTagNameMap[K]}
+ */
+export function createElement(tag, className, ...children) {
+  const created = document.createElement(tag);
+  if (className) created.className = className;
+  created.append(...children.filter((child) => child !== null && child !== false));
+  return created;
 }
 
-/** @type {(headers: string[], rows: { cells: Child[], className?: string }[]) => Child} */
+/**
+ * Builds a table, or returns false if there are no rows.
+ * @type {(headers: string[], rows: { cells: Child[], className?: string }[]) => Child}
+ */
 export function table(headers, rows) {
-  const head = make("tr", "", ...headers.map((header) => make("th", "", header)));
-  const body = rows.map(({ cells, className }) => make("tr", className ?? "", ...cells.map((cell) => make("td", "", cell))));
-  return rows.length > 0 && make("table", "", make("thead", "", head), make("tbody", "", ...body));
+  const head = createElement("tr", "", ...headers.map((header) => createElement("th", "", header)));
+  const body = rows.map(({ cells, className }) =>
+    createElement("tr", className ?? "", ...cells.map((cell) => createElement("td", "", cell))),
+  );
+  return (
+    rows.length > 0 &&
+    createElement(
+      "table",
+      "",
+      createElement("thead", "", head),
+      createElement("tbody", "", ...body),
+    )
+  );
 }
 
 /** @type {WeakMap<Element, string>} */
-const drawnFrom = new WeakMap();
+const lastDrawnData = new WeakMap();
 
 /**
- * Draws again only when `data` has changed, so that a selection or a scroll position lasts.
+ * Rebuilds `target` only if `data` has changed, so that a selection or a scroll position survives.
  * @type {(target: Element, data: unknown, draw: () => Child[]) => void}
  */
-export function redraw(target, data, draw) {
+export function redrawIfChanged(target, data, draw) {
   const key = JSON.stringify(data);
-  if (drawnFrom.get(target) === key) return;
-  drawnFrom.set(target, key);
-  target.replaceChildren(...make("div", "", ...draw()).childNodes);
+  if (lastDrawnData.get(target) === key) return;
+  lastDrawnData.set(target, key);
+  target.replaceChildren(...createElement("div", "", ...draw()).childNodes);
 }
 
 /**
- * Runs what the user asked for, and shows why if it fails.
+ * Runs an action that the user asked for, and shows its error if it fails.
  * @param {() => unknown} action
  */
-export async function attempt(action) {
+export async function runUserAction(action) {
   element("alert").textContent = "";
   try {
     await action();
@@ -47,25 +63,36 @@ export async function attempt(action) {
   }
 }
 
-/** @type {(label: string, action: () => unknown, className?: string) => HTMLButtonElement} */
+/**
+ * Creates a button that is disabled while its action runs.
+ * @type {(label: string, action: () => unknown, className?: string) => HTMLButtonElement}
+ */
 export function button(label, action, className = "") {
-  const made = make("button", className, label);
-  made.onclick = async () => {
-    made.disabled = true;
-    await attempt(action);
-    made.disabled = false;
+  const created = createElement("button", className, label);
+  created.onclick = async () => {
+    created.disabled = true;
+    await runUserAction(action);
+    created.disabled = false;
   };
-  return made;
+  return created;
 }
 
-/** @param {Child[]} children */
-export const buttons = (...children) => make("span", "buttons", ...children);
-
-/** @type {(form: Element, name: string) => HTMLInputElement} */
-export const field = (form, name) => /** @type {HTMLInputElement} */ (form.querySelector(`[name=${name}]`));
+/**
+ * Groups buttons in a row.
+ * @param {Child[]} children
+ */
+export const buttonRow = (...children) => createElement("span", "buttons", ...children);
 
 /**
- * `action` gets the value of the button that was pressed.
+ * Returns the form's control with this name.
+ * @type {(form: Element, name: string) => HTMLInputElement}
+ */
+export const formField = (form, name) =>
+  /** @type {HTMLInputElement} */ (form.querySelector(`[name=${name}]`));
+
+/**
+ * Runs `action` when the form is submitted, unless it is still running. It gets the value of the
+ * button that was pressed.
  * @type {(form: HTMLElement, action: (pressed: string) => unknown) => void}
  */
 export function onSubmit(form, action) {
@@ -76,20 +103,33 @@ export function onSubmit(form, action) {
     event.preventDefault();
     if (isBusy) return;
     isBusy = true;
-    await attempt(() => action(pressed));
+    await runUserAction(() => action(pressed));
     isBusy = false;
   };
 }
 
-/** @type {(blob: Blob, name: string) => void} */
-export function save(blob, name) {
-  const link = Object.assign(make("a", ""), { href: URL.createObjectURL(blob), download: name });
+/**
+ * Downloads the blob as a file with this name.
+ * @type {(blob: Blob, name: string) => void}
+ */
+export function saveFile(blob, name) {
+  const link = Object.assign(createElement("a", ""), {
+    href: URL.createObjectURL(blob),
+    download: name,
+  });
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 
-/** @param {number} time */
-export const timeOfDay = (time) => new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+/**
+ * Formats milliseconds since the Unix epoch as the local hours and minutes.
+ * @param {number} time
+ */
+export const timeOfDay = (time) =>
+  new Date(time).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 
-/** @type {(count: number, one: string, many: string) => string} */
-export const counted = (count, one, many) => `${count} ${count === 1 ? one : many}`;
+/**
+ * Returns the count with its noun, such as "1 match" or "2 matches".
+ * @type {(count: number, one: string, many: string) => string}
+ */
+export const pluralise = (count, one, many) => `${count} ${count === 1 ? one : many}`;

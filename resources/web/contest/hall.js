@@ -1,52 +1,81 @@
-// The hall's page: the standings, then the finals, and any match that is called.
+// The page for the audience's big screen: the standings, then the finals, and any live match.
 
-import { element, write } from "../page.js";
-import { follow } from "./api.js";
-import { drawFinals, nextMatch } from "./bracket.js";
-import { make, redraw } from "./dom.js";
-import { ladderState } from "./standings.js";
+import { element, setText } from "../page.js";
+import { pollContest } from "./api.js";
+import { describeNextMatch, drawFinals } from "./bracket.js";
+import { createElement, redrawIfChanged } from "./dom.js";
+import { describeLadder } from "./standings.js";
 
-/** For which a match's result stays on the screen. */
-const LINGER_MS = 6000;
-/** The most rows in one column, by the number of columns. */
-const COLUMNS = [10, 14, 18, 25, 40];
+/** How long a match's result stays on the screen. */
+const RESULT_DISPLAY_MS = 6000;
+/** The most rows that a column may have in a layout of one column, of two, and so on. */
+const MAX_ROWS_PER_COLUMN = [10, 14, 18, 25, 40];
+/** The layout has room for at least this many rows, so that a few teams aren't drawn huge. */
+const MIN_ROWS = 8;
 
-let lastCalledAt = -Infinity;
+let matchLastSeenAt = -Infinity;
 
-/** @param {import("./api.js").Contest["called"]} called */
+/**
+ * Embeds the live page of the match in progress. Returns whether a match is on the screen.
+ * @param {import("./api.js").Contest["called"]} called
+ */
 function showMatch(called) {
-  if (called?.port) lastCalledAt = performance.now();
-  const isShown = performance.now() - lastCalledAt < LINGER_MS;
+  if (called?.port) matchLastSeenAt = performance.now();
+  const isShown = performance.now() - matchLastSeenAt < RESULT_DISPLAY_MS;
   element("match").hidden = !isShown;
   if (called?.port || !isShown) {
     const src = called?.port ? `http://${location.hostname}:${called.port}/` : null;
-    redraw(element("match"), src, () => [src && Object.assign(make("iframe", ""), { src, title: "The match" })]);
+    redrawIfChanged(element("match"), src, () => [
+      src && Object.assign(createElement("iframe", ""), { src, title: "The match" }),
+    ]);
   }
   return isShown;
 }
 
-/** @param {import("./standings.js").Row[]} rows */
+/** @param {import("./standings.js").StandingsRow[]} rows */
 function showRanks(rows) {
-  const columns = COLUMNS.findIndex((most, index) => rows.length <= most * (index + 1)) + 1;
-  element("ranks").style.setProperty("--rows", String(Math.max(Math.ceil(rows.length / columns), 8)));
+  const columns =
+    MAX_ROWS_PER_COLUMN.findIndex((maxRows, index) => rows.length <= maxRows * (index + 1)) + 1;
+  element("ranks").style.setProperty(
+    "--rows",
+    String(Math.max(Math.ceil(rows.length / columns), MIN_ROWS)),
+  );
   element("ranks").style.setProperty("--columns", String(columns));
-  const line = (/** @type {typeof rows[number]} */ { rank, name, rating }) =>
-    make("li", rank === null ? "absent" : rank <= 3 && rating !== null ? "top" : "", make("b", "", String(rank ?? "")), make("bdi", "name", name), make("b", "", String(rating ?? "")));
-  redraw(element("ranks"), rows, () => rows.map(line));
+  const drawRow = (/** @type {typeof rows[number]} */ { rank, name, rating }) =>
+    createElement(
+      "li",
+      rank === null ? "absent" : rank <= 3 && rating !== null ? "top" : "",
+      createElement("b", "", String(rank ?? "")),
+      createElement("bdi", "name", name),
+      createElement("b", "", String(rating ?? "")),
+    );
+  redrawIfChanged(element("ranks"), rows, () => rows.map(drawRow));
 }
 
-follow("", (contest) => {
+pollContest("", (contest) => {
   const { finals, called, url } = contest;
   const isMatchShown = showMatch(called);
   element("finals").hidden = isMatchShown || !finals;
   element("ranks").hidden = isMatchShown || finals !== null;
-  redraw(element("finals"), finals, () => (finals ? drawFinals(finals, null) : []));
-  if (finals) element("finals").style.setProperty("--ties", String(finals.format === "knockout" ? finals.rounds[0].length : finals.entrants.length / 2));
-  // Teams that have yet to submit give way to the names of those that have.
+  redrawIfChanged(element("finals"), finals, () => (finals ? drawFinals(finals, null) : []));
+  if (finals) {
+    element("finals").style.setProperty(
+      "--ties",
+      String(finals.format === "knockout" ? finals.rounds[0].length : finals.entrants.length / 2),
+    );
+  }
+  // If the teams don't fit in one column, those that haven't submitted are left out.
   const ranked = contest.standings.filter((row) => row.rank !== null);
-  showRanks(ranked.length > 0 && contest.standings.length > COLUMNS[0] ? ranked : contest.standings);
-  const next = finals && nextMatch(finals);
-  write(element("mode"), called?.kind === "practice" ? "practice" : "");
-  write(element("address"), called ? `Now: ${called.names.join(" against ")}` : next ? `Next: ${next}` : url);
-  write(element("ladder-state"), finals ? "" : ladderState(contest));
+  showRanks(
+    ranked.length > 0 && contest.standings.length > MAX_ROWS_PER_COLUMN[0]
+      ? ranked
+      : contest.standings,
+  );
+  const next = finals && describeNextMatch(finals);
+  setText(element("mode"), called?.kind === "practice" ? "practice" : "");
+  setText(
+    element("address"),
+    called ? `Now: ${called.names.join(" against ")}` : next ? `Next: ${next}` : url,
+  );
+  setText(element("ladder-state"), finals ? "" : describeLadder(contest));
 });

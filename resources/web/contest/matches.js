@@ -1,9 +1,9 @@
-// Lists of matches, and their replays.
+// Builds the tables of matches, with buttons that open and save their replays.
 
-import { ask, askForFile } from "./api.js";
-import { button, buttons, make, save, table, timeOfDay } from "./dom.js";
+import { callApi, fetchFile } from "./api.js";
+import { button, buttonRow, createElement, saveFile, table, timeOfDay } from "./dom.js";
 
-/** @typedef {{ score: number, verdict: string, detail?: string }} Side */
+/** @typedef {{ score: number, verdict: string, detail?: string }} TeamResult */
 /**
  * @typedef {object} Match
  * @property {number} id
@@ -11,18 +11,24 @@ import { button, buttons, make, save, table, timeOfDay } from "./dom.js";
  * @property {"waiting" | "played" | "spoiled" | "cancelled" | "void"} state
  * @property {number} time
  * @property {string[]} names
- * @property {number | null} winner
- * @property {string | null} ruling
- * @property {{ teams: Side[] } | null} report
+ * @property {number | null} winner The winner's index in `names`, or null if there is none.
+ * @property {string | null} ruling The organiser's reason for overruling the result, if they did.
+ * @property {{ teams: TeamResult[] } | null} report
  * @property {boolean} has_replay
  */
 
-/** @param {number} id */
-export async function watch(id) {
-  // A tab that is opened after the wait would be blocked.
+/**
+ * Opens a match's replay in a new tab.
+ * @param {number} id
+ */
+export async function openReplay(id) {
+  // Open the tab first, because a pop-up blocker would stop it after the request.
   const tab = window.open();
   try {
-    (tab ?? window).location.href = new URL((await ask(`/matches/${id}/watch`, {})).url, location.href).href;
+    (tab ?? window).location.href = new URL(
+      (await callApi(`/matches/${id}/watch`, {})).url,
+      location.href,
+    ).href;
   } catch (error) {
     tab?.close();
     throw error;
@@ -30,20 +36,62 @@ export async function watch(id) {
 }
 
 /** @param {Match} match */
-function result({ state, kind, names, winner, ruling, report }) {
-  if (!report || state !== "played") return make("span", "aside", state === "waiting" && kind === "practice" ? "waits for the arena" : state === "void" ? "void: no longer in the bracket" : state);
-  const failures = report.teams.flatMap(({ verdict, detail }, seat) => (verdict === "ok" ? [] : [`${names[seat]}: ${verdict}, ${detail}`]));
-  const remarks = [...failures, ...(ruling ? [`Overruled: ${ruling}`] : [])].map((remark) => make("small", "remark", remark));
-  const scores = make("small", "whole", ` ${report.teams.map((side) => side.score).join(" : ")}`);
-  return make("span", "name", ...(winner === null ? ["A draw"] : [make("bdi", "", names[winner]), " wins"]), scores, ...remarks);
+function resultCell({ state, kind, names, winner, ruling, report }) {
+  if (!report || state !== "played") {
+    if (state === "waiting" && kind === "practice") {
+      return createElement("span", "aside", "waits for the arena");
+    }
+    return createElement(
+      "span",
+      "aside",
+      state === "void" ? "void: no longer in the bracket" : state,
+    );
+  }
+  const failures = report.teams.flatMap(({ verdict, detail }, seat) =>
+    verdict === "ok" ? [] : [`${names[seat]}: ${verdict}, ${detail}`],
+  );
+  const remarks = [...failures, ...(ruling ? [`Overruled: ${ruling}`] : [])].map((remark) =>
+    createElement("small", "remark", remark),
+  );
+  const scores = createElement(
+    "small",
+    "whole",
+    ` ${report.teams.map((side) => side.score).join(" : ")}`,
+  );
+  return createElement(
+    "span",
+    "name",
+    ...(winner === null ? ["A draw"] : [createElement("bdi", "", names[winner]), " wins"]),
+    scores,
+    ...remarks,
+  );
 }
 
-/** @type {(matches: Match[], actions: (match: Match) => import("./dom.js").Child[]) => import("./dom.js").Child} */
-export function matchList(matches, actions) {
-  const line = (/** @type {Match} */ match) => {
-    const download = async () => save(await askForFile(`/matches/${match.id}/replay`), `match-${match.id}.mcap`);
-    const replay = match.has_replay ? [button("Watch", () => watch(match.id)), button("Save", download)] : [];
-    return { cells: [timeOfDay(match.time), make("span", "name", make("bdi", "", match.names[0]), " – ", make("bdi", "", match.names[1])), result(match), buttons(...replay, ...actions(match))] };
+/**
+ * Builds a table of matches. `actions` gives each row's extra buttons.
+ * @type {(matches: Match[], actions: (match: Match) => import("./dom.js").Child[]) => import("./dom.js").Child}
+ */
+export function matchTable(matches, actions) {
+  const toRow = (/** @type {Match} */ match) => {
+    const download = async () =>
+      saveFile(await fetchFile(`/matches/${match.id}/replay`), `match-${match.id}.mcap`);
+    const replayButtons = match.has_replay
+      ? [button("Watch", () => openReplay(match.id)), button("Save", download)]
+      : [];
+    return {
+      cells: [
+        timeOfDay(match.time),
+        createElement(
+          "span",
+          "name",
+          createElement("bdi", "", match.names[0]),
+          " – ",
+          createElement("bdi", "", match.names[1]),
+        ),
+        resultCell(match),
+        buttonRow(...replayButtons, ...actions(match)),
+      ],
+    };
   };
-  return table(["Time", "Match", "Result", ""], matches.map(line));
+  return table(["Time", "Match", "Result", ""], matches.map(toRow));
 }

@@ -1,89 +1,145 @@
-// The organiser's page.
+// The organiser's page: the contest's times, rules and exports. `running.js` adds the finals, and
+// `teams.js` the teams.
 
-import { element, list, write } from "../page.js";
-import { ask, askForFile, follow } from "./api.js";
-import { button, buttons, field, onSubmit, save } from "./dom.js";
-import { showRunning } from "./running.js";
+import { element, setListItems, setText } from "../page.js";
+import { callApi, fetchFile, pollContest } from "./api.js";
+import { button, buttonRow, formField, onSubmit, saveFile } from "./dom.js";
+import { showFinalsAndArena } from "./running.js";
 import { showTeams } from "./teams.js";
 
-/** @typedef {Record<typeof TIMES[number], number | null> & { share_rivals: boolean, matches: number, rules: Record<typeof RULES[number], string> }} Settings */
 /**
- * @typedef {import("./running.js").Running & {
+ * @typedef {Record<typeof TIME_FIELDS[number], number | null> & {
+ *   share_rivals: boolean,
+ *   matches: number,
+ *   rules: Record<typeof RULE_FIELDS[number], string>,
+ * }} Settings
+ */
+/**
+ * @typedef {import("./running.js").FinalsAndArena & {
  *   settings: Settings,
  *   enforced: string[],
- *   removed: import("./teams.js").Removed[],
+ *   removed: import("./teams.js").RemovedTeam[],
  *   waiting: { submissions: number, challenges: number, ladder: number },
  *   trouble: string | null,
  * }} Overview
  */
 
-const TIMES = /** @type {const} */ (["opens", "freezes", "closes"]);
-const RULES = /** @type {const} */ (["game", "config", "profile"]);
-const MINUTE = 60_000;
+const TIME_FIELDS = /** @type {const} */ (["opens", "freezes", "closes"]);
+const RULE_FIELDS = /** @type {const} */ (["game", "config", "profile"]);
+const MINUTE_MS = 60_000;
 
 /** @type {Settings | null} */
 let settings = null;
-/** The server's, which needn't be this computer's. */
-let now = 0;
+/** The server's time in milliseconds, which may differ from this computer's. */
+let serverTime = 0;
 let isClosed = false;
 
-const change = (/** @type {Partial<Settings>} */ changes) => ask("/settings", changes);
-const asLocal = (/** @type {number | null} */ time) => (time === null ? "" : new Date(time - new Date(time).getTimezoneOffset() * MINUTE).toISOString().slice(0, 16));
+const changeSettings = (/** @type {Partial<Settings>} */ changes) => callApi("/settings", changes);
+/** Formats a time for a `datetime-local` input, in this computer's time zone. */
+const toLocalInputValue = (/** @type {number | null} */ time) =>
+  time === null
+    ? ""
+    : new Date(time - new Date(time).getTimezoneOffset() * MINUTE_MS).toISOString().slice(0, 16);
 
 /**
- * Writes only what changed on the server, so that nothing that is being typed is lost.
- * @param {Settings} fresh
+ * Fills in only the fields that changed on the server, so that nothing being typed is lost.
+ * @param {Settings} latest
  */
-function fillForms(fresh) {
-  for (const name of TIMES.filter((name) => fresh[name] !== settings?.[name])) field(element("times"), name).value = asLocal(fresh[name]);
-  for (const name of RULES.filter((name) => fresh.rules[name] !== settings?.rules[name])) field(element("rules"), name).value = fresh.rules[name];
-  if (fresh.share_rivals !== settings?.share_rivals) field(element("times"), "share_rivals").checked = fresh.share_rivals;
-  if (fresh.matches !== settings?.matches) field(element("rules"), "per_pair").valueAsNumber = fresh.matches;
-  settings = fresh;
+function fillForms(latest) {
+  for (const name of TIME_FIELDS.filter((name) => latest[name] !== settings?.[name])) {
+    formField(element("times"), name).value = toLocalInputValue(latest[name]);
+  }
+  for (const name of RULE_FIELDS.filter((name) => latest.rules[name] !== settings?.rules[name])) {
+    formField(element("rules"), name).value = latest.rules[name];
+  }
+  if (latest.share_rivals !== settings?.share_rivals) {
+    formField(element("times"), "share_rivals").checked = latest.share_rivals;
+  }
+  if (latest.matches !== settings?.matches) {
+    formField(element("rules"), "per_pair").valueAsNumber = latest.matches;
+  }
+  settings = latest;
 }
 
-const closeNow = button("Close now", () => confirm("Close the contest now?") && change({ closes: now }));
-const freezeNow = button("Freeze now", () => change({ freezes: now }));
-const endFreeze = button("End the freeze", () => confirm("Show everyone the true standings?") && change({ freezes: null }));
+const closeButton = button(
+  "Close now",
+  () => confirm("Close the contest now?") && changeSettings({ closes: serverTime }),
+);
+const freezeButton = button("Freeze now", () => changeSettings({ freezes: serverTime }));
+const unfreezeButton = button(
+  "End the freeze",
+  () => confirm("Show everyone the true standings?") && changeSettings({ freezes: null }),
+);
 
-follow("organiser", async (contest, /** @type {Overview | null} */ overview) => {
-  write(element("mode"), "organiser");
+pollContest("organiser", async (contest, /** @type {Overview | null} */ overview) => {
+  setText(element("mode"), "organiser");
   if (!overview) return;
   const { submissions, challenges, ladder } = overview.waiting;
-  now = contest.now;
+  serverTime = contest.now;
   fillForms(overview.settings);
-  showRunning(contest, overview);
+  showFinalsAndArena(contest, overview);
   // The finals keep the contest closed and unfrozen, whatever its times.
   const isInFinals = contest.finals !== null;
   element("shortcuts").hidden = element("rules-part").hidden = isInFinals;
-  TIMES.forEach((name) => (field(element("times"), name).disabled = isInFinals));
+  TIME_FIELDS.forEach((name) => (formField(element("times"), name).disabled = isInFinals));
   isClosed = contest.phase === "closed";
-  closeNow.hidden = isClosed;
-  freezeNow.hidden = contest.is_frozen;
-  endFreeze.hidden = !contest.is_frozen;
-  write(element("trouble"), overview.trouble ?? "");
-  write(element("ladder-state"), contest.is_frozen ? "Only you see these standings: the others' are frozen" : "");
-  write(element("waiting"), `Submissions waiting: ${submissions}. Challenges: ${challenges}. Ladder matches: ${ladder}.`);
-  list(element("enforced"), overview.enforced);
+  closeButton.hidden = isClosed;
+  freezeButton.hidden = contest.is_frozen;
+  unfreezeButton.hidden = !contest.is_frozen;
+  setText(element("trouble"), overview.trouble ?? "");
+  setText(
+    element("ladder-state"),
+    contest.is_frozen ? "Only you see these standings: the others' are frozen" : "",
+  );
+  setText(
+    element("waiting"),
+    `Submissions waiting: ${submissions}. Challenges: ${challenges}. Ladder matches: ${ladder}.`,
+  );
+  setListItems(element("enforced"), overview.enforced);
   await showTeams(overview.standings, overview.removed, isInFinals);
 });
 
-function extend() {
+function extendClosingTime() {
   if (!settings?.closes) throw new Error("There is no closing time to extend. Enter one first.");
-  return change({ closes: (isClosed ? now : settings.closes) + 15 * MINUTE });
+  return changeSettings({ closes: (isClosed ? serverTime : settings.closes) + 15 * MINUTE_MS });
 }
 
-element("shortcuts").append(buttons(button("Extend by 15 minutes", extend), closeNow, freezeNow, endFreeze));
-element("exports").append(buttons(...["standings.csv", "matches.csv", "results.json"].map((name) => button(name, async () => save(await askForFile(`/export/${name}`), name)))));
+element("shortcuts").append(
+  buttonRow(
+    button("Extend by 15 minutes", extendClosingTime),
+    closeButton,
+    freezeButton,
+    unfreezeButton,
+  ),
+);
+element("exports").append(
+  buttonRow(
+    ...["standings.csv", "matches.csv", "results.json"].map((name) =>
+      button(name, async () => saveFile(await fetchFile(`/export/${name}`), name)),
+    ),
+  ),
+);
 
 onSubmit(element("times"), () => {
-  const typed = TIMES.map((name) => /** @type {const} */ ([name, field(element("times"), name).value]));
-  const times = typed.filter(([name, value]) => value !== asLocal(settings?.[name] ?? null)).map(([name, value]) => [name, value ? new Date(value).getTime() : null]);
-  return change({ ...Object.fromEntries(times), share_rivals: field(element("times"), "share_rivals").checked });
+  const typed = TIME_FIELDS.map(
+    (name) => /** @type {const} */ ([name, formField(element("times"), name).value]),
+  );
+  const times = typed
+    .filter(([name, value]) => value !== toLocalInputValue(settings?.[name] ?? null))
+    .map(([name, value]) => [name, value ? new Date(value).getTime() : null]);
+  return changeSettings({
+    ...Object.fromEntries(times),
+    share_rivals: formField(element("times"), "share_rivals").checked,
+  });
 });
 onSubmit(element("rules"), () => {
-  const [game, config, profile] = RULES.map((name) => field(element("rules"), name).value);
+  const [game, config, profile] = RULE_FIELDS.map(
+    (name) => formField(element("rules"), name).value,
+  );
   const rules = { game, config, profile };
-  const isSame = RULES.every((name) => rules[name] === settings?.rules[name]);
-  return (isSame || confirm("Other rules begin a new ladder. Go on?")) && change({ rules, matches: field(element("rules"), "per_pair").valueAsNumber });
+  const isSame = RULE_FIELDS.every((name) => rules[name] === settings?.rules[name]);
+  return (
+    (isSame || confirm("Other rules begin a new ladder. Go on?")) &&
+    changeSettings({ rules, matches: formField(element("rules"), "per_pair").valueAsNumber })
+  );
 });

@@ -1,39 +1,61 @@
-// The ladder's table.
+// Builds the ladder's table of standings.
 
-import { counted, make, table, timeOfDay } from "./dom.js";
+import { createElement, pluralise, table, timeOfDay } from "./dom.js";
 
 /**
- * @typedef {object} Row
+ * @typedef {object} StandingsRow
  * @property {number | null} rank
- * @property {number} team
+ * @property {number} team The team's id.
  * @property {string} name
- * @property {number | null} submission
+ * @property {number | null} submission The id of the submission that is rated.
  * @property {number | null} rating
- * @property {number | null} margin
+ * @property {number | null} margin The rating's margin of error.
  * @property {number} wins
  * @property {number} draws
  * @property {number} losses
  * @property {number} forfeits
- * @property {number} left
+ * @property {number} left The number of matches that the team has still to play.
  */
 
-/** @param {import("./api.js").Contest} contest */
-export function ladderState({ is_frozen, freezes, matches_left }) {
+/**
+ * Says whether the ladder is frozen, and how many matches it has still to play.
+ * @param {import("./api.js").Contest} contest
+ */
+export function describeLadder({ is_frozen, freezes, matches_left }) {
   const frozen = is_frozen && `Frozen at ${timeOfDay(freezes ?? 0)}`;
-  return [frozen, matches_left > 0 && `${counted(matches_left, "match", "matches")} to play`].filter(Boolean).join(", ");
+  return [frozen, matches_left > 0 && `${pluralise(matches_left, "match", "matches")} to play`]
+    .filter(Boolean)
+    .join(", ");
 }
 
-/** @type {(rows: Row[], own: number | null, actions: (row: Row) => import("./dom.js").Child) => import("./dom.js").Child} */
-export function standings(rows, own, actions) {
-  const line = (/** @type {Row} */ row) => ({
-    className: row.team === own ? "own" : row.rank ? "" : "absent",
+/**
+ * Builds the table, with `ownTeam` highlighted. `actions` gives each row's buttons.
+ * @type {(rows: StandingsRow[], ownTeam: number | null, actions: (row: StandingsRow) => import("./dom.js").Child) => import("./dom.js").Child}
+ */
+export function standingsTable(rows, ownTeam, actions) {
+  const toRow = (/** @type {StandingsRow} */ row) => ({
+    className: row.team === ownTeam ? "own" : row.rank ? "" : "absent",
     cells: [
       String(row.rank ?? ""),
-      make("span", "name", row.name),
-      row.rating === null ? "" : make("span", "whole", String(row.rating), make("small", "", ` ±${row.margin}`)),
-      row.rank ? make("span", "whole", `${row.wins}–${row.draws}–${row.losses}`, row.forfeits > 0 && make("small", "remark", `${row.forfeits} forfeited`)) : "",
+      createElement("span", "name", row.name),
+      row.rating === null
+        ? ""
+        : createElement(
+            "span",
+            "whole",
+            String(row.rating),
+            createElement("small", "", ` ±${row.margin}`),
+          ),
+      row.rank
+        ? createElement(
+            "span",
+            "whole",
+            `${row.wins}–${row.draws}–${row.losses}`,
+            row.forfeits > 0 && createElement("small", "remark", `${row.forfeits} forfeited`),
+          )
+        : "",
       actions(row),
     ],
   });
-  return table(["", "Team", "Rating", "Won–drawn–lost", ""], rows.map(line));
+  return table(["", "Team", "Rating", "Won–drawn–lost", ""], rows.map(toRow));
 }

@@ -1,69 +1,125 @@
-// The organiser's list of teams, and what can be done to each.
+// The organiser's list of teams, with buttons to add, inspect, rename, remove and restore them.
 
 import { element } from "../page.js";
-import { ask } from "./api.js";
-import { button, buttons, field, make, onSubmit, redraw, save, table } from "./dom.js";
-import { matchList } from "./matches.js";
-import { rulings } from "./running.js";
-import { standings } from "./standings.js";
+import { callApi } from "./api.js";
+import {
+  button,
+  buttonRow,
+  createElement,
+  formField,
+  onSubmit,
+  redrawIfChanged,
+  saveFile,
+  table,
+} from "./dom.js";
+import { matchTable } from "./matches.js";
+import { rulingButtons } from "./running.js";
+import { standingsTable } from "./standings.js";
 
-/** @typedef {import("./standings.js").Row} Row */
-/** @typedef {{ id: number, name: string }} Removed */
+/** @typedef {import("./standings.js").StandingsRow} StandingsRow */
+/** @typedef {{ id: number, name: string }} RemovedTeam */
 
-/** @type {Row | null} */
-let inspected = null;
-/** The finals were drawn from the ladder, so it can't be changed under them. */
+/**
+ * The team whose ladder matches were last opened in the dialog.
+ * @type {StandingsRow | null}
+ */
+let inspectedTeam = null;
+/** The finals are seeded from the ladder, so it can't be changed once they have begun. */
 let isInFinals = false;
 
 const dialog = (/** @type {string} */ id) => /** @type {HTMLDialogElement} */ (element(id));
 
-/** @param {{ name: string, token: string, card: string }} issued */
+/**
+ * Shows a newly issued token, and offers its printable card.
+ * @param {{ name: string, token: string, card: string }} issued
+ */
 function showCard({ name, token, card }) {
-  const saveCard = button("Save the card to print", () => save(new Blob([card], { type: "text/html" }), "card.html"), "main");
-  const parts = [make("h2", "name", name), make("p", "token", token), make("p", "aside", "This token is shown only now.")];
-  dialog("card").replaceChildren(...parts, buttons(saveCard, button("Close", () => dialog("card").close())));
+  const saveCard = button(
+    "Save the card to print",
+    () => saveFile(new Blob([card], { type: "text/html" }), "card.html"),
+    "main",
+  );
+  const parts = [
+    createElement("h2", "name", name),
+    createElement("p", "token", token),
+    createElement("p", "aside", "This token is shown only now."),
+  ];
+  dialog("card").replaceChildren(
+    ...parts,
+    buttonRow(
+      saveCard,
+      button("Close", () => dialog("card").close()),
+    ),
+  );
   dialog("card").showModal();
 }
 
-async function showInspected() {
-  if (!inspected || !dialog("behind").open) return;
-  const [{ name }, { matches }] = [inspected, await ask(`/teams/${inspected.team}/ladder`)];
+async function showInspectedMatches() {
+  if (!inspectedTeam || !dialog("behind").open) return;
+  const { name } = inspectedTeam;
+  const { matches } = await callApi(`/teams/${inspectedTeam.team}/ladder`);
   const close = button("Close", () => dialog("behind").close());
-  redraw(dialog("behind"), [name, matches, isInFinals], () => [make("h2", "name", name), make("div", "scroll", matchList(matches, isInFinals ? () => [] : rulings)), buttons(close)]);
+  redrawIfChanged(dialog("behind"), [name, matches, isInFinals], () => [
+    createElement("h2", "name", name),
+    createElement("div", "scroll", matchTable(matches, isInFinals ? () => [] : rulingButtons)),
+    buttonRow(close),
+  ]);
 }
 
 /** @type {(id: number, name: string) => HTMLElement} */
-const renaming = (id, name) =>
+const renameButton = (id, name) =>
   button("Rename", () => {
     const typed = prompt(`A new name for ${name}`, name);
-    return typed !== null && ask(`/teams/${id}/rename`, { name: typed });
+    return typed !== null && callApi(`/teams/${id}/rename`, { name: typed });
   });
 
-/** @param {Row} row */
+/** @param {StandingsRow} row */
 function teamActions(row) {
   const inspect = () => {
-    inspected = row;
+    inspectedTeam = row;
     dialog("behind").showModal();
-    return showInspected();
+    return showInspectedMatches();
   };
-  const reissue = async () => confirm(`Give ${row.name} a new token? The old one stops working.`) && showCard(await ask(`/teams/${row.team}/token`, {}));
-  const remove = () => confirm(`Take ${row.name} out of the contest? You can restore it with all that it has.`) && ask(`/teams/${row.team}/remove`, {});
-  return buttons(row.rank !== null && button("Matches", inspect), button("New token", reissue), renaming(row.team, row.name), !isInFinals && button("Remove", remove));
+  const reissue = async () =>
+    confirm(`Give ${row.name} a new token? The old one stops working.`) &&
+    showCard(await callApi(`/teams/${row.team}/token`, {}));
+  const remove = () =>
+    confirm(`Take ${row.name} out of the contest? You can restore it with all that it has.`) &&
+    callApi(`/teams/${row.team}/remove`, {});
+  return buttonRow(
+    row.rank !== null && button("Matches", inspect),
+    button("New token", reissue),
+    renameButton(row.team, row.name),
+    !isInFinals && button("Remove", remove),
+  );
 }
 
-/** @type {(rows: Row[], removed: Removed[], hasFinals: boolean) => Promise<void>} */
+/**
+ * Updates the tables of active and removed teams.
+ * @type {(rows: StandingsRow[], removed: RemovedTeam[], hasFinals: boolean) => Promise<void>}
+ */
 export async function showTeams(rows, removed, hasFinals) {
   isInFinals = hasFinals;
-  redraw(element("standings"), [rows, isInFinals], () => [standings(rows, null, teamActions)]);
-  const line = (/** @type {Removed} */ { id, name }) => ({
-    cells: [make("span", "name", name), buttons(renaming(id, name), !isInFinals && button("Restore", () => ask(`/teams/${id}/restore`, {})))],
+  redrawIfChanged(element("standings"), [rows, isInFinals], () => [
+    standingsTable(rows, null, teamActions),
+  ]);
+  const toRow = (/** @type {RemovedTeam} */ { id, name }) => ({
+    cells: [
+      createElement("span", "name", name),
+      buttonRow(
+        renameButton(id, name),
+        !isInFinals && button("Restore", () => callApi(`/teams/${id}/restore`, {})),
+      ),
+    ],
   });
-  redraw(element("removed"), [removed, isInFinals], () => [table(["Removed", ""], removed.map(line))]);
-  await showInspected();
+  redrawIfChanged(element("removed"), [removed, isInFinals], () => [
+    table(["Removed", ""], removed.map(toRow)),
+  ]);
+  await showInspectedMatches();
 }
 
 onSubmit(element("late"), async () => {
-  const input = field(element("late"), "team");
-  showCard(await ask("/teams", { name: input.value }));
+  const input = formField(element("late"), "team");
+  showCard(await callApi("/teams", { name: input.value }));
   input.value = "";
 });
