@@ -1,17 +1,17 @@
 // The live page: shows a running match to spectators, and to a person who plays by keyboard.
 
-import { interpolateMarks, MAX_SMOOTH_TICK_SECONDS } from "./between.js";
-import { SPECTATOR_PREFIX, subscribe } from "./feed.js";
+import { interpolateMarks, MAX_SMOOTH_TICK_SECONDS } from "./interpolation.js";
+import { SPECTATOR_PREFIX, subscribe } from "./live-updates.js";
 import { enableKeyboardControl } from "./keyboard.js";
 import { clearedContext, element, setText, showScoreboard } from "./page.js";
 import { paint } from "./painter.js";
 import { bestFitProjection, fitCentred, meshProjection } from "./projection.js";
-import { setUpSimulatorControls } from "./workbench.js";
+import { setUpSimulatorControls } from "./simulator-controls.js";
 
 /**
  * @typedef {import("./page.js").MatchStatus
  *   & { scene: { size: import("./projection.js").Size, marks: import("./painter.js").Mark[] } | null }
- *   & { workbench?: import("./workbench.js").Readings }} State
+ *   & { workbench?: import("./simulator-controls.js").Readings }} State
  */
 
 /** A window whose shorter side has at most this many CSS pixels is taken to be a phone's. */
@@ -20,7 +20,7 @@ const MAX_PHONE_SIDE = 500;
 const canvas = /** @type {HTMLCanvasElement} */ (element("field"));
 /** Phones start with the drawn field, which is easier to read and spares the network. */
 let wantsCamera = Math.min(innerWidth, innerHeight) > MAX_PHONE_SIDE;
-/** @type {import("./feed.js").Update<State> | null} */
+/** @type {import("./live-updates.js").Update<State> | null} */
 let latest = null;
 /**
  * The marks to interpolate from, and when the next tick arrived, in milliseconds.
@@ -79,7 +79,7 @@ function headline({ is_ready, countdown, tick, result, workbench, scene }) {
   return tick > 0 ? "Paused" : "";
 }
 
-/** @param {import("./feed.js").Update<State>} update */
+/** @param {import("./live-updates.js").Update<State>} update */
 function showUpdate(update) {
   const previous = latest?.state;
   const { state, pictures } = update;

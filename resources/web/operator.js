@@ -2,7 +2,7 @@
 // its robots and cameras. The page's URL ends with the operator's token.
 
 import { showCameras } from "./cameras.js";
-import { subscribe } from "./feed.js";
+import { subscribe } from "./live-updates.js";
 import {
   element,
   sendAsOperator,
@@ -112,7 +112,7 @@ function showPauses({ pauses }) {
   setListItems(element("pauses"), lines);
 }
 
-/** @param {import("./feed.js").Update<State>} update */
+/** @param {import("./live-updates.js").Update<State>} update */
 function showUpdate({ state, pictures }) {
   const { match, cameras, robots, projector } = state;
   isOver = Boolean(match.result);

@@ -1,13 +1,13 @@
 // The projector's page: draws the match onto the arena's floor. It keeps its last picture after the
 // match ends, so that the result stays visible.
 
-import { startCornerCalibration } from "./corners.js";
-import { SPECTATOR_PREFIX, subscribe } from "./feed.js";
+import { startCornerCalibration } from "./corner-calibration.js";
+import { SPECTATOR_PREFIX, subscribe } from "./live-updates.js";
 import { clearedContext, element, setText } from "./page.js";
 import { paint } from "./painter.js";
 import { meshProjection } from "./projection.js";
 
-/** @typedef {{ marks: import("./painter.js").Mark[] } | import("./corners.js").CornerCalibration} State */
+/** @typedef {{ marks: import("./painter.js").Mark[] } | import("./corner-calibration.js").CornerCalibration} State */
 
 const canvas = /** @type {HTMLCanvasElement} */ (element("field"));
 /** @type {(() => void) | null} */
@@ -18,7 +18,7 @@ const fillsScreen = () =>
   Boolean(document.fullscreenElement) ||
   (innerWidth >= screen.width && innerHeight >= screen.height);
 
-/** @param {import("./feed.js").Update<State>} update */
+/** @param {import("./live-updates.js").Update<State>} update */
 function showUpdate({ state, mesh }) {
   stopCalibration?.();
   stopCalibration = "corners" in state ? startCornerCalibration(canvas, state) : null;

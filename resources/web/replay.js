@@ -1,7 +1,7 @@
 // The replay page: steps through a recorded match, and shows one seat's inputs, actions, drawings
 // and log at each tick.
 
-import { interpolateMarks, MAX_SMOOTH_TICK_SECONDS } from "./between.js";
+import { interpolateMarks, MAX_SMOOTH_TICK_SECONDS } from "./interpolation.js";
 import { clearedContext, element, ensureChildren, setText, showScoreboard } from "./page.js";
 import { paint } from "./painter.js";
 import { drawPlots, formatNumber } from "./plots.js";

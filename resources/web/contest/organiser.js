@@ -1,11 +1,11 @@
-// The organiser's page: the contest's times, rules and exports. `running.js` adds the finals, and
-// `teams.js` the teams.
+// The organiser's page: the contest's times, rules and exports. `finals-controls.js` adds the finals, and
+// `team-admin.js` the teams.
 
 import { element, setListItems, setText } from "../page.js";
 import { callApi, fetchFile, pollContest } from "./api.js";
 import { button, buttonRow, formField, onSubmit, saveFile } from "./dom.js";
-import { showFinalsAndArena } from "./running.js";
-import { showTeams } from "./teams.js";
+import { showFinalsAndArena } from "./finals-controls.js";
+import { showTeams } from "./team-admin.js";
 
 /**
  * @typedef {Record<typeof TIME_FIELDS[number], number | null> & {
@@ -15,10 +15,10 @@ import { showTeams } from "./teams.js";
  * }} Settings
  */
 /**
- * @typedef {import("./running.js").FinalsAndArena & {
+ * @typedef {import("./finals-controls.js").FinalsAndArena & {
  *   settings: Settings,
  *   enforced: string[],
- *   removed: import("./teams.js").RemovedTeam[],
+ *   removed: import("./team-admin.js").RemovedTeam[],
  *   waiting: { submissions: number, challenges: number, ladder: number },
  *   trouble: string | null,
  * }} Overview

@@ -16,7 +16,7 @@ import {
   timeOfDay,
 } from "./dom.js";
 import { matchTable, openReplay } from "./matches.js";
-import { sendSubmission } from "./sending.js";
+import { sendSubmission } from "./upload.js";
 import { describeLadder, standingsTable } from "./standings.js";
 
 /** @typedef {import("./api.js").Contest} Contest */

@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use axum::routing::get;
 use botfield_runtime::strategy::KeyState;
 
-use crate::web::with_small_buffers;
+use crate::web::{tokens_match, with_small_buffers};
 
 /// The seats that people play from a keyboard, and what those people may see.
 #[derive(Clone)]
@@ -43,7 +43,7 @@ pub(super) fn routes(
     let accept = async move |Path(token): Path<String>, upgrade: WebSocketUpgrade| {
         let KeyboardSeat { keys, .. } = keyboards
             .iter()
-            .find(|keyboard| keyboard.token == token)
+            .find(|keyboard| tokens_match(&token, &keyboard.token))
             .cloned()
             .ok_or(StatusCode::FORBIDDEN)?;
         Ok::<_, StatusCode>(

@@ -1,5 +1,5 @@
 //! The live page's extras for a simulated match: pausing, restarting, dragging bodies, and a table
-//! of values. The page's script for them is `workbench.js`.
+//! of values. The page's script for them is `simulator-controls.js`.
 
 use axum::Router;
 use axum::body::Bytes;

@@ -39,10 +39,10 @@ const STATIC_FILES: &[(&str, &str)] = embed_files![
     "operator.css",
     "projector.css",
     "replay.css",
-    "between.js",
+    "interpolation.js",
     "cameras.js",
-    "corners.js",
-    "feed.js",
+    "corner-calibration.js",
+    "live-updates.js",
     "keyboard.js",
     "live.js",
     "operator.js",
@@ -52,7 +52,7 @@ const STATIC_FILES: &[(&str, &str)] = embed_files![
     "projection.js",
     "projector.js",
     "replay.js",
-    "workbench.js",
+    "simulator-controls.js",
     "contest/contest.css",
     "contest/hall.css",
     "contest/api.js",
@@ -61,11 +61,11 @@ const STATIC_FILES: &[(&str, &str)] = embed_files![
     "contest/hall.js",
     "contest/matches.js",
     "contest/organiser.js",
-    "contest/running.js",
+    "contest/finals-controls.js",
     "contest/standings.js",
-    "contest/sending.js",
+    "contest/upload.js",
     "contest/team.js",
-    "contest/teams.js"
+    "contest/team-admin.js"
 ];
 
 /// A running HTTP server. Dropping it stops the server.

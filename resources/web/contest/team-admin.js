@@ -13,7 +13,7 @@ import {
   table,
 } from "./dom.js";
 import { matchTable } from "./matches.js";
-import { rulingButtons } from "./running.js";
+import { rulingButtons } from "./finals-controls.js";
 import { standingsTable } from "./standings.js";
 
 /** @typedef {import("./standings.js").StandingsRow} StandingsRow */
