@@ -1,4 +1,5 @@
-//! No damage to a file or a reply makes botfield panic, when it reads it or when it uses what it read.
+//! Fuzz tests: a damaged file or a strategy's damaged reply must never cause a panic, either when
+//! it is read or when what was read is used.
 
 use std::path::Path;
 
@@ -16,6 +17,7 @@ use botfield_runtime::strategy::{Package, action_in};
 use botfield_runtime::{StopAt, replay_recorded};
 use botfield_sim::Simulator;
 
+/// Steps a match five times and draws it, so that the values that were read get used.
 fn play_briefly<G: Game>(game: G, profile: Profile) -> Result<()> {
     let mut r#match = Match::new(game, Simulator::new(profile), 1)?;
     (0..5).try_for_each(|_| r#match.step(&[G::Action::default(), G::Action::default()]))?;
@@ -23,9 +25,10 @@ fn play_briefly<G: Game>(game: G, profile: Profile) -> Result<()> {
     Ok(())
 }
 
-struct Playing<'a>(SettingsSources<'a>);
+/// Creates a game from these settings, and plays it briefly.
+struct PlayWithSettings<'a>(SettingsSources<'a>);
 
-impl GameVisitor for Playing<'_> {
+impl GameVisitor for PlayWithSettings<'_> {
     type Output = ();
 
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<()> {
@@ -34,62 +37,68 @@ impl GameVisitor for Playing<'_> {
 }
 
 #[test]
-fn settings() {
+fn damaged_settings_cause_no_panic() {
     for (file, game) in
         [("duel.yaml", "duel"), ("robomaster.yaml", "robomaster"), ("fish.yaml", "fish-polo")]
     {
         fuzz::file(file, |path| {
             with_game(
                 game,
-                Playing(SettingsSources { config: Some(path), ..SettingsSources::default() }),
+                PlayWithSettings(SettingsSources {
+                    config: Some(path),
+                    ..SettingsSources::default()
+                }),
             )
         });
     }
 }
 
 #[test]
-fn maps() {
+fn damaged_maps_cause_no_panic() {
     for (file, map) in
         [("map.yaml", "map.yaml"), ("map.png", "map.yaml"), ("hall.yaml", "hall.yaml")]
     {
         fuzz::file(file, |path| {
             let map = path.with_file_name(map);
-            let choices = SettingsSources {
+            let sources = SettingsSources {
                 map: Some(&map),
                 forced: "auto_spawns: true",
                 ..SettingsSources::default()
             };
-            with_game("robomaster", Playing(choices))
+            with_game("robomaster", PlayWithSettings(sources))
         });
     }
 }
 
 #[test]
-fn profiles() {
+fn damaged_profiles_cause_no_panic() {
     fuzz::file("profile.yaml", |path| {
         let profile = Profile::load(path)?;
-        let choices =
+        let sources =
             SettingsSources { measured: &[profile.physical()], ..SettingsSources::default() };
-        play_briefly(duel::DEFINITION.create(2, choices)?, profile)
+        play_briefly(duel::DEFINITION.create(2, sources)?, profile)
     });
 }
 
 #[test]
-fn teams_packages_and_collision_files() {
+fn damaged_teams_packages_and_collision_files_cause_no_panic() {
     fuzz::file("teams.csv", |path| checked_names(&read_teams(path, None, None)?));
     fuzz::file("rival.bot", |path| Package::from_bytes(&std::fs::read(path).unwrap()));
     fuzz::file("duel.collision.json", Plan::load);
 }
 
-struct Replying(&'static str);
+/// Feeds a game damaged replies, both as JSON and as binary frames. It holds the JSON fields of
+/// one unit's valid action.
+struct FuzzReplies(&'static str);
 
-impl GameVisitor for Replying {
+impl GameVisitor for FuzzReplies {
     type Output = ();
 
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<()> {
         let game = definition.create(2, SettingsSources::default())?;
         let mut r#match = Match::new(game, Simulator::new(Profile::typical()?), 1)?;
         let json = format!(r#"{{"tick": 1, "action": {{"units": [{{"id": 0, {}}}]}}}}"#, self.0);
+        // The same test runs on a binary reply, whose integers are little-endian 32-bit words.
         let words = |words: [i32; 3]| words.map(i32::to_le_bytes).concat();
         let frame =
             [words([0, 4, 1]), vec![0; 36 + G::CONTROL_BYTES], words([1, 1, 3]), vec![7; 84]]
@@ -107,13 +116,14 @@ impl GameVisitor for Replying {
 }
 
 #[test]
-fn replies() {
-    with_game("duel", Replying(r#""left": 0.5, "right": 1, "fire": true"#)).unwrap();
-    with_game("robomaster", Replying(r#""velocity": 0.5, "rotation": 1"#)).unwrap();
-    with_game("fish-polo", Replying(r#""speed": 5, "turn": 7"#)).unwrap();
+fn damaged_replies_cause_no_panic() {
+    with_game("duel", FuzzReplies(r#""left": 0.5, "right": 1, "fire": true"#)).unwrap();
+    with_game("robomaster", FuzzReplies(r#""velocity": 0.5, "rotation": 1"#)).unwrap();
+    with_game("fish-polo", FuzzReplies(r#""speed": 5, "turn": 7"#)).unwrap();
 }
 
-/// A checksum guards a replay's bytes, so its first messages are damaged and then packed again.
+/// Fuzzes the first messages of a sample replay. A checksum would reject damage to the file's
+/// bytes, so the messages are damaged first and then written to a new file.
 fn fuzz_replay<G: Game>(name: &str) {
     let stored = std::fs::read(Path::new("tests/formats/1").join(name)).unwrap();
     let messages = mcap::MessageStream::new(&stored).unwrap().take(8).flatten();
@@ -137,14 +147,14 @@ fn fuzz_replay<G: Game>(name: &str) {
         }
         writer.finish().unwrap();
         std::fs::write(&file, writer.into_inner().into_inner()).unwrap();
-        let rerun = ReplayReader::open(file.path())
+        let replayed = ReplayReader::open(file.path())
             .and_then(|mut reader| replay_recorded::<G>(&mut reader, &mut StopAt(f64::INFINITY)));
-        rerun.map(|rerun| rerun.r#match.scene()).is_ok()
+        replayed.map(|replayed| replayed.r#match.scene()).is_ok()
     });
 }
 
 #[test]
-fn replays() {
+fn damaged_replays_cause_no_panic() {
     fuzz::file("duel.mcap", |path| {
         replay_recorded::<Duel>(&mut ReplayReader::open(path)?, &mut StopAt(0.1))
     });
@@ -154,7 +164,7 @@ fn replays() {
 }
 
 #[cfg(feature = "vision")]
-mod of_an_arena {
+mod arena_files {
     use botfield_arena::dynamics::DynamicsMeasurement;
     use botfield_arena::site::Site;
     use botfield_drivers::firmware::KeyFile;
@@ -163,7 +173,7 @@ mod of_an_arena {
     use super::*;
 
     #[test]
-    fn sites_and_their_calibrations() {
+    fn damaged_sites_and_calibrations_cause_no_panic() {
         for name in ["site.yaml", "site.calibration.yaml", "site.projector.yaml", "site.key"] {
             fuzz::file(name, |path| {
                 let file = path.with_file_name("site.yaml");
@@ -176,14 +186,14 @@ mod of_an_arena {
     }
 
     #[test]
-    fn lenses() {
+    fn damaged_lens_files_cause_no_panic() {
         for name in ["top.yaml", "lens.xml", "lens.ini"] {
             fuzz::file(name, Lens::load);
         }
     }
 
     #[test]
-    fn the_whole_samples_keep_their_meaning() {
+    fn undamaged_samples_load_with_the_expected_values() {
         let folder = Path::new("tests/formats/1");
         for name in ["lens.xml", "lens.ini"] {
             let Lens { width, fx, cy, distortion, .. } = Lens::load(&folder.join(name)).unwrap();
@@ -197,7 +207,7 @@ mod of_an_arena {
     }
 
     #[test]
-    fn drive_logs() {
+    fn damaged_drive_logs_cause_no_panic() {
         fuzz::file("drive.csv", |path| DynamicsMeasurement::of_drive_log(path, None, &[]));
     }
 }

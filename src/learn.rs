@@ -1,4 +1,6 @@
-//! What the Python package needs of the built-in games. It is no part of the public interface.
+//! The entry points with which the Python package trains on the built-in games.
+//!
+//! They are not part of the public interface.
 
 use std::path::Path;
 
@@ -8,11 +10,11 @@ use botfield_games::{GameVisitor, with_game};
 use botfield_runtime::learning::BatchOptions;
 pub use botfield_runtime::learning::{Batch, BatchBuffers, profile_text};
 
-/// Opens a batch of matches, from [`BatchOptions`] in JSON.
+/// Opens a batch of matches for reinforcement learning. `options` is a [`BatchOptions`] as JSON.
 pub fn open(options: &str) -> Result<Box<dyn Batch>> {
-    struct Open<'a>(&'a BatchOptions);
+    struct OpenBatch<'a>(&'a BatchOptions);
 
-    impl GameVisitor for Open<'_> {
+    impl GameVisitor for OpenBatch<'_> {
         type Output = Box<dyn Batch>;
 
         fn run<G: Playable + Learnable>(
@@ -24,10 +26,11 @@ pub fn open(options: &str) -> Result<Box<dyn Batch>> {
     }
     let options: BatchOptions =
         serde_json::from_str(options).map_err(|error| Error::input(error.to_string()))?;
-    with_game(&options.game, Open(&options))
+    with_game(&options.game, OpenBatch(&options))
 }
 
-/// Settings that need no other file, for a worker that has none.
+/// Returns a game's settings as text that refers to no other file, so that it can be sent to a
+/// worker on another machine.
 pub fn standalone_config(game: &str, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
     crate::Games::built_in().find(game)?.standalone_config(config, map)
 }

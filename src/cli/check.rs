@@ -1,14 +1,14 @@
-//! `botfield check`
+//! `botfield check`: tries a strategy in short matches, and explains what it does wrong.
 
 use std::path::PathBuf;
 
 use botfield_core::{Error, GameDefinition, Playable, Result, Verdict};
 use botfield_runtime::check::{CheckReport, StrategyCheck};
 
+use super::game_lookup::FindGame;
 use super::interrupt;
+use super::joined_contest::game_or_default;
 use super::output::{Output, with_progress_bar};
-use super::rules::game_or_default;
-use crate::cli::game_lookup::FindGame;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -28,12 +28,12 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(
     arguments: Arguments,
-    find: FindGame<'_, dyn CheckCommand>,
+    find_game: FindGame<'_, dyn CheckCommand>,
     output: Output,
 ) -> Result<()> {
-    let findings = find(&game_or_default(arguments.game.clone())?)?.check(&arguments)?;
-    output.print(&findings)?;
-    match findings.verdict {
+    let report = find_game(&game_or_default(arguments.game.clone())?)?.check(&arguments)?;
+    output.print(&report)?;
+    match report.verdict {
         Verdict::Ok => Ok(()),
         verdict => {
             Err(Error::failure(format!("it would lose a match, with the verdict `{verdict}`")))
@@ -43,6 +43,7 @@ pub(super) fn run(
 
 /// The part of `check` that depends on the game's types.
 pub(crate) trait CheckCommand {
+    /// Builds the strategy, and plays the trial matches.
     fn check(&self, arguments: &Arguments) -> Result<CheckReport>;
 }
 
@@ -50,7 +51,7 @@ impl<G: Playable> CheckCommand for GameDefinition<G> {
     fn check(&self, arguments: &Arguments) -> Result<CheckReport> {
         let Arguments { strategy, profile, config, .. } = arguments;
         let check = StrategyCheck::prepare(self, strategy, profile.as_deref(), config.as_deref())?;
-        let stop = interrupt::catch()?;
+        let stop = interrupt::install_handler()?;
         with_progress_bar("matches", |progress| check.run(stop, progress))
     }
 }

@@ -1,9 +1,8 @@
-//! `botfield completions`
+//! `botfield completions`: prints a script with which a shell completes commands and flags.
 
 use std::fmt;
 
 use botfield_core::Result;
-use clap::CommandFactory;
 use clap_complete::Shell;
 use serde::Serialize;
 
@@ -23,9 +22,14 @@ struct Completions {
     script: String,
 }
 
-pub(super) fn run(Arguments { shell }: Arguments, output: Output) -> Result<()> {
+/// Prints the script for `command_line`, which describes the whole program.
+pub(super) fn run(
+    Arguments { shell }: Arguments,
+    mut command_line: clap::Command,
+    output: Output,
+) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(shell, &mut super::Arguments::command(), "botfield", &mut script);
+    clap_complete::generate(shell, &mut command_line, "botfield", &mut script);
     output.print(&Completions { script: String::from_utf8_lossy(&script).into() }).map(drop)
 }
 

@@ -1,4 +1,4 @@
-//! The list of games that the command offers, and the one place where their types are erased.
+//! The registry of games that the command line offers, and the one place that erases their types.
 
 use std::path::Path;
 
@@ -16,19 +16,20 @@ const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("BOTFIEL
 
 /// The games that a `botfield` command offers.
 ///
-/// A program that adds a game of its own is the whole command again, with one more `--game`:
-/// see `examples/src/bin/race.rs`.
+/// A program that adds its own game gets the whole command line, with one more choice for
+/// `--game`. See `examples/src/bin/race.rs`.
 pub struct Games {
     games: Vec<Box<dyn AnyGame>>,
+    /// Identifies this program's code, so that a league never mixes the results of two builds.
     build: String,
 }
 
 impl Games {
-    /// The duel, RoboMaster and the fish missions.
+    /// Returns the built-in games: the duel, RoboMaster and the fish missions.
     pub fn built_in() -> Self {
-        struct Erase;
+        struct EraseType;
 
-        impl GameVisitor for Erase {
+        impl GameVisitor for EraseType {
             type Output = Box<dyn AnyGame>;
 
             fn run<G: Playable + Learnable>(
@@ -38,22 +39,24 @@ impl Games {
                 Ok(Box::new(definition))
             }
         }
-        let games = botfield_games::names().into_iter().flat_map(|name| with_game(name, Erase));
+        let games = botfield_games::names().into_iter().flat_map(|name| with_game(name, EraseType));
         Self { games: games.collect(), build: BUILD.into() }
     }
 
-    /// Adds a game, in place of any that has its name. It gets `sim`, `arena`, `league`, `check` and
-    /// `replay`, with their pages.
+    /// Adds a game, and replaces any that has the same name. The new game works with `sim`,
+    /// `arena`, `league`, `check` and `replay`, and with their web pages.
     #[must_use]
     pub fn with<G: Playable>(mut self, definition: GameDefinition<G>) -> Self {
         self.games.retain(|game| !game.name().eq_ignore_ascii_case(definition.name));
         self.games.push(Box::new(definition));
-        // Our hash doesn't cover this game's rules, and a league must not resume across a change to them.
+        // The source hash doesn't cover this game's rules, and a league must not resume after they
+        // change. The executable's modification time stands in for them.
         let built_at = std::env::current_exe().and_then(|program| program.metadata()?.modified());
         self.build = format!("{BUILD} in a program of {:?}", built_at.ok());
         self
     }
 
+    /// Finds a game by its name, ignoring case.
     pub(crate) fn find(&self, name: &str) -> Result<&(dyn AnyGame + 'static)> {
         let found = self.games.iter().find(|game| game.name().eq_ignore_ascii_case(name));
         found.map(AsRef::as_ref).ok_or_else(|| {
@@ -63,16 +66,19 @@ impl Games {
         })
     }
 
+    /// Returns the text that identifies this build.
     pub(crate) fn build(&self) -> &str {
         &self.build
     }
 }
 
-/// A game with its types erased: all that any command needs of it.
+/// A game with its types erased. It offers everything that any command needs of a game.
 pub(crate) trait AnyGame:
     CheckCommand + HardwareCommands + LeagueCommand + NewCommand + ReplayCommand
 {
+    /// Returns the name that `--game` takes.
     fn name(&self) -> &'static str;
+    /// Returns the game's settings as text that refers to no other file.
     fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String>;
 }
 

@@ -1,4 +1,4 @@
-//! `botfield join`
+//! `botfield join`: runs a strategy here, in a `remote` seat of a match on another computer.
 
 use std::path::PathBuf;
 
@@ -7,32 +7,23 @@ use botfield_games::duel::Duel;
 use botfield_runtime::strategy::{StrategySource, StrategySpec};
 use tracing::info;
 
+use super::value_parsers::parse_address;
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// A .py, .cpp or .rs file, or an executable
     #[arg(value_name = "STRATEGY")]
     strategy: PathBuf,
-    /// Where the match waits
-    #[arg(long, value_name = "HOST:PORT", value_parser = address)]
+    /// The address at which the match waits for this seat
+    #[arg(long, value_name = "HOST:PORT", value_parser = parse_address)]
     address: String,
     /// The seat's token
     #[arg(long)]
     token: String,
 }
 
-pub(super) fn address(text: &str) -> Result<String, String> {
-    let has_port = text
-        .rsplit_once(':')
-        .is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
-    if has_port {
-        Ok(text.into())
-    } else {
-        Err("give the address as it was printed, such as 192.168.1.20:4000".into())
-    }
-}
-
 pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<()> {
-    // A program is built the same way for every game.
+    // A program is built the same way for every game, so any game will do here.
     let spec = StrategySpec::<Duel>::find(&strategy, false)?;
     let program = match spec.kind {
         StrategySource::Program(program) => program,
@@ -45,11 +36,15 @@ pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<(
             );
         }
     };
-    let confined = || {
+    let sandboxed_error = || {
         Error::input("a .bot file is confined, so it can't reach a match elsewhere")
             .hint("name a source file")
     };
-    match program.command(&address, &token).ok_or_else(confined)?.stdout(std::io::stderr()).status()
+    match program
+        .command(&address, &token)
+        .ok_or_else(sandboxed_error)?
+        .stdout(std::io::stderr())
+        .status()
     {
         Ok(status) if status.success() => {
             info!("The match is over. Its host has the result.");

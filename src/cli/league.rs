@@ -1,4 +1,4 @@
-//! `botfield league`
+//! `botfield league`: plays many simulated matches between strategies, and ranks them.
 
 use std::sync::atomic::AtomicBool;
 
@@ -10,11 +10,11 @@ use botfield_runtime::league::{
     run_league,
 };
 
+use super::game_lookup::FindGame;
 use super::match_arguments::MatchArguments;
 use super::output::{Output, with_progress_bar};
 use super::sim::SimCommand;
 use super::{interrupt, sim};
-use crate::cli::game_lookup::FindGame;
 
 #[derive(clap::Args)]
 #[command(mut_arg("replay", |flag| flag.value_name("FOLDER").help("Record every match in this folder. With --match, in this file")))]
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
     /// With two strategies, stop as soon as one is clearly the better
     #[arg(long)]
     until_decided: bool,
-    /// Begin afresh, even if an interrupted run of this league could go on
+    /// Start again, even if an interrupted run of this league could be resumed
     #[arg(long)]
     reset: bool,
     /// List every match
@@ -41,30 +41,37 @@ pub(crate) struct Arguments {
     #[arg(long = "match", value_name = "NUMBER")]
     only: Option<usize>,
     #[command(flatten)]
-    r#match: MatchArguments,
+    match_options: MatchArguments,
 }
 
 pub(super) fn run(
     mut arguments: Arguments,
-    find: FindGame<'_, dyn LeagueCommand>,
+    find_game: FindGame<'_, dyn LeagueCommand>,
     build: &str,
     output: Output,
 ) -> Result<()> {
-    arguments.r#match.adopt_joined()?;
+    arguments.match_options.apply_contest_defaults()?;
     let schedule = arguments.schedule()?;
     let Some(number) = arguments.only else {
-        let game = find(arguments.r#match.rules.game())?;
+        let game = find_game(arguments.match_options.rules.game())?;
         return output.print(&game.league(&arguments, schedule, build)?).map(drop);
     };
-    let (Fixture { seats, seed, .. }, mut r#match) = (schedule.fixture(number), arguments.r#match);
-    (r#match.rules.strategies, r#match.rules.seed) =
-        (seats.map(|entry| r#match.rules.strategies[entry].clone()).to_vec(), seed);
-    sim::play_and_print(&sim::Arguments { paused: false, r#match }, &|name| Ok(find(name)?), output)
+    let Fixture { seats, seed, .. } = schedule.fixture(number);
+    let mut match_options = arguments.match_options;
+    let rules = &mut match_options.rules;
+    rules.strategies = seats.map(|entry| rules.strategies[entry].clone()).to_vec();
+    rules.seed = seed;
+    sim::play_and_print(
+        &sim::Arguments { paused: false, match_options },
+        &|name| Ok(find_game(name)?),
+        output,
+    )
 }
 
 impl Arguments {
+    /// Builds the schedule of matches, and rejects flags that don't go together.
     fn schedule(&self) -> Result<Schedule> {
-        let MatchArguments { rules, watch, listen, debug, rerun, .. } = &self.r#match;
+        let MatchArguments { rules, watch, listen, debug, rerun, .. } = &self.match_options;
         let entries = rules.strategies.len();
         let refuse = |cause: String, fix: &str| Err(Error::input(cause).hint(fix));
         let schedule = Schedule::new(entries, self.matches as usize, rules.seed)?;
@@ -86,9 +93,11 @@ impl Arguments {
 
 /// The part of `league` that depends on the game's types.
 pub(crate) trait LeagueCommand: SimCommand {
+    /// Plays the whole league, and returns its table.
     fn league(&self, arguments: &Arguments, schedule: Schedule, build: &str)
     -> Result<LeagueTable>;
-    fn fixture(
+    /// Plays one scheduled match on a cluster's node.
+    fn play_fixture(
         &self,
         job: &ClusterJob,
         fixture: Fixture,
@@ -103,23 +112,23 @@ impl<G: Playable> LeagueCommand for GameDefinition<G> {
         schedule: Schedule,
         build: &str,
     ) -> Result<LeagueTable> {
-        let inputs = arguments.r#match.rules.inputs(false);
+        let inputs = arguments.match_options.rules.inputs(false);
         let lineup = Lineup::prepare(inputs, self, 2, Physical::default())?;
         let options = LeagueOptions {
             schedule,
             build,
             jobs: arguments.jobs.map(usize::from),
             ray: arguments.ray.as_deref(),
-            replays: arguments.r#match.replay.as_deref(),
+            replays: arguments.match_options.replay.as_deref(),
             until_decided: arguments.until_decided,
             reset: arguments.reset,
             lists_matches: arguments.list,
-            stop: interrupt::catch()?,
+            stop: interrupt::install_handler()?,
         };
         with_progress_bar("matches", |progress| run_league(&lineup, &options, progress))
     }
 
-    fn fixture(
+    fn play_fixture(
         &self,
         job: &ClusterJob,
         fixture: Fixture,
@@ -129,18 +138,20 @@ impl<G: Playable> LeagueCommand for GameDefinition<G> {
     }
 }
 
-/// `botfield fixture`, which a cluster's node runs. A job and a fixture come in, a line each, and an
-/// answer goes out.
-pub(super) fn run_fixture(find: FindGame<'_, dyn LeagueCommand>, build: &str) -> Result<()> {
+/// Runs the hidden command `botfield fixture`, with which a cluster's node plays one match.
+///
+/// It reads a job and a fixture from standard input, and writes the result to standard output. Each
+/// is one line of JSON.
+pub(super) fn run_fixture(find_game: FindGame<'_, dyn LeagueCommand>, build: &str) -> Result<()> {
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     let job: ClusterJob = parse_message(&lines.next().unwrap_or_default())?;
     let fixture: Fixture = parse_message(&lines.next().unwrap_or_default())?;
-    let game = find(job.game(build)?)?;
+    let game = find_game(job.game(build)?)?;
     let folder =
         tempfile::tempdir().and_then(|folder| std::env::set_current_dir(&folder).map(|()| folder));
     let _folder = folder.map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
-    let answer = game.fixture(&job, fixture, interrupt::catch()?)?;
-    serde_json::to_writer(std::io::stdout(), &answer)
+    let result = game.play_fixture(&job, fixture, interrupt::install_handler()?)?;
+    serde_json::to_writer(std::io::stdout(), &result)
         .map_err(|error| Error::failure(error.to_string()))?;
     println!();
     Ok(())

@@ -9,18 +9,19 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
-/// Does nothing if the program has a subscriber already.
+/// Installs the subscriber that prints events. Does nothing if the program has one already.
 pub(super) fn print_to_stderr() {
     let lines = tracing_subscriber::fmt::layer()
         .event_format(PlainLines)
         .with_writer(std::io::stderr)
         // Reporting a closed terminal would panic, and robots may still have to be stopped.
         .log_internal_errors(false);
-    // The target is a prefix, so it takes in every crate of the workspace.
-    let ours = Targets::new().with_target("botfield", Level::INFO);
-    let _ = tracing_subscriber::registry().with(lines).with(ours).try_init();
+    // The target is a prefix, so it matches every crate of the workspace.
+    let filter = Targets::new().with_target("botfield", Level::INFO);
+    let _ = tracing_subscriber::registry().with(lines).with(filter).try_init();
 }
 
+/// Formats an event as its message alone, after `error: ` or `warning: ` if it is one.
 struct PlainLines;
 
 impl<S, N> FormatEvent<S, N> for PlainLines

@@ -7,9 +7,9 @@ use botfield_core::{Error, GameDefinition, Physical, Playable, Result};
 use botfield_runtime::Lineup;
 use botfield_viewer::session::MatchSession;
 
-use super::called::ServerOnStdio;
+use super::contest_reporting::ServerOnStdio;
 use super::interrupt;
-use super::rules::RulesArguments;
+use super::rules_arguments::RulesArguments;
 
 #[derive(clap::Args, Clone)]
 #[command(args_override_self = true)]
@@ -40,17 +40,20 @@ pub(crate) struct MatchArguments {
 }
 
 impl MatchArguments {
-    pub fn adopt_joined(&mut self) -> Result<()> {
-        if self.for_contest { Ok(()) } else { self.rules.adopt_joined() }
+    /// Fills in missing flags from the joined contest, unless a contest's server started this match.
+    pub fn apply_contest_defaults(&mut self) -> Result<()> {
+        if self.for_contest { Ok(()) } else { self.rules.apply_contest_defaults() }
     }
 
-    /// Reads the files and builds the strategies of one match. `site` holds a site's values.
+    /// Reads the files and builds the strategies of one match. `site` holds the physical values
+    /// that a site file gives, if there is one.
     pub fn lineup<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
         site: Physical,
     ) -> Result<Lineup<G>> {
         let strategies = &self.rules.strategies;
+        // Without the `=`, clap takes the file in `--rerun FILE.rrd` for a strategy.
         if let Some(file) =
             strategies.iter().find(|named| named.extension() == Some("rrd".as_ref()))
         {
@@ -60,7 +63,8 @@ impl MatchArguments {
         Lineup::prepare(self.rules.inputs(self.debug), definition, strategies.len(), site)
     }
 
-    /// From here on, Ctrl-C ends the match and not the program.
+    /// Returns the session that plays the match. From now on, Ctrl-C ends the match and not the
+    /// process.
     pub fn session(&self) -> Result<MatchSession<'_>> {
         Ok(MatchSession {
             seed: self.rules.seed,
@@ -69,7 +73,7 @@ impl MatchArguments {
             listen: self.listen,
             rerun: self.rerun.as_deref(),
             accept: self.accept,
-            stop: interrupt::catch()?,
+            stop: interrupt::install_handler()?,
             contest: self.for_contest.then_some(&ServerOnStdio),
         })
     }

@@ -1,32 +1,43 @@
-//! The command line: a file for each command, which parses, calls and prints.
+//! The `botfield` command line.
+//!
+//! Each command has a module that declares its flags, calls the library crates and prints the
+//! result. The other modules hold what several commands share.
 
-mod called;
 mod check;
 mod completions;
 mod contest;
+mod contest_reporting;
+#[cfg(feature = "vision")]
+mod devices;
+mod emergency_stop;
 mod game_lookup;
 mod games;
-#[cfg_attr(not(feature = "vision"), path = "no_hardware.rs")]
+#[cfg(feature = "vision")]
 mod hardware;
 mod interrupt;
 mod join;
+mod joined_contest;
 mod league;
 mod logging;
 mod match_arguments;
 mod new;
-mod number;
+#[cfg(not(feature = "vision"))]
+mod no_hardware;
 mod output;
 mod probe;
 mod replay;
 mod robots;
-mod rules;
+mod rules_arguments;
+mod secret_file;
 mod sim;
-mod terminal;
+mod value_parsers;
 
 use std::ffi::OsString;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 pub use games::Games;
+#[cfg(not(feature = "vision"))]
+use no_hardware as hardware;
 use output::Output;
 use tracing::error;
 
@@ -35,14 +46,14 @@ use tracing::error;
 #[command(name = "botfield", version, after_help = "Begin with: botfield new python")]
 struct Arguments {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
     /// Print JSON alone on standard output
     #[arg(long, global = true, display_order = 100)]
     json: bool,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     /// Write a first strategy, or a site file, to start from
     New(new::Arguments),
     /// Play a match in the simulator
@@ -58,15 +69,15 @@ enum Command {
     Join(join::Arguments),
     /// Run a contest, or take part in one
     #[command(subcommand)]
-    Contest(contest::Command),
+    Contest(contest::ContestSubcommand),
     /// Find the holes in a map, by ramming its walls in the simulator
     #[command(subcommand)]
-    Probe(probe::Command),
+    Probe(probe::ProbeSubcommand),
     #[command(flatten)]
-    Hardware(hardware::Command),
+    Hardware(hardware::HardwareSubcommand),
     /// Find, flash, configure and try robots
     #[command(subcommand)]
-    Robots(robots::Command),
+    Robots(robots::RobotsSubcommand),
     /// Show a replay's result, step through it, check it, or feed it to a strategy
     Replay(replay::Arguments),
     /// Print a script that lets your shell complete commands and flags
@@ -74,32 +85,37 @@ enum Command {
 }
 
 impl Games {
-    /// Runs the command that these arguments name, the program's own first, and returns the exit status.
+    /// Runs the command that `arguments` name. The first argument is the program's name.
+    ///
+    /// Returns the exit status: 0 for success, 2 for bad input, and 1 for any other failure.
     pub fn run_command_line(&self, arguments: impl IntoIterator<Item = OsString>) -> u8 {
         let Arguments { command, json } = Arguments::parse_from(arguments);
         let output = Output { json };
         logging::print_to_stderr();
+        // Each closure below narrows the game that it finds to the trait that its command needs.
         let result = match command {
-            Command::New(arguments) => new::run(arguments, &|name| Ok(self.find(name)?), output),
-            Command::League(arguments) => {
+            CliCommand::New(arguments) => new::run(arguments, &|name| Ok(self.find(name)?), output),
+            CliCommand::League(arguments) => {
                 league::run(arguments, &|name| Ok(self.find(name)?), self.build(), output)
             }
-            Command::Fixture => league::run_fixture(&|name| Ok(self.find(name)?), self.build()),
-            Command::Check(arguments) => {
+            CliCommand::Fixture => league::run_fixture(&|name| Ok(self.find(name)?), self.build()),
+            CliCommand::Check(arguments) => {
                 check::run(arguments, &|name| Ok(self.find(name)?), output)
             }
-            Command::Join(arguments) => join::run(arguments),
-            Command::Contest(command) => contest::run(command, output),
-            Command::Probe(command) => probe::run(command, output),
-            Command::Sim(arguments) => sim::run(arguments, &|name| Ok(self.find(name)?), output),
-            Command::Hardware(command) => {
+            CliCommand::Join(arguments) => join::run(arguments),
+            CliCommand::Contest(command) => contest::run(command, output),
+            CliCommand::Probe(command) => probe::run(command, output),
+            CliCommand::Sim(arguments) => sim::run(arguments, &|name| Ok(self.find(name)?), output),
+            CliCommand::Hardware(command) => {
                 hardware::run(command, &|name| Ok(self.find(name)?), output)
             }
-            Command::Robots(command) => robots::run(command, output),
-            Command::Replay(arguments) => {
+            CliCommand::Robots(command) => robots::run(command, output),
+            CliCommand::Replay(arguments) => {
                 replay::run(arguments, &|name| Ok(self.find(name)?), output)
             }
-            Command::Completions(arguments) => completions::run(arguments, output),
+            CliCommand::Completions(arguments) => {
+                completions::run(arguments, Arguments::command(), output)
+            }
         };
         let Err(error) = result else { return 0 };
         error!("{error}");

@@ -1,4 +1,4 @@
-//! `botfield new`
+//! `botfield new`: writes a starter strategy or a sample site file, and never overwrites a file.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -8,14 +8,14 @@ use botfield_core::{Error, GameDefinition, Playable, Result};
 use botfield_runtime::strategy::Language;
 use serde::Serialize;
 
+use super::game_lookup::{DEFAULT_GAME, FindGame};
+use super::joined_contest::game_or_default;
 use super::output::Output;
-use super::rules::{DEFAULT_GAME, game_or_default};
-use crate::cli::game_lookup::FindGame;
 
 const SAMPLE_SITE: &str = include_str!("../../calibration/site.yaml");
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Kind {
+enum NewFileKind {
     /// A strategy in C++
     #[value(alias = "c++")]
     Cpp,
@@ -32,7 +32,7 @@ enum Kind {
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     #[arg(ignore_case = true)]
-    kind: Kind,
+    kind: NewFileKind,
     /// The file to write, with or without its ending [default: mine, or site]
     name: Option<PathBuf>,
     /// The game that it plays [default: duel, or that of the contest that you joined]
@@ -40,48 +40,53 @@ pub(super) struct Arguments {
     game: Option<String>,
 }
 
-/// What `new` needs to know of a game.
-pub(crate) struct GameFacts {
+/// What `new` needs to know about a game to write a starter strategy for it.
+pub(crate) struct StarterInfo {
     name: &'static str,
+    /// The family of games that share one starter, such as all the fish missions.
     family: &'static str,
+    /// How many strategies a match needs.
     teams: usize,
 }
 
 /// The part of `new` that depends on the game's types.
 pub(crate) trait NewCommand {
-    fn facts(&self) -> GameFacts;
+    fn starter_info(&self) -> StarterInfo;
 }
 
 impl<G: Playable> NewCommand for GameDefinition<G> {
-    fn facts(&self) -> GameFacts {
-        GameFacts { name: self.name, family: G::FAMILY, teams: self.teams }
+    fn starter_info(&self) -> StarterInfo {
+        StarterInfo { name: self.name, family: G::FAMILY, teams: self.teams }
     }
 }
 
 #[derive(Serialize)]
-struct Written {
+struct WrittenFiles {
     file: String,
-    /// For an editor. Files that were there already are left alone.
-    also: Vec<String>,
+    /// The files that were written to help an editor. Any that existed already are not listed.
+    #[serde(rename = "also")]
+    editor_files: Vec<String>,
+    /// The command to suggest next.
     #[serde(skip)]
     next_step: String,
 }
 
 pub(super) fn run(
     Arguments { kind, name, game }: Arguments,
-    find: FindGame<'_, dyn NewCommand>,
+    find_game: FindGame<'_, dyn NewCommand>,
     output: Output,
 ) -> Result<()> {
     let written = match kind {
-        Kind::Cpp => write_strategy(Language::Cpp, name, game, find),
-        Kind::Python => write_strategy(Language::Python, name, game, find),
-        Kind::Rust => write_strategy(Language::Rust, name, game, find),
-        Kind::Site => write_site(name),
+        NewFileKind::Cpp => write_strategy(Language::Cpp, name, game, find_game),
+        NewFileKind::Python => write_strategy(Language::Python, name, game, find_game),
+        NewFileKind::Rust => write_strategy(Language::Rust, name, game, find_game),
+        NewFileKind::Site => write_site(name),
     };
     output.print(&written?).map(drop)
 }
 
-fn unused_file(name: PathBuf, extension: &str) -> Result<PathBuf> {
+/// Adds the extension if the name lacks it, and fails if that file exists.
+fn new_file_path(name: PathBuf, extension: &str) -> Result<PathBuf> {
     let has_ending = name.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(extension));
     let file = if has_ending { name } else { name.with_added_extension(extension) };
     if file.symlink_metadata().is_ok() {
@@ -92,45 +97,50 @@ fn unused_file(name: PathBuf, extension: &str) -> Result<PathBuf> {
     Ok(file)
 }
 
-fn as_typed(file: &Path) -> String {
+/// Quotes a path that contains a space, so that the suggested command can be pasted.
+fn quote_for_shell(file: &Path) -> String {
     let file = file.display().to_string();
     if file.contains(' ') { format!("\"{file}\"") } else { file }
 }
 
-fn write_site(name: Option<PathBuf>) -> Result<Written> {
-    let file = unused_file(name.unwrap_or_else(|| "site".into()), "yaml")?;
+fn write_site(name: Option<PathBuf>) -> Result<WrittenFiles> {
+    let file = new_file_path(name.unwrap_or_else(|| "site".into()), "yaml")?;
     write(&file, SAMPLE_SITE)?;
-    let next_step =
-        format!("Enter your own measurements, then: botfield markers --site {}", as_typed(&file));
-    Ok(Written { file: file.display().to_string(), also: Vec::new(), next_step })
+    let next_step = format!(
+        "Enter your own measurements, then: botfield markers --site {}",
+        quote_for_shell(&file)
+    );
+    Ok(WrittenFiles { file: file.display().to_string(), editor_files: Vec::new(), next_step })
 }
 
 fn write_strategy(
     language: Language,
     name: Option<PathBuf>,
     game: Option<String>,
-    find: FindGame<'_, dyn NewCommand>,
-) -> Result<Written> {
-    let GameFacts { name: game, family, teams } = find(&game_or_default(game)?)?.facts();
+    find_game: FindGame<'_, dyn NewCommand>,
+) -> Result<WrittenFiles> {
+    let StarterInfo { name: game, family, teams } =
+        find_game(&game_or_default(game)?)?.starter_info();
     let starter = language.starter(family).ok_or_else(|| {
         Error::input(format!("the game `{game}` has no starter"))
             .hint("write a program that speaks the protocol's JSON")
     })?;
-    let file = unused_file(name.unwrap_or_else(|| "mine".into()), language.extension())?;
+    let file = new_file_path(name.unwrap_or_else(|| "mine".into()), language.extension())?;
     write(&file, starter)?;
-    let (mut also, file_name) =
-        (Vec::new(), file.file_name().unwrap_or_default().to_string_lossy());
+    let file_name = file.file_name().unwrap_or_default().to_string_lossy();
+    let mut editor_files = Vec::new();
     for (name, text) in language.editor_files() {
         let path = file.with_file_name(name);
         if !path.exists() {
             write(&path, &text.replace("{file}", &file_name))?;
-            also.push(path.display().to_string());
+            editor_files.push(path.display().to_string());
         }
     }
     let game = if game == DEFAULT_GAME { String::new() } else { format!(" --game {game}") };
     let rivals = " idle".repeat(teams - 1);
-    let next_step = format!("Play it: botfield sim {}{rivals}{game} --watch", as_typed(&file));
-    Ok(Written { file: file.display().to_string(), also, next_step })
+    let next_step =
+        format!("Play it: botfield sim {}{rivals}{game} --watch", quote_for_shell(&file));
+    Ok(WrittenFiles { file: file.display().to_string(), editor_files, next_step })
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {
@@ -138,11 +148,11 @@ fn write(path: &Path, text: &str) -> Result<()> {
     write_whole(path, text.as_bytes())
 }
 
-impl fmt::Display for Written {
+impl fmt::Display for WrittenFiles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Wrote {}", self.file)?;
-        if !self.also.is_empty() {
-            writeln!(f, "  and for your editor: {}", self.also.join(", "))?;
+        if !self.editor_files.is_empty() {
+            writeln!(f, "  and for your editor: {}", self.editor_files.join(", "))?;
         }
         f.write_str(&self.next_step)
     }

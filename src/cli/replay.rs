@@ -1,4 +1,4 @@
-//! `botfield replay`
+//! `botfield replay`: shows, verifies or exports a recorded match, or feeds it to a strategy.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -14,10 +14,10 @@ use botfield_viewer::review::{ExportFormat, Review, Reviewed};
 use serde::Serialize;
 use tracing::info;
 
+use super::game_lookup::FindGame;
 use super::interrupt;
 use super::output::Output;
-use super::rules::seconds;
-use crate::cli::game_lookup::FindGame;
+use super::value_parsers::parse_seconds;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -29,16 +29,16 @@ pub(crate) struct Arguments {
     /// Serve that page here [default: 127.0.0.1:8390, or a free port]
     #[arg(long, value_name = "ADDRESS:PORT")]
     listen: Option<SocketAddr>,
-    /// Show this strategy what a seat saw, and say where it answers otherwise
+    /// Show this strategy what a seat saw, and say where its answers differ
     #[arg(long, value_name = "STRATEGY")]
     feed: Option<PathBuf>,
     /// The seat to feed it [default: the one with its name, or the only one that isn't built in]
     #[arg(long, value_name = "N", requires = "feed")]
     seat: Option<usize>,
-    /// Lift its limits and give it the terminal, for breakpoints
+    /// Lift that strategy's limits and give it the terminal, for breakpoints
     #[arg(long, requires = "feed")]
     debug: bool,
-    /// Draw what the simulator makes of the same commands over what happened, and say where they part
+    /// Draw what the simulator makes of the same commands over what happened, and say where they diverge
     #[arg(long)]
     ghost: bool,
     /// The ghosts' profile [default: the match's own]
@@ -51,32 +51,34 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "OUT.png|gif|mp4|csv|rrd")]
     export: Option<PathBuf>,
     /// Draw this second of the match in the picture
-    #[arg(long, value_name = "S", requires = "export", value_parser = moment)]
+    #[arg(long, value_name = "S", requires = "export", value_parser = parse_match_time)]
     at: Option<f64>,
 }
 
 #[derive(Serialize)]
-struct Shown<'a> {
+struct ReplaySummary<'a> {
     #[serde(flatten)]
     report: &'a Report,
+    /// How the simulator's run of the same commands differs, if `--ghost` was given.
     #[serde(skip_serializing_if = "Option::is_none")]
     ghost: Option<&'a GhostReport>,
 }
 
-impl fmt::Display for Shown<'_> {
+impl fmt::Display for ReplaySummary<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.report.fmt(f)?;
         self.ghost.iter().try_for_each(|ghost| write!(f, "\n{ghost}"))
     }
 }
 
-fn moment(text: &str) -> Result<f64, String> {
-    if text.parse() == Ok(0.0) { Ok(0.0) } else { seconds(text) }
+/// Parses a time in seconds since the match began. Unlike a duration, it may be zero.
+fn parse_match_time(text: &str) -> Result<f64, String> {
+    if text.parse() == Ok(0.0) { Ok(0.0) } else { parse_seconds(text) }
 }
 
 pub(super) fn run(
     arguments: Arguments,
-    find: FindGame<'_, dyn ReplayCommand>,
+    find_game: FindGame<'_, dyn ReplayCommand>,
     output: Output,
 ) -> Result<()> {
     let format = arguments.export.as_deref().map(ExportFormat::of).transpose()?;
@@ -87,7 +89,7 @@ pub(super) fn run(
     arguments.export.as_deref().map_or(Ok(()), spare_a_replay)?;
     let game = ReplayReader::open(&arguments.file)?.header().game.clone();
     if game != Trial::NAME {
-        return find(&game)?.replay(&arguments, output);
+        return find_game(&game)?.replay(&arguments, output);
     }
     if arguments.feed.is_some() || arguments.ghost {
         return Err(Error::input("this is a replay of the collision probe")
@@ -114,7 +116,8 @@ impl<G: Playable> ReplayCommand for GameDefinition<G> {
 }
 
 impl Arguments {
-    fn show<G: Game>(&self, fed: Option<Entrant<G>>, output: Output) -> Result<()> {
+    /// Does all that the flags ask for. `strategy` is the one that `--feed` names.
+    fn show<G: Game>(&self, strategy: Option<Entrant<G>>, output: Output) -> Result<()> {
         let review = Review {
             file: &self.file,
             makes_page: self.watch || self.listen.is_some(),
@@ -124,10 +127,10 @@ impl Arguments {
             verify: self.verify,
             export: self.export.as_deref(),
             at: self.at,
-            stop: interrupt::catch()?,
+            stop: interrupt::install_handler()?,
         };
-        let Reviewed { report, ghost, page } = review.run(fed)?;
-        output.print(&Shown { report: &report, ghost: ghost.as_ref() })?;
+        let Reviewed { report, ghost, page } = review.run(strategy)?;
+        output.print(&ReplaySummary { report: &report, ghost: ghost.as_ref() })?;
         if let Some(page) = page {
             let server = page?.serve(self.listen)?;
             info!("Watch at {}\nCtrl-C ends it.", server.url());

@@ -1,12 +1,12 @@
-//! `botfield sim`
+//! `botfield sim`: plays one match in the simulator.
 
 use botfield_core::{GameDefinition, Physical, Playable, Result};
 use botfield_viewer::session::SessionResult;
 
-use super::called;
+use super::contest_reporting;
+use super::game_lookup::FindGame;
 use super::match_arguments::MatchArguments;
 use super::output::Output;
-use crate::cli::game_lookup::FindGame;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -14,29 +14,31 @@ pub(crate) struct Arguments {
     #[arg(long)]
     pub paused: bool,
     #[command(flatten)]
-    pub r#match: MatchArguments,
+    pub match_options: MatchArguments,
 }
 
 pub(super) fn run(
     mut arguments: Arguments,
-    find: FindGame<'_, dyn SimCommand>,
+    find_game: FindGame<'_, dyn SimCommand>,
     output: Output,
 ) -> Result<()> {
-    arguments.r#match.adopt_joined()?;
-    arguments.r#match.watch |= arguments.paused && arguments.r#match.listen.is_none();
-    play_and_print(&arguments, find, output)
+    arguments.match_options.apply_contest_defaults()?;
+    arguments.match_options.watch |= arguments.paused && arguments.match_options.listen.is_none();
+    play_and_print(&arguments, find_game, output)
 }
 
+/// Plays the match, and prints its result or reports it to the contest's server.
 pub(super) fn play_and_print(
     arguments: &Arguments,
-    find: FindGame<'_, dyn SimCommand>,
+    find_game: FindGame<'_, dyn SimCommand>,
     output: Output,
 ) -> Result<()> {
-    let played = find(arguments.r#match.rules.game()).and_then(|game| game.sim(arguments));
-    if arguments.r#match.for_contest {
-        return called::report_end(played);
+    let result =
+        find_game(arguments.match_options.rules.game()).and_then(|game| game.sim(arguments));
+    if arguments.match_options.for_contest {
+        return contest_reporting::report_result(result);
     }
-    let SessionResult { report, trouble, .. } = played?;
+    let SessionResult { report, trouble, .. } = result?;
     output.print(&report)?;
     trouble
 }
@@ -48,7 +50,7 @@ pub(crate) trait SimCommand {
 
 impl<G: Playable> SimCommand for GameDefinition<G> {
     fn sim(&self, arguments: &Arguments) -> Result<SessionResult> {
-        let lineup = arguments.r#match.lineup(self, Physical::default())?;
-        arguments.r#match.session()?.simulate(lineup, arguments.paused)
+        let lineup = arguments.match_options.lineup(self, Physical::default())?;
+        arguments.match_options.session()?.simulate(lineup, arguments.paused)
     }
 }

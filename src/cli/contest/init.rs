@@ -1,4 +1,4 @@
-//! `botfield contest init`
+//! `botfield contest init`: creates a contest's folder, and a printable card with each team's token.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -13,11 +13,18 @@ use botfield_games::{GameVisitor, with_game};
 use serde_json::json;
 use tracing::{info, warn};
 
-use super::{option_text, say, time, write_secret};
+use super::message::ResultMessage;
+use super::time;
+use crate::cli::game_lookup::DEFAULT_GAME;
+use crate::cli::joined_contest::option_text;
 use crate::cli::output::Output;
-use crate::cli::rules::{DEFAULT_GAME, seconds};
+use crate::cli::secret_file::write_secret;
+use crate::cli::value_parsers::parse_seconds;
 
-const FILE_ENDINGS: [&str; 7] = [".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers"];
+/// A `--teams` value with one of these endings is taken for a file, even if there is no such file.
+const TEAM_FILE_ENDINGS: [&str; 7] = [".csv", ".tsv", ".txt", ".xlsx", ".xls", ".ods", ".numbers"];
+/// The most characters of the folder's name that are used as the contest's default name.
+const MAX_DEFAULT_NAME_LENGTH: usize = 40;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -32,13 +39,13 @@ pub(in crate::cli) struct Arguments {
     /// The sheet that holds them, in a workbook with several
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
-    /// What the pages and the cards call it [default: the folder's name]
+    /// The contest's name on the pages and the cards [default: the folder's name]
     #[arg(long)]
     name: Option<String>,
     /// This computer's address on the teams' network
     #[arg(long, value_name = "ADDRESS:PORT", default_value = "127.0.0.1:8400")]
     listen: SocketAddr,
-    /// The address on the cards, if it is another
+    /// The address to print on the cards, if it differs from --listen
     #[arg(long)]
     url: Option<String>,
     /// The game to play
@@ -69,7 +76,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 4)]
     matches: u32,
     /// The seconds of CPU that a compiler gets
-    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value = "30", value_parser = parse_seconds)]
     compile_time: f64,
 }
 
@@ -77,15 +84,15 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let folder = std::path::absolute(&arguments.folder)
         .map_err(|error| unwritable(&arguments.folder, &error))?;
     let folder_name = folder.file_name().unwrap_or("contest".as_ref()).to_string_lossy();
-    let (names, settings) =
-        (checked_names(&arguments.team_names()?)?, arguments.settings(&folder_name)?);
-    // The folder holds no token, so that neither it nor a backup gives one away.
+    let names = checked_names(&arguments.team_names()?)?;
+    let settings = arguments.settings(&folder_name)?;
+    // The cards go beside the folder, so that neither it nor a backup of it reveals a token.
     let cards_file = folder.with_file_name(format!("{folder_name}-cards.html"));
     let (organiser_token, teams) = Store::create(&arguments.folder, &settings, &names)?;
-    // The contest is made, so its tokens must be shown whatever else fails.
+    // The contest now exists, so its tokens must be printed even if a later step fails.
     make_folder(&folder.join(DOWNLOADS)).unwrap_or_else(|error| warn!("{error}"));
     let cards_file = keep(&cards_file)
-        .map(|kept| kept.iter().for_each(|note| info!("{note}")))
+        .map(|backup| backup.iter().for_each(|note| info!("{note}")))
         .and_then(|()| write_secret(&cards_file, cards(&settings, &teams).as_bytes()))
         .map(|()| &cards_file)
         .inspect_err(|error| warn!("there are no cards: {error}"))
@@ -98,39 +105,38 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     if settings.closes.is_some_and(|closes| closes < jiff::Timestamp::now().as_millisecond()) {
         warn!("its closing time has passed. The organiser's page can change it.");
     }
-    let mut words: String =
-        teams.iter().map(|(name, token)| format!("{token}  {name}\n")).collect();
-    for (what, time) in
+    let mut text: String = teams.iter().map(|(name, token)| format!("{token}  {name}\n")).collect();
+    for (label, time) in
         [("Opens", settings.opens), ("Freezes", settings.freezes), ("Closes", settings.closes)]
     {
-        words.extend(time.map(|time| format!("{what}: {}\n", time::shown(time))));
+        text.extend(time.map(|time| format!("{label}: {}\n", time::format_local(time))));
     }
-    words.extend(cards_file.map(|file| format!("Cards to print: {}\n", file.display())));
-    words += &format!(
+    text.extend(cards_file.map(|file| format!("Cards to print: {}\n", file.display())));
+    text += &format!(
         "Your own page, whose token is shown only now: {}organiser#{organiser_token}\nNext: botfield contest serve {}",
         settings.url,
         arguments.folder.display()
     );
     let teams: Vec<_> =
         teams.iter().map(|(name, token)| json!({ "name": name, "token": token })).collect();
-    say(
-        output,
+    ResultMessage::new(
         json!({ "organiser_token": organiser_token, "teams": teams, "url": settings.url, "cards": cards_file.map(|file| file.to_string_lossy()) }),
-        words,
-    )
+        text).print(output)
 }
 
 impl Arguments {
+    /// Reads the names from the file that `--teams` names, or else splits its value at commas.
     fn team_names(&self) -> Result<Vec<String>> {
-        let (path, lower) = (Path::new(&self.teams), self.teams.to_lowercase());
-        if path.is_file() || FILE_ENDINGS.iter().any(|end| lower.ends_with(end)) {
-            let (column, sheet) = (self.column.as_deref(), self.sheet.as_deref());
-            return read_teams(path, column, sheet);
+        let path = Path::new(&self.teams);
+        let lowercase = self.teams.to_lowercase();
+        if path.is_file() || TEAM_FILE_ENDINGS.iter().any(|ending| lowercase.ends_with(ending)) {
+            return read_teams(path, self.column.as_deref(), self.sheet.as_deref());
         }
         let names = self.teams.split(',').filter(|name| !name.trim().is_empty());
         Ok(names.map(String::from).collect())
     }
 
+    /// Builds the new contest's settings from the flags, and validates them.
     fn settings(&self, folder_name: &str) -> Result<Settings> {
         let Self { listen, opens, closes, freezes, share_rivals, matches, compile_time, .. } =
             *self;
@@ -141,7 +147,10 @@ impl Arguments {
             ));
         }
         let settings = Settings {
-            name: self.name.clone().unwrap_or_else(|| folder_name.chars().take(40).collect()),
+            name: self
+                .name
+                .clone()
+                .unwrap_or_else(|| folder_name.chars().take(MAX_DEFAULT_NAME_LENGTH).collect()),
             url: Client::new(self.url.as_ref().unwrap_or(&listen.to_string()), None)?.url,
             rules: with_game(&self.game, self)?,
             salt: getrandom::u32().map_err(|error| Error::failure(error.to_string()))?,
@@ -158,6 +167,7 @@ impl Arguments {
     }
 }
 
+/// Builds the contest's rules for the chosen game.
 impl GameVisitor for &Arguments {
     type Output = Rules;
 
@@ -168,7 +178,7 @@ impl GameVisitor for &Arguments {
             );
         }
         let profile = self.profile.as_deref().unwrap_or(definition.profile.as_ref());
-        // It is refused here as `sim` would refuse it, such as for being empty.
+        // Loading the profile rejects any that `sim` would reject, such as an empty file.
         Profile::named(profile)?;
         Ok(Rules {
             game: definition.name.into(),

@@ -1,4 +1,6 @@
-//! The commands that work on a contest's folder. All but `serve` work while it is served.
+//! The organiser's subcommands of `botfield contest`: `serve`, `backup`, `export` and `token`.
+//!
+//! All of them work on a contest's folder, and the last three can run while it is being served.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
@@ -10,14 +12,14 @@ use botfield_core::{Error, Result};
 use serde_json::json;
 use tracing::info;
 
-use super::say;
+use super::message::ResultMessage;
 use crate::cli::output::Output;
-use crate::cli::{interrupt, terminal};
+use crate::cli::{emergency_stop, interrupt};
 
 #[derive(clap::Subcommand)]
-pub(in crate::cli) enum Command {
+pub(in crate::cli) enum OrganiserSubcommand {
     /// Serve a contest, until Ctrl-C
-    Serve(Serve),
+    Serve(ServeArguments),
     /// Copy a contest into a new folder, which can be served as it is
     Backup { folder: PathBuf, to: PathBuf },
     /// Write standings.csv, matches.csv and results.json into a folder
@@ -31,7 +33,7 @@ pub(in crate::cli) enum Command {
 }
 
 #[derive(clap::Args)]
-pub(in crate::cli) struct Serve {
+pub(in crate::cli) struct ServeArguments {
     folder: PathBuf,
     /// Listen here [default: the address that `init` was given]
     #[arg(long, value_name = "ADDRESS:PORT")]
@@ -45,7 +47,7 @@ pub(in crate::cli) struct Serve {
     /// Begin arena matches with the obstacles wherever they stand
     #[arg(long)]
     loose_obstacles: bool,
-    /// The port for a called match's own pages
+    /// The port for the pages of the match that the organiser has started
     #[arg(long, value_name = "PORT", default_value_t = 8390)]
     match_port: u16,
     /// How many submissions, and how many ladder matches, run at once [default: one for each core]
@@ -56,74 +58,76 @@ pub(in crate::cli) struct Serve {
     unconfined: bool,
 }
 
-pub(super) fn run(command: Command, output: Output) -> Result<()> {
+pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
     match command {
-        Command::Serve(arguments) => arguments.run(output),
-        Command::Backup { folder, to } => {
+        OrganiserSubcommand::Serve(arguments) => arguments.run(output),
+        OrganiserSubcommand::Backup { folder, to } => {
             Store::back_up(&folder, &to)?;
-            say(
-                output,
+            ResultMessage::new(
                 json!({ "folder": to.to_string_lossy() }),
                 format!("Backed up. To go on from it: botfield contest serve {}", to.display()),
             )
+            .print(output)
         }
-        Command::Export { folder, to } => {
+        OrganiserSubcommand::Export { folder, to } => {
             let export = Export::read(&Store::open(&folder)?)?;
             make_folder(&to)?;
-            // The results of an earlier moment, or of another contest, can't be exported again.
+            // Existing files are backed up, because earlier results can't be exported again.
             for name in Export::FILES {
                 write_keeping(&to.join(name), &export.file(name)?)?
                     .iter()
                     .for_each(|note| info!("{note}"));
             }
             let files = Export::FILES.map(|name| to.join(name).display().to_string());
-            say(output, json!({ "files": files }), files.join("\n"))
+            ResultMessage::new(json!({ "files": files }), files.join("\n")).print(output)
         }
-        Command::Token { folder, team } => {
+        OrganiserSubcommand::Token { folder, team } => {
             let store = Store::open(&folder)?;
             let db = store.db()?;
             let team = team.map(|name| db.team_called(&name)).transpose()?.map(|team| team.id);
-            let (token, page) =
-                (db.reissue_token(team)?, if team.is_some() { "" } else { "organiser" });
-            say(
-                output,
+            let token = db.reissue_token(team)?;
+            let page = if team.is_some() { "" } else { "organiser" };
+            ResultMessage::new(
                 json!({ "token": token }),
                 format!("{token}\n{}{page}#{token}", db.settings()?.url),
             )
+            .print(output)
         }
     }
 }
 
-impl Serve {
+impl ServeArguments {
     fn run(self, output: Output) -> Result<()> {
         let hosting = Hosting {
             listen: self.listen,
             match_port: self.match_port,
-            arena: self.arena()?,
+            arena: self.arena_flags()?,
             is_confined: !self.unconfined,
-            // With one, a single slow strategy would hold up everyone.
+            // The default is at least two, so that one slow strategy can't hold up everyone.
             workers: self.jobs.map_or_else(
                 || std::thread::available_parallelism().map_or(2, usize::from).max(2),
                 usize::from,
             ),
         };
         let has_arena = !hosting.arena.is_empty();
-        let (stop, served) = (interrupt::catch()?, serve(&self.folder, hosting)?);
+        let stop = interrupt::install_handler()?;
+        let contest = serve(&self.folder, hosting)?;
         if has_arena {
-            terminal::listen(false, "the operator's page", served.operator());
+            emergency_stop::listen_at_terminal(false, "the operator's page", contest.operator());
         }
-        let url = served.server.url();
-        say(output, json!({ "url": url }), format!("Teams: {url}"))?;
+        let url = contest.server.url();
+        ResultMessage::new(json!({ "url": url }), format!("Teams: {url}")).print(output)?;
         info!(
             "Hall: {url}hall\nOrganiser: {url}organiser\nCtrl-C ends it, and the same command goes on from there."
         );
         interrupt::wait(stop);
-        // All is saved, and a request that is still being answered isn't worth waiting for.
-        std::mem::forget(served);
+        // Everything is saved already. Dropping the server would wait for unfinished requests.
+        std::mem::forget(contest);
         Ok(())
     }
 
-    fn arena(&self) -> Result<Vec<OsString>> {
+    /// Returns the flags that tell `botfield arena` where to play, or none if there is no arena.
+    fn arena_flags(&self) -> Result<Vec<OsString>> {
         let mut flags: Vec<OsString> = match &self.site {
             Some(site) => vec!["--site".into(), site.into()],
             None if self.r#virtual => vec!["--virtual".into()],
@@ -135,6 +139,7 @@ impl Serve {
             )
             .hint("install that, or serve without one"));
         }
+        // A bad site file is reported now, and not at the first match.
         self.site.as_deref().map(botfield_arena::site::Site::load).transpose()?;
         flags.extend(self.loose_obstacles.then(|| "--loose-obstacles".into()));
         Ok(flags)

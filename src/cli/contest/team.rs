@@ -1,4 +1,4 @@
-//! The commands with which a team takes part.
+//! A team's subcommands of `botfield contest`, which talk to the contest's server over HTTP.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,22 +11,25 @@ use botfield_runtime::strategy::{Language, Package, printable};
 use serde_json::{Value, json};
 use tracing::{info, warn};
 
-use super::{Joined, say, time};
+use super::message::ResultMessage;
+use super::time;
+use crate::cli::joined_contest::JoinedContest;
 use crate::cli::output::Output;
 
-const GLANCE: Duration = Duration::from_millis(250);
-/// Of glances, for a server that is being started again.
-const PATIENCE: u32 = 240;
+/// How long to wait between requests for a result that isn't ready.
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// How many failed polls in a row are tolerated. That allows a minute for a server to restart.
+const MAX_FAILED_POLLS: u32 = 240;
 
 #[derive(clap::Subcommand)]
-pub(in crate::cli) enum Command {
+pub(in crate::cli) enum TeamSubcommand {
     /// Make a contest's rules and profile this computer's defaults, and remember its address and your token
     Join {
-        /// Its address, as --server takes it
+        /// The contest's address, as --server takes it
         #[arg(conflicts_with = "server")]
         address: Option<String>,
         #[command(flatten)]
-        access: Access,
+        access: ServerAccess,
     },
     /// Forget the contest that was joined
     Leave,
@@ -34,27 +37,27 @@ pub(in crate::cli) enum Command {
     Submit {
         file: PathBuf,
         #[command(flatten)]
-        access: Access,
+        access: ServerAccess,
     },
     /// List your team's submissions
-    Submissions(Access),
+    Submissions(ServerAccess),
     /// Let an earlier submission count, until another passes
     Pick {
         id: u32,
         #[command(flatten)]
-        access: Access,
+        access: ServerAccess,
     },
     /// Play a rival or a built-in strategy on the server
     Challenge {
         #[arg(allow_hyphen_values = true)]
         rival: String,
-        /// Play the built-in strategy, where a team has its name
+        /// Play the built-in strategy, even if a team has the same name
         #[arg(long)]
         sample: bool,
         /// Your submission to play [default: the one that counts]
         #[arg(long, value_name = "ID")]
         submission: Option<u32>,
-        /// [default: a new one]
+        /// The match's seed [default: a new one]
         #[arg(long, value_name = "N")]
         seed: Option<u32>,
         /// Queue for practice on the arena, and wait until the organiser has called it
@@ -64,23 +67,24 @@ pub(in crate::cli) enum Command {
         #[arg(long, value_name = "FILE")]
         replay: Option<PathBuf>,
         #[command(flatten)]
-        access: Access,
+        access: ServerAccess,
     },
     /// Download a compiled strategy as a .bot file, which `sim` and `league` play on Linux
     Download {
-        /// [default: your own]
+        /// The team whose strategy to download [default: your own]
         #[arg(allow_hyphen_values = true)]
         team: Option<String>,
-        /// [default: the team's name]
+        /// The file to write [default: the team's name]
         #[arg(long, value_name = "FILE.bot")]
         out: Option<PathBuf>,
         #[command(flatten)]
-        access: Access,
+        access: ServerAccess,
     },
 }
 
+/// The flags that say which server to reach, and as which team.
 #[derive(clap::Args)]
-pub(in crate::cli) struct Access {
+pub(in crate::cli) struct ServerAccess {
     /// The address on your card [default: that of the contest that you joined]
     #[arg(long, value_name = "URL")]
     server: Option<String>,
@@ -89,45 +93,44 @@ pub(in crate::cli) struct Access {
     token: Option<String>,
 }
 
-pub(super) fn run(command: Command, output: Output) -> Result<()> {
-    let (json, words) = match command {
-        Command::Join { address, access } => {
-            join(Access { server: access.server.or(address), ..access })?
+pub(super) fn run(command: TeamSubcommand, output: Output) -> Result<()> {
+    let message = match command {
+        TeamSubcommand::Join { address, access } => {
+            join(ServerAccess { server: access.server.or(address), ..access })?
         }
-        Command::Leave => {
-            let had_joined = Joined::leave()?;
-            (
-                json!({ "left": had_joined }),
-                if had_joined {
-                    "The defaults are botfield's own again."
-                } else {
-                    "No contest was joined."
-                }
-                .into(),
-            )
+        TeamSubcommand::Leave => {
+            let had_joined = JoinedContest::leave()?;
+            let text = if had_joined {
+                "The defaults are botfield's own again."
+            } else {
+                "No contest was joined."
+            };
+            ResultMessage::new(json!({ "left": had_joined }), text)
         }
-        Command::Submit { file, access } => submit(&file, access)?,
-        Command::Submissions(access) => submissions(&access.connect()?)?,
-        Command::Pick { id, access } => (
+        TeamSubcommand::Submit { file, access } => submit(&file, access)?,
+        TeamSubcommand::Submissions(access) => submissions(&access.connect()?)?,
+        TeamSubcommand::Pick { id, access } => ResultMessage::new(
             access.connect()?.json(&format!("team/submissions/{id}/pick"), Some(b""))?,
             format!("Submission {id} counts now."),
         ),
-        Command::Challenge { rival, sample, submission, seed, arena, replay, access } => {
-            let wish = json!({ "rival": rival, "is_sample": sample, "submission": submission, "seed": seed, "on_arena": arena });
-            challenge(&access.connect()?, &wish, replay.as_deref())?
+        TeamSubcommand::Challenge { rival, sample, submission, seed, arena, replay, access } => {
+            let request = json!({ "rival": rival, "is_sample": sample, "submission": submission, "seed": seed, "on_arena": arena });
+            challenge(&access.connect()?, &request, replay.as_deref())?
         }
-        Command::Download { team, out, access } => download(&access.connect()?, team, out)?,
+        TeamSubcommand::Download { team, out, access } => download(&access.connect()?, team, out)?,
     };
-    say(output, json, words)
+    message.print(output)
 }
 
-fn text(value: &Value) -> &str {
+/// Returns a JSON string's text, or "" for any other value.
+fn as_text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-impl Access {
-    /// The saved token goes to the saved server alone.
-    fn client(&self, joined: Option<&Joined>) -> Result<Client> {
+impl ServerAccess {
+    /// Makes a client from the flags, and takes what is missing from the joined contest. The saved
+    /// token is only ever sent to the saved server.
+    fn client(&self, joined: Option<&JoinedContest>) -> Result<Client> {
         let unknown = || {
             Error::input("no contest is named").hint(
                 "run the `botfield contest join` line on your card, or give --server and --token",
@@ -144,15 +147,16 @@ impl Access {
         Ok(client)
     }
 
-    /// Takes over the joined contest's rules if they have changed, so that this computer plays as the server does.
+    /// Makes a client, and updates the joined contest's saved rules if the server's have changed,
+    /// so that local matches play as the server's do.
     fn connect(&self) -> Result<Client> {
-        let joined = Joined::load()?;
+        let joined = JoinedContest::load()?;
         let client = self.client(joined.as_ref())?;
-        let Joined { rules, .. } = fetch_rules(&client)?;
+        let JoinedContest { rules, .. } = fetch_rules(&client)?;
         if let Some(joined) =
             joined.filter(|joined| joined.url == client.url && joined.rules != rules)
         {
-            Joined { rules, ..joined }.save()?;
+            JoinedContest { rules, ..joined }.save()?;
             info!(
                 "The contest's rules or profile have changed, and are now this computer's defaults too.",
             );
@@ -161,18 +165,21 @@ impl Access {
     }
 }
 
-fn fetch_rules(client: &Client) -> Result<Joined> {
-    let rules: Joined = serde_json::from_value(client.json("rules", None)?).map_err(|error| {
-        Error::failure(format!("the contest's rules can't be read: {error}"))
-            .hint("install the contest's version of botfield")
-    })?;
-    let (theirs, ours) = (printable(&rules.version), env!("CARGO_PKG_VERSION"));
+/// Downloads the contest's name and rules, and warns if the server runs another version.
+fn fetch_rules(client: &Client) -> Result<JoinedContest> {
+    let rules: JoinedContest =
+        serde_json::from_value(client.json("rules", None)?).map_err(|error| {
+            Error::failure(format!("the contest's rules can't be read: {error}"))
+                .hint("install the contest's version of botfield")
+        })?;
+    let theirs = printable(&rules.version);
+    let ours = env!("CARGO_PKG_VERSION");
     if theirs != ours {
         warn!(
             "the server has botfield {theirs} and you have {ours}, so matches may go otherwise there"
         );
     }
-    Ok(Joined {
+    Ok(JoinedContest {
         name: printable(&rules.name),
         url: client.url.clone(),
         token: client.token.clone(),
@@ -180,53 +187,60 @@ fn fetch_rules(client: &Client) -> Result<Joined> {
     })
 }
 
-fn join(access: Access) -> Result<(Value, String)> {
-    let client = access.client(Joined::load().unwrap_or(None).as_ref())?;
+/// Saves the contest's address, rules and token as this computer's defaults.
+fn join(access: ServerAccess) -> Result<ResultMessage> {
+    let client = access.client(JoinedContest::load().unwrap_or(None).as_ref())?;
     let joined = fetch_rules(&client)?;
     let team = (!client.token.is_empty())
         .then(|| client.json("team", None))
         .transpose()?
         .unwrap_or_default();
     joined.save()?;
-    let as_whom = team["name"].as_str().map(|name| format!(" as {name}")).unwrap_or_default();
-    let words = format!(
-        "Joined \"{}\"{as_whom}. `sim`, `league` and `arena` now play `{}` by its rules and profile.",
+    let as_team = team["name"].as_str().map(|name| format!(" as {name}")).unwrap_or_default();
+    let text = format!(
+        "Joined \"{}\"{as_team}. `sim`, `league` and `arena` now play `{}` by its rules and profile.",
         joined.name, joined.rules.game
     );
-    Ok((
+    Ok(ResultMessage::new(
         json!({ "name": joined.name, "team": team["name"], "version": joined.version, "rules": joined.rules }),
-        words,
+        text,
     ))
 }
 
-/// Asks until `key` is no longer `waiting`.
-fn await_outcome(client: &Client, path: &str, key: &str) -> Result<Value> {
-    let (mut failures, mut told) = (0, String::new());
+/// Requests `path` until the response's field `key` is no longer `waiting`, and returns that
+/// response. Meanwhile it prints the response's log whenever that changes.
+fn poll_until_done(client: &Client, path: &str, key: &str) -> Result<Value> {
+    let mut failures = 0;
+    let mut last_log = String::new();
     loop {
         match client.json(path, None) {
-            Ok(found) if found[key] != "waiting" => return Ok(found),
-            Ok(found) => {
-                let news = printable(text(&found["log"]));
-                if !news.is_empty() && news != told {
-                    info!("{news}");
+            Ok(response) if response[key] != "waiting" => return Ok(response),
+            Ok(response) => {
+                let log = printable(as_text(&response["log"]));
+                if !log.is_empty() && log != last_log {
+                    info!("{log}");
                 }
-                (failures, told) = (0, news);
+                failures = 0;
+                last_log = log;
             }
             Err(error) if error.is_bad_input() => return Err(error),
-            Err(error) if failures == PATIENCE => {
+            Err(error) if failures == MAX_FAILED_POLLS => {
                 return Err(
                     error.hint("the server has what you sent, and its page will show the result")
                 );
             }
             Err(_) => failures += 1,
         }
-        std::thread::sleep(GLANCE);
+        std::thread::sleep(POLL_INTERVAL);
     }
 }
 
-fn submit(file: &Path, access: Access) -> Result<(Value, String)> {
+/// Uploads a source file, and waits for the server's verdict on it.
+fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
     let comments = Language::of(file).map_or(Comments::C, Language::comments);
-    let (source, client) = (read_source(file, comments)?, access.connect()?);
+    let source = read_source(file, comments)?;
+    let client = access.connect()?;
+    // The name is part of the URL, so every byte is percent-encoded.
     let name: String = Language::plain_file_name(&file.to_string_lossy())
         .bytes()
         .map(|byte| format!("%{byte:02X}"))
@@ -241,51 +255,56 @@ fn submit(file: &Path, access: Access) -> Result<(Value, String)> {
     }
     let id = client.json(&format!("team/submit/{name}"), Some(source.as_bytes()))?["id"].take();
     info!("The server has it as submission {id}.");
-    let judged = await_outcome(&client, &format!("team/submissions/{id}"), "status")?;
-    let outcome = match text(&judged["status"]) {
+    let submission = poll_until_done(&client, &format!("team/submissions/{id}"), "status")?;
+    let outcome = match as_text(&submission["status"]) {
         "ok" => "passed, and counts now".into(),
         verdict => format!("failed with `{verdict}`, and doesn't count"),
     };
-    let words = format!("{}\nSubmission {id} {outcome}.", text(&judged["log"]));
-    Ok((judged, words.trim_start().into()))
+    let text = format!("{}\nSubmission {id} {outcome}.", as_text(&submission["log"]));
+    Ok(ResultMessage::new(submission, text.trim_start()))
 }
 
-fn submissions(client: &Client) -> Result<(Value, String)> {
+/// Lists the team's submissions, and marks the one that counts.
+fn submissions(client: &Client) -> Result<ResultMessage> {
     let team = client.json("team", None)?;
-    let lines = team["submissions"].as_array().into_iter().flatten().map(|one| {
-        let (id, time) = (one["id"].to_string(), time::shown(one["time"].as_i64().unwrap_or(0)));
+    let lines = team["submissions"].as_array().into_iter().flatten().map(|submission| {
+        let id = submission["id"].to_string();
+        let time = time::format_local(submission["time"].as_i64().unwrap_or(0));
         format!(
             "{id:>5}  {time}  {:13}  {}{}\n",
-            text(&one["status"]),
-            text(&one["file"]),
-            if one["id"] == team["counts"] { "  (counts)" } else { "" }
+            as_text(&submission["status"]),
+            as_text(&submission["file"]),
+            if submission["id"] == team["counts"] { "  (counts)" } else { "" }
         )
     });
-    let mut words = Some(lines.collect::<String>())
+    let mut text = Some(lines.collect::<String>())
         .filter(|lines| !lines.is_empty())
         .unwrap_or("Your team has submitted nothing yet.".into());
     let forfeits = &team["forfeits"];
     if !forfeits.is_null() {
-        let (verdict, detail) = (text(&forfeits["verdict"]), text(&forfeits["detail"]));
-        let (count, played) = (&forfeits["count"], &forfeits["played"]);
-        words += &format!(
+        let verdict = as_text(&forfeits["verdict"]);
+        let detail = as_text(&forfeits["detail"]);
+        let count = &forfeits["count"];
+        let played = &forfeits["played"];
+        text += &format!(
             "The one that counts has forfeited {count} of {played} matches, last with `{verdict}`: {detail}"
         );
     }
-    Ok((
+    Ok(ResultMessage::new(
         json!({ "submissions": team["submissions"], "counts": team["counts"], "forfeits": forfeits }),
-        words,
+        text,
     ))
 }
 
-fn challenge(client: &Client, wish: &Value, replay: Option<&Path>) -> Result<(Value, String)> {
+/// Queues a match, waits for its result, and saves its replay if a path is given.
+fn challenge(client: &Client, request: &Value, replay: Option<&Path>) -> Result<ResultMessage> {
     replay.map_or(Ok(()), |path| check_replaceable(path).and_then(|()| check_writable(path)))?;
-    let id = client.json("team/challenges", Some(wish.to_string().as_bytes()))?["id"].take();
+    let id = client.json("team/challenges", Some(request.to_string().as_bytes()))?["id"].take();
     info!("It is queued as match {id}.");
-    if wish["on_arena"] == true {
+    if request["on_arena"] == true {
         info!("It waits until the organiser calls it, and keeps its place if you press Ctrl-C.");
     }
-    let played = await_outcome(client, &format!("team/matches/{id}"), "state")?;
+    let played = poll_until_done(client, &format!("team/matches/{id}"), "state")?;
     let report: Report = serde_json::from_value(played["report"].clone())
         .map_err(|_| Error::failure(format!("match {id} was cancelled")))?;
     if let Some(path) = replay {
@@ -294,39 +313,36 @@ fn challenge(client: &Client, wish: &Value, replay: Option<&Path>) -> Result<(Va
             .for_each(|note| info!("{note}"));
         info!("To watch it: botfield replay {} --watch", path.display());
     }
-    let words = format!("{report}, seed {}", played["seed"]);
-    Ok((played, words))
+    let text = format!("{report}, seed {}", played["seed"]);
+    Ok(ResultMessage::new(played, text))
 }
 
-fn download(
-    client: &Client,
-    team: Option<String>,
-    out: Option<PathBuf>,
-) -> Result<(Value, String)> {
+/// Saves a team's compiled strategy as a `.bot` file.
+fn download(client: &Client, team: Option<String>, out: Option<PathBuf>) -> Result<ResultMessage> {
     let name =
-        team.map_or_else(|| client.json("team", None).map(|own| text(&own["name"]).into()), Ok)?;
+        team.map_or_else(|| client.json("team", None).map(|own| as_text(&own["name"]).into()), Ok)?;
     let standings = client.json("contest", None)?["standings"].take();
     let row = standings
         .as_array()
         .into_iter()
         .flatten()
-        .find(|row| is_same_name(text(&row["name"]), &name));
+        .find(|row| is_same_name(as_text(&row["name"]), &name));
     let row = row.ok_or_else(|| {
         Error::input(format!("no team is called `{name}`")).hint("the standings list them all")
     })?;
     let out =
         out.unwrap_or_else(|| name.replace(|letter: char| !letter.is_alphanumeric(), "_").into());
-    let out = if out.extension().is_some_and(|end| end == Package::EXTENSION) {
+    let out = if out.extension().is_some_and(|extension| extension == Package::EXTENSION) {
         out
     } else {
         out.with_added_extension(Package::EXTENSION)
     };
     check_writable(&out)?;
-    // A team's earlier program can't be downloaded again.
+    // An existing file is backed up, because a team's earlier program can't be downloaded again.
     write_keeping(&out, &client.bytes(&format!("team/rivals/{}/program", row["team"]), None)?)?
         .iter()
         .for_each(|note| info!("{note}"));
-    Ok((
+    Ok(ResultMessage::new(
         json!({ "file": out.to_string_lossy() }),
         format!("To play it: botfield sim hunter {}", out.display()),
     ))

@@ -1,4 +1,4 @@
-//! `botfield arena`
+//! `botfield arena`: plays one match on a site's real robots, or on the virtual rig.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -19,13 +19,13 @@ use botfield_vision::{ProjectorCalibration, overlay_mesh};
 use serde::Serialize;
 use tracing::{info, warn};
 
-use super::devices::open_site;
-use super::token::operators_token;
+use super::operator_token::operators_token;
+use crate::cli::devices::open_site;
 use crate::cli::game_lookup::FindGame;
 use crate::cli::match_arguments::MatchArguments;
 use crate::cli::output::Output;
-use crate::cli::rules::seconds;
-use crate::cli::{called, interrupt, terminal};
+use crate::cli::value_parsers::parse_seconds;
+use crate::cli::{contest_reporting, emergency_stop, interrupt};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
@@ -61,40 +61,50 @@ pub(crate) struct Arguments {
     #[arg(long)]
     loose_obstacles: bool,
     /// Give up if the arena isn't ready within this many seconds
-    #[arg(long, value_name = "S", default_value = "60", value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value = "60", value_parser = parse_seconds)]
     wait: f64,
     #[command(flatten)]
-    r#match: MatchArguments,
+    match_options: MatchArguments,
 }
 
 #[derive(Serialize)]
-struct Summary {
+struct ArenaSummary {
     #[serde(flatten)]
     report: Report,
+    /// The arena's timing and tracking accuracy, if it is the virtual rig.
     #[serde(skip_serializing_if = "Option::is_none")]
     rig: Option<Performance>,
 }
 
 pub(super) fn run(
     mut arguments: Arguments,
-    find: FindGame<'_, dyn ArenaCommand>,
+    find_game: FindGame<'_, dyn ArenaCommand>,
     output: Output,
 ) -> Result<()> {
-    arguments.r#match.adopt_joined()?;
-    let played = game_for_arena(find, arguments.r#match.rules.game())
+    arguments.match_options.apply_contest_defaults()?;
+    let played = game_for_arena(find_game, arguments.match_options.rules.game())
         .and_then(|game| game.arena(&arguments));
-    if arguments.r#match.for_contest {
-        return called::report_end(played.map(|(played, _)| played));
+    if arguments.match_options.for_contest {
+        return contest_reporting::report_result(played.map(|played| played.session));
     }
-    let (SessionResult { report, trouble, .. }, rig) = played?;
-    output.print(&Summary { report, rig })?;
+    let ArenaResult { session: SessionResult { report, trouble, .. }, performance } = played?;
+    output.print(&ArenaSummary { report, rig: performance })?;
     trouble
+}
+
+/// The result of a match on an arena.
+pub(crate) struct ArenaResult {
+    session: SessionResult,
+    /// The arena's timing and tracking accuracy, which only the virtual rig can measure.
+    performance: Option<Performance>,
 }
 
 /// The part of `arena` that depends on the game's types.
 pub(crate) trait ArenaCommand {
+    /// Returns the game's name, and whether an arena can play it.
     fn arena_support(&self) -> (&'static str, ArenaSupport);
-    fn arena(&self, arguments: &Arguments) -> Result<(SessionResult, Option<Performance>)>;
+    /// Plays one match.
+    fn arena(&self, arguments: &Arguments) -> Result<ArenaResult>;
 }
 
 impl<G: Playable> ArenaCommand for GameDefinition<G> {
@@ -102,35 +112,32 @@ impl<G: Playable> ArenaCommand for GameDefinition<G> {
         (self.name, self.floor)
     }
 
-    fn arena(&self, arguments: &Arguments) -> Result<(SessionResult, Option<Performance>)> {
+    fn arena(&self, arguments: &Arguments) -> Result<ArenaResult> {
         arguments.play(self)
     }
 }
 
-/// Finds the game of this name, or its variant that an arena plays.
+/// Finds the named game, or the variant of it that an arena plays in its place.
 fn game_for_arena<'a>(
-    find: FindGame<'a, dyn ArenaCommand>,
+    find_game: FindGame<'a, dyn ArenaCommand>,
     name: &str,
 ) -> Result<&'a dyn ArenaCommand> {
-    let game = find(name)?;
+    let game = find_game(name)?;
     let (name, ArenaSupport::Plays(variant)) = game.arena_support() else { return Ok(game) };
     info!("An arena plays `{name}` as `{variant}`, which `sim` has too.");
-    find(variant)
+    find_game(variant)
 }
 
 impl Arguments {
-    /// Also returns how well the arena did, if it is the virtual rig.
-    fn play<G: Playable>(
-        &self,
-        definition: &GameDefinition<G>,
-    ) -> Result<(SessionResult, Option<Performance>)> {
+    /// Opens the site or builds the rig, sets up the operator's page, and plays the match.
+    fn play<G: Playable>(&self, definition: &GameDefinition<G>) -> Result<ArenaResult> {
         definition.require_arena_support("play it with `botfield sim`")?;
         let site = self.site.as_deref().map(Site::load).transpose()?;
         let lineup = self
-            .r#match
+            .match_options
             .lineup(definition, site.as_ref().map(Site::physical).unwrap_or_default())?;
         let profile = lineup.profile.clone();
-        let Installed { connected, mut audit, projector, hands } = match site
+        let ArenaEquipment { connected, mut audit, projector, reset_field } = match site
             .zip(self.site.as_deref())
         {
             Some((site, site_file)) => {
@@ -142,11 +149,11 @@ impl Arguments {
                     );
                 }
                 let connected = open_site(site, site_file, profile.camera.delay)?;
-                Installed { connected, audit: None, projector, hands: Box::new(|| {}) }
+                ArenaEquipment { connected, audit: None, projector, reset_field: Box::new(|| {}) }
             }
             None => self.build_rig(definition, &profile)?,
         };
-        let ConnectedSite { site, devices, cameras, robots: _running } = connected;
+        let ConnectedSite { site, devices, cameras, robots: _running_robots } = connected;
         let page = ProjectorPage::default();
         let mut projection = projector.map(|(calibration, screen)| Projection {
             beam: ProjectorGeometry::new(
@@ -158,16 +165,15 @@ impl Arguments {
             profile: profile.clone(),
             screens: screen.into_iter().chain([page.screen()]).collect(),
         });
-        let (mesh, tunings) = (
-            Arc::new(overlay_mesh(&site, &cameras[0], projection.is_some())),
-            site.cameras.iter().map(|camera| camera.tuning.clone()).collect(),
-        );
-        let rig = self.r#virtual.then(|| self.rig_seed(&profile));
+        let mesh = Arc::new(overlay_mesh(&site, &cameras[0], projection.is_some()));
+        let tunings = site.cameras.iter().map(|camera| camera.tuning.clone()).collect();
+        let rig_seed = self.r#virtual.then(|| self.rig_seed(&profile));
         let hardware = devices.open(&site);
         let mut environment = Arena::new(site, profile, hardware);
         environment.has_loose_obstacles = self.loose_obstacles;
         environment.is_unattended = self.unpaced;
-        let (operator_controls, is_held) = (environment.operator_controls.clone(), self.hold);
+        let operator_controls = environment.operator_controls.clone();
+        let is_held = self.hold;
         let console = OperatorConsole {
             token: if self.unpaced { String::new() } else { operators_token()? },
             operator_controls: operator_controls.clone(),
@@ -176,11 +182,11 @@ impl Arguments {
             mesh,
             projector: projection.as_ref().map(|projection| (page, projection.beam.delay)),
         };
-        if !self.unpaced && !self.r#match.for_contest {
-            terminal::listen(
-                self.r#match.debug,
+        if !self.unpaced && !self.match_options.for_contest {
+            emergency_stop::listen_at_terminal(
+                self.match_options.debug,
                 "the operator's page",
-                terminal::operator(operator_controls.clone()),
+                emergency_stop::line_handler(operator_controls.clone()),
             );
         }
         let set_hold = move || {
@@ -189,17 +195,17 @@ impl Arguments {
             }
         };
         set_hold();
-        let venue = SessionEnvironment {
+        let session_environment = SessionEnvironment {
             environment,
             mode: EnvironmentKind::Arena,
-            rig,
+            rig: rig_seed,
             pacing: if self.unpaced { Pacing::Unpaced } else { Pacing::Live },
             wait_limit: self.wait,
             console: Some(console),
             simulator_console: None,
             keeps_video: self.video,
             before_a_restart: Box::new(move || {
-                hands();
+                reset_field();
                 set_hold();
             }),
         };
@@ -207,43 +213,50 @@ impl Arguments {
         let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut status_log];
         observers.extend(audit.as_mut().map(|audit| audit as &mut dyn Observer<G>));
         observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<G>));
-        let played = self.r#match.session()?.play(lineup, venue, &mut observers)?;
-        Ok((played, audit.and_then(|audit| audit.performance())))
+        let session =
+            self.match_options.session()?.play(lineup, session_environment, &mut observers)?;
+        Ok(ArenaResult { session, performance: audit.and_then(|audit| audit.performance()) })
     }
 }
 
-/// A site or a rig, ready to play on.
-struct Installed {
+/// The devices of a real site or of the virtual rig, ready for a match.
+struct ArenaEquipment {
     connected: ConnectedSite,
+    /// Compares the tracked poses with the ground truth, on the virtual rig only.
     audit: Option<Audit>,
-    /// With the rig's own input.
+    /// The projector's calibration, if there is one. On the virtual rig it comes with the output
+    /// that feeds the virtual projector.
     projector: Option<(ProjectorCalibration, Option<ProjectorOutput>)>,
-    /// Does on a rig what people do between two matches.
-    hands: Box<dyn Fn()>,
+    /// Puts the virtual rig's bodies back before a restart. At a real site, people do that.
+    reset_field: Box<dyn Fn()>,
 }
 
 impl Arguments {
+    /// Returns the seed of the rig that the profile was measured on, or else the match's seed.
     fn rig_seed(&self, profile: &Profile) -> u64 {
-        profile.rig.unwrap_or(self.r#match.rules.seed)
+        profile.rig.unwrap_or(self.match_options.rules.seed)
     }
 
+    /// Builds the virtual rig for the game's layout, with the faults and the projector asked for.
     fn build_rig<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
         profile: &Profile,
-    ) -> Result<Installed> {
-        let rules = &self.r#match.rules;
-        // A profile describes a rig, and must not change it. Only the layout has to agree.
-        let mut planned = Physical::default();
-        planned.robot.radius = profile.robot.radius;
+    ) -> Result<ArenaEquipment> {
+        let rules = &self.match_options.rules;
+        // A profile holds measurements of a rig, so it must not change the rig. Only the robots'
+        // radius is taken from it, so that the rig's layout agrees with the match's.
+        let mut layout = Physical::default();
+        layout.robot.radius = profile.robot.radius;
         let setup = rules
             .inputs(false)
-            .create(definition, rules.strategies.len(), &[planned])?
+            .create(definition, rules.strategies.len(), &[layout])?
             .reset(rules.seed)?;
         let build = || Rig::new(&setup, self.rig_seed(profile));
-        let (mut rig, mut projector) = (build()?, None);
+        let mut rig = build()?;
+        let mut projector = None;
         if self.projector || definition.is_projected {
-            let fitted = devices::calibrate_projector(build()?, interrupt::catch()?)?;
+            let fitted = devices::calibrate_projector(build()?, interrupt::install_handler()?)?;
             info!("The virtual projector: {fitted}");
             projector = Some((fitted.calibration, Some(rig.switch_projector_on())));
         }
@@ -253,17 +266,18 @@ impl Arguments {
         if self.scatter {
             rig.scatter(&setup);
         }
-        let (audit, hands) = (Some(rig.audit(setup.tick)), Box::new(rig.hands(&setup)));
+        let audit = Some(rig.audit(setup.tick));
+        let reset_field = Box::new(rig.hands(&setup));
         let connected = if self.unpaced {
             devices::unpaced(rig)
         } else {
             devices::paced(rig, self.emulator.as_deref())
         }?;
-        Ok(Installed { connected, audit, projector, hands })
+        Ok(ArenaEquipment { connected, audit, projector, reset_field })
     }
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for ArenaSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.report.fmt(f)?;
         self.rig.iter().try_for_each(|performance| write!(f, "\n  on the rig: {performance}"))

@@ -1,4 +1,4 @@
-//! `botfield detect`
+//! `botfield detect`: prints the markers in each frame of a picture, a video or a live camera.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -24,38 +24,43 @@ pub(in crate::cli) struct Arguments {
     dictionary: Dictionary,
 }
 
+/// The markers in one frame, which are printed as one line.
 #[derive(Serialize)]
-struct Line {
+struct FrameMarkers {
     frame: u64,
-    markers: Vec<Marker>,
+    markers: Vec<PrintedMarker>,
 }
 
 #[derive(Serialize)]
-struct Marker {
+struct PrintedMarker {
     id: u32,
+    /// The four corners, in pixels.
     corners: [[f64; 2]; 4],
+    /// How well the picture matches the marker's pattern, from 0 to 1.
     confidence: f64,
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let source = CameraSource::from(arguments.source);
-    let (mut frames, ids) = (
-        open_alone(&source, OrientationTag::Obeyed)?,
-        Vec::from_iter(0..arguments.dictionary.marker_count()),
-    );
+    let mut frames = open_alone(&source, OrientationTag::Obeyed)?;
+    let ids = Vec::from_iter(0..arguments.dictionary.marker_count());
     let searching = if source.is_live() { Searching::Alongside } else { Searching::InStep };
-    let mut follower = Follower::new(arguments.dictionary, ids.clone(), None, searching)?;
-    let (mut has_found, mut explained) = (false, BTreeSet::new());
+    let mut detector = Follower::new(arguments.dictionary, ids.clone(), None, searching)?;
+    let mut has_found = false;
+    // Each way in which a marker can be reversed is explained only once.
+    let mut explained = BTreeSet::new();
     for frame in 0.. {
-        let Some(taken) = frames.next_frame()? else { break };
-        let markers = follower.look(&taken, &[], &ids)?.into_iter().map(|found| Marker {
-            id: found.id,
-            corners: corners(&taken.picture, found, arguments.dictionary).map(Pixel::rounded),
-            confidence: (found.confidence * 100.0).round() / 100.0,
-        });
-        let line = Line { frame, markers: markers.collect() };
+        let Some(captured) = frames.next_frame()? else { break };
+        let markers =
+            detector.look(&captured, &[], &ids)?.into_iter().map(|detection| PrintedMarker {
+                id: detection.id,
+                corners: refined_corners(&captured.picture, detection, arguments.dictionary)
+                    .map(Pixel::rounded),
+                confidence: (detection.confidence * 100.0).round() / 100.0,
+            });
+        let line = FrameMarkers { frame, markers: markers.collect() };
         has_found |= !line.markers.is_empty();
-        for (id, reversal) in follower.reversed() {
+        for (id, reversal) in detector.reversed() {
             if explained.insert(reversal) {
                 info!("frame {frame}: marker {id} {}", reversal.explanation());
             }
@@ -70,24 +75,27 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     Ok(())
 }
 
-/// A lens bends a large marker's edges, so its corners are best found where they are.
-fn corners(
+/// Returns a marker's corners. Lens distortion bends a large marker's edges away from the fitted
+/// homography, so its corners are refined locally if it is sharp enough.
+fn refined_corners(
     picture: &GrayImage,
     Detection { warp, blur, .. }: Detection,
     dictionary: Dictionary,
 ) -> [Pixel; 4] {
-    const LARGE_CELL: f64 = 24.0;
-    const WINDOW: f64 = 5.0;
+    /// A marker is large if each of its cells is at least this many pixels wide.
+    const LARGE_CELL_PX: f64 = 24.0;
+    /// The distance around a corner, in pixels, in which it is refined.
+    const WINDOW_PX: f64 = 5.0;
     let cell = warp.extent().min_element() / dictionary.cells() as f64;
-    let is_large_and_sharp = cell >= LARGE_CELL && blur.max_element() * cell < WINDOW / 3.0;
+    let is_large_and_sharp = cell >= LARGE_CELL_PX && blur.max_element() * cell < WINDOW_PX / 3.0;
     warp.corners().map(|fitted| {
         let refined =
-            is_large_and_sharp.then(|| refine_corner(picture, fitted, WINDOW).ok()?).flatten();
-        refined.filter(|refined| refined.0.distance(fitted.0) < WINDOW / 2.0).unwrap_or(fitted)
+            is_large_and_sharp.then(|| refine_corner(picture, fitted, WINDOW_PX).ok()?).flatten();
+        refined.filter(|refined| refined.0.distance(fitted.0) < WINDOW_PX / 2.0).unwrap_or(fitted)
     })
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for FrameMarkers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
@@ -95,7 +103,7 @@ impl fmt::Display for Line {
             self.frame,
             if self.markers.is_empty() { " no marker" } else { "" }
         )?;
-        self.markers.iter().try_for_each(|Marker { id, corners, .. }| {
+        self.markers.iter().try_for_each(|PrintedMarker { id, corners, .. }| {
             let [x, y] =
                 [0, 1].map(|axis| corners.iter().map(|corner| corner[axis]).sum::<f64>() / 4.0);
             write!(f, "  {id} at ({x:.1}, {y:.1})")

@@ -1,4 +1,4 @@
-//! `botfield markers`
+//! `botfield markers`: writes a PDF of a site's markers and a calibration board, at true size.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ pub(in crate::cli) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Summary {
+struct PdfSummary {
     file: String,
     pages: usize,
     board: String,
@@ -47,15 +47,15 @@ pub(super) fn run(Arguments { site, out, paper, board }: Arguments, output: Outp
     for (page, number) in pages.iter().zip(1..) {
         let Size { width, height } = page.size;
         if width * height > paper.size().element_product() + 1e-9 {
-            let (width, height) = (width * 1000.0, height * 1000.0);
+            let [width_mm, height_mm] = [width, height].map(|metres| metres * 1000.0);
             warn!(
-                "page {number} needs paper of {width:.0} × {height:.0} mm\n  print it on larger paper, and never shrunk to fit"
+                "page {number} needs paper of {width_mm:.0} × {height_mm:.0} mm\n  print it on larger paper, and never shrunk to fit"
             );
         }
     }
     write_repeatable(&out, &pdf(&pages))?.iter().for_each(|note| info!("{note}"));
     output
-        .print(&Summary {
+        .print(&PdfSummary {
             file: out.display().to_string(),
             pages: pages.len(),
             board: board.to_string(),
@@ -63,7 +63,7 @@ pub(super) fn run(Arguments { site, out, paper, board }: Arguments, output: Outp
         .map(drop)
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for PdfSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Wrote {}, whose page {} is the board {}", self.file, self.pages, self.board)?;
         write!(f, "Print it at 100% on matt paper, and check the ruler.")

@@ -1,12 +1,11 @@
-//! The commands that need the `vision` feature.
+//! The commands that use cameras, and so need the `vision` feature.
 
 mod arena;
 mod calibrate;
 mod detect;
-pub(super) mod devices;
 mod doctor;
 mod markers;
-mod token;
+mod operator_token;
 mod track;
 
 use botfield_core::Result;
@@ -15,12 +14,12 @@ use super::game_lookup::FindGame;
 use super::output::Output;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum HardwareSubcommand {
     /// Play a match on real robots, or on the virtual rig
     Arena(Box<arena::Arguments>),
     /// Measure a site
     #[command(subcommand)]
-    Calibrate(calibrate::Command),
+    Calibrate(calibrate::CalibrateSubcommand),
     /// Print the poses of a site's robots and obstacles, frame by frame
     Track(track::Arguments),
     /// Print the markers in a picture, a video or a camera's view
@@ -32,17 +31,21 @@ pub(super) enum Command {
 }
 
 pub(super) fn run(
-    command: Command,
-    find: FindGame<'_, dyn HardwareCommands>,
+    command: HardwareSubcommand,
+    find_game: FindGame<'_, dyn HardwareCommands>,
     output: Output,
 ) -> Result<()> {
     match command {
-        Command::Arena(arguments) => arena::run(*arguments, &|name| Ok(find(name)?), output),
-        Command::Calibrate(command) => calibrate::run(command, &|name| Ok(find(name)?), output),
-        Command::Track(arguments) => track::run(arguments, output),
-        Command::Detect(arguments) => detect::run(arguments, output),
-        Command::Markers(arguments) => markers::run(arguments, output),
-        Command::Doctor(arguments) => doctor::run(arguments, output),
+        HardwareSubcommand::Arena(arguments) => {
+            arena::run(*arguments, &|name| Ok(find_game(name)?), output)
+        }
+        HardwareSubcommand::Calibrate(command) => {
+            calibrate::run(command, &|name| Ok(find_game(name)?), output)
+        }
+        HardwareSubcommand::Track(arguments) => track::run(arguments, output),
+        HardwareSubcommand::Detect(arguments) => detect::run(arguments, output),
+        HardwareSubcommand::Markers(arguments) => markers::run(arguments, output),
+        HardwareSubcommand::Doctor(arguments) => doctor::run(arguments, output),
     }
 }
 

@@ -1,4 +1,4 @@
-//! `botfield track`
+//! `botfield track`: prints the poses of a site's robots and obstacles, frame by frame.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -16,10 +16,10 @@ use tracing::info;
 
 use crate::cli::output::Output;
 
-/// Recorded frames that are this many seconds apart were taken together.
-const TOGETHER: f64 = 0.005;
-/// How long the first live frame of a line waits for those of the other cameras.
-const ROUND: Duration = Duration::from_millis(30);
+/// Recorded frames that are at most this many seconds apart count as simultaneous.
+const SYNC_TOLERANCE: f64 = 0.005;
+/// How long a live frame waits for the other cameras' frames before it is printed without them.
+const SYNC_TIMEOUT: Duration = Duration::from_millis(30);
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -28,53 +28,62 @@ pub(in crate::cli) struct Arguments {
     site: PathBuf,
 }
 
+/// The poses at one moment, which are printed together.
 #[derive(Serialize)]
-struct Line {
+struct FramePoses {
     frame: u64,
+    /// The capture time of the newest frame, in seconds.
     time: f64,
-    bodies: Vec<Body>,
+    bodies: Vec<PrintedPose>,
+    /// The names of the cameras that have moved since they were calibrated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     moved_cameras: Vec<String>,
 }
 
 #[derive(Serialize)]
-struct Body {
+struct PrintedPose {
+    /// The ID of the body's marker.
     marker: u32,
     #[serde(flatten)]
     pose: Pose,
+    /// Whether a camera saw the marker. If none did, the pose is predicted.
     seen: bool,
+    /// The detection's confidence from 0 to 1, or 0 if the marker wasn't seen.
     confidence: f64,
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let site = Site::load(&arguments.site)?;
     let cameras = SiteCameras::of(&site, &arguments.site);
-    let mut next_looks: Box<dyn FnMut() -> Result<Looks>> =
+    let mut next_frames: Box<dyn FnMut() -> Result<FrameSet>> =
         if site.cameras.iter().any(|camera| camera.source.is_live()) {
-            Box::new(live(&site, cameras.feeds()?.0))
+            Box::new(live_frames(&site, cameras.feeds()?.0))
         } else {
-            Box::new(recorded(&site, cameras.open_all(Searching::InStep)?))
+            Box::new(recorded_frames(&site, cameras.open_all(Searching::InStep)?))
         };
     let ids: Vec<u32> = site.markers().map(|marker| marker.id).collect();
-    let (mut estimator, mut warned) =
-        (Estimator::for_undriven(ids.len(), &Profile::typical()?), BTreeSet::new());
+    let mut estimator = Estimator::for_undriven(ids.len(), &Profile::typical()?);
+    let mut warned = BTreeSet::new();
     let mut moved = BTreeSet::new();
     for frame in 0.. {
-        let mut looks = next_looks()?;
-        looks.sort_by(|a, b| a.1.frame.time.total_cmp(&b.1.frame.time));
-        let Some(time) = looks.last().map(|(_, look)| look.frame.time) else { break };
+        let mut frames = next_frames()?;
+        frames.sort_by(|(_, a), (_, b)| a.frame.time.total_cmp(&b.frame.time));
+        let Some(time) = frames.last().map(|(_, tracked)| tracked.frame.time) else { break };
+        // This holds each body's newest detection and its capture time.
         let mut newest: Vec<Option<(Located, f64)>> = vec![None; ids.len()];
-        for (camera, look) in &looks {
-            if !look.has_moved {
+        for (camera, tracked) in &frames {
+            if !tracked.has_moved {
                 moved.remove(camera);
             } else if moved.insert(*camera) {
                 info!("frame {frame}: {}", site.cameras[*camera].blame(moved_camera()));
             }
-            for (id, judged) in &look.markers {
-                match (judged, ids.iter().position(|known| known == id)) {
-                    (Ok(located), Some(body)) => newest[body] = Some((*located, look.frame.time)),
-                    (Err(doubt), _) if warned.insert((*id, doubt.explanation())) => {
-                        info!("frame {frame}: marker {id} {}", doubt.explanation());
+            for (id, detection) in &tracked.markers {
+                match (detection, ids.iter().position(|known| known == id)) {
+                    (Ok(located), Some(body)) => {
+                        newest[body] = Some((*located, tracked.frame.time))
+                    }
+                    (Err(reason), _) if warned.insert((*id, reason.explanation())) => {
+                        info!("frame {frame}: marker {id} {}", reason.explanation());
                     }
                     _ => {}
                 }
@@ -85,26 +94,27 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
                 estimator.observe(PoseMeasurement { body, pose, time })
             });
             let pose = match seen {
-                Some((located, taken)) if taken == time => located.pose,
+                Some((located, capture_time)) if capture_time == time => located.pose,
                 _ => estimator.pose_at(body, time)?,
             };
             let confidence =
                 seen.map_or(0.0, |(located, _)| (located.confidence * 100.0).round() / 100.0);
-            Some(Body { marker, pose, seen: seen.is_some(), confidence })
+            Some(PrintedPose { marker, pose, seen: seen.is_some(), confidence })
         });
         let moved_cameras = moved.iter().map(|camera| site.cameras[*camera].name.clone()).collect();
-        if !output.print(&Line { frame, time, bodies: bodies.collect(), moved_cameras })? {
+        if !output.print(&FramePoses { frame, time, bodies: bodies.collect(), moved_cameras })? {
             break;
         }
     }
     moved.first().map_or(Ok(()), |camera| Err(site.cameras[*camera].blame(moved_camera())))
 }
 
-/// What some cameras saw next, by their index. There are none at the end.
-type Looks = Vec<(usize, TrackedFrame)>;
+/// Frames that were captured together, each with its camera's index. It is empty once all
+/// recordings have ended.
+type FrameSet = Vec<(usize, TrackedFrame)>;
 
-/// Reads recordings in step, by their capture times.
-fn recorded(site: &Site, mut cameras: Vec<OpenCamera>) -> impl FnMut() -> Result<Looks> {
+/// Returns a function that reads the recordings' next frames, in order of capture time.
+fn recorded_frames(site: &Site, mut cameras: Vec<OpenCamera>) -> impl FnMut() -> Result<FrameSet> {
     let mut upcoming: Vec<Option<Frame>> = vec![None; cameras.len()];
     move || {
         for (index, slot) in upcoming.iter_mut().enumerate().filter(|(_, slot)| slot.is_none()) {
@@ -116,34 +126,40 @@ fn recorded(site: &Site, mut cameras: Vec<OpenCamera>) -> impl FnMut() -> Result
         let earliest =
             upcoming.iter().flatten().map(|frame| frame.time).fold(f64::INFINITY, f64::min);
         let due = upcoming.iter_mut().enumerate().filter_map(|(index, slot)| {
-            let look = cameras[index]
+            let tracked = cameras[index]
                 .tracker
-                .look(slot.take_if(|frame| frame.time <= earliest + TOGETHER)?)
-                .inspect(|look| cameras[index].sizes.observe(look));
-            Some(look.map(|look| (index, look)).map_err(|error| site.cameras[index].blame(error)))
+                .look(slot.take_if(|frame| frame.time <= earliest + SYNC_TOLERANCE)?)
+                .inspect(|tracked| cameras[index].sizes.observe(tracked));
+            Some(
+                tracked
+                    .map(|tracked| (index, tracked))
+                    .map_err(|error| site.cameras[index].blame(error)),
+            )
         });
         due.collect()
     }
 }
 
-/// Takes a frame of each camera that has one. One that fails may be plugged in again.
-fn live(site: &Site, mut feeds: Vec<Box<dyn Feed>>) -> impl FnMut() -> Result<Looks> {
-    let mut is_troubled = vec![false; feeds.len()];
+/// Returns a function that waits for the next frame of each live camera. A camera that fails is
+/// reported once and polled on, because it may be plugged in again.
+fn live_frames(site: &Site, mut feeds: Vec<Box<dyn Feed>>) -> impl FnMut() -> Result<FrameSet> {
+    let mut has_failed = vec![false; feeds.len()];
     move || {
-        let (mut looks, mut first_came) = (BTreeMap::new(), None);
-        while first_came
-            .is_none_or(|came: Instant| came.elapsed() < ROUND && looks.len() < feeds.len())
-        {
+        let mut frames = BTreeMap::new();
+        let mut first_arrival = None;
+        while first_arrival.is_none_or(|arrival: Instant| {
+            arrival.elapsed() < SYNC_TIMEOUT && frames.len() < feeds.len()
+        }) {
             std::thread::sleep(Duration::from_millis(1));
             for (index, feed) in feeds.iter_mut().enumerate() {
                 match feed.poll() {
-                    Some(FeedEvent::Look(look)) => {
-                        (is_troubled[index], first_came) =
-                            (false, first_came.or(Some(Instant::now())));
-                        looks.insert(index, look);
+                    Some(FeedEvent::Look(tracked)) => {
+                        has_failed[index] = false;
+                        first_arrival = first_arrival.or(Some(Instant::now()));
+                        frames.insert(index, tracked);
                     }
                     Some(FeedEvent::Trouble(error))
-                        if !std::mem::replace(&mut is_troubled[index], true) =>
+                        if !std::mem::replace(&mut has_failed[index], true) =>
                     {
                         info!("waiting: {}", site.cameras[index].blame(error));
                     }
@@ -151,11 +167,11 @@ fn live(site: &Site, mut feeds: Vec<Box<dyn Feed>>) -> impl FnMut() -> Result<Lo
                 }
             }
         }
-        Ok(looks.into_iter().collect())
+        Ok(frames.into_iter().collect())
     }
 }
 
-impl fmt::Display for Line {
+impl fmt::Display for FramePoses {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
@@ -164,12 +180,12 @@ impl fmt::Display for Line {
             self.time,
             if self.bodies.is_empty() { ": no marker" } else { "" }
         )?;
-        self.bodies.iter().try_for_each(|Body { marker, pose, seen, .. }| {
-            let (degrees, doubt) =
-                (pose.angle.to_degrees(), if *seen { "" } else { "  predicted" });
+        self.bodies.iter().try_for_each(|PrintedPose { marker, pose, seen, .. }| {
+            let degrees = pose.angle.to_degrees();
+            let note = if *seen { "" } else { "  predicted" };
             write!(
                 f,
-                "\n  marker {marker:3}  x {:7.4}  y {:7.4}  {degrees:6.1}°{doubt}",
+                "\n  marker {marker:3}  x {:7.4}  y {:7.4}  {degrees:6.1}°{note}",
                 pose.x, pose.y
             )
         })

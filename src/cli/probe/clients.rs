@@ -1,4 +1,4 @@
-//! `botfield probe client` and `launch`
+//! `botfield probe client` and `launch`: run one client of a probe server, or start many.
 
 use std::fmt;
 use std::process::{Child, Stdio};
@@ -12,17 +12,17 @@ use botfield_runtime::strategy::{own_command, ray_bridge};
 use serde::Serialize;
 
 use crate::cli::interrupt;
-use crate::cli::join::address;
 use crate::cli::output::Output;
-use crate::cli::rules::seconds;
+use crate::cli::value_parsers::parse_address;
+use crate::cli::value_parsers::parse_seconds;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
     /// Where the server listens
-    #[arg(long, value_name = "HOST:PORT", value_parser = address)]
+    #[arg(long, value_name = "HOST:PORT", value_parser = parse_address)]
     server: String,
     /// For how many seconds to keep trying a server that isn't there
-    #[arg(long, value_name = "S", default_value = "30", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", default_value = "30", value_parser = parse_seconds, allow_negative_numbers = true)]
     patience: f64,
     /// For a launcher: end when standard input does
     #[arg(long, hide = true)]
@@ -42,13 +42,14 @@ pub(in crate::cli) struct LaunchArguments {
 }
 
 #[derive(Serialize)]
-struct Done {
+struct Completion {
+    /// How many targets this client checked, or `None` for a launcher.
     #[serde(skip_serializing_if = "Option::is_none")]
     targets: Option<usize>,
     done: bool,
 }
 
-impl fmt::Display for Done {
+impl fmt::Display for Completion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.targets
             .iter()
@@ -57,6 +58,7 @@ impl fmt::Display for Done {
     }
 }
 
+/// Runs one client until the server has no more work.
 pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
     if arguments.launched {
         std::thread::spawn(|| {
@@ -65,22 +67,26 @@ pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
         });
     }
     let targets = run_client(&arguments.server, Duration::from_secs_f64(arguments.patience))?;
-    output.print(&Done { targets: Some(targets), done: true }).map(drop)
+    output.print(&Completion { targets: Some(targets), done: true }).map(drop)
 }
 
+/// Starts client processes, and waits until one succeeds, all have failed, or the user interrupts.
 pub(super) fn launch(
     LaunchArguments { client, clients, ray }: &LaunchArguments,
     output: Output,
 ) -> Result<()> {
-    let (stop, patience) = (interrupt::catch()?, client.patience.to_string());
+    let stop = interrupt::install_handler()?;
+    let patience = client.patience.to_string();
     let arguments =
         ["probe", "client", "--server", &client.server, "--patience", &patience, "--launched"];
+    // On a cluster, a single bridge process starts all the clients.
     let (mut command, count) = match ray {
         Some(cluster) => (ray_bridge("launch", &[cluster, &clients.unwrap_or(0).to_string()])?, 1),
         None => (own_command()?, clients.map_or_else(cores, usize::from)),
     };
     command.args(arguments);
-    // All would say the same, so only the first is heard. Each ends when its input does, and so with the launcher.
+    // The clients would all print the same errors, so only the first one's are shown. Each client
+    // exits when its standard input closes, so none outlives the launcher.
     let start = |index: usize| {
         let errors = if index == 0 { Stdio::inherit() } else { Stdio::null() };
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(errors).spawn();
@@ -98,7 +104,7 @@ pub(super) fn launch(
     children.iter_mut().for_each(|child| drop(child.stdin.take()));
     children.iter_mut().for_each(|child| drop(child.wait()));
     match is_done {
-        true => output.print(&Done { targets: None, done: true }).map(drop),
+        true => output.print(&Completion { targets: None, done: true }).map(drop),
         false => Err(Error::failure("the clients ended before the maps were done")),
     }
 }

@@ -1,4 +1,7 @@
-//! `botfield probe`
+//! `botfield probe`: finds holes in a map's walls, by driving a simulated robot into them.
+//!
+//! `plan` chooses target points along the walls, `serve` hands them out, and clients test them.
+//! `run` does all of that on one machine.
 
 mod clients;
 mod plan;
@@ -9,25 +12,25 @@ use botfield_core::Result;
 use super::output::Output;
 
 #[derive(clap::Subcommand)]
-pub(super) enum Command {
+pub(super) enum ProbeSubcommand {
     /// Ram every wall of a map on this machine, and report its holes
     Run(serve::RunArguments),
     /// Write a map's targets into a collision file
     Plan(plan::Arguments),
-    /// Deal the targets of collision files to clients, and write the reports
+    /// Hand out the targets of collision files to clients, and write the reports
     Serve(serve::Arguments),
     /// Start clients for a server, on this machine or on a Ray cluster
     Launch(clients::LaunchArguments),
-    /// Be one client
+    /// Run one client
     Client(clients::Arguments),
 }
 
-pub(super) fn run(command: Command, output: Output) -> Result<()> {
+pub(super) fn run(command: ProbeSubcommand, output: Output) -> Result<()> {
     match command {
-        Command::Run(arguments) => serve::run_all(&arguments, output),
-        Command::Plan(arguments) => output.print(&arguments.write()?.0).map(drop),
-        Command::Serve(arguments) => serve::run(&arguments, output),
-        Command::Launch(arguments) => clients::launch(&arguments, output),
-        Command::Client(arguments) => clients::run(&arguments, output),
+        ProbeSubcommand::Run(arguments) => serve::plan_and_serve(&arguments, output),
+        ProbeSubcommand::Plan(arguments) => output.print(&arguments.write_plan()?.0).map(drop),
+        ProbeSubcommand::Serve(arguments) => serve::run(&arguments, output),
+        ProbeSubcommand::Launch(arguments) => clients::launch(&arguments, output),
+        ProbeSubcommand::Client(arguments) => clients::run(&arguments, output),
     }
 }

@@ -1,4 +1,4 @@
-//! `botfield probe serve`, and `run`, which plans first and brings its own clients.
+//! `botfield probe serve` and `run`: hand out a map's targets to clients, and print the reports.
 
 use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -18,10 +18,13 @@ use super::plan;
 use crate::cli::interrupt;
 use crate::cli::output::{Output, progress_bar};
 
+/// How long a local client keeps trying to reach the server.
+const LOCAL_CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
     /// The names of the maps [default: all that have a collision file]
-    #[arg(value_name = "MAP", value_parser = plan::name)]
+    #[arg(value_name = "MAP", value_parser = plan::parse_map_name)]
     maps: Vec<String>,
     /// The folder with the collision files
     #[arg(long, value_name = "DIR")]
@@ -30,7 +33,7 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
     #[command(flatten)]
-    serving: Serving,
+    server: ServerArguments,
 }
 
 #[derive(clap::Args)]
@@ -41,11 +44,11 @@ pub(in crate::cli) struct RunArguments {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(0..=1000))]
     clients: Option<u16>,
     #[command(flatten)]
-    serving: Serving,
+    server: ServerArguments,
 }
 
 #[derive(clap::Args)]
-struct Serving {
+struct ServerArguments {
     /// Wait for clients here. Anyone who reaches it can join [default: a free port on 127.0.0.1]
     #[arg(long, value_name = "ADDRESS:PORT")]
     listen: Option<SocketAddr>,
@@ -74,40 +77,42 @@ impl fmt::Display for Listening {
     }
 }
 
+/// Serves collision files that were planned earlier, to clients that connect from elsewhere.
 pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
-    let planned = Plan::names_in(&arguments.data)?;
-    let unknown = arguments.maps.iter().find(|name| !planned.contains(name));
-    if planned.is_empty() || unknown.is_some() {
-        let what = unknown.map_or_else(String::new, |name| format!(" for `{name}`"));
-        let error = Error::input(format!("there is no collision file{what}"))
+    let planned_maps = Plan::names_in(&arguments.data)?;
+    let unknown = arguments.maps.iter().find(|name| !planned_maps.contains(name));
+    if planned_maps.is_empty() || unknown.is_some() {
+        let for_map = unknown.map_or_else(String::new, |name| format!(" for `{name}`"));
+        let error = Error::input(format!("there is no collision file{for_map}"))
             .about(arguments.data.display());
-        return Err(error.hint(match planned.is_empty() {
+        return Err(error.hint(match planned_maps.is_empty() {
             true => "make one with `botfield probe plan`".into(),
-            false => format!("its maps are: {}", planned.join(", ")),
+            false => format!("its maps are: {}", planned_maps.join(", ")),
         }));
     }
-    let chosen = planned
+    let chosen = planned_maps
         .into_iter()
         .filter(|name| arguments.maps.is_empty() || arguments.maps.contains(name));
     let plans = chosen
         .map(|name| Ok((name.clone(), Plan::load(&Plan::file(&arguments.data, &name))?)))
         .collect::<Result<_>>()?;
     make_folder(&arguments.out)?;
-    arguments.serving.serve(plans, &arguments.out, None, output)
+    arguments.server.serve(plans, &arguments.out, None, output)
 }
 
-pub(super) fn run_all(arguments: &RunArguments, output: Output) -> Result<()> {
-    if arguments.clients == Some(0) && arguments.serving.listen.is_none() {
+/// Runs `botfield probe run`, which plans one map and serves it to clients in this process.
+pub(super) fn plan_and_serve(arguments: &RunArguments, output: Output) -> Result<()> {
+    if arguments.clients == Some(0) && arguments.server.listen.is_none() {
         return Err(Error::input("with --clients 0 no one would do the work")
             .hint("give --listen, for clients from elsewhere"));
     }
-    let (planned, plan) = arguments.plan.write()?;
+    let (summary, plan) = arguments.plan.write_plan()?;
     let clients = arguments.clients.map_or_else(cores, usize::from);
-    arguments.serving.serve(vec![(planned.map, plan)], &arguments.plan.out, Some(clients), output)
+    arguments.server.serve(vec![(summary.map, plan)], &arguments.plan.out, Some(clients), output)
 }
 
-/// Where this machine's own clients reach a server that may listen everywhere.
-fn from_here(mut address: SocketAddr) -> String {
+/// Returns the address at which local clients reach a server that may listen on every interface.
+fn local_address(mut address: SocketAddr) -> String {
     if address.ip().is_unspecified() {
         address.set_ip(if address.is_ipv4() {
             Ipv4Addr::LOCALHOST.into()
@@ -118,43 +123,48 @@ fn from_here(mut address: SocketAddr) -> String {
     address.to_string()
 }
 
-impl Serving {
-    /// `own_clients` is None for a bare server.
+impl ServerArguments {
+    /// Serves the named plans until all are done. `local_clients` is how many client threads to
+    /// start, or `None` for `probe serve`, which starts none.
     fn serve(
         &self,
         plans: Vec<(String, Plan)>,
         out: &Path,
-        own_clients: Option<usize>,
+        local_clients: Option<usize>,
         output: Output,
     ) -> Result<()> {
-        let (stop, bar) = (interrupt::catch()?, progress_bar(0, "targets"));
-        let shown = bar.clone();
-        let terms = Terms {
+        let stop = interrupt::install_handler()?;
+        let bar = progress_bar(0, "targets");
+        let log_bar = bar.clone();
+        let options = Terms {
             listen: self.listen.unwrap_or((Ipv4Addr::LOCALHOST, 0).into()),
-            most_clients: usize::from(self.max_clients).max(own_clients.unwrap_or(0)),
+            most_clients: usize::from(self.max_clients).max(local_clients.unwrap_or(0)),
             silence: Duration::from_secs(self.silence.into()),
-            resume: match own_clients {
+            resume: match local_clients {
                 _ if self.reset => Resume::Never,
                 Some(_) => Resume::IfUnfinished,
                 None => Resume::Always,
             },
-            note: Arc::new(move |text| shown.suspend(|| info!("{text}"))),
+            note: Arc::new(move |text| log_bar.suspend(|| info!("{text}"))),
         };
-        let server = Server::start(plans, out, terms)?;
-        let (listening, (done, all)) = (Listening { address: server.address }, server.progress());
-        match own_clients {
+        let server = Server::start(plans, out, options)?;
+        let listening = Listening { address: server.address };
+        let (done, total) = server.progress();
+        match local_clients {
             None => _ = output.print(&listening)?,
             Some(_) => self.listen.iter().for_each(|_| info!("{listening}")),
         }
         if done > 0 {
-            info!("{done} of {all} targets were done before. --reset begins again.");
+            info!("{done} of {total} targets were done before. --reset begins again.");
         }
-        bar.set_length(all as u64);
-        let (failed, failures) = std::sync::mpsc::channel();
-        for _ in 0..own_clients.unwrap_or(0).min(all - done) {
-            let (address, failed) = (from_here(server.address), failed.clone());
+        bar.set_length(total as u64);
+        let (error_sender, client_errors) = std::sync::mpsc::channel();
+        for _ in 0..local_clients.unwrap_or(0).min(total - done) {
+            let address = local_address(server.address);
+            let error_sender = error_sender.clone();
             let work = move || {
-                run_client(&address, Duration::from_secs(10)).map_err(|error| failed.send(error))
+                run_client(&address, LOCAL_CONNECT_TIMEOUT)
+                    .map_err(|error| error_sender.send(error))
             };
             std::thread::Builder::new().spawn(work).map_err(|error| {
                 Error::failure(format!("a client can't be started: {error}"))
@@ -167,7 +177,7 @@ impl Serving {
                 return Err(Error::failure("interrupted")
                     .hint("run the same command again to go on from here"));
             }
-            failures.try_recv().map_or(Ok(()), Err)
+            client_errors.try_recv().map_or(Ok(()), Err)
         });
         bar.finish_and_clear();
         let reports = reports?;

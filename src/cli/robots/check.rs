@@ -1,4 +1,4 @@
-//! `botfield robots check`
+//! `botfield robots check`: turns each robot under the camera, to check its marker and its wiring.
 
 use std::path::PathBuf;
 
@@ -7,7 +7,7 @@ use botfield_core::{Error, Result};
 use botfield_rig::devices::{ConnectedSite, unpaced};
 use tracing::info;
 
-use crate::cli::hardware::devices::{open_site, standard_rig};
+use crate::cli::devices::{open_site, standard_rig};
 use crate::cli::interrupt;
 use crate::cli::output::Output;
 
@@ -20,10 +20,10 @@ pub(in crate::cli) struct Arguments {
     /// Try it on the virtual rig, with robots that are wired wrongly
     #[arg(long)]
     r#virtual: bool,
-    /// Draws the virtual robots' faults
+    /// The seed for the virtual robots' faults
     #[arg(long, value_name = "N", default_value_t = 0, conflicts_with = "site")]
     seed: u64,
-    /// Store in each robot how its motors are wired, so that it makes up for that
+    /// Store in each robot how its motors are wired, so that it compensates
     #[arg(long)]
     mend: bool,
 }
@@ -39,7 +39,8 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     };
     site.require_a_link()?;
     info!("Each robot will turn a little on the spot. Ctrl-C stops it.");
-    let findings = devices.into_wiring_check(&site, interrupt::catch()?).run(arguments.mend)?;
+    let findings =
+        devices.into_wiring_check(&site, interrupt::install_handler()?).run(arguments.mend)?;
     output.print(&findings)?;
     if findings.has_failed() {
         Err(Error::failure("a robot isn't ready for a match"))

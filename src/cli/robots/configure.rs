@@ -1,4 +1,4 @@
-//! `botfield robots configure`
+//! `botfield robots configure`: stores a robot's name, key, WiFi network and motor settings in it.
 
 use std::io::{IsTerminal, stdin};
 
@@ -8,17 +8,20 @@ use botfield_drivers::firmware::KeyFile;
 use botfield_firmware_core::{Board, Change, Motors, Name, Network, Text};
 use tracing::info;
 
-use super::entry::{Entry, name_of};
-use super::{Which, wait_for_wifi};
-use crate::cli::number::number;
+use super::connection::{RobotSelection, wait_for_wifi};
+use super::summary::{RobotSummary, name_of};
 use crate::cli::output::Output;
+use crate::cli::value_parsers::parse_number;
 
+/// The largest `--trim`, in percent.
 const MAX_TRIM: i64 = Motors::MAX_TRIM as i64;
+/// The shortest password that WPA2 allows, in bytes. An open network has an empty one.
+const MIN_PASSWORD_LENGTH: usize = 8;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
     #[command(flatten)]
-    which: Which,
+    selection: RobotSelection,
     /// The WiFi network to join. Its password is asked for, or read from standard input
     #[arg(long, value_name = "SSID")]
     network: Option<String>,
@@ -27,41 +30,49 @@ pub(in crate::cli) struct Arguments {
     swapped: Option<bool>,
     /// Which wheels turn backward as they are wired
     #[arg(long, ignore_case = true)]
-    reversed: Option<Wheels>,
+    reversed: Option<ReversedWheels>,
     /// Slow the left motor by this many percent, or the right if it is negative
     #[arg(long, value_name = "PERCENT", allow_negative_numbers = true, value_parser = clap::value_parser!(i8).range(-MAX_TRIM..=MAX_TRIM))]
     trim: Option<i8>,
     /// The seconds in which power may rise from nothing to full
-    #[arg(long, value_name = "S", value_parser = number)]
+    #[arg(long, value_name = "S", value_parser = parse_number)]
     ramp: Option<f64>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Wheels {
-    None = 0,
-    Left = 1,
-    Right = 2,
-    Both = 3,
+enum ReversedWheels {
+    None,
+    Left,
+    Right,
+    Both,
+}
+
+impl ReversedWheels {
+    /// Returns whether the left wheel and the right wheel are reversed.
+    fn left_and_right(self) -> [bool; 2] {
+        [matches!(self, Self::Left | Self::Both), matches!(self, Self::Right | Self::Both)]
+    }
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let Arguments { which, network, swapped, reversed, trim, ramp } = arguments;
-    let (site, mut clock) = (Site::load(&which.site)?, WallClock::start());
-    let robot = site.robot(&which.name)?;
+    let Arguments { selection, network, swapped, reversed, trim, ramp } = arguments;
+    let site = Site::load(&selection.site)?;
+    let mut clock = WallClock::start();
+    let robot = site.robot(&selection.name)?;
     let name = Name::new(robot.name.as_bytes()).ok_or_else(|| {
         Error::input("a robot's name has at most 24 bytes").hint("shorten it in the site file")
     })?;
     ramp.map_or(Ok(()), |ramp| {
         require_within("--ramp", ramp, 0.0..=f64::from(Motors::MAX_RAMP_MS) / 1000.0, "seconds")
     })?;
-    let is_on_air =
-        which.port.is_none() && robot.link.as_ref().is_some_and(|link| link.is_on_air());
-    if is_on_air && network.is_some() {
+    let is_over_network =
+        selection.port.is_none() && robot.link.as_ref().is_some_and(|link| link.is_on_air());
+    if is_over_network && network.is_some() {
         return Err(Error::input("a network can be set only over USB")
             .hint("plug the robot in, and name its --port"));
     }
-    let network = network.map(|ssid| ask_for_password(&ssid)).transpose()?;
-    let mut fleet = which.reach(&site, which.port.is_some(), &mut clock)?;
+    let network = network.map(|ssid| read_credentials(&ssid)).transpose()?;
+    let mut fleet = selection.connect(&site, selection.port.is_some(), &mut clock)?;
     let identity =
         fleet.0[0].link.identity().ok_or_else(|| Error::failure("the robot went away"))?;
     let has_wifi = identity.board != Board::Uno;
@@ -73,17 +84,18 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let old = identity.motors;
     let mut changes = vec![Change::Motors(Motors {
         swapped: swapped.unwrap_or(old.swapped),
-        reversed: reversed.map_or(old.reversed, |wheels| [1, 2].map(|bit| wheels as u8 & bit != 0)),
+        reversed: reversed.map_or(old.reversed, ReversedWheels::left_and_right),
         trim: trim.unwrap_or(old.trim),
         ramp_ms: ramp.map_or(old.ramp_ms, |seconds| (seconds * 1000.0).round() as u16),
     })];
-    if !is_on_air {
+    // The name, the key and the network are only ever sent over a serial port.
+    if !is_over_network {
         if ![name, Name::default()].contains(&identity.name) {
             info!("It was called {}, and is renamed {}.", name_of(&identity), robot.name);
         }
         changes.push(Change::Name(name));
         if has_wifi {
-            let key_file = KeyFile::beside(&which.site);
+            let key_file = KeyFile::beside(&selection.site);
             changes.push(Change::Key(key_file.load_or_create()?.for_robot(&name)));
             info!("The site's key is in {}. Keep that from the students.", key_file.0.display());
         }
@@ -92,11 +104,12 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     changes.into_iter().try_for_each(|change| fleet.change(&mut clock, 0, change))?;
     wait_for_wifi(&mut fleet, &mut clock);
     fleet.require(&mut clock)?;
-    output.print(&Entry::of(&fleet.0[0], clock.now())).map(drop)
+    output.print(&RobotSummary::of(&fleet.0[0], clock.now())).map(drop)
 }
 
-/// It is no argument, since those show in the list of processes and in the shell's history.
-fn ask_for_password(ssid: &str) -> Result<Network> {
+/// Asks for the network's password, or reads it from standard input. It is not a flag, because
+/// flags show in the list of processes and in the shell's history.
+fn read_credentials(ssid: &str) -> Result<Network> {
     let name = Text::new(ssid.as_bytes()).ok_or_else(|| {
         Error::input("a network's name has at most 32 bytes").hint("check --network")
     })?;
@@ -105,12 +118,12 @@ fn ask_for_password(ssid: &str) -> Result<Network> {
     } else {
         stdin().lines().next().unwrap_or_else(|| Err(std::io::ErrorKind::UnexpectedEof.into()))
     };
-    let unread = |error| {
+    let read_error = |error| {
         Error::input(format!("the network's password can't be read: {error}"))
             .hint("give it on a line of standard input")
     };
-    let password = Text::new(typed.map_err(unread)?.as_bytes())
-        .filter(|password| !(1..8).contains(&password.bytes().len()));
+    let password = Text::new(typed.map_err(read_error)?.as_bytes())
+        .filter(|password| !(1..MIN_PASSWORD_LENGTH).contains(&password.bytes().len()));
     let password = password.ok_or_else(|| {
         Error::input("a WPA2 password has 8 to 63 characters").hint("type it again")
     })?;

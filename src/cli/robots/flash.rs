@@ -1,4 +1,4 @@
-//! `botfield robots flash`
+//! `botfield robots flash`: writes the firmware to a board, with avrdude, espflash or esptool.
 
 use std::ffi::OsString;
 use std::fmt;
@@ -16,7 +16,7 @@ use crate::cli::output::Output;
 pub(in crate::cli) struct Arguments {
     /// The kind of board
     #[arg(ignore_case = true)]
-    board: Board,
+    board: FlashTarget,
     /// Its serial port, such as /dev/ttyACM0
     #[arg(long, value_name = "PORT")]
     port: PathBuf,
@@ -26,9 +26,41 @@ pub(in crate::cli) struct Arguments {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Board {
+enum FlashTarget {
     Uno,
     Esp32c3,
+}
+
+/// The image and the tools with which one kind of board is flashed.
+struct FlashMethod {
+    /// The file name of the built image.
+    image_name: &'static str,
+    /// The first byte of every valid image.
+    magic_byte: u8,
+    /// The programs that can write the image, in order of preference.
+    tools: &'static [&'static str],
+    /// How to install one of those programs.
+    install_hint: &'static str,
+}
+
+impl FlashTarget {
+    fn flash_method(self) -> FlashMethod {
+        // Intel HEX begins with a colon, and Espressif's images with 0xE9.
+        match self {
+            Self::Uno => FlashMethod {
+                image_name: "uno.hex",
+                magic_byte: b':',
+                tools: &["avrdude"],
+                install_hint: "on Debian or Ubuntu: sudo apt install avrdude",
+            },
+            Self::Esp32c3 => FlashMethod {
+                image_name: "esp32c3.bin",
+                magic_byte: 0xe9,
+                tools: &["espflash", "esptool"],
+                install_hint: "run: pipx install esptool",
+            },
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -39,25 +71,17 @@ struct Flashed {
 }
 
 pub(super) fn run(Arguments { board, port, image }: Arguments, output: Output) -> Result<()> {
-    // Intel HEX begins with a colon, and Espressif's images with 0xE9.
-    let (name, magic, tools, advice): (_, _, &[&str], _) = match board {
-        Board::Uno => {
-            ("uno.hex", b':', &["avrdude"], "on Debian or Ubuntu: sudo apt install avrdude")
-        }
-        Board::Esp32c3 => {
-            ("esp32c3.bin", 0xe9, &["espflash", "esptool"], "run: pipx install esptool")
-        }
-    };
-    let image = image.map_or_else(|| built(name), Ok)?;
-    let mut first = [0];
+    let FlashMethod { image_name, magic_byte, tools, install_hint } = board.flash_method();
+    let image = image.map_or_else(|| find_built_image(image_name), Ok)?;
+    let mut first_byte = [0];
     let absolute = std::fs::File::open(&image)
-        .and_then(|mut file| file.read(&mut first))
+        .and_then(|mut file| file.read(&mut first_byte))
         .and_then(|_| std::path::absolute(&image));
     let image = absolute.map_err(|error| unreadable(&image, &error))?;
-    if first != [magic] {
+    if first_byte != [magic_byte] {
         return Err(Error::input("this is no image for that board")
             .about(image.display())
-            .hint(format!("use {name}")));
+            .hint(format!("use {image_name}")));
     }
     if cfg!(unix) && !port.exists() {
         return Err(Error::input("there is no such port")
@@ -66,7 +90,8 @@ pub(super) fn run(Arguments { board, port, image }: Arguments, output: Output) -
     }
     // An absolute path can't be taken for an option, or for avrdude's `net:HOST`.
     let port = if cfg!(unix) { std::path::absolute(&port).unwrap_or(port) } else { port };
-    let missing = || Error::failure(format!("flashing needs {}", tools.join(" or "))).hint(advice);
+    let missing =
+        || Error::failure(format!("flashing needs {}", tools.join(" or "))).hint(install_hint);
     let (tool, program) = tools
         .iter()
         .find_map(|tool| Some((*tool, which::which(tool).ok()?)))
@@ -107,10 +132,11 @@ pub(super) fn run(Arguments { board, port, image }: Arguments, output: Output) -
         .map(drop)
 }
 
-fn built(name: &str) -> Result<PathBuf> {
+/// Looks for an image where `./dev firmware` builds it, and where the package installs it.
+fn find_built_image(name: &str) -> Result<PathBuf> {
     let program = std::env::current_exe().unwrap_or_default();
-    let beside =
-        ["../firmware", "../share/botfield/firmware"].map(|up| folder_of(&program).join(up));
+    let beside = ["../firmware", "../share/botfield/firmware"]
+        .map(|relative| folder_of(&program).join(relative));
     let folders = [PathBuf::from("target/firmware")].into_iter().chain(beside);
     folders.map(|folder| folder.join(name)).find(|path| path.exists()).ok_or_else(|| {
         Error::input(format!("{name} isn't built")).hint(

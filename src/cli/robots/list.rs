@@ -1,10 +1,10 @@
-//! `botfield robots list`, and the links as `doctor` sees them.
+//! `botfield robots list`: finds robots, and measures the link to each.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use botfield_arena::site::{LinkAddress, Site};
-use botfield_core::{Clock, Error, Findings, Result, Severity, WallClock};
+use botfield_core::{Clock, Error, Result, WallClock};
 use botfield_drivers::firmware::{
     FirmwareDriver, Fleet, KeyFile, LinkState, Ports, broadcast, usb_ports,
 };
@@ -12,16 +12,12 @@ use botfield_firmware_core::UDP_PORT;
 use serde::Serialize;
 use tracing::info;
 
-use super::entry::Entry;
-use super::wait_for_wifi;
+use super::connection::wait_for_wifi;
+use super::summary::RobotSummary;
 use crate::cli::output::Output;
 
-/// Seconds of commands that a link is judged by.
-const TRIAL: f64 = 2.0;
-/// Beyond these a robot steers worse than in the simulator.
-const MAX_ROUND_TRIP_MS: f64 = 60.0;
-const MAX_LOSS: f64 = 0.05;
-const MIN_SIGNAL_DBM: i8 = -75;
+/// How long commands are sent to measure a link, in seconds.
+const MEASURING_SECONDS: f64 = 2.0;
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Arguments {
@@ -31,81 +27,69 @@ pub(in crate::cli) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Listing {
-    robots: Vec<Entry>,
+struct RobotList {
+    robots: Vec<RobotSummary>,
 }
 
 pub(super) fn run(Arguments { site }: Arguments, output: Output) -> Result<()> {
     let robots = match site {
-        Some(site_file) => of_site(&Site::load(&site_file)?, &site_file)?,
-        None => anywhere()?,
+        Some(site_file) => survey_site(&Site::load(&site_file)?, &site_file)?,
+        None => discover()?,
     };
-    let (count, troubled) =
-        (robots.len(), robots.iter().filter(|robot| robot.has_trouble()).count());
-    output.print(&Listing { robots })?;
-    match (count, troubled) {
+    let count = robots.len();
+    let with_problems = robots.iter().filter(|robot| robot.has_problem()).count();
+    output.print(&RobotList { robots })?;
+    match (count, with_problems) {
         (0, _) => Err(Error::failure("no robot was found")
             .hint("plug one in, or give the site's robots a `link`")
             .hint("a firewall on this computer hides robots on WiFi, unless it lets their answers from UDP port 4210 in")),
         (_, 0) => Ok(()),
-        _ => Err(Error::failure(format!("there is trouble with {troubled} of {count} robots"))),
+        _ => Err(Error::failure(format!("there is trouble with {with_problems} of {count} robots"))),
     }
 }
 
-fn of_site(site: &Site, site_file: &Path) -> Result<Vec<Entry>> {
+/// Connects to each of the site's robots that has a link, and summarises it.
+pub(super) fn survey_site(site: &Site, site_file: &Path) -> Result<Vec<RobotSummary>> {
     let fleet = Fleet::open(site, KeyFile::beside(site_file).load()?, &mut Ports::opener()?);
-    Ok(try_out(fleet, |robot, now| Entry::judged_by(site, robot, now)))
+    Ok(measure_links(fleet, |robot, now| RobotSummary::for_site(site, robot, now)))
 }
 
-fn anywhere() -> Result<Vec<Entry>> {
+/// Finds robots on every USB serial port, and on every network by broadcast.
+fn discover() -> Result<Vec<RobotSummary>> {
     info!("Asking every USB serial port and every network…");
     let mut open_port = Ports::opener()?;
     let connect = |port| {
         FirmwareDriver::open("", &LinkAddress::Serial(port), LinkState::default(), &mut open_port)
     };
-    let mut entries = try_out(Fleet(usb_ports().into_iter().map(connect).collect()), Entry::of);
-    entries.extend(
-        broadcast(UDP_PORT).iter().map(|(address, identity)| Entry::heard_at(*address, identity)),
+    let mut summaries =
+        measure_links(Fleet(usb_ports().into_iter().map(connect).collect()), RobotSummary::of);
+    summaries.extend(
+        broadcast(UDP_PORT)
+            .iter()
+            .map(|(address, identity)| RobotSummary::from_broadcast(*address, identity)),
     );
-    Ok(entries)
+    Ok(summaries)
 }
 
-fn try_out(mut fleet: Fleet, entry: impl Fn(&FirmwareDriver, f64) -> Entry) -> Vec<Entry> {
+/// Sends stop commands for a while to gather statistics, unless no robot answers at all.
+fn measure_links(
+    mut fleet: Fleet,
+    summarise: impl Fn(&FirmwareDriver, f64) -> RobotSummary,
+) -> Vec<RobotSummary> {
     let mut clock = WallClock::start();
     fleet.wake(&mut clock);
     wait_for_wifi(&mut fleet, &mut clock);
-    fleet.rest(&mut clock, TRIAL, |fleet, _| {
+    fleet.rest(&mut clock, MEASURING_SECONDS, |fleet, _| {
         fleet.0.iter().all(|robot| robot.link.identity().is_none())
     });
-    fleet.0.iter().map(|robot| entry(robot, clock.now())).collect()
+    fleet.0.iter().map(|robot| summarise(robot, clock.now())).collect()
 }
 
-#[cfg(feature = "vision")]
-pub(in crate::cli) fn judge_links(
-    site: &Site,
-    site_file: &Path,
-    findings: &mut Findings,
-) -> Result<()> {
-    for Entry { name, health, trouble, .. } in of_site(site, site_file)? {
-        let Some(health) = health.filter(|_| trouble.is_none()) else {
-            findings.add(Severity::Failed, trouble.unwrap_or_default());
-            continue;
-        };
-        let is_good = health.round_trip_ms <= MAX_ROUND_TRIP_MS
-            && health.loss <= MAX_LOSS
-            && health.restarts == 0
-            && health.signal_dbm.is_none_or(|dbm| dbm >= MIN_SIGNAL_DBM);
-        let text = format!("robot \"{name}\": {health}");
-        findings.grade(is_good, &text, &format!("{text}\nbring the router or the radio nearer, pick a free channel, and keep others off it"));
-    }
-    Ok(())
-}
-
-impl fmt::Display for Listing {
+impl fmt::Display for RobotList {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.robots.is_empty() {
             return f.write_str("No robots.");
         }
-        f.write_str(&self.robots.iter().map(Entry::to_string).collect::<Vec<_>>().join("\n"))
+        f.write_str(&self.robots.iter().map(RobotSummary::to_string).collect::<Vec<_>>().join("\n"))
     }
 }

@@ -1,4 +1,5 @@
-//! `botfield calibrate field`
+//! `botfield calibrate field`: finds each camera's pose from the anchors, which are markers at
+//! measured places on the field.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -21,11 +22,14 @@ pub(in crate::cli) struct Arguments {
 }
 
 #[derive(Serialize)]
-struct Summary {
-    /// The worst camera's.
+struct FieldSummary {
+    /// The RMS error at the anchors, in millimetres, for the worst camera.
     error_mm: f64,
+    /// The estimated position error at the worst place in any camera's view, in millimetres.
     worst_place_mm: f64,
+    /// The path of the saved calibration.
     file: String,
+    /// The paths of the annotated pictures of what each camera sees.
     pictures: Vec<String>,
     warnings: Vec<String>,
     cameras: Vec<CalibratedCamera>,
@@ -33,23 +37,25 @@ struct Summary {
 
 pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> Result<()> {
     let site = Site::load(&site_file)?;
-    let sight = |camera: &Camera| {
-        let blame = |error| camera.blame(error);
-        let lens = camera.lens_file.as_deref().map(Lens::load).transpose().map_err(blame)?;
+    let observe = |camera: &Camera| {
+        let name_camera = |error| camera.blame(error);
+        let lens = camera.lens_file.as_deref().map(Lens::load).transpose().map_err(name_camera)?;
         let mut source = SiteCameras::of(&site, &site_file).open(camera, lens)?;
         Ok(CameraObservations {
             lens,
-            survey: MarkerSurvey::take(&site, source.as_mut(), |_| {}).map_err(blame)?,
+            survey: MarkerSurvey::take(&site, source.as_mut(), |_| {}).map_err(name_camera)?,
         })
     };
-    let sights: Vec<CameraObservations> = site.cameras.iter().map(sight).collect::<Result<_>>()?;
-    let result = calibrate_field(&site, &sights);
-    let save_picture = |(index, (camera, sight)): (usize, (&Camera, &CameraObservations))| {
+    let observations: Vec<CameraObservations> =
+        site.cameras.iter().map(observe).collect::<Result<_>>()?;
+    let result = calibrate_field(&site, &observations);
+    // The pictures are saved even if the calibration failed, because they help to show why.
+    let save_picture = |(index, (camera, observed)): (usize, (&Camera, &CameraObservations))| {
         let name = camera.name.replace(|character: char| !character.is_alphanumeric(), "-");
         let path = site_file.with_file_name(format!("{name}-anchors.png"));
         let png = illustrate(
             &site,
-            &sight.survey,
+            &observed.survey,
             result.as_ref().ok().map(|field| &field.cameras[index]),
         );
         png.and_then(|png| write_repeatable(&path, &png))
@@ -59,7 +65,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
         Some(path.display().to_string())
     };
     let pictures: Vec<String> =
-        site.cameras.iter().zip(&sights).enumerate().filter_map(save_picture).collect();
+        site.cameras.iter().zip(&observations).enumerate().filter_map(save_picture).collect();
     let field = result.map_err(|error| {
         pictures
             .iter()
@@ -68,10 +74,10 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
     let calibration = Calibration { anchors: site.anchors.clone(), cameras: field.cameras };
     calibration.save(&site_file)?.iter().for_each(|note| info!("{note}"));
     field.warnings.iter().for_each(|warning| warn!("{warning}"));
-    let worst = |figure: fn(&CalibratedCamera) -> f64| {
-        calibration.cameras.iter().map(figure).fold(0.0, f64::max)
+    let worst = |error_of: fn(&CalibratedCamera) -> f64| {
+        calibration.cameras.iter().map(error_of).fold(0.0, f64::max)
     };
-    let summary = Summary {
+    let summary = FieldSummary {
         error_mm: worst(|camera| camera.error_mm),
         worst_place_mm: worst(|camera| camera.worst_place_mm),
         file: Calibration::path_beside(&site_file).display().to_string(),
@@ -82,7 +88,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
     output.print(&summary).map(drop)
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for FieldSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for CalibratedCamera {
             name, error_mm, worst_place_mm, anchors, position: [x, y, z], ..

@@ -1,4 +1,5 @@
-//! `botfield calibrate lens`
+//! `botfield calibrate lens`: fits a camera's intrinsics to pictures of a calibration board, or
+//! imports them from another tool's file.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -17,8 +18,10 @@ use crate::cli::output::Output;
 
 /// A live calibration ends by itself with this many views, once they cover the picture.
 const ENOUGH_VIEWS: usize = 15;
-/// Of a video, the first frames are all looked at, and from then on one in so many.
-const VIDEO_FRAMES: (u64, u64) = (60, 6);
+/// This many frames at the start of a video are all searched for the board.
+const VIDEO_INITIAL_FRAMES: u64 = 60;
+/// After those, only one frame in this many is searched.
+const VIDEO_FRAME_STRIDE: u64 = 6;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("from").required(true).args(["sources", "site", "import"]))]
@@ -50,9 +53,10 @@ pub(in crate::cli) struct Arguments {
     out: PathBuf,
 }
 
+/// The saved lens. Its focal lengths, principal point and picture size are in pixels.
 #[derive(Serialize)]
-struct Summary {
-    /// None for an imported lens.
+struct LensSummary {
+    /// The RMS reprojection error in pixels, or `None` for an imported lens.
     rms_px: Option<f64>,
     fx: f64,
     fy: f64,
@@ -62,7 +66,9 @@ struct Summary {
     model: LensModel,
     width: u32,
     height: u32,
+    /// How many views of the board the fit used.
     views: usize,
+    /// The names of the parts of the picture that no view reaches.
     uncovered: Vec<&'static str>,
     file: String,
 }
@@ -79,17 +85,19 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let (lens, rms_px, views, uncovered) = match arguments.import.first() {
         Some(file) => (import(file, &arguments)?, None, 0, Vec::new()),
         None => {
-            let album = gather(&arguments)?;
-            let FittedLens { lens, rms_px, views, left_out } = fit_lens(&album, arguments.model)?;
+            let board_views = collect_views(&arguments)?;
+            let FittedLens { lens, rms_px, views, left_out } =
+                fit_lens(&board_views, arguments.model)?;
             left_out.iter().for_each(|cause| warn!("{cause}, and is left out"));
-            (lens, Some(rms_px), views, album.uncovered())
+            (lens, Some(rms_px), views, board_views.uncovered())
         }
     };
     lens.save(&arguments.out)?.iter().for_each(|note| info!("{note}"));
     let Lens { fx, fy, cx, cy, model, width, height, .. } = lens;
-    let (distortion, file) = (lens.coefficients().to_vec(), arguments.out.display().to_string());
+    let distortion = lens.coefficients().to_vec();
+    let file = arguments.out.display().to_string();
     output
-        .print(&Summary {
+        .print(&LensSummary {
             rms_px,
             fx,
             fy,
@@ -106,6 +114,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         .map(drop)
 }
 
+/// Reads another tool's lens file, and checks it against `--model` and `--resolution`.
 fn import(file: &Path, arguments: &Arguments) -> Result<Lens> {
     let lens = Lens::import(file, arguments.import.get(1).map(PathBuf::as_path), arguments.model)?;
     if arguments.model.is_some_and(|model| model != lens.model) {
@@ -127,13 +136,14 @@ fn import(file: &Path, arguments: &Arguments) -> Result<Lens> {
     }
 }
 
-fn gather(arguments: &Arguments) -> Result<CalibrationViews> {
-    let mut album = CalibrationViews::new(arguments.board)?;
+/// Collects views of the board from the site's camera, or from the named sources.
+fn collect_views(arguments: &Arguments) -> Result<CalibrationViews> {
+    let mut board_views = CalibrationViews::new(arguments.board)?;
     if let Some(site_file) = &arguments.site {
         let site = Site::load(site_file)?;
         let camera = site.camera(arguments.camera.as_deref())?;
         let mut source = SiteCameras::of(&site, site_file).open(camera, None)?;
-        read(&mut album, &camera.source, source.as_mut())?;
+        add_views(&mut board_views, &camera.source, source.as_mut())?;
     }
     let sources: Vec<CameraSource> =
         arguments.sources.iter().flat_map(|text| CameraSource::expand(text)).collect();
@@ -144,73 +154,81 @@ fn gather(arguments: &Arguments) -> Result<CalibrationViews> {
             .hint("name it alone"));
     }
     for source in &sources {
-        read(&mut album, source, open_alone(source, OrientationTag::Ignored)?.as_mut())?;
+        add_views(&mut board_views, source, open_alone(source, OrientationTag::Ignored)?.as_mut())?;
     }
-    if album.views() == 0 {
+    if board_views.views() == 0 {
         let error = Error::input(format!("no picture shows the board {}", arguments.board));
         return Err(error.hint(
             "describe your board with --board; a chessboard must be whole, with white around it",
         ));
     }
-    Ok(album)
+    Ok(board_views)
 }
 
-fn read(
-    album: &mut CalibrationViews,
+/// Adds the views from one source, and warns if a recording never shows the board.
+fn add_views(
+    board_views: &mut CalibrationViews,
     source: &CameraSource,
     frames: &mut dyn FrameSource,
 ) -> Result<()> {
     if source.is_live() {
-        return watch(album, frames);
+        return add_live_views(board_views, frames);
     }
-    let (mut first, mut shows_it) = (None, false);
+    let mut first_frame = None;
+    let mut shows_board = false;
     for index in 0.. {
         let Some(frame) = frames.next_frame()? else { break };
-        if index < VIDEO_FRAMES.0 || index % VIDEO_FRAMES.1 == 0 {
+        if index < VIDEO_INITIAL_FRAMES || index % VIDEO_FRAME_STRIDE == 0 {
             let name =
                 if index == 0 { source.to_string() } else { format!("frame {index} of {source}") };
-            shows_it |= album.add(name, &frame.picture, false)?;
+            shows_board |= board_views.add(name, &frame.picture, false)?;
         }
-        first.get_or_insert(frame);
+        first_frame.get_or_insert(frame);
     }
-    if !shows_it {
-        let lookalike =
-            first.filter(|_| album.views() == 0).and_then(|frame| album.lookalike(&frame.picture));
-        let guess = lookalike.map(|board| format!(", but it shows {board}")).unwrap_or_default();
+    if !shows_board {
+        let similar_board = first_frame
+            .filter(|_| board_views.views() == 0)
+            .and_then(|frame| board_views.lookalike(&frame.picture));
+        let guess =
+            similar_board.map(|board| format!(", but it shows {board}")).unwrap_or_default();
         warn!("{source} doesn't show the board{guess}");
     }
     Ok(())
 }
 
-fn watch(album: &mut CalibrationViews, frames: &mut dyn FrameSource) -> Result<()> {
-    let interrupted = interrupt::catch()?;
+/// Guides the user in showing the board to a live camera, until there are enough views.
+fn add_live_views(board_views: &mut CalibrationViews, frames: &mut dyn FrameSource) -> Result<()> {
+    let interrupted = interrupt::install_handler()?;
     info!(
         "Hold the board still in one place after another, tilted in different ways. Ctrl-C ends early.",
     );
     while !interrupted.load(Ordering::Relaxed) {
-        let views = album.views();
+        let earlier_count = board_views.views();
         match frames.next_frame() {
             Ok(Some(frame)) => {
-                album.add(format!("view {}", views + 1), &frame.picture, true)?;
+                board_views.add(format!("view {}", earlier_count + 1), &frame.picture, true)?;
             }
             Ok(None) => break,
-            // It may come back, and the views so far were work.
+            // The camera may recover, and giving up would lose the views collected so far.
             Err(error) => warn!("{error}"),
         }
-        let uncovered = album.uncovered();
-        if album.views() > views {
-            let lacking =
+        let uncovered = board_views.uncovered();
+        if board_views.views() > earlier_count {
+            let missing =
                 if uncovered.is_empty() { "nothing".into() } else { uncovered.join(", ") };
-            info!("View {} of at least {ENOUGH_VIEWS}. Not covered yet: {lacking}", album.views());
+            info!(
+                "View {} of at least {ENOUGH_VIEWS}. Not covered yet: {missing}",
+                board_views.views()
+            );
         }
-        if uncovered.is_empty() && album.views() >= ENOUGH_VIEWS {
+        if uncovered.is_empty() && board_views.views() >= ENOUGH_VIEWS {
             break;
         }
     }
     Ok(())
 }
 
-impl fmt::Display for Summary {
+impl fmt::Display for LensSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { fx, fy, cx, cy, width, height, views, .. } = self;
         let kind = if self.model == LensModel::Fisheye { "A fisheye" } else { "An ordinary" };

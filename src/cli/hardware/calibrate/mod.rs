@@ -1,6 +1,6 @@
-//! `botfield calibrate`
+//! `botfield calibrate`: the subcommands that measure lenses, cameras, a projector and robots.
 
-pub(super) mod dynamics;
+mod dynamics;
 mod field;
 mod lens;
 mod projector;
@@ -12,26 +12,26 @@ use crate::cli::game_lookup::FindGame;
 use crate::cli::output::Output;
 
 #[derive(clap::Subcommand)]
-pub(in crate::cli) enum Command {
+pub(in crate::cli) enum CalibrateSubcommand {
     /// Measure a lens from pictures of a board, or convert another tool's lens file
     Lens(Box<lens::Arguments>),
     /// Find where each camera is from the anchors, and save that beside the site file
     Field(field::Arguments),
     /// Find where and when a projector's picture lands on the field
     Projector(projector::Arguments),
-    /// Measure how the robots answer their commands, and write a profile for the simulator
+    /// Measure how the robots respond to their commands, and write a profile for the simulator
     Dynamics(Box<dynamics::Arguments>),
 }
 
 pub(super) fn run(
-    command: Command,
-    find: FindGame<'_, dyn RecordedSetup>,
+    command: CalibrateSubcommand,
+    find_game: FindGame<'_, dyn RecordedSetup>,
     output: Output,
 ) -> Result<()> {
     match command {
-        Command::Lens(arguments) => lens::run(*arguments, output),
-        Command::Dynamics(arguments) => dynamics::run(*arguments, find, output),
-        Command::Projector(arguments) => projector::run(arguments, output),
-        Command::Field(arguments) => field::run(arguments, output),
+        CalibrateSubcommand::Lens(arguments) => lens::run(*arguments, output),
+        CalibrateSubcommand::Dynamics(arguments) => dynamics::run(*arguments, find_game, output),
+        CalibrateSubcommand::Projector(arguments) => projector::run(arguments, output),
+        CalibrateSubcommand::Field(arguments) => field::run(arguments, output),
     }
 }

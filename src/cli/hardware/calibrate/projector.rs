@@ -1,4 +1,6 @@
-//! `botfield calibrate projector`
+//! `botfield calibrate projector`: finds where a projector's picture lands on the field.
+//!
+//! A camera measures that and the projector's delay, or the user drags the corners by hand.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -16,16 +18,19 @@ use botfield_vision::ProjectorCalibration;
 use botfield_vision::calibrate::FittedProjector;
 use tracing::info;
 
-use crate::cli::hardware::devices::{open_site, standard_rig};
+use crate::cli::devices::{open_site, standard_rig};
 use crate::cli::interrupt;
 use crate::cli::output::Output;
-use crate::cli::rules::seconds;
+use crate::cli::value_parsers::parse_seconds;
 
-const GLANCE: Duration = Duration::from_millis(50);
-/// For a window to finish going full screen, and for the browser's notice of that to fade.
-const SETTLING: Duration = Duration::from_secs(5);
-/// For the page to get the last that is sent.
-const PARTING: Duration = Duration::from_millis(200);
+/// How often the page and Ctrl-C are checked while waiting for the user.
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// The time for a window to finish going full screen, and for the browser's notice of that to fade.
+const FULL_SCREEN_DELAY: Duration = Duration::from_secs(5);
+/// The time for the page to receive the last message before its server stops.
+const SHUTDOWN_DELAY: Duration = Duration::from_millis(200);
+/// Where the field's corners begin if there is no earlier calibration, as fractions of the picture.
+const DEFAULT_CORNERS: [[f64; 2]; 4] = [[0.2, 0.25], [0.8, 0.25], [0.8, 0.75], [0.2, 0.75]];
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
@@ -36,7 +41,7 @@ pub(in crate::cli) struct Arguments {
     /// Try it on the virtual rig's projector
     #[arg(long)]
     r#virtual: bool,
-    /// Draws the virtual rig
+    /// The seed for the virtual rig
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "site")]
     seed: u64,
     /// Drag the field's four corners on the page instead. That needs no camera
@@ -46,22 +51,23 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "ADDRESS:PORT", conflicts_with = "virtual")]
     listen: Option<SocketAddr>,
     /// Give up if that page isn't shown within this many seconds
-    #[arg(long, value_name = "S", default_value = "300", value_parser = seconds)]
+    #[arg(long, value_name = "S", default_value = "300", value_parser = parse_seconds)]
     wait: f64,
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
-    let stop = interrupt::catch()?;
+    let stop = interrupt::install_handler()?;
     let Some(site_file) = &arguments.site else {
         let rig = standard_rig(arguments.seed)?;
         return output.print(&calibrate_projector(rig, stop)?).map(drop);
     };
-    let (site, file) = (Site::load(site_file)?, ProjectorCalibration::path_beside(site_file));
+    let site = Site::load(site_file)?;
+    let file = ProjectorCalibration::path_beside(site_file);
     check_writable(&file)?;
     let mut fitted = if arguments.corners {
-        arguments.drag(&site, site_file, stop)
+        arguments.drag_corners(&site, site_file, stop)
     } else {
-        arguments.measure(&site, site_file, stop)
+        arguments.measure_with_camera(&site, site_file, stop)
     }?;
     fitted.calibration.save(site_file)?.iter().for_each(|note| info!("{note}"));
     fitted.file = Some(file.display().to_string());
@@ -72,43 +78,53 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
 }
 
 impl Arguments {
-    fn measure(&self, site: &Site, site_file: &Path, stop: &AtomicBool) -> Result<FittedProjector> {
-        let (connected, page) = (
-            open_site(site.clone(), site_file, Profile::typical()?.camera.delay)?,
-            ProjectorPage::default(),
-        );
+    /// Waits for the projector to show its page, and then measures the projected patterns.
+    fn measure_with_camera(
+        &self,
+        site: &Site,
+        site_file: &Path,
+        stop: &AtomicBool,
+    ) -> Result<FittedProjector> {
+        let connected = open_site(site.clone(), site_file, Profile::typical()?.camera.delay)?;
+        let page = ProjectorPage::default();
         let server = WebServer::start(self.listen, page.routes())?;
         info!(
             "Project {}projector\nOpen that on the projector, and click it to fill the screen.",
             server.url()
         );
-        let mut glances =
-            (0..(self.wait / GLANCE.as_secs_f64()) as u64).inspect(|_| std::thread::sleep(GLANCE));
-        glances.find(|_| page.is_shown() || stop.load(Ordering::Relaxed)).ok_or_else(|| {
+        let mut polls = (0..(self.wait / POLL_INTERVAL.as_secs_f64()) as u64)
+            .inspect(|_| std::thread::sleep(POLL_INTERVAL));
+        polls.find(|_| page.is_shown() || stop.load(Ordering::Relaxed)).ok_or_else(|| {
             Error::failure(format!("the projector's page wasn't shown within {} s", self.wait))
                 .hint("it must fill its screen")
         })?;
         if !stop.load(Ordering::Relaxed) {
             info!("Keep out of the light for 15 s.");
-            std::thread::sleep(SETTLING);
+            std::thread::sleep(FULL_SCREEN_DELAY);
         }
-        connected.calibrate_projector(page.screen(), stop).inspect(|_| std::thread::sleep(PARTING))
+        connected
+            .calibrate_projector(page.screen(), stop)
+            .inspect(|_| std::thread::sleep(SHUTDOWN_DELAY))
     }
 
-    fn drag(&self, site: &Site, site_file: &Path, stop: &AtomicBool) -> Result<FittedProjector> {
-        // The whole room sees this address, so the token is not the operator's.
-        let (field, token) = (site.size(), token()?);
-        let fresh = ProjectorCalibration::from_corners(
-            field,
-            [[0.2, 0.25], [0.8, 0.25], [0.8, 0.75], [0.2, 0.75]],
-        );
-        let earlier = ProjectorCalibration::load(site, site_file).ok().flatten().unwrap_or(fresh);
-        let dragged = move |corners| ProjectorCalibration {
+    /// Serves a page on which the user drags the field's corners, and waits until they are saved.
+    fn drag_corners(
+        &self,
+        site: &Site,
+        site_file: &Path,
+        stop: &AtomicBool,
+    ) -> Result<FittedProjector> {
+        let field = site.size();
+        // The whole room can see this page's address, so it must not hold the operator's token.
+        let token = token()?;
+        let default = ProjectorCalibration::from_corners(field, DEFAULT_CORNERS);
+        let earlier = ProjectorCalibration::load(site, site_file).ok().flatten().unwrap_or(default);
+        let with_corners = move |corners| ProjectorCalibration {
             delay: earlier.delay,
             ..ProjectorCalibration::from_corners(field, corners)
         };
         let page = CornersPage::new(&token, field, earlier.corners, move |corners| {
-            dragged(corners).check()
+            with_corners(corners).check()
         });
         let server = WebServer::start(self.listen, page.routes)?;
         info!(
@@ -116,9 +132,9 @@ impl Arguments {
             server.url()
         );
         while !stop.load(Ordering::Relaxed) {
-            if let Ok(corners) = page.saved.recv_timeout(GLANCE) {
-                std::thread::sleep(PARTING);
-                return Ok(FittedProjector::new(dragged(corners), 0));
+            if let Ok(corners) = page.saved.recv_timeout(POLL_INTERVAL) {
+                std::thread::sleep(SHUTDOWN_DELAY);
+                return Ok(FittedProjector::new(with_corners(corners), 0));
             }
         }
         Err(Error::failure("interrupted, and nothing is saved"))

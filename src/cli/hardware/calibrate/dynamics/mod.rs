@@ -1,4 +1,6 @@
-//! `botfield calibrate dynamics`
+//! `botfield calibrate dynamics`: identifies the robots' dynamics, and writes a simulator profile.
+//!
+//! The data come from driving the robots now, from a CSV drive log, or from a match's replay.
 
 mod replay;
 
@@ -20,11 +22,11 @@ pub(crate) use replay::RecordedSetup;
 use serde::Serialize;
 use tracing::info;
 
+use crate::cli::devices::open_site;
 use crate::cli::game_lookup::FindGame;
-use crate::cli::hardware::devices::open_site;
 use crate::cli::output::Output;
-use crate::cli::rules::seconds;
-use crate::cli::{interrupt, terminal};
+use crate::cli::value_parsers::parse_seconds;
+use crate::cli::{emergency_stop, interrupt};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("from").required(true).args(["site", "virtual", "log"]))]
@@ -32,7 +34,7 @@ pub(in crate::cli) struct Arguments {
     /// Drive this site's robots, one after the other. Run `calibrate field` on it first
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
-    /// Drive the virtual rig's, as fast as it goes
+    /// Drive the virtual rig's robots, as fast as it goes
     #[arg(long)]
     r#virtual: bool,
     /// Fit a drive log or a match's replay instead
@@ -48,45 +50,50 @@ pub(in crate::cli) struct Arguments {
     #[arg(long, value_name = "NAME")]
     robot: Vec<String>,
     /// With a CSV: the header of a column that has another name, such as angle=Winkel
-    #[arg(long, value_name = "NAME=HEADER", requires = "log", value_parser = named_header)]
+    #[arg(long, value_name = "NAME=HEADER", requires = "log", value_parser = parse_column_mapping)]
     column: Vec<(String, String)>,
-    /// Draws the pattern, and the virtual rig
+    /// The seed for the driving pattern and the virtual rig
     #[arg(long, value_name = "N", default_value_t = 1, conflicts_with = "log")]
     seed: u64,
     /// Give up if the arena isn't ready within this many seconds
-    #[arg(long, value_name = "S", default_value = "60", value_parser = seconds, conflicts_with = "log")]
+    #[arg(long, value_name = "S", default_value = "60", value_parser = parse_seconds, conflicts_with = "log")]
     wait: f64,
 }
 
-fn named_header(text: &str) -> Result<(String, String), String> {
+/// Parses `NAME=HEADER` into the column's standard name and its header in the file.
+fn parse_column_mapping(text: &str) -> Result<(String, String), String> {
     let (name, header) = text
         .split_once('=')
         .ok_or("write the column's name, `=` and its header, as in angle=Winkel")?;
     Ok((name.into(), header.into()))
 }
 
+/// The fitted values, and the files that were written.
 #[derive(Serialize)]
-struct Written {
+struct DynamicsFiles {
     #[serde(flatten)]
     summary: DynamicsSummary,
+    /// The path of the profile.
     file: String,
+    /// The path of the page of plots.
     page: String,
 }
 
 pub(super) fn run(
     arguments: Arguments,
-    find: FindGame<'_, dyn RecordedSetup>,
+    find_game: FindGame<'_, dyn RecordedSetup>,
     output: Output,
 ) -> Result<()> {
-    let (out, page_file) = (&arguments.out, arguments.out.with_extension("html"));
-    let replaced = refuse_to_replace_other_files(out, &page_file)?;
+    let out = &arguments.out;
+    let page_file = out.with_extension("html");
+    let existing = check_outputs(out, &page_file)?;
     let earlier = arguments.profile.as_deref().map(Profile::named).transpose()?;
-    // Match after match goes into one file.
-    let is_added_to =
+    // A replay adds to the measured profile at `--out`, so that many matches can refine one file.
+    let should_extend =
         |old: &Profile| old.origin().is_some() && arguments.log.as_deref().is_some_and(is_replay);
-    let earlier = earlier.or(replaced.filter(is_added_to));
+    let earlier = earlier.or(existing.filter(should_extend));
     let (measurement, profile) = match &arguments.log {
-        Some(log) => arguments.fit(log, earlier, find)?,
+        Some(log) => arguments.fit_log(log, earlier, find_game)?,
         None => arguments.drive(earlier.map_or_else(Profile::typical, Ok)?)?,
     };
     let summary = DynamicsSummary::new(&measurement, &profile);
@@ -99,18 +106,19 @@ pub(super) fn run(
         .iter()
         .for_each(|note| info!("{note}"));
     let [file, page] = [out, &page_file].map(|path| path.display().to_string());
-    output.print(&Written { summary, file, page }).map(drop)
+    output.print(&DynamicsFiles { summary, file, page }).map(drop)
 }
 
 impl Arguments {
-    fn fit(
+    /// Fits a replay or a CSV drive log. Returns the measurement, and `earlier` updated with it.
+    fn fit_log(
         &self,
         log: &Path,
         earlier: Option<Profile>,
-        find: FindGame<'_, dyn RecordedSetup>,
+        find_game: FindGame<'_, dyn RecordedSetup>,
     ) -> Result<(DynamicsMeasurement, Profile)> {
         let (measurement, earlier) = match (is_replay(log), &self.robot[..]) {
-            (true, []) => replay::measure(log, earlier, find)?,
+            (true, []) => replay::measure(log, earlier, find_game)?,
             (false, [] | [_]) => {
                 let earlier =
                     earlier.map_or_else(Profile::typical, Ok)?.of_origin(Origin::RealRobots)?;
@@ -136,42 +144,52 @@ impl Arguments {
         Ok((measurement, profile))
     }
 
+    /// Drives the robots and fits their motion. Returns the measurement, and `earlier` updated
+    /// with it.
     fn drive(&self, earlier: Profile) -> Result<(DynamicsMeasurement, Profile)> {
-        let (stop, rig) = (interrupt::catch()?, earlier.rig.unwrap_or(self.seed));
+        let stop = interrupt::install_handler()?;
+        let rig_seed = earlier.rig.unwrap_or(self.seed);
         let earlier = earlier.of_origin(if self.r#virtual {
-            Origin::Rig(rig)
+            Origin::Rig(rig_seed)
         } else {
             Origin::RealRobots
         })?;
         let ConnectedSite { site, devices, .. } = match &self.site {
             Some(file) => open_site(Site::load(file)?, file, earlier.camera.delay)?,
-            None if self.robot.is_empty() => unpaced(Rig::new(&measuring_layout(rig)?, rig)?)?,
+            None if self.robot.is_empty() => {
+                unpaced(Rig::new(&measuring_layout(rig_seed)?, rig_seed)?)?
+            }
             None => {
                 return Err(Error::input("no hand can take a virtual robot off the field")
                     .hint("leave out --robot"));
             }
         };
-        let plan = DrivePlan {
+        let options = DrivePlan {
             robots: &self.robot,
             seed: self.seed,
             wait_limit: self.wait,
             stop,
             attend: &|controls| {
                 if self.site.is_some() {
-                    terminal::listen(false, "Ctrl-C", terminal::operator(controls));
+                    emergency_stop::listen_at_terminal(
+                        false,
+                        "Ctrl-C",
+                        emergency_stop::line_handler(controls),
+                    );
                 }
             },
             template: roomy_setup,
         };
         let hardware = devices.open(&site);
-        let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &plan)?;
+        let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &options)?;
         info!("No robot drove for more than {seconds:.0} s.");
         Ok((measurement, profile))
     }
 }
 
-/// Returns the profile that is at `out` now.
-fn refuse_to_replace_other_files(out: &Path, page: &Path) -> Result<Option<Profile>> {
+/// Fails if writing the profile or the page would replace a file of another kind. Returns the
+/// profile that is at `out` now, if there is one.
+fn check_outputs(out: &Path, page: &Path) -> Result<Option<Profile>> {
     let refuse = |path: &Path, kind: &str| {
         Error::input(format!(
             "{} exists and is not {kind}, so it won't be replaced",
@@ -190,7 +208,7 @@ fn refuse_to_replace_other_files(out: &Path, page: &Path) -> Result<Option<Profi
     out.exists().then(|| Profile::load(out).map_err(|_| refuse(out, "a profile"))).transpose()
 }
 
-impl fmt::Display for Written {
+impl fmt::Display for DynamicsFiles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}Plots: {}\nPlay with: --profile {}", self.summary, self.page, self.file)
     }

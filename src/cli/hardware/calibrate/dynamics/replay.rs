@@ -1,4 +1,4 @@
-//! Measures the robots of a recorded match.
+//! Measures the robots' dynamics from the commands and poses in a match's replay.
 
 use std::path::Path;
 
@@ -10,11 +10,11 @@ use serde::de::IgnoredAny;
 
 use crate::cli::game_lookup::FindGame;
 
-/// Also returns the profile to add to: `earlier`, or else the match's own.
+/// Returns the measurement, and the profile to add it to: `earlier`, or else the match's own.
 pub(super) fn measure(
     path: &Path,
     earlier: Option<Profile>,
-    find: FindGame<'_, dyn RecordedSetup>,
+    find_game: FindGame<'_, dyn RecordedSetup>,
 ) -> Result<(DynamicsMeasurement, Profile)> {
     let mut reader = ReplayReader::open(path)?;
     let ReplayHeader { mode, rig, profile, .. } = reader.header();
@@ -23,13 +23,13 @@ pub(super) fn measure(
         EnvironmentKind::Arena => rig.map_or(Origin::RealRobots, Origin::Rig),
     };
     let mut earlier = earlier.unwrap_or_else(|| profile.clone()).of_origin(origin)?;
-    let setup = find(&reader.header().game)?.setup_of(&reader)?;
-    // A friction holds only with the masses that it was fitted with.
+    let setup = find_game(&reader.header().game)?.setup_of(&reader)?;
+    // A fitted friction is valid only for the masses that it was fitted with, so those are saved.
     let mass_of = |is_driven| {
         setup.bodies.iter().find(|body| body.is_driven() == is_driven).map(|body| body.mass)
     };
-    (earlier.robot.mass, earlier.obstacle.mass) =
-        (mass_of(true), mass_of(false).or(earlier.obstacle.mass));
+    earlier.robot.mass = mass_of(true);
+    earlier.obstacle.mass = mass_of(false).or(earlier.obstacle.mass);
     let mut recorder = Recorder::new(&setup, &earlier);
     while let Some(entry) = reader.next_entry::<IgnoredAny>()? {
         if let ReplayEntry::Step(step) = entry
@@ -45,7 +45,7 @@ pub(super) fn measure(
 
 /// The part of `calibrate dynamics` that depends on the game's types.
 pub(crate) trait RecordedSetup {
-    /// The physics of the match in a replay.
+    /// Rebuilds the bodies and walls with which the recorded match began.
     fn setup_of(&self, reader: &ReplayReader) -> Result<Setup>;
 }
 

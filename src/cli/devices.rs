@@ -1,4 +1,4 @@
-//! Opens a real site's devices, or builds the virtual rig.
+//! Opens a real site's cameras and robot links, or builds the virtual rig.
 
 use std::path::Path;
 
@@ -10,19 +10,16 @@ use botfield_rig::Rig;
 use botfield_rig::devices::{ConnectedSite, Devices};
 use botfield_vision::SiteCameras;
 
-/// A live picture that no driver stamped is taken to be `latency` seconds old when it arrives.
-pub(in crate::cli) fn open_site(
-    site: Site,
-    site_file: &Path,
-    latency: f64,
-) -> Result<ConnectedSite> {
+/// Opens a site's devices. A live frame without a driver's timestamp is taken to be `latency`
+/// seconds old when it arrives.
+pub(super) fn open_site(site: Site, site_file: &Path, latency: f64) -> Result<ConnectedSite> {
     let clock = WallClock::start();
     let (feeds, cameras) = SiteCameras { site: &site, site_file, clock, latency }.feeds()?;
     let devices = Devices::in_real_time(clock, KeyFile::beside(site_file).load()?, feeds)?;
     Ok(ConnectedSite { site, devices, cameras, robots: None })
 }
 
-/// The rig that `seed` draws, laid out for the standard duel.
-pub(in crate::cli) fn standard_rig(seed: u64) -> Result<Rig> {
+/// Builds the virtual rig for `seed`, laid out for the standard duel.
+pub(super) fn standard_rig(seed: u64) -> Result<Rig> {
     Rig::new(&Duel::standard()?.reset(seed)?, seed)
 }

@@ -1,4 +1,4 @@
-//! The emergency stop at the terminal.
+//! Lets the operator stop the robots from the terminal with Enter, and resume with `go`.
 
 use std::io::{BufRead, IsTerminal, stdin};
 use std::time::Duration;
@@ -6,13 +6,14 @@ use std::time::Duration;
 use botfield_core::OperatorControls;
 use tracing::info;
 
-/// Any line stops the robots, so a hurried hand can't miss. Only `go` lets them go on.
-pub(super) fn operator(
+/// Returns the handler for the operator's lines. `go` resumes, and any other line stops the robots,
+/// so that no typing mistake can prevent a stop.
+pub(super) fn line_handler(
     OperatorControls { emergency, hold, .. }: OperatorControls,
 ) -> impl Fn(&[u8]) + Send + 'static {
     move |line| {
         if line.trim_ascii().eq_ignore_ascii_case(b"go") {
-            // Ending an emergency must not also end a pause.
+            // Releasing the emergency stop must not also end a pause.
             if emergency.is_pressed() { emergency.release() } else { hold.release() }
         } else if emergency.is_pressed() {
             info!("The robots stay stopped until you type `go`.")
@@ -22,22 +23,24 @@ pub(super) fn operator(
     }
 }
 
-/// Gives `obey` each line that is typed. `other_way` is named where the terminal can't be read.
-pub(super) fn listen(
-    is_lent_to_a_debugger: bool,
-    other_way: &str,
-    obey: impl Fn(&[u8]) + Send + 'static,
+/// Passes each typed line to `on_line`, on a new thread. If the terminal can't be read, it tells the
+/// user to stop the robots with `alternative` instead.
+pub(super) fn listen_at_terminal(
+    is_used_by_debugger: bool,
+    alternative: &str,
+    on_line: impl Fn(&[u8]) + Send + 'static,
 ) {
-    if is_lent_to_a_debugger || !stdin().is_terminal() || is_in_the_background() {
-        return info!("This terminal has no emergency stop: use {other_way}.");
+    if is_used_by_debugger || !stdin().is_terminal() || is_in_the_background() {
+        return info!("This terminal has no emergency stop: use {alternative}.");
     }
     info!("Enter stops the robots.");
     std::thread::spawn(move || {
         let mut line = Vec::new();
         while let Ok(length) = stdin().lock().read_until(b'\n', &mut line) {
-            obey(&line);
+            on_line(&line);
             line.clear();
-            // That was Ctrl-D, after which a terminal goes on, or a hang-up, which repeats for ever.
+            // An empty read is Ctrl-D, after which the terminal still works, or a hang-up. A hang-up
+            // repeats for ever, so the pause avoids a busy loop.
             if length == 0 {
                 std::thread::sleep(Duration::from_millis(200));
             }
@@ -45,7 +48,7 @@ pub(super) fn listen(
     });
 }
 
-/// A background job that reads its terminal is suspended.
+/// Whether this is a background job, which would be suspended if it read its terminal.
 #[cfg(unix)]
 fn is_in_the_background() -> bool {
     nix::unistd::tcgetpgrp(stdin()).is_ok_and(|foreground| foreground != nix::unistd::getpgrp())

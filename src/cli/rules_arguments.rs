@@ -1,4 +1,4 @@
-//! The strategies and the rules, as `sim`, `arena` and `league` take them.
+//! The arguments that choose a match's strategies, game, settings and seed.
 
 use std::path::PathBuf;
 
@@ -6,15 +6,9 @@ use botfield_core::Result;
 use botfield_runtime::MatchInputs;
 use tracing::{info, warn};
 
-use super::contest::{Joined, option_text};
-
-pub(super) const DEFAULT_GAME: &str = "duel";
-
-/// The game that was named, or else the joined contest's, or else the default.
-pub(super) fn game_or_default(named: Option<String>) -> Result<String> {
-    let joined = Joined::load()?.map(|joined| joined.rules.game);
-    Ok(named.or(joined).unwrap_or_else(|| DEFAULT_GAME.into()))
-}
+use super::game_lookup::DEFAULT_GAME;
+use super::joined_contest::{JoinedContest, option_text};
+use super::value_parsers::parse_seconds;
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct RulesArguments {
@@ -31,11 +25,11 @@ pub(crate) struct RulesArguments {
     /// RoboMaster's map: a PNG or BMP, a map.yaml, or a ROS map's YAML
     #[arg(long, value_name = "FILE")]
     map: Option<PathBuf>,
-    /// Decides the starting places and all chance
+    /// The seed for the starting places and everything else that is random
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
     /// The longest that a match may last, in seconds
-    #[arg(long, value_name = "S", value_parser = seconds, allow_negative_numbers = true)]
+    #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
     duration: Option<f64>,
     /// The arena's delays, noise and losses [default: typical, and for robomaster and the fish ideal]
     #[arg(long, value_name = "FILE|ideal")]
@@ -43,29 +37,32 @@ pub(crate) struct RulesArguments {
 }
 
 impl RulesArguments {
+    /// Returns the name of the game to play.
     pub fn game(&self) -> &str {
         self.game.as_deref().unwrap_or(DEFAULT_GAME)
     }
 
-    /// Takes what wasn't given from the contest that was joined, and warns of what differs from it.
-    pub fn adopt_joined(&mut self) -> Result<()> {
-        let Some(joined) = Joined::load()? else { return Ok(()) };
-        let (name, rules) = (&joined.name, &joined.rules);
+    /// Fills in missing flags from the joined contest, and warns about flags that override it.
+    pub fn apply_contest_defaults(&mut self) -> Result<()> {
+        let Some(joined) = JoinedContest::load()? else { return Ok(()) };
+        let JoinedContest { name, rules, .. } = &joined;
         if !self.game.get_or_insert_with(|| rules.game.clone()).eq_ignore_ascii_case(&rules.game) {
             warn!("the contest \"{name}\" plays `{}`, so its rules aren't used here", rules.game);
             return Ok(());
         }
         info!("The defaults are those of the contest \"{name}\", until `botfield contest leave`.");
-        for (flag, given, its) in [
+        for (flag, given, contest_text) in [
             ("config", &mut self.config, &rules.config),
             ("profile", &mut self.profile, &rules.profile),
         ] {
             match given {
-                Some(given) if option_text(given).is_ok_and(|text| text.trim() != its.trim()) => {
+                Some(given)
+                    if option_text(given).is_ok_and(|text| text.trim() != contest_text.trim()) =>
+                {
                     warn!("--{flag} differs from the contest's, and takes its place")
                 }
                 Some(_) => {}
-                None => *given = Joined::as_option(flag, its)?,
+                None => *given = JoinedContest::option_value(flag, contest_text)?,
             }
         }
         for (flag, is_given) in [("duration", self.duration.is_some()), ("map", self.map.is_some())]
@@ -77,14 +74,9 @@ impl RulesArguments {
         Ok(())
     }
 
+    /// Returns what the runtime needs to prepare a match. `debug` lifts the strategies' limits.
     pub fn inputs(&self, debug: bool) -> MatchInputs {
         let Self { strategies, config, map, duration, profile, .. } = self.clone();
         MatchInputs { strategies, config, map, duration, profile, debug }
     }
-}
-
-pub(super) fn seconds(text: &str) -> Result<f64, String> {
-    let seconds =
-        text.replace(',', ".").parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.ok_or_else(|| "give a number of seconds, from 0.001 to 86400".into())
 }

@@ -8,41 +8,54 @@ use botfield_drivers::firmware::{FirmwareDriver, LinkHealth};
 use botfield_firmware_core::{Board, Identity, JoinFailure, WifiStatus};
 use serde::Serialize;
 
+/// One robot's identity, settings and link quality.
 #[derive(Serialize)]
-pub(super) struct Entry {
+pub(super) struct RobotSummary {
+    /// The robot's name in the site file, or else the one that it has stored.
     pub name: String,
+    /// The serial port or network address at which it is reached.
     link: String,
+    /// What the robot says about itself, or `None` if it hasn't answered.
     #[serde(flatten)]
-    about: Option<About>,
+    firmware_summary: Option<FirmwareSummary>,
+    /// The link's statistics, if there are any yet.
     #[serde(flatten)]
     pub health: Option<LinkHealth>,
-    pub trouble: Option<String>,
+    /// What is wrong with the robot, or `None` if nothing is.
+    #[serde(rename = "trouble")]
+    pub problem: Option<String>,
 }
 
+/// The board, the firmware's version and the stored settings that a robot reports.
 #[derive(Serialize)]
-struct About {
+struct FirmwareSummary {
     board: &'static str,
     firmware: String,
+    /// Whether the left motor is on the driver's channel B.
     swapped: bool,
+    /// Whether the left motor, and the right, are wired backward.
     reversed: [bool; 2],
+    /// The percent by which the left motor is slowed, or the right if it is negative.
     trim: i8,
+    /// The seconds in which power may rise from nothing to full.
     ramp: f64,
+    /// The state of the WiFi connection, or `None` if the robot reports none.
     #[serde(flatten)]
-    wifi: Option<Wifi>,
+    wifi: Option<WifiSummary>,
 }
 
 #[derive(Serialize)]
-struct Wifi {
+struct WifiSummary {
     #[serde(skip)]
     status: WifiStatus,
     #[serde(rename = "wifi")]
-    word: &'static str,
+    status_name: &'static str,
     address: Option<Ipv4Addr>,
 }
 
-impl Wifi {
+impl WifiSummary {
     fn of(status: WifiStatus) -> Self {
-        let word = match status {
+        let status_name = match status {
             WifiStatus::Off => "off",
             WifiStatus::Joining => "joining",
             WifiStatus::Joined(_) => "joined",
@@ -53,12 +66,12 @@ impl Wifi {
             WifiStatus::Failed(JoinFailure::NoAddress) => "no-address",
         };
         let address = if let WifiStatus::Joined(address) = status { Some(address) } else { None };
-        Self { status, word, address }
+        Self { status, status_name, address }
     }
 }
 
-/// What to do about a robot that can't join its network.
-fn wifi_complaint(robot: &FirmwareDriver) -> Option<String> {
+/// Returns advice for a robot that isn't on its WiFi network, or `None` if it is or WiFi is off.
+fn wifi_problem(robot: &FirmwareDriver) -> Option<String> {
     let fix = match robot.link.wifi()? {
         WifiStatus::Off | WifiStatus::Joined(_) => return None,
         WifiStatus::Joining | WifiStatus::Failed(JoinFailure::Refused) => {
@@ -80,44 +93,55 @@ fn wifi_complaint(robot: &FirmwareDriver) -> Option<String> {
     Some(format!("robot \"{}\" isn't on its WiFi network: {fix}", robot.name))
 }
 
+/// Returns the name that a robot has stored, made safe to print.
 pub(super) fn name_of(identity: &Identity) -> String {
     String::from_utf8_lossy(identity.name.bytes()).replace(char::is_control, "?")
 }
 
-impl Entry {
+impl RobotSummary {
+    /// Summarises a connected robot at the time `now`, in seconds.
     pub fn of(robot: &FirmwareDriver, now: f64) -> Self {
         let identity = robot.link.identity();
         let name = identity
             .filter(|_| robot.name.is_empty())
             .map_or(robot.name.clone(), |identity| name_of(&identity));
-        let (link, about) = (robot.address.to_string(), identity.as_ref().map(About::of));
-        let trouble = robot.complaint(now).or_else(|| wifi_complaint(robot));
-        Self { name, link, about, health: robot.link.health(now), trouble }
+        let link = robot.address.to_string();
+        let firmware_summary = identity.as_ref().map(FirmwareSummary::of);
+        let problem = robot.complaint(now).or_else(|| wifi_problem(robot));
+        Self { name, link, firmware_summary, health: robot.link.health(now), problem }
     }
 
-    /// A battery that is too low for the site is a trouble too. WiFi is none for a robot that the
-    /// site reaches by cable.
-    pub fn judged_by(site: &Site, robot: &FirmwareDriver, now: f64) -> Self {
-        let trouble = robot.complaint(now).or(robot.battery_complaint(site.low_battery, now));
+    /// Summarises a robot by a site's needs. A battery below the site's limit is a problem, and
+    /// failing WiFi is one only if the site reaches the robot over the network.
+    pub fn for_site(site: &Site, robot: &FirmwareDriver, now: f64) -> Self {
+        let problem = robot.complaint(now).or(robot.battery_complaint(site.low_battery, now));
         let needs_wifi = site
             .robot(&robot.name)
             .is_ok_and(|listed| listed.link.as_ref().is_some_and(LinkAddress::is_on_air));
-        let trouble = trouble.or_else(|| wifi_complaint(robot).filter(|_| needs_wifi));
-        Self { trouble, ..Self::of(robot, now) }
+        let problem = problem.or_else(|| wifi_problem(robot).filter(|_| needs_wifi));
+        Self { problem, ..Self::of(robot, now) }
     }
 
-    pub fn has_trouble(&self) -> bool {
-        self.trouble.is_some() || self.health.is_some_and(|health| health.restarts > 0)
+    /// Whether something is wrong with the robot, or it has restarted.
+    pub fn has_problem(&self) -> bool {
+        self.problem.is_some() || self.health.is_some_and(|health| health.restarts > 0)
     }
 
-    /// Of a robot that only answered a broadcast.
-    pub fn heard_at(address: SocketAddr, identity: &Identity) -> Self {
-        let (name, link) = (name_of(identity), format!("udp://{address}"));
-        Self { name, link, about: Some(About::of(identity)), health: None, trouble: None }
+    /// Summarises a robot that has only answered a discovery broadcast.
+    pub fn from_broadcast(address: SocketAddr, identity: &Identity) -> Self {
+        let name = name_of(identity);
+        let link = format!("udp://{address}");
+        Self {
+            name,
+            link,
+            firmware_summary: Some(FirmwareSummary::of(identity)),
+            health: None,
+            problem: None,
+        }
     }
 }
 
-impl About {
+impl FirmwareSummary {
     fn of(identity: &Identity) -> Self {
         let Identity { board, firmware: [major, minor, patch], motors, wifi, .. } = *identity;
         let board = match board {
@@ -126,8 +150,8 @@ impl About {
             Board::Virtual => "virtual",
             Board::Other => "other",
         };
-        let (firmware, ramp) =
-            (format!("{major}.{minor}.{patch}"), f64::from(motors.ramp_ms) / 1000.0);
+        let firmware = format!("{major}.{minor}.{patch}");
+        let ramp = f64::from(motors.ramp_ms) / 1000.0;
         Self {
             board,
             firmware,
@@ -135,12 +159,12 @@ impl About {
             reversed: motors.reversed,
             trim: motors.trim,
             ramp,
-            wifi: wifi.map(Wifi::of),
+            wifi: wifi.map(WifiSummary::of),
         }
     }
 }
 
-impl fmt::Display for Entry {
+impl fmt::Display for RobotSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
@@ -148,7 +172,9 @@ impl fmt::Display for Entry {
             if self.name.is_empty() { "(no name)" } else { &self.name },
             self.link
         )?;
-        if let Some(About { board, firmware, swapped, reversed, trim, ramp, wifi }) = &self.about {
+        if let Some(FirmwareSummary { board, firmware, swapped, reversed, trim, ramp, wifi }) =
+            &self.firmware_summary
+        {
             let flags = [
                 (swapped, ", swapped"),
                 (&reversed[0], ", left reversed"),
@@ -163,8 +189,9 @@ impl fmt::Display for Entry {
             wifi.iter().try_for_each(|wifi| write!(f, "\n  {}", wifi.status))?;
         }
         self.health.iter().try_for_each(|health| write!(f, "\n  {health}"))?;
-        self.trouble
+        // A robot that was found without a site file has no name to begin the sentence with.
+        self.problem
             .iter()
-            .try_for_each(|trouble| write!(f, "\n  {}", trouble.trim_start_matches("robot \"\" ")))
+            .try_for_each(|problem| write!(f, "\n  {}", problem.trim_start_matches("robot \"\" ")))
     }
 }

@@ -1,0 +1,23 @@
+//! Keeps the operator's token from match to match, so that the operator's page stays valid.
+
+use botfield_core::Result;
+use botfield_core::files::Cache;
+use botfield_viewer::session::token;
+
+use crate::cli::secret_file::write_secret;
+
+/// A saved token with fewer characters than this is replaced.
+const MIN_TOKEN_LENGTH: usize = 16;
+
+/// Returns the saved token, or makes and saves a new one if there is no valid one.
+pub(super) fn operators_token() -> Result<String> {
+    let path = Cache::open()?.lasting("operator-token");
+    let saved = std::fs::read_to_string(&path).ok();
+    if let Some(token) = saved.filter(|token| {
+        token.len() >= MIN_TOKEN_LENGTH && token.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    }) {
+        return Ok(token);
+    }
+    let token = token()?;
+    write_secret(&path, token.as_bytes()).map(|()| token)
+}

@@ -1,0 +1,35 @@
+//! Grades the link to each of a site's robots, for `botfield doctor`.
+
+use std::path::Path;
+
+use botfield_arena::site::Site;
+use botfield_core::{Findings, Result, Severity};
+
+use super::list::survey_site;
+use super::summary::RobotSummary;
+
+// On a link that is worse than these limits, a robot steers worse than in the simulator.
+const MAX_ROUND_TRIP_MS: f64 = 60.0;
+const MAX_LOSS_FRACTION: f64 = 0.05;
+const MIN_SIGNAL_DBM: i8 = -75;
+
+/// Measures each robot's link, and adds a finding for it.
+pub(in crate::cli) fn check_links(
+    site: &Site,
+    site_file: &Path,
+    findings: &mut Findings,
+) -> Result<()> {
+    for RobotSummary { name, health, problem, .. } in survey_site(site, site_file)? {
+        let Some(health) = health.filter(|_| problem.is_none()) else {
+            findings.add(Severity::Failed, problem.unwrap_or_default());
+            continue;
+        };
+        let is_good = health.round_trip_ms <= MAX_ROUND_TRIP_MS
+            && health.loss <= MAX_LOSS_FRACTION
+            && health.restarts == 0
+            && health.signal_dbm.is_none_or(|dbm| dbm >= MIN_SIGNAL_DBM);
+        let text = format!("robot \"{name}\": {health}");
+        findings.grade(is_good, &text, &format!("{text}\nbring the router or the radio nearer, pick a free channel, and keep others off it"));
+    }
+    Ok(())
+}
