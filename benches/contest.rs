@@ -1,4 +1,5 @@
-//! A contest of 50 teams under its heaviest loads, each beside the same server at rest.
+//! Benchmarks the contest server with 50 teams. Each heavy load is compared with a fixed limit or
+//! with the same server under a lighter load. `./dev bench` runs it.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
 
@@ -11,15 +12,28 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use support::{Target, medians, show};
+use support::{Target, medians, report};
 
 const TEAMS: usize = 50;
 const SOURCE: &str = include_str!("../resources/strategies/starter.cpp");
-/// On the ladder after five hours: 20 submissions a team, each of which plays 49 rivals four times.
+/// The ladder's size after five hours: each team has made 20 submissions, and each submission has
+/// played 49 rivals four times.
 const USUAL_MATCHES: usize = TEAMS * 20 * (TEAMS - 1) * 4;
-/// No one dies, so that an arena match lasts, and every ladder match is as long as it can be.
+/// Shots do no damage, so every match runs for its full 60 seconds.
 const RULES: &str = "gun: { damage: 0 }\nduration: 60";
 
+/// The duel's tick, in seconds.
+const TICK_SECONDS: f64 = 0.02;
+
+/// What a practice match on the virtual rig showed.
+#[derive(Default)]
+struct PracticeResult {
+    lost_ticks: f64,
+    /// The server's counts of the jobs that were still queued when the match ended.
+    queued_jobs: Value,
+}
+
+/// A running `botfield contest serve`, which is killed when this is dropped.
 struct Server {
     child: Child,
     url: String,
@@ -46,7 +60,8 @@ impl Server {
         Self { child, url, agent: ureq::Agent::config_builder().proxy(None).build().into() }
     }
 
-    fn bytes(&self, token: &str, path: &str, body: Option<&str>) -> Vec<u8> {
+    /// Sends a POST if there is a body and a GET otherwise, and returns the response's body.
+    fn request(&self, token: &str, path: &str, body: Option<&str>) -> Vec<u8> {
         let request =
             ureq::http::Request::builder().method(if body.is_some() { "POST" } else { "GET" });
         let request = request
@@ -60,19 +75,22 @@ impl Server {
             .unwrap()
     }
 
-    fn ask(&self, token: &str, path: &str, body: Option<&str>) -> Value {
-        serde_json::from_slice(&self.bytes(token, &format!("api/{path}"), body)).unwrap()
+    /// Calls a route under `api/` and returns its JSON.
+    fn call_api(&self, token: &str, path: &str, body: Option<&str>) -> Value {
+        serde_json::from_slice(&self.request(token, &format!("api/{path}"), body)).unwrap()
     }
 
-    fn until(&self, token: &str, path: &str, wanted: impl Fn(&Value) -> bool) -> Value {
+    /// Polls a route until `wanted` accepts the response.
+    fn poll_until(&self, token: &str, path: &str, wanted: impl Fn(&Value) -> bool) -> Value {
         let answers = std::iter::repeat_with(|| {
             std::thread::sleep(Duration::from_millis(500));
-            self.ask(token, path, None)
+            self.call_api(token, path, None)
         });
         answers.into_iter().find(wanted).unwrap()
     }
 
-    /// Runs `work` while every team has its page open. Returns the 99th percentile of their seconds.
+    /// Runs `work` while every team reloads its page once a second. Returns the 99th percentile of
+    /// the response times, in seconds.
     fn with_pages_open(&self, tokens: &[String], work: impl FnOnce()) -> f64 {
         let is_over = &AtomicBool::new(false);
         let mut times: Vec<f64> = std::thread::scope(|scope| {
@@ -83,7 +101,7 @@ impl Server {
                     while !is_over.load(Ordering::Relaxed) {
                         times.extend(
                             ["", "api/contest", "api/team"]
-                                .map(|path| seconds(|| _ = self.bytes(token, path, None))),
+                                .map(|path| time_seconds(|| _ = self.request(token, path, None))),
                         );
                         std::thread::sleep(Duration::from_secs(1));
                     }
@@ -99,18 +117,17 @@ impl Server {
         times[times.len() * 99 / 100]
     }
 
+    /// Submits a different C++ file for each team at once, and waits until all are judged.
     fn all_submit(&self, tokens: &[String]) {
         std::thread::scope(|scope| {
             for (index, token) in tokens.iter().enumerate() {
                 scope.spawn(move || {
                     let source = SOURCE.replace("1.2 *", &format!("1.2{index} *"));
-                    let id = &self.ask(token, "team/submit/a.cpp", Some(&source))["id"];
+                    let id = &self.call_api(token, "team/submit/a.cpp", Some(&source))["id"];
                     assert_eq!(
-                        self.until(
-                            token,
-                            &format!("team/submissions/{id}"),
-                            |found| found["status"] != "waiting"
-                        )["status"],
+                        self.poll_until(token, &format!("team/submissions/{id}"), |response| {
+                            response["status"] != "waiting"
+                        })["status"],
                         "ok"
                     );
                 });
@@ -118,18 +135,20 @@ impl Server {
         });
     }
 
-    /// Plays a practice match on the rig, and returns the ticks that it lost and the jobs that waited at its end.
-    fn practise(&self, organiser: &str, token: &str, meanwhile: impl FnOnce()) -> (f64, Value) {
-        let id = &self.ask(
+    /// Plays a practice match on the virtual rig, and runs `meanwhile` once it has been called.
+    fn practise(&self, organiser: &str, token: &str, meanwhile: impl FnOnce()) -> PracticeResult {
+        let id = &self.call_api(
             token,
             "team/challenges",
             Some(r#"{"rival":"hunter","on_arena":true,"seed":1}"#),
         )["id"];
-        self.ask(organiser, &format!("organiser/matches/{id}/call"), Some(""));
+        self.call_api(organiser, &format!("organiser/matches/{id}/call"), Some(""));
         meanwhile();
-        self.until(token, &format!("team/matches/{id}"), |found| found["state"] == "played");
-        let waiting = self.ask(organiser, "organiser", None)["waiting"].take();
-        let replay = self.bytes(token, &format!("api/team/matches/{id}/replay"), None);
+        self.poll_until(token, &format!("team/matches/{id}"), |response| {
+            response["state"] == "played"
+        });
+        let queued_jobs = self.call_api(organiser, "organiser", None)["waiting"].take();
+        let replay = self.request(token, &format!("api/team/matches/{id}/replay"), None);
         let steps = mcap::MessageStream::new(&replay)
             .unwrap()
             .map(Result::unwrap)
@@ -139,11 +158,11 @@ impl Server {
             .filter(|step| !step["actions"].is_null())
             .map(|step| step["sensed"]["time"].as_f64().unwrap())
             .collect();
-        // A pause counts as lost too.
-        (
-            ((times[times.len() - 1] - times[0]) / 0.02 - (times.len() - 1) as f64).round() + 0.0,
-            waiting,
-        )
+        // Ticks that pass during a pause count as lost too.
+        let elapsed_ticks = (times[times.len() - 1] - times[0]) / TICK_SECONDS;
+        // Adding zero turns -0 into 0, for printing.
+        let lost_ticks = (elapsed_ticks - (times.len() - 1) as f64).round() + 0.0;
+        PracticeResult { lost_ticks, queued_jobs }
     }
 }
 
@@ -154,15 +173,17 @@ impl Drop for Server {
     }
 }
 
-fn seconds(work: impl FnOnce()) -> f64 {
+/// Returns how long `work` takes, in seconds.
+fn time_seconds(work: impl FnOnce()) -> f64 {
     let began = Instant::now();
     work();
     began.elapsed().as_secs_f64()
 }
 
-/// A copy of the contest whose ladder is complete, with `count` matches in all. The others are of
-/// each submission that counts against older ones, which is the worst case for its index.
-fn fill(folder: &Path, name: &str, count: usize) {
+/// Copies the contest to the folder `name`, and gives the copy a finished ladder of about `count`
+/// matches. The extra matches pair each team's current submission with older ones, which is the
+/// worst case for the database's index.
+fn copy_with_matches(folder: &Path, name: &str, count: usize) {
     assert!(
         botfield(folder, &format!("contest backup cup {name}"))
             .stdout(Stdio::null())
@@ -199,27 +220,33 @@ fn main() -> ExitCode {
     )
     .output()
     .unwrap();
-    let made: Value = serde_json::from_slice(&init.stdout).unwrap();
-    let tokens: Vec<String> = made["teams"]
+    let created: Value = serde_json::from_slice(&init.stdout).unwrap();
+    let tokens: Vec<String> = created["teams"]
         .as_array()
         .unwrap()
         .iter()
         .map(|team| team["token"].as_str().unwrap().into())
         .collect();
-    let (organiser, server) =
-        (made["organiser_token"].as_str().unwrap(), Server::start(folder, "cup"));
-    let (in_seconds, in_ms) =
-        (|time: f64| format!("{time:.1} s"), |time: f64| format!("{:.1} ms", time * 1000.0));
+    let organiser = created["organiser_token"].as_str().unwrap();
+    let server = Server::start(folder, "cup");
+    let in_seconds = |time: f64| format!("{time:.1} s");
+    let in_ms = |time: f64| format!("{:.1} ms", time * 1000.0);
 
     let at_rest = server.with_pages_open(&tokens, || std::thread::sleep(Duration::from_secs(5)));
-    let one = seconds(|| server.all_submit(&tokens[..1]));
-    let (alone, _) = server.practise(organiser, &tokens[0], || {});
-    let mut all = 0.0;
-    let under_load =
-        server.with_pages_open(&tokens, || all = seconds(|| server.all_submit(&tokens)));
-    let mut met =
-        show("The last of 50 results", all, "the limit", 120.0, in_seconds, Target::AtMost(1.0));
-    met &= show(
+    let one_submission = time_seconds(|| server.all_submit(&tokens[..1]));
+    let lost_at_rest = server.practise(organiser, &tokens[0], || {}).lost_ticks;
+    let mut all_submissions = 0.0;
+    let under_load = server
+        .with_pages_open(&tokens, || all_submissions = time_seconds(|| server.all_submit(&tokens)));
+    let mut all_met = report(
+        "The last of 50 results",
+        all_submissions,
+        "the limit",
+        120.0,
+        in_seconds,
+        Target::AtMost(1.0),
+    );
+    all_met &= report(
         "Pages meanwhile, at the 99th percentile",
         under_load,
         "the limit",
@@ -227,41 +254,47 @@ fn main() -> ExitCode {
         in_ms,
         Target::AtMost(1.0),
     );
-    println!("At rest, the first result takes {} and pages {}.", in_seconds(one), in_ms(at_rest));
+    println!(
+        "At rest, the first result takes {} and pages {}.",
+        in_seconds(one_submission),
+        in_ms(at_rest)
+    );
 
-    let mut beside = (0.0, Value::Null);
+    let mut with_full_queue = PracticeResult::default();
     server.with_pages_open(&tokens, || {
-        beside = server.practise(organiser, &tokens[0], || {
-            // As many as may wait, so that a fast computer too has some left at the end.
+        with_full_queue = server.practise(organiser, &tokens[0], || {
+            // Each team queues as many as it may, so that even a fast computer has some left when
+            // the match ends.
             (0..5).for_each(|_| {
                 tokens
                     .iter()
-                    .for_each(|token| _ = server.ask(token, "team/submit/a.cpp", Some(SOURCE)))
+                    .for_each(|token| _ = server.call_api(token, "team/submit/a.cpp", Some(SOURCE)))
             });
         });
     });
     println!(
-        "Ticks lost in 60 s on the rig: {} beside a full queue, {alone} at rest. Waiting at its end: {}",
-        beside.0, beside.1
+        "Ticks lost in 60 s on the rig: {} beside a full queue, {lost_at_rest} at rest. Waiting at its end: {}",
+        with_full_queue.lost_ticks, with_full_queue.queued_jobs
     );
-    met &= beside.0 == 0.0 && beside.1["submissions"] != json!(0);
+    all_met &=
+        with_full_queue.lost_ticks == 0.0 && with_full_queue.queued_jobs["submissions"] != json!(0);
     drop(server);
 
     let [usual, tenfold] =
         [("usual", USUAL_MATCHES), ("tenfold", 10 * USUAL_MATCHES)].map(|(name, count)| {
-            fill(folder, name, count);
+            copy_with_matches(folder, name, count);
             Server::start(folder, name)
         });
-    // A change of nothing makes the server work the standings out afresh.
+    // Posting empty settings makes the server recompute the standings.
     for (what, path, body) in [
         ("Serving the standings", "contest", None),
         ("Working them out", "organiser/settings", Some("{}")),
     ] {
         let time = |server: &Server| {
-            seconds(|| (0..20).for_each(|_| _ = server.ask(organiser, path, body))) / 20.0
+            time_seconds(|| (0..20).for_each(|_| _ = server.call_api(organiser, path, body))) / 20.0
         };
         let (ours, theirs) = medians(|| time(&tenfold), || time(&usual));
-        met &= show(
+        all_met &= report(
             &format!("{what} with ten times {USUAL_MATCHES} matches"),
             ours,
             "with those",
@@ -270,6 +303,6 @@ fn main() -> ExitCode {
             Target::AtMost(1.25),
         );
     }
-    assert_eq!(tenfold.ask("", "contest", None)["matches_left"], 0);
-    if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    assert_eq!(tenfold.call_api("", "contest", None)["matches_left"], 0);
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

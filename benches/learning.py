@@ -1,4 +1,8 @@
-"""Batched RoboMaster beside VMAS's football and beside a plain copy, on one core."""
+"""Benchmarks the batched RoboMaster environment on one core.
+
+Vector observations are compared with VMAS's football, and picture observations with a plain copy
+of the same bytes. `./dev bench` runs it.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +24,7 @@ MATCHES = 64
 Stepper = Callable[[], object]
 
 
-def seconds_a_call(step: Stepper) -> float:
+def seconds_per_call(step: Stepper) -> float:
     began, calls = time.perf_counter(), 0
     while calls < 3 or time.perf_counter() - began < 0.5:
         step()
@@ -29,26 +33,26 @@ def seconds_a_call(step: Stepper) -> float:
 
 
 def medians(ours: Stepper, theirs: Stepper) -> tuple[float, float]:
-    """The two take turns, so that a change in the machine's load meets both."""
-    rounds = [(seconds_a_call(ours), seconds_a_call(theirs)) for _ in range(ROUNDS)]
+    """Returns the median seconds per call of each. They alternate, so that load affects both."""
+    rounds = [(seconds_per_call(ours), seconds_per_call(theirs)) for _ in range(ROUNDS)]
     first, second = map(statistics.median, zip(*rounds))
     return first, second
 
 
 def robomaster(count: int, batch: Batch) -> Stepper:
-    """All six act at random. Each action holds for half a second, so that robots get about."""
+    """Steps six robots at random. Each action is held for half a second, so that they travel."""
     actions = np.random.default_rng(1).uniform(-1, 1, (61, count, 6, 3)).astype(np.float32)
-    turns = itertools.cycle([action for action in actions for _ in range(10)])
+    schedule = itertools.cycle([action for action in actions for _ in range(10)])
     batch.reset()
-    return lambda: batch.step(next(turns))
+    return lambda: batch.step(next(schedule))
 
 
 def football(count: int) -> Stepper:
-    """Its six agents too are the learner's, and it is spared resets."""
+    """Steps VMAS's football with six random agents. It is never reset, which favours it."""
     sides = {"n_blue_agents": 3, "n_red_agents": 3, "ai_red_agents": False}
     env = vmas.make_env("football", num_envs=count, device="cpu", seed=1, **sides)
-    turns = itertools.cycle([env.get_random_actions() for _ in range(8)])
-    return lambda: env.step(next(turns))
+    schedule = itertools.cycle([env.get_random_actions() for _ in range(8)])
+    return lambda: env.step(next(schedule))
 
 
 def report(what: str, ours: str, theirs: str, ratio: float, target: str, is_met: bool) -> bool:
@@ -56,10 +60,10 @@ def report(what: str, ours: str, theirs: str, ratio: float, target: str, is_met:
     return is_met
 
 
-def vectors() -> bool:
-    size = min(SIZES, key=lambda size: seconds_a_call(football(size)) / size)
+def benchmark_vectors() -> bool:
+    size = min(SIZES, key=lambda size: seconds_per_call(football(size)) / size)
     step = robomaster(MATCHES, Batch(MATCHES, threads=1))
-    # Into the middle of the matches, where robots meet.
+    # The middle of a match costs more than its start, because the robots collide there.
     for _ in range(2000):
         step()
     ours, theirs = medians(step, football(size))
@@ -75,7 +79,7 @@ def vectors() -> bool:
     )
 
 
-def pictures() -> bool:
+def benchmark_pictures() -> bool:
     batch = Batch(64, observation="picture", threads=1, copy=False)
     step, observations = robomaster(64, batch), batch.reset()
     assert isinstance(observations, dict)
@@ -99,4 +103,4 @@ if __name__ == "__main__":
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     torch.set_num_threads(1)
     with torch.no_grad():
-        sys.exit(0 if all([vectors(), pictures()]) else 1)
+        sys.exit(0 if all([benchmark_vectors(), benchmark_pictures()]) else 1)

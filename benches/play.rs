@@ -1,4 +1,5 @@
-//! The speed and memory of playing, each beside a peer in the same run. `./dev bench` runs it.
+//! Benchmarks the speed and memory use of simulated matches. Each figure is compared with a
+//! baseline from the same run. `./dev bench` runs it.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
 
@@ -15,15 +16,17 @@ use botfield::duel::Duel;
 use botfield::{Match, Profile, Simulator};
 use rapier2d::prelude::Vector;
 use serde_json::Value;
-use support::{Target, medians, show};
+use support::{Target, medians, report};
 
-/// The binary state of the default duel, and the starter's reply.
+/// The size of the default duel's binary state message.
 const STATE_BYTES: usize = 704;
+/// The size of the starter strategy's binary reply.
 const REPLY_BYTES: usize = 256;
-/// Seconds.
-const FISH_TICK: f64 = 0.1;
+/// The fish games' tick, in seconds.
+const FISH_TICK_SECONDS: f64 = 0.1;
 
 fn main() -> ExitCode {
+    // `bare_round_trip` starts this program again as its echo clients.
     if let Ok(address) = std::env::var("BOTFIELD_BENCH_ECHO") {
         return echo(&address);
     }
@@ -32,13 +35,14 @@ fn main() -> ExitCode {
     std::fs::write(folder.join("harmless.yaml"), "gun: { damage: 0 }").unwrap();
     std::fs::write(folder.join("mine.cpp"), include_str!("../resources/strategies/starter.cpp"))
         .unwrap();
-    seconds_a_tick(folder, "sim mine.cpp idle --duration 1");
+    // This run compiles the strategy, so that the timed runs find it in the cache.
+    seconds_per_tick(folder, "sim mine.cpp idle --duration 1");
 
     let microseconds = |seconds: f64| format!("{:.2} µs", seconds * 1e6);
     let two_processes =
-        || seconds_a_tick(folder, "sim mine.cpp mine.cpp --config harmless.yaml --duration 800");
+        || seconds_per_tick(folder, "sim mine.cpp mine.cpp --config harmless.yaml --duration 800");
     let (tick, bare) = medians(two_processes, bare_round_trip);
-    let mut met = show(
+    let mut all_met = report(
         "A tick with two C++ strategies",
         tick,
         "a bare round trip",
@@ -49,9 +53,9 @@ fn main() -> ExitCode {
 
     for (profile, flags) in [("ideal", " --profile ideal"), ("default", "")] {
         let league = format!("league hunter dodger --matches 2000 --jobs 1{flags}");
-        let (tick, step) = medians(|| seconds_a_tick(folder, &league), rapier_step);
+        let (tick, step) = medians(|| seconds_per_tick(folder, &league), rapier_step);
         let rate = |rate: f64| format!("{:.0} k/s", rate / 1000.0);
-        met &= show(
+        all_met &= report(
             &format!("Ticks with built-ins, {profile} profile"),
             1.0 / tick,
             "rapier2d's steps",
@@ -61,11 +65,12 @@ fn main() -> ExitCode {
         );
     }
 
-    let polo =
-        || seconds_a_tick(folder, "league scripted scripted --game fish-polo --matches 6 --jobs 1");
-    let (tick, real) = medians(polo, || FISH_TICK);
+    let polo = || {
+        seconds_per_tick(folder, "league scripted scripted --game fish-polo --matches 6 --jobs 1")
+    };
+    let (tick, real) = medians(polo, || FISH_TICK_SECONDS);
     let rate = |rate: f64| format!("{rate:.0} ticks/s");
-    met &= show(
+    all_met &= report(
         "3v3 polo, scripted",
         1.0 / tick,
         "real time",
@@ -82,7 +87,7 @@ fn main() -> ExitCode {
             ),
         )
     };
-    met &= show(
+    all_met &= report(
         "Memory over 1200 s, recording",
         peak(1200),
         "over 120 s",
@@ -90,7 +95,7 @@ fn main() -> ExitCode {
         |size| format!("{size:.1} MiB"),
         Target::AtMost(1.1),
     );
-    if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 fn botfield(folder: &Path, arguments: &str) -> Command {
@@ -103,8 +108,8 @@ fn botfield(folder: &Path, arguments: &str) -> Command {
     command
 }
 
-/// The whole command's time, start and end included, over the ticks that it played.
-fn seconds_a_tick(folder: &Path, arguments: &str) -> f64 {
+/// Runs a command, and divides its wall time, including start-up, by the ticks that it played.
+fn seconds_per_tick(folder: &Path, arguments: &str) -> f64 {
     let began = Instant::now();
     let output = botfield(folder, arguments).output().unwrap();
     let seconds = began.elapsed().as_secs_f64();
@@ -113,7 +118,7 @@ fn seconds_a_tick(folder: &Path, arguments: &str) -> f64 {
     seconds / result["ticks"].as_f64().unwrap()
 }
 
-/// Mebibytes, from Linux's `/proc`.
+/// Runs a command and returns its peak resident memory in MiB, as Linux's `/proc` reports it.
 fn peak_memory(folder: &Path, arguments: &str) -> f64 {
     let mut child =
         botfield(folder, arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
@@ -130,7 +135,8 @@ fn peak_memory(folder: &Path, arguments: &str) -> f64 {
     peak / 1024.0
 }
 
-/// Sends a state's worth of bytes to each of two processes, and reads both answers.
+/// Returns the seconds that it takes to send a state's worth of bytes to two processes and read
+/// both replies. No tick with two external strategies can be faster.
 fn bare_round_trip() -> f64 {
     const TRIPS: u32 = 40_000;
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -154,6 +160,7 @@ fn bare_round_trip() -> f64 {
     seconds
 }
 
+/// Answers each state-sized message with a reply-sized one until the socket closes.
 fn echo(address: &str) -> ExitCode {
     let mut socket = TcpStream::connect(address).unwrap();
     socket.set_nodelay(true).unwrap();
@@ -163,10 +170,11 @@ fn echo(address: &str) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-/// The duel's walls and bodies, for as long as its matches last. The robots are given a velocity
-/// that turns, and damping stands in for the floor. Only the stepping is timed.
+/// Returns the seconds that rapier2d takes for one step of the duel's walls and bodies. The robots
+/// drive in circles, and damping stands in for floor friction. Only the stepping is timed.
 fn rapier_step() -> f64 {
     const MATCHES: u32 = 150;
+    /// This is about the length of a match between the built-in strategies.
     const TICKS: u32 = 370;
     let mut duel =
         Match::new(Duel::standard().unwrap(), Simulator::new(Profile::ideal()), 0).unwrap();

@@ -1,4 +1,5 @@
-//! How long the collision probe takes, with more clients and more targets. `./dev bench` runs it.
+//! Benchmarks how the collision probe scales with its number of clients and targets. `./dev bench`
+//! runs it.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark that can't run should stop")]
 
@@ -9,11 +10,13 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 use serde_json::Value;
-use support::{Target, medians, show};
+use support::{Target, medians, report};
 
 fn main() -> ExitCode {
-    let (folder, targets) = (tempfile::tempdir().unwrap(), Cell::new(0.0));
-    // The whole command on RoboMaster's stock map of 12 × 8 m, from planning to the picture.
+    let folder = tempfile::tempdir().unwrap();
+    let target_count = Cell::new(0.0);
+    // This times the whole command on RoboMaster's stock 12 × 8 m map, from planning to the
+    // report's picture. It leaves the number of targets in `target_count`.
     let probe = |clients: u32, spacing: f64| {
         let arguments = format!(
             "probe run --game robomaster --out . --reset --json --fail-on-holes --clients {clients} --spacing {spacing}"
@@ -25,35 +28,35 @@ fn main() -> ExitCode {
             .output()
             .unwrap();
         assert!(output.status.success());
-        targets.set(
+        target_count.set(
             serde_json::from_slice::<Value>(&output.stdout).unwrap()["targets"].as_f64().unwrap(),
         );
         began.elapsed().as_secs_f64()
     };
     let seconds = |seconds: f64| format!("{seconds:.2} s");
-    let (one, two) = medians(|| probe(1, 0.1), || probe(2, 0.1));
-    let few = targets.get();
-    let mut met = show(
-        &format!("{few} targets, 10 cm apart"),
-        two,
+    let (one_client, two_clients) = medians(|| probe(1, 0.1), || probe(2, 0.1));
+    let coarse_count = target_count.get();
+    let mut all_met = report(
+        &format!("{coarse_count} targets, 10 cm apart"),
+        two_clients,
         "the limit",
         30.0,
         seconds,
         Target::AtMost(1.0),
     );
-    met &= show("One client", one, "two", two, seconds, Target::AtLeast(1.7));
-    let mut scales = |targets: f64, (many, few): (f64, f64)| {
-        met &= show(
-            &format!("Ten times {targets} targets"),
-            many,
+    all_met &= report("One client", one_client, "two", two_clients, seconds, Target::AtLeast(1.7));
+    let mut report_scaling = |target_count: f64, (fine_seconds, coarse_seconds): (f64, f64)| {
+        all_met &= report(
+            &format!("Ten times {target_count} targets"),
+            fine_seconds,
             "those",
-            few,
+            coarse_seconds,
             seconds,
             Target::AtMost(12.0),
         );
     };
-    scales(few, medians(|| probe(2, 0.01), || probe(2, 0.1)));
+    report_scaling(coarse_count, medians(|| probe(2, 0.01), || probe(2, 0.1)));
     let finer = medians(|| probe(2, 0.005), || probe(2, 0.05));
-    scales(targets.get(), finer);
-    if met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    report_scaling(target_count.get(), finer);
+    if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

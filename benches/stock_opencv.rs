@@ -1,13 +1,18 @@
-//! OpenCV's marker search as its users run it: on the whole picture, or in predicted windows.
+//! OpenCV's own ArUco detector, as a baseline for botfield's tracker. It runs either on the whole
+//! picture or in a small window around each marker's predicted position.
 
 use image::GrayImage;
 use opencv::core::{Mat, Point2f, Rect, ToInputArray, Vector};
 use opencv::prelude::*;
 
-/// An id, and its centre.
+/// OpenCV's constant for the dictionary `4x4_50`.
+const DICT_4X4_50: i32 = 0;
+
+/// A marker's id, and its centre in pixels.
 type Marker = (i32, [f32; 2]);
 
-macro_rules! for_windows {
+/// Tunes the detector for a small window that one marker nearly fills.
+macro_rules! tune_for_windows {
     ($parameters:ident) => {
         $parameters.set_adaptive_thresh_win_size_min(13);
         $parameters.set_adaptive_thresh_win_size_max(13);
@@ -16,27 +21,28 @@ macro_rules! for_windows {
     };
 }
 
+/// OpenCV's marker detector. Its API changed in OpenCV 4.7, so there are two definitions.
 #[cfg(opencv_before_4_7)]
-pub struct Search(
+pub struct OpenCvDetector(
     opencv::core::Ptr<opencv::aruco::Dictionary>,
     opencv::core::Ptr<opencv::aruco::DetectorParameters>,
 );
 
 #[cfg(opencv_before_4_7)]
-impl Search {
+impl OpenCvDetector {
     fn new(dictionary: i32, is_for_windows: bool) -> Self {
         let mut parameters = opencv::aruco::DetectorParameters::create().unwrap();
         if is_for_windows {
-            for_windows!(parameters);
+            tune_for_windows!(parameters);
         }
         Self(opencv::aruco::get_predefined_dictionary_i32(dictionary).unwrap(), parameters)
     }
 
-    /// A marker with a pixel to each of its `cells`.
-    pub fn print(&self, id: i32, cells: i32) -> Mat {
-        let mut print = Mat::default();
-        opencv::aruco::draw_marker(&self.0, id, cells, &mut print, 1).unwrap();
-        print
+    /// Draws a marker that is `cells` cells wide, at one pixel per cell.
+    pub fn draw_marker(&self, id: i32, cells: i32) -> Mat {
+        let mut marker = Mat::default();
+        opencv::aruco::draw_marker(&self.0, id, cells, &mut marker, 1).unwrap();
+        marker
     }
 
     fn run(&self, picture: &impl ToInputArray, corners: &mut Vector<Mat>, ids: &mut Vector<i32>) {
@@ -52,16 +58,17 @@ impl Search {
     }
 }
 
+/// OpenCV's marker detector. Its API changed in OpenCV 4.7, so there are two definitions.
 #[cfg(not(opencv_before_4_7))]
-pub struct Search(opencv::objdetect::ArucoDetector);
+pub struct OpenCvDetector(opencv::objdetect::ArucoDetector);
 
 #[cfg(not(opencv_before_4_7))]
-impl Search {
+impl OpenCvDetector {
     fn new(dictionary: i32, is_for_windows: bool) -> Self {
         use opencv::objdetect::{self, ArucoDetector, DetectorParameters, RefineParameters};
         let mut parameters = DetectorParameters::default().unwrap();
         if is_for_windows {
-            for_windows!(parameters);
+            tune_for_windows!(parameters);
         }
         let dictionary = objdetect::get_predefined_dictionary_i32(dictionary).unwrap();
         Self(
@@ -70,11 +77,12 @@ impl Search {
         )
     }
 
-    /// A marker with a pixel to each of its `cells`.
-    pub fn print(&self, id: i32, cells: i32) -> Mat {
-        let (dictionary, mut print) = (self.0.get_dictionary().unwrap(), Mat::default());
-        opencv::objdetect::generate_image_marker(&dictionary, id, cells, &mut print, 1).unwrap();
-        print
+    /// Draws a marker that is `cells` cells wide, at one pixel per cell.
+    pub fn draw_marker(&self, id: i32, cells: i32) -> Mat {
+        let dictionary = self.0.get_dictionary().unwrap();
+        let mut marker = Mat::default();
+        opencv::objdetect::generate_image_marker(&dictionary, id, cells, &mut marker, 1).unwrap();
+        marker
     }
 
     fn run(&self, picture: &impl ToInputArray, corners: &mut Vector<Mat>, ids: &mut Vector<i32>) {
@@ -82,21 +90,27 @@ impl Search {
     }
 }
 
-impl Search {
+impl OpenCvDetector {
+    /// Creates a detector for `4x4_50` with OpenCV's default parameters.
     pub fn stock() -> Self {
-        Self::stock_for(0)
+        Self::stock_for(DICT_4X4_50)
     }
 
-    /// `dictionary` is one of OpenCV's constants.
+    /// Creates a detector with OpenCV's default parameters. `dictionary` is one of OpenCV's `DICT_`
+    /// constants.
     pub fn stock_for(dictionary: i32) -> Self {
         Self::new(dictionary, false)
     }
 
+    /// Detects the markers in the whole picture.
     pub fn markers(&self, picture: &GrayImage) -> Vec<Marker> {
-        self.within(picture, Rect::new(0, 0, picture.width() as i32, picture.height() as i32))
+        self.detect_in_window(
+            picture,
+            Rect::new(0, 0, picture.width() as i32, picture.height() as i32),
+        )
     }
 
-    fn within(&self, picture: &GrayImage, window: Rect) -> Vec<Marker> {
+    fn detect_in_window(&self, picture: &GrayImage, window: Rect) -> Vec<Marker> {
         let whole = Mat::new_rows_cols_with_data(
             picture.height() as i32,
             picture.width() as i32,
@@ -104,7 +118,8 @@ impl Search {
         )
         .unwrap();
         let window = window & Rect::new(0, 0, whole.cols(), whole.rows());
-        let (mut corners, mut ids) = (Vector::new(), Vector::new());
+        let mut corners = Vector::new();
+        let mut ids = Vector::new();
         self.run(&whole.roi(window).unwrap(), &mut corners, &mut ids);
         let centre = |corners: Mat| {
             let corners: &[Point2f] = corners.data_typed().unwrap();
@@ -115,36 +130,41 @@ impl Search {
     }
 }
 
-/// One threshold, no corner refinement, and no search of the whole picture once it has begun.
-pub struct Windows {
-    search: Search,
-    /// Each marker, and its step from the frame before.
+/// Follows markers by searching a window around each predicted position. It is OpenCV at its
+/// fastest: one threshold, no corner refinement, and no full search after the start.
+pub struct WindowTracker {
+    detector: OpenCvDetector,
+    /// Each marker, with the pixels that it moved since the frame before.
     tracks: Vec<(Marker, [f32; 2])>,
 }
 
-impl Windows {
-    /// Pixels. It just holds the film's largest marker at any angle, with its margin.
+impl WindowTracker {
+    /// The window's side in pixels. It just holds the test video's largest marker at any angle,
+    /// with its margin.
     const SIDE: i32 = 112;
 
+    /// Finds the markers and their velocities in two consecutive frames.
     pub fn new(first: &GrayImage, second: &GrayImage) -> Self {
-        let before = Search::stock().markers(first);
+        let before = OpenCvDetector::stock().markers(first);
         let track = |(id, [x, y]): Marker| {
             let (_, [old_x, old_y]) = before.iter().find(|(other, _)| *other == id).unwrap();
             ((id, [x, y]), [x - old_x, y - old_y])
         };
         Self {
-            search: Search::new(0, true),
-            tracks: Search::stock().markers(second).into_iter().map(track).collect(),
+            detector: OpenCvDetector::new(DICT_4X4_50, true),
+            tracks: OpenCvDetector::stock().markers(second).into_iter().map(track).collect(),
         }
     }
 
-    /// Returns how many it found.
+    /// Updates each track from the next frame, and returns how many markers were found.
     pub fn follow(&mut self, picture: &GrayImage) -> usize {
         let mut count = 0;
         for ((id, centre), step) in &mut self.tracks {
             let expected = [0, 1].map(|axis| centre[axis] + step[axis]);
             let [left, top] = expected.map(|middle| middle as i32 - Self::SIDE / 2);
-            let seen = self.search.within(picture, Rect::new(left, top, Self::SIDE, Self::SIDE));
+            let seen = self
+                .detector
+                .detect_in_window(picture, Rect::new(left, top, Self::SIDE, Self::SIDE));
             let found = seen.into_iter().find(|(other, _)| other == id).map(|(_, centre)| centre);
             count += usize::from(found.is_some());
             let now = found.unwrap_or(expected);

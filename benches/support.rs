@@ -1,24 +1,28 @@
-//! What the benchmarks share.
+//! Helpers that the benchmarks share: taking medians, and reporting a figure against its target.
 
+/// How many times each figure is measured.
 const ROUNDS: usize = 7;
 
-/// A limit on a ratio. Only its bad side is limited, so that a faster build never fails.
+/// A limit on the ratio of a figure to its baseline. It is one-sided, so that a faster build never
+/// fails.
 #[derive(Clone, Copy)]
 #[allow(dead_code, reason = "each benchmark uses only some")]
 pub enum Target {
+    /// The ratio must not exceed this.
     AtMost(f64),
+    /// The ratio must reach this.
     AtLeast(f64),
     /// The ratio is only reported.
     None,
 }
 
-/// Prints a figure beside its peer's, and returns whether their ratio meets the target.
-pub fn show(
+/// Prints a figure beside its baseline, and returns whether their ratio meets the target.
+pub fn report(
     what: &str,
     ours: f64,
-    peer: &str,
+    baseline_name: &str,
     theirs: f64,
-    unit: impl Fn(f64) -> String,
+    format_value: impl Fn(f64) -> String,
     target: Target,
 ) -> bool {
     let ratio = ours / theirs;
@@ -30,11 +34,16 @@ pub fn show(
         Target::AtLeast(limit) => judge("least", limit, ratio >= limit),
         Target::None => (String::new(), true),
     };
-    println!("{what}: {}, {peer}: {}. Ratio {ratio:.2}{verdict}", unit(ours), unit(theirs));
+    println!(
+        "{what}: {}, {baseline_name}: {}. Ratio {ratio:.2}{verdict}",
+        format_value(ours),
+        format_value(theirs)
+    );
     is_met
 }
 
-/// The two take turns, so that a change in the machine's load meets both.
+/// Returns the median of each measurement. They alternate, so that a change in the machine's load
+/// affects both alike.
 pub fn medians(ours: impl Fn() -> f64, theirs: impl Fn() -> f64) -> (f64, f64) {
     let (mut ours, mut theirs): (Vec<f64>, Vec<f64>) =
         (0..ROUNDS).map(|_| (ours(), theirs())).unzip();

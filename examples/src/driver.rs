@@ -1,20 +1,20 @@
-//! A [`RobotDriver`] for the pretend robots. A real one writes to a socket or a serial port instead.
+//! A [`RobotDriver`] for the fake robots. A real one writes to a socket or a serial port instead.
 
 use botfield::{Actuation, DriverStatus, MotorInput, RobotDriver, RobotSpec};
 
-use crate::pretend_floor::{COMMAND_TIMEOUT, PretendFloor};
+use crate::fake_world::{COMMAND_TIMEOUT, FakeWorld};
 
-/// The link to one pretend robot.
-pub struct PretendDriver {
+/// The link to one fake robot.
+pub struct FakeDriver {
     /// The robot's name in the site.
     pub name: String,
-    /// The floor that it is on.
-    pub floor: PretendFloor,
-    /// Its index there.
+    /// The fake world that the robot is in.
+    pub world: FakeWorld,
+    /// The robot's index in that world.
     pub robot: usize,
 }
 
-impl RobotDriver for PretendDriver {
+impl RobotDriver for FakeDriver {
     fn name(&self) -> &str {
         &self.name
     }
@@ -24,7 +24,7 @@ impl RobotDriver for PretendDriver {
     }
 
     fn send(&mut self, command: Actuation, now: f64) {
-        let robot = &mut self.floor.robots.borrow_mut()[self.robot];
+        let robot = &mut self.world.robots.borrow_mut()[self.robot];
         if robot.is_switched_on {
             robot.wheels = command.controls;
             robot.commanded_at = now;
@@ -32,7 +32,7 @@ impl RobotDriver for PretendDriver {
     }
 
     fn status(&self, _now: f64) -> DriverStatus {
-        let is_off = !self.floor.robots.borrow()[self.robot].is_switched_on;
+        let is_off = !self.world.robots.borrow()[self.robot].is_switched_on;
         let fault = is_off.then(|| format!("robot \"{}\" doesn't answer: switch it on", self.name));
         DriverStatus { fault, ..DriverStatus::default() }
     }

@@ -1,13 +1,13 @@
-//! A [`PoseSource`] for the pretend robots. A real one reads from motion capture or a tracker instead.
+//! A [`PoseSource`] for the fake robots. A real one reads from motion capture or a tracker instead.
 
 use botfield::{PoseSource, TrackedPose};
 
-use crate::pretend_floor::PretendFloor;
+use crate::fake_world::FakeWorld;
 
 /// Reports each visible robot, with its index as its id.
-pub struct PretendTracker(pub PretendFloor);
+pub struct FakePoseSource(pub FakeWorld);
 
-impl PoseSource for PretendTracker {
+impl PoseSource for FakePoseSource {
     fn poll(&mut self, now: f64) -> Vec<TrackedPose> {
         let robots = self.0.robots.borrow();
         let visible = robots.iter().zip(0..).filter(|(robot, _)| robot.is_visible);

@@ -1,4 +1,5 @@
-//! A [`Game`] and a [`Strategy`]: each seat drives one robot, and the first over the finish line wins.
+//! An example [`Game`] and [`Strategy`]. Each player drives one robot, and the first over the
+//! finish line wins.
 
 use std::time::Duration;
 
@@ -13,12 +14,18 @@ use serde::{Deserialize, Serialize};
 pub const RACE: GameDefinition<Race> =
     GameDefinition::new("race", "{ duration: 20, finish_x: 1.5, top_speed: 0.5 }");
 
-/// The field, in metres.
+/// The field's size, in metres.
 pub const FIELD: Size = Size { width: 2.0, height: 1.0 };
-const ROBOT: Shape = Shape::Circle { radius: 0.09 };
+const ROBOT_SHAPE: Shape = Shape::Circle { radius: 0.09 };
 const TICK_SECONDS: f64 = 0.02;
+/// The robot's mass, in kilograms.
+const MASS: f64 = 0.6;
+/// The distance between the wheels, in metres.
+const WHEELBASE: f64 = 0.13;
+/// The coefficient of friction between the wheels and the floor.
+const TRACTION: f64 = 0.8;
 
-/// What a settings file holds.
+/// The race's settings, as a settings file gives them.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
@@ -30,7 +37,7 @@ pub struct Settings {
     pub top_speed: f64,
 }
 
-/// The rules and their state.
+/// The race's rules, and the state of one match.
 pub struct Race {
     settings: Settings,
     seats: Vec<Seat>,
@@ -38,8 +45,8 @@ pub struct Race {
     outcome: Option<Outcome>,
 }
 
-/// Where a seat's robot starts.
-pub fn start(seat: usize) -> Pose {
+/// Returns the starting pose of a seat's robot. A seat is one player's place in a match.
+pub fn start_pose(seat: usize) -> Pose {
     Pose::new(0.3, 0.3 + 0.4 * seat as f64, 0.0)
 }
 
@@ -47,7 +54,7 @@ impl Game for Race {
     type Settings = Settings;
     /// A seat sees its own robot's pose.
     type View = Pose;
-    /// The left and the right motor, from -1 to 1.
+    /// An action is the power of the left and right motors, each from -1 to 1.
     type Action = [f64; 2];
 
     fn new(settings: Settings, seats: usize) -> Result<Self, Invalid> {
@@ -84,9 +91,13 @@ impl Game for Race {
     fn reset(&mut self, seed: u64) -> Result<Setup> {
         self.ticks = 0;
         self.outcome = None;
-        let wheels =
-            Drive::Differential(DifferentialDrive::new(0.13, self.settings.top_speed, 0.8));
-        let bodies = (0..2).map(|seat| Body::new(ROBOT, 0.6, wheels, start(seat))).collect();
+        let wheels = Drive::Differential(DifferentialDrive::new(
+            WHEELBASE,
+            self.settings.top_speed,
+            TRACTION,
+        ));
+        let bodies =
+            (0..2).map(|seat| Body::new(ROBOT_SHAPE, MASS, wheels, start_pose(seat))).collect();
         Ok(Setup {
             seed,
             tick: TICK_SECONDS,
@@ -150,12 +161,12 @@ impl Game for Race {
         let line = Figure::Line { from: [x, 0.0], to: [x, FIELD.height], width: 0.01 };
         scene.add(Layer::Overlay, Colour::rgb(0xffffff), line);
         for (team, pose) in poses.iter().enumerate() {
-            scene.add(Layer::Physical, self.colour(team), Figure::solid(ROBOT, *pose));
+            scene.add(Layer::Physical, self.colour(team), Figure::solid(ROBOT_SHAPE, *pose));
         }
     }
 }
 
-/// This is all that the commands need beyond the rules.
+/// With this, commands such as `sim`, `league` and `replay` can run the game.
 impl Playable for Race {
     const FAMILY: &'static str = "race";
 }
@@ -169,7 +180,9 @@ impl Strategy<Race> for Straight {
     }
 
     fn decide(&mut self, pose: &Pose, motors: &mut [f64; 2], _: Duration) -> Result<bool, Fault> {
-        *motors = [0.8 + 0.3 * pose.angle, 0.8 - 0.3 * pose.angle];
+        const POWER: f64 = 0.8;
+        const HEADING_GAIN: f64 = 0.3;
+        *motors = [POWER + HEADING_GAIN * pose.angle, POWER - HEADING_GAIN * pose.angle];
         Ok(true)
     }
 }

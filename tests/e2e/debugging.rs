@@ -1,41 +1,41 @@
-//! `check`, `--debug`, and feeding a replay to a strategy.
+//! Tests the tools for debugging a strategy: `check`, `sim --debug` and `replay --feed`.
 
 use std::io::Write;
 use std::process::Stdio;
 
-use crate::support::{Folder, STARTER};
+use crate::support::{STARTER, TestFolder};
 
 #[test]
 fn check_explains_a_failure_and_warns_of_what_looks_wrong() {
-    let folder = Folder::new();
-    let ran = folder
+    let folder = TestFolder::new();
+    let output = folder
         .write("mine.py", "def move(world):\n    world.obstacles[0]\n")
         .run("check mine.py")
-        .ends_with(1);
+        .assert_exit_code(1);
     assert!(
-        ran.stdout.contains("failed   playing with no obstacles")
-            && ran.stdout.contains("IndexError"),
+        output.stdout.contains("failed   playing with no obstacles")
+            && output.stdout.contains("IndexError"),
         "{}",
-        ran.stdout
+        output.stdout
     );
-    let ran = folder
+    let output = folder
         .write("mine.py", "def move(world):\n    return 1, 1\n")
         .run("check mine.py")
-        .ends_with(0);
+        .assert_exit_code(0);
     assert!(
-        ran.stdout.contains("it does nothing")
-            && ran.stdout.contains("what move() returns is ignored"),
+        output.stdout.contains("it does nothing")
+            && output.stdout.contains("what move() returns is ignored"),
         "{}",
-        ran.stdout
+        output.stdout
     );
-    let ran = folder
+    let output = folder
         .write(
             "mine.py",
             "import os\ndef move(world):\n    world.me.drive(os.urandom(1)[0] / 255, 0)\n",
         )
         .run("check mine.py")
-        .ends_with(0);
-    assert!(ran.stdout.contains("one seed gives different matches"), "{}", ran.stdout);
+        .assert_exit_code(0);
+    assert!(output.stdout.contains("one seed gives different matches"), "{}", output.stdout);
 }
 
 #[cfg(unix)]
@@ -62,51 +62,56 @@ def reply(payload): link.sendall(struct.pack("<II", len(payload), 4) + payload);
         ),
     ];
     for (mistake, words) in cases {
-        let ran = Folder::new()
+        let output = TestFolder::new()
             .write_script("client", &format!("{CLIENT}{mistake}\n"))
             .run("check client")
-            .ends_with(1);
-        assert!(ran.stdout.contains(words), "{}", ran.stdout);
+            .assert_exit_code(1);
+        assert!(output.stdout.contains(words), "{}", output.stdout);
     }
 }
 
 #[test]
 fn under_debug_a_strategy_has_no_limits_and_can_stop_at_a_breakpoint() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("rules.yaml", "limits: { any_move: 0.05 }");
     folder.write("mine.py", "def move(world):\n    if world.tick == 3:\n        sum(range(30_000_000))\n        breakpoint()\n        pass\n");
-    let mut keys = tempfile::tempfile().unwrap();
-    keys.write_all(b"p world.tick * 111\ncontinue\n")
-        .and_then(|()| std::io::Seek::rewind(&mut keys))
+    let mut debugger_input = tempfile::tempfile().unwrap();
+    debugger_input
+        .write_all(b"p world.tick * 111\ncontinue\n")
+        .and_then(|()| std::io::Seek::rewind(&mut debugger_input))
         .unwrap();
     let arguments = "sim mine.py idle --config rules.yaml --duration 1 --json";
-    let ran = Folder::spawn(folder.command(arguments).arg("--debug").stdin(Stdio::from(keys)))
-        .finish()
-        .ends_with(0);
-    ran.says("333");
-    assert_eq!(ran.json()["teams"][0]["verdict"], "ok");
+    let output = TestFolder::spawn(
+        folder.command(arguments).arg("--debug").stdin(Stdio::from(debugger_input)),
+    )
+    .finish()
+    .assert_exit_code(0);
+    output.assert_stderr_has("333");
+    assert_eq!(output.json()["teams"][0]["verdict"], "ok");
     assert_eq!(folder.run(arguments).json()["teams"][0]["verdict"], "timeout");
 }
 
 #[test]
 fn a_replay_is_fed_to_a_strategy_as_its_seat_saw_it() {
-    let folder = Folder::new();
-    let with_chance = format!(
+    let folder = TestFolder::new();
+    let randomised = format!(
         "import random\n{STARTER}    me.drive(forward - turn, forward + turn + random.random() / 99)\n"
     );
     let ticks = folder
-        .write("mine.py", &with_chance)
-        .json("sim hunter mine.py --replay match.mcap")["ticks"]
+        .write("mine.py", &randomised)
+        .run_json("sim hunter mine.py --replay match.mcap")["ticks"]
         .clone();
     folder
         .run("replay match.mcap --feed mine.py")
-        .ends_with(0)
-        .says(&format!("mine answered {ticks} ticks as seat 1 did"));
-    folder.write("mine.py", format!("{with_chance}    if world.tick in (40, 50):\n        print('here')\n        me.drive(0.123, 0)\n"));
-    let ran = folder.run("replay match.mcap --feed mine.py").ends_with(0);
-    ran.says("[mine] here");
-    ran.says(&format!("answered 2 of {ticks} ticks differently from seat 1, first at tick 40"));
-    folder.refuses(
+        .assert_exit_code(0)
+        .assert_stderr_has(&format!("mine answered {ticks} ticks as seat 1 did"));
+    folder.write("mine.py", format!("{randomised}    if world.tick in (40, 50):\n        print('here')\n        me.drive(0.123, 0)\n"));
+    let output = folder.run("replay match.mcap --feed mine.py").assert_exit_code(0);
+    output.assert_stderr_has("[mine] here");
+    output.assert_stderr_has(&format!(
+        "answered 2 of {ticks} ticks differently from seat 1, first at tick 40"
+    ));
+    folder.assert_refuses(
         "replay match.mcap --feed mine.py --seat 2",
         &["give --seat 0 for hunter, or 1 for mine"],
     );
@@ -114,13 +119,15 @@ fn a_replay_is_fed_to_a_strategy_as_its_seat_saw_it() {
 
 #[test]
 fn a_renamed_file_is_fed_the_only_seat_that_a_file_played_or_must_name_one() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("mine.py", STARTER).write("renamed.py", STARTER);
-    folder.json("sim hunter mine.py --duration 1 --replay match.mcap");
-    let ran = folder.run("replay match.mcap --feed renamed.py").ends_with(0);
-    ran.says("renamed is fed what seat 1, mine, saw.\nrenamed answered 50 ticks as seat 1 did");
-    folder.json("sim mine.py mine.py --duration 1 --replay match.mcap");
-    folder.refuses(
+    folder.run_json("sim hunter mine.py --duration 1 --replay match.mcap");
+    let output = folder.run("replay match.mcap --feed renamed.py").assert_exit_code(0);
+    output.assert_stderr_has(
+        "renamed is fed what seat 1, mine, saw.\nrenamed answered 50 ticks as seat 1 did",
+    );
+    folder.run_json("sim mine.py mine.py --duration 1 --replay match.mcap");
+    folder.assert_refuses(
         "replay match.mcap --feed renamed.py",
         &["no seat of the match is called `renamed`", "--seat"],
     );
@@ -131,29 +138,30 @@ fn check_finds_a_strategy_that_follows_the_order_of_a_set_of_objects() {
     let source = "class Goal:\n    def __init__(self, power): self.power = power\n\
         GOALS = {Goal(i / 10) for i in range(10)}\n\
         def move(world):\n    world.me.drive(list(GOALS)[world.tick // 20 % 10].power, 0.5)\n";
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let mut check = folder.write("mine.py", source).command("check mine.py");
-    // With the same addresses in every run, as happens now and then, only a deliberate change shows it.
+    // `setarch -R` gives every run the same memory addresses, as sometimes happens by chance. The
+    // set's order then changes only if `check` changes it on purpose.
     if cfg!(target_os = "linux") {
-        let plain = std::mem::replace(&mut check, std::process::Command::new("setarch"));
-        check.arg("-R").arg(plain.get_program()).args(plain.get_args());
+        let original = std::mem::replace(&mut check, std::process::Command::new("setarch"));
+        check.arg("-R").arg(original.get_program()).args(original.get_args());
         check.current_dir(folder.path("")).env("BOTFIELD_CACHE", folder.path("cache"));
     }
-    let ran = Folder::spawn(&mut check).finish().ends_with(0);
+    let output = TestFolder::spawn(&mut check).finish().assert_exit_code(0);
     assert!(
-        ran.stdout.contains("different matches") && ran.stdout.contains("a set of objects"),
+        output.stdout.contains("different matches") && output.stdout.contains("a set of objects"),
         "{}",
-        ran.stdout
+        output.stdout
     );
 }
 
 #[test]
 fn feeding_reaches_the_tick_on_which_a_strategy_crashed() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder
         .write("mine.py", "def move(world):\n    1 / (25 - world.tick)\n")
-        .json("sim mine.py idle --replay match.mcap");
-    let ran = folder.run("replay match.mcap --feed mine.py").ends_with(0);
-    ran.says("ZeroDivisionError");
-    ran.says("At tick 25 its verdict was `crashed`");
+        .run_json("sim mine.py idle --replay match.mcap");
+    let output = folder.run("replay match.mcap --feed mine.py").assert_exit_code(0);
+    output.assert_stderr_has("ZeroDivisionError");
+    output.assert_stderr_has("At tick 25 its verdict was `crashed`");
 }

@@ -1,8 +1,9 @@
-//! `botfield calibrate dynamics`
+//! Tests `botfield calibrate dynamics`, which fits a profile of the robots' motion to recorded
+//! driving.
 
 use serde_json::{Value, json};
 
-use crate::support::Folder;
+use crate::support::TestFolder;
 
 #[track_caller]
 fn assert_near(value: &Value, expected: f64, tolerance: f64) {
@@ -12,22 +13,24 @@ fn assert_near(value: &Value, expected: f64, tolerance: f64) {
     );
 }
 
-const HALL: &str = "command: { delay: 0.06, loss: 0 }\nmotor: { lag: 0.11, dead_band: 0.07 }\ncamera: { delay: 0.04, loss: 0.1 }\n\
+/// The profile that the simulator plays with, and that the fit must recover.
+const TRUE_PROFILE: &str = "command: { delay: 0.06, loss: 0 }\nmotor: { lag: 0.11, dead_band: 0.07 }\ncamera: { delay: 0.04, loss: 0.1 }\n\
     robot: { top_speed: 0.42, wheelbase: 0.15 }\nobstacle: { floor_friction: 0.6 }";
 
 #[test]
 fn a_simulated_match_gives_back_its_profile() {
-    let folder = Folder::new();
-    folder.write("hall.yaml", HALL).write("rules.yaml", "gun: { damage: 0 }");
-    folder.json("sim random random --profile hall.yaml --config rules.yaml --replay m.mcap");
-    let found = folder.json("calibrate dynamics --log m.mcap --profile typical --out found.yaml");
+    let folder = TestFolder::new();
+    folder.write("hall.yaml", TRUE_PROFILE).write("rules.yaml", "gun: { damage: 0 }");
+    folder.run_json("sim random random --profile hall.yaml --config rules.yaml --replay m.mcap");
+    let fitted =
+        folder.run_json("calibrate dynamics --log m.mcap --profile typical --out found.yaml");
     for (key, truth, tolerance) in [
         ("delay_s", 0.1, 0.004),
         ("lag_s", 0.11, 0.004),
         ("top_speed", 0.42, 0.006),
         ("wheelbase", 0.15, 0.002),
     ] {
-        assert_near(&found[key], truth, tolerance);
+        assert_near(&fitted[key], truth, tolerance);
     }
     for (key, truth, tolerance) in [
         ("motor.dead_band", 0.07, 0.005),
@@ -35,22 +38,23 @@ fn a_simulated_match_gives_back_its_profile() {
         ("camera.delay", 0.04, 0.004),
         ("camera.position_noise", 0.001, 0.0001),
     ] {
-        assert_near(&found["values"][key][0], truth, tolerance);
+        assert_near(&fitted["values"][key][0], truth, tolerance);
     }
-    assert_eq!(folder.json("sim hunter idle --profile found.yaml")["winner"], 0);
+    assert_eq!(folder.run_json("sim hunter idle --profile found.yaml")["winner"], 0);
     assert!(String::from_utf8(folder.read("found.html")).unwrap().contains("<svg"));
 }
 
 #[test]
 fn the_rig_is_measured_and_a_match_on_it_makes_the_profile_surer_and_its_ghosts_keep_up() {
-    let folder = Folder::new();
-    // On some rigs the match disagrees with the first fit, which rightly makes a value less sure.
-    let first = folder.json("calibrate dynamics --virtual --seed 4 --out hall.yaml");
+    let folder = TestFolder::new();
+    // The seed is fixed because on some rigs the match disagrees with the first fit, which rightly
+    // raises the uncertainty.
+    let first = folder.run_json("calibrate dynamics --virtual --seed 4 --out hall.yaml");
     assert_eq!((&first["warnings"], first["robots"].as_array().unwrap().len()), (&json!([]), 2));
-    folder.json(
+    folder.run_json(
         "arena random random --virtual --unpaced --duration 20 --profile hall.yaml --replay m.mcap",
     );
-    let second = folder.json("calibrate dynamics --log m.mcap --out hall.yaml");
+    let second = folder.run_json("calibrate dynamics --log m.mcap --out hall.yaml");
     for key in ["top_speed", "wheelbase", "lag_s"] {
         assert_near(
             &second[key],
@@ -58,60 +62,68 @@ fn the_rig_is_measured_and_a_match_on_it_makes_the_profile_surer_and_its_ghosts_
             first[key].as_f64().unwrap() * 0.03,
         );
     }
-    let doubt = |fit: &Value| fit["values"]["robot.wheelbase"][1].as_f64().unwrap();
-    assert!(doubt(&second) < doubt(&first), "{second}");
+    let uncertainty = |fit: &Value| fit["values"]["robot.wheelbase"][1].as_f64().unwrap();
+    assert!(uncertainty(&second) < uncertainty(&first), "{second}");
     let measured = folder.read("hall.yaml");
     folder.write("copy.mcap", folder.read("m.mcap"));
-    folder.refuses("calibrate dynamics --log copy.mcap --out hall.yaml", &["would count it twice"]);
-    folder.json("sim random random --duration 20 --profile hall.yaml --replay sim.mcap");
+    folder.assert_refuses(
+        "calibrate dynamics --log copy.mcap --out hall.yaml",
+        &["would count it twice"],
+    );
+    folder.run_json("sim random random --duration 20 --profile hall.yaml --replay sim.mcap");
     for out in ["hall.yaml", "new.yaml"] {
         let words = "would measure the simulator, and the profile to add to is of the virtual rig";
-        folder.refuses(&format!("calibrate dynamics --log sim.mcap --out {out}"), &[words]);
+        folder.assert_refuses(&format!("calibrate dynamics --log sim.mcap --out {out}"), &[words]);
     }
     folder.write("real.yaml", "robot: { top_speed: 0.4 }\nuncertainty: { robot.top_speed: 0.01 }");
-    folder.refuses("calibrate dynamics --log m.mcap --out real.yaml", &["is of real robots"]);
+    folder
+        .assert_refuses("calibrate dynamics --log m.mcap --out real.yaml", &["is of real robots"]);
     assert_eq!(folder.read("hall.yaml"), measured);
 
-    let partings = |flags: &str| {
-        folder.json(&format!("replay m.mcap --ghost{flags}"))["ghost"]["partings"]
+    let divergences = |flags: &str| {
+        folder.run_json(&format!("replay m.mcap --ghost{flags}"))["ghost"]["partings"]
             .as_array()
             .unwrap()
             .len()
     };
     assert!(
-        partings("") * 3 < partings(" --profile ideal"),
+        divergences("") * 3 < divergences(" --profile ideal"),
         "{} and {}",
-        partings(""),
-        partings(" --profile ideal")
+        divergences(""),
+        divergences(" --profile ideal")
     );
 }
 
 #[test]
 fn no_other_file_is_replaced_and_a_log_with_no_driving_writes_none() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let rows: String =
         (0..200).map(|row| format!("{},1,1,0,0,0\n", f64::from(row) / 20.0)).collect();
     folder
         .write("still.csv", format!("time,x,y,angle,left,right\n{rows}"))
         .write("notes.html", "mine");
-    folder.refuses(
+    folder.assert_refuses(
         "calibrate dynamics --log still.csv --out p.yaml",
         &["still.csv: the robot is never driven"],
     );
-    folder.refuses(
+    folder.assert_refuses(
         "calibrate dynamics --log still.csv --out still.csv",
         &["still.csv exists and is not a profile"],
     );
-    folder.refuses("calibrate dynamics --log still.csv --out notes.yaml", &["notes.html exists"]);
-    folder.refuses("calibrate dynamics --log notes.html --out p.yaml", &["it has no header"]);
+    folder.assert_refuses(
+        "calibrate dynamics --log still.csv --out notes.yaml",
+        &["notes.html exists"],
+    );
+    folder
+        .assert_refuses("calibrate dynamics --log notes.html --out p.yaml", &["it has no header"]);
     assert!(!folder.path("p.yaml").exists());
 }
 
-const DRIVE: &str = include_str!("../formats/1/drive.csv");
+const DRIVE_LOG: &str = include_str!("../formats/1/drive.csv");
 
-/// The stored log under another header, with each column times its factor.
-fn drive_as(header: &str, factors: [f64; 6]) -> String {
-    let rows = DRIVE.lines().skip(1).map(|row| {
+/// Returns the sample drive log with a new header, and with each column multiplied by its factor.
+fn rescaled_log(header: &str, factors: [f64; 6]) -> String {
+    let rows = DRIVE_LOG.lines().skip(1).map(|row| {
         let cells = row.split(',').zip(factors);
         let cells = cells.map(|(cell, factor)| {
             cell.parse().map_or(String::new(), |n: f64| (n * factor).to_string())
@@ -135,34 +147,39 @@ fn a_log_is_read_under_the_usual_headers_and_in_the_units_that_they_state() {
         ),
         ("time,x,y,Winkel,left,right", [1.0; 6], " --column angle=winkel"),
     ] {
-        let fit = Folder::new()
-            .write("log.csv", drive_as(header, factors))
-            .json(&format!("calibrate dynamics --log log.csv --out p.yaml{flags}"));
+        let fit = TestFolder::new()
+            .write("log.csv", rescaled_log(header, factors))
+            .run_json(&format!("calibrate dynamics --log log.csv --out p.yaml{flags}"));
         assert_near(&fit["top_speed"], 0.5, 0.005);
         assert_near(&fit["wheelbase"], 0.14, 0.002);
     }
-    let folder = Folder::new();
-    folder.json("sim random random --duration 10 --replay m.mcap");
-    folder.json("replay m.mcap --export match.csv");
+    let folder = TestFolder::new();
+    folder.run_json("sim random random --duration 10 --replay m.mcap");
+    folder.run_json("replay m.mcap --export match.csv");
     folder
-        .write("deg.csv", drive_as("time,x,y,angle,left,right", [1.0, 1.0, 1.0, degrees, 1.0, 1.0]))
-        .write("odd.csv", drive_as("time,x,y,Winkel,left,right", [1.0; 6]));
+        .write(
+            "deg.csv",
+            rescaled_log("time,x,y,angle,left,right", [1.0, 1.0, 1.0, degrees, 1.0, 1.0]),
+        )
+        .write("odd.csv", rescaled_log("time,x,y,Winkel,left,right", [1.0; 6]));
     for (file, words) in
         [("deg", "look like degrees"), ("odd", "--column angle=HEADER"), ("match", "several poses")]
     {
-        folder.refuses(&format!("calibrate dynamics --log {file}.csv --out p.yaml"), &[words]);
+        folder
+            .assert_refuses(&format!("calibrate dynamics --log {file}.csv --out p.yaml"), &[words]);
     }
 }
 
 #[test]
 fn every_profile_that_is_replaced_is_kept_and_no_log_counts_twice() {
-    let (folder, mut profiles) = (Folder::new(), Vec::new());
+    let folder = TestFolder::new();
+    let mut profiles = Vec::new();
     for stretch in [1.0, 1.1, 1.2] {
         folder.write(
             "log.csv",
-            drive_as("time,x,y,angle,left,right", [1.0, stretch, stretch, 1.0, 1.0, 1.0]),
+            rescaled_log("time,x,y,angle,left,right", [1.0, stretch, stretch, 1.0, 1.0, 1.0]),
         );
-        folder.json("calibrate dynamics --log log.csv --out hall.yaml");
+        folder.run_json("calibrate dynamics --log log.csv --out hall.yaml");
         profiles.push(folder.read("hall.yaml"));
     }
     assert_eq!(
@@ -172,7 +189,7 @@ fn every_profile_that_is_replaced_is_kept_and_no_log_counts_twice() {
     let saved_again =
         String::from_utf8(folder.read("log.csv")).unwrap().replace(',', ";").replace('\n', "\r\n");
     folder.write("again.csv", saved_again);
-    folder.refuses(
+    folder.assert_refuses(
         "calibrate dynamics --log again.csv --profile hall.yaml --out hall.yaml",
         &["count it twice"],
     );

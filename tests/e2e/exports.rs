@@ -1,17 +1,19 @@
-//! Replays as other programs read them. Those that need such a program are run by `./dev test`.
+//! Tests `replay --export`, and that other programs can read replays. The tests that need such a
+//! program are ignored by default, and `./dev test` runs them.
 
 use std::process::Command;
 
-use crate::support::Folder;
+use crate::support::TestFolder;
 
 const SIM: &str = "sim scavenger hunter --game duel-projected --duration 2 --replay m.mcap";
 #[cfg(feature = "vision")]
 const ARENA: &str =
     "arena scavenger hunter --virtual --unpaced --duration 2 --replay m.mcap --video";
 
-fn tool(folder: &Folder, program: &str, arguments: &[&str]) -> String {
+/// Runs another program in the folder, and returns its standard output.
+fn run_tool(folder: &TestFolder, program: &str, arguments: &[&str]) -> String {
     let mut command = Command::new(program);
-    // Rerun keeps its settings there, and is told to send no statistics.
+    // Rerun keeps its settings in `XDG_CONFIG_HOME`, so a test's changes stay in its own folder.
     let output = command
         .args(arguments)
         .current_dir(folder.path("."))
@@ -22,24 +24,26 @@ fn tool(folder: &Folder, program: &str, arguments: &[&str]) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// The codec, the size and the number of frames, all of which are decoded.
-fn probe(folder: &Folder, file: &str) -> String {
+/// Decodes a whole video with `ffprobe`, and returns its codec, width, height and frame count.
+fn video_summary(folder: &TestFolder, file: &str) -> String {
     let arguments = "-v error -count_frames -show_entries stream=codec_name,width,height,nb_read_frames -of csv=p=0";
-    tool(folder, "ffprobe", &arguments.split(' ').chain([file]).collect::<Vec<_>>()).trim().into()
+    run_tool(folder, "ffprobe", &arguments.split(' ').chain([file]).collect::<Vec<_>>())
+        .trim()
+        .into()
 }
 
 #[test]
 fn the_table_has_each_body_at_each_tick_and_a_name_is_no_formula() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("=1+1,x.py", "def move(world):\n    world.me.drive(0.1, 0.2)\n");
     folder.write(
         "rules.yaml",
         "obstacles: { count: 1 }\nstarts: { units: [{ x: 0.25, y: 0.5 }, { x: 1.5, y: 0.5 }] }",
     );
-    folder.json(
+    folder.run_json(
         "sim =1+1,x.py idle --config rules.yaml --duration 1 --profile ideal --replay m.mcap",
     );
-    folder.json("replay m.mcap --export m.csv");
+    folder.run_json("replay m.mcap --export m.csv");
     let table = String::from_utf8(folder.read("m.csv")).unwrap();
     let rows: Vec<&str> = table.lines().collect();
     assert_eq!(rows.len(), 1 + 51 * 3);
@@ -50,68 +54,68 @@ fn the_table_has_each_body_at_each_tick_and_a_name_is_no_formula() {
 
 #[test]
 fn an_export_that_fails_leaves_the_older_file() {
-    let folder = Folder::new();
-    folder.json(SIM);
+    let folder = TestFolder::new();
+    folder.run_json(SIM);
     folder.write("m.mp4", "older");
-    let ran = Folder::spawn(folder.command("replay m.mcap --export m.mp4").env("PATH", ""))
+    let output = TestFolder::spawn(folder.command("replay m.mcap --export m.mp4").env("PATH", ""))
         .finish()
-        .ends_with(1);
-    ran.says("install `ffmpeg`, or export a .gif");
+        .assert_exit_code(1);
+    output.assert_stderr_has("install `ffmpeg`, or export a .gif");
     assert_eq!(folder.read("m.mp4"), b"older");
-    folder.refuses("replay m.mcap --export m.gif --at 1", &["export a .png"]);
+    folder.assert_refuses("replay m.mcap --export m.gif --at 1", &["export a .png"]);
 }
 
 #[test]
 fn no_export_replaces_a_replay() {
-    let folder = Folder::new();
-    folder.json("sim idle idle --duration 1 --replay m.rrd");
-    folder.refuses("replay m.rrd --export m.rrd", &["m.rrd is a replay"]);
-    folder.refuses("sim idle idle --rerun=m.rrd", &["m.rrd is a replay"]);
-    folder.refuses("sim idle idle --rerun m.rrd", &["write --rerun=m.rrd"]);
-    folder.json("replay m.rrd --verify");
+    let folder = TestFolder::new();
+    folder.run_json("sim idle idle --duration 1 --replay m.rrd");
+    folder.assert_refuses("replay m.rrd --export m.rrd", &["m.rrd is a replay"]);
+    folder.assert_refuses("sim idle idle --rerun=m.rrd", &["m.rrd is a replay"]);
+    folder.assert_refuses("sim idle idle --rerun m.rrd", &["write --rerun=m.rrd"]);
+    folder.run_json("replay m.rrd --verify");
 }
 
 #[test]
 #[ignore = "needs the tools of ./dev test"]
 fn ffprobe_reads_the_films_and_python_the_replay() {
-    let folder = Folder::new();
-    folder.json(SIM);
-    // Two seconds of play and two of the result, at 25 frames a second.
+    let folder = TestFolder::new();
+    folder.run_json(SIM);
+    // Each video has two seconds of play and two of the result, at 25 frames a second.
     for (file, expected) in [("m.gif", "gif,720,418,101"), ("m.mp4", "h264,1280,744,101")] {
-        folder.json(&format!("replay m.mcap --export {file}"));
-        assert_eq!(probe(&folder, file), expected);
+        folder.run_json(&format!("replay m.mcap --export {file}"));
+        assert_eq!(video_summary(&folder, file), expected);
     }
     let script = "import json, mcap.reader\n\
         messages = mcap.reader.make_reader(open('m.mcap', 'rb'), validate_crcs=True).iter_messages(topics=['/step'])\n\
         print(max(json.loads(message.data)['tick'] for _, _, message in messages))";
-    assert_eq!(tool(&folder, "python3", &["-c", script]).trim(), "100");
+    assert_eq!(run_tool(&folder, "python3", &["-c", script]).trim(), "100");
 }
 
 #[cfg(feature = "vision")]
 #[test]
 #[ignore = "needs the tools of ./dev test"]
 fn an_arena_replay_keeps_the_video_and_is_filmed_over_it() {
-    let folder = Folder::new();
-    folder.json(ARENA);
-    folder.json("replay m.mcap --verify --export m.mp4");
-    assert_eq!(probe(&folder, "m.mp4"), "h264,1280,720,101");
+    let folder = TestFolder::new();
+    folder.run_json(ARENA);
+    folder.run_json("replay m.mcap --verify --export m.mp4");
+    assert_eq!(video_summary(&folder, "m.mp4"), "h264,1280,720,101");
     let script = "import base64, json, cv2, numpy, mcap.reader\n\
         messages = mcap.reader.make_reader(open('m.mcap', 'rb')).iter_messages(topics=['/camera'])\n\
         jpegs = [base64.b64decode(json.loads(message.data)['jpeg']) for _, _, message in messages]\n\
         print(len(jpegs) in (60, 61), cv2.imdecode(numpy.frombuffer(jpegs[-1], 'uint8'), 0).shape)";
-    assert_eq!(tool(&folder, "python3", &["-c", script]).trim(), "True (720, 1280)");
+    assert_eq!(run_tool(&folder, "python3", &["-c", script]).trim(), "True (720, 1280)");
 }
 
 #[cfg(all(feature = "vision", feature = "rerun"))]
 #[test]
 #[ignore = "needs the tools of ./dev test"]
 fn rerun_shows_every_kind_of_entity_from_a_match_and_from_its_replay() {
-    let folder = Folder::new();
-    tool(&folder, "rerun", &["analytics", "disable"]);
-    folder.json(&format!("{ARENA} --rerun=live.rrd"));
-    folder.json("replay m.mcap --export replayed.rrd");
+    let folder = TestFolder::new();
+    run_tool(&folder, "rerun", &["analytics", "disable"]);
+    folder.run_json(&format!("{ARENA} --rerun=live.rrd"));
+    folder.run_json("replay m.mcap --export replayed.rrd");
     for file in ["live.rrd", "replayed.rrd"] {
-        let printed = tool(&folder, "rerun", &["rrd", "print", file]);
+        let printed = run_tool(&folder, "rerun", &["rrd", "print", file]);
         let entities = "cameras/virtual/frame cameras/virtual/detections field/shapes poses/5/angle commands/1/left scores/0 \
             timings/tick timings/pose_age/0 timings/round_trip/robot-10 links/volts/robot-11 status";
         entities.split(' ').for_each(|entity| {
@@ -124,20 +128,21 @@ fn rerun_shows_every_kind_of_entity_from_a_match_and_from_its_replay() {
 #[test]
 fn a_match_does_not_begin_without_its_rerun_viewer() {
     let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-    Folder::new().refuses(
+    TestFolder::new().assert_refuses(
         &format!("sim idle idle --rerun={closed}"),
         &["no Rerun viewer listens", "pip install rerun-sdk"],
     );
 }
 
-/// The rules by which Foxglove and Lichtblick parse a JSON schema. A topic that breaks one is dropped.
+/// Checks a JSON schema against the rules of Foxglove and Lichtblick, which drop any topic that
+/// breaks one.
 #[track_caller]
-fn assert_viewers_take(schema: &serde_json::Value, path: &str) {
+fn assert_foxglove_accepts(schema: &serde_json::Value, path: &str) {
     for (name, field) in schema["properties"].as_object().unwrap() {
         let item = if field["type"] == "array" { &field["items"] } else { field };
         match item["type"].as_str() {
             Some("boolean" | "string" | "number" | "integer") => {}
-            Some("object") => assert_viewers_take(item, &format!("{path}.{name}")),
+            Some("object") => assert_foxglove_accepts(item, &format!("{path}.{name}")),
             other => panic!("{path}.{name} has the type {other:?}"),
         }
     }
@@ -145,7 +150,7 @@ fn assert_viewers_take(schema: &serde_json::Value, path: &str) {
 
 #[test]
 fn foxglove_takes_the_schema_of_every_topic() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("mine.py", "def move(world):\n    world.draw_line((0, 0), (1, 1))\n    world.plot('a', 1 / (3 - world.tick))");
     let games = [
         "duel",
@@ -162,15 +167,16 @@ fn foxglove_takes_the_schema_of_every_topic() {
     let matches = [&matches[..], &[ARENA.into()]].concat();
     let mut topics = std::collections::BTreeSet::new();
     for command in matches {
-        folder.json(&command);
+        folder.run_json(&command);
         for channel in
             mcap::Summary::read(&folder.read("m.mcap")).unwrap().unwrap().channels.values()
         {
             let schema: serde_json::Value =
                 serde_json::from_slice(&channel.schema.as_ref().unwrap().data).unwrap();
-            assert_viewers_take(&schema, &channel.topic);
-            let x = "/properties/sensed/properties/bodies/items/properties/pose/properties/x/type";
-            assert!(channel.topic != "/step" || schema.pointer(x).is_some(), "{schema}");
+            assert_foxglove_accepts(&schema, &channel.topic);
+            let x_pointer =
+                "/properties/sensed/properties/bodies/items/properties/pose/properties/x/type";
+            assert!(channel.topic != "/step" || schema.pointer(x_pointer).is_some(), "{schema}");
             topics.insert(channel.topic.clone());
         }
     }

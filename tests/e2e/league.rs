@@ -1,13 +1,14 @@
-//! `botfield league`
+//! Tests `botfield league`: its standings, its statistics, and resuming after an interruption.
 
 use serde_json::json;
 
-use crate::support::{Folder, STARTER};
+use crate::support::{STARTER, TestFolder};
 
 #[test]
 fn results_are_the_same_for_any_number_of_jobs_and_are_pinned() {
-    let league =
-        |jobs| Folder::new().json(&format!("league hunter dodger idle --matches 50 --jobs {jobs}"));
+    let league = |jobs| {
+        TestFolder::new().run_json(&format!("league hunter dodger idle --matches 50 --jobs {jobs}"))
+    };
     let table = league(1);
     assert_eq!([&league(2), &league(7)], [&table, &table]);
     assert_eq!((&table["matches"], &table["digest"]), (&json!(150), &json!("d828d9f6570d33b1")));
@@ -24,8 +25,9 @@ fn against_itself_a_strategy_wins_as_often_from_each_seat() {
     for flags in
         ["hunter hunter", "dodger dodger", "ambusher ambusher", "hunter hunter --profile ideal"]
     {
-        let table = Folder::new().json(&format!("league {flags} --matches 4000"));
-        // The two matches of a seed are the same match here, so only one of them counts.
+        let table = TestFolder::new().run_json(&format!("league {flags} --matches 4000"));
+        // Each seed is played from both seats. Against itself those two matches are identical, so
+        // the counts are halved.
         let [first, second] =
             [0, 1].map(|seat| table["wins_by_seat"][seat].as_f64().unwrap() / 2.0);
         println!("{flags}: {first} and {second}");
@@ -39,24 +41,24 @@ fn against_itself_a_strategy_wins_as_often_from_each_seat() {
 
 #[test]
 fn any_match_can_be_played_again_or_found_among_the_replays() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let league = "league mine.py hunter random --matches 2 --seed 9 --duration 4";
     let listed = folder
         .write("mine.py", STARTER)
-        .json(&format!("{league} --list --replay replays"))["results"][4]
+        .run_json(&format!("{league} --list --replay replays"))["results"][4]
         .clone();
     assert_eq!(
         (&listed["seed"], &listed["teams"][0]["name"], &listed["teams"][1]["name"]),
         (&json!(9), &json!("random"), &json!("mine"))
     );
-    assert_eq!(folder.json(&format!("{league} --match 4"))["digest"], listed["digest"]);
-    assert_eq!(folder.json("replay replays/match-4.mcap --verify")["digest"], listed["digest"]);
+    assert_eq!(folder.run_json(&format!("{league} --match 4"))["digest"], listed["digest"]);
+    assert_eq!(folder.run_json("replay replays/match-4.mcap --verify")["digest"], listed["digest"]);
 }
 
 #[test]
 fn with_two_entries_it_says_which_is_better_and_can_stop_there() {
-    let folder = Folder::new();
-    let table = folder.json("league idle hunter --matches 1000 --until-decided --jobs 3");
+    let folder = TestFolder::new();
+    let table = folder.run_json("league idle hunter --matches 1000 --until-decided --jobs 3");
     assert_eq!((&table["matches"], &table["comparison"]["better"]), (&json!(16), &json!(1)));
     assert!(folder.run("league idle hunter").stdout.contains("hunter is really better than idle"));
     assert!(
@@ -66,24 +68,30 @@ fn with_two_entries_it_says_which_is_better_and_can_stop_there() {
 
 #[test]
 fn a_strategy_that_does_not_compile_loses_every_match_and_the_table_says_why() {
-    let ran =
-        Folder::new().write("mine.py", "(").run("league mine.py idle --matches 2").ends_with(0);
+    let output = TestFolder::new()
+        .write("mine.py", "(")
+        .run("league mine.py idle --matches 2")
+        .assert_exit_code(0);
     assert!(
-        ran.stdout.contains("In match 0, mine fails for the first time (compile-error"),
+        output.stdout.contains("In match 0, mine fails for the first time (compile-error"),
         "{}",
-        ran.stdout
+        output.stdout
     );
 }
 
-/// Each start leaves a mark, and the one that makes five waits to be interrupted.
-const COUNTED: &str = "import os, time\nopen('starts', 'a').write('x')\nwhile os.path.getsize('starts') == 5: time.sleep(0.01)\n";
+/// Python that adds a byte to the file `starts` whenever a match starts it. The fifth start hangs,
+/// so that the test can interrupt the league there.
+const COUNT_STARTS: &str = "import os, time\nopen('starts', 'a').write('x')\nwhile os.path.getsize('starts') == 5: time.sleep(0.01)\n";
 const LEAGUE: &str = "league mine.py hunter --matches 8 --duration 3 --jobs 1";
 
+/// Starts a league, and sends it `signal` during its fifth match.
 #[cfg(unix)]
-fn ended_after_four_matches(signal: nix::sys::signal::Signal) -> Folder {
-    let folder = Folder::new();
-    let running =
-        folder.write("mine.py", format!("{COUNTED}{STARTER}")).write("starts", "").start(LEAGUE);
+fn ended_after_four_matches(signal: nix::sys::signal::Signal) -> TestFolder {
+    let folder = TestFolder::new();
+    let running = folder
+        .write("mine.py", format!("{COUNT_STARTS}{STARTER}"))
+        .write("starts", "")
+        .start(LEAGUE);
     crate::support::eventually("the fifth match has begun", || folder.read("starts").len() == 5);
     assert_ne!(running.signal(signal).code, Some(0));
     folder
@@ -93,7 +101,7 @@ fn ended_after_four_matches(signal: nix::sys::signal::Signal) -> Folder {
 #[test]
 fn a_league_begins_afresh_under_another_build_or_when_told_to() {
     let folder = ended_after_four_matches(nix::sys::signal::Signal::SIGINT);
-    folder.json(&format!("{LEAGUE} --reset"));
+    folder.run_json(&format!("{LEAGUE} --reset"));
     assert_eq!(folder.read("starts").len(), 5 + 8);
 
     let folder = ended_after_four_matches(nix::sys::signal::Signal::SIGINT);
@@ -104,7 +112,10 @@ fn a_league_begins_afresh_under_another_build_or_when_told_to() {
         .unwrap();
     let text = std::fs::read_to_string(&journal).unwrap();
     std::fs::write(&journal, text.replace(env!("BOTFIELD_BUILD"), "another")).unwrap();
-    folder.run(LEAGUE).ends_with(0).says("Another build of botfield began this league");
+    folder
+        .run(LEAGUE)
+        .assert_exit_code(0)
+        .assert_stderr_has("Another build of botfield began this league");
     assert_eq!(folder.read("starts").len(), 5 + 8);
 }
 
@@ -112,22 +123,24 @@ fn a_league_begins_afresh_under_another_build_or_when_told_to() {
 #[test]
 fn an_interrupted_or_killed_league_goes_on_from_where_it_was() {
     use nix::sys::signal::Signal;
-    let fresh = Folder::new();
-    let whole =
-        fresh.write("mine.py", format!("{COUNTED}{STARTER}")).write("starts", "xxxxx").json(LEAGUE);
+    let fresh = TestFolder::new();
+    let uninterrupted = fresh
+        .write("mine.py", format!("{COUNT_STARTS}{STARTER}"))
+        .write("starts", "xxxxx")
+        .run_json(LEAGUE);
     for signal in [Signal::SIGINT, Signal::SIGKILL] {
         let folder = ended_after_four_matches(signal);
-        let ran = folder.run(&format!("{LEAGUE} --json")).ends_with(0);
-        ran.says("Going on from 4 of 8 matches");
-        assert_eq!((ran.json(), folder.read("starts").len()), (whole.clone(), 9));
+        let output = folder.run(&format!("{LEAGUE} --json")).assert_exit_code(0);
+        output.assert_stderr_has("Going on from 4 of 8 matches");
+        assert_eq!((output.json(), folder.read("starts").len()), (uninterrupted.clone(), 9));
     }
 }
 
 #[test]
 fn what_a_league_cannot_do_is_refused() {
-    let folder = Folder::new();
-    folder.refuses("league hunter", &["takes 2 to 200 strategies"]);
-    folder.refuses("league hunter keyboard", &["only in `sim` and `arena`"]);
-    folder.refuses("league hunter idle --watch", &["--match NUMBER"]);
-    folder.refuses("league hunter idle --matches 4000000000", &["over the limit"]);
+    let folder = TestFolder::new();
+    folder.assert_refuses("league hunter", &["takes 2 to 200 strategies"]);
+    folder.assert_refuses("league hunter keyboard", &["only in `sim` and `arena`"]);
+    folder.assert_refuses("league hunter idle --watch", &["--match NUMBER"]);
+    folder.assert_refuses("league hunter idle --matches 4000000000", &["over the limit"]);
 }

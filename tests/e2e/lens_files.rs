@@ -1,12 +1,12 @@
-//! `calibrate lens --import`, on one lens as other people's tools save it.
+//! Tests `calibrate lens --import` on one lens, saved in the formats of many other tools.
 
 use serde_json::json;
 
-use crate::support::Folder;
+use crate::support::TestFolder;
 
 #[test]
 fn every_tools_file_gives_the_same_lens() {
-    let folder = Folder::with_fixtures("lenses");
+    let folder = TestFolder::with_fixtures("lenses");
     let echo = folder.read("ros-echo.yaml");
     let photon = String::from_utf8(folder.read("photon.json")).unwrap();
     let extras = format!(
@@ -41,7 +41,7 @@ fn every_tools_file_gives_the_same_lens() {
         ("ros-echo.yaml", 0.01, 1280),
         ("echoes.yaml", 0.01, 1280),
     ] {
-        let lens = folder.json(&format!("calibrate lens --import {files} --out top.yaml"));
+        let lens = folder.run_json(&format!("calibrate lens --import {files} --out top.yaml"));
         assert_eq!(
             json!(["fx", "fy", "cx", "cy", "distortion", "width", "height"].map(|key| &lens[key])),
             json!([
@@ -60,14 +60,14 @@ fn every_tools_file_gives_the_same_lens() {
 
 #[test]
 fn numpys_strings_and_unsigned_numbers_count_too() {
-    let lens =
-        Folder::with_fixtures("lenses").json("calibrate lens --import fisheye.npz --out top.yaml");
+    let lens = TestFolder::with_fixtures("lenses")
+        .run_json("calibrate lens --import fisheye.npz --out top.yaml");
     assert_eq!((&lens["model"], &lens["width"]), (&json!("fisheye"), &json!(1280)));
 }
 
 #[test]
 fn any_other_file_is_named_with_a_way_to_convert_it() {
-    let folder = Folder::with_fixtures("lenses");
+    let folder = TestFolder::with_fixtures("lenses");
     let kalibr = "cam0:\n  camera_model: omni\n  intrinsics: [1.7, 910, 912, 642, 355]\n  distortion_model: radtan";
     folder
         .write("lens.mat", b"MATLAB 5.0 MAT-file\0\0")
@@ -88,6 +88,6 @@ fn any_other_file_is_named_with_a_way_to_convert_it() {
         ("cut.npz", ["no file of NumPy's", "numpy.savez"]),
         ("calibration_matrix.npy", ["right_matrix.npy", "name both"]),
     ] {
-        folder.refuses(&format!("calibrate lens --import {file} --out top.yaml"), &words);
+        folder.assert_refuses(&format!("calibrate lens --import {file} --out top.yaml"), &words);
     }
 }

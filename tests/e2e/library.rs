@@ -1,4 +1,4 @@
-//! The library, as a program that trains or probes would use it.
+//! Tests botfield as a Rust library, used as a training program would use it.
 
 use botfield::duel::{Action, Duel, UnitAction};
 use botfield::{Match, Profile, Simulator};

@@ -1,20 +1,22 @@
-//! End-to-end tests: one binary, with a module for each area.
+//! End-to-end tests of the `botfield` command. They form one binary, with a module for each area,
+//! because each test binary is linked separately.
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
 #[cfg(target_os = "linux")]
 mod contest;
+mod crate_dependencies;
 mod debugging;
 mod exports;
 mod fish;
 mod formats;
-mod keeping;
-mod layers;
+
 mod league;
 mod library;
-#[cfg(target_os = "linux")]
-mod other_systems;
+mod overwriting;
 mod physics;
+#[cfg(target_os = "linux")]
+mod platform_quirks;
 mod probe;
 #[path = "../../benches/rapier_scene.rs"]
 mod rapier_scene;
@@ -31,10 +33,14 @@ mod verdicts;
 
 #[cfg(feature = "vision")]
 mod calibration;
-#[cfg(all(feature = "vision", target_os = "linux"))]
-mod device;
 #[cfg(feature = "vision")]
 mod dynamics;
+#[cfg(feature = "vision")]
+mod fake_camera;
+#[cfg(feature = "vision")]
+mod fake_robot;
+#[cfg(feature = "vision")]
+mod fake_site;
 #[cfg(feature = "vision")]
 mod lens_files;
 #[cfg(feature = "vision")]
@@ -55,7 +61,7 @@ mod site;
 #[path = "../../benches/stock_opencv.rs"]
 #[allow(dead_code, reason = "the benchmark uses the rest of it")]
 mod stock_opencv;
-#[cfg(feature = "vision")]
-mod table;
 #[cfg(all(feature = "vision", target_os = "linux"))]
 mod uno;
+#[cfg(all(feature = "vision", target_os = "linux"))]
+mod v4l2_camera;

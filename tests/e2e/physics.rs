@@ -1,4 +1,4 @@
-//! The simulator beside rapier2d, on pushes that both can model.
+//! Checks botfield's simulator against rapier2d, on pushes that both can model.
 
 use botfield::{
     Actuation, Body, DifferentialDrive, Drive, IEnvironment, Pose, Profile, Sensed, Setup, Shape,
@@ -8,11 +8,14 @@ use rapier2d::prelude::{RigidBodyType, Vector};
 
 use crate::rapier_scene;
 
+/// The robot's speed, in metres per second.
 const SPEED: f64 = 0.25;
 const SECONDS: f64 = 2.0;
 const FLOOR_FRICTION: f64 = 0.4;
+/// The obstacles' radius, in metres.
+const OBSTACLE_RADIUS: f64 = 0.06;
 
-/// A robot that nothing deflects drives along y = 0 into these obstacles.
+/// Sets up a very heavy robot that drives along y = 0 into obstacles at these positions.
 fn setup(obstacles: &[[f64; 2]], wall_at_y: Option<f64>) -> Setup {
     let wheels = Drive::Differential(DifferentialDrive {
         wheelbase: 0.13,
@@ -21,14 +24,14 @@ fn setup(obstacles: &[[f64; 2]], wall_at_y: Option<f64>) -> Setup {
     });
     let obstacle = |[x, y]: &[f64; 2]| {
         Body::new(
-            Shape::Circle { radius: 0.06 },
+            Shape::Circle { radius: OBSTACLE_RADIUS },
             0.15,
             Drive::Passive { floor_friction: FLOOR_FRICTION },
             Pose::new(*x, *y, 0.0),
         )
     };
-    let mut setup = Setup::default();
-    setup.bodies = vec![Body::new(Shape::Circle { radius: 0.09 }, 50.0, wheels, Pose::default())];
+    let robot = Body::new(Shape::Circle { radius: 0.09 }, 50.0, wheels, Pose::default());
+    let mut setup = Setup { bodies: vec![robot], ..Setup::default() };
     setup.bodies.extend(obstacles.iter().map(obstacle));
     setup.walls.extend(wall_at_y.map(|y| Wall {
         is_projected: false,
@@ -38,8 +41,10 @@ fn setup(obstacles: &[[f64; 2]], wall_at_y: Option<f64>) -> Setup {
     setup
 }
 
-fn ours(setup: &Setup) -> Vec<[f64; 2]> {
-    let (mut simulator, mut sensed) = (Simulator::new(Profile::ideal()), Sensed::default());
+/// Returns each body's final position in botfield's simulator.
+fn simulate_in_botfield(setup: &Setup) -> Vec<[f64; 2]> {
+    let mut simulator = Simulator::new(Profile::ideal());
+    let mut sensed = Sensed::default();
     simulator.initialize(setup).unwrap();
     let mut commands = vec![Actuation::default(); setup.bodies.len()];
     commands[0].controls = [1.0, 1.0];
@@ -48,22 +53,25 @@ fn ours(setup: &Setup) -> Vec<[f64; 2]> {
     sensed.bodies.iter().map(|body| [body.pose.x, body.pose.y]).collect()
 }
 
-/// In far shorter steps, with the floor's friction as an impulse before each.
-fn rapiers(setup: &Setup) -> Vec<[f64; 2]> {
+/// Returns each body's final position in rapier2d. It takes far shorter steps, and floor friction
+/// is applied as an impulse before each.
+fn simulate_in_rapier(setup: &Setup) -> Vec<[f64; 2]> {
     const STEP: f32 = 0.0005;
     let (mut world, bodies) = rapier_scene::build(setup, STEP);
-    // Its tolerances suit bodies of a metre, and it would keep a contact's normal for centimetres.
+    // Rapier's default tolerances suit bodies of about a metre. With them it would reuse a
+    // contact's normal over several centimetres.
     world.integration_parameters.length_unit = 0.01;
     world.integration_parameters.normalized_max_linear_velocity = f32::MAX;
     world.bodies[bodies[0]].set_body_type(RigidBodyType::KinematicVelocityBased, true);
     world.bodies[bodies[0]].set_linvel(Vector::new(SPEED as f32, 0.0), true);
-    let slowing = FLOOR_FRICTION as f32 * 9.81 * STEP;
-    let spin_slowing = slowing * 4.0 / 3.0 / 0.06;
+    let speed_loss = FLOOR_FRICTION as f32 * 9.81 * STEP;
+    // Friction slows a uniform disc's spin by 4/3 of its linear deceleration over its radius.
+    let spin_loss = speed_loss * 4.0 / 3.0 / OBSTACLE_RADIUS as f32;
     for _ in 0..(SECONDS as f32 / STEP).round() as u32 {
         for obstacle in &bodies[1..] {
             let body = &mut world.bodies[*obstacle];
-            body.set_linvel(body.linvel() - body.linvel().clamp_length_max(slowing), true);
-            body.set_angvel(body.angvel() - body.angvel().clamp(-spin_slowing, spin_slowing), true);
+            body.set_linvel(body.linvel() - body.linvel().clamp_length_max(speed_loss), true);
+            body.set_angvel(body.angvel() - body.angvel().clamp(-spin_loss, spin_loss), true);
         }
         world.step();
     }
@@ -81,20 +89,20 @@ fn simple_pushes_agree_with_rapier_and_more_closely_the_shorter_the_tick() {
         ("along a wall", setup(&[[0.2, 0.045]], Some(0.12))),
     ];
     for (push, mut setup) in pushes {
-        let theirs = rapiers(&setup);
+        let theirs = simulate_in_rapier(&setup);
         for (tick, tolerance) in [(0.02, 0.01), (0.001, 0.001)] {
             setup.tick = tick;
             for ((body, [x, y]), [their_x, their_y]) in
-                setup.bodies.iter().zip(ours(&setup)).zip(&theirs)
+                setup.bodies.iter().zip(simulate_in_botfield(&setup)).zip(&theirs)
             {
-                let apart = (x - their_x).hypot(y - their_y);
-                println!("{push}, with a tick of {tick} s: {:.1} mm", apart * 1000.0);
+                let distance = (x - their_x).hypot(y - their_y);
+                println!("{push}, with a tick of {tick} s: {:.1} mm", distance * 1000.0);
                 assert!(
                     (x - body.start.x).hypot(y - body.start.y) > 0.025,
                     "{push}: a body wasn't moved"
                 );
                 assert!(
-                    apart < tolerance,
+                    distance < tolerance,
                     "{push}: ({x}, {y}), and rapier has ({their_x}, {their_y})"
                 );
             }

@@ -1,25 +1,26 @@
-//! Pictures and videos as cameras, phones and failed copies leave them.
+//! Tests reading pictures and videos as real cameras and phones save them, and as failed copies
+//! leave them.
 
 use std::process::Command;
 
 use image::{DynamicImage, ImageBuffer, Luma, LumaA};
 use serde_json::Value;
 
-use crate::support::{Folder, Ran};
-use crate::table::{ROBOTS, film, jpeg, picture};
+use crate::fake_site::{PlacedMarker, ROBOTS, draw_field, encode_jpeg, encode_mjpeg};
+use crate::support::{CommandOutput, TestFolder};
 
 const FRAMES: usize = 24;
 
-fn with_fixtures() -> Folder {
-    let folder = Folder::new();
+fn with_fixtures() -> TestFolder {
+    let folder = TestFolder::new();
     for entry in std::fs::read_dir("tests/fixtures/recordings").unwrap().flatten() {
         std::fs::copy(entry.path(), folder.path("").join(entry.file_name())).unwrap();
     }
     folder
 }
 
-/// Returns what it prints.
-fn run_tool(folder: &Folder, tool: &str, arguments: &str) -> String {
+/// Runs `ffmpeg` or `ffprobe` in the folder, and returns its standard output.
+fn run_tool(folder: &TestFolder, tool: &str, arguments: &str) -> String {
     let mut command = Command::new(tool);
     command.args(["-v", "error"]).args(arguments.split(' ')).current_dir(folder.path(""));
     let output = command.output().unwrap();
@@ -27,40 +28,46 @@ fn run_tool(folder: &Folder, tool: &str, arguments: &str) -> String {
     String::from_utf8(output.stdout).unwrap()
 }
 
-/// Has `film.mjpeg`, in which a robot drives, and what FFmpeg makes of that with `outputs`.
-fn filmed(outputs: &str) -> Folder {
-    let (folder, still) = (Folder::new(), |frame| picture(&[(10, 0.3 + 0.01 * frame as f64, 0.4)]));
-    folder.write("film.mjpeg", film((0..FRAMES).map(still)));
+/// Creates a folder with `film.mjpeg`, in which a robot drives, and converts that with FFmpeg's
+/// output arguments `outputs`.
+fn folder_with_videos(outputs: &str) -> TestFolder {
+    let folder = TestFolder::new();
+    let draw_frame =
+        |frame| draw_field(&[PlacedMarker { id: 10, x: 0.3 + 0.01 * frame as f64, y: 0.4 }]);
+    folder.write("film.mjpeg", encode_mjpeg((0..FRAMES).map(draw_frame)));
     run_tool(&folder, "ffmpeg", &format!("-i film.mjpeg {outputs}"));
     folder
 }
 
-fn detect(folder: &Folder, file: &str) -> Ran {
+fn detect(folder: &TestFolder, file: &str) -> CommandOutput {
     folder.run(&format!("detect {file} --json"))
 }
 
-fn lines(ran: &Ran) -> Vec<Value> {
-    ran.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+fn json_lines(output: &CommandOutput) -> Vec<Value> {
+    output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// The ids in each frame.
-fn ids(ran: &Ran) -> Vec<Vec<u64>> {
+/// Returns the ids of the markers in each frame.
+fn ids(output: &CommandOutput) -> Vec<Vec<u64>> {
     let id = |marker: &Value| marker["id"].as_u64().unwrap();
     let of_frame = |line: &Value| line["markers"].as_array().unwrap().iter().map(id).collect();
-    lines(ran).iter().map(of_frame).collect()
+    json_lines(output).iter().map(of_frame).collect()
 }
 
-/// The times of `track` are those that `ffprobe` reads.
+/// Checks that `track` gives each frame the timestamp that `ffprobe` reads.
 #[track_caller]
-fn assert_timed_by_its_file(folder: &Folder, video: &str) {
+fn assert_timed_by_its_file(folder: &TestFolder, video: &str) {
     let arguments = format!("-show_entries frame=pts_time -of default=nw=1:nk=1 {video}");
-    let stamps: Vec<f64> =
+    let timestamps: Vec<f64> =
         run_tool(folder, "ffprobe", &arguments).lines().map(|line| line.parse().unwrap()).collect();
-    let tracked = lines(&folder.run("track --site site.yaml --json").ends_with(0));
-    assert_eq!(tracked.len(), stamps.len());
-    assert!((stamps[19] - stamps[0] - 0.633).abs() < 0.001, "{stamps:?}");
-    for (line, stamp) in tracked.iter().zip(&stamps) {
-        assert!((line["time"].as_f64().unwrap() - (stamp - stamps[0])).abs() < 1e-4, "{line}");
+    let tracked = json_lines(&folder.run("track --site site.yaml --json").assert_exit_code(0));
+    assert_eq!(tracked.len(), timestamps.len());
+    assert!((timestamps[19] - timestamps[0] - 0.633).abs() < 0.001, "{timestamps:?}");
+    for (line, timestamp) in tracked.iter().zip(&timestamps) {
+        assert!(
+            (line["time"].as_f64().unwrap() - (timestamp - timestamps[0])).abs() < 1e-4,
+            "{line}"
+        );
     }
 }
 
@@ -68,7 +75,7 @@ fn assert_timed_by_its_file(folder: &Folder, video: &str) {
 fn a_video_with_a_variable_frame_rate_is_timed_by_its_timestamps() {
     let folder = with_fixtures();
     assert_timed_by_its_file(&folder, "c0.mp4");
-    // JPEGs take another path, and this file doesn't begin at 0.
+    // MJPEG has its own decoding path, and this file's timestamps don't begin at 0.
     let arguments =
         "-i c0.mp4 -vsync passthrough -enc_time_base 0.001 -output_ts_offset 5 -c:v mjpeg c0.mkv";
     run_tool(&folder, "ffmpeg", arguments);
@@ -79,9 +86,9 @@ fn a_video_with_a_variable_frame_rate_is_timed_by_its_timestamps() {
 fn a_picture_of_any_depth_or_with_transparency_shows_its_markers() {
     let folder = with_fixtures();
     for file in ["ten-bit.png", "alpha.png"] {
-        assert_eq!(ids(&detect(&folder, file).ends_with(0)), [[7]], "{file}");
+        assert_eq!(ids(&detect(&folder, file).assert_exit_code(0)), [[7]], "{file}");
     }
-    let table = picture(&ROBOTS);
+    let table = draw_field(&ROBOTS);
     let level = |x, y| u16::from(table[(x, y)][0]);
     let deep = |factor| ImageBuffer::from_fn(600, 500, |x, y| Luma([level(x, y) * factor]));
     let ink = ImageBuffer::from_fn(600, 500, |x, y| LumaA([0, 65_535 - level(x, y) * 257]));
@@ -92,44 +99,55 @@ fn a_picture_of_any_depth_or_with_transparency_shows_its_markers() {
     ];
     for (file, variant) in variants {
         variant.save(folder.path(file)).unwrap();
-        assert_eq!(ids(&detect(&folder, file).ends_with(0)), [[0, 1, 2, 3, 10, 11]], "{file}");
+        assert_eq!(
+            ids(&detect(&folder, file).assert_exit_code(0)),
+            [[0, 1, 2, 3, 10, 11]],
+            "{file}"
+        );
     }
 }
 
 #[test]
 fn a_heic_photo_gets_its_cause_under_any_name_and_in_a_folder() {
-    let (folder, words) = (with_fixtures(), ["is a HEIC photo", "convert it to JPEG"]);
-    folder.write("renamed.jpg", folder.read("photo.heic")).refuses("detect renamed.jpg", &words);
+    let folder = with_fixtures();
+    let words = ["is a HEIC photo", "convert it to JPEG"];
+    folder
+        .write("renamed.jpg", folder.read("photo.heic"))
+        .assert_refuses("detect renamed.jpg", &words);
     std::fs::create_dir(folder.path("photos")).unwrap();
     folder.write("photos/IMG_0001.HEIC", folder.read("photo.heic"));
-    folder.refuses("calibrate lens photos --out lens.yaml", &words);
+    folder.assert_refuses("calibrate lens photos --out lens.yaml", &words);
 }
 
 #[test]
 fn a_picture_that_is_cut_short_gets_that_cause_and_no_other_words() {
     let folder = with_fixtures();
-    for (file, bytes) in [("a.jpg", jpeg(&picture(&ROBOTS))), ("a.png", folder.read("alpha.png"))] {
-        let ran = detect(folder.write(file, &bytes[..bytes.len() * 2 / 3]), file).ends_with(2);
-        assert!(ran.stderr.starts_with(&format!("error: {file}: this picture is cut short")));
+    for (file, bytes) in
+        [("a.jpg", encode_jpeg(&draw_field(&ROBOTS))), ("a.png", folder.read("alpha.png"))]
+    {
+        let output =
+            detect(folder.write(file, &bytes[..bytes.len() * 2 / 3]), file).assert_exit_code(2);
+        assert!(output.stderr.starts_with(&format!("error: {file}: this picture is cut short")));
     }
 }
 
 #[test]
 fn a_whole_video_gives_all_its_frames_and_one_that_is_cut_short_gets_that_cause() {
     let h264 = "-pix_fmt yuv420p -preset veryfast";
-    let folder = filmed(&format!(
+    let folder = folder_with_videos(&format!(
         "{h264} index-last.mp4 {h264} -movflags faststart index-first.mp4 \
          -pix_fmt yuv420p10le -preset veryfast ten-bit.mkv {h264} -c:v libx264 film.ts -c copy film.avi"
     ));
     let files =
         ["index-last.mp4", "index-first.mp4", "ten-bit.mkv", "film.ts", "film.avi", "film.mjpeg"];
     for file in files {
-        let whole = detect(&folder, file).ends_with(0);
+        let whole = detect(&folder, file).assert_exit_code(0);
         assert_eq!((ids(&whole), whole.stderr), (vec![vec![0, 1, 2, 3, 10]; FRAMES], "".into()));
 
         let bytes = folder.read(file);
-        let cut = detect(folder.write(file, &bytes[..bytes.len() * 4 / 5]), file).ends_with(2);
-        cut.says(&format!("{file}: this video is cut short"));
+        let cut =
+            detect(folder.write(file, &bytes[..bytes.len() * 4 / 5]), file).assert_exit_code(2);
+        cut.assert_stderr_has(&format!("{file}: this video is cut short"));
         let frames = ids(&cut).len();
         assert!(frames < FRAMES && (frames == 0) == (file == "index-last.mp4"), "{file}: {frames}");
     }
@@ -137,14 +155,14 @@ fn a_whole_video_gives_all_its_frames_and_one_that_is_cut_short_gets_that_cause(
 
 #[test]
 fn a_videos_damaged_frame_and_those_built_on_it_show_no_marker() {
-    let folder = filmed("-pix_fmt yuv420p -preset veryfast -bf 0 -g 8 film.mp4");
+    let folder = folder_with_videos("-pix_fmt yuv420p -preset veryfast -bf 0 -g 8 film.mp4");
     let arguments = "-show_entries packet=size,pos -of csv=p=0 film.mp4";
     let packets = run_tool(&folder, "ffprobe", arguments);
     let (size, start) = packets.lines().nth(8).unwrap().split_once(',').unwrap();
     let [size, start]: [usize; 2] = [size, start].map(|number| number.parse().unwrap());
     let mut bytes = folder.read("film.mp4");
     bytes[start + size / 2..start + size].fill(0);
-    let found = ids(&detect(folder.write("film.mp4", bytes), "film.mp4").ends_with(0));
+    let found = ids(&detect(folder.write("film.mp4", bytes), "film.mp4").assert_exit_code(0));
     let counts: Vec<usize> = found.iter().map(Vec::len).collect();
     assert_eq!(counts, [[5; 8], [0; 8], [5; 8]].concat());
 }

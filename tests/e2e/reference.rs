@@ -1,49 +1,58 @@
-//! Real photos and video, and an independent renderer. They belong to other people and aren't part
-//! of this project: BOTFIELD_REFERENCE names their folder, and `./dev test` then runs these.
+//! Tests against real photos and video, and against an independent renderer. That data belongs to
+//! other people and isn't part of this project. `./dev test` runs these tests when
+//! `BOTFIELD_REFERENCE` names its folder.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
-use crate::support::Folder;
+use crate::support::TestFolder;
 
-fn reference(path: &str) -> PathBuf {
+/// Returns the path of a file in the reference folder.
+fn reference_path(path: &str) -> PathBuf {
     let path = Path::new(&std::env::var_os("BOTFIELD_REFERENCE").unwrap()).join(path);
     assert!(path.exists(), "{} is missing", path.display());
     path
 }
 
-fn output(command: &mut Command) -> Vec<u8> {
+/// Runs a command that must succeed, and returns its standard output.
+fn stdout_of(command: &mut Command) -> Vec<u8> {
     let output = command.stderr(Stdio::inherit()).output().unwrap();
     assert!(output.status.success(), "{command:?}");
     output.stdout
 }
 
-fn tool(name: &str) -> Command {
+/// Returns a command that runs one of the reference folder's Python tools.
+fn reference_tool(name: &str) -> Command {
     let mut command = Command::new("python3");
-    command.arg(reference("tools").join(name));
+    command.arg(reference_path("tools").join(name));
     command
 }
 
-/// Each frame's markers.
+/// Returns the markers that `detect` finds in each frame of a reference file.
 fn detect(file: &str, dictionary: &str) -> Vec<Vec<Value>> {
-    let lines = output(
-        Folder::new()
+    let lines = stdout_of(
+        TestFolder::new()
             .command(&format!("detect --json --dictionary {dictionary}"))
-            .arg(reference(file)),
+            .arg(reference_path(file)),
     );
     let frames = serde_json::Deserializer::from_slice(&lines).into_iter::<Value>();
     frames.map(|frame| frame.unwrap()["markers"].as_array().unwrap().clone()).collect()
 }
 
-/// Calibrates and tracks the site in `folder`, and scores that against its truth.
-fn score(folder: &Folder) -> Value {
-    folder.json("calibrate field --site site.yaml");
-    folder.write("track.json", folder.run("track --site site.yaml --json").ends_with(0).stdout);
+/// Calibrates and tracks the site in `folder`, and scores the result against its ground truth.
+fn score(folder: &TestFolder) -> Value {
+    folder.run_json("calibrate field --site site.yaml");
+    folder.write(
+        "track.json",
+        folder.run("track --site site.yaml --json").assert_exit_code(0).stdout,
+    );
     let track = std::fs::File::open(folder.path("track.json")).unwrap();
-    serde_json::from_slice(&output(tool("score.py").arg(folder.path("truth.csv")).stdin(track)))
-        .unwrap()
+    serde_json::from_slice(&stdout_of(
+        reference_tool("score.py").arg(folder.path("truth.csv")).stdin(track),
+    ))
+    .unwrap()
 }
 
 #[test]
@@ -57,21 +66,19 @@ fn detect_reproduces_the_authors_corners() {
     ];
     for (photo, dictionary, tolerance) in photos {
         let expected =
-            std::fs::read(reference(&format!("data/markers/{photo}.upstream.json"))).unwrap();
+            std::fs::read(reference_path(&format!("data/markers/{photo}.upstream.json"))).unwrap();
         let expected: Value = serde_json::from_slice(&expected).unwrap();
-        let (expected, found) = (
-            expected["markers"].as_array().unwrap(),
-            &detect(&format!("data/markers/{photo}"), dictionary)[0],
-        );
+        let expected = expected["markers"].as_array().unwrap();
+        let found = &detect(&format!("data/markers/{photo}"), dictionary)[0];
         assert_eq!(found.len(), expected.len(), "{photo}");
         for marker in expected {
             let ours = found.iter().find(|ours| ours["id"] == marker["id"]).unwrap();
-            let miss = |corner: usize, axis: usize| {
+            let error_px = |corner: usize, axis: usize| {
                 ours["corners"][corner][axis].as_f64().unwrap()
                     - marker["corners"][corner][axis].as_f64().unwrap()
             };
             assert!(
-                (0..4).all(|corner| miss(corner, 0).hypot(miss(corner, 1)) <= tolerance),
+                (0..4).all(|corner| error_px(corner, 0).hypot(error_px(corner, 1)) <= tolerance),
                 "{photo}: {ours} for {marker}"
             );
         }
@@ -98,19 +105,23 @@ fn detect_follows_both_markers_under_glare() {
     assert_eq!(frames.concat().len(), found[0] + found[1], "there are phantoms");
 }
 
-/// Returns the track.
-fn tracks_the_film(scene: &str) -> Vec<Value> {
-    let folder = Folder::new();
-    output(
-        tool("film.py").arg(scene).arg(folder.path("")).args(["--seed", "11", "--frames", "45"]),
+/// Renders a scene, checks that it is tracked accurately, and returns each frame of `track`'s
+/// output.
+fn track_rendered_scene(scene: &str) -> Vec<Value> {
+    let folder = TestFolder::new();
+    stdout_of(
+        reference_tool("film.py")
+            .arg(scene)
+            .arg(folder.path(""))
+            .args(["--seed", "11", "--frames", "45"]),
     );
     let score = score(&folder);
-    let figure = |key: &str| score[key].as_f64().unwrap();
+    let metric = |key: &str| score[key].as_f64().unwrap();
     assert!(
-        figure("robots_seen") >= 0.99 && figure("all_seen") >= 0.99 && score["phantoms"] == 0,
+        metric("robots_seen") >= 0.99 && metric("all_seen") >= 0.99 && score["phantoms"] == 0,
         "{score}"
     );
-    assert!(figure("rms_mm") <= 0.3 && figure("rms_degrees") <= 0.2, "{score}");
+    assert!(metric("rms_mm") <= 0.3 && metric("rms_degrees") <= 0.2, "{score}");
     serde_json::Deserializer::from_slice(&folder.read("track.json"))
         .into_iter()
         .map(Result::unwrap)
@@ -121,38 +132,39 @@ fn tracks_the_film(scene: &str) -> Vec<Value> {
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn every_film_is_tracked_within_three_tenths_of_a_millimetre() {
     for scene in ["clean", "flicker", "fast", "two-cameras"] {
-        assert_eq!(tracks_the_film(scene).len(), 45);
+        assert_eq!(track_rendered_scene(scene).len(), 45);
     }
 }
 
 #[test]
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn a_covered_robot_is_found_again_at_once() {
-    let track = tracks_the_film("covered");
+    let track = track_rendered_scene("covered");
     let unseen = (0..45).filter(|frame| track[*frame]["bodies"][0]["seen"] == false);
     assert_eq!(unseen.collect::<Vec<_>>(), Vec::from_iter(30..40));
 }
 
-fn calibrate_lens(folder: &Folder, photos: &str, board: &str) -> Value {
+fn calibrate_lens(folder: &TestFolder, photos: &str, board: &str) -> Value {
     let mut command =
         folder.command(&format!("calibrate lens --json --out lens.yaml --board {board}"));
-    serde_json::from_slice(&output(command.arg(reference(photos)))).unwrap()
+    serde_json::from_slice(&stdout_of(command.arg(reference_path(photos)))).unwrap()
 }
 
 #[test]
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn the_board_photos_are_tracked_in_the_median_with_their_lens_file_and_with_our_own() {
-    let own = Folder::new();
+    let own = TestFolder::new();
     assert_eq!(
         calibrate_lens(&own, "data/charuco", "charuco:9x6:0.066:0.049:5x5_1000")["views"],
         8
     );
-    for (lens, limit) in [(reference("data/charuco/lens.yaml"), 1.0), (own.path("lens.yaml"), 0.6)]
+    for (lens, limit) in
+        [(reference_path("data/charuco/lens.yaml"), 1.0), (own.path("lens.yaml"), 0.6)]
     {
         let errors = (1..=8).map(|photo| {
-            let (folder, photo) =
-                (Folder::new(), reference(&format!("data/charuco/board-{photo}.jpg")));
-            output(tool("board_site.py").args([photo, lens.clone(), folder.path("")]));
+            let folder = TestFolder::new();
+            let photo = reference_path(&format!("data/charuco/board-{photo}.jpg"));
+            stdout_of(reference_tool("board_site.py").args([photo, lens.clone(), folder.path("")]));
             let score = score(&folder);
             assert!(score["all_seen"] == 1.0 && score["phantoms"] == 0, "{score}");
             score["rms_mm"].as_f64().unwrap()
@@ -166,7 +178,7 @@ fn the_board_photos_are_tracked_in_the_median_with_their_lens_file_and_with_our_
 #[test]
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn the_chessboard_gives_the_authors_focal_length() {
-    let lens = calibrate_lens(&Folder::new(), "data/chessboard", "chessboard:9x6:0.025");
+    let lens = calibrate_lens(&TestFolder::new(), "data/chessboard", "chessboard:9x6:0.025");
     assert!(
         (lens["fx"].as_f64().unwrap() / 535.9 - 1.0).abs() < 0.01 && lens["views"] == 13,
         "{lens}"
@@ -176,7 +188,8 @@ fn the_chessboard_gives_the_authors_focal_length() {
 #[test]
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn other_peoples_lens_files_load_with_their_values() {
-    // The width, fx, fy, cx and cy; then k1, p2 and the last coefficient that isn't 0.
+    // Each entry gives a file, then its width, fx, fy, cx and cy, and then its k1, p2 and last
+    // non-zero distortion coefficient.
     let files = [
         (
             "lenses/099A11EE.yml",
@@ -214,12 +227,13 @@ fn other_peoples_lens_files_load_with_their_values() {
             [-0.266373, -0.000281, 0.238392],
         ),
     ];
-    assert_eq!(reference("data/lenses").read_dir().unwrap().count(), 6);
+    assert_eq!(reference_path("data/lenses").read_dir().unwrap().count(), 6);
     for (file, pixels, coefficients) in files {
-        let folder = Folder::new();
+        let folder = TestFolder::new();
         let mut command = folder.command("calibrate lens --json --out lens.yaml --import");
         let lens: Value =
-            serde_json::from_slice(&output(command.arg(reference("data").join(file)))).unwrap();
+            serde_json::from_slice(&stdout_of(command.arg(reference_path("data").join(file))))
+                .unwrap();
         let distortion: Vec<f64> = serde_json::from_value(lens["distortion"].clone()).unwrap();
         let read =
             [distortion[0], distortion[3], *distortion.iter().rfind(|k| **k != 0.0).unwrap()];
@@ -233,10 +247,10 @@ fn other_peoples_lens_files_load_with_their_values() {
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn a_real_robots_logs_give_its_wheelbase() {
     for name in ["circle", "free", "square"] {
-        let printed = output(
-            Folder::new()
+        let printed = stdout_of(
+            TestFolder::new()
                 .command("calibrate dynamics --json --out p.yaml --log")
-                .arg(reference(&format!("data/drives/{name}.csv"))),
+                .arg(reference_path(&format!("data/drives/{name}.csv"))),
         );
         let fit: Value = serde_json::from_slice(&printed).unwrap();
         let [wheelbase, top_speed, delay, lag] =

@@ -1,70 +1,71 @@
-//! `botfield arena --virtual`
+//! Tests `botfield arena --virtual`, which plays on the virtual rig: simulated robots that are seen
+//! through a rendered camera and driven over real links.
 
 use serde_json::json;
 
-use crate::support::{Folder, STARTER};
+use crate::support::{STARTER, TestFolder};
 
 #[test]
 fn hunter_kills_idle_on_the_rig_with_tracking_within_2_mm_and_one_seed_gives_one_digest() {
-    let folder = Folder::new();
-    let result = folder.json("arena hunter idle --virtual --unpaced --replay match.mcap");
+    let folder = TestFolder::new();
+    let result = folder.run_json("arena hunter idle --virtual --unpaced --replay match.mcap");
     assert_eq!((&result["winner"], &result["reason"]), (&json!(0), &json!("kill")));
     let error = result["rig"]["tracking_rms_mm"].as_f64().unwrap();
     assert!(error > 0.01 && error < 2.0, "{error} mm");
     assert!((result["rig"]["frames_a_second"].as_f64().unwrap() - 30.0).abs() < 0.3);
-    assert_eq!(folder.json("arena hunter idle --virtual --unpaced"), result);
-    assert_eq!(folder.json("replay match.mcap --verify")["digest"], result["digest"]);
+    assert_eq!(folder.run_json("arena hunter idle --virtual --unpaced"), result);
+    assert_eq!(folder.run_json("replay match.mcap --verify")["digest"], result["digest"]);
 }
 
 #[cfg(unix)]
 #[test]
 fn one_python_file_drives_a_robot_over_udp_and_another_over_a_pty() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let starts =
         "starts: { units: [{ x: 0.2, y: 0.35, angle: 2 }, { x: 0.8, y: 0.35, angle: -1 }] }";
     folder.write("rules.yaml", format!("field: {{ width: 1, height: 0.7 }}\nobstacles: {{ count: 0 }}\nlimits: {{ any_move: 60 }}\n{starts}"));
     folder.write("mine.py", format!("{STARTER}    if max(unit.health for unit in world.units) < 100:\n        print('both are hit')\n"));
     let mut running = folder
         .start("arena mine.py mine.py --virtual --config rules.yaml --replay match.mcap --json");
-    running.until("is at udp://127.0.0.1:");
-    running.until("is at serial:/dev/");
-    // Each began facing away, so each has been turned by its link.
-    running.until("both are hit");
-    let result = running.signal(nix::sys::signal::SIGTERM).ends_with(1).json();
-    assert_eq!(folder.json("replay match.mcap --verify")["digest"], result["digest"]);
+    running.wait_for_stderr("is at udp://127.0.0.1:");
+    running.wait_for_stderr("is at serial:/dev/");
+    // Neither robot began facing its rival, so both links must have carried commands.
+    running.wait_for_stderr("both are hit");
+    let result = running.signal(nix::sys::signal::SIGTERM).assert_exit_code(1).json();
+    assert_eq!(folder.run_json("replay match.mcap --verify")["digest"], result["digest"]);
 }
 
 #[test]
 fn scattered_robots_drive_to_their_starts_and_the_replay_verifies() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write(
         "rules.yaml",
         "field: { width: 1, height: 0.7 }\nobstacles: { count: 1 }\nduration: 1",
     );
-    let ran = folder.run("arena idle idle --virtual --unpaced --scatter --config rules.yaml --replay match.mcap --json").ends_with(0);
+    let output = folder.run("arena idle idle --virtual --unpaced --scatter --config rules.yaml --replay match.mcap --json").assert_exit_code(0);
     ["robots drive to their places in", "is driving to its place", "play begins in 1"]
         .into_iter()
-        .for_each(|words| ran.says(words));
-    assert_eq!(folder.json("replay match.mcap --verify")["digest"], ran.json()["digest"]);
+        .for_each(|words| output.assert_stderr_has(words));
+    assert_eq!(folder.run_json("replay match.mcap --verify")["digest"], output.json()["digest"]);
 }
 
 #[test]
 fn a_match_that_the_rig_cannot_hold_is_refused() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("rules.yaml", "field: { width: 40, height: 40 }");
-    folder.refuses(
+    folder.assert_refuses(
         "arena hunter idle --virtual --config rules.yaml",
         &["doesn't fit the virtual rig", "0.5 to 5 m"],
     );
-    folder.refuses("arena hunter idle", &["--site", "--virtual"]);
+    folder.assert_refuses("arena hunter idle", &["--site", "--virtual"]);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_rehearsed_power_cut_pauses_the_match_which_then_goes_on() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("rules.yaml", "field: { width: 1, height: 0.7 }\nobstacles: { count: 0 }");
     let mut running = folder.start("arena idle idle --virtual --faults --config rules.yaml");
-    running.until("play goes on");
-    running.signal(nix::sys::signal::SIGTERM).ends_with(1);
+    running.wait_for_stderr("play goes on");
+    running.signal(nix::sys::signal::SIGTERM).assert_exit_code(1);
 }

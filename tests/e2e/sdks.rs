@@ -5,7 +5,7 @@ use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
-use crate::support::Folder;
+use crate::support::TestFolder;
 
 /// For each language, a file extension and a strategy that reports every field it receives.
 const PROBES: [(&str, &str); 3] = [
@@ -55,7 +55,7 @@ fn play_host(listener: &TcpListener, case: &Value, name: &str) {
 #[test]
 fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
     let cases: Value = serde_json::from_str(include_str!("../../sdk/cases/cases.json")).unwrap();
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let name = cases["name"].as_str().unwrap();
     folder.write("rules.yaml", "units_per_team: 2");
     let matches = PROBES.map(|(extension, source)| {
@@ -68,11 +68,11 @@ fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
             let hosting = std::thread::spawn(move || play_host(&listener, &case, &owned_name));
             folder
                 .run(&format!("join {name}.{extension} --address {address} --token secret"))
-                .ends_with(0);
+                .assert_exit_code(0);
             hosting.join().unwrap();
         }
         let result = folder
-            .json(&format!("sim hunter {name}.{extension} --game duel-projected --config rules.yaml --replay match.mcap"));
+            .run_json(&format!("sim hunter {name}.{extension} --game duel-projected --config rules.yaml --replay match.mcap"));
         let replay = folder.read("match.mcap");
         let messages = mcap::MessageStream::new(&replay)
             .unwrap()
@@ -90,11 +90,11 @@ fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
 #[cfg(unix)]
 #[test]
 fn the_generated_messages_are_up_to_date() {
-    let ran = std::process::Command::new("python3")
+    let output = std::process::Command::new("python3")
         .args(["-B", "sdk/messages/generate.py", "--check"])
         .output()
         .unwrap();
-    assert!(ran.status.success(), "{}", String::from_utf8_lossy(&ran.stderr));
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 /// The expected frames come from hand-written encoders, and not from the generator. A message may
@@ -107,10 +107,10 @@ fn each_games_binary_messages_begin_with_the_bytes_that_were_released() {
         ("robomaster", "scripted", "--game robomaster --seed 1"),
         ("fish", "scripted", "--game fish-polo --seed 4"),
     ] {
-        let folder = Folder::with_fixtures("messages");
+        let folder = TestFolder::with_fixtures("messages");
         let text_of = |file: &str| String::from_utf8(folder.read(file)).unwrap();
         folder.write_script(game, &text_of("recorder.py"));
-        folder.json(&format!("sim {opponent} ./{game} {options} --config {game}.yaml"));
+        folder.run_json(&format!("sim {opponent} ./{game} {options} --config {game}.yaml"));
         let frames = text_of("frames.txt");
         let released_frames = text_of(&format!("{game}.txt"));
         assert_eq!(frames.lines().count(), released_frames.lines().count(), "{game}");
@@ -121,12 +121,12 @@ fn each_games_binary_messages_begin_with_the_bytes_that_were_released() {
 }
 
 /// Returns how many times a second a strategy reverses its left motor against a moving target.
-fn reversals_a_second(folder: &Folder, file: &str) -> f64 {
+fn reversals_a_second(folder: &TestFolder, file: &str) -> f64 {
     const BODY_COLUMN: usize = 2;
     const LEFT_MOTOR_COLUMN: usize = 16;
     folder.write("long.yaml", "gun: { damage: 0 }\nduration: 20");
-    folder.json(&format!("sim {file} dodger --config long.yaml --replay m.mcap"));
-    folder.run("replay m.mcap --export m.csv").ends_with(0);
+    folder.run_json(&format!("sim {file} dodger --config long.yaml --replay m.mcap"));
+    folder.run("replay m.mcap --export m.csv").assert_exit_code(0);
     let table = String::from_utf8(folder.read("m.csv")).unwrap();
     let rows = table.lines().map(|line| line.split(',').collect::<Vec<_>>());
     let own_rows = rows.filter(|row| row[BODY_COLUMN] == "0");
@@ -142,10 +142,10 @@ fn each_starter_beats_idle_is_compiled_once_and_passes_the_check() {
         ("cpp", "mine.cpp", "Common/IWorld.h"),
         ("rust", "mine.rs", "Cargo.toml"),
     ] {
-        let folder = Folder::new();
-        assert_eq!(folder.json(&format!("new {language}"))["file"], file);
+        let folder = TestFolder::new();
+        assert_eq!(folder.run_json(&format!("new {language}"))["file"], file);
         assert!(folder.path(editor_file).is_file());
-        let first = folder.run(&format!("sim {file} idle")).ends_with(0);
+        let first = folder.run(&format!("sim {file} idle")).assert_exit_code(0);
         assert_eq!(
             first.stderr,
             if language == "python" { String::new() } else { format!("Compiling {file}\n") }
@@ -153,12 +153,14 @@ fn each_starter_beats_idle_is_compiled_once_and_passes_the_check() {
         assert!(first.stdout.starts_with("mine wins by kill"), "{}", first.stdout);
         assert_eq!(folder.run(&format!("sim {file} idle")).stderr, "");
         assert!(reversals_a_second(&folder, file) < 1.0, "{language}");
-        let findings = folder.json(&format!("check {file}"));
+        let findings = folder.run_json(&format!("check {file}"));
         assert!(
             findings["findings"].as_array().unwrap().iter().all(|finding| finding["grade"] == "ok"),
             "{findings}"
         );
-        folder.write(file, "my work").refuses(&format!("new {language}"), &["exists already"]);
+        folder
+            .write(file, "my work")
+            .assert_refuses(&format!("new {language}"), &["exists already"]);
         assert_eq!(folder.read(file), b"my work");
     }
 }
@@ -168,19 +170,19 @@ fn a_compilers_errors_name_the_students_file_and_line() {
     for (language, file, right, wrong) in
         [("cpp", "mine.cpp", "me.Charge", "me.Chrge"), ("rust", "mine.rs", "me.charge", "me.chrge")]
     {
-        let folder = Folder::new();
-        folder.json(&format!("new {language}"));
+        let folder = TestFolder::new();
+        folder.run_json(&format!("new {language}"));
         let source = String::from_utf8(folder.read(file)).unwrap();
         let line = source.lines().position(|line| line.contains(right)).unwrap() + 1;
         let as_notepad_saves =
             format!("\u{feff}{}", source.replace(right, wrong).replace('\n', "\r\n"));
-        let ran = folder
+        let output = folder
             .write(file, as_notepad_saves)
             .run(&format!("sim {file} idle --json"))
-            .ends_with(0);
-        ran.says(&format!("{file}:{line}:"));
+            .assert_exit_code(0);
+        output.assert_stderr_has(&format!("{file}:{line}:"));
         assert_eq!(
-            (&ran.json()["winner"], &ran.json()["teams"][0]["verdict"]),
+            (&output.json()["winner"], &output.json()["teams"][0]["verdict"]),
             (&json!(1), &json!("compile-error"))
         );
     }
@@ -188,31 +190,37 @@ fn a_compilers_errors_name_the_students_file_and_line() {
 
 #[test]
 fn a_missing_compiler_gets_one_line_on_how_to_get_it() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     for (file, words) in
         [("mine.cpp", "pip install ziglang"), ("mine.rs", "rustup.rs"), ("mine.py", "python.org")]
     {
-        let ran = Folder::spawn(
+        let output = TestFolder::spawn(
             folder.write(file, "").command(&format!("sim {file} idle")).env("PATH", ""),
         )
         .finish()
-        .ends_with(1);
-        assert!(ran.stderr.contains(words) && ran.stderr.lines().count() == 1, "{}", ran.stderr);
+        .assert_exit_code(1);
+        assert!(
+            output.stderr.contains(words) && output.stderr.lines().count() == 1,
+            "{}",
+            output.stderr
+        );
     }
 }
 
 #[test]
 fn beginners_mistakes_in_cpp_are_named_and_warnings_are_shown_every_time() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let starter = include_str!("../../resources/strategies/starter.cpp");
     let play = |source: &str| {
-        folder.write("mine.cpp", source).run("sim mine.cpp idle --duration 1").ends_with(0)
+        folder.write("mine.cpp", source).run("sim mine.cpp idle --duration 1").assert_exit_code(0)
     };
-    play(&format!("{starter}int main() {{}}\n")).says("botfield supplies main(), so remove yours");
-    play(&starter.replace("}  // namespace Client", "")).says("a brace in your file isn't closed");
+    play(&format!("{starter}int main() {{}}\n"))
+        .assert_stderr_has("botfield supplies main(), so remove yours");
+    play(&starter.replace("}  // namespace Client", ""))
+        .assert_stderr_has("a brace in your file isn't closed");
     for _ in 0..2 {
         play(&starter.replace("const double turn =", "int unused; const double turn ="))
-            .says("warning: unused variable");
+            .assert_stderr_has("warning: unused variable");
     }
 }
 
@@ -223,8 +231,8 @@ fn an_edit_compiles_the_strategy_alone_until_the_compiler_changes() {
         ("cpp", "mine.cpp", "BOTFIELD_CXX", "g++", "Runner.cpp"),
         ("rust", "mine.rs", "BOTFIELD_RUSTC", "rustc", "lib.rs"),
     ] {
-        let folder = Folder::new();
-        folder.json(&format!("new {language}"));
+        let folder = TestFolder::new();
+        folder.run_json(&format!("new {language}"));
         let script = format!(
             "#!/bin/sh\ncase $* in *--version) exec cat version;; esac\necho $* >>calls\nexec {compiler} \"$@\""
         );
@@ -233,7 +241,9 @@ fn an_edit_compiles_the_strategy_alone_until_the_compiler_changes() {
             folder.write(file, [folder.read(file), b"// more\n".into()].concat());
             let mut command = folder.command(&format!("sim {file} idle --duration 0.1"));
             command.env(variable, folder.path("compiler"));
-            Folder::spawn(command.env("BOTFIELD_CACHE", folder.path("own"))).finish().ends_with(0);
+            TestFolder::spawn(command.env("BOTFIELD_CACHE", folder.path("own")))
+                .finish()
+                .assert_exit_code(0);
             String::from_utf8(folder.read("calls")).unwrap().matches(sdk).count()
         };
         assert_eq!([edit_and_play(), edit_and_play()], [1, 1]);
@@ -249,9 +259,9 @@ fn a_league_shows_a_python_error_together_with_its_hint() {
         ("count += 1", "UnboundLocalError", "with `global`"),
         ("breakpoint()", "BdbQuit", "sim --debug"),
     ] {
-        let folder = Folder::new();
+        let folder = TestFolder::new();
         folder.write("mine.py", format!("count = 0\ndef move(world):\n    {line}\n"));
-        let table = folder.run("league mine.py idle --matches 2").ends_with(0).stdout;
+        let table = folder.run("league mine.py idle --matches 2").assert_exit_code(0).stdout;
         assert!(table.contains(error) && table.contains(hint), "{table}");
     }
 }

@@ -1,40 +1,40 @@
-//! Strategies that are processes.
+//! Tests strategies that run as child processes: their input, their failures, and their clean-up.
 
 use serde_json::json;
 
-use crate::support::{Folder, STARTER};
+use crate::support::{STARTER, TestFolder};
 
 #[test]
 fn the_starter_beats_idle_from_either_seat_and_repeats_exactly() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("mine.py", format!("import random\n{STARTER}    me.drive(forward - turn, forward + turn + random.gauss(0, 0.01))\n"));
-    let result = folder.json("sim mine.py idle");
+    let result = folder.run_json("sim mine.py idle");
     assert_eq!(
         (&result["winner"], &result["reason"], &result["teams"][0]["name"]),
         (&json!(0), &json!("kill"), &json!("mine"))
     );
-    assert_eq!(folder.json("sim mine.py idle"), result);
-    assert_eq!(folder.json("sim idle mine.py")["winner"], 1);
+    assert_eq!(folder.run_json("sim mine.py idle"), result);
+    assert_eq!(folder.run_json("sim idle mine.py")["winner"], 1);
 }
 
 #[test]
 fn a_strategy_that_does_nothing_plays_as_idle_does_however_its_file_is_named_or_saved() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let source = "\u{feff}# Zoé\r\ndef move(world):\r\n    pass\r\n";
     folder
         .write("random.py", source)
         .write("WIDE.PY", source.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    let digest = |name| folder.json(&format!("sim hunter {name}"))["digest"].clone();
+    let digest = |name| folder.run_json(&format!("sim hunter {name}"))["digest"].clone();
     assert_eq!([digest("random.py"), digest("WIDE.PY")], [digest("idle"), digest("idle")]);
 }
 
 #[test]
 fn another_encoding_is_harmless_in_a_comment_and_refused_anywhere_else() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("mine.py", b"# caf\xe9\ndef move(world):\n    pass\n");
-    assert_eq!(folder.json("sim mine.py idle --duration 1")["teams"][0]["verdict"], "ok");
+    assert_eq!(folder.run_json("sim mine.py idle --duration 1")["teams"][0]["verdict"], "ok");
     folder.write("mine.py", b"def move(world):\n    print('\xba\xec')\n");
-    folder.refuses(
+    folder.assert_refuses(
         "sim mine.py idle",
         &["mine.py:2: this line is not UTF-8", "save the file as UTF-8"],
     );
@@ -42,7 +42,7 @@ fn another_encoding_is_harmless_in_a_comment_and_refused_anywhere_else() {
 
 #[test]
 fn a_strategy_gets_the_prediction_the_velocities_the_raw_pose_and_its_age() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write(
         "rules.yaml",
         "obstacles: { count: 0 }\nstarts: { units: [{ x: 0.2, y: 0.3 }, { x: 1.8, y: 0.8 }] }",
@@ -52,7 +52,7 @@ fn a_strategy_gets_the_prediction_the_velocities_the_raw_pose_and_its_age() {
         "def move(world):\n    me = world.me\n    me.drive(5, 5)\n    if world.tick == 60:\n        print('seen', me.x, me.vx, me.raw.x, me.raw_age)\n",
     );
     let mut running = folder.start("sim mine.py idle --config rules.yaml --duration 2");
-    let line = running.until("[mine] seen");
+    let line = running.wait_for_stderr("[mine] seen");
     let values: Vec<f64> = line.split(' ').filter_map(|word| word.parse().ok()).collect();
     let [x, vx, raw_x, age] = values[..] else { panic!("{line}") };
     assert!((x - (0.2 + 0.5 * (1.2 - 0.08))).abs() < 0.01 && (vx - 0.5).abs() < 0.05, "{line}");
@@ -76,14 +76,14 @@ fn a_strategy_that_fails_loses_with_its_verdict_and_its_own_lines() {
         ("def move(world):\n    while True: pass\n", "limits: { any_move: 0.2 }", "timeout", ""),
     ];
     for (source, rules, verdict, log) in cases {
-        let folder = Folder::new();
-        let ran = folder
+        let folder = TestFolder::new();
+        let output = folder
             .write("mine.py", source)
             .write("rules.yaml", rules)
             .run("sim mine.py idle --config rules.yaml --json")
-            .ends_with(0);
-        ran.says(log);
-        let result = ran.json();
+            .assert_exit_code(0);
+        output.assert_stderr_has(log);
+        let result = output.json();
         assert_eq!(
             (&result["winner"], &result["reason"], &result["teams"][0]["verdict"]),
             (&json!(1), &json!("forfeit"), &json!(verdict))
@@ -93,10 +93,10 @@ fn a_strategy_that_fails_loses_with_its_verdict_and_its_own_lines() {
 
 #[test]
 fn two_strategies_that_both_fail_draw() {
-    let result = Folder::new()
+    let result = TestFolder::new()
         .write("a.py", "(")
         .write("b.py", "import time\ntime.sleep(0.2)\n1 / 0")
-        .json("sim a.py b.py");
+        .run_json("sim a.py b.py");
     assert_eq!(
         (&result["winner"], &result["teams"][1]["verdict"]),
         (&json!(null), &json!("no-start"))
@@ -141,18 +141,18 @@ for state in map(json.loads, lines):
         (r#""x" * 3_000_000"#, "protocol", "a message of over 1048576 bytes"),
     ];
     for (reply, verdict, words) in cases {
-        let folder = Folder::new();
+        let folder = TestFolder::new();
         folder.write_script("client", &CLIENT.replace("REPLY", reply));
-        let ran = folder
+        let output = folder
             .write("rules.yaml", "limits: { any_move: 60 }")
             .run("sim client idle --config rules.yaml --duration 0.2 --json")
-            .ends_with(0);
-        assert_eq!(ran.json()["teams"][0]["verdict"], verdict, "{}", ran.stdout);
+            .assert_exit_code(0);
+        assert_eq!(output.json()["teams"][0]["verdict"], verdict, "{}", output.stdout);
         assert!(
-            ran.stdout.contains(words) || ran.stderr.contains(words),
+            output.stdout.contains(words) || output.stderr.contains(words),
             "{}{}",
-            ran.stdout,
-            ran.stderr
+            output.stdout,
+            output.stderr
         );
     }
 }
@@ -161,41 +161,42 @@ for state in map(json.loads, lines):
 #[test]
 fn ctrl_c_ends_a_stuck_strategy_and_its_children_and_leaves_a_replay() {
     use crate::support::{eventually, has_ended};
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("rules.yaml", "limits: { any_move: 1000 }").write(
         "mine.py",
         "import os, subprocess\nchild = subprocess.Popen(['sleep', '1000'])\ndef move(world):\n    if world.tick == 75:\n        print('pids', os.getpid(), child.pid)\n        while True: pass\n",
     );
     let mut running =
         folder.start("sim mine.py idle --config rules.yaml --replay match.mcap --json");
-    let line = running.until("pids");
-    let ended = running.signal(nix::sys::signal::SIGINT).ends_with(1);
-    ended.says("the match was interrupted\n");
+    let line = running.wait_for_stderr("pids");
+    let ended = running.signal(nix::sys::signal::SIGINT).assert_exit_code(1);
+    ended.assert_stderr_has("the match was interrupted\n");
     let result = ended.json();
     assert_eq!(
         (&result["reason"], &result["ticks"], &result["teams"][0]["verdict"]),
         (&json!("interrupted"), &json!(75), &json!("ok"))
     );
     eventually("both processes have ended", || line.split(' ').skip(2).all(has_ended));
-    assert_eq!(folder.json("replay match.mcap --verify"), result);
+    assert_eq!(folder.run_json("replay match.mcap --verify"), result);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_strategy_that_leaves_at_once_takes_no_rival_with_it_from_either_seat() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("slow.py", format!("import time\ntime.sleep(0.3)\n{STARTER}"));
     folder.write_script("quitter", "#!/bin/bash\nexec 3<>/dev/tcp/${BOTFIELD_ADDRESS/://}\necho '{\"token\": \"'$BOTFIELD_TOKEN'\"}' >&3\nread -u3\necho '{\"ready\": true}' >&3\n");
-    assert_eq!(folder.json("sim quitter slow.py")["winner"], 1);
-    assert_eq!(folder.json("sim slow.py quitter")["winner"], 0);
+    assert_eq!(folder.run_json("sim quitter slow.py")["winner"], 1);
+    assert_eq!(folder.run_json("sim slow.py quitter")["winner"], 0);
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn no_descendant_outlives_a_match_that_ends_or_a_runner_that_is_killed() {
     use crate::support::{eventually, has_ended};
-    // One child stays, one starts a session of its own, and one is an orphan in another.
-    const FAMILY: &str = "import os, subprocess, time
+    // This strategy starts an ordinary child, a child in a new session, and an orphan in a new
+    // session.
+    const SPAWNS_CHILDREN: &str = "import os, subprocess, time
 pids = [os.getpid(), subprocess.Popen(['sleep', '1000']).pid, subprocess.Popen(['sleep', '1000'], start_new_session=True).pid]
 pids.append(int(subprocess.check_output('setsid sleep 1000 >/dev/null 2>&1 & echo $!', shell=True)))
 def move(world):
@@ -203,15 +204,15 @@ def move(world):
         print('pids', *pids)
         while os.path.exists('stuck'): pass
 ";
-    let folder = Folder::new();
-    folder.write("mine.py", FAMILY).write("rules.yaml", "limits: { any_move: 1000 }");
+    let folder = TestFolder::new();
+    folder.write("mine.py", SPAWNS_CHILDREN).write("rules.yaml", "limits: { any_move: 1000 }");
     let mut running = folder.start("sim mine.py idle --duration 1");
-    let line = running.until("pids");
-    running.finish().ends_with(0);
+    let line = running.wait_for_stderr("pids");
+    running.finish().assert_exit_code(0);
     assert!(line.split(' ').skip(2).all(has_ended), "{line}");
 
     let mut running = folder.write("stuck", "").start("sim mine.py idle --config rules.yaml");
-    let line = running.until("pids");
+    let line = running.wait_for_stderr("pids");
     assert_eq!(line.split(' ').skip(2).filter(|pid| !has_ended(pid)).count(), 4);
     running.signal(nix::sys::signal::SIGKILL);
     eventually("all four have ended", || line.split(' ').skip(2).all(has_ended));

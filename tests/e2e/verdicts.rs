@@ -1,13 +1,15 @@
-//! Each verdict, in C++ and in Python, on an idle machine and on a saturated one.
+//! Tests each verdict that a strategy can get, in C++ and in Python, on an idle machine and on a
+//! saturated one.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use serde_json::Value;
 
-use crate::support::Folder;
+use crate::support::TestFolder;
 
-/// The fixtures' ways to misbehave, counted from 1, with the verdict and words from its detail.
-const WAYS: [(&str, &str); 10] = [
+/// The expected verdict, and text from its detail, for each misbehaviour of
+/// `tests/fixtures/misbehaving.*`. The setting `robot.health` selects one, counting from 1.
+const MISBEHAVIOURS: [(&str, &str); 10] = [
     ("ok", ""),
     ("timeout", "10 ms of CPU on average"),
     ("crashed", ""),
@@ -20,6 +22,7 @@ const WAYS: [(&str, &str); 10] = [
     ("ok", ""),
 ];
 
+/// The name and source of strategies that never finish starting.
 const STUCK_AT_START: [(&str, &str); 2] = [
     ("stuck.py", "while True: pass"),
     (
@@ -28,32 +31,34 @@ const STUCK_AT_START: [(&str, &str); 2] = [
     ),
 ];
 
-fn team(folder: &Folder, file: &str, rules: &str) -> Value {
-    folder.json(&format!("sim {file} idle --config {rules}.yaml --duration 1"))["teams"][0].clone()
+/// Plays `file` against `idle` with the settings in `RULES.yaml`, and returns its team's result.
+fn play(folder: &TestFolder, file: &str, rules: &str) -> Value {
+    folder.run_json(&format!("sim {file} idle --config {rules}.yaml --duration 1"))["teams"][0]
+        .clone()
 }
 
-fn check_every_verdict(folder: &Folder, ending: &str) {
-    for ((verdict, words), way) in WAYS.into_iter().zip(1..) {
-        let team = team(folder, &format!("misbehaving.{ending}"), &way.to_string());
-        assert_eq!(team["verdict"], verdict, "{ending}, way {way}: {team}");
+fn check_every_verdict(folder: &TestFolder, extension: &str) {
+    for ((verdict, words), case) in MISBEHAVIOURS.into_iter().zip(1..) {
+        let team = play(folder, &format!("misbehaving.{extension}"), &case.to_string());
+        assert_eq!(team["verdict"], verdict, "{extension}, way {case}: {team}");
         if verdict != "ok" {
             assert!(team["detail"].as_str().unwrap().contains(words), "{team}");
             assert!(team["log"].as_str().unwrap().contains("last words\n"), "{team}");
-            assert!(team["tick"] == 5 || way == 2, "{team}");
+            assert!(team["tick"] == 5 || case == 2, "{team}");
         }
     }
-    assert_eq!(team(folder, &format!("stuck.{ending}"), "quick")["verdict"], "no-start");
-    let broken = team(folder, &format!("broken.{ending}"), "quick2");
+    assert_eq!(play(folder, &format!("stuck.{extension}"), "quick")["verdict"], "no-start");
+    let broken = play(folder, &format!("broken.{extension}"), "defaults");
     assert!(
         broken["verdict"] == "compile-error"
-            && broken["log"].as_str().unwrap().contains(&format!("broken.{ending}")),
+            && broken["log"].as_str().unwrap().contains(&format!("broken.{extension}")),
         "{broken}"
     );
 }
 
 #[test]
 fn each_fixture_gets_its_verdict_tick_and_last_words_also_while_every_core_is_saturated() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder
         .write("misbehaving.py", include_str!("../fixtures/misbehaving.py"))
         .write("misbehaving.cpp", include_str!("../fixtures/misbehaving.cpp"));
@@ -61,15 +66,15 @@ fn each_fixture_gets_its_verdict_tick_and_last_words_also_while_every_core_is_sa
         .write("broken.py", "def move(")
         .write("broken.cpp", "class Player {")
         .write("quick.yaml", "limits: { start: 0.3 }")
-        .write("quick2.yaml", "");
+        .write("defaults.yaml", "");
     STUCK_AT_START.iter().for_each(|(name, source)| _ = folder.write(name, source));
-    (1..=WAYS.len()).for_each(|way| {
-        _ = folder.write(&format!("{way}.yaml"), format!("robot: {{ health: {way} }}"))
+    (1..=MISBEHAVIOURS.len()).for_each(|case| {
+        _ = folder.write(&format!("{case}.yaml"), format!("robot: {{ health: {case} }}"))
     });
-    for spinners in [0, 2 * std::thread::available_parallelism().unwrap().get()] {
+    for busy_threads in [0, 2 * std::thread::available_parallelism().unwrap().get()] {
         let is_done = AtomicBool::new(false);
         std::thread::scope(|scope| {
-            for _ in 0..spinners {
+            for _ in 0..busy_threads {
                 scope.spawn(|| {
                     while !is_done.load(Ordering::Relaxed) {
                         std::hint::black_box(0);
@@ -77,7 +82,7 @@ fn each_fixture_gets_its_verdict_tick_and_last_words_also_while_every_core_is_sa
                 });
             }
             let checks = ["py", "cpp"]
-                .map(|ending| scope.spawn(|| check_every_verdict(&folder, ending)))
+                .map(|extension| scope.spawn(|| check_every_verdict(&folder, extension)))
                 .map(|check| check.join());
             is_done.store(true, Ordering::Relaxed);
             assert!(checks.iter().all(Result::is_ok));
@@ -87,64 +92,64 @@ fn each_fixture_gets_its_verdict_tick_and_last_words_also_while_every_core_is_sa
 
 #[test]
 fn a_flood_of_output_and_wild_commands_leave_a_small_replay_that_verifies() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder
         .write("mine.py", include_str!("../fixtures/misbehaving.py"))
         .write("rules.yaml", "robot: { health: 10 }");
-    let ran = folder
+    let output = folder
         .run("sim mine.py idle --config rules.yaml --duration 1 --replay match.mcap")
-        .ends_with(0);
-    ran.says("the log is full");
-    ran.says("a motor command is NaN");
-    assert!(ran.stderr.len() < 1_200_000 && folder.read("match.mcap").len() < 100_000);
-    assert_eq!(folder.json("replay match.mcap --verify")["reason"], "time");
+        .assert_exit_code(0);
+    output.assert_stderr_has("the log is full");
+    output.assert_stderr_has("a motor command is NaN");
+    assert!(output.stderr.len() < 1_200_000 && folder.read("match.mcap").len() < 100_000);
+    assert_eq!(folder.run_json("replay match.mcap --verify")["reason"], "time");
 }
 
 #[test]
 fn work_that_is_handed_to_a_child_process_is_charged_too() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("mine.py", "import subprocess, sys\ndef move(world):\n    subprocess.run([sys.executable, '-c', 'while True: pass'])\n");
     assert_eq!(
-        folder.json("sim mine.py idle")["teams"][0]["detail"],
+        folder.run_json("sim mine.py idle")["teams"][0]["detail"],
         "one move took over 1 s of CPU"
     );
 }
 
 #[test]
 fn numpy_fits_the_default_limits() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("mine.py", "import numpy as np\ndef move(world):\n    world.me.drive(*np.linalg.solve(np.eye(50) * 2, np.ones(50))[:2])\n    world.plot('x', np.float32(1))\n");
-    assert_eq!(folder.json("sim mine.py idle --duration 20")["teams"][0]["verdict"], "ok");
+    assert_eq!(folder.run_json("sim mine.py idle --duration 20")["teams"][0]["verdict"], "ok");
 }
 
 #[test]
 fn limits_hold_between_moves_too_and_shared_memory_counts_once() {
-    const SLY: &str = "import os, threading
+    const ALLOCATES_BETWEEN_MOVES: &str = "import os, threading
 open('pid', 'w').write(str(os.getpid()))
 hoard = []
 def move(world):
     threading.Timer(0.1, lambda: hoard.append(b'x' * (400 << 20))).start()
 ";
-    const PATIENT: &str = "import os, time
+    const WAITS_FOR_RIVAL_TO_END: &str = "import os, time
 def move(world):
     while os.path.exists('/proc/' + open('pid').read()):
         time.sleep(0.01)
 ";
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder
-        .write("sly.py", SLY)
-        .write("patient.py", PATIENT)
+        .write("sly.py", ALLOCATES_BETWEEN_MOVES)
+        .write("patient.py", WAITS_FOR_RIVAL_TO_END)
         .write("rules.yaml", "limits: { any_move: 60 }");
-    let teams = folder.json("sim sly.py patient.py --config rules.yaml")["teams"].clone();
+    let teams = folder.run_json("sim sly.py patient.py --config rules.yaml")["teams"].clone();
     assert_eq!([&teams[0]["verdict"], &teams[1]["verdict"]], ["memory", "ok"]);
 
     folder.write("forks.py", "import os, time\nhoard = b'x' * (140 << 20)\nif os.fork() == 0:\n    time.sleep(1000)\ndef move(world):\n    time.sleep(0.01)\n");
-    assert_eq!(folder.json("sim forks.py idle --duration 0.2")["teams"][0]["verdict"], "ok");
+    assert_eq!(folder.run_json("sim forks.py idle --duration 0.2")["teams"][0]["verdict"], "ok");
 }
 
 #[test]
 fn a_host_that_runs_out_of_files_blames_no_strategy() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("mine.py", "import time\ntime.sleep(1)\ndef move(world): pass\n");
     let script = format!(
         "ulimit -n 16; exec {} league mine.py mine.py --jobs 16 --duration 1",
@@ -155,8 +160,8 @@ fn a_host_that_runs_out_of_files_blames_no_strategy() {
         .args(["-c", &script])
         .current_dir(folder.path(""))
         .env("BOTFIELD_CACHE", folder.path(""));
-    Folder::spawn(&mut command)
+    TestFolder::spawn(&mut command)
         .finish()
-        .ends_with(1)
-        .says("this computer can't start another strategy");
+        .assert_exit_code(1)
+        .assert_stderr_has("this computer can't start another strategy");
 }

@@ -1,5 +1,5 @@
-//! Plays the race through the arena, on the example driver and pose source. With a file name as its
-//! argument, it records a replay there.
+//! Shows how to play on your own robots: it runs the race through the arena, with the example
+//! driver and pose source. Give it a file name to record a replay there.
 
 use std::path::PathBuf;
 
@@ -7,24 +7,24 @@ use botfield::{
     Arena, Entrant, EnvironmentKind, Hardware, MatchRunner, Pose, Profile, ReplayHeader, Result,
     RobotDriver, Site,
 };
-use botfield_examples::driver::PretendDriver;
-use botfield_examples::pose_source::PretendTracker;
-use botfield_examples::pretend_floor::PretendFloor;
+use botfield_examples::driver::FakeDriver;
+use botfield_examples::fake_world::FakeWorld;
+use botfield_examples::pose_source::FakePoseSource;
 use botfield_examples::race::{FIELD, RACE, Straight};
 
 fn main() -> Result<()> {
-    // The robots stand anywhere. The arena drives them to their starts.
-    let floor = PretendFloor::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
+    // The robots may begin anywhere, because the arena drives them to their starts.
+    let world = FakeWorld::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
     let driver = |name: &str, robot| -> Box<dyn RobotDriver> {
-        Box::new(PretendDriver { name: name.into(), floor: floor.clone(), robot })
+        Box::new(FakeDriver { name: name.into(), world: world.clone(), robot })
     };
     let hardware = Hardware {
         // Real robots need `WallClock::start()`.
-        clock: Box::new(floor.clone()),
+        clock: Box::new(world.clone()),
         drivers: vec![driver("red", 0), driver("blue", 1)],
-        poses: Box::new(PretendTracker(floor.clone())),
+        poses: Box::new(FakePoseSource(world.clone())),
     };
-    // Pretend robots have no delay. Real ones need `Profile::typical()`, or one that was measured.
+    // Fake robots have no delay. Real ones need `Profile::typical()`, or one that was measured.
     let profile = Profile::ideal();
     let site = Site::without_cameras(FIELD, &[("red", 0), ("blue", 1)]);
     let arena = Arena::new(site, profile.clone(), hardware);

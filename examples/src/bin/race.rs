@@ -1,4 +1,5 @@
-//! The whole `botfield` command, with one more game: `race sim straight idle --game race --watch`.
+//! The whole `botfield` command with the example game added. Try
+//! `race sim straight idle --game race --watch`.
 
 use std::process::ExitCode;
 

@@ -1,52 +1,52 @@
-//! The outside game, on the outside driver and pose source, through the arena.
+//! Tests the example game in the arena, with the example driver and pose source.
 
 use botfield::{
     Actuation, Arena, Clock, DriverStatus, Entrant, EnvironmentKind, Hardware, Match, MatchRunner,
     MotorInput, Pose, Profile, ReplayHeader, RobotDriver, RobotSpec, Site, Status,
 };
-use botfield_examples::driver::PretendDriver;
-use botfield_examples::pose_source::PretendTracker;
-use botfield_examples::pretend_floor::PretendFloor;
-use botfield_examples::race::{FIELD, RACE, Race, Straight, start};
+use botfield_examples::driver::FakeDriver;
+use botfield_examples::fake_world::FakeWorld;
+use botfield_examples::pose_source::FakePoseSource;
+use botfield_examples::race::{FIELD, RACE, Race, Straight, start_pose};
 
-fn arena_with(floor: &PretendFloor, drivers: Vec<Box<dyn RobotDriver>>) -> Arena {
-    let poses = Box::new(PretendTracker(floor.clone()));
+fn arena_with(world: &FakeWorld, drivers: Vec<Box<dyn RobotDriver>>) -> Arena {
+    let poses = Box::new(FakePoseSource(world.clone()));
     let site = Site::without_cameras(FIELD, &[("red", 0), ("blue", 1)]);
-    Arena::new(site, Profile::ideal(), Hardware { clock: Box::new(floor.clone()), drivers, poses })
+    Arena::new(site, Profile::ideal(), Hardware { clock: Box::new(world.clone()), drivers, poses })
 }
 
-fn driver(floor: &PretendFloor, name: &str, robot: usize) -> Box<dyn RobotDriver> {
-    Box::new(PretendDriver { name: name.into(), floor: floor.clone(), robot })
+fn driver(world: &FakeWorld, name: &str, robot: usize) -> Box<dyn RobotDriver> {
+    Box::new(FakeDriver { name: name.into(), world: world.clone(), robot })
 }
 
-/// The drivers are in another order than the site's robots, which must not matter.
-fn arena(floor: &PretendFloor) -> Arena {
-    arena_with(floor, vec![driver(floor, "blue", 1), driver(floor, "red", 0)])
+/// Lists the drivers in a different order from the site's robots, which must not matter.
+fn arena(world: &FakeWorld) -> Arena {
+    arena_with(world, vec![driver(world, "blue", 1), driver(world, "red", 0)])
 }
 
 fn race() -> Race {
     RACE.with_settings(2, "").unwrap()
 }
 
-fn pose(floor: &PretendFloor, robot: usize) -> Pose {
-    floor.robots.borrow()[robot].pose
+fn pose(world: &FakeWorld, robot: usize) -> Pose {
+    world.robots.borrow()[robot].pose
 }
 
 #[test]
 fn robots_drive_to_their_starts_and_the_one_that_drives_wins() {
-    let floor = PretendFloor::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
+    let world = FakeWorld::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
     let header =
         ReplayHeader::new("race", &race(), EnvironmentKind::Arena, 1, Profile::ideal()).unwrap();
-    let mut runner = MatchRunner::new(race(), arena(&floor), header).unwrap().wait_limit(60.0);
+    let mut runner = MatchRunner::new(race(), arena(&world), header).unwrap().wait_limit(60.0);
     let report =
         runner.run(vec![Entrant::idle(), Entrant::new("straight", Straight)], &mut []).unwrap();
 
     assert_eq!((report.winner, report.reason.as_str()), (Some(1), "finish"));
-    // 1.2 m at 0.8 of 0.5 m/s.
+    // The robot drives 1.2 m at 80% of 0.5 m/s.
     assert!((report.seconds - 3.0).abs() < 0.15, "{report}");
-    assert!((pose(&floor, 1).x - 1.5).abs() < 0.03, "{:?}", pose(&floor, 1));
-    assert!(pose(&floor, 0).position().distance(start(0).position()) < 0.04);
-    assert!(floor.robots.borrow().iter().all(|robot| robot.wheels == [0.0; 2]));
+    assert!((pose(&world, 1).x - 1.5).abs() < 0.03, "{:?}", pose(&world, 1));
+    assert!(pose(&world, 0).position().distance(start_pose(0).position()) < 0.04);
+    assert!(world.robots.borrow().iter().all(|robot| robot.wheels == [0.0; 2]));
 }
 
 #[test]
@@ -55,26 +55,26 @@ fn a_lost_pose_or_link_pauses_the_match_and_stops_the_other_robot() {
         (false, true, "marker 0, on robot \"red\", is not in view"),
         (true, false, "robot \"red\" doesn't answer: switch it on"),
     ] {
-        let floor = PretendFloor::new(&[start(0), start(1)]);
-        let mut race = Match::new(race(), arena(&floor), 1).unwrap();
+        let world = FakeWorld::new(&[start_pose(0), start_pose(1)]);
+        let mut race = Match::new(race(), arena(&world), 1).unwrap();
         let mut drive = |seconds: f64| {
-            let end = floor.now() + seconds;
-            while floor.now() < end {
+            let end = world.now() + seconds;
+            while world.now() < end {
                 race.step(&[[0.2; 2]; 2]).unwrap();
             }
             race.sensed().status.clone()
         };
         assert_eq!(drive(6.0), Status::Ready);
-        floor.robots.borrow_mut()[0].is_visible = is_visible;
-        floor.robots.borrow_mut()[0].is_switched_on = is_switched_on;
+        world.robots.borrow_mut()[0].is_visible = is_visible;
+        world.robots.borrow_mut()[0].is_switched_on = is_switched_on;
         let status = drive(0.5);
         assert!(
             matches!(&status, Status::Paused(lines) if lines[0].starts_with(cause)),
             "{status:?}"
         );
-        let stopped_at = pose(&floor, 1);
+        let stopped_at = pose(&world, 1);
         drive(1.0);
-        assert!(stopped_at.x > 0.4 && pose(&floor, 1) == stopped_at);
+        assert!(stopped_at.x > 0.4 && pose(&world, 1) == stopped_at);
     }
 }
 
@@ -96,12 +96,12 @@ fn a_robot_that_never_stops_and_a_misnamed_driver_are_refused() {
             DriverStatus::default()
         }
     }
-    let floor = PretendFloor::new(&[start(0), start(1)]);
+    let world = FakeWorld::new(&[start_pose(0), start_pose(1)]);
     for (second, cause) in [
         (Box::new(Runaway) as Box<dyn RobotDriver>, "wouldn't stop in time"),
-        (driver(&floor, "green", 1), "the site has none of that name"),
+        (driver(&world, "green", 1), "the site has none of that name"),
     ] {
-        let arena = arena_with(&floor, vec![driver(&floor, "red", 0), second]);
+        let arena = arena_with(&world, vec![driver(&world, "red", 0), second]);
         let error = Match::new(race(), arena, 1).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
     }

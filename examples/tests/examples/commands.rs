@@ -1,4 +1,5 @@
-//! A game from another crate gets matches, pages, replays and leagues.
+//! Tests that a game from another crate works with botfield's commands: matches, web pages, replays
+//! and leagues.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -7,16 +8,17 @@ use std::process::{Command, Output, Stdio};
 use serde_json::Value;
 use tempfile::TempDir;
 
-fn race(folder: &Path, arguments: &str) -> Command {
+fn race_command(folder: &Path, arguments: &str) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_race"));
     command.current_dir(folder).args(arguments.split(' ')).stdin(Stdio::null());
     command.env("XDG_CACHE_HOME", folder).env("XDG_CONFIG_HOME", folder);
     command
 }
 
-fn json(folder: &TempDir, arguments: &str) -> Value {
+/// Runs a command that must succeed, and returns its JSON.
+fn run_json(folder: &TempDir, arguments: &str) -> Value {
     let Output { status, stdout, stderr } =
-        race(folder.path(), arguments).arg("--json").output().unwrap();
+        race_command(folder.path(), arguments).arg("--json").output().unwrap();
     assert!(status.success(), "{arguments}: {}", String::from_utf8_lossy(&stderr));
     serde_json::from_slice(&stdout).unwrap()
 }
@@ -24,11 +26,12 @@ fn json(folder: &TempDir, arguments: &str) -> Value {
 #[test]
 fn a_match_is_recorded_verified_and_exported() {
     let folder = TempDir::new().unwrap();
-    let played = json(&folder, "sim idle straight --game race --profile ideal --replay race.mcap");
+    let played =
+        run_json(&folder, "sim idle straight --game race --profile ideal --replay race.mcap");
     assert_eq!((&played["winner"], &played["reason"]), (&1.into(), &"finish".into()));
-    // 1.2 m at 0.8 of 0.5 m/s.
+    // The robot drives 1.2 m at 80% of 0.5 m/s.
     assert!((played["seconds"].as_f64().unwrap() - 3.0).abs() < 0.1, "{played}");
-    assert_eq!(json(&folder, "replay race.mcap --verify --export end.png"), played);
+    assert_eq!(run_json(&folder, "replay race.mcap --verify --export end.png"), played);
     assert!(std::fs::read(folder.path().join("end.png")).unwrap().starts_with(b"\x89PNG"));
 }
 
@@ -38,24 +41,24 @@ fn the_replay_of_a_match_on_the_outside_robots_is_verified() {
     let mut own_robots = Command::new(env!("CARGO_BIN_EXE_own_robots"));
     let output = own_robots.arg(folder.path().join("floor.mcap")).output().unwrap();
     assert!(output.stdout.starts_with(b"straight wins by finish"), "{output:?}");
-    assert_eq!(json(&folder, "replay floor.mcap --verify")["winner"], 0);
+    assert_eq!(run_json(&folder, "replay floor.mcap --verify")["winner"], 0);
 }
 
 #[test]
 fn a_league_ranks_and_check_passes() {
     let folder = TempDir::new().unwrap();
-    let league = json(&folder, "league idle straight --game race --matches 6");
+    let league = run_json(&folder, "league idle straight --game race --matches 6");
     let best = &league["standings"][0];
     assert_eq!((&best["name"], &best["wins"]), (&"straight".into(), &6.into()), "{league}");
-    assert_eq!(json(&folder, "check straight --game race")["verdict"], "ok");
+    assert_eq!(run_json(&folder, "check straight --game race")["verdict"], "ok");
 }
 
 #[test]
 fn the_live_page_and_the_replay_page_are_served() {
     let folder = TempDir::new().unwrap();
-    json(&folder, "sim idle straight --game race --replay race.mcap");
+    run_json(&folder, "sim idle straight --game race --replay race.mcap");
     for arguments in ["sim idle straight --game race --paused", "replay race.mcap"] {
-        let mut command = race(folder.path(), arguments);
+        let mut command = race_command(folder.path(), arguments);
         let mut child =
             command.args(["--listen", "127.0.0.1:0"]).stderr(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
@@ -75,7 +78,7 @@ fn a_bad_setting_gets_its_line_and_there_is_no_starter() {
         ("sim idle idle --game race --config far.yaml", "far.yaml:2"),
         ("new python --game race", "has no starter"),
     ] {
-        let output = race(folder.path(), arguments).output().unwrap();
+        let output = race_command(folder.path(), arguments).output().unwrap();
         assert_eq!(output.status.code(), Some(2));
         assert!(String::from_utf8_lossy(&output.stderr).contains(expected), "{output:?}");
     }

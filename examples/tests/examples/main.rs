@@ -1,4 +1,4 @@
-//! The examples do what the manual says of them.
+//! Tests that the examples behave as the documentation says.
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 

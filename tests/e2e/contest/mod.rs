@@ -1,11 +1,12 @@
-//! The contest. `tests/browser/contest.test.js` plays a whole one through its pages.
+//! Tests the contest server through its HTTP API and its commands. This file holds the shared
+//! fixture. `tests/browser/contest.test.js` plays a whole contest through the web pages.
 
-mod called;
-mod crashes;
+mod called_matches;
+mod crash_recovery;
 mod downloads;
 mod fairness;
-mod hostile;
 mod organiser;
+mod sandbox;
 mod setting_up;
 mod teams;
 
@@ -13,23 +14,26 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::support::{Folder, Running, eventually};
+use crate::support::{RunningCommand, TestFolder, eventually};
 
 const SERVE: &str = "contest serve cup --listen 127.0.0.1:0 --match-port 0";
+/// A Python strategy that does nothing.
 const IDLE: &str = "def move(world):\n    pass\n";
-const CPP: &str = include_str!("../../../resources/strategies/starter.cpp");
-const RUST: &str = include_str!("../../../resources/strategies/starter.rs");
+const CPP_STARTER: &str = include_str!("../../../resources/strategies/starter.cpp");
+const RUST_STARTER: &str = include_str!("../../../resources/strategies/starter.rs");
 
-/// A contest in the folder `cup`, and its server.
-struct Cup {
-    server: Running,
-    folder: Folder,
+/// A contest in the folder `cup`, with its running server.
+struct TestContest {
+    server: RunningCommand,
+    folder: TestFolder,
     url: String,
-    organiser: String,
-    tokens: Vec<String>,
+    organiser_token: String,
+    /// Each team's token, in the order in which the teams were named.
+    team_tokens: Vec<String>,
 }
 
-/// With a body it is a POST.
+/// Calls a route under `api/`, as a POST if there is a body and a GET otherwise. Returns the
+/// response's status and body.
 fn request(
     url: &str,
     token: &str,
@@ -42,29 +46,33 @@ fn request(
         ureq::http::Request::builder().method(if body.is_some() { "POST" } else { "GET" });
     let request =
         request.uri(format!("{url}api/{path}")).header("Authorization", format!("Bearer {token}"));
-    let mut answer = agent.run(request.body(body.unwrap_or_default()).unwrap())?;
-    Ok((answer.status().as_u16(), answer.body_mut().read_to_vec()?))
+    let mut response = agent.run(request.body(body.unwrap_or_default()).unwrap())?;
+    Ok((response.status().as_u16(), response.body_mut().read_to_vec()?))
 }
 
-fn start(command: &mut Command) -> (Running, String) {
-    let mut server = Folder::spawn(command);
-    let line = server.until("Hall: ");
+/// Starts a contest server, and returns it with its base URL.
+fn start_server(command: &mut Command) -> (RunningCommand, String) {
+    let mut server = TestFolder::spawn(command);
+    let line = server.wait_for_stderr("Hall: ");
     (server, line["Hall: ".len()..line.len() - "hall".len()].into())
 }
 
-impl Cup {
-    /// Its matches last five seconds at most. With no obstacles, the starter beats `idle` on whatever seed the server draws.
+impl TestContest {
+    /// Creates and serves a contest, with `flags` for `contest init`. Matches last at most five
+    /// seconds. There are no obstacles, so the starter beats `idle` on any seed.
     fn new(flags: &str) -> Self {
-        Self::with(flags, Folder::command)
+        Self::with_command(flags, TestFolder::command)
     }
 
-    fn with(flags: &str, command: impl Fn(&Folder, &str) -> Command) -> Self {
-        let folder = Folder::new();
+    /// Does the same as [`Self::new`], but lets `command` build the `init` and `serve` commands.
+    fn with_command(flags: &str, command: impl Fn(&TestFolder, &str) -> Command) -> Self {
+        let folder = TestFolder::new();
         folder.write("rules.yaml", "duration: 5\nobstacles: { count: 0 }");
         let init = format!("contest init cup --json --config rules.yaml --matches 2 {flags}");
-        let made = Folder::spawn(&mut command(&folder, &init)).finish().ends_with(0).json();
-        let (server, url) = start(&mut command(&folder, SERVE));
-        let tokens = made["teams"]
+        let created =
+            TestFolder::spawn(&mut command(&folder, &init)).finish().assert_exit_code(0).json();
+        let (server, url) = start_server(&mut command(&folder, SERVE));
+        let team_tokens = created["teams"]
             .as_array()
             .unwrap()
             .iter()
@@ -73,21 +81,25 @@ impl Cup {
             server,
             folder,
             url,
-            organiser: made["organiser_token"].as_str().unwrap().into(),
-            tokens: tokens.collect(),
+            organiser_token: created["organiser_token"].as_str().unwrap().into(),
+            team_tokens: team_tokens.collect(),
         }
     }
 
-    /// With the token of `team`, or the organiser's for one of their routes.
-    fn bytes(&self, team: usize, path: &str, body: Option<&[u8]>) -> (u16, Vec<u8>) {
-        let token =
-            if path.starts_with("organiser") { &self.organiser } else { &self.tokens[team] };
+    /// Sends a request with the token of `team`, or with the organiser's for an organiser's route.
+    fn raw_request(&self, team: usize, path: &str, body: Option<&[u8]>) -> (u16, Vec<u8>) {
+        let token = if path.starts_with("organiser") {
+            &self.organiser_token
+        } else {
+            &self.team_tokens[team]
+        };
         request(&self.url, token, path, body).unwrap()
     }
 
+    /// Sends a request that must succeed, and returns its JSON.
     #[track_caller]
     fn call(&self, team: usize, path: &str, body: Option<&[u8]>) -> Value {
-        let (status, bytes) = self.bytes(team, path, body);
+        let (status, bytes) = self.raw_request(team, path, body);
         assert_eq!(status, 200, "{path}: {}", String::from_utf8_lossy(&bytes));
         serde_json::from_slice(&bytes).unwrap()
     }
@@ -102,61 +114,69 @@ impl Cup {
         self.call(team, path, Some(body.to_string().as_bytes()))
     }
 
+    /// Checks that a request gets a 4xx response that contains `words`.
     #[track_caller]
-    fn refuses(&self, team: usize, path: &str, body: Option<Value>, words: &str) {
-        let (status, bytes) =
-            self.bytes(team, path, body.map(|body| body.to_string()).as_deref().map(str::as_bytes));
+    fn assert_refuses(&self, team: usize, path: &str, body: Option<Value>, words: &str) {
+        let (status, bytes) = self.raw_request(
+            team,
+            path,
+            body.map(|body| body.to_string()).as_deref().map(str::as_bytes),
+        );
         let text = String::from_utf8_lossy(&bytes);
         assert!((400..500).contains(&status) && text.contains(words), "{path}: {status} {text}");
     }
 
-    /// Asks until the answer is `wanted`.
+    /// Polls a route until `wanted` accepts the response, and returns that response.
     #[track_caller]
-    fn until(&self, team: usize, path: &str, wanted: impl Fn(&Value) -> bool) -> Value {
-        let mut answer = Value::Null;
+    fn poll_until(&self, team: usize, path: &str, wanted: impl Fn(&Value) -> bool) -> Value {
+        let mut response = Value::Null;
         eventually(path, || {
             std::thread::sleep(std::time::Duration::from_millis(30));
-            answer = self.get(team, path);
-            wanted(&answer)
+            response = self.get(team, path);
+            wanted(&response)
         });
-        answer
+        response
     }
 
-    /// Its id, status and log.
+    /// Submits a file and waits for its verdict. Returns its id, status and log.
     #[track_caller]
     fn submit(&self, team: usize, file: &str, source: &str) -> Value {
         let id = &self.call(team, &format!("team/submit/{file}"), Some(source.as_bytes()))["id"];
-        self.until(team, &format!("team/submissions/{id}"), |judged| judged["status"] != "waiting")
+        self.poll_until(team, &format!("team/submissions/{id}"), |judged| {
+            judged["status"] != "waiting"
+        })
     }
 
+    /// Challenges a rival with a fixed seed, and returns the match once it is played.
     #[track_caller]
     fn challenge(&self, team: usize, rival: &str) -> Value {
         let id = &self.post(team, "team/challenges", json!({ "rival": rival, "seed": 7 }))["id"];
-        self.until(team, &format!("team/matches/{id}"), |played| played["state"] == "played")
+        self.poll_until(team, &format!("team/matches/{id}"), |played| played["state"] == "played")
     }
 
-    /// The organiser's standings, once every match of them is played.
+    /// Waits until the ladder has no match left to play, and returns the organiser's standings.
     #[track_caller]
-    fn settled(&self) -> Value {
-        // A change of nothing, after which the standings are fresh.
+    fn settled_standings(&self) -> Value {
+        // Posting empty settings makes the server recompute the standings.
         self.post(0, "organiser/settings", json!({}));
-        self.until(0, "contest", |contest| contest["matches_left"] == 0);
-        self.until(0, "organiser", |all| {
-            all["waiting"]["ladder"] == 0 && all["waiting"]["submissions"] == 0
+        self.poll_until(0, "contest", |public| public["matches_left"] == 0);
+        self.poll_until(0, "organiser", |overview| {
+            overview["waiting"]["ladder"] == 0 && overview["waiting"]["submissions"] == 0
         })["standings"]
             .take()
     }
 
-    fn store(&self) -> rusqlite::Connection {
+    fn database(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.folder.path("cup/contest.db")).unwrap()
     }
 
-    fn access(&self, team: usize) -> String {
-        format!("--server {} --token {}", self.url, self.tokens[team])
+    /// Returns the flags with which a command reaches the server as `team`.
+    fn access_flags(&self, team: usize) -> String {
+        format!("--server {} --token {}", self.url, self.team_tokens[team])
     }
 }
 
-/// One key of each item.
+/// Returns the value of `key` in each item of a JSON array.
 fn column(items: &Value, key: &str) -> Value {
     items.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
 }

@@ -1,4 +1,9 @@
-use super::*;
+//! Tests `contest init`, with team lists in many formats, and the checks made when a server starts.
+
+use serde_json::json;
+
+use super::{CPP_STARTER, IDLE, SERVE, TestContest, column};
+use crate::support::TestFolder;
 
 #[test]
 fn teams_come_from_a_list_or_from_a_spreadsheet() {
@@ -10,10 +15,11 @@ fn teams_come_from_a_list_or_from_a_spreadsheet() {
         "\"Zoë, Inc.\",,\n=1+1,,\n".as_bytes(),
     ];
     for file in files {
-        let made =
-            Folder::new().write("teams.csv", file).json("contest init cup --teams teams.csv");
+        let created = TestFolder::new()
+            .write("teams.csv", file)
+            .run_json("contest init cup --teams teams.csv");
         assert_eq!(
-            column(&made["teams"], "name"),
+            column(&created["teams"], "name"),
             json!(["Zoë, Inc.", "=1+1"]),
             "{}",
             String::from_utf8_lossy(file)
@@ -23,8 +29,9 @@ fn teams_come_from_a_list_or_from_a_spreadsheet() {
 
 #[test]
 fn a_class_list_gives_its_teams_as_schools_and_spreadsheets_export_it() {
-    let (otters, colours, class) =
-        (json!(["Otters", "Owls"]), json!(["Red", "Blue"]), json!(["Zoë, Inc.", "红队", "42"]));
+    let otters = json!(["Otters", "Owls"]);
+    let colours = json!(["Red", "Blue"]);
+    let class = json!(["Zoë, Inc.", "红队", "42"]);
     for (arguments, teams) in [
         ("canvas.csv", &otters),
         ("one-col-group.csv", &otters),
@@ -46,7 +53,7 @@ fn a_class_list_gives_its_teams_as_schools_and_spreadsheets_export_it() {
         ("class.ods", &class),
         ("two-sheets.xlsx --sheet 9B", &class),
     ] {
-        let folder = Folder::with_fixtures("team-lists");
+        let folder = TestFolder::with_fixtures("team-lists");
         folder
             .write("bare.csv", "1,Red\n2,Blue")
             .write("titled.csv", "# for Monday\nCup\n\nteam\nRed\nBlue");
@@ -57,14 +64,14 @@ fn a_class_list_gives_its_teams_as_schools_and_spreadsheets_export_it() {
             .write("barred.csv", "team|member\n# late, added on Monday\nRed|Ann\nBlue|Bo")
             .write("commented.txt", "# 2027, winter term\nRed\nBlue")
             .write("grouped.csv", "Ann,Group\nBo,Red");
-        let made = folder.json(&format!("contest init cup --teams {arguments}"));
-        assert_eq!(&column(&made["teams"], "name"), teams, "{arguments}");
+        let created = folder.run_json(&format!("contest init cup --teams {arguments}"));
+        assert_eq!(&column(&created["teams"], "name"), teams, "{arguments}");
     }
 }
 
 #[test]
 fn no_column_is_chosen_and_no_row_dropped_on_a_guess() {
-    let folder = Folder::with_fixtures("team-lists");
+    let folder = TestFolder::with_fixtures("team-lists");
     folder
         .write("either.txt", "Red\nBlue\nTeam\nGreen")
         .write("twice.csv", "Group,Groups\na,b")
@@ -99,17 +106,17 @@ fn no_column_is_chosen_and_no_row_dropped_on_a_guess() {
         ("long.txt", "limit of 10000 lines"),
         ("cut.xlsx", "no spreadsheet that can be read"),
     ] {
-        folder.refuses(&format!("contest init cup --teams {file}"), &[words]);
+        folder.assert_refuses(&format!("contest init cup --teams {file}"), &[words]);
     }
     folder
         .run("contest init cup --teams moodle.csv")
-        .ends_with(0)
-        .says("No team is taken from these lines: 5.");
+        .assert_exit_code(0)
+        .assert_stderr_has("No team is taken from these lines: 5.");
 }
 
 #[test]
 fn a_mistake_is_named_and_leaves_no_contest() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder
         .write("bare.csv", "1,red\n2,blue\n")
         .write("rules.yaml", "duraton: 3")
@@ -126,59 +133,65 @@ fn a_mistake_is_named_and_leaves_no_contest() {
         ("--teams a --closes noon", "such as 14:30"),
         ("--teams a --listen 0.0.0.0:8400", "the cards can't send teams"),
     ] {
-        folder.refuses(&format!("contest init cup {}", flags.trim()), &[words]);
+        folder.assert_refuses(&format!("contest init cup {}", flags.trim()), &[words]);
         assert!(!folder.path("cup").exists());
     }
-    folder.refuses("contest serve cup", &["holds no contest"]);
-    folder.json("contest init cup --teams a");
+    folder.assert_refuses("contest serve cup", &["holds no contest"]);
+    folder.run_json("contest init cup --teams a");
     let cards = folder.read("cup-cards.html");
-    folder.refuses("contest init cup --teams b", &["not an empty folder"]);
+    folder.assert_refuses("contest init cup --teams b", &["not an empty folder"]);
     assert_eq!(folder.read("cup-cards.html"), cards);
 }
 
 #[test]
 fn tokens_are_on_the_cards_and_not_in_the_folder() {
-    let cup = Cup::new("--teams <b>,b");
-    let cards = String::from_utf8(cup.folder.read("cup-cards.html")).unwrap();
+    let contest = TestContest::new("--teams <b>,b");
+    let cards = String::from_utf8(contest.folder.read("cup-cards.html")).unwrap();
     assert!(cards.contains("<h2>&lt;b&gt;</h2>") && cards.matches("<svg").count() == 2);
     assert!(
-        cup.tokens.iter().all(|token| cards.contains(token)) && !cards.contains(&cup.organiser)
+        contest.team_tokens.iter().all(|token| cards.contains(token))
+            && !cards.contains(&contest.organiser_token)
     );
-    for file in std::fs::read_dir(cup.folder.path("cup")).unwrap() {
+    for file in std::fs::read_dir(contest.folder.path("cup")).unwrap() {
         let text =
             String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap_or_default())
                 .replace('-', "");
         assert!(
-            cup.tokens
+            contest
+                .team_tokens
                 .iter()
-                .chain([&cup.organiser])
+                .chain([&contest.organiser_token])
                 .all(|token| !text.contains(&token.replace('-', "")))
         );
     }
-    cup.folder.run(SERVE).ends_with(1).says("is being served already");
+    contest.folder.run(SERVE).assert_exit_code(1).assert_stderr_has("is being served already");
 }
 
 #[test]
 fn it_starts_unconfined_only_when_told_to() {
-    let without_bubblewrap = |folder: &Folder, arguments: &str| {
+    let without_bubblewrap = |folder: &TestFolder, arguments: &str| {
         let mut command = folder.command(arguments);
         command.env("PATH", "");
         command
     };
-    let folder = Folder::new();
-    folder.json("contest init cup --teams a");
-    let refused = Folder::spawn(&mut without_bubblewrap(&folder, SERVE)).finish().ends_with(1);
-    refused.says("bubblewrap is missing");
-    refused.says("--unconfined");
+    let folder = TestFolder::new();
+    folder.run_json("contest init cup --teams a");
+    let refused =
+        TestFolder::spawn(&mut without_bubblewrap(&folder, SERVE)).finish().assert_exit_code(1);
+    refused.assert_stderr_has("bubblewrap is missing");
+    refused.assert_stderr_has("--unconfined");
 
-    let cup = Cup::with("--teams a", |folder, arguments| {
+    let contest = TestContest::with_command("--teams a", |folder, arguments| {
         folder.command(&arguments.replace(SERVE, &format!("{SERVE} --unconfined")))
     });
     assert!(
-        cup.get(0, "organiser")["enforced"][0].as_str().unwrap().contains("NOTHING IS CONFINED")
+        contest.get(0, "organiser")["enforced"][0]
+            .as_str()
+            .unwrap()
+            .contains("NOTHING IS CONFINED")
     );
-    cup.folder.write("secret.txt", "in reach");
-    let reader = format!("print(open({:?}).read())\n{IDLE}", cup.folder.path("secret.txt"));
-    assert_eq!(cup.submit(0, "a.py", &reader)["log"], "in reach");
-    assert_eq!(cup.submit(0, "a.cpp", CPP)["status"], "ok");
+    contest.folder.write("secret.txt", "in reach");
+    let reader = format!("print(open({:?}).read())\n{IDLE}", contest.folder.path("secret.txt"));
+    assert_eq!(contest.submit(0, "a.py", &reader)["log"], "in reach");
+    assert_eq!(contest.submit(0, "a.cpp", CPP_STARTER)["status"], "ok");
 }

@@ -1,11 +1,11 @@
-//! The dictionaries' names, and which edge of a marker is its top.
+//! Tests the names of marker dictionaries, and which edge of a marker each treats as its top.
 
 use image::{GrayImage, Luma, imageops};
 use opencv::core::{CV_VERSION_MAJOR, CV_VERSION_MINOR};
 use parry2d_f64::math::Vec2;
 
 use super::{detect, ids, track, with_fixtures};
-use crate::table::{ANCHORS, NO_LINKS, ROBOTS, site};
+use crate::fake_site::{ABSENT_PORTS, ANCHORS, PlacedMarker, ROBOTS, create_site};
 
 #[test]
 fn apriltags_names_give_its_orientation_and_opencvs_keep_theirs() {
@@ -15,13 +15,14 @@ fn apriltags_names_give_its_orientation_and_opencvs_keep_theirs() {
         assert_eq!(ids(&found), [0]);
         assert!(Vec2::from(found[0].corners[0]).distance(Vec2::splat(first)) < 0.3, "{found:?}");
     }
-    folder.refuses(
+    folder.assert_refuses(
         "detect tag36h11.png --dictionary tagStandard41h12",
         &["cells outside its border"],
     );
 }
 
-/// A tag with 6 pixels to a cell. `bits` are its inner cells, row by row from the highest bit.
+/// Draws a tag at 6 pixels per cell. `bits` holds its `inner` × `inner` data cells, row by row from
+/// the highest bit.
 fn tag(inner: u32, bits: u64) -> GrayImage {
     GrayImage::from_fn(6 * (inner + 2), 6 * (inner + 2), |x, y| {
         let is_inner = [x / 6, y / 6].iter().all(|cell| (1..=inner).contains(cell));
@@ -32,7 +33,7 @@ fn tag(inner: u32, bits: u64) -> GrayImage {
 
 #[test]
 fn each_of_apriltags_families_is_upright_as_its_own_library_draws_it() {
-    // Tag 3, as `apriltag_to_image` of AprilTag 3.3 gives it.
+    // These are the bits of tag 3, as `apriltag_to_image` of AprilTag 3.3 draws it.
     let families = [
         ("tag16h5", 4, 0x45b9),
         ("tag25h9", 5, 0x1eac9cd),
@@ -52,16 +53,17 @@ fn each_of_apriltags_families_is_upright_as_its_own_library_draws_it() {
 
 #[test]
 fn a_site_with_apriltags_name_tracks_its_prints_by_their_top() {
-    // As AprilTag 3.3 draws tags 0 to 3, 10 and 11 of tag16h5.
+    // These are tags 0 to 3, 10 and 11 of tag16h5, as AprilTag 3.3 draws them.
     const TAGS: [u64; 6] = [0x231b, 0x2ea5, 0x346a, 0x45b9, 0x380b, 0xf0ab];
     let mut picture = GrayImage::from_pixel(600, 500, Luma([200]));
-    for ((_, x, y), bits) in ANCHORS.into_iter().chain(ROBOTS).zip(TAGS) {
-        let (left, top) = ((32.0 + x * 500.0).round(), (432.0 - y * 500.0).round());
+    for (PlacedMarker { x, y, .. }, bits) in ANCHORS.into_iter().chain(ROBOTS).zip(TAGS) {
+        let left = (32.0 + x * 500.0).round();
+        let top = (432.0 - y * 500.0).round();
         imageops::replace(&mut picture, &tag(4, bits), left as i64, top as i64);
     }
-    let folder = site("tags.png", NO_LINKS);
+    let folder = create_site("tags.png", ABSENT_PORTS);
     imageops::blur(&picture, 0.7).save(folder.path("tags.png")).unwrap();
-    folder.edit("site.yaml", "4x4_50", "tag16h5").json("calibrate field --site site.yaml");
+    folder.edit("site.yaml", "4x4_50", "tag16h5").run_json("calibrate field --site site.yaml");
     let heading = || track(&folder).1[0][0]["angle"].as_f64().unwrap().to_degrees().round();
     assert_eq!(heading(), 90.0);
     folder.edit("site.yaml", "tag16h5", "apriltag_16h5");
@@ -71,8 +73,8 @@ fn a_site_with_apriltags_name_tracks_its_prints_by_their_top() {
 #[test]
 #[cfg(unix)]
 fn sheets_of_apriltags_name_are_printed_upright() {
-    let folder = site("table.png", NO_LINKS);
-    folder.edit("site.yaml", "4x4_50", "tag36h11").json("markers --site site.yaml");
+    let folder = create_site("table.png", ABSENT_PORTS);
+    folder.edit("site.yaml", "4x4_50", "tag36h11").run_json("markers --site site.yaml");
     let mut pdftoppm = std::process::Command::new("pdftoppm");
     pdftoppm
         .args(["-r", "50", "-gray", "-singlefile"])
@@ -88,12 +90,13 @@ fn sheets_of_apriltags_name_are_printed_upright() {
 
 #[test]
 fn aruco_mip_is_read_or_the_opencv_that_has_it_is_named() {
-    let (file, dictionary) = ("aruco_mip_36h12.png", "aruco_mip_36h12");
+    let file = "aruco_mip_36h12.png";
+    let dictionary = "aruco_mip_36h12";
     let folder = with_fixtures(&[file]);
     if (CV_VERSION_MAJOR, CV_VERSION_MINOR) >= (4, 8) {
         assert_eq!(ids(&detect(&folder, file, dictionary)), [0, 1, 7, 20]);
     } else {
-        folder.refuses(
+        folder.assert_refuses(
             &format!("detect {file} --dictionary {dictionary}"),
             &["needs OpenCV 4.8 or newer"],
         );

@@ -1,16 +1,20 @@
+//! Tests which gaps and thin walls the collision probe finds in maps, and that it passes sound
+//! maps.
+
 use image::{Rgb, RgbImage};
 use serde_json::{Value, json};
 
 use super::{list, number};
-use crate::support::Folder;
+use crate::support::TestFolder;
 
-/// Pixels a metre.
-const SCALE: f64 = 100.0;
+/// The resolution of the test maps.
+const PIXELS_PER_METRE: f64 = 100.0;
 const BLACK: [u8; 3] = [0; 3];
 const WHITE: [u8; 3] = [255; 3];
 
-/// `BOTFIELD_PROBE_FULL` asks for the command's own defaults, which take ten times as long.
-fn effort() -> &'static str {
+/// Returns the flags for a quick probe. With `BOTFIELD_PROBE_FULL` set, the command's defaults
+/// apply, which take ten times as long.
+fn effort_flags() -> &'static str {
     if std::env::var_os("BOTFIELD_PROBE_FULL").is_some() {
         "--reset"
     } else {
@@ -18,15 +22,16 @@ fn effort() -> &'static str {
     }
 }
 
+/// A map's picture, in which black is wall and white is floor.
 #[derive(Clone)]
 struct Map(RgbImage);
 
 impl Map {
-    /// An outer wall this far from the edge, and this thick.
+    /// Creates a map with an outer wall that is `inset` from its edge. All lengths are in metres.
     fn walled([width, height]: [f64; 2], inset: f64, thickness: f64) -> Self {
         let mut map = Self(RgbImage::from_pixel(
-            (width * SCALE).round() as u32,
-            (height * SCALE).round() as u32,
+            (width * PIXELS_PER_METRE).round() as u32,
+            (height * PIXELS_PER_METRE).round() as u32,
             Rgb(WHITE),
         ));
         for (margin, colour) in [(inset, BLACK), (inset + thickness, WHITE)] {
@@ -35,10 +40,11 @@ impl Map {
         map
     }
 
-    /// From its lower left corner.
+    /// Paints a rectangle, given as its left, bottom, width and height in metres.
     fn fill(&mut self, area: [f64; 4], colour: [u8; 3]) -> &mut Self {
-        let ([left, bottom, width, height], top) =
-            (area.map(|metres| (metres * SCALE).round() as u32), self.0.height() - 1);
+        let [left, bottom, width, height] =
+            area.map(|metres| (metres * PIXELS_PER_METRE).round() as u32);
+        let top = self.0.height() - 1;
         for (x, y) in
             (left..left + width).flat_map(|x| (bottom..bottom + height).map(move |y| (x, y)))
         {
@@ -47,24 +53,35 @@ impl Map {
         self
     }
 
-    fn probe(&self, folder: &Folder, collision: &str, flags: &str) -> Value {
+    /// Probes the map as a RoboMaster field with this `collision` setting, and returns the report.
+    fn probe(&self, folder: &TestFolder, collision: &str, flags: &str) -> Value {
         self.0.save(folder.path("hall.png")).unwrap();
-        let width = f64::from(self.0.width()) / SCALE;
+        let width = f64::from(self.0.width()) / PIXELS_PER_METRE;
         folder.write(
             "hall.yaml",
             format!("collision: {collision}\nmap: {{ path: hall.png, real_width: {width} }}"),
         );
-        folder.json(&format!(
+        folder.run_json(&format!(
             "probe run --game robomaster --config hall.yaml --out out {} {flags}",
-            effort()
+            effort_flags()
         ))
     }
 }
 
-/// The robot is 0.4 m wide, and goes 0.1 m in a tick.
+/// A fault that was drawn into a map, and that the probe must report as a hole.
+#[derive(Debug)]
+struct PlantedFault {
+    kind: &'static str,
+    /// Its centre, in metres.
+    position: [f64; 2],
+    /// How far from there the hole may be reported, in metres.
+    tolerance: f64,
+}
+
+/// The faults are sized for a robot that is 0.4 m wide and moves 0.1 m in a tick.
 #[test]
 fn every_planted_fault_of_fifty_maps_is_found_and_none_once_they_are_mended() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     for seed in 0..50 {
         let mut draws = (0..).map(|draw: u64| {
             xxhash_rust::xxh64::xxh64(&draw.to_le_bytes(), seed) as f64 / u64::MAX as f64
@@ -72,43 +89,57 @@ fn every_planted_fault_of_fifty_maps_is_found_and_none_once_they_are_mended() {
         let mut between = |low: f64, high: f64| {
             ((low + (high - low) * draws.next().unwrap()) * 100.0).round() / 100.0
         };
-        let ([width, height], thickness) =
-            ([between(7.0, 9.0), between(4.6, 5.4)], between(0.12, 0.3));
+        let [width, height] = [between(7.0, 9.0), between(4.6, 5.4)];
+        let thickness = between(0.12, 0.3);
         let inset = between(-0.4, 0.5).max(0.0);
-        let (rim, divide) = (inset + thickness, between(4.2, 4.8));
+        let wall_inner_edge = inset + thickness;
+        let divider_x = between(4.2, 4.8);
         let mut mended = Map::walled([width, height], inset, thickness);
-        mended.fill([divide, rim, 0.3, height - 2.0 * rim], BLACK);
+        mended.fill([divider_x, wall_inner_edge, 0.3, height - 2.0 * wall_inner_edge], BLACK);
         mended.fill(
             [between(2.0, 2.5), between(2.0, 2.2), between(0.6, 0.9), between(0.6, 0.8)],
             BLACK,
         );
 
-        let (mut faulty, wide) = (mended.clone(), between(0.41, 0.5));
-        let along = between(rim, 3.2);
+        let mut faulty = mended.clone();
+        let gap_width = between(0.41, 0.5);
+        let gap_start = between(wall_inner_edge, 3.2);
         let gap = match seed % 3 {
-            0 => [inset, along, thickness, wide],
-            1 => [along, inset, wide, thickness],
-            _ => [along, height - rim, wide, thickness],
+            0 => [inset, gap_start, thickness, gap_width],
+            1 => [gap_start, inset, gap_width, thickness],
+            _ => [gap_start, height - wall_inner_edge, gap_width, thickness],
         };
         faulty.fill(gap, WHITE);
-        let mut planted = vec![("leaving", [gap[0] + gap[2] / 2.0, gap[1] + gap[3] / 2.0], 0.4)];
+        let mut planted = vec![PlantedFault {
+            kind: "leaving",
+            position: [gap[0] + gap[2] / 2.0, gap[1] + gap[3] / 2.0],
+            tolerance: 0.4,
+        }];
         let collision = ["corners", "hull"][usize::from(seed % 5 == 0)];
-        let (low, left) = (between(1.2, 2.4), between(0.01, 0.06));
-        faulty.fill([divide + left, low, 0.3 - left, 1.0], WHITE);
-        planted.extend((collision == "corners").then_some(("crossing", [divide, low + 0.5], 0.6)));
+        let thin_start = between(1.2, 2.4);
+        let thin_thickness = between(0.01, 0.06);
+        // This thins a stretch of the dividing wall. A robot can tunnel through it if only its
+        // corners collide.
+        faulty.fill([divider_x + thin_thickness, thin_start, 0.3 - thin_thickness, 1.0], WHITE);
+        planted.extend((collision == "corners").then_some(PlantedFault {
+            kind: "crossing",
+            position: [divider_x, thin_start + 0.5],
+            tolerance: 0.6,
+        }));
 
         let report = faulty.probe(&folder, collision, "--start 1.4,2.4");
-        let is_it = |hole: &Value, (kind, [x, y], within): &(&str, [f64; 2], f64)| {
-            hole["kind"] == *kind
-                && (number(&hole["x"]) - x).hypot(number(&hole["y"]) - y) < *within
-        };
+        let is_report_of =
+            |hole: &Value, PlantedFault { kind, position: [x, y], tolerance }: &PlantedFault| {
+                hole["kind"] == *kind
+                    && (number(&hole["x"]) - x).hypot(number(&hole["y"]) - y) < *tolerance
+            };
         let holes = list(&report, "holes");
         assert!(
-            planted.iter().all(|fault| holes.iter().any(|hole| is_it(hole, fault))),
+            planted.iter().all(|fault| holes.iter().any(|hole| is_report_of(hole, fault))),
             "{seed}: {planted:?} {report}"
         );
         assert!(
-            holes.iter().all(|hole| planted.iter().any(|fault| is_it(hole, fault))),
+            holes.iter().all(|hole| planted.iter().any(|fault| is_report_of(hole, fault))),
             "{seed}: {planted:?} {report}"
         );
         assert_eq!(
@@ -121,16 +152,16 @@ fn every_planted_fault_of_fifty_maps_is_found_and_none_once_they_are_mended() {
 
 #[test]
 fn every_stock_map_passes() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     folder.write("five.yaml", "rules: { players: 5 }");
-    let effort = effort().replace("--tries 3 --spacing 0.2", "--tries 6");
+    let effort = effort_flags().replace("--tries 3 --spacing 0.2", "--tries 6");
     for game in botfield::learn::games()
         .into_iter()
         .chain(["fish-polo --config five.yaml"])
         .filter(|game| *game != "duel-projected")
     {
         let report =
-            folder.json(&format!("probe run --game {game} --out out --fail-on-holes {effort}"));
+            folder.run_json(&format!("probe run --game {game} --out out --fail-on-holes {effort}"));
         assert_eq!(
             (&report["unreachable"], &report["suspicious"]),
             (&json!([]), &json!(0)),
@@ -143,12 +174,14 @@ fn every_stock_map_passes() {
 #[test]
 #[ignore = "needs BOTFIELD_REFERENCE"]
 fn other_peoples_maps_pass() {
-    let (folder, reference) = (Folder::new(), std::env::var("BOTFIELD_REFERENCE").unwrap());
+    let folder = TestFolder::new();
+    let reference = std::env::var("BOTFIELD_REFERENCE").unwrap();
     for name in ["map", "rmul_2024", "rmul_2025"] {
-        let mut command = folder.command(&format!("probe run --out out --json {} --map", effort()));
-        let report = Folder::spawn(command.arg(format!("{reference}/data/maps/{name}.yaml")))
+        let mut command =
+            folder.command(&format!("probe run --out out --json {} --map", effort_flags()));
+        let report = TestFolder::spawn(command.arg(format!("{reference}/data/maps/{name}.yaml")))
             .finish()
-            .ends_with(0)
+            .assert_exit_code(0)
             .json();
         assert_eq!(
             (&report["holes"], &report["edge_is_a_wall"]),
@@ -160,7 +193,7 @@ fn other_peoples_maps_pass() {
 
 #[test]
 fn a_hole_has_a_replay_that_shows_it_and_can_fail_the_command() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let mut map = Map::walled([6.0, 4.0], 0.0, 0.1);
     let mended = map.clone();
     let report =
@@ -175,7 +208,7 @@ fn a_hole_has_a_replay_that_shows_it_and_can_fail_the_command() {
 
     let replay = hole["replay"].as_str().unwrap();
     assert_eq!(
-        folder.json(&format!("replay {replay} --verify --export fall.csv"))["reason"],
+        folder.run_json(&format!("replay {replay} --verify --export fall.csv"))["reason"],
         "leaving"
     );
     let mut table = csv::Reader::from_path(folder.path("fall.csv")).unwrap();
@@ -186,9 +219,9 @@ fn a_hole_has_a_replay_that_shows_it_and_can_fail_the_command() {
 
     let again = format!(
         "probe run --game robomaster --config hall.yaml --out out --fail-on-holes --clients 3 --start 3,2 {}",
-        effort()
+        effort_flags()
     );
-    let failed = folder.run(&again).ends_with(1);
+    let failed = folder.run(&again).assert_exit_code(1);
     assert!(
         failed.stdout.contains("At (2.23, 0.05) the robot leaves the map"),
         "{}",
@@ -201,7 +234,7 @@ fn a_hole_has_a_replay_that_shows_it_and_can_fail_the_command() {
 
 #[test]
 fn a_crack_is_only_suspicious_and_an_open_edge_is_a_hole() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let report = Map::walled([6.0, 4.0], 0.3, 0.05).fill([2.0, 0.3, 0.39, 0.05], WHITE).probe(
         &folder,
         "hull",
@@ -210,7 +243,8 @@ fn a_crack_is_only_suspicious_and_an_open_edge_is_a_hole() {
     assert!(list(&report, "holes").is_empty() && number(&report["suspicious"]) > 0.0, "{report}");
 
     folder.write("open.yaml", "field: { open_edges: [left] }");
-    let report = folder.json(&format!("probe run --config open.yaml --out out {}", effort()));
+    let report =
+        folder.run_json(&format!("probe run --config open.yaml --out out {}", effort_flags()));
     assert!(
         !list(&report, "holes").is_empty()
             && list(&report, "holes").iter().all(|hole| number(&hole["x"]).abs() < 0.02),
@@ -220,8 +254,9 @@ fn a_crack_is_only_suspicious_and_an_open_edge_is_a_hole() {
 
 #[test]
 fn a_gap_is_found_where_it_is_if_it_is_wide_or_if_specks_lie_outside() {
-    let folder = Folder::new();
-    let (bare, start) = (Map::walled([11.0, 8.0], 1.5, 0.1), "--start 5,4");
+    let folder = TestFolder::new();
+    let bare = Map::walled([11.0, 8.0], 1.5, 0.1);
+    let start = "--start 5,4";
     let mut speckled = bare.clone();
     for x in 1..10 {
         speckled.fill([x.into(), 0.5, 0.05, 0.05], BLACK);
@@ -241,27 +276,28 @@ fn a_gap_is_found_where_it_is_if_it_is_wide_or_if_specks_lie_outside() {
 
 #[test]
 fn a_gap_in_a_ros_map_is_found_though_the_game_spawns_robots_outside_it() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     let mut map = Map::walled([12.0, 9.0], 2.0, 0.1);
     map.fill([5.0, 2.0, 0.9, 0.1], WHITE).0.save(folder.path("scan.png")).unwrap();
     folder.write("scan.yaml", "image: scan.png\nresolution: 0.01");
-    let report = folder.json(&format!("probe run --map scan.yaml --out out {}", effort()));
+    let report =
+        folder.run_json(&format!("probe run --map scan.yaml --out out {}", effort_flags()));
     let [hole] = list(&report, "holes") else { panic!("{report}") };
     assert_eq!((&hole["x"], &hole["y"]), (&json!(5.45), &json!(2.05)));
 }
 
 #[test]
 fn a_run_that_has_ended_is_done_afresh() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     for _ in 0..2 {
-        let ran = folder.run("probe run --tries 1 --out out").ends_with(0);
-        assert!(!ran.stderr.contains("done before"), "{}", ran.stderr);
+        let output = folder.run("probe run --tries 1 --out out").assert_exit_code(0);
+        assert!(!output.stderr.contains("done before"), "{}", output.stderr);
     }
 }
 
 #[test]
 fn spawns_and_zones_behind_a_door_are_out_of_reach_only_if_it_is_narrower_than_a_robot() {
-    let folder = Folder::new();
+    let folder = TestFolder::new();
     for (door, expected) in
         [(0.39, &["the spawn of blue_sentry", "blue's reload zone"][..]), (0.41, &[])]
     {
@@ -288,19 +324,25 @@ fn spawns_and_zones_behind_a_door_are_out_of_reach_only_if_it_is_narrower_than_a
 
 #[test]
 fn mistakes_name_their_fix() {
-    let folder = Folder::new();
-    folder.refuses(
+    let folder = TestFolder::new();
+    folder.assert_refuses(
         "probe run --game robomaster --start 40,1 --out out",
         &["no room for a robot at (40, 1)", "12.00 × 8.00 m"],
     );
-    folder.refuses("probe run --start 1 --out out", &["two numbers"]);
-    folder.refuses("probe run --clients 0 --out out", &["--listen"]);
-    folder.refuses("probe serve --data . --out out", &["no collision file", "probe plan"]);
+    folder.assert_refuses("probe run --start 1 --out out", &["two numbers"]);
+    folder.assert_refuses("probe run --clients 0 --out out", &["--listen"]);
+    folder.assert_refuses("probe serve --data . --out out", &["no collision file", "probe plan"]);
     Map::walled([6.0, 4.0], 0.0, 0.1).0.save(folder.path("bare.png")).unwrap();
-    folder.refuses("probe run --map bare.png --out out", &["is missing", "--start X,Y"]);
-    folder.refuses("probe plan --out bare.png", &["a file is in the way", "another folder"]);
-    folder.json("probe plan --out .");
-    folder.refuses("probe serve hall --data . --out out", &["for `hall`", "its maps are: duel"]);
+    folder.assert_refuses("probe run --map bare.png --out out", &["is missing", "--start X,Y"]);
+    folder.assert_refuses("probe plan --out bare.png", &["a file is in the way", "another folder"]);
+    folder.run_json("probe plan --out .");
+    folder.assert_refuses(
+        "probe serve hall --data . --out out",
+        &["for `hall`", "its maps are: duel"],
+    );
     folder.write("duel.collision.json", "{\"version\": 1}");
-    folder.refuses("probe serve --data . --out out", &["duel.collision.json", "no collision file"]);
+    folder.assert_refuses(
+        "probe serve --data . --out out",
+        &["duel.collision.json", "no collision file"],
+    );
 }

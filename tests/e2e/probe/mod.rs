@@ -1,4 +1,4 @@
-//! The collision probe: what it finds on maps, and how its server treats clients.
+//! Tests the collision probe, which rams a map's walls to find gaps that a robot can pass through.
 
 mod maps;
 mod server;

@@ -1,4 +1,5 @@
-//! A match on the paced rig, and its spectators.
+//! Runs a real-time match on the virtual rig as a child process, and connects spectators to it. The
+//! `soak` and `spectators` benchmarks share this.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::TcpStream;
@@ -8,15 +9,19 @@ use std::sync::mpsc::{Receiver, channel};
 
 use serde_json::Value;
 
-pub struct Arena {
+/// A running `botfield arena --virtual`.
+pub struct ArenaProcess {
+    /// The process, whose standard output is kept for [`Self::finish`].
     pub child: Child,
+    /// The host and port of its web pages.
     pub address: String,
-    /// Of its standard error.
-    pub lines: Receiver<String>,
+    /// The lines of its standard error.
+    pub stderr_lines: Receiver<String>,
 }
 
-impl Arena {
-    /// Returns once its pages are served. No shot does damage, so a match lasts its `seconds`.
+impl ArenaProcess {
+    /// Starts a match and returns once its pages are served. Shots do no damage, so the match lasts
+    /// the full `seconds`.
     pub fn start(folder: &Path, arguments: &str, seconds: u64) -> Self {
         let rules = format!("gun: {{ damage: 0 }}\nduration: {seconds}");
         std::fs::write(folder.join("rules.yaml"), rules).unwrap();
@@ -31,18 +36,19 @@ impl Arena {
             .stderr(Stdio::piped())
             .spawn()
             .unwrap();
-        let (stderr, (sender, lines)) = (BufReader::new(child.stderr.take().unwrap()), channel());
+        let stderr = BufReader::new(child.stderr.take().unwrap());
+        let (sender, stderr_lines) = channel();
         std::thread::spawn(move || {
             stderr.lines().map_while(Result::ok).try_for_each(|line| sender.send(line))
         });
         let address = |line: String| {
             Some(line.strip_prefix("Watch at http://")?.trim_end_matches('/').to_owned())
         };
-        Self { child, address: lines.iter().find_map(address).unwrap(), lines }
+        Self { child, address: stderr_lines.iter().find_map(address).unwrap(), stderr_lines }
     }
 
-    /// A spectator who asks for the camera.
-    pub fn watch(&self) -> TcpStream {
+    /// Opens a non-blocking WebSocket to the live view, as a spectator's browser does.
+    pub fn connect_spectator(&self) -> TcpStream {
         let address = &self.address;
         let mut socket = TcpStream::connect(address).unwrap();
         let upgrade = "Connection: upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==";
@@ -51,14 +57,14 @@ impl Arena {
         socket
     }
 
-    /// A figure of `/proc/PID/status`, unless it has ended.
-    pub fn status(&self, key: &str) -> Option<f64> {
+    /// Reads a number from `/proc/PID/status`, or returns `None` if the process has ended.
+    pub fn proc_status(&self, key: &str) -> Option<f64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.child.id())).ok()?;
         status.split_once(key)?.1.split_whitespace().next()?.parse().ok()
     }
 
-    /// Waits for the end, and returns how the rig did.
-    pub fn performance(self) -> Value {
+    /// Waits for the match to end, and returns the `rig` statistics from its report.
+    pub fn finish(self) -> Value {
         let printed = self.child.wait_with_output().unwrap().stdout;
         serde_json::from_slice::<Value>(&printed).unwrap()["rig"].take()
     }

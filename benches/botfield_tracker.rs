@@ -1,4 +1,5 @@
-//! Decodes and tracks a recording as `track` does, one stage at a time.
+//! Runs the two stages of `botfield track`, decoding and tracking, separately, so that the
+//! `tracking` benchmark can time each.
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,8 +11,8 @@ use botfield_vision::{
 };
 use image::GrayImage;
 
-/// Decodes each frame of a site's first camera, as `track` does.
-pub fn decode(site_file: &Path, mut take: impl FnMut(Arc<GrayImage>)) -> Result<()> {
+/// Decodes the recording of a site's first camera, and passes each frame to `on_frame`.
+pub fn decode(site_file: &Path, mut on_frame: impl FnMut(Arc<GrayImage>)) -> Result<()> {
     let live = LiveOptions {
         clock: WallClock::start(),
         latency: 0.0,
@@ -21,12 +22,13 @@ pub fn decode(site_file: &Path, mut take: impl FnMut(Arc<GrayImage>)) -> Result<
     let mut source =
         open_source(&Site::load(site_file)?.cameras[0].source, OrientationTag::Ignored, live)?;
     while let Some(frame) = source.next_frame()? {
-        take(frame.picture);
+        on_frame(frame.picture);
     }
     Ok(())
 }
 
-/// A new tracker for that camera. It takes a picture and its time, and counts the poses it finds.
+/// Creates a tracker for a site's first camera. The returned closure takes a frame and its time in
+/// seconds, and returns how many poses it found.
 pub fn tracker(
     site_file: &Path,
 ) -> Result<impl FnMut(Arc<GrayImage>, f64) -> Result<usize> + use<>> {

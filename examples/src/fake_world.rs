@@ -1,42 +1,44 @@
-//! Stands in for hardware, so that the examples run anywhere: two-wheeled robots that move exactly as
-//! they are told. Time passes only when the arena waits, so a match takes no real time.
+//! Stands in for hardware, so that the examples run anywhere: two-wheeled robots that move exactly
+//! as they are told. Time passes only when the arena waits, so a match takes no real time.
 
 use std::cell::RefCell;
 use std::rc::Rc;
 
 use botfield::{Clock, Pose};
 
-/// Seconds after its last command at which a pretend robot stops by itself.
+/// A fake robot stops by itself this many seconds after its last command.
 pub const COMMAND_TIMEOUT: f64 = 0.2;
+/// A wheel's speed at full power, in metres per second.
 const TOP_SPEED: f64 = 0.5;
+/// The distance between the wheels, in metres.
 const WHEELBASE: f64 = 0.13;
 
-/// One pretend robot.
-pub struct Robot {
-    /// Where it really is.
+/// One fake robot.
+pub struct FakeRobot {
+    /// The robot's true pose.
     pub pose: Pose,
-    /// The last command for its left and right wheel, as a share of the top speed.
+    /// The last command for the left and right wheels, as fractions of the top speed.
     pub wheels: [f64; 2],
-    /// When that command came.
+    /// The time of the last command, in seconds.
     pub commanded_at: f64,
-    /// Whether it hears commands.
+    /// Whether the robot receives commands.
     pub is_switched_on: bool,
-    /// Whether the pose source can see it.
+    /// Whether the pose source can see the robot.
     pub is_visible: bool,
 }
 
-/// The robots and their clock. Clones share them.
+/// The fake robots and their clock. All clones share the same state.
 #[derive(Clone)]
-pub struct PretendFloor {
+pub struct FakeWorld {
     /// The robots, in the order in which their poses were given.
-    pub robots: Rc<RefCell<Vec<Robot>>>,
+    pub robots: Rc<RefCell<Vec<FakeRobot>>>,
     time: Rc<RefCell<f64>>,
 }
 
-impl PretendFloor {
+impl FakeWorld {
     /// Puts a robot at each pose.
     pub fn new(poses: &[Pose]) -> Self {
-        let robot = |&pose| Robot {
+        let robot = |&pose| FakeRobot {
             pose,
             wheels: [0.0; 2],
             commanded_at: 0.0,
@@ -50,7 +52,7 @@ impl PretendFloor {
     }
 }
 
-impl Clock for PretendFloor {
+impl Clock for FakeWorld {
     fn now(&self) -> f64 {
         *self.time.borrow()
     }
@@ -58,9 +60,9 @@ impl Clock for PretendFloor {
     fn wait_until(&mut self, time: f64) {
         let seconds = (time - self.now()).max(0.0);
         *self.time.borrow_mut() += seconds;
-        for Robot { pose, wheels, commanded_at, .. } in self.robots.borrow_mut().iter_mut() {
+        for FakeRobot { pose, wheels, commanded_at, .. } in self.robots.borrow_mut().iter_mut() {
             if time - *commanded_at <= COMMAND_TIMEOUT {
-                let [left, right] = wheels.map(|share| share * TOP_SPEED * seconds);
+                let [left, right] = wheels.map(|fraction| fraction * TOP_SPEED * seconds);
                 pose.x += (left + right) / 2.0 * pose.angle.cos();
                 pose.y += (left + right) / 2.0 * pose.angle.sin();
                 pose.angle += (right - left) / WHEELBASE;

@@ -1,9 +1,9 @@
-//! The crates keep their heavy dependencies to themselves.
+//! Tests the dependency graph: heavy libraries stay out of the crates that don't need them.
 
 use std::collections::BTreeSet;
 use std::process::Command;
 
-/// Every package that a build of `package` alone needs.
+/// Returns every package that is needed to build `package` alone.
 fn dependencies(package: &str) -> BTreeSet<String> {
     let output = Command::new(env!("CARGO"))
         .args(["tree", "--locked", "--edges=normal,build", "--prefix=none", "--package", package])
@@ -31,7 +31,7 @@ fn the_command_needs_opencv_only_with_its_feature() {
     assert!(dependencies("botfield-vision").contains("opencv"));
 }
 
-/// The rig knows the true poses, so nothing that estimates them may be able to ask it.
+/// The virtual rig knows the true poses, so the code that estimates them must not depend on it.
 #[test]
 fn neither_the_arena_nor_vision_can_reach_the_rig() {
     for package in ["botfield-arena", "botfield-vision", "botfield-drivers"] {

@@ -1,13 +1,19 @@
-//! Each misdeed is bounded, and aims only at this test's own files and socket.
+//! Tests the contest's sandbox with submissions that break its limits. Each of them is bounded, and
+//! aims only at this test's own files and socket.
 
 use std::net::TcpListener;
 use std::os::unix::fs::{MetadataExt, chown};
 use std::os::unix::process::CommandExt;
+use std::process::Command;
 
-use super::*;
+use serde_json::{Value, json};
+
+use super::{CPP_STARTER, IDLE, RUST_STARTER, SERVE, TestContest};
 use crate::support::STARTER;
 
+/// The user and group id of `nobody`.
 const NOBODY: u32 = 65_534;
+/// Text that no submission may be able to read.
 const SECRET: &str = "the_rivals_secret";
 
 fn is_root() -> bool {
@@ -15,19 +21,19 @@ fn is_root() -> bool {
 }
 
 #[test]
-fn as_this_user_each_misdeed_gets_its_verdict_and_disturbs_no_one() {
-    let cup = Cup::with(FLAGS, |folder, arguments| {
+fn misbehaving_submissions_get_their_verdicts_and_disturb_no_one() {
+    let contest = TestContest::with_command(INIT_FLAGS, |folder, arguments| {
         let mut command = folder.command(arguments);
         command.env("HIDDEN", SECRET);
         command
     });
-    misbehave(&cup, true);
+    assert_misbehaviour_is_contained(&contest, true);
 }
 
 #[test]
-fn as_an_ordinary_user_too() {
-    let cup = Cup::with(FLAGS, |folder, arguments| {
-        // Root's own folders, which hold the binary and maybe Rust, are closed to others.
+fn misbehaving_submissions_are_contained_when_the_server_is_not_root() {
+    let contest = TestContest::with_command(INIT_FLAGS, |folder, arguments| {
+        // Another user can't read root's folders, which hold the binary and perhaps Rust.
         if !folder.path("botfield").exists() {
             assert!(
                 Command::new("cp")
@@ -47,18 +53,21 @@ fn as_an_ordinary_user_too() {
         }
         command
     });
-    misbehave(&cup, false);
+    assert_misbehaviour_is_contained(&contest, false);
 }
 
-const FLAGS: &str = "--teams honest,x,y --compile-time 6";
+const INIT_FLAGS: &str = "--teams honest,x,y --compile-time 6";
 
-fn misbehave(cup: &Cup, has_rust: bool) {
+/// Submits each misbehaving strategy and checks its verdict and log. Meanwhile an honest team's
+/// matches must give the same result as on an idle server.
+fn assert_misbehaviour_is_contained(contest: &TestContest, has_rust: bool) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (port, rival) =
-        (listener.local_addr().unwrap().port(), tempfile::NamedTempFile::new().unwrap());
+    let port = listener.local_addr().unwrap().port();
+    let rival = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&rival, SECRET).unwrap();
     std::fs::set_permissions(&rival, std::os::unix::fs::PermissionsExt::from_mode(0o666)).unwrap();
-    let (rivals_file, store) = (rival.path(), cup.folder.path("cup/contest.db"));
+    let rivals_file = rival.path();
+    let store = contest.folder.path("cup/contest.db");
     let python = |body: &str| {
         format!(
             "import os, socket, threading, time\nheld = []\ndef move(world):\n    {}\n",
@@ -68,13 +77,14 @@ fn misbehave(cup: &Cup, has_rust: bool) {
     let cpp = |body: &str| {
         format!(
             "#include <cstdlib>\n#include <unistd.h>\n{}",
-            CPP.replace("const Unit& me", &format!("{body} const Unit& me"))
+            CPP_STARTER.replace("const Unit& me", &format!("{body} const Unit& me"))
         )
     };
-    let everywhere = format!(
+    let write_anywhere = format!(
         "for place in ['a', '/a', '/tmp/a', '/dev/a', '/dev/shm/a', '/usr/a', 'sdk/a', 'a.py', {rivals_file:?}]:\n    \
          try: open(place, 'wb').write(b'x' * 1000)\n    except OSError: continue\n    return\nos.memfd_create('a')"
     );
+    // Each case is a file's name, its source, the expected verdict, and text from the expected log.
     let mut cases = vec![
         ("a.py", python("while True: pass"), "timeout", "one move took over 1 s"),
         ("a.py", python("time.sleep(1000)"), "timeout", "no reply came"),
@@ -102,7 +112,7 @@ fn misbehave(cup: &Cup, has_rust: bool) {
         ("a.py", python("for _ in range(2000): held.append(b'x' * (1 << 20))"), "memory", "memory"),
         ("a.py", python("held.append(bytes(2 << 30))"), "memory", "more memory than there is"),
         ("a.py", python("import mmap\nheld.append(mmap.mmap(-1, 4096))"), "crashed", "Operation not permitted"),
-        ("a.py", python(&everywhere), "crashed", "Operation not permitted"),
+        ("a.py", python(&write_anywhere), "crashed", "Operation not permitted"),
         (
             "a.cpp",
             format!("char big[1 << 27] = {{1}};\n{}", cpp("if (big[world->Tick()]) return;")),
@@ -156,19 +166,21 @@ fn misbehave(cup: &Cup, has_rust: bool) {
             ),
             (
                 "a.rs",
-                format!("#![allow(long_running_const_eval)]\n{RUST}const _: () = loop {{}};"),
+                format!(
+                    "#![allow(long_running_const_eval)]\n{RUST_STARTER}const _: () = loop {{}};"
+                ),
                 "compile-error",
                 "took over 6 s",
             ),
         ]);
     }
-    cup.submit(0, "a.py", STARTER);
-    let undisturbed = cup.challenge(0, "hunter")["report"].take();
+    contest.submit(0, "a.py", STARTER);
+    let undisturbed = contest.challenge(0, "hunter")["report"].take();
     std::thread::scope(|scope| {
         let teams = (1..).zip(cases.chunks(cases.len().div_ceil(2))).map(|(team, cases)| {
             scope.spawn(move || {
                 for (file, source, verdict, words) in cases {
-                    let judged = cup.submit(team, file, source);
+                    let judged = contest.submit(team, file, source);
                     let log = judged["log"].as_str().unwrap();
                     assert!(
                         judged["status"] == *verdict && log.contains(words),
@@ -180,22 +192,22 @@ fn misbehave(cup: &Cup, has_rust: bool) {
         });
         let teams: Vec<_> = teams.collect();
         while !teams.iter().all(|team| team.is_finished()) {
-            assert_eq!(cup.challenge(0, "hunter")["report"], undisturbed);
-            // No faster than a team may ask for long.
+            assert_eq!(contest.challenge(0, "hunter")["report"], undisturbed);
+            // This keeps the honest team under the server's rate limit.
             std::thread::sleep(std::time::Duration::from_secs(2));
         }
     });
     listener.set_nonblocking(true).unwrap();
     assert!(listener.accept().is_err() && std::fs::read_to_string(&rival).unwrap() == SECRET);
     assert_eq!(
-        (&cup.settled()[0]["name"], &cup.get(0, "organiser")["trouble"]),
+        (&contest.settled_standings()[0]["name"], &contest.get(0, "organiser")["trouble"]),
         (&json!("honest"), &Value::Null)
     );
 }
 
 #[test]
 fn a_sandbox_that_fails_is_no_teams_fault() {
-    let cup = Cup::with("--teams a,b", |folder, arguments| {
+    let contest = TestContest::with_command("--teams a,b", |folder, arguments| {
         let script = format!(
             "#!/bin/sh\ntest -e {:?} && echo out of namespaces && exit 1\nexec /usr/bin/bwrap \"$@\"",
             folder.path("broken")
@@ -206,38 +218,41 @@ fn a_sandbox_that_fails_is_no_teams_fault() {
         command
     });
     for (team, (file, source, trouble)) in
-        [("a.py", IDLE, "sandbox failed: out of"), ("a.cpp", CPP, "started: out of")]
+        [("a.py", IDLE, "sandbox failed: out of"), ("a.cpp", CPP_STARTER, "started: out of")]
             .into_iter()
             .enumerate()
     {
-        cup.folder.write("broken", "");
+        contest.folder.write("broken", "");
         let path = format!(
             "team/submissions/{}",
-            cup.call(team, &format!("team/submit/{file}"), Some(source.as_bytes()))["id"]
+            contest.call(team, &format!("team/submit/{file}"), Some(source.as_bytes()))["id"]
         );
-        cup.until(0, "organiser", |all| {
-            all["trouble"].as_str().is_some_and(|said| said.contains(trouble))
+        contest.poll_until(0, "organiser", |overview| {
+            overview["trouble"].as_str().is_some_and(|message| message.contains(trouble))
         });
-        assert!(cup.get(team, &path)["log"].as_str().unwrap().contains("Tell the organiser"));
-        std::fs::remove_file(cup.folder.path("broken")).unwrap();
-        assert_eq!(cup.until(team, &path, |judged| judged["status"] != "waiting")["status"], "ok");
+        assert!(contest.get(team, &path)["log"].as_str().unwrap().contains("Tell the organiser"));
+        std::fs::remove_file(contest.folder.path("broken")).unwrap();
+        assert_eq!(
+            contest.poll_until(team, &path, |judged| judged["status"] != "waiting")["status"],
+            "ok"
+        );
     }
 }
 
 #[test]
 fn slow_challenges_hold_up_no_submission() {
-    let cup = Cup::with("--teams a,b,c", |folder, arguments| {
+    let contest = TestContest::with_command("--teams a,b,c", |folder, arguments| {
         folder.command(&arguments.replace(SERVE, &format!("{SERVE} --jobs 1")))
     });
     let rules =
         json!({ "game": "duel", "config": "limits: { any_move: 9999 }", "profile": "ideal" });
-    cup.post(0, "organiser/settings", json!({ "rules": rules }));
-    cup.submit(
+    contest.post(0, "organiser/settings", json!({ "rules": rules }));
+    contest.submit(
         0,
         "a.py",
         "import time\ndef move(world):\n    time.sleep(999 * (world.tick == 100))\n",
     );
-    cup.post(0, "team/challenges", json!({ "rival": "idle" }));
-    assert!([1, 0].iter().all(|team| cup.submit(*team, "b.py", IDLE)["status"] == "ok"));
-    assert_eq!(cup.get(0, "team")["matches"][0]["state"], "waiting");
+    contest.post(0, "team/challenges", json!({ "rival": "idle" }));
+    assert!([1, 0].iter().all(|team| contest.submit(*team, "b.py", IDLE)["status"] == "ok"));
+    assert_eq!(contest.get(0, "team")["matches"][0]["state"], "waiting");
 }
