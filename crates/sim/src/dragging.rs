@@ -4,14 +4,14 @@ use botfield_core::{Game, IEnvironment, Match, Placement};
 
 use crate::physics::Occupancy;
 
-/// Moves the body, or returns false if it can't be dragged or there is no room for it.
+/// Moves the body and returns true, unless it can't be dragged or there is no room for it.
 pub fn drag<G: Game, E: IEnvironment>(r#match: &mut Match<G, E>, placement: Placement) -> bool {
     let Placement { body, pose } = placement;
     let setup = r#match.setup();
     let pose_of = |body| r#match.next_pose(body);
-    let standing = Occupancy { setup, pose_of, tails: &r#match.sensed().joints };
-    let is_allowed =
-        pose_of(body).is_some_and(|now| setup.can_drag(body, now)) && standing.has_room(body, pose);
+    let occupancy = Occupancy { setup, pose_of, tails: &r#match.sensed().joints };
+    let is_allowed = pose_of(body).is_some_and(|current| setup.can_drag(body, current))
+        && occupancy.has_room(body, pose);
     if is_allowed {
         r#match.move_body(placement);
     }

@@ -1,142 +1,176 @@
-//! The simulator's bodies, driven by a recorded match's commands and set beside what the camera saw.
+//! Compares the simulator with a recorded match.
+//!
+//! A ghost is a simulated copy of a recorded body, driven by the recorded commands. Where the two
+//! diverge, the simulator's model is wrong.
 
 use std::collections::VecDeque;
 
 use botfield_control::Profile;
 use botfield_core::{Actuation, Pose, Sensed, Setup, Touched, Vec2, direction, wrap_angle};
 
-use super::radio::Radio;
+use crate::command_latency::CommandLatencyModel;
 use crate::physics::Physics;
 
-/// Metres between a body and its ghost, and radians between a robot's heading and its ghost's, at
-/// which the two have parted.
-const PARTED: (f64, f64) = (0.05, 0.35);
-/// Seconds for which a contact is taken to explain a parting.
-const AFTERMATH: f64 = 1.0;
-/// Steps that are more ticks apart than this had a pause between them.
-const PAUSE: f64 = 10.0;
+/// A ghost has diverged when it is farther than this from its body, in metres.
+const MAX_POSITION_ERROR: f64 = 0.05;
+/// A robot's ghost has diverged when their headings differ by more than this, in radians.
+const MAX_HEADING_ERROR: f64 = 0.35;
+/// How long after a contact it still counts as the cause of a divergence, in seconds.
+const RECENT_CONTACT_SECONDS: f64 = 1.0;
+/// A gap of more than this many ticks between two steps means that the match was paused.
+const PAUSE_TICKS: f64 = 10.0;
 
+/// Simulates a ghost for every body of a recorded match.
 pub struct Ghost {
     setup: Setup,
     profile: Profile,
     physics: Physics,
-    radio: Radio,
-    /// Every body's pose after each of the last ticks, newest first.
-    history: VecDeque<Vec<Pose>>,
-    /// The environment's, at the last tick.
-    time: f64,
+    command_latency: CommandLatencyModel,
+    /// Every ghost's pose after each of the last ticks, newest first. Measurements arrive late, so
+    /// they are compared with these.
+    pose_history: VecDeque<Vec<Pose>>,
+    /// The time on the environment's clock at the last tick, in seconds.
+    last_tick_time: f64,
     seconds_played: f64,
-    /// What each body or its ghost last touched, and in which second of play.
-    touches: Vec<Option<(Touched, f64)>>,
-    /// Each ghost at the moment of its body's newest picture.
+    /// The last contact of each body or of its ghost.
+    last_contacts: Vec<Option<TimedContact>>,
+    /// Each ghost's pose at the time when its body was last measured.
     pub poses: Vec<Pose>,
 }
 
-/// A body and its ghost went different ways. The ghost then goes on from where the body is.
+/// What a body touched, and when.
+#[derive(Clone, Copy)]
+struct TimedContact {
+    with: Touched,
+    seconds_played: f64,
+}
+
+/// A report that a body and its ghost have moved too far apart.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Divergence {
+    /// The body's index in the setup.
     pub body: usize,
+    /// The body's measured pose.
     pub place: Pose,
+    /// The distance between the body and its ghost, in metres.
     pub metres: f64,
+    /// The angle between their headings, in radians. It is 0 for a body that isn't driven.
     pub radians: f64,
+    /// What the body or its ghost touched within the last second, which is the likely cause.
     pub after_touching: Option<Touched>,
 }
 
 impl Ghost {
-    /// Begins where the camera saw the bodies.
+    /// Creates ghosts that are at rest at the bodies' measured poses.
     pub fn new(setup: &Setup, profile: &Profile, sensed: &Sensed) -> Self {
-        let (stated, mut profile) = (profile.clone(), profile.stepped(setup.tick));
-        // Chance can't be predicted, so it gets the likeliest course.
-        (profile.command.loss, profile.command.jitter) = (0.0, 0.0);
+        let mut stepped = profile.stepped(setup.tick);
+        // Random loss and jitter can't be predicted, so every command arrives with the mean delay.
+        stepped.command.loss = 0.0;
+        stepped.command.jitter = 0.0;
         let poses: Vec<Pose> = sensed.bodies.iter().map(|body| body.raw).collect();
-        let mut physics = Physics::new(&profile.physical().applied_to(setup), profile.motor.lag);
+        let mut physics = Physics::new(&stepped.physical().applied_to(setup), stepped.motor.lag);
         poses.iter().enumerate().for_each(|(body, pose)| physics.place(body, *pose));
         Self {
-            radio: Radio::new(setup, &profile),
-            history: VecDeque::from([poses.clone()]),
-            time: sensed.time,
+            command_latency: CommandLatencyModel::new(setup, &stepped),
+            pose_history: VecDeque::from([poses.clone()]),
+            last_tick_time: sensed.time,
             seconds_played: 0.0,
-            touches: vec![None; poses.len()],
+            last_contacts: vec![None; poses.len()],
             setup: setup.clone(),
-            profile: stated,
+            profile: profile.clone(),
             physics,
             poses,
         }
     }
 
-    /// Plays one tick's commands, and compares with what was sensed after them.
+    /// Simulates one tick of `commands`, and compares the result with what was `sensed` after them.
+    ///
+    /// If any ghost has diverged, all of them go on from their bodies' measured poses.
     pub fn follow(&mut self, commands: &[Actuation], sensed: &Sensed) -> Vec<Divergence> {
         let tick = self.setup.tick;
-        if sensed.time - self.time > PAUSE * tick {
+        if sensed.time - self.last_tick_time > PAUSE_TICKS * tick {
             *self = Self::new(&self.setup, &self.profile, sensed);
         }
-        self.radio.transmit(commands, &mut self.physics);
+        self.command_latency.transmit(commands, &mut self.physics);
         self.physics.step(tick);
-        (self.time, self.seconds_played) = (sensed.time, self.seconds_played + tick);
-        self.history.truncate((2.0 * Profile::MAX_DELAY / tick) as usize);
-        self.history.push_front((0..commands.len()).map(|body| self.physics.pose(body)).collect());
+        self.last_tick_time = sensed.time;
+        self.seconds_played += tick;
+        self.pose_history.truncate((2.0 * Profile::MAX_DELAY / tick) as usize);
+        self.pose_history
+            .push_front((0..commands.len()).map(|body| self.physics.pose(body)).collect());
+        self.record_contacts(sensed);
+        for (body, state) in sensed.bodies.iter().enumerate() {
+            self.poses[body] = self.past_pose(body, state.raw_age);
+        }
+        let states = sensed.bodies.iter().enumerate();
+        let divergences: Vec<Divergence> =
+            states.clone().filter_map(|(body, state)| self.divergence(body, state.raw)).collect();
+        if !divergences.is_empty() {
+            // Realigning only the diverged ghost could put it inside another ghost.
+            states.for_each(|(body, state)| self.realign(body, state.raw));
+        }
+        divergences
+    }
+
+    /// Records this tick's simulated and sensed contacts, for both bodies of each pair.
+    fn record_contacts(&mut self, sensed: &Sensed) {
         for contact in self.physics.contacts().chain(sensed.contacts.iter().copied()) {
-            let both = match contact.with {
+            let both_sides = match contact.with {
                 Touched::Body(other) => {
                     [(contact.body, contact.with), (other, Touched::Body(contact.body))]
                 }
                 Touched::Wall(_) => [(contact.body, contact.with); 2],
             };
-            for (body, with) in both {
-                if let Some(touch) = self.touches.get_mut(body) {
-                    *touch = Some((with, self.seconds_played));
+            for (body, with) in both_sides {
+                if let Some(last_contact) = self.last_contacts.get_mut(body) {
+                    *last_contact =
+                        Some(TimedContact { with, seconds_played: self.seconds_played });
                 }
             }
         }
-        for (body, state) in sensed.bodies.iter().enumerate() {
-            self.poses[body] = self.pose_ago(body, state.raw_age);
-        }
-        let partings = sensed
-            .bodies
-            .iter()
-            .enumerate()
-            .filter_map(|(body, state)| self.parting(body, state.raw));
-        let partings: Vec<Divergence> = partings.collect();
-        if !partings.is_empty() {
-            // All of them, or one would be put down inside another's ghost.
-            sensed.bodies.iter().enumerate().for_each(|(body, state)| self.rejoin(body, state.raw));
-        }
-        partings
     }
 
-    fn pose_ago(&self, body: usize, seconds: f64) -> Pose {
-        let last = self.history.len() - 1;
-        let ticks = (seconds / self.setup.tick).clamp(0.0, last as f64);
-        let (newer, older) = (ticks as usize, (ticks as usize + 1).min(last));
-        self.history[newer][body].blend(self.history[older][body], ticks.fract())
+    /// Returns a ghost's pose at a time in the past, interpolated between ticks.
+    fn past_pose(&self, body: usize, seconds_ago: f64) -> Pose {
+        let oldest = self.pose_history.len() - 1;
+        let ticks_ago = (seconds_ago / self.setup.tick).clamp(0.0, oldest as f64);
+        let newer = ticks_ago as usize;
+        let older = (newer + 1).min(oldest);
+        self.pose_history[newer][body].blend(self.pose_history[older][body], ticks_ago.fract())
     }
 
-    fn parting(&self, body: usize, seen: Pose) -> Option<Divergence> {
+    /// Returns a report if the body's ghost is too far from the `measured` pose.
+    fn divergence(&self, body: usize, measured: Pose) -> Option<Divergence> {
         let ghost = self.poses[body];
         let is_driven = self.setup.bodies[body].is_driven();
-        let radians = if is_driven { wrap_angle(seen.angle - ghost.angle).abs() } else { 0.0 };
-        let metres = seen.position().distance(ghost.position());
-        let touch = self.touches[body].filter(|(_, time)| self.seconds_played - time < AFTERMATH);
-        (metres > PARTED.0 || radians > PARTED.1).then(|| Divergence {
+        let heading_error =
+            if is_driven { wrap_angle(measured.angle - ghost.angle).abs() } else { 0.0 };
+        let position_error = measured.position().distance(ghost.position());
+        let recent_contact = self.last_contacts[body].filter(|contact| {
+            self.seconds_played - contact.seconds_played < RECENT_CONTACT_SECONDS
+        });
+        let has_diverged = position_error > MAX_POSITION_ERROR || heading_error > MAX_HEADING_ERROR;
+        has_diverged.then(|| Divergence {
             body,
-            place: seen,
-            metres,
-            radians,
-            after_touching: touch.map(|(with, _)| with),
+            place: measured,
+            metres: position_error,
+            radians: heading_error,
+            after_touching: recent_contact.map(|contact| contact.with),
         })
     }
 
-    /// Moves and turns the ghost's whole recent path, so that it passes through `seen`.
-    fn rejoin(&mut self, body: usize, seen: Pose) {
+    /// Moves and rotates the ghost's whole recent path, so that it passes through `measured`.
+    fn realign(&mut self, body: usize, measured: Pose) {
         let ghost = self.poses[body];
-        let turn = if self.setup.bodies[body].is_driven() { seen.angle - ghost.angle } else { 0.0 };
-        let turned = |vector: Vec2| direction(turn).rotate(vector);
-        let moved = |pose: Pose| {
-            let place = seen.position() + turned(pose.position() - ghost.position());
-            Pose::at(place, wrap_angle(pose.angle + turn))
+        let rotation =
+            if self.setup.bodies[body].is_driven() { measured.angle - ghost.angle } else { 0.0 };
+        let rotated = |vector: Vec2| direction(rotation).rotate(vector);
+        let realigned = |pose: Pose| {
+            let position = measured.position() + rotated(pose.position() - ghost.position());
+            Pose::at(position, wrap_angle(pose.angle + rotation))
         };
-        self.history.iter_mut().for_each(|poses| poses[body] = moved(poses[body]));
+        self.pose_history.iter_mut().for_each(|poses| poses[body] = realigned(poses[body]));
         let (velocity, spin) = self.physics.velocity(body);
-        self.physics.launch(body, moved(self.physics.pose(body)), (turned(velocity), spin));
+        self.physics.launch(body, realigned(self.physics.pose(body)), (rotated(velocity), spin));
     }
 }

@@ -1,10 +1,15 @@
-//! The simulator: top-down physics, behind a model of a real arena's delays, noise and losses.
+//! The simulator: top-down physics, behind a model of a real arena's latency, noise and loss.
+//!
+//! - The [`Simulator`] is the environment in which simulated matches are played.
+//! - The [`physics`] module moves the bodies, and answers geometric queries.
+//! - A [`Ghost`] simulates a recorded match's commands, to show where the model differs from reality.
+//! - [`drag`] lets the operator move a body while a match is paused.
 
-mod camera;
+mod command_latency;
 mod dragging;
 mod ghost;
 pub mod physics;
-mod radio;
+mod sensor_model;
 mod simulator;
 pub mod swimmer_body;
 

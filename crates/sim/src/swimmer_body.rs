@@ -1,34 +1,44 @@
-//! The body of a swimming robot: a head, two fins, and a tail of three joints. Lengths are in metres,
-//! ahead of the body's centre and to its left.
+//! The dimensions of a swimmer, which is a robot fish: a rigid torso, two pectoral fins, and a tail
+//! with three joints.
+//!
+//! Lengths are in metres. A point is `[x, y]` from the torso's centre, with x ahead and y to the left.
 
 use botfield_core::{JointAngles, Pose, Vec2, quick_direction};
 
+/// The length of the torso, without the nose and the tail.
 pub const LENGTH: f64 = 0.160;
+/// The width of the torso, without the fins.
 pub const WIDTH: f64 = 0.045;
-/// Where the nose ends, and its half-width there.
+/// The left corner of the nose's blunt tip, as a point.
 pub const NOSE: [f64; 2] = [0.110, 0.008];
-/// The three joints and the fin: each one's length, and its half-widths at the front and the back.
+/// The tail's segments from front to back, each as `[length, front half-width, back half-width]`.
+/// The last is the tail fin, which is fixed to the third.
 pub const TAIL: [[f64; 3]; 4] = [
     [0.088, 0.0234, 0.0193],
     [0.066, 0.0153, 0.0099],
     [0.055, 0.0064, 0.0049],
     [0.055, 0.0049, 0.015],
 ];
-/// The left one, counter-clockwise.
+/// The corners of the left pectoral fin, counter-clockwise: its front, its tip and its back.
 pub const PECTORAL: [[f64; 2]; 3] = [[0.05, 0.0225], [-0.005, 0.06], [0.01, 0.0225]];
-/// The radius of the circle around all of it, however it bends.
+/// The radius of a circle about the torso's centre that holds the whole swimmer, however it bends.
 pub const REACH: f64 = 0.345;
+/// The mass, in kilograms.
 pub const MASS: f64 = 0.8;
-pub const INERTIA: f64 = MASS * 0.3 * 0.3 / 12.0;
+/// The moment of inertia, in kg·m². It is that of a uniform rod 0.3 m long.
+pub(crate) const INERTIA: f64 = MASS * 0.3 * 0.3 / 12.0;
 
-/// Where each joint and the fin begin, and the direction in which each runs backward.
+/// Computes the tail's forward kinematics. For each segment of [`TAIL`] it returns the position of
+/// the front end, and the unit vector from there toward the back end, in the field's frame.
 pub fn spine(pose: Pose, tail: JointAngles) -> [(Vec2, Vec2); 4] {
     let backward = -quick_direction(pose.angle);
-    let ways = tail.map(|angle| backward.rotate(quick_direction(angle)));
-    let mut hinge = pose.position() + backward * LENGTH / 2.0;
-    std::array::from_fn(|part| {
-        let (begins, way) = (hinge, ways[part.min(2)]);
-        hinge += way * TAIL[part][0];
-        (begins, way)
+    let directions = tail.map(|angle| backward.rotate(quick_direction(angle)));
+    let mut next_hinge = pose.position() + backward * LENGTH / 2.0;
+    std::array::from_fn(|segment| {
+        let [length, ..] = TAIL[segment];
+        let hinge = next_hinge;
+        let direction = directions[segment.min(2)];
+        next_hinge += direction * length;
+        (hinge, direction)
     })
 }

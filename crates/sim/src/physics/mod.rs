@@ -1,165 +1,204 @@
-//! Rigid bodies on a floor, seen from above: sequential impulses, in which wheels and floor
-//! friction are constraints beside the contacts. Kinematic bodies have their moves refused instead.
-//! In water the same solver sweeps through a step in slices.
+//! A 2D rigid-body physics engine, for bodies seen from above.
+//!
+//! A step works in one of three ways, depending on the setup:
+//!
+//! - On a floor, a sequential impulse solver resolves the contacts, together with the wheels'
+//!   traction and the floor's friction.
+//! - In water the same solver runs in substeps, because tails change shape as they beat.
+//! - Kinematic bodies skip the solver. Each moves as commanded, or not at all if it would collide.
 
-mod body;
-mod contact;
-mod convex;
-mod hull;
-mod neighbours;
-mod outline;
-mod query;
-mod refusal;
-mod room;
-mod survey;
-mod sweep;
+mod broad_phase;
+mod collider;
+mod contact_constraint;
+mod convex_polygon;
+mod gear_ramp;
+mod kinematic;
+mod narrow_phase;
+mod occupancy;
+mod queries;
+mod rigid_body;
+mod scripted_motion;
+mod separating_axis;
+mod substeps;
+mod swept_collision;
 mod swimmer;
+mod swimmer_collider;
+mod tail_oscillator;
 #[cfg(test)]
 mod tests;
-mod wall_index;
+mod wall_distances;
+mod wall_grid;
 mod water;
 
-use body::RigidBody;
 use botfield_core::{Contact, JointAngles, Pose, Setup, Vec2};
-use contact::Constraint;
-use neighbours::Neighbours;
-pub use outline::overlap;
-use query::Placed;
-pub use query::{distance_along_ray, find_contacts};
-use refusal::Refusing;
-pub use room::Occupancy;
-pub use survey::WallDistances;
+use broad_phase::BroadPhase;
+use collider::{Collider, wall_colliders};
+use contact_constraint::ContactConstraint;
+use kinematic::KinematicSolver;
+pub use occupancy::Occupancy;
+pub use queries::{distance_along_ray, find_contacts, overlap};
+use rigid_body::RigidBody;
+pub use wall_distances::WallDistances;
 use water::Water;
 
-/// Enough for a robot to squeeze a chain of light obstacles against a wall.
-const MAX_PASSES: usize = 24;
-/// The solver stops once a pass changes no speed by more than this, in metres a second.
-const SETTLED: f64 = 1e-4;
+/// The limit on the solver's iterations. It is enough for a robot to squeeze a chain of light
+/// obstacles against a wall.
+const MAX_SOLVER_ITERATIONS: usize = 24;
+/// The solver stops once an iteration changes every speed by less than this, in metres a second.
+const SOLVER_TOLERANCE: f64 = 1e-4;
+/// How many more constraints are reserved for each pair in water, where two swimmers can be near
+/// each other at many points.
+const EXTRA_CONSTRAINTS_IN_WATER: usize = 16;
 
+/// The physics world. Its bodies and walls have the same indices as in the setup.
 #[derive(Debug, Clone, Default)]
 pub struct Physics {
     bodies: Vec<RigidBody>,
-    walls: Vec<Placed>,
-    neighbours: Neighbours,
-    constraints: Vec<Constraint>,
-    /// Takes the solver's place, if the bodies are kinematic.
-    refusing: Option<Refusing>,
+    walls: Vec<Collider>,
+    broad_phase: BroadPhase,
+    constraints: Vec<ContactConstraint>,
+    /// This replaces the impulse solver if the bodies are kinematic.
+    kinematic_solver: Option<KinematicSolver>,
+    /// This is `None` unless the field is a pool.
     water: Option<Water>,
-    /// In water, what has pressed on what in any slice of this step.
-    touches: Vec<Contact>,
-    /// In water, where each body began this slice.
-    began: Vec<Vec2>,
+    /// In water, the pairs that have touched in any substep of this step.
+    substep_contacts: Vec<Contact>,
+    /// In water, each body's position before this substep's penetrations were corrected.
+    uncorrected_positions: Vec<Vec2>,
 }
 
 impl Physics {
-    /// `motor_lag` is the motors' time constant, in seconds.
+    /// Creates a world with every body at rest at its start. `motor_lag` is the motors' time
+    /// constant, in seconds.
     pub fn new(setup: &Setup, motor_lag: f64) -> Self {
-        let (walls, in_water) = (query::solid_walls(setup), usize::from(setup.pool.is_some()));
+        let walls = wall_colliders(setup);
+        let max_contacts = Self::max_contacts(setup);
+        let if_in_water = |capacity: usize| if setup.pool.is_some() { capacity } else { 0 };
+        let constraints_per_pair = 1 + if_in_water(EXTRA_CONSTRAINTS_IN_WATER);
         Self {
-            refusing: Refusing::new(setup, &walls),
+            kinematic_solver: KinematicSolver::new(setup, &walls),
             bodies: setup.bodies.iter().map(|body| RigidBody::new(body, motor_lag)).collect(),
             walls,
-            neighbours: Neighbours::new(setup.bodies.len(), Self::most_contacts(setup)),
-            // Two fish can be near each other in many places.
-            constraints: Vec::with_capacity(Self::most_contacts(setup) * (1 + 16 * in_water)),
+            broad_phase: BroadPhase::new(setup.bodies.len(), max_contacts),
+            constraints: Vec::with_capacity(max_contacts * constraints_per_pair),
             water: Water::new(setup),
-            touches: Vec::with_capacity(Self::most_contacts(setup) * in_water),
-            began: Vec::with_capacity(setup.bodies.len() * in_water),
+            substep_contacts: Vec::with_capacity(if_in_water(max_contacts)),
+            uncorrected_positions: Vec::with_capacity(if_in_water(setup.bodies.len())),
         }
     }
 
-    /// Room for this many contacts spares every step from allocating.
-    pub fn most_contacts(setup: &Setup) -> usize {
+    /// Returns a bound on the contacts in a step. Buffers of this size never have to grow.
+    pub(crate) fn max_contacts(setup: &Setup) -> usize {
         setup.bodies.len() * (setup.bodies.len() + setup.walls.len())
     }
 
+    /// Returns a body's pose.
     pub fn pose(&self, body: usize) -> Pose {
         self.bodies[body].pose()
     }
 
+    /// Returns a body's velocity in metres a second, and its spin in radians a second.
     pub fn velocity(&self, body: usize) -> (Vec2, f64) {
         (self.bodies[body].velocity, self.bodies[body].spin)
     }
 
-    /// By body, up to the last fish.
-    pub fn tails(&self) -> impl Iterator<Item = JointAngles> {
-        self.water.iter().flat_map(Water::tails)
+    /// Returns the joint angles of each body, up to the last swimmer.
+    pub(crate) fn joint_angles(&self) -> impl Iterator<Item = JointAngles> {
+        self.water.iter().flat_map(Water::joint_angles)
     }
 
-    /// Puts a body somewhere, at rest.
+    /// Teleports a body to `pose`, and leaves it at rest.
     pub fn place(&mut self, body: usize, pose: Pose) {
         self.bodies[body].place(pose);
-        self.refusing.iter_mut().for_each(|refusing| refusing.place(body, pose));
+        self.kinematic_solver.iter_mut().for_each(|solver| solver.place(body, pose));
         self.water.iter_mut().for_each(|water| water.place(body, pose));
     }
 
-    /// Puts a body somewhere, with a velocity and a spin.
-    pub fn launch(&mut self, body: usize, pose: Pose, motion: (Vec2, f64)) {
+    /// Teleports a body to `pose`, and gives it a velocity in metres a second and a spin in radians
+    /// a second.
+    pub fn launch(&mut self, body: usize, pose: Pose, (velocity, spin): (Vec2, f64)) {
         self.place(body, pose);
-        (self.bodies[body].velocity, self.bodies[body].spin) = motion;
+        self.bodies[body].velocity = velocity;
+        self.bodies[body].spin = spin;
     }
 
-    /// Sets the controls that stay in force from the next step on.
+    /// Sets a body's controls, which stay in force until they are set again. The body's
+    /// [`Drive`](botfield_core::Drive) says what they mean.
     pub fn control(&mut self, body: usize, controls: [f64; 2]) {
         self.bodies[body].controls = controls;
     }
 
-    /// What pressed on what in the last step.
-    pub fn contacts(&self) -> impl Iterator<Item = Contact> {
-        let noted = self.refusing.as_ref().map_or(&self.touches, |refusing| &refusing.contacts);
-        self.constraints.iter().filter_map(Constraint::pressing).chain(noted.iter().copied())
+    /// Returns the pairs that pressed on each other, or blocked a kinematic move, in the last step.
+    pub(crate) fn contacts(&self) -> impl Iterator<Item = Contact> {
+        let recorded = self
+            .kinematic_solver
+            .as_ref()
+            .map_or(&self.substep_contacts, |solver| &solver.contacts);
+        let active = self.constraints.iter().filter_map(ContactConstraint::active_contact);
+        active.chain(recorded.iter().copied())
     }
 
+    /// Advances the world by `seconds`.
     pub fn step(&mut self, seconds: f64) {
-        if let Some(refusing) = &mut self.refusing {
-            return refusing.step(&mut self.bodies, &self.walls, seconds);
+        if let Some(solver) = &mut self.kinematic_solver {
+            return solver.step(&mut self.bodies, &self.walls, seconds);
         }
         for body in &mut self.bodies {
             body.begin_step(seconds);
         }
         if self.water.is_some() {
-            return self.sweep_and(seconds, |_| {});
+            return self.run_substeps(seconds, |_| {});
         }
-        self.find_constraints(2.0 * self.fastest() * seconds, seconds);
-        self.solve();
-        // Contacts have the last word, so that no wheel drives a body into another.
+        self.find_constraints(2.0 * self.max_point_speed() * seconds, seconds);
+        self.solve_velocities();
+        // Contacts are solved last, so that no wheel drives a body into another.
         for constraint in &mut self.constraints {
             constraint.solve(&mut self.bodies);
-            constraint.separate(&mut self.bodies);
+            constraint.correct_penetration(&mut self.bodies);
         }
         for body in &mut self.bodies {
-            body.advance(seconds);
+            body.integrate(seconds);
         }
     }
 
-    fn fastest(&self) -> f64 {
-        self.bodies.iter().map(RigidBody::speed_bound).fold(0.0, |a, b| if b > a { b } else { a })
+    /// Returns a bound on the speed of any body's outline, in metres a second.
+    fn max_point_speed(&self) -> f64 {
+        self.bodies
+            .iter()
+            .map(RigidBody::max_point_speed)
+            .fold(0.0, |a, b| if b > a { b } else { a })
     }
 
-    fn solve(&mut self) {
-        for _ in 0..MAX_PASSES {
-            let mut change: f64 = 0.0;
+    /// Solves the contacts and the floor's forces in turn, until the velocities converge.
+    fn solve_velocities(&mut self) {
+        for _ in 0..MAX_SOLVER_ITERATIONS {
+            let mut largest_change: f64 = 0.0;
             for constraint in &mut self.constraints {
-                change = change.max(constraint.solve(&mut self.bodies));
+                largest_change = largest_change.max(constraint.solve(&mut self.bodies));
             }
-            if change < SETTLED {
+            if largest_change < SOLVER_TOLERANCE {
                 break;
             }
-            self.bodies.iter_mut().filter(|body| body.was_pushed).for_each(RigidBody::grip_floor);
+            let pushed = self.bodies.iter_mut().filter(|body| body.was_pushed);
+            pushed.for_each(RigidBody::solve_floor_forces);
         }
     }
 
-    /// Finds the pairs that could meet within `seconds`. Holding them apart beforehand is what
-    /// keeps a fast body from passing through a thin one.
+    /// Makes a constraint wherever two shapes are within `margin` metres, for a step of `seconds`.
+    ///
+    /// These are speculative contacts: they are made before the shapes touch, which keeps a fast
+    /// body from tunnelling through a thin one.
     fn find_constraints(&mut self, margin: f64, seconds: f64) {
         self.constraints.clear();
-        let (bodies, walls) = (&self.bodies[..], &self.walls[..]);
-        let placed = |index: usize| bodies[index].placed();
-        for pair in self.neighbours.within(margin, bodies, walls) {
+        let bodies = &self.bodies[..];
+        let walls = &self.walls[..];
+        let collider_of = |body: usize| bodies[body].collider();
+        for &pair in self.broad_phase.candidate_pairs(margin, bodies, walls) {
             if let Some(water) = &self.water {
-                water.constrain(*pair, (bodies, walls), (margin, seconds), &mut self.constraints);
-            } else if let Some(gap) = query::gap_of(*pair, placed, walls, margin) {
-                self.constraints.push(Constraint::new(*pair, gap, bodies, seconds));
+                water.add_constraints(pair, bodies, walls, margin, seconds, &mut self.constraints);
+            } else if let Some(point) = narrow_phase::pair_contact(pair, collider_of, walls, margin)
+            {
+                self.constraints.push(ContactConstraint::new(pair, point, bodies, seconds));
             }
         }
     }

@@ -1,19 +1,22 @@
-//! Bodies on a floor move as mechanics says.
+//! Tests the physics on a floor against closed-form mechanics, and for tunnelling and energy gain.
+//!
+//! The sample field is 2 m by 1 m. The sample robot has a top speed of 0.5 m/s.
 
 use botfield_core::samples::{TICK, assert_near, field, obstacle, robot};
 use botfield_core::{Body, Drive, GRAVITY, Random, Shape, Touched, Wall, direction};
 
 use super::*;
 
-fn drive(bodies: &[Body], lag: f64, controls: [f64; 2], seconds: f64) -> Physics {
-    let mut physics = Physics::new(&field(bodies), lag);
+/// Returns the world after the first body has driven with `controls` for `seconds`.
+fn drive(bodies: &[Body], motor_lag: f64, controls: [f64; 2], seconds: f64) -> Physics {
+    let mut physics = Physics::new(&field(bodies), motor_lag);
     physics.control(0, controls);
     (0..(seconds / TICK).round() as usize).for_each(|_| physics.step(TICK));
     physics
 }
 
 #[test]
-fn motor_lag_costs_its_time_in_distance() {
+fn motor_lag_shortens_the_distance_by_speed_times_lag() {
     let physics = drive(&[robot(0.2, 0.5, 0.0)], 0.08, [1.0, 1.0], 2.0);
     assert_near(physics.pose(0).x, 0.2 + 0.5 * (2.0 - 0.08), 1e-6);
     assert_near(physics.velocity(0).0.x, 0.5, 1e-6);
@@ -41,8 +44,10 @@ fn traction_limits_acceleration() {
 #[test]
 fn pushing_an_obstacle_slows_a_robot_by_the_load_on_its_motors() {
     let physics = drive(&[robot(0.2, 0.5, 0.0), obstacle(0.36, 0.5)], 0.08, [1.0, 1.0], 2.0);
-    let drag = 0.4 * 0.15 * GRAVITY;
-    assert_near(physics.velocity(1).0.x, 0.5 - drag * 0.08 / 0.6, 1e-3);
+    let obstacle_mass = 0.15;
+    let robot_mass = 0.6;
+    let friction_force = 0.4 * obstacle_mass * GRAVITY;
+    assert_near(physics.velocity(1).0.x, 0.5 - friction_force * 0.08 / robot_mass, 1e-3);
     assert_eq!(
         physics.contacts().collect::<Vec<_>>(),
         [Contact { body: 0, with: Touched::Body(1) }]
@@ -57,7 +62,7 @@ fn wheels_slip_against_an_obstacle_that_is_too_heavy() {
 }
 
 #[test]
-fn a_sliding_obstacle_stops_where_friction_says() {
+fn a_sliding_obstacle_stops_after_its_braking_distance() {
     let mut physics = Physics::new(&field(&[obstacle(0.5, 0.5)]), 0.0);
     physics.bodies[0].velocity = Vec2::X;
     (0..1000).for_each(|_| physics.step(0.001));
@@ -82,7 +87,7 @@ fn a_body_that_crosses_a_wall_in_one_step_is_still_stopped_by_it() {
 }
 
 #[test]
-fn wild_driving_leaves_nothing_outside_the_field_or_inside_another_body() {
+fn random_driving_leaves_nothing_outside_the_field_or_inside_another_body() {
     let bodies = [
         robot(0.3, 0.5, 0.0),
         robot(1.7, 0.5, 3.0),
@@ -98,22 +103,24 @@ fn wild_driving_leaves_nothing_outside_the_field_or_inside_another_body() {
                 (0..2).for_each(|i| physics.control(i, [0; 2].map(|_| random.between(-0.4, 1.0))));
             }
             physics.step(TICK);
-            let placed = |index: usize| physics.bodies[index].placed();
-            for pair in query::all_pairs(5, 4) {
-                let gap = query::gap_of(pair, placed, &physics.walls, 0.0);
+            let collider_of = |body: usize| physics.bodies[body].collider();
+            for pair in broad_phase::all_pairs(5, 4) {
+                let contact = narrow_phase::pair_contact(pair, collider_of, &physics.walls, 0.0);
                 assert!(
-                    gap.is_none_or(|gap| gap.distance > -0.002),
-                    "seed {seed}, tick {tick}: {pair:?} {gap:?}"
+                    contact.is_none_or(|contact| contact.distance > -0.002),
+                    "seed {seed}, tick {tick}: {pair:?} {contact:?}"
                 );
             }
         }
     }
 }
 
-/// A crowd of bodies of many sizes and masses, on both sides of a wall of 2 mm across the field.
+/// Returns a world of twelve fast bodies, on both sides of a wall 2 mm thick that divides the field.
+/// The first `robots` are robots, and the rest are discs of random size, mass and friction.
 fn crowd(random: &mut Random, robots: usize) -> Physics {
     let bodies = (0..12).map(|index| {
-        let (x, y) = ([0.25, 0.7, 1.3, 1.75][index % 4], [0.2, 0.5, 0.8][index / 4]);
+        let x = [0.25, 0.7, 1.3, 1.75][index % 4];
+        let y = [0.2, 0.5, 0.8][index / 4];
         let shape = Shape::Circle { radius: random.between(0.03, 0.12) };
         match index < robots {
             true => robot(x, y, random.between(-3.0, 3.0)),
@@ -131,10 +138,8 @@ fn crowd(random: &mut Random, robots: usize) -> Physics {
     });
     let mut physics = Physics::new(&setup, random.between(-0.05, 0.2).max(0.0));
     for body in &mut physics.bodies {
-        (body.velocity, body.spin) = (
-            direction(random.between(-3.2, 3.2)) * random.between(0.0, 5.0),
-            random.between(-50.0, 50.0),
-        );
+        body.velocity = direction(random.between(-3.2, 3.2)) * random.between(0.0, 5.0);
+        body.spin = random.between(-50.0, 50.0);
     }
     physics
 }
@@ -157,12 +162,14 @@ fn at_ten_times_the_top_speed_nothing_leaves_the_field_or_passes_through_anythin
                     is_inside && (x < 1.0) == (index % 4 < 2),
                     "seed {seed}, tick {tick}: body {index} is at ({x}, {y})"
                 );
-                // Two bodies that passed through each other were very near on the way.
+                // If two bodies tunnelled through each other, their centres came close on the way.
                 for (other, other_before) in physics.bodies.iter().zip(&before).take(index) {
-                    let (from, to) =
-                        (before[index] - *other_before, body.position - other.position);
+                    let offset_before = before[index] - *other_before;
+                    let offset_after = body.position - other.position;
                     let nearest = (0..=10)
-                        .map(|step| from.lerp(to, f64::from(step) / 10.0).length())
+                        .map(|step| {
+                            offset_before.lerp(offset_after, f64::from(step) / 10.0).length()
+                        })
                         .fold(9.0, f64::min);
                     assert!(
                         nearest > 0.85 * (body.shape.reach() + other.shape.reach()),
@@ -177,11 +184,11 @@ fn at_ten_times_the_top_speed_nothing_leaves_the_field_or_passes_through_anythin
 #[test]
 fn with_the_motors_off_no_step_gains_energy() {
     let energy = |physics: &Physics| -> f64 {
-        let of = |body: &RigidBody| {
+        let twice_kinetic_energy = |body: &RigidBody| {
             body.velocity.length_squared() / body.inverse_mass
                 + body.spin * body.spin / body.inverse_inertia
         };
-        physics.bodies.iter().map(of).sum::<f64>() / 2.0
+        physics.bodies.iter().map(twice_kinetic_energy).sum::<f64>() / 2.0
     };
     for seed in 0..300 {
         let mut physics = crowd(&mut Random::new(seed, "crowd"), 3);

@@ -1,219 +1,220 @@
-//! What bodies in water add to a step: their own motion, jointed shapes, and restitution.
+//! The parts of a step that only a pool has: swimmers and scripted obstacles move themselves, and
+//! collisions bounce.
 
-use botfield_core::{Contact, Drive, Gears, JointAngles, Pose, Script, Setup, Touched, Vec2};
+use botfield_core::{Contact, Drive, Gears, JointAngles, Pose, Setup, Touched, Vec2};
 
-use super::body::RigidBody;
-use super::contact::Constraint;
-use super::hull::Hull;
-use super::query::{Gap, Placed};
+use super::collider::{Collider, ContactPoint};
+use super::contact_constraint::ContactConstraint;
+use super::narrow_phase::{AnyCollider, for_each_contact};
+use super::rigid_body::RigidBody;
+use super::scripted_motion::ScriptedMotion;
 use super::swimmer::Swimmer;
+use super::swimmer_collider::SwimmerCollider;
 
-/// From each speed up, by how much water slows a ball. In metres and seconds.
-const DRAG: [(f64, f64); 4] = [(0.1, 0.25), (0.05, 0.1), (0.025, 0.025), (0.0, 0.00625)];
-/// Metres from the nose at which a fish has no bounce left.
-const SOFT_FROM: f64 = 0.3;
+/// The coefficient of restitution between two bodies that can both be pushed.
+const RESTITUTION_BETWEEN_BODIES: f64 = 0.05;
+/// The coefficient of restitution of a swimmer's nose against a wall or a scripted body.
+const RESTITUTION_NOSE_ON_IMMOVABLE: f64 = 0.03;
+/// The coefficient of restitution of a ball against a fixed or a scripted obstacle.
+const RESTITUTION_BALL_ON_OBSTACLE: f64 = 0.1;
+/// The coefficient of restitution of a ball against the pool's side.
+const RESTITUTION_BALL_ON_POOL_SIDE: f64 = 0.01;
+/// A swimmer's restitution falls linearly from its nose, to zero at this distance in metres.
+const RESTITUTION_FALLOFF: f64 = 0.3;
 
+/// The state of a pool's bodies, beyond their rigid motion.
 #[derive(Debug, Clone)]
 pub(super) struct Water {
     gears: Gears,
-    /// By body.
-    motors: Vec<Motor>,
-    /// Fixed obstacles are the walls from this one on.
+    /// What propels each body, in the order of the setup.
+    propulsions: Vec<Propulsion>,
+    /// Walls from this index on are fixed obstacles. Those before it are the pool's sides.
     first_obstacle: usize,
 }
 
+/// How a body in water moves itself.
 #[derive(Debug, Clone)]
-enum Motor {
+enum Propulsion {
+    /// The body only floats.
     None,
-    Fish(Box<(Swimmer, Hull)>),
-    Scripted(Carriage),
+    Swimming(Box<Swimmer>),
+    Scripted(ScriptedMotion),
 }
 
-/// A scripted body on its way. One that was held up waits for its timetable to come back to it.
-#[derive(Debug, Clone, Default)]
-struct Carriage {
-    script: Script,
-    cycles: u32,
-    /// Seconds of travel from its start.
-    progress: f64,
-    /// From -1 to 1, in this cycle.
-    pace: f64,
-}
-
-impl Carriage {
-    fn begin_cycle(&mut self, seconds: f64) {
-        let period = self.script.period.max(1);
-        self.cycles = (self.cycles + 1) % (2 * period);
-        let due = f64::from(self.cycles.min(2 * period - self.cycles)) * seconds;
-        self.pace = ((due - self.progress) / seconds).clamp(-1.0, 1.0);
-    }
-}
-
-impl Motor {
+impl Propulsion {
     fn new(drive: Drive, pose: Pose) -> Self {
         match drive {
-            Drive::Swimming { .. } => {
-                Self::Fish(Box::new((Swimmer::facing(pose.angle), Hull::default())))
-            }
-            Drive::Scripted(script) => Self::Scripted(Carriage { script, ..Carriage::default() }),
+            Drive::Swimming { .. } => Self::Swimming(Box::new(Swimmer::facing(pose.angle))),
+            Drive::Scripted(script) => Self::Scripted(ScriptedMotion::new(script)),
             _ => Self::None,
         }
     }
 }
 
-/// A ball's velocity after `seconds` in water.
-pub(super) fn dragged(velocity: Vec2, seconds: f64) -> Vec2 {
-    let speed = velocity.length();
-    let slowing = DRAG.iter().find(|(from, _)| speed >= *from).map_or(0.0, |(_, slowing)| *slowing);
-    velocity - velocity.clamp_length_max(slowing * seconds)
-}
-
 impl Water {
+    /// Returns `None` unless the setup has a pool.
     pub fn new(setup: &Setup) -> Option<Self> {
         let pool = setup.pool.as_ref()?;
-        let motors = setup.bodies.iter().map(|body| Motor::new(body.drive, body.start)).collect();
-        Some(Self { gears: pool.gears.clone(), motors, first_obstacle: pool.own_walls })
+        let propulsions =
+            setup.bodies.iter().map(|body| Propulsion::new(body.drive, body.start)).collect();
+        Some(Self { gears: pool.gears.clone(), propulsions, first_obstacle: pool.own_walls })
     }
 
+    /// Resets the tail or the schedule of a body that has been teleported to `pose`.
     pub fn place(&mut self, body: usize, pose: Pose) {
-        match &mut self.motors[body] {
-            Motor::Fish(fish) => fish.0 = Swimmer::facing(pose.angle),
-            Motor::Scripted(carriage) => (carriage.cycles, carriage.progress) = (0, 0.0),
-            Motor::None => {}
+        match &mut self.propulsions[body] {
+            Propulsion::Swimming(swimmer) => **swimmer = Swimmer::facing(pose.angle),
+            Propulsion::Scripted(motion) => motion.restart(),
+            Propulsion::None => {}
         }
     }
 
-    /// By body, up to the last fish.
-    pub fn tails(&self) -> impl Iterator<Item = JointAngles> {
-        let last = self.motors.iter().rposition(|motor| matches!(motor, Motor::Fish(_)));
-        self.motors[..last.map_or(0, |last| last + 1)].iter().map(|motor| match motor {
-            Motor::Fish(fish) => fish.0.tail,
+    /// Returns the joint angles of each body, up to the last swimmer.
+    pub fn joint_angles(&self) -> impl Iterator<Item = JointAngles> {
+        let last_swimmer = self
+            .propulsions
+            .iter()
+            .rposition(|propulsion| matches!(propulsion, Propulsion::Swimming(_)));
+        let count = last_swimmer.map_or(0, |last| last + 1);
+        self.propulsions[..count].iter().map(|propulsion| match propulsion {
+            Propulsion::Swimming(swimmer) => swimmer.joint_angles,
             _ => JointAngles::default(),
         })
     }
 
-    pub fn begin_cycle(&mut self, bodies: &mut [RigidBody], seconds: f64) {
-        for (motor, body) in self.motors.iter_mut().zip(bodies) {
-            match motor {
-                Motor::Fish(fish) => fish.0.begin_cycle(body, &self.gears, seconds),
-                Motor::Scripted(carriage) if body.controls[0] > 0.0 => {
-                    carriage.begin_cycle(seconds)
+    /// Applies each body's controls for a step of `seconds`. A scripted body runs only while its
+    /// first control is positive.
+    pub fn begin_step(&mut self, bodies: &mut [RigidBody], seconds: f64) {
+        for (propulsion, body) in self.propulsions.iter_mut().zip(bodies) {
+            match propulsion {
+                Propulsion::Swimming(swimmer) => swimmer.begin_step(body, &self.gears, seconds),
+                Propulsion::Scripted(motion) if body.controls[0] > 0.0 => {
+                    motion.begin_step(seconds)
                 }
-                Motor::Scripted(carriage) => carriage.pace = 0.0,
-                Motor::None => {}
+                Propulsion::Scripted(motion) => motion.velocity_scale = 0.0,
+                Propulsion::None => {}
             }
         }
     }
 
-    /// Shapes each fish, and lets all that had stalled try again.
-    pub fn begin_slice(&mut self, bodies: &mut [RigidBody]) {
-        for (motor, body) in self.motors.iter_mut().zip(bodies) {
+    /// Updates the swimmers' colliders, and lets every stalled body try to move again.
+    pub fn begin_substep(&mut self, bodies: &mut [RigidBody]) {
+        for (propulsion, body) in self.propulsions.iter_mut().zip(bodies) {
             body.is_stalled = false;
-            match motor {
-                Motor::Fish(fish) => {
-                    fish.1.reshape(body.pose(), fish.0.tail, fish.0.tail_rates);
-                    body.swing_bound = fish.1.swing_bound;
+            match propulsion {
+                Propulsion::Swimming(swimmer) => {
+                    swimmer.update_collider(body.pose());
+                    body.max_tail_speed = swimmer.collider.max_tail_speed;
                 }
-                Motor::Scripted(Carriage { script, pace, .. }) => {
-                    (body.velocity, body.spin) =
-                        (Vec2::from(script.velocity) * *pace, script.spin * *pace);
+                Propulsion::Scripted(ScriptedMotion { script, velocity_scale, .. }) => {
+                    body.velocity = Vec2::from(script.velocity) * *velocity_scale;
+                    body.spin = script.spin * *velocity_scale;
                 }
-                Motor::None => {}
+                Propulsion::None => {}
             }
         }
     }
 
-    /// Stops the scripted bodies that have stalled, and those that are joined to them.
-    pub fn hold_stalled(&self, bodies: &mut [RigidBody]) {
-        let carriages = self.motors.iter().enumerate().filter_map(|(index, motor)| match motor {
-            Motor::Scripted(carriage) => Some((index, carriage.script.group)),
+    /// Stops every scripted body whose group has a stalled member.
+    pub fn stop_stalled_groups(&self, bodies: &mut [RigidBody]) {
+        let scripted =
+            self.propulsions.iter().enumerate().filter_map(|(body, propulsion)| match propulsion {
+                Propulsion::Scripted(motion) => Some((body, motion.script.group)),
+                _ => None,
+            });
+        for (body, group) in scripted.clone() {
+            let is_group_stalled = scripted
+                .clone()
+                .any(|(other, other_group)| other_group == group && bodies[other].is_stalled);
+            if is_group_stalled {
+                bodies[body].stop_and_stall();
+            }
+        }
+    }
+
+    /// Advances the tails and the scripted motions that haven't stalled by `seconds`.
+    pub fn integrate(&mut self, bodies: &[RigidBody], seconds: f64) {
+        let moving = self.propulsions.iter_mut().zip(bodies).filter(|(_, body)| !body.is_stalled);
+        for (propulsion, _) in moving {
+            match propulsion {
+                Propulsion::Swimming(swimmer) => swimmer.integrate_joints(seconds),
+                Propulsion::Scripted(motion) => motion.integrate(seconds),
+                Propulsion::None => {}
+            }
+        }
+    }
+
+    fn swimmer_collider(&self, body: usize) -> Option<&SwimmerCollider> {
+        match &self.propulsions[body] {
+            Propulsion::Swimming(swimmer) => Some(&swimmer.collider),
             _ => None,
-        });
-        for (index, group) in carriages.clone() {
-            if carriages.clone().any(|(other, theirs)| theirs == group && bodies[other].is_stalled)
-            {
-                bodies[index].halt();
-            }
         }
     }
 
-    pub fn advance(&mut self, bodies: &[RigidBody], seconds: f64) {
-        for (motor, _) in self.motors.iter_mut().zip(bodies).filter(|(_, body)| !body.is_stalled) {
-            match motor {
-                Motor::Fish(fish) => fish.0.swing(seconds),
-                Motor::Scripted(carriage) => carriage.progress += carriage.pace * seconds,
-                Motor::None => {}
-            }
-        }
-    }
-
-    fn hull(&self, body: usize) -> Option<&Hull> {
-        if let Motor::Fish(fish) = &self.motors[body] { Some(&fish.1) } else { None }
-    }
-
-    /// Adds a constraint for each place where a pair is within `margin`.
-    pub fn constrain(
+    /// Adds a constraint for each point at which `pair` is within `margin` metres, for a substep of
+    /// `seconds`.
+    pub fn add_constraints(
         &self,
         pair: Contact,
-        (bodies, walls): (&[RigidBody], &[Placed]),
-        (margin, seconds): (f64, f64),
-        constraints: &mut Vec<Constraint>,
+        bodies: &[RigidBody],
+        walls: &[Collider],
+        margin: f64,
+        seconds: f64,
+        constraints: &mut Vec<ContactConstraint>,
     ) {
-        let (other, is_obstacle) = match pair.with {
+        let (other_body, other_is_obstacle) = match pair.with {
             Touched::Body(other) => (Some(other), bodies[other].inverse_mass == 0.0),
             Touched::Wall(wall) => (None, wall >= self.first_obstacle),
         };
-        let is_fixed = [Some(pair.body), other]
-            .map(|side| side.is_none_or(|side| bodies[side].inverse_mass == 0.0));
-        if is_fixed == [true; 2] {
+        let is_immovable = [Some(pair.body), other_body]
+            .map(|body| body.is_none_or(|body| bodies[body].inverse_mass == 0.0));
+        if is_immovable == [true; 2] {
             return;
         }
-        let hulls = [self.hull(pair.body), other.and_then(|other| self.hull(other))];
-        let mut add = |gap: Gap, swings| {
-            let from_nose =
-                [0, 1].map(|side| hulls[side].map(|hull| hull.nose.distance(gap.points[side])));
-            let restitution = match from_nose {
-                [Some(a), Some(b)] => 0.05 * (1.0 - (a + b) / (2.0 * SOFT_FROM)),
-                [Some(metres), None] | [None, Some(metres)] => {
-                    (if is_fixed == [false; 2] { 0.05 } else { 0.03 }) * (1.0 - metres / SOFT_FROM)
-                }
-                _ if is_fixed == [false; 2] => 0.05,
-                _ if is_obstacle || is_fixed[0] => 0.1,
-                _ => 0.01,
-            };
-            let constraint = Constraint::new(pair, gap, bodies, seconds);
-            constraints.push(constraint.in_water(restitution.max(0.0), swings, bodies));
+        let both_movable = is_immovable == [false; 2];
+        let has_obstacle = other_is_obstacle || is_immovable[0];
+        let swimmers = [
+            self.swimmer_collider(pair.body),
+            other_body.and_then(|body| self.swimmer_collider(body)),
+        ];
+        let mut add_constraint = |contact: ContactPoint, tail_speeds| {
+            let nose_distances = [0, 1].map(|side| {
+                swimmers[side].map(|swimmer| swimmer.nose.distance(contact.points[side]))
+            });
+            let restitution = restitution(nose_distances, both_movable, has_obstacle);
+            let constraint = ContactConstraint::new(pair, contact, bodies, seconds);
+            constraints.push(constraint.in_water(restitution, tail_speeds, bodies));
         };
-        let theirs = || match pair.with {
-            Touched::Body(other) => bodies[other].placed(),
+        let other_collider = || match pair.with {
+            Touched::Body(other) => bodies[other].collider(),
             Touched::Wall(wall) => walls[wall],
         };
-        let sides = [Side::of(hulls[0], || bodies[pair.body].placed()), Side::of(hulls[1], theirs)];
-        gaps(sides, margin, &mut add);
+        let colliders = [
+            AnyCollider::swimmer_or(swimmers[0], || bodies[pair.body].collider()),
+            AnyCollider::swimmer_or(swimmers[1], other_collider),
+        ];
+        for_each_contact(colliders, margin, &mut add_constraint);
     }
 }
 
-/// One of two shapes that may meet.
-pub(super) enum Side<'a> {
-    Fish(&'a Hull),
-    Plain(Placed),
-}
-
-impl<'a> Side<'a> {
-    pub fn of(hull: Option<&'a Hull>, otherwise: impl FnOnce() -> Placed) -> Self {
-        hull.map_or_else(|| Self::Plain(otherwise()), Self::Fish)
-    }
-}
-
-pub(super) fn gaps(sides: [Side<'_>; 2], margin: f64, found: super::hull::Found<'_>) {
-    match sides {
-        [Side::Fish(a), Side::Fish(b)] => a.gaps_to(b, margin, found),
-        [Side::Fish(a), Side::Plain(b)] => a.gaps_to_shape(&b, margin, found),
-        [Side::Plain(a), Side::Fish(b)] => {
-            b.gaps_to_shape(&a, margin, &mut |gap, [b, a]| found(gap.reversed(), [a, b]));
+/// Returns the coefficient of restitution at a contact. For each side that is a swimmer,
+/// `nose_distances` gives the distance from its nose to the contact, in metres.
+fn restitution(nose_distances: [Option<f64>; 2], both_movable: bool, has_obstacle: bool) -> f64 {
+    let coefficient = match nose_distances {
+        [Some(a), Some(b)] => {
+            RESTITUTION_BETWEEN_BODIES * (1.0 - (a + b) / (2.0 * RESTITUTION_FALLOFF))
         }
-        [Side::Plain(a), Side::Plain(b)] => {
-            a.gap_to(&b, margin).into_iter().for_each(|gap| found(gap, [0.0; 2]))
+        [Some(distance), None] | [None, Some(distance)] => {
+            let at_nose = if both_movable {
+                RESTITUTION_BETWEEN_BODIES
+            } else {
+                RESTITUTION_NOSE_ON_IMMOVABLE
+            };
+            at_nose * (1.0 - distance / RESTITUTION_FALLOFF)
         }
-    }
+        _ if both_movable => RESTITUTION_BETWEEN_BODIES,
+        _ if has_obstacle => RESTITUTION_BALL_ON_OBSTACLE,
+        _ => RESTITUTION_BALL_ON_POOL_SIDE,
+    };
+    coefficient.max(0.0)
 }

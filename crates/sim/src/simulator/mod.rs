@@ -1,5 +1,5 @@
-//! The environment in software: physics, behind a link and a camera that are as unkind as the
-//! profile says.
+//! The simulated environment. Commands pass through a latency model to the physics, and poses come
+//! back through a sensor model and the same estimator that a real arena uses.
 
 #[cfg(test)]
 mod tests;
@@ -10,57 +10,62 @@ use botfield_core::{
     Status, require_within,
 };
 
-use crate::camera::Camera;
+use crate::command_latency::CommandLatencyModel;
 use crate::physics::Physics;
-use crate::radio::Radio;
+use crate::sensor_model::SensorModel;
 
 /// The simulator. It is always ready, and a step neither allocates nor does I/O.
 #[derive(Debug, Clone)]
 pub struct Simulator {
+    /// The latency, noise and motor response that are simulated.
     profile: Profile,
-    /// What the estimator takes it to be, if that is wrong.
+    /// The profile that the estimator assumes, or `None` if it knows the true one.
     belief: Option<Profile>,
-    hides_nothing: bool,
+    /// Whether true states are reported, bypassing the sensor model and the estimator.
+    reports_ground_truth: bool,
+    /// The length of a tick, in seconds.
     tick: f64,
-    steps: u64,
-    bodies: usize,
-    most_contacts: usize,
+    step_count: u64,
+    body_count: usize,
+    max_contacts: usize,
     physics: Physics,
-    radio: Radio,
-    camera: Camera,
+    command_latency: CommandLatencyModel,
+    sensor_model: SensorModel,
     estimator: Estimator,
 }
 
 impl Simulator {
-    /// A simulator that acts out `profile`.
+    /// Creates a simulator with the latency, noise and motor response of `profile`.
     pub fn new(profile: Profile) -> Self {
         Self {
             profile,
-            hides_nothing: false,
+            reports_ground_truth: false,
             belief: None,
             tick: 0.0,
-            steps: 0,
-            bodies: 0,
-            most_contacts: 0,
+            step_count: 0,
+            body_count: 0,
+            max_contacts: 0,
             physics: Physics::default(),
-            radio: Radio::default(),
-            camera: Camera::default(),
+            command_latency: CommandLatencyModel::default(),
+            sensor_model: SensorModel::default(),
             estimator: Estimator::default(),
         }
     }
 
-    /// An arena that is as `truth` says, its robots and obstacles included, and is played under `belief`.
+    /// Creates a simulator with a model mismatch, for testing robustness. The link, the camera, the
+    /// robots and the obstacles behave as `truth` says, while the estimator assumes `belief`.
     pub fn mistaken(truth: Profile, belief: Profile) -> Self {
         Self { belief: Some(belief), ..Self::new(truth) }
     }
 
-    /// Where a body really is, for tests to judge by.
+    /// Returns a body's ground-truth pose, with no latency or noise.
     pub fn true_pose(&self, body: usize) -> Pose {
         self.physics.pose(body)
     }
 
+    /// Returns the simulated time, in seconds.
     fn now(&self) -> f64 {
-        self.steps as f64 * self.tick
+        self.step_count as f64 * self.tick
     }
 
     fn true_state(&self, body: usize) -> BodyState {
@@ -74,14 +79,14 @@ impl Simulator {
     }
 }
 
-/// Refuses what the physics can't step.
-fn check(setup: &Setup) -> Result<()> {
+/// Returns an error if the physics can't simulate `setup`.
+fn validate_setup(setup: &Setup) -> Result<()> {
     require_within("tick", setup.tick, 0.0001..=1.0, "seconds")?;
-    let is_sound = |Body { shape, mass, start, .. }: &Body| {
+    let is_valid = |Body { shape, mass, start, .. }: &Body| {
         let numbers = [shape.reach(), start.x, start.y, start.angle];
         *mass > 0.0 && shape.reach() > 0.0 && numbers.iter().all(|number| number.is_finite())
     };
-    if let Some(body) = setup.bodies.iter().position(|body| !is_sound(body)) {
+    if let Some(body) = setup.bodies.iter().position(|body| !is_valid(body)) {
         return Err(Error::input(format!("body {body} can't be simulated"))
             .hint("give it a mass and a size above 0, and a start of finite numbers"));
     }
@@ -91,10 +96,10 @@ fn check(setup: &Setup) -> Result<()> {
         return Err(Error::input("kinematic bodies can't meet those that push")
             .hint("make every body kinematic, or none"));
     }
-    let swims = |body: &Body| {
+    let needs_water = |body: &Body| {
         matches!(body.drive, Drive::Swimming { .. } | Drive::Afloat | Drive::Scripted(_))
     };
-    if setup.bodies.iter().any(|body| swims(body) != setup.pool.is_some()) {
+    if setup.bodies.iter().any(|body| needs_water(body) != setup.pool.is_some()) {
         return Err(Error::input("bodies in water can't meet those on a floor")
             .hint("give a pool only fish, and bodies that float or follow a script"));
     }
@@ -104,16 +109,20 @@ fn check(setup: &Setup) -> Result<()> {
 
 impl IEnvironment for Simulator {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
-        check(setup)?;
+        validate_setup(setup)?;
         let profile = &self.profile.stepped(setup.tick);
         let belief = self.belief.as_ref().map(|belief| belief.stepped(setup.tick));
-        let real = belief.as_ref().map(|_| profile.physical().applied_to(setup));
-        // No camera films a pool: its game adds noise to what strategies see, and judges the truth.
-        self.hides_nothing = self.profile.hides_nothing() || setup.pool.is_some();
-        (self.tick, self.steps, self.bodies) = (setup.tick, 0, setup.bodies.len());
-        self.most_contacts = Physics::most_contacts(setup);
-        self.physics = Physics::new(real.as_ref().unwrap_or(setup), profile.motor.lag);
-        (self.radio, self.camera) = (Radio::new(setup, profile), Camera::new(setup, profile));
+        let true_setup = belief.as_ref().map(|_| profile.physical().applied_to(setup));
+        // A pool has no sensor model. Its game scores by the true poses, and adds its own noise to
+        // what strategies see.
+        self.reports_ground_truth = self.profile.hides_nothing() || setup.pool.is_some();
+        self.tick = setup.tick;
+        self.step_count = 0;
+        self.body_count = setup.bodies.len();
+        self.max_contacts = Physics::max_contacts(setup);
+        self.physics = Physics::new(true_setup.as_ref().unwrap_or(setup), profile.motor.lag);
+        self.command_latency = CommandLatencyModel::new(setup, profile);
+        self.sensor_model = SensorModel::new(setup, profile);
         self.estimator = Estimator::new(setup, belief.as_ref().unwrap_or(profile), 0.0);
         Ok(())
     }
@@ -121,39 +130,40 @@ impl IEnvironment for Simulator {
     fn place(&mut self, placements: &[Placement]) {
         for &Placement { body, pose } in placements {
             self.physics.place(body, pose);
-            self.camera.note_jump(body, pose);
+            self.sensor_model.place(body, pose);
             self.estimator.restart(PoseMeasurement { body, pose, time: self.now() });
         }
     }
 
     fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()> {
-        if commands.len() != self.bodies {
-            let cause = format!("{} commands for {} bodies", commands.len(), self.bodies);
+        if commands.len() != self.body_count {
+            let cause = format!("{} commands for {} bodies", commands.len(), self.body_count);
             return Err(Error::input(cause)
                 .hint("give one for each body of the setup that it was initialized with"));
         }
-        self.radio.transmit(commands, &mut self.physics);
+        self.command_latency.transmit(commands, &mut self.physics);
         self.physics.step(self.tick);
-        self.steps += 1;
+        self.step_count += 1;
         let now = self.now();
-        if self.hides_nothing {
+        if self.reports_ground_truth {
             sensed.bodies.clear();
             sensed.bodies.extend((0..commands.len()).map(|body| self.true_state(body)));
         } else {
             self.estimator.advance(commands, now);
-            self.camera.watch(&self.physics, now);
-            while let Some(sighting) = self.camera.next_arrival(now) {
-                self.estimator.observe(sighting);
+            self.sensor_model.capture(&self.physics, now);
+            while let Some(measurement) = self.sensor_model.pop_arrived(now) {
+                self.estimator.observe(measurement);
             }
             self.estimator.report(now, &mut sensed.bodies);
         }
         sensed.joints.clear();
-        sensed.joints.extend(self.physics.tails());
+        sensed.joints.extend(self.physics.joint_angles());
         sensed.contacts.clear();
-        sensed.contacts.reserve(self.most_contacts);
+        sensed.contacts.reserve(self.max_contacts);
         sensed.contacts.extend(self.physics.contacts());
-        (sensed.status, sensed.time) = (Status::Ready, now);
-        sensed.is_provisional = !self.hides_nothing;
+        sensed.status = Status::Ready;
+        sensed.time = now;
+        sensed.is_provisional = !self.reports_ground_truth;
         Ok(())
     }
 

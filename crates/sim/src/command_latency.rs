@@ -1,0 +1,117 @@
+//! The model of how commands get from the host to the motors: with latency, jitter and packet loss,
+//! and through the motors' dead band.
+
+use botfield_control::{MotorProfile, Profile};
+use botfield_core::{Actuation, Body, Random, Setup};
+use botfield_firmware_core::COMMAND_LIFETIME_MS;
+
+use crate::physics::Physics;
+
+/// Delays and drops commands as a real radio link would.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct CommandLatencyModel {
+    /// Each driven body has one delay line.
+    delay_lines: Vec<DelayLine>,
+    /// The mean latency, in ticks.
+    delay_ticks: f64,
+    /// The standard deviation of the latency, in ticks.
+    jitter_ticks: f64,
+    motor: MotorProfile,
+    /// The probability that a command is lost.
+    loss: f64,
+    /// A robot stops once this many commands in a row have been lost, as its firmware does.
+    lifetime_ticks: u32,
+    random: Random,
+}
+
+/// The recent commands to one robot.
+#[derive(Debug, Clone)]
+struct DelayLine {
+    body: usize,
+    /// Whether the controls select a swimmer's gears, which have no dead band.
+    has_gears: bool,
+    /// A ring buffer of the controls that the robot will obey, with one entry for each tick.
+    controls: Vec<[f64; 2]>,
+    /// The index of the latest entry in `controls`.
+    newest: usize,
+    consecutive_losses: u32,
+}
+
+impl DelayLine {
+    /// Adds this tick's controls in place of the oldest.
+    fn push(&mut self, controls: [f64; 2]) {
+        self.newest = if self.newest + 1 == self.controls.len() { 0 } else { self.newest + 1 };
+        self.controls[self.newest] = controls;
+    }
+
+    /// Returns the controls that were sent `ticks` ago.
+    fn sent_ago(&self, ticks: usize) -> [f64; 2] {
+        let length = self.controls.len();
+        self.controls[self.newest.checked_sub(ticks).unwrap_or(self.newest + length - ticks)]
+    }
+
+    /// Returns the mean controls during this tick, under a latency of `delay_ticks`. A command that
+    /// arrives partway through the tick shares it with the one before.
+    fn delayed(&self, delay_ticks: f64) -> [f64; 2] {
+        let whole_ticks = delay_ticks as usize;
+        let fraction = delay_ticks - whole_ticks as f64;
+        let older = self.sent_ago(whole_ticks + 1);
+        let newer = self.sent_ago(whole_ticks);
+        [0, 1].map(|i| newer[i] + (older[i] - newer[i]) * fraction)
+    }
+}
+
+impl CommandLatencyModel {
+    /// Creates the model of the profile's link, with no commands in flight.
+    pub fn new(setup: &Setup, profile: &Profile) -> Self {
+        let delay_ticks = profile.command.delay / setup.tick;
+        let jitter_ticks = profile.command.jitter / setup.tick;
+        let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
+        let delay_lines = driven.map(|(body, Body { drive, .. })| DelayLine {
+            body,
+            has_gears: drive.swims(),
+            controls: vec![
+                [0.0; 2];
+                (delay_ticks + Random::MOST_NOISE * jitter_ticks) as usize + 2
+            ],
+            newest: 0,
+            consecutive_losses: 0,
+        });
+        Self {
+            delay_lines: delay_lines.collect(),
+            delay_ticks,
+            jitter_ticks,
+            motor: profile.motor,
+            loss: profile.command.loss,
+            lifetime_ticks: (f64::from(COMMAND_LIFETIME_MS) / 1000.0 / setup.tick).ceil() as u32,
+            random: Random::new(setup.seed, "radio"),
+        }
+    }
+
+    /// Sends this tick's commands, and gives the motors those that have arrived.
+    pub fn transmit(&mut self, commands: &[Actuation], physics: &mut Physics) {
+        // A body with no delay line, such as a moving obstacle, gets its command at once.
+        for (body, command) in commands.iter().enumerate() {
+            physics.control(body, command.controls);
+        }
+        let is_ideal =
+            self.delay_ticks + self.jitter_ticks + self.loss + self.motor.dead_band == 0.0;
+        if is_ideal {
+            return;
+        }
+        for line in &mut self.delay_lines {
+            let is_lost = self.loss > 0.0 && self.random.chance(self.loss);
+            line.consecutive_losses = if is_lost { line.consecutive_losses + 1 } else { 0 };
+            let obeyed = match line.consecutive_losses {
+                0 if line.has_gears => commands[line.body].controls,
+                0 => commands[line.body].controls.map(|control| self.motor.response(control)),
+                losses if losses < self.lifetime_ticks => line.controls[line.newest],
+                _ => [0.0; 2],
+            };
+            line.push(obeyed);
+            let extra_ticks =
+                if self.jitter_ticks > 0.0 { self.random.noise(self.jitter_ticks) } else { 0.0 };
+            physics.control(line.body, line.delayed((self.delay_ticks + extra_ticks).max(0.0)));
+        }
+    }
+}
