@@ -4,10 +4,10 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use botfield_arena::site::{CameraSettings, Site, USUAL_MAINS};
+use botfield_arena::site::{CameraSettings, DEFAULT_MAINS, Site};
 use botfield_core::{Result, WallClock};
 use botfield_vision::{
-    Calibration, Frame, LiveOptions, OrientationTag, Searching, Tracker, open_source,
+    FieldCalibration, Frame, LiveOptions, OrientationTag, PoseTracker, SearchMode, open_source,
 };
 use image::GrayImage;
 
@@ -16,7 +16,7 @@ pub fn decode(site_file: &Path, mut on_frame: impl FnMut(Arc<GrayImage>)) -> Res
     let live = LiveOptions {
         clock: WallClock::start(),
         latency: 0.0,
-        settings: Box::new(|| CameraSettings::under_lamps(USUAL_MAINS)),
+        settings: Box::new(|| CameraSettings::for_mains_frequency(DEFAULT_MAINS)),
         refused: Box::new(|_| {}),
     };
     let mut source =
@@ -33,12 +33,15 @@ pub fn tracker(
     site_file: &Path,
 ) -> Result<impl FnMut(Arc<GrayImage>, f64) -> Result<usize> + use<>> {
     let site = Site::load(site_file)?;
-    let mut tracker =
-        Tracker::for_each(&site, &Calibration::load(&site, site_file)?, Searching::InStep)?
-            .remove(0);
+    let mut tracker = PoseTracker::for_each(
+        &site,
+        &FieldCalibration::load(&site, site_file)?,
+        SearchMode::Inline,
+    )?
+    .remove(0);
     Ok(move |picture, time| {
         Ok(tracker
-            .look(Frame { picture, time })?
+            .track(Frame { picture, time })?
             .markers
             .iter()
             .filter(|(_, pose)| pose.is_ok())

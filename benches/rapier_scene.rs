@@ -11,7 +11,7 @@ pub fn build(setup: &Setup, step_seconds: f32) -> (PhysicsWorld, Vec<RigidBodyHa
             Shape::Rectangle { length, width } => {
                 ColliderBuilder::cuboid(length as f32 / 2.0, width as f32 / 2.0)
             }
-            round => ColliderBuilder::ball(round.reach() as f32),
+            round => ColliderBuilder::ball(round.bounding_radius() as f32),
         };
         builder.friction(0.2).restitution(0.0)
     };

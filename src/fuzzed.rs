@@ -11,7 +11,7 @@ use botfield_games::duel::{self, Duel};
 use botfield_games::fish::Fish;
 use botfield_games::robomaster::RoboMaster;
 use botfield_games::{GameVisitor, with_game};
-use botfield_probe::Plan;
+use botfield_probe::ProbePlan;
 use botfield_runtime::replay::ReplayReader;
 use botfield_runtime::strategy::{Package, action_in};
 use botfield_runtime::{StopAt, replay_recorded};
@@ -84,7 +84,7 @@ fn damaged_profiles_cause_no_panic() {
 fn damaged_teams_packages_and_collision_files_cause_no_panic() {
     fuzz::file("teams.csv", |path| checked_names(&read_teams(path, None, None)?));
     fuzz::file("rival.bot", |path| Package::from_bytes(&std::fs::read(path).unwrap()));
-    fuzz::file("duel.collision.json", Plan::load);
+    fuzz::file("duel.collision.json", ProbePlan::load);
 }
 
 /// Feeds a game damaged replies, both as JSON and as binary frames. It holds the JSON fields of
@@ -168,7 +168,7 @@ mod arena_files {
     use botfield_arena::dynamics::DynamicsMeasurement;
     use botfield_arena::site::Site;
     use botfield_drivers::firmware::KeyFile;
-    use botfield_vision::{Calibration, Lens, ProjectorCalibration, Searching, Tracker};
+    use botfield_vision::{FieldCalibration, Lens, PoseTracker, ProjectorCalibration, SearchMode};
 
     use super::*;
 
@@ -180,7 +180,11 @@ mod arena_files {
                 let site = Site::load(&file)?;
                 KeyFile::beside(&file).load()?;
                 ProjectorCalibration::load(&site, &file)?;
-                Tracker::for_each(&site, &Calibration::load(&site, &file)?, Searching::InStep)
+                PoseTracker::for_each(
+                    &site,
+                    &FieldCalibration::load(&site, &file)?,
+                    SearchMode::Inline,
+                )
             });
         }
     }
@@ -201,9 +205,9 @@ mod arena_files {
         }
         let file = folder.join("site.yaml");
         assert_eq!(KeyFile::beside(&file).load().unwrap().unwrap().0, [0xab; 16]);
-        let ProjectorCalibration { corners, bend, delay, .. } =
+        let ProjectorCalibration { corners, radial_distortion, delay, .. } =
             ProjectorCalibration::load(&Site::load(&file).unwrap(), &file).unwrap().unwrap();
-        assert_eq!((corners[2], bend, delay), ([0.85, 0.9], 0.02, 0.08));
+        assert_eq!((corners[2], radial_distortion, delay), ([0.85, 0.9], 0.02, 0.08));
     }
 
     #[test]

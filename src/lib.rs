@@ -131,6 +131,6 @@ pub mod fish {
 /// RoboMaster 3v3.
 pub mod robomaster {
     pub use botfield_games::robomaster::{
-        Action, Gauges, Kind, RoboMaster, Settings, UnitAction, UnitView, View,
+        Action, RoboMaster, RobotClass, Settings, UnitAction, UnitStatus, UnitView, View,
     };
 }

@@ -34,9 +34,9 @@ fn send_event(event: &MatchEvent) {
 
 /// Sends the match's result or error to the server, instead of printing it for a person.
 pub(super) fn report_result(result: Result<SessionResult>) -> Result<()> {
-    let reported = result.and_then(|SessionResult { report, replay, trouble }| {
+    let reported = result.and_then(|SessionResult { report, replay, exit_status }| {
         send_event(&MatchEvent::ended(report, replay.as_deref()));
-        trouble
+        exit_status
     });
     reported.inspect_err(|error| send_event(&MatchEvent::Failed { error: error.to_string() }))
 }

@@ -28,7 +28,7 @@ pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<(
     let program = match spec.kind {
         StrategySource::Program(program) => program,
         StrategySource::Broken(fault) => {
-            return Err(Error::input(fault.detail).about(strategy.display()));
+            return Err(Error::input(fault.detail).with_subject(strategy.display()));
         }
         _ => {
             return Err(

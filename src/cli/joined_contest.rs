@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use botfield_contest::Rules;
 use botfield_control::Profile;
-use botfield_core::files::{Cache, make_folder, read_text, unwritable, write_whole};
+use botfield_core::files::{Cache, make_folder, read_text, unwritable, write_atomically};
 use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -64,11 +64,11 @@ impl JoinedContest {
     /// A built-in profile's name is used as it is, and other text is written to a file. Returns
     /// `None` if the text is blank.
     pub fn option_value(flag: &str, text: &str) -> Result<Option<PathBuf>> {
-        if text.trim().is_empty() || Profile::called(text.trim()).is_some() {
+        if text.trim().is_empty() || Profile::built_in(text.trim()).is_some() {
             return Ok(Some(text.trim()).filter(|name| !name.is_empty()).map(PathBuf::from));
         }
         let file = Cache::home().join(format!("contest-{flag}.yaml"));
-        write_whole(&file, text.as_bytes()).map(|()| Some(file))
+        write_atomically(&file, text.as_bytes()).map(|()| Some(file))
     }
 }
 
@@ -76,7 +76,7 @@ impl JoinedContest {
 /// or else the file's contents.
 pub(super) fn option_text(value: &Path) -> Result<String> {
     let name = value.to_string_lossy().to_lowercase();
-    if Profile::called(&name).is_some() { Ok(name) } else { read_text(value) }
+    if Profile::built_in(&name).is_some() { Ok(name) } else { read_text(value) }
 }
 
 /// Returns the game that the user named, or else the joined contest's, or else the default.

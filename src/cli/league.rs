@@ -6,7 +6,7 @@ use botfield_core::files::unwritable;
 use botfield_core::{Error, GameDefinition, Physical, Playable, Result};
 use botfield_runtime::Lineup;
 use botfield_runtime::league::{
-    ClusterJob, ClusterResult, Fixture, LeagueOptions, LeagueTable, Schedule, parse_message,
+    ClusterJob, ClusterResult, LeagueOptions, LeagueTable, Schedule, ScheduledMatch, parse_message,
     run_league,
 };
 
@@ -56,7 +56,7 @@ pub(super) fn run(
         let game = find_game(arguments.match_options.rules.game())?;
         return output.print(&game.league(&arguments, schedule, build)?).map(drop);
     };
-    let Fixture { seats, seed, .. } = schedule.fixture(number);
+    let ScheduledMatch { seats, seed, .. } = schedule.match_at(number);
     let mut match_options = arguments.match_options;
     let rules = &mut match_options.rules;
     rules.strategies = seats.map(|entry| rules.strategies[entry].clone()).to_vec();
@@ -100,7 +100,7 @@ pub(crate) trait LeagueCommand: SimCommand {
     fn play_fixture(
         &self,
         job: &ClusterJob,
-        fixture: Fixture,
+        fixture: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult>;
 }
@@ -131,7 +131,7 @@ impl<G: Playable> LeagueCommand for GameDefinition<G> {
     fn play_fixture(
         &self,
         job: &ClusterJob,
-        fixture: Fixture,
+        fixture: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult> {
         job.play(self, fixture, stop)
@@ -145,7 +145,7 @@ impl<G: Playable> LeagueCommand for GameDefinition<G> {
 pub(super) fn run_fixture(find_game: FindGame<'_, dyn LeagueCommand>, build: &str) -> Result<()> {
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     let job: ClusterJob = parse_message(&lines.next().unwrap_or_default())?;
-    let fixture: Fixture = parse_message(&lines.next().unwrap_or_default())?;
+    let fixture: ScheduledMatch = parse_message(&lines.next().unwrap_or_default())?;
     let game = find_game(job.game(build)?)?;
     let folder =
         tempfile::tempdir().and_then(|folder| std::env::set_current_dir(&folder).map(|()| folder));

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{folder_of, make_folder, write_whole};
+use botfield_core::files::{folder_of, make_folder, write_atomically};
 use botfield_core::{Error, GameDefinition, Playable, Result};
 use botfield_runtime::strategy::Language;
 use serde::Serialize;
@@ -145,7 +145,7 @@ fn write_strategy(
 
 fn write(path: &Path, text: &str) -> Result<()> {
     make_folder(folder_of(path))?;
-    write_whole(path, text.as_bytes())
+    write_atomically(path, text.as_bytes())
 }
 
 impl fmt::Display for WrittenFiles {

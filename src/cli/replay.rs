@@ -5,12 +5,12 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use botfield_core::{Error, Game, GameDefinition, Playable, Report, Result};
-use botfield_probe::Trial;
+use botfield_probe::RamReplay;
 use botfield_runtime::GhostReport;
-use botfield_runtime::replay::{ReplayReader, spare_a_replay};
+use botfield_runtime::replay::{ReplayReader, require_not_a_replay};
 use botfield_runtime::strategy::{Entrant, StrategySpec};
 use botfield_viewer::open_browser;
-use botfield_viewer::review::{ExportFormat, Review, Reviewed};
+use botfield_viewer::review::{ExportFormat, ReviewOptions, ReviewResult};
 use serde::Serialize;
 use tracing::info;
 
@@ -81,21 +81,21 @@ pub(super) fn run(
     find_game: FindGame<'_, dyn ReplayCommand>,
     output: Output,
 ) -> Result<()> {
-    let format = arguments.export.as_deref().map(ExportFormat::of).transpose()?;
+    let format = arguments.export.as_deref().map(ExportFormat::from_path).transpose()?;
     if arguments.at.is_some() && format != Some(ExportFormat::Png) {
         return Err(Error::input("--at picks the moment of a picture")
             .hint("export a .png, or leave it out"));
     }
-    arguments.export.as_deref().map_or(Ok(()), spare_a_replay)?;
+    arguments.export.as_deref().map_or(Ok(()), require_not_a_replay)?;
     let game = ReplayReader::open(&arguments.file)?.header().game.clone();
-    if game != Trial::NAME {
+    if game != RamReplay::NAME {
         return find_game(&game)?.replay(&arguments, output);
     }
     if arguments.feed.is_some() || arguments.ghost {
         return Err(Error::input("this is a replay of the collision probe")
             .hint("leave out --feed and --ghost, which are for matches"));
     }
-    arguments.show::<Trial>(None, output)
+    arguments.show::<RamReplay>(None, output)
 }
 
 /// The part of `replay` that depends on the game's types.
@@ -118,18 +118,18 @@ impl<G: Playable> ReplayCommand for GameDefinition<G> {
 impl Arguments {
     /// Does all that the flags ask for. `strategy` is the one that `--feed` names.
     fn show<G: Game>(&self, strategy: Option<Entrant<G>>, output: Output) -> Result<()> {
-        let review = Review {
+        let review = ReviewOptions {
             file: &self.file,
             makes_page: self.watch || self.listen.is_some(),
             seat: self.seat,
             ghost: self.ghost,
-            ghosts_profile: self.profile.as_deref(),
+            ghost_profile: self.profile.as_deref(),
             verify: self.verify,
             export: self.export.as_deref(),
             at: self.at,
             stop: interrupt::install_handler()?,
         };
-        let Reviewed { report, ghost, page } = review.run(strategy)?;
+        let ReviewResult { report, ghost, page } = review.run(strategy)?;
         output.print(&ReplaySummary { report: &report, ghost: ghost.as_ref() })?;
         if let Some(page) = page {
             let server = page?.serve(self.listen)?;

@@ -38,9 +38,9 @@ pub(super) fn play_and_print(
     if arguments.match_options.for_contest {
         return contest_reporting::report_result(result);
     }
-    let SessionResult { report, trouble, .. } = result?;
+    let SessionResult { report, exit_status, .. } = result?;
     output.print(&report)?;
-    trouble
+    exit_status
 }
 
 /// The part of `sim` that depends on the game's types.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use botfield_firmware_core::{Decoder, Frame, Message, Outputs, Robot, Settings};
+use botfield_firmware_core::{Decoder, Firmware, LinkFrame, Message, Outputs, RobotSettings};
 
 use crate::fake_site::SITE_KEY;
 
@@ -26,7 +26,7 @@ struct SharedState {
 /// The robot's microcontroller.
 pub struct FakeBoard {
     /// The firmware's state machine.
-    pub firmware: Robot,
+    pub firmware: Firmware,
     /// The motor and LED outputs, as of the last bytes that were received.
     pub outputs: Outputs,
     /// The outputs in the last command. They never time out, so they show whether the host really
@@ -36,8 +36,8 @@ pub struct FakeBoard {
 }
 
 impl FakeBoard {
-    fn new(settings: Settings) -> Self {
-        let mut firmware = Robot::new(botfield_firmware_core::Board::Esp32C3, 7, settings);
+    fn new(settings: RobotSettings) -> Self {
+        let mut firmware = Firmware::new(botfield_firmware_core::BoardKind::Esp32C3, 7, settings);
         firmware.sensors.battery_mv = 8000;
         Self {
             firmware,
@@ -56,13 +56,13 @@ impl FakeBoard {
         {
             self.commanded = command.outputs;
         }
-        let replies: Vec<Frame> = if is_datagram {
+        let replies: Vec<LinkFrame> = if is_datagram {
             self.firmware.receive_datagram(bytes, now_ms).into_iter().collect()
         } else {
             bytes.iter().filter_map(|byte| self.firmware.receive(*byte, now_ms)).collect()
         };
         self.outputs = self.firmware.outputs(now_ms);
-        replies.iter().flat_map(Frame::bytes).copied().collect()
+        replies.iter().flat_map(LinkFrame::bytes).copied().collect()
     }
 }
 
@@ -71,12 +71,15 @@ impl FakeRobot {
     pub fn unnamed() -> Self {
         Self::on_wifi(
             "127.0.0.1:0",
-            Settings { key: Some(SITE_KEY.for_robot(&Default::default())), ..Settings::default() },
+            RobotSettings {
+                key: Some(SITE_KEY.for_robot(&Default::default())),
+                ..RobotSettings::default()
+            },
         )
     }
 
     /// Starts a robot that listens on this UDP address.
-    pub fn on_wifi(address: &str, settings: Settings) -> Self {
+    pub fn on_wifi(address: &str, settings: RobotSettings) -> Self {
         let socket = UdpSocket::bind(address).unwrap();
         socket.set_read_timeout(Some(Duration::from_millis(100))).unwrap();
         Self::run(format!("udp://{}", socket.local_addr().unwrap()), settings, move |respond| {
@@ -90,7 +93,7 @@ impl FakeRobot {
 
     /// Starts a robot on a pseudo-terminal, which stands in for a USB serial port.
     #[cfg(unix)]
-    pub fn on_usb(settings: Settings) -> Self {
+    pub fn on_usb(settings: RobotSettings) -> Self {
         use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
         let pty = nix::pty::openpty(None, None).unwrap();
         fcntl(&pty.master, FcntlArg::F_SETFL(OFlag::O_NONBLOCK)).unwrap();
@@ -117,7 +120,7 @@ impl FakeRobot {
     /// a function from received bytes, and whether they are a datagram, to the reply.
     fn run(
         address: String,
-        settings: Settings,
+        settings: RobotSettings,
         serve: impl Fn(&dyn Fn(&[u8], bool) -> Vec<u8>) + Send + 'static,
     ) -> Self {
         let shared = Arc::new(SharedState {

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::os::unix::fs::symlink;
 use std::process::{Command, Stdio};
 
-use botfield_firmware_core::{JoinFailure, Key, Name, Network, RadioState, Settings, Text};
+use botfield_firmware_core::{JoinFailure, Key, Name, Network, RadioState, RobotSettings, Text};
 use serde_json::json;
 
 use crate::fake_robot::FakeRobot;
@@ -12,9 +12,9 @@ use crate::fake_site::{SITE_KEY, STEADY_DRIVER, calibrated_site, create_site};
 use crate::support::{TestFolder, eventually};
 
 /// Returns the settings of a robot that has this name and the fake site's key.
-fn settings_for(name: &str) -> Settings {
+fn settings_for(name: &str) -> RobotSettings {
     let name = Name::new(name.as_bytes()).unwrap();
-    Settings { name, key: Some(SITE_KEY.for_robot(&name)), ..Settings::default() }
+    RobotSettings { name, key: Some(SITE_KEY.for_robot(&name)), ..RobotSettings::default() }
 }
 
 /// `./dev test` sets `BOTFIELD_PLAIN`, which sends this command to a build with no features.
@@ -46,7 +46,7 @@ fn list_reaches_a_sites_robots_in_a_build_without_vision() {
 
 #[test]
 fn a_robot_gets_its_name_network_and_key_over_usb_and_then_obeys_that_site_alone_over_wifi() {
-    let unconfigured = FakeRobot::on_usb(Settings::default());
+    let unconfigured = FakeRobot::on_usb(RobotSettings::default());
     let folder = create_site("table.png", ["udp://127.0.0.1:9", "serial:none"]);
     std::fs::remove_file(folder.path("site.key")).unwrap();
     let configure = |password: &str| {
@@ -69,7 +69,7 @@ fn a_robot_gets_its_name_network_and_key_over_usb_and_then_obeys_that_site_alone
     let ours = FakeRobot::on_wifi("127.0.0.1:0", settings);
     let theirs = FakeRobot::on_wifi(
         "127.0.0.1:0",
-        Settings { key: Some(Key([1; 16])), ..settings_for("blue") },
+        RobotSettings { key: Some(Key([1; 16])), ..settings_for("blue") },
     );
     folder.edit("site.yaml", "udp://127.0.0.1:9", &ours.address).edit(
         "site.yaml",
@@ -98,7 +98,7 @@ fn a_robot_gets_its_name_network_and_key_over_usb_and_then_obeys_that_site_alone
 #[test]
 fn a_robot_on_a_cable_says_why_it_cannot_join_its_network() {
     let network = Network { ssid: Text::new(b"Old").unwrap(), ..Network::default() };
-    let robot = FakeRobot::on_usb(Settings { network, ..settings_for("red") });
+    let robot = FakeRobot::on_usb(RobotSettings { network, ..settings_for("red") });
     let set_radio_state = |radio| {
         let firmware = &mut robot.board().firmware;
         let network = firmware.settings().network;

@@ -71,7 +71,7 @@ impl Dispatcher {
                 None => {
                     "isn't in the profile, so it plays untrimmed: run `botfield calibrate dynamics` on it"
                 }
-                Some(trim) if trim.keeps_up() => return None,
+                Some(trim) if trim.reaches_top_speed() => return None,
                 Some(_) => {
                     "was measured as slower than the match's top speed: use the one that was measured"
                 }

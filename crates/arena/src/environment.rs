@@ -214,7 +214,7 @@ impl Arena {
 impl IEnvironment for Arena {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
         let now = self.clock.now();
-        let profile = self.profile.stepped(setup.tick);
+        let profile = self.profile.discretised(setup.tick);
         // The robots in a recording don't obey this match's commands.
         let is_monitored = !self.is_being_measured && self.poses.source().is_live();
         self.run = MatchState {

@@ -49,7 +49,7 @@ impl<'a> Problem<'a> {
     }
 
     /// Adds a Gaussian prior on a parameter.
-    pub fn expect(&mut self, parameter: usize, mean: f64, deviation: f64) {
+    pub fn add_prior(&mut self, parameter: usize, mean: f64, deviation: f64) {
         self.add([parameter], move |values| vec![(values[parameter] - mean) / deviation]);
     }
 
@@ -167,7 +167,7 @@ fn iteration_limit() -> usize {
 /// Runs `work` with every fit on this thread limited to `limit` iterations, so that tests can make
 /// a fit fail.
 #[cfg(any(test, feature = "testing"))]
-pub fn with_rounds<T>(limit: usize, work: impl FnOnce() -> T) -> T {
+pub fn with_iteration_limit<T>(limit: usize, work: impl FnOnce() -> T) -> T {
     ITERATION_LIMIT.set(limit);
     let result = work();
     ITERATION_LIMIT.set(MAX_ITERATIONS);
@@ -247,8 +247,8 @@ mod tests {
     fn rosenbrocks_valley_is_followed_to_its_end_and_an_unlisted_parameter_stays() {
         let mut problem = Problem::default();
         problem.add([0, 1], |v| vec![10.0 * (v[1] - v[0] * v[0])]);
-        problem.expect(0, 1.0, 1.0);
-        assert!(!with_rounds(0, || problem.minimise(vec![-1.2, 1.0, 7.0])).has_converged);
+        problem.add_prior(0, 1.0, 1.0);
+        assert!(!with_iteration_limit(0, || problem.minimise(vec![-1.2, 1.0, 7.0])).has_converged);
         let Solution { values, has_converged, .. } = problem.minimise(vec![-1.2, 1.0, 7.0]);
         assert!(has_converged);
         assert!(
@@ -279,7 +279,7 @@ mod tests {
     #[test]
     fn the_mean_of_four_measurements_is_twice_as_sure_as_one() {
         let mut problem = Problem::default();
-        [1.0, 2.0, 3.0, 6.0].into_iter().for_each(|value| problem.expect(0, value, 0.5));
+        [1.0, 2.0, 3.0, 6.0].into_iter().for_each(|value| problem.add_prior(0, value, 0.5));
         let solution = problem.minimise(vec![0.0]);
         assert!((solution.values[0] - 3.0).abs() < 1e-4);
         assert!((solution.uncertainty([0]).of(|v| vec![v[0]]) - 0.25).abs() < 1e-6);

@@ -19,5 +19,5 @@ mod status_log;
 
 pub use environment::{Arena, Hardware};
 pub use latest_poses::LatestPoses;
-pub use readiness::battery_complaint;
+pub use readiness::battery_warning;
 pub use status_log::StatusLog;

@@ -62,7 +62,7 @@ struct MonitoredRobot {
 }
 
 impl ModelMonitor {
-    /// Monitors every wheeled body. `profile` must be [stepped](Profile::stepped) by the setup's
+    /// Monitors every wheeled body. `profile` must be [discretised](Profile::discretised) by the setup's
     /// tick.
     pub fn new(setup: &Setup, profile: &Profile, now: f64) -> Self {
         let robots = setup.bodies.iter().map(|body| {
@@ -136,7 +136,7 @@ impl ModelMonitor {
     /// Discards the recent motion, for when robots may have missed commands or been moved by hand.
     pub fn clear_motion_history(&mut self) {
         for robot in self.robots.iter_mut().flatten() {
-            robot.window.forget_pictures();
+            robot.window.clear_measurements();
             robot.last_fit = Identification::default();
             robot.failures = 0;
         }

@@ -140,7 +140,9 @@ impl PlacementController {
         };
         let target = &mut self.targets[*index];
         target.attempts_left = match follower.steer(setup, states) {
-            FollowerStatus::Steers(controls) => return PlacementStep::Drive(target.body, controls),
+            FollowerStatus::Driving(controls) => {
+                return PlacementStep::Drive(target.body, controls);
+            }
             FollowerStatus::Arrived => target.attempts_left - 1,
             FollowerStatus::Failed => 0,
         };

@@ -16,7 +16,7 @@ const OBSTACLE_TOLERANCE: f64 = 0.06;
 const NO_BATTERY_RATIO: f64 = 0.75;
 
 /// Returns a warning and its fix if a robot that has no other fault reports under `low` volts.
-pub fn battery_complaint(name: &str, status: &DriverStatus, low: f64) -> Option<String> {
+pub fn battery_warning(name: &str, status: &DriverStatus, low: f64) -> Option<String> {
     let volts = status.volts.filter(|volts| *volts < low && status.fault.is_none())?;
     let fix = if volts < NO_BATTERY_RATIO * low {
         "change or switch on its battery (`low_battery: 0` is for robots that don't measure theirs)"
@@ -94,7 +94,7 @@ impl ReadinessCheck<'_> {
         });
         let line = |(body, _): (&Body, _)| {
             let Pose { x, y, .. } = body.start;
-            let radius = body.shape.reach();
+            let radius = body.shape.bounding_radius();
             format!("put an obstacle of radius {radius} at ({x:.2}, {y:.2}), as the page shows")
         };
         empty.map(line).collect()
@@ -122,8 +122,7 @@ impl ReadinessCheck<'_> {
 
     fn battery_warning(&self, role: &BodyRole) -> Option<String> {
         let driver = &self.drivers[role.driver?];
-        let line =
-            battery_complaint(driver.name(), &driver.status(self.now), self.site.low_battery)?;
+        let line = battery_warning(driver.name(), &driver.status(self.now), self.site.low_battery)?;
         let can_swap = !self.has_begun && self.spares().next().is_some();
         Some(if can_swap { line + ", or swap the robot for a spare" } else { line })
     }

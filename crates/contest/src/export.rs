@@ -1,7 +1,7 @@
 //! Exports the results as CSV and JSON. They hold no token, source code or log.
 
 use botfield_core::{Error, Result};
-use botfield_viewer::as_text;
+use botfield_viewer::escape_csv_formula;
 use serde_json::{Value, json};
 
 use super::Store;
@@ -125,7 +125,7 @@ fn to_csv(header: &str, rows: impl Iterator<Item = Value>) -> Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(format!("\u{feff}{header}\n").into_bytes());
     for row in rows {
         let cells = row.as_array().into_iter().flatten().map(|cell| match cell {
-            Value::String(text) => as_text(text),
+            Value::String(text) => escape_csv_formula(text),
             Value::Null => String::new(),
             other => other.to_string(),
         });

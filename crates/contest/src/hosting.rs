@@ -19,13 +19,13 @@ use crate::store::LOCK_FILE;
 use crate::{Settings, Store, api};
 
 /// The options for [`serve`].
-pub struct Hosting {
+pub struct ServeOptions {
     /// The address to listen on, in place of the one in the contest's settings.
     pub listen: Option<SocketAddr>,
     /// The TCP port for a called match's own pages.
     pub match_port: u16,
     /// The flags that tell `botfield arena` where to play. They are empty if there is no arena.
-    pub arena: Vec<OsString>,
+    pub arena_flags: Vec<OsString>,
     /// Whether compilers and strategies run in a sandbox.
     pub is_confined: bool,
     /// The number of worker threads for each kind of job: submissions, challenges, and matches of
@@ -55,15 +55,15 @@ impl RunningContest {
 }
 
 /// Starts serving the contest in `folder`. Fails if another server has it already.
-pub fn serve(folder: &Path, hosting: Hosting) -> Result<RunningContest> {
-    let Hosting { listen, match_port, arena, is_confined, workers } = hosting;
+pub fn serve(folder: &Path, options: ServeOptions) -> Result<RunningContest> {
+    let ServeOptions { listen, match_port, arena_flags, is_confined, workers } = options;
     let store = Store::open(folder)?;
     let settings = store.db()?.settings()?;
     let lock = lock_folder(folder)?;
     let sandbox = is_confined.then(Sandbox::find).transpose().map_err(|error| {
         error.hint("--unconfined starts it anyway, and lets every submission do all that you can")
     })?;
-    if sandbox.as_ref().is_some_and(|sandbox| sandbox.shows(folder)) {
+    if sandbox.as_ref().is_some_and(|sandbox| sandbox.exposes(folder)) {
         return Err(Error::input(
             "submissions could read this folder, since it lies among the system's programs",
         )
@@ -72,7 +72,7 @@ pub fn serve(folder: &Path, hosting: Hosting) -> Result<RunningContest> {
     let builder = PackageBuilder::new(sandbox);
     info!(
         "For compilers and strategies:\n  {}",
-        builder.promises(settings.compile_time).join("\n  ")
+        builder.describe_limits(settings.compile_time).join("\n  ")
     );
     for language in Language::ALL {
         builder.check(language).unwrap_or_else(|error| {
@@ -90,7 +90,7 @@ pub fn serve(folder: &Path, hosting: Hosting) -> Result<RunningContest> {
     let has_moved = is_concrete_address
         && address != settings.listen
         && settings.url == format!("http://{}/", settings.listen);
-    let match_slot = CalledMatchSlot::new(arena, SocketAddr::new(address.ip(), match_port));
+    let match_slot = CalledMatchSlot::new(arena_flags, SocketAddr::new(address.ip(), match_port));
     let contest = Arc::new(Contest::new(folder, store, builder, scratch, match_slot));
     contest.refresh_snapshot()?;
     if let Some(error) = contest.require_arena().err().filter(|_| contest.match_slot.has_arena()) {

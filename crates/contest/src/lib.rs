@@ -32,7 +32,7 @@ pub use cards::cards;
 pub use client::Client;
 pub use downloads::DOWNLOADS;
 pub use export::Export;
-pub use hosting::{Hosting, serve};
+pub use hosting::{ServeOptions, serve};
 pub use match_event::MatchEvent;
 pub use rules::Rules;
 pub use settings::{Settings, Time};

@@ -1,7 +1,7 @@
 //! Runs work at a lower scheduling priority, so that it doesn't delay requests or robots.
 
 use botfield_core::{Error, Result};
-use botfield_runtime::strategy::give_way;
+use botfield_runtime::strategy::lower_priority;
 
 /// Runs `work` with the niceness `nice`, or at idle priority if that is `None`. It uses a new
 /// thread, since a thread can't raise its priority again. `work` must not hold the store's write
@@ -12,7 +12,7 @@ pub(super) fn at_low_priority<T: Send>(
 ) -> Result<T> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().spawn_scoped(scope, || {
-            give_way(nice);
+            lower_priority(nice);
             work()
         });
         let thread =

@@ -40,7 +40,7 @@ impl GameVisitor for ResolveDefaults {
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Rules> {
         let Rules { config, profile, .. } = self.0;
         let game = definition.name.into();
-        let profile = if Profile::called(profile.trim()).is_some() {
+        let profile = if Profile::built_in(profile.trim()).is_some() {
             profile.trim().to_lowercase()
         } else if Document::parse("the profile", &profile)?.values().is_empty() {
             definition.profile.into()
@@ -69,7 +69,7 @@ impl Rules {
         definition: &GameDefinition<G>,
         duration: Option<f64>,
     ) -> Result<(G, Profile)> {
-        let profile = Profile::called(self.profile.trim()).unwrap_or_else(|| {
+        let profile = Profile::built_in(self.profile.trim()).unwrap_or_else(|| {
             Profile::from_document(Document::parse("the profile", &self.profile)?)
         })?;
         let config = (!self.config.trim().is_empty())
@@ -97,8 +97,8 @@ impl GameVisitor for DescribeGame<'_> {
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<GameInfo> {
         let mut game = self.0.set_up(&definition, None)?.0;
         let tick = game.reset(1)?.tick;
-        let arena_error = match definition.floor {
-            ArenaSupport::Plays(variant) => Some(
+        let arena_error = match definition.arena_support {
+            ArenaSupport::AsVariant(variant) => Some(
                 Error::input(format!(
                     "an arena plays `{variant}`, and the ladder is of `{}`",
                     definition.name

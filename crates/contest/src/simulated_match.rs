@@ -82,7 +82,7 @@ impl GameVisitor for SimulatedMatch<'_> {
             .limiting_notes(true);
         let target = if self.keeps_replay { ReplayTarget::Memory } else { ReplayTarget::Nowhere };
         let mut first = FirstSeatObserver::default();
-        let (report, saved) = runner.record(target, entrants, &mut [&mut first])?.both()?;
+        let (report, saved) = runner.record(target, entrants, &mut [&mut first])?.into_result()?;
         Ok(MatchOutput {
             report,
             replay: saved.and_then(SavedReplay::into_bytes),

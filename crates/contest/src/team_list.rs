@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use botfield_core::files::{List, Wanted};
+use botfield_core::files::{NameColumn, NameList};
 use botfield_core::{Error, Result};
 use botfield_runtime::strategy::printable;
 use tracing::info;
@@ -65,14 +65,14 @@ const NAME_HEADERS: &[&str] = &["name", "names", "nom", "nombre", "nome", "naam"
 /// Returns the distinct team names in a class list. `column` and `sheet` override the automatic
 /// choice. Logs the column that was used, and the lines that name no team.
 pub fn read_teams(path: &Path, column: Option<&str>, sheet: Option<&str>) -> Result<Vec<String>> {
-    let wanted = Wanted {
+    let wanted = NameColumn {
         headers: TEAM_HEADERS,
-        second_best: GROUP_HEADERS,
-        if_alone: NAME_HEADERS,
+        fallback_headers: GROUP_HEADERS,
+        single_column_headers: NAME_HEADERS,
         column,
         sheet,
     };
-    let List { items, header, passed_over } = List::read(path, &wanted)?;
+    let NameList { items, header, skipped_lines } = NameList::read(path, &wanted)?;
     let rows = items.len();
     let names = distinct_names(items);
     // Moodle lists all of a member's groups in one cell.
@@ -82,7 +82,7 @@ pub fn read_teams(path: &Path, column: Option<&str>, sheet: Option<&str>) -> Res
     {
         let error = Error::input(format!("`{several}` looks like a member of several teams"));
         return Err(error
-            .about(path.display())
+            .with_subject(path.display())
             .hint("leave one team in that cell, or take the comma out of the name"));
     }
     if let Some(near_duplicate) =
@@ -90,15 +90,15 @@ pub fn read_teams(path: &Path, column: Option<&str>, sheet: Option<&str>) -> Res
     {
         let error = Error::input(format!("`{near_duplicate}` is also there without its full stop"));
         return Err(error
-            .about(path.display())
+            .with_subject(path.display())
             .hint("spell both alike if they are one team, or else rename one"));
     }
     let column_note = header.map(|header| format!(" under `{header}`")).unwrap_or_default();
     if !column_note.is_empty() || names.len() < rows {
         info!("The {rows} rows{} name {} teams.", printable(&column_note), names.len());
     }
-    if !passed_over.is_empty() {
-        let lines: Vec<String> = passed_over.iter().map(usize::to_string).collect();
+    if !skipped_lines.is_empty() {
+        let lines: Vec<String> = skipped_lines.iter().map(usize::to_string).collect();
         info!("No team is taken from these lines: {}.", lines.join(", "));
     }
     Ok(names)

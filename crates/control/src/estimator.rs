@@ -270,7 +270,7 @@ impl BodyTrack {
         let last = self.state.odometry;
         let forward = FilterState::new(self.raw, last).propagate(at, 0.0);
         let backward = FilterState::new(measured, self.odometry_at(time)).propagate(at, 0.0);
-        forward.blend(backward, ((instant - last.time) / (time - last.time)).max(0.0))
+        forward.interpolate(backward, ((instant - last.time) / (time - last.time)).max(0.0))
     }
 
     fn restart(&mut self, pose: Pose, at: OdometryPose) {

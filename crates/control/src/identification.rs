@@ -81,7 +81,7 @@ struct DelayFit<'a> {
 }
 
 impl MotionWindow {
-    /// Creates an empty window. `profile` must already be [adjusted](Profile::stepped) to `tick`.
+    /// Creates an empty window. `profile` must already be [adjusted](Profile::discretised) to `tick`.
     pub fn new(wheels: DifferentialDrive, profile: &Profile, tick: f64, now: f64) -> Self {
         let memory = WINDOW_SECONDS + MAX_EXTRA_DELAY + Profile::MAX_DELAY;
         Self {
@@ -112,7 +112,7 @@ impl MotionWindow {
     }
 
     /// Discards the measured poses, and keeps the commands.
-    pub fn forget_pictures(&mut self) {
+    pub fn clear_measurements(&mut self) {
         self.samples.clear();
     }
 

@@ -62,7 +62,7 @@ impl Odometry {
             return;
         }
         let max_change = match self.drive {
-            Drive::Differential(wheels) => wheels.grip() * seconds / wheels.top_speed,
+            Drive::Differential(wheels) => wheels.max_acceleration() * seconds / wheels.top_speed,
             _ => f64::INFINITY,
         };
         for (speed, control) in self.speeds.iter_mut().zip(controls) {

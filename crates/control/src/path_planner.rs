@@ -58,7 +58,7 @@ impl PathPlanner<'_> {
     }
 
     fn radius(self, body: usize) -> f64 {
-        self.setup.bodies[body].shape.reach()
+        self.setup.bodies[body].shape.bounding_radius()
     }
 
     /// Returns the side of a grid cell, in metres.
@@ -70,11 +70,11 @@ impl PathPlanner<'_> {
     /// Returns the gap between the robot at `position` and the nearest edge, wall or body, in
     /// metres. It is negative if they overlap.
     pub fn clearance(self, position: Vec2) -> f64 {
-        self.clearance_but_for(self.body, position)
+        self.clearance_ignoring(self.body, position)
     }
 
     /// Returns the [`clearance`](Self::clearance) as if the body `ignored` weren't there.
-    pub fn clearance_but_for(self, ignored: usize, position: Vec2) -> f64 {
+    pub fn clearance_ignoring(self, ignored: usize, position: Vec2) -> f64 {
         let edges = Edge::ALL.iter().map(|edge| edge.clearance(self.setup.size, position));
         let walls = self.setup.walls.iter().map(|wall| (wall.shape, wall.pose));
         let bodies = self
@@ -86,7 +86,7 @@ impl PathPlanner<'_> {
             .filter(|(other, _)| *other != self.body && *other != ignored);
         let shapes = walls.chain(bodies.map(|(_, (body, pose))| (body.shape, *pose)));
         edges
-            .chain(shapes.map(|(shape, pose)| shape.way_from(pose, position).length()))
+            .chain(shapes.map(|(shape, pose)| shape.offset_from(pose, position).length()))
             .fold(f64::INFINITY, f64::min)
             - self.radius(self.body)
     }

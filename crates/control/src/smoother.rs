@@ -19,8 +19,8 @@ impl Smoother {
     pub(super) fn new(bodies: usize) -> Self {
         Self {
             bodies,
-            times: VecDeque::with_capacity(Sensed::USUAL_SMOOTHED),
-            poses: VecDeque::with_capacity(Sensed::USUAL_SMOOTHED * bodies),
+            times: VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY),
+            poses: VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY * bodies),
         }
     }
 

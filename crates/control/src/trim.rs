@@ -80,7 +80,7 @@ impl Trim {
 
     /// Returns whether both wheels can about reach the nominal top speed, at the voltage at which
     /// they were measured.
-    pub fn keeps_up(&self) -> bool {
+    pub fn reaches_top_speed(&self) -> bool {
         self.motor_trims.iter().all(|motor| motor.gain > 0.97 * self.wheels.top_speed)
     }
 

@@ -38,7 +38,7 @@ pub struct WaypointFollower {
 /// The result of one tick of following a path.
 pub enum FollowerStatus {
     /// The robot is on its way, and needs these commands for its left and right motor.
-    Steers([f64; 2]),
+    Driving([f64; 2]),
     /// The robot has reached the goal.
     Arrived,
     /// The robot has strayed from the path, has stalled, or has no wheels.
@@ -97,7 +97,7 @@ impl WaypointFollower {
         let boost = ((MIN_POWER + STALL_POWER_RAMP * self.stalled_seconds)
             / controls.abs().max_element())
         .max(1.0);
-        FollowerStatus::Steers((controls * boost).to_array())
+        FollowerStatus::Driving((controls * boost).to_array())
     }
 
     fn tracking_error(&self, pose: Pose) -> TrackingError {

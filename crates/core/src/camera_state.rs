@@ -61,10 +61,10 @@ pub struct CameraState {
     pub latency: f64,
     /// What is wrong with the camera, or `None` if it works.
     #[serde(rename = "trouble")]
-    pub trouble: Option<String>,
+    pub fault: Option<String>,
     /// The settings in force. The exposure is `None` if it is automatic.
     #[serde(flatten)]
-    pub knobs: CameraOverrides,
+    pub overrides: CameraOverrides,
 }
 
 impl CameraState {
@@ -92,5 +92,5 @@ pub struct DetectedQuad {
     /// Why it gives no pose, or `None` if it gives one. The text completes a sentence that begins
     /// with the marker, such as "is too small to read".
     #[serde(rename = "objection")]
-    pub objection: Option<Cow<'static, str>>,
+    pub reject_reason: Option<Cow<'static, str>>,
 }

@@ -27,7 +27,7 @@ impl Error {
 
     /// Creates the error for an environment that wasn't ready within `seconds`. Each line of
     /// `missing` becomes a hint.
-    pub fn unready(seconds: f64, missing: &[String]) -> Self {
+    pub fn not_ready(seconds: f64, missing: &[String]) -> Self {
         let error = Self::failure(format!("the arena wasn't ready within {seconds} s"));
         missing.iter().fold(error, Self::hint).hint("--wait sets how long to wait")
     }
@@ -41,7 +41,7 @@ impl Error {
 
     /// Puts the error's subject, such as a file name, before its cause.
     #[must_use]
-    pub fn about(mut self, subject: impl fmt::Display) -> Self {
+    pub fn with_subject(mut self, subject: impl fmt::Display) -> Self {
         self.cause = format!("{subject}: {}", self.cause);
         self
     }
@@ -93,7 +93,7 @@ impl Invalid {
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
         let error = Error::input(invalid.cause).hint(invalid.fix);
-        if invalid.key.is_empty() { error } else { error.about(invalid.key) }
+        if invalid.key.is_empty() { error } else { error.with_subject(invalid.key) }
     }
 }
 

@@ -45,7 +45,7 @@ impl Findings {
     }
 
     /// Appends `good` as a pass if `is_good`, and `otherwise` as a warning if not.
-    pub fn grade(&mut self, is_good: bool, good: &str, otherwise: &str) {
+    pub fn pass_or_warn(&mut self, is_good: bool, good: &str, otherwise: &str) {
         if is_good { self.add(Severity::Ok, good) } else { self.add(Severity::Warning, otherwise) }
     }
 }

@@ -10,11 +10,11 @@ use crate::{Error, Invalid, Physical, Playable, Result};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum ArenaSupport {
     /// An arena plays the game as it is.
-    PlaysIt,
+    Supported,
     /// An arena plays the variant of this name instead.
-    Plays(&'static str),
+    AsVariant(&'static str),
     /// The game is only simulated.
-    Never,
+    Unsupported,
 }
 
 /// What the commands know of a game before they create it: its name and its default settings.
@@ -26,7 +26,7 @@ pub struct GameDefinition<G> {
     /// The name of the profile that the game is simulated with, unless another is given.
     pub profile: &'static str,
     /// Whether an arena can play the game.
-    pub floor: ArenaSupport,
+    pub arena_support: ArenaSupport,
     /// The usual number of teams. Every game must also accept two.
     pub teams: usize,
     /// The key of a setting that holds the game's name, if there is one. Users can't change it.
@@ -62,7 +62,7 @@ impl<G: Playable> GameDefinition<G> {
             name,
             defaults,
             profile: "typical",
-            floor: ArenaSupport::PlaysIt,
+            arena_support: ArenaSupport::Supported,
             teams: 2,
             is_projected: false,
             name_key: None,
@@ -80,7 +80,11 @@ impl<G: Playable> GameDefinition<G> {
     pub fn require_arena_support(&self, fix: &str) -> Result<()> {
         let error =
             || Error::input(format!("`{}` is only simulated: no arena plays it", self.name));
-        if self.floor == ArenaSupport::Never { Err(error().hint(fix)) } else { Ok(()) }
+        if self.arena_support == ArenaSupport::Unsupported {
+            Err(error().hint(fix))
+        } else {
+            Ok(())
+        }
     }
 
     /// Creates the game for `seats` players, with `sources` merged over its default settings.
@@ -97,18 +101,24 @@ impl<G: Playable> GameDefinition<G> {
         sources: SettingsSources<'_>,
     ) -> Result<G> {
         let defaults = Document::parse(self.name, self.changes)?
-            .over(Document::parse(self.name, self.defaults)?);
-        let config = config.map(|config| config.over(defaults.clone()));
+            .with_defaults(Document::parse(self.name, self.defaults)?);
+        let config = config.map(|config| config.with_defaults(defaults.clone()));
         let chosen = config.as_ref().unwrap_or(&defaults);
         if let Some(key) = self.name_key
             && chosen.values().get(key) != defaults.values().get(key)
         {
             let cause = format!("the game is `{}`, and settings can't change that", self.name);
-            return Err(chosen.blame(Invalid::new(key, cause, "leave it out, and give --game")));
+            return Err(chosen.error_for(Invalid::new(
+                key,
+                cause,
+                "leave it out, and give --game",
+            )));
         }
         let mut settings = chosen.decode()?;
         if !sources.forced.is_empty() {
-            settings = Document::parse(self.name, sources.forced)?.over(chosen.clone()).decode()?;
+            settings = Document::parse(self.name, sources.forced)?
+                .with_defaults(chosen.clone())
+                .decode()?;
         }
         G::load_files(&mut settings, chosen.folder.as_deref(), sources.map)?;
         for physical in sources.measured {
@@ -118,7 +128,7 @@ impl<G: Playable> GameDefinition<G> {
             G::set_duration(&mut settings, seconds);
         }
         G::new(settings, seats).map_err(|invalid| match &config {
-            Some(config) if !invalid.key.is_empty() => config.blame(invalid),
+            Some(config) if !invalid.key.is_empty() => config.error_for(invalid),
             _ => invalid.into(),
         })
     }

@@ -40,7 +40,7 @@ impl Gears {
     }
 
     /// Returns the speed gear and the turn gear that are nearest to two controls.
-    pub fn of([speed, turn]: [f64; 2]) -> [u8; 2] {
+    pub fn nearest([speed, turn]: [f64; 2]) -> [u8; 2] {
         let top = f64::from(Self::TOP);
         let straight = f64::from(Self::STRAIGHT);
         [speed * top, straight - turn * straight].map(|gear| ((gear + 0.5) as u8).min(Self::TOP))

@@ -47,7 +47,7 @@ impl Pose {
     }
 
     /// Returns the pose that is `fraction` of the way to `other`, turning the short way round.
-    pub fn blend(self, other: Self, fraction: f64) -> Self {
+    pub fn interpolate(self, other: Self, fraction: f64) -> Self {
         let angle = wrap_angle(self.angle + wrap_angle(other.angle - self.angle) * fraction);
         Self::at(self.position().lerp(other.position(), fraction), angle)
     }
@@ -82,7 +82,7 @@ pub enum Shape {
 
 impl Shape {
     /// Returns the radius of the smallest circle around the shape, in metres.
-    pub fn reach(self) -> f64 {
+    pub fn bounding_radius(self) -> f64 {
         match self {
             Self::Circle { radius } => radius,
             Self::Rectangle { length, width } => Vec2::new(length, width).length() / 2.0,
@@ -92,7 +92,7 @@ impl Shape {
     /// Returns the vector from `point` to the nearest point of the shape at `pose`. It is zero if
     /// `point` is inside the shape.
     #[inline]
-    pub fn way_from(self, pose: Pose, point: Vec2) -> Vec2 {
+    pub fn offset_from(self, pose: Pose, point: Vec2) -> Vec2 {
         let offset = pose.position() - point;
         match self {
             Self::Circle { radius } => offset * (1.0 - radius / offset.length()).max(0.0),
@@ -108,7 +108,7 @@ impl Shape {
 
 /// Truncates `value` to an integer, and clamps it to a valid index among `count` items.
 #[inline]
-pub fn index_within(value: f64, count: usize) -> usize {
+pub fn clamped_index(value: f64, count: usize) -> usize {
     (value as i32).min(count as i32 - 1).max(0) as usize
 }
 
@@ -126,7 +126,7 @@ pub fn direction(angle: f64) -> Vec2 {
 /// Approximates [`direction`] to within 1e-12 in a third of the time, for angles of a few turns at
 /// most. It uses only arithmetic, so it also gives the same bits on every platform.
 #[inline]
-pub fn quick_direction(angle: f64) -> Vec2 {
+pub fn fast_direction(angle: f64) -> Vec2 {
     // Adding 1.5 × 2^52 rounds to the nearest integer, and leaves that in the lowest bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
     const QUARTERS: [Vec2; 4] = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn interpolation_turns_the_short_way_across_pi() {
-        let pose = Pose::new(0.0, 0.0, 3.0).blend(Pose::new(1.0, 2.0, -3.0), 0.25);
+        let pose = Pose::new(0.0, 0.0, 3.0).interpolate(Pose::new(1.0, 2.0, -3.0), 0.25);
         assert_eq!((pose.x, pose.y), (0.25, 0.5));
         assert!((pose.angle - (3.0 + (TAU - 6.0) / 4.0)).abs() < 1e-12);
     }
@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn the_fast_direction_matches_the_exact_one() {
         for angle in (-9000..=9000).map(|step| f64::from(step) / 1000.0) {
-            assert!(quick_direction(angle).distance(direction(angle)) < 1e-12, "{angle}");
+            assert!(fast_direction(angle).distance(direction(angle)) < 1e-12, "{angle}");
         }
     }
 

@@ -13,7 +13,7 @@ pub trait Learnable: Game {
     fn agent_name(&self, unit: usize) -> String;
 
     /// Returns an encoder that turns views into observations of this kind.
-    fn senses(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>>;
+    fn encoder(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>>;
 
     /// Resets `action` to do nothing, and keeps its allocated memory.
     fn clear(action: &mut Self::Action);
@@ -23,7 +23,7 @@ pub trait Learnable: Game {
 
     /// Returns a unit's total so far of the term `REWARDS[term]`. A step's reward is the change in
     /// that total.
-    fn tally(&self, term: usize, unit: usize, sensed: &Sensed) -> f64;
+    fn reward_total(&self, term: usize, unit: usize, sensed: &Sensed) -> f64;
 }
 
 /// The form of a learner's observations.

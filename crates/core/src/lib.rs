@@ -60,7 +60,7 @@ pub use game::{BuiltIn, Game, Orders, Outcome, Seat, scores_by_body, unit_label}
 pub use game_definition::{ArenaSupport, GameDefinition, SettingsSources};
 pub use gears::Gears;
 pub use geometry::{
-    Pose, Shape, Size, Vec2, bearing_of, direction, index_within, quick_direction, wrap_angle,
+    Pose, Shape, Size, Vec2, bearing_of, clamped_index, direction, fast_direction, wrap_angle,
 };
 pub use learnable::{Learnable, ObservationEncoder, ObservationKind};
 pub use limits::{Limits, Overrun, Usage};
@@ -71,13 +71,13 @@ pub use observer::{MatchSnapshot, Observer};
 pub use operator_controls::OperatorControls;
 pub use physical::{MASS, ObstacleValues, Physical, RobotValues};
 pub use playable::{
-    Keys, PROTOCOL, Playable, ShotStatistics, keep_own_orders, messages, tidy_orders,
+    Keys, PROTOCOL, Playable, ShotStatistics, keep_own_orders, messages, sanitise_orders,
 };
 pub use pose_source::{PoseSource, SourceHealth, TrackedPose};
 pub use random::Random;
 pub use report::{Report, TeamReport};
 pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
-pub use safety::{LONGEST_COMMAND_TIMEOUT, make_safe};
+pub use safety::{LONGEST_COMMAND_TIMEOUT, limit_commands};
 pub use scene::{Colour, Figure, Layer, Mark, Scene, clock_text, team_letter};
 pub use sensed::{BodyState, Contact, JointAngles, RobotState, Sensed, Status, Touched};
 pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Pool, Script, Setup, Wall};

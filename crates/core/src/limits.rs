@@ -47,7 +47,7 @@ pub struct Usage {
     /// The peak memory, in mebibytes.
     pub memory: f64,
     /// Whether the process exited by itself after the final view.
-    pub left_by_itself: bool,
+    pub exited_by_itself: bool,
     /// The timeout that the strategy's recent pace would lead to in a longer match, if any.
     pub overrun: Option<Overrun>,
 }
@@ -58,10 +58,10 @@ pub struct Overrun {
     /// The number of the move at which the strategy would time out.
     pub at_move: f64,
     /// The time that a move has recently taken, in seconds.
-    pub pace: f64,
+    pub move_time: f64,
     /// The time that a move may take on average, in seconds.
     pub limit: f64,
-    /// Whether `pace` and `limit` are CPU time, as opposed to time spent waiting for a reply.
+    /// Whether `move_time` and `limit` are CPU time, as opposed to time spent waiting for a reply.
     pub is_cpu: bool,
 }
 
@@ -74,10 +74,10 @@ impl Usage {
 
 impl fmt::Display for Overrun {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let pace = self.pace * 1000.0;
+        let move_time = self.move_time * 1000.0;
         let limit = self.limit * 1000.0;
         let what = if self.is_cpu { "of CPU" } else { "to reply" };
-        write!(f, "a move takes {pace:.1} ms {what}, and may take {limit} ms on average. ")?;
+        write!(f, "a move takes {move_time:.1} ms {what}, and may take {limit} ms on average. ")?;
         write!(f, "At that pace it would lose a match at about tick {:.0}", self.at_move)
     }
 }

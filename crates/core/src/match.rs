@@ -3,7 +3,7 @@
 use crate::{
     Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, JointAngles, Orders,
     Outcome, Placement, Pose, Random, Report, Result, Scene, Sensed, Setup, Status, TeamReport,
-    Verdict, make_safe,
+    Verdict, limit_commands,
 };
 
 /// One game being played in one environment. The caller supplies the actions, tick by tick.
@@ -48,7 +48,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             placements: Vec::with_capacity(self.setup.bodies.len()),
             wants_smoothed: false,
         };
-        self.sensed.smoothed.reserve(Sensed::USUAL_SMOOTHED * self.setup.bodies.len());
+        self.sensed.smoothed.reserve(Sensed::SMOOTHED_CAPACITY * self.setup.bodies.len());
         self.digest = Digest::default();
         self.ticks = 0;
         self.raw_sensed = self.setup.uses_raw_poses.then(Sensed::default);
@@ -88,7 +88,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         }
         self.orders.commands.fill(Actuation::default());
         self.game.act(actions, self.raw_sensed.as_ref().unwrap_or(&self.sensed), &mut self.orders);
-        make_safe(&self.setup, &self.sensed.bodies, &mut self.orders.commands);
+        limit_commands(&self.setup, &self.sensed.bodies, &mut self.orders.commands);
         if std::mem::take(&mut self.orders.wants_smoothed) {
             self.environment.request_smoothed();
         }

@@ -58,12 +58,12 @@ pub enum Note {
 
 impl Note {
     /// The most notes that a strategy may make in one move.
-    pub const MOST: usize = 256;
+    pub const MAX_PER_MOVE: usize = 256;
     /// The longest text or curve name, in bytes.
     pub(crate) const MAX_TEXT_BYTES: usize = 47;
 
     /// Truncates the note's text, and returns whether its numbers are fit to be drawn.
-    pub fn tidy(&mut self) -> bool {
+    pub fn sanitise(&mut self) -> bool {
         if let Self::Text { text, .. } | Self::Plot { name: text, .. } = self {
             text.truncate(text.floor_char_boundary(Self::MAX_TEXT_BYTES));
         }

@@ -61,12 +61,12 @@ pub trait Playable: Game {
     }
 
     /// Returns the names of the units and zones that the map omits, and so were placed by default.
-    fn invented_places(&self) -> Vec<String> {
+    fn default_placed_names(&self) -> Vec<String> {
         Vec::new()
     }
 
     /// Returns a team's shots, hits and damage so far.
-    fn shooting(&self, _team: usize) -> ShotStatistics {
+    fn shot_statistics(&self, _team: usize) -> ShotStatistics {
         ShotStatistics::default()
     }
 
@@ -86,12 +86,12 @@ pub trait Playable: Game {
 
     /// Clamps an untrusted action into range, and drops its orders for any but `units`. Returns
     /// advice for the strategy's author if the action looks like a mistake.
-    fn tidy(_action: &mut Self::Action, _units: &[usize]) -> Option<&'static str> {
+    fn sanitise(_action: &mut Self::Action, _units: &[usize]) -> Option<&'static str> {
         None
     }
 
     /// Overwrites `action` with the orders that a keyboard player's keys give to `units`.
-    fn steer(_keys: Keys, _view: &Self::View, _units: &[usize], _action: &mut Self::Action) {}
+    fn apply_keys(_keys: Keys, _view: &Self::View, _units: &[usize], _action: &mut Self::Action) {}
 
     /// Returns the encoder that turns views into a trained strategy's observations. A game that
     /// isn't [`Learnable`](crate::Learnable) returns `None`.
@@ -163,9 +163,9 @@ pub fn keep_own_orders<O: Copy>(
     has_foreign_orders.then_some("it commands a unit that isn't its own, which is ignored")
 }
 
-/// Implements [`Playable::tidy`] for orders with two motor commands, each from -1 to 1. `parts`
+/// Implements [`Playable::sanitise`] for orders with two motor commands, each from -1 to 1. `parts`
 /// returns an order's unit and its two commands.
-pub fn tidy_orders<O: Copy>(
+pub fn sanitise_orders<O: Copy>(
     orders: &mut Vec<O>,
     units: &[usize],
     parts: impl Fn(&mut O) -> (usize, [&mut f64; 2]),

@@ -9,7 +9,7 @@ pub struct Random(u64);
 
 impl Random {
     /// A bound on the size of [`noise`](Self::noise), in standard deviations.
-    pub const MOST_NOISE: f64 = 3.5;
+    pub const MAX_NOISE: f64 = 3.5;
 
     /// Creates a generator from `seed`. Each `purpose` gives an independent stream.
     pub fn new(seed: u64, purpose: &str) -> Self {

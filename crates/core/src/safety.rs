@@ -40,7 +40,7 @@ const MAX_RETREAT_SPEED: f64 = 0.1;
 /// - stopped before it, or anything that it pushes, reaches an open edge or a projected wall.
 ///
 /// Only the forward speed is limited, so a robot can always turn away.
-pub fn make_safe(setup: &Setup, states: &[BodyState], commands: &mut [Actuation]) {
+pub fn limit_commands(setup: &Setup, states: &[BodyState], commands: &mut [Actuation]) {
     let surroundings = Surroundings { setup, states };
     for (index, (body, command)) in setup.bodies.iter().zip(commands).enumerate() {
         command.controls =
@@ -94,7 +94,7 @@ impl Surroundings<'_> {
     /// Reduces a forward speed so that the robot meets nothing faster than the setup's bump speed.
     fn limit_for_collisions(self, body: usize, speed: f64) -> f64 {
         let pose = self.states[body].pose;
-        let radius = self.setup.bodies[body].shape.reach();
+        let radius = self.setup.bodies[body].shape.bounding_radius();
         let ahead = pose.heading() * speed.signum();
         let mut allowed = speed.abs();
         let mut slow_for = |toward: Vec2, gap: f64| {
@@ -105,7 +105,7 @@ impl Surroundings<'_> {
         };
         let near = radius + speed.abs() * STOPPING_TIME;
         for wall in &self.setup.walls {
-            let offset = wall.shape.way_from(wall.pose, pose.position());
+            let offset = wall.shape.offset_from(wall.pose, pose.position());
             if offset.length_squared() < near * near {
                 slow_for(offset.normalize_or_zero(), offset.length() - radius);
             }
@@ -167,13 +167,13 @@ impl Surroundings<'_> {
     /// vector toward it.
     fn edge_gaps(self, body: usize) -> impl Iterator<Item = (f64, Vec2)> {
         let position = self.states[body].pose.position();
-        let radius = self.setup.bodies[body].shape.reach();
+        let radius = self.setup.bodies[body].shape.bounding_radius();
         let open = self.setup.open_edges.iter();
         let open = open
             .map(move |edge| (edge.clearance(self.setup.size, position) - radius, edge.outward()));
         let projected = self.setup.walls.iter().filter(|wall| wall.is_projected);
         open.chain(projected.map(move |wall| {
-            let offset = wall.shape.way_from(wall.pose, position);
+            let offset = wall.shape.offset_from(wall.pose, position);
             (offset.length() - radius, offset.normalize_or_zero())
         }))
     }
@@ -186,11 +186,11 @@ impl Surroundings<'_> {
         direction: Vec2,
     ) -> impl Iterator<Item = (usize, Vec2, f64)> {
         let position = self.states[body].pose.position();
-        let radius = self.setup.bodies[body].shape.reach();
+        let radius = self.setup.bodies[body].shape.bounding_radius();
         self.states.iter().zip(&self.setup.bodies).enumerate().filter_map(
             move |(other, (state, other_body))| {
                 let offset = state.pose.position() - position;
-                let reach = radius + other_body.shape.reach();
+                let reach = radius + other_body.shape.bounding_radius();
                 (direction.dot(offset) > 0.0 && direction.perp_dot(offset).abs() < reach)
                     .then(|| (other, offset / offset.length(), offset.length() - reach))
             },
@@ -210,7 +210,7 @@ mod tests {
         let mut commands = [motors(controls[0], controls[1])];
         let states: Vec<_> =
             setup.bodies.iter().map(|body| BodyState::at_rest(body.start)).collect();
-        make_safe(&setup, &states, &mut commands);
+        limit_commands(&setup, &states, &mut commands);
         commands[0].controls
     }
 
@@ -297,7 +297,7 @@ mod tests {
         let mut state = BodyState::at_rest(setup.bodies[0].start);
         let mut commands = [motors(1.0, 1.0)];
         state.raw.angle = 0.6;
-        make_safe(&setup, &[state], &mut commands);
+        limit_commands(&setup, &[state], &mut commands);
         assert_near(commands[0].controls[0], 0.0, 1e-9);
     }
 

@@ -46,7 +46,7 @@ pub type JointAngles = [f64; 3];
 
 impl Sensed {
     /// The number of pending requests for smoothed poses that memory is reserved for.
-    pub const USUAL_SMOOTHED: usize = 128;
+    pub const SMOOTHED_CAPACITY: usize = 128;
 }
 
 /// The state of a real robot and its link. A value that isn't known yet is `None`.

@@ -177,8 +177,12 @@ impl Body {
     }
 
     /// Returns the radius of the circle around the body, including any tail, in metres.
-    pub fn reach(&self) -> f64 {
-        if let Drive::Swimming { reach } = self.drive { reach } else { self.shape.reach() }
+    pub fn bounding_radius(&self) -> f64 {
+        if let Drive::Swimming { reach } = self.drive {
+            reach
+        } else {
+            self.shape.bounding_radius()
+        }
     }
 
     /// Returns the body's wheels, or `None` unless it has a differential drive.
@@ -299,7 +303,7 @@ impl DifferentialDrive {
     }
 
     /// Returns the acceleration at which the tyres slip, in metres a second squared.
-    pub fn grip(self) -> f64 {
+    pub fn max_acceleration(self) -> f64 {
         self.traction * GRAVITY
     }
 }

@@ -45,12 +45,12 @@ pub struct Fault {
     /// Whether the host computer is to blame. There is then no verdict, and the match can't be
     /// played.
     #[serde(skip)]
-    pub is_hosts: bool,
+    pub is_host_error: bool,
 }
 
 impl Fault {
     /// Creates a fault with this verdict and explanation.
     pub fn new(verdict: Verdict, detail: impl Into<String>) -> Self {
-        Self { verdict, detail: detail.into(), tick: 0, log: String::new(), is_hosts: false }
+        Self { verdict, detail: detail.into(), tick: 0, log: String::new(), is_host_error: false }
     }
 }

@@ -15,18 +15,18 @@ pub(super) fn disc(centre: Vec2, radius: f64) -> Figure {
 }
 
 /// Returns a line of text whose letters are `height` tall.
-pub(super) fn writing(centre: Vec2, height: f64, text: impl Into<String>) -> Figure {
+pub(super) fn text_figure(centre: Vec2, height: f64, text: impl Into<String>) -> Figure {
     Figure::Text { centre: centre.to_array(), height, text: text.into() }
 }
 
 /// Returns an arc that shows a `fraction` from 0 to 1. It runs clockwise from the top of its circle.
-pub(super) fn gauge(centre: Vec2, radius: f64, fraction: f64, width: f64) -> Figure {
+pub(super) fn ring_gauge(centre: Vec2, radius: f64, fraction: f64, width: f64) -> Figure {
     let sweep = TAU * fraction;
     Figure::Arc { centre: centre.to_array(), radius, from: FRAC_PI_2 - sweep, sweep, width }
 }
 
 /// Adds `text` as a caption at the top of the field.
-pub(super) fn scoreboard(text: String, scene: &mut Scene) {
+pub(super) fn add_scoreboard(text: String, scene: &mut Scene) {
     let Size { width, height } = scene.size;
     scene.label(Layer::Caption, LIGHT, Vec2::new(width / 2.0, height * 0.955), height * 0.04, text);
 }

@@ -3,9 +3,9 @@
 mod drawing;
 pub mod duel;
 pub mod fish;
-mod observing;
+mod observation_helpers;
+mod rasteriser;
 pub mod robomaster;
-mod stamp;
 
 use botfield_core::{Error, GameDefinition, Learnable, Playable, Result};
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use botfield_core::{Error, Vec2};
 
-use super::plan::Plan;
+use super::plan::ProbePlan;
 use super::progress::{ProgressLog, TargetCheck};
 use super::targets::Target;
 
@@ -21,7 +21,7 @@ pub(super) struct Dispatcher {
 pub(super) struct NamedPlan {
     /// The map's name.
     pub name: String,
-    pub plan: Plan,
+    pub plan: ProbePlan,
 }
 
 pub(super) struct DispatchState {
@@ -49,7 +49,7 @@ impl MapQueue {
 }
 
 impl Dispatcher {
-    pub fn new(plans: Vec<(String, Plan)>, progress: Vec<ProgressLog>) -> Self {
+    pub fn new(plans: Vec<(String, ProbePlan)>, progress: Vec<ProgressLog>) -> Self {
         let maps = plans.iter().zip(progress).map(|((_, plan), progress)| {
             let open = plan
                 .targets

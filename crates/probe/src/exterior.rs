@@ -93,7 +93,7 @@ fn looks_enclosed(world: &ProbeWorld) -> bool {
     let headings = (0..RAY_COUNT).map(|ray| direction(TAU * f64::from(ray) / f64::from(RAY_COUNT)));
     let rays = headings
         .flat_map(|heading| starts.iter().map(move |start| (*start, *start + heading * far)));
-    let stopped = rays.filter(|(from, to)| wall_distances.first_wall(*from, *to).is_some());
+    let stopped = rays.filter(|(from, to)| wall_distances.cast_ray(*from, *to).is_some());
     stopped.count() as f64 >= ENCLOSED_FRACTION * f64::from(RAY_COUNT) * starts.len() as f64
 }
 

@@ -40,7 +40,7 @@ impl FreeSpace {
         let lattice = Lattice::new(setup.size, 0.0, half_width / 4.0);
         let wall_distances = WallDistances::new(
             setup,
-            setup.bodies.iter().map(Body::reach).fold(disc_radius, f64::max),
+            setup.bodies.iter().map(Body::bounding_radius).fold(disc_radius, f64::max),
         );
         let clearances: Vec<f64> = lattice
             .nodes()
@@ -104,7 +104,7 @@ impl FreeSpace {
     fn visible_nodes(&self, point: Vec2) -> impl Iterator<Item = usize> {
         let near = self.lattice.around(point, self.world.half_width());
         near.filter(move |node| {
-            self.wall_distances.first_wall(point, self.lattice.point(*node)).is_none()
+            self.wall_distances.cast_ray(point, self.lattice.point(*node)).is_none()
         })
     }
 
@@ -155,8 +155,11 @@ impl FreeSpace {
 
     /// Returns whether a body at this pose overlaps no wall.
     pub fn has_room(&self, body: usize, pose: Pose) -> bool {
-        self.wall_distances.depth(&self.world.setup.bodies[body], pose, JointAngles::default())
-            <= 0.0
+        self.wall_distances.penetration_depth(
+            &self.world.setup.bodies[body],
+            pose,
+            JointAngles::default(),
+        ) <= 0.0
     }
 
     /// Returns the region that holds a position, or `None` if no robot can get there.
@@ -178,10 +181,11 @@ impl FreeSpace {
             self.world.spawns.iter().filter(|(_, position)| self.region_of(*position) != main);
         let zones = self.world.zones.iter().filter_map(|(name, boxes)| {
             let is_reachable = boxes.iter().any(|part| {
-                let mut nodes = self.lattice.around(part.pose.position(), part.shape.reach());
+                let mut nodes =
+                    self.lattice.around(part.pose.position(), part.shape.bounding_radius());
                 nodes.any(|node| {
                     self.regions[node] == main
-                        && part.shape.way_from(part.pose, self.lattice.point(node)) == Vec2::ZERO
+                        && part.shape.offset_from(part.pose, self.lattice.point(node)) == Vec2::ZERO
                 })
             });
             Some((name.clone(), boxes.get(boxes.len() / 2)?.pose.position()))

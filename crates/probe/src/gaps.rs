@@ -18,10 +18,10 @@ pub(super) struct Gap {
 
 /// Returns the closest points of two walls, found by alternating projection.
 fn nearest_points(a: &Wall, b: &Wall) -> [Vec2; 2] {
-    let onto = |wall: &Wall, point: Vec2| point + wall.shape.way_from(wall.pose, point);
+    let onto = |wall: &Wall, point: Vec2| point + wall.shape.offset_from(wall.pose, point);
     // Between parallel faces, starting from the smaller wall's centre leads to the middle of the
     // gap.
-    let smaller = if a.shape.reach() < b.shape.reach() { a } else { b };
+    let smaller = if a.shape.bounding_radius() < b.shape.bounding_radius() { a } else { b };
     (0..4).fold([smaller.pose.position(); 2], |[_, on_b], _| {
         let on_a = onto(a, on_b);
         [on_a, onto(b, on_a)]
@@ -37,7 +37,7 @@ pub(super) fn find(
     clearance_bound: impl Fn(Vec2) -> f64,
 ) -> Vec<Gap> {
     let circles: Vec<_> =
-        walls.iter().map(|wall| (wall.pose.position(), wall.shape.reach())).collect();
+        walls.iter().map(|wall| (wall.pose.position(), wall.shape.bounding_radius())).collect();
     let pairs = (0..walls.len()).flat_map(|a| (0..a).map(move |b| (a, b))).filter(|(a, b)| {
         let within = circles[*a].1 + circles[*b].1 + widths.end();
         circles[*a].0.distance_squared(circles[*b].0) < within * within

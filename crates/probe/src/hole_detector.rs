@@ -67,24 +67,23 @@ impl HoleDetector {
         let last = std::mem::replace(&mut self.last, position);
         if self.entered_at.is_none() && last != position {
             self.entered_at = wall_distances
-                .first_wall(last, position)
+                .cast_ray(last, position)
                 .map(|distance| last.move_towards(position, distance));
         }
         if free_space.is_outside(position) {
             let kind = self.entered_at.map_or(HoleKind::Leaving, |_| HoleKind::Crossing);
             return Some(Hole { kind, position: self.entered_at.unwrap_or(last), body });
         }
-        self.overlaps = wall_distances.depth(&free_space.world.setup.bodies[body], pose, tail)
-            > MAX_PENETRATION;
+        self.overlaps =
+            wall_distances.penetration_depth(&free_space.world.setup.bodies[body], pose, tail)
+                > MAX_PENETRATION;
         if self.overlaps {
             return None;
         }
         // A body that backs out the way it came has crossed nothing.
         let before = std::mem::replace(&mut self.clear_at, position);
-        let crossed_at = self
-            .entered_at
-            .take()
-            .filter(|_| wall_distances.first_wall(before, position).is_some());
+        let crossed_at =
+            self.entered_at.take().filter(|_| wall_distances.cast_ray(before, position).is_some());
         crossed_at.map(|position| Hole { kind: HoleKind::Crossing, position, body })
     }
 }
@@ -103,7 +102,7 @@ pub(super) fn suspicious_rays(
                 * free_space.world.robot_radius();
         let wall = free_space
             .wall_distances
-            .first_wall(position, end)
+            .cast_ray(position, end)
             .map(|distance| position.move_towards(end, distance));
         ProbeRay {
             detects: wall.is_none() && free_space.is_outside(end),

@@ -1,6 +1,6 @@
 //! A square lattice of points that covers a field and a margin around it.
 
-use botfield_core::{Size, Vec2, index_within};
+use botfield_core::{Size, Vec2, clamped_index};
 
 /// On a field that would need more nodes along a side than about this, the step is made larger.
 const MAX_NODES_PER_SIDE: f64 = 1200.0;
@@ -39,7 +39,7 @@ impl Lattice {
 
     fn cell(&self, point: Vec2) -> [usize; 2] {
         [0, 1].map(|axis| {
-            index_within((point - self.corner)[axis] / self.step + 0.5, self.counts[axis])
+            clamped_index((point - self.corner)[axis] / self.step + 0.5, self.counts[axis])
         })
     }
 

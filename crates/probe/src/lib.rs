@@ -28,9 +28,9 @@ mod targets;
 mod world;
 
 pub use client::run_client;
-pub use map_spec::Ground;
-pub use plan::{Border, Plan, Wishes};
+pub use map_spec::MapSpec;
+pub use plan::{Border, PlanOptions, ProbePlan};
 pub use progress::Resume;
-pub use replay_game::Trial;
+pub use replay_game::RamReplay;
 pub use report::MapReport;
-pub use server::{Server, Terms};
+pub use server::{ProbeServer, ServerOptions};

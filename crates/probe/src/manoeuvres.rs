@@ -73,7 +73,7 @@ impl Attempt<'_> {
                     && free_space.has_room(ROBOT, *pose)
                     && free_space
                         .wall_distances
-                        .first_wall(pose.position(), point - heading * 0.002)
+                        .cast_ray(pose.position(), point - heading * 0.002)
                         .is_none()
             })?;
         Some(Ram {
@@ -131,7 +131,7 @@ fn reversing(attempt: &Attempt<'_>) -> Option<Ram> {
 }
 
 fn pushing(attempt: &Attempt<'_>) -> Option<Ram> {
-    let radius = attempt.free_space.world.setup.bodies.get(OBSTACLE)?.reach();
+    let radius = attempt.free_space.world.setup.bodies.get(OBSTACLE)?.bounding_radius();
     let position =
         attempt.target.point() - attempt.target.heading() * (radius + 0.1 * attempt.robot_radius());
     let obstacle = Pose::at(position, 0.0);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// Everything that is needed to build a map's world again, on any machine.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Ground {
+pub struct MapSpec {
     /// The game's name.
     pub game: String,
     /// The game's settings, which include the map.

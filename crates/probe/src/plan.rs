@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::exterior::Exterior;
 use super::free_space::FreeSpace;
-use super::map_spec::Ground;
+use super::map_spec::MapSpec;
 use super::targets::{MAX_TARGETS, Target, targets};
 use super::world::ProbeWorld;
 
@@ -20,7 +20,7 @@ const MAX_COORDINATE: f64 = 1000.0;
 
 /// A map and the targets on its walls: the contents of a collision file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Plan {
+pub struct ProbePlan {
     version: u32,
     #[serde(flatten)]
     pub(super) brief: MapBrief,
@@ -33,7 +33,7 @@ pub struct Plan {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct MapBrief {
     #[serde(flatten)]
-    pub map_spec: Ground,
+    pub map_spec: MapSpec,
     /// How often each manoeuvre is tried at each target.
     pub tries: u32,
 }
@@ -51,7 +51,7 @@ pub enum Border {
 }
 
 /// The options for planning a probe.
-pub struct Wishes {
+pub struct PlanOptions {
     /// Whether the map's edge is a wall.
     pub border: Border,
     /// The distance between targets along a wall, in metres.
@@ -62,7 +62,7 @@ pub struct Wishes {
 
 /// Decides whether the map keeps its fence and where the robot starts, and records both in
 /// `map_spec`. Returns the resulting free space.
-fn choose_border(map_spec: &mut Ground, border: Border) -> Result<FreeSpace> {
+fn choose_border(map_spec: &mut MapSpec, border: Border) -> Result<FreeSpace> {
     map_spec.has_fence = true;
     let fenced = ProbeWorld::new(map_spec)?;
     if border == Border::Wall || (border == Border::Auto && !fenced.is_drawn) {
@@ -91,9 +91,9 @@ fn choose_border(map_spec: &mut Ground, border: Border) -> Result<FreeSpace> {
     })
 }
 
-impl Plan {
+impl ProbePlan {
     /// Places targets along a map's reachable walls. Fails if there would be none, or too many.
-    pub fn new(mut map_spec: Ground, options: &Wishes) -> Result<Self> {
+    pub fn new(mut map_spec: MapSpec, options: &PlanOptions) -> Result<Self> {
         let free_space = choose_border(&mut map_spec, options.border)?;
         if let Some(start @ [x, y]) = map_spec.start
             && free_space.region_of(start.into()).is_none()
@@ -151,7 +151,7 @@ impl Plan {
     /// Reads and validates a collision file.
     pub fn load(path: &Path) -> Result<Self> {
         let text = read_lossy(path, 128)?;
-        Self::parse(&text).map_err(|error| error.about(path.display()))
+        Self::parse(&text).map_err(|error| error.with_subject(path.display()))
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -211,7 +211,7 @@ mod tests {
             });
             let text =
                 file.to_string().replace("[]", &format!("[{}]", vec![target; count].join(",")));
-            Plan::parse(&text).unwrap_err().lines()[0].to_owned()
+            ProbePlan::parse(&text).unwrap_err().lines()[0].to_owned()
         };
         assert_eq!(refusal([1.0, 1e9], 1), "start: 1000000000 is out of range");
         assert_eq!(refusal([1.0, 1.0], 200_001), "targets: 200001 is out of range");

@@ -11,7 +11,7 @@ use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::message::ProbeRay;
-use super::plan::Plan;
+use super::plan::ProbePlan;
 
 const VERSION: u32 = 1;
 
@@ -60,10 +60,11 @@ pub(super) struct ProgressLog {
 }
 
 impl ProgressLog {
-    pub fn open(folder: &Path, name: &str, plan: &Plan, resume: Resume) -> Result<Self> {
+    pub fn open(folder: &Path, name: &str, plan: &ProbePlan, resume: Resume) -> Result<Self> {
         let path = folder.join(format!("{name}.progress.jsonl"));
-        let refuse =
-            |cause: &str, fix: &str| Err(Error::input(cause).about(path.display()).hint(fix));
+        let refuse = |cause: &str, fix: &str| {
+            Err(Error::input(cause).with_subject(path.display()).hint(fix))
+        };
         let opened =
             File::options().create(true).truncate(false).write(true).read(true).open(&path);
         let file = opened.map_err(|error| unwritable(&path, &error))?;

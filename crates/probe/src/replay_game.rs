@@ -11,12 +11,12 @@ use botfield_core::{
 use botfield_runtime::strategy::Entrant;
 use botfield_runtime::{MatchRunner, ReplayTarget};
 use botfield_sim::swimmer_body;
-use botfield_sim::swimmer_body::spine;
+use botfield_sim::swimmer_body::tail_kinematics;
 use serde::{Deserialize, Serialize};
 
 use super::hole_detector::{Hole, HoleKind};
 use super::manoeuvres::Ram;
-use super::map_spec::Ground;
+use super::map_spec::MapSpec;
 use super::picture::{CONTACT, HOLE, REACHED, draw_floor_and_walls};
 use super::rammer::Rammer;
 use super::world::{OBSTACLE, PARKED, ProbeWorld, ROBOT};
@@ -28,7 +28,7 @@ const PAUSE_SECONDS: f64 = 0.5;
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct RamSettings {
     #[serde(rename = "ground")]
-    map_spec: Ground,
+    map_spec: MapSpec,
     robot: Pose,
     obstacle: Option<Pose>,
     ticks: u32,
@@ -39,7 +39,7 @@ pub struct RamSettings {
 
 /// A game that replays one ram. Its view is the robot's pose, and its action is the robot's two
 /// controls.
-pub struct Trial {
+pub struct RamReplay {
     settings: RamSettings,
     setup: Setup,
     seats: [Seat; 1],
@@ -50,8 +50,8 @@ pub struct Trial {
 /// A strategy that repeats the controls of a ram, tick by tick.
 struct RecordedControls(std::vec::IntoIter<[f64; 2]>);
 
-impl Strategy<Trial> for RecordedControls {
-    fn start(&mut self, _: &Briefing<'_, Trial>) -> Result<(), Fault> {
+impl Strategy<RamReplay> for RecordedControls {
+    fn start(&mut self, _: &Briefing<'_, RamReplay>) -> Result<(), Fault> {
         Ok(())
     }
 
@@ -61,7 +61,7 @@ impl Strategy<Trial> for RecordedControls {
     }
 }
 
-impl Trial {
+impl RamReplay {
     /// The game's name in its replay files.
     pub const NAME: &str = "probe";
 
@@ -84,7 +84,7 @@ impl Trial {
 
     /// Repeats the ram that `rammer` has just made, and saves it as a replay at `path`.
     pub(super) fn record(
-        map_spec: &Ground,
+        map_spec: &MapSpec,
         rammer: &Rammer,
         ram: &Ram,
         hole: Hole,
@@ -117,7 +117,7 @@ impl Trial {
             name: "The probe".into(),
             strategy: Box::new(RecordedControls(controls.into_iter())),
         };
-        runner.record(ReplayTarget::File(path), vec![entrant], &mut [])?.both().map(drop)
+        runner.record(ReplayTarget::File(path), vec![entrant], &mut [])?.into_result().map(drop)
     }
 
     fn ticks_left(&self) -> u32 {
@@ -125,7 +125,7 @@ impl Trial {
     }
 }
 
-impl Game for Trial {
+impl Game for RamReplay {
     type Settings = RamSettings;
     type View = Pose;
     type Action = [f64; 2];
@@ -200,7 +200,7 @@ impl Game for Trial {
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {
         draw_floor_and_walls(&self.setup, scene);
         let pose = poses[ROBOT];
-        let robot_radius = self.setup.bodies[ROBOT].reach();
+        let robot_radius = self.setup.bodies[ROBOT].bounding_radius();
         let mut add = |colour, figure| scene.add(Layer::Overlay, colour, figure);
         add(HOLE, Figure::ring(self.settings.hole.into(), 1.5 * robot_radius, robot_radius / 10.0));
         self.trail.windows(2).for_each(|segment| {
@@ -214,8 +214,11 @@ impl Game for Trial {
                 Figure::solid(body.shape, *pose),
             );
         }
-        for ((hinge, heading), [length, width, _]) in
-            self.tail.into_iter().flat_map(|tail| spine(pose, tail)).zip(swimmer_body::TAIL)
+        for ((hinge, heading), [length, width, _]) in self
+            .tail
+            .into_iter()
+            .flat_map(|tail| tail_kinematics(pose, tail))
+            .zip(swimmer_body::TAIL_SEGMENTS)
         {
             add(CONTACT, Figure::line(hinge, hinge + heading * length, 2.0 * width));
         }
@@ -237,11 +240,11 @@ mod tests {
     #[test]
     fn a_replay_that_names_no_seat_is_refused() {
         let map_spec =
-            Ground { game: "duel".into(), settings: ().into(), has_fence: true, start: None };
+            MapSpec { game: "duel".into(), settings: ().into(), has_fence: true, start: None };
         let robot = Pose::default();
         let kind = HoleKind::Leaving;
         let settings =
             RamSettings { map_spec, robot, obstacle: None, ticks: 1, kind, hole: [0.0; 2] };
-        assert_eq!(Trial::new(settings, 0).err().unwrap().cause, "there are 0, and not 1");
+        assert_eq!(RamReplay::new(settings, 0).err().unwrap().cause, "there are 0, and not 1");
     }
 }

@@ -13,10 +13,10 @@ use super::free_space::FreeSpace;
 use super::hole_detector::HoleKind;
 use super::manoeuvres::MANOEUVRES;
 use super::picture::{self, Findings};
-use super::plan::Plan;
+use super::plan::ProbePlan;
 use super::progress::TargetCheck;
 use super::rammer::Rammer;
-use super::replay_game::Trial;
+use super::replay_game::RamReplay;
 use super::result_file::ResultFile;
 use super::targets::Target;
 use super::world::{OBSTACLE, ProbeWorld};
@@ -79,7 +79,7 @@ fn round_to_millimetres(position: Vec2) -> [f64; 2] {
 }
 
 /// Groups the escapes into holes. Within a hole, the escape nearest to their mean comes first.
-fn group_escapes(plan: &Plan, checks: &[TargetCheck], radius: f64) -> Vec<Vec<Escape>> {
+fn group_escapes(plan: &ProbePlan, checks: &[TargetCheck], radius: f64) -> Vec<Vec<Escape>> {
     let mut groups: Vec<Vec<Escape>> = Vec::new();
     for target in &plan.targets {
         let check = checks.binary_search_by_key(&target.id, |check| check.target);
@@ -101,7 +101,12 @@ fn group_escapes(plan: &Plan, checks: &[TargetCheck], radius: f64) -> Vec<Vec<Es
 impl HoleReport {
     /// Describes a hole, and records its replay. Rams are deterministic, so the server finds the
     /// one that got through by trying them again.
-    fn new(rammer: &mut Rammer, plan: &Plan, escapes: &[Escape], replay: PathBuf) -> Result<Self> {
+    fn new(
+        rammer: &mut Rammer,
+        plan: &ProbePlan,
+        escapes: &[Escape],
+        replay: PathBuf,
+    ) -> Result<Self> {
         let tries = plan.brief.tries;
         let radius = HOLE_MERGE_RADII * rammer.free_space.world.robot_radius();
         let [x, y] = round_to_millimetres(escapes[0].position);
@@ -126,7 +131,7 @@ impl HoleReport {
             if let Some((ram, Some(hole))) = rammer.ram(manoeuvre, target, number, tries)?
                 && hole.position.distance(position) < radius
             {
-                Trial::record(&plan.brief.map_spec, rammer, &ram, hole, &replay)?;
+                RamReplay::record(&plan.brief.map_spec, rammer, &ram, hole, &replay)?;
                 let body = if hole.body == OBSTACLE { "obstacle" } else { "robot" };
                 return Ok(Self {
                     kind: Some(hole.kind),
@@ -146,7 +151,7 @@ impl MapReport {
     pub(super) fn write(
         folder: &Path,
         name: &str,
-        plan: &Plan,
+        plan: &ProbePlan,
         checks: &[TargetCheck],
     ) -> Result<Self> {
         let results = ResultFile::new(checks, plan.grain);

@@ -10,7 +10,7 @@ use botfield_core::{Error, Result};
 
 use super::dispatcher::{DispatchState, Dispatcher, NamedPlan};
 use super::message_stream::MessageStream;
-use super::plan::Plan;
+use super::plan::ProbePlan;
 use super::progress::{ProgressLog, Resume};
 use super::report::MapReport;
 use super::session;
@@ -22,31 +22,35 @@ const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(5);
 
 /// The options for a probe's server.
-pub struct Terms {
+pub struct ServerOptions {
     /// The address to listen on.
     pub listen: SocketAddr,
     /// The most clients that may be connected at once.
-    pub most_clients: usize,
+    pub max_clients: usize,
     /// How long a client may be silent before it is dropped and its target is handed out again.
-    pub silence: Duration,
+    pub client_timeout: Duration,
     /// Whether to resume from saved progress.
     pub resume: Resume,
     /// Called with a sentence for the user whenever a client is dropped.
-    pub note: Arc<dyn Fn(String) + Send + Sync>,
+    pub on_client_dropped: Arc<dyn Fn(String) + Send + Sync>,
 }
 
 /// A running probe server, with a thread for each client.
-pub struct Server {
+pub struct ProbeServer {
     /// The address that it listens on.
     pub address: SocketAddr,
     dispatcher: Arc<Dispatcher>,
     folder: PathBuf,
 }
 
-impl Server {
+impl ProbeServer {
     /// Starts listening. Each plan comes with its map's name, and progress and results go into
     /// `folder`.
-    pub fn start(plans: Vec<(String, Plan)>, folder: &Path, options: Terms) -> Result<Self> {
+    pub fn start(
+        plans: Vec<(String, ProbePlan)>,
+        folder: &Path,
+        options: ServerOptions,
+    ) -> Result<Self> {
         let listener = TcpListener::bind(options.listen)
             .and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (address, listener) = listener.map_err(|error| {
@@ -108,20 +112,20 @@ impl Server {
 }
 
 /// Serves a new connection on a thread of its own, or refuses it if the server is full.
-fn start_session(stream: TcpStream, dispatcher: Arc<Dispatcher>, options: Arc<Terms>) {
+fn start_session(stream: TcpStream, dispatcher: Arc<Dispatcher>, options: Arc<ServerOptions>) {
     let (Ok(peer), Ok(messages)) =
-        (stream.peer_addr(), MessageStream::new(stream, MAX_MESSAGE_BYTES, options.silence))
+        (stream.peer_addr(), MessageStream::new(stream, MAX_MESSAGE_BYTES, options.client_timeout))
     else {
         return;
     };
-    if !dispatcher.connect(options.most_clients) {
-        let cause = format!("the server has its limit of {} clients", options.most_clients);
+    if !dispatcher.connect(options.max_clients) {
+        let cause = format!("the server has its limit of {} clients", options.max_clients);
         return drop(std::thread::Builder::new().spawn(|| messages.refuse(cause)));
     }
     let shared = dispatcher.clone();
     let spawned = std::thread::Builder::new().spawn(move || {
         if let Some(cause) = session::serve(messages, &shared) {
-            (options.note)(format!("The client at {peer} is dropped: {cause}."));
+            (options.on_client_dropped)(format!("The client at {peer} is dropped: {cause}."));
         }
         shared.disconnect();
     });

@@ -81,7 +81,7 @@ pub(super) fn targets(free_space: &FreeSpace, spacing: f64) -> Vec<Target> {
         let mut positions = distances.map(|distance| point - heading * (distance + 0.001));
         positions.any(|position| {
             free_space.is_reachable(position)
-                && free_space.wall_distances.first_wall(position, point - heading * 0.001).is_none()
+                && free_space.wall_distances.cast_ray(position, point - heading * 0.001).is_none()
         })
     };
     // The map's edge is rammed even where it has no wall.

@@ -9,7 +9,7 @@ use botfield_sim::swimmer_body;
 use serde::Deserialize;
 
 use super::lattice::Lattice;
-use super::map_spec::Ground;
+use super::map_spec::MapSpec;
 
 /// The robot's index among the world's bodies.
 pub(super) const ROBOT: usize = 0;
@@ -38,7 +38,7 @@ pub(super) struct ProbeWorld {
 }
 
 /// Builds a map's world, with its fence.
-struct BuildWorld<'a>(&'a Ground);
+struct BuildWorld<'a>(&'a MapSpec);
 
 impl GameVisitor for BuildWorld<'_> {
     type Output = ProbeWorld;
@@ -56,7 +56,7 @@ impl GameVisitor for BuildWorld<'_> {
         });
         let mut spawns = spawns.collect::<Vec<_>>();
         let mut zones = game.zones();
-        let automatic = game.invented_places();
+        let automatic = game.default_placed_names();
         let spawns_are_automatic = spawns.iter().all(|(name, _)| automatic.contains(name));
         if self.0.start.is_some() {
             spawns.retain(|(name, _)| !automatic.contains(name));
@@ -100,7 +100,7 @@ impl GameVisitor for BuildWorld<'_> {
 }
 
 impl ProbeWorld {
-    pub fn new(map_spec: &Ground) -> Result<Self> {
+    pub fn new(map_spec: &MapSpec) -> Result<Self> {
         let world = with_game(&map_spec.game, BuildWorld(map_spec))?;
         Ok(if map_spec.has_fence { world } else { world.without_fence() })
     }
@@ -117,7 +117,7 @@ impl ProbeWorld {
 
     /// Returns the radius of the circle around the robot, in metres.
     pub fn robot_radius(&self) -> f64 {
-        self.robot().reach()
+        self.robot().bounding_radius()
     }
 
     /// Returns the position nearest to the centre of the walls at which the robot has room to turn.
@@ -137,7 +137,7 @@ impl ProbeWorld {
     /// Returns half the robot's width, in metres. A fish's width includes its pectoral fins.
     pub fn half_width(&self) -> f64 {
         match self.robot().shape {
-            _ if self.robot().drive.swims() => swimmer_body::PECTORAL[1][1],
+            _ if self.robot().drive.swims() => swimmer_body::PECTORAL_FIN[1][1],
             Shape::Circle { radius } => radius,
             Shape::Rectangle { width, .. } => width / 2.0,
         }

@@ -14,7 +14,7 @@ const SAME_FRAME_TOLERANCE: f64 = 1e-4;
 const MAX_LATENESS: f64 = 0.02;
 
 /// An [`Observer`] that compares what the arena reports with the rig's ground truth.
-pub struct Audit {
+pub struct GroundTruthMonitor {
     plant: SharedPlant,
     tick: f64,
     bodies: Vec<TrackingError>,
@@ -25,12 +25,12 @@ pub struct Audit {
     newest_capture: f64,
     /// When the newest step was due.
     due_at: f64,
-    punctuality: Punctuality,
+    punctuality: TickCounts,
 }
 
 /// Counts of ticks over all matches, including those that were restarted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
-pub struct Punctuality {
+pub struct TickCounts {
     played_ticks: u64,
     late_ticks: u64,
 }
@@ -56,10 +56,10 @@ pub struct Performance {
     pub tracking_rms_mm: f64,
     /// How many ticks were played, and how many of them were late.
     #[serde(flatten)]
-    pub punctuality: Punctuality,
+    pub punctuality: TickCounts,
 }
 
-impl Audit {
+impl GroundTruthMonitor {
     pub(super) fn new(plant: SharedPlant, tick: f64) -> Self {
         let bodies = vec![TrackingError::default(); plant.lock().body_count()];
         Self {
@@ -71,7 +71,7 @@ impl Audit {
             frames: 0,
             newest_capture: 0.0,
             due_at: f64::INFINITY,
-            punctuality: Punctuality::default(),
+            punctuality: TickCounts::default(),
         }
     }
 
@@ -142,7 +142,7 @@ impl Audit {
     }
 }
 
-impl<G: Game> Observer<G> for Audit {
+impl<G: Game> Observer<G> for GroundTruthMonitor {
     fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
         if snapshot.actions.is_some() {
             self.record_tick(snapshot.ticks, snapshot.sensed);
@@ -171,7 +171,7 @@ mod tests {
     #[test]
     fn the_wait_before_a_restarted_match_loses_it_no_ticks() {
         let (_, plant) = crate::without_camera(&field(&[obstacle(0.5, 0.5)]));
-        let mut audit = Audit::new(plant, 0.02);
+        let mut audit = GroundTruthMonitor::new(plant, 0.02);
         for (ticks, time) in [(1, 3.0), (2, 3.02), (1, 9.0), (2, 9.02), (3, 9.04)] {
             audit.record_tick(ticks, &Sensed { time, ..Sensed::default() });
         }
@@ -182,13 +182,13 @@ mod tests {
     #[test]
     fn a_tick_is_late_until_a_stall_is_made_up() {
         let (_, plant) = crate::without_camera(&field(&[obstacle(0.5, 0.5)]));
-        let mut audit = Audit::new(plant, 0.02);
+        let mut audit = GroundTruthMonitor::new(plant, 0.02);
         // The ticks are 0, 15, 45, 26, 7 and 0 ms late. Then come a stall of 44 ticks and a
         // restart.
         let times = [1.0, 1.035, 1.085, 1.086, 1.087, 1.1, 2.0, 2.02, 9.0, 9.02];
         for (ticks, time) in (1..=8).chain(1..).zip(times) {
             audit.record_tick(ticks, &Sensed { time, ..Sensed::default() });
         }
-        assert_eq!(audit.punctuality, Punctuality { played_ticks: 54, late_ticks: 47 });
+        assert_eq!(audit.punctuality, TickCounts { played_ticks: 54, late_ticks: 47 });
     }
 }

@@ -115,7 +115,12 @@ impl VirtualCamera {
             } else {
                 (obstacles.next()?.marker, 0.72)
             };
-            Some(Appearance::new(codebook.pattern(marker.id), marker, body.shape.reach(), paint))
+            Some(Appearance::new(
+                codebook.pattern(marker.id),
+                marker,
+                body.shape.bounding_radius(),
+                paint,
+            ))
         });
         Ok(Self {
             bodies: bodies.collect(),
@@ -129,7 +134,7 @@ impl VirtualCamera {
             background,
             random,
             lighting: None,
-            tuning: site.cameras[0].tuning.clone(),
+            tuning: site.cameras[0].overrides.clone(),
             parameters,
             next_frame: 0,
             next_delay: parameters.delay,

@@ -53,7 +53,7 @@ impl Chassis {
             load += (*current * powers[side]).max(0.0) / (motor.gain * self.parameters.volts);
             let ground_speed = speed + spin * wheels.wheelbase * (side as f64 - 0.5);
             let grip = ((*tread - ground_speed) / (TYRE_LAG + PHYSICS_STEP))
-                .clamp(-wheels.grip(), wheels.grip());
+                .clamp(-wheels.max_acceleration(), wheels.max_acceleration());
             let force = *current - grip * motor.mechanical;
             if *tread != 0.0 || force.abs() > motor.static_friction {
                 let free = *tread + force * PHYSICS_STEP / motor.rotor;

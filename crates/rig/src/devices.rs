@@ -11,10 +11,10 @@ use botfield_drivers::WiringCheck;
 use botfield_drivers::firmware::{Fleet, OpenPort, Ports};
 use botfield_firmware_core::Key;
 use botfield_vision::calibrate::{
-    CameraObservations, FittedProjector, MarkerSurvey, ProjectorSurvey, calibrate_field,
+    CameraObservations, FittedProjector, MarkerSurvey, ProjectorCalibrator, calibrate_field,
 };
 use botfield_vision::{
-    CameraModel, CameraMonitor, Feed, InlineFeed, Searching, ThreadedFeed, Tracker,
+    CameraModel, CameraMonitor, Feed, InlineFeed, PoseTracker, SearchMode, ThreadedFeed,
 };
 use tracing::info;
 
@@ -90,7 +90,7 @@ impl ConnectedSite {
         stop: &AtomicBool,
     ) -> Result<FittedProjector> {
         let cameras = self.cameras.into_iter().zip(self.devices.feeds).collect();
-        ProjectorSurvey {
+        ProjectorCalibrator {
             field: self.site.size(),
             clock: self.devices.clock,
             cameras,
@@ -110,7 +110,7 @@ pub fn calibrate_projector(mut rig: Rig, stop: &AtomicBool) -> Result<FittedProj
 /// Runs the rig in real time, behind real sockets. `emulator` is a program that plays the first
 /// robot's board.
 pub fn paced(mut rig: Rig, emulator: Option<&Path>) -> Result<ConnectedSite> {
-    let tracker = calibrated_tracker(&mut rig, Searching::Alongside)?;
+    let tracker = calibrated_tracker(&mut rig, SearchMode::Background)?;
     let clock = WallClock::start();
     let camera = tracker.camera();
     let (robots, site, source) = rig.run_in_real_time(clock, emulator)?;
@@ -127,7 +127,7 @@ pub fn paced(mut rig: Rig, emulator: Option<&Path>) -> Result<ConnectedSite> {
 
 /// Runs the rig in memory on a stepped clock, as fast as it goes. Such a run repeats exactly.
 pub fn unpaced(mut rig: Rig) -> Result<ConnectedSite> {
-    let tracker = calibrated_tracker(&mut rig, Searching::InStep)?;
+    let tracker = calibrated_tracker(&mut rig, SearchMode::Inline)?;
     let site = rig.site.clone();
     let camera = tracker.camera();
     let clock = rig.stepped_clock();
@@ -142,15 +142,15 @@ pub fn unpaced(mut rig: Rig) -> Result<ConnectedSite> {
 }
 
 /// Calibrates the rig's camera as `calibrate field` would, and returns a tracker for it.
-pub(crate) fn calibrated_tracker(rig: &mut Rig, searching: Searching) -> Result<Tracker> {
+pub(crate) fn calibrated_tracker(rig: &mut Rig, searching: SearchMode) -> Result<PoseTracker> {
     let site = rig.site.clone();
     let lens = Some(rig.lens);
-    let survey = MarkerSurvey::take(&site, &mut rig.empty_field(), |_| {})?;
+    let survey = MarkerSurvey::capture(&site, &mut rig.empty_field(), |_| {})?;
     let cameras = calibrate_field(&site, &[CameraObservations { lens, survey }])?.cameras;
     info!(
         "The virtual camera fits {} anchors to {:.2} mm RMS.",
         cameras[0].anchors.len(),
         cameras[0].error_mm
     );
-    Ok(Tracker::for_each(&site, &cameras, searching)?.remove(0))
+    Ok(PoseTracker::for_each(&site, &cameras, searching)?.remove(0))
 }

@@ -25,7 +25,7 @@ impl Emulator {
             |program| Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let process = std::path::absolute(program).and_then(spawn).map_err(|error| {
             Error::input(format!("it can't be run: {error}"))
-                .about(program.display())
+                .with_subject(program.display())
                 .hint("name the uno-emulator that `./dev firmware` builds")
         })?;
         let mut emulator = Self { port: PathBuf::new(), process };
@@ -37,7 +37,7 @@ impl Emulator {
             .flat_map(|pins| BufReader::new(pins).lines().map_while(Result::ok));
         let no_port = || {
             Error::input("it names no serial port")
-                .about(program.display())
+                .with_subject(program.display())
                 .hint("is it a board's emulator?")
         };
         emulator.port = lines.next().ok_or_else(no_port)?.into();

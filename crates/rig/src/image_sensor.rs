@@ -30,7 +30,7 @@ impl ImageSensor {
             (0..lens.width).map(move |column| Vec2::new(column.into(), row.into()))
         });
         let rays = pixels.map(|pixel| {
-            let Some(point) = optics.place_of(Pixel(pixel), 0.0) else {
+            let Some(point) = optics.back_project(Pixel(pixel), 0.0) else {
                 return PixelRay { floor: [0.0; 2], gain: 0.0 };
             };
             let slope = (point - position.truncate()) / position.z;

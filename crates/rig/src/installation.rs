@@ -26,7 +26,8 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
         || (width / height).max(height / width) > 4.0
         || setup.bodies.len() > max_bodies
         || setup.bodies.iter().any(|body| {
-            body.shape.reach() < MIN_RADIUS || (body.is_driven() && body.wheels().is_none())
+            body.shape.bounding_radius() < MIN_RADIUS
+                || (body.is_driven() && body.wheels().is_none())
         })
     {
         return Err(Error::input("this match doesn't fit the virtual rig")
@@ -39,7 +40,7 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
     let mut robots = Vec::new();
     let mut obstacles = Vec::new();
     for (body, id) in setup.bodies.iter().zip(FIRST_BODY_ID..) {
-        let radius = body.shape.reach();
+        let radius = body.shape.bounding_radius();
         let marker = |height| Marker { id, size: radius.min(0.07), height, offset: Offset::NONE };
         if body.is_driven() {
             // A paced run replaces these addresses with real ones.
@@ -66,8 +67,8 @@ pub(super) fn site(setup: &Setup) -> Result<Site> {
         projector: None,
         chassis: RobotValues::default(),
         speed_cap: None,
-        mains: site::USUAL_MAINS,
-        low_battery: site::USUAL_LOW_BATTERY,
+        mains: site::DEFAULT_MAINS,
+        low_battery: site::DEFAULT_LOW_BATTERY,
     })
 }
 

@@ -21,7 +21,7 @@ mod stepped;
 mod tests;
 mod texture;
 
-pub use audit::{Audit, Performance};
+pub use audit::{GroundTruthMonitor, Performance};
 use botfield_arena::site;
 use botfield_arena::site::Site;
 use botfield_control::PathPlanner;
@@ -84,7 +84,7 @@ impl Rig {
 
     /// Returns a function that puts every body back at its start and recharges the batteries, as
     /// people do before a match is played again.
-    pub fn hands(&self, setup: &Setup) -> impl Fn() + use<> {
+    pub fn resetter(&self, setup: &Setup) -> impl Fn() + use<> {
         let plant = self.plant.clone();
         let setup = setup.clone();
         move || plant.lock().reset_bodies(&setup)
@@ -118,8 +118,8 @@ impl Rig {
 
     /// Returns an observer that measures the arena against this rig's ground truth. `tick` is the
     /// match's tick, in seconds.
-    pub fn audit(&self, tick: f64) -> Audit {
-        Audit::new(self.plant.clone(), tick)
+    pub fn ground_truth_monitor(&self, tick: f64) -> GroundTruthMonitor {
+        GroundTruthMonitor::new(self.plant.clone(), tick)
     }
 }
 

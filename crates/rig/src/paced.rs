@@ -40,7 +40,7 @@ impl Rig {
         let Self { mut site, plant, camera, .. } = self;
         let mut endpoints = Vec::new();
         for robot in &mut site.robots {
-            let opened = if robot.link.as_ref().is_some_and(LinkAddress::is_on_air) {
+            let opened = if robot.link.as_ref().is_some_and(LinkAddress::is_networked) {
                 udp()
             } else {
                 serial()

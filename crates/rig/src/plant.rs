@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use botfield_arena::site::Site;
 use botfield_core::{Clock, Pose, Random, Setup};
 use botfield_firmware_core::{
-    Board, FULL_POWER, Key, Motors, Name, Outputs, Robot as Firmware, Settings,
+    BoardKind, FULL_POWER, Firmware, Key, MotorSettings, Name, Outputs, RobotSettings,
 };
 use botfield_sim::physics::Physics;
 
@@ -38,7 +38,7 @@ pub struct VirtualRobot {
     /// The outputs of a board in an emulator, which then replaces `firmware`.
     pub emulated_outputs: Option<Outputs>,
     /// How the wiring swaps or reverses the firmware's outputs.
-    pub wiring: Motors,
+    pub wiring: MotorSettings,
     /// The outputs that reach the motors and LEDs.
     pub outputs: Outputs,
     pub chassis: Chassis,
@@ -85,19 +85,23 @@ impl Plant {
             |((body, _), (robot, parameters))| {
                 let name = Name::new(robot.name.as_bytes()).unwrap_or_default();
                 let firmware = Firmware::new(
-                    Board::Virtual,
+                    BoardKind::Virtual,
                     body as u32,
-                    Settings { name, key: Some(KEY.for_robot(&name)), ..Settings::default() },
+                    RobotSettings {
+                        name,
+                        key: Some(KEY.for_robot(&name)),
+                        ..RobotSettings::default()
+                    },
                 );
                 VirtualRobot {
                     body,
                     firmware,
                     emulated_outputs: None,
-                    wiring: Motors::default(),
+                    wiring: MotorSettings::default(),
                     outputs: Outputs::default(),
                     chassis: Chassis::new(*parameters),
                     link_parameters: parameters.link_parameters,
-                    is_wireless: robot.link.as_ref().is_some_and(|link| link.is_on_air()),
+                    is_wireless: robot.link.as_ref().is_some_and(|link| link.is_networked()),
                     in_flight: VecDeque::new(),
                     replies: Vec::new(),
                 }
@@ -170,7 +174,7 @@ impl Plant {
     pub fn reboot(&mut self, robot: usize, boot: u32) {
         let firmware = &mut self.robots[robot].firmware;
         let sensors = firmware.sensors;
-        *firmware = Firmware::new(Board::Virtual, boot, *firmware.settings());
+        *firmware = Firmware::new(BoardKind::Virtual, boot, *firmware.settings());
         firmware.sensors = sensors;
     }
 
@@ -197,7 +201,7 @@ impl Plant {
                 robot.run(now, &mut self.random);
                 let powers = [robot.outputs.left, robot.outputs.right]
                     .map(|power| f64::from(power) / f64::from(FULL_POWER));
-                self.physics.control(robot.body, robot.chassis.step(powers, motion));
+                self.physics.set_controls(robot.body, robot.chassis.step(powers, motion));
             }
             self.physics.step(PHYSICS_STEP);
             self.steps += 1;
@@ -213,7 +217,7 @@ impl Plant {
         let index = (last as f64 - (self.time() - time) / PHYSICS_STEP).clamp(0.0, last as f64);
         let before = index as usize;
         let after = (index as usize + 1).min(last);
-        self.history[before][body].blend(self.history[after][body], index.fract())
+        self.history[before][body].interpolate(self.history[after][body], index.fract())
     }
 }
 

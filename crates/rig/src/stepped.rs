@@ -4,7 +4,7 @@
 use botfield_arena::site::LinkAddress;
 use botfield_core::Clock;
 use botfield_drivers::firmware::Port;
-use botfield_firmware_core::Frame as LinkFrame;
+use botfield_firmware_core::LinkFrame;
 use botfield_vision::Frame;
 
 use crate::Rig;

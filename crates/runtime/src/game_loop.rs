@@ -219,7 +219,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
             (&self.r#match.sensed().status, self.is_stopped())
         {
             if self.r#match.sensed().time - began > self.options.wait_limit {
-                return Err(Error::unready(self.options.wait_limit, missing));
+                return Err(Error::not_ready(self.options.wait_limit, missing));
             }
             self.wait()?;
         }
@@ -238,7 +238,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
             self.for_each_player(|_, player| {
                 player.strategy.has_started(timeout).map(|has_started| all_started &= has_started)
             });
-            if let Some(fault) = self.faults.iter().flatten().find(|fault| fault.is_hosts) {
+            if let Some(fault) = self.faults.iter().flatten().find(|fault| fault.is_host_error) {
                 return Err(Error::failure(&fault.detail)
                     .hint("close other programs, or run fewer matches at once with --jobs"));
             } else if all_started {

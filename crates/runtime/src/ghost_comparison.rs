@@ -26,14 +26,15 @@ pub struct GhostComparison {
     /// The divergences found so far.
     pub report: GhostReport,
     /// For each tick, its number and the largest distance between a body and its ghost, in metres.
-    pub gaps: Vec<(u64, f64)>,
+    pub position_errors: Vec<(u64, f64)>,
 }
 
 /// Where the ghosts diverged from a recorded match.
 #[derive(Debug, Default, Serialize)]
 pub struct GhostReport {
     /// The divergences, in order of time.
-    pub partings: Vec<DivergenceReport>,
+    #[serde(rename = "partings")]
+    pub divergences: Vec<DivergenceReport>,
     /// The game time compared so far.
     #[serde(skip)]
     seconds: f64,
@@ -63,7 +64,7 @@ impl GhostComparison {
             ghost: None,
             last_tick: 0,
             report: GhostReport::default(),
-            gaps: Vec::new(),
+            position_errors: Vec::new(),
         }
     }
 
@@ -76,19 +77,19 @@ impl GhostComparison {
         if std::mem::replace(&mut self.last_tick, tick) == tick {
             return;
         }
-        let divergences = ghost.follow(r#match.commands(), sensed);
+        let divergences = ghost.step(r#match.commands(), sensed);
         let gaps = ghost
             .poses
             .iter()
             .zip(&sensed.bodies)
             .map(|(ghost, body)| ghost.position().distance(body.raw.position()));
-        self.gaps.push((tick, gaps.fold(0.0, f64::max)));
+        self.position_errors.push((tick, gaps.fold(0.0, f64::max)));
         let time = (tick as f64 * r#match.setup().tick * 1e3).round() / 1e3;
         self.report.seconds = time;
         if let Some(divergence) = divergences.first() {
             let text = self.describe(r#match.game(), divergence);
-            let [x, y] = [divergence.place.x, divergence.place.y];
-            self.report.partings.push(DivergenceReport {
+            let [x, y] = [divergence.measured_pose.x, divergence.measured_pose.y];
+            self.report.divergences.push(DivergenceReport {
                 tick,
                 time,
                 body: divergence.body,
@@ -109,19 +110,19 @@ impl GhostComparison {
             Some((_, name)) => format!("{name}'s robot {body}"),
             None => "an obstacle".into(),
         };
-        let cause = match divergence.after_touching {
+        let cause = match divergence.recent_contact {
             Some(Touched::Body(other)) => format!("after touching {}", name(other)),
             Some(Touched::Wall(_)) => "after touching a wall".into(),
             None => "with nothing in the way".into(),
         };
-        let Divergence { body, place, metres, radians, .. } = *divergence;
+        let Divergence { body, measured_pose, position_error, heading_error, .. } = *divergence;
         format!(
             "{} is {:.0} mm and {:.0}° from its ghost at ({:.2}, {:.2}), {cause}",
             name(body),
-            metres * 1000.0,
-            radians.to_degrees(),
-            place.x,
-            place.y
+            position_error * 1000.0,
+            heading_error.to_degrees(),
+            measured_pose.x,
+            measured_pose.y
         )
     }
 
@@ -139,7 +140,7 @@ impl GhostComparison {
             r#match.setup().bodies.iter().zip(self.ghost.iter().flat_map(|ghost| &ghost.poses))
         {
             let centre = [pose.x, pose.y];
-            let radius = body.shape.reach();
+            let radius = body.shape.bounding_radius();
             let width = radius * 0.06;
             scene.add(Layer::Overlay, GHOST_COLOUR.faded(0.16), Figure::solid(body.shape, *pose));
             for dash in 0..12 {
@@ -172,7 +173,7 @@ impl<G: Game, S: ReplayObserver<G, Playback>> ReplayObserver<G, Playback>
 
 impl fmt::Display for GhostReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let count = self.partings.len();
+        let count = self.divergences.len();
         if count == 0 {
             return write!(f, "The simulator's ghosts stay with the match to its end.");
         }
@@ -182,7 +183,7 @@ impl fmt::Display for GhostReport {
             f,
             "The simulator's ghosts part from the match {times}, and keep up for {mean_seconds_between:.1} s on average:"
         )?;
-        self.partings.iter().take(MAX_LISTED).try_for_each(
+        self.divergences.iter().take(MAX_LISTED).try_for_each(
             |DivergenceReport { time, text, .. }| write!(f, "\n  at {time:.2} s {text}"),
         )?;
         if count > MAX_LISTED {

@@ -78,10 +78,14 @@ impl<G: Playable> Lineup<G> {
         seats: usize,
         site: Physical,
     ) -> Result<Self> {
-        let profile =
-            Profile::named(inputs.profile.as_deref().unwrap_or(definition.profile.as_ref()))?;
-        let game =
-            inputs.create(definition, seats, &[profile.physical(), profile.unmeasured(site)])?;
+        let profile = Profile::built_in_or_load(
+            inputs.profile.as_deref().unwrap_or(definition.profile.as_ref()),
+        )?;
+        let game = inputs.create(
+            definition,
+            seats,
+            &[profile.physical(), profile.without_measured_values(site)],
+        )?;
         let specs = inputs.build().collect::<Result<_>>()?;
         Ok(Self { game_name: definition.name, game, profile, specs, inputs })
     }
@@ -92,7 +96,7 @@ impl<G: Playable> Lineup<G> {
     }
 
     /// Whether a keyboard player or a remote client has a seat.
-    pub fn has_outsider(&self) -> bool {
+    pub fn has_keyboard_or_remote(&self) -> bool {
         self.specs
             .iter()
             .any(|spec| matches!(spec.kind, StrategySource::Keyboard | StrategySource::Remote))

@@ -251,7 +251,7 @@ impl Recorded {
     /// # Errors
     ///
     /// Returns the replay's error if there is one, or else the match's.
-    pub fn both(self) -> Result<(Report, Option<SavedReplay>)> {
+    pub fn into_result(self) -> Result<(Report, Option<SavedReplay>)> {
         let saved = self.saved?;
         Ok((self.report?, saved))
     }

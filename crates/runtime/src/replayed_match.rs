@@ -2,7 +2,7 @@
 
 use botfield_core::{Game, IEnvironment, Match, Report, Result, Sensed};
 
-use crate::replay::{Notes, Picture, Playback, RecordedStep, ReplayEntry, ReplayReader};
+use crate::replay::{Notes, Playback, RecordedFrame, RecordedStep, ReplayEntry, ReplayReader};
 
 /// A match that was played again from a replay, and how it compares with the recording.
 pub struct ReplayedMatch<G: Game, E> {
@@ -25,7 +25,7 @@ pub trait ReplayObserver<G: Game, E> {
     /// Called with what a strategy printed, drew and plotted.
     fn noted(&mut self, _notes: Notes) {}
     /// Called with a camera frame, which arrives a few ticks after the tick that it belongs to.
-    fn pictured(&mut self, _picture: Picture) {}
+    fn on_frame(&mut self, _picture: RecordedFrame) {}
 }
 
 /// An observer that stops the replaying after this many seconds of game time.
@@ -81,7 +81,7 @@ fn replay_in<G: Game, E: IEnvironment>(
             }
             ReplayEntry::Drag(placement) => _ = botfield_sim::drag(&mut r#match, placement),
             ReplayEntry::Notes(notes) => observer.noted(notes),
-            ReplayEntry::Picture(picture) => observer.pictured(picture),
+            ReplayEntry::Picture(picture) => observer.on_frame(picture),
             ReplayEntry::Step(step) => {
                 set_next_report(r#match.environment_mut(), step.sensed);
                 let stepped = match &step.actions {

@@ -15,7 +15,7 @@ pub struct StrategyFeed<G: Game> {
     pub seat: usize,
     has_begun: bool,
     /// Whether the seat has forfeited in the recording, after which it gets no views.
-    pub is_out: bool,
+    pub has_forfeited: bool,
     /// The number of ticks that the strategy has answered.
     pub ticks: u64,
     /// The ticks at which the strategy's action differed from the recorded one.
@@ -31,7 +31,7 @@ impl<G: Game> StrategyFeed<G> {
             strategy,
             seat,
             has_begun: false,
-            is_out: false,
+            has_forfeited: false,
             ticks: 0,
             differences: Vec::new(),
             fault: None,
@@ -50,7 +50,7 @@ impl<G: Game> StrategyFeed<G> {
         let tick = r#match.ticks();
         let mut action = G::Action::default();
         let mut is_shown = false;
-        while self.fault.is_none() && !self.is_out && !stop.load(Ordering::Relaxed) {
+        while self.fault.is_none() && !self.has_forfeited && !stop.load(Ordering::Relaxed) {
             let answered = self.poll_action(r#match, &mut is_shown, &mut action);
             self.forward_notes(tick, on_notes);
             self.fault = answered.clone().err().map(|fault| Fault { tick, ..fault });

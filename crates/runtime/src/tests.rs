@@ -209,7 +209,7 @@ fn scavenger_dodges_shots_gathers_pickups_and_so_beats_dodger_and_hunter() {
             let report = play_duel(&[name, rival], rules, typical(), seed, |snapshot| {
                 snapshot.game.view(0, snapshot.sensed, &mut view);
                 had_an_effect |= view.units[0].shield + view.units[0].fast_reload > 0.0;
-                rival_shots = snapshot.game.shooting(1);
+                rival_shots = snapshot.game.shot_statistics(1);
             });
             wins += u32::from(report.winner == Some(0));
             matches_with_pickup += u32::from(had_an_effect);

@@ -43,7 +43,7 @@ pub fn verify<G: Game>(file: &Path, replayed: &ReplayedMatch<G, Playback>) -> Re
         (None, _) if mode == EnvironmentKind::Sim => return Ok(Verified::Simulated),
         (None, _) => return Ok(Verified::OnArena),
     };
-    let error = Error::failure(cause).about(file.display());
+    let error = Error::failure(cause).with_subject(file.display());
     Err(error
         .hint("it was changed, or recorded by a version of botfield with other rules or physics"))
 }

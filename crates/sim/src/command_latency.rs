@@ -70,10 +70,7 @@ impl CommandLatencyModel {
         let delay_lines = driven.map(|(body, Body { drive, .. })| DelayLine {
             body,
             has_gears: drive.swims(),
-            controls: vec![
-                [0.0; 2];
-                (delay_ticks + Random::MOST_NOISE * jitter_ticks) as usize + 2
-            ],
+            controls: vec![[0.0; 2]; (delay_ticks + Random::MAX_NOISE * jitter_ticks) as usize + 2],
             newest: 0,
             consecutive_losses: 0,
         });
@@ -92,7 +89,7 @@ impl CommandLatencyModel {
     pub fn transmit(&mut self, commands: &[Actuation], physics: &mut Physics) {
         // A body with no delay line, such as a moving obstacle, gets its command at once.
         for (body, command) in commands.iter().enumerate() {
-            physics.control(body, command.controls);
+            physics.set_controls(body, command.controls);
         }
         let is_ideal =
             self.delay_ticks + self.jitter_ticks + self.loss + self.motor.dead_band == 0.0;
@@ -111,7 +108,8 @@ impl CommandLatencyModel {
             line.push(obeyed);
             let extra_ticks =
                 if self.jitter_ticks > 0.0 { self.random.noise(self.jitter_ticks) } else { 0.0 };
-            physics.control(line.body, line.delayed((self.delay_ticks + extra_ticks).max(0.0)));
+            physics
+                .set_controls(line.body, line.delayed((self.delay_ticks + extra_ticks).max(0.0)));
         }
     }
 }

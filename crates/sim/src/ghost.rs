@@ -51,19 +51,19 @@ pub struct Divergence {
     /// The body's index in the setup.
     pub body: usize,
     /// The body's measured pose.
-    pub place: Pose,
+    pub measured_pose: Pose,
     /// The distance between the body and its ghost, in metres.
-    pub metres: f64,
+    pub position_error: f64,
     /// The angle between their headings, in radians. It is 0 for a body that isn't driven.
-    pub radians: f64,
+    pub heading_error: f64,
     /// What the body or its ghost touched within the last second, which is the likely cause.
-    pub after_touching: Option<Touched>,
+    pub recent_contact: Option<Touched>,
 }
 
 impl Ghost {
     /// Creates ghosts that are at rest at the bodies' measured poses.
     pub fn new(setup: &Setup, profile: &Profile, sensed: &Sensed) -> Self {
-        let mut stepped = profile.stepped(setup.tick);
+        let mut stepped = profile.discretised(setup.tick);
         // Random loss and jitter can't be predicted, so every command arrives with the mean delay.
         stepped.command.loss = 0.0;
         stepped.command.jitter = 0.0;
@@ -86,7 +86,7 @@ impl Ghost {
     /// Simulates one tick of `commands`, and compares the result with what was `sensed` after them.
     ///
     /// If any ghost has diverged, all of them go on from their bodies' measured poses.
-    pub fn follow(&mut self, commands: &[Actuation], sensed: &Sensed) -> Vec<Divergence> {
+    pub fn step(&mut self, commands: &[Actuation], sensed: &Sensed) -> Vec<Divergence> {
         let tick = self.setup.tick;
         if sensed.time - self.last_tick_time > PAUSE_TICKS * tick {
             *self = Self::new(&self.setup, &self.profile, sensed);
@@ -136,7 +136,8 @@ impl Ghost {
         let ticks_ago = (seconds_ago / self.setup.tick).clamp(0.0, oldest as f64);
         let newer = ticks_ago as usize;
         let older = (newer + 1).min(oldest);
-        self.pose_history[newer][body].blend(self.pose_history[older][body], ticks_ago.fract())
+        self.pose_history[newer][body]
+            .interpolate(self.pose_history[older][body], ticks_ago.fract())
     }
 
     /// Returns a report if the body's ghost is too far from the `measured` pose.
@@ -152,10 +153,10 @@ impl Ghost {
         let has_diverged = position_error > MAX_POSITION_ERROR || heading_error > MAX_HEADING_ERROR;
         has_diverged.then(|| Divergence {
             body,
-            place: measured,
-            metres: position_error,
-            radians: heading_error,
-            after_touching: recent_contact.map(|contact| contact.with),
+            measured_pose: measured,
+            position_error,
+            heading_error,
+            recent_contact: recent_contact.map(|contact| contact.with),
         })
     }
 
@@ -171,6 +172,10 @@ impl Ghost {
         };
         self.pose_history.iter_mut().for_each(|poses| poses[body] = realigned(poses[body]));
         let (velocity, spin) = self.physics.velocity(body);
-        self.physics.launch(body, realigned(self.physics.pose(body)), (rotated(velocity), spin));
+        self.physics.place_with_velocity(
+            body,
+            realigned(self.physics.pose(body)),
+            (rotated(velocity), spin),
+        );
     }
 }

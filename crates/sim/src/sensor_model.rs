@@ -46,7 +46,7 @@ impl SensorModel {
             0.0 => (setup.tick, setup.tick),
             rate => (1.0 / rate, random.between(0.0, 1.0 / rate)),
         };
-        let max_latency = camera.delay + Random::MOST_NOISE * camera.jitter + setup.tick;
+        let max_latency = camera.delay + Random::MAX_NOISE * camera.jitter + setup.tick;
         let max_frames_in_flight = (max_latency / frame_period) as usize + 2;
         Self {
             camera,
@@ -75,7 +75,7 @@ impl SensorModel {
                 if self.random.chance(loss) {
                     continue;
                 }
-                let Pose { x, y, angle } = previous.blend(physics.pose(body), tick_fraction);
+                let Pose { x, y, angle } = previous.interpolate(physics.pose(body), tick_fraction);
                 let pose = Pose {
                     x: x + self.random.noise(position_noise),
                     y: y + self.random.noise(position_noise),

@@ -3,7 +3,7 @@
 //!
 //! Lengths are in metres. A point is `[x, y]` from the torso's centre, with x ahead and y to the left.
 
-use botfield_core::{JointAngles, Pose, Vec2, quick_direction};
+use botfield_core::{JointAngles, Pose, Vec2, fast_direction};
 
 /// The length of the torso, without the nose and the tail.
 pub const LENGTH: f64 = 0.160;
@@ -13,29 +13,29 @@ pub const WIDTH: f64 = 0.045;
 pub const NOSE: [f64; 2] = [0.110, 0.008];
 /// The tail's segments from front to back, each as `[length, front half-width, back half-width]`.
 /// The last is the tail fin, which is fixed to the third.
-pub const TAIL: [[f64; 3]; 4] = [
+pub const TAIL_SEGMENTS: [[f64; 3]; 4] = [
     [0.088, 0.0234, 0.0193],
     [0.066, 0.0153, 0.0099],
     [0.055, 0.0064, 0.0049],
     [0.055, 0.0049, 0.015],
 ];
 /// The corners of the left pectoral fin, counter-clockwise: its front, its tip and its back.
-pub const PECTORAL: [[f64; 2]; 3] = [[0.05, 0.0225], [-0.005, 0.06], [0.01, 0.0225]];
+pub const PECTORAL_FIN: [[f64; 2]; 3] = [[0.05, 0.0225], [-0.005, 0.06], [0.01, 0.0225]];
 /// The radius of a circle about the torso's centre that holds the whole swimmer, however it bends.
-pub const REACH: f64 = 0.345;
+pub const BOUNDING_RADIUS: f64 = 0.345;
 /// The mass, in kilograms.
 pub const MASS: f64 = 0.8;
 /// The moment of inertia, in kg·m². It is that of a uniform rod 0.3 m long.
 pub(crate) const INERTIA: f64 = MASS * 0.3 * 0.3 / 12.0;
 
-/// Computes the tail's forward kinematics. For each segment of [`TAIL`] it returns the position of
+/// Computes the tail's forward kinematics. For each segment of [`TAIL_SEGMENTS`] it returns the position of
 /// the front end, and the unit vector from there toward the back end, in the field's frame.
-pub fn spine(pose: Pose, tail: JointAngles) -> [(Vec2, Vec2); 4] {
-    let backward = -quick_direction(pose.angle);
-    let directions = tail.map(|angle| backward.rotate(quick_direction(angle)));
+pub fn tail_kinematics(pose: Pose, tail: JointAngles) -> [(Vec2, Vec2); 4] {
+    let backward = -fast_direction(pose.angle);
+    let directions = tail.map(|angle| backward.rotate(fast_direction(angle)));
     let mut next_hinge = pose.position() + backward * LENGTH / 2.0;
     std::array::from_fn(|segment| {
-        let [length, ..] = TAIL[segment];
+        let [length, ..] = TAIL_SEGMENTS[segment];
         let hinge = next_hinge;
         let direction = directions[segment.min(2)];
         next_hinge += direction * length;

@@ -13,7 +13,7 @@ pub(crate) struct CsvWriter<W: Write> {
 }
 
 /// Puts an apostrophe before text that begins like a formula, so that a spreadsheet won't run it.
-pub fn as_text(text: &str) -> String {
+pub fn escape_csv_formula(text: &str) -> String {
     let prefix = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     format!("{prefix}{text}")
 }
@@ -23,7 +23,10 @@ impl<W: Write> CsvWriter<W> {
     pub fn new(file: W, seat_names: &[String]) -> io::Result<Self> {
         let mut rows = csv::Writer::from_writer(file);
         rows.write_record(COLUMNS.split(','))?;
-        Ok(Self { rows, seat_names: seat_names.iter().map(|name| as_text(name)).collect() })
+        Ok(Self {
+            rows,
+            seat_names: seat_names.iter().map(|name| escape_csv_formula(name)).collect(),
+        })
     }
 
     /// Writes the match's current state. A body with no seat has empty team and command cells.

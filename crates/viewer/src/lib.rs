@@ -20,9 +20,9 @@ mod strategy_log;
 mod web;
 
 pub use browser::open_browser;
-pub use csv_writer::as_text;
+pub use csv_writer::escape_csv_formula;
 pub use live::OperatorConsole;
-pub use projector::{CornersPage, Projection, ProjectorGeometry, ProjectorPage};
-pub use replay_page::ReplayPage;
+pub use projector::{CornersPage, ProjectorGeometry, ProjectorPage, ProjectorRenderer};
+pub use replay_page::ReplayPageBuilder;
 pub use replay_site::{REPLAY_HTML, ReplaySite};
-pub use web::{WebServer, file, page};
+pub use web::{WebServer, html_page, static_file};

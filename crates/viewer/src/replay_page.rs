@@ -26,7 +26,7 @@ const MAX_TICKS: u64 = 270_000;
 pub(crate) const MAX_PLOTS: usize = 32;
 
 /// Observes a replay as it is played again, and builds a [`ReplaySite`] from it.
-pub struct ReplayPage {
+pub struct ReplayPageBuilder {
     header: ReplayHeader,
     scoreboard: Scoreboard,
     /// The finished blocks. Each is a JSON array, compressed because a tick takes several
@@ -83,7 +83,7 @@ struct Plot {
     points: Vec<(u64, f64)>,
 }
 
-impl ReplayPage {
+impl ReplayPageBuilder {
     /// Starts an empty page for the replay that has this header.
     pub fn new(header: ReplayHeader) -> Self {
         Self {
@@ -242,7 +242,7 @@ impl ReplayPage {
     }
 }
 
-impl<G: Game> ReplayObserver<G, Playback> for ReplayPage {
+impl<G: Game> ReplayObserver<G, Playback> for ReplayPageBuilder {
     fn before_tick(&mut self, r#match: &Match<G, Playback>, actions: &[G::Action]) -> bool {
         self.add_tick(r#match, r#match.scene(), actions)
     }

@@ -11,12 +11,12 @@ use axum::routing::get;
 use botfield_core::Result;
 use serde_json::json;
 
-use crate::web::{WebServer, page};
+use crate::web::{WebServer, html_page};
 
 /// The replay page's HTML, which is the same for every replay.
 pub const REPLAY_HTML: &str = include_str!("../../../resources/web/replay.html");
 
-/// The data that one replay's page fetches. [`ReplayPage`](crate::ReplayPage) builds it.
+/// The data that one replay's page fetches. [`ReplayPageBuilder`](crate::ReplayPageBuilder) builds it.
 pub struct ReplaySite {
     /// A hash of the contents. It is in each block's path, so that a page that is left open never
     /// gets the blocks of a later replay on the same port.
@@ -29,7 +29,7 @@ pub struct ReplaySite {
 
 impl ReplaySite {
     /// Returns the response for `path`, which is relative to the page, or `None` if it is unknown.
-    pub fn file(&self, path: &str) -> Option<Response> {
+    pub fn response(&self, path: &str) -> Option<Response> {
         let json = match path {
             "replay" => self.index.clone().into_bytes(),
             "id" => json!(self.id).to_string().into_bytes(),
@@ -52,10 +52,10 @@ impl ReplaySite {
     pub fn serve(self, address: Option<SocketAddr>) -> Result<WebServer> {
         let site = Arc::new(self);
         let file =
-            async move |Path(path): Path<String>| site.file(&path).ok_or(StatusCode::NOT_FOUND);
+            async move |Path(path): Path<String>| site.response(&path).ok_or(StatusCode::NOT_FOUND);
         WebServer::start(
             address,
-            Router::new().route("/", page(REPLAY_HTML)).route("/{*path}", get(file)),
+            Router::new().route("/", html_page(REPLAY_HTML)).route("/{*path}", get(file)),
         )
     }
 }

@@ -10,7 +10,7 @@ use botfield_core::paint::jpeg;
 use botfield_core::{
     Actuation, CameraState, DetectedQuad, Error, Figure, Mark, Result, Scene, Sensed, Status, Vec2,
 };
-use botfield_runtime::replay::Picture;
+use botfield_runtime::replay::RecordedFrame;
 use re_sdk::{RecordingStream, RecordingStreamBuilder, RecordingStreamResult};
 use re_sdk_types::archetypes::{EncodedImage, LineStrips2D, Points2D, Scalars, TextLog};
 use re_sdk_types::components::{Color, Radius};
@@ -44,7 +44,7 @@ enum RerunEntry {
         scores: Vec<Option<i64>>,
         cameras: Vec<CameraState>,
     },
-    Picture(Picture),
+    Picture(RecordedFrame),
 }
 
 fn rerun_error(error: impl ToString) -> Error {
@@ -112,7 +112,7 @@ impl RerunLogger {
     }
 
     /// Logs a camera's picture from a replay.
-    pub fn log_picture(&mut self, picture: Picture) {
+    pub fn log_picture(&mut self, picture: RecordedFrame) {
         self.send(RerunEntry::Picture(picture));
     }
 
@@ -152,7 +152,7 @@ fn colour(mark: &Mark) -> Color {
 impl RerunWriter {
     fn write(&mut self, entry: RerunEntry) -> RecordingStreamResult<()> {
         match entry {
-            RerunEntry::Picture(Picture { time, camera, jpeg, outlines, .. }) => {
+            RerunEntry::Picture(RecordedFrame { time, camera, jpeg, outlines, .. }) => {
                 self.log_camera(time, &camera, jpeg, &outlines)
             }
             RerunEntry::Step { scene, sensed, commands, scores, cameras } => {
@@ -185,18 +185,18 @@ impl RerunWriter {
         let strips = outlines.iter().map(|outline| {
             [0, 1, 2, 3, 0].map(|corner| outline.corners[corner].map(|value| value as f32 + 0.5))
         });
-        let labels = outlines.iter().map(|DetectedQuad { id, objection, .. }| {
+        let labels = outlines.iter().map(|DetectedQuad { id, reject_reason, .. }| {
             format!(
                 "{} {}",
                 id.map(|id| id.to_string()).unwrap_or_default(),
-                objection.as_deref().unwrap_or_default()
+                reject_reason.as_deref().unwrap_or_default()
             )
             .trim()
             .to_owned()
         });
         let colours = outlines.iter().map(|outline| {
             let [red, green, blue] =
-                if outline.objection.is_some() { REJECTED_COLOUR } else { ACCEPTED_COLOUR };
+                if outline.reject_reason.is_some() { REJECTED_COLOUR } else { ACCEPTED_COLOUR };
             Color::from_rgb(red, green, blue)
         });
         self.stream.log(

@@ -21,7 +21,7 @@ pub(crate) fn draw_start_poses<G: Game>(snapshot: &MatchSnapshot<'_, G>, scene: 
         let colour =
             seat.map_or(Colour::rgb(0xffffff), |seat| snapshot.game.colour(seat.team)).faded(0.8);
         let centre = body.start.position();
-        let radius = body.shape.reach();
+        let radius = body.shape.bounding_radius();
         scene.add(Layer::Overlay, colour, Figure::ring(centre, radius + RING_MARGIN, RING_WIDTH));
         if body.is_driven() {
             scene.add(

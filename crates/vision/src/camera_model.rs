@@ -22,7 +22,7 @@ impl CameraModel {
     }
 
     /// Back-projects `pixel` onto the level plane at `height` metres, if its ray meets that plane.
-    pub fn place_of(&self, pixel: Pixel, height: f64) -> Option<Vec2> {
+    pub fn back_project(&self, pixel: Pixel, height: f64) -> Option<Vec2> {
         (self.field_from_camera * self.lens.ray(pixel)?).at_height(height)
     }
 
@@ -36,7 +36,7 @@ impl CameraModel {
     /// Fits a level square at `height` to a detected marker, and returns its pose and its side in
     /// metres. A marker's own 3D pose is never used, because it is ambiguous from straight above.
     pub(crate) fn fit_square(&self, warp: Homography, height: f64) -> Option<(Pose, f64)> {
-        let [a, b, c, d] = PROBE_POINTS.map(|probe| self.place_of(warp.pixel(probe), height));
+        let [a, b, c, d] = PROBE_POINTS.map(|probe| self.back_project(warp.pixel(probe), height));
         let front_left = a?;
         let front_right = b?;
         let back_right = c?;
@@ -103,7 +103,7 @@ mod tests {
         let camera = CameraModel { lens: Lens::centred(1001, 501, 1000.0, 0.0), field_from_camera };
         let pixel = camera.pixel_of(Vec2::new(1.6, 0.8), 0.5);
         assert!(pixel.0.distance(Vec2::new(900.0, 50.0)) < 1e-9);
-        assert!(camera.place_of(pixel, 0.0).unwrap().distance(Vec2::new(1.8, 0.9)) < 1e-9);
-        assert_eq!(camera.place_of(pixel, 2.5), None);
+        assert!(camera.back_project(pixel, 0.0).unwrap().distance(Vec2::new(1.8, 0.9)) < 1e-9);
+        assert_eq!(camera.back_project(pixel, 2.5), None);
     }
 }

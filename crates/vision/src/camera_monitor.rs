@@ -166,8 +166,8 @@ impl PoseSource for CameraMonitor {
             outlines: camera.displayed.iter().flat_map(|(_, outlines)| outlines).cloned().collect(),
             rate: if camera.period > 0.0 { 1.0 / camera.period } else { 0.0 },
             latency: camera.latency,
-            trouble: self.current_fault(camera, now).map(Into::into),
-            knobs: camera.config.knobs(self.mains),
+            fault: self.current_fault(camera, now).map(Into::into),
+            overrides: camera.config.effective_overrides(self.mains),
         };
         self.cameras.iter().map(state).collect()
     }
@@ -178,7 +178,7 @@ impl MonitoredCamera {
     fn poll(&mut self, effort: f64, now: f64) -> Option<TrackedFrame> {
         self.unseen_effort += effort;
         let mut event = self.feed.poll()?;
-        if let FeedEvent::Look(TrackedFrame { frame, outlines, .. }) = &mut event {
+        if let FeedEvent::Frame(TrackedFrame { frame, outlines, .. }) = &mut event {
             let smooth = |mean: &mut f64, value: f64| {
                 *mean += (value - *mean) * if *mean == 0.0 { 1.0 } else { 0.05 }
             };
@@ -194,17 +194,17 @@ impl MonitoredCamera {
                 self.has_ended = true;
                 return None;
             }
-            FeedEvent::Trouble(error) => error,
-            FeedEvent::Look(tracked) if tracked.has_moved => moved_camera(),
+            FeedEvent::Failed(error) => error,
+            FeedEvent::Frame(tracked) if tracked.has_moved => moved_camera(),
             // Trusting a frozen picture would drive a robot on and on toward a target that it never
             // seems to reach.
-            FeedEvent::Look(tracked)
+            FeedEvent::Frame(tracked)
                 if self.unseen_effort >= VISIBLE_EFFORT && self.repeats(&tracked.frame) =>
             {
                 Error::failure("its picture is frozen")
                     .hint("plug it in again, or restart its stream")
             }
-            FeedEvent::Look(tracked) => {
+            FeedEvent::Frame(tracked) => {
                 if !self.repeats(&tracked.frame) {
                     self.unseen_effort = effort;
                     self.recent.push_front(tracked.frame.picture.clone());

@@ -5,14 +5,14 @@ use std::time::Duration;
 use botfield_core::{Error, Result};
 
 use super::latest_value::LatestValue;
-use super::{Frame, FrameSource, TrackedFrame, Tracker};
+use super::{Frame, FrameSource, PoseTracker, TrackedFrame};
 
 /// What a [`Feed`] reports.
 pub enum FeedEvent {
     /// A new frame was tracked.
-    Look(TrackedFrame),
+    Frame(TrackedFrame),
     /// Capture or tracking failed. The feed may recover.
-    Trouble(Error),
+    Failed(Error),
     /// The recording has no more frames.
     Ended,
 }
@@ -23,11 +23,11 @@ pub trait Feed {
     fn poll(&mut self) -> Option<FeedEvent>;
 }
 
-fn track_to_event(tracker: &mut Tracker, frame: Result<Option<Frame>>) -> FeedEvent {
-    match frame.and_then(|frame| frame.map(|frame| tracker.look(frame)).transpose()) {
-        Ok(Some(tracked)) => FeedEvent::Look(tracked),
+fn track_to_event(tracker: &mut PoseTracker, frame: Result<Option<Frame>>) -> FeedEvent {
+    match frame.and_then(|frame| frame.map(|frame| tracker.track(frame)).transpose()) {
+        Ok(Some(tracked)) => FeedEvent::Frame(tracked),
         Ok(None) => FeedEvent::Ended,
-        Err(error) => FeedEvent::Trouble(error),
+        Err(error) => FeedEvent::Failed(error),
     }
 }
 
@@ -36,7 +36,7 @@ pub struct ThreadedFeed(LatestValue<FeedEvent>);
 
 impl ThreadedFeed {
     /// Starts a thread that reads frames from `source` and tracks them.
-    pub fn new(mut source: Box<dyn FrameSource>, mut tracker: Tracker) -> Self {
+    pub fn new(mut source: Box<dyn FrameSource>, mut tracker: PoseTracker) -> Self {
         Self(LatestValue::spawn(move || {
             let frame = source.next_frame();
             // A recording that is over or damaged returns at once, so this would otherwise spin.
@@ -59,7 +59,7 @@ pub struct InlineFeed {
     /// Returns the next frame, or `None` if none is due yet.
     pub frame_if_due: Box<dyn FnMut() -> Option<Frame>>,
     /// Tracks each frame.
-    pub tracker: Tracker,
+    pub tracker: PoseTracker,
 }
 
 impl Feed for InlineFeed {

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use botfield_arena::site::{Anchor, Camera, Site};
-use botfield_core::files::{Backup, Document, write_keeping};
+use botfield_core::files::{Backup, Document, write_with_backup};
 use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
@@ -13,7 +13,7 @@ use super::{CameraModel, Homography, Lens, Pixel, Transform};
 /// The calibration of all of a site's cameras.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Calibration {
+pub struct FieldCalibration {
     /// The site's anchors at the time of calibration. If the site's differ, it is out of date.
     pub anchors: Vec<Anchor>,
     /// One entry for each of the site's cameras.
@@ -84,7 +84,7 @@ impl CalibratedCamera {
     }
 }
 
-impl Calibration {
+impl FieldCalibration {
     /// Returns the path of the calibration file that belongs to a site file.
     pub fn path_beside(site_file: &Path) -> PathBuf {
         site_file.with_extension("calibration.yaml")
@@ -102,7 +102,7 @@ impl Calibration {
         let fix = format!("run: botfield calibrate field --site {}", site_file.display());
         if !path.exists() {
             return Err(Error::input("the site is not calibrated")
-                .about(site_file.display())
+                .with_subject(site_file.display())
                 .hint(fix));
         }
         let saved: Self = Document::read(&path)
@@ -110,7 +110,7 @@ impl Calibration {
             .map_err(|e| e.hint(&fix))?;
         let outdated = |what: &str| {
             Error::input(format!("{what} changed since this calibration"))
-                .about(path.display())
+                .with_subject(path.display())
                 .hint(&fix)
         };
         let mut seen = saved.cameras.iter().flat_map(|camera| &camera.anchors);
@@ -133,7 +133,7 @@ impl Calibration {
 pub(super) fn save(result: &impl Serialize, path: &Path, command: &str) -> Result<Option<Backup>> {
     let yaml = serde_yaml::to_string(result).map_err(|error| Error::failure(error.to_string()))?;
     let text = format!("# Written by `botfield calibrate {command}`.\nversion: 1\n{yaml}");
-    write_keeping(path, text.as_bytes())
+    write_with_backup(path, text.as_bytes())
 }
 
 #[cfg(test)]
@@ -157,10 +157,10 @@ mod tests {
                 lens: Lens::centred(1280, 720, 900.0, 0.0),
             };
             let site_file = folder.path().join("site.yaml");
-            Calibration { anchors: site.anchors.clone(), cameras: vec![camera] }
+            FieldCalibration { anchors: site.anchors.clone(), cameras: vec![camera] }
                 .save(&site_file)
                 .map(drop)?;
-            Calibration::load(&site, &site_file)
+            FieldCalibration::load(&site, &site_file)
         };
         assert_eq!(load(5).unwrap()[0].anchors[0].id, 5);
         assert!(load(50).unwrap_err().to_string().contains("the anchors have changed"));

@@ -60,7 +60,7 @@ impl History {
         let to = self.0[later];
         let fraction = if later == 0 { 0.0 } else { (time - from.time) / (to.time - from.time) };
         let margin = (from.margin + (to.margin - from.margin) * fraction).max(0.0);
-        Observation { pose: from.pose.blend(to.pose, fraction), time, margin }
+        Observation { pose: from.pose.interpolate(to.pose, fraction), time, margin }
     }
 }
 
@@ -94,7 +94,7 @@ impl PoseFusion {
             let place = other.pose.position() + now.position() - then.position();
             let weight = history.at(time).margin.powi(2);
             total += weight;
-            mean = mean.blend(
+            mean = mean.interpolate(
                 Pose::at(place, wrap_angle(other.pose.angle + now.angle - then.angle)),
                 weight / total,
             );

@@ -55,7 +55,7 @@ impl Homography {
         DetectedQuad {
             corners: self.corners().map(Pixel::rounded),
             id,
-            objection: objection.map(Into::into),
+            reject_reason: objection.map(Into::into),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Camera capture, fiducial marker detection and tracking, and calibration.
 //!
-//! A [`FrameSource`] gives frames, a [`Follower`] finds the markers in them, and a [`Tracker`]
+//! A [`FrameSource`] gives frames, a [`TemplateTracker`] finds the markers in them, and a [`PoseTracker`]
 //! turns those detections into poses on the field. [`CameraMonitor`] hands the poses to the arena.
 //!
 //! Only the `opencv` module imports OpenCV, and only `video` imports FFmpeg.
@@ -40,7 +40,7 @@ pub(crate) use coordinates::Point;
 pub use coordinates::{Pixel, Transform, Vec3};
 pub use feed::{Feed, FeedEvent, InlineFeed, ThreadedFeed};
 pub(crate) use field_calibration::SeenAnchor;
-pub use field_calibration::{CalibratedCamera, Calibration};
+pub use field_calibration::{CalibratedCamera, FieldCalibration};
 pub(crate) use frame_source::RealTimePlayback;
 pub use frame_source::{Frame, FrameSource};
 pub(crate) use homography::{Homography, PROBE_POINTS};
@@ -48,13 +48,13 @@ pub use lens::{Lens, LensModel};
 pub use marker_pattern::Pattern;
 pub(crate) use marker_pattern::Reversal;
 pub(crate) use pose_tracker::SIZE_TOLERANCE;
-pub use pose_tracker::{Located, TrackedFrame, Tracker};
+pub use pose_tracker::{MarkerPose, PoseTracker, TrackedFrame};
 pub use projector_calibration::ProjectorCalibration;
 pub(crate) use reject_reason::RejectReason;
-pub use site_cameras::{OpenCamera, SiteCameras, open_alone, overlay_mesh};
+pub use site_cameras::{OpenCamera, SiteCameras, open_without_site, overlay_mesh};
 pub use size_warnings::SizeWarnings;
 pub(crate) use template_tracker::MarkerDetector;
-pub use template_tracker::{Detection, Follower, Searching};
+pub use template_tracker::{Detection, SearchMode, TemplateTracker};
 
 #[cfg(test)]
 pub(crate) use self::opencv::OpenCvFit;

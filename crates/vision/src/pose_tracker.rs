@@ -7,7 +7,8 @@ use super::camera_movement::MovementDetector;
 use super::duplicates::{DuplicateFilter, PrintMeasurement};
 use super::fusion::PoseFusion;
 use super::{
-    CalibratedCamera, CameraModel, Detection, FieldOfView, Follower, Frame, RejectReason, Searching,
+    CalibratedCamera, CameraModel, Detection, FieldOfView, Frame, RejectReason, SearchMode,
+    TemplateTracker,
 };
 
 /// The fraction by which a marker's measured size may differ from its stated size. Beyond this the
@@ -20,7 +21,7 @@ pub struct TrackedFrame {
     /// The frame that was tracked.
     pub frame: Frame,
     /// The id of each robot or obstacle marker that was detected, with its pose or why it has none.
-    pub markers: Vec<(u32, Result<Located, RejectReason>)>,
+    pub markers: Vec<(u32, Result<MarkerPose, RejectReason>)>,
     /// Whether the camera has moved since it was calibrated. If so, `markers` is empty.
     pub has_moved: bool,
     /// Every quad that was detected, whether accepted or rejected, for display.
@@ -29,7 +30,7 @@ pub struct TrackedFrame {
 
 /// The measured pose of a marker's body.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Located {
+pub struct MarkerPose {
     /// The body's pose at the frame's capture time, fused over every camera that sees it.
     pub pose: Pose,
     /// The detection's confidence, from 0 to 1. See [`Detection::confidence`].
@@ -37,12 +38,12 @@ pub struct Located {
 }
 
 /// Tracks the site's markers in one camera's frames, and computes their poses on the field.
-pub struct Tracker {
+pub struct PoseTracker {
     /// The camera's index among the site's cameras.
     index: usize,
     view: FieldOfView,
     markers: Vec<Marker>,
-    template_tracker: Follower,
+    template_tracker: TemplateTracker,
     movement_detector: MovementDetector,
     fusion: PoseFusion,
     duplicates: DuplicateFilter,
@@ -52,12 +53,12 @@ pub struct Tracker {
     mains: u32,
 }
 
-impl Tracker {
+impl PoseTracker {
     /// Creates a tracker for each of a site's cameras. They share their observations.
     pub fn for_each(
         site: &Site,
         cameras: &[CalibratedCamera],
-        searching: Searching,
+        searching: SearchMode,
     ) -> Result<Vec<Self>> {
         let fusion = PoseFusion::default();
         let duplicates = DuplicateFilter::default();
@@ -71,7 +72,7 @@ impl Tracker {
             let smallest = site.markers().map(|marker| marker.size).reduce(f64::min);
             let pixels = smallest.map(|size| size / movement_detector.metres_per_pixel());
             let template_tracker =
-                Follower::new(site.dictionary, ids.collect(), pixels, searching)?;
+                TemplateTracker::new(site.dictionary, ids.collect(), pixels, searching)?;
             let markers = site.markers().collect();
             let camera = site.cameras[index].clone();
             let mains = site.mains;
@@ -98,7 +99,7 @@ impl Tracker {
     }
 
     /// Tracks the markers in the camera's next frame. Fails if its size isn't the calibrated one.
-    pub fn look(&mut self, frame: Frame) -> Result<TrackedFrame> {
+    pub fn track(&mut self, frame: Frame) -> Result<TrackedFrame> {
         let (width, height) = frame.picture.dimensions();
         let lens = self.view.camera.lens;
         if (width, height) != (lens.width, lens.height) {
@@ -123,8 +124,8 @@ impl Tracker {
                 Some(_) => {}
             }
         }
-        self.template_tracker.set_threshold(self.camera.knobs(self.mains).threshold);
-        let found = self.template_tracker.look(&frame, &hints, &needed)?;
+        self.template_tracker.set_threshold(self.camera.effective_overrides(self.mains).threshold);
+        let found = self.template_tracker.track(&frame, &hints, &needed)?;
         let has_moved = self.movement_detector.has_moved(&found);
         let locate = |marker: &Marker| {
             Some((marker.id, self.locate(*marker, &found, frame.time).transpose()?))
@@ -154,7 +155,7 @@ impl Tracker {
         marker: Marker,
         found: &[Detection],
         time: f64,
-    ) -> Result<Option<Located>, RejectReason> {
+    ) -> Result<Option<MarkerPose>, RejectReason> {
         let candidates = candidates(&self.view, marker, found)?;
         let Some(&Candidate { measurement, confidence, margin }) = candidates.first() else {
             let reversed = self.template_tracker.reversed().find(|(id, _)| *id == marker.id);
@@ -165,7 +166,7 @@ impl Tracker {
         self.duplicates.check(self.index, marker, &measurements, time)?;
         // Markers' poses are compared and fused, not bodies', since cameras look for markers.
         let pose = self.fusion.merge(self.index, marker.id, measurement.pose, margin, time);
-        Ok(Some(Located { pose: marker.offset.body_at(pose), confidence }))
+        Ok(Some(MarkerPose { pose: marker.offset.body_at(pose), confidence }))
     }
 }
 

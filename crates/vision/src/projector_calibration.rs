@@ -21,7 +21,8 @@ pub struct ProjectorCalibration {
     /// The field's corners in the picture before distortion, clockwise from x = 0, y = height.
     pub corners: [[f64; 2]; 4],
     /// The coefficient of the lens's radial distortion.
-    pub bend: f64,
+    #[serde(rename = "bend")]
+    pub radial_distortion: f64,
     /// The centre of distortion, in picture coordinates.
     pub centre: [f64; 2],
     /// The seconds from handing a picture to the projector's page until it is on the floor.
@@ -43,7 +44,7 @@ impl ProjectorCalibration {
         Self {
             field,
             corners,
-            bend: 0.0,
+            radial_distortion: 0.0,
             centre: [0.5; 2],
             delay: Self::USUAL_DELAY,
             error_mm: None,
@@ -53,14 +54,16 @@ impl ProjectorCalibration {
     /// Returns the mapping from a position on the floor to the picture coordinates that light it.
     pub fn picture_from_field(&self) -> impl Fn(Vec2) -> Vec2 + use<> {
         let warp = Homography::onto(self.corners.map(|corner| Pixel(corner.into())));
-        let Self { field, bend, centre, .. } = *self;
+        let Self { field, radial_distortion, centre, .. } = *self;
         move |place| {
             let offset =
                 warp.pixel(Vec2::new(place.x / field.width - 0.5, 0.5 - place.y / field.height)).0
                     - Vec2::from(centre);
             Vec2::from(centre)
                 + offset
-                    * (1.0 + bend * (offset * Vec2::new(1.0, 1.0 / Self::ASPECT)).length_squared())
+                    * (1.0
+                        + radial_distortion
+                            * (offset * Vec2::new(1.0, 1.0 / Self::ASPECT)).length_squared())
         }
     }
 
@@ -78,7 +81,7 @@ impl ProjectorCalibration {
                 "put each on the corner that it names",
             ));
         }
-        require_within("bend", self.bend, -1.0..=1.0, "")?;
+        require_within("bend", self.radial_distortion, -1.0..=1.0, "")?;
         require_within("delay", self.delay, 0.0..=1.0, "seconds")
     }
 
@@ -102,9 +105,9 @@ impl ProjectorCalibration {
         let load = || {
             let document = Document::read(&path)?;
             let saved: Self = document.decode()?;
-            saved.check().map_err(|invalid| document.blame(invalid))?;
+            saved.check().map_err(|invalid| document.error_for(invalid))?;
             let outdated = Error::input("the field's size has changed since this calibration")
-                .about(path.display());
+                .with_subject(path.display());
             (saved.field == site.size()).then_some(saved).ok_or(outdated)
         };
         let fix = format!(

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use botfield_arena::site::{
-    AutoOrFixed, Camera, CameraSettings, CameraSource, Resolution, Site, USUAL_MAINS,
+    AutoOrFixed, Camera, CameraSettings, CameraSource, DEFAULT_MAINS, Resolution, Site,
 };
 use botfield_core::paint::Mesh;
 use botfield_core::{CameraOverrides, Result, Vec2, WallClock};
@@ -13,8 +13,8 @@ use tracing::{info, warn};
 use super::size_warnings::SizeWarnings;
 use crate::calibrate::check_calibration;
 use crate::{
-    CalibratedCamera, Calibration, CameraModel, Feed, FrameSource, Lens, LiveOptions,
-    OrientationTag, RealTimePlayback, Searching, ThreadedFeed, Tracker, open_source,
+    CalibratedCamera, CameraModel, Feed, FieldCalibration, FrameSource, Lens, LiveOptions,
+    OrientationTag, PoseTracker, RealTimePlayback, SearchMode, ThreadedFeed, open_source,
 };
 
 /// How often a running camera checks whether the site file has changed.
@@ -39,7 +39,7 @@ pub struct OpenCamera {
     /// Gives the camera's frames.
     pub source: Box<dyn FrameSource>,
     /// Turns those frames into poses.
-    pub tracker: Tracker,
+    pub tracker: PoseTracker,
     /// Warns of markers whose apparent size disagrees with the site file.
     pub sizes: SizeWarnings,
 }
@@ -56,7 +56,7 @@ impl<'a> SiteCameras<'a> {
         let size = lens.and_then(|lens| lens.size()).map(|(w, h)| Resolution(w, h));
         let mut watcher =
             SettingsWatcher::new(self.site_file, &name, camera.settings(self.site.mains));
-        let tuning = camera.tuning.clone();
+        let tuning = camera.overrides.clone();
         let options = LiveOptions {
             clock: self.clock,
             latency: self.latency,
@@ -72,12 +72,12 @@ impl<'a> SiteCameras<'a> {
             refused: Box::new(move |refusal| warn!("camera \"{name}\": {refusal}")),
         };
         open_source(&camera.source, OrientationTag::Ignored, options)
-            .map_err(|error| camera.blame(error))
+            .map_err(|error| camera.name_in_error(error))
     }
 
     /// Loads the saved calibration, checks it against the site file, and returns it with warnings.
     pub fn calibration(&self) -> Result<(Vec<CalibratedCamera>, Vec<String>)> {
-        let cameras = Calibration::load(self.site, self.site_file)?;
+        let cameras = FieldCalibration::load(self.site, self.site_file)?;
         let warnings = check_calibration(self.site, &cameras).map_err(|error| {
             error.hint(format!(
                 "if the site file is right, run: botfield calibrate field --site {}",
@@ -88,7 +88,7 @@ impl<'a> SiteCameras<'a> {
     }
 
     /// Opens every camera of a calibrated site.
-    pub fn open_all(&self, searching: Searching) -> Result<Vec<OpenCamera>> {
+    pub fn open_all(&self, searching: SearchMode) -> Result<Vec<OpenCamera>> {
         let calibrated = self.calibration();
         // A camera that is missing is reported first, since calibrating would need it too.
         let sources = self.site.cameras.iter().enumerate().map(|(index, camera)| {
@@ -97,7 +97,7 @@ impl<'a> SiteCameras<'a> {
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let (calibrated, warnings) = calibrated?;
         warnings.iter().for_each(|warning| warn!("{warning}"));
-        let trackers = Tracker::for_each(self.site, &calibrated, searching)?;
+        let trackers = PoseTracker::for_each(self.site, &calibrated, searching)?;
         Ok(sources
             .into_iter()
             .zip(trackers)
@@ -108,7 +108,7 @@ impl<'a> SiteCameras<'a> {
 
     /// Starts a real-time tracking thread for each camera, and returns the feeds and camera models.
     pub fn feeds(&self) -> Result<(Feeds, Vec<CameraModel>)> {
-        let cameras = self.open_all(Searching::Alongside)?;
+        let cameras = self.open_all(SearchMode::Background)?;
         let models = cameras.iter().map(|camera| camera.tracker.camera()).collect();
         let feeds = cameras.into_iter().zip(&self.site.cameras).map(
             |(OpenCamera { source, tracker, sizes }, camera)| {
@@ -126,9 +126,14 @@ impl<'a> SiteCameras<'a> {
 
 /// Opens a source that belongs to no site. A device's exposure is automatic, since no site file
 /// could set its gain.
-pub fn open_alone(source: &CameraSource, tag: OrientationTag) -> Result<Box<dyn FrameSource>> {
-    let settings =
-        CameraSettings { exposure: AutoOrFixed::Auto, ..CameraSettings::under_lamps(USUAL_MAINS) };
+pub fn open_without_site(
+    source: &CameraSource,
+    tag: OrientationTag,
+) -> Result<Box<dyn FrameSource>> {
+    let settings = CameraSettings {
+        exposure: AutoOrFixed::Auto,
+        ..CameraSettings::for_mains_frequency(DEFAULT_MAINS)
+    };
     let options = LiveOptions {
         clock: WallClock::start(),
         latency: 0.0,

@@ -52,7 +52,7 @@ struct WatchedFeed<F> {
 impl<F: Feed> Feed for WatchedFeed<F> {
     fn poll(&mut self) -> Option<FeedEvent> {
         let event = self.feed.poll();
-        if let Some(FeedEvent::Look(tracked)) = &event {
+        if let Some(FeedEvent::Frame(tracked)) = &event {
             self.sizes.observe(tracked);
         }
         event

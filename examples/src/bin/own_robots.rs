@@ -34,7 +34,7 @@ fn main() -> Result<()> {
     let mut runner = MatchRunner::new(game, arena, header)?.wait_limit(60.0);
     let entrants = vec![Entrant::new("straight", Straight), Entrant::idle()];
     let replay = std::env::args_os().nth(1).map(PathBuf::from);
-    let (report, _) = runner.record(replay.as_deref().into(), entrants, &mut [])?.both()?;
+    let (report, _) = runner.record(replay.as_deref().into(), entrants, &mut [])?.into_result()?;
     println!("{report}");
     Ok(())
 }

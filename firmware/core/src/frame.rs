@@ -14,12 +14,12 @@ const MAX_ENCODED: usize = cobs::max_encoding_length(MAX_UNENCODED);
 
 /// One message, encoded for sending.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Frame {
+pub struct LinkFrame {
     bytes: [u8; MAX_ENCODED + 2],
     length: usize,
 }
 
-impl Frame {
+impl LinkFrame {
     /// Encodes a message. With a key, every message but a Hello or an Identity is signed.
     pub fn new(message: &Message, key: Option<&Key>) -> Self {
         let mut unencoded = [0; MAX_UNENCODED];

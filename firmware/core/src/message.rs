@@ -3,20 +3,20 @@
 //! A later version may add fields at a payload's end, so the reader ignores extra bytes.
 
 use crate::bytes::{Reader, Writer};
-use crate::{FULL_POWER, Key, Motors, Name, Network, Outputs, WifiStatus};
+use crate::{FULL_POWER, Key, MotorSettings, Name, Network, Outputs, WifiStatus};
 
 /// The protocol's version. It changes only when an older reader would misread a message.
 pub const PROTOCOL: u8 = 1;
 /// The UDP port on which robots on WiFi listen.
 pub const UDP_PORT: u16 = 4210;
 
-/// The bytes in the longest payload, which is that of a [`Change::Network`].
+/// The bytes in the longest payload, which is that of a [`SettingChange::Network`].
 pub(crate) const MAX_PAYLOAD: usize = 107;
 
 /// A timestamp on a robot's clock. It lets the robot reject a message that was recorded and
 /// replayed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct Stamp {
+pub struct Timestamp {
     /// The robot's boot number. A board with WiFi draws it at random at each start.
     pub boot: u32,
     /// The time in milliseconds. It wraps around.
@@ -29,14 +29,14 @@ pub struct Command {
     /// The sequence number, which rises with each command and wraps around.
     pub sequence: u16,
     /// The time of sending, by the host's estimate of the robot's clock.
-    pub stamp: Stamp,
+    pub stamp: Timestamp,
     /// The outputs to hold until the next command, or until this one expires.
     pub outputs: Outputs,
 }
 
 /// Whether a robot accepted a command, or why it rejected it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Fate {
+pub enum CommandStatus {
     /// The command was accepted.
     Obeyed = 0,
     /// The command came twice, or after a newer one.
@@ -47,13 +47,13 @@ pub enum Fate {
 
 /// A robot's reply to each command, with its telemetry.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Report {
+pub struct RobotReport {
     /// The sequence number of the command that this replies to.
     pub sequence: u16,
     /// The time at which the command arrived.
-    pub stamp: Stamp,
+    pub stamp: Timestamp,
     /// Whether the command was accepted.
-    pub fate: Fate,
+    pub status: CommandStatus,
     /// The battery's voltage, in millivolts.
     pub battery_mv: u16,
     /// The WiFi signal's strength in dBm, or 0 if there is none.
@@ -66,7 +66,7 @@ pub struct Report {
 
 /// The kind of microcontroller board that a robot is built on.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Board {
+pub enum BoardKind {
     /// A board that botfield has no firmware for.
     Other = 0,
     /// A robot of the virtual rig.
@@ -86,13 +86,13 @@ pub struct Identity {
     /// The firmware's major, minor and patch version.
     pub firmware: [u8; 3],
     /// The kind of board.
-    pub board: Board,
+    pub board: BoardKind,
     /// The [`Key::fingerprint`] of the robot's key, or 0 if it has none.
     pub key_fingerprint: u16,
     /// The number of changes that the robot has accepted since it started. It wraps around.
     pub changes: u8,
     /// The robot's motor settings.
-    pub motors: Motors,
+    pub motors: MotorSettings,
     /// The robot's name, which is empty until it is given one.
     pub name: Name,
     /// The WiFi status, or `None` if the board has no WiFi or its firmware doesn't report it.
@@ -101,11 +101,11 @@ pub struct Identity {
 
 /// A new value for one of a robot's settings.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Change {
+pub enum SettingChange {
     /// Sets the robot's name.
     Name(Name),
     /// Sets the motor settings. This is the only change that is accepted over WiFi.
-    Motors(Motors),
+    Motors(MotorSettings),
     /// Sets the WiFi network that the robot joins.
     Network(Network),
     /// Sets the key with which commands over WiFi must be signed.
@@ -118,16 +118,16 @@ pub enum Message {
     /// The host drives the robot.
     Command(Command),
     /// The robot replies to a command.
-    Report(Report),
+    Report(RobotReport),
     /// The host asks any robot that receives this for its identity.
     Hello,
     /// The robot describes itself.
     Identity(Identity),
     /// The host changes a setting. The robot ignores the change if its stamp is stale.
-    Change(Stamp, Change),
+    Change(Timestamp, SettingChange),
 }
 
-impl Stamp {
+impl Timestamp {
     fn write(self, writer: &mut Writer<'_>) {
         writer.put(&self.boot.to_le_bytes()).put(&self.time_ms.to_le_bytes());
     }
@@ -157,7 +157,7 @@ impl Message {
             Self::Report(report) => {
                 report.stamp.write(writer.put(&[2]).put(&report.sequence.to_le_bytes()));
                 writer
-                    .put(&[report.fate as u8])
+                    .put(&[report.status as u8])
                     .put(&report.battery_mv.to_le_bytes())
                     .put(&[report.signal_dbm as u8]);
                 writer.put(&report.obeyed.to_le_bytes()).put(&report.dropped.to_le_bytes());
@@ -178,10 +178,10 @@ impl Message {
             Self::Change(stamp, change) => {
                 stamp.write(writer.put(&[5]));
                 match change {
-                    Change::Name(name) => _ = writer.put(&[1]).text(name),
-                    Change::Motors(motors) => motors.write(writer.put(&[2])),
-                    Change::Network(network) => network.write(writer.put(&[3])),
-                    Change::Key(key) => _ = writer.put(&[4]).put(&key.0),
+                    SettingChange::Name(name) => _ = writer.put(&[1]).text(name),
+                    SettingChange::Motors(motors) => motors.write(writer.put(&[2])),
+                    SettingChange::Network(network) => network.write(writer.put(&[3])),
+                    SettingChange::Key(key) => _ = writer.put(&[4]).put(&key.0),
                 }
             }
         }
@@ -195,20 +195,20 @@ impl Message {
         Some(match reader.byte()? {
             1 => Self::Command(Command {
                 sequence: reader.u16()?,
-                stamp: Stamp::read(reader)?,
+                stamp: Timestamp::read(reader)?,
                 outputs: Outputs {
                     left: power(reader.u16()?)?,
                     right: power(reader.u16()?)?,
                     leds: reader.byte()?,
                 },
             }),
-            2 => Self::Report(Report {
+            2 => Self::Report(RobotReport {
                 sequence: reader.u16()?,
-                stamp: Stamp::read(reader)?,
-                fate: match reader.byte()? {
-                    0 => Fate::Obeyed,
-                    1 => Fate::Overtaken,
-                    _ => Fate::Stale,
+                stamp: Timestamp::read(reader)?,
+                status: match reader.byte()? {
+                    0 => CommandStatus::Obeyed,
+                    1 => CommandStatus::Overtaken,
+                    _ => CommandStatus::Stale,
                 },
                 battery_mv: reader.u16()?,
                 signal_dbm: reader.byte()? as i8,
@@ -220,24 +220,24 @@ impl Message {
                 protocol: reader.byte()?,
                 firmware: reader.take()?,
                 board: match reader.byte()? {
-                    1 => Board::Virtual,
-                    2 => Board::Uno,
-                    3 => Board::Esp32C3,
-                    _ => Board::Other,
+                    1 => BoardKind::Virtual,
+                    2 => BoardKind::Uno,
+                    3 => BoardKind::Esp32C3,
+                    _ => BoardKind::Other,
                 },
                 key_fingerprint: reader.u16()?,
                 changes: reader.byte()?,
-                motors: Motors::read(reader)?,
+                motors: MotorSettings::read(reader)?,
                 name: reader.text()?,
                 wifi: WifiStatus::read(reader),
             }),
             5 => Self::Change(
-                Stamp::read(reader)?,
+                Timestamp::read(reader)?,
                 match reader.byte()? {
-                    1 => Change::Name(reader.text()?),
-                    2 => Change::Motors(Motors::read(reader)?),
-                    3 => Change::Network(Network::read(reader)?),
-                    4 => Change::Key(Key(reader.take()?)),
+                    1 => SettingChange::Name(reader.text()?),
+                    2 => SettingChange::Motors(MotorSettings::read(reader)?),
+                    3 => SettingChange::Network(Network::read(reader)?),
+                    4 => SettingChange::Key(Key(reader.take()?)),
                     _ => return None,
                 },
             ),

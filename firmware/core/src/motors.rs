@@ -9,7 +9,7 @@ pub const FULL_POWER: i16 = 1000;
 /// A robot's motor powers and LEDs. By default the motors are stopped and the LEDs are off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Outputs {
-    /// The power of the left motor, or of the driver's channel A after [`Motors::apply`]. It is
+    /// The power of the left motor, or of the driver's channel A after [`MotorSettings::apply`]. It is
     /// from `-FULL_POWER` to `FULL_POWER`.
     pub left: i16,
     /// The power of the right motor, or of channel B, in the same range.
@@ -20,7 +20,7 @@ pub struct Outputs {
 
 /// The settings that correct for how one robot's motors are wired and matched.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Motors {
+pub struct MotorSettings {
     /// Whether the left motor is on channel B.
     pub swapped: bool,
     /// For the left and the right motor, whether it turns backward when its channel drives forward.
@@ -32,13 +32,13 @@ pub struct Motors {
     pub ramp_ms: u16,
 }
 
-impl Default for Motors {
+impl Default for MotorSettings {
     fn default() -> Self {
         Self { swapped: false, reversed: [false; 2], trim: 0, ramp_ms: 40 }
     }
 }
 
-impl Motors {
+impl MotorSettings {
     /// The largest trim in either direction, in percent.
     pub const MAX_TRIM: i8 = 50;
     /// The longest ramp, in milliseconds.

@@ -3,8 +3,8 @@
 
 use crate::wifi::WifiMonitor;
 use crate::{
-    Board, Change, Command, Decoder, Fate, Frame, Identity, Message, Network, Outputs, PROTOCOL,
-    RadioState, Report, Settings, Stamp, WifiStatus,
+    BoardKind, Command, CommandStatus, Decoder, Identity, LinkFrame, Message, Network, Outputs,
+    PROTOCOL, RadioState, RobotReport, RobotSettings, SettingChange, Timestamp, WifiStatus,
 };
 
 /// How long a robot obeys its last command. Shorter stops it sooner when the link drops, but
@@ -48,12 +48,12 @@ pub struct Sensors {
 /// The board-independent state of one robot, which starts with its motors stopped. Times are
 /// milliseconds on any clock, and may wrap around.
 #[derive(Debug, Clone)]
-pub struct Robot {
+pub struct Firmware {
     /// The latest measurements, which the board's firmware keeps up to date.
     pub sensors: Sensors,
-    board: Board,
+    board: BoardKind,
     boot: u32,
-    settings: Settings,
+    settings: RobotSettings,
     is_saved: bool,
     changes: u8,
     serial_decoder: Decoder,
@@ -70,9 +70,9 @@ pub struct Robot {
     serial_used_at_ms: u32,
 }
 
-impl Robot {
+impl Firmware {
     /// Creates a robot. On a board with WiFi, the boot number `boot` must be drawn at random.
-    pub fn new(board: Board, boot: u32, settings: Settings) -> Self {
+    pub fn new(board: BoardKind, boot: u32, settings: RobotSettings) -> Self {
         Self {
             sensors: Sensors::default(),
             board,
@@ -92,22 +92,25 @@ impl Robot {
     }
 
     /// Takes one byte from the serial link, and returns the reply to send, if there is one.
-    pub fn receive(&mut self, byte: u8, now_ms: u32) -> Option<Frame> {
+    pub fn receive(&mut self, byte: u8, now_ms: u32) -> Option<LinkFrame> {
         let message = self.serial_decoder.push(byte, None)?;
         self.serial_used_at_ms = now_ms;
-        Some(Frame::new(&self.handle_message(&message, now_ms)?, None))
+        Some(LinkFrame::new(&self.handle_message(&message, now_ms)?, None))
     }
 
     /// Takes a UDP datagram, and returns the reply to send, if there is one. Anyone on the network
     /// can send a datagram, so commands and changes must be signed.
-    pub fn receive_datagram(&mut self, datagram: &[u8], now_ms: u32) -> Option<Frame> {
+    pub fn receive_datagram(&mut self, datagram: &[u8], now_ms: u32) -> Option<LinkFrame> {
         let key = self.settings.key;
         let message =
             datagram.iter().find_map(|byte| self.udp_decoder.push(*byte, key.as_ref()))?;
         let is_accepted_over_wifi =
-            matches!(message, Message::Command(_) | Message::Change(_, Change::Motors(_)));
+            matches!(message, Message::Command(_) | Message::Change(_, SettingChange::Motors(_)));
         let is_allowed = message.is_public() || (key.is_some() && is_accepted_over_wifi);
-        Some(Frame::new(&is_allowed.then(|| self.handle_message(&message, now_ms))??, key.as_ref()))
+        Some(LinkFrame::new(
+            &is_allowed.then(|| self.handle_message(&message, now_ms))??,
+            key.as_ref(),
+        ))
     }
 
     /// Returns the motor powers and LEDs to set now. Call it every millisecond or two, whether or
@@ -158,13 +161,13 @@ impl Robot {
     }
 
     /// Returns the robot's current settings.
-    pub fn settings(&self) -> &Settings {
+    pub fn settings(&self) -> &RobotSettings {
         &self.settings
     }
 
     /// Returns the bytes to store, once after each change of the settings. The board must stop its
     /// motors while it stores them, and should send its reply only afterwards.
-    pub fn take_unsaved(&mut self) -> Option<[u8; Settings::STORED]> {
+    pub fn take_unsaved(&mut self) -> Option<[u8; RobotSettings::STORED]> {
         (!core::mem::replace(&mut self.is_saved, true)).then(|| self.settings.to_stored())
     }
 
@@ -184,7 +187,7 @@ impl Robot {
         self.last_obeyed.map(|(command, _)| command)
     }
 
-    fn is_fresh(&self, stamp: Stamp, now_ms: u32) -> bool {
+    fn is_fresh(&self, stamp: Timestamp, now_ms: u32) -> bool {
         stamp.boot == self.boot && (-MAX_LEAD_MS..=MAX_AGE_MS).contains(&age_ms(stamp, now_ms))
     }
 
@@ -200,7 +203,7 @@ impl Robot {
             Message::Change(..) | Message::Hello => {}
             Message::Report(_) | Message::Identity(_) => return None,
         }
-        let Settings { name, motors, key, .. } = self.settings;
+        let RobotSettings { name, motors, key, .. } = self.settings;
         // An Uno has no use for a key, and no room for the code that would check one.
         let key_fingerprint =
             if cfg!(target_arch = "avr") { 0 } else { key.map_or(0, |key| key.fingerprint()) };
@@ -218,21 +221,21 @@ impl Robot {
     }
 
     /// Accepts a command if it is fresh and in order, and reports the result.
-    fn handle_command(&mut self, command: Command, now_ms: u32) -> Report {
+    fn handle_command(&mut self, command: Command, now_ms: u32) -> RobotReport {
         let is_newer = |last: Command| command.sequence.wrapping_sub(last.sequence) as i16 > 0;
-        let fate = if !self.is_fresh(command.stamp, now_ms) {
-            Fate::Stale
+        let status = if !self.is_fresh(command.stamp, now_ms) {
+            CommandStatus::Stale
         } else if !self.recent_command(now_ms).is_none_or(is_newer) {
-            Fate::Overtaken
+            CommandStatus::Overtaken
         } else {
             (self.last_obeyed, self.obeyed) =
                 (Some((command, now_ms)), self.obeyed.wrapping_add(1));
-            Fate::Obeyed
+            CommandStatus::Obeyed
         };
-        Report {
+        RobotReport {
             sequence: command.sequence,
-            stamp: Stamp { boot: self.boot, time_ms: now_ms },
-            fate,
+            stamp: Timestamp { boot: self.boot, time_ms: now_ms },
+            status,
             battery_mv: self.sensors.battery_mv,
             signal_dbm: self.sensors.signal_dbm,
             obeyed: self.obeyed,
@@ -240,13 +243,13 @@ impl Robot {
         }
     }
 
-    fn apply_change(&mut self, change: &Change) {
+    fn apply_change(&mut self, change: &SettingChange) {
         let before = self.settings;
         match *change {
-            Change::Name(name) => self.settings.name = name,
-            Change::Motors(motors) => self.settings.motors = motors,
-            Change::Network(network) => self.settings.network = network,
-            Change::Key(key) => self.settings.key = Some(key),
+            SettingChange::Name(name) => self.settings.name = name,
+            SettingChange::Motors(motors) => self.settings.motors = motors,
+            SettingChange::Network(network) => self.settings.network = network,
+            SettingChange::Key(key) => self.settings.key = Some(key),
         }
         self.changes = self.changes.wrapping_add(1);
         if self.settings.network != before.network {
@@ -263,6 +266,6 @@ impl Robot {
 }
 
 /// Returns how long ago `stamp` was, which is negative if it is in the future.
-fn age_ms(stamp: Stamp, now_ms: u32) -> i32 {
+fn age_ms(stamp: Timestamp, now_ms: u32) -> i32 {
     now_ms.wrapping_sub(stamp.time_ms) as i32
 }

@@ -1,7 +1,7 @@
 //! The settings that a robot keeps through a restart, and their format in EEPROM or flash.
 
 use crate::bytes::{CHECKSUM, Reader, STORED_SETTINGS_BYTES, Writer};
-use crate::{Key, Motors, Name, Text};
+use crate::{Key, MotorSettings, Name, Text};
 
 const FORMAT_VERSION: u8 = 1;
 
@@ -26,18 +26,18 @@ impl Network {
 
 /// A robot's settings, all of which the host can change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
-pub struct Settings {
+pub struct RobotSettings {
     /// The name by which the site file refers to the robot.
     pub name: Name,
     /// The corrections for the robot's motors.
-    pub motors: Motors,
+    pub motors: MotorSettings,
     /// The WiFi network that the robot joins.
     pub network: Network,
     /// The key that signs messages over WiFi. Without one, the robot obeys nothing over WiFi.
     pub key: Option<Key>,
 }
 
-impl Settings {
+impl RobotSettings {
     /// The number of bytes that a board must store.
     pub const STORED: usize = STORED_SETTINGS_BYTES;
 
@@ -62,7 +62,7 @@ impl Settings {
                 .then_some(())?;
             Some(Self {
                 name: reader.text()?,
-                motors: Motors::read(&mut reader)?,
+                motors: MotorSettings::read(&mut reader)?,
                 network: Network::read(&mut reader)?,
                 key: if reader.byte()? == 1 { Some(Key(reader.take()?)) } else { None },
             })

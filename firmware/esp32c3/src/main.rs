@@ -15,7 +15,7 @@ extern crate alloc;
 use alloc::format;
 use core::cell::RefCell;
 
-use botfield_firmware_core::{BoardKind, Outputs, Firmware, RobotSettings, battery_millivolts};
+use botfield_firmware_core::{BoardKind, Firmware, Outputs, RobotSettings, battery_millivolts};
 use embassy_executor::Spawner;
 use embassy_futures::join::join;
 use embassy_time::{Duration, Instant, Ticker};
@@ -66,7 +66,8 @@ async fn main(_spawner: Spawner) -> ! {
 
     esp_alloc::heap_allocator!(size: 100 * 1024);
     esp_rtos::start(TimerGroup::new(peripherals.TIMG0).timer0, peripherals.FROM_CPU_INTR0);
-    let (mut flash, mut stored) = (FlashStorage::new(peripherals.FLASH), [0; RobotSettings::STORED]);
+    let (mut flash, mut stored) =
+        (FlashStorage::new(peripherals.FLASH), [0; RobotSettings::STORED]);
     flash.read(SETTINGS_ADDRESS, &mut stored).expect("the flash has 4 MiB");
     let settings = RobotSettings::from_stored(&stored);
     let mut radio =

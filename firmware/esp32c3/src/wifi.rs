@@ -2,7 +2,7 @@
 
 use core::cell::{Cell, RefCell};
 
-use botfield_firmware_core::{JoinFailure, Network, RadioState, Firmware, UDP_PORT};
+use botfield_firmware_core::{Firmware, JoinFailure, Network, RadioState, UDP_PORT};
 use embassy_futures::join::join3;
 use embassy_futures::{poll_once, yield_now};
 use embassy_net::udp::{PacketMetadata, UdpSocket};

@@ -2,7 +2,9 @@
 
 #![no_main]
 
-use botfield_firmware_core::{BoardKind, Decoder, FULL_POWER, LinkFrame, Key, Outputs, Firmware, RobotSettings};
+use botfield_firmware_core::{
+    BoardKind, Decoder, FULL_POWER, Firmware, Key, LinkFrame, Outputs, RobotSettings,
+};
 
 const CHECKSUM: crc::Crc<u16> = crc::Crc::<u16>::new(&crc::CRC_16_IBM_3740);
 
@@ -34,7 +36,10 @@ libfuzzer_sys::fuzz_target!(|packets: Vec<(u8, bool, &[u8])>| {
         }
         let Outputs { left, right, .. } = on_cable.outputs(now_ms);
         assert!(left.abs() <= FULL_POWER && right.abs() <= FULL_POWER);
-        assert_eq!(&RobotSettings::from_stored(&on_cable.settings().to_stored()), on_cable.settings());
+        assert_eq!(
+            &RobotSettings::from_stored(&on_cable.settings().to_stored()),
+            on_cable.settings()
+        );
     }
     assert_eq!(on_cable.outputs(now_ms.wrapping_add(250)), Outputs::default());
 });

@@ -8,13 +8,14 @@
 mod atmega328p;
 mod shield;
 
-use botfield_firmware_core::{BoardKind, Outputs, Firmware, RobotSettings, battery_millivolts};
+use botfield_firmware_core::{BoardKind, Firmware, Outputs, RobotSettings, battery_millivolts};
 
 #[unsafe(no_mangle)]
 extern "C" fn main() -> ! {
     shield::init();
     atmega328p::init();
-    let mut robot = Firmware::new(BoardKind::Uno, 0, RobotSettings::from_stored(&atmega328p::read_eeprom()));
+    let mut robot =
+        Firmware::new(BoardKind::Uno, 0, RobotSettings::from_stored(&atmega328p::read_eeprom()));
     loop {
         atmega328p::feed_watchdog();
         // Each pass handles at most one frame, so that a flood can't keep the motors from stopping.

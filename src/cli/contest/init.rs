@@ -7,7 +7,7 @@ use botfield_contest::{
     Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names, read_teams,
 };
 use botfield_control::Profile;
-use botfield_core::files::{keep, make_folder, unwritable};
+use botfield_core::files::{back_up, make_folder, unwritable};
 use botfield_core::{ArenaSupport, Error, GameDefinition, Playable, Result};
 use botfield_games::{GameVisitor, with_game};
 use serde_json::json;
@@ -91,7 +91,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let (organiser_token, teams) = Store::create(&arguments.folder, &settings, &names)?;
     // The contest now exists, so its tokens must be printed even if a later step fails.
     make_folder(&folder.join(DOWNLOADS)).unwrap_or_else(|error| warn!("{error}"));
-    let cards_file = keep(&cards_file)
+    let cards_file = back_up(&cards_file)
         .map(|backup| backup.iter().for_each(|note| info!("{note}")))
         .and_then(|()| write_secret(&cards_file, cards(&settings, &teams).as_bytes()))
         .map(|()| &cards_file)
@@ -172,14 +172,14 @@ impl GameVisitor for &Arguments {
     type Output = Rules;
 
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Rules> {
-        if let ArenaSupport::Plays(variant) = definition.floor {
+        if let ArenaSupport::AsVariant(variant) = definition.arena_support {
             info!(
                 "If the finals are on robots, make the contest with --game {variant}: an arena plays that."
             );
         }
         let profile = self.profile.as_deref().unwrap_or(definition.profile.as_ref());
         // Loading the profile rejects any that `sim` would reject, such as an empty file.
-        Profile::named(profile)?;
+        Profile::built_in_or_load(profile)?;
         Ok(Rules {
             game: definition.name.into(),
             config: definition.standalone_config(self.config.as_deref(), self.map.as_deref())?,

@@ -6,8 +6,8 @@ use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
-use botfield_contest::{Export, Hosting, Store, serve};
-use botfield_core::files::{make_folder, write_keeping};
+use botfield_contest::{Export, ServeOptions, Store, serve};
+use botfield_core::files::{make_folder, write_with_backup};
 use botfield_core::{Error, Result};
 use serde_json::json;
 use tracing::info;
@@ -74,7 +74,7 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
             make_folder(&to)?;
             // Existing files are backed up, because earlier results can't be exported again.
             for name in Export::FILES {
-                write_keeping(&to.join(name), &export.file(name)?)?
+                write_with_backup(&to.join(name), &export.file(name)?)?
                     .iter()
                     .for_each(|note| info!("{note}"));
             }
@@ -84,7 +84,7 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
         OrganiserSubcommand::Token { folder, team } => {
             let store = Store::open(&folder)?;
             let db = store.db()?;
-            let team = team.map(|name| db.team_called(&name)).transpose()?.map(|team| team.id);
+            let team = team.map(|name| db.team_named(&name)).transpose()?.map(|team| team.id);
             let token = db.reissue_token(team)?;
             let page = if team.is_some() { "" } else { "organiser" };
             ResultMessage::new(
@@ -98,10 +98,10 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
 
 impl ServeArguments {
     fn run(self, output: Output) -> Result<()> {
-        let hosting = Hosting {
+        let hosting = ServeOptions {
             listen: self.listen,
             match_port: self.match_port,
-            arena: self.arena_flags()?,
+            arena_flags: self.arena_flags()?,
             is_confined: !self.unconfined,
             // The default is at least two, so that one slow strategy can't hold up everyone.
             workers: self.jobs.map_or_else(
@@ -109,7 +109,7 @@ impl ServeArguments {
                 usize::from,
             ),
         };
-        let has_arena = !hosting.arena.is_empty();
+        let has_arena = !hosting.arena_flags.is_empty();
         let stop = interrupt::install_handler()?;
         let contest = serve(&self.folder, hosting)?;
         if has_arena {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use botfield_contest::{Client, is_same_name};
-use botfield_core::files::{Comments, check_writable, read_source, write_keeping};
+use botfield_core::files::{Comments, check_writable, read_source, write_with_backup};
 use botfield_core::{Error, Report, Result};
 use botfield_runtime::replay::{check_replaceable, write_replay};
 use botfield_runtime::strategy::{Language, Package, printable};
@@ -250,7 +250,7 @@ fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
             "it is over the limit of {} KiB",
             botfield_contest::MAX_UPLOAD_KIB
         ))
-        .about(file.display())
+        .with_subject(file.display())
         .hint("is it the right file?"));
     }
     let id = client.json(&format!("team/submit/{name}"), Some(source.as_bytes()))?["id"].take();
@@ -339,7 +339,7 @@ fn download(client: &Client, team: Option<String>, out: Option<PathBuf>) -> Resu
     };
     check_writable(&out)?;
     // An existing file is backed up, because a team's earlier program can't be downloaded again.
-    write_keeping(&out, &client.bytes(&format!("team/rivals/{}/program", row["team"]), None)?)?
+    write_with_backup(&out, &client.bytes(&format!("team/rivals/{}/program", row["team"]), None)?)?
         .iter()
         .for_each(|note| info!("{note}"));
     Ok(ResultMessage::new(

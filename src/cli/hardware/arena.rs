@@ -10,11 +10,11 @@ use botfield_control::Profile;
 use botfield_core::paint::{Mesh, ProjectorOutput};
 use botfield_core::{ArenaSupport, GameDefinition, Observer, Physical, Playable, Report, Result};
 use botfield_rig::devices::{self, ConnectedSite};
-use botfield_rig::{Audit, Performance, Rig};
+use botfield_rig::{GroundTruthMonitor, Performance, Rig};
 use botfield_runtime::Pacing;
 use botfield_runtime::replay::EnvironmentKind;
 use botfield_viewer::session::{SessionEnvironment, SessionResult};
-use botfield_viewer::{OperatorConsole, Projection, ProjectorGeometry, ProjectorPage};
+use botfield_viewer::{OperatorConsole, ProjectorGeometry, ProjectorPage, ProjectorRenderer};
 use botfield_vision::{ProjectorCalibration, overlay_mesh};
 use serde::Serialize;
 use tracing::{info, warn};
@@ -87,9 +87,9 @@ pub(super) fn run(
     if arguments.match_options.for_contest {
         return contest_reporting::report_result(played.map(|played| played.session));
     }
-    let ArenaResult { session: SessionResult { report, trouble, .. }, performance } = played?;
+    let ArenaResult { session: SessionResult { report, exit_status, .. }, performance } = played?;
     output.print(&ArenaSummary { report, rig: performance })?;
-    trouble
+    exit_status
 }
 
 /// The result of a match on an arena.
@@ -109,7 +109,7 @@ pub(crate) trait ArenaCommand {
 
 impl<G: Playable> ArenaCommand for GameDefinition<G> {
     fn arena_support(&self) -> (&'static str, ArenaSupport) {
-        (self.name, self.floor)
+        (self.name, self.arena_support)
     }
 
     fn arena(&self, arguments: &Arguments) -> Result<ArenaResult> {
@@ -123,7 +123,7 @@ fn game_for_arena<'a>(
     name: &str,
 ) -> Result<&'a dyn ArenaCommand> {
     let game = find_game(name)?;
-    let (name, ArenaSupport::Plays(variant)) = game.arena_support() else { return Ok(game) };
+    let (name, ArenaSupport::AsVariant(variant)) = game.arena_support() else { return Ok(game) };
     info!("An arena plays `{name}` as `{variant}`, which `sim` has too.");
     find_game(variant)
 }
@@ -155,18 +155,18 @@ impl Arguments {
         };
         let ConnectedSite { site, devices, cameras, robots: _running_robots } = connected;
         let page = ProjectorPage::default();
-        let mut projection = projector.map(|(calibration, screen)| Projection {
-            beam: ProjectorGeometry::new(
+        let mut projection = projector.map(|(calibration, screen)| ProjectorRenderer {
+            geometry: ProjectorGeometry::new(
                 &site,
                 Mesh::new(site.size(), calibration.picture_from_field()),
                 calibration.delay,
                 cameras[0].field_from_camera.position().to_array(),
             ),
             profile: profile.clone(),
-            screens: screen.into_iter().chain([page.screen()]).collect(),
+            outputs: screen.into_iter().chain([page.output()]).collect(),
         });
         let mesh = Arc::new(overlay_mesh(&site, &cameras[0], projection.is_some()));
-        let tunings = site.cameras.iter().map(|camera| camera.tuning.clone()).collect();
+        let camera_overrides = site.cameras.iter().map(|camera| camera.overrides.clone()).collect();
         let rig_seed = self.r#virtual.then(|| self.rig_seed(&profile));
         let hardware = devices.open(&site);
         let mut environment = Arena::new(site, profile, hardware);
@@ -178,9 +178,9 @@ impl Arguments {
             token: if self.unpaced { String::new() } else { operators_token()? },
             operator_controls: operator_controls.clone(),
             cameras: environment.cameras.clone(),
-            tunings,
+            camera_overrides,
             mesh,
-            projector: projection.as_ref().map(|projection| (page, projection.beam.delay)),
+            projector: projection.as_ref().map(|projection| (page, projection.geometry.delay)),
         };
         if !self.unpaced && !self.match_options.for_contest {
             emergency_stop::listen_at_terminal(
@@ -198,13 +198,13 @@ impl Arguments {
         let session_environment = SessionEnvironment {
             environment,
             mode: EnvironmentKind::Arena,
-            rig: rig_seed,
+            rig_seed,
             pacing: if self.unpaced { Pacing::Unpaced } else { Pacing::Live },
             wait_limit: self.wait,
-            console: Some(console),
+            operator_console: Some(console),
             simulator_console: None,
-            keeps_video: self.video,
-            before_a_restart: Box::new(move || {
+            records_video: self.video,
+            before_restart: Box::new(move || {
                 reset_field();
                 set_hold();
             }),
@@ -223,7 +223,7 @@ impl Arguments {
 struct ArenaEquipment {
     connected: ConnectedSite,
     /// Compares the tracked poses with the ground truth, on the virtual rig only.
-    audit: Option<Audit>,
+    audit: Option<GroundTruthMonitor>,
     /// The projector's calibration, if there is one. On the virtual rig it comes with the output
     /// that feeds the virtual projector.
     projector: Option<(ProjectorCalibration, Option<ProjectorOutput>)>,
@@ -266,8 +266,8 @@ impl Arguments {
         if self.scatter {
             rig.scatter(&setup);
         }
-        let audit = Some(rig.audit(setup.tick));
-        let reset_field = Box::new(rig.hands(&setup));
+        let audit = Some(rig.ground_truth_monitor(setup.tick));
+        let reset_field = Box::new(rig.resetter(&setup));
         let connected = if self.unpaced {
             devices::unpaced(rig)
         } else {

@@ -6,7 +6,7 @@ use std::fmt;
 use botfield_arena::site::{CameraSource, Dictionary};
 use botfield_core::Result;
 use botfield_vision::{
-    Detection, Follower, OrientationTag, Pixel, Searching, open_alone, refine_corner,
+    Detection, OrientationTag, Pixel, SearchMode, TemplateTracker, open_without_site, refine_corner,
 };
 use image::GrayImage;
 use serde::Serialize;
@@ -42,17 +42,17 @@ struct PrintedMarker {
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let source = CameraSource::from(arguments.source);
-    let mut frames = open_alone(&source, OrientationTag::Obeyed)?;
+    let mut frames = open_without_site(&source, OrientationTag::Obeyed)?;
     let ids = Vec::from_iter(0..arguments.dictionary.marker_count());
-    let searching = if source.is_live() { Searching::Alongside } else { Searching::InStep };
-    let mut detector = Follower::new(arguments.dictionary, ids.clone(), None, searching)?;
+    let searching = if source.is_live() { SearchMode::Background } else { SearchMode::Inline };
+    let mut detector = TemplateTracker::new(arguments.dictionary, ids.clone(), None, searching)?;
     let mut has_found = false;
     // Each way in which a marker can be reversed is explained only once.
     let mut explained = BTreeSet::new();
     for frame in 0.. {
         let Some(captured) = frames.next_frame()? else { break };
         let markers =
-            detector.look(&captured, &[], &ids)?.into_iter().map(|detection| PrintedMarker {
+            detector.track(&captured, &[], &ids)?.into_iter().map(|detection| PrintedMarker {
                 id: detection.id,
                 corners: refined_corners(&captured.picture, detection, arguments.dictionary)
                     .map(Pixel::rounded),

@@ -83,16 +83,18 @@ fn check_site(site_file: &Path) -> Result<Findings> {
                 findings.add(
                     Severity::Warning,
                     describe(
-                        &camera.blame(error.hint("`botfield calibrate lens` writes a lens file")),
+                        &camera.name_in_error(
+                            error.hint("`botfield calibrate lens` writes a lens file"),
+                        ),
                     ),
                 );
                 None
             });
         let source = SiteCameras::of(&site, site_file).open(camera, lens);
         let check = source.and_then(|mut source| {
-            let check = CameraCheck::take(&site, camera, source.as_mut());
+            let check = CameraCheck::capture(&site, camera, source.as_mut());
             sources.push(source);
-            check.map_err(|error| camera.blame(error))
+            check.map_err(|error| camera.name_in_error(error))
         });
         match check {
             Ok(check) => {
@@ -116,7 +118,7 @@ fn check_site(site_file: &Path) -> Result<Findings> {
     if !camera_checks.is_empty() {
         let advice =
             format!("no camera sees marker {}\nput it on the field, uncovered", unseen.join(", "));
-        findings.grade(unseen.is_empty(), "every marker is seen", &advice);
+        findings.pass_or_warn(unseen.is_empty(), "every marker is seen", &advice);
     }
     robots::check_links(&site, site_file, &mut findings)?;
     if let Err(error) = calibration {

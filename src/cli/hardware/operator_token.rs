@@ -2,7 +2,7 @@
 
 use botfield_core::Result;
 use botfield_core::files::Cache;
-use botfield_viewer::session::token;
+use botfield_viewer::session::generate_token;
 
 use crate::cli::secret_file::write_secret;
 
@@ -11,13 +11,13 @@ const MIN_TOKEN_LENGTH: usize = 16;
 
 /// Returns the saved token, or makes and saves a new one if there is no valid one.
 pub(super) fn operators_token() -> Result<String> {
-    let path = Cache::open()?.lasting("operator-token");
+    let path = Cache::open()?.permanent_path("operator-token");
     let saved = std::fs::read_to_string(&path).ok();
     if let Some(token) = saved.filter(|token| {
         token.len() >= MIN_TOKEN_LENGTH && token.bytes().all(|byte| byte.is_ascii_alphanumeric())
     }) {
         return Ok(token);
     }
-    let token = token()?;
+    let token = generate_token()?;
     write_secret(&path, token.as_bytes()).map(|()| token)
 }

@@ -9,7 +9,8 @@ use botfield_arena::site::Site;
 use botfield_control::{Estimator, PoseMeasurement, Profile};
 use botfield_core::{Pose, Result};
 use botfield_vision::{
-    Feed, FeedEvent, Frame, Located, OpenCamera, Searching, SiteCameras, TrackedFrame, moved_camera,
+    Feed, FeedEvent, Frame, MarkerPose, OpenCamera, SearchMode, SiteCameras, TrackedFrame,
+    moved_camera,
 };
 use serde::Serialize;
 use tracing::info;
@@ -59,7 +60,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         if site.cameras.iter().any(|camera| camera.source.is_live()) {
             Box::new(live_frames(&site, cameras.feeds()?.0))
         } else {
-            Box::new(recorded_frames(&site, cameras.open_all(Searching::InStep)?))
+            Box::new(recorded_frames(&site, cameras.open_all(SearchMode::Inline)?))
         };
     let ids: Vec<u32> = site.markers().map(|marker| marker.id).collect();
     let mut estimator = Estimator::for_undriven(ids.len(), &Profile::typical()?);
@@ -70,12 +71,12 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         frames.sort_by(|(_, a), (_, b)| a.frame.time.total_cmp(&b.frame.time));
         let Some(time) = frames.last().map(|(_, tracked)| tracked.frame.time) else { break };
         // This holds each body's newest detection and its capture time.
-        let mut newest: Vec<Option<(Located, f64)>> = vec![None; ids.len()];
+        let mut newest: Vec<Option<(MarkerPose, f64)>> = vec![None; ids.len()];
         for (camera, tracked) in &frames {
             if !tracked.has_moved {
                 moved.remove(camera);
             } else if moved.insert(*camera) {
-                info!("frame {frame}: {}", site.cameras[*camera].blame(moved_camera()));
+                info!("frame {frame}: {}", site.cameras[*camera].name_in_error(moved_camera()));
             }
             for (id, detection) in &tracked.markers {
                 match (detection, ids.iter().position(|known| known == id)) {
@@ -90,7 +91,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             }
         }
         let bodies = ids.iter().zip(newest).enumerate().filter_map(|(body, (&marker, seen))| {
-            seen.iter().for_each(|&(Located { pose, .. }, time)| {
+            seen.iter().for_each(|&(MarkerPose { pose, .. }, time)| {
                 estimator.observe(PoseMeasurement { body, pose, time })
             });
             let pose = match seen {
@@ -106,7 +107,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             break;
         }
     }
-    moved.first().map_or(Ok(()), |camera| Err(site.cameras[*camera].blame(moved_camera())))
+    moved.first().map_or(Ok(()), |camera| Err(site.cameras[*camera].name_in_error(moved_camera())))
 }
 
 /// Frames that were captured together, each with its camera's index. It is empty once all
@@ -121,19 +122,19 @@ fn recorded_frames(site: &Site, mut cameras: Vec<OpenCamera>) -> impl FnMut() ->
             *slot = cameras[index]
                 .source
                 .next_frame()
-                .map_err(|error| site.cameras[index].blame(error))?;
+                .map_err(|error| site.cameras[index].name_in_error(error))?;
         }
         let earliest =
             upcoming.iter().flatten().map(|frame| frame.time).fold(f64::INFINITY, f64::min);
         let due = upcoming.iter_mut().enumerate().filter_map(|(index, slot)| {
             let tracked = cameras[index]
                 .tracker
-                .look(slot.take_if(|frame| frame.time <= earliest + SYNC_TOLERANCE)?)
+                .track(slot.take_if(|frame| frame.time <= earliest + SYNC_TOLERANCE)?)
                 .inspect(|tracked| cameras[index].sizes.observe(tracked));
             Some(
                 tracked
                     .map(|tracked| (index, tracked))
-                    .map_err(|error| site.cameras[index].blame(error)),
+                    .map_err(|error| site.cameras[index].name_in_error(error)),
             )
         });
         due.collect()
@@ -153,15 +154,15 @@ fn live_frames(site: &Site, mut feeds: Vec<Box<dyn Feed>>) -> impl FnMut() -> Re
             std::thread::sleep(Duration::from_millis(1));
             for (index, feed) in feeds.iter_mut().enumerate() {
                 match feed.poll() {
-                    Some(FeedEvent::Look(tracked)) => {
+                    Some(FeedEvent::Frame(tracked)) => {
                         has_failed[index] = false;
                         first_arrival = first_arrival.or(Some(Instant::now()));
                         frames.insert(index, tracked);
                     }
-                    Some(FeedEvent::Trouble(error))
+                    Some(FeedEvent::Failed(error))
                         if !std::mem::replace(&mut has_failed[index], true) =>
                     {
-                        info!("waiting: {}", site.cameras[index].blame(error));
+                        info!("waiting: {}", site.cameras[index].name_in_error(error));
                     }
                     _ => {}
                 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use botfield_core::files::make_folder;
 use botfield_core::{Error, GameDefinition, Playable, Result, SettingsSources};
 use botfield_games::{GameVisitor, with_game};
-use botfield_probe::{Border, Ground, Plan, Wishes};
+use botfield_probe::{Border, MapSpec, PlanOptions, ProbePlan};
 use serde::Serialize;
 use tracing::info;
 
@@ -80,7 +80,7 @@ impl fmt::Display for PlanSummary {
 
 impl Arguments {
     /// Plans the targets, and saves them as a collision file in the `--out` folder.
-    pub(super) fn write_plan(&self) -> Result<(PlanSummary, Plan)> {
+    pub(super) fn write_plan(&self) -> Result<(PlanSummary, ProbePlan)> {
         let game = self.game.as_deref().unwrap_or(if self.map.is_some() {
             "robomaster"
         } else {
@@ -93,11 +93,11 @@ impl Arguments {
             .or(self.config.as_ref())
             .and_then(|file| parse_map_name(file.file_stem()?.to_str()?).ok());
         let map = self.name.clone().or(stem).unwrap_or_else(|| map_spec.game.clone());
-        let plan = Plan::new(
+        let plan = ProbePlan::new(
             map_spec,
-            &Wishes { border: self.edge, spacing: self.spacing, tries: self.tries },
+            &PlanOptions { border: self.edge, spacing: self.spacing, tries: self.tries },
         )?;
-        let file = Plan::file(&self.out, &map);
+        let file = ProbePlan::file(&self.out, &map);
         make_folder(&self.out)?;
         plan.save(&file)?.iter().for_each(|note| info!("{note}"));
         Ok((PlanSummary { map, targets: plan.target_count(), file }, plan))
@@ -106,9 +106,9 @@ impl Arguments {
 
 /// Describes the chosen game's map, so that a client on any machine can build it again.
 impl GameVisitor for &Arguments {
-    type Output = Ground;
+    type Output = MapSpec;
 
-    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Ground> {
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<MapSpec> {
         let config = self.config.as_deref();
         let map = self.map.as_deref();
         let create = |forced| {
@@ -124,6 +124,6 @@ impl GameVisitor for &Arguments {
         })?;
         let settings = serde_json::to_value(game.settings())
             .map_err(|error| Error::failure(error.to_string()))?;
-        Ok(Ground { game: definition.name.into(), settings, has_fence: true, start: self.start })
+        Ok(MapSpec { game: definition.name.into(), settings, has_fence: true, start: self.start })
     }
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use botfield_core::files::make_folder;
 use botfield_core::{Error, Result};
-use botfield_probe::{MapReport, Plan, Resume, Server, Terms, run_client};
+use botfield_probe::{MapReport, ProbePlan, ProbeServer, Resume, ServerOptions, run_client};
 use botfield_runtime::cores;
 use serde::Serialize;
 use tracing::info;
@@ -79,12 +79,12 @@ impl fmt::Display for Listening {
 
 /// Serves collision files that were planned earlier, to clients that connect from elsewhere.
 pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
-    let planned_maps = Plan::names_in(&arguments.data)?;
+    let planned_maps = ProbePlan::names_in(&arguments.data)?;
     let unknown = arguments.maps.iter().find(|name| !planned_maps.contains(name));
     if planned_maps.is_empty() || unknown.is_some() {
         let for_map = unknown.map_or_else(String::new, |name| format!(" for `{name}`"));
         let error = Error::input(format!("there is no collision file{for_map}"))
-            .about(arguments.data.display());
+            .with_subject(arguments.data.display());
         return Err(error.hint(match planned_maps.is_empty() {
             true => "make one with `botfield probe plan`".into(),
             false => format!("its maps are: {}", planned_maps.join(", ")),
@@ -94,7 +94,7 @@ pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
         .into_iter()
         .filter(|name| arguments.maps.is_empty() || arguments.maps.contains(name));
     let plans = chosen
-        .map(|name| Ok((name.clone(), Plan::load(&Plan::file(&arguments.data, &name))?)))
+        .map(|name| Ok((name.clone(), ProbePlan::load(&ProbePlan::file(&arguments.data, &name))?)))
         .collect::<Result<_>>()?;
     make_folder(&arguments.out)?;
     arguments.server.serve(plans, &arguments.out, None, output)
@@ -128,7 +128,7 @@ impl ServerArguments {
     /// start, or `None` for `probe serve`, which starts none.
     fn serve(
         &self,
-        plans: Vec<(String, Plan)>,
+        plans: Vec<(String, ProbePlan)>,
         out: &Path,
         local_clients: Option<usize>,
         output: Output,
@@ -136,18 +136,18 @@ impl ServerArguments {
         let stop = interrupt::install_handler()?;
         let bar = progress_bar(0, "targets");
         let log_bar = bar.clone();
-        let options = Terms {
+        let options = ServerOptions {
             listen: self.listen.unwrap_or((Ipv4Addr::LOCALHOST, 0).into()),
-            most_clients: usize::from(self.max_clients).max(local_clients.unwrap_or(0)),
-            silence: Duration::from_secs(self.silence.into()),
+            max_clients: usize::from(self.max_clients).max(local_clients.unwrap_or(0)),
+            client_timeout: Duration::from_secs(self.silence.into()),
             resume: match local_clients {
                 _ if self.reset => Resume::Never,
                 Some(_) => Resume::IfUnfinished,
                 None => Resume::Always,
             },
-            note: Arc::new(move |text| log_bar.suspend(|| info!("{text}"))),
+            on_client_dropped: Arc::new(move |text| log_bar.suspend(|| info!("{text}"))),
         };
-        let server = Server::start(plans, out, options)?;
+        let server = ProbeServer::start(plans, out, options)?;
         let listening = Listening { address: server.address };
         let (done, total) = server.progress();
         match local_clients {

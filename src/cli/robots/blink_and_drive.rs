@@ -99,13 +99,13 @@ fn run_sequence(
         }
         let end = clock.now() + seconds;
         while clock.now() < end && !interrupted.load(Ordering::Relaxed) {
-            fleet.beat(&mut clock, |_| command);
+            fleet.exchange(&mut clock, |_| command);
         }
     }
     fleet.stop(&mut clock);
     if interrupted.load(Ordering::Relaxed) {
         return Err(Error::failure("it was interrupted, and the robot is stopped"));
     }
-    fleet.require(&mut clock)?;
+    fleet.require_connected(&mut clock)?;
     output.print(&RobotSummary::for_site(&site, &fleet.0[0], clock.now())).map(drop)
 }

@@ -5,7 +5,7 @@ use std::io::{IsTerminal, stdin};
 use botfield_arena::site::Site;
 use botfield_core::{Clock, Error, Result, WallClock, require_within};
 use botfield_drivers::firmware::KeyFile;
-use botfield_firmware_core::{Board, Change, Motors, Name, Network, Text};
+use botfield_firmware_core::{BoardKind, MotorSettings, Name, Network, SettingChange, Text};
 use tracing::info;
 
 use super::connection::{RobotSelection, wait_for_wifi};
@@ -14,7 +14,7 @@ use crate::cli::output::Output;
 use crate::cli::value_parsers::parse_number;
 
 /// The largest `--trim`, in percent.
-const MAX_TRIM: i64 = Motors::MAX_TRIM as i64;
+const MAX_TRIM: i64 = MotorSettings::MAX_TRIM as i64;
 /// The shortest password that WPA2 allows, in bytes. An open network has an empty one.
 const MIN_PASSWORD_LENGTH: usize = 8;
 
@@ -63,10 +63,15 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         Error::input("a robot's name has at most 24 bytes").hint("shorten it in the site file")
     })?;
     ramp.map_or(Ok(()), |ramp| {
-        require_within("--ramp", ramp, 0.0..=f64::from(Motors::MAX_RAMP_MS) / 1000.0, "seconds")
+        require_within(
+            "--ramp",
+            ramp,
+            0.0..=f64::from(MotorSettings::MAX_RAMP_MS) / 1000.0,
+            "seconds",
+        )
     })?;
     let is_over_network =
-        selection.port.is_none() && robot.link.as_ref().is_some_and(|link| link.is_on_air());
+        selection.port.is_none() && robot.link.as_ref().is_some_and(|link| link.is_networked());
     if is_over_network && network.is_some() {
         return Err(Error::input("a network can be set only over USB")
             .hint("plug the robot in, and name its --port"));
@@ -75,14 +80,14 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let mut fleet = selection.connect(&site, selection.port.is_some(), &mut clock)?;
     let identity =
         fleet.0[0].link.identity().ok_or_else(|| Error::failure("the robot went away"))?;
-    let has_wifi = identity.board != Board::Uno;
+    let has_wifi = identity.board != BoardKind::Uno;
     if network.is_some() && !has_wifi {
         return Err(
             Error::input("this robot is an Uno, which has no WiFi").hint("leave --network out")
         );
     }
     let old = identity.motors;
-    let mut changes = vec![Change::Motors(Motors {
+    let mut changes = vec![SettingChange::Motors(MotorSettings {
         swapped: swapped.unwrap_or(old.swapped),
         reversed: reversed.map_or(old.reversed, ReversedWheels::left_and_right),
         trim: trim.unwrap_or(old.trim),
@@ -93,17 +98,17 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         if ![name, Name::default()].contains(&identity.name) {
             info!("It was called {}, and is renamed {}.", name_of(&identity), robot.name);
         }
-        changes.push(Change::Name(name));
+        changes.push(SettingChange::Name(name));
         if has_wifi {
             let key_file = KeyFile::beside(&selection.site);
-            changes.push(Change::Key(key_file.load_or_create()?.for_robot(&name)));
+            changes.push(SettingChange::Key(key_file.load_or_create()?.for_robot(&name)));
             info!("The site's key is in {}. Keep that from the students.", key_file.0.display());
         }
-        changes.extend(network.map(Change::Network));
+        changes.extend(network.map(SettingChange::Network));
     }
-    changes.into_iter().try_for_each(|change| fleet.change(&mut clock, 0, change))?;
+    changes.into_iter().try_for_each(|change| fleet.change_setting(&mut clock, 0, change))?;
     wait_for_wifi(&mut fleet, &mut clock);
-    fleet.require(&mut clock)?;
+    fleet.require_connected(&mut clock)?;
     output.print(&RobotSummary::of(&fleet.0[0], clock.now())).map(drop)
 }
 

@@ -55,9 +55,10 @@ impl RobotSelection {
             .or(robot.link.clone())
             .ok_or_else(unlinked)?;
         let name = Some(robot.name.as_str()).filter(|_| !accepts_any_name);
-        let link = LinkState::new(name, address.is_on_air(), KeyFile::beside(&self.site).load()?);
+        let link =
+            LinkState::new(name, address.is_networked(), KeyFile::beside(&self.site).load()?);
         let mut fleet =
             Fleet(vec![FirmwareDriver::open(&robot.name, &address, link, &mut Ports::opener()?)]);
-        fleet.require(clock).map(|()| fleet)
+        fleet.require_connected(clock).map(|()| fleet)
     }
 }

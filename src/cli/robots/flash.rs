@@ -80,12 +80,12 @@ pub(super) fn run(Arguments { board, port, image }: Arguments, output: Output) -
     let image = absolute.map_err(|error| unreadable(&image, &error))?;
     if first_byte != [magic_byte] {
         return Err(Error::input("this is no image for that board")
-            .about(image.display())
+            .with_subject(image.display())
             .hint(format!("use {image_name}")));
     }
     if cfg!(unix) && !port.exists() {
         return Err(Error::input("there is no such port")
-            .about(port.display())
+            .with_subject(port.display())
             .hint("plug the board in; `botfield robots list` shows the ports"));
     }
     // An absolute path can't be taken for an option, or for avrdude's `net:HOST`.

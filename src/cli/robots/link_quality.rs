@@ -29,7 +29,7 @@ pub(in crate::cli) fn check_links(
             && health.restarts == 0
             && health.signal_dbm.is_none_or(|dbm| dbm >= MIN_SIGNAL_DBM);
         let text = format!("robot \"{name}\": {health}");
-        findings.grade(is_good, &text, &format!("{text}\nbring the router or the radio nearer, pick a free channel, and keep others off it"));
+        findings.pass_or_warn(is_good, &text, &format!("{text}\nbring the router or the radio nearer, pick a free channel, and keep others off it"));
     }
     Ok(())
 }

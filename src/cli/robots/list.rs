@@ -77,9 +77,9 @@ fn measure_links(
     summarise: impl Fn(&FirmwareDriver, f64) -> RobotSummary,
 ) -> Vec<RobotSummary> {
     let mut clock = WallClock::start();
-    fleet.wake(&mut clock);
+    fleet.wait_for_links(&mut clock);
     wait_for_wifi(&mut fleet, &mut clock);
-    fleet.rest(&mut clock, MEASURING_SECONDS, |fleet, _| {
+    fleet.hold_stopped(&mut clock, MEASURING_SECONDS, |fleet, _| {
         fleet.0.iter().all(|robot| robot.link.identity().is_none())
     });
     fleet.0.iter().map(|robot| summarise(robot, clock.now())).collect()

@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr};
 
 use botfield_arena::site::{LinkAddress, Site};
 use botfield_drivers::firmware::{FirmwareDriver, LinkHealth};
-use botfield_firmware_core::{Board, Identity, JoinFailure, WifiStatus};
+use botfield_firmware_core::{BoardKind, Identity, JoinFailure, WifiStatus};
 use serde::Serialize;
 
 /// One robot's identity, settings and link quality.
@@ -107,17 +107,17 @@ impl RobotSummary {
             .map_or(robot.name.clone(), |identity| name_of(&identity));
         let link = robot.address.to_string();
         let firmware_summary = identity.as_ref().map(FirmwareSummary::of);
-        let problem = robot.complaint(now).or_else(|| wifi_problem(robot));
+        let problem = robot.fault(now).or_else(|| wifi_problem(robot));
         Self { name, link, firmware_summary, health: robot.link.health(now), problem }
     }
 
     /// Summarises a robot by a site's needs. A battery below the site's limit is a problem, and
     /// failing WiFi is one only if the site reaches the robot over the network.
     pub fn for_site(site: &Site, robot: &FirmwareDriver, now: f64) -> Self {
-        let problem = robot.complaint(now).or(robot.battery_complaint(site.low_battery, now));
+        let problem = robot.fault(now).or(robot.battery_warning(site.low_battery, now));
         let needs_wifi = site
             .robot(&robot.name)
-            .is_ok_and(|listed| listed.link.as_ref().is_some_and(LinkAddress::is_on_air));
+            .is_ok_and(|listed| listed.link.as_ref().is_some_and(LinkAddress::is_networked));
         let problem = problem.or_else(|| wifi_problem(robot).filter(|_| needs_wifi));
         Self { problem, ..Self::of(robot, now) }
     }
@@ -145,10 +145,10 @@ impl FirmwareSummary {
     fn of(identity: &Identity) -> Self {
         let Identity { board, firmware: [major, minor, patch], motors, wifi, .. } = *identity;
         let board = match board {
-            Board::Uno => "uno",
-            Board::Esp32C3 => "esp32c3",
-            Board::Virtual => "virtual",
-            Board::Other => "other",
+            BoardKind::Uno => "uno",
+            BoardKind::Esp32C3 => "esp32c3",
+            BoardKind::Virtual => "virtual",
+            BoardKind::Other => "other",
         };
         let firmware = format!("{major}.{minor}.{patch}");
         let ramp = f64::from(motors.ramp_ms) / 1000.0;

@@ -95,7 +95,7 @@ pub(super) fn read(path: &Path, custom_headers: &[(String, String)]) -> Result<M
     // The sort is stable, so of two rows with one time the later holds.
     rows.sort_by(|a, b| a.time.total_cmp(&b.time));
     let refuse =
-        |cause: String, fix: &str| Err(Error::input(cause).about(path.display()).hint(fix));
+        |cause: String, fix: &str| Err(Error::input(cause).with_subject(path.display()).hint(fix));
     let poses: Vec<(f64, Pose)> =
         rows.iter().filter_map(|row| Some((row.time, row.pose?))).collect();
     let clashes = poses
@@ -145,19 +145,19 @@ fn is_in_degrees(poses: &[(f64, Pose)]) -> bool {
 fn parse_row(row: &Row<'_>) -> Result<LogRow> {
     let time = row
         .number("time")?
-        .ok_or_else(|| row.mistake("it has no time").hint("give every row one, in seconds"))?;
+        .ok_or_else(|| row.error("it has no time").hint("give every row one, in seconds"))?;
     let pose = all_or_none(row, ["x", "y", "angle"])?.map(|[x, y, angle]| Pose::new(x, y, angle));
     let powers = all_or_none(row, ["left", "right"])?;
     if let Some(power) = powers.iter().flatten().find(|power| power.abs() > 1.0 + 1e-6) {
         return Err(row
-            .mistake(format!("the command {power} is out of range"))
+            .error(format!("the command {power} is out of range"))
             .hint("scale commands to run from -1 to 1"));
     } else if time.abs() > 1e11 {
         return Err(row
-            .mistake(format!("the time {time} is out of range"))
+            .error(format!("the time {time} is out of range"))
             .hint("give times in seconds"));
     } else if pose.is_some_and(|pose| pose.position().abs().max_element() > 1e7) {
-        return Err(row.mistake("its place is out of range").hint("give places in metres"));
+        return Err(row.error("its place is out of range").hint("give places in metres"));
     }
     Ok(LogRow { time, pose, powers })
 }
@@ -169,7 +169,7 @@ fn all_or_none<const N: usize>(row: &Row<'_>, columns: [&str; N]) -> Result<Opti
         Ok(all) => Ok(Some(all)),
         Err(some) if some.is_empty() => Ok(None),
         Err(_) => Err(row
-            .mistake(format!("it has only some of {}", columns.join(", ")))
+            .error(format!("it has only some of {}", columns.join(", ")))
             .hint("fill in all of them, or none")),
     }
 }

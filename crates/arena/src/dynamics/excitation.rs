@@ -102,22 +102,22 @@ impl<'a> ExcitationPlanner<'a> {
         let starts = obstacles
             .flat_map(|obstacle| (0..24).map(move |step| (obstacle, TAU * f64::from(step) / 24.0)));
         let starts = starts.filter_map(|(obstacle, angle)| {
-            let reach =
-                self.setup.bodies[robot].shape.reach() + self.setup.bodies[obstacle].shape.reach();
+            let reach = self.setup.bodies[robot].shape.bounding_radius()
+                + self.setup.bodies[obstacle].shape.bounding_radius();
             let along = |metres: f64| self.poses[obstacle].position() + direction(angle) * metres;
             let has_room = (0..=12)
                 .map(|step| (RUN_UP + PUSH_DISTANCE) * f64::from(step) / 12.0 - RUN_UP)
                 .all(|gone| {
-                    self.path_planner(robot).clearance_but_for(obstacle, along(gone - reach))
+                    self.path_planner(robot).clearance_ignoring(obstacle, along(gone - reach))
                         > MARGIN
                         && self
                             .path_planner(obstacle)
-                            .clearance_but_for(robot, along(gone.max(0.0)))
+                            .clearance_ignoring(robot, along(gone.max(0.0)))
                             > MARGIN
                 });
             // A push that ends in the open leaves room for the next.
             let cost = here.distance(along(-reach))
-                - 5.0 * self.path_planner(obstacle).clearance_but_for(robot, along(PUSH_DISTANCE));
+                - 5.0 * self.path_planner(obstacle).clearance_ignoring(robot, along(PUSH_DISTANCE));
             has_room.then(|| (cost, obstacle, Pose::at(along(-reach - RUN_UP), angle)))
         });
         let mut starts: Vec<(f64, usize, Pose)> = starts.collect();

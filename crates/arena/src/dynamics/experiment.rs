@@ -5,13 +5,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use botfield_control::{Estimate, FollowerStatus, MeasuredMotor, Profile, Trim, WaypointFollower};
 use botfield_core::{
-    Actuation, Drive, Error, IEnvironment, Random, Result, Sensed, Setup, Status, make_safe,
+    Actuation, Drive, Error, IEnvironment, Random, Result, Sensed, Setup, Status, limit_commands,
 };
 use tracing::info;
 
 use super::excitation::{ExcitationPlanner, Manoeuvre};
 use super::measurement::{IdentifiedRobot, display_name};
-use super::recorder::Recorder;
+use super::recorder::MotionRecorder;
 use super::statistics::average;
 
 /// The seconds of driving after which the random manoeuvres end.
@@ -53,7 +53,7 @@ pub(super) struct Experiment<'a> {
 /// The state of a running experiment.
 struct ExperimentRun<'a> {
     experiment: Experiment<'a>,
-    recorder: Recorder,
+    recorder: MotionRecorder,
     sensed: Sensed,
     random: Random,
     /// The body of the robot whose turn it is.
@@ -66,8 +66,8 @@ struct ExperimentRun<'a> {
 impl Experiment<'_> {
     /// Returns the recording, and the longest time in seconds that any robot drove. The robots are
     /// stopped however it ends.
-    pub fn run(self, earlier: &Profile) -> Result<(Recorder, f64)> {
-        let recorder = Recorder::new(&self.setup, earlier);
+    pub fn run(self, earlier: &Profile) -> Result<(MotionRecorder, f64)> {
+        let recorder = MotionRecorder::new(&self.setup, earlier);
         let random = Random::new(self.setup.seed, "tour");
         let mut run = ExperimentRun {
             experiment: self,
@@ -192,14 +192,16 @@ impl ExperimentRun<'_> {
     fn require_room(&self, metres: f64) -> Result<()> {
         let setup = &self.experiment.setup;
         let position = self.sensed.bodies[self.body].raw.position();
-        let least = metres + setup.bodies[self.body].shape.reach();
+        let least = metres + setup.bodies[self.body].shape.bounding_radius();
         if setup.open_edges.iter().all(|edge| edge.clearance(setup.size, position) >= least) {
             return Ok(());
         }
         let fix = format!(
             "put it {WARM_UP_START_CLEARANCE} m or more from any, and run `botfield robots check`"
         );
-        Err(Error::failure("it is too near an open edge").about(self.display_name()).hint(fix))
+        Err(Error::failure("it is too near an open edge")
+            .with_subject(self.display_name())
+            .hint(fix))
     }
 
     fn display_name(&self) -> String {
@@ -213,7 +215,7 @@ impl ExperimentRun<'_> {
             self.recorder.logs().find(|(body, _)| *body == self.body).unwrap_or_default();
         IdentifiedRobot::new(body, log).map_err(|error| {
             Error::failure(error.lines()[0])
-                .about(self.display_name())
+                .with_subject(self.display_name())
                 .hint("give it a hand's width of room all round, and run `botfield robots check`")
         })
     }
@@ -243,7 +245,7 @@ impl ExperimentRun<'_> {
     fn follow(&mut self, mut drive: WaypointFollower, deadline: f64) -> Result<bool> {
         loop {
             match drive.steer(&self.experiment.setup, &self.sensed.bodies) {
-                FollowerStatus::Steers(controls) if self.drive_time < deadline => {
+                FollowerStatus::Driving(controls) if self.drive_time < deadline => {
                     self.step(Some(controls))?
                 }
                 status => return Ok(matches!(status, FollowerStatus::Arrived)),
@@ -285,13 +287,13 @@ impl ExperimentRun<'_> {
             let mut commands = vec![Actuation::default(); setup.bodies.len()];
             if let Some(controls) = controls.take() {
                 commands[self.body].controls = controls;
-                make_safe(setup, &self.sensed.bodies, &mut commands);
+                limit_commands(setup, &self.sensed.bodies, &mut commands);
                 let safe = &mut commands[self.body].controls;
                 self.trim.iter_mut().for_each(|trim| *safe = trim.powers(*safe, None, setup.tick));
                 self.drive_time += setup.tick;
             }
             environment.step(&commands, &mut self.sensed)?;
-            self.recorder.note(&commands, &self.sensed);
+            self.recorder.record(&commands, &self.sensed);
             on_step(&self.sensed);
             let (limit, missing) = match &self.sensed.status {
                 _ if stop.load(Ordering::Relaxed) => {
@@ -304,7 +306,7 @@ impl ExperimentRun<'_> {
             };
             waited += setup.tick;
             if waited > limit {
-                return Err(Error::unready(limit, missing));
+                return Err(Error::not_ready(limit, missing));
             }
         }
     }

@@ -159,7 +159,7 @@ impl<'a> FitProblem<'a> {
         // These priors are far wider than robots differ. They only fix what the log leaves open.
         for index in free.filter(|index| *index != DriveModel::TRACTION) {
             let is_size = index == DriveModel::WHEELBASE || DriveModel::GAINS.contains(&index);
-            problem.expect(
+            problem.add_prior(
                 index,
                 self.initial_guess[index],
                 if is_size { self.initial_guess[index] } else { 0.3 },

@@ -130,10 +130,10 @@ impl ObstaclePush<'_> {
         let setup = Setup { bodies: vec![robot, obstacle], ..Setup::default() };
         // A load slows a wheel in proportion to the lag, so use the simulator's discretised lag.
         let motor = MotorProfile { lag: (motors[0].lag + motors[1].lag) / 2.0, dead_band: 0.0 };
-        let lag = motor.stepped_lag(self.tick);
+        let lag = motor.discretised_lag(self.tick);
         let mut physics = Physics::new(&setup, lag);
         let delay = delay + motor.lag - lag;
-        physics.launch(
+        physics.place_with_velocity(
             0,
             robot.start,
             (robot.start.heading() * self.initial_velocity[0], self.initial_velocity[1]),
@@ -142,7 +142,7 @@ impl ObstaclePush<'_> {
         let mut now = samples[0].time;
         let positions = samples.iter().map(|sample| {
             while now + PHYSICS_STEP / 2.0 < sample.time {
-                physics.control(
+                physics.set_controls(
                     0,
                     self.model.steady_speeds(self.log.powers_at(now + PHYSICS_STEP / 2.0 - delay)),
                 );

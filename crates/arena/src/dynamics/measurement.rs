@@ -8,7 +8,7 @@ use botfield_core::{Digest, Error, Result, Vec2};
 
 use super::model_fit::{self, ModelFit};
 use super::motion_log::MotionLog;
-use super::recorder::Recorder;
+use super::recorder::MotionRecorder;
 use super::validation::Validation;
 use super::{camera_statistics, drive_log, floor_friction, statistics};
 
@@ -62,21 +62,21 @@ impl DynamicsMeasurement {
     ) -> Result<Self> {
         let log = MotionLog { name: robot.map(Into::into), ..drive_log::read(path, columns)? };
         let identified =
-            IdentifiedRobot::new(0, log).map_err(|error| error.about(path.display()))?;
+            IdentifiedRobot::new(0, log).map_err(|error| error.with_subject(path.display()))?;
         Ok(Self::of_robots(vec![identified], 0.0))
     }
 
     /// Identifies every recorded robot, and the floor friction if obstacles were pushed.
     ///
     /// A robot that can't be fitted is left out. Fails only if none can be.
-    pub fn of_recording(recorder: &Recorder) -> Result<Self> {
+    pub fn of_recording(recorder: &MotionRecorder) -> Result<Self> {
         let mut robots = Vec::new();
         let mut errors = Vec::new();
         for (body, log) in recorder.logs() {
             let display_name = display_name(body, log.name.as_deref());
             match IdentifiedRobot::new(body, log) {
                 Ok(identified) => robots.push(identified),
-                Err(error) => errors.push(error.about(display_name)),
+                Err(error) => errors.push(error.with_subject(display_name)),
             }
         }
         if robots.is_empty() {
@@ -98,7 +98,7 @@ impl DynamicsMeasurement {
             push.is_full_length && full_length_count % 2 == 0
         });
         let friction = floor_friction::estimate_friction(&fitted).unwrap_or_else(|error| {
-            measurement.exclusions.push(error.about("the pushes").to_string());
+            measurement.exclusions.push(error.with_subject("the pushes").to_string());
             None
         });
         if let Some(friction) = friction {

@@ -1,7 +1,7 @@
 //! System identification for `botfield calibrate dynamics`: measures how robots respond to their
 //! commands, and writes the result into a profile.
 //!
-//! The data comes from driving a site's robots ([`measure_site`]), from a match ([`Recorder`]) or
+//! The data comes from driving a site's robots ([`measure_site`]), from a match ([`MotionRecorder`]) or
 //! from a CSV log. A differential-drive model is fitted to three quarters of it, and validated on
 //! the rest.
 
@@ -27,6 +27,6 @@ mod validation;
 
 pub use html_report::{GENERATOR, page};
 pub use measurement::DynamicsMeasurement;
-pub use recorder::Recorder;
-pub use site_measurement::{DrivePlan, measure_site};
+pub use recorder::MotionRecorder;
+pub use site_measurement::{MeasurementOptions, measure_site};
 pub use summary::DynamicsSummary;

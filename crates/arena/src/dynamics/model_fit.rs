@@ -109,7 +109,7 @@ fn estimate_parameters(fitting: &FitProblem<'_>, values: &[f64], slips: bool) ->
         (Quantity::Lag, &mut mean_motor.lag),
     ];
     for (quantity, slot) in
-        robot.slots().into_iter().map(|(_, quantity, slot)| (quantity, slot)).chain(means)
+        robot.estimates_mut().into_iter().map(|(_, quantity, slot)| (quantity, slot)).chain(means)
     {
         slot.iter_mut().for_each(|estimate| inflate_uncertainty(quantity, estimate));
     }

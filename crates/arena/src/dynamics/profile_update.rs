@@ -5,7 +5,7 @@ use botfield_core::{Error, Result};
 
 use super::measurement::DynamicsMeasurement;
 use super::statistics::{average, combined};
-use crate::site::USUAL_LOW_BATTERY;
+use crate::site::DEFAULT_LOW_BATTERY;
 
 /// Robots are never slowed to suit a battery with less than this share of the measured voltage.
 const MIN_VOLTAGE_RATIO: f64 = 0.8;
@@ -110,7 +110,7 @@ fn add_robot(
         dropped.volts = None;
     }
     robot.volts = robot.volts.or(known.volts);
-    for ((_, quantity, new), (_, _, old)) in robot.slots().into_iter().zip(known.values()) {
+    for ((_, quantity, new), (_, _, old)) in robot.estimates_mut().into_iter().zip(known.values()) {
         *new = merge(old, *new)
             .map(Estimate::rounded)
             .filter(|new| quantity.range().contains(&new.value));
@@ -142,7 +142,7 @@ fn set_trimmed_values(profile: &mut Profile) {
     let robots = profile.robots.clone();
     let motors: Vec<MeasuredMotor> = robots.iter().flat_map(MeasuredRobot::motors).collect();
     if robots.iter().any(|robot| robot.volts.is_some()) {
-        profile.low_battery.get_or_insert(USUAL_LOW_BATTERY);
+        profile.low_battery.get_or_insert(DEFAULT_LOW_BATTERY);
     }
     let top_speeds = robots.iter().flat_map(|robot| {
         let voltage_ratio = profile

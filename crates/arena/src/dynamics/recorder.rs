@@ -16,7 +16,7 @@ const LINK_PERIOD: f64 = 5.0;
 
 /// Collects commands and measured poses step by step, from which a
 /// [`DynamicsMeasurement`](super::DynamicsMeasurement) can be made.
-pub struct Recorder {
+pub struct MotionRecorder {
     pub(super) setup: Setup,
     /// Each robot's body index and log. The samples are stamped with their capture times.
     logs: Vec<(usize, MotionLog)>,
@@ -31,7 +31,7 @@ pub struct Recorder {
     links_sampled_at: f64,
 }
 
-impl Recorder {
+impl MotionRecorder {
     /// Starts an empty log for each driven body. Powers are scaled to the voltages in `earlier`.
     pub fn new(setup: &Setup, earlier: &Profile) -> Self {
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
@@ -41,7 +41,13 @@ impl Recorder {
             setup: setup.clone(),
             logs: driven
                 .map(|(index, body)| {
-                    (index, MotionLog { radius: Some(body.shape.reach()), ..MotionLog::default() })
+                    (
+                        index,
+                        MotionLog {
+                            radius: Some(body.shape.bounding_radius()),
+                            ..MotionLog::default()
+                        },
+                    )
                 })
                 .collect(),
             known_volts: known_volts.collect(),
@@ -54,7 +60,7 @@ impl Recorder {
 
     /// Records a step's commands and what was sensed after them. Returns `false` if their number of
     /// bodies doesn't match the setup.
-    pub fn note(&mut self, commands: &[Actuation], sensed: &Sensed) -> bool {
+    pub fn record(&mut self, commands: &[Actuation], sensed: &Sensed) -> bool {
         let count = self.setup.bodies.len();
         if commands.len() != count || sensed.bodies.len() != count {
             return false;
@@ -110,7 +116,8 @@ impl Recorder {
         let poses: Vec<Pose> = sensed.bodies.iter().map(|state| state.raw).collect();
         let path_planner = |body| PathPlanner { setup: &self.setup, poses: &poses, body };
         let is_free = |body: usize, ignored| {
-            path_planner(body).clearance_but_for(ignored, poses[body].position()) > CONTACT_DISTANCE
+            path_planner(body).clearance_ignoring(ignored, poses[body].position())
+                > CONTACT_DISTANCE
         };
         if is_free(robot, robot) {
             return Proximity::Nothing;

@@ -11,7 +11,7 @@ use crate::site::{Robot, Site};
 use crate::{Arena, Hardware, StatusLog};
 
 /// The options of [`measure_site`].
-pub struct DrivePlan<'a> {
+pub struct MeasurementOptions<'a> {
     /// The names of the robots to measure. If empty, every robot that has a link is measured.
     pub robots: &'a [String],
     /// Seeds the random manoeuvres.
@@ -21,7 +21,7 @@ pub struct DrivePlan<'a> {
     /// Interrupts the experiment and stops the robots when set.
     pub stop: &'a AtomicBool,
     /// Receives the operator's controls before any robot moves, for the emergency stop.
-    pub attend: &'a dyn Fn(OperatorControls),
+    pub on_controls: &'a dyn Fn(OperatorControls),
     /// Makes a setup from measured values and a seed. Its first driven and first passive body
     /// supply the values that the site and the profile leave open.
     pub template: fn(&[Physical], u64) -> Result<Setup>,
@@ -35,7 +35,7 @@ pub fn measure_site(
     mut site: Site,
     hardware: Hardware,
     mut earlier: Profile,
-    plan: &DrivePlan<'_>,
+    plan: &MeasurementOptions<'_>,
 ) -> Result<(DynamicsMeasurement, Profile, f64)> {
     let count = sort_chosen_robots_first(&mut site, plan.robots)?;
     // Students have the profile, and not the site file.
@@ -48,7 +48,7 @@ pub fn measure_site(
     let mut arena = Arena::new(site, untrimmed, hardware);
     arena.has_loose_obstacles = true;
     arena.is_being_measured = true;
-    (plan.attend)(arena.operator_controls.clone());
+    (plan.on_controls)(arena.operator_controls.clone());
     let mut status_log = StatusLog::default();
     let experiment = Experiment {
         environment: &mut arena,
@@ -75,10 +75,18 @@ fn sort_chosen_robots_first(site: &mut Site, names: &[String]) -> Result<usize> 
 }
 
 /// Builds a setup of the site's field and bodies, with the template's values as defaults.
-fn setup(site: &Site, earlier: &Profile, robots: usize, plan: &DrivePlan<'_>) -> Result<Setup> {
+fn setup(
+    site: &Site,
+    earlier: &Profile,
+    robots: usize,
+    plan: &MeasurementOptions<'_>,
+) -> Result<Setup> {
     // The starts aren't used, so they needn't fit on the field.
-    let unconstrained =
-        Physical { obstacle_radii: None, size: None, ..earlier.unmeasured(site.physical()) };
+    let unconstrained = Physical {
+        obstacle_radii: None,
+        size: None,
+        ..earlier.without_measured_values(site.physical())
+    };
     let mut setup = (plan.template)(&[earlier.physical(), unconstrained], plan.seed)?;
     let first = |is_driven| setup.bodies.iter().copied().find(|body| body.is_driven() == is_driven);
     let (robot, obstacle) = first(true)

@@ -76,7 +76,10 @@ impl DynamicsSummary {
         }
         let robots = measurement.robots.iter().map(|identified| {
             let mut robot = identified.fit.robot.clone();
-            robot.slots().into_iter().for_each(|(_, _, slot)| *slot = slot.map(Estimate::rounded));
+            robot
+                .estimates_mut()
+                .into_iter()
+                .for_each(|(_, _, slot)| *slot = slot.map(Estimate::rounded));
             if identified.log.name.is_none() {
                 robot.name = identified.display_name();
             }

@@ -5,7 +5,7 @@ use botfield_core::samples::assert_near;
 use botfield_core::{Random, Result, wrap_angle};
 
 use super::*;
-use crate::least_squares::with_rounds;
+use crate::least_squares::with_iteration_limit;
 
 const DELAY: f64 = 0.09;
 const LAG: f64 = 0.12;
@@ -243,7 +243,7 @@ fn a_log_that_cannot_tell_a_value_names_it_and_leaves_it_out_of_the_profile() {
 #[test]
 fn a_fit_that_is_cut_short_is_refused() {
     let refusal =
-        with_rounds(0, || measure(&csv_lines(&drive(random_powers)), None)).err().unwrap();
+        with_iteration_limit(0, || measure(&csv_lines(&drive(random_powers)), None)).err().unwrap();
     assert!(refusal.to_string().contains("the fit of its motors didn't converge"), "{refusal}");
 }
 

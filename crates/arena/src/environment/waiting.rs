@@ -1,6 +1,6 @@
 //! Decides what keeps a match from being played, and runs placement and countdowns meanwhile.
 
-use botfield_core::{Actuation, BodyState, make_safe};
+use botfield_core::{Actuation, BodyState, limit_commands};
 
 use super::{Arena, MatchState};
 use crate::placement::PlacementStep;
@@ -60,7 +60,7 @@ impl Arena {
                 commands[body].controls = controls;
                 run.last_placing_at = now;
                 run.is_placing = true;
-                make_safe(&run.setup, states, commands);
+                limit_commands(&run.setup, states, commands);
                 vec![format!("{} is driving to its place", run.roles[body].name)]
             }
             PlacementStep::NeedsManualPlacement(lines) => {

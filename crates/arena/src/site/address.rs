@@ -111,7 +111,7 @@ pub enum LinkAddress {
 
 impl LinkAddress {
     /// Whether the link is over a network, where others can reach the robot too.
-    pub fn is_on_air(&self) -> bool {
+    pub fn is_networked(&self) -> bool {
         matches!(self, Self::Udp { .. })
     }
 

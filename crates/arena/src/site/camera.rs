@@ -35,12 +35,12 @@ pub struct Camera {
     threshold: Option<f64>,
     /// The operator's changes while running. Every clone of the site shares them.
     #[serde(skip)]
-    pub tuning: SharedCameraOverrides,
+    pub overrides: SharedCameraOverrides,
 }
 
 /// The default for how many grey levels darker than its surroundings a marker's border must be.
 /// Lower finds markers in a dimmer image, but also more false outlines.
-pub const USUAL_THRESHOLD: f64 = 7.0;
+pub const DEFAULT_THRESHOLD: f64 = 7.0;
 
 /// The settings that a camera device is asked to use.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -63,7 +63,7 @@ pub struct CameraSettings {
 impl CameraSettings {
     /// Returns the defaults for a mains frequency in hertz. The exposure is one period of the
     /// lamps' flicker, which is twice as fast.
-    pub fn under_lamps(mains: u32) -> Self {
+    pub fn for_mains_frequency(mains: u32) -> Self {
         let exposure = AutoOrFixed::Fixed(0.5 / f64::from(mains));
         Self {
             resolution: None,
@@ -174,15 +174,15 @@ impl Camera {
             gain: None,
             focus: None,
             threshold: None,
-            tuning: SharedCameraOverrides::default(),
+            overrides: SharedCameraOverrides::default(),
         }
     }
 
     /// Returns the exposure and threshold in force: the operator's, or else the site file's.
     /// `mains` is the mains frequency in hertz.
-    pub fn knobs(&self, mains: u32) -> CameraOverrides {
-        let threshold = Some(self.threshold.unwrap_or(USUAL_THRESHOLD));
-        self.tuning
+    pub fn effective_overrides(&self, mains: u32) -> CameraOverrides {
+        let threshold = Some(self.threshold.unwrap_or(DEFAULT_THRESHOLD));
+        self.overrides
             .get()
             .or(CameraOverrides { exposure: self.settings(mains).exposure.fixed(), threshold })
     }
@@ -193,14 +193,14 @@ impl Camera {
     }
 
     /// Prefixes an error with this camera's name.
-    pub fn blame(&self, error: Error) -> Error {
-        error.about(format_args!("camera \"{}\"", self.name))
+    pub fn name_in_error(&self, error: Error) -> Error {
+        error.with_subject(format_args!("camera \"{}\"", self.name))
     }
 
     /// Returns the device settings, with defaults for a mains frequency of `mains` hertz.
     pub fn settings(&self, mains: u32) -> CameraSettings {
         let &Self { resolution, format, gain, focus, .. } = self;
-        let defaults = CameraSettings::under_lamps(mains);
+        let defaults = CameraSettings::for_mains_frequency(mains);
         let rate = self.rate.unwrap_or(defaults.rate);
         let exposure = self.exposure.unwrap_or(defaults.exposure);
         CameraSettings { resolution, format, rate, exposure, gain, focus }

@@ -12,7 +12,7 @@ pub use address::{CameraSource, LinkAddress};
 use botfield_core::files::{Document, folder_of};
 use botfield_core::{Edge, Error, Physical, Result, RobotValues, Size};
 pub use camera::{
-    AutoOrFixed, Camera, CameraSettings, PixelFormat, Resolution, USUAL_THRESHOLD, parse_pair,
+    AutoOrFixed, Camera, CameraSettings, DEFAULT_THRESHOLD, PixelFormat, Resolution, parse_pair,
 };
 pub use dictionary::Dictionary;
 pub use offset::Offset;
@@ -60,17 +60,17 @@ pub struct Site {
 }
 
 /// The default mains frequency, in hertz.
-pub const USUAL_MAINS: u32 = 50;
+pub const DEFAULT_MAINS: u32 = 50;
 
 /// The default low-battery voltage: two lithium cells with about a tenth of their charge left.
-pub const USUAL_LOW_BATTERY: f64 = 7.0;
+pub const DEFAULT_LOW_BATTERY: f64 = 7.0;
 
 fn default_low_battery() -> f64 {
-    USUAL_LOW_BATTERY
+    DEFAULT_LOW_BATTERY
 }
 
 fn default_mains() -> u32 {
-    USUAL_MAINS
+    DEFAULT_MAINS
 }
 
 /// The rectangle that the robots play on.
@@ -168,8 +168,8 @@ impl Site {
             projector: None,
             chassis: RobotValues::default(),
             speed_cap: None,
-            mains: USUAL_MAINS,
-            low_battery: USUAL_LOW_BATTERY,
+            mains: DEFAULT_MAINS,
+            low_battery: DEFAULT_LOW_BATTERY,
         }
     }
 
@@ -196,7 +196,7 @@ impl Site {
     /// Decodes and validates a parsed site file. Relative paths start from `folder`.
     pub fn from_document(document: &Document, folder: &Path) -> Result<Self> {
         let mut site: Self = document.decode()?;
-        site.check().map_err(|invalid| document.blame(invalid))?;
+        site.check().map_err(|invalid| document.error_for(invalid))?;
         for camera in &mut site.cameras {
             camera.source.resolve_relative_to(folder);
             camera.lens_file =

@@ -19,7 +19,7 @@ use axum::extract::{ConnectInfo, Path, RawPathParams, Request};
 use axum::http::StatusCode;
 use axum::routing::{MethodFilter, get, on};
 use botfield_core::Error;
-use botfield_viewer::{REPLAY_HTML, file, page};
+use botfield_viewer::{REPLAY_HTML, html_page, static_file};
 pub use middleware::MAX_UPLOAD_KIB;
 use middleware::{check_rate_limit, run_blocking};
 use response::{ApiError, into_response};
@@ -73,22 +73,25 @@ pub(super) fn router(contest: &Arc<Contest>) -> Router {
             contest
                 .replay_pages
                 .page(&ticket)
-                .and_then(|site| site.file(&path))
+                .and_then(|site| site.response(&path))
                 .ok_or(ApiError::new(StatusCode::NOT_FOUND, expired))
         };
         run_blocking(read).await.unwrap_or_else(|refusal| into_response(Err(refusal)))
     };
-    api.route("/", page(include_str!("../../../../resources/web/contest/team.html")))
-        .route("/organiser", page(include_str!("../../../../resources/web/contest/organiser.html")))
+    api.route("/", html_page(include_str!("../../../../resources/web/contest/team.html")))
+        .route(
+            "/organiser",
+            html_page(include_str!("../../../../resources/web/contest/organiser.html")),
+        )
         // A called match has its pages on another port.
         .route(
             "/hall",
-            file(
+            static_file(
                 "text/html",
                 "; frame-src http:",
                 include_str!("../../../../resources/web/contest/hall.html"),
             ),
         )
-        .route("/watch/{ticket}/", page(REPLAY_HTML))
+        .route("/watch/{ticket}/", html_page(REPLAY_HTML))
         .route("/watch/{ticket}/{*path}", get(watch))
 }

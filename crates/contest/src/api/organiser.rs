@@ -54,7 +54,7 @@ fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
     json_response(json!({
         "settings": settings,
         "standings": snapshot.live.rows,
-        "enforced": contest.builder.promises(settings.compile_time),
+        "enforced": contest.builder.describe_limits(settings.compile_time),
         "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": snapshot.live.due.len() },
         "practice": listed(practice),
         "finals_matches": listed(finals_matches),

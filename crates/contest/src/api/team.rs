@@ -284,7 +284,7 @@ fn challenge(request: &ApiRequest<'_>) -> ApiResult {
     )?;
     let samples = request.contest.snapshot().game.samples.clone();
     let word = rival.trim().to_lowercase();
-    let rival = match request.db.team_called(&rival) {
+    let rival = match request.db.team_named(&rival) {
         Ok(team) if !is_sample => Participant::Submission(request.counting_submission(team.id)?),
         _ if samples.contains(&word.as_str()) => Participant::Sample(word),
         found => {

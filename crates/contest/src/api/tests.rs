@@ -2,15 +2,20 @@
 
 use super::*;
 use crate::store::tests::new_contest;
-use crate::{DOWNLOADS, Hosting, serve};
+use crate::{DOWNLOADS, ServeOptions, serve};
 
 #[test]
 fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
     let (folder, organiser, teams) = new_contest();
     std::fs::create_dir(folder.path().join(DOWNLOADS)).unwrap();
     std::fs::write(folder.path().join(DOWNLOADS).join("1"), "").unwrap();
-    let hosting =
-        Hosting { listen: None, match_port: 0, arena: Vec::new(), is_confined: false, workers: 1 };
+    let hosting = ServeOptions {
+        listen: None,
+        match_port: 0,
+        arena_flags: Vec::new(),
+        is_confined: false,
+        workers: 1,
+    };
     let served = serve(folder.path(), hosting).unwrap();
     let agent: ureq::Agent =
         ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();

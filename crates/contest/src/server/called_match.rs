@@ -185,7 +185,7 @@ impl Contest {
             [("--config", rules.config.trim_end()), ("--profile", rules.profile.trim_end())]
         {
             let file = folder.join(format!("{}.yaml", &flag[2..]));
-            if flag == "--profile" && Profile::called(text.trim()).is_some() {
+            if flag == "--profile" && Profile::built_in(text.trim()).is_some() {
                 command.args([flag, text.trim()]);
             } else if !text.is_empty() {
                 write_temp_file(&file, text.as_bytes())?;

@@ -9,7 +9,7 @@ use botfield_core::{Error, GameDefinition, Playable, Result};
 use botfield_games::{GameVisitor, with_game};
 use botfield_runtime::replay::ReplayReader;
 use botfield_runtime::replay_recorded;
-use botfield_viewer::{ReplayPage, ReplaySite};
+use botfield_viewer::{ReplayPageBuilder, ReplaySite};
 
 use super::Contest;
 use crate::mutex::locked;
@@ -104,7 +104,7 @@ impl GameVisitor for BuildReplaySite {
     type Output = ReplaySite;
 
     fn run<G: Playable>(mut self, _: GameDefinition<G>) -> Result<ReplaySite> {
-        let mut page = ReplayPage::new(self.0.header().clone());
+        let mut page = ReplayPageBuilder::new(self.0.header().clone());
         let whole = replay_recorded::<G>(&mut self.0, &mut page)?;
         page.finish(
             &whole.r#match,

@@ -108,7 +108,7 @@ impl Db<'_> {
     }
 
     /// Finds a team by its name. If there is none, the error suggests the closest name.
-    pub fn team_called(&self, name: &str) -> Result<TeamRecord> {
+    pub fn team_named(&self, name: &str) -> Result<TeamRecord> {
         let teams = self.teams(None)?;
         let names: Vec<&str> = teams.iter().map(|team| team.name.as_str()).collect();
         let hint = botfield_core::closest(name, &names)

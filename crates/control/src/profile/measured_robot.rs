@@ -45,7 +45,7 @@ impl MeasuredRobot {
 
     /// Returns each estimate for editing, after its key and the quantity whose range and unit it
     /// has.
-    pub fn slots(&mut self) -> [(&'static str, Quantity, &mut Option<Estimate>); 9] {
+    pub fn estimates_mut(&mut self) -> [(&'static str, Quantity, &mut Option<Estimate>); 9] {
         [
             ("delay", Quantity::CommandDelay, &mut self.delay),
             ("wheelbase", Quantity::Wheelbase, &mut self.wheelbase),
@@ -61,7 +61,7 @@ impl MeasuredRobot {
 
     /// Returns a copy of each estimate, after its key and the quantity whose range and unit it has.
     pub fn values(&self) -> [(&'static str, Quantity, Option<Estimate>); 9] {
-        self.clone().slots().map(|(key, quantity, slot)| (key, quantity, *slot))
+        self.clone().estimates_mut().map(|(key, quantity, slot)| (key, quantity, *slot))
     }
 }
 

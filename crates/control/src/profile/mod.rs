@@ -130,14 +130,14 @@ impl Profile {
         let document = Document::read(path)?;
         // An empty file from a failed copy would otherwise pass for a measured profile.
         if document.values().is_empty() {
-            let error = Error::input("the profile is empty").about(path.display());
+            let error = Error::input("the profile is empty").with_subject(path.display());
             return Err(error.hint("copy it again, or give `typical` in its place"));
         }
         Self::from_document(document)
     }
 
     /// Returns the built-in profile `ideal` or `typical`, or `None` for any other name.
-    pub fn called(name: &str) -> Option<Result<Self>> {
+    pub fn built_in(name: &str) -> Option<Result<Self>> {
         match name.to_lowercase().as_str() {
             "ideal" => Some(Ok(Self::ideal())),
             "typical" => Some(Self::typical()),
@@ -146,15 +146,15 @@ impl Profile {
     }
 
     /// Returns the built-in profile of this name, or else loads the file of this name.
-    pub fn named(name: &Path) -> Result<Self> {
-        Self::called(&name.to_string_lossy()).unwrap_or_else(|| Self::load(name))
+    pub fn built_in_or_load(name: &Path) -> Result<Self> {
+        Self::built_in(&name.to_string_lossy()).unwrap_or_else(|| Self::load(name))
     }
 
     /// Decodes and checks a profile. Values that it leaves out are [`typical`](Self::typical).
     pub fn from_document(document: Document) -> Result<Self> {
-        let document = document.over(Document::parse("the default profile", DEFAULTS)?);
+        let document = document.with_defaults(Document::parse("the default profile", DEFAULTS)?);
         let profile: Self = document.decode()?;
-        profile.check().map_err(|invalid| document.blame(invalid))?;
+        profile.check().map_err(|invalid| document.error_for(invalid))?;
         Ok(profile)
     }
 
@@ -167,7 +167,7 @@ impl Profile {
     ///
     /// The measured ones must win, since the robots are trimmed to the profile, and students have
     /// the profile but not the site file.
-    pub fn unmeasured(&self, mut site: Physical) -> Physical {
+    pub fn without_measured_values(&self, mut site: Physical) -> Physical {
         let robot = &mut site.robot;
         for (quantity, stated) in [
             (Quantity::Wheelbase, &mut robot.wheelbase),
@@ -180,7 +180,7 @@ impl Profile {
     }
 
     /// Returns whether poses are exact and commands act at once, so that no estimator is needed.
-    pub fn hides_nothing(&self) -> bool {
+    pub fn is_exact_and_instant(&self) -> bool {
         self.camera == CameraProfile::default()
             && self.command.delay + self.command.jitter + self.motor.lag == 0.0
     }
@@ -203,9 +203,9 @@ impl Profile {
     ///
     /// A step gives a wheel its new speed at once, which is about half a tick too early. So that
     /// much is moved from the motors' lag to the command's delay.
-    pub fn stepped(&self, tick: f64) -> Self {
+    pub fn discretised(&self, tick: f64) -> Self {
         let mut stepped = self.clone();
-        stepped.motor.lag = self.motor.stepped_lag(tick);
+        stepped.motor.lag = self.motor.discretised_lag(tick);
         stepped.command.delay += self.motor.lag - stepped.motor.lag;
         stepped
     }
@@ -235,8 +235,8 @@ impl Profile {
 
 impl MotorProfile {
     /// Returns the lag with which steps of `tick` seconds match this motor. See
-    /// [`Profile::stepped`].
-    pub fn stepped_lag(self, tick: f64) -> f64 {
+    /// [`Profile::discretised`].
+    pub fn discretised_lag(self, tick: f64) -> f64 {
         if self.lag > 0.0 { tick / libm::expm1(tick / self.lag) } else { 0.0 }
     }
 
@@ -275,7 +275,7 @@ mod tests {
         let mut site = Physical::default();
         site.robot.top_speed = Some(0.6);
         site.robot.wheelbase = Some(0.2);
-        let robot = profile.unwrap().unmeasured(site).robot;
+        let robot = profile.unwrap().without_measured_values(site).robot;
         assert_eq!((robot.top_speed, robot.wheelbase), (None, Some(0.2)));
     }
 

@@ -90,7 +90,7 @@ impl Profile {
     ///
     /// `error` gets each value, and its standard deviation if it was measured, and returns the
     /// amount to add.
-    pub fn off_by(&self, mut error: impl FnMut(f64, Option<f64>) -> f64) -> Self {
+    pub fn perturbed(&self, mut error: impl FnMut(f64, Option<f64>) -> f64) -> Self {
         let mut perturbed = self.clone();
         // The referee judges by the stated radius, and the camera's rate is known.
         for quantity in Quantity::ALL

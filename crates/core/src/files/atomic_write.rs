@@ -7,7 +7,7 @@ use super::{folder_of, unwritable};
 use crate::Result;
 
 /// Creates a temporary file in the folder of `path`, so that it can later be renamed to `path`.
-pub fn draft_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile> {
+pub fn temp_file_beside(path: &Path) -> std::io::Result<tempfile::NamedTempFile> {
     let mut builder = tempfile::Builder::new();
     builder.prefix(".botfield-");
     #[cfg(unix)]
@@ -20,15 +20,15 @@ pub fn check_writable(path: &Path) -> Result<()> {
     let attempt = if path.is_dir() {
         Err(ErrorKind::IsADirectory.into())
     } else {
-        draft_beside(path).map(drop)
+        temp_file_beside(path).map(drop)
     };
     attempt.map_err(|error| unwritable(path, &error))
 }
 
 /// Writes a file atomically: on failure, whatever was at `path` stays as it was.
-pub fn write_whole(path: &Path, bytes: &[u8]) -> Result<()> {
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || -> std::io::Result<()> {
-        let mut temporary = draft_beside(path)?;
+        let mut temporary = temp_file_beside(path)?;
         temporary.write_all(bytes)?;
         temporary.as_file().sync_all()?;
         temporary.persist(path).map(drop).map_err(|error| error.error)

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use xxhash_rust::xxh64::{Xxh64, xxh64};
 
-use super::{Cache, unwritable, write_whole};
+use super::{Cache, unwritable, write_atomically};
 use crate::Result;
 
 /// A record that a file was renamed to a backup. Display it, so that the user knows.
@@ -29,7 +29,7 @@ impl fmt::Display for Backup {
 
 /// Renames a file such as `hall.yaml` to the first free name of `hall.old.yaml`, `hall.old-2.yaml`
 /// and so on. Returns `None` if the file is missing or empty.
-pub fn keep(path: &Path) -> Result<Option<Backup>> {
+pub fn back_up(path: &Path) -> Result<Option<Backup>> {
     if !path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0) {
         return Ok(None);
     }
@@ -43,7 +43,7 @@ pub fn keep(path: &Path) -> Result<Option<Backup>> {
 }
 
 /// Writes a file atomically, and backs up an earlier one that differs.
-pub fn write_keeping(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
+pub fn write_with_backup(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
     let is_unchanged = hash_of(path).is_ok_and(|hash| hash == xxh64(bytes, 0));
     replace(path, bytes, !is_unchanged)
 }
@@ -61,9 +61,9 @@ pub fn write_repeatable(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
 
 /// Backs up a file unless it was generated. Call this before writing a generated file that is too
 /// large to hold in memory.
-pub fn keep_unless_repeatable(path: &Path) -> Result<Option<Backup>> {
+pub fn back_up_unless_repeatable(path: &Path) -> Result<Option<Backup>> {
     let is_disposable = recorded_hash(path).is_some_and(|hash| hash_of(path).ok() == Some(hash));
-    if is_disposable { Ok(None) } else { keep(path) }
+    if is_disposable { Ok(None) } else { back_up(path) }
 }
 
 /// Records that a file was generated, so that it can be replaced without a backup. If that fails,
@@ -74,10 +74,10 @@ pub fn mark_repeatable(path: &Path) {
 
 /// Writes a file atomically. If that fails, a backup that was just made gets its name back.
 fn replace(path: &Path, bytes: &[u8], needs_backup: bool) -> Result<Option<Backup>> {
-    let backup = if needs_backup { keep(path)? } else { None };
+    let backup = if needs_backup { back_up(path)? } else { None };
     let restore =
         |_: &_| backup.iter().for_each(|moved| _ = std::fs::rename(&moved.to, &moved.from));
-    write_whole(path, bytes).inspect_err(restore)?;
+    write_atomically(path, bytes).inspect_err(restore)?;
     Ok(backup)
 }
 

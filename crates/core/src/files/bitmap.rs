@@ -19,7 +19,7 @@ pub fn read_transparent_bitmap(path: &Path, max_pixels: usize) -> Result<RgbaIma
     std::fs::File::open(path)
         .and_then(|file| file.take(8 * max_pixels as u64).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, &error))?;
-    decode(&bytes, max_pixels).map_err(|error| error.about(path.display()))
+    decode(&bytes, max_pixels).map_err(|error| error.with_subject(path.display()))
 }
 
 /// Decodes a picture of up to `max_pixels`, and turns what is transparent white.

@@ -43,7 +43,7 @@ impl Cache {
     }
 
     /// Returns the path for a file beside the cache, which never expires.
-    pub fn lasting(&self, name: &str) -> PathBuf {
+    pub fn permanent_path(&self, name: &str) -> PathBuf {
         self.0.with_file_name(name)
     }
 

@@ -137,7 +137,9 @@ impl Table {
     ) -> Result<Self> {
         if let Some(index) = text.lines().position(|line| line.len() > MAX_LINE_KIB << 10) {
             let error = Error::input(format!("the line is over the limit of {MAX_LINE_KIB} KiB"));
-            return Err(error.about(format!("{name}:{}", index + 1)).hint("is it the right file?"));
+            return Err(error
+                .with_subject(format!("{name}:{}", index + 1))
+                .hint("is it the right file?"));
         }
         let names: Vec<&str> = wanted.iter().map(|column| column.name).collect();
         if let Some((unknown, _)) =
@@ -168,10 +170,11 @@ impl Table {
         let is_word =
             |cell: &str| !cell.is_empty() && cell.replace(',', ".").parse::<f64>().is_err();
         if header.iter().filter(|cell| is_word(cell)).count() < 2 {
-            let error = Error::input("it has no header").about(&name);
+            let error = Error::input("it has no header").with_subject(&name);
             return Err(error.hint(format!("begin it with the line: {}", names.join(","))));
         }
-        let at_header_line = |error: Error| error.about(format!("{name}:{}", lines_above + 1));
+        let at_header_line =
+            |error: Error| error.with_subject(format!("{name}:{}", lines_above + 1));
         let columns = wanted
             .iter()
             .map(|column| column.find(&header, chosen_for(column)).map_err(at_header_line));
@@ -206,7 +209,7 @@ impl Table {
                 let cause =
                     format!("it has {} cells, and the header has {width}", row.record.len());
                 Some(Err(row
-                    .mistake(cause)
+                    .error(cause)
                     .hint("put a value that holds the separator in quotes, and write 0.5 for 0,5")))
             } else {
                 Some(Ok(row))
@@ -236,13 +239,13 @@ impl Row<'_> {
         let number = text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
         number.map(|number| Some(number * found.factor.unwrap_or(1.0))).ok_or_else(|| {
             let shown: String = text.chars().take(40).collect();
-            self.mistake(format!("{column}: expected a number, found {shown:?}"))
+            self.error(format!("{column}: expected a number, found {shown:?}"))
                 .hint("write a plain number, with no unit and no thousands separator")
         })
     }
 
     /// Creates an error that names the file and this row's line.
-    pub fn mistake(&self, cause: impl Into<String>) -> Error {
+    pub fn error(&self, cause: impl Into<String>) -> Error {
         self.locate(Error::input(cause))
     }
 
@@ -250,7 +253,7 @@ impl Row<'_> {
     fn locate(&self, error: Error) -> Error {
         let Table { name, text, lines_above, .. } = self.table;
         let line_ends = text[..spreadsheet::start_of(&self.record, text)].matches('\n').count();
-        error.about(format!("{name}:{}", lines_above + 1 + line_ends))
+        error.with_subject(format!("{name}:{}", lines_above + 1 + line_ends))
     }
 }
 

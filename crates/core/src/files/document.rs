@@ -45,24 +45,27 @@ impl Document {
             Self { name: name.into(), text: lines.join("\n"), keys: Mapping::new(), folder: None };
         let value = document.parse_text()?;
         let mut document = document.with_values(value)?;
-        document.take_version().map_err(|invalid| document.blame(invalid))?;
+        document.take_version().map_err(|invalid| document.error_for(invalid))?;
         Ok(document)
     }
 
     fn with_values(mut self, value: Value) -> Result<Self> {
-        self.keys = match with_normalised_keys(value, "").map_err(|invalid| self.blame(invalid))? {
-            Value::Null => Mapping::new(),
-            Value::Mapping(keys) => keys,
-            _ => {
-                let fix = "write one `key: value` to a line, with a space after the colon";
-                return Err(Error::input("it holds no settings").about(&self.name).hint(fix));
-            }
-        };
+        self.keys =
+            match with_normalised_keys(value, "").map_err(|invalid| self.error_for(invalid))? {
+                Value::Null => Mapping::new(),
+                Value::Mapping(keys) => keys,
+                _ => {
+                    let fix = "write one `key: value` to a line, with a space after the colon";
+                    return Err(Error::input("it holds no settings")
+                        .with_subject(&self.name)
+                        .hint(fix));
+                }
+            };
         Ok(self)
     }
 
     /// Fills in every key that this document lacks from `defaults`, at every depth.
-    pub fn over(mut self, defaults: Self) -> Self {
+    pub fn with_defaults(mut self, defaults: Self) -> Self {
         fill_in_defaults(&mut self.keys, defaults.keys);
         self
     }
@@ -80,14 +83,14 @@ impl Document {
     /// Deserialises the document. An error names the line and the key at fault.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
         T::deserialize(Lenient(&Value::Mapping(self.keys.clone())))
-            .map_err(|error| self.blame(error.0))
+            .map_err(|error| self.error_for(error.0))
     }
 
     /// Turns an invalid setting into an error that names this file and the setting's line.
-    pub fn blame(&self, Invalid { key, cause, fix }: Invalid) -> Error {
+    pub fn error_for(&self, Invalid { key, cause, fix }: Invalid) -> Error {
         let error = Error::input(cause).hint(fix);
-        let error = if key.is_empty() { error } else { error.about(display_key(&key)) };
-        error.about(self.location(yaml_line::line_of(&self.text, &key)))
+        let error = if key.is_empty() { error } else { error.with_subject(display_key(&key)) };
+        error.with_subject(self.location(yaml_line::line_of(&self.text, &key)))
     }
 
     fn location(&self, line: Option<usize>) -> String {
@@ -95,7 +98,7 @@ impl Document {
     }
 
     fn parse_text(&self) -> Result<Value> {
-        yaml_limits::check(&self.text).map_err(|error| error.about(&self.name))?;
+        yaml_limits::check(&self.text).map_err(|error| error.with_subject(&self.name))?;
         let mut value: Value =
             serde_yaml::from_str(&self.text).map_err(|error| self.syntax_error(&error))?;
         value.apply_merge().map_err(|error| self.syntax_error(&error))?;
@@ -115,7 +118,7 @@ impl Document {
         } else {
             "check the indentation, that brackets and quotes close, and that a space follows each colon"
         };
-        Error::input(message).about(self.location(line)).hint(fix)
+        Error::input(message).with_subject(self.location(line)).hint(fix)
     }
 
     /// Removes the `version` key, and checks that this build can read that version.
@@ -352,7 +355,7 @@ mod tests {
     fn missing_keys_come_from_the_defaults() {
         let defaults = Document::parse("defaults", CLEAN).unwrap();
         let sample: Sample =
-            Document::parse("s", "NAME: 7").unwrap().over(defaults).decode().unwrap();
+            Document::parse("s", "NAME: 7").unwrap().with_defaults(defaults).decode().unwrap();
         assert_eq!((sample.name.as_str(), sample.spots.len()), ("7", 2));
     }
 }

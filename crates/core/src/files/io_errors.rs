@@ -14,7 +14,7 @@ pub fn unreadable(path: &Path, error: &std::io::Error) -> Error {
         ErrorKind::PermissionDenied => ("you may not read it".into(), "check its permissions"),
         _ => (error.to_string(), "check that it is a file that you can read"),
     };
-    Error::input(cause).about(path.display()).hint(fix)
+    Error::input(cause).with_subject(path.display()).hint(fix)
 }
 
 /// Explains why a file that the user named can't be written.

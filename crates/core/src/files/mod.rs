@@ -23,9 +23,10 @@ mod text;
 mod yaml_limits;
 mod yaml_line;
 
-pub use atomic_write::{check_writable, draft_beside, write_whole};
+pub use atomic_write::{check_writable, temp_file_beside, write_atomically};
 pub use backup::{
-    Backup, keep, keep_unless_repeatable, mark_repeatable, write_keeping, write_repeatable,
+    Backup, back_up, back_up_unless_repeatable, mark_repeatable, write_repeatable,
+    write_with_backup,
 };
 pub use bitmap::{decode_bitmap, read_bitmap, read_transparent_bitmap};
 pub use cache::Cache;
@@ -33,7 +34,7 @@ pub use comments::Comments;
 pub use csv_table::{Column, Row, Table};
 pub use document::Document;
 pub use io_errors::{unreadable, unwritable};
-pub use name_list::{List, Wanted};
+pub use name_list::{NameColumn, NameList};
 pub use numpy::{Array, read_arrays};
 pub use paths::{find_named, folder_of, is_same_file, make_folder};
 pub use text::{read as read_text, read_bytes, read_lossy, read_source, source_text};

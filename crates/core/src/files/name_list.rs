@@ -15,14 +15,14 @@ const EMPTY_CELLS: [&str; 4] = ["", "-", "no groups", "[no group]"];
 const SPREADSHEET_ERRORS: [&str; 5] = ["#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!"];
 
 /// Which column to read. Headers are given in lower case, with only their letters and digits.
-pub struct Wanted<'a> {
+pub struct NameColumn<'a> {
     /// The headers that certainly name the column. The first is the most usual.
     pub headers: &'a [&'a str],
     /// The headers that name the column if none of `headers` is there. Such a word may also be one
     /// of the names.
-    pub second_best: &'a [&'a str],
+    pub fallback_headers: &'a [&'a str],
     /// The headers that name the column only in a file with no other column.
-    pub if_alone: &'a [&'a str],
+    pub single_column_headers: &'a [&'a str],
     /// The user's own choice of column: a header, or a number from 1.
     pub column: Option<&'a str>,
     /// The user's choice of sheet, in a workbook with several.
@@ -30,14 +30,14 @@ pub struct Wanted<'a> {
 }
 
 /// The names in one column of a file.
-pub struct List {
+pub struct NameList {
     /// The names, in the file's order.
     pub items: Vec<String>,
     /// The column's header, or `None` if the file has none.
     pub header: Option<String>,
     /// The numbers of the lines that aren't blank but give no name: titles, comments, and rows
     /// whose cell is empty.
-    pub passed_over: Vec<usize>,
+    pub skipped_lines: Vec<usize>,
 }
 
 /// Where the names are in a sheet.
@@ -51,42 +51,44 @@ struct ColumnChoice {
 struct ColumnFinder<'a> {
     path: &'a Path,
     rows: Vec<SheetRow>,
-    wanted: &'a Wanted<'a>,
+    name_column: &'a NameColumn<'a>,
 }
 
-impl Wanted<'_> {
+impl NameColumn<'_> {
     fn is_exact_header(&self, cell: &str) -> bool {
         self.headers.contains(&normalise_header(cell).as_str())
     }
 
     fn is_header(&self, cell: &str) -> bool {
         self.is_exact_header(cell)
-            || [self.second_best, self.if_alone].concat().contains(&normalise_header(cell).as_str())
+            || [self.fallback_headers, self.single_column_headers]
+                .concat()
+                .contains(&normalise_header(cell).as_str())
     }
 }
 
-impl List {
+impl NameList {
     /// Reads the wanted column of a text file or a workbook. It fails, and never guesses, if the
     /// column or its header is ambiguous.
-    pub fn read(path: &Path, wanted: &Wanted<'_>) -> Result<Self> {
+    pub fn read(path: &Path, name_column: &NameColumn<'_>) -> Result<Self> {
         // Some programs start their header line with a comment mark.
         let is_comment = |row: &SheetRow| {
             spreadsheet::is_comment(row.cell(0))
-                && !row.cells[1..].iter().any(|cell| wanted.is_header(cell))
+                && !row.cells[1..].iter().any(|cell| name_column.is_header(cell))
         };
         let (comments, rows): (Vec<_>, _) =
-            spreadsheet::read(path, wanted.sheet)?.into_iter().partition(is_comment);
-        let finder = ColumnFinder { path, rows, wanted };
+            spreadsheet::read(path, name_column.sheet)?.into_iter().partition(is_comment);
+        let finder = ColumnFinder { path, rows, name_column };
         let mut list = finder.take(finder.choose()?)?;
-        list.passed_over.extend(comments.iter().map(|row| row.number));
-        list.passed_over.sort_unstable();
+        list.skipped_lines.extend(comments.iter().map(|row| row.number));
+        list.skipped_lines.sort_unstable();
         Ok(list)
     }
 }
 
 impl ColumnFinder<'_> {
     fn error_at(&self, row: &SheetRow, cause: impl Into<String>) -> Error {
-        Error::input(cause).about(format!("{}:{}", self.path.display(), row.number))
+        Error::input(cause).with_subject(format!("{}:{}", self.path.display(), row.number))
     }
 
     fn not_utf8(&self, row: &SheetRow) -> Error {
@@ -100,12 +102,15 @@ impl ColumnFinder<'_> {
 
     fn choose(&self) -> Result<ColumnChoice> {
         let filled: BTreeSet<usize> = self.rows.iter().flat_map(SheetRow::filled_columns).collect();
-        let number = self.wanted.column.and_then(|column| column.trim().parse::<usize>().ok());
+        let number = self.name_column.column.and_then(|column| column.trim().parse::<usize>().ok());
         let split: Vec<&SheetRow> = self.rows.iter().filter(|row| row.cells.len() > 1).collect();
         // A plain list in which few names hold a comma is no table.
         let is_plain = split.len() * 2 < self.rows.len()
-            && !split.iter().flat_map(|row| &row.cells).any(|cell| self.wanted.is_header(cell));
-        match (number, self.wanted.column) {
+            && !split
+                .iter()
+                .flat_map(|row| &row.cells)
+                .any(|cell| self.name_column.is_header(cell));
+        match (number, self.name_column.column) {
             (Some(_), _) | (_, None)
                 if is_plain
                     && let Some(row) =
@@ -130,8 +135,8 @@ impl ColumnFinder<'_> {
             .ok_or_else(|| self.ask_for_column(format!("it has nothing in column {number}")))?;
         let first = &self.rows[0];
         let has_header = first.filled_columns().filter(|other| *other != column).any(|other| {
-            self.wanted.is_header(first.cell(other))
-                || self.wanted.is_exact_header(first.cell(column))
+            self.name_column.is_header(first.cell(other))
+                || self.name_column.is_exact_header(first.cell(column))
         });
         Ok(ColumnChoice { header: has_header.then_some(0), column })
     }
@@ -155,11 +160,11 @@ impl ColumnFinder<'_> {
     /// from a name only if an empty line sets it apart.
     fn choose_in_single_column(&self, column: usize) -> Result<ColumnChoice> {
         let is_exact_header =
-            |index: usize| self.wanted.is_exact_header(self.rows[index].cell(column));
+            |index: usize| self.name_column.is_exact_header(self.rows[index].cell(column));
         let mut headers = (0..self.rows.len().min(HEADER_SEARCH_ROWS)).filter(|index| {
             let stands_apart = *index == 0 || self.follows_a_gap(*index);
             is_exact_header(*index)
-                || (stands_apart && self.wanted.is_header(self.rows[*index].cell(column)))
+                || (stands_apart && self.name_column.is_header(self.rows[*index].cell(column)))
         });
         match headers.next() {
             // In a spreadsheet, the title above the header `Team` is often `Teams`.
@@ -206,8 +211,8 @@ impl ColumnFinder<'_> {
     }
 
     fn choose_among_several(&self) -> Result<ColumnChoice> {
-        let Wanted { headers, second_best, .. } = self.wanted;
-        for (words, index) in [headers, second_best]
+        let NameColumn { headers, fallback_headers, .. } = self.name_column;
+        for (words, index) in [headers, fallback_headers]
             .into_iter()
             .flat_map(|words| self.table_starts().into_iter().map(move |index| (words, index)))
         {
@@ -219,7 +224,7 @@ impl ColumnFinder<'_> {
             let row = &self.rows[index];
             let is_exact_header = words == headers;
             let mentions = |cell: &&String| {
-                cell.split([' ', '_']).any(|part| self.wanted.is_exact_header(part))
+                cell.split([' ', '_']).any(|part| self.name_column.is_exact_header(part))
             };
             return match row.cells.iter().find(mentions).filter(|_| !is_exact_header) {
                 Some(other) => Err(self.ambiguous_column(row.cell(choice.column), other)),
@@ -228,7 +233,7 @@ impl ColumnFinder<'_> {
         }
         // The other columns may have no header. Only the most usual header is accepted then, since
         // any other word is more likely a title.
-        let main_header = self.wanted.headers.first().copied();
+        let main_header = self.name_column.headers.first().copied();
         let choice = self.choose_in_row(0, |cell| main_header == Some(&normalise_header(cell)))?;
         choice.ok_or_else(|| {
             self.ask_for_column(
@@ -264,9 +269,9 @@ impl ColumnFinder<'_> {
             .take(HEADER_SEARCH_ROWS)
             .min_by_key(|row| std::cmp::Reverse(row.filled_columns().count()));
         match widest {
-            None => {
-                Error::input("it is empty").about(self.path.display()).hint("is it the right file?")
-            }
+            None => Error::input("it is empty")
+                .with_subject(self.path.display())
+                .hint("is it the right file?"),
             Some(row) if row.cells.concat().contains(UNDECODED) => self.not_utf8(row),
             Some(row) => self
                 .error_at(row, cause)
@@ -287,13 +292,13 @@ impl ColumnFinder<'_> {
     }
 
     /// Collects the names below the header.
-    fn take(&self, ColumnChoice { header, column }: ColumnChoice) -> Result<List> {
+    fn take(&self, ColumnChoice { header, column }: ColumnChoice) -> Result<NameList> {
         let (titles, rows) = self.rows.split_at(header.unwrap_or(0));
         let header = header.map(|index| &self.rows[index]);
-        let mut list = List {
+        let mut list = NameList {
             items: Vec::new(),
             header: header.map(|row| row.cell(column).into()),
-            passed_over: titles.iter().map(|row| row.number).collect(),
+            skipped_lines: titles.iter().map(|row| row.number).collect(),
         };
         // Exports that were pasted one below the other repeat their header.
         for row in rows.iter().filter(|row| header.is_none_or(|header| header.cells != row.cells)) {
@@ -313,7 +318,7 @@ impl ColumnFinder<'_> {
                 return Err(error.hint("mend that cell's formula, or empty it"));
             }
             if EMPTY_CELLS.contains(&cell.to_lowercase().as_str()) {
-                list.passed_over.push(row.number)
+                list.skipped_lines.push(row.number)
             } else {
                 list.items.push(cell.into())
             }

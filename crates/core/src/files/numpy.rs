@@ -36,7 +36,7 @@ pub fn read_arrays(path: &Path, bytes: &[u8]) -> Result<Option<Vec<Array>>> {
     };
     arrays.map(Some).map_err(|error| {
         let error = Error::input(format!("it is no file of NumPy's that can be read ({error})"));
-        error.about(path.display()).hint("save it again with numpy.savez")
+        error.with_subject(path.display()).hint("save it again with numpy.savez")
     })
 }
 

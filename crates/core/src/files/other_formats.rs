@@ -54,11 +54,11 @@ fn parse_xml(name: &str, text: &str) -> Result<Value> {
     });
     if depths.max() > Some(MAX_DEPTH) {
         let cause = format!("its tags nest deeper than the limit of {MAX_DEPTH}");
-        return Err(Error::input(cause).about(name).hint("is it the right file?"));
+        return Err(Error::input(cause).with_subject(name).hint("is it the right file?"));
     }
     let document = roxmltree::Document::parse(text.trim_start()).map_err(|error| {
         let place = format!("{name}:{}", error.pos().row);
-        Error::input(error.to_string()).about(place).hint("check that the file is whole")
+        Error::input(error.to_string()).with_subject(place).hint("check that the file is whole")
     })?;
     Ok(element_value(document.root_element()))
 }

@@ -11,7 +11,7 @@ pub fn make_folder(folder: &Path) -> Result<()> {
     std::fs::create_dir_all(folder).map_err(|error| match error.kind() {
         ErrorKind::AlreadyExists | ErrorKind::NotADirectory => {
             let error = Error::input("a file is in the way of this folder");
-            error.about(folder.display()).hint("name another folder")
+            error.with_subject(folder.display()).hint("name another folder")
         }
         _ => unwritable(folder, &error),
     })

@@ -35,10 +35,11 @@ impl SheetRow {
 /// Reads the rows that aren't empty. `sheet` selects a sheet of a workbook by name.
 pub(super) fn read(path: &Path, sheet: Option<&str>) -> Result<Vec<SheetRow>> {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    let refuse = |cause: &str, fix: &str| Err(Error::input(cause).about(path.display()).hint(fix));
+    let refuse =
+        |cause: &str, fix: &str| Err(Error::input(cause).with_subject(path.display()).hint(fix));
     let mut rows = if WORKBOOK_EXTENSIONS.contains(&extension.as_str()) {
         let bytes = text::read_bytes(path, MAX_WORKBOOK_MIB)?;
-        workbook_rows(&bytes, sheet).map_err(|error| error.about(path.display()))?
+        workbook_rows(&bytes, sheet).map_err(|error| error.with_subject(path.display()))?
     } else if extension == "numbers" {
         return refuse("this is a file of Apple's Numbers", "export it to Excel, or as CSV");
     } else if sheet.is_some() {
@@ -50,7 +51,11 @@ pub(super) fn read(path: &Path, sheet: Option<&str>) -> Result<Vec<SheetRow>> {
         if let Some(row) =
             rows.last().filter(|row| has_unclosed_quote && row.cells.concat().contains('\n'))
         {
-            return Err(unclosed_quote_error().about(format!("{}:{}", path.display(), row.number)));
+            return Err(unclosed_quote_error().with_subject(format!(
+                "{}:{}",
+                path.display(),
+                row.number
+            )));
         }
         rows
     };

@@ -25,7 +25,7 @@ pub fn read_bytes(path: &Path, mebibytes: u64) -> Result<Vec<u8>> {
 pub(super) fn check_size(name: &str, bytes: usize, mebibytes: u64) -> Result<()> {
     if bytes as u64 > mebibytes << 20 {
         let error = Error::input(format!("it is over the limit of {mebibytes} MiB"));
-        return Err(error.about(name).hint("is it the right file?"));
+        return Err(error.with_subject(name).hint("is it the right file?"));
     }
     Ok(())
 }
@@ -35,7 +35,7 @@ pub(super) fn check_size(name: &str, bytes: usize, mebibytes: u64) -> Result<()>
 pub(super) fn decode(name: &str, bytes: &[u8]) -> Result<(String, bool)> {
     let (text, _, had_errors) = UTF_8.decode(bytes);
     if text.contains('\0') {
-        let error = Error::input("this is not a text file in UTF-8").about(name);
+        let error = Error::input("this is not a text file in UTF-8").with_subject(name);
         return Err(error.hint("check that it is the right file, and save it as UTF-8"));
     }
     Ok((text.replace("\r\n", "\n").replace('\r', "\n"), had_errors))
@@ -47,7 +47,7 @@ pub fn source_text(name: &str, bytes: &[u8], comments: Comments) -> Result<Strin
     let (text, had_errors) = decode(name, bytes)?;
     match had_errors.then(|| comments.first_line_with(UNDECODED, &text)).flatten() {
         Some(line) => Err(Error::input("this line is not UTF-8")
-            .about(format!("{name}:{line}"))
+            .with_subject(format!("{name}:{line}"))
             .hint("save the file as UTF-8")),
         None => Ok(text),
     }

@@ -61,7 +61,7 @@ fn painter_through<'a>(
 
 /// Renders a scene from above, with a caption below it, as a PNG file.
 pub fn png(scene: &Scene, caption: &str) -> Result<Vec<u8>> {
-    encode_png(from_above(scene, caption, RESOLUTION))
+    encode_png(render_from_above(scene, caption, RESOLUTION))
 }
 
 /// Renders a scene over a camera's picture, as a PNG file. The scene's coordinates are pixels from
@@ -105,7 +105,7 @@ fn encode_png(picture: Option<Pixmap>) -> Result<Vec<u8>> {
 
 /// Renders a scene over a camera's picture, without its physical layer, and with a caption at the
 /// bottom. Returns `None` for an empty picture.
-pub fn over_camera(
+pub fn render_over_camera(
     backdrop: &GrayImage,
     mesh: &Mesh,
     scene: &Scene,
@@ -120,7 +120,7 @@ pub fn over_camera(
 
 /// Renders a scene from above, with a caption below it. `resolution` is the number of pixels along
 /// the field's longer side, including its margin.
-pub fn from_above(scene: &Scene, caption: &str, resolution: f64) -> Option<Pixmap> {
+pub fn render_from_above(scene: &Scene, caption: &str, resolution: f64) -> Option<Pixmap> {
     let field = Vec2::new(scene.size.width, scene.size.height);
     let margin = field.max_element() * 0.04;
     let scale = resolution / (field.max_element() + 2.0 * margin);
@@ -162,7 +162,7 @@ mod tests {
             Colour::rgb(0xff0000),
             Figure::Disc { centre: [0.46, 0.27], radius: 0.01 },
         );
-        let picture = from_above(&scene, "hunter wins", RESOLUTION).unwrap();
+        let picture = render_from_above(&scene, "hunter wins", RESOLUTION).unwrap();
         assert_eq!((picture.width(), picture.height()), (1600, 929));
         assert_eq!(picture.pixel(400, 600).unwrap().red(), 255);
         let caption_row = (0..1600).filter(|x| picture.pixel(*x, 885).unwrap().green() > 200);

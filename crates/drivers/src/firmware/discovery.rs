@@ -5,7 +5,7 @@ use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use botfield_firmware_core::{Decoder, Frame, Identity, Message};
+use botfield_firmware_core::{Decoder, Identity, LinkFrame, Message};
 use if_addrs::{IfAddr, Interface};
 
 /// The number of times that the hello is broadcast.
@@ -24,7 +24,7 @@ pub fn broadcast(port: u16) -> BTreeMap<SocketAddr, Identity> {
     for _ in 0..HELLO_COUNT {
         // A network that is down has no robots.
         networks.iter().for_each(|network| {
-            _ = socket.send_to(Frame::new(&Message::Hello, None).bytes(), (*network, port))
+            _ = socket.send_to(LinkFrame::new(&Message::Hello, None).bytes(), (*network, port))
         });
         let began = Instant::now();
         let mut buffer = [0; 256];

@@ -1,6 +1,6 @@
 //! The robot driver for botfield's own firmware.
 
-use botfield_arena::battery_complaint;
+use botfield_arena::battery_warning;
 use botfield_arena::site::LinkAddress;
 use botfield_core::{Actuation, DriverStatus, MotorInput, RobotDriver, RobotSpec};
 use botfield_firmware_core::COMMAND_LIFETIME_MS;
@@ -32,13 +32,13 @@ impl FirmwareDriver {
 
     /// Returns why the robot isn't under control and what to do, or `None` if it is. The text holds
     /// no changing numbers.
-    pub fn complaint(&self, now: f64) -> Option<String> {
+    pub fn fault(&self, now: f64) -> Option<String> {
         let Self { name, address, link, port } = self;
         let silent = |fix: &str| format!("robot \"{name}\" doesn't answer at {address}: {fix}");
         (!link.is_obeyed(now)).then(|| match (port.fault(), link.fault(now)) {
             (Some(fix), _) => silent(&fix),
             (None, Some(fault)) => format!("robot \"{name}\" at {address} {fault}"),
-            (None, None) if address.is_on_air() => {
+            (None, None) if address.is_networked() => {
                 silent(&format!("check its power, its firmware and its link. {JOIN_HINT}"))
             }
             (None, None) => silent("check its power, its firmware and its link"),
@@ -46,8 +46,8 @@ impl FirmwareDriver {
     }
 
     /// Returns a warning and its fix if the robot is under control, but reports under `low` volts.
-    pub fn battery_complaint(&self, low: f64, now: f64) -> Option<String> {
-        battery_complaint(&self.name, &self.status(now), low)
+    pub fn battery_warning(&self, low: f64, now: f64) -> Option<String> {
+        battery_warning(&self.name, &self.status(now), low)
     }
 }
 
@@ -71,7 +71,7 @@ impl RobotDriver for FirmwareDriver {
     fn status(&self, now: f64) -> DriverStatus {
         let health = self.link.health(now);
         DriverStatus {
-            fault: self.complaint(now),
+            fault: self.fault(now),
             volts: self.link.battery(),
             round_trip: health.map(|health| health.round_trip_ms / 1000.0),
             jitter: self.link.jitter(),

@@ -2,7 +2,7 @@
 
 use botfield_arena::site::Site;
 use botfield_core::{Actuation, Clock, Error, Result, RobotDriver};
-use botfield_firmware_core::{Change, Frame, Key, Message, WifiStatus};
+use botfield_firmware_core::{Key, LinkFrame, Message, SettingChange, WifiStatus};
 
 use super::OpenPort;
 use super::driver::FirmwareDriver;
@@ -26,7 +26,7 @@ impl Fleet {
     pub fn open(site: &Site, key: Option<Key>, open_port: &mut OpenPort) -> Self {
         let drivers = site.robots.iter().filter_map(|robot| {
             let address = robot.link.as_ref()?;
-            let link = LinkState::new(Some(&robot.name), address.is_on_air(), key);
+            let link = LinkState::new(Some(&robot.name), address.is_networked(), key);
             Some(FirmwareDriver::open(&robot.name, address, link, open_port))
         });
         Self(drivers.collect())
@@ -48,13 +48,13 @@ impl Fleet {
     }
 
     /// Sends one round of commands, and reads replies until the next round is due.
-    pub fn beat(&mut self, clock: &mut dyn Clock, command: impl Fn(usize) -> Actuation) {
+    pub fn exchange(&mut self, clock: &mut dyn Clock, command: impl Fn(usize) -> Actuation) {
         self.send(command, clock.now());
         self.listen(clock, COMMAND_PERIOD);
     }
 
     /// Sends stop commands for `seconds`, or until `is_done` holds for the fleet and the time.
-    pub fn rest(
+    pub fn hold_stopped(
         &mut self,
         clock: &mut dyn Clock,
         seconds: f64,
@@ -62,38 +62,43 @@ impl Fleet {
     ) {
         let end = clock.now() + seconds;
         while clock.now() < end && !is_done(self, clock.now()) {
-            self.beat(clock, |_| Actuation::default());
+            self.exchange(clock, |_| Actuation::default());
         }
     }
 
     /// Stops all robots, repeating the command so that a lost packet doesn't matter.
     pub fn stop(&mut self, clock: &mut dyn Clock) {
-        self.rest(clock, 5.0 * COMMAND_PERIOD, |_, _| false);
+        self.hold_stopped(clock, 5.0 * COMMAND_PERIOD, |_, _| false);
     }
 
     /// Waits until each robot obeys or has shown why it won't, or until a timeout.
-    pub fn wake(&mut self, clock: &mut dyn Clock) {
+    pub fn wait_for_links(&mut self, clock: &mut dyn Clock) {
         let is_settled = |link: &LinkState, now| link.is_obeyed(now) || link.refusal().is_some();
-        self.rest(clock, CONNECT_TIMEOUT, |fleet, now| {
+        self.hold_stopped(clock, CONNECT_TIMEOUT, |fleet, now| {
             fleet.0.iter().all(|robot| is_settled(&robot.link, now))
         });
     }
 
     /// Waits for the robots to connect, and fails unless all of them obey.
-    pub fn require(&mut self, clock: &mut dyn Clock) -> Result<()> {
-        self.wake(clock);
+    pub fn require_connected(&mut self, clock: &mut dyn Clock) -> Result<()> {
+        self.wait_for_links(clock);
         self.0
             .iter()
-            .find_map(|robot| robot.complaint(clock.now()))
+            .find_map(|robot| robot.fault(clock.now()))
             .map_or(Ok(()), |complaint| Err(Error::failure(complaint)))
     }
 
     /// Changes a setting of the robot at index `robot`, and waits until it has stored that.
-    pub fn change(&mut self, clock: &mut dyn Clock, robot: usize, change: Change) -> Result<()> {
+    pub fn change_setting(
+        &mut self,
+        clock: &mut dyn Clock,
+        robot: usize,
+        change: SettingChange,
+    ) -> Result<()> {
         let changes =
             |fleet: &Self| fleet.0[robot].link.identity().map(|identity| identity.changes);
         for _ in 0..10 {
-            self.rest(clock, CONNECT_TIMEOUT, |fleet, now| {
+            self.hold_stopped(clock, CONNECT_TIMEOUT, |fleet, now| {
                 fleet.0[robot].link.is_obeyed(now - COMMAND_PERIOD)
             });
             let before = changes(self);
@@ -102,7 +107,7 @@ impl Fleet {
             port.send(frame);
             self.listen(clock, COMMAND_PERIOD);
             let is_stored = |fleet: &Self| changes(fleet).is_some() && changes(fleet) != before;
-            self.rest(clock, 1.0, |fleet, _| is_stored(fleet));
+            self.hold_stopped(clock, 1.0, |fleet, _| is_stored(fleet));
             if is_stored(self) {
                 return Ok(());
             }
@@ -121,7 +126,9 @@ impl Fleet {
         let end = clock.now() + WIFI_JOIN_TIMEOUT;
         while clock.now() < end && self.is_joining() {
             // Only the reply to a hello holds the WiFi status.
-            self.0.iter_mut().for_each(|robot| robot.port.send(Frame::new(&Message::Hello, None)));
+            self.0
+                .iter_mut()
+                .for_each(|robot| robot.port.send(LinkFrame::new(&Message::Hello, None)));
             self.listen(clock, COMMAND_PERIOD);
             self.stop(clock);
         }

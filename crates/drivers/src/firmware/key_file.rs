@@ -34,7 +34,7 @@ impl KeyFile {
         let number = u128::from_str_radix(&key, 16).ok().filter(|_| key.len() == 32);
         let fix = "restore the file; or delete it, and configure every robot again";
         let damaged =
-            || document.blame(Invalid::new("key", "this is not 32 hexadecimal digits", fix));
+            || document.error_for(Invalid::new("key", "this is not 32 hexadecimal digits", fix));
         Ok(Some(Key(number.ok_or_else(damaged)?.to_be_bytes())))
     }
 

@@ -6,8 +6,8 @@ use std::fmt;
 
 use botfield_core::Actuation;
 use botfield_firmware_core::{
-    Change, Command, Decoder, FULL_POWER, Fate, Frame, Identity, Key, Message, Outputs, PROTOCOL,
-    Report, Stamp, WifiStatus,
+    Command, CommandStatus, Decoder, FULL_POWER, Identity, Key, LinkFrame, Message, Outputs,
+    PROTOCOL, RobotReport, SettingChange, Timestamp, WifiStatus,
 };
 use serde::Serialize;
 
@@ -38,13 +38,13 @@ pub struct LinkState {
     identity: Option<Identity>,
     heard_at: Option<f64>,
     /// A lower bound on the robot's clock, and the host's time at which it held.
-    clock: Option<(Stamp, f64)>,
+    clock: Option<(Timestamp, f64)>,
     sequence: u16,
     /// The recent commands, newest first.
     sent: VecDeque<SentCommand>,
     /// When the newest command that was obeyed was sent.
     obeyed_at: Option<f64>,
-    reports: VecDeque<Report>,
+    reports: VecDeque<RobotReport>,
     restarts: u32,
 }
 
@@ -54,7 +54,7 @@ struct SentCommand {
     time: f64,
     round_trip: Option<f64>,
     /// The robot's clock when the command arrived.
-    arrival: Option<Stamp>,
+    arrival: Option<Timestamp>,
 }
 
 /// A link's statistics over the last few seconds.
@@ -99,13 +99,13 @@ impl LinkState {
     }
 
     /// Returns the next frame to send: the command, or a hello until the right robot has replied.
-    pub fn command(&mut self, actuation: Actuation, now: f64) -> Frame {
+    pub fn command(&mut self, actuation: Actuation, now: f64) -> LinkFrame {
         if self.heard_at.is_some_and(|time| now - time > LOST_AFTER) {
             self.identity = None;
             self.clock = None;
         }
         if self.identity.is_none() || self.refusal().is_some() {
-            return Frame::new(&Message::Hello, None);
+            return LinkFrame::new(&Message::Hello, None);
         }
         self.sequence = self.sequence.wrapping_add(1);
         self.sent.truncate(COMMAND_HISTORY - 1);
@@ -119,12 +119,12 @@ impl LinkState {
             stamp.map(|_| Outputs { left, right, leds: actuation.leds }).unwrap_or_default();
         let command =
             Command { sequence: self.sequence, stamp: stamp.unwrap_or_default(), outputs };
-        Frame::new(&Message::Command(command), self.key.as_ref())
+        LinkFrame::new(&Message::Command(command), self.key.as_ref())
     }
 
     /// Returns the frame that changes a setting, or `None` until the robot's clock is known.
-    pub(crate) fn change(&self, change: Change, now: f64) -> Option<Frame> {
-        Some(Frame::new(&Message::Change(self.stamp_at(now)?, change), self.key.as_ref()))
+    pub(crate) fn change(&self, change: SettingChange, now: f64) -> Option<LinkFrame> {
+        Some(LinkFrame::new(&Message::Change(self.stamp_at(now)?, change), self.key.as_ref()))
     }
 
     /// Decodes bytes from the robot, and updates the state with each whole message.
@@ -143,7 +143,7 @@ impl LinkState {
     }
 
     /// Updates the timing, the clock estimate and the restart count from a report.
-    fn handle_report(&mut self, report: Report, now: f64) {
+    fn handle_report(&mut self, report: RobotReport, now: f64) {
         let Some(sent) =
             self.sent.get_mut(usize::from(self.sequence.wrapping_sub(report.sequence)))
         else {
@@ -165,10 +165,10 @@ impl LinkState {
         {
             self.clock = Some((report.stamp, now));
         }
-        if report.fate == Fate::Obeyed {
+        if report.status == CommandStatus::Obeyed {
             self.obeyed_at = self.obeyed_at.into_iter().chain([sent_at]).reduce(f64::max);
         }
-        let has_restarted = |Report { stamp, sequence, .. }: &Report| {
+        let has_restarted = |RobotReport { stamp, sequence, .. }: &RobotReport| {
             let is_newer = report.sequence.wrapping_sub(*sequence) as i16 > 0;
             is_newer
                 && (stamp.boot != report.stamp.boot
@@ -182,9 +182,9 @@ impl LinkState {
     }
 
     /// Estimates the robot's clock at a time of the host's.
-    fn stamp_at(&self, time: f64) -> Option<Stamp> {
+    fn stamp_at(&self, time: f64) -> Option<Timestamp> {
         let (stamp, read_at) = self.clock?;
-        Some(Stamp {
+        Some(Timestamp {
             time_ms: stamp.time_ms.wrapping_add_signed(((time - read_at) * MIN_CLOCK_RATE) as i32),
             ..stamp
         })

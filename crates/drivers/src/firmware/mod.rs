@@ -14,7 +14,7 @@ mod serial;
 mod tests;
 
 use botfield_arena::site::LinkAddress;
-use botfield_firmware_core::Frame;
+use botfield_firmware_core::LinkFrame;
 pub use discovery::{broadcast, usb_ports};
 pub use driver::FirmwareDriver;
 pub use fleet::Fleet;
@@ -29,7 +29,7 @@ const JOIN_HINT: &str =
 /// Carries bytes to one robot and back. No call blocks.
 pub trait Port {
     /// Sends a frame, in place of any that hasn't left yet.
-    fn send(&mut self, frame: Frame);
+    fn send(&mut self, frame: LinkFrame);
     /// Returns the bytes that have arrived since the last call.
     fn receive(&mut self) -> Vec<u8>;
     /// Returns why nothing gets through and what to do, if that is known.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use botfield_arena::site::LinkAddress;
 use botfield_core::{Error, Result};
-use botfield_firmware_core::Frame;
+use botfield_firmware_core::LinkFrame;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UdpSocket;
 use tokio::runtime::Runtime;
@@ -110,13 +110,13 @@ impl Inbox {
 
 /// The synchronous end of a port.
 struct PortHandle {
-    outbox: watch::Sender<Option<Frame>>,
+    outbox: watch::Sender<Option<LinkFrame>>,
     inbox: Inbox,
     _ports: Rc<Ports>,
 }
 
 impl Port for PortHandle {
-    fn send(&mut self, frame: Frame) {
+    fn send(&mut self, frame: LinkFrame) {
         self.outbox.send_replace(Some(frame));
     }
 
@@ -131,11 +131,11 @@ impl Port for PortHandle {
 
 /// The asynchronous end of a port.
 struct PortTask {
-    frames: watch::Receiver<Option<Frame>>,
+    frames: watch::Receiver<Option<LinkFrame>>,
     inbox: Inbox,
 }
 
-async fn next_frame(frames: &mut watch::Receiver<Option<Frame>>) -> Result<Frame, String> {
+async fn next_frame(frames: &mut watch::Receiver<Option<LinkFrame>>) -> Result<LinkFrame, String> {
     let frame = frames.changed().await.ok().and_then(|()| *frames.borrow_and_update());
     frame.ok_or_else(|| "the port is closed".into())
 }

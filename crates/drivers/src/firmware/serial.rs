@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use botfield_core::files::folder_of;
-use botfield_firmware_core::{Decoder, Frame, Identity, Message};
+use botfield_firmware_core::{Decoder, Identity, LinkFrame, Message};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 use tokio_serial::{SerialPortBuilderExt, SerialStream};
@@ -103,7 +103,7 @@ fn similar_ports(path: &Path) -> BTreeSet<PathBuf> {
 
 /// Sends hellos until the device replies with its identity, or the attempts run out.
 async fn request_identity(port: &mut SerialStream) -> Option<Identity> {
-    let hello = Frame::new(&Message::Hello, None);
+    let hello = LinkFrame::new(&Message::Hello, None);
     let mut decoder = Decoder::default();
     let mut buffer = [0; 256];
     for _ in 0..HELLO_COUNT {
@@ -127,7 +127,7 @@ async fn request_identity(port: &mut SerialStream) -> Option<Identity> {
 mod tests {
     use std::io::{Read, Write};
 
-    use botfield_firmware_core::{Board, Name, Robot, Settings};
+    use botfield_firmware_core::{BoardKind, Firmware, Name, RobotSettings};
 
     use super::*;
 
@@ -149,8 +149,9 @@ mod tests {
 
         let mut cable = std::fs::File::from(second.master);
         std::thread::spawn(move || {
-            let settings = Settings { name: Name::new(b"red").unwrap(), ..Settings::default() };
-            let mut robot = Robot::new(Board::Uno, 0, settings);
+            let settings =
+                RobotSettings { name: Name::new(b"red").unwrap(), ..RobotSettings::default() };
+            let mut robot = Firmware::new(BoardKind::Uno, 0, settings);
             let mut byte = [0];
             while cable.read_exact(&mut byte).is_ok() {
                 if let Some(reply) = robot.receive(byte[0], 0) {

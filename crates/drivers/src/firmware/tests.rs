@@ -1,24 +1,24 @@
 //! Tests the link protocol against the firmware's own core, and the key file.
 
 use botfield_core::Actuation;
-use botfield_firmware_core::{Board, Key, Name, Outputs, Robot, Settings};
+use botfield_firmware_core::{BoardKind, Firmware, Key, Name, Outputs, RobotSettings};
 
 use super::*;
 
 const KEY: Key = Key([3; 16]);
 const COMMAND: Actuation = Actuation { controls: [0.25, -3.0], leds: 5 };
 
-fn robot(name: &str, key: Option<Key>) -> Robot {
+fn robot(name: &str, key: Option<Key>) -> Firmware {
     let name = Name::new(name.as_bytes()).unwrap();
     let key = key.map(|key| key.for_robot(&name));
-    Robot::new(Board::Esp32C3, 9, Settings { name, key, ..Settings::default() })
+    Firmware::new(BoardKind::Esp32C3, 9, RobotSettings { name, key, ..RobotSettings::default() })
 }
 
 /// Sends a command in each of `ticks` that isn't `lost`, and returns the robot's last outputs. Each
 /// way takes 4 ms, and `clock` converts the host's time to the robot's.
 fn exchange(
     link: &mut LinkState,
-    robot: &mut Robot,
+    robot: &mut Firmware,
     ticks: std::ops::Range<u32>,
     lost: impl Fn(u32) -> bool,
     clock: impl Fn(f64) -> f64,
@@ -105,7 +105,7 @@ fn a_robot_that_is_passed_off_as_another_obeys_none_of_its_commands() {
 struct Unplugged;
 
 impl Port for Unplugged {
-    fn send(&mut self, _: Frame) {}
+    fn send(&mut self, _: LinkFrame) {}
 
     fn receive(&mut self) -> Vec<u8> {
         Vec::new()
@@ -125,7 +125,7 @@ fn a_flat_battery_and_a_missing_one_each_get_their_own_advice() {
         exchange(&mut link, &mut robot, 0..3, |_| false, |now| now);
         let address = LinkAddress::Serial("nowhere".into());
         FirmwareDriver::open("red", &address, link, &mut |_, _| Box::new(Unplugged))
-            .battery_complaint(low, 0.05)
+            .battery_warning(low, 0.05)
     };
     assert_eq!(complaint(6900, 7.0).unwrap(), "robot \"red\" has under 7 V: change its battery");
     assert!(complaint(0, 7.0).unwrap().contains("`low_battery: 0` is for robots that don't"));

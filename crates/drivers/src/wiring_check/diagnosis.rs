@@ -4,7 +4,7 @@ use std::f64::consts::PI;
 
 use botfield_arena::site::Offset;
 use botfield_core::{Pose, Vec2, wrap_angle};
-use botfield_firmware_core::Motors;
+use botfield_firmware_core::MotorSettings;
 
 /// The motion of a marker while one wheel was commanded forward.
 #[derive(Debug, Clone, Copy)]
@@ -20,8 +20,8 @@ pub(super) struct WheelResponse {
 impl WheelResponse {
     pub fn between(marker: u32, from: Pose, to: Pose) -> Self {
         let turn = wrap_angle(to.angle - from.angle);
-        let travel =
-            Vec2::from_angle(-from.blend(to, 0.5).angle).rotate(to.position() - from.position());
+        let travel = Vec2::from_angle(-from.interpolate(to, 0.5).angle)
+            .rotate(to.position() - from.position());
         Self { marker, turn, pivot: travel.perp() / (2.0 * (turn / 2.0).sin()) }
     }
 
@@ -93,11 +93,11 @@ impl WiringDiagnosis {
 
     /// Returns the motor settings that cancel the faults, given those that the robot was driven
     /// with.
-    pub fn corrected_settings(self, motors: Motors) -> Motors {
+    pub fn corrected_settings(self, motors: MotorSettings) -> MotorSettings {
         let reversed = [0, 1].map(|wheel| {
             motors.reversed[wheel ^ usize::from(self.swapped)] != self.reversed[wheel]
         });
-        Motors { swapped: motors.swapped != self.swapped, reversed, ..motors }
+        MotorSettings { swapped: motors.swapped != self.swapped, reversed, ..motors }
     }
 }
 
@@ -107,16 +107,16 @@ mod tests {
 
     use super::*;
 
-    fn wirings() -> impl Iterator<Item = Motors> {
-        (0..8).map(|bits| Motors {
+    fn wirings() -> impl Iterator<Item = MotorSettings> {
+        (0..8).map(|bits| MotorSettings {
             swapped: bits & 1 != 0,
             reversed: [bits & 2 != 0, bits & 4 != 0],
-            ..Motors::default()
+            ..MotorSettings::default()
         })
     }
 
     /// Diagnoses a simulated robot whose marker is 20 mm ahead of its axle and 10 mm to the right.
-    fn diagnose(wires: Motors, settings: Motors, skew: f64) -> WiringDiagnosis {
+    fn diagnose(wires: MotorSettings, settings: MotorSettings, skew: f64) -> WiringDiagnosis {
         let [left, right] = [[100, 0], [0, 100]].map(|[left, right]| {
             let Outputs { left, right, .. } =
                 wires.apply(settings.apply(Outputs { left, right, leds: 0 }));
@@ -149,7 +149,7 @@ mod tests {
     #[test]
     fn a_marker_off_the_axle_and_turned_is_measured() {
         for skew in [0.0, 0.2, -1.57, 1.57, 3.1] {
-            let diagnosis = diagnose(Motors::default(), Motors::default(), skew);
+            let diagnosis = diagnose(MotorSettings::default(), MotorSettings::default(), skew);
             assert!(
                 (diagnosis.offset.angle - skew).abs() < 1e-9
                     && diagnosis.offset.position().distance(Vec2::new(0.02, -0.01)) < 1e-9

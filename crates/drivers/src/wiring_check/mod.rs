@@ -10,7 +10,7 @@ use botfield_arena::site::{Offset, Site};
 use botfield_core::{
     Actuation, Clock, Edge, Error, Findings, Pose, PoseSource, Result, Severity, TrackedPose,
 };
-use botfield_firmware_core::Change;
+use botfield_firmware_core::SettingChange;
 use diagnosis::{WheelResponse, WiringDiagnosis};
 
 use crate::firmware::Fleet;
@@ -68,12 +68,12 @@ impl<'a> WiringCheck<'a> {
     /// Checks each robot in turn. With `mend`, wiring faults are corrected in the robot's settings,
     /// and it is checked again.
     pub fn run(&mut self, mend: bool) -> Result<Findings> {
-        self.fleet.wake(self.clock.as_mut());
+        self.fleet.wait_for_links(self.clock.as_mut());
         self.drive(0, [0.0; 2], SETTLING_TIME)?;
         self.require_room()?;
         let mut findings = Findings::default();
         for robot in 0..self.fleet.0.len() {
-            match self.fleet.0[robot].complaint(self.clock.now()) {
+            match self.fleet.0[robot].fault(self.clock.now()) {
                 Some(complaint) => findings.add(Severity::Failed, complaint),
                 None => self.check_robot(robot, mend, &mut findings)?,
             }
@@ -166,10 +166,10 @@ impl<'a> WiringCheck<'a> {
         }
         match (diagnosis.motor_faults(), self.fleet.0[robot].link.identity()) {
             (Some(faults), Some(identity)) if mend => {
-                self.fleet.change(
+                self.fleet.change_setting(
                     self.clock.as_mut(),
                     robot,
-                    Change::Motors(diagnosis.corrected_settings(identity.motors)),
+                    SettingChange::Motors(diagnosis.corrected_settings(identity.motors)),
                 )?;
                 report(Severity::Warning, &format!("{faults}\nit now makes up for that"));
                 // Only the motors are checked again, since the other faults have been reported.
@@ -239,7 +239,7 @@ impl<'a> WiringCheck<'a> {
             let measurements = self.recent.iter().filter(|tracked| tracked.id == id).zip(1..);
             let first = self.latest.find(id, self.clock.now()).ok()?;
             Some(measurements.fold(first, |mean, (tracked, count)| {
-                mean.blend(tracked.pose, 1.0 / f64::from(count))
+                mean.interpolate(tracked.pose, 1.0 / f64::from(count))
             }))
         };
         self.site.markers().filter_map(|marker| Some((marker.id, mean(marker.id)?))).collect()
@@ -254,7 +254,7 @@ impl<'a> WiringCheck<'a> {
                 leds: 0,
             };
             let before = self.clock.now();
-            self.fleet.beat(self.clock.as_mut(), command);
+            self.fleet.exchange(self.clock.as_mut(), command);
             let seen = self.latest.poll(
                 controls[0].abs().max(controls[1].abs()) * (self.clock.now() - before),
                 self.clock.now(),

@@ -6,7 +6,7 @@ use super::DEFINITION;
 
 /// Returns a standard duel's setup with the `measured` values applied, on a field so large that
 /// robots of any size fit.
-pub fn roomy_setup(measured: &[Physical], seed: u64) -> Result<Setup> {
+pub fn large_field_setup(measured: &[Physical], seed: u64) -> Result<Setup> {
     let forced = "field: { width: 50, height: 50 }";
     DEFINITION
         .create(2, SettingsSources { forced, measured, ..SettingsSources::default() })?
@@ -14,7 +14,7 @@ pub fn roomy_setup(measured: &[Physical], seed: u64) -> Result<Setup> {
 }
 
 /// Returns two robots and two obstacles, placed as the manual asks an organiser to place them.
-pub fn measuring_layout(seed: u64) -> Result<Setup> {
+pub fn calibration_setup(seed: u64) -> Result<Setup> {
     let layout = "obstacles: { count: 2 }\nstarts:\n  units: [{ x: 0.25, y: 0.25 }, { x: 1.75, y: 0.75 }]\n  \
         obstacles: [{ x: 0.7, y: 0.6 }, { x: 1.3, y: 0.4 }]";
     DEFINITION.with_settings(2, layout)?.reset(seed)

@@ -10,7 +10,7 @@ use super::gun::Gun;
 use super::pickups::{Pickup, PickupKind};
 use super::shots::FlyingShot;
 use super::unit::{GLOW_SECONDS, Unit};
-use crate::drawing::{DARK, LIGHT, disc, gauge};
+use crate::drawing::{DARK, LIGHT, disc, ring_gauge};
 
 const FLOOR: Colour = Colour::rgb(0x1b2230);
 const GRID: Colour = Colour::rgb(0x263043);
@@ -59,7 +59,7 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
         scene.add(Physical, WALL, Figure::solid(wall.shape, wall.pose));
     }
     for (body, pose) in duel.setup.bodies.iter().zip(poses).skip(duel.units.len()) {
-        let (centre, radius) = (pose.position(), body.shape.reach());
+        let (centre, radius) = (pose.position(), body.shape.bounding_radius());
         scene.add(Physical, OBSTACLE, disc(centre, radius));
         scene.add(Physical, DARK.faded(0.2), disc(centre, radius * 0.72));
     }
@@ -140,7 +140,7 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let gap = robot.gauge_gap;
     // A ring's `scale` and `width` are in robot radii, and `share` is how much of it is drawn.
     let mut ring = |colour, scale: f64, share: f64, width: f64| {
-        scene.add(Overlay, colour, gauge(centre, radius * scale + gap, share, radius * width));
+        scene.add(Overlay, colour, ring_gauge(centre, radius * scale + gap, share, radius * width));
     };
     ring(DARK.faded(0.55), HEALTH_RING, 1.0, 0.2);
     ring(colour, HEALTH_RING, f64::from(unit.health) / f64::from(robot.health), 0.14);
@@ -215,7 +215,7 @@ fn draw_pickup(duel: &Duel, pickup: &Pickup, scene: &mut Scene) {
     };
     let lifetime_left = duel.seconds_until(pickup.expiry_tick) / duel.settings.pickups.lifetime;
     scene.add(Overlay, colour.faded(0.18), disc(centre, radius));
-    scene.add(Overlay, colour, gauge(centre, radius, lifetime_left, radius * 0.14));
+    scene.add(Overlay, colour, ring_gauge(centre, radius, lifetime_left, radius * 0.14));
     let points =
         icon.iter().map(|point| (centre + Vec2::from(*point) * radius * ICON_SCALE).to_array());
     scene.add(Overlay, colour, Figure::Polygon { points: points.collect() });

@@ -5,7 +5,7 @@ use botfield_core::{Game, Learnable, ObservationEncoder, ObservationKind, Sensed
 
 use super::observation::DuelEncoder;
 use super::{Action, Duel, UnitAction};
-use crate::observing::agent_name;
+use crate::observation_helpers::agent_name;
 
 // The indices of the terms in `REWARDS`. The remaining one is the aim.
 const SCORE_TERM: usize = 0;
@@ -20,7 +20,7 @@ impl Learnable for Duel {
         agent_name(unit, self.seats[0].units.len())
     }
 
-    fn senses(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>> {
+    fn encoder(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>> {
         let units = self.seats.len() * self.seats[0].units.len();
         let obstacles = self.setup.bodies.len() - units;
         Box::new(DuelEncoder::new(self.settings.clone(), units, obstacles, kind))
@@ -42,7 +42,7 @@ impl Learnable for Duel {
         });
     }
 
-    fn tally(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
+    fn reward_total(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
         let unit = &self.units[id];
         let pose = sensed.bodies[id].actual_pose();
         match term {

@@ -28,7 +28,7 @@ use botfield_core::{
     BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome, Physical,
     Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, unit_label,
 };
-pub use calibration_setups::{measuring_layout, roomy_setup};
+pub use calibration_setups::{calibration_setup, large_field_setup};
 use gun::GunTiming;
 use pickups::Pickup;
 pub use pickups::PickupKind;
@@ -149,7 +149,7 @@ impl Game for Duel {
         self.tick = 0;
         self.last_death_was_forfeit = false;
         self.flying_shots = Vec::with_capacity(4 * self.units.len());
-        self.unjudged_ticks = VecDeque::with_capacity(Sensed::USUAL_SMOOTHED);
+        self.unjudged_ticks = VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY);
         self.pickups = Vec::with_capacity(self.max_pickups());
         self.pickup_random = Random::new(seed, "pickups");
         Ok(self.setup.clone())

@@ -4,8 +4,8 @@
 use botfield_core::{ObservationEncoder, ObservationKind, Pose, Vec2};
 
 use super::{Duel, Settings, UnitView, View};
-use crate::observing::{ahead_and_left, filler, picture_side};
-use crate::stamp::{Sprite, Window};
+use crate::observation_helpers::{ahead_and_left, picture_side, vector_writer};
+use crate::rasteriser::{Sprite, SpriteCanvas};
 
 // How many values each part of the vector has. With a picture, the vector is only the own state.
 const OWN_STATE_VALUES: usize = 10;
@@ -61,9 +61,9 @@ impl DuelEncoder {
     /// Draws the whole field, with the units coloured by their relation to unit `id`.
     fn draw_picture(&self, view: &View, id: usize, pixels: &mut [u8]) {
         let extent = Vec2::new(view.size.width, view.size.height);
-        let mut window = Window::around(extent, self.picture_side, pixels);
+        let mut window = SpriteCanvas::of_whole_field(extent, self.picture_side, pixels);
         let mut disc = |sprite: usize, pose: Pose, radius: f64| {
-            window.stamp(&self.sprites[sprite], Vec2::splat(2.0 * radius), pose)
+            window.draw_sprite(&self.sprites[sprite], Vec2::splat(2.0 * radius), pose)
         };
         for pickup in &view.pickups {
             // The kinds are numbered from 1.
@@ -114,7 +114,7 @@ impl ObservationEncoder<Duel> for DuelEncoder {
             ]
         };
 
-        let mut put = filler(numbers);
+        let mut put = vector_writer(numbers);
         put(&health_and_charge(me));
         put(&[heading.x, heading.y, me.body.velocity().dot(heading) / rules.robot.top_speed]);
         put(&[me.body.spin / rules.top_spin(), view.time_left / rules.duration]);

@@ -119,7 +119,7 @@ impl Duel {
                     let clearance = if is_live_robot {
                         ROBOT_CLEARANCE * robot_radius
                     } else {
-                        body.shape.reach() + rules.radius
+                        body.shape.bounding_radius() + rules.radius
                     };
                     state.pose.position().distance(position) > clearance
                 }) && self

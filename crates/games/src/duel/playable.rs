@@ -7,7 +7,7 @@ use botfield_core::messages::WallDto;
 use botfield_core::record::FixedLayout;
 use botfield_core::{
     Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable,
-    ShotStatistics, tidy_orders,
+    ShotStatistics, sanitise_orders,
 };
 
 use self::messages::{
@@ -43,7 +43,7 @@ impl Playable for Duel {
     const SPARRING: (&'static str, &'static str) =
         ("random", "duration: 20\nteams: 2\nrobot: { health: 1000000 }");
 
-    fn shooting(&self, team: usize) -> ShotStatistics {
+    fn shot_statistics(&self, team: usize) -> ShotStatistics {
         self.units.iter().filter(|unit| unit.team == team).map(|unit| unit.shooting).sum()
     }
 
@@ -51,7 +51,7 @@ impl Playable for Duel {
         &self,
         kind: ObservationKind,
     ) -> Option<Box<dyn ObservationEncoder<Self>>> {
-        Some(self.senses(kind))
+        Some(self.encoder(kind))
     }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
@@ -116,11 +116,13 @@ impl Playable for Duel {
         }));
     }
 
-    fn tidy(action: &mut Action, units: &[usize]) -> Option<&'static str> {
-        tidy_orders(&mut action.units, units, |unit| (unit.id, [&mut unit.left, &mut unit.right]))
+    fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
+        sanitise_orders(&mut action.units, units, |unit| {
+            (unit.id, [&mut unit.left, &mut unit.right])
+        })
     }
 
-    fn steer(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
+    fn apply_keys(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
         let axis = |plus: bool, minus: bool| f64::from(plus) - f64::from(minus);
         let forward = axis(keys.up, keys.down) * KEYBOARD_FORWARD_POWER;
         let turn = axis(keys.left, keys.right) * KEYBOARD_TURN_POWER;

@@ -315,7 +315,9 @@ fn drawn_starts_have_point_symmetry_and_never_overlap() {
                 }
                 for other in &bodies[..index] {
                     let distance = other.start.position().distance(body.start.position());
-                    assert!(distance >= other.shape.reach() + body.shape.reach());
+                    assert!(
+                        distance >= other.shape.bounding_radius() + body.shape.bounding_radius()
+                    );
                 }
             }
         }
@@ -334,7 +336,8 @@ fn the_site_wins_over_the_profile_which_wins_over_the_default() {
     let robot = duel.settings.robot;
     assert_eq!(robot.speed_cap, 0.6, "a site can only lower the cap");
     assert_eq!((robot.radius, robot.top_speed, robot.mass), (0.08, 0.3, 0.6));
-    let radii: Vec<f64> = duel.setup.bodies.iter().map(|body| body.shape.reach()).collect();
+    let radii: Vec<f64> =
+        duel.setup.bodies.iter().map(|body| body.shape.bounding_radius()).collect();
     assert_eq!(radii, [0.08, 0.08, 0.05]);
 }
 

@@ -129,8 +129,9 @@ impl Duel {
     /// Overwrites `view` with what `seat` sees, and reuses its memory.
     #[inline]
     pub(super) fn write_view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
-        let body =
-            |id: usize| BodyView::new(id, self.setup.bodies[id].shape.reach(), &sensed.bodies[id]);
+        let body = |id: usize| {
+            BodyView::new(id, self.setup.bodies[id].shape.bounding_radius(), &sensed.bodies[id])
+        };
         view.team = self.seats[seat].team;
         view.teams = self.seats.len();
         view.size = self.setup.size;

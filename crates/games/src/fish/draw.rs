@@ -13,7 +13,7 @@ use super::palette::{
     BONUS_BALL, MOVING_OBSTACLE, PLAIN_BALL, SHADOW, SHADOW_OFFSET, TEAMS, WALL, WATER,
 };
 use super::periods::MatchFormat;
-use crate::drawing::{DARK, LIGHT, disc, scoreboard, writing};
+use crate::drawing::{DARK, LIGHT, add_scoreboard, disc, text_figure};
 
 /// Draws the whole match, with its bodies at `poses`.
 pub(super) fn draw_match(game: &Fish, poses: &[Pose], scene: &mut Scene) {
@@ -31,7 +31,7 @@ fn draw_pool(game: &Fish, scene: &mut Scene) {
     scene.add(Physical, WATER, solid(water.to_wall()));
     for team in (0..game.seats.len()).filter(|team| game.periods.side_of(*team).is_some()) {
         let target = game.target_of(team);
-        let letter = writing(target.centre(), 0.09, team_letter(team));
+        let letter = text_figure(target.centre(), 0.09, team_letter(team));
         scene.add(Physical, TEAMS[team].faded(0.3), solid(target.to_wall()));
         scene.add(Physical, TEAMS[team].faded(0.8), letter);
     }
@@ -62,7 +62,7 @@ fn draw_fish_labels(game: &Fish, poses: &[Pose], scene: &mut Scene) {
     for (id, fish) in game.fish.iter().enumerate().filter(|(id, _)| !is_parked(poses[*id])) {
         let name = unit_label(&game.seats, id).unwrap_or_default();
         let centre = poses[id].position();
-        scene.add(Overlay, DARK, writing(centre, 0.03, name));
+        scene.add(Overlay, DARK, text_figure(centre, 0.03, name));
         if fish.penalty_ticks > 0 {
             let text = format!("Foul: {:.0} s", game.seconds(fish.penalty_ticks).ceil());
             let toward_the_middle = Vec2::Y * 0.1_f64.copysign(game.layout.centre().y - centre.y);
@@ -75,19 +75,19 @@ fn draw_period_and_score(game: &Fish, scene: &mut Scene) {
     let clock = clock_text(game.seconds_left());
     if let Some(caption) = game.periods.caption() {
         let on_the_bottom_wall = game.layout.centre().with_y(-0.02);
-        scene.add(Overlay, DARK, writing(on_the_bottom_wall, 0.036, caption));
+        scene.add(Overlay, DARK, text_figure(on_the_bottom_wall, 0.036, caption));
     }
     let text = match game.layout.format {
         MatchFormat::Turns if game.seats.len() == 1 => format!("{}   {clock}", game.score(0)),
         _ => format!("{}   {clock}   {}", game.score(0), game.score(1)),
     };
-    scoreboard(text, scene);
+    add_scoreboard(text, scene);
 }
 
 /// Draws a ball as four stacked discs: its shadow, its shaded side, its lit side and a highlight.
 fn draw_ball(pose: Pose, shape: Shape, worth: u16, scene: &mut Scene) {
     let centre = pose.position();
-    let radius = shape.reach();
+    let radius = shape.bounding_radius();
     let colours = if worth > 1 { BONUS_BALL } else { PLAIN_BALL };
     let toward_the_light = Vec2::new(-0.6, 0.8) * radius;
     for (colour, centre, scale) in [
@@ -99,6 +99,6 @@ fn draw_ball(pose: Pose, shape: Shape, worth: u16, scene: &mut Scene) {
         scene.add(Physical, colour, disc(centre, radius * scale));
     }
     if worth > 1 {
-        scene.add(Physical, DARK, writing(centre, radius, worth.to_string()));
+        scene.add(Physical, DARK, text_figure(centre, radius, worth.to_string()));
     }
 }

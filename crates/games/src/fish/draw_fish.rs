@@ -3,7 +3,7 @@
 //! Lengths are in metres. They only affect the picture, and never the physics.
 
 use botfield_core::{Colour, Figure, Gears, Layer, Pose, Scene, Vec2, direction};
-use botfield_sim::swimmer_body::{NOSE, PECTORAL, TAIL, WIDTH, spine};
+use botfield_sim::swimmer_body::{NOSE, PECTORAL_FIN, TAIL_SEGMENTS, WIDTH, tail_kinematics};
 
 use super::fish_state::FishState;
 use super::palette::{SHADOW, SHADOW_OFFSET};
@@ -50,7 +50,7 @@ struct CrossSection {
 }
 
 pub(super) fn draw_fish(pose: Pose, fish: &FishState, colour: Colour, scene: &mut Scene) {
-    let spine = spine(pose, fish.tail);
+    let spine = tail_kinematics(pose, fish.tail);
     let sections = cross_sections(pose, &spine);
     let fin_colour = lightened(colour, 0.15).faded(0.8);
     let mut add = |colour, figure| scene.add(Layer::Physical, colour, figure);
@@ -90,10 +90,11 @@ fn cross_sections(pose: Pose, spine: &[(Vec2, Vec2); 4]) -> Vec<CrossSection> {
     // At a hinge, the section averages the directions and half-widths of the two parts that meet.
     let tail = [0, 1, 2, 3].map(|segment: usize| {
         let (hinge, backward) = spine[segment];
-        let [_, half_width, _] = TAIL[segment];
-        let (previous_backward, previous_half_width) = segment
-            .checked_sub(1)
-            .map_or((-heading, WIDTH / 2.0), |previous| (spine[previous].1, TAIL[previous][2]));
+        let [_, half_width, _] = TAIL_SEGMENTS[segment];
+        let (previous_backward, previous_half_width) =
+            segment.checked_sub(1).map_or((-heading, WIDTH / 2.0), |previous| {
+                (spine[previous].1, TAIL_SEGMENTS[previous][2])
+            });
         let left = -(backward + previous_backward).normalize().perp();
         CrossSection { middle: hinge, to_left: left * (half_width + previous_half_width) / 2.0 }
     });
@@ -112,7 +113,7 @@ fn body_outline(sections: &[CrossSection], width_scale: f64, offset: Vec2) -> Fi
 /// Returns the left fin if `side` is 1, and the right fin if it is -1. Both swing with `left_turn`,
 /// which is from -1 to 1, so that one spreads as the other folds.
 fn pectoral_fin(pose: Pose, left_turn: f64, side: f64) -> Figure {
-    let [front, tip, back] = PECTORAL.map(|[x, y]| Vec2::new(x, y * side));
+    let [front, tip, back] = PECTORAL_FIN.map(|[x, y]| Vec2::new(x, y * side));
     let span = direction(-0.35 * left_turn).rotate(tip - front) * 1.15;
     let inward = Vec2::Y * -0.008 * side;
     let bulge = span.perp() * -0.16 * side;

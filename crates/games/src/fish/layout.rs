@@ -107,8 +107,9 @@ impl PoolLayout {
         let added = settings.obstacles.iter().map(|obstacle| obstacle.to_wall(""));
         self.obstacles =
             added.chain(self.obstacles.into_iter().map(Ok)).collect::<Result<_, _>>()?;
-        let is_outside =
-            |wall: &Wall| !Edge::all_clear(self.size, wall.pose.position(), -wall.shape.reach());
+        let is_outside = |wall: &Wall| {
+            !Edge::all_clear(self.size, wall.pose.position(), -wall.shape.bounding_radius())
+        };
         if let Some(index) = self.obstacles[..settings.obstacles.len()].iter().position(is_outside)
         {
             let fix = format!(

@@ -7,7 +7,7 @@ use super::Fish;
 use super::action::{Action, UnitAction};
 use super::layout::is_parked;
 use super::observation::FishEncoder;
-use crate::observing::agent_name;
+use crate::observation_helpers::agent_name;
 
 // These are indices into `REWARDS`. The remaining term is `approach`.
 const SCORE_TERM: usize = 0;
@@ -23,7 +23,7 @@ impl Learnable for Fish {
         agent_name(unit, self.layout.fish.len())
     }
 
-    fn senses(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>> {
+    fn encoder(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>> {
         Box::new(FishEncoder::new(self, kind))
     }
 
@@ -35,10 +35,10 @@ impl Learnable for Fish {
     fn command(unit: usize, values: &[f32], action: &mut Action) {
         let [speed, turn] = [values[0], values[1]].map(f64::from);
         let controls = [(speed + 1.0) / 2.0, if turn.is_nan() { 0.0 } else { turn }];
-        action.units.push(UnitAction::new(unit, Gears::of(controls)));
+        action.units.push(UnitAction::new(unit, Gears::nearest(controls)));
     }
 
-    fn tally(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
+    fn reward_total(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
         let team = self.team_of(id);
         let position_of = |body: usize| sensed.bodies[body].pose.position();
         let balls = (0..self.layout.balls.len()).map(|ball| position_of(self.fish.len() + ball));

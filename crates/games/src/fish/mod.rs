@@ -55,7 +55,7 @@ pub(super) fn definition(name: &str) -> Option<GameDefinition<Fish>> {
     let mission = missions::find(name)?;
     Some(GameDefinition {
         profile: "ideal",
-        floor: ArenaSupport::Never,
+        arena_support: ArenaSupport::Unsupported,
         teams: if mission.format == MatchFormat::Turns { 1 } else { 2 },
         name_key: Some("mission"),
         changes: mission.settings,

@@ -2,14 +2,14 @@
 //! or a picture with a shorter vector. `docs/reference/learning.md` lists their contents.
 
 use botfield_core::{
-    Gears, ObservationEncoder, ObservationKind, Pose, Shape, Vec2, Wall, quick_direction,
+    Gears, ObservationEncoder, ObservationKind, Pose, Shape, Vec2, Wall, fast_direction,
 };
 use botfield_sim::swimmer_body;
 
 use super::Fish;
 use super::view::{FishView, Motion, Values, View};
-use crate::observing::{ahead_and_left, filler, picture_side};
-use crate::stamp::{Sprite, Window};
+use crate::observation_helpers::{ahead_and_left, picture_side, vector_writer};
+use crate::rasteriser::{Sprite, SpriteCanvas};
 
 /// Every observation begins with this many numbers about the fish itself, the clock and the score.
 /// The mission's values follow them.
@@ -65,7 +65,7 @@ struct Sprites {
 
 impl Sprites {
     fn new() -> Self {
-        let rectangle = |colour| Sprite { counts: [1, 1], pixels: vec![Some(colour)] };
+        let rectangle = |colour| Sprite { dimensions: [1, 1], pixels: vec![Some(colour)] };
         Self {
             observer: Sprite::disc(GREEN, BLACK),
             teammate: Sprite::disc(BLUE, BLACK),
@@ -112,21 +112,28 @@ impl FishEncoder {
     /// Draws the whole pool from above.
     fn draw_picture(&self, view: &View, observer: &FishView, pixels: &mut [u8]) {
         let sprites = &self.sprites;
-        let mut canvas =
-            Window::around(Vec2::new(view.width, view.height), self.picture_side, pixels);
-        canvas.stamp(&sprites.target, view.target.extent(), Pose::at(view.target.centre(), 0.0));
+        let mut canvas = SpriteCanvas::of_whole_field(
+            Vec2::new(view.width, view.height),
+            self.picture_side,
+            pixels,
+        );
+        canvas.draw_sprite(
+            &sprites.target,
+            view.target.extent(),
+            Pose::at(view.target.centre(), 0.0),
+        );
         for Wall { pose, shape, .. } in &self.walls {
             match *shape {
                 Shape::Circle { radius } => {
-                    canvas.stamp(&sprites.round_wall, Vec2::splat(2.0 * radius), *pose)
+                    canvas.draw_sprite(&sprites.round_wall, Vec2::splat(2.0 * radius), *pose)
                 }
                 Shape::Rectangle { length, width } => {
-                    canvas.stamp(&sprites.rectangular_wall, Vec2::new(length, width), *pose)
+                    canvas.draw_sprite(&sprites.rectangular_wall, Vec2::new(length, width), *pose)
                 }
             }
         }
         for bar in &view.moving {
-            canvas.stamp(
+            canvas.draw_sprite(
                 &sprites.moving_obstacle,
                 Vec2::new(bar.length, bar.width),
                 bar.motion.pose,
@@ -134,11 +141,11 @@ impl FishEncoder {
         }
         for ball in &view.balls {
             let sprite = if ball.worth > 1 { &sprites.bonus_ball } else { &sprites.plain_ball };
-            canvas.stamp(sprite, Vec2::splat(2.0 * ball.radius), ball.motion.pose);
+            canvas.draw_sprite(sprite, Vec2::splat(2.0 * ball.radius), ball.motion.pose);
         }
         // A fish is an ellipse that reaches from its nose to the tip of its tail.
         let to_nose = swimmer_body::NOSE[0];
-        let to_tail = swimmer_body::REACH;
+        let to_tail = swimmer_body::BOUNDING_RADIUS;
         let size = Vec2::new(to_nose + to_tail, 1.5 * swimmer_body::WIDTH);
         for FishView { motion, team, .. } in &view.fish {
             let sprite = if motion.id == observer.motion.id {
@@ -149,8 +156,8 @@ impl FishEncoder {
                 &sprites.opponent
             };
             let middle =
-                motion.position() + quick_direction(motion.pose.angle) * (to_nose - to_tail) / 2.0;
-            canvas.stamp(sprite, size, Pose::at(middle, motion.pose.angle));
+                motion.position() + fast_direction(motion.pose.angle) * (to_nose - to_tail) / 2.0;
+            canvas.draw_sprite(sprite, size, Pose::at(middle, motion.pose.angle));
         }
     }
 }
@@ -163,7 +170,7 @@ impl ObservationEncoder<Fish> for FishEncoder {
     fn observe(&self, view: &View, id: usize, numbers: &mut [f32], picture: &mut [u8]) {
         let Some(observer) = view.fish.iter().find(|fish| fish.motion.id == id) else { return };
         let position = observer.motion.position();
-        let heading = quick_direction(observer.motion.pose.angle);
+        let heading = fast_direction(observer.motion.pose.angle);
         let pool_extent = Vec2::new(view.width, view.height);
         let in_own_frame = |vector: Vec2| ahead_and_left(heading, vector);
         let offset_to = |point: Vec2| in_own_frame((point - position) / pool_extent.length());
@@ -171,7 +178,7 @@ impl ObservationEncoder<Fish> for FishEncoder {
             [offset_to(motion.position()), in_own_frame(motion.velocity() / self.top_speed)]
         };
 
-        let mut append = filler(numbers);
+        let mut append = vector_writer(numbers);
         append(&[
             heading.x,
             heading.y,
@@ -207,7 +214,7 @@ impl ObservationEncoder<Fish> for FishEncoder {
         let opponents = view.fish.iter().filter(|fish| fish.team != observer.team);
         for other in teammates.chain(opponents).take(self.other_fish) {
             append(offset_and_velocity(&other.motion).as_flattened());
-            append(&in_own_frame(quick_direction(other.motion.pose.angle)));
+            append(&in_own_frame(fast_direction(other.motion.pose.angle)));
         }
     }
 }

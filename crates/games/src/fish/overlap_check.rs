@@ -22,26 +22,35 @@ pub(super) fn check_starts(
     teams: usize,
 ) -> Result<(), Invalid> {
     let fish_count = teams * layout.fish.len();
-    let occupancy =
-        Occupancy { setup, pose_of: |body: usize| Some(setup.bodies[body].start), tails: &[] };
+    let occupancy = Occupancy {
+        setup,
+        pose_of: |body: usize| Some(setup.bodies[body].start),
+        joint_angles: &[],
+    };
     let in_the_pool = (0..fish_count + layout.balls.len())
         .filter(|body| setup.bodies[*body].start != parking_pose(*body));
     for id in in_the_pool {
         let Description { name, key } = describe_body(layout, setup, settings, fish_count, id);
         let pose = setup.bodies[id].start;
-        let (cause, other_key) = match occupancy.deepest(id, pose, JointAngles::default()) {
-            _ if !Edge::all_clear(layout.size, pose.position(), 0.0) => {
-                (format!("{name} is outside the pool"), None)
-            }
-            None => continue,
-            Some((touched, depth)) => {
-                let other = match touched {
-                    Touched::Body(body) => describe_body(layout, setup, settings, fish_count, body),
-                    Touched::Wall(wall) => describe_wall(layout, setup, settings, wall),
-                };
-                (format!("{name} overlaps {} by {:.1} mm", other.name, depth * 1000.0), other.key)
-            }
-        };
+        let (cause, other_key) =
+            match occupancy.deepest_penetration(id, pose, JointAngles::default()) {
+                _ if !Edge::all_clear(layout.size, pose.position(), 0.0) => {
+                    (format!("{name} is outside the pool"), None)
+                }
+                None => continue,
+                Some((touched, depth)) => {
+                    let other = match touched {
+                        Touched::Body(body) => {
+                            describe_body(layout, setup, settings, fish_count, body)
+                        }
+                        Touched::Wall(wall) => describe_wall(layout, setup, settings, wall),
+                    };
+                    (
+                        format!("{name} overlaps {} by {:.1} mm", other.name, depth * 1000.0),
+                        other.key,
+                    )
+                }
+            };
         // If the user placed neither of them, the size of the pool or of the balls is at fault.
         let key = key.or(other_key).or(settings.pool.map(|_| "pool".into()));
         let fix = if id < fish_count {

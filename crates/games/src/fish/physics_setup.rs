@@ -20,7 +20,12 @@ pub(super) fn build(layout: &PoolLayout, settings: &Settings, teams: usize) -> S
             _ => layout.fish_start(team, id % team_size),
         };
         let shape = Shape::Rectangle { length: swimmer_body::LENGTH, width: swimmer_body::WIDTH };
-        Body::new(shape, swimmer_body::MASS, Drive::Swimming { reach: swimmer_body::REACH }, start)
+        Body::new(
+            shape,
+            swimmer_body::MASS,
+            Drive::Swimming { reach: swimmer_body::BOUNDING_RADIUS },
+            start,
+        )
     });
     let balls = layout.balls.iter().map(|ball| {
         let shape = Shape::Circle { radius: settings.ball_radius };

@@ -43,7 +43,7 @@ impl Playable for Fish {
         &self,
         kind: ObservationKind,
     ) -> Option<Box<dyn ObservationEncoder<Self>>> {
-        Some(self.senses(kind))
+        Some(self.encoder(kind))
     }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
@@ -107,7 +107,7 @@ impl Playable for Fish {
         }));
     }
 
-    fn tidy(action: &mut Action, units: &[usize]) -> Option<&'static str> {
+    fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
         let mut advice = keep_own_orders(&mut action.units, units, |order| order.id);
         for order in &mut action.units {
             let nearest = UnitAction::new(order.id, order.gears());
@@ -120,7 +120,7 @@ impl Playable for Fish {
         advice
     }
 
-    fn steer(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
+    fn apply_keys(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
         let turn = Gears::STRAIGHT + Gears::STRAIGHT * u8::from(keys.right)
             - Gears::STRAIGHT * u8::from(keys.left);
         // A fish can't turn without moving, so a turning key alone selects the lowest speed.

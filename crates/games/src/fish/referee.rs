@@ -62,7 +62,7 @@ impl Referee<'_> {
             let pending = self.placements.iter().rfind(|placement| placement.body == body);
             Some(pending.map_or(self.sensed.bodies[body].pose, |placement| placement.pose))
         };
-        let occupancy = Occupancy { setup: self.setup, pose_of, tails: &self.sensed.joints };
+        let occupancy = Occupancy { setup: self.setup, pose_of, joint_angles: &self.sensed.joints };
         let offsets = (1..=RINGS).flat_map(|ring| {
             (0..SPOTS_PER_RING).map(move |spot| {
                 let angle = TAU * f64::from(spot) / f64::from(SPOTS_PER_RING);

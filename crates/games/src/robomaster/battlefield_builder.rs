@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use botfield_core::{Invalid, Pose, Shape, Size, Vec2, Wall, bearing_of};
-use botfield_sim::physics::overlap;
+use botfield_sim::physics::shapes_overlap;
 
 use super::auto_placement;
 use super::battlefield::Battlefield;
@@ -54,7 +54,10 @@ fn bounding_box(boxes: &[Wall]) -> [Vec2; 2] {
     boxes.iter().fold(
         [Vec2::INFINITY, Vec2::NEG_INFINITY],
         |[low, high], Wall { pose, shape, .. }| {
-            [low.min(pose.position() - shape.reach()), high.max(pose.position() + shape.reach())]
+            [
+                low.min(pose.position() - shape.bounding_radius()),
+                high.max(pose.position() + shape.bounding_radius()),
+            ]
         },
     )
 }
@@ -94,7 +97,7 @@ impl Battlefield {
             None => Shape::Rectangle { length: sprite_size.x, width: sprite_size.y },
         };
         // The sprite is scaled so that its corners lie on the robot's bounding circle.
-        sprite_size *= shape.reach() / (sprite_size.length() / 2.0);
+        sprite_size *= shape.bounding_radius() / (sprite_size.length() / 2.0);
         let nav_grid = NavGrid::new(size, &walls, shape);
         let is_auto_placed = std::array::from_fn(|index| match positions.get(index) {
             Some(position) => position.is_none(),
@@ -130,7 +133,7 @@ impl Battlefield {
             let is_cramped = walls
                 .iter()
                 .chain(&outer)
-                .any(|wall| overlap((shape, wanted), (wall.shape, wall.pose)));
+                .any(|wall| shapes_overlap((shape, wanted), (wall.shape, wall.pose)));
             let is_movable = is_cramped && occupancy.at(positions[unit]) != SOLID;
             is_movable
                 .then(|| nav_grid.nearest_free_position(positions[unit]))
@@ -170,8 +173,9 @@ impl Battlefield {
     /// Checks that no spawn lies in an obstacle, and that no two robots overlap at their spawns.
     fn check_spawns(&self) -> Result<(), Invalid> {
         for (unit, spawn) in self.spawns.iter().enumerate() {
-            let other = (0..unit)
-                .find(|other| overlap((self.shape, *spawn), (self.shape, self.spawns[*other])));
+            let other = (0..unit).find(|other| {
+                shapes_overlap((self.shape, *spawn), (self.shape, self.spawns[*other]))
+            });
             let problem = match other {
                 Some(other) => format!("too near to that of {} for both robots", unit_name(other)),
                 None if self.occupancy.at(spawn.position()) == SOLID => "in an obstacle".into(),

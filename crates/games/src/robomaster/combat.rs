@@ -1,7 +1,7 @@
 //! The rules of combat: choosing a target, dealing damage, and removing and respawning the dead.
 
-use botfield_core::{Orders, Placement, Pose, Sensed, quick_direction};
-use botfield_sim::physics::overlap;
+use botfield_core::{Orders, Placement, Pose, Sensed, fast_direction};
+use botfield_sim::physics::shapes_overlap;
 
 use super::RoboMaster;
 use super::roster::{TEAM_SIZE, UNITS, team_of};
@@ -31,7 +31,7 @@ impl RoboMaster {
                 field.occupancy.pixel(enemy_position),
                 blocked_hint,
             ) {
-                let alignment = quick_direction(pose.angle)
+                let alignment = fast_direction(pose.angle)
                     .dot((enemy_position - pose.position()).normalize_or_zero());
                 best = best.filter(|(_, other)| *other >= alignment).or(Some((enemy, alignment)));
             }
@@ -123,7 +123,7 @@ impl RoboMaster {
         let is_taken = || {
             (0..UNITS).any(|other| {
                 self.units[other].is_alive()
-                    && overlap((shape, spawn), (shape, sensed.bodies[other].pose))
+                    && shapes_overlap((shape, spawn), (shape, sensed.bodies[other].pose))
             })
         };
         let respawns = is_due && !is_taken();

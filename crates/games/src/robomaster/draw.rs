@@ -6,10 +6,10 @@ use botfield_core::{
 };
 
 use super::RoboMaster;
-use super::roster::{Kind, UNITS, team_of};
+use super::roster::{RobotClass, UNITS, team_of};
 use super::unit::LifeState;
 use super::view::is_in_sight;
-use crate::drawing::{DARK, LIGHT, disc, gauge, scoreboard, writing};
+use crate::drawing::{DARK, LIGHT, add_scoreboard, disc, ring_gauge, text_figure};
 
 /// The colours of red and blue. They are based on Okabe and Ito's palette, so that people with
 /// common kinds of colour blindness can tell them apart.
@@ -43,7 +43,7 @@ pub(super) fn whole_field(game: &RoboMaster, poses: &[Pose], scene: &mut Scene) 
     let mut viewport = Viewport { game, scene, origin: Vec2::ZERO };
     viewport.draw(poses, |_| true, |_| true);
     let [red, blue] = game.scores;
-    scoreboard(format!("{red}   {}   {blue}", clock_text(game.seconds_left())), scene);
+    add_scoreboard(format!("{red}   {}   {blue}", clock_text(game.seconds_left())), scene);
 }
 
 /// Draws the field of view of the first live robot in `own`, or of the first if all are dead.
@@ -122,7 +122,7 @@ impl Viewport<'_> {
     fn draw_robot(&mut self, id: usize, pose: Pose) {
         let shape = self.game.field.shape;
         let centre = pose.position();
-        let robot_radius = shape.reach();
+        let robot_radius = shape.bounding_radius();
         let body_colour =
             if self.game.units[id].is_alive() { TEAM_COLOURS[team_of(id)] } else { WALL_COLOUR };
         self.scene.add(Physical, body_colour, Figure::solid(shape, pose));
@@ -132,8 +132,8 @@ impl Viewport<'_> {
             Figure::line(centre, centre + pose.heading() * robot_radius * 0.85, robot_radius * 0.2),
         );
         self.scene.add(Physical, DARK, disc(centre, robot_radius * 0.45));
-        let text = Kind::of(id).letter();
-        self.scene.add(Physical, LIGHT, writing(centre, robot_radius * 0.62, text));
+        let text = RobotClass::of(id).letter();
+        self.scene.add(Physical, LIGHT, text_figure(centre, robot_radius * 0.62, text));
     }
 
     /// Draws the fading tracer of a robot's last shot. A miss passes beside its target.
@@ -158,7 +158,7 @@ impl Viewport<'_> {
         let fractions = ((end.clamp(Vec2::ZERO, extent) - from) / (end - from)).to_array();
         let fraction = fractions.into_iter().fold(1.0, f64::min).max(0.0);
         let end = from.lerp(end, fraction);
-        let width = robot_radius * if Kind::of(id) == Kind::Hero { 0.2 } else { 0.08 };
+        let width = robot_radius * if RobotClass::of(id) == RobotClass::Hero { 0.2 } else { 0.08 };
         let colour = TEAM_COLOURS[team_of(id)].faded(opacity * if shot.is_hit { 1.0 } else { 0.4 });
         self.scene.add(
             Overlay,
@@ -183,7 +183,7 @@ impl Viewport<'_> {
             self.scene.add(
                 Overlay,
                 colour,
-                gauge(
+                ring_gauge(
                     pose.position(),
                     robot_radius * style.radius,
                     fraction,
@@ -216,7 +216,7 @@ impl Viewport<'_> {
                 colour,
                 pose.position() + Vec2::Y * robot_radius * 1.3 * side,
                 robot_radius * 0.36,
-                Kind::of(id).letter(),
+                RobotClass::of(id).letter(),
             );
         }
     }

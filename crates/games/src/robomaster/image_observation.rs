@@ -10,7 +10,7 @@ use super::battlefield::Battlefield;
 use super::label_grid::{ARMOUR, CENTRE_LABEL, FREE, MARK, SOLID};
 use super::roster::{TEAM_SIZE, UNITS, team_of};
 use super::{Settings, UnitView};
-use crate::stamp::{Sprite, Window};
+use crate::rasteriser::{Sprite, SpriteCanvas};
 
 /// The side of the image, in pixels, if none is asked for and the full resolution is larger.
 const MAX_SIDE: usize = 2048;
@@ -72,7 +72,7 @@ impl ImageRenderer {
                 cell => (cell != FREE).then_some(BLACK),
             };
             Sprite {
-                counts: [field.sprite.width, field.sprite.height],
+                dimensions: [field.sprite.width, field.sprite.height],
                 pixels: field.sprite.cells.iter().map(colour).collect(),
             }
         });
@@ -116,12 +116,13 @@ impl ImageRenderer {
             );
             after.fill(0);
         }
-        let corner =
+        let top_left =
             Vec2::new(left as f64 * self.pixel_size, top_edge - top as f64 * self.pixel_size);
-        let mut window = Window { pixels, side: self.side, corner, pixel: self.pixel_size };
+        let mut canvas =
+            SpriteCanvas { pixels, side: self.side, top_left, metres_per_pixel: self.pixel_size };
         for unit in units {
             let sprite = &self.sprites[if unit.is_alive { unit.id } else { UNITS }];
-            window.stamp(sprite, self.field.sprite_size, unit.pose);
+            canvas.draw_sprite(sprite, self.field.sprite_size, unit.pose);
         }
     }
 }

@@ -24,7 +24,7 @@ impl Learnable for RoboMaster {
         unit_name(unit)
     }
 
-    fn senses(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>> {
+    fn encoder(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>> {
         Box::new(RoboMasterEncoder::new(self, kind))
     }
 
@@ -40,7 +40,7 @@ impl Learnable for RoboMaster {
         ));
     }
 
-    fn tally(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
+    fn reward_total(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
         let unit = &self.units[id];
         // The terms are in the order of `REWARDS`.
         match term {

@@ -144,13 +144,14 @@ fn read(
         return Ok(LoadedBitmap { grid, width: known.width, height: None });
     }
     let read_image = |file: &Path| {
-        label_pixels(&read_bitmap(file, MAX_PIXELS)?).map_err(|error| error.about(file.display()))
+        label_pixels(&read_bitmap(file, MAX_PIXELS)?)
+            .map_err(|error| error.with_subject(file.display()))
     };
     match file.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "yaml" | "yml" => {}
         "pgm" => {
             return Err(Error::input("a ROS map's picture doesn't tell its scale")
-                .about(file.display())
+                .with_subject(file.display())
                 .hint("name its .yaml file"));
         }
         _ => {
@@ -162,7 +163,8 @@ fn read(
         }
     }
     let document = Document::read(file)?;
-    let check = |checked: Result<(), Invalid>| checked.map_err(|invalid| document.blame(invalid));
+    let check =
+        |checked: Result<(), Invalid>| checked.map_err(|invalid| document.error_for(invalid));
     if !document.has("image") {
         let BitmapFile { path, real_width, real_height } = document.decode()?;
         check(require_within("real_width", real_width, 0.02..=50.0, "metres"))?;

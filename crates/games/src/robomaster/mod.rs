@@ -41,17 +41,17 @@ use botfield_core::{
 use self::battlefield::Battlefield;
 use self::label_grid::{CENTRE_LABEL, reload_label};
 use self::local_planner::LocalPlanner;
-pub use self::roster::Kind;
+pub use self::roster::RobotClass;
 use self::roster::{TEAM_SIZE, UNITS, team_of, unit_name};
 pub use self::settings::Settings;
 use self::settings::TeamName;
 use self::unit::{LifeState, UnitState};
-pub use self::view::{Action, Gauges, UnitAction, UnitView, View};
+pub use self::view::{Action, UnitAction, UnitStatus, UnitView, View};
 
 /// The game `robomaster`, whose robots are kinematic boxes on a large map.
 pub const DEFINITION: GameDefinition<RoboMaster> = GameDefinition {
     profile: "ideal",
-    floor: ArenaSupport::Plays("robomaster-table"),
+    arena_support: ArenaSupport::AsVariant("robomaster-table"),
     ..GameDefinition::new("robomaster", include_str!("../../../../resources/games/robomaster.yaml"))
 };
 /// The game `robomaster-table`, whose six wheeled robots drive among projected walls.
@@ -184,7 +184,7 @@ impl Game for RoboMaster {
             last_tick: settings.ticks(settings.time),
             reload_ticks: settings.ticks(settings.bullet_load_time),
             tick: 0,
-            units: std::array::from_fn(|id| UnitState::new(settings.class(Kind::of(id)))),
+            units: std::array::from_fn(|id| UnitState::new(settings.class(RobotClass::of(id)))),
             spawn_planners: Vec::new(),
             blocked_hints: Default::default(),
             kills: [0; 2],

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
-use botfield_core::{Edge, Shape, Size, Vec2, Wall, direction, index_within};
+use botfield_core::{Edge, Shape, Size, Vec2, Wall, clamped_index, direction};
 
 /// The number of cells that span a robot's radius, unless the map is too large for that.
 const CELLS_PER_RADIUS: f64 = 5.0;
@@ -36,7 +36,7 @@ pub(super) struct NavGrid {
 
 impl NavGrid {
     pub fn new(size: Size, walls: &[Wall], robot: Shape) -> Self {
-        let robot_radius = robot.reach();
+        let robot_radius = robot.bounding_radius();
         let extent = Vec2::new(size.width, size.height);
         let robot_half_width = match robot {
             Shape::Circle { radius } => radius,
@@ -70,7 +70,7 @@ impl NavGrid {
             for node in (low[1]..=high[1])
                 .flat_map(|row| row * dimensions[0] + low[0]..=row * dimensions[0] + high[0])
             {
-                let distance = wall.shape.way_from(wall.pose, nav_grid.point(node)).length();
+                let distance = wall.shape.offset_from(wall.pose, nav_grid.point(node)).length();
                 nav_grid.clearances[node] = nav_grid.clearances[node].min(distance);
             }
         }
@@ -92,7 +92,7 @@ impl NavGrid {
     #[inline]
     fn cell(&self, point: Vec2) -> [usize; 2] {
         [0, 1].map(|axis| {
-            index_within(
+            clamped_index(
                 ((point - self.origin) * self.cells_per_metre)[axis],
                 self.dimensions[axis],
             )

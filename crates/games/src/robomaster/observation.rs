@@ -6,16 +6,16 @@
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
 
-use botfield_core::{ObservationEncoder, ObservationKind, Vec2, quick_direction};
+use botfield_core::{ObservationEncoder, ObservationKind, Vec2, fast_direction};
 
 use super::RoboMaster;
 use super::battlefield::Battlefield;
 use super::image_observation::ImageRenderer;
 use super::label_grid::{CENTRE_ZONE, reload_zone};
-use super::roster::{Kind, TEAM_SIZE, UNITS};
+use super::roster::{RobotClass, TEAM_SIZE, UNITS};
 use super::settings::Settings;
 use super::view::{UnitView, View, is_in_sight};
-use crate::observing::{ahead_and_left, clamped};
+use crate::observation_helpers::{ahead_and_left, clamp_observation};
 
 /// The number of values for the robot's own state. Only these accompany an image.
 const OWN_VALUES: usize = 14;
@@ -67,7 +67,7 @@ impl RoboMasterEncoder {
             }
             ObservationKind::Vector => (None, field.nav_grid.rays(settings.robot_vision)),
         };
-        let normalisers = Kind::ALL.map(|kind| {
+        let normalisers = RobotClass::ALL.map(|kind| {
             let class = settings.class(kind);
             let per_second = |ticks: f64| (ticks * settings.tick).recip();
             Normalisers {
@@ -105,9 +105,9 @@ impl RoboMasterEncoder {
             me.is_alive.into(),
             heading.x as f32,
             heading.y as f32,
-            (me.kind == Kind::Infantry).into(),
-            (me.kind == Kind::Hero).into(),
-            (me.kind == Kind::Sentry).into(),
+            (me.kind == RobotClass::Infantry).into(),
+            (me.kind == RobotClass::Hero).into(),
+            (me.kind == RobotClass::Sentry).into(),
             [1.0, -1.0][me.team],
             normalised(scales.match_time, view.time_left),
             normalised(scales.score, view.scores[me.team] as f64),
@@ -129,7 +129,7 @@ impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
         let range = self.settings.robot_vision + field.nav_grid.robot_radius;
         // This is read early because it is seldom in the processor's cache.
         let walls = self.rays.get(field.nav_grid.node(position)).copied().unwrap_or_default();
-        let heading = quick_direction(me.pose.angle);
+        let heading = fast_direction(me.pose.angle);
         let (own, rest) = numbers.split_at_mut(OWN_VALUES);
         own.copy_from_slice(&self.own_state(view, me, heading));
         // A dead robot sees nothing. The view also lists the seat's dead robots, but only those
@@ -144,11 +144,12 @@ impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
         if let Some(renderer) = &self.renderer {
             return renderer.render(position, seen, picture);
         }
-        let relative = |vector: Vec2| ahead_and_left(heading, vector).map(clamped);
+        let relative = |vector: Vec2| ahead_and_left(heading, vector).map(clamp_observation);
 
         let toward =
             |zone: usize| relative((field.to_zones[zone].goal - position) * self.zone_offset_scale);
-        let on_the_map = (position * self.position_scale * 2.0 - 1.0).to_array().map(clamped);
+        let on_the_map =
+            (position * self.position_scale * 2.0 - 1.0).to_array().map(clamp_observation);
         let (location, rest) = rest.split_at_mut(LOCATION_VALUES);
         location.copy_from_slice(
             [
@@ -170,7 +171,7 @@ impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
             };
             let [ahead, left] =
                 relative((other.pose.position() - position) * self.robot_offset_scale);
-            let [cos, sin] = relative(quick_direction(other.pose.angle));
+            let [cos, sin] = relative(fast_direction(other.pose.angle));
             others[VALUES_PER_OTHER * slot..][..VALUES_PER_OTHER]
                 .copy_from_slice(&[1.0, ahead, left, cos, sin]);
         }

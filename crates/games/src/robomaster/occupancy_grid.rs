@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use botfield_core::{Invalid, Vec2, Wall, index_within};
+use botfield_core::{Invalid, Vec2, Wall, clamped_index};
 use serde::{Deserialize, Serialize};
 
 use super::label_grid::{FREE, LabelGrid, SOLID};
@@ -35,7 +35,7 @@ impl OccupancyGrid {
     pub fn pixel(&self, point: Vec2) -> [usize; 2] {
         let [x, y] = (point * self.resolution).to_array();
         let LabelGrid { width, height, .. } = &self.grid;
-        [index_within(x, *width), height - 1 - index_within(y, *height)]
+        [clamped_index(x, *width), height - 1 - clamped_index(y, *height)]
     }
 
     /// Returns the label at a point.

@@ -9,7 +9,7 @@ use botfield_core::messages::WallDto;
 use botfield_core::record::FixedLayout;
 use botfield_core::{
     Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Result,
-    ShotStatistics, Vec2, Wall, tidy_orders,
+    ShotStatistics, Vec2, Wall, sanitise_orders,
 };
 
 use self::messages::{
@@ -18,7 +18,7 @@ use self::messages::{
 use super::label_grid::{CENTRE_ZONE, ZONE_NAMES, reload_zone};
 use super::local_planner::rotation_for;
 use super::roster::{TEAM_SIZE, UNITS};
-use super::{Action, Kind, RoboMaster, Settings, UnitAction, UnitView, View, loading};
+use super::{Action, RoboMaster, RobotClass, Settings, UnitAction, UnitView, View, loading};
 
 /// What the start message tells a strategy about the loaded map. All values are in metres.
 #[derive(Default)]
@@ -76,7 +76,7 @@ impl Playable for RoboMaster {
         ZONE_NAMES.map(String::from).into_iter().zip(self.field.zones.clone()).collect()
     }
 
-    fn invented_places(&self) -> Vec<String> {
+    fn default_placed_names(&self) -> Vec<String> {
         let names = (0..UNITS).map(super::unit_name).chain(ZONE_NAMES.map(String::from));
         names
             .zip(self.field.is_auto_placed)
@@ -84,7 +84,7 @@ impl Playable for RoboMaster {
             .collect()
     }
 
-    fn shooting(&self, team: usize) -> ShotStatistics {
+    fn shot_statistics(&self, team: usize) -> ShotStatistics {
         self.units[TEAM_SIZE * team..][..TEAM_SIZE].iter().map(|unit| unit.shooting).sum()
     }
 
@@ -97,7 +97,7 @@ impl Playable for RoboMaster {
         &self,
         kind: ObservationKind,
     ) -> Option<Box<dyn ObservationEncoder<Self>>> {
-        Some(self.senses(kind))
+        Some(self.encoder(kind))
     }
 
     fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
@@ -157,14 +157,14 @@ impl Playable for RoboMaster {
         }));
     }
 
-    fn tidy(action: &mut Action, units: &[usize]) -> Option<&'static str> {
-        tidy_orders(&mut action.units, units, |unit| {
+    fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
+        sanitise_orders(&mut action.units, units, |unit| {
             (unit.id, [&mut unit.velocity, &mut unit.rotation])
         })
     }
 
     /// Drives the seat's first live robot in the direction that the keys give.
-    fn steer(keys: Keys, view: &View, units: &[usize], action: &mut Action) {
+    fn apply_keys(keys: Keys, view: &View, units: &[usize], action: &mut Action) {
         action.units.clear();
         let Some(me) = units.iter().filter_map(|id| view.unit(*id)).find(|unit| unit.is_alive)
         else {
@@ -193,9 +193,9 @@ fn robot_record(unit: &UnitView) -> RobotDto {
         id: unit.id as i32,
         team: unit.team as i32,
         class: match unit.kind {
-            Kind::Infantry => robot_class::INFANTRY,
-            Kind::Hero => robot_class::HERO,
-            Kind::Sentry => robot_class::SENTRY,
+            RobotClass::Infantry => robot_class::INFANTRY,
+            RobotClass::Hero => robot_class::HERO,
+            RobotClass::Sentry => robot_class::SENTRY,
         },
         health: gauges.health,
         max_health: gauges.max_health,

@@ -74,7 +74,7 @@ pub(super) fn read(document: &Document, folder: &Path) -> Result<(LabelGrid, f64
         "metres a pixel, for a map of up to 50 m",
     )
     .and(require_within("free_thresh", map.free_thresh, 0.0..=1.0, "parts of 1"))
-    .map_err(|invalid| document.blame(invalid))?;
+    .map_err(|invalid| document.error_for(invalid))?;
     let cells = picture.pixels().map(|pixel| if map.is_free(pixel.0) { FREE } else { SOLID });
     let grid = LabelGrid { width: width as usize, height: height as usize, cells: cells.collect() };
     Ok((grid, f64::from(width) * map.resolution))

@@ -14,13 +14,13 @@ pub(super) fn team_of(unit: usize) -> usize {
 
 /// Returns a robot's name, such as `red_hero`.
 pub(super) fn unit_name(unit: usize) -> String {
-    format!("{}_{}", ["red", "blue"][team_of(unit)], Kind::of(unit).name())
+    format!("{}_{}", ["red", "blue"][team_of(unit)], RobotClass::of(unit).name())
 }
 
 /// A robot's class.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Kind {
+pub enum RobotClass {
     /// The standard robot, which has a light gun.
     #[default]
     Infantry,
@@ -30,7 +30,7 @@ pub enum Kind {
     Sentry,
 }
 
-impl Kind {
+impl RobotClass {
     pub(super) const ALL: [Self; 3] = [Self::Infantry, Self::Hero, Self::Sentry];
 
     /// Returns the class of the robot with this id.

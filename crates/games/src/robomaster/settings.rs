@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use super::battlefield::Battlefield;
 use super::occupancy_grid::ZoneRectangle;
-use super::roster::{Kind, UNITS, unit_name};
+use super::roster::{RobotClass, UNITS, unit_name};
 
 /// The settings of a RoboMaster match, including its map. The fields are the settings file's keys.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -209,23 +209,23 @@ impl Settings {
         ((seconds / self.tick).round() as u32).max(1)
     }
 
-    fn class_settings(&self, kind: Kind) -> ClassSettings {
+    fn class_settings(&self, kind: RobotClass) -> ClassSettings {
         match kind {
-            Kind::Infantry => ClassSettings {
+            RobotClass::Infantry => ClassSettings {
                 health: self.infantry_hp,
                 damage: self.infantry_attack,
                 bullets: self.infantry_bullet_max,
                 reborn_time: self.infantry_reborn_time,
                 frequency: self.infantry_attack_frequency,
             },
-            Kind::Hero => ClassSettings {
+            RobotClass::Hero => ClassSettings {
                 health: self.hero_hp,
                 damage: self.hero_attack,
                 bullets: self.hero_bullet_max,
                 reborn_time: self.hero_reborn_time,
                 frequency: self.hero_attack_frequency,
             },
-            Kind::Sentry => ClassSettings {
+            RobotClass::Sentry => ClassSettings {
                 health: self.sentry_hp,
                 damage: self.sentry_attack,
                 bullets: self.sentry_bullet_max,
@@ -235,7 +235,7 @@ impl Settings {
         }
     }
 
-    pub(super) fn class(&self, kind: Kind) -> ClassStats {
+    pub(super) fn class(&self, kind: RobotClass) -> ClassStats {
         let ClassSettings { health, damage, bullets, reborn_time, frequency } =
             self.class_settings(kind);
         ClassStats {
@@ -329,7 +329,7 @@ impl Settings {
         ] {
             require_within(key, value, range, unit)?;
         }
-        for kind in Kind::ALL {
+        for kind in RobotClass::ALL {
             let ClassSettings { health, damage, bullets, reborn_time, frequency } =
                 self.class_settings(kind);
             let key = |end: &str| format!("{}_{end}", kind.name());

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::RoboMaster;
 use super::label_grid::{CENTRE_LABEL, reload_label};
-use super::roster::{Kind, UNITS, team_of};
+use super::roster::{RobotClass, UNITS, team_of};
 use super::unit::LifeState;
 
 /// The state of the match, as far as a seat's robots can see it.
@@ -35,7 +35,7 @@ pub struct UnitView {
     /// The robot's team: 0 for red and 1 for blue.
     pub team: usize,
     /// The robot's class.
-    pub kind: Kind,
+    pub kind: RobotClass,
     /// The robot's pose. A robot that has left the field is reported at its spawn.
     #[serde(flatten)]
     pub pose: Pose,
@@ -50,13 +50,13 @@ pub struct UnitView {
     pub in_reload: bool,
     /// The robot's health, bullets and timers, or `None` if another seat commands it.
     #[serde(flatten)]
-    pub gauges: Option<Gauges>,
+    pub gauges: Option<UnitStatus>,
 }
 
 /// A robot's health, bullets and timers, which only its own seat knows.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
 #[non_exhaustive]
-pub struct Gauges {
+pub struct UnitStatus {
     /// The health left. The robot dies at 0.
     pub health: i32,
     /// The full health of the robot's class.
@@ -146,13 +146,13 @@ impl RoboMaster {
             view.units.push(UnitView {
                 id,
                 team: team_of(id),
-                kind: Kind::of(id),
+                kind: RobotClass::of(id),
                 pose: poses[id],
                 heading: self.shown_pose(id, sensed.bodies[id].actual_pose()).angle,
                 is_alive: unit.is_alive(),
                 in_centre: unit.zone_label == CENTRE_LABEL,
                 in_reload: unit.zone_label == reload_label(team_of(id)),
-                gauges: is_own.then(|| Gauges {
+                gauges: is_own.then(|| UnitStatus {
                     health: unit.health,
                     max_health: unit.class.health,
                     bullets: unit.bullets,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use botfield_arena::site::Site;
 use botfield_core::{Clock, Pose, Random};
-use botfield_vision::{Frame, Located, Searching, TrackedFrame, Tracker};
+use botfield_vision::{Frame, MarkerPose, PoseTracker, SearchMode, TrackedFrame};
 use image::GrayImage;
 
 use crate::plant::SharedPlant;
@@ -43,7 +43,7 @@ enum FrameProducer {
     /// The ground truth with noise. The number is that of the last frame.
     Poses(u32),
     /// The rig's rendered frames, and the tracker that finds the markers in them.
-    Pixels(Box<dyn FnMut() -> Option<Frame>>, Box<Tracker>),
+    Pixels(Box<dyn FnMut() -> Option<Frame>>, Box<PoseTracker>),
 }
 
 pub struct FaultyCamera {
@@ -73,7 +73,7 @@ impl FaultyCamera {
     }
 
     pub fn with_pixels(mut rig: Rig) -> Self {
-        let tracker = devices::calibrated_tracker(&mut rig, Searching::InStep).unwrap();
+        let tracker = devices::calibrated_tracker(&mut rig, SearchMode::Inline).unwrap();
         let producer =
             FrameProducer::Pixels(Box::new(rig.into_stepped_camera()), Box::new(tracker));
         Self { producer, ..Self::with_poses(0) }
@@ -118,7 +118,7 @@ impl FaultyCamera {
             self.recent.truncate(4);
         }
         Some(match &mut self.producer {
-            FrameProducer::Pixels(_, tracker) => tracker.look(tracked.frame).unwrap(),
+            FrameProducer::Pixels(_, tracker) => tracker.track(tracked.frame).unwrap(),
             FrameProducer::Poses(_) => tracked,
         })
     }
@@ -129,7 +129,7 @@ impl FaultyCamera {
             let [dx, dy, turn] = [0.0005, 0.0005, 0.003].map(|noise| self.random.noise(noise));
             (
                 marker.id,
-                Ok(Located { pose: Pose::new(x + dx, y + dy, angle + turn), confidence: 1.0 }),
+                Ok(MarkerPose { pose: Pose::new(x + dx, y + dy, angle + turn), confidence: 1.0 }),
             )
         });
         TrackedFrame { markers: markers.collect(), frame, has_moved: false, outlines: Vec::new() }

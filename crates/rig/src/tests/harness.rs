@@ -10,7 +10,7 @@ use botfield_arena::site::Site;
 use botfield_control::Profile;
 use botfield_core::{Clock, Edge, Game, Match, Pose, Random, Setup, Status};
 use botfield_drivers::firmware::Port;
-use botfield_firmware_core::{Decoder, Frame as Packet, Message};
+use botfield_firmware_core::{Decoder, LinkFrame, Message};
 use botfield_games::duel::{Action, DEFINITION, Duel};
 use botfield_vision::{Feed, FeedEvent};
 
@@ -250,14 +250,16 @@ impl TestWorld {
                     self.max_command_age.max(now + STEP - self.newest_command[robot]);
             }
             let position = self.pose(robot).position();
-            let radius = self.setup.bodies[robot].shape.reach();
+            let radius = self.setup.bodies[robot].shape.bounding_radius();
             self.worst_overhang = Edge::ALL
                 .iter()
                 .map(|edge| radius - edge.clearance(self.setup.size, position))
                 .fold(self.worst_overhang, f64::max);
             let others = self.setup.bodies.iter().enumerate().filter(|(other, _)| *other != robot);
             let gaps = others.map(|(other, body)| {
-                self.pose(other).position().distance(position) - radius - body.shape.reach()
+                self.pose(other).position().distance(position)
+                    - radius
+                    - body.shape.bounding_radius()
             });
             self.min_gap = gaps.fold(self.min_gap, f64::min);
         }
@@ -279,7 +281,7 @@ impl Clock for SharedWorld {
 impl Feed for SharedWorld {
     fn poll(&mut self) -> Option<FeedEvent> {
         let TestWorld { camera, site, plant, .. } = &mut *self.0.borrow_mut();
-        camera.poll(site, plant).map(FeedEvent::Look)
+        camera.poll(site, plant).map(FeedEvent::Frame)
     }
 }
 
@@ -290,7 +292,7 @@ struct FaultyPort {
 }
 
 impl Port for FaultyPort {
-    fn send(&mut self, packet: Packet) {
+    fn send(&mut self, packet: LinkFrame) {
         self.world.0.borrow_mut().send_packet(TO_ROBOT, self.robot, packet.bytes().into());
     }
 

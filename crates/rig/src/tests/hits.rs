@@ -73,7 +73,7 @@ fn play<E: IEnvironment>(
 ) -> HitCounts {
     let rival = ["dodger", "hunter", "idle"][duel.setup().seed as usize % 3];
     let mut players = ManualPlayers::new([name, rival], &duel);
-    let delay = Profile::typical().unwrap().stepped(0.02).command.delay;
+    let delay = Profile::typical().unwrap().discretised(0.02).command.delay;
     let mut shot_times = VecDeque::new();
     let mut truth = Vec::new();
     let mut shots = Vec::new();
@@ -82,7 +82,7 @@ fn play<E: IEnvironment>(
         // A shot leaves when its tick's commands take effect.
         shot_times.push_back(duel.sensed().time + delay);
         let waiting = duel.game().unjudged_shots();
-        let hits = duel.game().shooting(0).hits;
+        let hits = duel.game().shot_statistics(0).hits;
         players.step(&mut duel);
         let now = duel.sensed().time;
         let due = shot_times.pop_front_if(|time| *time <= now);
@@ -91,7 +91,9 @@ fn play<E: IEnvironment>(
         let still_waiting = duel.game().unjudged_shots();
         let judged =
             waiting.into_iter().filter(|shot| shot.0 == 0 && !still_waiting.contains(shot));
-        shots.extend(judged.map(|(_, tick)| (tick as usize, duel.game().shooting(0).hits > hits)));
+        shots.extend(
+            judged.map(|(_, tick)| (tick as usize, duel.game().shot_statistics(0).hits > hits)),
+        );
     }
     let mut counts = HitCounts::default();
     let rules = serde_json::to_value(duel.game().settings()).unwrap();
@@ -117,7 +119,7 @@ fn simulated(name: &str, settings: &str, seed: u64) -> HitCounts {
     play(duel, name, 40.0, |simulator, time| {
         let share = (time / 0.02).fract();
         let blend = |(body, before): (usize, &mut Pose)| {
-            std::mem::replace(before, simulator.true_pose(body)).blend(*before, share)
+            std::mem::replace(before, simulator.true_pose(body)).interpolate(*before, share)
         };
         before.iter_mut().enumerate().map(blend).collect()
     })
@@ -178,7 +180,7 @@ fn a_shot_that_no_picture_shows_does_nothing() {
         }
         world.0.borrow_mut().camera.mode = CameraMode::Working;
         assert_eq!(wait_for(&mut host, 5.0, |_| false), Status::Ready);
-        let shooting = host.game().shooting(0);
+        let shooting = host.game().shot_statistics(0);
         assert_eq!((shooting.shots, shooting.hits), (1, hits), "{mode:?}");
     }
 }

@@ -2,7 +2,7 @@
 //! pauses.
 
 use botfield_core::{Game, IEnvironment, Placement, Pose, Sensed, Setup, Status, Vec2, wrap_angle};
-use botfield_firmware_core::Motors;
+use botfield_firmware_core::MotorSettings;
 use botfield_games::duel::{Action, DEFINITION, UnitAction};
 
 use super::harness::{SharedWorld, duel, wait_for};
@@ -165,7 +165,8 @@ fn a_miswired_robot_gives_up_within_a_hands_width_and_is_put_down_by_hand() {
         let (game, world) = duel(NO_OBSTACLES, 1);
         let plant = world.0.borrow().plant.clone();
         let from = Pose::new(1.0, 0.3, 2.0);
-        plant.lock().robots[0].wiring = Motors { swapped, reversed, ..Motors::default() };
+        plant.lock().robots[0].wiring =
+            MotorSettings { swapped, reversed, ..MotorSettings::default() };
         plant.lock().place(0, from);
         let mut host = world.host(game, 1);
         let gives_up = status_contains(

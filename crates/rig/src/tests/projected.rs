@@ -16,7 +16,7 @@ use botfield_games::duel::{Action, Duel, PROJECTED, UnitAction, View};
 use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
 use botfield_runtime::strategy::{Entrant, StrategySpec};
 use botfield_runtime::{MatchRunner, Pacing};
-use botfield_viewer::{Projection, ProjectorGeometry, ProjectorPage, WebServer};
+use botfield_viewer::{ProjectorGeometry, ProjectorPage, ProjectorRenderer, WebServer};
 use botfield_vision::{Pixel, ProjectorCalibration};
 use image::GrayImage;
 
@@ -39,7 +39,7 @@ fn calibrated(settings: &str, seed: u64) -> (ProjectorCalibration, VirtualProjec
 /// Returns the true point on the floor that a point of the image, from 0 to 1, lights.
 fn landing(projector: &VirtualProjector, point: Vec2) -> Vec2 {
     let pixels = Vec2::new(projector.optics.lens.width.into(), projector.optics.lens.height.into());
-    projector.optics.place_of(Pixel(point * pixels - 0.5), 0.0).unwrap()
+    projector.optics.back_project(Pixel(point * pixels - 0.5), 0.0).unwrap()
 }
 
 /// Returns a grid of points 20 cm apart, including the field's edges and corners.
@@ -104,7 +104,7 @@ fn the_real_page_lands_as_well_in_chromium() {
     let page = ProjectorPage::default();
     let server = WebServer::start(Some(([127, 0, 0, 1], 0).into()), page.routes()).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    page.screen()(dots(&calibration));
+    page.output()(dots(&calibration));
     let file = folder.path().join("page.png");
     let mut node = std::process::Command::new("node");
     node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/browser/projector-picture.js"))
@@ -195,7 +195,8 @@ impl Observer<Duel> for ProjectionAudit {
             let pose = plant.pose_at(index, sensed.time);
             let height = if body.is_driven() { 0.09 } else { 0.05 };
             for (x, y) in (-1..=1).flat_map(|x| (-1..=1).map(move |y| (x, y))) {
-                let offset = Vec2::new(x.into(), y.into()) * body.shape.reach().min(0.07) * 0.6;
+                let offset =
+                    Vec2::new(x.into(), y.into()) * body.shape.bounding_radius().min(0.07) * 0.6;
                 let source = self
                     .projector
                     .pixel_lighting(pose.position() + pose.heading().rotate(offset), height);
@@ -225,15 +226,15 @@ fn play_and_audit(
     let kept = frames.clone();
     let ConnectedSite { site, devices: hardware, cameras, .. } = devices::unpaced(rig).unwrap();
     let calibration = calibrated(settings, seed).0;
-    let mut projection = screen.map(|screen| Projection {
-        beam: ProjectorGeometry::new(
+    let mut projection = screen.map(|screen| ProjectorRenderer {
+        geometry: ProjectorGeometry::new(
             &site,
             Mesh::new(site.size(), calibration.picture_from_field()),
             calibration.delay,
             cameras[0].field_from_camera.position().to_array(),
         ),
         profile: profile.clone(),
-        screens: vec![screen, Box::new(move |frame| kept.borrow_mut().push((clock.now(), frame)))],
+        outputs: vec![screen, Box::new(move |frame| kept.borrow_mut().push((clock.now(), frame)))],
     });
     let mut audit = ProjectionAudit {
         plant,

@@ -9,7 +9,7 @@ use botfield_control::Profile;
 use botfield_core::samples::assert_near;
 use botfield_core::{Game, Match, Status};
 use botfield_drivers::firmware::Port;
-use botfield_firmware_core::Frame;
+use botfield_firmware_core::LinkFrame;
 use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction};
 use botfield_vision::{Feed, FeedEvent};
 
@@ -37,7 +37,7 @@ struct Faulty<T> {
 }
 
 impl Port for Faulty<Box<dyn Port>> {
-    fn send(&mut self, frame: Frame) {
+    fn send(&mut self, frame: LinkFrame) {
         if self.outage.get() != Outage::LinksCut {
             self.inner.send(frame);
         }
@@ -55,7 +55,7 @@ impl Port for Faulty<Box<dyn Port>> {
 impl Feed for Faulty<Box<dyn Feed>> {
     fn poll(&mut self) -> Option<FeedEvent> {
         let mut event = self.inner.poll().filter(|_| self.outage.get() != Outage::CameraSilent)?;
-        if let FeedEvent::Look(tracked) = &mut event {
+        if let FeedEvent::Frame(tracked) = &mut event {
             tracked.markers.retain(|(id, _)| self.outage.get() != Outage::Covered(*id));
         }
         Some(event)
@@ -224,7 +224,7 @@ fn the_rig_and_the_simulator_drive_and_push_alike() {
     let typical = Profile::typical().unwrap();
     let mut actual = Profile::typical().unwrap();
     actual.robot.top_speed = Some(0.55);
-    let simulator = botfield_sim::Simulator::mistaken(actual, typical);
+    let simulator = botfield_sim::Simulator::with_model_mismatch(actual, typical);
     let mut simulated =
         Match::new(DEFINITION.with_settings(2, SETTINGS).unwrap(), simulator, 1).unwrap();
     let actions = [Action { units: vec![UnitAction::drive(0, [0.56, 0.64])] }, Action::default()];

@@ -57,7 +57,7 @@ fn motors_half_as_fast_again_are_held_to_the_cap_within_half_a_second() {
             let settings = format!("{RUNWAY}robot: {{ speed_cap: {cap} }}");
             let (mut host, world) = ready(duel, &settings, seed);
             set_top_speeds(&world, [0.75; 2]);
-            let simulator = Simulator::mistaken(fast.clone(), typical.clone());
+            let simulator = Simulator::with_model_mismatch(fast.clone(), typical.clone());
             let game = Duel::new(host.game().settings().clone(), 2).unwrap();
             let mut simulated = Match::new(game, simulator, seed).unwrap();
             for tick in 1..=100 {

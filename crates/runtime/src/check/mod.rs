@@ -71,7 +71,7 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         profile: Option<&Path>,
         config: Option<&Path>,
     ) -> Result<Self> {
-        let profile = profile.map(Profile::named).transpose()?;
+        let profile = profile.map(Profile::built_in_or_load).transpose()?;
         let sweep =
             profile.map(|profile| RobustnessSweep::new(definition, profile, config)).transpose()?;
         Ok(Self { definition, sweep, tested: StrategySpec::find(strategy, false)? })
@@ -90,7 +90,7 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
                 seats,
                 SettingsSources { forced: settings, duration, ..SettingsSources::default() },
             )?;
-            let profile = Profile::named(definition.profile.as_ref())?;
+            let profile = Profile::built_in_or_load(definition.profile.as_ref())?;
             let mut runner =
                 MatchRunner::simulated(definition.name, game, profile, 1)?.stop_on(stop);
             let entrants = (0..seats)
@@ -125,12 +125,12 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         let repeated_digest =
             play_with(shuffled.as_ref().unwrap_or(&tested), 0, 2, DEFAULT_SETTINGS)?.digest;
         let idle_digest = play_with(&idle, 0, 2, DEFAULT_SETTINGS)?.digest;
-        findings.grade(
+        findings.pass_or_warn(
             Some(&repeated_digest) == first_digest.as_ref(),
             "one seed gives one match",
             NONDETERMINISM_ADVICE,
         );
-        findings.grade(
+        findings.pass_or_warn(
             repeated_digest != idle_digest,
             "it acts",
             "it does nothing, just as `idle`",
@@ -181,7 +181,7 @@ fn explain_failure(scenario: &str, team: &TeamReport) -> String {
 /// Adds findings on how close the strategy came to its limits, and whether it exited by itself.
 fn grade_usage(
     findings: &mut Findings,
-    Usage { average_move, memory, left_by_itself, .. }: Usage,
+    Usage { average_move, memory, exited_by_itself, .. }: Usage,
     limits: Limits,
 ) {
     let used_ms = average_move * 1000.0;
@@ -191,12 +191,12 @@ fn grade_usage(
         limits.memory
     );
     let has_margin = average_move < limits.average_move / 2.0 && memory < limits.memory * 0.75;
-    findings.grade(
+    findings.pass_or_warn(
         has_margin,
         &used,
         &format!("{used}: a slower computer or a longer match may pass a limit"),
     );
-    findings.grade(left_by_itself, "it ends with the match", "it doesn't exit after the state that is marked finished, which slows every match by a second");
+    findings.pass_or_warn(exited_by_itself, "it ends with the match", "it doesn't exit after the state that is marked finished, which slows every match by a second");
 }
 
 impl fmt::Display for CheckReport {

@@ -127,7 +127,7 @@ impl<G: Playable> RobustnessSweep<G> {
     fn corners(&self) -> impl Iterator<Item = SweepCondition> {
         let mut random = Random::new(0, "corners");
         (0..CORNER_COUNT).map(move |corner| {
-            let truth = self.profile.off_by(|value, deviation| {
+            let truth = self.profile.perturbed(|value, deviation| {
                 let is_high = corner == 0 || (corner > 1 && random.chance(0.5));
                 CORNER_DEVIATIONS
                     * deviation.unwrap_or(ASSUMED_RELATIVE_DEVIATION * value)
@@ -181,7 +181,8 @@ impl<G: Playable> RobustnessSweep<G> {
         let seat = number % 2;
         let seed = number as u64 + 1;
         specs.rotate_left(seat);
-        let simulator = Simulator::mistaken(condition.truth.clone(), condition.belief.clone());
+        let simulator =
+            Simulator::with_model_mismatch(condition.truth.clone(), condition.belief.clone());
         let game = G::new(self.settings.clone(), 2)?;
         let header = ReplayHeader::new(
             self.game,
@@ -202,7 +203,7 @@ impl<G: Playable> RobustnessSweep<G> {
                 team: report.teams[team].clone(),
             }))
         } else {
-            Ok(Ok(runner.state().game().shooting(team)))
+            Ok(Ok(runner.state().game().shot_statistics(team)))
         }
     }
 }

@@ -15,7 +15,7 @@ use tracing::info;
 
 use super::local::replay_file;
 use super::worker::{ClusterJob, ClusterResult, parse_message};
-use crate::league::Fixture;
+use crate::league::ScheduledMatch;
 use crate::replay::write_replay;
 use crate::strategy::ray_bridge;
 
@@ -92,7 +92,7 @@ impl Cluster {
     }
 
     /// Plays one match on the cluster, and saves its replay in the folder `replays`, if given.
-    pub fn play(&self, fixture: Fixture, replays: Option<&Path>) -> Result<Report> {
+    pub fn play(&self, fixture: ScheduledMatch, replays: Option<&Path>) -> Result<Report> {
         let (sender, receiver) = channel();
         self.pending
             .lock()
@@ -109,7 +109,8 @@ impl Cluster {
             }
         };
         let answer = line.answer.ok_or_else(|| {
-            Error::failure(line.error).about(format!("match {}, on the cluster", fixture.index))
+            Error::failure(line.error)
+                .with_subject(format!("match {}, on the cluster", fixture.index))
         })?;
         if let Some((folder, bytes)) = replays.zip(answer.replay()?) {
             write_replay(&replay_file(folder, fixture.index), &bytes)?

@@ -6,7 +6,7 @@ use botfield_core::{Playable, Report, Result};
 use botfield_sim::Simulator;
 use tracing::info;
 
-use super::Fixture;
+use super::ScheduledMatch;
 use crate::MatchRunner;
 use crate::replay::SavedReplay;
 use crate::strategy::StrategySpec;
@@ -29,7 +29,7 @@ impl<G: Playable> LocalMatches<'_, G> {
     pub fn play(
         &self,
         runner: &mut MatchRunner<'_, G, Simulator>,
-        Fixture { index, seats, seed }: Fixture,
+        ScheduledMatch { index, seats, seed }: ScheduledMatch,
     ) -> Result<Report> {
         runner.reset(seed)?;
         let entrants = seats

@@ -17,7 +17,7 @@ use std::sync::{Mutex, PoisonError};
 use botfield_core::{Error, Report, Result};
 use rayon::prelude::*;
 pub use run::{LeagueOptions, run_league};
-pub use schedule::{Fixture, Schedule};
+pub use schedule::{Schedule, ScheduledMatch};
 use sign_test::SignTest;
 pub use standings::ratings;
 pub use table::LeagueTable;
@@ -62,17 +62,17 @@ impl League {
     }
 
     /// Returns each match that has been played, in the schedule's order.
-    pub fn played(&self) -> impl Iterator<Item = (Fixture, &Report)> {
+    pub fn played(&self) -> impl Iterator<Item = (ScheduledMatch, &Report)> {
         self.results
             .iter()
             .enumerate()
-            .filter_map(|(index, report)| Some((self.schedule.fixture(index), report.as_ref()?)))
+            .filter_map(|(index, report)| Some((self.schedule.match_at(index), report.as_ref()?)))
     }
 
     /// Plays the remaining matches on `jobs` threads. Each thread plays with its own function from
     /// `new_worker`, and `on_result` gets each match's index and report. An interrupted match isn't
     /// counted, and no other begins after it.
-    pub fn play<P: FnMut(Fixture) -> Result<Report>>(
+    pub fn play<P: FnMut(ScheduledMatch) -> Result<Report>>(
         &mut self,
         jobs: usize,
         new_worker: impl Fn() -> Result<P> + Sync,
@@ -88,7 +88,7 @@ impl League {
         let is_over = AtomicBool::new(false);
         let shared = Mutex::new((self, on_result));
         let play_one = |worker: &mut Result<P>, index: usize| {
-            let report = worker.as_mut().map_err(|error| error.clone())?(schedule.fixture(index))?;
+            let report = worker.as_mut().map_err(|error| error.clone())?(schedule.match_at(index))?;
             let (league, on_result) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             if report.reason == Report::INTERRUPTED || index >= league.results.len() {
                 is_over.store(true, Ordering::Relaxed);

@@ -19,7 +19,7 @@ pub struct Schedule {
 
 /// One match of a schedule.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-pub struct Fixture {
+pub struct ScheduledMatch {
     /// The match's number, from 0.
     pub index: usize,
     /// The index of the entry in each seat.
@@ -56,13 +56,13 @@ impl Schedule {
     }
 
     /// Returns the match with this index.
-    pub fn fixture(self, index: usize) -> Fixture {
+    pub fn match_at(self, index: usize) -> ScheduledMatch {
         let round = index / self.pairs();
         let pair = index % self.pairs();
         let mut pairs = (0..self.entries).flat_map(|a| (a + 1..self.entries).map(move |b| [a, b]));
         let mut seats = pairs.nth(pair).unwrap_or([0, 1]);
         seats.rotate_left(round % 2);
-        Fixture { index, seats, seed: self.first_seed.wrapping_add(round as u64 / 2) }
+        ScheduledMatch { index, seats, seed: self.first_seed.wrapping_add(round as u64 / 2) }
     }
 }
 
@@ -74,7 +74,7 @@ mod tests {
     fn each_pair_plays_each_seed_from_both_seats() {
         let schedule = Schedule { entries: 3, matches: 3, first_seed: 5 };
         let fixtures: Vec<_> = (0..schedule.len())
-            .map(|index| schedule.fixture(index))
+            .map(|index| schedule.match_at(index))
             .map(|f| (f.seats, f.seed))
             .collect();
         let expected = [

@@ -10,7 +10,7 @@ use botfield_core::{Error, GameDefinition, Playable, Report, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::Fixture;
+use super::ScheduledMatch;
 use super::local::{LocalMatches, replay_file};
 use crate::MatchRunner;
 use crate::replay::ReplayHeader;
@@ -106,7 +106,7 @@ impl ClusterJob {
     pub fn play<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
-        fixture: Fixture,
+        fixture: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult> {
         let specs =
@@ -119,7 +119,7 @@ impl ClusterJob {
             MatchRunner::simulated(definition.name, G::new(settings, 2)?, profile, fixture.seed)?
                 .stop_on(stop);
         let matches = LocalMatches { game: definition.name, specs: &specs, folder };
-        let report = matches.play(&mut runner, Fixture { seats: [0, 1], ..fixture })?;
+        let report = matches.play(&mut runner, ScheduledMatch { seats: [0, 1], ..fixture })?;
         let replay =
             folder.map(|folder| std::fs::read(replay_file(folder, fixture.index))).transpose();
         Ok(ClusterResult {

@@ -49,7 +49,7 @@ impl<G: Playable + Learnable> BatchConfig<G> {
             variants.push(ProfileVariant {
                 profile,
                 settings: game.settings().clone(),
-                encoder: game.senses(observation_kind),
+                encoder: game.encoder(observation_kind),
             });
             tick = setup.tick;
         }
@@ -100,7 +100,9 @@ impl<G: Playable + Learnable> BatchConfig<G> {
     pub fn cumulative_reward(&self, r#match: &Match<G, Simulator>, unit: usize) -> f64 {
         self.reward_terms
             .iter()
-            .map(|(term, weight)| weight * r#match.game().tally(*term, unit, r#match.sensed()))
+            .map(|(term, weight)| {
+                weight * r#match.game().reward_total(*term, unit, r#match.sensed())
+            })
             .sum()
     }
 }

@@ -42,8 +42,8 @@ impl<G: Playable + Learnable> Episode<G> {
         let built_ins = &config.assignments[assignment].built_ins;
         let simulator = match config.vary {
             0.0 => Simulator::new(profile.clone()),
-            max_error => Simulator::mistaken(
-                profile.off_by(|value, _| value * random.between(-max_error, max_error)),
+            max_error => Simulator::with_model_mismatch(
+                profile.perturbed(|value, _| value * random.between(-max_error, max_error)),
                 profile.clone(),
             ),
         };

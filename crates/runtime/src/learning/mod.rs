@@ -9,7 +9,7 @@ mod options;
 mod seat_assignment;
 
 use batch_config::BatchConfig;
-use botfield_core::paint::from_above;
+use botfield_core::paint::render_from_above;
 use botfield_core::{Error, GameDefinition, Learnable, Playable, Result};
 pub use buffers::BatchBuffers;
 use episode::Episode;
@@ -143,7 +143,7 @@ impl<G: Playable + Learnable> Batch for EpisodeBatch<G> {
             .episodes
             .get(index)
             .ok_or_else(|| Error::input(format!("there is no match {index}")))?;
-        let picture = from_above(&episode.scene(), "", 800.0)
+        let picture = render_from_above(&episode.scene(), "", 800.0)
             .ok_or_else(|| Error::failure("the field can't be drawn"))?;
         let rgb = picture.data().chunks_exact(4).flat_map(|pixel| &pixel[..3]);
         Ok((picture.width() as usize, picture.height() as usize, rgb.copied().collect()))

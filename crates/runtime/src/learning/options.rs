@@ -69,7 +69,7 @@ impl BatchOptions {
         if let Some(file) = &self.config {
             let read = Document::read(file)?;
             let folder = read.folder.clone();
-            config = if self.settings.is_empty() { read } else { config.over(read) };
+            config = if self.settings.is_empty() { read } else { config.with_defaults(read) };
             config.folder = folder;
         }
         let default_profiles = [definition.profile.to_owned()];
@@ -78,7 +78,7 @@ impl BatchOptions {
             .map(|name| {
                 let profile = match name.contains('\n') {
                     true => Profile::from_document(Document::parse("the profile", name)?),
-                    false => Profile::named(name.as_ref()),
+                    false => Profile::built_in_or_load(name.as_ref()),
                 }?;
                 let sources = SettingsSources {
                     map: self.map.as_deref(),
@@ -112,5 +112,6 @@ pub(super) fn find_named<'a, T>(
 
 /// Returns a profile as YAML, for a worker that doesn't share this computer's files.
 pub fn profile_text(name: &Path) -> Result<String> {
-    serde_yaml::to_string(&Profile::named(name)?).map_err(|error| Error::failure(error.to_string()))
+    serde_yaml::to_string(&Profile::built_in_or_load(name)?)
+        .map_err(|error| Error::failure(error.to_string()))
 }

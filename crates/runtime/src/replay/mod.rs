@@ -10,11 +10,13 @@ mod writer;
 use botfield_control::Profile;
 use botfield_core::paint::Mesh;
 use botfield_core::{Actuation, Error, Fault, Game, Notebook, Placement, Report, Result, Sensed};
-pub use overwriting::{check_replaceable, is_repeatable, is_replay, spare_a_replay, write_replay};
+pub use overwriting::{
+    check_replaceable, is_repeatable, is_replay, require_not_a_replay, write_replay,
+};
 pub use playback::Playback;
 pub use reader::ReplayReader;
 use serde::{Deserialize, Serialize};
-pub use video::Picture;
+pub use video::RecordedFrame;
 pub(crate) use video::VideoEncoder;
 pub use writer::{ReplayWriter, SavedReplay};
 
@@ -152,7 +154,7 @@ pub enum ReplayEntry<A> {
     /// A strategy's output.
     Notes(Notes),
     /// A camera frame.
-    Picture(Picture),
+    Picture(RecordedFrame),
     /// The match's result.
     Result(Report),
 }

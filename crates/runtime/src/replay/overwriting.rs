@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{Read, Seek};
 use std::path::Path;
 
-use botfield_core::files::{Backup, write_keeping, write_whole};
+use botfield_core::files::{Backup, write_atomically, write_with_backup};
 use botfield_core::{Error, Result};
 use mcap::sans_io::summary_reader::{SummaryReadEvent, SummaryReader, SummaryReaderOptions};
 use serde::de::IgnoredAny;
@@ -21,7 +21,7 @@ pub fn is_replay(path: &Path) -> bool {
 }
 
 /// Fails if `path` is a replay. Call this before writing a file of another kind there.
-pub fn spare_a_replay(path: &Path) -> Result<()> {
+pub fn require_not_a_replay(path: &Path) -> Result<()> {
     if !is_replay(path) {
         return Ok(());
     }
@@ -98,8 +98,8 @@ fn summary_of(path: &Path) -> Option<mcap::Summary> {
 /// renamed, and returned as the backup.
 pub fn write_replay(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
     if is_repeatable(path) {
-        write_whole(path, bytes).map(|()| None)
+        write_atomically(path, bytes).map(|()| None)
     } else {
-        write_keeping(path, bytes)
+        write_with_backup(path, bytes)
     }
 }

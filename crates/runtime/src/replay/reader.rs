@@ -49,7 +49,8 @@ impl ReplayReader {
             Ok(Some((topic, data))) if topic == HEADER_TOPIC => data,
             Err(McapError::Io(error)) => return Err(unreadable(path, &error)),
             Ok(_) | Err(McapError::BadMagic) => {
-                let error = Error::input("this is not a botfield replay").about(path.display());
+                let error =
+                    Error::input("this is not a botfield replay").with_subject(path.display());
                 return Err(error.hint("`botfield sim ... --replay FILE` writes one"));
             }
             Err(error) => return Err(damaged(path, error)),
@@ -59,7 +60,9 @@ impl ReplayReader {
             let cause = format!(
                 "it has format version {version}, and this botfield reads {FORMAT_VERSION}"
             );
-            return Err(Error::input(cause).about(path.display()).hint("install a newer botfield"));
+            return Err(Error::input(cause)
+                .with_subject(path.display())
+                .hint("install a newer botfield"));
         }
         let mut header: ReplayHeader = parse(path, &data)?;
         // Format version 1 was written only by revision 1 of the simulator. Its steps need no
@@ -113,7 +116,8 @@ impl ReplayReader {
 }
 
 fn damaged(path: &Path, cause: impl Display) -> Error {
-    let error = Error::input(format!("the replay is damaged: {cause}")).about(path.display());
+    let error =
+        Error::input(format!("the replay is damaged: {cause}")).with_subject(path.display());
     error.hint("copy it again from where it was recorded")
 }
 

@@ -13,7 +13,7 @@ const MAX_QUEUED_FRAMES: usize = 16;
 
 /// One camera frame in a replay.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Picture {
+pub struct RecordedFrame {
     /// The number of ticks that had been played when the frame's poses arrived.
     pub tick: u64,
     /// The capture time, in seconds on the environment's clock.
@@ -39,7 +39,7 @@ fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D:
 pub(crate) struct VideoEncoder {
     /// The frames to encode, each with its tick.
     frames: SyncSender<(u64, CameraState)>,
-    pictures: Receiver<Picture>,
+    pictures: Receiver<RecordedFrame>,
     is_live: bool,
     /// The capture time of each camera's latest frame, in seconds.
     capture_times: Vec<f64>,
@@ -52,7 +52,7 @@ impl VideoEncoder {
         std::thread::spawn(move || {
             let mut pictures = inbox.into_iter().filter_map(
                 |(tick, CameraState { name, picture, outlines, .. })| {
-                    picture.map(|(picture, time)| Picture {
+                    picture.map(|(picture, time)| RecordedFrame {
                         tick,
                         time,
                         camera: name,
@@ -67,7 +67,11 @@ impl VideoEncoder {
     }
 
     /// Queues the cameras' new frames, and returns the frames that have been encoded so far.
-    pub fn encode(&mut self, tick: u64, cameras: &[CameraState]) -> impl Iterator<Item = Picture> {
+    pub fn encode(
+        &mut self,
+        tick: u64,
+        cameras: &[CameraState],
+    ) -> impl Iterator<Item = RecordedFrame> {
         for camera in CameraState::with_new_pictures(cameras, &mut self.capture_times) {
             if self.is_live {
                 _ = self.frames.try_send((tick, camera))
@@ -79,7 +83,7 @@ impl VideoEncoder {
     }
 
     /// Returns the remaining frames, waiting for each to be encoded.
-    pub fn finish(self) -> impl Iterator<Item = Picture> {
+    pub fn finish(self) -> impl Iterator<Item = RecordedFrame> {
         drop(self.frames);
         self.pictures.into_iter()
     }

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{Backup, draft_beside, keep, unwritable};
+use botfield_core::files::{Backup, back_up, temp_file_beside, unwritable};
 use botfield_core::{Error, Placement, Report, Result};
 use mcap::records::MessageHeader;
 use mcap::write::NoSeek;
@@ -17,7 +17,7 @@ use tempfile::TempPath;
 use super::schema::schema_of;
 use super::{
     DRAG_TOPIC, FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, NOTES_TOPIC, Notes,
-    PICTURE_TOPIC, Picture, RESULT_TOPIC, RecordedStep, ReplayHeader, STEP_TOPIC,
+    PICTURE_TOPIC, RESULT_TOPIC, RecordedFrame, RecordedStep, ReplayHeader, STEP_TOPIC,
     check_replaceable, is_repeatable,
 };
 
@@ -92,7 +92,7 @@ impl ReplayWriter {
     pub fn create(path: &Path, header: &ReplayHeader) -> Result<Self> {
         check_replaceable(path)?;
         let opened = if path.is_file() {
-            draft_beside(path).map(|draft| draft.into_parts()).map(|(file, draft)| {
+            temp_file_beside(path).map(|draft| draft.into_parts()).map(|(file, draft)| {
                 (file, Some(Draft { file: draft, keeps_earlier: !is_repeatable(path) }))
             })
         } else {
@@ -163,7 +163,7 @@ impl ReplayWriter {
     }
 
     /// Writes a camera frame.
-    pub fn picture(&mut self, picture: &Picture) {
+    pub fn picture(&mut self, picture: &RecordedFrame) {
         self.write(PICTURE_TOPIC, picture);
     }
 
@@ -200,10 +200,11 @@ impl ReplayWriter {
     /// Moves the draft, if there still is one, to the replay's real path.
     fn commit_draft(&mut self) {
         let Some(Draft { file, keeps_earlier }) = self.draft.take() else { return };
-        let replaced = if keeps_earlier { keep(&self.path) } else { Ok(None) }.and_then(|backup| {
-            self.backup = backup;
-            file.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))
-        });
+        let replaced =
+            if keeps_earlier { back_up(&self.path) } else { Ok(None) }.and_then(|backup| {
+                self.backup = backup;
+                file.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))
+            });
         self.failure = self.failure.take().or(replaced.err());
     }
 

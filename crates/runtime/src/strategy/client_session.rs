@@ -135,19 +135,19 @@ impl ClientSession {
     /// gets [`EXIT_GRACE_PERIOD`] to exit by itself.
     pub fn shut_down(&mut self, is_listening: bool) -> Option<Usage> {
         let began = Instant::now();
-        let mut left_by_itself = false;
+        let mut exited_by_itself = false;
         while let Some(process) = &mut self.process
             && is_listening
-            && !left_by_itself
+            && !exited_by_itself
             && began.elapsed() < EXIT_GRACE_PERIOD
         {
             os::wait(None, Some(process), Duration::from_millis(1), &mut |bytes| {
                 self.log.add(bytes)
             });
-            left_by_itself = process.exit_status().is_some();
+            exited_by_itself = process.exit_status().is_some();
         }
         self.end();
-        Some(Usage { left_by_itself, ..self.meter.as_ref()?.usage()? })
+        Some(Usage { exited_by_itself, ..self.meter.as_ref()?.usage()? })
     }
 
     pub fn encoding(&self) -> Encoding {
@@ -357,7 +357,7 @@ impl ClientSession {
 /// Returns a fault that blames this computer instead of the strategy.
 fn host_fault(error: &io::Error) -> Fault {
     Fault {
-        is_hosts: true,
+        is_host_error: true,
         ..Fault::new(
             Verdict::NoStart,
             format!("this computer can't start another strategy: {error}"),

@@ -56,7 +56,7 @@ impl<G: Playable> Strategy<G> for KeyboardStrategy {
         _: Duration,
     ) -> Result<bool, Fault> {
         match self.keys.get() {
-            Some(keys) => G::steer(keys, view, &self.units, action),
+            Some(keys) => G::apply_keys(keys, view, &self.units, action),
             None => *action = G::Action::default(),
         }
         Ok(true)

@@ -27,7 +27,7 @@ pub use keyboard::KeyState;
 pub use listener::{RemoteClient, StrategyListener, new_token};
 pub(crate) use log::ADVICE_PREFIX;
 pub use log::printable;
-pub use os::give_way;
+pub use os::lower_priority;
 pub use package::Package;
 pub use spec::{StrategySource, StrategySpec};
 #[cfg(any(test, feature = "testing"))]

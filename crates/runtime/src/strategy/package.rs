@@ -104,7 +104,7 @@ impl Package {
         let file = std::fs::File::open(path);
         file.and_then(|file| file.take(MAX_BYTES as u64).read_to_end(&mut bytes))
             .map_err(|error| unreadable(path, &error))?;
-        Self::from_bytes(&bytes).map_err(|error| error.about(path.display()))
+        Self::from_bytes(&bytes).map_err(|error| error.with_subject(path.display()))
     }
 }
 

@@ -132,14 +132,14 @@ impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
                 format!("it was shown tick {tick}, and answered tick {}", self.reply.tick),
             ));
         }
-        G::tidy(&mut self.reply.action, &self.units)
+        G::sanitise(&mut self.reply.action, &self.units)
             .into_iter()
             .for_each(|advice| self.session.log.advise(advice));
-        if self.reply.notes.len() > Note::MOST {
+        if self.reply.notes.len() > Note::MAX_PER_MOVE {
             self.session.log.advise("only the first 256 drawings and plots of a move are kept");
-            self.reply.notes.truncate(Note::MOST);
+            self.reply.notes.truncate(Note::MAX_PER_MOVE);
         }
-        self.reply.notes.retain_mut(Note::tidy);
+        self.reply.notes.retain_mut(Note::sanitise);
         std::mem::swap(action, &mut self.reply.action);
         self.pending_tick = None;
         Ok(true)

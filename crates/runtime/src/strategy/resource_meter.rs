@@ -94,7 +94,7 @@ impl ResourceMeter {
         Some(Usage {
             average_move: (sample.cpu - at_ready.cpu) / f64::from(self.moves),
             memory: sample.memory,
-            left_by_itself: false,
+            exited_by_itself: false,
             overrun: self.overrun(at_ready),
         })
     }
@@ -107,11 +107,11 @@ impl ResourceMeter {
         let moves = f64::from(self.moves);
         let recent_moves = f64::from(self.moves - checkpoint.moves);
         let predict = |is_cpu, seconds: fn(TimeSpent) -> f64, limit: f64, head_start: f64| {
-            let pace = (seconds(now) - seconds(checkpoint.spent)) / recent_moves;
+            let move_time = (seconds(now) - seconds(checkpoint.spent)) / recent_moves;
             let left = head_start + limit * moves - (seconds(now) - seconds(at_ready));
-            (pace > limit).then(|| Overrun {
-                at_move: moves + left / (pace - limit),
-                pace,
+            (move_time > limit).then(|| Overrun {
+                at_move: moves + left / (move_time - limit),
+                move_time,
                 limit,
                 is_cpu,
             })

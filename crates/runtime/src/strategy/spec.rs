@@ -47,8 +47,8 @@ impl<G: Playable> StrategySpec<G> {
             _ => {
                 check_file::<G>(named, &word)?;
                 if word.ends_with(".zip") {
-                    let error =
-                        Error::input("this is a checkpoint for training").about(named.display());
+                    let error = Error::input("this is a checkpoint for training")
+                        .with_subject(named.display());
                     return Err(error.hint(format!(
                         "play the strategy that was saved with it: {}",
                         named.with_extension("py").display()

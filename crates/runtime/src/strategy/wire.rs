@@ -228,7 +228,7 @@ pub fn action_in<G: Playable>(message: &[u8], is_json: bool) -> Option<G::Action
     // A connection never returns a frame that is shorter than its header.
     (is_json || message.len() >= FRAME_HEADER_BYTES).then_some(())?;
     read_reply::<G>(encoding, message, &mut reply).ok()?;
-    G::tidy(&mut reply.action, &[0]);
+    G::sanitise(&mut reply.action, &[0]);
     Some(reply.action)
 }
 

@@ -61,7 +61,7 @@ impl Collider {
     #[inline]
     pub fn contact_with(&self, other: &Self, margin: f64) -> Option<ContactPoint> {
         // A cheap test of bounding volumes spares most pairs the exact query.
-        let range = self.shape.reach() + margin;
+        let range = self.shape.bounding_radius() + margin;
         let is_near = match other.shape {
             Shape::Circle { radius } => {
                 self.centre.distance_squared(other.centre) <= (range + radius) * (range + radius)

@@ -3,7 +3,7 @@
 //! Every move is tested against where the other bodies stand, and then against their planned moves.
 //! No body moves until all are tested, so their order gives no player an advantage.
 
-use botfield_core::{Collision, Contact, Drive, Pose, Setup, Touched, quick_direction};
+use botfield_core::{Collision, Contact, Drive, Pose, Setup, Touched, fast_direction};
 
 use super::collider::Collider;
 use super::rigid_body::RigidBody;
@@ -62,7 +62,7 @@ impl KinematicBody {
         self.lagged_controls =
             [0, 1].map(|i| body.controls[i] * gain + self.lagged_controls[i] * (1.0 - gain));
         let (speed, spin) = body.drive.motion(self.lagged_controls);
-        let half_step_rotation = quick_direction(spin * seconds / 2.0);
+        let half_step_rotation = fast_direction(spin * seconds / 2.0);
         let mid_heading = self.start.heading.rotate(half_step_rotation);
         body.velocity = mid_heading * speed;
         body.spin = spin;
@@ -81,7 +81,7 @@ impl KinematicSolver {
         let mut wall_range = 0.0_f64;
         for body in &setup.bodies {
             let Drive::Kinematic { top_speed, collision, .. } = body.drive else { return None };
-            let bounding_radius = body.shape.reach();
+            let bounding_radius = body.shape.bounding_radius();
             let start = OrientedShape::new(body.shape, body.start);
             wall_range = wall_range.max(bounding_radius + top_speed * setup.tick);
             bodies.push(KinematicBody {

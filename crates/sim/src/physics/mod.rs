@@ -36,7 +36,7 @@ use collider::{Collider, wall_colliders};
 use contact_constraint::ContactConstraint;
 use kinematic::KinematicSolver;
 pub use occupancy::Occupancy;
-pub use queries::{distance_along_ray, find_contacts, overlap};
+pub use queries::{distance_along_ray, find_contacts, shapes_overlap};
 use rigid_body::RigidBody;
 pub use wall_distances::WallDistances;
 use water::Water;
@@ -116,7 +116,7 @@ impl Physics {
 
     /// Teleports a body to `pose`, and gives it a velocity in metres a second and a spin in radians
     /// a second.
-    pub fn launch(&mut self, body: usize, pose: Pose, (velocity, spin): (Vec2, f64)) {
+    pub fn place_with_velocity(&mut self, body: usize, pose: Pose, (velocity, spin): (Vec2, f64)) {
         self.place(body, pose);
         self.bodies[body].velocity = velocity;
         self.bodies[body].spin = spin;
@@ -124,7 +124,7 @@ impl Physics {
 
     /// Sets a body's controls, which stay in force until they are set again. The body's
     /// [`Drive`](botfield_core::Drive) says what they mean.
-    pub fn control(&mut self, body: usize, controls: [f64; 2]) {
+    pub fn set_controls(&mut self, body: usize, controls: [f64; 2]) {
         self.bodies[body].controls = controls;
     }
 

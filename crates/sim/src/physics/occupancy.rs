@@ -16,13 +16,18 @@ pub struct Occupancy<'a, P> {
     /// A function from a body's index to its pose, or to `None` if the body should be ignored.
     pub pose_of: P,
     /// The joint angles of each body. A swimmer beyond the end of the list has a straight tail.
-    pub tails: &'a [JointAngles],
+    pub joint_angles: &'a [JointAngles],
 }
 
 impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
     /// Returns what `body` would penetrate most deeply at `pose`, and the depth in metres, or `None`
     /// if it would be clear. `tail` matters only for a swimmer.
-    pub fn deepest(&self, body: usize, pose: Pose, tail: JointAngles) -> Option<(Touched, f64)> {
+    pub fn deepest_penetration(
+        &self,
+        body: usize,
+        pose: Pose,
+        tail: JointAngles,
+    ) -> Option<(Touched, f64)> {
         let Setup { bodies, walls, .. } = self.setup;
         let swimmer_collider = |body: usize, pose, tail| {
             bodies[body].drive.swims().then(|| SwimmerCollider::at_rest(pose, tail))
@@ -47,8 +52,11 @@ impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
         }
         for other in (0..bodies.len()).filter(|other| *other != body) {
             let Some(pose) = (self.pose_of)(other) else { continue };
-            let swimmer =
-                swimmer_collider(other, pose, self.tails.get(other).copied().unwrap_or_default());
+            let swimmer = swimmer_collider(
+                other,
+                pose,
+                self.joint_angles.get(other).copied().unwrap_or_default(),
+            );
             let collider = AnyCollider::swimmer_or(swimmer.as_ref(), || {
                 Collider::new(bodies[other].shape, pose)
             });
@@ -61,6 +69,6 @@ impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
     pub fn has_room(&self, body: usize, pose: Pose) -> bool {
         pose.angle.is_finite()
             && Edge::all_clear(self.setup.size, pose.position(), 0.0)
-            && self.deepest(body, pose, JointAngles::default()).is_none()
+            && self.deepest_penetration(body, pose, JointAngles::default()).is_none()
     }
 }

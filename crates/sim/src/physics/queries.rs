@@ -8,7 +8,7 @@ use super::narrow_phase::pair_contact;
 use super::separating_axis::OrientedShape;
 
 /// Returns whether two shapes overlap at their poses. Shapes that only touch don't.
-pub fn overlap((shape_a, pose_a): (Shape, Pose), (shape_b, pose_b): (Shape, Pose)) -> bool {
+pub fn shapes_overlap((shape_a, pose_a): (Shape, Pose), (shape_b, pose_b): (Shape, Pose)) -> bool {
     OrientedShape::new(shape_a, pose_a).separation(&OrientedShape::new(shape_b, pose_b)) < 0.0
 }
 

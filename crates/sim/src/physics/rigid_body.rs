@@ -88,7 +88,7 @@ impl RigidBody {
             was_pushed: false,
             is_stalled: false,
             max_tail_speed: 0.0,
-            bounding_radius: body.reach(),
+            bounding_radius: body.bounding_radius(),
             mass_over_inertia: 1.0 / inertia_per_kilogram,
             inverse_mass: 1.0 / mass,
             inverse_inertia: 1.0 / (mass * inertia_per_kilogram),
@@ -216,7 +216,7 @@ impl RigidBody {
         let lateral = -velocity.dot(forward.perp());
         // A tyre slips when its push, along and across together, leaves the friction circle.
         let limit_to_grip = |longitudinal| {
-            Vec2::new(longitudinal, lateral).clamp_length_max(wheels.grip() * seconds)
+            Vec2::new(longitudinal, lateral).clamp_length_max(wheels.max_acceleration() * seconds)
         };
         let left = limit_to_grip(common - differential);
         let right = limit_to_grip(common + differential);
@@ -230,7 +230,7 @@ impl RigidBody {
     fn sliding_friction(&self, coefficient: f64, Twist { velocity, spin }: Twist) -> Twist {
         let max_speed_change = coefficient * GRAVITY * self.floor.seconds;
         // Friction under a disc acts two thirds of the way to its rim.
-        let lever_arm = 2.0 / 3.0 * self.shape.reach();
+        let lever_arm = 2.0 / 3.0 * self.shape.bounding_radius();
         let max_spin_change = max_speed_change * lever_arm * self.mass_over_inertia;
         Twist {
             velocity: -velocity.clamp_length_max(max_speed_change),

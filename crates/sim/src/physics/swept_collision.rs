@@ -73,7 +73,8 @@ mod tests {
             let start = Pose::new(0.0, 0.0, 0.0);
             let end = Pose::new(plus_minus(0.9), plus_minus(0.9), plus_minus(1.0));
             let distance_at = |step: i32| {
-                let collider = Collider::new(shape, start.blend(end, f64::from(step) / 200.0));
+                let collider =
+                    Collider::new(shape, start.interpolate(end, f64::from(step) / 200.0));
                 collider.contact_with(&wall, 0.1).map_or(0.1, |contact| contact.distance)
             };
             let min_distance = (0..=200).map(distance_at).fold(1.0, f64::min);
@@ -82,7 +83,7 @@ mod tests {
                 continue;
             }
             let wall_shape = OrientedShape::from(&wall);
-            let travel = end.position().length() + end.angle.abs() * shape.reach();
+            let travel = end.position().length() + end.angle.abs() * shape.bounding_radius();
             let collides = collide_during_move(
                 [&OrientedShape::new(shape, start), &wall_shape],
                 [&OrientedShape::new(shape, end), &wall_shape],

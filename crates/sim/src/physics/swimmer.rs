@@ -3,7 +3,7 @@
 //! There are no hydrodynamics. The speed and the rate of turn follow tables of gears, and the
 //! beating tail matters only when it hits something.
 
-use botfield_core::{Gears, JointAngles, Pose, Vec2, quick_direction};
+use botfield_core::{Gears, JointAngles, Pose, Vec2, fast_direction};
 
 use super::gear_ramp::GearRamp;
 use super::rigid_body::RigidBody;
@@ -35,12 +35,12 @@ pub(super) struct Swimmer {
 impl Swimmer {
     /// Creates a swimmer with a straight, still tail and a heading of `angle` radians.
     pub fn facing(angle: f64) -> Self {
-        Self { forward: quick_direction(angle), ..Self::default() }
+        Self { forward: fast_direction(angle), ..Self::default() }
     }
 
     /// Sets the body's velocity and the joints' rates for a step of `seconds`, from its controls.
     pub fn begin_step(&mut self, body: &mut RigidBody, gears: &Gears, seconds: f64) {
-        let [speed_gear, turn_gear] = Gears::of(body.controls).map(usize::from);
+        let [speed_gear, turn_gear] = Gears::nearest(body.controls).map(usize::from);
         let speed = GearRamp::for_speed(gears).advance(
             body.velocity.dot(self.forward),
             speed_gear,
@@ -61,7 +61,7 @@ impl Swimmer {
             GearRamp::for_turn_rate(gears).advance(self.turn_rate, turn_gear, seconds)
         };
         body.spin = self.turn_rate + collision_spin;
-        self.forward = quick_direction(body.pose().angle + body.spin * seconds / 2.0);
+        self.forward = fast_direction(body.pose().angle + body.spin * seconds / 2.0);
         body.velocity = self.forward.rotate(Vec2::new(speed, sideways_drift));
 
         let frequency = gears.tail_frequency[speed_gear];

@@ -6,11 +6,11 @@ use botfield_core::{JointAngles, Pose, Vec2};
 
 use super::collider::{Collider, ContactPoint};
 use super::convex_polygon::ConvexPolygon;
-use crate::swimmer_body::{LENGTH, NOSE, PECTORAL, TAIL, WIDTH, spine};
+use crate::swimmer_body::{LENGTH, NOSE, PECTORAL_FIN, TAIL_SEGMENTS, WIDTH, tail_kinematics};
 
 /// The number of parts that no joint moves: the torso and the two pectoral fins.
 const RIGID_PART_COUNT: usize = 3;
-const PART_COUNT: usize = RIGID_PART_COUNT + TAIL.len();
+const PART_COUNT: usize = RIGID_PART_COUNT + TAIL_SEGMENTS.len();
 
 /// Each part's polygon in its own frame. The rigid parts come first, in the torso's frame. Each
 /// tail segment follows, with its origin at its hinge and its x axis pointing backward.
@@ -24,11 +24,11 @@ static LOCAL_POLYGONS: LazyLock<[ConvexPolygon; PART_COUNT]> = LazyLock::new(|| 
     let front_left = Vec2::new(LENGTH, WIDTH) / 2.0;
     let back_left = -mirror(front_left);
     let torso = symmetric(&[NOSE.into(), front_left, back_left]);
-    let [fin_front, fin_tip, fin_back] = PECTORAL.map(Vec2::from);
+    let [fin_front, fin_tip, fin_back] = PECTORAL_FIN.map(Vec2::from);
     let left_fin = ConvexPolygon::new(&[fin_front, fin_tip, fin_back]);
     let right_fin = ConvexPolygon::new(&[fin_back, fin_tip, fin_front].map(mirror));
     let [first, second, third, tail_fin] =
-        TAIL.map(|[length, front_half_width, back_half_width]| {
+        TAIL_SEGMENTS.map(|[length, front_half_width, back_half_width]| {
             symmetric(&[Vec2::new(length, back_half_width), Vec2::new(0.0, front_half_width)])
         });
     [torso, left_fin, right_fin, first, second, third, tail_fin]
@@ -94,7 +94,7 @@ impl SwimmerCollider {
     ///
     /// It works in place, because the collider is large and changes in every substep.
     pub fn update(&mut self, pose: Pose, joint_angles: JointAngles, joint_rates: [f64; 3]) {
-        let segments = spine(pose, joint_angles);
+        let segments = tail_kinematics(pose, joint_angles);
         let polygons = &*LOCAL_POLYGONS;
         let (first_hinge, _) = segments[0];
         let heading = (pose.position() - first_hinge) / (LENGTH / 2.0);
@@ -104,7 +104,7 @@ impl SwimmerCollider {
         let mut hinge_velocity = Vec2::ZERO;
         self.max_tail_speed = 0.0;
         for (segment, (hinge, direction)) in segments.into_iter().enumerate() {
-            let [length, ..] = TAIL[segment];
+            let [length, ..] = TAIL_SEGMENTS[segment];
             // The tail fin has no joint of its own, so it turns with the last one.
             let spin = joint_rates[segment.min(2)];
             let part = RIGID_PART_COUNT + segment;
@@ -142,7 +142,9 @@ impl SwimmerCollider {
             };
             match other_polygon.get_or_insert_with(|| ConvexPolygon::from_collider(other)) {
                 Some(rectangle) => part.polygon.contacts_with(rectangle, margin, report),
-                None => report(part.polygon.contact_with_circle(other.centre, other.shape.reach())),
+                None => report(
+                    part.polygon.contact_with_circle(other.centre, other.shape.bounding_radius()),
+                ),
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use botfield_core::{JointAngles, quick_direction};
+use botfield_core::{JointAngles, fast_direction};
 
 /// The wave at each joint, from front to back.
 const JOINT_WAVES: [JointWave; 3] = [
@@ -61,7 +61,7 @@ impl TailOscillator {
         self.phase = (self.phase + TAU * frequency * seconds) % TAU;
         let radians = |degrees: f64| degrees * PI / 180.0;
         JOINT_WAVES.map(|wave| {
-            let sine = quick_direction(self.phase - radians(wave.phase_lag_degrees)).y;
+            let sine = fast_direction(self.phase - radians(wave.phase_lag_degrees)).y;
             bias * radians(wave.bend_degrees) + amplitude * radians(wave.amplitude_degrees) * sine
         })
     }

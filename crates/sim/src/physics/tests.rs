@@ -10,7 +10,7 @@ use super::*;
 /// Returns the world after the first body has driven with `controls` for `seconds`.
 fn drive(bodies: &[Body], motor_lag: f64, controls: [f64; 2], seconds: f64) -> Physics {
     let mut physics = Physics::new(&field(bodies), motor_lag);
-    physics.control(0, controls);
+    physics.set_controls(0, controls);
     (0..(seconds / TICK).round() as usize).for_each(|_| physics.step(TICK));
     physics
 }
@@ -100,7 +100,9 @@ fn random_driving_leaves_nothing_outside_the_field_or_inside_another_body() {
         let mut random = Random::new(seed, "driving");
         for tick in 0..2000 {
             if tick % 50 == 0 {
-                (0..2).for_each(|i| physics.control(i, [0; 2].map(|_| random.between(-0.4, 1.0))));
+                (0..2).for_each(|i| {
+                    physics.set_controls(i, [0; 2].map(|_| random.between(-0.4, 1.0)))
+                });
             }
             physics.step(TICK);
             let collider_of = |body: usize| physics.bodies[body].collider();
@@ -151,7 +153,9 @@ fn at_ten_times_the_top_speed_nothing_leaves_the_field_or_passes_through_anythin
         let mut physics = crowd(&mut random, 4);
         for tick in 0..300 {
             if tick % 60 == 0 {
-                (0..4).for_each(|i| physics.control(i, [0; 2].map(|_| random.between(-0.4, 1.0))));
+                (0..4).for_each(|i| {
+                    physics.set_controls(i, [0; 2].map(|_| random.between(-0.4, 1.0)))
+                });
             }
             let before: Vec<Vec2> = physics.bodies.iter().map(|body| body.position).collect();
             physics.step(TICK);
@@ -172,7 +176,8 @@ fn at_ten_times_the_top_speed_nothing_leaves_the_field_or_passes_through_anythin
                         })
                         .fold(9.0, f64::min);
                     assert!(
-                        nearest > 0.85 * (body.shape.reach() + other.shape.reach()),
+                        nearest
+                            > 0.85 * (body.shape.bounding_radius() + other.shape.bounding_radius()),
                         "seed {seed}, tick {tick}"
                     );
                 }

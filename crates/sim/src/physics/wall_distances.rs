@@ -39,7 +39,7 @@ impl WallDistances {
 
     /// Casts a ray from `from` to `to`, and returns the distance to the first wall in metres, or
     /// `None` if the way is clear.
-    pub fn first_wall(&self, from: Vec2, to: Vec2) -> Option<f64> {
+    pub fn cast_ray(&self, from: Vec2, to: Vec2) -> Option<f64> {
         let (direction, length) = (to - from).normalize_and_length();
         // The grid has a limited range, so walls are looked up at the midpoints of short pieces.
         let piece_count = (length / self.range).ceil().max(1.0);
@@ -55,8 +55,8 @@ impl WallDistances {
 
     /// Returns the deepest penetration of `body` into any wall, in metres, or 0 if it is clear.
     /// `tail` matters only for a swimmer.
-    pub fn depth(&self, body: &Body, pose: Pose, tail: JointAngles) -> f64 {
-        let mut walls = self.walls_near(pose.position(), body.reach()).peekable();
+    pub fn penetration_depth(&self, body: &Body, pose: Pose, tail: JointAngles) -> f64 {
+        let mut walls = self.walls_near(pose.position(), body.bounding_radius()).peekable();
         if walls.peek().is_none() {
             return 0.0;
         }

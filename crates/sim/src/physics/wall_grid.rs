@@ -1,6 +1,6 @@
 //! A uniform grid over the field, which quickly lists the walls near a point.
 
-use botfield_core::{Size, Vec2, index_within};
+use botfield_core::{Size, Vec2, clamped_index};
 
 use super::collider::Collider;
 
@@ -57,7 +57,7 @@ impl WallGrid {
     /// Returns the column and the row of the cell that holds `point`, or else of the nearest cell.
     #[inline]
     fn cell_at(&self, point: Vec2) -> [usize; 2] {
-        [0, 1].map(|axis| index_within(point[axis] * self.cells_per_metre, self.cell_counts[axis]))
+        [0, 1].map(|axis| clamped_index(point[axis] * self.cells_per_metre, self.cell_counts[axis]))
     }
 
     /// Returns the index of every wall whose bounding box is within the range of `point` along both

@@ -54,7 +54,7 @@ impl Simulator {
 
     /// Creates a simulator with a model mismatch, for testing robustness. The link, the camera, the
     /// robots and the obstacles behave as `truth` says, while the estimator assumes `belief`.
-    pub fn mistaken(truth: Profile, belief: Profile) -> Self {
+    pub fn with_model_mismatch(truth: Profile, belief: Profile) -> Self {
         Self { belief: Some(belief), ..Self::new(truth) }
     }
 
@@ -83,8 +83,10 @@ impl Simulator {
 fn validate_setup(setup: &Setup) -> Result<()> {
     require_within("tick", setup.tick, 0.0001..=1.0, "seconds")?;
     let is_valid = |Body { shape, mass, start, .. }: &Body| {
-        let numbers = [shape.reach(), start.x, start.y, start.angle];
-        *mass > 0.0 && shape.reach() > 0.0 && numbers.iter().all(|number| number.is_finite())
+        let numbers = [shape.bounding_radius(), start.x, start.y, start.angle];
+        *mass > 0.0
+            && shape.bounding_radius() > 0.0
+            && numbers.iter().all(|number| number.is_finite())
     };
     if let Some(body) = setup.bodies.iter().position(|body| !is_valid(body)) {
         return Err(Error::input(format!("body {body} can't be simulated"))
@@ -110,12 +112,12 @@ fn validate_setup(setup: &Setup) -> Result<()> {
 impl IEnvironment for Simulator {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
         validate_setup(setup)?;
-        let profile = &self.profile.stepped(setup.tick);
-        let belief = self.belief.as_ref().map(|belief| belief.stepped(setup.tick));
+        let profile = &self.profile.discretised(setup.tick);
+        let belief = self.belief.as_ref().map(|belief| belief.discretised(setup.tick));
         let true_setup = belief.as_ref().map(|_| profile.physical().applied_to(setup));
         // A pool has no sensor model. Its game scores by the true poses, and adds its own noise to
         // what strategies see.
-        self.reports_ground_truth = self.profile.hides_nothing() || setup.pool.is_some();
+        self.reports_ground_truth = self.profile.is_exact_and_instant() || setup.pool.is_some();
         self.tick = setup.tick;
         self.step_count = 0;
         self.body_count = setup.bodies.len();

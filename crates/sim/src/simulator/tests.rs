@@ -95,7 +95,7 @@ fn a_robot_stops_when_its_commands_are_lost_for_their_lifetime() {
 
 #[test]
 fn the_predicted_pose_compensates_for_latency_and_motor_lag() {
-    let lag = Profile::typical().unwrap().motor.stepped_lag(TICK);
+    let lag = Profile::typical().unwrap().motor.discretised_lag(TICK);
     // Stepping moves part of the 0.08 s motor lag into the delay, which then is exactly two ticks.
     let profile = edited(Profile::typical().unwrap(), |profile| {
         profile.command.delay = 2.0 * TICK + lag - 0.08
@@ -174,7 +174,7 @@ fn jitter_spreads_the_delays_around_their_mean() {
 #[test]
 fn under_a_model_mismatch_the_robot_moves_by_the_true_profile() {
     let slow = edited(Profile::ideal(), |profile| profile.robot.top_speed = Some(0.4));
-    let mut simulator = Simulator::mistaken(slow, Profile::ideal());
+    let mut simulator = Simulator::with_model_mismatch(slow, Profile::ideal());
     simulator.initialize(&field(&[robot(0.6, 0.3, 0.0)])).unwrap();
     let mut simulation = OneRobotSimulation { simulator, sensed: Sensed::default() };
     assert_near(simulation.drive(0.2, 0.2).velocity[0], 0.08, 1e-12);

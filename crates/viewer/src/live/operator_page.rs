@@ -19,7 +19,7 @@ use serde_json::json;
 use super::match_summary::MatchSummary;
 use super::pause_log::PauseLog;
 use crate::projector::ProjectorPage;
-use crate::web::{Broadcaster, PageUpdate, behind_operator_token, not_found, page};
+use crate::web::{Broadcaster, PageUpdate, behind_operator_token, html_page, not_found};
 
 /// The time between two updates, in seconds.
 const UPDATE_PERIOD: f64 = 0.1;
@@ -36,7 +36,7 @@ pub struct OperatorConsole {
     /// Each camera's latest picture and statistics, which the arena keeps up to date.
     pub cameras: Rc<RefCell<Vec<CameraState>>>,
     /// Each camera's settings, which the operator may change during a match.
-    pub tunings: Vec<SharedCameraOverrides>,
+    pub camera_overrides: Vec<SharedCameraOverrides>,
     /// Where the field lies in the first camera's picture, for drawing the game over it.
     pub mesh: Arc<Mesh>,
     /// The projector's page and the projector's delay in seconds, if the arena has one.
@@ -70,7 +70,7 @@ impl OperatorPage {
 
     /// Returns the routes of the page, its updates and its commands, and of the projector's HTML.
     pub fn routes(&self) -> Router {
-        let OperatorConsole { token, operator_controls, tunings, projector, .. } =
+        let OperatorConsole { token, operator_controls, camera_overrides, projector, .. } =
             self.console.clone();
         let handle_command = async move |Path((_, command)): Path<(String, String)>| {
             match command.as_str() {
@@ -87,7 +87,7 @@ impl OperatorPage {
         };
         let set_camera_overrides = async move |Path((_, camera)): Path<(String, usize)>,
                                                body: Bytes| {
-            let shared = tunings
+            let shared = camera_overrides
                 .get(camera)
                 .ok_or((StatusCode::NOT_FOUND, "there is no such camera".into()))?;
             let overrides: CameraOverrides = serde_json::from_slice(&body)
@@ -103,7 +103,7 @@ impl OperatorPage {
             .route("/cameras/{camera}", post(set_camera_overrides))
             .route("/{order}", post(handle_command));
         let routes = behind_operator_token(&token, routes)
-            .route("/operator", page(include_str!("../../../../resources/web/operator.html")));
+            .route("/operator", html_page(include_str!("../../../../resources/web/operator.html")));
         match projector {
             Some(_) => routes.merge(ProjectorPage::html_route()),
             None => routes.route("/projector", not_found(NO_PROJECTOR_MESSAGE)),

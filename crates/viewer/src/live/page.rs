@@ -19,7 +19,7 @@ use super::simulator_console::{SimulatorConsole, SimulatorReadings};
 use crate::replay_page::MAX_PLOTS;
 use crate::scoreboard::Scoreboard;
 use crate::start_poses::draw_start_poses;
-use crate::web::{Broadcaster, PageUpdate, WebServer, not_found, page};
+use crate::web::{Broadcaster, PageUpdate, WebServer, html_page, not_found};
 
 /// The page is updated after this many seconds, even if the camera has no new picture.
 const MAX_UPDATE_INTERVAL: f64 = 0.2;
@@ -117,7 +117,7 @@ impl LivePage {
             None => routes.merge(whole_field),
         };
         let routes = routes
-            .route("/", page(include_str!("../../../../resources/web/index.html")))
+            .route("/", html_page(include_str!("../../../../resources/web/index.html")))
             .merge(keyboard::routes(controls))
             .merge(simulator_console.as_ref().map(SimulatorConsole::routes).unwrap_or_default())
             .merge(operator.as_ref().map_or_else(arena_only_routes, OperatorPage::routes));

@@ -95,7 +95,7 @@ impl SimulatorConsole {
                     grab_radius: snapshot
                         .setup
                         .can_drag(index, state.pose)
-                        .then(|| body.shape.reach()),
+                        .then(|| body.shape.bounding_radius()),
                 }
             },
         );

@@ -8,4 +8,4 @@ mod renderer;
 pub use corners_page::CornersPage;
 pub use geometry::ProjectorGeometry;
 pub use page::ProjectorPage;
-pub use renderer::Projection;
+pub use renderer::ProjectorRenderer;

@@ -5,7 +5,7 @@ use botfield_core::Mark;
 use botfield_core::paint::{ProjectorFrame, ProjectorOutput};
 use serde::Serialize;
 
-use crate::web::{Broadcaster, PageUpdate, page};
+use crate::web::{Broadcaster, PageUpdate, html_page};
 
 /// The server's end of the projector's page. Clones share their viewers.
 #[derive(Clone, Default)]
@@ -27,8 +27,10 @@ impl ProjectorPage {
 
     /// Returns the route of the page alone.
     pub(crate) fn html_route() -> Router {
-        Router::new()
-            .route("/projector", page(include_str!("../../../../resources/web/projector.html")))
+        Router::new().route(
+            "/projector",
+            html_page(include_str!("../../../../resources/web/projector.html")),
+        )
     }
 
     /// Returns the route of the updates alone, which may have to go behind the spectators' token.
@@ -42,7 +44,7 @@ impl ProjectorPage {
     }
 
     /// Returns a function that sends a frame to the page.
-    pub fn screen(&self) -> ProjectorOutput {
+    pub fn output(&self) -> ProjectorOutput {
         let broadcaster = self.broadcaster.clone();
         Box::new(move |ProjectorFrame { marks, mesh }| {
             let mut update = PageUpdate::new(ProjectorUpdate { marks });

@@ -29,22 +29,22 @@ const MASK_TRAVEL_TIME: f64 = 0.04;
 const BLACK_THRESHOLD: u8 = 0x20;
 
 /// An observer that draws a projector's frame for each step of a match.
-pub struct Projection {
+pub struct ProjectorRenderer {
     /// Where the projector is, and which markers it must keep dark.
-    pub beam: ProjectorGeometry,
+    pub geometry: ProjectorGeometry,
     /// The profile that the arena predicts poses with. Its delays say what time those poses are
     /// for.
     pub profile: Profile,
     /// The outputs that each frame is sent to.
-    pub screens: Vec<ProjectorOutput>,
+    pub outputs: Vec<ProjectorOutput>,
 }
 
-impl Projection {
+impl ProjectorRenderer {
     /// Returns the seconds from the time that poses are predicted for, until the middle of the time
     /// for which a frame that is sent now lights the floor.
     fn lookahead(&self, tick: f64) -> f64 {
         let Profile { command, motor, .. } = &self.profile;
-        self.beam.delay + tick / 2.0 - (command.delay + motor.lag - motor.stepped_lag(tick))
+        self.geometry.delay + tick / 2.0 - (command.delay + motor.lag - motor.discretised_lag(tick))
     }
 
     /// Returns where a body will be when a frame that is sent now lights the floor.
@@ -59,7 +59,7 @@ impl Projection {
     /// Draws one frame and sends it to every output. `result` is given once the match is over.
     fn render<G: Game>(&mut self, snapshot: &MatchSnapshot<'_, G>, result: Option<String>) {
         let MatchSnapshot { setup, sensed, .. } = snapshot;
-        let ProjectorGeometry { lens_position, lens_height, .. } = &self.beam;
+        let ProjectorGeometry { lens_position, lens_height, .. } = &self.geometry;
         let bodies = || setup.bodies.iter().zip(&sensed.bodies);
         let poses: Vec<Pose> = bodies()
             .map(|(body, state)| self.pose_when_lit(state, body.is_driven(), setup.tick))
@@ -91,8 +91,11 @@ impl Projection {
             .filter(|rgb| rgb.iter().all(|level| *level < BLACK_THRESHOLD))
             .for_each(|rgb| rgb.fill(0));
         let body_masks = bodies().zip(&poses).map(|((body, state), pose)| {
-            let mask =
-                if body.is_driven() { self.beam.robot_mask } else { self.beam.obstacle_mask };
+            let mask = if body.is_driven() {
+                self.geometry.robot_mask
+            } else {
+                self.geometry.obstacle_mask
+            };
             (
                 pose.position(),
                 MarkerMask {
@@ -102,7 +105,7 @@ impl Projection {
             )
         });
         for (position, MarkerMask { radius, height }) in
-            body_masks.chain(self.beam.anchor_masks.iter().copied())
+            body_masks.chain(self.geometry.anchor_masks.iter().copied())
         {
             // The light that would reach a raised marker is aimed at the floor beyond it.
             let scale = lens_height / (lens_height - height);
@@ -110,12 +113,12 @@ impl Projection {
             let radius = (radius + MASK_MARGIN) * scale;
             scene.add(Layer::Overlay, BLACK, Figure::Disc { centre, radius });
         }
-        let frame = ProjectorFrame { marks: scene.marks, mesh: self.beam.mesh.clone() };
-        self.screens.iter_mut().for_each(|screen| screen(frame.clone()));
+        let frame = ProjectorFrame { marks: scene.marks, mesh: self.geometry.mesh.clone() };
+        self.outputs.iter_mut().for_each(|screen| screen(frame.clone()));
     }
 }
 
-impl<G: Game> Observer<G> for Projection {
+impl<G: Game> Observer<G> for ProjectorRenderer {
     fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
         self.render(snapshot, None);
     }

@@ -4,10 +4,12 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{draft_beside, keep_unless_repeatable, mark_repeatable, unwritable};
+use botfield_core::files::{
+    back_up_unless_repeatable, mark_repeatable, temp_file_beside, unwritable,
+};
 use botfield_core::{Error, Game, Match, Report, Result, scores_by_body};
 use botfield_runtime::GhostComparison;
-use botfield_runtime::replay::{Picture, Playback, ReplayHeader};
+use botfield_runtime::replay::{Playback, RecordedFrame, ReplayHeader};
 use tempfile::TempPath;
 use tracing::info;
 
@@ -34,7 +36,7 @@ pub enum ExportFormat {
 
 impl ExportFormat {
     /// Returns the format that the path's extension names, or an error if it names none.
-    pub fn of(path: &Path) -> Result<Self> {
+    pub fn from_path(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
             "png" => Ok(Self::Png),
             "gif" => Ok(Self::Gif),
@@ -68,9 +70,9 @@ impl ReplayExporter {
     /// Starts an export to `path`. Returns `None` for a PNG, which isn't written tick by tick.
     pub fn open(path: &Path, header: &ReplayHeader) -> Result<Option<Self>> {
         let (file, draft) =
-            draft_beside(path).map_err(|error| unwritable(path, &error))?.into_parts();
+            temp_file_beside(path).map_err(|error| unwritable(path, &error))?.into_parts();
         let video = |encoder| ExportWriter::Video(Box::new(VideoExport::new(encoder)));
-        let writer = match ExportFormat::of(path)? {
+        let writer = match ExportFormat::from_path(path)? {
             ExportFormat::Png => return Ok(None),
             ExportFormat::Gif => video(VideoEncoder::gif(&draft)),
             ExportFormat::Mp4 => video(VideoEncoder::mp4(&draft)?),
@@ -117,7 +119,7 @@ impl ReplayExporter {
     }
 
     /// Adds a camera's picture. A video uses only the camera that the replay's header names.
-    pub fn add_picture(&mut self, picture: Picture) {
+    pub fn add_picture(&mut self, picture: RecordedFrame) {
         match &mut self.writer {
             ExportWriter::Rerun(rerun_logger) => rerun_logger.log_picture(picture),
             ExportWriter::Video(video)
@@ -157,7 +159,7 @@ impl ReplayExporter {
             }
             _ => unwritable(&self.path, &error),
         })?;
-        keep_unless_repeatable(&self.path)?.iter().for_each(|note| info!("{note}"));
+        back_up_unless_repeatable(&self.path)?.iter().for_each(|note| info!("{note}"));
         self.draft.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))?;
         mark_repeatable(&self.path);
         Ok(())

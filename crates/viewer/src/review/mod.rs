@@ -20,13 +20,13 @@ use botfield_runtime::{
 pub use export::ExportFormat;
 use ghost_scene::scene_with_ghosts;
 use observers::ReviewObservers;
-pub use options::Review;
+pub use options::ReviewOptions;
 use tracing::info;
 
 use crate::replay_site::ReplaySite;
 
 /// The results of a review.
-pub struct Reviewed {
+pub struct ReviewResult {
     /// The match's result.
     pub report: Report,
     /// Where the simulated ghosts diverged from the match, if they were asked for.
@@ -35,11 +35,11 @@ pub struct Reviewed {
     pub page: Option<Result<ReplaySite>>,
 }
 
-impl Review<'_> {
+impl ReviewOptions<'_> {
     /// Plays the replay again, and does all that the options ask.
     ///
     /// `fed_strategy` is shown what one seat saw, and its actions are compared with that seat's.
-    pub fn run<G: Game>(&self, fed_strategy: Option<Entrant<G>>) -> Result<Reviewed> {
+    pub fn run<G: Game>(&self, fed_strategy: Option<Entrant<G>>) -> Result<ReviewResult> {
         let mut reader = ReplayReader::open(self.file)?;
         let mut observers = ReviewObservers::new(self, fed_strategy, reader.header())?;
         let replayed = replay_recorded(&mut reader, &mut observers)?;
@@ -60,7 +60,7 @@ impl Review<'_> {
         self.export.iter().for_each(|path| info!("Exported: {}", path.display()));
         let last_scene = || scene_with_ghosts(&replayed.r#match, ghosts.as_ref());
         let page = page.map(|page| page.finish(&replayed.r#match, last_scene(), &report));
-        Ok(Reviewed { report, ghost: ghosts.map(|ghosts| ghosts.report), page })
+        Ok(ReviewResult { report, ghost: ghosts.map(|ghosts| ghosts.report), page })
     }
 
     /// Writes the PNG, if one was asked for. For a time before the end, it replays up to that time.

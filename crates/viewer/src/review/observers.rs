@@ -4,20 +4,20 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use botfield_core::{Error, Fault, Game, Match, Result};
-use botfield_runtime::replay::{Notes, Picture, Playback, ReplayHeader};
+use botfield_runtime::replay::{Notes, Playback, RecordedFrame, ReplayHeader};
 use botfield_runtime::strategy::{Entrant, printable};
 use botfield_runtime::{GhostComparison, ReplayObserver, StrategyFeed};
 use tracing::info;
 
 use super::export::ReplayExporter;
 use super::ghost_scene::scene_with_ghosts;
-use super::options::Review;
-use crate::replay_page::ReplayPage;
+use super::options::ReviewOptions;
+use crate::replay_page::ReplayPageBuilder;
 use crate::strategy_log::show_log;
 
 /// The jobs of one review. Each is `None` unless it was asked for.
 pub(super) struct ReviewObservers<'a, G: Game> {
-    page: Option<ReplayPage>,
+    page: Option<ReplayPageBuilder>,
     /// The name of the strategy that is fed a seat's views, and its feed.
     strategy_feed: Option<(String, StrategyFeed<G>)>,
     ghosts: Option<GhostComparison>,
@@ -27,11 +27,11 @@ pub(super) struct ReviewObservers<'a, G: Game> {
 
 impl<'a, G: Game> ReviewObservers<'a, G> {
     pub fn new(
-        review: &Review<'a>,
+        review: &ReviewOptions<'a>,
         fed_strategy: Option<Entrant<G>>,
         header: &ReplayHeader,
     ) -> Result<Self> {
-        let mut page = review.makes_page.then(|| ReplayPage::new(header.clone()));
+        let mut page = review.makes_page.then(|| ReplayPageBuilder::new(header.clone()));
         let strategy_feed = fed_strategy.map(|Entrant { name, strategy }| {
             let seat = seat_to_feed::<G>(review.seat, &name, &header.seats)?;
             info!("{name} is fed what seat {seat}, {}, saw.", printable(&header.seats[seat]));
@@ -51,7 +51,7 @@ impl<'a, G: Game> ReviewObservers<'a, G> {
     pub fn finish(
         mut self,
         end: &Match<G, Playback>,
-    ) -> Result<(Option<ReplayPage>, Option<GhostComparison>)> {
+    ) -> Result<(Option<ReplayPageBuilder>, Option<GhostComparison>)> {
         if self.stop.load(Ordering::Relaxed) {
             return Err(Error::failure("interrupted"));
         }
@@ -76,12 +76,12 @@ impl<'a, G: Game> ReviewObservers<'a, G> {
             ghosts.catch_up(end);
             let divergences = ghosts
                 .report
-                .partings
+                .divergences
                 .iter()
                 .map(|divergence| (divergence.tick, divergence.text.clone()));
             self.page
                 .iter_mut()
-                .for_each(|page| page.add_ghosts(&ghosts.gaps, divergences.clone()));
+                .for_each(|page| page.add_ghosts(&ghosts.position_errors, divergences.clone()));
         }
         Ok((self.page, self.ghosts))
     }
@@ -107,7 +107,7 @@ fn seat_to_feed<G: Game>(chosen: Option<usize>, name: &str, seats: &[String]) ->
 }
 
 /// Prints the fed strategy's log, and adds its notes to the page.
-fn forward_notes(name: &str, page: &mut Option<ReplayPage>, notes: Notes) {
+fn forward_notes(name: &str, page: &mut Option<ReplayPageBuilder>, notes: Notes) {
     show_log(name, &notes.notebook.log);
     if let Some(page) = page {
         page.add_notes(notes);
@@ -142,11 +142,11 @@ impl<G: Game> ReplayObserver<G, Playback> for ReviewObservers<'_, G> {
             strategy_feed.feed(r#match, &[], self.stop, &mut |notes| {
                 forward_notes(name, &mut self.page, notes)
             });
-            strategy_feed.is_out = true;
+            strategy_feed.has_forfeited = true;
         }
     }
 
-    fn pictured(&mut self, picture: Picture) {
+    fn on_frame(&mut self, picture: RecordedFrame) {
         if let Some(exporter) = &mut self.exporter {
             exporter.add_picture(picture);
         }

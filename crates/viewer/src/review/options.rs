@@ -8,9 +8,9 @@ use botfield_core::Result;
 use botfield_runtime::GhostComparison;
 use botfield_runtime::replay::ReplayHeader;
 
-/// What to do with a replay. [`Review::run`] does it.
+/// What to do with a replay. [`ReviewOptions::run`] does it.
 #[derive(Clone, Copy)]
-pub struct Review<'a> {
+pub struct ReviewOptions<'a> {
     /// The replay's path.
     pub file: &'a Path,
     /// Whether to build the replay's web page.
@@ -21,7 +21,7 @@ pub struct Review<'a> {
     /// commands.
     pub ghost: bool,
     /// The profile to simulate the ghosts with, or `None` for the match's own.
-    pub ghosts_profile: Option<&'a Path>,
+    pub ghost_profile: Option<&'a Path>,
     /// Whether to fail unless the recorded actions give the recorded digest.
     pub verify: bool,
     /// A file to write, whose extension gives the [`ExportFormat`](super::ExportFormat).
@@ -32,14 +32,15 @@ pub struct Review<'a> {
     pub stop: &'a AtomicBool,
 }
 
-impl Review<'_> {
+impl ReviewOptions<'_> {
     /// Returns a new comparison with ghosts, or `None` if none was asked for.
     pub(super) fn ghost_comparison(
         &self,
         header: &ReplayHeader,
     ) -> Result<Option<GhostComparison>> {
-        let profile =
-            self.ghosts_profile.map_or_else(|| Ok(header.profile.clone()), Profile::named)?;
+        let profile = self
+            .ghost_profile
+            .map_or_else(|| Ok(header.profile.clone()), Profile::built_in_or_load)?;
         Ok(self.ghost.then(|| GhostComparison::new(profile, header.seats.clone())))
     }
 }

@@ -6,7 +6,7 @@ use std::io;
 
 use botfield_core::paint::Pixmap;
 use botfield_core::{Report, Scene, paint, team_letter};
-use botfield_runtime::replay::{Picture, ReplayHeader};
+use botfield_runtime::replay::{RecordedFrame, ReplayHeader};
 use image::ImageFormat;
 
 use super::video_encoder::VideoEncoder;
@@ -50,7 +50,7 @@ impl VideoExport {
     }
 
     /// Paints the waiting scene of the picture's tick over the picture, if a frame is due.
-    pub fn add_picture(&mut self, picture: Picture, header: &ReplayHeader) -> io::Result<()> {
+    pub fn add_picture(&mut self, picture: RecordedFrame, header: &ReplayHeader) -> io::Result<()> {
         while self.waiting.len() > 1
             && self.waiting.front().is_some_and(|waiting| waiting.tick < picture.tick)
         {
@@ -88,8 +88,10 @@ impl VideoExport {
         let caption =
             report.map_or_else(|| names.collect::<Vec<_>>().join("     "), Report::headline);
         let picture: Option<Pixmap> = match self.backdrop.as_ref().zip(header.video.as_ref()) {
-            Some((backdrop, (_, mesh))) => paint::over_camera(backdrop, mesh, scene, &caption),
-            None => paint::from_above(scene, &caption, self.encoder.resolution()),
+            Some((backdrop, (_, mesh))) => {
+                paint::render_over_camera(backdrop, mesh, scene, &caption)
+            }
+            None => paint::render_from_above(scene, &caption, self.encoder.resolution()),
         };
         self.encoder
             .write_until(&picture.ok_or(io::Error::other("the picture can't be made"))?, until)

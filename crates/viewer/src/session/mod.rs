@@ -20,7 +20,7 @@ use botfield_runtime::replay::{EnvironmentKind, SavedReplay};
 use botfield_runtime::{Lineup, MatchRunner, Pacing, Recorded, ReplayTarget};
 use botfield_sim::Simulator;
 use rerun_observer::RerunObserver;
-pub use seats::token;
+pub use seats::generate_token;
 use tracing::info;
 
 use crate::browser::open_browser;
@@ -64,19 +64,19 @@ pub struct SessionEnvironment<E> {
     /// Whether the environment is the simulator or an arena.
     pub mode: EnvironmentKind,
     /// The virtual rig's seed, or `None` if the match isn't on the virtual rig.
-    pub rig: Option<u64>,
+    pub rig_seed: Option<u64>,
     /// How game time relates to real time.
     pub pacing: Pacing,
     /// How long the environment may take to become ready, in seconds.
     pub wait_limit: f64,
     /// What the operator's page shows and controls, or `None` in the simulator.
-    pub console: Option<OperatorConsole>,
+    pub operator_console: Option<OperatorConsole>,
     /// The live page's controls for a simulated match, if it has any.
     pub simulator_console: Option<SimulatorConsole>,
     /// Whether the replay gets the cameras' video.
-    pub keeps_video: bool,
+    pub records_video: bool,
     /// A function that is called before the match is played again.
-    pub before_a_restart: Box<dyn Fn()>,
+    pub before_restart: Box<dyn Fn()>,
 }
 
 /// A match's result, and any error that didn't prevent a result.
@@ -86,7 +86,7 @@ pub struct SessionResult {
     /// The replay of a contest's match, which is recorded in memory.
     pub replay: Option<Vec<u8>>,
     /// An interruption or a failure to save, which the caller returns after printing the result.
-    pub trouble: Result<()>,
+    pub exit_status: Result<()>,
 }
 
 impl MatchSession<'_> {
@@ -98,7 +98,7 @@ impl MatchSession<'_> {
     ) -> Result<SessionResult> {
         let is_watched = self.watch || self.listen.is_some() || lineup.has_keyboard();
         let simulator_console = SimulatorConsole {
-            token: seats::token()?,
+            token: seats::generate_token()?,
             operator_controls: OperatorControls::default(),
         };
         if begins_paused {
@@ -107,13 +107,13 @@ impl MatchSession<'_> {
         let session_environment = SessionEnvironment {
             environment: Simulator::new(lineup.profile.clone()),
             mode: EnvironmentKind::Sim,
-            rig: None,
+            rig_seed: None,
             pacing: if is_watched { Pacing::Watched } else { Pacing::Unpaced },
             wait_limit: f64::INFINITY,
-            console: None,
+            operator_console: None,
             simulator_console: (is_watched && self.contest.is_none()).then_some(simulator_console),
-            keeps_video: false,
-            before_a_restart: Box::new(|| {}),
+            records_video: false,
+            before_restart: Box::new(|| {}),
         };
         self.play(lineup, session_environment, &mut [])
     }
@@ -125,14 +125,15 @@ impl MatchSession<'_> {
         session_environment: SessionEnvironment<E>,
         extra_observers: &mut [&mut dyn Observer<G>],
     ) -> Result<SessionResult> {
-        let SessionEnvironment { mode, pacing, console, simulator_console, .. } =
-            session_environment;
+        let SessionEnvironment {
+            mode, pacing, operator_console: console, simulator_console, ..
+        } = session_environment;
         if pacing == Pacing::Unpaced && lineup.has_keyboard() {
             return Err(
                 Error::input("`keyboard` needs a match in real time").hint("leave out --unpaced")
             );
         }
-        let is_repeatable = pacing != Pacing::Live && !lineup.has_outsider();
+        let is_repeatable = pacing != Pacing::Live && !lineup.has_keyboard_or_remote();
         let is_live = pacing != Pacing::Unpaced;
         let simulator_controls = simulator_console
             .as_ref()
@@ -158,7 +159,7 @@ impl MatchSession<'_> {
         let names: Vec<String> = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let mut header = lineup.header(mode, self.seed)?;
         header.seats.clone_from(&names);
-        header.rig = session_environment.rig;
+        header.rig = session_environment.rig_seed;
         header.repeatable = Some(is_repeatable);
         let serve = || {
             LivePage::serve(
@@ -180,7 +181,7 @@ impl MatchSession<'_> {
             .stop_on(self.stop)
             .operated_by(simulator_controls.clone())
             .limiting_notes(self.contest.is_some());
-        if let Some(console) = console.as_ref().filter(|_| session_environment.keeps_video) {
+        if let Some(console) = console.as_ref().filter(|_| session_environment.records_video) {
             runner = runner.recording_video(cameras, Mesh::clone(&console.mesh));
         }
 
@@ -213,7 +214,7 @@ impl MatchSession<'_> {
             }
             info!("The match is restarted.");
             operator.restart.release();
-            (session_environment.before_a_restart)();
+            (session_environment.before_restart)();
             lineup.rebuild();
             entrants = fill_seats(&lineup)?;
             runner.reset(self.seed)?;
@@ -222,7 +223,7 @@ impl MatchSession<'_> {
             saved.map_or_else(|error| (None, Err(error)), |replay| (replay, Ok(())));
         let saved = saved.and(rerun.map_or(Ok(()), RerunObserver::finish));
         let report = report?;
-        let trouble = match &runner.state().sensed().status {
+        let exit_status = match &runner.state().sensed().status {
             _ if report.reason != Report::INTERRUPTED => saved,
             Status::CloseRequested(reason) => saved.and(Err(Error::failure(reason))),
             _ if mode == EnvironmentKind::Sim => {
@@ -231,7 +232,7 @@ impl MatchSession<'_> {
             _ => saved
                 .and(Err(Error::failure("the match was interrupted, and the robots are stopped"))),
         };
-        Ok(SessionResult { report, replay, trouble })
+        Ok(SessionResult { report, replay, exit_status })
     }
 
     /// Tells the user or the contest where the pages are, and gives a viewer a moment to connect.

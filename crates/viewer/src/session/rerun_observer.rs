@@ -4,9 +4,9 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use botfield_core::files::{check_writable, keep_unless_repeatable, mark_repeatable};
+use botfield_core::files::{back_up_unless_repeatable, check_writable, mark_repeatable};
 use botfield_core::{CameraState, Game, MatchSnapshot, Observer, Result, Scene, scores_by_body};
-use botfield_runtime::replay::spare_a_replay;
+use botfield_runtime::replay::require_not_a_replay;
 use tracing::info;
 
 use crate::rerun_logger::RerunLogger;
@@ -30,10 +30,10 @@ impl RerunObserver {
         let file = target.to_lowercase().ends_with(".rrd").then(|| PathBuf::from(target));
         let rerun_logger = match &file {
             Some(file) => {
-                spare_a_replay(file).and_then(|()| check_writable(file))?;
+                require_not_a_replay(file).and_then(|()| check_writable(file))?;
                 // A build without Rerun is about to fail, so it must not move the file to a backup.
                 if cfg!(feature = "rerun") {
-                    keep_unless_repeatable(file)?.iter().for_each(|note| info!("{note}"));
+                    back_up_unless_repeatable(file)?.iter().for_each(|note| info!("{note}"));
                 }
                 RerunLogger::to_file(file, is_live)?
             }

@@ -14,7 +14,7 @@ use tracing::info;
 use crate::live::KeyboardSeat;
 
 /// Returns a new random secret, for a URL or a client that controls something.
-pub fn token() -> Result<String> {
+pub fn generate_token() -> Result<String> {
     new_token().map_err(|error| Error::failure(format!("no token can be made: {error}")))
 }
 
@@ -26,14 +26,16 @@ pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<KeyboardSeat>> {
         .enumerate()
         .filter(|(_, spec)| matches!(spec.kind, StrategySource::Keyboard));
     keyboard_specs
-        .map(|(seat, _)| Ok(KeyboardSeat { seat, token: token()?, keys: KeyState::default() }))
+        .map(|(seat, _)| {
+            Ok(KeyboardSeat { seat, token: generate_token()?, keys: KeyState::default() })
+        })
         .collect()
 }
 
 /// Returns a token for the spectators' view if one is needed. In a game with fog of war, it keeps
 /// keyboard players and remote clients from seeing the whole field.
 pub(super) fn spectator_token<G: Playable>(lineup: &Lineup<G>) -> Result<Option<String>> {
-    (G::HAS_FOG && lineup.has_outsider()).then(token).transpose()
+    (G::HAS_FOG && lineup.has_keyboard_or_remote()).then(generate_token).transpose()
 }
 
 /// Returns each seat's entrant. It waits at `address` until all remote clients have connected, and
@@ -87,7 +89,7 @@ fn wait_for_remote_clients(
         address.to_string()
     };
     let mut waiting: Vec<(usize, String)> =
-        seats.iter().map(|seat| Ok((*seat, token()?))).collect::<Result<_>>()?;
+        seats.iter().map(|seat| Ok((*seat, generate_token()?))).collect::<Result<_>>()?;
     for (seat, token) in &waiting {
         info!("Seat {seat} waits for: botfield join STRATEGY --address {shown} --token {token}");
     }

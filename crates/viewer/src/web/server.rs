@@ -102,7 +102,11 @@ impl WebServer {
         let routes = STATIC_FILES.iter().fold(routes, |routes, (path, text)| {
             routes.route(
                 path,
-                file(if path.ends_with(".css") { "text/css" } else { "text/javascript" }, "", text),
+                static_file(
+                    if path.ends_with(".css") { "text/css" } else { "text/javascript" },
+                    "",
+                    text,
+                ),
             )
         });
         let routes = routes.layer(middleware::from_fn_with_state(address, require_same_origin));
@@ -155,8 +159,8 @@ fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
 }
 
 /// Returns a handler that answers GET requests with this HTML.
-pub fn page(html: &'static str) -> MethodRouter {
-    file("text/html", "", html)
+pub fn html_page(html: &'static str) -> MethodRouter {
+    static_file("text/html", "", html)
 }
 
 /// Returns a handler that answers 404 with a reason, for a page that this match doesn't have.
@@ -167,7 +171,7 @@ pub(crate) fn not_found(reason: &'static str) -> MethodRouter {
 /// Returns a handler that answers GET requests with `text`.
 ///
 /// `extra_policy` is appended to the Content-Security-Policy header.
-pub fn file(media_type: &str, extra_policy: &str, text: &'static str) -> MethodRouter {
+pub fn static_file(media_type: &str, extra_policy: &str, text: &'static str) -> MethodRouter {
     let headers = [
         (header::CONTENT_TYPE, format!("{media_type}; charset=utf-8")),
         (

@@ -48,9 +48,13 @@ struct FrameBrightness {
 
 impl<'a> CameraCheck<'a> {
     /// Reads some frames from `source`, and detects the site's markers in them.
-    pub fn take(site: &'a Site, camera: &'a Camera, source: &mut dyn FrameSource) -> Result<Self> {
+    pub fn capture(
+        site: &'a Site,
+        camera: &'a Camera,
+        source: &mut dyn FrameSource,
+    ) -> Result<Self> {
         let mut frames = Vec::new();
-        let survey = MarkerSurvey::take(site, source, |frame| {
+        let survey = MarkerSurvey::capture(site, source, |frame| {
             frames.push(FrameBrightness { time: frame.time, strips: strips(frame) })
         })?;
         Ok(Self { site, camera, survey, frames })
@@ -90,7 +94,7 @@ impl<'a> CameraCheck<'a> {
         let rate = 1.0 / median(self.frames.windows(2).map(|pair| pair[1].time - pair[0].time));
         let text = format!("{rate:.0} frames a second");
         let fix = "fix the `exposure`, use `format: mjpeg` or a lower `resolution`, and give it a USB port of its own";
-        findings.grade(rate >= MIN_RATE, &text, &format!("only {text}\n{fix}"));
+        findings.pass_or_warn(rate >= MIN_RATE, &text, &format!("only {text}\n{fix}"));
     }
 
     fn check_flicker(&self, findings: &mut Findings) {
@@ -104,7 +108,7 @@ impl<'a> CameraCheck<'a> {
             self.site.mains,
             500.0 / f64::from(self.site.mains)
         );
-        findings.grade(
+        findings.pass_or_warn(
             depth <= MAX_FLICKER,
             "no flicker",
             &format!("the light flickers by {:.0}%\n{fix}", depth * 100.0),
@@ -178,7 +182,7 @@ impl<'a> CameraCheck<'a> {
         let sigma = median(self.detections().map(|found| found.blur.min_element()));
         let pixels = median(self.detections().map(in_pixels));
         // A marker that is merely small has been reported as that.
-        findings.grade(
+        findings.pass_or_warn(
             sigma <= MAX_DEFOCUS_SIGMA || pixels <= 1.2,
             &format!("edges are sharp, to {pixels:.1} pixels"),
             &format!("edges are blurred over {pixels:.1} pixels\nset its `focus`, or turn and clean its lens"),
@@ -209,7 +213,7 @@ impl<'a> CameraCheck<'a> {
             return findings.add(Severity::Warning, format!("white paper is overexposed, which eats into the markers\nlower {setting}, or dim the light"));
         }
         let text = format!("the faintest marker has a contrast of {contrast:.0} grey levels");
-        findings.grade(
+        findings.pass_or_warn(
             contrast >= MIN_CONTRAST,
             &text,
             &format!("{text}\nadd light or raise {setting}; against glare, use matt paper"),

@@ -12,11 +12,11 @@ mod survey;
 
 pub use board::CalibrationBoard;
 pub use camera_check::CameraCheck;
-pub use field::{CameraObservations, calibrate_field, illustrate};
+pub use field::{CameraObservations, calibrate_field, draw_overlay};
 pub(crate) use field::{SizeMonitor, check_calibration};
 pub use lens::{CalibrationViews, FittedLens, fit_lens};
 pub use mounting::Mounting;
-pub use projector::{FittedProjector, ProjectorSurvey};
+pub use projector::{FittedProjector, ProjectorCalibrator};
 pub use sheets::{Paper, board_sheet, marker_sheets};
 pub use survey::MarkerSurvey;
 

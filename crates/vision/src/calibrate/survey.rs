@@ -6,7 +6,9 @@ use botfield_arena::site::Site;
 use botfield_core::statistics::median;
 use botfield_core::{Error, Result, Vec2};
 
-use crate::{Detection, Follower, Frame, FrameSource, Homography, Pixel, Reversal, Searching};
+use crate::{
+    Detection, Frame, FrameSource, Homography, Pixel, Reversal, SearchMode, TemplateTracker,
+};
 
 /// How many frames are read. Their median removes the noise, and a robot that drives by.
 const FRAMES: usize = 30;
@@ -25,7 +27,7 @@ pub struct MarkerSurvey {
 
 impl MarkerSurvey {
     /// Reads frames from `source` and detects the markers. `each_frame` is called with every frame.
-    pub fn take(
+    pub fn capture(
         site: &Site,
         source: &mut dyn FrameSource,
         mut each_frame: impl FnMut(&Frame),
@@ -39,11 +41,12 @@ impl MarkerSurvey {
         // Read all frames first, so that a slow search makes no live camera skip any.
         let frames = std::iter::from_fn(|| source.next_frame().transpose()).take(FRAMES);
         let frames: Vec<Frame> = frames.collect::<Result<_>>()?;
-        let mut follower = Follower::new(site.dictionary, ids.clone(), None, Searching::InStep)?;
+        let mut follower =
+            TemplateTracker::new(site.dictionary, ids.clone(), None, SearchMode::Inline)?;
         let mut markers = BTreeMap::<_, Vec<_>>::new();
         for frame in &frames {
             each_frame(frame);
-            for prints in follower.look(frame, &[], &ids)?.chunk_by(|a, b| a.id == b.id) {
+            for prints in follower.track(frame, &[], &ids)?.chunk_by(|a, b| a.id == b.id) {
                 markers.entry(prints[0].id).or_default().push(prints.to_vec());
             }
         }

@@ -16,7 +16,7 @@ pub(super) fn open(path: &Path, second: Option<&Path>) -> Result<Document> {
     let name = path.display().to_string();
     let bytes = read_bytes(path, MAX_MIB)?;
     if let Some((kind, fix)) = unreadable_kind(path, &bytes) {
-        return Err(Error::input(format!("this is {kind}")).about(name).hint(fix));
+        return Err(Error::input(format!("this is {kind}")).with_subject(name).hint(fix));
     }
     let Some(mut arrays) = read_arrays(path, &bytes)? else {
         if second.is_some() {
@@ -87,7 +87,9 @@ fn is_npy(path: &Path) -> bool {
 
 fn arrays_in(path: &Path) -> Result<Vec<Array>> {
     let error = || {
-        Error::input("this is no file of NumPy's").about(path.display()).hint("name a .npy file")
+        Error::input("this is no file of NumPy's")
+            .with_subject(path.display())
+            .hint("name a .npy file")
     };
     read_arrays(path, &read_bytes(path, MAX_MIB)?)?.ok_or_else(error)
 }
@@ -125,7 +127,7 @@ fn other_half(path: &Path, half: &Array) -> Result<Option<Array>> {
         format!("this is half of a lens, and these lie beside it: {}", names.join(", "))
     };
     Err(Error::input(cause)
-        .about(path.display())
+        .with_subject(path.display())
         .hint("name both: `calibrate lens --import MATRIX.npy DISTORTION.npy`"))
 }
 
@@ -144,7 +146,7 @@ fn named(arrays: Vec<Array>, file: &str) -> Result<Value> {
             [a, b, ..] => {
                 let error =
                     Error::input(format!("both `{}` and `{}` may be the lens's", a.name, b.name));
-                return Err(error.about(file).hint(
+                return Err(error.with_subject(file).hint(
                     "save the right ones: numpy.savez(\"lens.npz\", mtx=matrix, dist=coefficients)",
                 ));
             }

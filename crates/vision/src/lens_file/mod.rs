@@ -9,7 +9,7 @@ mod tests;
 use std::path::Path;
 
 use botfield_core::Result;
-use botfield_core::files::{Backup, write_keeping};
+use botfield_core::files::{Backup, write_with_backup};
 use entries::{LensEntries, ModelFallback};
 
 use super::{Lens, LensModel};
@@ -34,7 +34,9 @@ impl Lens {
 
     fn read(path: &Path, second: Option<&Path>, fallback: ModelFallback) -> Result<Self> {
         let document = formats::open(path, second)?;
-        LensEntries::of(document.values()).lens(fallback).map_err(|invalid| document.blame(invalid))
+        LensEntries::of(document.values())
+            .lens(fallback)
+            .map_err(|invalid| document.error_for(invalid))
     }
 
     /// Writes the lens as ROS `camera_info` YAML, and returns the backup of any older file.
@@ -71,6 +73,6 @@ impl Lens {
                 .map(|pixels| format!("covered_radius: {pixels}\n"))
                 .unwrap_or_default(),
         ];
-        write_keeping(path, text.concat().as_bytes())
+        write_with_backup(path, text.concat().as_bytes())
     }
 }

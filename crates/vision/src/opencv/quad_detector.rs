@@ -1,6 +1,6 @@
 //! Finds the quadrilaterals in a picture that may be markers, with OpenCV's ArUco detector.
 
-use botfield_arena::site::{Dictionary, USUAL_THRESHOLD};
+use botfield_arena::site::{DEFAULT_THRESHOLD, Dictionary};
 use botfield_core::{Error, Vec2};
 use image::GrayImage;
 use opencv::core::{CV_VERSION_MAJOR, CV_VERSION_MINOR, Mat, Point2f, Size};
@@ -48,7 +48,7 @@ pub(crate) struct QuadDetector {
 impl QuadDetector {
     pub fn new(dictionary: Dictionary) -> Result<Self> {
         configure();
-        Self::with_threshold(dictionary, USUAL_THRESHOLD)
+        Self::with_threshold(dictionary, DEFAULT_THRESHOLD)
     }
 
     fn with_threshold(dictionary: Dictionary, threshold: f64) -> Result<Self> {
@@ -122,7 +122,7 @@ fn aruco(dictionary: Dictionary, threshold: f64, parameters: ParameterSet) -> Re
 
 /// Returns the patterns of all of a dictionary's markers, as OpenCV draws them.
 pub fn codebook(dictionary: Dictionary) -> botfield_core::Result<Codebook> {
-    let aruco = aruco(dictionary, USUAL_THRESHOLD, ParameterSet::Defaults)?;
+    let aruco = aruco(dictionary, DEFAULT_THRESHOLD, ParameterSet::Defaults)?;
     let pattern = |id: u32| {
         let mut print = Mat::default();
         aruco.draw(id as i32, &mut print)?;

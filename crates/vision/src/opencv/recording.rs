@@ -34,7 +34,7 @@ pub enum OrientationTag {
 
 pub(super) fn open(path: &Path, tag: OrientationTag) -> Result<Box<dyn FrameSource>> {
     let unread = |error| unreadable(path, &error);
-    let about = |error: Error| error.about(path.display());
+    let about = |error: Error| error.with_subject(path.display());
     let mut file = File::open(path).map_err(unread)?;
     let mut start = Vec::new();
     file.by_ref().take(12).read_to_end(&mut start).map_err(unread)?;
@@ -151,7 +151,7 @@ impl VideoFileSource {
         let seconds = self.timeline.last.unwrap_or(0.0);
         let cause = format!("this video is cut short, after {frames} frames and {seconds:.2} s");
         let error = Error::input(cause)
-            .about(&self.name)
+            .with_subject(&self.name)
             .hint("copy it again from where it was made")
             .hint("to use the part that is there: ffmpeg -i VIDEO -c copy mended.mkv");
         self.fault.insert(error).clone()

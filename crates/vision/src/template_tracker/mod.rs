@@ -21,7 +21,7 @@ pub(crate) use detector::MarkerDetector;
 use detector::{QuadRejectReason, RejectedQuad, SearchRequest};
 use fearless_simd::Level;
 use local_search::LocalSearch;
-pub use search_scheduler::Searching;
+pub use search_scheduler::SearchMode;
 use search_scheduler::{SearchResult, SearchScheduler};
 
 use super::homography::Homography;
@@ -88,7 +88,7 @@ impl MarkerTrack {
 
 /// Detects and tracks markers in a sequence of frames. It works in pixels, and needs no
 /// calibration.
-pub struct Follower {
+pub struct TemplateTracker {
     ids: Vec<u32>,
     tracks: Vec<MarkerTrack>,
     aligner: TemplateAligner,
@@ -101,13 +101,13 @@ pub struct Follower {
     pub(crate) rejects: Vec<RejectedQuad>,
 }
 
-impl Follower {
+impl TemplateTracker {
     /// Creates a tracker for the markers `ids`. `pixels` is the smallest one's side, if known.
     pub fn new(
         dictionary: Dictionary,
         ids: Vec<u32>,
         pixels: Option<f64>,
-        searching: Searching,
+        searching: SearchMode,
     ) -> Result<Self> {
         let search = MarkerDetector::new(dictionary)?;
         let codebook = search.codebook();
@@ -141,7 +141,7 @@ impl Follower {
 
     /// Returns every marker in the next frame, sorted by id. `hints` say where some are likely to
     /// be. The whole picture is searched for any of `needed` that tracking and hints don't find.
-    pub fn look(
+    pub fn track(
         &mut self,
         frame: &Frame,
         hints: &[(u32, Homography)],

@@ -24,11 +24,11 @@ const MIN_CELL_FOR_HALF_PASS: f64 = 6.0;
 
 /// Where searches of the whole picture run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Searching {
+pub enum SearchMode {
     /// Within the call that tracks the frame, so that a recording gives the same poses every time.
-    InStep,
+    Inline,
     /// On a thread of its own, so that a lost marker never delays the others.
-    Alongside,
+    Background,
 }
 
 /// The outcome of one search.
@@ -70,7 +70,7 @@ pub(super) struct SearchScheduler {
 impl SearchScheduler {
     /// Creates a scheduler. `cell` is the cell size of the site's smallest marker, in pixels.
     /// Without it, every search tries every pass.
-    pub fn new(mut search: MarkerDetector, searching: Searching, cell: Option<f64>) -> Self {
+    pub fn new(mut search: MarkerDetector, searching: SearchMode, cell: Option<f64>) -> Self {
         let every = |min_frames, pass| ScheduledPass { pass, min_frames };
         let always = |pass| every(0, pass);
         let schedule = match cell {
@@ -87,8 +87,8 @@ impl SearchScheduler {
             None => [SearchPass::Full, SearchPass::Half, SearchPass::Defaults].map(always),
         };
         let worker = match searching {
-            Searching::InStep => Worker::Inline(Box::new(search)),
-            Searching::Alongside => {
+            SearchMode::Inline => Worker::Inline(Box::new(search)),
+            SearchMode::Background => {
                 let (requests, inbox) = channel::<(Frame, SearchRequest)>();
                 let (outbox, results) = channel();
                 std::thread::spawn(move || {

@@ -14,9 +14,9 @@ fn text<const N: usize>() -> impl Strategy<Value = Text<N>> {
         .prop_map(|bytes| Text::new(&bytes).unwrap())
 }
 
-fn motors() -> impl Strategy<Value = Motors> {
+fn motors() -> impl Strategy<Value = MotorSettings> {
     (any::<(bool, [bool; 2])>(), -50..=50i8, 0..=1000u16).prop_map(
-        |((swapped, reversed), trim, ramp_ms)| Motors { swapped, reversed, trim, ramp_ms },
+        |((swapped, reversed), trim, ramp_ms)| MotorSettings { swapped, reversed, trim, ramp_ms },
     )
 }
 
@@ -34,12 +34,12 @@ fn wifi() -> impl Strategy<Value = Option<WifiStatus>> {
 }
 
 fn message() -> impl Strategy<Value = Message> {
-    let stamp = || any::<(u32, u32)>().prop_map(|(boot, time_ms)| Stamp { boot, time_ms });
+    let stamp = || any::<(u32, u32)>().prop_map(|(boot, time_ms)| Timestamp { boot, time_ms });
     let change = prop_oneof![
-        text().prop_map(Change::Name),
-        motors().prop_map(Change::Motors),
-        network().prop_map(Change::Network),
-        any::<[u8; 16]>().prop_map(|key| Change::Key(Key(key))),
+        text().prop_map(SettingChange::Name),
+        motors().prop_map(SettingChange::Motors),
+        network().prop_map(SettingChange::Network),
+        any::<[u8; 16]>().prop_map(|key| SettingChange::Key(Key(key))),
     ];
     prop_oneof![
         (any::<(u16, u8)>(), stamp(), -1000..=1000i16, -1000..=1000i16).prop_map(
@@ -53,10 +53,10 @@ fn message() -> impl Strategy<Value = Message> {
         ),
         (any::<([u16; 4], i8)>(), stamp()).prop_map(
             |(([sequence, battery_mv, obeyed, dropped], signal_dbm), stamp)| {
-                Message::Report(Report {
+                Message::Report(RobotReport {
                     sequence,
                     stamp,
-                    fate: Fate::Overtaken,
+                    status: CommandStatus::Overtaken,
                     battery_mv,
                     signal_dbm,
                     obeyed,
@@ -70,7 +70,7 @@ fn message() -> impl Strategy<Value = Message> {
                 Message::Identity(Identity {
                     protocol,
                     firmware,
-                    board: Board::Uno,
+                    board: BoardKind::Uno,
                     key_fingerprint,
                     changes,
                     motors,
@@ -92,7 +92,7 @@ proptest! {
 
     #[test]
     fn any_message_is_read_again_after_any_noise(message in message(), key in key(), noise in vec(any::<u8>(), 0..300)) {
-        let stream = [&noise, Frame::new(&message, key.as_ref()).bytes()].concat();
+        let stream = [&noise, LinkFrame::new(&message, key.as_ref()).bytes()].concat();
         prop_assert_eq!(messages_in(&stream, key.as_ref()).last().copied(), Some(message));
     }
 
@@ -100,35 +100,35 @@ proptest! {
     fn a_frame_with_a_wrong_or_missing_byte_is_dropped_and_the_next_is_read(
         messages in [message(), message()], at in any::<prop::sample::Index>(), flip in any::<u8>()
     ) {
-        let mut stream = Frame::new(&messages[0], None).bytes().to_vec();
+        let mut stream = LinkFrame::new(&messages[0], None).bytes().to_vec();
         let at = 1 + at.index(stream.len() - 2);
         if flip == 0 { stream.remove(at); } else { stream[at] ^= flip; }
-        stream.extend(Frame::new(&messages[1], None).bytes());
+        stream.extend(LinkFrame::new(&messages[1], None).bytes());
         prop_assert_eq!(messages_in(&stream, None), [messages[1]]);
     }
 
     #[test]
     fn only_public_messages_pass_without_the_key(message in message(), forged_with in key()) {
-        let passes = !messages_in(Frame::new(&message, forged_with.as_ref()).bytes(), Some(&Key([1; 16]))).is_empty();
+        let passes = !messages_in(LinkFrame::new(&message, forged_with.as_ref()).bytes(), Some(&Key([1; 16]))).is_empty();
         prop_assert_eq!(passes, matches!(message, Message::Hello | Message::Identity(_)));
     }
 
     #[test]
     fn settings_survive_storage_and_damaged_ones_are_the_defaults(
-        name in text(), motors in motors(), network in network(), key in key(), at in 0..Settings::STORED, flip in 1..=255u8
+        name in text(), motors in motors(), network in network(), key in key(), at in 0..RobotSettings::STORED, flip in 1..=255u8
     ) {
-        let settings = Settings { name, motors, network, key };
+        let settings = RobotSettings { name, motors, network, key };
         let mut stored = settings.to_stored();
-        prop_assert_eq!(Settings::from_stored(&stored), settings);
+        prop_assert_eq!(RobotSettings::from_stored(&stored), settings);
         stored[at] ^= flip;
-        prop_assert_eq!(Settings::from_stored(&stored), Settings::default());
-        prop_assert_eq!(Settings::from_stored(&[0xff; Settings::STORED]), Settings::default());
+        prop_assert_eq!(RobotSettings::from_stored(&stored), RobotSettings::default());
+        prop_assert_eq!(RobotSettings::from_stored(&[0xff; RobotSettings::STORED]), RobotSettings::default());
     }
 }
 
 const FORWARD: Command = Command {
     sequence: 1,
-    stamp: Stamp { boot: 0, time_ms: 5000 },
+    stamp: Timestamp { boot: 0, time_ms: 5000 },
     outputs: Outputs { left: 1000, right: -500, leds: 0x21 },
 };
 
@@ -136,7 +136,7 @@ const FORWARD: Command = Command {
 fn a_command_has_the_documented_bytes_with_and_without_a_key() {
     let manual = include_str!("../../../../docs/reference/wire.md");
     for key in [None, Some(Key(std::array::from_fn(|index| index as u8)))] {
-        let frame = Frame::new(&Message::Command(FORWARD), key.as_ref());
+        let frame = LinkFrame::new(&Message::Command(FORWARD), key.as_ref());
         let bytes: Vec<String> = frame.bytes().iter().map(|byte| format!("{byte:02x}")).collect();
         assert!(manual.contains(&bytes.join(" ")), "{}", bytes.join(" "));
     }
@@ -145,14 +145,14 @@ fn a_command_has_the_documented_bytes_with_and_without_a_key() {
 #[test]
 fn a_power_beyond_full_is_no_command() {
     let command = Command { outputs: Outputs { left: 1001, ..FORWARD.outputs }, ..FORWARD };
-    assert_eq!(messages_in(Frame::new(&Message::Command(command), None).bytes(), None), []);
+    assert_eq!(messages_in(LinkFrame::new(&Message::Command(command), None).bytes(), None), []);
 }
 
 #[test]
 fn fifty_commands_and_replies_a_second_leave_half_of_the_unos_link_free_even_if_they_share_one_way()
 {
-    let command = Frame::new(&Message::Command(FORWARD), None);
-    let mut robot = Robot::new(Board::Uno, 0, Settings::default());
+    let command = LinkFrame::new(&Message::Command(FORWARD), None);
+    let mut robot = Firmware::new(BoardKind::Uno, 0, RobotSettings::default());
     let reply = command.bytes().iter().find_map(|byte| robot.receive(*byte, 5000)).unwrap();
     assert_eq!((command.bytes().len(), reply.bytes().len()), (21, 24));
     assert!((command.bytes().len() + reply.bytes().len()) * 10 * 50 <= 115_200 / 2);
@@ -160,8 +160,9 @@ fn fifty_commands_and_replies_a_second_leave_half_of_the_unos_link_free_even_if_
 
 #[test]
 fn settings_that_the_first_firmware_stored_are_kept() {
-    let stored = Settings::from_stored(include_bytes!("../../../../tests/formats/1/robot.eeprom"));
-    let motors = Motors { swapped: true, reversed: [false, true], trim: -3, ramp_ms: 300 };
+    let stored =
+        RobotSettings::from_stored(include_bytes!("../../../../tests/formats/1/robot.eeprom"));
+    let motors = MotorSettings { swapped: true, reversed: [false, true], trim: -3, ramp_ms: 300 };
     let Network { ssid, password } = stored.network;
     assert_eq!((stored.motors, stored.key), (motors, Some(Key([0xab; 16]))));
     assert_eq!(
@@ -176,5 +177,5 @@ fn the_identity_of_the_first_firmware_is_read_and_has_no_wifi_status() {
     let sent = [0, 3, 4, 1, 2, 1, 2, 2, 1, 2, 1, 1, 2, 40, 7, 3, 114, 101, 100, 235, 119, 0];
     let [Message::Identity(identity)] = messages_in(&sent, None)[..] else { panic!() };
     assert_eq!((identity.protocol, identity.name.bytes()), (PROTOCOL, &b"red"[..]));
-    assert_eq!((identity.board, identity.wifi), (Board::Uno, None));
+    assert_eq!((identity.board, identity.wifi), (BoardKind::Uno, None));
 }

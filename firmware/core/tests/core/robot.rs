@@ -4,37 +4,49 @@ const KEY: Key = Key([9; 16]);
 pub const BOOT: u32 = 77;
 const DRIVING: Outputs = Outputs { left: 400, right: -400, leds: 3 };
 
-fn robot_with(motors: Motors) -> Robot {
-    Robot::new(Board::Esp32C3, BOOT, Settings { motors, key: Some(KEY), ..Settings::default() })
+fn robot_with(motors: MotorSettings) -> Firmware {
+    Firmware::new(
+        BoardKind::Esp32C3,
+        BOOT,
+        RobotSettings { motors, key: Some(KEY), ..RobotSettings::default() },
+    )
 }
 
-fn robot() -> Robot {
-    robot_with(Motors { ramp_ms: 0, ..Motors::default() })
+fn robot() -> Firmware {
+    robot_with(MotorSettings { ramp_ms: 0, ..MotorSettings::default() })
 }
 
 pub fn command(sequence: u16, time_ms: u32, outputs: Outputs) -> Message {
-    Message::Command(Command { sequence, stamp: Stamp { boot: BOOT, time_ms }, outputs })
+    Message::Command(Command { sequence, stamp: Timestamp { boot: BOOT, time_ms }, outputs })
 }
 
-fn read(reply: Option<Frame>, key: Option<&Key>) -> Option<Message> {
+fn read(reply: Option<LinkFrame>, key: Option<&Key>) -> Option<Message> {
     let mut decoder = Decoder::default();
     reply?.bytes().iter().find_map(|byte| decoder.push(*byte, key))
 }
 
-pub fn by_cable(robot: &mut Robot, message: Message, now_ms: u32) -> Option<Message> {
+pub fn by_cable(robot: &mut Firmware, message: Message, now_ms: u32) -> Option<Message> {
     read(
-        Frame::new(&message, None).bytes().iter().find_map(|byte| robot.receive(*byte, now_ms)),
+        LinkFrame::new(&message, None).bytes().iter().find_map(|byte| robot.receive(*byte, now_ms)),
         None,
     )
 }
 
-fn by_air(robot: &mut Robot, message: Message, key: Option<Key>, now_ms: u32) -> Option<Message> {
-    read(robot.receive_datagram(Frame::new(&message, key.as_ref()).bytes(), now_ms), key.as_ref())
+fn by_air(
+    robot: &mut Firmware,
+    message: Message,
+    key: Option<Key>,
+    now_ms: u32,
+) -> Option<Message> {
+    read(
+        robot.receive_datagram(LinkFrame::new(&message, key.as_ref()).bytes(), now_ms),
+        key.as_ref(),
+    )
 }
 
-fn fate(reply: Option<Message>) -> Fate {
+fn status(reply: Option<Message>) -> CommandStatus {
     let Some(Message::Report(report)) = reply else { panic!("{reply:?}") };
-    report.fate
+    report.status
 }
 
 #[test]
@@ -53,22 +65,25 @@ fn robot_is_stopped_at_boot_and_when_commands_cease_and_stays_so_when_its_clock_
 fn an_old_or_repeated_command_is_never_obeyed_and_keeps_nothing_alive() {
     let mut robot = robot();
     assert_eq!(
-        fate(by_cable(&mut robot, command(u16::MAX, 1000, Outputs::default()), 1000)),
-        Fate::Obeyed
+        status(by_cable(&mut robot, command(u16::MAX, 1000, Outputs::default()), 1000)),
+        CommandStatus::Obeyed
     );
-    assert_eq!(fate(by_cable(&mut robot, command(1, 1000, DRIVING), 1000)), Fate::Obeyed);
+    assert_eq!(
+        status(by_cable(&mut robot, command(1, 1000, DRIVING), 1000)),
+        CommandStatus::Obeyed
+    );
     for now in 1001..2000 {
         for sequence in [1, 0, u16::MAX] {
             assert_ne!(
-                fate(by_cable(&mut robot, command(sequence, 1000, DRIVING), now)),
-                Fate::Obeyed
+                status(by_cable(&mut robot, command(sequence, 1000, DRIVING), now)),
+                CommandStatus::Obeyed
             );
         }
         assert_eq!(robot.outputs(now) == DRIVING, now < 1250);
     }
     assert_eq!(
-        fate(by_cable(&mut robot, command(0, 2000, DRIVING), 2000)),
-        Fate::Obeyed,
+        status(by_cable(&mut robot, command(0, 2000, DRIVING), 2000)),
+        CommandStatus::Obeyed,
         "a new host counts afresh"
     );
 }
@@ -77,12 +92,15 @@ fn an_old_or_repeated_command_is_never_obeyed_and_keeps_nothing_alive() {
 fn a_command_that_was_slow_ends_early_and_one_from_another_time_or_boot_never_begins() {
     let mut robot = robot();
     for stamp in [799, 1031] {
-        assert_eq!(fate(by_cable(&mut robot, command(1, stamp, DRIVING), 1000)), Fate::Stale);
+        assert_eq!(
+            status(by_cable(&mut robot, command(1, stamp, DRIVING), 1000)),
+            CommandStatus::Stale
+        );
     }
-    let mut restarted = Robot::new(Board::Esp32C3, BOOT + 1, *robot.settings());
+    let mut restarted = Firmware::new(BoardKind::Esp32C3, BOOT + 1, *robot.settings());
     assert_eq!(
-        fate(by_air(&mut restarted, command(1, 1000, DRIVING), Some(KEY), 1000)),
-        Fate::Stale
+        status(by_air(&mut restarted, command(1, 1000, DRIVING), Some(KEY), 1000)),
+        CommandStatus::Stale
     );
     by_cable(&mut robot, command(1, 800, DRIVING), 1000);
     assert_eq!([robot.outputs(1099), robot.outputs(1100)], [DRIVING, Outputs::default()]);
@@ -90,14 +108,18 @@ fn a_command_that_was_slow_ends_early_and_one_from_another_time_or_boot_never_be
 
 #[test]
 fn over_the_air_it_obeys_only_its_key_and_takes_no_secret() {
-    let (mut robot, mut keyless) = (robot(), Robot::new(Board::Esp32C3, BOOT, Settings::default()));
+    let (mut robot, mut keyless) =
+        (robot(), Firmware::new(BoardKind::Esp32C3, BOOT, RobotSettings::default()));
     for key in [None, Some(Key([8; 16]))] {
         assert_eq!(by_air(&mut robot, command(1, 0, DRIVING), key, 0), None);
         assert_eq!(by_air(&mut keyless, command(1, 0, DRIVING), key, 0), None);
     }
-    let change = |change| Message::Change(Stamp { boot: BOOT, time_ms: 0 }, change);
-    assert_eq!(by_air(&mut keyless, change(Change::Key(KEY)), None, 0), None);
-    assert_eq!(by_air(&mut robot, change(Change::Network(Network::default())), Some(KEY), 0), None);
+    let change = |change| Message::Change(Timestamp { boot: BOOT, time_ms: 0 }, change);
+    assert_eq!(by_air(&mut keyless, change(SettingChange::Key(KEY)), None, 0), None);
+    assert_eq!(
+        by_air(&mut robot, change(SettingChange::Network(Network::default())), Some(KEY), 0),
+        None
+    );
     assert_eq!([robot.outputs(50), keyless.outputs(50)], [Outputs::default(); 2]);
     let Some(Message::Identity(identity)) = by_air(&mut robot, Message::Hello, None, 0) else {
         panic!()
@@ -116,22 +138,27 @@ fn over_the_air_it_obeys_only_its_key_and_takes_no_secret() {
 
 #[test]
 fn a_change_stops_the_motors_and_is_stored_once() {
-    let (mut robot, motors) = (robot(), Motors { trim: 5, ..Motors::default() });
-    let change = Message::Change(Stamp { boot: BOOT, time_ms: 1000 }, Change::Motors(motors));
+    let (mut robot, motors) = (robot(), MotorSettings { trim: 5, ..MotorSettings::default() });
+    let change =
+        Message::Change(Timestamp { boot: BOOT, time_ms: 1000 }, SettingChange::Motors(motors));
     by_cable(&mut robot, change, 1201);
     assert_eq!(robot.take_unsaved(), None, "it was a recording");
     by_cable(&mut robot, command(1, 1000, DRIVING), 1000);
     by_air(&mut robot, change, Some(KEY), 1000);
     assert_eq!(robot.outputs(1050), Outputs::default());
-    assert_eq!(Settings::from_stored(&robot.take_unsaved().unwrap()).motors, motors);
+    assert_eq!(RobotSettings::from_stored(&robot.take_unsaved().unwrap()).motors, motors);
     by_cable(&mut robot, change, 1060);
     assert_eq!(robot.take_unsaved(), None);
 }
 
 #[test]
 fn power_is_trimmed_reversed_and_swapped_and_rises_slowly_but_falls_at_once() {
-    let mut robot =
-        robot_with(Motors { swapped: true, reversed: [true, false], trim: 10, ramp_ms: 100 });
+    let mut robot = robot_with(MotorSettings {
+        swapped: true,
+        reversed: [true, false],
+        trim: 10,
+        ramp_ms: 100,
+    });
     robot.outputs(0);
     by_cable(&mut robot, command(1, 0, Outputs { left: 1000, right: 500, leds: 0 }), 0);
     let mut at = |now_ms| {

@@ -14,12 +14,16 @@ fn network(ssid: &str) -> Network {
     Network { ssid: Text::new(ssid.as_bytes()).unwrap(), ..Network::default() }
 }
 
-fn robot() -> Robot {
-    Robot::new(Board::Esp32C3, BOOT, Settings { network: network("hall"), ..Settings::default() })
+fn robot() -> Firmware {
+    Firmware::new(
+        BoardKind::Esp32C3,
+        BOOT,
+        RobotSettings { network: network("hall"), ..RobotSettings::default() },
+    )
 }
 
 /// What a host on the cable learns, after the radio was in this state.
-fn status_after(robot: &mut Robot, radio: RadioState, now_ms: u32) -> WifiStatus {
+fn status_after(robot: &mut Firmware, radio: RadioState, now_ms: u32) -> WifiStatus {
     robot.observe_radio(&network("hall"), radio, now_ms);
     let Some(Message::Identity(identity)) = by_cable(robot, Message::Hello, now_ms) else {
         panic!()
@@ -76,8 +80,8 @@ fn a_new_network_is_not_blamed_for_the_old_ones_failures() {
     let mut robot = robot();
     for (ssid, expected) in [("other", WifiStatus::Joining), ("", WifiStatus::Off)] {
         (0..2).for_each(|_| _ = status_after(&mut robot, Disconnected(Some(Password)), 0));
-        let stamp = Stamp { boot: BOOT, time_ms: 0 };
-        by_cable(&mut robot, Message::Change(stamp, Change::Network(network(ssid))), 0);
+        let stamp = Timestamp { boot: BOOT, time_ms: 0 };
+        by_cable(&mut robot, Message::Change(stamp, SettingChange::Network(network(ssid))), 0);
         (0..2).for_each(|_| {
             assert_eq!(status_after(&mut robot, Disconnected(Some(Password)), 0), expected)
         });

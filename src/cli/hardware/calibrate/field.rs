@@ -7,8 +7,8 @@ use std::path::PathBuf;
 use botfield_arena::site::{Camera, Site};
 use botfield_core::Result;
 use botfield_core::files::write_repeatable;
-use botfield_vision::calibrate::{CameraObservations, MarkerSurvey, calibrate_field, illustrate};
-use botfield_vision::{CalibratedCamera, Calibration, Lens, SiteCameras};
+use botfield_vision::calibrate::{CameraObservations, MarkerSurvey, calibrate_field, draw_overlay};
+use botfield_vision::{CalibratedCamera, FieldCalibration, Lens, SiteCameras};
 use serde::Serialize;
 use tracing::{info, warn};
 
@@ -38,12 +38,12 @@ struct FieldSummary {
 pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> Result<()> {
     let site = Site::load(&site_file)?;
     let observe = |camera: &Camera| {
-        let name_camera = |error| camera.blame(error);
+        let name_camera = |error| camera.name_in_error(error);
         let lens = camera.lens_file.as_deref().map(Lens::load).transpose().map_err(name_camera)?;
         let mut source = SiteCameras::of(&site, &site_file).open(camera, lens)?;
         Ok(CameraObservations {
             lens,
-            survey: MarkerSurvey::take(&site, source.as_mut(), |_| {}).map_err(name_camera)?,
+            survey: MarkerSurvey::capture(&site, source.as_mut(), |_| {}).map_err(name_camera)?,
         })
     };
     let observations: Vec<CameraObservations> =
@@ -53,7 +53,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
     let save_picture = |(index, (camera, observed)): (usize, (&Camera, &CameraObservations))| {
         let name = camera.name.replace(|character: char| !character.is_alphanumeric(), "-");
         let path = site_file.with_file_name(format!("{name}-anchors.png"));
-        let png = illustrate(
+        let png = draw_overlay(
             &site,
             &observed.survey,
             result.as_ref().ok().map(|field| &field.cameras[index]),
@@ -71,7 +71,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
             .iter()
             .fold(error, |error, path| error.hint(format!("what the camera sees: {path}")))
     })?;
-    let calibration = Calibration { anchors: site.anchors.clone(), cameras: field.cameras };
+    let calibration = FieldCalibration { anchors: site.anchors.clone(), cameras: field.cameras };
     calibration.save(&site_file)?.iter().for_each(|note| info!("{note}"));
     field.warnings.iter().for_each(|warning| warn!("{warning}"));
     let worst = |error_of: fn(&CalibratedCamera) -> f64| {
@@ -80,7 +80,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
     let summary = FieldSummary {
         error_mm: worst(|camera| camera.error_mm),
         worst_place_mm: worst(|camera| camera.worst_place_mm),
-        file: Calibration::path_beside(&site_file).display().to_string(),
+        file: FieldCalibration::path_beside(&site_file).display().to_string(),
         pictures,
         warnings: field.warnings,
         cameras: calibration.cameras,

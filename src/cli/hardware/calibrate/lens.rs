@@ -9,7 +9,9 @@ use botfield_arena::site::{CameraSource, Resolution, Site};
 use botfield_core::files::{check_writable, is_same_file};
 use botfield_core::{Error, Result};
 use botfield_vision::calibrate::{CalibrationBoard, CalibrationViews, FittedLens, fit_lens};
-use botfield_vision::{FrameSource, Lens, LensModel, OrientationTag, SiteCameras, open_alone};
+use botfield_vision::{
+    FrameSource, Lens, LensModel, OrientationTag, SiteCameras, open_without_site,
+};
 use serde::Serialize;
 use tracing::{info, warn};
 
@@ -119,12 +121,12 @@ fn import(file: &Path, arguments: &Arguments) -> Result<Lens> {
     let lens = Lens::import(file, arguments.import.get(1).map(PathBuf::as_path), arguments.model)?;
     if arguments.model.is_some_and(|model| model != lens.model) {
         return Err(Error::input("it names another model than --model")
-            .about(file.display())
+            .with_subject(file.display())
             .hint("leave --model out"));
     }
     match arguments.resolution {
         Some(Resolution(width, height)) => {
-            lens.for_pictures_of((width, height)).map_err(|error| error.about("the camera"))
+            lens.for_pictures_of((width, height)).map_err(|error| error.with_subject("the camera"))
         }
         None if lens.size().is_none() => {
             warn!(
@@ -154,7 +156,11 @@ fn collect_views(arguments: &Arguments) -> Result<CalibrationViews> {
             .hint("name it alone"));
     }
     for source in &sources {
-        add_views(&mut board_views, source, open_alone(source, OrientationTag::Ignored)?.as_mut())?;
+        add_views(
+            &mut board_views,
+            source,
+            open_without_site(source, OrientationTag::Ignored)?.as_mut(),
+        )?;
     }
     if board_views.views() == 0 {
         let error = Error::input(format!("no picture shows the board {}", arguments.board));
@@ -188,7 +194,7 @@ fn add_views(
     if !shows_board {
         let similar_board = first_frame
             .filter(|_| board_views.views() == 0)
-            .and_then(|frame| board_views.lookalike(&frame.picture));
+            .and_then(|frame| board_views.similar_board(&frame.picture));
         let guess =
             similar_board.map(|board| format!(", but it shows {board}")).unwrap_or_default();
         warn!("{source} doesn't show the board{guess}");

@@ -12,7 +12,7 @@ use botfield_control::Profile;
 use botfield_core::files::check_writable;
 use botfield_core::{Error, Result};
 use botfield_rig::devices::calibrate_projector;
-use botfield_viewer::session::token;
+use botfield_viewer::session::generate_token;
 use botfield_viewer::{CornersPage, ProjectorPage, WebServer};
 use botfield_vision::ProjectorCalibration;
 use botfield_vision::calibrate::FittedProjector;
@@ -103,7 +103,7 @@ impl Arguments {
             std::thread::sleep(FULL_SCREEN_DELAY);
         }
         connected
-            .calibrate_projector(page.screen(), stop)
+            .calibrate_projector(page.output(), stop)
             .inspect(|_| std::thread::sleep(SHUTDOWN_DELAY))
     }
 
@@ -116,7 +116,7 @@ impl Arguments {
     ) -> Result<FittedProjector> {
         let field = site.size();
         // The whole room can see this page's address, so it must not hold the operator's token.
-        let token = token()?;
+        let token = generate_token()?;
         let default = ProjectorCalibration::from_corners(field, DEFAULT_CORNERS);
         let earlier = ProjectorCalibration::load(site, site_file).ok().flatten().unwrap_or(default);
         let with_corners = move |corners| ProjectorCalibration {

@@ -20,7 +20,7 @@ fn physics() -> Physics {
 fn collide<const N: usize>(bodies: [(usize, [f64; 3], [f64; 2]); N]) -> [[f64; 3]; N] {
     let mut physics = physics();
     for (body, [x, y, angle], velocity) in bodies {
-        physics.launch(body, Pose::new(x, y, angle), (velocity.into(), 0.0));
+        physics.place_with_velocity(body, Pose::new(x, y, angle), (velocity.into(), 0.0));
     }
     physics.step(1e-6);
     bodies
@@ -89,7 +89,7 @@ fn a_ball_bounces_off_a_ball_a_wall_and_an_obstacle_with_no_friction() {
 #[test]
 fn a_fast_ball_is_swept_to_the_moment_of_contact() {
     let mut physics = physics();
-    physics.launch(BALLS[0], Pose::new(1.7, 0.3, 0.0), (Vec2::new(3.025, 0.0), 0.0));
+    physics.place_with_velocity(BALLS[0], Pose::new(1.7, 0.3, 0.0), (Vec2::new(3.025, 0.0), 0.0));
     physics.step(0.1);
     // It meets the round obstacle after 0.142 / 3 s, and comes back at 0.3 m/s.
     assert_near(physics.velocity(BALLS[0]).0.x, -0.3, 1e-3);
@@ -102,7 +102,11 @@ fn water_slows_a_ball_by_its_speed_until_it_rests() {
         [(0.2, 0.175), (0.1, 0.075), (0.08, 0.07), (0.04, 0.0375), (0.02, 0.019375), (0.0005, 0.0)]
     {
         let mut physics = physics();
-        physics.launch(BALLS[0], Pose::new(1.5, 1.0, 0.0), (Vec2::new(0.0, before), 0.0));
+        physics.place_with_velocity(
+            BALLS[0],
+            Pose::new(1.5, 1.0, 0.0),
+            (Vec2::new(0.0, before), 0.0),
+        );
         physics.step(0.1);
         assert_near(physics.velocity(BALLS[0]).0.y, after, 1e-12);
     }

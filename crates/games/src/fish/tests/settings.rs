@@ -105,8 +105,8 @@ fn a_gear_out_of_range_becomes_the_nearest_with_advice() {
     for (given, used) in [([15.0, -1.0], [14, 0]), ([2.6, 7.0], [3, 7]), ([f64::NAN; 2], [0, 7])] {
         let mut action =
             Action { units: vec![UnitAction { id: 0, speed: given[0], turn: given[1] }] };
-        assert!(Fish::tidy(&mut action, &[0]).unwrap().contains("whole numbers from 0 to 14"));
+        assert!(Fish::sanitise(&mut action, &[0]).unwrap().contains("whole numbers from 0 to 14"));
         assert_eq!(action.units, [UnitAction::new(0, used)]);
-        assert_eq!(Fish::tidy(&mut action, &[0]), None);
+        assert_eq!(Fish::sanitise(&mut action, &[0]), None);
     }
 }

@@ -41,7 +41,7 @@ fn each_pair_of_gears_gives_its_speed_and_turn_rate_with_no_sideslip() {
         let displacement = to.position() - from.position();
         assert_near(displacement.length() * 1e4, SPEEDS[usize::from(speed)], 1e-6);
         assert_near(wrap_angle(from.angle - to.angle) * 10.0, TURN_RATES[usize::from(turn)], 1e-9);
-        assert_near(from.blend(to, 0.5).heading().perp_dot(displacement), 0.0, 1e-9);
+        assert_near(from.interpolate(to, 0.5).heading().perp_dot(displacement), 0.0, 1e-9);
     }
 }
 

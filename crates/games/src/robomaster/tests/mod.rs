@@ -76,7 +76,7 @@ impl TestMatch {
         *self.0.view(id).unit(id).unwrap()
     }
 
-    fn gauges(&self, id: usize) -> Gauges {
+    fn gauges(&self, id: usize) -> UnitStatus {
         self.unit(id).gauges.unwrap()
     }
 

@@ -105,7 +105,7 @@ fn keys_give_the_direction_of_travel() {
     let mut test_match = TestMatch::new(OPEN_MAP, &[(0, [8.0, 1.0, 0.0])], "");
     let mut actions = vec![Action::default(); 6];
     for _ in 0..40 {
-        RoboMaster::steer(
+        RoboMaster::apply_keys(
             Keys { up: true, left: true, trigger: true, ..Keys::default() },
             test_match.0.view(0),
             &[0],

@@ -19,7 +19,7 @@ fn sample_match() -> TestMatch {
 
 /// Returns robot 0's observation: its values, the side of its image, and the image.
 fn observe(test_match: &TestMatch, kind: ObservationKind) -> (Vec<f32>, usize, Vec<u8>) {
-    let encoder = test_match.0.game().senses(kind);
+    let encoder = test_match.0.game().encoder(kind);
     let (count, side) = encoder.shape();
     // The buffers start with a value that shows if the encoder leaves any entry unwritten.
     let mut numbers = vec![9.0; count];

@@ -87,7 +87,7 @@ fn no_robot_ever_overlaps_a_wall_or_another_and_a_tick_allocates_nothing() {
             assert!(
                 !walls
                     .chain(bodies[..id].iter().copied())
-                    .any(|other| botfield_sim::physics::overlap(*body, other)),
+                    .any(|other| botfield_sim::physics::shapes_overlap(*body, other)),
                 "{body:?}"
             );
         }
@@ -125,11 +125,10 @@ fn on_the_table_no_robot_enters_a_projected_wall_and_the_dead_drive_home() {
         play(game, Profile::typical().unwrap(), names, seed, |current| {
             let game = current.game();
             for (id, body) in current.sensed().bodies.iter().enumerate() {
-                let distances = game
-                    .field
-                    .walls
-                    .iter()
-                    .map(|wall| wall.shape.way_from(wall.pose, body.raw.position()).length());
+                let distances =
+                    game.field.walls.iter().map(|wall| {
+                        wall.shape.offset_from(wall.pose, body.raw.position()).length()
+                    });
                 deepest_penetration = distances
                     .map(|distance| ROBOT_RADIUS - distance)
                     .fold(deepest_penetration, f64::max);

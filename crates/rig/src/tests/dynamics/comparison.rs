@@ -110,7 +110,7 @@ pub fn shoot(
     while total.shots < shots {
         let (game, _) =
             play_at(environment_kind, profile, "duration: 20", seed, [name; 2].map(built_in));
-        total = [total, game.shooting(0), game.shooting(1)].into_iter().sum();
+        total = [total, game.shot_statistics(0), game.shot_statistics(1)].into_iter().sum();
         seed += 1;
     }
     total

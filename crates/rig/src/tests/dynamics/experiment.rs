@@ -2,10 +2,10 @@
 
 use std::sync::atomic::AtomicBool;
 
-use botfield_arena::dynamics::{DrivePlan, measure_site};
+use botfield_arena::dynamics::{MeasurementOptions, measure_site};
 use botfield_control::Profile;
 use botfield_core::Result;
-use botfield_games::duel::roomy_setup;
+use botfield_games::duel::large_field_setup;
 
 use crate::tests::harness::{SharedWorld, duel};
 
@@ -19,13 +19,13 @@ fn drive(
     earlier: Profile,
     seed: u64,
 ) -> Result<(Profile, f64)> {
-    let plan = DrivePlan {
+    let plan = MeasurementOptions {
         robots,
         seed,
         wait_limit: 10.0,
         stop: &AtomicBool::new(false),
-        attend: &|_| {},
-        template: roomy_setup,
+        on_controls: &|_| {},
+        template: large_field_setup,
     };
     let site = world.0.borrow().site.clone();
     let hardware = world.hardware().open(&site);

@@ -50,8 +50,11 @@ impl RobotBench {
         let trim =
             Trim::new(&profile.robots[robot], setup.bodies[robot].wheels().unwrap(), profile)
                 .filter(|_| is_trimmed);
-        let link =
-            LinkState::new(None, site.robots[robot].link.as_ref().unwrap().is_on_air(), Some(KEY));
+        let link = LinkState::new(
+            None,
+            site.robots[robot].link.as_ref().unwrap().is_networked(),
+            Some(KEY),
+        );
         let mut bench = Self { setup, plant, robot, link, trim };
         bench.drive([0.0; 2], 1.0);
         bench
@@ -123,7 +126,7 @@ impl RobotBench {
                     [forward - turn, forward + turn].map(|power| power.clamp(-1.0, 1.0));
             }
             self.drive(commands[self.robot].controls, TICK);
-            let has_diverged = !ghost.follow(&commands, &self.sensed()).is_empty();
+            let has_diverged = !ghost.step(&commands, &self.sensed()).is_empty();
             paths.push((self.pose(), ghost.poses[self.robot], has_diverged));
         }
         // Only the ghost's own increments are used, so that being reset onto the robot doesn't help

@@ -7,10 +7,10 @@ mod ground_truth;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use botfield_arena::dynamics::{DrivePlan, DynamicsSummary, measure_site};
+use botfield_arena::dynamics::{DynamicsSummary, MeasurementOptions, measure_site};
 use botfield_control::{Profile, Quantity};
 use botfield_core::ShotStatistics;
-use botfield_games::duel::roomy_setup;
+use botfield_games::duel::large_field_setup;
 use comparison::{SHOOTERS, TestEnvironment};
 
 use crate::devices::{self, ConnectedSite};
@@ -59,13 +59,13 @@ fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// Identifies the rig that `seed` draws, and compares the result with its ground truth.
 fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
-    let plan = DrivePlan {
+    let plan = MeasurementOptions {
         robots: &[],
         seed,
         wait_limit: 60.0,
         stop: &AtomicBool::new(false),
-        attend: &|_| {},
-        template: roomy_setup,
+        on_controls: &|_| {},
+        template: large_field_setup,
     };
     let ConnectedSite { site, devices: hardware, .. } =
         devices::unpaced(virtual_rig(seed).unwrap()).unwrap();
@@ -193,5 +193,5 @@ fn the_fitted_simulator_agrees_with_drawn_rigs() {
 }
 
 fn virtual_rig(seed: u64) -> botfield_core::Result<crate::Rig> {
-    crate::Rig::new(&botfield_games::duel::measuring_layout(seed)?, seed)
+    crate::Rig::new(&botfield_games::duel::calibration_setup(seed)?, seed)
 }

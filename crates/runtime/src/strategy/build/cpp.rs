@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 use botfield_core::{Error, Result};
 use tracing::info;
 
-use super::{Built, Files, Job, cell_files, compiled_sdk, python, tool};
-use crate::strategy::confine::{Cell, PRODUCT, Tool};
+use super::{Built, Files, SourceBuild, cell_files, compiled_sdk, python, tool};
+use crate::strategy::confine::{InstalledTool, PRODUCT, SandboxCommand};
 
 /// The headers that a strategy includes.
 const HEADERS: Files =
@@ -60,7 +60,7 @@ fn compiler() -> Result<(PathBuf, &'static [&'static str])> {
 }
 
 /// Compiles a strategy, or finds it in the cache.
-pub(super) fn build(job: &Job<'_>) -> Result<Built> {
+pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
     let (program, arguments) = compiler()?;
     let shown_path = job.path.display().to_string();
     let full_source = with_entry(&shown_path, &job.source);
@@ -98,11 +98,14 @@ fn with_entry(path: &str, source: &str) -> String {
 }
 
 /// Finds a compiler for the sandbox. Zig won't do, as it needs files outside its installation.
-pub(super) fn installed() -> Result<Tool> {
+pub(super) fn installed() -> Result<InstalledTool> {
     let missing =
         || Error::failure("there is no C++ compiler").hint("install one: sudo apt install g++");
     let program = tool::find("BOTFIELD_CXX", &["g++", "clang++", "c++"])?.ok_or_else(missing)?;
-    Ok(Tool { prefixes: Vec::from_iter(program.ancestors().nth(2).map(PathBuf::from)), program })
+    Ok(InstalledTool {
+        prefixes: Vec::from_iter(program.ancestors().nth(2).map(PathBuf::from)),
+        program,
+    })
 }
 
 /// Returns the compiler's arguments in the sandbox, ending with `inputs`.
@@ -116,13 +119,18 @@ fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
 }
 
 /// Describes the sandboxed compilation of the SDK into an object file.
-pub(super) fn sdk_cell(tool: Tool) -> Cell {
+pub(super) fn sdk_cell(tool: InstalledTool) -> SandboxCommand {
     let arguments = sandbox_arguments(&["-DBOTFIELD_PACKAGED", "-c", "Runner.cpp"]);
-    Cell { tool, arguments, files: cell_files("", SDK, []) }
+    SandboxCommand { tool, arguments, files: cell_files("", SDK, []) }
 }
 
 /// Describes the sandboxed compilation of a strategy, which is linked with the object file `sdk`.
-pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) -> Cell {
+pub(super) fn strategy_cell(
+    tool: InstalledTool,
+    sdk: Vec<u8>,
+    file: &str,
+    source: &str,
+) -> SandboxCommand {
     // A static program runs on any student's Linux, whatever libraries it has.
     let linking: &[&str] = if cfg!(target_os = "linux") {
         &["-static", "-s", "-Wl,--gc-sections"]
@@ -136,5 +144,5 @@ pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) 
         ("sdk/runner.o", sdk),
     ];
     let arguments = sandbox_arguments(&[&["sdk/all.cpp", "sdk/runner.o"], linking].concat());
-    Cell { tool, arguments, files: cell_files("", HEADERS, inputs) }
+    SandboxCommand { tool, arguments, files: cell_files("", HEADERS, inputs) }
 }

@@ -26,7 +26,7 @@ pub use package_builder::PackageBuilder;
 use program::Launch;
 pub use program::Program;
 pub(crate) use python::required_interpreter as python_interpreter;
-use source_build::{Built, Files, Job, cell_files, compiled_sdk};
+use source_build::{Built, Files, SourceBuild, cell_files, compiled_sdk};
 
 /// Builds a source file, or finds an executable. The inner error is a source that doesn't compile.
 pub(super) fn prepare(
@@ -40,7 +40,7 @@ pub(super) fn prepare(
         }
         Some(language) => {
             let source = read_source(path, language.comments())?;
-            let job = Job { path, source, is_debugged, cache: Cache::open()? };
+            let job = SourceBuild { path, source, is_debugged, cache: Cache::open()? };
             let build = match language {
                 Language::Cpp => cpp::build,
                 Language::Python => python::build,
@@ -64,7 +64,7 @@ fn executable(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path).map_err(|error| unreadable(path, &error))?;
     which::which(absolute).map_err(|_| {
         let error =
-            Error::input("this is neither a source file nor an executable").about(path.display());
+            Error::input("this is neither a source file nor an executable").with_subject(path.display());
         let error =
             error.hint("name a .py, .cpp or .rs file, or a program that speaks the protocol, such as a script that runs java");
         if cfg!(unix) {

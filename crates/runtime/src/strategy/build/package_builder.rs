@@ -8,7 +8,9 @@ use botfield_core::{Error, Fault, Result, Verdict};
 
 use super::tool::{self, CompilerLimits};
 use super::{Language, Program, cpp, python, rust};
-use crate::strategy::confine::{Cell, OUTPUT_FOLDER, PRODUCT, READY_MARKER, Sandbox, Tool};
+use crate::strategy::confine::{
+    InstalledTool, OUTPUT_FOLDER, PRODUCT, READY_MARKER, Sandbox, SandboxCommand,
+};
 use crate::strategy::package::{self, Package};
 use crate::strategy::printable;
 
@@ -23,25 +25,25 @@ pub struct PackageBuilder {
     pub sandbox: Option<Sandbox>,
     cpp: Compiler,
     rust: Compiler,
-    python: Result<Tool>,
+    python: Result<InstalledTool>,
 }
 
 struct Compiler {
-    tool: Result<Tool>,
+    tool: Result<InstalledTool>,
     /// The compiled SDK, which is built on first use.
     sdk: Mutex<Option<Vec<u8>>>,
     /// Makes the command that compiles the SDK.
-    sdk_command: fn(Tool) -> Cell,
+    sdk_command: fn(InstalledTool) -> SandboxCommand,
     /// Makes the command that compiles a strategy, from the compiled SDK and the source's file name
     /// and text.
-    strategy_command: fn(Tool, Vec<u8>, &str, &str) -> Cell,
+    strategy_command: fn(InstalledTool, Vec<u8>, &str, &str) -> SandboxCommand,
 }
 
 impl PackageBuilder {
     /// Finds each language's compiler or interpreter, and tests that it runs in the sandbox.
     /// [`check`](Self::check) reports one that is missing or fails.
     pub fn new(sandbox: Option<Sandbox>) -> Self {
-        let tested = |tool: Result<Tool>| {
+        let tested = |tool: Result<InstalledTool>| {
             let tool = tool?;
             sandbox.iter().try_for_each(|sandbox| sandbox.test_run(&tool)).map_err(
                 |diagnostics| {
@@ -74,10 +76,10 @@ impl PackageBuilder {
     }
 
     /// Describes the limits that are enforced, a line each. `seconds` is a compiler's CPU limit.
-    pub fn promises(&self, seconds: f64) -> Vec<String> {
+    pub fn describe_limits(&self, seconds: f64) -> Vec<String> {
         let mut lines = self.sandbox.as_ref().map_or_else(
             || vec!["NOTHING IS CONFINED: a submission can do all that this user can".into()],
-            Sandbox::promises,
+            Sandbox::describe_limits,
         );
         lines.push(format!("a compiler gets {seconds} s and {COMPILER_MEMORY_MIB} MiB, and a strategy the limits of the rules"));
         lines
@@ -137,7 +139,11 @@ impl PackageBuilder {
     }
 
     /// Runs a compiler, and returns its output file and its warnings.
-    fn compile(&self, invocation: &Cell, seconds: f64) -> Result<Result<(Vec<u8>, String), Fault>> {
+    fn compile(
+        &self,
+        invocation: &SandboxCommand,
+        seconds: f64,
+    ) -> Result<Result<(Vec<u8>, String), Fault>> {
         let failed = |error| Error::failure(format!("no compiler can be started: {error}"));
         let limits =
             CompilerLimits { cpu: seconds, wall: 10.0 * seconds, memory: COMPILER_MEMORY_MIB };

@@ -11,7 +11,7 @@ use botfield_core::files::Cache;
 use botfield_core::{Error, Result};
 
 use super::{Language, python, tool};
-use crate::strategy::confine::{Cell, Sandbox, Tool, UNCONFINED};
+use crate::strategy::confine::{InstalledTool, Sandbox, SandboxCommand, UNCONFINED};
 use crate::strategy::{Package, StrategyListener};
 
 /// A strategy that is built and can be launched as a process, any number of times.
@@ -32,7 +32,7 @@ pub struct Program {
 #[derive(Debug, Clone)]
 pub(super) enum Launch {
     Plain { executable: PathBuf, arguments: Vec<OsString>, folder: Option<PathBuf> },
-    Confined(Sandbox, Arc<Cell>),
+    Confined(Sandbox, Arc<SandboxCommand>),
 }
 
 impl Program {
@@ -40,7 +40,7 @@ impl Program {
     /// has set [`UNCONFINED`].
     pub(in crate::strategy) fn from_package_file(path: &Path) -> Result<Self> {
         let package = Package::read(path)?;
-        let about = |error: Error| error.about(path.display());
+        let about = |error: Error| error.with_subject(path.display());
         let is_trusted = std::env::var_os(UNCONFINED).is_some_and(|value| value == "1");
         let sandbox = (!is_trusted).then(Sandbox::find).transpose().map_err(|error| {
             about(error)
@@ -59,9 +59,11 @@ impl Program {
         let invocation = if package.language == Language::Python {
             python::cell(&package.file, contents)?
         } else {
-            let tool =
-                Tool { program: format!("./{}", tool::EXECUTABLE).into(), ..Tool::default() };
-            Cell {
+            let tool = InstalledTool {
+                program: format!("./{}", tool::EXECUTABLE).into(),
+                ..InstalledTool::default()
+            };
+            SandboxCommand {
                 tool,
                 arguments: Vec::new(),
                 files: vec![(tool::EXECUTABLE.into(), contents.into())],

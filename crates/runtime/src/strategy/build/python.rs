@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use botfield_core::{Error, Result};
 
-use super::{Built, Files, Job, cell_files, tool};
-use crate::strategy::confine::{Cell, Tool};
+use super::{Built, Files, SourceBuild, cell_files, tool};
+use crate::strategy::confine::{InstalledTool, SandboxCommand};
 
 const SDK: Files = sdk_files!("python/botfield", "botfield/", "":
     "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "robomaster.py", "runner.py";
@@ -51,7 +51,7 @@ pub(crate) fn required_interpreter() -> Result<PathBuf> {
 }
 
 /// Copies a strategy and the SDK into the cache, and returns the command that runs them.
-pub(super) fn build(job: &Job<'_>) -> Result<Built> {
+pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
     let python = required_interpreter()?;
     let folder = job.entry(SDK, "", ("source.txt", &job.source), |_| Ok(Ok(String::new())))?;
     Ok(folder.map(|folder| {
@@ -63,20 +63,24 @@ pub(super) fn build(job: &Job<'_>) -> Result<Built> {
 }
 
 /// Finds the interpreter for the sandbox: the real program, and not a version manager's shim.
-pub(super) fn installed() -> Result<Tool> {
+pub(super) fn installed() -> Result<InstalledTool> {
     const PRINT_PATHS: &str = "import os, sys; is_base = sys.prefix == sys.base_prefix; \
         print(os.path.realpath(sys.executable) if is_base else sys.executable, *{sys.prefix, sys.base_prefix}, sep='\\n')";
-    static FOUND: LazyLock<Result<Tool>> = LazyLock::new(|| {
+    static FOUND: LazyLock<Result<InstalledTool>> = LazyLock::new(|| {
         let mut paths =
             tool::ask(&required_interpreter()?, &["-I", "-X", "utf8", "-c", PRINT_PATHS])?
                 .into_iter();
-        Ok(Tool { program: paths.next().unwrap_or_default(), prefixes: paths.collect() })
+        Ok(InstalledTool { program: paths.next().unwrap_or_default(), prefixes: paths.collect() })
     });
     FOUND.clone()
 }
 
 /// Describes the sandboxed run of a strategy whose file is called `file`.
-pub(super) fn cell(file: &str, source: Vec<u8>) -> Result<Cell> {
+pub(super) fn cell(file: &str, source: Vec<u8>) -> Result<SandboxCommand> {
     let arguments = ["-B", "-u", "-c", BOOTSTRAP, "sdk", file, file].map(OsString::from).into();
-    Ok(Cell { tool: installed()?, arguments, files: cell_files("sdk/", SDK, [(file, source)]) })
+    Ok(SandboxCommand {
+        tool: installed()?,
+        arguments,
+        files: cell_files("sdk/", SDK, [(file, source)]),
+    })
 }

@@ -7,8 +7,8 @@ use std::process::Command;
 use botfield_core::{Error, Result};
 use tracing::info;
 
-use super::{Built, Files, Job, cell_files, compiled_sdk, tool};
-use crate::strategy::confine::{Cell, PRODUCT, Tool};
+use super::{Built, Files, SourceBuild, cell_files, compiled_sdk, tool};
+use crate::strategy::confine::{InstalledTool, PRODUCT, SandboxCommand};
 
 /// The Rust SDK's source files under the folder `$prefix`, and then any `$more` files.
 macro_rules! rust_sdk_files {
@@ -46,7 +46,7 @@ fn compiler() -> Result<PathBuf> {
 }
 
 /// Compiles a strategy, or finds it in the cache.
-pub(super) fn build(job: &Job<'_>) -> Result<Built> {
+pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
     let rustc = compiler()?;
     let full_source = format!("{}\n{ENTRY}\n", job.source);
     let compiler = || {
@@ -86,9 +86,12 @@ pub(super) fn build(job: &Job<'_>) -> Result<Built> {
 }
 
 /// Finds the compiler for the sandbox: the real program, and not rustup's proxy.
-pub(super) fn installed() -> Result<Tool> {
+pub(super) fn installed() -> Result<InstalledTool> {
     let prefixes = tool::ask(&compiler()?, &["--print", "sysroot"])?;
-    Ok(Tool { program: prefixes.first().cloned().unwrap_or_default().join("bin/rustc"), prefixes })
+    Ok(InstalledTool {
+        program: prefixes.first().cloned().unwrap_or_default().join("bin/rustc"),
+        prefixes,
+    })
 }
 
 /// Returns the compiler's arguments in the sandbox, ending with `inputs`.
@@ -107,14 +110,19 @@ fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
 }
 
 /// Describes the sandboxed compilation of the SDK into a library.
-pub(super) fn sdk_cell(tool: Tool) -> Cell {
+pub(super) fn sdk_cell(tool: InstalledTool) -> SandboxCommand {
     let arguments =
         sandbox_arguments(&["--crate-type=rlib", "--crate-name=botfield_strategy", "sdk/lib.rs"]);
-    Cell { tool, arguments, files: cell_files("", SDK, []) }
+    SandboxCommand { tool, arguments, files: cell_files("", SDK, []) }
 }
 
 /// Describes the sandboxed compilation of a strategy, which is linked with the library `sdk`.
-pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) -> Cell {
+pub(super) fn strategy_cell(
+    tool: InstalledTool,
+    sdk: Vec<u8>,
+    file: &str,
+    source: &str,
+) -> SandboxCommand {
     let inputs =
         [(file, format!("{source}\n{ENTRY}\n").into()), ("sdk/libbotfield_strategy.rlib", sdk)];
     let arguments = sandbox_arguments(&[
@@ -126,5 +134,5 @@ pub(super) fn strategy_cell(tool: Tool, sdk: Vec<u8>, file: &str, source: &str) 
         "sdk",
         file,
     ]);
-    Cell { tool, arguments, files: cell_files("", SDK, inputs) }
+    SandboxCommand { tool, arguments, files: cell_files("", SDK, inputs) }
 }

@@ -30,7 +30,7 @@ pub(super) fn cell_files<const N: usize>(
 }
 
 /// One source file to build. It is read once, so editing it never affects a running league.
-pub(super) struct Job<'a> {
+pub(super) struct SourceBuild<'a> {
     /// The path as the user gave it, which is how errors should name the file.
     pub path: &'a Path,
     pub source: String,
@@ -41,7 +41,7 @@ pub(super) struct Job<'a> {
 /// The executable and its arguments, or the fault of a source that doesn't compile.
 pub(super) type Built = Result<(PathBuf, Vec<OsString>), Fault>;
 
-impl Job<'_> {
+impl SourceBuild<'_> {
     /// Returns the cache folder for this source, SDK and tool. If the folder is new, it gets the
     /// SDK's files and `copy`, which is a file name and the source's text, and then `compile` runs
     /// on it. The compiler's warnings are shown at every use, since they often explain a lost

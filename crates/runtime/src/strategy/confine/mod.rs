@@ -39,7 +39,7 @@ pub(super) const READY_MARKER: u8 = 0x1e;
 
 /// An installed compiler or interpreter.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Tool {
+pub(super) struct InstalledTool {
     pub program: PathBuf,
     /// The tool's installation prefixes. The sandbox exposes only their programs and libraries.
     pub prefixes: Vec<PathBuf>,
@@ -48,14 +48,14 @@ pub(super) struct Tool {
 /// A command to run in the sandbox, with the files that it sees besides the system's programs and
 /// libraries.
 #[derive(Debug, Clone, Default)]
-pub(super) struct Cell {
-    pub tool: Tool,
+pub(super) struct SandboxCommand {
+    pub tool: InstalledTool,
     pub arguments: Vec<OsString>,
     /// The path and contents of each file in the command's working folder.
     pub files: Vec<(String, Cow<'static, [u8]>)>,
 }
 
-impl Cell {
+impl SandboxCommand {
     /// Writes the files into `folder`, for a run without a sandbox.
     pub fn unpack(&self, folder: &Path) -> Result<()> {
         self.files.iter().try_for_each(|(name, bytes)| {

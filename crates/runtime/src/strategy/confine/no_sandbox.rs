@@ -8,7 +8,7 @@ use std::process::{Command, ExitStatus};
 
 use botfield_core::{Error, Result};
 
-use super::{Cell, Tool};
+use super::{InstalledTool, SandboxCommand};
 
 /// A sandbox that can't be created, because this system has none.
 #[derive(Debug, Clone)]
@@ -20,27 +20,30 @@ impl Sandbox {
         Err(Error::failure("strategies can be confined only on Linux, on x86-64 or ARM64"))
     }
 
-    pub(in crate::strategy) fn test_run(&self, _: &Tool) -> Result<(), String> {
+    pub(in crate::strategy) fn test_run(&self, _: &InstalledTool) -> Result<(), String> {
         match *self {}
     }
 
     /// Describes what the sandbox enforces, a line each.
-    pub fn promises(&self) -> Vec<String> {
+    pub fn describe_limits(&self) -> Vec<String> {
         match *self {}
     }
 
     /// Whether confined code could read the files in this folder.
-    pub fn shows(&self, _: &Path) -> bool {
+    pub fn exposes(&self, _: &Path) -> bool {
         match *self {}
     }
 
-    pub(in crate::strategy) fn compiler_command(&self, _: &Cell) -> io::Result<(Command, File)> {
+    pub(in crate::strategy) fn compiler_command(
+        &self,
+        _: &SandboxCommand,
+    ) -> io::Result<(Command, File)> {
         match *self {}
     }
 
     pub(in crate::strategy) fn strategy_command(
         &self,
-        _: &Cell,
+        _: &SandboxCommand,
         _: f64,
     ) -> io::Result<(Command, TcpStream)> {
         match *self {}

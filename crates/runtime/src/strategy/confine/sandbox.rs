@@ -13,7 +13,7 @@ use std::process::{Command, ExitStatus};
 use botfield_core::{Error, Result};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
-use super::{Cell, OUTPUT_FOLDER, PRODUCT, READY_MARKER, Tool, seccomp};
+use super::{InstalledTool, OUTPUT_FOLDER, PRODUCT, READY_MARKER, SandboxCommand, seccomp};
 use crate::strategy::os::pass_descriptor;
 
 /// The working folder inside the sandbox.
@@ -106,7 +106,9 @@ impl Sandbox {
             &[SandboxUser::Same]
         } {
             let sandbox = Self { bwrap: bwrap.clone(), user: *user };
-            match sandbox.test_run(&Tool { program: "true".into(), ..Tool::default() }) {
+            match sandbox
+                .test_run(&InstalledTool { program: "true".into(), ..InstalledTool::default() })
+            {
                 Ok(()) => return Ok(sandbox),
                 Err(error) => last_error = error,
             }
@@ -118,9 +120,12 @@ impl Sandbox {
 
     /// Runs a tool with `--version`, so that no team is blamed for a tool that can't run confined.
     /// The error is what the attempt printed.
-    pub(in crate::strategy) fn test_run(&self, tool: &Tool) -> Result<(), String> {
-        let invocation =
-            Cell { tool: tool.clone(), arguments: vec!["--version".into()], files: Vec::new() };
+    pub(in crate::strategy) fn test_run(&self, tool: &InstalledTool) -> Result<(), String> {
+        let invocation = SandboxCommand {
+            tool: tool.clone(),
+            arguments: vec!["--version".into()],
+            files: Vec::new(),
+        };
         let output = self
             .command(&invocation, SandboxRole::Compiler, "\"$@\" && exit")
             .and_then(|mut command| command.output());
@@ -133,7 +138,7 @@ impl Sandbox {
     }
 
     /// Describes what the sandbox enforces, a line each.
-    pub fn promises(&self) -> Vec<String> {
+    pub fn describe_limits(&self) -> Vec<String> {
         let user = match self.user {
             SandboxUser::Same => "they run as your user, in namespaces of their own",
             SandboxUser::Random => "each runs as a user of its own, never as root",
@@ -152,7 +157,7 @@ impl Sandbox {
     }
 
     /// Whether confined code could read the files in this folder.
-    pub fn shows(&self, folder: &Path) -> bool {
+    pub fn exposes(&self, folder: &Path) -> bool {
         folder
             .canonicalize()
             .is_ok_and(|folder| SYSTEM_PATHS.iter().any(|mounted| folder.starts_with(mounted)))
@@ -161,7 +166,7 @@ impl Sandbox {
     /// Returns a confined compiler's command, and the file that holds its output once it succeeds.
     pub(in crate::strategy) fn compiler_command(
         &self,
-        invocation: &Cell,
+        invocation: &SandboxCommand,
     ) -> io::Result<(Command, File)> {
         // A shell can name only the first ten descriptors, so the output leaves by descriptor 0.
         let script =
@@ -176,7 +181,7 @@ impl Sandbox {
     /// `memory_mib` is the strategy's memory limit.
     pub(in crate::strategy) fn strategy_command(
         &self,
-        invocation: &Cell,
+        invocation: &SandboxCommand,
         memory_mib: f64,
     ) -> io::Result<(Command, TcpStream)> {
         let script = format!("printf '\\{READY_MARKER:03o}'; exec \"$@\"");
@@ -200,7 +205,12 @@ impl Sandbox {
 
     /// Builds bubblewrap's command. The shell `script` runs in the sandbox, and gets the program
     /// and arguments of `invocation` as its own arguments.
-    fn command(&self, invocation: &Cell, role: SandboxRole, script: &str) -> io::Result<Command> {
+    fn command(
+        &self,
+        invocation: &SandboxCommand,
+        role: SandboxRole,
+        script: &str,
+    ) -> io::Result<Command> {
         let mut command = Command::new(&self.bwrap);
         command.env_clear().envs([
             ("PATH", "/usr/bin:/bin"),
@@ -285,7 +295,7 @@ fn make_folders_for(command: &mut Command, path: &Path) {
 }
 
 /// Mounts the system's and the tool's programs and libraries, a few devices, and `/proc`.
-fn mount_system(command: &mut Command, tool: &Tool) {
+fn mount_system(command: &mut Command, tool: &InstalledTool) {
     let other_prefixes = tool
         .prefixes
         .iter()

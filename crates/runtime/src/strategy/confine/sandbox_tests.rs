@@ -14,8 +14,8 @@ const INVALID: [c_long; 6] = [-1; 6];
 /// Runs Python `code` in the sandbox, and returns its exit status and what it printed.
 fn run_confined(role: SandboxRole, code: &str) -> (ExitStatus, String) {
     let sandbox = Sandbox::find().unwrap();
-    let invocation = Cell {
-        tool: Tool { program: "python3".into(), ..Tool::default() },
+    let invocation = SandboxCommand {
+        tool: InstalledTool { program: "python3".into(), ..InstalledTool::default() },
         arguments: vec!["-c".into(), code.into()],
         files: Vec::new(),
     };

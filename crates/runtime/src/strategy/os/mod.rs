@@ -13,7 +13,7 @@ mod usage;
 use std::io::{self, PipeReader};
 use std::process::{Command, Stdio};
 
-pub use priority::give_way;
+pub use priority::lower_priority;
 #[cfg(target_os = "linux")]
 pub(super) use supervisor::pass_descriptor;
 pub(super) use system::{Process, wait};

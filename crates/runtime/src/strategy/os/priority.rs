@@ -7,7 +7,7 @@
 /// `nice` is added to the thread's nice value. With `None`, the thread runs only when a core is
 /// otherwise idle. This does nothing except on Linux, since elsewhere it would slow the whole
 /// process.
-pub fn give_way(nice: Option<i32>) {
+pub fn lower_priority(nice: Option<i32>) {
     #[cfg(target_os = "linux")]
     // SAFETY: plain system calls on local data.
     unsafe {

@@ -48,7 +48,7 @@ fn swimmer(start: Pose) -> Body {
     Body::new(
         Shape::Rectangle { length: 0.16, width: 0.045 },
         0.8,
-        Drive::Swimming { reach: crate::swimmer_body::REACH },
+        Drive::Swimming { reach: crate::swimmer_body::BOUNDING_RADIUS },
         start,
     )
 }
@@ -82,16 +82,15 @@ fn run_random_motion(
     let contact_counts = (0..150).map(|_| {
         for body in 0..body_count {
             match setup.bodies[body].drive {
-                Drive::Swimming { .. } if random.chance(0.2) => {
-                    physics.control(body, [random.between(0.3, 1.3), random.between(-1.2, 1.2)])
-                }
+                Drive::Swimming { .. } if random.chance(0.2) => physics
+                    .set_controls(body, [random.between(0.3, 1.3), random.between(-1.2, 1.2)]),
                 Drive::Afloat if random.chance(0.2) => {
                     let velocity =
                         direction(random.between(-PI, PI)) * TENFOLD_TOP_SPEED * speed_factor
                             / 10.0;
-                    physics.launch(body, physics.pose(body), (velocity, 0.0));
+                    physics.place_with_velocity(body, physics.pose(body), (velocity, 0.0));
                 }
-                Drive::Scripted(_) => physics.control(body, [1.0, 0.0]),
+                Drive::Scripted(_) => physics.set_controls(body, [1.0, 0.0]),
                 _ => {}
             }
         }
@@ -99,9 +98,9 @@ fn run_random_motion(
         physics.run_substeps(0.1, |physics| {
             let tails: Vec<JointAngles> = physics.joint_angles().collect();
             let occupancy =
-                Occupancy { setup, pose_of: |body| Some(physics.pose(body)), tails: &tails };
+                Occupancy { setup, pose_of: |body| Some(physics.pose(body)), joint_angles: &tails };
             for body in (0..body_count).filter(|body| physics.bodies[*body].inverse_mass > 0.0) {
-                let deepest = occupancy.deepest(
+                let deepest = occupancy.deepest_penetration(
                     body,
                     physics.pose(body),
                     tails.get(body).copied().unwrap_or_default(),
@@ -147,7 +146,7 @@ fn crowded_bodies_tunnel_through_neither_each_other_nor_a_thin_wall() {
             );
             setup.bodies.push(if index <= 6 { swimmer(pose) } else { ball(pose) });
             let pose_of = |body: usize| Some(setup.bodies[body].start);
-            let occupancy = Occupancy { setup: &setup, pose_of, tails: &[] };
+            let occupancy = Occupancy { setup: &setup, pose_of, joint_angles: &[] };
             if !occupancy.has_room(index, pose) {
                 setup.bodies.pop();
             }

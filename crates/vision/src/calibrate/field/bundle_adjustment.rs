@@ -196,13 +196,13 @@ impl<'a> BundleAdjustment<'a> {
 
     fn problem(self, cameras: Range<usize>) -> Problem<'a> {
         let mut problem = Problem::default();
-        problem.expect(0, 0.0, PRINT_SCALE_SIGMA);
+        problem.add_prior(0, 0.0, PRINT_SCALE_SIGMA);
         for anchor in 0..self.anchors.len() {
             let tape_sigma =
                 if self.held_out_anchors.contains(&anchor) { 100.0 } else { self.tape_sigma };
             self.offset_of(anchor)
                 .into_iter()
-                .for_each(|axis| problem.expect(axis, 0.0, tape_sigma));
+                .for_each(|axis| problem.add_prior(axis, 0.0, tape_sigma));
             // A robust loss keeps a mistyped size from distorting the fit.
             let size = self.anchor_at(anchor) + 3;
             problem.add([0, size], move |values| {
@@ -215,10 +215,10 @@ impl<'a> BundleAdjustment<'a> {
             let lens_sigmas =
                 [LOG_FOCAL_SIGMA, K1_SIGMA, K2_SIGMA, PRINCIPAL_POINT_SIGMA, PRINCIPAL_POINT_SIGMA];
             for (parameter, deviation) in parameters.clone().skip(6).zip(lens_sigmas) {
-                problem.expect(parameter, 0.0, deviation);
+                problem.add_prior(parameter, 0.0, deviation);
             }
             if let Some(height) = observer.height.filter(|_| observer.lens_is_free) {
-                problem.expect(parameters.start + 2, height, HEIGHT_SIGMA);
+                problem.add_prior(parameters.start + 2, height, HEIGHT_SIGMA);
             }
             for &observation in &observer.observations {
                 let anchor = self.anchor_at(observation.0);

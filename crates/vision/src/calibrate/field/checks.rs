@@ -51,7 +51,7 @@ pub(super) fn check_scale(
             let cause = format!(
                 "it seems to be {seen:.2} m above the floor, and the site file says {height}"
             );
-            return Err(camera.blame(
+            return Err(camera.name_in_error(
                 Error::input(cause)
                     .hint("measure that again, and check that the lens file is this camera's"),
             ));
@@ -59,9 +59,8 @@ pub(super) fn check_scale(
         if seen <= highest_marker(site) {
             let cause =
                 format!("it is {seen:.2} m above the floor, which is no higher than a marker");
-            return Err(
-                camera.blame(Error::input(cause).hint("check the markers' heights, in metres"))
-            );
+            return Err(camera
+                .name_in_error(Error::input(cause).hint("check the markers' heights, in metres")));
         }
     }
     Ok(())
@@ -88,7 +87,7 @@ pub(super) fn check_coverage(
         if let Some(part) =
             coverage::describe(&beyond).filter(|_| coverage::share(&beyond) > MAX_BEYOND_LENS)
         {
-            return Err(camera.blame(
+            return Err(camera.name_in_error(
                 Error::input(format!("its lens model doesn't hold for {part}"))
                     .hint(observations::WIDER_LENS_HINT),
             ));
@@ -99,7 +98,7 @@ pub(super) fn check_coverage(
                 "its anchors leave part of the field uncertain by {:.0} mm",
                 (worst * 1000.0).min(999.0)
             );
-            return Err(camera.blame(
+            return Err(camera.name_in_error(
                 Error::input(cause).hint("add anchors near the corners of the field that it sees"),
             ));
         }

@@ -38,7 +38,7 @@ pub(super) fn worst_error(
         uncertainty.of(|values| {
             adjustment
                 .camera(values, camera)
-                .place_of(pixel, height)
+                .back_project(pixel, height)
                 .unwrap_or(Vec2::NAN)
                 .to_array()
                 .into()

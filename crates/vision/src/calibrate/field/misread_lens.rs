@@ -87,6 +87,6 @@ pub(super) fn check(site: &Site, adjustment: BundleAdjustment<'_>) -> Result<()>
     misread.first().filter(|_| is_proven).map_or(Ok(()), |&(index, interpretation)| {
         let error = interpretation.refusal(observers[index].lens.model);
         Err(site.cameras[index]
-            .blame(error.hint("or else check that the lens file is this camera's")))
+            .name_in_error(error.hint("or else check that the lens file is this camera's")))
     })
 }

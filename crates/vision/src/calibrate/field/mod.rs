@@ -23,7 +23,7 @@ pub(crate) use marker_sizes::SizeMonitor;
 pub(super) use marker_sizes::wrongly_sized_markers;
 pub use observations::CameraObservations;
 pub(super) use observations::MIN_ANCHORS;
-pub use overlay::illustrate;
+pub use overlay::draw_overlay;
 pub(crate) use revalidation::check_calibration;
 
 use crate::{CalibratedCamera, SeenAnchor};

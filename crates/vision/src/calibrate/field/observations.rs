@@ -40,7 +40,8 @@ pub(super) fn select_anchors(
     let mut anchors = Vec::<Anchor>::new();
     let mut observers = Vec::new();
     for (camera, seen_by_camera) in site.cameras.iter().zip(observed) {
-        let (lens, seen) = usable(site, seen_by_camera).map_err(|error| camera.blame(error))?;
+        let (lens, seen) =
+            usable(site, seen_by_camera).map_err(|error| camera.name_in_error(error))?;
         let index_of = |(anchor, warp): (Anchor, Homography)| {
             if !anchors.contains(&anchor) {
                 anchors.push(anchor);

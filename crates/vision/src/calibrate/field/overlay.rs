@@ -13,7 +13,7 @@ const SHADE: Colour = Colour::rgb(0x000000);
 
 /// Returns a PNG file of the survey's last frame with each anchor outlined. With a calibration, it
 /// also shows the anchors' errors and the field's grid.
-pub fn illustrate(
+pub fn draw_overlay(
     site: &Site,
     survey: &MarkerSurvey,
     camera: Option<&CalibratedCamera>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use botfield_arena::least_squares::with_rounds;
+use botfield_arena::least_squares::with_iteration_limit;
 use botfield_arena::site::Anchor;
 use botfield_core::{Pose, Random, Vec2};
 
@@ -60,7 +60,7 @@ fn error_message(site: &Site, seen: CameraObservations) -> String {
 /// Returns the largest position error, in millimetres, of a robot's marker under `found`.
 fn worst_mm(found: &CalibratedCamera, truth: CameraModel) -> f64 {
     let miss = |place: Vec2| {
-        found.model().place_of(truth.pixel_of(place, 0.09), 0.09).unwrap().distance(place)
+        found.model().back_project(truth.pixel_of(place, 0.09), 0.09).unwrap().distance(place)
     };
     coverage::places(&sample()).into_iter().map(miss).fold(0.0, f64::max) * 1000.0
 }
@@ -211,8 +211,9 @@ fn a_fit_that_is_cut_short_is_right_or_refused_and_no_anchor_is_blamed() {
     let tilted = camera([1.0, -0.2, 1.7], Vec3::new(0.35, 0.0, 0.1));
     let mut refusals = 0;
     for rounds in 0..8 {
-        match with_rounds(rounds, || calibrate_field(&sample(), &[observe(tilted, &sample(), 0.0)]))
-        {
+        match with_iteration_limit(rounds, || {
+            calibrate_field(&sample(), &[observe(tilted, &sample(), 0.0)])
+        }) {
             Ok(field) => assert!(worst_mm(&field.cameras[0], tilted) < 0.2, "{rounds}"),
             Err(error) => {
                 assert!(error.to_string().contains("didn't converge"), "{rounds}: {error}");
@@ -322,7 +323,10 @@ fn cameras_that_are_calibrated_together_agree_at_their_seam_better_than_apart() 
         calibrate_field(&site, &cameras.map(|camera| observe(camera, &truth, 0.03))).unwrap();
     let seam = |found: &[CalibratedCamera]| {
         let [a, b] = [0, 1].map(|i| {
-            found[i].model().place_of(cameras[i].pixel_of(Vec2::new(1.8, 0.4), 0.0), 0.0).unwrap()
+            found[i]
+                .model()
+                .back_project(cameras[i].pixel_of(Vec2::new(1.8, 0.4), 0.0), 0.0)
+                .unwrap()
         });
         a.distance(b) * 1000.0
     };

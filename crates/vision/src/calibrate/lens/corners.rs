@@ -69,7 +69,7 @@ impl BoardDetector {
     }
 
     /// Returns the board with a common miscount of its size corrected, if the picture shows that.
-    pub fn lookalike(&self, picture: &GrayImage) -> Option<CalibrationBoard> {
+    pub fn similar_board(&self, picture: &GrayImage) -> Option<CalibrationBoard> {
         let CalibrationBoard { columns, rows, markers, .. } = self.board;
         let (columns, rows) =
             if markers.is_some() { (rows, columns) } else { (columns - 1, rows - 1) };

@@ -1,6 +1,6 @@
 //! Tests of board detection and intrinsic calibration on synthetic views.
 
-use botfield_arena::least_squares::with_rounds;
+use botfield_arena::least_squares::with_iteration_limit;
 use botfield_core::Random;
 
 use super::*;
@@ -93,7 +93,7 @@ fn a_lens_whose_fit_is_cut_short_is_right_or_refused() {
     let mut refusals = String::new();
     let best = fit_lens(&collection, Some(truth.model)).unwrap().lens;
     for rounds in 0..8 {
-        match with_rounds(rounds, || fit_lens(&collection, Some(truth.model))) {
+        match with_iteration_limit(rounds, || fit_lens(&collection, Some(truth.model))) {
             Ok(fitted) => assert!(fitted.lens.centre().distance(best.centre()) < 0.5, "{rounds}"),
             Err(error) => refusals += &error.to_string(),
         }
@@ -185,6 +185,6 @@ fn a_board_that_was_miscounted_is_not_read_and_the_right_count_is_offered() {
         let mut collection = CalibrationViews::new(typed.parse().unwrap()).unwrap();
         let picture = picture_of(meant.parse().unwrap(), CharucoLayout::BlackFirst);
         assert!(!collection.add("a".into(), &picture, false).unwrap());
-        assert_eq!(collection.lookalike(&picture).unwrap().to_string(), meant);
+        assert_eq!(collection.similar_board(&picture).unwrap().to_string(), meant);
     }
 }

@@ -106,7 +106,7 @@ impl CalibrationViews {
                     usual.1
                 );
                 Err(Error::input(cause)
-                    .about(name)
+                    .with_subject(name)
                     .hint("use pictures from one camera at one resolution, as it saved them"))
             }
             _ => Ok(usual),
@@ -114,8 +114,8 @@ impl CalibrationViews {
     }
 
     /// Returns a similar board that the picture does show, and that the user may have meant.
-    pub fn lookalike(&self, picture: &GrayImage) -> Option<CalibrationBoard> {
-        self.detector.lookalike(picture)
+    pub fn similar_board(&self, picture: &GrayImage) -> Option<CalibrationBoard> {
+        self.detector.similar_board(picture)
     }
 
     /// Returns the names of the parts of the picture that no view reaches.

@@ -71,7 +71,7 @@ impl FittedProjector {
 /// Fits the homography and then the distortion too, rejecting outliers in each round.
 pub(super) fn fit(field: Size, all: &[Dot], delay: f64) -> Result<FittedProjector> {
     let model = |values: &[f64]| ProjectorCalibration {
-        bend: values[RADIAL_DISTORTION],
+        radial_distortion: values[RADIAL_DISTORTION],
         centre: [values[CENTRE_X], values[CENTRE_Y]],
         delay,
         ..ProjectorCalibration::from_corners(
@@ -109,9 +109,9 @@ pub(super) fn fit(field: Size, all: &[Dot], delay: f64) -> Result<FittedProjecto
                 .collect()
         });
         // Most projectors throw their picture to one side of their lens's axis.
-        problem.expect(RADIAL_DISTORTION, 0.0, 0.1);
-        problem.expect(CENTRE_X, 0.5, 0.2);
-        problem.expect(CENTRE_Y, 0.5, 0.6);
+        problem.add_prior(RADIAL_DISTORTION, 0.0, 0.1);
+        problem.add_prior(CENTRE_X, 0.5, 0.2);
+        problem.add_prior(CENTRE_Y, 0.5, 0.6);
         Solution { values, has_converged, .. } = problem.minimise(values);
     }
     let error_mm = (rms(floor_errors(&model(&values), &dots)) * 1e5).round() / 100.0;
@@ -177,7 +177,7 @@ impl fmt::Display for FittedProjector {
 
 #[cfg(test)]
 mod tests {
-    use botfield_arena::least_squares::with_rounds;
+    use botfield_arena::least_squares::with_iteration_limit;
 
     use super::*;
 
@@ -192,7 +192,7 @@ mod tests {
         };
         let dots: Vec<Dot> = (0..50).map(dot).collect();
         assert!(fit(field, &dots, 0.1).unwrap().error_mm < Some(0.05));
-        let refusal = with_rounds(0, || fit(field, &dots, 0.1)).unwrap_err().to_string();
+        let refusal = with_iteration_limit(0, || fit(field, &dots, 0.1)).unwrap_err().to_string();
         assert!(refusal.starts_with("the fit of the projector didn't converge"), "{refusal}");
     }
 }

@@ -25,7 +25,7 @@ const FLASHES: u32 = 16;
 const EDGE_MARGIN: f64 = 0.02;
 
 /// The devices that projector calibration uses.
-pub struct ProjectorSurvey<'a> {
+pub struct ProjectorCalibrator<'a> {
     /// The field's size.
     pub field: Size,
     /// The clock that the cameras' frames are timed by.
@@ -38,7 +38,7 @@ pub struct ProjectorSurvey<'a> {
     pub stop: &'a AtomicBool,
 }
 
-impl ProjectorSurvey<'_> {
+impl ProjectorCalibrator<'_> {
     /// Calibrates the projector, and leaves its picture dark.
     pub fn run(mut self) -> Result<FittedProjector> {
         let found = self.measure();
@@ -76,7 +76,7 @@ impl ProjectorSurvey<'_> {
             let field = self.field;
             blobs.iter().filter_map(move |blob| {
                 let floor = camera
-                    .place_of(blob.centre, 0.0)
+                    .back_project(blob.centre, 0.0)
                     .filter(|place| Edge::all_clear(field, *place, EDGE_MARGIN))?;
                 view.margin(floor, 0.0)
                     .and(Some(Dot { floor, picture: dots::place_of(blob.number)? }))
@@ -141,8 +141,8 @@ impl ProjectorSurvey<'_> {
                 _ if self.stop.load(Ordering::Relaxed) => {
                     return Err(Error::failure("interrupted"));
                 }
-                Some(FeedEvent::Look(tracked)) => return Ok(tracked.frame),
-                Some(FeedEvent::Trouble(error)) => last_error = error,
+                Some(FeedEvent::Frame(tracked)) => return Ok(tracked.frame),
+                Some(FeedEvent::Failed(error)) => last_error = error,
                 _ => self.clock.wait_until(self.clock.now() + 0.002),
             }
         }

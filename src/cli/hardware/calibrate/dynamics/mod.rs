@@ -8,13 +8,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use botfield_arena::dynamics::{
-    DrivePlan, DynamicsMeasurement, DynamicsSummary, GENERATOR, measure_site, page,
+    DynamicsMeasurement, DynamicsSummary, GENERATOR, MeasurementOptions, measure_site, page,
 };
 use botfield_arena::site::Site;
 use botfield_control::{Origin, Profile};
-use botfield_core::files::{check_writable, write_keeping};
+use botfield_core::files::{check_writable, write_with_backup};
 use botfield_core::{Error, Result};
-use botfield_games::duel::{measuring_layout, roomy_setup};
+use botfield_games::duel::{calibration_setup, large_field_setup};
 use botfield_rig::Rig;
 use botfield_rig::devices::{ConnectedSite, unpaced};
 use botfield_runtime::replay::is_replay;
@@ -87,7 +87,7 @@ pub(super) fn run(
     let out = &arguments.out;
     let page_file = out.with_extension("html");
     let existing = check_outputs(out, &page_file)?;
-    let earlier = arguments.profile.as_deref().map(Profile::named).transpose()?;
+    let earlier = arguments.profile.as_deref().map(Profile::built_in_or_load).transpose()?;
     // A replay adds to the measured profile at `--out`, so that many matches can refine one file.
     let should_extend =
         |old: &Profile| old.origin().is_some() && arguments.log.as_deref().is_some_and(is_replay);
@@ -101,8 +101,8 @@ pub(super) fn run(
         return Err(Error::input("this driving can't determine the delay, the lag, the top speed or the wheelbase")
             .hint("drive for ten seconds or more, with sudden changes between several speeds and rates of turn"));
     }
-    write_keeping(out, profile.to_yaml()?.as_bytes())?.iter().for_each(|note| info!("{note}"));
-    write_keeping(&page_file, page(&measurement, &summary).as_bytes())?
+    write_with_backup(out, profile.to_yaml()?.as_bytes())?.iter().for_each(|note| info!("{note}"));
+    write_with_backup(&page_file, page(&measurement, &summary).as_bytes())?
         .iter()
         .for_each(|note| info!("{note}"));
     let [file, page] = [out, &page_file].map(|path| path.display().to_string());
@@ -136,7 +136,7 @@ impl Arguments {
             let error =
                 Error::input("the profile holds this driving already, and would count it twice");
             return Err(error
-                .about(log.display())
+                .with_subject(log.display())
                 .hint("to fit it alone, give `--profile typical` and a new --out"));
         }
         let mut profile = measurement.profile(&earlier, false)?;
@@ -157,19 +157,19 @@ impl Arguments {
         let ConnectedSite { site, devices, .. } = match &self.site {
             Some(file) => open_site(Site::load(file)?, file, earlier.camera.delay)?,
             None if self.robot.is_empty() => {
-                unpaced(Rig::new(&measuring_layout(rig_seed)?, rig_seed)?)?
+                unpaced(Rig::new(&calibration_setup(rig_seed)?, rig_seed)?)?
             }
             None => {
                 return Err(Error::input("no hand can take a virtual robot off the field")
                     .hint("leave out --robot"));
             }
         };
-        let options = DrivePlan {
+        let options = MeasurementOptions {
             robots: &self.robot,
             seed: self.seed,
             wait_limit: self.wait,
             stop,
-            attend: &|controls| {
+            on_controls: &|controls| {
                 if self.site.is_some() {
                     emergency_stop::listen_at_terminal(
                         false,
@@ -178,7 +178,7 @@ impl Arguments {
                     );
                 }
             },
-            template: roomy_setup,
+            template: large_field_setup,
         };
         let hardware = devices.open(&site);
         let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &options)?;

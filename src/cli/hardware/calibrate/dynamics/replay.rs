@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use botfield_arena::dynamics::{DynamicsMeasurement, Recorder};
+use botfield_arena::dynamics::{DynamicsMeasurement, MotionRecorder};
 use botfield_control::{Origin, Profile};
 use botfield_core::{GameDefinition, Playable, Result, Setup};
 use botfield_runtime::replay::{EnvironmentKind, ReplayEntry, ReplayHeader, ReplayReader};
@@ -30,16 +30,16 @@ pub(super) fn measure(
     };
     earlier.robot.mass = mass_of(true);
     earlier.obstacle.mass = mass_of(false).or(earlier.obstacle.mass);
-    let mut recorder = Recorder::new(&setup, &earlier);
+    let mut recorder = MotionRecorder::new(&setup, &earlier);
     while let Some(entry) = reader.next_entry::<IgnoredAny>()? {
         if let ReplayEntry::Step(step) = entry
-            && !recorder.note(&step.commands, &step.sensed)
+            && !recorder.record(&step.commands, &step.sensed)
         {
             return Err(reader.damaged("a step has the wrong number of bodies"));
         }
     }
     let measurement = DynamicsMeasurement::of_recording(&recorder)
-        .map_err(|error| error.about(path.display()))?;
+        .map_err(|error| error.with_subject(path.display()))?;
     Ok((measurement, earlier))
 }
 

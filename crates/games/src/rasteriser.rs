@@ -1,7 +1,7 @@
 //! A small software rasteriser, which draws rotated sprites into the RGB pictures that learning
 //! agents observe.
 
-use botfield_core::{Pose, Vec2, quick_direction};
+use botfield_core::{Pose, Vec2, fast_direction};
 
 /// A sprite that is drawn fewer pixels wide than this is supersampled, so that its details blend in.
 const SUPERSAMPLE_BELOW: f64 = 24.0;
@@ -13,21 +13,21 @@ const FRACTION_BITS: u32 = 24;
 /// A small image of a body, whose front is to the right.
 pub(crate) struct Sprite {
     /// The number of columns, and the number of rows.
-    pub counts: [usize; 2],
+    pub dimensions: [usize; 2],
     /// The RGB pixels, row by row from the top. `None` is transparent.
     pub pixels: Vec<Option<[u8; 3]>>,
 }
 
 /// A square RGB picture of part of the field, which sprites are drawn into.
-pub(crate) struct Window<'a> {
+pub(crate) struct SpriteCanvas<'a> {
     /// Three bytes for each pixel, row by row from the top.
     pub pixels: &'a mut [u8],
     /// The picture's width and height, in pixels.
     pub side: usize,
     /// The position of the picture's upper left corner on the field, in metres.
-    pub corner: Vec2,
+    pub top_left: Vec2,
     /// The width of one pixel on the field, in metres.
-    pub pixel: f64,
+    pub metres_per_pixel: f64,
 }
 
 impl Sprite {
@@ -39,22 +39,22 @@ impl Sprite {
                 (Vec2::new((index % SIDE) as f64, (index / SIDE) as f64) + 0.5) / SIDE as f64 - 0.5;
             (point.length() <= 0.5).then_some(if point.x > 0.25 { front } else { colour })
         });
-        Self { counts: [SIDE; 2], pixels: pixels.collect() }
+        Self { dimensions: [SIDE; 2], pixels: pixels.collect() }
     }
 
     /// Returns the colour at a fixed-point position, or `None` if it is transparent or outside.
     #[inline]
     fn colour_at(&self, position: [i64; 2]) -> Option<[u8; 3]> {
         let [column, row] = position.map(|fixed| (fixed >> FRACTION_BITS) as usize);
-        (column < self.counts[0] && row < self.counts[1])
-            .then(|| self.pixels[row * self.counts[0] + column])?
+        (column < self.dimensions[0] && row < self.dimensions[1])
+            .then(|| self.pixels[row * self.dimensions[0] + column])?
     }
 }
 
-impl<'a> Window<'a> {
+impl<'a> SpriteCanvas<'a> {
     /// Clears `pixels` to a picture of a whole field that measures `extent` metres. The field is
     /// white, and centred on a black background.
-    pub fn around(extent: Vec2, side: usize, pixels: &'a mut [u8]) -> Self {
+    pub fn of_whole_field(extent: Vec2, side: usize, pixels: &'a mut [u8]) -> Self {
         let pixel = extent.max_element() / side as f64;
         let half = extent.max_element() / 2.0;
         let margins =
@@ -63,17 +63,23 @@ impl<'a> Window<'a> {
         for row in pixels.chunks_exact_mut(3 * side).take(side - margins[1]).skip(margins[1]) {
             row[3 * margins[0]..3 * (side - margins[0]).max(margins[0])].fill(255);
         }
-        Self { pixels, side, corner: extent / 2.0 + Vec2::new(-half, half), pixel }
+        Self {
+            pixels,
+            side,
+            top_left: extent / 2.0 + Vec2::new(-half, half),
+            metres_per_pixel: pixel,
+        }
     }
 
     /// Draws a sprite at `pose`, stretched to a length and a width of `size` metres.
-    pub fn stamp(&mut self, sprite: &Sprite, size: Vec2, pose: Pose) {
-        let heading = quick_direction(pose.angle);
-        let size_in_pixels = size / self.pixel;
+    pub fn draw_sprite(&mut self, sprite: &Sprite, size: Vec2, pose: Pose) {
+        let heading = fast_direction(pose.angle);
+        let size_in_pixels = size / self.metres_per_pixel;
         let samples =
             (SUPERSAMPLE_BELOW / size_in_pixels.max_element()).ceil().min(MAX_SAMPLES) as i64;
         // Find the pixels of the sprite's bounding box. The picture's y axis points down.
-        let centre = (pose.position() - self.corner) / self.pixel * Vec2::new(1.0, -1.0);
+        let centre =
+            (pose.position() - self.top_left) / self.metres_per_pixel * Vec2::new(1.0, -1.0);
         let half =
             (heading.abs() * size_in_pixels.x + heading.perp().abs() * size_in_pixels.y) / 2.0;
         let [columns, rows] = [0, 1].map(|axis| {
@@ -81,7 +87,7 @@ impl<'a> Window<'a> {
             ((centre[axis] - half[axis]) as usize).min(end)..end
         });
         // `right` and `down` are the steps through the sprite for one pixel of the picture.
-        let sprite_size = Vec2::from(sprite.counts.map(|count| count as f64));
+        let sprite_size = Vec2::from(sprite.dimensions.map(|count| count as f64));
         let [right, down] =
             [heading, heading.perp()].map(|vector| vector * sprite_size / size_in_pixels);
         let sample_inset = 0.5 / samples as f64;

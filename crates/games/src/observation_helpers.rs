@@ -27,15 +27,17 @@ pub(super) fn ahead_and_left(heading: Vec2, vector: Vec2) -> [f64; 2] {
 
 /// Limits a value to an observation's range of -1 to 1.
 #[inline]
-pub(super) fn clamped(value: f64) -> f32 {
+pub(super) fn clamp_observation(value: f64) -> f32 {
     (value as f32).clamp(-1.0, 1.0)
 }
 
 /// Zeroes `numbers`, and returns a function that writes values to them in order. It clamps each
 /// value, and drops any that don't fit.
 #[inline]
-pub(super) fn filler(numbers: &mut [f32]) -> impl FnMut(&[f64]) {
+pub(super) fn vector_writer(numbers: &mut [f32]) -> impl FnMut(&[f64]) {
     numbers.fill(0.0);
     let mut slots = numbers.iter_mut();
-    move |values| values.iter().zip(&mut slots).for_each(|(value, slot)| *slot = clamped(*value))
+    move |values| {
+        values.iter().zip(&mut slots).for_each(|(value, slot)| *slot = clamp_observation(*value))
+    }
 }
