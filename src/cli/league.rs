@@ -97,10 +97,10 @@ pub(crate) trait LeagueCommand: SimCommand {
     fn league(&self, arguments: &Arguments, schedule: Schedule, build: &str)
     -> Result<LeagueTable>;
     /// Plays one scheduled match on a cluster's node.
-    fn play_fixture(
+    fn play_scheduled(
         &self,
         job: &ClusterJob,
-        fixture: ScheduledMatch,
+        scheduled: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult>;
 }
@@ -128,29 +128,29 @@ impl<G: Playable> LeagueCommand for GameDefinition<G> {
         with_progress_bar("matches", |progress| run_league(&lineup, &options, progress))
     }
 
-    fn play_fixture(
+    fn play_scheduled(
         &self,
         job: &ClusterJob,
-        fixture: ScheduledMatch,
+        scheduled: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult> {
-        job.play(self, fixture, stop)
+        job.play(self, scheduled, stop)
     }
 }
 
 /// Runs the hidden command `botfield fixture`, with which a cluster's node plays one match.
 ///
-/// It reads a job and a fixture from standard input, and writes the result to standard output. Each
+/// It reads a job and a scheduled match from standard input, and writes the result to standard output. Each
 /// is one line of JSON.
 pub(super) fn run_fixture(find_game: FindGame<'_, dyn LeagueCommand>, build: &str) -> Result<()> {
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     let job: ClusterJob = parse_message(&lines.next().unwrap_or_default())?;
-    let fixture: ScheduledMatch = parse_message(&lines.next().unwrap_or_default())?;
+    let scheduled: ScheduledMatch = parse_message(&lines.next().unwrap_or_default())?;
     let game = find_game(job.game(build)?)?;
     let folder =
         tempfile::tempdir().and_then(|folder| std::env::set_current_dir(&folder).map(|()| folder));
     let _folder = folder.map_err(|error| unwritable(&std::env::temp_dir(), &error))?;
-    let result = game.play_fixture(&job, fixture, interrupt::install_handler()?)?;
+    let result = game.play_scheduled(&job, scheduled, interrupt::install_handler()?)?;
     serde_json::to_writer(std::io::stdout(), &result)
         .map_err(|error| Error::failure(error.to_string()))?;
     println!();

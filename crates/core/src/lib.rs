@@ -71,7 +71,8 @@ pub use observer::{MatchSnapshot, Observer};
 pub use operator_controls::OperatorControls;
 pub use physical::{MASS, ObstacleValues, Physical, RobotValues};
 pub use playable::{
-    Keys, PROTOCOL, Playable, ShotStatistics, keep_own_orders, messages, sanitise_orders,
+    CheckScenario, Keys, PROTOCOL, Playable, RobustnessMatch, ShotStatistics, keep_own_orders,
+    messages, sanitise_orders,
 };
 pub use pose_source::{PoseSource, SourceHealth, TrackedPose};
 pub use random::Random;

@@ -13,6 +13,26 @@ use super::{
 /// The version of the protocol that strategies speak.
 pub const PROTOCOL: i32 = 1;
 
+/// An unusual match that `botfield check` plays, to find a strategy that assumes too much.
+#[derive(Debug, Clone, Copy)]
+pub struct CheckScenario {
+    /// What the report calls it, such as "with no obstacles".
+    pub description: &'static str,
+    /// The number of seats. The strategy takes the last.
+    pub seats: usize,
+    /// The settings, in YAML, that differ from the game's defaults.
+    pub settings: &'static str,
+}
+
+/// The match that `check --profile` repeats under different delays and noise.
+#[derive(Debug, Clone, Copy)]
+pub struct RobustnessMatch {
+    /// The name of the built-in strategy to play against.
+    pub opponent: &'static str,
+    /// Settings in YAML under which no unit dies, since a death would cap the measurement.
+    pub settings: &'static str,
+}
+
 /// What the commands need of a game beyond its rules. Only [`FAMILY`](Self::FAMILY) must be given.
 ///
 /// With the defaults, built-in strategies and programs that speak JSON can play it. The game must
@@ -28,14 +48,12 @@ pub trait Playable: Game {
     /// How to play from the keyboard, in one line.
     const KEYS: &'static str = "This game has no keys.";
 
-    /// The extra matches that `botfield check` plays. Each has a description for the report, a
-    /// number of seats, and settings in YAML.
-    const TRIALS: &'static [(&'static str, usize, &'static str)] = &[];
+    /// The extra matches that `botfield check` plays.
+    const CHECK_SCENARIOS: &'static [CheckScenario] = &[];
 
-    /// The built-in opponent, and the settings in YAML, with which `check --profile` measures a
-    /// strategy. No unit may die under those settings, since that would cap the measurement. A game
-    /// that is never played on an arena can keep the default.
-    const SPARRING: (&'static str, &'static str) = ("idle", "");
+    /// The match in which `check --profile` measures a strategy. A game that is never played on an
+    /// arena can keep the default.
+    const ROBUSTNESS_MATCH: RobustnessMatch = RobustnessMatch { opponent: "idle", settings: "" };
 
     /// Loads `map`, and the files that the settings name, into the settings, which then need no
     /// other file. `folder` holds the settings file, if there is one.

@@ -214,13 +214,16 @@ impl Game for RamReplay {
                 Figure::solid(body.shape, *pose),
             );
         }
-        for ((hinge, heading), [length, width, _]) in self
+        for (
+            (hinge, heading),
+            swimmer_body::TailSegment { length, front_half_width: half_width, .. },
+        ) in self
             .tail
             .into_iter()
             .flat_map(|tail| tail_kinematics(pose, tail))
             .zip(swimmer_body::TAIL_SEGMENTS)
         {
-            add(CONTACT, Figure::line(hinge, hinge + heading * length, 2.0 * width));
+            add(CONTACT, Figure::line(hinge, hinge + heading * length, 2.0 * half_width));
         }
         add(
             HOLE,

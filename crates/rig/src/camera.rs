@@ -50,7 +50,7 @@ pub(super) struct VirtualCamera {
     noise: Vec<i8>,
     random: Random,
     lighting: Option<ProjectorLighting>,
-    tuning: SharedCameraOverrides,
+    overrides: SharedCameraOverrides,
     parameters: CameraParameters,
     next_frame: u64,
     /// The seconds from the next frame's exposure to its delivery.
@@ -134,7 +134,7 @@ impl VirtualCamera {
             background,
             random,
             lighting: None,
-            tuning: site.cameras[0].overrides.clone(),
+            overrides: site.cameras[0].overrides.clone(),
             parameters,
             next_frame: 0,
             next_delay: parameters.delay,
@@ -231,7 +231,7 @@ impl VirtualCamera {
             lighting.apply(&mut pixels, &self.sensor, &tops.collect::<Vec<_>>(), time);
         }
         if let Some(gain) =
-            self.tuning.get().exposure.map(|seconds| (seconds / EXPOSURE_TIME * 256.0) as u32)
+            self.overrides.get().exposure.map(|seconds| (seconds / EXPOSURE_TIME * 256.0) as u32)
         {
             pixels
                 .iter_mut()

@@ -142,7 +142,7 @@ pub fn unpaced(mut rig: Rig) -> Result<ConnectedSite> {
 }
 
 /// Calibrates the rig's camera as `calibrate field` would, and returns a tracker for it.
-pub(crate) fn calibrated_tracker(rig: &mut Rig, searching: SearchMode) -> Result<PoseTracker> {
+pub(crate) fn calibrated_tracker(rig: &mut Rig, search_mode: SearchMode) -> Result<PoseTracker> {
     let site = rig.site.clone();
     let lens = Some(rig.lens);
     let survey = MarkerSurvey::capture(&site, &mut rig.empty_field(), |_| {})?;
@@ -152,5 +152,5 @@ pub(crate) fn calibrated_tracker(rig: &mut Rig, searching: SearchMode) -> Result
         cameras[0].anchors.len(),
         cameras[0].error_mm
     );
-    Ok(PoseTracker::for_each(&site, &cameras, searching)?.remove(0))
+    Ok(PoseTracker::for_each(&site, &cameras, search_mode)?.remove(0))
 }

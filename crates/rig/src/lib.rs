@@ -4,12 +4,12 @@
 //! The arena gets only pixels and bytes from it. Its timing, optics and mechanics are drawn from a
 //! seed, independently of the profile. [`devices`] connects it to an arena.
 
-mod audit;
 mod camera;
 mod chassis;
 pub mod devices;
 mod emulator;
 mod fault_injection;
+mod ground_truth_monitor;
 mod image_sensor;
 mod installation;
 mod paced;
@@ -21,7 +21,6 @@ mod stepped;
 mod tests;
 mod texture;
 
-pub use audit::{GroundTruthMonitor, Performance};
 use botfield_arena::site;
 use botfield_arena::site::Site;
 use botfield_control::PathPlanner;
@@ -30,6 +29,7 @@ use botfield_core::{Pose, Random, Result, Setup, Vec2};
 use botfield_vision::{Frame, FrameSource, Lens};
 use camera::VirtualCamera;
 use fault_injection::FaultSchedule;
+pub use ground_truth_monitor::{GroundTruthMonitor, Performance};
 use parameters::RigParameters;
 use plant::{Plant, SharedPlant};
 use projector::VirtualProjector;

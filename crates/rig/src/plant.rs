@@ -17,7 +17,7 @@ use crate::parameters::{LinkParameters, PHYSICS_STEP, RigParameters, TYRE_LAG};
 
 /// The rig's site key. Its robots listen only on loopback, so it need not be secret.
 pub(crate) const KEY: Key = Key(*b"the virtual rig.");
-/// The number of steps of pose history that are kept for the camera and the audit.
+/// The number of steps of pose history that are kept for the camera and for ground truth.
 const HISTORY_STEPS: usize = 1000;
 
 /// The true state of all robots and obstacles.

@@ -11,13 +11,12 @@ pub const LENGTH: f64 = 0.160;
 pub const WIDTH: f64 = 0.045;
 /// The left corner of the nose's blunt tip, as a point.
 pub const NOSE: [f64; 2] = [0.110, 0.008];
-/// The tail's segments from front to back, each as `[length, front half-width, back half-width]`.
-/// The last is the tail fin, which is fixed to the third.
-pub const TAIL_SEGMENTS: [[f64; 3]; 4] = [
-    [0.088, 0.0234, 0.0193],
-    [0.066, 0.0153, 0.0099],
-    [0.055, 0.0064, 0.0049],
-    [0.055, 0.0049, 0.015],
+/// The tail's segments from front to back. The last is the tail fin, which is fixed to the third.
+pub const TAIL_SEGMENTS: [TailSegment; 4] = [
+    TailSegment { length: 0.088, front_half_width: 0.0234, back_half_width: 0.0193 },
+    TailSegment { length: 0.066, front_half_width: 0.0153, back_half_width: 0.0099 },
+    TailSegment { length: 0.055, front_half_width: 0.0064, back_half_width: 0.0049 },
+    TailSegment { length: 0.055, front_half_width: 0.0049, back_half_width: 0.015 },
 ];
 /// The corners of the left pectoral fin, counter-clockwise: its front, its tip and its back.
 pub const PECTORAL_FIN: [[f64; 2]; 3] = [[0.05, 0.0225], [-0.005, 0.06], [0.01, 0.0225]];
@@ -28,14 +27,25 @@ pub const MASS: f64 = 0.8;
 /// The moment of inertia, in kg·m². It is that of a uniform rod 0.3 m long.
 pub(crate) const INERTIA: f64 = MASS * 0.3 * 0.3 / 12.0;
 
-/// Computes the tail's forward kinematics. For each segment of [`TAIL_SEGMENTS`] it returns the position of
-/// the front end, and the unit vector from there toward the back end, in the field's frame.
+/// One rigid, tapered part of the tail.
+#[derive(Debug, Clone, Copy)]
+pub struct TailSegment {
+    /// The distance from its front end to its back end, in metres.
+    pub length: f64,
+    /// Half the width of its front end, in metres.
+    pub front_half_width: f64,
+    /// Half the width of its back end, in metres.
+    pub back_half_width: f64,
+}
+
+/// Computes the tail's forward kinematics. For each segment it returns the position of the front
+/// end, and the unit vector from there toward the back end, in the field's frame.
 pub fn tail_kinematics(pose: Pose, tail: JointAngles) -> [(Vec2, Vec2); 4] {
     let backward = -fast_direction(pose.angle);
     let directions = tail.map(|angle| backward.rotate(fast_direction(angle)));
     let mut next_hinge = pose.position() + backward * LENGTH / 2.0;
     std::array::from_fn(|segment| {
-        let [length, ..] = TAIL_SEGMENTS[segment];
+        let length = TAIL_SEGMENTS[segment].length;
         let hinge = next_hinge;
         let direction = directions[segment.min(2)];
         next_hinge += direction * length;

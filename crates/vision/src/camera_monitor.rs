@@ -105,7 +105,7 @@ impl PoseSource for CameraMonitor {
         for TrackedFrame { frame: Frame { time, .. }, markers, .. } in tracked_frames {
             for (id, result) in markers {
                 match result {
-                    Ok(located) => poses.push(TrackedPose { id, pose: located.pose, time }),
+                    Ok(measured) => poses.push(TrackedPose { id, pose: measured.pose, time }),
                     Err(reason) => _ = self.rejections.insert(id, (reason, time)),
                 }
             }

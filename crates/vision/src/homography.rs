@@ -51,11 +51,15 @@ impl Homography {
     }
 
     /// Returns the quad for display, with the reason for rejecting it, if any.
-    pub(crate) fn to_quad(self, id: Option<u32>, objection: Option<&'static str>) -> DetectedQuad {
+    pub(crate) fn to_quad(
+        self,
+        id: Option<u32>,
+        reject_reason: Option<&'static str>,
+    ) -> DetectedQuad {
         DetectedQuad {
             corners: self.corners().map(Pixel::rounded),
             id,
-            reject_reason: objection.map(Into::into),
+            reject_reason: reject_reason.map(Into::into),
         }
     }
 

@@ -58,7 +58,7 @@ impl PoseTracker {
     pub fn for_each(
         site: &Site,
         cameras: &[CalibratedCamera],
-        searching: SearchMode,
+        search_mode: SearchMode,
     ) -> Result<Vec<Self>> {
         let fusion = PoseFusion::default();
         let duplicates = DuplicateFilter::default();
@@ -72,7 +72,7 @@ impl PoseTracker {
             let smallest = site.markers().map(|marker| marker.size).reduce(f64::min);
             let pixels = smallest.map(|size| size / movement_detector.metres_per_pixel());
             let template_tracker =
-                TemplateTracker::new(site.dictionary, ids.collect(), pixels, searching)?;
+                TemplateTracker::new(site.dictionary, ids.collect(), pixels, search_mode)?;
             let markers = site.markers().collect();
             let camera = site.cameras[index].clone();
             let mains = site.mains;
@@ -132,15 +132,15 @@ impl PoseTracker {
         };
         let markers: Vec<_> =
             self.markers.iter().filter(|_| !has_moved).filter_map(locate).collect();
-        let unconfirmed_ids = markers
-            .iter()
-            .filter(|(_, located)| located.is_err_and(|reason| reason != RejectReason::Duplicate));
+        let unconfirmed_ids = markers.iter().filter(|(_, measured)| {
+            measured.is_err_and(|reason| reason != RejectReason::Duplicate)
+        });
         self.template_tracker.unconfirmed_ids = unconfirmed_ids.map(|(id, _)| *id).collect();
         let outlines = found.iter().map(|found| {
             let reason = markers
                 .iter()
                 .find(|(id, _)| *id == found.id)
-                .and_then(|(_, located)| located.err());
+                .and_then(|(_, measured)| measured.err());
             found.warp.to_quad(Some(found.id), reason.map(RejectReason::explanation))
         });
         let outlines = outlines

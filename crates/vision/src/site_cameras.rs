@@ -56,7 +56,7 @@ impl<'a> SiteCameras<'a> {
         let size = lens.and_then(|lens| lens.size()).map(|(w, h)| Resolution(w, h));
         let mut watcher =
             SettingsWatcher::new(self.site_file, &name, camera.settings(self.site.mains));
-        let tuning = camera.overrides.clone();
+        let overrides = camera.overrides.clone();
         let options = LiveOptions {
             clock: self.clock,
             latency: self.latency,
@@ -64,9 +64,10 @@ impl<'a> SiteCameras<'a> {
                 let before = watcher.settings.exposure;
                 let settings = watcher.settings();
                 if settings.exposure != before {
-                    tuning.set(CameraOverrides { exposure: None, ..tuning.get() });
+                    overrides.set(CameraOverrides { exposure: None, ..overrides.get() });
                 }
-                let exposure = tuning.get().exposure.map_or(settings.exposure, AutoOrFixed::Fixed);
+                let exposure =
+                    overrides.get().exposure.map_or(settings.exposure, AutoOrFixed::Fixed);
                 CameraSettings { resolution: settings.resolution.or(size), exposure, ..settings }
             }),
             refused: Box::new(move |refusal| warn!("camera \"{name}\": {refusal}")),
@@ -88,7 +89,7 @@ impl<'a> SiteCameras<'a> {
     }
 
     /// Opens every camera of a calibrated site.
-    pub fn open_all(&self, searching: SearchMode) -> Result<Vec<OpenCamera>> {
+    pub fn open_all(&self, search_mode: SearchMode) -> Result<Vec<OpenCamera>> {
         let calibrated = self.calibration();
         // A camera that is missing is reported first, since calibrating would need it too.
         let sources = self.site.cameras.iter().enumerate().map(|(index, camera)| {
@@ -97,7 +98,7 @@ impl<'a> SiteCameras<'a> {
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let (calibrated, warnings) = calibrated?;
         warnings.iter().for_each(|warning| warn!("{warning}"));
-        let trackers = PoseTracker::for_each(self.site, &calibrated, searching)?;
+        let trackers = PoseTracker::for_each(self.site, &calibrated, search_mode)?;
         Ok(sources
             .into_iter()
             .zip(trackers)

@@ -98,7 +98,7 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
 
 impl ServeArguments {
     fn run(self, output: Output) -> Result<()> {
-        let hosting = ServeOptions {
+        let options = ServeOptions {
             listen: self.listen,
             match_port: self.match_port,
             arena_flags: self.arena_flags()?,
@@ -109,9 +109,9 @@ impl ServeArguments {
                 usize::from,
             ),
         };
-        let has_arena = !hosting.arena_flags.is_empty();
+        let has_arena = !options.arena_flags.is_empty();
         let stop = interrupt::install_handler()?;
-        let contest = serve(&self.folder, hosting)?;
+        let contest = serve(&self.folder, options)?;
         if has_arena {
             emergency_stop::listen_at_terminal(false, "the operator's page", contest.operator());
         }

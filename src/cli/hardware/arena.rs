@@ -137,7 +137,7 @@ impl Arguments {
             .match_options
             .lineup(definition, site.as_ref().map(Site::physical).unwrap_or_default())?;
         let profile = lineup.profile.clone();
-        let ArenaEquipment { connected, mut audit, projector, reset_field } = match site
+        let ArenaEquipment { connected, mut ground_truth, projector, reset_field } = match site
             .zip(self.site.as_deref())
         {
             Some((site, site_file)) => {
@@ -149,7 +149,12 @@ impl Arguments {
                     );
                 }
                 let connected = open_site(site, site_file, profile.camera.delay)?;
-                ArenaEquipment { connected, audit: None, projector, reset_field: Box::new(|| {}) }
+                ArenaEquipment {
+                    connected,
+                    ground_truth: None,
+                    projector,
+                    reset_field: Box::new(|| {}),
+                }
             }
             None => self.build_rig(definition, &profile)?,
         };
@@ -211,11 +216,15 @@ impl Arguments {
         };
         let mut status_log = StatusLog::default();
         let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut status_log];
-        observers.extend(audit.as_mut().map(|audit| audit as &mut dyn Observer<G>));
+        observers
+            .extend(ground_truth.as_mut().map(|ground_truth| ground_truth as &mut dyn Observer<G>));
         observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<G>));
         let session =
             self.match_options.session()?.play(lineup, session_environment, &mut observers)?;
-        Ok(ArenaResult { session, performance: audit.and_then(|audit| audit.performance()) })
+        Ok(ArenaResult {
+            session,
+            performance: ground_truth.and_then(|ground_truth| ground_truth.performance()),
+        })
     }
 }
 
@@ -223,7 +232,7 @@ impl Arguments {
 struct ArenaEquipment {
     connected: ConnectedSite,
     /// Compares the tracked poses with the ground truth, on the virtual rig only.
-    audit: Option<GroundTruthMonitor>,
+    ground_truth: Option<GroundTruthMonitor>,
     /// The projector's calibration, if there is one. On the virtual rig it comes with the output
     /// that feeds the virtual projector.
     projector: Option<(ProjectorCalibration, Option<ProjectorOutput>)>,
@@ -266,14 +275,14 @@ impl Arguments {
         if self.scatter {
             rig.scatter(&setup);
         }
-        let audit = Some(rig.ground_truth_monitor(setup.tick));
+        let ground_truth = Some(rig.ground_truth_monitor(setup.tick));
         let reset_field = Box::new(rig.resetter(&setup));
         let connected = if self.unpaced {
             devices::unpaced(rig)
         } else {
             devices::paced(rig, self.emulator.as_deref())
         }?;
-        Ok(ArenaEquipment { connected, audit, projector, reset_field })
+        Ok(ArenaEquipment { connected, ground_truth, projector, reset_field })
     }
 }
 

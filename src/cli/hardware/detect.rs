@@ -44,8 +44,8 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let source = CameraSource::from(arguments.source);
     let mut frames = open_without_site(&source, OrientationTag::Obeyed)?;
     let ids = Vec::from_iter(0..arguments.dictionary.marker_count());
-    let searching = if source.is_live() { SearchMode::Background } else { SearchMode::Inline };
-    let mut detector = TemplateTracker::new(arguments.dictionary, ids.clone(), None, searching)?;
+    let search_mode = if source.is_live() { SearchMode::Background } else { SearchMode::Inline };
+    let mut detector = TemplateTracker::new(arguments.dictionary, ids.clone(), None, search_mode)?;
     let mut has_found = false;
     // Each way in which a marker can be reversed is explained only once.
     let mut explained = BTreeSet::new();

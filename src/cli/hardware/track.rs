@@ -80,8 +80,8 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             }
             for (id, detection) in &tracked.markers {
                 match (detection, ids.iter().position(|known| known == id)) {
-                    (Ok(located), Some(body)) => {
-                        newest[body] = Some((*located, tracked.frame.time))
+                    (Ok(measured), Some(body)) => {
+                        newest[body] = Some((*measured, tracked.frame.time))
                     }
                     (Err(reason), _) if warned.insert((*id, reason.explanation())) => {
                         info!("frame {frame}: marker {id} {}", reason.explanation());
@@ -95,11 +95,11 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
                 estimator.observe(PoseMeasurement { body, pose, time })
             });
             let pose = match seen {
-                Some((located, capture_time)) if capture_time == time => located.pose,
+                Some((measured, capture_time)) if capture_time == time => measured.pose,
                 _ => estimator.pose_at(body, time)?,
             };
             let confidence =
-                seen.map_or(0.0, |(located, _)| (located.confidence * 100.0).round() / 100.0);
+                seen.map_or(0.0, |(measured, _)| (measured.confidence * 100.0).round() / 100.0);
             Some(PrintedPose { marker, pose, seen: seen.is_some(), confidence })
         });
         let moved_cameras = moved.iter().map(|camera| site.cameras[*camera].name.clone()).collect();

@@ -9,14 +9,14 @@ fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
     let (folder, organiser, teams) = new_contest();
     std::fs::create_dir(folder.path().join(DOWNLOADS)).unwrap();
     std::fs::write(folder.path().join(DOWNLOADS).join("1"), "").unwrap();
-    let hosting = ServeOptions {
+    let options = ServeOptions {
         listen: None,
         match_port: 0,
         arena_flags: Vec::new(),
         is_confined: false,
         workers: 1,
     };
-    let served = serve(folder.path(), hosting).unwrap();
+    let served = serve(folder.path(), options).unwrap();
     let agent: ureq::Agent =
         ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
     let status = |kind, path: &str, token: Option<&str>| {

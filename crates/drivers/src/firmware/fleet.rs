@@ -85,7 +85,7 @@ impl Fleet {
         self.0
             .iter()
             .find_map(|robot| robot.fault(clock.now()))
-            .map_or(Ok(()), |complaint| Err(Error::failure(complaint)))
+            .map_or(Ok(()), |fault| Err(Error::failure(fault)))
     }
 
     /// Changes a setting of the robot at index `robot`, and waits until it has stored that.

@@ -118,7 +118,7 @@ impl Port for Unplugged {
 
 #[test]
 fn a_flat_battery_and_a_missing_one_each_get_their_own_advice() {
-    let complaint = |battery_mv: u16, low: f64| {
+    let warning = |battery_mv: u16, low: f64| {
         let mut link = LinkState::new(None, true, Some(KEY));
         let mut robot = robot("red", Some(KEY));
         robot.sensors.battery_mv = battery_mv;
@@ -127,9 +127,9 @@ fn a_flat_battery_and_a_missing_one_each_get_their_own_advice() {
         FirmwareDriver::open("red", &address, link, &mut |_, _| Box::new(Unplugged))
             .battery_warning(low, 0.05)
     };
-    assert_eq!(complaint(6900, 7.0).unwrap(), "robot \"red\" has under 7 V: change its battery");
-    assert!(complaint(0, 7.0).unwrap().contains("`low_battery: 0` is for robots that don't"));
-    assert_eq!((complaint(7000, 7.0), complaint(0, 0.0)), (None, None));
+    assert_eq!(warning(6900, 7.0).unwrap(), "robot \"red\" has under 7 V: change its battery");
+    assert!(warning(0, 7.0).unwrap().contains("`low_battery: 0` is for robots that don't"));
+    assert_eq!((warning(7000, 7.0), warning(0, 0.0)), (None, None));
 }
 
 #[test]

@@ -74,7 +74,7 @@ impl<'a> WiringCheck<'a> {
         let mut findings = Findings::default();
         for robot in 0..self.fleet.0.len() {
             match self.fleet.0[robot].fault(self.clock.now()) {
-                Some(complaint) => findings.add(Severity::Failed, complaint),
+                Some(fault) => findings.add(Severity::Failed, fault),
                 None => self.check_robot(robot, mend, &mut findings)?,
             }
         }

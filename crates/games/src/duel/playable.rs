@@ -6,8 +6,8 @@ mod messages;
 use botfield_core::messages::WallDto;
 use botfield_core::record::FixedLayout;
 use botfield_core::{
-    Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable,
-    ShotStatistics, sanitise_orders,
+    Briefing, CheckScenario, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL,
+    Playable, RobustnessMatch, ShotStatistics, sanitise_orders,
 };
 
 use self::messages::{
@@ -27,21 +27,23 @@ impl Playable for Duel {
     const KEYS: &'static str =
         "Arrows or W, A, S, D drive. Hold Space to charge, and let go to fire.";
 
-    const TRIALS: &'static [(&'static str, usize, &'static str)] = &[
-        (
-            "with no obstacles and no walls",
-            2,
-            "duration: 3\nobstacles: { count: 0 }\nfield: { open_edges: [left, right, top, bottom] }",
-        ),
-        (
-            "with two units against two other teams",
-            3,
-            "duration: 6\nunits_per_team: 2\nrobot: { health: 30 }",
-        ),
+    const CHECK_SCENARIOS: &'static [CheckScenario] = &[
+        CheckScenario {
+            description: "with no obstacles and no walls",
+            seats: 2,
+            settings: "duration: 3\nobstacles: { count: 0 }\nfield: { open_edges: [left, right, top, bottom] }",
+        },
+        CheckScenario {
+            description: "with two units against two other teams",
+            seats: 3,
+            settings: "duration: 6\nunits_per_team: 2\nrobot: { health: 30 }",
+        },
     ];
 
-    const SPARRING: (&'static str, &'static str) =
-        ("random", "duration: 20\nteams: 2\nrobot: { health: 1000000 }");
+    const ROBUSTNESS_MATCH: RobustnessMatch = RobustnessMatch {
+        opponent: "random",
+        settings: "duration: 20\nteams: 2\nrobot: { health: 1000000 }",
+    };
 
     fn shot_statistics(&self, team: usize) -> ShotStatistics {
         self.units.iter().filter(|unit| unit.team == team).map(|unit| unit.shooting).sum()

@@ -90,10 +90,10 @@ fn cross_sections(pose: Pose, spine: &[(Vec2, Vec2); 4]) -> Vec<CrossSection> {
     // At a hinge, the section averages the directions and half-widths of the two parts that meet.
     let tail = [0, 1, 2, 3].map(|segment: usize| {
         let (hinge, backward) = spine[segment];
-        let [_, half_width, _] = TAIL_SEGMENTS[segment];
+        let half_width = TAIL_SEGMENTS[segment].front_half_width;
         let (previous_backward, previous_half_width) =
             segment.checked_sub(1).map_or((-heading, WIDTH / 2.0), |previous| {
-                (spine[previous].1, TAIL_SEGMENTS[previous][2])
+                (spine[previous].1, TAIL_SEGMENTS[previous].back_half_width)
             });
         let left = -(backward + previous_backward).normalize().perp();
         CrossSection { middle: hinge, to_left: left * (half_width + previous_half_width) / 2.0 }

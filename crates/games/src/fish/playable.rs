@@ -6,8 +6,8 @@ mod messages;
 use botfield_core::messages::WallDto;
 use botfield_core::record::{FixedLayout, FixedText};
 use botfield_core::{
-    Briefing, Gears, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable,
-    Shape, Wall, keep_own_orders, team_letter,
+    Briefing, CheckScenario, Gears, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL,
+    Playable, Shape, Wall, keep_own_orders, team_letter,
 };
 
 use self::messages::{
@@ -24,13 +24,13 @@ impl Playable for Fish {
     const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str = "You steer your first fish. W swims fast and S slowly, and A and D turn. The arrows do the same.";
 
-    const TRIALS: &'static [(&'static str, usize, &'static str)] = &[(
-        "beside a round obstacle and a moving one",
-        2,
-        "duration: 10\nsudden_death: 5\n\
+    const CHECK_SCENARIOS: &'static [CheckScenario] = &[CheckScenario {
+        description: "beside a round obstacle and a moving one",
+        seats: 2,
+        settings: "duration: 10\nsudden_death: 5\n\
             obstacles: [{ x: 1.2, y: 1.9, radius: 0.05 }]\n\
             moving: [{ x: 1.8, y: 0.1, length: 0.1, width: 0.05, vy: 0.05, reverse_every: 20 }]",
-    )];
+    }];
 
     fn zones(&self) -> Vec<(String, Vec<Wall>)> {
         let zone = |team| {

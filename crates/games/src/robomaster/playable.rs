@@ -8,8 +8,8 @@ use std::path::Path;
 use botfield_core::messages::WallDto;
 use botfield_core::record::FixedLayout;
 use botfield_core::{
-    Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL, Playable, Result,
-    ShotStatistics, Vec2, Wall, sanitise_orders,
+    Briefing, CheckScenario, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL,
+    Playable, Result, RobustnessMatch, ShotStatistics, Vec2, Wall, sanitise_orders,
 };
 
 use self::messages::{
@@ -47,18 +47,20 @@ impl Playable for RoboMaster {
     const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str = "W, A, S, D or the arrows give the way to go, and two together a diagonal. Space attacks. If you are stuck, back away.";
 
-    const TRIALS: &'static [(&'static str, usize, &'static str)] = &[
-        ("one robot alone", 6, "time: 10"),
-        (
-            "while its robots die and are reborn",
-            2,
-            "time: 20\nmap: { real_width: 4, real_height: 3, cells: 10*40./10.I19.i9./7*40./10.H19.h9./7*40./10.S19.s9./3*40. }\n\
+    const CHECK_SCENARIOS: &'static [CheckScenario] = &[
+        CheckScenario { description: "one robot alone", seats: 6, settings: "time: 10" },
+        CheckScenario {
+            description: "while its robots die and are reborn",
+            seats: 2,
+            settings: "time: 20\nmap: { real_width: 4, real_height: 3, cells: 10*40./10.I19.i9./7*40./10.H19.h9./7*40./10.S19.s9./3*40. }\n\
              range_scale: 1\ninfantry_hp: 10\nhero_hp: 10\nsentry_hp: 10\ninfantry_reborn_time: 1",
-        ),
+        },
     ];
 
-    const SPARRING: (&'static str, &'static str) =
-        ("scripted", "time: 20\ninfantry_hp: 1000000\nhero_hp: 1000000\nsentry_hp: 1000000");
+    const ROBUSTNESS_MATCH: RobustnessMatch = RobustnessMatch {
+        opponent: "scripted",
+        settings: "time: 20\ninfantry_hp: 1000000\nhero_hp: 1000000\nsentry_hp: 1000000",
+    };
 
     fn load_files(
         settings: &mut Settings,

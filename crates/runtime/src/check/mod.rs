@@ -9,8 +9,8 @@ use std::sync::atomic::AtomicBool;
 
 use botfield_control::Profile;
 use botfield_core::{
-    Error, Findings, Game, GameDefinition, Limits, Notebook, Observer, Playable, Report, Result,
-    SettingsSources, Severity, TeamReport, Usage, Verdict,
+    CheckScenario, Error, Findings, Game, GameDefinition, Limits, Notebook, Observer, Playable,
+    Report, Result, SettingsSources, Severity, TeamReport, Usage, Verdict,
 };
 use robustness::Robustness;
 use serde::Serialize;
@@ -107,9 +107,10 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
             ("from the first seat", 0, 2, DEFAULT_SETTINGS),
             ("from the second seat", 1, 2, DEFAULT_SETTINGS),
         ];
-        let unusual = G::TRIALS
-            .iter()
-            .map(|&(scenario, seats, settings)| (scenario, seats - 1, seats, settings));
+        let unusual =
+            G::CHECK_SCENARIOS.iter().map(|&CheckScenario { description, seats, settings }| {
+                (description, seats - 1, seats, settings)
+            });
         let mut findings = Findings::default();
         let mut first_digest = None;
         for (scenario, seat, seats, settings) in usual.into_iter().chain(unusual) {

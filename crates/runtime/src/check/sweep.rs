@@ -62,7 +62,7 @@ impl<G: Playable> RobustnessSweep<G> {
         )?;
         let sources = SettingsSources {
             config,
-            forced: G::SPARRING.1,
+            forced: G::ROBUSTNESS_MATCH.settings,
             measured: &[profile.physical()],
             ..SettingsSources::default()
         };
@@ -113,7 +113,7 @@ impl<G: Playable> RobustnessSweep<G> {
         };
         let worst = corners.iter().min_by_key(|shooting| shooting.damage).unwrap_or(&totals[1]);
         Ok(Ok(Robustness::new(
-            G::SPARRING.0,
+            G::ROBUSTNESS_MATCH.opponent,
             MATCHES_PER_CONDITION,
             score(0.0, &totals[0]),
             score(self.profile.delay(), &totals[1]),
@@ -149,7 +149,7 @@ impl<G: Playable> RobustnessSweep<G> {
         stop: &AtomicBool,
         progress: ProgressCallback<'_>,
     ) -> Result<Vec<Result<ShotStatistics, SweepFailure>>> {
-        let rival = StrategySpec::find(G::SPARRING.0.as_ref(), false)?;
+        let rival = StrategySpec::find(G::ROBUSTNESS_MATCH.opponent.as_ref(), false)?;
         let count = conditions.len() * MATCHES_PER_CONDITION;
         let done = AtomicUsize::new(0);
         let has_failed = AtomicBool::new(false);

@@ -92,14 +92,14 @@ impl Cluster {
     }
 
     /// Plays one match on the cluster, and saves its replay in the folder `replays`, if given.
-    pub fn play(&self, fixture: ScheduledMatch, replays: Option<&Path>) -> Result<Report> {
+    pub fn play(&self, scheduled: ScheduledMatch, replays: Option<&Path>) -> Result<Report> {
         let (sender, receiver) = channel();
         self.pending
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .as_mut()
-            .map(|all| all.insert(fixture.index, sender));
-        let sent = self.send(&fixture);
+            .map(|all| all.insert(scheduled.index, sender));
+        let sent = self.send(&scheduled);
         let line = loop {
             match receiver.recv_timeout(Duration::from_millis(100)) {
                 _ if self.stop.load(Ordering::Relaxed) => return Ok(Report::interrupted()),
@@ -110,10 +110,10 @@ impl Cluster {
         };
         let answer = line.answer.ok_or_else(|| {
             Error::failure(line.error)
-                .with_subject(format!("match {}, on the cluster", fixture.index))
+                .with_subject(format!("match {}, on the cluster", scheduled.index))
         })?;
         if let Some((folder, bytes)) = replays.zip(answer.replay()?) {
-            write_replay(&replay_file(folder, fixture.index), &bytes)?
+            write_replay(&replay_file(folder, scheduled.index), &bytes)?
                 .iter()
                 .for_each(|note| info!("{note}"));
         }

@@ -76,7 +76,7 @@ pub fn run_league<G: Playable>(
         let job =
             ClusterJob::new(build, &header, &lineup.inputs.strategies, specs, folder.is_some())?;
         let cluster = Cluster::join(address, &job, stop)?;
-        let new_worker = || Ok(|fixture| cluster.play(fixture, folder));
+        let new_worker = || Ok(|scheduled| cluster.play(scheduled, folder));
         league.play(options.jobs.unwrap_or(cluster.jobs), new_worker, on_result)?;
     } else {
         let settings = lineup.game.settings();
@@ -85,7 +85,7 @@ pub fn run_league<G: Playable>(
             let game = G::new(settings.clone(), 2)?;
             let mut runner = MatchRunner::simulated(game_name, game, profile.clone(), header.seed)?
                 .stop_on(stop);
-            Ok(move |fixture| matches.play(&mut runner, fixture))
+            Ok(move |scheduled| matches.play(&mut runner, scheduled))
         };
         league.play(options.jobs.unwrap_or_else(cores), new_worker, on_result)?;
     }

@@ -39,10 +39,10 @@ pub(crate) fn standings(league: &League, names: &[String]) -> Vec<LeagueStanding
     let mut table: Vec<LeagueStanding> = names.iter().enumerate().map(blank).collect();
     // A prior of one draw for each pair keeps the rating of an unbeaten entry finite.
     let mut points = vec![vec![0.5; names.len()]; names.len()];
-    for (fixture, report) in league.played() {
+    for (scheduled, report) in league.played() {
         for (seat, team) in report.teams.iter().enumerate().take(2) {
-            let entry = fixture.seats[seat];
-            let rival = fixture.seats[1 - seat];
+            let entry = scheduled.seats[seat];
+            let rival = scheduled.seats[1 - seat];
             let (count, gained) = match report.winner {
                 None => (&mut table[entry].draws, 0.5),
                 Some(winner) if winner == seat => (&mut table[entry].wins, 1.0),

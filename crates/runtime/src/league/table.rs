@@ -60,8 +60,8 @@ impl LeagueTable {
         league.played().for_each(|(_, report)| {
             digest.add(u64::from_str_radix(&report.digest, 16).unwrap_or(0) as i64)
         });
-        let listed = league.played().filter(|_| lists_matches).map(|(fixture, report)| {
-            ListedMatch { r#match: fixture.index, seed: fixture.seed, report: report.clone() }
+        let listed = league.played().filter(|_| lists_matches).map(|(scheduled, report)| {
+            ListedMatch { r#match: scheduled.index, seed: scheduled.seed, report: report.clone() }
         });
         Self {
             matches: league.played().count(),
@@ -96,8 +96,8 @@ fn unique_names(names: Vec<&str>) -> Vec<String> {
 fn notable_matches(league: &League, names: &[String]) -> Vec<Option<NotableMatch>> {
     let mut failures = vec![None; names.len()];
     let mut losses = vec![None; names.len()];
-    for (fixture, report) in league.played() {
-        for ((seat, entry), team) in fixture.seats.into_iter().enumerate().zip(&report.teams) {
+    for (scheduled, report) in league.played() {
+        for ((seat, entry), team) in scheduled.seats.into_iter().enumerate().zip(&report.teams) {
             if team.verdict != Verdict::Ok {
                 failures[entry].get_or_insert_with(|| {
                     let log = team.log.iter().flat_map(|log| log.lines());
@@ -112,13 +112,13 @@ fn notable_matches(league: &League, names: &[String]) -> Vec<Option<NotableMatch
                         team.detail.as_deref().unwrap_or_default(),
                         log_tail
                     );
-                    NotableMatch { index: fixture.index, description }
+                    NotableMatch { index: scheduled.index, description }
                 });
             } else if report.winner == Some(1 - seat) {
                 losses[entry].get_or_insert_with(|| {
                     let description =
-                        format!("has its first loss, to {}", names[fixture.seats[1 - seat]]);
-                    NotableMatch { index: fixture.index, description }
+                        format!("has its first loss, to {}", names[scheduled.seats[1 - seat]]);
+                    NotableMatch { index: scheduled.index, description }
                 });
             }
         }

@@ -106,22 +106,22 @@ impl ClusterJob {
     pub fn play<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
-        fixture: ScheduledMatch,
+        scheduled: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult> {
         let specs =
-            fixture.seats.iter().map(|entry| StrategySpec::find(&self.unpack(*entry)?, false));
+            scheduled.seats.iter().map(|entry| StrategySpec::find(&self.unpack(*entry)?, false));
         let specs = specs.collect::<Result<Vec<_>>>()?;
         let folder = self.keeps_replays.then_some(Path::new("."));
         let settings = serde_json::from_value(self.header.settings.clone()).map_err(bad_message)?;
         let profile = self.header.profile.clone();
         let mut runner =
-            MatchRunner::simulated(definition.name, G::new(settings, 2)?, profile, fixture.seed)?
+            MatchRunner::simulated(definition.name, G::new(settings, 2)?, profile, scheduled.seed)?
                 .stop_on(stop);
         let matches = LocalMatches { game: definition.name, specs: &specs, folder };
-        let report = matches.play(&mut runner, ScheduledMatch { seats: [0, 1], ..fixture })?;
+        let report = matches.play(&mut runner, ScheduledMatch { seats: [0, 1], ..scheduled })?;
         let replay =
-            folder.map(|folder| std::fs::read(replay_file(folder, fixture.index))).transpose();
+            folder.map(|folder| std::fs::read(replay_file(folder, scheduled.index))).transpose();
         Ok(ClusterResult {
             report,
             replay: replay.map_err(bad_message)?.map(|bytes| BASE64.encode(bytes)),

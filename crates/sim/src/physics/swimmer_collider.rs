@@ -6,7 +6,9 @@ use botfield_core::{JointAngles, Pose, Vec2};
 
 use super::collider::{Collider, ContactPoint};
 use super::convex_polygon::ConvexPolygon;
-use crate::swimmer_body::{LENGTH, NOSE, PECTORAL_FIN, TAIL_SEGMENTS, WIDTH, tail_kinematics};
+use crate::swimmer_body::{
+    LENGTH, NOSE, PECTORAL_FIN, TAIL_SEGMENTS, TailSegment, WIDTH, tail_kinematics,
+};
 
 /// The number of parts that no joint moves: the torso and the two pectoral fins.
 const RIGID_PART_COUNT: usize = 3;
@@ -28,7 +30,7 @@ static LOCAL_POLYGONS: LazyLock<[ConvexPolygon; PART_COUNT]> = LazyLock::new(|| 
     let left_fin = ConvexPolygon::new(&[fin_front, fin_tip, fin_back]);
     let right_fin = ConvexPolygon::new(&[fin_back, fin_tip, fin_front].map(mirror));
     let [first, second, third, tail_fin] =
-        TAIL_SEGMENTS.map(|[length, front_half_width, back_half_width]| {
+        TAIL_SEGMENTS.map(|TailSegment { length, front_half_width, back_half_width }| {
             symmetric(&[Vec2::new(length, back_half_width), Vec2::new(0.0, front_half_width)])
         });
     [torso, left_fin, right_fin, first, second, third, tail_fin]
@@ -104,7 +106,7 @@ impl SwimmerCollider {
         let mut hinge_velocity = Vec2::ZERO;
         self.max_tail_speed = 0.0;
         for (segment, (hinge, direction)) in segments.into_iter().enumerate() {
-            let [length, ..] = TAIL_SEGMENTS[segment];
+            let length = TAIL_SEGMENTS[segment].length;
             // The tail fin has no joint of its own, so it turns with the last one.
             let spin = joint_rates[segment.min(2)];
             let part = RIGID_PART_COUNT + segment;

@@ -41,18 +41,18 @@ impl MarkerSurvey {
         // Read all frames first, so that a slow search makes no live camera skip any.
         let frames = std::iter::from_fn(|| source.next_frame().transpose()).take(FRAMES);
         let frames: Vec<Frame> = frames.collect::<Result<_>>()?;
-        let mut follower =
+        let mut tracker =
             TemplateTracker::new(site.dictionary, ids.clone(), None, SearchMode::Inline)?;
         let mut markers = BTreeMap::<_, Vec<_>>::new();
         for frame in &frames {
             each_frame(frame);
-            for prints in follower.track(frame, &[], &ids)?.chunk_by(|a, b| a.id == b.id) {
+            for prints in tracker.track(frame, &[], &ids)?.chunk_by(|a, b| a.id == b.id) {
                 markers.entry(prints[0].id).or_default().push(prints.to_vec());
             }
         }
         let last_frame =
             frames.last().cloned().ok_or_else(|| Error::input("it gives no picture"))?;
-        let reversed = follower.reversed().next();
+        let reversed = tracker.reversed().next();
         Ok(Self { last_frame, frames: frames.len(), markers, reversed })
     }
 

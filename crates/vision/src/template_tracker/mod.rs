@@ -107,7 +107,7 @@ impl TemplateTracker {
         dictionary: Dictionary,
         ids: Vec<u32>,
         pixels: Option<f64>,
-        searching: SearchMode,
+        search_mode: SearchMode,
     ) -> Result<Self> {
         let search = MarkerDetector::new(dictionary)?;
         let codebook = search.codebook();
@@ -117,7 +117,7 @@ impl TemplateTracker {
             tracks: Vec::new(),
             local_search: LocalSearch::new(codebook.cells()),
             aligner: TemplateAligner::new(codebook, Level::new()),
-            scheduler: SearchScheduler::new(search, searching, cell),
+            scheduler: SearchScheduler::new(search, search_mode, cell),
             threshold: None,
             unconfirmed_ids: Vec::new(),
             rejects: Vec::new(),

@@ -70,7 +70,7 @@ pub(super) struct SearchScheduler {
 impl SearchScheduler {
     /// Creates a scheduler. `cell` is the cell size of the site's smallest marker, in pixels.
     /// Without it, every search tries every pass.
-    pub fn new(mut search: MarkerDetector, searching: SearchMode, cell: Option<f64>) -> Self {
+    pub fn new(mut search: MarkerDetector, search_mode: SearchMode, cell: Option<f64>) -> Self {
         let every = |min_frames, pass| ScheduledPass { pass, min_frames };
         let always = |pass| every(0, pass);
         let schedule = match cell {
@@ -86,7 +86,7 @@ impl SearchScheduler {
             ],
             None => [SearchPass::Full, SearchPass::Half, SearchPass::Defaults].map(always),
         };
-        let worker = match searching {
+        let worker = match search_mode {
             SearchMode::Inline => Worker::Inline(Box::new(search)),
             SearchMode::Background => {
                 let (requests, inbox) = channel::<(Frame, SearchRequest)>();

@@ -59,8 +59,8 @@ fn lit_frame(number: u32, prints: &[SyntheticMarker], light: impl Fn(Vec2, f64) 
     Frame { picture: Arc::new(picture), time: f64::from(number) / 30.0 }
 }
 
-fn follower(searching: SearchMode) -> TemplateTracker {
-    TemplateTracker::new(Dictionary::DEFAULT, vec![6, 10], Some(54.0), searching).unwrap()
+fn tracker(search_mode: SearchMode) -> TemplateTracker {
+    TemplateTracker::new(Dictionary::DEFAULT, vec![6, 10], Some(54.0), search_mode).unwrap()
 }
 
 /// Returns the largest corner error of the one detection, in pixels.
@@ -73,8 +73,8 @@ fn corner_error(found: &[Detection], print: SyntheticMarker) -> f64 {
 
 #[test]
 fn a_marker_that_curves_blurs_and_crashes_is_kept_without_a_search() {
-    let mut follower = follower(SearchMode::Inline);
-    follower.track(&frame(0, &[print(6, 60.0, 100.0, 0.3)]), &[], &[6]).unwrap();
+    let mut tracker = tracker(SearchMode::Inline);
+    tracker.track(&frame(0, &[print(6, 60.0, 100.0, 0.3)]), &[], &[6]).unwrap();
     // The marker starts at over three cells a frame, and a crash stops and turns it in frame 6.
     for number in 1..8 {
         let steps = f64::from(number.min(5));
@@ -84,7 +84,7 @@ fn a_marker_that_curves_blurs_and_crashes_is_kept_without_a_search() {
             motion_blur,
             ..print(6, 60.0 + 33.0 * steps, 100.0 + steps * steps, 0.3 + 0.15 * steps - knock)
         };
-        let found = follower.track(&frame(number, &[moving]), &[], &[]).unwrap();
+        let found = tracker.track(&frame(number, &[moving]), &[], &[]).unwrap();
         assert!(
             corner_error(&found, moving) < 0.8,
             "frame {number}: {}",
@@ -105,7 +105,7 @@ fn a_thin_margin_under_glare_is_found_in_each_of_its_four_turns() {
         let glare =
             |pixel: Vec2, level: f64| 0.35 * level + (2.0 * (pixel.x - 115.0)).clamp(0.0, 180.0);
         let found =
-            follower(SearchMode::Inline).track(&lit_frame(0, &[marker], glare), &[], &[6]).unwrap();
+            tracker(SearchMode::Inline).track(&lit_frame(0, &[marker], glare), &[], &[6]).unwrap();
         assert!(corner_error(&found, marker) < 0.4);
     }
 }
@@ -139,11 +139,11 @@ fn no_other_marker_of_the_dictionary_passes_for_the_one_that_is_followed() {
 fn one_blotted_cell_costs_a_followed_marker_confidence_and_makes_no_new_marker() {
     let clean = print(10, 160.0, 100.0, 0.0);
     let blotted = frame(1, &[SyntheticMarker { blot: Some(Vec2::new(2.0, 3.0)), ..clean }]);
-    let mut following = follower(SearchMode::Inline);
-    assert!(following.track(&frame(0, &[clean]), &[], &[10]).unwrap()[0].confidence > 0.95);
-    let found = following.track(&blotted, &[], &[10]).unwrap();
+    let mut tracking = tracker(SearchMode::Inline);
+    assert!(tracking.track(&frame(0, &[clean]), &[], &[10]).unwrap()[0].confidence > 0.95);
+    let found = tracking.track(&blotted, &[], &[10]).unwrap();
     assert!(corner_error(&found, clean) < 2.0 && found[0].confidence < 0.6, "{found:?}");
-    assert_eq!(follower(SearchMode::Inline).track(&blotted, &[], &[10]).unwrap(), []);
+    assert_eq!(tracker(SearchMode::Inline).track(&blotted, &[], &[10]).unwrap(), []);
 }
 
 #[test]
@@ -151,14 +151,14 @@ fn a_marker_that_comes_back_elsewhere_is_found_within_two_frames_however_long_it
     let empty = frame(1, &[]);
     let back = frame(2, &[print(6, 260.0, 140.0, 2.0)]);
     for away in [1, 10, 100, 101, 102] {
-        let mut follower = follower(SearchMode::Inline);
-        follower.track(&frame(0, &[print(6, 50.0, 50.0, 0.0)]), &[], &[6]).unwrap();
+        let mut tracker = tracker(SearchMode::Inline);
+        tracker.track(&frame(0, &[print(6, 50.0, 50.0, 0.0)]), &[], &[6]).unwrap();
         let mut sees = |number: u32| {
             let frame = Frame {
                 time: f64::from(number) / 30.0,
                 ..if number > away { back.clone() } else { empty.clone() }
             };
-            !follower.track(&frame, &[], &[6]).unwrap().is_empty()
+            !tracker.track(&frame, &[], &[6]).unwrap().is_empty()
         };
         let found_in = (1..).find(|number| sees(*number) || *number > away + 3).unwrap();
         assert!((away + 1..=away + 3).contains(&found_in), "{away}: {found_in}");
@@ -169,9 +169,9 @@ fn a_marker_that_comes_back_elsewhere_is_found_within_two_frames_however_long_it
 fn a_duplicate_is_found_by_the_routine_search_and_forgotten_once_it_is_gone() {
     let one = print(6, 60.0, 100.0, 0.0);
     let other = print(6, 240.0, 100.0, 1.0);
-    let mut follower = follower(SearchMode::Inline);
+    let mut tracker = tracker(SearchMode::Inline);
     let mut count = |number, prints: &[SyntheticMarker]| {
-        follower.track(&frame(number, prints), &[], &[6]).unwrap().len()
+        tracker.track(&frame(number, prints), &[], &[6]).unwrap().len()
     };
     let counts =
         [count(0, &[one]), count(1, &[one, other]), count(61, &[one, other]), count(62, &[other])];
@@ -182,12 +182,12 @@ fn a_duplicate_is_found_by_the_routine_search_and_forgotten_once_it_is_gone() {
 fn a_search_alongside_holds_up_no_frame_and_its_find_is_carried_into_a_later_one() {
     let known = print(6, 60.0, 100.0, 0.0);
     let lost = print(10, 220.0, 100.0, 1.0);
-    let mut follower = follower(SearchMode::Background);
-    let first = follower.track(&frame(0, &[known, lost]), &[(6, known.warp)], &[6, 10]).unwrap();
+    let mut tracker = tracker(SearchMode::Background);
+    let first = tracker.track(&frame(0, &[known, lost]), &[(6, known.warp)], &[6, 10]).unwrap();
     assert!(corner_error(&first, known) < 0.5);
     let moved = print(10, 245.0, 110.0, 1.1);
     let later = frame(1, &[known, moved]);
-    let both = std::iter::repeat_with(|| follower.track(&later, &[], &[6, 10]).unwrap())
+    let both = std::iter::repeat_with(|| tracker.track(&later, &[], &[6, 10]).unwrap())
         .inspect(|_| std::thread::sleep(std::time::Duration::from_millis(1)))
         .take(100_000)
         .find(|found| found.len() == 2);
@@ -224,7 +224,7 @@ fn guesses_beyond_the_picture_and_pictures_of_a_few_pixels_find_nothing() {
     for side in [1, 2, 17] {
         let frame = Frame { picture: Arc::new(photograph((side, side), 0, |_| 90.0)), time: 0.0 };
         assert_eq!(
-            follower(SearchMode::Inline).track(&frame, &hints.map(|warp| (6, warp)), &[6]).unwrap(),
+            tracker(SearchMode::Inline).track(&frame, &hints.map(|warp| (6, warp)), &[6]).unwrap(),
             []
         );
     }

@@ -55,7 +55,7 @@ impl SizeMonitor {
     pub fn observe(&mut self, tracked: &TrackedFrame) -> Vec<String> {
         for (marker, scales) in &mut self.pending {
             // A marker that gives no pose is reported already, and may be in somebody's hand.
-            if !tracked.markers.iter().any(|(id, located)| *id == marker.id && located.is_ok()) {
+            if !tracked.markers.iter().any(|(id, measured)| *id == marker.id && measured.is_ok()) {
                 continue;
             }
             let prints = tracked.outlines.iter().filter(|outline| outline.id == Some(marker.id));

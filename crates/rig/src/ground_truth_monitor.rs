@@ -171,24 +171,24 @@ mod tests {
     #[test]
     fn the_wait_before_a_restarted_match_loses_it_no_ticks() {
         let (_, plant) = crate::without_camera(&field(&[obstacle(0.5, 0.5)]));
-        let mut audit = GroundTruthMonitor::new(plant, 0.02);
+        let mut monitor = GroundTruthMonitor::new(plant, 0.02);
         for (ticks, time) in [(1, 3.0), (2, 3.02), (1, 9.0), (2, 9.02), (3, 9.04)] {
-            audit.record_tick(ticks, &Sensed { time, ..Sensed::default() });
+            monitor.record_tick(ticks, &Sensed { time, ..Sensed::default() });
         }
-        let Performance { ticks_a_second, lost_ticks, .. } = audit.performance().unwrap();
+        let Performance { ticks_a_second, lost_ticks, .. } = monitor.performance().unwrap();
         assert_eq!((ticks_a_second, lost_ticks), (50.0, 0));
     }
 
     #[test]
     fn a_tick_is_late_until_a_stall_is_made_up() {
         let (_, plant) = crate::without_camera(&field(&[obstacle(0.5, 0.5)]));
-        let mut audit = GroundTruthMonitor::new(plant, 0.02);
+        let mut monitor = GroundTruthMonitor::new(plant, 0.02);
         // The ticks are 0, 15, 45, 26, 7 and 0 ms late. Then come a stall of 44 ticks and a
         // restart.
         let times = [1.0, 1.035, 1.085, 1.086, 1.087, 1.1, 2.0, 2.02, 9.0, 9.02];
         for (ticks, time) in (1..=8).chain(1..).zip(times) {
-            audit.record_tick(ticks, &Sensed { time, ..Sensed::default() });
+            monitor.record_tick(ticks, &Sensed { time, ..Sensed::default() });
         }
-        assert_eq!(audit.punctuality, TickCounts { played_ticks: 54, late_ticks: 47 });
+        assert_eq!(monitor.punctuality, TickCounts { played_ticks: 54, late_ticks: 47 });
     }
 }
