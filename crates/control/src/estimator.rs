@@ -5,6 +5,8 @@
 //! commands since then, plus a drift velocity for all that commands don't explain: pushes, slip and
 //! walls. Once a later measurement arrives, a past pose can be smoothed by interpolating between
 //! the two.
+//!
+//! A [`Profile`] holds the arena's delays, noise and motor response.
 
 use botfield_core::{
     Actuation, BodyState, MotorResponse, Pose, Setup, Vec2, direction, wrap_angle,
@@ -104,7 +106,7 @@ impl Estimator {
         track.observe(pose, time);
     }
 
-    /// Asks for the smoothed poses at the time that the last report predicted for.
+    /// Asks for the smoothed poses at the time for which [`report`](Self::report) last predicted.
     pub fn request_smoothed(&mut self) {
         self.smoother.request(self.horizon);
     }
@@ -147,14 +149,15 @@ impl Estimator {
     /// Overwrites `states` with every body as it will be when a command sent now takes effect.
     ///
     /// A robot's heading includes the turn that its lagging motors have yet to deliver, so it
-    /// follows a command as it would with no lag. Its position has no such lead, which could put it
-    /// inside a wall.
+    /// follows a command as it would with no lag. That extra angle is the state's `lead`. The
+    /// position isn't advanced in this way, since that could put it inside a wall.
     pub fn report(&self, now: f64, states: &mut Vec<BodyState>) {
         let horizon = now + self.command_delay;
         let lifetime = DRIFT_LIFETIME + self.camera_delay + self.command_delay;
         states.clear();
         states.extend(self.tracks.iter().map(|track| {
             let BodyTrack { state, odometry, .. } = track;
+            // The drift counts in full until its lifetime is over, and then not at all.
             let drift_weight = f64::from(horizon - state.odometry.time <= lifetime);
             let (velocity, spin) =
                 odometry.as_ref().map_or((Vec2::ZERO, 0.0), |o| (o.velocity, o.spin));
@@ -174,7 +177,7 @@ impl Estimator {
                 velocity: (state.field_from_odometry.rotate(velocity) + state.drift * drift_weight)
                     .to_array(),
                 spin,
-                raw: track.raw,
+                raw: track.last_measured,
                 raw_age: now - state.odometry.time,
             }
         }));
@@ -225,11 +228,12 @@ struct BodyTrack {
     /// The odometry, or `None` for a body that takes no commands.
     odometry: Option<Odometry>,
     state: FilterState,
-    /// The last measured pose.
-    raw: Pose,
+    /// The last measured pose, unfiltered.
+    last_measured: Pose,
     was_seen: bool,
     covariance: PoseCovariance,
     initial_covariance: PoseCovariance,
+    /// How much faster the robot drives than the profile says.
     speed_gain: SpeedGain,
 }
 
@@ -243,7 +247,7 @@ impl BodyTrack {
         Self {
             odometry: None,
             state,
-            raw: pose,
+            last_measured: pose,
             was_seen: false,
             covariance: initial_covariance,
             initial_covariance,
@@ -268,14 +272,16 @@ impl BodyTrack {
     fn interpolate(&self, instant: f64, measured: Pose, time: f64) -> Pose {
         let at = self.odometry_at(instant);
         let last = self.state.odometry;
-        let forward = FilterState::new(self.raw, last).propagate(at, 0.0);
-        let backward = FilterState::new(measured, self.odometry_at(time)).propagate(at, 0.0);
+        let drift_lifetime = 0.0;
+        let forward = FilterState::new(self.last_measured, last).propagate(at, drift_lifetime);
+        let backward =
+            FilterState::new(measured, self.odometry_at(time)).propagate(at, drift_lifetime);
         forward.interpolate(backward, ((instant - last.time) / (time - last.time)).max(0.0))
     }
 
     fn restart(&mut self, pose: Pose, at: OdometryPose) {
         self.state = FilterState::new(pose, at);
-        self.raw = pose;
+        self.last_measured = pose;
         self.covariance = self.initial_covariance;
         self.was_seen = true;
     }
@@ -294,7 +300,7 @@ impl BodyTrack {
         if self.odometry.is_some() {
             let commanded =
                 self.state.field_from_odometry.rotate(at.position - self.state.odometry.position);
-            self.speed_gain.measure(commanded, measured.position() - self.raw.position());
+            self.speed_gain.measure(commanded, measured.position() - self.last_measured.position());
         }
         let angle_innovation = wrap_angle(measured.angle - predicted.angle);
         let position_gain = self.covariance.position.update(seconds);
@@ -311,7 +317,7 @@ impl BodyTrack {
                 at,
             )
         };
-        self.raw = measured;
+        self.last_measured = measured;
     }
 }
 
@@ -321,6 +327,7 @@ mod tests {
 
     use super::*;
 
+    /// Returns an estimator that has watched an obstacle slide at 0.2 m/s for one second.
     fn tracking_a_sliding_obstacle() -> Estimator {
         let setup = field(&[obstacle(0.5, 0.5)]);
         let mut estimator = Estimator::new(&setup, &Profile::typical().unwrap(), 0.0);
@@ -344,8 +351,10 @@ mod tests {
     #[test]
     fn a_pushed_body_is_predicted_from_its_capture_times() {
         let state = state(&tracking_a_sliding_obstacle(), 1.07);
+        // The typical profile delays a command by 0.03 s.
         assert_near(state.pose.x, 0.5 + 0.2 * (1.07 + 0.03), 1e-5);
         assert_near(state.velocity[0], 0.2, 1e-4);
+        // `raw` is the last measurement, which was captured at 1 s.
         assert_near(state.raw.x, 0.7, 1e-12);
         assert_near(state.raw_age, 0.07, 1e-12);
     }
@@ -366,7 +375,9 @@ mod tests {
             estimator.request_smoothed();
         }
         assert_eq!(poses.len(), 1);
+        // The first request is for 0.13 s, which is 60% of the way between two measurements.
         assert_near(poses[0].unwrap().angle, 0.3, 1e-9);
+        // The other two requests time out, after the camera's delay and `MEASUREMENT_TIMEOUT`.
         for (now, count) in [(0.72, 1), (0.74, 2), (0.79, 3)] {
             estimator.advance(&[Actuation::default()], now);
             estimator.take_smoothed(&mut poses);

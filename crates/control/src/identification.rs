@@ -1,5 +1,7 @@
 //! Online system identification: fits a robot's delay and speed to its last second or so of
 //! driving.
+//!
+//! Both are relative to the [`Profile`], which holds the arena's nominal delays and motor response.
 
 use std::collections::VecDeque;
 
@@ -24,12 +26,21 @@ const TRACTION_FACTORS: [f64; 3] = [1.0, 0.7, 0.45];
 const MAX_ERROR_RATIO: f64 = 0.3;
 /// A clearly better fit must also reduce the squared error by this much, in square metres.
 const MIN_IMPROVEMENT: f64 = 3e-5;
-/// With fewer increments than this, a delay and two gains would fit anything.
+/// With fewer increments than this, the three unknowns would fit anything. They are the delay, and
+/// the gains of the speed and of the rate of turn.
 const MIN_INCREMENTS: usize = 6;
 /// Below this fraction of the top speed, a wheel's speed depends more on friction than on its gain.
 const MIN_SPEED_FRACTION: f64 = 0.3;
 /// The least driving above that speed from which a gain is estimated.
 const MIN_DRIVING_SECONDS: f64 = 0.5;
+/// A robot follows its commands if its motion correlates with them by more than this.
+const MIN_CORRELATION: f64 = 0.8;
+/// The lowest gain that a fit may use.
+const MIN_GAIN: f64 = 0.2;
+/// The highest gain that a fit may use.
+const MAX_GAIN: f64 = 4.0;
+/// Two samples that are this many seconds apart, or more, give no increment.
+const MAX_SAMPLE_GAP: f64 = 0.25;
 
 /// What a window of driving reveals. A value that it can't determine is `None`.
 #[derive(Debug, Clone, Copy, Default)]
@@ -59,7 +70,7 @@ struct PoseSample {
     time: f64,
     pose: Pose,
     /// Whether the robot was clear of everything that could have blocked or pushed it.
-    is_free: bool,
+    is_unobstructed: bool,
 }
 
 /// The motion from one sample to the next. In each vector, x is the distance driven forward, and y
@@ -81,7 +92,8 @@ struct DelayFit<'a> {
 }
 
 impl MotionWindow {
-    /// Creates an empty window. `profile` must already be [adjusted](Profile::discretised) to `tick`.
+    /// Creates an empty window. `profile` must already be [discretised](Profile::discretised) for
+    /// steps of `tick` seconds.
     pub fn new(wheels: DifferentialDrive, profile: &Profile, tick: f64, now: f64) -> Self {
         let memory = WINDOW_SECONDS + MAX_EXTRA_DELAY + Profile::MAX_DELAY;
         Self {
@@ -101,12 +113,14 @@ impl MotionWindow {
         self.odometries.iter_mut().for_each(|odometry| odometry.extend(controls, horizon));
     }
 
-    /// Records a pose that was measured at `time`. `is_free` is `false` if the robot may be
+    /// Records a pose that was measured at `time`. `is_unobstructed` is `false` if the robot may be
     /// touching something.
-    pub fn observe(&mut self, pose: Pose, time: f64, is_free: bool) {
+    pub fn observe(&mut self, pose: Pose, time: f64, is_unobstructed: bool) {
         match self.samples.back_mut() {
-            Some(last) if time - last.time < MIN_SAMPLE_SPACING => last.is_free &= is_free,
-            _ => self.samples.push_back(PoseSample { time, pose, is_free }),
+            Some(last) if time - last.time < MIN_SAMPLE_SPACING => {
+                last.is_unobstructed &= is_unobstructed
+            }
+            _ => self.samples.push_back(PoseSample { time, pose, is_unobstructed }),
         }
         self.samples.retain(|sample| time - sample.time <= WINDOW_SECONDS);
     }
@@ -125,12 +139,12 @@ impl MotionWindow {
         let delay = extra_delay.unwrap_or(assumed);
         let odometry = self.best_fit(delay).odometry;
         let increments = || self.increments(odometry, delay);
-        let straight = LeastSquaresSums::of(increments().filter(
+        let straight = LeastSquaresSums::over(increments().filter(
             |Increment { seconds, commanded, .. }| {
                 is_fast(commanded.x.abs(), *seconds) && commanded.y.abs() < commanded.x.abs() / 2.0
             },
         ));
-        let fast = LeastSquaresSums::of(increments().filter(
+        let fast = LeastSquaresSums::over(increments().filter(
             |Increment { seconds, commanded, .. }| is_fast(commanded.abs().element_sum(), *seconds),
         ));
         Identification {
@@ -138,7 +152,7 @@ impl MotionWindow {
             gain: (straight.seconds >= MIN_DRIVING_SECONDS)
                 .then(|| straight.product.x / straight.commanded.x),
             follows_commands: (fast.seconds >= MIN_DRIVING_SECONDS)
-                .then(|| fast.correlation() > 0.8),
+                .then(|| fast.correlation() > MIN_CORRELATION),
         }
     }
 
@@ -186,10 +200,10 @@ impl MotionWindow {
     /// best gain.
     fn squared_error(&self, odometry: &Odometry, delay: f64) -> f64 {
         let LeastSquaresSums { commanded, product, measured, .. } =
-            LeastSquaresSums::of(self.increments(odometry, delay));
+            LeastSquaresSums::over(self.increments(odometry, delay));
         // Without bounds, a negative gain would fit an oscillation at a delay of half a period.
-        let gains =
-            (product / commanded.max(Vec2::splat(1e-12))).clamp(Vec2::splat(0.2), Vec2::splat(4.0));
+        let gains = (product / commanded.max(Vec2::splat(1e-12)))
+            .clamp(Vec2::splat(MIN_GAIN), Vec2::splat(MAX_GAIN));
         (measured - 2.0 * gains * product + gains * gains * commanded).element_sum()
     }
 
@@ -205,8 +219,9 @@ impl MotionWindow {
         };
         let pairs = self.samples.iter().zip(self.samples.iter().skip(1));
         // Across a gap in the measurements, a robot may have turned by any number of half turns.
-        let usable =
-            pairs.filter(|(from, to)| from.is_free && to.is_free && to.time - from.time < 0.25);
+        let usable = pairs.filter(|(from, to)| {
+            from.is_unobstructed && to.is_unobstructed && to.time - from.time < MAX_SAMPLE_GAP
+        });
         usable.map(move |(from, to)| Increment {
             seconds: to.time - from.time,
             commanded: travel(commanded(from), commanded(to)),
@@ -222,14 +237,18 @@ fn is_clearly_worse(error: f64, other: f64) -> bool {
 /// The sums of squares and of products that a least-squares fit needs.
 #[derive(Default)]
 struct LeastSquaresSums {
+    /// The total duration of the increments.
     seconds: f64,
+    /// The sum of the squared commanded motions.
     commanded: Vec2,
+    /// The sum of the commanded motions times the measured ones.
     product: Vec2,
+    /// The sum of the squared measured motions.
     measured: Vec2,
 }
 
 impl LeastSquaresSums {
-    fn of(increments: impl Iterator<Item = Increment>) -> Self {
+    fn over(increments: impl Iterator<Item = Increment>) -> Self {
         increments.fold(Self::default(), |sums, Increment { seconds, commanded, measured }| Self {
             seconds: sums.seconds + seconds,
             commanded: sums.commanded + commanded * commanded,

@@ -1,5 +1,9 @@
 //! The covariance and gain of a Kalman filter for one value and its rate of change.
 
+/// The least variance of a measurement. It keeps the rate finite when two exact measurements almost
+/// coincide.
+const MIN_MEASUREMENT_VARIANCE: f64 = 1e-8;
+
 /// The covariance of a constant-velocity Kalman filter, whose state is one value and its rate.
 ///
 /// It doesn't depend on what is measured, so the x and y axes can share one.
@@ -28,8 +32,8 @@ impl KalmanCovariance {
     /// rate's variance grows in a second: more follows a collision sooner, but lets more noise
     /// through.
     pub fn new(measurement_noise: f64, process_noise: f64) -> Self {
-        // The lower bound keeps the rate finite when two exact measurements almost coincide.
-        let measurement_variance = (measurement_noise * measurement_noise).max(1e-8);
+        let measurement_variance =
+            (measurement_noise * measurement_noise).max(MIN_MEASUREMENT_VARIANCE);
         Self {
             value_variance: measurement_variance,
             cross: 0.0,

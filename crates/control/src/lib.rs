@@ -3,8 +3,8 @@
 //! - A [`Profile`] holds an arena's delays, noise and motor response.
 //! - The [`Estimator`] filters measured poses, and predicts across their delay.
 //! - A [`MotionWindow`] identifies a robot's delay and speed during play.
-//! - A [`Trim`] makes unequal robots drive alike.
-//! - The [`PathPlanner`] and the [`WaypointFollower`] drive robots to their starts.
+//! - A [`Trim`] corrects each robot's motor commands, so that unequal robots drive alike.
+//! - The [`PathPlanner`] and the [`WaypointFollower`] drive robots to their starting poses.
 
 mod estimator;
 mod identification;

@@ -8,6 +8,9 @@ use botfield_core::{Drive, Vec2, direction};
 
 use super::{MotorProfile, Profile};
 
+/// The poses that the history holds beyond its nominal length, to allow for uneven ticks.
+const SPARE_POSES: usize = 4;
+
 /// A pose on the path, with its time. Its angle is never wrapped.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct OdometryPose {
@@ -23,7 +26,9 @@ pub(super) struct Odometry {
     motor: MotorProfile,
     /// The two controls after the motors' dead band, lag and traction limit.
     speeds: [f64; 2],
+    /// The velocity in the path's frame, in metres a second.
     pub velocity: Vec2,
+    /// The rate of turn, in radians a second.
     pub spin: f64,
     newest: OdometryPose,
     /// The earlier poses, newest first. They reach back to the oldest measurement that can still
@@ -33,6 +38,7 @@ pub(super) struct Odometry {
 
 impl Odometry {
     /// Creates a path that remembers `memory` seconds before the time at which a command is sent.
+    /// `profile` gives the commands' delay and the motors' response.
     pub fn new(drive: Drive, profile: &Profile, tick: f64, now: f64, memory: f64) -> Self {
         let memory = memory + profile.command.delay;
         let time = now + profile.command.delay;
@@ -43,7 +49,7 @@ impl Odometry {
             velocity: Vec2::ZERO,
             spin: 0.0,
             newest: OdometryPose { time, ..OdometryPose::default() },
-            history: VecDeque::with_capacity((memory / tick) as usize + 4),
+            history: VecDeque::with_capacity((memory / tick) as usize + SPARE_POSES),
         }
     }
 

@@ -7,12 +7,16 @@ use super::waypoint_follower::WaypointFollower;
 
 /// The distance that a path keeps from everything where it can, in metres.
 const PREFERRED_CLEARANCE: f64 = 0.05;
-/// How far a position may seem to overlap something, in metres, since a start may touch a wall.
+/// How far a position may seem to overlap something, in metres, since a robot's starting pose may
+/// touch a wall.
 const OVERLAP_TOLERANCE: f64 = 0.005;
 /// The number of grid cells in a robot's radius.
 const CELLS_PER_RADIUS: f64 = 4.0;
 /// The most grid cells along the field's longer side, which bounds the search.
 const MAX_CELLS_PER_SIDE: f64 = 300.0;
+/// The extra cost of a step with no clearance, as a multiple of its length. It falls linearly to
+/// zero at the preferred clearance.
+const PROXIMITY_PENALTY: f64 = 8.0;
 
 /// Plans paths for one robot, among walls and bodies that are assumed to stand still.
 #[derive(Clone, Copy)]
@@ -28,7 +32,10 @@ pub struct PathPlanner<'a> {
 impl PathPlanner<'_> {
     /// Plans a path to `goal`. Returns `None` if the goal is occupied or can't be reached.
     pub fn drive_to(self, goal: Pose) -> Option<WaypointFollower> {
-        (self.clearance(goal.position()) > -OVERLAP_TOLERANCE).then_some(())?;
+        let is_goal_free = self.clearance(goal.position()) > -OVERLAP_TOLERANCE;
+        if !is_goal_free {
+            return None;
+        }
         let heuristic =
             |position: Vec2| (position.distance(goal.position()) - self.cell_size()).max(0.0);
         let mut path = self.search(heuristic, |position| heuristic(position) == 0.0)?;
@@ -46,7 +53,9 @@ impl PathPlanner<'_> {
                     > self.radius(target.body) + self.radius(self.body) + margin
             })
         };
-        (!is_free(self.poses[self.body].position(), PREFERRED_CLEARANCE / 2.0)).then_some(())?;
+        if is_free(self.poses[self.body].position(), PREFERRED_CLEARANCE / 2.0) {
+            return None;
+        }
         let path = self.search(
             |_| 0.0,
             |point| {
@@ -101,22 +110,19 @@ impl PathPlanner<'_> {
         let point = |&(x, y): &(i32, i32)| {
             self.poses[self.body].position() + Vec2::new(x.into(), y.into()) * self.cell_size()
         };
+        // The A* search needs integer costs.
         let tenths_of_mm = |metres: f64| (metres * 1e4) as u64;
         let neighbours = |&(x, y): &(i32, i32)| {
-            let here = self.clearance(point(&(x, y)));
+            let current_clearance = self.clearance(point(&(x, y)));
             let steps = (-1..=1).flat_map(|right| (-1..=1).map(move |up| (right, up)));
             let allowed = steps.filter_map(|(right, up)| {
                 let next = (x + right, y + up);
                 let length = Vec2::new(right.into(), up.into()).length() * self.cell_size();
                 let clearance = self.clearance(point(&next));
                 // A robot that starts in contact with something may only move away from it.
-                (clearance > here.min(0.0)).then(|| {
-                    (
-                        next,
-                        tenths_of_mm(
-                            length * (1.0 + 8.0 * (1.0 - clearance / PREFERRED_CLEARANCE).max(0.0)),
-                        ),
-                    )
+                (clearance > current_clearance.min(0.0)).then(|| {
+                    let proximity = (1.0 - clearance / PREFERRED_CLEARANCE).max(0.0);
+                    (next, tenths_of_mm(length * (1.0 + PROXIMITY_PENALTY * proximity)))
                 })
             });
             allowed.collect::<Vec<_>>()

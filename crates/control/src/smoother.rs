@@ -1,4 +1,7 @@
 //! The queue of requests for smoothed poses, each waiting for measurements from after its time.
+//!
+//! A smoothed pose is a past pose that is interpolated between the measurements before and after
+//! it. The estimator computes it, and this queue only stores it.
 
 use std::collections::VecDeque;
 use std::ops::RangeInclusive;
@@ -8,7 +11,7 @@ use botfield_core::{Pose, Sensed};
 /// The pending requests, and the poses that are known for them so far.
 #[derive(Debug, Clone, Default)]
 pub(super) struct Smoother {
-    bodies: usize,
+    body_count: usize,
     /// The time of each request, oldest first.
     times: VecDeque<f64>,
     /// For each request, one slot for each body.
@@ -16,11 +19,11 @@ pub(super) struct Smoother {
 }
 
 impl Smoother {
-    pub(super) fn new(bodies: usize) -> Self {
+    pub(super) fn new(body_count: usize) -> Self {
         Self {
-            bodies,
+            body_count,
             times: VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY),
-            poses: VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY * bodies),
+            poses: VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY * body_count),
         }
     }
 
@@ -31,7 +34,7 @@ impl Smoother {
 
     pub(super) fn request(&mut self, time: f64) {
         self.times.push_back(time);
-        self.poses.resize(self.times.len() * self.bodies, None);
+        self.poses.resize(self.times.len() * self.body_count, None);
     }
 
     /// Fills a body's empty slot in each request whose time is within `span`.
@@ -41,7 +44,7 @@ impl Smoother {
         span: RangeInclusive<f64>,
         pose_at: impl Fn(f64) -> Pose,
     ) {
-        let slots = self.poses.iter_mut().skip(body).step_by(self.bodies);
+        let slots = self.poses.iter_mut().skip(body).step_by(self.body_count);
         for (slot, time) in slots.zip(&self.times).filter(|(_, time)| span.contains(*time)) {
             slot.get_or_insert_with(|| pose_at(*time));
         }
@@ -55,6 +58,6 @@ impl Smoother {
     /// Removes the oldest request, and returns its slots. Panics if there is no request.
     pub(super) fn pop(&mut self) -> impl Iterator<Item = Option<Pose>> {
         self.times.pop_front();
-        self.poses.drain(..self.bodies)
+        self.poses.drain(..self.body_count)
     }
 }

@@ -1,18 +1,21 @@
-//! Estimates how much faster a robot drives than its profile says, from the last few centimetres of
-//! its path.
+//! Estimates how much faster a robot drives than its nominal model says, from the last few
+//! centimetres of its path.
 
 use botfield_core::Vec2;
 
-/// The commanded travel in one measurement, in metres. Over less, camera noise would drown it.
-const MEASUREMENT_DISTANCE: f64 = 0.015;
+/// The commanded travel between two updates of the gain, in metres. Over less, camera noise would
+/// drown the motion.
+const UPDATE_DISTANCE: f64 = 0.015;
 /// The most weight that earlier measurements have, in metres of travel. More is steadier, but
-/// leaves a robot over the speed cap for longer.
+/// takes longer to notice a robot that is breaking the arena's speed limit.
 const MAX_WEIGHT: f64 = 0.02;
 /// A robot that makes less than this fraction of its commanded travel is blocked, which says
 /// nothing about its motors.
 const BLOCKED_RATIO: f64 = 0.5;
 /// The highest gain that is believed. A robot that seems faster was pushed or carried.
 const MAX_GAIN: f64 = 4.0;
+/// A robot whose commanded displacement is under this, in metres, is meant to stand still.
+const STANDSTILL_DISTANCE: f64 = 1e-4;
 
 /// A moving average of the ratio of measured to commanded travel.
 #[derive(Debug, Clone, Copy, Default)]
@@ -31,12 +34,12 @@ impl SpeedGain {
     pub fn measure(&mut self, commanded: Vec2, measured: Vec2) {
         let length = commanded.length();
         // If a robot that is commanded to stand still moves, it was pushed.
-        if length < 1e-4 {
+        if length < STANDSTILL_DISTANCE {
             return;
         }
         self.commanded += length;
         self.measured += measured.dot(commanded) / length;
-        if self.commanded < MEASUREMENT_DISTANCE {
+        if self.commanded < UPDATE_DISTANCE {
             return;
         }
         let ratio = self.measured / self.commanded;
@@ -49,8 +52,8 @@ impl SpeedGain {
         self.measured = 0.0;
     }
 
-    /// Returns the gain. It is never under 1, so the safety stage never relies on a robot being
-    /// slow.
+    /// Returns the gain. It is never under 1, so that braking distances, which are computed from
+    /// it, never rely on a robot being slow.
     pub fn get(&self) -> f64 {
         self.gain.max(1.0)
     }

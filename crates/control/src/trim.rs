@@ -1,5 +1,5 @@
-//! Feedforward compensation that makes a measured robot drive like the profile's nominal one,
-//! whatever its motors and its battery.
+//! Trim: feedforward compensation that makes a measured robot drive like the nominal one, whatever
+//! its motors and its battery. The arena's [`Profile`] describes the nominal robot.
 
 use botfield_core::DifferentialDrive;
 
@@ -15,6 +15,10 @@ const MAX_LAG_RATIO: f64 = 2.0;
 /// A voltage that differs by more than this factor from the one at calibration is taken for a
 /// broken sensor, and ignored.
 const MAX_VOLTAGE_RATIO: f64 = 1.4;
+/// The shortest time constant that is used, in seconds, so that nothing is divided by zero.
+const MIN_LAG: f64 = 1e-3;
+/// A wheel that reaches this fraction of the nominal top speed is fast enough.
+const MIN_TOP_SPEED_FRACTION: f64 = 0.97;
 
 /// Converts commands for the nominal robot into motor powers for one real robot.
 #[derive(Debug, Clone)]
@@ -36,7 +40,7 @@ struct MotorTrim {
     /// The wheel's speed at full power, in metres a second.
     gain: f64,
     dead_band: f64,
-    /// The motor's own lag divided by `target_lag`.
+    /// The motor's measured lag divided by `target_lag`.
     lag_ratio: f64,
     /// The time constant that the motor should appear to have, in seconds.
     target_lag: f64,
@@ -58,8 +62,8 @@ impl Trim {
         // every robot.
         let delay_advantage = profile.command.delay - value_or(robot.delay, profile.command.delay);
         let [left, right] = robot.motors().map(|motor| {
-            let lag = value_or(motor.lag, profile.motor.lag).max(1e-3);
-            let lag_ratio = lag / (profile.motor.lag + delay_advantage).max(1e-3);
+            let lag = value_or(motor.lag, profile.motor.lag).max(MIN_LAG);
+            let lag_ratio = lag / (profile.motor.lag + delay_advantage).max(MIN_LAG);
             let lag_ratio = lag_ratio.clamp(MIN_LAG_RATIO, MAX_LAG_RATIO);
             Some(MotorTrim {
                 gain: motor.gain?.value,
@@ -78,10 +82,12 @@ impl Trim {
         })
     }
 
-    /// Returns whether both wheels can about reach the nominal top speed, at the voltage at which
+    /// Returns whether both wheels can nearly reach the nominal top speed, at the voltage at which
     /// they were measured.
     pub fn reaches_top_speed(&self) -> bool {
-        self.motor_trims.iter().all(|motor| motor.gain > 0.97 * self.wheels.top_speed)
+        self.motor_trims
+            .iter()
+            .all(|motor| motor.gain > MIN_TOP_SPEED_FRACTION * self.wheels.top_speed)
     }
 
     /// Returns the motor powers that carry out `controls` for the next `seconds`, on a battery at
@@ -103,6 +109,7 @@ impl Trim {
                 return 0.0;
             }
             let mean_speed = (before + motor.speed) / 2.0;
+            // Scaling the speed error by the ratio of the lags makes the motor show the target lag.
             let fraction =
                 (mean_speed + (target[side] - mean_speed) * motor.lag_ratio) / motor.gain;
             let power = motor.dead_band * (fraction / DEAD_BAND_RAMP).clamp(-1.0, 1.0)
@@ -119,6 +126,7 @@ mod tests {
     use super::*;
     use crate::MeasuredMotor;
 
+    /// Returns the trim of a robot with unequal motors, which was measured at 8 V.
     fn trim(left_lag: f64) -> Trim {
         let exact = |value| Some(Estimate::new(value, 0.0));
         let motor = |gain, dead_band, lag| MeasuredMotor {
@@ -139,7 +147,9 @@ mod tests {
     #[test]
     fn each_motor_gets_the_power_for_the_common_speed_and_more_from_a_sagging_battery() {
         let powers = |controls, volts| trim(0.08).powers(controls, volts, TICK);
-        // Beyond the typical dead band, 0.55 is half the top speed.
+        // Beyond the typical dead band of 0.1, a control of 0.55 is half the top speed. Each case
+        // has the controls, the battery's voltage and the expected powers. 0.3 V is a broken
+        // sensor.
         let cases = [
             ([0.55, 0.55], Some(8.0), [0.46, 0.4]),
             ([0.55, 0.55], Some(6.4), [0.575, 0.5]),

@@ -21,6 +21,14 @@ const STALL_POWER_RAMP: f64 = 0.3;
 const MAX_CROSS_TRACK_ERROR: f64 = 0.05;
 /// The follower gives up after this many seconds without progress.
 const STALL_TIMEOUT: f64 = 2.5;
+/// The least fall in the remaining wheel travel that counts as progress, in metres.
+const MIN_PROGRESS: f64 = 0.002;
+/// The forward speed for each metre to the next waypoint, in metres a second.
+const DISTANCE_GAIN: f64 = 2.5;
+/// The rate of turn for each radian of heading error, in radians a second.
+const HEADING_GAIN: f64 = 5.0;
+/// At this heading error or more, in radians, the robot only turns on the spot.
+const TURN_IN_PLACE_ERROR: f64 = 0.3;
 
 /// A proportional controller that drives one robot along a planned path.
 pub struct WaypointFollower {
@@ -29,7 +37,8 @@ pub struct WaypointFollower {
     waypoints: Vec<Vec2>,
     /// The heading to turn to at the last waypoint, in radians, if there is one.
     heading: Option<f64>,
-    /// The least wheel travel that has been left on this segment, in metres.
+    /// The lowest value so far of the distance that the wheels must still roll to finish this
+    /// segment, in metres.
     least_remaining: f64,
     /// The time since `least_remaining` last fell.
     stalled_seconds: f64,
@@ -67,6 +76,7 @@ impl WaypointFollower {
             return FollowerStatus::Failed;
         };
         let tolerance = |waypoints: &[Vec2]| {
+            // With only two waypoints left, the next one is the goal.
             if waypoints.len() > 2 { WAYPOINT_TOLERANCE } else { GOAL_TOLERANCE }
         };
         while self
@@ -82,7 +92,7 @@ impl WaypointFollower {
             return FollowerStatus::Arrived;
         }
         let remaining = distance + turn.abs() * wheels.wheelbase / 2.0;
-        if remaining < self.least_remaining - 0.002 {
+        if remaining < self.least_remaining - MIN_PROGRESS {
             self.least_remaining = remaining;
             self.stalled_seconds = 0.0;
         } else {
@@ -91,13 +101,15 @@ impl WaypointFollower {
         if cross_track > MAX_CROSS_TRACK_ERROR || self.stalled_seconds > STALL_TIMEOUT {
             return FollowerStatus::Failed;
         }
-        let speed = (2.5 * distance).min(MAX_SPEED) * (1.0 - (turn / 0.3).powi(2)).max(0.0);
-        let turn_speed = (5.0 * turn).clamp(-MAX_SPIN, MAX_SPIN) * wheels.wheelbase / 2.0;
+        let speed = (DISTANCE_GAIN * distance).min(MAX_SPEED)
+            * (1.0 - (turn / TURN_IN_PLACE_ERROR).powi(2)).max(0.0);
+        let turn_speed = (HEADING_GAIN * turn).clamp(-MAX_SPIN, MAX_SPIN) * wheels.wheelbase / 2.0;
         let controls = Vec2::new(speed - turn_speed, speed + turn_speed) / wheels.top_speed;
-        let boost = ((MIN_POWER + STALL_POWER_RAMP * self.stalled_seconds)
+        // Both controls are scaled up until the faster motor has enough power to overcome friction.
+        let scale = ((MIN_POWER + STALL_POWER_RAMP * self.stalled_seconds)
             / controls.abs().max_element())
         .max(1.0);
-        FollowerStatus::Driving((controls * boost).to_array())
+        FollowerStatus::Driving((controls * scale).to_array())
     }
 
     fn tracking_error(&self, pose: Pose) -> TrackingError {

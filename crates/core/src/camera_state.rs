@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use super::operator_controls::SharedValue;
 use super::{Invalid, require_within};
 
-/// Camera settings that replace those of the site file until the command ends.
+/// Camera settings that replace those of the site file, which describes the arena's hardware, until
+/// botfield exits.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct CameraOverrides {
@@ -42,7 +43,7 @@ impl CameraOverrides {
     }
 }
 
-/// One camera's overrides, shared between the operator's page and the camera's thread.
+/// One camera's overrides, shared between the operator's web page and the camera's thread.
 pub type SharedCameraOverrides = SharedValue<CameraOverrides>;
 
 /// A camera's latest picture, detections and statistics.

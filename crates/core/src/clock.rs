@@ -66,27 +66,29 @@ impl LoopRate {
 mod tests {
     use super::*;
 
-    struct SteppedClock(f64);
+    struct SteppedClock {
+        seconds: f64,
+    }
 
     impl Clock for SteppedClock {
         fn now(&self) -> f64 {
-            self.0
+            self.seconds
         }
         fn wait_until(&mut self, time: f64) {
-            self.0 = self.0.max(time);
+            self.seconds = self.seconds.max(time);
         }
     }
 
     #[test]
     fn a_short_stall_is_made_up_and_a_long_one_is_not() {
-        let mut clock = SteppedClock(1.5);
+        let mut clock = SteppedClock { seconds: 1.5 };
         let mut rate = LoopRate::new(1.0, 0.0);
         rate.wait(&mut clock);
         rate.wait(&mut clock);
-        assert_eq!(clock.0, 2.0);
-        clock.0 = 20.5;
+        assert_eq!(clock.seconds, 2.0);
+        clock.seconds = 20.5;
         rate.wait(&mut clock);
         rate.wait(&mut clock);
-        assert_eq!(clock.0, 21.5);
+        assert_eq!(clock.seconds, 21.5);
     }
 }

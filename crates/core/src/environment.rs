@@ -17,7 +17,8 @@ use super::{Pose, Result, Sensed, Setup};
 ///
 /// A body is identified by its index in [`Setup::bodies`].
 pub trait IEnvironment {
-    /// Prepares a new match, forgets any earlier one, and starts to bring each body to its start.
+    /// Prepares a new match, forgets any earlier one, and starts to bring each body to its starting
+    /// pose.
     ///
     /// # Errors
     ///
@@ -36,9 +37,10 @@ pub trait IEnvironment {
 
     /// Applies one command to each body, lets [`Setup::tick`] seconds pass, and updates `sensed`.
     ///
-    /// The commands have already passed the safety stage. `sensed` still holds the last report, so
-    /// that its memory can be reused: overwrite its status, time, bodies and contacts. Whatever the
-    /// status, it must end up with exactly one state for each body.
+    /// The commands have already been made safe by [`limit_commands`](crate::limit_commands).
+    /// `sensed` still holds the last report, so that its memory can be reused: overwrite its
+    /// status, time, bodies and contacts. Whatever the status, it must end up with exactly one
+    /// state for each body.
     ///
     /// # Errors
     ///
@@ -46,11 +48,11 @@ pub trait IEnvironment {
     /// [`Status::Paused`](crate::Status::Paused) instead.
     fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()>;
 
-    /// Asks for the smoothed poses at the time that the last step's poses were predicted for.
+    /// Asks for a better estimate of the poses that the last step predicted: the smoothed poses.
     ///
     /// A smoothed pose also uses measurements from after its time, so it is more accurate than the
     /// prediction and arrives some ticks later. Only an environment whose poses are
-    /// [provisional](Sensed::is_provisional) needs to implement this.
+    /// [predictions](Sensed::is_provisional) needs to implement this.
     fn request_smoothed(&mut self) {}
 
     /// Appends the answers to [`request_smoothed`](Self::request_smoothed) that are ready, oldest

@@ -3,6 +3,9 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+/// The Jaro-Winkler similarity, from 0 to 1, above which a word is taken for a misspelling.
+const MIN_SIMILARITY: f64 = 0.8;
+
 /// The result of anything in botfield that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -117,5 +120,5 @@ pub fn require_within(
 pub fn closest<'a>(typed: &str, choices: &[&'a str]) -> Option<&'a str> {
     let scored = choices.iter().map(|choice| (strsim::jaro_winkler(typed, choice), *choice));
     let (score, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    (score > 0.8).then_some(best)
+    (score > MIN_SIMILARITY).then_some(best)
 }

@@ -1,4 +1,7 @@
 //! The [`Game`] trait, which a set of rules implements, and the types that go with it.
+//!
+//! A seat is one strategy's slot in a match. A body is anything that moves, and a unit is a body
+//! that a strategy commands.
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -21,9 +24,10 @@ use super::{
 ///
 /// 1. [`view`](Self::view) tells each seat what it may know, and its strategy picks an action.
 /// 2. [`act`](Self::act) turns the actions into commands for the bodies.
-/// 3. The safety stage limits the commands, and the environment carries them out.
+/// 3. [`limit_commands`](crate::limit_commands) makes the commands safe, and the environment
+///    carries them out.
 /// 4. [`judge`](Self::judge) applies the rules to the new poses.
-/// 5. [`hash`](Self::hash) adds the new state to the match's digest.
+/// 5. [`hash`](Self::hash) adds the new state to the match's digest, a running hash of every tick.
 ///
 /// While the environment isn't ready, `act`, `judge` and `hash` are skipped, so game time stands
 /// still.
@@ -126,8 +130,8 @@ pub trait Game: Send + Sized + 'static {
     /// poses itself.
     fn hash(&self, digest: &mut Digest);
 
-    /// Calls `_value` with the name and the value of each number that the simulator's page should
-    /// list. The default lists none.
+    /// Calls `_value` with the name and the value of each number that the simulator's web page
+    /// should list. The default lists none.
     fn publish(&self, _value: &mut dyn FnMut(&str, f64)) {}
 
     /// Draws the match into `scene`, with each body at its pose in `poses`. Set [`Scene::size`]
@@ -202,9 +206,9 @@ pub struct Orders {
     pub commands: Vec<Actuation>,
     /// The bodies to move before the next step.
     pub placements: Vec<Placement>,
-    /// Set this in [`Game::act`] if [provisional](Sensed::is_provisional) poses aren't accurate
-    /// enough to judge this tick. The smoothed poses reach [`Game::judge`] a few ticks later, in
-    /// [`Sensed::smoothed`].
+    /// Set this in [`Game::act`] if [predicted](Sensed::is_provisional) poses aren't accurate
+    /// enough to judge this tick. Smoothed poses, which also use later measurements, then reach
+    /// [`Game::judge`] a few ticks later, in [`Sensed::smoothed`].
     pub wants_smoothed: bool,
 }
 

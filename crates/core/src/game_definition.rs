@@ -1,10 +1,16 @@
 //! A game's entry in the list of games, and how its settings are merged from their sources.
+//!
+//! A seat is one strategy's slot in a match. A profile holds an arena's measured delays, noise and
+//! motor response, and a site file describes its hardware.
 
 use std::marker::PhantomData;
 use std::path::Path;
 
 use crate::files::{Document, read_text};
 use crate::{Error, Invalid, Physical, Playable, Result};
+
+/// A number of players that every game accepts.
+const TWO_SEATS: usize = 2;
 
 /// Whether a game can be played with real robots.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -17,7 +23,8 @@ pub enum ArenaSupport {
     Unsupported,
 }
 
-/// What the commands know of a game before they create it: its name and its default settings.
+/// What botfield's commands know of a game before they create it: its name and its default
+/// settings.
 pub struct GameDefinition<G> {
     /// The name that `--game` takes.
     pub name: &'static str,
@@ -35,6 +42,7 @@ pub struct GameDefinition<G> {
     pub defaults: &'static str,
     /// The settings, in YAML, in which this variant of a game differs from the defaults.
     pub changes: &'static str,
+    /// Ties the definition to the game's type.
     #[doc(hidden)]
     pub game: PhantomData<fn() -> G>,
 }
@@ -48,7 +56,7 @@ pub struct SettingsSources<'a> {
     pub map: Option<&'a Path>,
     /// Settings in YAML that the command itself imposes.
     pub forced: &'a str,
-    /// Measured physical values: the profile's, then the site's.
+    /// Measured physical values: the profile's, then the site file's.
     pub measured: &'a [Physical],
     /// The length of a match, in seconds.
     pub duration: Option<f64>,
@@ -137,21 +145,21 @@ impl<G: Playable> GameDefinition<G> {
     /// written into it. The result can be used on a computer that lacks those files.
     pub fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
         let as_yaml = |sources| {
-            let game = self.create(2, sources)?;
+            let game = self.create(TWO_SEATS, sources)?;
             serde_yaml::to_value(game.settings()).map_err(|error| Error::failure(error.to_string()))
         };
         let chosen = as_yaml(SettingsSources { config, map, ..SettingsSources::default() })?;
         let default_settings = as_yaml(SettingsSources::default())?;
         let text = config.map(read_text).transpose()?.unwrap_or_default();
         let mut keys = Document::parse(self.name, &text)?.values().clone();
-        let loaded: Vec<_> = G::FILE_KEYS
+        let keys_to_inline: Vec<_> = G::FILE_KEYS
             .iter()
             .filter(|key| chosen[key] != default_settings[key] || keys.contains_key(key))
             .collect();
-        if loaded.is_empty() {
+        if keys_to_inline.is_empty() {
             return Ok(text);
         }
-        keys.extend(loaded.into_iter().map(|key| ((*key).into(), chosen[key].clone())));
+        keys.extend(keys_to_inline.into_iter().map(|key| ((*key).into(), chosen[key].clone())));
         serde_yaml::to_string(&keys).map_err(|error| Error::failure(error.to_string()))
     }
 

@@ -1,10 +1,11 @@
-//! The gear tables of a swimming drive, whose speed and rate of turn come in fixed steps.
+//! The tables of a robot fish's speeds and rates of turn. Both come in fixed levels, called gears.
 
 use serde::{Deserialize, Serialize};
 
 use super::{Invalid, require_within};
 
-/// What each of a swimmer's 15 speed gears and 15 turn gears does. Each table is indexed by gear.
+/// What each of a robot fish's 15 speed gears and 15 turn gears does. Each table is indexed by
+/// gear.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Gears {
@@ -32,7 +33,8 @@ impl Gears {
     /// The turn gear that goes straight ahead.
     pub const STRAIGHT: u8 = 7;
 
-    /// Returns the two controls that select a speed gear and a turn gear.
+    /// Returns the two controls that select a speed gear and a turn gear. The speed control is from
+    /// 0 to 1, and the turn control from -1 (right) to 1 (left).
     pub fn controls([speed, turn]: [u8; 2]) -> [f64; 2] {
         let top = f64::from(Self::TOP);
         let straight = f64::from(Self::STRAIGHT);
@@ -48,16 +50,16 @@ impl Gears {
 
     /// Checks the tables, which a settings file holds under `gears`.
     pub fn check(&self) -> Result<(), Invalid> {
-        let time = || 0.001..=100.0;
+        let time_range = || 0.001..=100.0;
         let tables = [
             ("speed", &self.speed, 0.0..=5.0, "metres a second"),
             ("turn_rate", &self.turn_rate, -5.0..=5.0, "radians a second"),
             ("tail_frequency", &self.tail_frequency, 0.0..=5.0, "beats a second"),
             ("tail_bias", &self.tail_bias, -1.0..=1.0, ""),
-            ("speed_rise", &self.speed_rise, time(), "seconds"),
-            ("speed_fall", &self.speed_fall, time(), "seconds"),
-            ("turn_rise", &self.turn_rise, time(), "seconds"),
-            ("turn_fall", &self.turn_fall, time(), "seconds"),
+            ("speed_rise", &self.speed_rise, time_range(), "seconds"),
+            ("speed_fall", &self.speed_fall, time_range(), "seconds"),
+            ("turn_rise", &self.turn_rise, time_range(), "seconds"),
+            ("turn_fall", &self.turn_fall, time_range(), "seconds"),
         ];
         for (name, table, range, unit) in tables {
             if table.len() != usize::from(Self::TOP) + 1 {

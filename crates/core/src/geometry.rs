@@ -129,11 +129,13 @@ pub fn direction(angle: f64) -> Vec2 {
 pub fn fast_direction(angle: f64) -> Vec2 {
     // Adding 1.5 × 2^52 rounds to the nearest integer, and leaves that in the lowest bits.
     const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    // The angle is split into whole quarter turns, which are looked up, and a small remainder.
     const QUARTERS: [Vec2; 4] = [Vec2::X, Vec2::Y, Vec2::NEG_X, Vec2::NEG_Y];
     let quarters = angle * FRAC_2_PI + ROUNDER;
     let remainder = angle - (quarters - ROUNDER) * FRAC_PI_2;
-    // These are the Taylor series of cos(a) in x and of sin(a) / a in y. Their terms are paired
-    // (Estrin's scheme), so that the processor can work on several at once.
+    // These are the Taylor series of cos(a) in x and of sin(a) / a in y, where a is the remainder.
+    // Their terms are paired (Estrin's scheme), so that the processor can work on several at once.
+    // `term(n!, n)` gives the size of the coefficient of a^n in each series.
     let term =
         |factorial: f64, power: f64| Vec2::new(1.0 / factorial, 1.0 / (factorial * (power + 1.0)));
     let square = remainder * remainder;

@@ -1,4 +1,6 @@
 //! The traits that present a game to reinforcement learning as arrays of numbers.
+//!
+//! A unit is a robot that a strategy commands, and a view is what a strategy may know in one tick.
 
 use super::{Game, Sensed};
 
@@ -51,7 +53,7 @@ impl ObservationKind {
     }
 }
 
-/// Turns a seat's view into one unit's observation.
+/// Turns a strategy's view into one unit's observation.
 ///
 /// An encoder has only the settings and the view, so a learner can't know more than a strategy.
 pub trait ObservationEncoder<G: Game>: Send + Sync {

@@ -1,10 +1,10 @@
 //! What every part of botfield shares: geometry, the description of a match, the traits that extend
 //! botfield, and reading and writing files. This crate knows no particular game.
 //!
-//! Five traits are there for outsiders to implement:
+//! Implement one of five traits to extend botfield:
 //!
 //! - [`Game`] is a set of rules.
-//! - [`Strategy`] plays one seat of a game.
+//! - [`Strategy`] is one player of a game.
 //! - [`RobotDriver`] sends commands to one make of robot.
 //! - [`PoseSource`] measures where the bodies are.
 //! - [`IEnvironment`] moves bodies and reports them. The simulator and the arena implement it.

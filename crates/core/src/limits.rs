@@ -1,4 +1,6 @@
 //! The CPU time and memory that a strategy may use, and what it did use.
+//!
+//! A move is a strategy's answer to one tick of a match.
 
 use std::fmt;
 
@@ -6,18 +8,21 @@ use serde::{Deserialize, Serialize};
 
 use super::{Invalid, require_within};
 
-/// The resources that a strategy may use. Times are seconds of CPU, so that a busy host changes no
-/// verdict.
+const SECONDS_PER_DAY: f64 = 86_400.0;
+
+/// The resources that a strategy may use. Times are seconds of CPU, so that a busy host can't make
+/// a strategy time out.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Limits {
-    /// The time from launch to being ready. Longer suits heavy imports, but delays the verdict on a
-    /// hang.
+    /// The time from launch to being ready. Longer suits heavy imports, but takes longer to detect
+    /// a hang.
     pub start: f64,
     /// The average time for a move. More allows deeper search, but in an arena a move that takes
     /// over half a tick comes late.
     pub average_move: f64,
-    /// The time for any single move. It is also how far a strategy may overdraw its average.
+    /// The time for any single move. It is also the most by which a strategy's total time may
+    /// exceed what its average allows.
     pub any_move: f64,
     /// The memory, in mebibytes.
     pub memory: f64,
@@ -32,9 +37,14 @@ impl Default for Limits {
 impl Limits {
     /// Checks the limits, which a settings file holds under `limits`.
     pub fn check(&self) -> Result<(), Invalid> {
-        require_within("limits.start", self.start, 0.1..=86_400.0, "seconds")?;
-        require_within("limits.average_move", self.average_move, 0.0001..=86_400.0, "seconds")?;
-        require_within("limits.any_move", self.any_move, 0.05..=86_400.0, "seconds")?;
+        require_within("limits.start", self.start, 0.1..=SECONDS_PER_DAY, "seconds")?;
+        require_within(
+            "limits.average_move",
+            self.average_move,
+            0.0001..=SECONDS_PER_DAY,
+            "seconds",
+        )?;
+        require_within("limits.any_move", self.any_move, 0.05..=SECONDS_PER_DAY, "seconds")?;
         require_within("limits.memory", self.memory, 16.0..=1e6, "mebibytes")
     }
 }
@@ -46,7 +56,7 @@ pub struct Usage {
     pub average_move: f64,
     /// The peak memory, in mebibytes.
     pub memory: f64,
-    /// Whether the process exited by itself after the final view.
+    /// Whether the process exited by itself after the match's last message.
     pub exited_by_itself: bool,
     /// The timeout that the strategy's recent pace would lead to in a longer match, if any.
     pub overrun: Option<Overrun>,

@@ -1,4 +1,8 @@
 //! A match: a game and an environment, stepped together.
+//!
+//! A seat is one strategy's slot in a match. A body's `pose` is predicted across the camera's and
+//! the link's delays, and its `raw` pose is the last measurement. A smoothed pose is a better
+//! estimate of a past pose, from later measurements.
 
 use crate::{
     Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, JointAngles, Orders,
@@ -68,6 +72,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             seat,
             team: self.game.seats()[seat].team,
             units: &self.game.seats()[seat].units,
+            // Seat n gets draw number n of the stream.
             seed: (0..=seat).fold(0, |_, _| seeds.bits() as u32),
             rules: self.game.settings(),
             walls: &self.setup.walls,
@@ -171,14 +176,15 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
     /// Returns the pose from which a body starts the next step: its pending placement if the game
     /// has ordered one, or else its current pose. Returns `None` if there is no such body.
     pub fn next_pose(&self, body: usize) -> Option<Pose> {
-        let planned = self.orders.placements.iter().rfind(|planned| planned.body == body);
-        planned.map(|planned| planned.pose).or(self.sensed.bodies.get(body).map(|state| state.pose))
+        let pending = self.orders.placements.iter().rfind(|pending| pending.body == body);
+        pending.map(|pending| pending.pose).or(self.sensed.bodies.get(body).map(|state| state.pose))
     }
 
-    /// Moves a body between two ticks of a simulation. The caller must check that there is room.
+    /// Moves a body between two ticks of a simulation. The caller must check that the new pose is
+    /// free.
     pub fn move_body(&mut self, placement @ Placement { body, pose }: Placement) {
         self.environment.place(&[placement]);
-        self.orders.placements.retain(|planned| planned.body != body);
+        self.orders.placements.retain(|pending| pending.body != body);
         for sensed in self.raw_sensed.iter_mut().chain([&mut self.sensed]) {
             sensed.bodies[body] = BodyState::at_rest(pose);
             sensed
@@ -190,7 +196,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         self.refresh_views();
     }
 
-    /// Returns the commands that were last sent to the bodies, after the safety stage.
+    /// Returns the commands that were last sent to the bodies, as [`limit_commands`] left them.
     pub fn commands(&self) -> &[Actuation] {
         &self.orders.commands
     }
@@ -217,6 +223,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             winner: outcome.winner,
             reason: outcome.reason.into(),
             ticks: self.ticks,
+            // Rounding to microseconds hides floating-point error in the printed time.
             seconds: (self.ticks as f64 * self.setup.tick * 1e6).round() / 1e6,
             digest: self.digest.to_string(),
             teams: teams.collect(),
@@ -241,6 +248,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             *time = self.sensed.time;
             contacts.clone_from(&self.sensed.contacts);
             bodies.clone_from(&self.sensed.bodies);
+            // `lead` is the predicted part of a heading, and a measured pose has none.
             bodies.iter_mut().for_each(|body| (body.pose, body.lead) = (body.raw, 0.0));
         }
         Ok(())

@@ -1,4 +1,6 @@
-//! The trait through which pages, replays and logs follow a match.
+//! The trait through which web pages, replays and logs follow a match.
+//!
+//! A seat is one strategy's slot in a match.
 
 use crate::{Actuation, Digest, Fault, Game, Notebook, Placement, Report, Sensed, Setup, Usage};
 
@@ -10,9 +12,9 @@ pub struct MatchSnapshot<'a, G: Game> {
     pub setup: &'a Setup,
     /// What the environment reported.
     pub sensed: &'a Sensed,
-    /// The command that each body was sent, after the safety stage.
+    /// The command that each body was sent, after it was limited near walls and edges.
     pub commands: &'a [Actuation],
-    /// Each seat's action, or `None` if the match only waited.
+    /// Each seat's action, or `None` if the match only waited for the environment to be ready.
     pub actions: Option<&'a [G::Action]>,
     /// The number of ticks played.
     pub ticks: u64,
@@ -27,7 +29,8 @@ pub struct MatchSnapshot<'a, G: Game> {
 pub trait Observer<G: Game> {
     /// Called before the first step and after every step, including those in which the match waits.
     fn stepped(&mut self, _snapshot: &MatchSnapshot<'_, G>) {}
-    /// Called when a seat's strategy has printed, drawn or plotted, after being shown `_tick`.
+    /// Called when a seat's strategy has made debugging output in answer to `_tick`. The notebook
+    /// holds its printed text, drawings and plotted values.
     fn noted(&mut self, _seat: usize, _tick: u64, _notebook: &Notebook) {}
     /// Called when the operator pauses the simulator, and again for each body that they drag.
     fn paused(&mut self, _snapshot: &MatchSnapshot<'_, G>, _dragged: Option<Placement>) {}

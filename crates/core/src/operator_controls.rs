@@ -10,12 +10,13 @@ use super::Placement;
 pub struct OperatorControls {
     /// The emergency stop. While it is pressed, no robot moves.
     pub emergency: Switch,
-    /// While this is pressed, robots may drive to their starts, but there is no play.
+    /// While this is pressed, the match is on hold: robots may drive to their starting poses, but
+    /// there is no play.
     pub hold: Switch,
     /// Pressing this ends the match, so that it can be played again.
     pub restart: Switch,
-    /// The body that was last dragged in the simulator, and where to. It applies only during a
-    /// hold.
+    /// The body that was last dragged in the simulator, and where to. It applies only while `hold`
+    /// is pressed.
     pub dragged: SharedValue<Option<Placement>>,
 }
 

@@ -9,8 +9,8 @@ use super::{Drive, Edge, Invalid, Setup, Size, require_within};
 /// The allowed mass of a body, in kilograms.
 pub const MASS: RangeInclusive<f64> = 0.01..=100.0;
 
-/// What a profile or a site knows about the real field, robots and obstacles. A value that is
-/// `None` overrides nothing.
+/// What is known about the real field, robots and obstacles, from measuring the arena or from the
+/// organiser's description of it. A value that is `None` overrides nothing.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Physical {
     /// The size of the field.

@@ -1,4 +1,8 @@
 //! The [`Playable`] trait: what a game needs beyond its rules for programs and people to play it.
+//!
+//! A seat is one strategy's slot in a match, and a unit is a robot that a strategy commands. A
+//! strategy in another process gets a start message, and then a state message in each tick, to
+//! which it replies. The messages are JSON or binary.
 
 pub mod messages;
 
@@ -24,19 +28,22 @@ pub struct CheckScenario {
     pub settings: &'static str,
 }
 
-/// The match that `check --profile` repeats under different delays and noise.
+/// The match that `botfield check --profile` repeats under different delays and noise, to see how
+/// much they hurt a strategy.
 #[derive(Debug, Clone, Copy)]
 pub struct RobustnessMatch {
     /// The name of the built-in strategy to play against.
     pub opponent: &'static str,
-    /// Settings in YAML under which no unit dies, since a death would cap the measurement.
+    /// Settings in YAML under which no unit dies, since a death would cut the match short and cap
+    /// its score.
     pub settings: &'static str,
 }
 
-/// What the commands need of a game beyond its rules. Only [`FAMILY`](Self::FAMILY) must be given.
+/// What botfield's commands need of a game beyond its rules. Only [`FAMILY`](Self::FAMILY) must be
+/// given.
 ///
 /// With the defaults, built-in strategies and programs that speak JSON can play it. The game must
-/// accept two seats, since leagues and `check` play one strategy against another.
+/// accept two seats, since tournaments and `botfield check` play one strategy against another.
 pub trait Playable: Game {
     /// The name that the game shares with its variants, such as `duel` for `duel-projected`.
     const FAMILY: &'static str;
@@ -88,7 +95,7 @@ pub trait Playable: Game {
         ShotStatistics::default()
     }
 
-    /// Returns the game's own extra keys for the JSON start message.
+    /// Returns extra keys for the JSON start message, which describe the game's fixed features.
     fn landmarks(_: &Briefing<'_, Self>) -> serde_json::Value {
         serde_json::json!({})
     }

@@ -2,12 +2,12 @@
 
 use crate::{CameraState, Pose};
 
-/// Measures the poses of a site's robots and obstacles, with cameras, motion capture or any other
+/// Measures the poses of an arena's robots and obstacles, with cameras, motion capture or any other
 /// means.
 ///
 /// Only [`poll`](Self::poll) must be implemented. The arena calls it once a tick, filters the
-/// poses, and predicts across their delay, so report them raw. A body whose poses stop coming
-/// counts as lost, which pauses the match.
+/// poses, and predicts across their delay, so report them unfiltered. A body whose poses stop
+/// coming counts as lost, which pauses the match.
 ///
 /// No method may block: receive on a thread of your own, or from a non-blocking socket. `now` is
 /// always in seconds on the arena's [`Clock`](crate::Clock).
@@ -49,8 +49,8 @@ pub trait PoseSource {
         true
     }
 
-    /// Returns the picture and statistics of each camera, for the operator's page and for replays.
-    /// The default has no cameras.
+    /// Returns the picture and statistics of each camera, for the operator's web page and for
+    /// replays. The default has no cameras.
     fn cameras(&self, _now: f64) -> Vec<CameraState> {
         Vec::new()
     }
@@ -59,7 +59,7 @@ pub trait PoseSource {
 /// One measurement of one body's pose.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct TrackedPose {
-    /// The id of the body's marker in the site file.
+    /// The id of the body's marker in the site file, which describes the arena's hardware.
     pub id: u32,
     /// The body's pose in field coordinates. A robot's position is the middle of its axle.
     pub pose: Pose,

@@ -1,7 +1,7 @@
 //! A seeded random number generator.
 //!
-//! Every digest depends on its exact output, which the distributions of the `rand` crates don't
-//! keep from one version to the next.
+//! A seed must give the same match in every release. The `rand` crates don't promise that, since
+//! their output may change from one version to the next.
 
 /// A SplitMix64 generator.
 #[derive(Debug, Clone, Default)]
@@ -26,6 +26,7 @@ impl Random {
 
     /// Returns a number that is uniformly distributed from `low` to `high`.
     pub fn between(&mut self, low: f64, high: f64) -> f64 {
+        // The top 53 bits, which is all that an `f64` holds, give a fraction from 0 to 1.
         low + (high - low) * ((self.bits() >> 11) as f64 / (1u64 << 53) as f64)
     }
 
@@ -39,6 +40,7 @@ impl Random {
     pub fn noise(&mut self, deviation: f64) -> f64 {
         let bits = self.bits();
         let sum: u64 = [0, 16, 32, 48].iter().map(|shift| (bits >> shift) & 0xffff).sum();
+        // The sum of four draws from 0 to 1 has a mean of 2 and a variance of 1/3.
         (sum as f64 / 65535.0 - 2.0) * 3f64.sqrt() * deviation
     }
 }

@@ -17,7 +17,7 @@ pub struct Report {
     pub ticks: u64,
     /// The game time played, in seconds.
     pub seconds: f64,
-    /// The match's digest, as 16 hexadecimal digits.
+    /// A hash of every tick's state, as 16 hexadecimal digits.
     pub digest: String,
     /// Each team's result, by team number.
     pub teams: Vec<TeamReport>,
@@ -46,9 +46,10 @@ pub struct TeamReport {
 impl Report {
     /// The reason given for a match that was stopped before the rules ended it.
     pub const INTERRUPTED: &str = "interrupted";
-    /// The reason given for a map probe's run in which a robot left the map through a hole.
+    /// The reason given when the collision probe, which searches a map for gaps in its walls, has
+    /// driven a robot out of the map.
     pub const LEAVING: &str = "leaving";
-    /// The reason given for a map probe's run in which a robot passed through a wall.
+    /// The reason given when the collision probe has driven a robot through a wall.
     pub const CROSSING: &str = "crossing";
 
     /// Returns the report of a match that was stopped before anything was known about it.
@@ -66,6 +67,7 @@ impl Report {
             }
             Some((_, name)) => format!("{name} wins"),
             None if self.reason == Self::INTERRUPTED => "Interrupted".into(),
+            // A lone team plays a task against the clock, so it can't draw.
             None if self.teams.len() == 1 => "Not finished".into(),
             None => "A draw".into(),
         }

@@ -17,7 +17,7 @@ use crate::Actuation;
 ///
 /// `examples/src/driver.rs` is a complete example.
 pub trait RobotDriver {
-    /// Returns the robot's name, as the site file gives it.
+    /// Returns the robot's name, as given in the site file, which describes the arena's hardware.
     fn name(&self) -> &str;
 
     /// Returns the fixed properties that the arena must know to drive the robot safely.

@@ -1,6 +1,10 @@
 //! The safety stage, which limits motor commands near walls, bodies and open edges.
 //!
 //! It is the last step before the motors, and is the same in the simulator and the arena.
+//!
+//! An open edge is a side of the field with no wall. A projected wall is only light on the floor,
+//! so nothing but this stage keeps a robot out of it. The speed cap is the match's speed limit, and
+//! the bump speed is the fastest that a robot may run into anything.
 
 use crate::{Actuation, BodyState, Drive, MotorResponse, Setup, Vec2, direction};
 
@@ -11,8 +15,8 @@ pub const LONGEST_COMMAND_TIMEOUT: f64 = 0.25;
 /// The time gap that a robot keeps to what it brakes for, in seconds. It covers a command that is
 /// obeyed until it expires, the motors' lag, and the error of a prediction.
 const STOPPING_TIME: f64 = 0.45;
-/// The proportional gain of braking for an edge. A robot that exceeds the safe speed is commanded
-/// this many times the excess below it, so that even sluggish motors stop in time.
+/// The proportional gain of braking for an edge. If a robot exceeds the safe speed, its command is
+/// the safe speed minus this many times the excess, so that even sluggish motors stop in time.
 const BRAKE_GAIN: f64 = 4.0;
 /// The excess speed that is ignored as noise, in metres a second, so that a standing robot never
 /// twitches.
@@ -30,6 +34,8 @@ const OVERHANG_TOLERANCE: f64 = 0.002;
 const RETREAT_GAIN: f64 = 9.0;
 /// The highest speed at which a robot backs off an edge, in metres a second.
 const MAX_RETREAT_SPEED: f64 = 0.1;
+/// Motion with a smaller component than this toward something never reaches it.
+const MIN_CLOSING_COSINE: f64 = 1e-9;
 
 /// Limits the commands, one for each body, to what is safe in the given states.
 ///
@@ -51,7 +57,7 @@ pub fn limit_commands(setup: &Setup, states: &[BodyState], commands: &mut [Actua
         let overspeed =
             Vec2::from(states[index].velocity).length() - setup.speed_cap - CAP_TOLERANCE;
         let cap = (setup.speed_cap - CAP_BRAKE_GAIN * overspeed.max(0.0)).max(0.0);
-        command.controls = capped(command.controls, motors, cap / wheels.top_speed);
+        command.controls = apply_speed_cap(command.controls, motors, cap / wheels.top_speed);
         // Braking doesn't count on the dead band, since a real motor's may be smaller.
         wheels.top_speed *= motors.gain;
         let (speed, spin) = wheels.motion(command.controls);
@@ -76,7 +82,7 @@ pub fn limit_commands(setup: &Setup, states: &[BodyState], commands: &mut [Actua
 
 /// Slows both wheels by the same amount until their mean speed is within `cap`, which is a fraction
 /// of the top speed.
-fn capped(controls: [f64; 2], motors: MotorResponse, cap: f64) -> [f64; 2] {
+fn apply_speed_cap(controls: [f64; 2], motors: MotorResponse, cap: f64) -> [f64; 2] {
     let speeds = controls.map(|control| motors.speed(control));
     let mean = (speeds[0] + speeds[1]) / 2.0;
     let excess = mean - mean.clamp(-cap, cap);
@@ -123,25 +129,27 @@ impl Surroundings<'_> {
     /// and would otherwise creep over the edge.
     fn retreat_from_overhang(self, body: usize, speed: f64) -> f64 {
         let heading = self.states[body].pose.heading();
-        let ahead =
+        let overhang_ahead =
             |(gap, outward)| f64::max(-OVERHANG_TOLERANCE - gap, 0.0) * heading.dot(outward);
-        let retreat = -RETREAT_GAIN * self.edge_gaps(body).map(ahead).sum::<f64>();
+        let retreat = -RETREAT_GAIN * self.edge_gaps(body).map(overhang_ahead).sum::<f64>();
         let retreat = retreat.clamp(-MAX_RETREAT_SPEED, MAX_RETREAT_SPEED);
+        // A command that already backs off at least as fast is kept.
         if retreat == 0.0 || speed / retreat >= 1.0 { speed } else { retreat }
     }
 
     /// Limits a forward speed so that the robot can stop before any open edge or projected wall.
     fn limit_for_edges(self, body: usize, speed: f64, spin: f64) -> f64 {
-        let BodyState { pose, velocity, raw, .. } = self.states[body];
+        let BodyState { pose, velocity, raw: measured, .. } = self.states[body];
         // If the link drops, the last command drives an arc, which may reach an edge beside the
         // robot.
         let chord = direction(pose.angle + spin * STOPPING_TIME / 2.0);
+        // The limit is applied forward, and then backward.
         [1.0, -1.0].into_iter().fold(speed, |speed, sign: f64| {
             let free_distance =
                 |heading: Vec2| self.free_distance(body, heading * sign, MAX_PUSH_CHAIN);
             // A turning robot points somewhere between its measured and its predicted heading.
             let safe = free_distance(pose.heading())
-                .min(free_distance(raw.heading()))
+                .min(free_distance(measured.heading()))
                 .min(free_distance(chord))
                 / STOPPING_TIME;
             let excess = pose.heading().dot(velocity.into()) * sign - safe - SPEED_NOISE;
@@ -152,12 +160,12 @@ impl Surroundings<'_> {
     /// Returns how far a body can move along `direction` before it, or one of up to `chain` bodies
     /// that it pushes, reaches an open edge or a projected wall.
     fn free_distance(self, body: usize, direction: Vec2, chain: u32) -> f64 {
-        let own = self.edge_gaps(body).map(|(gap, outward)| (gap, direction.dot(outward)));
+        let direct = self.edge_gaps(body).map(|(gap, outward)| (gap, direction.dot(outward)));
         let pushed = self.bodies_ahead(body, direction).filter(|_| chain > 0);
         let pushed = pushed.map(|(other, toward, gap)| {
             (gap + self.free_distance(other, toward, chain - 1), direction.dot(toward))
         });
-        let distances = own.chain(pushed).filter(|(_, closing)| *closing > 1e-9);
+        let distances = direct.chain(pushed).filter(|(_, closing)| *closing > MIN_CLOSING_COSINE);
         distances
             .map(|(free_distance, closing)| free_distance.max(0.0) / closing)
             .fold(f64::INFINITY, f64::min)
@@ -204,6 +212,9 @@ mod tests {
     use crate::samples::{assert_near, field, motors, obstacle, robot};
     use crate::{Body, Edge, Wall};
 
+    /// Returns the limited controls of a robot at (`x`, 0.5) that faces +x, on a field of 2 × 1 m
+    /// after `change`. Its radius is 0.09 m, and its top speed 0.5 m/s. So a gap of `g` metres
+    /// allows a control of `g / STOPPING_TIME / 0.5`.
     fn safe_controls(change: impl FnOnce(&mut Setup), x: f64, controls: [f64; 2]) -> [f64; 2] {
         let mut setup = field(&[robot(x, 0.5, 0.0)]);
         change(&mut setup);
@@ -226,29 +237,32 @@ mod tests {
 
     #[test]
     fn a_robot_slows_to_a_push_before_a_wall_or_a_body_and_not_beside_one() {
-        let with = |x: f64, others: &[Body]| {
+        let left_control = |x: f64, others: &[Body]| {
             let change = |setup: &mut Setup| {
                 setup.bump_speed = 0.25;
                 setup.bodies.extend(others);
             };
             safe_controls(change, x, [1.0, 1.0])[0]
         };
-        assert_eq!([with(1.6, &[]), with(1.85, &[]), with(1.91, &[])], [1.0, 0.5, 0.5]);
-        assert_near(with(1.73, &[]), 0.18 / 0.45 / 0.5, 1e-12);
+        assert_eq!(
+            [left_control(1.6, &[]), left_control(1.85, &[]), left_control(1.91, &[])],
+            [1.0, 0.5, 0.5]
+        );
+        assert_near(left_control(1.73, &[]), 0.18 / STOPPING_TIME / 0.5, 1e-12);
         assert_eq!(
             [
-                with(1.0, &[obstacle(1.2, 0.5)]),
-                with(1.0, &[obstacle(1.1, 0.66)]),
-                with(1.0, &[obstacle(0.8, 0.5)])
+                left_control(1.0, &[obstacle(1.2, 0.5)]),
+                left_control(1.0, &[obstacle(1.1, 0.66)]),
+                left_control(1.0, &[obstacle(0.8, 0.5)])
             ],
             [0.5, 1.0, 1.0]
         );
-        assert_eq!(with(1.0, &[robot(1.4, 0.5, 3.0)]), 0.5, "the other may come at it");
+        assert_eq!(left_control(1.0, &[robot(1.4, 0.5, 3.0)]), 0.5, "the other may come at it");
     }
 
     #[test]
     fn a_robot_brakes_before_a_projected_wall_and_pushes_no_other_into_it() {
-        let with = |x: f64, others: &[Body], controls| {
+        let left_control = |x: f64, others: &[Body], controls| {
             let change = |setup: &mut Setup| {
                 let wall = Wall::boxed(Vec2::new(1.05, 0.5), Vec2::new(0.1, 0.4));
                 setup.walls.push(Wall { is_projected: true, ..wall });
@@ -256,10 +270,10 @@ mod tests {
             };
             safe_controls(change, x, controls)[0]
         };
-        assert_near(with(0.82, &[], [1.0; 2]), 0.09 / 0.45 / 0.5, 1e-9);
-        assert_near(with(0.91, &[], [1.0; 2]), 0.0, 1e-9);
-        assert_near(with(0.73, &[robot(0.91, 0.5, 1.5)], [1.0; 2]), 0.0, 1e-9);
-        assert_eq!(with(0.91, &[], [-1.0; 2]), -1.0);
+        assert_near(left_control(0.82, &[], [1.0; 2]), 0.09 / STOPPING_TIME / 0.5, 1e-9);
+        assert_near(left_control(0.91, &[], [1.0; 2]), 0.0, 1e-9);
+        assert_near(left_control(0.73, &[robot(0.91, 0.5, 1.5)], [1.0; 2]), 0.0, 1e-9);
+        assert_eq!(left_control(0.91, &[], [-1.0; 2]), -1.0);
     }
 
     #[test]
@@ -296,6 +310,7 @@ mod tests {
         let setup = Setup { open_edges: vec![Edge::Top], ..field(&[robot(1.0, 0.91, 0.0)]) };
         let mut state = BodyState::at_rest(setup.bodies[0].start);
         let mut commands = [motors(1.0, 1.0)];
+        // The predicted heading runs along the edge, but the measured one still points at it.
         state.raw.angle = 0.6;
         limit_commands(&setup, &[state], &mut commands);
         assert_near(commands[0].controls[0], 0.0, 1e-9);
@@ -305,7 +320,7 @@ mod tests {
     fn a_robot_brakes_before_an_open_edge_and_may_back_away() {
         let open = |setup: &mut Setup| setup.open_edges = vec![Edge::Right];
         assert_eq!(safe_controls(open, 1.0, [1.0, 1.0]), [1.0, 1.0]);
-        assert_near(safe_controls(open, 1.82, [1.0, 1.0])[0], 0.09 / 0.45 / 0.5, 1e-12);
+        assert_near(safe_controls(open, 1.82, [1.0, 1.0])[0], 0.09 / STOPPING_TIME / 0.5, 1e-12);
         assert_eq!(safe_controls(open, 1.92, [1.0, 1.0]), [0.0, 0.0]);
         assert_eq!(safe_controls(open, 1.92, [-1.0, -1.0]), [-1.0, -1.0]);
         assert_eq!(safe_controls(|_| {}, 1.91, [1.0, 1.0]), [1.0, 1.0], "a wall may be touched");

@@ -1,4 +1,4 @@
-//! Small setups and helpers that the tests of several crates share.
+//! Sample fields, bodies and assertions that the tests of several crates share.
 
 use super::{Actuation, Body, DifferentialDrive, Drive, Pose, Setup, Shape, Size};
 
@@ -10,9 +10,10 @@ pub const WHEELS: DifferentialDrive =
 
 /// Returns a round robot with a radius of 9 cm, which starts at this pose.
 pub fn robot(x: f64, y: f64, angle: f64) -> Body {
+    let mass = 0.6;
     Body::new(
         Shape::Circle { radius: 0.09 },
-        0.6,
+        mass,
         Drive::Differential(WHEELS),
         Pose::new(x, y, angle),
     )
@@ -21,10 +22,11 @@ pub fn robot(x: f64, y: f64, angle: f64) -> Body {
 /// Returns a round obstacle with a radius of 6 cm, which can be pushed.
 pub fn obstacle(x: f64, y: f64) -> Body {
     let drive = Drive::Passive { floor_friction: 0.4 };
-    Body::new(Shape::Circle { radius: 0.06 }, 0.15, drive, Pose::new(x, y, 0.0))
+    let mass = 0.15;
+    Body::new(Shape::Circle { radius: 0.06 }, mass, drive, Pose::new(x, y, 0.0))
 }
 
-/// Returns a walled field of 2 × 1 m with these bodies.
+/// Returns a walled field of 2 × 1 m with these bodies. Its speed limits are too high to matter.
 pub fn field(bodies: &[Body]) -> Setup {
     let size = Size { width: 2.0, height: 1.0 };
     Setup {

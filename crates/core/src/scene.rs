@@ -8,6 +8,19 @@ use serde::Serialize;
 
 use super::{Pose, Shape, Size, Vec2, direction};
 
+/// The number of straight segments that stand for a circle or an arc.
+const ARC_SEGMENTS: usize = 64;
+/// The number of segments that a line is split into, so that a lens's distortion can bend it.
+const LINE_SEGMENTS: u32 = 8;
+/// The width of a typical character, as a fraction of the font size.
+const CHARACTER_WIDTH: f64 = 0.64;
+/// The number of characters of a label that fit on its plate's two round ends.
+const CHARACTERS_ON_PLATE_ENDS: f64 = 0.6;
+/// The thickness of a label's plate, as a multiple of the font size.
+const PLATE_THICKNESS: f64 = 1.3;
+const PLATE_COLOUR: Colour = Colour::rgb(0x0b0e14);
+const PLATE_OPACITY: f64 = 0.7;
+
 /// Everything to draw in one picture of a match.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
 pub struct Scene {
@@ -38,7 +51,7 @@ pub enum Layer {
     Physical,
     /// What exists only in the rules, such as shots, health and pickups.
     Overlay,
-    /// Text such as the clock. It is left out where a page shows it beside the field.
+    /// Text such as the clock. It is left out where a web page shows it beside the field.
     Caption,
 }
 
@@ -127,6 +140,7 @@ pub fn team_letter(team: usize) -> char {
 
 /// Formats a time as minutes and seconds, such as `1:05`, rounded up.
 pub fn clock_text(seconds: f64) -> String {
+    // The tiny subtraction keeps rounding error from adding a whole second.
     let whole = (seconds - 1e-9).ceil() as u32;
     format!("{}:{:02}", whole / 60, whole % 60)
 }
@@ -146,17 +160,19 @@ impl Figure {
     /// distortion. A polygon gives only its corners, and text and plates only their centre.
     pub fn points(&self) -> Vec<Vec2> {
         let arc = |centre: [f64; 2], radius: f64, from: f64, sweep: f64| {
-            let turn = direction(sweep / 64.0);
+            let turn = direction(sweep / ARC_SEGMENTS as f64);
             let radii = std::iter::successors(Some(direction(from) * radius), |radial| {
                 Some(turn.rotate(*radial))
             });
-            radii.take(65).map(|radial| Vec2::from(centre) + radial).collect()
+            radii.take(ARC_SEGMENTS + 1).map(|radial| Vec2::from(centre) + radial).collect()
         };
         match *self {
             Self::Disc { centre, radius } => arc(centre, radius, 0.0, TAU),
             Self::Arc { centre, radius, from, sweep, .. } => arc(centre, radius, from, sweep),
-            Self::Line { from, to, .. } => (0..=8)
-                .map(|step| Vec2::from(from).lerp(to.into(), f64::from(step) / 8.0))
+            Self::Line { from, to, .. } => (0..=LINE_SEGMENTS)
+                .map(|step| {
+                    Vec2::from(from).lerp(to.into(), f64::from(step) / f64::from(LINE_SEGMENTS))
+                })
                 .collect(),
             Self::Polygon { ref points } => {
                 points.iter().chain(points.first()).map(|point| Vec2::from(*point)).collect()
@@ -184,11 +200,12 @@ impl Figure {
 impl Scene {
     /// Draws text on a dark plate, which keeps it legible over a camera's picture.
     pub fn label(&mut self, layer: Layer, colour: Colour, centre: Vec2, height: f64, text: String) {
-        let length = height * 0.64 * (text.chars().count() as f64 - 0.6);
+        let length =
+            height * CHARACTER_WIDTH * (text.chars().count() as f64 - CHARACTERS_ON_PLATE_ENDS);
         self.add(
             layer,
-            Colour::rgb(0x0b0e14).faded(0.7),
-            Figure::Plate { centre: centre.to_array(), length, width: height * 1.3 },
+            PLATE_COLOUR.faded(PLATE_OPACITY),
+            Figure::Plate { centre: centre.to_array(), length, width: height * PLATE_THICKNESS },
         );
         self.add(layer, colour, Figure::Text { centre: centre.to_array(), height, text });
     }

@@ -1,4 +1,4 @@
-//! What an environment reports after a step.
+//! What an environment, which is the simulator or an arena, reports after a step.
 
 use serde::{Deserialize, Serialize};
 
@@ -13,15 +13,17 @@ pub struct Sensed {
     pub time: f64,
     /// The state of each body, in the order of the setup.
     pub bodies: Vec<BodyState>,
-    /// Whether the poses are predictions, which later measurements improve on. The environment then
-    /// answers [`Orders::wants_smoothed`](crate::Orders::wants_smoothed).
-    #[serde(default, skip_serializing_if = "is_default")]
+    /// Whether the poses are predictions, which later measurements improve on. A game can then ask
+    /// for those better estimates, the smoothed poses, with
+    /// [`Orders::wants_smoothed`](crate::Orders::wants_smoothed).
+    #[serde(rename = "is_provisional", default, skip_serializing_if = "is_default")]
     pub is_provisional: bool,
     /// The smoothed poses that have arrived since the last tick, oldest request first. Each request
     /// gets one entry for every body, which is `None` for a robot that wasn't measured in time.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub smoothed: Vec<Option<Pose>>,
-    /// The joint angles of each body, up to the last body that has joints.
+    /// The joint angles of each body, up to the last that has joints. Only a robot fish's tail has
+    /// any.
     #[serde(rename = "tails", default, skip_serializing_if = "Vec::is_empty")]
     pub joints: Vec<JointAngles>,
     /// The bodies that touch a wall or each other.
@@ -32,7 +34,8 @@ pub struct Sensed {
     /// The whole seconds until robots move, while a countdown runs.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub countdown: Option<u32>,
-    /// Whether every fault has cleared, so that the status only describes how play will resume.
+    /// Whether every fault has cleared and play is about to go on. The lines of the status then
+    /// tell only what is still awaited, such as a countdown.
     #[serde(skip)]
     pub is_resuming: bool,
     /// The state of the real robot behind each driven body. It is empty in the simulator.
@@ -52,11 +55,12 @@ impl Sensed {
 /// The state of a real robot and its link. A value that isn't known yet is `None`.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 pub struct RobotState {
-    /// The index of the body that the robot plays.
+    /// The index of the body that the robot stands for in the match.
     pub body: usize,
-    /// The robot's name in the site file.
+    /// The robot's name in the site file, which describes the arena's hardware.
     pub name: String,
-    /// The commands that the left and the right motor were sent in this step, after the trim.
+    /// The commands that the left and the right motor were sent in this step, after the correction
+    /// for this robot's motors and battery.
     pub powers: [f64; 2],
     /// The battery's voltage.
     pub volts: Option<f64>,

@@ -1,15 +1,22 @@
 //! The physical description of one match: its field, walls and bodies, as plain data.
+//!
+//! The safety stage, which some settings here are for, is
+//! [`limit_commands`](crate::limit_commands). It limits motor commands near walls, bodies and
+//! edges.
 
 use serde::{Deserialize, Serialize};
 
 use super::{GRAVITY, Gears, Pose, Shape, Size, Vec2};
+
+/// The thickness of the field's outer walls, in metres.
+const OUTER_WALL_THICKNESS: f64 = 0.04;
 
 /// Everything that an environment needs to know about a match. It holds no rules.
 ///
 /// The default is an empty field of no size, with 50 ticks a second and no limit on speeds.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Setup {
-    /// The seed of the environment's noise, and of the strategies' seeds.
+    /// The seed of the environment's noise. The strategies' seeds are derived from it too.
     pub seed: u64,
     /// The time from one step to the next, in seconds.
     pub tick: f64,
@@ -60,7 +67,7 @@ impl Setup {
 /// What a field of water adds to a setup.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Pool {
-    /// The gears of every body that swims.
+    /// The fixed levels of speed and of turn, called gears, that every robot fish has.
     pub gears: Gears,
     /// How many of the setup's walls, from the first, are the pool's sides. The rest are obstacles,
     /// off which a ball bounces more.
@@ -134,7 +141,7 @@ impl Edge {
 
     /// Returns a wall 4 cm thick whose inner face is this edge.
     pub fn wall(self, size: Size) -> Wall {
-        self.thick_wall(size, 0.04)
+        self.thick_wall(size, OUTER_WALL_THICKNESS)
     }
 
     /// Returns a wall `thickness` metres thick whose inner face is this edge.
@@ -157,7 +164,7 @@ impl Size {
     }
 }
 
-/// Anything that can move: a unit, an obstacle or a ball.
+/// Anything that can move: a robot, an obstacle or a ball.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Body {
     /// The body's outline.

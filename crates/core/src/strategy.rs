@@ -1,4 +1,7 @@
 //! The [`Strategy`] trait, which a player implements, and what a player is told at the start.
+//!
+//! A seat is one strategy's slot in a match. A view is what it may know in one tick, and its units
+//! are the robots that it commands.
 
 use std::time::Duration;
 
@@ -35,12 +38,12 @@ pub trait Strategy<G: Game>: Send {
     /// [`has_started`](Self::has_started).
     fn start(&mut self, briefing: &Briefing<'_, G>) -> Result<(), Fault>;
 
-    /// Returns whether the strategy is ready for its first view, waiting up to `_patience` for
+    /// Returns whether the strategy is ready for its first view, waiting up to `_timeout` for
     /// that.
     ///
     /// It is also called during play, while other strategies are still deciding, so that limits can
     /// be enforced between moves. The default is always ready.
-    fn has_started(&mut self, _patience: Duration) -> Result<bool, Fault> {
+    fn has_started(&mut self, _timeout: Duration) -> Result<bool, Fault> {
         Ok(true)
     }
 
@@ -51,16 +54,16 @@ pub trait Strategy<G: Game>: Send {
     }
 
     /// Overwrites `action` with the answer to `view` and returns `true`, or returns `false` if
-    /// there is no answer within `patience`.
+    /// there is no answer within `timeout`.
     ///
     /// `action` still holds the previous action, so reset whatever shouldn't carry over. Leave it
     /// unchanged when returning `false`. A strategy that computes its answer here can ignore
-    /// `patience`, but holds up the match for as long as it takes.
+    /// `timeout`, but holds up the match for as long as it takes.
     fn decide(
         &mut self,
         view: &G::View,
         action: &mut G::Action,
-        patience: Duration,
+        timeout: Duration,
     ) -> Result<bool, Fault>;
 
     /// Hands over the final view, and returns the CPU time and memory that the strategy used, if

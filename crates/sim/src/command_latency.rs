@@ -28,8 +28,9 @@ pub(crate) struct CommandLatencyModel {
 #[derive(Debug, Clone)]
 struct DelayLine {
     body: usize,
-    /// Whether the controls select a swimmer's gears, which have no dead band.
-    has_gears: bool,
+    /// Whether the robot is a fish. Its controls select fixed levels of speed and turn, so they
+    /// have no dead band.
+    is_fish: bool,
     /// A ring buffer of the controls that the robot will obey, with one entry for each tick.
     controls: Vec<[f64; 2]>,
     /// The index of the latest entry in `controls`.
@@ -51,7 +52,7 @@ impl DelayLine {
     }
 
     /// Returns the mean controls during this tick, under a latency of `delay_ticks`. A command that
-    /// arrives partway through the tick shares it with the one before.
+    /// arrives partway through the tick is averaged with the one before it.
     fn delayed(&self, delay_ticks: f64) -> [f64; 2] {
         let whole_ticks = delay_ticks as usize;
         let fraction = delay_ticks - whole_ticks as f64;
@@ -62,15 +63,18 @@ impl DelayLine {
 }
 
 impl CommandLatencyModel {
-    /// Creates the model of the profile's link, with no commands in flight.
+    /// Creates the model with no commands in flight. `profile` gives the link's delay, jitter and
+    /// loss, and the dead band.
     pub fn new(setup: &Setup, profile: &Profile) -> Self {
         let delay_ticks = profile.command.delay / setup.tick;
         let jitter_ticks = profile.command.jitter / setup.tick;
+        // The longest delay falls between two entries, and both are needed.
+        let buffer_length = (delay_ticks + Random::MAX_NOISE * jitter_ticks) as usize + 2;
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
         let delay_lines = driven.map(|(body, Body { drive, .. })| DelayLine {
             body,
-            has_gears: drive.swims(),
-            controls: vec![[0.0; 2]; (delay_ticks + Random::MAX_NOISE * jitter_ticks) as usize + 2],
+            is_fish: drive.swims(),
+            controls: vec![[0.0; 2]; buffer_length],
             newest: 0,
             consecutive_losses: 0,
         });
@@ -99,8 +103,9 @@ impl CommandLatencyModel {
         for line in &mut self.delay_lines {
             let is_lost = self.loss > 0.0 && self.random.chance(self.loss);
             line.consecutive_losses = if is_lost { line.consecutive_losses + 1 } else { 0 };
+            // After a loss the robot keeps its last command, until that expires.
             let obeyed = match line.consecutive_losses {
-                0 if line.has_gears => commands[line.body].controls,
+                0 if line.is_fish => commands[line.body].controls,
                 0 => commands[line.body].controls.map(|control| self.motor.response(control)),
                 losses if losses < self.lifetime_ticks => line.controls[line.newest],
                 _ => [0.0; 2],

@@ -4,7 +4,7 @@ use botfield_core::{Game, IEnvironment, Match, Placement};
 
 use crate::physics::Occupancy;
 
-/// Moves the body and returns true, unless it can't be dragged or there is no room for it.
+/// Moves the body and returns true, unless it can't be dragged or would overlap something.
 pub fn drag<G: Game, E: IEnvironment>(r#match: &mut Match<G, E>, placement: Placement) -> bool {
     let Placement { body, pose } = placement;
     let setup = r#match.setup();

@@ -61,17 +61,19 @@ pub struct Divergence {
 }
 
 impl Ghost {
-    /// Creates ghosts that are at rest at the bodies' measured poses.
+    /// Creates ghosts that are at rest at the bodies' measured (`raw`) poses. `profile` gives the
+    /// delays and the motor response to simulate.
     pub fn new(setup: &Setup, profile: &Profile, sensed: &Sensed) -> Self {
-        let mut stepped = profile.discretised(setup.tick);
+        let mut discretised = profile.discretised(setup.tick);
         // Random loss and jitter can't be predicted, so every command arrives with the mean delay.
-        stepped.command.loss = 0.0;
-        stepped.command.jitter = 0.0;
+        discretised.command.loss = 0.0;
+        discretised.command.jitter = 0.0;
         let poses: Vec<Pose> = sensed.bodies.iter().map(|body| body.raw).collect();
-        let mut physics = Physics::new(&stepped.physical().applied_to(setup), stepped.motor.lag);
+        let mut physics =
+            Physics::new(&discretised.physical().applied_to(setup), discretised.motor.lag);
         poses.iter().enumerate().for_each(|(body, pose)| physics.place(body, *pose));
         Self {
-            command_latency: CommandLatencyModel::new(setup, &stepped),
+            command_latency: CommandLatencyModel::new(setup, &discretised),
             pose_history: VecDeque::from([poses.clone()]),
             last_tick_time: sensed.time,
             seconds_played: 0.0,
@@ -95,6 +97,7 @@ impl Ghost {
         self.physics.step(tick);
         self.last_tick_time = sensed.time;
         self.seconds_played += tick;
+        // A measurement is late by at most the longest delay, and twice that leaves a margin.
         self.pose_history.truncate((2.0 * Profile::MAX_DELAY / tick) as usize);
         self.pose_history
             .push_front((0..commands.len()).map(|body| self.physics.pose(body)).collect());

@@ -2,7 +2,8 @@
 //!
 //! - The [`Simulator`] is the environment in which simulated matches are played.
 //! - The [`physics`] module moves the bodies, and answers geometric queries.
-//! - A [`Ghost`] simulates a recorded match's commands, to show where the model differs from reality.
+//! - A [`Ghost`] is a simulated copy of a recorded match's bodies. It obeys the recorded commands,
+//!   to show where the model differs from reality.
 //! - [`drag`] lets the operator move a body while a match is paused.
 
 mod command_latency;

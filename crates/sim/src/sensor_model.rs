@@ -38,15 +38,18 @@ struct DelayedMeasurement {
 }
 
 impl SensorModel {
-    /// Creates the model of the profile's camera. Its frames begin at a random phase to the ticks.
+    /// Creates the model of a camera with the rate, delay, noise and loss that `profile` gives. Its
+    /// frames begin at a random phase to the ticks.
     pub fn new(setup: &Setup, profile: &Profile) -> Self {
         let camera = profile.camera;
         let mut random = Random::new(setup.seed, "camera");
         let (frame_period, next_frame_time) = match camera.rate {
+            // A rate of zero means one frame at the end of each tick.
             0.0 => (setup.tick, setup.tick),
             rate => (1.0 / rate, random.between(0.0, 1.0 / rate)),
         };
         let max_latency = camera.delay + Random::MAX_NOISE * camera.jitter + setup.tick;
+        // Two more frames allow for rounding at both ends.
         let max_frames_in_flight = (max_latency / frame_period) as usize + 2;
         Self {
             camera,

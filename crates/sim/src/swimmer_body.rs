@@ -1,7 +1,8 @@
 //! The dimensions of a swimmer, which is a robot fish: a rigid torso, two pectoral fins, and a tail
 //! with three joints.
 //!
-//! Lengths are in metres. A point is `[x, y]` from the torso's centre, with x ahead and y to the left.
+//! Lengths are in metres. A point is `[x, y]` from the torso's centre, with x ahead and y to the
+//! left.
 
 use botfield_core::{JointAngles, Pose, Vec2, fast_direction};
 
@@ -47,7 +48,8 @@ pub fn tail_kinematics(pose: Pose, tail: JointAngles) -> [(Vec2, Vec2); 4] {
     std::array::from_fn(|segment| {
         let length = TAIL_SEGMENTS[segment].length;
         let hinge = next_hinge;
-        let direction = directions[segment.min(2)];
+        // The tail fin has no joint, so it points the same way as the segment before it.
+        let direction = directions[segment.min(directions.len() - 1)];
         next_hinge += direction * length;
         (hinge, direction)
     })

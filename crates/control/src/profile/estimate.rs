@@ -4,6 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+/// The most decimal places that are kept, however small the deviation is.
+const MAX_DECIMALS: f64 = 7.0;
+
 /// A value and its standard deviation. A file holds it as `[value, deviation]`.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "Vec<f64>", into = "[f64; 2]")]
@@ -26,8 +29,9 @@ impl Estimate {
         Self::new((self.value * scale).round() / scale, (self.deviation * scale).round() / scale)
     }
 
+    /// Returns the number of decimal places that shows two significant digits of the deviation.
     fn decimals(self) -> i32 {
-        (1.0 - self.deviation.log10().floor()).clamp(0.0, 7.0) as i32
+        (1.0 - self.deviation.log10().floor()).clamp(0.0, MAX_DECIMALS) as i32
     }
 }
 

@@ -1,4 +1,5 @@
-//! Each robot as it was measured, before any trim.
+//! The measured delay, wheels and motors of each real robot, before any correction that makes the
+//! robots drive alike.
 
 use botfield_core::{Invalid, require_within};
 use serde::{Deserialize, Serialize};
@@ -9,7 +10,7 @@ use super::{Estimate, Quantity};
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct MeasuredRobot {
-    /// The robot's name in the site file.
+    /// The robot's name in the site file, which lists an arena's hardware.
     pub name: String,
     /// The battery's voltage at which the gains and the dead bands were measured.
     pub volts: Option<f64>,
@@ -43,8 +44,8 @@ impl MeasuredRobot {
         [self.left, self.right]
     }
 
-    /// Returns each estimate for editing, after its key and the quantity whose range and unit it
-    /// has.
+    /// Returns a `(key, quantity, estimate)` for each measurement, for editing. The key names it in
+    /// a file, and the quantity gives its allowed range and its unit.
     pub fn estimates_mut(&mut self) -> [(&'static str, Quantity, &mut Option<Estimate>); 9] {
         [
             ("delay", Quantity::CommandDelay, &mut self.delay),
@@ -59,7 +60,7 @@ impl MeasuredRobot {
         ]
     }
 
-    /// Returns a copy of each estimate, after its key and the quantity whose range and unit it has.
+    /// Returns the same as [`estimates_mut`](Self::estimates_mut), with copies of the estimates.
     pub fn values(&self) -> [(&'static str, Quantity, Option<Estimate>); 9] {
         self.clone().estimates_mut().map(|(key, quantity, slot)| (key, quantity, *slot))
     }

@@ -39,17 +39,19 @@ pub struct Profile {
     /// The standard deviation of each value that was measured.
     #[serde(default)]
     pub uncertainty: BTreeMap<Quantity, f64>,
-    /// Each robot as it was measured, from which its trim is computed.
+    /// Each robot as it was measured, from which the arena corrects its commands so that it drives
+    /// as this profile says.
     #[serde(default)]
     pub robots: Vec<MeasuredRobot>,
     /// The lowest battery voltage at which every robot still reaches the top speed.
     pub low_battery: Option<f64>,
-    /// The seed of the virtual rig, if that is what was measured.
+    /// The seed that generated the virtual hardware, if that was measured in place of real robots.
+    #[serde(rename = "rig")]
     pub rig: Option<u64>,
     /// Whether the values were fitted to matches in the simulator.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
-    /// The fingerprint of each log and match that the values were fitted to, so that none counts
+    /// A hash of each driving log and match that the values were fitted to, so that none counts
     /// twice.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub logs: Vec<String>,
@@ -158,15 +160,16 @@ impl Profile {
         Ok(profile)
     }
 
-    /// Returns the values that override a game's own.
+    /// Returns the values that override those in a game's settings.
     pub fn physical(&self) -> Physical {
         Physical { robot: self.robot, obstacle: self.obstacle, ..Physical::default() }
     }
 
-    /// Removes from a site's values those that this profile has measured.
+    /// Removes the values that this profile has measured from `site`. Those come from the site
+    /// file, in which an organiser describes the arena's hardware.
     ///
-    /// The measured ones must win, since the robots are trimmed to the profile, and students have
-    /// the profile but not the site file.
+    /// The measured ones must win, since the robots are corrected to match the profile, and
+    /// students have the profile but not the site file.
     pub fn without_measured_values(&self, mut site: Physical) -> Physical {
         let robot = &mut site.robot;
         for (quantity, stated) in [
@@ -204,10 +207,10 @@ impl Profile {
     /// A step gives a wheel its new speed at once, which is about half a tick too early. So that
     /// much is moved from the motors' lag to the command's delay.
     pub fn discretised(&self, tick: f64) -> Self {
-        let mut stepped = self.clone();
-        stepped.motor.lag = self.motor.discretised_lag(tick);
-        stepped.command.delay += self.motor.lag - stepped.motor.lag;
-        stepped
+        let mut discretised = self.clone();
+        discretised.motor.lag = self.motor.discretised_lag(tick);
+        discretised.command.delay += self.motor.lag - discretised.motor.lag;
+        discretised
     }
 
     /// Returns the measurements of the robot with this name, in any letter case.
@@ -218,8 +221,9 @@ impl Profile {
     /// Checks that every value is in range, and that no robot is listed twice.
     pub fn check(&self) -> Result<(), Invalid> {
         for quantity in Quantity::ALL {
-            let is_each_tick = quantity == Quantity::CameraRate && self.camera.rate == 0.0;
-            if let Some(value) = self.get(quantity).filter(|_| !is_each_tick) {
+            let is_one_picture_per_tick =
+                quantity == Quantity::CameraRate && self.camera.rate == 0.0;
+            if let Some(value) = self.get(quantity).filter(|_| !is_one_picture_per_tick) {
                 require_within(quantity.key(), value, quantity.range(), quantity.unit())?;
             }
         }
@@ -268,7 +272,7 @@ mod tests {
     }
 
     #[test]
-    fn a_measured_value_holds_over_the_sites_and_a_stated_one_does_not() {
+    fn only_a_value_with_an_uncertainty_counts_as_measured_and_overrides_the_site_file() {
         let profile = parse(
             "robot: { top_speed: 0.3, wheelbase: 0.1 }\nuncertainty: { robot.top_speed: 0.01 }",
         );

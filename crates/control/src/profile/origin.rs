@@ -1,4 +1,6 @@
 //! What a profile was measured on, so that measurements of different things are never combined.
+//!
+//! A profile holds an arena's delays, noise and motor response.
 
 use std::fmt;
 
@@ -11,7 +13,7 @@ use super::Profile;
 pub enum Origin {
     /// Real robots in a real arena.
     RealRobots,
-    /// The virtual rig with this seed.
+    /// The virtual rig, which is emulated cameras and robots, as generated from this seed.
     Rig(u64),
     /// Matches in the simulator.
     Simulator,
@@ -41,13 +43,13 @@ impl Profile {
     /// Marks the profile as measured on `origin`. Fails if it holds measurements from another
     /// source.
     pub fn of_origin(self, origin: Origin) -> Result<Self> {
-        if let Some(own) = self.origin().filter(|own| *own != origin) {
+        if let Some(earlier) = self.origin().filter(|earlier| *earlier != origin) {
             let cause =
-                format!("this would measure {origin}, and the profile to add to is of {own}");
+                format!("this would measure {origin}, and the profile to add to is of {earlier}");
             return Err(Error::input(cause)
                 .hint("begin another profile: give `--profile typical`, and a new --out"));
         }
-        let rig = if let Origin::Rig(seed) = origin { Some(seed) } else { None };
-        Ok(Self { rig, simulated: origin == Origin::Simulator, ..self })
+        let rig_seed = if let Origin::Rig(seed) = origin { Some(seed) } else { None };
+        Ok(Self { rig: rig_seed, simulated: origin == Origin::Simulator, ..self })
     }
 }

@@ -1,4 +1,6 @@
 //! A profile's numbers as an enum, for code that handles them all alike.
+//!
+//! A profile holds an arena's delays, noise and motor response.
 
 use std::ops::RangeInclusive;
 
@@ -7,8 +9,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Estimate, Profile};
 
-const SECONDS: &str = "seconds";
-const FRACTION: &str = "parts of 1 (5% is 0.05)";
+const UNIT_SECONDS: &str = "seconds";
+const UNIT_FRACTION: &str = "parts of 1 (5% is 0.05)";
 
 /// Defines [`Quantity`] from rows of a variant, its key in a file, its field, its range and its
 /// unit.
@@ -60,17 +62,17 @@ macro_rules! quantities {
 }
 
 quantities! {
-    CommandDelay: "command.delay", command.delay, 0.0..=Profile::MAX_DELAY, SECONDS;
-    CommandJitter: "command.jitter", command.jitter, 0.0..=0.2, SECONDS;
-    CommandLoss: "command.loss", command.loss, 0.0..=0.99, FRACTION;
-    Lag: "motor.lag", motor.lag, 0.0..=5.0, SECONDS;
-    DeadBand: "motor.dead_band", motor.dead_band, 0.0..=0.9, FRACTION;
+    CommandDelay: "command.delay", command.delay, 0.0..=Profile::MAX_DELAY, UNIT_SECONDS;
+    CommandJitter: "command.jitter", command.jitter, 0.0..=0.2, UNIT_SECONDS;
+    CommandLoss: "command.loss", command.loss, 0.0..=0.99, UNIT_FRACTION;
+    Lag: "motor.lag", motor.lag, 0.0..=5.0, UNIT_SECONDS;
+    DeadBand: "motor.dead_band", motor.dead_band, 0.0..=0.9, UNIT_FRACTION;
     CameraRate: "camera.rate", camera.rate, 1.0..=1000.0, "pictures a second";
-    CameraDelay: "camera.delay", camera.delay, 0.0..=Profile::MAX_DELAY, SECONDS;
-    CameraJitter: "camera.jitter", camera.jitter, 0.0..=0.2, SECONDS;
+    CameraDelay: "camera.delay", camera.delay, 0.0..=Profile::MAX_DELAY, UNIT_SECONDS;
+    CameraJitter: "camera.jitter", camera.jitter, 0.0..=0.2, UNIT_SECONDS;
     PositionNoise: "camera.position_noise", camera.position_noise, 0.0..=0.1, "metres";
     AngleNoise: "camera.angle_noise", camera.angle_noise, 0.0..=0.5, "radians";
-    CameraLoss: "camera.loss", camera.loss, 0.0..=0.99, FRACTION;
+    CameraLoss: "camera.loss", camera.loss, 0.0..=0.99, UNIT_FRACTION;
     Radius: "robot.radius", robot.radius, RobotValues::RADIUS, "metres";
     Wheelbase: "robot.wheelbase", robot.wheelbase, RobotValues::WHEELBASE, "metres";
     TopSpeed: "robot.top_speed", robot.top_speed, RobotValues::TOP_SPEED, "metres a second";
@@ -92,10 +94,10 @@ impl Profile {
     /// amount to add.
     pub fn perturbed(&self, mut error: impl FnMut(f64, Option<f64>) -> f64) -> Self {
         let mut perturbed = self.clone();
-        // The referee judges by the stated radius, and the camera's rate is known.
+        // Two values stay exact: the radius, which the game's rules use, and the frame rate.
         for quantity in Quantity::ALL
             .into_iter()
-            .filter(|one| !matches!(one, Quantity::Radius | Quantity::CameraRate))
+            .filter(|quantity| !matches!(quantity, Quantity::Radius | Quantity::CameraRate))
         {
             if let Some(value) = self.get(quantity) {
                 perturbed

@@ -1,4 +1,8 @@
 //! Writes a profile as commented YAML that people can read and edit.
+//!
+//! A profile holds an arena's delays, noise and motor response. The file's comments say that the
+//! arena "trims" a robot, which means that it corrects the robot's motor commands. "The rig" is the
+//! virtual hardware that can stand in for real cameras and robots.
 
 use std::fmt::Write;
 
@@ -19,8 +23,9 @@ impl Profile {
         for quantity in Quantity::ALL {
             let is_written = self.uncertainty.contains_key(&quantity)
                 || self.get(quantity) != typical.get(quantity);
-            if let (Some(value), Some((group, key)), true) =
-                (self.get(quantity), quantity.key().split_once('.'), is_written)
+            if is_written
+                && let Some(value) = self.get(quantity)
+                && let Some((group, key)) = quantity.key().split_once('.')
             {
                 if std::mem::replace(&mut heading, group) != group {
                     _ = writeln!(text, "{group}:");
@@ -67,8 +72,9 @@ impl Profile {
     }
 }
 
+/// Returns one robot's entry in the list `robots`.
 fn robot_yaml(robot: &MeasuredRobot) -> String {
-    // Reading a file straightens typographic quotes, unless they are escaped.
+    // The reader would turn typographic quotes into plain ones, so such symbols are escaped.
     let name = robot.name.chars().map(|letter| match letter {
         '"' | '\\' => format!("\\{letter}"),
         _ if letter.is_alphanumeric() || (' '..='~').contains(&letter) => letter.to_string(),
@@ -76,16 +82,17 @@ fn robot_yaml(robot: &MeasuredRobot) -> String {
     });
     let mut text = format!("  - name: \"{}\"\n", name.collect::<String>());
     robot.volts.iter().for_each(|volts| _ = writeln!(text, "    volts: {volts}"));
-    let pairs = |prefix: &str| {
-        let pairs = robot.values().into_iter().filter_map(|(key, _, estimate)| {
+    // Each estimate whose key is directly under `prefix` becomes `key: [value, deviation]`.
+    let entries_under = |prefix: &str| {
+        let entries = robot.values().into_iter().filter_map(|(key, _, estimate)| {
             let key = key.strip_prefix(prefix).filter(|key| !key.contains('.'))?;
             Some(format!("{key}: {:?}", <[f64; 2]>::from(estimate?)))
         });
-        pairs.collect::<Vec<_>>()
+        entries.collect::<Vec<_>>()
     };
-    pairs("").iter().for_each(|pair| _ = writeln!(text, "    {pair}"));
+    entries_under("").iter().for_each(|entry| _ = writeln!(text, "    {entry}"));
     for side in ["left", "right"] {
-        _ = writeln!(text, "    {side}: {{ {} }}", pairs(&format!("{side}.")).join(", "));
+        _ = writeln!(text, "    {side}: {{ {} }}", entries_under(&format!("{side}.")).join(", "));
     }
     text
 }

@@ -13,6 +13,11 @@ use xxhash_rust::xxh64::{Xxh64, xxh64};
 use super::{Cache, unwritable, write_atomically};
 use crate::Result;
 
+/// The seed of every hash here.
+const HASH_SEED: u64 = 0;
+/// The size of the blocks in which a file is read for hashing.
+const BLOCK_BYTES: usize = 1 << 16;
+
 /// A record that a file was renamed to a backup. Display it, so that the user knows.
 #[derive(Debug, Clone)]
 #[must_use]
@@ -44,14 +49,14 @@ pub fn back_up(path: &Path) -> Result<Option<Backup>> {
 
 /// Writes a file atomically, and backs up an earlier one that differs.
 pub fn write_with_backup(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
-    let is_unchanged = hash_of(path).is_ok_and(|hash| hash == xxh64(bytes, 0));
+    let is_unchanged = hash_of(path).is_ok_and(|hash| hash == xxh64(bytes, HASH_SEED));
     replace(path, bytes, !is_unchanged)
 }
 
 /// Writes a generated file atomically. An earlier one that differs is backed up, unless it too was
 /// generated.
 pub fn write_repeatable(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
-    let new_hash = xxh64(bytes, 0);
+    let new_hash = xxh64(bytes, HASH_SEED);
     let is_disposable =
         hash_of(path).is_ok_and(|hash| hash == new_hash || recorded_hash(path) == Some(hash));
     let backup = replace(path, bytes, !is_disposable)?;
@@ -95,7 +100,7 @@ fn recorded_hash(path: &Path) -> Option<u64> {
 
 /// Returns the file in the cache that holds the recorded hash of `path`.
 fn hash_record_path(path: &Path) -> io::Result<PathBuf> {
-    let key = xxh64(path.canonicalize()?.as_os_str().as_encoded_bytes(), 0);
+    let key = xxh64(path.canonicalize()?.as_os_str().as_encoded_bytes(), HASH_SEED);
     Ok(Cache::home().join("written").join(format!("{key:016x}")))
 }
 
@@ -105,8 +110,8 @@ fn hash_of(path: &Path) -> io::Result<u64> {
         return Err(io::ErrorKind::NotFound.into());
     }
     let mut file = File::open(path)?;
-    let mut hash = Xxh64::new(0);
-    let mut block = vec![0; 1 << 16];
+    let mut hash = Xxh64::new(HASH_SEED);
+    let mut block = vec![0; BLOCK_BYTES];
     loop {
         match file.read(&mut block)? {
             0 => return Ok(hash.digest()),

@@ -8,23 +8,28 @@ use image::{ImageReader, Rgb, RgbImage, RgbaImage};
 use super::unreadable;
 use crate::{Error, Result};
 
+/// The most bytes that are read for each allowed pixel: four uncompressed 16-bit channels.
+const MAX_BYTES_PER_PIXEL: u64 = 8;
+/// The index of the alpha channel in an RGBA pixel.
+const ALPHA: usize = 3;
+
 /// Reads a picture of up to `max_pixels`, and turns what is transparent white.
 pub fn read_bitmap(path: &Path, max_pixels: usize) -> Result<RgbImage> {
-    read_transparent_bitmap(path, max_pixels).map(on_white)
+    read_transparent_bitmap(path, max_pixels).map(blend_onto_white)
 }
 
 /// Reads a picture of up to `max_pixels`, with its transparency.
 pub fn read_transparent_bitmap(path: &Path, max_pixels: usize) -> Result<RgbaImage> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
-        .and_then(|file| file.take(8 * max_pixels as u64).read_to_end(&mut bytes))
+        .and_then(|file| file.take(MAX_BYTES_PER_PIXEL * max_pixels as u64).read_to_end(&mut bytes))
         .map_err(|error| unreadable(path, &error))?;
     decode(&bytes, max_pixels).map_err(|error| error.with_subject(path.display()))
 }
 
 /// Decodes a picture of up to `max_pixels`, and turns what is transparent white.
 pub fn decode_bitmap(bytes: &[u8], max_pixels: usize) -> Result<RgbImage> {
-    decode(bytes, max_pixels).map(on_white)
+    decode(bytes, max_pixels).map(blend_onto_white)
 }
 
 fn decode(bytes: &[u8], max_pixels: usize) -> Result<RgbaImage> {
@@ -40,14 +45,14 @@ fn decode(bytes: &[u8], max_pixels: usize) -> Result<RgbaImage> {
         return Err(Error::input(cause).hint("scale it down, with no smoothing"));
     }
     let mut picture = reader().and_then(ImageReader::decode).map_err(damaged)?.into_rgba8();
-    // Some programs save a 32-bit BMP with its fourth byte left at 0.
-    if picture.pixels().all(|pixel| pixel[3] == 0) {
-        picture.pixels_mut().for_each(|pixel| pixel[3] = 255);
+    // Some programs save a 32-bit BMP with every alpha left at 0, and mean it to be opaque.
+    if picture.pixels().all(|pixel| pixel[ALPHA] == 0) {
+        picture.pixels_mut().for_each(|pixel| pixel[ALPHA] = 255);
     }
     Ok(picture)
 }
 
-fn on_white(picture: RgbaImage) -> RgbImage {
+fn blend_onto_white(picture: RgbaImage) -> RgbImage {
     RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
         let [red, green, blue, alpha] = picture.get_pixel(x, y).0.map(u32::from);
         Rgb([red, green, blue].map(|level| ((level * alpha + 255 * (255 - alpha)) / 255) as u8))

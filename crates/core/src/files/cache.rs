@@ -1,5 +1,5 @@
-//! A disk cache for files that can be made again, such as compiled strategies and the progress of
-//! leagues.
+//! A disk cache for files that can be made again, such as compiled strategies and the results of a
+//! tournament's matches so far.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
@@ -12,13 +12,15 @@ const LIFETIME: Duration = Duration::from_secs(30 * 24 * 3600);
 
 /// The name of an empty file in each entry, whose modification time is the entry's last use.
 const LAST_USED_FILE: &str = "used";
+/// The subfolder of the general cache, which holds the files that botfield has made.
+const GENERAL_SUBFOLDER: &str = "made";
 
 /// A folder of cache entries, each of which is a folder named by its key.
 pub struct Cache(PathBuf);
 
 impl Cache {
-    /// Returns `BOTFIELD_CACHE`, or else botfield's folder in the user's cache folder. Files that
-    /// lie directly in it are never removed.
+    /// Returns the folder in the variable `BOTFIELD_CACHE`, or else botfield's folder in the user's
+    /// cache folder. Files that lie directly in it are never removed.
     pub fn home() -> PathBuf {
         let default = || dirs::cache_dir().unwrap_or_else(std::env::temp_dir).join("botfield");
         std::env::var_os("BOTFIELD_CACHE").map_or_else(default, PathBuf::from)
@@ -26,18 +28,19 @@ impl Cache {
 
     /// Opens the general cache, and creates it if needed.
     pub fn open() -> Result<Self> {
-        Self::open_subfolder("made")
+        Self::open_subfolder(GENERAL_SUBFOLDER)
     }
 
-    /// Opens the cache of compiled SDKs, which holds nothing of a user's.
+    /// Opens the cache of compiled SDKs, the libraries that strategies are built against. It is
+    /// kept apart from the general cache, which holds users' code.
     pub fn of_sdks() -> Result<Self> {
         Self::open_subfolder("sdks")
     }
 
     fn open_subfolder(name: &str) -> Result<Self> {
         let folder = Self::home().join(name);
-        let made = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
-        made.map(Self).map_err(|error| {
+        let created = std::fs::create_dir_all(&folder).and_then(|()| std::path::absolute(&folder));
+        created.map(Self).map_err(|error| {
             unwritable(&folder, &error).hint("BOTFIELD_CACHE names another folder")
         })
     }
@@ -60,8 +63,8 @@ impl Cache {
     /// Returns the folder for `key`, and calls `fill` to make its contents if it is new.
     ///
     /// `fill` works in a temporary folder, which is renamed only on success. So concurrent or
-    /// interrupted commands never leave half an entry. The inner error is `fill`'s own refusal,
-    /// such as a compiler's errors.
+    /// interrupted commands never leave half an entry. The inner error is for input that `fill`
+    /// rejects, such as code that doesn't compile. The outer one is for any other failure.
     pub fn entry<E>(
         &self,
         key: &str,
@@ -75,8 +78,9 @@ impl Cache {
             if let Err(refusal) = fill(temporary.path())? {
                 return Ok(Err(refusal));
             }
-            if let (Err(error), false) =
-                (std::fs::rename(temporary.path(), &folder), folder.is_dir())
+            // The rename also fails if another command has just made the same entry, which is fine.
+            if let Err(error) = std::fs::rename(temporary.path(), &folder)
+                && !folder.is_dir()
             {
                 return Err(unwritable(&folder, &error));
             }

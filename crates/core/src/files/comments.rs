@@ -1,5 +1,5 @@
-//! Tells a source file's comments from its code, since only a comment may hold bytes that aren't
-//! UTF-8.
+//! Tells a source file's comments from its code. The file readers need this, since they accept
+//! bytes that aren't UTF-8 only in comments.
 
 /// The comment syntax of a file.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,11 +40,13 @@ impl Comments {
             }
             (Self::C, [b'/', b'/', ..]) => (length_through(2, "\n"), true),
             (Self::C, [b'/', b'*', ..]) => (length_through(2, "*/"), true),
+            // A docstring may have the prefix `r` or `u`.
             (Self::Python, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => (
                 length_through(3, &rest[..3]),
                 begins_a_statement(before.strip_suffix(['r', 'u']).unwrap_or(before)),
             ),
-            // Any other apostrophe may start a Rust lifetime, or separate a C++ number's digits.
+            // The literal '"' opens no string. Other apostrophes are skipped, since they may start
+            // a Rust lifetime, or separate a C++ number's digits.
             (Self::C, [b'\'', b'"', b'\'', ..]) => (3, false),
             (Self::C | Self::Python, [b'"', ..]) | (Self::Python, [b'\'', ..]) => {
                 (string_length(rest), false)
@@ -73,6 +75,7 @@ fn string_length(text: &str) -> usize {
         is_escaped = !is_escaped && byte == b'\\';
         is_end
     };
+    // The length includes the opening and the closing quote.
     text.bytes().skip(1).position(is_end).map_or(text.len(), |index| index + 2)
 }
 

@@ -8,10 +8,14 @@ use super::spreadsheet::{self, normalise_header, records};
 use super::text::{self, UNDECODED};
 use crate::{Error, Result};
 
+/// The size limit of a file, in mebibytes.
 const MAX_MIB: u64 = 64;
+/// The size limit of a line, in kibibytes.
 const MAX_LINE_KIB: usize = 64;
 /// The number of lines, from the top, that are searched for the header.
 const HEADER_SEARCH_LINES: usize = 50;
+/// The most characters of a cell that an error quotes.
+const MAX_QUOTED_CHARACTERS: usize = 40;
 
 /// A column that a table must have. Its names are in lower case, with only letters and digits.
 pub struct Column {
@@ -19,7 +23,8 @@ pub struct Column {
     pub name: &'static str,
     /// Other headers that are accepted if none matches `name`.
     pub aliases: &'static [&'static str],
-    /// The units that a header may state, each with the factor that converts it to the first.
+    /// The units that a header may state, each with the factor that converts it to the first unit
+    /// of this list.
     pub units: &'static [(&'static str, f64)],
 }
 
@@ -51,16 +56,16 @@ pub struct Row<'a> {
 }
 
 impl Column {
-    fn factor(&self, unit: &str) -> Option<f64> {
+    fn unit_factor(&self, unit: &str) -> Option<f64> {
         self.units.iter().find(|(known, _)| *known == unit).map(|(_, factor)| *factor)
     }
 
     /// Splits a header into its name and its unit, as in `x (cm)`, `x [cm]`, `x/cm` or `x_cm`.
-    fn split(&self, header: &str) -> (String, Option<String>) {
+    fn name_and_unit(&self, header: &str) -> (String, Option<String>) {
         let header = header.to_lowercase();
         let stated = header.split_once(['(', '[']).or(header
             .rsplit_once(['/', '_', ' '])
-            .filter(|(_, unit)| self.factor(unit).is_some()));
+            .filter(|(_, unit)| self.unit_factor(unit).is_some()));
         match stated {
             Some((name, unit)) => {
                 (normalise_header(name), Some(unit.trim_matches([')', ']', ' ', '"']).into()))
@@ -77,37 +82,43 @@ impl Column {
         };
         let (name, aliases) = chosen
             .map_or((self.name.into(), self.aliases), |chosen| (normalise_header(chosen), &[]));
+        // The whole header is tried first, then the header without its unit, and then the aliases.
         let tiers = [
             matching(&|cell| normalise_header(cell) == name),
-            matching(&|cell| self.split(cell).0 == name),
-            matching(&|cell| aliases.contains(&self.split(cell).0.as_str())),
+            matching(&|cell| self.name_and_unit(cell).0 == name),
+            matching(&|cell| aliases.contains(&self.name_and_unit(cell).0.as_str())),
         ];
         tiers.into_iter().find(|tier| !tier.is_empty()).unwrap_or_default()
     }
 
     fn find(&self, header: &StringRecord, chosen: Option<&str>) -> Result<ColumnMatch> {
         let name = self.name;
-        let ask = |cause: String| {
+        let ask_for_column = |cause: String| {
             Error::input(cause)
                 .hint(format!("its columns are: {}", spreadsheet::list_headers(header.iter())))
                 .hint(format!("name the right one with --column {name}=HEADER"))
         };
         let index = match self.candidates(header, chosen)[..] {
             [index] => index,
-            [] => return Err(ask(format!("the header lacks `{}`", chosen.unwrap_or(name)))),
+            [] => {
+                return Err(ask_for_column(format!(
+                    "the header lacks `{}`",
+                    chosen.unwrap_or(name)
+                )));
+            }
             [a, b, ..] if normalise_header(&header[a]) == normalise_header(&header[b]) => {
                 let error = Error::input(format!("two columns are called `{}`", &header[a]));
                 return Err(error.hint("rename one"));
             }
             [a, b, ..] => {
-                return Err(ask(format!(
+                return Err(ask_for_column(format!(
                     "both `{}` and `{}` may be `{name}`",
                     &header[a], &header[b]
                 )));
             }
         };
-        let factor = self.split(&header[index]).1.map(|unit| {
-            self.factor(&unit).ok_or_else(|| {
+        let factor = self.name_and_unit(&header[index]).1.map(|unit| {
+            self.unit_factor(&unit).ok_or_else(|| {
                 if unit.contains(UNDECODED) {
                     return Error::input("this line is not UTF-8")
                         .hint("save the file as \"CSV UTF-8\"");
@@ -154,13 +165,14 @@ impl Table {
                 .rfind(|(name, _)| normalise_header(name) == column.name)
                 .map(|(_, header)| header.as_str())
         };
-        let candidates =
+        // The header is the line, split by any separator, that lacks the fewest wanted columns.
+        let possible_headers =
             text.lines().take(HEADER_SEARCH_LINES).enumerate().flat_map(|(index, line)| {
                 b",;\t|".map(|separator| {
                     (index, separator, records(line, separator).next().unwrap_or_default())
                 })
             });
-        let best = candidates.min_by_key(|(_, _, header)| {
+        let best = possible_headers.min_by_key(|(_, _, header)| {
             let lacking = wanted
                 .iter()
                 .filter(|column| column.candidates(header, chosen_for(column)).is_empty());
@@ -197,6 +209,7 @@ impl Table {
             let is_header = self.columns.iter().all(|found| {
                 normalise_header(row.text(found)) == normalise_header(&self.header[found.index])
             });
+            // A lone cell that begins with a backtick is a Markdown fence, copied with the table.
             let is_comment = row.record.get(0).is_some_and(|first| {
                 spreadsheet::is_comment(first)
                     || (first.starts_with(['#', '`']) && row.record.len() == 1)
@@ -238,7 +251,7 @@ impl Row<'_> {
         }
         let number = text.replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite());
         number.map(|number| Some(number * found.factor.unwrap_or(1.0))).ok_or_else(|| {
-            let shown: String = text.chars().take(40).collect();
+            let shown: String = text.chars().take(MAX_QUOTED_CHARACTERS).collect();
             self.error(format!("{column}: expected a number, found {shown:?}"))
                 .hint("write a plain number, with no unit and no thousands separator")
         })

@@ -143,7 +143,8 @@ impl Document {
     /// Only numbers and known words are taken from such a file, so bytes that aren't UTF-8 are no
     /// error.
     pub fn parse_foreign(name: &str, bytes: &[u8]) -> Result<Self> {
-        let text = text::normalise_typography(&text::decode(name, bytes)?.0);
+        let (decoded, _had_errors) = text::decode(name, bytes)?;
+        let text = text::normalise_typography(&decoded);
         if let Some(value) = super::other_formats::parse(name, &text)? {
             return Ok(Self { text, ..Self::of_values(name, value)? });
         }
@@ -184,7 +185,8 @@ fn display_key(key: &str) -> String {
     parts.collect::<String>().trim_start_matches('.').to_owned()
 }
 
-/// Normalises every key and drops every tag. Fails if two keys become the same.
+/// Normalises every key and drops every YAML tag, such as `!!opencv-matrix`. Fails if two keys
+/// become the same.
 fn with_normalised_keys(value: Value, path: &str) -> Result<Value, Invalid> {
     match value {
         Value::Tagged(tagged) => with_normalised_keys(tagged.value, path),

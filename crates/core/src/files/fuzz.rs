@@ -17,6 +17,14 @@ const TOKENS: [&str; 24] = [
     "[", "]", "{", "}", "\"", "'", ",", ":", ": ", "- ", "#", "\n", "\t", "\\", "\0", "é",
     "\u{feff}", "&a ", "*a", "<<: ", "<a>", "=", "[]", "{}",
 ];
+/// The longest run of bytes that a mutation deletes or repeats.
+const MAX_RUN_BYTES: usize = 24;
+/// The number of equally likely choices of mutation. Half of them replace a number.
+const MUTATION_CHOICES: usize = 14;
+/// The most mutations in one damaged copy.
+const MAX_MUTATIONS: u64 = 3;
+/// The number of bytes before the first change that a failure shows.
+const CONTEXT_BYTES: usize = 100;
 
 fn random_below(random: &mut Random, count: usize) -> usize {
     (random.bits() % count.max(1) as u64) as usize
@@ -25,13 +33,15 @@ fn random_below(random: &mut Random, count: usize) -> usize {
 /// Applies one random mutation.
 fn damage(bytes: &mut Vec<u8>, random: &mut Random) {
     let at = random_below(random, bytes.len());
-    let end = (at + 1 + random_below(random, 24)).min(bytes.len());
+    let end = (at + 1 + random_below(random, MAX_RUN_BYTES)).min(bytes.len());
     let span_around = |bytes: &[u8], at: usize, is_part: fn(&u8) -> bool| {
         at - bytes[..at].iter().rev().take_while(|byte| is_part(byte)).count()
             ..at + bytes[at..].iter().take_while(|byte| is_part(byte)).count()
     };
     let line = span_around(bytes, at, |byte| *byte != b'\n');
-    let (range, replacement) = match random_below(random, 14) {
+    // In order, these change a byte, delete a run, repeat a run, insert a token, delete a line,
+    // repeat a line, and cut off the rest.
+    let (range, replacement) = match random_below(random, MUTATION_CHOICES) {
         0 => (at..(at + 1).min(end), vec![random.bits() as u8]),
         1 => (at..end, vec![]),
         2 => (at..at, bytes[at..end].to_vec()),
@@ -61,10 +71,10 @@ pub fn bytes(sample: &[u8], mut accepts: impl FnMut(&[u8]) -> bool) {
     for case in 0..cases {
         let mut bytes = sample.to_vec();
         let mut random = Random::new(case, "fuzz");
-        (0..=case % 3).for_each(|_| damage(&mut bytes, &mut random));
+        (0..=case % MAX_MUTATIONS).for_each(|_| damage(&mut bytes, &mut random));
         let Ok(is_accepted) = catch_unwind(AssertUnwindSafe(|| accepts(&bytes))) else {
             let same = bytes.iter().zip(sample).take_while(|(a, b)| a == b).count();
-            let shown = String::from_utf8_lossy(&bytes[same.saturating_sub(100)..]);
+            let shown = String::from_utf8_lossy(&bytes[same.saturating_sub(CONTEXT_BYTES)..]);
             panic!("case {case} panics. From just before its first change:\n{shown:.1500}");
         };
         refused += u64::from(!is_accepted);

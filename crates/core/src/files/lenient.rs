@@ -107,6 +107,7 @@ impl Lenient<'_> {
 
     fn number(self) -> Result<f64, DecodeError> {
         let text = self.text().unwrap_or_default();
+        // `1,500` is refused, since it is 1.5 in some countries and 1500 in others.
         if let Some((whole, fraction)) = text.split_once(',')
             && fraction.len() == 3
             && matches!(whole.trim_start_matches('-').parse(), Ok(1..=999))

@@ -1,5 +1,8 @@
 //! Reads one column of names from a plain list, or from a table that a spreadsheet or a learning
 //! platform exports.
+//!
+//! The names are those of a contest's teams. The column is found by its header, which may have a
+//! title above it.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -13,6 +16,8 @@ const HEADER_SEARCH_ROWS: usize = 50;
 /// The cells that count as empty. Moodle writes the last two for a member of no group.
 const EMPTY_CELLS: [&str; 4] = ["", "-", "no groups", "[no group]"];
 const SPREADSHEET_ERRORS: [&str; 5] = ["#N/A", "#REF!", "#NAME?", "#VALUE!", "#DIV/0!"];
+/// The most rows of title above the header of a file with one column.
+const MAX_TITLE_ROWS: usize = 3;
 
 /// Which column to read. Headers are given in lower case, with only their letters and digits.
 pub struct NameColumn<'a> {
@@ -79,7 +84,7 @@ impl NameList {
         let (comments, rows): (Vec<_>, _) =
             spreadsheet::read(path, name_column.sheet)?.into_iter().partition(is_comment);
         let finder = ColumnFinder { path, rows, name_column };
-        let mut list = finder.take(finder.choose()?)?;
+        let mut list = finder.collect_names(finder.choose()?)?;
         list.skipped_lines.extend(comments.iter().map(|row| row.number));
         list.skipped_lines.sort_unstable();
         Ok(list)
@@ -91,7 +96,7 @@ impl ColumnFinder<'_> {
         Error::input(cause).with_subject(format!("{}:{}", self.path.display(), row.number))
     }
 
-    fn not_utf8(&self, row: &SheetRow) -> Error {
+    fn not_utf8_error(&self, row: &SheetRow) -> Error {
         self.error_at(row, "this line is not UTF-8").hint("save the file as \"CSV UTF-8\"")
     }
 
@@ -103,20 +108,23 @@ impl ColumnFinder<'_> {
     fn choose(&self) -> Result<ColumnChoice> {
         let filled: BTreeSet<usize> = self.rows.iter().flat_map(SheetRow::filled_columns).collect();
         let number = self.name_column.column.and_then(|column| column.trim().parse::<usize>().ok());
-        let split: Vec<&SheetRow> = self.rows.iter().filter(|row| row.cells.len() > 1).collect();
-        // A plain list in which few names hold a comma is no table.
-        let is_plain = split.len() * 2 < self.rows.len()
-            && !split
+        let multi_cell_rows: Vec<&SheetRow> =
+            self.rows.iter().filter(|row| row.cells.len() > 1).collect();
+        // If under half of the rows have several cells, and none of those is a header, the file is
+        // a plain list in which some names hold a comma.
+        let is_plain_list = multi_cell_rows.len() * 2 < self.rows.len()
+            && !multi_cell_rows
                 .iter()
                 .flat_map(|row| &row.cells)
                 .any(|cell| self.name_column.is_header(cell));
         match (number, self.name_column.column) {
             (Some(_), _) | (_, None)
-                if is_plain
+                if is_plain_list
                     && let Some(row) =
-                        split.iter().find(|row| row.filled_columns().count() > 1) =>
+                        multi_cell_rows.iter().find(|row| row.filled_columns().count() > 1) =>
             {
-                Err(self.too_wide(row, 1))
+                let expected_width = 1;
+                Err(self.too_wide_error(row, expected_width))
             }
             (Some(number), _) => self.choose_by_number(number, &filled),
             (None, Some(name)) => self.choose_by_name(name),
@@ -172,7 +180,11 @@ impl ColumnFinder<'_> {
                 let second_row = headers.next().filter(|index| *index == 1 && is_exact_header(1));
                 Ok(ColumnChoice { header: second_row.or(Some(0)), column })
             }
-            Some(index) if is_exact_header(index) && self.follows_a_gap(index) && index <= 3 => {
+            Some(index)
+                if is_exact_header(index)
+                    && self.follows_a_gap(index)
+                    && index <= MAX_TITLE_ROWS =>
+            {
                 Ok(ColumnChoice { header: Some(index), column })
             }
             Some(index) => {
@@ -185,6 +197,7 @@ impl ColumnFinder<'_> {
                 );
                 Err(self.error_at(row, cause).hint(fix))
             }
+            // The only empty line is just below the first row, which may therefore be a title.
             None if (1..self.rows.len()).filter(|index| self.follows_a_gap(*index)).eq([1])
                 && self.rows.len() > 2 =>
             {
@@ -222,12 +235,13 @@ impl ColumnFinder<'_> {
             };
             let Some(choice) = self.choose_in_row(index, is_wanted)? else { continue };
             let row = &self.rows[index];
-            let is_exact_header = words == headers;
-            let mentions = |cell: &&String| {
+            let is_exact_match = words == headers;
+            // A fallback such as `Name` is ambiguous beside a header such as `Team number`.
+            let contains_exact_header = |cell: &&String| {
                 cell.split([' ', '_']).any(|part| self.name_column.is_exact_header(part))
             };
-            return match row.cells.iter().find(mentions).filter(|_| !is_exact_header) {
-                Some(other) => Err(self.ambiguous_column(row.cell(choice.column), other)),
+            return match row.cells.iter().find(contains_exact_header).filter(|_| !is_exact_match) {
+                Some(other) => Err(self.ambiguous_column_error(row.cell(choice.column), other)),
                 None => Ok(choice),
             };
         }
@@ -254,11 +268,11 @@ impl ColumnFinder<'_> {
         {
             [] => Ok(None),
             [column] => Ok(Some(ColumnChoice { header: Some(index), column })),
-            [a, b, ..] => Err(self.ambiguous_column(row.cell(a), row.cell(b))),
+            [a, b, ..] => Err(self.ambiguous_column_error(row.cell(a), row.cell(b))),
         }
     }
 
-    fn ambiguous_column(&self, a: &str, b: &str) -> Error {
+    fn ambiguous_column_error(&self, a: &str, b: &str) -> Error {
         self.ask_for_column(format!("both `{a}` and `{b}` may be the column"))
     }
 
@@ -272,7 +286,7 @@ impl ColumnFinder<'_> {
             None => Error::input("it is empty")
                 .with_subject(self.path.display())
                 .hint("is it the right file?"),
-            Some(row) if row.cells.concat().contains(UNDECODED) => self.not_utf8(row),
+            Some(row) if row.cells.concat().contains(UNDECODED) => self.not_utf8_error(row),
             Some(row) => self
                 .error_at(row, cause)
                 .hint(format!(
@@ -286,13 +300,13 @@ impl ColumnFinder<'_> {
         }
     }
 
-    fn too_wide(&self, row: &SheetRow, width: usize) -> Error {
+    fn too_wide_error(&self, row: &SheetRow, width: usize) -> Error {
         self.error_at(row, format!("it has {} cells, and should have {width}", row.cells.len()))
             .hint("put a name that holds a comma or a semicolon in quotes")
     }
 
     /// Collects the names below the header.
-    fn take(&self, ColumnChoice { header, column }: ColumnChoice) -> Result<NameList> {
+    fn collect_names(&self, ColumnChoice { header, column }: ColumnChoice) -> Result<NameList> {
         let (titles, rows) = self.rows.split_at(header.unwrap_or(0));
         let header = header.map(|index| &self.rows[index]);
         let mut list = NameList {
@@ -307,9 +321,9 @@ impl ColumnFinder<'_> {
             if let Some(width) =
                 width.filter(|width| row.filled_columns().any(|column| column >= *width))
             {
-                return Err(self.too_wide(row, width));
+                return Err(self.too_wide_error(row, width));
             } else if cell.contains(UNDECODED) {
-                return Err(self.not_utf8(row));
+                return Err(self.not_utf8_error(row));
             } else if cell.contains('\n') {
                 let error = self.error_at(row, "this name runs over several lines");
                 return Err(error.hint("look for a stray quote, or take the line break out"));

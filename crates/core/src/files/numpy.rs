@@ -1,4 +1,6 @@
 //! Reads small arrays from NumPy's `.npy` and `.npz` files. Pickled arrays are never opened.
+//!
+//! Other tools store a camera's calibration in such files.
 
 use std::io::{self, Cursor, Read};
 use std::path::Path;
@@ -11,6 +13,12 @@ use crate::{Error, Result};
 const MAX_NUMBERS: u64 = 16;
 /// The most bytes that are read of one array. A small one takes a few hundred, with its header.
 const MAX_BYTES: u64 = 4096;
+/// The longest string that is read, in characters.
+const MAX_TEXT_LENGTH: u64 = 100;
+/// The first bytes of an `.npy` file.
+const NPY_MAGIC: &[u8] = b"\x93NUMPY";
+/// The first bytes of a zip archive, which is what an `.npz` file is.
+const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 
 /// A small array of numbers, or a single string, from a NumPy file.
 pub struct Array {
@@ -26,10 +34,10 @@ pub struct Array {
 
 /// Parses `bytes`, the contents of the file `path`. Returns `None` if it is not a NumPy file.
 pub fn read_arrays(path: &Path, bytes: &[u8]) -> Result<Option<Vec<Array>>> {
-    let arrays = if bytes.starts_with(b"\x93NUMPY") {
+    let arrays = if bytes.starts_with(NPY_MAGIC) {
         let name = path.file_stem().unwrap_or_default().to_string_lossy();
         read_npy(&name, bytes).map(Vec::from_iter)
-    } else if bytes.starts_with(b"PK\x03\x04") {
+    } else if bytes.starts_with(ZIP_MAGIC) {
         read_npz(bytes)
     } else {
         return Ok(None);
@@ -67,13 +75,14 @@ fn read_npy(name: &str, bytes: &[u8]) -> io::Result<Option<Array>> {
         (TypeChar::Int, 8) => file.into_vec::<i64>()?.into_iter().map(|n| n as f64).collect(),
         (TypeChar::Uint, 2) => file.into_vec::<u16>()?.into_iter().map(f64::from).collect(),
         (TypeChar::Uint, 4) => file.into_vec::<u32>()?.into_iter().map(f64::from).collect(),
-        (TypeChar::UnicodeStr, ..=100) if shape.is_empty() => {
+        (TypeChar::UnicodeStr, ..=MAX_TEXT_LENGTH) if shape.is_empty() => {
             let text = file.into_vec()?.pop();
             return Ok(Some(Array { name: name.into(), shape, numbers: Vec::new(), text }));
         }
         _ => return Ok(None),
     };
     let numbers = match shape[..] {
+        // Fortran order is column-major, so the elements are reordered.
         [rows, columns] if order == Order::Fortran => {
             let at = |index: u64| numbers[(index % columns * rows + index / columns) as usize];
             (0..rows * columns).map(at).collect()

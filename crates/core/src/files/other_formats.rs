@@ -26,9 +26,10 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Option<Value>> {
 ///
 /// - OpenCV's first line, `%YAML:1.0`,
 /// - every message after the first that `rostopic echo` has printed, and
-/// - mrcal's `optimization_inputs`, which is a huge Python literal.
+/// - the `optimization_inputs` of the calibration tool mrcal, which is a huge Python literal.
 pub(super) fn as_plain_yaml(text: &str) -> String {
     let is_directive = |line: &str| line.starts_with('%') || line.trim_end() == "---";
+    // The output of `rostopic echo` begins with a message's header.
     let is_echo = text.starts_with("header:");
     text.lines()
         .take_while(|line| !(is_echo && is_directive(line)))
@@ -44,6 +45,7 @@ pub(super) fn as_plain_yaml(text: &str) -> String {
 }
 
 fn parse_xml(name: &str, text: &str) -> Result<Value> {
+    // The depth is checked before parsing, since deep nesting could overflow the stack.
     let depths = text.split('<').skip(1).scan(0, |depth: &mut usize, tag| {
         let is_empty = tag.split('>').next().is_some_and(|tag| tag.ends_with('/'));
         *depth = match tag.chars().next() {
@@ -78,6 +80,7 @@ fn element_value(node: roxmltree::Node<'_, '_>) -> Value {
 /// Parses both kinds of INI. ROS puts a key on one line and its numbers on the lines below, and
 /// other programs write `key = value`.
 fn parse_ini<'a>(lines: impl Iterator<Item = &'a str>) -> Value {
+    // Each entry is a section, a key, and the lines of its value.
     let mut entries = Vec::<(String, &str, Vec<&str>)>::new();
     let mut section = String::new();
     for line in lines {
@@ -98,7 +101,7 @@ fn parse_ini<'a>(lines: impl Iterator<Item = &'a str>) -> Value {
     Value::Mapping(sections)
 }
 
-/// Splits texts into words, and returns a single word as a string and any other number as a list.
+/// Splits texts into words, and returns a single word as a string, and none or several as a list.
 fn words_value<'a>(texts: impl Iterator<Item = &'a str>) -> Value {
     let words = texts.flat_map(str::split_whitespace).map(|word| word.trim_end_matches(',').into());
     match <[Value; 1]>::try_from(words.collect::<Vec<_>>()) {

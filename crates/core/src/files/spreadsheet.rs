@@ -13,6 +13,8 @@ const MAX_ROWS: usize = 10_000;
 const MAX_COLUMNS: usize = 500;
 const WORKBOOK_EXTENSIONS: [&str; 5] = ["xlsx", "xlsm", "xlsb", "xls", "ods"];
 const MAX_WORKBOOK_MIB: u64 = 16;
+/// The most headers that an error lists.
+const MAX_LISTED_HEADERS: usize = 40;
 
 /// A row that isn't empty.
 pub(super) struct SheetRow {
@@ -80,18 +82,18 @@ pub(super) fn is_comment(first_cell: &str) -> bool {
 /// Splits text into rows and cells, by the separator that splits the most rows. A `|` must split
 /// more than half of them, since names may contain one.
 fn csv_rows(text: &str) -> Vec<SheetRow> {
-    let split = |separator: &u8| {
+    let count_split_rows = |separator: &u8| {
         let rows = records(text, *separator).filter(|row| !row.get(0).is_some_and(is_comment));
         let (split, whole): (Vec<_>, Vec<_>) = rows.partition(|row| row.len() > 1);
         if *separator == b'|' && split.len() <= whole.len() { None } else { Some(split.len()) }
     };
-    let separator = b"|,;\t".iter().copied().max_by_key(split).unwrap_or(b',');
+    let separator = b"|,;\t".iter().copied().max_by_key(count_split_rows).unwrap_or(b',');
     let mut number = 1;
-    let mut counted = 0;
+    let mut counted_bytes = 0;
     let rows = records(text, separator).map(|record| {
         let start = start_of(&record, text);
-        number += text[counted..start].matches('\n').count();
-        counted = start;
+        number += text[counted_bytes..start].matches('\n').count();
+        counted_bytes = start;
         SheetRow { number, cells: record.iter().map(String::from).collect() }
     });
     // A first line such as `sep=;` only tells Excel the separator.
@@ -118,9 +120,10 @@ fn workbook_rows(bytes: &[u8], wanted: Option<&str>) -> Result<Vec<SheetRow>> {
                 (format!("it has no sheet `{name}` with anything on it"), book.sheet_names())
             }
             None if sheets.is_empty() => return Ok(Vec::new()),
-            None => {
-                ("it has several sheets".into(), sheets.into_iter().map(|sheet| sheet.0).collect())
-            }
+            None => (
+                "it has several sheets".into(),
+                sheets.into_iter().map(|(name, ..)| name).collect(),
+            ),
         };
         return Err(Error::input(cause).hint(format!("give --sheet one of: {}", names.join(", "))));
     };
@@ -168,7 +171,7 @@ pub(super) fn unclosed_quote_error() -> Error {
 
 /// Formats a header row's cells for an error message.
 pub(super) fn list_headers<'a>(headers: impl Iterator<Item = &'a str>) -> String {
-    let headers = headers.filter(|header| !header.is_empty()).take(40);
+    let headers = headers.filter(|header| !header.is_empty()).take(MAX_LISTED_HEADERS);
     let headers = headers.map(|header| format!("`{:.80}`", header.replace(char::is_control, " ")));
     headers.collect::<Vec<_>>().join(", ")
 }

@@ -66,12 +66,14 @@ pub fn read(path: &Path) -> Result<String> {
 /// Reads text, and replaces bytes that aren't UTF-8 with U+FFFD. The caller must check for that
 /// character in the parts that it uses.
 pub fn read_lossy(path: &Path, mebibytes: u64) -> Result<String> {
-    Ok(decode(&path.display().to_string(), &read_bytes(path, mebibytes)?)?.0)
+    let (text, _had_errors) = decode(&path.display().to_string(), &read_bytes(path, mebibytes)?)?;
+    Ok(text)
 }
 
 /// Undoes what word processors and web pages do to spaces, quotes and signs.
 pub(super) fn normalise_typography(text: &str) -> String {
     let normalised = text.chars().filter_map(|character| match character {
+        // In order: no-break spaces, the minus sign, curly quotes, and invisible marks.
         '\u{a0}' | '\u{202f}' => Some(' '),
         '\u{2212}' => Some('-'),
         '\u{201c}' | '\u{201d}' => Some('"'),
@@ -87,17 +89,18 @@ pub(super) fn quote_decimal_commas(line: &str) -> String {
     let mut result = String::with_capacity(line.len());
     let mut quote = None;
     let mut rest = line;
-    let mut before = None;
+    // This is the last character so far that isn't whitespace.
+    let mut last_visible = None;
     while let Some(character) = rest.chars().next() {
-        let starts_value = before.is_none_or(|mark| ":,[{-".contains(mark));
+        let starts_value = last_visible.is_none_or(|mark| ":,[{-".contains(mark));
         if quote.is_none()
-            && before == Some(':')
+            && last_visible == Some(':')
             && result.ends_with(' ')
             && let Some(number) = decimal_comma_number(rest)
         {
             result.extend(["\"", number, "\""]);
             rest = &rest[number.len()..];
-            before = Some('"');
+            last_visible = Some('"');
             continue;
         }
         match quote {
@@ -106,7 +109,8 @@ pub(super) fn quote_decimal_commas(line: &str) -> String {
             _ => {}
         }
         result.push(character);
-        before = Some(character).filter(|character| !character.is_whitespace()).or(before);
+        last_visible =
+            Some(character).filter(|character| !character.is_whitespace()).or(last_visible);
         rest = &rest[character.len_utf8()..];
     }
     result

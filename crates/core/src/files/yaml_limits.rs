@@ -10,13 +10,14 @@ use crate::{Error, Result};
 
 /// The deepest nesting of brackets. The parser's time grows with the square of the depth.
 const MAX_DEPTH: usize = 64;
-/// The most brackets that only a parser could tell to be closed. They too might all be nested.
+/// The most brackets that are open where a quote, a comment or a tag begins. What looks like their
+/// closing bracket may be mere text, so they might all be nested.
 const MAX_AMBIGUOUS_BRACKETS: usize = 4096;
 /// The most values plus bytes of text, with every alias expanded. No file of 1 MiB reaches this
 /// without aliases.
 const MAX_EXPANDED_SIZE: usize = 2 << 20;
-/// The longest number in a file with aliases. A number counts as one value, but is parsed again for
-/// each alias.
+/// The longest number in a file with aliases. A number adds only 1 to the expanded size, but is
+/// parsed again for each alias, so a long one could still take a long time.
 const MAX_DIGITS: usize = 100;
 
 /// Checks YAML text against the limits, before it is parsed.
@@ -149,7 +150,7 @@ mod tests {
     }
 
     #[test]
-    fn aliases_may_repeat_much_and_not_without_end() {
+    fn aliases_may_expand_only_up_to_the_size_limit() {
         let repeated = |times: usize| {
             let value = format!("!tag {{ b: [~, 1, 0.5, {}] }}", "x".repeat(100_000));
             check(&format!("a: &a {value}\nc: [{}]", "*a, ".repeat(times)))

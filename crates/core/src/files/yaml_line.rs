@@ -38,6 +38,7 @@ impl<'de> Visitor<'de> for PathSeeker<'_> {
     type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // A scalar makes serde fail with this text. At the path's end, that is the wanted error.
         f.write_str(if self.0.is_empty() { FOUND } else { "a map or a list" })
     }
 

@@ -1,4 +1,6 @@
 //! Renders scenes as pictures and PDF files, and encodes pictures as PNG and JPEG.
+//!
+//! A scene is a list of marks, which are coloured shapes in field coordinates.
 
 mod mesh;
 mod painter;
@@ -23,9 +25,17 @@ const BACKGROUND: Colour = Colour::rgb(0x0b0e14);
 const CAPTION_COLOUR: Colour = Colour::rgb(0xe8ecf4);
 /// The number of pixels along the longer side of the field, including its margin.
 const RESOLUTION: f64 = 1600.0;
-/// The caption's height, as a fraction of the resolution.
+/// The height of the caption's strip, as a fraction of the resolution.
 const CAPTION_FRACTION: f64 = 70.0 / 1600.0;
 const JPEG_QUALITY: u8 = 70;
+/// The margin around the field, as a fraction of its longer side.
+const MARGIN_FRACTION: f64 = 0.04;
+/// The height of the caption's centre above the picture's bottom, as a fraction of its strip.
+const CAPTION_CENTRE_FRACTION: f64 = 0.65;
+/// The caption's font size, as a fraction of its strip's height.
+const CAPTION_FONT_FRACTION: f64 = 0.42;
+/// The font size divided by the width of a typical character.
+const FONT_SIZE_PER_CHARACTER_WIDTH: f64 = 1.5;
 
 /// One frame for a projector to show. It is black wherever there is no mark.
 #[derive(Debug, Clone)]
@@ -40,10 +50,11 @@ pub struct ProjectorFrame {
 pub type ProjectorOutput = Box<dyn FnMut(ProjectorFrame)>;
 
 impl ProjectorFrame {
-    /// Renders the frame in grey, as the projector's page would paint it.
+    /// Renders the frame in grey, as a projector would show it.
     pub fn picture(&self, width: u32, height: u32) -> GrayImage {
         let Some(mut picture) = Pixmap::new(width, height) else { return GrayImage::default() };
         painter_through(&self.mesh, &picture).paint(&mut picture, &self.marks);
+        // A quarter of red, half of green and a quarter of blue approximate the luminance.
         let grey =
             picture.data().chunks_exact(4).map(|pixel| pixel[0] / 4 + pixel[1] / 2 + pixel[2] / 4);
         GrayImage::from_raw(width, height, grey.collect()).unwrap_or_default()
@@ -103,8 +114,8 @@ fn encode_png(picture: Option<Pixmap>) -> Result<Vec<u8>> {
     encoded.map(|()| bytes).ok_or_else(|| Error::failure("the picture can't be made"))
 }
 
-/// Renders a scene over a camera's picture, without its physical layer, and with a caption at the
-/// bottom. Returns `None` for an empty picture.
+/// Renders a scene over a camera's picture, with a caption at the bottom. The floor, walls and
+/// bodies are left out, since the picture shows the real ones. Returns `None` for an empty picture.
 pub fn render_over_camera(
     backdrop: &GrayImage,
     mesh: &Mesh,
@@ -122,7 +133,7 @@ pub fn render_over_camera(
 /// the field's longer side, including its margin.
 pub fn render_from_above(scene: &Scene, caption: &str, resolution: f64) -> Option<Pixmap> {
     let field = Vec2::new(scene.size.width, scene.size.height);
-    let margin = field.max_element() * 0.04;
+    let margin = field.max_element() * MARGIN_FRACTION;
     let scale = resolution / (field.max_element() + 2.0 * margin);
     let extent = (field + 2.0 * margin) * scale;
     let caption_height = resolution * CAPTION_FRACTION;
@@ -140,8 +151,10 @@ pub fn render_from_above(scene: &Scene, caption: &str, resolution: f64) -> Optio
 /// Writes a caption in the bottom `caption_height` pixels, shrunk if it would be too wide.
 fn write_caption(picture: &mut Pixmap, caption: &str, caption_height: f64) {
     let width = f64::from(picture.width());
-    let centre = [width / 2.0, f64::from(picture.height()) - caption_height * 0.65];
-    let height = (caption_height * 0.42).min(width * 1.5 / caption.chars().count() as f64);
+    let centre =
+        [width / 2.0, f64::from(picture.height()) - caption_height * CAPTION_CENTRE_FRACTION];
+    let height = (caption_height * CAPTION_FONT_FRACTION)
+        .min(width * FONT_SIZE_PER_CHARACTER_WIDTH / caption.chars().count() as f64);
     Painter(|pixel| pixel).draw(
         picture,
         &Figure::Text { centre, height, text: caption.into() },

@@ -1,4 +1,6 @@
 //! Writes scenes as the pages of a PDF file, at true size.
+//!
+//! A scene is a list of coloured shapes, which are called marks, in metres.
 
 use pdf_writer::{Content, Finish, Name, Pdf, Rect, Ref};
 use tiny_skia::{PathSegment, Point};
@@ -6,11 +8,14 @@ use tiny_skia::{PathSegment, Point};
 use super::Painter;
 use crate::{Colour, Scene, Vec2};
 
+/// A PDF's unit is the point, of which there are 72 to an inch.
 const POINTS_PER_METRE: f64 = 72.0 / 0.0254;
 
 /// Returns a PDF file with one page for each scene. Opacity is ignored.
 pub fn pdf(pages: &[Scene]) -> Vec<u8> {
     let mut file = Pdf::new();
+    // Object 1 is the catalog, and 2 the page tree. Each page then takes two: itself and its
+    // content.
     let page_tree = Ref::new(2);
     let page_id = |index: usize| Ref::new(3 + 2 * index as i32);
     file.catalog(Ref::new(1))
@@ -27,12 +32,12 @@ pub fn pdf(pages: &[Scene]) -> Vec<u8> {
             .contents(content);
         page.resources();
         page.finish();
-        file.stream(content, &draw(scene, size.y).finish());
+        file.stream(content, &page_content(scene, size.y).finish());
     }
     file.finish()
 }
 
-fn draw(scene: &Scene, height: f64) -> Content {
+fn page_content(scene: &Scene, height: f64) -> Content {
     let painter = Painter(|point: Vec2| {
         Vec2::new(point.x * POINTS_PER_METRE, height - point.y * POINTS_PER_METRE)
     });
@@ -52,6 +57,8 @@ fn draw(scene: &Scene, height: f64) -> Content {
         };
         let mut pen = Point::zero();
         for segment in path.segments() {
+            // PDF has no quadratic curves. The equal cubic has its control points two thirds of the
+            // way from each end to the quadratic's.
             let cubic_control = |from: Point, to: Point| {
                 (from.x + (to.x - from.x) * 2.0 / 3.0, from.y + (to.y - from.y) * 2.0 / 3.0)
             };

@@ -18,7 +18,8 @@ pub(super) struct BroadPhase {
     pairs: Vec<Contact>,
     /// Each body's position when the list was built.
     positions_at_build: Vec<Vec2>,
-    /// The distance within which pairs were listed, in metres. It is negative until the first build.
+    /// The distance within which pairs were listed, in metres. It is negative until the first
+    /// build.
     range: f64,
 }
 
@@ -39,6 +40,7 @@ impl BroadPhase {
         bodies: &[RigidBody],
         walls: &[Collider],
     ) -> &[Contact] {
+        // Two bodies may move toward each other, so each may use up only half of the spare range.
         let max_travel = (self.range - margin) / 2.0;
         let has_moved_too_far = |(body, origin): (&RigidBody, &Vec2)| {
             body.position.distance_squared(*origin) > max_travel * max_travel

@@ -46,8 +46,10 @@ impl Collider {
     /// Returns the distance in metres at which a ray hits the shape, or `None` if it misses.
     /// `direction` must be a unit vector.
     pub fn cast_ray(&self, origin: Vec2, direction: Vec2) -> Option<f64> {
+        // A ray that starts inside a solid shape hits it at once.
+        let is_solid = true;
         let ray = Ray::new(origin, direction);
-        self.with_parry(|pose, shape| shape.cast_ray(pose, &ray, f64::MAX, true))
+        self.with_parry(|pose, shape| shape.cast_ray(pose, &ray, f64::MAX, is_solid))
     }
 
     /// Returns whether the bounding box is within `distance` metres of `point`, along both axes.

@@ -1,7 +1,11 @@
 //! The sequential impulse solver's constraint for one contact point, which keeps two shapes from
 //! penetrating each other.
 //!
-//! On a floor a contact has friction and no restitution. In water it has restitution and no friction.
+//! On a floor a contact has friction and no restitution. In water it has restitution and no
+//! friction.
+//!
+//! The bodies in water include robot fish, or swimmers, whose beating tails add to a contact's
+//! speed. A tail that would crush something is stalled, which means stopped for the moment.
 
 use botfield_core::{Contact, Touched, Vec2};
 
@@ -12,7 +16,8 @@ use super::rigid_body::RigidBody;
 const FRICTION: f64 = 0.2;
 /// The penetration that is left uncorrected, in metres, so that a resting contact doesn't jitter.
 const PENETRATION_SLOP: f64 = 1e-4;
-/// A contact is jammed if its penetration would grow beyond this, in metres.
+/// A contact is jammed, as when a body is squeezed against a wall, if its penetration would grow
+/// beyond this, in metres.
 const JAM_PENETRATION: f64 = 5e-4;
 /// Penetration that grows by less than this in a step, in metres, is only rounding error.
 const ROUNDING_TOLERANCE: f64 = 1e-9;

@@ -1,6 +1,7 @@
 //! Contact points between small convex polygons, by the separating axis test and edge clipping.
 //!
-//! Parry can compute these too, but it allocates when shapes overlap, and a step must not allocate.
+//! The parry library can compute these too, but it allocates when shapes overlap, and a step must
+//! not allocate.
 
 use botfield_core::{Shape, Vec2};
 
@@ -9,6 +10,8 @@ use super::collider::{Collider, ContactPoint};
 const MAX_VERTICES: usize = 6;
 /// A point that is less than this outside a polygon, in metres, is too near to give a direction.
 const SURFACE_TOLERANCE: f64 = 1e-9;
+/// How far an edge is extended at each end for clipping, as a fraction of the contact margin.
+const CLIP_EXTENSION: f64 = 0.25;
 
 /// One vector for each vertex, stored as a structure of arrays so that loops can use SIMD.
 #[derive(Debug, Clone, Copy, Default)]
@@ -18,7 +21,8 @@ struct PackedVectors {
 }
 
 impl PackedVectors {
-    /// Packs `count` vectors, and pads with copies of the first so that every loop has a fixed length.
+    /// Packs `count` vectors, and pads with copies of the first so that every loop has a fixed
+    /// length.
     #[inline]
     fn new(count: usize, vector: impl Fn(usize) -> Vec2) -> Self {
         let mut packed = Self::default();
@@ -79,8 +83,8 @@ impl ConvexPolygon {
         Some(local.transformed(collider.centre, collider.heading))
     }
 
-    /// Returns the polygon with its x axis turned to the unit vector `heading`, and its origin moved
-    /// to `position`.
+    /// Returns the polygon with its x axis turned to the unit vector `heading`, and its origin
+    /// moved to `position`.
     #[inline]
     pub fn transformed(&self, position: Vec2, heading: Vec2) -> Self {
         Self {
@@ -100,8 +104,8 @@ impl ConvexPolygon {
         [self.vertices.at(index), self.vertices.at((index + 1) % MAX_VERTICES)]
     }
 
-    /// Returns the index of the edge with the highest `score`, and that score. The first edge wins a
-    /// tie, so the padding is never chosen.
+    /// Returns the index of the edge with the highest `score`, and that score. The first edge wins
+    /// a tie, so the padding is never chosen.
     #[inline]
     fn best_edge(score: impl Fn(usize) -> f64) -> (usize, f64) {
         let scores = (0..MAX_VERTICES).map(score).enumerate();
@@ -166,8 +170,9 @@ impl ConvexPolygon {
         }
     }
 
-    /// Finds the incident edge, which is the edge of `other` that most nearly faces `reference_edge`.
-    /// Clips it to the reference edge's length, and reports each end that is within `margin`.
+    /// Finds the incident edge, which is the edge of `other` that most nearly faces
+    /// `reference_edge`. Clips it to the reference edge's length, and reports each end that is
+    /// within `margin`.
     fn clip_incident_edge(
         &self,
         reference_edge: usize,
@@ -181,8 +186,8 @@ impl ConvexPolygon {
         let [start, end] = other.edge(incident_edge);
         let along_edge = |point: Vec2| normal.perp_dot(point - reference_start);
         // The range is widened, since a point just beside the edge may slide in front of it.
-        let clip_min = -margin / 4.0;
-        let clip_max = along_edge(reference_end) + margin / 4.0;
+        let clip_min = -margin * CLIP_EXTENSION;
+        let clip_max = along_edge(reference_end) + margin * CLIP_EXTENSION;
         for vertex in [start, end] {
             let clipped = along_edge(vertex).clamp(clip_min, clip_max);
             let fraction = (clipped - along_edge(start)) / (along_edge(end) - along_edge(start));
@@ -205,9 +210,14 @@ mod tests {
 
     use super::*;
 
+    /// The label that selects the test's stream of random numbers.
+    const RANDOM_STREAM: &str = "gaps";
+    /// A margin in metres that is so wide that every pair of shapes gives contact points.
+    const WIDE_MARGIN: f64 = 4.0;
+
     #[test]
     fn contact_distances_agree_with_parry() {
-        let mut random = Random::new(1, "gaps");
+        let mut random = Random::new(1, RANDOM_STREAM);
         let mut overlaps = 0;
         for _ in 0..3000 {
             let mut plus_minus = |limit: f64| random.between(-limit, limit);
@@ -226,13 +236,15 @@ mod tests {
 
             let exact = a.contact_with(&b, 1.0).unwrap().distance;
             let mut nearest = f64::INFINITY;
-            polygon_a
-                .contacts_with(&polygon_b, 4.0, |contact| nearest = nearest.min(contact.distance));
+            polygon_a.contacts_with(&polygon_b, WIDE_MARGIN, |contact| {
+                nearest = nearest.min(contact.distance)
+            });
             // Where two vertices are nearest, a separating axis underestimates the distance.
             assert!(nearest < exact + 1e-6 && nearest > exact.min(0.0) - 1e-6, "{nearest} {exact}");
             assert_eq!(nearest < 0.0, exact < 0.0);
             overlaps += u32::from(exact < 0.0);
         }
+        // Both overlapping and separate pairs must have been tested often.
         assert!((500..2500).contains(&overlaps));
     }
 }

@@ -1,4 +1,5 @@
-//! Ramps a swimmer's speed or rate of turn toward the steady value of the selected gear.
+//! Ramps a robot fish's speed or rate of turn toward the steady value of the selected gear. A gear
+//! is one of the fixed levels of speed or of turn that the fish can be commanded to.
 
 use botfield_core::Gears;
 
@@ -37,7 +38,8 @@ impl<'a> GearRamp<'a> {
 
     /// Returns `value` after `seconds` of constant acceleration toward the steady value of `gear`.
     ///
-    /// A value that has the wrong sign, or is beyond every gear's, first brakes as in neutral.
+    /// A value whose sign is opposite to the target's, or that exceeds every gear's steady value
+    /// after a collision, first falls at the neutral gear's rate.
     pub fn advance(&self, mut value: f64, gear: usize, mut seconds: f64) -> f64 {
         let target = self.steady_values[gear];
         while seconds > 0.0 && value != target {
@@ -67,7 +69,8 @@ impl<'a> GearRamp<'a> {
         value
     }
 
-    /// Returns the largest magnitude among the steady values with this sign, or 0 if there are none.
+    /// Returns the largest magnitude among the steady values with this sign, or 0 if there are
+    /// none.
     fn max_magnitude(&self, sign: f64) -> f64 {
         self.steady_values.iter().fold(0.0, |largest, value| (value * sign).max(largest))
     }

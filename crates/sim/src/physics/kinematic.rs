@@ -46,6 +46,8 @@ impl KinematicBody {
     fn collides_with(&self, start: &OrientedShape, end: &OrientedShape, travel: f64) -> bool {
         self.travel > 0.0
             && match self.collision {
+                // `Hull` tests the whole outline along the move, and `Corners` only its corners at
+                // the end.
                 Collision::Hull => collide_during_move(
                     [&self.start, start],
                     [&self.end, end],
@@ -158,7 +160,8 @@ impl KinematicSolver {
         }
     }
 
-    /// Blocks each body of a candidate pair that `collides` with the other, and records the contact.
+    /// Blocks each body of a candidate pair that `collides` with the other, and records the
+    /// contact.
     fn block_moves(&mut self, collides: impl Fn(&KinematicBody, &KinematicBody) -> bool) {
         for &[a, b] in &self.candidate_pairs {
             let a_collides = collides(&self.bodies[a], &self.bodies[b]);

@@ -4,7 +4,8 @@
 //!
 //! - On a floor, a sequential impulse solver resolves the contacts, together with the wheels'
 //!   traction and the floor's friction.
-//! - In water the same solver runs in substeps, because tails change shape as they beat.
+//! - In water the same solver runs in substeps, because the tails of robot fish, or swimmers,
+//!   change shape as they beat.
 //! - Kinematic bodies skip the solver. Each moves as commanded, or not at all if it would collide.
 
 mod broad_phase;
@@ -149,7 +150,9 @@ impl Physics {
         if self.water.is_some() {
             return self.run_substeps(seconds, |_| {});
         }
-        self.find_constraints(2.0 * self.max_point_speed() * seconds, seconds);
+        // Two bodies may move toward each other, each at the highest speed.
+        let margin = 2.0 * self.max_point_speed() * seconds;
+        self.find_constraints(margin, seconds);
         self.solve_velocities();
         // Contacts are solved last, so that no wheel drives a body into another.
         for constraint in &mut self.constraints {

@@ -1,4 +1,5 @@
-//! The narrow phase of collision detection, which finds the contact points of one pair of colliders.
+//! The narrow phase of collision detection, which finds the contact points of one pair of
+//! colliders.
 
 use botfield_core::{Contact, Touched};
 
@@ -7,6 +8,7 @@ use super::swimmer_collider::{ContactCallback, SwimmerCollider};
 
 /// A collider of either kind.
 pub(super) enum AnyCollider<'a> {
+    /// A robot fish, which is several polygons.
     Swimmer(&'a SwimmerCollider),
     /// A single circle or rectangle.
     Simple(Collider),
@@ -22,7 +24,9 @@ impl<'a> AnyCollider<'a> {
     }
 }
 
-/// Reports each point at which two colliders are within `margin` metres of each other.
+/// Reports each point at which two colliders are within `margin` metres of each other. With each
+/// point, `on_contact` gets the speed at which each side's tail, if it is a fish, moves toward the
+/// other side.
 pub(super) fn for_each_contact(
     colliders: [AnyCollider<'_>; 2],
     margin: f64,

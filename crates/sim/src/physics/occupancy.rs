@@ -9,19 +9,21 @@ use super::swimmer_collider::SwimmerCollider;
 /// Shapes that only touch may overlap by this much from rounding, in metres.
 const PENETRATION_TOLERANCE: f64 = 1e-6;
 
-/// The space that a field's walls and bodies take up. Projected walls count too.
+/// The space that a field's walls and bodies take up. Walls that are only projected onto the floor
+/// count too.
 pub struct Occupancy<'a, P> {
     /// The setup, which gives the walls and the bodies' shapes.
     pub setup: &'a Setup,
     /// A function from a body's index to its pose, or to `None` if the body should be ignored.
     pub pose_of: P,
-    /// The joint angles of each body. A swimmer beyond the end of the list has a straight tail.
+    /// The joint angles of each body. Only a swimmer, which is a robot fish, has joints. One that
+    /// is beyond the end of the list has a straight tail.
     pub joint_angles: &'a [JointAngles],
 }
 
 impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
-    /// Returns what `body` would penetrate most deeply at `pose`, and the depth in metres, or `None`
-    /// if it would be clear. `tail` matters only for a swimmer.
+    /// Returns what `body` would penetrate most deeply at `pose`, and the depth in metres, or
+    /// `None` if it would be clear. `tail` matters only for a swimmer.
     pub fn deepest_penetration(
         &self,
         body: usize,
@@ -32,13 +34,14 @@ impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
         let swimmer_collider = |body: usize, pose, tail| {
             bodies[body].drive.swims().then(|| SwimmerCollider::at_rest(pose, tail))
         };
-        let own_swimmer = swimmer_collider(body, pose, tail);
+        let placed_swimmer = swimmer_collider(body, pose, tail);
         let mut deepest = None::<(Touched, f64)>;
         let mut test_against = |with: Touched, other: AnyCollider<'_>| {
-            let own = AnyCollider::swimmer_or(own_swimmer.as_ref(), || {
+            let placed = AnyCollider::swimmer_or(placed_swimmer.as_ref(), || {
                 Collider::new(bodies[body].shape, pose)
             });
-            for_each_contact([own, other], 0.0, &mut |contact, _| {
+            let margin = 0.0;
+            for_each_contact([placed, other], margin, &mut |contact, _| {
                 if -contact.distance > deepest.map_or(PENETRATION_TOLERANCE, |(_, depth)| depth) {
                     deepest = Some((with, -contact.distance));
                 }

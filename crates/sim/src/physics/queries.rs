@@ -13,7 +13,7 @@ pub fn shapes_overlap((shape_a, pose_a): (Shape, Pose), (shape_b, pose_b): (Shap
 }
 
 /// Overwrites `contacts` with the pairs that are within `margin` metres of each other, going by the
-/// bodies' last measured poses.
+/// bodies' last measured (`raw`) poses.
 pub fn find_contacts(
     setup: &Setup,
     states: &[BodyState],

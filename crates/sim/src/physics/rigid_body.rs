@@ -1,5 +1,8 @@
 //! The state of one rigid body, and the forces from its surroundings: wheel traction, sliding
 //! friction and water drag.
+//!
+//! In water, a body may be a robot fish with a beating tail, or a scripted obstacle, which follows
+//! a fixed path. A step is then divided into substeps.
 
 use botfield_core::{
     Body, DifferentialDrive, Drive, GRAVITY, Pose, Shape, Vec2, direction, wrap_angle,
@@ -31,6 +34,7 @@ pub(super) struct RigidBody {
     pub velocity: Vec2,
     /// The angular velocity, counter-clockwise.
     pub spin: f64,
+    /// The two inputs of the body's drive, such as the left and the right motor.
     pub controls: [f64; 2],
     /// Whether a contact has pushed the body since the floor's forces were last solved.
     pub was_pushed: bool,
@@ -210,9 +214,11 @@ impl RigidBody {
         let gain = seconds / (seconds + self.motor_lag);
         let (target_speed, target_spin) = wheels.motion(self.controls);
         // This is the change of spin when the wheels push opposite ways, each as if to add 1 m/s.
-        let leverage = wheels.wheelbase / 2.0 * self.mass_over_inertia;
+        let spin_per_wheel_push = wheels.wheelbase / 2.0 * self.mass_over_inertia;
+        // These are the changes of speed that the wheels ask for together, in opposition, and
+        // sideways.
         let common = gain * (target_speed - velocity.dot(forward));
-        let differential = gain * (target_spin - spin) / leverage;
+        let differential = gain * (target_spin - spin) / spin_per_wheel_push;
         let lateral = -velocity.dot(forward.perp());
         // A tyre slips when its push, along and across together, leaves the friction circle.
         let limit_to_grip = |longitudinal| {
@@ -222,7 +228,7 @@ impl RigidBody {
         let right = limit_to_grip(common + differential);
         Twist {
             velocity: forward.rotate((left + right) / 2.0),
-            spin: (right.x - left.x) / 2.0 * leverage,
+            spin: (right.x - left.x) / 2.0 * spin_per_wheel_push,
         }
     }
 

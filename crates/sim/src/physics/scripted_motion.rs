@@ -2,10 +2,11 @@
 
 use botfield_core::Script;
 
-/// A scripted body's progress along its path. After a stall it never moves faster to catch up, so it
-/// rejoins its schedule on the way back.
+/// A scripted body's progress along its path. A body that was blocked never moves faster to catch
+/// up, so it rejoins its schedule on the way back.
 #[derive(Debug, Clone, Default)]
 pub(super) struct ScriptedMotion {
+    /// The body's velocity and spin, and the `period`: the number of ticks between reversals.
     pub script: Script,
     /// The number of ticks into the current round trip.
     ticks: u32,

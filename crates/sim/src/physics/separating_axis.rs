@@ -24,7 +24,7 @@ impl OrientedShape {
         Self { shape, centre: pose.position(), heading: pose.heading() }
     }
 
-    /// Rotates a vector from the field's frame into the shape's own.
+    /// Rotates a vector from the field's frame into the shape's frame.
     fn local_vector(&self, vector: Vec2) -> Vec2 {
         Vec2::new(vector.dot(self.heading), self.heading.perp_dot(vector))
     }

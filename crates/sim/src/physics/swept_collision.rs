@@ -1,8 +1,8 @@
 //! Continuous collision detection: whether two moving shapes collide at any time during a step.
 //!
 //! The move is bisected until the shapes overlap, or are too far apart to touch in what is left.
-//! Parry's time of impact query for rotating shapes would do, but one call takes longer than a whole
-//! tick of six kinematic robots may.
+//! The parry library's time of impact query would also work, but it is too slow: one call takes
+//! longer than simulating a whole tick should.
 
 use super::separating_axis::OrientedShape;
 
@@ -23,7 +23,8 @@ struct SweepSample<'a> {
 /// Returns whether two shapes collide on their way from `start` to `end`.
 ///
 /// `travel` bounds how far any point of one moves relative to the other, in metres. Shapes that
-/// already overlap at the start collide only if they end deeper in each other, so they can get free.
+/// already overlap at the start collide only if they end deeper in each other, so they can get
+/// free.
 #[inline]
 pub(super) fn collide_during_move(start: ShapePair<'_>, end: ShapePair<'_>, travel: f64) -> bool {
     let end = SweepSample { shapes: end, separation: end[0].separation(end[1]) };
@@ -39,6 +40,7 @@ pub(super) fn collide_during_move(start: ShapePair<'_>, end: ShapePair<'_>, trav
 
 /// Bisects an interval at both ends of which the shapes are apart.
 fn collide_between(start: SweepSample<'_>, end: SweepSample<'_>, travel: f64) -> bool {
+    // To touch in between, the shapes would have to close one gap and then open the other.
     if start.separation + end.separation + 2.0 * GRAZE_TOLERANCE >= travel {
         return false;
     }
@@ -55,6 +57,9 @@ mod tests {
 
     use super::*;
     use crate::physics::collider::Collider;
+
+    /// Shapes that come within this many metres of just touching are skipped as a graze.
+    const GRAZE_DISTANCE: f64 = 0.006;
 
     #[test]
     fn the_swept_test_agrees_with_parry_at_two_hundred_poses_along_the_move() {
@@ -79,7 +84,7 @@ mod tests {
             };
             let min_distance = (0..=200).map(distance_at).fold(1.0, f64::min);
             // The two methods may disagree about a graze, or about a move that starts in the wall.
-            if distance_at(0) < 0.0 || min_distance.abs() < 0.006 {
+            if distance_at(0) < 0.0 || min_distance.abs() < GRAZE_DISTANCE {
                 continue;
             }
             let wall_shape = OrientedShape::from(&wall);

@@ -1,7 +1,8 @@
 //! The motion model of a swimmer, which is a robot fish.
 //!
-//! There are no hydrodynamics. The speed and the rate of turn follow tables of gears, and the
-//! beating tail matters only when it hits something.
+//! There are no hydrodynamics. The speed and the rate of turn follow tables with one entry for each
+//! gear, which is a fixed level of speed or of turn. The beating tail matters only when it hits
+//! something.
 
 use botfield_core::{Gears, JointAngles, Pose, Vec2, fast_direction};
 
@@ -65,6 +66,7 @@ impl Swimmer {
         body.velocity = self.forward.rotate(Vec2::new(speed, sideways_drift));
 
         let frequency = gears.tail_frequency[speed_gear];
+        // The bias is how far the tail bends to one side.
         let bias = gears.tail_bias[turn_gear];
         let targets = self.oscillator.advance(frequency, bias, seconds);
         self.joint_rates =

@@ -1,4 +1,5 @@
-//! A swimmer's compound collider: seven convex polygons, which follow the joints of its tail.
+//! The compound collider of a swimmer, which is a robot fish: seven convex polygons, which follow
+//! the joints of its tail.
 
 use std::sync::LazyLock;
 
@@ -99,6 +100,7 @@ impl SwimmerCollider {
         let segments = tail_kinematics(pose, joint_angles);
         let polygons = &*LOCAL_POLYGONS;
         let (first_hinge, _) = segments[0];
+        // The first hinge is half a torso behind the centre, so this is the unit heading.
         let heading = (pose.position() - first_hinge) / (LENGTH / 2.0);
         for (part, polygon) in self.parts.iter_mut().zip(polygons).take(RIGID_PART_COUNT) {
             part.polygon = polygon.transformed(pose.position(), heading);
@@ -108,7 +110,7 @@ impl SwimmerCollider {
         for (segment, (hinge, direction)) in segments.into_iter().enumerate() {
             let length = TAIL_SEGMENTS[segment].length;
             // The tail fin has no joint of its own, so it turns with the last one.
-            let spin = joint_rates[segment.min(2)];
+            let spin = joint_rates[segment.min(joint_rates.len() - 1)];
             let part = RIGID_PART_COUNT + segment;
             let polygon = polygons[part].transformed(hinge, direction);
             self.parts[part] = ColliderPart { polygon, hinge, hinge_velocity, spin };
@@ -116,7 +118,8 @@ impl SwimmerCollider {
             self.max_tail_speed =
                 self.max_tail_speed.max(hinge_velocity.length() + spin.abs() * WIDTH / 2.0);
         }
-        self.nose = pose.position() + heading * NOSE[0];
+        let [nose_distance, _] = NOSE;
+        self.nose = pose.position() + heading * nose_distance;
         self.aabb = Aabb { min: Vec2::INFINITY, max: Vec2::NEG_INFINITY };
         for ColliderPart { polygon, .. } in &self.parts {
             self.aabb.min = self.aabb.min.min(polygon.centre - polygon.radius);

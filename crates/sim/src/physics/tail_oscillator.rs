@@ -1,4 +1,5 @@
-//! The central pattern generator that beats a swimmer's tail: a sine wave that travels down the joints.
+//! The central pattern generator that beats a robot fish's tail: a sine wave that travels down the
+//! joints.
 
 use std::f64::consts::{PI, TAU};
 
@@ -17,13 +18,13 @@ const TIME_CONSTANT: f64 = 0.15;
 struct JointWave {
     /// How far the joint swings to each side.
     amplitude_degrees: f64,
-    /// The joint's mean angle at a bias of 1.
+    /// The joint's mean angle when the tail is bent fully to the right, which is a bias of 1.
     bend_degrees: f64,
     /// How far the joint's phase is behind that of the first joint.
     phase_lag_degrees: f64,
 }
 
-/// Two first-order lags in series, which keep the tail from jerking when the gear changes.
+/// Two first-order lags in series, which keep the tail from jerking when the command changes.
 #[derive(Debug, Clone, Default)]
 struct SecondOrderLag {
     first_stage: f64,

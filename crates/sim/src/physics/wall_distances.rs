@@ -54,7 +54,7 @@ impl WallDistances {
     }
 
     /// Returns the deepest penetration of `body` into any wall, in metres, or 0 if it is clear.
-    /// `tail` matters only for a swimmer.
+    /// `tail` matters only for a swimmer, which is a robot fish.
     pub fn penetration_depth(&self, body: &Body, pose: Pose, tail: JointAngles) -> f64 {
         let mut walls = self.walls_near(pose.position(), body.bounding_radius()).peekable();
         if walls.peek().is_none() {
@@ -62,9 +62,10 @@ impl WallDistances {
         }
         if body.drive.swims() {
             let swimmer = SwimmerCollider::at_rest(pose, tail);
+            let margin = 0.0;
             let mut depth = 0.0_f64;
             walls.for_each(|wall| {
-                swimmer.contacts_with_simple(wall, 0.0, &mut |contact, _| {
+                swimmer.contacts_with_simple(wall, margin, &mut |contact, _| {
                     depth = depth.max(-contact.distance)
                 })
             });

@@ -65,7 +65,9 @@ impl WallGrid {
     #[inline]
     pub fn walls_near(&self, point: Vec2) -> impl Iterator<Item = usize> {
         let [column, row] = self.cell_at(point);
-        let bounds = &self.cell_starts[row * self.cell_counts[0] + column..][..2];
+        let [columns, _] = self.cell_counts;
+        // A cell's list ends where the next cell's begins.
+        let bounds = &self.cell_starts[row * columns + column..][..2];
         self.wall_indices[bounds[0] as usize..bounds[1] as usize].iter().map(|wall| *wall as usize)
     }
 }

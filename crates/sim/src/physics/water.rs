@@ -1,5 +1,8 @@
 //! The parts of a step that only a pool has: swimmers and scripted obstacles move themselves, and
 //! collisions bounce.
+//!
+//! A swimmer is a robot fish. A scripted obstacle moves back and forth on a fixed path. A tail or a
+//! scripted obstacle that would crush something stalls, which means that it stops for one substep.
 
 use botfield_core::{Contact, Drive, Gears, JointAngles, Pose, Setup, Touched, Vec2};
 
@@ -25,6 +28,7 @@ const RESTITUTION_FALLOFF: f64 = 0.3;
 /// The state of a pool's bodies, beyond their rigid motion.
 #[derive(Debug, Clone)]
 pub(super) struct Water {
+    /// The swimmers' fixed levels of speed and of turn.
     gears: Gears,
     /// What propels each body, in the order of the setup.
     propulsions: Vec<Propulsion>,
@@ -115,7 +119,8 @@ impl Water {
         }
     }
 
-    /// Stops every scripted body whose group has a stalled member.
+    /// Stops every scripted body whose group has a stalled member. A group's bodies are linked, and
+    /// move as one.
     pub fn stop_stalled_groups(&self, bodies: &mut [RigidBody]) {
         let scripted =
             self.propulsions.iter().enumerate().filter_map(|(body, propulsion)| match propulsion {

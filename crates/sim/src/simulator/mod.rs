@@ -1,5 +1,8 @@
 //! The simulated environment. Commands pass through a latency model to the physics, and poses come
 //! back through a sensor model and the same estimator that a real arena uses.
+//!
+//! A [`Profile`] gives the delays, noise and motor response to simulate. A pool is a field of
+//! water, for robot fish.
 
 #[cfg(test)]
 mod tests;
@@ -20,7 +23,7 @@ pub struct Simulator {
     /// The latency, noise and motor response that are simulated.
     profile: Profile,
     /// The profile that the estimator assumes, or `None` if it knows the true one.
-    belief: Option<Profile>,
+    assumed_profile: Option<Profile>,
     /// Whether true states are reported, bypassing the sensor model and the estimator.
     reports_ground_truth: bool,
     /// The length of a tick, in seconds.
@@ -40,7 +43,7 @@ impl Simulator {
         Self {
             profile,
             reports_ground_truth: false,
-            belief: None,
+            assumed_profile: None,
             tick: 0.0,
             step_count: 0,
             body_count: 0,
@@ -53,9 +56,10 @@ impl Simulator {
     }
 
     /// Creates a simulator with a model mismatch, for testing robustness. The link, the camera, the
-    /// robots and the obstacles behave as `truth` says, while the estimator assumes `belief`.
-    pub fn with_model_mismatch(truth: Profile, belief: Profile) -> Self {
-        Self { belief: Some(belief), ..Self::new(truth) }
+    /// robots and the obstacles behave as `truth` says, while the estimator assumes
+    /// `assumed_profile`.
+    pub fn with_model_mismatch(truth: Profile, assumed_profile: Profile) -> Self {
+        Self { assumed_profile: Some(assumed_profile), ..Self::new(truth) }
     }
 
     /// Returns a body's ground-truth pose, with no latency or noise.
@@ -92,12 +96,14 @@ fn validate_setup(setup: &Setup) -> Result<()> {
         return Err(Error::input(format!("body {body} can't be simulated"))
             .hint("give it a mass and a size above 0, and a start of finite numbers"));
     }
+    // A kinematic body moves exactly as commanded. Its solver can't also handle bodies that push.
     let kinematic =
         setup.bodies.iter().filter(|body| matches!(body.drive, Drive::Kinematic { .. }));
     if ![0, setup.bodies.len()].contains(&kinematic.count()) {
         return Err(Error::input("kinematic bodies can't meet those that push")
             .hint("make every body kinematic, or none"));
     }
+    // Likewise, the whole field is either water or floor.
     let needs_water = |body: &Body| {
         matches!(body.drive, Drive::Swimming { .. } | Drive::Afloat | Drive::Scripted(_))
     };
@@ -105,6 +111,7 @@ fn validate_setup(setup: &Setup) -> Result<()> {
         return Err(Error::input("bodies in water can't meet those on a floor")
             .hint("give a pool only fish, and bodies that float or follow a script"));
     }
+    // The gears are the tables of a fish's speeds and rates of turn.
     setup.pool.iter().try_for_each(|pool| pool.gears.check())?;
     Ok(())
 }
@@ -113,8 +120,12 @@ impl IEnvironment for Simulator {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
         validate_setup(setup)?;
         let profile = &self.profile.discretised(setup.tick);
-        let belief = self.belief.as_ref().map(|belief| belief.discretised(setup.tick));
-        let true_setup = belief.as_ref().map(|_| profile.physical().applied_to(setup));
+        let assumed_profile = self
+            .assumed_profile
+            .as_ref()
+            .map(|assumed_profile| assumed_profile.discretised(setup.tick));
+        // Under a model mismatch, the bodies get the true wheels, masses and friction.
+        let true_setup = assumed_profile.as_ref().map(|_| profile.physical().applied_to(setup));
         // A pool has no sensor model. Its game scores by the true poses, and adds its own noise to
         // what strategies see.
         self.reports_ground_truth = self.profile.is_exact_and_instant() || setup.pool.is_some();
@@ -125,7 +136,7 @@ impl IEnvironment for Simulator {
         self.physics = Physics::new(true_setup.as_ref().unwrap_or(setup), profile.motor.lag);
         self.command_latency = CommandLatencyModel::new(setup, profile);
         self.sensor_model = SensorModel::new(setup, profile);
-        self.estimator = Estimator::new(setup, belief.as_ref().unwrap_or(profile), 0.0);
+        self.estimator = Estimator::new(setup, assumed_profile.as_ref().unwrap_or(profile), 0.0);
         Ok(())
     }
 
@@ -165,6 +176,8 @@ impl IEnvironment for Simulator {
         sensed.contacts.extend(self.physics.contacts());
         sensed.status = Status::Ready;
         sensed.time = now;
+        // The estimator's poses are predictions. A game can ask for smoothed ones, which also use
+        // later measurements.
         sensed.is_provisional = !self.reports_ground_truth;
         Ok(())
     }

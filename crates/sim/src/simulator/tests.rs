@@ -1,4 +1,7 @@
 //! Tests that the simulator reproduces a profile's latency, noise, loss and motor response.
+//!
+//! In a reported state, `raw` is the last measured pose and `raw_age` is its age. `pose` is the
+//! prediction for the time when the next command takes effect.
 
 use botfield_core::samples::{TICK, assert_near, field, motors, robot};
 use botfield_core::{Pose, wrap_angle};
@@ -89,7 +92,7 @@ fn a_robot_stops_when_its_commands_are_lost_for_their_lifetime() {
     let spins: Vec<f64> = (0..3000).map(|_| simulation.drive(-0.1, 0.1).spin).collect();
     let shortest_run =
         spins.split(|spin| *spin < 0.1).map(<[f64]>::len).filter(|run| *run > 0).min();
-    // One command that gets through is obeyed for its lifetime, which is 13 ticks.
+    // One command that gets through is obeyed for its lifetime of 0.25 s, which is 13 ticks.
     assert_eq!(shortest_run, Some(13));
 }
 
@@ -113,6 +116,7 @@ fn the_predicted_pose_compensates_for_latency_and_motor_lag() {
         truth.push(Pose { angle: pose.angle + coasting_angle, ..pose });
     }
     let errors = |pick: fn(&BodyState) -> Pose| {
+        // Each report is compared with the truth two ticks later, when its command takes effect.
         let pairs = reported.iter().map(pick).zip(&truth[2..]);
         let (position_errors, angle_errors): (Vec<f64>, Vec<f64>) = pairs
             .map(|(a, b)| (a.position().distance(b.position()), wrap_angle(a.angle - b.angle)))
@@ -144,7 +148,9 @@ fn small_commands_in_the_dead_band_move_neither_the_robot_nor_its_prediction() {
     (0..20).for_each(|_| _ = simulation.drive(0.0, 0.0));
     (0..20).for_each(|_| assert_near(simulation.drive(0.19, 0.19).pose.x, 0.6, 0.006));
     (0..50).for_each(|_| _ = simulation.drive(0.6, 0.6));
-    assert_near(simulation.simulator.physics.velocity(0).0.x, 0.25, 1e-3);
+    // A command of 0.6 is halfway from the dead band to full power.
+    let (velocity, _) = simulation.simulator.physics.velocity(0);
+    assert_near(velocity.x, 0.25, 1e-3);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Steps a world in water, in substeps so short that no shape turns or bends much during one.
 //!
-//! Contacts can't slow a tail or a scripted obstacle. So where one would crush something, which is
-//! called a jam, it stalls for the substep.
+//! Contacts can't slow a robot fish's beating tail, or a scripted obstacle, which follows a fixed
+//! path. So where one would crush something, which is called a jam, it stalls for the substep.
 
 #[cfg(test)]
 mod tests;
@@ -16,6 +16,9 @@ const SUBSTEP_TRAVEL: f64 = 0.0125;
 const SPEED_HEADROOM: f64 = 1.25;
 /// The number of passes over the constraints that correct penetration.
 const POSITION_ITERATIONS: usize = 4;
+/// The least travel that the search for contacts allows for, in metres, since a body at rest may be
+/// knocked into motion.
+const MIN_SEARCH_TRAVEL: f64 = SUBSTEP_TRAVEL / 10.0;
 
 impl Physics {
     /// Advances by `seconds`. Tests use `after_substep` to check the states in between.
@@ -36,7 +39,8 @@ impl Physics {
         let max_speed = self.max_point_speed();
         let substeps_left = (seconds_left * max_speed / SUBSTEP_TRAVEL).ceil().max(1.0);
         let mut seconds = seconds_left / substeps_left;
-        let max_travel = (SPEED_HEADROOM * max_speed * seconds).max(SUBSTEP_TRAVEL / 10.0);
+        let max_travel = (SPEED_HEADROOM * max_speed * seconds).max(MIN_SEARCH_TRAVEL);
+        // Two bodies may move toward each other, each by that much.
         self.find_constraints(2.0 * max_travel, seconds);
         self.solve_velocities();
         let has_collision =
@@ -82,8 +86,8 @@ impl Physics {
         }
     }
 
-    /// Stalls the tails and the scripted obstacles that take part in a jam, and solves again. Bodies
-    /// that are still jammed after that are stopped.
+    /// Stalls the tails and the scripted obstacles that take part in a jam, and solves again.
+    /// Bodies that are still jammed after that are stopped.
     fn resolve_jams(&mut self, seconds: f64) {
         let first_jammed_pair = |physics: &Self| {
             let mut constraints = physics.constraints.iter();

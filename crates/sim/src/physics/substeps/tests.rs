@@ -1,4 +1,7 @@
 //! Tests that nothing in water tunnels through anything, at up to ten times a swimmer's top speed.
+//!
+//! A swimmer is a robot fish, and its gears are its 15 fixed levels of speed and of turn. A
+//! scripted obstacle moves back and forth on a fixed path.
 
 use std::f64::consts::PI;
 
@@ -17,6 +20,18 @@ const MAX_PENETRATION: f64 = 0.004;
 const SWIMMER_LENGTH: f64 = 0.454;
 /// A ball's diameter, in metres.
 const BALL_DIAMETER: f64 = 0.116;
+/// The length of a tick, in seconds.
+const TICK: f64 = 0.1;
+/// The number of ticks in each run.
+const TICKS_PER_RUN: usize = 150;
+/// The chance in each tick that a swimmer gets new controls, or that a ball is thrown.
+const CHANGE_PROBABILITY: f64 = 0.2;
+/// A real swimmer's top speed, in metres a second.
+const TOP_SPEED: f64 = 0.307;
+/// A real swimmer's highest rate of turn, in radians a second.
+const TOP_TURN_RATE: f64 = 0.394;
+/// A ball's mass, in kilograms.
+const BALL_MASS: f64 = 0.49;
 
 /// Returns the seeds to test. There are 20, unless `BOTFIELD_FISH_SEEDS` gives another count.
 fn seeds() -> std::ops::Range<u64> {
@@ -30,8 +45,8 @@ fn pool(width: f64, height: f64, speed_factor: f64, obstacles: &[Wall]) -> Setup
         (0..15).map(|gear| low + (high - low) * f64::from(gear) / 14.0).collect::<Vec<_>>()
     };
     let gears = Gears {
-        speed: linear_table(0.0, 0.307 * speed_factor),
-        turn_rate: linear_table(0.394 * speed_factor, -0.394 * speed_factor),
+        speed: linear_table(0.0, TOP_SPEED * speed_factor),
+        turn_rate: linear_table(TOP_TURN_RATE * speed_factor, -TOP_TURN_RATE * speed_factor),
         tail_frequency: linear_table(0.0, 2.125),
         tail_bias: linear_table(-1.0, 1.0),
         speed_rise: linear_table(0.1, 0.1),
@@ -41,20 +56,20 @@ fn pool(width: f64, height: f64, speed_factor: f64, obstacles: &[Wall]) -> Setup
     };
     let size = Size { width, height };
     let walls = [&size.walls(&[])[..], obstacles].concat();
-    Setup { tick: 0.1, size, walls, pool: Some(Pool { gears, own_walls: 4 }), ..Setup::default() }
+    Setup { tick: TICK, size, walls, pool: Some(Pool { gears, own_walls: 4 }), ..Setup::default() }
 }
 
 fn swimmer(start: Pose) -> Body {
     Body::new(
         Shape::Rectangle { length: 0.16, width: 0.045 },
-        0.8,
+        crate::swimmer_body::MASS,
         Drive::Swimming { reach: crate::swimmer_body::BOUNDING_RADIUS },
         start,
     )
 }
 
 fn ball(start: Pose) -> Body {
-    Body::new(Shape::Circle { radius: BALL_DIAMETER / 2.0 }, 0.49, Drive::Afloat, start)
+    Body::new(Shape::Circle { radius: BALL_DIAMETER / 2.0 }, BALL_MASS, Drive::Afloat, start)
 }
 
 /// Returns a scripted rectangular obstacle, which reverses every `period` ticks.
@@ -77,28 +92,31 @@ fn run_random_motion(
     random: &mut Random,
     mut check: impl FnMut(&Physics),
 ) -> usize {
-    let mut physics = Physics::new(setup, 0.0);
+    let motor_lag = 0.0;
+    let mut physics = Physics::new(setup, motor_lag);
     let body_count = setup.bodies.len();
-    let contact_counts = (0..150).map(|_| {
+    let contact_counts = (0..TICKS_PER_RUN).map(|_| {
         for body in 0..body_count {
             match setup.bodies[body].drive {
-                Drive::Swimming { .. } if random.chance(0.2) => physics
+                Drive::Swimming { .. } if random.chance(CHANGE_PROBABILITY) => physics
                     .set_controls(body, [random.between(0.3, 1.3), random.between(-1.2, 1.2)]),
-                Drive::Afloat if random.chance(0.2) => {
+                Drive::Afloat if random.chance(CHANGE_PROBABILITY) => {
                     let velocity =
                         direction(random.between(-PI, PI)) * TENFOLD_TOP_SPEED * speed_factor
                             / 10.0;
                     physics.place_with_velocity(body, physics.pose(body), (velocity, 0.0));
                 }
+                // A positive first control keeps a script running.
                 Drive::Scripted(_) => physics.set_controls(body, [1.0, 0.0]),
                 _ => {}
             }
         }
-        physics.bodies.iter_mut().for_each(|body| body.begin_step(0.1));
-        physics.run_substeps(0.1, |physics| {
+        physics.bodies.iter_mut().for_each(|body| body.begin_step(TICK));
+        physics.run_substeps(TICK, |physics| {
             let tails: Vec<JointAngles> = physics.joint_angles().collect();
             let occupancy =
                 Occupancy { setup, pose_of: |body| Some(physics.pose(body)), joint_angles: &tails };
+            // Scripted obstacles, whose inverse mass is 0, may pass through walls.
             for body in (0..body_count).filter(|body| physics.bodies[*body].inverse_mass > 0.0) {
                 let deepest = occupancy.deepest_penetration(
                     body,
@@ -129,6 +147,7 @@ fn crowded_bodies_tunnel_through_neither_each_other_nor_a_thin_wall() {
         };
         let thin_wall = Wall::boxed(Vec2::new(1.0, 0.5), Vec2::new(0.005, 1.0));
         let mut setup = Setup { seed, ..pool(2.0, 1.0, speed_factor, &[thin_wall, post]) };
+        // The bar slides and turns. The faster it is, the sooner it reverses.
         setup.bodies.push(scripted_bar(
             Pose::new(0.3, 0.5, 0.0),
             [0.4, 0.01],
@@ -153,6 +172,7 @@ fn crowded_bodies_tunnel_through_neither_each_other_nor_a_thin_wall() {
         }
         let ticks_with_contact = run_random_motion(&setup, speed_factor, &mut random, |physics| {
             for (index, body) in setup.bodies.iter().enumerate().skip(1) {
+                // Each body must stay in the pool, and on its side of the thin wall at x = 1.
                 let Pose { x, y, .. } = physics.pose(index);
                 assert!(
                     (x < 1.0) == (body.start.x < 1.0)
@@ -191,6 +211,7 @@ fn bodies_in_a_narrow_canal_keep_their_order_when_a_piston_squeezes_them() {
             ball(at(1.3, 0.0)),
             ball(at(1.8, 0.0)),
         ];
+        // The piston is followed by one to five of the other bodies.
         setup.bodies.truncate(2 + seed as usize % 5);
         let mut min_free_length = f64::INFINITY;
         run_random_motion(&setup, speed_factor, &mut random, |physics| {
@@ -200,12 +221,13 @@ fn bodies_in_a_narrow_canal_keep_their_order_when_a_piston_squeezes_them() {
             min_free_length = min_free_length.min(2.0 - x_positions[0]);
         });
         // The piston must have pushed the bodies into a tight row, or the test proved nothing.
+        let slack = 0.08;
         let row_length: f64 = setup.bodies[1..]
             .iter()
             .map(|body| if body.is_driven() { SWIMMER_LENGTH } else { BALL_DIAMETER })
             .sum();
         assert!(
-            speed_factor < 1.0 || min_free_length < row_length + 0.08,
+            speed_factor < 1.0 || min_free_length < row_length + slack,
             "seed {seed}: {min_free_length} m is no squeeze for {row_length}"
         );
     }
