@@ -10,7 +10,8 @@ fn main() {
     }
 }
 
-/// Asks in the order that the `opencv` crate does. Without pkg-config, a current one is assumed.
+/// Returns OpenCV's major and minor version, trying pkg-config's names in the order that the
+/// `opencv` crate does. Without pkg-config it returns `None`, and 4.7 or later is assumed.
 fn opencv_version() -> Option<(u32, u32)> {
     println!("cargo::rerun-if-env-changed=OPENCV_PKGCONFIG_NAME");
     let chosen = std::env::var("OPENCV_PKGCONFIG_NAME").ok();

@@ -1,4 +1,7 @@
 //! Projects between the field and a camera's picture, by its intrinsics and extrinsics.
+//!
+//! A `warp` is the homography from a marker's unit square to the picture. A `place` is a position
+//! on the field, in metres.
 
 use botfield_core::{Pose, Vec2};
 
@@ -27,7 +30,7 @@ impl CameraModel {
     }
 
     /// Returns the homography of a level marker at `pose`. `size` and `height` are in metres.
-    pub(crate) fn warp_of(&self, pose: Pose, size: f64, height: f64) -> Homography {
+    pub(crate) fn marker_warp(&self, pose: Pose, size: f64, height: f64) -> Homography {
         Homography::onto(
             UNIT_SQUARE.map(|corner| self.pixel_of(on_marker(pose, corner * size), height)),
         )
@@ -36,6 +39,8 @@ impl CameraModel {
     /// Fits a level square at `height` to a detected marker, and returns its pose and its side in
     /// metres. A marker's own 3D pose is never used, because it is ambiguous from straight above.
     pub(crate) fn fit_square(&self, warp: Homography, height: f64) -> Option<(Pose, f64)> {
+        // The probe points form a smaller square within the marker, where its homography is most
+        // accurate.
         let [a, b, c, d] = PROBE_POINTS.map(|probe| self.back_project(warp.pixel(probe), height));
         let front_left = a?;
         let front_right = b?;
@@ -43,7 +48,9 @@ impl CameraModel {
         let back_left = d?;
         let forward = front_left + front_right - back_right - back_left;
         let rightward = front_right + back_right - front_left - back_left;
-        let side: Vec2 = (forward + rightward.perp()) / (8.0 * PROBE_POINTS[2].x);
+        // The two sums hold four sides of the probes' square, each twice `probe_offset` long.
+        let probe_offset = PROBE_POINTS[2].x;
+        let side: Vec2 = (forward + rightward.perp()) / (8.0 * probe_offset);
         let centre = (front_left + front_right + back_right + back_left) / 4.0;
         Some((Pose::at(centre, side.to_angle()), side.length()))
     }
@@ -51,6 +58,7 @@ impl CameraModel {
 
 /// Returns the field position of the point `offset` metres to the right and down on a marker.
 pub(crate) fn on_marker(pose: Pose, offset: Vec2) -> Vec2 {
+    // A marker's top is its front, so down is backward, and right is the pose's negative y.
     pose.position() + pose.heading().rotate(-Vec2::new(offset.y, offset.x))
 }
 
@@ -77,6 +85,7 @@ impl FieldOfView {
     /// Whether a point is probably in the picture, but outside the lens model's valid range.
     pub fn is_beyond_lens_model(&self, place: Vec2, height: f64) -> bool {
         let (to_edge, to_limit) = self.margins(place, height);
+        // `to_edge` is measured from the model's limit, and the point lies `-to_limit` beyond that.
         to_limit <= 0.0 && to_edge + to_limit > 0.0
     }
 

@@ -1,4 +1,8 @@
 //! The cameras as a pose source: collects their poses, and monitors each camera's health.
+//!
+//! The site is the arena's setup, as its site file describes it. Effort is motor power, from 0 to
+//! 1, times the seconds for which it was applied. A picture that stays the same despite effort is
+//! frozen.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
@@ -20,15 +24,19 @@ const VISIBLE_EFFORT: f64 = 0.01;
 /// How many pictures are kept to detect a frozen camera. A driver that has hung may keep cycling
 /// through its ring of buffers.
 const RECENT_PICTURES: usize = 8;
+/// The weight of the newest frame in the moving averages of the period and the latency.
+const SMOOTHING: f64 = 0.05;
+/// A longer gap between frames counts as this long in the period's average.
+const MAX_PERIOD_SECONDS: f64 = 1.0;
 
 /// A site's cameras, as the arena's [`PoseSource`].
 pub struct CameraMonitor {
     cameras: Vec<MonitoredCamera>,
     /// The age in seconds beyond which a frame is stale.
     max_age: f64,
-    /// The value last passed to [`PoseSource::note_effort`].
+    /// The effort since the last poll.
     effort: f64,
-    /// The mains frequency, in hertz.
+    /// The mains frequency in hertz, which sets the default exposure that avoids flicker.
     mains: u32,
     /// Why each marker's newest detection was rejected, by id, with the capture time.
     rejections: BTreeMap<u32, (RejectReason, f64)>,
@@ -51,9 +59,9 @@ struct MonitoredCamera {
     current_fault: Option<String>,
     /// The newest frame, accepted or not, and the quads detected in it. These are for display.
     displayed: Option<(Frame, Vec<DetectedQuad>)>,
-    /// The smoothed time between frames, in seconds.
+    /// The moving average of the time between frames, in seconds.
     period: f64,
-    /// The smoothed time from capturing a frame to receiving its poses, in seconds.
+    /// The moving average of the time from capturing a frame to receiving its poses, in seconds.
     latency: f64,
     has_ended: bool,
 }
@@ -167,6 +175,7 @@ impl PoseSource for CameraMonitor {
             rate: if camera.period > 0.0 { 1.0 / camera.period } else { 0.0 },
             latency: camera.latency,
             fault: self.current_fault(camera, now).map(Into::into),
+            // The exposure and threshold in force, which the operator can change during a match.
             overrides: camera.config.effective_overrides(self.mains),
         };
         self.cameras.iter().map(state).collect()
@@ -180,13 +189,13 @@ impl MonitoredCamera {
         let mut event = self.feed.poll()?;
         if let FeedEvent::Frame(TrackedFrame { frame, outlines, .. }) = &mut event {
             let smooth = |mean: &mut f64, value: f64| {
-                *mean += (value - *mean) * if *mean == 0.0 { 1.0 } else { 0.05 }
+                *mean += (value - *mean) * if *mean == 0.0 { 1.0 } else { SMOOTHING }
             };
             smooth(&mut self.latency, now - frame.time);
             if let Some((last, _)) =
                 self.displayed.replace((frame.clone(), std::mem::take(outlines)))
             {
-                smooth(&mut self.period, (frame.time - last.time).min(1.0));
+                smooth(&mut self.period, (frame.time - last.time).min(MAX_PERIOD_SECONDS));
             }
         }
         let fault = match event {

@@ -1,4 +1,7 @@
 //! Detects that a camera has moved since calibration, from the anchors' positions in its picture.
+//!
+//! Anchors are markers fixed to the floor at measured positions. A `warp` is the homography from a
+//! marker's unit square to the picture.
 
 use botfield_core::{Error, Vec2};
 
@@ -9,6 +12,8 @@ use super::{CalibratedCamera, Detection, Homography};
 const MAX_SHIFT_METRES: f64 = 0.003;
 /// A shift of up to this many pixels is always allowed, however many metres that is.
 const MAX_SHIFT_PIXELS: f64 = 1.5;
+/// A tied vote means that the camera has moved, if at least this many anchors are displaced.
+const MIN_DISPLACED_IN_A_TIE: usize = 2;
 
 /// Returns the error for a camera that has moved since it was calibrated.
 pub fn moved_camera() -> Error {
@@ -33,8 +38,9 @@ impl MovementDetector {
     pub fn new(camera: &CalibratedCamera) -> Self {
         let anchors = camera.anchors.iter().filter_map(|anchor| {
             let id = anchor.id;
-            let warp = anchor.warp();
-            let (_, size) = camera.model().fit_square(warp, 0.0)?;
+            let warp = anchor.homography();
+            let floor_height = 0.0;
+            let (_, size) = camera.model().fit_square(warp, floor_height)?;
             Some(ReferenceAnchor {
                 id,
                 warp,
@@ -73,7 +79,7 @@ impl MovementDetector {
             }
             displaced += usize::from(*was_displaced);
         }
-        displaced > in_place || (displaced == in_place && displaced >= 2)
+        displaced > in_place || (displaced == in_place && displaced >= MIN_DISPLACED_IN_A_TIE)
     }
 }
 
@@ -84,7 +90,7 @@ mod tests {
     use crate::homography::UNIT_SQUARE;
 
     #[test]
-    fn a_bump_moves_most_anchors_and_a_robot_or_a_kick_only_some() {
+    fn a_camera_has_moved_if_most_anchors_shift_but_not_if_one_is_kicked_or_covered() {
         let warp = |id: u32, shift: f64| {
             Homography::onto(
                 UNIT_SQUARE
@@ -98,6 +104,8 @@ mod tests {
             was_displaced: false,
         });
         let mut movement_detector = MovementDetector { anchors: anchors.collect() };
+        // Anchor i is seen shifted by `shifts[i]` pixels of 1 mm each. Those not listed are
+        // covered.
         let mut has_moved = |shifts: &[f64]| {
             let found =
                 shifts.iter().zip(0..).map(|(shift, id)| Detection::sample(id, warp(id, *shift)));

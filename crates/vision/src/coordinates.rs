@@ -8,6 +8,7 @@ use parry2d_f64::glamx::DQuat;
 use parry2d_f64::math::Mat3;
 pub use parry2d_f64::math::Vec3;
 
+/// The orientation of a camera that looks straight down: a half turn about the field's x.
 const LOOKING_DOWN: DQuat = DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
 
 /// The field's coordinate frame: its x and y, with z up from the floor.
@@ -101,8 +102,8 @@ impl Transform<FieldCoords, CameraCoords> {
             DQuat::from_mat3(&Mat3::from_cols(x_axis, z_axis.cross(x_axis), z_axis)).inverse();
         // A quaternion and its negative are the same rotation, so pick the shorter way round. Near
         // a full turn a rotation vector hardly responds to a tilt, and a fit from there is slow.
-        let rotation_vector = rotation * LOOKING_DOWN.inverse();
-        (rotation * -origin, (rotation_vector * rotation_vector.w.signum()).to_scaled_axis())
+        let from_overhead = rotation * LOOKING_DOWN.inverse();
+        (rotation * -origin, (from_overhead * from_overhead.w.signum()).to_scaled_axis())
     }
 
     /// Returns the camera's optical centre in field coordinates, in metres.

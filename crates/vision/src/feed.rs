@@ -7,6 +7,9 @@ use botfield_core::{Error, Result};
 use super::latest_value::LatestValue;
 use super::{Frame, FrameSource, PoseTracker, TrackedFrame};
 
+/// The pause after a source has given no frame.
+const IDLE_PAUSE: Duration = Duration::from_millis(20);
+
 /// What a [`Feed`] reports.
 pub enum FeedEvent {
     /// A new frame was tracked.
@@ -31,7 +34,7 @@ fn track_to_event(tracker: &mut PoseTracker, frame: Result<Option<Frame>>) -> Fe
     }
 }
 
-/// Tracks on a thread of its own, so that a slow frame never delays a tick.
+/// Tracks on a thread of its own, so that a slow frame never delays a tick of the game loop.
 pub struct ThreadedFeed(LatestValue<FeedEvent>);
 
 impl ThreadedFeed {
@@ -41,7 +44,7 @@ impl ThreadedFeed {
             let frame = source.next_frame();
             // A recording that is over or damaged returns at once, so this would otherwise spin.
             if !matches!(frame, Ok(Some(_))) {
-                std::thread::sleep(Duration::from_millis(20));
+                std::thread::sleep(IDLE_PAUSE);
             }
             track_to_event(&mut tracker, frame)
         }))
@@ -54,7 +57,7 @@ impl Feed for ThreadedFeed {
     }
 }
 
-/// Tracks within the poll, so that a run on a stepped clock repeats exactly.
+/// Tracks within the poll, so that a run on a simulated clock repeats exactly.
 pub struct InlineFeed {
     /// Returns the next frame, or `None` if none is due yet.
     pub frame_if_due: Box<dyn FnMut() -> Option<Frame>>,

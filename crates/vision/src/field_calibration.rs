@@ -1,5 +1,9 @@
 //! The field calibration: each camera's extrinsics and intrinsics, as `calibrate field` saves them
 //! beside the site file.
+//!
+//! The site file describes the arena's setup, including its anchors: markers fixed to the floor at
+//! measured positions. An anchor's held-out error is the distance from its measured position to
+//! where a fit without that measurement puts it.
 
 use std::path::{Path, PathBuf};
 
@@ -30,6 +34,7 @@ pub struct CalibratedCamera {
     pub error_mm: f64,
     /// The estimated position error at the worst place in its view, at the height of the tallest
     /// marker, in millimetres.
+    #[serde(rename = "worst_place_mm")]
     pub worst_place_mm: f64,
     /// The anchors that the camera saw.
     pub anchors: Vec<SeenAnchor>,
@@ -59,7 +64,7 @@ pub struct SeenAnchor {
 
 impl SeenAnchor {
     /// Returns the homography from the anchor's marker to the picture.
-    pub(crate) fn warp(&self) -> Homography {
+    pub(crate) fn homography(&self) -> Homography {
         Homography::onto(self.corners.map(|corner| Pixel(corner.into())))
     }
 }
@@ -129,7 +134,7 @@ impl FieldCalibration {
     }
 }
 
-/// Writes the result of `botfield calibrate COMMAND`.
+/// Writes a calibration as YAML, under a comment that names its `botfield calibrate` subcommand.
 pub(super) fn save(result: &impl Serialize, path: &Path, command: &str) -> Result<Option<Backup>> {
     let yaml = serde_yaml::to_string(result).map_err(|error| Error::failure(error.to_string()))?;
     let text = format!("# Written by `botfield calibrate {command}`.\nversion: 1\n{yaml}");

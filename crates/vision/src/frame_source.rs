@@ -14,7 +14,7 @@ pub struct Frame {
     pub time: f64,
 }
 
-/// A camera, a stream, a video, a picture, or the virtual rig's camera.
+/// A camera, a stream, a video, a picture, or a simulated camera.
 pub trait FrameSource: Send {
     /// Waits for the next frame. Returns `None` at the end of a recording. A live source that fails
     /// may work again at a later call.
@@ -26,8 +26,9 @@ pub(crate) struct RealTimePlayback {
     recording: Box<dyn FrameSource>,
     clock: WallClock,
     /// The clock's time when the first frame was read, in seconds.
-    began: Option<f64>,
-    /// The first frame, for as long as it is the only one.
+    started_at: Option<f64>,
+    /// The first frame, until a second is read. If none follows, the recording is a still picture,
+    /// and this frame is repeated.
     still: Option<Frame>,
 }
 
@@ -35,10 +36,10 @@ impl RealTimePlayback {
     /// The seconds between repeats of a still picture.
     const STILL_PERIOD: f64 = 1.0 / 30.0;
     /// Frames that are more seconds late than this are dropped, as a camera's would be.
-    const STALE: f64 = 0.1;
+    const MAX_LATENESS: f64 = 0.1;
 
     pub fn new(recording: Box<dyn FrameSource>, clock: WallClock) -> Self {
-        Self { recording, clock, began: None, still: None }
+        Self { recording, clock, started_at: None, still: None }
     }
 }
 
@@ -52,9 +53,9 @@ impl FrameSource for RealTimePlayback {
                     .clone()
                     .map(|still| Frame { time: now + Self::STILL_PERIOD, ..still });
             };
-            self.still = self.began.is_none().then(|| frame.clone());
-            let time = *self.began.get_or_insert(now) + frame.time;
-            if time > now - Self::STALE {
+            self.still = self.started_at.is_none().then(|| frame.clone());
+            let time = *self.started_at.get_or_insert(now) + frame.time;
+            if time > now - Self::MAX_LATENESS {
                 break Some(Frame { time, ..frame });
             }
         };

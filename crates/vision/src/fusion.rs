@@ -80,23 +80,25 @@ impl PoseFusion {
     /// pose at `time`.
     pub fn merge(&self, camera: usize, id: u32, pose: Pose, margin: f64, time: f64) -> Pose {
         let mut markers = self.lock();
-        let mut total = margin * margin;
+        // A camera's weight is the square of its margin.
+        let mut total_weight = margin * margin;
         let histories = markers.entry(id).or_default();
         histories.entry(camera).or_default().add(Observation { pose, time, margin });
-        let own = &histories[&camera];
+        let this_history = &histories[&camera];
         let mut mean = pose;
         for (_, history) in histories.iter().filter(|(other, _)| **other != camera) {
             let Some(other) = history.nearest(time) else { continue };
-            // This camera's history is the newer, so it is the better estimate of the motion since.
-            let motion = if own.0.len() > 1 { own } else { history };
+            // Move the other camera's pose forward to `time`, by the marker's motion since. This
+            // camera's history is the newer, so it gives that motion unless it has only one entry.
+            let motion = if this_history.0.len() > 1 { this_history } else { history };
             let then = motion.at(other.time).pose;
             let now = motion.at(time).pose;
             let place = other.pose.position() + now.position() - then.position();
             let weight = history.at(time).margin.powi(2);
-            total += weight;
+            total_weight += weight;
             mean = mean.interpolate(
                 Pose::at(place, wrap_angle(other.pose.angle + now.angle - then.angle)),
-                weight / total,
+                weight / total_weight,
             );
         }
         mean
@@ -107,8 +109,10 @@ impl PoseFusion {
 mod tests {
     use super::*;
 
+    const MARKER_ID: u32 = 10;
+
     #[test]
-    fn a_robot_crosses_the_seam_of_two_cameras_that_disagree_and_are_out_of_step_without_a_jump() {
+    fn a_robot_crosses_between_two_cameras_that_disagree_and_are_out_of_step_without_a_jump() {
         // At 1 m/s, through an overlap from x = 1 to 1.5. The second camera sees it 6 mm too far,
         // shoots 13 ms later, and delivers 70 ms later still.
         let fusion = PoseFusion::default();
@@ -116,10 +120,16 @@ mod tests {
         for frame in 0..75 {
             let times = [f64::from(frame) / 30.0, f64::from(frame - 2) / 30.0 + 0.013];
             for (camera, (time, bias)) in times.into_iter().zip([0.0, 0.006]).enumerate() {
-                let margin = 500.0 * if camera == 0 { 1.5 - time } else { time - 1.0 };
+                let pixels_per_metre = 500.0;
+                let margin = pixels_per_metre * if camera == 0 { 1.5 - time } else { time - 1.0 };
                 if margin > 0.0 {
-                    let fused =
-                        fusion.merge(camera, 10, Pose::new(time + bias, 0.5, 3.1), margin, time);
+                    let fused = fusion.merge(
+                        camera,
+                        MARKER_ID,
+                        Pose::new(time + bias, 0.5, 3.1),
+                        margin,
+                        time,
+                    );
                     errors.push((time, fused.x - time));
                 }
             }
@@ -133,12 +143,14 @@ mod tests {
     #[test]
     fn one_camera_tells_another_where_to_look() {
         let fusion = PoseFusion::default();
+        // Camera 0 sees the marker move at 1 m/s, 50 pixels inside its view. Camera 1 gets a
+        // prediction from that, but camera 0 doesn't, and nor does either once it is stale.
         for time in [0.0, 0.04] {
-            fusion.merge(0, 10, Pose::new(1.0 + time, 0.5, 0.0), 50.0, time);
+            fusion.merge(0, MARKER_ID, Pose::new(1.0 + time, 0.5, 0.0), 50.0, time);
         }
-        assert!((fusion.seen_elsewhere(1, 10, 0.1).unwrap().x - 1.1).abs() < 1e-9);
+        assert!((fusion.seen_elsewhere(1, MARKER_ID, 0.1).unwrap().x - 1.1).abs() < 1e-9);
         assert_eq!(
-            (fusion.seen_elsewhere(0, 10, 0.1), fusion.seen_elsewhere(1, 10, 0.3)),
+            (fusion.seen_elsewhere(0, MARKER_ID, 0.1), fusion.seen_elsewhere(1, MARKER_ID, 0.3)),
             (None, None)
         );
     }

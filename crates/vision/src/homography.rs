@@ -26,12 +26,14 @@ impl Homography {
     /// Returns the homography that maps the unit square's corners onto these pixels.
     pub(crate) fn onto(corners: [Pixel; 4]) -> Self {
         let [a, b, c, d] = corners.map(|corner| corner.0.extend(1.0));
+        // In homogeneous coordinates, scale three corners so that b + d - a is the fourth. The
+        // matrix's columns are then the square's two edges and its centre.
         let weights: Vec3 = Mat3::from_cols(b, d, -a).inverse() * c;
         let (a, b, d) = (a * weights.z, b * weights.x, d * weights.y);
-        Self::scaled(Mat3::from_cols(b - a, d - a, (b + d) / 2.0))
+        Self::normalised(Mat3::from_cols(b - a, d - a, (b + d) / 2.0))
     }
 
-    fn scaled(matrix: Mat3) -> Self {
+    fn normalised(matrix: Mat3) -> Self {
         Self(matrix / matrix.z_axis.z)
     }
 
@@ -65,11 +67,11 @@ impl Homography {
 
     /// Returns the homography after the square has moved by `motion` within its own plane.
     pub(crate) fn after(self, motion: Mat3) -> Self {
-        Self::scaled(self.0 * motion)
+        Self::normalised(self.0 * motion)
     }
 
-    /// Returns the homography after the square has moved by `shift` sides and turned clockwise by
-    /// `angle` radians.
+    /// Returns the homography after the square has moved by `shift`, in side lengths, and turned
+    /// clockwise by `angle` radians.
     pub(crate) fn moved(self, shift: Vec2, angle: f64) -> Self {
         self.after(Mat3::from_scale_angle_translation(Vec2::ONE, angle, shift))
     }
@@ -83,6 +85,8 @@ impl Homography {
     pub(crate) fn motion_to(self, later: Self) -> (Vec2, f64) {
         let motion = self.0.inverse() * later.0;
         let [a, b, c, d] = UNIT_SQUARE.map(|corner| project(motion, corner));
+        // The shift is the corners' mean. The angle is that of the sum of the two horizontal edges
+        // and of the two vertical edges turned by a quarter.
         ((a + b + c + d) / 4.0, (b + c - a - d - (c + d - a - b).perp()).to_angle())
     }
 

@@ -16,7 +16,9 @@ struct SharedSlot<T> {
 
 struct Slot<T> {
     value: Option<T>,
+    /// Whether the consumer's handle still exists.
     is_wanted: bool,
+    /// Whether the thread has stopped and released what it held.
     has_ended: bool,
 }
 

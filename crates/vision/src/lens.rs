@@ -11,6 +11,12 @@ const EXTRAPOLATION_FACTOR: f64 = 1.15;
 /// The largest plausible offset of the principal point from the picture's middle, as fractions of
 /// the width and the height.
 const MAX_OFF_CENTRE: Vec2 = Vec2::new(0.05, 0.1);
+/// The most iterations that undistorting a pixel may take.
+const MAX_NEWTON_STEPS: usize = 30;
+/// The least growth of a real lens's normalised image radius with the angle, per radian.
+const MIN_SLOPE: f64 = 0.5;
+/// The most by which that growth exceeds an ideal pinhole's, which is 1 / cos² of the angle.
+const MAX_SLOPE_RATIO: f64 = 1.5;
 
 /// One of OpenCV's distortion models.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,9 +86,9 @@ impl Lens {
     /// Returns the distortion coefficients as the shortest list that OpenCV accepts for them.
     pub fn coefficients(&self) -> &[f64] {
         let lengths: &[usize] = if self.model == LensModel::Fisheye { &[4] } else { &[5, 8, 12] };
-        let is_valid =
+        let holds_all =
             |length: &&usize| self.distortion[**length..].iter().all(|rest| *rest == 0.0);
-        &self.distortion[..*lengths.iter().find(is_valid).unwrap_or(&14)]
+        &self.distortion[..*lengths.iter().find(holds_all).unwrap_or(&14)]
     }
 
     /// Returns the lens with its picture size filled in. Fails if it was made for another size.
@@ -130,7 +136,7 @@ impl Lens {
         const STEP: f64 = 1e-6;
         let distorted = (pixel.0 - self.centre()) / Vec2::new(self.fx, self.fy);
         let mut guess = distorted;
-        for _ in 0..30 {
+        for _ in 0..MAX_NEWTON_STEPS {
             let here = self.distort(guess);
             let [along_x, along_y] =
                 [Vec2::X, Vec2::Y].map(|axis| (self.distort(guess + axis * STEP) - here) / STEP);
@@ -163,11 +169,12 @@ impl Lens {
         let is_valid = |angle: &f64| {
             let slope = (radius(angle + STEP) - radius(*angle)) / STEP;
             let pixels = radius(*angle) * self.fx.min(self.fy);
-            (0.5..1.5 / angle.cos().powi(2)).contains(&slope)
+            (MIN_SLOPE..MAX_SLOPE_RATIO / angle.cos().powi(2)).contains(&slope)
                 && self
                     .covered_radius
                     .is_none_or(|covered| pixels <= covered * EXTRAPOLATION_FACTOR)
         };
+        // Step outward from the axis, up to 1.5 radians.
         (0..375).map(|step| f64::from(step) * STEP).take_while(is_valid).last().unwrap_or(0.0)
     }
 
@@ -194,6 +201,7 @@ impl Lens {
         if tilt_x == 0.0 && tilt_y == 0.0 {
             return distorted;
         }
+        // OpenCV's model of a tilted sensor.
         let turn = Mat3::from_rotation_y(-tilt_y) * Mat3::from_rotation_x(-tilt_x);
         let turned = turn * distorted.extend(1.0);
         let axis = turn.z_axis;
@@ -211,16 +219,21 @@ mod tests {
         Lens { fy: 1100.0, cx: 950.0, cy: 530.0, model, distortion, ..plain }
     }
 
-    const WIDE: [f64; 14] = [
+    const WIDE_ANGLE_COEFFICIENTS: [f64; 14] = [
         -0.3, 0.1, 0.002, -0.001, -0.05, 0.02, 0.01, 0.003, 0.004, -0.002, 0.003, 0.001, 0.02,
         -0.03,
     ];
 
     #[test]
     fn a_point_lands_where_opencv_projects_it_and_its_ray_leads_back() {
+        // Each case has a lens, a ray's x over its z, and the pixel that OpenCV computes.
         let cases = [
-            (lens(LensModel::Pinhole, &WIDE[..8]), 0.5, [1398.722825, 234.366536]),
-            (lens(LensModel::Pinhole, &WIDE), 0.5, [1403.751823, 233.437106]),
+            (
+                lens(LensModel::Pinhole, &WIDE_ANGLE_COEFFICIENTS[..8]),
+                0.5,
+                [1398.722825, 234.366536],
+            ),
+            (lens(LensModel::Pinhole, &WIDE_ANGLE_COEFFICIENTS), 0.5, [1403.751823, 233.437106]),
             (
                 lens(LensModel::Fisheye, &[-0.03, 0.01, 0.002, -0.001]),
                 2.5,
@@ -240,7 +253,7 @@ mod tests {
 
     #[test]
     fn a_model_reaches_as_far_as_its_photos_and_stops_before_it_folds_back() {
-        let folding = lens(LensModel::Pinhole, &WIDE[..8]);
+        let folding = lens(LensModel::Pinhole, &WIDE_ANGLE_COEFFICIENTS[..8]);
         assert_eq!(folding.ray(Pixel(Vec2::new(0.0, 0.0))), None);
         let edge = folding.project(Point::new(Vec3::new(folding.max_angle().tan(), 0.0, 1.0)));
         assert!(edge.0.x > 1600.0 && folding.ray(edge).is_some(), "{edge:?}");

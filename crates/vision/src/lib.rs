@@ -1,7 +1,8 @@
 //! Camera capture, fiducial marker detection and tracking, and calibration.
 //!
-//! A [`FrameSource`] gives frames, a [`TemplateTracker`] finds the markers in them, and a [`PoseTracker`]
-//! turns those detections into poses on the field. [`CameraMonitor`] hands the poses to the arena.
+//! A [`FrameSource`] gives frames, a [`TemplateTracker`] finds the markers in them, and a
+//! [`PoseTracker`] turns those detections into poses on the field. [`CameraMonitor`] hands the
+//! poses to the arena.
 //!
 //! Only the `opencv` module imports OpenCV, and only `video` imports FFmpeg.
 

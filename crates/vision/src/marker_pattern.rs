@@ -1,4 +1,7 @@
 //! The bit patterns of a dictionary's markers, and how one is decoded from a picture.
+//!
+//! A cell is one square of a marker's black and white grid. A quad is a quadrilateral in a picture
+//! that may be a marker.
 
 use botfield_core::Vec2;
 use image::GrayImage;
@@ -7,6 +10,15 @@ use super::homography::Homography;
 
 /// The least contrast, in grey levels. Fainter cells match a pattern by chance too often.
 const MIN_CONTRAST: f64 = 14.0;
+/// One inner cell in this many may be misread.
+const CELLS_PER_MISREAD: u32 = 16;
+/// How far from black toward the brightest cell a cell must be to read as white.
+const WHITE_THRESHOLD: f64 = 0.4;
+/// The brightest cell must be this many times as far above the border's level as the darkest is
+/// below it. Otherwise the border isn't black.
+const MIN_BRIGHT_TO_DARK: f64 = 1.5;
+/// A rough reading may have this many times the usual misread cells, since it is verified later.
+const GUESS_TOLERANCE_FACTOR: u32 = 3;
 
 /// A way in which a camera or a printer makes a good marker unreadable.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,8 +63,8 @@ impl Pattern {
     /// Whether a cell is white. Cells outside the border count as white paper.
     pub fn is_white(self, column: isize, row: isize) -> bool {
         let last = self.cells as isize - 1;
-        let rim = column.min(row);
-        match rim.min(last - column.max(row)) {
+        let cells_from_edge = column.min(row).min(last - column.max(row));
+        match cells_from_edge {
             ..0 => true,
             0 => false,
             _ => self.white >> ((row - 1) * (last - 1) + column - 1) & 1 == 1,
@@ -61,7 +73,7 @@ impl Pattern {
 
     /// Returns how many cells of a recognised marker may be misread, as from dirt or a reflection.
     pub(crate) fn tolerance(self) -> u32 {
-        (self.cells as u32 - 2).pow(2) / 16
+        (self.cells as u32 - 2).pow(2) / CELLS_PER_MISREAD
     }
 
     /// Returns the centre of a cell on the unit square that a [`Homography`] maps.
@@ -126,8 +138,9 @@ impl Pattern {
         let (darkest, brightest) = inner
             .map(|(column, row)| above_black(column, row))
             .fold((0.0f64, 0.0f64), |(low, high), level| (low.min(level), high.max(level)));
-        let threshold = darkest / 2.0 + 0.4 * (brightest - darkest / 2.0);
-        (brightest > MIN_CONTRAST.max(-1.5 * darkest))
+        // Black is taken to be midway between the border's level, which is 0, and the darkest cell.
+        let threshold = darkest / 2.0 + WHITE_THRESHOLD * (brightest - darkest / 2.0);
+        (brightest > MIN_CONTRAST.max(-MIN_BRIGHT_TO_DARK * darkest))
             .then(|| Self::new(cells, |column, row| above_black(column, row) > threshold))
     }
 }
@@ -143,12 +156,12 @@ impl Codebook {
 
     /// Returns the number of cells along a marker's side.
     pub(crate) fn cells(&self) -> usize {
-        self.0[0].cells
+        self.pattern(0).cells
     }
 
     /// Whether `reading` is a marker in any of its four rotations.
     pub(crate) fn contains(&self, reading: Pattern) -> bool {
-        turns(reading).any(|turned| self.0.contains(&turned))
+        rotations(reading).any(|turned| self.0.contains(&turned))
     }
 
     /// Whether the mirror image of `pattern` is a marker in any of its four rotations.
@@ -170,23 +183,26 @@ impl Codebook {
         let quad = if reversal == Some(Reversal::Mirrored) { quad.mirrored() } else { quad };
         let is_inverted = reversal == Some(Reversal::Inverted);
         let reading = Pattern::read(picture, quad, self.cells(), is_inverted)?;
-        let candidates = turns(reading).enumerate().flat_map(|(turns, turned)| {
+        let candidates = rotations(reading).enumerate().flat_map(|(turns, turned)| {
             let differences = move |id: u32| (self.pattern(id).white ^ turned.white).count_ones();
             ids.iter().map(move |id| (differences(*id), *id, turns))
         });
         let (differences, id, turns) = candidates.min()?;
         let mut corners = quad.corners();
         corners.rotate_left(turns);
-        (differences <= 3 * reading.tolerance()).then(|| (id, Homography::onto(corners)))
+        (differences <= GUESS_TOLERANCE_FACTOR * reading.tolerance())
+            .then(|| (id, Homography::onto(corners)))
     }
 }
 
 /// Returns the grey level at a point of a quad's unit square, or 0 beyond the picture.
 fn brightness(picture: &GrayImage, quad: Homography, place: Vec2) -> f64 {
     let pixel = quad.pixel(place).0 + 0.5;
-    picture.get_pixel_checked(pixel.x as u32, pixel.y as u32).map_or(0.0, |pixel| pixel.0[0].into())
+    picture
+        .get_pixel_checked(pixel.x as u32, pixel.y as u32)
+        .map_or(0.0, |&image::Luma([level])| level.into())
 }
 
-fn turns(pattern: Pattern) -> impl Iterator<Item = Pattern> {
+fn rotations(pattern: Pattern) -> impl Iterator<Item = Pattern> {
     std::iter::successors(Some(pattern), |pattern| Some(pattern.turned_left())).take(4)
 }

@@ -1,4 +1,9 @@
 //! Turns one camera's frames into field poses of the site's markers.
+//!
+//! The site is the arena's setup, as its site file describes it. Its anchors are markers fixed to
+//! the floor, which show whether the camera has moved. A body is the robot or obstacle that carries
+//! a marker. A print is one physical copy of a marker. A `warp` is the homography from a marker's
+//! unit square to the picture.
 
 use botfield_arena::site::{Camera, Marker, Site};
 use botfield_core::{DetectedQuad, Error, Pose, Result};
@@ -49,7 +54,7 @@ pub struct PoseTracker {
     duplicates: DuplicateFilter,
     /// The camera's entry in the site file.
     camera: Camera,
-    /// The mains frequency, in hertz.
+    /// The mains frequency in hertz, which the camera's default settings depend on.
     mains: u32,
 }
 
@@ -70,9 +75,14 @@ impl PoseTracker {
                 .map(|marker| marker.id)
                 .chain(camera.anchors.iter().map(|anchor| anchor.id));
             let smallest = site.markers().map(|marker| marker.size).reduce(f64::min);
-            let pixels = smallest.map(|size| size / movement_detector.metres_per_pixel());
-            let template_tracker =
-                TemplateTracker::new(site.dictionary, ids.collect(), pixels, search_mode)?;
+            let smallest_side_pixels =
+                smallest.map(|size| size / movement_detector.metres_per_pixel());
+            let template_tracker = TemplateTracker::new(
+                site.dictionary,
+                ids.collect(),
+                smallest_side_pixels,
+                search_mode,
+            )?;
             let markers = site.markers().collect();
             let camera = site.cameras[index].clone();
             let mains = site.mains;
@@ -119,11 +129,12 @@ impl PoseTracker {
             match self.fusion.seen_elsewhere(self.index, id, frame.time) {
                 None => needed.push(id),
                 Some(pose) if self.view.margin(pose.position(), height).is_some() => {
-                    hints.push((id, self.view.camera.warp_of(pose, size, height)));
+                    hints.push((id, self.view.camera.marker_warp(pose, size, height)));
                 }
                 Some(_) => {}
             }
         }
+        // The operator may change the detector's threshold during a match.
         self.template_tracker.set_threshold(self.camera.effective_overrides(self.mains).threshold);
         let found = self.template_tracker.track(&frame, &hints, &needed)?;
         let has_moved = self.movement_detector.has_moved(&found);
@@ -132,6 +143,8 @@ impl PoseTracker {
         };
         let markers: Vec<_> =
             self.markers.iter().filter(|_| !has_moved).filter_map(locate).collect();
+        // A rejected print may not be the real one, so keep searching for its marker. Of
+        // duplicates, both are in view already.
         let unconfirmed_ids = markers.iter().filter(|(_, measured)| {
             measured.is_err_and(|reason| reason != RejectReason::Duplicate)
         });
@@ -144,7 +157,7 @@ impl PoseTracker {
             found.warp.to_quad(Some(found.id), reason.map(RejectReason::explanation))
         });
         let outlines = outlines
-            .chain(self.template_tracker.rejects.iter().map(|reject| reject.to_quad()))
+            .chain(self.template_tracker.rejected_quads.iter().map(|reject| reject.to_quad()))
             .collect();
         Ok(TrackedFrame { markers, has_moved, outlines, frame })
     }
@@ -164,7 +177,8 @@ impl PoseTracker {
         };
         let measurements: Vec<_> = candidates.iter().map(|print| print.measurement).collect();
         self.duplicates.check(self.index, marker, &measurements, time)?;
-        // Markers' poses are compared and fused, not bodies', since cameras look for markers.
+        // Fuse the marker's pose and only then apply its offset on the body, since other cameras
+        // use the fused history to predict where the marker is.
         let pose = self.fusion.merge(self.index, marker.id, measurement.pose, margin, time);
         Ok(Some(MarkerPose { pose: marker.offset.body_at(pose), confidence }))
     }
@@ -185,6 +199,7 @@ fn candidates(
     marker: Marker,
     found: &[Detection],
 ) -> Result<Vec<Candidate>, RejectReason> {
+    // A print on the floor would look smaller by this factor, being farther from the camera.
     let floor_size = 1.0 - marker.height / view.camera.field_from_camera.position().z;
     let checked = found.iter().filter(|found| found.id == marker.id).map(|found| {
         let (pose, side) = view
@@ -219,7 +234,7 @@ mod tests {
     }
 
     fn seen(pose: Pose, size: f64) -> Detection {
-        Detection::sample(MARKER.id, camera().warp_of(pose, size, MARKER.height))
+        Detection::sample(MARKER.id, camera().marker_warp(pose, size, MARKER.height))
     }
 
     fn checked(found: &[Detection]) -> Result<Vec<Pose>, RejectReason> {
@@ -236,7 +251,7 @@ mod tests {
     }
 
     #[test]
-    fn a_wrong_size_gives_no_pose_but_a_tiny_phantom_does_no_harm() {
+    fn a_wrong_size_gives_no_pose_but_a_tiny_false_detection_does_no_harm() {
         let here = Pose::new(0.5, 0.5, 0.0);
         let there = Pose::new(1.5, 0.5, 0.0);
         assert_eq!(checked(&[]), Ok(Vec::new()));

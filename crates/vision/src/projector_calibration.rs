@@ -1,5 +1,7 @@
 //! The mapping from the field to a projector's picture, as `calibrate projector` saves it beside
 //! the site file.
+//!
+//! The site file describes the arena's setup.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +11,9 @@ use botfield_core::{Error, Invalid, Result, Size, Vec2, require_within};
 use serde::{Deserialize, Serialize};
 
 use super::{Homography, Pixel, field_calibration};
+
+/// The least cross product of two adjacent edges. Below it, three corners are in one line.
+const MIN_TURN: f64 = 1e-4;
 
 /// A projector's homography, radial distortion and latency.
 ///
@@ -25,7 +30,8 @@ pub struct ProjectorCalibration {
     pub radial_distortion: f64,
     /// The centre of distortion, in picture coordinates.
     pub centre: [f64; 2],
-    /// The seconds from handing a picture to the projector's page until it is on the floor.
+    /// The seconds from sending a picture to the web page that the projector shows, until it is on
+    /// the floor.
     pub delay: f64,
     /// The RMS reprojection error on the floor in millimetres, or `None` if the corners were set by
     /// hand.
@@ -53,12 +59,14 @@ impl ProjectorCalibration {
 
     /// Returns the mapping from a position on the floor to the picture coordinates that light it.
     pub fn picture_from_field(&self) -> impl Fn(Vec2) -> Vec2 + use<> {
-        let warp = Homography::onto(self.corners.map(|corner| Pixel(corner.into())));
+        let homography = Homography::onto(self.corners.map(|corner| Pixel(corner.into())));
         let Self { field, radial_distortion, centre, .. } = *self;
         move |place| {
-            let offset =
-                warp.pixel(Vec2::new(place.x / field.width - 0.5, 0.5 - place.y / field.height)).0
-                    - Vec2::from(centre);
+            // The homography takes a unit square that is centred on the origin, with y down.
+            let offset = homography
+                .pixel(Vec2::new(place.x / field.width - 0.5, 0.5 - place.y / field.height))
+                .0
+                - Vec2::from(centre);
             Vec2::from(centre)
                 + offset
                     * (1.0
@@ -74,13 +82,16 @@ impl ProjectorCalibration {
             (b - a).perp_dot(c - b)
         });
         // A projector that is set to mirror its picture has the corners in reverse order.
-        if !(turns.iter().all(|turn| *turn > 1e-4) || turns.iter().all(|turn| *turn < -1e-4)) {
+        if !(turns.iter().all(|turn| *turn > MIN_TURN)
+            || turns.iter().all(|turn| *turn < -MIN_TURN))
+        {
             return Err(Invalid::new(
                 "corners",
                 "they don't go round the field in order",
                 "put each on the corner that it names",
             ));
         }
+        // The file calls the radial distortion `bend`.
         require_within("bend", self.radial_distortion, -1.0..=1.0, "")?;
         require_within("delay", self.delay, 0.0..=1.0, "seconds")
     }

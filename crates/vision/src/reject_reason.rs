@@ -1,4 +1,7 @@
 //! The reasons for which a detected marker gives no pose.
+//!
+//! A print is one physical copy of a marker. The site file describes the arena's setup, including
+//! each marker's size and height.
 
 use crate::Reversal;
 
@@ -7,7 +10,7 @@ use crate::Reversal;
 pub enum RejectReason {
     /// Two prints of the marker are in view.
     Duplicate,
-    /// The one print in view had a duplicate, and nothing shows that it is the real one.
+    /// Two prints were in view and only one is now, and nothing shows that it is the robot's.
     MayBeSpare,
     /// The marker is mirrored or inverted.
     Reversed(Reversal),

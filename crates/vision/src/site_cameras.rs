@@ -1,4 +1,7 @@
 //! Opens a site's cameras with their settings, calibrations and trackers.
+//!
+//! The site is the arena's setup, as its site file describes it. A feed is a camera joined to its
+//! tracker, which the arena polls for poses.
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -56,6 +59,8 @@ impl<'a> SiteCameras<'a> {
         let size = lens.and_then(|lens| lens.size()).map(|(w, h)| Resolution(w, h));
         let mut watcher =
             SettingsWatcher::new(self.site_file, &name, camera.settings(self.site.mains));
+        // Overrides are what the operator sets during a match. A new exposure in the site file
+        // cancels the operator's.
         let overrides = camera.overrides.clone();
         let options = LiveOptions {
             clock: self.clock,

@@ -1,4 +1,5 @@
-//! Warns while a site is tracked if a marker's size or height isn't what the site file says.
+//! Warns during tracking if a marker's size or height isn't what the site file says. That file
+//! describes the arena's setup.
 
 use botfield_arena::site::Site;
 use tracing::warn;

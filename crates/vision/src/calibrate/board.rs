@@ -5,7 +5,8 @@ use std::str::FromStr;
 
 use botfield_arena::site::{Dictionary, parse_pair};
 
-const FORMS: &str = "write chessboard:9x6:0.025 (inner corners, square), or charuco:9x6:0.066:0.049:5x5_1000 (squares, square, marker, dictionary), in metres";
+/// The hint that ends each parsing error.
+const SYNTAX_HINT: &str = "write chessboard:9x6:0.025 (inner corners, square), or charuco:9x6:0.066:0.049:5x5_1000 (squares, square, marker, dictionary), in metres";
 
 /// A chessboard or ChArUco board. It is parsed from text such as `chessboard:9x6:0.025`.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -28,8 +29,8 @@ pub(super) enum CharucoLayout {
 }
 
 impl CalibrationBoard {
-    /// The board that `botfield markers` prints. It fits A4 and Letter, and shares no marker with
-    /// sites that use a 4x4 dictionary.
+    /// The board that `botfield markers` prints. It fits A4 and Letter paper, and its 5x5 markers
+    /// can't be mistaken for the 4x4 ones of an arena.
     pub const PRINTED: &str = "charuco:9x6:0.028:0.021:5x5_100";
 
     /// Returns the column and the row of each white square, in the order of the markers' ids.
@@ -39,6 +40,7 @@ impl CalibrationBoard {
     ) -> impl Iterator<Item = (usize, usize)> {
         let squares =
             (0..self.rows).flat_map(move |row| (0..self.columns).map(move |column| (column, row)));
+        // A layout's number is the parity of column + row on its white squares.
         squares.filter(move |(column, row)| (column + row) % 2 == layout as usize)
     }
 }
@@ -47,11 +49,11 @@ impl FromStr for CalibrationBoard {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        let wrong = |cause: &str| format!("{cause}\n  {FORMS}");
+        let with_hint = |cause: &str| format!("{cause}\n  {SYNTAX_HINT}");
         let length = |text: &str| {
             let metres =
                 text.replace(',', ".").parse().ok().filter(|metres| (0.001..=1.0).contains(metres));
-            metres.ok_or_else(|| wrong(&format!("`{text}` is no length from 0.001 to 1 m")))
+            metres.ok_or_else(|| with_hint(&format!("`{text}` is no length from 0.001 to 1 m")))
         };
         let text = text.to_lowercase();
         let (size, square, markers) = match text.split(':').map(str::trim).collect::<Vec<_>>()[..] {
@@ -59,23 +61,29 @@ impl FromStr for CalibrationBoard {
             ["charuco", size, square, marker, dictionary] => {
                 (size, square, Some((length(marker)?, dictionary.parse::<Dictionary>()?)))
             }
-            _ => return Err(wrong("this is no board")),
+            _ => return Err(with_hint("this is no board")),
         };
         let Some((columns @ 3..=50, rows @ 3..=50)) = parse_pair::<usize>(size) else {
-            return Err(wrong(&format!("`{size}` is no size from 3x3 to 50x50")));
+            return Err(with_hint(&format!("`{size}` is no size from 3x3 to 50x50")));
         };
         let square = length(square)?;
-        let extra = usize::from(markers.is_none());
+        // A chessboard is given by its inner corners, which are one fewer than its squares.
+        let extra_square = usize::from(markers.is_none());
         match markers {
             Some((marker, _)) if marker >= square => {
-                Err(wrong("its markers must be smaller than its squares"))
+                Err(with_hint("its markers must be smaller than its squares"))
             }
             Some((_, dictionary))
                 if (columns * rows).div_ceil(2) > dictionary.marker_count() as usize =>
             {
-                Err(wrong(&format!("dictionary {dictionary} has too few markers for it")))
+                Err(with_hint(&format!("dictionary {dictionary} has too few markers for it")))
             }
-            _ => Ok(Self { columns: columns + extra, rows: rows + extra, square, markers }),
+            _ => Ok(Self {
+                columns: columns + extra_square,
+                rows: rows + extra_square,
+                square,
+                markers,
+            }),
         }
     }
 }

@@ -1,4 +1,6 @@
 //! How high a camera must hang over a field, and how large the markers must then be.
+//!
+//! A cell is one square of a marker's black and white grid.
 
 use std::fmt;
 
@@ -13,6 +15,10 @@ const VIEW_MARGIN: f64 = 1.1;
 /// A cell size in pixels that leaves room for blur, and for the lower resolution at a wide lens's
 /// edge.
 pub(super) const GOOD_CELL_PIXELS: f64 = 7.0;
+/// A camera's height is rounded up to a multiple of 5 cm.
+const HEIGHT_STEPS_PER_METRE: f64 = 20.0;
+/// A marker's side is rounded up to a multiple of 5 mm.
+const MARKER_STEPS_PER_METRE: f64 = 200.0;
 
 /// The recommended camera height and marker size for a field.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -42,18 +48,23 @@ impl Mounting {
         let metres_per_pixel = (field.width.max(field.height) / long)
             .max(field.width.min(field.height) / short)
             * VIEW_MARGIN;
-        let height = round_up(metres_per_pixel * focal + marker_height, 20.0);
+        let height = round_up(metres_per_pixel * focal + marker_height, HEIGHT_STEPS_PER_METRE);
         Self {
             height,
-            marker_size: round_up(GOOD_CELL_PIXELS * cells as f64 * height / focal, 200.0),
+            marker_size: round_up_marker_size(GOOD_CELL_PIXELS * cells as f64 * height / focal),
             mm_per_pixel: (height / focal * 1e5).round() / 100.0,
         }
     }
 }
 
-/// Rounds a length up to a multiple of 1/`steps` metres.
-pub(super) fn round_up(metres: f64, steps: f64) -> f64 {
-    (metres * steps - 1e-9).ceil() / steps
+/// Rounds a marker's side, in metres, up to a multiple of 5 mm.
+pub(super) fn round_up_marker_size(metres: f64) -> f64 {
+    round_up(metres, MARKER_STEPS_PER_METRE)
+}
+
+/// Rounds a length up to a multiple of 1/`steps_per_metre` metres.
+fn round_up(metres: f64, steps_per_metre: f64) -> f64 {
+    (metres * steps_per_metre - 1e-9).ceil() / steps_per_metre
 }
 
 impl fmt::Display for Mounting {
@@ -85,8 +96,11 @@ mod tests {
     fn a_right_angle_of_view_sees_twice_its_distance_along_the_diagonal() {
         // With its 10% margin, a field of 4 × 3 m has a diagonal of 5.5 m.
         let field = Size { width: 3.0, height: 4.0 };
+        let diagonal_view = std::f64::consts::FRAC_PI_2;
+        let cells = 6;
+        let marker_height = 0.1;
         let plan =
-            Mounting::plan(field, Resolution(1600, 1200), std::f64::consts::FRAC_PI_2, 6, 0.1);
+            Mounting::plan(field, Resolution(1600, 1200), diagonal_view, cells, marker_height);
         assert_eq!(plan, Mounting { height: 2.85, marker_size: 0.12, mm_per_pixel: 2.85 });
     }
 }

@@ -1,4 +1,9 @@
 //! Collects a camera's detections of a site's markers over several frames.
+//!
+//! The site is the arena's setup, as its site file describes it. Its markers are those of robots
+//! and obstacles, and its anchors, which are fixed to the floor for calibration. A print is one
+//! physical copy of a marker. A `warp` is the homography from a marker's unit square to the
+//! picture.
 
 use std::collections::BTreeMap;
 
@@ -41,12 +46,14 @@ impl MarkerSurvey {
         // Read all frames first, so that a slow search makes no live camera skip any.
         let frames = std::iter::from_fn(|| source.next_frame().transpose()).take(FRAMES);
         let frames: Vec<Frame> = frames.collect::<Result<_>>()?;
+        let smallest_side = None;
         let mut tracker =
-            TemplateTracker::new(site.dictionary, ids.clone(), None, SearchMode::Inline)?;
+            TemplateTracker::new(site.dictionary, ids.clone(), smallest_side, SearchMode::Inline)?;
         let mut markers = BTreeMap::<_, Vec<_>>::new();
         for frame in &frames {
             each_frame(frame);
-            for prints in tracker.track(frame, &[], &ids)?.chunk_by(|a, b| a.id == b.id) {
+            let hints = [];
+            for prints in tracker.track(frame, &hints, &ids)?.chunk_by(|a, b| a.id == b.id) {
                 markers.entry(prints[0].id).or_default().push(prints.to_vec());
             }
         }
@@ -57,7 +64,7 @@ impl MarkerSurvey {
     }
 
     /// Returns advice on anchors that were not detected.
-    pub(super) fn advice(&self, site: &Site) -> String {
+    pub(super) fn missing_anchor_advice(&self, site: &Site) -> String {
         match self.reversed {
             Some((id, reversal)) => format!("marker {id} {}", reversal.explanation()),
             None => format!(
@@ -72,8 +79,9 @@ impl MarkerSurvey {
         self.markers.get(&id).into_iter().flatten().map(|prints| &prints[0])
     }
 
-    /// Returns the homography of a marker's median corners, if it was in a sixth of the frames.
-    pub(super) fn place_of(&self, id: u32) -> Option<Homography> {
+    /// Returns the homography of a marker's median corners, if it was in at least a sixth of the
+    /// frames.
+    pub(super) fn median_warp(&self, id: u32) -> Option<Homography> {
         let corners = self.observations(id).map(|found| found.warp.corners());
         let corner = |index: usize| {
             Pixel(Vec2::from(

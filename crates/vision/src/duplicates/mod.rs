@@ -3,6 +3,9 @@
 //! While two prints are in view, neither gives a pose. The hard part comes when one disappears: was
 //! the spare taken away, or the robot covered? So each print is tracked, with the evidence that was
 //! gathered while both were in view.
+//!
+//! A print is one physical copy of a marker. All prints are measured as if they were at the height
+//! of the robot's marker, so one on the floor looks smaller, and one that is lifted looks larger.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,7 +16,8 @@ use botfield_core::{Pose, wrap_angle};
 use super::RejectReason;
 use super::fusion::MAX_EXTRAPOLATION;
 
-/// The highest speed of a body, in metres a second. Measurements farther apart are of two prints.
+/// The highest speed of a robot, in metres a second. Measurements that are too far apart for this
+/// speed are of two prints.
 const TOP_SPEED: f64 = 3.0;
 /// How far two cameras may disagree on a print's position, in marker sides.
 const MAX_CAMERA_DISAGREEMENT: f64 = 2.5;
@@ -25,6 +29,10 @@ const MOVING_SECONDS: f64 = 1.0;
 const SIZE_RESOLUTION: f64 = 0.015;
 /// The most out-of-view prints of one marker that are remembered.
 const MAX_REMEMBERED: usize = 64;
+/// A print has moved once it is this many marker sides, or radians, from where it rested.
+const MOVED_SIDES: f64 = 0.5;
+/// Poses that differ by less than this many marker sides and radians count as the same.
+const SAME_POSE_SIDES: f64 = 0.15;
 
 /// One camera's measurement of one print, taken to be at its marker's height.
 #[derive(Debug, Clone, Copy)]
@@ -37,6 +45,7 @@ pub(super) struct PrintMeasurement {
 }
 
 impl PrintMeasurement {
+    /// Whether the floor's size can be told from the marker's, and this is nearer to the floor's.
     fn is_on_floor(self) -> bool {
         self.floor_size < 1.0 - SIZE_RESOLUTION && self.size < (1.0 + self.floor_size) / 2.0
     }
@@ -47,7 +56,7 @@ impl PrintMeasurement {
 
     /// Whether the positions differ by less than `sides` marker sides, and the angles by less than
     /// as many radians.
-    fn is_within(self, other: Self, marker: Marker, sides: f64) -> bool {
+    fn is_near(self, other: Self, marker: Marker, sides: f64) -> bool {
         self.distance(other) < sides * marker.size
             && wrap_angle(self.pose.angle - other.pose.angle).abs() < sides
     }
@@ -73,7 +82,8 @@ struct PrintTrack {
     first_seen: f64,
     last_seen: f64,
     moved_at: f64,
-    /// Whether it was tracked for a while before any other print appeared, or was higher than one.
+    /// Whether it was tracked for a while before any other print appeared, or was seen above one
+    /// that lay on the floor. Either suggests that it is the real one.
     is_established: bool,
     /// Why the print is taken for the spare, if it is.
     spare: Option<Evidence>,
@@ -102,7 +112,7 @@ impl PrintTrack {
         self.latest = measurement;
         self.last_seen = time;
         self.smallest_size = self.smallest_size.min(measurement.size);
-        if !measurement.is_within(self.resting, marker, 0.5) {
+        if !measurement.is_near(self.resting, marker, MOVED_SIDES) {
             self.resting = measurement;
             self.moved_at = time;
             self.is_ambiguous = false;
@@ -117,10 +127,11 @@ impl PrintTrack {
     fn matches_surely(&self, measurement: PrintMeasurement, marker: Marker, time: f64) -> bool {
         let overlaps = self.latest.distance(measurement) < marker.size;
         (overlaps && time - self.last_seen < MAX_GAP_SECONDS)
-            || (self.latest.is_within(measurement, marker, 0.15)
+            || (self.latest.is_near(measurement, marker, SAME_POSE_SIDES)
                 && (self.latest.size - measurement.size).abs() < 2.0 * SIZE_RESOLUTION)
     }
 
+    /// Whether the print could have been driven to `measurement` since it was last seen.
     fn can_reach(&self, measurement: PrintMeasurement, marker: Marker, time: f64) -> bool {
         let reach =
             MAX_CAMERA_DISAGREEMENT * marker.size + TOP_SPEED * (time - self.last_seen).abs();
@@ -142,31 +153,34 @@ impl PrintTrack {
         }
     }
 
+    /// Whether the print looks larger than it once did, and so has been picked up.
     fn is_lifted(&self) -> bool {
         self.latest.size - self.smallest_size > 2.0 * SIZE_RESOLUTION
     }
 
+    /// Whether this print is on the floor and `other` is clearly higher, without having been
+    /// lifted.
     fn lies_below(&self, other: &Self) -> bool {
-        let least = SIZE_RESOLUTION.max((1.0 - self.latest.floor_size) / 2.0);
+        let min_difference = SIZE_RESOLUTION.max((1.0 - self.latest.floor_size) / 2.0);
         self.latest.is_on_floor()
-            && other.latest.size - self.latest.size > least
+            && other.latest.size - self.latest.size > min_difference
             && !other.is_lifted()
     }
 
     /// Scores how much the print's behaviour suggests that it is the real one, from 0 to 2.
-    fn score(&self, time: f64) -> u8 {
+    fn realness_score(&self, time: f64) -> u8 {
         u8::from(self.is_established)
             + u8::from(time - self.moved_at < MOVING_SECONDS && !self.is_lifted())
     }
 
-    /// Updates the evidence about this print from a rival that is in view at the same time.
+    /// Updates the evidence about this print from a rival: another print that is in view with it.
     fn compare(&mut self, rival: &Self, time: f64) {
         if self.lies_below(rival) {
             self.spare = Some(Evidence::Height);
         } else if rival.lies_below(self) {
             self.spare = None;
             self.is_established = true;
-        } else if rival.spare.is_none() && rival.score(time) > self.score(time) {
+        } else if rival.spare.is_none() && rival.realness_score(time) > self.realness_score(time) {
             self.spare.get_or_insert(Evidence::Behaviour);
         }
     }
@@ -188,11 +202,11 @@ impl DuplicateFilter {
     ) -> Result<(), RejectReason> {
         let mut markers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let prints = markers.entry(marker.id).or_default();
-        prints.forget(time);
+        prints.forget_oldest(time);
         let seen = prints.associate(camera, marker, measurements, time);
         let has_rivals = prints.compare(&seen, marker, time);
         let ([index], false) = (&seen[..], has_rivals) else { return Err(RejectReason::Duplicate) };
-        let print = &mut prints.0[*index];
+        let print = &mut prints.tracks[*index];
         if print.spare.is_some() || print.is_ambiguous {
             return Err(RejectReason::MayBeSpare);
         }
@@ -201,20 +215,26 @@ impl DuplicateFilter {
     }
 }
 
+/// The tracks of all prints of one marker.
 #[derive(Default)]
-struct PrintTracks(Vec<PrintTrack>);
+struct PrintTracks {
+    tracks: Vec<PrintTrack>,
+}
 
 impl PrintTracks {
     /// Drops the print that was seen longest ago, if there are too many. Spares go last.
-    fn forget(&mut self, time: f64) {
-        let hidden =
-            self.0.iter().enumerate().filter(|(_, print)| time - print.last_seen > MAX_GAP_SECONDS);
+    fn forget_oldest(&mut self, time: f64) {
+        let hidden = self
+            .tracks
+            .iter()
+            .enumerate()
+            .filter(|(_, print)| time - print.last_seen > MAX_GAP_SECONDS);
         if hidden.clone().count() > MAX_REMEMBERED
             && let Some((oldest, _)) = hidden.min_by(|(_, a), (_, b)| {
                 a.spare.is_some().cmp(&b.spare.is_some()).then(a.last_seen.total_cmp(&b.last_seen))
             })
         {
-            self.0.swap_remove(oldest);
+            self.tracks.swap_remove(oldest);
         }
     }
 
@@ -228,21 +248,22 @@ impl PrintTracks {
     ) -> Vec<usize> {
         let mut seen = Vec::new();
         let mut unsure = Vec::new();
-        let free = |seen: &[usize], index: usize, print: &PrintTrack| {
+        let is_unclaimed = |seen: &[usize], index: usize, print: &PrintTrack| {
             print.camera == camera && !seen.contains(&index)
         };
         for &measurement in measurements {
             // A robot that drives onto the spare hides it first, so the newer print wins.
-            let sure = (self.0.iter_mut().enumerate())
+            let sure_match = (self.tracks.iter_mut().enumerate())
                 .filter(|(index, print)| {
-                    free(&seen, *index, print) && print.matches_surely(measurement, marker, time)
+                    is_unclaimed(&seen, *index, print)
+                        && print.matches_surely(measurement, marker, time)
                 })
                 .max_by(|(_, a), (_, b)| {
                     let nearer =
                         b.latest.distance(measurement).total_cmp(&a.latest.distance(measurement));
                     a.last_seen.total_cmp(&b.last_seen).then(nearer)
                 });
-            match sure {
+            match sure_match {
                 Some((index, print)) => {
                     print.update(measurement, marker, time);
                     seen.push(index);
@@ -252,15 +273,15 @@ impl PrintTracks {
         }
         for measurement in unsure {
             let mut new = PrintTrack::new(camera, measurement, time);
-            let driven = self.0.iter().enumerate().position(|(index, print)| {
-                free(&seen, index, print)
+            let moved_track = self.tracks.iter().enumerate().position(|(index, print)| {
+                is_unclaimed(&seen, index, print)
                     && print.spare.is_none()
                     && time - print.last_seen < MAX_GAP_SECONDS
                     && print.can_reach(measurement, marker, time)
                     && !new.lies_below(print)
             });
-            if let Some(index) = driven {
-                self.0[index].update(measurement, marker, time);
+            if let Some(index) = moved_track {
+                self.tracks[index].update(measurement, marker, time);
             } else {
                 // What one camera suspects holds for another that has only now found the print.
                 if let Some(same) = self.seen_elsewhere(&new, marker, time) {
@@ -269,12 +290,12 @@ impl PrintTracks {
                 }
                 // The search for a covered robot may be the first to come upon the spare.
                 let is_too_far = |print: &PrintTrack| !print.can_reach(measurement, marker, time);
-                if self.0.iter().any(|print| new.lies_below(print) && is_too_far(print)) {
+                if self.tracks.iter().any(|print| new.lies_below(print) && is_too_far(print)) {
                     new.spare = Some(Evidence::Height);
                 }
-                self.0.push(new);
+                self.tracks.push(new);
             }
-            seen.push(driven.unwrap_or(self.0.len() - 1));
+            seen.push(moved_track.unwrap_or(self.tracks.len() - 1));
         }
         seen
     }
@@ -286,16 +307,16 @@ impl PrintTracks {
             let mut rivals = self.rivals_of(index, marker, time);
             has_rivals |= !rivals.is_empty();
             // A rival that was gone before this print appeared may be the same one, carried here.
-            rivals.retain(|rival| self.0[*rival].last_seen >= self.0[index].first_seen);
+            rivals.retain(|rival| self.tracks[*rival].last_seen >= self.tracks[index].first_seen);
             for &rival in &rivals {
-                let own = self.0[index];
-                let other = self.0[rival];
-                self.0[index].compare(&other, time);
-                self.0[rival].compare(&own, time);
+                let this = self.tracks[index];
+                let other = self.tracks[rival];
+                self.tracks[index].compare(&other, time);
+                self.tracks[rival].compare(&this, time);
             }
             if !rivals.is_empty() {
-                self.0[index].is_ambiguous =
-                    rivals.iter().any(|rival| self.0[*rival].spare.is_none());
+                self.tracks[index].is_ambiguous =
+                    rivals.iter().any(|rival| self.tracks[*rival].spare.is_none());
             }
         }
         has_rivals
@@ -304,13 +325,16 @@ impl PrintTracks {
     /// Returns the other prints that are in view. Another camera's nearest print counts as the same
     /// one, if it is near enough.
     fn rivals_of(&self, index: usize, marker: Marker, time: f64) -> Vec<usize> {
-        let own = &self.0[index];
-        let in_sight =
-            self.0.iter().enumerate().filter(|(_, print)| print.is_in_sight(own.camera, time));
+        let this = &self.tracks[index];
+        let in_sight = self
+            .tracks
+            .iter()
+            .enumerate()
+            .filter(|(_, print)| print.is_in_sight(this.camera, time));
         let is_same = |print: &PrintTrack| {
-            let is_nearer = |other: &PrintTrack| other.distance(own) < print.distance(own);
-            print.camera != own.camera
-                && print.can_reach(own.latest, marker, time)
+            let is_nearer = |other: &PrintTrack| other.distance(this) < print.distance(this);
+            print.camera != this.camera
+                && print.can_reach(this.latest, marker, time)
                 && !in_sight
                     .clone()
                     .any(|(_, other)| other.camera == print.camera && is_nearer(other))
@@ -320,11 +344,11 @@ impl PrintTracks {
     }
 
     /// Returns another camera's track of the same print, if there is one.
-    fn seen_elsewhere(&self, own: &PrintTrack, marker: Marker, time: f64) -> Option<&PrintTrack> {
-        (self.0.iter())
-            .filter(|print| print.camera != own.camera && print.is_in_sight(own.camera, time))
-            .filter(|print| print.can_reach(own.latest, marker, time))
-            .min_by(|a, b| a.distance(own).total_cmp(&b.distance(own)))
+    fn seen_elsewhere(&self, this: &PrintTrack, marker: Marker, time: f64) -> Option<&PrintTrack> {
+        (self.tracks.iter())
+            .filter(|print| print.camera != this.camera && print.is_in_sight(this.camera, time))
+            .filter(|print| print.can_reach(this.latest, marker, time))
+            .min_by(|a, b| a.distance(this).total_cmp(&b.distance(this)))
     }
 }
 

@@ -1,12 +1,17 @@
 //! Tests of telling a robot's marker from a spare print, on scripted measurements.
+//!
+//! A print is one physical copy of a marker. A print is believed when the filter accepts its pose
+//! as the robot's.
 
 use super::*;
 
 const MARKER: Marker =
     Marker { id: 10, size: 0.07, height: 0.09, offset: botfield_arena::site::Offset::NONE };
+/// The apparent size of a print on the floor, relative to one on a robot.
 const FLOOR_SIZE: f64 = 0.95;
 const NONE_ACCEPTED: [f64; 0] = [];
 
+/// Returns a measurement of a print at the height of a robot's marker.
 fn raised(x: f64) -> PrintMeasurement {
     PrintMeasurement { pose: Pose::new(x, 0.5, 0.0), size: 1.0, floor_size: FLOOR_SIZE }
 }
@@ -43,6 +48,8 @@ impl Simulation {
         accepted
     }
 
+    /// Shows one camera the same measurements for `seconds`, and returns the x of each accepted
+    /// pose.
     fn still(&mut self, seconds: f64, seen: &[PrintMeasurement]) -> Vec<f64> {
         self.run(seconds, |_| [seen.to_vec()])
     }
@@ -156,7 +163,8 @@ fn a_spare_that_is_first_seen_as_the_robot_is_covered_is_not_believed() {
 
 #[test]
 fn a_spare_under_another_camera_or_under_both_does_not_take_over() {
-    // The two cameras put a print on the floor 8 cm apart. The last robot is close beside it.
+    // Each scene has the spare as the two cameras measure it, and the robot's x. Parallax makes
+    // them put one print on the floor 8 cm apart. In the last scene the robot is close beside it.
     let scenes = [
         ([vec![], vec![on_floor(3.0)]], 0.3),
         ([vec![on_floor(1.76)], vec![on_floor(1.84)]], 0.3),
@@ -174,14 +182,17 @@ fn a_spare_under_another_camera_or_under_both_does_not_take_over() {
 }
 
 #[test]
-fn one_print_is_believed_across_a_seam_and_wherever_it_is_put() {
+fn one_print_is_believed_from_one_camera_to_the_next_and_wherever_it_is_put() {
     let mut simulation = Simulation::default();
     let seen = |x: f64, is_in_view: bool| Vec::from_iter(is_in_view.then(|| raised(x)));
     let crossing = |time: f64| [seen(2.0 * time, time < 1.0), seen(2.0 * time + 0.02, time >= 0.5)];
+    // The first camera sees it in 30 frames, and the second in 45.
     assert_eq!(simulation.run(2.0, crossing).len(), 30 + 45);
     simulation.run(0.2, |_| [vec![raised(0.2)], vec![]]);
+    // Put it at 200 places in a scrambled order. Each is believed in all three of its frames.
     for place in 0..200 {
         assert_eq!(simulation.still(0.1, &[raised(f64::from(place * 37 % 200) / 50.0)]).len(), 3);
     }
-    assert!(simulation.duplicates.0.lock().unwrap()[&MARKER.id].0.len() < MAX_REMEMBERED + 10);
+    let tracks_by_marker = simulation.duplicates.0.lock().unwrap();
+    assert!(tracks_by_marker[&MARKER.id].tracks.len() < MAX_REMEMBERED + 10);
 }

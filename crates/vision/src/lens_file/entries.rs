@@ -17,6 +17,16 @@ const MAX_TANGENTIAL: f64 = 0.02;
 const LEAST_FISHEYE_K1: f64 = -1.0 / 6.0;
 /// The longest side of a picture, in pixels.
 const MAX_SIDE: f64 = 16384.0;
+/// A skew below this fraction of fx moves no pixel by more than half of one, so it is ignored.
+const MAX_RELATIVE_SKEW: f64 = 5e-4;
+/// A model that holds only to this many radians from the optical axis describes no real lens.
+const MIN_VALID_ANGLE: f64 = 0.02;
+/// A principal point this far from the middle, as a fraction of the picture, is implausible.
+const FAR_OFF_CENTRE: f64 = 0.25;
+/// A principal point within this fraction of the picture from the middle is usual.
+const NEAR_CENTRE: f64 = 0.1;
+/// The range of fx, fy, cx and cy. Smaller values are fractions of the picture, and not pixels.
+const PLAUSIBLE_PIXELS: std::ops::Range<f64> = 2.0..1e6;
 
 /// How to choose the distortion model of a file that names none.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,6 +50,8 @@ impl<'a> LensEntries<'a> {
         while let Some((path, group)) = groups.pop() {
             for (key, value) in group.iter().filter_map(|(key, value)| Some((key.as_str()?, value)))
             {
+                // A mapping with `data` is a matrix, as OpenCV and ROS write it, and so is one
+                // value.
                 match value.as_mapping() {
                     Some(_) if IGNORED_GROUPS.contains(&key.replace('_', "").as_str()) => {}
                     Some(inner) if !inner.contains_key("data") => {
@@ -89,11 +101,11 @@ impl<'a> LensEntries<'a> {
 
     /// Returns the lens that the entries describe, or says what is missing or implausible.
     pub fn lens(&self, fallback: ModelFallback) -> Result<Lens, Invalid> {
-        // Kalibr names a projection beside the distortion's model.
+        // Kalibr names a projection model as well as a distortion model. These have no OpenCV form.
         if let Some((key, Value::String(name))) = self.find(&["cameramodel"])?
             && ["omni", "ds", "eucm"].contains(&name.as_str())
         {
-            return Err(unsupported(key, name));
+            return Err(unsupported_model_error(key, name));
         }
         let [fx, fy, cx, cy] = self.projection()?;
         let (width, height) = self.size()?;
@@ -107,7 +119,7 @@ impl<'a> LensEntries<'a> {
             (cx / f64::from(across) - 0.5).hypot(cy / f64::from(down) - 0.5)
         };
         // NumPy's `shape` gives the height first.
-        if off_centre(width, height) > 0.25 && off_centre(height, width) < 0.1 {
+        if off_centre(width, height) > FAR_OFF_CENTRE && off_centre(height, width) < NEAR_CENTRE {
             let cause = format!(
                 "the lens's centre, ({cx:.0}, {cy:.0}), suits a picture of {height}×{width}, and not of {width}×{height}"
             );
@@ -119,7 +131,7 @@ impl<'a> LensEntries<'a> {
             require_within("covered_radius", pixels, 1.0..=MAX_SIDE, "pixels")
         })?;
         let lens = Lens { width, height, fx, fy, cx, cy, model, distortion, covered_radius };
-        if (Lens { covered_radius: None, ..lens }).max_angle() < 0.02 {
+        if (Lens { covered_radius: None, ..lens }).max_angle() < MIN_VALID_ANGLE {
             return Err(Invalid::new(
                 "",
                 "its distortion is that of no real lens",
@@ -130,8 +142,8 @@ impl<'a> LensEntries<'a> {
     }
 
     /// Whether MATLAB wrote the file. It counts pixels from 1, and gives a picture's height first.
-    /// Other tools write `radialdistortion` with an underscore, or name the matrix or size
-    /// differently.
+    /// Only MATLAB combines `radialdistortion`, spelt with no underscore, with one of these names
+    /// for the matrix and with no key for the width.
     fn is_matlab_file(&self) -> bool {
         let mut found = self.0.get("radialdistortion").into_iter().flatten();
         let has = |name: &&str| self.0.contains_key(*name);
@@ -146,7 +158,7 @@ impl<'a> LensEntries<'a> {
     }
 
     /// Returns the numbers of several keys, concatenated.
-    fn joined(&self, names: &[&str]) -> Result<Vec<f64>, Invalid> {
+    fn concatenated_numbers(&self, names: &[&str]) -> Result<Vec<f64>, Invalid> {
         let lists = names.iter().map(|name| Ok(self.numbers(&[name])?.unwrap_or_default().1));
         Ok(lists.collect::<Result<Vec<_>, Invalid>>()?.concat())
     }
@@ -156,8 +168,10 @@ impl<'a> LensEntries<'a> {
         let fix = LENS_FORMAT_HINT;
         let (key, mut numbers) = match self.numbers(MATRIX)? {
             Some(matrix) => matrix,
-            None if self.is_matlab_file() => ("", self.joined(&["focallength", "principalpoint"])?),
-            None => ("", self.separately(&["fx", "fy", "cx", "cy"])?),
+            None if self.is_matlab_file() => {
+                ("", self.concatenated_numbers(&["focallength", "principalpoint"])?)
+            }
+            None => ("", self.single_numbers(&["fx", "fy", "cx", "cy"])?),
         };
         if self.is_mrcal_file() {
             numbers.truncate(4);
@@ -170,20 +184,20 @@ impl<'a> LensEntries<'a> {
                     fix,
                 ));
             }
-            // A skew this small moves no pixel by more than half of one.
-            [fx, skew, cx, 0.0, fy, cy, 0.0, 0.0, 1.0] if skew.abs() < 5e-4 * fx => {
+            [fx, skew, cx, 0.0, fy, cy, 0.0, 0.0, 1.0] if skew.abs() < MAX_RELATIVE_SKEW * fx => {
                 [fx, fy, cx, cy]
             }
             // Before 2022, MATLAB's matrix was transposed.
             [fx, 0.0, 0.0, skew, fy, 0.0, cx, cy, 1.0]
-                if self.is_matlab_file() && skew.abs() < 5e-4 * fx =>
+                if self.is_matlab_file() && skew.abs() < MAX_RELATIVE_SKEW * fx =>
             {
                 [fx, fy, cx, cy]
             }
             [fx, fy, cx, cy] => [fx, fy, cx, cy],
+            // Zeros fail the check below.
             _ => [0.0; 4],
         };
-        if projection.iter().all(|pixels| (2.0..1e6).contains(pixels)) {
+        if projection.iter().all(|pixels| PLAUSIBLE_PIXELS.contains(pixels)) {
             let [fx, fy, cx, cy] = projection;
             let first_pixel = f64::from(self.is_matlab_file());
             return Ok([fx, fy, cx - first_pixel, cy - first_pixel]);
@@ -192,7 +206,7 @@ impl<'a> LensEntries<'a> {
     }
 
     /// Returns the values of `names`, up to the first that is missing.
-    fn separately(&self, names: &[&str]) -> Result<Vec<f64>, Invalid> {
+    fn single_numbers(&self, names: &[&str]) -> Result<Vec<f64>, Invalid> {
         names.iter().map_while(|name| self.number(&[name]).transpose()).collect()
     }
 
@@ -246,7 +260,7 @@ impl<'a> LensEntries<'a> {
             {
                 Ok(None)
             }
-            _ => Err(unsupported(key, name)),
+            _ => Err(unsupported_model_error(key, name)),
         }
     }
 
@@ -259,8 +273,8 @@ impl<'a> LensEntries<'a> {
         } else if !self.is_matlab_file() {
             return self.numbers(DISTORTION);
         }
-        let mut radial = self.joined(&["radialdistortion"])?;
-        let mut tangential = self.joined(&["tangentialdistortion"])?;
+        let mut radial = self.concatenated_numbers(&["radialdistortion"])?;
+        let mut tangential = self.concatenated_numbers(&["tangentialdistortion"])?;
         tangential.resize(tangential.len().max(2), 0.0);
         radial.resize(radial.len().max(3), 0.0);
         Ok(Some(("radialdistortion", [&radial[..2], &tangential, &radial[2..]].concat())))
@@ -291,6 +305,7 @@ impl<'a> LensEntries<'a> {
                     let fix = "add `distortion: [k1, k2, p1, p2, k3]`, or `distortion: []` for a lens that has none";
                     return Err(Invalid::new("", "it doesn't give the lens's distortion", fix));
                 }
+                // With k4 but no p1, they may be a fisheye's k1 to k4.
                 if model.is_none() && numbers[2].is_none() && numbers[5].is_some() {
                     return Err(ambiguous("k4"));
                 }
@@ -325,7 +340,7 @@ impl<'a> LensEntries<'a> {
     }
 }
 
-fn unsupported(key: &str, model: &str) -> Invalid {
+fn unsupported_model_error(key: &str, model: &str) -> Invalid {
     let fix = "calibrate the lens as a pinhole with plumb_bob, rational_polynomial or equidistant distortion";
     Invalid::new(key, format!("`{model:.40}` is not supported"), fix)
 }

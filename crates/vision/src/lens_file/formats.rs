@@ -1,4 +1,7 @@
 //! Opens a lens file of any format as keys and values, or says what it is and how to convert it.
+//!
+//! A lens file holds a camera's intrinsics. NumPy's `.npy` files hold one array each, so they come
+//! in pairs: one half is the camera matrix, and the other the distortion coefficients.
 
 use std::path::{Path, PathBuf};
 
@@ -28,27 +31,28 @@ pub(super) fn open(path: &Path, second: Option<&Path>) -> Result<Document> {
             .map_err(|error| error.hint(format!("or {LENS_FORMAT_HINT}")));
     };
     if let Some(second) = second {
-        arrays.extend(arrays_in(second)?);
+        arrays.extend(load_arrays(second)?);
     } else if let ([only], true) = (&arrays[..], is_npy(path)) {
-        arrays.extend(other_half(path, only)?);
+        arrays.extend(find_other_half(path, only)?);
     }
-    Document::of_values(&name, named(arrays, &name)?)
+    Document::of_values(&name, to_keyed_values(arrays, &name)?)
 }
 
 /// Recognises a format that botfield can't read, and returns its description and how to convert it.
 fn unreadable_kind(path: &Path, bytes: &[u8]) -> Option<(&'static str, &'static str)> {
-    let holds = |text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
-    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    let contains_text = |text: &str| memchr::memmem::find(bytes, text.as_bytes()).is_some();
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    // A pickle begins with 0x80 and its protocol's number. NumPy pickles arrays of type `|O`.
     Some(
         if matches!(bytes, [0x80, 2..=5, ..])
-            || (is_npy(path) && holds("'descr': '|O'"))
-            || ["p", "pkl", "pickle"].contains(&ending.as_str())
+            || (is_npy(path) && contains_text("'descr': '|O'"))
+            || ["p", "pkl", "pickle"].contains(&extension.as_str())
         {
             (
                 "a Python pickle, which could run any code when it is opened",
                 "if you trust it, load it in Python and run: numpy.savez(\"lens.npz\", mtx=matrix, dist=coefficients)",
             )
-        } else if holds("!!python/object") {
+        } else if contains_text("!!python/object") {
             (
                 "YAML with pickled NumPy arrays in it, which could run any code when it is opened",
                 "write it again with plain lists, as in: yaml.dump({\"mtx\": mtx.tolist(), \"dist\": dist.tolist()}, file)",
@@ -58,17 +62,17 @@ fn unreadable_kind(path: &Path, bytes: &[u8]) -> Option<(&'static str, &'static 
                 "a MAT-file, whose objects only MATLAB can open",
                 "load it there and run: writelines(jsonencode(toStruct(cameraParams)), \"lens.json\")",
             )
-        } else if holds("mappingCoefficients") || holds("MappingCoefficients") {
+        } else if contains_text("mappingCoefficients") || contains_text("MappingCoefficients") {
             (
                 "MATLAB's fisheye model, which isn't OpenCV's",
                 "run `botfield calibrate lens` on the same photos",
             )
-        } else if holds("libCalib::") {
+        } else if contains_text("libCalib::") {
             (
                 "a file of calib.io's Calibrator",
                 "for its OpenCV model, write a YAML file with its `cx`, `cy`, `k1`, `k2`, `p1`, `p2` and `k3`, its f as `fx`, and f times ar as `fy`",
             )
-        } else if holds("<projection>") && holds("<calibration>") {
+        } else if contains_text("<projection>") && contains_text("<calibration>") {
             ("a file of Agisoft Metashape", "export the calibration from there in OpenCV's format")
         } else if bytes.starts_with(b"# Camera list") {
             (
@@ -82,10 +86,10 @@ fn unreadable_kind(path: &Path, bytes: &[u8]) -> Option<(&'static str, &'static 
 }
 
 fn is_npy(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("npy"))
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
 }
 
-fn arrays_in(path: &Path) -> Result<Vec<Array>> {
+fn load_arrays(path: &Path) -> Result<Vec<Array>> {
     let error = || {
         Error::input("this is no file of NumPy's")
             .with_subject(path.display())
@@ -95,7 +99,7 @@ fn arrays_in(path: &Path) -> Result<Vec<Array>> {
 }
 
 /// Returns the keys that an array of this shape may have, if it can be a part of a lens.
-fn role(array: &Array) -> Option<&'static [&'static str]> {
+fn possible_keys(array: &Array) -> Option<&'static [&'static str]> {
     match (&array.shape[..], &array.numbers[..]) {
         ([3, 3], [.., 0.0, _, _, 0.0, 0.0, 1.0]) => Some(MATRIX),
         ([4 | 5 | 8 | 12 | 14], _) => Some(DISTORTION),
@@ -104,8 +108,8 @@ fn role(array: &Array) -> Option<&'static [&'static str]> {
 }
 
 /// Finds the one `.npy` file beside `path` that holds what `half` lacks.
-fn other_half(path: &Path, half: &Array) -> Result<Option<Array>> {
-    let Some(own) = role(half) else { return Ok(None) };
+fn find_other_half(path: &Path, half: &Array) -> Result<Option<Array>> {
+    let Some(keys) = possible_keys(half) else { return Ok(None) };
     let files =
         folder_of(path).read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let mut files: Vec<PathBuf> =
@@ -113,14 +117,18 @@ fn other_half(path: &Path, half: &Array) -> Result<Option<Array>> {
     files.sort();
     let arrays = files
         .iter()
-        .filter_map(|file| arrays_in(file).ok()?.pop())
-        .filter(|array| role(array).is_some());
-    let (rivals, mut others): (Vec<_>, Vec<_>) = arrays.partition(|array| role(array) == Some(own));
-    if others.len() == 1 && rivals.is_empty() {
-        return Ok(others.pop());
+        .filter_map(|file| load_arrays(file).ok()?.pop())
+        .filter(|array| possible_keys(array).is_some());
+    let (same_halves, mut other_halves): (Vec<_>, Vec<_>) =
+        arrays.partition(|array| possible_keys(array) == Some(keys));
+    if other_halves.len() == 1 && same_halves.is_empty() {
+        return Ok(other_halves.pop());
     }
-    let names: Vec<String> =
-        rivals.iter().chain(&others).map(|array| format!("{}.npy", array.name)).collect();
+    let names: Vec<String> = same_halves
+        .iter()
+        .chain(&other_halves)
+        .map(|array| format!("{}.npy", array.name))
+        .collect();
     let cause = if names.is_empty() {
         "this is half of a lens, and its other half isn't beside it".into()
     } else {
@@ -132,13 +140,13 @@ fn other_half(path: &Path, half: &Array) -> Result<Option<Array>> {
 }
 
 /// Turns arrays into keys and values. One with a name such as `arr_0` is identified by its shape.
-fn named(arrays: Vec<Array>, file: &str) -> Result<Value> {
+fn to_keyed_values(arrays: Vec<Array>, file: &str) -> Result<Value> {
     let mut values = Mapping::new();
     for names in [MATRIX, DISTORTION] {
         let is_named =
             |array: &Array| names.contains(&array.name.to_lowercase().replace('_', "").as_str());
         let fitting: Vec<&Array> =
-            arrays.iter().filter(|array| role(array) == Some(names)).collect();
+            arrays.iter().filter(|array| possible_keys(array) == Some(names)).collect();
         match fitting[..] {
             _ if arrays.iter().any(is_named) => {}
             [] => {}

@@ -15,8 +15,9 @@ use entries::{LensEntries, ModelFallback};
 use super::{Lens, LensModel};
 
 impl Lens {
-    /// Loads a site's lens file. Four coefficients with no model are read as a pinhole's where that
-    /// is plausible, because `calibrate field` then checks it against the anchors.
+    /// Loads the lens file of an arena's camera. Four coefficients with no model are read as a
+    /// pinhole's where that is plausible, because `calibrate field` then checks that against
+    /// markers at known positions.
     pub fn load(path: &Path) -> Result<Self> {
         Self::read(path, None, ModelFallback::AssumePinhole)
     }

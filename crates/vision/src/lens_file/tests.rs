@@ -1,4 +1,6 @@
 //! Tests of reading and writing lens files.
+//!
+//! A lens file holds a camera's intrinsics.
 
 use super::*;
 
@@ -20,6 +22,8 @@ fn sample() -> Lens {
 #[test]
 fn every_tools_way_of_writing_one_lens_gives_that_lens() {
     let spaced = MATRIX.replace(',', "");
+    // In order: ROS's YAML, OpenCV's YAML and XML, ROS's older text format, two kinds of JSON,
+    // Kalibr's YAML, and a file typed by hand with decimal commas.
     let files = [
         SAMPLE.to_owned(),
         format!("%YAML:1.0\n---\nimage_width: 1280\nimage_height: 720\nK: !!opencv-matrix\n   rows: 3\n   cols: 3\n   dt: d\n   data: [ {} ]\nD: !!opencv-matrix\n   rows: 4\n   cols: 1\n   dt: d\n   data: [ -1.8e-01, 4.0e-02,\n      0., 0. ]\n", MATRIX.replace(".0", ".")),
@@ -56,8 +60,8 @@ fn what_is_saved_loads_again_in_every_model() {
 }
 
 #[test]
-fn what_could_be_misread_is_refused_with_its_place() {
-    let with = |distortion: &str| format!("K: [{MATRIX}]\n{distortion}");
+fn what_could_be_misread_is_refused_with_its_line_and_key() {
+    let with_matrix = |distortion: &str| format!("K: [{MATRIX}]\n{distortion}");
     let cases = [
         (SAMPLE.replace("plumb_bob", "omni"), "distortion_model: `omni` is not supported"),
         (
@@ -72,16 +76,22 @@ fn what_could_be_misread_is_refused_with_its_place() {
             "is outside its picture of 600×720",
         ),
         (SAMPLE.replace("image_height: 720", ""), "the picture's size makes no sense"),
-        (with("D: [-0.03, 0.01, 0.05, -0.04]"), "lens:2: d: these 4 numbers may be a fisheye's"),
-        (with("k1: 0.1\nk2: 0\nk3: 0\nk4: 0"), "lens:5: k4: these 4 numbers may be a fisheye's"),
-        (with("D: [1e300, 0, 0, 0, 0]"), "that of no real lens"),
-        (with("D: [0.1, 0.2, 0.3]"), "lens:2: d: it has 3 numbers"),
-        (with("D: [0.1, x, 0, 0]"), "lens:2: d: expected a number, found `x`"),
-        (with(""), "it doesn't give the lens's distortion"),
-        (with("D: []\nright: { K: [9, 9, 9, 9] }"), "as if the file held two lenses"),
+        (
+            with_matrix("D: [-0.03, 0.01, 0.05, -0.04]"),
+            "lens:2: d: these 4 numbers may be a fisheye's",
+        ),
+        (
+            with_matrix("k1: 0.1\nk2: 0\nk3: 0\nk4: 0"),
+            "lens:5: k4: these 4 numbers may be a fisheye's",
+        ),
+        (with_matrix("D: [1e300, 0, 0, 0, 0]"), "that of no real lens"),
+        (with_matrix("D: [0.1, 0.2, 0.3]"), "lens:2: d: it has 3 numbers"),
+        (with_matrix("D: [0.1, x, 0, 0]"), "lens:2: d: expected a number, found `x`"),
+        (with_matrix(""), "it doesn't give the lens's distortion"),
+        (with_matrix("D: []\nright: { K: [9, 9, 9, 9] }"), "as if the file held two lenses"),
         ("field: { width: 2, height: 1 }".into(), "it holds no camera matrix"),
         ("<a><b></a>".into(), "lens:1: "),
-        (format!("version: 2\n{}", with("D: []")), "the file has format version 2"),
+        (format!("version: 2\n{}", with_matrix("D: []")), "the file has format version 2"),
     ];
     for (text, expected) in cases {
         let message = load(&text).unwrap_err().to_string();
@@ -98,13 +108,13 @@ fn four_coefficients_with_no_model_are_imported_only_if_no_fisheye_has_them() {
             .map(|lens| lens.model)
             .map_err(|error| error.to_string())
     };
-    for either in
+    for ambiguous in
         ["[[0], [0], [-0.002], [0.0002]]", "[-0.03, 0.005, 0, 0]", "[0.1, -0.2, 0.001, 0]"]
     {
-        assert!(import(either, None).unwrap_err().contains("may be a fisheye's"), "{either}");
+        assert!(import(ambiguous, None).unwrap_err().contains("may be a fisheye's"), "{ambiguous}");
         assert_eq!(Lens::load(file.path()).unwrap().model, LensModel::Pinhole);
         for model in [LensModel::Fisheye, LensModel::Pinhole] {
-            assert_eq!(import(either, Some(model)), Ok(model));
+            assert_eq!(import(ambiguous, Some(model)), Ok(model));
         }
     }
     for ordinary in ["[-0.18, 0.04, 0.001, 0]", "[0, 0, 0, 0]", "[-0.03, 0.005, 0, 0, 0]"] {

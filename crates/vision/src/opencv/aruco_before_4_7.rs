@@ -1,4 +1,6 @@
 //! OpenCV's ArUco detector, through the interface of version 4.6 and earlier.
+//!
+//! A cell is one square of a marker's black and white grid.
 
 use opencv::Result;
 use opencv::aruco::{self, DetectorParameters, Dictionary};
@@ -14,6 +16,8 @@ pub(super) struct Aruco {
 }
 
 impl Aruco {
+    /// Creates a detector. `dictionary` is OpenCV's constant for it, and `threshold` is the
+    /// constant of the adaptive threshold, in grey levels.
     pub fn new(dictionary: i32, threshold: f64, choice: ParameterSet) -> Result<Self> {
         let mut parameters = DetectorParameters::create()?;
         set_parameters!(parameters, threshold, choice);
@@ -40,6 +44,7 @@ impl Aruco {
 
     /// Draws marker `id` into `picture`, with one pixel for each cell.
     pub fn draw(&self, id: i32, picture: &mut Mat) -> Result<()> {
-        aruco::draw_marker(&self.dictionary, id, self.cells(), picture, 1)
+        let border_cells = 1;
+        aruco::draw_marker(&self.dictionary, id, self.cells(), picture, border_cells)
     }
 }

@@ -1,4 +1,5 @@
-//! The detector's parameters and results, which both versions of the ArUco interface share.
+//! The parameters and results of OpenCV's ArUco marker detector. OpenCV changed its interface in
+//! 4.7, and the adapters for both versions share these.
 
 use opencv::core::{Mat, Vector};
 
@@ -15,7 +16,8 @@ macro_rules! set_parameters {
     ($parameters:ident, $threshold:ident, $choice:ident) => {
         $parameters.set_adaptive_thresh_constant($threshold);
         if $choice == ParameterSet::Tuned {
-            // One threshold costs a third of the usual three. A wider one swallows thin margins.
+            // Threshold with one window size, which costs a third of OpenCV's usual three. A wider
+            // window would lose a marker whose white margin is thin.
             $parameters.set_adaptive_thresh_win_size_min(13);
             $parameters.set_adaptive_thresh_win_size_max(13);
             $parameters.set_adaptive_thresh_win_size_step(10);
@@ -24,7 +26,8 @@ macro_rules! set_parameters {
             $parameters.set_polygonal_approx_accuracy_rate(0.04);
             $parameters.set_min_corner_distance_rate(0.05);
             $parameters.set_min_distance_to_border(3);
-            // Of two close outlines OpenCV keeps the outer, which for a thin margin is the paper's.
+            // OpenCV merges outlines closer than this, and keeps the outer. With a thin white
+            // margin that would be the paper's edge, so this is set very low.
             $parameters.set_min_marker_distance_rate(0.005);
             $parameters.set_perspective_remove_pixel_per_cell(8);
             $parameters.set_perspective_remove_ignored_margin_per_cell(0.25);

@@ -19,6 +19,18 @@ use crate::Pixel;
 /// The longest side, in pixels, of the picture that the slow second search gets. More would find a
 /// smaller pale board, but slow down each live frame that shows none.
 const THOROUGH_SIDE: u32 = 960;
+/// A picture whose shorter side has fewer pixels than this isn't searched.
+const MIN_SIDE: u32 = 32;
+/// The most iterations of sub-pixel refinement.
+const MAX_REFINEMENT_STEPS: i32 = 40;
+/// Refinement stops once a corner moves by less than this.
+const CONVERGED_PIXELS: f64 = 0.005;
+/// The least half side of the refinement's window, in pixels.
+const MIN_HALF_WINDOW: f64 = 2.0;
+/// The largest half side of that window, in pixels.
+const MAX_HALF_WINDOW: f64 = 12.0;
+/// The pixels that must remain between that window and the picture's edge.
+const EDGE_MARGIN: f64 = 3.0;
 
 /// Returns a chessboard's unrefined inner corners row by row, if the whole board is in view.
 pub(crate) fn find_chessboard(
@@ -31,7 +43,7 @@ pub(crate) fn find_chessboard(
     let search = |picture: &GrayImage, flags: i32| -> Result<Option<Vec<Pixel>>> {
         let mut corners = Vector::new();
         let flags = flags | boards::CALIB_CB_ADAPTIVE_THRESH;
-        let is_found = picture.width().min(picture.height()) >= 32
+        let is_found = picture.width().min(picture.height()) >= MIN_SIDE
             && boards::find_chessboard_corners(&as_mat(picture)?, size, &mut corners, flags)?;
         Ok(is_found.then(|| corners.iter().map(pixel).collect()))
     };
@@ -48,7 +60,9 @@ pub(crate) fn find_chessboard(
     let mut small = Mat::default();
     resize(&as_mat(picture)?, &mut small, Size::default(), 1.0 / shrink, 1.0 / shrink, INTER_AREA)?;
     let enlarged = |Pixel(corner): Pixel| Pixel((corner + 0.5) * shrink - 0.5);
-    Ok(search(&grey_image(&small)?, 0)?.map(|corners| corners.into_iter().map(enlarged).collect()))
+    let no_extra_flags = 0;
+    Ok(search(&grey_image(&small)?, no_extra_flags)?
+        .map(|corners| corners.into_iter().map(enlarged).collect()))
 }
 
 /// Refines a corner near `guess` to sub-pixel accuracy. No other edge may be within `clearance`
@@ -58,9 +72,9 @@ pub fn refine_corner(
     Pixel(guess): Pixel,
     clearance: f64,
 ) -> botfield_core::Result<Option<Pixel>> {
-    let half_window = clearance.clamp(2.0, 12.0);
+    let half_window = clearance.clamp(MIN_HALF_WINDOW, MAX_HALF_WINDOW);
     let size = Vec2::new(picture.width().into(), picture.height().into());
-    if !(guess.min(size - guess).min_element() > half_window + 3.0 && guess.is_finite()) {
+    if !(guess.min(size - guess).min_element() > half_window + EDGE_MARGIN && guess.is_finite()) {
         return Ok(None);
     }
     Ok(sub_pixel_corner(picture, guess, half_window as i32).map_err(AdapterError::from)?)
@@ -72,7 +86,11 @@ fn sub_pixel_corner(
     half_window: i32,
 ) -> opencv::Result<Option<Pixel>> {
     let mut corner = Vector::from_slice(&[Point2f::new(guess.x as f32, guess.y as f32)]);
-    let criteria = TermCriteria::new(TermCriteria_COUNT + TermCriteria_EPS, 40, 0.005)?;
+    let criteria = TermCriteria::new(
+        TermCriteria_COUNT + TermCriteria_EPS,
+        MAX_REFINEMENT_STEPS,
+        CONVERGED_PIXELS,
+    )?;
     let window = Size::new(half_window, half_window);
     let no_dead_zone = Size::new(-1, -1);
     corner_sub_pix(&as_mat(picture)?, &mut corner, window, no_dead_zone, criteria)?;

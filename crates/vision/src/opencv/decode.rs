@@ -1,4 +1,7 @@
 //! Turns a frame as its source delivered it into a greyscale picture.
+//!
+//! Cameras and videos pass their JPEG frames on undecoded. This is part of the OpenCV adapter
+//! because OpenCV decodes those.
 
 use image::GrayImage;
 

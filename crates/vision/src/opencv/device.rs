@@ -20,6 +20,11 @@ const EXPOSURE_UNITS_PER_SECOND: f64 = 10_000.0;
 const DEFAULT_RESOLUTION: Resolution = Resolution(1920, 1080);
 /// The frames that the driver may have queued when a setting changes. OpenCV gives it four buffers.
 const QUEUED_FRAMES: usize = 4;
+/// A setting counts as accepted if the device reports it back to within this fraction.
+const READ_BACK_TOLERANCE: f64 = 0.05;
+/// A timestamp that is older than this must be from another clock.
+#[cfg(target_os = "linux")]
+const MAX_FRAME_AGE_SECONDS: f64 = 5.0;
 
 /// Starts a device streaming. Also returns a message for each setting that it refused.
 pub(super) fn start(
@@ -56,7 +61,7 @@ pub(super) fn grab(capture: &mut VideoCapture, source: &CameraSource) -> Result<
 fn open(source: &CameraSource, settings: CameraSettings) -> Result<(VideoCapture, Vec<String>)> {
     let mut capture = match source {
         CameraSource::Device(path) => {
-            std::fs::File::open(path).map_err(|error| missing(path, &error))?;
+            std::fs::File::open(path).map_err(|error| open_error(path, &error))?;
             VideoCapture::from_file(path, videoio::CAP_V4L2)?
         }
         CameraSource::Numbered(number) => {
@@ -64,6 +69,7 @@ fn open(source: &CameraSource, settings: CameraSettings) -> Result<(VideoCapture
                 if cfg!(target_os = "linux") { videoio::CAP_V4L2 } else { videoio::CAP_ANY };
             VideoCapture::new(i32::from(*number), backend)?
         }
+        // Any other source is no device, and fails the check below.
         _ => VideoCapture::default()?,
     };
     if !capture.is_opened()? {
@@ -95,7 +101,7 @@ fn open(source: &CameraSource, settings: CameraSettings) -> Result<(VideoCapture
         refusals.push(format!("it gives {given}, not {}", Resolution(width, height)));
     }
     let given = capture.get(videoio::CAP_PROP_FPS)?;
-    if given > 0.0 && (given / f64::from(rate) - 1.0).abs() > 0.05 {
+    if given > 0.0 && (given / f64::from(rate) - 1.0).abs() > READ_BACK_TOLERANCE {
         refusals.push(format!("it gives {given:.0} frames a second, not {rate}"));
     }
     Ok((capture, refusals))
@@ -108,10 +114,11 @@ pub(super) fn adjust(capture: &mut VideoCapture, settings: CameraSettings) -> Re
             "exposure and focus can be set only on Linux: fix them with its maker's tool".into(),
         ]);
     }
-    // An automatic mode goes first, since a driver ignores or refuses a value while it is on.
+    // `set` returns whether the device took the value. Each automatic mode is switched before its
+    // value is set, since a driver ignores or refuses a value while the mode is on.
     let mut set = |property: i32, value: f64| -> opencv::Result<bool> {
         Ok(capture.set(property, value)?
-            && (capture.get(property)? - value.round()).abs() <= 0.05 * value)
+            && (capture.get(property)? - value.round()).abs() <= READ_BACK_TOLERANCE * value)
     };
     let mut refusals = Vec::new();
     match settings.exposure {
@@ -150,7 +157,7 @@ pub(super) fn adjust(capture: &mut VideoCapture, settings: CameraSettings) -> Re
 pub(super) fn age_of_frame(capture: &VideoCapture) -> Option<f64> {
     let now = std::time::Duration::from(nix::time::ClockId::CLOCK_MONOTONIC.now().ok()?);
     let age = now.as_secs_f64() - capture.get(videoio::CAP_PROP_POS_MSEC).ok()? / 1000.0;
-    (0.0..5.0).contains(&age).then_some(age)
+    (0.0..MAX_FRAME_AGE_SECONDS).contains(&age).then_some(age)
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -166,7 +173,7 @@ pub(super) fn stable_path(device: &Path, by_id: &Path) -> Option<PathBuf> {
     links.find(|link| link.canonicalize().is_ok_and(|target| target == device))
 }
 
-fn missing(path: &Path, error: &std::io::Error) -> Error {
+fn open_error(path: &Path, error: &std::io::Error) -> Error {
     match error.kind() {
         ErrorKind::PermissionDenied => {
             unreadable(path, error).hint("join the `video` group, then log in again")

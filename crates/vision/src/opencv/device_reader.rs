@@ -1,5 +1,5 @@
-//! Retrieves a device's frames undecoded, so that only the luma is ever decoded, and only for the
-//! frames that are used.
+//! Retrieves a camera device's frames undecoded, so that only the luma is ever decoded, and only
+//! for the frames that are used.
 
 use image::GrayImage;
 use opencv::core::Mat;
@@ -37,6 +37,7 @@ impl DeviceReader {
             ("V4L2", b"YUYV") => FrameEncoding::Yuyv,
             _ => FrameEncoding::Decoded,
         };
+        // Turning OpenCV's conversion off makes it hand over the bytes as the device sent them.
         let is_raw =
             sent != FrameEncoding::Decoded && capture.set(videoio::CAP_PROP_CONVERT_RGB, 0.0)?;
         let encoding = if is_raw { sent } else { FrameEncoding::Decoded };
@@ -45,7 +46,8 @@ impl DeviceReader {
 
     /// Returns the frame that was grabbed last.
     pub fn retrieve(&mut self) -> Result<RawFrame> {
-        if !self.capture.retrieve(&mut self.buffer, 0)? || self.buffer.empty() {
+        let channel = 0;
+        if !self.capture.retrieve(&mut self.buffer, channel)? || self.buffer.empty() {
             return Ok(RawFrame::Damaged);
         }
         Ok(match self.encoding {
@@ -67,11 +69,11 @@ impl DeviceReader {
 
 /// Extracts the luma, which is every other byte of YUYV. Rows may be padded.
 fn luma(bytes: &[u8], (width, height): (u32, u32)) -> Option<GrayImage> {
-    let row = 2 * width as usize;
+    let row_bytes = 2 * width as usize;
     let stride = bytes.len().checked_div(height as usize)?;
     let mut pixels = Vec::with_capacity(bytes.len() / 2);
-    for line in bytes.chunks_exact(stride.max(row).max(1)).take(height as usize) {
-        pixels.extend(line[..row].chunks_exact(2).map(|pair| pair[0]));
+    for line in bytes.chunks_exact(stride.max(row_bytes).max(1)).take(height as usize) {
+        pixels.extend(line[..row_bytes].chunks_exact(2).map(|pair| pair[0]));
     }
     GrayImage::from_raw(width, height, pixels)
 }

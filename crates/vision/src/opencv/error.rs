@@ -1,4 +1,4 @@
-//! The adapter's own error type, which lets `?` take both OpenCV's errors and botfield's.
+//! The error type of the OpenCV adapter, which lets `?` take both OpenCV's errors and botfield's.
 
 use botfield_core::Error;
 

@@ -19,10 +19,9 @@ use super::stderr_filter::with_stderr_muted;
 /// A limit on a JPEG file's size, far above any real photo's.
 const MAX_JPEG_BYTES: u64 = 1 << 28;
 
-/// Reads an image file, ignoring its orientation tag. Returns `None` if it is damaged. `start` is
-/// the file's first bytes.
-pub(super) fn read(path: &Path, start: &[u8]) -> Result<Option<GrayImage>> {
-    if start.starts_with(&jpeg::START_OF_IMAGE) {
+/// Reads an image file, ignoring its orientation tag. Returns `None` if it is damaged.
+pub(super) fn read(path: &Path, first_bytes: &[u8]) -> Result<Option<GrayImage>> {
+    if first_bytes.starts_with(&jpeg::START_OF_IMAGE) {
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(MAX_JPEG_BYTES).read_to_end(&mut bytes))
@@ -30,7 +29,7 @@ pub(super) fn read(path: &Path, start: &[u8]) -> Result<Option<GrayImage>> {
         return Ok(jpeg::decode(&bytes));
     }
     let stored = with_stderr_muted(|| imgcodecs::imread(path, imgcodecs::IMREAD_UNCHANGED));
-    stored.ok().filter(|stored| !stored.empty()).map(|stored| brightness(&stored)).transpose()
+    stored.ok().filter(|stored| !stored.empty()).map(|stored| to_greyscale(&stored)).transpose()
 }
 
 /// Returns the orientation that the file's tag asks a viewer to apply.
@@ -41,21 +40,23 @@ pub(super) fn orientation(path: &Path) -> Orientation {
 
 /// Refuses a file that begins as a HEIC or an AVIF photo does. These share MP4's container, and
 /// FFmpeg would give one tile of such a photo as if it were all.
-pub(super) fn refuse_heif(start: &[u8]) -> botfield_core::Result<()> {
-    let format = match start.get(4..12).and_then(|start| start.strip_prefix(b"ftyp")) {
-        Some(b"heic" | b"heix" | b"heim" | b"heis" | b"hevc" | b"hevx" | b"mif1" | b"msf1") => {
-            "a HEIC"
-        }
-        Some(b"avif" | b"avis") => "an AVIF",
-        _ => return Ok(()),
-    };
+pub(super) fn refuse_heif(first_bytes: &[u8]) -> botfield_core::Result<()> {
+    let format =
+        match first_bytes.get(4..12).and_then(|first_bytes| first_bytes.strip_prefix(b"ftyp")) {
+            Some(b"heic" | b"heix" | b"heim" | b"heis" | b"hevc" | b"hevx" | b"mif1" | b"msf1") => {
+                "a HEIC"
+            }
+            Some(b"avif" | b"avis") => "an AVIF",
+            _ => return Ok(()),
+        };
     Err(Error::input(format!("this is {format} photo, which botfield can't read"))
         .hint("convert it to JPEG, as with `heif-convert PHOTO.heic PHOTO.jpg`")
         .hint("an iPhone takes JPEGs with Settings > Camera > Formats > Most Compatible"))
 }
 
-fn brightness(stored: &Mat) -> Result<GrayImage> {
+fn to_greyscale(stored: &Mat) -> Result<GrayImage> {
     let mut grey = Mat::default();
+    // Grey with alpha has two channels, and colour with alpha has four.
     let has_alpha = stored.channels() % 2 == 0;
     match stored.channels() {
         1 | 2 => core::extract_channel(stored, &mut grey, 0)?,

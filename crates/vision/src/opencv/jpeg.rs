@@ -1,8 +1,9 @@
 //! Decodes a JPEG to greyscale, and detects one that is truncated or has lost data.
 //!
 //! libjpeg accepts a JPEG that lacks its end or a part of its middle. Everything after a gap is
-//! then shifted, including any fiducial. Without restart markers, the data after a gap sometimes
-//! decodes to enough blocks, and then can't be told from a padded picture's.
+//! then shifted, including any fiducial. Such a JPEG usually runs out of data, and libjpeg fills
+//! its last blocks with mid grey, which is what this looks for. Restart markers also reveal a gap.
+//! Without them, the rest sometimes decodes to enough blocks by chance, and the gap is missed.
 
 use image::GrayImage;
 use opencv::imgcodecs::{self, IMREAD_GRAYSCALE, IMREAD_IGNORE_ORIENTATION};
@@ -20,7 +21,7 @@ const PROGRESSIVE: u8 = 0xc2;
 /// Decodes a JPEG, ignoring its orientation tag. Returns `None` if it is damaged.
 pub(super) fn decode(bytes: &[u8]) -> Option<GrayImage> {
     let Scan { end, next_restart, is_ended } = Scan::find(bytes)?;
-    // A 0xff that lost its second byte would make a marker of whatever is put after it.
+    // Drop a final 0xff, which would form a JPEG marker with whatever is appended below.
     let data = bytes[..end].strip_suffix(&[0xff]).unwrap_or(&bytes[..end]);
     // Some cameras leave the end marker out, and pad their frames with zeros.
     let picture = if is_ended {
@@ -31,7 +32,8 @@ pub(super) fn decode(bytes: &[u8]) -> Option<GrayImage> {
     if !ends_in_mid_grey(&picture) {
         return Some(picture);
     }
-    // Either the data ran out, or the scene is that grey. A whole picture ignores further data.
+    // Either the data ran out, or the scene is that grey. To tell which, append arbitrary data: a
+    // whole picture ignores it, and a truncated one changes.
     let filler = [0xaa; 1024];
     let restart = [0xff, next_restart];
     let rest = if is_ended { &bytes[end..] } else { &END_OF_IMAGE };
@@ -78,7 +80,7 @@ impl Scan {
         }
         let mut next_restart = RESTART;
         while let Some((at, code)) = next_marker(bytes, offset) {
-            if code & !7 != RESTART {
+            if !is_restart(code) {
                 let is_ended = memchr::memmem::find(&bytes[at..], &END_OF_IMAGE).is_some();
                 // A second start marker means that the next frame was joined to a truncated one.
                 let is_whole = is_ended && [0xff, code] != START_OF_IMAGE;
@@ -97,6 +99,11 @@ impl Scan {
     }
 }
 
+/// Whether `code` is one of the eight restart markers.
+fn is_restart(code: u8) -> bool {
+    code & !7 == RESTART
+}
+
 /// Returns the offset and the code of the next JPEG marker. A 0xff before a zero is data, and one
 /// before another 0xff is padding.
 fn next_marker(bytes: &[u8], from: usize) -> Option<(usize, u8)> {
@@ -111,6 +118,11 @@ mod tests {
     use jpeg_encoder::{ColorType, Encoder};
 
     use super::*;
+
+    const BASELINE: bool = false;
+    const PROGRESSIVE_SCANS: bool = true;
+    const ENDS_GREY: bool = true;
+    const ENDS_TEXTURED: bool = false;
 
     /// Encodes a textured scene, whose lower right corner is mid grey if `ends_grey` is set.
     fn encoded(restart_interval: u16, is_progressive: bool, ends_grey: bool) -> Vec<u8> {
@@ -130,16 +142,16 @@ mod tests {
     #[test]
     fn a_whole_jpeg_is_read_however_it_is_padded_or_ended() {
         for (interval, ends_grey) in [(0, false), (0, true), (4, false), (4, true)] {
-            let bytes = encoded(interval, false, ends_grey);
+            let bytes = encoded(interval, BASELINE, ends_grey);
             let expected = decode_unchecked(&bytes).unwrap();
             let data = &bytes[..bytes.len() - 2];
             assert_eq!(ends_in_mid_grey(&expected), ends_grey);
-            let mut before_restarts = Vec::new();
+            let mut padded_before_restarts = Vec::new();
             for (index, byte) in bytes.iter().enumerate() {
-                if *byte == 0xff && bytes[index + 1] & !7 == RESTART {
-                    before_restarts.extend([0; 5]);
+                if *byte == 0xff && is_restart(bytes[index + 1]) {
+                    padded_before_restarts.extend([0; 5]);
                 }
-                before_restarts.push(*byte);
+                padded_before_restarts.push(*byte);
             }
             let variants = [
                 bytes.clone(),
@@ -147,19 +159,20 @@ mod tests {
                 [data, &[0; 99], &END_OF_IMAGE].concat(),
                 data.to_vec(),
                 [data, &[0; 99]].concat(),
-                before_restarts,
+                padded_before_restarts,
             ];
             for (index, variant) in variants.iter().enumerate() {
                 assert!(decode(variant) == Some(expected.clone()), "{interval} {index}");
             }
         }
-        assert!(decode(&encoded(0, true, true)).is_some());
+        assert!(decode(&encoded(0, PROGRESSIVE_SCANS, ENDS_GREY)).is_some());
     }
 
     #[test]
     fn a_jpeg_that_lacks_its_end_or_a_packet_of_its_middle_is_refused() {
         for (interval, ends_grey) in [(0, false), (0, true), (4, false), (4, true)] {
-            let bytes = encoded(interval, false, ends_grey);
+            let bytes = encoded(interval, BASELINE, ends_grey);
+            // Cut after the headers, and far enough from the end to leave a gap of 1024 bytes.
             let cuts = (700..bytes.len() - 1100).step_by(53);
             for cut in cuts.clone() {
                 for rest in [&[][..], &END_OF_IMAGE, &[0; 9000], &bytes] {
@@ -170,7 +183,7 @@ mod tests {
             let missed = gapped.filter(|bytes| decode(bytes).is_some()).count();
             assert!(missed <= if interval == 0 { cuts.count() / 5 } else { 0 }, "{missed}");
         }
-        let progressive = encoded(0, true, false);
+        let progressive = encoded(0, PROGRESSIVE_SCANS, ENDS_TEXTURED);
         assert!(
             (0..progressive.len()).step_by(29).all(|cut| decode(&progressive[..cut]).is_none())
         );

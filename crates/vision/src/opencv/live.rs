@@ -70,7 +70,7 @@ impl FrameSource for LiveSource {
                 break;
             }
         }
-        Err(failed(&self.source, if has_had_damage { "only damaged" } else { "no" }))
+        Err(bad_pictures_error(&self.source, if has_had_damage { "only damaged" } else { "no" }))
     }
 }
 
@@ -93,7 +93,8 @@ impl Grabber {
         let mut connection = self.up_to_date_connection()?;
         let (raw_frame, time) = match &mut connection {
             LiveConnection::Stream(video) => {
-                let frame = video.next_frame().ok_or_else(|| failed(&self.source, "no"))?;
+                let frame =
+                    video.next_frame().ok_or_else(|| bad_pictures_error(&self.source, "no"))?;
                 (frame.raw_frame, self.options.clock.now() - self.options.latency)
             }
             LiveConnection::Device(reader, settings) => {
@@ -110,6 +111,7 @@ impl Grabber {
         Ok((raw_frame, time))
     }
 
+    /// Takes the connection, after reconnecting or applying changed settings if that is needed.
     fn up_to_date_connection(&mut self) -> Result<LiveConnection> {
         let (mut reader, applied) = match self.connection.take() {
             Some(LiveConnection::Device(reader, applied)) => (reader, applied),
@@ -149,7 +151,8 @@ impl Grabber {
     }
 }
 
-fn failed(source: &CameraSource, amount: &str) -> Error {
+/// Returns the error for a source that gives "no" or "only damaged" pictures, as `amount` says.
+fn bad_pictures_error(source: &CameraSource, amount: &str) -> Error {
     Error::failure(format!("{source} gives {amount} pictures"))
         .hint("check its cable or its network")
 }

@@ -1,4 +1,6 @@
 //! Finds the quadrilaterals in a picture that may be markers, with OpenCV's ArUco detector.
+//!
+//! These are called quads. A `warp` is the homography from a marker's unit square to the picture.
 
 use botfield_arena::site::{DEFAULT_THRESHOLD, Dictionary};
 use botfield_core::{Error, Vec2};
@@ -16,10 +18,14 @@ use crate::Pixel;
 use crate::homography::Homography;
 use crate::marker_pattern::{Codebook, Pattern};
 
+/// A picture isn't searched if its shorter side would have fewer pixels than this.
+const MIN_SIDE: u32 = 8;
+
 /// One way to search a picture. Each finds some markers that the others miss.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum SearchPass {
-    /// Tuned parameters at half resolution. This costs a quarter, and copes better with blur.
+    /// Tuned parameters at half resolution. This costs a quarter of `Full`, and copes better with
+    /// blur.
     Half,
     /// Tuned parameters at full resolution, which small markers and thin margins need.
     Full,
@@ -53,8 +59,8 @@ impl QuadDetector {
 
     fn with_threshold(dictionary: Dictionary, threshold: f64) -> Result<Self> {
         Ok(Self {
-            tuned: aruco(dictionary, threshold, ParameterSet::Tuned)?,
-            defaults: aruco(dictionary, threshold, ParameterSet::Defaults)?,
+            tuned: new_aruco(dictionary, threshold, ParameterSet::Tuned)?,
+            defaults: new_aruco(dictionary, threshold, ParameterSet::Defaults)?,
             dictionary,
             threshold,
             shrunk: Mat::default(),
@@ -71,7 +77,7 @@ impl QuadDetector {
     /// Returns the quads in a picture, starting with those that OpenCV could decode.
     pub fn quads(&mut self, picture: &GrayImage, pass: SearchPass) -> Result<Vec<CandidateQuad>> {
         let shrink = if pass == SearchPass::Half { 2 } else { 1 };
-        if picture.width().min(picture.height()) < 8 * shrink {
+        if picture.width().min(picture.height()) < MIN_SIDE * shrink {
             return Ok(Vec::new());
         }
         let picture = as_mat(picture)?;
@@ -80,14 +86,14 @@ impl QuadDetector {
             SearchPass::Full => self.tuned.search(&picture)?,
             SearchPass::Defaults => self.defaults.search(&picture)?,
             SearchPass::Half => {
-                let share = 1.0 / scale;
+                let resize_factor = 1.0 / scale;
                 let size = Size::default();
                 imgproc::resize(
                     &picture,
                     &mut self.shrunk,
                     size,
-                    share,
-                    share,
+                    resize_factor,
+                    resize_factor,
                     imgproc::INTER_AREA,
                 )?;
                 self.tuned.search(&self.shrunk)?
@@ -95,6 +101,7 @@ impl QuadDetector {
         };
         let quad = |id, corners: Mat| {
             let mut corners: [Point2f; 4] = corners.data_typed().ok()?.try_into().ok()?;
+            // OpenCV has some dictionaries' markers rotated by 180° from their published pictures.
             if self.dictionary.is_upside_down_in_opencv {
                 corners.rotate_left(2);
             }
@@ -102,12 +109,13 @@ impl QuadDetector {
                 |p: Point2f| Pixel((Vec2::new(p.x.into(), p.y.into()) + 0.5) * scale - 0.5);
             Some(CandidateQuad { id, warp: Homography::onto(corners.map(enlarged)) })
         };
-        let read = ids.iter().zip(quads).filter_map(|(id, corners)| quad(Some(id as u32), corners));
-        Ok(read.chain(rejected.into_iter().filter_map(|corners| quad(None, corners))).collect())
+        let decoded =
+            ids.iter().zip(quads).filter_map(|(id, corners)| quad(Some(id as u32), corners));
+        Ok(decoded.chain(rejected.into_iter().filter_map(|corners| quad(None, corners))).collect())
     }
 }
 
-fn aruco(dictionary: Dictionary, threshold: f64, parameters: ParameterSet) -> Result<Aruco> {
+fn new_aruco(dictionary: Dictionary, threshold: f64, parameters: ParameterSet) -> Result<Aruco> {
     // Asked for a dictionary that it lacks, OpenCV silently gives another.
     if let Some((major, minor)) = dictionary.first_opencv()
         && (CV_VERSION_MAJOR, CV_VERSION_MINOR) < (major, minor)
@@ -122,16 +130,17 @@ fn aruco(dictionary: Dictionary, threshold: f64, parameters: ParameterSet) -> Re
 
 /// Returns the patterns of all of a dictionary's markers, as OpenCV draws them.
 pub fn codebook(dictionary: Dictionary) -> botfield_core::Result<Codebook> {
-    let aruco = aruco(dictionary, DEFAULT_THRESHOLD, ParameterSet::Defaults)?;
+    let aruco = new_aruco(dictionary, DEFAULT_THRESHOLD, ParameterSet::Defaults)?;
     let pattern = |id: u32| {
-        let mut print = Mat::default();
-        aruco.draw(id as i32, &mut print)?;
-        let mut print = grey_image(&print)?;
+        let mut drawing = Mat::default();
+        aruco.draw(id as i32, &mut drawing)?;
+        let mut drawing = grey_image(&drawing)?;
         if dictionary.is_upside_down_in_opencv {
-            image::imageops::rotate180_in_place(&mut print);
+            image::imageops::rotate180_in_place(&mut drawing);
         }
-        Ok(Pattern::new(print.width() as usize, |x, y| {
-            print.get_pixel(x as u32, y as u32).0[0] > 0
+        Ok(Pattern::new(drawing.width() as usize, |x, y| {
+            let image::Luma([level]) = *drawing.get_pixel(x as u32, y as u32);
+            level > 0
         }))
     };
     let patterns = (0..dictionary.marker_count()).map(pattern);

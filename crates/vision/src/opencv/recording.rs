@@ -21,6 +21,8 @@ use crate::{Frame, FrameSource};
 const SHORTEST_PERIOD: f64 = 0.001;
 /// Timestamps that go back by more seconds than this have restarted, as in files that were joined.
 const LONGEST_STEP_BACK: f64 = 0.1;
+/// How many of a file's first bytes are enough to tell its format.
+const SIGNATURE_BYTES: u64 = 12;
 
 /// Whether to apply the orientation tag, in which a phone records how it was held.
 #[derive(Clone, Copy, PartialEq)]
@@ -33,11 +35,11 @@ pub enum OrientationTag {
 }
 
 pub(super) fn open(path: &Path, tag: OrientationTag) -> Result<Box<dyn FrameSource>> {
-    let unread = |error| unreadable(path, &error);
-    let about = |error: Error| error.with_subject(path.display());
-    let mut file = File::open(path).map_err(unread)?;
-    let mut start = Vec::new();
-    file.by_ref().take(12).read_to_end(&mut start).map_err(unread)?;
+    let read_error = |error| unreadable(path, &error);
+    let with_path = |error: Error| error.with_subject(path.display());
+    let mut file = File::open(path).map_err(read_error)?;
+    let mut first_bytes = Vec::new();
+    file.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut first_bytes).map_err(read_error)?;
     // These formats look like an image to OpenCV, but hold many frames.
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if !["mjpeg", "mjpg", "gif"].contains(&extension.as_str())
@@ -45,18 +47,18 @@ pub(super) fn open(path: &Path, tag: OrientationTag) -> Result<Box<dyn FrameSour
     {
         let damaged = Error::input("this picture is cut short or damaged")
             .hint("copy it again from where it was made");
-        let picture = image_file::read(path, &start)?.ok_or_else(|| about(damaged))?;
+        let picture = image_file::read(path, &first_bytes)?.ok_or_else(|| with_path(damaged))?;
         return Ok(Box::new(StillImageSource(Some(match tag {
-            OrientationTag::Obeyed => turned(picture, image_file::orientation(path)),
+            OrientationTag::Obeyed => apply_orientation(picture, image_file::orientation(path)),
             OrientationTag::Ignored => picture,
         }))));
     }
-    image_file::refuse_heif(&start).map_err(about)?;
-    let completeness = completeness(&mut file).map_err(unread)?;
-    Ok(Box::new(VideoFileSource::open(path, completeness, tag).map_err(about)?))
+    image_file::refuse_heif(&first_bytes).map_err(with_path)?;
+    let completeness = completeness(&mut file).map_err(read_error)?;
+    Ok(Box::new(VideoFileSource::open(path, completeness, tag).map_err(with_path)?))
 }
 
-fn turned(picture: GrayImage, orientation: Orientation) -> GrayImage {
+fn apply_orientation(picture: GrayImage, orientation: Orientation) -> GrayImage {
     let mut picture = DynamicImage::from(picture);
     picture.apply_orientation(orientation);
     picture.into_luma8()
@@ -112,7 +114,8 @@ impl VideoFileSource {
         };
         let mut video = Video::from_file(path).ok_or_else(undecodable)?;
         let mut first = next_decoded(&mut video).ok_or_else(undecodable)?;
-        // A JPEG is only half of a frame in a video that is interlaced.
+        // In an interlaced video each JPEG is only half of a frame, so FFmpeg must decode and join
+        // them.
         if first.picture.as_ref().is_some_and(|picture| picture.dimensions() != video.size) {
             video = Video::from_file(path).ok_or_else(undecodable)?.decoding_jpegs();
             first = next_decoded(&mut video).ok_or_else(undecodable)?;
@@ -163,11 +166,13 @@ impl FrameSource for VideoFileSource {
         self.fault.clone().map_or(Ok(()), Err)?;
         let next = self.upcoming.take().or_else(|| next_decoded(&mut self.video));
         let Some(Decoded { picture, is_damaged_jpeg, timestamp }) = next else {
-            return if self.is_cut_short(false) { Err(self.fail()) } else { Ok(None) };
+            let ends_damaged = false;
+            return if self.is_cut_short(ends_damaged) { Err(self.fail()) } else { Ok(None) };
         };
         if is_damaged_jpeg {
             self.upcoming = next_decoded(&mut self.video);
-            if self.upcoming.is_none() && self.is_cut_short(true) {
+            let ends_damaged = self.upcoming.is_none();
+            if ends_damaged && self.is_cut_short(ends_damaged) {
                 return Err(self.fail());
             }
         }
@@ -176,7 +181,7 @@ impl FrameSource for VideoFileSource {
         let picture = picture.unwrap_or_else(|| GrayImage::new(width.max(1), height.max(1)));
         self.frames += 1;
         let time = self.timeline.time_of(timestamp);
-        Ok(Some(Frame { picture: Arc::new(turned(picture, self.orientation)), time }))
+        Ok(Some(Frame { picture: Arc::new(apply_orientation(picture, self.orientation)), time }))
     }
 }
 
@@ -195,6 +200,8 @@ impl Timeline {
         let expected = self.last.map_or(0.0, |last| last + self.period);
         let earliest = self.last.map_or(0.0, |last| last + SHORTEST_PERIOD.min(self.period / 2.0));
         let time = timestamp.map_or(expected, |stamp| {
+            // If the timestamps have restarted, pick a new origin that puts this frame at
+            // `expected`.
             let origin = self.origin.filter(|origin| stamp - origin > earliest - LONGEST_STEP_BACK);
             stamp - *self.origin.insert(origin.unwrap_or(stamp - expected))
         });

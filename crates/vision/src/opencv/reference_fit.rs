@@ -40,6 +40,7 @@ impl OpenCvFit {
                 view.iter().map(|(_, Pixel(at))| Point2f::new(at.x as f32, at.y as f32)).collect(),
             );
         }
+        // Without a fixed lens OpenCV ignores these values, so any will do.
         let Lens { fx, fy, cx, cy, distortion, .. } =
             fixed.unwrap_or(Lens::centred(width, height, 1.0, 0.0));
         let mut matrix =

@@ -8,8 +8,9 @@ use opencv::core;
 pub(super) fn configure() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        // Our own messages name the fix, and OpenCV's thread pool would starve the game loop.
+        // botfield reports failures itself, with advice, so OpenCV's log would only add noise.
         let _ = core::set_log_level(core::LogLevel::LOG_LEVEL_SILENT);
+        // OpenCV's thread pool would take the cores that the game loop needs.
         let _ = core::set_num_threads(1);
     });
 }

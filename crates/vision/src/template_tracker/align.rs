@@ -1,5 +1,10 @@
 //! Template alignment: refines a marker's homography by Gauss-Newton steps until its pattern
 //! matches the picture, and then verifies its cells.
+//!
+//! A cell is one square of a marker's black and white grid. A `warp` is the homography from a
+//! marker's unit square to the picture. A marker's surround is the shade just outside its border,
+//! where its black is 0 and its white 1. A cell's agreement is 1 if it has the expected colour, and
+//! 0 if it has the opposite one.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -33,29 +38,45 @@ const MIN_FIT: f64 = 0.72;
 const MAX_TAPER: f64 = 1.8;
 /// The size of the template cache, which then takes about 30 MiB.
 const MAX_TEMPLATES: usize = 1000;
+/// How many steps are taken before a fit that explains nothing is given up.
+const GRACE_STEPS: usize = 3;
+/// The most that one step may move a corner, in cells.
+const MAX_STEP_CELLS: f64 = 0.5;
+/// The factor on a step toward less blur, which the linear model underestimates.
+const SHARPENING_GAIN: f64 = 1.7;
+/// The most that one step may change the logarithm of the blur sigma.
+const MAX_LOG_BLUR_STEP: f64 = 0.7;
+/// A smaller change in that logarithm isn't worth another step with another template.
+const MIN_LOG_BLUR_CHANGE: f64 = 0.3;
+/// The looser limit that the last allowed step must meet.
+const MAX_FINAL_STEP: f64 = 4.0 * CONVERGED_STEP;
+/// A cell with less agreement than this shows the wrong colour.
+const MIN_AGREEMENT: f32 = 0.5;
+/// The surround of a marker with a white margin.
+const WHITE_PAPER: f64 = 1.0;
 
 /// Aligns markers' templates to pictures, and caches the templates.
 pub(super) struct TemplateAligner {
     pub codebook: Arc<Codebook>,
-    pub level: Level,
+    pub simd_level: Level,
     templates: BTreeMap<(u32, [BlurLevel; 2], SurroundLevel), Template>,
     /// A reused buffer for the sampled grey levels.
-    levels: Vec<Lanes>,
+    grey_levels: Vec<Lanes>,
 }
 
 impl TemplateAligner {
-    pub fn new(codebook: Arc<Codebook>, level: Level) -> Self {
-        Self { codebook, level, templates: BTreeMap::new(), levels: Vec::new() }
+    pub fn new(codebook: Arc<Codebook>, simd_level: Level) -> Self {
+        Self { codebook, simd_level, templates: BTreeMap::new(), grey_levels: Vec::new() }
     }
 
     /// Returns the marker near `guess`, if it is there. If the expected surround fails, the one
     /// that is measured in the picture is tried.
     pub fn align(&mut self, picture: &GrayImage, guess: InitialGuess) -> Option<Detection> {
-        let usual = SurroundLevel::nearest(guess.surround.unwrap_or(1.0));
-        self.align_from(picture, guess, usual).or_else(|| {
+        let expected = SurroundLevel::nearest(guess.surround.unwrap_or(WHITE_PAPER));
+        self.align_from(picture, guess, expected).or_else(|| {
             let pattern = self.codebook.pattern(guess.id);
             let measured = SurroundLevel::nearest(pattern.surround(picture, guess.warp)?);
-            (measured != usual).then(|| self.align_from(picture, guess, measured))?
+            (measured != expected).then(|| self.align_from(picture, guess, measured))?
         })
     }
 
@@ -69,7 +90,7 @@ impl TemplateAligner {
             self.templates.clear();
         }
         let pattern = self.codebook.pattern(guess.id);
-        let level = self.level;
+        let simd_level = self.simd_level;
         let extent = guess.warp.extent();
         let cells = pattern.cells as f64;
         if !extent.is_finite() || extent.min_element() < MIN_CELL_PIXELS * cells {
@@ -83,33 +104,39 @@ impl TemplateAligner {
         let mut damping = StepDamping::default();
         for steps_left in (0..MAX_STEPS).rev() {
             let template = (self.templates.entry((guess.id, blur_level, surround)))
-                .or_insert_with(|| Template::new(level, pattern, blur_level, surround));
-            kernels::sample(level, picture, warp, &template.points, &mut self.levels);
+                .or_insert_with(|| Template::new(simd_level, pattern, blur_level, surround));
+            kernels::sample(simd_level, picture, warp, &template.points, &mut self.grey_levels);
             if guess.reversal == Some(Reversal::Inverted) {
-                self.levels.as_flattened_mut().iter_mut().for_each(|level| *level = 255.0 - *level);
+                self.grey_levels
+                    .as_flattened_mut()
+                    .iter_mut()
+                    .for_each(|grey| *grey = 255.0 - *grey);
             }
-            let (weights, rms_residual) = template.solve(level, &self.levels);
+            let (weights, rms_residual) = template.solve(simd_level, &self.grey_levels);
             let contrast = weights[CONTRAST.start];
             let fit = 1.0 - f64::from(rms_residual / (template.spread * contrast)).powi(2);
-            if contrast < MIN_CONTRAST || (fit < 0.0 && steps_left + 3 < MAX_STEPS) {
+            if contrast < MIN_CONTRAST || (fit < 0.0 && steps_left + GRACE_STEPS < MAX_STEPS) {
                 return None;
             }
+            // Motion, blur and surround are solved for times the contrast, so divide that out.
             let relative = |column: usize| f64::from(weights[column] / contrast);
-            let (correction, step) = damping.correct(MOTION.map(relative), 0.5 / cells);
+            let (correction, step) = damping.correct(MOTION.map(relative), MAX_STEP_CELLS / cells);
             warp = warp.after(correction);
 
-            let assumed = Vec2::from(blur_level.map(BlurLevel::cells));
-            // An edge that is much sharper than the template looks only a little sharper.
-            let excess = Vec2::new(relative(BLUR.start), relative(BLUR.start + 1));
-            let excess = excess.min(excess * 1.7);
-            let blur = assumed * excess.clamp(Vec2::splat(-0.7), Vec2::splat(0.7)).exp();
-            // A blur that is midway between two templates' is not worth another step.
-            let is_blur_changed =
-                excess.abs().max_element() > 0.3 && blur_level_for(blur) != blur_level;
+            let template_blur = Vec2::from(blur_level.map(BlurLevel::cells));
+            // The solution also says how much more blurred the picture is than the template.
+            let log_blur_ratio = Vec2::new(relative(BLUR.start), relative(BLUR.start + 1));
+            let log_blur_ratio = log_blur_ratio.min(log_blur_ratio * SHARPENING_GAIN);
+            let blur = template_blur
+                * log_blur_ratio
+                    .clamp(Vec2::splat(-MAX_LOG_BLUR_STEP), Vec2::splat(MAX_LOG_BLUR_STEP))
+                    .exp();
+            let is_blur_changed = log_blur_ratio.abs().max_element() > MIN_LOG_BLUR_CHANGE
+                && blur_level_for(blur) != blur_level;
             let shade = surround.shade() + relative(SURROUND);
-            let step = step * cells / assumed.max_element();
+            let step = step * cells / template_blur.max_element();
             if (step > CONVERGED_STEP || is_blur_changed)
-                && (steps_left > 0 || step > 4.0 * CONVERGED_STEP)
+                && (steps_left > 0 || step > MAX_FINAL_STEP)
             {
                 blur_level = if is_blur_changed { blur_level_for(blur) } else { blur_level };
                 surround = SurroundLevel::nearest(shade);
@@ -122,14 +149,16 @@ impl TemplateAligner {
             {
                 return None;
             }
-            let agreement = agreement(level, template, pattern, &weights, &mut self.levels);
-            let clarity = self.confirm(pattern, &agreement, guess)?;
+            let agreement =
+                agreement(simd_level, template, pattern, &weights, &mut self.grey_levels);
+            let lowest_agreement = self.confirm(pattern, &agreement, guess)?;
             let black = f64::from(weights[BLACK.start]);
-            let confidence = fit * (0.5 + clarity / 2.0);
+            // A doubtful cell costs up to half of the confidence.
+            let confidence = fit * (0.5 + lowest_agreement / 2.0);
             let white = black + f64::from(contrast);
             let found =
                 Detection { id: guess.id, warp, confidence, blur, black, white, surround: shade };
-            return is_plausible(guess, found, clarity, cells).then_some(found);
+            return is_plausible(guess, found, lowest_agreement, cells).then_some(found);
         }
         None
     }
@@ -137,15 +166,15 @@ impl TemplateAligner {
     /// Verifies that the cells decode to this marker and no other, and returns the lowest agreement
     /// of any cell.
     fn confirm(&self, pattern: Pattern, agreement: &[f32], guess: InitialGuess) -> Option<f64> {
-        let wrong = agreement.iter().filter(|cell| **cell < 0.5).count() as u32;
+        let wrong = agreement.iter().filter(|cell| **cell < MIN_AGREEMENT).count() as u32;
         let reading = || {
             Pattern::new(pattern.cells, |column, row| {
-                let is_right = agreement[row * pattern.cells + column] >= 0.5;
+                let is_right = agreement[row * pattern.cells + column] >= MIN_AGREEMENT;
                 pattern.is_white(column as isize, row as isize) == is_right
             })
         };
-        // OpenCV corrects a cell or two, which can turn one marker's mirror image into another
-        // marker.
+        // A reading that is exactly another marker is never tolerated. Nor is a marker's mirror
+        // image, which OpenCV's error correction may have taken for this marker.
         let is_another = |reading| {
             self.codebook.contains(reading)
                 || (guess.is_detected_quad && self.codebook.contains_mirror_image(reading))
@@ -162,7 +191,9 @@ impl TemplateAligner {
 
 /// Damps oscillating alignment steps. It holds each corner's previous displacement.
 #[derive(Default)]
-struct StepDamping([Vec2; 4]);
+struct StepDamping {
+    previous: [Vec2; 4],
+}
 
 impl StepDamping {
     /// Returns the transform that undoes a small `motion`, moving no corner by more than `limit`
@@ -176,39 +207,51 @@ impl StepDamping {
             moved.truncate() - corner * moved.z
         });
         // Edges that are sharper than the template's make a step overshoot, and the next turn back.
-        let along =
-            |other: [Vec2; 4]| (0..4).map(|corner| self.0[corner].dot(other[corner])).sum::<f64>();
-        let overshoot = (-along(displacements) / (along(self.0) + 1e-12)).clamp(0.0, 2.0);
+        let dot_previous = |other: [Vec2; 4]| {
+            (0..4).map(|corner| self.previous[corner].dot(other[corner])).sum::<f64>()
+        };
+        let overshoot =
+            (-dot_previous(displacements) / (dot_previous(self.previous) + 1e-12)).clamp(0.0, 2.0);
         let step =
             displacements.iter().map(|displacement| displacement.length()).fold(0.0, f64::max);
-        let share = (limit / step).min(1.0 / (1.0 + overshoot));
-        self.0 = displacements.map(|displacement| displacement * share);
-        ((Mat3::IDENTITY + motion * share).inverse(), step)
+        let step_fraction = (limit / step).min(1.0 / (1.0 + overshoot));
+        self.previous = displacements.map(|displacement| displacement * step_fraction);
+        ((Mat3::IDENTITY + motion * step_fraction).inverse(), step)
     }
 }
 
 /// Returns each cell's agreement with the pattern, row by row: 1 if it has the expected colour, and
 /// 0 if it has the opposite one.
 fn agreement(
-    level: Level,
+    simd_level: Level,
     template: &Template,
     pattern: Pattern,
     weights: &[f32; COLUMNS],
-    levels: &mut [Lanes],
+    grey_levels: &mut [Lanes],
 ) -> Vec<f32> {
     let count = pattern.cells * pattern.cells;
-    let levels = &mut levels[..(count * POINTS_PER_CELL).div_ceil(LANES)];
-    kernels::subtract(level, &template.columns, weights, levels);
+    let grey_levels = &mut grey_levels[..(count * POINTS_PER_CELL).div_ceil(LANES)];
+    kernels::subtract(simd_level, &template.columns, weights, grey_levels);
     let of_cell = |(index, residuals): (usize, &[f32])| {
         let column = index % pattern.cells;
         let row = index / pattern.cells;
         let centre = pattern.centre(column, row);
-        let light = &weights[CONTRAST];
-        let contrast = light[0] + light[1] * centre.x as f32 + light[2] * centre.y as f32;
+        let contrast_plane = &weights[CONTRAST];
+        let contrast = contrast_plane[0]
+            + contrast_plane[1] * centre.x as f32
+            + contrast_plane[2] * centre.y as f32;
         let residual = residuals.iter().sum::<f32>() / POINTS_PER_CELL as f32;
         let deviation =
             if pattern.is_white(column as isize, row as isize) { -residual } else { residual };
-        1.0 - deviation / (contrast.max(light[0] / 4.0) * template.purity)
+        // Blur leaves only the fraction `purity` of the contrast within a cell. The lower bound
+        // keeps a steep lighting gradient from making the contrast vanish.
+        1.0 - deviation / (contrast.max(contrast_plane[0] / 4.0) * template.purity)
     };
-    levels.as_flattened().chunks(POINTS_PER_CELL).take(count).enumerate().map(of_cell).collect()
+    grey_levels
+        .as_flattened()
+        .chunks(POINTS_PER_CELL)
+        .take(count)
+        .enumerate()
+        .map(of_cell)
+        .collect()
 }

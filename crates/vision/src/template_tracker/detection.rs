@@ -1,4 +1,6 @@
 //! The input and the output of template alignment: a guess at a marker, and its detection.
+//!
+//! A cell is one square of a marker's black and white grid.
 
 use botfield_core::Vec2;
 
@@ -7,6 +9,11 @@ use crate::marker_pattern::Reversal;
 
 /// The least blur sigma, in pixels. Even a perfect lens shows this, from the pixels' own width.
 pub(super) const MIN_BLUR_SIGMA: f64 = 0.55;
+/// A rough guess starts with a blurred template, which converges from farther away. Its sigma in
+/// cells is this over the marker's side in pixels.
+const ROUGH_BLUR_SCALE: f64 = 18.0;
+/// The upper limit on that sigma, in cells.
+const MAX_ROUGH_BLUR: f64 = 0.15;
 
 /// A marker that was found in a picture, and whose pattern was verified.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,7 +45,8 @@ pub(super) struct InitialGuess {
     pub surround: Option<f64>,
     /// Whether the guess is a quad from OpenCV's detector, whose shape may be well off.
     pub is_detected_quad: bool,
-    /// How the marker is reversed, if it is. A mirrored marker's `warp` is mirrored too.
+    /// Whether the marker is mirrored or has black and white exchanged. A mirrored marker's `warp`
+    /// is mirrored too.
     pub reversal: Option<Reversal>,
     /// Whether there is other evidence for the id, so that a few cells may be misread.
     pub is_expected: bool,
@@ -47,7 +55,7 @@ pub(super) struct InitialGuess {
 impl InitialGuess {
     /// Returns a guess for a homography that may be several pixels off.
     pub fn rough(id: u32, warp: Homography) -> Self {
-        let blur = (18.0 / warp.extent()).min(Vec2::splat(0.15));
+        let blur = (ROUGH_BLUR_SCALE / warp.extent()).min(Vec2::splat(MAX_ROUGH_BLUR));
         Self {
             id,
             warp,

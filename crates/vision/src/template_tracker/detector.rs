@@ -1,5 +1,10 @@
 //! Detects markers anywhere in a picture. OpenCV proposes quads, and template alignment verifies
 //! them.
+//!
+//! A quad is a quadrilateral that may be a marker. A pass is one run of OpenCV's quad detector, at
+//! one resolution and with one set of parameters. A cell is one square of a marker's black and
+//! white grid. A print is one physical copy of a marker. A `warp` is the homography from a marker's
+//! unit square to the picture. The site file lists the arena's markers.
 
 use std::sync::Arc;
 
@@ -16,7 +21,7 @@ use crate::opencv::{CandidateQuad, QuadDetector, SearchPass, codebook};
 
 /// The smallest cell, in pixels, of a quad that is decoded after OpenCV failed to. Smaller ones
 /// match a pattern by chance.
-const MIN_UNREAD_CELL: f64 = 3.5;
+const MIN_CELL_PIXELS_TO_DECODE: f64 = 3.5;
 /// With this many cells along a side, chance matches are rare enough to decode smaller quads too.
 const MANY_CELLS: usize = 8;
 /// The most rejected quads without an id that a search reports.
@@ -27,7 +32,8 @@ const MAX_REJECTS: usize = 40;
 pub(super) struct SearchRequest {
     /// The markers to report, wherever and however often they are.
     pub ids: Vec<u32>,
-    /// Once a new print of each of these is found, no more passes are tried.
+    /// The markers that the tracker has lost. Once a new print of each is found, no more passes are
+    /// tried.
     pub lost: Vec<u32>,
     /// The passes to try, in order.
     pub passes: Vec<SearchPass>,
@@ -51,7 +57,9 @@ pub(crate) struct RejectedQuad {
 /// Why a quad was not accepted as a marker.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum QuadRejectReason {
+    /// OpenCV decoded it, but template alignment didn't confirm it.
     Unconfirmed,
+    /// It is a marker, but not one of those that are searched for.
     Unlisted,
     NoMarker,
     TooSmall,
@@ -77,13 +85,17 @@ pub(crate) struct MarkerDetector {
     quad_detector: QuadDetector,
     aligner: TemplateAligner,
     /// The quads that the last search rejected.
-    pub(super) rejects: Vec<RejectedQuad>,
+    pub(super) rejected_quads: Vec<RejectedQuad>,
 }
 
 impl MarkerDetector {
     pub fn new(dictionary: Dictionary) -> Result<Self> {
         let aligner = TemplateAligner::new(Arc::new(codebook(dictionary)?), Level::new());
-        Ok(Self { quad_detector: QuadDetector::new(dictionary)?, aligner, rejects: Vec::new() })
+        Ok(Self {
+            quad_detector: QuadDetector::new(dictionary)?,
+            aligner,
+            rejected_quads: Vec::new(),
+        })
     }
 
     pub(super) fn codebook(&self) -> Arc<Codebook> {
@@ -91,7 +103,7 @@ impl MarkerDetector {
     }
 
     /// Returns every print of these markers in a picture.
-    pub fn all_of(&mut self, picture: &GrayImage, ids: &[u32]) -> Result<Vec<Detection>> {
+    pub fn find_all(&mut self, picture: &GrayImage, ids: &[u32]) -> Result<Vec<Detection>> {
         let ids = ids.to_vec();
         let passes = vec![SearchPass::Full, SearchPass::Half, SearchPass::Defaults];
         self.run(
@@ -111,15 +123,15 @@ impl MarkerDetector {
             .into_iter()
             .try_for_each(|threshold| self.quad_detector.set_threshold(threshold))?;
         let mut new = Vec::<Detection>::new();
-        let mut rejects = Vec::new();
-        let is_taken =
+        let mut rejected_quads = Vec::new();
+        let is_already_found =
             |new: &[Detection], warp| known.iter().chain(new).any(|found| found.warp.covers(warp));
         for pass in passes {
             for quad in self.quad_detector.quads(picture, pass)? {
-                if !is_taken(&new, quad.warp) {
+                if !is_already_found(&new, quad.warp) {
                     match self.verify(picture, quad, &ids) {
                         Ok(found) => new.push(found),
-                        Err(reject) => rejects.push(reject),
+                        Err(reject) => rejected_quads.push(reject),
                     }
                 }
             }
@@ -127,14 +139,15 @@ impl MarkerDetector {
                 break;
             }
         }
-        rejects.retain(|reject| !is_taken(&new, reject.warp));
-        self.rejects = most_informative(rejects, picture);
+        rejected_quads.retain(|reject| !is_already_found(&new, reject.warp));
+        self.rejected_quads = most_informative(rejected_quads, picture);
         if self.is_mirrored(known.iter().chain(&new)) {
-            new.retain(|found| self.reads_one_way(found));
+            new.retain(|found| self.has_no_valid_mirror_image(found));
         }
         Ok(new)
     }
 
+    /// Confirms a quad by template alignment, first decoding it if OpenCV couldn't.
     fn verify(
         &mut self,
         picture: &GrayImage,
@@ -144,7 +157,9 @@ impl MarkerDetector {
         let CandidateQuad { id, warp } = quad;
         let cells = self.aligner.codebook.cells();
         let reject = |reason| RejectedQuad { id, reason, warp };
-        let is_legible = warp.extent().min_element() >= MIN_UNREAD_CELL * cells as f64;
+        let is_legible = warp.extent().min_element() >= MIN_CELL_PIXELS_TO_DECODE * cells as f64;
+        // Only a quad that OpenCV couldn't decode gets past this, with the reason to give if our
+        // own decoding fails too.
         let reason = match id {
             Some(id) if ids.contains(&id) => {
                 let guess = InitialGuess {
@@ -180,26 +195,30 @@ impl MarkerDetector {
     }
 
     /// Whether the whole picture is mirrored. Some markers' mirror images are markers too, and
-    /// would give a wrong id or heading, so the prints that decode only one way round vote on it.
+    /// would give a wrong id or heading. So the other prints vote: those that decode only when
+    /// mirrored, against those that decode only as they are.
     fn is_mirrored<'a>(&self, found: impl Iterator<Item = &'a Detection>) -> bool {
         let mirrored = QuadRejectReason::Reversed(Reversal::Mirrored);
-        let votes = self.rejects.iter().filter(|reject| reject.reason == mirrored).count();
-        votes > 0 && votes > found.filter(|found| self.reads_one_way(found)).count()
+        let votes = self.rejected_quads.iter().filter(|reject| reject.reason == mirrored).count();
+        votes > 0 && votes > found.filter(|found| self.has_no_valid_mirror_image(found)).count()
     }
 
-    fn reads_one_way(&self, found: &Detection) -> bool {
+    fn has_no_valid_mirror_image(&self, found: &Detection) -> bool {
         let codebook = &self.aligner.codebook;
         !codebook.contains_mirror_image(codebook.pattern(found.id))
     }
 }
 
 /// Keeps one rejected quad for each place: a reversed marker, else one with an id, else the first.
-fn most_informative(mut rejects: Vec<RejectedQuad>, picture: &GrayImage) -> Vec<RejectedQuad> {
-    rejects.sort_by_key(|reject| {
+fn most_informative(
+    mut rejected_quads: Vec<RejectedQuad>,
+    picture: &GrayImage,
+) -> Vec<RejectedQuad> {
+    rejected_quads.sort_by_key(|reject| {
         (!matches!(reject.reason, QuadRejectReason::Reversed(_)), reject.id.is_none())
     });
     let mut kept: Vec<RejectedQuad> = Vec::new();
-    for reject in rejects {
+    for reject in rejected_quads {
         // A quad this large is the field's own edge, and would hide every rejected quad within it.
         let is_field = reject.warp.extent().max_element() > f64::from(picture.width()) / 2.0;
         if (reject.id.is_some() || (!is_field && kept.len() < MAX_REJECTS))

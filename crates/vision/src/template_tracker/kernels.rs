@@ -1,5 +1,8 @@
 //! The SIMD kernels of template alignment. Each is compiled for every instruction set and as scalar
 //! code, and `Level` picks among them at run time.
+//!
+//! Alignment samples grey levels at points on a marker, and fits them by linear least squares.
+//! `columns` is that fit's design matrix, with its rows in groups of eight, one for each lane.
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, f32x8, i32x8};
@@ -8,19 +11,21 @@ use image::GrayImage;
 use crate::homography::Homography;
 
 pub(super) const LANES: usize = 8;
+/// The lower bound on the variance in a correlation, in grey levels squared.
+const MIN_VARIANCE: f32 = 16.0;
 pub(super) type Lanes = [f32; LANES];
 
-/// Overwrites `levels` with the picture's grey level, interpolated bilinearly, at each of `points`
-/// on a marker. Points beyond the picture are clamped to its edge.
+/// Overwrites `grey_levels` with the picture's grey level, interpolated bilinearly, at each of
+/// `points` on a marker. Points beyond the picture are clamped to its edge.
 pub(super) fn sample(
-    level: Level,
+    simd_level: Level,
     picture: &GrayImage,
     warp: Homography,
     points: &[[Lanes; 2]],
-    levels: &mut Vec<Lanes>,
+    grey_levels: &mut Vec<Lanes>,
 ) {
-    levels.resize(points.len(), Lanes::default());
-    dispatch!(level, simd => sample_with(simd, picture, warp.rows(), points, levels));
+    grey_levels.resize(points.len(), Lanes::default());
+    dispatch!(simd_level, simd => sample_with(simd, picture, warp.rows(), points, grey_levels));
 }
 
 #[inline(always)]
@@ -29,13 +34,14 @@ fn sample_with<S: Simd>(
     picture: &GrayImage,
     [to_x, to_y, to_depth]: [[f32; 3]; 3],
     points: &[[Lanes; 2]],
-    levels: &mut [Lanes],
+    grey_levels: &mut [Lanes],
 ) {
     let pixels = picture.as_raw().as_slice();
     let width = picture.width() as usize;
+    // Stay just short of the last column and row, so that the next pixel exists too.
     let right = width as f32 - 1.01;
     let bottom = picture.height() as f32 - 1.01;
-    for ([u, v], out) in points.iter().zip(levels) {
+    for ([u, v], out) in points.iter().zip(grey_levels) {
         let (u, v) = (f32x8::load_array_ref(simd, u), f32x8::load_array_ref(simd, v));
         let depth = u.mul_add(to_depth[0], v.mul_add(to_depth[1], to_depth[2]));
         let x = (u.mul_add(to_x[0], v.mul_add(to_x[1], to_x[2])) / depth).min(right).max(0.0);
@@ -63,28 +69,29 @@ fn sample_with<S: Simd>(
     }
 }
 
-/// Returns the dot product of `levels` with each of `N` columns, and with itself.
+/// Returns the dot product of `grey_levels` with each of `N` columns, and with itself.
 pub(super) fn project<const N: usize>(
-    level: Level,
+    simd_level: Level,
     columns: &[[Lanes; N]],
-    levels: &[Lanes],
+    grey_levels: &[Lanes],
 ) -> ([f32; N], f32) {
-    dispatch!(level, simd => project_with(simd, columns, levels))
+    dispatch!(simd_level, simd => project_with(simd, columns, grey_levels))
 }
 
 #[inline(always)]
 fn project_with<S: Simd, const N: usize>(
     simd: S,
     columns: &[[Lanes; N]],
-    levels: &[Lanes],
+    grey_levels: &[Lanes],
 ) -> ([f32; N], f32) {
     let mut sums = [f32x8::splat(simd, 0.0); N];
     let mut energy = f32x8::splat(simd, 0.0);
-    for (row, levels) in columns.iter().zip(levels) {
-        let levels = f32x8::load_array_ref(simd, levels);
-        energy = levels.mul_add(levels, energy);
+    for (row, grey_levels) in columns.iter().zip(grey_levels) {
+        let grey_levels = f32x8::load_array_ref(simd, grey_levels);
+        energy = grey_levels.mul_add(grey_levels, energy);
         for column in 0..N {
-            sums[column] = f32x8::load_array_ref(simd, &row[column]).mul_add(levels, sums[column]);
+            sums[column] =
+                f32x8::load_array_ref(simd, &row[column]).mul_add(grey_levels, sums[column]);
         }
     }
     let mut products = [0.0; N];
@@ -94,14 +101,14 @@ fn project_with<S: Simd, const N: usize>(
     (products, energy.reduce_sum())
 }
 
-/// Subtracts the weighted sum of the columns from `levels`, which leaves the residuals.
+/// Subtracts the weighted sum of the columns from `grey_levels`, which leaves the residuals.
 pub(super) fn subtract<const N: usize>(
-    level: Level,
+    simd_level: Level,
     columns: &[[Lanes; N]],
     weights: &[f32; N],
-    levels: &mut [Lanes],
+    grey_levels: &mut [Lanes],
 ) {
-    dispatch!(level, simd => subtract_with(simd, columns, weights, levels));
+    dispatch!(simd_level, simd => subtract_with(simd, columns, weights, grey_levels));
 }
 
 #[inline(always)]
@@ -109,33 +116,35 @@ fn subtract_with<S: Simd, const N: usize>(
     simd: S,
     columns: &[[Lanes; N]],
     weights: &[f32; N],
-    levels: &mut [Lanes],
+    grey_levels: &mut [Lanes],
 ) {
-    for (row, levels) in columns.iter().zip(levels) {
-        let mut rest = f32x8::load_array_ref(simd, levels);
+    for (row, grey_levels) in columns.iter().zip(grey_levels) {
+        let mut residuals = f32x8::load_array_ref(simd, grey_levels);
         for column in 0..N {
-            rest = f32x8::load_array_ref(simd, &row[column]).mul_add(-weights[column], rest);
+            residuals =
+                f32x8::load_array_ref(simd, &row[column]).mul_add(-weights[column], residuals);
         }
-        rest.store_array(levels);
+        residuals.store_array(grey_levels);
     }
 }
 
-/// Returns the normalised cross-correlation of a pattern with `levels` at eight consecutive starts.
-/// A tap is an offset from the start and a weight. The weights sum to 0, and their squares to 1.
-pub(super) fn correlate(level: Level, levels: &[f32], taps: &[(usize, f32)]) -> Lanes {
-    dispatch!(level, simd => correlate_with(simd, levels, taps))
+/// Returns the normalised cross-correlation of a pattern with `grey_levels` at eight consecutive
+/// starts. A tap is an offset from the start and a weight. The weights sum to 0, and their squares
+/// to 1.
+pub(super) fn correlate(simd_level: Level, grey_levels: &[f32], taps: &[(usize, f32)]) -> Lanes {
+    dispatch!(simd_level, simd => correlate_with(simd, grey_levels, taps))
 }
 
 #[inline(always)]
-fn correlate_with<S: Simd>(simd: S, levels: &[f32], taps: &[(usize, f32)]) -> Lanes {
+fn correlate_with<S: Simd>(simd: S, grey_levels: &[f32], taps: &[(usize, f32)]) -> Lanes {
     let [mut product, mut sum, mut energy] = [f32x8::splat(simd, 0.0); 3];
     for &(offset, weight) in taps {
-        let levels = f32x8::from_slice(simd, &levels[offset..offset + LANES]);
-        product = levels.mul_add(weight, product);
-        sum += levels;
-        energy = levels.mul_add(levels, energy);
+        let grey_levels = f32x8::from_slice(simd, &grey_levels[offset..offset + LANES]);
+        product = grey_levels.mul_add(weight, product);
+        sum += grey_levels;
+        energy = grey_levels.mul_add(grey_levels, energy);
     }
     // The lower bound on the variance keeps the noise of a blank area from matching.
-    let spread = (energy - sum * sum / taps.len() as f32).max(16.0 * taps.len() as f32);
+    let spread = (energy - sum * sum / taps.len() as f32).max(MIN_VARIANCE * taps.len() as f32);
     (product / spread.sqrt()).to_array()
 }

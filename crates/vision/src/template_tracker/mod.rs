@@ -1,5 +1,9 @@
 //! Tracks markers from frame to frame in the picture, by template alignment at their predicted
 //! positions. A search of the whole picture finds new and lost markers.
+//!
+//! A print is one physical copy of a marker. A cell is one square of a marker's black and white
+//! grid. A `warp` is the homography from a marker's unit square to the picture. A marker's surround
+//! is the shade just outside its border, where its black is 0 and its white 1.
 
 mod align;
 mod detection;
@@ -58,6 +62,7 @@ impl MarkerTrack {
         let Detection { id, warp, blur, surround, .. } = self.found;
         let seconds = time - self.time;
         let seconds = if seconds < COASTING_SECONDS { seconds } else { 0.0 };
+        // On an arc, the straight line from start to end points halfway through the turn.
         let chord =
             Vec2::from_angle(self.angular_velocity * seconds / 2.0).rotate(self.velocity * seconds);
         let warp = warp.moved(chord, self.angular_velocity * seconds);
@@ -94,33 +99,36 @@ pub struct TemplateTracker {
     aligner: TemplateAligner,
     local_search: LocalSearch,
     scheduler: SearchScheduler,
+    /// The constant of the search's adaptive threshold, if one has been set.
     threshold: Option<f64>,
     /// Markers that count as lost although a print is in view, since that may be the wrong one.
     pub(crate) unconfirmed_ids: Vec<u32>,
     /// The quads that the last search rejected.
-    pub(crate) rejects: Vec<RejectedQuad>,
+    pub(crate) rejected_quads: Vec<RejectedQuad>,
 }
 
 impl TemplateTracker {
-    /// Creates a tracker for the markers `ids`. `pixels` is the smallest one's side, if known.
+    /// Creates a tracker for the markers `ids`. Knowing the smallest one's side in pixels lets it
+    /// choose cheaper searches.
     pub fn new(
         dictionary: Dictionary,
         ids: Vec<u32>,
-        pixels: Option<f64>,
+        smallest_side_pixels: Option<f64>,
         search_mode: SearchMode,
     ) -> Result<Self> {
-        let search = MarkerDetector::new(dictionary)?;
-        let codebook = search.codebook();
-        let cell = pixels.map(|pixels| pixels / codebook.cells() as f64);
+        let detector = MarkerDetector::new(dictionary)?;
+        let codebook = detector.codebook();
+        let cell_pixels = smallest_side_pixels
+            .map(|smallest_side_pixels| smallest_side_pixels / codebook.cells() as f64);
         Ok(Self {
             ids,
             tracks: Vec::new(),
             local_search: LocalSearch::new(codebook.cells()),
             aligner: TemplateAligner::new(codebook, Level::new()),
-            scheduler: SearchScheduler::new(search, search_mode, cell),
+            scheduler: SearchScheduler::new(detector, search_mode, cell_pixels),
             threshold: None,
             unconfirmed_ids: Vec::new(),
-            rejects: Vec::new(),
+            rejected_quads: Vec::new(),
         })
     }
 
@@ -133,7 +141,7 @@ impl TemplateTracker {
 
     /// Returns the markers that the last search saw mirrored or inverted.
     pub fn reversed(&self) -> impl Iterator<Item = (u32, Reversal)> {
-        self.rejects.iter().filter_map(|reject| match reject.reason {
+        self.rejected_quads.iter().filter_map(|reject| match reject.reason {
             QuadRejectReason::Reversed(reversal) => Some((reject.id?, reversal)),
             _ => None,
         })
@@ -172,11 +180,12 @@ impl TemplateTracker {
             threshold: self.threshold,
             ..SearchRequest::default()
         };
-        if let Some(SearchResult { found, time, rejects }) =
+        if let Some(SearchResult { found, time, rejected_quads }) =
             self.scheduler.step(frame, request, is_urgent).transpose()?
         {
-            self.rejects = rejects;
+            self.rejected_quads = rejected_quads;
             for mut track in found.into_iter().map(|found| MarkerTrack::new(found, time)) {
+                // A background search saw an earlier frame, so follow its find into this one.
                 if time != frame.time {
                     self.advance(&mut track, frame);
                 }
@@ -186,6 +195,8 @@ impl TemplateTracker {
         Ok(self.seen())
     }
 
+    /// Follows a track into `frame`. One that has long been lost is tried only where it was last
+    /// seen.
     fn advance(&mut self, track: &mut MarkerTrack, frame: &Frame) {
         let guess = track.predict(frame.time);
         let found = match frame.time - track.time {
@@ -200,7 +211,7 @@ impl TemplateTracker {
 
     fn find_near(&mut self, frame: &Frame, guess: InitialGuess) -> Option<Detection> {
         let found = self.aligner.align(&frame.picture, guess);
-        found.or_else(|| self.local_search.around(&mut self.aligner, &frame.picture, guess))
+        found.or_else(|| self.local_search.find_near(&mut self.aligner, &frame.picture, guess))
     }
 
     /// Adds a track, keeping one for each visible print, or one in all for a marker that is lost.

@@ -3,6 +3,9 @@
 //! Near a good guess, the grey levels at those points are linear in a few parameters: the lighting,
 //! the error of the homography, and the look of the edges. Each parameter has a column in a fixed
 //! design matrix, whose normal equations are inverted here once, so one product solves for all.
+//!
+//! A cell is one square of a marker's black and white grid. A marker's surround is the shade just
+//! outside its border, where its black is 0 and its white 1.
 
 use std::ops::Range;
 
@@ -29,6 +32,12 @@ pub(super) const COLUMNS: usize = 18;
 /// The positions of a cell's sample points along each axis, as fractions of the cell.
 const IN_CELL: [f32; 2] = [0.35, 0.65];
 pub(super) const POINTS_PER_CELL: usize = 4;
+/// What is added to the normal matrix's diagonal, except for the lighting's columns.
+const REGULARISATION: f64 = 0.02;
+/// How far to each side of an edge it is sampled, in blur sigmas.
+const EDGE_OFFSET_SIGMAS: f32 = 1.4;
+/// The limit on that distance, in cells.
+const MAX_EDGE_OFFSET: f32 = 0.25;
 
 /// A blur sigma, quantised in steps of √2.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,58 +95,64 @@ pub(super) struct Template {
 
 impl Template {
     pub fn new(
-        level: Level,
+        simd_level: Level,
         pattern: Pattern,
         blur_level: [BlurLevel; 2],
         surround: SurroundLevel,
     ) -> Self {
         let [across, down] =
             blur_level.map(|blur_level| AxisSample::all(pattern.cells, blur_level));
-        let mut chosen = informative_points(pattern);
-        chosen.resize(chosen.len().next_multiple_of(LANES), chosen[0]);
-        let shades = |(column, row): (isize, isize)| {
+        let mut sample_indices = informative_points(pattern);
+        sample_indices.resize(sample_indices.len().next_multiple_of(LANES), sample_indices[0]);
+        let shade_of = |(column, row): (isize, isize)| {
             let is_outside = column.min(row) < 0 || column.max(row) >= pattern.cells as isize;
             if is_outside { surround.shade() as f32 } else { pattern.is_white(column, row).into() }
         };
         let mut points = Vec::new();
         let mut columns = Vec::new();
-        for chunk in chosen.chunks(LANES) {
+        for chunk in sample_indices.chunks(LANES) {
             let mut point = [Lanes::default(); 2];
             let mut row = [Lanes::default(); COLUMNS];
             for (lane, (x, y)) in chunk.iter().map(|(x, y)| (&across[*x], &down[*y])).enumerate() {
                 (point[0][lane], point[1][lane]) = (x.place, y.place);
-                row.iter_mut().zip(columns_at(x, y, shades)).for_each(|(to, from)| to[lane] = from);
+                row.iter_mut()
+                    .zip(columns_at(x, y, shade_of))
+                    .for_each(|(to, from)| to[lane] = from);
             }
             points.push(point);
             columns.push(row);
         }
-        let purity = across[AxisSample::index(0, AxisSample::INSIDE)].shares[1]
-            * down[AxisSample::index(0, AxisSample::INSIDE)].shares[1];
+        // The middle of the three cells is the sample's own.
+        let purity = across[AxisSample::index(0, AxisSample::INSIDE)].cell_weights[1]
+            * down[AxisSample::index(0, AxisSample::INSIDE)].cell_weights[1];
         let shades = || columns.iter().flat_map(|row| row[CONTRAST.start]);
-        let mean = shades().sum::<f32>() / chosen.len() as f32;
+        let mean = shades().sum::<f32>() / sample_indices.len() as f32;
         let spread = (shades().map(|shade| (shade - mean).powi(2)).sum::<f32>()
-            / chosen.len() as f32)
+            / sample_indices.len() as f32)
             .sqrt();
-        Self { inverse: invert(level, &columns), points, columns, purity, spread }
+        Self { inverse: invert(simd_level, &columns), points, columns, purity, spread }
     }
 
-    /// Returns the least-squares weights of the columns for `levels`, and the RMS residual.
-    pub fn solve(&self, level: Level, levels: &[Lanes]) -> ([f32; COLUMNS], f32) {
-        let (products, energy) = kernels::project(level, &self.columns, levels);
+    /// Returns the least-squares weights of the columns for `grey_levels`, and the RMS residual.
+    pub fn solve(&self, simd_level: Level, grey_levels: &[Lanes]) -> ([f32; COLUMNS], f32) {
+        let (products, energy) = kernels::project(simd_level, &self.columns, grey_levels);
         let products = SVector::from(products);
         let weights = self.inverse * products;
         let unexplained = (energy - weights.dot(&products)).max(0.0);
-        (weights.into(), (unexplained / (levels.len() * LANES) as f32).sqrt())
+        (weights.into(), (unexplained / (grey_levels.len() * LANES) as f32).sqrt())
     }
 }
 
-fn invert(level: Level, columns: &[[Lanes; COLUMNS]]) -> SMatrix<f32, COLUMNS, COLUMNS> {
+fn invert(simd_level: Level, columns: &[[Lanes; COLUMNS]]) -> SMatrix<f32, COLUMNS, COLUMNS> {
     let mut gram = SMatrix::<f64, COLUMNS, COLUMNS>::zeros();
     for index in 0..COLUMNS {
         let column: Vec<Lanes> = columns.iter().map(|row| row[index]).collect();
-        gram.set_column(index, &SVector::from(kernels::project(level, columns, &column).0).cast());
+        gram.set_column(
+            index,
+            &SVector::from(kernels::project(simd_level, columns, &column).0).cast(),
+        );
         // Regularise, since a pattern with few edges leaves some columns almost collinear.
-        gram[(index, index)] += if index < MOTION.start { 0.0 } else { 0.02 };
+        gram[(index, index)] += if index < MOTION.start { 0.0 } else { REGULARISATION };
     }
     gram.cholesky().map_or_else(SMatrix::zeros, |factors| factors.inverse().cast())
 }
@@ -147,12 +162,12 @@ struct AxisSample {
     place: f32,
     first_cell: isize,
     /// The fraction of the grey level that comes from each cell.
-    shares: [f32; 3],
-    /// The derivatives of `shares` with respect to position.
+    cell_weights: [f32; 3],
+    /// The derivatives of `cell_weights` with respect to position.
     gradients: [f32; 3],
-    /// The derivatives of `shares` with respect to the logarithm of the blur sigma.
+    /// The derivatives of `cell_weights` with respect to the logarithm of the blur sigma.
     blur_gradients: [f32; 3],
-    /// The sum of the shares of the cells that belong to the marker.
+    /// The sum of the weights of the cells that belong to the marker.
     coverage: f32,
 }
 
@@ -168,11 +183,11 @@ impl AxisSample {
 
     fn all(cells: usize, blur_level: BlurLevel) -> Vec<Self> {
         let blur = blur_level.cells() as f32;
-        // Real margins are thin, so the points stay close to the edge.
-        let beside = (1.4 * blur).min(0.25);
-        let kinds = [-beside, 0.0, beside, IN_CELL[0], IN_CELL[1]];
+        // A marker's white margin may be thin, so the points stay close to the edge.
+        let edge_offset = (EDGE_OFFSET_SIGMAS * blur).min(MAX_EDGE_OFFSET);
+        let kinds = [-edge_offset, 0.0, edge_offset, IN_CELL[0], IN_CELL[1]];
         let kinds = kinds.map(|offset| Self::in_first_cell(offset, blur));
-        let moved = |cell: isize, sample: &Self| {
+        let in_cell = |cell: isize, sample: &Self| {
             let first_cell = sample.first_cell + cell;
             let is_inside =
                 |step: &usize| (0..cells as isize).contains(&(first_cell + *step as isize));
@@ -180,12 +195,12 @@ impl AxisSample {
                 place: (sample.place + cell as f32) / cells as f32 - 0.5,
                 first_cell,
                 gradients: sample.gradients.map(|gradient| gradient * cells as f32),
-                coverage: (0..3).filter(is_inside).map(|step| sample.shares[step]).sum(),
+                coverage: (0..3).filter(is_inside).map(|step| sample.cell_weights[step]).sum(),
                 ..*sample
             }
         };
         (0..=cells as isize)
-            .flat_map(|cell| kinds.iter().map(move |sample| moved(cell, sample)))
+            .flat_map(|cell| kinds.iter().map(move |sample| in_cell(cell, sample)))
             .collect()
     }
 
@@ -194,13 +209,17 @@ impl AxisSample {
         let cell = place.floor();
         let edges = [cell, cell + 1.0].map(|edge| (place - edge) / blur);
         let gaussian = |z: f32| (-z * z / 2.0).exp() / std::f32::consts::TAU.sqrt();
-        let between = |whole: f32, [a, b]: [f32; 2]| [whole - a, a - b, b];
+        // Turns the cumulative values at a cell's two edges into those of the three cells.
+        let split_among_cells = |whole: f32, [a, b]: [f32; 2]| [whole - a, a - b, b];
         Self {
             place,
             first_cell: cell as isize - 1,
-            shares: between(1.0, edges.map(|z| 0.5 + libm::erff(z / 2f32.sqrt()) / 2.0)),
-            gradients: between(0.0, edges.map(|z| gaussian(z) / blur)),
-            blur_gradients: between(0.0, edges.map(|z| -z * gaussian(z))),
+            cell_weights: split_among_cells(
+                1.0,
+                edges.map(|z| 0.5 + libm::erff(z / 2f32.sqrt()) / 2.0),
+            ),
+            gradients: split_among_cells(0.0, edges.map(|z| gaussian(z) / blur)),
+            blur_gradients: split_among_cells(0.0, edges.map(|z| -z * gaussian(z))),
             coverage: 1.0,
         }
     }
@@ -210,6 +229,7 @@ impl AxisSample {
 /// sample and a y sample.
 fn informative_points(pattern: Pattern) -> Vec<(usize, usize)> {
     let inside = |cell| [0, 1].map(|kind| AxisSample::index(cell, AxisSample::INSIDE + kind));
+    // This counts cells from 1, so that 0 is the paper before the first.
     let is_white =
         |column: usize, row: usize| pattern.is_white(column as isize - 1, row as isize - 1);
     let mut points = Vec::new();
@@ -244,14 +264,15 @@ fn columns_at(
     let rows = [0, 1, 2]
         .map(|row| [0, 1, 2].map(|column| shade_of((x.first_cell + column, y.first_cell + row))));
     let along_x = |weights: [f32; 3]| rows.map(|row| dot(row, weights));
-    let shades = along_x(x.shares);
+    let shades = along_x(x.cell_weights);
     let (u, v) = (x.place, y.place);
-    let shade = dot(shades, y.shares);
-    let by_u = dot(along_x(x.gradients), y.shares);
+    let shade = dot(shades, y.cell_weights);
+    let by_u = dot(along_x(x.gradients), y.cell_weights);
     let by_v = dot(shades, y.gradients);
     // The local variance is 0 within a cell, and peaks on each edge.
-    let variance = dot(rows.map(|row| dot(row.map(|shade| shade * shade), x.shares)), y.shares)
-        - shade * shade;
+    let variance =
+        dot(rows.map(|row| dot(row.map(|shade| shade * shade), x.cell_weights)), y.cell_weights)
+            - shade * shade;
     let inward = -(by_u * u + by_v * v);
     #[rustfmt::skip]
     let columns = [
@@ -260,7 +281,7 @@ fn columns_at(
         by_u * u, by_u * v, by_u,
         by_v * u, by_v * v, by_v,
         inward * u, inward * v,
-        dot(along_x(x.blur_gradients), y.shares), dot(shades, y.blur_gradients),
+        dot(along_x(x.blur_gradients), y.cell_weights), dot(shades, y.blur_gradients),
         1.0 - x.coverage * y.coverage, variance,
     ];
     columns

@@ -1,4 +1,8 @@
 //! Tests of marker detection and tracking on synthetic frames.
+//!
+//! A cell is one square of a marker's black and white grid. A `warp` is the homography from a
+//! marker's unit square to the picture. A tracker's `track` takes a frame, hints of where markers
+//! may be, and the ids to search for if they are lost.
 
 use std::sync::Arc;
 
@@ -8,6 +12,16 @@ use crate::synthetic_images::{is_white_at, photograph};
 use crate::{Pixel, codebook};
 
 const SIZE: (u32, u32) = (320, 200);
+/// The side of each marker.
+const SIDE_PIXELS: f64 = 54.0;
+/// The cells along a side of the default dictionary's markers.
+const CELLS: usize = 6;
+/// The grey level around the markers.
+const FLOOR_LEVEL: f64 = 110.0;
+/// The grey level of white cells.
+const WHITE_LEVEL: f64 = 200.0;
+/// The grey level of black cells.
+const BLACK_LEVEL: f64 = 30.0;
 
 /// A marker to draw into a synthetic frame.
 #[derive(Clone, Copy)]
@@ -22,37 +36,42 @@ struct SyntheticMarker {
     blot: Option<Vec2>,
 }
 
-fn print(id: u32, x: f64, y: f64, angle: f64) -> SyntheticMarker {
-    let warp = Homography::onto(
-        UNIT_SQUARE
-            .map(|corner| Pixel(Vec2::new(x, y) + Vec2::from_angle(angle).rotate(corner * 54.0))),
-    );
+/// Returns a sharp marker with its centre at pixel (`x`, `y`), turned by `angle` radians.
+fn marker_at(id: u32, x: f64, y: f64, angle: f64) -> SyntheticMarker {
+    let warp = Homography::onto(UNIT_SQUARE.map(|corner| {
+        Pixel(Vec2::new(x, y) + Vec2::from_angle(angle).rotate(corner * SIDE_PIXELS))
+    }));
     SyntheticMarker { id, warp, motion_blur: Vec2::ZERO, margin: 1.0, blot: None }
 }
 
-fn frame(number: u32, prints: &[SyntheticMarker]) -> Frame {
-    lit_frame(number, prints, |_, level| level)
+fn frame(number: u32, markers: &[SyntheticMarker]) -> Frame {
+    lit_frame(number, markers, |_, level| level)
 }
 
-fn lit_frame(number: u32, prints: &[SyntheticMarker], light: impl Fn(Vec2, f64) -> f64) -> Frame {
+/// Renders frame `number` of 30 a second. `light` changes the grey level at each pixel.
+fn lit_frame(number: u32, markers: &[SyntheticMarker], light: impl Fn(Vec2, f64) -> f64) -> Frame {
     let codebook = codebook(Dictionary::DEFAULT).unwrap();
-    let centres: Vec<Vec2> = prints.iter().map(|print| print.warp.pixel(Vec2::ZERO).0).collect();
+    let centres: Vec<Vec2> = markers.iter().map(|marker| marker.warp.pixel(Vec2::ZERO).0).collect();
     let picture = photograph(SIZE, number.into(), |Pixel(pixel)| {
-        let Some(print) = centres
+        let Some(marker) = centres
             .iter()
             .position(|centre| centre.distance(pixel) < 60.0)
-            .map(|index| prints[index])
+            .map(|index| markers[index])
         else {
-            return light(pixel, 110.0);
+            return light(pixel, FLOOR_LEVEL);
         };
-        let moments = if print.motion_blur == Vec2::ZERO { 1 } else { 9 };
+        // Motion blur is the mean of nine moments of the exposure.
+        let moments = if marker.motion_blur == Vec2::ZERO { 1 } else { 9 };
         let level = |moment: i32| {
-            let point = print
+            let point = marker
                 .warp
-                .point(Pixel(pixel + print.motion_blur * f64::from(moment - moments / 2) / 9.0));
-            let is_blotted = print.blot.is_some_and(|cell| ((point + 0.5) * 6.0).floor() == cell);
-            is_white_at(codebook.pattern(print.id), point, print.margin)
-                .map_or(110.0, |is_white| if is_white != is_blotted { 200.0 } else { 30.0 })
+                .point(Pixel(pixel + marker.motion_blur * f64::from(moment - moments / 2) / 9.0));
+            let is_blotted =
+                marker.blot.is_some_and(|cell| ((point + 0.5) * CELLS as f64).floor() == cell);
+            is_white_at(codebook.pattern(marker.id), point, marker.margin).map_or(
+                FLOOR_LEVEL,
+                |is_white| if is_white != is_blotted { WHITE_LEVEL } else { BLACK_LEVEL },
+            )
         };
         light(pixel, (0..moments).map(level).sum::<f64>() / f64::from(moments))
     });
@@ -60,29 +79,34 @@ fn lit_frame(number: u32, prints: &[SyntheticMarker], light: impl Fn(Vec2, f64) 
 }
 
 fn tracker(search_mode: SearchMode) -> TemplateTracker {
-    TemplateTracker::new(Dictionary::DEFAULT, vec![6, 10], Some(54.0), search_mode).unwrap()
+    TemplateTracker::new(Dictionary::DEFAULT, vec![6, 10], Some(SIDE_PIXELS), search_mode).unwrap()
 }
 
 /// Returns the largest corner error of the one detection, in pixels.
-fn corner_error(found: &[Detection], print: SyntheticMarker) -> f64 {
-    assert_eq!(found.iter().map(|found| found.id).collect::<Vec<_>>(), [print.id]);
+fn corner_error(found: &[Detection], marker: SyntheticMarker) -> f64 {
+    assert_eq!(found.iter().map(|found| found.id).collect::<Vec<_>>(), [marker.id]);
     (0..4)
-        .map(|corner| found[0].warp.corners()[corner].0.distance(print.warp.corners()[corner].0))
+        .map(|corner| found[0].warp.corners()[corner].0.distance(marker.warp.corners()[corner].0))
         .fold(0.0, f64::max)
 }
 
 #[test]
 fn a_marker_that_curves_blurs_and_crashes_is_kept_without_a_search() {
     let mut tracker = tracker(SearchMode::Inline);
-    tracker.track(&frame(0, &[print(6, 60.0, 100.0, 0.3)]), &[], &[6]).unwrap();
+    tracker.track(&frame(0, &[marker_at(6, 60.0, 100.0, 0.3)]), &[], &[6]).unwrap();
     // The marker starts at over three cells a frame, and a crash stops and turns it in frame 6.
     for number in 1..8 {
         let steps = f64::from(number.min(5));
-        let knock = if number > 5 { 0.3 } else { 0.0 };
+        let crash_turn = if number > 5 { 0.3 } else { 0.0 };
         let motion_blur = if number <= 5 { Vec2::new(11.0, 0.0) } else { Vec2::ZERO };
         let moving = SyntheticMarker {
             motion_blur,
-            ..print(6, 60.0 + 33.0 * steps, 100.0 + steps * steps, 0.3 + 0.15 * steps - knock)
+            ..marker_at(
+                6,
+                60.0 + 33.0 * steps,
+                100.0 + steps * steps,
+                0.3 + 0.15 * steps - crash_turn,
+            )
         };
         let found = tracker.track(&frame(number, &[moving]), &[], &[]).unwrap();
         assert!(
@@ -99,7 +123,7 @@ fn a_thin_margin_under_glare_is_found_in_each_of_its_four_turns() {
     for turn in 0..4 {
         let marker = SyntheticMarker {
             margin: 0.35,
-            ..print(6, 160.0, 100.0, 0.1 + f64::from(turn) * 1.57)
+            ..marker_at(6, 160.0, 100.0, 0.1 + f64::from(turn) * 1.57)
         };
         // The black of its right side is brighter than the white of its left.
         let glare =
@@ -114,30 +138,32 @@ fn a_thin_margin_under_glare_is_found_in_each_of_its_four_turns() {
 fn no_other_marker_of_the_dictionary_passes_for_the_one_that_is_followed() {
     let mut aligner =
         TemplateAligner::new(Arc::new(codebook(Dictionary::DEFAULT).unwrap()), Level::new());
-    let mut local_search = LocalSearch::new(6);
+    let mut local_search = LocalSearch::new(CELLS);
     for (shown, motion_blur) in (0..50)
         .zip([[12.0, 0.0], [6.0, 6.0], [12.0, 0.0], [0.0, 0.0]].into_iter().cycle())
         .step_by(3)
     {
-        let marker =
-            SyntheticMarker { motion_blur: motion_blur.into(), ..print(shown, 160.0, 100.0, 0.2) };
+        let marker = SyntheticMarker {
+            motion_blur: motion_blur.into(),
+            ..marker_at(shown, 160.0, 100.0, 0.2)
+        };
         let picture = frame(0, &[marker]).picture;
         let guesses = (0..50).flat_map(|id| (0..4).map(move |turn| (id, turn)));
-        let passes = guesses.filter(|(id, turn)| {
+        let accepted = guesses.filter(|(id, turn)| {
             let turned = marker.warp.moved(Vec2::ZERO, f64::from(*turn) * 1.57);
             let guess = InitialGuess { is_expected: true, ..InitialGuess::rough(*id, turned) };
             aligner
                 .align(&picture, guess)
-                .or_else(|| local_search.around(&mut aligner, &picture, guess))
+                .or_else(|| local_search.find_near(&mut aligner, &picture, guess))
                 .is_some()
         });
-        assert_eq!(passes.collect::<Vec<_>>(), [(shown, 0)], "{motion_blur:?}");
+        assert_eq!(accepted.collect::<Vec<_>>(), [(shown, 0)], "{motion_blur:?}");
     }
 }
 
 #[test]
 fn one_blotted_cell_costs_a_followed_marker_confidence_and_makes_no_new_marker() {
-    let clean = print(10, 160.0, 100.0, 0.0);
+    let clean = marker_at(10, 160.0, 100.0, 0.0);
     let blotted = frame(1, &[SyntheticMarker { blot: Some(Vec2::new(2.0, 3.0)), ..clean }]);
     let mut tracking = tracker(SearchMode::Inline);
     assert!(tracking.track(&frame(0, &[clean]), &[], &[10]).unwrap()[0].confidence > 0.95);
@@ -149,10 +175,10 @@ fn one_blotted_cell_costs_a_followed_marker_confidence_and_makes_no_new_marker()
 #[test]
 fn a_marker_that_comes_back_elsewhere_is_found_within_two_frames_however_long_it_was_away() {
     let empty = frame(1, &[]);
-    let back = frame(2, &[print(6, 260.0, 140.0, 2.0)]);
+    let back = frame(2, &[marker_at(6, 260.0, 140.0, 2.0)]);
     for away in [1, 10, 100, 101, 102] {
         let mut tracker = tracker(SearchMode::Inline);
-        tracker.track(&frame(0, &[print(6, 50.0, 50.0, 0.0)]), &[], &[6]).unwrap();
+        tracker.track(&frame(0, &[marker_at(6, 50.0, 50.0, 0.0)]), &[], &[6]).unwrap();
         let mut sees = |number: u32| {
             let frame = Frame {
                 time: f64::from(number) / 30.0,
@@ -167,25 +193,26 @@ fn a_marker_that_comes_back_elsewhere_is_found_within_two_frames_however_long_it
 
 #[test]
 fn a_duplicate_is_found_by_the_routine_search_and_forgotten_once_it_is_gone() {
-    let one = print(6, 60.0, 100.0, 0.0);
-    let other = print(6, 240.0, 100.0, 1.0);
+    let one = marker_at(6, 60.0, 100.0, 0.0);
+    let other = marker_at(6, 240.0, 100.0, 1.0);
     let mut tracker = tracker(SearchMode::Inline);
-    let mut count = |number, prints: &[SyntheticMarker]| {
-        tracker.track(&frame(number, prints), &[], &[6]).unwrap().len()
+    let mut count = |number, markers: &[SyntheticMarker]| {
+        tracker.track(&frame(number, markers), &[], &[6]).unwrap().len()
     };
+    // The routine search runs every 2 s, so it is due again by frame 61.
     let counts =
         [count(0, &[one]), count(1, &[one, other]), count(61, &[one, other]), count(62, &[other])];
     assert_eq!(counts, [1, 1, 2, 1]);
 }
 
 #[test]
-fn a_search_alongside_holds_up_no_frame_and_its_find_is_carried_into_a_later_one() {
-    let known = print(6, 60.0, 100.0, 0.0);
-    let lost = print(10, 220.0, 100.0, 1.0);
+fn a_background_search_holds_up_no_frame_and_its_find_is_carried_into_a_later_one() {
+    let known = marker_at(6, 60.0, 100.0, 0.0);
+    let lost = marker_at(10, 220.0, 100.0, 1.0);
     let mut tracker = tracker(SearchMode::Background);
     let first = tracker.track(&frame(0, &[known, lost]), &[(6, known.warp)], &[6, 10]).unwrap();
     assert!(corner_error(&first, known) < 0.5);
-    let moved = print(10, 245.0, 110.0, 1.1);
+    let moved = marker_at(10, 245.0, 110.0, 1.1);
     let later = frame(1, &[known, moved]);
     let both = std::iter::repeat_with(|| tracker.track(&later, &[], &[6, 10]).unwrap())
         .inspect(|_| std::thread::sleep(std::time::Duration::from_millis(1)))
@@ -196,14 +223,14 @@ fn a_search_alongside_holds_up_no_frame_and_its_find_is_carried_into_a_later_one
 
 #[test]
 fn the_portable_path_finds_what_the_vector_paths_find() {
-    let marker = print(10, 150.3, 90.6, 0.7);
+    let marker = marker_at(10, 150.3, 90.6, 0.7);
     let picture = frame(0, &[marker]).picture;
     let [portable, others @ ..] =
         [Level::fallback(), Level::baseline(), Level::new()].map(|level| {
             let mut aligner =
                 TemplateAligner::new(Arc::new(codebook(Dictionary::DEFAULT).unwrap()), level);
             let guess = InitialGuess::rough(10, marker.warp.moved(Vec2::new(0.6, -0.4), 0.3));
-            LocalSearch::new(6).around(&mut aligner, &picture, guess).unwrap()
+            LocalSearch::new(CELLS).find_near(&mut aligner, &picture, guess).unwrap()
         });
     assert!(Level::fallback().is_fallback() && corner_error(&[portable], marker) < 0.15);
     assert!(
@@ -217,8 +244,8 @@ fn the_portable_path_finds_what_the_vector_paths_find() {
 #[test]
 fn guesses_beyond_the_picture_and_pictures_of_a_few_pixels_find_nothing() {
     let hints = [
-        print(6, -500.0, 9e9, 0.0).warp,
-        print(6, 0.0, 0.0, 0.0).warp,
+        marker_at(6, -500.0, 9e9, 0.0).warp,
+        marker_at(6, 0.0, 0.0, 0.0).warp,
         Homography::onto([Pixel(Vec2::ONE); 4]),
     ];
     for side in [1, 2, 17] {

@@ -13,20 +13,23 @@ pub(crate) enum Completeness {
 
 use Completeness::{CutShort, Unknown, Whole};
 
-const TS_PACKET: usize = 188;
+/// The size of a packet of an MPEG transport stream.
+const TS_PACKET_BYTES: usize = 188;
+/// The byte that each such packet begins with.
 const TS_SYNC: u8 = 0x47;
 
 pub(crate) fn completeness(file: &mut (impl Read + Seek)) -> io::Result<Completeness> {
     let length = file.seek(SeekFrom::End(0))?;
+    // This is enough for any signature, and for the first bytes of three transport stream packets.
     let start: [u8; 400] = read_at(file, 0)?;
     let whole_if = |holds| if holds { Whole } else { CutShort };
     Ok(match start {
-        [_, _, _, _, b'f', b't', b'y', b'p', ..] => of_mp4(file, length)?,
-        [b'R', b'I', b'F', b'F', ..] => of_avi(file, length)?,
-        [0x1a, 0x45, 0xdf, 0xa3, ..] => of_matroska(file, length)?,
+        [_, _, _, _, b'f', b't', b'y', b'p', ..] => check_mp4(file, length)?,
+        [b'R', b'I', b'F', b'F', ..] => check_avi(file, length)?,
+        [0x1a, 0x45, 0xdf, 0xa3, ..] => check_matroska(file, length)?,
         [b'G', b'I', b'F', b'8', ..] => whole_if(has_gif_trailer(file, length)?),
-        _ if start.iter().step_by(TS_PACKET).all(|byte| *byte == TS_SYNC) => {
-            if length.is_multiple_of(TS_PACKET as u64) { Unknown } else { CutShort }
+        _ if start.iter().step_by(TS_PACKET_BYTES).all(|byte| *byte == TS_SYNC) => {
+            if length.is_multiple_of(TS_PACKET_BYTES as u64) { Unknown } else { CutShort }
         }
         _ => Unknown,
     })
@@ -41,18 +44,20 @@ fn read_at<const N: usize>(file: &mut (impl Read + Seek), offset: u64) -> io::Re
 }
 
 /// Checks an MP4 or MOV file: a sequence of boxes, each of which begins with its size and type.
-fn of_mp4(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
+fn check_mp4(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
     let mut offset = 0;
     let mut has_index = false;
     let mut awaits_frames = true;
     while offset < length {
         let [a, b, c, d, kind @ ..] = read_at::<8>(file, offset)?;
+        // A size of 0 means up to the file's end, and 1 that a 64-bit size follows.
         let size = match u32::from_be_bytes([a, b, c, d]) {
             0 => length - offset,
             1 => u64::from_be_bytes(read_at(file, offset + 8)?),
             size => size.into(),
         };
         offset = offset.saturating_add(size.max(8));
+        // `moov` is the index, `moof` announces a fragment, and `mdat` holds the frames.
         match &kind {
             b"moov" | b"moof" | b"mdat" if offset > length => return Ok(CutShort),
             b"moov" => has_index = true,
@@ -66,7 +71,7 @@ fn of_mp4(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness
 }
 
 /// Checks an AVI file, which is one RIFF chunk, or one for each gigabyte.
-fn of_avi(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
+fn check_avi(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
     let mut offset = 0;
     while let [b'R', b'I', b'F', b'F', size @ ..] = read_at::<8>(file, offset)? {
         let size = u32::from_le_bytes(size);
@@ -84,7 +89,7 @@ fn of_avi(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness
 
 /// Checks a Matroska or WebM file: elements with an id and a size. A live recording leaves the
 /// sizes of its segment and clusters open, and their children then follow as if they were siblings.
-fn of_matroska(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
+fn check_matroska(file: &mut (impl Read + Seek), length: u64) -> io::Result<Completeness> {
     const SEGMENT: [u8; 4] = [0x18, 0x53, 0x80, 0x67];
     let mut offset = 0;
     let mut segment_end = None;
@@ -97,11 +102,12 @@ fn of_matroska(file: &mut (impl Read + Seek), length: u64) -> io::Result<Complet
         if id_length > 4 || size_length > 8 {
             return Ok(CutShort);
         }
-        let open_size = (1 << (7 * size_length)) - 1;
-        let size = size >> (64 - 8 * size_length) & open_size;
+        // A size with all of its value bits set means that the size was left open.
+        let unknown_size = (1 << (7 * size_length)) - 1;
+        let size = size >> (64 - 8 * size_length) & unknown_size;
         offset += u64::from(id_length + size_length);
         match size {
-            _ if size == open_size => {}
+            _ if size == unknown_size => {}
             _ if offset + size > length => return Ok(CutShort),
             _ if id == SEGMENT => segment_end = Some(offset + size),
             _ => offset += size,

@@ -7,7 +7,7 @@ use ffmpeg_next::software::scaling::{Context, Flags};
 use image::GrayImage;
 
 /// Returns a frame's luma, or `None` if FFmpeg can't convert its format.
-pub(super) fn of(frame: &frame::Video) -> Option<GrayImage> {
+pub(super) fn extract(frame: &frame::Video) -> Option<GrayImage> {
     match frame.format() {
         Pixel::GRAY8 | Pixel::YUVJ420P | Pixel::YUVJ422P | Pixel::YUVJ444P => first_plane(frame),
         Pixel::YUV420P | Pixel::YUV422P | Pixel::YUV444P | Pixel::NV12 => {
@@ -31,6 +31,7 @@ pub(super) fn of(frame: &frame::Video) -> Option<GrayImage> {
 
 /// Expands video's limited range, with black at 16 and white at 235, to 0 to 255.
 fn to_full_range(level: u8) -> u8 {
+    // The range spans 219 levels. Adding half of that rounds to the nearest.
     ((u16::from(level.clamp(16, 235) - 16) * 255 + 109) / 219) as u8
 }
 

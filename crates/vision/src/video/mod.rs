@@ -52,6 +52,7 @@ pub(super) struct Video {
     pub packets_lost: u32,
     input: Input,
     stream: usize,
+    /// The unit of the stream's timestamps.
     seconds_per_tick: f64,
     decoder: decoder::Video,
     /// Whether MJPEG packets are returned undecoded.
@@ -67,7 +68,8 @@ impl Video {
     /// Opens a video file. Returns `None` if FFmpeg can't read it.
     pub fn from_file(path: &Path) -> Option<Self> {
         configure();
-        // FFmpeg gets the name only as a hint of the format, so no name is taken for a protocol.
+        // The file is opened here, and FFmpeg gets its name only as a hint of the format. So a name
+        // such as `http:x` is never taken for a network address.
         let file = StreamIo::from_read_seek(File::open(path).ok()?).ok()?;
         let name = std::path::absolute(path).ok()?;
         let options = Dictionary::from_iter([("protocol_whitelist", "file")]);
@@ -135,7 +137,8 @@ impl Video {
                 Err(_) => {}
             }
             let Some(packet) = self.next_packet() else {
-                // The frames that a lost stream's decoder still holds are too old to use.
+                // Only a network stream has a deadline. Once it is lost, the frames that its
+                // decoder still holds are too old to use.
                 if self.deadline.is_some() {
                     return None;
                 }
@@ -159,14 +162,15 @@ impl Video {
     /// Returns a decoded frame's luma, unless it or a frame that it depends on is damaged.
     fn luma_if_intact(&mut self, frame: &frame::Video) -> RawFrame {
         let is_whole = !frame.is_corrupt() && !frame.has_decode_errors();
-        // The frames that the decoder still holds at the end came before any loss.
+        // A whole frame resets the count of lost packets, except at the end: the frames that the
+        // decoder still holds then came before any loss.
         if !is_whole {
             self.packets_lost += 1;
         } else if !self.has_ended {
             self.packets_lost = 0;
         }
         self.awaits_key_frame = !is_whole || (self.awaits_key_frame && !frame.is_key());
-        let picture = (!self.awaits_key_frame).then(|| luma::of(frame)).flatten();
+        let picture = (!self.awaits_key_frame).then(|| luma::extract(frame)).flatten();
         picture.map_or(RawFrame::Damaged, RawFrame::Grey)
     }
 

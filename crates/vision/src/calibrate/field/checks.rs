@@ -1,4 +1,7 @@
 //! Checks a fitted calibration's scale, and its coverage of the field, against the site file.
+//!
+//! The site file describes the arena's setup. Anchors are markers fixed to the floor at measured
+//! positions.
 
 use botfield_arena::least_squares::Solution;
 use botfield_arena::site::{Anchor, Site};
@@ -8,7 +11,8 @@ use super::bundle_adjustment::BundleAdjustment;
 use super::{coverage, observations};
 use crate::FieldOfView;
 
-/// The largest position uncertainty that a tape's errors may cause on the floor, in metres.
+/// The largest position uncertainty on the floor, in metres, that may result from the errors in
+/// measuring the anchors with a tape.
 const MAX_FLOOR_ERROR: f64 = 0.015;
 /// The largest relative error of an anchor's apparent size, or of a camera's height.
 const MAX_SCALE_ERROR: f64 = 0.1;
@@ -16,14 +20,14 @@ const MAX_SCALE_ERROR: f64 = 0.1;
 const MAX_BEYOND_LENS: f64 = 0.03;
 
 /// Returns each camera's field of view under a fit.
-pub(super) fn views(adjustment: BundleAdjustment<'_>, fit: &Solution) -> Vec<FieldOfView> {
+pub(super) fn fields_of_view(adjustment: BundleAdjustment<'_>, fit: &Solution) -> Vec<FieldOfView> {
     (0..adjustment.observers.len())
         .map(|camera| FieldOfView::new(adjustment.camera(&fit.values, camera)))
         .collect()
 }
 
 /// Returns the height of the site's highest marker, in metres.
-pub(super) fn highest_marker(site: &Site) -> f64 {
+pub(super) fn highest_marker_height(site: &Site) -> f64 {
     site.markers().map(|marker| marker.height).fold(0.0, f64::max)
 }
 
@@ -44,7 +48,8 @@ pub(super) fn check_scale(
         }
     }
     for (index, camera) in site.cameras.iter().enumerate() {
-        let seen = adjustment.extrinsics(&fit.values, index).0.z;
+        let (position, _) = adjustment.extrinsics(&fit.values, index);
+        let seen = position.z;
         if let Some(height) =
             camera.height.filter(|height| (seen / height - 1.0).abs() > MAX_SCALE_ERROR)
         {
@@ -56,7 +61,7 @@ pub(super) fn check_scale(
                     .hint("measure that again, and check that the lens file is this camera's"),
             ));
         }
-        if seen <= highest_marker(site) {
+        if seen <= highest_marker_height(site) {
             let cause =
                 format!("it is {seen:.2} m above the floor, which is no higher than a marker");
             return Err(camera
@@ -73,27 +78,34 @@ pub(super) fn check_coverage(
     adjustment: BundleAdjustment<'_>,
     fit: &Solution,
 ) -> Result<Option<String>> {
-    let views = views(adjustment, fit);
-    let places = coverage::places(site);
-    let is_unseen =
-        |place: &Vec2| views.iter().all(|view| view.margin(*place, highest_marker(site)).is_none());
+    let fields_of_view = fields_of_view(adjustment, fit);
+    let places = coverage::grid_points(site);
+    // A place has a margin, its distance from the edge of a view, only if it is inside that view.
+    let is_unseen = |place: &Vec2| {
+        fields_of_view.iter().all(|view| view.margin(*place, highest_marker_height(site)).is_none())
+    };
     let unseen: Vec<Vec2> = places.iter().copied().filter(is_unseen).collect();
     for (index, camera) in site.cameras.iter().enumerate() {
         let beyond: Vec<Vec2> = unseen
             .iter()
             .copied()
-            .filter(|place| views[index].is_beyond_lens_model(*place, highest_marker(site)))
+            .filter(|place| {
+                fields_of_view[index].is_beyond_lens_model(*place, highest_marker_height(site))
+            })
             .collect();
-        if let Some(part) =
-            coverage::describe(&beyond).filter(|_| coverage::share(&beyond) > MAX_BEYOND_LENS)
+        if let Some(part) = coverage::describe(&beyond)
+            .filter(|_| coverage::fraction_of_field(&beyond) > MAX_BEYOND_LENS)
         {
             return Err(camera.name_in_error(
                 Error::input(format!("its lens model doesn't hold for {part}"))
                     .hint(observations::WIDER_LENS_HINT),
             ));
         }
-        let worst = coverage::worst_error(adjustment, fit, (&views, index), &places, 0.0);
+        let floor_height = 0.0;
+        let worst =
+            coverage::worst_error(adjustment, fit, (&fields_of_view, index), &places, floor_height);
         if worst > MAX_FLOOR_ERROR {
+            // The figure is capped, since a degenerate fit gives a huge one.
             let cause = format!(
                 "its anchors leave part of the field uncertain by {:.0} mm",
                 (worst * 1000.0).min(999.0)

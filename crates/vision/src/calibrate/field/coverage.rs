@@ -8,15 +8,17 @@ use crate::FieldOfView;
 use crate::calibrate::field::bundle_adjustment::BundleAdjustment;
 
 /// The number of grid cells along each side of the field.
-const STEPS: u32 = 16;
+const GRID_SIDE: u32 = 16;
 
 /// Returns the centres of the grid's cells. A marker's centre can't reach the field's very edge.
-pub(super) fn places(site: &Site) -> Vec<Vec2> {
+pub(super) fn grid_points(site: &Site) -> Vec<Vec2> {
     let size = Vec2::new(site.field.width, site.field.height);
     let place = |index: u32| {
-        (Vec2::new((index % STEPS).into(), (index / STEPS).into()) + 0.5) / f64::from(STEPS) * size
+        (Vec2::new((index % GRID_SIDE).into(), (index / GRID_SIDE).into()) + 0.5)
+            / f64::from(GRID_SIDE)
+            * size
     };
-    (0..STEPS * STEPS).map(place).collect()
+    (0..GRID_SIDE * GRID_SIDE).map(place).collect()
 }
 
 /// Returns the largest position uncertainty at `height`, in metres, among the places that this
@@ -28,11 +30,13 @@ pub(super) fn worst_error(
     places: &[Vec2],
     height: f64,
 ) -> f64 {
-    let mut uncertainty = fit.uncertainty(adjustment.camera_at(camera));
-    let is_its_own = |place: &&Vec2| {
+    let mut uncertainty = fit.uncertainty(adjustment.camera_indices(camera));
+    // The camera that sees a place best has the widest margin from it to the edge of its view.
+    let is_seen_best = |place: &&Vec2| {
         let margin = views[camera].margin(**place, height);
         margin.is_some() && views.iter().all(|view| view.margin(**place, height) <= margin)
     };
+    // Propagate the camera's parameter covariance to the position that its pixel maps back to.
     let error_at = |place: &Vec2| {
         let pixel = views[camera].camera.pixel_of(*place, height);
         uncertainty.of(|values| {
@@ -44,7 +48,7 @@ pub(super) fn worst_error(
                 .into()
         })
     };
-    places.iter().filter(is_its_own).map(error_at).fold(0.0, f64::max)
+    places.iter().filter(is_seen_best).map(error_at).fold(0.0, f64::max)
 }
 
 /// Describes some of the grid's places, such as "12% of the field, as at x: 1.90, y: 0.50".
@@ -53,13 +57,13 @@ pub(super) fn describe(places: &[Vec2]) -> Option<String> {
     let typical = places.iter().min_by(|a, b| a.distance(mean).total_cmp(&b.distance(mean)))?;
     Some(format!(
         "{:.0}% of the field, as at x: {:.2}, y: {:.2}",
-        (share(places) * 100.0).ceil(),
+        (fraction_of_field(places) * 100.0).ceil(),
         typical.x,
         typical.y
     ))
 }
 
 /// Returns the fraction of the field that these places of the grid stand for.
-pub(super) fn share(places: &[Vec2]) -> f64 {
-    places.len() as f64 / f64::from(STEPS * STEPS)
+pub(super) fn fraction_of_field(places: &[Vec2]) -> f64 {
+    places.len() as f64 / f64::from(GRID_SIDE * GRID_SIDE)
 }

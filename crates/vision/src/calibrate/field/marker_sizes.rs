@@ -1,6 +1,10 @@
-//! Whether markers look as large as their sizes and heights in the site file would make them.
+//! Checks whether markers look as large as their sizes and heights in the site file would make
+//! them.
 //!
-//! The anchors say nothing of a robot's marker, so this is all that shows a wrong height.
+//! The site file describes the arena's setup. Cameras are calibrated on anchors, which are markers
+//! on the floor, so only this check can show that a robot's marker has the wrong height. A survey
+//! holds one camera's marker detections over several frames. A `warp` is the homography from a
+//! marker's unit square to the picture.
 
 use botfield_arena::site::{Marker, Site};
 use botfield_core::Severity;
@@ -9,9 +13,10 @@ use botfield_core::statistics::median;
 use crate::calibrate::MarkerSurvey;
 use crate::{CalibratedCamera, CameraModel, Homography, Pixel, SIZE_TOLERANCE, TrackedFrame};
 
-/// The relative error in a marker's apparent size that earns a warning. From 1.7 m up it means 3 cm
-/// of height, and 15 mm of position at the field's end.
-pub(super) const NOTABLE_SCALE: f64 = 0.02;
+/// The relative error in a marker's apparent size that earns a warning. Under a camera 1.7 m up, it
+/// results from 3 cm of error in the marker's height, which shifts a pose near the field's end by
+/// about 15 mm.
+pub(super) const NOTABLE_SCALE_ERROR: f64 = 0.02;
 /// A tracked marker is judged by its median over this many frames. Fewer would warn sooner, but
 /// also of a robot that a hand is putting down.
 const FRAMES_PER_CHECK: usize = 60;
@@ -20,7 +25,9 @@ const FRAMES_PER_CHECK: usize = 60;
 pub(super) fn anchors_scale(site: &Site, camera: &CalibratedCamera) -> f64 {
     median(site.anchors.iter().filter_map(|anchor| {
         let seen = camera.anchors.iter().find(|seen| seen.id == anchor.id)?;
-        Some(camera.model().fit_square(seen.warp(), 0.0)?.1 / anchor.size)
+        let floor_height = 0.0;
+        let (_, side) = camera.model().fit_square(seen.homography(), floor_height)?;
+        Some(side / anchor.size)
     }))
 }
 
@@ -61,21 +68,25 @@ impl SizeMonitor {
             let prints = tracked.outlines.iter().filter(|outline| outline.id == Some(marker.id));
             let warps =
                 prints.map(|outline| Homography::onto(outline.corners.map(|at| Pixel(at.into()))));
-            let each = warps.filter_map(|warp| self.estimator.scale(*marker, warp));
-            scales.extend(each.min_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs())));
+            let print_scales = warps.filter_map(|warp| self.estimator.scale(*marker, warp));
+            // If several copies of the marker are in view, take the one nearest to the stated size.
+            scales.extend(print_scales.min_by(|a, b| (a - 1.0).abs().total_cmp(&(b - 1.0).abs())));
         }
         self.check_due(FRAMES_PER_CHECK)
     }
 
-    /// Checks the markers that were seen in too few frames so far, and returns the same messages.
+    /// Checks the markers that were seen in too few frames so far, and returns the cause and the
+    /// fix for each that is wrong.
     pub fn finish(&mut self) -> Vec<String> {
         self.check_due(1)
     }
 
+    /// Checks each pending marker that was seen in at least `min_frames` frames.
     fn check_due(&mut self, min_frames: usize) -> Vec<String> {
         let due = self.pending.extract_if(.., |(_, scales)| scales.len() >= min_frames);
         due.filter_map(|(marker, scales)| {
-            Some(self.estimator.size_warning(marker, median(scales))?.1)
+            let (_, text) = self.estimator.size_warning(marker, median(scales))?;
+            Some(text)
         })
         .collect()
     }
@@ -95,7 +106,8 @@ impl ScaleEstimator {
 
     /// Returns the ratio of a marker's apparent size to its stated size.
     fn scale(self, marker: Marker, warp: Homography) -> Option<f64> {
-        Some(self.camera.fit_square(warp, marker.height)?.1 / marker.size)
+        let (_, side) = self.camera.fit_square(warp, marker.height)?;
+        Some(side / marker.size)
     }
 
     /// Returns the cause and the fix if `scale` is too far from 1. A `scale` of 0 means not seen.
@@ -105,14 +117,16 @@ impl ScaleEstimator {
         scale: f64,
     ) -> Option<(Severity, String)> {
         // A printer may have shrunk the anchors and the markers alike, or only one of them.
-        let excess = [scale, scale / self.anchors_scale].map(|scale| (scale - 1.0).abs());
-        let grade = if excess[0] > SIZE_TOLERANCE { Severity::Failed } else { Severity::Warning };
+        let [error, error_beside_anchors] =
+            [scale, scale / self.anchors_scale].map(|scale| (scale - 1.0).abs());
+        let severity = if error > SIZE_TOLERANCE { Severity::Failed } else { Severity::Warning };
         let camera_height = self.camera.field_from_camera.position().z;
-        let implied = camera_height - (camera_height - height) / scale;
+        let implied_height = camera_height - (camera_height - height) / scale;
         let text = format!(
-            "marker {id} looks {:.3} m wide, and the site file says {size}\nmeasure its black square and its height: if the size is right, the height is about {implied:.2}, not {height}",
+            "marker {id} looks {:.3} m wide, and the site file says {size}\nmeasure its black square and its height: if the size is right, the height is about {implied_height:.2}, not {height}",
             scale * size
         );
-        (scale > 0.0 && excess[0].min(excess[1]) > NOTABLE_SCALE).then_some((grade, text))
+        (scale > 0.0 && error.min(error_beside_anchors) > NOTABLE_SCALE_ERROR)
+            .then_some((severity, text))
     }
 }

@@ -1,4 +1,8 @@
 //! Extrinsic calibration from the anchors on the floor, for `botfield calibrate field`.
+//!
+//! Anchors are markers fixed to the floor at measured positions. An anchor's held-out error is the
+//! distance from its measured position to where a fit without that measurement puts it. The site is
+//! the arena's setup, as its site file describes it.
 
 mod bundle_adjustment;
 mod checks;
@@ -18,7 +22,7 @@ use botfield_arena::site::Site;
 use botfield_core::Result;
 use botfield_core::statistics::rms;
 use bundle_adjustment::{BundleAdjustment, PIXEL_SIGMA};
-use checks::{check_coverage, check_scale, highest_marker, views};
+use checks::{check_coverage, check_scale, fields_of_view, highest_marker_height};
 pub(crate) use marker_sizes::SizeMonitor;
 pub(super) use marker_sizes::wrongly_sized_markers;
 pub use observations::CameraObservations;
@@ -32,6 +36,12 @@ use crate::{CalibratedCamera, SeenAnchor};
 const MIN_TAPE_SIGMA: f64 = 0.0002;
 /// The lower bound on the estimated standard deviation of a point on a marker, in pixels.
 const MIN_PIXEL_SIGMA: f64 = 0.04;
+/// How often the detections' noise is estimated again and the fit repeated.
+const NOISE_ROUNDS: usize = 3;
+/// A fit absorbs part of the detections' noise, so the noise is taken to exceed its residuals.
+const SIGMA_PER_REPROJECTION_ERROR: f64 = 2.0;
+/// A held-out error combines two axes and the error of the refit, so it exceeds one axis's sigma.
+const HELD_OUT_ERROR_PER_SIGMA: f64 = 2.0;
 
 /// The result of field calibration.
 pub struct CalibratedField {
@@ -60,17 +70,19 @@ pub fn calibrate_field(site: &Site, observed: &[CameraObservations]) -> Result<C
     };
     let mut adjustment = initial;
     let mut fit = fit;
-    for _ in 0..3 {
+    for _ in 0..NOISE_ROUNDS {
         let reprojection_error =
             rms((0..observers.len())
                 .map(|camera| adjustment.reprojection_error(&fit.values, camera)));
-        adjustment.pixel_sigma = (2.0 * reprojection_error).clamp(MIN_PIXEL_SIGMA, PIXEL_SIGMA);
+        adjustment.pixel_sigma =
+            (SIGMA_PER_REPROJECTION_ERROR * reprojection_error).clamp(MIN_PIXEL_SIGMA, PIXEL_SIGMA);
         fit = adjustment.refit(&fit.values);
     }
-    adjustment.tape_sigma = (rms(hold_out_each(adjustment, &fit)?) / 2.0).max(MIN_TAPE_SIGMA);
-    let fit = outliers::converged(adjustment.refit(&fit.values))?;
+    adjustment.tape_sigma =
+        (rms(hold_out_each(adjustment, &fit)?) / HELD_OUT_ERROR_PER_SIGMA).max(MIN_TAPE_SIGMA);
+    let fit = outliers::require_converged(adjustment.refit(&fit.values))?;
     let held_out_errors = hold_out_each(adjustment, &fit)?;
-    let views = views(adjustment, &fit);
+    let fields_of_view = fields_of_view(adjustment, &fit);
     let calibrated = |(index, observer): (usize, &bundle_adjustment::ObservingCamera)| {
         let millimetres = |metres: f64| (metres * 1e6).round() / 1000.0;
         let (position, rotation_vector) = adjustment.extrinsics(&fit.values, index);
@@ -79,12 +91,12 @@ pub fn calibrate_field(site: &Site, observed: &[CameraObservations]) -> Result<C
             error_mm: millimetres(held_out_errors[*anchor]),
             corners: warp.corners().map(|corner| corner.rounded()),
         });
-        let worst = coverage::worst_error(
+        let worst_position_error = coverage::worst_error(
             adjustment,
             &fit,
-            (&views, index),
-            &coverage::places(site),
-            highest_marker(site),
+            (&fields_of_view, index),
+            &coverage::grid_points(site),
+            highest_marker_height(site),
         );
         CalibratedCamera {
             name: site.cameras[index].name.clone(),
@@ -92,12 +104,12 @@ pub fn calibrate_field(site: &Site, observed: &[CameraObservations]) -> Result<C
                 .observations
                 .iter()
                 .map(|(anchor, _)| held_out_errors[*anchor]))),
-            worst_place_mm: millimetres(worst),
+            worst_place_mm: millimetres(worst_position_error),
             anchors: seen.collect(),
             position: position.to_array(),
             rotation_vector: rotation_vector.to_array(),
             lens_is_estimated: observer.lens_is_free,
-            lens: views[index].camera.lens,
+            lens: fields_of_view[index].camera.lens,
         }
     };
     let cameras: Vec<CalibratedCamera> = observers.iter().enumerate().map(calibrated).collect();

@@ -1,4 +1,8 @@
 //! Validates a bundle adjustment by leave-one-out checks, and finds the mismeasured anchors.
+//!
+//! Anchors are markers fixed to the floor at measured positions. The fit may move each one from its
+//! measured position, by its offset. To hold an anchor out is to refit without its measurement, and
+//! its offset is then its held-out error.
 
 use botfield_arena::least_squares::{Solution, unconverged};
 use botfield_arena::site::Anchor;
@@ -9,17 +13,26 @@ use super::bundle_adjustment::BundleAdjustment;
 use crate::calibrate::comma_separated;
 
 /// The largest held-out error in metres, on top of twice the uncertainty of the held-out position.
-/// A tape's ±3 mm stay within that, and a slip of 2 cm doesn't.
+/// Tape measurements that are good to ±3 mm stay within that, and a mistake of 2 cm doesn't.
 const MAX_HELD_OUT_ERROR: f64 = 0.0105;
-/// The largest RMS offset of the anchors, in metres. Errors of ±3 mm need 4.3 mm at most.
+/// The largest RMS offset of the anchors, in metres. A measurement that is 3 mm off in both x and y
+/// is 4.3 mm off in all, and this leaves a little to spare.
 const MAX_OFFSET: f64 = 0.0055;
 /// The largest RMS reprojection error of a camera, in pixels.
 const MAX_REPROJECTION_ERROR: f64 = 1.0;
+/// The most anchors that are blamed for one failed fit.
 const MAX_OUTLIERS: usize = 3;
 
 const AXES_HINT: &str =
     "x runs to the right and y up, from the field's lower left corner seen from above";
 const LENS_HINT: &str = "check that the lens file is this camera's, and that the anchors lie flat";
+/// Another anchor may be the outlier if holding it out costs less than this much more. That is the
+/// cost of one residual of two standard deviations.
+const RIVAL_COST_MARGIN: f64 = 4.0;
+/// The fewest anchors with measured positions that must remain for each camera.
+const MIN_TRUSTED_ANCHORS: usize = 3;
+/// With more anchors than this, one wrong anchor can't pull the fit of all of them far off.
+const MANY_ANCHORS: usize = 16;
 
 /// The result of refitting without one anchor's measured position.
 #[derive(Debug, Clone, Copy)]
@@ -52,7 +65,7 @@ impl From<FitFailure> for Error {
     }
 }
 
-pub(super) fn converged(fit: Solution) -> Result<Solution, FitFailure> {
+pub(super) fn require_converged(fit: Solution) -> Result<Solution, FitFailure> {
     if fit.has_converged { Ok(fit) } else { Err(FitFailure::Unconverged) }
 }
 
@@ -63,35 +76,37 @@ pub(super) fn hold_out(
     anchor: usize,
 ) -> Result<HeldOut, FitFailure> {
     let held_out_anchors = [adjustment.held_out_anchors, &[anchor]].concat();
-    let refit = converged(
+    let refit = require_converged(
         BundleAdjustment { held_out_anchors: &held_out_anchors, ..adjustment }.refit(&fit.values),
     )?;
-    let spread = refit
-        .uncertainty(adjustment.offset_of(anchor))
+    let position_sigma = refit
+        .uncertainty(adjustment.offset_indices(anchor))
         .of(|values| adjustment.offset(values, anchor).to_array().into());
     Ok(HeldOut {
         error: adjustment.offset(&refit.values, anchor).length(),
-        allowed: MAX_HELD_OUT_ERROR + 2.0 * spread,
+        allowed: MAX_HELD_OUT_ERROR + 2.0 * position_sigma,
     })
 }
 
 /// Returns the fit, if it has converged and the other anchors confirm each one that it relies on.
 pub(super) fn validated_fit(adjustment: BundleAdjustment<'_>) -> Result<Solution, FitFailure> {
-    let fit = converged(adjustment.fit().ok_or(FitFailure::AnchorsDisagree)?)?;
+    let fit = require_converged(adjustment.fit().ok_or(FitFailure::AnchorsDisagree)?)?;
     let require = |holds: bool| if holds { Ok(()) } else { Err(FitFailure::AnchorsDisagree) };
-    let offsets = trusted(adjustment).map(|anchor| adjustment.offset(&fit.values, anchor).length());
+    let offsets =
+        trusted_anchors(adjustment).map(|anchor| adjustment.offset(&fit.values, anchor).length());
     require(rms(offsets) <= MAX_OFFSET)?;
     for camera in 0..adjustment.observers.len() {
         require(adjustment.reprojection_error(&fit.values, camera) <= MAX_REPROJECTION_ERROR)?;
     }
-    for anchor in trusted(adjustment) {
+    for anchor in trusted_anchors(adjustment) {
         let HeldOut { error, allowed } = hold_out(adjustment, &fit, anchor)?;
         require(error <= allowed)?;
     }
     Ok(fit)
 }
 
-fn trusted(adjustment: BundleAdjustment<'_>) -> impl Iterator<Item = usize> {
+/// Returns the indices of the anchors that are not held out.
+fn trusted_anchors(adjustment: BundleAdjustment<'_>) -> impl Iterator<Item = usize> {
     (0..adjustment.anchors.len())
         .filter(move |anchor| !adjustment.held_out_anchors.contains(anchor))
 }
@@ -109,16 +124,18 @@ pub(super) fn explain(adjustment: BundleAdjustment<'_>, failure: FitFailure) -> 
     while held_out_anchors.len() < MAX_OUTLIERS {
         let ranked =
             rank_outliers(BundleAdjustment { held_out_anchors: &held_out_anchors, ..adjustment });
-        let Some((outlier, best)) = ranked.first() else { break };
+        let Some((outlier, lowest_cost)) = ranked.first() else { break };
         held_out_anchors.push(*outlier);
         let rest = BundleAdjustment { held_out_anchors: &held_out_anchors, ..adjustment };
         if let Ok(fit) = validated_fit(rest) {
             let is_in_place =
                 |anchor: &usize| rest.offset(&fit.values, *anchor).length() < MAX_HELD_OUT_ERROR;
+            // The first fit only ran out of iterations, so no anchor is to blame.
             if failure == FitFailure::Unconverged && held_out_anchors.iter().all(is_in_place) {
                 break;
             }
-            let rivals = ranked[1..].iter().filter(|(_, cost)| *cost < best + 4.0);
+            let rivals =
+                ranked[1..].iter().filter(|(_, cost)| *cost < lowest_cost + RIVAL_COST_MARGIN);
             return blame_anchors(
                 rest,
                 &fit,
@@ -131,26 +148,28 @@ pub(super) fn explain(adjustment: BundleAdjustment<'_>, failure: FitFailure) -> 
 
 /// Returns each anchor that can be held out, with the cost of the fit without it, lowest first.
 fn rank_outliers(adjustment: BundleAdjustment<'_>) -> Vec<(usize, f64)> {
-    let start = adjustment.fit();
-    let without = |anchor: usize| {
+    let full_fit = adjustment.fit();
+    let cost_without = |anchor: usize| {
         let held_out_anchors = [adjustment.held_out_anchors, &[anchor]].concat();
         let rest = BundleAdjustment { held_out_anchors: &held_out_anchors, ..adjustment };
-        let are_enough = rest.observers.iter().all(|observer| {
+        let has_enough_anchors = rest.observers.iter().all(|observer| {
             observer
                 .observations
                 .iter()
                 .filter(|(anchor, _)| !held_out_anchors.contains(anchor))
                 .count()
-                >= 3
+                >= MIN_TRUSTED_ANCHORS
         });
-        // One wrong anchor can't mislead many others, and starting afresh for each takes long.
-        let fit = match &start {
-            Some(start) if rest.anchors.len() > 16 => are_enough.then(|| rest.refit(&start.values)),
-            _ => are_enough.then(|| rest.fit()).flatten(),
+        // Fitting from scratch for each of many anchors is slow, so refine the full fit instead.
+        let fit = match &full_fit {
+            Some(full_fit) if rest.anchors.len() > MANY_ANCHORS => {
+                has_enough_anchors.then(|| rest.refit(&full_fit.values))
+            }
+            _ => has_enough_anchors.then(|| rest.fit()).flatten(),
         };
         Some((anchor, fit?.cost))
     };
-    let mut ranked: Vec<_> = trusted(adjustment).filter_map(without).collect();
+    let mut ranked: Vec<_> = trusted_anchors(adjustment).filter_map(cost_without).collect();
     ranked.sort_by(|a, b| a.1.total_cmp(&b.1));
     ranked
 }

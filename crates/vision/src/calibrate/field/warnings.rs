@@ -1,15 +1,23 @@
 //! Warnings about a field calibration that was accepted but could be better.
+//!
+//! Anchors are markers fixed to the floor at measured positions. An anchor's held-out error is the
+//! distance from its measured position to where a fit without that measurement puts it. A survey
+//! holds one camera's marker detections over several frames. The site is the arena's setup, as its
+//! site file describes it.
 
 use botfield_arena::site::{Camera, Site};
 
-use super::marker_sizes::{NOTABLE_SCALE, anchors_scale, wrongly_sized_markers};
+use super::marker_sizes::{NOTABLE_SCALE_ERROR, anchors_scale, wrongly_sized_markers};
 use super::observations::CameraObservations;
 use crate::calibrate::comma_separated;
 use crate::{CalibratedCamera, SeenAnchor};
 
 /// The held-out error, in millimetres, above which an anchor is worth measuring again.
 const NOTABLE_ERROR_MM: f64 = 7.0;
+/// The worst anchor is blamed alone if the next worst error is below this fraction of its error.
+const SINGLE_OUTLIER_RATIO: f64 = 0.7;
 
+/// Returns the warnings about the anchors, and then those about each camera.
 pub(super) fn collect(
     site: &Site,
     observed: &[CameraObservations],
@@ -30,7 +38,7 @@ pub(super) fn collect(
         site.anchors.iter().filter_map(|anchor| seen(anchor.id)).collect();
     anchors.sort_by(|a, b| b.error_mm.total_cmp(&a.error_mm));
     match anchors[..] {
-        [SeenAnchor { id, error_mm, .. }, next, ..] if *error_mm > NOTABLE_ERROR_MM => warnings.push(if next.error_mm < 0.7 * error_mm {
+        [SeenAnchor { id, error_mm, .. }, next_worst, ..] if *error_mm > NOTABLE_ERROR_MM => warnings.push(if next_worst.error_mm < SINGLE_OUTLIER_RATIO * error_mm {
             format!("anchor {id} is seen {error_mm:.0} mm from its place\n  measure it again for a better result")
         } else {
             format!("several anchors are seen up to {error_mm:.0} mm from their places\n  measure them all again, and check that the lens file is this camera's")
@@ -38,29 +46,32 @@ pub(super) fn collect(
         _ => {}
     }
     for ((camera, seen_by_camera), calibrated) in site.cameras.iter().zip(observed).zip(cameras) {
-        let mut own = Vec::from_iter(lens_warning(camera, seen_by_camera, calibrated));
+        let mut camera_warnings = Vec::from_iter(lens_warning(camera, seen_by_camera, calibrated));
         let scale = anchors_scale(site, calibrated);
-        if (scale - 1.0).abs() > NOTABLE_SCALE {
-            own.push(format!(
+        if (scale - 1.0).abs() > NOTABLE_SCALE_ERROR {
+            camera_warnings.push(format!(
                 "the anchors look {:.1}% of their stated size\n  if the print is true to size, their x and y are off by as much: measure to their centres",
                 scale * 100.0
             ));
         }
-        own.extend(
+        camera_warnings.extend(
             wrongly_sized_markers(site, &seen_by_camera.survey, calibrated)
                 .map(|(_, text)| text.replace('\n', "\n  ")),
         );
-        let mut others = cameras
+        let mut other_cameras_anchors = cameras
             .iter()
             .filter(|other| other.name != camera.name)
             .flat_map(|other| &other.anchors);
         if cameras.len() > 1
-            && !others.any(|other| calibrated.anchors.iter().any(|own| own.id == other.id))
+            && !other_cameras_anchors
+                .any(|other| calibrated.anchors.iter().any(|anchor| anchor.id == other.id))
         {
-            own.push("it shares no anchor with another\n  put two where their views overlap, so that they agree there".into());
+            camera_warnings.push("it shares no anchor with another\n  put two where their views overlap, so that they agree there".into());
         }
         warnings.extend(
-            own.into_iter().map(|warning| format!("camera \"{}\": {warning}", camera.name)),
+            camera_warnings
+                .into_iter()
+                .map(|warning| format!("camera \"{}\": {warning}", camera.name)),
         );
     }
     warnings

@@ -20,6 +20,8 @@ pub(super) const CORNER_NOISE: f64 = 0.1;
 const COARSE_PARAMETERS: usize = 2;
 const LENS_PARAMETERS: usize = 9;
 const POSE_PARAMETERS: usize = 6;
+/// How many views are enough to choose among the initial focal lengths.
+const VIEWS_PER_GUESS: usize = 6;
 
 /// The least-squares problem of fitting one lens model to a set of views.
 #[derive(Clone, Copy)]
@@ -57,19 +59,28 @@ impl<'a> IntrinsicsProblem<'a> {
 
     /// Fits from scratch: first coarsely from each initial focal length, and then in full.
     pub fn fit(self) -> Option<Solution> {
-        // A few photos are enough to choose among the guesses.
-        let few = Self { board_views: &self.board_views[..self.board_views.len().min(6)], ..self };
+        let few_views = Self {
+            board_views: &self.board_views[..self.board_views.len().min(VIEWS_PER_GUESS)],
+            ..self
+        };
         let rough = FOCAL_GUESSES.into_iter().filter_map(|focal| {
-            Some(few.problem(COARSE_PARAMETERS).minimise(few.start([focal.ln(), 0.0])?))
+            Some(
+                few_views
+                    .problem(COARSE_PARAMETERS)
+                    .minimise(few_views.initial_values([focal.ln(), 0.0])?),
+            )
         });
         let best = rough.min_by(|a, b| a.cost.total_cmp(&b.cost))?;
+        let log_focal = best.values[0];
+        let k1 = best.values[1];
         let start = self
-            .start([best.values[0], best.values[1]])
-            .or_else(|| self.start([best.values[0], 0.0]))?;
+            .initial_values([log_focal, k1])
+            .or_else(|| self.initial_values([log_focal, 0.0]))?;
         Some(self.refit(self.problem(COARSE_PARAMETERS).minimise(start).values))
             .filter(|fit| fit.cost.is_finite())
     }
 
+    /// Fits every parameter from `start`. A fisheye has one distortion coefficient fewer.
     pub fn refit(self, start: Vec<f64>) -> Solution {
         self.problem(if self.model == LensModel::Fisheye {
             LENS_PARAMETERS - 1
@@ -94,28 +105,29 @@ impl<'a> IntrinsicsProblem<'a> {
     }
 
     /// Returns an initial parameter vector, with each view's pose estimated through a coarse lens.
-    fn start(self, rough: [f64; COARSE_PARAMETERS]) -> Option<Vec<f64>> {
+    fn initial_values(self, rough: [f64; COARSE_PARAMETERS]) -> Option<Vec<f64>> {
         let mut values = rough.to_vec();
         values.resize(LENS_PARAMETERS, 0.0);
         let lens = self.lens(&values);
         for board_view in self.board_views {
-            let (position, rotation_vector) = pose_of(&lens, &board_view.points)?;
+            let (position, rotation_vector) = estimate_camera_pose(&lens, &board_view.points)?;
             values.extend(position.to_array().into_iter().chain(rotation_vector.to_array()));
         }
         Some(values)
     }
 }
 
+/// Converts a point on the board from y down to y up, so that the board can stand for the floor.
 fn y_up(place: Vec2) -> Vec2 {
     Vec2::new(place.x, -place.y)
 }
 
 /// Estimates the camera's position and rotation vector from the homography between the board and
 /// the undistorted points, which is found by the direct linear transform.
-fn pose_of(lens: &Lens, points: &Correspondences) -> Option<(Vec3, Vec3)> {
+fn estimate_camera_pose(lens: &Lens, points: &Correspondences) -> Option<(Vec3, Vec3)> {
     let middle = points.iter().map(|(place, _)| y_up(*place)).sum::<Vec2>() / points.len() as f64;
     let mut normal = SMatrix::<f64, 8, 8>::zeros();
-    let mut known = SVector::<f64, 8>::zeros();
+    let mut right_hand_side = SVector::<f64, 8>::zeros();
     for (place, pixel) in points {
         let Some(ray) = lens.ray(*pixel) else { continue };
         let Vec2 { x, y } = y_up(*place) - middle;
@@ -126,10 +138,10 @@ fn pose_of(lens: &Lens, points: &Correspondences) -> Option<(Vec3, Vec3)> {
         ] {
             let row = SVector::from(row);
             normal += row * row.transpose();
-            known += row * value;
+            right_hand_side += row * value;
         }
     }
-    let h = normal.cholesky()?.solve(&known);
+    let h = normal.cholesky()?.solve(&right_hand_side);
     let x_axis = Vec3::new(h[0], h[3], h[6]);
     let y_axis = Vec3::new(h[1], h[4], h[7]);
     let scale = (x_axis.length() * y_axis.length()).sqrt();

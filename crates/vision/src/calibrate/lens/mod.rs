@@ -84,11 +84,12 @@ pub fn fit_lens(collection: &CalibrationViews, model: Option<LensModel>) -> Resu
         };
         (0..board_views.len()).map(of_view).collect::<Vec<Vec<f64>>>()
     };
-    let odd = collection.board_views.iter().filter(|board_view| board_view.size != size);
+    let of_other_sizes = collection.board_views.iter().filter(|board_view| board_view.size != size);
     let mut left_out =
-        Vec::from_iter(odd.map(|BoardView { name, size: (width, height), .. }| {
+        Vec::from_iter(of_other_sizes.map(|BoardView { name, size: (width, height), .. }| {
             format!("{name} is {width}×{height}, while most are {}×{}", size.0, size.1)
         }));
+    // Drop outlying views, the worst first.
     while board_views.len() > MIN_VIEWS {
         let errors: Vec<f64> =
             reprojection_errors(&board_views, &fit).into_iter().map(median).collect();
@@ -99,6 +100,7 @@ pub fn fit_lens(collection: &CalibrationViews, model: Option<LensModel>) -> Resu
         left_out.push(format!("{} doesn't fit the others", board_views.remove(worst).name));
         fit = fit_as(model, &board_views)?;
     }
+    // Drop outlying points.
     let errors = reprojection_errors(&board_views, &fit);
     let limit = (OUTLIER_FACTOR * median(errors.concat())).max(1.0);
     for (board_view, mut errors) in
@@ -114,8 +116,11 @@ pub fn fit_lens(collection: &CalibrationViews, model: Option<LensModel>) -> Resu
             "the best lens misses the board's points by {rms_px:.1} pixels RMS"
         )));
     }
-    let uncertainty =
-        fit.uncertainty([0]).of(|values| vec![values[0]]) * (rms_px / CORNER_NOISE).max(1.0);
+    // The first parameter is the focal length's logarithm, so its deviation is a relative one. It
+    // is scaled up if the corners are noisier than the fit assumed.
+    let log_focal = 0;
+    let uncertainty = fit.uncertainty([log_focal]).of(|values| vec![values[log_focal]])
+        * (rms_px / CORNER_NOISE).max(1.0);
     if uncertainty > MAX_FOCAL_UNCERTAINTY {
         let cause = format!(
             "the pictures leave the focal length uncertain by {:.0}%",

@@ -10,6 +10,10 @@ use crate::synthetic_images::{is_white_at, photograph};
 use crate::{CameraModel, Transform, Vec3, codebook};
 
 const SIZE: (u32, u32) = (1280, 720);
+/// Views are accepted even if the board has moved since the previous picture.
+const ONLY_STILL: bool = false;
+/// The side of a marker on the test boards, in squares: 0.021 m of 0.03 m.
+const MARKER_SIDE: f64 = 0.7;
 
 fn lens(model: LensModel, focal: f64, coefficients: [f64; 2]) -> Lens {
     let mut lens =
@@ -19,13 +23,21 @@ fn lens(model: LensModel, focal: f64, coefficients: [f64; 2]) -> Lens {
 }
 
 /// Returns random views of a board of 9 × 6 points, tilted by up to `tilt` radians.
-fn collection(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
+fn random_views(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
     let mut collection = CalibrationViews::new("chessboard:9x6:0.025".parse().unwrap()).unwrap();
+    // The label names the random stream: that of the hand that holds the board.
     let mut random = Random::new(1, "hand");
     while collection.board_views.len() < views {
-        let mut about = |most: f64| random.between(-most, most);
-        let position = Vec3::new(4.0 + about(8.0), -2.5 + about(5.0), lens.fx / 70.0 + about(1.0));
-        let rotation_vector = Vec3::new(about(tilt), about(tilt), about(3.0));
+        let mut plus_or_minus = |most: f64| random.between(-most, most);
+        // Lengths are in squares. The camera is roughly over the board's middle, at a distance from
+        // which a square spans 70 pixels.
+        let position = Vec3::new(
+            4.0 + plus_or_minus(8.0),
+            -2.5 + plus_or_minus(5.0),
+            lens.fx / 70.0 + plus_or_minus(1.0),
+        );
+        let rotation_vector =
+            Vec3::new(plus_or_minus(tilt), plus_or_minus(tilt), plus_or_minus(3.0));
         let view = crate::FieldOfView::new(CameraModel {
             lens,
             field_from_camera: Transform::overhead(position, rotation_vector),
@@ -34,7 +46,7 @@ fn collection(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
         let points = places.map(|place| {
             let on_floor = Vec2::new(place.x, -place.y);
             let pixel = view.margin(on_floor, 0.0).map(|_| view.camera.pixel_of(on_floor, 0.0))?;
-            Some((place, crate::Pixel(pixel.0 + Vec2::new(about(0.2), about(0.2)))))
+            Some((place, crate::Pixel(pixel.0 + Vec2::new(plus_or_minus(0.2), plus_or_minus(0.2)))))
         });
         collection.board_views.extend(points.collect::<Option<_>>().map(|points| BoardView {
             name: format!("view {}", collection.board_views.len()),
@@ -51,7 +63,8 @@ fn an_ordinary_lens_and_a_fisheye_are_each_recognised_and_measured() {
         lens(LensModel::Pinhole, 900.0, [-0.2, 0.05]),
         lens(LensModel::Fisheye, 400.0, [-0.02, 0.004]),
     ] {
-        let FittedLens { lens, rms_px, .. } = fit_lens(&collection(truth, 14, 0.7), None).unwrap();
+        let FittedLens { lens, rms_px, .. } =
+            fit_lens(&random_views(truth, 14, 0.7), None).unwrap();
         assert_eq!(lens.model, truth.model);
         assert!(
             (lens.fx / truth.fx - 1.0).abs() < 0.003
@@ -68,7 +81,7 @@ fn an_ordinary_lens_and_a_fisheye_are_each_recognised_and_measured() {
 #[test]
 fn a_bent_board_is_left_out_and_views_that_are_too_few_or_all_flat_are_refused() {
     let truth = lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]);
-    let mut bent = collection(truth, 10, 0.6);
+    let mut bent = random_views(truth, 10, 0.6);
     bent.board_views[4]
         .points
         .iter_mut()
@@ -77,11 +90,11 @@ fn a_bent_board_is_left_out_and_views_that_are_too_few_or_all_flat_are_refused()
     let error_message =
         |collection: CalibrationViews| fit_lens(&collection, None).err().unwrap().to_string();
     assert!(
-        error_message(collection(truth, 2, 0.6))
+        error_message(random_views(truth, 2, 0.6))
             .starts_with("the board is seen in 2 different places")
     );
     assert!(
-        error_message(collection(truth, 8, 0.01))
+        error_message(random_views(truth, 8, 0.01))
             .starts_with("the pictures leave the focal length uncertain")
     );
 }
@@ -89,12 +102,14 @@ fn a_bent_board_is_left_out_and_views_that_are_too_few_or_all_flat_are_refused()
 #[test]
 fn a_lens_whose_fit_is_cut_short_is_right_or_refused() {
     let truth = Lens { cx: 760.0, ..lens(LensModel::Pinhole, 900.0, [-0.2, 0.05]) };
-    let collection = collection(truth, 6, 0.6);
+    let collection = random_views(truth, 6, 0.6);
     let mut refusals = String::new();
     let best = fit_lens(&collection, Some(truth.model)).unwrap().lens;
-    for rounds in 0..8 {
-        match with_iteration_limit(rounds, || fit_lens(&collection, Some(truth.model))) {
-            Ok(fitted) => assert!(fitted.lens.centre().distance(best.centre()) < 0.5, "{rounds}"),
+    for iterations in 0..8 {
+        match with_iteration_limit(iterations, || fit_lens(&collection, Some(truth.model))) {
+            Ok(fitted) => {
+                assert!(fitted.lens.centre().distance(best.centre()) < 0.5, "{iterations}")
+            }
             Err(error) => refusals += &error.to_string(),
         }
     }
@@ -103,7 +118,7 @@ fn a_lens_whose_fit_is_cut_short_is_right_or_refused() {
 
 #[test]
 fn a_view_of_another_size_is_left_out_even_if_it_comes_first_and_an_even_mix_is_refused() {
-    let mut collection = collection(lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]), 6, 0.6);
+    let mut collection = random_views(lens(LensModel::Pinhole, 900.0, [-0.1, 0.0]), 6, 0.6);
     collection.board_views[0].size = (1281, 721);
     let FittedLens { lens, left_out, views, .. } = fit_lens(&collection, None).unwrap();
     assert_eq!((lens.size(), views), (Some(SIZE), 5));
@@ -114,7 +129,7 @@ fn a_view_of_another_size_is_left_out_even_if_it_comes_first_and_an_even_mix_is_
 }
 
 /// Renders a board whose squares span 44 pixels, with its corner at (30, 20).
-fn picture_of(board: CalibrationBoard, layout: CharucoLayout) -> image::GrayImage {
+fn render_board(board: CalibrationBoard, layout: CharucoLayout) -> image::GrayImage {
     let squares = Vec::from_iter(board.white_squares(layout));
     let codebook = board.markers.map(|(_, dictionary)| codebook(dictionary).unwrap());
     photograph((640, 480), 1, |pixel| {
@@ -128,7 +143,11 @@ fn picture_of(board: CalibrationBoard, layout: CharucoLayout) -> image::GrayImag
                 .position(|square| *square == (place.x as usize, place.y as usize))
                 .is_some_and(|id| {
                     let marker = codebook.as_ref().and_then(|codebook| {
-                        is_white_at(codebook.pattern(id as u32), (place.fract() - 0.5) / 0.7, 0.0)
+                        is_white_at(
+                            codebook.pattern(id as u32),
+                            (place.fract() - 0.5) / MARKER_SIDE,
+                            0.0,
+                        )
                     });
                     marker.unwrap_or(true)
                 });
@@ -137,16 +156,16 @@ fn picture_of(board: CalibrationBoard, layout: CharucoLayout) -> image::GrayImag
 }
 
 #[test]
-fn both_charuco_layouts_are_read_and_the_parts_that_they_leave_bare_are_named() {
+fn both_charuco_layouts_are_read_and_the_parts_of_the_picture_that_they_miss_are_named() {
     for (size, corners) in [("7x6", 30), ("6x6", 25)] {
         for layout in [CharucoLayout::MarkerFirst, CharucoLayout::BlackFirst] {
             let board: CalibrationBoard =
                 format!("charuco:{size}:0.03:0.021:5x5_50").parse().unwrap();
             let mut collection = CalibrationViews::new(board).unwrap();
-            let picture = picture_of(board, layout);
+            let picture = render_board(board, layout);
             assert!(
-                collection.add("a".into(), &picture, false).unwrap()
-                    && collection.add("again".into(), &picture, false).unwrap()
+                collection.add("a".into(), &picture, ONLY_STILL).unwrap()
+                    && collection.add("again".into(), &picture, ONLY_STILL).unwrap()
             );
             let [BoardView { points, .. }] = &collection.board_views[..] else {
                 panic!("the same view counts twice")
@@ -183,8 +202,8 @@ fn a_board_that_was_miscounted_is_not_read_and_the_right_count_is_offered() {
         ("charuco:5x8:0.03:0.021:5x5_50", "charuco:8x5:0.03:0.021:5x5_50"),
     ] {
         let mut collection = CalibrationViews::new(typed.parse().unwrap()).unwrap();
-        let picture = picture_of(meant.parse().unwrap(), CharucoLayout::BlackFirst);
-        assert!(!collection.add("a".into(), &picture, false).unwrap());
+        let picture = render_board(meant.parse().unwrap(), CharucoLayout::BlackFirst);
+        assert!(!collection.add("a".into(), &picture, ONLY_STILL).unwrap());
         assert_eq!(collection.similar_board(&picture).unwrap().to_string(), meant);
     }
 }

@@ -13,11 +13,15 @@ const MAX_VIEWS: usize = 40;
 const MIN_VIEW_DISTANCE: f64 = 0.015;
 /// How close to the picture's edge a point must be to cover it, as a fraction of each side.
 const EDGE_BAND: f64 = 0.17;
-const PARTS: [[&str; 3]; 3] = [
+const PICTURE_PARTS: [[&str; 3]; 3] = [
     ["top left corner", "top edge", "top right corner"],
     ["left edge", "middle", "right edge"],
     ["bottom left corner", "bottom edge", "bottom right corner"],
 ];
+/// A board is still if it moved by less than this fraction of the least distance between views.
+const MAX_STILL_MOTION: f64 = 0.25;
+/// Points of two views that are this close on the board, in squares, are the same point.
+const SAME_POINT_SQUARES: f64 = 0.05;
 
 /// The board's points in one picture.
 #[derive(Clone)]
@@ -56,11 +60,12 @@ impl CalibrationViews {
     pub fn add(&mut self, name: String, picture: &GrayImage, only_still: bool) -> Result<bool> {
         let size = picture.dimensions();
         let Some(points) = self.detector.find(picture)? else { return Ok(false) };
-        let alike = MIN_VIEW_DISTANCE * f64::from(size.0);
+        let min_distance = MIN_VIEW_DISTANCE * f64::from(size.0);
         let previous = std::mem::replace(&mut self.previous, points.clone());
-        let is_steady = !only_still || distance(&points, &previous) < alike / 4.0;
+        let is_steady =
+            !only_still || distance(&points, &previous) < min_distance * MAX_STILL_MOTION;
         let is_new = |board_view: &BoardView| {
-            board_view.size != size || distance(&points, &board_view.points) > alike
+            board_view.size != size || distance(&points, &board_view.points) > min_distance
         };
         if is_steady && self.board_views.iter().all(is_new) {
             self.board_views.push(BoardView { name, size, points });
@@ -80,36 +85,36 @@ impl CalibrationViews {
         Ok(true)
     }
 
-    fn usual_size(&self) -> (u32, u32) {
+    fn most_common_size(&self) -> (u32, u32) {
         let sizes = || self.board_views.iter().map(|board_view| board_view.size);
         sizes().max_by_key(|size| sizes().filter(|other| other == size).count()).unwrap_or((1, 1))
     }
 
     /// Returns the views that have the most common picture size.
     pub(super) fn usual_views(&self) -> impl Iterator<Item = &BoardView> {
-        let size = self.usual_size();
+        let size = self.most_common_size();
         self.board_views.iter().filter(move |board_view| board_view.size == size)
     }
 
     /// Returns the picture size that over two thirds of the views have, and fails if there is none.
     pub(super) fn size(&self) -> Result<(u32, u32)> {
-        let usual = self.usual_size();
+        let common = self.most_common_size();
         let count = self.usual_views().count();
-        match self.board_views.iter().find(|board_view| board_view.size != usual) {
+        match self.board_views.iter().find(|board_view| board_view.size != common) {
             Some(BoardView { name, size: (width, height), .. })
                 if 3 * count <= 2 * self.views() =>
             {
                 let cause = format!(
                     "it is {width}×{height}, and {count} of the {} views are {}×{}",
                     self.views(),
-                    usual.0,
-                    usual.1
+                    common.0,
+                    common.1
                 );
                 Err(Error::input(cause)
                     .with_subject(name)
                     .hint("use pictures from one camera at one resolution, as it saved them"))
             }
-            _ => Ok(usual),
+            _ => Ok(common),
         }
     }
 
@@ -120,13 +125,13 @@ impl CalibrationViews {
 
     /// Returns the names of the parts of the picture that no view reaches.
     pub fn uncovered(&self) -> Vec<&'static str> {
-        let (width, height) = self.usual_size();
-        let mut parts = PARTS.map(|row| row.map(Some));
+        let (width, height) = self.most_common_size();
+        let mut parts = PICTURE_PARTS.map(|row| row.map(Some));
         for (_, pixel) in self.usual_views().flat_map(|board_view| &board_view.points) {
-            let shares = pixel.0 / Vec2::new(width.into(), height.into());
-            let [column, row] = shares
-                .to_array()
-                .map(|share| usize::from(share > EDGE_BAND) + usize::from(share > 1.0 - EDGE_BAND));
+            let fractions = pixel.0 / Vec2::new(width.into(), height.into());
+            let [column, row] = fractions.to_array().map(|fraction| {
+                usize::from(fraction > EDGE_BAND) + usize::from(fraction > 1.0 - EDGE_BAND)
+            });
             parts[row][column] = None;
         }
         parts.into_iter().flatten().flatten().collect()
@@ -137,7 +142,9 @@ impl CalibrationViews {
 /// they share under half.
 fn distance(a: &Correspondences, b: &Correspondences) -> f64 {
     let gaps = a.iter().filter_map(|(place, pixel)| {
-        Some(b.iter().find(|other| other.0.distance(*place) < 0.05)?.1.0.distance(pixel.0))
+        let (_, other_pixel) =
+            b.iter().find(|(other, _)| other.distance(*place) < SAME_POINT_SQUARES)?;
+        Some(other_pixel.0.distance(pixel.0))
     });
     let gaps: Vec<f64> = gaps.collect();
     if gaps.len() * 2 < a.len().max(b.len()) { f64::INFINITY } else { median(gaps) }

@@ -13,11 +13,19 @@ use crate::ProjectorCalibration;
 const MIN_DOTS: usize = 30;
 /// The largest RMS reprojection error on the floor, in millimetres.
 const MAX_ERROR_MM: f64 = 8.0;
-/// A dot whose error is this many times the median fell on a body, or was misread.
+/// A dot whose error is this many times the median fell on a robot or obstacle, or was misread.
 const OUTLIER_FACTOR: f64 = 3.5;
 
 const HOLD_STILL_HINT: &str =
     "hold the projector and the cameras still, clear the field, and run `calibrate field` again";
+/// How often outliers are rejected and the fit repeated.
+const ROUNDS: usize = 6;
+/// How many of the first rounds fit only the corners, with no distortion.
+const HOMOGRAPHY_ROUNDS: usize = 2;
+/// A dot whose error is below this is never an outlier.
+const ALWAYS_INLIER_METRES: f64 = 0.001;
+/// The standard deviation of a dot's position, as a fraction of the picture.
+const DOT_SIGMA: f64 = 3e-4;
 
 /// A correspondence between the floor and the projector's picture.
 #[derive(Clone, Copy)]
@@ -28,7 +36,8 @@ pub(super) struct Dot {
     pub picture: Vec2,
 }
 
-// The parameter vector holds x and y of the four corners, and then these.
+/// The index of the radial distortion in the parameter vector. Before it come x and y of the
+/// field's four corners in the picture, and after it the centre of distortion.
 const RADIAL_DISTORTION: usize = 8;
 const CENTRE_X: usize = 9;
 const CENTRE_Y: usize = 10;
@@ -53,6 +62,7 @@ impl FittedProjector {
     pub fn new(calibration: ProjectorCalibration, dots: usize) -> Self {
         let picture_from_field = calibration.picture_from_field();
         let Size { width, height } = calibration.field;
+        // The picture reaches 0.5 from its middle. The extra 0.001 allows for rounding.
         let unlit = [[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]].into_iter().filter(
             |corner| (picture_from_field((*corner).into()) - 0.5).abs().max_element() > 0.501,
         );
@@ -69,7 +79,7 @@ impl FittedProjector {
 }
 
 /// Fits the homography and then the distortion too, rejecting outliers in each round.
-pub(super) fn fit(field: Size, all: &[Dot], delay: f64) -> Result<FittedProjector> {
+pub(super) fn fit(field: Size, all_dots: &[Dot], delay: f64) -> Result<FittedProjector> {
     let model = |values: &[f64]| ProjectorCalibration {
         radial_distortion: values[RADIAL_DISTORTION],
         centre: [values[CENTRE_X], values[CENTRE_Y]],
@@ -79,16 +89,18 @@ pub(super) fn fit(field: Size, all: &[Dot], delay: f64) -> Result<FittedProjecto
             [0, 2, 4, 6].map(|index| [values[index], values[index + 1]]),
         )
     };
-    let mut values = [initial_corners(field, all).as_flattened(), &[0.0, 0.5, 0.5]].concat();
-    let mut dots = all.to_vec();
+    // Start with no distortion, centred on the picture's middle.
+    let mut values = [initial_corners(field, all_dots).as_flattened(), &[0.0, 0.5, 0.5]].concat();
+    let mut dots = all_dots.to_vec();
     let mut has_converged = false;
-    for round in 0..6 {
-        let floor_errors = floor_errors(&model(&values), all);
-        let most = (OUTLIER_FACTOR * median(floor_errors.iter().copied())).max(0.001);
-        dots = all
+    for round in 0..ROUNDS {
+        let floor_errors = floor_errors(&model(&values), all_dots);
+        let max_error =
+            (OUTLIER_FACTOR * median(floor_errors.iter().copied())).max(ALWAYS_INLIER_METRES);
+        dots = all_dots
             .iter()
             .zip(floor_errors)
-            .filter(|(_, residual)| *residual < most)
+            .filter(|(_, residual)| *residual < max_error)
             .map(|(dot, _)| *dot)
             .collect();
         if dots.len() < MIN_DOTS {
@@ -100,20 +112,25 @@ pub(super) fn fit(field: Size, all: &[Dot], delay: f64) -> Result<FittedProjecto
             .hint("--corners needs no camera"));
         }
         let mut problem = Problem::default();
-        problem.add(0..if round < 2 { RADIAL_DISTORTION } else { CENTRE_Y + 1 }, |values| {
-            let picture_from_field = model(values).picture_from_field();
-            dots.iter()
-                .flat_map(|Dot { floor, picture }| {
-                    ((picture_from_field(*floor) - *picture) / 3e-4).to_array()
-                })
-                .collect()
-        });
-        // Most projectors throw their picture to one side of their lens's axis.
+        problem.add(
+            0..if round < HOMOGRAPHY_ROUNDS { RADIAL_DISTORTION } else { CENTRE_Y + 1 },
+            |values| {
+                let picture_from_field = model(values).picture_from_field();
+                dots.iter()
+                    .flat_map(|Dot { floor, picture }| {
+                        ((picture_from_field(*floor) - *picture) / DOT_SIGMA).to_array()
+                    })
+                    .collect()
+            },
+        );
+        // Each prior is a mean and a standard deviation. That of y is wide, since most projectors
+        // throw their picture above or below their lens's axis.
         problem.add_prior(RADIAL_DISTORTION, 0.0, 0.1);
         problem.add_prior(CENTRE_X, 0.5, 0.2);
         problem.add_prior(CENTRE_Y, 0.5, 0.6);
         Solution { values, has_converged, .. } = problem.minimise(values);
     }
+    // Metres become millimetres, to two decimals.
     let error_mm = (rms(floor_errors(&model(&values), &dots)) * 1e5).round() / 100.0;
     let calibration = ProjectorCalibration { error_mm: Some(error_mm), ..model(&values) };
     if error_mm.is_nan() || error_mm > MAX_ERROR_MM || calibration.check().is_err() {
@@ -133,6 +150,8 @@ fn floor_errors(calibration: &ProjectorCalibration, dots: &[Dot]) -> Vec<f64> {
     let picture_from_field = calibration.picture_from_field();
     let residual = |Dot { floor, picture }: &Dot| {
         let here = picture_from_field(*floor);
+        // The mapping's Jacobian, by differences over 1 mm. Its inverse takes the residual from the
+        // picture to the floor.
         let [x, y] =
             [Vec2::X, Vec2::Y].map(|axis| (picture_from_field(*floor + axis * 1e-3) - here) * 1e3);
         let residual = *picture - here;
@@ -191,8 +210,9 @@ mod tests {
             Dot { floor, picture }
         };
         let dots: Vec<Dot> = (0..50).map(dot).collect();
-        assert!(fit(field, &dots, 0.1).unwrap().error_mm < Some(0.05));
-        let refusal = with_iteration_limit(0, || fit(field, &dots, 0.1)).unwrap_err().to_string();
+        let delay = 0.1;
+        assert!(fit(field, &dots, delay).unwrap().error_mm < Some(0.05));
+        let refusal = with_iteration_limit(0, || fit(field, &dots, delay)).unwrap_err().to_string();
         assert!(refusal.starts_with("the fit of the projector didn't converge"), "{refusal}");
     }
 }
