@@ -1,4 +1,8 @@
 //! The loop that plays a match of any game in any environment.
+//!
+//! A seat is one strategy's slot in a match, and its view is what that strategy may see. The
+//! environment is the simulator or an arena. Observers, such as the replay's recorder, are told of
+//! every step. A body is anything that moves, and an operator may drag one during a pause.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -32,6 +36,15 @@ pub enum Pacing {
     Live,
 }
 
+/// What a step of the environment did to the match.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum StepKind {
+    /// A tick was played with the strategies' actions.
+    Played,
+    /// Game time stood still.
+    Waited,
+}
+
 /// The loop's settings, which [`MatchRunner`](crate::MatchRunner)'s methods set.
 pub(crate) struct LoopOptions<'a> {
     pub pacing: Pacing,
@@ -39,7 +52,8 @@ pub(crate) struct LoopOptions<'a> {
     pub wait_limit: f64,
     /// Ends the match when set.
     pub stop: &'a AtomicBool,
-    /// The controls of a simulated match, whose pause freezes time. An arena has its own.
+    /// The controls of a simulated match, whose pause freezes time. An arena handles its operator's
+    /// controls itself.
     pub operator_controls: Option<OperatorControls>,
 }
 
@@ -69,7 +83,7 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
         if let Some(mut strategy) = player.strategy {
             let usage = strategy.finish(r#match.ticks(), r#match.view(seat));
             let tick = player.pending_tick.unwrap_or(r#match.ticks());
-            forward_notes(strategy.as_mut(), seat, tick, observers);
+            forward_output(strategy.as_mut(), seat, tick, observers);
             if let Some(usage) = usage {
                 observers.iter_mut().for_each(|observer| observer.measured(seat, usage));
             }
@@ -79,7 +93,7 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
 }
 
 /// Gives the observers whatever the strategy has printed, drawn and plotted since the last call.
-fn forward_notes<G: Game>(
+fn forward_output<G: Game>(
     strategy: &mut dyn Strategy<G>,
     seat: usize,
     tick: u64,
@@ -142,7 +156,7 @@ struct GameLoop<'a, 'o, G: Game, E> {
 
 impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
     fn run_to_end(&mut self) -> Result<()> {
-        self.notify_observers(false);
+        self.notify_observers(StepKind::Waited);
         self.await_environment()?;
         if self.should_continue() {
             self.start_strategies()?;
@@ -158,6 +172,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
                 .options
                 .operator_controls
                 .as_ref()
+                // The `hold` switch is the operator's pause button.
                 .filter(|operator_controls| operator_controls.hold.is_pressed())
             {
                 self.pause(operator_controls);
@@ -167,7 +182,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
             self.gather_actions();
             if self.should_continue() {
                 self.r#match.step(&self.actions)?;
-                self.notify_observers(true);
+                self.notify_observers(StepKind::Played);
             }
             if self.options.pacing == Pacing::Watched {
                 loop_rate.wait(&mut clock);
@@ -194,7 +209,8 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
     /// Blocks until the operator resumes or stops the match, and moves the bodies that are dragged.
     fn pause(&mut self, operator_controls: &OperatorControls) {
         operator_controls.dragged.set(None);
-        // Observers are told once of the pause, with no placement, and then of each drag.
+        // Observers are told once of the pause, as `Some(None)`, and then of each drag, as
+        // `Some(Some(placement))`. `None` means that there is nothing to tell.
         let mut notification = Some(None);
         loop {
             if let Some(dragged) = notification {
@@ -205,6 +221,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
                 return;
             }
             std::thread::sleep(PAUSED_POLL_INTERVAL);
+            // `set(None)` takes the latest drag, and `drag` returns whether it was applied.
             notification = operator_controls
                 .dragged
                 .set(None)
@@ -232,7 +249,8 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
         });
         let timeout =
             if self.options.pacing == Pacing::Live { Duration::ZERO } else { POLL_INTERVAL };
-        // Every strategy gets its verdict, even when another's has already decided the match.
+        // This waits until every strategy has started or failed, even if one failure has already
+        // decided the match, so that the report is right about each.
         while !self.is_stopped() {
             let mut all_started = true;
             self.for_each_player(|_, player| {
@@ -268,7 +286,8 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
                     let timeout = deadline
                         .map_or(POLL_INTERVAL, |end| end.saturating_duration_since(Instant::now()));
                     if *answered_at == Some(now) {
-                        // This strategy has answered, so only its limits are checked.
+                        // This strategy has answered, so only its time and memory limits are
+                        // checked, which `has_started` does for a strategy that is running.
                         return strategy.has_started(Duration::ZERO).map(drop);
                     }
                     if strategy.decide(r#match.view(seat), action, timeout)? {
@@ -307,7 +326,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
             ) {
                 failed.push((seat, Fault { tick, ..fault }));
             }
-            forward_notes(strategy.as_mut(), seat, tick, self.observers);
+            forward_output(strategy.as_mut(), seat, tick, self.observers);
         }
         for (seat, fault) in failed {
             self.players[seat].strategy = None;
@@ -321,11 +340,12 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
     /// Steps the environment with game time frozen.
     fn wait(&mut self) -> Result<()> {
         self.r#match.wait()?;
-        self.notify_observers(false);
+        self.notify_observers(StepKind::Waited);
         Ok(())
     }
 
-    fn notify_observers(&mut self, was_played: bool) {
+    fn notify_observers(&mut self, step: StepKind) {
+        let was_played = step == StepKind::Played;
         let snapshot = snapshot_of(self.r#match, was_played.then_some(&self.actions[..]));
         self.observers.iter_mut().for_each(|observer| observer.stepped(&snapshot));
     }

@@ -1,5 +1,8 @@
 //! Compares a recorded match with the simulator. Each body gets a ghost, which is a simulated copy
 //! that receives the same commands, and the comparison lists where the two diverge.
+//!
+//! A body is anything that moves: a robot, an obstacle or a ball. The ghosts are simulated with a
+//! profile, which holds an arena's delays, noise and motor response.
 
 use std::f64::consts::TAU;
 use std::fmt;
@@ -13,13 +16,26 @@ use crate::ReplayObserver;
 use crate::replay::Playback;
 
 const GHOST_COLOUR: Colour = Colour::rgb(0xffffff);
+const GHOST_FILL_OPACITY: f64 = 0.16;
+/// The width of a ghost's lines, as a fraction of its radius.
+const LINE_WIDTH_FRACTION: f64 = 0.06;
+const DASH_COUNT: i32 = 12;
+/// The angle that one dash of a ghost's outline spans, in radians.
+const DASH_ANGLE: f64 = TAU / 20.0;
+const LEGEND_OPACITY: f64 = 0.7;
+/// The legend's y, as a fraction of the field's height.
+const LEGEND_Y_FRACTION: f64 = 0.04;
+/// The height of the legend's text, as a fraction of the field's.
+const LEGEND_HEIGHT_FRACTION: f64 = 0.03;
 /// The most divergences that the printed report lists.
 const MAX_LISTED: usize = 8;
 
 /// Simulates ghosts alongside a match that is being replayed.
 pub struct GhostComparison {
     profile: Profile,
+    /// The name of each strategy, in the order of the match's seats, or player slots.
     seat_names: Vec<String>,
+    /// The simulation of all the ghosts, which begins at the first tick.
     ghost: Option<Ghost>,
     /// The last tick that the ghosts were stepped through.
     last_tick: u64,
@@ -33,6 +49,7 @@ pub struct GhostComparison {
 #[derive(Debug, Default, Serialize)]
 pub struct GhostReport {
     /// The divergences, in order of time.
+    /// The JSON keeps the key `partings`, for the programs that read it.
     #[serde(rename = "partings")]
     pub divergences: Vec<DivergenceReport>,
     /// The game time compared so far.
@@ -47,6 +64,7 @@ pub struct DivergenceReport {
     pub tick: u64,
     /// The game time, in seconds.
     time: f64,
+    /// The body's index in the match.
     body: usize,
     /// With `y`, the body's position in metres.
     x: f64,
@@ -78,12 +96,14 @@ impl GhostComparison {
             return;
         }
         let divergences = ghost.step(r#match.commands(), sensed);
-        let gaps = ghost
+        // `raw` is a body's measured pose, with no filtering or prediction.
+        let distances = ghost
             .poses
             .iter()
             .zip(&sensed.bodies)
             .map(|(ghost, body)| ghost.position().distance(body.raw.position()));
-        self.position_errors.push((tick, gaps.fold(0.0, f64::max)));
+        self.position_errors.push((tick, distances.fold(0.0, f64::max)));
+        // The game time is rounded to a millisecond.
         let time = (tick as f64 * r#match.setup().tick * 1e3).round() / 1e3;
         self.report.seconds = time;
         if let Some(divergence) = divergences.first() {
@@ -129,11 +149,11 @@ impl GhostComparison {
     /// Draws each body at its measured pose, with its ghost over it as a dashed outline.
     pub fn scene<G: Game>(&self, r#match: &Match<G, Playback>) -> Scene {
         let mut scene = r#match.scene_as_seen();
-        let centre = [scene.size.width / 2.0, scene.size.height * 0.04];
-        let height = scene.size.height * 0.03;
+        let centre = [scene.size.width / 2.0, scene.size.height * LEGEND_Y_FRACTION];
+        let height = scene.size.height * LEGEND_HEIGHT_FRACTION;
         scene.add(
             Layer::Overlay,
-            GHOST_COLOUR.faded(0.7),
+            GHOST_COLOUR.faded(LEGEND_OPACITY),
             Figure::Text { centre, height, text: "dashed: the simulator".into() },
         );
         for (body, pose) in
@@ -141,15 +161,18 @@ impl GhostComparison {
         {
             let centre = [pose.x, pose.y];
             let radius = body.shape.bounding_radius();
-            let width = radius * 0.06;
-            scene.add(Layer::Overlay, GHOST_COLOUR.faded(0.16), Figure::solid(body.shape, *pose));
-            for dash in 0..12 {
-                let from = pose.angle + TAU * f64::from(dash) / 12.0;
-                let sweep = TAU / 20.0;
+            let width = radius * LINE_WIDTH_FRACTION;
+            scene.add(
+                Layer::Overlay,
+                GHOST_COLOUR.faded(GHOST_FILL_OPACITY),
+                Figure::solid(body.shape, *pose),
+            );
+            for dash in 0..DASH_COUNT {
+                let from = pose.angle + TAU * f64::from(dash) / f64::from(DASH_COUNT);
                 scene.add(
                     Layer::Overlay,
                     GHOST_COLOUR,
-                    Figure::Arc { centre, radius, from, sweep, width },
+                    Figure::Arc { centre, radius, from, sweep: DASH_ANGLE, width },
                 );
             }
             if body.is_driven() {
@@ -166,8 +189,9 @@ impl<G: Game, S: ReplayObserver<G, Playback>> ReplayObserver<G, Playback>
     for (Option<&mut GhostComparison>, S)
 {
     fn before_tick(&mut self, r#match: &Match<G, Playback>, actions: &[G::Action]) -> bool {
-        self.0.iter_mut().for_each(|ghosts| ghosts.catch_up(r#match));
-        self.1.before_tick(r#match, actions)
+        let (comparison, observer) = self;
+        comparison.iter_mut().for_each(|comparison| comparison.catch_up(r#match));
+        observer.before_tick(r#match, actions)
     }
 }
 

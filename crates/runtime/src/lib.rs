@@ -1,5 +1,6 @@
 //! Runs matches. This crate holds the [`MatchRunner`], strategy processes and their sandbox,
-//! replays, leagues, the checks of a strategy, and batches of matches for reinforcement learning.
+//! replays, leagues that rank strategies over many matches, the checks of a strategy, and batches
+//! of matches for reinforcement learning.
 
 pub mod check;
 mod game_loop;

@@ -1,4 +1,7 @@
 //! Turns the files and names that a user gave into a game, a profile and built strategies.
+//!
+//! A profile holds an arena's delays, noise and motor response. A site is one physical installation
+//! of an arena. A seat is one strategy's slot in a match.
 
 use std::path::PathBuf;
 
@@ -28,7 +31,8 @@ pub struct MatchInputs {
 }
 
 impl MatchInputs {
-    /// Creates the game with these settings, and the `measured` physical values laid over them.
+    /// Creates the game with these settings. The `measured` physical values, such as the robots'
+    /// top speed, override them.
     pub fn create<G: Playable>(
         &self,
         definition: &GameDefinition<G>,
@@ -51,7 +55,7 @@ impl MatchInputs {
 
     /// Builds each strategy from its file as it is now.
     fn build<G: Playable>(&self) -> impl Iterator<Item = Result<StrategySpec<G>>> {
-        self.strategies.iter().map(|named| StrategySpec::find(named, self.debug))
+        self.strategies.iter().map(|path| StrategySpec::find(path, self.debug))
     }
 }
 
@@ -61,7 +65,7 @@ pub struct Lineup<G> {
     pub game_name: &'static str,
     /// The game, with its final settings.
     pub game: G,
-    /// The arena's delays, noise and losses.
+    /// The arena's delays, noise and motor response.
     pub profile: Profile,
     /// The built strategies, in the order in which they were named.
     pub specs: Vec<StrategySpec<G>>,
@@ -81,6 +85,7 @@ impl<G: Playable> Lineup<G> {
         let profile = Profile::built_in_or_load(
             inputs.profile.as_deref().unwrap_or(definition.profile.as_ref()),
         )?;
+        // Where the profile and the site both give a value, the profile's measurement wins.
         let game = inputs.create(
             definition,
             seats,

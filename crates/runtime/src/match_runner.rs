@@ -1,4 +1,8 @@
 //! [`MatchRunner`], which plays a game in an environment with strategies, observers and a replay.
+//!
+//! The environment is the simulator or an arena. A seat is one strategy's slot in a match, and an
+//! entrant is the named strategy that takes it. Notes are what a strategy draws and plots for
+//! debugging.
 
 use std::cell::RefCell;
 use std::path::Path;
@@ -36,7 +40,8 @@ static NEVER_STOP: AtomicBool = AtomicBool::new(false);
 /// # use botfield_control::Profile;
 /// # use botfield_games::duel::Duel;
 /// # use botfield_runtime::{MatchRunner, strategy::Entrant};
-/// let mut runner = MatchRunner::simulated("duel", Duel::standard()?, Profile::ideal(), 7)?;
+/// let seed = 7;
+/// let mut runner = MatchRunner::simulated("duel", Duel::standard()?, Profile::ideal(), seed)?;
 /// let report = runner.run(vec![Entrant::idle(), Entrant::idle()], &mut [])?;
 /// assert_eq!(report.winner, None);
 /// # Ok::<(), botfield_core::Error>(())
@@ -144,8 +149,8 @@ impl<'a, G: Game, E: IEnvironment> MatchRunner<'a, G, E> {
         self
     }
 
-    /// Lets an operator pause a simulated match, drag its bodies, and end it in order to restart.
-    /// Don't use this with an arena, which handles its operator's controls itself.
+    /// Lets an operator pause a simulated match, drag its robots and obstacles, and end it in order
+    /// to restart. Don't use this with an arena, which handles its operator's controls itself.
     #[must_use]
     pub fn operated_by(mut self, controls: Option<OperatorControls>) -> Self {
         self.options.operator_controls = controls;
@@ -232,6 +237,7 @@ impl<'a, G: Game, E: IEnvironment> MatchRunner<'a, G, E> {
         if self.limits_notes {
             recorder = recorder.with_note_limit();
         }
+        // In real time the encoder drops frames when it falls behind, so as not to delay the match.
         let is_real_time = self.options.pacing != Pacing::Unpaced;
         recorder.video = self
             .cameras_to_record

@@ -1,4 +1,7 @@
 //! The observer that writes a match to a replay.
+//!
+//! A seat is one strategy's slot in a match. Notes are what a strategy draws and plots for
+//! debugging.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -11,7 +14,7 @@ use botfield_core::{
 use crate::replay::{Forfeit, Notes, RecordedStep, ReplayWriter, SavedReplay, VideoEncoder};
 
 /// The most drawings and plotted values that a seat may store, if they are limited. This allows ten
-/// for each tick of a duel.
+/// for each tick of a duel, which has up to 6,000.
 const MAX_NOTES_PER_SEAT: usize = 60_000;
 
 /// The cameras whose frames go into the replay, and the encoder of those frames.
@@ -23,9 +26,11 @@ pub(crate) struct VideoCapture {
 /// Writes each event of a match to a replay.
 pub(crate) struct ReplayRecorder<G: Game> {
     writer: ReplayWriter,
+    /// The environment's status in the last step that was written, such as ready or waiting.
     status: Option<Status>,
-    /// The latest step in which the match only waited. Of a run of such steps only the last is
-    /// written, because the next tick is judged on its poses.
+    /// The latest step in which the match only waited for the environment, and played no tick. Of a
+    /// run of such steps only the last is written, because the rules use its poses in the next
+    /// tick.
     pending_wait: Option<RecordedStep<G::Action>>,
     pub video: Option<VideoCapture>,
     /// How many more notes each seat may store, or `None` if there is no limit.
@@ -65,9 +70,10 @@ impl<G: Game> Observer<G> for ReplayRecorder<G> {
             self.pending_wait = Some(step);
             return;
         }
-        for step in self.pending_wait.take().iter().chain([&step]) {
-            self.writer.step(step);
+        if let Some(last_wait) = self.pending_wait.take() {
+            self.writer.step(&last_wait);
         }
+        self.writer.step(&step);
         self.status = Some(step.sensed.status);
         if let Some(VideoCapture { encoder, cameras }) =
             self.video.as_mut().filter(|_| step.actions.is_some())

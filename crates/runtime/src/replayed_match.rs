@@ -1,8 +1,14 @@
 //! Plays a replay's actions again, on the recorded poses or in the simulator.
+//!
+//! A seat is one strategy's slot in a match, and it forfeits if its strategy fails. A digest is a
+//! hash of every tick's state so far.
 
 use botfield_core::{Game, IEnvironment, Match, Report, Result, Sensed};
 
 use crate::replay::{Notes, Playback, RecordedFrame, RecordedStep, ReplayEntry, ReplayReader};
+
+/// An allowance for rounding when times are compared, in seconds.
+const TIME_TOLERANCE: f64 = 1e-9;
 
 /// A match that was played again from a replay, and how it compares with the recording.
 pub struct ReplayedMatch<G: Game, E> {
@@ -33,7 +39,9 @@ pub struct StopAt(pub f64);
 
 impl<G: Game, E: IEnvironment> ReplayObserver<G, E> for StopAt {
     fn before_tick(&mut self, r#match: &Match<G, E>, _: &[G::Action]) -> bool {
-        (r#match.ticks() + 1) as f64 * r#match.setup().tick <= self.0 + 1e-9
+        let Self(stop_time) = *self;
+        let next_tick_end = (r#match.ticks() + 1) as f64 * r#match.setup().tick;
+        next_tick_end <= stop_time + TIME_TOLERANCE
     }
 }
 
@@ -79,6 +87,7 @@ fn replay_in<G: Game, E: IEnvironment>(
             {
                 break;
             }
+            // The operator moved a robot or an obstacle during a pause.
             ReplayEntry::Drag(placement) => _ = botfield_sim::drag(&mut r#match, placement),
             ReplayEntry::Notes(notes) => observer.noted(notes),
             ReplayEntry::Picture(picture) => observer.on_frame(picture),

@@ -1,5 +1,8 @@
 //! Runs a strategy on the views of a recorded match. Its actions are compared with the recorded
 //! ones but never applied, so an edited strategy still meets exactly the recorded situations.
+//!
+//! A seat is one strategy's slot in a match, and its view is what that strategy may see at a tick.
+//! Notes are what a strategy prints, draws and plots.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -8,11 +11,12 @@ use botfield_core::{Fault, Game, IEnvironment, Match, Strategy};
 use super::game_loop::POLL_INTERVAL;
 use crate::replay::Notes;
 
-/// Feeds one seat's recorded views to a strategy, and notes where it acts differently.
+/// Feeds one seat's recorded views to a strategy, and lists where it acts differently.
 pub struct StrategyFeed<G: Game> {
     strategy: Box<dyn Strategy<G>>,
     /// The seat whose views the strategy gets.
     pub seat: usize,
+    /// Whether the strategy has been told to start.
     has_begun: bool,
     /// Whether the seat has forfeited in the recording, after which it gets no views.
     pub has_forfeited: bool,

@@ -1,4 +1,7 @@
 //! Checks that a replay's recorded actions still give its recorded digest.
+//!
+//! A digest is a hash of every tick's state in a match. The rules are checked on the recorded
+//! poses. A simulated match is also simulated again, with the recorded profile of delays and noise.
 
 use std::fmt;
 use std::path::Path;
@@ -24,15 +27,16 @@ pub enum Verified {
 /// `replayed` is what [`replay_recorded`](crate::replay_recorded) gave for the whole file.
 pub fn verify<G: Game>(file: &Path, replayed: &ReplayedMatch<G, Playback>) -> Result<Verified> {
     let mut reader = ReplayReader::open(file)?;
-    let ReplayHeader { mode, profile, simulator, .. } = reader.header().clone();
+    let ReplayHeader { mode, profile, simulator: recorded_revision, .. } = reader.header().clone();
     let mut diverged_at = replayed.diverged_at;
     let mut is_outdated = false;
     if mode == EnvironmentKind::Sim {
         let simulated = replay_in_simulator::<G, _>(&mut reader, Simulator::new(profile))?;
         is_outdated = simulated.diverged_at.is_some()
-            && simulator.is_some_and(|revision| revision != SIMULATOR_REVISION);
-        let counted = simulated.diverged_at.filter(|_| !is_outdated);
-        diverged_at = diverged_at.into_iter().chain(counted).min();
+            && recorded_revision.is_some_and(|revision| revision != SIMULATOR_REVISION);
+        // Another revision of the simulator is expected to diverge, so that doesn't count.
+        let simulation_diverged_at = simulated.diverged_at.filter(|_| !is_outdated);
+        diverged_at = diverged_at.into_iter().chain(simulation_diverged_at).min();
     }
     let cause = match (diverged_at, &replayed.recorded) {
         (Some(tick), _) => format!("playing it again gives another digest from tick {tick} on"),

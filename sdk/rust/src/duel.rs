@@ -1,4 +1,7 @@
-//! What a duel's strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
+//! The Rust SDK for the duel, in which robots charge their guns and shoot at each other. Write a
+//! type called `Player` that implements [`Default`] and [`Strategy`].
+//!
+//! A unit is a robot. The types whose names end in `Dto` are the records of the binary protocol.
 
 mod messages;
 
@@ -32,7 +35,7 @@ pub struct Body {
     pub vy: f64,
     /// The angular velocity, in radians a second counter-clockwise.
     pub spin: f64,
-    /// Where a camera last saw it.
+    /// Where a camera last saw it, with no filtering or prediction.
     pub raw: Pose,
     /// The age of the picture that `raw` comes from, in seconds.
     pub raw_age: f64,
@@ -44,13 +47,15 @@ pub struct Body {
 pub struct Unit {
     /// The robot's pose and motion.
     pub body: Body,
-    /// Where its gun points, as the referee judges it. `angle` is where it would stop.
+    /// The direction in which a shot would go, in radians. During a turn this lags behind `angle`,
+    /// which is where the robot would end up facing if its motors were told to stop.
     pub heading: f64,
     /// The robot's team.
     pub team: i32,
     /// The robot's health, which is 0 when it is dead.
     pub health: i32,
-    /// Minus the ticks of reload left, 0 when idle, or the ticks charged so far.
+    /// The gun's state: 0 when idle, the ticks charged so far when positive, and minus the ticks of
+    /// reloading left when negative.
     pub charge: i32,
     /// The time left of the robot's shield, in seconds.
     pub shield: f64,
@@ -160,7 +165,7 @@ pub struct World {
     pub units: Vec<Unit>,
     /// The round bodies that can be pushed.
     pub obstacles: Vec<Body>,
-    /// The shots in flight. Only `duel-projected` has any.
+    /// The shots in flight. Only the variant `duel-projected` has any.
     pub shots: Vec<Shot>,
     /// The pickups that lie on the floor.
     pub pickups: Vec<Pickup>,
@@ -186,10 +191,10 @@ impl World {
             .collect()
     }
 
-    /// Your first live unit.
+    /// Your first live unit, or your first unit if all are dead.
     pub fn me(&self) -> Unit {
-        let own = self.units.iter().filter(|unit| unit.team == self.team);
-        own.min_by_key(|unit| unit.health <= 0).copied().unwrap_or_default()
+        let my_units = self.units.iter().filter(|unit| unit.team == self.team);
+        my_units.min_by_key(|unit| unit.health <= 0).copied().unwrap_or_default()
     }
 
     /// The live enemy nearest to [`me`](Self::me).
@@ -226,10 +231,11 @@ impl World {
     drawing_methods!();
 }
 
-extends!(Body, pose: Pose);
-extends!(Unit, body: Body);
-extends!(Shot, pose: Pose);
-located!(Pickup, &Pickup);
+// These let each type be used as its named field, and wherever a position is needed.
+impl_deref_and_located!(Body, pose: Pose);
+impl_deref_and_located!(Unit, body: Body);
+impl_deref_and_located!(Shot, pose: Pose);
+impl_located!(Pickup, &Pickup);
 
 impl<S: Strategy> Plays<World> for S {
     fn answer(&mut self, world: &mut World) {
@@ -286,8 +292,9 @@ impl GameWorld for World {
         self.shots = state.shots.map(shot_from).collect();
         self.pickups = state.pickups.map(pickup_from).collect();
 
-        let own = self.units.iter().filter(|unit| unit.team == self.team);
-        self.reply.begin(own.map(|unit| UnitControlDto { unit_id: unit.id, ..Default::default() }));
+        let my_units = self.units.iter().filter(|unit| unit.team == self.team);
+        self.reply
+            .begin(my_units.map(|unit| UnitControlDto { unit_id: unit.id, ..Default::default() }));
         (header.is_finished == 0).then_some(header.tick)
     }
 

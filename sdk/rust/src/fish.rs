@@ -1,5 +1,9 @@
-//! What a fish strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
-//! Poses have the settings' noise, and motions have none.
+//! The Rust SDK for the robot fish games, in which fish push balls around a pool. Write a type
+//! called `Player` that implements [`Default`] and [`Strategy`].
+//!
+//! A mission is one of these games, such as water polo. A fish is commanded by two gears, which are
+//! whole-numbered levels of speed and of turning. Poses have noise, as [`Rules`] says, and
+//! velocities have none. The types whose names end in `Dto` are the records of the binary protocol.
 
 mod messages;
 
@@ -18,12 +22,12 @@ pub const STRAIGHT: i32 = 7;
 
 /// What your `Player` implements to play this game.
 pub trait Strategy: Default {
-    /// Reads the world and commands your units. botfield calls this once a tick.
+    /// Reads the world and commands your fish. botfield calls this once a tick.
     fn play(&mut self, world: &mut World);
 }
 
 /// Defines a kind of body with the fields that all bodies share, and with its pose's: `ball.x`.
-macro_rules! moving {
+macro_rules! moving_body {
     ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $field:ident: $kind:ty,)* }) => {
         $(#[$doc])*
         #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -44,16 +48,17 @@ macro_rules! moving {
 
         impl $name {
             /// Returns a body with this pose and velocity, and with zeros in its other fields.
-            fn moving(KinematicsDto { x, y, angle, vx, vy, spin, .. }: KinematicsDto) -> Self {
+            fn from_kinematics(record: KinematicsDto) -> Self {
+                let KinematicsDto { x, y, angle, vx, vy, spin, .. } = record;
                 Self { pose: Pose { x, y, angle }, vx, vy, spin, ..Self::default() }
             }
         }
 
-        extends!($name, pose: Pose);
+        impl_deref_and_located!($name, pose: Pose);
     };
 }
 
-moving! {
+moving_body! {
     /// A fish.
     Fish {
         /// The fish's team, 0 or 1.
@@ -64,12 +69,13 @@ moving! {
         speed: i32,
         /// The turn gear that it is in.
         turn: i32,
-        /// Seconds for which it can't swim: after a foul, or during the other team's turn.
+        /// Seconds for which it can't swim: after a foul, or while the other team plays, in a
+        /// mission where the teams take turns.
         waiting: f64,
     }
 }
 
-moving! {
+moving_body! {
     /// A ball.
     Ball {
         /// The radius, in metres.
@@ -79,7 +85,7 @@ moving! {
     }
 }
 
-moving! {
+moving_body! {
     /// A moving obstacle.
     Bar {
         /// The size along its angle, in metres.
@@ -105,7 +111,7 @@ pub struct Area {
     pub height: f64,
 }
 
-located!(Area, &Area);
+impl_located!(Area, &Area);
 
 impl Area {
     /// Whether a point, or a body's centre, is in it.
@@ -125,7 +131,8 @@ pub struct Rules {
     pub mission: String,
     /// The time from one tick to the next, in seconds.
     pub tick: f64,
-    /// The length of both halves together, or of one turn, in seconds.
+    /// The length of both halves together, in seconds. Where the teams take turns to play, it is
+    /// the length of one team's turn.
     pub duration: f64,
     /// The largest error of a position, in metres.
     pub position_noise: f64,
@@ -146,7 +153,7 @@ pub struct World {
     pub tick: i32,
     /// The time played, in seconds.
     pub time: f64,
-    /// The time left of this half or this turn, in seconds.
+    /// The time left of this half, or of this team's turn to play, in seconds.
     pub time_left: f64,
     /// The pool's size along x, in metres.
     pub width: f64,
@@ -168,7 +175,7 @@ pub struct World {
     pub balls: Vec<Ball>,
     /// The obstacles that move.
     pub moving: Vec<Bar>,
-    /// What the mission publishes. A flag is 0 or 1.
+    /// The named numbers by which the mission tells its own state. A flag is 0 or 1.
     pub values: Vec<(String, f64)>,
     reply: Reply<UnitControlDto>,
 }
@@ -189,7 +196,7 @@ impl World {
         self.fish.iter().copied().filter(|fish| !fish.is_mine).collect()
     }
 
-    /// What the mission publishes under this name.
+    /// The number with this name among the mission's [`values`](Self::values).
     pub fn value(&self, name: &str) -> Option<f64> {
         self.values.iter().find(|(known, _)| known == name).map(|(_, value)| *value)
     }
@@ -277,15 +284,23 @@ fn area_from(AreaDto { x, y, width, height, .. }: AreaDto) -> Area {
     Area { x, y, width, height }
 }
 
-fn fish_from(record: FishDto, own_team: i32) -> Fish {
+fn fish_from(record: FishDto, my_team: i32) -> Fish {
     let FishDto { motion, waiting, id, team, speed, turn, .. } = record;
-    Fish { id, team, is_mine: team == own_team, speed, turn, waiting, ..Fish::moving(motion) }
+    Fish {
+        id,
+        team,
+        is_mine: team == my_team,
+        speed,
+        turn,
+        waiting,
+        ..Fish::from_kinematics(motion)
+    }
 }
 
 fn ball_from(BallDto { motion, radius, id, worth, .. }: BallDto) -> Ball {
-    Ball { id, radius, worth, ..Ball::moving(motion) }
+    Ball { id, radius, worth, ..Ball::from_kinematics(motion) }
 }
 
 fn bar_from(BarDto { motion, length, width, reverses_in, id, .. }: BarDto) -> Bar {
-    Bar { id, length, width, reverses_in, ..Bar::moving(motion) }
+    Bar { id, length, width, reverses_in, ..Bar::from_kinematics(motion) }
 }

@@ -1,10 +1,13 @@
-//! What a botfield strategy sees in every game. Write a `Player` that is [`Default`] and a
-//! `Strategy` of [`duel`], [`robomaster`] or [`fish`]. The duel's names are also here.
+//! The SDK for writing a botfield strategy in Rust. This file holds what all games share.
+//!
+//! Write a type called `Player` that implements [`Default`] and the `Strategy` trait of one game:
+//! [`duel`], [`robomaster`] or [`fish`]. The duel's types are also exported from here.
 //!
 //! Units are metres, seconds and radians. The origin is the field's lower left corner, x runs to
 //! the right and y up, and angles are counter-clockwise from +x.
 
-/// Defines the drawing methods, which every game's world has.
+/// Defines the drawing methods, which every game's `World` has. They add notes, which are drawings
+/// and plotted values for debugging, to this tick's reply.
 macro_rules! drawing_methods {
     () => {
         /// Draws a line. Drawings last one tick, and only you see them.
@@ -22,7 +25,7 @@ macro_rules! drawing_methods {
             self.reply.notes.add_text(at.place(), text, colour);
         }
 
-        /// Adds a point to the curve called `name` on the replay's page.
+        /// Adds a point to the curve called `name` on the web page that shows the replay.
         pub fn plot(&mut self, name: &str, value: f64) {
             self.reply.notes.add_plot(name, value);
         }
@@ -30,7 +33,7 @@ macro_rules! drawing_methods {
 }
 
 /// Implements [`Located`] for types that have an `x` and a `y`.
-macro_rules! located {
+macro_rules! impl_located {
     ($($kind:ty),*) => {$(
         impl Located for $kind {
             fn place(self) -> (f64, f64) {
@@ -40,8 +43,9 @@ macro_rules! located {
     )*};
 }
 
-/// Lets a type be used as one of its fields, so that `unit.x` means `unit.body.pose.x`.
-macro_rules! extends {
+/// Lets a type be used as one of its fields, so that `unit.x` means `unit.body.pose.x`. It also
+/// implements [`Located`] for the type.
+macro_rules! impl_deref_and_located {
     ($kind:ty, $part:ident: $base:ty) => {
         impl std::ops::Deref for $kind {
             type Target = $base;
@@ -50,14 +54,15 @@ macro_rules! extends {
                 &self.$part
             }
         }
-        located!($kind, &$kind);
+        impl_located!($kind, &$kind);
     };
 }
 
 pub mod duel;
 pub mod fish;
 mod messages;
-// This is a copy of the host's file, of which the SDK needs only a part.
+// This reads and writes binary records. It is a copy of a file in botfield itself, and the SDK
+// needs only a part of it.
 #[allow(dead_code)]
 mod record;
 mod reply;
@@ -73,7 +78,7 @@ pub use runner::{run, Plays};
 /// A green for drawings. Any `0xRRGGBB` works.
 pub const DEFAULT_COLOUR: u32 = 0x7cfc9a;
 
-/// Anything with a place: a body, a pose, or a pair `(x, y)`.
+/// Anything with a position: a robot, an obstacle, a pose, or a pair `(x, y)`.
 pub trait Located: Copy {
     /// Returns the x and the y, in metres.
     fn place(self) -> (f64, f64);
@@ -85,7 +90,7 @@ pub trait Located: Copy {
     }
 }
 
-/// A place and a heading.
+/// A position and a heading.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 pub struct Pose {
     /// The distance from the field's left edge, in metres.
@@ -115,7 +120,7 @@ pub struct Wall {
     pub length: f64,
     /// The size across its angle, in metres.
     pub width: f64,
-    /// Whether it is a disc, whose diameter is its length. Only a pool has discs.
+    /// Whether it is a disc, whose diameter is its length. Only the fish's pool has discs.
     pub is_round: bool,
 }
 
@@ -132,5 +137,5 @@ impl Located for (f64, f64) {
     }
 }
 
-located!(Pose, &Pose);
-extends!(Wall, pose: Pose);
+impl_located!(Pose, &Pose);
+impl_deref_and_located!(Wall, pose: Pose);

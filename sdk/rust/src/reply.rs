@@ -1,4 +1,7 @@
 //! Collects a strategy's commands and drawings during a tick, and encodes them as its reply.
+//!
+//! A unit is a robot or a fish, and a control is one unit's command. Notes are drawings and plotted
+//! values for debugging.
 
 use crate::messages::{self, note_kind, ControlHeader, NoteDto, ReplyExtra};
 use crate::record::{FixedLayout, FixedText};
@@ -25,7 +28,7 @@ impl<C: UnitControl> Reply<C> {
     pub fn begin(&mut self, controls: impl Iterator<Item = C>) {
         self.controls.clear();
         self.controls.extend(controls);
-        self.notes.0.clear();
+        self.notes.records.clear();
     }
 
     /// Returns a unit's command. Panics if the unit is not the strategy's.
@@ -57,16 +60,20 @@ impl<C: UnitControl> Reply<C> {
                 name: FixedText::new(name),
             },
             controls: self.controls.iter().copied(),
-            extra: ReplyExtra { tick, total_notes: self.notes.0.len() as i32 },
-            notes: self.notes.0.iter().copied(),
+            extra: ReplyExtra { tick, total_notes: self.notes.records.len() as i32 },
+            notes: self.notes.records.iter().copied(),
         };
         message.append_to(bytes);
     }
 }
 
 /// The drawings and the plotted values of one tick. Points are `(x, y)`, in metres.
+/// A [`NoteDto`] is a note's binary record. Its numbers `a` and `b` are a point, or `a` is a
+/// plotted value. `c` and `d` are a line's other end, or `c` is a circle's radius.
 #[derive(Debug, Clone, Default)]
-pub struct Notes(Vec<NoteDto>);
+pub struct Notes {
+    records: Vec<NoteDto>,
+}
 
 impl Notes {
     pub fn add_line(&mut self, (a, b): (f64, f64), (c, d): (f64, f64), colour: u32) {
@@ -90,8 +97,8 @@ impl Notes {
 
     fn add(&mut self, note: NoteDto) {
         let is_finite = [note.a, note.b, note.c, note.d].iter().all(|number| number.is_finite());
-        if self.0.len() < MAX_NOTES && is_finite {
-            self.0.push(note);
+        if self.records.len() < MAX_NOTES && is_finite {
+            self.records.push(note);
         }
     }
 }

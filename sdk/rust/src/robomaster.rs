@@ -1,4 +1,8 @@
-//! What a RoboMaster strategy sees. Write a `Player` that is [`Default`] and a [`Strategy`].
+//! The Rust SDK for RoboMaster 3v3, in which two teams of three robots shoot at each other and
+//! contest a central zone. Write a type called `Player` that implements [`Default`] and
+//! [`Strategy`].
+//!
+//! A unit is a robot. The types whose names end in `Dto` are the records of the binary protocol.
 
 mod messages;
 
@@ -26,14 +30,16 @@ pub enum Kind {
     Sentry,
 }
 
-/// A robot. It has the fields of its pose too: `robot.x`. Its health, bullets and times are known
-/// only if it is yours, and are 0 otherwise.
+/// A robot. It has the fields of its pose too: `robot.x`. Its health, bullets, `cooldown` and
+/// `rebirth` are known only if it is yours, and are 0 otherwise.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
 #[non_exhaustive]
 pub struct Robot {
     /// The robot's position and direction.
     pub pose: Pose,
-    /// Where its gun points. On wheels, `angle` is ahead of this while it turns.
+    /// Where its gun points, in radians. If the robots drive on wheels, this lags
+    /// behind `angle` during a turn, since `angle` is where the robot would end up facing if it
+    /// were told to stop.
     pub heading: f64,
     /// Red's infantry, hero and sentry are 0 to 2, and blue's 3 to 5.
     pub id: i32,
@@ -47,7 +53,7 @@ pub struct Robot {
     pub is_alive: bool,
     /// Whether it is in the central zone.
     pub in_centre: bool,
-    /// Whether it is in its own team's reload zone.
+    /// Whether it is in its own team's reload zone, where it gets more bullets.
     pub in_reload: bool,
     /// The robot's health, which is 0 when it is dead.
     pub health: i32,
@@ -59,7 +65,7 @@ pub struct Robot {
     pub max_bullets: i32,
     /// The time until the robot can attack again, in seconds.
     pub cooldown: f64,
-    /// The time until the robot is reborn, in seconds.
+    /// The time until the dead robot returns to play, in seconds.
     pub rebirth: f64,
 }
 
@@ -125,8 +131,8 @@ impl World {
 
     /// Your first live robot, or else your first.
     pub fn me(&self) -> Robot {
-        let own = self.units.iter().copied().filter(|unit| unit.is_mine);
-        own.min_by_key(|unit| !unit.is_alive).unwrap_or_default()
+        let my_units = self.units.iter().copied().filter(|unit| unit.is_mine);
+        my_units.min_by_key(|unit| !unit.is_alive).unwrap_or_default()
     }
 
     /// The live enemies that your robots see.
@@ -168,7 +174,7 @@ impl World {
     drawing_methods!();
 }
 
-extends!(Robot, pose: Pose);
+impl_deref_and_located!(Robot, pose: Pose);
 
 impl<S: Strategy> Plays<World> for S {
     fn answer(&mut self, world: &mut World) {
@@ -211,8 +217,9 @@ impl GameWorld for World {
         let units = state.units.zip(state.headings);
         self.units = units.map(|(record, heading)| robot_from(record, heading)).collect();
 
-        let own = self.units.iter().filter(|unit| unit.is_mine);
-        self.reply.begin(own.map(|unit| UnitControlDto { unit_id: unit.id, ..Default::default() }));
+        let my_units = self.units.iter().filter(|unit| unit.is_mine);
+        self.reply
+            .begin(my_units.map(|unit| UnitControlDto { unit_id: unit.id, ..Default::default() }));
         (header.is_finished == 0).then_some(header.tick)
     }
 

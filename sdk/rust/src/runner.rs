@@ -1,4 +1,8 @@
-//! Connects to the match, and calls the strategy each tick.
+//! The Rust SDK's main loop: connects to the match, and calls the strategy each tick.
+//!
+//! The runner sends a greeting, which is a line of JSON with its secret token. All later messages
+//! are binary frames. It answers the start message to say that it is ready, and each tick's state
+//! with a reply. A world is a game's state as the strategy sees it.
 
 use std::env::var;
 use std::io::{self, BufReader, Read, Write};
@@ -26,7 +30,8 @@ pub trait GameWorld: Default {
     fn write_reply(&self, bytes: &mut Vec<u8>, name: &str, tick: i32);
 }
 
-/// Plays `S` in the match that the environment names. botfield adds this call to a strategy.
+/// Plays `S` in the match that the environment variables name. botfield adds this call to a
+/// strategy.
 pub fn run<S: Plays<W>, W: GameWorld>() {
     if var("BOTFIELD_DEBUG").is_ok() {
         println!("Attach your debugger to process {}, then press Enter here.", std::process::id());
@@ -42,7 +47,8 @@ fn connect(address: &str) -> io::Result<TcpStream> {
     #[cfg(unix)]
     #[allow(unsafe_code)]
     if let Some(Ok(number)) = address.strip_prefix("fd:").map(str::parse) {
-        // SAFETY: a confined strategy inherits this socket, and nothing else in it knows of it.
+        // SAFETY: a sandboxed strategy inherits this socket, and nothing else in the process uses
+        // it.
         return Ok(unsafe { std::os::fd::FromRawFd::from_raw_fd(number) });
     }
     let socket = TcpStream::connect(address)?;
@@ -54,6 +60,7 @@ fn play<S: Plays<W>, W: GameWorld>() -> io::Result<()> {
         var(name)
             .map_err(|_| io::Error::other("botfield runs a strategy: botfield sim mine.rs idle"))
     };
+    // The SDK has no dependencies, so it writes JSON strings itself.
     let quoted = |text: &str| {
         format!(
             "\"{}\"",
@@ -79,6 +86,7 @@ fn play<S: Plays<W>, W: GameWorld>() -> io::Result<()> {
     loop {
         let mut header = [0; FrameHeader::BYTES];
         frames.read_exact(&mut header)?;
+        // A refusal of the greeting comes as a line of JSON, and not as a frame.
         if header.starts_with(b"{\"type\"") {
             return Err(io::Error::other("the match refused this token"));
         }
@@ -108,6 +116,7 @@ fn play<S: Plays<W>, W: GameWorld>() -> io::Result<()> {
 /// Overwrites `bytes` with a frame, whose payload `write_payload` adds.
 fn write_frame(bytes: &mut Vec<u8>, kind: u32, write_payload: impl FnOnce(&mut Vec<u8>)) {
     bytes.clear();
+    // The header is filled in once the payload's length is known.
     FrameHeader::default().append_to(bytes);
     write_payload(bytes);
     let length = (bytes.len() - FrameHeader::BYTES) as u32;

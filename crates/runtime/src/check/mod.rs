@@ -1,4 +1,8 @@
 //! `botfield check`: tries a strategy in short matches, and explains what it does wrong.
+//!
+//! A seat is one strategy's slot in a match. A verdict says whether the strategy played to the end,
+//! or how it failed. A profile holds an arena's delays, noise and motor response. Two matches are
+//! the same if their digests, which hash every tick's state, are equal.
 
 mod robustness;
 mod sweep;
@@ -19,6 +23,19 @@ use sweep::{RobustnessSweep, SweepFailure};
 use crate::strategy::{ADVICE_PREFIX, StrategySpec};
 use crate::{MatchRunner, ProgressCallback};
 
+/// The length of a match with the default settings, in seconds.
+const SHORT_MATCH_SECONDS: f64 = 20.0;
+/// The seed of every match.
+const SEED: u64 = 1;
+/// The number of seats in a usual match.
+const TWO_SEATS: usize = 2;
+const FIRST_SEAT: usize = 0;
+const SECOND_SEAT: usize = 1;
+/// A strategy is warned if it uses at least this fraction of its time limit.
+const TIME_WARNING_FRACTION: f64 = 0.5;
+/// A strategy is warned if it uses at least this fraction of its memory limit.
+const MEMORY_WARNING_FRACTION: f64 = 0.75;
+
 const NONDETERMINISM_ADVICE: &str = "one seed gives different matches, so a league can't replay them. The likely causes:\n\
     a set of objects, or Rust's HashMap, whose order changes from run to run: use a list, or sort it\n\
     a clock, or chance that doesn't come from the seed that it is given";
@@ -34,7 +51,8 @@ pub struct CheckReport {
     robustness: Option<Robustness>,
 }
 
-/// Collects botfield's advice from the logs of the check's matches, and the first resource usage.
+/// Collects the lines of advice that botfield adds to a strategy's log, and the time and memory
+/// that the strategy used in its first match.
 #[derive(Default)]
 struct CheckObserver {
     advice: Vec<String>,
@@ -42,7 +60,7 @@ struct CheckObserver {
 }
 
 impl<G: Game> Observer<G> for CheckObserver {
-    fn noted(&mut self, _: usize, _: u64, notebook: &Notebook) {
+    fn noted(&mut self, _seat: usize, _tick: u64, notebook: &Notebook) {
         for advice in notebook.log.lines().filter_map(|line| line.strip_prefix(ADVICE_PREFIX)) {
             if !self.advice.iter().any(|given| given == advice) {
                 self.advice.push(advice.into());
@@ -50,7 +68,7 @@ impl<G: Game> Observer<G> for CheckObserver {
         }
     }
 
-    fn measured(&mut self, _: usize, usage: Usage) {
+    fn measured(&mut self, _seat: usize, usage: Usage) {
         self.usage.get_or_insert(usage);
     }
 }
@@ -59,6 +77,7 @@ impl<G: Game> Observer<G> for CheckObserver {
 pub struct StrategyCheck<'a, G: Playable> {
     definition: &'a GameDefinition<G>,
     tested: StrategySpec<G>,
+    /// The matches under an arena's delays and noise, if a profile was given.
     sweep: Option<RobustnessSweep<G>>,
 }
 
@@ -74,25 +93,26 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         let profile = profile.map(Profile::built_in_or_load).transpose()?;
         let sweep =
             profile.map(|profile| RobustnessSweep::new(definition, profile, config)).transpose()?;
-        Ok(Self { definition, sweep, tested: StrategySpec::find(strategy, false)? })
+        Ok(Self { definition, sweep, tested: StrategySpec::find_without_debugging(strategy)? })
     }
 
     /// Plays the matches. A strategy's failure is reported as a finding, not as an error.
     pub fn run(self, stop: &AtomicBool, progress: ProgressCallback<'_>) -> Result<CheckReport> {
         let Self { definition, tested, sweep } = self;
-        let idle = StrategySpec::find("idle".as_ref(), false)?;
+        let idle = StrategySpec::find_without_debugging("idle".as_ref())?;
         let has_random = G::built_ins().iter().any(|(name, _)| *name == "random");
-        let rival = StrategySpec::find(if has_random { "random" } else { "idle" }.as_ref(), false)?;
+        let rival_name = if has_random { "random" } else { "idle" };
+        let rival = StrategySpec::find_without_debugging(rival_name.as_ref())?;
         let mut observer = CheckObserver::default();
         let mut play_with = |spec: &StrategySpec<G>, seat: usize, seats: usize, settings: &str| {
-            let duration = settings.is_empty().then_some(20.0);
+            let duration = settings.is_empty().then_some(SHORT_MATCH_SECONDS);
             let game = definition.create(
                 seats,
                 SettingsSources { forced: settings, duration, ..SettingsSources::default() },
             )?;
             let profile = Profile::built_in_or_load(definition.profile.as_ref())?;
             let mut runner =
-                MatchRunner::simulated(definition.name, game, profile, 1)?.stop_on(stop);
+                MatchRunner::simulated(definition.name, game, profile, SEED)?.stop_on(stop);
             let entrants = (0..seats)
                 .map(|other| if other == seat { spec } else { &rival }.entrant(definition.name));
             let report = runner.run(entrants.collect::<Result<_>>()?, &mut [&mut observer])?;
@@ -104,9 +124,10 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         };
         const DEFAULT_SETTINGS: &str = "";
         let usual = [
-            ("from the first seat", 0, 2, DEFAULT_SETTINGS),
-            ("from the second seat", 1, 2, DEFAULT_SETTINGS),
+            ("from the first seat", FIRST_SEAT, TWO_SEATS, DEFAULT_SETTINGS),
+            ("from the second seat", SECOND_SEAT, TWO_SEATS, DEFAULT_SETTINGS),
         ];
+        // The game adds scenarios of its own, which the strategy plays from the last seat.
         let unusual =
             G::CHECK_SCENARIOS.iter().map(|&CheckScenario { description, seats, settings }| {
                 (description, seats - 1, seats, settings)
@@ -122,10 +143,17 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
             findings.add(Severity::Ok, format!("it plays {scenario}"));
             first_digest.get_or_insert(report.digest);
         }
+        // The first match is repeated with the strategy's objects at other memory addresses, which
+        // reveals a dependence on their order.
         let shuffled = tested.with_shuffled_memory();
-        let repeated_digest =
-            play_with(shuffled.as_ref().unwrap_or(&tested), 0, 2, DEFAULT_SETTINGS)?.digest;
-        let idle_digest = play_with(&idle, 0, 2, DEFAULT_SETTINGS)?.digest;
+        let repeated_digest = play_with(
+            shuffled.as_ref().unwrap_or(&tested),
+            FIRST_SEAT,
+            TWO_SEATS,
+            DEFAULT_SETTINGS,
+        )?
+        .digest;
+        let idle_digest = play_with(&idle, FIRST_SEAT, TWO_SEATS, DEFAULT_SETTINGS)?.digest;
         findings.pass_or_warn(
             Some(&repeated_digest) == first_digest.as_ref(),
             "one seed gives one match",
@@ -138,9 +166,10 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         );
         observer.advice.into_iter().for_each(|advice| findings.add(Severity::Warning, advice));
         if let Some(usage) = observer.usage {
-            let mut game = definition.create(2, SettingsSources::default())?;
-            let tick = game.reset(1)?.tick;
-            if let Some(overrun) = usage.overrun_within(game.seconds_left() / tick) {
+            let mut game = definition.create(TWO_SEATS, SettingsSources::default())?;
+            let tick_seconds = game.reset(SEED)?.tick;
+            // The check's matches are short, so this forecasts a timeout in a full-length one.
+            if let Some(overrun) = usage.overrun_within(game.seconds_left() / tick_seconds) {
                 findings.add(Severity::Failed, overrun.to_string());
                 return Ok(CheckReport { verdict: Verdict::Timeout, findings, robustness: None });
             }
@@ -191,7 +220,8 @@ fn grade_usage(
         "a move takes {used_ms:.1} of {allowed_ms} ms, and it uses {memory:.0} of {} MiB",
         limits.memory
     );
-    let has_margin = average_move < limits.average_move / 2.0 && memory < limits.memory * 0.75;
+    let has_margin = average_move < limits.average_move * TIME_WARNING_FRACTION
+        && memory < limits.memory * MEMORY_WARNING_FRACTION;
     findings.pass_or_warn(
         has_margin,
         &used,

@@ -1,5 +1,8 @@
 //! The report of `check --profile`: how much of its damage a strategy keeps under an arena's delays
 //! and noise, as text and as JSON.
+//!
+//! A profile holds an arena's delays, noise and motor response, and the ideal profile has no delay
+//! or noise. The damage that is meant is what the strategy deals to its rival.
 
 use std::fmt;
 
@@ -12,10 +15,15 @@ const MIN_FRACTION_TO_SURVIVE: f64 = 0.7;
 const BROKEN_BELOW_FRACTION: f64 = 0.5;
 /// With fewer hits than this under the ideal profile, chance would decide the outlook.
 const MIN_HITS: u64 = 15;
+/// The length of the printed bar for the same damage as under the ideal profile, in characters.
+const FULL_BAR_LENGTH: f64 = 20.0;
+/// A bar grows no further beyond this fraction of that damage.
+const MAX_BAR_FRACTION: f64 = 1.5;
 
-/// How well the strategy shot under one condition of the sweep.
+/// How well the strategy shot under one profile.
 #[derive(Debug, Clone, Copy, Serialize)]
 pub(super) struct ConditionScore {
+    /// The time from a command to the pose that shows its effect.
     delay_s: f64,
     shots: u64,
     hits: u64,
@@ -33,22 +41,28 @@ enum Outlook {
     Unknown,
 }
 
+/// The strategy's scores under every profile that was tried, and the outlook that follows.
 #[derive(Debug, Serialize)]
 pub(super) struct Robustness {
     outlook: Outlook,
     /// The shortest delay at which the strategy is broken, and stays so at every longer one. `None`
     /// if it isn't broken at the longest, or if the outlook is unknown.
     breaks_at_delay_s: Option<f64>,
+    /// The name of the built-in strategy that it played against.
     rival: &'static str,
     /// The number of matches under each condition.
     matches: usize,
     ideal: ConditionScore,
+    /// The score under the arena's profile, as it was measured.
     measured: ConditionScore,
+    /// The lowest score among profiles that differ from that by its measurement error.
     worst_within_uncertainty: ConditionScore,
+    /// The scores under the arena's profile with other delays, from the shortest to the longest.
     delays: Vec<ConditionScore>,
 }
 
 impl ConditionScore {
+    /// Compares the shooting with that under the `ideal` profile. The numbers are rounded for JSON.
     pub fn new(
         delay_s: f64,
         ShotStatistics { shots, hits, damage }: ShotStatistics,
@@ -91,7 +105,7 @@ impl Robustness {
     }
 }
 
-fn milliseconds(seconds: f64) -> String {
+fn format_milliseconds(seconds: f64) -> String {
     format!("{:.0} ms", seconds * 1000.0)
 }
 
@@ -119,11 +133,11 @@ impl fmt::Display for Robustness {
             ("this arena".into(), measured),
             ("the worst that it may be".into(), worst),
         ];
-        let by_delay = delays
-            .iter()
-            .map(|score| (format!("with a delay of {}", milliseconds(score.delay_s)), score));
+        let by_delay = delays.iter().map(|score| {
+            (format!("with a delay of {}", format_milliseconds(score.delay_s)), score)
+        });
         for (name, ConditionScore { shots, hits, kept, .. }) in named.into_iter().chain(by_delay) {
-            let bar = "#".repeat((kept.min(1.5) * 20.0).round() as usize);
+            let bar = "#".repeat((kept.min(MAX_BAR_FRACTION) * FULL_BAR_LENGTH).round() as usize);
             writeln!(
                 f,
                 "  {name:34}{:>12}{:>7.0}%  {bar}",
@@ -138,13 +152,13 @@ impl fmt::Display for Robustness {
         };
         let [kept, least] = [measured.kept, measured.kept.min(worst.kept)].map(|kept| kept * 100.0);
         writeln!(f, "\n{verdict}: it keeps {kept:.0}% of its damage, and {least:.0}% at worst.")?;
-        let arena_delay = milliseconds(measured.delay_s);
+        let arena_delay = format_milliseconds(measured.delay_s);
         let longest = delays.last().map_or(0.0, |score| score.delay_s);
         match self.breaks_at_delay_s {
             None => write!(
                 f,
                 "No delay up to {} breaks it. This arena has {arena_delay}.",
-                milliseconds(longest)
+                format_milliseconds(longest)
             )?,
             Some(0.0) => write!(
                 f,
@@ -153,7 +167,7 @@ impl fmt::Display for Robustness {
             Some(delay) => write!(
                 f,
                 "It breaks at a delay of {}. This arena has {arena_delay}.",
-                milliseconds(delay)
+                format_milliseconds(delay)
             )?,
         }
         if self.outlook != Outlook::Survives {

@@ -1,6 +1,9 @@
 //! The robustness sweep. It plays a strategy with the same seeds under several conditions: the
 //! ideal profile, the measured one, corners of the measurement's uncertainty, and a range of
 //! delays.
+//!
+//! A profile holds an arena's delays, noise and motor response, and the ideal one has no delay or
+//! noise. A seat is one strategy's slot in a match.
 
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -18,6 +21,7 @@ use crate::replay::{EnvironmentKind, ReplayHeader};
 use crate::strategy::StrategySpec;
 use crate::{MatchRunner, ProgressCallback};
 
+const SEAT_COUNT: usize = 2;
 /// The number of matches under each condition, half from each seat.
 const MATCHES_PER_CONDITION: usize = 12;
 /// The number of corner conditions, in which every value of the profile is too high or too low.
@@ -66,10 +70,11 @@ impl<G: Playable> RobustnessSweep<G> {
             measured: &[profile.physical()],
             ..SettingsSources::default()
         };
-        let mut game = definition.create(2, sources)?;
-        // What the profile leaves to the game is as uncertain as anything else that wasn't
-        // measured.
-        profile.take_values_of(&game.reset(1)?);
+        let mut game = definition.create(SEAT_COUNT, sources)?;
+        // The wheels and the floor friction come from the game's settings. They are copied into the
+        // profile, so that the corners vary them too.
+        let seed = 1;
+        profile.take_values_of(&game.reset(seed)?);
         Ok(Self { game: definition.name, settings: game.settings().clone(), profile })
     }
 
@@ -107,16 +112,17 @@ impl<G: Playable> RobustnessSweep<G> {
             .chunks(MATCHES_PER_CONDITION)
             .map(|matches| matches.iter().copied().sum())
             .collect();
+        // The totals are in the order of `conditions`.
+        let (ideal, measured) = (totals[0], totals[1]);
         let (corners, by_delay) = totals[2..].split_at(CORNER_COUNT);
-        let score = |delay: f64, shooting: &ShotStatistics| {
-            ConditionScore::new(delay, *shooting, totals[0])
-        };
-        let worst = corners.iter().min_by_key(|shooting| shooting.damage).unwrap_or(&totals[1]);
+        let score =
+            |delay: f64, shooting: &ShotStatistics| ConditionScore::new(delay, *shooting, ideal);
+        let worst = corners.iter().min_by_key(|shooting| shooting.damage).unwrap_or(&measured);
         Ok(Ok(Robustness::new(
             G::ROBUSTNESS_MATCH.opponent,
             MATCHES_PER_CONDITION,
-            score(0.0, &totals[0]),
-            score(self.profile.delay(), &totals[1]),
+            score(0.0, &ideal),
+            score(self.profile.delay(), &measured),
             score(self.profile.delay(), worst),
             DELAYS.iter().zip(by_delay).map(|(delay, shooting)| score(*delay, shooting)).collect(),
         )))
@@ -149,7 +155,7 @@ impl<G: Playable> RobustnessSweep<G> {
         stop: &AtomicBool,
         progress: ProgressCallback<'_>,
     ) -> Result<Vec<Result<ShotStatistics, SweepFailure>>> {
-        let rival = StrategySpec::find(G::ROBUSTNESS_MATCH.opponent.as_ref(), false)?;
+        let rival = StrategySpec::find_without_debugging(G::ROBUSTNESS_MATCH.opponent.as_ref())?;
         let count = conditions.len() * MATCHES_PER_CONDITION;
         let done = AtomicUsize::new(0);
         let has_failed = AtomicBool::new(false);
@@ -171,6 +177,8 @@ impl<G: Playable> RobustnessSweep<G> {
         results.into_iter().map(|(_, result)| result).collect()
     }
 
+    /// Plays a condition's match with this `number`. `specs` holds the tested strategy and then its
+    /// rival, and they swap seats in every other match.
     fn play_one(
         &self,
         condition: &SweepCondition,
@@ -178,12 +186,12 @@ impl<G: Playable> RobustnessSweep<G> {
         mut specs: [&StrategySpec<G>; 2],
         stop: &AtomicBool,
     ) -> Result<Result<ShotStatistics, SweepFailure>> {
-        let seat = number % 2;
+        let seat = number % SEAT_COUNT;
         let seed = number as u64 + 1;
         specs.rotate_left(seat);
         let simulator =
             Simulator::with_model_mismatch(condition.truth.clone(), condition.belief.clone());
-        let game = G::new(self.settings.clone(), 2)?;
+        let game = G::new(self.settings.clone(), SEAT_COUNT)?;
         let header = ReplayHeader::new(
             self.game,
             &game,

@@ -1,4 +1,7 @@
 //! Sends a league's matches to a Ray cluster, through the Python package's `botfield.bridge`.
+//!
+//! A league is many matches that rank strategies. Ray is a Python framework for distributed
+//! computing.
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Write};
@@ -21,6 +24,10 @@ use crate::strategy::ray_bridge;
 
 /// The most matches in progress at once. Each takes a thread on this computer.
 const MAX_JOBS: usize = 1024;
+/// The matches in progress for each of the cluster's cores: one plays while the next is sent.
+const JOBS_PER_CORE: usize = 2;
+/// How often a wait for a result checks the stop flag.
+const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Where to send the reply to each match in progress, by index. `None` once the bridge has ended.
 type PendingReplies = Arc<Mutex<Option<BTreeMap<usize, Sender<BridgeReply>>>>>;
@@ -50,7 +57,8 @@ fn connection_lost() -> Error {
 }
 
 impl Cluster {
-    /// Starts the bridge, waits for it to connect to `address`, and sends it the job.
+    /// Starts the bridge, waits for it to connect to `address`, and sends it `job`: the settings
+    /// and the strategies that all the matches share.
     pub fn join(address: &str, job: &ClusterJob, stop: &'static AtomicBool) -> Result<Self> {
         let mut command = ray_bridge("main", &[address])?;
         let python = command.get_program().to_owned();
@@ -64,13 +72,14 @@ impl Cluster {
         let input = Mutex::new(bridge.stdin.take());
         let pending = PendingReplies::new(Mutex::new(Some(BTreeMap::new())));
         let mut cluster = Self { jobs: 0, bridge, input, pending: pending.clone(), stop };
+        // The bridge's first line is the number of cores in the cluster.
         let cores: usize = lines.next().and_then(|line| line.parse().ok()).ok_or_else(|| {
             Error::failure(format!("the Ray cluster at `{address}` can't be used")).hint(format!(
                 "check that it runs, and that {} has botfield's package with its `ray` extra",
                 python.display()
             ))
         })?;
-        cluster.jobs = (2 * cores).clamp(2, MAX_JOBS);
+        cluster.jobs = (JOBS_PER_CORE * cores).clamp(JOBS_PER_CORE, MAX_JOBS);
         cluster.send(job)?;
         std::thread::spawn(move || {
             let pending = || pending.lock().unwrap_or_else(PoisonError::into_inner);
@@ -101,7 +110,7 @@ impl Cluster {
             .map(|all| all.insert(scheduled.index, sender));
         let sent = self.send(&scheduled);
         let line = loop {
-            match receiver.recv_timeout(Duration::from_millis(100)) {
+            match receiver.recv_timeout(STOP_CHECK_INTERVAL) {
                 _ if self.stop.load(Ordering::Relaxed) => return Ok(Report::interrupted()),
                 Ok(line) => break line,
                 Err(RecvTimeoutError::Timeout) if sent.is_ok() => {}
@@ -115,7 +124,7 @@ impl Cluster {
         if let Some((folder, bytes)) = replays.zip(answer.replay()?) {
             write_replay(&replay_file(folder, scheduled.index), &bytes)?
                 .iter()
-                .for_each(|note| info!("{note}"));
+                .for_each(|backup| info!("{backup}"));
         }
         Ok(answer.report)
     }

@@ -1,14 +1,17 @@
 //! A file of a league's results so far, from which an interrupted league resumes. The first line
 //! names the build of botfield, and each later line is one result in JSON.
+//!
+//! A league is many matches that rank strategies. Its journal is kept in botfield's cache folder.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use botfield_core::files::{Cache, unwritable};
 use botfield_core::{Report, Result};
 
-/// The format version is part of the name, so a journal of another format is never read.
+/// The 1 is the format's version. It is part of the name, so a journal of another format is never
+/// read.
 const FILE_NAME: &str = "results-1.jsonl";
 
 pub(crate) struct Journal {
@@ -22,7 +25,9 @@ impl Journal {
     /// Opens the journal of the league that `league` identifies. That text must cover everything
     /// that decides the results. With `reset`, earlier results are discarded.
     pub fn open(league: &str, build: &str, reset: bool) -> Result<Self> {
-        let folder = Cache::open()?.entry(&Cache::key(&[league.as_bytes()]), |_| Ok(Ok(())))?;
+        // Each league has a folder in the cache. A new one stays empty, so filling it can't fail.
+        let leave_empty = |_: &Path| Ok(Ok(()));
+        let folder = Cache::open()?.entry(&Cache::key(&[league.as_bytes()]), leave_empty)?;
         let path =
             folder.unwrap_or_else(|never: std::convert::Infallible| match never {}).join(FILE_NAME);
         let first_line =

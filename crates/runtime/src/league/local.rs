@@ -1,4 +1,6 @@
 //! Plays one match of a league on this computer.
+//!
+//! A league is many matches that rank strategies. A seat is one strategy's slot in a match.
 
 use std::path::{Path, PathBuf};
 
@@ -18,7 +20,9 @@ pub(super) fn replay_file(folder: &Path, index: usize) -> PathBuf {
 
 /// What all the matches of a league on this computer share.
 pub(super) struct LocalMatches<'a, G> {
+    /// The game's name.
     pub game: &'static str,
+    /// The league's built strategies. A scheduled match has an index into these for each seat.
     pub specs: &'a [StrategySpec<G>],
     /// The folder for the replays, if any are kept.
     pub folder: Option<&'a Path>,
@@ -38,6 +42,7 @@ impl<G: Playable> LocalMatches<'_, G> {
             .collect::<Result<_>>()?;
         let file = self.folder.map(|folder| replay_file(folder, index));
         let recorded = runner.record(file.as_deref().into(), entrants, &mut [])?;
+        // An earlier replay that couldn't be overwritten was renamed, and the user is told so.
         if let Some(backup) = recorded.saved?.and_then(SavedReplay::into_backup) {
             info!("{backup}");
         }

@@ -1,5 +1,7 @@
 //! Leagues: many matches between pairs of strategies. The results don't depend on the number of
 //! threads, or on interruptions.
+//!
+//! An entry is one of a league's strategies, and a seat is a strategy's slot in a match.
 
 mod cluster;
 mod journal;
@@ -45,7 +47,8 @@ impl League {
         if let Some(slot) = self.results.get_mut(index) {
             *slot = Some(report);
         }
-        // Pairs count in the schedule's order, and not in the order in which they end.
+        // The test counts pairs of matches, which have the same seed and swapped seats. Pairs count
+        // in the schedule's order, and not in the order in which they end.
         while let Some(comparison) =
             self.comparison.as_mut().filter(|comparison| comparison.better.is_none())
         {
@@ -54,6 +57,7 @@ impl League {
             else {
                 break;
             };
+            // A report names the winning seat. In the swapped match, seat 0 holds entry 1.
             comparison.add_pair([first.winner, swapped.winner.map(|seat| 1 - seat.min(1))]);
             if self.stops_early && comparison.better.is_some() {
                 self.results.truncate(comparison.matches);
@@ -90,13 +94,14 @@ impl League {
         let play_one = |worker: &mut Result<P>, index: usize| {
             let report = worker.as_mut().map_err(|error| error.clone())?(schedule.match_at(index))?;
             let (league, on_result) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
+            // An index beyond the results means that the league was decided early.
             if report.reason == Report::INTERRUPTED || index >= league.results.len() {
                 is_over.store(true, Ordering::Relaxed);
                 return Ok(());
             }
             on_result(index, &report).map(|()| league.record(index, report))
         };
-        // `par_bridge` hands matches out in the schedule's order, which `--until-decided` needs.
+        // `par_bridge` hands matches out in the schedule's order, which stopping early needs.
         let in_order = remaining.into_iter().take_while(|_| !is_over.load(Ordering::Relaxed));
         pool.install(|| in_order.par_bridge().try_for_each_init(&new_worker, play_one))
     }

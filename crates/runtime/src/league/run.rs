@@ -1,4 +1,5 @@
-//! Runs a whole league: resumes it from its journal, plays what is left, and makes the table.
+//! Runs a whole league, which is many matches that rank strategies. It resumes from the journal, a
+//! file of the results so far, plays what is left, and makes the table of results.
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -15,6 +16,9 @@ use crate::replay::EnvironmentKind;
 use crate::strategy::StrategySpec;
 use crate::{Lineup, MatchRunner, ProgressCallback, cores};
 
+/// Every match is between two strategies.
+const STRATEGIES_PER_MATCH: usize = 2;
+
 /// How a league is run.
 pub struct LeagueOptions<'a> {
     /// Who plays whom.
@@ -23,7 +27,7 @@ pub struct LeagueOptions<'a> {
     pub build: &'a str,
     /// How many matches run at once. By default there is one for each core.
     pub jobs: Option<usize>,
-    /// The address of a Ray cluster to play on.
+    /// The address of a cluster to play on, which runs the Python framework Ray.
     pub ray: Option<&'a str>,
     /// The folder in which every match is recorded.
     pub replays: Option<&'a Path>,
@@ -37,7 +41,8 @@ pub struct LeagueOptions<'a> {
     pub stop: &'static AtomicBool,
 }
 
-/// Plays the lineup's strategies against each other in the simulator.
+/// Plays strategies against each other in the simulator. `lineup` holds the game, the built
+/// strategies, and the profile of delays and noise to simulate.
 pub fn run_league<G: Playable>(
     lineup: &Lineup<G>,
     options: &LeagueOptions<'_>,
@@ -46,9 +51,11 @@ pub fn run_league<G: Playable>(
     let LeagueOptions { schedule, build, replays: folder, stop, .. } = *options;
     let Lineup { game_name, specs, profile, .. } = lineup;
     let header = lineup.header(EnvironmentKind::Sim, schedule.first_seed)?;
+    // This fails early for a strategy that can't play in a league, such as `keyboard`.
     specs.iter().try_for_each(|spec| spec.entrant(game_name).map(drop))?;
     folder.iter().try_for_each(|folder| make_folder(folder))?;
 
+    // A fingerprint changes whenever its strategy does, so an edit begins a new journal.
     let fingerprints: Vec<_> = specs.iter().map(StrategySpec::fingerprint).collect();
     let identity = serde_json::json!([header, folder.map(Path::to_string_lossy), fingerprints]);
     let mut journal = Journal::open(&identity.to_string(), build, options.reset)?;
@@ -82,7 +89,7 @@ pub fn run_league<G: Playable>(
         let settings = lineup.game.settings();
         let matches = &LocalMatches { game: game_name, specs, folder };
         let new_worker = || {
-            let game = G::new(settings.clone(), 2)?;
+            let game = G::new(settings.clone(), STRATEGIES_PER_MATCH)?;
             let mut runner = MatchRunner::simulated(game_name, game, profile.clone(), header.seed)?
                 .stop_on(stop);
             Ok(move |scheduled| matches.play(&mut runner, scheduled))
@@ -95,6 +102,7 @@ pub fn run_league<G: Playable>(
         let error = Error::failure(format!("interrupted after {done} of {total} matches"));
         return Err(error.hint("run the same command again to go on from there"));
     }
+    // Results beyond the schedule belong to a longer, unfinished league, which still needs them.
     if !has_results_beyond_schedule {
         journal.remove();
     }

@@ -1,4 +1,7 @@
 //! A league's schedule: who plays whom, from which seat, on which seed.
+//!
+//! A league is many matches that rank strategies, which are called its entries. A seat is one
+//! strategy's slot in a match. In a round, every pair of entries plays once.
 
 use botfield_core::{Error, Result};
 
@@ -45,22 +48,23 @@ impl Schedule {
         Ok(schedule)
     }
 
-    fn pairs(self) -> usize {
+    fn pair_count(self) -> usize {
         self.entries * (self.entries - 1) / 2
     }
 
     /// Returns the total number of matches.
     #[expect(clippy::len_without_is_empty, reason = "a league has at least one match")]
     pub fn len(self) -> usize {
-        self.pairs().saturating_mul(self.matches)
+        self.pair_count().saturating_mul(self.matches)
     }
 
     /// Returns the match with this index.
     pub fn match_at(self, index: usize) -> ScheduledMatch {
-        let round = index / self.pairs();
-        let pair = index % self.pairs();
+        let round = index / self.pair_count();
+        let pair = index % self.pair_count();
         let mut pairs = (0..self.entries).flat_map(|a| (a + 1..self.entries).map(move |b| [a, b]));
         let mut seats = pairs.nth(pair).unwrap_or([0, 1]);
+        // An odd round repeats the seed of the round before it, with the seats swapped.
         seats.rotate_left(round % 2);
         ScheduledMatch { index, seats, seed: self.first_seed.wrapping_add(round as u64 / 2) }
     }
@@ -73,9 +77,9 @@ mod tests {
     #[test]
     fn each_pair_plays_each_seed_from_both_seats() {
         let schedule = Schedule { entries: 3, matches: 3, first_seed: 5 };
-        let fixtures: Vec<_> = (0..schedule.len())
+        let matches: Vec<_> = (0..schedule.len())
             .map(|index| schedule.match_at(index))
-            .map(|f| (f.seats, f.seed))
+            .map(|scheduled| (scheduled.seats, scheduled.seed))
             .collect();
         let expected = [
             ([0, 1], 5),
@@ -88,6 +92,6 @@ mod tests {
             ([0, 2], 6),
             ([1, 2], 6),
         ];
-        assert_eq!(fixtures, expected);
+        assert_eq!(matches, expected);
     }
 }

@@ -1,4 +1,5 @@
-//! Decides which of two strategies is better, by a sequential sign test on pairs of matches.
+//! Decides which of two strategies is better, by a sequential sign test on pairs of matches. The
+//! matches of a pair have the same seed, and the strategies swap sides between them.
 //!
 //! The evidence is a Bayes factor: the likelihood of the results under a uniform prior on the
 //! chance of winning a pair, over their likelihood under an even chance. Between equal strategies
@@ -10,7 +11,7 @@ use serde::Serialize;
 /// The Bayes factor at which the test is decided.
 const DECISIVE_BAYES_FACTOR: f64 = 20.0;
 
-/// The state of the test between a league's two entries.
+/// The state of the test between the two entries, or strategies, of a league.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub(crate) struct SignTest {
     /// The better entry, once the test is decided.
@@ -29,9 +30,11 @@ impl SignTest {
         self.matches += 2;
         let wins = |entry| winners.iter().filter(|winner| **winner == Some(entry)).count();
         let Some(winner) = (0..2).find(|entry| wins(*entry) > wins(1 - entry)) else { return };
-        let expected = f64::from(self.pairs_won[winner] + 1)
+        // This is the chance that the uniform prior and the earlier pairs gave this winner, by
+        // Laplace's rule of succession. An even chance gives it 0.5.
+        let predicted_chance = f64::from(self.pairs_won[winner] + 1)
             / f64::from(self.pairs_won[0] + self.pairs_won[1] + 2);
-        self.log_bayes_factor += libm::log(expected / 0.5);
+        self.log_bayes_factor += libm::log(predicted_chance / 0.5);
         self.pairs_won[winner] += 1;
         if self.log_bayes_factor >= libm::log(DECISIVE_BAYES_FACTOR) {
             self.better = Some(winner);
@@ -45,27 +48,29 @@ mod tests {
 
     use super::*;
 
-    /// Returns how often each entry is found better, in 1,000 leagues of 2,000 matches.
-    fn verdicts(first_wins: f64) -> [usize; 2] {
+    /// Returns how often each entry is found better, in 1,000 leagues of 2,000 matches. The first
+    /// entry wins each match with the probability `first_win_chance`.
+    fn times_found_better(first_win_chance: f64) -> [usize; 2] {
         let mut random = Random::new(1, "leagues");
-        let verdicts: Vec<_> = (0..1000)
+        let better_entries: Vec<_> = (0..1000)
             .map(|_| {
                 let mut comparison = SignTest::default();
                 while comparison.better.is_none() && comparison.matches < 2000 {
-                    comparison
-                        .add_pair([(); 2].map(|()| Some(usize::from(!random.chance(first_wins)))));
+                    comparison.add_pair(
+                        [(); 2].map(|()| Some(usize::from(!random.chance(first_win_chance)))),
+                    );
                 }
                 comparison.better
             })
             .collect();
-        [0, 1].map(|entry| verdicts.iter().filter(|better| **better == Some(entry)).count())
+        [0, 1].map(|entry| better_entries.iter().filter(|better| **better == Some(entry)).count())
     }
 
     #[test]
     fn equals_are_told_apart_in_under_5_percent_of_leagues_and_a_real_edge_is_found() {
-        let [first, second] = verdicts(0.5);
+        let [first, second] = times_found_better(0.5);
         assert!((10..50).contains(&(first + second)), "{first} and {second}");
-        assert!(verdicts(0.56)[0] > 950);
+        assert!(times_found_better(0.56)[0] > 950);
     }
 
     #[test]
@@ -73,6 +78,7 @@ mod tests {
         let mut comparison = SignTest::default();
         (0..50).for_each(|_| comparison.add_pair([Some(0), Some(1)]));
         (0..7).for_each(|_| comparison.add_pair([Some(1), None]));
+        // After n wins in a row, the Bayes factor is 2^n / (n + 1).
         assert_eq!(comparison.better, None, "2^7 / 8 is only 16");
         comparison.add_pair([Some(1), Some(1)]);
         assert_eq!((comparison.better, comparison.matches), (Some(1), 116));

@@ -1,5 +1,8 @@
 //! A league's standings. The Elo ratings come from a Bradley-Terry fit to all results, with a draw
 //! counted as half a win.
+//!
+//! A league is many matches that rank strategies, which are called its entries. A seat is one
+//! strategy's slot in a match.
 
 use std::f64::consts::LN_10;
 
@@ -11,6 +14,13 @@ use super::League;
 const MEAN_RATING: f64 = 1500.0;
 /// Elo points for each unit of log odds: odds of ten to one are 400 points.
 const ELO_PER_LOG_ODDS: f64 = 400.0 / LN_10;
+/// Half the width of a 95% confidence interval, in standard deviations.
+const Z_95: f64 = 1.96;
+const MAX_ITERATIONS: usize = 2000;
+/// The largest Newton step that is taken, in log odds.
+const MAX_STEP: f64 = 1.0;
+/// The fit ends when every step is smaller than this.
+const CONVERGED_STEP: f64 = 1e-9;
 
 /// One entry's row in the table.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
@@ -19,7 +29,7 @@ pub(crate) struct LeagueStanding {
     pub wins: u32,
     pub draws: u32,
     pub losses: u32,
-    /// The number of matches in which the entry's verdict wasn't `ok`.
+    /// The number of matches in which the entry failed, such as by a crash or a timeout.
     pub failures: u32,
     pub rating: f64,
     /// Half the width of the rating's 95% confidence interval.
@@ -81,26 +91,27 @@ pub fn ratings(points: &[Vec<f64>]) -> Vec<(f64, f64)> {
         )
     };
     let mut strengths = vec![0.0; count];
-    for _ in 0..2000 {
+    for _ in 0..MAX_ITERATIONS {
         let mut largest_step: f64 = 0.0;
         for entry in 0..count {
             let (gradient, information) = derivatives(entry, &strengths);
-            let step = (gradient / information).clamp(-1.0, 1.0);
+            let step = (gradient / information).clamp(-MAX_STEP, MAX_STEP);
             strengths[entry] += step;
             largest_step = largest_step.max(step.abs());
         }
-        if largest_step < 1e-9 {
+        if largest_step < CONVERGED_STEP {
             break;
         }
     }
     let mean = strengths.iter().sum::<f64>() / count as f64;
-    // A rating is relative to the mean, which the entry itself is part of.
-    let own_share = (count - 1) as f64 / count as f64;
+    // A rating is relative to the mean, and an error in one strength moves the mean by 1 / count of
+    // that error. So only the rest of the error shows in the rating.
+    let centring_factor = (count - 1) as f64 / count as f64;
     let rated = |entry: usize| {
         let (_, information) = derivatives(entry, &strengths);
         (
             MEAN_RATING + ELO_PER_LOG_ODDS * (strengths[entry] - mean),
-            1.96 * ELO_PER_LOG_ODDS * own_share / information.sqrt(),
+            Z_95 * ELO_PER_LOG_ODDS * centring_factor / information.sqrt(),
         )
     };
     (0..count).map(rated).collect()
@@ -115,10 +126,14 @@ mod tests {
     #[test]
     fn ten_to_one_is_400_points_and_the_margin_is_the_binomial_one() {
         let found = ratings(&[vec![0.0, 1000.0], vec![100.0, 0.0]]);
-        assert_near(found[0].0, 1700.0, 1e-6);
-        assert_near(found[1].0, 1300.0, 1e-6);
+        let (winner_rating, winner_margin) = found[0];
+        let (loser_rating, _) = found[1];
+        assert_near(winner_rating, 1700.0, 1e-6);
+        assert_near(loser_rating, 1300.0, 1e-6);
+        // The log odds have a variance of 1 / wins + 1 / losses, and 173.718 is 400 / ln 10. Each
+        // rating is half of the difference away from the mean.
         assert_near(
-            found[0].1,
+            winner_margin,
             1.96 * 173.718 * (1.0f64 / 1000.0 + 1.0 / 100.0).sqrt() / 2.0,
             0.01,
         );
@@ -127,8 +142,8 @@ mod tests {
     #[test]
     fn ratings_chain_through_a_third_entry() {
         let found = ratings(&[vec![0.0, 10.0, 100.0], vec![1.0, 0.0, 10.0], vec![1.0, 1.0, 0.0]]);
-        for (found, expected) in found.iter().zip([1900.0, 1500.0, 1100.0]) {
-            assert_near(found.0, expected, 1e-3);
+        for ((rating, _), expected) in found.iter().zip([1900.0, 1500.0, 1100.0]) {
+            assert_near(*rating, expected, 1e-3);
         }
     }
 }

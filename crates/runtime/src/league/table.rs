@@ -1,4 +1,8 @@
 //! The table of a league's results, as text and as JSON.
+//!
+//! A league is many matches that rank strategies, which are called its entries. A seat is one
+//! strategy's slot in a match. A verdict says whether a strategy played to the end, or how it
+//! failed.
 
 use std::fmt;
 
@@ -18,12 +22,15 @@ const LOG_TAIL_LINES: usize = 5;
 pub struct LeagueTable {
     matches: usize,
     ticks: u64,
-    /// A digest of all the matches' digests, in the schedule's order.
+    /// A hash of all the matches' digests, in the schedule's order. A match's digest is a hash of
+    /// its every tick, so two leagues with the same value here played the same matches.
     digest: String,
     wins_by_seat: [usize; 2],
     standings: Vec<LeagueStanding>,
+    /// The statistical test of which entry is better, if there are exactly two.
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<SignTest>,
+    /// Every match, if the user asked for the list.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     results: Vec<ListedMatch>,
     #[serde(skip)]

@@ -1,4 +1,7 @@
 //! The messages between a league and a cluster's nodes, and how a node plays one match.
+//!
+//! A league is many matches that rank strategies, which are called its entries. A seat is one
+//! strategy's slot in a match.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
@@ -19,7 +22,9 @@ use crate::strategy::{StrategySource, StrategySpec};
 /// Everything that a node needs to play a league's matches, since nodes share no files.
 #[derive(Serialize, Deserialize)]
 pub struct ClusterJob {
+    /// The build of botfield that runs the league.
     version: String,
+    /// The game, its settings, and the profile of delays and noise, as a replay records them.
     header: ReplayHeader,
     /// Each strategy's name or file name, with the file's content in Base64 unless it is built in.
     entries: Vec<(String, Option<String>)>,
@@ -48,7 +53,7 @@ impl ClusterJob {
     pub(super) fn new<G>(
         build: &str,
         header: &ReplayHeader,
-        named: &[PathBuf],
+        paths: &[PathBuf],
         specs: &[StrategySpec<G>],
         keeps_replays: bool,
     ) -> Result<Self> {
@@ -61,7 +66,7 @@ impl ClusterJob {
                 bytes.map(|bytes| BASE64.encode(bytes)),
             ))
         };
-        let entries = named.iter().zip(specs).map(entry).collect::<Result<_>>()?;
+        let entries = paths.iter().zip(specs).map(entry).collect::<Result<_>>()?;
         Ok(Self { version: build.into(), header: header.clone(), entries, keeps_replays })
     }
 
@@ -109,16 +114,23 @@ impl ClusterJob {
         scheduled: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult> {
-        let specs =
-            scheduled.seats.iter().map(|entry| StrategySpec::find(&self.unpack(*entry)?, false));
+        let specs = scheduled
+            .seats
+            .iter()
+            .map(|entry| StrategySpec::find_without_debugging(&self.unpack(*entry)?));
         let specs = specs.collect::<Result<Vec<_>>>()?;
         let folder = self.keeps_replays.then_some(Path::new("."));
         let settings = serde_json::from_value(self.header.settings.clone()).map_err(bad_message)?;
         let profile = self.header.profile.clone();
-        let mut runner =
-            MatchRunner::simulated(definition.name, G::new(settings, 2)?, profile, scheduled.seed)?
-                .stop_on(stop);
+        let mut runner = MatchRunner::simulated(
+            definition.name,
+            G::new(settings, specs.len())?,
+            profile,
+            scheduled.seed,
+        )?
+        .stop_on(stop);
         let matches = LocalMatches { game: definition.name, specs: &specs, folder };
+        // `specs` holds only this match's two entries, already in seat order.
         let report = matches.play(&mut runner, ScheduledMatch { seats: [0, 1], ..scheduled })?;
         let replay =
             folder.map(|folder| std::fs::read(replay_file(folder, scheduled.index))).transpose();

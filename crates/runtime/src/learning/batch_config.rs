@@ -1,4 +1,8 @@
 //! The configuration that all the episodes of a batch share.
+//!
+//! A batch is many matches that are stepped together for reinforcement learning, and an episode is
+//! one of them. A profile holds an arena's delays, noise and motor response. A unit is a robot or a
+//! fish, and a learner is a unit that the policy in training controls.
 
 use botfield_control::Profile;
 use botfield_core::{
@@ -19,7 +23,7 @@ pub(super) struct BatchConfig<G: Playable + Learnable> {
     pub variants: Vec<ProfileVariant<G>>,
     /// The largest random error in each of a profile's values, as a fraction of the value.
     pub vary: f64,
-    /// The usual assignment, followed by the one with sides swapped if the sides alternate.
+    /// Who controls each unit. If the sides alternate, a second assignment has them swapped.
     pub assignments: Vec<SeatAssignment<G>>,
     /// The number of ticks for which an action is held.
     pub repeat: u32,
@@ -41,25 +45,28 @@ impl<G: Playable + Learnable> BatchConfig<G> {
             ObservationKind::named(&options.observation).map_err(Error::input)?;
         let mut games = options.games(definition)?;
         let mut variants = Vec::new();
-        let mut tick = 0.0;
+        let mut tick_seconds = 0.0;
         for (profile, game) in &mut games {
-            let setup = game.reset(0)?;
+            let any_seed = 0;
+            let setup = game.reset(any_seed)?;
             let mut profile = profile.clone();
+            // This copies in the wheels and the floor friction, so that they too can be varied.
             profile.take_values_of(&setup);
             variants.push(ProfileVariant {
                 profile,
                 settings: game.settings().clone(),
                 encoder: game.encoder(observation_kind),
             });
-            tick = setup.tick;
+            tick_seconds = setup.tick;
         }
-        let game = &games[0].1;
-        let (numbers, side) = variants[0].encoder.shape();
-        let sides = [false, true].into_iter().take(1 + usize::from(options.swap_sides));
-        let assignments: Vec<_> = sides
-            .map(|is_swapped| SeatAssignment::new(options, game, is_swapped))
+        let (_, game) = &games[0];
+        let (vector_length, image_side) = variants[0].encoder.shape();
+        let swap_choices: &[bool] = if options.swap_sides { &[false, true] } else { &[false] };
+        let assignments: Vec<_> = swap_choices
+            .iter()
+            .map(|&is_swapped| SeatAssignment::new(options, game, is_swapped))
             .collect::<Result<_>>()?;
-        let term = |name: &str| {
+        let term_index = |name: &str| {
             find_named(
                 "term of the reward",
                 name,
@@ -76,15 +83,15 @@ impl<G: Playable + Learnable> BatchConfig<G> {
                     .collect(),
                 actions: G::ACTIONS,
                 shaping: G::REWARDS.into(),
-                step: tick * f64::from(options.repeat),
+                step: tick_seconds * f64::from(options.repeat),
                 family: G::FAMILY,
-                numbers,
-                side,
+                numbers: vector_length,
+                side: image_side,
             },
             reward_terms: match &options.rewards {
                 Some(weights) => weights
                     .iter()
-                    .map(|(name, weight)| Ok((term(name)?, *weight)))
+                    .map(|(name, weight)| Ok((term_index(name)?, *weight)))
                     .collect::<Result<_>>()?,
                 None => G::REWARDS.iter().map(|(_, weight)| *weight).enumerate().collect(),
             },

@@ -1,8 +1,13 @@
 //! The caller's arrays, which each step of a batch fills.
+//!
+//! A batch is many matches that are stepped together for reinforcement learning.
 
 use botfield_core::{Error, Result};
 
 use super::layout::BatchLayout;
+
+/// An RGB pixel takes a byte for each colour.
+pub(super) const BYTES_PER_PIXEL: usize = 3;
 
 /// The output arrays of a batch. Each is ordered by match, and then by agent.
 pub struct BatchBuffers<'a> {
@@ -23,9 +28,16 @@ impl<'a> BatchBuffers<'a> {
     /// Returns the length that each array must have for this many matches, in the fields' order.
     fn lengths(matches: usize, layout: &BatchLayout) -> [usize; 5] {
         let agents = matches * layout.agents.len();
-        [agents * layout.numbers, agents * 3 * layout.side * layout.side, agents, agents, matches]
+        [
+            agents * layout.numbers,
+            agents * BYTES_PER_PIXEL * layout.side * layout.side,
+            agents,
+            agents,
+            matches,
+        ]
     }
 
+    /// Fails unless every array has the length that `layout` requires.
     pub(super) fn check(&self, layout: &BatchLayout) -> Result<()> {
         let lengths = [
             self.numbers.len(),
@@ -42,16 +54,16 @@ impl<'a> BatchBuffers<'a> {
     /// Splits off the parts of the arrays that belong to the first `matches` matches.
     #[inline]
     pub(super) fn take(&mut self, matches: usize, layout: &BatchLayout) -> Self {
-        fn head<'a, T>(all: &mut &'a mut [T], length: usize) -> &'a mut [T] {
+        fn split_off_front<'a, T>(all: &mut &'a mut [T], length: usize) -> &'a mut [T] {
             all.split_off_mut(..length).unwrap_or_default()
         }
         let [numbers, pictures, rewards, outcomes, dones] = Self::lengths(matches, layout);
         Self {
-            numbers: head(&mut self.numbers, numbers),
-            pictures: head(&mut self.pictures, pictures),
-            rewards: head(&mut self.rewards, rewards),
-            outcomes: head(&mut self.outcomes, outcomes),
-            dones: head(&mut self.dones, dones),
+            numbers: split_off_front(&mut self.numbers, numbers),
+            pictures: split_off_front(&mut self.pictures, pictures),
+            rewards: split_off_front(&mut self.rewards, rewards),
+            outcomes: split_off_front(&mut self.outcomes, outcomes),
+            dones: split_off_front(&mut self.dones, dones),
         }
     }
 }

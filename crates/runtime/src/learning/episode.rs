@@ -1,4 +1,8 @@
 //! One match of a batch: learners' actions go in, and observations and rewards come out.
+//!
+//! A batch is many matches that are stepped together for reinforcement learning. A learner is a
+//! unit, a robot or a fish, that the policy in training controls. A seat is one strategy's slot in
+//! a match. A profile holds an arena's delays, noise and motor response.
 
 use std::time::Duration;
 
@@ -6,7 +10,7 @@ use botfield_core::{Error, Fault, Learnable, Match, Playable, Random, Result, Sc
 use botfield_sim::Simulator;
 
 use super::batch_config::{BatchConfig, ProfileVariant};
-use super::buffers::BatchBuffers;
+use super::buffers::{BYTES_PER_PIXEL, BatchBuffers};
 use super::layout::BatchLayout;
 use super::seat_assignment::Learner;
 
@@ -16,10 +20,11 @@ pub(super) struct Episode<G: Playable + Learnable> {
     /// How many episodes came before this one at its index in the batch.
     pub number: usize,
     r#match: Match<G, Simulator>,
-    /// An index into [`BatchConfig::variants`].
+    /// Which profile is simulated, as an index into [`BatchConfig::variants`].
     variant: usize,
-    /// An index into [`BatchConfig::assignments`].
+    /// Which side the learners play, as an index into [`BatchConfig::assignments`].
     assignment: usize,
+    /// Each seat's built-in strategy, or `None` if learners control all its units.
     strategies: Vec<Option<Box<dyn Strategy<G>>>>,
     actions: Vec<G::Action>,
     /// Each learner's cumulative reward so far.
@@ -34,12 +39,14 @@ impl<G: Playable + Learnable> Episode<G> {
     pub fn begin(config: &BatchConfig<G>, seed: u64, number: usize) -> Result<Self> {
         let mut random = Random::new(seed, "profiles");
         let variant = (random.bits() % config.variants.len() as u64) as usize;
-        // The seed grows by `count` with each episode. Adding `number * (1 + count)` makes the sum
-        // grow by an odd amount, so the sides alternate whether `count` is odd or even.
+        // With two assignments, this sum's parity picks the side. From one episode to the next, the
+        // seed grows by `count`, the batch's size, and the other term by `1 + count`. That is an
+        // odd amount in all, so the sides alternate.
         let assignment = (seed as usize).wrapping_add(number * (1 + config.layout.count))
             % config.assignments.len();
         let ProfileVariant { profile, settings, .. } = &config.variants[variant];
         let built_ins = &config.assignments[assignment].built_ins;
+        // With `vary`, the simulated values differ at random from those that the estimator assumes.
         let simulator = match config.vary {
             0.0 => Simulator::new(profile.clone()),
             max_error => Simulator::with_model_mismatch(
@@ -95,6 +102,7 @@ impl<G: Playable + Learnable> Episode<G> {
                     None => G::clear(action),
                 }
             }
+            // `G::ACTIONS` is the number of values in one learner's action.
             for (Learner { unit, seat }, values) in
                 learners.iter().zip(values.chunks_exact(G::ACTIONS))
             {
@@ -106,6 +114,7 @@ impl<G: Playable + Learnable> Episode<G> {
                 break;
             }
         }
+        // `buffers` holds only this match's part of the arrays.
         buffers.dones[0] = outcome.is_some();
         for (index, Learner { unit, seat }) in learners.iter().enumerate() {
             let total = config.cumulative_reward(&self.r#match, *unit);
@@ -122,15 +131,16 @@ impl<G: Playable + Learnable> Episode<G> {
     /// Writes each learner's observation.
     pub fn observe(&self, config: &BatchConfig<G>, buffers: &mut BatchBuffers<'_>) {
         let encoder = &config.variants[self.variant].encoder;
-        let BatchLayout { numbers, side, .. } = &config.layout;
+        let BatchLayout { numbers: vector_length, side: image_side, .. } = config.layout;
+        let image_bytes = BYTES_PER_PIXEL * image_side * image_side;
         for (index, Learner { unit, seat }) in
             config.assignments[self.assignment].learners.iter().enumerate()
         {
-            let picture = &mut buffers.pictures[index * 3 * side * side..][..3 * side * side];
+            let picture = &mut buffers.pictures[index * image_bytes..][..image_bytes];
             encoder.observe(
                 self.r#match.view(*seat),
                 *unit,
-                &mut buffers.numbers[index * numbers..][..*numbers],
+                &mut buffers.numbers[index * vector_length..][..vector_length],
                 picture,
             );
         }

@@ -1,4 +1,5 @@
-//! The shapes of a batch's arrays.
+//! The shapes of the arrays of a batch, which is many matches that are stepped together for
+//! reinforcement learning. The Python package reads these fields by name.
 
 use serde::Serialize;
 
@@ -19,6 +20,7 @@ pub struct BatchLayout {
     pub shaping: Vec<(&'static str, f64)>,
     /// The game time that one step takes, in seconds.
     pub step: f64,
-    /// The [family](botfield_core::Playable::FAMILY) that the game belongs to.
+    /// The [family](botfield_core::Playable::FAMILY) that the game belongs to: the name that it
+    /// shares with its variants, such as `duel` for `duel-projected`.
     pub family: &'static str,
 }

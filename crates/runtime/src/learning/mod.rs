@@ -17,6 +17,16 @@ pub use layout::BatchLayout;
 pub use options::{BatchOptions, profile_text};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
+/// The most episodes that a thread takes at once, if observations are vectors. That should be some
+/// tens of microseconds of work, or handing it over costs more than it saves.
+const VECTOR_CHUNK_SIZE: usize = 32;
+/// The same limit if observations are images, which take longer to make.
+const IMAGE_CHUNK_SIZE: usize = 2;
+/// The length of a rendered field's longer side, in pixels.
+const RENDER_PIXELS: f64 = 800.0;
+/// The number of the first episode at each index of a batch. Each restart counts up from it.
+const FIRST_EPISODE: usize = 0;
+
 /// Many matches of one game that are stepped together: a vectorised environment.
 pub trait Batch: Send {
     /// Returns the shapes of the arrays.
@@ -52,7 +62,8 @@ impl BatchOptions {
         let pool = pool
             .transpose()
             .map_err(|error| Error::failure(format!("no thread can be started: {error}")))?;
-        let episodes = (0..self.count).map(|index| Episode::begin(&config, index as u64, 0));
+        let episodes =
+            (0..self.count).map(|index| Episode::begin(&config, index as u64, FIRST_EPISODE));
         Ok(Box::new(EpisodeBatch { episodes: episodes.collect::<Result<_>>()?, config, pool }))
     }
 }
@@ -65,9 +76,8 @@ impl<G: Playable + Learnable> EpisodeBatch<G> {
     fn for_each(&mut self, buffers: BatchBuffers<'_>, task: &EpisodeTask<'_, G>) -> Result<()> {
         let Self { config, episodes, pool } = self;
         buffers.check(&config.layout)?;
-        // A task should take some tens of microseconds, or handing it over costs more than it
-        // saves.
-        let chunk_size = if config.layout.side > 0 { 2 } else { 32 };
+        let has_images = config.layout.side > 0;
+        let chunk_size = if has_images { IMAGE_CHUNK_SIZE } else { VECTOR_CHUNK_SIZE };
         match pool.as_ref().filter(|_| episodes.len() > chunk_size) {
             Some(pool) => {
                 pool.install(|| run_in_parallel(config, 0, episodes, buffers, task, chunk_size))
@@ -109,7 +119,7 @@ impl<G: Playable + Learnable> Batch for EpisodeBatch<G> {
 
     fn reset(&mut self, seed: u64, buffers: BatchBuffers<'_>) -> Result<()> {
         self.for_each(buffers, &|config, index, episode, mut buffers| {
-            *episode = Episode::begin(config, seed.wrapping_add(index as u64), 0)?;
+            *episode = Episode::begin(config, seed.wrapping_add(index as u64), FIRST_EPISODE)?;
             episode.observe(config, &mut buffers);
             Ok(())
         })
@@ -126,6 +136,7 @@ impl<G: Playable + Learnable> Batch for EpisodeBatch<G> {
         }
         self.for_each(buffers, &|config, index, episode, mut buffers| {
             episode.step(config, &actions[index * length..][..length], &mut buffers)?;
+            // These buffers hold only this match's part of the arrays.
             if buffers.dones[0] && config.restarts {
                 *episode = Episode::begin(
                     config,
@@ -143,8 +154,10 @@ impl<G: Playable + Learnable> Batch for EpisodeBatch<G> {
             .episodes
             .get(index)
             .ok_or_else(|| Error::input(format!("there is no match {index}")))?;
-        let picture = render_from_above(&episode.scene(), "", 800.0)
+        let caption = "";
+        let picture = render_from_above(&episode.scene(), caption, RENDER_PIXELS)
             .ok_or_else(|| Error::failure("the field can't be drawn"))?;
+        // The picture is RGBA, and the alpha is dropped.
         let rgb = picture.data().chunks_exact(4).flat_map(|pixel| &pixel[..3]);
         Ok((picture.width() as usize, picture.height() as usize, rgb.copied().collect()))
     }

@@ -1,4 +1,7 @@
-//! The options of a batch. The Python package's `Options` describes them for users.
+//! The options of a batch, which is many matches that are stepped together for reinforcement
+//! learning. The Python package's `Options` describes them for users.
+//!
+//! A profile holds an arena's delays, noise and motor response.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -22,13 +25,16 @@ pub struct BatchOptions {
     pub(crate) threads: Option<usize>,
     /// `"vector"`, `"picture"`, or an image's width in pixels.
     pub(crate) observation: serde_json::Value,
+    /// A YAML file of game settings.
     config: Option<PathBuf>,
     /// Settings that are laid over the file `config`.
     settings: serde_json::Map<String, serde_json::Value>,
     map: Option<PathBuf>,
+    /// The longest that a match may last, in seconds.
     duration: Option<f64>,
     teams: Option<usize>,
-    /// The profiles to draw from, each a file, a name or YAML text.
+    /// The profiles of which each episode picks one at random. Each is a file, a built-in profile's
+    /// name or YAML text.
     profiles: Vec<String>,
     /// The largest random error in each of a profile's values, as a fraction of the value.
     pub(crate) vary: f64,
@@ -65,20 +71,24 @@ impl BatchOptions {
         let settings = serde_yaml::to_string(&self.settings)
             .map_err(|error| Error::input(error.to_string()))?;
         let mut config = Document::parse("settings", &settings)?;
+        // File names in the settings are relative to this folder.
         config.folder = Some(".".into());
         if let Some(file) = &self.config {
-            let read = Document::read(file)?;
-            let folder = read.folder.clone();
-            config = if self.settings.is_empty() { read } else { config.with_defaults(read) };
+            let from_file = Document::read(file)?;
+            let folder = from_file.folder.clone();
+            config =
+                if self.settings.is_empty() { from_file } else { config.with_defaults(from_file) };
             config.folder = folder;
         }
         let default_profiles = [definition.profile.to_owned()];
         let games = if self.profiles.is_empty() { &default_profiles[..] } else { &self.profiles }
             .iter()
             .map(|name| {
-                let profile = match name.contains('\n') {
-                    true => Profile::from_document(Document::parse("the profile", name)?),
-                    false => Profile::built_in_or_load(name.as_ref()),
+                let is_yaml_text = name.contains('\n');
+                let profile = if is_yaml_text {
+                    Profile::from_document(Document::parse("the profile", name)?)
+                } else {
+                    Profile::built_in_or_load(name.as_ref())
                 }?;
                 let sources = SettingsSources {
                     map: self.map.as_deref(),

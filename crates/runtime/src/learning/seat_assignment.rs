@@ -1,4 +1,7 @@
 //! Decides which units the learners control, and which built-in strategies play the rest.
+//!
+//! A unit is a robot or a fish, and a learner is an agent in reinforcement learning. A seat is one
+//! strategy's slot in a match, and commands one or more units.
 
 use botfield_core::{BuiltIn, Learnable, Playable, Result};
 
@@ -29,17 +32,19 @@ impl<G: Playable + Learnable> SeatAssignment<G> {
             .map(|(seat, position_in_seat)| game.agent_name(seats[seat].units[position_in_seat]))
             .collect();
         let chosen: Vec<_> = match (&options.agent, &options.opponent) {
+            // An empty name means the first unit of the first seat.
             (Some(name), _) if name.is_empty() => vec![(0, 0)],
             (Some(name), _) => {
                 vec![find_named("agent", name, names.iter().map(String::as_str).zip(all_units))?]
             }
+            // Against a built-in opponent, only the first seat learns.
             (None, Some(_)) => all_units.filter(|(seat, _)| *seat == 0).collect(),
             (None, None) => all_units.collect(),
         };
-        let moved = chosen.into_iter().map(|(seat, position_in_seat)| {
+        let after_swap = chosen.into_iter().map(|(seat, position_in_seat)| {
             ((seat + usize::from(is_swapped)) % seats.len(), position_in_seat)
         });
-        let learners: Vec<_> = moved
+        let learners: Vec<_> = after_swap
             .map(|(seat, position_in_seat)| Learner {
                 unit: seats[seat].units[position_in_seat],
                 seat,
@@ -49,7 +54,7 @@ impl<G: Playable + Learnable> SeatAssignment<G> {
             find_named(
                 "built-in strategy",
                 name,
-                G::built_ins().iter().map(|built_in| (built_in.0, *built_in)),
+                G::built_ins().iter().map(|&(name, create)| (name, (name, create))),
             )
         };
         let built_ins = seats.iter().enumerate().map(|(index, seat)| {

@@ -1,4 +1,8 @@
 //! Replays: MCAP files with JSON messages. `docs/reference/replays.md` describes the format.
+//!
+//! A seat is one strategy's slot in a match, and a body is anything that moves. A digest is a hash
+//! of every tick's state so far. The safety stage is the filter that limits motor commands near
+//! walls and edges. The rig is the virtual hardware: simulated cameras, projector and robots.
 
 mod overwriting;
 mod playback;
@@ -28,8 +32,11 @@ pub(crate) const SIMULATOR_REVISION: u32 = 2;
 const HEADER_TOPIC: &str = "/match";
 const STEP_TOPIC: &str = "/step";
 const FORFEIT_TOPIC: &str = "/forfeit";
+/// The topic of the bodies that the operator drags during a pause.
 const DRAG_TOPIC: &str = "/drag";
+/// The topic of what strategies print, draw and plot.
 const NOTES_TOPIC: &str = "/notes";
+/// The topic of camera frames.
 const PICTURE_TOPIC: &str = "/camera";
 const RESULT_TOPIC: &str = "/result";
 
@@ -44,15 +51,15 @@ pub struct ReplayHeader {
     pub seed: u64,
     /// The name of each seat's strategy.
     pub seats: Vec<String>,
-    /// The game's settings, after the profile's and the site's values were laid over them.
+    /// The game's settings, including the physical values that were measured for the arena.
     pub settings: serde_json::Value,
     /// The delays, noise and motor response that were simulated, or assumed of the arena.
     pub profile: Profile,
     /// The simulator's revision, for a simulated match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub simulator: Option<u32>,
-    /// The virtual rig's seed, for a match on the rig.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    /// The seed from which the virtual hardware was generated, for a match that was played on it.
+    #[serde(rename = "rig", default, skip_serializing_if = "Option::is_none")]
     pub rig: Option<u64>,
     /// Whether running the same command again would reproduce the match, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]

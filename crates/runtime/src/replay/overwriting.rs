@@ -1,4 +1,7 @@
 //! Decides which files may be overwritten. A replay that can't be made again is never lost.
+//!
+//! A replay is an MCAP file that records a match. A simulated match can be made again, unless a
+//! person played from the keyboard, or paused it and dragged a robot or an obstacle.
 
 use std::fs::File;
 use std::io::{Read, Seek};
@@ -49,11 +52,13 @@ pub fn is_repeatable(path: &Path) -> bool {
         return false;
     };
     let header = reader.header();
+    // `seats` holds the strategies' names. The guess is for a header that lacks `repeatable`.
     let is_simulated_without_keyboard =
         header.mode == EnvironmentKind::Sim && !header.seats.iter().any(|seat| seat == "keyboard");
     if header.repeatable.unwrap_or(is_simulated_without_keyboard) && !has_drags(path) {
         return true;
     }
+    // The match can't be made again, so this looks for a played tick or a forfeit.
     loop {
         match reader.next_entry::<IgnoredAny>() {
             Ok(None) => return true,
@@ -68,7 +73,8 @@ pub fn is_repeatable(path: &Path) -> bool {
     }
 }
 
-/// Whether the operator dragged a body. The file's summary lists its topics, so no step is parsed.
+/// Whether the operator dragged anything. The file's summary lists its topics, so no step is
+/// parsed.
 fn has_drags(path: &Path) -> bool {
     summary_of(path)
         .is_some_and(|summary| summary.channels.values().any(|channel| channel.topic == DRAG_TOPIC))

@@ -1,10 +1,12 @@
-//! An environment that reports what a replay recorded.
+//! An environment that reports what a replay recorded. It takes the place of the simulator or the
+//! arena when a match is played again.
 
 use botfield_core::{Actuation, IEnvironment, Placement, Result, Sensed, Setup};
 
 /// An environment that ignores commands, and reports the poses that a replay recorded.
 #[derive(Debug, Default)]
 pub struct Playback {
+    /// The recorded poses and status that the next step reports.
     next: Sensed,
 }
 
@@ -20,6 +22,7 @@ impl IEnvironment for Playback {
         Ok(())
     }
 
+    /// Does nothing, since the recorded poses already show where everything was placed.
     fn place(&mut self, _: &[Placement]) {}
 
     fn step(&mut self, _: &[Actuation], sensed: &mut Sensed) -> Result<()> {

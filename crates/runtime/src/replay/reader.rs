@@ -1,4 +1,4 @@
-//! Reads a replay from start to end, one message at a time.
+//! Reads a replay, which is an MCAP file that records a match, one message at a time.
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -21,6 +21,8 @@ use super::{
 
 /// The largest MCAP record that is read. A second of the largest match takes a few megabytes.
 const MAX_RECORD_BYTES: usize = 256 << 20;
+/// The most bytes that are read from the file at once.
+const MAX_READ_BYTES: usize = 1 << 20;
 
 /// Reads a replay's entries in order, without loading the whole file.
 pub struct ReplayReader {
@@ -53,7 +55,7 @@ impl ReplayReader {
                     Error::input("this is not a botfield replay").with_subject(path.display());
                 return Err(error.hint("`botfield sim ... --replay FILE` writes one"));
             }
-            Err(error) => return Err(damaged(path, error)),
+            Err(error) => return Err(damage_error(path, error)),
         };
         let Version { version } = parse(path, &data)?;
         if version > FORMAT_VERSION {
@@ -65,17 +67,18 @@ impl ReplayReader {
                 .hint("install a newer botfield"));
         }
         let mut header: ReplayHeader = parse(path, &data)?;
-        // Format version 1 was written only by revision 1 of the simulator. Its steps need no
-        // migration: they have no `lead` and no provisional poses, so the rules judge each shot at
-        // once on the recorded heading.
+        // Only the header needs migrating, since the fields that steps have gained have defaults.
+        // Format version 1 doesn't name the simulator's revision, which was always 1.
         if version == 1 && header.mode == EnvironmentKind::Sim {
             header.simulator = Some(1);
         }
-        // Format version 1 recorded the rig's seed only in a profile that was measured on the rig.
+        // An arena match may be played on the rig, which is virtual hardware generated from a seed.
+        // Format version 1 has that seed only in the profile, the arena's measured delays and
+        // noise.
         if version == 1 && header.mode == EnvironmentKind::Arena {
             header.rig = header.profile.rig;
         }
-        header.profile.check().map_err(|invalid| damaged(path, Error::from(invalid)))?;
+        header.profile.check().map_err(|invalid| damage_error(path, Error::from(invalid)))?;
         Ok(Self { path: path.to_owned(), messages, header })
     }
 
@@ -86,16 +89,18 @@ impl ReplayReader {
 
     /// Creates the game with the recorded settings.
     pub fn game<G: Game>(&self) -> Result<G> {
+        let strategy_count = self.header.seats.len();
         let settings =
             G::Settings::deserialize(&self.header.settings).map_err(|e| self.damaged(e))?;
-        G::new(settings, self.header.seats.len())
-            .map_err(|invalid| self.damaged(Error::from(invalid)))
+        G::new(settings, strategy_count).map_err(|invalid| self.damaged(Error::from(invalid)))
     }
 
     /// Reads the next entry, with actions of type `A`. Returns `None` at the end of the file, even
     /// if a crash cut the file short.
     pub fn next_entry<A: DeserializeOwned>(&mut self) -> Result<Option<ReplayEntry<A>>> {
-        while let Some((topic, data)) = self.messages.next().map_err(|e| damaged(&self.path, e))? {
+        while let Some((topic, data)) =
+            self.messages.next().map_err(|e| damage_error(&self.path, e))?
+        {
             return Ok(Some(match topic.as_str() {
                 STEP_TOPIC => ReplayEntry::Step(parse(&self.path, &data)?),
                 FORFEIT_TOPIC => ReplayEntry::Forfeit(parse(&self.path, &data)?),
@@ -111,18 +116,18 @@ impl ReplayReader {
 
     /// Returns an error which says that this replay is damaged, and why.
     pub fn damaged(&self, cause: impl Display) -> Error {
-        damaged(&self.path, cause)
+        damage_error(&self.path, cause)
     }
 }
 
-fn damaged(path: &Path, cause: impl Display) -> Error {
+fn damage_error(path: &Path, cause: impl Display) -> Error {
     let error =
         Error::input(format!("the replay is damaged: {cause}")).with_subject(path.display());
     error.hint("copy it again from where it was recorded")
 }
 
 fn parse<T: DeserializeOwned>(path: &Path, data: &[u8]) -> Result<T> {
-    serde_json::from_slice(data).map_err(|error| damaged(path, error))
+    serde_json::from_slice(data).map_err(|error| damage_error(path, error))
 }
 
 /// The raw messages of an MCAP file.
@@ -139,7 +144,7 @@ impl McapMessages {
         while let Some(event) = self.mcap.next_event() {
             match event {
                 Ok(LinearReadEvent::ReadRequest(wanted)) => {
-                    let read = self.file.read(self.mcap.insert(wanted.min(1 << 20)))?;
+                    let read = self.file.read(self.mcap.insert(wanted.min(MAX_READ_BYTES)))?;
                     self.mcap.notify_read(read);
                 }
                 Ok(LinearReadEvent::Record { opcode, data }) => {

@@ -38,8 +38,10 @@ fn from_base64<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u8>, D:
 /// Encodes the cameras' frames on a thread of its own.
 pub(crate) struct VideoEncoder {
     /// The frames to encode, each with its tick.
-    frames: SyncSender<(u64, CameraState)>,
-    pictures: Receiver<RecordedFrame>,
+    to_encode: SyncSender<(u64, CameraState)>,
+    /// The frames that have been encoded.
+    encoded: Receiver<RecordedFrame>,
+    /// Whether the match runs in real time, and so drops frames instead of waiting for the encoder.
     is_live: bool,
     /// The capture time of each camera's latest frame, in seconds.
     capture_times: Vec<f64>,
@@ -47,10 +49,10 @@ pub(crate) struct VideoEncoder {
 
 impl VideoEncoder {
     pub fn new(is_live: bool) -> Self {
-        let (frames, inbox) = sync_channel::<(u64, CameraState)>(MAX_QUEUED_FRAMES);
-        let (outbox, pictures) = channel();
+        let (to_encode, inbox) = sync_channel::<(u64, CameraState)>(MAX_QUEUED_FRAMES);
+        let (outbox, encoded) = channel();
         std::thread::spawn(move || {
-            let mut pictures = inbox.into_iter().filter_map(
+            let mut frames = inbox.into_iter().filter_map(
                 |(tick, CameraState { name, picture, outlines, .. })| {
                     picture.map(|(picture, time)| RecordedFrame {
                         tick,
@@ -61,9 +63,9 @@ impl VideoEncoder {
                     })
                 },
             );
-            pictures.try_for_each(|picture| outbox.send(picture).ok())
+            frames.try_for_each(|frame| outbox.send(frame).ok())
         });
-        Self { frames, pictures, is_live, capture_times: Vec::new() }
+        Self { to_encode, encoded, is_live, capture_times: Vec::new() }
     }
 
     /// Queues the cameras' new frames, and returns the frames that have been encoded so far.
@@ -74,17 +76,17 @@ impl VideoEncoder {
     ) -> impl Iterator<Item = RecordedFrame> {
         for camera in CameraState::with_new_pictures(cameras, &mut self.capture_times) {
             if self.is_live {
-                _ = self.frames.try_send((tick, camera))
+                _ = self.to_encode.try_send((tick, camera))
             } else {
-                _ = self.frames.send((tick, camera))
+                _ = self.to_encode.send((tick, camera))
             }
         }
-        self.pictures.try_iter()
+        self.encoded.try_iter()
     }
 
     /// Returns the remaining frames, waiting for each to be encoded.
     pub fn finish(self) -> impl Iterator<Item = RecordedFrame> {
-        drop(self.frames);
-        self.pictures.into_iter()
+        drop(self.to_encode);
+        self.encoded.into_iter()
     }
 }

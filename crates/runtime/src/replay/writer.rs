@@ -1,4 +1,6 @@
 //! Writes a replay as the match goes, so that a crash loses a second at most.
+//!
+//! A replay is an MCAP file with a topic for each kind of message.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -14,7 +16,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tempfile::TempPath;
 
-use super::schema::schema_of;
+use super::schema::infer_schema;
 use super::{
     DRAG_TOPIC, FORFEIT_TOPIC, FORMAT_VERSION, Forfeit, HEADER_TOPIC, NOTES_TOPIC, Notes,
     PICTURE_TOPIC, RESULT_TOPIC, RecordedFrame, RecordedStep, ReplayHeader, STEP_TOPIC,
@@ -76,8 +78,10 @@ struct Draft {
 pub struct ReplayWriter {
     path: PathBuf,
     draft: Option<Draft>,
+    /// The earlier replay at `path`, if it had to be renamed and kept.
     backup: Option<Backup>,
     mcap: mcap::Writer<NoSeek<ReplayOutput>>,
+    /// The MCAP channel id of each topic that has been written to.
     channels: BTreeMap<&'static str, u16>,
     /// The latest step's time in seconds, with which each message is stamped.
     time: f64,
@@ -88,7 +92,8 @@ pub struct ReplayWriter {
 }
 
 impl ReplayWriter {
-    /// Starts a replay at `path`. An earlier replay there stays until the first tick or forfeit.
+    /// Starts a replay at `path`. An earlier replay there stays until a tick is played or a
+    /// strategy fails.
     pub fn create(path: &Path, header: &ReplayHeader) -> Result<Self> {
         check_replaceable(path)?;
         let opened = if path.is_file() {
@@ -104,6 +109,7 @@ impl ReplayWriter {
 
     /// Starts a replay in memory, where a full disk can't lose it.
     pub(crate) fn in_memory(header: &ReplayHeader) -> Result<Self> {
+        // There is no path, so errors use this name.
         Self::new(Path::new("the replay"), ReplayOutput::Memory(Vec::new()), None, header)
     }
 
@@ -152,7 +158,7 @@ impl ReplayWriter {
         self.write(FORFEIT_TOPIC, forfeit);
     }
 
-    /// Writes where the operator dragged a body.
+    /// Writes where the operator dragged a robot or an obstacle during a pause.
     pub fn drag(&mut self, placement: &Placement) {
         self.write(DRAG_TOPIC, placement);
     }
@@ -221,8 +227,9 @@ impl ReplayWriter {
             Some(id) => *id,
             None => {
                 let sample: Value = serde_json::from_slice(&data).map_err(io::Error::from)?;
+                // The schema is named after the topic, without its leading slash.
                 let name = format!("botfield.{}", &topic[1..]);
-                let schema = schema_of(&[&sample]).unwrap_or_default();
+                let schema = infer_schema(&[&sample]).unwrap_or_default();
                 let schema =
                     self.mcap.add_schema(&name, "jsonschema", schema.to_string().as_bytes())?;
                 let id = self.mcap.add_channel(schema, topic, "json", &BTreeMap::new())?;
@@ -230,12 +237,12 @@ impl ReplayWriter {
             }
         };
         self.sequence += 1;
-        let time = (self.time * 1e9) as u64;
+        let nanoseconds = (self.time * 1e9) as u64;
         let header = MessageHeader {
             channel_id,
             sequence: self.sequence,
-            log_time: time,
-            publish_time: time,
+            log_time: nanoseconds,
+            publish_time: nanoseconds,
         };
         self.mcap.write_to_known_channel(&header, &data)
     }

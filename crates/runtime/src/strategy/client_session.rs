@@ -1,5 +1,9 @@
 //! The session with one strategy process or remote client. It launches the process, exchanges
 //! messages, enforces the resource limits, and decides the verdict of a failure. It knows no game.
+//!
+//! A verdict is the kind of failure, such as a crash or a timeout. The client connects with a
+//! secret token, and answers the start message to say that it is ready. Then it is sent a state at
+//! each tick, and its reply is called a move. An SDK is botfield's client code in one language.
 
 use std::io;
 use std::time::{Duration, Instant};
@@ -16,15 +20,19 @@ use super::{Program, RemoteClient, StrategyListener, new_token};
 const EXIT_INVALID_SOURCE: i32 = 65;
 /// The exit status by which an SDK reports that memory ran out.
 const EXIT_OUT_OF_MEMORY: i32 = 66;
+/// What is added to the message about a process that a signal has killed.
 const SIGNAL_ADVICE: &str =
     ", as after an index out of range or a bad pointer: --debug lets a debugger find the line";
-/// How often a process's resource use is sampled. A sample costs more than a whole fast tick.
+/// How often a process's resource use is sampled. Sampling at every tick would be too slow, since a
+/// sample can take longer than a simulated tick.
 const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 /// The most waiting time that one poll can charge to a strategy. A longer gap between polls means
 /// that the whole computer stalled.
 const MAX_CHARGED_WAIT: Duration = Duration::from_millis(100);
 /// How long a strategy gets to exit by itself after the last state.
 const EXIT_GRACE_PERIOD: Duration = Duration::from_secs(1);
+/// How often the session looks for a new connection or an exit, neither of which ends a wait.
+const FAST_POLL_INTERVAL: Duration = Duration::from_millis(1);
 
 /// What is needed to accept a launched program's connection.
 struct PendingConnection {
@@ -38,6 +46,7 @@ struct PendingConnection {
 pub(super) struct ClientSession {
     /// The game's name.
     pub game: &'static str,
+    /// The name that the game shares with its variants, such as `duel` for `duel-projected`.
     family: &'static str,
     program: Option<Program>,
     process: Option<Process>,
@@ -46,6 +55,7 @@ pub(super) struct ClientSession {
     connection: Option<MessageStream>,
     /// `None` under a debugger, where no limits apply.
     meter: Option<ResourceMeter>,
+    /// When the process's resource use was last sampled.
     measured_at: Instant,
     /// When the strategy was asked for a move, or last polled for its reply.
     polled_at: Instant,
@@ -120,6 +130,7 @@ impl ClientSession {
     ) -> io::Result<()> {
         let token = new_token()?;
         let (command, listener) = program.command_and_listener(&token, memory)?;
+        // The log clears this flag when the sandbox prints that it is set up.
         self.log.awaits_sandbox = program.sandbox().is_some();
         self.process = Some(Process::launch(command, program.is_debugged)?);
         self.pending = Some(PendingConnection { listener, token, start_messages });
@@ -131,8 +142,9 @@ impl ClientSession {
         self.meter.iter_mut().for_each(ResourceMeter::begin_move);
     }
 
-    /// Ends the session, and returns what the process used. If `is_listening`, the process first
-    /// gets [`EXIT_GRACE_PERIOD`] to exit by itself.
+    /// Ends the session, and returns what the process used. `is_listening` says that the process
+    /// will read the last state, and in that case it first gets [`EXIT_GRACE_PERIOD`] to exit by
+    /// itself.
     pub fn shut_down(&mut self, is_listening: bool) -> Option<Usage> {
         let began = Instant::now();
         let mut exited_by_itself = false;
@@ -141,9 +153,7 @@ impl ClientSession {
             && !exited_by_itself
             && began.elapsed() < EXIT_GRACE_PERIOD
         {
-            os::wait(None, Some(process), Duration::from_millis(1), &mut |bytes| {
-                self.log.add(bytes)
-            });
+            os::wait(None, Some(process), FAST_POLL_INTERVAL, &mut |bytes| self.log.add(bytes));
             exited_by_itself = process.exit_status().is_some();
         }
         self.end();
@@ -186,19 +196,17 @@ impl ClientSession {
                 self.meter.iter_mut().for_each(|meter| meter.add_wait(waited.as_secs_f64()));
             }
             if has_message || has_waited {
-                self.check_limits(now, has_message && !self.is_ready)?;
+                // A sample at the ready message keeps the start's cost out of the first move's.
+                let must_measure = has_message && !self.is_ready;
+                self.check_limits(now, must_measure)?;
             }
             let remaining = timeout.saturating_sub(now - began);
             if has_message || (has_waited && remaining.is_zero()) {
                 return Ok(has_message);
             }
-            // Neither a new connection nor an exit ends the wait, so those are polled often.
-            let slice = remaining.min(if is_disconnected {
-                Duration::from_millis(1)
-            } else {
-                SAMPLE_INTERVAL
-            });
-            self.wait(slice)?;
+            let wait_time =
+                remaining.min(if is_disconnected { FAST_POLL_INTERVAL } else { SAMPLE_INTERVAL });
+            self.wait(wait_time)?;
             now = Instant::now();
             has_waited = true;
         }

@@ -1,5 +1,5 @@
-//! Splits a socket's bytes into messages. No call blocks unless given a timeout, and every size is
-//! bounded.
+//! Splits the bytes on a strategy's socket into messages. No call blocks unless given a timeout,
+//! and every size is bounded.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::TcpStream;
@@ -8,7 +8,9 @@ use std::time::Duration;
 use serde::Deserialize;
 
 pub(super) const MAX_MESSAGE_BYTES: usize = 1 << 20;
-/// A binary frame begins with its payload's length and its kind.
+/// The receive buffer's first size. It doubles whenever it is full.
+const INITIAL_BUFFER_BYTES: usize = 4096;
+/// A binary frame begins with its payload's length and the message's kind, in four bytes each.
 pub(super) const FRAME_HEADER_BYTES: usize = 8;
 
 /// How messages are framed: as lines of JSON, or as binary frames that begin with their length.
@@ -58,7 +60,8 @@ pub(super) struct MessageStream {
 
 impl MessageStream {
     pub fn new(stream: TcpStream) -> io::Result<Self> {
-        // This fails harmlessly on a confined strategy's Unix socket, which has no such delay.
+        // This turns off Nagle's algorithm. A sandboxed strategy's stream is really a Unix socket,
+        // on which the call fails harmlessly.
         let _ = stream.set_nodelay(true);
         stream.set_nonblocking(true)?;
         Ok(Self {
@@ -66,7 +69,7 @@ impl MessageStream {
             encoding: Encoding::Json,
             unsent: Vec::new(),
             unsent_offset: 0,
-            received: vec![0; 4096],
+            received: vec![0; INITIAL_BUFFER_BYTES],
             filled: 0,
             consumed: 0,
         })
@@ -124,6 +127,7 @@ impl MessageStream {
     pub fn next_message(&mut self, message: &mut Vec<u8>) -> Result<bool, StreamError> {
         let bytes = &self.received[self.consumed..self.filled];
         let length = match self.encoding {
+            // With no newline yet, the length is one more than has arrived.
             Encoding::Json => {
                 bytes.iter().position(|byte| *byte == b'\n').unwrap_or(bytes.len()) + 1
             }

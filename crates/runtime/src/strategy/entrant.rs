@@ -1,4 +1,4 @@
-//! [`Entrant`]: a named strategy that takes a seat in a match.
+//! [`Entrant`]: a named strategy that takes a seat, or player slot, in a match.
 
 use std::time::Duration;
 
@@ -22,7 +22,8 @@ impl<G: Game> Entrant<G> {
         Self { name: name.into(), strategy: Box::new(strategy) }
     }
 
-    /// Enters a strategy called `idle`, which takes the default action at every tick.
+    /// Enters a strategy called `idle`, which takes the default action, standing still, at every
+    /// tick.
     pub fn idle() -> Self {
         Self::new("idle", IdleStrategy)
     }
@@ -44,7 +45,8 @@ impl<G: Playable> Entrant<G> {
     }
 }
 
-/// A strategy that does nothing. It suits every game, so any strategy has a rival.
+/// A strategy that does nothing. It can play every game, so there is always a rival to test
+/// against.
 pub(super) struct IdleStrategy;
 
 impl<G: Game> Strategy<G> for IdleStrategy {
@@ -52,6 +54,7 @@ impl<G: Game> Strategy<G> for IdleStrategy {
         Ok(())
     }
 
+    /// Always returns true, which means that `action` holds the answer.
     fn decide(&mut self, _: &G::View, action: &mut G::Action, _: Duration) -> Result<bool, Fault> {
         *action = G::Action::default();
         Ok(true)

@@ -1,4 +1,5 @@
-//! Commands for botfield's helper processes: another copy of itself, and the Python bridge to Ray.
+//! Commands for botfield's helper processes: another copy of itself, and the Python module that
+//! sends work to a cluster through the framework Ray.
 
 use std::process::Command;
 
@@ -8,6 +9,7 @@ use super::build::python_interpreter;
 
 /// Returns a command that runs this program again, even if it runs as `python -m botfield`.
 pub fn own_command() -> Result<Command> {
+    // `python -m botfield` sets this variable to its interpreter's path.
     let Some(python) = std::env::var_os("BOTFIELD_HOST") else {
         let not_found = |error| Error::failure(format!("botfield can't find itself: {error}"));
         return std::env::current_exe().map(Command::new).map_err(not_found);
@@ -25,7 +27,8 @@ pub fn ray_bridge(function: &str, arguments: &[&str]) -> Result<Command> {
     Ok(command)
 }
 
-/// Prefixes Python `code` so that the working folder is off the import path.
+/// Prefixes Python `code` so that the working folder is off the import path, where a user's file
+/// could hide a module of the same name.
 fn without_working_folder(code: &str) -> String {
     format!("import sys; del sys.path[0]; {code}")
 }

@@ -1,4 +1,4 @@
-//! The strategy of a seat that a person plays from the keyboard.
+//! The strategy by which a person plays from the keyboard. The match's web page reports the keys.
 
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -27,6 +27,7 @@ impl KeyState {
 
 pub(super) struct KeyboardStrategy {
     keys: KeyState,
+    /// The ids of the robots or fish that the person commands.
     units: Vec<usize>,
 }
 
@@ -42,6 +43,7 @@ impl<G: Playable> Strategy<G> for KeyboardStrategy {
         Ok(())
     }
 
+    /// Whether the web page is open and reporting keys, which the match waits for.
     fn has_started(&mut self, timeout: Duration) -> Result<bool, Fault> {
         if self.keys.get().is_none() {
             std::thread::sleep(timeout);
@@ -49,6 +51,7 @@ impl<G: Playable> Strategy<G> for KeyboardStrategy {
         Ok(self.keys.get().is_some())
     }
 
+    /// Always returns true, which means that `action` holds the answer.
     fn decide(
         &mut self,
         view: &G::View,

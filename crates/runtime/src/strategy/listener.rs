@@ -1,4 +1,6 @@
 //! Accepts strategies' connections. A client must first send a greeting with a seat's secret token.
+//!
+//! A seat is one strategy's slot in a match. The greeting is one line of JSON.
 
 use std::io::ErrorKind::{ConnectionAborted, ConnectionReset, Interrupted, WouldBlock};
 use std::io::{self, Write};
@@ -11,6 +13,7 @@ use super::log::printable;
 
 /// The most connections that may wait without a greeting. Beyond this the oldest is dropped.
 const MAX_UNAUTHENTICATED: usize = 16;
+/// A client's name is cut to this length.
 const MAX_NAME_BYTES: usize = 30;
 
 /// Returns a new secret token of 128 random bits, in hexadecimal.
@@ -22,12 +25,13 @@ pub fn new_token() -> io::Result<String> {
 
 /// A non-blocking listener that authenticates strategies by their tokens.
 pub struct StrategyListener {
-    /// `None` for a confined strategy, whose socket is connected from the start.
+    /// `None` for a sandboxed strategy, whose socket is connected from the start.
     listener: Option<TcpListener>,
     /// The connections that haven't sent a greeting yet.
     unauthenticated: Vec<MessageStream>,
     /// Why the last client was refused.
     refusal: Option<&'static str>,
+    /// The last error in accepting a connection that was this computer's fault.
     failure: Option<io::Error>,
 }
 
@@ -35,7 +39,7 @@ pub struct StrategyListener {
 pub struct RemoteClient {
     pub(super) connection: MessageStream,
     pub(super) name: Option<String>,
-    /// The family of games that the client is written for, if it says.
+    /// The game that the client is written for, if it says. Variants of a game share this name.
     pub(super) game: Option<String>,
 }
 
@@ -81,8 +85,10 @@ impl StrategyListener {
         self.failure.take()
     }
 
-    /// Says why no client has been accepted, for the verdict on a strategy that never started.
+    /// Says why no client has been accepted, for the report on a strategy that never started.
     pub(super) fn failure_reason(&self) -> &'static str {
+        // A sandboxed strategy's greeting is sent by botfield's SDK, before the strategy's code
+        // runs.
         if self.listener.is_none() {
             return "it never got as far as the first line of botfield's own code";
         }
@@ -133,6 +139,7 @@ impl StrategyListener {
                 Some((index, RemoteClient { connection, name, game }))
             }
             Err(refusal) => {
+                // The client is told why, and then its connection is dropped.
                 let answer = serde_json::json!({ "type": "refused", "reason": refusal });
                 let _ = connection.stream.write_all(format!("{answer}\n").as_bytes());
                 self.refusal = Some(refusal);

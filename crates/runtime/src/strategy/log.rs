@@ -7,9 +7,12 @@ use super::confine::READY_MARKER;
 /// The prefix of the lines that botfield itself adds to a log.
 pub(crate) const ADVICE_PREFIX: &str = "botfield: ";
 
+/// A longer line is split.
 const MAX_LINE_BYTES: usize = 1000;
 /// The log's size limit, which allows a line in each tick of a long match.
 const MAX_BYTES: usize = 1 << 20;
+/// A shorter line counts as this many bytes, which limits the number of lines too.
+const MIN_COUNTED_LINE_BYTES: usize = 20;
 /// This much of the end is kept even when the log is full, since a traceback would be there.
 const TAIL_BYTES: usize = 4000;
 
@@ -21,10 +24,12 @@ pub(super) struct StrategyLog {
     line: Vec<u8>,
     /// The bytes counted toward [`MAX_BYTES`] so far.
     counted_bytes: usize,
+    /// The last [`TAIL_BYTES`] that were printed.
     tail: VecDeque<u8>,
     advice_given: Vec<&'static str>,
     is_closed: bool,
-    /// True until the sandbox prints [`READY_MARKER`]. Any earlier output is the sandbox's own.
+    /// For a sandboxed strategy, true until the sandbox prints [`READY_MARKER`] to say that it is
+    /// set up. Any earlier output comes from the sandbox, and not from the strategy.
     pub awaits_sandbox: bool,
 }
 
@@ -49,7 +54,8 @@ impl StrategyLog {
         }
     }
 
-    /// Adds a line of botfield's advice, unless the same advice was given before.
+    /// Adds a line of botfield's advice to the strategy's author, unless the same advice was given
+    /// before.
     pub fn advise(&mut self, advice: &'static str) {
         if !self.advice_given.contains(&advice) {
             self.advice_given.push(advice);
@@ -61,8 +67,8 @@ impl StrategyLog {
     pub fn close(&mut self) -> String {
         self.end_line();
         let text = String::from_utf8_lossy(self.tail.make_contiguous()).into_owned();
-        let lines =
-            text.lines().skip(usize::from(self.tail.len() == TAIL_BYTES && text.contains('\n')));
+        let is_first_line_cut = self.tail.len() == TAIL_BYTES && text.contains('\n');
+        let lines = text.lines().skip(usize::from(is_first_line_cut));
         let tail: String = lines.map(|line| printable(line) + "\n").collect();
         if self.is_full() && !std::mem::replace(&mut self.is_closed, true) {
             self.unread += &tail;
@@ -82,7 +88,7 @@ impl StrategyLog {
     fn end_line(&mut self) {
         if !self.line.is_empty() && !self.is_full() {
             self.unread += &(printable(String::from_utf8_lossy(&self.line).trim_end()) + "\n");
-            self.counted_bytes += self.line.len().max(20);
+            self.counted_bytes += self.line.len().max(MIN_COUNTED_LINE_BYTES);
             if self.is_full() {
                 self.advise("the log is full at 1 MiB, so from here on only its end is kept");
             }

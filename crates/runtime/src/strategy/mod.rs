@@ -1,4 +1,4 @@
-//! Finds, builds, confines and talks to strategies.
+//! Finds, builds, sandboxes and talks to strategies.
 //!
 //! A [`StrategySpec`] is what a user's name or file resolves to. It makes an [`Entrant`] for each
 //! match, which is what a [`MatchRunner`](crate::MatchRunner) takes.

@@ -11,8 +11,10 @@ use serde::{Deserialize, Serialize};
 use super::build::Language;
 use super::log::printable;
 
+/// The first line, which identifies the format.
 const MAGIC: &[u8] = b"botfield strategy\n";
 const VERSION: u32 = 1;
+const ZSTD_LEVEL: i32 = 3;
 /// The size limit of a `.bot` file, and of its program once decompressed.
 pub(super) const MAX_BYTES: usize = 16 << 20;
 
@@ -40,7 +42,7 @@ fn this_target() -> String {
     format!("{} on {}", std::env::consts::OS, std::env::consts::ARCH)
 }
 
-fn damaged() -> Error {
+fn damage_error() -> Error {
     Error::input("this is not a whole .bot file").hint("download it again")
 }
 
@@ -49,8 +51,8 @@ impl Package {
     pub const EXTENSION: &str = "bot";
 
     pub(super) fn new(language: Language, file: &str, contents: &[u8]) -> Result<Self> {
-        let payload =
-            zstd::encode_all(contents, 3).map_err(|error| Error::failure(error.to_string()))?;
+        let payload = zstd::encode_all(contents, ZSTD_LEVEL)
+            .map_err(|error| Error::failure(error.to_string()))?;
         let name = file.into();
         let file = file.into();
         let target = this_target();
@@ -65,16 +67,17 @@ impl Package {
     /// Parses a `.bot` file. Fails if its metadata is damaged, or of a newer version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let mut parts =
-            bytes.strip_prefix(MAGIC).ok_or_else(damaged)?.splitn(2, |byte| *byte == b'\n');
-        let (metadata, payload) = parts.next().zip(parts.next()).ok_or_else(damaged)?;
+            bytes.strip_prefix(MAGIC).ok_or_else(damage_error)?.splitn(2, |byte| *byte == b'\n');
+        let (metadata, payload) = parts.next().zip(parts.next()).ok_or_else(damage_error)?;
         let metadata: serde_json::Value =
-            serde_json::from_slice(metadata).map_err(|_| damaged())?;
+            serde_json::from_slice(metadata).map_err(|_| damage_error())?;
         if metadata["version"].as_u64() > Some(VERSION.into()) {
             return Err(
                 Error::input("a newer botfield made it").hint("install the contest's version")
             );
         }
-        let metadata = Self::deserialize(metadata).map_err(|_| damaged())?;
+        let metadata = Self::deserialize(metadata).map_err(|_| damage_error())?;
+        // The file is untrusted, so its names are made safe for a terminal and a file system.
         let name = printable(&metadata.name);
         let file = Language::plain_file_name(&metadata.file);
         Ok(Self { name, file, payload: payload.into(), ..metadata })
@@ -94,7 +97,7 @@ impl Package {
         let decoder = zstd::Decoder::new(&self.payload[..]);
         decoder
             .and_then(|decoder| decoder.take(MAX_BYTES as u64).read_to_end(&mut contents))
-            .map_err(|_| damaged())?;
+            .map_err(|_| damage_error())?;
         Ok(contents)
     }
 

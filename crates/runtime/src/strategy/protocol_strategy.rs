@@ -1,5 +1,10 @@
 //! A strategy outside this process that plays by the protocol: a launched program or a remote
 //! client.
+//!
+//! The client is sent a start message, and says that it is ready. At each tick it is then sent a
+//! state, and replies with its action and its notes, which are drawings and plotted values for
+//! debugging. A client that runs a trained policy may also ask for observations: the vectors or
+//! images that a learner sees in reinforcement learning.
 
 use std::time::{Duration, Instant};
 
@@ -15,6 +20,7 @@ use super::{Program, RemoteClient};
 /// Translates between a game's views and actions and the protocol's messages.
 pub(super) struct ProtocolStrategy<G: Playable> {
     session: ClientSession,
+    /// The ids of the robots or fish that the client commands.
     units: Vec<usize>,
     /// A copy of the game, kept until the client says which observations it wants.
     game_copy: Option<G>,
@@ -65,7 +71,7 @@ impl<G: Playable> ProtocolStrategy<G> {
 impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
     fn start(&mut self, briefing: &Briefing<'_, G>) -> Result<(), Fault> {
         let game = self.session.game;
-        let start = |encoding| wire::start(encoding, game, briefing);
+        let start = |encoding| wire::start_message(encoding, game, briefing);
         self.units = briefing.units.to_vec();
         self.game_copy = G::new(briefing.rules.clone(), briefing.seats).ok();
         self.session.start(briefing.limits, &start)
@@ -73,11 +79,13 @@ impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
 
     fn has_started(&mut self, timeout: Duration) -> Result<bool, Fault> {
         if self.session.is_ready {
-            self.session.check_limits(Instant::now(), false)?;
+            let must_measure = false;
+            self.session.check_limits(Instant::now(), must_measure)?;
         } else if self.session.receive(timeout)? {
             let observation_kind = wire::read_ready(self.session.encoding(), &self.session.message)
                 .map_err(|error| self.session.fail(Verdict::Protocol, error))?;
-            if G::CONTROL_BYTES == 0 && self.session.encoding() == Encoding::Binary {
+            let has_binary_messages = G::CONTROL_BYTES != 0;
+            if !has_binary_messages && self.session.encoding() == Encoding::Binary {
                 return Err(self
                     .session
                     .fail(Verdict::Protocol, "this game is played in JSON only"));
@@ -100,7 +108,8 @@ impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
         }
         self.pending_tick = Some(tick);
         self.session.begin_move();
-        self.write_state(tick, false, view);
+        let is_finished = false;
+        self.write_state(tick, is_finished, view);
         self.session.send()
     }
 
@@ -132,6 +141,7 @@ impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
                 format!("it was shown tick {tick}, and answered tick {}", self.reply.tick),
             ));
         }
+        // The game corrects invalid commands, and returns advice on each for the log.
         G::sanitise(&mut self.reply.action, &self.units)
             .into_iter()
             .for_each(|advice| self.session.log.advise(advice));
@@ -146,8 +156,11 @@ impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
     }
 
     fn finish(&mut self, tick: u64, view: &G::View) -> Option<Usage> {
-        let _ = self.session.check_limits(Instant::now(), true);
-        self.write_state(tick, true, view);
+        // This takes a last sample of the resource use. The match is over, so no limit matters.
+        let must_measure = true;
+        let _ = self.session.check_limits(Instant::now(), must_measure);
+        let is_finished = true;
+        self.write_state(tick, is_finished, view);
         // A strategy that is still computing a move wouldn't read the last state.
         let is_listening =
             self.session.send().is_ok() && self.session.is_ready && self.pending_tick.is_none();

@@ -1,8 +1,8 @@
 //! Checks a strategy's time and memory against its limits. It does no I/O.
 //!
-//! A move is charged its CPU time. A second, looser limit catches a strategy that sleeps or blocks.
-//! It applies to *stall time*: the time that the match waited for the strategy, less the time that
-//! the strategy waited for a core.
+//! A move, which is the strategy's answer to one tick, is charged its CPU time. A second, looser
+//! limit catches a strategy that sleeps or blocks. It applies to *stall time*: the time that the
+//! match waited for the strategy, less the time that the strategy waited for a core.
 
 use botfield_core::{Fault, Limits, Overrun, Usage, Verdict};
 
@@ -31,6 +31,8 @@ struct Checkpoint {
 /// Accounts for one strategy's resource use during a match.
 #[derive(Debug, Clone)]
 pub(super) struct ResourceMeter {
+    /// The limits in seconds and MiB. `start` is for starting up, and `any_move` for a single move.
+    /// `any_move` is also how far the moves may exceed `average_move` in total.
     limits: Limits,
     /// The highest readings so far, or `None` if the strategy's process can't be measured.
     sample: Option<ResourceSample>,
@@ -59,7 +61,8 @@ impl ResourceMeter {
         }
     }
 
-    /// Takes a new sample. No reading may fall, because a process that exits drops out of samples.
+    /// Takes a new sample. The highest readings are kept, because a process that exits drops out of
+    /// later samples.
     pub fn record(&mut self, new: ResourceSample) {
         let old = self.sample.unwrap_or(new);
         self.sample = Some(ResourceSample {
@@ -95,35 +98,34 @@ impl ResourceMeter {
             average_move: (sample.cpu - at_ready.cpu) / f64::from(self.moves),
             memory: sample.memory,
             exited_by_itself: false,
-            overrun: self.overrun(at_ready),
+            overrun: self.predict_overrun(at_ready),
         })
     }
 
     /// Predicts the move at which the strategy will exceed a limit on its average, if it will.
-    fn overrun(&self, at_ready: TimeSpent) -> Option<Overrun> {
+    fn predict_overrun(&self, at_ready: TimeSpent) -> Option<Overrun> {
         let Limits { average_move, any_move, .. } = self.limits;
         let now = self.spent();
         let checkpoint = Some(self.checkpoints[0]).filter(|checkpoint| checkpoint.moves > 0)?;
         let moves = f64::from(self.moves);
         let recent_moves = f64::from(self.moves - checkpoint.moves);
-        let predict = |is_cpu, seconds: fn(TimeSpent) -> f64, limit: f64, head_start: f64| {
+        // The budget is `overdraft`, plus `limit` for each move. Moves that cost more than `limit`
+        // use up what is left of it at a steady rate.
+        let predict = |seconds: fn(TimeSpent) -> f64, limit: f64, overdraft: f64| {
             let move_time = (seconds(now) - seconds(checkpoint.spent)) / recent_moves;
-            let left = head_start + limit * moves - (seconds(now) - seconds(at_ready));
+            let left = overdraft + limit * moves - (seconds(now) - seconds(at_ready));
             (move_time > limit).then(|| Overrun {
                 at_move: moves + left / (move_time - limit),
                 move_time,
                 limit,
-                is_cpu,
+                is_cpu: false,
             })
         };
-        let of_cpu = predict(true, |spent| spent.cpu, average_move, any_move);
-        let of_waiting = predict(
-            false,
-            |spent| spent.stalled,
-            STALL_FACTOR * average_move,
-            any_move + STALL_GRACE,
-        );
-        of_cpu.into_iter().chain(of_waiting).min_by(|a, b| a.at_move.total_cmp(&b.at_move))
+        let cpu_overrun = predict(|spent| spent.cpu, average_move, any_move)
+            .map(|overrun| Overrun { is_cpu: true, ..overrun });
+        let stall_overrun =
+            predict(|spent| spent.stalled, STALL_FACTOR * average_move, any_move + STALL_GRACE);
+        cpu_overrun.into_iter().chain(stall_overrun).min_by(|a, b| a.at_move.total_cmp(&b.at_move))
     }
 
     /// Fails if the strategy has exceeded a limit.
@@ -167,8 +169,8 @@ impl ResourceMeter {
 mod tests {
     use super::*;
 
-    /// Returns the move at which a strategy fails and why, if each move costs this many seconds.
-    /// Starting takes 9 s of CPU.
+    /// Returns the move at which a strategy fails and why, if each move spends this many seconds on
+    /// the CPU, waiting for a core, and asleep. Starting takes 9 s of CPU.
     fn fails_at(cpu: f64, run_queue_wait: f64, asleep: f64) -> Option<(u32, String)> {
         let mut meter = ResourceMeter::new(Limits {
             start: 10.0,
@@ -194,6 +196,7 @@ mod tests {
     fn a_move_is_charged_its_cpu_time_and_never_the_hosts_load() {
         assert_eq!(fails_at(0.0099, 30.0, 0.0), None);
         assert_eq!(fails_at(1.1, 0.0, 0.0), Some((1, "one move took over 1 s of CPU".into())));
+        // Each move is 30 ms over the average, so the 34th uses up the overdraft of 1 s.
         let slow = Some((34, "its moves took over 10 ms of CPU on average".into()));
         assert_eq!([fails_at(0.04, 0.0, 0.0), fails_at(0.04, 5.0, 0.0)], [slow.clone(), slow]);
     }
@@ -216,6 +219,7 @@ mod tests {
 
     #[test]
     fn a_timeout_is_predicted_at_the_right_move_and_not_from_a_costly_start() {
+        // Each case is a little over the default limit on the average, which is 10 ms of CPU.
         for (cpu, asleep) in [(0.0147, 0.0), (0.0103, 0.0), (0.0, STALL_FACTOR * 0.0117)] {
             assert_eq!(
                 predicted_timeout(cpu, asleep, 0.0),

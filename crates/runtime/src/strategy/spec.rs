@@ -13,6 +13,7 @@ use super::package::Package;
 use super::protocol_strategy::ProtocolStrategy;
 
 /// A strategy that a user named, built and ready to make an [`Entrant`] for any number of matches.
+/// An entrant is one running instance of the strategy, for one match.
 pub struct StrategySpec<G> {
     /// The name shown in reports and replays.
     pub name: String,
@@ -38,15 +39,19 @@ impl<G: Playable> StrategySpec<G> {
     /// Resolves a built-in strategy's name or a file's path. A source file is compiled, unless the
     /// cache has it. With `debug`, a program runs with no limits and shares the terminal.
     pub fn find(named: &Path, debug: bool) -> Result<Self> {
-        let word = named.to_string_lossy().to_lowercase();
-        let kind = match (word.as_str(), G::built_ins().iter().find(|(name, _)| *name == word)) {
+        let lowercase_name = named.to_string_lossy().to_lowercase();
+        let kind = match (
+            lowercase_name.as_str(),
+            G::built_ins().iter().find(|(name, _)| *name == lowercase_name),
+        ) {
             (_, Some(built_in)) => StrategySource::BuiltIn(*built_in),
             ("idle", _) => StrategySource::BuiltIn(("idle", || Box::new(IdleStrategy))),
             ("keyboard", _) => StrategySource::Keyboard,
             ("remote", _) => StrategySource::Remote,
             _ => {
-                check_file::<G>(named, &word)?;
-                if word.ends_with(".zip") {
+                check_file::<G>(named, &lowercase_name)?;
+                // Reinforcement learning saves a `.zip` checkpoint beside a playable `.py`.
+                if lowercase_name.ends_with(".zip") {
                     let error = Error::input("this is a checkpoint for training")
                         .with_subject(named.display());
                     return Err(error.hint(format!(
@@ -54,7 +59,9 @@ impl<G: Playable> StrategySpec<G> {
                         named.with_extension("py").display()
                     )));
                 }
-                if word.rsplit_once('.').is_some_and(|(_, end)| end == Package::EXTENSION) {
+                // A package, or `.bot` file, is a strategy that a contest's server has built.
+                if lowercase_name.rsplit_once('.').is_some_and(|(_, end)| end == Package::EXTENSION)
+                {
                     let program = Program::from_package_file(named)?;
                     let name = program.name.clone();
                     return Ok(Self { name, kind: StrategySource::Program(program) });
@@ -65,7 +72,13 @@ impl<G: Playable> StrategySpec<G> {
                 return Ok(Self { name, kind });
             }
         };
-        Ok(Self { name: word, kind })
+        Ok(Self { name: lowercase_name, kind })
+    }
+
+    /// Resolves a name or a path as [`find`](Self::find) does, for a run with the usual limits.
+    pub(crate) fn find_without_debugging(named: &Path) -> Result<Self> {
+        let debug = false;
+        Self::find(named, debug)
     }
 
     /// Makes a fresh entrant for one match of the game called `game`. Fails for a keyboard player
@@ -86,8 +99,9 @@ impl<G: Playable> StrategySpec<G> {
         Ok(Entrant { name: self.name.clone(), strategy })
     }
 
-    /// Returns a copy whose objects get different memory addresses, to reveal a strategy that
-    /// depends on their order. Returns `None` unless the strategy is a program.
+    /// Returns a copy in which Python's objects get different memory addresses. That changes the
+    /// order of a set of them, and so reveals a strategy that depends on it. Returns `None` unless
+    /// the strategy is a program.
     pub(crate) fn with_shuffled_memory(&self) -> Option<Self> {
         let StrategySource::Program(program) = &self.kind else { return None };
         let mut program = program.clone();
@@ -121,7 +135,7 @@ impl<G: Game> Strategy<G> for FailingStrategy {
 }
 
 /// Fails unless `named` is a file. A bare word gets suggestions of what the user may have meant.
-fn check_file<G: Game>(named: &Path, word: &str) -> Result<()> {
+fn check_file<G: Game>(named: &Path, lowercase_name: &str) -> Result<()> {
     match named.metadata() {
         Ok(metadata) if metadata.is_dir() => {
             Err(unreadable(named, &std::io::ErrorKind::IsADirectory.into()))
@@ -136,13 +150,14 @@ fn check_file<G: Game>(named: &Path, word: &str) -> Result<()> {
                 .map(|(name, _)| *name)
                 .chain(["keyboard", "remote"])
                 .collect();
-            let files = Language::ALL.map(|language| format!("{word}.{}", language.extension()));
+            let files =
+                Language::ALL.map(|language| format!("{lowercase_name}.{}", language.extension()));
             let guess = files
                 .iter()
                 .map(String::as_str)
                 .find(|file| Path::new(file).is_file())
-                .or(closest(word, &names));
-            let error = Error::input(format!("there is no strategy called `{word}`"));
+                .or(closest(lowercase_name, &names));
+            let error = Error::input(format!("there is no strategy called `{lowercase_name}`"));
             let error = guess
                 .iter()
                 .fold(error, |error, guess| error.hint(format!("did you mean `{guess}`?")));

@@ -1,4 +1,8 @@
 //! Encodes and decodes the messages of `docs/reference/protocol.md`, in JSON and in binary.
+//!
+//! A strategy is sent a start message, and answers that it is ready. At each tick it is then sent a
+//! state, and sends a reply with its action and its notes, which are drawings and plotted values. A
+//! unit is a robot or a fish. A binary message is called a frame.
 
 use botfield_core::messages::{
     self, FrameHeader, NoteDto, ObservationBytes, ObservationsHeader, frame_kind, note_kind,
@@ -44,6 +48,7 @@ fn append_message(
             bytes.push(b'\n');
         }
         Encoding::Binary => {
+            // The header is filled in once the payload's length is known.
             FrameHeader::default().append_to(bytes);
             write_payload(bytes);
             let length = (bytes.len() - start - FRAME_HEADER_BYTES) as u32;
@@ -53,7 +58,7 @@ fn append_message(
 }
 
 /// Returns the start message for the game called `game`.
-pub(super) fn start<G: Playable>(
+pub(super) fn start_message<G: Playable>(
     encoding: Encoding,
     game: &str,
     briefing: &Briefing<'_, G>,
@@ -63,8 +68,10 @@ pub(super) fn start<G: Playable>(
     struct Start<'a, B> {
         protocol: i32,
         game: &'a str,
+        /// The rules, the limits, and the units that the strategy commands.
         #[serde(flatten)]
         briefing: B,
+        /// Any further keys that this game adds to the message.
         #[serde(flatten)]
         landmarks: Value,
     }
@@ -103,8 +110,9 @@ pub(super) fn write_state<G: Playable>(
     );
 }
 
-/// Adds to `bytes` what each of `units` observes as a learner. The numbers and the pictures are
-/// binary in both encodings: in JSON they follow a line that gives their sizes.
+/// Adds to `bytes` what each of `units` observes, for a policy from reinforcement learning. That is
+/// a vector of numbers, or a square picture of `side` pixels a side. The numbers and the pictures
+/// are binary in both encodings: in JSON they follow a line that gives their sizes.
 pub(super) fn write_observations<G: Playable>(
     encoding: Encoding,
     encoder: &dyn ObservationEncoder<G>,
@@ -112,21 +120,25 @@ pub(super) fn write_observations<G: Playable>(
     units: &[usize],
     bytes: &mut Vec<u8>,
 ) {
-    let (count, side) = encoder.shape();
-    let header =
-        ObservationsHeader { units: units.len() as i32, numbers: count as i32, side: side as i32 };
+    let (vector_length, side) = encoder.shape();
+    let header = ObservationsHeader {
+        units: units.len() as i32,
+        numbers: vector_length as i32,
+        side: side as i32,
+    };
     let append_observations = |bytes: &mut Vec<u8>| {
-        let mut numbers = vec![0.0; count];
+        let mut numbers = vec![0.0; vector_length];
         for unit in units {
             let observation = ObservationBytes::append_to(bytes, &header);
             encoder.observe(view, *unit, &mut numbers, observation.picture);
-            for (slot, number) in observation.numbers.as_chunks_mut().0.iter_mut().zip(&numbers) {
+            let (slots, _remainder) = observation.numbers.as_chunks_mut();
+            for (slot, number) in slots.iter_mut().zip(&numbers) {
                 *slot = number.to_le_bytes();
             }
         }
     };
     let json = serde_json::json!({
-        "type": "observations", "units": units.len(), "numbers": count, "side": side
+        "type": "observations", "units": units.len(), "numbers": vector_length, "side": side
     });
     let write_payload = |bytes: &mut Vec<u8>| {
         messages::Observations { header }.append_to(bytes);
@@ -163,6 +175,7 @@ pub(super) fn read_ready(
                 observation_request::NOTHING => Value::Null,
                 observation_request::PICTURE => "picture".into(),
                 observation_request::VECTOR => "vector".into(),
+                // Any other value asks for a picture with this many pixels a side.
                 side => side.into(),
             }
         }
@@ -183,6 +196,7 @@ pub(super) fn read_reply<G: Playable>(
     reply: &mut Reply<G::Action>,
 ) -> Result<(), String> {
     if encoding == Encoding::Json {
+        // The error is cut short, since it may quote a long message.
         *reply = serde_json::from_slice(message)
             .map_err(|error| format!("{:.300}", error.to_string()))?;
         return Ok(());
@@ -210,6 +224,7 @@ pub(super) fn read_reply<G: Playable>(
     Ok(())
 }
 
+/// Decodes a note from its binary record, in which the meaning of `a` to `d` depends on the kind.
 fn decode_note(NoteDto { kind, colour, a, b, c, d, text }: NoteDto) -> Result<Note, String> {
     Ok(match kind {
         note_kind::LINE => Note::Line { from: [a, b], to: [c, d], colour },
@@ -220,7 +235,8 @@ fn decode_note(NoteDto { kind, colour, a, b, c, d, text }: NoteDto) -> Result<No
     })
 }
 
-/// Decodes a reply's action as a seat that commands unit 0 would play it, for fuzz tests.
+/// Decodes a reply's action and corrects it as if the strategy commanded only unit 0. This is for
+/// fuzz tests.
 #[cfg(any(test, feature = "testing"))]
 pub fn action_in<G: Playable>(message: &[u8], is_json: bool) -> Option<G::Action> {
     let encoding = if is_json { Encoding::Json } else { Encoding::Binary };

@@ -1,4 +1,7 @@
 //! Compiles C++ strategies with the embedded SDK, directly or in a sandbox.
+//!
+//! The SDK is the C++ code that connects a strategy to a match. Its files are embedded in
+//! botfield's executable. A contest's server compiles untrusted sources in the sandbox.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -7,19 +10,22 @@ use std::process::{Command, Stdio};
 use botfield_core::{Error, Result};
 use tracing::info;
 
-use super::{Built, Files, SourceBuild, cell_files, compiled_sdk, python, tool};
-use crate::strategy::confine::{InstalledTool, PRODUCT, SandboxCommand};
+use super::{Built, Files, SourceBuild, compiled_sdk, python, sandbox_files, tool};
+use crate::strategy::confine::{InstalledTool, OUTPUT_FILE, SandboxCommand};
 
 /// The headers that a strategy includes.
-const HEADERS: Files =
-    sdk_files!("cpp", "", "": "Common/IWorld.h", "Common/RoboMaster.h", "Common/Fish.h";);
-const SDK: Files = sdk_files!("cpp", "", "":
+const HEADERS: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
+    "Common/IWorld.h", "Common/RoboMaster.h", "Common/Fish.h";
+);
+/// All the SDK's files: the runner, which talks to the match, and the headers.
+const SDK: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
     "Runner.cpp", "Runner/Records.h", "Runner/Messages.h", "Runner/Connection.h",
     "Runner/BaseWorld.h", "Runner/Duel.h", "Runner/RoboMaster.h", "Runner/Fish.h";
     HEADERS[0], HEADERS[1], HEADERS[2]
 );
-/// The code that is added after a strategy's source: `main`, and the calls into its `Player`.
-const ENTRY: &str = include_str!("../../../../../sdk/cpp/Entry.inc");
+/// The code that is added after a strategy's source: `main`, and the calls into the `Player` class
+/// that the strategy defines.
+const ENTRY_POINT: &str = include_str!("../../../../../sdk/cpp/Entry.inc");
 /// The files that `botfield new` writes beside a strategy, for an editor's completion.
 pub(super) const EDITOR_FILES: Files =
     &[HEADERS[0], HEADERS[1], HEADERS[2], ("compile_flags.txt", "-std=c++17\n-I.\n")];
@@ -31,7 +37,7 @@ const FLAGS: [&str; 5] =
 const SYSTEM_FLAGS: &[&str] = if cfg!(windows) { &["-static", "-lws2_32"] } else { &[] };
 
 /// Finds a C++ compiler. Returns its program, and any arguments that select C++, as Zig needs.
-fn compiler() -> Result<(PathBuf, &'static [&'static str])> {
+fn find_compiler() -> Result<(PathBuf, &'static [&'static str])> {
     if let Some(found) = tool::find("BOTFIELD_CXX", &["g++", "clang++", "c++", "zig"])? {
         let is_zig = found.file_stem().is_some_and(|name| name == "zig");
         return Ok((found, if is_zig { &["c++"] } else { &[] }));
@@ -61,7 +67,7 @@ fn compiler() -> Result<(PathBuf, &'static [&'static str])> {
 
 /// Compiles a strategy, or finds it in the cache.
 pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
-    let (program, arguments) = compiler()?;
+    let (program, arguments) = find_compiler()?;
     let shown_path = job.path.display().to_string();
     let full_source = with_entry(&shown_path, &job.source);
     let compiler = || {
@@ -70,8 +76,11 @@ pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
         command.args(arguments).args(FLAGS).args(mode);
         command
     };
-    let folder =
-        job.entry(SDK, &tool::identity(&program), ("Strategy.cpp", &full_source), |folder| {
+    let folder = job.build_cached(
+        SDK,
+        &tool::fingerprint(&program),
+        ("Strategy.cpp", &full_source),
+        |folder| {
             info!("Compiling {shown_path}");
             let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
                 command.arg("-c").arg(sdk.join("Runner.cpp")).arg("-I").arg(sdk);
@@ -86,23 +95,25 @@ pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
                 .arg(folder.join(tool::EXECUTABLE))
                 .args(SYSTEM_FLAGS);
             tool::compile(command)
-        })?;
+        },
+    )?;
     Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
 }
 
-/// Returns the source with [`ENTRY`] after it. A `#line` directive makes errors name `path`, the
-/// student's own file, and not the copy that is compiled.
+/// Returns the source with [`ENTRY_POINT`] after it. A `#line` directive makes errors name `path`,
+/// the student's own file, and not the copy that is compiled.
 fn with_entry(path: &str, source: &str) -> String {
     let quoted = path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
-    format!("#line 1 \"{quoted}\"\n{source}\n\n{ENTRY}")
+    format!("#line 1 \"{quoted}\"\n{source}\n\n{ENTRY_POINT}")
 }
 
 /// Finds a compiler for the sandbox. Zig won't do, as it needs files outside its installation.
-pub(super) fn installed() -> Result<InstalledTool> {
+pub(super) fn find_for_sandbox() -> Result<InstalledTool> {
     let missing =
         || Error::failure("there is no C++ compiler").hint("install one: sudo apt install g++");
     let program = tool::find("BOTFIELD_CXX", &["g++", "clang++", "c++"])?.ok_or_else(missing)?;
     Ok(InstalledTool {
+        // The prefix of `/usr/bin/g++` is `/usr`.
         prefixes: Vec::from_iter(program.ancestors().nth(2).map(PathBuf::from)),
         program,
     })
@@ -112,20 +123,21 @@ pub(super) fn installed() -> Result<InstalledTool> {
 fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
     FLAGS
         .iter()
-        .chain(&["-O2", "-g0", "-I.", "-o", PRODUCT])
+        .chain(&["-O2", "-g0", "-I.", "-o", OUTPUT_FILE])
         .chain(inputs)
         .map(OsString::from)
         .collect()
 }
 
 /// Describes the sandboxed compilation of the SDK into an object file.
-pub(super) fn sdk_cell(tool: InstalledTool) -> SandboxCommand {
+pub(super) fn sandboxed_sdk_build(tool: InstalledTool) -> SandboxCommand {
+    // The macro tells the SDK that it is linked statically, and so can't look up host names.
     let arguments = sandbox_arguments(&["-DBOTFIELD_PACKAGED", "-c", "Runner.cpp"]);
-    SandboxCommand { tool, arguments, files: cell_files("", SDK, []) }
+    SandboxCommand { tool, arguments, files: sandbox_files("", SDK, []) }
 }
 
 /// Describes the sandboxed compilation of a strategy, which is linked with the object file `sdk`.
-pub(super) fn strategy_cell(
+pub(super) fn sandboxed_strategy_build(
     tool: InstalledTool,
     sdk: Vec<u8>,
     file: &str,
@@ -144,5 +156,5 @@ pub(super) fn strategy_cell(
         ("sdk/runner.o", sdk),
     ];
     let arguments = sandbox_arguments(&[&["sdk/all.cpp", "sdk/runner.o"], linking].concat());
-    SandboxCommand { tool, arguments, files: cell_files("", HEADERS, inputs) }
+    SandboxCommand { tool, arguments, files: sandbox_files("", HEADERS, inputs) }
 }

@@ -7,6 +7,9 @@ use botfield_core::files::Comments;
 use super::source_build::Files;
 use super::{cpp, python, rust};
 
+/// The most bytes that are kept from the end of an untrusted file name.
+const MAX_FILE_NAME_BYTES: usize = 60;
+
 /// A programming language that has a strategy SDK.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "clap", derive(clap::ValueEnum))]
@@ -42,7 +45,8 @@ impl Language {
     }
 
     /// Returns the starter strategy's source for a [family](botfield_core::Playable::FAMILY) of
-    /// games, if there is one.
+    /// games, if there is one. A family is a game with its variants, and a starter is the example
+    /// that `botfield new` writes.
     pub fn starter(self, family: &str) -> Option<&'static str> {
         macro_rules! starters {
             ($folder:literal) => {
@@ -88,7 +92,9 @@ impl Language {
     pub fn plain_file_name(name: &str) -> String {
         let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
         let plain = last.replace(|letter: char| !letter.is_alphanumeric() && letter != '.', "_");
-        let end = &plain[plain.ceil_char_boundary(plain.len().saturating_sub(60))..];
+        let end =
+            &plain[plain.ceil_char_boundary(plain.len().saturating_sub(MAX_FILE_NAME_BYTES))..];
+        // A name that is hidden or has no extension gets the stem `strategy`.
         if end.starts_with('.') || !end.contains('.') {
             format!("strategy.{}", end.trim_start_matches('.'))
         } else {

@@ -1,9 +1,13 @@
 //! Builds a strategy's file into a program that can be launched. Builds are cached.
 
-/// Embeds files of `sdk/FOLDER`. Each is named by the prefix, its own name and the suffix. The
-/// entries after the semicolon are appended as they are.
+/// Embeds source files of a strategy SDK, from `sdk/<folder>`, as a list of paths and texts. Each
+/// path is the prefix, the file's name and the suffix. The entries after the semicolon are appended
+/// as they are.
 macro_rules! sdk_files {
-    ($folder:literal, $prefix:literal, $suffix:literal: $($name:literal),*; $($more:expr),*) => {
+    (
+        folder: $folder:literal, prefix: $prefix:literal, suffix: $suffix:literal,
+        names: $($name:literal),*; $($more:expr),*
+    ) => {
         &[$((concat!($prefix, $name, $suffix), include_str!(concat!("../../../../../sdk/", $folder, "/", $name))),)* $($more),*]
     };
 }
@@ -26,7 +30,7 @@ pub use package_builder::PackageBuilder;
 use program::Launch;
 pub use program::Program;
 pub(crate) use python::required_interpreter as python_interpreter;
-use source_build::{Built, Files, SourceBuild, cell_files, compiled_sdk};
+use source_build::{Built, Files, SourceBuild, compiled_sdk, sandbox_files};
 
 /// Builds a source file, or finds an executable. The inner error is a source that doesn't compile.
 pub(super) fn prepare(
@@ -34,10 +38,12 @@ pub(super) fn prepare(
     name: &str,
     is_debugged: bool,
 ) -> Result<Result<Program, Fault>> {
+    // The fingerprint is a hash that changes whenever the strategy does.
     let (built, fingerprint) = match Language::of(path) {
-        None => {
-            (Ok((executable(path)?, Vec::new())), Cache::key(&[tool::identity(path).as_bytes()]))
-        }
+        None => (
+            Ok((find_executable(path)?, Vec::new())),
+            Cache::key(&[tool::fingerprint(path).as_bytes()]),
+        ),
         Some(language) => {
             let source = read_source(path, language.comments())?;
             let job = SourceBuild { path, source, is_debugged, cache: Cache::open()? };
@@ -60,7 +66,7 @@ pub(super) fn prepare(
 }
 
 /// Returns the absolute path of an executable file, and fails for any other file.
-fn executable(path: &Path) -> Result<PathBuf> {
+fn find_executable(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path).map_err(|error| unreadable(path, &error))?;
     which::which(absolute).map_err(|_| {
         let error =

@@ -1,4 +1,7 @@
 //! Builds untrusted sources into packages, with the compilers in the sandbox.
+//!
+//! A package is a `.bot` file: a contest's submission, built and compressed. The SDK is botfield's
+//! code that is linked with each strategy and connects it to a match.
 
 use std::io::{Read, Seek};
 use std::process::Command;
@@ -9,13 +12,17 @@ use botfield_core::{Error, Fault, Result, Verdict};
 use super::tool::{self, CompilerLimits};
 use super::{Language, Program, cpp, python, rust};
 use crate::strategy::confine::{
-    InstalledTool, OUTPUT_FOLDER, PRODUCT, READY_MARKER, Sandbox, SandboxCommand,
+    InstalledTool, OUTPUT_FILE, OUTPUT_FOLDER, READY_MARKER, Sandbox, SandboxCommand,
 };
 use crate::strategy::package::{self, Package};
 use crate::strategy::printable;
 
 /// The most memory that a compiler may use, in MiB.
 const COMPILER_MEMORY_MIB: f64 = 1024.0;
+/// The CPU time allowed for compiling the SDK, in seconds.
+const SDK_CPU_SECONDS: f64 = 120.0;
+/// A compiler's limit on elapsed time, as a multiple of its limit on CPU time.
+const WALL_TIME_FACTOR: f64 = 10.0;
 /// The size limit of a compressed package. A usual one is a fifth of this.
 const MAX_PACKAGE_BYTES: usize = 2 << 20;
 
@@ -63,9 +70,17 @@ impl PackageBuilder {
             strategy_command,
         };
         Self {
-            cpp: compiler(cpp::installed(), cpp::sdk_cell, cpp::strategy_cell),
-            rust: compiler(rust::installed(), rust::sdk_cell, rust::strategy_cell),
-            python: tested(python::installed()),
+            cpp: compiler(
+                cpp::find_for_sandbox(),
+                cpp::sandboxed_sdk_build,
+                cpp::sandboxed_strategy_build,
+            ),
+            rust: compiler(
+                rust::find_for_sandbox(),
+                rust::sandboxed_sdk_build,
+                rust::sandboxed_strategy_build,
+            ),
+            python: tested(python::find_for_sandbox()),
             sandbox,
         }
     }
@@ -95,11 +110,16 @@ impl PackageBuilder {
         seconds: f64,
     ) -> Result<Result<(Package, String), Fault>> {
         let file = Language::plain_file_name(file);
+        // Python has no compiler, so its package holds the source.
         let Some(compiler) = self.compiler(language) else {
             return Ok(Ok((Package::new(language, &file, source.as_bytes())?, String::new())));
         };
-        let invocation =
-            (compiler.strategy_command)(compiler.tool.clone()?, self.sdk(compiler)?, &file, source);
+        let invocation = (compiler.strategy_command)(
+            compiler.tool.clone()?,
+            self.compiled_sdk(compiler)?,
+            &file,
+            source,
+        );
         let (program, warnings) = match self.compile(&invocation, seconds)? {
             Ok(compiled) => compiled,
             Err(fault) => return Ok(Err(fault)),
@@ -128,12 +148,14 @@ impl PackageBuilder {
         }
     }
 
-    fn sdk(&self, compiler: &Compiler) -> Result<Vec<u8>> {
+    fn compiled_sdk(&self, compiler: &Compiler) -> Result<Vec<u8>> {
         let mut sdk = compiler.sdk.lock().unwrap_or_else(PoisonError::into_inner);
         if sdk.is_none() {
             let invocation = (compiler.sdk_command)(compiler.tool.clone()?);
             let refused = |fault| tool::cannot_compile_sdk(&invocation.tool.program, &fault);
-            *sdk = Some(self.compile(&invocation, 120.0)?.map_err(refused)?.0);
+            let (binary, _warnings) =
+                self.compile(&invocation, SDK_CPU_SECONDS)?.map_err(refused)?;
+            *sdk = Some(binary);
         }
         Ok(sdk.clone().unwrap_or_default())
     }
@@ -145,8 +167,11 @@ impl PackageBuilder {
         seconds: f64,
     ) -> Result<Result<(Vec<u8>, String), Fault>> {
         let failed = |error| Error::failure(format!("no compiler can be started: {error}"));
-        let limits =
-            CompilerLimits { cpu: seconds, wall: 10.0 * seconds, memory: COMPILER_MEMORY_MIB };
+        let limits = CompilerLimits {
+            cpu: seconds,
+            wall: WALL_TIME_FACTOR * seconds,
+            memory: COMPILER_MEMORY_MIB,
+        };
         let Some(sandbox) = &self.sandbox else {
             let folder = tempfile::tempdir().map_err(failed)?;
             invocation.unpack(folder.path())?;
@@ -154,7 +179,7 @@ impl PackageBuilder {
             let mut command = Command::new(&invocation.tool.program);
             command.args(&invocation.arguments).current_dir(&folder);
             let compiled = tool::compile_within(command, limits)?;
-            let binary = std::fs::read(folder.path().join(PRODUCT)).unwrap_or_default();
+            let binary = std::fs::read(folder.path().join(OUTPUT_FILE)).unwrap_or_default();
             return Ok(compiled.map(|warnings| (binary, warnings)));
         };
         let (command, mut output_file) = sandbox.compiler_command(invocation).map_err(failed)?;
@@ -164,7 +189,8 @@ impl PackageBuilder {
             Ok(warnings) => warnings,
             Err(fault) => &mut fault.log,
         };
-        // Without the marker, the sandbox failed before the compiler started.
+        // The sandbox prints a marker byte once it is set up, so without one it failed before the
+        // compiler started. The diagnostics have been through `printable`, so the marker is too.
         let marker = printable(&char::from(READY_MARKER).to_string());
         let (_, after_marker) = diagnostics
             .split_once(&marker)

@@ -1,4 +1,8 @@
 //! A built strategy, and the command that launches it.
+//!
+//! A package, or `.bot` file, is a strategy that a contest's server has built. A confined program
+//! is one that runs in the sandbox. A token is the secret by which a program claims its seat, which
+//! is its slot in the match.
 
 use std::ffi::OsString;
 use std::io;
@@ -29,6 +33,7 @@ pub struct Program {
     pub(in crate::strategy) shuffles_memory: bool,
 }
 
+/// How a program is started: directly, in `folder` if there is one, or in the sandbox.
 #[derive(Debug, Clone)]
 pub(super) enum Launch {
     Plain { executable: PathBuf, arguments: Vec<OsString>, folder: Option<PathBuf> },
@@ -40,13 +45,13 @@ impl Program {
     /// has set [`UNCONFINED`].
     pub(in crate::strategy) fn from_package_file(path: &Path) -> Result<Self> {
         let package = Package::read(path)?;
-        let about = |error: Error| error.with_subject(path.display());
+        let name_file = |error: Error| error.with_subject(path.display());
         let is_trusted = std::env::var_os(UNCONFINED).is_some_and(|value| value == "1");
         let sandbox = (!is_trusted).then(Sandbox::find).transpose().map_err(|error| {
-            about(error)
+            name_file(error)
                 .hint(format!("{UNCONFINED}=1 runs it as you, with all your files in its reach"))
         })?;
-        Self::from_package(&package, sandbox).map_err(about)
+        Self::from_package(&package, sandbox).map_err(name_file)
     }
 
     /// Prepares a package to run in `sandbox`. With no sandbox, it is unpacked into the cache.
@@ -57,7 +62,7 @@ impl Program {
         let contents = package.contents()?;
         let fingerprint = Cache::key(&[package.file.as_bytes(), &contents]);
         let invocation = if package.language == Language::Python {
-            python::cell(&package.file, contents)?
+            python::sandboxed_run(&package.file, contents)?
         } else {
             let tool = InstalledTool {
                 program: format!("./{}", tool::EXECUTABLE).into(),
@@ -75,6 +80,7 @@ impl Program {
                 let texts =
                     invocation.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
                 let key = Cache::key(&texts.collect::<Vec<_>>());
+                // The files are unpacked only if the cache has no folder for this key.
                 let folder = Cache::open()?
                     .entry(&key, |folder| invocation.unpack(folder).map(Ok::<_, Error>))??;
                 let executable = folder.join(invocation.tool.program);
@@ -116,6 +122,7 @@ impl Program {
                 StrategyListener::from_stream(socket)?,
             ));
         }
+        // Port 0 lets the system choose a free one.
         let listener = StrategyListener::open((Ipv4Addr::LOCALHOST, 0).into())?;
         let command = self.command(&listener.address()?.to_string(), token);
         Ok((command.ok_or(io::ErrorKind::Unsupported)?, listener))

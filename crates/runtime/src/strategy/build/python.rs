@@ -1,20 +1,24 @@
 //! Finds a Python interpreter, and prepares Python strategies to run with the embedded SDK.
+//!
+//! The SDK is the Python package that connects a strategy to a match. Its files are embedded in
+//! botfield's executable. Untrusted strategies run in the sandbox.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use botfield_core::{Error, Result};
 
-use super::{Built, Files, SourceBuild, cell_files, tool};
+use super::{Built, Files, SourceBuild, sandbox_files, tool};
 use crate::strategy::confine::{InstalledTool, SandboxCommand};
 
-const SDK: Files = sdk_files!("python/botfield", "botfield/", "":
+const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", suffix: "", names:
     "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "robomaster.py", "runner.py";
 );
 /// The files that `botfield new` writes beside a strategy, for an editor's completion. They are
-/// `.pyi` stubs, so that their folder never hides the installed package.
-pub(super) const EDITOR_FILES: Files = sdk_files!("python/botfield", "botfield/", "i":
+/// `.pyi` stubs, hence the suffix, so that their folder never hides the installed package.
+pub(super) const EDITOR_FILES: Files = sdk_files!(
+    folder: "python/botfield", prefix: "botfield/", suffix: "i", names:
     "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py";
 );
 
@@ -29,7 +33,8 @@ pub(super) const ENVIRONMENT: [(&str, &str); 5] = [
 ];
 
 /// The code that starts the SDK's runner. It takes the working folder off the import path, where a
-/// student's `random.py` would hide the standard library's.
+/// student's `random.py` would hide the standard library's. Its arguments are the SDK's folder, the
+/// source file to run, and the name that errors give that file.
 const BOOTSTRAP: &str =
     "import sys; sys.path[0] = sys.argv[1]; from botfield.runner import main; main(*sys.argv[2:])";
 
@@ -39,7 +44,9 @@ pub(super) fn interpreter() -> Result<Option<PathBuf>> {
         if cfg!(windows) { &["py", "python", "python3"] } else { &["python3", "python"] };
     // Windows has a `python.exe` on the path even with no Python, which only advertises the Store.
     static FOUND: LazyLock<Result<Option<PathBuf>>> = LazyLock::new(|| {
-        tool::find_working("BOTFIELD_PYTHON", NAMES, |python| tool::ask(python, &["-V"]).is_ok())
+        tool::find_working("BOTFIELD_PYTHON", NAMES, |python| {
+            tool::run_for_paths(python, &["-V"]).is_ok()
+        })
     });
     FOUND.clone()
 }
@@ -53,7 +60,10 @@ pub(crate) fn required_interpreter() -> Result<PathBuf> {
 /// Copies a strategy and the SDK into the cache, and returns the command that runs them.
 pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
     let python = required_interpreter()?;
-    let folder = job.entry(SDK, "", ("source.txt", &job.source), |_| Ok(Ok(String::new())))?;
+    let no_compiler = "";
+    let compile_nothing = |_: &Path| Ok(Ok(String::new()));
+    let folder =
+        job.build_cached(SDK, no_compiler, ("source.txt", &job.source), compile_nothing)?;
     Ok(folder.map(|folder| {
         let flags = ["-u", "-c", BOOTSTRAP].map(OsString::from);
         let paths =
@@ -63,24 +73,27 @@ pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
 }
 
 /// Finds the interpreter for the sandbox: the real program, and not a version manager's shim.
-pub(super) fn installed() -> Result<InstalledTool> {
+pub(super) fn find_for_sandbox() -> Result<InstalledTool> {
+    // This prints the interpreter's path, and then its installation prefixes, a line each.
     const PRINT_PATHS: &str = "import os, sys; is_base = sys.prefix == sys.base_prefix; \
         print(os.path.realpath(sys.executable) if is_base else sys.executable, *{sys.prefix, sys.base_prefix}, sep='\\n')";
     static FOUND: LazyLock<Result<InstalledTool>> = LazyLock::new(|| {
-        let mut paths =
-            tool::ask(&required_interpreter()?, &["-I", "-X", "utf8", "-c", PRINT_PATHS])?
-                .into_iter();
+        let mut paths = tool::run_for_paths(
+            &required_interpreter()?,
+            &["-I", "-X", "utf8", "-c", PRINT_PATHS],
+        )?
+        .into_iter();
         Ok(InstalledTool { program: paths.next().unwrap_or_default(), prefixes: paths.collect() })
     });
     FOUND.clone()
 }
 
 /// Describes the sandboxed run of a strategy whose file is called `file`.
-pub(super) fn cell(file: &str, source: Vec<u8>) -> Result<SandboxCommand> {
+pub(super) fn sandboxed_run(file: &str, source: Vec<u8>) -> Result<SandboxCommand> {
     let arguments = ["-B", "-u", "-c", BOOTSTRAP, "sdk", file, file].map(OsString::from).into();
     Ok(SandboxCommand {
-        tool: installed()?,
+        tool: find_for_sandbox()?,
         arguments,
-        files: cell_files("sdk/", SDK, [(file, source)]),
+        files: sandbox_files("sdk/", SDK, [(file, source)]),
     })
 }

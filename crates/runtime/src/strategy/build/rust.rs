@@ -1,4 +1,7 @@
 //! Compiles Rust strategies with the embedded SDK, directly or in a sandbox.
+//!
+//! The SDK is the crate `botfield_strategy`, which connects a strategy to a match. Its files are
+//! embedded in botfield's executable. A contest's server compiles untrusted sources in the sandbox.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -7,13 +10,13 @@ use std::process::Command;
 use botfield_core::{Error, Result};
 use tracing::info;
 
-use super::{Built, Files, SourceBuild, cell_files, compiled_sdk, tool};
-use crate::strategy::confine::{InstalledTool, PRODUCT, SandboxCommand};
+use super::{Built, Files, SourceBuild, compiled_sdk, sandbox_files, tool};
+use crate::strategy::confine::{InstalledTool, OUTPUT_FILE, SandboxCommand};
 
 /// The Rust SDK's source files under the folder `$prefix`, and then any `$more` files.
 macro_rules! rust_sdk_files {
     ($prefix:literal $(, $more:expr)*) => {
-        sdk_files!("rust/src", $prefix, "":
+        sdk_files!(folder: "rust/src", prefix: $prefix, suffix: "", names:
             "lib.rs", "messages.rs", "record.rs", "reply.rs", "runner.rs",
             "duel.rs", "duel/messages.rs", "fish.rs", "fish/messages.rs",
             "robomaster.rs", "robomaster/messages.rs";
@@ -38,17 +41,17 @@ pub(super) const EDITOR_FILES: Files = rust_sdk_files!(
     )
 );
 /// The line that is added after a strategy's source. Errors quote it, comment and all.
-const ENTRY: &str = "fn main() { botfield_strategy::run::<Player, _>() } // botfield adds this line, and needs a `Player`";
+const ENTRY_POINT: &str = "fn main() { botfield_strategy::run::<Player, _>() } // botfield adds this line, and needs a `Player`";
 
-fn compiler() -> Result<PathBuf> {
+fn find_compiler() -> Result<PathBuf> {
     let missing = || Error::failure("there is no Rust compiler: install one from rustup.rs");
     tool::find("BOTFIELD_RUSTC", &["rustc"])?.ok_or_else(missing)
 }
 
 /// Compiles a strategy, or finds it in the cache.
 pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
-    let rustc = compiler()?;
-    let full_source = format!("{}\n{ENTRY}\n", job.source);
+    let rustc = find_compiler()?;
+    let full_source = format!("{}\n{ENTRY_POINT}\n", job.source);
     let compiler = || {
         let mut command = Command::new(&rustc);
         command.arg("--edition=2021").args(if job.is_debugged {
@@ -58,8 +61,11 @@ pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
         });
         command
     };
-    let folder =
-        job.entry(SDK, &tool::identity(&rustc), ("strategy.rs", &full_source), |folder| {
+    let folder = job.build_cached(
+        SDK,
+        &tool::fingerprint(&rustc),
+        ("strategy.rs", &full_source),
+        |folder| {
             info!("Compiling {}", job.path.display());
             let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
                 command.arg(sdk.join("sdk/lib.rs")).arg("--out-dir").arg(sdk);
@@ -77,17 +83,19 @@ pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
                 .arg(sdk)
                 .arg("-o")
                 .arg(folder.join(tool::EXECUTABLE));
+            // The flag's value is `FROM=TO`, so it can't hold a path with `=` in it.
             if !job.path.to_string_lossy().contains('=') {
                 strategy.arg("--remap-path-prefix").arg(remapping);
             }
             tool::compile(strategy)
-        })?;
+        },
+    )?;
     Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
 }
 
 /// Finds the compiler for the sandbox: the real program, and not rustup's proxy.
-pub(super) fn installed() -> Result<InstalledTool> {
-    let prefixes = tool::ask(&compiler()?, &["--print", "sysroot"])?;
+pub(super) fn find_for_sandbox() -> Result<InstalledTool> {
+    let prefixes = tool::run_for_paths(&find_compiler()?, &["--print", "sysroot"])?;
     Ok(InstalledTool {
         program: prefixes.first().cloned().unwrap_or_default().join("bin/rustc"),
         prefixes,
@@ -102,7 +110,7 @@ fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
         "-Cstrip=symbols",
         "-Ccodegen-units=1",
         "-o",
-        PRODUCT,
+        OUTPUT_FILE,
     ];
     // A static program runs on any student's Linux, whatever libraries it has.
     flags.extend(cfg!(target_os = "linux").then_some("-Ctarget-feature=+crt-static"));
@@ -110,21 +118,23 @@ fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
 }
 
 /// Describes the sandboxed compilation of the SDK into a library.
-pub(super) fn sdk_cell(tool: InstalledTool) -> SandboxCommand {
+pub(super) fn sandboxed_sdk_build(tool: InstalledTool) -> SandboxCommand {
     let arguments =
         sandbox_arguments(&["--crate-type=rlib", "--crate-name=botfield_strategy", "sdk/lib.rs"]);
-    SandboxCommand { tool, arguments, files: cell_files("", SDK, []) }
+    SandboxCommand { tool, arguments, files: sandbox_files("", SDK, []) }
 }
 
 /// Describes the sandboxed compilation of a strategy, which is linked with the library `sdk`.
-pub(super) fn strategy_cell(
+pub(super) fn sandboxed_strategy_build(
     tool: InstalledTool,
     sdk: Vec<u8>,
     file: &str,
     source: &str,
 ) -> SandboxCommand {
-    let inputs =
-        [(file, format!("{source}\n{ENTRY}\n").into()), ("sdk/libbotfield_strategy.rlib", sdk)];
+    let inputs = [
+        (file, format!("{source}\n{ENTRY_POINT}\n").into()),
+        ("sdk/libbotfield_strategy.rlib", sdk),
+    ];
     let arguments = sandbox_arguments(&[
         "--crate-name=strategy",
         "--crate-type=bin",
@@ -134,5 +144,5 @@ pub(super) fn strategy_cell(
         "sdk",
         file,
     ]);
-    SandboxCommand { tool, arguments, files: cell_files("", SDK, inputs) }
+    SandboxCommand { tool, arguments, files: sandbox_files("", SDK, inputs) }
 }

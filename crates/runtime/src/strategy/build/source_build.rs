@@ -1,5 +1,8 @@
 //! The steps that every language's build shares: writing the SDK and the source into the cache, and
 //! compiling the SDK once.
+//!
+//! The source is a strategy's file. The SDK is botfield's code in that language, which connects the
+//! strategy to a match.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -19,7 +22,7 @@ pub(super) type Files = &'static [(&'static str, &'static str)];
 
 /// Lists the files for a sandboxed command: `files` with `folder` before each name, and then
 /// `more`.
-pub(super) fn cell_files<const N: usize>(
+pub(super) fn sandbox_files<const N: usize>(
     folder: &str,
     files: Files,
     more: [(&str, Vec<u8>); N],
@@ -34,6 +37,7 @@ pub(super) struct SourceBuild<'a> {
     /// The path as the user gave it, which is how errors should name the file.
     pub path: &'a Path,
     pub source: String,
+    /// Whether to build for a debugger, with symbols and no optimisation.
     pub is_debugged: bool,
     pub cache: Cache,
 }
@@ -42,24 +46,27 @@ pub(super) struct SourceBuild<'a> {
 pub(super) type Built = Result<(PathBuf, Vec<OsString>), Fault>;
 
 impl SourceBuild<'_> {
-    /// Returns the cache folder for this source, SDK and tool. If the folder is new, it gets the
-    /// SDK's files and `copy`, which is a file name and the source's text, and then `compile` runs
-    /// on it. The compiler's warnings are shown at every use, since they often explain a lost
-    /// match.
-    pub fn entry(
+    /// Returns the cache folder for this source, SDK and compiler. If the folder is new, it gets
+    /// the SDK's files and `source` under the name `file_name`, and then `compile` runs on it. The
+    /// compiler's warnings are shown at every use, since they often point to a bug in the strategy.
+    pub fn build_cached(
         &self,
         sdk: Files,
-        tool: &str,
-        copy: (&str, &str),
+        compiler_fingerprint: &str,
+        (file_name, source): (&str, &str),
         compile: impl FnOnce(&Path) -> Result<Result<String, Fault>>,
     ) -> Result<Result<PathBuf, Fault>> {
         let mode = [u8::from(self.is_debugged)];
         let path = self.path.as_os_str().as_encoded_bytes();
-        let texts = sdk.iter().map(|(_, text)| *text).chain([tool, copy.1]).map(str::as_bytes);
+        let texts = sdk
+            .iter()
+            .map(|(_, text)| *text)
+            .chain([compiler_fingerprint, source])
+            .map(str::as_bytes);
         let entry = self.cache.entry(
             &Cache::key(&texts.chain([path, &mode]).collect::<Vec<_>>()),
             |folder| {
-                write_files(folder, &[sdk, &[copy]].concat())?;
+                write_files(folder, &[sdk, &[(file_name, source)]].concat())?;
                 Ok(compile(folder)?
                     .map(|warnings| _ = std::fs::write(folder.join(WARNINGS_FILE), warnings)))
             },
@@ -82,7 +89,8 @@ pub(super) fn compiled_sdk(
     compiler: impl Fn() -> Command,
     arguments: impl FnOnce(&mut Command, &Path),
 ) -> Result<PathBuf> {
-    // rustup's `rustc` stays the same file when the compiler behind it changes.
+    // rustup's `rustc` stays the same file when the compiler behind it changes, so the cache key
+    // includes the version that it prints.
     let version = compiler().arg("--version").output().map(|ran| ran.stdout).unwrap_or_default();
     let mut command = compiler();
     let command_line = format!("{command:?}");

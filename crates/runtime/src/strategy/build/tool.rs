@@ -20,12 +20,14 @@ pub(super) struct CompilerLimits {
     pub memory: f64,
 }
 
-/// The limits for a user's own sources. They are generous, because Zig's first run builds its whole
-/// standard library.
+/// The limits for a user's own sources. They are generous, because Zig, which can serve as the C++
+/// compiler, begins by building its whole standard library.
 const LOCAL_LIMITS: CompilerLimits =
     CompilerLimits { cpu: f64::INFINITY, wall: 600.0, memory: 4096.0 };
 /// How much of a compiler's output is kept. The first errors are the ones that matter.
 const MAX_OUTPUT_BYTES: usize = 16 << 10;
+/// How often a running compiler's resource use is checked.
+const SAMPLE_INTERVAL: Duration = Duration::from_millis(10);
 
 /// The file name of a compiled strategy.
 pub(super) const EXECUTABLE: &str = if cfg!(windows) { "strategy.exe" } else { "strategy" };
@@ -53,7 +55,7 @@ pub(super) fn find_working(
 }
 
 /// Runs a tool, and returns each line that it prints as a path.
-pub(super) fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
+pub(super) fn run_for_paths(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
     let output = Command::new(program)
         .args(arguments)
         .output()
@@ -66,7 +68,7 @@ pub(super) fn ask(program: &Path, arguments: &[&str]) -> Result<Vec<PathBuf>> {
 }
 
 /// Returns a text that changes when the file at `path` is replaced.
-pub(super) fn identity(path: &Path) -> String {
+pub(super) fn fingerprint(path: &Path) -> String {
     let metadata = path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
     format!("{} {metadata:?}", path.display())
 }
@@ -87,15 +89,17 @@ pub(super) fn compile_within(
     limits: CompilerLimits,
 ) -> Result<Result<String, Fault>> {
     let name = command.get_program().display().to_string();
-    let launched = Process::launch(command, false);
+    let shares_terminal = false;
+    let launched = Process::launch(command, shares_terminal);
     let mut process = launched.map_err(|error| {
         Error::failure(format!("{name} can't be run: {error}")).hint("install it again")
     })?;
     let mut output = Vec::new();
-    let mut keep = |bytes: &[u8]| output.extend(bytes.iter().take(MAX_OUTPUT_BYTES - output.len()));
+    let mut keep_output =
+        |bytes: &[u8]| output.extend(bytes.iter().take(MAX_OUTPUT_BYTES - output.len()));
     let began = Instant::now();
     let failure = loop {
-        os::wait(None, Some(&mut process), Duration::from_millis(10), &mut keep);
+        os::wait(None, Some(&mut process), SAMPLE_INTERVAL, &mut keep_output);
         let used = process.sample().unwrap_or_default();
         match process.exit_status() {
             Some(status) => break (!status.success()).then(|| "it doesn't compile".into()),
@@ -110,7 +114,7 @@ pub(super) fn compile_within(
             None => {}
         }
     };
-    process.end(&mut keep);
+    process.end(&mut keep_output);
     let log: String =
         String::from_utf8_lossy(&output).lines().map(|line| printable(line) + "\n").collect();
     Ok(match failure {

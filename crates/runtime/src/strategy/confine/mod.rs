@@ -25,13 +25,14 @@ use botfield_core::Result;
 use botfield_core::files::unwritable;
 pub use sandbox::Sandbox;
 
-/// The environment variable that, when set to 1, runs a `.bot` file without the sandbox.
+/// The environment variable that, when set to 1, runs a `.bot` file without the sandbox. Such a
+/// file is a strategy that was downloaded from a contest's server.
 pub const UNCONFINED: &str = "BOTFIELD_UNCONFINED";
 
 /// The only folder in which a confined compiler may write.
 pub(super) const OUTPUT_FOLDER: &str = "out";
 /// The file that a confined compiler must produce.
-pub(super) const PRODUCT: &str = "out/made.exe";
+pub(super) const OUTPUT_FILE: &str = "out/made.exe";
 
 /// The byte that the sandbox prints once it is set up, so that its own failure is never blamed on
 /// the confined code.
@@ -41,7 +42,8 @@ pub(super) const READY_MARKER: u8 = 0x1e;
 #[derive(Debug, Clone, Default)]
 pub(super) struct InstalledTool {
     pub program: PathBuf,
-    /// The tool's installation prefixes. The sandbox exposes only their programs and libraries.
+    /// The tool's installation prefixes, such as `/usr`. The sandbox exposes only their programs
+    /// and libraries.
     pub prefixes: Vec<PathBuf>,
 }
 

@@ -1,4 +1,7 @@
-//! Stands in for the sandbox on systems that have none.
+//! Stands in for the sandbox, which confines untrusted strategies, on systems that have none.
+//!
+//! [`Sandbox`] has the same methods as in `sandbox.rs`. It is an enum with no variants, so no value
+//! of it exists, and the body `match *self {}` never runs.
 
 use std::fs::File;
 use std::io;
@@ -44,7 +47,7 @@ impl Sandbox {
     pub(in crate::strategy) fn strategy_command(
         &self,
         _: &SandboxCommand,
-        _: f64,
+        _memory_mib: f64,
     ) -> io::Result<(Command, TcpStream)> {
         match *self {}
     }

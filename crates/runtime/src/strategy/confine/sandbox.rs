@@ -1,4 +1,5 @@
-//! The sandbox: bubblewrap's namespaces, seccomp filters, and resource limits.
+//! The sandbox for untrusted strategies and their compilers. It combines Linux namespaces, which
+//! the program bubblewrap (`bwrap`) sets up, with seccomp filters and resource limits.
 
 use std::fs::File;
 use std::io::{self, Seek, Write};
@@ -13,7 +14,7 @@ use std::process::{Command, ExitStatus};
 use botfield_core::{Error, Result};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 
-use super::{InstalledTool, OUTPUT_FOLDER, PRODUCT, READY_MARKER, SandboxCommand, seccomp};
+use super::{InstalledTool, OUTPUT_FILE, OUTPUT_FOLDER, READY_MARKER, SandboxCommand, seccomp};
 use crate::strategy::os::pass_descriptor;
 
 /// The working folder inside the sandbox.
@@ -24,11 +25,17 @@ const SYSTEM_PATHS: [&str; 7] =
 /// The parts of a tool's installation prefix that are mounted read-only.
 const PREFIX_ENTRIES: [&str; 6] = ["bin", "lib", "lib64", "libexec", "include", "pyvenv.cfg"];
 const DEVICES: [&str; 3] = ["/dev/null", "/dev/zero", "/dev/urandom"];
+/// The user id of `nobody`.
 const NOBODY_ID: u32 = 65_534;
-const STRATEGY_THREADS: u32 = 32;
+/// Random user ids begin here, far above those of real users.
+const FIRST_RANDOM_ID: u32 = 1 << 30;
+/// The number of random bits in such an id.
+const RANDOM_ID_BITS: u32 = 28;
+const MAX_STRATEGY_THREADS: u32 = 32;
 const COMPILER_DISK_MIB: u64 = 64;
 /// The address space allowed beyond a strategy's memory limit, in MiB, for libraries and thread
-/// stacks. The resource meter enforces the real limit, and this bounds the growth between samples.
+/// stacks. The real limit is enforced by sampling the process's memory, and this bounds the growth
+/// between samples.
 const EXTRA_ADDRESS_SPACE_MIB: f64 = 1024.0;
 
 /// A way to confine programs that has been tested on this computer.
@@ -43,8 +50,8 @@ pub struct Sandbox {
 enum SandboxUser {
     /// The current user, in a user namespace of its own.
     Same,
-    /// A random id for each run, so that each has its own thread count. This is used when botfield
-    /// runs as root, whom no process limit binds.
+    /// A random id for each run, since Linux limits threads by user, and runs shouldn't share that
+    /// limit. This is used when botfield runs as root, whom no process limit binds.
     Random,
     /// The user `nobody`. This is used when botfield runs as root in a container that has few ids.
     Nobody,
@@ -76,7 +83,7 @@ impl SandboxRole {
             },
             Self::Strategy { memory_mib } => ResourceLimits {
                 address_space_mib: (memory_mib + EXTRA_ADDRESS_SPACE_MIB) as u64,
-                threads: STRATEGY_THREADS,
+                threads: MAX_STRATEGY_THREADS,
                 open_files: 64,
                 file_bytes: 0,
             },
@@ -118,8 +125,8 @@ impl Sandbox {
             .hint("on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"))
     }
 
-    /// Runs a tool with `--version`, so that no team is blamed for a tool that can't run confined.
-    /// The error is what the attempt printed.
+    /// Runs a tool with `--version`, so that no contestant is blamed for a tool that can't run
+    /// confined. The error is what the attempt printed.
     pub(in crate::strategy) fn test_run(&self, tool: &InstalledTool) -> Result<(), String> {
         let invocation = SandboxCommand {
             tool: tool.clone(),
@@ -149,7 +156,7 @@ impl Sandbox {
         vec![
             "no network, and no files but their own and the system's programs and libraries".into(),
             format!(
-                "a strategy is one process of up to {STRATEGY_THREADS} threads, and can write no file"
+                "a strategy is one process of up to {MAX_STRATEGY_THREADS} threads, and can write no file"
             ),
             format!("a compiler can write {COMPILER_DISK_MIB} MiB"),
             user.into(),
@@ -168,9 +175,11 @@ impl Sandbox {
         &self,
         invocation: &SandboxCommand,
     ) -> io::Result<(Command, File)> {
-        // A shell can name only the first ten descriptors, so the output leaves by descriptor 0.
+        // The script prints the byte that says the sandbox is set up, compiles, and copies the
+        // result into `output_file`. That is passed as descriptor 0, since a shell can name only
+        // the first ten descriptors, and 1 and 2 carry the compiler's messages.
         let script =
-            format!("printf '\\{READY_MARKER:03o}'; \"$@\" </dev/null && cat {PRODUCT} >&0");
+            format!("printf '\\{READY_MARKER:03o}'; \"$@\" </dev/null && cat {OUTPUT_FILE} >&0");
         let mut command = self.command(invocation, SandboxRole::Compiler, &script)?;
         let output_file = memory_file(&[])?;
         pass_descriptor(&mut command, output_file.try_clone()?.into(), Some(0));
@@ -190,7 +199,8 @@ impl Sandbox {
         let (ours, theirs) = UnixStream::pair()?;
         command.env("BOTFIELD_ADDRESS", format!("fd:{}", theirs.as_raw_fd()));
         pass_descriptor(&mut command, theirs.into(), None);
-        // Reading, writing and polling are the same for both kinds of socket.
+        // The Unix socket is returned as a `TcpStream`, since both are read, written and polled
+        // alike.
         Ok((command, OwnedFd::from(ours).into()))
     }
 
@@ -228,7 +238,7 @@ impl Sandbox {
             SandboxUser::Same => &["--unshare-user"][..],
             _ => &["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID"],
         });
-        let pass_as_file = |command: &mut Command, flag: &str, bytes: &[u8]| {
+        let pass_through_descriptor = |command: &mut Command, flag: &str, bytes: &[u8]| {
             let file = memory_file(bytes)?;
             command.args([flag, &file.as_raw_fd().to_string()]);
             pass_descriptor(command, file.into(), None);
@@ -236,14 +246,14 @@ impl Sandbox {
         };
         let may_start_processes = matches!(role, SandboxRole::Compiler);
         for filter in seccomp::filters(may_start_processes).map_err(io::Error::other)? {
-            pass_as_file(&mut command, "--add-seccomp-fd", &filter)?;
+            pass_through_descriptor(&mut command, "--add-seccomp-fd", &filter)?;
         }
         mount_system(&mut command, &invocation.tool);
         command.args(["--dir", HOME, "--chdir", HOME]);
         for (name, bytes) in &invocation.files {
             let path = Path::new(HOME).join(name);
             make_folders_for(&mut command, &path);
-            pass_as_file(command.args(["--perms", "0555"]), "--file", bytes)?;
+            pass_through_descriptor(command.args(["--perms", "0555"]), "--file", bytes)?;
             command.arg(path);
         }
         let disk_bytes = COMPILER_DISK_MIB << 20;
@@ -259,8 +269,9 @@ impl Sandbox {
         }
         command.args(["--remount-ro", "/", "--"]);
         if self.user != SandboxUser::Same {
-            let random_id = (1 << 30)
-                + (getrandom::u32().map_err(|error| io::Error::other(error.to_string()))? >> 4);
+            let random_id = FIRST_RANDOM_ID
+                + (getrandom::u32().map_err(|error| io::Error::other(error.to_string()))?
+                    >> (u32::BITS - RANDOM_ID_BITS));
             let id =
                 if self.user == SandboxUser::Random { random_id } else { NOBODY_ID }.to_string();
             command.args([

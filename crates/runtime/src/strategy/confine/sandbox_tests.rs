@@ -1,5 +1,7 @@
 //! Runs a real program in the sandbox, and checks each way in which the seccomp filters deny a
 //! system call. These tests need bubblewrap and Python.
+//!
+//! The filters depend on the program's role: a strategy, or the compiler that builds one.
 
 use nix::libc::{self, c_long};
 
@@ -9,7 +11,7 @@ const STRATEGY: SandboxRole = SandboxRole::Strategy { memory_mib: 256.0 };
 const BOTH_ROLES: [SandboxRole; 2] = [STRATEGY, SandboxRole::Compiler];
 /// Arguments that name no descriptor, address or process, so that a call which got past the filters
 /// would do no harm.
-const INVALID: [c_long; 6] = [-1; 6];
+const INVALID_ARGUMENTS: [c_long; 6] = [-1; 6];
 
 /// Runs Python `code` in the sandbox, and returns its exit status and what it printed.
 fn run_confined(role: SandboxRole, code: &str) -> (ExitStatus, String) {
@@ -43,29 +45,32 @@ fn errno_of(role: SandboxRole, call: c_long, arguments: [c_long; 6]) -> i32 {
 fn every_denied_call_fails_with_eperm_and_an_ordinary_one_works() {
     for role in BOTH_ROLES {
         for call in seccomp::DENIED_CALLS {
-            assert_eq!(errno_of(role, *call, INVALID), libc::EPERM, "system call {call}");
+            assert_eq!(errno_of(role, *call, INVALID_ARGUMENTS), libc::EPERM, "system call {call}");
         }
-        assert_eq!(errno_of(role, libc::SYS_getpid, INVALID), 0);
-        assert_eq!(errno_of(role, libc::SYS_close, INVALID), libc::EBADF);
+        assert_eq!(errno_of(role, libc::SYS_getpid, INVALID_ARGUMENTS), 0);
+        assert_eq!(errno_of(role, libc::SYS_close, INVALID_ARGUMENTS), libc::EBADF);
     }
 }
 
 #[test]
 fn a_strategy_may_start_threads_but_only_a_compiler_may_start_processes() {
+    // With only this flag, `clone` starts a process as `fork` does.
     let as_fork = [libc::SIGCHLD.into(), 0, 0, 0, 0, 0];
     assert_eq!(errno_of(STRATEGY, libc::SYS_clone, as_fork), libc::EPERM);
     assert_eq!(errno_of(SandboxRole::Compiler, libc::SYS_clone, as_fork), 0);
     for call in seccomp::FORK_CALLS {
-        assert_eq!(errno_of(STRATEGY, *call, INVALID), libc::EPERM, "system call {call}");
+        assert_eq!(errno_of(STRATEGY, *call, INVALID_ARGUMENTS), libc::EPERM, "system call {call}");
     }
     let thread = "import threading; threading.Thread(target=print, args=['started']).start()";
-    assert_eq!(run_confined(STRATEGY, thread).1, "started\n");
+    let (_, printed) = run_confined(STRATEGY, thread);
+    assert_eq!(printed, "started\n");
 }
 
 #[test]
 fn only_a_compiler_may_map_shared_memory() {
     let map = |role, sharing: i32| {
         let flags = sharing | libc::MAP_ANONYMOUS;
+        // The arguments are the address, length, protection, flags, descriptor and offset.
         errno_of(role, libc::SYS_mmap, [0, 4096, libc::PROT_READ.into(), flags.into(), -1, 0])
     };
     assert_eq!(map(STRATEGY, libc::MAP_PRIVATE), 0);
@@ -74,19 +79,21 @@ fn only_a_compiler_may_map_shared_memory() {
     assert_eq!(map(SandboxRole::Compiler, libc::MAP_SHARED), 0);
 }
 
+/// A filter can't read the flags of `clone3`. `ENOSYS` makes the C library fall back on `clone`.
 #[test]
 fn clone3_fails_with_enosys() {
     for role in BOTH_ROLES {
-        assert_eq!(errno_of(role, libc::SYS_clone3, INVALID), libc::ENOSYS);
+        assert_eq!(errno_of(role, libc::SYS_clone3, INVALID_ARGUMENTS), libc::ENOSYS);
     }
 }
 
-/// A kernel without x32 support gives `ENOSYS` by itself, so only one with it tests the filter.
+/// x32 is a second ABI of x86-64, whose other call numbers would bypass the filters. A kernel
+/// without x32 support gives `ENOSYS` by itself, so this tests the filter only on a kernel with it.
 #[test]
 fn x32_calls_fail_with_enosys() {
     let x32_getpid = seccomp::X32_SYSCALL_BIT as c_long | libc::SYS_getpid;
     for role in BOTH_ROLES {
-        assert_eq!(errno_of(role, x32_getpid, INVALID), libc::ENOSYS);
+        assert_eq!(errno_of(role, x32_getpid, INVALID_ARGUMENTS), libc::ENOSYS);
     }
 }
 

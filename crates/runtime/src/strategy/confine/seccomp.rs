@@ -1,4 +1,4 @@
-//! The seccomp filters, which deny system calls to confined code.
+//! The seccomp filters, which deny system calls to the untrusted code in the sandbox.
 //!
 //! A `seccompiler` filter has a single action for all that it matches, so each errno has a filter
 //! of its own. The kernel runs them all, and applies the strictest result. Every `seccompiler`
@@ -67,17 +67,19 @@ pub(super) const FORK_CALLS: &[c_long] = &[
 /// The system calls to deny, each with the rules under which it is denied. No rules means always.
 type DenyList = BTreeMap<c_long, Vec<SeccompRule>>;
 
-/// Returns the filters, as BPF programs for bubblewrap's `--add-seccomp-fd`.
+/// Returns the filters, as BPF programs for the `--add-seccomp-fd` flag of bubblewrap, which sets
+/// up the sandbox.
 ///
 /// `may_start_processes` is for compilers, and also allows shared memory mappings.
 pub(super) fn filters(may_start_processes: bool) -> Result<[Vec<u8>; 3], BackendError> {
     let mut denied: DenyList = DENIED_CALLS.iter().map(|call| (*call, Vec::new())).collect();
     if !may_start_processes {
         denied.extend(FORK_CALLS.iter().map(|call| (*call, Vec::new())));
-        let is_not_a_thread = flag_rule(CLONE_FLAGS_ARGUMENT, libc::CLONE_THREAD, false)?;
+        let is_not_a_thread =
+            flag_rule(CLONE_FLAGS_ARGUMENT, libc::CLONE_THREAD, FlagState::Clear)?;
         denied.insert(libc::SYS_clone, vec![is_not_a_thread]);
         // Shared pages outlive their mapping, and then no limit counts them.
-        let is_shared = flag_rule(MMAP_FLAGS_ARGUMENT, libc::MAP_SHARED, true)?;
+        let is_shared = flag_rule(MMAP_FLAGS_ARGUMENT, libc::MAP_SHARED, FlagState::Set)?;
         denied.insert(libc::SYS_mmap, vec![is_shared]);
     }
     // A filter can't read the flags of `clone3`. On `ENOSYS`, the C library falls back on `clone`.
@@ -87,10 +89,18 @@ pub(super) fn filters(may_start_processes: bool) -> Result<[Vec<u8>; 3], Backend
     Ok(programs.map(|program| to_bytes(&program)))
 }
 
-/// Returns a rule that matches when `flag` is set, or is clear, in the argument with this index.
-fn flag_rule(argument: u8, flag: c_int, is_set: bool) -> Result<SeccompRule, BackendError> {
+enum FlagState {
+    Set,
+    Clear,
+}
+
+/// Returns a rule that matches when `flag` has this `state` in the argument with this index.
+fn flag_rule(argument: u8, flag: c_int, state: FlagState) -> Result<SeccompRule, BackendError> {
     let mask = flag as u64;
-    let expected = if is_set { mask } else { 0 };
+    let expected = match state {
+        FlagState::Set => mask,
+        FlagState::Clear => 0,
+    };
     let comparison = SeccompCmpOp::MaskedEq(mask);
     let condition = SeccompCondition::new(argument, SeccompCmpArgLen::Dword, comparison, expected)?;
     SeccompRule::new(vec![condition])
@@ -117,6 +127,7 @@ fn compile(
 /// x32 has other numbers for the same calls, so it would bypass the other filters. This one is
 /// written in BPF because `seccompiler` can't match a range of numbers.
 fn deny_x32() -> BpfProgram {
+    // In BPF, `k` is the operand, and `jt` and `jf` are the jumps if a test is true or false.
     let instruction = |code: u32, k: u32| sock_filter { code: code as u16, jt: 0, jf: 0, k };
     let number_offset = std::mem::offset_of!(libc::seccomp_data, nr) as u32;
     vec![

@@ -14,8 +14,10 @@ pub fn lower_priority(nice: Option<i32>) {
         use nix::libc;
         match nice {
             Some(nice) => libc::nice(nice),
+            // The id 0 means this thread, and `SCHED_IDLE` requires a priority of zero.
             None => libc::sched_setscheduler(0, libc::SCHED_IDLE, &std::mem::zeroed()),
         };
     }
+    // Other systems don't use the argument.
     let _ = nice;
 }

@@ -17,6 +17,10 @@ use nix::libc::{self, c_int, pid_t};
 /// How often the supervisor checks for the child's exit, in case SIGCHLD came just before its
 /// `poll`.
 const POLL_INTERVAL_MS: c_int = 20;
+/// The supervisor moves its control socket to this descriptor, and closes all the others.
+const CONTROL_DESCRIPTOR: c_int = 0;
+/// Where the system can't close a whole range of descriptors, those below this are closed in turn.
+const MAX_DESCRIPTORS: c_int = 4096;
 
 /// Makes `command` spawn a supervisor, whose child runs the program. The supervisor writes the
 /// program's wait status to `control_socket`, and kills all its descendants when that closes.
@@ -32,13 +36,14 @@ pub(super) fn supervise(command: &mut Command, control_socket: RawFd, shares_ter
                     prepare_child(shares_terminal);
                     Ok(())
                 }
-                strategy => run_supervisor(strategy, control_socket),
+                child => run_supervisor(child, control_socket),
             }
         });
     }
 }
 
-/// Lets only the program of `command` inherit `file`, as descriptor `number` or else under its own.
+/// Lets only the program of `command` inherit `file`, as descriptor `number` or else under the
+/// number that it has now.
 #[cfg(target_os = "linux")]
 pub(in crate::strategy) fn pass_descriptor(
     command: &mut Command,
@@ -51,6 +56,7 @@ pub(in crate::strategy) fn pass_descriptor(
             let file = std::os::fd::AsRawFd::as_raw_fd(&file);
             let done = match number {
                 Some(number) => libc::dup2(file, number),
+                // This clears the close-on-exec flag.
                 None => libc::fcntl(file, libc::F_SETFD, 0),
             };
             if done < 0 { Err(io::Error::last_os_error()) } else { Ok(()) }
@@ -82,7 +88,7 @@ unsafe fn prepare_child(shares_terminal: bool) {
 extern "C" fn wake(_: c_int) {}
 
 /// Waits until the child exits or the socket closes, and then kills every descendant and exits.
-unsafe fn run_supervisor(strategy: pid_t, control_socket: RawFd) -> ! {
+unsafe fn run_supervisor(child: pid_t, control_socket: RawFd) -> ! {
     // SAFETY: plain system calls on local data. The descriptors that are closed are this copy's.
     unsafe {
         libc::setpgid(0, 0);
@@ -90,41 +96,43 @@ unsafe fn run_supervisor(strategy: pid_t, control_socket: RawFd) -> ! {
             libc::signal(signal, libc::SIG_IGN);
         }
         libc::signal(libc::SIGCHLD, wake as *const () as libc::sighandler_t);
-        libc::dup2(control_socket, 0);
-        close_all_but_standard_input();
+        libc::dup2(control_socket, CONTROL_DESCRIPTOR);
+        // Under another process name, the supervisor survives `killall -9 botfield`, and can clean
+        // up. The manual tells users that this name is the supervisor's.
+        #[cfg(target_os = "linux")]
+        libc::prctl(libc::PR_SET_NAME, c"warden".as_ptr());
+        close_all_but_control_descriptor();
         let mut status = 0;
         loop {
             let ended = libc::waitpid(-1, &mut status, libc::WNOHANG);
-            if ended == strategy {
-                libc::write(0, (&raw const status).cast(), size_of::<c_int>());
+            if ended == child {
+                libc::write(CONTROL_DESCRIPTOR, (&raw const status).cast(), size_of::<c_int>());
                 break;
             }
-            let mut closed = libc::pollfd { fd: 0, events: libc::POLLIN, revents: 0 };
+            // botfield never writes to the socket, so it is readable only once it has closed.
+            let mut closed =
+                libc::pollfd { fd: CONTROL_DESCRIPTOR, events: libc::POLLIN, revents: 0 };
             if libc::poll(&mut closed, 1, if ended > 0 { 0 } else { POLL_INTERVAL_MS }) > 0 {
-                libc::kill(strategy, libc::SIGKILL);
+                libc::kill(child, libc::SIGKILL);
                 break;
             }
         }
-        libc::kill(-strategy, libc::SIGKILL);
+        // A negative id names the child's whole process group.
+        libc::kill(-child, libc::SIGKILL);
         // Each process that dies leaves its children to the supervisor, so this repeats.
         while kill_children() && libc::waitpid(-1, &mut status, 0) > 0 {}
         libc::_exit(0)
     }
 }
 
-unsafe fn close_all_but_standard_input() {
+unsafe fn close_all_but_control_descriptor() {
     // SAFETY: closing a descriptor that isn't open only fails.
     unsafe {
         #[cfg(target_os = "linux")]
-        {
-            // With a name of its own, the supervisor survives `killall -9 botfield`. The manual
-            // tells users this name.
-            libc::prctl(libc::PR_SET_NAME, c"warden".as_ptr());
-            if libc::syscall(libc::SYS_close_range, 1, libc::c_uint::MAX, 0) == 0 {
-                return;
-            }
+        if libc::syscall(libc::SYS_close_range, 1, libc::c_uint::MAX, 0) == 0 {
+            return;
         }
-        for descriptor in 1..4096 {
+        for descriptor in 1..MAX_DESCRIPTORS {
             libc::close(descriptor);
         }
     }

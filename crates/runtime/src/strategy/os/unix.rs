@@ -1,4 +1,5 @@
-//! A child process on Unix, which runs under a supervisor process.
+//! A child process on Unix, such as a strategy or a compiler. It runs under a supervisor process,
+//! which kills it and its descendants if botfield dies.
 
 use std::io::{self, ErrorKind, PipeReader, Read};
 use std::net::{Shutdown, TcpStream};
@@ -12,6 +13,12 @@ use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
 use super::{ResourceSample, capture_output, supervisor};
+
+const READ_BLOCK_BYTES: usize = 4096;
+/// The capacity of a pipe on Linux.
+const PIPE_BYTES: usize = 64 << 10;
+/// `poll` counts whole milliseconds. Adding this to a timeout makes it round up instead of down.
+const POLL_ROUNDING: Duration = Duration::from_micros(999);
 
 /// A child process. It is killed with its descendants when this is dropped, or when botfield dies.
 pub(in crate::strategy) struct Process {
@@ -36,15 +43,17 @@ impl Process {
 
     /// Returns the exit status, or `None` while the process runs. This doesn't wait for it.
     pub fn exit_status(&mut self) -> Option<ExitStatus> {
-        let mut raw = [0; 4];
-        self.status = self.status.or_else(|| match self.control_socket.read(&mut raw) {
-            Ok(4) => Some(ExitStatus::from_raw(i32::from_ne_bytes(raw))),
+        let mut status_bytes = [0; 4];
+        self.status = self.status.or_else(|| match self.control_socket.read(&mut status_bytes) {
+            Ok(4) => Some(ExitStatus::from_raw(i32::from_ne_bytes(status_bytes))),
+            // The supervisor has ended without reporting a status, so its own is used.
             Ok(_) => self.supervisor.wait().ok(),
             Err(_) => None,
         });
         self.status
     }
 
+    /// Returns the CPU time and memory used so far. Only Linux reports them.
     pub fn sample(&self) -> Option<ResourceSample> {
         #[cfg(target_os = "linux")]
         return super::usage::of_descendants(self.supervisor.id());
@@ -65,8 +74,8 @@ impl Process {
 
     /// Reads little more than a pipe's 64 KiB, so that endless output can't keep the caller here.
     fn read_output(&mut self, log: &mut dyn FnMut(&[u8])) {
-        let mut block = [0; 4096];
-        for _ in 0..17 {
+        let mut block = [0; READ_BLOCK_BYTES];
+        for _ in 0..=PIPE_BYTES / READ_BLOCK_BYTES {
             match self.output.as_mut().map(|output| output.read(&mut block)) {
                 Some(Ok(length @ 1..)) => log(&block[..length]),
                 Some(Err(error)) if error.kind() == ErrorKind::WouldBlock => return,
@@ -92,8 +101,9 @@ pub(in crate::strategy) fn wait(
 ) -> bool {
     let socket = socket.map(AsFd::as_fd);
     let output = process.as_ref().and_then(|process| process.output.as_ref()).map(AsFd::as_fd);
-    // The socket is looked at first, so all that was printed before a reply is read along with it.
-    // Each is listed once, since macOS reports a descriptor only in its last entry.
+    // `poll` checks the socket before the pipe. So if a strategy's reply has arrived, what it
+    // printed before replying is found too. No descriptor is listed twice, since macOS would report
+    // it only in its last entry.
     let entry = |file| PollFd::new(file, PollFlags::POLLIN);
     let watched: &mut [PollFd<'_>] = match (socket, output) {
         (Some(socket), Some(output)) => &mut [entry(socket), entry(output)],
@@ -103,10 +113,8 @@ pub(in crate::strategy) fn wait(
             return false;
         }
     };
-    let _ = poll(
-        watched,
-        PollTimeout::try_from(timeout + Duration::from_micros(999)).unwrap_or(PollTimeout::MAX),
-    );
+    let _ =
+        poll(watched, PollTimeout::try_from(timeout + POLL_ROUNDING).unwrap_or(PollTimeout::MAX));
     let is_ready = |entry: Option<&PollFd<'_>>| entry.and_then(PollFd::any).unwrap_or(false);
     let is_readable = socket.is_some() && is_ready(watched.first());
     let has_output = output.is_some() && is_ready(watched.last());

@@ -9,8 +9,11 @@ use super::ResourceSample;
 const CLOCK_TICKS_PER_SECOND: f64 = 100.0;
 /// The most processes that one sample visits, which bounds the cost of sampling.
 const MAX_PROCESSES: usize = 512;
+const NANOSECONDS_PER_SECOND: f64 = 1e9;
+const KIB_PER_MIB: f64 = 1024.0;
 
 /// Sums the use of all descendants of the process `supervisor`, including those that have exited.
+/// The supervisor is botfield's parent process for a strategy or a compiler, and isn't counted.
 pub(super) fn of_descendants(supervisor: u32) -> Option<ResourceSample> {
     let mut sample =
         ResourceSample { cpu: cpu_times(supervisor)?.reaped_children, ..ResourceSample::default() };
@@ -18,28 +21,32 @@ pub(super) fn of_descendants(supervisor: u32) -> Option<ResourceSample> {
     let mut processes = Vec::new();
     while let Some(process) = pending.pop().filter(|_| processes.len() < MAX_PROCESSES) {
         let threads = threads(process);
-        sample.cpu += cpu_times(process).map_or(0.0, |times| times.own + times.reaped_children);
+        sample.cpu +=
+            cpu_times(process).map_or(0.0, |times| times.this_process + times.reaped_children);
+        // The second number in `schedstat` is the time that the thread has waited for a core.
         sample.run_queue_wait +=
             threads.iter().map(|thread| number_after(thread.join("schedstat"), " ")).sum::<f64>()
-                / 1e9;
-        sample.memory =
-            sample.memory.max(number_after(format!("/proc/{process}/status"), "\nVmHWM:") / 1024.0);
+                / NANOSECONDS_PER_SECOND;
+        // `VmHWM` is the peak resident memory.
+        sample.memory = sample
+            .memory
+            .max(number_after(format!("/proc/{process}/status"), "\nVmHWM:") / KIB_PER_MIB);
         pending.extend(children(&threads));
         processes.push(process);
     }
     if processes.len() > 1 {
         // The proportional set size (PSS) counts a page that they share only once in the sum.
-        let shares = processes
+        let proportional_sizes = processes
             .iter()
             .map(|process| number_after(format!("/proc/{process}/smaps_rollup"), "\nPss:"));
-        sample.memory = sample.memory.max(shares.sum::<f64>() / 1024.0);
+        sample.memory = sample.memory.max(proportional_sizes.sum::<f64>() / KIB_PER_MIB);
     }
     Some(sample)
 }
 
 /// A process's user and system CPU time, in seconds.
 struct CpuTimes {
-    own: f64,
+    this_process: f64,
     /// The time of the children that have exited and been waited for.
     reaped_children: f64,
 }
@@ -50,9 +57,9 @@ fn cpu_times(process: u32) -> Option<CpuTimes> {
     // `cstime` begin at the twelfth field after it.
     let mut fields = stat.rsplit_once(')')?.1.split_whitespace().skip(11);
     let mut next = || fields.next()?.parse::<f64>().ok();
-    let own = (next()? + next()?) / CLOCK_TICKS_PER_SECOND;
+    let this_process = (next()? + next()?) / CLOCK_TICKS_PER_SECOND;
     let reaped_children = (next()? + next()?) / CLOCK_TICKS_PER_SECOND;
-    Some(CpuTimes { own, reaped_children })
+    Some(CpuTimes { this_process, reaped_children })
 }
 
 /// Returns the number that follows `label` in a file, or 0 if there is none.

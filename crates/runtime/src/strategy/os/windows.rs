@@ -1,4 +1,5 @@
-//! A child process on Windows, which runs in a job object.
+//! A child process on Windows, such as a strategy or a compiler. It runs in a job object, by which
+//! Windows measures and kills a group of processes together.
 
 #![allow(unsafe_code)]
 
@@ -23,9 +24,16 @@ use windows_sys::Win32::System::Threading::{CREATE_NEW_PROCESS_GROUP, CREATE_SUS
 
 use super::{ResourceSample, capture_output};
 
+/// Windows counts CPU time in units of 100 ns.
+const TIME_UNITS_PER_SECOND: f64 = 1e7;
+const BYTES_PER_MIB: f64 = 1024.0 * 1024.0;
+/// The exit code of the processes that are killed.
+const KILLED_EXIT_CODE: u32 = 1;
+
 #[link(name = "ntdll")]
 unsafe extern "system" {
-    /// The standard library keeps no handle to the first thread, which `ResumeThread` would need.
+    /// Resumes a suspended process. The standard library keeps no handle to the first thread, which
+    /// `ResumeThread` would need.
     fn NtResumeProcess(process: RawHandle) -> i32;
 }
 
@@ -37,6 +45,7 @@ pub(in crate::strategy) struct Process {
     output: Option<PipeReader>,
 }
 
+/// Returns the system's last error unless the call `succeeded`.
 fn check(succeeded: bool) -> io::Result<()> {
     if succeeded { Ok(()) } else { Err(io::Error::last_os_error()) }
 }
@@ -90,11 +99,11 @@ impl Process {
             self.query(JobObjectBasicAccountingInformation)?;
         let limits: JOBOBJECT_EXTENDED_LIMIT_INFORMATION =
             self.query(JobObjectExtendedLimitInformation)?;
-        let cpu = (times.TotalUserTime + times.TotalKernelTime) as f64 / 1e7;
+        let cpu = (times.TotalUserTime + times.TotalKernelTime) as f64 / TIME_UNITS_PER_SECOND;
         Some(ResourceSample {
             cpu,
             run_queue_wait: 0.0,
-            memory: limits.PeakJobMemoryUsed as f64 / f64::from(1 << 20),
+            memory: limits.PeakJobMemoryUsed as f64 / BYTES_PER_MIB,
         })
     }
 
@@ -122,7 +131,7 @@ impl Process {
 
     fn stop(&mut self) {
         // SAFETY: the handle is open.
-        unsafe { TerminateJobObject(self.job.as_raw_handle(), 1) };
+        unsafe { TerminateJobObject(self.job.as_raw_handle(), KILLED_EXIT_CODE) };
         let _ = self.child.kill();
         let _ = self.child.wait();
     }
@@ -130,23 +139,23 @@ impl Process {
     /// Gives any waiting output to `log`, and returns whether there was some.
     fn read_output(&mut self, log: &mut dyn FnMut(&[u8])) -> bool {
         let Some(output) = &mut self.output else { return false };
-        let mut waiting = 0;
-        // SAFETY: the handle is open, and only `waiting` is written.
+        let mut available_bytes = 0;
+        // SAFETY: the handle is open, and only `available_bytes` is written.
         unsafe {
             PeekNamedPipe(
                 output.as_raw_handle(),
                 null_mut(),
                 0,
                 null_mut(),
-                &mut waiting,
+                &mut available_bytes,
                 null_mut(),
             )
         };
-        let mut block = vec![0; waiting as usize];
-        if waiting > 0 && output.read_exact(&mut block).is_ok() {
+        let mut block = vec![0; available_bytes as usize];
+        if available_bytes > 0 && output.read_exact(&mut block).is_ok() {
             log(&block);
         }
-        waiting > 0
+        available_bytes > 0
     }
 }
 
