@@ -6,7 +6,7 @@ use crate::fake_world::{COMMAND_TIMEOUT, FakeWorld};
 
 /// The link to one fake robot.
 pub struct FakeDriver {
-    /// The robot's name in the site.
+    /// The robot's name, which must match the one that the arena is given for it.
     pub name: String,
     /// The fake world that the robot is in.
     pub world: FakeWorld,

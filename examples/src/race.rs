@@ -1,5 +1,8 @@
 //! An example [`Game`] and [`Strategy`]. Each player drives one robot, and the first over the
 //! finish line wins.
+//!
+//! A seat is one player's place in a match. Here a seat, its team and its robot all have the same
+//! index.
 
 use std::time::Duration;
 
@@ -24,6 +27,12 @@ const MASS: f64 = 0.6;
 const WHEELBASE: f64 = 0.13;
 /// The coefficient of friction between the wheels and the floor.
 const TRACTION: f64 = 0.8;
+/// The first team's colour.
+const RED: u32 = 0xff5c5c;
+/// The second team's colour.
+const BLUE: u32 = 0x4da3ff;
+/// The finish line's colour.
+const WHITE: u32 = 0xffffff;
 
 /// The race's settings, as a settings file gives them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,7 +54,7 @@ pub struct Race {
     outcome: Option<Outcome>,
 }
 
-/// Returns the starting pose of a seat's robot. A seat is one player's place in a match.
+/// Returns the starting pose of a seat's robot. The two stand side by side, facing along x.
 pub fn start_pose(seat: usize) -> Pose {
     Pose::new(0.3, 0.3 + 0.4 * seat as f64, 0.0)
 }
@@ -59,15 +68,22 @@ impl Game for Race {
 
     fn new(settings: Settings, seats: usize) -> Result<Self, Invalid> {
         if seats != 2 {
+            // The arguments are the setting at fault (here none), the cause and the fix.
             return Err(Invalid::new("", "a race is between two robots", "name two strategies"));
         }
         if !(0.5..=1.8).contains(&settings.finish_x) {
             return Err(Invalid::new("finish_x", "no robot can race there", "give 0.5 to 1.8"));
         }
-        let seats = (0..seats).map(|seat| Seat::new(seat, vec![seat])).collect();
+        let seats = (0..seats)
+            .map(|seat| {
+                let (team, robots) = (seat, vec![seat]);
+                Seat::new(team, robots)
+            })
+            .collect();
         Ok(Self { settings, seats, ticks: 0, outcome: None })
     }
 
+    /// Uses the real robots' top speed, if that was measured.
     fn adapt(settings: &mut Settings, measured: &Physical) {
         settings.top_speed = measured.robot.top_speed.unwrap_or(settings.top_speed);
     }
@@ -98,11 +114,12 @@ impl Game for Race {
         ));
         let bodies =
             (0..2).map(|seat| Body::new(ROBOT_SHAPE, MASS, wheels, start_pose(seat))).collect();
+        let open_edges = [];
         Ok(Setup {
             seed,
             tick: TICK_SECONDS,
             size: FIELD,
-            walls: FIELD.walls(&[]),
+            walls: FIELD.walls(&open_edges),
             bodies,
             ..Setup::default()
         })
@@ -118,6 +135,7 @@ impl Game for Race {
         }
     }
 
+    /// Ends the race once a robot is over the line, or the time is up.
     fn judge(&mut self, sensed: &Sensed, _: &mut Orders) {
         self.ticks += 1;
         self.outcome = match [0, 1].map(|seat| sensed.bodies[seat].pose.x >= self.settings.finish_x)
@@ -148,9 +166,10 @@ impl Game for Race {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        Colour::rgb(if team == 0 { 0xff5c5c } else { 0x4da3ff })
+        Colour::rgb(if team == 0 { RED } else { BLUE })
     }
 
+    /// Adds the game's own state to the hash with which a replay is verified.
     fn hash(&self, digest: &mut Digest) {
         digest.add(self.ticks.into());
     }
@@ -159,7 +178,7 @@ impl Game for Race {
         scene.size = FIELD;
         let x = self.settings.finish_x;
         let line = Figure::Line { from: [x, 0.0], to: [x, FIELD.height], width: 0.01 };
-        scene.add(Layer::Overlay, Colour::rgb(0xffffff), line);
+        scene.add(Layer::Overlay, Colour::rgb(WHITE), line);
         for (team, pose) in poses.iter().enumerate() {
             scene.add(Layer::Physical, self.colour(team), Figure::solid(ROBOT_SHAPE, *pose));
         }
@@ -168,6 +187,7 @@ impl Game for Race {
 
 /// With this, commands such as `sim`, `league` and `replay` can run the game.
 impl Playable for Race {
+    /// The name that the game would share with any variants of it.
     const FAMILY: &'static str = "race";
 }
 
@@ -183,6 +203,7 @@ impl Strategy<Race> for Straight {
         const POWER: f64 = 0.8;
         const HEADING_GAIN: f64 = 0.3;
         *motors = [POWER + HEADING_GAIN * pose.angle, POWER - HEADING_GAIN * pose.angle];
+        // `true` says that the action is ready.
         Ok(true)
     }
 }

@@ -1,4 +1,8 @@
-//! Applies each robot's trim to its body's command, and sends the result to its driver.
+//! Sends each robot its motor command, after trimming it.
+//!
+//! A trim corrects a robot's motor powers, so that all robots respond alike. It comes from the
+//! profile, the file of the arena's measured dynamics. A body is a robot or obstacle of the match,
+//! and its role says which physical one plays it.
 
 use botfield_control::{Profile, Trim};
 use botfield_core::{Actuation, MotorInput, RobotDriver, RobotState, Setup};
@@ -15,13 +19,13 @@ pub(super) struct Dispatcher {
 impl Dispatcher {
     pub fn new(drivers: &[Box<dyn RobotDriver>], setup: &Setup, profile: &Profile) -> Self {
         let wheels = setup.bodies.iter().find_map(|body| body.wheels());
-        let trim = |name: &str| Trim::new(profile.measured_robot(name)?, wheels?, profile);
-        Self { trims: drivers.iter().map(|driver| trim(driver.name())).collect() }
+        let trim_for = |name: &str| Trim::new(profile.measured_robot(name)?, wheels?, profile);
+        Self { trims: drivers.iter().map(|driver| trim_for(driver.name())).collect() }
     }
 
-    /// Sends each robot its body's command, and stops the spares. Returns the playing robots'
-    /// states.
-    pub fn drive(
+    /// Sends each playing robot its body's command, and stops the spare robots. Returns the playing
+    /// robots' states. `tick` is the seconds that one step lasts.
+    pub fn send_commands(
         &mut self,
         drivers: &mut [Box<dyn RobotDriver>],
         roles: &[BodyRole],
@@ -38,14 +42,15 @@ impl Dispatcher {
             // A board with no wire to its battery reads 0 V.
             let volts = status.volts.filter(|volts| *volts > 0.0);
             // A robot that holds its own speed needs no help against a sagging battery.
-            let supply = volts.filter(|_| driver.spec().input == MotorInput::Power);
+            let supply_volts = volts.filter(|_| driver.spec().input == MotorInput::Power);
             let trim = self.trims[robot].as_mut();
-            let powers =
-                trim.map_or(command.controls, |trim| trim.powers(command.controls, supply, tick));
+            let powers = trim
+                .map_or(command.controls, |trim| trim.powers(command.controls, supply_volts, tick));
             sent[robot] = Actuation::new(powers, command.leds);
             states.push(RobotState {
                 body,
                 name: driver.name().into(),
+                // Four decimals keep the replay short.
                 powers: powers.map(|power| (power * 1e4).round() / 1e4),
                 volts,
                 jitter: status.jitter,
@@ -66,7 +71,7 @@ impl Dispatcher {
                 "every robot plays untrimmed, for want of a measured profile: {fix}"
             )];
         }
-        let line = |role: &BodyRole| {
+        let warning = |role: &BodyRole| {
             let problem = match &self.trims[role.driver?] {
                 None => {
                     "isn't in the profile, so it plays untrimmed: run `botfield calibrate dynamics` on it"
@@ -78,6 +83,6 @@ impl Dispatcher {
             };
             Some(format!("{} {problem}", role.name))
         };
-        roles.iter().filter_map(line).collect()
+        roles.iter().filter_map(warning).collect()
     }
 }

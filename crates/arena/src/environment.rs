@@ -1,5 +1,9 @@
 //! [`Arena`], the environment on real robots: commands go out through robot drivers, and poses come
 //! back from a pose source.
+//!
+//! The site describes the physical installation, and the profile its delays, noise and motor
+//! response. A body is one of a match's robots or obstacles, and is known by its index. A spare is
+//! a robot of the site that the match doesn't need. The operator is the person who runs the match.
 
 mod waiting;
 
@@ -28,7 +32,7 @@ const CONTACT_DISTANCE: f64 = 0.004;
 
 /// The clock, robots and pose measurements that an [`Arena`] runs on.
 ///
-/// The arena does all its I/O through these, so they may be real devices, the virtual rig or your
+/// The arena does all its I/O through these, so they may be real devices, simulated ones or your
 /// own implementations.
 pub struct Hardware {
     /// The clock that paces the ticks, and that commands and poses are stamped with. Use a
@@ -74,7 +78,7 @@ pub struct Arena {
     /// The drivers, in the order of the site's robots.
     drivers: Vec<Box<dyn RobotDriver>>,
     poses: LatestPoses,
-    run: MatchState,
+    match_state: MatchState,
 }
 
 /// The state that is reset for each match.
@@ -86,6 +90,7 @@ struct MatchState {
     dispatcher: Dispatcher,
     estimator: Estimator,
     loop_rate: LoopRate,
+    /// Compares the robots' motion with the profile, and corrects their delay and speed.
     model_monitor: ModelMonitor,
     /// Why the model monitor has paused the match, until the operator resumes it.
     mismatch: Option<String>,
@@ -97,8 +102,9 @@ struct MatchState {
     /// The commands that replace the game's while the match waits. `None` during play.
     override_commands: Option<Vec<Actuation>>,
     has_begun: bool,
+    /// Whether the match was stopped, so that no robot is driven to its start any more.
     is_halted: bool,
-    /// When the robots last had to stand still. The countdown runs from this time.
+    /// When a fault or a person last kept the robots from moving. The countdown runs from then.
     held_at: f64,
     /// When a robot last moved toward its place, or the operator last held the start.
     last_placing_at: f64,
@@ -106,7 +112,8 @@ struct MatchState {
     substitutions: Vec<String>,
     /// The whole seconds left in the countdown, if one is running.
     countdown: Option<u32>,
-    /// The value for [`Sensed::is_resuming`].
+    /// Whether every fault has cleared, so that only a countdown or a robot's coming to rest still
+    /// delays play.
     is_resuming: bool,
     /// Whether the match waits for nothing but the operator.
     awaits_operator: bool,
@@ -116,8 +123,8 @@ impl Arena {
     /// Creates an arena for `site` on the given hardware. No robot moves until the first step.
     ///
     /// `profile` gives the delays and motor response with which poses are predicted, and the
-    /// measurements with which each robot is trimmed. The drivers are checked against the site when
-    /// a match is initialised.
+    /// measurements with which each robot's powers are corrected so that all drive alike. The
+    /// drivers are checked against the site when a match is initialised.
     pub fn new(
         site: Site,
         profile: Profile,
@@ -133,7 +140,7 @@ impl Arena {
             is_unattended: false,
             drivers,
             poses: LatestPoses::new(poses, profile.camera.delay),
-            run: MatchState::default(),
+            match_state: MatchState::default(),
             site,
             profile,
             clock,
@@ -141,8 +148,13 @@ impl Arena {
     }
 
     fn readiness(&self, now: f64) -> ReadinessCheck<'_> {
-        let Self { site, drivers, poses, run: MatchState { setup, roles, has_begun, .. }, .. } =
-            self;
+        let Self {
+            site,
+            drivers,
+            poses,
+            match_state: MatchState { setup, roles, has_begun, .. },
+            ..
+        } = self;
         let health = poses.source().health(now);
         ReadinessCheck { site, setup, roles, drivers, poses, health, has_begun: *has_begun, now }
     }
@@ -150,34 +162,38 @@ impl Arena {
     /// Replaces a robot that is off the field with a spare that is on it, if there is one.
     fn substitute_spare(&mut self, now: f64) {
         if let Some((body, spare)) = self.readiness(now).find_substitute() {
-            self.run
-                .substitutions
-                .push(format!("{} stands in for {}", spare.name, self.run.roles[body].name));
+            self.match_state.substitutions.push(format!(
+                "{} stands in for {}",
+                spare.name, self.match_state.roles[body].name
+            ));
             if let Ok(pose) = self.poses.find(spare.marker, now) {
-                self.run.estimator.restart(PoseMeasurement { body, pose, time: now });
+                self.match_state.estimator.restart(PoseMeasurement { body, pose, time: now });
             }
-            self.run.roles[body] = spare;
-            self.run.model_monitor.reset_gain(body);
-            self.run
+            self.match_state.roles[body] = spare;
+            self.match_state.model_monitor.reset_gain(body);
+            self.match_state
                 .placement_controller
-                .set_target(Placement { body, pose: self.run.setup.bodies[body].start });
-            self.run.held_at = now;
+                .set_target(Placement { body, pose: self.match_state.setup.bodies[body].start });
+            self.match_state.held_at = now;
         }
     }
 
     /// Passes the new poses to the model monitor, the rest detector and the estimator.
     fn process_poses(&mut self, sent: &[Actuation], states: &[BodyState], now: f64) {
-        let run = &mut self.run;
-        let power = sent.iter().flat_map(|sent| sent.controls).map(f64::abs).fold(0.0, f64::max);
-        for TrackedPose { id, pose, time } in self.poses.poll(power * run.setup.tick, now) {
-            if let Some(body) = run.roles.iter().position(|role| role.marker == id) {
-                let measurement = run.model_monitor.observe(
-                    &run.setup,
+        let match_state = &mut self.match_state;
+        let peak_power =
+            sent.iter().flat_map(|sent| sent.controls).map(f64::abs).fold(0.0, f64::max);
+        // A source whose image stays the same while robots are driven can tell that it is frozen.
+        let motor_effort = peak_power * match_state.setup.tick;
+        for TrackedPose { id, pose, time } in self.poses.poll(motor_effort, now) {
+            if let Some(body) = match_state.roles.iter().position(|role| role.marker == id) {
+                let measurement = match_state.model_monitor.observe(
+                    &match_state.setup,
                     states,
                     PoseMeasurement { body, pose, time },
                 );
-                run.rest_detector.observe(body, pose, measurement.time);
-                run.estimator.observe(measurement);
+                match_state.rest_detector.observe(body, pose, measurement.time);
+                match_state.estimator.observe(measurement);
             }
         }
         self.cameras.replace(self.poses.source().cameras(now));
@@ -185,22 +201,23 @@ impl Arena {
 
     /// Pauses the match for the operator if a robot differs from the profile beyond correction.
     fn check_model(&mut self, now: f64) {
-        let run = &mut self.run;
+        let match_state = &mut self.match_state;
         if !self.operator_controls.hold.is_pressed() {
-            run.mismatch = None;
+            match_state.mismatch = None;
         }
-        if run.override_commands.is_some() {
-            run.model_monitor.clear_motion_history();
-            run.model_monitor.reset_boosts();
-        } else if let Some(cause) = run.model_monitor.check(&run.roles, now) {
-            run.mismatch = Some(cause);
+        if match_state.override_commands.is_some() {
+            match_state.model_monitor.clear_motion_history();
+            match_state.model_monitor.stop_raising_power();
+        } else if let Some(cause) = match_state.model_monitor.check(&match_state.roles, now) {
+            match_state.mismatch = Some(cause);
             self.operator_controls.hold.press();
         }
     }
 
+    /// Returns a message for the operator on each problem or change that doesn't stop play.
     fn notices(&self, now: f64) -> Vec<String> {
         let MatchState { substitutions, dispatcher, roles, model_monitor, load_monitor, .. } =
-            &self.run;
+            &self.match_state;
         let mut lines = substitutions.clone();
         if !self.is_being_measured {
             lines.extend(dispatcher.notices(roles, &self.profile));
@@ -214,10 +231,11 @@ impl Arena {
 impl IEnvironment for Arena {
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
         let now = self.clock.now();
+        // Adjust the delay and the lag for a model that moves in whole ticks.
         let profile = self.profile.discretised(setup.tick);
-        // The robots in a recording don't obey this match's commands.
+        // A source that isn't live plays a video, whose robots don't obey this match's commands.
         let is_monitored = !self.is_being_measured && self.poses.source().is_live();
-        self.run = MatchState {
+        self.match_state = MatchState {
             setup: setup.clone(),
             roles: roles::assign(&self.site, &self.drivers, setup)?,
             dispatcher: Dispatcher::new(&self.drivers, setup, &self.profile),
@@ -244,71 +262,88 @@ impl IEnvironment for Arena {
     }
 
     fn place(&mut self, placements: &[Placement]) {
-        let robots =
-            placements.iter().filter(|placement| self.run.roles[placement.body].driver.is_some());
-        robots.for_each(|placement| self.run.placement_controller.set_target(*placement));
-        // In mid-play no one is on the field, so robots need no countdown before they drive.
-        self.run.is_placing = self.run.override_commands.is_none();
+        let robots = placements
+            .iter()
+            .filter(|placement| self.match_state.roles[placement.body].driver.is_some());
+        robots.for_each(|placement| self.match_state.placement_controller.set_target(*placement));
+        // During play, people are already clear of the field, so robots drive to their new places
+        // without a countdown.
+        self.match_state.is_placing = self.match_state.override_commands.is_none();
     }
 
     /// Sends the commands, waits out the tick and then reads the poses, so that strategies get the
     /// newest measurement.
     fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()> {
-        let run = &mut self.run;
+        let match_state = &mut self.match_state;
         let mut commands = commands.to_vec();
-        for (command, own) in commands.iter_mut().zip(run.override_commands.iter().flatten()) {
-            command.controls = own.controls;
+        for (command, replacement) in
+            commands.iter_mut().zip(match_state.override_commands.iter().flatten())
+        {
+            command.controls = replacement.controls;
         }
         if self.operator_controls.emergency.is_pressed() {
             commands.iter_mut().for_each(|command| command.controls = [0.0; 2]);
         }
-        let sent = run.model_monitor.correct_commands(&mut commands);
+        let sent = match_state.model_monitor.correct_commands(&mut commands);
         let sent_at = self.clock.now();
-        sensed.robots =
-            run.dispatcher.drive(&mut self.drivers, &run.roles, &sent, sent_at, run.setup.tick);
-        run.loop_rate.wait(self.clock.as_mut());
+        sensed.robots = match_state.dispatcher.send_commands(
+            &mut self.drivers,
+            &match_state.roles,
+            &sent,
+            sent_at,
+            match_state.setup.tick,
+        );
+        match_state.loop_rate.wait(self.clock.as_mut());
         let now = self.clock.now();
         self.drivers.iter_mut().for_each(|driver| driver.receive(now));
-        run.estimator.advance(&commands, now);
-        run.model_monitor.advance(&sent, now);
-        run.rest_detector.record_commands(&sent, now);
-        if run.load_monitor.record_step(now) {
-            run.model_monitor.clear_motion_history();
+        match_state.estimator.advance(&commands, now);
+        match_state.model_monitor.advance(&sent, now);
+        match_state.rest_detector.record_commands(&sent, now);
+        if match_state.load_monitor.record_step(now) {
+            match_state.model_monitor.clear_motion_history();
         }
         self.process_poses(&sent, &sensed.bodies, now);
         self.check_model(now);
-        if !self.run.has_begun && !self.run.is_halted {
+        if !self.match_state.has_begun && !self.match_state.is_halted {
             self.substitute_spare(now);
         }
-        self.run.estimator.report(now, &mut sensed.bodies);
-        for (state, role) in sensed.bodies.iter_mut().zip(&self.run.roles) {
+        self.match_state.estimator.report(now, &mut sensed.bodies);
+        for (state, role) in sensed.bodies.iter_mut().zip(&self.match_state.roles) {
             if role.driver.is_none() && self.poses.find(role.marker, now).is_err() {
+                // An obstacle that is out of view stays where it was last measured.
                 state.pose = state.raw;
             }
         }
-        find_contacts(&self.run.setup, &sensed.bodies, CONTACT_DISTANCE, &mut sensed.contacts);
+        find_contacts(
+            &self.match_state.setup,
+            &sensed.bodies,
+            CONTACT_DISTANCE,
+            &mut sensed.contacts,
+        );
 
         commands.fill(Actuation::default());
+        // Each blocker is a message on something that keeps the match from being played.
         let blockers = self.blockers(&sensed.bodies, &mut commands, now);
-        self.run.override_commands = (!blockers.is_empty()).then_some(commands);
+        self.match_state.override_commands = (!blockers.is_empty()).then_some(commands);
         sensed.status = match self.poses.source().health(now).ended {
             Some(reason) => Status::CloseRequested(reason),
             None if self.operator_controls.restart.is_pressed() => {
                 Status::CloseRequested("the match is restarted".into())
             }
             None if self.is_unattended
-                && let Some(cause) = &self.run.mismatch =>
+                && let Some(cause) = &self.match_state.mismatch =>
             {
                 Status::CloseRequested(cause.clone())
             }
             None if blockers.is_empty() => {
-                self.run.has_begun = true;
-                self.run.placement_controller = PlacementController::default();
+                self.match_state.has_begun = true;
+                self.match_state.placement_controller = PlacementController::default();
                 Status::Ready
             }
-            // Waiting times out and a pause doesn't, so waiting for the operator is a pause.
-            None if self.run.has_begun
-                || self.run.awaits_operator
+            // The caller gives up if `Waiting` lasts too long, but allows for a long `Paused`. The
+            // operator may take any time, so waiting for them is reported as a pause.
+            None if self.match_state.has_begun
+                || self.match_state.awaits_operator
                 || self.operator_controls.emergency.is_pressed() =>
             {
                 Status::Paused(blockers)
@@ -316,25 +351,28 @@ impl IEnvironment for Arena {
             None => Status::Waiting(blockers),
         };
         sensed.time = now;
-        sensed.countdown = self.run.countdown;
+        sensed.countdown = self.match_state.countdown;
         sensed.notices = self.notices(now);
+        // The poses are predictions, which later measurements improve on.
         sensed.is_provisional = true;
-        sensed.is_resuming = self.run.is_resuming;
+        sensed.is_resuming = self.match_state.is_resuming;
         Ok(())
     }
 
+    /// Asks for the poses of this step again, once later measurements have refined them.
     fn request_smoothed(&mut self) {
-        self.run.estimator.request_smoothed();
+        self.match_state.estimator.request_smoothed();
     }
 
+    /// Appends the refined poses that are ready.
     fn take_smoothed(&mut self, poses: &mut Vec<Option<Pose>>) {
-        self.run.estimator.take_smoothed(poses);
+        self.match_state.estimator.take_smoothed(poses);
     }
 
     fn halt(&mut self) {
-        self.run.placement_controller = PlacementController::default();
-        self.run.is_halted = true;
-        self.run
+        self.match_state.placement_controller = PlacementController::default();
+        self.match_state.is_halted = true;
+        self.match_state
             .override_commands
             .iter_mut()
             .for_each(|commands| commands.fill(Actuation::default()));

@@ -1,4 +1,5 @@
-//! Keeps each body's newest pose from a pose source, and gives it up once it is too old.
+//! Keeps the newest pose of each robot's or obstacle's marker from a pose source, such as the
+//! cameras, and gives it up once it is too old.
 
 use std::collections::BTreeMap;
 
@@ -28,7 +29,10 @@ impl LatestPoses {
         self.source.as_ref()
     }
 
-    /// Polls the source, and returns the new poses. See [`PoseSource::note_effort`] for `effort`.
+    /// Polls the source, and returns the new poses.
+    ///
+    /// `effort` is the highest motor power, from 0 to 1, times the seconds since the last poll.
+    /// With it, a source that sees no change while robots are driven can tell that it is frozen.
     pub fn poll(&mut self, effort: f64, now: f64) -> Vec<TrackedPose> {
         self.source.note_effort(effort);
         let mut poses = self.source.poll(now);

@@ -8,9 +8,24 @@ const DIFFERENCE_STEP: f64 = 1e-6;
 const MAX_ITERATIONS: usize = 200;
 /// The lowest damping, which only keeps rounding errors from making the equations singular.
 const MIN_DAMPING: f64 = 1e-12;
-/// A fit has converged if an undamped step promises to lower the cost by less than this. No result
-/// is then over a standard deviation from the minimum. Only on a kink does a fit end that far off.
+/// A fit has converged if an undamped step promises to lower the cost by less than this. The cost
+/// is in squared standard deviations, so no parameter is then over one from the minimum. Most fits
+/// end far nearer, but one may stop this far off at a kink in the cost.
 const MAX_REMAINING_COST: f64 = 1.0;
+/// The damping of the first step, as a share of the normal matrix's diagonal.
+const INITIAL_DAMPING: f64 = 1e-4;
+/// The damping is divided by this after a step that lowers the cost.
+const DAMPING_DECREASE: f64 = 10.0;
+/// The damping is multiplied by this after a step that doesn't.
+const DAMPING_INCREASE: f64 = 4.0;
+/// The damping is multiplied by this if the equations can't be solved.
+const SINGULAR_DAMPING_INCREASE: f64 = 10.0;
+/// A step is negligible if it promises to lower the cost by less than this share.
+const NEGLIGIBLE_IMPROVEMENT: f64 = 1e-8;
+/// Is added to the cost in that test, so that a fit with a cost of 0 ends too.
+const COST_FLOOR: f64 = 1e-4;
+/// Is added to the normal matrix's diagonal, so that an unused parameter doesn't make it singular.
+const REGULARISATION: f64 = 1e-9;
 
 type Residuals<'a> = Box<dyn Fn(&[f64]) -> Vec<f64> + 'a>;
 
@@ -60,15 +75,16 @@ impl<'a> Problem<'a> {
 
     /// Minimises the cost from `start`. Check [`Solution::has_converged`] before using the result.
     pub fn minimise(&self, start: Vec<f64>) -> Solution {
-        let mut current = self.linearise(self.within_bounds(start));
-        let mut damping = 1e-4;
+        let mut current = self.linearise(self.clamp_to_bounds(start));
+        let mut damping = INITIAL_DAMPING;
         for _ in 0..iteration_limit() {
             let Some(step) = self.step(&current, damping) else {
-                damping *= 10.0;
+                damping *= SINGULAR_DAMPING_INCREASE;
                 continue;
             };
-            let is_negligible = -step.dot(&current.gradient) < 1e-8 * (current.cost + 1e-4);
-            let trial = self.moved(&current, &step);
+            let is_negligible =
+                -step.dot(&current.gradient) < NEGLIGIBLE_IMPROVEMENT * (current.cost + COST_FLOOR);
+            let trial = self.apply_step(&current, &step);
             let better = if self.cost(&trial) < current.cost {
                 Some(self.linearise(trial))
             } else {
@@ -76,8 +92,13 @@ impl<'a> Problem<'a> {
             };
             let is_better = better.is_some();
             current = better.unwrap_or(current);
-            damping = if is_better { (damping / 10.0).max(MIN_DAMPING) } else { damping * 4.0 };
-            // Heavy damping makes a step slight too, however far away the minimum is.
+            damping = if is_better {
+                (damping / DAMPING_DECREASE).max(MIN_DAMPING)
+            } else {
+                damping * DAMPING_INCREASE
+            };
+            // Heavy damping also makes a step small, far from the minimum. So a small step ends the
+            // fit only if it failed, or if this is the minimum.
             if is_negligible && (!is_better || self.is_minimum(&current)) {
                 break;
             }
@@ -95,17 +116,19 @@ impl<'a> Problem<'a> {
         damping: f64,
     ) -> Option<Solution> {
         let linearised = self.linearise(trial);
-        let corrected = self.moved(&linearised, &self.step(&linearised, damping)?);
+        let corrected = self.apply_step(&linearised, &self.step(&linearised, damping)?);
         (self.cost(&corrected) < current.cost).then(|| self.linearise(corrected))
     }
 
-    fn moved(&self, from: &Solution, step: &DVector<f64>) -> Vec<f64> {
-        self.within_bounds(from.values.iter().zip(step).map(|(value, step)| value + step).collect())
+    fn apply_step(&self, from: &Solution, step: &DVector<f64>) -> Vec<f64> {
+        self.clamp_to_bounds(
+            from.values.iter().zip(step).map(|(value, step)| value + step).collect(),
+        )
     }
 
     /// Evaluates the problem at `values` without minimising, to get their uncertainty.
     pub fn linearise(&self, mut values: Vec<f64>) -> Solution {
-        let mut normal = DMatrix::from_diagonal_element(values.len(), values.len(), 1e-9);
+        let mut normal = DMatrix::from_diagonal_element(values.len(), values.len(), REGULARISATION);
         let mut gradient = DVector::zeros(values.len());
         for (free, residuals) in &self.terms {
             let (current, jacobian) = differentiate(&mut values, free, residuals);
@@ -130,13 +153,13 @@ impl<'a> Problem<'a> {
         let mut damped = current.normal.clone();
         let mut descent = -&current.gradient;
         damped.set_diagonal(&(current.normal.diagonal() * (1.0 + damping)));
-        let blocked = |direction: &DVector<f64>| {
+        let find_blocked = |direction: &DVector<f64>| {
             let mut bounded = self.non_negative.iter().copied();
             bounded.find(|index| current.values[*index] <= 0.0 && direction[*index] < 0.0)
         };
         loop {
             let step = damped.clone().cholesky()?.solve(&descent);
-            let Some(index) = blocked(&descent).or_else(|| blocked(&step)) else {
+            let Some(index) = find_blocked(&descent).or_else(|| find_blocked(&step)) else {
                 return Some(step);
             };
             damped.fill_row(index, 0.0);
@@ -146,7 +169,7 @@ impl<'a> Problem<'a> {
         }
     }
 
-    fn within_bounds(&self, mut values: Vec<f64>) -> Vec<f64> {
+    fn clamp_to_bounds(&self, mut values: Vec<f64>) -> Vec<f64> {
         self.non_negative.iter().for_each(|index| values[*index] = values[*index].max(0.0));
         values
     }
@@ -187,14 +210,14 @@ fn differentiate(
 ) -> (Vec<f64>, Vec<Vec<f64>>) {
     let current = function(values);
     let jacobian = free.iter().map(|&index| {
-        let kept = values[index];
+        let original = values[index];
         values[index] += DIFFERENCE_STEP;
-        let moved = function(values);
-        values[index] = kept;
-        moved
+        let perturbed = function(values);
+        values[index] = original;
+        perturbed
             .iter()
             .zip(&current)
-            .map(|(moved, current)| (moved - current) / DIFFERENCE_STEP)
+            .map(|(perturbed, current)| (perturbed - current) / DIFFERENCE_STEP)
             .collect()
     });
     let jacobian = jacobian.collect();
@@ -210,11 +233,14 @@ impl Solution {
     pub fn uncertainty(&self, free: impl IntoIterator<Item = usize>) -> ParameterCovariance {
         let free: Vec<usize> = free.into_iter().collect();
         let values = self.values.clone();
-        let chosen = DMatrix::from_fn(values.len(), free.len(), |row, column| {
+        let unit_columns = DMatrix::from_fn(values.len(), free.len(), |row, column| {
             f64::from(row == free[column])
         });
-        let covariance =
-            self.normal.clone().cholesky().map(|factors| factors.solve(&chosen).select_rows(&free));
+        let covariance = self
+            .normal
+            .clone()
+            .cholesky()
+            .map(|factors| factors.solve(&unit_columns).select_rows(&free));
         ParameterCovariance { free, values, covariance }
     }
 }

@@ -1,7 +1,7 @@
 //! The arena: the environment on real robots, built from robot drivers and a pose source.
 //!
-//! [`Arena`] runs matches on [`Hardware`]. [`site`] reads the description of an installation, and
-//! [`dynamics`] identifies how its robots respond to commands.
+//! [`Arena`] runs matches on [`Hardware`]. [`site`] reads the site file, which describes one
+//! physical installation. [`dynamics`] identifies how its robots respond to commands.
 
 mod dispatcher;
 pub mod dynamics;

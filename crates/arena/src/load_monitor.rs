@@ -1,4 +1,7 @@
 //! Detects that the computer is overloaded, so that links and cameras aren't blamed for its stalls.
+//!
+//! A tick is one step of the game's loop, and it is lost if the loop falls a whole step behind. A
+//! link is the connection to a robot, and a fault is a message on why play can't go on.
 
 use std::collections::VecDeque;
 
@@ -19,6 +22,7 @@ const OVERLOADED: &str = "this computer is overloaded, and misses ticks: close o
 /// Watches the times of the arena's steps for stalls and lost ticks.
 #[derive(Default)]
 pub(super) struct LoadMonitor {
+    /// The seconds that one tick should last.
     tick: f64,
     /// When each recent step ended, oldest first. The last step before the window is kept too.
     steps: VecDeque<f64>,
@@ -46,13 +50,13 @@ impl LoadMonitor {
     /// Returns the share of the recent ticks that were lost.
     fn loss(&self) -> f64 {
         let span = self.steps.back().zip(self.steps.front()).map_or(0.0, |(to, from)| to - from);
-        // One long stall is over when it is noticed, and counts for no more than the window.
         let played = self.steps.len().saturating_sub(1) as f64 * self.tick;
+        // A long stall makes the span exceed the window, so cap it to keep the share under 1.
         (span.min(WINDOW) - played) / WINDOW
     }
 
     /// Replaces the faults that appeared with a stall by one line that names the overload.
-    pub fn explain(&mut self, mut faults: Vec<String>, now: f64) -> Vec<String> {
+    pub fn attribute_to_overload(&mut self, mut faults: Vec<String>, now: f64) -> Vec<String> {
         let count = faults.len();
         let is_recovering = self.stalled_at.is_some_and(|time| now - time < RECOVERY_TIME);
         match &self.earlier_faults {

@@ -1,5 +1,9 @@
 //! Checks the robots against the profile during play, by comparing commands with measured motion.
 //! It corrects errors in delay and speed, and pauses the match for those that it can't correct.
+//!
+//! A profile is the file of an arena's delays, noise and motor response. A fit estimates one
+//! robot's delay and gain (its speed as a multiple of the profile's) from its recent motion. A body
+//! is one of a match's robots or obstacles, and is known by its index.
 
 use botfield_control::{Identification, MotionWindow, PathPlanner, PoseMeasurement, Profile};
 use botfield_core::{Actuation, BodyState, MotorResponse, Pose, Setup};
@@ -10,8 +14,8 @@ use crate::roles::BodyRole;
 const FIT_PERIOD: f64 = 0.2;
 /// A robot within this many metres of something may be touching it, and not move as commanded.
 const CONTACT_DISTANCE: f64 = 0.015;
-/// The error in the delay, in seconds, above which it is corrected. Healthy robots that were never
-/// measured differ from the typical profile by less.
+/// The error in the delay, in seconds, above which it is corrected. It is high enough that healthy
+/// robots need no correction, even with the default profile.
 const DELAY_TOLERANCE: f64 = 0.035;
 /// Two fits agree on a delay if they are within this many seconds.
 const DELAY_AGREEMENT: f64 = 0.015;
@@ -22,13 +26,16 @@ const GAIN_TOLERANCE: f64 = 1.15;
 /// A robot with less than this share of its speed can't play a fair match.
 const MIN_GAIN: f64 = 0.6;
 /// The largest factor by which a slow robot's power is raised.
-const MAX_BOOST: f64 = 4.0;
-/// The largest relative change in a robot's power scaling in a second. The speed cap measures the
-/// robot too, and must be able to follow.
+const MAX_POWER_FACTOR: f64 = 4.0;
+/// The largest relative change in a robot's power scaling in a second. The speed limiter in
+/// `limit_commands` also adapts to a robot's measured speed, and needs time to follow.
 const GAIN_SLEW: f64 = 0.2;
-/// The number of fits in a row in which a robot must fail to follow its commands. Together they
-/// outlast a fit's window, within which a change of delay looks like such a failure.
+/// The match pauses once a robot has failed to follow its commands in this many fits in a row. A
+/// sudden change of delay looks like such a failure until the motion from before it has left the
+/// fit's window, so these fits together last longer than that.
 const MAX_FAILURES: u32 = 8;
+/// Two fits agree on a gain if they differ by less than this share.
+const GAIN_AGREEMENT: f64 = 0.04;
 
 /// Estimates each robot's delay and speed online. The default monitors nothing.
 #[derive(Default)]
@@ -55,15 +62,17 @@ struct MonitoredRobot {
     applied_gain: f64,
     /// Whether `extra_delay` was taken from another robot's fit.
     is_delay_borrowed: bool,
-    /// The low gain with which the operator last resumed the match, or the best gain since.
+    /// The gain that [`MIN_GAIN`] is a share of. It drops to a slow robot's gain when that pauses
+    /// the match, so that the operator can play on, and it recovers with the robot up to 1.
     accepted_gain: f64,
     last_fit: Identification,
+    /// The number of fits in a row in which the robot didn't follow its commands.
     failures: u32,
 }
 
 impl ModelMonitor {
-    /// Monitors every wheeled body. `profile` must be [discretised](Profile::discretised) by the setup's
-    /// tick.
+    /// Monitors every wheeled body. `profile` must already be adjusted for steps of the setup's
+    /// tick, by [`Profile::discretised`].
     pub fn new(setup: &Setup, profile: &Profile, now: f64) -> Self {
         let robots = setup.bodies.iter().map(|body| {
             Some(MonitoredRobot {
@@ -90,12 +99,14 @@ impl ModelMonitor {
     /// a slow robot can do, so that the estimator predicts the real motion.
     pub fn correct_commands(&self, wanted: &mut [Actuation]) -> Vec<Actuation> {
         let mut sent = wanted.to_vec();
-        let stated = self.motors;
+        let nominal = self.motors;
         for ((wanted, sent), robot) in wanted.iter_mut().zip(&mut sent).zip(&self.robots) {
             if let Some(robot) = robot.as_ref().filter(|robot| robot.applied_gain != 1.0) {
-                let real = MotorResponse { gain: robot.applied_gain, ..stated };
-                sent.controls = wanted.controls.map(|c| real.command_for(stated.speed(c)));
-                wanted.controls = sent.controls.map(|c| stated.command_for(real.speed(c)));
+                let real = MotorResponse { gain: robot.applied_gain, ..nominal };
+                sent.controls =
+                    wanted.controls.map(|control| real.command_for(nominal.speed(control)));
+                wanted.controls =
+                    sent.controls.map(|control| nominal.command_for(real.speed(control)));
             }
         }
         sent
@@ -123,13 +134,12 @@ impl ModelMonitor {
         let Some(Some(robot)) = self.robots.get_mut(measurement.body) else {
             return PoseMeasurement { time: measurement.time - self.common_delay, ..measurement };
         };
+        // `raw` is a body's last measured pose.
         let poses: Vec<Pose> = states.iter().map(|state| state.raw).collect();
         let path_planner = PathPlanner { setup, poses: &poses, body: measurement.body };
-        robot.window.observe(
-            measurement.pose,
-            measurement.time,
-            path_planner.clearance(measurement.pose.position()) > CONTACT_DISTANCE,
-        );
+        let touches_nothing =
+            path_planner.clearance(measurement.pose.position()) > CONTACT_DISTANCE;
+        robot.window.observe(measurement.pose, measurement.time, touches_nothing);
         PoseMeasurement { time: measurement.time - robot.extra_delay, ..measurement }
     }
 
@@ -143,7 +153,7 @@ impl ModelMonitor {
     }
 
     /// Stops raising the power of slow robots, since they may get new batteries during a pause.
-    pub fn reset_boosts(&mut self) {
+    pub fn stop_raising_power(&mut self) {
         for robot in self.robots.iter_mut().flatten() {
             robot.gain = robot.gain.max(1.0);
             robot.applied_gain = robot.applied_gain.max(1.0);
@@ -201,8 +211,8 @@ impl ModelMonitor {
                 ));
             }
         }
-        // The camera is the likeliest cause, and a robot that stands still can't show its own
-        // delay.
+        // A new delay most likely comes from the camera, which all robots share. So the others
+        // borrow it unless their motion contradicts it, since one that stands still can't show it.
         if let Some(delay) = observed_delay {
             for robot in self.robots.iter_mut().flatten() {
                 if (robot.extra_delay - delay).abs() > DELAY_AGREEMENT
@@ -242,8 +252,8 @@ const DELAY_FIX: &str = "check the camera's and the link's delay and this comput
 const SPEED_FIX: &str = "check its battery and wheels, or run `botfield calibrate dynamics`";
 
 fn describe_delay(delay: f64) -> String {
-    let way = if delay > 0.0 { "more" } else { "less" };
-    format!("has {:.0} ms {way} delay than the profile says", delay.abs() * 1000.0)
+    let more_or_less = if delay > 0.0 { "more" } else { "less" };
+    format!("has {:.0} ms {more_or_less} delay than the profile says", delay.abs() * 1000.0)
 }
 
 fn describe_speed(gain: f64) -> String {
@@ -269,8 +279,8 @@ impl MonitoredRobot {
     fn new_gain(&self, fit: Identification, last: Identification) -> Option<f64> {
         let (gain, earlier) =
             fit.gain.zip(last.gain).filter(|_| fit.follows_commands == Some(true))?;
-        let gain = gain.max(1.0 / MAX_BOOST);
-        let is_steady = (gain / earlier.max(1.0 / MAX_BOOST) - 1.0).abs() < 0.04;
+        let gain = gain.max(1.0 / MAX_POWER_FACTOR);
+        let is_steady = (gain / earlier.max(1.0 / MAX_POWER_FACTOR) - 1.0).abs() < GAIN_AGREEMENT;
         (is_steady && is_out_of_tolerance(gain / self.gain)).then_some(gain)
     }
 }

@@ -1,4 +1,8 @@
 //! Drives robots to their target poses, one at a time, before a match and after a respawn.
+//!
+//! A body is one of a match's robots or obstacles, and is known by its index. Its role gives the
+//! physical robot's name. A robot that can't reach its target is left to the operator, the person
+//! who runs the match.
 
 use botfield_control::{FollowerStatus, PathPlanner, WaypointFollower};
 use botfield_core::{BodyState, Placement, Pose, Setup, wrap_angle};
@@ -47,10 +51,10 @@ pub(super) enum PlacementStep {
 
 impl PlacementTarget {
     fn is_reached(&self, states: &[BodyState]) -> bool {
-        let is_driven = self.attempts_left > 0 && !self.is_accepted;
+        let is_self_driving = self.attempts_left > 0 && !self.is_accepted;
         let pose = states[self.body].pose;
         let PoseTolerance { metres, radians } =
-            if is_driven { DRIVEN_TOLERANCE } else { MANUAL_TOLERANCE };
+            if is_self_driving { DRIVEN_TOLERANCE } else { MANUAL_TOLERANCE };
         pose.position().distance(self.pose.position()) <= metres
             && wrap_angle(pose.angle - self.pose.angle).abs() <= radians
     }
@@ -85,7 +89,7 @@ impl PlacementController {
     }
 
     /// Withdraws the acceptance of each robot that was moved away. Returns whether there was one.
-    pub fn reopen(&mut self, states: &[BodyState]) -> bool {
+    pub fn unaccept_moved_robots(&mut self, states: &[BodyState]) -> bool {
         let displaced = self
             .targets
             .iter_mut()
@@ -102,6 +106,7 @@ impl PlacementController {
         self.targets.iter().all(|target| target.attempts_left == 0 || target.is_reached(states))
     }
 
+    /// Steers the robot whose turn it is, or else says which robots must be placed by hand.
     pub fn step(
         &mut self,
         setup: &Setup,
@@ -120,9 +125,8 @@ impl PlacementController {
                 target.attempts_left = 0;
                 target.is_blocked = true;
             }
-            let line = |PlacementTarget {
-                            body, pose: Pose { x, y, angle }, is_blocked, ..
-                        }: &PlacementTarget| {
+            let request = |target: &PlacementTarget| {
+                let PlacementTarget { body, pose: Pose { x, y, angle }, is_blocked, .. } = target;
                 let cause = if *is_blocked {
                     "has no free way to its place"
                 } else {
@@ -135,7 +139,11 @@ impl PlacementController {
                 )
             };
             return PlacementStep::NeedsManualPlacement(
-                self.targets.iter().filter(|target| !target.is_reached(states)).map(line).collect(),
+                self.targets
+                    .iter()
+                    .filter(|target| !target.is_reached(states))
+                    .map(request)
+                    .collect(),
             );
         };
         let target = &mut self.targets[*index];

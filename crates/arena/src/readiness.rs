@@ -1,6 +1,10 @@
 //! Checks whether play can begin or go on, and says what is missing. It does no I/O.
 //!
 //! The messages hold no changing numbers, so that a message changes only when the problem does.
+//!
+//! The site is the physical installation. A body is one of the match's robots or obstacles, and its
+//! role says which physical one plays it. A spare is a robot that plays no body. A fault stops
+//! play, and a notice doesn't.
 
 use botfield_core::{Body, DriverStatus, Edge, Pose, RobotDriver, Setup, SourceHealth};
 
@@ -33,6 +37,7 @@ pub(super) struct ReadinessCheck<'a> {
     pub roles: &'a [BodyRole],
     pub drivers: &'a [Box<dyn RobotDriver>],
     pub poses: &'a LatestPoses,
+    /// What the pose source, such as the cameras, reports about itself.
     pub health: SourceHealth,
     pub has_begun: bool,
     pub now: f64,
@@ -57,10 +62,11 @@ impl ReadinessCheck<'_> {
             }
         }
         lines.extend(is_searching.then(|| "the markers are being found again".into()));
-        // The safety stage doesn't know of spares, so robots would run into one on the field.
-        let idle = self.spares().filter(|spare| self.pose_on_field(spare).is_ok());
+        // Collision avoidance knows only the match's bodies, so robots would run into a spare.
+        let spares_on_field = self.spares().filter(|spare| self.pose_on_field(spare).is_ok());
         lines.extend(
-            idle.map(|spare| format!("{} isn't playing: take it off the field", spare.name)),
+            spares_on_field
+                .map(|spare| format!("{} isn't playing: take it off the field", spare.name)),
         );
         lines
     }
@@ -84,7 +90,7 @@ impl ReadinessCheck<'_> {
     pub fn misplaced_obstacles(&self) -> Vec<String> {
         let obstacles =
             || self.setup.bodies.iter().zip(self.roles).filter(|(body, _)| !body.is_driven());
-        let empty = obstacles().filter(|(wanted, _)| {
+        let empty_starts = obstacles().filter(|(wanted, _)| {
             !obstacles().any(|(body, role)| {
                 let is_there = |pose: Pose| {
                     pose.position().distance(wanted.start.position()) <= OBSTACLE_TOLERANCE
@@ -97,7 +103,7 @@ impl ReadinessCheck<'_> {
             let radius = body.shape.bounding_radius();
             format!("put an obstacle of radius {radius} at ({x:.2}, {y:.2}), as the page shows")
         };
-        empty.map(line).collect()
+        empty_starts.map(line).collect()
     }
 
     /// Returns a body whose robot is off the field, and a spare that is on it and fit to play.
@@ -129,7 +135,8 @@ impl ReadinessCheck<'_> {
 
     /// Returns the pose of a body that is in view and inside the field, or else a line on why not.
     fn pose_on_field(&self, BodyRole { name, marker, .. }: &BodyRole) -> Result<Pose, String> {
-        let is_inside = |pose: &Pose| Edge::all_clear(self.setup.size, pose.position(), 0.0);
+        let margin = 0.0;
+        let is_inside = |pose: &Pose| Edge::all_clear(self.setup.size, pose.position(), margin);
         let outside =
             "is outside the field: put it back, or check the field's size in the site file";
         let pose = self

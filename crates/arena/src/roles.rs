@@ -1,4 +1,7 @@
 //! Assigns the site's robots and obstacles to the bodies of a match.
+//!
+//! A site is one physical installation, as its site file describes it. A body is a robot or
+//! obstacle as the game knows it, and its role says which physical one plays it.
 
 use botfield_core::{Error, LONGEST_COMMAND_TIMEOUT, Result, RobotDriver, Setup};
 
@@ -66,8 +69,9 @@ pub(super) fn assign(
     }
     let mut robots = site.robots.iter();
     let mut obstacles = site.obstacles.iter();
-    let too_few = |list: &str, listed: usize, driven: bool| {
-        let needed = setup.bodies.iter().filter(|body| body.is_driven() == driven).count();
+    let robots_needed = setup.bodies.iter().filter(|body| body.is_driven()).count();
+    let obstacles_needed = setup.bodies.len() - robots_needed;
+    let too_few = |list: &str, listed: usize, needed: usize| {
         Error::input(format!("the match needs {needed} {list}, and the site lists {listed}"))
             .hint(format!("add them under `{list}:` in the site file, or play with fewer"))
     };
@@ -75,14 +79,15 @@ pub(super) fn assign(
         if !body.is_driven() {
             let obstacle = obstacles
                 .next()
-                .ok_or_else(|| too_few("obstacles", site.obstacles.len(), false))?;
+                .ok_or_else(|| too_few("obstacles", site.obstacles.len(), obstacles_needed))?;
             return Ok(BodyRole {
                 name: "an obstacle".into(),
                 marker: obstacle.marker.id,
                 driver: None,
             });
         }
-        let robot = robots.next().ok_or_else(|| too_few("robots", site.robots.len(), true))?;
+        let robot =
+            robots.next().ok_or_else(|| too_few("robots", site.robots.len(), robots_needed))?;
         role_of(robot, drivers).ok_or_else(|| {
             let fix =
                 "add `link: udp://HOST:PORT` or `link: serial:/dev/ttyACM0` to it in the site file";

@@ -1,12 +1,13 @@
-//! Logs what the arena is waiting for.
+//! Logs why a match in the arena is waiting or paused, as a list of what is missing. It also logs
+//! the arena's notices, which are warnings that don't stop play.
 
 use std::collections::BTreeMap;
 
 use botfield_core::{Game, MatchSnapshot, Observer, Sensed, Status};
 use tracing::info;
 
-/// The least seconds between two lists, so that a flickering marker doesn't flood the terminal. It
-/// also gives links and cameras the time to come up before the first list.
+/// The least seconds before a changed list is logged, so that a flickering marker doesn't flood the
+/// terminal. It also gives robots and cameras time to connect before the first list.
 const MIN_INTERVAL: f64 = 0.5;
 /// The seconds after which an unchanged list is logged again.
 const REMINDER_INTERVAL: f64 = 15.0;

@@ -1,5 +1,5 @@
-//! Shows how to play on your own robots: it runs the race through the arena, with the example
-//! driver and pose source. Give it a file name to record a replay there.
+//! Shows how to play on your own robots: it runs the example race game through the arena, with the
+//! example driver and pose source. Give it a file name to record a replay there.
 
 use std::path::PathBuf;
 
@@ -11,6 +11,13 @@ use botfield_examples::driver::FakeDriver;
 use botfield_examples::fake_world::FakeWorld;
 use botfield_examples::pose_source::FakePoseSource;
 use botfield_examples::race::{FIELD, RACE, Straight};
+
+/// The number of strategies in the match.
+const PLAYERS: usize = 2;
+/// The seed of the match's random numbers.
+const SEED: u64 = 1;
+/// The most seconds to wait for the robots to be ready.
+const WAIT_LIMIT: f64 = 60.0;
 
 fn main() -> Result<()> {
     // The robots may begin anywhere, because the arena drives them to their starts.
@@ -24,17 +31,21 @@ fn main() -> Result<()> {
         drivers: vec![driver("red", 0), driver("blue", 1)],
         poses: Box::new(FakePoseSource(world.clone())),
     };
-    // Fake robots have no delay. Real ones need `Profile::typical()`, or one that was measured.
+    // A profile gives the robots' delays and motor response. Fake robots have no delay. Real ones
+    // need `Profile::typical()`, or one that was measured.
     let profile = Profile::ideal();
+    // A site describes the installation: the field, and each robot's name and the id of its poses.
     let site = Site::without_cameras(FIELD, &[("red", 0), ("blue", 1)]);
     let arena = Arena::new(site, profile.clone(), hardware);
 
-    let game = RACE.with_settings(2, "finish_x: 1.2")?;
-    let header = ReplayHeader::new(RACE.name, &game, EnvironmentKind::Arena, 1, profile)?;
-    let mut runner = MatchRunner::new(game, arena, header)?.wait_limit(60.0);
+    let game = RACE.with_settings(PLAYERS, "finish_x: 1.2")?;
+    let header = ReplayHeader::new(RACE.name, &game, EnvironmentKind::Arena, SEED, profile)?;
+    let mut runner = MatchRunner::new(game, arena, header)?.wait_limit(WAIT_LIMIT);
     let entrants = vec![Entrant::new("straight", Straight), Entrant::idle()];
     let replay = std::env::args_os().nth(1).map(PathBuf::from);
-    let (report, _) = runner.record(replay.as_deref().into(), entrants, &mut [])?.into_result()?;
+    let observers = &mut [];
+    let (report, _) =
+        runner.record(replay.as_deref().into(), entrants, observers)?.into_result()?;
     println!("{report}");
     Ok(())
 }

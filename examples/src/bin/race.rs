@@ -1,5 +1,5 @@
-//! The whole `botfield` command with the example game added. Try
-//! `race sim straight idle --game race --watch`.
+//! The whole `botfield` command with the example race game added. To watch the built-in strategy
+//! `straight` play against `idle`, run `race sim straight idle --game race --watch`.
 
 use std::process::ExitCode;
 

@@ -1,4 +1,7 @@
 //! Tests the example game in the arena, with the example driver and pose source.
+//!
+//! The arena is given a site, which lists the field and the robots, and a profile of their delays,
+//! which is ideal here. A seat is one player's place in a match.
 
 use botfield::{
     Actuation, Arena, Clock, DriverStatus, Entrant, EnvironmentKind, Hardware, Match, MatchRunner,
@@ -8,6 +11,13 @@ use botfield_examples::driver::FakeDriver;
 use botfield_examples::fake_world::FakeWorld;
 use botfield_examples::pose_source::FakePoseSource;
 use botfield_examples::race::{FIELD, RACE, Race, Straight, start_pose};
+
+/// The number of players in a race.
+const SEATS: usize = 2;
+/// The seed of every match.
+const SEED: u64 = 1;
+/// The most seconds to wait for the robots to be ready.
+const WAIT_LIMIT: f64 = 60.0;
 
 fn arena_with(world: &FakeWorld, drivers: Vec<Box<dyn RobotDriver>>) -> Arena {
     let poses = Box::new(FakePoseSource(world.clone()));
@@ -25,7 +35,8 @@ fn arena(world: &FakeWorld) -> Arena {
 }
 
 fn race() -> Race {
-    RACE.with_settings(2, "").unwrap()
+    let changed_settings = "";
+    RACE.with_settings(SEATS, changed_settings).unwrap()
 }
 
 fn pose(world: &FakeWorld, robot: usize) -> Pose {
@@ -36,8 +47,9 @@ fn pose(world: &FakeWorld, robot: usize) -> Pose {
 fn robots_drive_to_their_starts_and_the_one_that_drives_wins() {
     let world = FakeWorld::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
     let header =
-        ReplayHeader::new("race", &race(), EnvironmentKind::Arena, 1, Profile::ideal()).unwrap();
-    let mut runner = MatchRunner::new(race(), arena(&world), header).unwrap().wait_limit(60.0);
+        ReplayHeader::new("race", &race(), EnvironmentKind::Arena, SEED, Profile::ideal()).unwrap();
+    let mut runner =
+        MatchRunner::new(race(), arena(&world), header).unwrap().wait_limit(WAIT_LIMIT);
     let report =
         runner.run(vec![Entrant::idle(), Entrant::new("straight", Straight)], &mut []).unwrap();
 
@@ -56,24 +68,26 @@ fn a_lost_pose_or_link_pauses_the_match_and_stops_the_other_robot() {
         (true, false, "robot \"red\" doesn't answer: switch it on"),
     ] {
         let world = FakeWorld::new(&[start_pose(0), start_pose(1)]);
-        let mut race = Match::new(race(), arena(&world), 1).unwrap();
-        let mut drive = |seconds: f64| {
+        let mut race = Match::new(race(), arena(&world), SEED).unwrap();
+        let mut play_for = |seconds: f64| {
             let end = world.now() + seconds;
             while world.now() < end {
-                race.step(&[[0.2; 2]; 2]).unwrap();
+                let slowly_forward = [0.2; 2];
+                race.step(&[slowly_forward; SEATS]).unwrap();
             }
             race.sensed().status.clone()
         };
-        assert_eq!(drive(6.0), Status::Ready);
+        // This outlasts the countdown of three seconds.
+        assert_eq!(play_for(6.0), Status::Ready);
         world.robots.borrow_mut()[0].is_visible = is_visible;
         world.robots.borrow_mut()[0].is_switched_on = is_switched_on;
-        let status = drive(0.5);
+        let status = play_for(0.5);
         assert!(
             matches!(&status, Status::Paused(lines) if lines[0].starts_with(cause)),
             "{status:?}"
         );
         let stopped_at = pose(&world, 1);
-        drive(1.0);
+        play_for(1.0);
         assert!(stopped_at.x > 0.4 && pose(&world, 1) == stopped_at);
     }
 }
@@ -87,7 +101,8 @@ fn a_robot_that_never_stops_and_a_misnamed_driver_are_refused() {
             "blue"
         }
         fn spec(&self) -> RobotSpec {
-            RobotSpec::new(MotorInput::Power, f64::INFINITY)
+            let command_timeout = f64::INFINITY;
+            RobotSpec::new(MotorInput::Power, command_timeout)
         }
         fn send(&mut self, command: Actuation, _: f64) {
             panic!("it was sent {command:?}");
@@ -102,14 +117,14 @@ fn a_robot_that_never_stops_and_a_misnamed_driver_are_refused() {
         (driver(&world, "green", 1), "the site has none of that name"),
     ] {
         let arena = arena_with(&world, vec![driver(&world, "red", 0), second]);
-        let error = Match::new(race(), arena, 1).err().unwrap().to_string();
+        let error = Match::new(race(), arena, SEED).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }
 
 #[test]
 fn a_runner_refuses_too_few_strategies() {
-    let mut runner = MatchRunner::simulated("race", race(), Profile::ideal(), 1).unwrap();
+    let mut runner = MatchRunner::simulated("race", race(), Profile::ideal(), SEED).unwrap();
     let error = runner.run(vec![Entrant::idle()], &mut []).unwrap_err();
     assert!(error.to_string().starts_with("1 strategies for 2 seats"));
 }

@@ -1,5 +1,9 @@
 //! Tests that a game from another crate works with botfield's commands: matches, web pages, replays
 //! and leagues.
+//!
+//! The game is the example race, with the strategies `straight` and `idle`. A league is many
+//! matches that rank strategies, and a starter is the template strategy that `new` writes.
+//! `--profile ideal` simulates robots without delay or noise.
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
@@ -36,7 +40,7 @@ fn a_match_is_recorded_verified_and_exported() {
 }
 
 #[test]
-fn the_replay_of_a_match_on_the_outside_robots_is_verified() {
+fn the_replay_of_a_match_with_the_example_driver_is_verified() {
     let folder = TempDir::new().unwrap();
     let mut own_robots = Command::new(env!("CARGO_BIN_EXE_own_robots"));
     let output = own_robots.arg(folder.path().join("floor.mcap")).output().unwrap();
@@ -45,7 +49,7 @@ fn the_replay_of_a_match_on_the_outside_robots_is_verified() {
 }
 
 #[test]
-fn a_league_ranks_and_check_passes() {
+fn a_league_ranks_the_strategies_and_the_check_command_passes() {
     let folder = TempDir::new().unwrap();
     let league = run_json(&folder, "league idle straight --game race --matches 6");
     let best = &league["standings"][0];

@@ -2,20 +2,26 @@
 //!
 //! A frame is a zero byte, the COBS encoding of a payload and its CRC-16, and a zero byte. The
 //! first zero ends any noise that came before, so noise between frames loses no frame.
+//!
+//! Only the two messages that find a robot are public, and never signed: a Hello asks who is there,
+//! and an Identity answers.
 
 use crate::Key;
 use crate::bytes::{CHECKSUM, Reader, Writer};
 use crate::message::{MAX_PAYLOAD, Message};
 
 const SIGNATURE_BYTES: usize = 8;
+const CHECKSUM_BYTES: usize = 2;
+/// The zero bytes at the two ends of a frame.
+const DELIMITER_BYTES: usize = 2;
 /// The most bytes of payload, signature and checksum that a frame holds.
-const MAX_UNENCODED: usize = MAX_PAYLOAD + SIGNATURE_BYTES + 2;
+const MAX_UNENCODED: usize = MAX_PAYLOAD + SIGNATURE_BYTES + CHECKSUM_BYTES;
 const MAX_ENCODED: usize = cobs::max_encoding_length(MAX_UNENCODED);
 
 /// One message, encoded for sending.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct LinkFrame {
-    bytes: [u8; MAX_ENCODED + 2],
+    bytes: [u8; MAX_ENCODED + DELIMITER_BYTES],
     length: usize,
 }
 
@@ -30,9 +36,9 @@ impl LinkFrame {
             writer.put(&signature.to_le_bytes());
         }
         let checksum = CHECKSUM.checksum(writer.written());
-        let mut bytes = [0; MAX_ENCODED + 2];
+        let mut bytes = [0; MAX_ENCODED + DELIMITER_BYTES];
         let encoded = cobs::encode(writer.put(&checksum.to_le_bytes()).written(), &mut bytes[1..]);
-        Self { bytes, length: encoded + 2 }
+        Self { bytes, length: encoded + DELIMITER_BYTES }
     }
 
     /// Returns the bytes to send.

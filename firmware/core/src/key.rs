@@ -1,4 +1,5 @@
-//! The secret keys that sign messages, so that a robot obeys only its own site.
+//! The secret keys that sign messages, so that a robot on WiFi obeys only its own site. A site is
+//! one physical installation, and has one key from which its robots' keys are derived.
 
 use core::hash::Hasher;
 

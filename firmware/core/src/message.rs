@@ -1,6 +1,8 @@
 //! The messages between the host and a robot, and their encoding as a frame's payload.
 //!
 //! A later version may add fields at a payload's end, so the reader ignores extra bytes.
+//!
+//! The host is the computer that runs the match.
 
 use crate::bytes::{Reader, Writer};
 use crate::{FULL_POWER, Key, MotorSettings, Name, Network, Outputs, WifiStatus};
@@ -13,11 +15,25 @@ pub const UDP_PORT: u16 = 4210;
 /// The bytes in the longest payload, which is that of a [`SettingChange::Network`].
 pub(crate) const MAX_PAYLOAD: usize = 107;
 
+// A payload's first byte, which gives the kind of message.
+const COMMAND: u8 = 1;
+const REPORT: u8 = 2;
+const HELLO: u8 = 3;
+const IDENTITY: u8 = 4;
+const CHANGE: u8 = 5;
+
+// The byte that says which setting a change is for.
+const SET_NAME: u8 = 1;
+const SET_MOTORS: u8 = 2;
+const SET_NETWORK: u8 = 3;
+const SET_KEY: u8 = 4;
+
 /// A timestamp on a robot's clock. It lets the robot reject a message that was recorded and
 /// replayed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Timestamp {
-    /// The robot's boot number. A board with WiFi draws it at random at each start.
+    /// The number that tells one start of the robot from the next. A board with WiFi picks it at
+    /// random at each start.
     pub boot: u32,
     /// The time in milliseconds. It wraps around.
     pub time_ms: u32,
@@ -69,7 +85,7 @@ pub struct RobotReport {
 pub enum BoardKind {
     /// A board that botfield has no firmware for.
     Other = 0,
-    /// A robot of the virtual rig.
+    /// A simulated robot, which runs this firmware inside the host.
     Virtual = 1,
     /// An Arduino Uno.
     Uno = 2,
@@ -148,24 +164,24 @@ impl Message {
     pub(crate) fn write(&self, writer: &mut Writer<'_>) {
         match self {
             Self::Command(Command { sequence, stamp, outputs }) => {
-                stamp.write(writer.put(&[1]).put(&sequence.to_le_bytes()));
+                stamp.write(writer.put(&[COMMAND]).put(&sequence.to_le_bytes()));
                 writer
                     .put(&outputs.left.to_le_bytes())
                     .put(&outputs.right.to_le_bytes())
                     .put(&[outputs.leds]);
             }
             Self::Report(report) => {
-                report.stamp.write(writer.put(&[2]).put(&report.sequence.to_le_bytes()));
+                report.stamp.write(writer.put(&[REPORT]).put(&report.sequence.to_le_bytes()));
                 writer
                     .put(&[report.status as u8])
                     .put(&report.battery_mv.to_le_bytes())
                     .put(&[report.signal_dbm as u8]);
                 writer.put(&report.obeyed.to_le_bytes()).put(&report.dropped.to_le_bytes());
             }
-            Self::Hello => _ = writer.put(&[3]),
+            Self::Hello => _ = writer.put(&[HELLO]),
             Self::Identity(identity) => {
                 writer
-                    .put(&[4, identity.protocol])
+                    .put(&[IDENTITY, identity.protocol])
                     .put(&identity.firmware)
                     .put(&[identity.board as u8]);
                 writer.put(&identity.key_fingerprint.to_le_bytes()).put(&[identity.changes]);
@@ -176,12 +192,12 @@ impl Message {
                 }
             }
             Self::Change(stamp, change) => {
-                stamp.write(writer.put(&[5]));
+                stamp.write(writer.put(&[CHANGE]));
                 match change {
-                    SettingChange::Name(name) => _ = writer.put(&[1]).text(name),
-                    SettingChange::Motors(motors) => motors.write(writer.put(&[2])),
-                    SettingChange::Network(network) => network.write(writer.put(&[3])),
-                    SettingChange::Key(key) => _ = writer.put(&[4]).put(&key.0),
+                    SettingChange::Name(name) => _ = writer.put(&[SET_NAME]).text(name),
+                    SettingChange::Motors(motors) => motors.write(writer.put(&[SET_MOTORS])),
+                    SettingChange::Network(network) => network.write(writer.put(&[SET_NETWORK])),
+                    SettingChange::Key(key) => _ = writer.put(&[SET_KEY]).put(&key.0),
                 }
             }
         }
@@ -193,7 +209,7 @@ impl Message {
             Some(bits as i16).filter(|power| (-FULL_POWER..=FULL_POWER).contains(power))
         };
         Some(match reader.byte()? {
-            1 => Self::Command(Command {
+            COMMAND => Self::Command(Command {
                 sequence: reader.u16()?,
                 stamp: Timestamp::read(reader)?,
                 outputs: Outputs {
@@ -202,7 +218,7 @@ impl Message {
                     leds: reader.byte()?,
                 },
             }),
-            2 => Self::Report(RobotReport {
+            REPORT => Self::Report(RobotReport {
                 sequence: reader.u16()?,
                 stamp: Timestamp::read(reader)?,
                 status: match reader.byte()? {
@@ -215,8 +231,8 @@ impl Message {
                 obeyed: reader.u16()?,
                 dropped: reader.u16()?,
             }),
-            3 => Self::Hello,
-            4 => Self::Identity(Identity {
+            HELLO => Self::Hello,
+            IDENTITY => Self::Identity(Identity {
                 protocol: reader.byte()?,
                 firmware: reader.take()?,
                 board: match reader.byte()? {
@@ -231,13 +247,13 @@ impl Message {
                 name: reader.text()?,
                 wifi: WifiStatus::read(reader),
             }),
-            5 => Self::Change(
+            CHANGE => Self::Change(
                 Timestamp::read(reader)?,
                 match reader.byte()? {
-                    1 => SettingChange::Name(reader.text()?),
-                    2 => SettingChange::Motors(MotorSettings::read(reader)?),
-                    3 => SettingChange::Network(Network::read(reader)?),
-                    4 => SettingChange::Key(Key(reader.take()?)),
+                    SET_NAME => SettingChange::Name(reader.text()?),
+                    SET_MOTORS => SettingChange::Motors(MotorSettings::read(reader)?),
+                    SET_NETWORK => SettingChange::Network(Network::read(reader)?),
+                    SET_KEY => SettingChange::Key(Key(reader.take()?)),
                     _ => return None,
                 },
             ),

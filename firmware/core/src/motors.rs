@@ -1,5 +1,6 @@
-//! Converts the wheel powers that the host commands into the motor driver's inputs. It applies the
-//! trim, the corrections for wiring, and the ramp.
+//! Converts the wheel powers that the host computer commands into the motor driver's inputs. It
+//! applies the trim (which slows the stronger motor), the corrections for wiring, and the ramp
+//! (which limits how fast power rises).
 
 use crate::bytes::{Reader, Writer};
 
@@ -9,8 +10,8 @@ pub const FULL_POWER: i16 = 1000;
 /// A robot's motor powers and LEDs. By default the motors are stopped and the LEDs are off.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct Outputs {
-    /// The power of the left motor, or of the driver's channel A after [`MotorSettings::apply`]. It is
-    /// from `-FULL_POWER` to `FULL_POWER`.
+    /// The power of the left motor, from `-FULL_POWER` to `FULL_POWER`. After
+    /// [`MotorSettings::apply`], it is that of the motor driver's channel A.
     pub left: i16,
     /// The power of the right motor, or of channel B, in the same range.
     pub right: i16,
@@ -93,11 +94,11 @@ impl MotorSettings {
     }
 }
 
-/// Returns the PWM duties, from 0 to `full`, of an H-bridge's inputs IN1 and IN2. It suits a
+/// Returns the PWM duties, from 0 to `full_duty`, of an H-bridge's inputs IN1 and IN2. It suits a
 /// DRV8833, or a TB6612 whose PWM pin is tied high. The motor brakes while both inputs are high,
 /// and braking between pulses keeps its speed proportional to the power.
-pub fn bridge_inputs(power: i16, full: u16) -> [u16; 2] {
+pub fn bridge_inputs(power: i16, full_duty: u16) -> [u16; 2] {
     let magnitude = u32::from(power.unsigned_abs().min(FULL_POWER as u16));
-    let braking = full - (magnitude * u32::from(full) / FULL_POWER as u32) as u16;
-    if power >= 0 { [full, braking] } else { [braking, full] }
+    let braking = full_duty - (magnitude * u32::from(full_duty) / FULL_POWER as u32) as u16;
+    if power >= 0 { [full_duty, braking] } else { [braking, full_duty] }
 }

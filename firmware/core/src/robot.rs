@@ -1,5 +1,9 @@
 //! A robot's state machine. It obeys the newest command until that expires, replies to the host,
 //! and applies changes to its settings.
+//!
+//! The host is the computer that sends the commands. It stamps each with the robot's own time and
+//! boot number, so that the robot can reject one that is late or was recorded earlier. The boot
+//! number tells one start of the robot from the next.
 
 use crate::wifi::WifiMonitor;
 use crate::{
@@ -16,7 +20,7 @@ const STAMP_LIFETIME_MS: u32 = 300;
 /// command is stale by the time that the robot accepts any sequence number again.
 const MAX_AGE_MS: i32 = 200;
 /// How far in the future a stamp may be, which allows for a robot's clock that runs slow.
-const MAX_LEAD_MS: i32 = 30;
+const MAX_FUTURE_MS: i32 = 30;
 /// How often the WiFi status is printed on the serial link. It is repeated for a serial monitor
 /// that is opened late.
 const NOTICE_PERIOD_MS: u32 = 2000;
@@ -33,7 +37,10 @@ const fn parse_version_part(digits: &str) -> u8 {
 
 /// Returns the battery's voltage, given the voltage at the pin of its 47 kΩ and 10 kΩ divider.
 pub fn battery_millivolts(pin_mv: u16) -> u16 {
-    (u32::from(pin_mv) * 57 / 10).min(u16::MAX.into()) as u16
+    const UPPER_KILOHMS: u32 = 47;
+    const LOWER_KILOHMS: u32 = 10;
+    (u32::from(pin_mv) * (UPPER_KILOHMS + LOWER_KILOHMS) / LOWER_KILOHMS).min(u16::MAX.into())
+        as u16
 }
 
 /// The measurements that a robot includes in its reports.
@@ -55,18 +62,20 @@ pub struct Firmware {
     boot: u32,
     settings: RobotSettings,
     is_saved: bool,
+    /// The number of setting changes accepted so far.
     changes: u8,
     serial_decoder: Decoder,
     udp_decoder: Decoder,
     /// The last command that was obeyed, and its time of arrival. It is kept for
     /// [`COMMAND_LIFETIME_MS`], during which only newer commands are accepted.
     last_obeyed: Option<(Command, u32)>,
+    /// The number of commands accepted so far.
     obeyed: u16,
     current_outputs: Outputs,
     outputs_updated_at_ms: u32,
     /// This is `None` until the board reports a radio's state.
     wifi: Option<WifiMonitor>,
-    /// The time at which the serial link last carried a message or a notice.
+    /// The time at which the serial link last carried a message or a notice of the WiFi status.
     serial_used_at_ms: u32,
 }
 
@@ -93,9 +102,11 @@ impl Firmware {
 
     /// Takes one byte from the serial link, and returns the reply to send, if there is one.
     pub fn receive(&mut self, byte: u8, now_ms: u32) -> Option<LinkFrame> {
-        let message = self.serial_decoder.push(byte, None)?;
+        // Messages over a cable are not signed.
+        let key = None;
+        let message = self.serial_decoder.push(byte, key)?;
         self.serial_used_at_ms = now_ms;
-        Some(LinkFrame::new(&self.handle_message(&message, now_ms)?, None))
+        Some(LinkFrame::new(&self.handle_message(&message, now_ms)?, key))
     }
 
     /// Takes a UDP datagram, and returns the reply to send, if there is one. Anyone on the network
@@ -106,6 +117,7 @@ impl Firmware {
             datagram.iter().find_map(|byte| self.udp_decoder.push(*byte, key.as_ref()))?;
         let is_accepted_over_wifi =
             matches!(message, Message::Command(_) | Message::Change(_, SettingChange::Motors(_)));
+        // Public messages only ask for or give a robot's identity, and need no key.
         let is_allowed = message.is_public() || (key.is_some() && is_accepted_over_wifi);
         Some(LinkFrame::new(
             &is_allowed.then(|| self.handle_message(&message, now_ms))??,
@@ -137,8 +149,8 @@ impl Firmware {
     /// join, and a few times a second. `network` is the one that its radio is set to, which may lag
     /// behind the settings.
     pub fn observe_radio(&mut self, network: &Network, radio: RadioState, now_ms: u32) {
-        let fresh = self.new_wifi_monitor();
-        let monitor = self.wifi.get_or_insert(fresh);
+        let new_monitor = self.new_wifi_monitor();
+        let monitor = self.wifi.get_or_insert(new_monitor);
         if *network == self.settings.network {
             monitor.observe(radio, now_ms);
         }
@@ -188,7 +200,7 @@ impl Firmware {
     }
 
     fn is_fresh(&self, stamp: Timestamp, now_ms: u32) -> bool {
-        stamp.boot == self.boot && (-MAX_LEAD_MS..=MAX_AGE_MS).contains(&age_ms(stamp, now_ms))
+        stamp.boot == self.boot && (-MAX_FUTURE_MS..=MAX_AGE_MS).contains(&age_ms(stamp, now_ms))
     }
 
     /// Acts on a message from the host, and returns the reply.
@@ -258,6 +270,7 @@ impl Firmware {
         // A change that alters nothing isn't saved, so that repeats don't wear out the flash.
         if self.settings != before {
             self.is_saved = false;
+            // The motors must stand while the settings are stored.
             self.last_obeyed
                 .iter_mut()
                 .for_each(|(command, _)| command.outputs = Outputs::default());

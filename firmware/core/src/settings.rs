@@ -4,6 +4,9 @@ use crate::bytes::{CHECKSUM, Reader, STORED_SETTINGS_BYTES, Writer};
 use crate::{Key, MotorSettings, Name, Text};
 
 const FORMAT_VERSION: u8 = 1;
+const CHECKSUM_BYTES: usize = 2;
+/// The byte that precedes a key. Without a key, a zero stands in its place.
+const HAS_KEY: u8 = 1;
 
 /// The credentials of a WiFi network.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
@@ -27,7 +30,7 @@ impl Network {
 /// A robot's settings, all of which the host can change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default)]
 pub struct RobotSettings {
-    /// The name by which the site file refers to the robot.
+    /// The name by which the host computer knows the robot.
     pub name: Name,
     /// The corrections for the robot's motors.
     pub motors: MotorSettings,
@@ -44,12 +47,12 @@ impl RobotSettings {
     /// Encodes the settings, with a checksum, for a board's EEPROM or flash.
     pub fn to_stored(&self) -> [u8; Self::STORED] {
         let mut stored = [0; Self::STORED];
-        let (checksum, contents) = stored.split_at_mut(2);
+        let (checksum, contents) = stored.split_at_mut(CHECKSUM_BYTES);
         let mut writer = Writer::new(contents);
         self.motors.write(writer.put(&[FORMAT_VERSION]).text(&self.name));
         self.network.write(&mut writer);
         if let Some(key) = &self.key {
-            writer.put(&[1]).put(&key.0);
+            writer.put(&[HAS_KEY]).put(&key.0);
         }
         checksum.copy_from_slice(&CHECKSUM.checksum(contents).to_le_bytes());
         stored
@@ -58,13 +61,14 @@ impl RobotSettings {
     /// Decodes stored settings. Blank or damaged storage gives the defaults.
     pub fn from_stored(stored: &[u8; Self::STORED]) -> Self {
         let read = |mut reader: Reader<'_>| {
+            // Once the checksum is read, `reader.0` holds the bytes that it covers.
             (reader.u16()? == CHECKSUM.checksum(reader.0) && reader.byte()? == FORMAT_VERSION)
                 .then_some(())?;
             Some(Self {
                 name: reader.text()?,
                 motors: MotorSettings::read(&mut reader)?,
                 network: Network::read(&mut reader)?,
-                key: if reader.byte()? == 1 { Some(Key(reader.take()?)) } else { None },
+                key: if reader.byte()? == HAS_KEY { Some(Key(reader.take()?)) } else { None },
             })
         };
         read(Reader(stored)).unwrap_or_default()

@@ -50,7 +50,7 @@ pub enum RadioState {
     Associated {
         /// The address from DHCP, once there is one.
         address: Option<Ipv4Addr>,
-        /// Whether the driver has had room for a frame since the board last asked.
+        /// Whether the radio's send queue has had space for a packet since the board last asked.
         can_send: bool,
     },
 }
@@ -78,6 +78,7 @@ impl WifiMonitor {
         if self.status == WifiStatus::Off {
             return;
         }
+        // A joined robot starts afresh here, and is marked as joined again below if it still is.
         if matches!(self.status, WifiStatus::Joined(_)) {
             (self.status, self.has_failed_before) = (WifiStatus::Joining, false);
         }
@@ -108,7 +109,8 @@ impl WifiMonitor {
     }
 
     fn record_failure(&mut self, failure: JoinFailure) {
-        // Routers answer some of the attempts with a wrong password by refusing them outright.
+        // With a wrong password, a router refuses some attempts outright. Such a refusal must not
+        // replace the more useful report of the password.
         let hides_the_cause = failure == JoinFailure::Refused
             && self.status == WifiStatus::Failed(JoinFailure::Password);
         // One attempt can fail on a good network, so the first failure is not reported.
@@ -127,12 +129,14 @@ impl WifiStatus {
     pub(crate) fn leds(self, now_ms: u32) -> u8 {
         match self {
             Self::Failed(failure) if (now_ms / BLINK_MS).is_multiple_of(2) => {
+                // Light as many LEDs as the failure's number.
                 (1 << failure as u8) - 1
             }
             _ => 0,
         }
     }
 
+    /// Writes a byte for the variant, as `docs/reference/wire.md` numbers them, and then its data.
     pub(crate) fn write(self, writer: &mut Writer<'_>) {
         match self {
             Self::Off => writer.put(&[0]),

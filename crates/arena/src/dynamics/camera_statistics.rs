@@ -1,4 +1,7 @@
 //! Estimates a camera's frame rate, frame loss, noise and timing jitter from a motion log.
+//!
+//! A motion log holds one robot's commands and measured poses. A residual is the measured motion
+//! less the motion that the fitted drive model predicts.
 
 use botfield_control::{Estimate, Quantity};
 use botfield_core::statistics::rms;
@@ -9,11 +12,26 @@ use super::statistics::{mean, robust_deviation};
 
 /// Fewer poses than this are too few for statistics.
 const MIN_SAMPLES: usize = 30;
+/// An interval is counted in frames by adding this and rounding down. It is under a half, so that a
+/// late frame is less often taken for a lost one.
+const FRAME_ROUNDING: f64 = 0.4;
+/// The least uncertainty that is claimed for the frame rate, in hertz.
+const MIN_RATE_DEVIATION: f64 = 0.01;
+/// Jitter shows only if the fast samples are this many times as fast as the slow ones.
+const MIN_SPEED_RATIO: f64 = 1.5;
+/// A jitter that is more uncertain than this, in seconds, is not reported.
+const MAX_JITTER_DEVIATION: f64 = 0.01;
+
+/// The noise in a group of samples at similar speeds.
+struct SpeedGroup {
+    rms_speed: f64,
+    noise: Estimate,
+}
 
 /// Returns each camera quantity that the log determines. `tick` is the period in seconds at which
 /// poses were logged, or 0 if every frame was.
 pub(super) fn measure(log: &MotionLog, model: &DriveModel, tick: f64) -> Vec<(Quantity, Estimate)> {
-    [rate_and_loss(log, tick), noise(log, model)].concat()
+    [rate_and_loss(log, tick), noise_and_jitter(log, model)].concat()
 }
 
 /// Estimates the frame rate and the share of lost frames from the intervals between poses.
@@ -22,24 +40,32 @@ fn rate_and_loss(log: &MotionLog, tick: f64) -> Vec<(Quantity, Estimate)> {
     let intervals = log.samples.windows(2).map(|pair| pair[1].time - pair[0].time);
     let intervals: Vec<f64> =
         intervals.filter(|interval| *interval <= MAX_SAMPLE_INTERVAL).collect();
-    // Poses that are logged once a tick arrive unevenly, although no frame was lost.
-    let frames = |interval: &f64| {
-        let is_skipped = median < tick && *interval < median + tick;
-        if is_skipped { 1.0 } else { (interval / median + 0.4).floor().max(1.0) }
+    // Counts the frames that an interval spans. A camera that is faster than the tick has frames
+    // that are never logged, and those don't count as lost.
+    let frames_in = |interval: &f64| {
+        let is_due_to_logging = median < tick && *interval < median + tick;
+        if is_due_to_logging { 1.0 } else { (interval / median + FRAME_ROUNDING).floor().max(1.0) }
     };
-    let periods: Vec<f64> = intervals.iter().map(|interval| interval / frames(interval)).collect();
+    let periods: Vec<f64> =
+        intervals.iter().map(|interval| interval / frames_in(interval)).collect();
     let period = mean(&periods);
-    let taken = intervals.iter().map(frames).sum::<f64>();
+    let frames_taken = intervals.iter().map(frames_in).sum::<f64>();
     if intervals.len() < MIN_SAMPLES {
         return Vec::new();
     }
-    let missed = taken - intervals.len() as f64;
+    let missed = frames_taken - intervals.len() as f64;
     vec![
         (
             Quantity::CameraRate,
-            Estimate::new(1.0 / period.value, (period.deviation / period.value.powi(2)).max(0.01)),
+            Estimate::new(
+                1.0 / period.value,
+                (period.deviation / period.value.powi(2)).max(MIN_RATE_DEVIATION),
+            ),
         ),
-        (Quantity::CameraLoss, Estimate::new(missed / taken, missed.max(1.0).sqrt() / taken)),
+        (
+            Quantity::CameraLoss,
+            Estimate::new(missed / frames_taken, missed.max(1.0).sqrt() / frames_taken),
+        ),
     ]
 }
 
@@ -47,49 +73,60 @@ fn rate_and_loss(log: &MotionLog, tick: f64) -> Vec<(Quantity, Estimate)> {
 ///
 /// Model error changes slowly, so the difference between a residual and the line through its two
 /// neighbours is measurement noise. Any extra noise at high speed is jitter in the timestamps.
-fn noise(log: &MotionLog, model: &DriveModel) -> Vec<(Quantity, Estimate)> {
+fn noise_and_jitter(log: &MotionLog, model: &DriveModel) -> Vec<(Quantity, Estimate)> {
     let residuals = model.residuals(log, &log.odometry());
     let wheels = model.wheels(log);
     let split = log.split();
-    let inner =
+    let with_neighbours =
         split.fitted.iter().chain(&split.held_out).flat_map(|run| run.start + 1..run.end - 1);
-    let inner: Vec<usize> = inner.collect();
-    if inner.len() < MIN_SAMPLES {
+    let with_neighbours: Vec<usize> = with_neighbours.collect();
+    if with_neighbours.len() < MIN_SAMPLES {
         return Vec::new();
     }
-    // Each channel gives (RMS speed, noise) for the slowest half and the fastest quarter of
-    // samples.
+    // Channel 0 is the distance driven, and channel 1 the angle turned. Each gives two groups: the
+    // slowest half of the samples, and the fastest quarter.
     let [along, turn] = [0, 1].map(|channel| {
-        let deviations = inner.iter().map(|&index| {
-            let [before, now, after] = [index - 1, index, index + 1]
-                .map(|at| (log.samples[at].time, residuals[at][channel]));
-            let share = (now.0 - before.0) / (after.0 - before.0);
-            let deviation = now.1 - before.1 - (after.1 - before.1) * share;
+        let deviations = with_neighbours.iter().map(|&index| {
+            let [(time_before, before), (time, residual), (time_after, after)] =
+                [index - 1, index, index + 1]
+                    .map(|at| (log.samples[at].time, residuals[at][channel]));
+            let fraction = (time - time_before) / (time_after - time_before);
+            let deviation = residual - before - (after - before) * fraction;
             let speed = model.body_motion(wheels[index].map(|wheel| wheel.speed))[channel];
-            (speed.abs(), deviation / (1.0 + share.powi(2) + (1.0 - share).powi(2)).sqrt())
+            // The difference holds the noise of three poses, so it is scaled to that of one.
+            (speed.abs(), deviation / (1.0 + fraction.powi(2) + (1.0 - fraction).powi(2)).sqrt())
         });
         let mut deviations: Vec<(f64, f64)> = deviations.collect();
         deviations.sort_by(|a, b| a.0.total_cmp(&b.0));
         [&deviations[..deviations.len() / 2], &deviations[deviations.len() * 3 / 4..]].map(|part| {
             let sizes: Vec<f64> = part.iter().map(|(_, deviation)| *deviation).collect();
-            (rms(part.iter().map(|(speed, _)| *speed)), robust_deviation(&sizes))
+            SpeedGroup {
+                rms_speed: rms(part.iter().map(|(speed, _)| *speed)),
+                noise: robust_deviation(&sizes),
+            }
         })
     });
-    let mut found = vec![(Quantity::PositionNoise, along[0].1), (Quantity::AngleNoise, turn[0].1)];
-    let jitters = [along, turn].into_iter().filter(|[slow, fast]| fast.0 > 1.5 * slow.0).map(
-        |[slow, fast]| {
-            let jitter = |at_speed: f64| {
-                ((at_speed.powi(2) - slow.1.value.powi(2)).max(0.0)
-                    / (fast.0.powi(2) - slow.0.powi(2)))
+    let ([slow_along, _], [slow_turn, _]) = (&along, &turn);
+    let mut estimates =
+        vec![(Quantity::PositionNoise, slow_along.noise), (Quantity::AngleNoise, slow_turn.noise)];
+    let jitters = [along, turn]
+        .into_iter()
+        .filter(|[slow, fast]| fast.rms_speed > MIN_SPEED_RATIO * slow.rms_speed)
+        .map(|[slow, fast]| {
+            // A group's variance is the variance at rest plus (speed × jitter)².
+            let jitter = |fast_noise: f64| {
+                ((fast_noise.powi(2) - slow.noise.value.powi(2)).max(0.0)
+                    / (fast.rms_speed.powi(2) - slow.rms_speed.powi(2)))
                 .sqrt()
             };
-            let upper_bound = fast.1.value.max(slow.1.value) + fast.1.deviation + slow.1.deviation;
-            Estimate::new(jitter(fast.1.value), jitter(upper_bound) - jitter(fast.1.value))
-        },
-    );
+            let upper_bound = fast.noise.value.max(slow.noise.value)
+                + fast.noise.deviation
+                + slow.noise.deviation;
+            Estimate::new(jitter(fast.noise.value), jitter(upper_bound) - jitter(fast.noise.value))
+        });
     let most_precise = jitters
         .min_by(|a, b| a.deviation.total_cmp(&b.deviation))
-        .filter(|jitter| jitter.deviation < 0.01);
-    found.extend(most_precise.map(|jitter| (Quantity::CameraJitter, jitter)));
-    found
+        .filter(|jitter| jitter.deviation < MAX_JITTER_DEVIATION);
+    estimates.extend(most_precise.map(|jitter| (Quantity::CameraJitter, jitter)));
+    estimates
 }

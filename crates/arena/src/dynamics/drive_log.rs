@@ -33,8 +33,8 @@ const COLUMNS: [Column; 6] = [
     },
     Column { name: "x", aliases: &["posx", "xpos", "posex", "positionx"], units: LENGTH_UNITS },
     Column { name: "y", aliases: &["posy", "ypos", "posey", "positiony"], units: LENGTH_UNITS },
-    // A `heading` may be a compass's, which runs the other way round.
     Column {
+        // `heading` is no alias, since it may be a compass heading, which runs clockwise.
         name: "angle",
         aliases: &["theta", "θ", "yaw", "phi", "posetheta", "poseyaw"],
         units: ANGLE_UNITS,
@@ -70,7 +70,7 @@ const COLUMNS: [Column; 6] = [
 ];
 /// The travel, in metres, whose direction can be told from camera noise.
 const MIN_TRAVEL: f64 = 0.02;
-/// A gap between rows of this many seconds, and of several times the median, may hide commands.
+/// Rows that are further apart than this many seconds may have lost commands between them.
 const MIN_GAP: f64 = 0.12;
 /// A pose that repeats exactly for fewer seconds than this is one frame that was logged again.
 const MAX_REPEAT_TIME: f64 = 0.25;
@@ -78,6 +78,16 @@ const MAX_REPEAT_TIME: f64 = 0.25;
 const MOVING_DISTANCE: f64 = 0.004;
 /// A robot was already moving if it turns by more radians than this between its first two poses.
 const MOVING_ANGLE: f64 = 0.03;
+/// In a slow log, a gap must also exceed this many of the median interval between rows.
+const GAP_IN_ROW_INTERVALS: f64 = 3.5;
+/// A gap must also exceed this many of the median interval between poses.
+const GAP_IN_POSE_INTERVALS: f64 = 1.5;
+/// A log with fewer poses is refused.
+const MIN_POSES: usize = 10;
+/// The largest time, in seconds. A larger one is probably a Unix time in milliseconds.
+const MAX_TIME: f64 = 1e11;
+/// The largest x or y, in metres.
+const MAX_COORDINATE: f64 = 1e7;
 
 /// One parsed row, which may hold a pose, a command or both.
 struct LogRow {
@@ -98,9 +108,10 @@ pub(super) fn read(path: &Path, custom_headers: &[(String, String)]) -> Result<M
         |cause: String, fix: &str| Err(Error::input(cause).with_subject(path.display()).hint(fix));
     let poses: Vec<(f64, Pose)> =
         rows.iter().filter_map(|row| Some((row.time, row.pose?))).collect();
-    let clashes = poses
-        .windows(2)
-        .filter(|pair| pair[0].0 == pair[1].0 && pair[0].1.position() != pair[1].1.position());
+    let clashes = poses.array_windows().filter(|[(time, pose), (next_time, next_pose)]| {
+        time == next_time && pose.position() != next_pose.position()
+    });
+    // Refuse a log in which over a quarter of the poses share their time with a different one.
     if clashes.count() * 4 > poses.len() {
         let fix = "log one robot to a file, with times that aren't rounded. Of a match, give the replay itself";
         return refuse("many of its times have several poses".into(), fix);
@@ -111,7 +122,7 @@ pub(super) fn read(path: &Path, custom_headers: &[(String, String)]) -> Result<M
         );
     }
     let log = assemble(rows);
-    if log.samples.len() < 10 || log.commands.is_empty() {
+    if log.samples.len() < MIN_POSES || log.commands.is_empty() {
         let cause =
             format!("it holds {} poses and {} commands", log.samples.len(), log.commands.len());
         return refuse(cause, "log at least ten seconds of driving, with both");
@@ -124,6 +135,10 @@ pub(super) fn read(path: &Path, custom_headers: &[(String, String)]) -> Result<M
 
 /// Whether the headings match the direction of travel better when they are read as degrees.
 fn is_in_degrees(poses: &[(f64, Pose)]) -> bool {
+    /// The fewest stretches of `MIN_TRAVEL` from which the unit is judged.
+    const MIN_STRIDES: f64 = 20.0;
+    /// How much better degrees must match, on a scale from 0 (at random) to 1 (always).
+    const MIN_ADVANTAGE: f64 = 0.3;
     let Some(&(_, mut from)) = poses.first() else { return false };
     let mut sums = [Vec2::ZERO; 2];
     let mut strides = 0.0;
@@ -131,6 +146,8 @@ fn is_in_degrees(poses: &[(f64, Pose)]) -> bool {
         let travel = to.position() - from.position();
         if travel.length() >= MIN_TRAVEL {
             for (sum, unit) in sums.iter_mut().zip([1.0, DEGREE]) {
+                // Sum the heading errors as unit vectors. Doubling each error makes driving
+                // backward count the same as driving forward.
                 *sum += direction(2.0 * (libm::atan2(travel.y, travel.x) - to.angle * unit));
             }
             from = to;
@@ -138,8 +155,8 @@ fn is_in_degrees(poses: &[(f64, Pose)]) -> bool {
         }
     }
     let [as_radians, as_degrees] = sums.map(|sum| sum.length() / strides);
-    let passes_a_turn = poses.iter().any(|(_, pose)| pose.angle.abs() > 2.0 * PI);
-    passes_a_turn && strides >= 20.0 && as_degrees > as_radians + 0.3
+    let exceeds_two_pi = poses.iter().any(|(_, pose)| pose.angle.abs() > 2.0 * PI);
+    exceeds_two_pi && strides >= MIN_STRIDES && as_degrees > as_radians + MIN_ADVANTAGE
 }
 
 fn parse_row(row: &Row<'_>) -> Result<LogRow> {
@@ -152,11 +169,11 @@ fn parse_row(row: &Row<'_>) -> Result<LogRow> {
         return Err(row
             .error(format!("the command {power} is out of range"))
             .hint("scale commands to run from -1 to 1"));
-    } else if time.abs() > 1e11 {
+    } else if time.abs() > MAX_TIME {
         return Err(row
             .error(format!("the time {time} is out of range"))
             .hint("give times in seconds"));
-    } else if pose.is_some_and(|pose| pose.position().abs().max_element() > 1e7) {
+    } else if pose.is_some_and(|pose| pose.position().abs().max_element() > MAX_COORDINATE) {
         return Err(row.error("its place is out of range").hint("give places in metres"));
     }
     Ok(LogRow { time, pose, powers })
@@ -179,7 +196,7 @@ fn assemble(mut rows: Vec<LogRow>) -> MotionLog {
     let mut log = MotionLog::default();
     let start = rows.first().map_or(0.0, |first| first.time);
     for LogRow { time, pose, powers } in &mut rows {
-        // A Unix time is good to a microsecond at best.
+        // Round to microseconds, since an `f64` holds a Unix time no more exactly.
         *time = ((*time - start) * 1e6).round() / 1e6;
         if let Some(pose) = pose.map(|pose| Pose { angle: wrap_angle(pose.angle), ..pose }) {
             log.samples.pop_if(|last| last.time == *time);
@@ -193,16 +210,18 @@ fn assemble(mut rows: Vec<LogRow>) -> MotionLog {
     log.samples = frames.copied().collect();
     let intervals =
         || rows.windows(2).map(|pair| pair[0].time..pair[1].time).filter(|span| !span.is_empty());
-    let longest = MIN_GAP
-        .max(3.5 * median(intervals().map(|span| span.end - span.start)))
-        .max(1.5 * log.median_interval());
-    let gaps = intervals().filter(|span| span.end - span.start > longest);
+    let max_interval = MIN_GAP
+        .max(GAP_IN_ROW_INTERVALS * median(intervals().map(|span| span.end - span.start)))
+        .max(GAP_IN_POSE_INTERVALS * log.median_interval());
+    let gaps = intervals().filter(|span| span.end - span.start > max_interval);
     log.invalid_spans = gaps.map(|gap| gap.start..gap.end + SETTLING_TIME).collect();
     let was_moving = log.samples.first_chunk().is_some_and(|[a, b]| {
         a.pose.position().distance(b.pose.position()) > MOVING_DISTANCE
             || wrap_angle(a.pose.angle - b.pose.angle).abs() > MOVING_ANGLE
     });
     let first_command = log.commands.first().map_or(0.0, |(time, _)| *time);
+    // The motion is unexplained until the first command, and for longer if the robot was already
+    // moving. The span starts at -1 s, before any row.
     log.invalid_spans.push(-1.0..first_command + if was_moving { SETTLING_TIME } else { 0.0 });
     log
 }

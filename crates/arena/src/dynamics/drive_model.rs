@@ -1,8 +1,8 @@
 //! A differential-drive model with a delay, tyre slip, and a gain, dead band and lag for each
 //! motor.
 //!
-//! It matches the simulator on a free floor. It is integrated in closed form, so that its output is
-//! smooth in the delay.
+//! It matches the simulator as long as the robot touches nothing. It is integrated in closed form,
+//! so that its output is smooth in the delay.
 
 use std::ops::Range;
 
@@ -13,9 +13,14 @@ use super::motion_log::{MotionLog, chord_to_arc_ratio};
 
 /// A traction so high that the tyres never slip.
 pub(super) const NO_SLIP_TRACTION: f64 = 1e6;
-/// The opposed speed error of both wheels, in m/s, from which the tyres grip fully as in a spin. A
-/// sudden switch would put steps into the fit's cost, on which the solver gets stuck.
+/// Tyres that push opposite ways have the grip of a spin. That grip is blended in as the wheels'
+/// opposite speed errors grow to this many m/s, since a sudden switch would put steps into the
+/// fit's cost, on which the solver gets stuck.
 const SPIN_ONSET: f64 = 0.02;
+/// The largest dead band that the solver may try, as a share of full power.
+const MAX_DEAD_BAND: f64 = 0.9;
+/// The lowest traction that the solver may try, which keeps divisions by the grip finite.
+const MIN_TRACTION: f64 = 1e-3;
 
 /// The parameters of one robot. Pairs are ordered left, right.
 #[derive(Debug, Clone, Copy)]
@@ -50,12 +55,12 @@ impl DriveModel {
     pub fn from_parameters(values: &[f64]) -> Self {
         let motor = |side: usize| MotorProfile {
             lag: values[Self::LAGS[side]],
-            dead_band: values[Self::DEAD_BANDS[side]].min(0.9),
+            dead_band: values[Self::DEAD_BANDS[side]].min(MAX_DEAD_BAND),
         };
         Self {
             delay: values[Self::DELAY],
             wheelbase: values[Self::WHEELBASE],
-            traction: values[Self::TRACTION].max(1e-3),
+            traction: values[Self::TRACTION].max(MIN_TRACTION),
             gains: Self::GAINS.map(|index| values[index]),
             motors: [0, 1].map(motor),
         }
@@ -88,12 +93,14 @@ impl DriveModel {
         let mut now = None;
         let mut wheels = [WheelState::default(); 2];
         let mut target = [0.0; 2];
-        // Tyres that push opposite ways work against the disc's moment of inertia, not its mass.
+        // In a spin, the tyres work against the moment of inertia of the robot, taken as a uniform
+        // disc, and not against its mass. This factor scales a wheel's highest acceleration then.
         let spin_grip_factor =
             log.radius.map_or(1.0, |radius| (self.wheelbase / radius).powi(2) / 2.0);
         let mut run_until = |time: f64, target: [f64; 2]| {
             let seconds = (time - now.replace(time).unwrap_or(time)).max(0.0);
             let [left, right] = [0, 1].map(|side| target[side] - wheels[side].speed);
+            // This is the smaller speed error if the two have opposite signs, or else at most 0.
             let opposed = left.min(-right).max(right.min(-left));
             let spinning = (opposed / SPIN_ONSET).clamp(0.0, 1.0);
             let grip = self.traction * GRAVITY * (1.0 + (spin_grip_factor - 1.0) * spinning);
@@ -112,7 +119,8 @@ impl DriveModel {
         at_samples.collect()
     }
 
-    /// Returns the predicted counterpart of [`MotionLog::odometry`].
+    /// Predicts, for each sample, the metres driven forward and the radians turned so far.
+    /// [`MotionLog::odometry`] gives the measured ones.
     pub fn odometry(&self, log: &MotionLog) -> Vec<[f64; 2]> {
         self.wheels(log)
             .iter()
@@ -131,13 +139,16 @@ impl WheelState {
     /// the tyre slips, and then the speed follows a first-order lag.
     fn integrate(&mut self, target: f64, lag: f64, grip: f64, seconds: f64) {
         let speed_error = target - self.speed;
-        let slipping = ((speed_error.abs() - grip * lag) / grip).clamp(0.0, seconds);
-        let gained = (grip * slipping).copysign(speed_error);
-        let rest = seconds - slipping;
-        let speed_error = speed_error - gained;
-        let closed = if rest > 0.0 { -speed_error * (-rest / lag).exp_m1() } else { 0.0 };
-        self.distance += (self.speed + gained / 2.0) * slipping + target * rest - closed * lag;
-        self.speed += gained + closed;
+        let slipping_time = ((speed_error.abs() - grip * lag) / grip).clamp(0.0, seconds);
+        let gained_slipping = (grip * slipping_time).copysign(speed_error);
+        let gripping_time = seconds - slipping_time;
+        let speed_error = speed_error - gained_slipping;
+        let gained_gripping =
+            if gripping_time > 0.0 { -speed_error * (-gripping_time / lag).exp_m1() } else { 0.0 };
+        self.distance += (self.speed + gained_slipping / 2.0) * slipping_time
+            + target * gripping_time
+            - gained_gripping * lag;
+        self.speed += gained_slipping + gained_gripping;
     }
 }
 
@@ -164,18 +175,21 @@ mod tests {
 
     #[test]
     fn a_slipping_robots_path_has_no_step_where_its_other_wheel_changes_sign() {
-        let mut model =
-            DriveModel::from_parameters(&DriveModel::symmetric_parameters(0.0, 0.14, 0.5, 0.03));
+        let (delay, wheelbase, gain, lag) = (0.0, 0.14, 0.5, 0.03);
+        let mut model = DriveModel::from_parameters(&DriveModel::symmetric_parameters(
+            delay, wheelbase, gain, lag,
+        ));
         model.traction = 0.3;
-        let distance = |right: f64| {
+        let left_distance = |right: f64| {
             let sample =
                 PoseSample { time: 0.5, pose: Pose::default(), proximity: Proximity::Nothing };
             let commands = vec![(0.0, [1.0, right])];
             let samples = vec![sample];
             let log = MotionLog { radius: Some(0.12), commands, samples, ..MotionLog::default() };
-            model.wheels(&log)[0][0].distance
+            let [left_wheel, _] = model.wheels(&log)[0];
+            left_wheel.distance
         };
-        assert!((distance(1e-6) - distance(-1e-6)).abs() < 1e-5);
-        assert!(distance(1.0) - distance(-1.0) > 0.01, "a spin has a grip of its own");
+        assert!((left_distance(1e-6) - left_distance(-1e-6)).abs() < 1e-5);
+        assert!(left_distance(1.0) - left_distance(-1.0) > 0.01, "a spin has a grip of its own");
     }
 }

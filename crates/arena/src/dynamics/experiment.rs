@@ -1,16 +1,21 @@
-//! Runs the identification experiment: each robot in turn warms up, drives random manoeuvres and
-//! pushes obstacles, behind the safety stage.
+//! Runs the system identification experiment: each robot in turn warms up, drives random manoeuvres
+//! and pushes obstacles, while its commands and poses are recorded.
+//!
+//! Every command passes through `limit_commands`, which brakes a robot before it hits something or
+//! reaches an open edge (an edge of the field that has no wall). A body is one of a match's robots
+//! or obstacles, and is known by its index.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use botfield_control::{Estimate, FollowerStatus, MeasuredMotor, Profile, Trim, WaypointFollower};
 use botfield_core::{
-    Actuation, Drive, Error, IEnvironment, Random, Result, Sensed, Setup, Status, limit_commands,
+    Actuation, Drive, Error, IEnvironment, Random, Result, Sensed, Setup, Status, Vec2,
+    limit_commands,
 };
 use tracing::info;
 
 use super::excitation::{ExcitationPlanner, Manoeuvre};
-use super::measurement::{IdentifiedRobot, display_name};
+use super::measurement::{IdentifiedRobot, capitalised, display_name};
 use super::recorder::MotionRecorder;
 use super::statistics::average;
 
@@ -33,10 +38,51 @@ const WARM_UP_START_CLEARANCE: f64 = 0.2;
 const WARM_UP_MIN_CLEARANCE: f64 = 0.12;
 /// The metres after which a warm-up manoeuvre is reversed.
 const WARM_UP_REACH: f64 = 0.03;
-/// If a robot is faster than the setup says by more than this factor, the setup is corrected.
+/// If a robot exceeds its assumed top speed by more than this factor, that speed is corrected.
 const MAX_SPEED_RATIO: f64 = 1.25;
-/// A pause may last this many times the wait limit.
+/// A pause in mid-experiment may last this many times [`Experiment::wait_limit`].
 const PAUSE_LIMIT_FACTOR: f64 = 10.0;
+/// The label that, with the seed, selects the manoeuvres' random numbers. Any text would do, but
+/// changing it changes every seeded experiment.
+const RANDOM_STREAM: &str = "tour";
+/// The left and right power that stop a robot.
+const STOP: [f64; 2] = [0.0; 2];
+/// How often the last stop command is sent, in case one is lost.
+const STOP_REPEATS: usize = 3;
+/// The highest motor power.
+const FULL_POWER: f64 = 1.0;
+/// The seconds that a robot stands still before its model is fitted.
+const SETTLING_TIME: f64 = 0.3;
+/// The seconds that a robot stands still before the next one's turn.
+const FINAL_REST_TIME: f64 = 0.5;
+/// How many seconds ahead a running manoeuvre is checked for collisions.
+const LOOK_AHEAD_TIME: f64 = 0.05;
+/// The chance that a manoeuvre is followed by three spins in alternate directions.
+const REVERSAL_CHANCE: f64 = 0.12;
+/// The seconds that each of those spins lasts.
+const REVERSAL_TIME: f64 = 0.26;
+/// The least seconds that the warm-up lasts.
+const MIN_WARM_UP_TIME: f64 = 8.0;
+/// The seconds after which the warm-up ends, even with too few straight manoeuvres.
+const MAX_WARM_UP_TIME: f64 = 20.0;
+/// The number of roughly straight manoeuvres that the warm-up needs to measure the speed.
+const WARM_UP_STRAIGHTS: usize = 3;
+/// The most seconds of a warm-up manoeuvre before it is reversed.
+const WARM_UP_OUTWARD_TIME: f64 = 0.35;
+/// The seconds of rest after a warm-up manoeuvre.
+const WARM_UP_REST_TIME: f64 = 0.2;
+/// The seconds before each next try, so that time passes even if no manoeuvre is clear.
+const WARM_UP_RETRY_TIME: f64 = 0.04;
+/// A push's speed, as a share of the highest speed at which a robot may run into anything.
+const PUSH_SPEED_SHARE: f64 = 0.85;
+/// The highest power of a push, which leaves the rest for steering.
+const MAX_PUSH_POWER: f64 = 0.8;
+/// The most power that steering adds to a wheel or takes from it during a push.
+const MAX_STEERING_POWER: f64 = 0.2;
+/// The turn rate toward a pushed obstacle, in rad/s for each radian of heading error.
+const STEERING_GAIN: f64 = 4.0;
+/// An obstacle has begun to move once it is this many metres from where it stood.
+const PUSH_ONSET_DISTANCE: f64 = 0.005;
 
 /// An experiment that is ready to run.
 pub(super) struct Experiment<'a> {
@@ -50,6 +96,13 @@ pub(super) struct Experiment<'a> {
     pub on_step: &'a mut dyn FnMut(&Sensed),
 }
 
+/// What a manoeuvre does when a collision is near.
+#[derive(Clone, Copy, PartialEq)]
+enum IfBlocked {
+    EndEarly,
+    DriveOn,
+}
+
 /// The state of a running experiment.
 struct ExperimentRun<'a> {
     experiment: Experiment<'a>,
@@ -60,15 +113,17 @@ struct ExperimentRun<'a> {
     body: usize,
     /// The seconds that this robot has driven.
     drive_time: f64,
+    /// The correction of this robot's motor powers that makes it drive as commanded, once that has
+    /// been fitted.
     trim: Option<Trim>,
 }
 
 impl Experiment<'_> {
     /// Returns the recording, and the longest time in seconds that any robot drove. The robots are
     /// stopped however it ends.
-    pub fn run(self, earlier: &Profile) -> Result<(MotionRecorder, f64)> {
-        let recorder = MotionRecorder::new(&self.setup, earlier);
-        let random = Random::new(self.setup.seed, "tour");
+    pub fn run(self, earlier_profile: &Profile) -> Result<(MotionRecorder, f64)> {
+        let recorder = MotionRecorder::new(&self.setup, earlier_profile);
+        let random = Random::new(self.setup.seed, RANDOM_STREAM);
         let mut run = ExperimentRun {
             experiment: self,
             recorder,
@@ -80,8 +135,8 @@ impl Experiment<'_> {
         };
         let longest = run.drive_all_robots();
         let stops = vec![Actuation::default(); run.experiment.setup.bodies.len()];
-        let stopped =
-            (0..3).try_for_each(|_| run.experiment.environment.step(&stops, &mut run.sensed));
+        let stopped = (0..STOP_REPEATS)
+            .try_for_each(|_| run.experiment.environment.step(&stops, &mut run.sensed));
         longest.and_then(|longest| stopped.map(|()| (run.recorder, longest)))
     }
 }
@@ -89,7 +144,7 @@ impl Experiment<'_> {
 impl ExperimentRun<'_> {
     fn drive_all_robots(&mut self) -> Result<f64> {
         let mut longest: f64 = 0.0;
-        self.begin()?;
+        self.initialize_environment()?;
         for body in 0..self.experiment.setup.bodies.len() {
             if self.experiment.setup.bodies[body].is_driven() {
                 self.body = body;
@@ -101,99 +156,106 @@ impl ExperimentRun<'_> {
         Ok(longest)
     }
 
-    fn begin(&mut self) -> Result<()> {
+    fn initialize_environment(&mut self) -> Result<()> {
         self.experiment.environment.initialize(&self.experiment.setup)?;
-        // Halting cancels the placement, so that every body begins wherever it stands.
+        // The environment would now drive the robots to their start poses. Halting cancels that, so
+        // that every body begins wherever it stands.
         self.experiment.environment.halt();
         self.step(None)
     }
 
     fn drive_one_robot(&mut self) -> Result<()> {
-        let name = self.display_name().replacen('r', "R", 1);
+        let name = capitalised(&self.display_name());
         info!("{name} drives a pattern.");
         let home = self.sensed.bodies[self.body].pose;
         self.warm_up()?;
         while self.drive_time < EXCITATION_TIME {
-            let next =
+            let manoeuvre =
                 ExcitationPlanner::new(&self.experiment.setup, &self.sensed.bodies, self.body)
-                    .next_manoeuvre(1.0, &mut self.random);
-            self.execute(next, true)?;
+                    .next_manoeuvre(FULL_POWER, &mut self.random);
+            self.execute(manoeuvre, IfBlocked::EndEarly)?;
             // Only a reversal at full power is sure to make the tyres slip.
-            if self.random.chance(0.12) {
-                self.hold([1.0, -1.0], 0.26)?;
-                self.hold([-1.0, 1.0], 0.26)?;
-                self.hold([1.0, -1.0], 0.26)?;
+            if self.random.chance(REVERSAL_CHANCE) {
+                self.hold([1.0, -1.0], REVERSAL_TIME)?;
+                self.hold([-1.0, 1.0], REVERSAL_TIME)?;
+                self.hold([1.0, -1.0], REVERSAL_TIME)?;
             }
         }
         if self.planner().next_push().is_some() {
             info!("{name} pushes obstacles.");
         }
-        self.hold([0.0; 2], 0.3)?;
-        // A trimmed robot follows its waypoints much faster.
+        self.hold(STOP, SETTLING_TIME)?;
+        // Fit the robot now, and correct its motors, so that it follows waypoints much faster.
         let robot = self.identify()?.fit.robot;
         self.trim = self.experiment.setup.bodies[self.body].wheels().and_then(|wheels| {
-            let both = |value: fn(&MeasuredMotor) -> Option<Estimate>| {
+            let mean_of_motors = |value: fn(&MeasuredMotor) -> Option<Estimate>| {
                 average(robot.motors().iter().map(value))
             };
-            let mut own = Profile::ideal();
-            own.command.delay = robot.delay?.value;
-            own.motor.lag = both(|motor| motor.lag)?.value;
-            Trim::new(&robot, wheels, &own)
+            // The trim aims at an ideal robot that has this one's delay and lag.
+            let mut fitted_profile = Profile::ideal();
+            fitted_profile.command.delay = robot.delay?.value;
+            fitted_profile.motor.lag = mean_of_motors(|motor| motor.lag)?.value;
+            Trim::new(&robot, wheels, &fitted_profile)
         });
         (0..PUSH_COUNT).try_for_each(|_| self.push())?;
-        if let Some(drive) = self.planner().path_planner(self.body).drive_to(home) {
-            self.follow(drive, MAX_DRIVE_TIME)?;
+        if let Some(route) = self.planner().path_planner(self.body).drive_to(home) {
+            self.follow(route, MAX_DRIVE_TIME)?;
         }
         self.trim = None;
-        self.hold([0.0; 2], 0.5)
+        self.hold(STOP, FINAL_REST_TIME)
     }
 
     /// Drives short manoeuvres out and back, which keep the robot in place however it is wired.
     /// They give its speed well enough to plan with.
     fn warm_up(&mut self) -> Result<()> {
         let mut straights = 0;
-        self.require_room(WARM_UP_START_CLEARANCE)?;
-        while self.drive_time < 8.0 || (straights < 3 && self.drive_time < 20.0) {
-            let next =
+        self.require_edge_clearance(WARM_UP_START_CLEARANCE)?;
+        while self.drive_time < MIN_WARM_UP_TIME
+            || (straights < WARM_UP_STRAIGHTS && self.drive_time < MAX_WARM_UP_TIME)
+        {
+            let manoeuvre =
                 ExcitationPlanner::new(&self.experiment.setup, &self.sensed.bodies, self.body)
-                    .next_manoeuvre(1.0, &mut self.random);
-            let strongest = next.controls[0].abs().max(next.controls[1].abs()).max(1e-9);
-            let controls = next.controls.map(|control| control / strongest * WARM_UP_POWER);
-            let there = Manoeuvre { controls, seconds: 0.35 };
-            if self.planner().is_clear(there) {
+                    .next_manoeuvre(FULL_POWER, &mut self.random);
+            let strongest = manoeuvre.controls[0].abs().max(manoeuvre.controls[1].abs()).max(1e-9);
+            let controls = manoeuvre.controls.map(|control| control / strongest * WARM_UP_POWER);
+            let outward = Manoeuvre { controls, seconds: WARM_UP_OUTWARD_TIME };
+            if self.planner().is_clear(outward) {
                 straights += usize::from((controls[0] + controls[1]).abs() > WARM_UP_POWER);
-                let start = self.sensed.bodies[self.body].raw.position();
+                let start = self.measured_position(self.body);
                 let began = self.drive_time;
-                while self.drive_time - began < there.seconds
-                    && self.sensed.bodies[self.body].raw.position().distance(start) < WARM_UP_REACH
+                while self.drive_time - began < outward.seconds
+                    && self.measured_position(self.body).distance(start) < WARM_UP_REACH
                 {
                     self.step(Some(controls))?;
                 }
-                self.hold(controls.map(|control| -control), self.drive_time - began - 1e-6)?;
-                self.hold([0.0; 2], 0.2)?;
-                self.require_room(WARM_UP_MIN_CLEARANCE)?;
+                // The microsecond keeps a rounding error from adding a tick to the way back.
+                let return_time = self.drive_time - began - 1e-6;
+                self.hold(controls.map(|control| -control), return_time)?;
+                self.hold(STOP, WARM_UP_REST_TIME)?;
+                self.require_edge_clearance(WARM_UP_MIN_CLEARANCE)?;
             }
-            self.hold([0.0; 2], 0.04)?;
+            self.hold(STOP, WARM_UP_RETRY_TIME)?;
         }
-        self.hold([0.0; 2], 0.3)?;
+        self.hold(STOP, SETTLING_TIME)?;
         let speeds = self.identify()?.fit.model.steady_speeds([WARM_UP_POWER; 2]);
         let speed = (speeds[0] + speeds[1]) / 2.0 / WARM_UP_POWER;
         if let Drive::Differential(wheels) = &mut self.experiment.setup.bodies[self.body].drive
             && speed > wheels.top_speed * MAX_SPEED_RATIO
         {
             wheels.top_speed = speed;
-            self.begin()?;
+            self.initialize_environment()?;
         }
         Ok(())
     }
 
-    /// Fails near an open edge, since the safety stage can't brake a robot of unknown speed and
-    /// wiring.
-    fn require_room(&self, metres: f64) -> Result<()> {
+    /// Fails if the robot's rim is within `metres` of an open edge, since `limit_commands` can't
+    /// brake a robot of unknown speed and wiring.
+    fn require_edge_clearance(&self, metres: f64) -> Result<()> {
         let setup = &self.experiment.setup;
-        let position = self.sensed.bodies[self.body].raw.position();
-        let least = metres + setup.bodies[self.body].shape.bounding_radius();
-        if setup.open_edges.iter().all(|edge| edge.clearance(setup.size, position) >= least) {
+        let position = self.measured_position(self.body);
+        let min_clearance = metres + setup.bodies[self.body].shape.bounding_radius();
+        if setup.open_edges.iter().all(|edge| edge.clearance(setup.size, position) >= min_clearance)
+        {
             return Ok(());
         }
         let fix = format!(
@@ -202,6 +264,12 @@ impl ExperimentRun<'_> {
         Err(Error::failure("it is too near an open edge")
             .with_subject(self.display_name())
             .hint(fix))
+    }
+
+    /// Returns where the camera last saw a body. Its `pose` is a prediction instead, which relies
+    /// on the very dynamics that are being measured.
+    fn measured_position(&self, body: usize) -> Vec2 {
+        self.sensed.bodies[body].raw.position()
     }
 
     fn display_name(&self) -> String {
@@ -224,17 +292,19 @@ impl ExperimentRun<'_> {
         ExcitationPlanner::new(&self.experiment.setup, &self.sensed.bodies, self.body)
     }
 
+    /// Keeps the motors at `controls` for `seconds`.
     fn hold(&mut self, controls: [f64; 2], seconds: f64) -> Result<()> {
-        self.execute(Manoeuvre { controls, seconds }, false)
+        self.execute(Manoeuvre { controls, seconds }, IfBlocked::DriveOn)
     }
 
-    /// Drives a manoeuvre. With `stops_if_blocked`, it ends early when a collision is near.
-    fn execute(&mut self, next: Manoeuvre, stops_if_blocked: bool) -> Result<()> {
-        let end = self.drive_time + next.seconds;
+    /// Drives a manoeuvre, for at least one tick.
+    fn execute(&mut self, manoeuvre: Manoeuvre, if_blocked: IfBlocked) -> Result<()> {
+        let end = self.drive_time + manoeuvre.seconds;
         loop {
-            self.step(Some(next.controls))?;
-            let is_blocked = || !self.planner().is_clear(Manoeuvre { seconds: 0.05, ..next });
-            if self.drive_time >= end || (stops_if_blocked && is_blocked()) {
+            self.step(Some(manoeuvre.controls))?;
+            let is_blocked =
+                || !self.planner().is_clear(Manoeuvre { seconds: LOOK_AHEAD_TIME, ..manoeuvre });
+            if self.drive_time >= end || (if_blocked == IfBlocked::EndEarly && is_blocked()) {
                 return Ok(());
             }
         }
@@ -242,9 +312,9 @@ impl ExperimentRun<'_> {
 
     /// Follows waypoints. Returns whether the robot arrived before its drive time reached
     /// `deadline`.
-    fn follow(&mut self, mut drive: WaypointFollower, deadline: f64) -> Result<bool> {
+    fn follow(&mut self, mut route: WaypointFollower, deadline: f64) -> Result<bool> {
         loop {
-            match drive.steer(&self.experiment.setup, &self.sensed.bodies) {
+            match route.steer(&self.experiment.setup, &self.sensed.bodies) {
                 FollowerStatus::Driving(controls) if self.drive_time < deadline => {
                     self.step(Some(controls))?
                 }
@@ -253,30 +323,34 @@ impl ExperimentRun<'_> {
         }
     }
 
+    /// Drives up to an obstacle, pushes it and backs away, if there is the time and the space.
     fn push(&mut self) -> Result<()> {
+        // Leave time for the push, the retreat and the rest after it, with a margin.
         let deadline = MAX_DRIVE_TIME - PUSH_TIMEOUT - 3.0 * RETREAT_TIME;
         let wheels =
             self.experiment.setup.bodies[self.body].wheels().filter(|_| self.drive_time < deadline);
-        let Some(((obstacle, drive), wheels)) = self.planner().next_push().zip(wheels) else {
+        let Some(((obstacle, route), wheels)) = self.planner().next_push().zip(wheels) else {
             return Ok(());
         };
-        if !self.follow(drive, deadline)? {
-            return self.hold([0.0; 2], RETREAT_TIME);
+        if !self.follow(route, deadline)? {
+            return self.hold(STOP, RETREAT_TIME);
         }
-        let power = (0.85 * self.experiment.setup.bump_speed / wheels.top_speed).min(0.8);
-        let start = self.sensed.bodies[obstacle].raw.position();
+        let power = (PUSH_SPEED_SHARE * self.experiment.setup.bump_speed / wheels.top_speed)
+            .min(MAX_PUSH_POWER);
+        let start = self.measured_position(obstacle);
         let mut end = self.drive_time + PUSH_TIMEOUT;
         while self.drive_time < end {
             let [robot, pushed] = [self.body, obstacle].map(|body| self.sensed.bodies[body]);
-            if pushed.raw.position().distance(start) > 0.005 {
+            if self.measured_position(obstacle).distance(start) > PUSH_ONSET_DISTANCE {
                 end = end.min(self.drive_time + PUSH_TIME);
             }
-            let spin = 4.0 * robot.pose.turn_toward(pushed.pose.position());
-            let turn = (spin * wheels.wheelbase / 2.0 / wheels.top_speed).clamp(-0.2, 0.2);
+            let spin = STEERING_GAIN * robot.pose.turn_toward(pushed.pose.position());
+            let turn = (spin * wheels.wheelbase / 2.0 / wheels.top_speed)
+                .clamp(-MAX_STEERING_POWER, MAX_STEERING_POWER);
             self.step(Some([power - turn, power + turn]))?;
         }
         self.hold([-power; 2], RETREAT_TIME)?;
-        self.hold([0.0; 2], RETREAT_TIME)
+        self.hold(STOP, RETREAT_TIME)
     }
 
     /// Steps once with `controls`, and then with none until the environment is ready.
@@ -288,8 +362,11 @@ impl ExperimentRun<'_> {
             if let Some(controls) = controls.take() {
                 commands[self.body].controls = controls;
                 limit_commands(setup, &self.sensed.bodies, &mut commands);
-                let safe = &mut commands[self.body].controls;
-                self.trim.iter_mut().for_each(|trim| *safe = trim.powers(*safe, None, setup.tick));
+                let limited = &mut commands[self.body].controls;
+                let battery_volts = None;
+                self.trim
+                    .iter_mut()
+                    .for_each(|trim| *limited = trim.powers(*limited, battery_volts, setup.tick));
                 self.drive_time += setup.tick;
             }
             environment.step(&commands, &mut self.sensed)?;

@@ -25,12 +25,26 @@ const MIN_ANGLE_NOISE: f64 = 5e-4;
 const OUTLIER_RATIO: f64 = 3.0;
 /// The weight of a residual that acts as an equality constraint.
 const CONSTRAINT_WEIGHT: f64 = 1e5;
+/// The prior's deviation for a delay or lag in seconds, and for a dead band as a share of power.
+const WIDE_PRIOR_DEVIATION: f64 = 0.3;
+/// A channel with under this share of all commanded motion gives no starting guess.
+const MIN_COMMANDED_SHARE: f64 = 1e-3;
+/// Keeps a divisor from being 0.
+const TINY: f64 = 1e-30;
+
+/// The sums for a linear regression of y on x.
+#[derive(Clone, Copy, Default)]
+struct RegressionSums {
+    xx: f64,
+    xy: f64,
+    yy: f64,
+}
 
 /// The data and weights of one fit. Channel 0 is the distance, and channel 1 is the angle.
 pub(super) struct FitProblem<'a> {
     pub log: &'a MotionLog,
     windows: &'a [Range<usize>],
-    /// The odometry of the measured poses.
+    /// The metres driven and the radians turned up to each measured pose.
     measured: Vec<[f64; 2]>,
     pub initial_guess: Vec<f64>,
     /// Whether both motors are constrained to have the same parameters.
@@ -41,7 +55,7 @@ pub(super) struct FitProblem<'a> {
 
 impl<'a> FitProblem<'a> {
     pub fn new(log: &'a MotionLog, windows: &'a [Range<usize>]) -> Result<Self> {
-        let mut fitting = Self {
+        let mut fit_problem = Self {
             log,
             windows,
             measured: log.odometry(),
@@ -49,8 +63,8 @@ impl<'a> FitProblem<'a> {
             has_equal_motors: false,
             weights: Vec::new(),
         };
-        fitting.initial_guess = fitting.guess_parameters()?;
-        Ok(fitting)
+        fit_problem.initial_guess = fit_problem.guess_parameters()?;
+        Ok(fit_problem)
     }
 
     /// Returns one channel of `values` in every window, less that window's mean.
@@ -65,33 +79,48 @@ impl<'a> FitProblem<'a> {
     /// Finds starting parameters by a grid search over the delay. At each delay, the speed and the
     /// turn rate are regressed linearly on the commands.
     fn guess_parameters(&self) -> Result<Vec<f64>> {
-        const LAG: f64 = 0.05;
-        let candidates = (0..=25).map(|step| {
-            let delay = Profile::MAX_DELAY * f64::from(step) / 25.0;
-            let unit = DriveModel::from_parameters(&DriveModel::symmetric_parameters(
-                delay, 2.0, 1.0, LAG,
+        const TYPICAL_LAG: f64 = 0.05;
+        const DELAY_STEPS: u32 = 25;
+        // With these, the model's speed is the commands' mean, and its turn rate half their
+        // difference.
+        const UNIT_GAIN: f64 = 1.0;
+        const UNIT_WHEELBASE: f64 = 2.0;
+        let candidates = (0..=DELAY_STEPS).map(|step| {
+            let delay = Profile::MAX_DELAY * f64::from(step) / f64::from(DELAY_STEPS);
+            let commanded = DriveModel::from_parameters(&DriveModel::symmetric_parameters(
+                delay,
+                UNIT_WHEELBASE,
+                UNIT_GAIN,
+                TYPICAL_LAG,
             ))
             .odometry(self.log);
             let sums = [0, 1].map(|channel| {
-                let pairs = self.channel(&unit, channel).zip(self.channel(&self.measured, channel));
-                pairs.fold([0.0; 3], |[xx, xy, yy], (x, y)| [xx + x * x, xy + x * y, yy + y * y])
+                let pairs =
+                    self.channel(&commanded, channel).zip(self.channel(&self.measured, channel));
+                pairs.fold(RegressionSums::default(), |RegressionSums { xx, xy, yy }, (x, y)| {
+                    RegressionSums { xx: xx + x * x, xy: xy + x * y, yy: yy + y * y }
+                })
             });
-            let all = sums[0][0] + sums[1][0];
-            let explained =
-                sums.map(|[xx, xy, yy]| xy * xy / (xx * yy + 1e-30) * xx / (all + 1e-30));
+            let total_xx = sums[0].xx + sums[1].xx;
+            // A delay's score is each channel's R², weighted by its share of the commanded motion.
+            let explained = sums.map(|RegressionSums { xx, xy, yy }| {
+                xy * xy / (xx * yy + TINY) * xx / (total_xx + TINY)
+            });
             (
                 explained[0] + explained[1],
                 delay,
-                sums.map(|[xx, xy, _]| (xx > 1e-3 * all).then(|| xy / xx)),
+                sums.map(|RegressionSums { xx, xy, .. }| {
+                    (xx > MIN_COMMANDED_SHARE * total_xx).then(|| xy / xx)
+                }),
             )
         });
         let (_, delay, coefficients) =
             candidates.max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
         const TYPICAL_WHEELBASE: f64 = 0.15;
         let (gain, wheelbase) = match coefficients {
-            [Some(speed), Some(spin)] => (speed, 2.0 * speed / spin),
+            [Some(speed), Some(spin)] => (speed, UNIT_WHEELBASE * speed / spin),
             [Some(speed), None] => (speed, TYPICAL_WHEELBASE),
-            [None, Some(spin)] => (spin * TYPICAL_WHEELBASE / 2.0, TYPICAL_WHEELBASE),
+            [None, Some(spin)] => (spin * TYPICAL_WHEELBASE / UNIT_WHEELBASE, TYPICAL_WHEELBASE),
             [None, None] => {
                 return Err(Error::input("the robot is never driven freely")
                     .hint("it must drive and turn for some seconds, touching nothing"));
@@ -100,7 +129,7 @@ impl<'a> FitProblem<'a> {
         if !(gain > 0.0 && wheelbase > 0.0 && wheelbase.is_finite()) {
             return Err(mismatch_error("it stands still, or goes or turns against its commands"));
         }
-        Ok(DriveModel::symmetric_parameters(delay, wheelbase, gain, LAG))
+        Ok(DriveModel::symmetric_parameters(delay, wheelbase, gain, TYPICAL_LAG))
     }
 
     /// Runs `rounds` of iteratively reweighted least squares, starting from `values`.
@@ -109,15 +138,15 @@ impl<'a> FitProblem<'a> {
             values = self.refine(values, 1).values;
         }
         let errors = self.residuals(&DriveModel::from_parameters(&values));
-        let sizes = |window: &Range<usize>| {
+        let rms_errors = |window: &Range<usize>| {
             [0, 1].map(|channel| rms(centred(&errors[window.clone()], channel)))
         };
-        let sizes: Vec<[f64; 2]> = self.windows.iter().map(sizes).collect();
+        let rms_errors: Vec<[f64; 2]> = self.windows.iter().map(rms_errors).collect();
         let noise_floor = [MIN_DISTANCE_NOISE, MIN_ANGLE_NOISE];
         let typical = [0, 1].map(|channel| {
-            median(sizes.iter().map(|size| size[channel])).max(noise_floor[channel])
+            median(rms_errors.iter().map(|size| size[channel])).max(noise_floor[channel])
         });
-        let weights = sizes.iter().zip(self.windows).map(|(size, window)| {
+        let weights = rms_errors.iter().zip(self.windows).map(|(size, window)| {
             let outlier_score = (size[0] / typical[0]).max(size[1] / typical[1]) / OUTLIER_RATIO;
             typical.map(|typical| {
                 (MEASUREMENTS_PER_WINDOW
@@ -158,11 +187,12 @@ impl<'a> FitProblem<'a> {
         }
         // These priors are far wider than robots differ. They only fix what the log leaves open.
         for index in free.filter(|index| *index != DriveModel::TRACTION) {
-            let is_size = index == DriveModel::WHEELBASE || DriveModel::GAINS.contains(&index);
+            let is_wheelbase_or_gain =
+                index == DriveModel::WHEELBASE || DriveModel::GAINS.contains(&index);
             problem.add_prior(
                 index,
                 self.initial_guess[index],
-                if is_size { self.initial_guess[index] } else { 0.3 },
+                if is_wheelbase_or_gain { self.initial_guess[index] } else { WIDE_PRIOR_DEVIATION },
             );
             problem.keep_non_negative(index);
         }
@@ -172,29 +202,34 @@ impl<'a> FitProblem<'a> {
     /// Returns the highest acceleration that the motors demand in the log, in m/s².
     pub fn peak_acceleration(&self, values: &[f64]) -> f64 {
         let model = DriveModel::from_parameters(values);
+        // These floors keep the result finite and above 0.
+        const MIN_LAG: f64 = 0.01;
+        const MIN_ACCELERATION: f64 = 0.1;
         let accelerations = model.wheels(self.log).into_iter().zip(&self.log.samples).flat_map(
             |(wheels, sample)| {
                 let wanted = model.steady_speeds(self.log.powers_at(sample.time - model.delay));
                 [0, 1].map(|side| {
-                    (wanted[side] - wheels[side].speed).abs() / model.motors[side].lag.max(0.01)
+                    (wanted[side] - wheels[side].speed).abs() / model.motors[side].lag.max(MIN_LAG)
                 })
             },
         );
-        accelerations.fold(0.1, f64::max)
+        accelerations.fold(MIN_ACCELERATION, f64::max)
     }
 
     /// Fails if the model explains under half of the motion, or describes an impossible robot.
     pub fn require_plausible(&self, model: &DriveModel) -> Result<()> {
-        let size = |values: &[[f64; 2]], window: &Range<usize>| {
+        // The RMS motion in a window, in metres. A turn counts as the distance that a wheel rolls.
+        let rms_motion = |values: &[[f64; 2]], window: &Range<usize>| {
             let [along, turn] =
                 [0, 1].map(|channel| rms(centred(&values[window.clone()], channel)));
             along.hypot(turn * model.wheelbase / 2.0)
         };
         let errors = self.residuals(model);
-        let [missed, moved] = [&errors, &self.measured]
-            .map(|values| self.windows.iter().map(|window| size(values, window)).sum::<f64>());
+        let [residual_motion, measured_motion] = [&errors, &self.measured].map(|values| {
+            self.windows.iter().map(|window| rms_motion(values, window)).sum::<f64>()
+        });
         let gain = (model.gains[0] + model.gains[1]) / 2.0;
-        if missed.is_nan() || missed >= 0.5 * moved {
+        if residual_motion.is_nan() || residual_motion >= 0.5 * measured_motion {
             Err(mismatch_error("the best model misses over half of its motion"))
         } else if !RobotValues::TOP_SPEED.contains(&gain)
             || !RobotValues::WHEELBASE.contains(&model.wheelbase)

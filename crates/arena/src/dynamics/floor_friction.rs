@@ -1,4 +1,5 @@
-//! Finds the obstacle pushes in a log, and the floor friction with which the simulator repeats
+//! Estimates the friction between obstacles and the floor. It finds the episodes in a robot's log
+//! in which it pushes an obstacle, and searches for the friction with which the simulator repeats
 //! them.
 
 use std::ops::Range;
@@ -25,6 +26,10 @@ const MIN_FRICTION: f64 = 0.01;
 const MAX_FRICTION: f64 = 4.0;
 /// The uncertainty of a push's end position at any friction, in metres.
 const END_POSITION_DEVIATION: f64 = 0.004;
+/// An episode is cut off this many seconds after the robot first came near the obstacle.
+const MAX_EPISODE_TIME: f64 = 2.0 * MAX_PUSH_TIME;
+/// A friction whose deviation exceeds this share of its value is not reported.
+const MAX_RELATIVE_DEVIATION: f64 = 0.3;
 
 /// An episode in which a robot pushes an obstacle, and neither touches anything else.
 pub(super) struct ObstaclePush<'a> {
@@ -33,6 +38,7 @@ pub(super) struct ObstaclePush<'a> {
     samples: Range<usize>,
     /// The robot and the obstacle, starting from their first measured poses.
     bodies: [Body; 2],
+    /// The seconds that one step of the simulator lasts.
     tick: f64,
     /// The robot's initial speed in m/s, and its turn rate in rad/s.
     initial_velocity: [f64; 2],
@@ -53,7 +59,7 @@ pub(super) fn find_pushes<'a>(
     let starts = (1..log.samples.len())
         .filter(|index| log.samples[index - 1].proximity == Proximity::Nothing);
     let pushes = starts.filter_map(|start| {
-        let Proximity::Obstacle { body: obstacle, pose: first } = log.samples[start].proximity
+        let Proximity::Obstacle { body: obstacle, pose: first_pose } = log.samples[start].proximity
         else {
             return None;
         };
@@ -65,7 +71,7 @@ pub(super) fn find_pushes<'a>(
                 .invalid_spans
                 .iter()
                 .any(|span| span.start < sample.time && before.time < span.end);
-            let is_overdue = sample.time - log.samples[start].time > 2.0 * MAX_PUSH_TIME;
+            let is_overdue = sample.time - log.samples[start].time > MAX_EPISODE_TIME;
             match sample.proximity {
                 Proximity::Obstacle { body, pose }
                     if body == obstacle
@@ -74,7 +80,7 @@ pub(super) fn find_pushes<'a>(
                         && pushed_for < MAX_PUSH_TIME =>
                 {
                     measured.push(pose.position());
-                    if pose.position().distance(first.position()) > ONSET_DISTANCE {
+                    if pose.position().distance(first_pose.position()) > ONSET_DISTANCE {
                         pushed_for = sample.time - *moved_at.get_or_insert(sample.time);
                     }
                 }
@@ -83,12 +89,12 @@ pub(super) fn find_pushes<'a>(
         }
         let placed = |body: usize, start| Body { start, ..setup.bodies[body] };
         (pushed_for >= MIN_PUSH_TIME
-            && measured.last()?.distance(first.position()) > MIN_PUSH_DISTANCE)
+            && measured.last()?.distance(first_pose.position()) > MIN_PUSH_DISTANCE)
             .then(|| ObstaclePush {
                 log,
                 model,
                 samples: start..start + measured.len(),
-                bodies: [placed(robot, log.samples[start].pose), placed(obstacle, first)],
+                bodies: [placed(robot, log.samples[start].pose), placed(obstacle, first_pose)],
                 initial_velocity: model.body_motion(wheels[start].map(|wheel| wheel.speed)),
                 tick: setup.tick,
                 is_full_length: pushed_for >= MAX_PUSH_TIME,
@@ -101,68 +107,71 @@ pub(super) fn find_pushes<'a>(
 /// Estimates the floor friction, or returns `None` if the pushes don't determine it. Fails if there
 /// are pushes, and the search converges for none of them.
 pub(super) fn estimate_friction(pushes: &[ObstaclePush<'_>]) -> Result<Option<Estimate>> {
-    let each: Vec<Estimate> = pushes.iter().filter_map(ObstaclePush::friction).collect();
-    if each.is_empty() && !pushes.is_empty() {
+    let estimates: Vec<Estimate> = pushes.iter().filter_map(ObstaclePush::friction).collect();
+    if estimates.is_empty() && !pushes.is_empty() {
         return Err(Error::input(format!(
             "their fit converges on no floor friction from {MIN_FRICTION} to {MAX_FRICTION}: check the masses and the radii, or use heavier obstacles"
         )));
     }
-    Ok(pooled(&each))
+    Ok(pool_estimates(&estimates))
 }
 
 /// Pools the estimates of single pushes. Returns `None` if the result is too uncertain.
-fn pooled(each: &[Estimate]) -> Option<Estimate> {
-    let scatter = mean(&each.iter().map(|estimate| estimate.value).collect::<Vec<_>>());
-    let least = average(each.iter().copied().map(Some))?.deviation / (each.len() as f64).sqrt();
-    Some(Estimate::new(scatter.value, scatter.deviation.max(least)))
-        .filter(|all| all.deviation < 0.3 * all.value)
+fn pool_estimates(estimates: &[Estimate]) -> Option<Estimate> {
+    let sample_mean = mean(&estimates.iter().map(|estimate| estimate.value).collect::<Vec<_>>());
+    let min_deviation =
+        average(estimates.iter().copied().map(Some))?.deviation / (estimates.len() as f64).sqrt();
+    Some(Estimate::new(sample_mean.value, sample_mean.deviation.max(min_deviation)))
+        .filter(|pooled| pooled.deviation < MAX_RELATIVE_DEVIATION * pooled.value)
 }
 
 impl ObstaclePush<'_> {
     /// Simulates the obstacle's position at each sample, from the first poses and the commands.
     pub fn predicted(&self, floor_friction: f64) -> Vec<Vec2> {
         let DriveModel { wheelbase, traction, motors, delay, .. } = *self.model;
+        // The indices of the two bodies in the simulation.
+        const ROBOT: usize = 0;
+        const OBSTACLE: usize = 1;
         let [mut robot, mut obstacle] = self.bodies;
         // With a top speed of 1, the controls are the wheel speeds in m/s.
         robot.drive =
             Drive::Differential(DifferentialDrive { wheelbase, top_speed: 1.0, traction });
         obstacle.drive = Drive::Passive { floor_friction };
         let setup = Setup { bodies: vec![robot, obstacle], ..Setup::default() };
-        // A load slows a wheel in proportion to the lag, so use the simulator's discretised lag.
+        // The simulator moves in steps of one tick, and makes up for that with a shorter lag and a
+        // longer delay. A load slows a wheel in proportion to the lag, so the same is done here.
         let motor = MotorProfile { lag: (motors[0].lag + motors[1].lag) / 2.0, dead_band: 0.0 };
         let lag = motor.discretised_lag(self.tick);
         let mut physics = Physics::new(&setup, lag);
         let delay = delay + motor.lag - lag;
-        physics.place_with_velocity(
-            0,
-            robot.start,
-            (robot.start.heading() * self.initial_velocity[0], self.initial_velocity[1]),
-        );
+        let [speed, turn_rate] = self.initial_velocity;
+        physics.place_with_velocity(ROBOT, robot.start, (robot.start.heading() * speed, turn_rate));
         let samples = &self.log.samples[self.samples.clone()];
         let mut now = samples[0].time;
         let positions = samples.iter().map(|sample| {
             while now + PHYSICS_STEP / 2.0 < sample.time {
                 physics.set_controls(
-                    0,
+                    ROBOT,
                     self.model.steady_speeds(self.log.powers_at(now + PHYSICS_STEP / 2.0 - delay)),
                 );
                 physics.step(PHYSICS_STEP);
                 now += PHYSICS_STEP;
             }
-            physics.pose(1).position()
+            physics.pose(OBSTACLE).position()
         });
         positions.collect()
     }
 
-    /// Estimates the friction from this push. It is uncertain if strong motors hardly feel the
-    /// load.
+    /// Estimates the friction from this push. Its deviation is the change in friction that moves
+    /// the obstacle's end position by [`END_POSITION_DEVIATION`], which is large for strong motors.
     fn friction(&self) -> Option<Estimate> {
-        const CHANGE: f64 = 0.1;
+        const FRICTION_STEP: f64 = 0.1;
         let best = self.best_friction()?;
-        let [end, rougher] = [best, best + CHANGE].map(|friction| self.predicted(friction).pop());
+        let [end, end_if_rougher] =
+            [best, best + FRICTION_STEP].map(|friction| self.predicted(friction).pop());
         Some(Estimate::new(
             best,
-            CHANGE * END_POSITION_DEVIATION / end?.distance(rougher?).max(1e-9),
+            FRICTION_STEP * END_POSITION_DEVIATION / end?.distance(end_if_rougher?).max(1e-9),
         ))
     }
 
@@ -173,13 +182,18 @@ impl ObstaclePush<'_> {
             let pairs = self.predicted(friction).into_iter().zip(&self.measured);
             pairs.map(|(predicted, measured)| predicted.distance_squared(*measured)).sum::<f64>()
         };
-        let best = (0..4).fold(MAX_FRICTION / 2.0, |centre, round| {
-            let step = MAX_FRICTION / 10.0 / 5f64.powi(round);
-            let candidates = (-5..=5).map(|index| (centre + step * f64::from(index)).max(0.0));
+        // Each round tries the best friction so far and `SIDE_STEPS` to each side of it. The first
+        // spans the whole range, and each later one spans one step of the last to each side.
+        const ROUNDS: i32 = 4;
+        const SIDE_STEPS: i32 = 5;
+        let best = (0..ROUNDS).fold(MAX_FRICTION / 2.0, |centre, round| {
+            let step = MAX_FRICTION / f64::from(2 * SIDE_STEPS) / f64::from(SIDE_STEPS).powi(round);
+            let candidates =
+                (-SIDE_STEPS..=SIDE_STEPS).map(|index| (centre + step * f64::from(index)).max(0.0));
             candidates
                 .map(|friction| (error(friction), friction))
                 .min_by(|a, b| a.0.total_cmp(&b.0))
-                .map_or(centre, |best| best.1)
+                .map_or(centre, |(_, friction)| friction)
         });
         (MIN_FRICTION..MAX_FRICTION).contains(&best).then_some(best)
     }
@@ -204,9 +218,12 @@ mod tests {
         let commands = vec![(-1.0, [0.6; 2])];
         let samples = (0..20).map(sample).collect();
         let log = MotionLog { commands, samples, ..MotionLog::default() };
+        let (delay, wheelbase, gain, lag) = (0.0, 0.15, 0.5, 0.1);
         let model = DriveModel {
             traction: 0.8,
-            ..DriveModel::from_parameters(&DriveModel::symmetric_parameters(0.0, 0.15, 0.5, 0.1))
+            ..DriveModel::from_parameters(&DriveModel::symmetric_parameters(
+                delay, wheelbase, gain, lag,
+            ))
         };
         let push = |measured| ObstaclePush {
             log: &log,
@@ -221,8 +238,8 @@ mod tests {
         let path = push(Vec::new()).predicted(0.5);
         let found = estimate_friction(&[push(path.clone())]).unwrap().unwrap();
         assert!((found.value - 0.5).abs() < 0.01, "{found}");
-        let flung = path.iter().map(|place| *place + (*place - path[0]) * 3.0).collect();
-        let refusal = estimate_friction(&[push(flung)]).unwrap_err().to_string();
+        let too_far = path.iter().map(|place| *place + (*place - path[0]) * 3.0).collect();
+        let refusal = estimate_friction(&[push(too_far)]).unwrap_err().to_string();
         assert!(refusal.contains("converges on no floor friction"), "{refusal}");
     }
 }

@@ -1,4 +1,5 @@
-//! Identifies each robot, the camera and the floor friction from a drive log or a recording.
+//! System identification of each robot, the camera and the floor friction, from a drive log (a CSV
+//! file of commands and poses) or from a recording of a match or an experiment.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,12 +20,13 @@ pub struct DynamicsMeasurement {
     pub(super) shared_estimates: BTreeMap<Quantity, Estimate>,
     /// The obstacle's measured and predicted path in each push that was held out of the fit.
     pub(super) pushes: Vec<[Vec<Vec2>; 2]>,
-    /// The reason for each robot, or for the pushes, being left out.
+    /// Why a robot, or the pushing of obstacles, was left out of the result. Each has one message.
     pub(super) exclusions: Vec<String>,
 }
 
 /// One robot's log, the model that was fitted to it, and that model's validation.
 pub(super) struct IdentifiedRobot {
+    /// The robot's index among the robots and obstacles of the recording.
     body: usize,
     pub log: MotionLog,
     pub fit: ModelFit,
@@ -50,20 +52,27 @@ pub(super) fn display_name(body: usize, name: Option<&str>) -> String {
     name.map_or_else(|| format!("robot {body}"), |name| format!("robot \"{name}\""))
 }
 
+/// Returns a robot's display name as it begins a sentence: "Robot" for "robot".
+pub(super) fn capitalised(display_name: &str) -> String {
+    display_name.replacen('r', "R", 1)
+}
+
 impl DynamicsMeasurement {
     /// Identifies one robot from the CSV drive log at `path`.
     ///
-    /// `robot` is its name, if the arena should trim it. `columns` holds (column name, header)
-    /// pairs for columns whose headers aren't recognised.
+    /// `robot` is its name, which the arena needs to correct that robot's motor powers in a match.
+    /// `columns` holds (column name, header) pairs for columns whose headers aren't recognised.
     pub fn of_drive_log(
         path: &Path,
         robot: Option<&str>,
         columns: &[(String, String)],
     ) -> Result<Self> {
         let log = MotionLog { name: robot.map(Into::into), ..drive_log::read(path, columns)? };
+        // A drive log has one body, and no ticks that limit how often its poses are logged.
+        let (body, tick) = (0, 0.0);
         let identified =
-            IdentifiedRobot::new(0, log).map_err(|error| error.with_subject(path.display()))?;
-        Ok(Self::of_robots(vec![identified], 0.0))
+            IdentifiedRobot::new(body, log).map_err(|error| error.with_subject(path.display()))?;
+        Ok(Self::of_robots(vec![identified], tick))
     }
 
     /// Identifies every recorded robot, and the floor friction if obstacles were pushed.
@@ -92,6 +101,7 @@ impl DynamicsMeasurement {
         let pushes = measurement.robots.iter().flat_map(|robot| {
             floor_friction::find_pushes(&robot.log, &robot.fit.model, &recorder.setup, robot.body)
         });
+        // Every second push of full length is held out of the fit, to validate it.
         let mut full_length_count = 0;
         let (held_out, fitted): (Vec<_>, Vec<_>) = pushes.partition(|push| {
             full_length_count += usize::from(push.is_full_length);
@@ -124,16 +134,16 @@ impl DynamicsMeasurement {
 
     /// Adds the camera's statistics to fitted robots. At most one pose was logged in each `tick`.
     fn of_robots(robots: Vec<IdentifiedRobot>, tick: f64) -> Self {
-        let seen: Vec<_> = robots
+        let camera_estimates: Vec<_> = robots
             .iter()
             .flat_map(|robot| camera_statistics::measure(&robot.log, &robot.fit.model, tick))
             .collect();
         let shared_estimates = Quantity::ALL.into_iter().filter_map(|quantity| {
-            let each = seen
+            let per_robot = camera_estimates
                 .iter()
                 .filter(|(which, _)| *which == quantity)
                 .map(|(_, estimate)| Some(*estimate));
-            Some((quantity, statistics::average(each)?))
+            Some((quantity, statistics::average(per_robot)?))
         });
         Self {
             shared_estimates: shared_estimates.collect(),

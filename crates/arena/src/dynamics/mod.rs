@@ -1,9 +1,10 @@
 //! System identification for `botfield calibrate dynamics`: measures how robots respond to their
-//! commands, and writes the result into a profile.
+//! commands, and writes the result into a profile, the file of an arena's delays, noise and motor
+//! response.
 //!
-//! The data comes from driving a site's robots ([`measure_site`]), from a match ([`MotionRecorder`]) or
-//! from a CSV log. A differential-drive model is fitted to three quarters of it, and validated on
-//! the rest.
+//! The data comes from driving the robots of a site, which is one physical installation
+//! ([`measure_site`]), from a match ([`MotionRecorder`]) or from a CSV log. A differential-drive
+//! model is fitted to three quarters of it, and validated on the rest.
 
 mod camera_statistics;
 mod drive_log;

@@ -1,4 +1,7 @@
 //! Fits the drive model to a motion log, and estimates each parameter's uncertainty.
+//!
+//! A motion log holds one robot's commands and measured poses. A parameter counts as determined if
+//! the log fixes it closely enough to be reported.
 
 use std::ops::Range;
 
@@ -12,13 +15,24 @@ use crate::least_squares::unconverged;
 
 /// The model with tyre slip is chosen if its cost is under this share of the cost without slip.
 const MAX_SLIP_COST_RATIO: f64 = 0.9;
-/// The cost that assuming equal motors may add: three parameters, each two deviations off.
+/// The cost that assuming equal motors may add. It ties three parameters, and each may be two
+/// standard deviations off, which costs 3 × 2².
 const EQUAL_MOTORS_COST_ALLOWANCE: f64 = 12.0;
-/// A delay or lag counts as determined if its standard deviation is under this many seconds.
+/// A delay or lag counts as determined if its standard deviation is under this many seconds, or
+/// under a fifth of its value.
 const MAX_TIME_DEVIATION: f64 = 0.02;
 /// A gain or wheelbase counts as determined if its deviation is under this share of its value, and
 /// a dead band if its deviation is under this share of full power.
 const MAX_RELATIVE_DEVIATION: f64 = 0.04;
+/// The traction counts as determined if its deviation is under this share of its value.
+const MAX_TRACTION_DEVIATION: f64 = 0.25;
+/// The friction coefficients that real tyres can have.
+const PLAUSIBLE_TRACTION: Range<f64> = 0.1..3.0;
+/// The fit with slip starts from tyres that transmit this share of the highest acceleration in the
+/// log, so that they do slip somewhere.
+const INITIAL_GRIP_SHARE: f64 = 0.6;
+/// How often the first fit reweights the log against outliers. Later fits do so at most once.
+const REWEIGHTING_ROUNDS: usize = 3;
 
 /// A fitted model, and those of its parameters that the log determines.
 pub(super) struct ModelFit {
@@ -34,72 +48,80 @@ pub(super) struct ModelFit {
 
 /// Fits the model to the samples in `windows`, with and without tyre slip, and keeps the better.
 pub(super) fn fit(log: &MotionLog, windows: &[Range<usize>]) -> Result<ModelFit> {
-    let mut fitting = FitProblem::new(log, windows)?;
-    let no_slip = fitting.refine(fitting.initial_guess.clone(), 3);
-    let mut slipping = no_slip.values.clone();
-    slipping[DriveModel::TRACTION] = 0.6 * fitting.peak_acceleration(&no_slip.values) / GRAVITY;
-    let slipping = fitting.problem(true).minimise(slipping);
+    let mut fit_problem = FitProblem::new(log, windows)?;
+    let no_slip = fit_problem.refine(fit_problem.initial_guess.clone(), REWEIGHTING_ROUNDS);
+    let mut slip_guess = no_slip.values.clone();
+    slip_guess[DriveModel::TRACTION] =
+        INITIAL_GRIP_SHARE * fit_problem.peak_acceleration(&no_slip.values) / GRAVITY;
+    let is_traction_free = true;
+    let slipping = fit_problem.problem(is_traction_free).minimise(slip_guess);
     let slips = slipping.cost < MAX_SLIP_COST_RATIO * no_slip.cost
-        && (0.1..3.0).contains(&slipping.values[DriveModel::TRACTION]);
-    let unconstrained = if slips { fitting.refine(slipping.values, 1) } else { no_slip };
-    let found = estimate_parameters(&fitting, &unconstrained.values, slips);
-    fitting.require_plausible(&found.model)?;
+        && PLAUSIBLE_TRACTION.contains(&slipping.values[DriveModel::TRACTION]);
+    let unconstrained = if slips { fit_problem.refine(slipping.values, 1) } else { no_slip };
+    let unequal_fit = estimate_parameters(&fit_problem, &unconstrained.values, slips);
+    fit_problem.require_plausible(&unequal_fit.model)?;
     if !unconstrained.has_converged {
         return Err(Error::input(unconverged("its motors")).hint(
             "drive it for longer, straight and turning at several powers, touching nothing",
         ));
     }
-    if found.robot.wheelbase.is_some() {
-        return Ok(found);
+    if unequal_fit.robot.wheelbase.is_some() {
+        return Ok(unequal_fit);
     }
-    // On one circle, a narrower robot looks just like one with a stronger outer motor.
-    fitting.has_equal_motors = true;
-    let equal = fitting.problem(slips).minimise(unconstrained.values);
-    let mut assumed = estimate_parameters(&fitting, &equal.values, slips);
-    (assumed.robot.left, assumed.robot.right) = Default::default();
+    // The wheelbase is undetermined. If the log has only one curvature, a narrower robot looks just
+    // like one with a stronger outer motor, so try again with equal motors.
+    fit_problem.has_equal_motors = true;
+    let equal = fit_problem.problem(slips).minimise(unconstrained.values);
+    let mut equal_fit = estimate_parameters(&fit_problem, &equal.values, slips);
+    (equal_fit.robot.left, equal_fit.robot.right) = Default::default();
     let is_accepted = equal.has_converged
-        && assumed.robot.wheelbase.is_some()
+        && equal_fit.robot.wheelbase.is_some()
         && equal.cost < unconstrained.cost + EQUAL_MOTORS_COST_ALLOWANCE;
-    Ok(if is_accepted { assumed } else { found })
+    Ok(if is_accepted { equal_fit } else { unequal_fit })
 }
 
 /// Turns fitted values into estimates, leaving out those that are too uncertain.
-fn estimate_parameters(fitting: &FitProblem<'_>, values: &[f64], slips: bool) -> ModelFit {
+fn estimate_parameters(fit_problem: &FitProblem<'_>, values: &[f64], slips: bool) -> ModelFit {
     let model = DriveModel::from_parameters(values);
-    let log = fitting.log;
+    let log = fit_problem.log;
     let mut uncertainty =
-        fitting.problem(slips).linearise(values.to_vec()).uncertainty(0..values.len());
+        fit_problem.problem(slips).linearise(values.to_vec()).uncertainty(0..values.len());
     let mut mean_of = |indices: &[usize]| {
         let mean = |values: &[f64]| {
             indices.iter().map(|index| values[*index]).sum::<f64>() / indices.len() as f64
         };
         Estimate::new(mean(values), uncertainty.of(|values| vec![mean(values)]))
     };
-    let total_latency =
+    // This is half the sum of the delay and the motors' mean lag. A log can fix that sum even if it
+    // can't tell its parts apart, so a short sum limits how uncertain either part is.
+    let half_latency =
         mean_of(&[DriveModel::DELAY, DriveModel::DELAY, DriveModel::LAGS[0], DriveModel::LAGS[1]]);
-    // Neither the delay nor the lag can be more than their sum.
-    let seconds = |time: Estimate| {
-        let deviation = time.deviation.min(total_latency.value + 2.0 * total_latency.deviation);
+    let time_if_determined = |time: Estimate| {
+        let deviation = time.deviation.min(half_latency.value + 2.0 * half_latency.deviation);
         (deviation < MAX_TIME_DEVIATION.max(time.value / 5.0))
             .then(|| Estimate::new(time.value, deviation))
     };
-    let within =
-        |share: f64, size: Estimate| Some(size).filter(|size| size.deviation < share * size.value);
-    let mut motor = |sides: Range<usize>| MeasuredMotor {
-        gain: within(MAX_RELATIVE_DEVIATION, mean_of(&DriveModel::GAINS[sides.clone()])),
+    let if_determined = |max_relative_deviation: f64, estimate: Estimate| {
+        Some(estimate)
+            .filter(|estimate| estimate.deviation < max_relative_deviation * estimate.value)
+    };
+    let mut mean_of_motors = |sides: Range<usize>| MeasuredMotor {
+        gain: if_determined(MAX_RELATIVE_DEVIATION, mean_of(&DriveModel::GAINS[sides.clone()])),
         dead_band: Some(mean_of(&DriveModel::DEAD_BANDS[sides.clone()]))
             .filter(|band| band.deviation < MAX_RELATIVE_DEVIATION),
-        lag: seconds(mean_of(&DriveModel::LAGS[sides])),
+        lag: time_if_determined(mean_of(&DriveModel::LAGS[sides])),
     };
-    let left = motor(0..1);
-    let right = motor(1..2);
-    let mut mean_motor = motor(0..2);
+    // Side 0 is the left motor, and side 1 the right.
+    let left = mean_of_motors(0..1);
+    let right = mean_of_motors(1..2);
+    let mut mean_motor = mean_of_motors(0..2);
     let mut robot = MeasuredRobot {
         name: log.name.clone().unwrap_or_default(),
         volts: log.volts,
-        delay: seconds(mean_of(&[DriveModel::DELAY])),
-        wheelbase: within(MAX_RELATIVE_DEVIATION, mean_of(&[DriveModel::WHEELBASE])),
-        traction: within(0.25, mean_of(&[DriveModel::TRACTION])).filter(|_| slips),
+        delay: time_if_determined(mean_of(&[DriveModel::DELAY])),
+        wheelbase: if_determined(MAX_RELATIVE_DEVIATION, mean_of(&[DriveModel::WHEELBASE])),
+        traction: if_determined(MAX_TRACTION_DEVIATION, mean_of(&[DriveModel::TRACTION]))
+            .filter(|_| slips),
         left,
         right,
     };
@@ -113,16 +135,20 @@ fn estimate_parameters(fitting: &FitProblem<'_>, values: &[f64], slips: bool) ->
     {
         slot.iter_mut().for_each(|estimate| inflate_uncertainty(quantity, estimate));
     }
-    ModelFit { model, robot, mean_motor, assumes_equal_motors: fitting.has_equal_motors }
+    ModelFit { model, robot, mean_motor, assumes_equal_motors: fit_problem.has_equal_motors }
 }
 
-/// Allows for unmodelled effects, by about as much as fits miss the virtual rig's ground truth.
+/// Widens an estimate's deviation for effects that the model lacks. The amounts are about what fits
+/// miss by on simulated hardware, whose true values are known.
 fn inflate_uncertainty(quantity: Quantity, estimate: &mut Estimate) {
-    let least = match quantity {
+    let model_error = match quantity {
+        // In seconds.
         Quantity::CommandDelay | Quantity::Lag => 0.002,
+        // As a share of full power.
         Quantity::DeadBand => 0.003,
         Quantity::Traction => 0.05 * estimate.value,
         _ => 0.005 * estimate.value,
     };
-    estimate.deviation = least.hypot(2.0 * estimate.deviation);
+    // The solver's own deviation is doubled, as a safety margin.
+    estimate.deviation = model_error.hypot(2.0 * estimate.deviation);
 }

@@ -11,19 +11,30 @@ pub(super) const SETTLING_TIME: f64 = 0.6;
 pub(super) const MAX_SAMPLE_INTERVAL: f64 = 0.35;
 /// The log is cut into blocks of at most this many seconds. Every fourth is held out of the fit.
 const MAX_BLOCK_TIME: f64 = 4.0;
+/// The least seconds in a block, so that a prediction of one second fits into it.
+const MIN_BLOCK_TIME: f64 = 1.3;
+/// The number of blocks that a log is cut into, if their length allows it.
+const WANTED_BLOCKS: f64 = 8.0;
+/// The seconds before a possible contact whose samples are left out too.
+const CONTACT_MARGIN: f64 = 0.05;
+/// A run of samples must last more seconds than this to be fitted.
+const MIN_WINDOW_TIME: f64 = 0.25;
+/// The fewest samples in a window that is fitted.
+const MIN_WINDOW_SAMPLES: usize = 3;
 
 /// One robot's commands and measured poses, each in time order. Times are in seconds.
 #[derive(Debug, Clone, Default)]
 pub(super) struct MotionLog {
-    /// The robot's name, without which the arena can't trim it.
+    /// The robot's name, which the arena needs to correct this robot's motor powers in a match.
     pub name: Option<String>,
-    /// The battery voltage to which the powers are scaled.
+    /// The battery voltage that the powers refer to. A power that was sent at another voltage is
+    /// logged as the one that has the same effect at this voltage.
     pub volts: Option<f64>,
     /// The radius of the disc that stands for the robot in the simulator, in metres.
     pub radius: Option<f64>,
     /// Each command's time, and its left and right power. It holds until the next command.
     pub commands: Vec<(f64, [f64; 2])>,
-    /// The poses, each stamped with the time at which the host could first know it.
+    /// The poses, each stamped with the time at which it reached the computer.
     pub samples: Vec<PoseSample>,
     /// The times at which the commands are unknown, or don't explain the motion. They may overlap.
     pub invalid_spans: Vec<Range<f64>>,
@@ -65,9 +76,9 @@ impl MotionLog {
 
     /// Whether a motor had power at any time that affects these samples.
     pub fn is_driven(&self, samples: &Range<usize>) -> bool {
-        let after = |time: f64| self.commands.partition_point(|(since, _)| *since <= time);
-        let first = after(self.samples[samples.start].time - SETTLING_TIME).saturating_sub(1);
-        let commands = &self.commands[first..after(self.samples[samples.end - 1].time)];
+        let count_until = |time: f64| self.commands.partition_point(|(since, _)| *since <= time);
+        let first = count_until(self.samples[samples.start].time - SETTLING_TIME).saturating_sub(1);
+        let commands = &self.commands[first..count_until(self.samples[samples.end - 1].time)];
         commands.iter().any(|(_, powers)| *powers != [0.0; 2])
     }
 
@@ -95,15 +106,18 @@ impl MotionLog {
     pub fn split(&self) -> DataSplit {
         let span = |(first, last): (&PoseSample, &PoseSample)| first.time..last.time;
         let whole = self.samples.first().zip(self.samples.last()).map_or(0.0..0.0, span);
-        let block = ((whole.end - whole.start) / 8.0).clamp(1.3, MAX_BLOCK_TIME);
+        let block_time =
+            ((whole.end - whole.start) / WANTED_BLOCKS).clamp(MIN_BLOCK_TIME, MAX_BLOCK_TIME);
         let is_held_out =
-            |index: usize| ((self.samples[index].time - whole.start) / block) as u64 % 4 == 3;
+            |index: usize| ((self.samples[index].time - whole.start) / block_time) as u64 % 4 == 3;
         let mut is_clean = vec![true; self.samples.len()];
         let contacts = self.samples.iter().filter(|sample| sample.proximity != Proximity::Nothing);
-        let contacts = contacts.map(|sample| sample.time - 0.05..sample.time + SETTLING_TIME / 2.0);
+        let contacts =
+            contacts.map(|sample| sample.time - CONTACT_MARGIN..sample.time + SETTLING_TIME / 2.0);
         for Range { start, end } in self.invalid_spans.iter().cloned().chain(contacts) {
-            let before = |time: f64| self.samples.partition_point(|sample| sample.time < time);
-            is_clean[before(start)..before(end)].fill(false);
+            let count_before =
+                |time: f64| self.samples.partition_point(|sample| sample.time < time);
+            is_clean[count_before(start)..count_before(end)].fill(false);
         }
         let indices: Vec<usize> =
             (0..self.samples.len()).filter(|index| is_clean[*index]).collect();
@@ -123,10 +137,10 @@ impl MotionLog {
             let seconds = self.samples[segment.end - 1].time - self.samples[segment.start].time;
             let count = (seconds.round() as usize).max(1);
             let Range { start, end } = segment.clone();
-            let edge = move |index: usize| start + (end - start) * index / count;
-            (0..count)
-                .map(move |index| edge(index)..edge(index + 1))
-                .filter(move |window| seconds > 0.25 && window.len() >= 3)
+            let boundary = move |index: usize| start + (end - start) * index / count;
+            (0..count).map(move |index| boundary(index)..boundary(index + 1)).filter(
+                move |window| seconds > MIN_WINDOW_TIME && window.len() >= MIN_WINDOW_SAMPLES,
+            )
         };
         segments.iter().flat_map(cut).collect()
     }

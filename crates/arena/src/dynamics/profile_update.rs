@@ -1,4 +1,8 @@
 //! Merges a dynamics measurement into a profile.
+//!
+//! A profile is the file of an arena's delays, noise and motor response. It lists each measured
+//! robot, and also common values that all robots play with. The arena trims each robot: it corrects
+//! its motor powers so that it behaves as the common values say.
 
 use botfield_control::{Estimate, MeasuredMotor, MeasuredRobot, Profile, Quantity};
 use botfield_core::{Error, Result};
@@ -7,14 +11,16 @@ use super::measurement::DynamicsMeasurement;
 use super::statistics::{average, combined};
 use crate::site::DEFAULT_LOW_BATTERY;
 
-/// Robots are never slowed to suit a battery with less than this share of the measured voltage.
+/// The common top speed is lowered so that robots still reach it on a low battery. That battery is
+/// taken to have at least this share of the voltage at which they were measured.
 const MIN_VOLTAGE_RATIO: f64 = 0.8;
 
 impl DynamicsMeasurement {
-    /// Returns `earlier` with this measurement merged in. A quantity that both have measured is
-    /// averaged by its uncertainty, unless `replaces` is set and the new value wins.
+    /// Returns the profile `earlier` with this measurement merged in. If both have measured a
+    /// quantity, the new value wins if `replaces` is set. Otherwise the two are averaged, weighted
+    /// by their certainty.
     ///
-    /// Fails if `earlier` trims robots by name and this measurement has a robot without one.
+    /// Fails if `earlier` lists robots by name and this measurement has a robot without one.
     pub fn profile(&self, earlier: &Profile, replaces: bool) -> Result<Profile> {
         if self.has_unnamed_robot() && !earlier.robots.is_empty() {
             return Err(Error::input(
@@ -34,27 +40,29 @@ impl DynamicsMeasurement {
         let merge = |old: Option<Estimate>, new: Option<Estimate>| {
             if replaces { new.or(old) } else { combined(old, new) }
         };
-        let add = |profile: &mut Profile, quantity, new| {
+        let merge_estimate = |profile: &mut Profile, quantity, new| {
             if let Some(estimate) = merge(profile.estimate(quantity), new) {
                 profile.set_estimate(quantity, estimate);
             }
         };
-        // A fit finds only the total of command and camera delay, so totals are merged.
+        // A fit finds only the total of command and camera delay. So the camera's delay is added to
+        // the command delays for the merge, and `split_delay` takes it out again.
         let mut profile = earlier.clone();
         shift_delays(&mut profile, earlier.camera.delay);
-        // A CSV log shows its logger's rate and losses, which mustn't replace the camera's own.
+        // Only a CSV log lacks the camera's delay. It shows its logger's frame rate and losses,
+        // which mustn't replace those that were measured for the camera itself.
         let is_from_logger = !self.shared_estimates.contains_key(&Quantity::CameraDelay)
             && earlier.estimate(Quantity::CameraDelay).is_some();
         for (quantity, new) in self.shared_estimates.iter().filter(|_| !is_from_logger) {
-            add(&mut profile, *quantity, Some(*new));
+            merge_estimate(&mut profile, *quantity, Some(*new));
         }
         let robots: Vec<MeasuredRobot> =
             self.robots.iter().map(|identified| identified.fit.robot.clone()).collect();
         if self.has_unnamed_robot() {
             let motors: Vec<_> = self.robots.iter().map(|robot| robot.fit.mean_motor).collect();
-            fleet_averages(&robots, &motors)
+            averages_over_robots(&robots, &motors)
                 .into_iter()
-                .for_each(|(quantity, new)| add(&mut profile, quantity, new));
+                .for_each(|(quantity, new)| merge_estimate(&mut profile, quantity, new));
         } else {
             robots.into_iter().for_each(|robot| add_robot(&mut profile, robot, merge));
             set_trimmed_values(&mut profile);
@@ -64,10 +72,14 @@ impl DynamicsMeasurement {
     }
 }
 
+/// Rounds to 10 µs, to keep the file readable.
+fn round_delay(seconds: f64) -> f64 {
+    (seconds * 1e5).round() / 1e5
+}
+
 /// Adds `seconds` to the common command delay and to each robot's.
 fn shift_delays(profile: &mut Profile, seconds: f64) {
-    let shifted =
-        |delay: f64| ((delay + seconds).clamp(0.0, Profile::MAX_DELAY) * 1e5).round() / 1e5;
+    let shifted = |delay: f64| round_delay((delay + seconds).clamp(0.0, Profile::MAX_DELAY));
     profile.command.delay = shifted(profile.command.delay);
     for delay in profile.robots.iter_mut().flat_map(|robot| &mut robot.delay) {
         delay.value = shifted(delay.value);
@@ -85,8 +97,9 @@ fn split_delay(profile: &mut Profile, earlier: &Profile) {
     assumed.set_delay(total);
     let camera =
         profile.estimate(Quantity::CameraDelay).map_or(assumed.camera.delay, |known| known.value);
+    // The camera's part can't exceed any robot's total.
     let totals = profile.robots.iter().filter_map(|robot| Some(robot.delay?.value));
-    profile.camera.delay = (totals.fold(camera.min(total), f64::min) * 1e5).round() / 1e5;
+    profile.camera.delay = round_delay(totals.fold(camera.min(total), f64::min));
     shift_delays(profile, -profile.camera.delay);
 }
 
@@ -99,7 +112,8 @@ fn add_robot(
     let index =
         profile.robots.iter().position(|known| known.name.eq_ignore_ascii_case(&robot.name));
     let mut known = index.map(|index| profile.robots[index].clone()).unwrap_or_default();
-    // Gains and dead bands hold at one voltage, so of two sets only one can stay.
+    // Gains and dead bands hold only at the voltage at which they were measured, so two sets from
+    // different voltages can't be averaged. The new set stays if it is complete.
     if index.is_some() && robot.volts.is_some() && robot.volts != known.volts {
         let is_complete = robot.motors().iter().all(|motor| motor.gain.is_some());
         let dropped = if is_complete { &mut known } else { &mut robot };
@@ -122,7 +136,7 @@ fn add_robot(
 }
 
 /// Averages each quantity over all robots.
-fn fleet_averages(
+fn averages_over_robots(
     robots: &[MeasuredRobot],
     motors: &[MeasuredMotor],
 ) -> [(Quantity, Option<Estimate>); 6] {
@@ -151,16 +165,19 @@ fn set_trimmed_values(profile: &mut Profile) {
             .map_or(1.0, |(low, volts)| (low / volts).clamp(MIN_VOLTAGE_RATIO, 1.0));
         robot.motors().into_iter().filter_map(move |motor| {
             let gain = motor.gain?;
-            let band = motor.dead_band.map_or(0.0, |band| band.value);
-            Some(Estimate::new(gain.value * (voltage_ratio - band) / (1.0 - band), gain.deviation))
+            let dead_band = motor.dead_band.map_or(0.0, |dead_band| dead_band.value);
+            Some(Estimate::new(
+                gain.value * (voltage_ratio - dead_band) / (1.0 - dead_band),
+                gain.deviation,
+            ))
         })
     });
     let weakest = top_speeds.min_by(|a, b| a.value.total_cmp(&b.value));
-    for (quantity, estimate) in fleet_averages(&robots, &motors) {
+    for (quantity, estimate) in averages_over_robots(&robots, &motors) {
         let estimate = match quantity {
             Quantity::TopSpeed => weakest,
             Quantity::DeadBand if weakest.is_some() => {
-                estimate.map(|band| Estimate::new(0.0, band.deviation))
+                estimate.map(|dead_band| Estimate::new(0.0, dead_band.deviation))
             }
             _ => estimate,
         };

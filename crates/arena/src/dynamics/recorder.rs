@@ -1,4 +1,8 @@
-//! Records the steps of an environment as one motion log for each robot.
+//! Records a match or an experiment as one log of commands and measured poses for each robot, from
+//! which its dynamics are identified.
+//!
+//! A body is one of a match's robots or obstacles, and is known by its index. Its `raw` pose is the
+//! camera's last measurement, unfiltered, and `raw_age` is the seconds since that was captured.
 
 use botfield_control::{Estimate, PathPlanner, Profile, Quantity};
 use botfield_core::statistics::median;
@@ -11,8 +15,19 @@ use super::statistics::{mean, standard_deviation};
 const CONTACT_DISTANCE: f64 = 0.012;
 /// Two capture times within this many seconds belong to the same frame.
 const SAME_FRAME_TOLERANCE: f64 = 1e-4;
-/// The seconds between two samples of link statistics, so that they cover different commands.
+/// The seconds between two samples of a robot link's statistics. Each covers the last few seconds,
+/// so closer samples would count the same commands twice.
 const LINK_PERIOD: f64 = 5.0;
+/// The most seconds over which an obstacle's pose is extrapolated.
+const MAX_EXTRAPOLATION: f64 = 0.1;
+/// A pose that is this many seconds older than the median is of a marker that was lost from view.
+const MAX_EXTRA_AGE: f64 = 0.25;
+/// The least uncertainty of a jitter, in seconds, since a robot's clock counts whole milliseconds.
+const MIN_JITTER_DEVIATION: f64 = 2e-4;
+/// The least uncertainty of a link's loss, since a link that has lost no packet may yet do so.
+const MIN_LOSS_DEVIATION: f64 = 0.002;
+/// The fewest samples from which a link's jitter or loss is estimated.
+const MIN_LINK_SAMPLES: usize = 3;
 
 /// Collects commands and measured poses step by step, from which a
 /// [`DynamicsMeasurement`](super::DynamicsMeasurement) can be made.
@@ -20,7 +35,7 @@ pub struct MotionRecorder {
     pub(super) setup: Setup,
     /// Each robot's body index and log. The samples are stamped with their capture times.
     logs: Vec<(usize, MotionLog)>,
-    /// Each robot's name, and the voltage to which an earlier profile scales its powers.
+    /// The name of each robot that was measured before, and its battery voltage at that time.
     known_volts: Vec<(String, f64)>,
     /// The time after the last step, if the environment was ready then.
     ready_at: Option<f64>,
@@ -32,7 +47,8 @@ pub struct MotionRecorder {
 }
 
 impl MotionRecorder {
-    /// Starts an empty log for each driven body. Powers are scaled to the voltages in `earlier`.
+    /// Starts an empty log for each robot. If the profile `earlier` holds a measurement of a robot,
+    /// its powers are logged as those that have the same effect at that measurement's voltage.
     pub fn new(setup: &Setup, earlier: &Profile) -> Self {
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
         let known_volts =
@@ -66,13 +82,18 @@ impl MotionRecorder {
             return false;
         }
         let is_ready = sensed.status == Status::Ready;
-        let before = std::mem::replace(&mut self.ready_at, is_ready.then_some(sensed.time));
-        let sent_at =
-            before.filter(|time| is_ready && (0.0..SETTLING_TIME).contains(&(sensed.time - time)));
+        let previous_ready_at =
+            std::mem::replace(&mut self.ready_at, is_ready.then_some(sensed.time));
+        // The commands left when the last step ended. They count only if play ran without a break.
+        let sent_at = previous_ready_at
+            .filter(|time| is_ready && (0.0..SETTLING_TIME).contains(&(sensed.time - time)));
         for index in 0..self.logs.len() {
             match sent_at {
                 Some(sent_at) => self.append_step(index, sent_at, commands, sensed),
-                None => self.logs[index].1.interrupt(sensed.time),
+                None => {
+                    let (_, log) = &mut self.logs[index];
+                    log.interrupt(sensed.time);
+                }
             }
         }
         if sent_at.is_some() && sensed.time > self.links_sampled_at + LINK_PERIOD {
@@ -84,10 +105,10 @@ impl MotionRecorder {
 
     /// Adds the step's command and pose to one log, if they are new.
     fn append_step(&mut self, index: usize, sent_at: f64, commands: &[Actuation], sensed: &Sensed) {
-        let body = self.logs[index].0;
+        let (body, _) = self.logs[index];
         let state = sensed.bodies[body];
         let proximity = self.proximity(body, sensed);
-        let log = &mut self.logs[index].1;
+        let (_, log) = &mut self.logs[index];
         let mut powers = commands[body].controls;
         if let Some(robot) = sensed.robots.iter().find(|robot| robot.body == body) {
             if log.name.is_none() {
@@ -119,6 +140,7 @@ impl MotionRecorder {
             path_planner(body).clearance_ignoring(ignored, poses[body].position())
                 > CONTACT_DISTANCE
         };
+        // Ignoring only itself, the robot is checked against everything else.
         if is_free(robot, robot) {
             return Proximity::Nothing;
         }
@@ -129,7 +151,8 @@ impl MotionRecorder {
             // If this frame missed the obstacle, extrapolate its pose to the frame's time.
             let state = sensed.bodies[body];
             let age = sensed.bodies[robot].raw_age;
-            let moved = Vec2::from(state.velocity) * (state.raw_age - age).clamp(-0.1, 0.1);
+            let moved = Vec2::from(state.velocity)
+                * (state.raw_age - age).clamp(-MAX_EXTRAPOLATION, MAX_EXTRAPOLATION);
             Proximity::Obstacle {
                 body,
                 pose: Pose::at(state.raw.position() + moved, state.raw.angle),
@@ -150,45 +173,51 @@ impl MotionRecorder {
     /// is subtracted.
     fn camera_delay(&self) -> Estimate {
         let age = mean(&self.inlier_ages());
+        let min_deviation = self.setup.tick / 20.0;
         Estimate::new(
             (age.value - self.setup.tick / 2.0).max(0.0),
-            age.deviation.max(self.setup.tick / 20.0),
+            age.deviation.max(min_deviation),
         )
     }
 
     /// Returns the poses' ages, without those of markers that were lost from view.
     fn inlier_ages(&self) -> Vec<f64> {
-        let usual = median(self.ages.iter().copied());
-        self.ages.iter().copied().filter(|age| *age < usual + 0.25).collect()
+        let median_age = median(self.ages.iter().copied());
+        self.ages.iter().copied().filter(|age| *age < median_age + MAX_EXTRA_AGE).collect()
     }
 
     /// Returns the camera and link timing, which needs no model fit.
     pub(super) fn timings(&self) -> Vec<(Quantity, Estimate)> {
+        // A pose waits from 0 to one tick to be read. The variance of that uniform wait isn't
+        // jitter.
         let tick_variance = self.setup.tick.powi(2) / 12.0;
-        let ages = standard_deviation(&self.inlier_ages());
-        let jitter = (ages.value.powi(2) - tick_variance).max(0.0).sqrt();
-        let jitter_deviation = (jitter.powi(2) + 2.0 * ages.value * ages.deviation).sqrt() - jitter;
-        let mut found = vec![
+        let age_spread = standard_deviation(&self.inlier_ages());
+        let jitter = (age_spread.value.powi(2) - tick_variance).max(0.0).sqrt();
+        let jitter_deviation =
+            (jitter.powi(2) + 2.0 * age_spread.value * age_spread.deviation).sqrt() - jitter;
+        let mut estimates = vec![
             (Quantity::CameraDelay, self.camera_delay()),
-            (Quantity::CameraJitter, Estimate::new(jitter, jitter_deviation.max(2e-4))),
+            (
+                Quantity::CameraJitter,
+                Estimate::new(jitter, jitter_deviation.max(MIN_JITTER_DEVIATION)),
+            ),
         ];
         let jitters: Vec<f64> = self.link_samples.iter().filter_map(|link| link.jitter).collect();
         // The measured loss is for a round trip, in which the reply can be lost too.
-        let one_way = |both: f64| 1.0 - (1.0 - both.clamp(0.0, 1.0)).sqrt();
+        let one_way = |round_trip_loss: f64| 1.0 - (1.0 - round_trip_loss.clamp(0.0, 1.0)).sqrt();
         let losses: Vec<f64> =
             self.link_samples.iter().filter_map(|link| link.loss.map(one_way)).collect();
-        // The deviations have a floor: a link without losses so far may yet lose packets, and a
-        // robot's clock counts whole milliseconds.
-        for (quantity, values, min_deviation) in
-            [(Quantity::CommandJitter, jitters, 2e-4), (Quantity::CommandLoss, losses, 0.002)]
-        {
+        for (quantity, values, min_deviation) in [
+            (Quantity::CommandJitter, jitters, MIN_JITTER_DEVIATION),
+            (Quantity::CommandLoss, losses, MIN_LOSS_DEVIATION),
+        ] {
             let Estimate { value, deviation } = mean(&values);
-            found.extend(
-                (values.len() > 2)
+            estimates.extend(
+                (values.len() >= MIN_LINK_SAMPLES)
                     .then(|| (quantity, Estimate::new(value, deviation.max(min_deviation)))),
             );
         }
-        found
+        estimates
     }
 }
 
@@ -197,6 +226,7 @@ impl MotionLog {
     fn interrupt(&mut self, now: f64) {
         let Some(last) = self.samples.last().map(|sample| sample.time) else { return };
         let stopped_at = self.commands.last().map_or(now, |(time, _)| time.max(last));
+        // A pause that is already marked is extended. A new one also logs a stop command.
         if self.invalid_spans.pop_if(|newest| newest.start == last).is_none() {
             self.commands.push((stopped_at, [0.0; 2]));
         }

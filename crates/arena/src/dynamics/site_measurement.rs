@@ -1,4 +1,8 @@
 //! Measures the dynamics of a site's robots by driving them in the arena.
+//!
+//! A site is one physical installation, as its site file describes it. A profile is the file of an
+//! arena's delays, noise and motor response. A setup lists the field and the bodies (robots and
+//! obstacles) that an environment runs.
 
 use std::sync::atomic::AtomicBool;
 
@@ -22,44 +26,47 @@ pub struct MeasurementOptions<'a> {
     pub stop: &'a AtomicBool,
     /// Receives the operator's controls before any robot moves, for the emergency stop.
     pub on_controls: &'a dyn Fn(OperatorControls),
-    /// Makes a setup from measured values and a seed. Its first driven and first passive body
-    /// supply the values that the site and the profile leave open.
+    /// Builds a game's setup from physical values and a seed. Its first robot and first obstacle
+    /// supply the values, such as masses, that the site and the profile leave open.
     pub template: fn(&[Physical], u64) -> Result<Setup>,
 }
 
 /// Drives each chosen robot in turn, and identifies its dynamics.
 ///
-/// Returns the measurement, `earlier` updated with it, and the longest time in seconds that any
-/// robot drove.
+/// Returns the measurement, the profile `earlier` updated with it, and the longest time in seconds
+/// that any robot drove.
 pub fn measure_site(
     mut site: Site,
     hardware: Hardware,
     mut earlier: Profile,
-    plan: &MeasurementOptions<'_>,
+    options: &MeasurementOptions<'_>,
 ) -> Result<(DynamicsMeasurement, Profile, f64)> {
-    let count = sort_chosen_robots_first(&mut site, plan.robots)?;
-    // Students have the profile, and not the site file.
+    let count = sort_chosen_robots_first(&mut site, options.robots)?;
+    // Copy these into the profile, since students simulate with it and don't get the site file.
     earlier.robot.radius = site.chassis.radius.or(earlier.robot.radius);
     earlier.robot.mass = site.chassis.mass.or(earlier.robot.mass);
     earlier.low_battery = Some(site.low_battery);
-    let setup = setup(&site, &earlier, count, plan)?;
+    let setup = build_setup(&site, &earlier, count, options)?;
+    // Without its list of robots, the profile corrects no motor powers, so the bare robots are
+    // measured.
     let mut untrimmed = earlier.clone();
     untrimmed.robots.clear();
     let mut arena = Arena::new(site, untrimmed, hardware);
     arena.has_loose_obstacles = true;
     arena.is_being_measured = true;
-    (plan.on_controls)(arena.operator_controls.clone());
+    (options.on_controls)(arena.operator_controls.clone());
     let mut status_log = StatusLog::default();
     let experiment = Experiment {
         environment: &mut arena,
         setup,
-        wait_limit: plan.wait_limit,
-        stop: plan.stop,
+        wait_limit: options.wait_limit,
+        stop: options.stop,
         on_step: &mut |sensed| status_log.announce(sensed, "Driving."),
     };
     let (recorder, seconds) = experiment.run(&earlier)?;
     let measurement = DynamicsMeasurement::of_recording(&recorder)?;
-    let profile = measurement.profile(&earlier, true)?;
+    let replaces_earlier_values = true;
+    let profile = measurement.profile(&earlier, replaces_earlier_values)?;
     Ok((measurement, profile, seconds))
 }
 
@@ -75,22 +82,24 @@ fn sort_chosen_robots_first(site: &mut Site, names: &[String]) -> Result<usize> 
 }
 
 /// Builds a setup of the site's field and bodies, with the template's values as defaults.
-fn setup(
+fn build_setup(
     site: &Site,
     earlier: &Profile,
     robots: usize,
-    plan: &MeasurementOptions<'_>,
+    options: &MeasurementOptions<'_>,
 ) -> Result<Setup> {
-    // The starts aren't used, so they needn't fit on the field.
-    let unconstrained = Physical {
+    // The template would fail if its start poses didn't fit on this field. They aren't used, so it
+    // isn't told the field's size or the obstacles, which are set below.
+    let site_values = Physical {
         obstacle_radii: None,
         size: None,
         ..earlier.without_measured_values(site.physical())
     };
-    let mut setup = (plan.template)(&[earlier.physical(), unconstrained], plan.seed)?;
-    let first = |is_driven| setup.bodies.iter().copied().find(|body| body.is_driven() == is_driven);
-    let (robot, obstacle) = first(true)
-        .zip(first(false))
+    let mut setup = (options.template)(&[earlier.physical(), site_values], options.seed)?;
+    let robot = setup.bodies.iter().copied().find(|body| body.is_driven());
+    let obstacle = setup.bodies.iter().copied().find(|body| !body.is_driven());
+    let (robot, obstacle) = robot
+        .zip(obstacle)
         .ok_or_else(|| Error::failure("the template lacks a robot or an obstacle"))?;
     let obstacles = site
         .obstacles

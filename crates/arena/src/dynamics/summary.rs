@@ -1,4 +1,7 @@
 //! The result of `botfield calibrate dynamics`, as text and as JSON.
+//!
+//! A measurement is merged into a profile, the file of an arena's delays, noise and motor response.
+//! A quantity is undetermined if the data didn't fix it closely enough.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -11,6 +14,12 @@ use super::measurement::{DynamicsMeasurement, IdentifiedRobot};
 
 /// One-second predictions with a larger RMS error than this, in millimetres, get a warning.
 const POOR_PREDICTION_MM: f64 = 30.0;
+/// A new wheelbase gets a warning if it differs from the profile's by more than this share.
+const WHEELBASE_TOLERANCE: f64 = 0.05;
+/// The same for the motors' lag.
+const LAG_TOLERANCE: f64 = 0.3;
+/// A difference of fewer standard deviations than this gets no warning.
+const SIGNIFICANT_DEVIATIONS: f64 = 3.0;
 
 /// The identified values and their validation errors. A value is `None` if it wasn't determined.
 #[derive(Debug, Serialize)]
@@ -43,15 +52,17 @@ impl DynamicsSummary {
     /// Summarises `measurement`, which has already been merged into `profile`.
     pub fn new(measurement: &DynamicsMeasurement, profile: &Profile) -> Self {
         let known = |quantity| profile.estimate(quantity).map(|estimate| estimate.value);
-        let alone = measurement.merged_into(&Profile::ideal(), true);
+        // This profile holds nothing but the new measurement.
+        let replaces = true;
+        let new_only = measurement.merged_into(&Profile::ideal(), replaces);
         let is_measured_by_hand = |quantity: &Quantity| {
             matches!(quantity, Quantity::Radius | Quantity::RobotMass | Quantity::ObstacleMass)
         };
         let undetermined = Quantity::ALL.into_iter().filter(|quantity| {
-            !is_measured_by_hand(quantity) && alone.estimate(*quantity).is_none()
+            !is_measured_by_hand(quantity) && new_only.estimate(*quantity).is_none()
         });
         let [error_mm, ideal_error_mm] = errors_mm(&measurement.robots);
-        let ends = measurement.pushes.iter().filter_map(|[measured, predicted]| {
+        let push_errors = measurement.pushes.iter().filter_map(|[measured, predicted]| {
             Some(measured.last()?.distance(*predicted.last()?))
         });
         let mut warnings: Vec<String> =
@@ -62,11 +73,14 @@ impl DynamicsSummary {
                 robot.display_name()
             ));
         }
-        for (quantity, share) in [(Quantity::Wheelbase, 0.05), (Quantity::Lag, 0.3)] {
-            if let Some((new, all)) = alone.estimate(quantity).zip(profile.estimate(quantity))
-                && (new.value - all.value).abs() > (share * all.value).max(3.0 * new.deviation)
+        for (quantity, tolerance) in
+            [(Quantity::Wheelbase, WHEELBASE_TOLERANCE), (Quantity::Lag, LAG_TOLERANCE)]
+        {
+            if let Some((new, merged)) = new_only.estimate(quantity).zip(profile.estimate(quantity))
+                && (new.value - merged.value).abs()
+                    > (tolerance * merged.value).max(SIGNIFICANT_DEVIATIONS * new.deviation)
             {
-                warnings.push(format!("this gives a {} of {new}, and the profile as a whole {all}: is it the same kind of robot, under the right name?", quantity.key()));
+                warnings.push(format!("this gives a {} of {new}, and the profile as a whole {merged}: is it the same kind of robot, under the right name?", quantity.key()));
             }
         }
         match error_mm {
@@ -86,13 +100,14 @@ impl DynamicsSummary {
             robot
         });
         Self {
+            // The total of the command's and the camera's delay, rounded to 10 µs.
             delay_s: known(Quantity::CommandDelay).map(|_| (profile.delay() * 1e5).round() / 1e5),
             lag_s: known(Quantity::Lag),
             top_speed: known(Quantity::TopSpeed),
             wheelbase: known(Quantity::Wheelbase),
             error_mm,
             ideal_error_mm,
-            push_error_mm: ends.reduce(f64::max).map(millimetres),
+            push_error_mm: push_errors.reduce(f64::max).map(millimetres),
             values: Quantity::ALL
                 .into_iter()
                 .filter_map(|quantity| Some((quantity, profile.estimate(quantity)?)))
@@ -146,12 +161,13 @@ impl DynamicsSummary {
 pub(super) fn errors_mm(robots: &[IdentifiedRobot]) -> [Option<f64>; 2] {
     let predictions = || robots.iter().flat_map(|robot| &robot.validation.predictions);
     [0, 1].map(|index| {
-        predictions()
-            .next()
-            .map(|_| millimetres(rms(predictions().map(|one| one.end_errors()[index]))))
+        predictions().next().map(|_| {
+            millimetres(rms(predictions().map(|prediction| prediction.end_errors()[index])))
+        })
     })
 }
 
+/// Converts to millimetres, rounded to two decimals.
 fn millimetres(metres: f64) -> f64 {
     (metres * 1e5).round() / 100.0
 }

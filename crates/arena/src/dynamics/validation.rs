@@ -1,4 +1,7 @@
 //! Validates a fitted model on the driving that was held out of the fit.
+//!
+//! The ideal model, which is shown for comparison, is the fitted one with no delay, lag or dead
+//! band. Odometry is the metres driven and the radians turned up to each pose.
 
 use std::ops::Range;
 
@@ -11,6 +14,12 @@ use super::motion_log::MotionLog;
 const HORIZON: f64 = 1.0;
 /// The seconds between the starts of two predictions.
 const STRIDE: f64 = 0.1;
+/// The index of the measured motion in each array of three.
+const MEASURED: usize = 0;
+/// The index of the fitted model's motion.
+const FITTED: usize = 1;
+/// The index of the ideal model's motion.
+const IDEAL: usize = 2;
 
 /// An open-loop prediction over [`HORIZON`] from one measured pose.
 pub(super) struct Prediction {
@@ -35,7 +44,7 @@ impl Prediction {
     /// Returns the end position errors of the fitted and the ideal model, in metres.
     pub fn end_errors(&self) -> [f64; 2] {
         let end = |index: usize| self.paths[index].last().copied().unwrap_or_default().position();
-        [1, 2].map(|index| end(index).distance(end(0)))
+        [FITTED, IDEAL].map(|index| end(index).distance(end(MEASURED)))
     }
 }
 
@@ -44,6 +53,7 @@ impl Validation {
         let odometry = [log.odometry(), model.odometry(log), model.ideal().odometry(log)];
         let time = |index: usize| log.samples[index].time;
         let mut validation = Self::default();
+        // A prediction ends at the pose that is nearest to the horizon.
         let slack = log.median_interval() / 2.0;
         for segment in held_out.iter().filter(|segment| log.is_driven(segment)) {
             for start in segment.clone() {
@@ -59,8 +69,8 @@ impl Validation {
                     continue;
                 };
                 let measured = log.samples[span.clone()].iter().map(|sample| sample.pose).collect();
-                let [fitted, ideal] =
-                    [1, 2].map(|index| integrate_path(log, &odometry[index], span.clone()));
+                let [fitted, ideal] = [FITTED, IDEAL]
+                    .map(|index| integrate_path(log, &odometry[index], span.clone()));
                 validation
                     .predictions
                     .push(Prediction { time: time(start), paths: [measured, fitted, ideal] });

@@ -1,4 +1,7 @@
-//! Decides what keeps a match from being played, and runs placement and countdowns meanwhile.
+//! Decides what keeps a match from being played. Meanwhile it runs the placement, in which robots
+//! drive to their starts, and the countdowns that warn people before robots move.
+//!
+//! Each reason is one line of text for the operator, the person who runs the match.
 
 use botfield_core::{Actuation, BodyState, limit_commands};
 
@@ -18,55 +21,65 @@ impl Arena {
         commands: &mut [Actuation],
         now: f64,
     ) -> Vec<String> {
+        // The operator holds a match to delay its start, or to pause it.
         let is_held = self.operator_controls.hold.is_pressed();
         let lines = self.reasons_to_stop(is_held, now);
-        let run = &mut self.run;
-        run.countdown = None;
-        run.awaits_operator = false;
-        run.is_resuming = false;
+        let match_state = &mut self.match_state;
+        match_state.countdown = None;
+        match_state.awaits_operator = false;
+        match_state.is_resuming = false;
         if !lines.is_empty() {
-            run.held_at = now;
-            run.is_placing = false;
-            run.placement_controller.halt();
+            match_state.held_at = now;
+            match_state.is_placing = false;
+            match_state.placement_controller.halt();
             return lines;
-        } else if run.override_commands.is_none() && run.placement_controller.is_done(states) {
+        } else if match_state.override_commands.is_none()
+            && match_state.placement_controller.is_done(states)
+        {
+            // Play is under way, and no robot needs placing.
             return Vec::new();
-        } else if let Some(line) = run.moving_robot() {
-            // A robot that coasts after placement needs no new countdown, but one moved by hand
-            // does.
-            run.held_at = if run.is_placing { run.held_at } else { now };
-            run.last_placing_at = now;
-            run.is_resuming = !run.is_placing;
+        } else if let Some(line) = match_state.moving_robot() {
+            // The countdown runs from `held_at`. A robot that coasts after placement doesn't
+            // restart it, but one that is moved by hand does.
+            match_state.held_at = if match_state.is_placing { match_state.held_at } else { now };
+            match_state.last_placing_at = now;
+            match_state.is_resuming = !match_state.is_placing;
             return vec![line];
-        } else if run.placement_controller.is_done(states) {
-            run.placement_controller.accept();
-            run.is_placing = false;
+        } else if match_state.placement_controller.is_done(states) {
+            match_state.placement_controller.accept();
+            match_state.is_placing = false;
             if is_held {
-                run.last_placing_at = now;
-                run.awaits_operator = true;
+                match_state.last_placing_at = now;
+                match_state.awaits_operator = true;
                 return vec![format!("all is ready: {HOW_TO_START}")];
             }
-            let what = if run.has_begun { "play goes on" } else { "play begins" };
-            return run.count_down(now - run.held_at.max(run.last_placing_at), what);
-        } else if run.placement_controller.reopen(states) {
-            run.held_at = now;
+            let event = if match_state.has_begun { "play goes on" } else { "play begins" };
+            return match_state
+                .count_down(now - match_state.held_at.max(match_state.last_placing_at), event);
+        } else if match_state.placement_controller.unaccept_moved_robots(states) {
+            match_state.held_at = now;
         }
-        if now - run.held_at < COUNTDOWN && !run.placement_controller.needs_manual_placement(states)
+        if now - match_state.held_at < COUNTDOWN
+            && !match_state.placement_controller.needs_manual_placement(states)
         {
-            return run.count_down(now - run.held_at, "robots drive to their places");
+            return match_state
+                .count_down(now - match_state.held_at, "robots drive to their places");
         }
-        match run.placement_controller.step(&run.setup, &run.roles, states) {
+        match match_state.placement_controller.step(&match_state.setup, &match_state.roles, states)
+        {
             PlacementStep::Drive(body, controls) => {
                 commands[body].controls = controls;
-                run.last_placing_at = now;
-                run.is_placing = true;
-                limit_commands(&run.setup, states, commands);
-                vec![format!("{} is driving to its place", run.roles[body].name)]
+                match_state.last_placing_at = now;
+                match_state.is_placing = true;
+                // Brake the robot before it hits anything or leaves the field.
+                limit_commands(&match_state.setup, states, commands);
+                vec![format!("{} is driving to its place", match_state.roles[body].name)]
             }
             PlacementStep::NeedsManualPlacement(lines) => {
-                run.held_at = now;
-                run.is_placing = false;
-                if lines.is_empty() { run.count_down(0.0, "play begins") } else { lines }
+                match_state.held_at = now;
+                match_state.is_placing = false;
+                // With no robot left to put in place by hand, the countdown starts.
+                if lines.is_empty() { match_state.count_down(0.0, "play begins") } else { lines }
             }
         }
     }
@@ -74,17 +87,20 @@ impl Arena {
     /// Returns a line for each reason that no robot may move at all.
     fn reasons_to_stop(&mut self, is_held: bool, now: f64) -> Vec<String> {
         let faults = self.readiness(now).faults();
-        let mut lines = self.run.load_monitor.explain(faults, now);
-        if is_held && self.run.has_begun {
-            let cause = self.run.mismatch.as_deref().unwrap_or("the operator has paused the match");
-            let separator = if self.run.mismatch.is_some() { ". Then" } else { ":" };
+        let mut lines = self.match_state.load_monitor.attribute_to_overload(faults, now);
+        if is_held && self.match_state.has_begun {
+            // The arena itself pauses if a robot's motion mismatches its measured dynamics.
+            let cause =
+                self.match_state.mismatch.as_deref().unwrap_or("the operator has paused the match");
+            let separator = if self.match_state.mismatch.is_some() { ". Then" } else { ":" };
             lines.insert(0, format!("{cause}{separator} {HOW_TO_START}"));
         }
         if self.operator_controls.emergency.is_pressed() {
             let fix = "resume on the operator's page, or type `go` in the terminal";
             lines.insert(0, format!("emergency stop: {fix}"));
         }
-        if !self.run.has_begun
+        // Obstacles must be at their starts, unless they are "loose" and may stand anywhere.
+        if !self.match_state.has_begun
             && !self.has_loose_obstacles
             && self.poses.source().health(now).faults.is_empty()
         {
@@ -105,9 +121,9 @@ impl MatchState {
 
     /// Updates the countdown to `seconds` after its start. Returns its line, or none once it is
     /// over.
-    fn count_down(&mut self, seconds: f64, what: &str) -> Vec<String> {
+    fn count_down(&mut self, seconds: f64, event: &str) -> Vec<String> {
         self.is_resuming = true;
         self.countdown = Some((COUNTDOWN - seconds).ceil() as u32).filter(|left| *left > 0);
-        Vec::from_iter(self.countdown.map(|left| format!("stand clear: {what} in {left}")))
+        Vec::from_iter(self.countdown.map(|left| format!("stand clear: {event} in {left}")))
     }
 }

@@ -1,4 +1,5 @@
-//! The addresses of cameras and robots, as a site file writes them.
+//! Parses the addresses of cameras and robots in a site file, which describes one physical
+//! installation. A link is the connection to one robot.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -70,6 +71,7 @@ impl From<String> for CameraSource {
     fn from(text: String) -> Self {
         match text.parse() {
             Ok(number) => Self::Numbered(number),
+            // /dev/shm holds ordinary files.
             Err(_) if text.starts_with("/dev/") && !text.starts_with("/dev/shm/") => {
                 Self::Device(text.into())
             }
@@ -84,7 +86,7 @@ impl fmt::Display for CameraSource {
         match self {
             Self::Numbered(number) => write!(f, "camera number {number}"),
             Self::Device(path) | Self::File(path) => path.display().fmt(f),
-            // Messages reach the page and the replay, and a URL may hold a password.
+            // A URL may hold a password, and messages are shown in browsers and saved in replays.
             Self::Stream(url) => {
                 let (scheme, rest) = url.split_once("://").unwrap_or(("", url));
                 let rest = rest.rsplit('@').next().unwrap_or(rest);
@@ -133,8 +135,8 @@ impl LinkAddress {
                     None => (rest, UDP_PORT),
                 };
                 let host = host.trim_matches(['[', ']']).to_lowercase();
-                let is_in_a_name = |c: char| c.is_alphanumeric() || ".-_:%".contains(c);
-                (!host.is_empty() && host.chars().all(is_in_a_name))
+                let is_host_character = |c: char| c.is_alphanumeric() || ".-_:%".contains(c);
+                (!host.is_empty() && host.chars().all(is_host_character))
                     .then_some(Self::Udp { host, port })
             }
             _ => None,

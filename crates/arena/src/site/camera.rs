@@ -1,4 +1,7 @@
 //! A camera's entry in the site file, and the settings that a camera device is opened with.
+//!
+//! The site file describes one physical installation. Overrides are the exposure and threshold that
+//! the operator, who runs the match, sets while the camera runs.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -32,6 +35,7 @@ pub struct Camera {
     exposure: Option<AutoOrFixed>,
     gain: Option<u32>,
     focus: Option<AutoOrFixed>,
+    /// How many grey levels darker than its surroundings a marker's border must be.
     threshold: Option<f64>,
     /// The operator's changes while running. Every clone of the site shares them.
     #[serde(skip)]
@@ -61,10 +65,11 @@ pub struct CameraSettings {
 }
 
 impl CameraSettings {
-    /// Returns the defaults for a mains frequency in hertz. The exposure is one period of the
-    /// lamps' flicker, which is twice as fast.
+    /// Returns the defaults for a mains frequency in hertz. Lamps flicker at twice that frequency,
+    /// and the exposure is one period of the flicker.
     pub fn for_mains_frequency(mains: u32) -> Self {
-        let exposure = AutoOrFixed::Fixed(0.5 / f64::from(mains));
+        let flicker_period = 0.5 / f64::from(mains);
+        let exposure = AutoOrFixed::Fixed(flicker_period);
         Self {
             resolution: None,
             format: PixelFormat::Mjpeg,
@@ -119,7 +124,7 @@ impl TryFrom<String> for AutoOrFixed {
     }
 }
 
-/// Parses two numbers, as in `1920x1080` or `2 × 1,5`.
+/// Parses two numbers, as in `1920x1080` or `2 × 1,5`. A comma is a decimal point.
 pub fn parse_pair<T: FromStr>(text: &str) -> Option<(T, T)> {
     let (first, second) = text.split_once(['x', 'X', '×', '*'])?;
     let number = |text: &str| text.trim().replace(',', ".").parse().ok();
@@ -154,7 +159,8 @@ impl TryFrom<String> for Resolution {
 
 impl fmt::Display for Resolution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}×{}", self.0, self.1)
+        let Self(width, height) = self;
+        write!(f, "{width}×{height}")
     }
 }
 

@@ -1,4 +1,6 @@
 //! The marker dictionaries: the ArUco and AprilTag families that botfield can detect.
+//!
+//! A marker is a square grid of black and white cells, inside a black border one cell wide.
 
 use std::fmt;
 use std::str::FromStr;
@@ -31,9 +33,21 @@ const OPENCV: [(&str, u32); 22] = [
     ("aruco_mip_36h12", 250),
 ];
 
+// The indices in `OPENCV` of the families that need special handling.
+const ARUCO_ORIGINAL: usize = 16;
+const APRILTAG_16H5: usize = 17;
+const APRILTAG_25H9: usize = 18;
+const APRILTAG_36H10: usize = 19;
+const APRILTAG_36H11: usize = 20;
+const ARUCO_MIP_36H12: usize = 21;
+
 /// AprilTag's own names, each with OpenCV's constant for the same tags.
-const APRILTAG: [(&str, usize); 4] =
-    [("tag16h5", 17), ("tag25h9", 18), ("tag36h10", 19), ("tag36h11", 20)];
+const APRILTAG: [(&str, usize); 4] = [
+    ("tag16h5", APRILTAG_16H5),
+    ("tag25h9", APRILTAG_25H9),
+    ("tag36h10", APRILTAG_36H10),
+    ("tag36h11", APRILTAG_36H11),
+];
 
 /// The name prefixes of AprilTag 3's newer layouts, which have cells outside their border.
 const UNSUPPORTED_LAYOUTS: [&str; 3] = ["tagstandard", "tagcircle", "tagcustom"];
@@ -53,7 +67,7 @@ impl Dictionary {
     /// The dictionary `4x4_50`.
     pub const DEFAULT: Self = Self { constant: 0, is_upside_down_in_opencv: false };
 
-    fn named() -> impl Iterator<Item = (&'static str, Self)> {
+    fn all_with_names() -> impl Iterator<Item = (&'static str, Self)> {
         let opencv = (OPENCV.into_iter().zip(0..))
             .map(|((name, _), constant)| (name, Self { constant, ..Self::DEFAULT }));
         opencv.chain(
@@ -64,15 +78,17 @@ impl Dictionary {
 
     /// Returns the number of markers. Their ids count from 0.
     pub fn marker_count(self) -> u32 {
-        OPENCV[self.constant].1
+        let (_, count) = OPENCV[self.constant];
+        count
     }
 
     /// Returns the number of cells along a marker's side, including its black border.
     pub fn cells(self) -> usize {
         match self.constant {
-            family @ ..16 => 6 + family / 4,
-            17 => 6,
-            16 | 18 => 7,
+            // These are 4x4 to 7x7, with four families of each size. The border adds two cells.
+            family @ ..ARUCO_ORIGINAL => 6 + family / 4,
+            APRILTAG_16H5 => 6,
+            ARUCO_ORIGINAL | APRILTAG_25H9 => 7,
             _ => 8,
         }
     }
@@ -85,7 +101,7 @@ impl Dictionary {
     /// Returns the major and minor version of the first OpenCV that has this family, or `None` if
     /// every supported version does.
     pub fn first_opencv(self) -> Option<(i32, i32)> {
-        (self.constant == 21).then_some((4, 8))
+        (self.constant == ARUCO_MIP_36H12).then_some((4, 8))
     }
 }
 
@@ -94,14 +110,15 @@ impl FromStr for Dictionary {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let name = text.to_lowercase().replace('×', "x").replace(['-', ' '], "_");
-        let known = Self::named().find(|(known, _)| *known == name.trim_start_matches("dict_"));
+        let known =
+            Self::all_with_names().find(|(known, _)| *known == name.trim_start_matches("dict_"));
         known.map(|(_, dictionary)| dictionary).ok_or_else(|| {
             if UNSUPPORTED_LAYOUTS.iter().any(|layout| name.starts_with(layout)) {
                 return format!(
                     "`{text}` has cells outside its border, which botfield can't read\n  print tags of tag36h11"
                 );
             }
-            let names: Vec<&str> = Self::named().map(|(name, _)| name).collect();
+            let names: Vec<&str> = Self::all_with_names().map(|(name, _)| name).collect();
             format!("there is no dictionary `{text}`\n  use one of: {}", names.join(", "))
         })
     }
@@ -117,6 +134,8 @@ impl TryFrom<String> for Dictionary {
 
 impl fmt::Display for Dictionary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::named().find(|(_, known)| known == self).ok_or(fmt::Error)?.0)
+        let (name, _) =
+            Self::all_with_names().find(|(_, known)| known == self).ok_or(fmt::Error)?;
+        f.write_str(name)
     }
 }

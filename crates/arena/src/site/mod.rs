@@ -1,4 +1,5 @@
-//! The site file: one physical installation. `docs/reference/site.md` describes it.
+//! Reads the site file, the YAML description of one physical installation: its field, markers,
+//! robots and cameras. `docs/reference/site.md` documents the format.
 
 mod address;
 mod camera;
@@ -35,7 +36,7 @@ pub struct Site {
     pub dictionary: Dictionary,
     /// The markers at known positions on the floor, from which the cameras are calibrated.
     pub anchors: Vec<Anchor>,
-    /// The robots. A match takes them in this order, and the rest are spares.
+    /// The robots. A match takes as many as it needs in this order, and the rest are spares.
     #[serde(default)]
     pub robots: Vec<Robot>,
     /// The movable obstacles, which replace the game's own.
@@ -173,7 +174,7 @@ impl Site {
         }
     }
 
-    /// Fails unless at least one robot has a link.
+    /// Fails unless at least one robot has a link, the address at which it takes commands.
     pub fn require_a_link(&self) -> Result<()> {
         if self.robots.iter().all(|robot| robot.link.is_none()) {
             return Err(
@@ -257,10 +258,10 @@ fn find_by_name<'a, T>(
     all: &'a [T],
     name_of: impl Fn(&T) -> &String,
 ) -> Result<&'a T> {
-    let exact = all.iter().find(|one| name_of(one) == name);
-    exact.or_else(|| all.iter().find(|one| name_of(one).eq_ignore_ascii_case(name))).ok_or_else(
+    let exact = all.iter().find(|item| name_of(item) == name);
+    exact.or_else(|| all.iter().find(|item| name_of(item).eq_ignore_ascii_case(name))).ok_or_else(
         || {
-            let names: Vec<&str> = all.iter().map(|one| name_of(one).as_str()).collect();
+            let names: Vec<&str> = all.iter().map(|item| name_of(item).as_str()).collect();
             let fix = if names.is_empty() {
                 format!("add it under `{kind}s:`")
             } else {

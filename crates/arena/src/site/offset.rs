@@ -1,9 +1,12 @@
-//! The pose of a marker relative to the body that carries it.
+//! The pose of a marker relative to the body (the robot or obstacle) that carries it.
 
 use std::fmt;
 
 use botfield_core::{Invalid, Pose, Vec2, direction, require_within, wrap_angle};
 use serde::Deserialize;
+
+/// The largest angle either way, in radians. It is a little over π, so that a rounded π passes.
+const MAX_ANGLE: f64 = 3.2;
 
 /// A marker's pose relative to the middle of a robot's axle, or to an obstacle's centre.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Deserialize)]
@@ -39,18 +42,19 @@ impl Offset {
         Self { x: position.x, y: position.y, angle: wrap_angle(residual.angle + self.angle) }
     }
 
-    /// Checks that the marker's centre lies within the body's `radius` along each axis.
+    /// Checks that the marker's centre lies within the body's `radius` along each axis. `key` is
+    /// the offset's path in the YAML file, for the error.
     pub(super) fn check(self, key: &str, radius: f64) -> Result<(), Invalid> {
         require_within(&format!("{key}.x"), self.x, -radius..=radius, "metres")?;
         require_within(&format!("{key}.y"), self.y, -radius..=radius, "metres")?;
-        require_within(&format!("{key}.angle"), self.angle, -3.2..=3.2, "radians")
+        require_within(&format!("{key}.angle"), self.angle, -MAX_ANGLE..=MAX_ANGLE, "radians")
     }
 }
 
-/// Formats the offset as a site file writes it.
+/// Formats the offset as it is written in the site file, the installation's YAML description.
 impl fmt::Display for Offset {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // Adding zero turns a minus zero into a plain one.
+        // Round to three decimals. Adding zero turns a minus zero into a plain one.
         let [x, y, angle] =
             [self.x, self.y, self.angle].map(|value| (value * 1e3).round() / 1e3 + 0.0);
         write!(f, "offset: {{ x: {x}, y: {y}, angle: {angle} }}")

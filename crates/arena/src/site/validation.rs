@@ -1,5 +1,8 @@
 //! Validates a site file: the ranges of its values, and that names, links and marker ids are
 //! unique.
+//!
+//! A site file describes one physical installation. An anchor is a marker at a known position,
+//! which calibrates the cameras. A link is a robot's address.
 
 use botfield_core::{Invalid, require_within};
 
@@ -7,6 +10,14 @@ use super::Site;
 
 const MAX_CAMERAS: usize = 16;
 const MAX_ANCHORS: usize = 100;
+/// How far outside the field an anchor may lie, in metres.
+const MAX_ANCHOR_OUTSIDE: f64 = 2.0;
+/// How far outside or above the field the projector may be, in metres.
+const MAX_PROJECTOR_DISTANCE: f64 = 30.0;
+/// How far the projector must be above the highest marker, in metres.
+const MIN_PROJECTOR_HEADROOM: f64 = 0.25;
+/// The robot's radius that limits its marker's offset if the site states none, in metres.
+const FALLBACK_RADIUS: f64 = 0.5;
 
 /// A marker of any kind, with what an error message needs to point at it.
 struct ListedMarker {
@@ -45,9 +56,24 @@ impl Site {
         }
         if let Some(projector) = self.projector {
             let tallest = self.markers().map(|marker| marker.height).fold(0.0, f64::max);
-            require_within("projector.x", projector.x, -30.0..=self.field.width + 30.0, "metres")?;
-            require_within("projector.y", projector.y, -30.0..=self.field.height + 30.0, "metres")?;
-            require_within("projector.height", projector.height, tallest + 0.25..=30.0, "metres")?;
+            require_within(
+                "projector.x",
+                projector.x,
+                -MAX_PROJECTOR_DISTANCE..=self.field.width + MAX_PROJECTOR_DISTANCE,
+                "metres",
+            )?;
+            require_within(
+                "projector.y",
+                projector.y,
+                -MAX_PROJECTOR_DISTANCE..=self.field.height + MAX_PROJECTOR_DISTANCE,
+                "metres",
+            )?;
+            require_within(
+                "projector.height",
+                projector.height,
+                tallest + MIN_PROJECTOR_HEADROOM..=MAX_PROJECTOR_DISTANCE,
+                "metres",
+            )?;
         }
         require_within("low_battery", self.low_battery, 0.0..=30.0, "volts")?;
         if ![50, 60].contains(&self.mains) {
@@ -76,11 +102,16 @@ impl Site {
         for (index, anchor) in self.anchors.iter().enumerate() {
             let key = format!("anchors.{index}");
             // An anchor may lie beside the field, where no robot covers it.
-            require_within(&format!("{key}.x"), anchor.x, -2.0..=self.field.width + 2.0, "metres")?;
+            require_within(
+                &format!("{key}.x"),
+                anchor.x,
+                -MAX_ANCHOR_OUTSIDE..=self.field.width + MAX_ANCHOR_OUTSIDE,
+                "metres",
+            )?;
             require_within(
                 &format!("{key}.y"),
                 anchor.y,
-                -2.0..=self.field.height + 2.0,
+                -MAX_ANCHOR_OUTSIDE..=self.field.height + MAX_ANCHOR_OUTSIDE,
                 "metres",
             )?;
             markers.push(ListedMarker {
@@ -94,7 +125,9 @@ impl Site {
         for (index, robot) in self.robots.iter().enumerate() {
             let key = format!("robots.{index}.marker");
             let marker = robot.marker;
-            marker.offset.check(&format!("{key}.offset"), self.chassis.radius.unwrap_or(0.5))?;
+            marker
+                .offset
+                .check(&format!("{key}.offset"), self.chassis.radius.unwrap_or(FALLBACK_RADIUS))?;
             markers.push(ListedMarker {
                 key,
                 owner: format!("robot \"{}\"", robot.name),
@@ -176,6 +209,7 @@ mod tests {
 
     #[test]
     fn paths_start_from_the_site_file() {
+        // `sample` reads the text as if it were the file hall/site.yaml.
         let site = Site::sample(&Site::SAMPLE.replace("/dev/video0", r"films\top.avi")).unwrap();
         assert_eq!(site.cameras[0].source, CameraSource::File("hall/films/top.avi".into()));
         assert_eq!(site.cameras[0].lens_file, Some(PathBuf::from("hall/top.yaml")));

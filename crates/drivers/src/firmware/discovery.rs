@@ -1,12 +1,16 @@
 //! Discovers robots by UDP broadcast, and lists the USB serial ports that may have one.
+//!
+//! A hello is the message that asks a robot for its identity: its name, board and settings.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use botfield_firmware_core::{Decoder, Identity, LinkFrame, Message};
+use botfield_firmware_core::{Decoder, Identity, Message};
 use if_addrs::{IfAddr, Interface};
+
+use super::hello_frame;
 
 /// The number of times that the hello is broadcast.
 const HELLO_COUNT: u32 = 3;
@@ -20,12 +24,12 @@ pub fn broadcast(port: u16) -> BTreeMap<SocketAddr, Identity> {
     let networks: BTreeSet<Ipv4Addr> = interfaces.iter().filter_map(broadcast_address).collect();
     let mut found = BTreeMap::new();
     let Ok(socket) = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)) else { return found };
+    // Reads time out early, so that the loop below ends close to `REPLY_TIMEOUT`.
     let _ = socket.set_broadcast(true).and(socket.set_read_timeout(Some(REPLY_TIMEOUT / 4)));
+    let hello = hello_frame();
     for _ in 0..HELLO_COUNT {
-        // A network that is down has no robots.
-        networks.iter().for_each(|network| {
-            _ = socket.send_to(LinkFrame::new(&Message::Hello, None).bytes(), (*network, port))
-        });
+        // A failed send is ignored, since a network that is down has no robots.
+        networks.iter().for_each(|network| _ = socket.send_to(hello.bytes(), (*network, port)));
         let began = Instant::now();
         let mut buffer = [0; 256];
         while began.elapsed() < REPLY_TIMEOUT {
@@ -40,17 +44,19 @@ pub fn broadcast(port: u16) -> BTreeMap<SocketAddr, Identity> {
     found
 }
 
-/// Computes the broadcast address from the netmask. The reported one is wrong for an address that
-/// was added without `brd`.
+/// Computes the broadcast address from the netmask. The one that Linux reports is wrong if the
+/// address was added by `ip address add` without its `brd` option.
 fn broadcast_address(interface: &Interface) -> Option<Ipv4Addr> {
     let IfAddr::V4(address) = &interface.addr else { return None };
+    // A /31 or /32 network has no broadcast address.
     let has_neighbours = !interface.is_loopback() && !interface.is_p2p() && address.prefixlen < 31;
     has_neighbours.then(|| address.ip | !address.netmask)
 }
 
 /// Feeds `bytes` to the decoder, and returns the first identity message in them.
 pub(super) fn decode_identity(decoder: &mut Decoder, bytes: &[u8]) -> Option<Identity> {
-    bytes.iter().find_map(|byte| match decoder.push(*byte, None)? {
+    let signing_key = None;
+    bytes.iter().find_map(|byte| match decoder.push(*byte, signing_key)? {
         Message::Identity(identity) => Some(identity),
         _ => None,
     })

@@ -10,7 +10,7 @@ use super::{JOIN_HINT, OpenPort, Port};
 
 /// The [`RobotDriver`] for one robot that runs botfield's firmware: a protocol state and its port.
 pub struct FirmwareDriver {
-    /// The robot's name in the site file.
+    /// The robot's name in the site file, which describes the installation.
     pub name: String,
     /// Where the robot is reached.
     pub address: LinkAddress,
@@ -31,23 +31,23 @@ impl FirmwareDriver {
     }
 
     /// Returns why the robot isn't under control and what to do, or `None` if it is. The text holds
-    /// no changing numbers.
+    /// no measurements, so that it changes, and is logged again, only when the problem does.
     pub fn fault(&self, now: f64) -> Option<String> {
         let Self { name, address, link, port } = self;
-        let silent = |fix: &str| format!("robot \"{name}\" doesn't answer at {address}: {fix}");
+        let no_answer = |fix: &str| format!("robot \"{name}\" doesn't answer at {address}: {fix}");
         (!link.is_obeyed(now)).then(|| match (port.fault(), link.fault(now)) {
-            (Some(fix), _) => silent(&fix),
+            (Some(fix), _) => no_answer(&fix),
             (None, Some(fault)) => format!("robot \"{name}\" at {address} {fault}"),
             (None, None) if address.is_networked() => {
-                silent(&format!("check its power, its firmware and its link. {JOIN_HINT}"))
+                no_answer(&format!("check its power, its firmware and its link. {JOIN_HINT}"))
             }
-            (None, None) => silent("check its power, its firmware and its link"),
+            (None, None) => no_answer("check its power, its firmware and its link"),
         })
     }
 
-    /// Returns a warning and its fix if the robot is under control, but reports under `low` volts.
-    pub fn battery_warning(&self, low: f64, now: f64) -> Option<String> {
-        battery_warning(&self.name, &self.status(now), low)
+    /// Returns a warning and its fix if the robot obeys, but reports under `low_volts`.
+    pub fn battery_warning(&self, low_volts: f64, now: f64) -> Option<String> {
+        battery_warning(&self.name, &self.status(now), low_volts)
     }
 }
 
@@ -57,7 +57,8 @@ impl RobotDriver for FirmwareDriver {
     }
 
     fn spec(&self) -> RobotSpec {
-        RobotSpec::new(MotorInput::Power, f64::from(COMMAND_LIFETIME_MS) / 1000.0)
+        let command_timeout = f64::from(COMMAND_LIFETIME_MS) / 1000.0;
+        RobotSpec::new(MotorInput::Power, command_timeout)
     }
 
     fn send(&mut self, command: Actuation, now: f64) {

@@ -1,28 +1,40 @@
 //! Commands all of a site's robots together, for the tools that run outside a match.
+//!
+//! A site is one physical installation, and a link is the connection to one of its robots. A hello
+//! is the message that asks a robot for its identity: its name, board and settings.
 
 use botfield_arena::site::Site;
 use botfield_core::{Actuation, Clock, Error, Result, RobotDriver};
-use botfield_firmware_core::{Key, LinkFrame, Message, SettingChange, WifiStatus};
+use botfield_firmware_core::{Key, SettingChange, WifiStatus};
 
-use super::OpenPort;
 use super::driver::FirmwareDriver;
 use super::link_state::LinkState;
+use super::{OpenPort, hello_frame};
 
 /// The seconds between two commands.
 const COMMAND_PERIOD: f64 = 0.02;
 /// The seconds between two polls for replies.
 const POLL_PERIOD: f64 = 0.001;
-/// The seconds that a robot gets to reply at first. Opening its port resets an Arduino for up to 3.
+/// The seconds that a robot gets for its first reply. Opening an Arduino's serial port restarts it,
+/// which takes up to 3 s.
 const CONNECT_TIMEOUT: f64 = 4.0;
-/// The seconds that a robot gets to join its network, or to fail twice and so know why.
+/// The seconds that a robot gets to join its network. That allows for two attempts, since a robot
+/// reports the cause only at its second failure.
 const WIFI_JOIN_TIMEOUT: f64 = 25.0;
+/// The seconds that a robot gets to store a changed setting.
+const STORE_TIMEOUT: f64 = 1.0;
+/// How often a change of a setting is sent before giving up.
+const CHANGE_ATTEMPTS: usize = 10;
+/// How often a stop command is sent.
+const STOP_REPEATS: f64 = 5.0;
 
 /// The drivers of several robots.
 #[derive(Default)]
 pub struct Fleet(pub Vec<FirmwareDriver>);
 
 impl Fleet {
-    /// Opens a driver for each of the site's robots that has a link, in the site's order.
+    /// Opens a driver for each of the site's robots that has a link, in the site's order. `key` is
+    /// the site's secret, which signs commands over WiFi.
     pub fn open(site: &Site, key: Option<Key>, open_port: &mut OpenPort) -> Self {
         let drivers = site.robots.iter().filter_map(|robot| {
             let address = robot.link.as_ref()?;
@@ -30,6 +42,12 @@ impl Fleet {
             Some(FirmwareDriver::open(&robot.name, address, link, open_port))
         });
         Self(drivers.collect())
+    }
+
+    /// Returns the driver of the robot at `index`.
+    pub(crate) fn driver(&self, index: usize) -> &FirmwareDriver {
+        let Self(drivers) = self;
+        &drivers[index]
     }
 
     /// Returns the drivers in the form that an arena takes.
@@ -68,7 +86,7 @@ impl Fleet {
 
     /// Stops all robots, repeating the command so that a lost packet doesn't matter.
     pub fn stop(&mut self, clock: &mut dyn Clock) {
-        self.hold_stopped(clock, 5.0 * COMMAND_PERIOD, |_, _| false);
+        self.hold_stopped(clock, STOP_REPEATS * COMMAND_PERIOD, |_, _| false);
     }
 
     /// Waits until each robot obeys or has shown why it won't, or until a timeout.
@@ -95,25 +113,30 @@ impl Fleet {
         robot: usize,
         change: SettingChange,
     ) -> Result<()> {
-        let changes =
-            |fleet: &Self| fleet.0[robot].link.identity().map(|identity| identity.changes);
-        for _ in 0..10 {
+        // A robot counts the changes that it has accepted.
+        let change_count =
+            |fleet: &Self| fleet.driver(robot).link.identity().map(|identity| identity.changes);
+        for _ in 0..CHANGE_ATTEMPTS {
             self.hold_stopped(clock, CONNECT_TIMEOUT, |fleet, now| {
-                fleet.0[robot].link.is_obeyed(now - COMMAND_PERIOD)
+                fleet.driver(robot).link.is_obeyed(now - COMMAND_PERIOD)
             });
-            let before = changes(self);
+            let before = change_count(self);
             let FirmwareDriver { link, port, .. } = &mut self.0[robot];
-            let Some(frame) = link.change(change, clock.now()) else { break };
+            let Some(frame) = link.change_frame(change, clock.now()) else { break };
             port.send(frame);
             self.listen(clock, COMMAND_PERIOD);
-            let is_stored = |fleet: &Self| changes(fleet).is_some() && changes(fleet) != before;
-            self.hold_stopped(clock, 1.0, |fleet, _| is_stored(fleet));
+            let is_stored =
+                |fleet: &Self| change_count(fleet).is_some() && change_count(fleet) != before;
+            self.hold_stopped(clock, STORE_TIMEOUT, |fleet, _| is_stored(fleet));
             if is_stored(self) {
                 return Ok(());
             }
         }
-        Err(Error::failure(format!("robot \"{}\" didn't take its new setting", self.0[robot].name))
-            .hint("check its link, and try again"))
+        Err(Error::failure(format!(
+            "robot \"{}\" didn't take its new setting",
+            self.driver(robot).name
+        ))
+        .hint("check its link, and try again"))
     }
 
     /// Whether any robot is still trying to join its WiFi network, and can't yet say how that ends.
@@ -126,9 +149,7 @@ impl Fleet {
         let end = clock.now() + WIFI_JOIN_TIMEOUT;
         while clock.now() < end && self.is_joining() {
             // Only the reply to a hello holds the WiFi status.
-            self.0
-                .iter_mut()
-                .for_each(|robot| robot.port.send(LinkFrame::new(&Message::Hello, None)));
+            self.0.iter_mut().for_each(|robot| robot.port.send(hello_frame()));
             self.listen(clock, COMMAND_PERIOD);
             self.stop(clock);
         }

@@ -1,5 +1,6 @@
-//! The file with the secret key that a site shares with its WiFi robots. It is separate from the
-//! site file, so that the site file can be passed around.
+//! The file with the secret key that signs the commands to an installation's WiFi robots. It is
+//! separate from the site file, which describes that installation, so that the site file can be
+//! passed around.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -24,12 +25,16 @@ impl KeyFile {
         Self(site_file.with_extension("key"))
     }
 
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
     /// Reads the key, or returns `None` if there is no file. Fails if the file is damaged.
     pub fn load(&self) -> Result<Option<Key>> {
-        if !self.0.exists() {
+        if !self.path().exists() {
             return Ok(None);
         }
-        let document = Document::read(&self.0)?;
+        let document = Document::read(self.path())?;
         let Contents { key } = document.decode()?;
         let number = u128::from_str_radix(&key, 16).ok().filter(|_| key.len() == 32);
         let fix = "restore the file; or delete it, and configure every robot again";
@@ -47,15 +52,15 @@ impl KeyFile {
         getrandom::fill(&mut key)
             .map_err(|error| Error::failure(format!("no key can be made: {error}")))?;
         let create = || {
-            let mut draft = tempfile::NamedTempFile::new_in(folder_of(&self.0))?;
+            let mut temporary_file = tempfile::NamedTempFile::new_in(folder_of(self.path()))?;
             let digits = u128::from_be_bytes(key);
             write!(
-                draft,
+                temporary_file,
                 "# Whoever has this can drive the site's robots over WiFi.\nversion: 1\nkey: \"{digits:032x}\"\n"
             )?;
-            draft.as_file().sync_all()?;
-            draft.persist_noclobber(&self.0).map_err(|error| error.error)
+            temporary_file.as_file().sync_all()?;
+            temporary_file.persist_noclobber(self.path()).map_err(|error| error.error)
         };
-        create().map(|_| Key(key)).map_err(|error| unwritable(&self.0, &error))
+        create().map(|_| Key(key)).map_err(|error| unwritable(self.path(), &error))
     }
 }

@@ -1,5 +1,10 @@
 //! The host's protocol state machine for one robot: it encodes commands, decodes replies and keeps
 //! link statistics. It does no I/O.
+//!
+//! A hello is the message that asks a robot for its identity: its name, board and settings. A
+//! report is its reply to a command. Each command is stamped with the robot's own time, so that the
+//! robot can reject old ones, and so the host must estimate the robot's clock. Over WiFi, commands
+//! are signed with a key that derives from the site's (the installation's) secret key.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -22,6 +27,15 @@ const MIN_CLOCK_RATE: f64 = 990.0;
 const MAX_REORDERING_MS: i32 = 400;
 /// The battery is judged by the best of this many reports, since it sags whenever the motors start.
 const BATTERY_REPORTS: usize = 50;
+/// The estimate of the robot's clock may run this many milliseconds ahead before it is reset.
+const MAX_CLOCK_LEAD_MS: i32 = 5;
+/// The fewest pairs of commands from which the jitter is estimated.
+const MIN_JITTER_SAMPLES: f64 = 20.0;
+/// A robot counts as replying if it was heard within this many seconds.
+const RECENTLY_HEARD: f64 = LOST_AFTER / 2.0;
+/// If a robot replies but doesn't obey, a round trip of more seconds than this is taken as the
+/// cause. It is half of the 0.2 s after which the robot rejects a command as too old.
+const SLOW_ROUND_TRIP: f64 = LOST_AFTER / 4.0;
 
 /// The protocol state of the link to one robot. All times are seconds on the host's clock.
 #[derive(Debug, Clone, Default)]
@@ -105,7 +119,7 @@ impl LinkState {
             self.clock = None;
         }
         if self.identity.is_none() || self.refusal().is_some() {
-            return LinkFrame::new(&Message::Hello, None);
+            return super::hello_frame();
         }
         self.sequence = self.sequence.wrapping_add(1);
         self.sent.truncate(COMMAND_HISTORY - 1);
@@ -114,7 +128,7 @@ impl LinkState {
             |control: f64| (control.clamp(-1.0, 1.0) * f64::from(FULL_POWER)).round() as i16;
         let [left, right] = actuation.controls.map(power);
         let stamp = self.stamp_at(now);
-        // Until the robot's clock is known, the command is a stop that only asks for that clock.
+        // Until the robot's clock is known, a stop is sent instead. Its report gives that clock.
         let outputs =
             stamp.map(|_| Outputs { left, right, leds: actuation.leds }).unwrap_or_default();
         let command =
@@ -123,7 +137,7 @@ impl LinkState {
     }
 
     /// Returns the frame that changes a setting, or `None` until the robot's clock is known.
-    pub(crate) fn change(&self, change: SettingChange, now: f64) -> Option<LinkFrame> {
+    pub(crate) fn change_frame(&self, change: SettingChange, now: f64) -> Option<LinkFrame> {
         Some(LinkFrame::new(&Message::Change(self.stamp_at(now)?, change), self.key.as_ref()))
     }
 
@@ -152,22 +166,23 @@ impl LinkState {
         sent.round_trip.get_or_insert(now - sent.time);
         sent.arrival.get_or_insert(report.stamp);
         let sent_at = sent.time;
-        // The robot read its clock between the sending and now. An estimate outside those bounds is
-        // from before a restart, or from a slower reply.
-        let lead_at = |time: f64| {
+        // The robot stamped the report between the sending and now. So the estimate of its clock
+        // must be past that stamp now, and not yet past it at the sending. If not, the estimate is
+        // from before a restart or from a slower reply, and the stamp replaces it.
+        let ms_ahead_of_report = |time: f64| {
             let estimated =
                 self.stamp_at(time).filter(|estimated| estimated.boot == report.stamp.boot)?;
             Some(estimated.time_ms.wrapping_sub(report.stamp.time_ms) as i32)
         };
-        if lead_at(now)
-            .zip(lead_at(sent_at))
-            .is_none_or(|(by_now, when_sent)| by_now < 0 || when_sent > 5)
-        {
+        if ms_ahead_of_report(now).zip(ms_ahead_of_report(sent_at)).is_none_or(
+            |(ahead_now, ahead_when_sent)| ahead_now < 0 || ahead_when_sent > MAX_CLOCK_LEAD_MS,
+        ) {
             self.clock = Some((report.stamp, now));
         }
         if report.status == CommandStatus::Obeyed {
             self.obeyed_at = self.obeyed_at.into_iter().chain([sent_at]).reduce(f64::max);
         }
+        // The `boot` number changes at a restart. On a board where it doesn't, the clock goes back.
         let has_restarted = |RobotReport { stamp, sequence, .. }: &RobotReport| {
             let is_newer = report.sequence.wrapping_sub(*sequence) as i16 > 0;
             is_newer
@@ -197,10 +212,11 @@ impl LinkState {
 
     /// Returns what is wrong and what to do, for a robot that replies but doesn't obey.
     pub(crate) fn fault(&self, now: f64) -> Option<String> {
-        let is_heard = self.heard_at.is_some_and(|time| now - time < LOST_AFTER / 2.0);
-        // A robot that has just come back is heard a moment before it obeys, and isn't late.
+        let is_heard = self.heard_at.is_some_and(|time| now - time < RECENTLY_HEARD);
+        // A robot that has just come back is also heard before it obeys, so the round trip is
+        // checked before it is called late.
         let round_trip = self.sent.iter().find_map(|sent| sent.round_trip);
-        let lateness = round_trip.filter(|seconds| *seconds > LOST_AFTER / 4.0).map(|_| {
+        let lateness = round_trip.filter(|seconds| *seconds > SLOW_ROUND_TRIP).map(|_| {
             "answers too late: its round trip must be under 0.2 s, so use a faster link, or take other traffic off it".into()
         });
         self.refusal().or(lateness).filter(|_| is_heard)
@@ -245,16 +261,18 @@ impl LinkState {
                 Some(between - (newer.time - older.time)).filter(|change| change.abs() < LOST_AFTER)
             });
         let (sum, count) = changes.fold((0.0, 0.0), |(sum, count), x| (sum + x * x, count + 1.0));
-        (count >= 20.0).then(|| ((sum / count / 2.0).sqrt() * 1e4).round() / 1e4)
+        // Each change holds the jitter of two commands, hence the 2. Round to 0.1 ms.
+        (count >= MIN_JITTER_SAMPLES).then(|| ((sum / count / 2.0).sqrt() * 1e4).round() / 1e4)
     }
 
     /// Returns the link's statistics, or `None` if no recent command has had a reply.
     pub fn health(&self, now: f64) -> Option<LinkHealth> {
-        let due = self
+        // Only commands that have had their reply, or the time for one, are counted.
+        let settled = self
             .sent
             .iter()
             .filter(|sent| sent.round_trip.is_some() || now - sent.time > LOST_AFTER);
-        let mut trips: Vec<f64> = due.clone().filter_map(|sent| sent.round_trip).collect();
+        let mut trips: Vec<f64> = settled.clone().filter_map(|sent| sent.round_trip).collect();
         trips.sort_by(f64::total_cmp);
         let newest = self.reports.front()?;
         let oldest = self.reports.back()?;
@@ -262,7 +280,7 @@ impl LinkState {
         Some(LinkHealth {
             round_trip_ms: milliseconds(trips.get(trips.len() / 2)?),
             slowest_ms: milliseconds(trips.last()?),
-            loss: ((1.0 - trips.len() as f64 / due.count() as f64) * 1000.0).round() / 1000.0,
+            loss: ((1.0 - trips.len() as f64 / settled.count() as f64) * 1000.0).round() / 1000.0,
             battery: self.battery()?,
             signal_dbm: Some(newest.signal_dbm).filter(|dbm| *dbm != 0),
             restarts: self.restarts,

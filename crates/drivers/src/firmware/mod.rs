@@ -1,7 +1,7 @@
-//! The host's side of the link to robots that run botfield's firmware.
+//! The host computer's side of the link to robots that run botfield's firmware.
 //!
 //! [`LinkState`] is the protocol, a [`Port`] carries its bytes, and a [`FirmwareDriver`] joins the
-//! two.
+//! two. A robot's identity is its description of itself, which includes its name.
 
 mod discovery;
 mod driver;
@@ -14,7 +14,7 @@ mod serial;
 mod tests;
 
 use botfield_arena::site::LinkAddress;
-use botfield_firmware_core::LinkFrame;
+use botfield_firmware_core::{LinkFrame, Message};
 pub use discovery::{broadcast, usb_ports};
 pub use driver::FirmwareDriver;
 pub use fleet::Fleet;
@@ -39,8 +39,14 @@ pub trait Port {
 /// A function that opens a port, given its address and the robot's name.
 pub type OpenPort = dyn FnMut(&LinkAddress, &str) -> Box<dyn Port>;
 
-/// Whether the robot has this name. Letter case is ignored, since names are typed twice: in the
-/// site file and into the robot.
+/// Returns the frame that asks any robot for its identity. It needs no signature.
+fn hello_frame() -> LinkFrame {
+    let signing_key = None;
+    LinkFrame::new(&Message::Hello, signing_key)
+}
+
+/// Whether the robot has this name. Letter case is ignored, since a person types the name twice: in
+/// the installation's site file, and when configuring the robot.
 fn has_name(identity: &botfield_firmware_core::Identity, name: &str) -> bool {
     identity.name.bytes().eq_ignore_ascii_case(name.as_bytes())
 }

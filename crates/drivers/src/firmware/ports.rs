@@ -1,5 +1,5 @@
-//! UDP and serial ports. Each is served by a task that keeps reconnecting, so a robot may be
-//! switched on late or plugged in again.
+//! The UDP and serial ports that carry frames to robots and back. Each is served by a task that
+//! keeps reconnecting, so a robot may be switched on late or plugged in again.
 
 use std::convert::Infallible;
 use std::io::ErrorKind;
@@ -29,7 +29,10 @@ const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
 const MAX_INBOX_BYTES: usize = 4096;
 
 /// The background thread that serves all real ports.
-pub struct Ports(Option<Runtime>);
+pub struct Ports {
+    /// This is `None` only while it shuts down.
+    runtime: Option<Runtime>,
+}
 
 impl Ports {
     /// Starts the thread, and returns a function that opens ports on it. The thread ends once that
@@ -42,9 +45,9 @@ impl Ports {
     fn new() -> Result<Self> {
         let runtime =
             tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
-        Ok(Self(Some(
-            runtime.map_err(|error| Error::failure(format!("the links can't start: {error}")))?,
-        )))
+        let runtime =
+            runtime.map_err(|error| Error::failure(format!("the links can't start: {error}")))?;
+        Ok(Self { runtime: Some(runtime) })
     }
 
     fn open(self: &Rc<Self>, address: &LinkAddress, robot: &str) -> Box<dyn Port> {
@@ -55,6 +58,7 @@ impl Ports {
         let robot = robot.to_owned();
         let mut task = PortTask { frames, inbox: inbox.clone() };
         let keep_trying = async move {
+            // This fails once the port's handle is dropped.
             while task.frames.has_changed().is_ok() {
                 let Err(fault) = match &address {
                     LinkAddress::Udp { host, port } => task.serve_udp(host, *port).await,
@@ -69,7 +73,7 @@ impl Ports {
                 tokio::time::sleep(RETRY_DELAY).await;
             }
         };
-        self.0.as_ref().map(|runtime| runtime.spawn(keep_trying));
+        self.runtime.as_ref().map(|runtime| runtime.spawn(keep_trying));
         Box::new(PortHandle { outbox, inbox, _ports: self.clone() })
     }
 }
@@ -78,7 +82,7 @@ impl Drop for Ports {
     /// Shuts down with a timeout, because a name lookup can't be cancelled and may take many
     /// seconds.
     fn drop(&mut self) {
-        if let Some(runtime) = self.0.take() {
+        if let Some(runtime) = self.runtime.take() {
             runtime.shutdown_timeout(WRITE_TIMEOUT);
         }
     }
@@ -87,6 +91,7 @@ impl Drop for Ports {
 #[derive(Default)]
 struct Received {
     bytes: Vec<u8>,
+    /// Why nothing gets through and what to do, if that is known.
     fault: Option<String>,
 }
 
@@ -112,6 +117,7 @@ impl Inbox {
 struct PortHandle {
     outbox: watch::Sender<Option<LinkFrame>>,
     inbox: Inbox,
+    /// Keeps the background thread alive.
     _ports: Rc<Ports>,
 }
 
@@ -152,6 +158,7 @@ async fn resolve(host: &str, port: u16) -> Option<SocketAddr> {
         }
     }
     let found = tokio::time::timeout(SILENCE_TIMEOUT, tokio::net::lookup_host((host, port))).await;
+    // Prefer an IPv4 address.
     found.ok()?.ok()?.min_by_key(SocketAddr::is_ipv6)
 }
 
@@ -177,7 +184,8 @@ impl PortTask {
         socket.connect(robot).await.map_err(explain)?;
         let mut buffer = [0; 512];
         let mut heard_at = Instant::now();
-        // A robot that joins the network again may get another address.
+        // A robot that rejoins the network may get another IP address. So after a silence the loop
+        // ends, and its name is resolved again. A fixed IP address needs no such retry.
         while heard_at.elapsed() < SILENCE_TIMEOUT || host.parse::<IpAddr>().is_ok() {
             tokio::select! {
                 frame = next_frame(&mut self.frames) => socket.send(frame?.bytes()).await.map(drop).map_err(explain)?,
@@ -202,7 +210,8 @@ impl PortTask {
             tokio::select! {
                 frame = next_frame(&mut self.frames) => {
                     let written = tokio::time::timeout(WRITE_TIMEOUT, serial.write_all(frame?.bytes())).await;
-                    // Closing a port waits for its unsent bytes, and would hold up every link.
+                    // After a timeout, discard the unsent bytes. Closing the port would wait for
+                    // them, and hold up the thread that serves every robot.
                     let written = written.inspect_err(|_| _ = serial.clear(ClearBuffer::Output));
                     written.map_err(|_| "its port takes no data: plug it in again")?.map_err(|_| UNPLUGGED)?;
                 }

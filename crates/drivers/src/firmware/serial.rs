@@ -1,4 +1,6 @@
 //! Opens a robot's serial port, and finds it again if it is plugged back in under another name.
+//!
+//! A hello is the message that asks a robot for its identity: its name, board and settings.
 
 use std::collections::BTreeSet;
 use std::io::ErrorKind;
@@ -6,16 +8,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use botfield_core::files::folder_of;
-use botfield_firmware_core::{Decoder, Identity, LinkFrame, Message};
+use botfield_firmware_core::{Decoder, Identity};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 use tokio_serial::{SerialPortBuilderExt, SerialStream};
 
 use super::discovery::{decode_identity, usb_ports};
-use super::{has_name, has_other_name};
+use super::{has_name, has_other_name, hello_frame};
 
 const BAUD_RATE: u32 = 115_200;
-/// The number of hellos sent to a port that may be the robot's. They outlast an Arduino's reset.
+/// The number of hellos sent to a port that may be the robot's. Opening the port restarts an
+/// Arduino, and together they last longer than that takes.
 const HELLO_COUNT: u32 = 40;
 /// How long to wait for the reply to each hello.
 const HELLO_TIMEOUT: Duration = Duration::from_millis(100);
@@ -26,12 +29,12 @@ pub(super) struct SerialConnector {
     robot: String,
     /// The similar ports that belong to other devices. `None` until the robot's own has first
     /// opened.
-    others: Option<BTreeSet<PathBuf>>,
+    foreign_ports: Option<BTreeSet<PathBuf>>,
 }
 
 impl SerialConnector {
     pub fn new(path: &Path, robot: &str) -> Self {
-        Self { path: path.into(), robot: robot.into(), others: None }
+        Self { path: path.into(), robot: robot.into(), foreign_ports: None }
     }
 
     /// Opens the robot's port, or returns the cause and its fix.
@@ -41,29 +44,30 @@ impl SerialConnector {
     /// may be switched off.
     pub async fn open(&mut self) -> Result<SerialStream, String> {
         let present = similar_ports(&self.path);
-        let Some(others) = &mut self.others else {
-            let port = open(&self.path)?;
-            self.others = Some(present.into_iter().filter(|other| *other != self.path).collect());
+        let Some(foreign_ports) = &mut self.foreign_ports else {
+            let port = open_port(&self.path)?;
+            self.foreign_ports =
+                Some(present.into_iter().filter(|other| *other != self.path).collect());
             return Ok(port);
         };
-        others.retain(|other| present.contains(other));
+        foreign_ports.retain(|other| present.contains(other));
         let mut fault = "another robot is at its port: plug this one in again".to_owned();
-        if !others.contains(&self.path) {
-            match open(&self.path) {
+        if !foreign_ports.contains(&self.path) {
+            match open_port(&self.path) {
                 Ok(mut port) => match request_identity(&mut port).await {
                     Some(identity) if has_other_name(&identity, &self.robot) => {
-                        _ = others.insert(self.path.clone())
+                        _ = foreign_ports.insert(self.path.clone())
                     }
                     _ => return Ok(port),
                 },
                 Err(cause) => fault = cause,
             }
         }
-        for candidate in (&present - &*others).iter().filter(|port| **port != self.path) {
-            let Ok(mut port) = open(candidate) else { continue };
+        for candidate in (&present - &*foreign_ports).iter().filter(|port| **port != self.path) {
+            let Ok(mut port) = open_port(candidate) else { continue };
             match request_identity(&mut port).await {
                 Some(identity) if has_name(&identity, &self.robot) => return Ok(port),
-                Some(_) => _ = others.insert(candidate.clone()),
+                Some(_) => _ = foreign_ports.insert(candidate.clone()),
                 None => {}
             }
         }
@@ -71,7 +75,7 @@ impl SerialConnector {
     }
 }
 
-fn open(path: &Path) -> Result<SerialStream, String> {
+fn open_port(path: &Path) -> Result<SerialStream, String> {
     let opened = tokio_serial::new(path.to_string_lossy(), BAUD_RATE).open_native_async();
     opened.map_err(|error| match error.kind() {
         tokio_serial::ErrorKind::Io(ErrorKind::NotFound) => {
@@ -103,7 +107,7 @@ fn similar_ports(path: &Path) -> BTreeSet<PathBuf> {
 
 /// Sends hellos until the device replies with its identity, or the attempts run out.
 async fn request_identity(port: &mut SerialStream) -> Option<Identity> {
-    let hello = LinkFrame::new(&Message::Hello, None);
+    let hello = hello_frame();
     let mut decoder = Decoder::default();
     let mut buffer = [0; 256];
     for _ in 0..HELLO_COUNT {
@@ -151,10 +155,11 @@ mod tests {
         std::thread::spawn(move || {
             let settings =
                 RobotSettings { name: Name::new(b"red").unwrap(), ..RobotSettings::default() };
-            let mut robot = Firmware::new(BoardKind::Uno, 0, settings);
+            let (boot_number, now_ms) = (0, 0);
+            let mut robot = Firmware::new(BoardKind::Uno, boot_number, settings);
             let mut byte = [0];
             while cable.read_exact(&mut byte).is_ok() {
-                if let Some(reply) = robot.receive(byte[0], 0) {
+                if let Some(reply) = robot.receive(byte[0], now_ms) {
                     _ = cable.write_all(reply.bytes());
                 }
             }

@@ -1,5 +1,8 @@
 //! `botfield robots check`: turns each wheel a little, and checks each robot's wiring and marker
 //! against the motion that the cameras see.
+//!
+//! The site file describes the installation, including each robot's marker and its offset from the
+//! middle of the axle. An open edge is an edge of the field that has no wall.
 
 mod diagnosis;
 
@@ -32,15 +35,21 @@ const MAX_SKEW: f64 = 0.03;
 const MAX_SHIFT: f64 = 0.005;
 /// The seconds of poses that are averaged once a robot has come to rest.
 const AVERAGING_TIME: f64 = 0.25;
-/// A generous guess at the camera's delay in seconds, since no profile has been measured yet.
+/// A generous guess at the camera's delay in seconds, which hasn't been measured yet.
 const CAMERA_DELAY: f64 = 0.1;
+/// The index of the left wheel's power in a command.
+const LEFT_WHEEL: usize = 0;
+/// The index of the right wheel's power.
+const RIGHT_WHEEL: usize = 1;
+/// A marker that is turned by more radians than this faces backward.
+const BACKWARD_ANGLE: f64 = 3.0;
 
 /// Finds swapped or reversed motors, and markers that are on the wrong robot or misplaced.
 pub struct WiringCheck<'a> {
     site: &'a Site,
     clock: Box<dyn Clock>,
     fleet: Fleet,
-    latest: LatestPoses,
+    latest_poses: LatestPoses,
     /// The poses of the last [`AVERAGING_TIME`] seconds.
     recent: Vec<TrackedPose>,
     interrupted: &'a AtomicBool,
@@ -59,7 +68,7 @@ impl<'a> WiringCheck<'a> {
             site,
             clock,
             fleet,
-            latest: LatestPoses::new(poses, CAMERA_DELAY),
+            latest_poses: LatestPoses::new(poses, CAMERA_DELAY),
             recent: Vec::new(),
             interrupted,
         }
@@ -69,11 +78,12 @@ impl<'a> WiringCheck<'a> {
     /// and it is checked again.
     pub fn run(&mut self, mend: bool) -> Result<Findings> {
         self.fleet.wait_for_links(self.clock.as_mut());
-        self.drive(0, [0.0; 2], SETTLING_TIME)?;
-        self.require_room()?;
+        self.stand_still()?;
+        self.require_edge_clearance()?;
         let mut findings = Findings::default();
-        for robot in 0..self.fleet.0.len() {
-            match self.fleet.0[robot].fault(self.clock.now()) {
+        let Fleet(drivers) = &self.fleet;
+        for robot in 0..drivers.len() {
+            match self.fleet.driver(robot).fault(self.clock.now()) {
                 Some(fault) => findings.add(Severity::Failed, fault),
                 None => self.check_robot(robot, mend, &mut findings)?,
             }
@@ -83,20 +93,21 @@ impl<'a> WiringCheck<'a> {
 
     /// Fails unless every robot stands clear of open edges. Until it is checked, any robot may
     /// carry any marker, so all must be safe before one moves.
-    fn require_room(&self) -> Result<()> {
+    fn require_edge_clearance(&self) -> Result<()> {
         let now = self.clock.now();
         let site = self.site;
-        for robot in self.fleet.0.iter().filter(|robot| robot.link.is_obeyed(now)) {
+        let Fleet(drivers) = &self.fleet;
+        for robot in drivers.iter().filter(|robot| robot.link.is_obeyed(now)) {
             let marker = site.robot(&robot.name)?.marker.id;
-            let has_room = |pose: Pose| {
+            let is_clear_of_edges = |pose: Pose| {
                 Edge::ALL.iter().all(|edge| {
-                    let room =
+                    let min_clearance =
                         if site.field.open_edges.contains(edge) { MIN_EDGE_CLEARANCE } else { 0.0 };
-                    edge.clearance(site.size(), pose.position()) >= room
+                    edge.clearance(site.size(), pose.position()) >= min_clearance
                 })
             };
-            let cause = match self.latest.find(marker, now) {
-                Ok(pose) if has_room(pose) => continue,
+            let cause = match self.latest_poses.find(marker, now) {
+                Ok(pose) if is_clear_of_edges(pose) => continue,
                 Ok(_) => "is outside the field or near an open edge: put it further in",
                 Err(cause) => cause,
             };
@@ -109,10 +120,13 @@ impl<'a> WiringCheck<'a> {
 
     /// Checks one robot, and adds the results to `findings`.
     fn check_robot(&mut self, robot: usize, mend: bool, findings: &mut Findings) -> Result<()> {
-        let name = self.fleet.0[robot].name.clone();
+        let name = self.fleet.driver(robot).name.clone();
         let mut report =
             |severity, text: &str| findings.add(severity, format!("robot \"{name}\": {text}"));
-        let (left, right) = match [self.pulse_wheel(robot, 0)?, self.pulse_wheel(robot, 1)?] {
+        let (left, right) = match [
+            self.pulse_wheel(robot, LEFT_WHEEL)?,
+            self.pulse_wheel(robot, RIGHT_WHEEL)?,
+        ] {
             [Some(left), Some(right)] => (left, right),
             [None, None] => {
                 report(
@@ -132,13 +146,13 @@ impl<'a> WiringCheck<'a> {
                 return Ok(());
             }
         };
-        let stated = self.site.robot(&name)?.marker.id;
-        if left.marker != stated {
+        let configured_marker = self.site.robot(&name)?.marker.id;
+        if left.marker != configured_marker {
             let seen = left.marker;
             report(
                 Severity::Failed,
                 &format!(
-                    "it wears marker {seen}, and the site file says {stated}\nwrite `id: {seen}` for it, or swap the markers"
+                    "it wears marker {seen}, and the site file says {configured_marker}\nwrite `id: {seen}` for it, or swap the markers"
                 ),
             );
         }
@@ -155,16 +169,18 @@ impl<'a> WiringCheck<'a> {
         let offset =
             marker.map_or(Offset::NONE, |marker| marker.offset).corrected_by(diagnosis.offset);
         if let Some(fault) = misplacement(diagnosis.offset) {
-            let or_else = if diagnosis.offset.angle.abs() > 3.0 {
+            // FRONT is the word that is printed at a marker's front edge.
+            let backward_hint = if diagnosis.offset.angle.abs() > BACKWARD_ANGLE {
                 "\nif FRONT is forward already, its motors are both swapped and reversed"
             } else {
                 ""
             };
-            let fix =
-                format!("write `{offset}` in its `marker` in the site file, or move it{or_else}");
+            let fix = format!(
+                "write `{offset}` in its `marker` in the site file, or move it{backward_hint}"
+            );
             report(Severity::Failed, &format!("its marker is {fault}\n{fix}"));
         }
-        match (diagnosis.motor_faults(), self.fleet.0[robot].link.identity()) {
+        match (diagnosis.motor_faults(), self.fleet.driver(robot).link.identity()) {
             (Some(faults), Some(identity)) if mend => {
                 self.fleet.change_setting(
                     self.clock.as_mut(),
@@ -174,8 +190,8 @@ impl<'a> WiringCheck<'a> {
                 report(Severity::Warning, &format!("{faults}\nit now makes up for that"));
                 // Only the motors are checked again, since the other faults have been reported.
                 let recheck = self
-                    .pulse_wheel(robot, 0)?
-                    .zip(self.pulse_wheel(robot, 1)?)
+                    .pulse_wheel(robot, LEFT_WHEEL)?
+                    .zip(self.pulse_wheel(robot, RIGHT_WHEEL)?)
                     .and_then(|(left, right)| WiringDiagnosis::from_responses(left, right));
                 match recheck.map(WiringDiagnosis::motor_faults) {
                     Some(None) => report(Severity::Ok, "its motors turn the right way"),
@@ -204,14 +220,14 @@ impl<'a> WiringCheck<'a> {
     /// any did.
     fn pulse_wheel(&mut self, robot: usize, wheel: usize) -> Result<Option<WheelResponse>> {
         for power in POWERS {
-            let before = self.poses();
+            let before = self.mean_poses();
             let controls = std::array::from_fn(|index| if index == wheel { power } else { 0.0 });
             self.drive(robot, controls, PULSE_TIME)?;
-            self.drive(robot, [0.0; 2], SETTLING_TIME)?;
-            let after = self.poses();
+            self.stand_still()?;
+            let after = self.mean_poses();
             self.drive(robot, controls.map(|power| -power), PULSE_TIME)?;
-            self.drive(robot, [0.0; 2], SETTLING_TIME)?;
-            let back = self.poses();
+            self.stand_still()?;
+            let back = self.mean_poses();
             let pose_of = |poses: &[(u32, Pose)], marker: u32| {
                 poses.iter().find(|(other, _)| *other == marker).map(|(_, pose)| *pose)
             };
@@ -219,30 +235,36 @@ impl<'a> WiringCheck<'a> {
                 Some(WheelResponse::between(marker, from, pose_of(&after, marker)?))
             });
             let largest = responses.max_by(|a, b| a.turn.abs().total_cmp(&b.turn.abs()));
-            if let Some(mut out) = largest.filter(|response| response.turn.abs() > MIN_TURN) {
+            if let Some(mut outward) = largest.filter(|response| response.turn.abs() > MIN_TURN) {
                 // The way back turns about the same wheel, so averaging improves the pivot.
-                let way_back = pose_of(&after, out.marker).zip(pose_of(&back, out.marker));
+                let way_back = pose_of(&after, outward.marker).zip(pose_of(&back, outward.marker));
                 let way_back =
-                    way_back.map(|(from, to)| WheelResponse::between(out.marker, from, to));
+                    way_back.map(|(from, to)| WheelResponse::between(outward.marker, from, to));
                 if let Some(way_back) = way_back.filter(|way| way.turn.abs() > MIN_TURN) {
-                    out.pivot = out.pivot.midpoint(way_back.pivot);
+                    outward.pivot = outward.pivot.midpoint(way_back.pivot);
                 }
-                return Ok(Some(out));
+                return Ok(Some(outward));
             }
         }
         Ok(None)
     }
 
     /// Returns the id and the recent mean pose of each marker in view.
-    fn poses(&self) -> Vec<(u32, Pose)> {
+    fn mean_poses(&self) -> Vec<(u32, Pose)> {
         let mean = |id: u32| {
             let measurements = self.recent.iter().filter(|tracked| tracked.id == id).zip(1..);
-            let first = self.latest.find(id, self.clock.now()).ok()?;
+            let first = self.latest_poses.find(id, self.clock.now()).ok()?;
             Some(measurements.fold(first, |mean, (tracked, count)| {
                 mean.interpolate(tracked.pose, 1.0 / f64::from(count))
             }))
         };
         self.site.markers().filter_map(|marker| Some((marker.id, mean(marker.id)?))).collect()
+    }
+
+    /// Stops all robots for [`SETTLING_TIME`], and collects poses meanwhile.
+    fn stand_still(&mut self) -> Result<()> {
+        let any_robot = 0;
+        self.drive(any_robot, [0.0; 2], SETTLING_TIME)
     }
 
     /// Drives one robot for `seconds` while the others stand, and collects poses meanwhile.
@@ -255,10 +277,10 @@ impl<'a> WiringCheck<'a> {
             };
             let before = self.clock.now();
             self.fleet.exchange(self.clock.as_mut(), command);
-            let seen = self.latest.poll(
-                controls[0].abs().max(controls[1].abs()) * (self.clock.now() - before),
-                self.clock.now(),
-            );
+            // With this, a camera that sees no motion can tell that it is frozen.
+            let motor_effort =
+                controls[0].abs().max(controls[1].abs()) * (self.clock.now() - before);
+            let seen = self.latest_poses.poll(motor_effort, self.clock.now());
             self.recent.extend(seen);
             let newest = self.recent.last().map_or(0.0, |tracked| tracked.time);
             self.recent.retain(|tracked| newest - tracked.time < AVERAGING_TIME);
@@ -268,7 +290,7 @@ impl<'a> WiringCheck<'a> {
             .load(Ordering::Relaxed)
             .then(|| "the check was interrupted".to_owned());
         let Some(fault) =
-            interruption.or(self.latest.source().health(self.clock.now()).faults.pop())
+            interruption.or(self.latest_poses.source().health(self.clock.now()).faults.pop())
         else {
             return Ok(());
         };

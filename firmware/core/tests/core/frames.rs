@@ -1,3 +1,6 @@
+//! Tests the wire format between the host computer and a robot, and the format of a robot's stored
+//! settings. A key signs messages over WiFi, and `None` in its place means no signature.
+
 use botfield_firmware_core::*;
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -8,7 +11,7 @@ fn messages_in(bytes: &[u8], key: Option<&Key>) -> Vec<Message> {
     bytes.iter().filter_map(|byte| decoder.push(*byte, key)).collect()
 }
 
-/// Often as long as it may be.
+/// Generates random texts, half of which have the greatest length.
 fn text<const N: usize>() -> impl Strategy<Value = Text<N>> {
     prop_oneof![vec(any::<u8>(), 0..=N), vec(1..=255u8, N)]
         .prop_map(|bytes| Text::new(&bytes).unwrap())
@@ -101,6 +104,7 @@ proptest! {
         messages in [message(), message()], at in any::<prop::sample::Index>(), flip in any::<u8>()
     ) {
         let mut stream = LinkFrame::new(&messages[0], None).bytes().to_vec();
+        // Spare the zero bytes at the frame's two ends.
         let at = 1 + at.index(stream.len() - 2);
         if flip == 0 { stream.remove(at); } else { stream[at] ^= flip; }
         stream.extend(LinkFrame::new(&messages[1], None).bytes());
@@ -108,7 +112,7 @@ proptest! {
     }
 
     #[test]
-    fn only_public_messages_pass_without_the_key(message in message(), forged_with in key()) {
+    fn only_a_hello_or_an_identity_passes_without_the_key(message in message(), forged_with in key()) {
         let passes = !messages_in(LinkFrame::new(&message, forged_with.as_ref()).bytes(), Some(&Key([1; 16]))).is_empty();
         prop_assert_eq!(passes, matches!(message, Message::Hello | Message::Identity(_)));
     }
@@ -122,6 +126,7 @@ proptest! {
         prop_assert_eq!(RobotSettings::from_stored(&stored), settings);
         stored[at] ^= flip;
         prop_assert_eq!(RobotSettings::from_stored(&stored), RobotSettings::default());
+        // Erased storage reads as 0xff.
         prop_assert_eq!(RobotSettings::from_stored(&[0xff; RobotSettings::STORED]), RobotSettings::default());
     }
 }
@@ -149,13 +154,18 @@ fn a_power_beyond_full_is_no_command() {
 }
 
 #[test]
-fn fifty_commands_and_replies_a_second_leave_half_of_the_unos_link_free_even_if_they_share_one_way()
-{
+fn fifty_commands_and_replies_a_second_take_under_half_of_an_unos_baud_rate() {
     let command = LinkFrame::new(&Message::Command(FORWARD), None);
-    let mut robot = Firmware::new(BoardKind::Uno, 0, RobotSettings::default());
-    let reply = command.bytes().iter().find_map(|byte| robot.receive(*byte, 5000)).unwrap();
+    let mut robot = Firmware::new(BoardKind::Uno, FORWARD.stamp.boot, RobotSettings::default());
+    let reply = command
+        .bytes()
+        .iter()
+        .find_map(|byte| robot.receive(*byte, FORWARD.stamp.time_ms))
+        .unwrap();
     assert_eq!((command.bytes().len(), reply.bytes().len()), (21, 24));
-    assert!((command.bytes().len() + reply.bytes().len()) * 10 * 50 <= 115_200 / 2);
+    let (bits_per_byte, commands_per_second, baud_rate) = (10, 50, 115_200);
+    let bytes = command.bytes().len() + reply.bytes().len();
+    assert!(bytes * bits_per_byte * commands_per_second <= baud_rate / 2);
 }
 
 #[test]

@@ -1,4 +1,5 @@
-//! The core as a board and a host see it.
+//! Tests the robots' firmware logic and wire format through the crate's public API, as a robot's
+//! board and the host computer use it.
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
