@@ -19,7 +19,8 @@ pub(super) fn text_figure(centre: Vec2, height: f64, text: impl Into<String>) ->
     Figure::Text { centre: centre.to_array(), height, text: text.into() }
 }
 
-/// Returns an arc that shows a `fraction` from 0 to 1. It runs clockwise from the top of its circle.
+/// Returns an arc that shows a `fraction` from 0 to 1. It runs clockwise from the top of its
+/// circle.
 pub(super) fn ring_gauge(centre: Vec2, radius: f64, fraction: f64, width: f64) -> Figure {
     let sweep = TAU * fraction;
     Figure::Arc { centre: centre.to_array(), radius, from: FRAC_PI_2 - sweep, sweep, width }
@@ -28,5 +29,7 @@ pub(super) fn ring_gauge(centre: Vec2, radius: f64, fraction: f64, width: f64) -
 /// Adds `text` as a caption at the top of the field.
 pub(super) fn add_scoreboard(text: String, scene: &mut Scene) {
     let Size { width, height } = scene.size;
-    scene.label(Layer::Caption, LIGHT, Vec2::new(width / 2.0, height * 0.955), height * 0.04, text);
+    let centre = Vec2::new(width / 2.0, height * 0.955);
+    let letter_height = height * 0.04;
+    scene.label(Layer::Caption, LIGHT, centre, letter_height, text);
 }

@@ -1,4 +1,5 @@
-//! The built-in games: the laser duel, RoboMaster 3v3 and the fish missions.
+//! The built-in games: the laser duel, RoboMaster 3v3, and the robot fish with their missions (sets
+//! of rules, such as water polo).
 
 mod drawing;
 pub mod duel;

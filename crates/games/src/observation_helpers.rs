@@ -13,8 +13,8 @@ pub(super) fn picture_side(kind: ObservationKind) -> usize {
     }
 }
 
-/// Returns a unit's agent name, such as `b_0` for the first unit of the second team. Units must be
-/// numbered team by team.
+/// Returns the name by which a learner knows a unit (a robot or a fish), such as `b_0` for the
+/// first unit of the second team. Units must be numbered team by team.
 pub(super) fn agent_name(unit: usize, per_team: usize) -> String {
     format!("{}_{}", team_letter(unit / per_team).to_ascii_lowercase(), unit % per_team)
 }

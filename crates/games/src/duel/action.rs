@@ -1,4 +1,4 @@
-//! The commands with which a duel's strategy answers each tick.
+//! The commands with which a duel's strategy answers each tick, for each of its units (robots).
 
 use serde::{Deserialize, Serialize};
 

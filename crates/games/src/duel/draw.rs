@@ -1,4 +1,8 @@
 //! Draws a duel as a [`Scene`]: the field, robots, gauges, shots and pickups.
+//!
+//! A unit is one robot, and a pickup is a power-up on the floor. The `Physical` layer holds what
+//! exists in a real arena, and the `Overlay` layer what a projector adds. Unnamed factors are sizes
+//! in radii or opacities, which were chosen by eye.
 
 use botfield_core::Layer::{Caption, Overlay, Physical};
 use botfield_core::{
@@ -58,6 +62,7 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
     for wall in &duel.setup.walls {
         scene.add(Physical, WALL, Figure::solid(wall.shape, wall.pose));
     }
+    // The bodies after the units are the obstacles.
     for (body, pose) in duel.setup.bodies.iter().zip(poses).skip(duel.units.len()) {
         let (centre, radius) = (pose.position(), body.shape.bounding_radius());
         scene.add(Physical, OBSTACLE, disc(centre, radius));
@@ -77,16 +82,22 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
 }
 
 fn draw_floor(scene: &mut Scene) {
+    // These describe the grid, in metres.
     const SPACING: f64 = 0.25;
+    const LINE_WIDTH: f64 = 0.003;
     let Size { width, height } = scene.size;
     let points = vec![[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]];
     scene.add(Physical, FLOOR, Figure::Polygon { points });
     let steps = |end: f64| (1..).map(|i| f64::from(i) * SPACING).take_while(move |at| *at < end);
     for x in steps(width) {
-        scene.add(Physical, GRID, Figure::line(Vec2::new(x, 0.0), Vec2::new(x, height), 0.003));
+        scene.add(
+            Physical,
+            GRID,
+            Figure::line(Vec2::new(x, 0.0), Vec2::new(x, height), LINE_WIDTH),
+        );
     }
     for y in steps(height) {
-        scene.add(Physical, GRID, Figure::line(Vec2::new(0.0, y), Vec2::new(width, y), 0.003));
+        scene.add(Physical, GRID, Figure::line(Vec2::new(0.0, y), Vec2::new(width, y), LINE_WIDTH));
     }
 }
 
@@ -108,7 +119,7 @@ fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
 
 /// Returns the brightness of an event that happened at `tick`. It fades from 1 to 0, and is then
 /// `None`.
-fn glow(duel: &Duel, tick: u32) -> Option<f64> {
+fn glow_since(duel: &Duel, tick: u32) -> Option<f64> {
     let age = f64::from(duel.tick - tick) * duel.settings.tick;
     (age < GLOW_SECONDS).then_some(1.0 - age / GLOW_SECONDS)
 }
@@ -116,8 +127,9 @@ fn glow(duel: &Duel, tick: u32) -> Option<f64> {
 /// Draws the fading flash of a unit's latest shot, and its beam if the gun fires beams.
 fn draw_impact(duel: &Duel, unit: &Unit, pose: Pose, poses: &[Pose], scene: &mut Scene) {
     let Some(impact) = unit.last_impact else { return };
-    let Some(glow) = glow(duel, impact.tick) else { return };
+    let Some(glow) = glow_since(duel, impact.tick) else { return };
     let radius = duel.settings.robot.radius;
+    // If the shot hit a body, `impact.end` is relative to that body, so the flash moves with it.
     let end = impact.end + impact.target.map_or(Vec2::ZERO, |body| poses[body].position());
     let muzzle = pose.position() + (end - pose.position()).clamp_length_max(radius);
     let colour = team_colour(unit.team);
@@ -137,28 +149,33 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let colour = team_colour(unit.team);
     let centre = pose.position();
     let radius = robot.radius;
+    // This gap keeps projected gauges out of the robot's shadow.
     let gap = robot.gauge_gap;
-    // A ring's `scale` and `width` are in robot radii, and `share` is how much of it is drawn.
-    let mut ring = |colour, scale: f64, share: f64, width: f64| {
-        scene.add(Overlay, colour, ring_gauge(centre, radius * scale + gap, share, radius * width));
+    // A ring's `scale` and `width` are in robot radii, and `fraction` is the part that is drawn.
+    let mut ring = |colour, scale: f64, fraction: f64, width: f64| {
+        scene.add(
+            Overlay,
+            colour,
+            ring_gauge(centre, radius * scale + gap, fraction, radius * width),
+        );
     };
     ring(DARK.faded(0.55), HEALTH_RING, 1.0, 0.2);
     ring(colour, HEALTH_RING, f64::from(unit.health) / f64::from(robot.health), 0.14);
-    let share = |ticks: u32, of: u32| f64::from(ticks) / f64::from(of);
+    let tick_ratio = |ticks: u32, total: u32| f64::from(ticks) / f64::from(total);
     if unit.is_alive() && unit.shield_until > duel.tick {
         ring(SHIELD.faded(0.25), 1.56, 1.0, 0.2);
         ring(SHIELD, 1.6, 1.0, 0.05);
     }
     match unit.gun {
         Gun::Charging { ticks } => {
-            ring(CHARGE, GUN_RING, share(ticks, duel.gun_timing.full_charge), 0.1)
+            ring(CHARGE, GUN_RING, tick_ratio(ticks, duel.gun_timing.full_charge), 0.1)
         }
         Gun::Reloading { ticks_left } => {
-            ring(LIGHT.faded(0.3), GUN_RING, share(ticks_left, duel.gun_timing.reload), 0.04);
+            ring(LIGHT.faded(0.3), GUN_RING, tick_ratio(ticks_left, duel.gun_timing.reload), 0.04);
         }
         Gun::Idle => {}
     }
-    if let Some(glow) = unit.last_hit_tick.and_then(|tick| glow(duel, tick)) {
+    if let Some(glow) = unit.last_hit_tick.and_then(|tick| glow_since(duel, tick)) {
         scene.add(Overlay, LIGHT.faded(0.6 * glow), disc(centre, radius));
         // A projector must leave the robot itself dark, so the hit also spreads over the floor.
         scene.add(

@@ -1,7 +1,8 @@
-//! The gun's state machine: it is idle, then charges, fires, and reloads.
+//! The state machine of a duel robot's gun: it is idle, then charges, fires, and reloads.
 
 use super::action::UnitAction;
 
+/// What a gun is doing. `ticks` counts the ticks for which it has charged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Gun {
     Reloading { ticks_left: u32 },

@@ -1,5 +1,8 @@
 //! Chooses the starting poses of robots and obstacles. They are either listed in the settings, or
-//! drawn at random with point symmetry, so that no team has the better start.
+//! chosen at random with point symmetry, so that no team has the better start.
+//!
+//! A unit is one robot. Bodies are numbered with the units first, team by team, and then the
+//! obstacles.
 
 use std::f64::consts::PI;
 
@@ -24,10 +27,11 @@ pub(super) fn build_setup(settings: &Settings, seed: u64) -> Result<Setup, Inval
         (0..LAYOUT_ATTEMPTS).find_map(|_| random_starts(settings, listed.clone(), &mut random));
     let placed = placed.ok_or_else(|| {
         let fix = "use fewer or smaller ones, a larger field, or list their places under `starts`";
+        // The empty key says that no single setting is at fault.
         Invalid::new("", "the robots and obstacles don't fit on the field", fix)
     })?;
     let bodies = placed.into_iter().enumerate().map(|(index, start)| {
-        let shape = Shape::Circle { radius: radius(settings, index) };
+        let shape = Shape::Circle { radius: body_radius(settings, index) };
         if index < settings.unit_count() {
             return Body::new(
                 shape,
@@ -49,13 +53,15 @@ pub(super) fn build_setup(settings: &Settings, seed: u64) -> Result<Setup, Inval
         open_edges,
         speed_cap: settings.robot.speed_cap,
         bump_speed: settings.robot.bump_speed,
+        // Raw poses are the camera's measurements, with no prediction to make up for their delay.
         uses_raw_poses: !settings.prediction,
+        // Only the fish game has a pool of water.
         pool: None,
         bodies: bodies.collect(),
     })
 }
 
-fn radius(settings: &Settings, body: usize) -> f64 {
+fn body_radius(settings: &Settings, body: usize) -> f64 {
     match body.checked_sub(settings.unit_count()) {
         None => settings.robot.radius,
         Some(obstacle) => settings.obstacle_radius(obstacle),
@@ -70,12 +76,13 @@ fn fits(
     pose: Pose,
     clearance: f64,
 ) -> bool {
-    let needed = radius(settings, body) + clearance;
+    let needed_distance = body_radius(settings, body) + clearance;
     let centre = pose.position();
     let mut others = placed.iter().enumerate().filter_map(|(i, start)| Some((i, (*start)?)));
-    Edge::all_clear(settings.size(), centre, needed)
-        && others
-            .all(|(i, other)| centre.distance(other.position()) >= needed + radius(settings, i))
+    Edge::all_clear(settings.size(), centre, needed_distance)
+        && others.all(|(i, other)| {
+            centre.distance(other.position()) >= needed_distance + body_radius(settings, i)
+        })
 }
 
 /// Returns each body's start from the settings, or `None` for a body that has none listed.
@@ -95,7 +102,7 @@ fn listed_starts(settings: &Settings) -> Result<Vec<Option<Pose>>, Invalid> {
                     ),
                     format!(
                         "give its centre in metres, and allow for its radius of {}",
-                        radius(settings, first + index)
+                        body_radius(settings, first + index)
                     ),
                 ));
             }
@@ -105,7 +112,8 @@ fn listed_starts(settings: &Settings) -> Result<Vec<Option<Pose>>, Invalid> {
     Ok(placed)
 }
 
-/// Draws the starts that `placed` lacks. Returns `None` if this attempt finds no room for a body.
+/// Picks random starts where `placed` has none. Returns `None` if this attempt finds no space for a
+/// body.
 fn random_starts(
     settings: &Settings,
     mut placed: Vec<Option<Pose>>,
@@ -127,21 +135,22 @@ fn random_starts(
         }
         let StartRegion { low, high } = start_region(settings, body);
         let mut attempts = (0..POSE_ATTEMPTS).map(|_| {
-            let share = Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y));
-            Pose::at(share * extent, random.between(-PI, PI))
+            let fractions = Vec2::new(random.between(low.x, high.x), random.between(low.y, high.y));
+            Pose::at(fractions * extent, random.between(-PI, PI))
         });
         let pose = attempts.find(|pose| fits(settings, &placed, body, *pose, CLEARANCE))?;
         placed[body] = Some(pose);
         // A unit is mirrored by one of the next team, and an obstacle by the next obstacle.
-        let twin = if body < units { body + per_team } else { body + 1 };
+        let mirror_body = if body < units { body + per_team } else { body + 1 };
         let group_end = if body < units { units } else { placed.len() };
-        if twin < group_end {
+        if mirror_body < group_end {
             let mirrored = Pose::at(extent - pose.position(), wrap_angle(pose.angle + PI));
-            fits(settings, &placed, twin, mirrored, CLEARANCE).then_some(())?;
-            placed[twin] = Some(mirrored);
+            fits(settings, &placed, mirror_body, mirrored, CLEARANCE).then_some(())?;
+            placed[mirror_body] = Some(mirrored);
         }
     }
-    // Three teams can't be placed symmetrically, so the unmirrored start goes to a random team.
+    // Of three teams, one has no mirror image. The starts are rotated among the teams at random, so
+    // that each is as likely to get that one.
     if units / per_team == 3 && settings.starts.units.is_empty() {
         placed[..units].rotate_left(random.bits() as usize % 3 * per_team);
     }

@@ -1,5 +1,5 @@
-//! Lets agents learn the duel: defines its action vector and its reward terms.
-//! `docs/reference/learning.md` lists them.
+//! Makes the duel a reinforcement-learning task: defines the action vector and the reward terms of
+//! one unit (robot). `docs/reference/learning.md` lists them.
 
 use botfield_core::{Game, Learnable, ObservationEncoder, ObservationKind, Sensed};
 
@@ -13,15 +13,16 @@ const DAMAGE_TERM: usize = 1;
 
 impl Learnable for Duel {
     const ACTIONS: usize = 3;
+    /// Each term's name and default weight.
     const REWARDS: &'static [(&'static str, f64)] =
         &[("score", 0.02), ("damage", 1.0), ("aim", 0.3)];
 
     fn agent_name(&self, unit: usize) -> String {
-        agent_name(unit, self.seats[0].units.len())
+        agent_name(unit, self.settings.units_per_team as usize)
     }
 
     fn encoder(&self, kind: ObservationKind) -> Box<dyn ObservationEncoder<Self>> {
-        let units = self.seats.len() * self.seats[0].units.len();
+        let units = self.settings.unit_count();
         let obstacles = self.setup.bodies.len() - units;
         Box::new(DuelEncoder::new(self.settings.clone(), units, obstacles, kind))
     }
@@ -42,17 +43,22 @@ impl Learnable for Duel {
         });
     }
 
+    /// Returns a term's running total for unit `id`. A step's reward is the change in that total.
     fn reward_total(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
         let unit = &self.units[id];
+        // This pose has the heading that the gun really has, and not the one predicted for
+        // steering.
         let pose = sensed.bodies[id].actual_pose();
         match term {
             SCORE_TERM => {
-                let rivals = (0..self.seats.len()).filter(|team| *team != unit.team);
+                let team_count = self.seats.len();
+                let rivals = (0..team_count).filter(|team| *team != unit.team);
                 (self.score(unit.team) - rivals.map(|team| self.score(team)).max().unwrap_or(0))
                     as f64
             }
             DAMAGE_TERM => unit.shooting.damage as f64 / f64::from(self.settings.robot.health),
             _ => {
+                // The aim is minus the smallest turn that would point the gun at an enemy.
                 let enemies = self
                     .units
                     .iter()

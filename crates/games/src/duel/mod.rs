@@ -3,6 +3,10 @@
 //!
 //! This file holds the state of a match and its [`Game`] implementation. `docs/reference/duel.md`
 //! gives the rules.
+//!
+//! A unit is one robot, and a seat is one strategy's slot in the match, which here is a whole team.
+//! A pickup is a power-up on the floor. Where poses are predictions, shots are judged a few ticks
+//! late, on smoothed poses: those that later camera frames have confirmed.
 
 mod action;
 mod calibration_setups;
@@ -44,6 +48,9 @@ pub const DEFINITION: GameDefinition<Duel> =
 pub const PROJECTED: GameDefinition<Duel> = DEFINITION
     .projected("duel-projected", include_str!("../../../../resources/games/duel-projected.yaml"));
 
+/// Memory is reserved for this many flying shots for each unit.
+const RESERVED_SHOTS_PER_UNIT: usize = 4;
+
 /// The duel's rules, and the state of one match.
 #[derive(Debug, Clone)]
 pub struct Duel {
@@ -61,7 +68,7 @@ pub struct Duel {
     /// The ticks in which shots flew and whose smoothed poses have not arrived, oldest first.
     unjudged_ticks: VecDeque<u32>,
     pickups: Vec<Pickup>,
-    /// Draws the kinds and positions of new pickups.
+    /// The random source for the kinds and positions of new pickups.
     pickup_random: Random,
     /// Whether the latest units to die did so because their strategy failed.
     last_death_was_forfeit: bool,
@@ -94,6 +101,7 @@ impl Game for Duel {
     type View = View;
     type Action = Action;
 
+    /// Applies the values that were measured in a real arena.
     fn adapt(settings: &mut Settings, physical: &Physical) {
         settings.adapt(physical);
     }
@@ -114,6 +122,7 @@ impl Game for Duel {
                 full_charge: settings.ticks(settings.gun.full_charge),
             },
             last_tick: settings.ticks(settings.duration),
+            // Seed 0 only checks that the bodies fit. `reset` builds the match's real layout.
             setup: layout::build_setup(&settings, 0)?,
             tick: 0,
             units: Vec::new(),
@@ -148,7 +157,8 @@ impl Game for Duel {
         self.units = teams.map(|team| Unit::new(team, self.settings.robot.health)).collect();
         self.tick = 0;
         self.last_death_was_forfeit = false;
-        self.flying_shots = Vec::with_capacity(4 * self.units.len());
+        // Memory is reserved now, so that a tick allocates nothing.
+        self.flying_shots = Vec::with_capacity(RESERVED_SHOTS_PER_UNIT * self.units.len());
         self.unjudged_ticks = VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY);
         self.pickups = Vec::with_capacity(self.max_pickups());
         self.pickup_random = Random::new(seed, "pickups");
@@ -178,7 +188,8 @@ impl Game for Duel {
             }
         }
         // Shots move after all units have acted, so that one that dies in this tick still fires.
-        orders.wants_smoothed = !self.flying_shots.is_empty() && self.move_shots(sensed);
+        let needs_smoothed_poses = !self.flying_shots.is_empty() && self.move_shots(sensed);
+        orders.wants_smoothed = needs_smoothed_poses;
         for (unit, command) in self.units.iter().zip(&mut orders.commands) {
             command.leds = unit.leds(self.tick, self.settings.tick, self.gun_timing);
             if !unit.is_alive() {
@@ -220,6 +231,7 @@ impl Game for Duel {
         let teams = 0..self.seats.len();
         let best = teams.clone().map(|team| self.score(team)).max();
         let mut leaders = teams.filter(|team| Some(self.score(*team)) == best);
+        // If two teams share the best score, there is no winner.
         let winner = leaders.next().filter(|_| leaders.next().is_none());
         Some(Outcome { winner, reason: "time" })
     }
@@ -235,6 +247,7 @@ impl Game for Duel {
     fn hash(&self, digest: &mut Digest) {
         for unit in &self.units {
             digest.add(i64::from(unit.health) << 32 | i64::from(unit.gun.signed_charge() as u32));
+            // A unit that has taken no pickup has no effects to hash.
             if unit.pickups_taken > 0 {
                 digest.add(i64::from(unit.shield_until) << 32 | i64::from(unit.fast_reload_until));
             }
@@ -247,6 +260,7 @@ impl Game for Duel {
         positions.flat_map(|position| position.to_array()).for_each(|value| digest.add_real(value));
     }
 
+    /// Reports named values, for the viewer to plot.
     fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
         for (id, unit) in self.units.iter().enumerate() {
             let name = unit_label(&self.seats, id).unwrap_or_default();

@@ -1,5 +1,5 @@
-//! Encodes a duel's view as a learner's observation, which is a vector or a picture.
-//! `docs/reference/learning.md` gives the layout.
+//! Encodes the state of a duel as the observation of one unit (robot) for reinforcement learning: a
+//! vector, or a picture with a short vector. `docs/reference/learning.md` gives the layout.
 
 use botfield_core::{ObservationEncoder, ObservationKind, Pose, Vec2};
 
@@ -7,13 +7,15 @@ use super::{Duel, Settings, UnitView, View};
 use crate::observation_helpers::{ahead_and_left, picture_side, vector_writer};
 use crate::rasteriser::{Sprite, SpriteCanvas};
 
-// How many values each part of the vector has. With a picture, the vector is only the own state.
-const OWN_STATE_VALUES: usize = 10;
+// How many values each part of the vector has. With a picture, the vector has only the first part,
+// which describes the observing unit.
+const OBSERVER_VALUES: usize = 10;
 const POSITION_VALUES: usize = 2;
 const OTHER_UNIT_VALUES: usize = 7;
 const SHOT_VALUES: usize = 5;
 const PICKUP_VALUES: usize = 4;
-/// How many of the nearest enemy shots, and of the nearest pickups, the vector describes.
+/// How many of the nearest enemy shots, and of the nearest pickups (power-ups), the vector
+/// describes.
 const NEAREST_COUNT: usize = 2;
 
 /// The colour of each sprite in a picture.
@@ -27,6 +29,7 @@ const SPRITE_COLOURS: [[u8; 3]; 8] = [
     [255, 255, 0], // A reload pickup.
     [255, 0, 255], // A shield pickup.
 ];
+// These are indices into `SPRITE_COLOURS`.
 const OBSTACLE_SPRITE: usize = 3;
 const SHOT_SPRITE: usize = 4;
 const FIRST_PICKUP_SPRITE: usize = 5;
@@ -61,35 +64,40 @@ impl DuelEncoder {
     /// Draws the whole field, with the units coloured by their relation to unit `id`.
     fn draw_picture(&self, view: &View, id: usize, pixels: &mut [u8]) {
         let extent = Vec2::new(view.size.width, view.size.height);
-        let mut window = SpriteCanvas::of_whole_field(extent, self.picture_side, pixels);
-        let mut disc = |sprite: usize, pose: Pose, radius: f64| {
-            window.draw_sprite(&self.sprites[sprite], Vec2::splat(2.0 * radius), pose)
+        let mut canvas = SpriteCanvas::of_whole_field(extent, self.picture_side, pixels);
+        let mut draw_disc = |sprite: usize, pose: Pose, radius: f64| {
+            canvas.draw_sprite(&self.sprites[sprite], Vec2::splat(2.0 * radius), pose)
         };
         for pickup in &view.pickups {
             // The kinds are numbered from 1.
             let sprite = FIRST_PICKUP_SPRITE + pickup.kind as usize - 1;
-            disc(sprite, Pose::new(pickup.x, pickup.y, 0.0), pickup.radius);
+            draw_disc(sprite, Pose::new(pickup.x, pickup.y, 0.0), pickup.radius);
         }
         for obstacle in &view.obstacles {
-            disc(OBSTACLE_SPRITE, obstacle.pose, obstacle.radius);
+            draw_disc(OBSTACLE_SPRITE, obstacle.pose, obstacle.radius);
         }
         for UnitView { body, team, health, .. } in &view.units {
             // This is 0 for the observing unit, 1 for a teammate and 2 for an enemy.
             let live_sprite = usize::from(body.id != id) + usize::from(*team != view.team);
-            disc(if *health > 0 { live_sprite } else { OBSTACLE_SPRITE }, body.pose, body.radius);
+            draw_disc(
+                if *health > 0 { live_sprite } else { OBSTACLE_SPRITE },
+                body.pose,
+                body.radius,
+            );
         }
         for shot in &view.shots {
-            disc(SHOT_SPRITE, Pose::new(shot.x, shot.y, 0.0), self.rules.robot.radius / 4.0);
+            draw_disc(SHOT_SPRITE, Pose::new(shot.x, shot.y, 0.0), self.rules.robot.radius / 4.0);
         }
     }
 }
 
 impl ObservationEncoder<Duel> for DuelEncoder {
+    /// Returns the vector's length and the picture's side, which is 0 without a picture.
     fn shape(&self) -> (usize, usize) {
         if self.picture_side > 0 {
-            return (OWN_STATE_VALUES, self.picture_side);
+            return (OBSERVER_VALUES, self.picture_side);
         }
-        let length = OWN_STATE_VALUES
+        let length = OBSERVER_VALUES
             + POSITION_VALUES
             + OTHER_UNIT_VALUES * (self.unit_count - 1)
             + POSITION_VALUES * self.obstacle_count
@@ -99,60 +107,70 @@ impl ObservationEncoder<Duel> for DuelEncoder {
 
     fn observe(&self, view: &View, id: usize, numbers: &mut [f32], picture: &mut [u8]) {
         let rules = &self.rules;
-        let me = &view.units[id];
-        let position = me.body.position();
-        let heading = me.body.pose.heading();
+        let observer = &view.units[id];
+        let position = observer.body.position();
+        let heading = observer.body.pose.heading();
         let extent = Vec2::new(view.size.width, view.size.height);
-        let in_own_frame = |vector: Vec2| ahead_and_left(heading, vector);
+        let in_observer_frame = |vector: Vec2| ahead_and_left(heading, vector);
         // Offsets are fractions of the field's diagonal, which keeps them between -1 and 1.
-        let offset_to = |point: Vec2| in_own_frame((point - position) / extent.length());
+        let offset_to = |point: Vec2| in_observer_frame((point - position) / extent.length());
         let health_and_charge = |unit: &UnitView| {
-            let longest = if unit.charge < 0 { rules.gun.reload } else { rules.gun.full_charge };
+            // A negative charge counts the ticks of reload that are left.
+            let full_seconds =
+                if unit.charge < 0 { rules.gun.reload } else { rules.gun.full_charge };
             [
                 f64::from(unit.health) / f64::from(rules.robot.health),
-                f64::from(unit.charge) / f64::from(rules.ticks(longest)),
+                f64::from(unit.charge) / f64::from(rules.ticks(full_seconds)),
             ]
         };
 
-        let mut put = vector_writer(numbers);
-        put(&health_and_charge(me));
-        put(&[heading.x, heading.y, me.body.velocity().dot(heading) / rules.robot.top_speed]);
-        put(&[me.body.spin / rules.top_spin(), view.time_left / rules.duration]);
-        put(&[me.shield > 0.0, me.fast_reload > 0.0, me.health > 0].map(f64::from));
+        let mut append = vector_writer(numbers);
+        append(&health_and_charge(observer));
+        append(&[
+            heading.x,
+            heading.y,
+            observer.body.velocity().dot(heading) / rules.robot.top_speed,
+        ]);
+        append(&[observer.body.spin / rules.top_spin(), view.time_left / rules.duration]);
+        append(
+            &[observer.shield > 0.0, observer.fast_reload > 0.0, observer.health > 0]
+                .map(f64::from),
+        );
         if self.picture_side > 0 {
             return self.draw_picture(view, id, picture);
         }
-        put(&(position / extent * 2.0 - 1.0).to_array());
+        append(&(position / extent * 2.0 - 1.0).to_array());
 
-        let teammates = view.units.iter().filter(|unit| unit.team == me.team && unit.body.id != id);
-        let enemies = view.units.iter().filter(|unit| unit.team != me.team);
+        let teammates =
+            view.units.iter().filter(|unit| unit.team == observer.team && unit.body.id != id);
+        let enemies = view.units.iter().filter(|unit| unit.team != observer.team);
         for unit in teammates.chain(enemies) {
-            put(&[f64::from(unit.health > 0)]);
-            put(&offset_to(unit.body.position()));
-            put(&in_own_frame(unit.body.pose.heading()));
-            put(&health_and_charge(unit));
+            append(&[f64::from(unit.health > 0)]);
+            append(&offset_to(unit.body.position()));
+            append(&in_observer_frame(unit.body.pose.heading()));
+            append(&health_and_charge(unit));
         }
-        view.obstacles.iter().for_each(|obstacle| put(&offset_to(obstacle.position())));
+        view.obstacles.iter().for_each(|obstacle| append(&offset_to(obstacle.position())));
 
         // The first value of a shot or a pickup says whether it is present.
-        let enemy_shots = view.shots.iter().filter(|shot| shot.team != me.team);
+        let enemy_shots = view.shots.iter().filter(|shot| shot.team != observer.team);
         let enemy_shots =
             enemy_shots.map(|shot| (Vec2::new(shot.x, shot.y), Vec2::new(shot.vx, shot.vy)));
         for shot in nearest(enemy_shots, position) {
             let Some((point, velocity)) = shot else {
-                put(&[0.0; SHOT_VALUES]);
+                append(&[0.0; SHOT_VALUES]);
                 continue;
             };
-            put(&[1.0]);
-            put(&offset_to(point));
-            put(&in_own_frame(velocity.normalize_or_zero()));
+            append(&[1.0]);
+            append(&offset_to(point));
+            append(&in_observer_frame(velocity.normalize_or_zero()));
         }
         let pickups =
             view.pickups.iter().map(|pickup| (Vec2::new(pickup.x, pickup.y), pickup.kind));
         for (point, kind) in nearest(pickups, position).into_iter().flatten() {
             // The kinds 1, 2 and 3 become -1, 0 and 1.
-            put(&[1.0, f64::from(kind as i32 - 2)]);
-            put(&offset_to(point));
+            append(&[1.0, f64::from(kind as i32 - 2)]);
+            append(&offset_to(point));
         }
     }
 }

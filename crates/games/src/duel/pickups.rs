@@ -1,4 +1,5 @@
-//! Spawns pickups on the field, and gives their effects to the robots that drive over them.
+//! Spawns pickups (power-ups on the floor), and gives their effects to the units (robots) that
+//! drive over them.
 
 use botfield_core::{Sensed, Vec2};
 use serde::Serialize;
@@ -45,6 +46,8 @@ impl Duel {
     /// Returns an upper bound on the pickups that lie on the field at once.
     pub(super) fn max_pickups(&self) -> usize {
         let rules = self.settings.pickups;
+        // A period of 0 turns pickups off. Otherwise a pair spawns each period, and two spare pairs
+        // allow for rounding.
         if rules.period == 0.0 { 0 } else { 2 * ((rules.lifetime / rules.period) as usize + 2) }
     }
 
@@ -89,6 +92,7 @@ impl Duel {
                 unit.health = (unit.health + rules.pickups.health).min(rules.robot.health)
             }
             PickupKind::Reload => unit.fast_reload_until = expiry_tick,
+            // A shield that is still up is extended, and keeps its starting tick.
             PickupKind::Shield if unit.shield_until > self.tick => unit.shield_until = expiry_tick,
             PickupKind::Shield => {
                 unit.shield_from = self.tick;
@@ -106,12 +110,12 @@ impl Duel {
         let extent = Vec2::new(self.setup.size.width, self.setup.size.height);
         let kind = PickupKind::ALL[self.pickup_random.bits() as usize % PickupKind::ALL.len()];
         for _ in 0..SPAWN_ATTEMPTS {
-            let share = Vec2::new(
+            let fractions = Vec2::new(
                 self.pickup_random.between(0.0, 1.0),
                 self.pickup_random.between(0.0, 1.0),
             );
-            let position =
-                (extent - 2.0 * EDGE_MARGIN * robot_radius) * share + EDGE_MARGIN * robot_radius;
+            let position = (extent - 2.0 * EDGE_MARGIN * robot_radius) * fractions
+                + EDGE_MARGIN * robot_radius;
             let is_free = |position: Vec2| {
                 let mut bodies = self.setup.bodies.iter().zip(&sensed.bodies).enumerate();
                 bodies.all(|(index, (body, state))| {
@@ -128,6 +132,7 @@ impl Duel {
                     .all(|other| other.position.distance(position) > PICKUP_SPACING * rules.radius)
             };
             let pair = [position, extent - position];
+            // The two must be so far apart that no robot can touch both at once.
             if pair.into_iter().all(is_free)
                 && pair[0].distance(pair[1]) > 2.0 * (robot_radius + rules.radius)
             {

@@ -1,5 +1,8 @@
 //! Lets programs and people play the duel: converts views and actions to and from the binary
 //! messages of `docs/reference/protocol.md`, and turns keys into actions.
+//!
+//! A seat is one strategy's slot in a match, and its briefing is what it is told at the start. The
+//! `Dto` types are the fixed-size records of the messages. A unit is one robot.
 
 mod messages;
 
@@ -22,11 +25,13 @@ const KEYBOARD_FORWARD_POWER: f64 = 0.75;
 const KEYBOARD_TURN_POWER: f64 = 0.25;
 
 impl Playable for Duel {
+    /// The name that the game shares with its variants.
     const FAMILY: &'static str = "duel";
     const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str =
         "Arrows or W, A, S, D drive. Hold Space to charge, and let go to fire.";
 
+    /// The extra matches in which `botfield check` tries a strategy.
     const CHECK_SCENARIOS: &'static [CheckScenario] = &[
         CheckScenario {
             description: "with no obstacles and no walls",
@@ -40,6 +45,8 @@ impl Playable for Duel {
         },
     ];
 
+    /// The match that measures how a strategy copes with an arena's delays and noise. Health is so
+    /// high that no robot dies.
     const ROBUSTNESS_MATCH: RobustnessMatch = RobustnessMatch {
         opponent: "random",
         settings: "duration: 20\nteams: 2\nrobot: { health: 1000000 }",
@@ -110,6 +117,7 @@ impl Playable for Duel {
         let controls = records.chunks_exact(Self::CONTROL_BYTES).map(UnitControlDto::read);
         action.units.clear();
         action.units.extend(controls.map(|control| UnitAction {
+            // A negative id becomes a huge one, which matches no unit.
             id: control.unit_id as u32 as usize,
             left: control.left_control,
             right: control.right_control,
@@ -118,6 +126,8 @@ impl Playable for Duel {
         }));
     }
 
+    /// Clamps the motor commands, and drops commands for any but `units`. Returns advice for the
+    /// strategy's author if the action looks like a mistake.
     fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
         sanitise_orders(&mut action.units, units, |unit| {
             (unit.id, [&mut unit.left, &mut unit.right])
@@ -155,6 +165,7 @@ fn obstacle_record(&BodyView { id, pose, radius, .. }: &BodyView) -> ObstacleDto
     ObstacleDto { x: pose.x, y: pose.y, angle: pose.angle, radius, id: id as i32 }
 }
 
+/// `raw` is the pose that a camera last measured, and `raw_age` its age in seconds.
 fn motion_record(&BodyView { vx, vy, spin, raw, raw_age, .. }: &BodyView) -> MotionDto {
     MotionDto { vx, vy, spin, raw_x: raw.x, raw_y: raw.y, raw_angle: raw.angle, raw_age }
 }

@@ -1,5 +1,5 @@
 //! The duel's settings and their validation. `resources/games/duel.yaml` holds the defaults, and
-//! explains each. Units are metres, seconds, kilograms and radians.
+//! explains each. Values are in metres, seconds, kilograms and radians.
 
 use botfield_core::{
     DifferentialDrive, Edge, Invalid, Limits, ObstacleValues, Physical, Pose, RobotValues, Size,
@@ -19,6 +19,7 @@ pub struct Settings {
     pub(super) duration: f64,
     /// The number of teams. `None` makes a team of each strategy that is given.
     pub(super) teams: Option<u32>,
+    /// The number of units (robots) in each team.
     pub(super) units_per_team: u32,
     /// Whether strategies and rules get predicted poses instead of the camera's late ones.
     pub(super) prediction: bool,
@@ -27,9 +28,11 @@ pub struct Settings {
     pub(super) pickups: PickupSettings,
     pub(super) obstacles: ObstacleSettings,
     pub(super) starts: StartPoses,
+    /// The time and memory that a strategy's process may use.
     pub(super) limits: Limits,
 }
 
+// `expecting` gives the name by which error messages call a section of the file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "struct Field")]
 pub(super) struct FieldSettings {
@@ -48,7 +51,7 @@ pub(super) struct RobotSettings {
     pub wheel_diameter: f64,
     /// The speed at a motor command of 1.
     pub top_speed: f64,
-    /// The safety stage slows a robot that is faster than this.
+    /// The speed limit. Motor commands that would exceed it are scaled down.
     pub speed_cap: f64,
     /// The highest speed at which a robot may run into anything. A lower one spares the robots, but
     /// makes their pushes weaker.
@@ -57,8 +60,8 @@ pub(super) struct RobotSettings {
     /// The friction coefficient of the tyres.
     pub traction: f64,
     pub health: i32,
-    /// Extra room between a robot's rim and its gauges, to keep them out of its shadow under a
-    /// projector.
+    /// Extra space between a robot's rim and the rings that show its health and charge, to keep
+    /// them out of its shadow under a projector.
     pub gauge_gap: f64,
 }
 
@@ -76,6 +79,7 @@ pub(super) struct GunSettings {
     pub shot_speed: f64,
 }
 
+/// The settings of pickups, which are power-ups that appear on the floor.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PickupSettings {
@@ -103,7 +107,7 @@ pub(super) struct ObstacleSettings {
     pub floor_friction: f64,
 }
 
-/// The starting poses, with the units team by team. An empty list is drawn from the seed.
+/// The starting poses, with the units team by team. If a list is empty, its poses are random.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "struct Starts")]
 pub(super) struct StartPoses {
@@ -123,6 +127,7 @@ impl Settings {
 
     /// Returns a robot's fastest rate of turn, in radians a second.
     pub(super) fn top_spin(&self) -> f64 {
+        // The wheels run at full speed in opposite directions.
         let (_speed, spin) = self.wheels().motion([-1.0, 1.0]);
         spin
     }
@@ -140,7 +145,7 @@ impl Settings {
         self.obstacles.radii.get(obstacle).copied().unwrap_or(self.obstacles.radius)
     }
 
-    /// Replaces settings with the values that a profile or a site has measured.
+    /// Replaces settings with the values that were measured in a real arena.
     pub(super) fn adapt(&mut self, physical: &Physical) {
         let Self { field, robot, obstacles, .. } = self;
         let replacements = [
@@ -167,7 +172,8 @@ impl Settings {
         }
     }
 
-    /// Makes a team of each seat. Fails if `teams` is set to another number.
+    /// Sets the number of teams to `seats`, which is the number of strategies in the match. Fails
+    /// if `teams` is set to another number.
     pub(super) fn set_teams(&mut self, seats: usize) -> Result<(), Invalid> {
         if !(2..=MAX_TEAMS).contains(&seats) {
             let cause = format!("a duel takes 2 to {MAX_TEAMS} strategies, and got {seats}");

@@ -1,15 +1,17 @@
-//! Fires beams and flying shots, moves them, and applies their damage.
+//! Fires the duel's beams and flying shots, moves them, and applies their damage. A unit is one
+//! robot.
 //!
-//! A predicted pose isn't accurate enough to award a hit. So when poses are provisional, each shot
-//! is judged a few ticks late, on smoothed poses that camera frames have confirmed.
+//! Under a camera, the current poses are provisional: they are predicted from frames that arrive
+//! late, and aren't accurate enough to award a hit. Each tick of a shot's flight is then judged a
+//! few ticks later, on smoothed poses: estimates for that tick which later frames have confirmed.
 
 use botfield_core::{BodyState, Game, Pose, Sensed, Vec2};
 use botfield_sim::physics::distance_along_ray;
 
 use super::Duel;
 
-/// A shot is hidden from the tick of its predicted end. If it is judged to fly on for this many
-/// ticks beyond that, it is shown again.
+/// A shot is hidden from the tick in which it is predicted to hit. If judging finds it still flying
+/// this many ticks later, the prediction was wrong, and it is shown again.
 const END_SLACK_TICKS: u32 = 3;
 
 /// Where and when a shot ended.
@@ -61,7 +63,9 @@ pub(super) enum Obstruction {
 }
 
 impl Duel {
+    /// Adds a shot from unit `shooter`, whose gun had the charge `power`, from 0 to 1.
     pub(super) fn fire(&mut self, shooter: usize, power: f64, sensed: &Sensed) {
+        // `actual_pose` has the gun's real heading, and not the one predicted for steering.
         let (position, direction) = self.muzzle(sensed.bodies[shooter].actual_pose());
         self.flying_shots.push(FlyingShot {
             shooter,
@@ -101,11 +105,13 @@ impl Duel {
     /// Moves every shot by one tick. Returns whether judging them needs this tick's smoothed poses.
     pub(super) fn move_shots(&mut self, sensed: &Sensed) -> bool {
         let poses = |body: usize| sensed.bodies[body].actual_pose();
+        // Poses that are already final let the shots be judged at once.
         if !sensed.is_provisional {
             self.judge_shots(self.tick, poses);
             return false;
         }
-        // A beam is over in the tick in which it is fired.
+        // A beam lasts only for the tick in which it is fired, so older ones need no poses of this
+        // tick.
         if self.has_beams() && self.flying_shots.iter().all(|shot| shot.fired_tick < self.tick) {
             return false;
         }

@@ -1,4 +1,8 @@
 //! Tests of the duel's rules, starting layouts and settings. They run without physics.
+//!
+//! A unit is one robot, and a pickup is a power-up on the floor. By default a tick is 0.02 s, the
+//! field is 2 × 1 m, and a robot has a radius of 0.09 m and 100 health. A gun charges fully in 100
+//! ticks, fires by itself in the 101st for 40 damage, and reloads for 50.
 
 use std::f64::consts::PI;
 
@@ -33,6 +37,7 @@ impl Fixture {
     /// Creates a face-to-face duel in which `unit` just touches a pickup.
     fn with_pickup(kind: PickupKind, unit: usize) -> Self {
         let mut fixture = Self::new(2, &format!("{FACE_TO_FACE}pickups: {{ period: 600 }}"));
+        // The robot's and the pickup's radii add up to 0.13 m.
         let position = fixture.sensed.bodies[unit].pose.position() + botfield_core::Vec2::Y * 0.129;
         fixture.duel.pickups.push(Pickup { kind, position, expiry_tick: 9 });
         fixture
@@ -52,7 +57,7 @@ impl Fixture {
         self.duel.units.iter().map(|unit| unit.health).collect()
     }
 
-    /// Returns the signed charge of unit 0's gun.
+    /// Returns the ticks that unit 0's gun has charged, or minus the ticks of reload left.
     fn charge(&self) -> i32 {
         self.duel.units[0].gun.signed_charge()
     }
@@ -92,6 +97,7 @@ fn a_flying_shot_takes_its_time_and_can_be_dodged() {
             (fixture.health(), view.shots[0].vx, view.shots[0].damage),
             (vec![100, 100], 1.5, 20)
         );
+        // The shot left the rim at x = 0.39, and has flown 40 ticks of 0.03 m.
         assert_near(view.shots[0].x, 0.39 + 1.2, 1e-9);
         fixture.sensed.bodies[1].pose.y += sidestep;
         fixture.play(20, &[]);
@@ -106,16 +112,18 @@ fn a_projector_draws_a_shot_where_it_will_be_and_never_through_a_robot() {
     fixture.play(1, &[FIRE]);
     fixture.play(39, &[]);
     let poses: Vec<_> = fixture.sensed.bodies.iter().map(|body| body.pose).collect();
-    for (ahead, tip) in [(0.0, 1.59), (0.01, 1.605), (0.1, 1.61)] {
+    // The shot is at x = 1.59, and the target's rim at 1.61. The lines that begin between x = 1 and
+    // 1.5 are the shot's trail.
+    for (seconds_ahead, tip_x) in [(0.0, 1.59), (0.01, 1.605), (0.1, 1.61)] {
         let mut scene = Scene::default();
-        fixture.duel.draw_ahead(&poses, ahead, &mut scene);
+        fixture.duel.draw_ahead(&poses, seconds_ahead, &mut scene);
         let tips = scene.marks.iter().filter_map(|mark| match mark.figure {
             botfield_core::Figure::Line { from, to, .. } if from[0] > 1.0 && from[0] < 1.5 => {
                 (to[1] == 0.5).then_some(to[0])
             }
             _ => None,
         });
-        assert_near(tips.reduce(f64::min).unwrap(), tip, 1e-6);
+        assert_near(tips.reduce(f64::min).unwrap(), tip_x, 1e-6);
     }
 }
 
@@ -145,9 +153,10 @@ fn a_shield_stops_one_shot_within_ten_seconds() {
 }
 
 #[test]
-fn a_shield_that_is_gathered_while_a_hit_waits_to_be_judged_does_not_stop_it() {
+fn a_shield_that_is_collected_while_a_hit_waits_to_be_judged_does_not_stop_it() {
     let mut fixture = Fixture::with_pickup(PickupKind::Shield, 1);
     let pickup = fixture.duel.pickups.remove(0);
+    // Provisional poses are predictions, so the hit waits until smoothed (confirmed) poses arrive.
     fixture.sensed.is_provisional = true;
     fixture.play(101, &[CHARGE]);
     fixture.duel.pickups.push(pickup);
@@ -166,6 +175,7 @@ fn a_faster_reload_takes_a_fifth_of_the_time_for_ten_seconds() {
         let mut fixture = Fixture::with_pickup(PickupKind::Reload, 0);
         fixture.play(idle_ticks, &[]);
         fixture.play(101, &[CHARGE]);
+        // A negative charge counts the ticks of reload that are left.
         assert_eq!(fixture.charge(), charge);
     }
 }
@@ -181,6 +191,7 @@ fn pickups_spawn_in_opposite_pairs_away_from_robots_and_expire() {
         };
         assert_eq!((fixture.duel.pickups.len(), first.kind), (2 * round.min(3), second.kind));
         assert!((first.position + second.position).distance([2.0, 1.0].into()) < 1e-12);
+        // A pickup keeps three radii from the two robots, and doesn't touch an obstacle.
         let distances =
             fixture.sensed.bodies.iter().map(|body| body.pose.position().distance(first.position));
         assert!(
@@ -202,6 +213,8 @@ fn an_idle_gun_does_not_fire() {
 
 #[test]
 fn the_beam_stops_at_the_first_thing_in_its_way() {
+    // The beam runs along y = 0.5, and an obstacle's radius is 0.06 m. Each text is the obstacle's
+    // x and y.
     for (obstacle, health) in
         [("1.0, y: 0.559", 100), ("1.0, y: 0.561", 60), ("1.9, y: 0.5", 60), ("0.1, y: 0.5", 60)]
     {
@@ -290,6 +303,8 @@ fn leds_show_the_team_the_charge_and_hits() {
     let leds =
         |fixture: &Fixture| [fixture.orders.commands[0].leds, fixture.orders.commands[1].leds];
     fixture.play(50, &[CHARGE]);
+    // From the top, three bits are the team counted from 1, one shows a hit, and four are a bar of
+    // the charge.
     assert_eq!(leds(&fixture), [0b0010_0011, 0b0100_0000]);
     fixture.play(1, &[FIRE]);
     assert_eq!(leds(&fixture), [0b0010_0000, 0b0101_0000]);
@@ -298,7 +313,7 @@ fn leds_show_the_team_the_charge_and_hits() {
 }
 
 #[test]
-fn drawn_starts_have_point_symmetry_and_never_overlap() {
+fn random_starts_have_point_symmetry_and_never_overlap() {
     for (teams, per_team, obstacles) in [(2, 1, 4), (2, 4, 5), (4, 1, 4), (4, 2, 2)] {
         let yaml = format!("units_per_team: {per_team}\nobstacles: {{ count: {obstacles} }}");
         let mut duel = DEFINITION.with_settings(teams, &yaml).unwrap();
@@ -306,12 +321,18 @@ fn drawn_starts_have_point_symmetry_and_never_overlap() {
             let bodies = duel.reset(seed).unwrap().bodies;
             for (index, body) in bodies.iter().enumerate() {
                 let Pose { x, y, angle } = body.start;
-                let is_twin =
+                let is_mirror_image =
                     |other: &Pose| (other.x + x - 2.0).abs() + (other.y + y - 1.0).abs() < 1e-9;
-                let twin = bodies.iter().position(|other| is_twin(&other.start)).unwrap();
+                let mirror_body =
+                    bodies.iter().position(|other| is_mirror_image(&other.start)).unwrap();
                 if body.is_driven() {
-                    assert_eq!(twin / per_team, (index / per_team) ^ 1);
-                    assert_near(wrap_angle(bodies[twin].start.angle - angle).abs(), PI, 1e-9);
+                    // Teams 0 and 1 mirror each other, and so do 2 and 3.
+                    assert_eq!(mirror_body / per_team, (index / per_team) ^ 1);
+                    assert_near(
+                        wrap_angle(bodies[mirror_body].start.angle - angle).abs(),
+                        PI,
+                        1e-9,
+                    );
                 }
                 for other in &bodies[..index] {
                     let distance = other.start.position().distance(body.start.position());
@@ -324,6 +345,7 @@ fn drawn_starts_have_point_symmetry_and_never_overlap() {
     }
 }
 
+/// A profile holds an arena's measured dynamics, and a site file describes its installation.
 #[test]
 fn the_site_wins_over_the_profile_which_wins_over_the_default() {
     let (mut profile, mut site) = (Physical::default(), Physical::default());

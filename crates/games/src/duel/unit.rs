@@ -1,4 +1,5 @@
-//! The state that the rules keep for one robot: its health, gun and pickup effects.
+//! The state that the duel's rules keep for one unit (robot): its health, its gun, and the effects
+//! of the pickups (power-ups) that it has collected.
 
 use botfield_core::ShotStatistics;
 
@@ -8,7 +9,7 @@ use super::shots::ShotImpact;
 /// The seconds for which a shot's impact is drawn, and a hit lights the LED.
 pub(super) const GLOW_SECONDS: f64 = 0.4;
 
-/// One robot's state. Its pose is kept by the environment.
+/// One robot's state. Its pose is kept by the simulator or the arena.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Unit {
     pub team: usize,
@@ -18,6 +19,7 @@ pub(super) struct Unit {
     pub last_impact: Option<ShotImpact>,
     /// The tick in which the unit was last hit.
     pub last_hit_tick: Option<u32>,
+    /// Its totals of shots, hits and damage dealt.
     pub shooting: ShotStatistics,
     /// The tick in which the shield ends.
     pub shield_until: u32,

@@ -1,4 +1,6 @@
 //! The view of the match that a duel's strategy gets each tick.
+//!
+//! A unit is one robot, and a pickup is a power-up on the floor.
 
 use botfield_core::{BodyState, Game, Pose, Sensed, Size, Vec2};
 use serde::Serialize;
@@ -73,7 +75,8 @@ pub struct UnitView {
     #[serde(flatten)]
     pub body: BodyView,
     /// The gun's direction in radians when this tick's commands take effect. Shots are judged by
-    /// it. While the robot turns, the angle of its pose is ahead of this.
+    /// it. While the robot turns, the angle of its pose is ahead of this, because that angle is
+    /// predicted further to make up for the motors' lag.
     pub heading: f64,
     /// The team that the robot belongs to.
     pub team: usize,
@@ -126,7 +129,7 @@ impl BodyView {
 }
 
 impl Duel {
-    /// Overwrites `view` with what `seat` sees, and reuses its memory.
+    /// Overwrites `view` with what the strategy numbered `seat` sees, and reuses its memory.
     #[inline]
     pub(super) fn write_view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
         let body = |id: usize| {
@@ -151,6 +154,7 @@ impl Duel {
         view.obstacles.extend((self.units.len()..self.setup.bodies.len()).map(body));
         view.shots.clear();
         view.pickups.clear();
+        // With beams and with pickups turned off, both lists stay empty.
         if self.has_beams() && self.settings.pickups.period == 0.0 {
             return;
         }

@@ -1,4 +1,6 @@
 //! What a fish strategy answers each tick: a speed gear and a turn gear for each of its fish.
+//!
+//! A gear is one of 15 levels of speed or of turn, as on real robot fish. A unit is one fish.
 
 use botfield_core::Gears;
 use serde::{Deserialize, Serialize};
@@ -45,6 +47,7 @@ impl UnitAction {
     /// Returns the nearest valid gears. A speed of NaN stops, and a turn of NaN goes straight.
     pub(super) fn gears(self) -> GearPair {
         let turn = if self.turn.is_nan() { straight_gear() } else { self.turn };
+        // The cast rounds down, and turns NaN and negative numbers into 0.
         [self.speed, turn].map(|gear| ((gear + 0.5) as u8).min(Gears::TOP))
     }
 }

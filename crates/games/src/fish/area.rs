@@ -1,4 +1,4 @@
-//! An axis-aligned rectangle in the pool, such as a goal or a penalty area.
+//! An axis-aligned rectangle in the fish game's pool, such as a goal or a penalty area.
 
 use botfield_core::{Vec2, Wall};
 use serde::Serialize;

@@ -1,4 +1,9 @@
-//! Draws a match for the viewer: the pool, its bodies, their labels and the scoreboard.
+//! Draws a match of the fish game for the viewer: the pool, its bodies, their labels and the
+//! scoreboard.
+//!
+//! The mission is the set of rules being played, such as water polo. A team's target is the area
+//! that it should bring balls to. A team has a side (an end of the pool) only while it plays.
+//! During the other team's turn, its fish are parked far outside the pool.
 
 use botfield_core::Layer::{Overlay, Physical};
 use botfield_core::{
@@ -15,6 +20,15 @@ use super::palette::{
 use super::periods::MatchFormat;
 use crate::drawing::{DARK, LIGHT, add_scoreboard, disc, text_figure};
 
+/// The height of the team's letter on a target, in metres.
+const TARGET_TEXT_HEIGHT: f64 = 0.09;
+/// The height of a fish's name, in metres.
+const NAME_TEXT_HEIGHT: f64 = 0.03;
+/// The height of a foul's countdown, in metres.
+const FOUL_TEXT_HEIGHT: f64 = 0.05;
+/// The height of a caption such as "First half", in metres.
+const PERIOD_TEXT_HEIGHT: f64 = 0.036;
+
 /// Draws the whole match, with its bodies at `poses`.
 pub(super) fn draw_match(game: &Fish, poses: &[Pose], scene: &mut Scene) {
     scene.size = game.layout.size;
@@ -29,9 +43,9 @@ fn draw_pool(game: &Fish, scene: &mut Scene) {
     let solid = |wall: Wall| Figure::solid(wall.shape, wall.pose);
     let water = Area::new(game.layout.centre(), 2.0 * game.layout.centre());
     scene.add(Physical, WATER, solid(water.to_wall()));
-    for team in (0..game.seats.len()).filter(|team| game.periods.side_of(*team).is_some()) {
+    for team in (0..game.team_count()).filter(|team| game.periods.side_of(*team).is_some()) {
         let target = game.target_of(team);
-        let letter = text_figure(target.centre(), 0.09, team_letter(team));
+        let letter = text_figure(target.centre(), TARGET_TEXT_HEIGHT, team_letter(team));
         scene.add(Physical, TEAMS[team].faded(0.3), solid(target.to_wall()));
         scene.add(Physical, TEAMS[team].faded(0.8), letter);
     }
@@ -49,6 +63,7 @@ fn draw_bodies(game: &Fish, poses: &[Pose], scene: &mut Scene) {
                 draw_fish(*pose, fish, TEAMS[game.team_of(id)], scene);
             }
             (Some(_), _) => {}
+            // A body that floats freely is a ball.
             (None, Drive::Afloat) => {
                 draw_ball(*pose, body.shape, game.layout.balls[id - game.fish.len()].worth, scene)
             }
@@ -62,11 +77,11 @@ fn draw_fish_labels(game: &Fish, poses: &[Pose], scene: &mut Scene) {
     for (id, fish) in game.fish.iter().enumerate().filter(|(id, _)| !is_parked(poses[*id])) {
         let name = unit_label(&game.seats, id).unwrap_or_default();
         let centre = poses[id].position();
-        scene.add(Overlay, DARK, text_figure(centre, 0.03, name));
+        scene.add(Overlay, DARK, text_figure(centre, NAME_TEXT_HEIGHT, name));
         if fish.penalty_ticks > 0 {
             let text = format!("Foul: {:.0} s", game.seconds(fish.penalty_ticks).ceil());
             let toward_the_middle = Vec2::Y * 0.1_f64.copysign(game.layout.centre().y - centre.y);
-            scene.label(Overlay, LIGHT, centre + toward_the_middle, 0.05, text);
+            scene.label(Overlay, LIGHT, centre + toward_the_middle, FOUL_TEXT_HEIGHT, text);
         }
     }
 }
@@ -75,16 +90,17 @@ fn draw_period_and_score(game: &Fish, scene: &mut Scene) {
     let clock = clock_text(game.seconds_left());
     if let Some(caption) = game.periods.caption() {
         let on_the_bottom_wall = game.layout.centre().with_y(-0.02);
-        scene.add(Overlay, DARK, text_figure(on_the_bottom_wall, 0.036, caption));
+        scene.add(Overlay, DARK, text_figure(on_the_bottom_wall, PERIOD_TEXT_HEIGHT, caption));
     }
     let text = match game.layout.format {
-        MatchFormat::Turns if game.seats.len() == 1 => format!("{}   {clock}", game.score(0)),
+        MatchFormat::Turns if game.team_count() == 1 => format!("{}   {clock}", game.score(0)),
         _ => format!("{}   {clock}   {}", game.score(0), game.score(1)),
     };
     add_scoreboard(text, scene);
 }
 
 /// Draws a ball as four stacked discs: its shadow, its shaded side, its lit side and a highlight.
+/// `worth` is the points that it scores.
 fn draw_ball(pose: Pose, shape: Shape, worth: u16, scene: &mut Scene) {
     let centre = pose.position();
     let radius = shape.bounding_radius();

@@ -1,6 +1,7 @@
 //! Draws one fish from above: a smooth, shaded outline through its joints, with fins that move.
 //!
-//! Lengths are in metres. They only affect the picture, and never the physics.
+//! Lengths are in metres. They and the unnamed factors were chosen by eye, and never affect the
+//! physics.
 
 use botfield_core::{Colour, Figure, Gears, Layer, Pose, Scene, Vec2, direction};
 use botfield_sim::swimmer_body::{NOSE, PECTORAL_FIN, TAIL_SEGMENTS, WIDTH, tail_kinematics};
@@ -9,9 +10,11 @@ use super::fish_state::FishState;
 use super::palette::{SHADOW, SHADOW_OFFSET};
 use crate::drawing::{DARK, LIGHT, disc};
 
+/// How far the nose is ahead of the fish's centre.
+const NOSE_X: f64 = NOSE[0];
 /// The left edge of the head, from the nose backward. In the fish's frame x is ahead and y is left.
 const HEAD_OUTLINE: [Vec2; 4] = [
-    Vec2::new(NOSE[0] + 0.002, 0.006),
+    Vec2::new(NOSE_X + 0.002, 0.006),
     Vec2::new(0.098, 0.017),
     Vec2::new(0.07, 0.0235),
     Vec2::new(0.0, 0.025),
@@ -50,18 +53,23 @@ struct CrossSection {
 }
 
 pub(super) fn draw_fish(pose: Pose, fish: &FishState, colour: Colour, scene: &mut Scene) {
+    // The spine has the hinge and backward direction of each of the tail's four segments. The last
+    // is the fin.
     let spine = tail_kinematics(pose, fish.tail);
     let sections = cross_sections(pose, &spine);
     let fin_colour = lightened(colour, 0.15).faded(0.8);
     let mut add = |colour, figure| scene.add(Layer::Physical, colour, figure);
 
     add(SHADOW, body_outline(&sections, 1.0, SHADOW_OFFSET));
+    // The fish's gears are its commanded levels of speed and turn. This converts the turn to a
+    // number from -1 (right) to 1 (left).
     let [_, left_turn] = Gears::controls(fish.gears);
     for side in [1.0, -1.0] {
         add(fin_colour, pectoral_fin(pose, left_turn, side));
     }
     let (fin_root, backward) = spine[3];
-    add(fin_colour, tail_fin(fin_root, backward, fish.tail[2] - fish.tail[1]));
+    let last_joint_bend = fish.tail[2] - fish.tail[1];
+    add(fin_colour, tail_fin(fin_root, backward, last_joint_bend));
     for band in SHADING {
         add(
             lightened(colour, band.lightness),
@@ -93,7 +101,8 @@ fn cross_sections(pose: Pose, spine: &[(Vec2, Vec2); 4]) -> Vec<CrossSection> {
         let half_width = TAIL_SEGMENTS[segment].front_half_width;
         let (previous_backward, previous_half_width) =
             segment.checked_sub(1).map_or((-heading, WIDTH / 2.0), |previous| {
-                (spine[previous].1, TAIL_SEGMENTS[previous].back_half_width)
+                let (_, backward) = spine[previous];
+                (backward, TAIL_SEGMENTS[previous].back_half_width)
             });
         let left = -(backward + previous_backward).normalize().perp();
         CrossSection { middle: hinge, to_left: left * (half_width + previous_half_width) / 2.0 }
@@ -127,8 +136,8 @@ fn pectoral_fin(pose: Pose, left_turn: f64, side: f64) -> Figure {
     rounded_polygon(&corners.map(|corner| to_pool_frame(pose, corner)))
 }
 
-/// Returns the forked tail fin. It continues the last joint's `bend`, which is in radians, and looks
-/// wider the more it bends, as if it twisted into view.
+/// Returns the forked tail fin. It continues the last joint's `bend`, which is in radians, and
+/// looks wider the more it bends, as if it twisted into view.
 fn tail_fin(root: Vec2, backward: Vec2, bend: f64) -> Figure {
     let trailing = backward.rotate(direction(bend));
     let spread = 0.014 + (0.05 * bend.abs()).min(0.016);
@@ -148,8 +157,8 @@ fn lightened(Colour([red, green, blue, opacity]): Colour, lightness: f64) -> Col
     Colour([red, green, blue, opacity])
 }
 
-/// Cuts a polygon's corners by one step of Chaikin's algorithm. The points are rounded to a tenth of
-/// a millimetre, which keeps the messages to the viewer short.
+/// Cuts a polygon's corners by one step of Chaikin's algorithm. The points are rounded to a tenth
+/// of a millimetre, which keeps the messages to the viewer short.
 fn rounded_polygon(corners: &[Vec2]) -> Figure {
     let next = corners.iter().cycle().skip(1);
     let points = corners.iter().zip(next).flat_map(|(a, b)| [a.lerp(*b, 0.25), a.lerp(*b, 0.75)]);

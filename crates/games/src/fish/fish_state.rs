@@ -1,4 +1,4 @@
-//! What the rules keep for each fish. Its pose and velocity are the simulator's.
+//! What the fish game's rules keep for each fish. Its pose and velocity are the simulator's.
 
 use botfield_core::JointAngles;
 
@@ -7,8 +7,10 @@ use super::action::{GearPair, STOP_GEARS};
 /// One fish's state in a match.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct FishState {
-    /// The side that it plays on, or `None` while it is out of the pool for the other team's turn.
+    /// The end of the pool that it plays from (0 is the left), or `None` while it is out of the
+    /// pool for the other team's turn.
     pub side: Option<usize>,
+    /// Its commanded levels of speed and of turn, each from 0 to 14.
     pub gears: GearPair,
     /// The ticks for which it must still sit out after a foul.
     pub penalty_ticks: u32,

@@ -1,4 +1,7 @@
 //! The layout of a pool: its size and goals, and where the fish, balls and obstacles start.
+//!
+//! A mission is one of the fish game's sets of rules, such as water polo. A side is a team's end of
+//! the pool: 0 is the left and 1 the right.
 
 use std::f64::consts::PI;
 
@@ -8,6 +11,10 @@ use super::area::Area;
 use super::periods::MatchFormat;
 use super::settings::{Ball, Bar, Settings};
 
+/// Parked fish lie at least this many metres to the left of the pool, and this far below it.
+const PARKING_DISTANCE: f64 = 10.0;
+/// A fish whose x is below this many metres is parked. No fish in the pool gets near it.
+const PARKED_BELOW_X: f64 = -1.0;
 /// A goal's extent along x, in metres.
 const GOAL_DEPTH: f64 = 0.15;
 /// A goal's extent along y, in metres.
@@ -20,7 +27,8 @@ const GOAL_WIDTH: f64 = 0.4;
 #[derive(Debug, Clone)]
 pub(super) struct PoolLayout {
     pub size: Size,
-    /// This is copied from the mission's definition, so a mission needn't set it.
+    /// Whether the teams play together in halves, or in turns. It is copied from the mission's
+    /// definition, so a mission needn't set it.
     pub format: MatchFormat,
     /// Whether each end of the pool has a goal, with a wall on either side of it.
     pub has_goals: bool,
@@ -91,7 +99,12 @@ impl PoolLayout {
             .map(|y| Area::new(Vec2::new(GOAL_DEPTH / 2.0, y), extent));
         let beside_goals = (0..2)
             .flat_map(|side| beside_left_goal.map(|area| self.area_for(side, area).to_wall()));
-        self.size.walls(&[]).into_iter().chain(beside_goals.filter(|_| self.has_goals)).collect()
+        let open_edges = [];
+        self.size
+            .walls(&open_edges)
+            .into_iter()
+            .chain(beside_goals.filter(|_| self.has_goals))
+            .collect()
     }
 
     /// Applies the user's settings. Their fish and balls replace the mission's, and their obstacles
@@ -103,7 +116,8 @@ impl PoolLayout {
         }
         self.fish = settings.fish.clone().unwrap_or(self.fish);
         self.balls = settings.balls.clone().unwrap_or(self.balls);
-        // The user's obstacles come first, so that an error's index matches the settings file.
+        // The user's obstacles come first, so that an error's index matches the settings file. They
+        // have been checked already, so `to_wall` needs no key for its errors.
         let added = settings.obstacles.iter().map(|obstacle| obstacle.to_wall(""));
         self.obstacles =
             added.chain(self.obstacles.into_iter().map(Ok)).collect::<Result<_, _>>()?;
@@ -129,10 +143,10 @@ impl PoolLayout {
 
 /// Returns a pose far outside the pool, where a fish is parked during the other team's turn.
 pub(super) fn parking_pose(fish: usize) -> Pose {
-    Pose::new(-10.0 - fish as f64, -10.0, 0.0)
+    Pose::new(-PARKING_DISTANCE - fish as f64, -PARKING_DISTANCE, 0.0)
 }
 
 /// Returns whether a fish with this pose is parked outside the pool.
 pub(super) fn is_parked(pose: Pose) -> bool {
-    pose.x < -1.0
+    pose.x < PARKED_BELOW_X
 }

@@ -1,5 +1,8 @@
-//! Makes the fish missions a reinforcement-learning environment, by defining its actions and rewards.
-//! `docs/reference/learning.md` describes them for users.
+//! Makes the fish game a reinforcement-learning task, by defining the actions and rewards of one
+//! unit (fish). `docs/reference/learning.md` describes them for users.
+//!
+//! A gear is one of 15 levels of speed or of turn, as on real robot fish. A team's target is the
+//! area that it should bring balls to.
 
 use botfield_core::{Game, Gears, Learnable, ObservationEncoder, ObservationKind, Sensed};
 
@@ -16,6 +19,8 @@ const PROGRESS_TERM: usize = 2;
 
 impl Learnable for Fish {
     const ACTIONS: usize = 2;
+    /// Each term's name and default weight. `progress` rewards moving balls toward the target, and
+    /// `approach` rewards nearing the closest ball.
     const REWARDS: &'static [(&'static str, f64)] =
         &[("score", 1.0), ("conceded", -1.0), ("progress", 1.0), ("approach", 0.3)];
 
@@ -38,6 +43,7 @@ impl Learnable for Fish {
         action.units.push(UnitAction::new(unit, Gears::nearest(controls)));
     }
 
+    /// Returns a term's running total for fish `id`. A step's reward is the change in that total.
     fn reward_total(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
         let team = self.team_of(id);
         let position_of = |body: usize| sensed.bodies[body].pose.position();
@@ -45,7 +51,8 @@ impl Learnable for Fish {
         match term {
             SCORE_TERM => self.score(team) as f64,
             CONCEDED_TERM => self.score(1 - team) as f64,
-            // Distances mean nothing for a fish that is out of the pool.
+            // Distances mean nothing for a fish that waits outside the pool during the other team's
+            // turn.
             _ if self.fish[id].side.is_none() || is_parked(sensed.bodies[id].pose) => 0.0,
             PROGRESS_TERM => {
                 -balls.map(|ball| ball.distance(self.target_of(team).centre())).sum::<f64>()

@@ -1,7 +1,10 @@
-//! The robot fish game: teams push balls through a pool, under the rules of a mission.
+//! The robot fish game: teams push balls through a pool, under one of several sets of rules, which
+//! are called missions. [`Fish`] runs what all missions share, and `missions/` holds the rules of
+//! each. `docs/reference/fish.md` describes the game for players.
 //!
-//! [`Fish`] runs what all missions share, and `missions/` holds the rules of each.
-//! `docs/reference/fish.md` describes the game for players.
+//! A seat is one strategy's slot, which here is a whole team, and its units are its fish. A side is
+//! a team's end of the pool: 0 is the left and 1 the right. A period is a half, one team's turn, or
+//! sudden death. A gear is one of 15 levels of speed or of turn, as on real robot fish.
 
 mod action;
 mod area;
@@ -42,7 +45,7 @@ use referee::Referee;
 pub use settings::Settings;
 pub use view::{BallView, BarView, FishView, Motion, Values, View};
 
-/// The controls that keep a moving obstacle following its script.
+/// The controls that keep a moving obstacle on its scripted path back and forth.
 const FOLLOW_SCRIPT: [f64; 2] = [1.0, 0.0];
 
 /// Returns the names of the missions.
@@ -54,10 +57,13 @@ pub(super) fn names() -> impl Iterator<Item = &'static str> {
 pub(super) fn definition(name: &str) -> Option<GameDefinition<Fish>> {
     let mission = missions::find(name)?;
     Some(GameDefinition {
+        // By default the simulator adds no camera delays or motor errors.
         profile: "ideal",
         arena_support: ArenaSupport::Unsupported,
         teams: if mission.format == MatchFormat::Turns { 1 } else { 2 },
+        // The setting `mission` holds the game's name.
         name_key: Some("mission"),
+        // These settings override the defaults that all missions share.
         changes: mission.settings,
         ..GameDefinition::new(mission.name, include_str!("../../../../resources/games/fish.yaml"))
     })
@@ -82,7 +88,8 @@ pub struct Fish {
 }
 
 impl Fish {
-    /// Creates a match of the mission called `name`, such as `fish-polo`, with the default settings.
+    /// Creates a match of the mission called `name`, such as `fish-polo`, with the default
+    /// settings.
     pub fn standard(name: &str) -> Result<Self> {
         let definition = definition(name).ok_or_else(|| {
             let missions = names().collect::<Vec<_>>().join(", ");
@@ -90,6 +97,10 @@ impl Fish {
                 .hint(format!("the missions are: {missions}"))
         })?;
         definition.create(definition.teams, SettingsSources::default())
+    }
+
+    fn team_count(&self) -> usize {
+        self.seats.len()
     }
 
     fn team_of(&self, fish: usize) -> usize {
@@ -126,6 +137,7 @@ impl Fish {
         f64::from(ticks) * self.settings.tick
     }
 
+    /// Overwrites `values` with the named numbers that strategies and the viewer get.
     fn write_values(&self, values: &mut Values) {
         values.entries.clear();
         values.add("Period", self.periods.current as u32 + 1);
@@ -219,8 +231,8 @@ impl Game for Fish {
                 orders.commands[id].controls = Gears::controls(fish.gears);
             }
         }
-        let bars = &mut orders.commands[self.fish.len() + self.layout.balls.len()..];
-        bars.iter_mut().for_each(|command| command.controls = FOLLOW_SCRIPT);
+        let obstacle_commands = &mut orders.commands[self.fish.len() + self.layout.balls.len()..];
+        obstacle_commands.iter_mut().for_each(|command| command.controls = FOLLOW_SCRIPT);
     }
 
     fn judge(&mut self, sensed: &Sensed, orders: &mut Orders) {
@@ -286,7 +298,8 @@ impl Game for Fish {
         digest.add(self.periods.score(0) << 32 | self.periods.score(1));
         for fish in &self.fish {
             digest.add(fish.penalty_ticks.into());
-            digest.add_real(fish.tail[2]);
+            let [.., last_joint_angle] = fish.tail;
+            digest.add_real(last_joint_angle);
         }
     }
 

@@ -1,5 +1,9 @@
 //! Encodes a team's view as one fish's observation for reinforcement learning: a vector of numbers,
 //! or a picture with a shorter vector. `docs/reference/learning.md` lists their contents.
+//!
+//! A mission is one of the fish game's sets of rules, such as water polo. It publishes named values
+//! of its own. A team's target is the area that it should bring balls to, and a bar is a moving
+//! obstacle. A gear is one of 15 levels of speed or of turn, as on real robot fish.
 
 use botfield_core::{
     Gears, ObservationEncoder, ObservationKind, Pose, Shape, Vec2, Wall, fast_direction,
@@ -20,8 +24,9 @@ const NUMBERS_PER_BALL: usize = 5;
 const NUMBERS_PER_BAR: usize = 4;
 const NUMBERS_PER_FISH: usize = 6;
 
-// Observations are clamped to ±1, so a lead and a ball's worth are divided by these.
-const LEAD_SCALE: f64 = 10.0;
+// Observations are clamped to ±1, so the score margin and a ball's worth in points are divided by
+// these.
+const SCORE_MARGIN_SCALE: f64 = 10.0;
 const WORTH_SCALE: f64 = 3.0;
 
 const BLACK: [u8; 3] = [0; 3];
@@ -90,7 +95,8 @@ impl FishEncoder {
         let picture_side = picture_side(kind);
         let mut values = Values::default();
         game.write_values(&mut values);
-        // Only fish in the pool count, so a turn has the same shape whether or not another follows.
+        // Where teams take turns, only the fish in the pool count. The vector then has the same
+        // length with one team as with two.
         let other_fish = game.fish.iter().filter(|fish| fish.side.is_some()).count() - 1;
         let bodies_length = POSITIONS_LENGTH
             + NUMBERS_PER_FISH * other_fish
@@ -144,7 +150,7 @@ impl FishEncoder {
             canvas.draw_sprite(sprite, Vec2::splat(2.0 * ball.radius), ball.motion.pose);
         }
         // A fish is an ellipse that reaches from its nose to the tip of its tail.
-        let to_nose = swimmer_body::NOSE[0];
+        let [to_nose, _] = swimmer_body::NOSE;
         let to_tail = swimmer_body::BOUNDING_RADIUS;
         let size = Vec2::new(to_nose + to_tail, 1.5 * swimmer_body::WIDTH);
         for FishView { motion, team, .. } in &view.fish {
@@ -163,6 +169,7 @@ impl FishEncoder {
 }
 
 impl ObservationEncoder<Fish> for FishEncoder {
+    /// Returns the vector's length and the picture's side, which is 0 without a picture.
     fn shape(&self) -> (usize, usize) {
         (self.vector_length, self.picture_side)
     }
@@ -172,10 +179,10 @@ impl ObservationEncoder<Fish> for FishEncoder {
         let position = observer.motion.position();
         let heading = fast_direction(observer.motion.pose.angle);
         let pool_extent = Vec2::new(view.width, view.height);
-        let in_own_frame = |vector: Vec2| ahead_and_left(heading, vector);
-        let offset_to = |point: Vec2| in_own_frame((point - position) / pool_extent.length());
+        let in_observer_frame = |vector: Vec2| ahead_and_left(heading, vector);
+        let offset_to = |point: Vec2| in_observer_frame((point - position) / pool_extent.length());
         let offset_and_velocity = |motion: &Motion| {
-            [offset_to(motion.position()), in_own_frame(motion.velocity() / self.top_speed)]
+            [offset_to(motion.position()), in_observer_frame(motion.velocity() / self.top_speed)]
         };
 
         let mut append = vector_writer(numbers);
@@ -186,11 +193,12 @@ impl ObservationEncoder<Fish> for FishEncoder {
             observer.motion.spin / self.top_turn_rate,
         ]);
         append(&Gears::controls([observer.speed, observer.turn]));
-        let lead = view.scores[view.team] - view.scores[1 - view.team];
+        let score_margin = view.scores[view.team] - view.scores[1 - view.team];
         append(&[
+            // This is 1 while the fish must sit out.
             f64::from(observer.waiting > 0.0),
             view.time_left / self.duration,
-            lead as f64 / LEAD_SCALE,
+            score_margin as f64 / SCORE_MARGIN_SCALE,
         ]);
         // A mission's values have no known range, so the softsign function brings them within ±1.
         for (_, value) in &view.values.entries {
@@ -214,7 +222,7 @@ impl ObservationEncoder<Fish> for FishEncoder {
         let opponents = view.fish.iter().filter(|fish| fish.team != observer.team);
         for other in teammates.chain(opponents).take(self.other_fish) {
             append(offset_and_velocity(&other.motion).as_flattened());
-            append(&in_own_frame(fast_direction(other.motion.pose.angle)));
+            append(&in_observer_frame(fast_direction(other.motion.pose.angle)));
         }
     }
 }

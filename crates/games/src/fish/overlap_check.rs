@@ -1,5 +1,8 @@
-//! Rejects settings in which a fish or a ball would start outside the pool or overlapping something,
-//! and names the setting at fault.
+//! Rejects settings in which a fish or a ball would start outside the pool or overlapping
+//! something, and names the setting at fault.
+//!
+//! The mission is the set of rules being played, such as water polo. It places whatever the user's
+//! settings don't.
 
 use botfield_core::{Edge, Invalid, JointAngles, Pose, Setup, Touched};
 use botfield_sim::physics::Occupancy;
@@ -25,8 +28,10 @@ pub(super) fn check_starts(
     let occupancy = Occupancy {
         setup,
         pose_of: |body: usize| Some(setup.bodies[body].start),
+        // An empty list means that every tail is straight.
         joint_angles: &[],
     };
+    // A team that waits for its turn is parked outside the pool, and isn't checked.
     let in_the_pool = (0..fish_count + layout.balls.len())
         .filter(|body| setup.bodies[*body].start != parking_pose(*body));
     for id in in_the_pool {
@@ -78,15 +83,15 @@ fn describe_body(
     };
     let listed_fish = settings.fish.as_ref().map_or(0, Vec::len);
     let listed_balls = settings.balls.as_ref().map_or(0, Vec::len);
-    let first_bar = fish_count + layout.balls.len();
+    let first_moving_obstacle = fish_count + layout.balls.len();
     if body < layout.fish.len() {
         describe("fish", body, "fish", listed_fish)
     } else if body < fish_count {
         describe("the other team's fish", body - layout.fish.len(), "fish", listed_fish)
-    } else if body < first_bar {
+    } else if body < first_moving_obstacle {
         describe("ball", body - fish_count, "balls", listed_balls)
     } else {
-        describe("moving obstacle", body - first_bar, "moving", settings.moving.len())
+        describe("moving obstacle", body - first_moving_obstacle, "moving", settings.moving.len())
     }
 }
 

@@ -1,4 +1,5 @@
-//! The colours that the viewer draws a pool in.
+//! The colours in which the viewer draws the fish game's pool. A `Colour([..])` lists red, green,
+//! blue and opacity.
 
 use botfield_core::{Colour, Vec2};
 

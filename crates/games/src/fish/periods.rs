@@ -1,5 +1,8 @@
-//! The match clock and the score. A match is divided into periods: two halves and sudden death, or
-//! one turn for each team.
+//! The fish game's clock and score. A match is divided into periods: two halves and sudden death,
+//! or one turn for each team.
+//!
+//! A side is a team's end of the pool: 0 is the left and 1 the right. When teams take turns, the
+//! one in the pool is side 0.
 
 use botfield_core::Outcome;
 
@@ -32,7 +35,8 @@ pub(super) struct Periods {
     pub points: [i64; 2],
     /// Each team's points from the earlier periods.
     earlier_points: [i64; 2],
-    /// The ticks that each team had left when it finished its turn, or `None` if it hasn't finished.
+    /// The ticks that each team had left when it finished its turn, or `None` if it hasn't
+    /// finished.
     ticks_to_spare: [Option<u32>; 2],
     /// The result, once the match is over.
     pub outcome: Option<Outcome>,
@@ -63,6 +67,7 @@ impl Periods {
     /// Returns the side that a team plays on now, or `None` while it isn't that team's turn.
     pub fn side_of(&self, team: usize) -> Option<usize> {
         match self.format {
+            // The teams swap sides after the first half.
             MatchFormat::Halves => Some(team ^ usize::from(self.current > 0)),
             MatchFormat::Turns => (team == self.current).then_some(0),
         }
@@ -118,6 +123,7 @@ impl Periods {
 
     /// Returns the result after the last period. `leader` is the team with the higher score.
     fn final_outcome(&self, leader: Option<usize>) -> Outcome {
+        // With equal scores, the team with more ticks to spare wins. `None` compares as the least.
         let [first, second] = self.ticks_to_spare;
         let (winner, reason) = match self.format {
             MatchFormat::Turns if self.teams == 1 => {

@@ -1,5 +1,10 @@
 //! Lets programs and people play the fish: converts views and actions to and from the binary
-//! messages of `docs/reference/protocol.md`, and turns keys into orders.
+//! messages of `docs/reference/protocol.md`, and turns keys into actions.
+//!
+//! A seat is one strategy's slot in a match, and its briefing is what it is told at the start. The
+//! `Dto` types are the fixed-size records of the messages. A unit is one fish, a bar is a moving
+//! obstacle, and a target is the area that a team should bring balls to. The mission is the set of
+//! rules being played. A gear is one of 15 levels of speed or of turn, as on real robot fish.
 
 mod messages;
 
@@ -20,10 +25,12 @@ use super::{Action, Area, BallView, BarView, Fish, FishView, Motion, UnitAction,
 const KEYBOARD_SLOW_GEAR: u8 = 3;
 
 impl Playable for Fish {
+    /// The name that all missions share.
     const FAMILY: &'static str = "fish";
     const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str = "You steer your first fish. W swims fast and S slowly, and A and D turn. The arrows do the same.";
 
+    /// The extra matches in which `botfield check` tries a strategy.
     const CHECK_SCENARIOS: &'static [CheckScenario] = &[CheckScenario {
         description: "beside a round obstacle and a moving one",
         seats: 2,
@@ -32,6 +39,7 @@ impl Playable for Fish {
             moving: [{ x: 1.8, y: 0.1, length: 0.1, width: 0.05, vy: 0.05, reverse_every: 20 }]",
     }];
 
+    /// Returns the named target of each team that is in the pool.
     fn zones(&self) -> Vec<(String, Vec<Wall>)> {
         let zone = |team| {
             (format!("the target of {}", team_letter(team)), vec![self.target_of(team).to_wall()])
@@ -101,12 +109,15 @@ impl Playable for Fish {
         let controls = records.chunks_exact(Self::CONTROL_BYTES).map(UnitControlDto::read);
         action.units.clear();
         action.units.extend(controls.map(|control| UnitAction {
+            // A negative id becomes a huge one, which matches no fish.
             id: control.unit_id as u32 as usize,
             speed: control.speed,
             turn: control.turn,
         }));
     }
 
+    /// Rounds the gears, and drops commands for any but `units`. Returns advice for the strategy's
+    /// author if the action looks like a mistake.
     fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
         let mut advice = keep_own_orders(&mut action.units, units, |order| order.id);
         for order in &mut action.units {
@@ -121,6 +132,7 @@ impl Playable for Fish {
     }
 
     fn apply_keys(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
+        // Turn gear 0 is hard left, `STRAIGHT` is in the middle, and twice that is hard right.
         let turn = Gears::STRAIGHT + Gears::STRAIGHT * u8::from(keys.right)
             - Gears::STRAIGHT * u8::from(keys.left);
         // A fish can't turn without moving, so a turning key alone selects the lowest speed.

@@ -1,5 +1,6 @@
-//! What a mission may see and do after each tick: read positions and touches, award points, move
-//! bodies and send fish off.
+//! The [`Referee`], through which a mission (one of the fish game's sets of rules, such as water
+//! polo) acts after each tick. It reads positions and touches, awards points, moves bodies and
+//! sends fish off.
 
 use std::f64::consts::TAU;
 
@@ -12,8 +13,8 @@ use super::settings::Settings;
 
 /// A mission's access to the match after a tick.
 ///
-/// Missions deal in sides, not teams. Side 0 is the team that began this period on the left, or the
-/// team whose turn it is.
+/// Missions deal in sides, not teams, because teams swap ends. Side 0 is the team that began this
+/// period (a half, a turn or sudden death) on the left, or the team whose turn it is.
 pub(super) struct Referee<'a> {
     pub layout: &'a PoolLayout,
     pub settings: &'a Settings,
@@ -27,6 +28,7 @@ pub(super) struct Referee<'a> {
     pub setup: &'a Setup,
     pub sensed: &'a Sensed,
     pub fish: &'a mut [FishState],
+    /// The moves of bodies that the simulator will make before the next tick.
     pub placements: &'a mut Vec<Placement>,
 }
 

@@ -1,4 +1,5 @@
-//! The settings of the fish missions, and the checks of their ranges.
+//! The settings of the fish game, and the checks of their ranges. A mission is one of the fish
+//! game's sets of rules, such as water polo.
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
@@ -31,7 +32,10 @@ pub struct Settings {
     /// The fixed and the moving obstacles are added to the mission's.
     pub(super) obstacles: Vec<Obstacle>,
     pub(super) moving: Vec<Bar>,
+    /// The speed and the rate of turn for each of a fish's 15 command levels, which are called
+    /// gears.
     pub(super) gears: Gears,
+    /// The time and memory that a strategy's process may use.
     pub(super) limits: Limits,
 }
 
@@ -104,6 +108,8 @@ pub(super) struct Bar {
     pub joined: bool,
 }
 
+/// The range of an angle, in radians. It is a little over a full turn each way.
+const ANGLE_RANGE: RangeInclusive<f64> = -7.0..=7.0;
 /// The range of an obstacle's radius, length or width, in metres.
 const OBSTACLE_SIZE_RANGE: RangeInclusive<f64> = 0.005..=20.0;
 pub(super) const MAX_TEAM_SIZE: usize = 8;
@@ -114,7 +120,7 @@ const MAX_OBSTACLES: usize = 32;
 fn check_pose(key: &str, Pose { x, y, angle }: Pose) -> Result<(), Invalid> {
     require_within(&format!("{key}.x"), x, 0.0..=20.0, "metres from the left")?;
     require_within(&format!("{key}.y"), y, 0.0..=20.0, "metres from the bottom")?;
-    require_within(&format!("{key}.angle"), angle, -7.0..=7.0, "radians")
+    require_within(&format!("{key}.angle"), angle, ANGLE_RANGE, "radians")
 }
 
 /// Checks a list's length, and then calls `check` with each item's key, its index and the item.
@@ -163,15 +169,15 @@ impl Bar {
     }
 
     fn check(&self, key: &str, previous: Option<&Self>) -> Result<(), Invalid> {
-        let within = |name: &str, value, range, unit| {
+        let check_range = |name: &str, value, range, unit| {
             require_within(&format!("{key}.{name}"), value, range, unit)
         };
         check_pose(key, self.pose())?;
-        within("length", self.length, OBSTACLE_SIZE_RANGE, "metres")?;
-        within("width", self.width, OBSTACLE_SIZE_RANGE, "metres")?;
-        within("vx", self.vx, -5.0..=5.0, "metres a second")?;
-        within("vy", self.vy, -5.0..=5.0, "metres a second")?;
-        within("spin", self.spin, -5.0..=5.0, "radians a second")?;
+        check_range("length", self.length, OBSTACLE_SIZE_RANGE, "metres")?;
+        check_range("width", self.width, OBSTACLE_SIZE_RANGE, "metres")?;
+        check_range("vx", self.vx, -5.0..=5.0, "metres a second")?;
+        check_range("vy", self.vy, -5.0..=5.0, "metres a second")?;
+        check_range("spin", self.spin, -5.0..=5.0, "radians a second")?;
         if !self.joined && self.reverse_every == 0 {
             return Err(Invalid::new(
                 key,
@@ -180,7 +186,7 @@ impl Bar {
             ));
         }
         if !self.joined {
-            return within("reverse_every", self.reverse_every.into(), 1.0..=1e6, "ticks");
+            return check_range("reverse_every", self.reverse_every.into(), 1.0..=1e6, "ticks");
         }
         let has_motion = [self.vx, self.vy, self.spin, self.reverse_every.into()] != [0.0; 4];
         let (cause, fix) = match previous {
@@ -241,7 +247,8 @@ impl Settings {
     ) -> Result<[f64; N], Invalid> {
         let names = wanted.each_ref().map(|(name, ..)| *name);
         if let Some(unknown) = self.rules.keys().find(|key| !names.contains(&key.as_str())) {
-            let fix = match closest(unknown, &names) {
+            let likely_name = closest(unknown, &names);
+            let fix = match likely_name {
                 Some(name) => format!("did you mean `{name}`?"),
                 None if N == 0 => "remove it".into(),
                 None => format!("its rules are: {}", names.join(", ")),

@@ -1,4 +1,7 @@
 //! What a fish strategy sees each tick.
+//!
+//! The mission is the set of rules being played, such as water polo. A gear is one of 15 levels of
+//! speed or of turn, as on real robot fish.
 
 use botfield_core::{Pose, Vec2};
 use serde::{Serialize, Serializer};

@@ -1,4 +1,8 @@
-//! Fills in a team's [`View`] from the state of the match, and adds sensor noise to its poses.
+//! Fills in a fish team's [`View`] from the state of the match, and adds sensor noise to its poses.
+//!
+//! A team's target is the area that it should bring balls to. A fish's `side` is its end of the
+//! pool, or `None` while it is out for the other team's turn. Its gears are its commanded levels of
+//! speed and turn.
 
 use botfield_core::{BodyState, Drive, Pose, Random, Sensed, Shape, wrap_angle};
 
@@ -51,6 +55,7 @@ impl Fish {
                         waiting: self.seconds(waiting_ticks),
                     });
                 }
+                // A scripted body is a moving obstacle, which reverses every `script.period` ticks.
                 (_, Drive::Scripted(script), Shape::Rectangle { length, width }) => {
                     let ticks_since_reversal = (self.tick - self.kick_off_tick) % script.period;
                     view.moving.push(BarView {
@@ -60,6 +65,7 @@ impl Fish {
                         reverses_in: self.seconds(script.period - ticks_since_reversal),
                     });
                 }
+                // Any other body is a ball.
                 _ => {
                     let radius = self.settings.ball_radius;
                     let worth = self.layout.balls[view.balls.len()].worth;

@@ -1,7 +1,9 @@
-//! Places the spawns and zones that a map lacks, so that both teams are equally far from the
-//! centre.
+//! Places the spawns (starting positions) and zones that a RoboMaster map lacks, so that both teams
+//! are equally far from the centre.
 //!
-//! A position's depth is its path length from the central zone.
+//! Teams score in the central zone, and refill bullets and health in their own reload zones. A
+//! position's depth is its path length from the central zone. A team's base is the point around
+//! which its spawns are placed. A node is a cell of the navigation grid, and a unit is one robot.
 
 use botfield_core::{Invalid, Vec2};
 
@@ -14,12 +16,19 @@ use super::roster::{TEAM_SIZE, UNITS, team_of};
 const SPAWN_CLEARANCE: f64 = 1.1;
 /// The least distance between two spawns, in robot radii.
 const SPAWN_SPACING: f64 = 2.4;
-/// How many metres from its base a spawn may move to match its opponent's depth one metre better.
+/// The weight of fairness in placing a spawn. A metre's difference from its opponent's depth costs
+/// as much as this many metres of distance from its base.
 const FAIRNESS_WEIGHT: f64 = 10.0;
 /// The depths at which the teams' bases are tried, as fractions of the greatest depth.
 const BASE_DEPTHS: [f64; 6] = [0.85, 0.75, 0.65, 0.55, 0.45, 0.35];
 /// The most positions that are tried for a base at one depth. The search is quadratic in this.
 const MAX_CANDIDATES: usize = 3000;
+/// The central zone's side is that of a square with the drivable area, divided by this.
+const CENTRE_SIDE_DIVISOR: f64 = 4.0;
+/// The least side of the central zone, in robot radii.
+const MIN_CENTRE_SIDE: f64 = 4.0;
+/// The side of a reload zone, in robot radii.
+const RELOAD_SIDE: f64 = 3.0;
 
 /// Fills in the missing spawns, and returns all six. If `adds_zones` is set, it also adds each zone
 /// that the map lacks.
@@ -47,7 +56,8 @@ pub(super) fn place_missing(
         let nearest =
             arg_min(region.iter().copied(), |node| nav_grid.point(node).distance(centroid))
                 .ok_or_else(no_room)?;
-        let side = (area.sqrt() / 4.0).max(4.0 * nav_grid.robot_radius);
+        let side = (area.sqrt() / CENTRE_SIDE_DIVISOR).max(MIN_CENTRE_SIDE * nav_grid.robot_radius);
+        // The centroid may lie in an obstacle, far from any drivable node.
         let is_near = nav_grid.point(nearest).distance(centroid) < side / 2.0;
         add_zone(
             occupancy,
@@ -70,7 +80,7 @@ pub(super) fn place_missing(
             occupancy,
             reload_zone(team),
             spawns[TEAM_SIZE * team],
-            3.0 * nav_grid.robot_radius,
+            RELOAD_SIDE * nav_grid.robot_radius,
         );
     }
     Ok(spawns)
@@ -78,7 +88,10 @@ pub(super) fn place_missing(
 
 /// Returns the item with the smallest `measure`.
 fn arg_min<T: Copy>(items: impl Iterator<Item = T>, measure: impl Fn(T) -> f64) -> Option<T> {
-    items.map(|item| (item, measure(item))).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(item, _)| item)
+    items
+        .map(|item| (item, measure(item)))
+        .min_by(|(_, a), (_, b)| a.total_cmp(b))
+        .map(|(item, _)| item)
 }
 
 /// Returns the nodes of the largest connected region in which a robot has room to turn.
@@ -132,7 +145,8 @@ fn place_teams(
     });
     let mut bases = arg_min(pairs, |[a, b]| -a.distance(b))?;
     bases.sort_by(|a, b| a.x.total_cmp(&b.x));
-    // The infantry go first, because each one's spawn then serves as its team's base.
+    // Units 0 and 3, the infantry, go first, because each one's spawn then serves as its team's
+    // base. The heroes and the sentries follow.
     for unit in [0, 3, 1, 4, 2, 5] {
         let team = team_of(unit);
         let base = spawns[TEAM_SIZE * team].unwrap_or(bases[team]);

@@ -1,4 +1,9 @@
-//! The static world of a match: its map, zones and spawns, and the search structures for them.
+//! The static world of a RoboMaster match: its map, zones and spawns, and the search structures for
+//! them.
+//!
+//! Teams score in the central zone, and refill bullets and health in their own reload zones. A
+//! spawn is where a robot starts and respawns. A cost field gives the cost of driving to one goal
+//! from every node (cell) of the navigation grid.
 
 use std::sync::OnceLock;
 
@@ -25,8 +30,9 @@ pub(super) struct Battlefield {
     pub zones: [Vec<Wall>; 3],
     /// The lower left and upper right corners of a box around each zone.
     pub zone_bounds: [[Vec2; 2]; 3],
-    /// The cost field that leads to each zone. For a zone that the map lacks, it leads to the
-    /// team's infantry spawn, or to the point midway between the two.
+    /// The cost field that leads to each zone. If the map lacks a reload zone, its field leads to
+    /// the spawn of that team's first robot. If it lacks the centre, to midway between those two
+    /// spawns.
     pub to_zones: [CostField; 3],
     /// Each node's path length to the central zone, in metres. Only learning rewards need it.
     pub centre_distances: OnceLock<Vec<f64>>,
@@ -49,8 +55,8 @@ impl Battlefield {
         cost_fields.iter().for_each(|cost_field| _ = cost_field.costs(&self.nav_grid));
     }
 
-    /// Returns the map's label at a point, or `None` if the point is outside every zone's bounding
-    /// box. Most points are, which saves a look-up in the large map.
+    /// Returns the map's label (the kind of cell) at a point, or `None` if the point is outside
+    /// every zone's bounding box. Most points are, which saves a look-up in the large map.
     #[inline]
     pub fn zone_at(&self, point: Vec2) -> Option<u8> {
         let is_near =
@@ -59,8 +65,14 @@ impl Battlefield {
     }
 
     /// Returns whether there is a line of sight between two points.
-    pub fn is_clear(&self, a: Vec2, b: Vec2) -> bool {
-        self.line_of_sight.is_clear(self.occupancy.pixel(a), self.occupancy.pixel(b), &mut 0.0)
+    pub fn has_line_of_sight(&self, a: Vec2, b: Vec2) -> bool {
+        // No hint is kept of where this line was last blocked.
+        let mut blocked_hint = 0.0;
+        self.line_of_sight.is_clear(
+            self.occupancy.pixel(a),
+            self.occupancy.pixel(b),
+            &mut blocked_hint,
+        )
     }
 
     /// Returns the path length to the central zone, or the straight distance if there is no path.

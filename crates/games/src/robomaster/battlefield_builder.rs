@@ -1,4 +1,9 @@
-//! Builds a [`Battlefield`] from the settings, and checks that a match can be played on it.
+//! Builds a [`Battlefield`], the static world of a RoboMaster match, from the settings. It checks
+//! that a match can be played there.
+//!
+//! Each pixel of the map has a label: free, solid, a zone, or the spawn (starting position) of a
+//! unit (robot). Teams score in the central zone, and refill bullets and health in their own reload
+//! zones.
 
 use std::sync::OnceLock;
 
@@ -80,8 +85,9 @@ impl Battlefield {
             decode_cells(&settings.map, "map", &[&[FREE, SOLID][..], &ZONES, &SPAWNS].concat())?;
         let has_only_obstacles = source_grid.cells.iter().all(|cell| [FREE, SOLID].contains(cell));
         let mut positions = take_spawns(&mut source_grid, size);
-        let given: [_; UNITS] = std::array::from_fn(|unit| settings.spawns.get(&unit_name(unit)));
-        for (position, given) in positions.iter_mut().zip(given) {
+        let given_spawns: [_; UNITS] =
+            std::array::from_fn(|unit| settings.spawns.get(&unit_name(unit)));
+        for (position, given) in positions.iter_mut().zip(given_spawns) {
             *position = given.map(|spawn| Vec2::new(spawn.x, spawn.y)).or(*position);
         }
         let mut occupancy = OccupancyGrid { grid: source_grid.scaled(width, height), resolution };
@@ -89,6 +95,7 @@ impl Battlefield {
             area.into_iter().for_each(|area| occupancy.set_zone(label, area));
         }
         let mut walls = occupancy.boxes(SOLID, "the map's obstacles")?;
+        // Wheeled robots play on a real table, where the map's walls are only projected.
         walls.iter_mut().for_each(|wall| wall.is_projected = settings.wheels.is_some());
 
         let mut sprite_size = Vec2::new(settings.robot.size().width, settings.robot.size().height);
@@ -99,6 +106,8 @@ impl Battlefield {
         // The sprite is scaled so that its corners lie on the robot's bounding circle.
         sprite_size *= shape.bounding_radius() / (sprite_size.length() / 2.0);
         let nav_grid = NavGrid::new(size, &walls, shape);
+        // The flags are for the six spawns, and then the three zones. Zones are added only to a map
+        // that has nothing but obstacles.
         let is_auto_placed = std::array::from_fn(|index| match positions.get(index) {
             Some(position) => position.is_none(),
             None => has_only_obstacles && settings.zones.all()[index - positions.len()].is_none(),
@@ -109,7 +118,8 @@ impl Battlefield {
             positions,
             has_only_obstacles,
         )?;
-        // If a zone is missing, its goal is midway between the teams, or at the infantry's spawn.
+        // If the central zone is missing, paths lead midway between the teams instead. If a reload
+        // zone is, they lead to the spawn of that team's first robot.
         let fallbacks =
             [positions[0].midpoint(positions[TEAM_SIZE]), positions[0], positions[TEAM_SIZE]];
         let to_zones = [0, 1, 2].map(|zone| {
@@ -122,14 +132,15 @@ impl Battlefield {
         // A spawn at which the robot would touch a wall moves to the nearest free position.
         let spawns: [Pose; UNITS] = std::array::from_fn(|unit| {
             let facing = |position: Vec2| {
-                let angle = given[unit].and_then(|spawn| spawn.angle);
+                let angle = given_spawns[unit].and_then(|spawn| spawn.angle);
                 Pose::at(
                     position,
                     angle.unwrap_or_else(|| bearing_of(to_zones[CENTRE_ZONE].goal - position)),
                 )
             };
             let wanted = facing(positions[unit]);
-            let outer = size.walls(&[]);
+            let open_edges = [];
+            let outer = size.walls(&open_edges);
             let is_cramped = walls
                 .iter()
                 .chain(&outer)
@@ -140,6 +151,7 @@ impl Battlefield {
                 .flatten()
                 .map_or(wanted, facing)
         });
+        // Only wheeled robots need paths to their spawns, since they drive back when they die.
         let wheeled_spawns = spawns.iter().filter(|_| settings.wheels.is_some());
         let boxes = |zone: usize| {
             occupancy.boxes(ZONES[zone], &format!("the map's pixels of {}", ZONE_NAMES[zone]))
@@ -147,7 +159,7 @@ impl Battlefield {
         let zones = [boxes(0)?, boxes(1)?, boxes(2)?];
         let field = Self {
             to_spawns: wheeled_spawns
-                .map(|home| CostField::to_point(&nav_grid, home.position()))
+                .map(|spawn| CostField::to_point(&nav_grid, spawn.position()))
                 .collect(),
             centre_distances: OnceLock::new(),
             line_of_sight: LineOfSight::new(&occupancy.grid),

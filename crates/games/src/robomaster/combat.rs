@@ -1,4 +1,8 @@
-//! The rules of combat: choosing a target, dealing damage, and removing and respawning the dead.
+//! RoboMaster's rules of combat: choosing a target, dealing damage, and removing and respawning the
+//! dead.
+//!
+//! A unit is one robot, and its spawn is where it starts. A dead robot without wheels is parked,
+//! which means that its body is moved far off the map.
 
 use botfield_core::{Orders, Placement, Pose, Sensed, fast_direction};
 use botfield_sim::physics::shapes_overlap;
@@ -15,6 +19,7 @@ const PARKING_DISTANCE: f64 = 10.0;
 impl RoboMaster {
     /// Returns the live enemy in line of sight that is closest in angle to the attacker's heading.
     fn choose_target(&mut self, attacker: usize, sensed: &Sensed) -> Option<usize> {
+        // This pose has the gun's real heading, and not the one predicted for steering.
         let pose = sensed.bodies[attacker].actual_pose();
         let field = &*self.field;
         let first_enemy = TEAM_SIZE - TEAM_SIZE * team_of(attacker);
@@ -24,6 +29,8 @@ impl RoboMaster {
             (first_enemy..first_enemy + TEAM_SIZE).filter(|enemy| self.units[*enemy].is_alive())
         {
             let enemy_position = sensed.bodies[enemy].pose.position();
+            // The hint caches where this line was last blocked. It is indexed by the red robot,
+            // whose id is the lower, and then by the blue one.
             let blocked_hint =
                 &mut self.blocked_hints[attacker.min(enemy)][attacker.max(enemy) - TEAM_SIZE];
             if field.line_of_sight.is_clear(
@@ -33,7 +40,9 @@ impl RoboMaster {
             ) {
                 let alignment = fast_direction(pose.angle)
                     .dot((enemy_position - pose.position()).normalize_or_zero());
-                best = best.filter(|(_, other)| *other >= alignment).or(Some((enemy, alignment)));
+                best = best
+                    .filter(|(_, best_alignment)| *best_alignment >= alignment)
+                    .or(Some((enemy, alignment)));
             }
         }
         best.map(|(enemy, _)| enemy)

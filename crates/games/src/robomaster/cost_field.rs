@@ -1,7 +1,11 @@
-//! The global path planner: a field that gives the cost of driving from anywhere to one goal.
+//! RoboMaster's global path planner: a field that gives the cost of driving from anywhere to one
+//! goal.
 //!
 //! A robot reaches the goal by descending the field. Nodes near walls cost more, so paths keep away
 //! from walls where they can.
+//!
+//! A node is a cell of the navigation grid, and its clearance is its distance to the nearest wall.
+//! A zone is an area of the map that robots drive to.
 
 use std::sync::OnceLock;
 
@@ -58,6 +62,7 @@ impl CostField {
 
     /// Creates the field that leads to the node nearest to `point` at which the robot fits.
     pub fn to_point(nav_grid: &NavGrid, point: Vec2) -> Self {
+        // A zone that contains nothing makes `to_zone` use its fallback.
         Self::to_zone(nav_grid, |_| false, point)
     }
 

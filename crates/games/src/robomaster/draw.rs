@@ -1,4 +1,8 @@
 //! Draws a RoboMaster match as a [`Scene`]: either the whole field, or what one robot sees.
+//!
+//! A unit is one robot, and its gauges are the rings that show its health and bullets. The
+//! `Physical` layer holds what exists in a real arena, and the `Overlay` layer what a projector
+//! adds. Unnamed factors are sizes in robot radii or opacities, which were chosen by eye.
 
 use botfield_core::Layer::{Overlay, Physical};
 use botfield_core::{
@@ -38,25 +42,32 @@ struct Viewport<'a> {
 }
 
 /// Draws the spectators' view: the whole field, every robot and the scoreboard.
-pub(super) fn whole_field(game: &RoboMaster, poses: &[Pose], scene: &mut Scene) {
+pub(super) fn draw_whole_field(game: &RoboMaster, poses: &[Pose], scene: &mut Scene) {
     scene.size = game.field.size;
     let mut viewport = Viewport { game, scene, origin: Vec2::ZERO };
-    viewport.draw(poses, |_| true, |_| true);
+    let every_robot = |_| true;
+    viewport.draw(poses, every_robot, every_robot);
     let [red, blue] = game.scores;
     add_scoreboard(format!("{red}   {}   {blue}", clock_text(game.seconds_left())), scene);
 }
 
-/// Draws the field of view of the first live robot in `own`, or of the first if all are dead.
-pub(super) fn robot_view(game: &RoboMaster, own: &[usize], poses: &[Pose], scene: &mut Scene) {
-    let observer = own.iter().find(|id| game.units[**id].is_alive()).unwrap_or(&own[0]);
+/// Draws the field of view of the first live robot in `commanded`, or of the first if all are dead.
+pub(super) fn draw_robot_view(
+    game: &RoboMaster,
+    commanded: &[usize],
+    poses: &[Pose],
+    scene: &mut Scene,
+) {
+    let observer = commanded.iter().find(|id| game.units[**id].is_alive()).unwrap_or(&commanded[0]);
     let position = game.shown_pose(*observer, poses[*observer]).position();
     let vision = game.settings.robot_vision;
     scene.size = Size { width: 2.0 * vision, height: 2.0 * vision };
-    let can_see = |id: usize| id == *observer || game.units[*observer].is_alive();
+    // A dead robot sees only itself.
+    let may_see = |id: usize| id == *observer || game.units[*observer].is_alive();
     let is_seen =
-        |id: usize| can_see(id) && is_in_sight(position, poses[id].position(), game.sight_range());
+        |id: usize| may_see(id) && is_in_sight(position, poses[id].position(), game.sight_range());
     Viewport { game, scene, origin: position - vision }
-        .draw(poses, is_seen, |id| own.contains(&id));
+        .draw(poses, is_seen, |id| commanded.contains(&id));
     let unit = &game.units[*observer];
     let text = match unit.life {
         LifeState::Dead { until } => format!("Back in {}", clock_text(game.seconds_until(until))),
@@ -81,6 +92,7 @@ impl Viewport<'_> {
         for (boxes, colour) in
             field.zones.iter().zip([CENTRE_COLOUR, TEAM_COLOURS[0], TEAM_COLOURS[1]])
         {
+            // The zones are the centre, and red's and blue's areas for reloading.
             boxes.iter().for_each(|zone| self.fill(Overlay, colour.faded(0.22), zone));
         }
         for wall in &field.walls {
@@ -94,6 +106,7 @@ impl Viewport<'_> {
                 &Wall { shape, ..*wall },
             );
         }
+        // A parked robot is a dead one whose body has been moved off the map.
         let shown = || (0..UNITS).filter(|id| !game.units[*id].is_parked && is_seen(*id));
         let origin = self.origin;
         let pose = |id: usize| Pose::at(poses[id].position() - origin, poses[id].angle);
@@ -207,7 +220,8 @@ impl Viewport<'_> {
                 f64::from(unit.bullets) / f64::from(unit.class.bullets.max(1)),
             );
         }
-        // Real robots all look alike, so the class's letter is projected beside each.
+        // Real robots all look alike, so the letter of the class (infantry, hero or sentry) is
+        // projected beside each.
         if game.settings.wheels.is_some() {
             let side =
                 if pose.y + robot_radius * 1.6 > self.scene.size.height { -1.0 } else { 1.0 };

@@ -1,4 +1,5 @@
-//! Renders a learner's image observation: a top-down square of the map, centred on the robot.
+//! Renders a RoboMaster learner's image observation: a top-down square of the map, centred on the
+//! robot.
 //!
 //! The map is rendered once. Each observation copies a part of it, and draws the robots on top.
 
@@ -12,13 +13,13 @@ use super::roster::{TEAM_SIZE, UNITS, team_of};
 use super::{Settings, UnitView};
 use crate::rasteriser::{Sprite, SpriteCanvas};
 
-/// The side of the image, in pixels, if none is asked for and the full resolution is larger.
+/// The largest side of an image in pixels, unless a size is asked for.
 const MAX_SIDE: usize = 2048;
 const BLACK: [u8; 3] = [0; 3];
 const GREEN: [u8; 3] = [0, 255, 0];
-/// The colour of each team's armour.
+/// The colour of each team's armour, which is the part of a robot's sprite that shows its team.
 const ARMOUR_COLOURS: [[u8; 3]; 2] = [[255, 0, 0], [0, 0, 255]];
-/// The colour of each class's mark.
+/// The colour of the mark on a sprite that shows the robot's class: infantry, hero or sentry.
 const MARK_COLOURS: [[u8; 3]; 3] = [BLACK, GREEN, [255, 0, 255]];
 
 /// Renders the image observations of one battlefield at one size.
@@ -39,16 +40,18 @@ pub(super) struct ImageRenderer {
 impl ImageRenderer {
     /// Renders the map for images of `side` pixels, or fewer if the map's resolution is lower.
     pub fn new(settings: &Settings, field: Arc<Battlefield>, side: Option<usize>) -> Self {
+        // This is the side of the robot's square field of view, in the map's own pixels.
         let full_side =
             ((2.0 * settings.robot_vision * settings.resolution).round() as usize).max(1);
         let side = side.unwrap_or(MAX_SIDE).min(full_side);
         let grid = &field.occupancy.grid;
-        let map_size = [grid.width, grid.height].map(|pixels| (pixels * side).div_ceil(full_side));
-        // Each pixel is the mean of the cells that it covers. Floor is white, the central zone is
-        // green and all else is black, so the red and blue channels can share one sum.
-        let mut sums = vec![[0_u64; 2]; map_size[0] * map_size[1]];
+        let map_size @ [map_width, map_height] =
+            [grid.width, grid.height].map(|pixels| (pixels * side).div_ceil(full_side));
+        // Each pixel is the mean of the cells that it covers. Floor is white, the central (scoring)
+        // zone is green and all else is black, so the red and blue channels can share one sum.
+        let mut sums = vec![[0_u64; 2]; map_width * map_height];
         for (row, cells) in grid.rows().enumerate() {
-            let sums = &mut sums[row * side / full_side * map_size[0]..];
+            let sums = &mut sums[row * side / full_side * map_width..];
             for (column, cell) in cells.iter().enumerate().filter(|(_, cell)| **cell != SOLID) {
                 let [red_and_blue, green] = &mut sums[column * side / full_side];
                 *red_and_blue += u64::from(*cell != CENTRE_LABEL);
@@ -60,8 +63,7 @@ impl ImageRenderer {
         };
         let map = sums.iter().enumerate().flat_map(|(index, [red_and_blue, green])| {
             [red_and_blue, green, red_and_blue].map(|sum| {
-                (sum * 255
-                    / (cells_covered(index % map_size[0]) * cells_covered(index / map_size[0])))
+                (sum * 255 / (cells_covered(index % map_width) * cells_covered(index / map_width)))
                     as u8
             })
         });
@@ -86,7 +88,8 @@ impl ImageRenderer {
         }
     }
 
-    /// Writes the RGB image around `position` into `pixels`, with `units` drawn on it.
+    /// Writes the RGB image around `position` into `pixels`, with the robots in `units` drawn on
+    /// it.
     pub fn render<'a>(
         &self,
         position: Vec2,

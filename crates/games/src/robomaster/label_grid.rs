@@ -1,6 +1,9 @@
 //! A bitmap in which each pixel is a label, such as free, solid or a zone.
 //!
 //! A label is an ASCII character, so that a grid can be stored as text in the settings.
+//!
+//! RoboMaster uses such grids for its map and for a robot's picture. On the map, teams score in the
+//! central zone and refill in their own reload zones, and a spawn is where a robot starts.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -19,11 +22,11 @@ pub(super) const CENTRE_LABEL: u8 = ZONES[CENTRE_ZONE];
 /// The zones' names in messages, in the order of [`ZONES`].
 pub(super) const ZONE_NAMES: [&str; 3] =
     ["the central zone", "red's reload zone", "blue's reload zone"];
-/// The label of each robot's spawn, by id.
+/// The label of each robot's spawn, by id: red's infantry, hero and sentry, and then blue's.
 pub(super) const SPAWNS: [u8; 6] = *b"IHSihs";
 /// The label of the pixels in a robot's bitmap that take the team's colour.
 pub(super) const ARMOUR: u8 = b'a';
-/// The label of the pixels in a robot's bitmap that take the class's colour.
+/// The label of the pixels in a robot's bitmap that take the colour of its class, such as hero.
 pub(super) const MARK: u8 = b'm';
 
 /// The most pixels that a grid may have, which bounds its memory.
@@ -74,6 +77,7 @@ impl LabelGrid {
                 let _ = write!(text, "{}{}", run.len(), char::from(run[0]));
             }
         }
+        // This drops the `/` before the first row.
         text.split_off(1)
     }
 
@@ -94,6 +98,7 @@ impl LabelGrid {
             }
             let width = grid.cells.len() - start;
             let fits = width.checked_mul(repeats)? <= MAX_PIXELS - start;
+            // Every row must be as wide as those before. The grid's width is 0 until the first.
             if !(fits && width > 0 && [0, width].contains(&grid.width)) {
                 return None;
             }
@@ -124,7 +129,12 @@ impl LabelGrid {
         let mut cells = Vec::with_capacity(width * height);
         for row in 0..height {
             let (middle_row, rows) = source_pixels(row, self.height, height);
-            if row > 0 && source_pixels(row - 1, self.height, height).1 == rows {
+            // A row that covers the same old rows as the one above is a copy of it.
+            let covered_rows = |row| {
+                let (_middle, covered) = source_pixels(row, self.height, height);
+                covered
+            };
+            if row > 0 && covered_rows(row - 1) == rows {
                 cells.extend_from_within(cells.len() - width..);
                 continue;
             }
@@ -148,14 +158,15 @@ impl LabelGrid {
             let above = std::mem::take(&mut open);
             let mut start = 0;
             for run in equal_rows[0].chunk_by(|a, b| a == b) {
-                let span = (start, start + run.len());
-                start = span.1;
+                let span @ (left, right) = (start, start + run.len());
+                start = right;
                 if run[0] == label {
                     let index = above.get(&span).copied().unwrap_or_else(|| {
-                        boxes.push([span.0..span.1, row..row]);
+                        boxes.push([left..right, row..row]);
                         boxes.len() - 1
                     });
-                    boxes[index][1].end += equal_rows.len();
+                    let [_, box_rows] = &mut boxes[index];
+                    box_rows.end += equal_rows.len();
                     open.insert(span, index);
                 }
             }

@@ -1,6 +1,9 @@
 //! RoboMaster as a reinforcement-learning task: its actions and reward terms.
 //!
 //! `docs/reference/learning.md` describes them for users.
+//!
+//! Each agent is one unit (robot). Teams score by holding the central zone of the map, and by
+//! kills.
 
 use botfield_core::{Game, Learnable, ObservationEncoder, ObservationKind, Sensed};
 
@@ -8,9 +11,17 @@ use super::observation::RoboMasterEncoder;
 use super::roster::{team_of, unit_name};
 use super::{Action, RoboMaster, UnitAction};
 
+// These are indices into `REWARDS`. The remaining term is `approach`.
+const SCORE_TERM: usize = 0;
+const CONCEDED_TERM: usize = 1;
+const HEALTH_TERM: usize = 2;
+const DAMAGE_TERM: usize = 3;
+const CENTRE_TERM: usize = 4;
+
 impl Learnable for RoboMaster {
     /// The values are the velocity, the rotation, and one that attacks if it is positive.
     const ACTIONS: usize = 3;
+    /// Each term's name and default weight.
     const REWARDS: &'static [(&'static str, f64)] = &[
         ("score", 0.05),
         ("conceded", -0.05),
@@ -40,17 +51,18 @@ impl Learnable for RoboMaster {
         ));
     }
 
+    /// Returns a term's running total for robot `id`. A step's reward is the change in that total.
     fn reward_total(&self, term: usize, id: usize, sensed: &Sensed) -> f64 {
         let unit = &self.units[id];
-        // The terms are in the order of `REWARDS`.
         match term {
-            0 => self.score(team_of(id)) as f64,
-            1 => self.score(1 - team_of(id)) as f64,
-            2 => f64::from(unit.health) / f64::from(unit.class.health),
-            // Damage is measured in units of an infantry's full health.
-            3 => unit.shooting.damage as f64 / f64::from(self.units[0].class.health),
-            4 => f64::from(unit.ticks_in_centre) * self.settings.tick,
+            SCORE_TERM => self.score(team_of(id)) as f64,
+            CONCEDED_TERM => self.score(1 - team_of(id)) as f64,
+            HEALTH_TERM => f64::from(unit.health) / f64::from(unit.class.health),
+            // Damage is a multiple of the full health of robot 0, which is of the standard class.
+            DAMAGE_TERM => unit.shooting.damage as f64 / f64::from(self.units[0].class.health),
+            CENTRE_TERM => f64::from(unit.ticks_in_centre) * self.settings.tick,
             _ => {
+                // A dead robot that has left the map counts as being at its starting position.
                 let position = self.shown_pose(id, sensed.bodies[id].pose).position();
                 -self.field.metres_to_centre(position) / self.settings.robot_vision
             }

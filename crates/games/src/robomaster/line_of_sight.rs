@@ -1,9 +1,12 @@
-//! Line-of-sight tests on the map, accelerated by a distance field.
+//! Line-of-sight tests on RoboMaster's map, accelerated by a distance field.
 //!
 //! Each cell stores its distance to the nearest obstacle, so a ray can skip that many cells at
 //! once. The result is the same as that of testing every cell.
 
 use super::label_grid::{LabelGrid, SOLID};
+
+/// The steps beyond an obstacle's first cell at which a hint is tried, deepest first.
+const HINT_DEPTHS: [i64; 3] = [12, 6, 3];
 
 /// A distance field over the map's cells, which answers line-of-sight queries.
 #[derive(Debug)]
@@ -54,6 +57,7 @@ impl LineOfSight {
         // Coordinates along the line are fixed-point numbers with 32 fractional bits.
         let fixed_per_step = (1_u64 << 32) as f64 / steps as f64;
         let stride = delta.map(|length| (length as f64 * fixed_per_step) as i64);
+        // Adding half a cell starts the line at the centre of its first cell.
         let start = from.map(|index| (index << 32) + (1 << 31));
         let clearance_at = |step: i64| {
             let [column, row] =
@@ -68,7 +72,7 @@ impl LineOfSight {
             let clearance = clearance_at(step);
             if clearance == 0 {
                 // A hint deep inside the obstacle stays valid for longer as the robots move.
-                let deeper = [12, 6, 3]
+                let deeper = HINT_DEPTHS
                     .map(|depth| step + depth)
                     .into_iter()
                     .find(|step| *step <= steps && clearance_at(*step) == 0);
@@ -93,11 +97,12 @@ mod tests {
         let cells =
             (0..200 * 120).map(|_| if random.chance(0.006) { SOLID } else { b'.' }).collect();
         let skipping = LineOfSight::new(&LabelGrid { width: 200, height: 120, cells });
+        // With every clearance capped at 1, a ray tests each cell. A hint of 0 is the same as none.
         let stepping = LineOfSight {
             width: 200,
             clearances: skipping.clearances.iter().map(|clearance| (*clearance).min(1)).collect(),
         };
-        let mut clear = 0;
+        let mut clear_count = 0;
         let mut blocked_hint = 0.0;
         for _ in 0..5000 {
             let [a, b] = [(); 2].map(|()| [200, 120].map(|side| random.bits() as usize % side));
@@ -105,8 +110,9 @@ mod tests {
                 skipping.is_clear(a, b, &mut blocked_hint),
                 stepping.is_clear(b, a, &mut 0.0)
             );
-            clear += usize::from(skipping.is_clear(a, b, &mut 0.0));
+            clear_count += usize::from(skipping.is_clear(a, b, &mut 0.0));
         }
-        assert!((1000..4000).contains(&clear), "{clear}");
+        // Both answers must be common, or the comparison would prove little.
+        assert!((1000..4000).contains(&clear_count), "{clear_count}");
     }
 }

@@ -1,7 +1,9 @@
-//! Loads the map and the robot's bitmap that the settings name, and stores their cells in the
-//! settings.
+//! Loads the map and the robot's bitmap that RoboMaster's settings name, and stores their cells in
+//! the settings. The settings are then self-contained, so a replay or a contest needs no other
+//! file.
 //!
-//! The settings are then self-contained, so a replay or a contest needs no other file.
+//! A cell holds a label, such as free, solid, or the spawn (starting position) of a unit (robot).
+//! `stock` is the default map or robot, and `table` is the small map for real, wheeled robots.
 
 use std::path::{Path, PathBuf};
 
@@ -43,6 +45,7 @@ const ROBOTS: &[BuiltInBitmap] = &[STOCK_ROBOT];
 
 /// The contents of a `map.yaml` or a `robot.yaml`: an image's path, and its size in metres.
 #[derive(Deserialize)]
+// `expecting` gives the name by which error messages call this file.
 #[serde(deny_unknown_fields, expecting = "struct Described")]
 struct BitmapFile {
     path: String,
@@ -88,12 +91,14 @@ pub(super) fn load(
         let is_spawn_optional =
             |unit| settings.auto_spawns || settings.spawns.contains_key(&unit_name(unit));
         let width = if settings.wheels.is_some() { TABLE_MAP.width } else { STOCK_MAP.width };
-        let loaded =
-            read(file, MAPS, width, &|picture| palette::label_map(picture, is_spawn_optional))?;
+        let loaded = read_source(file, MAPS, width, &|picture| {
+            palette::label_map(picture, is_spawn_optional)
+        })?;
+        // `--map` replaces a map that is written into the settings, and so its size too.
         if map.is_some() && settings.map.cells.is_some() {
             settings.map = Bitmap::default();
         }
-        settings.map.fill(loaded);
+        settings.map.store(loaded);
         // A `robot.yaml` beside a `map.yaml` replaces the stock robot.
         let beside = file.with_file_name("robot.yaml");
         let is_map_yaml =
@@ -103,12 +108,13 @@ pub(super) fn load(
         }
     }
     if let Some(file) = &robot_file {
-        settings.robot.fill(read(file, ROBOTS, STOCK_ROBOT.width, &|picture| {
+        settings.robot.store(read_source(file, ROBOTS, STOCK_ROBOT.width, &|picture| {
             Ok(palette::label_robot(picture))
         })?);
     }
     settings.map.path = None;
     settings.robot.path = None;
+    // Any battlefield that was built from the old map is out of date.
     settings.field = None;
     Ok(())
 }
@@ -116,13 +122,13 @@ pub(super) fn load(
 impl Bitmap {
     /// Stores a loaded bitmap. A size in the settings overrides the file's. If they give only the
     /// width or the height, the aspect ratio is kept.
-    fn fill(&mut self, LoadedBitmap { grid, width, height }: LoadedBitmap) {
+    fn store(&mut self, LoadedBitmap { grid, width, height }: LoadedBitmap) {
         let height = height.unwrap_or(width * grid.height as f64 / grid.width as f64);
-        let given = self
+        let given_scale = self
             .real_width
             .map(|given| given / width)
             .or(self.real_height.map(|given| given / height));
-        let scale = given.unwrap_or(1.0);
+        let scale = given_scale.unwrap_or(1.0);
         self.real_width.get_or_insert(width * scale);
         self.real_height.get_or_insert(height * scale);
         self.cells = Some(grid.to_text());
@@ -131,7 +137,7 @@ impl Bitmap {
 
 /// Reads a built-in bitmap, an image, a `map.yaml` or `robot.yaml`, or a ROS map. A plain image has
 /// no scale, so it gets `default_width`, in metres.
-fn read(
+fn read_source(
     file: &Path,
     built_ins: &[BuiltInBitmap],
     default_width: f64,
@@ -165,6 +171,7 @@ fn read(
     let document = Document::read(file)?;
     let check =
         |checked: Result<(), Invalid>| checked.map_err(|invalid| document.error_for(invalid));
+    // Only a ROS map has the key `image`.
     if !document.has("image") {
         let BitmapFile { path, real_width, real_height } = document.decode()?;
         check(require_within("real_width", real_width, 0.02..=50.0, "metres"))?;

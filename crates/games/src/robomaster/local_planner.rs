@@ -1,7 +1,8 @@
-//! The local planner: steers a robot down a cost field, around other robots, and frees it when
-//! stuck.
+//! RoboMaster's local planner: steers a robot down a cost field (the cost-to-go from every cell to
+//! one goal), around other robots, and frees it when stuck.
 //!
-//! Each tick it samples headings all around the robot, and turns toward the cheapest.
+//! Each tick it samples headings all around the robot, and turns toward the cheapest. Its commands
+//! are `[velocity, rotation]`, as fractions of their maximums. Costs are roughly in metres of path.
 
 use std::f64::consts::TAU;
 
@@ -34,6 +35,14 @@ const STUCK_CHECK_PERIOD: f64 = 0.6;
 const MIN_PROGRESS: f64 = 0.2;
 /// The rise in cost that means that the goal has changed, in robot radii.
 const NEW_GOAL_COST_JUMP: f64 = 3.0;
+/// The rotation command for each radian of heading error.
+const HEADING_GAIN: f64 = 2.0;
+/// The chance that a stuck robot tries backward instead of forward.
+const RECOVERY_REVERSE_CHANCE: f64 = 0.7;
+/// The size of a stuck robot's velocity command.
+const RECOVERY_VELOCITY: f64 = 0.5;
+/// The largest rotation command of a stuck robot.
+const RECOVERY_ROTATION: f64 = 0.6;
 
 /// The steering state of one robot.
 #[derive(Debug, Clone, Default)]
@@ -55,7 +64,7 @@ pub(super) struct LocalPlanner {
 /// Returns the rotation command that corrects a heading error of `angle` radians. The gain is low
 /// enough to tolerate a camera's latency.
 pub(super) fn rotation_for(angle: f64) -> f64 {
-    (2.0 * angle).clamp(-1.0, 1.0)
+    (HEADING_GAIN * angle).clamp(-1.0, 1.0)
 }
 
 impl LocalPlanner {
@@ -93,11 +102,20 @@ impl LocalPlanner {
         if self.seconds_since_check >= STUCK_CHECK_PERIOD {
             let before = std::mem::replace(&mut self.checked_pose, pose);
             self.seconds_since_check = 0.0;
+            // These are the seconds that the motion would have taken at full speed.
             let driven = before.position().distance(pose.position()) / settings.max_speed;
             let turned = wrap_angle(pose.angle - before.angle).abs() / settings.max_turn_rate;
             if driven.max(turned) < STUCK_SPEED * STUCK_CHECK_PERIOD {
-                let velocity = if random.chance(0.7) { -0.5 } else { 0.5 };
-                let rotation = if random.chance(0.5) { 0.0 } else { random.between(-0.6, 0.6) };
+                let velocity = if random.chance(RECOVERY_REVERSE_CHANCE) {
+                    -RECOVERY_VELOCITY
+                } else {
+                    RECOVERY_VELOCITY
+                };
+                let rotation = if random.chance(0.5) {
+                    0.0
+                } else {
+                    random.between(-RECOVERY_ROTATION, RECOVERY_ROTATION)
+                };
                 self.recovery_motion = [velocity, rotation];
                 self.recovery_seconds_left = random.between(0.2, 0.5);
             }
@@ -141,7 +159,7 @@ impl LocalPlanner {
             (0..HEADINGS).map(|index| wrap_angle(f64::from(index) * TAU / f64::from(HEADINGS)));
         let turn = turns
             .map(|turn| (turn, cost(turn)))
-            .min_by(|a, b| a.1.total_cmp(&b.1))
+            .min_by(|(_, a), (_, b)| a.total_cmp(b))
             .map_or(0.0, |(turn, _)| turn);
         [(1.0 - (turn / TURN_IN_PLACE_ANGLE).powi(2)).max(0.0), rotation_for(turn)]
     }

@@ -3,6 +3,10 @@
 //! This file holds the state of a match and the rules of each tick, which
 //! `docs/reference/robomaster.md` describes. A unit is one robot, and its id is the index of its
 //! body in the physics.
+//!
+//! A seat is one strategy's slot, which commands a team or a single robot. Teams score in the
+//! central zone, and refill bullets and health in their own reload zones. A spawn is where a robot
+//! starts and respawns. A dead robot without wheels is parked off the map while it waits.
 
 mod auto_placement;
 mod battlefield;
@@ -45,12 +49,14 @@ pub use self::roster::RobotClass;
 use self::roster::{TEAM_SIZE, UNITS, team_of, unit_name};
 pub use self::settings::Settings;
 use self::settings::TeamName;
-use self::unit::{LifeState, UnitState};
+use self::unit::{LifeState, NO_ZONE, UnitState};
 pub use self::view::{Action, UnitAction, UnitStatus, UnitView, View};
 
 /// The game `robomaster`, whose robots are kinematic boxes on a large map.
 pub const DEFINITION: GameDefinition<RoboMaster> = GameDefinition {
+    // By default the simulator adds no camera delays or motor errors.
     profile: "ideal",
+    // On real robots, the game is played as this variant.
     arena_support: ArenaSupport::AsVariant("robomaster-table"),
     ..GameDefinition::new("robomaster", include_str!("../../../../resources/games/robomaster.yaml"))
 };
@@ -92,7 +98,7 @@ pub struct RoboMaster {
 }
 
 impl RoboMaster {
-    /// Creates a match of two teams on the stock map, with the default settings.
+    /// Creates a match of two teams on the built-in map, with the default settings.
     pub fn standard() -> Result<Self> {
         DEFINITION.create(2, SettingsSources::default())
     }
@@ -163,8 +169,10 @@ impl Game for RoboMaster {
     type View = View;
     type Action = Action;
 
+    /// The game has fog of war: a seat sees only what its robots see.
     const HAS_FOG: bool = true;
 
+    /// Applies the values that were measured in a real arena.
     fn adapt(settings: &mut Settings, physical: &Physical) {
         settings.adapt(physical);
     }
@@ -175,6 +183,7 @@ impl Game for RoboMaster {
 
     fn new(mut settings: Settings, seats: usize) -> Result<Self, Invalid> {
         let seats = assign_seats(seats, settings.whole_team)?;
+        // A battlefield is slow to build, so one that the settings already hold is reused.
         let field = match settings.field.clone() {
             Some(field) => field,
             None => Arc::new(settings.check().and_then(|()| Battlefield::new(&settings))?),
@@ -237,11 +246,11 @@ impl Game for RoboMaster {
     fn act(&mut self, actions: &[Action], sensed: &Sensed, orders: &mut Orders) {
         let mut unit_actions = [UnitAction::default(); UNITS];
         for (seat, action) in self.seats.iter().zip(actions) {
-            let own = seat.units[0]..seat.units[0] + seat.units.len();
+            let commanded = seat.units[0]..seat.units[0] + seat.units.len();
             action
                 .units
                 .iter()
-                .filter(|entry| own.contains(&entry.id))
+                .filter(|entry| commanded.contains(&entry.id))
                 .for_each(|entry| unit_actions[entry.id] = *entry);
         }
         for (id, UnitAction { velocity, rotation, attack, .. }) in
@@ -267,7 +276,7 @@ impl Game for RoboMaster {
                 unit.refill();
             }
             let zone = self.field.zone_at(sensed.bodies[id].pose.position());
-            unit.zone_label = zone.filter(|_| unit.is_alive()).unwrap_or(0);
+            unit.zone_label = zone.filter(|_| unit.is_alive()).unwrap_or(NO_ZONE);
             unit.ticks_in_reload = if unit.zone_label == reload_label(team_of(id)) {
                 unit.ticks_in_reload + 1
             } else {
@@ -332,6 +341,7 @@ impl Game for RoboMaster {
         digest.add(i64::from(self.ticks_held[0]) << 32 | i64::from(self.ticks_held[1]));
     }
 
+    /// Reports named values, for the viewer to plot.
     fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
         for (id, unit) in self.units.iter().enumerate() {
             value(&format!("{} health", unit_name(id)), unit.health.into());
@@ -340,10 +350,10 @@ impl Game for RoboMaster {
     }
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {
-        draw::whole_field(self, poses, scene);
+        draw::draw_whole_field(self, poses, scene);
     }
 
     fn draw_for(&self, seat: usize, poses: &[Pose], scene: &mut Scene) {
-        draw::robot_view(self, &self.seats[seat].units, poses, scene);
+        draw::draw_robot_view(self, &self.seats[seat].units, poses, scene);
     }
 }

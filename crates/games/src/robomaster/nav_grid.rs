@@ -1,6 +1,10 @@
-//! The navigation grid: a coarse distance field over the map, and shortest-path searches on it.
+//! RoboMaster's navigation grid: a coarse distance field over the map, and shortest-path searches
+//! on it.
 //!
 //! A node is the centre of a cell, and is identified by its index, row by row from the lower left.
+//!
+//! A node's clearance is its distance to the nearest wall. A zone is an area of the map that robots
+//! drive to.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -14,6 +18,10 @@ const CELLS_PER_RADIUS: f64 = 5.0;
 const MAX_CELLS_PER_SIDE: f64 = 500.0;
 /// A bound on the distance from any point to its node, in cells. It is just over half a diagonal.
 pub(super) const MAX_NODE_OFFSET: f64 = 0.75;
+/// The cap on clearances, in robot radii. Walls that are farther away don't affect any path.
+const MAX_CLEARANCE: f64 = 2.0;
+/// The longest path to a free position that is accepted, in robot radii.
+const MAX_FREE_POSITION_DISTANCE: f64 = 3.0;
 
 /// A grid that stores how far each node is from the nearest wall.
 #[derive(Debug)]
@@ -59,14 +67,15 @@ impl NavGrid {
             Edge::ALL
                 .iter()
                 .map(|edge| edge.clearance(size, nav_grid.point(node)))
-                .fold(2.0 * robot_radius, f64::min)
+                .fold(MAX_CLEARANCE * robot_radius, f64::min)
         };
         nav_grid.clearances = (0..dimensions[0] * dimensions[1]).map(edge_clearance).collect();
         for wall in walls {
             let Shape::Rectangle { length, width } = wall.shape else { continue };
-            let around = Vec2::new(length, width) / 2.0 + 2.0 * robot_radius;
-            let [low, high] =
-                [-around, around].map(|offset| nav_grid.cell(wall.pose.position() + offset));
+            let affected_half_extent =
+                Vec2::new(length, width) / 2.0 + MAX_CLEARANCE * robot_radius;
+            let [low, high] = [-affected_half_extent, affected_half_extent]
+                .map(|offset| nav_grid.cell(wall.pose.position() + offset));
             for node in (low[1]..=high[1])
                 .flat_map(|row| row * dimensions[0] + low[0]..=row * dimensions[0] + high[0])
             {
@@ -167,7 +176,7 @@ impl NavGrid {
 
     /// Returns, for each node, the distances to the walls in eight directions, counter-clockwise
     /// from the east. They are in 255ths of `range`.
-    pub fn rays(&self, range: f64) -> Vec<[u8; 8]> {
+    pub fn wall_distances(&self, range: f64) -> Vec<[u8; 8]> {
         let ray = |node: usize, heading: Vec2| {
             let start = self.point(node);
             let mut travelled = 0.0;
@@ -190,7 +199,8 @@ impl NavGrid {
         let distances =
             self.distances([self.node(point)].into_iter(), MAX_NODE_OFFSET * self.cell_size);
         let candidates = self.nodes().filter(|node| {
-            self.clearances[*node] > self.robot_radius && distances[*node] < 3.0 * self.robot_radius
+            self.clearances[*node] > self.robot_radius
+                && distances[*node] < MAX_FREE_POSITION_DISTANCE * self.robot_radius
         });
         candidates
             .min_by(|a, b| distances[*a].total_cmp(&distances[*b]))
@@ -209,7 +219,8 @@ impl NavGrid {
         from: Vec2,
         is_in_zone: impl Fn(Vec2) -> bool,
     ) -> Option<(Vec2, f64)> {
-        let tightness = |node: usize| 2.0 * self.robot_radius - self.clearances[node];
+        // Tightness grows as clearance shrinks, and is never negative.
+        let tightness = |node: usize| MAX_CLEARANCE * self.robot_radius - self.clearances[node];
         let start = self.node(from);
         // A path's cost here is that of its tightest node, which makes this a minimax search.
         let worst = self.search([(start, tightness(start))].into_iter(), |cost, _, node| {

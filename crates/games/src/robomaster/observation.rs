@@ -1,7 +1,8 @@
-//! Encodes what one robot sees as a learner's observation: a vector, or an image with a short
-//! vector.
+//! Encodes what one RoboMaster robot sees as a learner's observation: a vector, or an image with a
+//! short vector. `docs/reference/learning.md` lists the values in order.
 //!
-//! `docs/reference/learning.md` lists the values in order.
+//! A unit is one robot, and its class is infantry, hero or sentry. Teams score in the central zone,
+//! and refill bullets and health in their own reload zones.
 
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use super::view::{UnitView, View, is_in_sight};
 use crate::observation_helpers::{ahead_and_left, clamp_observation};
 
 /// The number of values for the robot's own state. Only these accompany an image.
-const OWN_VALUES: usize = 14;
+const OBSERVER_VALUES: usize = 14;
 /// The number of values for the robot's position on the map and relative to the zones.
 const LOCATION_VALUES: usize = 8;
 /// The number of directions in which the distance to a wall is given.
@@ -26,7 +27,8 @@ const RAYS: usize = 8;
 /// The number of values for each other robot: whether it is seen, its position and its heading.
 const VALUES_PER_OTHER: usize = 5;
 /// The length of a vector observation.
-const VECTOR_LENGTH: usize = OWN_VALUES + LOCATION_VALUES + RAYS + VALUES_PER_OTHER * (UNITS - 1);
+const VECTOR_LENGTH: usize =
+    OBSERVER_VALUES + LOCATION_VALUES + RAYS + VALUES_PER_OTHER * (UNITS - 1);
 
 /// The factors that scale one class's values to between 0 and 1. Each is one over the maximum.
 struct Normalisers {
@@ -38,7 +40,7 @@ struct Normalisers {
     score: f64,
 }
 
-/// Turns a seat's view into the observation of one of its robots.
+/// Turns a strategy's view into the observation of one of its robots.
 pub(super) struct RoboMasterEncoder {
     field: Arc<Battlefield>,
     settings: Settings,
@@ -65,17 +67,17 @@ impl RoboMasterEncoder {
             ObservationKind::Picture(side) => {
                 (Some(ImageRenderer::new(settings, field.clone(), side)), Vec::new())
             }
-            ObservationKind::Vector => (None, field.nav_grid.rays(settings.robot_vision)),
+            ObservationKind::Vector => (None, field.nav_grid.wall_distances(settings.robot_vision)),
         };
         let normalisers = RobotClass::ALL.map(|kind| {
             let class = settings.class(kind);
-            let per_second = |ticks: f64| (ticks * settings.tick).recip();
+            let one_over_seconds = |ticks: f64| (ticks * settings.tick).recip();
             Normalisers {
                 health: f64::from(class.health).recip(),
                 bullets: f64::from(class.bullets.max(1)).recip(),
-                cooldown: per_second(class.cooldown_ticks),
-                respawn_time: per_second(class.respawn_ticks.into()),
-                match_time: per_second(game.last_tick.into()),
+                cooldown: one_over_seconds(class.cooldown_ticks),
+                respawn_time: one_over_seconds(class.respawn_ticks.into()),
+                match_time: one_over_seconds(game.last_tick.into()),
                 score: settings.victory_reward.recip(),
             }
         });
@@ -93,25 +95,31 @@ impl RoboMasterEncoder {
     }
 
     #[inline]
-    fn own_state(&self, view: &View, me: &UnitView, heading: Vec2) -> [f32; OWN_VALUES] {
-        let gauges = me.gauges.unwrap_or_default();
-        let scales = &self.normalisers[me.kind as usize];
+    fn observer_state(
+        &self,
+        view: &View,
+        observer: &UnitView,
+        heading: Vec2,
+    ) -> [f32; OBSERVER_VALUES] {
+        let status = observer.gauges.unwrap_or_default();
+        let scales = &self.normalisers[observer.kind as usize];
         let normalised = |scale: f64, value: f64| ((value * scale) as f32).clamp(0.0, 1.0);
         [
-            normalised(scales.health, gauges.health.into()),
-            normalised(scales.bullets, gauges.bullets.into()),
-            normalised(scales.cooldown, gauges.cooldown),
-            normalised(scales.respawn_time, gauges.rebirth),
-            me.is_alive.into(),
+            normalised(scales.health, status.health.into()),
+            normalised(scales.bullets, status.bullets.into()),
+            normalised(scales.cooldown, status.cooldown),
+            normalised(scales.respawn_time, status.rebirth),
+            observer.is_alive.into(),
             heading.x as f32,
             heading.y as f32,
-            (me.kind == RobotClass::Infantry).into(),
-            (me.kind == RobotClass::Hero).into(),
-            (me.kind == RobotClass::Sentry).into(),
-            [1.0, -1.0][me.team],
+            (observer.kind == RobotClass::Infantry).into(),
+            (observer.kind == RobotClass::Hero).into(),
+            (observer.kind == RobotClass::Sentry).into(),
+            // This is 1 for red and -1 for blue.
+            [1.0, -1.0][observer.team],
             normalised(scales.match_time, view.time_left),
-            normalised(scales.score, view.scores[me.team] as f64),
-            normalised(scales.score, view.scores[1 - me.team] as f64),
+            normalised(scales.score, view.scores[observer.team] as f64),
+            normalised(scales.score, view.scores[1 - observer.team] as f64),
         ]
     }
 }
@@ -119,23 +127,28 @@ impl RoboMasterEncoder {
 impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
     /// Returns the number of values, and the image's side in pixels, which is 0 without an image.
     fn shape(&self) -> (usize, usize) {
-        self.renderer.as_ref().map_or((VECTOR_LENGTH, 0), |renderer| (OWN_VALUES, renderer.side))
+        self.renderer
+            .as_ref()
+            .map_or((VECTOR_LENGTH, 0), |renderer| (OBSERVER_VALUES, renderer.side))
     }
 
     fn observe(&self, view: &View, id: usize, numbers: &mut [f32], picture: &mut [u8]) {
-        let Some(me) = view.unit(id) else { return };
+        let Some(observer) = view.unit(id) else { return };
         let field = &self.field;
-        let position = me.pose.position();
+        let position = observer.pose.position();
         let range = self.settings.robot_vision + field.nav_grid.robot_radius;
-        // This is read early because it is seldom in the processor's cache.
-        let walls = self.rays.get(field.nav_grid.node(position)).copied().unwrap_or_default();
-        let heading = fast_direction(me.pose.angle);
-        let (own, rest) = numbers.split_at_mut(OWN_VALUES);
-        own.copy_from_slice(&self.own_state(view, me, heading));
-        // A dead robot sees nothing. The view also lists the seat's dead robots, but only those
+        // This is read long before it is used, so that the wait for a cache miss overlaps other
+        // work.
+        let wall_distances =
+            self.rays.get(field.nav_grid.node(position)).copied().unwrap_or_default();
+        let heading = fast_direction(observer.pose.angle);
+        let (observer_values, rest) = numbers.split_at_mut(OBSERVER_VALUES);
+        observer_values.copy_from_slice(&self.observer_state(view, observer, heading));
+        // A dead robot sees nothing. The view also lists the strategy's dead robots, but only those
         // with wheels are still on the field.
-        let is_visible =
-            |unit: &&UnitView| me.is_alive && (unit.is_alive || self.settings.wheels.is_some());
+        let is_visible = |unit: &&UnitView| {
+            observer.is_alive && (unit.is_alive || self.settings.wheels.is_some())
+        };
         let seen = view
             .units
             .iter()
@@ -154,9 +167,9 @@ impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
         location.copy_from_slice(
             [
                 on_the_map,
-                [me.in_centre.into(), me.in_reload.into()],
+                [observer.in_centre.into(), observer.in_reload.into()],
                 toward(CENTRE_ZONE),
-                toward(reload_zone(me.team)),
+                toward(reload_zone(observer.team)),
             ]
             .as_flattened(),
         );
@@ -164,10 +177,10 @@ impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
         others[..VALUES_PER_OTHER * (UNITS - 1)].fill(0.0);
         for other in seen.filter(|other| other.id != id && other.is_alive) {
             // The two teammates come first, and then the enemy's infantry, hero and sentry.
-            let slot = if other.team == me.team {
+            let slot = if other.team == observer.team {
                 other.id % TEAM_SIZE - usize::from(other.id > id)
             } else {
-                2 + other.id % TEAM_SIZE
+                TEAM_SIZE - 1 + other.id % TEAM_SIZE
             };
             let [ahead, left] =
                 relative((other.pose.position() - position) * self.robot_offset_scale);
@@ -175,6 +188,6 @@ impl ObservationEncoder<RoboMaster> for RoboMasterEncoder {
             others[VALUES_PER_OTHER * slot..][..VALUES_PER_OTHER]
                 .copy_from_slice(&[1.0, ahead, left, cos, sin]);
         }
-        rays.copy_from_slice(&walls.map(|ray| f32::from(ray) * (1.0 / 255.0)));
+        rays.copy_from_slice(&wall_distances.map(|ray| f32::from(ray) * (1.0 / 255.0)));
     }
 }

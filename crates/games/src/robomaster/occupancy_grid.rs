@@ -1,4 +1,5 @@
-//! The map as an occupancy grid: labelled cells that are looked up by position on the field.
+//! RoboMaster's map as an occupancy grid, whose cells are looked up by position on the field. Each
+//! cell has a label: free, solid, or a zone (an area for scoring or reloading).
 
 use std::ops::Range;
 
@@ -7,12 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use super::label_grid::{FREE, LabelGrid, SOLID};
 
-/// The most boxes for the obstacles, and for each zone. Every scene lists them all, so more would
-/// make drawing slow and replays large.
+/// The most rectangles into which the obstacles, or one zone, may be split. Every drawn frame lists
+/// them all, so more would make drawing slow and replays large.
 const MAX_BOXES: usize = 8000;
 
 /// An axis-aligned rectangle that is centred on `x` and `y`. All values are in metres.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+// `expecting` gives the name by which error messages call this type.
 #[serde(deny_unknown_fields, expecting = "struct Area")]
 pub(super) struct ZoneRectangle {
     pub x: f64,
@@ -66,6 +68,7 @@ impl OccupancyGrid {
 
     /// Replaces the zone that has this label with a rectangle. Obstacles inside it remain.
     pub fn set_zone(&mut self, label: u8, ZoneRectangle { x, y, width, height }: ZoneRectangle) {
+        // Taking off one pixel puts the corners at the centres of the outermost pixels.
         let half = (Vec2::new(width, height) - 1.0 / self.resolution).max(Vec2::ZERO) / 2.0;
         let [left, bottom] = self.pixel(Vec2::new(x, y) - half);
         let [right, top] = self.pixel(Vec2::new(x, y) + half);

@@ -1,6 +1,9 @@
-//! Converts the colours of a map's or a robot's bitmap to cell labels.
+//! Converts the colours of a RoboMaster map's or robot's bitmap to cell labels. Colours are matched
+//! loosely, because paint programs shift them and smooth edges.
 //!
-//! Colours are matched loosely, because paint programs shift them and smooth edges.
+//! A map's labels are free, solid, the central zone, each team's reload zone, and the spawn
+//! (starting position) of each unit (robot). In a robot's bitmap, `ARMOUR` later takes the team's
+//! colour, and `MARK` that of the robot's class.
 
 use botfield_core::{Error, Result};
 use image::RgbImage;
@@ -34,6 +37,13 @@ const SPAWN_COLOURS: [(Rgb, u8); UNITS] = [
 
 /// A colour that is further than this from all of [`MAP_PALETTE`] may be a mistaken spawn.
 const STRAY_DISTANCE: u32 = 40;
+/// The most pixels that an error message lists.
+const MAX_LISTED_PIXELS: usize = 4;
+
+fn spawn_colour(unit: usize) -> Rgb {
+    let (colour, _tolerance) = SPAWN_COLOURS[unit];
+    colour
+}
 
 fn squared_distance(a: Rgb, b: Rgb) -> u32 {
     (0..3).map(|channel| u32::from(a[channel].abs_diff(b[channel])).pow(2)).sum()
@@ -43,16 +53,20 @@ fn nearest_label(colour: Rgb, palette: impl Iterator<Item = (Rgb, u8)>) -> Optio
     palette.min_by_key(|(known, _)| squared_distance(*known, colour)).map(|(_, label)| label)
 }
 
-fn hex([red, green, blue]: Rgb) -> String {
+fn format_hex([red, green, blue]: Rgb) -> String {
     format!("#{red:02X}{green:02X}{blue:02X}")
 }
 
 /// Labels every pixel. A run of one colour is looked up only once.
 fn label_pixels(picture: &RgbImage, label_of: impl Fn(Rgb) -> Option<u8>) -> LabelGrid {
     let mut last = None;
-    let cells = picture.pixels().map(|pixel| match last {
-        Some((colour, label)) if colour == pixel.0 => label,
-        _ => last.insert((pixel.0, label_of(pixel.0).unwrap_or(FREE))).1,
+    let cells = picture.pixels().map(|&image::Rgb(colour)| match last {
+        Some((last_colour, label)) if last_colour == colour => label,
+        _ => {
+            let label = label_of(colour).unwrap_or(FREE);
+            last = Some((colour, label));
+            label
+        }
     });
     LabelGrid {
         width: picture.width() as usize,
@@ -81,17 +95,18 @@ pub(super) fn label_map(
             });
         nearest_label(colour, spawns).or_else(|| nearest_label(colour, MAP_PALETTE.into_iter()))
     });
-    let pixel = |[x, y]: [usize; 2]| format!("({x}, {y})");
+    let format_pixel = |[x, y]: [usize; 2]| format!("({x}, {y})");
     let counts = SPAWNS.map(|label| grid.find(label).count());
     let name = |unit: usize| {
         format!(
             "the spawn of {} ({})",
             unit_name(unit).replace('_', " "),
-            hex(SPAWN_COLOURS[unit].0)
+            format_hex(spawn_colour(unit))
         )
     };
     if let Some(unit) = (0..UNITS).find(|unit| counts[*unit] > 1 && !is_spawn_optional(*unit)) {
-        let pixels: Vec<String> = grid.find(SPAWNS[unit]).take(4).map(pixel).collect();
+        let pixels: Vec<String> =
+            grid.find(SPAWNS[unit]).take(MAX_LISTED_PIXELS).map(format_pixel).collect();
         let more = if counts[unit] > pixels.len() { " and more" } else { "" };
         let cause = format!(
             "{} is on {} pixels: {}{more}, from the upper left",
@@ -117,12 +132,12 @@ pub(super) fn label_map(
         .zip(&grid.cells)
         .filter(|((_, _, colour), label)| is_stray(colour.0, **label));
     if let Some(((x, y, colour), _)) =
-        strays.min_by_key(|((_, _, colour), _)| squared_distance(colour.0, SPAWN_COLOURS[unit].0))
+        strays.min_by_key(|((_, _, colour), _)| squared_distance(colour.0, spawn_colour(unit)))
     {
-        let position = pixel([x as usize, y as usize]);
+        let position = format_pixel([x as usize, y as usize]);
         error = error.hint(format!(
             "the most like it is {}, on pixel {position} from the upper left",
-            hex(colour.0)
+            format_hex(colour.0)
         ));
     }
     Err(error.hint(format!(

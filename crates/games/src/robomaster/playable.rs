@@ -1,5 +1,9 @@
 //! Lets programs and people play RoboMaster: converts views and actions to and from the binary
-//! messages of `docs/reference/protocol.md`, and turns keys into orders.
+//! messages of `docs/reference/protocol.md`, and turns keys into actions.
+//!
+//! A seat is one strategy's slot in a match, and its briefing is what it is told at the start. The
+//! `Dto` types are the fixed-size records of the messages. A unit is one robot. Teams score in the
+//! central zone, and refill bullets and health in their own reload zones.
 
 mod messages;
 
@@ -42,11 +46,15 @@ impl Landmarks {
 }
 
 impl Playable for RoboMaster {
+    /// The name that the game shares with its variants.
     const FAMILY: &'static str = "robomaster";
+    /// The settings that name files.
     const FILE_KEYS: &'static [&'static str] = &["map", "robot"];
     const CONTROL_BYTES: usize = UnitControlDto::BYTES;
     const KEYS: &'static str = "W, A, S, D or the arrows give the way to go, and two together a diagonal. Space attacks. If you are stuck, back away.";
 
+    /// The extra matches in which `botfield check` tries a strategy. The second has a small empty
+    /// map, whose `cells` are run-length text with a letter where each robot starts.
     const CHECK_SCENARIOS: &'static [CheckScenario] = &[
         CheckScenario { description: "one robot alone", seats: 6, settings: "time: 10" },
         CheckScenario {
@@ -57,6 +65,8 @@ impl Playable for RoboMaster {
         },
     ];
 
+    /// The match that measures how a strategy copes with an arena's delays and noise. Health is so
+    /// high that no robot dies.
     const ROBUSTNESS_MATCH: RobustnessMatch = RobustnessMatch {
         opponent: "scripted",
         settings: "time: 20\ninfantry_hp: 1000000\nhero_hp: 1000000\nsentry_hp: 1000000",
@@ -78,6 +88,8 @@ impl Playable for RoboMaster {
         ZONE_NAMES.map(String::from).into_iter().zip(self.field.zones.clone()).collect()
     }
 
+    /// Returns the names of the robots and zones that the map omits, and so were placed
+    /// automatically.
     fn default_placed_names(&self) -> Vec<String> {
         let names = (0..UNITS).map(super::unit_name).chain(ZONE_NAMES.map(String::from));
         names
@@ -152,6 +164,7 @@ impl Playable for RoboMaster {
         let controls = records.chunks_exact(Self::CONTROL_BYTES).map(UnitControlDto::read);
         action.units.clear();
         action.units.extend(controls.map(|control| UnitAction {
+            // A negative id becomes a huge one, which matches no robot.
             id: control.unit_id as u32 as usize,
             velocity: control.velocity,
             rotation: control.rotation,
@@ -159,6 +172,8 @@ impl Playable for RoboMaster {
         }));
     }
 
+    /// Clamps the commands, and drops those for any but `units`. Returns advice for the strategy's
+    /// author if the action looks like a mistake.
     fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
         sanitise_orders(&mut action.units, units, |unit| {
             (unit.id, [&mut unit.velocity, &mut unit.rotation])
@@ -177,13 +192,16 @@ impl Playable for RoboMaster {
         let turn = me.pose.turn_toward(me.pose.position() + direction);
         let motion = match direction {
             Vec2::ZERO => [0.0; 2],
-            // A robot that faces a wall can't turn, so it reverses while the goal is behind it.
+            // The cubed cosine slows the robot until it faces the right way, and reverses it while
+            // that way is behind. Reversing frees a robot that can't turn because it faces a wall.
             _ => [libm::cos(turn).powi(3), rotation_for(turn)],
         };
         action.units.push(UnitAction::new(me.id, motion, keys.trigger));
     }
 }
 
+/// Only the seat that commands a robot gets its gauges: its health, bullets and timers. Others get
+/// zeros.
 fn robot_record(unit: &UnitView) -> RobotDto {
     let gauges = unit.gauges.unwrap_or_default();
     RobotDto {

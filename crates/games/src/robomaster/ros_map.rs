@@ -8,12 +8,17 @@ use serde::Deserialize;
 
 use super::label_grid::{FREE, LabelGrid, MAX_PIXELS, SOLID};
 
+/// The smallest side of a pixel, in metres.
+const MIN_RESOLUTION: f64 = 0.0001;
+/// The longest side of a map, in metres.
+const MAX_MAP_SIDE: f64 = 50.0;
 /// The grey level in which ROS saves unknown cells. It needs its own test, because Nav2 writes a
 /// `free_thresh` by which this level would count as free.
 const UNKNOWN_GREY: f64 = 205.0;
 
 /// The keys of the map's YAML file that matter here. Its `origin` is ignored.
 #[derive(Deserialize)]
+// `expecting` gives the name by which error messages call this file.
 #[serde(expecting = "struct Description")]
 struct RosMapFile {
     /// The path of the image.
@@ -30,6 +35,7 @@ struct RosMapFile {
     mode: RosMapMode,
 }
 
+/// Returns the threshold that ROS's map_saver writes.
 fn default_free_thresh() -> f64 {
     0.196
 }
@@ -50,12 +56,13 @@ enum RosMapMode {
 impl RosMapFile {
     fn is_free(&self, [red, green, blue, alpha]: [u8; 4]) -> bool {
         let level = (f64::from(red) + f64::from(green) + f64::from(blue)) / 3.0;
-        let light = if self.negate { 255.0 - level } else { level };
+        let brightness = if self.negate { 255.0 - level } else { level };
         let occupancy = match self.mode {
+            // A transparent pixel is unknown.
             _ if alpha < u8::MAX => return false,
             RosMapMode::Raw => level / 100.0,
-            RosMapMode::Trinary if (light - UNKNOWN_GREY).abs() <= 1.0 => return false,
-            RosMapMode::Trinary | RosMapMode::Scale => 1.0 - light / 255.0,
+            RosMapMode::Trinary if (brightness - UNKNOWN_GREY).abs() <= 1.0 => return false,
+            RosMapMode::Trinary | RosMapMode::Scale => 1.0 - brightness / 255.0,
         };
         occupancy < self.free_thresh
     }
@@ -66,7 +73,7 @@ pub(super) fn read(document: &Document, folder: &Path) -> Result<(LabelGrid, f64
     let map: RosMapFile = document.decode()?;
     let picture = read_transparent_bitmap(&find_named(folder, &map.image), MAX_PIXELS)?;
     let (width, height) = picture.dimensions();
-    let resolutions = 0.0001..=50.0 / f64::from(width.max(height));
+    let resolutions = MIN_RESOLUTION..=MAX_MAP_SIDE / f64::from(width.max(height));
     require_within(
         "resolution",
         map.resolution,

@@ -1,4 +1,4 @@
-//! The six robots of a match: their ids, teams, classes and names.
+//! The six units (robots) of a RoboMaster match: their ids, teams, classes and names.
 
 use serde::Serialize;
 
@@ -26,7 +26,8 @@ pub enum RobotClass {
     Infantry,
     /// The robot with a slow, heavy gun.
     Hero,
-    /// The robot with a fast gun and the most health. By default it never respawns in time.
+    /// The robot with a fast gun and the most health. By default its wait to respawn outlasts the
+    /// match.
     Sentry,
 }
 

@@ -1,6 +1,9 @@
-//! RoboMaster's settings, and the checks on their ranges.
+//! RoboMaster's settings, and the checks on their ranges. `resources/games/robomaster.yaml` holds
+//! the defaults. Values are in metres, seconds and radians.
 //!
-//! `resources/games/robomaster.yaml` holds the defaults. Units are metres, seconds and radians.
+//! Each team has one robot of each class: infantry, hero and sentry. Teams score in the central
+//! zone, and refill bullets and health in their own reload zones. A spawn is where a robot starts
+//! and respawns.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -14,6 +17,9 @@ use serde::{Deserialize, Serialize};
 use super::battlefield::Battlefield;
 use super::occupancy_grid::ZoneRectangle;
 use super::roster::{RobotClass, UNITS, unit_name};
+
+/// The largest size of a spawn's heading, in radians. It is a little over a full turn.
+const MAX_ANGLE: f64 = 7.0;
 
 /// The settings of a RoboMaster match, including its map. The fields are the settings file's keys.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -71,7 +77,7 @@ pub struct Settings {
     pub(super) collision: Collision,
     /// The drive of wheeled robots, or `None` for kinematic boxes.
     pub(super) wheels: Option<WheelSettings>,
-    /// The team that a single strategy commands when there are four seats.
+    /// With four strategies, one commands this whole team, and the others get one robot each.
     pub(super) whole_team: TeamName,
     /// Whether spawns that a bitmap lacks are placed automatically, instead of being an error.
     pub(super) auto_spawns: bool,
@@ -81,7 +87,8 @@ pub struct Settings {
     pub(super) zones: Zones,
     /// The time and memory that a strategy's process may use.
     pub(super) limits: Limits,
-    /// The battlefield, once a game has built it. Clones share it, because it is slow to build.
+    /// The map's walls, zones and search structures, once a game has built them. Clones share them,
+    /// because they are slow to build.
     #[serde(skip)]
     pub(super) field: Option<Arc<Battlefield>>,
 }
@@ -102,6 +109,7 @@ pub(super) struct Bitmap {
 
 /// The parameters of round, differential-drive robots, such as the real ones.
 #[derive(Debug, Clone, Serialize, Deserialize)]
+// `expecting` gives the name by which error messages call this section.
 #[serde(deny_unknown_fields, expecting = "struct Wheels")]
 pub(super) struct WheelSettings {
     /// The body's radius, in metres.
@@ -110,7 +118,7 @@ pub(super) struct WheelSettings {
     wheelbase: f64,
     /// A wheel's speed at full command, in metres a second.
     top_speed: f64,
-    /// The highest speed that the safety stage allows, in metres a second.
+    /// The speed limit, in metres a second. Motor commands that would exceed it are scaled down.
     pub speed_cap: f64,
     /// The highest speed at which robots may run into things, in metres a second.
     pub bump_speed: f64,
@@ -261,8 +269,8 @@ impl Settings {
 
     /// Returns the chance of a hit from `distance` metres, by linear interpolation.
     pub(super) fn accuracy(&self, distance: f64) -> f64 {
-        let table = self.accuracies();
-        let distance = (distance / self.range_scale).clamp(1.0, 20.0);
+        let table @ [(nearest, _), .., (farthest, _)] = self.accuracies();
+        let distance = (distance / self.range_scale).clamp(nearest, farthest);
         let next = table.partition_point(|(metres, _)| *metres < distance).max(1);
         let (near, near_chance) = table[next - 1];
         let (far, far_chance) = table[next];
@@ -377,7 +385,7 @@ impl Settings {
             require_within(
                 &format!("{key}.angle"),
                 spawn.angle.unwrap_or(0.0),
-                -7.0..=7.0,
+                -MAX_ANGLE..=MAX_ANGLE,
                 "radians",
             )?;
         }

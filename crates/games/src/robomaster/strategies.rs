@@ -1,7 +1,8 @@
 //! RoboMaster's built-in strategies: `idle`, `random` and `scripted`.
 //!
-//! Each is a behaviour for one robot, and a seat runs a separate copy for each robot that it
-//! commands.
+//! Each is a behaviour for one unit (robot), and a strategy runs a separate copy for each robot
+//! that it commands. Teams score in the central zone, and refill bullets and health in their own
+//! reload zones.
 
 use std::time::Duration;
 
@@ -36,7 +37,7 @@ trait Behaviour: Default + Send + 'static {
     fn play(&mut self, input: &BehaviourInput<'_>, random: &mut Random) -> ([f64; 2], bool);
 }
 
-/// A strategy that runs one behaviour for each of the seat's robots.
+/// A strategy that runs one behaviour for each robot that it commands.
 #[derive(Default)]
 struct PerRobotStrategy<T> {
     /// Each robot's id, with its behaviour.
@@ -55,10 +56,12 @@ impl<T: Behaviour> Strategy<RoboMaster> for PerRobotStrategy<T> {
         briefing.rules.field.iter().for_each(|field| T::prepare(field));
         self.robots = briefing.units.iter().map(|id| (*id, T::default())).collect();
         self.settings = Some(briefing.rules.clone());
+        // The label only selects a random stream, so changing it would change every match.
         self.random = Random::new(briefing.seed.into(), "tactic");
         Ok(())
     }
 
+    /// Always returns `true`, which means that `action` is ready.
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
         let Some(settings @ Settings { field: Some(field), .. }) = &self.settings else {
@@ -97,7 +100,8 @@ struct RandomBehaviour {
 impl Behaviour for RandomBehaviour {
     fn play(&mut self, input: &BehaviourInput<'_>, random: &mut Random) -> ([f64; 2], bool) {
         if input.view.time >= self.until {
-            self.until = input.view.time + random.between(0.2, 0.8);
+            let hold_seconds = random.between(0.2, 0.8);
+            self.until = input.view.time + hold_seconds;
             self.action =
                 ([random.between(-1.0, 1.0), random.between(-1.0, 1.0)], random.chance(0.5));
         }
@@ -114,6 +118,7 @@ struct ScriptedBehaviour {
 
 impl Behaviour for ScriptedBehaviour {
     fn prepare(field: &Battlefield) {
+        // This plans the paths to all zones.
         field.precompute(&field.to_zones);
     }
 
@@ -126,19 +131,22 @@ impl Behaviour for ScriptedBehaviour {
         const RETREAT_HEALTH: f64 = 0.3;
         /// The robot fires only if the chance of a hit is at least this.
         const MIN_HIT_CHANCE: f64 = 0.5;
-        /// The robot must be this far inside the zone, or this near the goal, in robot radii.
+        /// The robot has arrived only if it is this far inside the zone, or this near the goal,
+        /// which is the zone's middle. It is in robot radii.
         const ARRIVAL_MARGIN: f64 = 0.3;
         /// The robot need not come nearer to the goal than this, in robot radii.
         const GOAL_RADIUS: f64 = 1.3;
-        /// A robot that is nearer to the goal blocks this one from this close, in robot radii.
+        /// The robot stops early if another is within this many robot radii of it, and nearer to
+        /// the goal.
         const BLOCKING_DISTANCE: f64 = 3.0;
 
         let position = me.pose.position();
-        let gauges = me.gauges.unwrap_or_default();
-        let own_reload_zone = reload_zone(me.team);
-        let is_hurt = f64::from(gauges.health) < RETREAT_HEALTH * f64::from(gauges.max_health);
-        let is_empty = gauges.bullets == 0 && gauges.max_bullets > 0;
-        let is_retreating = (is_hurt || is_empty) && !field.zones[own_reload_zone].is_empty();
+        let status = me.gauges.unwrap_or_default();
+        let team_reload_zone = reload_zone(me.team);
+        let is_hurt = f64::from(status.health) < RETREAT_HEALTH * f64::from(status.max_health);
+        let is_out_of_bullets = status.bullets == 0 && status.max_bullets > 0;
+        let is_retreating =
+            (is_hurt || is_out_of_bullets) && !field.zones[team_reload_zone].is_empty();
         let others = view.units.iter().filter(|other| other.id != me.id);
         let enemies = others
             .clone()
@@ -146,11 +154,11 @@ impl Behaviour for ScriptedBehaviour {
             .map(|enemy| enemy.pose.position());
         let in_range = enemies.filter(|enemy| {
             settings.accuracy(enemy.distance(position)) >= MIN_HIT_CHANCE
-                && field.is_clear(position, *enemy)
+                && field.has_line_of_sight(position, *enemy)
         });
         let target = in_range.min_by(|a, b| a.distance(position).total_cmp(&b.distance(position)));
 
-        let zone = if is_retreating { own_reload_zone } else { CENTRE_ZONE };
+        let zone = if is_retreating { team_reload_zone } else { CENTRE_ZONE };
         let cost_field = &field.to_zones[zone];
         let robot_radius = field.nav_grid.robot_radius;
         let is_inside = |offset: &Vec2| {

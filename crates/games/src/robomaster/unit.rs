@@ -1,8 +1,15 @@
-//! One robot's state under the rules: its health, bullets, timers and whether it is alive.
+//! The state that RoboMaster's rules keep for one unit (robot): its health, bullets, timers and
+//! whether it is alive.
+//!
+//! Teams score in the central zone, and refill bullets and health in their own reload zones. A
+//! spawn is where a robot starts and respawns.
 
 use botfield_core::{ShotStatistics, Vec2};
 
 use super::settings::ClassStats;
+
+/// The zone label of a robot that is dead, or far from every zone.
+pub(super) const NO_ZONE: u8 = 0;
 
 /// Where a robot is in the cycle of death and respawn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +28,7 @@ pub(super) enum LifeState {
 /// The state of one robot, apart from its pose, which the physics holds.
 #[derive(Debug, Clone)]
 pub(super) struct UnitState {
+    /// The abilities of its class: infantry, hero or sentry.
     pub class: ClassStats,
     pub life: LifeState,
     pub health: i32,
@@ -31,12 +39,12 @@ pub(super) struct UnitState {
     pub cooldown_rounding: f64,
     /// For how many ticks in a row the robot has been in its reload zone.
     pub ticks_in_reload: u32,
-    /// The label of the map cell under the robot. It may be 0 outside zones, and is 0 while the
-    /// robot is dead.
+    /// The label of the map cell under the robot, which tells its zone, or [`NO_ZONE`].
     pub zone_label: u8,
     pub ticks_in_centre: u32,
     /// Whether the body is parked outside the map, as a dead robot without wheels is.
     pub is_parked: bool,
+    /// Its totals of shots, hits and damage dealt.
     pub shooting: ShotStatistics,
     pub last_shot: Option<LastShot>,
 }
@@ -60,7 +68,7 @@ impl UnitState {
             ready_at: 0,
             cooldown_rounding: 0.0,
             ticks_in_reload: 0,
-            zone_label: 0,
+            zone_label: NO_ZONE,
             ticks_in_centre: 0,
             is_parked: false,
             shooting: ShotStatistics::default(),

@@ -1,4 +1,8 @@
 //! What a RoboMaster strategy is given each tick, and what it answers.
+//!
+//! A seat is one strategy's slot in the match, which commands a team or a single unit (robot).
+//! Teams score in the central zone, and refill bullets and health in their own reload zones. A
+//! spawn is where a robot starts and respawns.
 
 use botfield_core::{Game, Pose, Seat, Sensed, Vec2};
 use serde::{Deserialize, Serialize};
@@ -40,7 +44,8 @@ pub struct UnitView {
     #[serde(flatten)]
     pub pose: Pose,
     /// The direction of the gun, in radians, which decides the target. While a wheeled robot turns,
-    /// the angle of `pose` leads this one.
+    /// the angle of `pose` is ahead of this, because it is predicted further to make up for the
+    /// motors' lag.
     pub heading: f64,
     /// Whether the robot can drive and attack.
     pub is_alive: bool,
@@ -123,7 +128,7 @@ impl RoboMaster {
     #[inline]
     pub(super) fn write_view(&self, seat: usize, sensed: &Sensed, view: &mut View) {
         let Seat { team, units } = &self.seats[seat];
-        let own = units[0]..units[0] + units.len();
+        let commanded = units[0]..units[0] + units.len();
         let range = self.sight_range();
         view.team = *team;
         view.scores = self.scores;
@@ -139,8 +144,9 @@ impl RoboMaster {
                 is_in_sight(poses[observer].position(), poses[id].position(), range)
                     && self.units[observer].is_alive()
             };
-            let is_own = own.contains(&id);
-            if !is_own && (unit.is_parked || !own.clone().any(sees_it)) {
+            let is_commanded = commanded.contains(&id);
+            // A parked robot is a dead one whose body has been moved off the map.
+            if !is_commanded && (unit.is_parked || !commanded.clone().any(sees_it)) {
                 continue;
             }
             view.units.push(UnitView {
@@ -152,7 +158,7 @@ impl RoboMaster {
                 is_alive: unit.is_alive(),
                 in_centre: unit.zone_label == CENTRE_LABEL,
                 in_reload: unit.zone_label == reload_label(team_of(id)),
-                gauges: is_own.then(|| UnitStatus {
+                gauges: is_commanded.then(|| UnitStatus {
                     health: unit.health,
                     max_health: unit.class.health,
                     bullets: unit.bullets,

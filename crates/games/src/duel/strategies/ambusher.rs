@@ -1,4 +1,6 @@
 //! The `ambusher` strategy reloads and charges behind an obstacle, and comes out to fire.
+//!
+//! It is a tactic: the behaviour of one unit (robot) in the duel.
 
 use botfield_core::{Random, Vec2};
 
@@ -16,6 +18,7 @@ const COVER_GAP: f64 = 1.8;
 
 #[derive(Default)]
 pub(super) struct Ambusher {
+    /// The `hunter` strategy, which drives the unit while it is not hiding.
     hunter: Hunter,
 }
 
@@ -28,20 +31,22 @@ fn nearest_cover(controller: &UnitController<'_>) -> Option<Vec2> {
     });
     let distance = |spot: &Vec2| spot.distance(controller.position);
     let usable = hiding_spots.filter(|spot| {
-        controller.has_room_at(*spot) && distance(spot) < MAX_COVER_DISTANCE * radius
+        controller.fits_on_field_at(*spot) && distance(spot) < MAX_COVER_DISTANCE * radius
     });
     usable.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 
 impl Tactic for Ambusher {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
-        let hides =
-            controller.enemy.charge != 0 && controller.charge_of(controller.me) < ATTACK_CHARGE;
-        let action = match hides.then(|| nearest_cover(controller)).flatten() {
+        // The enemy's charge is 0 only while its gun is idle, and then there is no need to hide.
+        let should_hide = controller.enemy.charge != 0
+            && controller.charge_fraction(controller.me) < ATTACK_CHARGE;
+        let action = match should_hide.then(|| nearest_cover(controller)).flatten() {
+            // The unit is hidden already, so it turns on the spot.
             Some(_) if !controller.sees_enemy() => controller.face_enemy(0.0),
             Some(cover) => controller.travel_to(cover),
             None => self.hunter.chase(controller, random),
         };
-        controller.shoot(action, ATTACK_CHARGE)
+        controller.add_gun_commands(action, ATTACK_CHARGE)
     }
 }

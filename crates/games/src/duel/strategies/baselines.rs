@@ -1,4 +1,6 @@
 //! The baseline strategies `idle`, `random` and `naive`, which others are measured against.
+//!
+//! Each is a tactic: the behaviour of one unit (robot) in the duel.
 
 use botfield_core::Random;
 
@@ -26,7 +28,8 @@ pub(super) struct RandomMoves {
 impl Tactic for RandomMoves {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
         if controller.view.time >= self.next_change_time {
-            self.next_change_time = controller.view.time + random.between(0.2, 0.8);
+            let hold_seconds = random.between(0.2, 0.8);
+            self.next_change_time = controller.view.time + hold_seconds;
             let motors = [random.between(-1.0, 1.0), random.between(-1.0, 1.0)];
             self.action = UnitAction {
                 start_charging: random.chance(0.5),
@@ -38,12 +41,15 @@ impl Tactic for RandomMoves {
     }
 }
 
-/// Turns toward the newest raw pose with a high gain, as beginners do. That works in a perfect
-/// world, and swings from side to side as soon as poses come late.
+/// Turns toward the enemy with a high gain, as beginners do. It uses the raw poses, which are the
+/// camera's last measurements with no prediction. That works in a perfect world, and swings from
+/// side to side as soon as poses come late.
 #[derive(Default)]
 pub(super) struct Naive;
 
 impl Tactic for Naive {
+    /// Other tactics spare their gearboxes by limiting how often a motor reverses. A beginner's
+    /// doesn't.
     const LIMITS_REVERSALS: bool = false;
 
     fn play(&mut self, controller: &UnitController<'_>, _: &mut Random) -> UnitAction {
@@ -55,7 +61,8 @@ impl Tactic for Naive {
         const FIRE_CHARGE: f64 = 0.5;
 
         let error = controller.me.body.raw.turn_toward(controller.enemy.body.raw.position());
-        let fire = error.abs() < AIM_TOLERANCE && controller.charge_of(controller.me) > FIRE_CHARGE;
+        let fire =
+            error.abs() < AIM_TOLERANCE && controller.charge_fraction(controller.me) > FIRE_CHARGE;
         let turn = (GAIN * error).clamp(-1.0, 1.0);
         UnitAction {
             start_charging: true,

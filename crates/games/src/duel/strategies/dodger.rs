@@ -1,5 +1,7 @@
 //! The `dodger` strategy drives back and forth across the enemy's line of fire, and turns to the
 //! enemy only for its own shot.
+//!
+//! It is a tactic: the behaviour of one unit (robot) in the duel.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
@@ -17,6 +19,7 @@ const FIRE_CHARGE: f64 = 0.82;
 
 #[derive(Default)]
 pub(super) struct Dodger {
+    /// The `hunter` strategy, which drives the unit while it is not dodging.
     hunter: Hunter,
     is_reversing: bool,
     next_reversal_time: f64,
@@ -27,28 +30,32 @@ impl Dodger {
     fn dodge(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
         let now = controller.view.time;
         let body = &controller.me.body;
-        let ahead = body.pose.heading() * body.radius * if self.is_reversing { -1.0 } else { 1.0 };
-        let is_cornered = !controller.has_room_at(controller.position + ahead)
-            && controller.has_room_at(controller.position - ahead);
+        let travel_step =
+            body.pose.heading() * body.radius * if self.is_reversing { -1.0 } else { 1.0 };
+        let is_cornered = !controller.fits_on_field_at(controller.position + travel_step)
+            && controller.fits_on_field_at(controller.position - travel_step);
         if now >= self.next_reversal_time || is_cornered {
             self.is_reversing = !self.is_reversing;
-            self.next_reversal_time = now + random.between(0.5, 1.4);
+            let seconds_to_reversal = random.between(0.5, 1.4);
+            self.next_reversal_time = now + seconds_to_reversal;
         }
-        // Either side may face the enemy, so this is at most a quarter of a turn.
+        // Either side may face the enemy, so the turn is wrapped to at most a quarter of a turn.
+        // Doubling the angle before wrapping, and halving it after, does that.
         let to_enemy = body.pose.turn_toward(controller.enemy.body.position());
         let turn_to_side_on = wrap_angle(2.0 * to_enemy + PI) / 2.0;
         let power =
             (1.0 - turn_to_side_on.abs() / FRAC_PI_2) * if self.is_reversing { -1.0 } else { 1.0 };
-        controller.drive(power, controller.turn_by(turn_to_side_on))
+        controller.drive(power, controller.turn_power_for(turn_to_side_on))
     }
 }
 
 impl Tactic for Dodger {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
-        let needs_charge = controller.charge_of(controller.me) < AIM_CHARGE;
-        let dodges = needs_charge && controller.enemy.charge != 0 && controller.sees_enemy();
-        controller.shoot(
-            if dodges {
+        let needs_charge = controller.charge_fraction(controller.me) < AIM_CHARGE;
+        // The enemy's charge is 0 only while its gun is idle, and then there is nothing to dodge.
+        let should_dodge = needs_charge && controller.enemy.charge != 0 && controller.sees_enemy();
+        controller.add_gun_commands(
+            if should_dodge {
                 self.dodge(controller, random)
             } else {
                 self.hunter.chase(controller, random)

@@ -1,4 +1,6 @@
 //! The `hunter` strategy drives around whatever hides the enemy, closes in, and fires.
+//!
+//! It is a tactic: the behaviour of one unit (robot) in the duel.
 
 use botfield_core::Random;
 
@@ -6,6 +8,8 @@ use super::tactic::Tactic;
 use super::unit_controller::UnitController;
 use crate::duel::UnitAction;
 
+/// The forward power while backing off.
+const FULL_REVERSE: f64 = -1.0;
 /// The distance that the unit keeps from the enemy, between centres, in its own radii.
 const ATTACK_RANGE: f64 = 5.0;
 /// The forward power for each radius by which the enemy is beyond [`ATTACK_RANGE`].
@@ -14,7 +18,8 @@ const APPROACH_GAIN: f64 = 0.4;
 const STALL_SPEED: f64 = 0.15;
 /// The seconds for which the unit may be stalled before it backs off.
 const STALL_SECONDS: f64 = 1.0;
-/// A pause in the chase of more than this many seconds restarts the stall timer.
+/// Other tactics chase only now and then. A pause of more than this many seconds restarts the stall
+/// timer.
 const PAUSE_SECONDS: f64 = 0.2;
 
 #[derive(Default)]
@@ -48,11 +53,12 @@ impl Hunter {
             self.last_progress_time = now;
         } else if now > self.last_progress_time + STALL_SECONDS {
             self.last_progress_time = now;
-            self.back_off_until = now + random.between(0.3, 0.9);
+            let back_off_seconds = random.between(0.3, 0.9);
+            self.back_off_until = now + back_off_seconds;
             self.back_off_turn = random.between(-0.3, 0.3);
         }
         if now < self.back_off_until {
-            controller.drive(-1.0, self.back_off_turn)
+            controller.drive(FULL_REVERSE, self.back_off_turn)
         } else {
             controller.travel_to(controller.enemy.body.position())
         }
@@ -62,9 +68,10 @@ impl Hunter {
 impl Tactic for Hunter {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
         if controller.me.charge == 0 {
-            // An uneven rhythm is harder to dodge.
+            // The gun is idle, so choose the next shot's charge. An uneven rhythm is harder to
+            // dodge.
             self.wanted_charge = random.between(0.65, 1.0);
         }
-        controller.shoot(self.chase(controller, random), self.wanted_charge)
+        controller.add_gun_commands(self.chase(controller, random), self.wanted_charge)
     }
 }

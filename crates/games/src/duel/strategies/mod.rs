@@ -1,5 +1,5 @@
-//! The duel's built-in strategies. Each is a [`Tactic`](tactic::Tactic) for one unit, of which
-//! every unit in the team runs its own copy.
+//! The duel's built-in strategies. Each is a [`Tactic`](tactic::Tactic), which is the behaviour of
+//! one robot. Every robot in the team runs its own copy.
 
 mod ambusher;
 mod baselines;

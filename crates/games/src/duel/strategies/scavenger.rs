@@ -1,5 +1,8 @@
 //! The `scavenger` strategy steps out of the way of flying shots, and collects pickups while its
 //! gun charges. Otherwise it plays like `dodger`.
+//!
+//! It is a tactic: the behaviour of one unit (robot) in the duel. A pickup is a power-up on the
+//! floor.
 
 use botfield_core::{Random, Vec2};
 
@@ -8,6 +11,8 @@ use super::tactic::Tactic;
 use super::unit_controller::UnitController;
 use crate::duel::UnitAction;
 
+/// The most turning power during a sidestep, which leaves some power for driving.
+const SIDESTEP_TURN_POWER: f64 = 0.6;
 /// The charge, from 0 to 1, at which the unit leaves distant pickups alone and fights.
 const FIGHT_CHARGE: f64 = 0.7;
 /// The charge, from 0 to 1, from which the unit fires while it sidesteps or collects.
@@ -39,36 +44,40 @@ fn sidestep(controller: &UnitController<'_>) -> Option<UnitAction> {
         (seconds_to_pass > 0.0 && miss_distance.abs() < SHOT_CLEARANCE * body.radius)
             .then(|| (seconds_to_pass, across * miss_distance.signum()))
     });
-    let (_, nearer_side) = threats.min_by(|a, b| a.0.total_cmp(&b.0))?;
-    let has_room = controller.has_room_at(controller.position + nearer_side * body.radius);
-    let escape_direction = if has_room { nearer_side } else { -nearer_side };
+    let (_, nearer_side) = threats.min_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    let stays_on_field =
+        controller.fits_on_field_at(controller.position + nearer_side * body.radius);
+    let escape_direction = if stays_on_field { nearer_side } else { -nearer_side };
     // The unit drives forward or backward, whichever needs the smaller turn.
-    let sign = body.pose.heading().dot(escape_direction).signum();
-    let turn = body.pose.turn_toward(controller.position + escape_direction * sign);
-    Some(controller.drive(sign, 0.6 * controller.turn_by(turn).clamp(-1.0, 1.0)))
+    let forward_power = body.pose.heading().dot(escape_direction).signum();
+    let turn = body.pose.turn_toward(controller.position + escape_direction * forward_power);
+    Some(controller.drive(
+        forward_power,
+        SIDESTEP_TURN_POWER * controller.turn_power_for(turn).clamp(-1.0, 1.0),
+    ))
 }
 
 /// Returns the position of the nearest pickup that the enemy isn't much nearer to.
 fn target_pickup(controller: &UnitController<'_>) -> Option<Vec2> {
     let distance = |pickup: &Vec2| pickup.distance(controller.position);
     let pickups = controller.view.pickups.iter().map(|pickup| Vec2::new(pickup.x, pickup.y));
-    let within_reach = pickups.filter(|pickup| {
+    let winnable = pickups.filter(|pickup| {
         distance(pickup) < MAX_DISTANCE_RATIO * pickup.distance(controller.enemy.body.position())
     });
-    within_reach.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    winnable.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 
 impl Tactic for Scavenger {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
         let is_worth_it = |pickup: &Vec2| {
-            controller.charge_of(controller.me) < FIGHT_CHARGE
+            controller.charge_fraction(controller.me) < FIGHT_CHARGE
                 || pickup.distance(controller.position)
                     < CLOSE_PICKUP_DISTANCE * controller.me.body.radius
         };
         match sidestep(controller).or_else(|| {
             target_pickup(controller).filter(is_worth_it).map(|pickup| controller.travel_to(pickup))
         }) {
-            Some(action) => controller.shoot(action, FIRE_CHARGE),
+            Some(action) => controller.add_gun_commands(action, FIRE_CHARGE),
             None => self.dodger.play(controller, random),
         }
     }

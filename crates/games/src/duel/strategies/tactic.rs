@@ -1,4 +1,5 @@
-//! The [`Tactic`] trait, which decides for one unit, and the strategy that runs one for each unit.
+//! The [`Tactic`] trait, which decides for one unit (robot) in the duel, and the strategy that runs
+//! one tactic for each unit of a team.
 
 use std::time::Duration;
 
@@ -10,7 +11,8 @@ use crate::duel::{Action, Duel, UnitAction, View};
 
 /// The behaviour of one unit.
 pub(super) trait Tactic: Default + Send + 'static {
-    /// Whether the unit's motor commands go through a [`ReversalLimiter`].
+    /// Whether the unit's motor commands go through a [`ReversalLimiter`], which spares the
+    /// gearboxes by limiting how often a motor reverses.
     const LIMITS_REVERSALS: bool = true;
 
     /// Returns the unit's action for this tick.
@@ -45,21 +47,23 @@ impl<T: Tactic> Strategy<Duel> for TeamStrategy<T> {
         };
         self.members = briefing.units.iter().map(member).collect();
         self.parameters = Some(ControlParameters::new(briefing.rules));
+        // The label only selects a random stream, so changing it would change every match.
         self.random = Random::new(briefing.seed.into(), "tactic");
         Ok(())
     }
 
+    /// Always returns `true`, which means that `action` is ready.
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
         let Some(parameters) = &self.parameters else { return Ok(true) };
         for TeamMember { id, tactic, limiter } in &mut self.members {
             let Some(controller) = UnitController::new(parameters, view, *id) else { continue };
-            let mut unit = tactic.play(&controller, &mut self.random);
+            let mut command = tactic.play(&controller, &mut self.random);
             if T::LIMITS_REVERSALS {
-                [unit.left, unit.right] =
-                    limiter.limit([unit.left, unit.right], MOTOR_RESPONSE, view.time);
+                [command.left, command.right] =
+                    limiter.limit([command.left, command.right], MOTOR_RESPONSE, view.time);
             }
-            action.units.push(unit);
+            action.units.push(command);
         }
         Ok(true)
     }

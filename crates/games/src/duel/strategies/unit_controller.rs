@@ -1,4 +1,7 @@
-//! Steers, aims and fires for one unit. All the built-in tactics are written in terms of it.
+//! Steers, aims and fires for one unit (robot) in the duel. The built-in tactics, each of which is
+//! the behaviour of one unit, are written in terms of it.
+//!
+//! A power is a fraction of the top speed or of the top rate of turn, from -1 to 1.
 
 use botfield_core::{Edge, MotorResponse, Size, Vec2, direction};
 
@@ -56,6 +59,7 @@ impl ControlParameters {
 pub(super) struct UnitController<'a> {
     parameters: &'a ControlParameters,
     pub view: &'a View,
+    /// The unit that is controlled.
     pub me: &'a UnitView,
     pub enemy: &'a UnitView,
     pub position: Vec2,
@@ -82,7 +86,7 @@ impl<'a> UnitController<'a> {
     }
 
     /// Returns a unit's charge from 0 to 1, or a negative value while its gun reloads.
-    pub fn charge_of(&self, unit: &UnitView) -> f64 {
+    pub fn charge_fraction(&self, unit: &UnitView) -> f64 {
         f64::from(unit.charge) / self.parameters.full_charge_ticks
     }
 
@@ -98,41 +102,47 @@ impl<'a> UnitController<'a> {
     }
 
     /// Returns the turning power that corrects a heading error of `angle` radians. Proportional
-    /// control is enough, because the predicted heading allows for the motors' lag.
-    pub fn turn_by(&self, angle: f64) -> f64 {
+    /// control is enough, because the heading in the view is predicted ahead by the motors' lag.
+    pub fn turn_power_for(&self, angle: f64) -> f64 {
         HEADING_GAIN * angle / self.parameters.top_spin
     }
 
     /// Turns to the enemy, and drives with the power `forward` once it is roughly ahead.
     pub fn face_enemy(&self, forward: f64) -> UnitAction {
         // Aiming ahead by the controller's own lag keeps a moving enemy in the sights.
-        let lead = (self.enemy.body.velocity() - self.me.body.velocity()) * AIM_LAG_SECONDS;
-        self.head_for(self.enemy.body.position() + self.enemy_travel_during_shot() + lead, forward)
+        let aim_ahead = (self.enemy.body.velocity() - self.me.body.velocity()) * AIM_LAG_SECONDS;
+        self.head_for(
+            self.enemy.body.position() + self.enemy_travel_during_shot() + aim_ahead,
+            forward,
+        )
     }
 
     /// Drives to `goal`, around the first body that is in the way.
     pub fn travel_to(&self, goal: Vec2) -> UnitAction {
-        let width = self.me.body.radius;
-        let Some(blocker) = self.first_blocker(self.position, goal, width) else {
+        let my_radius = self.me.body.radius;
+        let Some(blocker) = self.first_blocker(self.position, goal, my_radius) else {
             return self.head_for(goal, (self.position.distance(goal) * APPROACH_GAIN).min(1.0));
         };
         let centre = blocker.position();
         let detour = (centre - self.position).normalize_or(Vec2::X).perp()
-            * (blocker.radius + width * DETOUR_GAP);
+            * (blocker.radius + my_radius * DETOUR_GAP);
         let nearer = if detour.dot(goal - self.position) >= 0.0 { detour } else { -detour };
         self.head_for(
-            if self.has_room_at(centre + nearer) { centre + nearer } else { centre - nearer },
+            if self.fits_on_field_at(centre + nearer) { centre + nearer } else { centre - nearer },
             1.0,
         )
     }
 
     fn head_for(&self, point: Vec2, forward: f64) -> UnitAction {
         let angle = self.me.body.pose.turn_toward(point);
-        self.drive(forward * (1.0 - angle.abs() / MAX_DRIVING_ERROR).max(0.0), self.turn_by(angle))
+        self.drive(
+            forward * (1.0 - angle.abs() / MAX_DRIVING_ERROR).max(0.0),
+            self.turn_power_for(angle),
+        )
     }
 
     /// Returns whether the unit fits on the field with its centre at `point`.
-    pub fn has_room_at(&self, point: Vec2) -> bool {
+    pub fn fits_on_field_at(&self, point: Vec2) -> bool {
         Edge::all_clear(self.parameters.size, point, self.me.body.radius)
     }
 
@@ -151,9 +161,9 @@ impl<'a> UnitController<'a> {
         let mut nearest_along = length_squared;
         let mut consider = |body: &'a BodyView| {
             let offset = body.position() - from;
-            let width = body.radius + clearance;
+            let min_distance = body.radius + clearance;
             let (along, across) = (segment.dot(offset), segment.perp_dot(offset));
-            if across * across < width * width * length_squared
+            if across * across < min_distance * min_distance * length_squared
                 && (0.0..nearest_along).contains(&along)
             {
                 nearest = Some(body);
@@ -172,16 +182,17 @@ impl<'a> UnitController<'a> {
     }
 
     /// Adds gun commands to `action`. The gun charges whenever it can. It fires when it would hit,
-    /// and holds either the charge `wanted` or enough to kill.
-    pub fn shoot(&self, action: UnitAction, wanted: f64) -> UnitAction {
-        let charge = self.charge_of(self.me);
-        let is_enough =
-            charge >= wanted || charge * self.parameters.damage >= f64::from(self.enemy.health);
+    /// and holds either the charge `wanted_charge` or enough to kill.
+    pub fn add_gun_commands(&self, action: UnitAction, wanted_charge: f64) -> UnitAction {
+        let charge = self.charge_fraction(self.me);
+        let is_enough = charge >= wanted_charge
+            || charge * self.parameters.damage >= f64::from(self.enemy.health);
         UnitAction { start_charging: true, fire: is_enough && self.would_hit(), ..action }
     }
 
     /// Returns how far the enemy is expected to move while a shot flies to it.
     fn enemy_travel_during_shot(&self) -> Vec2 {
+        // A shot speed of 0 means a beam, which hits at once.
         if self.parameters.shot_speed == 0.0 {
             return Vec2::ZERO;
         }
@@ -191,6 +202,7 @@ impl<'a> UnitController<'a> {
     }
 
     fn would_hit(&self) -> bool {
+        // This is where the gun really points, and not the heading that is predicted for steering.
         let heading = direction(self.me.heading);
         let to_intercept = self.to_enemy + self.enemy_travel_during_shot();
         let range = heading.dot(to_intercept);

@@ -1,4 +1,8 @@
-//! `fish-grab`: two teams gather nine balls into their own pockets.
+//! The mission (set of rules) `fish-grab`: two teams of robot fish gather nine balls into their own
+//! pockets, which are U-shaped enclosures near the ends of the pool.
+//!
+//! A side is a team's end of the pool: 0 is the left and 1 the right. Lengths are in metres, and
+//! the layout follows Peking University's simulator URWPGSim2D.
 
 use botfield_core::{Invalid, Pose, Vec2};
 
@@ -10,6 +14,11 @@ use crate::fish::referee::Referee;
 use crate::fish::settings::{Ball, Bar, Settings};
 use crate::fish::view::Values;
 
+/// The pool's default width and height, in metres.
+const POOL_SIZE: [f64; 2] = [3.0, 2.0];
+/// The ticks between the reversals of the bar in a pocket.
+const BAR_SWEEP_TICKS: u32 = 102;
+
 pub(super) const DEFINITION: MissionDefinition = MissionDefinition {
     name: "fish-grab",
     settings: "mission: fish-grab",
@@ -17,7 +26,7 @@ pub(super) const DEFINITION: MissionDefinition = MissionDefinition {
     create,
 };
 
-/// The ball in the middle of the 3 × 3 grid, which is worth 3 points.
+/// The index of the ball in the middle of the 3 × 3 grid, which is worth 3 points.
 const MIDDLE_BALL: u8 = 4;
 /// The distance between neighbouring balls at the start, in metres.
 const BALL_SPACING: f64 = 0.12;
@@ -29,8 +38,9 @@ struct Grab {
 }
 
 fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid> {
+    // This mission has no settings under `rules`, so this call rejects any that are given.
     settings.rule_values([])?;
-    let mut layout = PoolLayout::new(settings, [3.0, 2.0]);
+    let mut layout = PoolLayout::new(settings, POOL_SIZE);
     layout.fish = [0.135, -0.135].map(|y| Pose::at(layout.centre_plus(-0.54, y), 0.0)).into();
     let ball = |index: u8| {
         let [column, row] =
@@ -45,12 +55,13 @@ fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid
     let back = Area::new(layout.centre_plus(-0.964, 0.0), Vec2::new(0.029, 1.109));
     let arms =
         [0.532, -0.532].map(|y| Area::new(layout.centre_plus(-1.065, y), Vec2::new(0.174, 0.05)));
+    // The target is the inside of side 0's pocket.
     layout.target = Area::new(layout.centre_plus(-1.06525, 0.0), Vec2::new(0.1735, 1.014));
     for side in 0..2 {
         layout
             .obstacles
             .extend([back, arms[0], arms[1]].map(|part| layout.area_for(side, part).to_wall()));
-        // A bar sweeps up and down the pocket.
+        // A moving obstacle, the bar, sweeps up and down the pocket.
         let Vec2 { x, y, .. } = layout.position_for(side, layout.centre_plus(-1.113, 0.409));
         let vy = [-0.08, 0.08][side];
         layout.moving.push(Bar {
@@ -59,7 +70,7 @@ fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid
             length: 0.174,
             width: 0.058,
             vy,
-            reverse_every: 102,
+            reverse_every: BAR_SWEEP_TICKS,
             ..Bar::default()
         });
     }

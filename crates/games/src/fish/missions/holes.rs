@@ -1,5 +1,7 @@
-//! `fish-holes`: two fish push a ball through three gaps and into a goal. Each of these four
-//! stages scores a point only if both fish touched the ball during it.
+//! The mission (set of rules) `fish-holes`: two robot fish push a ball through three gaps and into
+//! a goal. Each of these four stages scores a point only if both fish touched the ball during it.
+//!
+//! Teams play one at a time, and the one in the pool is always side 0. Lengths are in metres.
 
 use botfield_core::{Figure, Invalid, Layer, Pose, Scene, Vec2, Wall};
 
@@ -10,6 +12,9 @@ use crate::fish::periods::MatchFormat;
 use crate::fish::referee::Referee;
 use crate::fish::settings::{Ball, Settings};
 use crate::fish::view::Values;
+
+/// The pool's default width and height, in metres.
+const POOL_SIZE: [f64; 2] = [3.0, 2.0];
 
 pub(super) const DEFINITION: MissionDefinition = MissionDefinition {
     name: "fish-holes",
@@ -38,7 +43,8 @@ const WALLS: [DividingWall; 3] = [
     DividingWall { x: -0.675, gap_side: 1.0 },
 ];
 
-/// The name under which the stage is published, counted from 1.
+/// The name under which strategies get the stage, counted from 1. This name and those below are
+/// from the simulator URWPGSim2D.
 const STAGE_NAME: &str = "ExecutingTaskNo";
 /// The names under which touches are published, indexed by stage and then by fish.
 const TOUCH_NAMES: [[&str; 2]; 4] = [
@@ -57,6 +63,7 @@ struct Holes {
 }
 
 fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid> {
+    // This mission has no settings under `rules`, so this call rejects any that are given.
     settings.rule_values([])?;
     for (key, listed, needed) in [
         ("fish", settings.fish.as_ref().map(Vec::len), 2),
@@ -70,9 +77,9 @@ fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid
             ));
         }
     }
-    let mut layout = PoolLayout::new(settings, [3.0, 2.0]);
-    // URWPGSim2D, which this mission follows, starts them at -1.03. That would put their tail fins
-    // into the wall beside the goal.
+    let mut layout = PoolLayout::new(settings, POOL_SIZE);
+    // This mission follows Peking University's simulator URWPGSim2D, which starts the fish at x =
+    // -1.03 from the centre. That would put their tail fins into the wall beside the goal.
     layout.fish = [0.28, 0.73].map(|y| Pose::at(layout.centre_plus(-1.005, y), 0.0)).into();
     layout.balls = vec![Ball::at(layout.centre_plus(1.15, 0.0))];
     layout.has_goals = true;
@@ -122,6 +129,7 @@ impl Mission for Holes {
         flags.for_each(|(name, touched)| values.add(name, *touched));
     }
 
+    /// Returns whether the team's fish with this number has yet to touch the ball in this stage.
     fn must_touch_ball(&self, values: &Values, number: usize) -> bool {
         values
             .get(STAGE_NAME)

@@ -1,9 +1,10 @@
-//! The list of missions, each of which has a file here.
-//! `docs/contributor/fish-missions.md` tells how to add one.
+//! The list of the fish game's missions. A mission is one set of rules, such as water polo, and
+//! each has a file here. `docs/contributor/fish-missions.md` tells how to add one.
 
 mod grab;
 mod holes;
 mod polo;
+// `ring` is that guide's example, which only the tests compile.
 #[cfg(test)]
 mod ring;
 

@@ -1,5 +1,8 @@
-//! `fish-polo`: water polo, in which two teams push a ball into each other's goal.
-//! Defenders that block their goal are sent off, and a ball that sticks in a corner is moved out.
+//! The mission (set of rules) `fish-polo`: water polo, in which two teams of robot fish push a ball
+//! into each other's goal. Defenders that block their goal are sent off, and a ball that sticks in
+//! a corner is moved out.
+//!
+//! A side is a team's end of the pool: 0 is the left and 1 the right. Lengths are in metres.
 
 use std::f64::consts::PI;
 
@@ -13,6 +16,11 @@ use crate::fish::periods::MatchFormat;
 use crate::fish::referee::Referee;
 use crate::fish::settings::{Ball, Bar, MAX_BALLS, MAX_TEAM_SIZE, Settings};
 use crate::fish::view::Values;
+
+/// The pool's default width and height with one or three fish in a team.
+const SMALL_POOL: [f64; 2] = [3.0, 2.0];
+/// The pool's default width and height with five fish in a team.
+const LARGE_POOL: [f64; 2] = [4.5, 3.0];
 
 pub(super) const DEFINITION: MissionDefinition = MissionDefinition {
     name: "fish-polo",
@@ -58,29 +66,31 @@ struct Timers {
 }
 
 fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid> {
-    let seconds = |name| (name, 0.0..=86_400.0, "seconds");
+    let rule_in_seconds = |name| (name, 0.0..=86_400.0, "seconds");
     let [players, foul_time, penalty, penalty_alone, dead_ball_time, dead_ball_gap] = settings
         .rule_values([
             ("players", 1.0..=5.0, "fish on a team"),
-            seconds("foul_time"),
-            seconds("penalty"),
-            seconds("penalty_alone"),
-            seconds("dead_ball_time"),
+            rule_in_seconds("foul_time"),
+            rule_in_seconds("penalty"),
+            rule_in_seconds("penalty_alone"),
+            rule_in_seconds("dead_ball_time"),
             ("dead_ball_gap", 0.0..=1.0, "metres"),
         ])?;
     if ![1.0, 3.0, 5.0].contains(&players) && settings.fish.is_none() {
         let fix = "give 1, 3 or 5, or list their starts under `fish`";
         return Err(Invalid::new("rules.players", format!("there is no polo for {players}"), fix));
     }
-    let mut layout = PoolLayout::new(settings, if players < 5.0 { [3.0, 2.0] } else { [4.5, 3.0] });
+    let mut layout = PoolLayout::new(settings, if players < 5.0 { SMALL_POOL } else { LARGE_POOL });
     // The starts are offsets from the centre: three fish before the goal, and two forwards.
-    let back = 0.48 - layout.centre().x;
-    let starts = [(back, 0.0), (back, 0.135), (back, -0.135), (-0.32, 0.45), (-0.32, -0.45)];
+    let defence_x = 0.48 - layout.centre().x;
+    let starts =
+        [(defence_x, 0.0), (defence_x, 0.135), (defence_x, -0.135), (-0.32, 0.45), (-0.32, -0.45)];
     layout.fish = starts[..players as usize]
         .iter()
         .map(|(x, y)| Pose::at(layout.centre_plus(*x, *y), 0.0))
         .collect();
     layout.has_goals = true;
+    // The target is where side 0 should bring the ball.
     layout.target = layout.goal(1);
     layout.balls = vec![Ball::at(layout.centre())];
     let is_in_a_goal = |ball: &Ball| {
@@ -98,6 +108,7 @@ fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid
     if players == 5.0 {
         layout.moving = (0..2).flat_map(|side| ball_carrier(&layout, side)).collect();
     }
+    // A fish with no teammates gets the penalty `penalty_alone`.
     let is_alone = settings.fish.as_ref().unwrap_or(&layout.fish).len() == 1;
     let polo = Polo {
         foul_ticks: settings.ticks(foul_time),
@@ -109,15 +120,22 @@ fn create(settings: &Settings) -> Result<(PoolLayout, Box<dyn Mission>), Invalid
     Ok((layout, Box::new(polo)))
 }
 
-/// Returns a V of two bars that runs along one wing. It opens toward the goal that `side` attacks,
-/// so it can carry a ball there.
+/// Returns a V of two moving obstacles that runs along one long edge of the pool. It opens toward
+/// the goal that `side` attacks, so it can carry a ball there.
 fn ball_carrier(layout: &PoolLayout, side: usize) -> [Bar; 2] {
     const ARM_LENGTH: f64 = 0.3;
+    /// The angle between each arm and the direction of travel, in radians.
+    const ARM_ANGLE: f64 = 0.7;
+    /// The speed of the V, in metres a second.
+    const SPEED: f64 = 0.08;
+    const TICKS_BETWEEN_REVERSALS: u32 = 220;
     let tip = layout.centre_plus(-1.0, -0.65 * layout.centre().y);
-    [(0.7, false), (-0.7, true)].map(|(angle, joined)| {
+    [ARM_ANGLE, -ARM_ANGLE].map(|angle| {
+        // The second arm is joined to the first, so that they move as one.
+        let joined = angle < 0.0;
         let Vec2 { x, y, .. } =
             layout.position_for(side, tip + direction(angle) * ARM_LENGTH / 2.0);
-        let vx = [0.08, -0.08][side];
+        let vx = [SPEED, -SPEED][side];
         Bar {
             x,
             y,
@@ -125,7 +143,7 @@ fn ball_carrier(layout: &PoolLayout, side: usize) -> [Bar; 2] {
             length: ARM_LENGTH,
             width: 0.04,
             vx,
-            reverse_every: 220,
+            reverse_every: TICKS_BETWEEN_REVERSALS,
             joined,
             ..Bar::default()
         }
@@ -146,7 +164,8 @@ fn update_timer(ticks: &mut u32, condition: bool) -> u32 {
 }
 
 impl Polo {
-    /// Sends off a defender that has stayed in its goal, or the last to join a crowded penalty area.
+    /// Sends off a defender that has stayed in its goal, or the last to join a crowded penalty
+    /// area.
     fn judge_fouls(&mut self, referee: &mut Referee<'_>, side: usize) {
         let area = penalty_area(referee.layout, side);
         let goal = referee.layout.goal(side);

@@ -1,4 +1,5 @@
-//! Two trivial opponents: `idle`, which stays still, and `random`, which swims at random.
+//! Two trivial opponents in the fish game: `idle`, which stays still, and `random`, which swims at
+//! random. A gear is one of 15 levels of speed or of turn, as on real robot fish.
 
 use std::time::Duration;
 
@@ -14,6 +15,7 @@ impl Strategy<Fish> for IdleTeam {
         Ok(())
     }
 
+    /// Always returns `true`, which means that `action` is ready.
     fn decide(&mut self, _: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
         Ok(true)
@@ -38,10 +40,12 @@ impl Strategy<Fish> for RandomTeam {
         let expired =
             |id: &usize| HeldCommand { command: UnitAction::new(*id, [0; 2]), until: 0.0 };
         self.commands = briefing.units.iter().map(expired).collect();
+        // The label only selects a random stream, so changing it would change every match.
         self.random = Random::new(briefing.seed.into(), "tactic");
         Ok(())
     }
 
+    /// Always returns `true`, which means that `action` is ready.
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         for held in self.commands.iter_mut().filter(|held| view.time >= held.until) {
             let gears = [(); 2].map(|()| (self.random.bits() % u64::from(Gears::TOP + 1)) as u8);

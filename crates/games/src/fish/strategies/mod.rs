@@ -1,4 +1,5 @@
-//! The fish's built-in strategies: `idle`, `random` and `scripted`.
+//! The fish game's built-in strategies: `idle`, `random`, and `scripted`, which plans how to push
+//! the balls. The other modules here are parts of `scripted`.
 
 mod baselines;
 mod pose_filter;

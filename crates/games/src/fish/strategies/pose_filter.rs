@@ -1,7 +1,7 @@
 //! A complementary filter that takes the noise out of the poses of fish and balls.
 //!
-//! Velocities are exact, so each pose is predicted from its velocity and only slightly corrected
-//! toward the measurement.
+//! The fish game gives strategies noisy poses but exact velocities, so each pose is predicted from
+//! its velocity and only slightly corrected toward the measurement.
 
 use botfield_core::{Pose, Vec2, wrap_angle};
 
@@ -10,8 +10,8 @@ use crate::fish::{Motion, View};
 
 /// The fraction of the way from the prediction to the measurement that an estimate moves each tick.
 const CORRECTION_GAIN: f64 = 0.06;
-/// A body whose prediction is this many metres farther off than noise can explain has been moved by
-/// the referee, so its estimate restarts.
+/// If a prediction is this many metres farther off than noise can explain, the rules have moved the
+/// body, as at a kick-off. Its estimate then restarts.
 const JUMP_MARGIN: f64 = 0.05;
 
 #[derive(Default)]
@@ -37,7 +37,8 @@ impl PoseFilter {
                 wrap_angle(estimate.pose.angle + measured.spin * elapsed - measured.pose.angle);
             let has_jumped = offset.abs().max_element() > 2.0 * noise.position + JUMP_MARGIN;
             let prediction_weight = if has_jumped { 0.0 } else { 1.0 - CORRECTION_GAIN };
-            // The noise is bounded, so the true pose is never farther than that from the measurement.
+            // The noise is bounded, so the true pose is never farther than that from the
+            // measurement.
             let offset = (offset * prediction_weight)
                 .clamp(Vec2::splat(-noise.position), Vec2::splat(noise.position));
             let angle_offset = (angle_offset * prediction_weight).clamp(-noise.angle, noise.angle);

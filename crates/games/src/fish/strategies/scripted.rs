@@ -1,5 +1,8 @@
-//! The `scripted` strategy, which plays any mission. The best placed fish each push a ball to the
-//! target, and the others follow at a distance.
+//! The fish game's `scripted` strategy, which plays any mission (set of rules). The best placed
+//! fish each push a ball to the target, which is the area where it scores. The others follow at a
+//! distance.
+//!
+//! A fish is commanded by gears, which are levels of speed and of turn.
 
 use std::time::Duration;
 
@@ -35,6 +38,8 @@ const FOLLOW_SPACING: f64 = 0.4;
 const TOUCH_SPEED: f64 = 0.075;
 /// It has slowed to that speed at this many metres from the ball.
 const TOUCH_DISTANCE: f64 = 0.2;
+/// Unlike a ball's path, that of a fish may graze a wall.
+const NO_WALL_MARGIN: f64 = 0.0;
 
 #[derive(Default)]
 pub(super) struct ScriptedTeam {
@@ -88,7 +93,8 @@ impl ScriptedTeam {
             let path = self.graph.shortest_path(position, view.target.centre(), WALL_MARGIN);
             let wanted = (path.next_point - position).normalize_or(Vec2::X);
             let direction = feasible_push_direction(&self.graph, position, wanted);
-            // A ball that is mostly in the target is left alone, or a tail would sweep it out again.
+            // A ball that is mostly in the target is left alone, or a tail would sweep it out
+            // again.
             let is_in_target = view.target.contains_disc(position, ball.radius / 4.0);
             self.push_plans
                 .push((!is_in_target).then_some(PushPlan { direction, distance: path.length }));
@@ -98,7 +104,7 @@ impl ScriptedTeam {
     /// Estimates the seconds that a fish needs to get behind a ball.
     fn approach_time(&self, member: &TeamMember, ball: Vec2, push_direction: Vec2) -> f64 {
         let fish = self.filter.estimates[member.id];
-        let path = self.graph.shortest_path(fish.position(), ball, 0.0);
+        let path = self.graph.shortest_path(fish.position(), ball, NO_WALL_MARGIN);
         let turn =
             wrap_angle(bearing_of(path.next_point - fish.position()) - fish.pose.angle).abs();
         let circling =
@@ -108,13 +114,13 @@ impl ScriptedTeam {
 
     /// Returns the cost of giving a ball to a fish, or `None` if the ball needs no pushing.
     fn assignment_cost(&self, view: &View, member: &TeamMember, ball: usize) -> Option<f64> {
-        let plan = self.push_plans[ball]?;
+        let push = self.push_plans[ball]?;
         let approach =
-            self.approach_time(member, self.ball_motion(view, ball).position(), plan.direction);
+            self.approach_time(member, self.ball_motion(view, ball).position(), push.direction);
         let worth_bonus = BONUS_PER_POINT * f64::from(view.balls[ball].worth);
         let same_ball_bonus =
             if member.previous_ball == Some(ball) { SAME_BALL_BONUS } else { 0.0 };
-        Some(approach + plan.distance * PUSH_COST - worth_bonus - same_ball_bonus)
+        Some(approach + push.distance * PUSH_COST - worth_bonus - same_ball_bonus)
     }
 
     /// Returns the cheapest pairing of a fish and a ball that are both still free.
@@ -125,6 +131,7 @@ impl ScriptedTeam {
     ) -> Option<Assignment> {
         let free_fish =
             view.own_fish().zip(&self.members).enumerate().filter(|(number, (fish, member))| {
+                // A fish that is waiting must sit out, as after a foul.
                 fish.waiting == 0.0 && member.ball.is_none() && is_eligible(*number)
             });
         let candidates = free_fish.flat_map(|(number, (_, member))| {
@@ -154,10 +161,12 @@ impl Strategy<Fish> for ScriptedTeam {
         }
         self.members =
             briefing.units.iter().map(|&id| TeamMember { id, ..TeamMember::default() }).collect();
+        // The label only selects a random stream, so changing it would change every match.
         self.random = Random::new(briefing.seed.into(), "tactic");
         Ok(())
     }
 
+    /// Always returns `true`, which means that `action` is ready.
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
         // The rules are taken out for this tick, so that the rest of `self` can be changed.
@@ -172,7 +181,7 @@ impl Strategy<Fish> for ScriptedTeam {
         self.assign_balls(view, |number| !any_must_touch || must_touch(number));
 
         let first_id = self.members[0].id;
-        let mut followers = 0.0;
+        let mut followers_so_far = 0.0;
         for number in 0..team_size {
             let member = self.members[number];
             let fish = self.filter.estimates[member.id];
@@ -188,11 +197,12 @@ impl Strategy<Fish> for ScriptedTeam {
                 Some(_) if any_must_touch && !(0..team_size).all(must_touch) => {
                     steering.swim_to(ball.position(), TOUCH_DISTANCE, TOUCH_SPEED)
                 }
-                Some(plan) => steering.dribble(ball, plan.direction),
+                Some(push) => steering.dribble(ball, push.direction),
                 None => {
-                    let distance = FOLLOW_DISTANCE + FOLLOW_SPACING * followers;
-                    followers += 1.0;
-                    steering.swim_to(ball.position(), distance, 0.0)
+                    let distance = FOLLOW_DISTANCE + FOLLOW_SPACING * followers_so_far;
+                    followers_so_far += 1.0;
+                    let final_speed = 0.0;
+                    steering.swim_to(ball.position(), distance, final_speed)
                 }
             };
             let recovery = &mut self.members[number].recovery;

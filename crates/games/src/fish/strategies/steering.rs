@@ -1,6 +1,8 @@
-//! Chooses one fish's gears, to swim to a point or to get behind a ball and push it.
+//! Steers one robot fish, to swim to a point or to get behind a ball and push it.
 //!
-//! The constants were tuned by a search over matches of the three missions.
+//! The result is a pair of gears: a level of speed and a level of turn, each from 0 to 14. Turn
+//! gear 0 is hard left, and 14 is hard right. The constants were tuned by a search over simulated
+//! matches.
 
 use std::f64::consts::PI;
 
@@ -26,6 +28,12 @@ const STALL_SPEED: f64 = 0.003;
 const STALL_RECOVERY_GEAR: u8 = 3;
 /// The lowest speed gear in which a fish can turn.
 const CRAWL_GEAR: u8 = 1;
+const HARD_LEFT_GEAR: u8 = 0;
+const HARD_RIGHT_GEAR: u8 = Gears::TOP;
+/// The rate of turn of a wanted heading that doesn't change.
+const STEADY_HEADING: f64 = 0.0;
+/// A fish's path may graze a wall.
+const NO_WALL_MARGIN: f64 = 0.0;
 
 /// The distance at which a fish passes a teammate, in metres.
 const TEAMMATE_CLEARANCE: f64 = 0.07;
@@ -38,8 +46,14 @@ const PASSING_WALL_CLEARANCE: f64 = 0.04;
 
 /// The distance behind a ball that must be free for a push, in metres.
 const RUN_UP: f64 = 0.15;
+/// The far end of the run-up may reach this many metres into a wall.
+const RUN_UP_TOLERANCE: f64 = 0.01;
+/// The point this many metres behind the ball must be clear of every wall.
+const MIN_RUN_UP: f64 = 0.1;
 /// The angle between the directions that are tried for a push, in radians.
 const PUSH_ANGLE_STEP: f64 = 0.25;
+/// The number of directions that are tried for a push.
+const PUSH_DIRECTIONS: i32 = 25;
 /// With this many metres or less to go, a fish aims at the ball even if something is in the way.
 const FINAL_APPROACH: f64 = 0.18;
 /// A fish aims at where the ball will be, relative to itself, after this many seconds.
@@ -50,11 +64,13 @@ const NAVIGATION_GAIN: f64 = 1.5;
 const CIRCLING_ERROR: f64 = 0.28;
 /// The widest that it then passes the ball's centre, in metres.
 const CIRCLING_RADIUS: f64 = 0.23;
-/// Near the line of a push, it aims off the ball's centre by its distance from that line over this.
+/// Near the line of a push, a fish aims to one side of the ball's centre. The offset is its own
+/// distance from that line, divided by this.
 const AIM_OFFSET_DIVISOR: f64 = 15.0;
 
 /// What one fish needs in order to steer for a tick.
 pub(super) struct Steering<'a> {
+    /// The speed and the rate of turn that each gear gives.
     pub gears: &'a Gears,
     pub graph: &'a VisibilityGraph,
     /// The fish that is steered.
@@ -73,15 +89,15 @@ fn nearest_gear(table: &[f64], wanted: f64) -> u8 {
 /// behind it.
 pub(super) fn feasible_push_direction(graph: &VisibilityGraph, ball: Vec2, wanted: Vec2) -> Vec2 {
     // The angles alternate between the two sides, and grow to nearly half a turn.
-    let angles = (0..25).map(|step: i32| {
+    let angles = (0..PUSH_DIRECTIONS).map(|step: i32| {
         f64::from((step + 1) / 2) * if step % 2 == 0 { PUSH_ANGLE_STEP } else { -PUSH_ANGLE_STEP }
     });
     let mut candidates = angles.map(|angle| wanted.rotate(direction(angle)));
-    // The run-up may just graze a wall at its far end, but must be clear 0.1 m from the ball.
-    let has_room = |push: &Vec2| {
-        graph.clearance(ball - *push * RUN_UP) > -0.01 && graph.clearance(ball - *push * 0.1) > 0.0
+    let has_run_up = |push: &Vec2| {
+        graph.clearance(ball - *push * RUN_UP) > -RUN_UP_TOLERANCE
+            && graph.clearance(ball - *push * MIN_RUN_UP) > 0.0
     };
-    candidates.find(has_room).unwrap_or(wanted)
+    candidates.find(has_run_up).unwrap_or(wanted)
 }
 
 impl Steering<'_> {
@@ -90,7 +106,7 @@ impl Steering<'_> {
         let path = self.path_to(goal);
         let speed = final_speed + DISTANCE_GAIN * (path.length - stop_distance).max(0.0);
         let heading = bearing_of(path.next_point - self.fish.position());
-        let [speed_gear, turn_gear] = self.track_heading(heading, 0.0, speed);
+        let [speed_gear, turn_gear] = self.track_heading(heading, STEADY_HEADING, speed);
         [if speed == 0.0 { CRAWL_GEAR } else { speed_gear }, turn_gear]
     }
 
@@ -99,7 +115,11 @@ impl Steering<'_> {
         let position = self.fish.position();
         let path = self.path_to(ball.position());
         if path.next_point != ball.position() && path.length > FINAL_APPROACH {
-            return self.track_heading(bearing_of(path.next_point - position), 0.0, f64::INFINITY);
+            return self.track_heading(
+                bearing_of(path.next_point - position),
+                STEADY_HEADING,
+                f64::INFINITY,
+            );
         }
         let relative_velocity = ball.velocity() - self.fish.velocity();
         let to_ball = ball.position() - position + relative_velocity * LEAD_TIME;
@@ -123,12 +143,13 @@ impl Steering<'_> {
         let stoppable_rate = (2.0 * TURN_DECELERATION * error.abs()).sqrt();
         let closing_rate = (HEADING_GAIN * error.abs()).min(stoppable_rate);
         let wanted_rate = heading_rate + closing_rate.copysign(error);
-        // A gear accelerates in proportion to its rate, so the hardest ones get there soonest.
+        // A harder turn gear also changes the rate of turn faster, so the hardest ones are used
+        // until the rate is nearly right.
         let rate_error = wanted_rate - self.fish.spin;
         let turn_gear = if rate_error >= TURN_RATE_TOLERANCE {
-            0
+            HARD_LEFT_GEAR
         } else if rate_error < -TURN_RATE_TOLERANCE {
-            Gears::TOP
+            HARD_RIGHT_GEAR
         } else {
             nearest_gear(&self.gears.turn_rate, wanted_rate)
         };
@@ -146,7 +167,7 @@ impl Steering<'_> {
     /// Plans a path around the walls, and shifts its next point to pass any teammate in the way.
     fn path_to(&self, goal: Vec2) -> PathStart {
         let position = self.fish.position();
-        let mut path = self.graph.shortest_path(position, goal, 0.0);
+        let mut path = self.graph.shortest_path(position, goal, NO_WALL_MARGIN);
         for teammate in self.team.iter().filter(|teammate| teammate.id != self.fish.id) {
             let obstacle = teammate.position() - teammate.pose.heading() * TEAMMATE_TAIL_OFFSET;
             let (forward, leg_length) = (path.next_point - position).normalize_and_length();
@@ -158,8 +179,10 @@ impl Steering<'_> {
             {
                 let beside = |side: f64| obstacle + forward.perp() * TEAMMATE_CLEARANCE * side;
                 let nearer_side = -left.signum();
-                let has_room = self.graph.clearance(beside(nearer_side)) > PASSING_WALL_CLEARANCE;
-                path.next_point = beside(if has_room { nearer_side } else { -nearer_side });
+                let is_clear_of_walls =
+                    self.graph.clearance(beside(nearer_side)) > PASSING_WALL_CLEARANCE;
+                path.next_point =
+                    beside(if is_clear_of_walls { nearer_side } else { -nearer_side });
             }
         }
         path

@@ -1,4 +1,6 @@
 //! Notices that a fish is stuck, and frees it with a hard turn to a random side.
+//!
+//! A fish is commanded by two gears: a level of speed and a level of turn, each from 0 to 14.
 
 use botfield_core::{Gears, Pose, Random, wrap_angle};
 
@@ -26,8 +28,8 @@ pub(super) struct StuckRecovery {
 }
 
 impl StuckRecovery {
-    /// Returns the gears of an escape while one lasts. A fish with no ball to push is meant to wait,
-    /// so it never counts as stuck.
+    /// Returns the gears of an escape while one lasts. A fish with no ball to push is meant to
+    /// wait, so it never counts as stuck.
     pub fn update(
         &mut self,
         pose: Pose,
@@ -42,6 +44,7 @@ impl StuckRecovery {
             self.progress_time = now;
         } else if now - self.progress_time > STUCK_SECONDS {
             self.progress_time = now;
+            // Turn gear 0 is hard left, and the top gear is hard right.
             self.escape_turn_gear = Gears::TOP * u8::from(random.chance(0.5));
             self.escape_until = now + ESCAPE_SECONDS * random.between(0.5, 1.5);
         }

@@ -1,4 +1,5 @@
-//! Plans shortest paths through a pool, on a visibility graph of waypoints off its walls' corners.
+//! Plans shortest paths for robot fish and balls through a pool, on a visibility graph of waypoints
+//! just outside its walls' corners.
 
 use botfield_core::{Edge, Shape, Size, Vec2, Wall};
 
@@ -10,10 +11,15 @@ const WAYPOINT_CLEARANCE: f64 = 0.1;
 pub(super) const WALL_MARGIN: f64 = 0.02;
 /// A waypoint that is within this many metres has been reached.
 const ARRIVAL_DISTANCE: f64 = 0.04;
-/// There is room for the four corners of 48 walls, which is more than the settings allow.
+/// The most waypoints. It allows for the four corners of 48 walls, which is more than the settings
+/// can give.
 const MAX_WAYPOINTS: usize = 192;
 /// A path counts as at most this many metres longer than the straight line, even if it is blocked.
 const MAX_DETOUR: f64 = 20.0;
+/// A line's margin from a wall is at most this fraction of its nearer end's clearance from it.
+const MAX_MARGIN_FRACTION: f64 = 0.7;
+/// That limit is lowered by this many metres, so that a line may start on a wall's face.
+const MARGIN_SLACK: f64 = 0.001;
 
 /// The oriented rectangle around a wall.
 #[derive(Clone, Copy)]
@@ -117,7 +123,8 @@ impl VisibilityGraph {
             let [from, to] = [from, to].map(|point| wall.to_local(point));
             // The margin shrinks for a wall that an end is close to, or no path could leave it.
             let end_clearance = wall.clearance(from).min(wall.clearance(to));
-            let padded = wall.half_extent + margin.min(0.7 * end_clearance - 0.001);
+            let padded =
+                wall.half_extent + margin.min(MAX_MARGIN_FRACTION * end_clearance - MARGIN_SLACK);
             // This is the separating axis test, on the wall's two axes and the line's normal.
             let middle = from.midpoint(to);
             let half_line = (to - from) / 2.0;

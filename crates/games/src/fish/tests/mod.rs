@@ -1,4 +1,8 @@
-//! Tests of the fish missions, against values worked out by hand. This file holds their fixture.
+//! Tests of the fish game's missions (sets of rules, such as water polo), against values worked out
+//! by hand. This file holds their fixture.
+//!
+//! A gear is one of 15 levels of speed or of turn, as on real robot fish. A profile is the delays
+//! and noise that the simulator adds.
 
 mod collisions;
 mod obstacles;
@@ -17,9 +21,14 @@ use botfield_sim::Simulator;
 
 use super::*;
 
+const ONE_TEAM: usize = 1;
+const TWO_TEAMS: usize = 2;
+/// The seed of a match whose test needs no particular one.
+const SEED: u64 = 1;
+
 /// Creates a mission's game, with the YAML in `settings` laid over its defaults.
-fn create_game(mission: &str, seats: usize, settings: &str) -> Result<Fish> {
-    definition(mission).unwrap().with_settings(seats, settings)
+fn create_game(mission: &str, teams: usize, settings: &str) -> Result<Fish> {
+    definition(mission).unwrap().with_settings(teams, settings)
 }
 
 /// A simulated match that a test drives step by step. Bodies are numbered with the fish first, then
@@ -30,10 +39,10 @@ struct TestMatch {
 
 impl TestMatch {
     /// Starts a match with no noise and no delays.
-    fn new(mission: &str, seats: usize, settings: &str) -> Self {
+    fn new(mission: &str, teams: usize, settings: &str) -> Self {
         let game =
-            create_game(mission, seats, &format!("noise: {{ position: 0, angle: 0 }}\n{settings}"));
-        Self::with_profile(game.unwrap(), Profile::ideal(), 1)
+            create_game(mission, teams, &format!("noise: {{ position: 0, angle: 0 }}\n{settings}"));
+        Self::with_profile(game.unwrap(), Profile::ideal(), SEED)
     }
 
     fn with_profile(game: Fish, profile: Profile, seed: u64) -> Self {
@@ -48,7 +57,7 @@ impl TestMatch {
     /// Plays `ticks` ticks, in which each listed fish has its speed gear and turn gear.
     fn swim(&mut self, ticks: u32, gears: &[(usize, [u8; 2])]) -> &mut Self {
         let units = gears.iter().map(|(id, gears)| UnitAction::new(*id, *gears)).collect();
-        let actions = vec![Action { units }; self.inner.game().seats.len()];
+        let actions = vec![Action { units }; self.inner.game().team_count()];
         (0..ticks).for_each(|_| self.inner.step(&actions).unwrap());
         self
     }

@@ -1,4 +1,11 @@
 //! Tests the rules of `fish-polo`: starts, goals, halves, fouls and dead balls.
+//!
+//! A dead ball is one that is stuck in a corner. Bodies are numbered with the fish first, then the
+//! balls, and then the moving obstacles. Poses are `[x, y, angle]` in metres and radians, and a
+//! tick is 0.1 s. `swim(ticks, &[(fish, [speed, turn])])` commands a fish's gears, which are levels
+//! from 0 to 14. Turn gear 0 is hard left, 7 is straight and 14 is hard right. A fish's `waiting`
+//! is the seconds for which it must still sit out, and a team's `target` is the goal that it
+//! attacks.
 
 use super::*;
 
@@ -9,7 +16,7 @@ const IN_RIGHT_GOAL: [f64; 3] = [2.909, 1.0, 0.0];
 const IN_LEFT_GOAL: [f64; 3] = [0.091, 1.1, 0.0];
 
 fn polo(settings: &str) -> TestMatch {
-    TestMatch::new("fish-polo", 2, settings)
+    TestMatch::new("fish-polo", TWO_TEAMS, settings)
 }
 
 #[test]
@@ -69,6 +76,7 @@ fn sides_swap_at_half_time_and_the_leader_wins_on_time() {
 #[test]
 fn a_tie_goes_to_five_minutes_of_sudden_death() {
     let mut sim = polo("");
+    // The halves take 6000 ticks, and sudden death, which is period 3, takes 3000.
     assert_eq!((sim.wait(8999).result(), sim.view().values.get("Period")), (None, Some(3.0)));
     assert_eq!(sim.wait(1).result(), Some((None, "time")));
     let mut sim = polo("duration: 2");
@@ -96,11 +104,16 @@ fn of_three_defenders_in_their_area_the_last_to_come_waits_ten_seconds_at_the_si
 #[test]
 fn a_defender_in_the_goal_is_a_foul_too_and_alone_it_waits_eight_seconds() {
     let mut sim = polo("rules: { players: 1 }");
+    // With one fish in a team, body 2 is the ball.
     sim.place(1, [2.88, 1.0, 0.0]).wait(100).place(2, [2.7, 1.3, 0.0]).place(0, [1.5, 1.92, 0.0]);
     assert_eq!(sim.wait(50).view().fish[1].waiting, 0.0);
     assert_eq!(sim.wait(1).view().fish[1].waiting, 8.0);
-    let beside = sim.wait(1).state(1).pose.position().distance(Vec2::new(1.5, 1.92));
-    assert!((0.05..0.2).contains(&beside) && sim.is_at(0, [1.5, 1.92]), "its place was taken");
+    // Fish 0 lies on the spot where fish 1 should sit out, so fish 1 is put beside it.
+    let distance_from_spot = sim.wait(1).state(1).pose.position().distance(Vec2::new(1.5, 1.92));
+    assert!(
+        (0.05..0.2).contains(&distance_from_spot) && sim.is_at(0, [1.5, 1.92]),
+        "its place was taken"
+    );
 
     let mut attacker = polo("rules: { players: 1 }");
     attacker.place(1, [1.5, 1.0, 0.0]).place(0, [2.88, 1.0, 0.0]).place(2, [2.7, 1.3, 0.0]);
@@ -114,7 +127,12 @@ fn a_ball_that_lies_in_a_corner_for_ten_seconds_moves_to_the_nearest_spot() {
         assert!(sim.place(BALL, [corner[0], corner[1], 0.0]).wait(100).is_at(BALL, corner));
         assert!(sim.wait(1).is_at(BALL, spot));
     }
-    for beside in [[0.259, 1.9], [0.25, 1.891]] {
-        assert!(polo("").place(BALL, [beside[0], beside[1], 0.0]).wait(200).is_at(BALL, beside));
+    for near_corner in [[0.259, 1.9], [0.25, 1.891]] {
+        assert!(
+            polo("")
+                .place(BALL, [near_corner[0], near_corner[1], 0.0])
+                .wait(200)
+                .is_at(BALL, near_corner)
+        );
     }
 }

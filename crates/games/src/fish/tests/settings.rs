@@ -1,4 +1,8 @@
-//! Tests that bad settings and bad gears get messages that name the cause and the fix.
+//! Tests that the fish game's bad settings and bad commands get messages that name the cause and
+//! the fix.
+//!
+//! A mission is one of the fish game's sets of rules, such as water polo. A gear is one of 15
+//! levels of speed or of turn, as on real robot fish.
 
 use botfield_core::Playable;
 
@@ -7,7 +11,8 @@ use super::*;
 /// Asserts that the settings are rejected, with a message that contains all of `words`.
 #[track_caller]
 fn assert_rejects(mission: &str, settings: &str, words: &[&str]) {
-    let message = create_game(mission, 2, settings).err().expect("it is accepted").to_string();
+    let message =
+        create_game(mission, TWO_TEAMS, settings).err().expect("it is accepted").to_string();
     assert!(words.iter().all(|word| message.contains(word)), "{message}");
 }
 
@@ -44,7 +49,7 @@ fn movable_bodies_that_overlap_are_named_with_their_line() {
     assert!(
         create_game(
             "fish-polo",
-            2,
+            TWO_TEAMS,
             "obstacles: [{ x: 1, y: 0, radius: 0.2 }, { x: 1, y: 0.1, length: 0.5, width: 0.1 }]"
         )
         .is_ok()
@@ -88,11 +93,11 @@ fn other_mistakes_name_their_setting_and_the_fix() {
         &["settings.yaml:2: mission", "is `fish-polo`", "give --game"],
     );
     assert_rejects("fish-grab", "mission: fish-holes", &["the game is `fish-grab`"]);
-    assert!(create_game("fish-grab", 2, "mission: fish-grab").is_ok());
+    assert!(create_game("fish-grab", TWO_TEAMS, "mission: fish-grab").is_ok());
     assert_polo_rejects("balls: []", &["list from 1 to 32"]);
     assert_rejects("fish-holes", "fish: [{ x: 0.5, y: 1.5 }]", &["two fish and one ball"]);
     assert!(
-        create_game("fish-polo", 1, "")
+        create_game("fish-polo", ONE_TEAM, "")
             .err()
             .unwrap()
             .to_string()
@@ -102,6 +107,7 @@ fn other_mistakes_name_their_setting_and_the_fix() {
 
 #[test]
 fn a_gear_out_of_range_becomes_the_nearest_with_advice() {
+    // Each pair is a speed gear and a turn gear. Turn gear 7 is straight ahead.
     for (given, used) in [([15.0, -1.0], [14, 0]), ([2.6, 7.0], [3, 7]), ([f64::NAN; 2], [0, 7])] {
         let mut action =
             Action { units: vec![UnitAction { id: 0, speed: given[0], turn: given[1] }] };

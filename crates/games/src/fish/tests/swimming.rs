@@ -1,4 +1,7 @@
 //! Tests how a fish swims in each gear, how its tail beats, and the noise on its pose.
+//!
+//! `swim(ticks, &[(fish, [speed, turn])])` commands a fish's gears, which are levels from 0 to 14.
+//! Turn gear 0 is hard left, 7 is straight and 14 is hard right. A tick is 0.1 s.
 
 use super::*;
 
@@ -17,7 +20,7 @@ const TAIL_FREQUENCIES: [f64; 15] =
 /// Starts a match in a pool so large that fish 0 meets nothing.
 fn open_water(settings: &str) -> TestMatch {
     let pool = "pool: { width: 20, height: 20 }\nfish: [{ x: 4, y: 6 }]\nduration: 9000";
-    TestMatch::new("fish-polo", 2, &format!("{pool}\n{settings}"))
+    TestMatch::new("fish-polo", TWO_TEAMS, &format!("{pool}\n{settings}"))
 }
 
 /// Returns the speed of fish 0, in metres a second.
@@ -39,6 +42,7 @@ fn each_pair_of_gears_gives_its_speed_and_turn_rate_with_no_sideslip() {
         let from = sim.swim(20, &[(0, [speed, turn])]).state(0).pose;
         let to = sim.swim(1, &[(0, [speed, turn])]).state(0).pose;
         let displacement = to.position() - from.position();
+        // The factors convert one tick's motion to millimetres a second, and radians a second.
         assert_near(displacement.length() * 1e4, SPEEDS[usize::from(speed)], 1e-6);
         assert_near(wrap_angle(from.angle - to.angle) * 10.0, TURN_RATES[usize::from(turn)], 1e-9);
         assert_near(from.interpolate(to, 0.5).heading().perp_dot(displacement), 0.0, 1e-9);
@@ -59,6 +63,7 @@ fn a_fish_cannot_turn_below_two_millimetres_a_second() {
 #[test]
 fn speed_and_turn_rise_and_fall_in_the_times_of_their_gears() {
     let mut sim = open_water("");
+    // By default a change of gear takes 1 s, so 5 ticks go half of the way.
     assert_near(speed(sim.swim(5, &[(0, [14, 0])])), 0.1535, 1e-9);
     assert_near(sim.state(0).spin, 0.197, 1e-9);
     assert_near(speed(sim.swim(5, &[(0, [14, 0])])), 0.307, 1e-9);
@@ -80,7 +85,7 @@ fn the_tail_beats_at_its_gears_frequency_bends_with_the_turn_and_lags_toward_its
     for gear in 1..15 {
         let tails = record_tail(&mut open_water(""), 850, [gear, 0]).split_off(50);
         // In a hard left turn the first joint swings around about -12 degrees, and rises through
-        // that angle once a beat. The 800 ticks are 80 seconds.
+        // that angle once a beat. After 50 ticks to settle, the other 800 are 80 seconds.
         let rises = tails.windows(2).filter(|pair| pair[0][0] < -12.0 && pair[1][0] >= -12.0);
         assert_near(rises.count() as f64, 80.0 * TAIL_FREQUENCIES[usize::from(gear)], 1.0);
     }
@@ -95,6 +100,7 @@ fn the_tail_beats_at_its_gears_frequency_bends_with_the_turn_and_lags_toward_its
     let peak_after = |joint: usize, start: usize| {
         (start..).find(|i| tails[*i][joint] > tails[i - 1][joint].max(tails[i + 1][joint])).unwrap()
     };
+    // The second and third joints peak some ticks after the first.
     let first = peak_after(0, 1);
     assert!(
         (2..6).contains(&(peak_after(1, first) - first))
@@ -105,30 +111,33 @@ fn the_tail_beats_at_its_gears_frequency_bends_with_the_turn_and_lags_toward_its
 #[test]
 fn the_tail_never_jumps_at_a_change_of_gear_and_comes_to_rest_straight() {
     let (mut sim, mut random) = (open_water("tick: 0.01"), Random::new(1, "gears"));
-    let mut all = vec![JointAngles::default(); 2];
+    let mut tails = vec![JointAngles::default(); 2];
     for _ in 0..300 {
         let [speed, turn, ticks] = [15, 15, 60].map(|count| random.bits() % count);
         sim.place(1, [16.0, 16.0, 0.0]);
-        all.extend(record_tail(&mut sim, ticks as u32 + 1, [speed as u8, turn as u8]));
+        tails.extend(record_tail(&mut sim, ticks as u32 + 1, [speed as u8, turn as u8]));
     }
-    // The fastest beat alone gives 214 degrees a second, and 2,852 degrees a second squared.
-    for samples in all.windows(3) {
+    // The fastest beat alone moves the last joint at up to 214 degrees a second, and 2,852 degrees
+    // a second squared. The limits below are about half as much again, and the factors convert from
+    // ticks of 0.01 s.
+    for samples in tails.windows(3) {
         let [a, b, c] = [samples[0][2], samples[1][2], samples[2][2]];
         assert!(
             (c - b).abs() * 1e2 < 300.0 && (c - 2.0 * b + a).abs() * 1e4 < 4500.0,
             "{samples:?}"
         );
     }
-    assert!(all.iter().any(|tail| tail[2] > 35.0) && all.iter().any(|tail| tail[2] < -35.0));
+    assert!(tails.iter().any(|tail| tail[2] > 35.0) && tails.iter().any(|tail| tail[2] < -35.0));
     assert!(record_tail(&mut sim, 400, [0, 7])[399].iter().all(|angle| angle.abs() < 1e-6));
 }
 
 #[test]
-fn strategies_see_uniform_noise_and_the_referee_none() {
+fn strategies_see_uniform_noise_and_the_rules_see_none() {
     let mut noisy =
-        TestMatch::with_profile(Fish::standard("fish-polo").unwrap(), Profile::ideal(), 1);
+        TestMatch::with_profile(Fish::standard("fish-polo").unwrap(), Profile::ideal(), SEED);
     let mut seen = || noisy.wait(1).view().fish[0].motion.pose;
-    // Each error is a fraction of the largest that the default noise allows.
+    // Fish 0 rests at (0.48, 1). Each error is a fraction of the largest that the default noise
+    // allows, which is 0.03 m and 5.002 degrees.
     let errors: Vec<_> = (0..2000)
         .map(|_| seen())
         .map(|pose| {
@@ -146,8 +155,10 @@ fn strategies_see_uniform_noise_and_the_referee_none() {
 
 #[test]
 fn a_profile_with_delays_leaves_a_gears_speed_unchanged() {
-    let game = create_game("fish-polo", 2, "").unwrap();
-    let mut delayed = TestMatch::with_profile(game, Profile::typical().unwrap(), 1);
+    let game = create_game("fish-polo", TWO_TEAMS, "").unwrap();
+    // The typical profile adds a real camera's delays, and `raw` is the pose that it measures.
+    // Speed gear 1 covers 0.1 m in the 100 ticks.
+    let mut delayed = TestMatch::with_profile(game, Profile::typical().unwrap(), SEED);
     let from = delayed.swim(30, &[(1, [1, 7])]).state(1).raw.x;
     assert_near(delayed.swim(100, &[(1, [1, 7])]).state(1).raw.x - from, 0.1, 0.006);
 }

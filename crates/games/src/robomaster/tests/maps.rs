@@ -1,5 +1,10 @@
-//! Tests of loading maps from bitmaps and ROS files, and of the errors for maps that can't be
-//! played.
+//! Tests of loading RoboMaster's maps from bitmaps and ROS files, and of the errors for maps that
+//! can't be played.
+//!
+//! Robots 0 to 2 are red's infantry, hero and sentry, and 3 to 5 are blue's. A spawn is where one
+//! starts. Each cell of a loaded map has a label: `.` is free, `#` is an obstacle, `c` is the
+//! central (scoring) zone, and `r` and `b` are the teams' reload zones. `cells` in the settings is
+//! run-length text, in which `2*3.1#` is two rows of three free cells and an obstacle.
 
 use std::path::Path;
 
@@ -8,6 +13,8 @@ use image::{Rgba, RgbaImage};
 
 use super::*;
 
+/// The number of strategies in these matches, one for each team.
+const SEATS: usize = 2;
 /// The colour of each robot's spawn pixel, by id.
 const SPAWN_COLOURS: [[u8; 3]; 6] =
     [[255, 0, 0], [255, 160, 160], [255, 176, 176], [0, 0, 255], [160, 160, 255], [176, 176, 255]];
@@ -28,7 +35,7 @@ fn sample_map() -> RgbaImage {
 }
 
 fn load(map: &Path) -> Result<RoboMaster> {
-    DEFINITION.create(2, SettingsSources { map: Some(map), ..SettingsSources::default() })
+    DEFINITION.create(SEATS, SettingsSources { map: Some(map), ..SettingsSources::default() })
 }
 
 fn load_picture(picture: &RgbaImage, name: &str) -> Result<RoboMaster> {
@@ -50,29 +57,26 @@ fn a_bitmap_loads_alike_as_png_or_bmp_with_alpha_or_with_colours_that_are_a_litt
         .map(|position| field.occupancy.at(position.into()));
     assert_eq!(&labels, b"#crb.", "a spawn in a zone leaves no hole in it");
 
-    let changed = |change: fn(u32, [u8; 4]) -> [u8; 4]| {
+    let recoloured = |change: fn(u32, [u8; 4]) -> [u8; 4]| {
         RgbaImage::from_fn(60, 40, |x, y| Rgba(change(x + y, sample_map().get_pixel(x, y).0)))
     };
-    let transparent = changed(|_, pixel| if pixel == [255; 4] { [0; 4] } else { pixel });
-    let no_alpha = changed(|_, [red, green, blue, _]| [red, green, blue, 0]);
-    let off =
-        changed(|diagonal, pixel| {
+    let transparent = recoloured(|_, pixel| if pixel == [255; 4] { [0; 4] } else { pixel });
+    let no_alpha = recoloured(|_, [red, green, blue, _]| [red, green, blue, 0]);
+    let slightly_off =
+        recoloured(|diagonal, pixel| {
             pixel.map(|level| {
                 if diagonal % 2 == 0 { level.saturating_sub(6) } else { level.saturating_add(6) }
             })
         });
-    let smoothed =
-        changed(
-            |diagonal, pixel| {
-                if pixel == [255; 4] && diagonal % 7 == 0 { [180, 180, 180, 255] } else { pixel }
-            },
-        );
+    let antialiased = recoloured(|diagonal, pixel| {
+        if pixel == [255; 4] && diagonal % 7 == 0 { [180, 180, 180, 255] } else { pixel }
+    });
     for (picture, name) in [
         (sample_map(), "a.BMP"),
         (transparent, "b.png"),
         (no_alpha, "c.bmp"),
-        (off, "d.png"),
-        (smoothed, "e.png"),
+        (slightly_off, "d.png"),
+        (antialiased, "e.png"),
     ] {
         assert_eq!(
             load_picture(&picture, name).unwrap().settings.map.cells,
@@ -88,10 +92,10 @@ fn a_bitmap_with_a_palette_loads() {
     let mut palette = Vec::new();
     let mut index_of = |Rgba([red, green, blue, _]): Rgba<u8>| {
         let entry = [blue, green, red, 0];
-        palette
-            .iter()
-            .position(|known| *known == entry)
-            .unwrap_or_else(|| (palette.len(), palette.push(entry)).0) as u8
+        palette.iter().position(|known| *known == entry).unwrap_or_else(|| {
+            palette.push(entry);
+            palette.len() - 1
+        }) as u8
     };
     let rows: Vec<u8> = (0..40)
         .rev()
@@ -100,6 +104,9 @@ fn a_bitmap_with_a_palette_loads() {
         .collect();
     // This writes an 8-bit BMP by hand. Its headers take 54 bytes, and its pixels 2400.
     let start = 54 + 4 * palette.len() as u32;
+    // The fields are the file's size, a reserved 0, the pixels' offset, the info header's size, the
+    // width, the height, 1 plane of 8 bits, no compression, the pixels' size, two resolutions, the
+    // number of colours, and a final 0.
     let header =
         [start + 2400, 0, start, 40, 60, 40, 1 | 8 << 16, 0, 2400, 0, 0, palette.len() as u32, 0];
     let file = tempfile::Builder::new().suffix(".bmp").tempfile().unwrap();
@@ -136,6 +143,7 @@ fn a_missing_or_doubled_spawn_is_named_with_its_pixel() {
     );
 }
 
+/// rm_simple_simulator is another RoboMaster simulator, whose file formats this game accepts.
 #[test]
 fn the_files_of_rm_simple_simulator_load_unchanged() {
     let root = tempfile::tempdir().unwrap();
@@ -147,7 +155,8 @@ fn the_files_of_rm_simple_simulator_load_unchanged() {
         .unwrap();
     // The files are in the GBK encoding, with Chinese comments, as a Windows editor saves them.
     let write = |name: &str, text: &str| {
-        std::fs::write(folder.join(name), encoding_rs::GBK.encode(text).0).unwrap()
+        let (bytes, ..) = encoding_rs::GBK.encode(text);
+        std::fs::write(folder.join(name), bytes).unwrap()
     };
     write(
         "map.yaml",
@@ -159,7 +168,7 @@ fn the_files_of_rm_simple_simulator_load_unchanged() {
     let config = folder.join("params.yaml");
     let game = DEFINITION
         .create(
-            2,
+            SEATS,
             SettingsSources {
                 map: Some(&map),
                 config: Some(&config),
@@ -170,16 +179,18 @@ fn the_files_of_rm_simple_simulator_load_unchanged() {
     assert_eq!((game.field.occupancy.grid.width, game.units[1].health), (300, 250));
     assert_eq!(
         (game.field.shape, &game.field.sprite.cells[..]),
+        // In the robot's picture, `a` labels the pixels that take the team's colour.
         (botfield_core::Shape::Rectangle { length: 0.6, width: 0.3 }, &b"###a###a"[..])
     );
 
+    // Standalone settings hold the contents of the files, so they work after those are deleted.
     let standalone = DEFINITION.standalone_config(Some(&config), Some(&map)).unwrap();
     drop(root);
-    let again = DEFINITION.with_settings(2, &standalone).unwrap();
+    let again = DEFINITION.with_settings(SEATS, &standalone).unwrap();
     assert_eq!(serde_json::json!(again.settings), serde_json::json!(game.settings));
     assert!(
         DEFINITION
-            .with_settings(2, "map: { path: a.png }")
+            .with_settings(SEATS, "map: { path: a.png }")
             .unwrap_err()
             .to_string()
             .contains("can't name one")
@@ -189,7 +200,7 @@ fn the_files_of_rm_simple_simulator_load_unchanged() {
 #[test]
 fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
     let folder = tempfile::tempdir().unwrap();
-    // The map is a room with one inner wall, surrounded by unknown cells.
+    // The map is a room (254) with one inner wall (0), surrounded by unknown cells (205).
     let shade = |x, y| match (x, y) {
         (70..73, 20..90) => 0,
         (20..220, 20..140) => 254,
@@ -215,6 +226,7 @@ fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
         .nav_grid
         .nodes()
         .filter(|node| field.occupancy.at(field.nav_grid.point(*node)) == b'c');
+    // A spawn's depth is its path length from the central zone. Fair spawns are equally deep.
     let depths = field.nav_grid.distances(inside, field.nav_grid.robot_radius);
     let depth = |id: usize| depths[field.nav_grid.node(field.spawns[id].position())];
     assert!(
@@ -225,10 +237,10 @@ fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
     assert!(field.spawns[0].position().distance(field.spawns[3].position()) > 6.0);
     assert_eq!([0, 3].map(|id| field.occupancy.at(field.spawns[id].position())), *b"rb");
 
-    let with = |yaml: &str| {
+    let load_with = |yaml: &str| {
         std::fs::write(&config, yaml).unwrap();
         DEFINITION.create(
-            2,
+            SEATS,
             SettingsSources {
                 map: Some(&map),
                 config: Some(&config),
@@ -236,7 +248,7 @@ fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
             },
         )
     };
-    let given = with("spawns: { Blue-Hero: { x: 9, y: 2 } }\nzones: { center: { x: 8, y: 5, width: 1, height: 2 } }").unwrap().field;
+    let given = load_with("spawns: { Blue-Hero: { x: 9, y: 2 } }\nzones: { center: { x: 8, y: 5, width: 1, height: 2 } }").unwrap().field;
     assert_eq!(
         (given.spawns[4].position(), given.zones[0][0].pose.position()),
         (Vec2::new(9.0, 2.0), Vec2::new(8.0, 5.0))
@@ -250,7 +262,7 @@ fn a_ros_map_gets_fair_spawns_and_zones_unless_the_settings_give_them() {
         ("spawns: { red_heor: { x: 3, y: 5 } }", "did you mean `red_hero`"),
         ("robot: { real_width: 4 }", "no room for six robots"),
     ] {
-        let message = with(yaml).unwrap_err().to_string();
+        let message = load_with(yaml).unwrap_err().to_string();
         assert!(message.contains(words), "{message}");
     }
 }
@@ -273,14 +285,14 @@ fn a_map_whose_gaps_are_too_narrow_for_the_robots_is_refused() {
             "map: {{ real_width: 2, real_height: 1, cells: {cells} }}\nspawns: {{ {} }}",
             spawns.collect::<Vec<_>>().join(", ")
         );
-        let mut site = Physical::default();
-        site.robot.radius = Some(radius);
+        let mut measured = Physical::default();
+        measured.robot.radius = Some(radius);
         let config = botfield_core::files::Document::parse("c.yaml", &yaml).unwrap();
         TABLE
             .create_from(
                 Some(config),
-                2,
-                SettingsSources { measured: &[site], ..SettingsSources::default() },
+                SEATS,
+                SettingsSources { measured: &[measured], ..SettingsSources::default() },
             )
             .map(drop)
             .map_err(|error| error.to_string())
@@ -308,7 +320,7 @@ fn obstacles_or_a_zone_in_too_many_pieces_are_refused() {
         let cells = vec![rows; 50].join("/");
         let yaml =
             format!("resolution: 10\nmap: {{ real_width: 20, real_height: 10, cells: '{cells}' }}");
-        let message = DEFINITION.with_settings(2, &yaml).map(drop).unwrap_err().to_string();
+        let message = DEFINITION.with_settings(SEATS, &yaml).map(drop).unwrap_err().to_string();
         assert!(message.contains(&format!("{what} take 10000 boxes")), "{message}");
     }
 }

@@ -1,4 +1,9 @@
 //! Tests of RoboMaster's rules against values worked out by hand, and the fixture that they share.
+//!
+//! Robots 0 to 2 are red's infantry, hero and sentry, and 3 to 5 are blue's. Teams score in the
+//! central zone, and refill bullets and health in their own reload zones. A map is run-length text
+//! with `/` between rows: `2*11.2c11.` is two rows of 11 free cells, 2 of the central zone and 11
+//! free ones. `#` is a wall, and `r` and `b` are the reload zones.
 
 mod attacks;
 mod maps;
@@ -22,8 +27,19 @@ const WALLED_MAP: &str = "2*5.#18./2*11.2c11./24./r22.b";
 const ALWAYS_HIT: &str =
     "attack_accuracy_1m: 1\nattack_accuracy_2m: 1\nattack_accuracy_3m: 1\nattack_accuracy_5m: 1\n";
 
-/// A simulated match with six seats, so that a robot's id is also its seat. A tick is 0.05 s.
-struct TestMatch(Match<RoboMaster, Simulator>);
+// These are commands of `[velocity, rotation]`.
+const FORWARD: [f64; 2] = [1.0, 0.0];
+const BACKWARD: [f64; 2] = [-1.0, 0.0];
+const STILL: [f64; 2] = [0.0; 2];
+// These say whether a command attacks.
+const FIRE: bool = true;
+const HOLD_FIRE: bool = false;
+
+/// A simulated match with six seats (slots for strategies), so that a robot's id is also its seat.
+/// A tick is 0.05 s.
+struct TestMatch {
+    inner: Match<RoboMaster, Simulator>,
+}
 
 impl TestMatch {
     /// Starts a match on the map `cells`, with extra `settings` in YAML. `spawns` holds ids with
@@ -39,14 +55,10 @@ impl TestMatch {
         });
         let map = format!("map: {{ real_width: 24, real_height: 6, cells: \"{cells}\" }}");
         let yaml = format!("{map}\n{settings}\nspawns:\n{}", spawn_lines.collect::<String>());
-        Self(
-            Match::new(
-                DEFINITION.with_settings(6, &yaml).unwrap(),
-                Simulator::new(Profile::ideal()),
-                1,
-            )
-            .unwrap(),
-        )
+        let game = DEFINITION.with_settings(UNITS, &yaml).unwrap();
+        let seed = 1;
+        // The ideal profile gives the simulator no delays and no noise.
+        Self { inner: Match::new(game, Simulator::new(Profile::ideal()), seed).unwrap() }
     }
 
     /// Repeats commands for some ticks. Each is an id, `[velocity, rotation]`, and whether to
@@ -56,7 +68,7 @@ impl TestMatch {
         for &(id, motion, attack) in moves {
             actions[id].units.push(UnitAction::new(id, motion, attack));
         }
-        (0..ticks).for_each(|_| self.0.step(&actions).unwrap());
+        (0..ticks).for_each(|_| self.inner.step(&actions).unwrap());
         self
     }
 
@@ -65,23 +77,24 @@ impl TestMatch {
     }
 
     fn drive(&mut self, ticks: u32, id: usize, motion: [f64; 2]) -> &mut Self {
-        self.play(ticks, &[(id, motion, false)])
+        self.play(ticks, &[(id, motion, HOLD_FIRE)])
     }
 
     fn attack(&mut self, ticks: u32, id: usize) -> &mut Self {
-        self.play(ticks, &[(id, [0.0; 2], true)])
+        self.play(ticks, &[(id, STILL, FIRE)])
     }
 
     fn unit(&self, id: usize) -> UnitView {
-        *self.0.view(id).unit(id).unwrap()
+        *self.inner.view(id).unit(id).unwrap()
     }
 
-    fn gauges(&self, id: usize) -> UnitStatus {
+    /// Returns a robot's health, bullets and timers.
+    fn status(&self, id: usize) -> UnitStatus {
         self.unit(id).gauges.unwrap()
     }
 
     fn scores(&self) -> [i64; 2] {
-        self.0.view(0).scores
+        self.inner.view(0).scores
     }
 
     /// Asserts that a robot's pose is `[x, y, angle]`.
