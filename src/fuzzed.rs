@@ -1,5 +1,9 @@
 //! Fuzz tests: a damaged file or a strategy's damaged reply must never cause a panic, either when
 //! it is read or when what was read is used.
+//!
+//! The samples are in `tests/formats/1`. A profile holds an arena's delays and motors, a site file
+//! describes an installation, a package is a compiled strategy, and a collision file lists the
+//! points at which `botfield probe` rams a map's walls.
 
 use std::path::Path;
 
@@ -100,9 +104,17 @@ impl GameVisitor for FuzzReplies {
         let json = format!(r#"{{"tick": 1, "action": {{"units": [{{"id": 0, {}}}]}}}}"#, self.0);
         // The same test runs on a binary reply, whose integers are little-endian 32-bit words.
         let words = |words: [i32; 3]| words.map(i32::to_le_bytes).concat();
-        let frame =
-            [words([0, 4, 1]), vec![0; 36 + G::CONTROL_BYTES], words([1, 1, 3]), vec![7; 84]]
-                .concat();
+        let frame = [
+            // The length, which is not read here, the kind of frame (a reply) and one unit.
+            words([0, 4, 1]),
+            // The rest of the header, and that unit's controls.
+            vec![0; 36 + G::CONTROL_BYTES],
+            // The tick, one debug drawing, and its kind (text).
+            words([1, 1, 3]),
+            // Arbitrary bytes for the drawing's colour, position and text.
+            vec![7; 84],
+        ]
+        .concat();
         for (sample, is_json) in [(json.as_bytes(), true), (&frame, false)] {
             fuzz::bytes(sample, |message| {
                 let Some(action) = action_in::<G>(message, is_json) else { return false };

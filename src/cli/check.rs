@@ -1,4 +1,6 @@
 //! `botfield check`: tries a strategy in short matches, and explains what it does wrong.
+//!
+//! A profile is a file of an arena's measured delays, noise and motor response.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,5 @@
-//! Opens a real site's cameras and robot links, or builds the virtual rig.
+//! Opens the cameras and robot links of a site (a real installation), or builds the rig (the
+//! virtual hardware).
 
 use std::path::Path;
 
@@ -15,7 +16,8 @@ use botfield_vision::SiteCameras;
 pub(super) fn open_site(site: Site, site_file: &Path, latency: f64) -> Result<ConnectedSite> {
     let clock = WallClock::start();
     let (feeds, cameras) = SiteCameras { site: &site, site_file, clock, latency }.feeds()?;
-    let devices = Devices::in_real_time(clock, KeyFile::beside(site_file).load()?, feeds)?;
+    let signing_key = KeyFile::beside(site_file).load()?;
+    let devices = Devices::in_real_time(clock, signing_key, feeds)?;
     Ok(ConnectedSite { site, devices, cameras, robots: None })
 }
 

@@ -13,7 +13,8 @@ pub(super) fn line_handler(
 ) -> impl Fn(&[u8]) + Send + 'static {
     move |line| {
         if line.trim_ascii().eq_ignore_ascii_case(b"go") {
-            // Releasing the emergency stop must not also end a pause.
+            // `hold` is the operator's ordinary pause. One `go` releases only the emergency stop if
+            // that is pressed, so that it doesn't end a pause as well.
             if emergency.is_pressed() { emergency.release() } else { hold.release() }
         } else if emergency.is_pressed() {
             info!("The robots stay stopped until you type `go`.")
@@ -23,8 +24,8 @@ pub(super) fn line_handler(
     }
 }
 
-/// Passes each typed line to `on_line`, on a new thread. If the terminal can't be read, it tells the
-/// user to stop the robots with `alternative` instead.
+/// Passes each typed line to `on_line`, on a new thread. If the terminal can't be read, it tells
+/// the user to stop the robots with `alternative` instead.
 pub(super) fn listen_at_terminal(
     is_used_by_debugger: bool,
     alternative: &str,

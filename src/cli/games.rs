@@ -21,11 +21,11 @@ const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("BOTFIEL
 pub struct Games {
     games: Vec<Box<dyn AnyGame>>,
     /// Identifies this program's code, so that a league never mixes the results of two builds.
-    build: String,
+    build_id: String,
 }
 
 impl Games {
-    /// Returns the built-in games: the duel, RoboMaster and the fish missions.
+    /// Returns the built-in games: the duel, RoboMaster and the robot fish games.
     pub fn built_in() -> Self {
         struct EraseType;
 
@@ -40,7 +40,7 @@ impl Games {
             }
         }
         let games = botfield_games::names().into_iter().flat_map(|name| with_game(name, EraseType));
-        Self { games: games.collect(), build: BUILD.into() }
+        Self { games: games.collect(), build_id: BUILD.into() }
     }
 
     /// Adds a game, and replaces any that has the same name. The new game works with `sim`,
@@ -52,7 +52,7 @@ impl Games {
         // The source hash doesn't cover this game's rules, and a league must not resume after they
         // change. The executable's modification time stands in for them.
         let built_at = std::env::current_exe().and_then(|program| program.metadata()?.modified());
-        self.build = format!("{BUILD} in a program of {:?}", built_at.ok());
+        self.build_id = format!("{BUILD} in a program of {:?}", built_at.ok());
         self
     }
 
@@ -66,9 +66,9 @@ impl Games {
         })
     }
 
-    /// Returns the text that identifies this build.
-    pub(crate) fn build(&self) -> &str {
-        &self.build
+    /// Returns the text that identifies this build of the program.
+    pub(crate) fn build_id(&self) -> &str {
+        &self.build_id
     }
 }
 

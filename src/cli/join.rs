@@ -1,4 +1,6 @@
 //! `botfield join`: runs a strategy here, in a `remote` seat of a match on another computer.
+//!
+//! A seat is one strategy's slot in a match.
 
 use std::path::PathBuf;
 
@@ -23,8 +25,9 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<()> {
+    let debug = false;
     // A program is built the same way for every game, so any game will do here.
-    let spec = StrategySpec::<Duel>::find(&strategy, false)?;
+    let spec = StrategySpec::<Duel>::find(&strategy, debug)?;
     let program = match spec.kind {
         StrategySource::Program(program) => program,
         StrategySource::Broken(fault) => {
@@ -36,6 +39,7 @@ pub(super) fn run(Arguments { strategy, address, token }: Arguments) -> Result<(
             );
         }
     };
+    // A .bot file is a strategy that was downloaded from a contest, and runs only in a sandbox.
     let sandboxed_error = || {
         Error::input("a .bot file is confined, so it can't reach a match elsewhere")
             .hint("name a source file")

@@ -1,4 +1,6 @@
 //! Remembers the contest that this computer has joined, whose rules become its defaults.
+//!
+//! The rules include a profile, which holds the delays and noise to simulate.
 
 use std::path::{Path, PathBuf};
 

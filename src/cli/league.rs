@@ -1,4 +1,7 @@
 //! `botfield league`: plays many simulated matches between strategies, and ranks them.
+//!
+//! A seat is one strategy's slot in a match. `build_id` identifies this program's code, so that
+//! results from different builds are never mixed.
 
 use std::sync::atomic::AtomicBool;
 
@@ -47,14 +50,14 @@ pub(crate) struct Arguments {
 pub(super) fn run(
     mut arguments: Arguments,
     find_game: FindGame<'_, dyn LeagueCommand>,
-    build: &str,
+    build_id: &str,
     output: Output,
 ) -> Result<()> {
     arguments.match_options.apply_contest_defaults()?;
     let schedule = arguments.schedule()?;
     let Some(number) = arguments.only else {
         let game = find_game(arguments.match_options.rules.game())?;
-        return output.print(&game.league(&arguments, schedule, build)?).map(drop);
+        return output.print(&game.league(&arguments, schedule, build_id)?).map(drop);
     };
     let ScheduledMatch { seats, seed, .. } = schedule.match_at(number);
     let mut match_options = arguments.match_options;
@@ -94,8 +97,12 @@ impl Arguments {
 /// The part of `league` that depends on the game's types.
 pub(crate) trait LeagueCommand: SimCommand {
     /// Plays the whole league, and returns its table.
-    fn league(&self, arguments: &Arguments, schedule: Schedule, build: &str)
-    -> Result<LeagueTable>;
+    fn league(
+        &self,
+        arguments: &Arguments,
+        schedule: Schedule,
+        build_id: &str,
+    ) -> Result<LeagueTable>;
     /// Plays one scheduled match on a cluster's node.
     fn play_scheduled(
         &self,
@@ -110,13 +117,15 @@ impl<G: Playable> LeagueCommand for GameDefinition<G> {
         &self,
         arguments: &Arguments,
         schedule: Schedule,
-        build: &str,
+        build_id: &str,
     ) -> Result<LeagueTable> {
-        let inputs = arguments.match_options.rules.inputs(false);
-        let lineup = Lineup::prepare(inputs, self, 2, Physical::default())?;
+        let debug = false;
+        let seats_per_match = 2;
+        let inputs = arguments.match_options.rules.inputs(debug);
+        let lineup = Lineup::prepare(inputs, self, seats_per_match, Physical::default())?;
         let options = LeagueOptions {
             schedule,
-            build,
+            build: build_id,
             jobs: arguments.jobs.map(usize::from),
             ray: arguments.ray.as_deref(),
             replays: arguments.match_options.replay.as_deref(),
@@ -140,13 +149,17 @@ impl<G: Playable> LeagueCommand for GameDefinition<G> {
 
 /// Runs the hidden command `botfield fixture`, with which a cluster's node plays one match.
 ///
-/// It reads a job and a scheduled match from standard input, and writes the result to standard output. Each
-/// is one line of JSON.
-pub(super) fn run_fixture(find_game: FindGame<'_, dyn LeagueCommand>, build: &str) -> Result<()> {
+/// It reads a job and a scheduled match from standard input, and writes the result to standard
+/// output. Each is one line of JSON.
+pub(super) fn run_fixture(
+    find_game: FindGame<'_, dyn LeagueCommand>,
+    build_id: &str,
+) -> Result<()> {
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     let job: ClusterJob = parse_message(&lines.next().unwrap_or_default())?;
     let scheduled: ScheduledMatch = parse_message(&lines.next().unwrap_or_default())?;
-    let game = find_game(job.game(build)?)?;
+    let game = find_game(job.game(build_id)?)?;
+    // The match runs in a temporary folder, which is removed when this function returns.
     let folder =
         tempfile::tempdir().and_then(|folder| std::env::set_current_dir(&folder).map(|()| folder));
     let _folder = folder.map_err(|error| unwritable(&std::env::temp_dir(), &error))?;

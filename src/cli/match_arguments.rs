@@ -1,4 +1,6 @@
 //! The flags that `sim`, `arena` and `league` share.
+//!
+//! A seat is one strategy's slot in a match, and a site file describes a real installation.
 
 use std::net::SocketAddr;
 use std::path::PathBuf;

@@ -2,6 +2,8 @@
 //!
 //! Each command has a module that declares its flags, calls the library crates and prints the
 //! result. The other modules hold what several commands share.
+//!
+//! In the help, a site file describes one installation, and a seat is a strategy's slot in a match.
 
 mod check;
 mod completions;
@@ -96,9 +98,11 @@ impl Games {
         let result = match command {
             CliCommand::New(arguments) => new::run(arguments, &|name| Ok(self.find(name)?), output),
             CliCommand::League(arguments) => {
-                league::run(arguments, &|name| Ok(self.find(name)?), self.build(), output)
+                league::run(arguments, &|name| Ok(self.find(name)?), self.build_id(), output)
             }
-            CliCommand::Fixture => league::run_fixture(&|name| Ok(self.find(name)?), self.build()),
+            CliCommand::Fixture => {
+                league::run_fixture(&|name| Ok(self.find(name)?), self.build_id())
+            }
             CliCommand::Check(arguments) => {
                 check::run(arguments, &|name| Ok(self.find(name)?), output)
             }

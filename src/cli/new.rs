@@ -1,4 +1,6 @@
 //! `botfield new`: writes a starter strategy or a sample site file, and never overwrites a file.
+//!
+//! A site file describes an arena's field, cameras and robots.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -43,7 +45,7 @@ pub(super) struct Arguments {
 /// What `new` needs to know about a game to write a starter strategy for it.
 pub(crate) struct StarterInfo {
     name: &'static str,
-    /// The family of games that share one starter, such as all the fish missions.
+    /// The family of games that share one starter, such as all the robot fish games.
     family: &'static str,
     /// How many strategies a match needs.
     teams: usize,

@@ -1,6 +1,8 @@
 //! Replaces the `hardware` module in a build without the `vision` feature.
 //!
 //! Its commands accept any arguments, and explain how to get that feature.
+//!
+//! In the help, a site is one real installation, and the rig is the virtual hardware.
 
 use std::ffi::OsString;
 

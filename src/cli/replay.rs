@@ -1,4 +1,7 @@
 //! `botfield replay`: shows, verifies or exports a recorded match, or feeds it to a strategy.
+//!
+//! A seat is one strategy's slot in the match. A ghost is a simulated body that gets the recorded
+//! commands, with the delays and motors of a profile. The digest is a hash of every tick's state.
 
 use std::fmt;
 use std::net::SocketAddr;
@@ -88,6 +91,7 @@ pub(super) fn run(
     }
     arguments.export.as_deref().map_or(Ok(()), require_not_a_replay)?;
     let game = ReplayReader::open(&arguments.file)?.header().game.clone();
+    // `botfield probe` also writes replays, of a robot that rams a wall. They belong to no game.
     if game != RamReplay::NAME {
         return find_game(&game)?.replay(&arguments, output);
     }

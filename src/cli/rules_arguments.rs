@@ -1,4 +1,6 @@
 //! The arguments that choose a match's strategies, game, settings and seed.
+//!
+//! A profile holds an arena's delays, noise and motor response.
 
 use std::path::PathBuf;
 

@@ -23,6 +23,8 @@ pub(super) fn run(
     output: Output,
 ) -> Result<()> {
     arguments.match_options.apply_contest_defaults()?;
+    // A paused match can only be resumed from its page, so one is opened unless `--listen` is
+    // given.
     arguments.match_options.watch |= arguments.paused && arguments.match_options.listen.is_none();
     play_and_print(&arguments, find_game, output)
 }
@@ -50,6 +52,7 @@ pub(crate) trait SimCommand {
 
 impl<G: Playable> SimCommand for GameDefinition<G> {
     fn sim(&self, arguments: &Arguments) -> Result<SessionResult> {
+        // No real installation supplies measurements here, so the physical values are left unset.
         let lineup = arguments.match_options.lineup(self, Physical::default())?;
         arguments.match_options.session()?.simulate(lineup, arguments.paused)
     }

@@ -1,5 +1,5 @@
-//! The virtual camera. It renders the rig as a webcam would, with lens distortion, defocus,
-//! vignetting, motion blur, a rolling shutter, noise and delay.
+//! The camera of the rig (the virtual hardware). It renders the field as a webcam would, with lens
+//! distortion, defocus, vignetting, motion blur, a rolling shutter, noise and delay.
 
 use std::sync::Arc;
 
@@ -25,6 +25,27 @@ const NOISE: f64 = 2.0;
 /// Each frame takes its noise from a table, at one of this many offsets.
 const NOISE_OFFSETS: usize = 1 << 16;
 
+/// The grey of a robot's top, from 0 to 1.
+const ROBOT_BRIGHTNESS: f32 = 0.3;
+/// The grey of an obstacle's top, from 0 to 1.
+const OBSTACLE_BRIGHTNESS: f32 = 0.72;
+/// A body's shaded base has this fraction of its top's brightness.
+const BASE_SHADING: f32 = 0.45;
+/// The white margin of a body's marker, in cells (the squares of its pattern).
+const BODY_MARGIN_CELLS: f64 = 1.0;
+/// The white margin of an anchor (a calibration marker on the floor), in cells.
+const ANCHOR_MARGIN_CELLS: f64 = 0.8;
+/// An LED's radius, in metres.
+const LED_RADIUS: f64 = 0.004;
+/// The angle from a robot's heading to the first of the eight LEDs at its back, in radians.
+const FIRST_LED_ANGLE: f64 = 2.6;
+/// The angle from one LED to the next, in radians.
+const LED_ANGLE_STEP: f64 = 0.155;
+/// The LEDs' distance from a robot's centre, in robot radii.
+const LED_DISTANCE: f64 = 0.88;
+/// Bodies that are closer than this multiple of their summed radii may overlap in the image.
+const OCCLUSION_DISTANCE: f64 = 1.5;
+
 /// The state of one body during one exposure.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct BodyExposure {
@@ -33,10 +54,11 @@ pub(super) struct BodyExposure {
     poses: [Pose; BLUR_OFFSETS.len()],
     /// The metres that the body moves from one row's exposure to the next.
     drift: Vec2,
+    /// One bit for each LED that is lit.
     leds: u8,
 }
 
-/// Renders frames of the plant, and decides when each one is delivered.
+/// Renders frames of the plant (the simulated bodies), and decides when each is delivered.
 pub(super) struct VirtualCamera {
     sensor: ImageSensor,
     /// The image of the floor, walls and anchors.
@@ -47,11 +69,14 @@ pub(super) struct VirtualCamera {
     static_bodies: Vec<Option<BodyExposure>>,
     bodies: Vec<Appearance>,
     led: Texture,
+    /// A table of sensor noise, in grey levels.
     noise: Vec<i8>,
     random: Random,
     lighting: Option<ProjectorLighting>,
+    /// The camera settings, such as the exposure, that the operator has changed.
     overrides: SharedCameraOverrides,
     parameters: CameraParameters,
+    /// The number of the next frame, counted from time 0.
     next_frame: u64,
     /// The seconds from the next frame's exposure to its delivery.
     next_delay: f64,
@@ -68,16 +93,18 @@ struct Appearance {
 }
 
 impl Appearance {
-    fn new(pattern: Pattern, marker: Marker, radius: f64, paint: f32) -> Self {
+    fn new(pattern: Pattern, marker: Marker, radius: f64, brightness: f32) -> Self {
         let inverse_rotation = direction(-marker.offset.angle);
         let shade = |point: Vec2| {
             let on_marker = inverse_rotation.rotate(point - marker.offset.position());
-            (point.length() < radius)
-                .then(|| marker_brightness(pattern, marker.size, 1.0, on_marker).unwrap_or(paint))
+            (point.length() < radius).then(|| {
+                marker_brightness(pattern, marker.size, BODY_MARGIN_CELLS, on_marker)
+                    .unwrap_or(brightness)
+            })
         };
         Self {
             top: Texture::new(radius, shade),
-            base: Texture::disc(radius, paint * 0.45),
+            base: Texture::disc(radius, brightness * BASE_SHADING),
             radius,
             height: marker.height,
         }
@@ -93,13 +120,14 @@ impl VirtualCamera {
     ) -> Result<Self> {
         let sensor = ImageSensor::new(optics);
         let mut random = Random::new(setup.seed, "sensor");
-        let mut background = sensor.expose(|position| floor_brightness(setup, position));
+        let mut background = sensor.render_floor(|position| floor_brightness(setup, position));
         let codebook = codebook(site.dictionary)?;
         for anchor in &site.anchors {
             let pattern = codebook.pattern(anchor.id);
             let texture = Texture::new(anchor.size, |point| {
-                marker_brightness(pattern, anchor.size, 0.8, point)
+                marker_brightness(pattern, anchor.size, ANCHOR_MARGIN_CELLS, point)
             });
+            // Each anchor lies about a quarter turn further round than the one before.
             let pose = Pose::new(
                 anchor.x,
                 anchor.y,
@@ -110,21 +138,21 @@ impl VirtualCamera {
         let mut robots = site.robots.iter();
         let mut obstacles = site.obstacles.iter();
         let bodies = setup.bodies.iter().filter_map(|body| {
-            let (marker, paint) = if body.is_driven() {
-                (robots.next()?.marker, 0.3)
+            let (marker, brightness) = if body.is_driven() {
+                (robots.next()?.marker, ROBOT_BRIGHTNESS)
             } else {
-                (obstacles.next()?.marker, 0.72)
+                (obstacles.next()?.marker, OBSTACLE_BRIGHTNESS)
             };
             Some(Appearance::new(
                 codebook.pattern(marker.id),
                 marker,
                 body.shape.bounding_radius(),
-                paint,
+                brightness,
             ))
         });
         Ok(Self {
             bodies: bodies.collect(),
-            led: Texture::disc(0.004, 1.0),
+            led: Texture::disc(LED_RADIUS, 1.0),
             noise: (0..background.len() + NOISE_OFFSETS)
                 .map(|_| random.noise(NOISE).round() as i8)
                 .collect(),
@@ -156,11 +184,11 @@ impl VirtualCamera {
         if now < self.next_due() {
             return None;
         }
-        let frame = (((now - self.next_delay) * FRAME_RATE) as u64).max(self.next_frame);
-        let time = frame as f64 / FRAME_RATE;
+        let number = (((now - self.next_delay) * FRAME_RATE) as u64).max(self.next_frame);
+        let time = number as f64 / FRAME_RATE;
         let due = time + self.next_delay;
         let CameraParameters { delay, jitter, rolling_shutter } = self.parameters;
-        self.next_frame = frame + 1;
+        self.next_frame = number + 1;
         self.next_delay = delay + self.random.between(-jitter, jitter);
         let optics = self.sensor.optics;
         let row_time = rolling_shutter / f64::from(optics.lens.height);
@@ -195,30 +223,31 @@ impl VirtualCamera {
     /// Renders one frame of the bodies, stamped with `time`.
     pub fn render(&mut self, states: &[BodyExposure], time: f64) -> Frame {
         let bodies = || self.bodies.iter().zip(states);
-        // Bodies this near may occlude each other, so they must be painted together.
-        let is_apart = |(body, state): (&Appearance, &BodyExposure)| {
+        // A body can come from the cached image only if no moving body, itself included, overlaps
+        // it.
+        let is_cacheable = |(body, state): (&Appearance, &BodyExposure)| {
             bodies().filter(|(_, other)| other.poses[0] != other.poses[2]).all(|(mover, other)| {
                 other.poses[1].position().distance(state.poses[1].position())
-                    > 1.5 * (body.radius + mover.radius)
+                    > OCCLUSION_DISTANCE * (body.radius + mover.radius)
             })
         };
-        let still: Vec<Option<BodyExposure>> =
-            bodies().map(|body| is_apart(body).then_some(*body.1)).collect();
+        let cacheable: Vec<Option<BodyExposure>> =
+            bodies().map(|body| is_cacheable(body).then_some(*body.1)).collect();
         let moving = bodies()
-            .zip(&still)
-            .filter(|(_, still)| still.is_none())
+            .zip(&cacheable)
+            .filter(|(_, cacheable)| cacheable.is_none())
             .map(|(body, _)| body)
             .collect();
-        if still != self.static_bodies {
+        if cacheable != self.static_bodies {
             let mut pixels = self.background.clone();
-            let standing = self
+            let cached = self
                 .bodies
                 .iter()
-                .zip(&still)
-                .filter_map(|(body, still)| Some((body, still.as_ref()?)));
-            self.paint(&mut pixels, standing.collect());
+                .zip(&cacheable)
+                .filter_map(|(body, cacheable)| Some((body, cacheable.as_ref()?)));
+            self.paint(&mut pixels, cached.collect());
             self.static_image = pixels;
-            self.static_bodies = still;
+            self.static_bodies = cacheable;
         }
         let mut pixels = self.static_image.clone();
         self.paint(&mut pixels, moving);
@@ -230,6 +259,7 @@ impl VirtualCamera {
             });
             lighting.apply(&mut pixels, &self.sensor, &tops.collect::<Vec<_>>(), time);
         }
+        // A changed exposure scales the brightness. The gain is in 256ths.
         if let Some(gain) =
             self.overrides.get().exposure.map(|seconds| (seconds / EXPOSURE_TIME * 256.0) as u32)
         {
@@ -251,6 +281,7 @@ impl VirtualCamera {
         }
     }
 
+    /// Paints the bodies' bases, and then their tops and LEDs from the lowest body up.
     fn paint(&self, pixels: &mut [u8], mut bodies: Vec<(&Appearance, &BodyExposure)>) {
         bodies.sort_by(|a, b| a.0.height.total_cmp(&b.0.height));
         for (body, state) in &bodies {
@@ -266,8 +297,10 @@ impl VirtualCamera {
                 *drift,
             );
             for bit in (0..8).filter(|bit| leds >> bit & 1 == 1) {
-                let at_the_back = direction(poses[1].angle + 2.6 + 0.155 * f64::from(bit));
-                let pose = Pose::at(poses[1].position() + at_the_back * body.radius * 0.88, 0.0);
+                let at_the_back =
+                    direction(poses[1].angle + FIRST_LED_ANGLE + LED_ANGLE_STEP * f64::from(bit));
+                let pose =
+                    Pose::at(poses[1].position() + at_the_back * body.radius * LED_DISTANCE, 0.0);
                 self.sensor.stamp(pixels, &self.led, &[pose], body.height, Vec2::ZERO);
             }
         }
@@ -282,19 +315,32 @@ fn round_to_micron(Pose { x, y, angle }: Pose) -> Pose {
 
 /// Returns the brightness of the floor or wall at a point, from 0 to 1.
 fn floor_brightness(setup: &Setup, position: Vec2) -> f32 {
+    // These four are brightnesses.
+    const SURROUNDINGS: f64 = 0.2;
+    const FIELD_CONTRAST: f64 = 0.26;
+    const PATCH_CONTRAST: f64 = 0.035;
+    const WALL: f64 = 0.66;
+    /// The metres by which the field's surface is longer and wider than the field.
+    const FIELD_OVERLAP: f64 = 0.01;
+    /// The width of a blurred edge, in metres.
+    const EDGE_BLUR: f64 = 0.004;
+
     // 1 inside a box, and 0 outside, with an edge as soft as the lens.
-    let within = |centre: Vec2, extent: Vec2| {
-        (0.5 - ((position - centre).abs() - extent / 2.0).max_element() / 0.004).clamp(0.0, 1.0)
+    let inside_box = |centre: Vec2, extent: Vec2| {
+        (0.5 - ((position - centre).abs() - extent / 2.0).max_element() / EDGE_BLUR).clamp(0.0, 1.0)
     };
     let field = Vec2::new(setup.size.width, setup.size.height);
+    // Two arbitrary waves make the floor's brightness uneven.
     let patches =
         (position.x * 4.3 + position.y * 2.1).sin() * (position.y * 5.9 - position.x * 1.7).cos();
-    let bare_floor = 0.2 + within(field / 2.0, field + 0.01) * (0.26 + 0.035 * patches);
+    let bare_floor = SURROUNDINGS
+        + inside_box(field / 2.0, field + FIELD_OVERLAP)
+            * (FIELD_CONTRAST + PATCH_CONTRAST * patches);
     let wall = setup.walls.iter().filter(|wall| !wall.is_projected).map(|wall| match wall.shape {
         Shape::Rectangle { length, width } => {
-            within(wall.pose.position(), Vec2::new(length, width))
+            inside_box(wall.pose.position(), Vec2::new(length, width))
         }
         Shape::Circle { .. } => 0.0,
     });
-    (bare_floor + (0.66 - bare_floor) * wall.fold(0.0, f64::max)) as f32
+    (bare_floor + (WALL - bare_floor) * wall.fold(0.0, f64::max)) as f32
 }

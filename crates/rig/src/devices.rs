@@ -1,4 +1,5 @@
-//! Connects a site's links and cameras to an arena, whether they are real or the virtual rig's.
+//! Connects an arena to robot links and cameras. They belong to a site (one real installation), or
+//! to the rig (the virtual hardware).
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -36,11 +37,11 @@ pub struct ConnectedSite {
 
 /// The host's whole interface to a site: a clock, robot ports and camera feeds.
 pub struct Devices {
-    /// The wall clock, or the stepped clock of an unpaced rig.
+    /// The wall clock, or the simulated clock of a rig that runs as fast as it can.
     pub clock: Box<dyn Clock>,
     /// Opens the port of a robot. None is open yet.
     pub open_port: Box<OpenPort>,
-    /// The key that signs frames for the robots on WiFi.
+    /// The secret that authenticates packets to the robots on WiFi.
     pub key: Option<Key>,
     /// The feed of each of the site's cameras.
     pub feeds: Vec<Box<dyn Feed>>,
@@ -83,10 +84,10 @@ impl Devices {
 }
 
 impl ConnectedSite {
-    /// Shows patterns on `screen`, and fits the projector to where the cameras see them.
+    /// Shows patterns on `projector_output`, and fits the projector to where the cameras see them.
     pub fn calibrate_projector(
         self,
-        screen: ProjectorOutput,
+        projector_output: ProjectorOutput,
         stop: &AtomicBool,
     ) -> Result<FittedProjector> {
         let cameras = self.cameras.into_iter().zip(self.devices.feeds).collect();
@@ -94,7 +95,7 @@ impl ConnectedSite {
             field: self.site.size(),
             clock: self.devices.clock,
             cameras,
-            screen,
+            screen: projector_output,
             stop,
         }
         .run()
@@ -103,8 +104,8 @@ impl ConnectedSite {
 
 /// Does on the rig what `calibrate projector` does on a real site.
 pub fn calibrate_projector(mut rig: Rig, stop: &AtomicBool) -> Result<FittedProjector> {
-    let screen = rig.switch_projector_on();
-    unpaced(rig)?.calibrate_projector(screen, stop)
+    let projector_output = rig.switch_projector_on();
+    unpaced(rig)?.calibrate_projector(projector_output, stop)
 }
 
 /// Runs the rig in real time, behind real sockets. `emulator` is a program that plays the first
@@ -141,7 +142,8 @@ pub fn unpaced(mut rig: Rig) -> Result<ConnectedSite> {
     })
 }
 
-/// Calibrates the rig's camera as `calibrate field` would, and returns a tracker for it.
+/// Calibrates the rig's camera from the anchors (markers at known places), as `calibrate field`
+/// would, and returns a tracker for it.
 pub(crate) fn calibrated_tracker(rig: &mut Rig, search_mode: SearchMode) -> Result<PoseTracker> {
     let site = rig.site.clone();
     let lens = Some(rig.lens);

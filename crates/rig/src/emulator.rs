@@ -1,4 +1,4 @@
-//! Runs a board's real firmware image in an emulator, whose pins drive the rig's first robot.
+//! Runs a board's real firmware image in an emulator, whose pins drive the first virtual robot.
 //!
 //! The emulator prints the path of the board's serial port. Each later line holds the left power,
 //! the right power and the LED byte. It exits when its input is closed.
@@ -20,6 +20,7 @@ pub(super) struct Emulator {
 }
 
 impl Emulator {
+    /// Starts `program`, and passes its outputs to the first robot of `plant`, the simulated world.
     pub fn start(program: &Path, plant: SharedPlant) -> Result<Self> {
         let spawn =
             |program| Command::new(program).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
@@ -34,7 +35,7 @@ impl Emulator {
             .stdout
             .take()
             .into_iter()
-            .flat_map(|pins| BufReader::new(pins).lines().map_while(Result::ok));
+            .flat_map(|stdout| BufReader::new(stdout).lines().map_while(Result::ok));
         let no_port = || {
             Error::input("it names no serial port")
                 .with_subject(program.display())

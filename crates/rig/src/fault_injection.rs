@@ -1,7 +1,9 @@
-//! The schedule of faults that the rig injects for a rehearsal.
+//! The schedule on which the rig (the virtual hardware) fails, so that operators can practise.
 
 /// The seconds from the start of one fault to the start of the next.
 const PERIOD: f64 = 20.0;
+/// The number of variants of [`InjectedFault`].
+const FAULT_KINDS: usize = 4;
 
 /// A fault of the rig. The number is the index of the affected robot.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,17 +29,19 @@ pub struct FaultSchedule {
 impl FaultSchedule {
     /// Returns the fault that is active at `time`, if any.
     pub fn at(self, time: f64) -> Option<InjectedFault> {
-        // The first fault comes soon after play begins.
-        let since = Some(time - PERIOD / 2.0).filter(|since| self.is_enabled && *since >= 0.0)?;
-        let turn = (since / PERIOD) as usize;
-        let robot = turn / 4 % self.robots.max(1);
+        // The first fault comes after half a period.
+        let elapsed =
+            Some(time - PERIOD / 2.0).filter(|elapsed| self.is_enabled && *elapsed >= 0.0)?;
+        let fault_number = (elapsed / PERIOD) as usize;
+        // All kinds of fault occur once before the next robot is affected.
+        let robot = fault_number / FAULT_KINDS % self.robots.max(1);
         let (fault, seconds) = [
             (InjectedFault::PowerCut(robot), 2.0),
             (InjectedFault::SilentCamera, 2.0),
             (InjectedFault::BadLink(robot), 10.0),
             (InjectedFault::FrozenCamera, 2.0),
-        ][turn % 4];
-        (since % PERIOD < seconds).then_some(fault)
+        ][fault_number % FAULT_KINDS];
+        (elapsed % PERIOD < seconds).then_some(fault)
     }
 }
 

@@ -1,5 +1,5 @@
-//! Measures the arena's tracking error and timing against the rig's ground truth. The arena never
-//! sees the results.
+//! Measures the arena's tracking error and timing against the ground truth of the rig (the virtual
+//! hardware). The arena never sees the results.
 
 use std::fmt;
 
@@ -15,13 +15,16 @@ const MAX_LATENESS: f64 = 0.02;
 
 /// An [`Observer`] that compares what the arena reports with the rig's ground truth.
 pub struct GroundTruthMonitor {
+    /// The simulated bodies, which give the true poses.
     plant: SharedPlant,
+    /// The length of a tick, in seconds.
     tick: f64,
     bodies: Vec<TrackingError>,
     /// The arena's time after the first tick and after the newest, in seconds.
-    span: Option<(f64, f64)>,
+    first_and_last_tick: Option<(f64, f64)>,
     ticks: u32,
     frames: u32,
+    /// The capture time of the newest frame, in seconds.
     newest_capture: f64,
     /// When the newest step was due.
     due_at: f64,
@@ -66,7 +69,7 @@ impl GroundTruthMonitor {
             plant,
             tick,
             bodies,
-            span: None,
+            first_and_last_tick: None,
             ticks: 0,
             frames: 0,
             newest_capture: 0.0,
@@ -80,6 +83,7 @@ impl GroundTruthMonitor {
     fn advance_schedule(&mut self, time: f64) -> f64 {
         self.due_at = time.min(self.due_at + self.tick);
         let lateness = time - self.due_at;
+        // The arena makes up a stall of at most `CATCH_UP` ticks, and else restarts its schedule.
         if lateness > LoopRate::CATCH_UP * self.tick {
             self.due_at = time;
         }
@@ -99,13 +103,14 @@ impl GroundTruthMonitor {
         }
         let lateness = self.advance_schedule(sensed.time);
         // The ticks that a long stall skips were due too.
-        let is_long = lateness > LoopRate::CATCH_UP * self.tick;
-        let skipped = if is_long { (lateness / self.tick).round() as u64 } else { 0 };
+        let is_long_stall = lateness > LoopRate::CATCH_UP * self.tick;
+        let skipped = if is_long_stall { (lateness / self.tick).round() as u64 } else { 0 };
         self.punctuality.late_ticks += u64::from(lateness > MAX_LATENESS) + skipped;
         self.punctuality.played_ticks += 1 + skipped;
         let plant = self.plant.lock();
         let mut newest = self.newest_capture;
         for (body, (state, error)) in sensed.bodies.iter().zip(&mut self.bodies).enumerate() {
+            // `raw` is the camera's unfiltered pose, and `raw_age` the seconds since its capture.
             let captured_at = sensed.time - state.raw_age;
             if captured_at > error.newest_capture + SAME_FRAME_TOLERANCE {
                 error.squared_error += plant
@@ -117,18 +122,21 @@ impl GroundTruthMonitor {
                 newest = newest.max(captured_at);
             }
         }
-        if let Some((_, end)) = &mut self.span {
+        if let Some((_, end)) = &mut self.first_and_last_tick {
             self.frames += u32::from(newest > self.newest_capture + SAME_FRAME_TOLERANCE);
             *end = sensed.time;
             self.ticks += 1;
         }
-        self.span.get_or_insert((sensed.time, sensed.time));
+        self.first_and_last_tick.get_or_insert((sensed.time, sensed.time));
         self.newest_capture = newest;
     }
 
     /// Returns the results, or `None` if too little was played.
     pub fn performance(&self) -> Option<Performance> {
-        let seconds = self.span.map(|(start, end)| end - start).filter(|seconds| *seconds > 0.0)?;
+        let seconds = self
+            .first_and_last_tick
+            .map(|(start, end)| end - start)
+            .filter(|seconds| *seconds > 0.0)?;
         let errors =
             self.bodies.iter().map(|error| (error.squared_error / f64::from(error.samples)).sqrt());
         let rounded = |value: f64| (value * 100.0).round() / 100.0;
@@ -183,8 +191,8 @@ mod tests {
     fn a_tick_is_late_until_a_stall_is_made_up() {
         let (_, plant) = crate::without_camera(&field(&[obstacle(0.5, 0.5)]));
         let mut monitor = GroundTruthMonitor::new(plant, 0.02);
-        // The ticks are 0, 15, 45, 26, 7 and 0 ms late. Then come a stall of 44 ticks and a
-        // restart.
+        // The ticks are 0, 15, 45, 26, 7 and 0 ms late, so two are over the limit. The seventh is
+        // late too, after a stall that skips 44 ticks. The last two follow a restart.
         let times = [1.0, 1.035, 1.085, 1.086, 1.087, 1.1, 2.0, 2.02, 9.0, 9.02];
         for (ticks, time) in (1..=8).chain(1..).zip(times) {
             monitor.record_tick(ticks, &Sensed { time, ..Sensed::default() });

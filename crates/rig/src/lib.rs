@@ -1,8 +1,9 @@
-//! The virtual rig: a camera, a projector, and robots that run the firmware's core, on a floor with
-//! physics.
+//! The rig, which is virtual hardware for an arena: a camera, a projector, and robots that run the
+//! firmware's core, on a floor with physics.
 //!
 //! The arena gets only pixels and bytes from it. Its timing, optics and mechanics are drawn from a
-//! seed, independently of the profile. [`devices`] connects it to an arena.
+//! seed, independently of the profile (the arena's model of them). [`devices`] connects it to an
+//! arena.
 
 mod camera;
 mod chassis;
@@ -34,12 +35,18 @@ use parameters::RigParameters;
 use plant::{Plant, SharedPlant};
 use projector::VirtualProjector;
 
-/// A virtual site, with its robots, camera and projector.
+/// The precision in metres with which an organiser would measure the projector's position.
+const MEASURING_STEP: f64 = 0.05;
+/// How many random poses are tried for a robot before it is left where it is.
+const SCATTER_ATTEMPTS: u32 = 1000;
+
+/// A virtual installation, with its robots, camera and projector.
 pub struct Rig {
-    /// The site, as an organiser would have described it.
+    /// The field, markers and links, as an organiser would have described them in a site file.
     site: Site,
     /// The camera's lens as a calibration would have found it, with small errors.
     lens: Lens,
+    /// The true state of the robots and obstacles.
     plant: SharedPlant,
     camera: VirtualCamera,
     projector: VirtualProjector,
@@ -54,26 +61,28 @@ impl Rig {
 
     /// Builds a rig as [`Self::new`] does, with each robot's marker at `offset` from its axle.
     fn with_marker_offset(setup: &Setup, seed: u64, offset: site::Offset) -> Result<Self> {
-        let mut site = installation::site(setup)?;
-        let optics = installation::optics(setup, seed);
+        let mut site = installation::site_for(setup)?;
+        let optics = installation::random_optics(setup, seed);
         site.robots.iter_mut().for_each(|robot| robot.marker.offset = offset);
-        let parameters = RigParameters::draw(setup, seed);
+        let parameters = RigParameters::random(setup, seed);
         Ok(Self {
             lens: installation::with_calibration_error(optics.lens),
             plant: SharedPlant::new(&parameters, &site),
             camera: VirtualCamera::new(&site, setup, optics, parameters.camera)?,
-            projector: VirtualProjector::draw(setup.size, seed),
+            projector: VirtualProjector::random(setup.size, seed),
             site,
         })
     }
 
-    /// Adds the projector to the site, at a position measured to 5 cm, and returns its input.
+    /// Adds the projector to the site, and returns the function that sends it frames.
     pub fn switch_projector_on(&mut self) -> ProjectorOutput {
         let [x, y, height] =
-            ((self.projector.optics.field_from_camera.position() / 0.05).round() * 0.05).to_array();
+            ((self.projector.optics.field_from_camera.position() / MEASURING_STEP).round()
+                * MEASURING_STEP)
+                .to_array();
         self.site.projector = Some(site::Projector { x, y, height });
         self.camera.add_projector(self.projector.clone());
-        self.projector.screen(self.plant.clone())
+        self.projector.frame_sink(self.plant.clone())
     }
 
     /// Turns on fault injection: the robots, links and camera then fail in turn.
@@ -99,10 +108,11 @@ impl Rig {
     pub fn miswire(&self, seed: u64) {
         let mut random = Random::new(seed, "wiring");
         for robot in &mut self.plant.lock().robots {
-            // All three faults at once only make the back the front.
-            let faults = 1 + random.bits() % 6;
-            robot.wiring.swapped = faults & 1 != 0;
-            robot.wiring.reversed = [faults & 2 != 0, faults & 4 != 0];
+            // Each of three bits is one fault. 0 is left out, and so is 7: with all three faults
+            // the robot merely drives as if its back were its front.
+            let fault_bits = 1 + random.bits() % 6;
+            robot.wiring.swapped = fault_bits & 1 != 0;
+            robot.wiring.reversed = [fault_bits & 2 != 0, fault_bits & 4 != 0];
         }
     }
 
@@ -132,7 +142,7 @@ fn scatter(setup: &Setup, plant: &mut Plant) {
         let is_free = |pose: &Pose| {
             PathPlanner { setup, poses: &poses, body }.clearance(pose.position()) > 0.0
         };
-        let mut anywhere = || {
+        let mut random_pose = || {
             let place = Vec2::new(
                 random.between(0.0, setup.size.width),
                 random.between(0.0, setup.size.height),
@@ -145,7 +155,9 @@ fn scatter(setup: &Setup, plant: &mut Plant) {
             poses[body] = *pose;
             PathPlanner { setup, poses: &poses, body }.drive_to(robot.start).is_some()
         };
-        if let Some(pose) = (0..1000).map(|_| anywhere()).filter(is_free).find(can_return) {
+        if let Some(pose) =
+            (0..SCATTER_ATTEMPTS).map(|_| random_pose()).filter(is_free).find(can_return)
+        {
             plant.place(body, pose);
         }
     }
@@ -154,11 +166,11 @@ fn scatter(setup: &Setup, plant: &mut Plant) {
 /// Builds a rig's site and plant alone, for tests that need no pixels.
 #[cfg(test)]
 fn without_camera(setup: &Setup) -> (Site, SharedPlant) {
-    let site = installation::site(setup).unwrap();
-    (site.clone(), SharedPlant::new(&RigParameters::draw(setup, setup.seed), &site))
+    let site = installation::site_for(setup).unwrap();
+    (site.clone(), SharedPlant::new(&RigParameters::random(setup, setup.seed), &site))
 }
 
-/// A frame source that shows only the floor and the anchors.
+/// A frame source that shows only the floor and the anchors (the calibration markers on it).
 struct EmptyField<'a>(&'a mut VirtualCamera);
 
 impl FrameSource for EmptyField<'_> {

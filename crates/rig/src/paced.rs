@@ -1,4 +1,4 @@
-//! Runs the rig in real time, behind real sockets and pseudo-terminals.
+//! Runs the rig (the virtual hardware) in real time, behind real sockets and pseudo-terminals.
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
@@ -41,9 +41,9 @@ impl Rig {
         let mut endpoints = Vec::new();
         for robot in &mut site.robots {
             let opened = if robot.link.as_ref().is_some_and(LinkAddress::is_networked) {
-                udp()
+                open_udp()
             } else {
-                serial()
+                open_serial()
             };
             let (endpoint, address) = opened.map_err(|error| {
                 Error::failure(format!("the virtual robots can't start: {error}"))
@@ -57,14 +57,14 @@ impl Rig {
             robot.link = Some(LinkAddress::Serial(emulator.port.clone()));
         }
         let is_running = Arc::new(AtomicBool::new(true));
-        let shared = plant.clone();
+        let thread_plant = plant.clone();
         let running = RunningRobots { is_running: is_running.clone(), _emulator: emulator };
         let source = Box::new(PacedCamera { camera, plant, clock });
         std::thread::spawn(move || {
             let mut buffer = [0; 512];
             while is_running.load(Ordering::Relaxed) {
                 clock.wait_until(clock.now() + PHYSICS_STEP);
-                let mut plant = shared.lock();
+                let mut plant = thread_plant.lock();
                 plant.run_until(clock.now());
                 for (robot, endpoint) in endpoints.iter_mut().enumerate() {
                     while let Ok(length @ 1..) = endpoint.read(&mut buffer) {
@@ -82,8 +82,10 @@ impl Rig {
     }
 }
 
+/// Delivers each frame when it is due by the wall clock.
 struct PacedCamera {
     camera: VirtualCamera,
+    /// The simulated bodies that the camera shows.
     plant: SharedPlant,
     clock: WallClock,
 }
@@ -108,10 +110,11 @@ trait RobotEndpoint: Send {
 
 struct UdpEndpoint {
     socket: UdpSocket,
+    /// The address that the last packet came from, to which replies go.
     host: Option<SocketAddr>,
 }
 
-fn udp() -> io::Result<(Box<dyn RobotEndpoint>, LinkAddress)> {
+fn open_udp() -> io::Result<(Box<dyn RobotEndpoint>, LinkAddress)> {
     let socket = UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))?;
     socket.set_nonblocking(true)?;
     let address = LinkAddress::Udp {
@@ -133,16 +136,17 @@ impl RobotEndpoint for UdpEndpoint {
     }
 }
 
+// Only Unix has pseudo-terminals, so elsewhere every robot is on UDP.
 #[cfg(not(unix))]
-use udp as serial;
+use open_udp as open_serial;
 
 #[cfg(unix)]
-fn serial() -> io::Result<(Box<dyn RobotEndpoint>, LinkAddress)> {
+fn open_serial() -> io::Result<(Box<dyn RobotEndpoint>, LinkAddress)> {
     use nix::fcntl::{FcntlArg, FdFlag, OFlag, fcntl};
 
     let pty = nix::pty::openpty(None, None)?;
     fcntl(&pty.master, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-    // Strategies must not inherit a robot's cable.
+    // A strategy's process must not inherit these descriptors, or it could command the robot.
     for end in [&pty.master, &pty.slave] {
         fcntl(end, FcntlArg::F_SETFD(FdFlag::FD_CLOEXEC))?;
     }

@@ -1,4 +1,5 @@
-//! The rig's true physical parameters. Most are drawn from a seed, and the arena can't read any.
+//! The true physical parameters of the rig (the virtual hardware). Most are drawn from a seed, and
+//! the arena can't read any.
 
 use botfield_core::{DifferentialDrive, Drive, Random, Setup};
 
@@ -30,9 +31,9 @@ pub struct RobotParameters {
     /// The charged battery's voltage with no load.
     pub(super) volts: f64,
     /// The voltage drop while one motor stalls at full power.
-    pub(super) sag: f64,
+    pub(super) stall_sag: f64,
     /// The volts that the battery loses for good in each second of such a stall.
-    pub(super) drain: f64,
+    pub(super) stall_drain: f64,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -45,7 +46,7 @@ pub struct LinkParameters {
     pub loss: f64,
 }
 
-/// A DC motor. Each force is expressed as the wheel speed that it costs, in m/s.
+/// A DC motor. Each friction is expressed as the steady wheel speed that it takes away, in m/s.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct MotorParameters {
     /// The speed for each volt without friction, in m/s.
@@ -55,11 +56,11 @@ pub(super) struct MotorParameters {
     /// The higher friction that must be overcome to start.
     pub static_friction: f64,
     /// The time constant of the current, in seconds.
-    pub electrical: f64,
+    pub electrical_lag: f64,
     /// The time constant of the motor's share of the robot's mass, in seconds.
-    pub mechanical: f64,
+    pub mechanical_lag: f64,
     /// The time constant of the rotor and wheel alone, as when the tyre spins, in seconds.
-    pub rotor: f64,
+    pub rotor_lag: f64,
 }
 
 /// The time constant in seconds with which a tyre brings the robot to its tread's speed.
@@ -69,31 +70,36 @@ pub(super) const PHYSICS_STEP: f64 = 0.002;
 /// The camera's exposure time in seconds. Another setting changes the brightness, but not the blur.
 pub(super) const EXPOSURE_TIME: f64 = 0.004;
 
+/// The voltage at which a motor reaches its drawn speed.
+const NOMINAL_VOLTS: f64 = 8.0;
+/// The inertia of a rotor and its wheel, as a fraction of that of the mass that they drive.
+const ROTOR_INERTIA_FRACTION: f64 = 0.3;
+
 impl RigParameters {
     /// Draws each value around the one that `setup` states, as built robots vary around their
     /// design.
-    pub fn draw(setup: &Setup, seed: u64) -> Self {
+    pub fn random(setup: &Setup, seed: u64) -> Self {
         let mut random = Random::new(seed, "rig");
-        let mut draw = |low: f64, high: f64| random.between(low, high);
+        let mut uniform = |low: f64, high: f64| random.between(low, high);
         let camera = CameraParameters {
-            delay: draw(0.035, 0.065),
-            jitter: draw(0.0, 0.006),
-            rolling_shutter: draw(0.008, 0.016),
+            delay: uniform(0.035, 0.065),
+            jitter: uniform(0.0, 0.006),
+            rolling_shutter: uniform(0.008, 0.016),
         };
         // The robots are of one make, and stand on one floor.
         let link_parameters = LinkParameters {
-            delay: draw(0.015, 0.035),
-            jitter: draw(0.0, 0.004),
-            loss: draw(0.0, 0.02),
+            delay: uniform(0.015, 0.035),
+            jitter: uniform(0.0, 0.004),
+            loss: uniform(0.0, 0.02),
         };
-        let speed = draw(1.0, 1.2);
-        let wheelbase = draw(0.94, 1.1);
-        let traction = draw(0.6, 1.0);
-        let friction = draw(0.05, 0.11);
-        let electrical = draw(0.008, 0.018);
-        let mechanical = draw(0.04, 0.075);
-        let weight = draw(0.9, 1.4);
-        let roughness = draw(0.9, 1.6);
+        let speed_factor = uniform(1.0, 1.2);
+        let wheelbase_factor = uniform(0.94, 1.1);
+        let traction_factor = uniform(0.6, 1.0);
+        let typical_friction_fraction = uniform(0.05, 0.11);
+        let electrical_lag = uniform(0.008, 0.018);
+        let mechanical_lag = uniform(0.04, 0.075);
+        let mass_factor = uniform(0.9, 1.4);
+        let floor_friction_factor = uniform(0.9, 1.6);
         let mut setup = setup.clone();
         let mut robots = Vec::new();
         for body in &mut setup.bodies {
@@ -103,39 +109,43 @@ impl RigParameters {
                 | Drive::Afloat
                 | Drive::Scripted(_) => {}
                 Drive::Passive { floor_friction } => {
-                    *floor_friction *= roughness;
-                    body.mass *= weight;
+                    *floor_friction *= floor_friction_factor;
+                    body.mass *= mass_factor;
                 }
                 Drive::Differential(wheels) => {
                     let motors = [(); 2].map(|()| {
-                        let free = wheels.top_speed * speed * draw(1.02, 1.14);
-                        let friction = friction * draw(0.8, 1.2);
-                        let mechanical = mechanical * draw(0.9, 1.1);
+                        let frictionless_speed =
+                            wheels.top_speed * speed_factor * uniform(1.02, 1.14);
+                        let friction_fraction = typical_friction_fraction * uniform(0.8, 1.2);
+                        let mechanical_lag = mechanical_lag * uniform(0.9, 1.1);
                         MotorParameters {
-                            gain: free / 8.0,
-                            friction: free * friction,
-                            static_friction: free * friction * draw(1.15, 1.45),
-                            electrical,
-                            mechanical,
-                            rotor: mechanical * 0.3,
+                            gain: frictionless_speed / NOMINAL_VOLTS,
+                            friction: frictionless_speed * friction_fraction,
+                            static_friction: frictionless_speed
+                                * friction_fraction
+                                * uniform(1.15, 1.45),
+                            electrical_lag,
+                            mechanical_lag,
+                            rotor_lag: mechanical_lag * ROTOR_INERTIA_FRACTION,
                         }
                     });
-                    // The physics is told the wheels' speeds in metres a second.
+                    // The physics multiplies its controls by `top_speed`. The rig's controls are
+                    // already wheel speeds in m/s, so that factor is 1.
                     *wheels = DifferentialDrive {
-                        wheelbase: wheels.wheelbase * wheelbase * draw(0.99, 1.01),
+                        wheelbase: wheels.wheelbase * wheelbase_factor * uniform(0.99, 1.01),
                         top_speed: 1.0,
-                        traction: wheels.traction * traction,
+                        traction: wheels.traction * traction_factor,
                     };
                     robots.push(RobotParameters {
                         link_parameters: LinkParameters {
-                            delay: link_parameters.delay + draw(-0.003, 0.003),
+                            delay: link_parameters.delay + uniform(-0.003, 0.003),
                             ..link_parameters
                         },
                         wheels: *wheels,
                         motors,
-                        volts: draw(7.6, 8.3),
-                        sag: draw(0.1, 0.3),
-                        drain: draw(0.004, 0.01),
+                        volts: uniform(7.6, 8.3),
+                        stall_sag: uniform(0.1, 0.3),
+                        stall_drain: uniform(0.004, 0.01),
                     });
                 }
             }

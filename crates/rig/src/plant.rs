@@ -1,5 +1,5 @@
-//! The plant, which is the rig's ground truth: packets reach the robots, their firmware sets the
-//! motors, and the bodies move.
+//! The plant, which is the ground truth of the rig (the virtual hardware): packets reach the
+//! robots, their firmware sets the motors, and the bodies move.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,10 +15,17 @@ use crate::chassis::Chassis;
 use crate::fault_injection::{FaultSchedule, InjectedFault};
 use crate::parameters::{LinkParameters, PHYSICS_STEP, RigParameters, TYRE_LAG};
 
-/// The rig's site key. Its robots listen only on loopback, so it need not be secret.
+/// The key that authenticates packets to the rig's robots. They listen only on loopback, so it need
+/// not be secret.
 pub(crate) const KEY: Key = Key(*b"the virtual rig.");
 /// The number of steps of pose history that are kept for the camera and for ground truth.
 const HISTORY_STEPS: usize = 1000;
+/// The probability that a bad link flips a bit in a packet.
+const BAD_LINK_CORRUPTION: f64 = 0.1;
+/// The probability that a bad link loses a packet.
+const BAD_LINK_LOSS: f64 = 1.0 / 3.0;
+/// The label that selects the random stream of the links' delays and losses.
+const LINK_STREAM: &str = "air";
 
 /// The true state of all robots and obstacles.
 pub struct Plant {
@@ -33,6 +40,7 @@ pub struct Plant {
 
 /// One robot: its firmware, wiring, chassis and link.
 pub struct VirtualRobot {
+    /// The robot's index among all bodies.
     body: usize,
     pub firmware: Firmware,
     /// The outputs of a board in an emulator, which then replaces `firmware`.
@@ -84,9 +92,10 @@ impl Plant {
         let robots = driven.zip(site.robots.iter().zip(&parameters.robots)).map(
             |((body, _), (robot, parameters))| {
                 let name = Name::new(robot.name.as_bytes()).unwrap_or_default();
+                let boot_id = body as u32;
                 let firmware = Firmware::new(
                     BoardKind::Virtual,
-                    body as u32,
+                    boot_id,
                     RobotSettings {
                         name,
                         key: Some(KEY.for_robot(&name)),
@@ -109,7 +118,7 @@ impl Plant {
         );
         Self {
             physics: Physics::new(setup, TYRE_LAG),
-            random: Random::new(setup.seed, "air"),
+            random: Random::new(setup.seed, LINK_STREAM),
             robots: robots.collect(),
             faults: FaultSchedule::default(),
             steps: 0,
@@ -160,21 +169,22 @@ impl Plant {
         match self.faults.at(self.time()) {
             Some(InjectedFault::PowerCut(affected)) if affected == robot => None,
             Some(InjectedFault::BadLink(affected)) if affected == robot && !bytes.is_empty() => {
-                if self.random.chance(0.1) {
+                if self.random.chance(BAD_LINK_CORRUPTION) {
                     let at = self.random.bits() as usize % bytes.len();
                     bytes[at] ^= 1;
                 }
-                (!self.random.chance(1.0 / 3.0)).then_some(bytes)
+                (!self.random.chance(BAD_LINK_LOSS)).then_some(bytes)
             }
             _ => Some(bytes),
         }
     }
 
-    /// Restarts a robot's firmware with the boot id `boot`. Its settings are kept.
-    pub fn reboot(&mut self, robot: usize, boot: u32) {
+    /// Restarts a robot's firmware, and keeps its settings. The host notices a restart by the new
+    /// `boot_id`.
+    pub fn reboot(&mut self, robot: usize, boot_id: u32) {
         let firmware = &mut self.robots[robot].firmware;
         let sensors = firmware.sensors;
-        *firmware = Firmware::new(BoardKind::Virtual, boot, *firmware.settings());
+        *firmware = Firmware::new(BoardKind::Virtual, boot_id, *firmware.settings());
         firmware.sensors = sensors;
     }
 
@@ -192,8 +202,8 @@ impl Plant {
         while self.time() + PHYSICS_STEP / 2.0 < time {
             let now = self.time();
             if let Some(InjectedFault::PowerCut(robot)) = self.faults.at(now) {
-                let boot = self.random.bits() as u32;
-                self.reboot(robot, boot);
+                let boot_id = self.random.bits() as u32;
+                self.reboot(robot, boot_id);
             }
             for index in 0..self.robots.len() {
                 let motion = self.motion(self.robots[index].body);

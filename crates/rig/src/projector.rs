@@ -18,6 +18,12 @@ const IMAGE_WIDTH: u32 = 1280;
 const IMAGE_HEIGHT: u32 = 720;
 /// How much full white adds to the room's light, in 256ths.
 const BRIGHTNESS: u32 = 400;
+/// The field's corners reach this fraction of the way from the image's centre to its edge.
+const IMAGE_FILL: f64 = 0.93;
+/// The projector is mounted as if the field's diagonal were at least this many metres.
+const MIN_DIAGONAL: f64 = 1.6;
+/// How many seconds of frames are kept. The camera never renders a time that is further back.
+const HISTORY_SECONDS: f64 = 0.5;
 
 /// The projector's true optics and delay, and the frames that it has been sent.
 #[derive(Clone)]
@@ -41,67 +47,73 @@ pub(super) struct BodyTop {
 pub(super) struct ProjectorLighting {
     projector: VirtualProjector,
     /// For each camera pixel, the projector pixel that lights the floor there.
-    sources: Vec<u32>,
+    projector_pixels: Vec<u32>,
 }
 
 impl VirtualProjector {
-    /// Draws a random mounting, lens and delay whose image covers the field.
-    pub(super) fn draw(Size { width, height }: Size, seed: u64) -> Self {
+    /// Creates a projector with a random mounting, lens and delay, whose image covers the field.
+    pub(super) fn random(Size { width, height }: Size, seed: u64) -> Self {
         let mut random = Random::new(seed, "projector");
         let middle = Vec3::new(width / 2.0, height / 2.0, 0.0);
-        let reach = width.hypot(height).max(1.6);
+        let field_diagonal = width.hypot(height).max(MIN_DIAGONAL);
         let offset = Vec3::new(
             random.between(-0.1, 0.1),
             random.between(-0.45, -0.3),
             random.between(0.85, 1.0),
-        ) * reach;
+        ) * field_diagonal;
+        // It tilts from straight down to face the field's middle, and has a small random yaw.
         let axis = Vec3::NEG_Z.cross(-offset.normalize());
-        let turn = Transform::combined_turn(
+        let rotation = Transform::combined_turn(
             axis.normalize() * axis.length().asin(),
             random.between(-0.04, 0.04),
         );
-        let lens = |focal: f64, distortion: f64| {
+        let make_lens = |focal: f64, distortion: f64| {
             Lens::centred(IMAGE_WIDTH, IMAGE_HEIGHT, focal, distortion)
         };
+        // Projecting the corners with a focal length of 1 shows which focal length fits them in.
         let mut optics = CameraModel {
-            lens: lens(1.0, 0.0),
-            field_from_camera: Transform::overhead(middle + offset, turn),
+            lens: make_lens(1.0, 0.0),
+            field_from_camera: Transform::overhead(middle + offset, rotation),
         };
-        let half = Vec2::new(optics.lens.cx, optics.lens.cy);
+        let half_image = Vec2::new(optics.lens.cx, optics.lens.cy);
         let corners = [[0.0, 0.0], [width, 0.0], [0.0, height], [width, height]];
-        let widest = corners.map(|corner| {
-            ((optics.pixel_of(corner.into(), 0.0).0 - half).abs() / half).max_element()
+        let corner_extents = corners.map(|corner| {
+            ((optics.pixel_of(corner.into(), 0.0).0 - half_image).abs() / half_image).max_element()
         });
-        optics.lens =
-            lens(0.93 / widest.into_iter().fold(0.0, f64::max), random.between(-0.04, -0.01));
+        optics.lens = make_lens(
+            IMAGE_FILL / corner_extents.into_iter().fold(0.0, f64::max),
+            random.between(-0.04, -0.01),
+        );
         Self { optics, delay: random.between(0.05, 0.11), frames: Arc::default() }
     }
 
-    /// Returns the projector's input.
-    pub(super) fn screen(&self, plant: SharedPlant) -> ProjectorOutput {
-        let this = self.clone();
+    /// Returns the function that sends frames to this projector. `clock` times their arrival.
+    pub(super) fn frame_sink(&self, clock: SharedPlant) -> ProjectorOutput {
+        let projector = self.clone();
         Box::new(move |frame| {
-            let now = plant.now();
-            let mut frames = this.frames.lock().unwrap_or_else(PoisonError::into_inner);
-            // The camera never renders a time that is further back than this.
-            while frames.get(1).is_some_and(|(since, _)| *since < now - 0.5) {
+            let now = clock.now();
+            let mut frames = projector.frames.lock().unwrap_or_else(PoisonError::into_inner);
+            // A frame is needed until the one after it is shown.
+            while frames.get(1).is_some_and(|(shown_from, _)| *shown_from < now - HISTORY_SECONDS) {
                 frames.pop_front();
             }
-            frames.push_back((now + this.delay, frame));
+            frames.push_back((now + projector.delay, frame));
         })
     }
 
     /// Returns the image that is projected at `time`, or `None` if it is all dark.
     pub fn picture_at(&self, time: f64) -> Option<GrayImage> {
         let frames = self.frames.lock().unwrap_or_else(PoisonError::into_inner);
-        let frame = frames.iter().rfind(|(since, _)| *since <= time)?.1.clone();
+        let (_, frame) = frames.iter().rfind(|(shown_from, _)| *shown_from <= time)?.clone();
         drop(frames);
-        (!frame.marks.is_empty()).then(|| frame.picture(IMAGE_WIDTH, IMAGE_HEIGHT))
+        let has_shapes = !frame.marks.is_empty();
+        has_shapes.then(|| frame.picture(IMAGE_WIDTH, IMAGE_HEIGHT))
     }
 
     /// Returns the index of the pixel that lights a point, or one past the last if none does.
-    pub fn pixel_lighting(&self, point: Vec2, height: f64) -> u32 {
+    pub fn pixel_index_at(&self, point: Vec2, height: f64) -> u32 {
         let Pixel(pixel) = self.optics.pixel_of(point, height);
+        // The casts below truncate, so adding a half rounds to the nearest pixel.
         let pixel = pixel + 0.5;
         let is_inside = pixel.min_element() >= 0.0
             && pixel.x < f64::from(IMAGE_WIDTH)
@@ -117,9 +129,9 @@ impl VirtualProjector {
 impl ProjectorLighting {
     pub fn new(projector: VirtualProjector, sensor: &ImageSensor) -> Self {
         Self {
-            sources: sensor
+            projector_pixels: sensor
                 .floor_points()
-                .map(|point| projector.pixel_lighting(point, 0.0))
+                .map(|point| projector.pixel_index_at(point, 0.0))
                 .collect(),
             projector,
         }
@@ -128,19 +140,25 @@ impl ProjectorLighting {
     /// Brightens `pixels` with the image that is projected at `time`.
     pub fn apply(&self, pixels: &mut [u8], sensor: &ImageSensor, tops: &[BodyTop], time: f64) {
         let Some(picture) = self.projector.picture_at(time) else { return };
-        let level = |source: u32| picture.as_raw().get(source as usize).copied().unwrap_or(0);
-        let mut light: Vec<u8> = self.sources.iter().map(|source| level(*source)).collect();
-        let lens = self.projector.optics.field_from_camera.position();
+        let level = |projector_pixel: u32| {
+            picture.as_raw().get(projector_pixel as usize).copied().unwrap_or(0)
+        };
+        let mut light: Vec<u8> =
+            self.projector_pixels.iter().map(|projector_pixel| level(*projector_pixel)).collect();
+        let light_source = self.projector.optics.field_from_camera.position();
+        // The bodies shade the floor, and then their tops catch the light.
         for BodyTop { centre, radius, height } in tops {
-            let magnification = lens.z / (lens.z - height);
-            let shadow = lens.truncate() + (*centre - lens.truncate()) * magnification;
-            sensor.within_disc(shadow, radius * magnification, 0.0, |index, _| light[index] = 0);
+            let magnification = light_source.z / (light_source.z - height);
+            let shadow =
+                light_source.truncate() + (*centre - light_source.truncate()) * magnification;
+            sensor.visit_disc(shadow, radius * magnification, 0.0, |index, _| light[index] = 0);
         }
         for BodyTop { centre, radius, height } in tops {
-            sensor.within_disc(*centre, *radius, *height, |index, point| {
-                light[index] = level(self.projector.pixel_lighting(point, *height))
+            sensor.visit_disc(*centre, *radius, *height, |index, point| {
+                light[index] = level(self.projector.pixel_index_at(point, *height))
             });
         }
+        // The light and `BRIGHTNESS` are both in 256ths, hence the shift by 16 bits.
         for (pixel, light) in pixels.iter_mut().zip(light).filter(|(_, light)| *light > 0) {
             *pixel = (u32::from(*pixel)
                 + ((u32::from(*pixel) * u32::from(light) * BRIGHTNESS) >> 16))

@@ -1,5 +1,8 @@
-//! Connects the rig in memory, on a clock that advances only when it is waited on. Such a run goes
-//! as fast as it can, and repeats exactly.
+//! Gives an arena a clock, robot ports and a camera for the rig (the virtual hardware), all in
+//! memory.
+//!
+//! The clock is stepped: waiting on it runs the plant (the simulated bodies) up to that time at
+//! once. Such a run goes as fast as it can, and repeats exactly.
 
 use botfield_arena::site::LinkAddress;
 use botfield_core::Clock;
@@ -16,11 +19,11 @@ impl Rig {
         Box::new(self.plant.clone())
     }
 
-    /// Returns a function that opens in-memory ports to the site's robots.
+    /// Returns a function that opens an in-memory port, given a robot's address and name.
     pub(crate) fn memory_ports(&self) -> impl FnMut(&LinkAddress, &str) -> Box<dyn Port> + use<> {
         let plant = self.plant.clone();
         let robots = self.site.robots.clone();
-        move |address, _| {
+        move |address, _name| {
             let robot = robots.iter().position(|robot| robot.link.as_ref() == Some(address));
             Box::new(MemoryPort { plant: plant.clone(), robot })
         }
@@ -33,6 +36,7 @@ impl Rig {
     }
 }
 
+/// A port that hands packets straight to a virtual robot's link.
 struct MemoryPort {
     plant: SharedPlant,
     /// The robot's index, or `None` if there is no robot at the address.

@@ -1,4 +1,7 @@
-//! `botfield contest init`: creates a contest's folder, and a printable card with each team's token.
+//! `botfield contest init`: creates a contest's folder, and a printable card with each team's
+//! token.
+//!
+//! The ladder is the contest's running ranking. A profile holds the delays and noise to simulate.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -92,7 +95,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     // The contest now exists, so its tokens must be printed even if a later step fails.
     make_folder(&folder.join(DOWNLOADS)).unwrap_or_else(|error| warn!("{error}"));
     let cards_file = back_up(&cards_file)
-        .map(|backup| backup.iter().for_each(|note| info!("{note}")))
+        .map(|backup| backup.iter().for_each(|backup| info!("{backup}")))
         .and_then(|()| write_secret(&cards_file, cards(&settings, &teams).as_bytes()))
         .map(|()| &cards_file)
         .inspect_err(|error| warn!("there are no cards: {error}"))
@@ -153,7 +156,9 @@ impl Arguments {
                 .unwrap_or_else(|| folder_name.chars().take(MAX_DEFAULT_NAME_LENGTH).collect()),
             url: Client::new(self.url.as_ref().unwrap_or(&listen.to_string()), None)?.url,
             rules: with_game(&self.game, self)?,
+            // This secret is mixed into the matches' seeds, so that teams can't predict them.
             salt: getrandom::u32().map_err(|error| Error::failure(error.to_string()))?,
+            // This is the version of the rules, which each later change raises.
             edition: 1,
             listen,
             opens,

@@ -1,6 +1,9 @@
 //! The organiser's subcommands of `botfield contest`: `serve`, `backup`, `export` and `token`.
 //!
 //! All of them work on a contest's folder, and the last three can run while it is being served.
+//!
+//! An arena is real, and described by a site file, or else it is the rig (the virtual hardware).
+//! The ladder is the contest's running ranking, and the hall page shows it to the audience.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
@@ -76,7 +79,7 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
             for name in Export::FILES {
                 write_with_backup(&to.join(name), &export.file(name)?)?
                     .iter()
-                    .for_each(|note| info!("{note}"));
+                    .for_each(|backup_notice| info!("{backup_notice}"));
             }
             let files = Export::FILES.map(|name| to.join(name).display().to_string());
             ResultMessage::new(json!({ "files": files }), files.join("\n")).print(output)
@@ -85,6 +88,7 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
             let store = Store::open(&folder)?;
             let db = store.db()?;
             let team = team.map(|name| db.team_named(&name)).transpose()?.map(|team| team.id);
+            // With no team, it is the organiser's token that is replaced.
             let token = db.reissue_token(team)?;
             let page = if team.is_some() { "" } else { "organiser" };
             ResultMessage::new(
@@ -113,7 +117,13 @@ impl ServeArguments {
         let stop = interrupt::install_handler()?;
         let contest = serve(&self.folder, options)?;
         if has_arena {
-            emergency_stop::listen_at_terminal(false, "the operator's page", contest.operator());
+            let is_used_by_debugger = false;
+            let forward_to_match = contest.operator();
+            emergency_stop::listen_at_terminal(
+                is_used_by_debugger,
+                "the operator's page",
+                forward_to_match,
+            );
         }
         let url = contest.server.url();
         ResultMessage::new(json!({ "url": url }), format!("Teams: {url}")).print(output)?;

@@ -1,4 +1,7 @@
 //! A team's subcommands of `botfield contest`, which talk to the contest's server over HTTP.
+//!
+//! A team's printed card gives the server's address and its token. The submission that "counts" is
+//! the one that plays for the team. A profile holds the delays and noise that the server simulates.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -20,6 +23,8 @@ use crate::cli::output::Output;
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// How many failed polls in a row are tolerated. That allows a minute for a server to restart.
 const MAX_FAILED_POLLS: u32 = 240;
+/// A request with a body is a POST, and one with `None` is a GET.
+const EMPTY_POST_BODY: &[u8] = b"";
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum TeamSubcommand {
@@ -108,9 +113,11 @@ pub(super) fn run(command: TeamSubcommand, output: Output) -> Result<()> {
             ResultMessage::new(json!({ "left": had_joined }), text)
         }
         TeamSubcommand::Submit { file, access } => submit(&file, access)?,
-        TeamSubcommand::Submissions(access) => submissions(&access.connect()?)?,
+        TeamSubcommand::Submissions(access) => list_submissions(&access.connect()?)?,
         TeamSubcommand::Pick { id, access } => ResultMessage::new(
-            access.connect()?.json(&format!("team/submissions/{id}/pick"), Some(b""))?,
+            access
+                .connect()?
+                .json(&format!("team/submissions/{id}/pick"), Some(EMPTY_POST_BODY))?,
             format!("Submission {id} counts now."),
         ),
         TeamSubcommand::Challenge { rival, sample, submission, seed, arena, replay, access } => {
@@ -172,11 +179,11 @@ fn fetch_rules(client: &Client) -> Result<JoinedContest> {
             Error::failure(format!("the contest's rules can't be read: {error}"))
                 .hint("install the contest's version of botfield")
         })?;
-    let theirs = printable(&rules.version);
-    let ours = env!("CARGO_PKG_VERSION");
-    if theirs != ours {
+    let server_version = printable(&rules.version);
+    let local_version = env!("CARGO_PKG_VERSION");
+    if server_version != local_version {
         warn!(
-            "the server has botfield {theirs} and you have {ours}, so matches may go otherwise there"
+            "the server has botfield {server_version} and you have {local_version}, so matches may go otherwise there"
         );
     }
     Ok(JoinedContest {
@@ -237,6 +244,7 @@ fn poll_until_done(client: &Client, path: &str, key: &str) -> Result<Value> {
 
 /// Uploads a source file, and waits for the server's verdict on it.
 fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
+    // Text that isn't UTF-8 is tolerated only in comments, so their syntax must be known.
     let comments = Language::of(file).map_or(Comments::C, Language::comments);
     let source = read_source(file, comments)?;
     let client = access.connect()?;
@@ -245,7 +253,7 @@ fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
         .bytes()
         .map(|byte| format!("%{byte:02X}"))
         .collect();
-    if source.len() > botfield_contest::MAX_UPLOAD_KIB << 10 {
+    if source.len() > botfield_contest::MAX_UPLOAD_KIB * 1024 {
         return Err(Error::input(format!(
             "it is over the limit of {} KiB",
             botfield_contest::MAX_UPLOAD_KIB
@@ -265,7 +273,7 @@ fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
 }
 
 /// Lists the team's submissions, and marks the one that counts.
-fn submissions(client: &Client) -> Result<ResultMessage> {
+fn list_submissions(client: &Client) -> Result<ResultMessage> {
     let team = client.json("team", None)?;
     let lines = team["submissions"].as_array().into_iter().flatten().map(|submission| {
         let id = submission["id"].to_string();
@@ -310,7 +318,7 @@ fn challenge(client: &Client, request: &Value, replay: Option<&Path>) -> Result<
     if let Some(path) = replay {
         write_replay(path, &client.bytes(&format!("team/matches/{id}/replay"), None)?)?
             .iter()
-            .for_each(|note| info!("{note}"));
+            .for_each(|backup_notice| info!("{backup_notice}"));
         info!("To watch it: botfield replay {} --watch", path.display());
     }
     let text = format!("{report}, seed {}", played["seed"]);
@@ -319,8 +327,10 @@ fn challenge(client: &Client, request: &Value, replay: Option<&Path>) -> Result<
 
 /// Saves a team's compiled strategy as a `.bot` file.
 fn download(client: &Client, team: Option<String>, out: Option<PathBuf>) -> Result<ResultMessage> {
-    let name =
-        team.map_or_else(|| client.json("team", None).map(|own| as_text(&own["name"]).into()), Ok)?;
+    let name = team.map_or_else(
+        || client.json("team", None).map(|own_team| as_text(&own_team["name"]).into()),
+        Ok,
+    )?;
     let standings = client.json("contest", None)?["standings"].take();
     let row = standings
         .as_array()
@@ -341,7 +351,7 @@ fn download(client: &Client, team: Option<String>, out: Option<PathBuf>) -> Resu
     // An existing file is backed up, because a team's earlier program can't be downloaded again.
     write_with_backup(&out, &client.bytes(&format!("team/rivals/{}/program", row["team"]), None)?)?
         .iter()
-        .for_each(|note| info!("{note}"));
+        .for_each(|backup_notice| info!("{backup_notice}"));
     Ok(ResultMessage::new(
         json!({ "file": out.to_string_lossy() }),
         format!("To play it: botfield sim hunter {}", out.display()),

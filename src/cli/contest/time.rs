@@ -1,4 +1,6 @@
 //! Parses and formats a contest's opening, freezing and closing times, in the local time zone.
+//!
+//! At the freezing time, the standings stop showing new submissions.
 
 use botfield_contest::Time;
 use jiff::{SignedDuration, Timestamp, ZonedDateTime, civil};

@@ -1,4 +1,8 @@
-//! `botfield arena`: plays one match on a site's real robots, or on the virtual rig.
+//! `botfield arena`: plays one match on a site (a real installation), or on the rig (the virtual
+//! hardware).
+//!
+//! A profile holds an arena's measured delays, noise and motor response. A lineup is a match's
+//! game, profile and built strategies.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -160,7 +164,7 @@ impl Arguments {
         };
         let ConnectedSite { site, devices, cameras, robots: _running_robots } = connected;
         let page = ProjectorPage::default();
-        let mut projection = projector.map(|(calibration, screen)| ProjectorRenderer {
+        let mut projection = projector.map(|(calibration, virtual_projector)| ProjectorRenderer {
             geometry: ProjectorGeometry::new(
                 &site,
                 Mesh::new(site.size(), calibration.picture_from_field()),
@@ -168,8 +172,9 @@ impl Arguments {
                 cameras[0].field_from_camera.position().to_array(),
             ),
             profile: profile.clone(),
-            outputs: screen.into_iter().chain([page.output()]).collect(),
+            outputs: virtual_projector.into_iter().chain([page.output()]).collect(),
         });
+        // This maps the field into the first camera's picture, to draw over its video.
         let mesh = Arc::new(overlay_mesh(&site, &cameras[0], projection.is_some()));
         let camera_overrides = site.cameras.iter().map(|camera| camera.overrides.clone()).collect();
         let rig_seed = self.r#virtual.then(|| self.rig_seed(&profile));
@@ -178,7 +183,7 @@ impl Arguments {
         environment.has_loose_obstacles = self.loose_obstacles;
         environment.is_unattended = self.unpaced;
         let operator_controls = environment.operator_controls.clone();
-        let is_held = self.hold;
+        let waits_for_start = self.hold;
         let console = OperatorConsole {
             token: if self.unpaced { String::new() } else { operators_token()? },
             operator_controls: operator_controls.clone(),
@@ -194,12 +199,13 @@ impl Arguments {
                 emergency_stop::line_handler(operator_controls.clone()),
             );
         }
-        let set_hold = move || {
-            if is_held {
+        // With `--hold`, each match begins paused until the operator presses Start.
+        let hold_for_start = move || {
+            if waits_for_start {
                 operator_controls.hold.press()
             }
         };
-        set_hold();
+        hold_for_start();
         let session_environment = SessionEnvironment {
             environment,
             mode: EnvironmentKind::Arena,
@@ -211,7 +217,7 @@ impl Arguments {
             records_video: self.video,
             before_restart: Box::new(move || {
                 reset_field();
-                set_hold();
+                hold_for_start();
             }),
         };
         let mut status_log = StatusLog::default();
@@ -257,14 +263,16 @@ impl Arguments {
         // radius is taken from it, so that the rig's layout agrees with the match's.
         let mut layout = Physical::default();
         layout.robot.radius = profile.robot.radius;
+        let debug = false;
         let setup = rules
-            .inputs(false)
+            .inputs(debug)
             .create(definition, rules.strategies.len(), &[layout])?
             .reset(rules.seed)?;
         let build = || Rig::new(&setup, self.rig_seed(profile));
         let mut rig = build()?;
         let mut projector = None;
         if self.projector || definition.is_projected {
+            // Calibration uses up its rig, so it gets an identical one of its own.
             let fitted = devices::calibrate_projector(build()?, interrupt::install_handler()?)?;
             info!("The virtual projector: {fitted}");
             projector = Some((fitted.calibration, Some(rig.switch_projector_on())));

@@ -47,16 +47,19 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let search_mode = if source.is_live() { SearchMode::Background } else { SearchMode::Inline };
     let mut detector = TemplateTracker::new(arguments.dictionary, ids.clone(), None, search_mode)?;
     let mut has_found = false;
-    // Each way in which a marker can be reversed is explained only once.
+    // A marker may be seen reversed, as in a mirror. Each kind of reversal is explained only once.
     let mut explained = BTreeSet::new();
     for frame in 0.. {
         let Some(captured) = frames.next_frame()? else { break };
+        let no_predictions = &[];
         let markers =
-            detector.track(&captured, &[], &ids)?.into_iter().map(|detection| PrintedMarker {
-                id: detection.id,
-                corners: refined_corners(&captured.picture, detection, arguments.dictionary)
-                    .map(Pixel::rounded),
-                confidence: (detection.confidence * 100.0).round() / 100.0,
+            detector.track(&captured, no_predictions, &ids)?.into_iter().map(|detection| {
+                PrintedMarker {
+                    id: detection.id,
+                    corners: refined_corners(&captured.picture, detection, arguments.dictionary)
+                        .map(Pixel::rounded),
+                    confidence: (detection.confidence * 100.0).round() / 100.0,
+                }
             });
         let line = FrameMarkers { frame, markers: markers.collect() };
         has_found |= !line.markers.is_empty();
@@ -82,12 +85,16 @@ fn refined_corners(
     Detection { warp, blur, .. }: Detection,
     dictionary: Dictionary,
 ) -> [Pixel; 4] {
-    /// A marker is large if each of its cells is at least this many pixels wide.
+    /// A marker is large if each cell (one square of its pattern) is at least this many pixels
+    /// wide.
     const LARGE_CELL_PX: f64 = 24.0;
     /// The distance around a corner, in pixels, in which it is refined.
     const WINDOW_PX: f64 = 5.0;
-    let cell = warp.extent().min_element() / dictionary.cells() as f64;
-    let is_large_and_sharp = cell >= LARGE_CELL_PX && blur.max_element() * cell < WINDOW_PX / 3.0;
+    // `warp` is the homography from the marker to the picture.
+    let cell_px = warp.extent().min_element() / dictionary.cells() as f64;
+    // `blur` is a standard deviation in cells, and three of those must fit into the window.
+    let is_large_and_sharp =
+        cell_px >= LARGE_CELL_PX && blur.max_element() * cell_px < WINDOW_PX / 3.0;
     warp.corners().map(|fitted| {
         let refined =
             is_large_and_sharp.then(|| refine_corner(picture, fitted, WINDOW_PX).ok()?).flatten();

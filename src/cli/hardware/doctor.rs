@@ -1,4 +1,7 @@
 //! `botfield doctor`: checks a site's cameras, markers and links, or plans where to hang a camera.
+//!
+//! A site is one installation, as its site file describes it. Its anchors are markers at measured
+//! places.
 
 use std::path::{Path, PathBuf};
 
@@ -55,13 +58,14 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         .map_err(|invalid| Invalid::new("--field", invalid.cause, invalid.fix))?;
     require_within("--view", view, 10.0..=160.0, "degrees")?;
     require_within("--marker-height", arguments.marker_height, 0.0..=2.0, "metres")?;
-    let cells = arguments.dictionary.cells();
+    // A cell is one square of a marker's pattern.
+    let cells_per_side = arguments.dictionary.cells();
     output
         .print(&Mounting::plan(
             field,
             arguments.resolution,
             view.to_radians(),
-            cells,
+            cells_per_side,
             arguments.marker_height,
         ))
         .map(drop)

@@ -1,4 +1,6 @@
 //! `botfield markers`: writes a PDF of a site's markers and a calibration board, at true size.
+//!
+//! A site is one installation, whose site file lists its markers.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -46,6 +48,7 @@ pub(super) fn run(Arguments { site, out, paper, board }: Arguments, output: Outp
     pages.push(board_sheet(board, paper)?);
     for (page, number) in pages.iter().zip(1..) {
         let Size { width, height } = page.size;
+        // A page has the paper's size unless its marker needs more, so a larger area reveals that.
         if width * height > paper.size().element_product() + 1e-9 {
             let [width_mm, height_mm] = [width, height].map(|metres| metres * 1000.0);
             warn!(
@@ -53,7 +56,8 @@ pub(super) fn run(Arguments { site, out, paper, board }: Arguments, output: Outp
             );
         }
     }
-    write_repeatable(&out, &pdf(&pages))?.iter().for_each(|note| info!("{note}"));
+    let document = pdf(&pages);
+    write_repeatable(&out, &document)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
     output
         .print(&PdfSummary {
             file: out.display().to_string(),

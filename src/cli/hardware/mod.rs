@@ -1,4 +1,6 @@
 //! The commands that use cameras, and so need the `vision` feature.
+//!
+//! A site is one real installation, described by a site file. The rig is the virtual hardware.
 
 mod arena;
 mod calibrate;

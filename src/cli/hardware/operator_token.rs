@@ -1,4 +1,5 @@
-//! Keeps the operator's token from match to match, so that the operator's page stays valid.
+//! Keeps the operator's token from match to match. It is the secret in the address of the web page
+//! that controls the arena, so that address stays valid.
 
 use botfield_core::Result;
 use botfield_core::files::Cache;

@@ -1,4 +1,6 @@
 //! `botfield track`: prints the poses of a site's robots and obstacles, frame by frame.
+//!
+//! A site is one installation, whose site file lists its cameras and markers.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -58,14 +60,17 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let cameras = SiteCameras::of(&site, &arguments.site);
     let mut next_frames: Box<dyn FnMut() -> Result<FrameSet>> =
         if site.cameras.iter().any(|camera| camera.source.is_live()) {
-            Box::new(live_frames(&site, cameras.feeds()?.0))
+            let (feeds, _) = cameras.feeds()?;
+            Box::new(live_frames(&site, feeds))
         } else {
             Box::new(recorded_frames(&site, cameras.open_all(SearchMode::Inline)?))
         };
     let ids: Vec<u32> = site.markers().map(|marker| marker.id).collect();
+    // The estimator predicts the poses of hidden markers. No commands are known here, so it treats
+    // every body as undriven.
     let mut estimator = Estimator::for_undriven(ids.len(), &Profile::typical()?);
-    let mut warned = BTreeSet::new();
-    let mut moved = BTreeSet::new();
+    let mut reported_rejections = BTreeSet::new();
+    let mut moved_camera_indices = BTreeSet::new();
     for frame in 0.. {
         let mut frames = next_frames()?;
         frames.sort_by(|(_, a), (_, b)| a.frame.time.total_cmp(&b.frame.time));
@@ -74,8 +79,8 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         let mut newest: Vec<Option<(MarkerPose, f64)>> = vec![None; ids.len()];
         for (camera, tracked) in &frames {
             if !tracked.has_moved {
-                moved.remove(camera);
-            } else if moved.insert(*camera) {
+                moved_camera_indices.remove(camera);
+            } else if moved_camera_indices.insert(*camera) {
                 info!("frame {frame}: {}", site.cameras[*camera].name_in_error(moved_camera()));
             }
             for (id, detection) in &tracked.markers {
@@ -83,7 +88,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
                     (Ok(measured), Some(body)) => {
                         newest[body] = Some((*measured, tracked.frame.time))
                     }
-                    (Err(reason), _) if warned.insert((*id, reason.explanation())) => {
+                    (Err(reason), _) if reported_rejections.insert((*id, reason.explanation())) => {
                         info!("frame {frame}: marker {id} {}", reason.explanation());
                     }
                     _ => {}
@@ -102,12 +107,15 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
                 seen.map_or(0.0, |(measured, _)| (measured.confidence * 100.0).round() / 100.0);
             Some(PrintedPose { marker, pose, seen: seen.is_some(), confidence })
         });
-        let moved_cameras = moved.iter().map(|camera| site.cameras[*camera].name.clone()).collect();
+        let moved_cameras =
+            moved_camera_indices.iter().map(|camera| site.cameras[*camera].name.clone()).collect();
         if !output.print(&FramePoses { frame, time, bodies: bodies.collect(), moved_cameras })? {
             break;
         }
     }
-    moved.first().map_or(Ok(()), |camera| Err(site.cameras[*camera].name_in_error(moved_camera())))
+    moved_camera_indices
+        .first()
+        .map_or(Ok(()), |camera| Err(site.cameras[*camera].name_in_error(moved_camera())))
 }
 
 /// Frames that were captured together, each with its camera's index. It is empty once all
@@ -130,6 +138,7 @@ fn recorded_frames(site: &Site, mut cameras: Vec<OpenCamera>) -> impl FnMut() ->
             let tracked = cameras[index]
                 .tracker
                 .track(slot.take_if(|frame| frame.time <= earliest + SYNC_TOLERANCE)?)
+                // This warns of markers whose apparent size disagrees with the site file.
                 .inspect(|tracked| cameras[index].sizes.observe(tracked));
             Some(
                 tracked
@@ -183,10 +192,10 @@ impl fmt::Display for FramePoses {
         )?;
         self.bodies.iter().try_for_each(|PrintedPose { marker, pose, seen, .. }| {
             let degrees = pose.angle.to_degrees();
-            let note = if *seen { "" } else { "  predicted" };
+            let suffix = if *seen { "" } else { "  predicted" };
             write!(
                 f,
-                "\n  marker {marker:3}  x {:7.4}  y {:7.4}  {degrees:6.1}°{note}",
+                "\n  marker {marker:3}  x {:7.4}  y {:7.4}  {degrees:6.1}°{suffix}",
                 pose.x, pose.y
             )
         })

@@ -1,4 +1,7 @@
 //! `botfield probe client` and `launch`: run one client of a probe server, or start many.
+//!
+//! The probe looks for holes in a map's walls. Its server hands out targets, which are points on
+//! the walls, and each client rams them with a simulated robot.
 
 use std::fmt;
 use std::process::{Child, Stdio};
@@ -79,7 +82,8 @@ pub(super) fn launch(
     let patience = client.patience.to_string();
     let arguments =
         ["probe", "client", "--server", &client.server, "--patience", &patience, "--launched"];
-    // On a cluster, a single bridge process starts all the clients.
+    // On a Ray cluster, a single bridge process starts all the clients, and a count of 0 leaves
+    // their number to it. Otherwise each client is another run of this program.
     let (mut command, count) = match ray {
         Some(cluster) => (ray_bridge("launch", &[cluster, &clients.unwrap_or(0).to_string()])?, 1),
         None => (own_command()?, clients.map_or_else(cores, usize::from)),

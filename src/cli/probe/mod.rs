@@ -1,7 +1,7 @@
 //! `botfield probe`: finds holes in a map's walls, by driving a simulated robot into them.
 //!
-//! `plan` chooses target points along the walls, `serve` hands them out, and clients test them.
-//! `run` does all of that on one machine.
+//! `plan` chooses target points along the walls and saves them as a collision file, `serve` hands
+//! them out, and clients test them. `run` does all of that on one machine.
 
 mod clients;
 mod plan;
@@ -28,7 +28,10 @@ pub(super) enum ProbeSubcommand {
 pub(super) fn run(command: ProbeSubcommand, output: Output) -> Result<()> {
     match command {
         ProbeSubcommand::Run(arguments) => serve::plan_and_serve(&arguments, output),
-        ProbeSubcommand::Plan(arguments) => output.print(&arguments.write_plan()?.0).map(drop),
+        ProbeSubcommand::Plan(arguments) => {
+            let (summary, _) = arguments.write_plan()?;
+            output.print(&summary).map(drop)
+        }
         ProbeSubcommand::Serve(arguments) => serve::run(&arguments, output),
         ProbeSubcommand::Launch(arguments) => clients::launch(&arguments, output),
         ProbeSubcommand::Client(arguments) => clients::run(&arguments, output),

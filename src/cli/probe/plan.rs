@@ -1,4 +1,7 @@
 //! `botfield probe plan`: chooses the points to test along a map's walls, and saves them in a file.
+//!
+//! The points are called targets, and the file a collision file. The probe later rams each target
+//! with a simulated robot, to find holes in the walls.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -99,7 +102,7 @@ impl Arguments {
         )?;
         let file = ProbePlan::file(&self.out, &map);
         make_folder(&self.out)?;
-        plan.save(&file)?.iter().for_each(|note| info!("{note}"));
+        plan.save(&file)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
         Ok((PlanSummary { map, targets: plan.target_count(), file }, plan))
     }
 }
@@ -111,19 +114,28 @@ impl GameVisitor for &Arguments {
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<MapSpec> {
         let config = self.config.as_deref();
         let map = self.map.as_deref();
-        let create = |forced| {
-            definition
-                .create(2, SettingsSources { config, map, forced, ..SettingsSources::default() })
+        let create = |forced_settings| {
+            definition.create(
+                2,
+                SettingsSources {
+                    config,
+                    map,
+                    forced: forced_settings,
+                    ..SettingsSources::default()
+                },
+            )
         };
+        let takes_a_map = G::FILE_KEYS.contains(&"map");
         // With `--start` the probe needs no spawn points, so a map that lacks them is accepted.
         let game = create("").or_else(|error| match (create("auto_spawns: true"), self.start) {
             (Ok(game), Some(_)) => Ok(game),
             (Ok(_), None) => Err(error.hint("or give --start X,Y, a free place on the map")),
-            (Err(other), Some(_)) if G::FILE_KEYS.contains(&"map") => Err(other),
+            (Err(other), Some(_)) if takes_a_map => Err(other),
             (Err(_), _) => Err(error),
         })?;
         let settings = serde_json::to_value(game.settings())
             .map_err(|error| Error::failure(error.to_string()))?;
+        // The fence is the walls that the game adds along the edge of its field.
         Ok(MapSpec { game: definition.name.into(), settings, has_fence: true, start: self.start })
     }
 }

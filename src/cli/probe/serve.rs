@@ -1,4 +1,7 @@
 //! `botfield probe serve` and `run`: hand out a map's targets to clients, and print the reports.
+//!
+//! A target is a point on a wall, which a client rams with a simulated robot to find holes. A
+//! collision file holds the plan of one map's targets.
 
 use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
@@ -172,7 +175,8 @@ impl ServerArguments {
             })?;
         }
         let reports = server.finish(|| {
-            bar.set_position(server.progress().0 as u64);
+            let (done, _) = server.progress();
+            bar.set_position(done as u64);
             if stop.load(Ordering::Relaxed) {
                 return Err(Error::failure("interrupted")
                     .hint("run the same command again to go on from here"));

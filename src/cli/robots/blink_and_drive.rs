@@ -1,4 +1,6 @@
 //! `botfield robots blink` and `drive`: test one robot's LEDs or wheels with a fixed sequence.
+//!
+//! The robot is chosen by its name in the site file, which describes the installation.
 
 use std::sync::atomic::Ordering;
 
@@ -6,7 +8,7 @@ use botfield_arena::site::Site;
 use botfield_core::{Actuation, Clock, Error, Result, WallClock, require_within};
 use tracing::info;
 
-use super::connection::RobotSelection;
+use super::connection::{RobotSelection, only_robot};
 use super::summary::RobotSummary;
 use crate::cli::interrupt;
 use crate::cli::output::Output;
@@ -89,7 +91,9 @@ fn run_sequence(
 ) -> Result<()> {
     let site = Site::load(&selection.site)?;
     let mut clock = WallClock::start();
-    let mut fleet = selection.connect(&site, false, &mut clock)?;
+    let accepts_any_name = false;
+    // The fleet holds only the selected robot.
+    let mut fleet = selection.connect(&site, accepts_any_name, &mut clock)?;
     let interrupted = interrupt::install_handler()?;
     for TimedCommand { announcement, command, seconds } in
         steps.take_while(|_| !interrupted.load(Ordering::Relaxed))
@@ -107,5 +111,5 @@ fn run_sequence(
         return Err(Error::failure("it was interrupted, and the robot is stopped"));
     }
     fleet.require_connected(&mut clock)?;
-    output.print(&RobotSummary::for_site(&site, &fleet.0[0], clock.now())).map(drop)
+    output.print(&RobotSummary::for_site(&site, only_robot(&fleet), clock.now())).map(drop)
 }

@@ -1,4 +1,6 @@
 //! `botfield robots check`: turns each robot under the camera, to check its marker and its wiring.
+//!
+//! The robots belong to a site (a real installation), or to the rig (the virtual hardware).
 
 use std::path::PathBuf;
 
@@ -10,6 +12,9 @@ use tracing::info;
 use crate::cli::devices::{open_site, standard_rig};
 use crate::cli::interrupt;
 use crate::cli::output::Output;
+
+/// The seconds of delay to assume for a frame that has no timestamp from its driver.
+const CAMERA_LATENCY: f64 = 0.0;
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
@@ -30,10 +35,11 @@ pub(in crate::cli) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let ConnectedSite { site, devices, .. } = match &arguments.site {
-        Some(site_file) => open_site(Site::load(site_file)?, site_file, 0.0)?,
+        Some(site_file) => open_site(Site::load(site_file)?, site_file, CAMERA_LATENCY)?,
         None => {
             let rig = standard_rig(arguments.seed)?;
             rig.miswire(arguments.seed);
+            // The rig runs on a simulated clock, as fast as it can.
             unpaced(rig)?
         }
     };

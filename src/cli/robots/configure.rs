@@ -1,4 +1,7 @@
 //! `botfield robots configure`: stores a robot's name, key, WiFi network and motor settings in it.
+//!
+//! The key is the secret with which the robot authenticates commands over WiFi. It is derived from
+//! a key that is kept beside the site file, which describes the installation.
 
 use std::io::{IsTerminal, stdin};
 
@@ -8,7 +11,7 @@ use botfield_drivers::firmware::KeyFile;
 use botfield_firmware_core::{BoardKind, MotorSettings, Name, Network, SettingChange, Text};
 use tracing::info;
 
-use super::connection::{RobotSelection, wait_for_wifi};
+use super::connection::{ONLY_ROBOT, RobotSelection, only_robot, wait_for_wifi};
 use super::summary::{RobotSummary, name_of};
 use crate::cli::output::Output;
 use crate::cli::value_parsers::parse_number;
@@ -77,9 +80,11 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             .hint("plug the robot in, and name its --port"));
     }
     let network = network.map(|ssid| read_credentials(&ssid)).transpose()?;
-    let mut fleet = selection.connect(&site, selection.port.is_some(), &mut clock)?;
+    // A robot on a named port may be new, or may be getting another name.
+    let accepts_any_name = selection.port.is_some();
+    let mut fleet = selection.connect(&site, accepts_any_name, &mut clock)?;
     let identity =
-        fleet.0[0].link.identity().ok_or_else(|| Error::failure("the robot went away"))?;
+        only_robot(&fleet).link.identity().ok_or_else(|| Error::failure("the robot went away"))?;
     let has_wifi = identity.board != BoardKind::Uno;
     if network.is_some() && !has_wifi {
         return Err(
@@ -102,14 +107,17 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         if has_wifi {
             let key_file = KeyFile::beside(&selection.site);
             changes.push(SettingChange::Key(key_file.load_or_create()?.for_robot(&name)));
-            info!("The site's key is in {}. Keep that from the students.", key_file.0.display());
+            let KeyFile(key_path) = key_file;
+            info!("The site's key is in {}. Keep that from the students.", key_path.display());
         }
         changes.extend(network.map(SettingChange::Network));
     }
-    changes.into_iter().try_for_each(|change| fleet.change_setting(&mut clock, 0, change))?;
+    changes
+        .into_iter()
+        .try_for_each(|change| fleet.change_setting(&mut clock, ONLY_ROBOT, change))?;
     wait_for_wifi(&mut fleet, &mut clock);
     fleet.require_connected(&mut clock)?;
-    output.print(&RobotSummary::of(&fleet.0[0], clock.now())).map(drop)
+    output.print(&RobotSummary::of(only_robot(&fleet), clock.now())).map(drop)
 }
 
 /// Asks for the network's password, or reads it from standard input. It is not a flag, because

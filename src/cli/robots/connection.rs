@@ -1,4 +1,6 @@
 //! Connects to the robot that the user named, and waits for robots to join their WiFi network.
+//!
+//! The site file describes the installation, and gives each robot's name and address.
 
 use std::path::PathBuf;
 
@@ -6,6 +8,14 @@ use botfield_arena::site::{LinkAddress, Site};
 use botfield_core::{Error, Result, WallClock};
 use botfield_drivers::firmware::{FirmwareDriver, Fleet, KeyFile, LinkState, Ports};
 use tracing::info;
+
+/// The robot's index in a fleet that [`RobotSelection::connect`] returned.
+pub(super) const ONLY_ROBOT: usize = 0;
+
+/// Returns the robot of such a fleet.
+pub(super) fn only_robot(Fleet(robots): &Fleet) -> &FirmwareDriver {
+    &robots[ONLY_ROBOT]
+}
 
 /// Waits for any robots that are still joining their network, and tells the user so.
 pub(super) fn wait_for_wifi(fleet: &mut Fleet, clock: &mut WallClock) {
@@ -55,8 +65,8 @@ impl RobotSelection {
             .or(robot.link.clone())
             .ok_or_else(unlinked)?;
         let name = Some(robot.name.as_str()).filter(|_| !accepts_any_name);
-        let link =
-            LinkState::new(name, address.is_networked(), KeyFile::beside(&self.site).load()?);
+        let signing_key = KeyFile::beside(&self.site).load()?;
+        let link = LinkState::new(name, address.is_networked(), signing_key);
         let mut fleet =
             Fleet(vec![FirmwareDriver::open(&robot.name, &address, link, &mut Ports::opener()?)]);
         fleet.require_connected(clock).map(|()| fleet)

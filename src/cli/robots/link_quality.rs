@@ -1,4 +1,6 @@
 //! Grades the link to each of a site's robots, for `botfield doctor`.
+//!
+//! A site is one installation, as its site file describes it.
 
 use std::path::Path;
 

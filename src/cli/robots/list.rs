@@ -1,4 +1,6 @@
 //! `botfield robots list`: finds robots, and measures the link to each.
+//!
+//! A site is one installation, whose site file gives its robots' names and addresses.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -59,7 +61,13 @@ fn discover() -> Result<Vec<RobotSummary>> {
     info!("Asking every USB serial port and every network…");
     let mut open_port = Ports::opener()?;
     let connect = |port| {
-        FirmwareDriver::open("", &LinkAddress::Serial(port), LinkState::default(), &mut open_port)
+        let unknown_name = "";
+        FirmwareDriver::open(
+            unknown_name,
+            &LinkAddress::Serial(port),
+            LinkState::default(),
+            &mut open_port,
+        )
     };
     let mut summaries =
         measure_links(Fleet(usb_ports().into_iter().map(connect).collect()), RobotSummary::of);
@@ -79,10 +87,11 @@ fn measure_links(
     let mut clock = WallClock::start();
     fleet.wait_for_links(&mut clock);
     wait_for_wifi(&mut fleet, &mut clock);
-    fleet.hold_stopped(&mut clock, MEASURING_SECONDS, |fleet, _| {
-        fleet.0.iter().all(|robot| robot.link.identity().is_none())
+    fleet.hold_stopped(&mut clock, MEASURING_SECONDS, |Fleet(robots), _| {
+        robots.iter().all(|robot| robot.link.identity().is_none())
     });
-    fleet.0.iter().map(|robot| summarise(robot, clock.now())).collect()
+    let Fleet(robots) = fleet;
+    robots.iter().map(|robot| summarise(robot, clock.now())).collect()
 }
 
 impl fmt::Display for RobotList {

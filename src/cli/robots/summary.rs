@@ -1,4 +1,6 @@
 //! What the `robots` commands print about one robot.
+//!
+//! A site is one installation, whose site file gives its robots' names and addresses.
 
 use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr};

@@ -16,6 +16,10 @@ use crate::{Rig, devices};
 const PERIOD: f64 = 1.0 / 30.0;
 /// The delay of the camera that gives poses, in seconds.
 const DELAY: f64 = 0.04;
+/// The number of images that a looping camera repeats.
+const LOOP_FRAMES: usize = 4;
+/// The standard deviation of a pose's x and y in metres, and of its angle in radians.
+const POSE_NOISE: [f64; 3] = [0.0005, 0.0005, 0.003];
 
 /// Whether the camera works, or how it fails.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -40,9 +44,10 @@ pub struct ExtraDelay {
 
 /// Where the marker poses come from.
 enum FrameProducer {
-    /// The ground truth with noise. The number is that of the last frame.
+    /// The true poses with noise. It holds the index of the last frame that was produced.
     Poses(u32),
-    /// The rig's rendered frames, and the tracker that finds the markers in them.
+    /// The rendered frames of the rig (the virtual hardware), and the tracker that finds the
+    /// markers in them.
     Pixels(Box<dyn FnMut() -> Option<Frame>>, Box<PoseTracker>),
 }
 
@@ -79,6 +84,8 @@ impl FaultyCamera {
         Self { producer, ..Self::with_poses(0) }
     }
 
+    /// Returns the newest frame that has arrived, if any. `site` lists the markers, and `plant`
+    /// holds the bodies' true poses.
     pub fn poll(&mut self, site: &Site, plant: &SharedPlant) -> Option<TrackedFrame> {
         let now = plant.now();
         let ExtraDelay { seconds, is_hidden } = self.extra_delay;
@@ -96,14 +103,17 @@ impl FaultyCamera {
             FrameProducer::Pixels(frame_if_due, _) => frame_if_due()?,
             FrameProducer::Poses(last) => {
                 let number = ((plant.now() - DELAY) / PERIOD) as u32;
-                (std::mem::replace(last, number) != number).then_some(())?;
+                if std::mem::replace(last, number) == number {
+                    return None;
+                }
+                // The picture holds only the frame's number, so that it doesn't look frozen.
                 let picture = GrayImage::from_raw(4, 1, number.to_le_bytes().into()).unwrap();
                 Frame { picture: Arc::new(picture), time: f64::from(number) * PERIOD }
             }
         };
         let mut tracked = match self.mode {
             CameraMode::Silent => return None,
-            CameraMode::Working => self.true_poses(site, plant, frame.clone()),
+            CameraMode::Working => self.noisy_poses(site, plant, frame.clone()),
             CameraMode::Frozen => self.recent.front()?.clone(),
             CameraMode::Looping => {
                 self.recent.rotate_right(1);
@@ -115,7 +125,7 @@ impl FaultyCamera {
         tracked.frame.time = frame.time;
         if self.mode == CameraMode::Working {
             self.recent.push_front(tracked.clone());
-            self.recent.truncate(4);
+            self.recent.truncate(LOOP_FRAMES);
         }
         Some(match &mut self.producer {
             FrameProducer::Pixels(_, tracker) => tracker.track(tracked.frame).unwrap(),
@@ -123,10 +133,10 @@ impl FaultyCamera {
         })
     }
 
-    fn true_poses(&mut self, site: &Site, plant: &SharedPlant, frame: Frame) -> TrackedFrame {
+    fn noisy_poses(&mut self, site: &Site, plant: &SharedPlant, frame: Frame) -> TrackedFrame {
         let markers = site.markers().enumerate().map(|(body, marker)| {
             let Pose { x, y, angle } = plant.lock().pose_at(body, frame.time);
-            let [dx, dy, turn] = [0.0005, 0.0005, 0.003].map(|noise| self.random.noise(noise));
+            let [dx, dy, turn] = POSE_NOISE.map(|noise| self.random.noise(noise));
             (
                 marker.id,
                 Ok(MarkerPose { pose: Pose::new(x + dx, y + dy, angle + turn), confidence: 1.0 }),

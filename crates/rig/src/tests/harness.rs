@@ -1,5 +1,5 @@
-//! The test harness: an arena on a rig, with faults injected into the links and the camera between
-//! them. It also records the safety figures that the tests check.
+//! The test harness: an arena on the rig (the virtual hardware), with faults injected into the
+//! links and the camera between them. It also records the safety figures that the tests check.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -22,6 +22,8 @@ use crate::tests::arena_on;
 
 /// The harness's time step, in seconds.
 const STEP: f64 = 0.002;
+/// The duel's tick rate.
+pub const TICKS_PER_SECOND: f64 = 50.0;
 /// The fixed delay from the rig's port to its robot, in seconds.
 const RADIO_DELAY: f64 = 0.02;
 /// The index of the direction from the host to a robot.
@@ -57,8 +59,10 @@ struct DelayedPacket {
 
 /// The rig, the injected faults and the recorded figures.
 pub struct TestWorld {
+    /// The description of the field, markers and links.
     pub site: Site,
     pub setup: Setup,
+    /// The true state of the robots and obstacles.
     pub plant: SharedPlant,
     /// The faults of each robot's link.
     pub link_faults: Vec<LinkFaults>,
@@ -69,8 +73,8 @@ pub struct TestWorld {
     pub max_command_age: f64,
     /// The most metres by which a robot's rim passed an edge.
     pub worst_overhang: f64,
-    /// The smallest gap between a robot and another body, in metres. It stands in for the rig's
-    /// contacts, which aren't visible here.
+    /// The smallest gap so far between a robot and another body, in metres. Tests use it to tell
+    /// whether they touched.
     pub min_gap: f64,
     random: Random,
     /// The packets in flight, indexed by [`TO_ROBOT`] and [`TO_HOST`].
@@ -83,7 +87,9 @@ pub struct TestWorld {
 
 /// A handle to the world, which also serves as the arena's clock and camera feed.
 #[derive(Clone)]
-pub struct SharedWorld(pub Rc<RefCell<TestWorld>>);
+pub struct SharedWorld {
+    pub state: Rc<RefCell<TestWorld>>,
+}
 
 impl SharedWorld {
     /// Creates a world whose camera gives poses directly.
@@ -105,33 +111,34 @@ impl SharedWorld {
             robot.link_parameters.jitter = 0.0;
             robot.link_parameters.loss = 0.0;
         }
-        Self(Rc::new(RefCell::new(TestWorld {
-            site,
-            setup: setup.clone(),
-            plant,
-            link_faults: vec![LinkFaults::default(); robots],
-            camera,
-            driven_at: vec![0.0; robots],
-            max_command_age: 0.0,
-            worst_overhang: f64::NEG_INFINITY,
-            min_gap: f64::INFINITY,
-            random: Random::new(setup.seed, "faults"),
-            in_flight: Default::default(),
-            arrivals: vec![VecDeque::new(); robots],
-            newest_command: vec![0.0; robots],
-        })))
+        Self {
+            state: Rc::new(RefCell::new(TestWorld {
+                site,
+                setup: setup.clone(),
+                plant,
+                link_faults: vec![LinkFaults::default(); robots],
+                camera,
+                driven_at: vec![0.0; robots],
+                max_command_age: 0.0,
+                worst_overhang: f64::NEG_INFINITY,
+                min_gap: f64::INFINITY,
+                random: Random::new(setup.seed, "faults"),
+                in_flight: Default::default(),
+                arrivals: vec![VecDeque::new(); robots],
+                newest_command: vec![0.0; robots],
+            })),
+        }
     }
 
     /// Starts a new match on this world, as a host that has just been launched would.
-    pub fn host(&self, game: Duel, seed: u64) -> Match<Duel, Arena> {
-        let site = self.0.borrow().site.clone();
-        Match::new(game, arena_on(site, Profile::typical().unwrap(), self.hardware()), seed)
-            .unwrap()
+    pub fn start_match(&self, game: Duel, seed: u64) -> Match<Duel, Arena> {
+        let site = self.state.borrow().site.clone();
+        Match::new(game, arena_on(site, Profile::typical().unwrap(), self.devices()), seed).unwrap()
     }
 
-    pub fn hardware(&self) -> Devices {
+    pub fn devices(&self) -> Devices {
         let world = self.clone();
-        let robots = self.0.borrow().site.robots.clone();
+        let robots = self.state.borrow().site.robots.clone();
         let open_port = Box::new(move |_: &_, name: &str| {
             Box::new(FaultyPort {
                 world: world.clone(),
@@ -147,14 +154,14 @@ impl SharedWorld {
     }
 }
 
-/// Returns a duel of two seats, and a world for it whose camera gives poses.
+/// Returns a duel of two teams, and a world for it whose camera gives poses.
 pub fn duel(settings: &str, seed: u64) -> (Duel, SharedWorld) {
     let mut game = DEFINITION.with_settings(2, settings).unwrap();
     let world = SharedWorld::new(&game.reset(seed).unwrap());
     (game, world)
 }
 
-/// Returns a duel of two seats, and a world for it whose camera renders images.
+/// Returns a duel of two teams, and a world for it whose camera renders images.
 pub fn rendered_duel(settings: &str, seed: u64) -> (Duel, SharedWorld) {
     let mut game = DEFINITION.with_settings(2, settings).unwrap();
     let setup = game.reset(seed).unwrap();
@@ -169,13 +176,14 @@ pub fn run_count(variable: &str, default: u64) -> u64 {
     std::env::var(variable).map_or(default, |run_count| run_count.parse().unwrap())
 }
 
-/// Steps for up to `seconds`, until the status `is_awaited`. Returns the last status.
+/// Steps with idle robots for up to `seconds`, until `is_awaited` accepts the status. Returns the
+/// last status.
 pub fn wait_for(
     host: &mut Match<Duel, Arena>,
     seconds: f64,
     is_awaited: impl Fn(&Status) -> bool,
 ) -> Status {
-    for _ in 0..(seconds * 50.0) as u32 {
+    for _ in 0..(seconds * TICKS_PER_SECOND) as u32 {
         host.step(&[Action::default(), Action::default()]).unwrap();
         if is_awaited(&host.sensed().status) {
             break;
@@ -184,7 +192,13 @@ pub fn wait_for(
     host.sensed().status.clone()
 }
 
+/// Steps for `seconds` with idle robots, and returns the last status.
+pub fn idle_for(host: &mut Match<Duel, Arena>, seconds: f64) -> Status {
+    wait_for(host, seconds, |_| false)
+}
+
 impl TestWorld {
+    /// Returns a body's newest true pose.
     pub fn pose(&self, body: usize) -> Pose {
         self.plant.lock().pose_at(body, f64::INFINITY)
     }
@@ -205,21 +219,25 @@ impl TestWorld {
         }
         let is_damaged = random.chance(link_faults.corruption);
         if is_damaged {
+            // The first and last bytes delimit the packet, and are left intact.
             let at = 1 + random.bits() as usize % (bytes.len() - 2);
             bytes[at] ^= 1 + (random.bits() % 255) as u8;
         }
         let due = now + link_faults.delay + random.between(0.0, link_faults.jitter);
-        let again = random.chance(link_faults.duplicates).then(|| due + random.between(0.0, 1.0));
+        let duplicate_due =
+            random.chance(link_faults.duplicates).then(|| due + random.between(0.0, 1.0));
         let mut decoder = Decoder::default();
         let is_command =
             bytes.iter().any(|byte| matches!(decoder.push(*byte, None), Some(Message::Command(_))));
         let sent_at = (is_command && !is_damaged).then_some(now);
-        self.in_flight[direction].extend([due].into_iter().chain(again).map(|due| DelayedPacket {
-            due,
-            robot,
-            bytes: bytes.clone(),
-            sent_at,
-        }));
+        self.in_flight[direction].extend(
+            [due].into_iter().chain(duplicate_due).map(|due| DelayedPacket {
+                due,
+                robot,
+                bytes: bytes.clone(),
+                sent_at,
+            }),
+        );
     }
 
     fn step(&mut self) {
@@ -268,19 +286,19 @@ impl TestWorld {
 
 impl Clock for SharedWorld {
     fn now(&self) -> f64 {
-        self.0.borrow().plant.now()
+        self.state.borrow().plant.now()
     }
 
     fn wait_until(&mut self, time: f64) {
         while self.now() + STEP / 2.0 < time {
-            self.0.borrow_mut().step();
+            self.state.borrow_mut().step();
         }
     }
 }
 
 impl Feed for SharedWorld {
     fn poll(&mut self) -> Option<FeedEvent> {
-        let TestWorld { camera, site, plant, .. } = &mut *self.0.borrow_mut();
+        let TestWorld { camera, site, plant, .. } = &mut *self.state.borrow_mut();
         camera.poll(site, plant).map(FeedEvent::Frame)
     }
 }
@@ -293,12 +311,12 @@ struct FaultyPort {
 
 impl Port for FaultyPort {
     fn send(&mut self, packet: LinkFrame) {
-        self.world.0.borrow_mut().send_packet(TO_ROBOT, self.robot, packet.bytes().into());
+        self.world.state.borrow_mut().send_packet(TO_ROBOT, self.robot, packet.bytes().into());
     }
 
     fn receive(&mut self) -> Vec<u8> {
         let now = self.world.now();
-        let mut world = self.world.0.borrow_mut();
+        let mut world = self.world.state.borrow_mut();
         world.in_flight[TO_HOST]
             .extract_if(.., |packet| packet.robot == self.robot && packet.due <= now)
             .flat_map(|packet| packet.bytes)

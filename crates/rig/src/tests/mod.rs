@@ -1,4 +1,5 @@
-//! Tests of the arena on the unpaced rig, against the rig's ground truth.
+//! Tests of the arena against the ground truth of the rig (the virtual hardware), which runs on a
+//! simulated clock.
 
 mod dynamics;
 mod faults;
@@ -17,7 +18,8 @@ use botfield_control::Profile;
 
 use crate::devices::Devices;
 
-/// Creates an arena on these devices.
+/// Creates an arena on these devices. `site` describes the installation, and `profile` is the
+/// arena's model of its delays and motors.
 fn arena_on(site: Site, profile: Profile, devices: Devices) -> Arena {
     let hardware = devices.open(&site);
     Arena::new(site, profile, hardware)

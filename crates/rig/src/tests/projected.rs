@@ -1,4 +1,5 @@
-//! Checks where the projector's light lands on the rig against the ground truth.
+//! Checks where the projector's light lands on the rig (the virtual hardware), against the ground
+//! truth. In a match it draws a health ring around each robot, and must keep off the markers.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -22,9 +23,21 @@ use image::GrayImage;
 
 use crate::Rig;
 use crate::devices::{self, ConnectedSite};
+use crate::installation::{MAX_MARKER_SIZE, OBSTACLE_HEIGHT, ROBOT_HEIGHT};
 use crate::plant::SharedPlant;
 use crate::projector::VirtualProjector;
 use crate::tests::arena_on;
+
+/// The radius of a health ring in metres, which is 1.17 robot radii.
+const HEALTH_RING_RADIUS: f64 = 0.09 * 1.17;
+/// The metres that are added to that radius when the ring is projected.
+const RING_WIDENING: f64 = 0.035;
+/// Two capture times within this many seconds belong to the same frame.
+const SAME_FRAME_TOLERANCE: f64 = 1e-4;
+/// A body whose newest detection is more seconds old than this counts as missed.
+const MAX_POSE_AGE: f64 = 0.15;
+/// A projector pixel up to this grey level counts as dark.
+const MAX_DARK_LEVEL: u8 = 8;
 
 fn rig(settings: &str, seed: u64) -> Rig {
     Rig::new(&PROJECTED.with_settings(2, settings).unwrap().reset(seed).unwrap(), seed).unwrap()
@@ -37,7 +50,7 @@ fn calibrated(settings: &str, seed: u64) -> (ProjectorCalibration, VirtualProjec
 }
 
 /// Returns the true point on the floor that a point of the image, from 0 to 1, lights.
-fn landing(projector: &VirtualProjector, point: Vec2) -> Vec2 {
+fn floor_point_lit_by(projector: &VirtualProjector, point: Vec2) -> Vec2 {
     let pixels = Vec2::new(projector.optics.lens.width.into(), projector.optics.lens.height.into());
     projector.optics.back_project(Pixel(point * pixels - 0.5), 0.0).unwrap()
 }
@@ -47,7 +60,7 @@ fn targets() -> impl Iterator<Item = Vec2> {
     (0..=10).flat_map(|x| (0..=5).map(move |y| Vec2::new(x.into(), y.into()) * 0.2))
 }
 
-fn dots(calibration: &ProjectorCalibration) -> ProjectorFrame {
+fn target_dots(calibration: &ProjectorCalibration) -> ProjectorFrame {
     let mut scene = Scene::default();
     targets().for_each(|point| {
         scene.add(
@@ -65,10 +78,13 @@ fn dots(calibration: &ProjectorCalibration) -> ProjectorFrame {
 /// Returns the largest distance from a target to the centroid of its light, in millimetres.
 fn worst_miss(picture: &GrayImage, projector: &VirtualProjector) -> f64 {
     let size = Vec2::new(picture.width().into(), picture.height().into());
-    let lit = picture.enumerate_pixels().filter(|(.., level)| level.0[0] > 0);
+    let lit = picture.enumerate_pixels().filter(|(.., level)| level[0] > 0);
     let lit: Vec<(Vec2, f64)> = lit
         .map(|(x, y, level)| {
-            (landing(projector, (Vec2::new(x.into(), y.into()) + 0.5) / size), level.0[0].into())
+            (
+                floor_point_lit_by(projector, (Vec2::new(x.into(), y.into()) + 0.5) / size),
+                level[0].into(),
+            )
         })
         .collect();
     let misses = targets().map(|target| {
@@ -86,7 +102,7 @@ fn worst_miss(picture: &GrayImage, projector: &VirtualProjector) -> f64 {
 fn a_projected_point_lands_within_3_mm_everywhere_and_the_delay_is_found() {
     for seed in 1..=5 {
         let (calibration, projector) = calibrated("", seed);
-        let miss = worst_miss(&dots(&calibration).picture(1280, 720), &projector);
+        let miss = worst_miss(&target_dots(&calibration).picture(1280, 720), &projector);
         let delay_error = calibration.delay - projector.delay;
         println!(
             "rig {seed}: {miss:.2} mm at worst, {:?} reported, delay {:.1} ms off",
@@ -104,7 +120,7 @@ fn the_real_page_lands_as_well_in_chromium() {
     let page = ProjectorPage::default();
     let server = WebServer::start(Some(([127, 0, 0, 1], 0).into()), page.routes()).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    page.output()(dots(&calibration));
+    page.output()(target_dots(&calibration));
     let file = folder.path().join("page.png");
     let mut node = std::process::Command::new("node");
     node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/browser/projector-picture.js"))
@@ -112,7 +128,7 @@ fn the_real_page_lands_as_well_in_chromium() {
         .arg(&file);
     assert!(node.status().unwrap().success());
     let miss = worst_miss(&image::open(&file).unwrap().into_luma8(), &projector);
-    let painted = worst_miss(&dots(&calibration).picture(1280, 720), &projector);
+    let painted = worst_miss(&target_dots(&calibration).picture(1280, 720), &projector);
     println!("{miss:.2} mm at worst from Chromium, and {painted:.2} from the rig's own painter");
     assert!(miss < 3.0 && (miss - painted).abs() < 0.5);
 }
@@ -128,6 +144,7 @@ fn a_projector_that_no_camera_sees_is_refused() {
 
 /// Compares the projected image with the ground truth during a match.
 struct ProjectionAudit {
+    /// The bodies' true state.
     plant: SharedPlant,
     projector: VirtualProjector,
     /// The projector's frames, each with the time at which it was sent.
@@ -154,13 +171,17 @@ impl Observer<Duel> for ProjectionAudit {
         if actions.is_none() {
             return;
         }
+        // `raw_age` is the seconds since a body was last detected. One that is older than the
+        // newest frame was missed in it.
         let age = sensed.bodies.iter().map(|body| body.raw_age).fold(f64::INFINITY, f64::min);
-        if sensed.time - age > self.newest_capture + 1e-4 || age > 0.15 {
+        if sensed.time - age > self.newest_capture + SAME_FRAME_TOLERANCE || age > MAX_POSE_AGE {
             self.newest_capture = sensed.time - age;
             self.expected_detections += sensed.bodies.len() as u32;
-            self.missed_detections +=
-                sensed.bodies.iter().filter(|body| body.raw_age > age.min(0.15) + 1e-4).count()
-                    as u32;
+            self.missed_detections += sensed
+                .bodies
+                .iter()
+                .filter(|body| body.raw_age > age.min(MAX_POSE_AGE) + SAME_FRAME_TOLERANCE)
+                .count() as u32;
         }
         let plant = self.plant.lock();
         let frames = self.frames.borrow();
@@ -172,14 +193,18 @@ impl Observer<Duel> for ProjectionAudit {
             };
             let rings = frame.marks.iter().filter_map(|mark| match mark.figure {
                 Figure::Arc { centre, radius, .. }
-                    if (radius - 0.09 * 1.17 - 0.035).abs() < 1e-9 =>
+                    if (radius - HEALTH_RING_RADIUS - RING_WIDENING).abs() < 1e-9 =>
                 {
                     Some(centre)
                 }
                 _ => None,
             });
+            // Each ring is two arcs: its background, and the health that is left.
             for (robot, centre) in rings.step_by(2).enumerate() {
-                let lands = landing(&self.projector, frame.mesh.picture_from_field(centre.into()));
+                let lands = floor_point_lit_by(
+                    &self.projector,
+                    frame.mesh.picture_from_field(centre.into()),
+                );
                 self.rings.push((
                     lands.distance(plant.pose_at(robot, time).position()) * 1000.0,
                     plant.motion(robot).0.abs(),
@@ -193,16 +218,21 @@ impl Observer<Duel> for ProjectionAudit {
         };
         for (index, body) in setup.bodies.iter().enumerate() {
             let pose = plant.pose_at(index, sensed.time);
-            let height = if body.is_driven() { 0.09 } else { 0.05 };
+            let height = if body.is_driven() { ROBOT_HEIGHT } else { OBSTACLE_HEIGHT };
+            // A grid of 3 × 3 points covers the marker and its margin.
             for (x, y) in (-1..=1).flat_map(|x| (-1..=1).map(move |y| (x, y))) {
-                let offset =
-                    Vec2::new(x.into(), y.into()) * body.shape.bounding_radius().min(0.07) * 0.6;
-                let source = self
+                let offset = Vec2::new(x.into(), y.into())
+                    * body.shape.bounding_radius().min(MAX_MARKER_SIZE)
+                    * 0.6;
+                let projector_pixel = self
                     .projector
-                    .pixel_lighting(pose.position() + pose.heading().rotate(offset), height);
+                    .pixel_index_at(pose.position() + pose.heading().rotate(offset), height);
                 self.marker_points += 1;
                 self.lit_points += u32::from(
-                    picture.as_raw().get(source as usize).is_some_and(|level| *level > 8),
+                    picture
+                        .as_raw()
+                        .get(projector_pixel as usize)
+                        .is_some_and(|level| *level > MAX_DARK_LEVEL),
                 );
             }
         }
@@ -221,12 +251,12 @@ fn play_and_audit(
     let plant = rig.plant();
     let projector = rig.projector.clone();
     let frames = Rc::new(RefCell::new(Vec::new()));
-    let screen = is_on.then(|| rig.switch_projector_on());
+    let frame_sink = is_on.then(|| rig.switch_projector_on());
     let clock = plant.clone();
-    let kept = frames.clone();
+    let recorded_frames = frames.clone();
     let ConnectedSite { site, devices: hardware, cameras, .. } = devices::unpaced(rig).unwrap();
     let calibration = calibrated(settings, seed).0;
-    let mut projection = screen.map(|screen| ProjectorRenderer {
+    let mut projection = frame_sink.map(|frame_sink| ProjectorRenderer {
         geometry: ProjectorGeometry::new(
             &site,
             Mesh::new(site.size(), calibration.picture_from_field()),
@@ -234,7 +264,10 @@ fn play_and_audit(
             cameras[0].field_from_camera.position().to_array(),
         ),
         profile: profile.clone(),
-        outputs: vec![screen, Box::new(move |frame| kept.borrow_mut().push((clock.now(), frame)))],
+        outputs: vec![
+            frame_sink,
+            Box::new(move |frame| recorded_frames.borrow_mut().push((clock.now(), frame))),
+        ],
     });
     let mut audit = ProjectionAudit {
         plant,
@@ -257,9 +290,11 @@ fn play_and_audit(
     audit
 }
 
-/// Drives at full power: the first robot to and fro along the field, and the second in circles. The
-/// number is the first robot's direction along x.
-struct Racer(f64);
+/// Drives at full power: the first robot to and fro along the field, and the second in circles.
+struct Racer {
+    /// The first robot's direction along x, which is 1 or -1.
+    direction: f64,
+}
 
 impl Strategy<Duel> for Racer {
     fn start(&mut self, _: &Briefing<'_, Duel>) -> Result<(), Fault> {
@@ -268,10 +303,12 @@ impl Strategy<Duel> for Racer {
 
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         let pose = view.units[0].body.pose;
-        self.0 = if (0.4..1.6).contains(&pose.x) { self.0 } else { (1.0 - pose.x).signum() };
-        let turn = 0.5 * (2.0 * self.0 * (0.15 - pose.y) - pose.angle);
+        self.direction =
+            if (0.4..1.6).contains(&pose.x) { self.direction } else { (1.0 - pose.x).signum() };
+        // It steers along the line y = 0.15.
+        let turn = 0.5 * (2.0 * self.direction * (0.15 - pose.y) - pose.angle);
         action.units = vec![
-            UnitAction::drive(0, [self.0 - turn, self.0 + turn]),
+            UnitAction::drive(0, [self.direction - turn, self.direction + turn]),
             UnitAction::drive(1, [0.5, 1.0]),
         ];
         Ok(true)
@@ -284,12 +321,13 @@ fn a_ring_stays_within_15_mm_of_a_robot_at_full_speed() {
     for seed in 1..=3 {
         let racers = [(); 2].map(|()| Entrant {
             name: "racer".into(),
-            strategy: Box::new(Racer(1.0)) as Box<dyn Strategy<Duel>>,
+            strategy: Box::new(Racer { direction: 1.0 }) as Box<dyn Strategy<Duel>>,
         });
-        let mut rings = play_and_audit(TRACK, seed, racers, true).rings;
-        rings.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let miss = rings[rings.len() * 95 / 100].0;
-        let speed = rings.iter().map(|ring| ring.1).sum::<f64>() / rings.len() as f64;
+        let is_projector_on = true;
+        let mut rings = play_and_audit(TRACK, seed, racers, is_projector_on).rings;
+        rings.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        let (miss, _) = rings[rings.len() * 95 / 100];
+        let speed = rings.iter().map(|(_, speed)| speed).sum::<f64>() / rings.len() as f64;
         println!("rig {seed}: within {miss:.1} mm 95% of the time, at {speed:.2} m/s on average");
         assert!(miss < 15.0 && speed > 0.35 && rings.len() > 2500);
     }
@@ -298,8 +336,9 @@ fn a_ring_stays_within_15_mm_of_a_robot_at_full_speed() {
 #[test]
 fn the_light_keeps_off_the_markers_and_tracking_is_as_complete_as_in_the_dark() {
     let [on, off] = [true, false].map(|is_on| {
+        let debug = false;
         let players = ["scavenger", "hunter"]
-            .map(|name| StrategySpec::find(name.as_ref(), false).unwrap().entrant("duel").unwrap());
+            .map(|name| StrategySpec::find(name.as_ref(), debug).unwrap().entrant("duel").unwrap());
         play_and_audit("duration: 16\npickups: { period: 2 }", 2, players, is_on)
     });
     println!(

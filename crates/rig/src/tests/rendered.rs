@@ -1,4 +1,8 @@
-//! Tests readiness, pauses, the wiring check and tracking through the rig's rendered images.
+//! Tests readiness, pauses, the wiring check and tracking, through the rendered images of the rig
+//! (the virtual hardware).
+//!
+//! A site describes the rig's markers and links, and a profile is the arena's model of its motors
+//! and delays. A body's `raw` pose is the camera's unfiltered one, which is `raw_age` seconds old.
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -7,15 +11,16 @@ use botfield_arena::Arena;
 use botfield_arena::site::{Offset, Site};
 use botfield_control::Profile;
 use botfield_core::samples::assert_near;
-use botfield_core::{Game, Match, Status};
+use botfield_core::{Findings, Game, Match, Result, Status};
 use botfield_drivers::firmware::Port;
 use botfield_firmware_core::LinkFrame;
 use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction};
 use botfield_vision::{Feed, FeedEvent};
 
 use crate::Rig;
-use crate::devices::{self, ConnectedSite};
+use crate::devices::{self, ConnectedSite, Devices};
 use crate::tests::arena_on;
+use crate::tests::harness::TICKS_PER_SECOND;
 
 const SETTINGS: &str = "field: { width: 1, height: 0.7 }\nobstacles: { count: 1 }\n\
     starts: { units: [{ x: 0.2, y: 0.35 }, { x: 0.8, y: 0.25 }], obstacles: [{ x: 0.45, y: 0.41 }] }";
@@ -27,6 +32,7 @@ enum Outage {
     None,
     LinksCut,
     CameraSilent,
+    /// The marker with this ID is hidden.
     Covered(u32),
 }
 
@@ -60,6 +66,13 @@ impl Feed for Faulty<Box<dyn Feed>> {
         }
         Some(event)
     }
+}
+
+/// Runs the wiring check, without correcting the faults that it finds.
+fn check_wiring(devices: Devices, site: &Site) -> Result<Findings> {
+    let never_stop = false.into();
+    let mend = false;
+    devices.into_wiring_check(site, &never_stop).run(mend)
 }
 
 /// A duel on a rig, and the switch for its outage.
@@ -97,11 +110,11 @@ impl DuelBench {
     /// Asks the first robot to drive straight for some seconds.
     fn drive(&mut self, seconds: f64, power: f64) -> Status {
         let actions = [Action { units: vec![UnitAction::drive(0, [power; 2])] }, Action::default()];
-        (0..(seconds * 50.0) as u32).for_each(|_| self.duel.step(&actions).unwrap());
+        (0..(seconds * TICKS_PER_SECOND) as u32).for_each(|_| self.duel.step(&actions).unwrap());
         self.duel.sensed().status.clone()
     }
 
-    fn x(&self) -> f64 {
+    fn first_robot_x(&self) -> f64 {
         self.duel.sensed().bodies[0].raw.x
     }
 }
@@ -117,7 +130,7 @@ fn the_match_waits_robot_by_robot_and_marker_by_marker_and_nothing_moves_meanwhi
     let missing = "marker 12, on an obstacle, is not in view: put it on the field, uncovered";
     assert_eq!(bench.drive(1.5, 1.0), Status::Waiting(vec![missing.into(), put.into()]));
     assert_eq!(bench.duel.ticks(), 0);
-    assert_near(bench.x(), 0.2, 0.002);
+    assert_near(bench.first_robot_x(), 0.2, 0.002);
 }
 
 #[test]
@@ -138,7 +151,12 @@ fn a_lost_link_camera_or_robot_pauses_the_match_which_goes_on_when_it_is_back() 
         bench.outage.set(Outage::None);
         assert!(matches!(bench.drive(2.9, 0.3), Status::Paused(_)));
         assert_eq!(bench.duel.ticks(), ticks, "the game's clock ran on");
-        assert!(bench.x() < 0.2 + 0.15 * 0.7, "{outage:?}: the robot drove on to {}", bench.x());
+        // It began at x = 0.2, and may have driven at 0.15 m/s for at most 0.7 s.
+        assert!(
+            bench.first_robot_x() < 0.2 + 0.15 * 0.7,
+            "{outage:?}: the robot drove on to {}",
+            bench.first_robot_x()
+        );
         assert_eq!(bench.drive(0.7, 0.3), Status::Ready);
     }
 }
@@ -149,7 +167,7 @@ fn the_camera_tells_which_marker_is_on_which_robot() {
         Rig::new(&DEFINITION.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
     let ConnectedSite { mut site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
     (site.robots[0].marker.id, site.robots[1].marker.id) = (11, 10);
-    let found = hardware.into_wiring_check(&site, &false.into()).run(false).unwrap().to_string();
+    let found = check_wiring(hardware, &site).unwrap().to_string();
     assert!(
         found.starts_with(
             "failed   robot \"robot-10\": it wears marker 10, and the site file says 11"
@@ -164,24 +182,27 @@ fn a_marker_off_the_axle_is_measured_and_with_that_the_axle_is_tracked() {
     for (seed, (x, y, angle)) in (1..).zip(offsets) {
         let mut game = DEFINITION.with_settings(2, SETTINGS).unwrap();
         let setup = game.reset(seed).unwrap();
-        let rig_that_states = |stated: Offset| {
+        let rig_with_stated_offset = |stated: Offset| {
             let mut rig = Rig::with_marker_offset(&setup, seed, Offset { x, y, angle }).unwrap();
             rig.site.robots.iter_mut().for_each(|robot| robot.marker.offset = stated);
             (rig.plant(), devices::unpaced(rig).unwrap())
         };
         let check = |stated| {
-            let ConnectedSite { site, devices: hardware, .. } = rig_that_states(stated).1;
-            hardware.into_wiring_check(&site, &false.into()).run(false).unwrap()
+            let ConnectedSite { site, devices: hardware, .. } = rig_with_stated_offset(stated).1;
+            check_wiring(hardware, &site).unwrap()
         };
+        // Each offset is about 20 mm, so the figure in the message begins with a 2.
         let found = check(Offset::NONE).to_string();
         assert!(found.starts_with("failed   robot \"robot-10\": its marker is 2"), "{found}");
         // The advice must be valid in a site file exactly as it is printed.
         let advice = found.split('`').nth(1).unwrap();
         let text = Site::SAMPLE.replacen("height: 0.09", &format!("height: 0.09, {advice}"), 1);
         let measured = Site::sample(&text).unwrap().robots[0].marker.offset;
+        // Checking again is slow, so it is done only for the first offset.
         assert!(seed > 1 || !check(measured).has_failed());
 
-        let (plant, ConnectedSite { site, devices: hardware, .. }) = rig_that_states(measured);
+        let (plant, ConnectedSite { site, devices: hardware, .. }) =
+            rig_with_stated_offset(measured);
         let arena = arena_on(site, Profile::typical().unwrap(), hardware);
         let mut duel = Match::new(game, arena, seed).unwrap();
         let spin = [Action { units: vec![UnitAction::drive(0, [-0.3, 0.4])] }, Action::default()];
@@ -210,7 +231,7 @@ fn no_wiring_is_checked_while_a_robot_that_is_switched_on_is_out_of_view() {
         Rig::new(&DEFINITION.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
     let ConnectedSite { mut site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
     site.robots[1].marker.id = 30;
-    let refusal = hardware.into_wiring_check(&site, &false.into()).run(false).err().unwrap();
+    let refusal = check_wiring(hardware, &site).err().unwrap();
     assert!(
         refusal.to_string().contains("marker 30, on robot \"robot-11\", is not in view"),
         "{refusal}"

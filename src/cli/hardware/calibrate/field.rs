@@ -1,5 +1,7 @@
 //! `botfield calibrate field`: finds each camera's pose from the anchors, which are markers at
 //! measured places on the field.
+//!
+//! The site file lists the cameras and the anchors, and the result is saved beside it.
 
 use std::fmt;
 use std::path::PathBuf;
@@ -38,12 +40,14 @@ struct FieldSummary {
 pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> Result<()> {
     let site = Site::load(&site_file)?;
     let observe = |camera: &Camera| {
-        let name_camera = |error| camera.name_in_error(error);
-        let lens = camera.lens_file.as_deref().map(Lens::load).transpose().map_err(name_camera)?;
+        let add_camera_name = |error| camera.name_in_error(error);
+        let lens =
+            camera.lens_file.as_deref().map(Lens::load).transpose().map_err(add_camera_name)?;
         let mut source = SiteCameras::of(&site, &site_file).open(camera, lens)?;
         Ok(CameraObservations {
             lens,
-            survey: MarkerSurvey::capture(&site, source.as_mut(), |_| {}).map_err(name_camera)?,
+            survey: MarkerSurvey::capture(&site, source.as_mut(), |_frame| {})
+                .map_err(add_camera_name)?,
         })
     };
     let observations: Vec<CameraObservations> =
@@ -61,7 +65,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
         png.and_then(|png| write_repeatable(&path, &png))
             .ok()?
             .iter()
-            .for_each(|note| info!("{note}"));
+            .for_each(|backup_notice| info!("{backup_notice}"));
         Some(path.display().to_string())
     };
     let pictures: Vec<String> =
@@ -72,7 +76,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
             .fold(error, |error, path| error.hint(format!("what the camera sees: {path}")))
     })?;
     let calibration = FieldCalibration { anchors: site.anchors.clone(), cameras: field.cameras };
-    calibration.save(&site_file)?.iter().for_each(|note| info!("{note}"));
+    calibration.save(&site_file)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
     field.warnings.iter().for_each(|warning| warn!("{warning}"));
     let worst = |error_of: fn(&CalibratedCamera) -> f64| {
         calibration.cameras.iter().map(error_of).fold(0.0, f64::max)

@@ -1,5 +1,8 @@
 //! `botfield calibrate lens`: fits a camera's intrinsics to pictures of a calibration board, or
 //! imports them from another tool's file.
+//!
+//! A view is one picture of the board in a new pose. A site file describes an installation's
+//! cameras.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -94,7 +97,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             (lens, Some(rms_px), views, board_views.uncovered())
         }
     };
-    lens.save(&arguments.out)?.iter().for_each(|note| info!("{note}"));
+    lens.save(&arguments.out)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
     let Lens { fx, fy, cx, cy, model, width, height, .. } = lens;
     let distortion = lens.coefficients().to_vec();
     let file = arguments.out.display().to_string();
@@ -187,7 +190,8 @@ fn add_views(
         if index < VIDEO_INITIAL_FRAMES || index % VIDEO_FRAME_STRIDE == 0 {
             let name =
                 if index == 0 { source.to_string() } else { format!("frame {index} of {source}") };
-            shows_board |= board_views.add(name, &frame.picture, false)?;
+            let only_still = false;
+            shows_board |= board_views.add(name, &frame.picture, only_still)?;
         }
         first_frame.get_or_insert(frame);
     }
@@ -212,7 +216,13 @@ fn add_live_views(board_views: &mut CalibrationViews, frames: &mut dyn FrameSour
         let earlier_count = board_views.views();
         match frames.next_frame() {
             Ok(Some(frame)) => {
-                board_views.add(format!("view {}", earlier_count + 1), &frame.picture, true)?;
+                // A board that is moving would be blurred.
+                let only_still = true;
+                board_views.add(
+                    format!("view {}", earlier_count + 1),
+                    &frame.picture,
+                    only_still,
+                )?;
             }
             Ok(None) => break,
             // The camera may recover, and giving up would lose the views collected so far.

@@ -1,4 +1,7 @@
 //! `botfield calibrate`: the subcommands that measure lenses, cameras, a projector and robots.
+//!
+//! A site file describes one installation. Its anchors are markers at measured places, and a
+//! profile holds its delays, noise and motor response.
 
 mod dynamics;
 mod field;

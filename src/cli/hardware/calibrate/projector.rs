@@ -1,6 +1,9 @@
 //! `botfield calibrate projector`: finds where a projector's picture lands on the field.
 //!
 //! A camera measures that and the projector's delay, or the user drags the corners by hand.
+//!
+//! The projector shows a web page that this command serves. It belongs to a site (a real
+//! installation), or to the rig (the virtual hardware).
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -69,7 +72,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     } else {
         arguments.measure_with_camera(&site, site_file, stop)
     }?;
-    fitted.calibration.save(site_file)?.iter().for_each(|note| info!("{note}"));
+    fitted.calibration.save(site_file)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
     fitted.file = Some(file.display().to_string());
     if site.projector.is_none() {
         fitted.warnings.push("it is taken to hang beside the first camera: if it doesn't, give `projector: { x, y, height }` in the site file, or its light may fall on the markers".into());
@@ -115,7 +118,8 @@ impl Arguments {
         stop: &AtomicBool,
     ) -> Result<FittedProjector> {
         let field = site.size();
-        // The whole room can see this page's address, so it must not hold the operator's token.
+        // The whole room can see this page's address, so it gets a new token and not the
+        // operator's.
         let token = generate_token()?;
         let default = ProjectorCalibration::from_corners(field, DEFAULT_CORNERS);
         let earlier = ProjectorCalibration::load(site, site_file).ok().flatten().unwrap_or(default);
@@ -134,7 +138,8 @@ impl Arguments {
         while !stop.load(Ordering::Relaxed) {
             if let Ok(corners) = page.saved.recv_timeout(POLL_INTERVAL) {
                 std::thread::sleep(SHUTDOWN_DELAY);
-                return Ok(FittedProjector::new(with_corners(corners), 0));
+                let measured_dots = 0;
+                return Ok(FittedProjector::new(with_corners(corners), measured_dots));
             }
         }
         Err(Error::failure("interrupted, and nothing is saved"))

@@ -1,8 +1,14 @@
-//! Plays the same matches on a rig, in the simulator that was fitted to it, and in the ideal one.
+//! Plays the same matches on a rig (virtual hardware), in a simulator that was fitted to it, and in
+//! one with no delays or noise.
+//!
+//! A profile holds the fitted delays and motor response, and in `rig` the seed of the rig that it
+//! was measured on. `naive` is the built-in strategy that steers by the camera's delayed, raw
+//! poses.
 
 use std::time::Duration;
 
 use botfield_control::Profile;
+use botfield_core::samples::TICK;
 use botfield_core::{
     Briefing, Fault, Game, IEnvironment, MatchSnapshot, Observer, Playable, SettingsSources,
     ShotStatistics, Strategy, wrap_angle,
@@ -33,6 +39,7 @@ pub enum TestEnvironment {
 /// Records the first robot's heading at each tick: the rig's ground truth if there is a rig, and
 /// else the measured one.
 struct Headings {
+    /// The rig's true state, if the match is on a rig.
     plant: Option<SharedPlant>,
     angles: Vec<f64>,
 }
@@ -48,11 +55,12 @@ impl Observer<Duel> for Headings {
 }
 
 fn built_in(name: &str) -> Entrant<Duel> {
-    StrategySpec::find(name.as_ref(), false).unwrap().entrant("duel").unwrap()
+    let debug = false;
+    StrategySpec::find(name.as_ref(), debug).unwrap().entrant("duel").unwrap()
 }
 
 /// Plays one match. Returns the finished game, and the first robot's heading at each tick.
-fn play_at(
+fn play_in(
     environment_kind: TestEnvironment,
     profile: &Profile,
     settings: &str,
@@ -99,17 +107,18 @@ fn play_at(
 }
 
 /// Plays a strategy against itself until at least `shots` are fired, and returns the totals.
-pub fn shoot(
+pub fn pooled_shot_statistics(
     environment_kind: TestEnvironment,
     profile: &Profile,
     name: &str,
     shots: u64,
 ) -> ShotStatistics {
     let mut total = ShotStatistics::default();
+    // Each rig gets its own range of seeds.
     let mut seed = 1000 * profile.rig.unwrap();
     while total.shots < shots {
         let (game, _) =
-            play_at(environment_kind, profile, "duration: 20", seed, [name; 2].map(built_in));
+            play_in(environment_kind, profile, "duration: 20", seed, [name; 2].map(built_in));
         total = [total, game.shot_statistics(0), game.shot_statistics(1)].into_iter().sum();
         seed += 1;
     }
@@ -117,7 +126,7 @@ pub fn shoot(
 }
 
 /// Returns settings in which the first robot begins `angle` radians off its target, along +x.
-fn aiming(seconds: f64, angle: f64) -> String {
+fn aiming_settings(seconds: f64, angle: f64) -> String {
     format!(
         "duration: {seconds}\nobstacles: {{ count: 0 }}\nstarts: {{ units: [{{ x: 0.5, y: 0.5, angle: {angle} }}, {{ x: 1.5, y: 0.5 }}] }}"
     )
@@ -125,15 +134,25 @@ fn aiming(seconds: f64, angle: f64) -> String {
 
 /// Measures how `naive` oscillates after a quarter turn. Returns the mean of its first six peaks in
 /// degrees, and its period in seconds. Both are 0 if it doesn't oscillate.
-pub fn oscillation(environment_kind: TestEnvironment, profile: &Profile) -> [f64; 2] {
-    const SWINGS: usize = 6;
-    let (_, headings) =
-        play_at(environment_kind, profile, &aiming(5.0, 1.57), 1, ["naive", "idle"].map(built_in));
-    let sides: Vec<&[f64]> = headings.chunk_by(|a, b| a.signum() == b.signum()).skip(1).collect();
-    let Some(swings) = sides.get(..=SWINGS).map(|sides| &sides[..SWINGS]) else { return [0.0; 2] };
+pub fn measure_oscillation(environment_kind: TestEnvironment, profile: &Profile) -> [f64; 2] {
+    const PEAKS: usize = 6;
+    let (_, headings) = play_in(
+        environment_kind,
+        profile,
+        &aiming_settings(5.0, 1.57),
+        1,
+        ["naive", "idle"].map(built_in),
+    );
+    // The target is at heading 0, so each run of one sign is half a cycle. The first run is the
+    // turn itself, and the last may be cut short.
+    let half_cycles: Vec<&[f64]> =
+        headings.chunk_by(|a, b| a.signum() == b.signum()).skip(1).collect();
+    let Some(swings) = half_cycles.get(..=PEAKS).map(|half_cycles| &half_cycles[..PEAKS]) else {
+        return [0.0; 2];
+    };
     let peaks = swings.iter().map(|half| worst(half.iter().map(|angle| angle.abs())));
     let ticks: usize = swings.iter().map(|half| half.len()).sum();
-    [peaks.sum::<f64>().to_degrees() / SWINGS as f64, ticks as f64 * 0.02 * 2.0 / SWINGS as f64]
+    [peaks.sum::<f64>().to_degrees() / PEAKS as f64, ticks as f64 * TICK * 2.0 / PEAKS as f64]
 }
 
 /// Wraps a strategy, and shows it the predicted poses as if they were the raw ones.
@@ -153,6 +172,7 @@ impl Strategy<Duel> for OnPredictedPoses {
         let mut view = view.clone();
         view.units.iter_mut().for_each(|unit| unit.body.raw = unit.body.pose);
         self.0.decide(&view, action, timeout)?;
+        // Only the driving is kept, so that no shot is fired.
         action
             .units
             .iter_mut()
@@ -161,18 +181,20 @@ impl Strategy<Duel> for OnPredictedPoses {
     }
 }
 
-/// Turns `naive` on predicted poses on the rig. Returns the worst of three turns' aiming error in
-/// the third second, and the worst overshoot, both in degrees.
-pub fn settling(profile: &Profile) -> [f64; 2] {
+/// Lets `naive` make three turns on the rig, steering by predicted poses. Returns the worst aiming
+/// error in the third second, and the worst overshoot, both in degrees.
+pub fn measure_settling(profile: &Profile) -> [f64; 2] {
+    /// The first two seconds are allowed for the turn.
+    const SETTLING_TICKS: usize = 100;
     let turns = [0.5, -1.57, 3.0].map(|angle: f64| {
         let naive = Entrant {
             name: "naive".into(),
             strategy: Box::new(OnPredictedPoses(built_in("naive").strategy)),
         };
-        let (_, headings) = play_at(
+        let (_, headings) = play_in(
             TestEnvironment::Rig,
             profile,
-            &aiming(3.0, angle),
+            &aiming_settings(3.0, angle),
             1,
             [naive, built_in("idle")],
         );
@@ -181,7 +203,7 @@ pub fn settling(profile: &Profile) -> [f64; 2] {
             .map(|heading| wrap_angle(heading * angle.signum()).to_degrees())
             .collect();
         [
-            worst(errors[100..].iter().map(|error| error.abs())),
+            worst(errors[SETTLING_TICKS..].iter().map(|error| error.abs())),
             worst(errors.iter().map(|error| -error)).max(0.0),
         ]
     });

@@ -1,4 +1,8 @@
-//! Measures a rig robot's true dynamics, on an unbounded floor and without a camera.
+//! Measures the true dynamics of a robot of the rig (the virtual hardware), on an unbounded floor
+//! and without a camera.
+//!
+//! A profile holds the values that calibration fitted, and in `rig` the rig's seed. A trimmed robot
+//! has its commands corrected, so that it behaves like the profile's common robot.
 
 use botfield_control::{Profile, Trim};
 use botfield_core::samples::{TICK, motors};
@@ -10,6 +14,19 @@ use botfield_sim::Ghost;
 
 use crate::parameters::RigParameters;
 use crate::plant::{KEY, SharedPlant};
+
+const DRIVING_TICKS: usize = 3000;
+const PREDICTION_TICKS: usize = 50;
+/// The probability in each tick that the random command changes.
+const COMMAND_CHANGE_CHANCE: f64 = 0.04;
+const LOW_BATTERY_VOLTS: f64 = 7.1;
+
+/// The poses of a robot and of its simulated copy after one tick.
+struct GhostSample {
+    robot: Pose,
+    ghost: Pose,
+    has_diverged: bool,
+}
 
 /// The values that identification should find for one robot.
 pub struct TrueDynamics {
@@ -44,6 +61,7 @@ impl RobotBench {
             .reset(profile.rig.unwrap())
             .unwrap();
         setup.walls.clear();
+        // The other robot is put far out of the way.
         setup.bodies[1 - robot].start.x = 1e3;
         let (site, plant) = crate::without_camera(&setup);
         let setup = profile.physical().applied_to(&setup);
@@ -92,6 +110,7 @@ impl RobotBench {
         self.plant.lock().motion(self.robot)
     }
 
+    /// Returns the mean delay in seconds with which the speed follows ten steps of power.
     fn latency(&mut self) -> f64 {
         self.drive([0.25; 2], 1.0);
         let mut speed = self.plant.lock().motion(self.robot).0;
@@ -99,6 +118,8 @@ impl RobotBench {
             let before = speed;
             let metres = self.drive([power; 2], 1.0);
             speed = self.plant.lock().motion(self.robot).0;
+            // In one second at its final speed, the robot would have covered `speed` metres. The
+            // shortfall, over the change of speed, is the delay.
             (speed - metres) / (speed - before)
         });
         steps.sum::<f64>() / 10.0
@@ -113,13 +134,15 @@ impl RobotBench {
         }
     }
 
+    /// Drives at random for a minute, with a ghost (a simulated copy that gets the same commands)
+    /// alongside. Returns the RMS error in metres of the ghost's one-second predictions.
     fn simulator_error(&mut self, profile: &Profile) -> f64 {
         let mut ghost = Ghost::new(&self.setup, profile, &self.sensed());
         let mut random = Random::new(1, "test");
         let mut commands = [Actuation::default(); 2];
-        let mut paths = Vec::new();
-        for _ in 0..3000 {
-            if random.chance(0.04) {
+        let mut samples = Vec::new();
+        for _ in 0..DRIVING_TICKS {
+            if random.chance(COMMAND_CHANGE_CHANCE) {
                 let forward = random.between(-1.0, 1.0);
                 let turn = random.between(-1.0, 1.0).powi(3);
                 commands[self.robot].controls =
@@ -127,50 +150,62 @@ impl RobotBench {
             }
             self.drive(commands[self.robot].controls, TICK);
             let has_diverged = !ghost.step(&commands, &self.sensed()).is_empty();
-            paths.push((self.pose(), ghost.poses[self.robot], has_diverged));
+            samples.push(GhostSample {
+                robot: self.pose(),
+                ghost: ghost.poses[self.robot],
+                has_diverged,
+            });
         }
-        // Only the ghost's own increments are used, so that being reset onto the robot doesn't help
-        // it.
-        let seen_from = |from: Pose, to: Pose| {
+        // A ghost that diverges is put back onto the robot. Only its moves from tick to tick are
+        // used, so that this doesn't hide its error.
+        let relative_pose = |from: Pose, to: Pose| {
             Pose::at(
                 botfield_core::direction(-from.angle).rotate(to.position() - from.position()),
                 to.angle - from.angle,
             )
         };
-        let moves: Vec<Pose> = paths
+        let moves: Vec<Pose> = samples
             .windows(2)
-            .map(|pair| seen_from(if pair[0].2 { pair[0].0 } else { pair[0].1 }, pair[1].1))
-            .collect();
-        rms((0..moves.len() - 50).step_by(5).map(|start| {
-            let end = moves[start..start + 50].iter().fold(paths[start].0, |pose, step| {
-                Pose::at(
-                    pose.position() + pose.heading().rotate(step.position()),
-                    pose.angle + step.angle,
+            .map(|pair| {
+                relative_pose(
+                    if pair[0].has_diverged { pair[0].robot } else { pair[0].ghost },
+                    pair[1].ghost,
                 )
-            });
-            end.position().distance(paths[start + 50].0.position())
+            })
+            .collect();
+        rms((0..moves.len() - PREDICTION_TICKS).step_by(5).map(|start| {
+            let end = moves[start..start + PREDICTION_TICKS].iter().fold(
+                samples[start].robot,
+                |pose, step| {
+                    Pose::at(
+                        pose.position() + pose.heading().rotate(step.position()),
+                        pose.angle + step.angle,
+                    )
+                },
+            );
+            end.position().distance(samples[start + PREDICTION_TICKS].robot.position())
         }))
     }
 }
 
 impl TrueDynamics {
     pub fn measure(profile: &Profile, robot: usize) -> Self {
-        let [mut raw, mut trimmed] =
+        let [mut untrimmed, mut trimmed] =
             [false, true].map(|is_trimmed| RobotBench::new(profile, robot, is_trimmed));
-        let parameters = RigParameters::draw(
+        let parameters = RigParameters::random(
             &DEFINITION.with_settings(2, "").unwrap().reset(0).unwrap(),
             profile.rig.unwrap(),
         );
         let wheelbase = parameters.robots[robot].wheels.wheelbase;
-        let latency = parameters.camera.delay + raw.latency();
-        let (speed, spin) = raw.steady_motion([1.0; 2], profile.robots[robot].volts);
+        let latency = parameters.camera.delay + untrimmed.latency();
+        let (speed, spin) = untrimmed.steady_motion([1.0; 2], profile.robots[robot].volts);
         Self {
             latency,
             gains: [-0.5, 0.5].map(|side| speed + side * spin * wheelbase),
             wheelbase,
             traction: parameters.robots[robot].wheels.traction,
             simulator_error: trimmed.simulator_error(profile),
-            trimmed_top_speeds: [None, Some(7.1)]
+            trimmed_top_speeds: [None, Some(LOW_BATTERY_VOLTS)]
                 .map(|charge| trimmed.steady_motion([1.0; 2], charge).0),
         }
     }

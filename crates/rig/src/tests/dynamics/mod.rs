@@ -1,5 +1,8 @@
-//! Tests `calibrate dynamics` on random rigs, through rendered images, against their ground truth.
-//! `./dev bench dynamics` runs 20 rigs.
+//! Tests `calibrate dynamics` on random rigs (sets of virtual hardware), through rendered images,
+//! against their ground truth. `./dev bench dynamics` runs 20 rigs.
+//!
+//! Calibration fits a profile of delays and motor response. A trimmed robot has its commands
+//! corrected to match that profile. `naive` is a built-in strategy that oscillates under delay.
 
 mod comparison;
 mod experiment;
@@ -16,7 +19,7 @@ use comparison::{SHOOTERS, TestEnvironment};
 use crate::devices::{self, ConnectedSite};
 
 /// Each figure's name, and its upper limit.
-const TARGETS: [(&str, f64); 14] = [
+const LIMITS: [(&str, f64); 14] = [
     ("seconds that a robot drives", 120.0),
     ("delay plus lag, ms off", 10.0),
     ("top speed, % off", 3.0),
@@ -41,8 +44,8 @@ const MAX_HIT_RATE_DIFFERENCE: f64 = 10.0;
 
 /// What was measured on one rig.
 struct RigResults {
-    /// The value of each of [`TARGETS`].
-    figures: [f64; TARGETS.len()],
+    /// The value of each of [`LIMITS`].
+    figures: [f64; LIMITS.len()],
     /// The amplitude in degrees and the period in seconds of `naive`, in each environment.
     oscillations: [[f64; 2]; 3],
     /// Each shooter's statistics, in each environment.
@@ -59,7 +62,7 @@ fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// Identifies the rig that `seed` draws, and compares the result with its ground truth.
 fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
-    let plan = MeasurementOptions {
+    let options = MeasurementOptions {
         robots: &[],
         seed,
         wait_limit: 60.0,
@@ -71,11 +74,12 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
         devices::unpaced(virtual_rig(seed).unwrap()).unwrap();
     let earlier = Profile { rig: Some(seed), ..Profile::typical().unwrap() };
     let hardware = hardware.open(&site);
-    let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &plan).unwrap();
+    let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &options).unwrap();
     let summary = DynamicsSummary::new(&measurement, &profile);
-    // Tyres that grip well never slip.
-    let is_whole = summary.undetermined.iter().all(|quantity| *quantity == Quantity::Traction);
-    assert!(is_whole && summary.warnings.is_empty(), "rig {seed}: {summary}");
+    // Traction may stay undetermined, since tyres that grip well never slip.
+    let is_fully_determined =
+        summary.undetermined.iter().all(|quantity| *quantity == Quantity::Traction);
+    assert!(is_fully_determined && summary.warnings.is_empty(), "rig {seed}: {summary}");
 
     let robots = [0, 1].map(|robot| ground_truth::TrueDynamics::measure(&profile, robot));
     let mean =
@@ -83,9 +87,10 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
     let gains = robots.iter().zip(&profile.robots).flat_map(|(truth, fitted)| {
         [0, 1].map(|side| percent_off(fitted.motors()[side].gain.unwrap().value, truth.gains[side]))
     });
-    let oscillations =
-        ENVIRONMENTS.map(|environment_kind| comparison::oscillation(environment_kind, &profile));
-    let [aim_error, overshoot] = comparison::settling(&profile);
+    let oscillations = ENVIRONMENTS
+        .map(|environment_kind| comparison::measure_oscillation(environment_kind, &profile));
+    let [aim_error, overshoot] = comparison::measure_settling(&profile);
+    let [[rig_amplitude, rig_period], [fitted_amplitude, fitted_period], _] = oscillations;
     let figures = [
         seconds,
         (summary.delay_s.unwrap() + summary.lag_s.unwrap() - mean(|robot| robot.latency)).abs()
@@ -103,8 +108,8 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
         summary.error_mm.unwrap() / summary.ideal_error_mm.unwrap() * 100.0,
         worst(robots.iter().map(|robot| robot.simulator_error * 1000.0)),
         summary.push_error_mm.unwrap_or(f64::INFINITY),
-        percent_off(oscillations[1][0], oscillations[0][0]),
-        percent_off(oscillations[1][1], oscillations[0][1]),
+        percent_off(fitted_amplitude, rig_amplitude),
+        percent_off(fitted_period, rig_period),
         aim_error,
         overshoot,
     ];
@@ -112,7 +117,7 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
     // The simulator is cheap, so it fires enough shots to make its sampling error negligible.
     let shoot = |name| {
         ENVIRONMENTS.map(|environment_kind| {
-            comparison::shoot(
+            comparison::pooled_shot_statistics(
                 environment_kind,
                 &profile,
                 name,
@@ -123,6 +128,7 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
     RigResults { figures, oscillations, shooting: SHOOTERS.map(shoot).into() }
 }
 
+/// Evaluates one rig for each seed, on two threads.
 fn evaluate_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<RigResults> {
     let next = AtomicU64::new(seeds.start);
     let work = || {
@@ -141,6 +147,7 @@ fn evaluate_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<RigResults> {
 
 #[test]
 fn the_fitted_simulator_agrees_with_drawn_rigs() {
+    // The benchmark uses other seeds than the quick test, which has two rigs and few shots.
     let (seeds, shots) =
         match std::env::var("BOTFIELD_RIGS").map(|rigs| rigs.parse::<u64>().unwrap()) {
             Ok(rigs) => (101..101 + rigs, POOLED_SHOTS.div_ceil(rigs)),
@@ -158,7 +165,7 @@ fn the_fitted_simulator_agrees_with_drawn_rigs() {
     let mean = |value: &dyn Fn(&RigResults) -> f64| {
         rigs.iter().map(value).sum::<f64>() / rigs.len() as f64
     };
-    for (index, (name, limit)) in TARGETS.into_iter().enumerate() {
+    for (index, (name, limit)) in LIMITS.into_iter().enumerate() {
         let worst = worst(rigs.iter().map(|rig| rig.figures[index]));
         println!("{name:46}{:8.2}{worst:8.2}{limit:8.1}", mean(&|rig| rig.figures[index]));
         missed.extend((worst.is_nan() || worst >= limit).then_some(name));
@@ -175,14 +182,15 @@ fn the_fitted_simulator_agrees_with_drawn_rigs() {
         let pooled = [0, 1, 2].map(|environment_kind| {
             rigs.iter().map(|rig| rig.shooting[index][environment_kind]).sum::<ShotStatistics>()
         });
+        let rig_shots = pooled[0].shots;
         let [rig, fitted, ideal] = pooled.map(|pool| pool.hits as f64 / pool.shots as f64 * 100.0);
         println!(
             "{:46}{rig:8.1}{fitted:8.1}{ideal:8.1}",
-            format!("% that {name} hits, of {} on the rig", pooled[0].shots)
+            format!("% that {name} hits, of {} on the rig", rig_shots)
         );
-        // With only a few shots, the rig's sampling error is allowed for as well.
-        let sampling_error = 2.0 * (fitted * (100.0 - fitted) / pooled[0].shots as f64).sqrt();
-        let allowed = if pooled[0].shots < POOLED_SHOTS {
+        // With only a few shots, two standard errors of the rig's hit rate are allowed as well.
+        let sampling_error = 2.0 * (fitted * (100.0 - fitted) / rig_shots as f64).sqrt();
+        let allowed = if rig_shots < POOLED_SHOTS {
             MAX_HIT_RATE_DIFFERENCE + sampling_error
         } else {
             MAX_HIT_RATE_DIFFERENCE

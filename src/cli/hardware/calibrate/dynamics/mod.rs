@@ -1,6 +1,10 @@
 //! `botfield calibrate dynamics`: identifies the robots' dynamics, and writes a simulator profile.
 //!
 //! The data come from driving the robots now, from a CSV drive log, or from a match's replay.
+//!
+//! A profile holds delays, noise and motor response. The robots belong to a site (a real
+//! installation), or to the rig (the virtual hardware). To trim a robot is to correct its commands
+//! for its own motors.
 
 mod replay;
 
@@ -94,17 +98,19 @@ pub(super) fn run(
     let earlier = earlier.or(existing.filter(should_extend));
     let (measurement, profile) = match &arguments.log {
         Some(log) => arguments.fit_log(log, earlier, find_game)?,
-        None => arguments.drive(earlier.map_or_else(Profile::typical, Ok)?)?,
+        None => arguments.drive_and_fit(earlier.map_or_else(Profile::typical, Ok)?)?,
     };
     let summary = DynamicsSummary::new(&measurement, &profile);
     if !summary.has_dynamics() {
         return Err(Error::input("this driving can't determine the delay, the lag, the top speed or the wheelbase")
             .hint("drive for ten seconds or more, with sudden changes between several speeds and rates of turn"));
     }
-    write_with_backup(out, profile.to_yaml()?.as_bytes())?.iter().for_each(|note| info!("{note}"));
+    write_with_backup(out, profile.to_yaml()?.as_bytes())?
+        .iter()
+        .for_each(|backup_notice| info!("{backup_notice}"));
     write_with_backup(&page_file, page(&measurement, &summary).as_bytes())?
         .iter()
-        .for_each(|note| info!("{note}"));
+        .for_each(|backup_notice| info!("{backup_notice}"));
     let [file, page] = [out, &page_file].map(|path| path.display().to_string());
     output.print(&DynamicsFiles { summary, file, page }).map(drop)
 }
@@ -139,16 +145,19 @@ impl Arguments {
                 .with_subject(log.display())
                 .hint("to fit it alone, give `--profile typical` and a new --out"));
         }
-        let mut profile = measurement.profile(&earlier, false)?;
+        // A log's values are averaged with the earlier ones.
+        let replaces_earlier = false;
+        let mut profile = measurement.profile(&earlier, replaces_earlier)?;
         profile.logs.push(measurement.fingerprint());
         Ok((measurement, profile))
     }
 
     /// Drives the robots and fits their motion. Returns the measurement, and `earlier` updated
     /// with it.
-    fn drive(&self, earlier: Profile) -> Result<(DynamicsMeasurement, Profile)> {
+    fn drive_and_fit(&self, earlier: Profile) -> Result<(DynamicsMeasurement, Profile)> {
         let stop = interrupt::install_handler()?;
         let rig_seed = earlier.rig.unwrap_or(self.seed);
+        // One profile must not mix measurements of different rigs, or of a rig and real robots.
         let earlier = earlier.of_origin(if self.r#virtual {
             Origin::Rig(rig_seed)
         } else {
@@ -171,13 +180,15 @@ impl Arguments {
             stop,
             on_controls: &|controls| {
                 if self.site.is_some() {
+                    let is_used_by_debugger = false;
                     emergency_stop::listen_at_terminal(
-                        false,
+                        is_used_by_debugger,
                         "Ctrl-C",
                         emergency_stop::line_handler(controls),
                     );
                 }
             },
+            // This setup supplies any values that the site and the profile leave open.
             template: large_field_setup,
         };
         let hardware = devices.open(&site);
@@ -202,6 +213,7 @@ fn check_outputs(out: &Path, page: &Path) -> Result<Option<Profile>> {
             .hint("name a .yaml file"));
     }
     [out, page].into_iter().try_for_each(check_writable)?;
+    // Every page that botfield writes contains the `GENERATOR` tag.
     if std::fs::read(page).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).contains(GENERATOR)) {
         return Err(refuse(page, "a page of botfield's"));
     }

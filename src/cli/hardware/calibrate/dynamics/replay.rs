@@ -1,4 +1,6 @@
 //! Measures the robots' dynamics from the commands and poses in a match's replay.
+//!
+//! The result goes into a profile, which holds an arena's delays, noise and motor response.
 
 use std::path::Path;
 
@@ -18,6 +20,8 @@ pub(super) fn measure(
 ) -> Result<(DynamicsMeasurement, Profile)> {
     let mut reader = ReplayReader::open(path)?;
     let ReplayHeader { mode, rig, profile, .. } = reader.header();
+    // A profile must not mix measurements from different sources. A match on the rig (the virtual
+    // hardware) has that rig's seed in its header.
     let origin = match mode {
         EnvironmentKind::Sim => Origin::Simulator,
         EnvironmentKind::Arena => rig.map_or(Origin::RealRobots, Origin::Rig),
@@ -25,11 +29,10 @@ pub(super) fn measure(
     let mut earlier = earlier.unwrap_or_else(|| profile.clone()).of_origin(origin)?;
     let setup = find_game(&reader.header().game)?.setup_of(&reader)?;
     // A fitted friction is valid only for the masses that it was fitted with, so those are saved.
-    let mass_of = |is_driven| {
-        setup.bodies.iter().find(|body| body.is_driven() == is_driven).map(|body| body.mass)
-    };
-    earlier.robot.mass = mass_of(true);
-    earlier.obstacle.mass = mass_of(false).or(earlier.obstacle.mass);
+    let first_robot = setup.bodies.iter().find(|body| body.is_driven());
+    let first_obstacle = setup.bodies.iter().find(|body| !body.is_driven());
+    earlier.robot.mass = first_robot.map(|body| body.mass);
+    earlier.obstacle.mass = first_obstacle.map(|body| body.mass).or(earlier.obstacle.mass);
     let mut recorder = MotionRecorder::new(&setup, &earlier);
     while let Some(entry) = reader.next_entry::<IgnoredAny>()? {
         if let ReplayEntry::Step(step) = entry
