@@ -1,4 +1,5 @@
-//! The cards that give each team its token, as a web page to print and cut up.
+//! The cards that give each team of a contest its token (its password), as a web page to print and
+//! cut up.
 
 use botfield_core::paint::escaped;
 use qrcode::QrCode;
@@ -12,6 +13,7 @@ pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, S
         let code = QrCode::new(format!("{url}#{token}"))
             .map(|code| code.render::<svg::Color<'_>>().build())
             .unwrap_or_default();
+        // The XML declaration before the `<svg>` element has no place in HTML.
         let code = code.find("<svg").map_or("", |start| &code[start..]);
         let [contest, name, url] = [contest, name, url].map(|text| escaped(text));
         format!(

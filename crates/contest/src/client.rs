@@ -8,6 +8,7 @@ use serde_json::Value;
 use ureq::Agent;
 
 const MAX_RESPONSE_BYTES: u64 = 512 << 20;
+const TOO_MANY_REQUESTS: u16 = 429;
 
 /// A client for one contest server's API.
 pub struct Client {
@@ -19,8 +20,8 @@ pub struct Client {
 }
 
 impl Client {
-    /// Creates a client from an address as it appears on a card, in a browser or in a QR code.
-    /// Without `token`, the text after a `#` in the address is the token.
+    /// Creates a client from an address as it appears on a team's printed card, in a browser or in
+    /// a QR code. Without `token`, the text after a `#` in the address is the token.
     pub fn new(server: &str, token: Option<&str>) -> Result<Self> {
         let (address, fragment) = server.trim().split_once('#').unwrap_or((server.trim(), ""));
         let (scheme, rest) = address.split_once("://").unwrap_or(("http", address));
@@ -67,22 +68,28 @@ impl Client {
             return Ok(bytes);
         }
         let error_body = serde_json::from_slice::<Value>(&bytes).unwrap_or_default();
+        // `printable` replaces control characters, which a terminal would obey.
         let text: Vec<String> = error_body["error"]
             .as_str()
-            .ok_or_else(|| self.not_a_contest())?
+            .ok_or_else(|| self.not_a_contest_error())?
             .lines()
             .map(printable)
             .collect();
-        let is_input = response.status().is_client_error() && response.status() != 429;
-        Err(if is_input { Error::input(text.join("\n")) } else { Error::failure(text.join("\n")) })
+        let is_bad_input =
+            response.status().is_client_error() && response.status() != TOO_MANY_REQUESTS;
+        Err(if is_bad_input {
+            Error::input(text.join("\n"))
+        } else {
+            Error::failure(text.join("\n"))
+        })
     }
 
     /// Makes a request like [`Self::bytes`], and parses the response as JSON.
     pub fn json(&self, path: &str, body: Option<&[u8]>) -> Result<Value> {
-        serde_json::from_slice(&self.bytes(path, body)?).map_err(|_| self.not_a_contest())
+        serde_json::from_slice(&self.bytes(path, body)?).map_err(|_| self.not_a_contest_error())
     }
 
-    fn not_a_contest(&self) -> Error {
+    fn not_a_contest_error(&self) -> Error {
         Error::input(format!("{} is not a contest's server of this version", self.url))
             .hint("check the address and its port")
     }

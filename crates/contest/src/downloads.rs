@@ -1,4 +1,5 @@
-//! The files that anyone may fetch, such as botfield's own packages for a room with no internet.
+//! The files that anyone may fetch from the contest server, such as botfield's own packages for a
+//! room with no internet.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -48,10 +49,10 @@ impl AsRef<[u8]> for SharedBytes {
 }
 
 impl Downloads {
-    pub fn new(contest: &Path) -> Self {
+    pub fn new(contest_folder: &Path) -> Self {
         let installed =
             std::env::current_exe().map(|program| program.with_file_name(INSTALLED_FOLDER));
-        let folders = [contest.join(DOWNLOADS)].into_iter().chain(installed).collect();
+        let folders = [contest_folder.join(DOWNLOADS)].into_iter().chain(installed).collect();
         Self { folders, in_flight: Mutex::default() }
     }
 
@@ -86,7 +87,7 @@ impl Downloads {
             Error::failure(format!("the download `{name}` {cause}"))
                 .hint("the organiser must replace it, or hand it out in another way")
         };
-        if download.size > MAX_MIB << 20 {
+        if download.size > MAX_MIB * 1024 * 1024 {
             return Err(refuse(format!("is over the limit of {MAX_MIB} MiB")));
         }
         let mut in_flight = locked(&self.in_flight);

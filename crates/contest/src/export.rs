@@ -1,4 +1,7 @@
-//! Exports the results as CSV and JSON. They hold no token, source code or log.
+//! Exports a contest's results as CSV and JSON. They hold no token, source code or log.
+//!
+//! The ladder is the ranking from simulated matches between all teams, and its best teams play the
+//! finals. A seat is a side in a match, 0 or 1. A rating's `margin` is its margin of error.
 
 use botfield_core::{Error, Result};
 use botfield_viewer::escape_csv_formula;
@@ -9,7 +12,7 @@ use super::finals::Finals;
 use super::ladder::Ladder;
 use super::store::{MatchRecord, MatchState};
 
-/// A contest's results, read from its store and ready to be written as files.
+/// A contest's results, read from its database and ready to be written as files.
 pub struct Export {
     name: String,
     ladder: Ladder,
@@ -26,8 +29,9 @@ impl Export {
     pub fn read(store: &Store) -> Result<Self> {
         let db = store.db()?;
         let settings = db.settings()?;
-        let ladder = Ladder::read(&db, &settings, None)?;
+        let ladder = Ladder::current(&db, &settings)?;
         let (finals, finals_matches) = Finals::with_matches(&db)?;
+        // The two lists are the submissions to look for in the first seat and in the second.
         let mut matches =
             db.ladder_matches(&settings, &ladder.submissions(), &ladder.submissions())?;
         matches.extend(finals_matches);

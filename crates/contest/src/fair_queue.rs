@@ -1,5 +1,8 @@
-//! A fair queue: the next job belongs to the teams that have used the least worker time. It does no
-//! I/O, and a team can't save up time that it leaves unused.
+//! A fair queue for the contest server's jobs: the next job belongs to the teams that have used the
+//! least worker time. It does no I/O.
+//!
+//! A team's *virtual time* is the worker time that it has used, raised to that of the last job to
+//! start. So a team can't save up time that it leaves unused.
 
 use std::collections::HashMap;
 
@@ -35,7 +38,7 @@ impl<J> Default for FairQueue<J> {
 
 impl<J: Clone + PartialEq> FairQueue<J> {
     /// Returns the number of running jobs.
-    pub fn running(&self) -> usize {
+    pub fn running_count(&self) -> usize {
         self.running.len()
     }
 
@@ -53,11 +56,15 @@ impl<J: Clone + PartialEq> FairQueue<J> {
         };
         let candidates =
             self.waiting.iter().enumerate().filter(|(_, job)| !self.running.contains(job));
+        // Teams with no job running come first, and then the lowest virtual time.
         let starts = candidates.map(|(index, QueuedJob { teams, .. })| {
             (is_busy(teams), self.virtual_time(teams[0]).max(self.virtual_time(teams[1])), index)
         });
         let allowed = starts.filter(|(is_busy, ..)| allow_concurrent || !is_busy);
-        let (_, start, index) = allowed.min_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)))?;
+        let (_, start, index) =
+            allowed.min_by(|(a_is_busy, a_start, _), (b_is_busy, b_start, _)| {
+                a_is_busy.cmp(b_is_busy).then(a_start.total_cmp(b_start))
+            })?;
         let queued = self.waiting.remove(index);
         self.last_start = start;
         self.running.push(queued.clone());
@@ -82,9 +89,10 @@ mod tests {
 
     /// Runs `count` jobs on one worker, and returns the team of each. A job is its duration in
     /// seconds.
-    fn order(queue: &mut FairQueue<f64>, count: usize) -> Vec<i64> {
+    fn run_jobs(queue: &mut FairQueue<f64>, count: usize) -> Vec<i64> {
         let next = |_| {
-            let queued = queue.take(false).unwrap();
+            let allow_concurrent = false;
+            let queued = queue.take(allow_concurrent).unwrap();
             queue.finish(&queued, queued.job);
             queued.teams[0]
         };
@@ -97,15 +105,15 @@ mod tests {
             waiting: [[job(3.0, [1; 2]); 9], [job(1.0, [2; 2]); 9]].concat(),
             ..FairQueue::default()
         };
-        assert_eq!(order(&mut queue, 9), [1, 2, 2, 2, 1, 2, 2, 2, 1]);
+        assert_eq!(run_jobs(&mut queue, 9), [1, 2, 2, 2, 1, 2, 2, 2, 1]);
     }
 
     #[test]
     fn a_newcomer_goes_next_and_has_saved_nothing_up() {
         let mut queue = FairQueue { waiting: vec![job(1.0, [1; 2]); 50], ..FairQueue::default() };
-        order(&mut queue, 20);
+        run_jobs(&mut queue, 20);
         queue.waiting.extend([job(1.0, [2; 2]); 3]);
-        assert_eq!(order(&mut queue, 5), [2, 1, 2, 1, 2]);
+        assert_eq!(run_jobs(&mut queue, 5), [2, 1, 2, 1, 2]);
     }
 
     #[test]
@@ -114,6 +122,7 @@ mod tests {
             waiting: vec![job(0, [1, 2]), job(1, [3, 1]), job(2, [3, 4])],
             ..FairQueue::default()
         };
+        // This repeats the first job, so it must not start while that one runs.
         queue.waiting.push(job(0, [1, 2]));
         let queued = [true, true, false, true, true]
             .map(|allow_concurrent| queue.take(allow_concurrent).map(|queued| queued.job));

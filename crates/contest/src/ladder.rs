@@ -1,5 +1,8 @@
-//! The ladder: the ranking of each team's counting submission. Every pair plays the same number of
-//! matches, and the ratings are fitted to all of them.
+//! A contest's ladder: the ranking of the one submission that counts for each team. Every pair
+//! plays the same number of matches, and the ratings are fitted to all of them.
+//!
+//! A seat is a side in a match, 0 or 1. A round is two matches with the seats swapped. A win is
+//! worth one point, and a draw half.
 
 use std::collections::{HashMap, HashSet};
 
@@ -39,7 +42,8 @@ pub(super) struct LadderRow {
     #[serde(skip)]
     pub last_forfeit: Option<i64>,
     /// The number of matches that it has still to play.
-    pub left: u32,
+    #[serde(rename = "left")]
+    pub matches_left: u32,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -51,8 +55,13 @@ pub(super) struct Ladder {
 }
 
 impl Ladder {
-    /// Computes the ladder of the submissions that counted at `as_of`, or that count now if it is
-    /// `None`.
+    /// Computes the ladder of the submissions that count now.
+    pub fn current(db: &Db<'_>, settings: &Settings) -> Result<Self> {
+        Self::read(db, settings, None)
+    }
+
+    /// Computes the ladder of the submissions that counted at `as_of`, a place in the order of all
+    /// submissions, or that count now if it is `None`.
     pub fn read(db: &Db<'_>, settings: &Settings, as_of: Option<Sequence>) -> Result<Self> {
         let rows = db.teams(as_of)?.into_iter().map(|team| LadderRow {
             team: team.id,
@@ -60,7 +69,7 @@ impl Ladder {
             submission: team.submission,
             ..LadderRow::default()
         });
-        let (mut rows, absent): (Vec<LadderRow>, Vec<LadderRow>) =
+        let (mut rows, unranked): (Vec<LadderRow>, Vec<LadderRow>) =
             rows.partition(|row| row.submission.is_some());
         let submissions: Vec<i64> = rows.iter().filter_map(|row| row.submission).collect();
         for (row, id) in rows.iter_mut().zip(&submissions) {
@@ -70,6 +79,7 @@ impl Ladder {
         let row_of: HashMap<i64, usize> = submissions.iter().copied().zip(0..).collect();
         let rounds = settings.rounds();
         let mut played = HashSet::new();
+        // `points[a][b]` is what the team in row `a` has won against the team in row `b`.
         let mut points = vec![vec![PRIOR_POINTS; rows.len()]; rows.len()];
         for result in db.ladder_results(settings, &submissions)? {
             let seats = result.submissions.map(|submission| row_of[&submission]);
@@ -95,12 +105,13 @@ impl Ladder {
             (0..rounds).flat_map(|round| pairs.clone().map(move |seats| (seats, round)))
         {
             if !played.contains(&(seats, round)) {
-                seats.iter().for_each(|index| rows[*index].left += 1);
+                seats.iter().for_each(|index| rows[*index].matches_left += 1);
                 let pair = seats.map(|index| submissions[index]);
                 let participants = pair.map(Participant::Submission);
                 let seed = settings.seed(pair, round);
                 let spec = MatchSpec {
                     kind: MatchKind::Ladder,
+                    // The edition is the version number of the contest's rules.
                     edition: settings.edition,
                     participants,
                     round,
@@ -124,7 +135,7 @@ impl Ladder {
             (std::cmp::Reverse(row.rating.map(|rating| rating as i64)), row.submission)
         });
         rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = Some(rank));
-        rows.extend(absent);
+        rows.extend(unranked);
         Ok(Self { rows, due })
     }
 

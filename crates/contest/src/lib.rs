@@ -1,5 +1,6 @@
-//! The contest server: submissions, the ladder, challenges and finals, in one process and one
-//! folder. `docs/organiser/contest.md` describes it.
+//! The contest server, in one process and one folder. Teams submit strategies, which are ranked on
+//! a ladder by simulated matches. They can challenge each other, and the best play the finals.
+//! `docs/organiser/contest.md` describes it.
 
 mod api;
 mod cards;

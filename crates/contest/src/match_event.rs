@@ -1,5 +1,8 @@
 //! The events that a called match's process sends to the server, as lines of JSON on its standard
 //! output.
+//!
+//! A *called* match is one that a contest's organiser starts live. It runs as a child process of
+//! the contest server.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;

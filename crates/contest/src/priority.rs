@@ -4,7 +4,7 @@ use botfield_core::{Error, Result};
 use botfield_runtime::strategy::lower_priority;
 
 /// Runs `work` with the niceness `nice`, or at idle priority if that is `None`. It uses a new
-/// thread, since a thread can't raise its priority again. `work` must not hold the store's write
+/// thread, since a thread can't raise its priority again. `work` must not hold the database's write
 /// lock, or others would wait for it.
 pub(super) fn at_low_priority<T: Send>(
     nice: Option<i32>,

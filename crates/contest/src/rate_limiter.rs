@@ -1,4 +1,5 @@
-//! Limits the rate of requests, with the generic cell rate algorithm (a leaky bucket).
+//! Limits the rate of requests to the contest server, with the generic cell rate algorithm (a leaky
+//! bucket).
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -63,6 +64,7 @@ impl RateLimiter {
             buckets.retain(|_, empty_at| *empty_at > now);
         }
         let empty_at = buckets.entry(requester).or_default();
+        // Each request adds `interval` seconds to its bucket, which has room for `burst` of them.
         let is_allowed = *empty_at - now <= (burst - 1.0) * interval;
         if is_allowed {
             *empty_at = empty_at.max(now) + interval;
@@ -78,6 +80,8 @@ mod tests {
     #[test]
     fn a_team_gets_a_burst_and_then_its_rate_and_no_other_team_pays() {
         let rate_limiter = RateLimiter::default();
+        // Counts how many of 100 requests pass at `now` seconds. The quota is 40, then one each 2
+        // s.
         let allowed = |team, now| {
             (0..100).filter(|_| rate_limiter.allow_at(Requester::TeamWrite(team), now)).count()
         };

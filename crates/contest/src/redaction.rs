@@ -1,4 +1,8 @@
-//! Removes other teams' logs, drawings and error details from a match before a team sees it.
+//! Removes other teams' logs, drawings and error details from a contest's match before a team sees
+//! it.
+//!
+//! A seat is a side in a match. A replay's *notes* are what a strategy printed, drew and plotted. A
+//! *verdict* says only how a strategy ended, such as by a crash or a timeout.
 
 use std::path::Path;
 
@@ -9,7 +13,7 @@ use serde_json::{Value, json};
 use super::store::{MatchRecord, Participant};
 
 /// The text that replaces the cause of another team's failure.
-const PRIVATE: &str = "only its own team sees why";
+const HIDDEN_DETAIL: &str = "only its own team sees why";
 
 /// The id of the team that is looking, or `None` for the organiser. The organiser sees nothing
 /// private, since their screen may be on show.
@@ -53,7 +57,7 @@ impl MatchRecord {
         for (_, team) in
             report.teams.iter_mut().enumerate().filter(|(seat, _)| !self.is_own_seat(*seat, viewer))
         {
-            team.detail = team.detail.take().map(|_| PRIVATE.into());
+            team.detail = team.detail.take().map(|_| HIDDEN_DETAIL.into());
             team.log = team.log.take().map(|_| String::new());
         }
         report
@@ -82,7 +86,7 @@ impl MatchRecord {
                 ReplayEntry::Notes(_) => {}
                 ReplayEntry::Forfeit(mut forfeit) => {
                     if !self.is_own_seat(forfeit.seat, viewer) {
-                        forfeit.fault.detail = PRIVATE.into();
+                        forfeit.fault.detail = HIDDEN_DETAIL.into();
                         forfeit.fault.log = String::new();
                     }
                     writer.forfeit(&forfeit);

@@ -1,10 +1,18 @@
 //! The rules of a contest's matches: which game is played, with which settings and profile.
+//!
+//! A profile holds the delays, motors and noise that the simulator imitates. The ladder is the
+//! contest's ranking, whose matches are all simulated.
 
 use botfield_control::Profile;
 use botfield_core::files::Document;
 use botfield_core::{ArenaSupport, Error, GameDefinition, Playable, Result, SettingsSources};
 use botfield_games::{GameVisitor, with_game};
 use serde::{Deserialize, Serialize};
+
+/// A contest's match has two sides.
+const SEAT_COUNT: usize = 2;
+/// The seed for a game that is reset only to learn its length, which no seed changes.
+const ANY_SEED: u64 = 1;
 
 /// The game and the settings that every match of a contest is played with.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +65,7 @@ impl Rules {
         with_game(&self.game, DescribeGame(self))
     }
 
-    /// Returns the rules with their defaults filled in, as they are stored. The ladder, a called
+    /// Returns the rules with their defaults filled in, as they are stored. The ladder, a live
     /// match and a student's computer then can't fill them in differently.
     pub(super) fn resolved(&self) -> Result<Self> {
         with_game(&self.game, ResolveDefaults(self.clone()))
@@ -77,7 +85,7 @@ impl Rules {
             .transpose()?;
         let game = definition.create_from(
             config,
-            2,
+            SEAT_COUNT,
             SettingsSources {
                 measured: &[profile.physical()],
                 duration,
@@ -95,8 +103,10 @@ impl GameVisitor for DescribeGame<'_> {
     type Output = GameInfo;
 
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<GameInfo> {
-        let mut game = self.0.set_up(&definition, None)?.0;
-        let tick = game.reset(1)?.tick;
+        let Self(rules) = self;
+        let (mut game, _) = rules.set_up(&definition, None)?;
+        let tick_seconds = game.reset(ANY_SEED)?.tick;
+        // Some games can be played on an arena only as a variant, which has another name.
         let arena_error = match definition.arena_support {
             ArenaSupport::AsVariant(variant) => Some(
                 Error::input(format!(
@@ -110,7 +120,7 @@ impl GameVisitor for DescribeGame<'_> {
         Ok(GameInfo {
             samples: G::built_ins().iter().map(|(name, _)| *name).collect(),
             seconds: game.seconds_left(),
-            ticks: (game.seconds_left() / tick).round() as u32,
+            ticks: (game.seconds_left() / tick_seconds).round() as u32,
             arena_error,
         })
     }

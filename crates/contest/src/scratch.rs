@@ -1,4 +1,4 @@
-//! The server's temporary files, in a folder inside the contest's.
+//! The contest server's temporary files, in a folder inside the contest's.
 
 use std::path::{Path, PathBuf};
 

@@ -1,4 +1,6 @@
 //! Starts the contest server: opens and locks its folder, and starts HTTP and the worker threads.
+//!
+//! A *called* match is one that the organiser starts live, on the arena or on screen.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -18,6 +20,10 @@ use crate::server::{CalledMatchSlot, Contest};
 use crate::store::LOCK_FILE;
 use crate::{Settings, Store, api};
 
+/// How often the folder's lock is tried, and the pause between tries: two seconds in all.
+const LOCK_ATTEMPTS: u32 = 100;
+const LOCK_RETRY_PAUSE: Duration = Duration::from_millis(20);
+
 /// The options for [`serve`].
 pub struct ServeOptions {
     /// The address to listen on, in place of the one in the contest's settings.
@@ -29,7 +35,7 @@ pub struct ServeOptions {
     /// Whether compilers and strategies run in a sandbox.
     pub is_confined: bool,
     /// The number of worker threads for each kind of job: submissions, challenges, and matches of
-    /// the ladder or the finals.
+    /// the ladder (the ranking of all teams) or the finals.
     pub workers: usize,
 }
 
@@ -87,15 +93,18 @@ pub fn serve(folder: &Path, options: ServeOptions) -> Result<RunningContest> {
     }
     let is_concrete_address = !address.ip().is_unspecified() && address.port() != 0;
     let url = format!("http://{address}/");
+    // The teams' URL follows a new listening address, unless the organiser chose another URL.
     let has_moved = is_concrete_address
         && address != settings.listen
         && settings.url == format!("http://{}/", settings.listen);
     let match_slot = CalledMatchSlot::new(arena_flags, SocketAddr::new(address.ip(), match_port));
     let contest = Arc::new(Contest::new(folder, store, builder, scratch, match_slot));
+    // This fills the cache of standings that the pages show.
     contest.refresh_snapshot()?;
     if let Some(error) = contest.require_arena().err().filter(|_| contest.match_slot.has_arena()) {
         warn!("no match can be called on the arena: {error}");
     }
+    // Submissions and challenges may still be waiting from an earlier run.
     contest.queue_interactive_jobs()?;
     let server = WebServer::start(Some(address), api::router(&contest))?;
     if has_moved {
@@ -111,11 +120,11 @@ fn lock_folder(folder: &Path) -> Result<File> {
     let path = folder.join(LOCK_FILE);
     let file = File::create(&path).map_err(|error| unwritable(&path, &error))?;
     // A server that was just killed may have a child that still holds it.
-    for _ in 0..100 {
+    for _ in 0..LOCK_ATTEMPTS {
         if file.try_lock().is_ok() {
             return Ok(file);
         }
-        std::thread::sleep(Duration::from_millis(20));
+        std::thread::sleep(LOCK_RETRY_PAUSE);
     }
     Err(Error::failure(format!("{} is being served already", folder.display()))
         .hint("use that server, or end it first"))

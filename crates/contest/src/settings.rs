@@ -1,4 +1,7 @@
 //! The contest's settings, which the organiser chooses.
+//!
+//! The ladder is the ranking from simulated matches between all teams. A seat is a side in a match.
+//! Each team gets a printed card with the server's address and its token.
 
 use std::net::SocketAddr;
 
@@ -31,8 +34,8 @@ pub struct Settings {
     pub opens: Option<Time>,
     /// When submissions close. With `None` they stay open until the finals.
     pub closes: Option<Time>,
-    /// When the standings freeze. Until the finals, teams and the hall's page then see no later
-    /// submission's rating.
+    /// When the standings freeze. From then until the finals, the public standings ignore newer
+    /// submissions, which keeps the outcome a surprise.
     pub freezes: Option<Time>,
     /// Whether teams may download their rivals' compiled strategies.
     pub share_rivals: bool,

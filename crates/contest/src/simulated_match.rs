@@ -1,4 +1,6 @@
 //! Plays one of a contest's matches in the simulator, with the same runner as `botfield sim`.
+//!
+//! It also collects the first strategy's log and use of resources, for a submission's trial match.
 
 use std::sync::atomic::AtomicBool;
 
@@ -14,7 +16,7 @@ use super::Rules;
 
 const MAX_LOG_BYTES: usize = 16 << 10;
 
-/// The strategy in one seat.
+/// The strategy in one seat, which is one side of the match.
 pub(super) enum Contestant {
     Program {
         name: String,
@@ -29,7 +31,7 @@ pub(super) struct SimulatedMatch<'a> {
     pub rules: &'a Rules,
     pub contestants: [Contestant; 2],
     pub seed: u32,
-    /// The match's length, in place of the one in the rules.
+    /// The match's length in ticks, in place of the one in the rules.
     pub ticks: Option<u32>,
     pub keeps_replay: bool,
     /// Interrupts the match when it is set.
@@ -60,10 +62,10 @@ impl GameVisitor for SimulatedMatch<'_> {
         let seed = self.seed.into();
         if let Some(ticks) = self.ticks {
             let seconds = f64::from(ticks) * game.reset(seed)?.tick;
-            game = self.rules.set_up(&definition, Some(seconds))?.0;
+            (game, _) = self.rules.set_up(&definition, Some(seconds))?;
         }
-        let entrants = self.contestants.into_iter().map(|player| {
-            let spec = match player {
+        let entrants = self.contestants.into_iter().map(|contestant| {
+            let spec = match contestant {
                 Contestant::Program { name, program } => {
                     StrategySpec { name, kind: StrategySource::Program(program) }
                 }
@@ -77,17 +79,20 @@ impl GameVisitor for SimulatedMatch<'_> {
             spec.entrant(definition.name)
         });
         let entrants = entrants.collect::<Result<Vec<_>>>()?;
+        // Notes are a strategy's drawings and plots. They are limited so that they can't fill the
+        // disk.
         let mut runner = MatchRunner::simulated(definition.name, game, profile, seed)?
             .stop_on(self.stop)
             .limiting_notes(true);
         let target = if self.keeps_replay { ReplayTarget::Memory } else { ReplayTarget::Nowhere };
-        let mut first = FirstSeatObserver::default();
-        let (report, saved) = runner.record(target, entrants, &mut [&mut first])?.into_result()?;
+        let mut first_seat = FirstSeatObserver::default();
+        let (report, saved) =
+            runner.record(target, entrants, &mut [&mut first_seat])?.into_result()?;
         Ok(MatchOutput {
             report,
             replay: saved.and_then(SavedReplay::into_bytes),
-            log: first.log,
-            usage: first.usage,
+            log: first_seat.log,
+            usage: first_seat.usage,
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The short trial match that a submission must pass before it replaces its team's entry.
+//! The short trial match that a contest's submission must pass before it replaces its team's entry.
 
 use std::sync::atomic::AtomicBool;
 
@@ -8,7 +8,7 @@ use botfield_runtime::strategy::Program;
 use super::Rules;
 use super::simulated_match::{Contestant, MatchOutput, SimulatedMatch};
 
-/// The usual length of the trial.
+/// The usual length of the trial, in ticks.
 const TICKS: u32 = 100;
 /// The length of a second trial, for a strategy whose pace in the first would time out in a whole
 /// match. It is long enough to tell a costly start from a slow pace.
@@ -37,22 +37,27 @@ pub(super) fn run_smoke_test(
         }
         .play()
     };
-    let overrun = |output: &MatchOutput| output.usage?.overrun_within(match_ticks.into());
+    // Forecasts from the strategy's pace whether it would run out of time in a whole match.
+    let forecast_timeout = |output: &MatchOutput| output.usage?.overrun_within(match_ticks.into());
     let mut output = play(TICKS)?;
-    if overrun(&output).is_some() {
+    if forecast_timeout(&output).is_some() {
         output = play(TICKS_IF_SLOW.min(match_ticks))?;
     }
-    let own = &output.report.teams[0];
+    let team_report = &output.report.teams[0];
     let printed = &output.log;
-    let Some(detail) = &own.detail else {
-        return Ok(match overrun(&output) {
+    // The report has a `detail`, which says what went wrong, only if the strategy failed.
+    let Some(detail) = &team_report.detail else {
+        return Ok(match forecast_timeout(&output) {
             Some(overrun) => (Verdict::Timeout, format!("{printed}\nIn the trial, {overrun}")),
             None => (Verdict::Ok, output.log),
         });
     };
-    let log_tail = own.log.as_ref().filter(|end| !printed.ends_with(*end));
+    // `printed` is only the start of a long log, and the report keeps its end.
+    let log_tail = team_report.log.as_ref().filter(|end| !printed.ends_with(*end));
     let log_tail = log_tail.map(|end| format!("[…]\n{end}")).unwrap_or_default();
-    let when =
-        own.tick.filter(|tick| *tick > 0).map_or("In".into(), |tick| format!("At tick {tick} of"));
-    Ok((own.verdict, format!("{printed}{log_tail}\n{when} the trial, {detail}")))
+    let when = team_report
+        .tick
+        .filter(|tick| *tick > 0)
+        .map_or("In".into(), |tick| format!("At tick {tick} of"));
+    Ok((team_report.verdict, format!("{printed}{log_tail}\n{when} the trial, {detail}")))
 }

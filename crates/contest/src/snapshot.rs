@@ -1,4 +1,7 @@
 //! The cached standings that the contest's pages show.
+//!
+//! The ladder is the ranking of all teams, by one submission of each. The organiser may *freeze* it
+//! before the finals, so that teams don't see the effect of later submissions.
 
 use crate::finals::Finals;
 use crate::ladder::Ladder;
@@ -17,7 +20,7 @@ pub(super) struct ContestSnapshot {
 }
 
 impl ContestSnapshot {
-    /// Returns the ladder that teams and the hall's page may see.
+    /// Returns the ladder that teams and the audience may see.
     pub fn public(&self) -> &Ladder {
         self.frozen.as_ref().unwrap_or(&self.live)
     }

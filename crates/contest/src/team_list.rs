@@ -58,8 +58,8 @@ const GROUP_HEADERS: &[&str] = &[
     "小组",
     "グループ",
 ];
-/// Column headers that mean "name". They are used only if there is no other column, since they
-/// otherwise head the students' names.
+/// Column headers that mean "name". They are used only in a list with a single column. In a wider
+/// list, such a column holds the students' names.
 const NAME_HEADERS: &[&str] = &["name", "names", "nom", "nombre", "nome", "naam"];
 
 /// Returns the distinct team names in a class list. `column` and `sheet` override the automatic

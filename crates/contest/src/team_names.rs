@@ -1,4 +1,4 @@
-//! Validates and compares team names.
+//! Validates and compares the names of a contest's teams.
 
 use std::collections::HashSet;
 

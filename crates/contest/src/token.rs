@@ -1,4 +1,5 @@
-//! Access tokens, which are short enough to type from a card and are stored only as hashes.
+//! A contest's access tokens, which are short enough to type from a printed card and are stored
+//! only as hashes.
 
 use botfield_core::{Error, Result};
 use sha2::{Digest, Sha256};
@@ -6,7 +7,8 @@ use sha2::{Digest, Sha256};
 /// Crockford's Base32 alphabet, in which no two characters look alike.
 const ALPHABET: &[u8; 32] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
-/// Generates a token. It has 80 random bits, so it needs no salted or slow hash.
+/// Generates a token. Its 16 characters have 5 random bits each. Those 80 bits can't be guessed, so
+/// it needs no salted or slow hash.
 pub(super) fn new() -> Result<String> {
     let mut secret = [0; 16];
     getrandom::fill(&mut secret)

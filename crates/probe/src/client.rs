@@ -1,5 +1,9 @@
-//! The probe's client. It gets a target from the server, drives there, tries every manoeuvre on it,
-//! and reports what happened.
+//! The collision probe's client, which looks for holes in a map's walls. It gets a target (a point
+//! on a wall) from the server, drives a simulated robot there, rams it with every manoeuvre, and
+//! reports what happened.
+//!
+//! A hole is a place where a body gets through. An *overlap* is a robot that has sunk into a wall.
+//! A robot radius is that of the circle around the robot.
 
 use std::collections::BTreeSet;
 use std::net::TcpStream;
@@ -23,6 +27,13 @@ const REPLY_TIMEOUT: Duration = Duration::from_secs(3600);
 const MAX_MESSAGE_BYTES: usize = 128 << 20;
 /// How often messages are flushed during a check, so that the server doesn't time the client out.
 const HEARTBEAT: Duration = Duration::from_millis(250);
+const RECONNECT_PAUSE: Duration = Duration::from_millis(200);
+/// The `AgentID` of a client that has none. The server also sends it when no work is left.
+const NO_ID: i64 = -1;
+/// Rays are cast once in each grid cell of this width, in robot radii.
+const RAY_CELL_RADII: f64 = 1.0;
+/// A position is reported when the robot enters another grid cell of this width, in robot radii.
+const REPORT_CELL_RADII: f64 = 0.25;
 
 enum ClientState {
     Fetch,
@@ -34,6 +45,7 @@ enum ClientState {
         travel_hole: Option<Hole>,
     },
     Report(Target, Option<Hole>),
+    /// Putting the robot back in front of the wall.
     Recover(Target, Option<Hole>),
     Done,
 }
@@ -74,7 +86,7 @@ pub fn run_client(address: &str, patience: Duration) -> Result<usize, Error> {
         let stream = TcpStream::connect(address)
             .and_then(|stream| MessageStream::new(stream, MAX_MESSAGE_BYTES, REPLY_TIMEOUT));
         let result = stream.map_err(ClientError::Disconnected).and_then(|stream| {
-            let mut link = ServerLink { stream, id: -1, last_flush: last_contact };
+            let mut link = ServerLink { stream, id: NO_ID, last_flush: last_contact };
             let result = link.work(&mut checked);
             last_contact = if link.id < 0 { last_contact } else { Instant::now() };
             result
@@ -89,20 +101,21 @@ pub fn run_client(address: &str, patience: Duration) -> Result<usize, Error> {
                     error.hint("it may have finished; for other machines it needs --listen")
                 );
             }
-            Err(ClientError::Disconnected(_)) => std::thread::sleep(Duration::from_millis(200)),
+            Err(ClientError::Disconnected(_)) => std::thread::sleep(RECONNECT_PAUSE),
         }
     }
 }
 
 struct ServerLink {
     stream: MessageStream,
-    /// The client's `AgentID`, or -1 until it has one.
+    /// The client's `AgentID`, or [`NO_ID`] until it has one.
     id: i64,
     last_flush: Instant,
 }
 
 impl ServerLink {
-    fn ask(&mut self, question: Message, answer: i64) -> Result<Message, ClientError> {
+    /// Sends a question, and returns the reply, whose message type must be `expected_key`.
+    fn ask(&mut self, question: Message, expected_key: i64) -> Result<Message, ClientError> {
         self.stream.send(&Message {
             agent: Some(self.id).filter(|_| question.key != key::ASK_ID),
             ..question
@@ -112,9 +125,9 @@ impl ServerLink {
             Message { key: key::REFUSAL, error, .. } => {
                 Err(ClientError::Disconnected(std::io::Error::other(error.unwrap_or_default())))
             }
-            message if message.key == answer => Ok(message),
+            message if message.key == expected_key => Ok(message),
             message => {
-                Err(protocol_error(format!("its PKEY is {}, and not {answer}", message.key)))
+                Err(protocol_error(format!("its PKEY is {}, and not {expected_key}", message.key)))
             }
         }
     }
@@ -127,20 +140,26 @@ impl ServerLink {
         });
     }
 
-    fn reset(&mut self) {
+    /// Tells the server that the robot is put back by hand. This also serves as a heartbeat.
+    fn send_reset(&mut self) {
         self.stream.send(&Message { agent: Some(self.id), ..Message::new(key::RESET) });
     }
 
     /// Checks targets, map after map, until the server has no more.
     fn work(&mut self, checked: &mut usize) -> Result<(), ClientError> {
-        while let id @ 0.. = self.ask(Message::new(key::ASK_ID), key::ID)?.agent.unwrap_or(-1) {
+        while let id @ 0.. = self.ask(Message::new(key::ASK_ID), key::ID)?.agent.unwrap_or(NO_ID) {
             self.id = id;
             self.ask(Message::new(key::ASK_MAP), key::MAP)?;
+            // The brief is the map itself, and how often to try each manoeuvre.
             let brief = self.ask(Message::new(key::ASK_BRIEF), key::BRIEF)?.brief;
             let brief = brief.ok_or_else(|| protocol_error("it has no map"))?;
             let rammer = Rammer::new(FreeSpace::new(ProbeWorld::new(&brief.map_spec)?))?;
-            let mut checker =
-                TargetChecker { link: self, rammer, tries: brief.tries, examined: BTreeSet::new() };
+            let mut checker = TargetChecker {
+                link: self,
+                rammer,
+                tries: brief.tries,
+                examined_cells: BTreeSet::new(),
+            };
             let mut state = ClientState::Fetch;
             while !matches!(state, ClientState::Done) {
                 *checked += usize::from(matches!(state, ClientState::Report(..)));
@@ -155,12 +174,14 @@ impl ServerLink {
 struct TargetChecker<'a> {
     link: &'a mut ServerLink,
     rammer: Rammer,
+    /// How often each manoeuvre is tried at each target.
     tries: u32,
-    /// The cells from which rays were cast in this check, each with whether the robot overlapped a
-    /// wall.
-    examined: BTreeSet<([i64; 2], bool)>,
+    /// The grid cells from which rays were cast, to look for a way out, in this check. Each comes
+    /// with whether the robot overlapped a wall.
+    examined_cells: BTreeSet<([i64; 2], bool)>,
 }
 
+/// Returns a message of type `key` with a position, rounded to a tenth of a millimetre.
 fn message_at(position: Vec2, key: i64) -> Message {
     Message {
         position: Some([position.x, position.y, 0.0].map(|value| (value * 1e4).round() / 1e4)),
@@ -174,14 +195,14 @@ impl TargetChecker<'_> {
             ClientState::Fetch => self.fetch()?.map_or(ClientState::Done, ClientState::Travel),
             ClientState::Travel(target) => {
                 self.link.report(target, Message::new(key::BEGIN));
-                self.examined.clear();
+                self.examined_cells.clear();
                 let approach_pose = self.rammer.approach_pose(target);
                 let outcome =
                     approach_pose.map(|approach_pose| self.rammer.travel(approach_pose.position()));
                 let mut travel_hole = None;
                 match outcome.transpose()? {
                     Some(TravelOutcome::Arrived) => self.report_samples(target),
-                    Some(TravelOutcome::Stuck) => self.link.reset(),
+                    Some(TravelOutcome::Stuck) => self.link.send_reset(),
                     Some(TravelOutcome::FoundHole(hole)) => travel_hole = Some(hole),
                     None => {}
                 }
@@ -204,12 +225,13 @@ impl TargetChecker<'_> {
                 }
                 self.link.report(
                     target,
+                    // `drop` is the protocol's word for getting through.
                     Message { drop: Some(hole.is_some()), ..Message::new(key::END) },
                 );
                 ClientState::Recover(target, hole)
             }
             ClientState::Recover(target, hole) => {
-                hole.iter().for_each(|_| self.link.reset());
+                hole.iter().for_each(|_| self.link.send_reset());
                 self.rammer
                     .teleport(self.rammer.approach_pose(target).unwrap_or(self.rammer.pose), None);
                 ClientState::Fetch
@@ -228,6 +250,7 @@ impl TargetChecker<'_> {
         else {
             return Err(protocol_error("it has no target"));
         };
+        // A negative id means that the map has no targets left.
         Ok(u32::try_from(id).ok().map(|id| Target { id, position, direction }))
     }
 
@@ -245,7 +268,7 @@ impl TargetChecker<'_> {
             if std::mem::take(&mut is_first) || hole.is_some() || self.has_a_new_overlap() {
                 self.report_samples(target);
             } else if is_due {
-                self.link.reset();
+                self.link.send_reset();
             }
             if is_due {
                 self.link.stream.flush()?;
@@ -268,21 +291,24 @@ impl TargetChecker<'_> {
 
     fn has_a_new_overlap(&self) -> bool {
         self.rammer.samples.iter().any(|sample| {
-            sample.overlaps && !self.examined.contains(&(self.cell(sample.position, 1.0), true))
+            sample.overlaps
+                && !self
+                    .examined_cells
+                    .contains(&(self.cell(sample.position, RAY_CELL_RADII), true))
         })
     }
 
     fn report_samples(&mut self, target: Target) {
         let mut last = None;
         for sample in &self.rammer.samples {
-            let now = Some((self.cell(sample.position, 0.25), sample.touches));
+            let current = Some((self.cell(sample.position, REPORT_CELL_RADII), sample.touches));
             // A robot that presses on a wall touches it on and off, so losing contact isn't
             // reported.
             let has_changed = last.is_none_or(|(cell, touched)| {
-                now != Some((cell, touched)) && now != Some((cell, false))
+                current != Some((cell, touched)) && current != Some((cell, false))
             });
             if has_changed {
-                last = now;
+                last = current;
                 self.link.report(
                     target,
                     Message {
@@ -292,7 +318,9 @@ impl TargetChecker<'_> {
                 );
             }
             if (sample.touches || sample.overlaps)
-                && self.examined.insert((self.cell(sample.position, 1.0), sample.overlaps))
+                && self
+                    .examined_cells
+                    .insert((self.cell(sample.position, RAY_CELL_RADII), sample.overlaps))
                 && let Some(rays) =
                     suspicious_rays(&self.rammer.free_space, sample.position, sample.overlaps)
             {

@@ -1,5 +1,8 @@
-//! Assigns maps and targets to the server's clients, and tracks which targets are open, taken and
-//! done.
+//! Assigns maps and targets to the clients of the collision probe's server, and tracks which
+//! targets are open, taken and done.
+//!
+//! The probe looks for holes in a map's walls. A target is a point on a wall for a client to ram,
+//! and a plan is a map with its targets.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -27,7 +30,7 @@ pub(super) struct NamedPlan {
 pub(super) struct DispatchState {
     pub maps: Vec<MapQueue>,
     pub connections: usize,
-    pub next_agent_id: i64,
+    pub next_client_id: i64,
     /// An error in saving progress, which ends the server.
     pub failure: Option<Error>,
 }
@@ -59,8 +62,12 @@ impl Dispatcher {
                 .collect();
             MapQueue { progress, open, taken: 0, clients: 0 }
         });
-        let state =
-            DispatchState { maps: maps.collect(), connections: 0, next_agent_id: 0, failure: None };
+        let state = DispatchState {
+            maps: maps.collect(),
+            connections: 0,
+            next_client_id: 0,
+            failure: None,
+        };
         let plans = plans.into_iter().map(|(name, plan)| NamedPlan { name, plan }).collect();
         Self { plans, state: Mutex::new(state), changed: Condvar::new() }
     }
@@ -77,9 +84,9 @@ impl Dispatcher {
     /// Counts a new connection, unless there are `limit` already. Returns whether it did.
     pub fn connect(&self, limit: usize) -> bool {
         let mut state = self.lock();
-        let has_room = state.connections < limit;
-        state.connections += usize::from(has_room);
-        has_room
+        let is_below_limit = state.connections < limit;
+        state.connections += usize::from(is_below_limit);
+        is_below_limit
     }
 
     pub fn disconnect(&self) {
@@ -88,19 +95,21 @@ impl Dispatcher {
     }
 
     /// Returns a new client id, or `None` when all maps are done.
-    pub fn new_agent(&self) -> Option<i64> {
+    pub fn new_client_id(&self) -> Option<i64> {
         let mut state = self.lock();
-        state.next_agent_id += 1;
-        Some(state.next_agent_id - 1).filter(|_| !state.maps.iter().all(MapQueue::is_done))
+        state.next_client_id += 1;
+        Some(state.next_client_id - 1).filter(|_| !state.maps.iter().all(MapQueue::is_done))
     }
 
     /// Assigns a client to the unfinished map with the most open targets per client, or to any map
     /// if all are done.
     pub fn join(&self) -> usize {
         let maps = &mut self.lock().maps;
+        // The factor of 1000 keeps precision in the integer division, and the 1 is the new client.
         let need = |index: &usize| {
             (!maps[*index].is_done(), maps[*index].open.len() * 1000 / (maps[*index].clients + 1))
         };
+        // `max_by_key` takes the last of equals, so reversing prefers the first map.
         let index = (0..maps.len()).rev().max_by_key(need).unwrap_or(0);
         maps[index].clients += 1;
         index
@@ -120,7 +129,7 @@ impl Dispatcher {
             self.changed.wait_while(self.lock(), must_wait).unwrap_or_else(PoisonError::into_inner);
         let MapQueue { open, taken, .. } = &mut state.maps[map];
         let distances = open.iter().map(|target| target.point().distance_squared(near)).enumerate();
-        let (nearest, _) = distances.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (nearest, _) = distances.min_by(|(_, a), (_, b)| a.total_cmp(b))?;
         *taken += 1;
         Some(open.swap_remove(nearest))
     }

@@ -1,4 +1,5 @@
-//! Detects from a body's true poses whether it has left the map or crossed a wall.
+//! Detects from a simulated body's poses whether it has left the map or crossed a wall. The
+//! collision probe calls such a place a *hole*.
 
 use std::f64::consts::TAU;
 
@@ -11,7 +12,8 @@ use super::message::{Location, ProbeRay, RAY_COUNT};
 /// How far a body may sink into a wall that it presses on before it counts as overlapping, in
 /// metres.
 const MAX_PENETRATION: f64 = 0.005;
-/// The length of the rays from a suspicious point, in robot radii.
+/// The length of the rays that look for a way out of the map, as a multiple of the robot's bounding
+/// radius.
 const RAY_LENGTH: f64 = 3.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -28,6 +30,7 @@ pub(super) enum HoleKind {
 pub(super) struct Hole {
     pub kind: HoleKind,
     pub position: Vec2,
+    /// The body's index in the simulator.
     pub body: usize,
 }
 
@@ -35,11 +38,12 @@ pub(super) struct Hole {
 pub(super) struct HoleDetector {
     body: usize,
     /// The body's position at the previous tick.
-    last: Vec2,
+    last_position: Vec2,
     /// The last position at which the body overlapped no wall.
     clear_at: Vec2,
     /// Where the body's centre has entered a wall since then, if it has.
     entered_at: Option<Vec2>,
+    /// Whether the body is now deeper in a wall than [`MAX_PENETRATION`].
     pub overlaps: bool,
 }
 
@@ -47,14 +51,15 @@ impl HoleDetector {
     pub fn new(body: usize, start: Pose) -> Self {
         Self {
             body,
-            last: start.position(),
+            last_position: start.position(),
             clear_at: start.position(),
             entered_at: None,
             overlaps: false,
         }
     }
 
-    /// Takes the body's pose after a tick, and returns a hole if it has just got through.
+    /// Takes the body's pose after a tick, and returns a hole if it has just got through. `tail`
+    /// has a robot fish's joint angles, and is unused for other bodies.
     pub fn update(
         &mut self,
         free_space: &FreeSpace,
@@ -64,15 +69,15 @@ impl HoleDetector {
         let wall_distances = &free_space.wall_distances;
         let body = self.body;
         let position = pose.position();
-        let last = std::mem::replace(&mut self.last, position);
-        if self.entered_at.is_none() && last != position {
+        let last_position = std::mem::replace(&mut self.last_position, position);
+        if self.entered_at.is_none() && last_position != position {
             self.entered_at = wall_distances
-                .cast_ray(last, position)
-                .map(|distance| last.move_towards(position, distance));
+                .cast_ray(last_position, position)
+                .map(|distance| last_position.move_towards(position, distance));
         }
         if free_space.is_outside(position) {
             let kind = self.entered_at.map_or(HoleKind::Leaving, |_| HoleKind::Crossing);
-            return Some(Hole { kind, position: self.entered_at.unwrap_or(last), body });
+            return Some(Hole { kind, position: self.entered_at.unwrap_or(last_position), body });
         }
         self.overlaps =
             wall_distances.penetration_depth(&free_space.world.setup.bodies[body], pose, tail)
@@ -95,7 +100,8 @@ pub(super) fn suspicious_rays(
     position: Vec2,
     overlaps: bool,
 ) -> Option<Vec<ProbeRay>> {
-    let around = (0..RAY_COUNT - 1).map(|index| {
+    // The last of the `RAY_COUNT` entries is no real ray: it tells whether the robot overlaps.
+    let ring_of_rays = (0..RAY_COUNT - 1).map(|index| {
         let end = position
             + direction(TAU * index as f64 / (RAY_COUNT - 1) as f64)
                 * RAY_LENGTH
@@ -110,6 +116,6 @@ pub(super) fn suspicious_rays(
         }
     });
     let rays: Vec<ProbeRay> =
-        around.chain([ProbeRay { detects: overlaps, location: position.into() }]).collect();
+        ring_of_rays.chain([ProbeRay { detects: overlaps, location: position.into() }]).collect();
     rays.iter().any(|ray| ray.detects).then_some(rays)
 }

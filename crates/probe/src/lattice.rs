@@ -1,4 +1,5 @@
-//! A square lattice of points that covers a field and a margin around it.
+//! A lattice: a square grid of points, or nodes, that covers a field and a margin around it. The
+//! collision probe samples a map on it.
 
 use botfield_core::{Size, Vec2, clamped_index};
 
@@ -9,12 +10,14 @@ const MAX_NODES_PER_SIDE: f64 = 1200.0;
 pub(super) struct Lattice {
     /// The distance between neighbouring nodes, in metres.
     pub step: f64,
+    /// The position of node 0.
     corner: Vec2,
     /// The number of nodes along x and along y.
     counts: [usize; 2],
 }
 
 impl Lattice {
+    /// Covers a field of `size`. `margin` and `step` are in metres.
     pub fn new(size: Size, margin: f64, step: f64) -> Self {
         let extent = Vec2::new(size.width, size.height) + 2.0 * margin;
         let step = step.max(extent.max_element() / MAX_NODES_PER_SIDE);
@@ -33,11 +36,12 @@ impl Lattice {
 
     /// Returns the node nearest to a point.
     pub fn node(&self, point: Vec2) -> usize {
-        let [column, row] = self.cell(point);
+        let [column, row] = self.column_and_row(point);
         row * self.counts[0] + column
     }
 
-    fn cell(&self, point: Vec2) -> [usize; 2] {
+    /// Returns the column and the row of the node nearest to a point.
+    fn column_and_row(&self, point: Vec2) -> [usize; 2] {
         [0, 1].map(|axis| {
             clamped_index((point - self.corner)[axis] / self.step + 0.5, self.counts[axis])
         })
@@ -46,7 +50,7 @@ impl Lattice {
     /// Returns the nodes within `distance` metres of a point along both axes, give or take half a
     /// step.
     pub fn around(&self, point: Vec2, distance: f64) -> impl Iterator<Item = usize> + use<> {
-        let [low, high] = [-distance, distance].map(|offset| self.cell(point + offset));
+        let [low, high] = [-distance, distance].map(|offset| self.column_and_row(point + offset));
         let columns = self.counts[0];
         (low[1]..=high[1]).flat_map(move |row| row * columns + low[0]..=row * columns + high[0])
     }
@@ -56,8 +60,8 @@ impl Lattice {
         self.around(self.point(node), self.step)
     }
 
-    /// Spreads from `seeds` to every connected node for which `try_enter` returns true. It must do
-    /// so only once for each node.
+    /// Spreads from `seeds` to every connected node for which `try_enter` returns true. That
+    /// function must return true at most once for each node, or the fill never ends.
     pub fn flood_fill(
         &self,
         seeds: impl Iterator<Item = usize>,

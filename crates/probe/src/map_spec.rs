@@ -1,4 +1,4 @@
-//! The description of a map that collision files, replays and messages carry.
+//! The description of a map that the collision probe's files, replays and messages carry.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,24 +1,37 @@
-//! The messages between the probe's clients and its server. Each is a JSON object on one line.
+//! The messages between the collision probe's clients and its server. Each is a JSON object on one
+//! line.
+//!
+//! Clients ram targets, which are points on a map's walls, to find where a robot gets through. The
+//! JSON names follow an existing tool, Playable! Collision Checker.
 
 use botfield_core::Vec2;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::plan::MapBrief;
 
-/// The number of rays at a suspicious point: 16 around it, and one that tells of an overlap.
+/// The number of rays at a suspicious point, where the map may have a hole: 16 that are cast around
+/// it, and a last entry that tells whether the robot has sunk into a wall.
 pub(super) const RAY_COUNT: usize = 17;
 
 /// The message types, which are sent as `PKEY`. Clients send those below 100.
 pub(super) mod key {
     pub const ASK_ID: i64 = 1;
     pub const ASK_TARGET: i64 = 2;
+    /// Asks to be assigned a map. The reply, `MAP`, has its name.
     pub const ASK_MAP: i64 = 3;
+    /// The client begins to check its target.
     pub const BEGIN: i64 = 4;
+    /// Reports where the robot is.
     pub const POSITION: i64 = 5;
+    /// The check is over.
     pub const END: i64 = 6;
+    /// The client has put its robot back by hand, or only shows that it is alive.
     pub const RESET: i64 = 7;
+    /// Reports a suspicious point, with its rays.
     pub const SUSPICION: i64 = 8;
+    /// Asks for the brief: the map itself, and how often to ram each target.
     pub const ASK_BRIEF: i64 = 9;
+    /// The server ends the connection, and says why.
     pub const REFUSAL: i64 = 100;
     pub const ID: i64 = 101;
     pub const TARGET: i64 = 102;
@@ -26,6 +39,7 @@ pub(super) mod key {
     pub const BRIEF: i64 = 109;
 }
 
+/// Defines [`Message`] from a list of optional fields, each with its name in JSON.
 macro_rules! message {
     ($($field:ident: $kind:ty = $name:literal,)*) => {
         /// A message of any type. Its `key` decides which fields it needs.
@@ -39,12 +53,15 @@ macro_rules! message {
 }
 
 message! {
+    // The client's id.
     agent: i64 = "AgentID",
     map: String = "MapName",
     target: i64 = "TarID",
     position: [f64; 3] = "Pos",
     direction: [f64; 3] = "Dir",
+    // Whether the robot touches a wall.
     hit: bool = "Hit",
+    // Whether a body got through during the check.
     drop: bool = "Drop",
     rays: Vec<ProbeRay> = "LackCol",
     brief: Box<MapBrief> = "Map",

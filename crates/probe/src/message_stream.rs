@@ -1,10 +1,15 @@
-//! Sends and receives the probe's messages over TCP, with limits on their size and time.
+//! Sends and receives the collision probe's messages over TCP, with limits on their size and time.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use super::message::{Message, key};
+
+/// After a refusal, input is read until the peer is silent for this long.
+const DRAIN_SILENCE: Duration = Duration::from_millis(200);
+/// The longest that input is read after a refusal.
+const DRAIN_LIMIT: Duration = Duration::from_secs(1);
 
 /// One end of a connection. Sent messages are buffered until the next flush or receive.
 pub(super) struct MessageStream {
@@ -49,9 +54,12 @@ impl MessageStream {
         let deadline = Instant::now() + self.timeout;
         while self.line.last() != Some(&b'\n') || self.line.trim_ascii().is_empty() {
             if self.reader.buffer().is_empty() {
-                let left =
-                    deadline.checked_duration_since(Instant::now()).filter(|left| !left.is_zero());
-                self.reader.get_ref().set_read_timeout(Some(left.ok_or(ErrorKind::TimedOut)?))?;
+                let time_left = deadline
+                    .checked_duration_since(Instant::now())
+                    .filter(|time_left| !time_left.is_zero());
+                self.reader
+                    .get_ref()
+                    .set_read_timeout(Some(time_left.ok_or(ErrorKind::TimedOut)?))?;
             }
             let bytes = match self.reader.fill_buf() {
                 Ok([]) => return Err(ErrorKind::UnexpectedEof.into()),
@@ -86,10 +94,10 @@ impl MessageStream {
         self.send(&Message { error: Some(cause), ..Message::new(key::REFUSAL) });
         let _ = self.flush();
         let _ = self.reader.get_ref().shutdown(std::net::Shutdown::Write);
-        let _ = self.reader.get_ref().set_read_timeout(Some(Duration::from_millis(200)));
+        let _ = self.reader.get_ref().set_read_timeout(Some(DRAIN_SILENCE));
         let began = Instant::now();
         while let Ok(count @ 1..) = self.reader.fill_buf().map(<[u8]>::len)
-            && began.elapsed() < Duration::from_secs(1)
+            && began.elapsed() < DRAIN_LIMIT
         {
             self.reader.consume(count);
         }

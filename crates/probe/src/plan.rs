@@ -1,4 +1,8 @@
-//! Plans a map's probe, and reads and writes the plan as a collision file.
+//! Plans the collision probe of a map, and reads and writes the plan as a *collision file*.
+//!
+//! The probe rams *targets*, which are points along the walls, in several ways (its manoeuvres), to
+//! find where a robot gets through. The *fence* is the walls that a game adds along its field's
+//! edge. The *exterior* is the region beyond an outer wall that the map itself has.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -17,6 +21,7 @@ const VERSION: u32 = 1;
 const FILE_SUFFIX: &str = ".collision.json";
 /// The farthest that a start or a target may lie from the origin along each axis, in metres.
 const MAX_COORDINATE: f64 = 1000.0;
+const MAX_FILE_MIB: u64 = 128;
 
 /// A map and the targets on its walls: the contents of a collision file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -65,21 +70,23 @@ pub struct PlanOptions {
 fn choose_border(map_spec: &mut MapSpec, border: Border) -> Result<FreeSpace> {
     map_spec.has_fence = true;
     let fenced = ProbeWorld::new(map_spec)?;
+    // Only a map that a user drew can have an outer wall of its own.
     if border == Border::Wall || (border == Border::Auto && !fenced.is_drawn) {
         return Ok(FreeSpace::new(fenced));
     }
-    let mut open = fenced.clone().without_fence();
-    let mut exterior = Exterior::find(&open);
-    // If the outer wall has a gap, the game may have put its automatic spawns outside it.
+    let mut unfenced = fenced.clone().without_fence();
+    let mut exterior = Exterior::find(&unfenced);
+    // If the outer wall has a gap, the game may have put its automatic spawns outside it, so the
+    // search is tried again from the map's centre.
     if exterior.is_none()
         && map_spec.start.is_none()
-        && open.spawns_are_automatic
-        && let Some(centre) = open.centre()
+        && unfenced.spawns_are_automatic
+        && let Some(centre) = unfenced.centre()
     {
-        let centred = ProbeWorld { starts: vec![centre], ..open.clone() };
+        let centred = ProbeWorld { starts: vec![centre], ..unfenced.clone() };
         exterior = Exterior::find_if_enclosed(&centred);
         if exterior.is_some() {
-            open = centred;
+            unfenced = centred;
             map_spec.start = Some(centre.into());
         }
     }
@@ -87,7 +94,7 @@ fn choose_border(map_spec: &mut MapSpec, border: Border) -> Result<FreeSpace> {
     Ok(if map_spec.has_fence {
         FreeSpace::new(fenced)
     } else {
-        FreeSpace::with_outside(open, exterior)
+        FreeSpace::with_exterior(unfenced, exterior)
     })
 }
 
@@ -111,6 +118,7 @@ impl ProbePlan {
             return Err(Error::input("no robot can get from its spawn to a wall")
                 .hint("give --start a free place on the map"));
         }
+        // The grid's spacing is a third of the robot's radius, rounded down to whole centimetres.
         let grain = ((free_space.world.robot_radius() / 3.0 * 100.0).floor() / 100.0).max(0.01);
         Ok(Self {
             version: VERSION,
@@ -150,7 +158,7 @@ impl ProbePlan {
 
     /// Reads and validates a collision file.
     pub fn load(path: &Path) -> Result<Self> {
-        let text = read_lossy(path, 128)?;
+        let text = read_lossy(path, MAX_FILE_MIB)?;
         Self::parse(&text).map_err(|error| error.with_subject(path.display()))
     }
 

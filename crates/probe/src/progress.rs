@@ -1,5 +1,7 @@
-//! Saves a map's finished checks, one line of JSON each, so that a server that is killed loses
-//! none.
+//! Saves the collision probe's progress on a map, so that a server that is killed loses none.
+//!
+//! The probe rams targets, which are points on the walls. The map's plan, or collision file, lists
+//! them. Each finished target's *check* is saved as one line of JSON.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -15,7 +17,7 @@ use super::plan::ProbePlan;
 
 const VERSION: u32 = 1;
 
-/// A position, as whole multiples of the plan's `grain` from the origin.
+/// A position, as whole multiples of the plan's grid spacing from the origin.
 pub(super) type GridCell = [i32; 2];
 
 /// What a client reported about one target.
@@ -26,7 +28,7 @@ pub(super) struct TargetCheck {
     pub places: Vec<GridCell>,
     /// The cells in which it touched a wall.
     pub touches: Vec<GridCell>,
-    /// The suspicious cells, each with its rays.
+    /// The cells where the map may have a hole, each with the rays that were cast from it.
     pub suspicions: Vec<(GridCell, Vec<ProbeRay>)>,
     /// Where a body got through, in metres, if one did.
     pub hole: Option<[f64; 2]>,
@@ -82,6 +84,7 @@ impl ProgressLog {
             .split(b'\n')
             .map_while(Result::ok)
             .filter(|line| !line.is_empty());
+        // This is `None` for an empty file, and `Some(None)` if the first line is no header.
         let found = lines.next().map(|line| serde_json::from_slice::<Header>(&line).ok());
         let resumes = match found {
             _ if resume == Resume::Never => false,

@@ -1,4 +1,7 @@
-//! Drives the simulated robot to a target, and rams it.
+//! Drives the collision probe's simulated robot to a target, which is a point on a wall, and rams
+//! it to see whether it gets through. A place where it does is a *hole*.
+//!
+//! Some rams push a loose obstacle ahead. A robot radius is that of the circle around the robot.
 
 use botfield_control::Profile;
 use botfield_core::{
@@ -11,6 +14,17 @@ use super::hole_detector::{Hole, HoleDetector, HoleKind};
 use super::manoeuvres::{Attempt, Manoeuvre, Ram, head_on};
 use super::targets::Target;
 use super::world::{OBSTACLE, PARKED, ROBOT};
+
+/// The robot is stuck if a waypoint takes as long as driving this many robot radii.
+const WAYPOINT_TIMEOUT_RADII: f64 = 15.0;
+/// A waypoint is reached within this many robot radii.
+const WAYPOINT_TOLERANCE_RADII: f64 = 0.7;
+/// The speed between targets, as a fraction of full speed.
+const TRAVEL_SPEED: f64 = 0.7;
+/// How much of full speed is given up for each radian of heading error.
+const SLOWDOWN_PER_RADIAN: f64 = 2.0;
+/// How far past a gap a body may be when its escape is detected, in robot radii.
+const MAX_RADII_PAST_GAP: f64 = 3.0;
 
 /// The robot's state just after a tick.
 #[derive(Debug, Clone, Copy)]
@@ -81,7 +95,7 @@ impl Rammer {
     }
 
     /// Steps the simulator with a speed and a turn, and returns a hole if a body got through.
-    fn tick(&mut self, motion: [f64; 2]) -> Result<Option<Hole>> {
+    fn step(&mut self, motion: [f64; 2]) -> Result<Option<Hole>> {
         let controls = self.free_space.world.controls(motion);
         self.commands[ROBOT].controls = controls;
         self.simulator.step(&self.commands, &mut self.sensed)?;
@@ -114,23 +128,27 @@ impl Rammer {
         let robot_radius = self.free_space.world.robot_radius();
         let ticks_per_radius = self.free_space.world.ticks_per_radius();
         self.samples.clear();
-        // A fish is placed with a straight tail, which may then lie in a wall and drag it through.
-        if !self.free_space.has_room(ROBOT, self.pose) {
+        // A robot fish is placed with a straight tail. If that lies in a wall, the physics may pull
+        // the fish through, which would look like a hole.
+        if !self.free_space.body_fits(ROBOT, self.pose) {
             return Ok(TravelOutcome::Stuck);
         }
         let Some(route) = self.free_space.route(self.pose.position(), goal) else {
             return Ok(TravelOutcome::Stuck);
         };
         for point in route {
-            let mut ticks_left = 15.0 * ticks_per_radius;
-            while self.pose.position().distance(point) > robot_radius * 0.7 {
-                let error = self.pose.turn_toward(point);
+            let mut ticks_left = WAYPOINT_TIMEOUT_RADII * ticks_per_radius;
+            while self.pose.position().distance(point) > robot_radius * WAYPOINT_TOLERANCE_RADII {
+                let heading_error = self.pose.turn_toward(point);
                 ticks_left -= 1.0;
                 if ticks_left < 0.0 {
                     return Ok(TravelOutcome::Stuck);
                 }
-                let motion = [(0.7 - 2.0 * error.abs()).max(0.0), error.clamp(-1.0, 1.0)];
-                if let Some(hole) = self.tick(motion)? {
+                let motion = [
+                    (TRAVEL_SPEED - SLOWDOWN_PER_RADIAN * heading_error.abs()).max(0.0),
+                    heading_error.clamp(-1.0, 1.0),
+                ];
+                if let Some(hole) = self.step(motion)? {
                     return Ok(TravelOutcome::FoundHole(self.locate_at_gap(hole)));
                 }
             }
@@ -149,6 +167,7 @@ impl Rammer {
     ) -> Result<Option<(Ram, Option<Hole>)>> {
         let mut random =
             Random::new(u64::from(target.id) << 32 | u64::from(number), manoeuvre.name);
+        // The fraction, from 0 to 1, varies the run's length and angle. The side alternates.
         let fraction = (f64::from(number) + random.between(0.0, 1.0)) / f64::from(tries);
         let side = if (number ^ target.id) & 1 == 0 { 1.0 } else { -1.0 };
         let Some(ram) =
@@ -157,28 +176,31 @@ impl Rammer {
             return Ok(None);
         };
         self.teleport(ram.robot, ram.obstacle);
-        let hole = self.play(&ram, &mut random)?.map(|hole| self.locate_at_gap(hole));
+        let hole = self.run_and_press(&ram, &mut random)?.map(|hole| self.locate_at_gap(hole));
         Ok(Some((ram, hole)))
     }
 
-    fn play(&mut self, ram: &Ram, random: &mut Random) -> Result<Option<Hole>> {
+    fn run_and_press(&mut self, ram: &Ram, random: &mut Random) -> Result<Option<Hole>> {
         let ticks_per_radius = self.free_space.world.ticks_per_radius();
         let robot_radius = self.free_space.world.robot_radius();
+        // The run at the wall may take twice as long as at full speed, plus the time for two radii.
         for _ in 0..(ticks_per_radius * (2.0 * ram.max_distance / robot_radius + 2.0)) as u32 {
             if self.pose.position().distance(ram.robot.position()) > ram.max_distance {
                 return Ok(None);
             }
-            if let Some(hole) = self.tick([ram.speed, 0.0])? {
+            if let Some(hole) = self.step([ram.speed, 0.0])? {
                 return Ok(Some(hole));
             }
             if self.samples.last().is_some_and(|sample| sample.touches) {
                 break;
             }
         }
+        // The robot then presses on the wall. `press_time` is in units of `ticks_per_radius`, and
+        // the motion changes at random twice in each.
         for _ in 0..(2.0 * ram.press_time) as u32 {
             let [speed, turn] = (ram.press)(random);
             for _ in 0..(ticks_per_radius / 2.0).ceil() as u32 {
-                if let Some(hole) = self.tick([speed * ram.signs[0], turn * ram.signs[1]])? {
+                if let Some(hole) = self.step([speed * ram.signs[0], turn * ram.signs[1]])? {
                     return Ok(Some(hole));
                 }
             }
@@ -194,7 +216,7 @@ impl Rammer {
             self.free_space.gaps.iter().map(|gap| (gap, hole.position - gap.centre)).filter(
                 |(gap, offset)| {
                     gap.heading.perp_dot(*offset).abs() < gap.width / 2.0 + robot_radius
-                        && gap.heading.dot(*offset).abs() < 3.0 * robot_radius
+                        && gap.heading.dot(*offset).abs() < MAX_RADII_PAST_GAP * robot_radius
                 },
             );
         let exits = passed.filter(|(gap, _)| {
@@ -203,13 +225,12 @@ impl Rammer {
                 .any(|heading| self.free_space.distance_to_exit(gap.centre, *heading).is_some())
         });
         // Objects outside the wall form gaps too, so a gap that is not outside is preferred.
-        let exit = exits.min_by(|a, b| {
-            let [a_is_out, b_is_out] =
-                [a, b].map(|(gap, _)| self.free_space.is_outside(gap.centre));
-            a_is_out.cmp(&b_is_out).then(a.1.length().total_cmp(&b.1.length()))
+        let exit = exits.min_by(|(a, a_offset), (b, b_offset)| {
+            let [a_is_out, b_is_out] = [a, b].map(|gap| self.free_space.is_outside(gap.centre));
+            a_is_out.cmp(&b_is_out).then(a_offset.length().total_cmp(&b_offset.length()))
         });
-        // If there is no gap, the robot's centre has slipped through a crack between a wall's
-        // pixels.
+        // If there is no gap, the robot's centre has slipped through a crack between the pixels of
+        // a wall that was drawn as a bitmap.
         let overlapping = self.samples.iter().rev().find(|sample| sample.overlaps);
         match (hole.kind, exit, overlapping) {
             (HoleKind::Leaving, Some((gap, _)), _) => Hole { position: gap.centre, ..hole },

@@ -1,4 +1,7 @@
 //! Wraps one ram as a [`Game`], so that it can be recorded and replayed like a match.
+//!
+//! A *ram* is one run of the collision probe's robot at a wall. It is recorded if it found a hole,
+//! through which the robot or an obstacle that it pushed got out. The game has one seat, or player.
 
 use std::path::Path;
 use std::time::Duration;
@@ -17,12 +20,14 @@ use serde::{Deserialize, Serialize};
 use super::hole_detector::{Hole, HoleKind};
 use super::manoeuvres::Ram;
 use super::map_spec::MapSpec;
-use super::picture::{CONTACT, HOLE, REACHED, draw_floor_and_walls};
+use super::picture::{CONTACT as YELLOW, HOLE as RED, REACHED as BLUE, draw_floor_and_walls};
 use super::rammer::Rammer;
 use super::world::{OBSTACLE, PARKED, ProbeWorld, ROBOT};
 
 /// How long the robot stands still before it sets off, and again after it has got through.
 const PAUSE_SECONDS: f64 = 0.5;
+/// The ideal simulator has no noise, so the seed doesn't matter.
+const SEED: u64 = 1;
 
 /// What a replay stores about the ram: the map, the starting poses, and the hole that it found.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -43,7 +48,9 @@ pub struct RamReplay {
     settings: RamSettings,
     setup: Setup,
     seats: [Seat; 1],
+    /// The robot's position after each tick so far.
     trail: Vec<Vec2>,
+    /// The tail's joint angles, if the robot is a fish.
     tail: Option<JointAngles>,
 }
 
@@ -111,7 +118,7 @@ impl RamReplay {
             Self::NAME,
             Self::in_world(world, settings),
             Profile::ideal(),
-            1,
+            SEED,
         )?;
         let entrant = Entrant {
             name: "The probe".into(),
@@ -155,6 +162,7 @@ impl Game for RamReplay {
 
     fn reset(&mut self, _: u64) -> Result<Setup> {
         self.trail.clear();
+        // Only a game of robot fish has a pool.
         self.tail = self.setup.pool.as_ref().map(|_| JointAngles::default());
         Ok(self.setup.clone())
     }
@@ -192,7 +200,7 @@ impl Game for RamReplay {
     }
 
     fn colour(&self, _: usize) -> Colour {
-        CONTACT
+        YELLOW
     }
 
     fn hash(&self, _: &mut Digest) {}
@@ -202,15 +210,17 @@ impl Game for RamReplay {
         let pose = poses[ROBOT];
         let robot_radius = self.setup.bodies[ROBOT].bounding_radius();
         let mut add = |colour, figure| scene.add(Layer::Overlay, colour, figure);
-        add(HOLE, Figure::ring(self.settings.hole.into(), 1.5 * robot_radius, robot_radius / 10.0));
+        // A ring marks the hole, and a line follows the robot's trail.
+        add(RED, Figure::ring(self.settings.hole.into(), 1.5 * robot_radius, robot_radius / 10.0));
         self.trail.windows(2).for_each(|segment| {
-            add(REACHED, Figure::line(segment[0], segment[1], robot_radius / 8.0))
+            add(BLUE, Figure::line(segment[0], segment[1], robot_radius / 8.0))
         });
+        // An obstacle that this ram doesn't use is parked off the map, and isn't drawn.
         for (body, pose) in
             self.setup.bodies.iter().zip(poses).filter(|(body, _)| body.start != PARKED)
         {
             add(
-                if body.is_driven() { CONTACT.faded(0.8) } else { REACHED },
+                if body.is_driven() { YELLOW.faded(0.8) } else { BLUE },
                 Figure::solid(body.shape, *pose),
             );
         }
@@ -223,10 +233,11 @@ impl Game for RamReplay {
             .flat_map(|tail| tail_kinematics(pose, tail))
             .zip(swimmer_body::TAIL_SEGMENTS)
         {
-            add(CONTACT, Figure::line(hinge, hinge + heading * length, 2.0 * half_width));
+            add(YELLOW, Figure::line(hinge, hinge + heading * length, 2.0 * half_width));
         }
+        // A short line shows the robot's heading.
         add(
-            HOLE,
+            RED,
             Figure::line(
                 pose.position(),
                 pose.position() + pose.heading() * robot_radius / 3.0,

@@ -1,5 +1,9 @@
-//! The report for a map's author: the holes with a replay of each, what can't be reached, and a
-//! picture.
+//! The collision probe's report for a map's author: the holes with a replay of each, what can't be
+//! reached, and a picture.
+//!
+//! The probe rams targets, which are points on the walls, and a *check* is what happened at one of
+//! them. A hole is a place where a body got through. A robot radius is that of the circle around
+//! the robot.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -33,7 +37,7 @@ pub struct MapReport {
     targets: usize,
     holes: Vec<HoleReport>,
     unreachable: Vec<Unreachable>,
-    /// The number of suspicious points.
+    /// The number of points from which a ray gets out of the map, or where the robot lay in a wall.
     suspicious: usize,
     /// Whether the map's edge counted as a wall, or `None` if the map isn't one that a user drew.
     edge_is_a_wall: Option<bool>,
@@ -51,8 +55,8 @@ struct HoleReport {
     y: f64,
     /// The number of targets whose check found this hole.
     targets: usize,
-    /// This and the fields below are `None` if no ram reproduces the hole. That happens if another
-    /// program's client found it, or if the robot got through on its way to a target.
+    /// This and the fields below are `None` if no ram reproduces the hole. That happens if a client
+    /// other than botfield's found it, or if the robot got through on its way to a target.
     kind: Option<HoleKind>,
     body: Option<&'static str>,
     #[serde(rename = "way")]
@@ -75,6 +79,7 @@ struct Escape {
 }
 
 fn round_to_millimetres(position: Vec2) -> [f64; 2] {
+    // Adding zero turns -0 into 0.
     ((position * 1000.0).round() / 1000.0 + 0.0).to_array()
 }
 
@@ -155,9 +160,10 @@ impl MapReport {
         checks: &[TargetCheck],
     ) -> Result<Self> {
         let results = ResultFile::new(checks, plan.grain);
-        let result = folder.join(format!("{name}.result.json"));
+        let result_path = folder.join(format!("{name}.result.json"));
+        // `write_repeatable` replaces a file that botfield generated, but backs up any other.
         let backup = write_repeatable(
-            &result,
+            &result_path,
             &serde_json::to_vec(&results).map_err(|error| Error::failure(error.to_string()))?,
         )?;
         let mut rammer = Rammer::new(FreeSpace::new(ProbeWorld::new(&plan.brief.map_spec)?))?;
@@ -175,7 +181,7 @@ impl MapReport {
         let holes = holes.collect::<Result<_>>()?;
         let free_space = &rammer.free_space;
         let world = &free_space.world;
-        let unreachable = free_space.unreachable().into_iter().map(|(name, position)| {
+        let unreachable = free_space.unreachable_places().into_iter().map(|(name, position)| {
             let [x, y] = round_to_millimetres(position);
             Unreachable { name, x, y }
         });
@@ -184,10 +190,10 @@ impl MapReport {
             targets: checks.len(),
             holes,
             unreachable: unreachable.collect(),
-            suspicious: results.lack_col_data.len(),
+            suspicious: results.suspicious_points.len(),
             edge_is_a_wall: world.is_drawn.then_some(world.has_fence),
             picture: folder.join(format!("{name}.report.png")),
-            result,
+            result: result_path,
             backups: Vec::from_iter(backup),
         };
         let escapes: Vec<Vec2> = groups.iter().flatten().map(|escape| escape.position).collect();
@@ -230,6 +236,7 @@ fn remove_replays(folder: &Path, name: &str) {
         let number = file
             .to_str()
             .and_then(|file| file.strip_prefix(&start)?.strip_suffix(".mcap")?.parse::<u32>().ok());
+        // A repeatable replay is one that botfield can make again, so deleting it loses nothing.
         if number.is_some() && is_repeatable(&entry.path()) {
             let _ = std::fs::remove_file(entry.path());
         }

@@ -1,4 +1,8 @@
-//! A map's result file, in the format of Playable! Collision Checker.
+//! The collision probe's result file for one map: where the robot went, where it touched a wall,
+//! and where the map may have a hole.
+//!
+//! The JSON follows an existing tool, Playable! Collision Checker. A target is a point on a wall
+//! that the probe rams, and a *check* is what happened there. Positions are rounded to grid cells.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,20 +13,27 @@ use super::message::{Location, ProbeRay};
 use super::progress::{GridCell, TargetCheck};
 
 #[derive(Serialize)]
-#[serde(rename_all = "PascalCase")]
 pub(super) struct ResultFile {
-    pub reach_data: Vec<ResultPoint<Links>>,
-    reach_target_data: Vec<TargetPoints>,
-    pub touch_data: Vec<ResultPoint<ContactCount>>,
-    touch_target_data: Vec<TargetPoints>,
-    pub lack_col_data: Vec<ResultPoint<Rays>>,
-    lackcol_target_data: Vec<TargetPoints>,
+    #[serde(rename = "ReachData")]
+    pub reached_points: Vec<ResultPoint<Links>>,
+    #[serde(rename = "ReachTargetData")]
+    reached_by_target: Vec<TargetPoints>,
+    #[serde(rename = "TouchData")]
+    pub touched_points: Vec<ResultPoint<ContactCount>>,
+    #[serde(rename = "TouchTargetData")]
+    touched_by_target: Vec<TargetPoints>,
+    /// The points from which a ray leaves the map, or where the robot lay in a wall.
+    #[serde(rename = "LackColData")]
+    pub suspicious_points: Vec<ResultPoint<Rays>>,
+    #[serde(rename = "LackcolTargetData")]
+    suspicious_by_target: Vec<TargetPoints>,
 }
 
 /// A point in one of the file's three lists, with the data `T` that is particular to that list.
 #[derive(Serialize)]
 pub(super) struct ResultPoint<T> {
-    idx: usize,
+    #[serde(rename = "idx")]
+    index: usize,
     #[serde(flatten)]
     pub location: Location,
     #[serde(flatten)]
@@ -37,7 +48,8 @@ pub(super) struct Links {
 
 #[derive(Default, Serialize)]
 pub(super) struct ContactCount {
-    cnt: usize,
+    #[serde(rename = "cnt")]
+    count: usize,
 }
 
 #[derive(Default, Serialize)]
@@ -57,35 +69,35 @@ struct TargetPoints {
 /// Builds one list of points, numbering them in order of first appearance.
 #[derive(Default)]
 struct PointTable<T> {
-    grain: f64,
+    cell_size: f64,
     indices: BTreeMap<GridCell, usize>,
     points: Vec<ResultPoint<T>>,
-    visits: Vec<TargetPoints>,
+    by_target: Vec<TargetPoints>,
 }
 
 impl<T: Default> PointTable<T> {
-    fn new(grain: f64) -> Self {
-        Self { grain, ..Self::default() }
+    fn new(cell_size: f64) -> Self {
+        Self { cell_size, ..Self::default() }
     }
 
     /// Adds the cells that one target's check reported, and returns the index of each, repeats
     /// included.
-    fn visit(&mut self, target: u32, cells: impl Iterator<Item = GridCell>) -> Vec<usize> {
+    fn add_cells(&mut self, target: u32, cells: impl Iterator<Item = GridCell>) -> Vec<usize> {
         let indices = cells.map(|cell| {
             *self.indices.entry(cell).or_insert_with(|| {
-                let idx = self.points.len();
-                let position = Vec2::from(cell.map(f64::from)) * self.grain;
+                let index = self.points.len();
+                let position = Vec2::from(cell.map(f64::from)) * self.cell_size;
                 self.points.push(ResultPoint {
-                    idx,
+                    index,
                     location: position.into(),
                     data: T::default(),
                 });
-                idx
+                index
             })
         });
         let indices: Vec<_> = indices.collect();
         let mut listed = BTreeSet::new();
-        self.visits.push(TargetPoints {
+        self.by_target.push(TargetPoints {
             target,
             list: indices.iter().copied().filter(|index| listed.insert(*index)).collect(),
         });
@@ -94,29 +106,29 @@ impl<T: Default> PointTable<T> {
 }
 
 impl ResultFile {
-    pub fn new(checks: &[TargetCheck], grain: f64) -> Self {
-        let mut reached = PointTable::<Links>::new(grain);
-        let mut touched = PointTable::<ContactCount>::new(grain);
-        let mut suspected = PointTable::<Rays>::new(grain);
+    pub fn new(checks: &[TargetCheck], cell_size: f64) -> Self {
+        let mut reached = PointTable::<Links>::new(cell_size);
+        let mut touched = PointTable::<ContactCount>::new(cell_size);
+        let mut suspected = PointTable::<Rays>::new(cell_size);
         for TargetCheck { target, places, touches, suspicions, .. } in checks {
-            for pair in reached.visit(*target, places.iter().copied()).windows(2) {
+            for pair in reached.add_cells(*target, places.iter().copied()).windows(2) {
                 reached.points[pair[0]].data.link.insert(pair[1]);
             }
-            for index in touched.visit(*target, touches.iter().copied()) {
-                touched.points[index].data.cnt += 1;
+            for index in touched.add_cells(*target, touches.iter().copied()) {
+                touched.points[index].data.count += 1;
             }
-            let indices = suspected.visit(*target, suspicions.iter().map(|(cell, _)| *cell));
+            let indices = suspected.add_cells(*target, suspicions.iter().map(|(cell, _)| *cell));
             for (index, (_, rays)) in indices.into_iter().zip(suspicions) {
                 suspected.points[index].data.rays.clone_from(rays);
             }
         }
         Self {
-            reach_data: reached.points,
-            reach_target_data: reached.visits,
-            touch_data: touched.points,
-            touch_target_data: touched.visits,
-            lack_col_data: suspected.points,
-            lackcol_target_data: suspected.visits,
+            reached_points: reached.points,
+            reached_by_target: reached.by_target,
+            touched_points: touched.points,
+            touched_by_target: touched.by_target,
+            suspicious_points: suspected.points,
+            suspicious_by_target: suspected.by_target,
         }
     }
 }

@@ -1,5 +1,7 @@
-//! The probe's server. It hands out the targets of some maps to clients, and writes each map's
-//! report.
+//! The collision probe's server. It hands out targets (points on a map's walls) to clients, which
+//! ram them in search of holes, and it writes each map's report.
+//!
+//! A *plan* is a map with its list of targets.
 
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::path::{Path, PathBuf};

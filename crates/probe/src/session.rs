@@ -1,4 +1,10 @@
-//! The server's side of one client's connection. A bad message ends only that connection.
+//! The server's side of one connection in the collision probe. A bad message ends only that
+//! connection.
+//!
+//! A client asks for an id, a map, and then one target (a point on a wall) after another. Its
+//! *check* of a target is to ram it and report the robot's positions, any suspicious points where
+//! the map may leak, and whether it got through. `PKEY` is a message's type, and `AgentID` the
+//! client's id.
 
 use std::io::ErrorKind;
 use std::time::Duration;
@@ -19,10 +25,13 @@ const MAX_SUSPICIONS: usize = 1000;
 const MAX_COORDINATE: f64 = 1e6;
 /// The timeout for a client that holds no target, which may be busy analysing a large map.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(600);
+/// The id that tells a client that no map, or no target, is left.
+const NONE_LEFT: i64 = -1;
 
 struct Session<'a> {
     dispatcher: &'a Dispatcher,
     agent: Option<i64>,
+    /// The index of the map that the client works on.
     map: Option<usize>,
     target: Option<Target>,
     /// The check in progress, and the last position that the client reported in it.
@@ -33,14 +42,16 @@ struct Session<'a> {
 /// while it held no target.
 pub(super) fn serve(mut stream: MessageStream, dispatcher: &Dispatcher) -> Option<String> {
     let mut session = Session { dispatcher, agent: None, map: None, target: None, check: None };
-    let silence = stream.timeout;
+    let busy_timeout = stream.timeout;
     let cause = loop {
-        stream.timeout = if session.target.is_some() { silence } else { silence.max(IDLE_TIMEOUT) };
+        stream.timeout =
+            if session.target.is_some() { busy_timeout } else { busy_timeout.max(IDLE_TIMEOUT) };
         match stream.receive().map(|message| session.answer(message)) {
             Ok(Ok(Some(answer))) => {
                 stream.send(&answer);
-                if answer.agent == Some(-1) {
-                    return stream.flush().ok().and(None);
+                if answer.agent == Some(NONE_LEFT) {
+                    _ = stream.flush();
+                    return None;
                 }
             }
             Ok(Ok(None)) => {}
@@ -114,8 +125,11 @@ impl Session<'_> {
         Ok(match (key, self.map, self.target, self.check.is_some()) {
             (key::ASK_ID, _, None, _) => {
                 self.leave_map();
-                self.agent = dispatcher.new_agent();
-                Some(Message { agent: Some(self.agent.unwrap_or(-1)), ..Message::new(key::ID) })
+                self.agent = dispatcher.new_client_id();
+                Some(Message {
+                    agent: Some(self.agent.unwrap_or(NONE_LEFT)),
+                    ..Message::new(key::ID)
+                })
             }
             (key::ASK_MAP, None, ..) if self.agent.is_some() => {
                 let map = *self.map.insert(dispatcher.join());
@@ -124,6 +138,7 @@ impl Session<'_> {
                     ..Message::new(key::MAP)
                 })
             }
+            // The brief is the map itself, and how often to ram each target.
             (key::ASK_BRIEF, Some(map), ..) => Some(Message {
                 brief: Some(Box::new(dispatcher.plans[map].plan.brief.clone())),
                 ..Message::new(key::BRIEF)
@@ -131,7 +146,7 @@ impl Session<'_> {
             (key::ASK_TARGET, Some(map), None, _) => {
                 self.target = dispatcher.take(map, position_of(&message)?);
                 let (id, position, direction) =
-                    self.target.map_or((-1, [-1.0; 3], [-1.0; 3]), |target| {
+                    self.target.map_or((NONE_LEFT, [-1.0; 3], [-1.0; 3]), |target| {
                         (target.id.into(), target.position, target.direction)
                     });
                 Some(Message {
@@ -161,6 +176,7 @@ impl Session<'_> {
                 );
                 None
             }
+            // A reset says that the client has put its robot back, which needs no action here.
             (key::RESET, ..) if self.agent.is_some() => None,
             _ => {
                 return Err(format!(
@@ -170,7 +186,8 @@ impl Session<'_> {
         })
     }
 
-    /// Adds a reported position or suspicious point to the check in progress.
+    /// Adds a reported position or suspicious point to the check in progress, rounded to a grid
+    /// whose spacing is `grain` metres.
     fn record_report(&mut self, message: Message, grain: f64) -> Result<(), String> {
         let (position, Some((check, last))) = (position_of(&message)?, &mut self.check) else {
             return Ok(());

@@ -1,4 +1,9 @@
 //! Writes a match as CSV, with a row for each body after each tick.
+//!
+//! A body is a robot or a loose object, and a seat is a player, who controls some robots. `x`, `y`
+//! and `angle` are the predicted pose that strategies get, and the `raw_` columns are the camera's
+//! last measurement. `angle` looks ahead to make up for the motors' lag, and `heading` doesn't.
+//! `left` and `right` are the two controls.
 
 use std::io::{self, Write};
 

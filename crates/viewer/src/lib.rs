@@ -1,4 +1,5 @@
-//! Shows matches to people: on web pages, on a projector, in exported files and in Rerun.
+//! Shows matches to people: on web pages, on a projector, in exported files and in the Rerun
+//! visualiser.
 //!
 //! There are two entry points. [`session`] plays a match and serves its live pages. [`review`]
 //! plays a replay again, to check it, export it or show it. The pages' HTML and scripts are in

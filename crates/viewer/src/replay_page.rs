@@ -1,5 +1,8 @@
 //! Builds the data for a replay's web page: an index with the log and the plots, and every tick in
 //! compressed blocks.
+//!
+//! A seat is one player's place in the match. A strategy's *notes* are what it printed, drew and
+//! plotted. A *ghost* is a simulated body that gets a real one's commands, to compare the two.
 
 use std::collections::VecDeque;
 
@@ -16,14 +19,17 @@ use crate::scoreboard::Scoreboard;
 
 /// How many ticks the page fetches at a time.
 const BLOCK_TICKS: usize = 100;
-/// How many of the newest ticks stay uncompressed, so that a late strategy's drawings can still be
-/// added. Under the usual time limits, a strategy forfeits long before it is this late.
+/// How many of the newest ticks stay uncompressed, so that drawings can still be added from a
+/// strategy that answers some ticks late. Under the usual time limits, a strategy forfeits long
+/// before it is this late.
 const UNCOMPRESSED_TICKS: usize = 500;
 /// The longest match that the page shows, which is an hour and a half of a duel. There is a limit
 /// because the page holds every point of every plot.
 const MAX_TICKS: u64 = 270_000;
 /// How many of the strategies' plots a page shows. Any more are ignored.
 pub(crate) const MAX_PLOTS: usize = 32;
+/// The fastest of zstd's ordinary levels.
+const COMPRESSION_LEVEL: i32 = 1;
 
 /// Observes a replay as it is played again, and builds a [`ReplaySite`] from it.
 pub struct ReplayPageBuilder {
@@ -38,8 +44,8 @@ pub struct ReplayPageBuilder {
     pending_drawings: Vec<Vec<Note>>,
     /// The next tick as it was before a seat forfeited in it.
     before_forfeit: Option<TickFrame>,
-    /// The seat and the name of the `--feed` strategy, whose notes replace that seat's recorded
-    /// ones.
+    /// The seat and the name of a strategy that `--feed` runs on what that seat saw. Its notes
+    /// replace the recorded ones.
     pub(crate) fed_strategy: Option<(usize, String)>,
     /// The tick, the seat and the text of each line that a strategy printed.
     log: Vec<(u64, usize, String)>,
@@ -145,8 +151,8 @@ impl ReplayPageBuilder {
         self.divergences = divergences.collect();
     }
 
-    /// Adds the match's current state, and the seats' actions for it. Returns false once the page
-    /// is full.
+    /// Adds the match's current state, and the seats' actions for it. Returns false once the match
+    /// has reached [`MAX_TICKS`].
     pub(crate) fn add_tick<G: Game, E: IEnvironment>(
         &mut self,
         r#match: &Match<G, E>,
@@ -199,10 +205,11 @@ impl ReplayPageBuilder {
         let block: Vec<TickFrame> =
             self.frames.drain(..BLOCK_TICKS.min(self.frames.len())).collect();
         let json = serde_json::to_vec(&block).unwrap_or_default();
-        self.blocks.push(zstd::encode_all(&json[..], 1).unwrap_or_default());
+        self.blocks.push(zstd::encode_all(&json[..], COMPRESSION_LEVEL).unwrap_or_default());
     }
 
-    /// Adds the end of the match, and returns the finished site. It fails if the match is too long.
+    /// Adds the end of the match, and returns all the data for the page. It fails if the match is
+    /// too long.
     pub fn finish<G: Game, E: IEnvironment>(
         mut self,
         end: &Match<G, E>,

@@ -16,14 +16,16 @@ use crate::web::{WebServer, html_page};
 /// The replay page's HTML, which is the same for every replay.
 pub const REPLAY_HTML: &str = include_str!("../../../resources/web/replay.html");
 
-/// The data that one replay's page fetches. [`ReplayPageBuilder`](crate::ReplayPageBuilder) builds it.
+/// The data that one replay's page fetches. [`ReplayPageBuilder`](crate::ReplayPageBuilder) builds
+/// it.
 pub struct ReplaySite {
     /// A hash of the contents. It is in each block's path, so that a page that is left open never
     /// gets the blocks of a later replay on the same port.
     pub(crate) id: String,
     /// The JSON that describes the whole match, with its log and plots.
     pub(crate) index: String,
-    /// The ticks, as JSON arrays that are compressed with zstd.
+    /// The match's ticks, in blocks that the page fetches one at a time. Each block is a JSON
+    /// array, compressed with zstd.
     pub(crate) blocks: Vec<Vec<u8>>,
 }
 

@@ -1,5 +1,7 @@
 //! Logs a match to the Rerun visualiser: camera frames, detections, poses, commands and timings,
-//! all on the environment's clock.
+//! all on the clock of the simulator or the arena.
+//!
+//! A scene is the game's drawing of one step, and each of its *marks* is a shape or a text.
 
 use std::net::{TcpStream, ToSocketAddrs};
 use std::path::Path;
@@ -183,6 +185,7 @@ impl RerunWriter {
         )?;
         // Rerun puts a pixel's centre at 0.5, where the detector puts it at 0.
         let strips = outlines.iter().map(|outline| {
+            // The first corner is repeated to close the outline.
             [0, 1, 2, 3, 0].map(|corner| outline.corners[corner].map(|value| value as f32 + 0.5))
         });
         let labels = outlines.iter().map(|DetectedQuad { id, reject_reason, .. }| {
@@ -205,7 +208,7 @@ impl RerunWriter {
         )
     }
 
-    /// Logs the scene as outlines, as Rerun fills no shapes. Its y axis points down, so y is
+    /// Logs the scene as outlines, as Rerun fills no shapes. Rerun's y axis points down, so y is
     /// flipped.
     fn log_field(&self, scene: &Scene) -> RecordingStreamResult<()> {
         let points = |mark: &Mark| -> Vec<[f32; 2]> {
@@ -249,7 +252,9 @@ impl RerunWriter {
             {
                 plot(format!("poses/{body}/{name}"), value)?;
             }
+            // This is the time since a camera last measured the body.
             plot(format!("timings/pose_age/{body}"), state.raw_age)?;
+            // Only a body with a team has a score and takes commands.
             if let Some(Some(score)) = scores.get(body) {
                 plot(format!("commands/{body}/left"), command.controls[0])?;
                 plot(format!("commands/{body}/right"), command.controls[1])?;

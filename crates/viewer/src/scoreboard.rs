@@ -6,8 +6,9 @@ use serde::Serialize;
 /// One team's line on the scoreboard.
 #[derive(Debug, Clone, Serialize)]
 struct TeamScore {
+    /// The letter that stands for the team on the pages.
     letter: char,
-    /// The names of the team's seats, joined with " + ".
+    /// The names of the team's seats (its players), joined with " + ".
     name: String,
     colour: Colour,
     score: i64,

@@ -10,6 +10,9 @@ const RING_WIDTH: f64 = 0.006;
 const HEADING_LENGTH: f64 = 1.6;
 /// The width of the heading line, in metres.
 const HEADING_WIDTH: f64 = 0.007;
+/// The colour of a body that belongs to no team.
+const NEUTRAL_COLOUR: Colour = Colour::rgb(0xffffff);
+const OPACITY: f64 = 0.8;
 
 /// Draws a ring at each start, and a robot's heading. It draws nothing once play can begin.
 pub(crate) fn draw_start_poses<G: Game>(snapshot: &MatchSnapshot<'_, G>, scene: &mut Scene) {
@@ -17,9 +20,10 @@ pub(crate) fn draw_start_poses<G: Game>(snapshot: &MatchSnapshot<'_, G>, scene: 
         return;
     }
     for (index, body) in snapshot.setup.bodies.iter().enumerate() {
+        // A seat is a player, and its units are the bodies that it controls.
         let seat = snapshot.game.seats().iter().find(|seat| seat.units.contains(&index));
         let colour =
-            seat.map_or(Colour::rgb(0xffffff), |seat| snapshot.game.colour(seat.team)).faded(0.8);
+            seat.map_or(NEUTRAL_COLOUR, |seat| snapshot.game.colour(seat.team)).faded(OPACITY);
         let centre = body.start.position();
         let radius = body.shape.bounding_radius();
         scene.add(Layer::Overlay, colour, Figure::ring(centre, radius + RING_MARGIN, RING_WIDTH));

@@ -24,9 +24,9 @@ const UPLOAD_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) fn check_rate_limit(contest: &Contest, requester: Requester) -> Result<(), ApiError> {
     match requester {
         _ if contest.rate_limiter.allow(requester) => Ok(()),
-        Requester::Computer(_) => Err(ApiError::too_many("this computer asks too often")),
+        Requester::Computer(_) => Err(ApiError::too_many_requests("this computer asks too often")),
         Requester::TeamRead(_) | Requester::TeamWrite(_) => {
-            Err(ApiError::too_many("your team asks too often"))
+            Err(ApiError::too_many_requests("your team asks too often"))
         }
     }
 }
@@ -58,20 +58,21 @@ pub(super) async fn handle(
         .unwrap_or_default()
         .trim()
         .to_owned();
-    let shared = contest.clone();
+    let contest_for_thread = contest.clone();
     let team = if access == Access::Anyone {
         None
     } else {
-        run_blocking(move || authenticate(&shared, access, &token)).await?
+        run_blocking(move || authenticate(&contest_for_thread, access, &token)).await?
     };
     let requester =
         team.map(if kind == RouteKind::Get { Requester::TeamRead } else { Requester::TeamWrite });
     requester.map_or(Ok(()), |requester| check_rate_limit(&contest, requester))?;
+    // A client repeats this key when it retries a request. An overlong one is cut short.
     let key = request.headers().get("idempotency-key").and_then(|value| value.to_str().ok());
     let idempotency_key = key.map(|key| format!("{key:.MAX_IDEMPOTENCY_KEY_CHARS$}"));
     let body = tokio::time::timeout(
         UPLOAD_TIMEOUT,
-        axum::body::to_bytes(request.into_body(), MAX_UPLOAD_KIB << 10),
+        axum::body::to_bytes(request.into_body(), MAX_UPLOAD_KIB * 1024),
     )
     .await;
     let body = match body {
@@ -103,7 +104,8 @@ pub(super) async fn handle(
             Err(ApiError { status: StatusCode::SERVICE_UNAVAILABLE, error }) => {
                 contest.report_error(error)
             }
-            // The change is saved, so an error in these updates must not fail the request.
+            // A POST may change the standings or add jobs, so the cached standings and the queues
+            // are updated. The change is saved already, so an error here must not fail the request.
             Ok(_) if kind == RouteKind::Post && access == Access::Organiser => {
                 _ = contest.refresh_snapshot()
             }
@@ -131,12 +133,12 @@ fn authenticate(contest: &Contest, access: Access, token: &str) -> Result<Option
         ));
     }
     let db = contest.store.db()?;
-    let known = if access == Access::Organiser {
+    let authenticated = if access == Access::Organiser {
         db.is_organiser(token)?.then_some(None)
     } else {
         db.team_with_token(token)?.map(Some)
     };
-    known.ok_or_else(|| {
+    authenticated.ok_or_else(|| {
         ApiError::new(
             StatusCode::FORBIDDEN,
             Error::input(format!("this is not {whose} token")).hint(fix),

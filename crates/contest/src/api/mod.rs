@@ -62,28 +62,31 @@ pub(super) fn router(contest: &Arc<Contest>) -> Router {
         router.route(&path, on(method, handle))
     });
     let contest = contest.clone();
-    let watch = async move |ConnectInfo(peer): ConnectInfo<SocketAddr>,
-                            Path((ticket, path)): Path<(String, String)>| {
-        if let Err(refusal) = check_rate_limit(&contest, Requester::Computer(peer.ip())) {
-            return into_response(Err(refusal));
-        }
-        let expired = Error::input("this replay's page has expired")
-            .hint("open it again from the list of matches");
-        let read = move || {
-            contest
-                .replay_pages
-                .page(&ticket)
-                .and_then(|site| site.response(&path))
-                .ok_or(ApiError::new(StatusCode::NOT_FOUND, expired))
+    let serve_replay_data =
+        async move |ConnectInfo(peer): ConnectInfo<SocketAddr>,
+                    Path((ticket, path)): Path<(String, String)>| {
+            if let Err(refusal) = check_rate_limit(&contest, Requester::Computer(peer.ip())) {
+                return into_response(Err(refusal));
+            }
+            let expired = Error::input("this replay's page has expired")
+                .hint("open it again from the list of matches");
+            let read_data = move || {
+                contest
+                    .replay_pages
+                    .page(&ticket)
+                    .and_then(|site| site.response(&path))
+                    .ok_or(ApiError::new(StatusCode::NOT_FOUND, expired))
+            };
+            run_blocking(read_data).await.unwrap_or_else(|refusal| into_response(Err(refusal)))
         };
-        run_blocking(read).await.unwrap_or_else(|refusal| into_response(Err(refusal)))
-    };
+    // A replay's page is under a ticket: a random secret in its URL, in place of a team's token.
     api.route("/", html_page(include_str!("../../../../resources/web/contest/team.html")))
         .route(
             "/organiser",
             html_page(include_str!("../../../../resources/web/contest/organiser.html")),
         )
-        // A called match has its pages on another port.
+        // The page for the room's big screen. It embeds the live match, which another port serves,
+        // so its Content-Security-Policy must allow frames.
         .route(
             "/hall",
             static_file(
@@ -93,5 +96,5 @@ pub(super) fn router(contest: &Arc<Contest>) -> Router {
             ),
         )
         .route("/watch/{ticket}/", html_page(REPLAY_HTML))
-        .route("/watch/{ticket}/{*path}", get(watch))
+        .route("/watch/{ticket}/{*path}", get(serve_replay_data))
 }

@@ -1,4 +1,8 @@
-//! The API routes for the organiser: settings, rulings, called matches, finals and exports.
+//! The contest's API routes for the organiser: settings, rulings, live matches, finals and exports.
+//!
+//! The ladder is the ranking from simulated matches between all teams, and its best teams play the
+//! finals. To *call* a match is to start it live, on the arena or on screen. A *practice* is a
+//! match on the arena that a team asked for. In a path, `{part}` stands for an id or a name.
 
 use std::collections::HashMap;
 
@@ -19,29 +23,30 @@ pub(super) const ROUTES: &[Route] = &[
     Route::get("", overview),
     Route::post("/settings", change_settings),
     Route::post("/matches/{part}/overrule", overrule),
-    Route::post("/matches/{part}/spoil", spoil),
+    Route::post("/matches/{part}/spoil", discard_result),
     Route::post("/matches/{part}/call", call_practice),
     Route::post("/matches/{part}/cancel", cancel_practice),
-    Route::get("/matches/{part}/replay", |request| request.replay()),
-    Route::post("/matches/{part}/watch", |request| request.watch()),
-    Route::post("/finals/preview", |request| {
-        json_response(json!(Finals::new(requested_plan(request)?.0, &HashMap::new())))
-    }),
+    Route::get("/matches/{part}/replay", |request| request.replay_file()),
+    Route::post("/matches/{part}/watch", |request| request.replay_page_url()),
+    Route::post("/finals/preview", preview_finals),
     Route::post("/finals", begin_finals),
     Route::post("/finals/call", call_final),
     Route::post("/finals/cancel", cancel_finals),
-    Route::post("/stop", stop),
+    Route::post("/stop", stop_called_match),
     Route::get("/export/{part}", |request| {
         Ok(ResponseBody::File(
             Export::read(&request.contest.store)?.file(&request.path_param)?.into(),
         ))
     }),
 ];
+/// How many teams play the finals, unless the request says otherwise.
+const DEFAULT_FINALISTS: usize = 8;
+const MAX_REASON_CHARS: usize = 200;
 
 fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
     let settings = db.settings()?;
     let snapshot = contest.snapshot();
-    let listed = |records: Vec<MatchRecord>| {
+    let to_json_list = |records: Vec<MatchRecord>| {
         records.iter().map(|record| record.to_json(None)).collect::<Vec<_>>()
     };
     let (mut practice, challenges): (Vec<_>, Vec<_>) = db
@@ -49,6 +54,7 @@ fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
         .into_iter()
         .partition(|record| record.spec.kind == MatchKind::Practice);
     let called = contest.match_slot.called();
+    // The practice that is being played no longer waits.
     practice.retain(|record| called.as_ref().is_none_or(|called| called.id != Some(record.id)));
     let (_, finals_matches) = Finals::with_matches(db)?;
     json_response(json!({
@@ -56,8 +62,8 @@ fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
         "standings": snapshot.live.rows,
         "enforced": contest.builder.describe_limits(settings.compile_time),
         "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": snapshot.live.due.len() },
-        "practice": listed(practice),
-        "finals_matches": listed(finals_matches),
+        "practice": to_json_list(practice),
+        "finals_matches": to_json_list(finals_matches),
         "removed": db.removed_teams()?,
         "trouble": contest.recent_error(),
         "operators_token": called.and_then(|called| called.operators_token),
@@ -77,6 +83,8 @@ fn change_settings(request: &ApiRequest<'_>) -> ApiResult {
         if new.rules != old.rules {
             new.rules = new.rules.resolved()?;
         }
+        // The request can't set these two. The edition is the rules' version number, and the salt
+        // is the secret behind the matches' seeds.
         new.edition = old.edition + i64::from(new.rules != old.rules);
         new.salt = old.salt;
         new.check()?;
@@ -94,7 +102,8 @@ fn change_settings(request: &ApiRequest<'_>) -> ApiResult {
 
 /// Returns the id of the match that the path names, if it counts and its result may be changed.
 fn counted_match(request: &ApiRequest<'_>) -> Result<i64, ApiError> {
-    let record = request.record()?;
+    let record = request.named_match()?;
+    // A match has an owner if a team asked for it, and such a match never counts.
     if record.state != MatchState::Played || record.spec.owner.is_some() {
         let error = Error::input("this match doesn't count");
         return Err(error.hint("name one of the ladder or the finals").into());
@@ -108,7 +117,7 @@ fn overrule(request: &ApiRequest<'_>) -> ApiResult {
     #[derive(Deserialize)]
     #[serde(deny_unknown_fields)]
     struct Ruling {
-        /// The winning seat, or null for a draw. The key is required.
+        /// The winning seat (side 0 or 1), or null for a draw. The key is required.
         #[serde(deserialize_with = "Option::deserialize")]
         winner: Option<u8>,
         reason: String,
@@ -119,32 +128,33 @@ fn overrule(request: &ApiRequest<'_>) -> ApiResult {
         return Err(Error::input("a match has seats 0 and 1")
             .hint("give one of them as the winner, or null for a draw")
             .into());
-    } else if !(1..=200).contains(&reason.trim().chars().count()) {
+    } else if !(1..=MAX_REASON_CHARS).contains(&reason.trim().chars().count()) {
         return Err(Error::input("a ruling needs its reason")
             .hint("give one of up to 200 letters, which the teams will see")
             .into());
     }
     request.db.overrule(id, winner, &printable(reason.trim()))?;
-    json_response(request.record()?.to_json(None))
+    json_response(request.named_match()?.to_json(None))
 }
 
 /// Discards a match's result, so that it is played again.
-fn spoil(request: &ApiRequest<'_>) -> ApiResult {
+fn discard_result(request: &ApiRequest<'_>) -> ApiResult {
     request.db.change_state(counted_match(request)?, MatchState::Played, MatchState::Spoiled)?;
-    json_response(request.record()?.to_json(None))
+    json_response(request.named_match()?.to_json(None))
 }
 
 fn waiting_practice(request: &ApiRequest<'_>) -> Result<MatchRecord, ApiError> {
-    Some(request.record()?)
+    Some(request.named_match()?)
         .filter(|record| {
             record.spec.kind == MatchKind::Practice && record.state == MatchState::Waiting
         })
-        .ok_or_else(|| ApiError::missing("practice that waits"))
+        .ok_or_else(|| ApiError::not_found("practice that waits"))
 }
 
 fn call_practice(request: &ApiRequest<'_>) -> ApiResult {
     let MatchRecord { id, spec, .. } = waiting_practice(request)?;
-    request.contest.call_match(Some(id), spec, true)?;
+    let is_on_arena = true;
+    request.contest.call_match(Some(id), spec, is_on_arena)?;
     json_response(json!(request.contest.match_slot.called()))
 }
 
@@ -154,7 +164,7 @@ fn cancel_practice(request: &ApiRequest<'_>) -> ApiResult {
         request.contest.match_slot.stop();
     }
     request.db.change_state(id, MatchState::Waiting, MatchState::Cancelled)?;
-    json_response(request.record()?.to_json(None))
+    json_response(request.named_match()?.to_json(None))
 }
 
 /// Returns the finals that the request describes, and whether they may begin while the ladder is
@@ -163,6 +173,7 @@ fn requested_plan(request: &ApiRequest<'_>) -> Result<(FinalsPlan, bool)> {
     #[derive(Deserialize, Default)]
     #[serde(default, deny_unknown_fields)]
     struct FinalsRequest {
+        /// How many of the ladder's best teams take part.
         top: Option<usize>,
         format: FinalsFormat,
         venue: Venue,
@@ -170,7 +181,7 @@ fn requested_plan(request: &ApiRequest<'_>) -> Result<(FinalsPlan, bool)> {
     }
     let FinalsRequest { top, format, venue, unfinished } = request.json()?;
     let snapshot = request.contest.refresh_snapshot()?;
-    let top = top.unwrap_or(8);
+    let top = top.unwrap_or(DEFAULT_FINALISTS);
     let entrants = snapshot.live.rows.iter().filter_map(|row| {
         Some(Finalist { team: row.team, name: row.name.clone(), submission: row.submission? })
     });
@@ -196,7 +207,14 @@ fn requested_plan(request: &ApiRequest<'_>) -> Result<(FinalsPlan, bool)> {
     ))
 }
 
-/// Begins the finals, which closes submissions and lifts any freeze.
+/// Responds with the bracket that the requested finals would begin with.
+fn preview_finals(request: &ApiRequest<'_>) -> ApiResult {
+    let (plan, _) = requested_plan(request)?;
+    let no_results = HashMap::new();
+    json_response(json!(Finals::new(plan, &no_results)))
+}
+
+/// Begins the finals, which closes submissions and shows the standings again if they were frozen.
 fn begin_finals(request: &ApiRequest<'_>) -> ApiResult {
     request.db.transaction(|| {
         let (plan, takes_unfinished) = requested_plan(request)?;
@@ -213,6 +231,7 @@ fn begin_finals(request: &ApiRequest<'_>) -> ApiResult {
     json_response(json!(Finals::read(&request.db)?))
 }
 
+/// Starts the next match of the finals.
 fn call_final(request: &ApiRequest<'_>) -> ApiResult {
     let finals = Finals::read(&request.db)?.filter(|finals| finals.plan.venue != Venue::Sim);
     let finals = finals.ok_or_else(|| {
@@ -228,13 +247,14 @@ fn call_final(request: &ApiRequest<'_>) -> ApiResult {
 
 fn cancel_finals(request: &ApiRequest<'_>) -> ApiResult {
     request.db.cancel_finals()?;
+    // A running match with no id is a final, since a final is stored only once it has ended.
     if request.contest.match_slot.called().is_some_and(|called| called.id.is_none()) {
         request.contest.match_slot.stop();
     }
     json_response(json!({}))
 }
 
-fn stop(request: &ApiRequest<'_>) -> ApiResult {
+fn stop_called_match(request: &ApiRequest<'_>) -> ApiResult {
     request.contest.match_slot.stop();
     json_response(json!({}))
 }

@@ -1,4 +1,4 @@
-//! The API routes that need no token.
+//! The contest server's API routes that need no token: the overview, the rules and the downloads.
 
 use axum::http::StatusCode;
 use botfield_core::Error;
@@ -12,6 +12,7 @@ use crate::settings::now;
 pub(super) const ROUTES: &[Route] = &[
     Route::get("/contest", overview),
     Route::get("/rules", rules),
+    // `{part}` stands for the file's name.
     Route::get("/downloads/{part}", download),
 ];
 
@@ -28,13 +29,17 @@ fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
         "opens": settings.opens,
         "closes": settings.closes,
         "freezes": settings.freezes,
+        // Frozen standings hide the effect of later submissions until the finals.
         "is_frozen": db.frozen_at()?.is_some(),
+        // Whether teams may download each other's compiled strategies.
         "share_rivals": settings.share_rivals,
         "has_arena": contest.require_arena().is_ok(),
+        // The names of the game's built-in strategies.
         "samples": snapshot.game.samples,
         "standings": snapshot.public().rows,
         "matches_left": snapshot.public().due.len(),
         "finals": snapshot.finals,
+        // The match that the organiser has started live, if one is running.
         "called": contest.match_slot.called(),
         "downloads": contest.downloads.list(),
     }))

@@ -1,4 +1,7 @@
 //! What an API handler is given: the request, who sent it, and a connection to the store.
+//!
+//! The store is the contest's database. The ladder is the ranking from simulated matches between
+//! all teams. Challenges and practices are matches that a team asks for, which don't count.
 
 use std::sync::Arc;
 
@@ -12,6 +15,9 @@ use crate::finals::Finals;
 use crate::ladder::Ladder;
 use crate::server::Contest;
 use crate::store::{Db, MatchKind, MatchRecord, Participant};
+
+/// The most ladder matches that one response lists.
+const MAX_LISTED_MATCHES: usize = 1000;
 
 /// An authenticated request, as a handler gets it.
 pub(super) struct ApiRequest<'a> {
@@ -40,14 +46,15 @@ impl ApiRequest<'_> {
     }
 
     /// Returns the match that the path names, if the caller may see it.
-    pub fn record(&self) -> Result<MatchRecord, ApiError> {
+    pub fn named_match(&self) -> Result<MatchRecord, ApiError> {
         let record = self
             .db
             .record(self.id())?
             .filter(|record| self.team.is_none() || self.team_may_see(record));
-        let record = record.ok_or_else(|| ApiError::missing("match"))?;
+        let record = record.ok_or_else(|| ApiError::not_found("match"))?;
         let finals =
             if record.spec.kind == MatchKind::Final { Finals::read(&self.db)? } else { None };
+        // A final that is no longer in the bracket is shown as void.
         Ok(record.void_unless_in(finals.as_ref()))
     }
 
@@ -69,18 +76,20 @@ impl ApiRequest<'_> {
 
     /// Responds with the newest matches that a team's row in `ladder` is based on.
     pub fn ladder_matches_of(&self, ladder: &Ladder, team: i64) -> ApiResult {
-        let own = Vec::from_iter(
+        let teams_submission = Vec::from_iter(
             ladder.rows.iter().find(|row| row.team == team).and_then(|row| row.submission),
         );
-        let all = ladder.submissions();
+        let all_submissions = ladder.submissions();
         let settings = self.db.settings()?;
+        // The team may have played on either side.
         let mut records = [
-            self.db.ladder_matches(&settings, &own, &all)?,
-            self.db.ladder_matches(&settings, &all, &own)?,
+            self.db.ladder_matches(&settings, &teams_submission, &all_submissions)?,
+            self.db.ladder_matches(&settings, &all_submissions, &teams_submission)?,
         ]
         .concat();
         records.sort_by_key(|record| -record.id);
-        let newest = records.iter().take(1000).map(|record| record.to_json(self.team));
+        let newest =
+            records.iter().take(MAX_LISTED_MATCHES).map(|record| record.to_json(self.team));
         json_response(json!({ "matches": newest.collect::<Vec<_>>() }))
     }
 
@@ -114,14 +123,13 @@ impl ApiRequest<'_> {
     }
 
     /// Responds with the replay file of the match that the path names.
-    pub fn replay(&self) -> ApiResult {
-        Ok(ResponseBody::File(self.contest.replay_file(&self.record()?, self.team)?.into()))
+    pub fn replay_file(&self) -> ApiResult {
+        Ok(ResponseBody::File(self.contest.replay_file(&self.named_match()?, self.team)?.into()))
     }
 
     /// Responds with the URL of a page that plays the replay of the match that the path names.
-    pub fn watch(&self) -> ApiResult {
-        json_response(
-            json!({ "url": format!("/watch/{}/", self.contest.create_replay_page(&self.record()?, self.team)?) }),
-        )
+    pub fn replay_page_url(&self) -> ApiResult {
+        let page_key = self.contest.create_replay_page(&self.named_match()?, self.team)?;
+        json_response(json!({ "url": format!("/watch/{page_key}/") }))
     }
 }

@@ -37,14 +37,15 @@ impl ApiError {
         Self { status, error }
     }
 
-    pub fn missing(what: &str) -> Self {
+    /// Returns a 404 for an id that names nothing. `what` is the kind of thing, such as "team".
+    pub fn not_found(what: &str) -> Self {
         Self::new(
             StatusCode::NOT_FOUND,
             Error::input(format!("there is no such {what}")).hint("check its number"),
         )
     }
 
-    pub fn too_many(cause: &str) -> Self {
+    pub fn too_many_requests(cause: &str) -> Self {
         Self::new(
             StatusCode::TOO_MANY_REQUESTS,
             Error::input(cause).hint("wait a little, and try again"),

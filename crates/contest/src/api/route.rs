@@ -1,4 +1,4 @@
-//! An entry in the API's route tables.
+//! An entry in the route tables of the contest's HTTP API.
 
 use super::request::ApiRequest;
 use super::response::ApiResult;

@@ -1,4 +1,9 @@
-//! The API routes for teams: submitting, challenging, and fetching results.
+//! The contest's API routes for teams: submitting, challenging, and fetching results.
+//!
+//! One submission of each team *counts*: it plays on the ladder, which is the ranking of all teams.
+//! During a *freeze*, teams see the ladder as it was when the freeze began. A *challenge* is a
+//! simulated match that a team asks for, and a *practice* is one on the arena. A *sample* is a
+//! built-in strategy. In a path, `{part}` stands for an id or a file's name.
 
 use axum::http::StatusCode;
 use botfield_core::files::source_text;
@@ -22,6 +27,9 @@ const DELAYED_NOTICE: &str =
 const MAX_SUBMISSIONS: usize = 300;
 /// The most submissions that a team may have waiting, and likewise the most challenges.
 const MAX_WAITING: usize = 5;
+const MAX_WAITING_PRACTICES: usize = 1;
+/// A random seed is below this, so that it is short enough to type.
+const RANDOM_SEED_LIMIT: u32 = 1_000_000;
 
 pub(super) const ROUTES: &[Route] = &[
     Route::get("", overview),
@@ -30,18 +38,22 @@ pub(super) const ROUTES: &[Route] = &[
     Route::get("/submissions/{part}", submission),
     Route::post("/submissions/{part}/pick", pick),
     Route::costly_get("/submissions/{part}/program", |request| {
-        program(request, request.own_submission(request.id())?.id, false)
+        let is_muted = false;
+        program(request, request.own_submission(request.id())?.id, is_muted)
     }),
     Route::costly_get("/rivals/{part}/program", rivals_program),
     Route::post("/challenges", challenge),
-    Route::get("/matches/{part}", |request| json_response(request.record()?.to_json(request.team))),
+    Route::get("/matches/{part}", |request| {
+        json_response(request.named_match()?.to_json(request.team))
+    }),
     Route::post("/matches/{part}/again", play_again),
     Route::post("/matches/{part}/cancel", cancel),
-    Route::costly_get("/matches/{part}/replay", |request| request.replay()),
-    Route::post("/matches/{part}/watch", |request| request.watch()),
+    Route::costly_get("/matches/{part}/replay", |request| request.replay_file()),
+    Route::post("/matches/{part}/watch", |request| request.replay_page_url()),
 ];
 
 impl ApiRequest<'_> {
+    /// Returns the caller's team. These routes all need a team's token, so the fallback is unused.
     fn team_id(&self) -> i64 {
         self.team.unwrap_or(0)
     }
@@ -50,7 +62,7 @@ impl ApiRequest<'_> {
         self.db
             .submission(id)?
             .filter(|submission| submission.team == self.team_id())
-            .ok_or_else(|| ApiError::missing("submission of yours"))
+            .ok_or_else(|| ApiError::not_found("submission of yours"))
     }
 
     fn passed_submission(&self, id: i64) -> Result<i64, ApiError> {
@@ -69,14 +81,15 @@ impl ApiRequest<'_> {
             .teams(as_of)?
             .into_iter()
             .find(|team| team.id == id)
-            .ok_or_else(|| ApiError::missing("team"))?;
-        let lacking = Error::input(format!("`{}` has no submission on the ladder", team.name));
+            .ok_or_else(|| ApiError::not_found("team"))?;
+        let no_submission =
+            Error::input(format!("`{}` has no submission on the ladder", team.name));
         let fix = if id == self.team_id() {
             "submit one that passes first"
         } else {
             "try again once it has"
         };
-        Ok(team.submission.ok_or(lacking.hint(fix))?)
+        Ok(team.submission.ok_or(no_submission.hint(fix))?)
     }
 
     fn require_open(&self) -> Result<()> {
@@ -103,25 +116,25 @@ impl ApiRequest<'_> {
         let Some((row, last_forfeit)) = row.and_then(|row| Some((row, row.last_forfeit?))) else {
             return Ok(None);
         };
-        let own = self.db.record(last_forfeit)?.and_then(|record| {
+        let team_report = self.db.record(last_forfeit)?.and_then(|record| {
             let seat = record.teams.iter().position(|team| *team == self.team)?;
             record.report?.teams.into_iter().nth(seat)
         });
         let played = row.wins + row.draws + row.losses;
-        Ok(own.map(|own| {
+        Ok(team_report.map(|report| {
             json!({
                 "count": row.forfeits,
                 "played": played,
-                "verdict": own.verdict,
-                "detail": own.detail,
-                "tick": own.tick,
-                "log": own.log,
+                "verdict": report.verdict,
+                "detail": report.detail,
+                "tick": report.tick,
+                "log": report.log,
             })
         }))
     }
 
     /// Adds a challenge or a practice match for this team to the store.
-    fn queue(&self, kind: MatchKind, participants: [Participant; 2], seed: u32) -> ApiResult {
+    fn queue_match(&self, kind: MatchKind, participants: [Participant; 2], seed: u32) -> ApiResult {
         let id = self.transaction(|| {
             let waiting = self
                 .db
@@ -129,11 +142,16 @@ impl ApiRequest<'_> {
                 .iter()
                 .filter(|record| record.spec.owner == self.team && record.spec.kind == kind)
                 .count();
-            if waiting >= if kind == MatchKind::Practice { 1 } else { MAX_WAITING } {
-                return Err(ApiError::too_many("your team has as many of these waiting as it may"));
+            let limit =
+                if kind == MatchKind::Practice { MAX_WAITING_PRACTICES } else { MAX_WAITING };
+            if waiting >= limit {
+                return Err(ApiError::too_many_requests(
+                    "your team has as many of these waiting as it may",
+                ));
             }
             Ok(self.db.add_match(&MatchSpec {
                 kind,
+                // The edition is the version number of the contest's rules.
                 edition: self.db.settings()?.edition,
                 participants,
                 round: 0,
@@ -146,7 +164,7 @@ impl ApiRequest<'_> {
 }
 
 fn overview(request: &ApiRequest<'_>) -> ApiResult {
-    let team = request.db.team(request.team_id())?.ok_or_else(|| ApiError::missing("team"))?;
+    let team = request.db.team(request.team_id())?.ok_or_else(|| ApiError::not_found("team"))?;
     let matches: Vec<Value> = request
         .db
         .matches_requested_by(team.id)?
@@ -214,7 +232,7 @@ fn submit(request: &ApiRequest<'_>) -> ApiResult {
         } else if earlier.iter().filter(|submission| submission.status == WAITING).count()
             >= MAX_WAITING
         {
-            return Err(ApiError::too_many("your earlier submissions are still waiting"));
+            return Err(ApiError::too_many_requests("your earlier submissions are still waiting"));
         }
         Ok((request.db.add_submission(request.team_id(), key, &file, &source)?, WAITING.into()))
     })?;
@@ -237,7 +255,8 @@ fn pick(request: &ApiRequest<'_>) -> ApiResult {
     json_response(json!({ "counts": id }))
 }
 
-/// Responds with a compiled submission's package. A muted one's output is hidden when it is played.
+/// Responds with a compiled submission's package. With `is_muted`, what it prints and draws is
+/// hidden from whoever plays it.
 fn program(request: &ApiRequest<'_>, submission: i64, is_muted: bool) -> ApiResult {
     let mut package = request.db.package(submission)?;
     if package.language == Language::Python {
@@ -278,15 +297,15 @@ fn challenge(request: &ApiRequest<'_>) -> ApiResult {
         on_arena: bool,
     }
     let Challenge { rival, is_sample, submission, seed, on_arena } = request.json()?;
-    let own = submission.map_or_else(
+    let own_submission = submission.map_or_else(
         || request.counting_submission(request.team_id()),
         |id| request.passed_submission(id),
     )?;
     let samples = request.contest.snapshot().game.samples.clone();
-    let word = rival.trim().to_lowercase();
+    let sample_name = rival.trim().to_lowercase();
     let rival = match request.db.team_named(&rival) {
         Ok(team) if !is_sample => Participant::Submission(request.counting_submission(team.id)?),
-        _ if samples.contains(&word.as_str()) => Participant::Sample(word),
+        _ if samples.contains(&sample_name.as_str()) => Participant::Sample(sample_name),
         found => {
             return Err(found
                 .err()
@@ -298,25 +317,26 @@ fn challenge(request: &ApiRequest<'_>) -> ApiResult {
     if on_arena {
         request.contest.require_arena()?;
     }
-    let seed = seed.unwrap_or_else(|| getrandom::u32().unwrap_or(1) % 1_000_000);
-    request.queue(
+    let seed = seed.unwrap_or_else(|| getrandom::u32().unwrap_or(1) % RANDOM_SEED_LIMIT);
+    request.queue_match(
         if on_arena { MatchKind::Practice } else { MatchKind::Challenge },
-        [Participant::Submission(own), rival],
+        [Participant::Submission(own_submission), rival],
         seed,
     )
 }
 
 /// Queues a match again as a simulated challenge with the same seed, to get a replay of it.
 fn play_again(request: &ApiRequest<'_>) -> ApiResult {
-    let MatchRecord { spec, teams, .. } = request.record()?;
+    let MatchRecord { spec, teams, .. } = request.named_match()?;
     if !teams.contains(&request.team) {
-        return Err(ApiError::missing("match of yours"));
+        return Err(ApiError::not_found("match of yours"));
     }
-    request.queue(MatchKind::Challenge, spec.participants, spec.seed)
+    request.queue_match(MatchKind::Challenge, spec.participants, spec.seed)
 }
 
 fn cancel(request: &ApiRequest<'_>) -> ApiResult {
-    let record = request.record()?;
+    let record = request.named_match()?;
+    // A match that the organiser has started live can't be cancelled.
     let is_called =
         request.contest.match_slot.called().is_some_and(|called| called.id == Some(record.id));
     if record.spec.owner != request.team

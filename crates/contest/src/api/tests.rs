@@ -1,12 +1,13 @@
-//! Tests that every API route checks its token.
+//! Tests that every route of the contest's HTTP API checks its token.
 
 use super::*;
 use crate::store::tests::new_contest;
 use crate::{DOWNLOADS, ServeOptions, serve};
 
 #[test]
-fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
-    let (folder, organiser, teams) = new_contest();
+fn every_route_that_is_not_public_refuses_a_wrong_or_missing_token() {
+    let (folder, organiser_token, teams) = new_contest();
+    // Each route's parameter, `{part}`, is given as "1" below, so a download has that name.
     std::fs::create_dir(folder.path().join(DOWNLOADS)).unwrap();
     std::fs::write(folder.path().join(DOWNLOADS).join("1"), "").unwrap();
     let options = ServeOptions {
@@ -29,23 +30,27 @@ fn every_route_refuses_a_wrong_token_and_none_unless_it_is_public() {
         });
         agent.run(request.body("").unwrap()).unwrap().status().as_u16()
     };
-    let team = teams[0].1.as_str();
+    let (_, team_token) = &teams[0];
     let mut public = Vec::new();
     for (access, path, Route { kind, .. }) in all_routes() {
-        let (right, other) =
-            if access == Access::Team { (team, &*organiser) } else { (&*organiser, team) };
-        let refused = [None, Some(""), Some("0000-0000-0000-0000"), Some(other)]
+        let (right_token, other_roles_token) = if access == Access::Team {
+            (&**team_token, &*organiser_token)
+        } else {
+            (&*organiser_token, &**team_token)
+        };
+        let refused = [None, Some(""), Some("0000-0000-0000-0000"), Some(other_roles_token)]
             .map(|token| status(kind, &path, token));
         if access == Access::Anyone {
             assert_eq!((kind, refused), (RouteKind::Get, [200; 4]), "{path}");
             public.push(path);
         } else {
             assert_eq!(refused, [401, 401, 403, 403], "{path}");
-            assert!([200, 400, 404].contains(&status(kind, &path, Some(right))), "{path}");
+            assert!([200, 400, 404].contains(&status(kind, &path, Some(right_token))), "{path}");
         }
     }
     assert_eq!(public, ["/api/contest", "/api/rules", "/api/downloads/{part}"]);
+    // A replay's data needs the secret in its page's URL, and no token can replace that.
     for path in ["/watch/0000/replay", "/watch/0000/blocks/0", "/watch//replay"] {
-        assert_eq!(status(RouteKind::Get, path, Some(&organiser)), 404, "{path}");
+        assert_eq!(status(RouteKind::Get, path, Some(&organiser_token)), 404, "{path}");
     }
 }

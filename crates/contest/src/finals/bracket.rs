@@ -1,6 +1,8 @@
 //! Works out from the results so far who plays next in the finals, and who has won.
 //!
-//! An entrant is identified by its position on the ladder, from 0.
+//! An entrant is identified by its position, from 0, on the ladder: the contest's ranking before
+//! the finals. A seat is a side in one match, 0 or 1. As in football, a *tie* is a pairing, not a
+//! draw, and its two matches are its *legs*.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
@@ -13,6 +15,7 @@ pub(crate) struct Leg {
     pub id: i64,
     pub winner: Option<usize>,
     pub scores: [i64; 2],
+    /// Whether the organiser set the winner by a ruling.
     pub is_overruled: bool,
 }
 
@@ -63,8 +66,8 @@ struct Totals {
 }
 
 impl Leg {
-    /// Returns one side's score minus the other's, or 0 if a ruling or a forfeit contradicts the
-    /// scores.
+    /// Returns one side's score minus the other's. It is 0 for a draw, and if the winner doesn't
+    /// have the higher score, as after a ruling or a forfeit.
     fn score_difference(&self, side: usize) -> i64 {
         let agrees =
             self.winner.is_some_and(|winner| self.scores[winner] > self.scores[1 - winner]);
@@ -98,7 +101,7 @@ impl Tie {
     }
 
     /// Fills in the winner, if both legs have been played.
-    fn decided(self) -> Self {
+    fn with_winner(self) -> Self {
         if self.legs.iter().any(Option::is_none) {
             return self;
         }
@@ -122,6 +125,8 @@ impl Bracket {
     /// Builds a seeded knockout. The best entrants get the byes, and the two best can meet only in
     /// the last round.
     pub fn knockout(count: usize, legs: &Legs) -> Self {
+        // Each pass doubles the bracket, and pairs every entrant with its mirror: 0 1, then 0 3 1
+        // 2. An opponent at or beyond `count` doesn't exist, which makes a bye.
         let mut order = vec![0];
         while order.len() < count {
             order = order.iter().flat_map(|place| [*place, 2 * order.len() - 1 - place]).collect();
@@ -133,7 +138,7 @@ impl Bracket {
                 (first, Some(missing)) if missing >= count => {
                     Tie { entrants: [first, None], is_bye: true, winner: first, ..Tie::default() }
                 }
-                (Some(a), Some(b)) => Tie::between(a, b, legs).decided(),
+                (Some(a), Some(b)) => Tie::between(a, b, legs).with_winner(),
                 (a, b) => Tie { entrants: [a, b], ..Tie::default() },
             });
             let ties: Vec<Tie> = ties.collect();
@@ -141,10 +146,10 @@ impl Bracket {
             rounds.push(ties);
         }
         let mut bracket = Self::from_rounds(count, rounds);
-        let won = |entrant| {
+        let ties_won = |entrant| {
             bracket.rounds.iter().flatten().filter(|tie| tie.winner == Some(entrant)).count()
         };
-        bracket.table.sort_by_key(|place| Reverse(won(place.entrant)));
+        bracket.table.sort_by_key(|place| Reverse(ties_won(place.entrant)));
         Self { champion: advancing[0], ..bracket }
     }
 

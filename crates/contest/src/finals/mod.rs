@@ -1,4 +1,7 @@
-//! The finals. Only their plan and their matches are stored, and the bracket is derived from those.
+//! A contest's finals, between the best teams of its ladder (the ranking from simulated matches).
+//!
+//! Only their plan and their matches are stored, and the bracket is derived from those. A *leg* is
+//! one of the two matches of a pairing, and a seat is a side in a match.
 
 mod bracket;
 #[cfg(test)]
@@ -13,9 +16,16 @@ use serde::{Deserialize, Serialize};
 use super::settings::Settings;
 use super::store::{Db, DueMatch, MatchKind, MatchRecord, MatchSpec, MatchState, Participant};
 
+// The names of two facts, which are the JSON values that the database keeps by name.
 const PLAN_KEY: &str = "finals";
 const LAST_NUMBER_KEY: &str = "last finals";
 pub(super) const MAX_ENTRANTS: usize = 32;
+/// About how many times faster than real time the server simulates a match.
+const SIMULATION_SPEED_UP: f64 = 50.0;
+/// The time between two matches that are shown on screen, in seconds.
+const SHOW_CHANGE_OVER: f64 = 15.0;
+/// The time between two matches on the arena, in seconds.
+const ARENA_CHANGE_OVER: f64 = 60.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -29,12 +39,12 @@ pub(super) enum FinalsFormat {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Venue {
-    /// In the simulator, as fast as possible and without being called.
+    /// In the simulator, as fast as possible and without waiting for the organiser.
     #[default]
     Sim,
-    /// In the simulator in real time, each match when the organiser calls it.
+    /// In the simulator in real time, each match when the organiser starts it.
     Show,
-    /// On the arena, each match when the organiser calls it.
+    /// On the arena, each match when the organiser starts it.
     Arena,
 }
 
@@ -75,9 +85,9 @@ impl Venue {
     /// Estimates the wall-clock seconds that a match with `seconds` of game time takes here.
     pub fn match_seconds(self, seconds: f64) -> f64 {
         match self {
-            Self::Sim => seconds / 50.0,
-            Self::Show => seconds + 15.0,
-            Self::Arena => seconds + 60.0,
+            Self::Sim => seconds / SIMULATION_SPEED_UP,
+            Self::Show => seconds + SHOW_CHANGE_OVER,
+            Self::Arena => seconds + ARENA_CHANGE_OVER,
         }
     }
 }
@@ -105,7 +115,8 @@ impl Db<'_> {
 }
 
 impl MatchRecord {
-    /// Marks a final that was played as void, unless it is in the bracket of `finals`.
+    /// Marks a final that was played as void, so that it doesn't count, unless it is in the bracket
+    /// of `finals`.
     pub(super) fn void_unless_in(mut self, finals: Option<&Finals>) -> Self {
         let ties = finals.into_iter().flat_map(|finals| finals.bracket.rounds.iter().flatten());
         let counts = ties.flat_map(|tie| tie.legs.iter().flatten()).any(|leg| leg.id == self.id);
@@ -121,7 +132,7 @@ impl Finals {
     pub fn read(db: &Db<'_>) -> Result<Option<Self>> {
         let Some(mut plan) = db.fact::<FinalsPlan>(PLAN_KEY)? else { return Ok(None) };
         // A team may have been renamed since.
-        for team in db.teams(None)? {
+        for team in db.current_teams()? {
             let entrant = plan.entrants.iter_mut().find(|entrant| entrant.team == team.id);
             entrant.into_iter().for_each(|entrant| entrant.name.clone_from(&team.name));
         }
@@ -130,6 +141,7 @@ impl Finals {
                 .iter()
                 .position(|entrant| Participant::Submission(entrant.submission) == *side)
         };
+        // A final's `edition` field holds the serial number of its finals.
         let played = db.matches_of_finals()?.into_iter().filter(|record| {
             record.state == MatchState::Played && record.spec.edition == plan.number
         });
@@ -151,7 +163,7 @@ impl Finals {
         Ok(Some(Self::new(plan, &legs)))
     }
 
-    /// Reads the finals, and every final that was played, including spoiled and void ones.
+    /// Reads the finals, and every final that was played, including those that no longer count.
     pub fn with_matches(db: &Db<'_>) -> Result<(Option<Self>, Vec<MatchRecord>)> {
         // The matches are read first, so that one that ends in between isn't taken for void.
         let records = db.matches_of_finals()?;
@@ -186,6 +198,7 @@ impl Finals {
             let entrants = seats.map(|place| &self.plan.entrants[place]);
             let pair = entrants.map(|entrant| entrant.submission);
             let edition = self.plan.number;
+            // The ladder's seeds use round numbers from 0 up, so a negative one gives a fresh seed.
             let seed = settings.seed(pair, -self.plan.number);
             let spec = MatchSpec {
                 kind: MatchKind::Final,

@@ -1,4 +1,5 @@
-//! Runs a match that the organiser has called.
+//! Runs a *called* match: one that a contest's organiser starts live. It is a final, or a
+//! *practice*, which is a match on the arena that a team asked for.
 //!
 //! The match is a child process, `botfield arena` or `botfield sim`, so that the robots never wait
 //! for the server. It ends when the server does.
@@ -23,13 +24,17 @@ use crate::mutex::locked;
 use crate::scratch::write_temp_file;
 use crate::store::{Db, MatchKind, MatchSpec, Participant};
 
+/// How long the arena may take to become ready, in seconds, as `--wait` takes it.
+const ARENA_WAIT_SECONDS: &str = "900";
+
 /// Holds the one called match that may run at a time.
 pub(crate) struct CalledMatchSlot {
     /// The flags that tell `botfield arena` where to play. They are empty if there is no arena.
-    arena: Vec<OsString>,
+    arena_flags: Vec<OsString>,
     /// The address for a called match's own pages.
     address: SocketAddr,
-    /// Whether a called match is running. Ladder matches and simulated finals stop when it is set.
+    /// Whether a called match is running. Background simulations stop when it is set, to leave it
+    /// the processor.
     pub busy: AtomicBool,
     /// The running match and its standard input, from which it takes the operator's commands.
     /// Closing that input stops the match.
@@ -55,9 +60,9 @@ pub(crate) struct CalledMatch {
 }
 
 impl CalledMatchSlot {
-    pub fn new(arena: Vec<OsString>, address: SocketAddr) -> Self {
+    pub fn new(arena_flags: Vec<OsString>, address: SocketAddr) -> Self {
         Self {
-            arena,
+            arena_flags,
             address,
             busy: AtomicBool::new(false),
             called: Mutex::default(),
@@ -66,7 +71,7 @@ impl CalledMatchSlot {
     }
 
     pub fn has_arena(&self) -> bool {
-        !self.arena.is_empty()
+        !self.arena_flags.is_empty()
     }
 
     pub fn is_busy(&self) -> bool {
@@ -93,7 +98,7 @@ impl CalledMatchSlot {
 }
 
 impl Contest {
-    /// Fails unless the server has an arena that can play the ladder's game.
+    /// Fails unless the server has an arena that can play the contest's game.
     pub(crate) fn require_arena(&self) -> Result<()> {
         if !self.match_slot.has_arena() {
             let error = Error::input("this server has no arena");
@@ -150,7 +155,7 @@ impl Contest {
     }
 
     /// Writes the match's strategies and rules into `folder`. Returns the command that plays it,
-    /// and the name in each seat.
+    /// and the name in each seat (each side of the match).
     fn match_command(
         &self,
         db: &Db<'_>,
@@ -158,11 +163,14 @@ impl Contest {
         is_on_arena: bool,
         folder: &Path,
     ) -> Result<(Command, [String; 2])> {
+        // This command runs botfield itself again.
         let mut command = botfield_runtime::strategy::own_command()?;
         let rules = db.settings()?.rules;
         let mut names = [String::new(), String::new()];
         if is_on_arena {
-            command.args(["arena", "--wait", "900"]).args(&self.match_slot.arena);
+            command
+                .args(["arena", "--wait", ARENA_WAIT_SECONDS])
+                .args(&self.match_slot.arena_flags);
         } else {
             command.arg("sim");
         }
@@ -181,10 +189,12 @@ impl Contest {
                 }
             };
         }
+        // The game's settings and the simulator's profile (its delays and noise) are passed as
+        // files, unless the profile is the name of a built-in one.
         for (flag, text) in
             [("--config", rules.config.trim_end()), ("--profile", rules.profile.trim_end())]
         {
-            let file = folder.join(format!("{}.yaml", &flag[2..]));
+            let file = folder.join(format!("{}.yaml", flag.trim_start_matches('-')));
             if flag == "--profile" && Profile::built_in(text.trim()).is_some() {
                 command.args([flag, text.trim()]);
             } else if !text.is_empty() {
@@ -192,7 +202,8 @@ impl Contest {
                 command.arg(flag).arg(file);
             }
         }
-        // On another port the operator's open page, and so its emergency stop, would miss the match.
+        // The port must be free. The operator's page, with its emergency stop, stays open at this
+        // address between matches, so it couldn't reach a match on any other port.
         let address = self.match_slot.address;
         TcpListener::bind(address).map_err(|error| {
             Error::input(format!("the match's pages can't be served on {address}: {error}"))
@@ -208,6 +219,7 @@ impl Contest {
             &spec.seed.to_string(),
         ]);
         command.args(["--listen", &address.to_string()]);
+        // The child sandboxes its strategies exactly if the server does.
         command.env(UNCONFINED, if self.builder.sandbox.is_some() { "0" } else { "1" });
         // Standard error is inherited, so the match's status messages show in the server's
         // terminal.
@@ -269,9 +281,10 @@ impl Contest {
         replay: Option<&[u8]>,
     ) {
         let save = |replay| self.store.db()?.save_result(id, spec, report, replay);
-        let lacking_replay =
+        // This is the match's id if the result had to be saved without its replay.
+        let id_without_replay =
             self.retry_forever(|| save(replay).map(|_| None).or_else(|_| save(None)));
-        if let Some((id, replay)) = lacking_replay.zip(replay) {
+        if let Some((id, replay)) = id_without_replay.zip(replay) {
             self.retry_forever(|| self.store.db()?.save_replay(id, replay));
         }
     }

@@ -1,5 +1,9 @@
-//! The jobs that workers run: judging a submission, and playing a simulated match. Each is safe to
-//! repeat after a crash.
+//! The jobs that the contest server's workers run: judging a submission, and playing a simulated
+//! match. Each is safe to repeat after a crash.
+//!
+//! A *challenge* is a match that a team asked for. The ladder is the ranking from matches between
+//! all teams. A *called* match is one that the organiser starts live, and has priority over these
+//! jobs. Niceness is Unix's scheduling priority, where higher yields more.
 
 use std::sync::atomic::AtomicBool;
 
@@ -48,7 +52,7 @@ impl Contest {
         }
     }
 
-    /// Builds a waiting submission, runs its smoke test, and saves the verdict.
+    /// Builds a waiting submission, plays a short trial match with it, and saves the verdict.
     fn judge(&self, db: &Db<'_>, id: i64) -> Result<()> {
         let Some(submission) = db.submission(id)?.filter(|submission| submission.status == WAITING)
         else {
@@ -81,6 +85,8 @@ impl Contest {
     /// abandoned if the organiser calls one, and is played again afterwards.
     fn play(&self, db: &Db<'_>, id: Option<i64>, spec: &MatchSpec) -> Result<()> {
         let settings = db.settings()?;
+        // The edition is the rules' version, so this match was queued under rules that have
+        // changed.
         if spec.kind == MatchKind::Ladder && spec.edition != settings.edition {
             return Ok(());
         }
@@ -94,9 +100,9 @@ impl Contest {
                 })
             }
         });
-        let never = AtomicBool::new(false);
+        let never_stop = AtomicBool::new(false);
         let (nice, stop) = if id.is_some() {
-            (self.interactive_niceness(), &never)
+            (self.interactive_niceness(), &never_stop)
         } else {
             (Some(BACKGROUND_NICENESS), &self.match_slot.busy)
         };

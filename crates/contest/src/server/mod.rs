@@ -25,16 +25,21 @@ use crate::store::Store;
 /// How long the server's last error stays on the organiser's page.
 const ERROR_SHOWN_FOR: Duration = Duration::from_secs(60);
 
-/// A contest that is being served. Only the store persists, and the rest is rebuilt at each start.
+/// A contest that is being served. Only the store, its database, persists, and the rest is rebuilt
+/// at each start.
 pub(crate) struct Contest {
     pub store: Store,
+    /// Compiles and sandboxes the submissions.
     pub builder: PackageBuilder,
     pub queues: JobQueues,
+    /// Holds the one match at a time that the organiser may start live.
     pub match_slot: CalledMatchSlot,
     pub replay_pages: ReplayPageCache,
     pub downloads: Downloads,
     pub rate_limiter: RateLimiter,
+    /// The folder for temporary files.
     scratch: ScratchSpace,
+    /// The cached standings and finals.
     snapshot: Mutex<Arc<ContestSnapshot>>,
     /// The time and the text of the last error that was the server's fault, not a request's.
     last_error: Mutex<Option<(Instant, String)>>,

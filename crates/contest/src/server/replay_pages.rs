@@ -1,4 +1,5 @@
-//! Serves redacted replays, as files and as web pages.
+//! Serves a contest's replays, as files and as web pages. Each is first redacted for its viewer, a
+//! team or the organiser: other teams' logs and drawings are removed.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -25,6 +26,7 @@ const PAGES_PER_VIEWER: usize = 4;
 struct CachedPage {
     /// The random token in the page's URL, which is all that is needed to open it.
     ticket: String,
+    /// The data that the page fetches.
     site: Arc<ReplaySite>,
 }
 
@@ -64,10 +66,10 @@ impl Contest {
         };
         let bytes = self.store.db()?.replay(record.id)?.ok_or_else(missing)?;
         let folder = self.scratch.temp_folder()?;
-        let [whole, copy] = ["whole.mcap", "copy.mcap"].map(|name| folder.path().join(name));
+        let [original, copy] = ["whole.mcap", "copy.mcap"].map(|name| folder.path().join(name));
         at_low_priority(self.interactive_niceness(), || {
-            write_temp_file(&whole, &bytes)?;
-            record.write_redacted_replay(&whole, &copy, viewer)?;
+            write_temp_file(&original, &bytes)?;
+            record.write_redacted_replay(&original, &copy, viewer)?;
             work(copy)
         })
     }
@@ -90,9 +92,9 @@ impl Contest {
         })?;
         let ticket = token::new()?;
         let mut pages = locked(&self.replay_pages.pages);
-        let own = pages.entry(viewer).or_default();
-        own.insert(0, CachedPage { ticket: ticket.clone(), site: Arc::new(site) });
-        own.truncate(PAGES_PER_VIEWER);
+        let viewers_pages = pages.entry(viewer).or_default();
+        viewers_pages.insert(0, CachedPage { ticket: ticket.clone(), site: Arc::new(site) });
+        viewers_pages.truncate(PAGES_PER_VIEWER);
         Ok(ticket)
     }
 }
@@ -105,11 +107,12 @@ impl GameVisitor for BuildReplaySite {
 
     fn run<G: Playable>(mut self, _: GameDefinition<G>) -> Result<ReplaySite> {
         let mut page = ReplayPageBuilder::new(self.0.header().clone());
-        let whole = replay_recorded::<G>(&mut self.0, &mut page)?;
+        let replayed = replay_recorded::<G>(&mut self.0, &mut page)?;
+        // A replay that was cut short has no recorded result, so the replayed one stands in.
         page.finish(
-            &whole.r#match,
-            whole.r#match.scene(),
-            whole.recorded.as_ref().unwrap_or(&whole.report),
+            &replayed.r#match,
+            replayed.r#match.scene(),
+            replayed.recorded.as_ref().unwrap_or(&replayed.report),
         )
     }
 }

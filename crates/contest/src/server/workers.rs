@@ -1,8 +1,12 @@
-//! The server's background threads: workers for each of three job queues, and a scheduler that
-//! fills the queues from the store and refreshes the standings.
+//! The contest server's background threads: workers for each of three job queues, and a scheduler
+//! that fills the queues from the store (the database) and refreshes the standings.
 //!
 //! A rayon pool would not do: these workers block on queues that are ordered for fairness between
 //! teams, refilled as the store changes, and paused during a called match.
+//!
+//! A *challenge* is a match that a team asked for. The ladder is the ranking from matches between
+//! all teams. A *called* match is one that the organiser starts live. The snapshot is the cache of
+//! the standings.
 
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -68,13 +72,15 @@ impl JobQueues {
 impl Contest {
     /// Starts the scheduler, and `workers` threads for each queue. They run until the process ends.
     pub(crate) fn start_threads(self: &Arc<Self>, workers: usize) -> Result<()> {
-        let scheduler: fn(&Self) = Self::scheduler;
+        let run_scheduler: fn(&Self) = Self::run_scheduler;
+        const INTERACTIVE: bool = true;
+        const BACKGROUND: bool = false;
         let worker_loops: [fn(&Self); 3] = [
-            |contest| contest.worker(&contest.queues.submissions, true),
-            |contest| contest.worker(&contest.queues.challenges, true),
-            |contest| contest.worker(&contest.queues.background, false),
+            |contest| contest.run_worker(&contest.queues.submissions, INTERACTIVE),
+            |contest| contest.run_worker(&contest.queues.challenges, INTERACTIVE),
+            |contest| contest.run_worker(&contest.queues.background, BACKGROUND),
         ];
-        worker_loops.repeat(workers).into_iter().chain([scheduler]).try_for_each(|task| {
+        worker_loops.repeat(workers).into_iter().chain([run_scheduler]).try_for_each(|task| {
             let contest = self.clone();
             let started = std::thread::Builder::new().spawn(move || task(&contest));
             started
@@ -111,10 +117,11 @@ impl Contest {
         let db = self.store.db()?;
         let settings = db.settings()?;
         let snapshot = Arc::new(ContestSnapshot {
-            live: Ladder::read(&db, &settings, None)?,
+            live: Ladder::current(&db, &settings)?,
+            // While the standings are frozen, teams see the ladder as it was at the freeze.
             frozen: db
                 .frozen_at()?
-                .map(|last| Ladder::read(&db, &settings, Some(last)))
+                .map(|last_before_freeze| Ladder::read(&db, &settings, Some(last_before_freeze)))
                 .transpose()?,
             finals: Finals::read(&db)?,
             game: settings.rules.describe()?,
@@ -142,19 +149,21 @@ impl Contest {
     }
 
     /// Runs the scheduler's loop.
-    fn scheduler(&self) {
+    fn run_scheduler(&self) {
         let JobQueues { is_stale, became_stale, .. } = &self.queues;
         loop {
             // The timeout lets it retry failed jobs and notice deadlines even if nothing wakes it.
-            *became_stale
+            let (mut stale_flag, _) = became_stale
                 .wait_timeout_while(locked(is_stale), RETRY_DELAY, |is_stale| !*is_stale)
-                .unwrap_or_else(PoisonError::into_inner)
-                .0 = false;
+                .unwrap_or_else(PoisonError::into_inner);
+            *stale_flag = false;
+            drop(stale_flag);
             let began = Instant::now();
             if let Err(error) = self.queue_interactive_jobs().and_then(|()| self.refresh_snapshot())
             {
                 self.report_error(error);
             }
+            // A deadline that has passed is recorded, so that setting the clock back can't undo it.
             if let Err(error) = self.store.db().and_then(|db| db.latch_deadlines()) {
                 self.report_error(error);
             }
@@ -165,11 +174,13 @@ impl Contest {
 
     /// Runs a worker's loop. In an interactive queue, where a team is waiting for the result, no
     /// team occupies two workers, and one job at a time runs even during a called match.
-    fn worker(&self, job_queue: &BlockingQueue, is_interactive: bool) {
+    fn run_worker(&self, job_queue: &BlockingQueue, is_interactive: bool) {
         let mut queue = locked(&job_queue.queue);
         loop {
-            let may_start = !self.match_slot.is_busy() || (is_interactive && queue.running() == 0);
-            let Some(queued) = may_start.then(|| queue.take(!is_interactive)).flatten() else {
+            let may_start =
+                !self.match_slot.is_busy() || (is_interactive && queue.running_count() == 0);
+            let allow_concurrent = !is_interactive;
+            let Some(queued) = may_start.then(|| queue.take(allow_concurrent)).flatten() else {
                 queue = job_queue.changed.wait(queue).unwrap_or_else(PoisonError::into_inner);
                 continue;
             };

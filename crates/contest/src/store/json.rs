@@ -1,4 +1,4 @@
-//! Serialises the values that the store keeps as JSON text.
+//! Serialises the values that the contest's database keeps as JSON text.
 
 use serde::Serialize;
 

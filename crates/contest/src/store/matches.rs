@@ -1,4 +1,6 @@
-//! The store's queries for matches, their results and their replays.
+//! The contest database's queries for matches, their results and their replays.
+//!
+//! A seat is a side in a match, 0 or 1.
 
 use botfield_core::{Report, Result, Verdict};
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
@@ -12,11 +14,15 @@ use crate::settings::{Settings, Time, now};
 /// How many of a team's newest challenges keep their replays. Finals and practice matches always
 /// keep theirs.
 const REPLAYS_KEPT: u32 = 20;
+/// For each seat, the bit of the `forfeits` column that says that its strategy failed.
+const FORFEIT_BITS: [u8; 2] = [1, 2];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum MatchKind {
+    /// A simulated match that counts for the ladder, which is the ranking of all teams.
     Ladder,
+    /// A match of the finals, between the ladder's best teams.
     Final,
     /// A simulated match that a team requested. It doesn't count.
     Challenge,
@@ -33,7 +39,7 @@ pub(crate) enum MatchState {
     Spoiled,
     Cancelled,
     /// A final that was played, but is no longer in the bracket. This state is never stored, since
-    /// a ruling can bring the match back.
+    /// the organiser may overrule an earlier match and so bring this one back.
     Void,
 }
 
@@ -53,7 +59,8 @@ pub(crate) struct MatchSpec {
     pub edition: i64,
     /// The strategy in each seat.
     pub participants: [Participant; 2],
-    /// The pair's round on the ladder, from 0. It is 0 for other kinds of match.
+    /// The pair's round on the ladder, from 0. A round is two matches with the seats swapped. It is
+    /// 0 for other kinds of match.
     pub round: i64,
     pub seed: u32,
     /// The team that requested the match. Ladder matches and finals have none.
@@ -134,7 +141,8 @@ fn read_seat(row: &Row<'_>, column: usize) -> rusqlite::Result<Option<usize>> {
 }
 
 /// A condition for the ladder matches whose first and second seats are in the JSON lists `?3` and
-/// `?4`. It uses an index, so other matches don't slow it.
+/// `?4`, under version `?1` of the rules and in the first `?2` rounds. It uses an index, so other
+/// matches don't slow it.
 const LADDER_MATCHES_BETWEEN: &str =
     "kind = 'ladder' AND edition = ?1 AND round < ?2 AND state = 'played' AND owner IS NULL
     AND first IN (SELECT value FROM json_each(?3)) AND second IN (SELECT value FROM json_each(?4))";
@@ -204,17 +212,22 @@ impl Db<'_> {
         Ok(records)
     }
 
-    /// Lists the ladder matches with one of `firsts` in the first seat and one of `seconds` in the
-    /// second.
+    /// Lists the ladder matches between a submission of `in_first_seat` and one of
+    /// `in_second_seat`.
     pub(crate) fn ladder_matches(
         &self,
         settings: &Settings,
-        firsts: &[i64],
-        seconds: &[i64],
+        in_first_seat: &[i64],
+        in_second_seat: &[i64],
     ) -> Result<Vec<MatchRecord>> {
         self.records(
             LADDER_MATCHES_BETWEEN,
-            (settings.edition, settings.rounds(), to_json(&firsts), to_json(&seconds)),
+            (
+                settings.edition,
+                settings.rounds(),
+                to_json(&in_first_seat),
+                to_json(&in_second_seat),
+            ),
         )
     }
 
@@ -232,7 +245,7 @@ impl Db<'_> {
                 let forfeits: u8 = row.get(4)?;
                 Ok(LadderResult {
                     id: row.get(5)?,
-                    forfeits: [forfeits & 1 != 0, forfeits & 2 != 0],
+                    forfeits: FORFEIT_BITS.map(|bit| forfeits & bit != 0),
                     submissions: [row.get(0)?, row.get(1)?],
                     round: row.get(2)?,
                     winner: read_seat(row, 3)?,
@@ -283,7 +296,8 @@ impl Db<'_> {
                 None if spec.kind == MatchKind::Ladder && self.is_in_finals()? => return Ok(None),
                 None => self.add_match(spec)?,
             };
-            let failed = report.teams.iter().zip([1, 2]).filter(|(team, _)| team.verdict != Verdict::Ok);
+            let teams_and_bits = report.teams.iter().zip(FORFEIT_BITS);
+            let failed = teams_and_bits.filter(|(team, _)| team.verdict != Verdict::Ok);
             let winner = report.winner.map(|seat| seat as u8);
             let forfeits = failed.map(|(_, bit)| bit).sum::<u8>();
             let sql = "UPDATE matches SET state = ?, time = ?, winner = ?, forfeits = ?, report = ?

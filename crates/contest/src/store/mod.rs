@@ -37,7 +37,7 @@ const MAX_IDLE_CONNECTIONS: usize = 16;
 /// A contest's database, with a pool of connections to it.
 pub struct Store {
     path: PathBuf,
-    idle: Mutex<Vec<Connection>>,
+    idle_connections: Mutex<Vec<Connection>>,
 }
 
 /// One thread's connection to the store, which goes back to the pool when it is dropped. Readers
@@ -47,8 +47,8 @@ pub struct Db<'a> {
     connection: Option<Connection>,
 }
 
-/// Turns an SQLite error into one that tells the organiser what to do.
-fn explain(error: rusqlite::Error) -> Error {
+/// Turns an SQLite error  into one that tells the organiser what to do.
+fn explain_error(error: rusqlite::Error) -> Error {
     match error.sqlite_error_code() {
         Some(ErrorCode::DiskFull) => Error::failure("the contest's disk is full, so this was not saved")
             .hint("the organiser must free some space on it. All that was saved before is safe"),
@@ -74,8 +74,10 @@ fn fill_new_folder<T>(folder: &Path, fill: impl FnOnce(&Path) -> Result<T>) -> R
         .hint("name a new one"));
     }
     let failed = |error| unwritable(folder, &error);
-    // An empty folder may be a mount point, or the working folder, and can't then be replaced.
+    // The folder is filled in place, not swapped for a finished one, since it may be a mount point
+    // or the working folder.
     make_folder(folder)?;
+    // Only the owner may read the folder, which holds the teams' source code.
     #[cfg(unix)]
     let _ = std::fs::set_permissions(folder, std::os::unix::fs::PermissionsExt::from_mode(0o700));
     let draft = tempfile::NamedTempFile::new_in(folder).map_err(failed)?;
@@ -94,13 +96,14 @@ impl Store {
         teams: &[String],
     ) -> Result<(String, Vec<(String, String)>)> {
         fill_new_folder(folder, |path| {
-            let store = Self { path: path.into(), idle: Mutex::default() };
+            let store = Self { path: path.into(), idle_connections: Mutex::default() };
             let db = store.db()?;
             db.migrate(MIGRATIONS)?;
             db.transaction(|| {
                 db.set_settings(settings)?;
                 let teams = teams.iter().map(|name| Ok((name.clone(), db.add_team(name)?)));
-                Ok((db.reissue_token(None)?, teams.collect::<Result<_>>()?))
+                let organiser_token = db.reissue_token(None)?;
+                Ok((organiser_token, teams.collect::<Result<_>>()?))
             })
         })
     }
@@ -127,7 +130,7 @@ impl Store {
 
     /// Finds the database in `folder`, without migrating it.
     fn find(folder: &Path) -> Result<Self> {
-        let store = Self { path: folder.join(DATABASE_FILE), idle: Mutex::default() };
+        let store = Self { path: folder.join(DATABASE_FILE), idle_connections: Mutex::default() };
         if !store.path.metadata().is_ok_and(|file| file.len() > 0) {
             let error =
                 Error::input(format!("{} holds no contest that you may read", folder.display()));
@@ -146,12 +149,15 @@ impl Store {
             connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON")?;
             Ok(connection)
         };
-        let idle = locked(&self.idle).pop();
-        Ok(Db { store: self, connection: Some(idle.map_or_else(connect, Ok).map_err(explain)?) })
+        let pooled = locked(&self.idle_connections).pop();
+        Ok(Db {
+            store: self,
+            connection: Some(pooled.map_or_else(connect, Ok).map_err(explain_error)?),
+        })
     }
 
-    /// Copies a consistent snapshot of a contest into a new folder, which can be served. Neither is
-    /// migrated, so a backup is a way back to an older botfield.
+    /// Copies a consistent snapshot of a contest into a new folder, which can be served. Neither
+    /// the original nor the copy is migrated, so an older botfield can still open the backup.
     pub fn back_up(contest: &Path, folder: &Path) -> Result<()> {
         let store = Self::find(contest)?;
         store.db()?.version()?;
@@ -170,7 +176,10 @@ impl Db<'_> {
         &self,
         work: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        self.connection.as_ref().map_or(Err(rusqlite::Error::InvalidQuery), work).map_err(explain)
+        self.connection
+            .as_ref()
+            .map_or(Err(rusqlite::Error::InvalidQuery), work)
+            .map_err(explain_error)
     }
 
     /// Executes a statement, and returns how many rows it changed.
@@ -257,9 +266,10 @@ impl Db<'_> {
 
 impl Drop for Db<'_> {
     fn drop(&mut self) {
-        let mut idle = locked(&self.store.idle);
-        if idle.len() < MAX_IDLE_CONNECTIONS {
-            idle.extend(self.connection.take().filter(Connection::is_autocommit));
+        let mut idle_connections = locked(&self.store.idle_connections);
+        if idle_connections.len() < MAX_IDLE_CONNECTIONS {
+            // A connection that is still inside a transaction is closed, not reused.
+            idle_connections.extend(self.connection.take().filter(Connection::is_autocommit));
         }
     }
 }

@@ -1,4 +1,8 @@
-//! The store's queries for submissions, and for which of them count.
+//! The contest database's queries for submissions, and for which of them count.
+//!
+//! A team's newest *pick* names the submission that counts for it. Submissions and picks are
+//! ordered by a sequence number. A *verdict* is the outcome of building and trying a submission,
+//! and a *package* is its runnable form.
 
 use botfield_core::{Error, Result, Verdict};
 use botfield_runtime::strategy::{Language, Package};
@@ -64,7 +68,8 @@ impl Db<'_> {
         self.submissions("status = 'waiting'", [])
     }
 
-    /// Returns the submission that a team sent with this idempotency key, if any.
+    /// Returns the submission that a team sent with this idempotency key, if any. A client repeats
+    /// the key when it retries a request.
     pub(crate) fn submission_with_key(
         &self,
         team: i64,

@@ -1,4 +1,7 @@
-//! The store's queries for teams and their tokens.
+//! The contest database's queries for teams and their tokens, which are their passwords.
+//!
+//! A team's newest *pick* names the submission that counts for it. Picks are ordered by a sequence
+//! number.
 
 use botfield_core::{Error, Result};
 use serde::Serialize;
@@ -6,6 +9,7 @@ use serde::Serialize;
 use super::{Db, Sequence};
 use crate::{team_names, token};
 
+/// The name of the fact, or named JSON value, that holds the hash of the organiser's token.
 const ORGANISER_TOKEN_KEY: &str = "organiser's token";
 /// A subquery for the submission that counts for a team, as of the sequence number `?1`.
 const COUNTING_SUBMISSION: &str =
@@ -62,8 +66,13 @@ impl Db<'_> {
         )
     }
 
+    /// Lists the teams that aren't removed, with the submissions that count now.
+    pub(crate) fn current_teams(&self) -> Result<Vec<TeamRecord>> {
+        self.teams(None)
+    }
+
     /// Lists the teams that aren't removed, with the submissions that counted at `as_of`, or that
-    /// count now if it is `None`.
+    /// count now if it is `None`. During the finals, the column `in_finals` overrides both.
     pub(crate) fn teams(&self, as_of: Option<Sequence>) -> Result<Vec<TeamRecord>> {
         let sql = format!(
             "SELECT id, name, iif(?2, in_finals, {COUNTING_SUBMISSION}) FROM teams WHERE NOT is_removed ORDER BY id"
@@ -104,12 +113,12 @@ impl Db<'_> {
     }
 
     pub(crate) fn team(&self, id: i64) -> Result<Option<TeamRecord>> {
-        Ok(self.teams(None)?.into_iter().find(|team| team.id == id))
+        Ok(self.current_teams()?.into_iter().find(|team| team.id == id))
     }
 
     /// Finds a team by its name. If there is none, the error suggests the closest name.
     pub fn team_named(&self, name: &str) -> Result<TeamRecord> {
-        let teams = self.teams(None)?;
+        let teams = self.current_teams()?;
         let names: Vec<&str> = teams.iter().map(|team| team.name.as_str()).collect();
         let hint = botfield_core::closest(name, &names)
             .map_or("the standings list them all".into(), |guess| {

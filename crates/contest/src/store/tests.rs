@@ -1,6 +1,9 @@
-//! Tests of the store's migrations and queries.
+//! Tests of the contest database's migrations and queries.
+//!
+//! The ladder is the ranking of all teams, and a team's *pick* is the submission that plays on it.
+//! A *spoiled* match is one whose result was discarded. A *freeze* fixes the public standings.
 
-use botfield_core::samples::FORMATS;
+use botfield_core::samples::FORMATS as SAMPLE_FILES;
 use botfield_core::{Report, Verdict};
 
 use super::*;
@@ -34,13 +37,14 @@ fn a_migration_is_applied_whole_or_not_at_all_and_a_newer_store_is_refused() {
     let (folder, ..) = new_contest();
     let store = Store::open(folder.path()).unwrap();
     let db = store.db().unwrap();
-    let with = |step: &'static str| [MIGRATIONS, &[step]].concat();
-    assert!(db.migrate(&with("DELETE FROM teams; nonsense;")).is_err());
+    let migrations_plus = |step: &'static str| [MIGRATIONS, &[step]].concat();
+    assert!(db.migrate(&migrations_plus("DELETE FROM teams; nonsense;")).is_err());
+    // The second call finds the migration applied, and must not append another "2".
     for _ in 0..2 {
-        db.migrate(&with("UPDATE teams SET name = name || '2';")).unwrap();
+        db.migrate(&migrations_plus("UPDATE teams SET name = name || '2';")).unwrap();
     }
     assert_eq!(
-        db.teams(None).unwrap().iter().map(|team| team.name.as_str()).collect::<Vec<_>>(),
+        db.current_teams().unwrap().iter().map(|team| team.name.as_str()).collect::<Vec<_>>(),
         ["a2", "b2"]
     );
     let refusal = Store::open(folder.path()).err().unwrap().to_string();
@@ -100,13 +104,14 @@ fn a_submission_counts_from_when_it_arrived_however_late_it_is_judged() {
     let store = Store::open(folder.path()).unwrap();
     let db = store.db().unwrap();
     let package = botfield_runtime::strategy::Package::from_bytes(
-        &std::fs::read(format!("{FORMATS}/rival.bot")).unwrap(),
+        &std::fs::read(format!("{SAMPLE_FILES}/rival.bot")).unwrap(),
     );
     let ids = [(); 3].map(|()| db.add_submission(1, None, "a.py", "").unwrap());
     for id in [ids[0], ids[2], ids[1]] {
         let submission = db.submission(id).unwrap().unwrap();
         db.save_verdict(&submission, Verdict::Ok, "", package.as_ref().ok()).unwrap();
     }
+    // Each of the three submissions took one sequence number, in the order of arrival.
     let first = db.next_sequence().unwrap() - 3;
     let counted = [Some(first - 1), Some(first), Some(first + 1), None]
         .map(|as_of| db.teams(as_of).unwrap()[0].submission);
@@ -117,7 +122,8 @@ fn a_submission_counts_from_when_it_arrived_however_late_it_is_judged() {
 fn migrated(changes: &str) -> (tempfile::TempDir, Store) {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join(DATABASE_FILE);
-    std::fs::write(&file, std::fs::read(format!("{FORMATS}/cup/contest.db")).unwrap()).unwrap();
+    std::fs::write(&file, std::fs::read(format!("{SAMPLE_FILES}/cup/contest.db")).unwrap())
+        .unwrap();
     Connection::open(&file).unwrap().execute_batch(changes).unwrap();
     let store = Store::open(folder.path()).unwrap();
     (folder, store)
@@ -125,20 +131,26 @@ fn migrated(changes: &str) -> (tempfile::TempDir, Store) {
 
 #[test]
 fn a_contest_of_version_1_keeps_its_freeze_its_finalists_its_forfeits_and_its_ladders_profile() {
-    const LATER: &str = "INSERT INTO submissions VALUES (3, 1, 1798318950000, 'a.py', 'ok');
+    // In the sample, team 1 played the finals with submission 2. This adds its submission 3, ten
+    // seconds after a freeze. It also blanks the simulator's profile (its delays and noise), and
+    // makes the second side of match 2 crash, which is a forfeit.
+    const CHANGES: &str = "INSERT INTO submissions VALUES (3, 1, 1798318950000, 'a.py', 'ok');
         INSERT INTO picks VALUES (3, 1, 1798318950000, 3);
         UPDATE facts SET value = json_set(value, '$.freezes', 1798318940000, '$.rules.profile', '') WHERE name = 'settings';
         UPDATE matches SET report = json_set(report, '$.teams[1].verdict', 'crashed') WHERE id = 2;";
-    let (_folder, store) = migrated(LATER);
+    let (_folder, store) = migrated(CHANGES);
     let db = store.db().unwrap();
     let counted = |as_of| db.teams(as_of).unwrap()[0].submission;
     assert_eq!(counted(None), Some(2), "the finals were played by it");
     let record = db.record(2).unwrap().unwrap();
+    // A ladder match that ends during the finals is not saved.
     let late = MatchSpec { round: 1, ..record.spec };
     assert_eq!(db.save_result(None, &late, &record.report.unwrap(), None), Ok(None));
     db.cancel_finals().unwrap();
     assert_eq!([counted(db.frozen_at().unwrap()), counted(None)], [Some(2), Some(3)]);
-    db.pick(1, 2).unwrap();
+    let team = 1;
+    let submission = 2;
+    db.pick(team, submission).unwrap();
     assert_eq!(counted(None), Some(2));
 
     let settings = db.settings().unwrap();

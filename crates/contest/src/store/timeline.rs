@@ -2,6 +2,9 @@
 //!
 //! The system clock can be set back, so it only triggers the freeze and the close. Order comes from
 //! a counter.
+//!
+//! A *pick* is a team's choice of the submission that counts for it. From the *freeze* until the
+//! finals, the public standings ignore newer submissions and picks. The *close* ends submitting.
 
 use botfield_core::{Error, Result};
 
@@ -11,6 +14,7 @@ use crate::settings::{Phase, Settings, Time, now};
 /// A sequence number, which orders all submissions and picks.
 pub(crate) type Sequence = i64;
 
+// The names of three facts, which are the JSON values that the database keeps by name.
 const SEQUENCE_KEY: &str = "sequence";
 const FREEZE_KEY: &str = "freeze";
 const CLOSED_KEY: &str = "closed";
@@ -23,15 +27,15 @@ impl Db<'_> {
     /// Takes the next sequence number, which must be done in a transaction. The first one after the
     /// freeze time also records where the freeze lies.
     pub(crate) fn next_sequence(&self) -> Result<Sequence> {
-        self.set_fact(FREEZE_KEY, &self.freeze()?)?;
+        self.set_fact(FREEZE_KEY, &self.last_before_freeze()?)?;
         let next = self.last_sequence()? + 1;
         self.set_fact(SEQUENCE_KEY, &next).map(|()| next)
     }
 
     /// Returns the last sequence number before the freeze, if the freeze has begun.
-    fn freeze(&self) -> Result<Option<Sequence>> {
-        // This is read first, since anything that is added between the two reads records the
-        // freeze.
+    fn last_before_freeze(&self) -> Result<Option<Sequence>> {
+        // This is read before the recorded freeze. If a late submission arrives between the two
+        // reads, it records the freeze, so it is never taken for one from before the freeze.
         let last = self.last_sequence()?;
         let has_come = self.settings()?.freezes.is_some_and(|time| time <= now());
         Ok(self.fact(FREEZE_KEY)?.or(has_come.then_some(last)))
@@ -40,7 +44,7 @@ impl Db<'_> {
     /// Returns the last sequence number that the public standings include, if they are frozen. The
     /// finals lift the freeze, unless they are cancelled.
     pub(crate) fn frozen_at(&self) -> Result<Option<Sequence>> {
-        if self.is_in_finals()? { Ok(None) } else { self.freeze() }
+        if self.is_in_finals()? { Ok(None) } else { self.last_before_freeze() }
     }
 
     pub(crate) fn phase(&self) -> Result<Phase> {
@@ -56,7 +60,7 @@ impl Db<'_> {
                 && self.fact(CLOSED_KEY)? != Some(true))
         };
         let is_closing = must_close()?;
-        let is_freezing = self.freeze()? != self.fact(FREEZE_KEY)?;
+        let is_freezing = self.last_before_freeze()? != self.fact(FREEZE_KEY)?;
         if !is_closing && !is_freezing {
             return Ok(());
         }
@@ -64,7 +68,7 @@ impl Db<'_> {
             if must_close()? {
                 self.set_fact(CLOSED_KEY, &true)?;
             }
-            self.set_fact(FREEZE_KEY, &self.freeze()?)
+            self.set_fact(FREEZE_KEY, &self.last_before_freeze()?)
         })
     }
 
@@ -86,20 +90,20 @@ impl Db<'_> {
         if new.freezes == old.freezes {
             return Ok(());
         }
-        let asked =
+        let requested_freeze =
             new.freezes.filter(has_come).map(|time| self.last_sequence_at(time)).transpose()?;
-        let freeze = match (self.freeze()?, asked) {
+        let freeze = match (self.last_before_freeze()?, requested_freeze) {
             (Some(_), None) if new.freezes.is_some() => {
                 let error = Error::input(
                     "the standings are frozen already, and a later time would show them",
                 );
                 return Err(error.hint("if that is meant, end the freeze first"));
             }
-            (Some(frozen), Some(asked)) => {
+            (Some(frozen), Some(requested_freeze)) => {
                 new.freezes = new.freezes.min(old.freezes);
-                Some(frozen.min(asked))
+                Some(frozen.min(requested_freeze))
             }
-            (_, asked) => asked,
+            (_, requested_freeze) => requested_freeze,
         };
         self.set_fact(FREEZE_KEY, &freeze)
     }

@@ -1,4 +1,6 @@
 //! Receives the keys that a person presses on the live page, over one WebSocket for each seat.
+//!
+//! A seat is one player's place in a match. The live page shows the match in a browser.
 
 use std::sync::Arc;
 

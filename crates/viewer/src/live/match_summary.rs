@@ -11,7 +11,7 @@ use crate::scoreboard::ScoreboardState;
 pub(super) struct MatchSummary {
     /// Whether the match is in the simulator or on an arena.
     pub mode: EnvironmentKind,
-    /// Whether play can go on.
+    /// Whether play can go on, or else the match is paused or waiting to begin.
     pub is_ready: bool,
     /// The whole seconds until robots move, while a countdown runs.
     pub countdown: Option<u32>,

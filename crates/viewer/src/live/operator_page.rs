@@ -1,5 +1,5 @@
 //! The operator's page of an arena: the state of its cameras and robots, and its controls. Both
-//! need the operator's token.
+//! need the operator's token. The operator is the person who runs the arena's matches.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -23,8 +23,11 @@ use crate::web::{Broadcaster, PageUpdate, behind_operator_token, html_page, not_
 
 /// The time between two updates, in seconds.
 const UPDATE_PERIOD: f64 = 0.1;
+/// A site is the file that describes an arena, and the virtual rig is the simulated hardware.
 const NO_PROJECTOR_MESSAGE: &str = "This arena has no projector. `botfield calibrate projector` adds one to a \
     site. The virtual rig has one in `duel-projected`, and with `arena --projector`.";
+/// The operator always gets the cameras' pictures.
+const WITH_PICTURES: bool = true;
 
 /// The parts of an arena that the pages show and control.
 #[derive(Clone)]
@@ -76,6 +79,8 @@ impl OperatorPage {
             match command.as_str() {
                 "stop" => operator_controls.emergency.press(),
                 "resume" => operator_controls.emergency.release(),
+                // While `hold` is pressed there is no play, though robots may drive to their
+                // starts.
                 "pause" => operator_controls.hold.press(),
                 "start" => operator_controls.hold.release(),
                 "restart" => operator_controls.restart.press(),
@@ -87,19 +92,21 @@ impl OperatorPage {
         };
         let set_camera_overrides = async move |Path((_, camera)): Path<(String, usize)>,
                                                body: Bytes| {
-            let shared = camera_overrides
+            let current_overrides = camera_overrides
                 .get(camera)
                 .ok_or((StatusCode::NOT_FOUND, "there is no such camera".into()))?;
             let overrides: CameraOverrides = serde_json::from_slice(&body)
                 .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
+            // The empty text is the prefix for the settings' names in an error.
             overrides.check("").map_err(|invalid| {
                 (StatusCode::BAD_REQUEST, botfield_core::Error::from(invalid).to_string())
             })?;
-            shared.set(overrides.or(shared.get()));
+            // Settings that the request leaves out keep their values.
+            current_overrides.set(overrides.or(current_overrides.get()));
             Ok::<_, (StatusCode, String)>(StatusCode::NO_CONTENT)
         };
         let routes = Router::new()
-            .route("/live", self.broadcaster.websocket_route(true))
+            .route("/live", self.broadcaster.websocket_route(WITH_PICTURES))
             .route("/cameras/{camera}", post(set_camera_overrides))
             .route("/{order}", post(handle_command));
         let routes = behind_operator_token(&token, routes)
@@ -133,8 +140,13 @@ impl OperatorPage {
             "longest_tick": std::mem::take(&mut self.longest_step),
             "projector": projector.as_ref().map(|(page, delay)| json!({ "delay": delay, "is_shown": page.is_shown() })),
         }));
-        update.pictures =
-            cameras.iter().map(|camera| camera.picture.clone().unwrap_or_default().0).collect();
+        update.pictures = cameras
+            .iter()
+            .map(|camera| {
+                let (picture, _captured_at) = camera.picture.clone().unwrap_or_default();
+                picture
+            })
+            .collect();
         update.is_last = is_last;
         self.published_at = sensed.time;
         self.broadcaster.publish(update);

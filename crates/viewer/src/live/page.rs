@@ -1,5 +1,8 @@
 //! The live page: observes a match, and publishes each step to spectators, keyboard players and the
 //! operator.
+//!
+//! A seat is one player's place in the match, and the operator is the person who runs an arena. A
+//! strategy's *notes* are the drawings and plotted values that it makes for debugging.
 
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -34,6 +37,7 @@ pub(crate) struct LivePage {
     spectator_token: Option<String>,
     /// The operator's page, which only a match on an arena has.
     operator: Option<OperatorPage>,
+    /// The controls for pausing, restarting and dragging bodies, in a simulated match.
     simulator_console: Option<SimulatorConsole>,
     seat_names: Vec<String>,
     server: WebServer,
@@ -184,6 +188,7 @@ impl LivePage {
         let is_last = result.is_some();
         let console = self.operator.as_ref().map(|operator| &operator.console);
         let picture = console.and_then(|console| console.cameras.borrow().first()?.picture.clone());
+        // The mesh says where the field lies in the camera's picture.
         let mesh = console.map(|console| console.mesh.clone());
         let mut summary = || MatchSummary {
             mode: self.mode,
@@ -222,7 +227,8 @@ impl LivePage {
         self.last_picture = picture
             .as_ref()
             .map(|(_, time)| PublishedPicture { captured_at: *time, published_at: sensed.time });
-        // Over a picture, bodies are drawn where that picture shows them, not where they will be.
+        // Over a picture, bodies are drawn where the camera measured them (`raw`). Otherwise they
+        // are drawn at their predicted poses.
         let poses: Vec<Pose> = sensed
             .bodies
             .iter()
@@ -230,6 +236,7 @@ impl LivePage {
             .collect();
         let mut scene = Scene::default();
         snapshot.game.draw(&poses, &mut scene);
+        // The page shows the scores and the clock itself, so the game's captions are dropped.
         scene.marks.retain(|mark| mark.layer != Layer::Caption);
         draw_start_poses(snapshot, &mut scene);
         if !is_paused {
@@ -260,9 +267,11 @@ fn arena_only_routes() -> Router {
 
 /// Returns the routes at which a viewer gets updates, with and without the camera's pictures.
 fn websocket_routes(broadcaster: &Broadcaster) -> Router {
+    const WITH_PICTURES: bool = true;
+    const WITHOUT_PICTURES: bool = false;
     Router::new()
-        .route("/live", broadcaster.websocket_route(true))
-        .route("/live/drawn", broadcaster.websocket_route(false))
+        .route("/live", broadcaster.websocket_route(WITH_PICTURES))
+        .route("/live/drawn", broadcaster.websocket_route(WITHOUT_PICTURES))
 }
 
 impl Drop for LivePage {
@@ -278,11 +287,13 @@ impl<G: Game> Observer<G> for LivePage {
         if snapshot.ticks == 0 {
             self.plot_values.clear();
         }
-        self.publish(snapshot, None, false);
+        let is_paused = false;
+        self.publish(snapshot, None, is_paused);
     }
 
     fn paused(&mut self, snapshot: &MatchSnapshot<'_, G>, _: Option<Placement>) {
-        self.publish(snapshot, None, true);
+        let is_paused = true;
+        self.publish(snapshot, None, is_paused);
     }
 
     fn noted(&mut self, seat: usize, _: u64, notebook: &Notebook) {
@@ -312,7 +323,8 @@ impl<G: Game> Observer<G> for LivePage {
         if report.reason != Report::INTERRUPTED
             || !all_controls.any(|operator_controls| operator_controls.restart.is_pressed())
         {
-            self.publish(snapshot, Some(report.headline()), false);
+            let is_paused = false;
+            self.publish(snapshot, Some(report.headline()), is_paused);
         }
     }
 }

@@ -42,7 +42,8 @@ pub(super) struct PauseLog {
 impl PauseLog {
     /// Records one step, at `game_time` seconds of play. The wait before play isn't a pause.
     pub fn record(&mut self, sensed: &Sensed, game_time: f64) {
-        self.restarts += u32::from(game_time < std::mem::replace(&mut self.game_time, game_time));
+        let previous_game_time = std::mem::replace(&mut self.game_time, game_time);
+        self.restarts += u32::from(game_time < previous_game_time);
         let (Status::Paused(reasons), true) = (&sensed.status, game_time > 0.0) else {
             self.began = None;
             return;
@@ -60,6 +61,8 @@ impl PauseLog {
         });
         let PauseRecord { seconds, causes, .. } = &mut self.pauses[0];
         *seconds = sensed.time - began;
+        // While the match is resuming, its faults have cleared and the reasons only announce the
+        // countdown, so they aren't causes.
         for reason in reasons.iter().filter(|_| !sensed.is_resuming) {
             if causes.len() < MAX_CAUSES && !causes.contains(reason) {
                 causes.push(reason.clone());

@@ -1,5 +1,5 @@
-//! The live page's extras for a simulated match: pausing, restarting, dragging bodies, and a table
-//! of values. The page's script for them is `simulator-controls.js`.
+//! The controls on the web page that shows a simulated match live: pausing, restarting, dragging
+//! bodies, and a table of values. The page's script for them is `simulator-controls.js`.
 
 use axum::Router;
 use axum::body::Bytes;
@@ -29,7 +29,7 @@ pub(super) struct SimulatorReadings {
     token: Option<String>,
     is_paused: bool,
     bodies: Vec<BodyReading>,
-    /// The name and the value of all that the game publishes and the strategies plot.
+    /// Named values for debugging: the game's own, and those that the strategies plot.
     values: Vec<(String, f64)>,
 }
 
@@ -51,9 +51,10 @@ struct BodyReading {
 impl SimulatorConsole {
     /// Returns the route that takes the page's commands.
     pub(super) fn routes(&self) -> Router {
+        // The match stays paused while `hold` is pressed.
         let OperatorControls { hold, restart, dragged, .. } = self.operator_controls.clone();
         let handle_command = async move |Path((_, command)): Path<(String, String)>,
-                                         body: Bytes| {
+                                         payload: Bytes| {
             match command.as_str() {
                 "pause" => hold.press(),
                 "start" => hold.release(),
@@ -62,7 +63,7 @@ impl SimulatorConsole {
                     return Err((StatusCode::CONFLICT, "pause the match first".into()));
                 }
                 "drag" => {
-                    let Placement { body, pose } = serde_json::from_slice(&body)
+                    let Placement { body, pose } = serde_json::from_slice(&payload)
                         .map_err(|error| (StatusCode::BAD_REQUEST, error.to_string()))?;
                     dragged.set(Some(Placement {
                         body,
@@ -85,6 +86,7 @@ impl SimulatorConsole {
     ) -> SimulatorReadings {
         let bodies = snapshot.setup.bodies.iter().zip(&snapshot.sensed.bodies).enumerate().map(
             |(index, (body, state))| {
+                // The only loose body that floats is the ball of the robot fish game.
                 let kind = if body.drive == Drive::Afloat { "ball" } else { "obstacle" };
                 BodyReading {
                     name: unit_label(snapshot.game.seats(), index)

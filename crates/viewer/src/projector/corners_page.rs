@@ -1,4 +1,4 @@
-//! The page for calibrating a projector by hand, by dragging four projected corners onto the
+//! The web page for calibrating a projector by hand, by dragging four projected corners onto the
 //! field's.
 
 use std::sync::mpsc::{Receiver, channel};
@@ -34,6 +34,8 @@ impl CornersPage {
     ) -> Self {
         let page = ProjectorPage::default();
         let (sender, saved) = channel();
+        // Every browser that connects gets this update, with the field's size and the first
+        // corners.
         page.broadcaster.publish(PageUpdate::new(json!({ "field": field, "corners": corners })));
         let save = async move |body: Bytes| {
             let corners = serde_json::from_slice(&body)

@@ -1,4 +1,7 @@
 //! Where a projector hangs over the field, and the sizes of the markers that it must not light.
+//!
+//! Markers are the printed tags that cameras track. The *site* is the description of an arena's
+//! hardware, and its *anchors* are markers fixed on the floor for calibration.
 
 use std::sync::Arc;
 
@@ -6,7 +9,8 @@ use botfield_arena::site::{Marker, Site};
 use botfield_core::Vec2;
 use botfield_core::paint::Mesh;
 
-/// The distance from a marker's centre to a corner of its white margin, divided by its side.
+/// The distance from a marker's centre to a corner of its white margin, as a multiple of the
+/// marker's side length.
 const MARKER_RADIUS_PER_SIDE: f64 = 0.95;
 
 /// A disc that covers a marker and its white margin, and is projected in black.
@@ -20,7 +24,7 @@ pub(super) struct MarkerMask {
 
 /// A calibrated projector over a site.
 pub struct ProjectorGeometry {
-    /// Where the field lies in the projector's picture.
+    /// A grid of points that maps the field into the projector's picture.
     pub(super) mesh: Arc<Mesh>,
     /// The time from sending a frame until its light reaches the floor, in seconds.
     pub delay: f64,
@@ -41,12 +45,13 @@ impl ProjectorGeometry {
     ///
     /// If the site doesn't say where it hangs, `fallback_position` gives x, y and height in metres.
     pub fn new(site: &Site, mesh: Mesh, delay: f64, fallback_position: [f64; 3]) -> Self {
-        let largest = |markers: &mut dyn Iterator<Item = Marker>| {
-            markers.fold(MarkerMask::default(), |all, marker| MarkerMask {
-                radius: all
+        // A mask is centred on the body, so it grows by the marker's offset from that centre.
+        let mask_covering = |markers: &mut dyn Iterator<Item = Marker>| {
+            markers.fold(MarkerMask::default(), |mask, marker| MarkerMask {
+                radius: mask
                     .radius
                     .max(marker.size * MARKER_RADIUS_PER_SIDE + marker.offset.position().length()),
-                height: all.height.max(marker.height),
+                height: mask.height.max(marker.height),
             })
         };
         let [x, y, height] =
@@ -62,8 +67,10 @@ impl ProjectorGeometry {
             delay,
             lens_position: Vec2::new(x, y),
             lens_height: height,
-            robot_mask: largest(&mut site.robots.iter().map(|robot| robot.marker)),
-            obstacle_mask: largest(&mut site.obstacles.iter().map(|obstacle| obstacle.marker)),
+            robot_mask: mask_covering(&mut site.robots.iter().map(|robot| robot.marker)),
+            obstacle_mask: mask_covering(
+                &mut site.obstacles.iter().map(|obstacle| obstacle.marker),
+            ),
             anchor_masks: anchors.collect(),
         }
     }

@@ -10,12 +10,14 @@ use crate::web::{Broadcaster, PageUpdate, html_page};
 /// The server's end of the projector's page. Clones share their viewers.
 #[derive(Clone, Default)]
 pub struct ProjectorPage {
+    /// Sends each update to the browsers that show the page.
     pub(super) broadcaster: Broadcaster,
 }
 
 /// The JSON of one update.
 #[derive(Serialize)]
 struct ProjectorUpdate {
+    /// The shapes and texts to paint, in the field's coordinates.
     marks: Vec<Mark>,
 }
 
@@ -33,9 +35,12 @@ impl ProjectorPage {
         )
     }
 
-    /// Returns the route of the updates alone, which may have to go behind the spectators' token.
+    /// Returns the route of the updates alone, so that the caller can require a token for it in a
+    /// game that hides part of the field.
     pub(crate) fn websocket_route(&self) -> Router {
-        Router::new().route("/projector/live", self.broadcaster.websocket_route(true))
+        // Only a viewer that asks for pictures is sent the mesh, which this page needs.
+        let wants_pictures = true;
+        Router::new().route("/projector/live", self.broadcaster.websocket_route(wants_pictures))
     }
 
     /// Returns whether a browser shows the page. It connects only while it fills its screen.
@@ -43,7 +48,8 @@ impl ProjectorPage {
         self.broadcaster.count() > 0
     }
 
-    /// Returns a function that sends a frame to the page.
+    /// Returns a function that sends a frame to the page, with the mesh that maps the field into
+    /// the projector's picture.
     pub fn output(&self) -> ProjectorOutput {
         let broadcaster = self.broadcaster.clone();
         Box::new(move |ProjectorFrame { marks, mesh }| {

@@ -1,7 +1,8 @@
 //! Draws each step of a match for the projector.
 //!
 //! Bodies are drawn where they will be when the light arrives, and markers are kept dark so that
-//! the cameras can still read them.
+//! the cameras can still read them. A *mask* is the black disc that is projected onto a marker for
+//! that. Anchors are the markers that are fixed on the floor.
 
 use botfield_control::Profile;
 use botfield_core::paint::{ProjectorFrame, ProjectorOutput};
@@ -27,13 +28,19 @@ const MASK_MARGIN: f64 = 0.012;
 const MASK_TRAVEL_TIME: f64 = 0.04;
 /// A colour whose channels are all below this is projected as black.
 const BLACK_THRESHOLD: u8 = 0x20;
+/// The largest height of a caption, as a fraction of the field's.
+const MAX_CAPTION_HEIGHT: f64 = 0.3;
+/// A caption's height, as a multiple of the width that is allowed for each character.
+const CAPTION_HEIGHT_PER_CHAR_WIDTH: f64 = 1.2;
+/// The space that is left beside a caption, in characters.
+const CAPTION_PADDING_CHARS: f64 = 6.0;
 
 /// An observer that draws a projector's frame for each step of a match.
 pub struct ProjectorRenderer {
     /// Where the projector is, and which markers it must keep dark.
     pub geometry: ProjectorGeometry,
-    /// The profile that the arena predicts poses with. Its delays say what time those poses are
-    /// for.
+    /// The arena's measured delays and motor response. The arena predicts each pose for the time
+    /// when a command takes effect, so these say how far ahead the poses are already.
     pub profile: Profile,
     /// The outputs that each frame is sent to.
     pub outputs: Vec<ProjectorOutput>,
@@ -44,6 +51,9 @@ impl ProjectorRenderer {
     /// for which a frame that is sent now lights the floor.
     fn lookahead(&self, tick: f64) -> f64 {
         let Profile { command, motor, .. } = &self.profile;
+        // A frame arrives after the projector's delay, and is lit for one tick. The poses are ahead
+        // already by the command's delay, and by the part of the motors' lag that stepping in whole
+        // ticks doesn't model.
         self.geometry.delay + tick / 2.0 - (command.delay + motor.lag - motor.discretised_lag(tick))
     }
 
@@ -52,6 +62,7 @@ impl ProjectorRenderer {
         let pose = state.actual_pose();
         let lookahead = self.lookahead(tick);
         let turn = if is_driven { state.spin * lookahead } else { 0.0 };
+        // A body that turns follows an arc, whose chord points halfway through the turn.
         let chord = direction(turn / 2.0).rotate(Vec2::from(state.velocity) * lookahead);
         Pose::at(pose.position() + chord, pose.angle + turn)
     }
@@ -66,6 +77,7 @@ impl ProjectorRenderer {
             .collect();
         let mut scene = Scene::default();
         snapshot.game.draw_ahead(&poses, self.lookahead(setup.tick), &mut scene);
+        // Robots and walls are really there, so they aren't projected.
         scene.marks.retain(|mark| mark.layer != Layer::Physical);
         let extent = Vec2::new(setup.size.width, setup.size.height);
         // An outline of the field shows at a glance whether the projector is still aligned.
@@ -80,13 +92,20 @@ impl ProjectorRenderer {
         if let Some(text) =
             result.or(sensed.countdown.map(|seconds| seconds.to_string())).or(paused)
         {
-            // The text is as large as fits across the field, up to 30% of the field's height.
-            let height = (extent.y * 0.3).min(extent.x * 1.2 / (text.chars().count() as f64 + 6.0));
+            // The text is as large as fits across the field, up to a limit.
+            let height = (extent.y * MAX_CAPTION_HEIGHT).min(
+                extent.x * CAPTION_HEIGHT_PER_CHAR_WIDTH
+                    / (text.chars().count() as f64 + CAPTION_PADDING_CHARS),
+            );
             scene.label(Layer::Caption, WHITE, extent / 2.0, height, text);
         }
 
-        // Nearly black colours darken a screen, but a projector would add a little light with them.
-        let colours = scene.marks.iter_mut().map(|mark| &mut mark.colour.0[..3]);
+        // A nearly black colour is meant as a shadow, but a projector can only add light, so it is
+        // made fully black.
+        let colours = scene.marks.iter_mut().map(|mark| {
+            let Colour(rgba) = &mut mark.colour;
+            &mut rgba[..3]
+        });
         colours
             .filter(|rgb| rgb.iter().all(|level| *level < BLACK_THRESHOLD))
             .for_each(|rgb| rgb.fill(0));
@@ -114,7 +133,7 @@ impl ProjectorRenderer {
             scene.add(Layer::Overlay, BLACK, Figure::Disc { centre, radius });
         }
         let frame = ProjectorFrame { marks: scene.marks, mesh: self.geometry.mesh.clone() };
-        self.outputs.iter_mut().for_each(|screen| screen(frame.clone()));
+        self.outputs.iter_mut().for_each(|send_frame| send_frame(frame.clone()));
     }
 }
 

@@ -1,4 +1,7 @@
 //! Exports a whole replay as a video, a CSV table or a Rerun file, for `replay --export`.
+//!
+//! *Ghosts* are simulated bodies that get the recorded commands, and may be drawn over the match to
+//! compare it with the simulator. A scene is the game's drawing of one tick.
 
 use std::fs::File;
 use std::io;
@@ -79,7 +82,10 @@ impl ReplayExporter {
             ExportFormat::Csv => ExportWriter::Csv(Box::new(
                 CsvWriter::new(file, &header.seats).map_err(|error| unwritable(path, &error))?,
             )),
-            ExportFormat::Rrd => ExportWriter::Rerun(RerunLogger::to_file(&draft, false)?),
+            ExportFormat::Rrd => {
+                let is_live = false;
+                ExportWriter::Rerun(RerunLogger::to_file(&draft, is_live)?)
+            }
         };
         Ok(Some(Self { writer, path: path.into(), draft, header: header.clone(), failure: None }))
     }
@@ -97,14 +103,17 @@ impl ReplayExporter {
             ExportWriter::Csv(csv) => csv.write_tick(r#match),
             ExportWriter::Rerun(rerun_logger) => {
                 let scores = scores_by_body(r#match.game(), r#match.commands().len());
+                let no_cameras = &[];
                 return rerun_logger.log_step(
                     scene_with_ghosts(r#match, ghosts),
                     r#match.sensed(),
                     r#match.commands(),
                     scores,
-                    &[],
+                    no_cameras,
                 );
             }
+            // With a camera's video, bodies are drawn where they were measured, and the scene waits
+            // for its picture.
             ExportWriter::Video(video) if self.header.video.is_some() => {
                 let scene =
                     ghosts.map_or_else(|| r#match.scene_as_seen(), |ghosts| ghosts.scene(r#match));
@@ -159,7 +168,8 @@ impl ReplayExporter {
             }
             _ => unwritable(&self.path, &error),
         })?;
-        back_up_unless_repeatable(&self.path)?.iter().for_each(|note| info!("{note}"));
+        // A file that botfield generated is marked as repeatable, and is replaced without a backup.
+        back_up_unless_repeatable(&self.path)?.iter().for_each(|backup| info!("{backup}"));
         self.draft.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))?;
         mark_repeatable(&self.path);
         Ok(())

@@ -1,4 +1,7 @@
 //! Draws a replayed match, with its simulated ghosts if it has any.
+//!
+//! A *ghost* is a simulated body that gets the commands that were recorded for a real one. The
+//! distance between the two shows how well the simulator matches the arena.
 
 use botfield_core::{Game, Match, Scene};
 use botfield_runtime::GhostComparison;

@@ -1,5 +1,8 @@
 //! Plays a replay again, for the `replay` command: to verify it, export it, feed it to a strategy,
 //! compare it with the simulator, or build its web page.
+//!
+//! To *feed* a strategy is to run it on what one seat (one player) saw in the match. *Ghosts* are
+//! simulated bodies that get the recorded commands, and so show where the simulator differs.
 
 mod export;
 mod ghost_scene;
@@ -43,8 +46,9 @@ impl ReviewOptions<'_> {
         let mut reader = ReplayReader::open(self.file)?;
         let mut observers = ReviewObservers::new(self, fed_strategy, reader.header())?;
         let replayed = replay_recorded(&mut reader, &mut observers)?;
-        let export = observers.exporter.take();
+        let exporter = observers.exporter.take();
         let (page, ghosts) = observers.finish(&replayed.r#match)?;
+        // `recorded` is the result that the file holds, and `report` the one from playing it again.
         if replayed.recorded.is_none() {
             info!("This replay was cut short: it holds the first {} s.", replayed.report.seconds);
         }
@@ -53,8 +57,8 @@ impl ReviewOptions<'_> {
             info!("{verified}");
         }
         let report = replayed.recorded.clone().unwrap_or_else(|| replayed.report.clone());
-        match export {
-            Some(export) => export.finish(&replayed.r#match, ghosts.as_ref(), &report)?,
+        match exporter {
+            Some(exporter) => exporter.finish(&replayed.r#match, ghosts.as_ref(), &report)?,
             None => self.export_picture(&replayed, ghosts.as_ref())?,
         }
         self.export.iter().for_each(|path| info!("Exported: {}", path.display()));
@@ -85,6 +89,7 @@ impl ReviewOptions<'_> {
                 let mut ghosts = self.ghost_comparison(reader.header())?;
                 let partial =
                     replay_recorded::<G>(&mut reader, &mut (ghosts.as_mut(), StopAt(at)))?;
+                // The ghosts are stepped through the last tick too.
                 ghosts.iter_mut().for_each(|ghosts| ghosts.catch_up(&partial.r#match));
                 let scores: Vec<_> = partial
                     .report
@@ -103,6 +108,7 @@ impl ReviewOptions<'_> {
 }
 
 fn write_png(scene: &Scene, caption: &str, path: &Path) -> Result<()> {
+    // This replaces a file that botfield generated, but backs up any other.
     write_repeatable(path, &paint::png(scene, caption)?)
         .map(|backup| backup.iter().for_each(|backup| info!("{backup}")))
 }

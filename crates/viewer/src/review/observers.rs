@@ -1,5 +1,9 @@
 //! Passes each event of a replay to the jobs of a review: feeding a strategy, simulating ghosts,
 //! exporting, and building the page.
+//!
+//! A *review* plays a replay again. To *feed* a strategy is to run it on what one seat (one player)
+//! saw. *Ghosts* are simulated bodies that get the recorded commands. *Notes* are what a strategy
+//! printed, drew and plotted.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -88,7 +92,7 @@ impl<'a, G: Game> ReviewObservers<'a, G> {
 }
 
 /// Returns the seat to feed: the chosen one, or the one with the strategy's name, or else the only
-/// one that isn't built in. The last helps when a file was renamed after its match.
+/// one that isn't built in. The last rule helps when a strategy's file was renamed after its match.
 fn seat_to_feed<G: Game>(chosen: Option<usize>, name: &str, seats: &[String]) -> Result<usize> {
     let is_built_in = |seat: &usize| G::built_ins().iter().any(|(known, _)| *known == seats[*seat]);
     let custom_seats: Vec<usize> = (0..seats.len()).filter(|seat| !is_built_in(seat)).collect();
@@ -115,6 +119,7 @@ fn forward_notes(name: &str, page: &mut Option<ReplayPageBuilder>, notes: Notes)
 }
 
 impl<G: Game> ReplayObserver<G, Playback> for ReviewObservers<'_, G> {
+    /// Returns whether the replay should go on.
     fn before_tick(&mut self, r#match: &Match<G, Playback>, actions: &[G::Action]) -> bool {
         if let Some((name, strategy_feed)) = &mut self.strategy_feed {
             strategy_feed.feed(r#match, actions, self.stop, &mut |notes| {
@@ -130,7 +135,8 @@ impl<G: Game> ReplayObserver<G, Playback> for ReviewObservers<'_, G> {
         }) && !self.stop.load(Ordering::Relaxed)
     }
 
-    /// Shows the view on which a strategy failed. No tick follows it, but it is the one to debug.
+    /// Passes on what a strategy saw when it failed and so forfeited. It gave no action for that
+    /// view, but that is the one to debug.
     fn before_forfeit(&mut self, r#match: &Match<G, Playback>, seat: usize) {
         if let Some(page) = &mut self.page {
             self.ghosts.iter_mut().for_each(|ghosts| ghosts.catch_up(r#match));

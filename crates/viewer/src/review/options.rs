@@ -1,4 +1,4 @@
-//! The options that say what to do with a replay.
+//! The options for a review, which plays a replay again to check it, export it or show it.
 
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -15,14 +15,17 @@ pub struct ReviewOptions<'a> {
     pub file: &'a Path,
     /// Whether to build the replay's web page.
     pub makes_page: bool,
-    /// The seat whose views are fed to a strategy, or `None` to choose by the strategy's name.
+    /// For running a strategy on what one player saw: that player's seat number, or `None` to
+    /// choose it by the strategy's name.
     pub seat: Option<usize>,
     /// Whether to compare the match with ghosts, which are simulated bodies given the same
     /// commands.
     pub ghost: bool,
-    /// The profile to simulate the ghosts with, or `None` for the match's own.
+    /// The profile (the simulator's delays, motors and friction) to simulate the ghosts with, or
+    /// `None` for the match's own.
     pub ghost_profile: Option<&'a Path>,
-    /// Whether to fail unless the recorded actions give the recorded digest.
+    /// Whether to fail unless the recorded actions give the recorded digest, which is a hash of the
+    /// match's states.
     pub verify: bool,
     /// A file to write, whose extension gives the [`ExportFormat`](super::ExportFormat).
     pub export: Option<&'a Path>,

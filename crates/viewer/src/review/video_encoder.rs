@@ -10,6 +10,14 @@ use botfield_core::{Error, Result};
 
 /// The frames a second. It must divide 100, because a GIF counts in hundredths of a second.
 const FRAME_RATE: u16 = 25;
+/// The length of a frame's longer side in each format, in pixels.
+const MP4_RESOLUTION: f64 = 1280.0;
+const GIF_RESOLUTION: f64 = 720.0;
+const BYTES_PER_PIXEL: usize = 4;
+/// About how many of a frame's changed pixels its GIF palette is learnt from. Fewer is faster.
+const PALETTE_SAMPLES: usize = 4000;
+/// The largest sampling interval that NeuQuant, the palette's algorithm, is meant for.
+const MAX_SAMPLE_INTERVAL: usize = 30;
 
 /// Writes a video file at a fixed frame rate.
 pub(super) struct VideoEncoder {
@@ -53,7 +61,7 @@ impl VideoEncoder {
 
     /// Returns how many pixels a frame's longer side should have in this format.
     pub fn resolution(&self) -> f64 {
-        if self.ffmpeg.is_some() { 1280.0 } else { 720.0 }
+        if self.ffmpeg.is_some() { MP4_RESOLUTION } else { GIF_RESOLUTION }
     }
 
     /// Returns whether the video still lacks a frame at or before this time.
@@ -142,8 +150,10 @@ fn add_to_gif(
     shown_pixels.resize(picture.data().len(), 0);
     let mut changed_pixels = Vec::new();
     let mut changed_indices = Vec::new();
-    for (index, (old, new)) in
-        shown_pixels.chunks_exact_mut(4).zip(picture.data().chunks_exact(4)).enumerate()
+    for (index, (old, new)) in shown_pixels
+        .chunks_exact_mut(BYTES_PER_PIXEL)
+        .zip(picture.data().chunks_exact(BYTES_PER_PIXEL))
+        .enumerate()
     {
         if old.iter().zip(new).any(|(old, new)| old.abs_diff(*new) > NOISE_THRESHOLD) {
             old.copy_from_slice(new);
@@ -153,17 +163,18 @@ fn add_to_gif(
     }
     /// The palette index of a pixel that is unchanged.
     const TRANSPARENT_INDEX: u8 = 255;
-    let mut buffer = vec![TRANSPARENT_INDEX; shown_pixels.len() / 4];
-    // The palette is learnt from about 4,000 of the changed pixels, which keeps it fast.
-    let sample_interval = (changed_indices.len() / 4000).clamp(1, 30) as i32;
+    let mut buffer = vec![TRANSPARENT_INDEX; shown_pixels.len() / BYTES_PER_PIXEL];
+    let sample_interval =
+        (changed_indices.len() / PALETTE_SAMPLES).clamp(1, MAX_SAMPLE_INTERVAL) as i32;
+    // The colours take the indices below the transparent one.
     let palette = color_quant::NeuQuant::new(
         sample_interval,
         TRANSPARENT_INDEX.into(),
-        if changed_pixels.is_empty() { &[0; 4] } else { &changed_pixels },
+        if changed_pixels.is_empty() { &[0; BYTES_PER_PIXEL] } else { &changed_pixels },
     );
     changed_indices
         .into_iter()
-        .zip(changed_pixels.chunks_exact(4))
+        .zip(changed_pixels.chunks_exact(BYTES_PER_PIXEL))
         .for_each(|(index, pixel)| buffer[index] = palette.index_of(pixel) as u8);
     let frame = gif::Frame {
         width: picture.width() as u16,

@@ -1,5 +1,7 @@
 //! Paints the frames of an exported video: the scene from above, or over the camera's pictures if
 //! the replay has them.
+//!
+//! A scene is the game's drawing of one tick, and a seat is one player's place in the match.
 
 use std::collections::VecDeque;
 use std::io;
@@ -63,10 +65,14 @@ impl VideoExport {
         };
         let decoded = image::load_from_memory_with_format(&picture.jpeg, ImageFormat::Jpeg)
             .map_err(io::Error::other)?;
-        let side = self.encoder.resolution() as u32;
+        let longer_side = self.encoder.resolution() as u32;
         self.backdrop = Some(
-            if decoded.width() > side { decoded.thumbnail(side, side) } else { decoded }
-                .into_luma8(),
+            if decoded.width() > longer_side {
+                decoded.thumbnail(longer_side, longer_side)
+            } else {
+                decoded
+            }
+            .into_luma8(),
         );
         self.write_scene(header, &scene, None, seconds)
     }
@@ -87,6 +93,7 @@ impl VideoExport {
             .map(|(seat, name)| format!("{}: {name}", team_letter(seat)));
         let caption =
             report.map_or_else(|| names.collect::<Vec<_>>().join("     "), Report::headline);
+        // The header's mesh says where the field lies in the camera's picture.
         let picture: Option<Pixmap> = match self.backdrop.as_ref().zip(header.video.as_ref()) {
             Some((backdrop, (_, mesh))) => {
                 paint::render_over_camera(backdrop, mesh, scene, &caption)

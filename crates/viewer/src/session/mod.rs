@@ -1,7 +1,8 @@
 //! Plays one match for the `sim` and `arena` commands.
 //!
-//! A session fills the seats, serves the live pages, logs to Rerun and records the replay. It plays
-//! the match again whenever the operator restarts it.
+//! A session gives each seat (each player's place) its strategy, serves the live web pages, logs to
+//! the Rerun visualiser and records the replay. It plays the match again whenever the operator
+//! restarts it.
 
 mod rerun_observer;
 mod seats;
@@ -27,6 +28,11 @@ use crate::browser::open_browser;
 use crate::live::{KeyboardControls, LivePage, OperatorConsole, SimulatorConsole};
 use crate::strategy_log::show_log;
 
+/// How long a contest's simulated match waits for a page to show it.
+const CONTEST_VIEWER_WAIT: Duration = Duration::from_secs(3);
+/// How long a match waits for a browser that has just been opened.
+const BROWSER_WAIT: Duration = Duration::from_secs(5);
+
 /// The options for one match, apart from its rules and strategies.
 pub struct MatchSession<'a> {
     /// The seed for the starting poses and every other random choice.
@@ -39,7 +45,7 @@ pub struct MatchSession<'a> {
     pub listen: Option<SocketAddr>,
     /// The address of a Rerun viewer, or a `.rrd` file.
     pub rerun: Option<&'a str>,
-    /// Where `remote` seats connect, if not at a free port on loopback.
+    /// Where the strategies of `remote` seats connect over TCP, if not at a free port on loopback.
     pub accept: Option<SocketAddr>,
     /// The match is interrupted when this is set.
     pub stop: &'a AtomicBool,
@@ -63,7 +69,7 @@ pub struct SessionEnvironment<E> {
     pub environment: E,
     /// Whether the environment is the simulator or an arena.
     pub mode: EnvironmentKind,
-    /// The virtual rig's seed, or `None` if the match isn't on the virtual rig.
+    /// The random seed of the rig, which is an arena's virtual hardware, or `None` without one.
     pub rig_seed: Option<u64>,
     /// How game time relates to real time.
     pub pacing: Pacing,
@@ -91,6 +97,7 @@ pub struct SessionResult {
 
 impl MatchSession<'_> {
     /// Plays in the simulator: in real time if anyone watches, and otherwise as fast as possible.
+    /// The lineup is the game with its strategies.
     pub fn simulate<G: Playable>(
         &self,
         lineup: Lineup<G>,
@@ -133,8 +140,10 @@ impl MatchSession<'_> {
                 Error::input("`keyboard` needs a match in real time").hint("leave out --unpaced")
             );
         }
+        // A match is repeatable if the same command would play it again exactly. It isn't if the
+        // wall clock drives it (`Pacing::Live`), or if its players are outside this program.
         let is_repeatable = pacing != Pacing::Live && !lineup.has_keyboard_or_remote();
-        let is_live = pacing != Pacing::Unpaced;
+        let is_real_time = pacing != Pacing::Unpaced;
         let simulator_controls = simulator_console
             .as_ref()
             .map(|simulator_console| simulator_console.operator_controls.clone());
@@ -144,7 +153,7 @@ impl MatchSession<'_> {
         }
         let cameras = console.as_ref().map(|console| console.cameras.clone()).unwrap_or_default();
         let open_rerun =
-            |target| RerunObserver::open(target, is_live, is_repeatable, cameras.clone());
+            |target| RerunObserver::open(target, is_real_time, is_repeatable, cameras.clone());
         let mut rerun = self.rerun.map(open_rerun).transpose()?;
         let controls = KeyboardControls {
             keyboards: seats::keyboards(&lineup)?,
@@ -170,11 +179,12 @@ impl MatchSession<'_> {
                 controls.clone(),
             )
         };
-        let mut page = is_live.then(serve).transpose()?;
+        let mut page = is_real_time.then(serve).transpose()?;
         if let Some(page) = &mut page {
             self.announce_pages(page, mode, &controls, console.as_ref());
         }
         let game = G::new(lineup.game.settings().clone(), entrants.len())?;
+        // Notes are a strategy's drawings and plots. A contest limits them, to protect its disk.
         let mut runner = MatchRunner::new(game, session_environment.environment, header)?
             .pacing(pacing)
             .wait_limit(session_environment.wait_limit)
@@ -182,6 +192,7 @@ impl MatchSession<'_> {
             .operated_by(simulator_controls.clone())
             .limiting_notes(self.contest.is_some());
         if let Some(console) = console.as_ref().filter(|_| session_environment.records_video) {
+            // The mesh says where the field lies in the camera's picture.
             runner = runner.recording_video(cameras, Mesh::clone(&console.mesh));
         }
 
@@ -215,6 +226,7 @@ impl MatchSession<'_> {
             info!("The match is restarted.");
             operator.restart.release();
             (session_environment.before_restart)();
+            // This picks up any changes to the strategies' source files.
             lineup.rebuild();
             entrants = fill_seats(&lineup)?;
             runner.reset(self.seed)?;
@@ -248,7 +260,11 @@ impl MatchSession<'_> {
         };
         server.serving(page.port(), console.map(|console| console.token.clone()));
         page.shows_drawings = false;
-        page.wait_for_viewer(Duration::from_secs(if mode == EnvironmentKind::Sim { 3 } else { 0 }));
+        page.wait_for_viewer(if mode == EnvironmentKind::Sim {
+            CONTEST_VIEWER_WAIT
+        } else {
+            Duration::ZERO
+        });
     }
 
     /// Prints where a replay was saved, or returns its bytes if it was recorded in memory.
@@ -286,7 +302,7 @@ fn print_urls_and_open_browser(
         .or(watch.then_some(console_url.unwrap_or(watch_url)))
         .is_some_and(|url| open_browser(&url))
     {
-        page.wait_for_viewer(Duration::from_secs(5));
+        page.wait_for_viewer(BROWSER_WAIT);
     }
 }
 

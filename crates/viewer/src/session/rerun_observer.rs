@@ -1,4 +1,4 @@
-//! Sends each step of a running match to Rerun, for the `--rerun` flag.
+//! Sends each step of a running match to the Rerun visualiser, for the `--rerun` flag.
 
 use std::cell::RefCell;
 use std::path::PathBuf;
@@ -21,6 +21,9 @@ pub(super) struct RerunObserver {
 
 impl RerunObserver {
     /// Opens `target`, which is a file if it ends in `.rrd`, and otherwise a viewer's address.
+    ///
+    /// With `is_live`, data is dropped if Rerun falls behind, so that the match never waits.
+    /// `is_repeatable` says that the same command would play the same match again.
     pub fn open(
         target: &str,
         is_live: bool,
@@ -31,9 +34,10 @@ impl RerunObserver {
         let rerun_logger = match &file {
             Some(file) => {
                 require_not_a_replay(file).and_then(|()| check_writable(file))?;
-                // A build without Rerun is about to fail, so it must not move the file to a backup.
+                // In a build without Rerun, `to_file` fails below, so an existing file is left
+                // alone.
                 if cfg!(feature = "rerun") {
-                    back_up_unless_repeatable(file)?.iter().for_each(|note| info!("{note}"));
+                    back_up_unless_repeatable(file)?.iter().for_each(|backup| info!("{backup}"));
                 }
                 RerunLogger::to_file(file, is_live)?
             }

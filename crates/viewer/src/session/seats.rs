@@ -1,4 +1,7 @@
 //! Gives each seat of a match its player: a strategy, a person at a keyboard, or a remote client.
+//!
+//! A seat is one player's place in a match. The *lineup* holds the game and what the user named for
+//! each seat, and an *entrant* is a named player that is ready to play.
 
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -1,5 +1,5 @@
-//! Sends the newest update to every connected browser over a WebSocket. A slow viewer skips
-//! updates, and never delays the match.
+//! Sends the newest update of a match's web page to every connected browser over a WebSocket. A
+//! slow viewer skips updates, and never delays the match.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -17,7 +17,7 @@ use super::page_update::PageUpdate;
 
 const MAX_VIEWERS: usize = 500;
 /// How many viewers get the cameras' pictures, at about 3 MB/s each. The others get only the drawn
-/// field. This computer and the other computers each have this allowance.
+/// field. Viewers on this computer have one such allowance, and all remote viewers share another.
 const MAX_VIDEO_VIEWERS: usize = 8;
 /// The updates a second that are shared among the viewers without pictures. More is smoother for a
 /// large audience, but fills its network.
@@ -29,6 +29,8 @@ const HEARTBEAT_PERIOD: Duration = Duration::from_secs(1);
 /// How many updates a page may have been sent without acknowledging them. More keeps the rate up on
 /// a slow network, but lets a slow page fall further behind.
 const MAX_UPDATES_IN_FLIGHT: u8 = 2;
+/// The size limit of a message from a page.
+const MAX_INCOMING_BYTES: usize = 1024;
 
 /// One stream of updates, and the viewers who are connected to it. Clones share both.
 #[derive(Clone)]
@@ -52,7 +54,11 @@ impl Default for Broadcaster {
 
 /// Shrinks a WebSocket's buffers to save memory, since pages send only small messages.
 pub(crate) fn with_small_buffers(upgrade: WebSocketUpgrade) -> WebSocketUpgrade {
-    upgrade.max_message_size(1024).max_frame_size(1024).read_buffer_size(1024).write_buffer_size(0)
+    upgrade
+        .max_message_size(MAX_INCOMING_BYTES)
+        .max_frame_size(MAX_INCOMING_BYTES)
+        .read_buffer_size(MAX_INCOMING_BYTES)
+        .write_buffer_size(0)
 }
 
 impl Broadcaster {
@@ -125,8 +131,9 @@ impl Broadcaster {
             let newest = updates.borrow_and_update().clone();
             if let Some(update) = newest {
                 video_permit = video_permit.or_else(|| video_permits.as_ref()?.try_acquire().ok());
-                // The mesh is needed to draw over a camera's picture. The projector's page needs it
-                // too, and its updates have no pictures.
+                // The mesh maps the field into a picture, so it is needed to draw over a camera's.
+                // The projector's page needs one too: it asks for pictures, but its updates have
+                // none.
                 let needs_mesh = video_permit.is_some()
                     || (video_permits.is_some() && update.pictures.is_empty());
                 let is_new =
@@ -139,7 +146,7 @@ impl Broadcaster {
                 sent_mesh = mesh.or(sent_mesh);
                 let bytes = update.bytes(video_permit.is_some()).await;
                 let is_last = update.is_last;
-                // A viewer that stalls must not keep the raw pictures.
+                // The unencoded pictures are freed now, since sending may stall for a long time.
                 drop(update);
                 for message in mesh_message
                     .into_iter()

@@ -49,6 +49,7 @@ impl Listener for LimitedListener {
             let (stream, peer) = Listener::accept(&mut self.listener).await;
             self.connection_counts.retain(|_, count| Arc::strong_count(count) > 1);
             let count = self.connection_counts.entry(peer.ip()).or_default();
+            // The map holds one reference itself, so this leaves a place for the new connection.
             if Arc::strong_count(count) <= self.max_per_address {
                 let connection = LimitedConnection {
                     stream,
@@ -136,7 +137,12 @@ mod tests {
     use super::*;
 
     async fn listener_with_timeout(idle_timeout: Duration) -> LimitedListener {
-        LimitedListener::new(TcpListener::bind("127.0.0.1:0").await.unwrap(), 1, idle_timeout)
+        let max_per_address = 1;
+        LimitedListener::new(
+            TcpListener::bind("127.0.0.1:0").await.unwrap(),
+            max_per_address,
+            idle_timeout,
+        )
     }
 
     #[tokio::test]
@@ -144,7 +150,7 @@ mod tests {
         let idle_timeout = Duration::from_millis(50);
         let mut listener = listener_with_timeout(idle_timeout).await;
         let _idle_client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
-        let mut connection = listener.accept().await.0;
+        let (mut connection, _) = listener.accept().await;
         connection.stream.writable().await.unwrap();
         sleep(idle_timeout / 2).await;
         let began = Instant::now();
@@ -158,6 +164,8 @@ mod tests {
         let mut listener = listener_with_timeout(Duration::from_secs(60)).await;
         let server = listener.local_addr().unwrap();
         let mut clients = Vec::new();
+        // The second client is refused, since the first has the same address. The fourth has it
+        // too, but is accepted once the first is dropped.
         for last_octet in [1, 1, 2, 1] {
             let socket = TcpSocket::new_v4().unwrap();
             socket.bind(([127, 0, 0, last_octet], 0).into()).unwrap();
@@ -167,6 +175,7 @@ mod tests {
         let (_second, second_peer) = listener.accept().await;
         assert_eq!(second_peer, clients[2].local_addr().unwrap());
         drop(first);
-        assert_eq!(listener.accept().await.1, clients[3].local_addr().unwrap());
+        let (_third, third_peer) = listener.accept().await;
+        assert_eq!(third_peer, clients[3].local_addr().unwrap());
     }
 }

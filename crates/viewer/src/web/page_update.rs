@@ -1,6 +1,6 @@
-//! The binary message that tells a page what to draw next.
+//! The binary message that tells a match's web page what to draw next.
 //!
-//! It holds a JSON document and then any number of JPEGs. Each part follows its length, as a
+//! It holds a JSON document and then any number of JPEGs. Each part is preceded by its length, as a
 //! little-endian `u32`. It is encoded once, when the first viewer needs it, and never on the
 //! match's thread.
 
@@ -17,7 +17,8 @@ pub(crate) struct PageUpdate {
     encode_json: Box<dyn Fn() -> Vec<u8> + Send + Sync>,
     /// The cameras' pictures, for the viewers who get video.
     pub pictures: Vec<Arc<GrayImage>>,
-    /// Where the field lies in the picture. It goes in a text message, and only when it changes.
+    /// A grid that maps the field into the picture. It is sent in a separate text message, and only
+    /// when it changes.
     pub mesh: Option<Arc<Mesh>>,
     /// Whether the match is over, so that connections are closed after this update.
     pub is_last: bool,

@@ -18,7 +18,8 @@ use tokio::runtime::Runtime;
 use super::limited_listener::LimitedListener;
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8390);
-/// The size of each connection's send buffer. More lets a slow viewer fall further behind.
+/// The size of each connection's send buffer. It is kept small, since a larger one would queue
+/// stale updates for a slow viewer.
 const SEND_BUFFER_BYTES: u32 = 256 << 10;
 /// How many new connections may wait to be accepted.
 const LISTEN_BACKLOG: u32 = 1024;
@@ -151,7 +152,8 @@ fn raise_open_file_limit() {
 
 fn listen(address: SocketAddr) -> std::io::Result<TcpListener> {
     let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    // On Windows this would let two servers share a port.
+    // This lets a restarted server take its port at once. It is off on Windows, where it would let
+    // two servers share a port.
     socket.set_reuseaddr(cfg!(unix))?;
     socket.set_send_buffer_size(SEND_BUFFER_BYTES)?;
     socket.bind(address)?;
@@ -179,7 +181,8 @@ pub fn static_file(media_type: &str, extra_policy: &str, text: &'static str) -> 
             format!("default-src 'self'; img-src data:{extra_policy}"),
         ),
         (header::CACHE_CONTROL, "no-cache".into()),
-        // A browser would otherwise keep six idle connections.
+        // A browser would otherwise keep up to six idle connections open, which count against the
+        // limit for its address.
         (header::CONNECTION, "close".into()),
     ];
     get((headers, text))
