@@ -33,7 +33,7 @@ pub fn tracker(
     site_file: &Path,
 ) -> Result<impl FnMut(Arc<GrayImage>, f64) -> Result<usize> + use<>> {
     let site = Site::load(site_file)?;
-    let mut tracker = PoseTracker::for_each(
+    let mut tracker = PoseTracker::for_each_camera(
         &site,
         &FieldCalibration::load(&site, site_file)?,
         SearchMode::Inline,

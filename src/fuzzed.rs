@@ -17,7 +17,7 @@ use botfield_games::robomaster::RoboMaster;
 use botfield_games::{GameVisitor, with_game};
 use botfield_probe::ProbePlan;
 use botfield_runtime::replay::ReplayReader;
-use botfield_runtime::strategy::{Package, action_in};
+use botfield_runtime::strategy::{Package, decode_action};
 use botfield_runtime::{StopAt, replay_recorded};
 use botfield_sim::Simulator;
 
@@ -117,7 +117,7 @@ impl GameVisitor for FuzzReplies {
         .concat();
         for (sample, is_json) in [(json.as_bytes(), true), (&frame, false)] {
             fuzz::bytes(sample, |message| {
-                let Some(action) = action_in::<G>(message, is_json) else { return false };
+                let Some(action) = decode_action::<G>(message, is_json) else { return false };
                 r#match.reset(1).unwrap();
                 r#match.step(&[action, G::Action::default()]).unwrap();
                 true
@@ -192,7 +192,7 @@ mod arena_files {
                 let site = Site::load(&file)?;
                 KeyFile::beside(&file).load()?;
                 ProjectorCalibration::load(&site, &file)?;
-                PoseTracker::for_each(
+                PoseTracker::for_each_camera(
                     &site,
                     &FieldCalibration::load(&site, &file)?,
                     SearchMode::Inline,
@@ -224,6 +224,6 @@ mod arena_files {
 
     #[test]
     fn damaged_drive_logs_cause_no_panic() {
-        fuzz::file("drive.csv", |path| DynamicsMeasurement::of_drive_log(path, None, &[]));
+        fuzz::file("drive.csv", |path| DynamicsMeasurement::from_drive_log(path, None, &[]));
     }
 }

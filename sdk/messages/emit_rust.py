@@ -18,6 +18,12 @@ from schema import (
     snake_case,
 )
 
+TERMS = """\
+//! They pass between the host, which runs the match, and a strategy, which is a player's program.
+//! A strategy plays one seat, and commands that seat's robots, which are called units. A `Dto`
+//! (data transfer object) is a record of fixed size.
+"""
+
 
 def emit(module: Module, common: Module, *, is_host: bool) -> str:
     """Return the unformatted source. Each side writes what it sends, and reads the rest."""
@@ -39,7 +45,7 @@ def emit(module: Module, common: Module, *, is_host: bool) -> str:
         if (used := [name for name in names if name in body])
     )
     owner = "that all games share" if module.name == COMMON else f"of the game `{module.name}`"
-    head = f"//! The binary messages {owner}.\n//!\n//! {NOTICE}\n\n"
+    head = f"//! The binary messages {owner}.\n//!\n{TERMS}//!\n//! {NOTICE}\n\n"
     if not is_host:
         head += "// The SDK need not use every field.\n#![allow(dead_code)]\n\n"
     return f"{head}{imports}\n{body}\n"

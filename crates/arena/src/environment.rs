@@ -354,7 +354,7 @@ impl IEnvironment for Arena {
         sensed.countdown = self.match_state.countdown;
         sensed.notices = self.notices(now);
         // The poses are predictions, which later measurements improve on.
-        sensed.is_provisional = true;
+        sensed.poses_are_predicted = true;
         sensed.is_resuming = self.match_state.is_resuming;
         Ok(())
     }

@@ -198,7 +198,7 @@ pub fn with_iteration_limit<T>(limit: usize, work: impl FnOnce() -> T) -> T {
 }
 
 /// Returns the message for a fit of `subject` that didn't converge. The caller adds the fix.
-pub fn unconverged(subject: &str) -> String {
+pub fn unconverged_message(subject: &str) -> String {
     format!("the fit of {subject} didn't converge, so its result can't be trusted")
 }
 
@@ -255,7 +255,7 @@ pub struct ParameterCovariance {
 impl ParameterCovariance {
     /// Propagates the covariance through `result`, and returns the RMS length of that vector's
     /// error. It is infinite if the parameters aren't determined.
-    pub fn of(&mut self, result: impl Fn(&[f64]) -> Vec<f64>) -> f64 {
+    pub fn rms_error_of(&mut self, result: impl Fn(&[f64]) -> Vec<f64>) -> f64 {
         let Some(covariance) = &self.covariance else { return f64::INFINITY };
         let (_, jacobian) = differentiate(&mut self.values, &self.free, result);
         let pairs = (0..jacobian.len()).flat_map(|a| (0..jacobian.len()).map(move |b| (a, b)));
@@ -308,6 +308,6 @@ mod tests {
         [1.0, 2.0, 3.0, 6.0].into_iter().for_each(|value| problem.add_prior(0, value, 0.5));
         let solution = problem.minimise(vec![0.0]);
         assert!((solution.values[0] - 3.0).abs() < 1e-4);
-        assert!((solution.uncertainty([0]).of(|v| vec![v[0]]) - 0.25).abs() < 1e-6);
+        assert!((solution.uncertainty([0]).rms_error_of(|v| vec![v[0]]) - 0.25).abs() < 1e-6);
     }
 }

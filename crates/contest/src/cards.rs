@@ -1,7 +1,7 @@
 //! The cards that give each team of a contest its token (its password), as a web page to print and
 //! cut up.
 
-use botfield_core::paint::escaped;
+use botfield_core::paint::escape_markup;
 use qrcode::QrCode;
 use qrcode::render::svg;
 
@@ -15,7 +15,7 @@ pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, S
             .unwrap_or_default();
         // The XML declaration before the `<svg>` element has no place in HTML.
         let code = code.find("<svg").map_or("", |start| &code[start..]);
-        let [contest, name, url] = [contest, name, url].map(|text| escaped(text));
+        let [contest, name, url] = [contest, name, url].map(|text| escape_markup(text));
         format!(
             "<section>{code}<div><p>{contest}</p><h2>{name}</h2><p>{url}</p><p class=\"token\">{token}</p></div>\
              <code>botfield contest join --server {url} --token {token}</code></section>\n"

@@ -52,7 +52,7 @@ pub trait IEnvironment {
     ///
     /// A smoothed pose also uses measurements from after its time, so it is more accurate than the
     /// prediction and arrives some ticks later. Only an environment whose poses are
-    /// [predictions](Sensed::is_provisional) needs to implement this.
+    /// [predictions](Sensed::poses_are_predicted) needs to implement this.
     fn request_smoothed(&mut self) {}
 
     /// Appends the answers to [`request_smoothed`](Self::request_smoothed) that are ready, oldest

@@ -117,7 +117,7 @@ pub fn require_within(
 }
 
 /// Returns the choice that `typed` is most likely a misspelling of, if any is similar enough.
-pub fn closest<'a>(typed: &str, choices: &[&'a str]) -> Option<&'a str> {
+pub fn closest_choice<'a>(typed: &str, choices: &[&'a str]) -> Option<&'a str> {
     let scored = choices.iter().map(|choice| (strsim::jaro_winkler(typed, choice), *choice));
     let (score, best) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (score > MIN_SIMILARITY).then_some(best)

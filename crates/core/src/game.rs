@@ -206,7 +206,7 @@ pub struct Orders {
     pub commands: Vec<Actuation>,
     /// The bodies to move before the next step.
     pub placements: Vec<Placement>,
-    /// Set this in [`Game::act`] if [predicted](Sensed::is_provisional) poses aren't accurate
+    /// Set this in [`Game::act`] if [predicted](Sensed::poses_are_predicted) poses aren't accurate
     /// enough to judge this tick. Smoothed poses, which also use later measurements, then reach
     /// [`Game::judge`] a few ticks later, in [`Sensed::smoothed`].
     pub wants_smoothed: bool,

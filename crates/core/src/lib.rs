@@ -54,7 +54,7 @@ pub use camera_state::{CameraOverrides, CameraState, DetectedQuad, SharedCameraO
 pub use clock::{Clock, LoopRate, WallClock};
 pub use digest::Digest;
 pub use environment::{Actuation, IEnvironment, Placement};
-pub use error::{Error, Invalid, Result, closest, require_within};
+pub use error::{Error, Invalid, Result, closest_choice, require_within};
 pub use findings::{Finding, Findings, Severity};
 pub use game::{BuiltIn, Game, Orders, Outcome, Seat, scores_by_body, unit_label};
 pub use game_definition::{ArenaSupport, GameDefinition, SettingsSources};
@@ -69,7 +69,7 @@ pub use motor_response::MotorResponse;
 pub use notebook::{Note, Notebook};
 pub use observer::{MatchSnapshot, Observer};
 pub use operator_controls::OperatorControls;
-pub use physical::{MASS, ObstacleValues, Physical, RobotValues};
+pub use physical::{MASS_RANGE, ObstacleValues, Physical, RobotValues};
 pub use playable::{
     CheckScenario, Keys, PROTOCOL, Playable, RobustnessMatch, ShotStatistics, keep_own_orders,
     messages, sanitise_orders,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Drive, Edge, Invalid, Setup, Size, require_within};
 
 /// The allowed mass of a body, in kilograms.
-pub const MASS: RangeInclusive<f64> = 0.01..=100.0;
+pub const MASS_RANGE: RangeInclusive<f64> = 0.01..=100.0;
 
 /// What is known about the real field, robots and obstacles, from measuring the arena or from the
 /// organiser's description of it. A value that is `None` overrides nothing.
@@ -87,7 +87,7 @@ impl RobotValues {
             ("radius", self.radius, Self::RADIUS, "metres"),
             ("wheelbase", self.wheelbase, Self::WHEELBASE, "metres"),
             ("top_speed", self.top_speed, Self::TOP_SPEED, "metres a second"),
-            ("mass", self.mass, MASS, "kilograms"),
+            ("mass", self.mass, MASS_RANGE, "kilograms"),
             ("traction", self.traction, Self::TRACTION, ""),
         ];
         values.into_iter().try_for_each(|(name, value, range, unit)| {
@@ -113,7 +113,7 @@ impl ObstacleValues {
     /// Checks the values that are given, which a file holds under `key`.
     pub fn check(&self, key: &str) -> Result<(), Invalid> {
         if let Some(mass) = self.mass {
-            require_within(&format!("{key}.mass"), mass, MASS, "kilograms")?;
+            require_within(&format!("{key}.mass"), mass, MASS_RANGE, "kilograms")?;
         }
         if let Some(friction) = self.floor_friction {
             require_within(&format!("{key}.floor_friction"), friction, Self::FLOOR_FRICTION, "")?;

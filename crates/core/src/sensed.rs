@@ -17,7 +17,7 @@ pub struct Sensed {
     /// for those better estimates, the smoothed poses, with
     /// [`Orders::wants_smoothed`](crate::Orders::wants_smoothed).
     #[serde(rename = "is_provisional", default, skip_serializing_if = "is_default")]
-    pub is_provisional: bool,
+    pub poses_are_predicted: bool,
     /// The smoothed poses that have arrived since the last tick, oldest request first. Each request
     /// gets one entry for every body, which is `None` for a robot that wasn't measured in time.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

@@ -71,7 +71,7 @@ pub struct Pool {
     pub gears: Gears,
     /// How many of the setup's walls, from the first, are the pool's sides. The rest are obstacles,
     /// off which a ball bounces more.
-    pub own_walls: usize,
+    pub side_wall_count: usize,
 }
 
 /// A fixed shape that bodies can't pass.

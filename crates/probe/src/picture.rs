@@ -115,7 +115,7 @@ pub(super) fn paint(
     for (name, position) in unreachable {
         draw_labelled_ring(*position, UNREACHABLE, format!("out of reach: {name}"), text_height);
     }
-    paint::png(
+    paint::render_png(
         &scene,
         &format!("{headline}. Blue: reached, yellow: contacts, violet: suspicious, red: holes"),
     )

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{Backup, read_lossy, unreadable, write_repeatable};
+use botfield_core::files::{Backup, read_lossy, unreadable, write_generated};
 use botfield_core::{Error, Result, require_within};
 use serde::{Deserialize, Serialize};
 
@@ -153,7 +153,7 @@ impl ProbePlan {
 
     /// Writes the collision file. Returns the backup, if one was made of a file at that path.
     pub fn save(&self, path: &Path) -> Result<Option<Backup>> {
-        write_repeatable(path, &self.to_json())
+        write_generated(path, &self.to_json())
     }
 
     /// Reads and validates a collision file.

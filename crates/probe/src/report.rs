@@ -8,7 +8,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{Backup, write_repeatable};
+use botfield_core::files::{Backup, write_generated};
 use botfield_core::{Error, Result, Vec2};
 use botfield_runtime::replay::is_repeatable;
 use serde::Serialize;
@@ -161,8 +161,8 @@ impl MapReport {
     ) -> Result<Self> {
         let results = ResultFile::new(checks, plan.grain);
         let result_path = folder.join(format!("{name}.result.json"));
-        // `write_repeatable` replaces a file that botfield generated, but backs up any other.
-        let backup = write_repeatable(
+        // `write_generated` replaces a file that botfield generated, but backs up any other.
+        let backup = write_generated(
             &result_path,
             &serde_json::to_vec(&results).map_err(|error| Error::failure(error.to_string()))?,
         )?;
@@ -209,7 +209,7 @@ impl MapReport {
                 .collect(),
         };
         let png = picture::paint(world, &findings, plan.grain)?;
-        report.backups.extend(write_repeatable(&report.picture, &png)?);
+        report.backups.extend(write_generated(&report.picture, &png)?);
         Ok(report)
     }
 

@@ -95,7 +95,7 @@ impl ConnectedSite {
             field: self.site.size(),
             clock: self.devices.clock,
             cameras,
-            screen: projector_output,
+            show_frame: projector_output,
             stop,
         }
         .run()
@@ -154,5 +154,5 @@ pub(crate) fn calibrated_tracker(rig: &mut Rig, search_mode: SearchMode) -> Resu
         cameras[0].anchors.len(),
         cameras[0].error_mm
     );
-    Ok(PoseTracker::for_each(&site, &cameras, search_mode)?.remove(0))
+    Ok(PoseTracker::for_each_camera(&site, &cameras, search_mode)?.remove(0))
 }

@@ -11,7 +11,7 @@ pub fn drag<G: Game, E: IEnvironment>(r#match: &mut Match<G, E>, placement: Plac
     let pose_of = |body| r#match.next_pose(body);
     let occupancy = Occupancy { setup, pose_of, joint_angles: &r#match.sensed().joints };
     let is_allowed = pose_of(body).is_some_and(|current| setup.can_drag(body, current))
-        && occupancy.has_room(body, pose);
+        && occupancy.can_place(body, pose);
     if is_allowed {
         r#match.move_body(placement);
     }

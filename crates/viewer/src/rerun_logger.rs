@@ -8,7 +8,7 @@ use std::path::Path;
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 use std::time::Duration;
 
-use botfield_core::paint::jpeg;
+use botfield_core::paint::encode_jpeg;
 use botfield_core::{
     Actuation, CameraState, DetectedQuad, Error, Figure, Mark, Result, Scene, Sensed, Status, Vec2,
 };
@@ -164,7 +164,7 @@ impl RerunWriter {
                 let mut with_pictures =
                     cameras.iter().filter_map(|camera| Some((camera, camera.picture.as_ref()?)));
                 with_pictures.try_for_each(|(camera, (picture, time))| {
-                    self.log_camera(*time, &camera.name, jpeg(picture), &camera.outlines)
+                    self.log_camera(*time, &camera.name, encode_jpeg(picture), &camera.outlines)
                 })
             }
         }

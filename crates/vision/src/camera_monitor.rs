@@ -12,7 +12,7 @@ use botfield_arena::site::Site;
 use botfield_core::{CameraState, DetectedQuad, Error, PoseSource, SourceHealth, TrackedPose};
 use image::GrayImage;
 
-use crate::{Feed, FeedEvent, Frame, RejectReason, TrackedFrame, moved_camera};
+use crate::{Feed, FeedEvent, Frame, RejectReason, TrackedFrame, camera_moved_error};
 
 /// A gap in a camera's pictures of more seconds than this makes the tracker lose its markers.
 const LONG_GAP_SECONDS: f64 = 0.4;
@@ -204,7 +204,7 @@ impl MonitoredCamera {
                 return None;
             }
             FeedEvent::Failed(error) => error,
-            FeedEvent::Frame(tracked) if tracked.has_moved => moved_camera(),
+            FeedEvent::Frame(tracked) if tracked.has_moved => camera_moved_error(),
             // Trusting a frozen picture would drive a robot on and on toward a target that it never
             // seems to reach.
             FeedEvent::Frame(tracked)

@@ -16,7 +16,7 @@ const MAX_SHIFT_PIXELS: f64 = 1.5;
 const MIN_DISPLACED_IN_A_TIE: usize = 2;
 
 /// Returns the error for a camera that has moved since it was calibrated.
-pub fn moved_camera() -> Error {
+pub fn camera_moved_error() -> Error {
     Error::input("it has moved since it was calibrated")
         .hint("put it back and uncover its anchors, or run `botfield calibrate field` again")
 }

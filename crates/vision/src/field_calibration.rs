@@ -35,7 +35,7 @@ pub struct CalibratedCamera {
     /// The estimated position error at the worst place in its view, at the height of the tallest
     /// marker, in millimetres.
     #[serde(rename = "worst_place_mm")]
-    pub worst_place_mm: f64,
+    pub worst_position_error_mm: f64,
     /// The anchors that the camera saw.
     pub anchors: Vec<SeenAnchor>,
     /// The optical centre in field coordinates, in metres.
@@ -154,7 +154,7 @@ mod tests {
             let camera = CalibratedCamera {
                 name: site.cameras[0].name.clone(),
                 error_mm: 1.0,
-                worst_place_mm: 1.0,
+                worst_position_error_mm: 1.0,
                 anchors: vec![SeenAnchor { id, error_mm: 1.0, corners: [[0.0; 2]; 4] }],
                 position: [1.0, 0.5, 1.7],
                 rotation_vector: [0.0; 3],

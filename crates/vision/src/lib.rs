@@ -36,7 +36,7 @@ pub use camera_model::CameraModel;
 pub(crate) use camera_model::{FieldOfView, on_marker};
 pub use camera_monitor::CameraMonitor;
 pub(crate) use camera_movement::MovementDetector;
-pub use camera_movement::moved_camera;
+pub use camera_movement::camera_moved_error;
 pub(crate) use coordinates::Point;
 pub use coordinates::{Pixel, Transform, Vec3};
 pub use feed::{Feed, FeedEvent, InlineFeed, ThreadedFeed};

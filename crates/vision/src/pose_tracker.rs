@@ -60,7 +60,7 @@ pub struct PoseTracker {
 
 impl PoseTracker {
     /// Creates a tracker for each of a site's cameras. They share their observations.
-    pub fn for_each(
+    pub fn for_each_camera(
         site: &Site,
         cameras: &[CalibratedCamera],
         search_mode: SearchMode,

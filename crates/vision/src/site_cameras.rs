@@ -103,7 +103,7 @@ impl<'a> SiteCameras<'a> {
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let (calibrated, warnings) = calibrated?;
         warnings.iter().for_each(|warning| warn!("{warning}"));
-        let trackers = PoseTracker::for_each(self.site, &calibrated, search_mode)?;
+        let trackers = PoseTracker::for_each_camera(self.site, &calibrated, search_mode)?;
         Ok(sources
             .into_iter()
             .zip(trackers)

@@ -1,7 +1,7 @@
 //! The logic that every botfield robot runs, and the wire format between the host and a robot.
 //!
-//! The crate has no allocation, no I/O and no clock. A board's firmware feeds a [`Firmware`] the bytes
-//! that it receives and the time, and sets its pins from the robot's [`Outputs`].
+//! The crate has no allocation, no I/O and no clock. A board's firmware feeds a [`Firmware`] the
+//! bytes that it receives and the time, and sets its pins from the robot's [`Outputs`].
 //! `docs/reference/wire.md` specifies the format and the behaviour.
 
 #![no_std]

@@ -249,7 +249,7 @@ struct ArenaEquipment {
 impl Arguments {
     /// Returns the seed of the rig that the profile was measured on, or else the match's seed.
     fn rig_seed(&self, profile: &Profile) -> u64 {
-        profile.rig.unwrap_or(self.match_options.rules.seed)
+        profile.rig_seed.unwrap_or(self.match_options.rules.seed)
     }
 
     /// Builds the virtual rig for the game's layout, with the faults and the projector asked for.

@@ -61,7 +61,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     // A cell is one square of a marker's pattern.
     let cells_per_side = arguments.dictionary.cells();
     output
-        .print(&Mounting::plan(
+        .print(&Mounting::recommend(
             field,
             arguments.resolution,
             view.to_radians(),

@@ -6,8 +6,8 @@ use std::fmt;
 use std::path::PathBuf;
 
 use botfield_arena::site::Site;
-use botfield_core::files::write_repeatable;
-use botfield_core::paint::pdf;
+use botfield_core::files::write_generated;
+use botfield_core::paint::render_pdf;
 use botfield_core::{Error, Result, Size};
 use botfield_vision::calibrate::{CalibrationBoard, Paper, board_sheet, marker_sheets};
 use serde::Serialize;
@@ -56,8 +56,8 @@ pub(super) fn run(Arguments { site, out, paper, board }: Arguments, output: Outp
             );
         }
     }
-    let document = pdf(&pages);
-    write_repeatable(&out, &document)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
+    let document = render_pdf(&pages);
+    write_generated(&out, &document)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
     output
         .print(&PdfSummary {
             file: out.display().to_string(),

@@ -12,7 +12,7 @@ use botfield_control::{Estimator, PoseMeasurement, Profile};
 use botfield_core::{Pose, Result};
 use botfield_vision::{
     Feed, FeedEvent, Frame, MarkerPose, OpenCamera, SearchMode, SiteCameras, TrackedFrame,
-    moved_camera,
+    camera_moved_error,
 };
 use serde::Serialize;
 use tracing::info;
@@ -81,7 +81,10 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             if !tracked.has_moved {
                 moved_camera_indices.remove(camera);
             } else if moved_camera_indices.insert(*camera) {
-                info!("frame {frame}: {}", site.cameras[*camera].name_in_error(moved_camera()));
+                info!(
+                    "frame {frame}: {}",
+                    site.cameras[*camera].name_in_error(camera_moved_error())
+                );
             }
             for (id, detection) in &tracked.markers {
                 match (detection, ids.iter().position(|known| known == id)) {
@@ -115,7 +118,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     }
     moved_camera_indices
         .first()
-        .map_or(Ok(()), |camera| Err(site.cameras[*camera].name_in_error(moved_camera())))
+        .map_or(Ok(()), |camera| Err(site.cameras[*camera].name_in_error(camera_moved_error())))
 }
 
 /// Frames that were captured together, each with its camera's index. It is empty once all

@@ -11,7 +11,7 @@ use std::time::Duration;
 use botfield_core::{Error, Result};
 use botfield_probe::run_client;
 use botfield_runtime::cores;
-use botfield_runtime::strategy::{own_command, ray_bridge};
+use botfield_runtime::strategy::{botfield_command, ray_bridge_command};
 use serde::Serialize;
 
 use crate::cli::interrupt;
@@ -85,8 +85,10 @@ pub(super) fn launch(
     // On a Ray cluster, a single bridge process starts all the clients, and a count of 0 leaves
     // their number to it. Otherwise each client is another run of this program.
     let (mut command, count) = match ray {
-        Some(cluster) => (ray_bridge("launch", &[cluster, &clients.unwrap_or(0).to_string()])?, 1),
-        None => (own_command()?, clients.map_or_else(cores, usize::from)),
+        Some(cluster) => {
+            (ray_bridge_command("launch", &[cluster, &clients.unwrap_or(0).to_string()])?, 1)
+        }
+        None => (botfield_command()?, clients.map_or_else(cores, usize::from)),
     };
     command.args(arguments);
     // The clients would all print the same errors, so only the first one's are shown. Each client

@@ -7,7 +7,7 @@
 use std::fmt::Write;
 
 use botfield_core::Vec2;
-use botfield_core::paint::escaped;
+use botfield_core::paint::escape_markup;
 
 use super::measurement::{DynamicsMeasurement, IdentifiedRobot, capitalised};
 use super::summary::{DynamicsSummary, errors_mm, short_unit};
@@ -33,7 +33,7 @@ struct Curve {
 }
 
 /// Renders the report as one self-contained HTML document.
-pub fn page(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> String {
+pub fn render_report(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> String {
     let mut html = format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{GENERATOR}\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
@@ -43,11 +43,10 @@ pub fn page(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> Str
     summary
         .accuracy_sentences()
         .iter()
-        .for_each(|line| _ = writeln!(html, "<p>{}</p>", escaped(line)));
-    summary
-        .warnings
-        .iter()
-        .for_each(|line| _ = writeln!(html, "<p class=\"warning\">Warning: {}</p>", escaped(line)));
+        .for_each(|line| _ = writeln!(html, "<p>{}</p>", escape_markup(line)));
+    summary.warnings.iter().for_each(|line| {
+        _ = writeln!(html, "<p class=\"warning\">Warning: {}</p>", escape_markup(line))
+    });
     html += &table(summary.rows());
     html.extend(measurement.robots.iter().map(robot_section));
     if !measurement.pushes.is_empty() {
@@ -74,7 +73,7 @@ fn robot_section(identified: &IdentifiedRobot) -> String {
     });
     let mut html = format!(
         "<h2>{}, before any trim</h2>\n{}",
-        escaped(&capitalised(&identified.display_name())),
+        escape_markup(&capitalised(&identified.display_name())),
         table(rows)
     );
     let [Some(error), Some(ideal)] = errors_mm(std::slice::from_ref(identified)) else {
@@ -122,7 +121,7 @@ fn robot_section(identified: &IdentifiedRobot) -> String {
 fn table(rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
     let rows = rows
         .into_iter()
-        .map(|(key, text)| format!("<tr><th>{key}</th><td>{}</td></tr>\n", escaped(&text)));
+        .map(|(key, text)| format!("<tr><th>{key}</th><td>{}</td></tr>\n", escape_markup(&text)));
     format!("<table>{}</table>\n", rows.collect::<String>())
 }
 

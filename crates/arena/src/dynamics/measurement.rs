@@ -62,7 +62,7 @@ impl DynamicsMeasurement {
     ///
     /// `robot` is its name, which the arena needs to correct that robot's motor powers in a match.
     /// `columns` holds (column name, header) pairs for columns whose headers aren't recognised.
-    pub fn of_drive_log(
+    pub fn from_drive_log(
         path: &Path,
         robot: Option<&str>,
         columns: &[(String, String)],
@@ -78,7 +78,7 @@ impl DynamicsMeasurement {
     /// Identifies every recorded robot, and the floor friction if obstacles were pushed.
     ///
     /// A robot that can't be fitted is left out. Fails only if none can be.
-    pub fn of_recording(recorder: &MotionRecorder) -> Result<Self> {
+    pub fn from_recording(recorder: &MotionRecorder) -> Result<Self> {
         let mut robots = Vec::new();
         let mut errors = Vec::new();
         for (body, log) in recorder.logs() {

@@ -11,7 +11,7 @@ use botfield_core::{Error, GRAVITY, Result};
 use super::drive_model::DriveModel;
 use super::fit_problem::FitProblem;
 use super::motion_log::MotionLog;
-use crate::least_squares::unconverged;
+use crate::least_squares::unconverged_message;
 
 /// The model with tyre slip is chosen if its cost is under this share of the cost without slip.
 const MAX_SLIP_COST_RATIO: f64 = 0.9;
@@ -61,7 +61,7 @@ pub(super) fn fit(log: &MotionLog, windows: &[Range<usize>]) -> Result<ModelFit>
     let unequal_fit = estimate_parameters(&fit_problem, &unconstrained.values, slips);
     fit_problem.require_plausible(&unequal_fit.model)?;
     if !unconstrained.has_converged {
-        return Err(Error::input(unconverged("its motors")).hint(
+        return Err(Error::input(unconverged_message("its motors")).hint(
             "drive it for longer, straight and turning at several powers, touching nothing",
         ));
     }
@@ -90,7 +90,7 @@ fn estimate_parameters(fit_problem: &FitProblem<'_>, values: &[f64], slips: bool
         let mean = |values: &[f64]| {
             indices.iter().map(|index| values[*index]).sum::<f64>() / indices.len() as f64
         };
-        Estimate::new(mean(values), uncertainty.of(|values| vec![mean(values)]))
+        Estimate::new(mean(values), uncertainty.rms_error_of(|values| vec![mean(values)]))
     };
     // This is half the sum of the delay and the motors' mean lag. A log can fix that sum even if it
     // can't tell its parts apart, so a short sum limits how uncertain either part is.

@@ -64,7 +64,7 @@ pub fn measure_site(
         on_step: &mut |sensed| status_log.announce(sensed, "Driving."),
     };
     let (recorder, seconds) = experiment.run(&earlier)?;
-    let measurement = DynamicsMeasurement::of_recording(&recorder)?;
+    let measurement = DynamicsMeasurement::from_recording(&recorder)?;
     let replaces_earlier_values = true;
     let profile = measurement.profile(&earlier, replaces_earlier_values)?;
     Ok((measurement, profile, seconds))

@@ -106,7 +106,7 @@ fn measure(csv_lines: &[String], robot: Option<&str>) -> Result<DynamicsMeasurem
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, format!("time,x,y,angle,left,right\n{}\n", csv_lines.join("\n")))
         .unwrap();
-    DynamicsMeasurement::of_drive_log(file.path(), robot, &[])
+    DynamicsMeasurement::from_drive_log(file.path(), robot, &[])
 }
 
 fn summary(csv_lines: &[String]) -> DynamicsSummary {
@@ -343,7 +343,7 @@ fn a_named_robot_is_slowed_to_its_weaker_motor_and_a_second_log_makes_the_profil
 #[test]
 fn a_robots_name_stays_text_on_the_page() {
     let measurement = measure(&csv_lines(&simulate_drive(random_powers)), Some("<b>&")).unwrap();
-    let page = page(
+    let page = render_report(
         &measurement,
         &DynamicsSummary::new(&measurement, &measurement.merged_into(&Profile::ideal(), REPLACE)),
     );

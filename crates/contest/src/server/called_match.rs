@@ -164,7 +164,7 @@ impl Contest {
         folder: &Path,
     ) -> Result<(Command, [String; 2])> {
         // This command runs botfield itself again.
-        let mut command = botfield_runtime::strategy::own_command()?;
+        let mut command = botfield_runtime::strategy::botfield_command()?;
         let rules = db.settings()?.rules;
         let mut names = [String::new(), String::new()];
         if is_on_arena {

@@ -120,7 +120,7 @@ impl Db<'_> {
     pub fn team_named(&self, name: &str) -> Result<TeamRecord> {
         let teams = self.current_teams()?;
         let names: Vec<&str> = teams.iter().map(|team| team.name.as_str()).collect();
-        let hint = botfield_core::closest(name, &names)
+        let hint = botfield_core::closest_choice(name, &names)
             .map_or("the standings list them all".into(), |guess| {
                 format!("did you mean `{guess}`?")
             });

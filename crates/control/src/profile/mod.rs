@@ -47,7 +47,7 @@ pub struct Profile {
     pub low_battery: Option<f64>,
     /// The seed that generated the virtual hardware, if that was measured in place of real robots.
     #[serde(rename = "rig")]
-    pub rig: Option<u64>,
+    pub rig_seed: Option<u64>,
     /// Whether the values were fitted to matches in the simulator.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub simulated: bool,
@@ -115,7 +115,7 @@ impl Profile {
             uncertainty: BTreeMap::new(),
             robots: Vec::new(),
             low_battery: None,
-            rig: None,
+            rig_seed: None,
             simulated: false,
             logs: Vec::new(),
         }

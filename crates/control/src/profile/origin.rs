@@ -33,7 +33,7 @@ impl Profile {
     /// Returns the source of the measurements, or `None` if nothing was measured.
     pub fn origin(&self) -> Option<Origin> {
         let is_measured = !(self.uncertainty.is_empty() && self.robots.is_empty());
-        is_measured.then_some(match self.rig {
+        is_measured.then_some(match self.rig_seed {
             _ if self.simulated => Origin::Simulator,
             Some(seed) => Origin::Rig(seed),
             None => Origin::RealRobots,
@@ -42,7 +42,7 @@ impl Profile {
 
     /// Marks the profile as measured on `origin`. Fails if it holds measurements from another
     /// source.
-    pub fn of_origin(self, origin: Origin) -> Result<Self> {
+    pub fn with_origin(self, origin: Origin) -> Result<Self> {
         if let Some(earlier) = self.origin().filter(|earlier| *earlier != origin) {
             let cause =
                 format!("this would measure {origin}, and the profile to add to is of {earlier}");
@@ -50,6 +50,6 @@ impl Profile {
                 .hint("begin another profile: give `--profile typical`, and a new --out"));
         }
         let rig_seed = if let Origin::Rig(seed) = origin { Some(seed) } else { None };
-        Ok(Self { rig: rig_seed, simulated: origin == Origin::Simulator, ..self })
+        Ok(Self { rig_seed, simulated: origin == Origin::Simulator, ..self })
     }
 }

@@ -4,7 +4,7 @@
 
 use std::ops::RangeInclusive;
 
-use botfield_core::{Drive, MASS, ObstacleValues, RobotValues, Setup};
+use botfield_core::{Drive, MASS_RANGE, ObstacleValues, RobotValues, Setup};
 use serde::{Deserialize, Serialize};
 
 use super::{Estimate, Profile};
@@ -76,9 +76,9 @@ quantities! {
     Radius: "robot.radius", robot.radius, RobotValues::RADIUS, "metres";
     Wheelbase: "robot.wheelbase", robot.wheelbase, RobotValues::WHEELBASE, "metres";
     TopSpeed: "robot.top_speed", robot.top_speed, RobotValues::TOP_SPEED, "metres a second";
-    RobotMass: "robot.mass", robot.mass, MASS, "kilograms";
+    RobotMass: "robot.mass", robot.mass, MASS_RANGE, "kilograms";
     Traction: "robot.traction", robot.traction, RobotValues::TRACTION, "";
-    ObstacleMass: "obstacle.mass", obstacle.mass, MASS, "kilograms";
+    ObstacleMass: "obstacle.mass", obstacle.mass, MASS_RANGE, "kilograms";
     FloorFriction: "obstacle.floor_friction", obstacle.floor_friction, ObstacleValues::FLOOR_FRICTION, "";
 }
 
@@ -109,7 +109,7 @@ impl Profile {
 
     /// Copies the wheels and the floor friction from `setup` into the profile, so that they too can
     /// be perturbed.
-    pub fn take_values_of(&mut self, setup: &Setup) {
+    pub fn copy_physical_values_from(&mut self, setup: &Setup) {
         for body in &setup.bodies {
             match body.drive {
                 Drive::Differential(wheels) => {

@@ -55,7 +55,7 @@ impl Profile {
                 "# Down to these volts, each of them reaches the top speed.\nlow_battery: {volts}"
             );
         }
-        if let Some(seed) = self.rig {
+        if let Some(seed) = self.rig_seed {
             _ = writeln!(
                 text,
                 "\n# `arena --virtual` plays on the rig that was measured.\nrig: {seed}"

@@ -55,7 +55,7 @@ pub fn write_with_backup(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
 
 /// Writes a generated file atomically. An earlier one that differs is backed up, unless it too was
 /// generated.
-pub fn write_repeatable(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
+pub fn write_generated(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
     let new_hash = xxh64(bytes, HASH_SEED);
     let is_disposable =
         hash_of(path).is_ok_and(|hash| hash == new_hash || recorded_hash(path) == Some(hash));
@@ -66,14 +66,14 @@ pub fn write_repeatable(path: &Path, bytes: &[u8]) -> Result<Option<Backup>> {
 
 /// Backs up a file unless it was generated. Call this before writing a generated file that is too
 /// large to hold in memory.
-pub fn back_up_unless_repeatable(path: &Path) -> Result<Option<Backup>> {
+pub fn back_up_unless_generated(path: &Path) -> Result<Option<Backup>> {
     let is_disposable = recorded_hash(path).is_some_and(|hash| hash_of(path).ok() == Some(hash));
     if is_disposable { Ok(None) } else { back_up(path) }
 }
 
 /// Records that a file was generated, so that it can be replaced without a backup. If that fails,
 /// the file is merely backed up next time.
-pub fn mark_repeatable(path: &Path) {
+pub fn mark_generated(path: &Path) {
     let _ = hash_of(path).and_then(|hash| record_hash(path, hash));
 }
 

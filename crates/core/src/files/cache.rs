@@ -33,7 +33,7 @@ impl Cache {
 
     /// Opens the cache of compiled SDKs, the libraries that strategies are built against. It is
     /// kept apart from the general cache, which holds users' code.
-    pub fn of_sdks() -> Result<Self> {
+    pub fn open_for_sdks() -> Result<Self> {
         Self::open_subfolder("sdks")
     }
 

@@ -146,7 +146,7 @@ impl Document {
         let (decoded, _had_errors) = text::decode(name, bytes)?;
         let text = text::normalise_typography(&decoded);
         if let Some(value) = super::other_formats::parse(name, &text)? {
-            return Ok(Self { text, ..Self::of_values(name, value)? });
+            return Ok(Self { text, ..Self::from_values(name, value)? });
         }
         let yaml = super::other_formats::as_plain_yaml(&text);
         text::check_size(name, yaml.len(), text::MAX_MIB)?;
@@ -154,7 +154,7 @@ impl Document {
     }
 
     /// Creates a document from values that are already parsed. Its errors name no line.
-    pub fn of_values(name: &str, values: Value) -> Result<Self> {
+    pub fn from_values(name: &str, values: Value) -> Result<Self> {
         let name = name.into();
         let text = String::new();
         Self { name, text, keys: Mapping::new(), folder: None }.with_values(values)

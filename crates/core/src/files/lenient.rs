@@ -6,7 +6,7 @@ use std::fmt;
 use serde::de::{self, DeserializeSeed, IntoDeserializer, Visitor};
 use serde_yaml::Value;
 
-use crate::{Invalid, closest};
+use crate::{Invalid, closest_choice};
 
 /// Returns a key in lower case, with `_` between its words.
 pub(super) fn normalise_key(key: &str) -> String {
@@ -31,7 +31,7 @@ impl DecodeError {
 
     /// Creates an error that suggests the closest choice, or else lists them all.
     fn unknown_choice(cause: String, typed: &str, choices: &[&str]) -> Self {
-        match closest(typed, choices) {
+        match closest_choice(typed, choices) {
             Some(choice) => Self::new(cause, format!("did you mean `{choice}`?")),
             None => Self::new(cause, format!("use one of: {}", choices.join(", "))),
         }

@@ -25,8 +25,7 @@ mod yaml_line;
 
 pub use atomic_write::{check_writable, temp_file_beside, write_atomically};
 pub use backup::{
-    Backup, back_up, back_up_unless_repeatable, mark_repeatable, write_repeatable,
-    write_with_backup,
+    Backup, back_up, back_up_unless_generated, mark_generated, write_generated, write_with_backup,
 };
 pub use bitmap::{decode_bitmap, read_bitmap, read_transparent_bitmap};
 pub use cache::Cache;

@@ -15,8 +15,8 @@ use image::{GrayImage, ImageEncoder};
 use jpeg_encoder::{ColorType, Encoder};
 pub use mesh::Mesh;
 use painter::Painter;
-pub use pdf::pdf;
-pub use text::escaped;
+pub use pdf::render_pdf;
+pub use text::escape_markup;
 pub use tiny_skia::Pixmap;
 
 use crate::{Colour, Error, Figure, Layer, Mark, Result, Scene, Vec2};
@@ -71,13 +71,13 @@ fn painter_through<'a>(
 }
 
 /// Renders a scene from above, with a caption below it, as a PNG file.
-pub fn png(scene: &Scene, caption: &str) -> Result<Vec<u8>> {
+pub fn render_png(scene: &Scene, caption: &str) -> Result<Vec<u8>> {
     encode_png(render_from_above(scene, caption, RESOLUTION))
 }
 
 /// Renders a scene over a camera's picture, as a PNG file. The scene's coordinates are pixels from
 /// the picture's bottom left.
-pub fn png_over(backdrop: &GrayImage, scene: &Scene) -> Result<Vec<u8>> {
+pub fn render_png_over(backdrop: &GrayImage, scene: &Scene) -> Result<Vec<u8>> {
     let painter = Painter(|point: Vec2| Vec2::new(point.x, f64::from(backdrop.height()) - point.y));
     encode_png(pixmap_from_grey(backdrop).map(|mut picture| {
         painter.paint(&mut picture, &scene.marks);
@@ -86,7 +86,7 @@ pub fn png_over(backdrop: &GrayImage, scene: &Scene) -> Result<Vec<u8>> {
 }
 
 /// Encodes a grey picture as a JPEG file. Returns no bytes if that fails.
-pub fn jpeg(picture: &GrayImage) -> Vec<u8> {
+pub fn encode_jpeg(picture: &GrayImage) -> Vec<u8> {
     let mut bytes = Vec::new();
     let (width, height) = (picture.width() as u16, picture.height() as u16);
     let encoded =

@@ -12,7 +12,7 @@ use crate::{Colour, Scene, Vec2};
 const POINTS_PER_METRE: f64 = 72.0 / 0.0254;
 
 /// Returns a PDF file with one page for each scene. Opacity is ignored.
-pub fn pdf(pages: &[Scene]) -> Vec<u8> {
+pub fn render_pdf(pages: &[Scene]) -> Vec<u8> {
     let mut file = Pdf::new();
     // Object 1 is the catalog, and 2 the page tree. Each page then takes two: itself and its
     // content.

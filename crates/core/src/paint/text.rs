@@ -46,6 +46,6 @@ pub(super) fn outline(text: &str, centre: (f32, f32), size: f32) -> Option<Path>
 }
 
 /// Escapes text for use between two tags of HTML or SVG.
-pub fn escaped(text: &str) -> String {
+pub fn escape_markup(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

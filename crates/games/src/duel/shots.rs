@@ -106,7 +106,7 @@ impl Duel {
     pub(super) fn move_shots(&mut self, sensed: &Sensed) -> bool {
         let poses = |body: usize| sensed.bodies[body].actual_pose();
         // Poses that are already final let the shots be judged at once.
-        if !sensed.is_provisional {
+        if !sensed.poses_are_predicted {
             self.judge_shots(self.tick, poses);
             return false;
         }

@@ -157,7 +157,7 @@ fn a_shield_that_is_collected_while_a_hit_waits_to_be_judged_does_not_stop_it() 
     let mut fixture = Fixture::with_pickup(PickupKind::Shield, 1);
     let pickup = fixture.duel.pickups.remove(0);
     // Provisional poses are predictions, so the hit waits until smoothed (confirmed) poses arrive.
-    fixture.sensed.is_provisional = true;
+    fixture.sensed.poses_are_predicted = true;
     fixture.play(101, &[CHARGE]);
     fixture.duel.pickups.push(pickup);
     fixture.play(5, &[]);

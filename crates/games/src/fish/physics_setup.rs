@@ -50,9 +50,9 @@ pub(super) fn build(layout: &PoolLayout, settings: &Settings, teams: usize) -> S
         size: layout.size,
         walls: [&boundary[..], &layout.obstacles].concat(),
         bodies: fish.chain(balls).chain(bars).collect(),
-        // The gears are the tables of a fish's speeds and turn rates. `own_walls` counts the pool's
-        // sides, which come before the obstacles in `walls`.
-        pool: Some(Pool { gears: settings.gears.clone(), own_walls: boundary.len() }),
+        // The gears are the tables of a fish's speeds and turn rates. `side_wall_count` counts the
+        // pool's sides, which come before the obstacles in `walls`.
+        pool: Some(Pool { gears: settings.gears.clone(), side_wall_count: boundary.len() }),
         ..Setup::default()
     }
 }

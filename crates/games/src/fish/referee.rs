@@ -75,7 +75,7 @@ impl Referee<'_> {
             .into_iter()
             .chain(offsets)
             .map(|offset| Pose::at(pose.position() + offset, pose.angle));
-        let free = candidates.find(|pose| occupancy.has_room(body, *pose));
+        let free = candidates.find(|pose| occupancy.can_place(body, *pose));
         self.placements.extend(free.map(|pose| Placement { body, pose }));
     }
 

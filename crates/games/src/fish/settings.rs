@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use botfield_core::{
-    Gears, Invalid, Limits, Pose, Shape, Size, Vec2, Wall, closest, require_within,
+    Gears, Invalid, Limits, Pose, Shape, Size, Vec2, Wall, closest_choice, require_within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -247,7 +247,7 @@ impl Settings {
     ) -> Result<[f64; N], Invalid> {
         let names = wanted.each_ref().map(|(name, ..)| *name);
         if let Some(unknown) = self.rules.keys().find(|key| !names.contains(&key.as_str())) {
-            let likely_name = closest(unknown, &names);
+            let likely_name = closest_choice(unknown, &names);
             let fix = match likely_name {
                 Some(name) => format!("did you mean `{name}`?"),
                 None if N == 0 => "remove it".into(),

@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use botfield_core::{
-    Collision, DifferentialDrive, Edge, Invalid, Limits, Physical, RobotValues, Size, closest,
-    require_within,
+    Collision, DifferentialDrive, Edge, Invalid, Limits, Physical, RobotValues, Size,
+    closest_choice, require_within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -375,7 +375,7 @@ impl Settings {
         for (name, spawn) in &self.spawns {
             let key = format!("spawns.{name}");
             if !names.contains(name) {
-                let fix = closest(name, &names.each_ref().map(String::as_str)).map_or_else(
+                let fix = closest_choice(name, &names.each_ref().map(String::as_str)).map_or_else(
                     || format!("use one of: {}", names.join(", ")),
                     |name| format!("did you mean `{name}`?"),
                 );

@@ -74,7 +74,7 @@ impl<G: Playable> RobustnessSweep<G> {
         // The wheels and the floor friction come from the game's settings. They are copied into the
         // profile, so that the corners vary them too.
         let seed = 1;
-        profile.take_values_of(&game.reset(seed)?);
+        profile.copy_physical_values_from(&game.reset(seed)?);
         Ok(Self { game: definition.name, settings: game.settings().clone(), profile })
     }
 

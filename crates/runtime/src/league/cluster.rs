@@ -20,7 +20,7 @@ use super::local::replay_file;
 use super::worker::{ClusterJob, ClusterResult, parse_message};
 use crate::league::ScheduledMatch;
 use crate::replay::write_replay;
-use crate::strategy::ray_bridge;
+use crate::strategy::ray_bridge_command;
 
 /// The most matches in progress at once. Each takes a thread on this computer.
 const MAX_JOBS: usize = 1024;
@@ -60,7 +60,7 @@ impl Cluster {
     /// Starts the bridge, waits for it to connect to `address`, and sends it `job`: the settings
     /// and the strategies that all the matches share.
     pub fn join(address: &str, job: &ClusterJob, stop: &'static AtomicBool) -> Result<Self> {
-        let mut command = ray_bridge("main", &[address])?;
+        let mut command = ray_bridge_command("main", &[address])?;
         let python = command.get_program().to_owned();
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut bridge = spawned.map_err(|error| {

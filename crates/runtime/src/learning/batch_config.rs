@@ -51,7 +51,7 @@ impl<G: Playable + Learnable> BatchConfig<G> {
             let setup = game.reset(any_seed)?;
             let mut profile = profile.clone();
             // This copies in the wheels and the floor friction, so that they too can be varied.
-            profile.take_values_of(&setup);
+            profile.copy_physical_values_from(&setup);
             variants.push(ProfileVariant {
                 profile,
                 settings: game.settings().clone(),

@@ -60,7 +60,7 @@ pub struct ReplayHeader {
     pub simulator: Option<u32>,
     /// The seed from which the virtual hardware was generated, for a match that was played on it.
     #[serde(rename = "rig", default, skip_serializing_if = "Option::is_none")]
-    pub rig: Option<u64>,
+    pub rig_seed: Option<u64>,
     /// Whether running the same command again would reproduce the match, if that is known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub repeatable: Option<bool>,
@@ -95,7 +95,7 @@ impl ReplayHeader {
             settings,
             profile,
             simulator,
-            rig: None,
+            rig_seed: None,
             repeatable: None,
             video: None,
         })

@@ -76,7 +76,7 @@ impl ReplayReader {
         // Format version 1 has that seed only in the profile, the arena's measured delays and
         // noise.
         if version == 1 && header.mode == EnvironmentKind::Arena {
-            header.rig = header.profile.rig;
+            header.rig_seed = header.profile.rig_seed;
         }
         header.profile.check().map_err(|invalid| damage_error(path, Error::from(invalid)))?;
         Ok(Self { path: path.to_owned(), messages, header })

@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, SyncSender, channel, sync_channel};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use botfield_core::paint::jpeg;
+use botfield_core::paint::encode_jpeg;
 use botfield_core::{CameraState, DetectedQuad};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -59,7 +59,7 @@ impl VideoEncoder {
                         time,
                         camera: name,
                         outlines,
-                        jpeg: jpeg(&picture),
+                        jpeg: encode_jpeg(&picture),
                     })
                 },
             );

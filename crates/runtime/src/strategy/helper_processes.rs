@@ -8,7 +8,7 @@ use botfield_core::{Error, Result};
 use super::build::python_interpreter;
 
 /// Returns a command that runs this program again, even if it runs as `python -m botfield`.
-pub fn own_command() -> Result<Command> {
+pub fn botfield_command() -> Result<Command> {
     // `python -m botfield` sets this variable to its interpreter's path.
     let Some(python) = std::env::var_os("BOTFIELD_HOST") else {
         let not_found = |error| Error::failure(format!("botfield can't find itself: {error}"));
@@ -20,7 +20,7 @@ pub fn own_command() -> Result<Command> {
 }
 
 /// Returns a command that calls a function of the Python module `botfield.bridge` with `arguments`.
-pub fn ray_bridge(function: &str, arguments: &[&str]) -> Result<Command> {
+pub fn ray_bridge_command(function: &str, arguments: &[&str]) -> Result<Command> {
     let mut command = Command::new(python_interpreter()?);
     let call = format!("from botfield import bridge; bridge.{function}(*sys.argv[1:])");
     command.args(["-c", &without_working_folder(&call)]).args(arguments);

@@ -22,7 +22,7 @@ mod wire;
 pub use build::{Language, PackageBuilder, Program};
 pub use confine::{Sandbox, UNCONFINED};
 pub use entrant::Entrant;
-pub use helper_processes::{own_command, ray_bridge};
+pub use helper_processes::{botfield_command, ray_bridge_command};
 pub use keyboard::KeyState;
 pub use listener::{RemoteClient, StrategyListener, new_token};
 pub(crate) use log::ADVICE_PREFIX;
@@ -31,4 +31,4 @@ pub use os::lower_priority;
 pub use package::Package;
 pub use spec::{StrategySource, StrategySpec};
 #[cfg(any(test, feature = "testing"))]
-pub use wire::action_in;
+pub use wire::decode_action;

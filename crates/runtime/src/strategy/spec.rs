@@ -4,7 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use botfield_core::files::unreadable;
-use botfield_core::{Briefing, BuiltIn, Error, Fault, Game, Playable, Result, Strategy, closest};
+use botfield_core::{
+    Briefing, BuiltIn, Error, Fault, Game, Playable, Result, Strategy, closest_choice,
+};
 
 use super::build::{self, Language, Program};
 use super::entrant::{Entrant, IdleStrategy};
@@ -156,7 +158,7 @@ fn check_file<G: Game>(named: &Path, lowercase_name: &str) -> Result<()> {
                 .iter()
                 .map(String::as_str)
                 .find(|file| Path::new(file).is_file())
-                .or(closest(lowercase_name, &names));
+                .or(closest_choice(lowercase_name, &names));
             let error = Error::input(format!("there is no strategy called `{lowercase_name}`"));
             let error = guess
                 .iter()

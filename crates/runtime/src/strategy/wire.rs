@@ -238,7 +238,7 @@ fn decode_note(NoteDto { kind, colour, a, b, c, d, text }: NoteDto) -> Result<No
 /// Decodes a reply's action and corrects it as if the strategy commanded only unit 0. This is for
 /// fuzz tests.
 #[cfg(any(test, feature = "testing"))]
-pub fn action_in<G: Playable>(message: &[u8], is_json: bool) -> Option<G::Action> {
+pub fn decode_action<G: Playable>(message: &[u8], is_json: bool) -> Option<G::Action> {
     let encoding = if is_json { Encoding::Json } else { Encoding::Binary };
     let mut reply = Reply::default();
     // A connection never returns a frame that is shorter than its header.

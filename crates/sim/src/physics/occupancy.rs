@@ -69,7 +69,7 @@ impl<P: Fn(usize) -> Option<Pose>> Occupancy<'_, P> {
     }
 
     /// Returns whether `pose` is on the field, and `body` would overlap nothing there.
-    pub fn has_room(&self, body: usize, pose: Pose) -> bool {
+    pub fn can_place(&self, body: usize, pose: Pose) -> bool {
         pose.angle.is_finite()
             && Edge::all_clear(self.setup.size, pose.position(), 0.0)
             && self.deepest_penetration(body, pose, JointAngles::default()).is_none()

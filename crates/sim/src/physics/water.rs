@@ -61,7 +61,7 @@ impl Water {
         let pool = setup.pool.as_ref()?;
         let propulsions =
             setup.bodies.iter().map(|body| Propulsion::new(body.drive, body.start)).collect();
-        Some(Self { gears: pool.gears.clone(), propulsions, first_obstacle: pool.own_walls })
+        Some(Self { gears: pool.gears.clone(), propulsions, first_obstacle: pool.side_wall_count })
     }
 
     /// Resets the tail or the schedule of a body that has been teleported to `pose`.

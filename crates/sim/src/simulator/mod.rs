@@ -178,7 +178,7 @@ impl IEnvironment for Simulator {
         sensed.time = now;
         // The estimator's poses are predictions. A game can ask for smoothed ones, which also use
         // later measurements.
-        sensed.is_provisional = !self.reports_ground_truth;
+        sensed.poses_are_predicted = !self.reports_ground_truth;
         Ok(())
     }
 

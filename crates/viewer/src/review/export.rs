@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use botfield_core::files::{
-    back_up_unless_repeatable, mark_repeatable, temp_file_beside, unwritable,
+    back_up_unless_generated, mark_generated, temp_file_beside, unwritable,
 };
 use botfield_core::{Error, Game, Match, Report, Result, scores_by_body};
 use botfield_runtime::GhostComparison;
@@ -169,9 +169,9 @@ impl ReplayExporter {
             _ => unwritable(&self.path, &error),
         })?;
         // A file that botfield generated is marked as repeatable, and is replaced without a backup.
-        back_up_unless_repeatable(&self.path)?.iter().for_each(|backup| info!("{backup}"));
+        back_up_unless_generated(&self.path)?.iter().for_each(|backup| info!("{backup}"));
         self.draft.persist(&self.path).map_err(|failed| unwritable(&self.path, &failed.error))?;
-        mark_repeatable(&self.path);
+        mark_generated(&self.path);
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ mod video_export;
 
 use std::path::Path;
 
-use botfield_core::files::write_repeatable;
+use botfield_core::files::write_generated;
 use botfield_core::{Error, Game, Report, Result, Scene, paint};
 use botfield_runtime::replay::{Playback, ReplayReader};
 use botfield_runtime::strategy::Entrant;
@@ -109,6 +109,6 @@ impl ReviewOptions<'_> {
 
 fn write_png(scene: &Scene, caption: &str, path: &Path) -> Result<()> {
     // This replaces a file that botfield generated, but backs up any other.
-    write_repeatable(path, &paint::png(scene, caption)?)
+    write_generated(path, &paint::render_png(scene, caption)?)
         .map(|backup| backup.iter().for_each(|backup| info!("{backup}")))
 }

@@ -168,7 +168,7 @@ impl MatchSession<'_> {
         let names: Vec<String> = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let mut header = lineup.header(mode, self.seed)?;
         header.seats.clone_from(&names);
-        header.rig = session_environment.rig_seed;
+        header.rig_seed = session_environment.rig_seed;
         header.repeatable = Some(is_repeatable);
         let serve = || {
             LivePage::serve(

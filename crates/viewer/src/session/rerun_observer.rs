@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use botfield_core::files::{back_up_unless_repeatable, check_writable, mark_repeatable};
+use botfield_core::files::{back_up_unless_generated, check_writable, mark_generated};
 use botfield_core::{CameraState, Game, MatchSnapshot, Observer, Result, Scene, scores_by_body};
 use botfield_runtime::replay::require_not_a_replay;
 use tracing::info;
@@ -37,7 +37,7 @@ impl RerunObserver {
                 // In a build without Rerun, `to_file` fails below, so an existing file is left
                 // alone.
                 if cfg!(feature = "rerun") {
-                    back_up_unless_repeatable(file)?.iter().for_each(|backup| info!("{backup}"));
+                    back_up_unless_generated(file)?.iter().for_each(|backup| info!("{backup}"));
                 }
                 RerunLogger::to_file(file, is_live)?
             }
@@ -50,7 +50,7 @@ impl RerunObserver {
     pub fn finish(self) -> Result<()> {
         self.rerun_logger
             .finish()
-            .map(|()| self.repeatable_file.iter().for_each(|file| mark_repeatable(file)))
+            .map(|()| self.repeatable_file.iter().for_each(|file| mark_generated(file)))
     }
 }
 

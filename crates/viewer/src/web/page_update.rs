@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use botfield_core::paint::{Mesh, jpeg};
+use botfield_core::paint::{Mesh, encode_jpeg};
 use image::GrayImage;
 use serde::Serialize;
 use tokio::sync::OnceCell;
@@ -44,7 +44,7 @@ impl PageUpdate {
         let this = self.clone();
         let encode = move || {
             let pictures =
-                this.pictures.iter().filter(|_| with_pictures).map(|picture| jpeg(picture));
+                this.pictures.iter().filter(|_| with_pictures).map(|picture| encode_jpeg(picture));
             let parts = [(this.encode_json)()]
                 .into_iter()
                 .chain(pictures)

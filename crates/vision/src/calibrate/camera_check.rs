@@ -13,7 +13,7 @@ use super::field::{MIN_ANCHORS, wrongly_sized_markers};
 use super::mounting::{GOOD_CELL_PIXELS, round_up_marker_size};
 use super::{MarkerSurvey, comma_separated};
 use crate::{
-    CalibratedCamera, Detection, Frame, FrameSource, Lens, MovementDetector, moved_camera,
+    CalibratedCamera, Detection, Frame, FrameSource, Lens, MovementDetector, camera_moved_error,
 };
 
 /// The lowest frame rate, in frames a second. Less leaves a fast robot's pose too old.
@@ -152,7 +152,7 @@ impl<'a> CameraCheck<'a> {
         let latest_anchors: Vec<Detection> =
             ids().filter_map(|id| self.survey.observations(id).last().copied()).collect();
         if MovementDetector::new(calibration).has_moved(&latest_anchors) {
-            let error = moved_camera();
+            let error = camera_moved_error();
             findings.add(Severity::Failed, error.lines().join("\n"));
         } else if !latest_anchors.is_empty() {
             wrongly_sized_markers(self.site, &self.survey, calibration)

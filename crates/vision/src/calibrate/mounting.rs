@@ -35,7 +35,7 @@ pub struct Mounting {
 impl Mounting {
     /// Plans a camera's mounting. `diagonal_view` is its diagonal field of view in radians. Markers
     /// have `cells` to a side, and are `marker_height` metres above the floor.
-    pub fn plan(
+    pub fn recommend(
         field: Size,
         Resolution(width, height): Resolution,
         diagonal_view: f64,
@@ -100,7 +100,7 @@ mod tests {
         let cells = 6;
         let marker_height = 0.1;
         let plan =
-            Mounting::plan(field, Resolution(1600, 1200), diagonal_view, cells, marker_height);
+            Mounting::recommend(field, Resolution(1600, 1200), diagonal_view, cells, marker_height);
         assert_eq!(plan, Mounting { height: 2.85, marker_size: 0.12, mm_per_pixel: 2.85 });
     }
 }

@@ -35,7 +35,7 @@ pub(super) fn open(path: &Path, second: Option<&Path>) -> Result<Document> {
     } else if let ([only], true) = (&arrays[..], is_npy(path)) {
         arrays.extend(find_other_half(path, only)?);
     }
-    Document::of_values(&name, to_keyed_values(arrays, &name)?)
+    Document::from_values(&name, to_keyed_values(arrays, &name)?)
 }
 
 /// Recognises a format that botfield can't read, and returns its description and how to convert it.

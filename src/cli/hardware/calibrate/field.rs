@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use botfield_arena::site::{Camera, Site};
 use botfield_core::Result;
-use botfield_core::files::write_repeatable;
+use botfield_core::files::write_generated;
 use botfield_vision::calibrate::{CameraObservations, MarkerSurvey, calibrate_field, draw_overlay};
 use botfield_vision::{CalibratedCamera, FieldCalibration, Lens, SiteCameras};
 use serde::Serialize;
@@ -62,7 +62,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
             &observed.survey,
             result.as_ref().ok().map(|field| &field.cameras[index]),
         );
-        png.and_then(|png| write_repeatable(&path, &png))
+        png.and_then(|png| write_generated(&path, &png))
             .ok()?
             .iter()
             .for_each(|backup_notice| info!("{backup_notice}"));
@@ -83,7 +83,7 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
     };
     let summary = FieldSummary {
         error_mm: worst(|camera| camera.error_mm),
-        worst_place_mm: worst(|camera| camera.worst_place_mm),
+        worst_place_mm: worst(|camera| camera.worst_position_error_mm),
         file: FieldCalibration::path_beside(&site_file).display().to_string(),
         pictures,
         warnings: field.warnings,
@@ -95,7 +95,12 @@ pub(super) fn run(Arguments { site: site_file }: Arguments, output: Output) -> R
 impl fmt::Display for FieldSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for CalibratedCamera {
-            name, error_mm, worst_place_mm, anchors, position: [x, y, z], ..
+            name,
+            error_mm,
+            worst_position_error_mm: worst_place_mm,
+            anchors,
+            position: [x, y, z],
+            ..
         } in &self.cameras
         {
             writeln!(f, "Camera \"{name}\" is {z:.2} m above ({x:.2}, {y:.2}).")?;

@@ -165,7 +165,7 @@ fn collect_views(arguments: &Arguments) -> Result<CalibrationViews> {
             open_without_site(source, OrientationTag::Ignored)?.as_mut(),
         )?;
     }
-    if board_views.views() == 0 {
+    if board_views.view_count() == 0 {
         let error = Error::input(format!("no picture shows the board {}", arguments.board));
         return Err(error.hint(
             "describe your board with --board; a chessboard must be whole, with white around it",
@@ -197,7 +197,7 @@ fn add_views(
     }
     if !shows_board {
         let similar_board = first_frame
-            .filter(|_| board_views.views() == 0)
+            .filter(|_| board_views.view_count() == 0)
             .and_then(|frame| board_views.similar_board(&frame.picture));
         let guess =
             similar_board.map(|board| format!(", but it shows {board}")).unwrap_or_default();
@@ -213,7 +213,7 @@ fn add_live_views(board_views: &mut CalibrationViews, frames: &mut dyn FrameSour
         "Hold the board still in one place after another, tilted in different ways. Ctrl-C ends early.",
     );
     while !interrupted.load(Ordering::Relaxed) {
-        let earlier_count = board_views.views();
+        let earlier_count = board_views.view_count();
         match frames.next_frame() {
             Ok(Some(frame)) => {
                 // A board that is moving would be blurred.
@@ -229,15 +229,15 @@ fn add_live_views(board_views: &mut CalibrationViews, frames: &mut dyn FrameSour
             Err(error) => warn!("{error}"),
         }
         let uncovered = board_views.uncovered();
-        if board_views.views() > earlier_count {
+        if board_views.view_count() > earlier_count {
             let missing =
                 if uncovered.is_empty() { "nothing".into() } else { uncovered.join(", ") };
             info!(
                 "View {} of at least {ENOUGH_VIEWS}. Not covered yet: {missing}",
-                board_views.views()
+                board_views.view_count()
             );
         }
-        if uncovered.is_empty() && board_views.views() >= ENOUGH_VIEWS {
+        if uncovered.is_empty() && board_views.view_count() >= ENOUGH_VIEWS {
             break;
         }
     }

@@ -98,7 +98,7 @@ fn play_in(
     }
     let rig = Rig::new(
         &DEFINITION.with_settings(2, settings).unwrap().reset(seed).unwrap(),
-        profile.rig.unwrap(),
+        profile.rig_seed.unwrap(),
     )
     .unwrap();
     let plant = rig.plant();
@@ -115,7 +115,7 @@ pub fn pooled_shot_statistics(
 ) -> ShotStatistics {
     let mut total = ShotStatistics::default();
     // Each rig gets its own range of seeds.
-    let mut seed = 1000 * profile.rig.unwrap();
+    let mut seed = 1000 * profile.rig_seed.unwrap();
     while total.shots < shots {
         let (game, _) =
             play_in(environment_kind, profile, "duration: 20", seed, [name; 2].map(built_in));

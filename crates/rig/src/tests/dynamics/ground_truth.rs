@@ -58,7 +58,7 @@ impl RobotBench {
         let mut setup = DEFINITION
             .with_settings(2, "obstacles: { count: 0 }")
             .unwrap()
-            .reset(profile.rig.unwrap())
+            .reset(profile.rig_seed.unwrap())
             .unwrap();
         setup.walls.clear();
         // The other robot is put far out of the way.
@@ -194,7 +194,7 @@ impl TrueDynamics {
             [false, true].map(|is_trimmed| RobotBench::new(profile, robot, is_trimmed));
         let parameters = RigParameters::random(
             &DEFINITION.with_settings(2, "").unwrap().reset(0).unwrap(),
-            profile.rig.unwrap(),
+            profile.rig_seed.unwrap(),
         );
         let wheelbase = parameters.robots[robot].wheels.wheelbase;
         let latency = parameters.camera.delay + untrimmed.latency();

@@ -72,7 +72,7 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
     };
     let ConnectedSite { site, devices: hardware, .. } =
         devices::unpaced(virtual_rig(seed).unwrap()).unwrap();
-    let earlier = Profile { rig: Some(seed), ..Profile::typical().unwrap() };
+    let earlier = Profile { rig_seed: Some(seed), ..Profile::typical().unwrap() };
     let hardware = hardware.open(&site);
     let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &options).unwrap();
     let summary = DynamicsSummary::new(&measurement, &profile);

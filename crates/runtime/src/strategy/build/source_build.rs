@@ -97,11 +97,12 @@ pub(super) fn compiled_sdk(
     let name = command.get_program().to_owned();
     let parts =
         sdk.iter().map(|(_, text)| text.as_bytes()).chain([command_line.as_bytes(), &version]);
-    let entry = Cache::of_sdks()?.entry(&Cache::key(&parts.collect::<Vec<_>>()), |folder| {
-        write_files(folder, sdk)?;
-        arguments(&mut command, folder);
-        Ok(tool::compile(command)?.map(drop))
-    })?;
+    let entry =
+        Cache::open_for_sdks()?.entry(&Cache::key(&parts.collect::<Vec<_>>()), |folder| {
+            write_files(folder, sdk)?;
+            arguments(&mut command, folder);
+            Ok(tool::compile(command)?.map(drop))
+        })?;
     entry.map_err(|fault| tool::cannot_compile_sdk(name.as_ref(), &fault))
 }
 

@@ -56,7 +56,13 @@ fn pool(width: f64, height: f64, speed_factor: f64, obstacles: &[Wall]) -> Setup
     };
     let size = Size { width, height };
     let walls = [&size.walls(&[])[..], obstacles].concat();
-    Setup { tick: TICK, size, walls, pool: Some(Pool { gears, own_walls: 4 }), ..Setup::default() }
+    Setup {
+        tick: TICK,
+        size,
+        walls,
+        pool: Some(Pool { gears, side_wall_count: 4 }),
+        ..Setup::default()
+    }
 }
 
 fn swimmer(start: Pose) -> Body {
@@ -166,7 +172,7 @@ fn crowded_bodies_tunnel_through_neither_each_other_nor_a_thin_wall() {
             setup.bodies.push(if index <= 6 { swimmer(pose) } else { ball(pose) });
             let pose_of = |body: usize| Some(setup.bodies[body].start);
             let occupancy = Occupancy { setup: &setup, pose_of, joint_angles: &[] };
-            if !occupancy.has_room(index, pose) {
+            if !occupancy.can_place(index, pose) {
                 setup.bodies.pop();
             }
         }

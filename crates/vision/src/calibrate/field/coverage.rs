@@ -39,7 +39,7 @@ pub(super) fn worst_error(
     // Propagate the camera's parameter covariance to the position that its pixel maps back to.
     let error_at = |place: &Vec2| {
         let pixel = views[camera].camera.pixel_of(*place, height);
-        uncertainty.of(|values| {
+        uncertainty.rms_error_of(|values| {
             adjustment
                 .camera(values, camera)
                 .back_project(pixel, height)

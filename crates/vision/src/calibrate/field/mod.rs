@@ -104,7 +104,7 @@ pub fn calibrate_field(site: &Site, observed: &[CameraObservations]) -> Result<C
                 .observations
                 .iter()
                 .map(|(anchor, _)| held_out_errors[*anchor]))),
-            worst_place_mm: millimetres(worst_position_error),
+            worst_position_error_mm: millimetres(worst_position_error),
             anchors: seen.collect(),
             position: position.to_array(),
             rotation_vector: rotation_vector.to_array(),

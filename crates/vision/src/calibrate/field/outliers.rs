@@ -4,7 +4,7 @@
 //! measured position, by its offset. To hold an anchor out is to refit without its measurement, and
 //! its offset is then its held-out error.
 
-use botfield_arena::least_squares::{Solution, unconverged};
+use botfield_arena::least_squares::{Solution, unconverged_message};
 use botfield_arena::site::Anchor;
 use botfield_core::statistics::rms;
 use botfield_core::{Error, Vec2};
@@ -53,7 +53,7 @@ pub(super) enum FitFailure {
 impl From<FitFailure> for Error {
     fn from(failure: FitFailure) -> Self {
         let cause = match failure {
-            FitFailure::Unconverged => unconverged("the cameras to the anchors"),
+            FitFailure::Unconverged => unconverged_message("the cameras to the anchors"),
             FitFailure::AnchorsDisagree => {
                 "the anchors don't lie where the site file puts them, and no one of them is at fault".into()
             }
@@ -81,7 +81,7 @@ pub(super) fn hold_out(
     )?;
     let position_sigma = refit
         .uncertainty(adjustment.offset_indices(anchor))
-        .of(|values| adjustment.offset(values, anchor).to_array().into());
+        .rms_error_of(|values| adjustment.offset(values, anchor).to_array().into());
     Ok(HeldOut {
         error: adjustment.offset(&refit.values, anchor).length(),
         allowed: MAX_HELD_OUT_ERROR + 2.0 * position_sigma,

@@ -5,7 +5,7 @@
 //! picture.
 
 use botfield_arena::site::Site;
-use botfield_core::paint::png_over;
+use botfield_core::paint::render_png_over;
 use botfield_core::{Colour, Figure, Layer, Result, Scene, Vec2};
 
 use crate::calibrate::MarkerSurvey;
@@ -95,7 +95,7 @@ pub fn draw_overlay(
             Figure::Text { centre: [x, y], height: TEXT_HEIGHT * unit, text },
         );
     }
-    png_over(picture, &scene)
+    render_png_over(picture, &scene)
 }
 
 /// Returns the ends of the segments of a 10 × 10 grid, and whether each is on the field's edge.

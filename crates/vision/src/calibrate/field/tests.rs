@@ -290,7 +290,10 @@ fn with_no_lens_file_it_says_how_far_off_it_may_be_and_the_cameras_height_mends_
         )
         .unwrap();
         assert!(field.warnings[0].contains("has no lens file"));
-        (worst_error_mm(&field.cameras[0], overhead_camera()), field.cameras[0].worst_place_mm)
+        (
+            worst_error_mm(&field.cameras[0], overhead_camera()),
+            field.cameras[0].worst_position_error_mm,
+        )
     };
     let (error, stated) = calibrate(&sample_site());
     assert!(error < 2.0 * stated && stated < 20.0, "{error} {stated}");

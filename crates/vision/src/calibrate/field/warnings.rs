@@ -87,7 +87,7 @@ fn lens_warning(
             if camera.height.is_none() { ", or give the camera's `height:`" } else { "" };
         return Some(format!(
             "it has no lens file, so its lens is estimated, and poses may be {:.0} mm off\n  run `botfield calibrate lens`{or_height}",
-            calibrated.worst_place_mm
+            calibrated.worst_position_error_mm
         ));
     };
     let width = calibrated.lens.width;

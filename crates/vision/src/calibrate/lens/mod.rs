@@ -8,7 +8,7 @@ mod fit;
 mod tests;
 mod views;
 
-use botfield_arena::least_squares::{Solution, unconverged};
+use botfield_arena::least_squares::{Solution, unconverged_message};
 use botfield_core::statistics::{median, rms};
 use botfield_core::{Error, Result, Vec2};
 use fit::{CORNER_NOISE, IntrinsicsProblem};
@@ -119,7 +119,7 @@ pub fn fit_lens(collection: &CalibrationViews, model: Option<LensModel>) -> Resu
     // The first parameter is the focal length's logarithm, so its deviation is a relative one. It
     // is scaled up if the corners are noisier than the fit assumed.
     let log_focal = 0;
-    let uncertainty = fit.uncertainty([log_focal]).of(|values| vec![values[log_focal]])
+    let uncertainty = fit.uncertainty([log_focal]).rms_error_of(|values| vec![values[log_focal]])
         * (rms_px / CORNER_NOISE).max(1.0);
     if uncertainty > MAX_FOCAL_UNCERTAINTY {
         let cause = format!(
@@ -130,7 +130,7 @@ pub fn fit_lens(collection: &CalibrationViews, model: Option<LensModel>) -> Resu
             .hint("add some with the board near, and tilted by about 30° in several directions"));
     }
     if !fit.has_converged {
-        return Err(Error::input(unconverged("the lens")).hint(
+        return Err(Error::input(unconverged_message("the lens")).hint(
             "add views with the board near, tilted each way, and out to the picture's corners",
         ));
     }

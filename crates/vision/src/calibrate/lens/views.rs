@@ -50,7 +50,7 @@ impl CalibrationViews {
     }
 
     /// Returns how many views have been kept.
-    pub fn views(&self) -> usize {
+    pub fn view_count(&self) -> usize {
         self.board_views.len()
     }
 
@@ -102,11 +102,11 @@ impl CalibrationViews {
         let count = self.usual_views().count();
         match self.board_views.iter().find(|board_view| board_view.size != common) {
             Some(BoardView { name, size: (width, height), .. })
-                if 3 * count <= 2 * self.views() =>
+                if 3 * count <= 2 * self.view_count() =>
             {
                 let cause = format!(
                     "it is {width}×{height}, and {count} of the {} views are {}×{}",
-                    self.views(),
+                    self.view_count(),
                     common.0,
                     common.1
                 );

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use botfield_arena::least_squares::{Problem, Solution, unconverged};
+use botfield_arena::least_squares::{Problem, Solution, unconverged_message};
 use botfield_core::statistics::{median, rms};
 use botfield_core::{Error, Result, Size, Vec2};
 use nalgebra::{DMatrix, DVector};
@@ -140,7 +140,7 @@ pub(super) fn fit(field: Size, all_dots: &[Dot], delay: f64) -> Result<FittedPro
         .hint(HOLD_STILL_HINT));
     }
     if !has_converged {
-        return Err(Error::failure(unconverged("the projector")).hint(HOLD_STILL_HINT));
+        return Err(Error::failure(unconverged_message("the projector")).hint(HOLD_STILL_HINT));
     }
     Ok(FittedProjector::new(calibration, dots.len()))
 }

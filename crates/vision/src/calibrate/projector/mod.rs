@@ -49,7 +49,7 @@ pub struct ProjectorCalibrator<'a> {
     /// Each calibrated camera's model and feed.
     pub cameras: Vec<(CameraModel, Box<dyn Feed>)>,
     /// Shows a frame on the projector.
-    pub screen: ProjectorOutput,
+    pub show_frame: ProjectorOutput,
     /// Interrupts the calibration when it is set.
     pub stop: &'a AtomicBool,
 }
@@ -58,7 +58,7 @@ impl ProjectorCalibrator<'_> {
     /// Calibrates the projector, and leaves its picture dark.
     pub fn run(mut self) -> Result<FittedProjector> {
         let found = self.measure();
-        (self.screen)(dots::dot_frame(|_| false));
+        (self.show_frame)(dots::dot_frame(|_| false));
         found
     }
 
@@ -116,7 +116,7 @@ impl ProjectorCalibrator<'_> {
             );
             let is_on = flash % 2 == 1;
             let shown_at = self.clock.now();
-            (self.screen)(dots::dot_frame(|_| is_on));
+            (self.show_frame)(dots::dot_frame(|_| is_on));
             while previous_frame_time < shown_at + LONGEST_DELAY {
                 let frame = self.next_frame(camera)?;
                 if (median(blobs.iter().map(|blob| blob.brightness(&frame.picture)))
@@ -143,7 +143,7 @@ impl ProjectorCalibrator<'_> {
         seconds: f64,
         is_lit: impl Fn(u32) -> bool,
     ) -> Result<Vec<Frame>> {
-        (self.screen)(dots::dot_frame(is_lit));
+        (self.show_frame)(dots::dot_frame(is_lit));
         let visible_at = self.clock.now() + seconds;
         self.clock.wait_until(visible_at);
         let count = self.cameras.len();

@@ -12,7 +12,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use botfield_arena::dynamics::{
-    DynamicsMeasurement, DynamicsSummary, GENERATOR, MeasurementOptions, measure_site, page,
+    DynamicsMeasurement, DynamicsSummary, GENERATOR, MeasurementOptions, measure_site,
+    render_report,
 };
 use botfield_arena::site::Site;
 use botfield_control::{Origin, Profile};
@@ -108,7 +109,7 @@ pub(super) fn run(
     write_with_backup(out, profile.to_yaml()?.as_bytes())?
         .iter()
         .for_each(|backup_notice| info!("{backup_notice}"));
-    write_with_backup(&page_file, page(&measurement, &summary).as_bytes())?
+    write_with_backup(&page_file, render_report(&measurement, &summary).as_bytes())?
         .iter()
         .for_each(|backup_notice| info!("{backup_notice}"));
     let [file, page] = [out, &page_file].map(|path| path.display().to_string());
@@ -127,9 +128,9 @@ impl Arguments {
             (true, []) => replay::measure(log, earlier, find_game)?,
             (false, [] | [_]) => {
                 let earlier =
-                    earlier.map_or_else(Profile::typical, Ok)?.of_origin(Origin::RealRobots)?;
+                    earlier.map_or_else(Profile::typical, Ok)?.with_origin(Origin::RealRobots)?;
                 let robot = self.robot.first().map(String::as_str);
-                (DynamicsMeasurement::of_drive_log(log, robot, &self.column)?, earlier)
+                (DynamicsMeasurement::from_drive_log(log, robot, &self.column)?, earlier)
             }
             (true, _) => {
                 return Err(Error::input("a replay names its own robots").hint("leave out --robot"));
@@ -156,9 +157,9 @@ impl Arguments {
     /// with it.
     fn drive_and_fit(&self, earlier: Profile) -> Result<(DynamicsMeasurement, Profile)> {
         let stop = interrupt::install_handler()?;
-        let rig_seed = earlier.rig.unwrap_or(self.seed);
+        let rig_seed = earlier.rig_seed.unwrap_or(self.seed);
         // One profile must not mix measurements of different rigs, or of a rig and real robots.
-        let earlier = earlier.of_origin(if self.r#virtual {
+        let earlier = earlier.with_origin(if self.r#virtual {
             Origin::Rig(rig_seed)
         } else {
             Origin::RealRobots

@@ -19,14 +19,14 @@ pub(super) fn measure(
     find_game: FindGame<'_, dyn RecordedSetup>,
 ) -> Result<(DynamicsMeasurement, Profile)> {
     let mut reader = ReplayReader::open(path)?;
-    let ReplayHeader { mode, rig, profile, .. } = reader.header();
+    let ReplayHeader { mode, rig_seed, profile, .. } = reader.header();
     // A profile must not mix measurements from different sources. A match on the rig (the virtual
     // hardware) has that rig's seed in its header.
     let origin = match mode {
         EnvironmentKind::Sim => Origin::Simulator,
-        EnvironmentKind::Arena => rig.map_or(Origin::RealRobots, Origin::Rig),
+        EnvironmentKind::Arena => rig_seed.map_or(Origin::RealRobots, Origin::Rig),
     };
-    let mut earlier = earlier.unwrap_or_else(|| profile.clone()).of_origin(origin)?;
+    let mut earlier = earlier.unwrap_or_else(|| profile.clone()).with_origin(origin)?;
     let setup = find_game(&reader.header().game)?.setup_of(&reader)?;
     // A fitted friction is valid only for the masses that it was fitted with, so those are saved.
     let first_robot = setup.bodies.iter().find(|body| body.is_driven());
@@ -41,7 +41,7 @@ pub(super) fn measure(
             return Err(reader.damaged("a step has the wrong number of bodies"));
         }
     }
-    let measurement = DynamicsMeasurement::of_recording(&recorder)
+    let measurement = DynamicsMeasurement::from_recording(&recorder)
         .map_err(|error| error.with_subject(path.display()))?;
     Ok((measurement, earlier))
 }
