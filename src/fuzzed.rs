@@ -7,7 +7,7 @@
 
 use std::path::Path;
 
-use botfield_contest::{checked_names, read_teams};
+use botfield_contest::{read_teams, validate_team_names};
 use botfield_control::Profile;
 use botfield_core::files::fuzz;
 use botfield_core::{Game, GameDefinition, Match, Playable, Result, SettingsSources};
@@ -86,7 +86,7 @@ fn damaged_profiles_cause_no_panic() {
 
 #[test]
 fn damaged_teams_packages_and_collision_files_cause_no_panic() {
-    fuzz::file("teams.csv", |path| checked_names(&read_teams(path, None, None)?));
+    fuzz::file("teams.csv", |path| validate_team_names(&read_teams(path, None, None)?));
     fuzz::file("rival.bot", |path| Package::from_bytes(&std::fs::read(path).unwrap()));
     fuzz::file("duel.collision.json", ProbePlan::load);
 }

@@ -9,13 +9,13 @@ use tracing::info;
 /// Returns the handler for the operator's lines. `go` resumes, and any other line stops the robots,
 /// so that no typing mistake can prevent a stop.
 pub(super) fn line_handler(
-    OperatorControls { emergency, hold, .. }: OperatorControls,
+    OperatorControls { emergency, pause, .. }: OperatorControls,
 ) -> impl Fn(&[u8]) + Send + 'static {
     move |line| {
         if line.trim_ascii().eq_ignore_ascii_case(b"go") {
-            // `hold` is the operator's ordinary pause. One `go` releases only the emergency stop if
-            // that is pressed, so that it doesn't end a pause as well.
-            if emergency.is_pressed() { emergency.release() } else { hold.release() }
+            // One `go` releases only the emergency stop if that is pressed, so that it doesn't end
+            // a pause as well.
+            if emergency.is_pressed() { emergency.release() } else { pause.release() }
         } else if emergency.is_pressed() {
             info!("The robots stay stopped until you type `go`.")
         } else {

@@ -202,7 +202,7 @@ impl Arena {
     /// Pauses the match for the operator if a robot differs from the profile beyond correction.
     fn check_model(&mut self, now: f64) {
         let match_state = &mut self.match_state;
-        if !self.operator_controls.hold.is_pressed() {
+        if !self.operator_controls.pause.is_pressed() {
             match_state.mismatch = None;
         }
         if match_state.override_commands.is_some() {
@@ -210,7 +210,7 @@ impl Arena {
             match_state.model_monitor.stop_raising_power();
         } else if let Some(cause) = match_state.model_monitor.check(&match_state.roles, now) {
             match_state.mismatch = Some(cause);
-            self.operator_controls.hold.press();
+            self.operator_controls.pause.press();
         }
     }
 

@@ -39,4 +39,4 @@ pub use serve::{ServeOptions, serve};
 pub use settings::{Settings, Time};
 pub use store::Store;
 pub use team_list::read_teams;
-pub use team_names::{checked_names, is_same_name};
+pub use team_names::{is_same_name, validate_team_names};

@@ -62,7 +62,7 @@ pub(super) enum Phase {
 impl Settings {
     /// Fails if a setting is out of range, or if the game can't be played by the rules.
     pub fn check(&self) -> Result<()> {
-        team_names::checked_name(&self.name)
+        team_names::validate_name(&self.name)
             .map_err(|error| error.with_subject("the contest's name"))?;
         require_within("matches", self.matches, 2.0..=200.0, "")?;
         require_within("compile_time", self.compile_time, 1.0..=600.0, "seconds")?;

@@ -9,7 +9,7 @@ pub(super) const MAX_TEAMS: usize = 200;
 const MAX_NAME_CHARS: usize = 40;
 
 /// Validates a name, and returns it trimmed and with single spaces.
-pub(super) fn checked_name(typed: &str) -> Result<String> {
+pub(super) fn validate_name(typed: &str) -> Result<String> {
     let name = typed.split_whitespace().collect::<Vec<_>>().join(" ");
     // A bidirectional control character would also reverse the text in a table's other cells.
     let is_control = |letter: char| {
@@ -49,7 +49,7 @@ pub(super) fn distinct_names(mut typed: Vec<String>) -> Vec<String> {
 
 /// Validates a contest's team names, and returns them trimmed and with single spaces. Fails if
 /// there are none or too many, or if one is invalid or repeated.
-pub fn checked_names(typed: &[String]) -> Result<Vec<String>> {
+pub fn validate_team_names(typed: &[String]) -> Result<Vec<String>> {
     if !(1..=MAX_TEAMS).contains(&typed.len()) {
         let error = Error::input(format!(
             "a contest takes 1 to {MAX_TEAMS} teams, and this makes {}",
@@ -59,7 +59,7 @@ pub fn checked_names(typed: &[String]) -> Result<Vec<String>> {
     }
     let mut names: Vec<String> = Vec::new();
     for name in typed {
-        let name = checked_name(name)?;
+        let name = validate_name(name)?;
         if names.iter().any(|known| is_same_name(known, &name)) {
             return Err(Error::input(format!("two teams are called `{name}`")).hint("rename one"));
         }
@@ -77,6 +77,6 @@ mod tests {
         let typed = ["Blé noir", "Ble\u{301} noir", "BLÉ  NOIR", "Red", "Ｒｅｄ", "Ble noir"];
         let names = distinct_names(typed.map(String::from).into());
         assert_eq!(names, ["Blé noir", "Red", "Ble noir"]);
-        assert!(checked_names(&[typed[0].into(), typed[1].into()]).is_err());
+        assert!(validate_team_names(&[typed[0].into(), typed[1].into()]).is_err());
     }
 }

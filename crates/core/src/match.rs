@@ -165,7 +165,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
     /// Draws the match with each body at the pose that the rules judge.
     pub fn scene(&self) -> Scene {
         let bodies = &self.raw_sensed.as_ref().unwrap_or(&self.sensed).bodies;
-        Scene::of(&self.game, bodies.iter().map(BodyState::actual_pose))
+        Scene::of(&self.game, bodies.iter().map(BodyState::pose_without_lead))
     }
 
     /// Draws the match with each body at its last measured pose.

@@ -10,12 +10,12 @@ use super::Placement;
 pub struct OperatorControls {
     /// The emergency stop. While it is pressed, no robot moves.
     pub emergency: Switch,
-    /// While this is pressed, the match is on hold: robots may drive to their starting poses, but
+    /// While this is pressed, the match is paused: robots may drive to their starting poses, but
     /// there is no play.
-    pub hold: Switch,
+    pub pause: Switch,
     /// Pressing this ends the match, so that it can be played again.
     pub restart: Switch,
-    /// The body that was last dragged in the simulator, and where to. It applies only while `hold`
+    /// The body that was last dragged in the simulator, and where to. It applies only while `pause`
     /// is pressed.
     pub dragged: SharedValue<Option<Placement>>,
 }
@@ -54,6 +54,13 @@ impl<T: Copy> SharedValue<T> {
     /// Replaces the value, and returns the old one.
     pub fn set(&self, value: T) -> T {
         std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), value)
+    }
+}
+
+impl<T: Copy> SharedValue<Option<T>> {
+    /// Returns the value, and leaves `None` in its place.
+    pub fn take(&self) -> Option<T> {
+        self.set(None)
     }
 }
 

@@ -131,7 +131,7 @@ impl BodyState {
 
     /// Returns the predicted pose without the heading's [`lead`](Self::lead). Rules judge this
     /// pose, and pictures show it.
-    pub fn actual_pose(&self) -> Pose {
+    pub fn pose_without_lead(&self) -> Pose {
         Pose { angle: wrap_angle(self.pose.angle - self.lead), ..self.pose }
     }
 }

@@ -42,8 +42,8 @@ pub struct Fault {
     pub tick: u64,
     /// The end of what the strategy printed, or its compiler's errors.
     pub log: String,
-    /// Whether the host computer is to blame. There is then no verdict, and the match can't be
-    /// played.
+    /// Whether the host computer is to blame. If so, `verdict` is a placeholder to be ignored, and
+    /// the match ends with an error.
     #[serde(skip)]
     pub is_host_error: bool,
 }

@@ -150,14 +150,13 @@ impl ServerLink {
         while let id @ 0.. = self.ask(Message::new(key::ASK_ID), key::ID)?.agent.unwrap_or(NO_ID) {
             self.id = id;
             self.ask(Message::new(key::ASK_MAP), key::MAP)?;
-            // The brief is the map itself, and how often to try each manoeuvre.
-            let brief = self.ask(Message::new(key::ASK_BRIEF), key::BRIEF)?.brief;
-            let brief = brief.ok_or_else(|| protocol_error("it has no map"))?;
-            let rammer = Rammer::new(FreeSpace::new(ProbeWorld::new(&brief.map_spec)?))?;
+            let map_and_tries = self.ask(Message::new(key::ASK_BRIEF), key::BRIEF)?.map_and_tries;
+            let map_and_tries = map_and_tries.ok_or_else(|| protocol_error("it has no map"))?;
+            let rammer = Rammer::new(FreeSpace::new(ProbeWorld::new(&map_and_tries.map_spec)?))?;
             let mut checker = TargetChecker {
                 link: self,
                 rammer,
-                tries: brief.tries,
+                tries: map_and_tries.tries,
                 examined_cells: BTreeSet::new(),
             };
             let mut state = ClientState::Fetch;

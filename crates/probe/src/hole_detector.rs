@@ -1,5 +1,8 @@
-//! Detects from a simulated body's poses whether it has left the map or crossed a wall. The
-//! collision probe calls such a place a *hole*.
+//! Finds *holes*: places where a simulated body left the map or passed through a wall. It follows
+//! the body's poses to do so.
+//!
+//! It also casts rays around the robot to find *suspicious* points, where there may be a hole
+//! although no body got through.
 
 use std::f64::consts::TAU;
 
@@ -111,11 +114,12 @@ pub(super) fn suspicious_rays(
             .cast_ray(position, end)
             .map(|distance| position.move_towards(end, distance));
         ProbeRay {
-            detects: wall.is_none() && free_space.is_outside(end),
+            is_suspicious: wall.is_none() && free_space.is_outside(end),
             location: Location::from(wall.unwrap_or(end)),
         }
     });
-    let rays: Vec<ProbeRay> =
-        ring_of_rays.chain([ProbeRay { detects: overlaps, location: position.into() }]).collect();
-    rays.iter().any(|ray| ray.detects).then_some(rays)
+    let rays: Vec<ProbeRay> = ring_of_rays
+        .chain([ProbeRay { is_suspicious: overlaps, location: position.into() }])
+        .collect();
+    rays.iter().any(|ray| ray.is_suspicious).then_some(rays)
 }

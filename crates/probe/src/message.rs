@@ -29,7 +29,7 @@ pub(super) mod key {
     pub const RESET: i64 = 7;
     /// Reports a suspicious point, with its rays.
     pub const SUSPICION: i64 = 8;
-    /// Asks for the brief: the map itself, and how often to ram each target.
+    /// Asks for the map itself, and how often to ram each target.
     pub const ASK_BRIEF: i64 = 9;
     /// The server ends the connection, and says why.
     pub const REFUSAL: i64 = 100;
@@ -64,7 +64,7 @@ message! {
     // Whether a body got through during the check.
     drop: bool = "Drop",
     rays: Vec<ProbeRay> = "LackCol",
-    brief: Box<MapBrief> = "Map",
+    map_and_tries: Box<MapBrief> = "Map",
     error: String = "Error",
 }
 
@@ -83,7 +83,7 @@ pub(super) struct ProbeRay {
         serialize_with = "as_number",
         deserialize_with = "number_or_bool"
     )]
-    pub detects: bool,
+    pub is_suspicious: bool,
     /// Where the ray ends.
     #[serde(rename = "Location")]
     pub location: Location,

@@ -28,9 +28,10 @@ const MAX_FILE_MIB: u64 = 128;
 pub struct ProbePlan {
     version: u32,
     #[serde(flatten)]
-    pub(super) brief: MapBrief,
+    pub(super) map_and_tries: MapBrief,
     /// The spacing of the grid that reported positions are rounded to, in metres.
-    pub(super) grain: f64,
+    #[serde(rename = "grain")]
+    pub(super) grid_spacing: f64,
     pub(super) targets: Vec<Target>,
 }
 
@@ -119,11 +120,12 @@ impl ProbePlan {
                 .hint("give --start a free place on the map"));
         }
         // The grid's spacing is a third of the robot's radius, rounded down to whole centimetres.
-        let grain = ((free_space.world.robot_radius() / 3.0 * 100.0).floor() / 100.0).max(0.01);
+        let grid_spacing =
+            ((free_space.world.robot_radius() / 3.0 * 100.0).floor() / 100.0).max(0.01);
         Ok(Self {
             version: VERSION,
-            brief: MapBrief { map_spec, tries: options.tries },
-            grain,
+            map_and_tries: MapBrief { map_spec, tries: options.tries },
+            grid_spacing,
             targets,
         })
     }
@@ -180,10 +182,10 @@ impl ProbePlan {
             .hint("update botfield"));
         }
         let plan: Self = serde_json::from_str(text).map_err(|error| damaged(error.to_string()))?;
-        require_within("grain", plan.grain, 0.001..=10.0, "metres")?;
-        require_within("tries", plan.brief.tries, 1.0..=1000.0, "")?;
+        require_within("grain", plan.grid_spacing, 0.001..=10.0, "metres")?;
+        require_within("tries", plan.map_and_tries.tries, 1.0..=1000.0, "")?;
         require_within("targets", plan.targets.len() as f64, 0.0..=MAX_TARGETS as f64, "targets")?;
-        for coordinate in plan.brief.map_spec.start.into_iter().flatten() {
+        for coordinate in plan.map_and_tries.map_spec.start.into_iter().flatten() {
             require_within("start", coordinate, -MAX_COORDINATE..=MAX_COORDINATE, "metres")?;
         }
         let mut ids = BTreeSet::new();
@@ -199,7 +201,7 @@ impl ProbePlan {
                 target.id
             )));
         }
-        ProbeWorld::new(&plan.brief.map_spec).map(|_| plan)
+        ProbeWorld::new(&plan.map_and_tries.map_spec).map(|_| plan)
     }
 }
 

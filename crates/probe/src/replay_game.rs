@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use super::hole_detector::{Hole, HoleKind};
 use super::manoeuvres::Ram;
 use super::map_spec::MapSpec;
-use super::picture::{CONTACT as YELLOW, HOLE as RED, REACHED as BLUE, draw_floor_and_walls};
+use super::picture::{self, draw_floor_and_walls};
 use super::rammer::Rammer;
 use super::world::{OBSTACLE, PARKED, ProbeWorld, ROBOT};
 
@@ -28,6 +28,13 @@ use super::world::{OBSTACLE, PARKED, ProbeWorld, ROBOT};
 const PAUSE_SECONDS: f64 = 0.5;
 /// The ideal simulator has no noise, so the seed doesn't matter.
 const SEED: u64 = 1;
+
+// A replay uses the same palette as the report's picture.
+const ROBOT_COLOUR: Colour = picture::CONTACT;
+const TRAIL_COLOUR: Colour = picture::REACHED;
+const OBSTACLE_COLOUR: Colour = picture::REACHED;
+const HOLE_COLOUR: Colour = picture::HOLE;
+const HEADING_COLOUR: Colour = picture::HOLE;
 
 /// What a replay stores about the ram: the map, the starting poses, and the hole that it found.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -39,7 +46,8 @@ pub struct RamSettings {
     ticks: u32,
     #[serde(rename = "breach")]
     kind: HoleKind,
-    hole: [f64; 2],
+    #[serde(rename = "hole")]
+    hole_position: [f64; 2],
 }
 
 /// A game that replays one ram. Its view is the robot's pose, and its action is the robot's two
@@ -112,7 +120,7 @@ impl RamReplay {
             obstacle: ram.obstacle,
             ticks,
             kind,
-            hole: position.to_array(),
+            hole_position: position.to_array(),
         };
         let mut runner = MatchRunner::simulated(
             Self::NAME,
@@ -200,7 +208,7 @@ impl Game for RamReplay {
     }
 
     fn colour(&self, _: usize) -> Colour {
-        YELLOW
+        ROBOT_COLOUR
     }
 
     fn hash(&self, _: &mut Digest) {}
@@ -211,16 +219,23 @@ impl Game for RamReplay {
         let robot_radius = self.setup.bodies[ROBOT].bounding_radius();
         let mut add = |colour, figure| scene.add(Layer::Overlay, colour, figure);
         // A ring marks the hole, and a line follows the robot's trail.
-        add(RED, Figure::ring(self.settings.hole.into(), 1.5 * robot_radius, robot_radius / 10.0));
+        add(
+            HOLE_COLOUR,
+            Figure::ring(
+                self.settings.hole_position.into(),
+                1.5 * robot_radius,
+                robot_radius / 10.0,
+            ),
+        );
         self.trail.windows(2).for_each(|segment| {
-            add(BLUE, Figure::line(segment[0], segment[1], robot_radius / 8.0))
+            add(TRAIL_COLOUR, Figure::line(segment[0], segment[1], robot_radius / 8.0))
         });
         // An obstacle that this ram doesn't use is parked off the map, and isn't drawn.
         for (body, pose) in
             self.setup.bodies.iter().zip(poses).filter(|(body, _)| body.start != PARKED)
         {
             add(
-                if body.is_driven() { YELLOW.faded(0.8) } else { BLUE },
+                if body.is_driven() { ROBOT_COLOUR.faded(0.8) } else { OBSTACLE_COLOUR },
                 Figure::solid(body.shape, *pose),
             );
         }
@@ -233,11 +248,11 @@ impl Game for RamReplay {
             .flat_map(|tail| tail_kinematics(pose, tail))
             .zip(swimmer_body::TAIL_SEGMENTS)
         {
-            add(YELLOW, Figure::line(hinge, hinge + heading * length, 2.0 * half_width));
+            add(ROBOT_COLOUR, Figure::line(hinge, hinge + heading * length, 2.0 * half_width));
         }
         // A short line shows the robot's heading.
         add(
-            RED,
+            HEADING_COLOUR,
             Figure::line(
                 pose.position(),
                 pose.position() + pose.heading() * robot_radius / 3.0,
@@ -257,8 +272,14 @@ mod tests {
             MapSpec { game: "duel".into(), settings: ().into(), has_fence: true, start: None };
         let robot = Pose::default();
         let kind = HoleKind::Leaving;
-        let settings =
-            RamSettings { map_spec, robot, obstacle: None, ticks: 1, kind, hole: [0.0; 2] };
+        let settings = RamSettings {
+            map_spec,
+            robot,
+            obstacle: None,
+            ticks: 1,
+            kind,
+            hole_position: [0.0; 2],
+        };
         assert_eq!(RamReplay::new(settings, 0).err().unwrap().cause, "there are 0, and not 1");
     }
 }

@@ -4,6 +4,10 @@
 //! The probe rams targets, which are points on the walls, and a *check* is what happened at one of
 //! them. A hole is a place where a body got through. A robot radius is that of the circle around
 //! the robot.
+//!
+//! A server hands the targets out to clients, which do the ramming and send back their checks. A
+//! client also casts rays (short straight lines) around the robot. A point is *suspicious* if a ray
+//! from it leaves the map without meeting a wall, or if the robot overlaps a wall there.
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -34,11 +38,13 @@ const MAX_ESCAPES_RETRIED: usize = 20;
 #[derive(Debug, Serialize)]
 pub struct MapReport {
     map: String,
-    targets: usize,
+    #[serde(rename = "targets")]
+    target_count: usize,
     holes: Vec<HoleReport>,
     unreachable: Vec<Unreachable>,
     /// The number of points from which a ray gets out of the map, or where the robot lay in a wall.
-    suspicious: usize,
+    #[serde(rename = "suspicious")]
+    suspicious_point_count: usize,
     /// Whether the map's edge counted as a wall, or `None` if the map isn't one that a user drew.
     edge_is_a_wall: Option<bool>,
     picture: PathBuf,
@@ -54,7 +60,8 @@ struct HoleReport {
     x: f64,
     y: f64,
     /// The number of targets whose check found this hole.
-    targets: usize,
+    #[serde(rename = "targets")]
+    target_count: usize,
     /// This and the fields below are `None` if no ram reproduces the hole. That happens if a client
     /// other than botfield's found it, or if the robot got through on its way to a target.
     kind: Option<HoleKind>,
@@ -112,13 +119,13 @@ impl HoleReport {
         escapes: &[Escape],
         replay: PathBuf,
     ) -> Result<Self> {
-        let tries = plan.brief.tries;
+        let tries = plan.map_and_tries.tries;
         let radius = HOLE_MERGE_RADII * rammer.free_space.world.robot_radius();
         let [x, y] = round_to_millimetres(escapes[0].position);
         let report = Self {
             x,
             y,
-            targets: escapes.len(),
+            target_count: escapes.len(),
             kind: None,
             body: None,
             manoeuvre: None,
@@ -136,7 +143,7 @@ impl HoleReport {
             if let Some((ram, Some(hole))) = rammer.ram(manoeuvre, target, number, tries)?
                 && hole.position.distance(position) < radius
             {
-                RamReplay::record(&plan.brief.map_spec, rammer, &ram, hole, &replay)?;
+                RamReplay::record(&plan.map_and_tries.map_spec, rammer, &ram, hole, &replay)?;
                 let body = if hole.body == OBSTACLE { "obstacle" } else { "robot" };
                 return Ok(Self {
                     kind: Some(hole.kind),
@@ -159,14 +166,15 @@ impl MapReport {
         plan: &ProbePlan,
         checks: &[TargetCheck],
     ) -> Result<Self> {
-        let results = ResultFile::new(checks, plan.grain);
+        let results = ResultFile::new(checks, plan.grid_spacing);
         let result_path = folder.join(format!("{name}.result.json"));
         // `write_generated` replaces a file that botfield generated, but backs up any other.
         let backup = write_generated(
             &result_path,
             &serde_json::to_vec(&results).map_err(|error| Error::failure(error.to_string()))?,
         )?;
-        let mut rammer = Rammer::new(FreeSpace::new(ProbeWorld::new(&plan.brief.map_spec)?))?;
+        let mut rammer =
+            Rammer::new(FreeSpace::new(ProbeWorld::new(&plan.map_and_tries.map_spec)?))?;
         remove_replays(folder, name);
         let groups =
             group_escapes(plan, checks, HOLE_MERGE_RADII * rammer.free_space.world.robot_radius());
@@ -187,10 +195,10 @@ impl MapReport {
         });
         let mut report = Self {
             map: name.into(),
-            targets: checks.len(),
+            target_count: checks.len(),
             holes,
             unreachable: unreachable.collect(),
-            suspicious: results.suspicious_points.len(),
+            suspicious_point_count: results.suspicious_points.len(),
             edge_is_a_wall: world.is_drawn.then_some(world.has_fence),
             picture: folder.join(format!("{name}.report.png")),
             result: result_path,
@@ -208,7 +216,7 @@ impl MapReport {
                 .map(|Unreachable { name, x, y }| (name.as_str(), Vec2::new(*x, *y)))
                 .collect(),
         };
-        let png = picture::paint(world, &findings, plan.grain)?;
+        let png = picture::paint(world, &findings, plan.grid_spacing)?;
         report.backups.extend(write_generated(&report.picture, &png)?);
         Ok(report)
     }
@@ -224,7 +232,7 @@ impl MapReport {
             1 => "1 hole".into(),
             count => format!("{count} holes"),
         };
-        format!("{}: {holes} in {} targets", self.map, self.targets)
+        format!("{}: {holes} in {} targets", self.map, self.target_count)
     }
 }
 
@@ -267,11 +275,11 @@ impl fmt::Display for MapReport {
         for Unreachable { name, x, y } in &self.unreachable {
             writeln!(f, "  Out of reach: {name}, at ({x:.2}, {y:.2})")?;
         }
-        if self.suspicious > 0 {
+        if self.suspicious_point_count > 0 {
             writeln!(
                 f,
                 "  Suspicious places, where a ray gets out or the robot lies in a wall: {}",
-                self.suspicious
+                self.suspicious_point_count
             )?;
         }
         if self.edge_is_a_wall == Some(true) {

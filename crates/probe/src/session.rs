@@ -138,9 +138,8 @@ impl Session<'_> {
                     ..Message::new(key::MAP)
                 })
             }
-            // The brief is the map itself, and how often to ram each target.
             (key::ASK_BRIEF, Some(map), ..) => Some(Message {
-                brief: Some(Box::new(dispatcher.plans[map].plan.brief.clone())),
+                map_and_tries: Some(Box::new(dispatcher.plans[map].plan.map_and_tries.clone())),
                 ..Message::new(key::BRIEF)
             }),
             (key::ASK_TARGET, Some(map), None, _) => {
@@ -163,9 +162,9 @@ impl Session<'_> {
                 ));
                 None
             }
-            (key::POSITION | key::SUSPICION, Some(map), _, true) => {
-                self.record_report(message, dispatcher.plans[map].plan.grain).map(|()| None)?
-            }
+            (key::POSITION | key::SUSPICION, Some(map), _, true) => self
+                .record_report(message, dispatcher.plans[map].plan.grid_spacing)
+                .map(|()| None)?,
             (key::END, Some(map), _, true) => {
                 let found_hole = required(message.drop, "Drop")?;
                 let (check, last) = self.check.take().unwrap_or_default();
@@ -187,12 +186,12 @@ impl Session<'_> {
     }
 
     /// Adds a reported position or suspicious point to the check in progress, rounded to a grid
-    /// whose spacing is `grain` metres.
-    fn record_report(&mut self, message: Message, grain: f64) -> Result<(), String> {
+    /// whose spacing is `grid_spacing` metres.
+    fn record_report(&mut self, message: Message, grid_spacing: f64) -> Result<(), String> {
         let (position, Some((check, last))) = (position_of(&message)?, &mut self.check) else {
             return Ok(());
         };
-        let cell: GridCell = (position / grain).round().to_array().map(|index| index as i32);
+        let cell: GridCell = (position / grid_spacing).round().to_array().map(|index| index as i32);
         if message.key == key::SUSPICION {
             let rays = required(
                 message.rays.filter(|rays| rays.len() == RAY_COUNT),

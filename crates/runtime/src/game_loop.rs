@@ -172,8 +172,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
                 .options
                 .operator_controls
                 .as_ref()
-                // The `hold` switch is the operator's pause button.
-                .filter(|operator_controls| operator_controls.hold.is_pressed())
+                .filter(|operator_controls| operator_controls.pause.is_pressed())
             {
                 self.pause(operator_controls);
                 loop_rate = LoopRate::new(self.r#match.setup().tick, clock.now());
@@ -208,7 +207,8 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
 
     /// Blocks until the operator resumes or stops the match, and moves the bodies that are dragged.
     fn pause(&mut self, operator_controls: &OperatorControls) {
-        operator_controls.dragged.set(None);
+        // Discard any drag from before the pause.
+        operator_controls.dragged.take();
         // Observers are told once of the pause, as `Some(None)`, and then of each drag, as
         // `Some(Some(placement))`. `None` means that there is nothing to tell.
         let mut notification = Some(None);
@@ -217,14 +217,14 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
                 let snapshot = snapshot_of(self.r#match, None);
                 self.observers.iter_mut().for_each(|observer| observer.paused(&snapshot, dragged));
             }
-            if !operator_controls.hold.is_pressed() || self.is_stopped() {
+            if !operator_controls.pause.is_pressed() || self.is_stopped() {
                 return;
             }
             std::thread::sleep(PAUSED_POLL_INTERVAL);
-            // `set(None)` takes the latest drag, and `drag` returns whether it was applied.
+            // `drag` returns whether it was applied.
             notification = operator_controls
                 .dragged
-                .set(None)
+                .take()
                 .filter(|placement| drag(self.r#match, *placement))
                 .map(Some);
         }

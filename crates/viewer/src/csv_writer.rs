@@ -65,7 +65,7 @@ impl<W: Write> CsvWriter<W> {
                     .map(format_number);
             let controls = seat.map(|_| command.controls.map(format_number)).unwrap_or_default();
             let team_cells = team_cells.unwrap_or_default();
-            let heading = format_number(state.actual_pose().angle);
+            let heading = format_number(state.pose_without_lead().angle);
             self.rows.write_record(
                 index_cells
                     .iter()

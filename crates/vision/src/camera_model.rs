@@ -9,6 +9,9 @@ use super::coordinates::{CameraCoords, FieldCoords};
 use super::homography::{Homography, PROBE_POINTS, UNIT_SQUARE};
 use super::{Lens, Pixel, Point, Transform};
 
+/// The height of the floor, in metres.
+pub(crate) const FLOOR_HEIGHT: f64 = 0.0;
+
 /// A calibrated camera's projection model.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct CameraModel {
@@ -80,6 +83,16 @@ impl FieldOfView {
     pub fn margin(&self, place: Vec2, height: f64) -> Option<f64> {
         let (to_edge, to_limit) = self.margins(place, height);
         Some(to_edge.min(to_limit)).filter(|margin| *margin > 0.0)
+    }
+
+    /// Whether a point is in the picture, and within the lens model's valid range.
+    pub fn sees(&self, place: Vec2, height: f64) -> bool {
+        self.margin(place, height).is_some()
+    }
+
+    /// Returns the pixel of a place on the floor, or `None` if the camera doesn't see it.
+    pub fn visible_floor_pixel(&self, place: Vec2) -> Option<Pixel> {
+        self.sees(place, FLOOR_HEIGHT).then(|| self.camera.pixel_of(place, FLOOR_HEIGHT))
     }
 
     /// Whether a point is probably in the picture, but outside the lens model's valid range.

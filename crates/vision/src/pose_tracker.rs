@@ -128,7 +128,7 @@ impl PoseTracker {
         for &Marker { id, size, height, .. } in &self.markers {
             match self.fusion.seen_elsewhere(self.index, id, frame.time) {
                 None => needed.push(id),
-                Some(pose) if self.view.margin(pose.position(), height).is_some() => {
+                Some(pose) if self.view.sees(pose.position(), height) => {
                     hints.push((id, self.view.camera.marker_warp(pose, size, height)));
                 }
                 Some(_) => {}

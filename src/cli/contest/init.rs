@@ -7,7 +7,7 @@ use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use botfield_contest::{
-    Client, DOWNLOADS, Rules, Settings, Store, Time, cards, checked_names, read_teams,
+    Client, DOWNLOADS, Rules, Settings, Store, Time, cards, read_teams, validate_team_names,
 };
 use botfield_control::Profile;
 use botfield_core::files::{back_up, make_folder, unwritable};
@@ -87,7 +87,7 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let folder = std::path::absolute(&arguments.folder)
         .map_err(|error| unwritable(&arguments.folder, &error))?;
     let folder_name = folder.file_name().unwrap_or("contest".as_ref()).to_string_lossy();
-    let names = checked_names(&arguments.team_names()?)?;
+    let names = validate_team_names(&arguments.team_names()?)?;
     let settings = arguments.settings(&folder_name)?;
     // The cards go beside the folder, so that neither it nor a backup of it reveals a token.
     let cards_file = folder.with_file_name(format!("{folder_name}-cards.html"));

@@ -202,7 +202,7 @@ impl Arguments {
         // With `--hold`, each match begins paused until the operator presses Start.
         let hold_for_start = move || {
             if waits_for_start {
-                operator_controls.hold.press()
+                operator_controls.pause.press()
             }
         };
         hold_for_start();

@@ -48,15 +48,16 @@ pub(in crate::cli) struct LaunchArguments {
 struct Completion {
     /// How many targets this client checked, or `None` for a launcher.
     #[serde(skip_serializing_if = "Option::is_none")]
-    targets: Option<usize>,
+    #[serde(rename = "targets")]
+    target_count: Option<usize>,
     done: bool,
 }
 
 impl fmt::Display for Completion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.targets
+        self.target_count
             .iter()
-            .try_for_each(|targets| write!(f, "This client checked {targets} targets. "))?;
+            .try_for_each(|count| write!(f, "This client checked {count} targets. "))?;
         f.write_str("All maps are done, and the server has the reports.")
     }
 }
@@ -69,8 +70,8 @@ pub(super) fn run(arguments: &Arguments, output: Output) -> Result<()> {
             std::process::exit(1);
         });
     }
-    let targets = run_client(&arguments.server, Duration::from_secs_f64(arguments.patience))?;
-    output.print(&Completion { targets: Some(targets), done: true }).map(drop)
+    let target_count = run_client(&arguments.server, Duration::from_secs_f64(arguments.patience))?;
+    output.print(&Completion { target_count: Some(target_count), done: true }).map(drop)
 }
 
 /// Starts client processes, and waits until one succeeds, all have failed, or the user interrupts.
@@ -110,7 +111,7 @@ pub(super) fn launch(
     children.iter_mut().for_each(|child| drop(child.stdin.take()));
     children.iter_mut().for_each(|child| drop(child.wait()));
     match is_done {
-        true => output.print(&Completion { targets: None, done: true }).map(drop),
+        true => output.print(&Completion { target_count: None, done: true }).map(drop),
         false => Err(Error::failure("the clients ended before the maps were done")),
     }
 }

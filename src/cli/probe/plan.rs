@@ -71,13 +71,14 @@ pub(super) fn parse_map_name(text: &str) -> Result<String, String> {
 #[derive(Serialize)]
 pub(super) struct PlanSummary {
     pub map: String,
-    targets: usize,
+    #[serde(rename = "targets")]
+    target_count: usize,
     file: PathBuf,
 }
 
 impl fmt::Display for PlanSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {} targets, in {}", self.map, self.targets, self.file.display())
+        write!(f, "{}: {} targets, in {}", self.map, self.target_count, self.file.display())
     }
 }
 
@@ -103,7 +104,7 @@ impl Arguments {
         let file = ProbePlan::file(&self.out, &map);
         make_folder(&self.out)?;
         plan.save(&file)?.iter().for_each(|backup_notice| info!("{backup_notice}"));
-        Ok((PlanSummary { map, targets: plan.target_count(), file }, plan))
+        Ok((PlanSummary { map, target_count: plan.target_count(), file }, plan))
     }
 }
 

@@ -28,7 +28,7 @@ pub struct MeasurementOptions<'a> {
     pub on_controls: &'a dyn Fn(OperatorControls),
     /// Builds a game's setup from physical values and a seed. Its first robot and first obstacle
     /// supply the values, such as masses, that the site and the profile leave open.
-    pub template: fn(&[Physical], u64) -> Result<Setup>,
+    pub default_setup: fn(&[Physical], u64) -> Result<Setup>,
 }
 
 /// Drives each chosen robot in turn, and identifies its dynamics.
@@ -81,21 +81,21 @@ fn sort_chosen_robots_first(site: &mut Site, names: &[String]) -> Result<usize> 
     Ok(site.robots.iter().filter(|robot| is_chosen(robot)).count())
 }
 
-/// Builds a setup of the site's field and bodies, with the template's values as defaults.
+/// Builds a setup of the site's field and bodies, with defaults from `options.default_setup`.
 fn build_setup(
     site: &Site,
     earlier: &Profile,
     robots: usize,
     options: &MeasurementOptions<'_>,
 ) -> Result<Setup> {
-    // The template would fail if its start poses didn't fit on this field. They aren't used, so it
-    // isn't told the field's size or the obstacles, which are set below.
+    // `default_setup` would fail if its start poses didn't fit on this field. They aren't used, so
+    // it isn't told the field's size or the obstacles, which are set below.
     let site_values = Physical {
         obstacle_radii: None,
         size: None,
         ..earlier.without_measured_values(site.physical())
     };
-    let mut setup = (options.template)(&[earlier.physical(), site_values], options.seed)?;
+    let mut setup = (options.default_setup)(&[earlier.physical(), site_values], options.seed)?;
     let robot = setup.bodies.iter().copied().find(|body| body.is_driven());
     let obstacle = setup.bodies.iter().copied().find(|body| !body.is_driven());
     let (robot, obstacle) = robot

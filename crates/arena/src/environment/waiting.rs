@@ -22,7 +22,7 @@ impl Arena {
         now: f64,
     ) -> Vec<String> {
         // The operator holds a match to delay its start, or to pause it.
-        let is_held = self.operator_controls.hold.is_pressed();
+        let is_held = self.operator_controls.pause.is_pressed();
         let lines = self.reasons_to_stop(is_held, now);
         let match_state = &mut self.match_state;
         match_state.countdown = None;

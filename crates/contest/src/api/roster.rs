@@ -10,7 +10,7 @@ use serde_json::json;
 use super::request::ApiRequest;
 use super::response::{ApiError, ApiResult, json_response};
 use super::route::Route;
-use crate::{cards, checked_names, is_same_name};
+use crate::{cards, is_same_name, validate_team_names};
 
 pub(super) const ROUTES: &[Route] = &[
     Route::post("", add),
@@ -51,7 +51,7 @@ fn requested_unused_name(request: &ApiRequest<'_>, renamed_team: Option<i64>) ->
     let others =
         request.db.current_teams()?.into_iter().filter(|team| Some(team.id) != renamed_team);
     let names: Vec<String> = others.map(|team| team.name).chain([name]).collect();
-    Ok(checked_names(&names)?.pop().unwrap_or_default())
+    Ok(validate_team_names(&names)?.pop().unwrap_or_default())
 }
 
 fn add(request: &ApiRequest<'_>) -> ApiResult {
@@ -92,7 +92,7 @@ fn set_removed(request: &ApiRequest<'_>, is_removed: bool) -> ApiResult {
             return Err(ApiError::not_found("team"));
         }
         // This fails, and so undoes the change, if it leaves no team or too many.
-        checked_names(&Vec::from_iter(
+        validate_team_names(&Vec::from_iter(
             request.db.current_teams()?.into_iter().map(|team| team.name),
         ))?;
         json_response(json!({ "id": request.id(), "is_removed": is_removed }))

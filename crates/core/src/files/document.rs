@@ -22,7 +22,7 @@ pub struct Document {
     /// What errors call the file.
     name: String,
     text: String,
-    keys: Mapping,
+    entries: Mapping,
     /// The folder from which its relative paths start, or `None` if it wasn't read from a file.
     pub folder: Option<PathBuf>,
 }
@@ -41,8 +41,12 @@ impl Document {
             .map(without_fence)
             .map(text::quote_decimal_commas)
             .collect();
-        let document =
-            Self { name: name.into(), text: lines.join("\n"), keys: Mapping::new(), folder: None };
+        let document = Self {
+            name: name.into(),
+            text: lines.join("\n"),
+            entries: Mapping::new(),
+            folder: None,
+        };
         let value = document.parse_text()?;
         let mut document = document.with_values(value)?;
         document.take_version().map_err(|invalid| document.error_for(invalid))?;
@@ -50,10 +54,10 @@ impl Document {
     }
 
     fn with_values(mut self, value: Value) -> Result<Self> {
-        self.keys =
+        self.entries =
             match with_normalised_keys(value, "").map_err(|invalid| self.error_for(invalid))? {
                 Value::Null => Mapping::new(),
-                Value::Mapping(keys) => keys,
+                Value::Mapping(entries) => entries,
                 _ => {
                     let fix = "write one `key: value` to a line, with a space after the colon";
                     return Err(Error::input("it holds no settings")
@@ -66,23 +70,23 @@ impl Document {
 
     /// Fills in every key that this document lacks from `defaults`, at every depth.
     pub fn with_defaults(mut self, defaults: Self) -> Self {
-        fill_in_defaults(&mut self.keys, defaults.keys);
+        fill_in_defaults(&mut self.entries, defaults.entries);
         self
     }
 
     /// Returns whether the document has this key at its top level.
     pub fn has(&self, key: &str) -> bool {
-        self.keys.contains_key(key)
+        self.entries.contains_key(key)
     }
 
     /// Returns the top-level keys and their values, without `version`.
     pub fn values(&self) -> &Mapping {
-        &self.keys
+        &self.entries
     }
 
     /// Deserialises the document. An error names the line and the key at fault.
     pub fn decode<T: DeserializeOwned>(&self) -> Result<T> {
-        T::deserialize(Lenient(&Value::Mapping(self.keys.clone())))
+        T::deserialize(Lenient(&Value::Mapping(self.entries.clone())))
             .map_err(|error| self.error_for(error.0))
     }
 
@@ -123,7 +127,7 @@ impl Document {
 
     /// Removes the `version` key, and checks that this build can read that version.
     fn take_version(&mut self) -> Result<(), Invalid> {
-        let Some(value) = self.keys.shift_remove("version") else { return Ok(()) };
+        let Some(value) = self.entries.shift_remove("version") else { return Ok(()) };
         match u32::deserialize(Lenient(&value)) {
             Ok(1..=VERSION) => Ok(()),
             Ok(version) if version > VERSION => Err(Invalid::new(
@@ -157,7 +161,7 @@ impl Document {
     pub fn from_values(name: &str, values: Value) -> Result<Self> {
         let name = name.into();
         let text = String::new();
-        Self { name, text, keys: Mapping::new(), folder: None }.with_values(values)
+        Self { name, text, entries: Mapping::new(), folder: None }.with_values(values)
     }
 
     /// Flattens a list, a list of rows, or a matrix with a `data` key into its numbers.
@@ -218,16 +222,16 @@ fn with_normalised_keys(value: Value, path: &str) -> Result<Value, Invalid> {
     }
 }
 
-fn fill_in_defaults(keys: &mut Mapping, defaults: Mapping) {
+fn fill_in_defaults(entries: &mut Mapping, defaults: Mapping) {
     for (key, default) in defaults {
-        match (keys.get_mut(&key), default) {
+        match (entries.get_mut(&key), default) {
             (Some(Value::Mapping(inner)), Value::Mapping(defaults)) => {
                 fill_in_defaults(inner, defaults)
             }
             // A group whose lines are all commented out parses as null.
             (Some(empty @ Value::Null), group @ Value::Mapping(_)) => *empty = group,
             (Some(_), _) => {}
-            (None, default) => drop(keys.insert(key, default)),
+            (None, default) => drop(entries.insert(key, default)),
         }
     }
 }

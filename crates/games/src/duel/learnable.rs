@@ -48,7 +48,7 @@ impl Learnable for Duel {
         let unit = &self.units[id];
         // This pose has the heading that the gun really has, and not the one predicted for
         // steering.
-        let pose = sensed.bodies[id].actual_pose();
+        let pose = sensed.bodies[id].pose_without_lead();
         match term {
             SCORE_TERM => {
                 let team_count = self.seats.len();

@@ -65,8 +65,8 @@ pub(super) enum Obstruction {
 impl Duel {
     /// Adds a shot from unit `shooter`, whose gun had the charge `power`, from 0 to 1.
     pub(super) fn fire(&mut self, shooter: usize, power: f64, sensed: &Sensed) {
-        // `actual_pose` has the gun's real heading, and not the one predicted for steering.
-        let (position, direction) = self.muzzle(sensed.bodies[shooter].actual_pose());
+        // The gun points along the heading estimated for now, without the look-ahead for steering.
+        let (position, direction) = self.muzzle(sensed.bodies[shooter].pose_without_lead());
         self.flying_shots.push(FlyingShot {
             shooter,
             power,
@@ -104,7 +104,7 @@ impl Duel {
 
     /// Moves every shot by one tick. Returns whether judging them needs this tick's smoothed poses.
     pub(super) fn move_shots(&mut self, sensed: &Sensed) -> bool {
-        let poses = |body: usize| sensed.bodies[body].actual_pose();
+        let poses = |body: usize| sensed.bodies[body].pose_without_lead();
         // Poses that are already final let the shots be judged at once.
         if !sensed.poses_are_predicted {
             self.judge_shots(self.tick, poses);
@@ -120,7 +120,7 @@ impl Duel {
             let obstruction = self.advance_shot(
                 &mut shot,
                 self.distance_per_tick(),
-                sensed.bodies.iter().map(BodyState::actual_pose),
+                sensed.bodies.iter().map(BodyState::pose_without_lead),
             );
             self.flying_shots[index].predicted_end_tick = obstruction.map(|_| self.tick);
             // A beam is drawn at once, and corrected when it is judged.
@@ -234,6 +234,7 @@ impl Duel {
             let damage =
                 if is_shielded { 0.0 } else { (self.settings.gun.damage * impact.power).round() };
             victim.take_damage(damage as i32, self.tick);
+            // If this shot killed the victim, the latest death is no longer a forfeit.
             self.last_death_was_forfeit &= victim.is_alive();
             self.units[shooter].shooting.hits += 1;
             self.units[shooter].shooting.damage += damage as u64;

@@ -143,7 +143,7 @@ impl Duel {
         view.units.clear();
         view.units.extend(self.units.iter().enumerate().map(|(id, unit)| UnitView {
             body: body(id),
-            heading: sensed.bodies[id].actual_pose().angle,
+            heading: sensed.bodies[id].pose_without_lead().angle,
             team: unit.team,
             health: unit.health,
             charge: unit.gun.signed_charge(),

@@ -20,7 +20,7 @@ impl RoboMaster {
     /// Returns the live enemy in line of sight that is closest in angle to the attacker's heading.
     fn choose_target(&mut self, attacker: usize, sensed: &Sensed) -> Option<usize> {
         // This pose has the gun's real heading, and not the one predicted for steering.
-        let pose = sensed.bodies[attacker].actual_pose();
+        let pose = sensed.bodies[attacker].pose_without_lead();
         let field = &*self.field;
         let first_enemy = TEAM_SIZE - TEAM_SIZE * team_of(attacker);
         let pixel = field.occupancy.pixel(pose.position());

@@ -154,7 +154,7 @@ impl RoboMaster {
                 team: team_of(id),
                 kind: RobotClass::of(id),
                 pose: poses[id],
-                heading: self.shown_pose(id, sensed.bodies[id].actual_pose()).angle,
+                heading: self.shown_pose(id, sensed.bodies[id].pose_without_lead()).angle,
                 is_alive: unit.is_alive(),
                 in_centre: unit.zone_label == CENTRE_LABEL,
                 in_reload: unit.zone_label == reload_label(team_of(id)),

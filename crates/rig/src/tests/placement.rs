@@ -147,7 +147,7 @@ fn a_robot_that_is_moved_off_its_start_drives_back_only_after_a_countdown() {
     let (game, world) = duel(NO_OBSTACLES, 1);
     let mut host = world.start_match(game, 1);
     // The operator's hold keeps the match from starting once all is ready.
-    host.environment_mut().operator_controls.hold.press();
+    host.environment_mut().operator_controls.pause.press();
     assert!(status_contains("all is ready")(&idle_for(&mut host, 5.0)));
     world.state.borrow().plant.lock().place(0, Pose::new(0.5, 0.5, 0.0));
     assert!(status_contains("robots drive to their places in 1")(&idle_for(&mut host, 3.0)));

@@ -123,7 +123,7 @@ fn a_robot_far_too_slow_or_with_a_dead_motor_holds_the_match_for_the_operator() 
         drive(&mut host, 10.0, [0.8; 2]);
         assert_paused(&host, cause);
         set_top_speeds(&world, [speeds[1]; 2]);
-        host.environment_mut().operator_controls.hold.release();
+        host.environment_mut().operator_controls.pause.release();
         drive(&mut host, 5.5, [0.8; 2]);
         assert_eq!(host.sensed().status, Status::Ready);
     }
@@ -137,7 +137,7 @@ fn a_slow_robot_that_gets_a_new_battery_comes_back_at_its_own_speed_and_can_fail
         drive(&mut host, 3.0, [0.64; 2]);
         assert_paused(&host, "% of the profile's speed");
         set_top_speeds(&world, [0.5; 2]);
-        host.environment_mut().operator_controls.hold.release();
+        host.environment_mut().operator_controls.pause.release();
         assert_eq!(wait_for(&mut host, 4.0, |status| *status == Status::Ready), Status::Ready);
         for _ in 0..100 {
             drive(&mut host, TICK, [0.64; 2]);
@@ -178,7 +178,7 @@ fn delay_the_camera(build: DuelBuilder, seed: u64, extra: ExtraDelay) -> (f64, O
         }
         players.step(&mut host);
         assert_eq!(host.sensed().status, Status::Ready, "seed {seed}");
-        predictions.push(host.sensed().bodies[0].actual_pose().angle);
+        predictions.push(host.sensed().bodies[0].pose_without_lead().angle);
         // Compare the prediction from two ticks ago, which is how long a command takes.
         let truth = plant.lock().pose_at(0, f64::INFINITY).angle;
         errors.push(wrap_angle(predictions[tick.saturating_sub(2)] - truth).powi(2));

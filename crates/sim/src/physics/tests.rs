@@ -112,7 +112,7 @@ fn random_driving_leaves_nothing_outside_the_field_or_inside_another_body() {
         for tick in 0..2000 {
             if tick % 50 == 0 {
                 (0..2).for_each(|i| {
-                    physics.set_controls(i, [0; 2].map(|_| random.between(-0.4, 1.0)))
+                    physics.set_controls(i, std::array::from_fn(|_wheel| random.between(-0.4, 1.0)))
                 });
             }
             physics.step(TICK);
@@ -167,7 +167,7 @@ fn at_ten_times_the_top_speed_nothing_leaves_the_field_or_passes_through_anythin
         for tick in 0..300 {
             if tick % 60 == 0 {
                 (0..robot_count).for_each(|i| {
-                    physics.set_controls(i, [0; 2].map(|_| random.between(-0.4, 1.0)))
+                    physics.set_controls(i, std::array::from_fn(|_wheel| random.between(-0.4, 1.0)))
                 });
             }
             let before: Vec<Vec2> = physics.bodies.iter().map(|body| body.position).collect();

@@ -136,7 +136,9 @@ impl IEnvironment for Simulator {
         self.physics = Physics::new(true_setup.as_ref().unwrap_or(setup), profile.motor.lag);
         self.command_latency = CommandLatencyModel::new(setup, profile);
         self.sensor_model = SensorModel::new(setup, profile);
-        self.estimator = Estimator::new(setup, assumed_profile.as_ref().unwrap_or(profile), 0.0);
+        let start_time = 0.0;
+        self.estimator =
+            Estimator::new(setup, assumed_profile.as_ref().unwrap_or(profile), start_time);
         Ok(())
     }
 

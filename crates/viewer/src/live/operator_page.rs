@@ -79,10 +79,10 @@ impl OperatorPage {
             match command.as_str() {
                 "stop" => operator_controls.emergency.press(),
                 "resume" => operator_controls.emergency.release(),
-                // While `hold` is pressed there is no play, though robots may drive to their
+                // While `pause` is pressed there is no play, though robots may drive to their
                 // starts.
-                "pause" => operator_controls.hold.press(),
-                "start" => operator_controls.hold.release(),
+                "pause" => operator_controls.pause.press(),
+                "start" => operator_controls.pause.release(),
                 "restart" => operator_controls.restart.press(),
                 // This lets a page test its token without changing anything.
                 "check" => {}
@@ -136,7 +136,7 @@ impl OperatorPage {
             "cameras": *cameras,
             "robots": sensed.robots,
             "is_stopped": operator_controls.emergency.is_pressed(),
-            "is_held": operator_controls.hold.is_pressed(),
+            "is_held": operator_controls.pause.is_pressed(),
             "longest_tick": std::mem::take(&mut self.longest_step),
             "projector": projector.as_ref().map(|(page, delay)| json!({ "delay": delay, "is_shown": page.is_shown() })),
         }));

@@ -207,7 +207,7 @@ impl LivePage {
         }
         for RestrictedView { seat, broadcaster } in &self.restricted_views {
             let scene = seat.map(|seat| {
-                let poses = sensed.bodies.iter().map(|body| body.actual_pose());
+                let poses = sensed.bodies.iter().map(|body| body.pose_without_lead());
                 let mut scene = Scene::default();
                 snapshot.game.draw_for(seat, &poses.collect::<Vec<_>>(), &mut scene);
                 scene
@@ -232,7 +232,7 @@ impl LivePage {
         let poses: Vec<Pose> = sensed
             .bodies
             .iter()
-            .map(|body| if picture.is_some() { body.raw } else { body.actual_pose() })
+            .map(|body| if picture.is_some() { body.raw } else { body.pose_without_lead() })
             .collect();
         let mut scene = Scene::default();
         snapshot.game.draw(&poses, &mut scene);

@@ -51,15 +51,14 @@ struct BodyReading {
 impl SimulatorConsole {
     /// Returns the route that takes the page's commands.
     pub(super) fn routes(&self) -> Router {
-        // The match stays paused while `hold` is pressed.
-        let OperatorControls { hold, restart, dragged, .. } = self.operator_controls.clone();
+        let OperatorControls { pause, restart, dragged, .. } = self.operator_controls.clone();
         let handle_command = async move |Path((_, command)): Path<(String, String)>,
                                          payload: Bytes| {
             match command.as_str() {
-                "pause" => hold.press(),
-                "start" => hold.release(),
+                "pause" => pause.press(),
+                "start" => pause.release(),
                 "restart" => restart.press(),
-                "drag" if !hold.is_pressed() => {
+                "drag" if !pause.is_pressed() => {
                     return Err((StatusCode::CONFLICT, "pause the match first".into()));
                 }
                 "drag" => {
@@ -106,7 +105,7 @@ impl SimulatorConsole {
         values.extend_from_slice(plot_values);
         SimulatorReadings {
             token: is_loopback.then(|| self.token.clone()),
-            is_paused: self.operator_controls.hold.is_pressed(),
+            is_paused: self.operator_controls.pause.is_pressed(),
             bodies: bodies.collect(),
             values,
         }

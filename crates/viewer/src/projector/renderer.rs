@@ -59,7 +59,7 @@ impl ProjectorRenderer {
 
     /// Returns where a body will be when a frame that is sent now lights the floor.
     fn pose_when_lit(&self, state: &BodyState, is_driven: bool, tick: f64) -> Pose {
-        let pose = state.actual_pose();
+        let pose = state.pose_without_lead();
         let lookahead = self.lookahead(tick);
         let turn = if is_driven { state.spin * lookahead } else { 0.0 };
         // A body that turns follows an arc, whose chord points halfway through the turn.

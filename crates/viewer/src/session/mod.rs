@@ -109,7 +109,7 @@ impl MatchSession<'_> {
             operator_controls: OperatorControls::default(),
         };
         if begins_paused {
-            simulator_console.operator_controls.hold.press();
+            simulator_console.operator_controls.pause.press();
         }
         let session_environment = SessionEnvironment {
             environment: Simulator::new(lineup.profile.clone()),

@@ -57,7 +57,7 @@ impl RerunObserver {
 impl<G: Game> Observer<G> for RerunObserver {
     fn stepped(&mut self, MatchSnapshot { game, sensed, commands, .. }: &MatchSnapshot<'_, G>) {
         self.rerun_logger.log_step(
-            Scene::of(*game, sensed.bodies.iter().map(|body| body.actual_pose())),
+            Scene::of(*game, sensed.bodies.iter().map(|body| body.pose_without_lead())),
             sensed,
             commands,
             scores_by_body(*game, commands.len()),

@@ -18,9 +18,9 @@ pub(super) struct Aruco {
 impl Aruco {
     /// Creates a detector. `dictionary` is OpenCV's constant for it, and `threshold` is the
     /// constant of the adaptive threshold, in grey levels.
-    pub fn new(dictionary: i32, threshold: f64, choice: ParameterSet) -> Result<Self> {
+    pub fn new(dictionary: i32, threshold: f64, parameter_set: ParameterSet) -> Result<Self> {
         let mut parameters = DetectorParameters::create()?;
-        set_parameters!(parameters, threshold, choice);
+        set_parameters!(parameters, threshold, parameter_set);
         Ok(Self { dictionary: aruco::get_predefined_dictionary_i32(dictionary)?, parameters })
     }
 

@@ -13,9 +13,9 @@ pub(super) enum ParameterSet {
 /// Sets a detector's parameters. The tuned set names every one that matters, since the defaults
 /// differ between OpenCV's versions. This is a macro because the parameters' type differs too.
 macro_rules! set_parameters {
-    ($parameters:ident, $threshold:ident, $choice:ident) => {
+    ($parameters:ident, $threshold:ident, $parameter_set:ident) => {
         $parameters.set_adaptive_thresh_constant($threshold);
-        if $choice == ParameterSet::Tuned {
+        if $parameter_set == ParameterSet::Tuned {
             // Threshold with one window size, which costs a third of OpenCV's usual three. A wider
             // window would lose a marker whose white margin is thin.
             $parameters.set_adaptive_thresh_win_size_min(13);

@@ -102,7 +102,8 @@ impl MarkerDetector {
         self.aligner.codebook.clone()
     }
 
-    /// Returns every print of these markers in a picture.
+    /// Searches a picture for these markers, and returns the prints that it finds. It stops after
+    /// the first pass by which every id is found, so it may miss a second print of a marker.
     pub fn find_all(&mut self, picture: &GrayImage, ids: &[u32]) -> Result<Vec<Detection>> {
         let ids = ids.to_vec();
         let passes = vec![SearchPass::Full, SearchPass::Half, SearchPass::Defaults];

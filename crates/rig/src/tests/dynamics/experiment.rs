@@ -16,12 +16,12 @@ use crate::tests::harness::{SharedWorld, duel};
 const TABLE: &str = "field: { open_edges: [left, right, top, bottom] }\nobstacles: { count: 1 }\n\
     starts: { units: [{ x: 0.3, y: 0.3, angle: 4 }, { x: 1.7, y: 0.7, angle: 1 }] }\n";
 
-/// Measures the named robots, or all if none is named. Returns `earlier` with the results added,
-/// and the longest time in seconds that a robot drove.
+/// Measures the named robots, or all if none is named. Returns `starting_profile` with the
+/// results added, and the longest time in seconds that a robot drove.
 fn run_experiment(
     world: &SharedWorld,
     robots: &[String],
-    earlier: Profile,
+    starting_profile: Profile,
     seed: u64,
 ) -> Result<(Profile, f64)> {
     let options = MeasurementOptions {
@@ -30,11 +30,12 @@ fn run_experiment(
         wait_limit: 10.0,
         stop: &AtomicBool::new(false),
         on_controls: &|_| {},
-        template: large_field_setup,
+        default_setup: large_field_setup,
     };
     let site = world.state.borrow().site.clone();
     let hardware = world.devices().open(&site);
-    measure_site(site, hardware, earlier, &options).map(|(_, profile, seconds)| (profile, seconds))
+    measure_site(site, hardware, starting_profile, &options)
+        .map(|(_, profile, seconds)| (profile, seconds))
 }
 
 #[test]
@@ -74,7 +75,7 @@ fn a_miswired_robot_is_refused_before_it_has_gone_anywhere() {
 #[test]
 fn one_robot_is_measured_once_the_others_are_off_the_field_and_joins_them_in_the_profile() {
     // A robot is named after its marker's ID, so "robot-10" wears marker 10.
-    let measure_alone = |name: &str, earlier, absent_markers: &[u32]| {
+    let measure_alone = |name: &str, starting_profile, absent_markers: &[u32]| {
         let (_, world) = duel(TABLE, 1);
         world.state.borrow_mut().camera.hidden = absent_markers.into();
         if let Some(id) = absent_markers.first() {
@@ -86,7 +87,7 @@ fn one_robot_is_measured_once_the_others_are_off_the_field_and_joins_them_in_the
                 .lock()
                 .place(*id as usize - FIRST_BODY_ID as usize, off_the_field);
         }
-        run_experiment(&world, &[name.into()], earlier, 1).map(|(profile, _)| profile)
+        run_experiment(&world, &[name.into()], starting_profile, 1).map(|(profile, _)| profile)
     };
     let crowded =
         measure_alone("robot-11", Profile::typical().unwrap(), &[]).unwrap_err().to_string();

@@ -27,13 +27,13 @@ const LIMITS: [(&str, f64); 14] = [
     ("wheelbase, % off", 3.0),
     ("traction where found, % off", 25.0),
     ("one-second predictions, mm RMS", 15.0),
-    ("the same, % of the ideal model's", 100.0 / 3.0),
-    ("the simulator's of trimmed robots, mm RMS", 15.0),
-    ("a pushed obstacle, mm", 20.0),
+    ("prediction error, % of the ideal model's", 100.0 / 3.0),
+    ("simulator's error on trimmed robots, mm RMS", 15.0),
+    ("a pushed obstacle's prediction error, mm", 20.0),
     ("naive's amplitude, % off", 20.0),
     ("naive's period, % off", 20.0),
-    ("on predicted poses, degrees from its aim", 2.0),
-    ("on predicted poses, degrees of overshoot", 5.0),
+    ("naive's aim error on predicted poses, degrees", 2.0),
+    ("naive's overshoot on predicted poses, degrees", 5.0),
 ];
 const ENVIRONMENTS: [TestEnvironment; 3] =
     [TestEnvironment::Rig, TestEnvironment::Fitted, TestEnvironment::Ideal];
@@ -60,7 +60,7 @@ fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
     values.into_iter().max_by(f64::total_cmp).unwrap()
 }
 
-/// Identifies the rig that `seed` draws, and compares the result with its ground truth.
+/// Identifies the rig sampled from `seed`, and compares the result with its ground truth.
 fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
     let options = MeasurementOptions {
         robots: &[],
@@ -68,13 +68,14 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
         wait_limit: 60.0,
         stop: &AtomicBool::new(false),
         on_controls: &|_| {},
-        template: large_field_setup,
+        default_setup: large_field_setup,
     };
     let ConnectedSite { site, devices: hardware, .. } =
         devices::unpaced(virtual_rig(seed).unwrap()).unwrap();
-    let earlier = Profile { rig_seed: Some(seed), ..Profile::typical().unwrap() };
+    let starting_profile = Profile { rig_seed: Some(seed), ..Profile::typical().unwrap() };
     let hardware = hardware.open(&site);
-    let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &options).unwrap();
+    let (measurement, profile, seconds) =
+        measure_site(site, hardware, starting_profile, &options).unwrap();
     let summary = DynamicsSummary::new(&measurement, &profile);
     // Traction may stay undetermined, since tyres that grip well never slip.
     let is_fully_determined =
@@ -146,7 +147,7 @@ fn evaluate_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<RigResults> {
 }
 
 #[test]
-fn the_fitted_simulator_agrees_with_drawn_rigs() {
+fn the_fitted_simulator_agrees_with_sampled_rigs() {
     // The benchmark uses other seeds than the quick test, which has two rigs and few shots.
     let (seeds, shots) =
         match std::env::var("BOTFIELD_RIGS").map(|rigs| rigs.parse::<u64>().unwrap()) {
@@ -175,12 +176,12 @@ fn the_fitted_simulator_agrees_with_drawn_rigs() {
         ["naive's mean amplitude, degrees", "naive's mean period, seconds"].iter().enumerate()
     {
         let [rig, fitted, ideal] = [0, 1, 2]
-            .map(|environment_kind| mean(&|rig| rig.oscillations[environment_kind][index]));
+            .map(|environment_index| mean(&|rig| rig.oscillations[environment_index][index]));
         println!("{name:46}{rig:8.2}{fitted:8.2}{ideal:8.2}");
     }
     for (index, name) in SHOOTERS.into_iter().enumerate() {
-        let pooled = [0, 1, 2].map(|environment_kind| {
-            rigs.iter().map(|rig| rig.shooting[index][environment_kind]).sum::<ShotStatistics>()
+        let pooled = [0, 1, 2].map(|environment_index| {
+            rigs.iter().map(|rig| rig.shooting[index][environment_index]).sum::<ShotStatistics>()
         });
         let rig_shots = pooled[0].shots;
         let [rig, fitted, ideal] = pooled.map(|pool| pool.hits as f64 / pool.shots as f64 * 100.0);

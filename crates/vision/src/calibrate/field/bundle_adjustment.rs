@@ -14,6 +14,7 @@ use botfield_arena::site::Anchor;
 use botfield_core::statistics::rms;
 use botfield_core::{Pose, Vec2};
 
+use crate::camera_model::FLOOR_HEIGHT;
 use crate::{
     CalibratedCamera, CameraModel, Homography, Lens, PROBE_POINTS, Transform, Vec3, on_marker,
 };
@@ -62,8 +63,6 @@ const ANCHOR_SCALE: usize = 3;
 const CAMERA_HEIGHT: usize = 2;
 /// A held-out position's standard deviation in metres, so large that its prior has no effect.
 const HELD_OUT_SIGMA: f64 = 100.0;
-/// The height at which anchors lie, in metres.
-const FLOOR_HEIGHT: f64 = 0.0;
 
 /// A camera, and its observations of anchors.
 #[derive(Debug, Clone)]

@@ -80,9 +80,8 @@ pub(super) fn check_coverage(
 ) -> Result<Option<String>> {
     let fields_of_view = fields_of_view(adjustment, fit);
     let places = coverage::grid_points(site);
-    // A place has a margin, its distance from the edge of a view, only if it is inside that view.
     let is_unseen = |place: &Vec2| {
-        fields_of_view.iter().all(|view| view.margin(*place, highest_marker_height(site)).is_none())
+        fields_of_view.iter().all(|view| !view.sees(*place, highest_marker_height(site)))
     };
     let unseen: Vec<Vec2> = places.iter().copied().filter(is_unseen).collect();
     for (index, camera) in site.cameras.iter().enumerate() {

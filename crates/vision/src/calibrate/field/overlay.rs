@@ -50,8 +50,7 @@ pub fn draw_overlay(
     };
     if let Some(view) = camera.map(|camera| FieldOfView::new(camera.model())) {
         for (from, to, is_edge) in grid(Vec2::new(site.field.width, site.field.height)) {
-            // A place on the floor (height 0) has a margin only if the camera sees it.
-            let pixel = |place| view.margin(place, 0.0).map(|_| view.camera.pixel_of(place, 0.0));
+            let pixel = |place| view.visible_floor_pixel(place);
             if let Some((from, to)) = pixel(from).zip(pixel(to)) {
                 scene.add(
                     Layer::Overlay,

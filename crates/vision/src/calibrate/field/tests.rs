@@ -12,6 +12,7 @@ use botfield_core::{Pose, Random, Vec2};
 
 use super::*;
 use crate::calibrate::MarkerSurvey;
+use crate::camera_model::FLOOR_HEIGHT;
 use crate::{CameraModel, Detection, Frame, Homography, LensModel, Pixel, Transform, Vec3};
 use crate::{FieldOfView, Lens};
 
@@ -47,7 +48,7 @@ fn site_with(change: impl Fn(&mut Site)) -> Site {
 fn observe(camera: CameraModel, truth: &Site, noise: f64) -> CameraObservations {
     let mut random = Random::new(1, "corners");
     let visible = truth.anchors.iter().filter(|anchor| {
-        FieldOfView::new(camera).margin(Vec2::new(anchor.x, anchor.y), 0.0).is_some()
+        FieldOfView::new(camera).sees(Vec2::new(anchor.x, anchor.y), FLOOR_HEIGHT)
     });
     let markers = visible.map(|&Anchor { id, size, x, y }| {
         // The id doubles as the angle, so that each anchor lies differently.

@@ -4,6 +4,7 @@ use botfield_core::{Random, Vec2};
 use image::{GrayImage, Luma};
 
 use super::{CalibrationViews, fit_lens};
+use crate::camera_model::FLOOR_HEIGHT;
 use crate::{CameraModel, FieldOfView, Lens, OpenCvFit, Pixel, Transform, Vec3};
 
 const SIZE: (u32, u32) = (640, 480);
@@ -54,7 +55,7 @@ fn random_camera(lens: Lens, roll: f64, random: &mut Random) -> CameraModel {
             Transform::overhead((SQUARES / 2.0).extend(0.0) + offset, rotation_vector);
         let view = FieldOfView::new(CameraModel { lens, field_from_camera });
         let is_in_view =
-            |corner: Vec2| view.margin(corner * SQUARES, 0.0) > Some(EDGE_MARGIN_PIXELS);
+            |corner: Vec2| view.margin(corner * SQUARES, FLOOR_HEIGHT) > Some(EDGE_MARGIN_PIXELS);
         if [Vec2::ZERO, Vec2::X, Vec2::Y, Vec2::ONE].into_iter().all(is_in_view) {
             return view.camera;
         }

@@ -10,8 +10,8 @@ use crate::synthetic_images::{is_white_at, photograph};
 use crate::{CameraModel, Transform, Vec3, codebook};
 
 const SIZE: (u32, u32) = (1280, 720);
-/// Views are accepted even if the board has moved since the previous picture.
-const ONLY_STILL: bool = false;
+/// Turns `only_still` off, so a view counts even if the board moved since the previous picture.
+const EVEN_IF_MOVED: bool = false;
 /// The side of a marker on the test boards, in squares: 0.021 m of 0.03 m.
 const MARKER_SIDE: f64 = 0.7;
 
@@ -45,7 +45,7 @@ fn random_views(lens: Lens, views: usize, tilt: f64) -> CalibrationViews {
         let places = (0..54).map(|index| Vec2::new((index % 9).into(), (index / 9).into()));
         let points = places.map(|place| {
             let on_floor = Vec2::new(place.x, -place.y);
-            let pixel = view.margin(on_floor, 0.0).map(|_| view.camera.pixel_of(on_floor, 0.0))?;
+            let pixel = view.visible_floor_pixel(on_floor)?;
             Some((place, crate::Pixel(pixel.0 + Vec2::new(plus_or_minus(0.2), plus_or_minus(0.2)))))
         });
         collection.board_views.extend(points.collect::<Option<_>>().map(|points| BoardView {
@@ -164,8 +164,8 @@ fn both_charuco_layouts_are_read_and_the_parts_of_the_picture_that_they_miss_are
             let mut collection = CalibrationViews::new(board).unwrap();
             let picture = render_board(board, layout);
             assert!(
-                collection.add("a".into(), &picture, ONLY_STILL).unwrap()
-                    && collection.add("again".into(), &picture, ONLY_STILL).unwrap()
+                collection.add("a".into(), &picture, EVEN_IF_MOVED).unwrap()
+                    && collection.add("again".into(), &picture, EVEN_IF_MOVED).unwrap()
             );
             let [BoardView { points, .. }] = &collection.board_views[..] else {
                 panic!("the same view counts twice")
@@ -203,7 +203,7 @@ fn a_board_that_was_miscounted_is_not_read_and_the_right_count_is_offered() {
     ] {
         let mut collection = CalibrationViews::new(typed.parse().unwrap()).unwrap();
         let picture = render_board(meant.parse().unwrap(), CharucoLayout::BlackFirst);
-        assert!(!collection.add("a".into(), &picture, ONLY_STILL).unwrap());
+        assert!(!collection.add("a".into(), &picture, EVEN_IF_MOVED).unwrap());
         assert_eq!(collection.similar_board(&picture).unwrap().to_string(), meant);
     }
 }

@@ -17,6 +17,7 @@ use dots::{BITS, Blob};
 use fit::Dot;
 pub use fit::FittedProjector;
 
+use crate::camera_model::FLOOR_HEIGHT;
 use crate::{CameraModel, Feed, FeedEvent, FieldOfView, Frame};
 
 /// The seconds within which a projected picture must be on the floor.
@@ -37,8 +38,6 @@ const LIT_THRESHOLD: f64 = 0.5;
 const TYPICAL_FRAME_RATE: f64 = 30.0;
 /// The pause between two polls of a camera.
 const POLL_SECONDS: f64 = 0.002;
-/// The height at which the dots land, in metres.
-const FLOOR_HEIGHT: f64 = 0.0;
 
 /// The devices that projector calibration uses.
 pub struct ProjectorCalibrator<'a> {
@@ -95,9 +94,8 @@ impl ProjectorCalibrator<'_> {
                 let floor = camera
                     .back_project(blob.centre, FLOOR_HEIGHT)
                     .filter(|place| Edge::all_clear(field, *place, EDGE_MARGIN))?;
-                // A point has a margin only where the camera's lens model is valid.
-                view.margin(floor, FLOOR_HEIGHT)
-                    .and(Some(Dot { floor, picture: dots::picture_position(blob.number)? }))
+                view.sees(floor, FLOOR_HEIGHT)
+                    .then_some(Dot { floor, picture: dots::picture_position(blob.number)? })
             })
         });
         fit::fit(self.field, &dots.collect::<Vec<_>>(), delay)

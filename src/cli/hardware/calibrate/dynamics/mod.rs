@@ -190,7 +190,7 @@ impl Arguments {
                 }
             },
             // This setup supplies any values that the site and the profile leave open.
-            template: large_field_setup,
+            default_setup: large_field_setup,
         };
         let hardware = devices.open(&site);
         let (measurement, profile, seconds) = measure_site(site, hardware, earlier, &options)?;
