@@ -175,11 +175,12 @@ impl ConfirmedRulings {
     }
 }
 
-/// Kills the server at a random moment while `work` uses it, and starts it again. `work` receives
-/// the server's URL, the organiser's token and the teams' tokens.
+/// Kills the server at a random moment within `window_ms` while `work` uses it, and starts it
+/// again. `work` receives the server's URL, the organiser's token and the teams' tokens.
 fn kill_during(
     mut contest: TestContest,
     rng_state: &mut u64,
+    window_ms: u64,
     work: impl FnOnce(&str, &str, &[String]) + Send,
 ) -> TestContest {
     // This is one step of Knuth's MMIX linear congruential generator.
@@ -187,7 +188,7 @@ fn kill_during(
         rng_state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
     std::thread::scope(|scope| {
         scope.spawn(|| work(&contest.url, &contest.organiser_token, &contest.team_tokens));
-        std::thread::sleep(Duration::from_millis((*rng_state >> 33) % 600));
+        std::thread::sleep(Duration::from_millis((*rng_state >> 33) % window_ms));
         contest.server.signal(nix::sys::signal::Signal::SIGKILL);
     });
     (contest.server, contest.url) = start_server(&mut contest.folder.command(SERVE));
@@ -203,7 +204,7 @@ fn killed_at_random_moments_of_the_ladder_and_the_finals_it_loses_nothing_and_co
     (0..3).for_each(|team| _ = contest.submit(team, "a.py", STARTER));
     contest.settled_standings();
     for round in 0..50 {
-        contest = kill_during(contest, &mut rng_state, |url, _, team_tokens| {
+        contest = kill_during(contest, &mut rng_state, 600, |url, _, team_tokens| {
             _ = confirmed.exercise_server(url, team_tokens, round)
         });
     }
@@ -220,13 +221,14 @@ fn killed_at_random_moments_of_the_ladder_and_the_finals_it_loses_nothing_and_co
 
     contest.post(0, "organiser/finals", json!({}));
     let mut rulings = ConfirmedRulings::default();
-    // A busy computer gets less done between two kills, so it needs more rounds.
-    for round in 0.. {
+    // A busy computer gets less done between two kills, so it needs more and longer rounds.
+    for round in 0_u64.. {
         if round >= 25 && rulings.winners.len() >= 4 && rulings.matches.len() >= 8 {
             break;
         }
         assert!(round < 500, "the finals never got far");
-        contest = kill_during(contest, &mut rng_state, |url, organiser_token, _| {
+        let window_ms = 600 + 50 * round.saturating_sub(25);
+        contest = kill_during(contest, &mut rng_state, window_ms, |url, organiser_token, _| {
             _ = rulings.exercise_server(url, organiser_token)
         });
         rulings.assert_kept(&contest);
