@@ -104,8 +104,9 @@ pub use botfield_core::{
     Mark, Match, MatchSnapshot, MotorInput, Notebook, ObservationEncoder, ObservationKind,
     Observer, ObstacleValues, OperatorControls, Orders, Outcome, Physical, Placement, Playable,
     Pool, Pose, PoseSource, Report, Result, RobotDriver, RobotSpec, RobotValues, RobustnessMatch,
-    Scene, Script, Seat, Sensed, SettingsSources, Setup, Shape, ShotStatistics, Size, SourceHealth,
-    Status, Strategy, TeamReport, Touched, TrackedPose, Usage, Vec2, Verdict, Wall, WallClock,
+    Scene, Script, Seat, Sensed, SettingsSources, Setup, Shape, SharedValue, ShotStatistics, Size,
+    SourceHealth, Status, Strategy, Switch, TeamReport, Touched, TrackedPose, Usage, Vec2, Verdict,
+    Wall, WallClock,
 };
 pub use botfield_runtime::replay::{EnvironmentKind, ReplayHeader, SavedReplay};
 pub use botfield_runtime::strategy::Entrant;

@@ -33,6 +33,8 @@ const RED: u32 = 0xff5c5c;
 const BLUE: u32 = 0x4da3ff;
 /// The finish line's colour.
 const WHITE: u32 = 0xffffff;
+/// The floor's colour.
+const GREY: u32 = 0x2b303a;
 
 /// The race's settings, as a settings file gives them.
 #[derive(Clone, Serialize, Deserialize)]
@@ -176,6 +178,9 @@ impl Game for Race {
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {
         scene.size = FIELD;
+        let floor = Shape::Rectangle { length: FIELD.width, width: FIELD.height };
+        let centre = Pose::new(FIELD.width / 2.0, FIELD.height / 2.0, 0.0);
+        scene.add(Layer::Physical, Colour::rgb(GREY), Figure::solid(floor, centre));
         let x = self.settings.finish_x;
         let line = Figure::Line { from: [x, 0.0], to: [x, FIELD.height], width: 0.01 };
         scene.add(Layer::Overlay, Colour::rgb(WHITE), line);

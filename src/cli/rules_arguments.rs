@@ -15,7 +15,7 @@ use super::value_parsers::parse_seconds;
 #[derive(clap::Args, Clone)]
 pub(crate) struct RulesArguments {
     /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
-    /// in the duel naive, hunter, dodger, ambusher or scavenger; in the other games scripted
+    /// in the duel naive, hunter, dodger, ambusher or scavenger; in RoboMaster and the fish games scripted
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
     /// The game to play: duel, duel-projected, robomaster, robomaster-table, fish-polo, fish-grab or fish-holes [default: duel]

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use botfield_control::{Estimator, PoseMeasurement, Profile};
 use botfield_core::{
     Actuation, BodyState, CameraState, Clock, IEnvironment, LoopRate, OperatorControls, Placement,
-    Pose, PoseSource, Result, RobotDriver, Sensed, Setup, Status, TrackedPose,
+    Pose, PoseSource, Result, RobotDriver, Sensed, Setup, Status, TrackedPose, limit_commands,
 };
 use botfield_sim::physics::find_contacts;
 
@@ -26,6 +26,7 @@ use crate::readiness::ReadinessCheck;
 use crate::rest_detector::RestDetector;
 use crate::roles::{self, BodyRole};
 use crate::site::Site;
+use crate::site_limits::apply_site_limits;
 
 /// Bodies that are measured within this many metres of each other count as touching.
 const CONTACT_DISTANCE: f64 = 0.004;
@@ -56,6 +57,9 @@ pub struct Hardware {
 /// its pose is lost. While it waits or pauses, it ignores the motor commands that it is given, and
 /// [`Sensed::status`] says what is missing.
 ///
+/// The site's speed cap and open edges hold for every game, and a game whose field is larger than
+/// the site's is refused.
+///
 /// During play the arena compares the robots' motion with the profile. It corrects moderate errors
 /// in delay and speed, and pauses for the operator on larger ones.
 pub struct Arena {
@@ -84,7 +88,10 @@ pub struct Arena {
 /// The state that is reset for each match.
 #[derive(Default)]
 struct MatchState {
+    /// The game's setup, with the site's speed cap and open edges.
     setup: Setup,
+    /// Whether the site has limits that the game's own setup lacks.
+    has_extra_limits: bool,
     /// The robot or obstacle that plays each body.
     roles: Vec<BodyRole>,
     dispatcher: Dispatcher,
@@ -235,9 +242,12 @@ impl IEnvironment for Arena {
         let profile = self.profile.discretised(setup.tick);
         // A source that isn't live plays a video, whose robots don't obey this match's commands.
         let is_monitored = !self.is_being_measured && self.poses.source().is_live();
+        let roles = roles::assign(&self.site, &self.drivers, setup)?;
+        let limited = apply_site_limits(&self.site, setup)?;
         self.match_state = MatchState {
-            setup: setup.clone(),
-            roles: roles::assign(&self.site, &self.drivers, setup)?,
+            has_extra_limits: limited != *setup,
+            setup: limited,
+            roles,
             dispatcher: Dispatcher::new(&self.drivers, setup, &self.profile),
             estimator: Estimator::new(setup, &profile, now),
             model_monitor: if is_monitored {
@@ -276,6 +286,10 @@ impl IEnvironment for Arena {
     fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()> {
         let match_state = &mut self.match_state;
         let mut commands = commands.to_vec();
+        // The match has already applied the limits of the game's own setup.
+        if match_state.has_extra_limits && match_state.override_commands.is_none() {
+            limit_commands(&match_state.setup, &sensed.bodies, &mut commands);
+        }
         for (command, replacement) in
             commands.iter_mut().zip(match_state.override_commands.iter().flatten())
         {

@@ -15,6 +15,7 @@ mod readiness;
 mod rest_detector;
 mod roles;
 pub mod site;
+mod site_limits;
 mod status_log;
 
 pub use environment::{Arena, Hardware};

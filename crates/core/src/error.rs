@@ -10,7 +10,7 @@ const MIN_SIMILARITY: f64 = 0.8;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An error for people to read: a cause on one line, then hints on what to do about it.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     bad_input: bool,
     cause: String,
@@ -68,6 +68,13 @@ impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.cause)?;
         self.hints.iter().try_for_each(|hint| write!(f, "\n  {hint}"))
+    }
+}
+
+/// Prints as `Display` does, since Rust uses this for an error that `main` returns.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
     }
 }
 

@@ -4,6 +4,7 @@
 //! environment is the simulator or an arena. Observers, such as the replay's recorder, are told of
 //! every step. A body is anything that moves, and an operator may drag one during a pause.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -73,12 +74,16 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
     let actions = vec![G::Action::default(); names.len()];
     let faults = vec![None; names.len()];
     let mut game_loop = GameLoop { r#match, players, actions, faults, options, observers };
-    let played = game_loop.run_to_end();
+    let played = catch_unwind(AssertUnwindSafe(|| game_loop.run_to_end()));
     let GameLoop { r#match, players, faults, observers, .. } = game_loop;
+    let played = played.unwrap_or_else(|panic| {
+        // The panic is the failure to report, even if stopping fails too.
+        _ = stop_robots(r#match);
+        resume_unwind(panic)
+    });
     let report = r#match.report(&names, &faults);
     observers.iter_mut().for_each(|observer| observer.ended(&snapshot_of(r#match, None), &report));
-    r#match.environment_mut().halt();
-    let stopped = (0..STOP_COMMAND_REPEATS).try_for_each(|_| r#match.wait());
+    let stopped = stop_robots(r#match);
     for (seat, player) in players.into_iter().enumerate() {
         if let Some(mut strategy) = player.strategy {
             let usage = strategy.finish(r#match.ticks(), r#match.view(seat));
@@ -90,6 +95,11 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
         }
     }
     played.and(stopped).map(|()| report)
+}
+
+fn stop_robots<G: Game, E: IEnvironment>(r#match: &mut Match<G, E>) -> Result<()> {
+    r#match.environment_mut().halt();
+    (0..STOP_COMMAND_REPEATS).try_for_each(|_| r#match.wait())
 }
 
 /// Gives the observers whatever the strategy has printed, drawn and plotted since the last call.

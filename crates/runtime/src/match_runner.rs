@@ -205,6 +205,11 @@ impl<'a, G: Game, E: IEnvironment> MatchRunner<'a, G, E> {
     /// Fails if the numbers of entrants and seats differ, if the environment fails or isn't ready
     /// within the [`wait_limit`](Self::wait_limit), or if this computer lacks the resources to
     /// start a strategy.
+    ///
+    /// # Panics
+    ///
+    /// If the game, an observer or a strategy in this process panics, the robots are stopped and
+    /// the panic goes on.
     pub fn run(
         &mut self,
         entrants: Vec<Entrant<G>>,

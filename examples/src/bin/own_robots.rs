@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use botfield::{
     Arena, Entrant, EnvironmentKind, Hardware, MatchRunner, Pose, Profile, ReplayHeader, Result,
-    RobotDriver, Site,
+    RobotDriver, Site, StatusLog,
 };
 use botfield_examples::driver::FakeDriver;
 use botfield_examples::fake_world::FakeWorld;
@@ -20,6 +20,8 @@ const SEED: u64 = 1;
 const WAIT_LIMIT: f64 = 60.0;
 
 fn main() -> Result<()> {
+    // This prints what `StatusLog` logs.
+    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
     // The robots may begin anywhere, because the arena drives them to their starts.
     let world = FakeWorld::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
     let driver = |name: &str, robot| -> Box<dyn RobotDriver> {
@@ -43,9 +45,10 @@ fn main() -> Result<()> {
     let mut runner = MatchRunner::new(game, arena, header)?.wait_limit(WAIT_LIMIT);
     let entrants = vec![Entrant::new("straight", Straight), Entrant::idle()];
     let replay = std::env::args_os().nth(1).map(PathBuf::from);
-    let observers = &mut [];
+    // It tells what the arena is waiting for.
+    let mut status_log = StatusLog::default();
     let (report, _) =
-        runner.record(replay.as_deref().into(), entrants, observers)?.into_result()?;
+        runner.record(replay.as_deref().into(), entrants, &mut [&mut status_log])?.into_result()?;
     println!("{report}");
     Ok(())
 }

@@ -3,9 +3,13 @@
 //! The arena is given a site, which lists the field and the robots, and a profile of their delays,
 //! which is ideal here. A seat is one player's place in a match.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
 use botfield::{
-    Actuation, Arena, Clock, DriverStatus, Entrant, EnvironmentKind, Hardware, Match, MatchRunner,
-    MotorInput, Pose, Profile, ReplayHeader, RobotDriver, RobotSpec, Site, Status,
+    Actuation, Arena, Briefing, Clock, DriverStatus, Edge, Entrant, EnvironmentKind, Fault,
+    Hardware, Match, MatchRunner, MotorInput, Pose, PoseSource, Profile, ReplayHeader, RobotDriver,
+    RobotSpec, Site, Status, Strategy, TrackedPose,
 };
 use botfield_examples::driver::FakeDriver;
 use botfield_examples::fake_world::FakeWorld;
@@ -19,10 +23,8 @@ const SEED: u64 = 1;
 /// The most seconds to wait for the robots to be ready.
 const WAIT_LIMIT: f64 = 60.0;
 
-fn arena_with(world: &FakeWorld, drivers: Vec<Box<dyn RobotDriver>>) -> Arena {
-    let poses = Box::new(FakePoseSource(world.clone()));
-    let site = Site::without_cameras(FIELD, &[("red", 0), ("blue", 1)]);
-    Arena::new(site, Profile::ideal(), Hardware { clock: Box::new(world.clone()), drivers, poses })
+fn site() -> Site {
+    Site::without_cameras(FIELD, &[("red", 0), ("blue", 1)])
 }
 
 fn driver(world: &FakeWorld, name: &str, robot: usize) -> Box<dyn RobotDriver> {
@@ -30,8 +32,22 @@ fn driver(world: &FakeWorld, name: &str, robot: usize) -> Box<dyn RobotDriver> {
 }
 
 /// Lists the drivers in a different order from the site's robots, which must not matter.
+fn hardware(world: &FakeWorld) -> Hardware {
+    Hardware {
+        clock: Box::new(world.clone()),
+        drivers: vec![driver(world, "blue", 1), driver(world, "red", 0)],
+        poses: Box::new(FakePoseSource(world.clone())),
+    }
+}
+
 fn arena(world: &FakeWorld) -> Arena {
-    arena_with(world, vec![driver(world, "blue", 1), driver(world, "red", 0)])
+    Arena::new(site(), Profile::ideal(), hardware(world))
+}
+
+fn runner(arena: Arena) -> MatchRunner<'static, Race, Arena> {
+    let header =
+        ReplayHeader::new("race", &race(), EnvironmentKind::Arena, SEED, Profile::ideal()).unwrap();
+    MatchRunner::new(race(), arena, header).unwrap().wait_limit(WAIT_LIMIT)
 }
 
 fn race() -> Race {
@@ -46,10 +62,7 @@ fn pose(world: &FakeWorld, robot: usize) -> Pose {
 #[test]
 fn robots_drive_to_their_starts_and_the_one_that_drives_wins() {
     let world = FakeWorld::new(&[Pose::new(0.8, 0.25, 2.0), Pose::new(0.6, 0.75, -1.0)]);
-    let header =
-        ReplayHeader::new("race", &race(), EnvironmentKind::Arena, SEED, Profile::ideal()).unwrap();
-    let mut runner =
-        MatchRunner::new(race(), arena(&world), header).unwrap().wait_limit(WAIT_LIMIT);
+    let mut runner = runner(arena(&world));
     let report =
         runner.run(vec![Entrant::idle(), Entrant::new("straight", Straight)], &mut []).unwrap();
 
@@ -116,10 +129,98 @@ fn a_robot_that_never_stops_and_a_misnamed_driver_are_refused() {
         (Box::new(Runaway) as Box<dyn RobotDriver>, "wouldn't stop in time"),
         (driver(&world, "green", 1), "the site has none of that name"),
     ] {
-        let arena = arena_with(&world, vec![driver(&world, "red", 0), second]);
+        let drivers = vec![driver(&world, "red", 0), second];
+        let arena = Arena::new(site(), Profile::ideal(), Hardware { drivers, ..hardware(&world) });
         let error = Match::new(race(), arena, SEED).err().unwrap().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn the_sites_speed_cap_holds_for_a_game_that_ignores_it() {
+    let world = FakeWorld::new(&[start_pose(0), start_pose(1)]);
+    let site = Site { speed_cap: Some(0.1), ..site() };
+    let mut runner = runner(Arena::new(site, Profile::ideal(), hardware(&world)));
+    let report =
+        runner.run(vec![Entrant::idle(), Entrant::new("straight", Straight)], &mut []).unwrap();
+    let speed = (pose(&world, 1).x - start_pose(1).x) / report.seconds;
+    assert!((0.09..0.102).contains(&speed), "{speed}");
+}
+
+#[test]
+fn a_robot_stops_at_an_open_edge_that_its_game_takes_for_a_wall() {
+    let world = FakeWorld::new(&[start_pose(0), start_pose(1)]);
+    let mut site = site();
+    site.field.open_edges = vec![Edge::Left];
+    let arena = Arena::new(site, Profile::ideal(), hardware(&world));
+    let mut race = Match::new(race(), arena, SEED).unwrap();
+    while world.now() < 10.0 {
+        let backward = [-1.0; 2];
+        race.step(&[backward; SEATS]).unwrap();
+    }
+    // The robot's radius is 0.09 m, and it starts at 0.3 m.
+    assert!((0.085..0.2).contains(&pose(&world, 0).x), "{:?}", pose(&world, 0));
+}
+
+#[test]
+fn a_game_that_is_larger_than_the_site_is_refused() {
+    let mut site = site();
+    site.field.width = 1.0;
+    let arena = Arena::new(site, Profile::ideal(), hardware(&FakeWorld::new(&[])));
+    let error = Match::new(race(), arena, SEED).err().unwrap();
+    // This is how an error that `main` returns is printed.
+    let printed = format!("{error:?}");
+    assert!(printed.starts_with("the game's field is 2 × 1 m, and the site's is only 1 × 1 m"));
+}
+
+#[test]
+fn poses_on_another_clock_are_named_and_no_robot_moves() {
+    struct Shifted(FakePoseSource, f64);
+
+    impl PoseSource for Shifted {
+        fn poll(&mut self, now: f64) -> Vec<TrackedPose> {
+            self.0.poll(now + self.1)
+        }
+    }
+    let unix_time = 1.8e9;
+    for (shift, cause) in
+        [(unix_time, "from the future"), (0.5, "from the future"), (-1.0, "arrive too old")]
+    {
+        let off_its_start = Pose::new(0.8, 0.25, 2.0);
+        let world = FakeWorld::new(&[off_its_start, start_pose(1)]);
+        let poses = Box::new(Shifted(FakePoseSource(world.clone()), shift));
+        let arena = Arena::new(site(), Profile::ideal(), Hardware { poses, ..hardware(&world) });
+        let error = runner(arena).run(vec![Entrant::idle(), Entrant::idle()], &mut []).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
+        assert_eq!(pose(&world, 0), off_its_start);
+    }
+}
+
+#[test]
+fn the_robots_are_stopped_when_a_strategy_panics() {
+    struct PanicsHalfway;
+
+    impl Strategy<Race> for PanicsHalfway {
+        fn start(&mut self, _: &Briefing<'_, Race>) -> Result<(), Fault> {
+            Ok(())
+        }
+        fn decide(
+            &mut self,
+            pose: &Pose,
+            motors: &mut [f64; 2],
+            _: Duration,
+        ) -> Result<bool, Fault> {
+            assert!(pose.x < 0.9, "this is the strategy's own bug");
+            *motors = [1.0; 2];
+            Ok(true)
+        }
+    }
+    let world = FakeWorld::new(&[start_pose(0), start_pose(1)]);
+    let mut runner = runner(arena(&world));
+    let entrants = vec![Entrant::new("buggy", PanicsHalfway), Entrant::new("straight", Straight)];
+    assert!(catch_unwind(AssertUnwindSafe(|| runner.run(entrants, &mut []))).is_err());
+    assert!(world.robots.borrow().iter().all(|robot| robot.pose.x > 0.6));
+    assert!(world.robots.borrow().iter().all(|robot| robot.wheels == [0.0; 2]));
 }
 
 #[test]

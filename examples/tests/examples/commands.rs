@@ -45,6 +45,7 @@ fn the_replay_of_a_match_with_the_example_driver_is_verified() {
     let mut own_robots = Command::new(env!("CARGO_BIN_EXE_own_robots"));
     let output = own_robots.arg(folder.path().join("floor.mcap")).output().unwrap();
     assert!(output.stdout.starts_with(b"straight wins by finish"), "{output:?}");
+    assert!(String::from_utf8_lossy(&output.stderr).contains("play begins in 3"), "{output:?}");
     assert_eq!(run_json(&folder, "replay floor.mcap --verify")["winner"], 0);
 }
 
@@ -75,10 +76,13 @@ fn the_live_page_and_the_replay_page_are_served() {
 }
 
 #[test]
-fn a_bad_setting_gets_its_line_and_there_is_no_starter() {
+fn a_bad_setting_gets_its_line_and_there_is_no_starter_or_sdk() {
     let folder = TempDir::new().unwrap();
     std::fs::write(folder.path().join("far.yaml"), "duration: 5\nfinish_x: 9\n").unwrap();
+    std::fs::write(folder.path().join("mine.py"), "").unwrap();
     for (arguments, expected) in [
+        ("sim mine.py idle --game race", "mine.py: the game `race` has no SDK"),
+        ("sim idel idle --game race", "did you mean `idle`?\n  name an executable, or"),
         ("sim idle idle --game race --config far.yaml", "far.yaml:2"),
         ("new python --game race", "has no starter"),
     ] {

@@ -68,6 +68,13 @@ impl<G: Playable> StrategySpec<G> {
                     let name = program.name.clone();
                     return Ok(Self { name, kind: StrategySource::Program(program) });
                 }
+                if !has_sdks::<G>() && Language::of(named).is_some() {
+                    let cause = format!("the game `{}` has no SDK to play this with", G::FAMILY);
+                    return Err(Error::input(cause).with_subject(named.display()).hint(
+                        "name a built-in strategy, or an executable that speaks the JSON protocol \
+                         and doesn't end in .py, .cpp or .rs",
+                    ));
+                }
                 let name = printable(&named.file_stem().unwrap_or_default().to_string_lossy());
                 let kind = build::prepare(named, &name, debug)?
                     .map_or_else(StrategySource::Broken, StrategySource::Program);
@@ -136,8 +143,13 @@ impl<G: Game> Strategy<G> for FailingStrategy {
     }
 }
 
+/// Returns whether the SDKs can play the game. They speak only binary messages.
+fn has_sdks<G: Playable>() -> bool {
+    G::CONTROL_BYTES != 0
+}
+
 /// Fails unless `named` is a file. A bare word gets suggestions of what the user may have meant.
-fn check_file<G: Game>(named: &Path, lowercase_name: &str) -> Result<()> {
+fn check_file<G: Playable>(named: &Path, lowercase_name: &str) -> Result<()> {
     match named.metadata() {
         Ok(metadata) if metadata.is_dir() => {
             Err(unreadable(named, &std::io::ErrorKind::IsADirectory.into()))
@@ -147,11 +159,11 @@ fn check_file<G: Game>(named: &Path, lowercase_name: &str) -> Result<()> {
             Err(unreadable(named, &error))
         }
         Err(_) => {
-            let names: Vec<&str> = G::built_ins()
-                .iter()
-                .map(|(name, _)| *name)
-                .chain(["keyboard", "remote"])
-                .collect();
+            let mut names: Vec<&str> = G::built_ins().iter().map(|(name, _)| *name).collect();
+            if !names.contains(&"idle") {
+                names.push("idle");
+            }
+            names.extend(["keyboard", "remote"]);
             let files =
                 Language::ALL.map(|language| format!("{lowercase_name}.{}", language.extension()));
             let guess = files
@@ -163,8 +175,9 @@ fn check_file<G: Game>(named: &Path, lowercase_name: &str) -> Result<()> {
             let error = guess
                 .iter()
                 .fold(error, |error, guess| error.hint(format!("did you mean `{guess}`?")));
+            let sources = if has_sdks::<G>() { "a .py, .cpp or .rs file, " } else { "" };
             Err(error.hint(format!(
-                "name a .py, .cpp or .rs file, an executable, or one of this game's (see --game): {}",
+                "name {sources}an executable, or one of this game's (see --game): {}",
                 names.join(", ")
             )))
         }
