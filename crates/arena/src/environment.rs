@@ -13,7 +13,7 @@ use std::rc::Rc;
 use botfield_control::{Estimator, PoseMeasurement, Profile};
 use botfield_core::{
     Actuation, BodyState, CameraState, Clock, IEnvironment, LoopRate, OperatorControls, Placement,
-    Pose, PoseSource, Result, RobotDriver, Sensed, Setup, Status, TrackedPose, limit_commands,
+    Pose, PoseSource, Result, RobotDriver, Sensed, Setup, Status, TrackedPose,
 };
 use botfield_sim::physics::find_contacts;
 
@@ -88,10 +88,7 @@ pub struct Arena {
 /// The state that is reset for each match.
 #[derive(Default)]
 struct MatchState {
-    /// The game's setup, with the site's speed cap and open edges.
     setup: Setup,
-    /// Whether the site has limits that the game's own setup lacks.
-    has_extra_limits: bool,
     /// The robot or obstacle that plays each body.
     roles: Vec<BodyRole>,
     dispatcher: Dispatcher,
@@ -236,18 +233,19 @@ impl Arena {
 }
 
 impl IEnvironment for Arena {
+    fn restrict(&self, setup: &mut Setup) -> Result<()> {
+        apply_site_limits(&self.site, setup)
+    }
+
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
         let now = self.clock.now();
         // Adjust the delay and the lag for a model that moves in whole ticks.
         let profile = self.profile.discretised(setup.tick);
         // A source that isn't live plays a video, whose robots don't obey this match's commands.
         let is_monitored = !self.is_being_measured && self.poses.source().is_live();
-        let roles = roles::assign(&self.site, &self.drivers, setup)?;
-        let limited = apply_site_limits(&self.site, setup)?;
         self.match_state = MatchState {
-            has_extra_limits: limited != *setup,
-            setup: limited,
-            roles,
+            setup: setup.clone(),
+            roles: roles::assign(&self.site, &self.drivers, setup)?,
             dispatcher: Dispatcher::new(&self.drivers, setup, &self.profile),
             estimator: Estimator::new(setup, &profile, now),
             model_monitor: if is_monitored {
@@ -286,10 +284,6 @@ impl IEnvironment for Arena {
     fn step(&mut self, commands: &[Actuation], sensed: &mut Sensed) -> Result<()> {
         let match_state = &mut self.match_state;
         let mut commands = commands.to_vec();
-        // The match has already applied the limits of the game's own setup.
-        if match_state.has_extra_limits && match_state.override_commands.is_none() {
-            limit_commands(&match_state.setup, &sensed.bodies, &mut commands);
-        }
         for (command, replacement) in
             commands.iter_mut().zip(match_state.override_commands.iter().flatten())
         {

@@ -10,9 +10,9 @@ use crate::site::Site;
 /// How much larger than the site's field a game's may be, in metres. This allows for rounding.
 const SIZE_TOLERANCE: f64 = 0.001;
 
-/// Returns `setup` with the site's speed cap and open edges added. Fails if its field is larger
-/// than the site's, since robots would then be sent into walls or off the table.
-pub(super) fn apply_site_limits(site: &Site, setup: &Setup) -> Result<Setup> {
+/// Adds the site's speed cap and open edges to `setup`. Fails if its field is larger than the
+/// site's, since robots would then be sent into walls or off the table.
+pub(super) fn apply_site_limits(site: &Site, setup: &mut Setup) -> Result<()> {
     let (wanted, real) = (setup.size, site.size());
     if wanted.width > real.width + SIZE_TOLERANCE || wanted.height > real.height + SIZE_TOLERANCE {
         let cause = format!(
@@ -22,9 +22,11 @@ pub(super) fn apply_site_limits(site: &Site, setup: &Setup) -> Result<Setup> {
         let fix = "make the game's field smaller, or let `Game::adapt` take the site's size";
         return Err(Error::input(cause).hint(fix));
     }
-    let mut limited = setup.clone();
-    limited.speed_cap = setup.speed_cap.min(site.speed_cap.unwrap_or(f64::INFINITY));
-    let missing = site.field.open_edges.iter().filter(|edge| !setup.open_edges.contains(edge));
-    limited.open_edges.extend(missing);
-    Ok(limited)
+    setup.speed_cap = setup.speed_cap.min(site.speed_cap.unwrap_or(f64::INFINITY));
+    for edge in &site.field.open_edges {
+        if !setup.open_edges.contains(edge) {
+            setup.open_edges.push(*edge);
+        }
+    }
+    Ok(())
 }

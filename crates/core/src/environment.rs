@@ -17,6 +17,12 @@ use super::{Pose, Result, Sensed, Setup};
 ///
 /// A body is identified by its index in [`Setup::bodies`].
 pub trait IEnvironment {
+    /// Adds the environment's own safety limits to a game's setup, or fails if the game doesn't fit
+    /// in it. A match calls this before [`initialize`](Self::initialize). The default adds none.
+    fn restrict(&self, _setup: &mut Setup) -> Result<()> {
+        Ok(())
+    }
+
     /// Prepares a new match, forgets any earlier one, and starts to bring each body to its starting
     /// pose.
     ///

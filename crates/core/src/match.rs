@@ -46,6 +46,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
     /// Starts again, with the match that `seed` gives.
     pub fn reset(&mut self, seed: u64) -> Result<()> {
         self.setup = self.game.reset(seed)?;
+        self.environment.restrict(&mut self.setup)?;
         self.environment.initialize(&self.setup)?;
         self.orders = Orders {
             commands: vec![Actuation::default(); self.setup.bodies.len()],

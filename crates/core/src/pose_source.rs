@@ -17,7 +17,8 @@ pub trait PoseSource {
     /// Returns the poses that were measured since the last call, oldest first.
     ///
     /// There may be any number for each body. Leave out a body that wasn't seen, and don't repeat
-    /// its old pose. A pose with a number that isn't finite is ignored.
+    /// its old pose. A pose is ignored if it has a number that isn't finite, or a time more than
+    /// 0.4 s after `now`.
     fn poll(&mut self, now: f64) -> Vec<TrackedPose>;
 
     /// Returns what is wrong with the source itself. The default reports nothing wrong.
@@ -27,8 +28,8 @@ pub trait PoseSource {
 
     /// Returns why the marker `_id` has no recent pose and what to do, if the source knows.
     ///
-    /// The text completes a sentence that begins with the marker. For `None`, the arena says "is
-    /// not in view: put it on the field, uncovered".
+    /// The text completes a sentence that begins with the marker. For `None`, the arena names a
+    /// wrong timestamp if it has seen one, or else says that the marker "is not in view".
     fn explain_missing(&self, _id: u32, _now: f64) -> Option<&'static str> {
         None
     }
@@ -44,7 +45,8 @@ pub trait PoseSource {
     fn note_effort(&mut self, _effort: f64) {}
 
     /// Returns whether the poses are of robots that obey this match's commands. A recording returns
-    /// `false`, so that the arena doesn't compare their motion with the commands.
+    /// `false`, so that the arena neither compares their motion with the commands nor refuses
+    /// times that are ahead of its clock.
     fn is_live(&self) -> bool {
         true
     }

@@ -74,16 +74,20 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
     let actions = vec![G::Action::default(); names.len()];
     let faults = vec![None; names.len()];
     let mut game_loop = GameLoop { r#match, players, actions, faults, options, observers };
-    let played = catch_unwind(AssertUnwindSafe(|| game_loop.run_to_end()));
-    let GameLoop { r#match, players, faults, observers, .. } = game_loop;
-    let played = played.unwrap_or_else(|panic| {
-        // The panic is the failure to report, even if stopping fails too.
-        _ = stop_robots(r#match);
-        resume_unwind(panic)
-    });
-    let report = r#match.report(&names, &faults);
-    observers.iter_mut().for_each(|observer| observer.ended(&snapshot_of(r#match, None), &report));
-    let stopped = stop_robots(r#match);
+    let finished = catch_unwind(AssertUnwindSafe(|| {
+        let played = game_loop.run_to_end();
+        let GameLoop { r#match, faults, observers, .. } = &mut game_loop;
+        let report = r#match.report(&names, faults);
+        observers
+            .iter_mut()
+            .for_each(|observer| observer.ended(&snapshot_of(r#match, None), &report));
+        (played, report)
+    }));
+    let GameLoop { r#match, players, observers, .. } = game_loop;
+    r#match.environment_mut().halt();
+    let stopped = (0..STOP_COMMAND_REPEATS).try_for_each(|_| r#match.wait());
+    // A panic goes on only now that the robots have been stopped.
+    let (played, report) = finished.unwrap_or_else(|panic| resume_unwind(panic));
     for (seat, player) in players.into_iter().enumerate() {
         if let Some(mut strategy) = player.strategy {
             let usage = strategy.finish(r#match.ticks(), r#match.view(seat));
@@ -95,11 +99,6 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
         }
     }
     played.and(stopped).map(|()| report)
-}
-
-fn stop_robots<G: Game, E: IEnvironment>(r#match: &mut Match<G, E>) -> Result<()> {
-    r#match.environment_mut().halt();
-    (0..STOP_COMMAND_REPEATS).try_for_each(|_| r#match.wait())
 }
 
 /// Gives the observers whatever the strategy has printed, drawn and plotted since the last call.

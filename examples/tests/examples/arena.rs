@@ -158,6 +158,8 @@ fn a_robot_stops_at_an_open_edge_that_its_game_takes_for_a_wall() {
         let backward = [-1.0; 2];
         race.step(&[backward; SEATS]).unwrap();
     }
+    // A replay stores these commands, so they must be the ones that were sent.
+    assert_eq!(race.commands()[0].controls, world.robots.borrow()[0].wheels);
     // The robot's radius is 0.09 m, and it starts at 0.3 m.
     assert!((0.085..0.2).contains(&pose(&world, 0).x), "{:?}", pose(&world, 0));
 }
