@@ -44,6 +44,7 @@ pub(super) struct InstalledTool {
     pub program: PathBuf,
     /// The tool's installation prefixes, such as `/usr`. The sandbox exposes only their programs
     /// and libraries.
+    #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux has a sandbox"))]
     pub prefixes: Vec<PathBuf>,
 }
 
