@@ -63,6 +63,9 @@ struct DetectionCounts {
     drawn: usize,
     ours: usize,
     stock: usize,
+    /// How many of OpenCV's have no visible border. `detect` refuses those on purpose, since any
+    /// bright shape would pass for one. OpenCV 5 may take the halo of white cells for a border.
+    stock_without_border: usize,
 }
 
 /// Set `BOTFIELD_MARKER_ROUNDS` to draw more pictures, and pass `--nocapture` to see the counts.
@@ -82,7 +85,7 @@ fn detect_finds_as_many_as_stock_opencv_in_every_class_and_no_phantom() {
             picture.save(folder.path("drawn.pgm")).unwrap();
             let mut ours = detect(&folder, "drawn.pgm", family.name);
             let stock = OpenCvDetector::stock_for(family.opencv_constant).markers(&picture);
-            for DrawnMarker { class, id, corners } in drawn {
+            for DrawnMarker { class, id, corners, has_visible_border } in drawn {
                 let is_near =
                     |a: Vec2, b: Vec2| a.distance(b) < corners[0].distance(corners[1]) / 4.0;
                 let is_our_match = |found: &DetectedMarker| {
@@ -99,7 +102,10 @@ fn detect_finds_as_many_as_stock_opencv_in_every_class_and_no_phantom() {
                 counts.ours += usize::from(
                     ours.iter().position(is_our_match).map(|index| ours.remove(index)).is_some(),
                 );
-                counts.stock += usize::from(stock.iter().any(is_opencv_match));
+                if stock.iter().any(is_opencv_match) {
+                    counts.stock += 1;
+                    counts.stock_without_border += usize::from(!has_visible_border);
+                }
             }
             assert!(ours.is_empty(), "phantoms in {} {} {seed}: {ours:?}", family.name, size.name);
         }
@@ -109,7 +115,7 @@ fn detect_finds_as_many_as_stock_opencv_in_every_class_and_no_phantom() {
     let stock = total(|counts| counts.stock);
     println!("of {drawn} markers, detect finds {} and OpenCV {stock}", total(|counts| counts.ours));
     assert!(classes.len() == 144 && stock > drawn / 4, "the pictures are no fair test");
-    classes.retain(|_, counts| counts.ours < counts.stock);
+    classes.retain(|_, counts| counts.ours < counts.stock - counts.stock_without_border);
     assert!(classes.is_empty(), "{classes:#?}");
 }
 

@@ -49,6 +49,8 @@ const BACKGROUNDS: [Band; 4] = [
     Band::new("on white", 200.0..245.0),
     Band::new("on clutter", 40.0..200.0),
 ];
+/// The grey levels by which `detect` requires a border to differ from what is around it.
+const MIN_VISIBLE_CONTRAST: f64 = 5.5;
 /// The largest picture, in pixels.
 const MAX_WIDTH: u32 = 1280;
 const MAX_HEIGHT: u32 = 1100;
@@ -73,6 +75,8 @@ pub struct DrawnMarker {
     pub id: i32,
     /// Its corners in pixels, with OpenCV's order and origin.
     pub corners: [Vec2; 4],
+    /// Whether it has a margin, or ink that differs from its background.
+    pub has_visible_border: bool,
 }
 
 struct Sampler(RNG);
@@ -118,14 +122,19 @@ pub fn picture(
         };
         let left = index % columns * side;
         let top = index / columns * side;
-        let tile =
-            photograph(&marker, draw_background(side, background, &mut sampler), &mut sampler);
+        let tile = draw_background(side, background, &mut sampler);
+        let has_visible_border = marker.margin > 0.0
+            || tile
+                .iter()
+                .any(|level| (f64::from(*level) - marker.ink).abs() >= MIN_VISIBLE_CONTRAST);
+        let tile = photograph(&marker, tile, &mut sampler);
         imageops::replace(&mut picture, &tile, left.into(), top.into());
         let corners = marker.corners().map(|corner| corner + Vec2::new(left.into(), top.into()));
         drawn.push(DrawnMarker {
             class: [size, ink.name, margin.name, background.name],
             id,
             corners,
+            has_visible_border,
         });
     }
     (picture, drawn)
