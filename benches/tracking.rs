@@ -37,7 +37,6 @@ fn main() -> ExitCode {
         println!("Tracking: skipped, since its film needs BOTFIELD_REFERENCE");
         return ExitCode::SUCCESS;
     };
-    keep_freed_memory();
     let folder = tempfile::tempdir().unwrap();
     let site = folder.path().join("site.yaml");
     let mut render_video = Command::new("python3");
@@ -104,14 +103,6 @@ fn main() -> ExitCode {
     all_met &=
         report("`track`", track, "decoding alone", decoding, milliseconds, Target::AtMost(1.25));
     if all_met { ExitCode::SUCCESS } else { ExitCode::FAILURE }
-}
-
-/// Makes glibc keep freed memory for reuse, in this process only. Otherwise the order of earlier
-/// allocations decides whether each search pays for fresh pages, which moves both sides' times by
-/// up to a half. Freeing one large block raises glibc's thresholds, as `man mallopt` describes.
-fn keep_freed_memory() {
-    const BLOCK_BYTES: usize = 30 << 20;
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));
 }
 
 fn botfield(arguments: &str, site: &Path) -> Command {
