@@ -84,8 +84,7 @@ impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
         } else if self.session.receive(timeout)? {
             let observation_kind = wire::read_ready(self.session.encoding(), &self.session.message)
                 .map_err(|error| self.session.fail(Verdict::Protocol, error))?;
-            let has_binary_messages = G::CONTROL_BYTES != 0;
-            if !has_binary_messages && self.session.encoding() == Encoding::Binary {
+            if !wire::has_binary_messages::<G>() && self.session.encoding() == Encoding::Binary {
                 return Err(self
                     .session
                     .fail(Verdict::Protocol, "this game is played in JSON only"));

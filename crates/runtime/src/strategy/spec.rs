@@ -13,6 +13,7 @@ use super::entrant::{Entrant, IdleStrategy};
 use super::log::printable;
 use super::package::Package;
 use super::protocol_strategy::ProtocolStrategy;
+use super::wire::has_binary_messages;
 
 /// A strategy that a user named, built and ready to make an [`Entrant`] for any number of matches.
 /// An entrant is one running instance of the strategy, for one match.
@@ -68,7 +69,8 @@ impl<G: Playable> StrategySpec<G> {
                     let name = program.name.clone();
                     return Ok(Self { name, kind: StrategySource::Program(program) });
                 }
-                if !has_sdks::<G>() && Language::of(named).is_some() {
+                // The SDKs speak only binary messages.
+                if !has_binary_messages::<G>() && Language::of(named).is_some() {
                     let cause = format!("the game `{}` has no SDK to play this with", G::FAMILY);
                     return Err(Error::input(cause).with_subject(named.display()).hint(
                         "name a built-in strategy, or an executable that speaks the JSON protocol \
@@ -143,11 +145,6 @@ impl<G: Game> Strategy<G> for FailingStrategy {
     }
 }
 
-/// Returns whether the SDKs can play the game. They speak only binary messages.
-fn has_sdks<G: Playable>() -> bool {
-    G::CONTROL_BYTES != 0
-}
-
 /// Fails unless `named` is a file. A bare word gets suggestions of what the user may have meant.
 fn check_file<G: Playable>(named: &Path, lowercase_name: &str) -> Result<()> {
     match named.metadata() {
@@ -175,7 +172,7 @@ fn check_file<G: Playable>(named: &Path, lowercase_name: &str) -> Result<()> {
             let error = guess
                 .iter()
                 .fold(error, |error, guess| error.hint(format!("did you mean `{guess}`?")));
-            let sources = if has_sdks::<G>() { "a .py, .cpp or .rs file, " } else { "" };
+            let sources = if has_binary_messages::<G>() { "a .py, .cpp or .rs file, " } else { "" };
             Err(error.hint(format!(
                 "name {sources}an executable, or one of this game's (see --game): {}",
                 names.join(", ")

@@ -32,6 +32,11 @@ pub(super) struct Reply<A> {
     pub crashed: bool,
 }
 
+/// Returns whether the game can be played in binary as well as in JSON.
+pub(super) fn has_binary_messages<G: Playable>() -> bool {
+    G::CONTROL_BYTES != 0
+}
+
 /// Adds one message to `bytes`: `json` as a line, or a frame whose payload `write_payload` adds.
 fn append_message(
     encoding: Encoding,

@@ -69,10 +69,12 @@ pub(super) fn prepare(
 fn find_executable(path: &Path) -> Result<PathBuf> {
     let absolute = std::path::absolute(path).map_err(|error| unreadable(path, &error))?;
     which::which(absolute).map_err(|_| {
-        let error =
-            Error::input("this is neither a source file nor an executable").with_subject(path.display());
-        let error =
-            error.hint("name a .py, .cpp or .rs file, or a program that speaks the protocol, such as a script that runs java");
+        let error = Error::input("this is neither a source file nor an executable")
+            .with_subject(path.display());
+        let error = error.hint(
+            "name a .py, .cpp or .rs file, or a program that speaks the protocol, such as a script \
+             that runs java",
+        );
         if cfg!(unix) {
             error.hint(format!("if it is a program, run: chmod +x {}", path.display()))
         } else {
