@@ -47,7 +47,7 @@ pub fn open_source(
 }
 
 /// Makes glibc keep up to 60 MiB of freed memory for reuse. Otherwise it may give each frame's
-/// buffers back to the kernel, and fetching them again takes a quarter of `track`'s time.
+/// buffers back to the kernel, and fetching them again slows `track` by up to a third.
 ///
 /// Freeing one large block raises glibc's thresholds, as `man mallopt` describes. The block is
 /// never written, so it costs no memory.
