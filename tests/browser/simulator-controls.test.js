@@ -206,6 +206,8 @@ test("Restart plays a strategy as its file is now, and a double click counts onc
 test("a slow page paints the newest state, and not its backlog", async (t) => {
   const match = await startBotfield(t, ["sim", "idle", "idle", "--duration", "9000"], {});
   const page = await openPage(t, match.url);
+  // A paint before the first update would have no tick to record.
+  await page.locator("body[data-tick]").waitFor();
   // Make each paint take 200 ms, and record which tick it shows.
   await page.evaluate(() => {
     const { clearRect } = CanvasRenderingContext2D.prototype;
