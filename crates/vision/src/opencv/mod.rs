@@ -38,20 +38,9 @@ pub fn open_source(
     tag: OrientationTag,
     live: LiveOptions,
 ) -> Result<Box<dyn FrameSource>> {
-    keep_freed_memory();
     setup::configure();
     match source {
         CameraSource::File(path) => recording::open(path, tag),
         _ => live::open(source, live),
     }
-}
-
-/// Makes glibc keep up to 60 MiB of freed memory for reuse. Otherwise it may give each frame's
-/// buffers back to the kernel, and fetching them again slows `track` by up to a third.
-///
-/// Freeing one large block raises glibc's thresholds, as `man mallopt` describes. The block is
-/// never written, so it costs no memory.
-fn keep_freed_memory() {
-    const BLOCK_BYTES: usize = 30 << 20;
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(BLOCK_BYTES)));
 }
