@@ -108,8 +108,8 @@ pub use botfield_core::{
     Observer, ObstacleValues, OperatorControls, Orders, Outcome, Physical, Placement, Playable,
     Pool, Pose, PoseSource, Report, Result, RobotDriver, RobotSpec, RobotValues, RobustnessMatch,
     Scene, Script, Seat, Sensed, SettingsSources, Setup, Shape, SharedValue, ShotStatistics, Size,
-    SourceHealth, Status, Strategy, Switch, TeamReport, Touched, TrackedPose, Usage, Vec2, Verdict,
-    Wall, WallClock,
+    SourceHealth, Stats, Status, Strategy, Switch, TeamReport, Touched, TrackedPose, Usage, Vec2,
+    Verdict, Wall, WallClock,
 };
 pub use botfield_runtime::replay::{EnvironmentKind, ReplayHeader, SavedReplay};
 pub use botfield_runtime::strategy::Entrant;

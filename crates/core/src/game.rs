@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     Actuation, Colour, Digest, Invalid, Limits, Physical, Placement, Pose, Result, Scene, Sensed,
-    Setup, Strategy, team_letter,
+    Setup, Stats, Strategy, team_letter,
 };
 
 /// The rules of a game, and the state of one match under them.
@@ -122,6 +122,11 @@ pub trait Game: Send + Sized + 'static {
 
     /// Returns a team's score so far.
     fn score(&self, team: usize) -> i64;
+
+    /// Returns a team's totals so far, for the match's result. The default has none.
+    fn stats(&self, _team: usize) -> Stats {
+        Stats::new()
+    }
 
     /// Returns the colour in which a team is drawn.
     fn colour(&self, team: usize) -> Colour;

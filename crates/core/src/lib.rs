@@ -76,7 +76,7 @@ pub use playable::{
 };
 pub use pose_source::{PoseSource, SourceHealth, TrackedPose};
 pub use random::Random;
-pub use report::{Report, TeamReport};
+pub use report::{Report, Stats, TeamReport};
 pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
 pub use safety::{CRAWL_SPEED, DEFAULT_COMMAND_TIMEOUT, limit_commands};
 pub use scene::{Colour, Figure, Layer, Mark, Scene, clock_text, team_letter};

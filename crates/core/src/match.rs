@@ -213,6 +213,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
                 name: members().map(|seat| names[seat].as_str()).collect::<Vec<_>>().join(" + "),
                 score: self.game.score(team),
                 verdict: fault.map_or(Verdict::Ok, |fault| fault.verdict),
+                stats: self.game.stats(team),
                 detail: fault.map(|fault| fault.detail.clone()),
                 tick: fault.map(|fault| fault.tick),
                 log: fault.map(|fault| fault.log.clone()),

@@ -155,6 +155,13 @@ pub struct ShotStatistics {
     pub damage: u64,
 }
 
+impl From<ShotStatistics> for crate::Stats {
+    fn from(ShotStatistics { shots, hits, damage }: ShotStatistics) -> Self {
+        let totals = [("shots", shots), ("hits", hits), ("damage", damage)];
+        totals.map(|(name, total)| (name.to_owned(), total as i64)).into()
+    }
+}
+
 impl std::iter::Sum for ShotStatistics {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
         all.fold(Self::default(), |a, b| Self {

@@ -1,10 +1,14 @@
 //! The result of a match, as `--json` prints it and a replay stores it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 use super::Verdict;
+
+/// A team's totals in a match by name, such as the `shots` that it fired.
+pub type Stats = BTreeMap<String, i64>;
 
 /// The result of a match.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -32,6 +36,9 @@ pub struct TeamReport {
     pub score: i64,
     /// Whether the team's strategies played to the end, or how one of them failed.
     pub verdict: Verdict,
+    /// The totals that the game keeps. Results from before games had any lack the key.
+    #[serde(default)]
+    pub stats: Stats,
     /// What went wrong, if a strategy failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,

@@ -118,5 +118,12 @@ fn replay_in<G: Game, E: IEnvironment>(
     if was_finished && r#match.game().seconds_left().is_infinite() {
         report.reason = Report::FINISHED.into();
     }
+    // A result from before games kept totals has none to compare.
+    let recorded_teams = recorded.iter_mut().flat_map(|result| &mut result.teams);
+    for (recorded, replayed) in recorded_teams.zip(&report.teams) {
+        if recorded.stats.is_empty() {
+            recorded.stats.clone_from(&replayed.stats);
+        }
+    }
     Ok(ReplayedMatch { report, r#match, recorded, diverged_at })
 }

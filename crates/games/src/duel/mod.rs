@@ -31,7 +31,7 @@ use std::collections::VecDeque;
 pub use action::{Action, UnitAction};
 use botfield_core::{
     BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome, Physical,
-    Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, unit_label,
+    Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, Stats, unit_label,
 };
 pub use calibration_setups::{calibration_setup, large_field_setup};
 use gun::GunTiming;
@@ -48,6 +48,8 @@ pub const DEFINITION: GameDefinition<Duel> =
 /// The game `duel-projected`, which adds flying shots and pickups for a projector to show.
 pub const PROJECTED: GameDefinition<Duel> = DEFINITION
     .projected("duel-projected", include_str!("../../../../resources/games/duel-projected.yaml"));
+/// The first release's rules, as the text of a settings file for `duel` or `duel-projected`.
+pub const CLASSIC_RULES: &str = include_str!("../../../../resources/games/duel-classic.yaml");
 
 /// Memory is reserved for this many flying shots for each unit.
 const RESERVED_SHOTS_PER_UNIT: usize = 4;
@@ -239,6 +241,10 @@ impl Game for Duel {
 
     fn score(&self, team: usize) -> i64 {
         self.units.iter().filter(|unit| unit.team == team).map(|unit| i64::from(unit.health)).sum()
+    }
+
+    fn stats(&self, team: usize) -> Stats {
+        self.shot_statistics(team).into()
     }
 
     fn colour(&self, team: usize) -> Colour {

@@ -39,7 +39,7 @@ use std::sync::Arc;
 
 use botfield_core::{
     ArenaSupport, BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome,
-    Physical, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup,
+    Physical, Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, Stats,
 };
 
 use self::battlefield::Battlefield;
@@ -328,6 +328,10 @@ impl Game for RoboMaster {
 
     fn score(&self, team: usize) -> i64 {
         self.scores[team]
+    }
+
+    fn stats(&self, team: usize) -> Stats {
+        self.shot_statistics(team).into()
     }
 
     fn colour(&self, team: usize) -> Colour {
