@@ -73,35 +73,54 @@ pub struct Obstacle {
     pub pose: Option<PoseAddress>,
 }
 
-/// A robot or an obstacle, as far as tracking it goes.
+/// A robot, an obstacle or a ball, as far as tracking it goes.
 #[derive(Debug, Clone, PartialEq)]
 pub struct TrackedBody<'a> {
-    /// The robot's name, or `obstacle_1` for the first obstacle, and so on.
+    /// The robot's name, or `obstacle_1` for the first obstacle, `ball_1` for the first ball, and
+    /// so on.
     pub name: String,
     /// The body's id, and the offset of what is tracked on it.
     pub marker: Marker,
     /// Where its poses come from, if not from the cameras.
     pub pose: Option<&'a PoseAddress>,
+    /// Whether it is a ball, which wears no marker and has no heading.
+    pub is_ball: bool,
+}
+
+/// Returns the mistake of a body at `key` that has no `pose` on a site with no cameras.
+pub(super) fn untracked(key: String) -> Invalid {
+    let fix = "list a camera under `cameras:`, or give it `pose: ros2:/TOPIC` or \
+        `pose: python:FILE`";
+    Invalid::new(key, "nothing tracks it: the site has no cameras", fix)
 }
 
 impl Site {
-    /// Returns the robots, and then the obstacles.
+    /// Returns the robots, then the obstacles, and then the balls.
     pub fn bodies(&self) -> impl Iterator<Item = TrackedBody<'_>> {
         let robots = self.robots.iter().map(|Robot { name, marker, pose, .. }| TrackedBody {
             name: name.clone(),
             marker: *marker,
             pose: pose.as_ref(),
+            is_ball: false,
         });
-        robots.chain(self.obstacles.iter().zip(1..).map(|(obstacle, number)| TrackedBody {
+        let obstacles = self.obstacles.iter().zip(1..).map(|(obstacle, number)| TrackedBody {
             name: format!("obstacle_{number}"),
             marker: obstacle.marker,
             pose: obstacle.pose.as_ref(),
-        }))
+            is_ball: false,
+        });
+        let balls = self.balls.iter().zip(1..).map(|(ball, number)| TrackedBody {
+            name: format!("ball_{number}"),
+            marker: Marker::unprinted(ball.id),
+            pose: ball.pose.as_ref(),
+            is_ball: true,
+        });
+        robots.chain(obstacles).chain(balls)
     }
 
     /// Returns the markers that the cameras track: first the robots', then the obstacles'.
     pub fn markers(&self) -> impl Iterator<Item = Marker> {
-        self.bodies().filter(|body| body.pose.is_none()).map(|body| body.marker)
+        self.bodies().filter(|body| body.pose.is_none() && !body.is_ball).map(|body| body.marker)
     }
 
     /// Whether the body with this id is tracked by a marker.
@@ -123,9 +142,7 @@ impl Site {
         let mut free_ids = (1..).filter(|id| !used.contains(id));
         let mut complete = |key: String, marker: &mut Marker, has_pose: bool| {
             if !has_pose && !has_cameras {
-                let fix = "list a camera under `cameras:`, or give it `pose: ros2:/TOPIC` or \
-                    `pose: python:FILE`";
-                return Err(Invalid::new(key, "nothing tracks it: the site has no cameras", fix));
+                return Err(untracked(key));
             }
             if *marker == Marker::ABSENT {
                 if !has_pose {

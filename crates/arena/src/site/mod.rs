@@ -2,8 +2,10 @@
 //! robots and cameras. `docs/reference/site.md` documents the format.
 
 mod address;
+mod ball;
 mod bodies;
 mod camera;
+mod colour;
 mod dictionary;
 mod kind;
 mod link;
@@ -15,12 +17,14 @@ mod validation;
 use std::path::Path;
 
 pub use address::CameraSource;
+pub use ball::Ball;
 pub use bodies::{Marker, Obstacle, Robot, TrackedBody};
 use botfield_core::files::{Document, folder_of};
 use botfield_core::{Edge, Error, Physical, Result, RobotValues, Size};
 pub use camera::{
     AutoOrFixed, Camera, CameraSettings, DEFAULT_THRESHOLD, PixelFormat, Resolution, parse_pair,
 };
+pub use colour::BallColour;
 pub use dictionary::Dictionary;
 pub use link::{
     AddressOptions, HostPort, LinkAddress, PoseAddress, PythonAddress, ThymioAddress, ThymioPort,
@@ -29,7 +33,7 @@ pub use offset::Offset;
 use serde::{Deserialize, Serialize};
 pub use stop_times::StopTimes;
 
-/// One physical installation: its field, markers, robots, obstacles and cameras.
+/// One physical installation: its field, markers, robots, obstacles, balls and cameras.
 ///
 /// Read one from a site file with [`Site::load`], or make one with [`Site::without_cameras`] if
 /// poses come from your own [`PoseSource`](botfield_core::PoseSource). Then give it to
@@ -54,6 +58,9 @@ pub struct Site {
     /// The movable obstacles, which replace the game's own.
     #[serde(default)]
     pub obstacles: Vec<Obstacle>,
+    /// The balls. A match takes as many as it needs in this order.
+    #[serde(default)]
+    pub balls: Vec<Ball>,
     /// The cameras that watch the field. There may be none if every body has a `pose`.
     #[serde(default)]
     pub cameras: Vec<Camera>,
@@ -143,6 +150,7 @@ impl Site {
             anchors: Vec::new(),
             robots: robots.iter().map(robot).collect(),
             obstacles: Vec::new(),
+            balls: Vec::new(),
             cameras: Vec::new(),
             projector: None,
             chassis: RobotValues::default(),
@@ -188,6 +196,7 @@ impl Site {
     pub fn from_document(document: &Document, folder: &Path) -> Result<Self> {
         let mut site: Self = document.decode()?;
         site.complete_tracking()
+            .and_then(|()| site.complete_balls())
             .and_then(|()| site.check(document.values().contains_key("dictionary")))
             .map_err(|invalid| document.error_for(invalid))?;
         for camera in &mut site.cameras {
@@ -202,6 +211,7 @@ impl Site {
         let robots = site.robots.iter_mut().map(|robot| &mut robot.pose);
         robots
             .chain(site.obstacles.iter_mut().map(|obstacle| &mut obstacle.pose))
+            .chain(site.balls.iter_mut().map(|ball| &mut ball.pose))
             .flatten()
             .for_each(|pose| pose.resolve_relative_to(folder));
         Ok(site)
