@@ -101,15 +101,15 @@ pub use botfield_arena::site::Site;
 pub use botfield_arena::{Arena, Hardware, StatusLog};
 pub use botfield_control::Profile;
 pub use botfield_core::{
-    Actuation, ArenaSupport, Body, BodyState, Briefing, BuiltIn, CameraState, CheckScenario, Clock,
-    Collision, Colour, Contact, DifferentialDrive, Digest, Drive, DriverStatus, Edge, Error, Fault,
-    Figure, Game, GameDefinition, Gears, IEnvironment, Invalid, JointAngles, Keys, Layer, Limits,
-    Mark, Match, MatchSnapshot, MotorInput, Notebook, ObservationEncoder, ObservationKind,
-    Observer, ObstacleValues, OperatorControls, Orders, Outcome, Physical, Placement, Playable,
-    Pool, Pose, PoseSource, Report, Result, RobotDriver, RobotSpec, RobotValues, RobustnessMatch,
-    Scene, Script, Seat, Sensed, SettingsSources, Setup, Shape, SharedValue, ShotStatistics, Size,
-    SourceHealth, Stats, Status, Strategy, Switch, TeamReport, Touched, TrackedPose, Usage, Vec2,
-    Verdict, Wall, WallClock,
+    Actuation, ArenaSupport, BallValues, Body, BodyState, Briefing, BuiltIn, CameraState,
+    CheckScenario, Clock, Collision, Colour, Contact, DifferentialDrive, Digest, Drive,
+    DriverStatus, Edge, Error, Fault, Figure, Game, GameDefinition, Gears, IEnvironment, Invalid,
+    JointAngles, Keys, Layer, Limits, Mark, Match, MatchSnapshot, MotorInput, Notebook,
+    ObservationEncoder, ObservationKind, Observer, ObstacleValues, OperatorControls, Orders,
+    Outcome, Physical, Placement, Playable, Pool, Pose, PoseSource, Report, Result, RobotDriver,
+    RobotSpec, RobotValues, RobustnessMatch, Rolling, Scene, Script, Seat, Sensed, SettingsSources,
+    Setup, Shape, SharedValue, ShotStatistics, Size, SourceHealth, Stats, Status, Strategy, Switch,
+    TeamReport, Touched, TrackedPose, Usage, Vec2, Verdict, Wall, WallClock,
 };
 pub use botfield_runtime::replay::{EnvironmentKind, ReplayHeader, SavedReplay};
 pub use botfield_runtime::strategy::Entrant;

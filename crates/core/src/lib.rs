@@ -69,7 +69,7 @@ pub use motor_response::MotorResponse;
 pub use notebook::{Note, Notebook};
 pub use observer::{MatchSnapshot, Observer};
 pub use operator_controls::{OperatorControls, SharedValue, Switch};
-pub use physical::{MASS_RANGE, ObstacleValues, Physical, RobotValues};
+pub use physical::{BallValues, MASS_RANGE, ObstacleValues, Physical, RobotValues};
 pub use playable::{
     CheckScenario, Keys, PROTOCOL, Playable, RobustnessMatch, ShotStatistics, keep_own_orders,
     messages, sanitise_orders,
@@ -81,7 +81,9 @@ pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
 pub use safety::{CRAWL_SPEED, DEFAULT_COMMAND_TIMEOUT, limit_commands};
 pub use scene::{Colour, Figure, Layer, Mark, Scene, clock_text, team_letter};
 pub use sensed::{BodyState, Contact, JointAngles, RobotState, Sensed, Status, Touched};
-pub use setup::{Body, Collision, DifferentialDrive, Drive, Edge, Pool, Script, Setup, Wall};
+pub use setup::{
+    Body, Collision, DifferentialDrive, Drive, Edge, Pool, Rolling, Script, Setup, Wall,
+};
 pub use strategy::{Briefing, Strategy};
 pub use verdict::{Fault, Verdict};
 

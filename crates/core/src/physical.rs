@@ -9,8 +9,8 @@ use super::{Drive, Edge, Invalid, Setup, Size, require_within};
 /// The allowed mass of a body, in kilograms.
 pub const MASS_RANGE: RangeInclusive<f64> = 0.01..=100.0;
 
-/// What is known about the real field, robots and obstacles, from measuring the arena or from the
-/// organiser's description of it. A value that is `None` overrides nothing.
+/// What is known about the real field, robots, obstacles and balls, from measuring the arena or from
+/// the organiser's description of it. A value that is `None` overrides nothing.
 #[derive(Debug, Clone, PartialEq, Default)]
 pub struct Physical {
     /// The size of the field.
@@ -25,12 +25,14 @@ pub struct Physical {
     pub obstacle: ObstacleValues,
     /// The radius of each real obstacle, in metres.
     pub obstacle_radii: Option<Vec<f64>>,
+    /// The values that apply to every ball.
+    pub ball: BallValues,
 }
 
 impl Physical {
-    /// Returns a copy of `setup` whose bodies have these wheels, masses and friction.
+    /// Returns a copy of `setup` whose bodies have these wheels, masses, friction and bounce.
     pub fn applied_to(&self, setup: &Setup) -> Setup {
-        let Self { robot, obstacle, .. } = self;
+        let Self { robot, obstacle, ball, .. } = self;
         let mut setup = setup.clone();
         let replace = |value: &mut f64, measured: Option<f64>| *value = measured.unwrap_or(*value);
         for body in &mut setup.bodies {
@@ -48,6 +50,11 @@ impl Physical {
                 Drive::Passive { floor_friction } => {
                     replace(floor_friction, obstacle.floor_friction);
                     replace(&mut body.mass, obstacle.mass);
+                }
+                Drive::Rolling(rolling) => {
+                    replace(&mut rolling.rolling_resistance, ball.rolling_resistance);
+                    replace(&mut rolling.restitution, ball.restitution);
+                    replace(&mut body.mass, ball.mass);
                 }
             }
         }
@@ -119,6 +126,49 @@ impl ObstacleValues {
             require_within(&format!("{key}.floor_friction"), friction, Self::FLOOR_FRICTION, "")?;
         }
         Ok(())
+    }
+}
+
+/// A ball's measurements.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BallValues {
+    /// The radius, in metres.
+    pub radius: Option<f64>,
+    /// The mass, in kilograms.
+    pub mass: Option<f64>,
+    /// The deceleration of the rolling ball, as a fraction of the acceleration of gravity.
+    pub rolling_resistance: Option<f64>,
+    /// The fraction of its closing speed with which the ball leaves a wall or a body.
+    pub restitution: Option<f64>,
+}
+
+impl BallValues {
+    /// The allowed radius, in metres.
+    pub const RADIUS: RangeInclusive<f64> = 0.005..=0.5;
+    /// The allowed mass, in kilograms. A table tennis ball has 0.0027.
+    pub const MASS: RangeInclusive<f64> = 0.001..=10.0;
+    /// The allowed rolling resistance.
+    pub const ROLLING_RESISTANCE: RangeInclusive<f64> = 0.0..=1.0;
+    /// The allowed restitution.
+    pub const RESTITUTION: RangeInclusive<f64> = 0.0..=1.0;
+
+    /// Returns whether no value is given.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Checks the values that are given, which a file holds under `key`.
+    pub fn check(&self, key: &str) -> Result<(), Invalid> {
+        let values = [
+            ("radius", self.radius, Self::RADIUS, "metres"),
+            ("mass", self.mass, Self::MASS, "kilograms"),
+            ("rolling_resistance", self.rolling_resistance, Self::ROLLING_RESISTANCE, ""),
+            ("restitution", self.restitution, Self::RESTITUTION, ""),
+        ];
+        values.into_iter().try_for_each(|(name, value, range, unit)| {
+            value.map_or(Ok(()), |v| require_within(&format!("{key}.{name}"), v, range, unit))
+        })
     }
 }
 

@@ -202,6 +202,16 @@ impl Body {
         if let Drive::Differential(wheels) = self.drive { Some(wheels) } else { None }
     }
 
+    /// Returns how the body rolls and bounces, or `None` unless it is a ball on a floor.
+    pub fn rolling(&self) -> Option<Rolling> {
+        if let Drive::Rolling(rolling) = self.drive { Some(rolling) } else { None }
+    }
+
+    /// Returns whether the body is a ball on a floor.
+    pub fn is_ball(&self) -> bool {
+        self.rolling().is_some()
+    }
+
     /// Returns whether the body has a drive that a strategy can steer.
     pub fn is_driven(&self) -> bool {
         matches!(
@@ -233,6 +243,9 @@ pub enum Drive {
         /// The coefficient of friction with the floor.
         floor_friction: f64,
     },
+    /// The body is a ball on a floor. It rolls on when it is pushed, and bounces. Its shape must be
+    /// a circle, and it has no heading.
+    Rolling(Rolling),
     /// The body swims in a [`Pool`] by beating a jointed tail. The controls are its speed, from 0
     /// to 1, and its turn to the left, from -1 to 1. Each selects the nearest of the [`Gears`].
     Swimming {
@@ -244,6 +257,25 @@ pub enum Drive {
     /// The body moves back and forth in a [`Pool`] while its first control is above 0. Nothing can
     /// push it, and it stalls before it would crush anything.
     Scripted(Script),
+}
+
+/// How a ball rolls and bounces.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Rolling {
+    /// The deceleration of the rolling ball, as a fraction of the acceleration of gravity.
+    pub rolling_resistance: f64,
+    /// The fraction of its closing speed with which the ball leaves a wall or a body.
+    pub restitution: f64,
+}
+
+impl Rolling {
+    /// Typical values for a golf ball on a short carpet, between wooden walls.
+    pub const GOLF_BALL: Self = Self { rolling_resistance: 0.03, restitution: 0.5 };
+
+    /// Returns the deceleration of the rolling ball, in metres a second squared.
+    pub fn deceleration(self) -> f64 {
+        self.rolling_resistance * GRAVITY
+    }
 }
 
 /// The back-and-forth motion of a scripted obstacle.
@@ -273,9 +305,11 @@ impl Drive {
             Self::Kinematic { top_speed, top_spin, .. } => {
                 (controls[0] * top_speed, controls[1] * top_spin)
             }
-            Self::Passive { .. } | Self::Swimming { .. } | Self::Afloat | Self::Scripted(_) => {
-                (0.0, 0.0)
-            }
+            Self::Passive { .. }
+            | Self::Rolling(_)
+            | Self::Swimming { .. }
+            | Self::Afloat
+            | Self::Scripted(_) => (0.0, 0.0),
         }
     }
 }

@@ -100,6 +100,10 @@ impl RigParameters {
         let mechanical_lag = uniform(0.04, 0.075);
         let mass_factor = uniform(0.9, 1.4);
         let floor_friction_factor = uniform(0.9, 1.6);
+        // Balls have a stream of their own, so that they change nothing else of a seed's rig.
+        let mut ball_random = Random::new(seed, "rig's balls");
+        let rolling_resistance_factor = ball_random.between(0.7, 1.4);
+        let restitution_factor = ball_random.between(0.8, 1.2);
         let mut setup = setup.clone();
         let mut robots = Vec::new();
         for body in &mut setup.bodies {
@@ -111,6 +115,10 @@ impl RigParameters {
                 Drive::Passive { floor_friction } => {
                     *floor_friction *= floor_friction_factor;
                     body.mass *= mass_factor;
+                }
+                Drive::Rolling(rolling) => {
+                    rolling.rolling_resistance *= rolling_resistance_factor;
+                    rolling.restitution = (rolling.restitution * restitution_factor).min(1.0);
                 }
                 Drive::Differential(wheels) => {
                     let motors = [(); 2].map(|()| {

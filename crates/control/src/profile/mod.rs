@@ -11,8 +11,8 @@ use std::path::Path;
 
 use botfield_core::files::Document;
 use botfield_core::{
-    DEFAULT_COMMAND_TIMEOUT, Error, Invalid, MotorResponse, ObstacleValues, Physical, Result,
-    RobotValues, require_within,
+    BallValues, DEFAULT_COMMAND_TIMEOUT, Error, Invalid, MotorResponse, ObstacleValues, Physical,
+    Result, RobotValues, require_within,
 };
 pub use estimate::Estimate;
 pub use measured_robot::{MeasuredMotor, MeasuredRobot};
@@ -43,6 +43,9 @@ pub struct Profile {
     pub robot: RobotValues,
     /// The obstacles' measurements, which override the game's.
     pub obstacle: ObstacleValues,
+    /// The balls' measurements, which override the game's.
+    #[serde(default, skip_serializing_if = "BallValues::is_empty")]
+    pub ball: BallValues,
     /// The standard deviation of each value that was measured.
     #[serde(default)]
     pub uncertainty: BTreeMap<Quantity, f64>,
@@ -126,6 +129,7 @@ impl Profile {
             camera: CameraProfile::default(),
             robot: RobotValues::default(),
             obstacle: ObstacleValues::default(),
+            ball: BallValues::default(),
             uncertainty: BTreeMap::new(),
             robots: Vec::new(),
             low_battery: None,
@@ -188,7 +192,12 @@ impl Profile {
 
     /// Returns the values that override those in a game's settings.
     pub fn physical(&self) -> Physical {
-        Physical { robot: self.robot, obstacle: self.obstacle, ..Physical::default() }
+        Physical {
+            robot: self.robot,
+            obstacle: self.obstacle,
+            ball: self.ball,
+            ..Physical::default()
+        }
     }
 
     /// Removes the values that this profile has measured from `site`. Those come from the site
@@ -202,6 +211,8 @@ impl Profile {
             (Quantity::Wheelbase, &mut robot.wheelbase),
             (Quantity::TopSpeed, &mut robot.top_speed),
             (Quantity::Traction, &mut robot.traction),
+            (Quantity::RollingResistance, &mut site.ball.rolling_resistance),
+            (Quantity::Restitution, &mut site.ball.restitution),
         ] {
             stated.take_if(|_| self.estimate(quantity).is_some());
         }

@@ -4,7 +4,7 @@
 
 use std::ops::RangeInclusive;
 
-use botfield_core::{Drive, MASS_RANGE, ObstacleValues, RobotValues, Setup};
+use botfield_core::{BallValues, Drive, MASS_RANGE, ObstacleValues, RobotValues, Setup};
 use serde::{Deserialize, Serialize};
 
 use super::{Estimate, Profile};
@@ -80,6 +80,10 @@ quantities! {
     Traction: "robot.traction", robot.traction, RobotValues::TRACTION, "";
     ObstacleMass: "obstacle.mass", obstacle.mass, MASS_RANGE, "kilograms";
     FloorFriction: "obstacle.floor_friction", obstacle.floor_friction, ObstacleValues::FLOOR_FRICTION, "";
+    BallRadius: "ball.radius", ball.radius, BallValues::RADIUS, "metres";
+    BallMass: "ball.mass", ball.mass, BallValues::MASS, "kilograms";
+    RollingResistance: "ball.rolling_resistance", ball.rolling_resistance, BallValues::ROLLING_RESISTANCE, "";
+    Restitution: "ball.restitution", ball.restitution, BallValues::RESTITUTION, "";
 }
 
 impl Profile {
@@ -94,11 +98,9 @@ impl Profile {
     /// amount to add.
     pub fn perturbed(&self, mut error: impl FnMut(f64, Option<f64>) -> f64) -> Self {
         let mut perturbed = self.clone();
-        // Two values stay exact: the radius, which the game's rules use, and the frame rate.
-        for quantity in Quantity::ALL
-            .into_iter()
-            .filter(|quantity| !matches!(quantity, Quantity::Radius | Quantity::CameraRate))
-        {
+        // The game's rules use the radii, so they stay exact, and so does the frame rate.
+        let exact = [Quantity::Radius, Quantity::BallRadius, Quantity::CameraRate];
+        for quantity in Quantity::ALL.into_iter().filter(|quantity| !exact.contains(quantity)) {
             if let Some(value) = self.get(quantity) {
                 perturbed
                     .set(quantity, value + error(value, self.uncertainty.get(&quantity).copied()));
@@ -107,8 +109,8 @@ impl Profile {
         perturbed
     }
 
-    /// Copies the wheels and the floor friction from `setup` into the profile, so that they too can
-    /// be perturbed.
+    /// Copies the wheels, the floor friction and a ball's roll and bounce from `setup` into the
+    /// profile, so that they too can be perturbed.
     pub fn copy_physical_values_from(&mut self, setup: &Setup) {
         for body in &setup.bodies {
             match body.drive {
@@ -119,6 +121,10 @@ impl Profile {
                 }
                 Drive::Passive { floor_friction } => {
                     self.set(Quantity::FloorFriction, floor_friction)
+                }
+                Drive::Rolling(rolling) => {
+                    self.set(Quantity::RollingResistance, rolling.rolling_resistance);
+                    self.set(Quantity::Restitution, rolling.restitution);
                 }
                 Drive::Kinematic { .. }
                 | Drive::Swimming { .. }

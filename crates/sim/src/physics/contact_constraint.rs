@@ -2,7 +2,7 @@
 //! penetrating each other.
 //!
 //! On a floor a contact has friction and no restitution. In water it has restitution and no
-//! friction.
+//! friction, and so has a ball's, unless the ball is pinched.
 //!
 //! The bodies in water include robot fish, or swimmers, whose beating tails add to a contact's
 //! speed. A tail that would crush something is stalled, which means stopped for the moment.
@@ -21,6 +21,10 @@ const PENETRATION_SLOP: f64 = 1e-4;
 const JAM_PENETRATION: f64 = 5e-4;
 /// Penetration that grows by less than this in a step, in metres, is only rounding error.
 const ROUNDING_TOLERANCE: f64 = 1e-9;
+
+/// A ball that meets something more slowly than this doesn't bounce, in metres a second. It can then
+/// rest against a wall, or against a robot that pushes it.
+const MIN_BOUNCE_SPEED: f64 = 0.03;
 
 /// A contact between a body and either another body or a wall. All values are in SI units.
 ///
@@ -66,6 +70,9 @@ impl ContactConstraint {
         ];
         let effective_mass_along = |axis: Vec2| {
             let inverse_mass_at = |body: usize, lever_arm: Vec2| {
+                if bodies[body].is_held {
+                    return 0.0;
+                }
                 let moment_arm = lever_arm.perp_dot(axis);
                 bodies[body].inverse_mass + bodies[body].inverse_inertia * moment_arm * moment_arm
             };
@@ -97,6 +104,39 @@ impl ContactConstraint {
         let constraint = Self { friction: 0.0, tail_speeds, ..self };
         let impact_speed = constraint.closing_velocity(bodies).x.max(0.0);
         Self { rebound_speed: restitution * impact_speed, ..constraint }
+    }
+
+    /// Adapts the constraint to a rolling ball, which has no friction, and bounces if it would
+    /// arrive within the step. It is pushed out of an overlap by at most `max_correction` metres.
+    pub fn roll_and_bounce(&mut self, restitution: f64, max_correction: f64, bodies: &[RigidBody]) {
+        self.friction = 0.0;
+        self.distance = self.distance.max(-max_correction);
+        let impact_speed = self.closing_velocity(bodies).x;
+        if impact_speed > self.max_closing_speed.max(MIN_BOUNCE_SPEED) {
+            self.max_closing_speed = -restitution * impact_speed;
+        }
+    }
+
+    /// Adapts the constraint to a ball that is pinched for a step of `seconds`. It can't roll on
+    /// both sides at once, so it rubs, and it has no room to bounce.
+    pub fn pinch(&mut self, seconds: f64) {
+        self.friction = FRICTION;
+        self.max_closing_speed = self.distance.max(0.0) / seconds;
+    }
+
+    /// Returns the direction in which the contact presses on `body`, or `None` if it doesn't.
+    pub fn push_on(&self, body: usize) -> Option<Vec2> {
+        self.active_contact()?;
+        if self.pair.body == body {
+            Some(-self.normal)
+        } else {
+            (self.other_body == Some(body)).then_some(self.normal)
+        }
+    }
+
+    /// Returns by how much the shapes close faster than their gap allows in `seconds`, as a speed.
+    pub fn excess_closing_speed(&self, bodies: &[RigidBody], seconds: f64) -> f64 {
+        self.closing_velocity(bodies).x - self.distance.max(0.0) / seconds
     }
 
     /// Returns the indices of the one or two bodies in the contact.

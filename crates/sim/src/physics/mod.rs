@@ -3,7 +3,7 @@
 //! A step works in one of three ways, depending on the setup:
 //!
 //! - On a floor, a sequential impulse solver resolves the contacts, together with the wheels'
-//!   traction and the floor's friction.
+//!   traction and the floor's friction. With a ball it runs in substeps, which end at each bounce.
 //! - In water the same solver runs in substeps, because the tails of robot fish, or swimmers,
 //!   change shape as they beat.
 //! - Kinematic bodies skip the solver. Each moves as commanded, or not at all if it would collide.
@@ -18,6 +18,7 @@ mod narrow_phase;
 mod occupancy;
 mod queries;
 mod rigid_body;
+mod rolling;
 mod scripted_motion;
 mod separating_axis;
 mod substeps;
@@ -31,7 +32,7 @@ mod wall_distances;
 mod wall_grid;
 mod water;
 
-use botfield_core::{Contact, JointAngles, Pose, Setup, Vec2};
+use botfield_core::{Body, Contact, JointAngles, Pose, Setup, Vec2};
 use broad_phase::BroadPhase;
 use collider::{Collider, wall_colliders};
 use contact_constraint::ContactConstraint;
@@ -62,9 +63,11 @@ pub struct Physics {
     kinematic_solver: Option<KinematicSolver>,
     /// This is `None` unless the field is a pool.
     water: Option<Water>,
-    /// In water, the pairs that have touched in any substep of this step.
+    /// Whether any body is a ball that rolls on the floor.
+    has_balls: bool,
+    /// The pairs that have touched in any substep of this step.
     substep_contacts: Vec<Contact>,
-    /// In water, each body's position before this substep's penetrations were corrected.
+    /// Each body's position before this substep's penetrations were corrected.
     uncorrected_positions: Vec<Vec2>,
 }
 
@@ -75,6 +78,9 @@ impl Physics {
         let walls = wall_colliders(setup);
         let max_contacts = Self::max_contacts(setup);
         let if_in_water = |capacity: usize| if setup.pool.is_some() { capacity } else { 0 };
+        let has_balls = setup.bodies.iter().any(Body::is_ball);
+        let has_substeps = has_balls || setup.pool.is_some();
+        let if_substeps = |capacity: usize| if has_substeps { capacity } else { 0 };
         let constraints_per_pair = 1 + if_in_water(EXTRA_CONSTRAINTS_IN_WATER);
         Self {
             kinematic_solver: KinematicSolver::new(setup, &walls),
@@ -83,8 +89,9 @@ impl Physics {
             broad_phase: BroadPhase::new(setup.bodies.len(), max_contacts),
             constraints: Vec::with_capacity(max_contacts * constraints_per_pair),
             water: Water::new(setup),
-            substep_contacts: Vec::with_capacity(if_in_water(max_contacts)),
-            uncorrected_positions: Vec::with_capacity(if_in_water(setup.bodies.len())),
+            has_balls,
+            substep_contacts: Vec::with_capacity(if_substeps(max_contacts)),
+            uncorrected_positions: Vec::with_capacity(if_substeps(setup.bodies.len())),
         }
     }
 
@@ -149,6 +156,9 @@ impl Physics {
         }
         if self.water.is_some() {
             return self.run_substeps(seconds, |_| {});
+        }
+        if self.has_balls {
+            return self.step_with_balls(seconds);
         }
         // Two bodies may move toward each other, each at the highest speed.
         let margin = 2.0 * self.max_point_speed() * seconds;

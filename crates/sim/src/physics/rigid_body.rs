@@ -5,7 +5,7 @@
 //! a fixed path. A step is then divided into substeps.
 
 use botfield_core::{
-    Body, DifferentialDrive, Drive, GRAVITY, Pose, Shape, Vec2, direction, wrap_angle,
+    Body, DifferentialDrive, Drive, GRAVITY, Pose, Rolling, Shape, Vec2, direction, wrap_angle,
 };
 
 use super::collider::Collider;
@@ -48,6 +48,8 @@ pub(super) struct RigidBody {
     /// This is 0 for a scripted body, which nothing can push.
     pub inverse_mass: f64,
     pub inverse_inertia: f64,
+    /// Whether contacts can't move the body for now, whatever its mass.
+    pub is_held: bool,
     mass_over_inertia: f64,
     angle: f64,
     pub shape: Shape,
@@ -80,6 +82,7 @@ impl RigidBody {
     pub fn new(body: &Body, motor_lag: f64) -> Self {
         let inertia_per_kilogram = match body.shape {
             _ if body.drive.swims() => swimmer_body::INERTIA / swimmer_body::MASS,
+            Shape::Circle { radius } if body.is_ball() => 0.4 * radius * radius,
             Shape::Circle { radius } => radius * radius / 2.0,
             Shape::Rectangle { length, width } => (length * length + width * width) / 12.0,
         };
@@ -96,6 +99,7 @@ impl RigidBody {
             mass_over_inertia: 1.0 / inertia_per_kilogram,
             inverse_mass: 1.0 / mass,
             inverse_inertia: 1.0 / (mass * inertia_per_kilogram),
+            is_held: false,
             angle: wrap_angle(body.start.angle),
             shape: body.shape,
             drive: body.drive,
@@ -134,11 +138,15 @@ impl RigidBody {
 
     /// Returns a bound on the speed at which any point of the outline moves outward.
     pub fn max_point_speed(&self) -> f64 {
-        let from_rotation = match self.shape {
+        self.velocity.abs().element_sum() + self.corner_speed()
+    }
+
+    /// Returns a bound on the speed at which turning moves any point of the outline outward.
+    pub fn corner_speed(&self) -> f64 {
+        match self.shape {
             Shape::Circle { .. } => 0.0,
             Shape::Rectangle { .. } => self.spin.abs() * self.bounding_radius + self.max_tail_speed,
-        };
-        self.velocity.abs().element_sum() + from_rotation
+        }
     }
 
     /// Returns the velocity of the point that is `lever_arm` from the centre.
@@ -148,6 +156,9 @@ impl RigidBody {
 
     /// Applies an impulse at the point that is `lever_arm` from the centre.
     pub fn apply_impulse(&mut self, impulse: Vec2, lever_arm: Vec2) {
+        if self.is_held {
+            return;
+        }
         self.was_pushed = true;
         self.velocity += impulse * self.inverse_mass;
         self.spin += lever_arm.perp_dot(impulse) * self.inverse_inertia;
@@ -159,7 +170,7 @@ impl RigidBody {
             Drive::Differential(_) => direction(self.angle + self.spin * seconds / 2.0),
             Drive::Passive { .. } | Drive::Kinematic { .. } => Vec2::X,
             Drive::Afloat => return self.apply_water_drag(seconds),
-            Drive::Swimming { .. } | Drive::Scripted(_) => return,
+            Drive::Rolling(_) | Drive::Swimming { .. } | Drive::Scripted(_) => return,
         };
         self.floor = FloorConstraint { seconds, forward, applied: Twist::default() };
         if !self.is_at_rest() {
@@ -178,6 +189,18 @@ impl RigidBody {
         self.velocity -= self.velocity.clamp_length_max(deceleration * seconds);
     }
 
+    /// Returns how the body rolls and bounces, or `None` unless it is a ball on a floor.
+    pub fn rolling(&self) -> Option<Rolling> {
+        if let Drive::Rolling(rolling) = self.drive { Some(rolling) } else { None }
+    }
+
+    /// Slows a ball by its rolling resistance for `seconds`. Any other body is left alone.
+    pub fn apply_rolling_resistance(&mut self, seconds: f64) {
+        if let Some(rolling) = self.rolling() {
+            self.velocity -= self.velocity.clamp_length_max(rolling.deceleration() * seconds);
+        }
+    }
+
     /// Recomputes the floor's effect in this step, given all the contact impulses so far.
     pub fn solve_floor_forces(&mut self) {
         self.was_pushed = false;
@@ -191,6 +214,7 @@ impl RigidBody {
                 self.sliding_friction(floor_friction, without_floor)
             }
             Drive::Kinematic { .. }
+            | Drive::Rolling(_)
             | Drive::Swimming { .. }
             | Drive::Afloat
             | Drive::Scripted(_) => return,

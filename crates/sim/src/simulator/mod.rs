@@ -9,8 +9,8 @@ mod tests;
 
 use botfield_control::{Estimator, PoseMeasurement, Profile};
 use botfield_core::{
-    Actuation, Body, BodyState, Drive, Error, IEnvironment, Placement, Pose, Result, Sensed, Setup,
-    Status, require_within,
+    Actuation, BallValues, Body, BodyState, Drive, Error, IEnvironment, Placement, Pose, Result,
+    Sensed, Setup, Shape, Status, require_within,
 };
 
 use crate::command_latency::CommandLatencyModel;
@@ -95,6 +95,19 @@ fn validate_setup(setup: &Setup) -> Result<()> {
     if let Some(body) = setup.bodies.iter().position(|body| !is_valid(body)) {
         return Err(Error::input(format!("body {body} can't be simulated"))
             .hint("give it a mass and a size above 0, and a start of finite numbers"));
+    }
+    for (index, body) in setup.bodies.iter().enumerate() {
+        let Some(rolling) = body.rolling() else { continue };
+        if !matches!(body.shape, Shape::Circle { .. }) {
+            return Err(Error::input(format!("body {index} rolls, but isn't round"))
+                .hint("give a ball the shape of a circle"));
+        }
+        let values = BallValues {
+            rolling_resistance: Some(rolling.rolling_resistance),
+            restitution: Some(rolling.restitution),
+            ..BallValues::default()
+        };
+        values.check(&format!("bodies[{index}]"))?;
     }
     // A kinematic body moves exactly as commanded. Its solver can't also handle bodies that push.
     let kinematic =

@@ -86,7 +86,8 @@ impl SimulatorConsole {
         let bodies = snapshot.setup.bodies.iter().zip(&snapshot.sensed.bodies).enumerate().map(
             |(index, (body, state))| {
                 // The only loose body that floats is the ball of the robot fish game.
-                let kind = if body.drive == Drive::Afloat { "ball" } else { "obstacle" };
+                let is_ball = body.is_ball() || body.drive == Drive::Afloat;
+                let kind = if is_ball { "ball" } else { "obstacle" };
                 BodyReading {
                     name: unit_label(snapshot.game.seats(), index)
                         .unwrap_or_else(|| format!("{kind} {index}")),

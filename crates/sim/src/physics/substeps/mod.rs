@@ -65,7 +65,7 @@ impl Physics {
     }
 
     /// Moves bodies apart, to remove the penetration that would be left after `seconds`.
-    fn correct_penetrations(&mut self, seconds: f64) {
+    pub(super) fn correct_penetrations(&mut self, seconds: f64) {
         self.uncorrected_positions.clear();
         self.uncorrected_positions.extend(self.bodies.iter().map(|body| body.position));
         for constraint in std::iter::repeat_n(&self.constraints, POSITION_ITERATIONS).flatten() {
@@ -78,7 +78,7 @@ impl Physics {
     }
 
     /// Adds the active contacts to those that the step reports, each pair only once.
-    fn record_contacts(&mut self) {
+    pub(super) fn record_contacts(&mut self) {
         for contact in self.constraints.iter().filter_map(ContactConstraint::active_contact) {
             if !self.substep_contacts.contains(&contact) {
                 self.substep_contacts.push(contact);
