@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
-use botfield_core::{Error, GameDefinition, Learnable, Playable, Result};
-use botfield_games::{GameVisitor, with_game};
+use botfield_core::{GameDefinition, Learnable, Playable, RefereeFile, Result};
+use botfield_games::{GameVisitor, refereed, unknown_game, with_game};
 
 use super::check::CheckCommand;
 use super::hardware::HardwareCommands;
@@ -25,7 +25,7 @@ pub struct Games {
 }
 
 impl Games {
-    /// Returns the built-in games: the duel, RoboMaster and the robot fish games.
+    /// Returns the built-in games: the duel, football, sumo, RoboMaster and the robot fish games.
     pub fn built_in() -> Self {
         struct EraseType;
 
@@ -39,7 +39,10 @@ impl Games {
                 Ok(Box::new(definition))
             }
         }
-        let games = botfield_games::names().into_iter().flat_map(|name| with_game(name, EraseType));
+        // A stock game with a referee is loaded only when it is named, since that starts Python.
+        let names =
+            botfield_games::names().into_iter().filter(|name| refereed::stock(name).is_none());
+        let games = names.flat_map(|name| with_game(name, EraseType));
         Self { games: games.collect(), build_id: BUILD.into() }
     }
 
@@ -56,14 +59,30 @@ impl Games {
         self
     }
 
-    /// Finds a game by its name, ignoring case.
-    pub(crate) fn find(&self, name: &str) -> Result<&(dyn AnyGame + 'static)> {
+    /// Finds the game that the user named: by its name in any letter case, or by its file.
+    pub(crate) fn find(&self, named: &str) -> Result<&(dyn AnyGame + 'static)> {
+        if RefereeFile::is_path(named) {
+            return Self::load(RefereeFile::read(named.as_ref())?);
+        }
+        self.find_by_name(named)
+    }
+
+    /// Finds a game by a name that may have come from a replay, and so never runs a file.
+    pub(crate) fn find_by_name(&self, name: &str) -> Result<&(dyn AnyGame + 'static)> {
         let found = self.games.iter().find(|game| game.name().eq_ignore_ascii_case(name));
-        found.map(AsRef::as_ref).ok_or_else(|| {
-            let names: Vec<&str> = self.games.iter().map(|game| game.name()).collect();
-            Error::input(format!("there is no game called `{name}`"))
-                .hint(format!("the games are: {}", names.join(", ")))
-        })
+        found
+            .map(|game| Ok(game.as_ref()))
+            .or_else(|| refereed::stock(name).map(Self::load))
+            .unwrap_or_else(|| {
+                let names =
+                    self.games.iter().map(|game| game.name()).chain(refereed::stock_names());
+                Err(unknown_game(name, &names.collect::<Vec<_>>()))
+            })
+    }
+
+    /// Runs a referee's file, and returns its game.
+    pub(crate) fn load<'a>(referee: RefereeFile) -> Result<&'a (dyn AnyGame + 'static)> {
+        Ok(Box::leak(Box::new(refereed::definition(referee)?)))
     }
 
     /// Returns the text that identifies this build of the program.

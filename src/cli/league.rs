@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use botfield_core::files::unwritable;
 use botfield_core::{Error, GameDefinition, Physical, Playable, Result};
+use botfield_games::refereed;
 use botfield_runtime::Lineup;
 use botfield_runtime::league::{
     ClusterJob, ClusterResult, LeagueOptions, LeagueTable, Schedule, ScheduledMatch, parse_message,
@@ -158,7 +159,11 @@ pub(super) fn run_fixture(
     let mut lines = std::io::stdin().lines().map_while(Result::ok);
     let job: ClusterJob = parse_message(&lines.next().unwrap_or_default())?;
     let scheduled: ScheduledMatch = parse_message(&lines.next().unwrap_or_default())?;
-    let game = find_game(job.game(build_id)?)?;
+    let name = job.game(build_id)?;
+    let game: &dyn LeagueCommand = match job.referee.clone() {
+        Some(referee) => &refereed::definition(referee)?,
+        None => find_game(name)?,
+    };
     // The match runs in a temporary folder, which is removed when this function returns.
     let folder =
         tempfile::tempdir().and_then(|folder| std::env::set_current_dir(&folder).map(|()| folder));

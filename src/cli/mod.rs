@@ -99,7 +99,7 @@ impl Games {
                 league::run(arguments, &|name| Ok(self.find(name)?), self.build_id(), output)
             }
             CliCommand::Fixture => {
-                league::run_fixture(&|name| Ok(self.find(name)?), self.build_id())
+                league::run_fixture(&|name| Ok(self.find_by_name(name)?), self.build_id())
             }
             CliCommand::Check(arguments) => {
                 check::run(arguments, &|name| Ok(self.find(name)?), output)
@@ -113,7 +113,7 @@ impl Games {
             }
             CliCommand::Robots(command) => robots::run(command, output),
             CliCommand::Replay(arguments) => {
-                replay::run(arguments, &|name| Ok(self.find(name)?), output)
+                replay::run(arguments, &|name| Ok(self.find_by_name(name)?), output)
             }
             CliCommand::Completions(arguments) => {
                 completions::run(arguments, Arguments::command(), output)

@@ -9,9 +9,10 @@ use std::path::PathBuf;
 
 use botfield_core::{Error, Game, GameDefinition, Playable, Report, Result};
 use botfield_games::lab::Lab;
+use botfield_games::refereed;
 use botfield_probe::RamReplay;
 use botfield_runtime::GhostReport;
-use botfield_runtime::replay::{ReplayReader, require_not_a_replay};
+use botfield_runtime::replay::{ReplayHeader, ReplayReader, require_not_a_replay};
 use botfield_runtime::strategy::{Entrant, StrategySpec};
 use botfield_viewer::open_browser;
 use botfield_viewer::review::{ExportFormat, ReviewOptions, ReviewResult};
@@ -91,7 +92,11 @@ pub(super) fn run(
             .hint("export a .png, or leave it out"));
     }
     arguments.export.as_deref().map_or(Ok(()), require_not_a_replay)?;
-    let game = ReplayReader::open(&arguments.file)?.header().game.clone();
+    let ReplayHeader { game, has_referee, .. } =
+        ReplayReader::open(&arguments.file)?.header().clone();
+    if has_referee {
+        return refereed::recorded(&game).replay(&arguments, output);
+    }
     // The lab and `botfield probe` also write replays, which belong to no game.
     let is_lab = game == Lab::NAME;
     if !is_lab && game != RamReplay::NAME {

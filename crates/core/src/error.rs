@@ -13,6 +13,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     bad_input: bool,
+    is_in_referee: bool,
     cause: String,
     hints: Vec<String>,
 }
@@ -20,7 +21,7 @@ pub struct Error {
 impl Error {
     /// Creates an error for which the user's argument or file is to blame.
     pub fn input(cause: impl Into<String>) -> Self {
-        Self { bad_input: true, cause: cause.into(), hints: Vec::new() }
+        Self { bad_input: true, is_in_referee: false, cause: cause.into(), hints: Vec::new() }
     }
 
     /// Creates an error that no argument or file of the user's explains.
@@ -56,6 +57,18 @@ impl Error {
             .flat_map(|text| text.lines())
             .map(str::trim)
             .collect()
+    }
+
+    /// Marks the error as the fault of a game's referee, and so of no team.
+    #[must_use]
+    pub fn in_referee(mut self) -> Self {
+        self.is_in_referee = true;
+        self
+    }
+
+    /// Returns whether a game's referee is at fault.
+    pub fn is_in_referee(&self) -> bool {
+        self.is_in_referee
     }
 
     /// Returns whether the user's input is at fault.

@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Actuation, Colour, Digest, Invalid, Limits, Physical, Placement, Pose, Result, Scene, Sensed,
-    Setup, Stats, Strategy, team_letter,
+    Actuation, Colour, Digest, Error, Invalid, Limits, Physical, Placement, Pose, Result, Scene,
+    Sensed, Setup, Stats, Strategy, team_letter,
 };
 
 /// The rules of a game, and the state of one match under them.
@@ -50,6 +50,9 @@ pub trait Game: Send + Sized + 'static {
 
     /// Whether the game has fog of war, so that a seat sees less than a spectator does.
     const HAS_FOG: bool = false;
+    /// Whether the rules run outside the program, in a referee. A replay then stores each of its
+    /// [rulings](Self::ruling), and is played again without it.
+    const HAS_REFEREE: bool = false;
 
     /// Replaces physical values in the settings, such as a robot's top speed, with measured ones.
     /// It is called before [`new`](Self::new). The default ignores the measurements.
@@ -109,6 +112,26 @@ pub trait Game: Send + Sized + 'static {
     /// Each call stands for [`Setup::tick`] seconds of game time. To move a body, for a respawn or
     /// a kick-off, push to [`Orders::placements`].
     fn judge(&mut self, sensed: &Sensed, orders: &mut Orders);
+
+    /// Returns the error that has spoiled the match, if [`judge`](Self::judge) met one. The match
+    /// then fails with it, and has no result. The default never fails.
+    fn take_error(&mut self) -> Option<Error> {
+        None
+    }
+
+    /// Returns what the [referee](Self::HAS_REFEREE) decided in the last [`reset`](Self::reset) or
+    /// [`judge`](Self::judge), if anything.
+    fn ruling(&self) -> Option<serde_json::Value> {
+        None
+    }
+
+    /// Gives the next `reset` or `judge` a recorded [`ruling`](Self::ruling) to follow.
+    fn set_next_ruling(&mut self, _ruling: serde_json::Value) {}
+
+    /// Returns whether this match has fog of war. The default is [`HAS_FOG`](Self::HAS_FOG).
+    fn has_fog(&self) -> bool {
+        Self::HAS_FOG
+    }
 
     /// Takes a seat out of the match, because its strategy has failed. The game decides whether
     /// that ends the match. If play goes on, the seat's action is the default from now on.

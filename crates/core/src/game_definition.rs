@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::path::Path;
 
 use crate::files::{Document, read_text};
-use crate::{Error, Invalid, Physical, Playable, Result};
+use crate::{Error, Invalid, Physical, Playable, RefereeFile, Result};
 
 /// A number of players that every game accepts.
 const TWO_SEATS: usize = 2;
@@ -42,6 +42,8 @@ pub struct GameDefinition<G> {
     pub defaults: &'static str,
     /// The settings, in YAML, in which this variant of a game differs from the defaults.
     pub changes: &'static str,
+    /// The Python file that holds the rules, if the game is written as one.
+    pub referee: Option<&'static RefereeFile>,
     /// Ties the definition to the game's type.
     #[doc(hidden)]
     pub game: PhantomData<fn() -> G>,
@@ -75,6 +77,7 @@ impl<G: Playable> GameDefinition<G> {
             is_projected: false,
             name_key: None,
             changes: "",
+            referee: None,
             game: PhantomData,
         }
     }
@@ -117,10 +120,17 @@ impl<G: Playable> GameDefinition<G> {
             let defaults = Document::parse(self.name, &scaled)?.with_defaults(defaults);
             settings = self.resolve(config.clone(), &defaults, sources)?;
         }
-        G::new(settings, seats).map_err(|invalid| match &config {
-            Some(config) if !invalid.key.is_empty() => config.error_for(invalid),
+        self.attach_referee(&mut settings, seats)?;
+        G::new(settings, seats).map_err(|invalid| match (&config, self.referee) {
+            (Some(config), _) if !invalid.key.is_empty() => config.error_for(invalid),
+            (None, Some(referee)) => Error::from(invalid).with_subject(&referee.name),
             _ => invalid.into(),
         })
+    }
+
+    /// Ties `settings` to the game's referee, if it has one. Stored settings never name any code.
+    pub fn attach_referee(&self, settings: &mut G::Settings, seats: usize) -> Result<()> {
+        self.referee.map_or(Ok(()), |referee| G::attach_referee(settings, referee, seats))
     }
 
     /// Merges `config` over `defaults`, and `sources` over both.

@@ -38,6 +38,7 @@ mod playable;
 mod pose_source;
 mod random;
 pub mod record;
+mod referee_file;
 mod report;
 mod robot_driver;
 mod safety;
@@ -76,6 +77,7 @@ pub use playable::{
 };
 pub use pose_source::{PoseSource, SourceHealth, TrackedPose};
 pub use random::Random;
+pub use referee_file::RefereeFile;
 pub use report::{Report, Stats, TeamReport};
 pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
 pub use safety::{CRAWL_SPEED, DEFAULT_COMMAND_TIMEOUT, limit_commands};

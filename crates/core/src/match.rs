@@ -103,6 +103,9 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         // replay get every one of them.
         self.environment.take_smoothed(&mut self.sensed.smoothed);
         self.game.judge(self.raw_sensed.as_ref().unwrap_or(&self.sensed), &mut self.orders);
+        if let Some(error) = self.game.take_error() {
+            return Err(error);
+        }
         self.ticks += 1;
         self.game.hash(&mut self.digest);
         for body in &self.sensed.bodies {
@@ -126,6 +129,11 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
     pub fn forfeit(&mut self, seat: usize) {
         self.game.forfeit(seat);
         self.refresh_views();
+    }
+
+    /// Gives the next [`step`](Self::step) a recorded [ruling](Game::ruling) to follow.
+    pub fn set_next_ruling(&mut self, ruling: serde_json::Value) {
+        self.game.set_next_ruling(ruling);
     }
 
     /// Returns how the match ended, or `None` while it goes on.
@@ -246,7 +254,8 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
                 "a step reports {reported} bodies, and the match has {bodies}"
             )));
         }
-        if let Some(Sensed { time, bodies, contacts, .. }) = &mut self.raw_sensed {
+        if let Some(Sensed { status, time, bodies, contacts, .. }) = &mut self.raw_sensed {
+            status.clone_from(&self.sensed.status);
             *time = self.sensed.time;
             contacts.clone_from(&self.sensed.contacts);
             bodies.clone_from(&self.sensed.bodies);

@@ -11,7 +11,8 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::{
-    Briefing, Error, Game, ObservationEncoder, ObservationKind, Result, Shape, Wall, unit_label,
+    Briefing, Error, Game, ObservationEncoder, ObservationKind, RefereeFile, Result, Shape, Wall,
+    unit_label,
 };
 
 /// The version of the protocol that strategies speak.
@@ -79,6 +80,16 @@ pub trait Playable: Game {
         map.map_or(Ok(()), |_| {
             Err(error().hint("leave out --map, or give --game; --config sets the field's size"))
         })
+    }
+
+    /// Ties the final settings to the referee of a game that [has one](Game::HAS_REFEREE), before
+    /// the game is created for `_seats` players.
+    fn attach_referee(
+        _settings: &mut Self::Settings,
+        _referee: &'static RefereeFile,
+        _seats: usize,
+    ) -> Result<()> {
+        Ok(())
     }
 
     /// Returns a unit's name in messages about a map, or `None` if the body is not a unit.
@@ -185,6 +196,19 @@ pub struct Keys {
     pub right: bool,
     /// Whether Space is held.
     pub trigger: bool,
+}
+
+impl Keys {
+    /// Returns the commands of a wheeled robot's left and right motor.
+    pub fn motors(self) -> [f64; 2] {
+        const FORWARD_POWER: f64 = 0.75;
+        // Full power would spin a robot faster than anyone can aim.
+        const TURN_POWER: f64 = 0.25;
+        let axis = |plus: bool, minus: bool| f64::from(plus) - f64::from(minus);
+        let forward = axis(self.up, self.down) * FORWARD_POWER;
+        let turn = axis(self.left, self.right) * TURN_POWER;
+        [forward - turn, forward + turn]
+    }
 }
 
 /// Keeps the last order for each of `units`, and returns advice if any order was for another unit.

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use botfield_control::Profile;
 use botfield_core::{
-    Error, Fault, GameDefinition, Physical, Playable, Result, SettingsSources, Verdict,
+    Error, Fault, GameDefinition, Physical, Playable, RefereeFile, Result, SettingsSources, Verdict,
 };
 
 use crate::replay::{EnvironmentKind, ReplayHeader};
@@ -63,6 +63,8 @@ impl MatchInputs {
 pub struct Lineup<G> {
     /// The name of the game, as commands and replays give it.
     pub game_name: &'static str,
+    /// The game's referee, if it has one.
+    pub referee: Option<&'static RefereeFile>,
     /// The game, with its final settings.
     pub game: G,
     /// The arena's delays, noise and motor response.
@@ -92,7 +94,14 @@ impl<G: Playable> Lineup<G> {
             &[profile.physical(), profile.without_measured_values(site)],
         )?;
         let specs = inputs.build().collect::<Result<_>>()?;
-        Ok(Self { game_name: definition.name, game, profile, specs, inputs })
+        Ok(Self {
+            game_name: definition.name,
+            referee: definition.referee,
+            game,
+            profile,
+            specs,
+            inputs,
+        })
     }
 
     /// Whether a person plays a seat from the keyboard.

@@ -71,11 +71,12 @@ fn replay_in<G: Game, E: IEnvironment>(
 ) -> Result<ReplayedMatch<G, E>> {
     let names = reader.header().seats.clone();
     let seed = reader.header().seed;
-    let game = reader.game::<G>()?;
+    let mut game = reader.game::<G>()?;
     let Some(ReplayEntry::<G::Action>::Step(first)) = reader.next_entry()? else {
         return Err(reader.damaged("it ends before the match begins"));
     };
     set_next_report(&mut environment, first.sensed);
+    first.ruling.into_iter().for_each(|ruling| game.set_next_ruling(ruling));
     let mut r#match = Match::new(game, environment, seed).map_err(|error| reader.damaged(error))?;
     let mut faults = vec![None; names.len()];
     let mut recorded: Option<Report> = None;
@@ -93,6 +94,7 @@ fn replay_in<G: Game, E: IEnvironment>(
             ReplayEntry::Picture(picture) => observer.on_frame(picture),
             ReplayEntry::Step(step) => {
                 set_next_report(r#match.environment_mut(), step.sensed);
+                step.ruling.into_iter().for_each(|ruling| r#match.set_next_ruling(ruling));
                 let stepped = match &step.actions {
                     Some(actions) => r#match.step(actions),
                     None => r#match.wait(),

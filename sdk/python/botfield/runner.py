@@ -77,6 +77,11 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
     for message in map(json.loads, stream):
         if message["type"] == "refused":
             sys.exit("The match refused this token.")
+        elif message["type"] == "referee":
+            # Only a game's referee needs this, so a strategy doesn't pay for the import.
+            from botfield.referee.host import serve
+
+            return serve(code, message, stream, connection)
         elif message["type"] == "start":
             start, game = message, message["game"].split("-")[0]
             seed(start["seed"])

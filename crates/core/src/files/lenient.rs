@@ -13,6 +13,11 @@ pub(super) fn normalise_key(key: &str) -> String {
     key.trim().to_lowercase().replace(['-', ' '], "_")
 }
 
+/// Reads one value of a settings file as people type it. `key` is what an error calls it.
+pub fn decode_value<T: de::DeserializeOwned>(key: &str, value: &Value) -> Result<T, Invalid> {
+    T::deserialize(Lenient(value)).map_err(|error| error.under_key(key).0)
+}
+
 /// A deserialisation error, whose key path grows as it is passed up.
 #[derive(Debug)]
 pub(super) struct DecodeError(pub Invalid);

@@ -33,6 +33,7 @@ pub use comments::Comments;
 pub use csv_table::{Column, Row, Table};
 pub use document::Document;
 pub use io_errors::{unreadable, unwritable};
+pub use lenient::decode_value;
 pub use name_list::{NameColumn, NameList};
 pub use numpy::{Array, read_arrays};
 pub use paths::{find_named, folder_of, is_same_file, make_folder};

@@ -5,9 +5,7 @@
 //! in radii or opacities, which were chosen by eye.
 
 use botfield_core::Layer::{Caption, Overlay, Physical};
-use botfield_core::{
-    Colour, Figure, Game, Pose, Scene, Shape, Size, Vec2, clock_text, team_letter,
-};
+use botfield_core::{Colour, Figure, Game, Pose, Scene, Vec2, clock_text, team_letter};
 
 use super::Duel;
 use super::gun::Gun;
@@ -15,11 +13,8 @@ use super::pickups::{Pickup, PickupKind};
 use super::shots::FlyingShot;
 use super::unit::{GLOW_SECONDS, Unit};
 use crate::drawing::{DARK, LIGHT, disc, ring_gauge};
+use crate::floor_drawing::{RobotOutline, WALL, draw_floor, draw_obstacle, team_colour};
 
-const FLOOR: Colour = Colour::rgb(0x1b2230);
-const GRID: Colour = Colour::rgb(0x263043);
-const WALL: Colour = Colour::rgb(0x56637a);
-const OBSTACLE: Colour = Colour::rgb(0x8d97a8);
 const CHARGE: Colour = Colour::rgb(0xfff3b0);
 const HEALING: Colour = Colour::rgb(0x6ff0b4);
 const SHIELD: Colour = Colour::rgb(0xd9ccff);
@@ -49,11 +44,6 @@ const LIGHTNING_ICON: &[[f64; 2]] =
 const SHIELD_ICON: &[[f64; 2]] =
     &[[0., 3.2], [2.6, 2.2], [2.2, -1.2], [0., -3.4], [-2.2, -1.2], [-2.6, 2.2]];
 
-/// Returns a colour of Okabe and Ito's palette, which most colour-blind people can tell apart.
-pub(super) fn team_colour(team: usize) -> Colour {
-    Colour::rgb([0xe69f00, 0x56b4e9, 0xcc79a7, 0x009e73][team % 4])
-}
-
 /// Draws the match with its bodies at `poses`. Flying shots are drawn where they will be in
 /// `seconds_ahead`, to make up for a projector's delay.
 pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut Scene) {
@@ -64,9 +54,7 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
     }
     // The bodies after the units are the obstacles.
     for (body, pose) in duel.setup.bodies.iter().zip(poses).skip(duel.units.len()) {
-        let (centre, radius) = (pose.position(), body.shape.bounding_radius());
-        scene.add(Physical, OBSTACLE, disc(centre, radius));
-        scene.add(Physical, DARK.faded(0.2), disc(centre, radius * 0.72));
+        draw_obstacle(pose.position(), body.shape.bounding_radius(), scene);
     }
     duel.pickups.iter().for_each(|pickup| draw_pickup(duel, pickup, scene));
     let units = || duel.units.iter().zip(poses.iter().copied());
@@ -81,40 +69,15 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
     draw_clock(duel, scene);
 }
 
-fn draw_floor(scene: &mut Scene) {
-    // These describe the grid, in metres.
-    const SPACING: f64 = 0.25;
-    const LINE_WIDTH: f64 = 0.003;
-    let Size { width, height } = scene.size;
-    let points = vec![[0.0, 0.0], [width, 0.0], [width, height], [0.0, height]];
-    scene.add(Physical, FLOOR, Figure::Polygon { points });
-    let steps = |end: f64| (1..).map(|i| f64::from(i) * SPACING).take_while(move |at| *at < end);
-    for x in steps(width) {
-        scene.add(
-            Physical,
-            GRID,
-            Figure::line(Vec2::new(x, 0.0), Vec2::new(x, height), LINE_WIDTH),
-        );
-    }
-    for y in steps(height) {
-        scene.add(Physical, GRID, Figure::line(Vec2::new(0.0, y), Vec2::new(width, y), LINE_WIDTH));
-    }
-}
-
 fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let robot = duel.settings.robot;
-    let centre = pose.position();
-    let ahead = pose.heading();
-    let radius = robot.radius;
     let colour = if unit.is_alive() { team_colour(unit.team) } else { WALL };
-    scene.add(Physical, colour, disc(centre, radius));
-    for side in [-0.5, 0.5] {
-        let wheel = Shape::Rectangle { length: robot.wheel_diameter, width: radius * 0.2 };
-        let hub = Pose::at(centre + ahead.perp() * robot.wheelbase * side, pose.angle);
-        scene.add(Physical, DARK.faded(0.75), Figure::solid(wheel, hub));
-    }
-    scene.add(Physical, DARK, disc(centre, radius * 0.36));
-    scene.add(Physical, DARK, Figure::line(centre, centre + ahead * radius * 0.88, radius * 0.22));
+    let outline = RobotOutline {
+        radius: robot.radius,
+        wheelbase: robot.wheelbase,
+        wheel_diameter: robot.wheel_diameter,
+    };
+    outline.draw(pose, colour, scene);
 }
 
 /// Returns the brightness of an event that happened at `tick`. It fades from 1 to 0, and is then

@@ -248,7 +248,7 @@ impl Game for Duel {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        draw::team_colour(team)
+        crate::floor_drawing::team_colour(team)
     }
 
     fn hash(&self, digest: &mut Digest) {

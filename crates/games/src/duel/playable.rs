@@ -19,11 +19,6 @@ use self::messages::{
 };
 use super::{Action, BodyView, Duel, PickupKind, PickupView, ShotView, UnitAction, UnitView, View};
 
-/// The motor command of the forward and backward keys.
-const KEYBOARD_FORWARD_POWER: f64 = 0.75;
-/// The motor command of the turning keys. Full power would spin a robot faster than anyone can aim.
-const KEYBOARD_TURN_POWER: f64 = 0.25;
-
 impl Playable for Duel {
     /// The name that the game shares with its variants.
     const FAMILY: &'static str = "duel";
@@ -139,14 +134,11 @@ impl Playable for Duel {
     }
 
     fn apply_keys(keys: Keys, _: &View, units: &[usize], action: &mut Action) {
-        let axis = |plus: bool, minus: bool| f64::from(plus) - f64::from(minus);
-        let forward = axis(keys.up, keys.down) * KEYBOARD_FORWARD_POWER;
-        let turn = axis(keys.left, keys.right) * KEYBOARD_TURN_POWER;
         action.units.clear();
         action.units.extend(units.iter().map(|id| UnitAction {
             start_charging: keys.trigger,
             fire: !keys.trigger,
-            ..UnitAction::drive(*id, [forward - turn, forward + turn])
+            ..UnitAction::drive(*id, keys.motors())
         }));
     }
 }

@@ -114,16 +114,16 @@ pub struct BodyView {
 }
 
 impl BodyView {
-    pub(super) fn new(id: usize, radius: f64, state: &BodyState) -> Self {
+    pub(crate) fn new(id: usize, radius: f64, state: &BodyState) -> Self {
         let BodyState { pose, velocity: [vx, vy], spin, raw, raw_age, .. } = *state;
         Self { id, pose, radius, vx, vy, spin, raw, raw_age }
     }
 
-    pub(super) fn position(&self) -> Vec2 {
+    pub(crate) fn position(&self) -> Vec2 {
         self.pose.position()
     }
 
-    pub(super) fn velocity(&self) -> Vec2 {
+    pub(crate) fn velocity(&self) -> Vec2 {
         Vec2::new(self.vx, self.vy)
     }
 }

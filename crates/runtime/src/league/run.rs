@@ -80,8 +80,7 @@ pub fn run_league<G: Playable>(
         journal.add(index, report).inspect(|()| progress(done, total))
     };
     if let Some(address) = options.ray {
-        let job =
-            ClusterJob::new(build, &header, &lineup.inputs.strategies, specs, folder.is_some())?;
+        let job = ClusterJob::new(build, &header, lineup, folder.is_some())?;
         let cluster = Cluster::join(address, &job, stop)?;
         let new_worker = || Ok(|scheduled| cluster.play(scheduled, folder));
         league.play(options.jobs.unwrap_or(cluster.jobs), new_worker, on_result)?;

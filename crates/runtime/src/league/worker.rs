@@ -9,15 +9,15 @@ use std::sync::atomic::AtomicBool;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
 use botfield_core::files::{unreadable, unwritable};
-use botfield_core::{Error, GameDefinition, Playable, Report, Result};
+use botfield_core::{Error, GameDefinition, Playable, RefereeFile, Report, Result};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::ScheduledMatch;
 use super::local::{LocalMatches, replay_file};
-use crate::MatchRunner;
 use crate::replay::ReplayHeader;
 use crate::strategy::{StrategySource, StrategySpec};
+use crate::{Lineup, MatchRunner};
 
 /// Everything that a node needs to play a league's matches, since nodes share no files.
 #[derive(Serialize, Deserialize)]
@@ -26,6 +26,8 @@ pub struct ClusterJob {
     version: String,
     /// The game, its settings, and the profile of delays and noise, as a replay records them.
     header: ReplayHeader,
+    /// The game's referee, if it has one.
+    pub referee: Option<RefereeFile>,
     /// Each strategy's name or file name, with the file's content in Base64 unless it is built in.
     entries: Vec<(String, Option<String>)>,
     keeps_replays: bool,
@@ -53,8 +55,7 @@ impl ClusterJob {
     pub(super) fn new<G>(
         build: &str,
         header: &ReplayHeader,
-        paths: &[PathBuf],
-        specs: &[StrategySpec<G>],
+        Lineup { inputs, specs, referee, .. }: &Lineup<G>,
         keeps_replays: bool,
     ) -> Result<Self> {
         let entry = |(path, spec): (&PathBuf, &StrategySpec<G>)| {
@@ -66,8 +67,14 @@ impl ClusterJob {
                 bytes.map(|bytes| BASE64.encode(bytes)),
             ))
         };
-        let entries = paths.iter().zip(specs).map(entry).collect::<Result<_>>()?;
-        Ok(Self { version: build.into(), header: header.clone(), entries, keeps_replays })
+        let entries = inputs.strategies.iter().zip(specs).map(entry).collect::<Result<_>>()?;
+        Ok(Self {
+            version: build.into(),
+            header: header.clone(),
+            referee: referee.cloned(),
+            entries,
+            keeps_replays,
+        })
     }
 
     /// Writes an entry's file, if it has one, and returns its path or built-in name. The path is
@@ -120,7 +127,9 @@ impl ClusterJob {
             .map(|entry| StrategySpec::find_without_debugging(&self.unpack(*entry)?));
         let specs = specs.collect::<Result<Vec<_>>>()?;
         let folder = self.keeps_replays.then_some(Path::new("."));
-        let settings = serde_json::from_value(self.header.settings.clone()).map_err(bad_message)?;
+        let mut settings =
+            serde_json::from_value(self.header.settings.clone()).map_err(bad_message)?;
+        definition.attach_referee(&mut settings, specs.len())?;
         let profile = self.header.profile.clone();
         let mut runner = MatchRunner::simulated(
             definition.name,

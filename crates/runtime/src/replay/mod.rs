@@ -45,6 +45,9 @@ const RESULT_TOPIC: &str = "/result";
 pub struct ReplayHeader {
     /// The game's name, as `--game` takes it.
     pub game: String,
+    /// Whether a referee in Python judged the match. The steps then hold its rulings.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_referee: bool,
     /// Where the match was played.
     pub mode: EnvironmentKind,
     /// The seed of the match's random numbers.
@@ -89,6 +92,7 @@ impl ReplayHeader {
         let simulator = (mode == EnvironmentKind::Sim).then_some(SIMULATOR_REVISION);
         Ok(Self {
             game: name.into(),
+            has_referee: G::HAS_REFEREE,
             mode,
             seed,
             seats: Vec::new(),
@@ -123,6 +127,9 @@ pub struct RecordedStep<A> {
     pub commands: Vec<Actuation>,
     /// What the environment reported after the step.
     pub sensed: Sensed,
+    /// What the game's referee decided in this step, if it has one and it changed anything.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ruling: Option<serde_json::Value>,
     /// The digest of the match up to this step.
     pub digest: String,
 }

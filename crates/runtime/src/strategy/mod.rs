@@ -15,6 +15,7 @@ mod log;
 mod os;
 mod package;
 mod protocol_strategy;
+mod referee_process;
 mod resource_meter;
 mod spec;
 mod wire;
@@ -29,6 +30,7 @@ pub(crate) use log::ADVICE_PREFIX;
 pub use log::printable;
 pub use os::lower_priority;
 pub use package::Package;
+pub use referee_process::RefereeProcess;
 pub use spec::{StrategySource, StrategySpec};
 #[cfg(any(test, feature = "testing"))]
 pub use wire::decode_action;

@@ -160,7 +160,7 @@ impl MatchSession<'_> {
         let controls = KeyboardControls {
             keyboards: seats::keyboards(&lineup)?,
             keys_help: G::KEYS,
-            has_fog: G::HAS_FOG,
+            has_fog: lineup.game.has_fog(),
             spectator_token: seats::spectator_token(&lineup)?,
         };
         let fill_seats = |lineup: &Lineup<G>| {

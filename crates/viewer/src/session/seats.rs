@@ -38,7 +38,7 @@ pub(super) fn keyboards<G>(lineup: &Lineup<G>) -> Result<Vec<KeyboardSeat>> {
 /// Returns a token for the spectators' view if one is needed. In a game with fog of war, it keeps
 /// keyboard players and remote clients from seeing the whole field.
 pub(super) fn spectator_token<G: Playable>(lineup: &Lineup<G>) -> Result<Option<String>> {
-    (G::HAS_FOG && lineup.has_keyboard_or_remote()).then(generate_token).transpose()
+    (lineup.game.has_fog() && lineup.has_keyboard_or_remote()).then(generate_token).transpose()
 }
 
 /// Returns each seat's entrant. It waits at `address` until all remote clients have connected, and

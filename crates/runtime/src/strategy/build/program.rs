@@ -9,10 +9,10 @@ use std::io;
 use std::net::{Ipv4Addr, TcpStream};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use botfield_core::files::Cache;
-use botfield_core::{Error, Result};
+use botfield_core::{Error, RefereeFile, Result};
 
 use super::{Language, python, tool};
 use crate::strategy::confine::{InstalledTool, Sandbox, SandboxCommand, UNCONFINED};
@@ -40,7 +40,44 @@ pub(super) enum Launch {
     Confined(Sandbox, Arc<SandboxCommand>),
 }
 
+impl Launch {
+    /// Prepares a command to run in `sandbox`. With no sandbox, it is unpacked into the cache.
+    fn of(invocation: SandboxCommand, sandbox: Option<Sandbox>) -> Result<Self> {
+        Ok(match sandbox {
+            Some(sandbox) => Launch::Confined(sandbox, Arc::new(invocation)),
+            None => {
+                let texts =
+                    invocation.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
+                let key = Cache::key(&texts.collect::<Vec<_>>());
+                // The files are unpacked only if the cache has no folder for this key.
+                let folder = Cache::open()?
+                    .entry(&key, |folder| invocation.unpack(folder).map(Ok::<_, Error>))??;
+                let executable = folder.join(invocation.tool.program);
+                Launch::Plain { executable, arguments: invocation.arguments, folder: Some(folder) }
+            }
+        })
+    }
+}
+
 impl Program {
+    /// Prepares a game's referee to run.
+    pub(in crate::strategy) fn for_referee(referee: &RefereeFile) -> Result<Self> {
+        static SANDBOX: LazyLock<Result<Sandbox>> = LazyLock::new(Sandbox::find);
+        let sandbox = referee.is_confined.then(|| SANDBOX.clone()).transpose()?;
+        // The name may have come from another computer, and must not lead out of the folder.
+        let name = referee.name.replace(['/', '\\', ':'], "_");
+        let name = if RefereeFile::is_path(&name) { name } else { "game.py".into() };
+        let source = referee.source.as_bytes();
+        Ok(Self {
+            launch: Launch::of(python::sandboxed_run(&name, source.into())?, sandbox)?,
+            name,
+            fingerprint: Cache::key(&[source]),
+            is_debugged: false,
+            is_muted: false,
+            shuffles_memory: referee.shuffles_memory,
+        })
+    }
+
     /// Loads a `.bot` file. It holds someone else's code, so it runs in the sandbox unless the user
     /// has set [`UNCONFINED`].
     pub(in crate::strategy) fn from_package_file(path: &Path) -> Result<Self> {
@@ -74,19 +111,7 @@ impl Program {
                 files: vec![(tool::EXECUTABLE.into(), contents.into())],
             }
         };
-        let launch = match sandbox {
-            Some(sandbox) => Launch::Confined(sandbox, Arc::new(invocation)),
-            None => {
-                let texts =
-                    invocation.files.iter().flat_map(|(name, bytes)| [name.as_bytes(), bytes]);
-                let key = Cache::key(&texts.collect::<Vec<_>>());
-                // The files are unpacked only if the cache has no folder for this key.
-                let folder = Cache::open()?
-                    .entry(&key, |folder| invocation.unpack(folder).map(Ok::<_, Error>))??;
-                let executable = folder.join(invocation.tool.program);
-                Launch::Plain { executable, arguments: invocation.arguments, folder: Some(folder) }
-            }
-        };
+        let launch = Launch::of(invocation, sandbox)?;
         let name = package.name.clone();
         let is_muted = package.is_muted;
         Ok(Self { name, launch, fingerprint, is_debugged: false, is_muted, shuffles_memory: false })
