@@ -47,6 +47,8 @@ class Referee(Canvas):
     NEEDS_PROJECTOR = False
     """Whether people can't follow the game on a floor with no projector."""
 
+    _end: Json | None
+
     def setup(self) -> None:
         """Lay the match out: add its robots, and any balls, obstacles, walls and zones."""
 
@@ -269,4 +271,4 @@ class Referee(Canvas):
         self._values: dict[tuple[str, int | None], float] = {}
         self._announcement = ""
         self._announced_until = 0.0
-        self._end: Json | None = None
+        self._end = None
