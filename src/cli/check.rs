@@ -2,11 +2,12 @@
 //!
 //! A profile is a file of an arena's measured delays, noise and motor response.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use botfield_core::{Error, GameDefinition, Playable, Result, Verdict};
 use botfield_runtime::check::{CheckReport, StrategyCheck};
 
+use super::check_game;
 use super::game_lookup::FindGame;
 use super::interrupt;
 use super::joined_contest::game_or_default;
@@ -14,18 +15,21 @@ use super::output::{Output, with_progress_bar};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A .py, .cpp or .rs file, an executable, or a built-in name
-    #[arg(value_name = "STRATEGY")]
-    strategy: PathBuf,
+    /// A .py, .cpp or .rs file, an executable, or a built-in name. A game's file is checked as a game
+    #[arg(value_name = "STRATEGY|GAME.py", required_unless_present = "game")]
+    strategy: Option<PathBuf>,
     /// The game that it plays [default: duel, or that of the contest that you joined]
     #[arg(long)]
     game: Option<String>,
     /// Also say whether it will survive the arena of this profile, and at what delay it breaks
     #[arg(long, value_name = "FILE|typical")]
     profile: Option<PathBuf>,
-    /// The game's settings on that arena
-    #[arg(long, value_name = "FILE", requires = "profile")]
+    /// The game's settings on that arena, or those to check a game with
+    #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// For a game: a strategy that knows its rules, to play itself in the test of the seats
+    #[arg(long, value_name = "STRATEGY", conflicts_with = "profile")]
+    with: Option<PathBuf>,
 }
 
 pub(super) fn run(
@@ -33,7 +37,28 @@ pub(super) fn run(
     find_game: FindGame<'_, dyn CheckCommand>,
     output: Output,
 ) -> Result<()> {
-    let report = find_game(&game_or_default(arguments.game.clone())?)?.check(&arguments)?;
+    let Arguments { strategy, game, profile, config, with } = &arguments;
+    let subject = strategy.clone().or(game.clone().map(PathBuf::from)).unwrap_or_default();
+    let refuse = |cause: &str, fix: &str| Err(Error::input(cause).hint(fix));
+    match (check_game::referee_named(&subject, strategy.is_none())?, profile) {
+        (Some(referee), None) => {
+            return check_game::run(referee, config.as_deref(), with.as_deref(), output);
+        }
+        (Some(_), Some(_)) => {
+            return refuse("--profile is for a strategy", "name one, and give the game with --game");
+        }
+        _ if strategy.is_none() => {
+            return refuse("there is nothing to check", "name a strategy, or a game's .py file");
+        }
+        _ if with.is_some() => {
+            return refuse("--with is for a game", "leave it out, or name a game's .py file");
+        }
+        (None, None) if config.is_some() => {
+            return refuse("for a strategy, --config needs --profile", "add --profile typical");
+        }
+        _ => {}
+    }
+    let report = find_game(&game_or_default(game.clone())?)?.check(&subject, &arguments)?;
     output.print(&report)?;
     match report.verdict {
         Verdict::Ok => Ok(()),
@@ -46,12 +71,12 @@ pub(super) fn run(
 /// The part of `check` that depends on the game's types.
 pub(crate) trait CheckCommand {
     /// Builds the strategy, and plays the trial matches.
-    fn check(&self, arguments: &Arguments) -> Result<CheckReport>;
+    fn check(&self, strategy: &Path, arguments: &Arguments) -> Result<CheckReport>;
 }
 
 impl<G: Playable> CheckCommand for GameDefinition<G> {
-    fn check(&self, arguments: &Arguments) -> Result<CheckReport> {
-        let Arguments { strategy, profile, config, .. } = arguments;
+    fn check(&self, strategy: &Path, arguments: &Arguments) -> Result<CheckReport> {
+        let Arguments { profile, config, .. } = arguments;
         let check = StrategyCheck::prepare(self, strategy, profile.as_deref(), config.as_deref())?;
         let stop = interrupt::install_handler()?;
         with_progress_bar("matches", |progress| check.run(stop, progress))

@@ -6,6 +6,7 @@
 //! In the help, a site file describes one installation, and a seat is a strategy's slot in a match.
 
 mod check;
+mod check_game;
 mod completions;
 mod contest;
 mod contest_reporting;
@@ -63,7 +64,7 @@ enum CliCommand {
     /// Play one match of a league, on a cluster's node
     #[command(hide = true)]
     Fixture,
-    /// Try a strategy in short matches, and explain what it does wrong
+    /// Try a strategy or a game in short matches, and explain what it does wrong
     Check(check::Arguments),
     /// Play a `remote` seat of a match on another computer
     Join(join::Arguments),

@@ -20,6 +20,7 @@ mod platform_quirks;
 mod probe;
 #[path = "../../benches/rapier_scene.rs"]
 mod rapier_scene;
+mod referee;
 mod remote;
 mod replay;
 mod robomaster;

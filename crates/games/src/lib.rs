@@ -59,7 +59,12 @@ pub fn with_game_or_file<V: GameVisitor>(named: &str, visitor: V) -> Result<V::O
 
 /// Returns the error for a game that isn't among `names`.
 pub fn unknown_game(name: &str, names: &[&str]) -> Error {
+    let games = format!("the games are: {}", names.join(", "));
+    if RefereeFile::is_path(name) {
+        return Error::input(format!("a game's file, such as `{name}`, can't be used here"))
+            .hint(games);
+    }
     Error::input(format!("there is no game called `{name}`"))
-        .hint(format!("the games are: {}", names.join(", ")))
+        .hint(games)
         .hint("or give the path of a game of your own, which ends in .py")
 }

@@ -52,10 +52,11 @@ struct BuildWorld<'a>(&'a MapSpec);
 impl GameVisitor for BuildWorld<'_> {
     type Output = ProbeWorld;
 
-    fn run<G: Playable>(self, _: GameDefinition<G>) -> Result<ProbeWorld> {
-        let settings = G::Settings::deserialize(&self.0.settings).map_err(|error| {
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<ProbeWorld> {
+        let mut settings = G::Settings::deserialize(&self.0.settings).map_err(|error| {
             Error::input(format!("its settings can't be read: {error}")).hint("plan the map again")
         })?;
+        definition.attach_referee(&mut settings, SEAT_COUNT)?;
         let mut game = G::new(settings, SEAT_COUNT)?;
         let game_setup = game.reset(SEED)?;
         let is_inside = |position: Vec2| Edge::all_clear(game_setup.size, position, 0.0);

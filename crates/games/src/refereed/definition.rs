@@ -48,6 +48,11 @@ pub fn definition(referee: RefereeFile) -> Result<GameDefinition<Refereed>> {
         .map_err(|error| Error::failure(error.to_string()))?;
     Ok(GameDefinition {
         is_projected: description.needs_projector,
+        teams: description
+            .settings
+            .get("teams")
+            .and_then(|teams| teams.as_u64())
+            .map_or(2, |teams| teams as usize),
         changes: intern(&changes),
         referee: Some(referee),
         ..recorded(&description.name)

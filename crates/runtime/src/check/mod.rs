@@ -4,6 +4,7 @@
 //! or how it failed. A profile holds an arena's delays, noise and motor response. Two matches are
 //! the same if their digests, which hash every tick's state, are equal.
 
+mod game;
 mod robustness;
 mod sweep;
 
@@ -16,6 +17,7 @@ use botfield_core::{
     CheckScenario, Error, Findings, Game, GameDefinition, Limits, Notebook, Observer, Playable,
     Report, Result, SettingsSources, Severity, TeamReport, Usage, Verdict,
 };
+pub use game::GameCheck;
 use robustness::Robustness;
 use serde::Serialize;
 use sweep::{RobustnessSweep, SweepFailure};
@@ -27,7 +29,7 @@ use crate::{MatchRunner, ProgressCallback};
 const SHORT_MATCH_SECONDS: f64 = 20.0;
 /// The seed of every match.
 const SEED: u64 = 1;
-/// The number of seats in a usual match.
+/// The fewest seats in a match.
 const TWO_SEATS: usize = 2;
 const FIRST_SEAT: usize = 0;
 const SECOND_SEAT: usize = 1;
@@ -39,6 +41,9 @@ const MEMORY_WARNING_FRACTION: f64 = 0.75;
 const NONDETERMINISM_ADVICE: &str = "one seed gives different matches, so a league can't replay them. The likely causes:\n\
     a set of objects, or Rust's HashMap, whose order changes from run to run: use a list, or sort it\n\
     a clock, or chance that doesn't come from the seed that it is given";
+
+const REFEREE_ADVICE: &str = "one seed gives different matches, and the game's referee is the cause\n\
+    give `botfield check` the game's file, or tell its author";
 
 /// What a check found.
 #[derive(Serialize)]
@@ -99,6 +104,7 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
     /// Plays the matches. A strategy's failure is reported as a finding, not as an error.
     pub fn run(self, stop: &AtomicBool, progress: ProgressCallback<'_>) -> Result<CheckReport> {
         let Self { definition, tested, sweep } = self;
+        let usual_seats = definition.teams.max(TWO_SEATS);
         let idle = StrategySpec::find_without_debugging("idle".as_ref())?;
         let has_random = G::built_ins().iter().any(|(name, _)| *name == "random");
         let rival_name = if has_random { "random" } else { "idle" };
@@ -124,8 +130,8 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         };
         const DEFAULT_SETTINGS: &str = "";
         let usual = [
-            ("from the first seat", FIRST_SEAT, TWO_SEATS, DEFAULT_SETTINGS),
-            ("from the second seat", SECOND_SEAT, TWO_SEATS, DEFAULT_SETTINGS),
+            ("from the first seat", FIRST_SEAT, usual_seats, DEFAULT_SETTINGS),
+            ("from the second seat", SECOND_SEAT, usual_seats, DEFAULT_SETTINGS),
         ];
         // The game adds scenarios of its own, which the strategy plays from the last seat.
         let unusual =
@@ -149,16 +155,18 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         let repeated_digest = play_with(
             shuffled.as_ref().unwrap_or(&tested),
             FIRST_SEAT,
-            TWO_SEATS,
+            usual_seats,
             DEFAULT_SETTINGS,
         )?
         .digest;
-        let idle_digest = play_with(&idle, FIRST_SEAT, TWO_SEATS, DEFAULT_SETTINGS)?.digest;
-        findings.pass_or_warn(
-            Some(&repeated_digest) == first_digest.as_ref(),
-            "one seed gives one match",
-            NONDETERMINISM_ADVICE,
-        );
+        let idle_digest = play_with(&idle, FIRST_SEAT, usual_seats, DEFAULT_SETTINGS)?.digest;
+        let repeats = Some(&repeated_digest) == first_digest.as_ref();
+        // A referee that doesn't repeat would make every strategy look guilty.
+        let blames_referee = !repeats
+            && G::HAS_REFEREE
+            && play_with(&idle, FIRST_SEAT, usual_seats, DEFAULT_SETTINGS)?.digest != idle_digest;
+        let advice = if blames_referee { REFEREE_ADVICE } else { NONDETERMINISM_ADVICE };
+        findings.pass_or_warn(repeats, "one seed gives one match", advice);
         findings.pass_or_warn(
             repeated_digest != idle_digest,
             "it acts",
@@ -166,7 +174,7 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         );
         observer.advice.into_iter().for_each(|advice| findings.add(Severity::Warning, advice));
         if let Some(usage) = observer.usage {
-            let mut game = definition.create(TWO_SEATS, SettingsSources::default())?;
+            let mut game = definition.create(usual_seats, SettingsSources::default())?;
             let tick_seconds = game.reset(SEED)?.tick;
             // The check's matches are short, so this forecasts a timeout in a full-length one.
             if let Some(overrun) = usage.overrun_within(game.seconds_left() / tick_seconds) {

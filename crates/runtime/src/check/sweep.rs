@@ -10,13 +10,12 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use botfield_control::Profile;
 use botfield_core::{
-    Error, GameDefinition, Playable, Random, Report, Result, SettingsSources, ShotStatistics,
-    TeamReport, Verdict,
+    Error, GameDefinition, Playable, Random, Report, Result, SettingsSources, TeamReport, Verdict,
 };
 use botfield_sim::Simulator;
 use rayon::prelude::*;
 
-use super::robustness::{ConditionScore, Robustness};
+use super::robustness::{ConditionScore, Performance, Robustness};
 use crate::replay::{EnvironmentKind, ReplayHeader};
 use crate::strategy::StrategySpec;
 use crate::{MatchRunner, ProgressCallback};
@@ -108,23 +107,21 @@ impl<G: Playable> RobustnessSweep<G> {
             Ok(results) => results,
             Err(failure) => return Ok(Err(failure)),
         };
-        let totals: Vec<ShotStatistics> = results
-            .chunks(MATCHES_PER_CONDITION)
-            .map(|matches| matches.iter().copied().sum())
-            .collect();
+        let totals: Vec<Performance> =
+            results.chunks(MATCHES_PER_CONDITION).map(Performance::total).collect();
         // The totals are in the order of `conditions`.
         let (ideal, measured) = (totals[0], totals[1]);
         let (corners, by_delay) = totals[2..].split_at(CORNER_COUNT);
-        let score =
-            |delay: f64, shooting: &ShotStatistics| ConditionScore::new(delay, *shooting, ideal);
-        let worst = corners.iter().min_by_key(|shooting| shooting.damage).unwrap_or(&measured);
+        let score = |delay: f64, total: &Performance| ConditionScore::new(delay, *total, ideal);
+        let worst =
+            corners.iter().min_by(|a, b| a.amount.total_cmp(&b.amount)).unwrap_or(&measured);
         Ok(Ok(Robustness::new(
             G::ROBUSTNESS_MATCH.opponent,
             MATCHES_PER_CONDITION,
             score(0.0, &ideal),
             score(self.profile.delay(), &measured),
             score(self.profile.delay(), worst),
-            DELAYS.iter().zip(by_delay).map(|(delay, shooting)| score(*delay, shooting)).collect(),
+            DELAYS.iter().zip(by_delay).map(|(delay, total)| score(*delay, total)).collect(),
         )))
     }
 
@@ -154,7 +151,7 @@ impl<G: Playable> RobustnessSweep<G> {
         tested: &StrategySpec<G>,
         stop: &AtomicBool,
         progress: ProgressCallback<'_>,
-    ) -> Result<Vec<Result<ShotStatistics, SweepFailure>>> {
+    ) -> Result<Vec<Result<Performance, SweepFailure>>> {
         let rival = StrategySpec::find_without_debugging(G::ROBUSTNESS_MATCH.opponent.as_ref())?;
         let count = conditions.len() * MATCHES_PER_CONDITION;
         let done = AtomicUsize::new(0);
@@ -185,7 +182,7 @@ impl<G: Playable> RobustnessSweep<G> {
         number: usize,
         mut specs: [&StrategySpec<G>; 2],
         stop: &AtomicBool,
-    ) -> Result<Result<ShotStatistics, SweepFailure>> {
+    ) -> Result<Result<Performance, SweepFailure>> {
         let seat = number % SEAT_COUNT;
         let seed = number as u64 + 1;
         specs.rotate_left(seat);
@@ -210,8 +207,10 @@ impl<G: Playable> RobustnessSweep<G> {
                 condition: condition.name.clone(),
                 team: report.teams[team].clone(),
             }))
+        } else if G::HAS_REFEREE {
+            Ok(Ok(Performance::of_points(report.teams[team].score, report.seconds)))
         } else {
-            Ok(Ok(runner.state().game().shot_statistics(team)))
+            Ok(Ok(Performance::of_shots(runner.state().game().shot_statistics(team))))
         }
     }
 }

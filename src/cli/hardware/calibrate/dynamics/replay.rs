@@ -6,8 +6,10 @@ use std::path::Path;
 
 use botfield_arena::dynamics::{DynamicsMeasurement, MotionRecorder};
 use botfield_control::{Origin, Profile};
-use botfield_core::{GameDefinition, Playable, Result, Setup};
+use botfield_core::{GameDefinition, Playable, RefereeFile, Result, Setup};
+use botfield_games::refereed;
 use botfield_runtime::replay::{EnvironmentKind, ReplayEntry, ReplayHeader, ReplayReader};
+use botfield_runtime::{StopAt, replay_recorded};
 use serde::de::IgnoredAny;
 
 use crate::cli::game_lookup::FindGame;
@@ -27,7 +29,13 @@ pub(super) fn measure(
         EnvironmentKind::Arena => rig_seed.map_or(Origin::RealRobots, Origin::Rig),
     };
     let mut earlier = earlier.unwrap_or_else(|| profile.clone()).with_origin(origin)?;
-    let setup = find_game(&reader.header().game)?.setup_of(&reader)?;
+    let ReplayHeader { game, has_referee, .. } = reader.header();
+    // Whatever a replay names, no referee is run for it.
+    let setup = if *has_referee || RefereeFile::is_path(game) {
+        refereed::recorded(game).setup_of(path)?
+    } else {
+        find_game(game)?.setup_of(path)?
+    };
     // A fitted friction is valid only for the masses that it was fitted with, so those are saved.
     let first_robot = setup.bodies.iter().find(|body| body.is_driven());
     let first_obstacle = setup.bodies.iter().find(|body| !body.is_driven());
@@ -49,11 +57,12 @@ pub(super) fn measure(
 /// The part of `calibrate dynamics` that depends on the game's types.
 pub(crate) trait RecordedSetup {
     /// Rebuilds the bodies and walls with which the recorded match began.
-    fn setup_of(&self, reader: &ReplayReader) -> Result<Setup>;
+    fn setup_of(&self, replay: &Path) -> Result<Setup>;
 }
 
 impl<G: Playable> RecordedSetup for GameDefinition<G> {
-    fn setup_of(&self, reader: &ReplayReader) -> Result<Setup> {
-        reader.game::<G>()?.reset(reader.header().seed).map_err(|error| reader.damaged(error))
+    fn setup_of(&self, replay: &Path) -> Result<Setup> {
+        let start = replay_recorded::<G>(&mut ReplayReader::open(replay)?, &mut StopAt(0.0))?;
+        Ok(start.r#match.setup().clone())
     }
 }
