@@ -6,8 +6,11 @@ use std::path::Path;
 
 use botfield_arena::Hardware;
 use botfield_arena::site::Site;
+use botfield_control::Profile;
 use botfield_core::paint::Mesh;
-use botfield_core::{Clock, Error, Result, Vec2, WallClock};
+use botfield_core::{
+    BallValues, Clock, Error, ObstacleValues, Result, RobotValues, Setup, Vec2, WallClock,
+};
 use botfield_drivers::{CombinedPoses, Connector, Fleet};
 #[cfg(feature = "vision")]
 use botfield_rig::{Rig, devices};
@@ -36,6 +39,42 @@ pub(crate) enum RigPacing<'a> {
     Unpaced,
     /// In real time. The first robot's board may run in the program `emulator`.
     RealTime { emulator: Option<&'a Path> },
+}
+
+/// What a virtual rig is built from.
+#[cfg_attr(not(feature = "vision"), expect(dead_code, reason = "this build has no rig"))]
+pub(crate) struct RigPlan {
+    /// The field and the bodies, as they were designed.
+    pub setup: Setup,
+    /// The seed that draws how the hardware differs from that design.
+    pub seed: u64,
+}
+
+impl RigPlan {
+    /// Plans the rig for a match with this profile and seed. `setup_with` lays the match out for a
+    /// profile.
+    ///
+    /// A profile that was measured on a rig selects that rig, and its measurements must not change
+    /// it. So `setup_with` then gets only the radii, with which the two layouts agree.
+    pub fn new(
+        profile: &Profile,
+        seed: u64,
+        setup_with: impl FnOnce(&Profile) -> Result<Setup>,
+    ) -> Result<Self> {
+        let mut design = profile.clone();
+        if profile.rig_seed.is_some() {
+            design.robot = RobotValues { radius: profile.robot.radius, ..Default::default() };
+            design.obstacle = ObstacleValues::default();
+            design.ball = BallValues { radius: profile.ball.radius, ..Default::default() };
+        }
+        Ok(Self { setup: setup_with(&design)?, seed: profile.rig_seed.unwrap_or(seed) })
+    }
+
+    /// Builds the rig. Each call gives an identical one.
+    #[cfg(feature = "vision")]
+    pub fn build(&self) -> Result<Rig> {
+        Rig::new(&self.setup, self.seed)
+    }
 }
 
 /// Returns a connector for the links and poses that `site` names.
@@ -164,5 +203,28 @@ impl Clock for OwningClock {
 
     fn wait_until(&mut self, time: f64) {
         self.clock.wait_until(time);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use botfield_core::samples::{ball, field, obstacle, robot};
+
+    use super::*;
+
+    #[test]
+    fn only_a_profile_that_was_not_measured_on_a_rig_shapes_the_rig() {
+        let design = field(&[robot(0.5, 0.5, 0.0), obstacle(1.0, 0.5), ball(1.5, 0.5)]);
+        let mut profile = Profile::ideal();
+        profile.robot.top_speed = Some(0.3);
+        profile.obstacle.floor_friction = Some(0.9);
+        profile.ball.restitution = Some(0.1);
+        let plan = |profile: &Profile| {
+            RigPlan::new(profile, 1, |profile| Ok(profile.physical().applied_to(&design))).unwrap()
+        };
+        assert_eq!(plan(&profile).setup.bodies[0].wheels().unwrap().top_speed, 0.3);
+        profile.rig_seed = Some(7);
+        let RigPlan { setup, seed } = plan(&profile);
+        assert_eq!((&setup, seed), (&design, 7));
     }
 }

@@ -7,13 +7,13 @@ use std::path::Path;
 use botfield_arena::site::Site;
 use botfield_arena::{Arena, StatusLog};
 use botfield_control::Profile;
-use botfield_core::{ArenaSupport, Error, GameDefinition, Learnable, Playable, Result, Setup};
+use botfield_core::{ArenaSupport, Error, GameDefinition, Learnable, Playable, Result};
 pub use botfield_games::names as games;
 use botfield_games::{GameVisitor, with_game};
 pub use botfield_runtime::learning::{Batch, BatchBuffers, profile_text};
-use botfield_runtime::learning::{BatchOptions, LearningArena};
+use botfield_runtime::learning::{BatchOptions, FIRST_SEED, LearningArena};
 
-use crate::equipment::Equipment;
+use crate::equipment::{Equipment, RigPlan};
 
 /// Opens a batch of matches for reinforcement learning. `options` is a [`BatchOptions`] as JSON. On
 /// an arena, a call that waits ends once `is_interrupted` returns `true`.
@@ -50,13 +50,16 @@ impl GameVisitor for OpenBatch<'_> {
         definition.require_arena_support("leave out `site` and `virtual`")?;
         crate::cli::logging::print_to_stderr();
         let physical = self.site.as_ref().map(Site::physical).unwrap_or_default();
-        let site = self.site.zip(options.site.clone());
-        let open = move |profile: &Profile, setup: &Setup| match site {
-            Some((site, file)) => {
+        if let Some((site, file)) = self.site.zip(options.site.clone()) {
+            let open = move |profile: &Profile| {
                 Ok(learning_arena(Equipment::of_site(site, &file, profile.camera.delay)?, profile))
-            }
-            None => open_rig(profile, setup),
-        };
+            };
+            return options.open_on_arena(&definition, &physical, open, is_interrupted);
+        }
+        let plan = RigPlan::new(&options.load_profiles(&definition)?[0], FIRST_SEED, |profile| {
+            options.game_with(&definition, profile, &physical)?.reset(FIRST_SEED)
+        })?;
+        let open = move |profile: &Profile| open_rig(profile, &plan);
         options.open_on_arena(&definition, &physical, open, is_interrupted)
     }
 }
@@ -75,21 +78,22 @@ fn learning_arena(equipment: Equipment, profile: &Profile) -> LearningArena<Aren
 
 /// Builds the virtual rig, which runs as fast as the learner steps it.
 #[cfg(feature = "vision")]
-fn open_rig(profile: &Profile, setup: &Setup) -> Result<LearningArena<Arena>> {
-    let rig = botfield_rig::Rig::new(setup, profile.rig_seed.unwrap_or(setup.seed))?;
+fn open_rig(profile: &Profile, plan: &RigPlan) -> Result<LearningArena<Arena>> {
+    let rig = plan.build()?;
     let put_in_place = Box::new(rig.resetter());
+    let mut hand = rig.hand();
     let equipment = Equipment::of_rig(rig, crate::equipment::RigPacing::Unpaced)?;
     Ok(LearningArena {
         is_live: false,
-        // No person waits for the virtual robots' countdowns.
-        on_status: Box::new(|_| {}),
+        // No person waits for the virtual robots' countdowns, so nothing is logged.
+        on_status: Box::new(move |sensed| hand.watch(sensed)),
         put_in_place: Some(put_in_place),
         ..learning_arena(equipment, profile)
     })
 }
 
 #[cfg(not(feature = "vision"))]
-fn open_rig(_: &Profile, _: &Setup) -> Result<LearningArena<Arena>> {
+fn open_rig(_: &Profile, _: &RigPlan) -> Result<LearningArena<Arena>> {
     Err(crate::equipment::missing_vision())
 }
 

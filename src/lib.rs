@@ -106,10 +106,10 @@ pub use botfield_core::{
     DriverStatus, Edge, Error, Fault, Figure, Game, GameDefinition, Gears, IEnvironment, Invalid,
     JointAngles, Keys, Layer, Limits, Mark, Match, MatchSnapshot, MotorInput, Notebook,
     ObservationEncoder, ObservationKind, Observer, ObstacleValues, OperatorControls, Orders,
-    Outcome, Physical, Placement, Playable, Pool, Pose, PoseSource, Report, Result, RobotDriver,
-    RobotSpec, RobotValues, RobustnessMatch, Rolling, Scene, Script, Seat, Sensed, SettingsSources,
-    Setup, Shape, SharedValue, ShotStatistics, Size, SourceHealth, Stats, Status, Strategy, Switch,
-    TeamReport, Touched, TrackedPose, Usage, Vec2, Verdict, Wall, WallClock,
+    Outcome, Physical, Place, Placement, Playable, Pool, Pose, PoseSource, Report, Result,
+    RobotDriver, RobotSpec, RobotValues, RobustnessMatch, Rolling, Scene, Script, Seat, Sensed,
+    SettingsSources, Setup, Shape, SharedValue, ShotStatistics, Size, SourceHealth, Stats, Status,
+    Strategy, Switch, TeamReport, Touched, TrackedPose, Usage, Vec2, Verdict, Wall, WallClock,
 };
 pub use botfield_runtime::replay::{EnvironmentKind, ReplayHeader, SavedReplay};
 pub use botfield_runtime::strategy::Entrant;

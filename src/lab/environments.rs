@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use botfield_arena::Arena;
 use botfield_control::Profile;
-use botfield_core::{Game, IEnvironment, Match, OperatorControls, Result, Setup};
+use botfield_core::{Game, IEnvironment, Match, OperatorControls, Result};
 use botfield_games::lab::Lab;
 use botfield_runtime::replay::{EnvironmentKind, ReplayHeader, ReplayWriter};
 use botfield_runtime::{Pacing, ReplayRecorder};
@@ -13,9 +13,9 @@ use botfield_viewer::OperatorConsole;
 use botfield_viewer::session::{LabControls, serve_lab_page};
 
 use super::lab_loop::LabLoop;
-use super::options::{LabConfig, LabOptions, standard_robot};
+use super::options::{LabConfig, LabOptions};
 use crate::cli::operator_token::operators_token;
-use crate::equipment::Equipment;
+use crate::equipment::{Equipment, RigPlan};
 
 /// Prepares a simulated lab. It runs in real time if it has a page.
 pub(super) fn simulated(config: LabConfig) -> Result<LabLoop<Simulator>> {
@@ -33,19 +33,16 @@ pub(super) fn simulated(config: LabConfig) -> Result<LabLoop<Simulator>> {
 
 /// Opens a site's robots and tracking, or starts the rig. No robot moves yet.
 pub(super) fn on_arena(config: LabConfig) -> Result<LabLoop<Arena>> {
-    let LabConfig { options, profile, site, mut game } = config;
+    let LabConfig { options, profile, site, game } = config;
     let mut header = header(&game, EnvironmentKind::Arena, &options, &profile)?;
     let equipment = match site.zip(options.site.as_deref()) {
         Some((site, file)) => Equipment::of_site(site, file, profile.camera.delay)?,
         None => {
-            // A measured profile belongs to the rig of one seed.
-            let rig_seed = *header.rig_seed.insert(profile.rig_seed.unwrap_or(options.seed));
-            let mut setup = game.reset(options.seed)?;
-            if profile.rig_seed.is_some() {
-                // The measurements of that rig must not change it.
-                setup = standard_robot()?.applied_to(&setup);
-            }
-            start_rig(&setup, rig_seed, options.unpaced)?
+            let plan = RigPlan::new(&profile, options.seed, |profile| {
+                Lab::new(options.settings(profile, None)?, 1)?.reset(options.seed)
+            })?;
+            header.rig_seed = Some(plan.seed);
+            start_rig(&plan, options.unpaced)?
         }
     };
     let is_projected = false;
@@ -75,16 +72,16 @@ pub(super) fn on_arena(config: LabConfig) -> Result<LabLoop<Arena>> {
 }
 
 #[cfg(feature = "vision")]
-fn start_rig(setup: &Setup, seed: u64, is_unpaced: bool) -> Result<Equipment> {
+fn start_rig(plan: &RigPlan, is_unpaced: bool) -> Result<Equipment> {
     use crate::equipment::RigPacing;
 
     let pacing =
         if is_unpaced { RigPacing::Unpaced } else { RigPacing::RealTime { emulator: None } };
-    Equipment::of_rig(botfield_rig::Rig::new(setup, seed)?, pacing)
+    Equipment::of_rig(plan.build()?, pacing)
 }
 
 #[cfg(not(feature = "vision"))]
-fn start_rig(_setup: &Setup, _seed: u64, _is_unpaced: bool) -> Result<Equipment> {
+fn start_rig(_plan: &RigPlan, _is_unpaced: bool) -> Result<Equipment> {
     Err(crate::equipment::missing_vision())
 }
 

@@ -83,7 +83,7 @@ impl LabOptions {
         Ok(require_within("wait", self.wait, 0.0..=86_400.0, "seconds")?)
     }
 
-    fn settings(&self, profile: &Profile, site: Option<&Site>) -> Result<Settings> {
+    pub(super) fn settings(&self, profile: &Profile, site: Option<&Site>) -> Result<Settings> {
         let starts = self.starts.clone().unwrap_or_default();
         let defaults = Settings::default();
         let mut settings = Settings {
@@ -156,7 +156,7 @@ fn listen_address<'de, D: Deserializer<'de>>(json: D) -> Result<Option<SocketAdd
 
 /// Returns the duel's robot. A site has that one unless it gives a `chassis`, and so has the rig on
 /// which a profile is measured.
-pub(super) fn standard_robot() -> Result<Physical> {
+fn standard_robot() -> Result<Physical> {
     let body = Duel::standard()?.reset(0)?.bodies[0];
     let wheels = body.wheels();
     let robot = RobotValues {

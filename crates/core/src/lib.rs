@@ -82,7 +82,7 @@ pub use report::{Report, Stats, TeamReport};
 pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
 pub use safety::{CRAWL_SPEED, DEFAULT_COMMAND_TIMEOUT, limit_commands};
 pub use scene::{Colour, Figure, Layer, Mark, Scene, clock_text, team_letter};
-pub use sensed::{BodyState, Contact, JointAngles, RobotState, Sensed, Status, Touched};
+pub use sensed::{BodyState, Contact, JointAngles, Place, RobotState, Sensed, Status, Touched};
 pub use setup::{
     Body, Collision, DifferentialDrive, Drive, Edge, Pool, Rolling, Script, Setup, Wall,
 };

@@ -38,9 +38,23 @@ pub struct Sensed {
     /// tell only what is still awaited, such as a countdown.
     #[serde(skip)]
     pub is_resuming: bool,
+    /// Where bodies must stand before play can begin or go on. It is empty in the simulator.
+    #[serde(skip)]
+    pub places: Vec<Place>,
     /// The state of the real robot behind each driven body. It is empty in the simulator.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub robots: Vec<RobotState>,
+}
+
+/// Where one body must stand before play can begin or go on.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Place {
+    /// The body's index in the setup.
+    pub body: usize,
+    /// The pose that it must have.
+    pub pose: Pose,
+    /// Whether a person is asked to put it there now. No robot moves until they have.
+    pub needs_hand: bool,
 }
 
 /// The angles of a body's chain of joints, in radians from the line of the body. A positive angle

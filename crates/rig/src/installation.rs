@@ -3,9 +3,10 @@
 
 use botfield_arena::site;
 use botfield_arena::site::{
-    Anchor, CameraSource, Dictionary, Field, LinkAddress, Marker, Obstacle, Offset, Robot, Site,
+    Anchor, BallColour, CameraSource, Dictionary, Field, LinkAddress, Marker, Obstacle, Offset,
+    Robot, Site,
 };
-use botfield_core::{Error, Random, Result, Setup, Size};
+use botfield_core::{Body, Error, Random, Result, Setup, Size};
 use botfield_vision::{CameraModel, Lens, Transform, Vec3};
 
 const PIXELS_PER_METRE: f64 = 560.0;
@@ -13,6 +14,8 @@ const PIXELS_PER_METRE: f64 = 560.0;
 const MAX_SIDE: f64 = 5.0;
 /// A smaller body can't carry a marker that this camera reads.
 const MIN_RADIUS: f64 = 0.045;
+/// A smaller ball covers too few of this camera's pixels, in metres.
+const MIN_BALL_RADIUS: f64 = 0.01;
 /// The side of an anchor's black square, in metres.
 const ANCHOR_SIZE: f64 = 0.08;
 /// The first body's marker ID. Lower ones are left for the anchors.
@@ -48,13 +51,14 @@ pub(super) fn site_for(setup: &Setup) -> Result<Site> {
         || (width / height).max(height / width) > MAX_ASPECT_RATIO
         || setup.bodies.len() > max_bodies
         || setup.bodies.iter().any(|body| {
-            body.shape.bounding_radius() < MIN_RADIUS
+            body.shape.bounding_radius() < if body.is_ball() { MIN_BALL_RADIUS } else { MIN_RADIUS }
                 || (body.is_driven() && body.wheels().is_none())
         })
     {
         return Err(Error::input("this match doesn't fit the virtual rig")
             .hint(format!("its field has sides of 0.5 to {MAX_SIDE} m, one at most 4 times the other"))
-            .hint(format!("it holds up to {max_bodies} robots with wheels and obstacles, of radius {MIN_RADIUS} m or more")));
+            .hint(format!("it holds up to {max_bodies} robots with wheels and obstacles, of radius {MIN_RADIUS} m or more"))
+            .hint(format!("its balls have a radius of {MIN_BALL_RADIUS} m or more")));
     }
     let positions = [ANCHOR_INSET_X, width / 2.0, width - ANCHOR_INSET_X]
         .into_iter()
@@ -76,13 +80,13 @@ pub(super) fn site_for(setup: &Setup) -> Result<Site> {
                 even => LinkAddress::Udp { host: "localhost".into(), port: even as u16 },
             });
             robots.push(Robot::new(format!("robot-{id}"), marker(ROBOT_HEIGHT), link));
-        } else {
+        } else if !body.is_ball() {
             obstacles.push(Obstacle { radius, marker: marker(OBSTACLE_HEIGHT), pose: None });
         }
     }
     let camera = site::Camera::new("virtual", CameraSource::Numbered(0))
         .with_exposure(crate::parameters::EXPOSURE_TIME);
-    Ok(Site {
+    let mut site = Site {
         field: Field { width, height, open_edges: setup.open_edges.clone() },
         dictionary,
         anchors: anchors.collect(),
@@ -90,7 +94,14 @@ pub(super) fn site_for(setup: &Setup) -> Result<Site> {
         obstacles,
         cameras: vec![camera],
         ..Site::without_cameras(setup.size, &[])
-    })
+    };
+    for ball in setup.bodies.iter().filter(|body| body.is_ball()) {
+        site.add_ball(ball.bounding_radius(), BallColour::ORANGE);
+        // With this, the cameras take nothing on a robot for a ball.
+        let robots = setup.bodies.iter().filter(|body| body.is_driven());
+        site.chassis.radius = robots.map(Body::bounding_radius).reduce(f64::max);
+    }
+    Ok(site)
 }
 
 /// Returns a random wide-angle camera that hangs roughly over the middle of the field. For 2 × 1 m

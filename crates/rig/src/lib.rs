@@ -11,6 +11,7 @@ pub mod devices;
 mod emulator;
 mod fault_injection;
 mod ground_truth_monitor;
+mod hand;
 mod image_sensor;
 mod installation;
 mod paced;
@@ -31,6 +32,7 @@ use botfield_vision::{Frame, FrameSource, Lens};
 use camera::VirtualCamera;
 use fault_injection::FaultSchedule;
 pub use ground_truth_monitor::{GroundTruthMonitor, Performance};
+pub use hand::Hand;
 use parameters::RigParameters;
 use plant::{Plant, SharedPlant};
 use projector::VirtualProjector;
@@ -96,6 +98,11 @@ impl Rig {
     pub fn resetter(&self) -> impl Fn(&Setup) + use<> {
         let plant = self.plant.clone();
         move |setup| plant.lock().reset_bodies(setup)
+    }
+
+    /// Returns the hand that puts bodies where the arena asks a person to put them.
+    pub fn hand(&self) -> Hand {
+        Hand::new(self.plant.clone())
     }
 
     /// Moves the robots to random poses, as an earlier match would leave them.

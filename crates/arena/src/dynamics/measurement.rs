@@ -22,6 +22,8 @@ pub struct DynamicsMeasurement {
     pub(super) pushes: Vec<[Vec<Vec2>; 2]>,
     /// Why a robot, or the pushing of obstacles, was left out of the result. Each has one message.
     pub(super) exclusions: Vec<String>,
+    /// Whether there was a ball to measure.
+    pub(super) has_ball: bool,
 }
 
 /// One robot's log, the model that was fitted to it, and that model's validation.
@@ -150,6 +152,7 @@ impl DynamicsMeasurement {
             robots,
             pushes: Vec::new(),
             exclusions: Vec::new(),
+            has_ball: false,
         }
     }
 }

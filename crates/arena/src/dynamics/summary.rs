@@ -55,12 +55,19 @@ impl DynamicsSummary {
         // This profile holds nothing but the new measurement.
         let replaces = true;
         let new_only = measurement.merged_into(&Profile::ideal(), replaces);
-        let is_measured_by_hand = |quantity: &Quantity| {
-            matches!(quantity, Quantity::Radius | Quantity::RobotMass | Quantity::ObstacleMass)
+        let is_sought = |quantity: &Quantity| match quantity {
+            // These are measured by hand.
+            Quantity::Radius
+            | Quantity::RobotMass
+            | Quantity::ObstacleMass
+            | Quantity::BallRadius
+            | Quantity::BallMass => false,
+            Quantity::RollingResistance | Quantity::Restitution => measurement.has_ball,
+            _ => true,
         };
-        let undetermined = Quantity::ALL.into_iter().filter(|quantity| {
-            !is_measured_by_hand(quantity) && new_only.estimate(*quantity).is_none()
-        });
+        let undetermined = Quantity::ALL
+            .into_iter()
+            .filter(|quantity| is_sought(quantity) && new_only.estimate(*quantity).is_none());
         let [error_mm, ideal_error_mm] = errors_mm(&measurement.robots);
         let push_errors = measurement.pushes.iter().filter_map(|[measured, predicted]| {
             Some(measured.last()?.distance(*predicted.last()?))
@@ -192,6 +199,8 @@ fn why_undetermined(quantity: Quantity) -> &'static str {
         Quantity::FloorFriction => {
             "it takes a drive or a match in which an obstacle is pushed, in the open"
         }
+        Quantity::RollingResistance => "it takes a ball that rolls freely, in view, twice or more",
+        Quantity::Restitution => "it takes a ball that bounces off a wall, in view, twice or more",
         Quantity::CameraDelay => "a log shows only the whole delay, so its share is assumed",
         Quantity::CommandJitter | Quantity::CommandLoss => "it takes the robots' own reports",
         _ => "it takes more poses, at several speeds",

@@ -20,7 +20,7 @@ pub use address::CameraSource;
 pub use ball::Ball;
 pub use bodies::{Marker, Obstacle, Robot, TrackedBody};
 use botfield_core::files::{Document, folder_of};
-use botfield_core::{Edge, Error, Physical, Result, RobotValues, Size};
+use botfield_core::{BallValues, Edge, Error, Physical, Result, RobotValues, Size};
 pub use camera::{
     AutoOrFixed, Camera, CameraSettings, DEFAULT_THRESHOLD, PixelFormat, Resolution, parse_pair,
 };
@@ -248,6 +248,10 @@ impl Site {
             speed_cap: self.speed_cap,
             robot: self.chassis,
             obstacle_radii: Some(self.obstacles.iter().map(|obstacle| obstacle.radius).collect()),
+            ball: BallValues {
+                radius: self.balls.first().map(|ball| ball.radius),
+                ..BallValues::default()
+            },
             ..Physical::default()
         }
     }

@@ -8,9 +8,7 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use botfield_control::Profile;
-use botfield_core::{
-    Error, GameDefinition, IEnvironment, Learnable, Physical, Playable, Result, Setup,
-};
+use botfield_core::{Error, GameDefinition, IEnvironment, Learnable, Physical, Playable, Result};
 
 use super::arena_episodes::{ArenaEpisodes, LearningArena};
 use super::batch_config::BatchConfig;
@@ -20,7 +18,7 @@ use super::{Batch, BatchBuffers, BatchLayout, BatchOptions, Picture};
 /// How often a waiting caller checks for an interruption.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// The seed of the layout that the arena is opened with.
-const FIRST_SEED: u64 = 1;
+pub const FIRST_SEED: u64 = 1;
 
 /// What the arena's thread is asked to do, and where its answer goes.
 enum Request {
@@ -40,7 +38,7 @@ struct ArenaBatch {
 }
 
 impl BatchOptions {
-    /// Opens a batch of one match on the arena that `open` returns for a profile and a first setup.
+    /// Opens a batch of one match on the arena that `open` returns for a profile.
     ///
     /// `site` holds the site's physical values. A call that waits, as for robots to reach their
     /// starts, stops them and fails once `is_interrupted` returns `true`.
@@ -48,7 +46,7 @@ impl BatchOptions {
         &self,
         definition: &GameDefinition<G>,
         site: &Physical,
-        open: impl FnOnce(&Profile, &Setup) -> Result<LearningArena<E>> + Send + 'static,
+        open: impl FnOnce(&Profile) -> Result<LearningArena<E>> + Send + 'static,
         is_interrupted: fn() -> bool,
     ) -> Result<Box<dyn Batch>> {
         if self.count != 1 || self.vary != 0.0 || self.profiles.len() > 1 {
@@ -63,9 +61,7 @@ impl BatchOptions {
         let flag = interrupted.clone();
         let thread = std::thread::spawn(move || {
             let start = || {
-                let variant = &config.variants[0];
-                let setup = G::new(variant.settings.clone(), config.seats())?.reset(FIRST_SEED)?;
-                let arena = open(&variant.profile, &setup)?;
+                let arena = open(&config.variants[0].profile)?;
                 ArenaEpisodes::new(config, arena, FIRST_SEED, &flag)
             };
             match start() {

@@ -10,6 +10,7 @@ mod layout;
 mod options;
 mod seat_assignment;
 
+pub use arena_batch::FIRST_SEED;
 pub use arena_episodes::LearningArena;
 use batch_config::BatchConfig;
 use botfield_core::{Error, GameDefinition, Learnable, Physical, Playable, Result};

@@ -75,6 +75,38 @@ impl BatchOptions {
         definition: &GameDefinition<G>,
         site: &Physical,
     ) -> Result<Vec<(Profile, G)>> {
+        let with_game = |profile: Profile| {
+            let game = self.game_with(definition, &profile, site)?;
+            Ok((profile, game))
+        };
+        self.load_profiles(definition)?.into_iter().map(with_game).collect()
+    }
+
+    /// Loads the profiles, or else the game's default one. There is always at least one.
+    pub fn load_profiles<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+    ) -> Result<Vec<Profile>> {
+        let default_profiles = [definition.profile.to_owned()];
+        let names = if self.profiles.is_empty() { &default_profiles[..] } else { &self.profiles };
+        let load = |name: &String| {
+            let is_yaml_text = name.contains('\n');
+            if is_yaml_text {
+                Profile::from_document(Document::parse("the profile", name)?)
+            } else {
+                Profile::built_in_or_load(name.as_ref())
+            }
+        };
+        names.iter().map(load).collect()
+    }
+
+    /// Creates the game with the physical values of a profile and a site.
+    pub fn game_with<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+        profile: &Profile,
+        site: &Physical,
+    ) -> Result<G> {
         let settings = serde_yaml::to_string(&self.settings)
             .map_err(|error| Error::input(error.to_string()))?;
         let mut config = Document::parse("settings", &settings)?;
@@ -87,27 +119,13 @@ impl BatchOptions {
                 if self.settings.is_empty() { from_file } else { config.with_defaults(from_file) };
             config.folder = folder;
         }
-        let default_profiles = [definition.profile.to_owned()];
-        let games = if self.profiles.is_empty() { &default_profiles[..] } else { &self.profiles }
-            .iter()
-            .map(|name| {
-                let is_yaml_text = name.contains('\n');
-                let profile = if is_yaml_text {
-                    Profile::from_document(Document::parse("the profile", name)?)
-                } else {
-                    Profile::built_in_or_load(name.as_ref())
-                }?;
-                let sources = SettingsSources {
-                    map: self.map.as_deref(),
-                    measured: &[profile.physical(), profile.without_measured_values(site.clone())],
-                    duration: self.duration,
-                    ..SettingsSources::default()
-                };
-                let teams = self.teams.unwrap_or(definition.teams);
-                let game = definition.create_from(Some(config.clone()), teams, sources)?;
-                Ok((profile, game))
-            });
-        games.collect()
+        let sources = SettingsSources {
+            map: self.map.as_deref(),
+            measured: &[profile.physical(), profile.without_measured_values(site.clone())],
+            duration: self.duration,
+            ..SettingsSources::default()
+        };
+        definition.create_from(Some(config), self.teams.unwrap_or(definition.teams), sources)
     }
 }
 

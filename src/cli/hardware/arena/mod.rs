@@ -20,7 +20,7 @@ use botfield_runtime::Pacing;
 use botfield_runtime::replay::EnvironmentKind;
 use botfield_viewer::session::{SessionEnvironment, SessionResult};
 use botfield_viewer::{OperatorConsole, ProjectorGeometry, ProjectorPage, ProjectorRenderer};
-use optics::{GroundTruthMonitor, Performance};
+use optics::{GroundTruthMonitor, Hand, Performance};
 use serde::Serialize;
 use tracing::{info, warn};
 
@@ -151,7 +151,7 @@ impl Arguments {
         let lineup = match_options
             .lineup(definition, site.as_ref().map(Site::physical).unwrap_or_default())?;
         let profile = lineup.profile.clone();
-        let ArenaEquipment { mut equipment, mut ground_truth, projector, reset_field } = match site
+        let ArenaEquipment { mut equipment, mut rig_observers, projector, reset_field } = match site
             .zip(self.site.as_deref())
         {
             Some((site, site_file)) => {
@@ -165,7 +165,7 @@ impl Arguments {
                 let projector = projector.map(|geometry| (geometry, None));
                 ArenaEquipment {
                     equipment,
-                    ground_truth: None,
+                    rig_observers: None,
                     projector,
                     reset_field: Box::new(|| {}),
                 }
@@ -228,13 +228,13 @@ impl Arguments {
         };
         let mut status_log = StatusLog::default();
         let mut observers: Vec<&mut dyn Observer<G>> = vec![&mut status_log];
-        observers.extend(ground_truth.as_mut().map(optics::as_observer));
+        observers.extend(rig_observers.iter_mut().flat_map(optics::as_observers));
         observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<G>));
         let session =
             self.match_options.session()?.play(lineup, session_environment, &mut observers)?;
         Ok(ArenaResult {
             session,
-            performance: ground_truth.and_then(|ground_truth| ground_truth.performance()),
+            performance: rig_observers.and_then(|(monitor, _)| monitor.performance()),
         })
     }
 }
@@ -242,8 +242,9 @@ impl Arguments {
 /// The devices of a real site or of the virtual rig, ready for a match.
 struct ArenaEquipment {
     equipment: Equipment,
-    /// Compares the tracked poses with the ground truth, on the virtual rig only.
-    ground_truth: Option<GroundTruthMonitor>,
+    /// On the virtual rig, what compares the tracked poses with the ground truth, and the hand that
+    /// places balls.
+    rig_observers: Option<(GroundTruthMonitor, Hand)>,
     /// Where the projector's picture lands, if there is one. On the virtual rig it comes with the
     /// output that feeds the virtual projector.
     projector: Option<(ProjectorGeometry, Option<ProjectorOutput>)>,

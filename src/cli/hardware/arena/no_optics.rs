@@ -22,7 +22,12 @@ impl GroundTruthMonitor {
     }
 }
 
-pub(super) fn as_observer<G: Playable>(monitor: &mut GroundTruthMonitor) -> &mut dyn Observer<G> {
+/// The rig's hand, of which there can be none.
+pub(super) type Hand = ();
+
+pub(super) fn as_observers<G: Playable>(
+    (monitor, _): &mut (GroundTruthMonitor, Hand),
+) -> [&mut dyn Observer<G>; 2] {
     match *monitor {}
 }
 

@@ -5,16 +5,16 @@ use std::path::Path;
 
 use botfield_control::Profile;
 use botfield_core::paint::Mesh;
-use botfield_core::{GameDefinition, Observer, Physical, Playable, Result};
-pub(super) use botfield_rig::{GroundTruthMonitor, Performance};
-use botfield_rig::{Rig, devices};
+use botfield_core::{GameDefinition, Observer, Playable, Result};
+use botfield_rig::devices;
+pub(super) use botfield_rig::{GroundTruthMonitor, Hand, Performance};
 use botfield_viewer::ProjectorGeometry;
 use botfield_vision::ProjectorCalibration;
 use tracing::info;
 
 use super::{ArenaEquipment, Arguments};
 use crate::cli::interrupt;
-use crate::equipment::{Equipment, RigPacing};
+use crate::equipment::{Equipment, RigPacing, RigPlan};
 
 /// Returns where the picture of the site's projector lands, if it has been calibrated.
 pub(super) fn site_projector(
@@ -34,8 +34,10 @@ fn projector_geometry(
     Some(ProjectorGeometry::new(site, mesh, calibration.delay, camera_position))
 }
 
-pub(super) fn as_observer<G: Playable>(monitor: &mut GroundTruthMonitor) -> &mut dyn Observer<G> {
-    monitor
+pub(super) fn as_observers<G: Playable>(
+    (monitor, hand): &mut (GroundTruthMonitor, Hand),
+) -> [&mut dyn Observer<G>; 2] {
+    [monitor, hand]
 }
 
 /// Builds the virtual rig for the game's layout, with the faults and the projector asked for.
@@ -45,31 +47,27 @@ pub(super) fn build_rig<G: Playable>(
     profile: &Profile,
 ) -> Result<ArenaEquipment> {
     let rules = &arguments.match_options.rules;
-    // A profile holds measurements of a rig, so it must not change the rig. Only the robots'
-    // radius is taken from it, so that the rig's layout agrees with the match's.
-    let mut layout = Physical::default();
-    layout.robot.radius = profile.robot.radius;
     let debug = false;
-    let setup = rules
-        .inputs(debug)
-        .create(definition, rules.strategies.len(), &[layout])?
-        .reset(rules.seed)?;
-    let build = || Rig::new(&setup, arguments.rig_seed(profile));
-    let mut rig = build()?;
+    let plan = RigPlan::new(profile, rules.seed, |profile| {
+        let seats = rules.strategies.len();
+        rules.inputs(debug).create(definition, seats, &[profile.physical()])?.reset(rules.seed)
+    })?;
+    let mut rig = plan.build()?;
     let mut projector = None;
     if arguments.projector || definition.is_projected {
         // Calibration uses up its rig, so it gets an identical one of its own.
-        let fitted = devices::calibrate_projector(build()?, interrupt::install_handler()?)?;
+        let fitted = devices::calibrate_projector(plan.build()?, interrupt::install_handler()?)?;
         info!("The virtual projector: {fitted}");
         projector = Some((fitted.calibration, Some(rig.switch_projector_on())));
     }
+    let RigPlan { setup, .. } = plan;
     if arguments.faults {
         rig.inject_faults();
     }
     if arguments.scatter {
         rig.scatter(&setup);
     }
-    let ground_truth = Some(rig.ground_truth_monitor(setup.tick));
+    let rig_observers = Some((rig.ground_truth_monitor(setup.tick), rig.hand()));
     let put_back = rig.resetter();
     let reset_field = Box::new(move || put_back(&setup));
     let emulator = arguments.emulator.as_deref();
@@ -79,5 +77,5 @@ pub(super) fn build_rig<G: Playable>(
     let projector = projector.and_then(|(calibration, output)| {
         Some((projector_geometry(&equipment, &calibration)?, output))
     });
-    Ok(ArenaEquipment { equipment, ground_truth, projector, reset_field })
+    Ok(ArenaEquipment { equipment, rig_observers, projector, reset_field })
 }
