@@ -1,7 +1,7 @@
 """What a botfield strategy sees. A strategy is a file that defines ``move(world)``.
 
-The names here are the duel's. The other games' are in `botfield.robomaster` and `botfield.fish`,
-and the installed package adds `botfield.rl`.
+The names here are the duel's. The other games' are in `botfield.robomaster`, `botfield.fish` and
+`botfield.general`, and the installed package adds `botfield.rl`.
 """
 
 from botfield.common import DEFAULT_COLOUR, Observation, Place, Pose, Wall

@@ -54,6 +54,8 @@ Place = Union[Pose, tuple[float, float]]
 
 
 def _point(place: Place) -> list[float]:
+    if place is None:
+        raise TypeError("the place is None, as a hidden or absent thing is: test it with `if` first")
     x, y = (place.x, place.y) if isinstance(place, Pose) else place
     return [float(x), float(y)]
 

@@ -12,7 +12,7 @@ import traceback
 import types
 from typing import NoReturn
 
-from botfield import duel, fish, robomaster
+from botfield import duel, fish, general, robomaster
 from botfield._messages import read_observation
 from botfield.common import BaseWorld, Json, Observation, advise
 
@@ -23,12 +23,14 @@ WORLDS: dict[str, type[BaseWorld]] = {
     "duel": duel.World,
     "robomaster": robomaster.World,
     "fish": fish.World,
+    "general": general.World,
 }
 # Each game's main command, for the advice to a strategy that returns a value.
 COMMANDS = {
     "duel": "drive(left, right)",
     "robomaster": "drive(velocity, rotation)",
     "fish": "swim(speed, turn)",
+    "general": "drive(left, right)",
 }
 
 
@@ -83,7 +85,7 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
 
             return serve(code, message, stream, connection)
         elif message["type"] == "start":
-            start, game = message, message["game"].split("-")[0]
+            start, game = message, message.get("family", message["game"].split("-")[0])
             seed(start["seed"])
             _heap_blocks = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
             module = load(code, game)

@@ -1,6 +1,12 @@
 //! Lets programs and people play a game that has a referee.
 
-use botfield_core::{Keys, Playable, RefereeFile, Result, sanitise_orders};
+use std::collections::BTreeMap;
+
+use botfield_core::{
+    Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, Playable, RefereeFile, Result,
+    sanitise_orders,
+};
+use serde_json::Value;
 
 use super::{Action, Refereed, Settings, UnitAction, View};
 
@@ -15,6 +21,23 @@ impl Playable for Refereed {
         seats: usize,
     ) -> Result<()> {
         super::referee::declare(settings, referee, seats)
+    }
+
+    fn observation_encoder(
+        &self,
+        kind: ObservationKind,
+    ) -> Option<Box<dyn ObservationEncoder<Self>>> {
+        Some(self.encoder(kind))
+    }
+
+    fn landmarks(briefing: &Briefing<'_, Self>) -> Value {
+        let declaration = briefing.rules.declaration();
+        serde_json::json!({
+            "family": Self::FAMILY,
+            "actions": declaration.description.actions,
+            "zones": declaration.roster.zones,
+            "settings": numeric_settings(briefing.rules),
+        })
     }
 
     fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
@@ -34,4 +57,26 @@ impl Playable for Refereed {
             unit
         }));
     }
+}
+
+/// Returns every number and flag of the settings by its dotted path, such as `robot.radius`.
+fn numeric_settings(settings: &Settings) -> BTreeMap<String, f64> {
+    let mut found = BTreeMap::new();
+    let mut pending = vec![(String::new(), serde_json::to_value(settings).unwrap_or_default())];
+    while let Some((path, value)) = pending.pop() {
+        let inner = |key: String| if path.is_empty() { key } else { format!("{path}.{key}") };
+        match value {
+            Value::Object(parts) if path != "declaration" => {
+                pending.extend(parts.into_iter().map(|(key, part)| (inner(key), part)));
+            }
+            Value::Array(parts) => {
+                pending.extend((0_usize..).zip(parts).map(|(at, part)| (inner(at.to_string()), part)));
+            }
+            other => {
+                let number = other.as_f64().or(other.as_bool().map(f64::from));
+                found.extend(number.map(|number| (path, number)));
+            }
+        }
+    }
+    found
 }

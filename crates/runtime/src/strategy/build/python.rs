@@ -13,7 +13,8 @@ use super::{Built, Files, SourceBuild, sandbox_files, tool};
 use crate::strategy::confine::{InstalledTool, SandboxCommand};
 
 const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", suffix: "", names:
-    "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "robomaster.py", "runner.py",
+    "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "general.py",
+    "robomaster.py", "runner.py",
     "referee/__init__.py", "referee/bodies.py", "referee/checks.py", "referee/drawing.py",
     "referee/host.py", "referee/layout.py", "referee/rules.py", "referee/zone.py";
 );
@@ -21,7 +22,7 @@ const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", su
 /// `.pyi` stubs, hence the suffix, so that their folder never hides the installed package.
 pub(super) const EDITOR_FILES: Files = sdk_files!(
     folder: "python/botfield", prefix: "botfield/", suffix: "i", names:
-    "__init__.py", "common.py", "duel.py", "fish.py", "robomaster.py",
+    "__init__.py", "common.py", "duel.py", "fish.py", "general.py", "robomaster.py",
     "referee/__init__.py", "referee/bodies.py", "referee/drawing.py", "referee/layout.py",
     "referee/checks.py", "referee/rules.py", "referee/zone.py";
 );
