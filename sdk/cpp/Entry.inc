@@ -5,7 +5,7 @@ namespace BotfieldCheck = ::BotfieldEnd;
 int BotfieldMain();
 int main() { return BotfieldMain(); }
 #line 1 "botfield needs a class Client::Strategy::Player with a public void Move(IWorld* world)"
-namespace GameWorld { namespace Strategy { class IWorld; } namespace RoboMaster { class IWorld; } namespace Pool { class IWorld; } }
+namespace GameWorld { namespace Strategy { class IWorld; } namespace RoboMaster { class IWorld; } namespace Pool { class IWorld; } namespace General { class IWorld; } }
 static Client::Strategy::Player* botfieldPlayer;
 // The world that Move takes tells the game.
 template <class BotfieldPlayer> BotfieldPlayer& BotfieldAny();
@@ -20,6 +20,11 @@ template <class BotfieldPlayer>
 struct BotfieldPlays<BotfieldPlayer, decltype(void(BotfieldAny<BotfieldPlayer>().Move(static_cast<::GameWorld::Pool::IWorld*>(nullptr))))> {
     using BotfieldWorld = ::GameWorld::Pool::IWorld;
     static constexpr auto BotfieldName = "fish";
+};
+template <class BotfieldPlayer>
+struct BotfieldPlays<BotfieldPlayer, decltype(void(BotfieldAny<BotfieldPlayer>().Move(static_cast<::GameWorld::General::IWorld*>(nullptr))))> {
+    using BotfieldWorld = ::GameWorld::General::IWorld;
+    static constexpr auto BotfieldName = "general";
 };
 const char* BotfieldGame() { return BotfieldPlays<Client::Strategy::Player>::BotfieldName; }
 void BotfieldStart() { botfieldPlayer = new Client::Strategy::Player(); }

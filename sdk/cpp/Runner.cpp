@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "Common/Fish.h"
+#include "Common/General.h"
 #include "Common/IWorld.h"
 #include "Common/RoboMaster.h"
 
@@ -43,6 +44,7 @@ namespace {
 #include "Runner/BaseWorld.h"
 #include "Runner/Duel.h"
 #include "Runner/Fish.h"
+#include "Runner/General.h"
 #include "Runner/RoboMaster.h"
 
 // The exit status by which botfield knows that the strategy ran out of memory.
@@ -117,6 +119,7 @@ int BotfieldMain() {
     connection.Send("{\"token\":" + Quoted(RequiredVariable("BOTFIELD_TOKEN")) + ",\"encoding\":\"binary\",\"name\":" +
                     Quoted(name) + ",\"game\":" + Quoted(game) + "}\n");
     if (game == "fish") return Play<Pool::World>(connection, name);
+    if (game == "general") return Play<General::World>(connection, name);
     if (game == "robomaster") return Play<RoboMaster::World>(connection, name);
     return Play<Duel::World>(connection, name);
 }

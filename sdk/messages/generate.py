@@ -18,6 +18,8 @@ SCHEMA = "sdk/messages/messages.schema"
 PROTOCOL_PAGE = "docs/reference/protocol.md"
 RECORD_SOURCE = "crates/core/src/record.rs"
 """The Rust SDK is compiled with no dependencies, so it gets a copy of this file."""
+HOST_FOLDERS = {"common": "core/src", "general": "games/src/refereed"}
+"""The folder under `crates` of each module that isn't named after a game's folder."""
 HOST_EDITION = "2024"
 SDK_EDITION = "2021"
 
@@ -42,7 +44,7 @@ def outputs(modules: list[Module]) -> dict[str, str]:
         "sdk/rust/src/record.rs": copy_notice + read(RECORD_SOURCE),
     }
     for module in modules:
-        host_folder = "core/src" if module is common else f"games/src/{module.name}"
+        host_folder = HOST_FOLDERS.get(module.name, f"games/src/{module.name}")
         sdk_folder = "src" if module is common else f"src/{module.name}"
         host = format_rust(emit_rust.emit(module, common, is_host=True), HOST_EDITION)
         sdk = format_rust(emit_rust.emit(module, common, is_host=False), SDK_EDITION)

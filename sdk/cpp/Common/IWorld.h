@@ -87,6 +87,8 @@ struct Wall : Pose {
     double Length = 0, Width = 0;
     /// Whether it is a disc, whose diameter is its Length. Only a pool has discs.
     bool IsRound = false;
+    /// Whether it is only light, which a ball rolls through. Only the general view tells this.
+    bool IsProjected = false;
 };
 
 /// What holds for the whole match.

@@ -529,4 +529,142 @@ struct State {
 
 }  // namespace fish
 
+namespace general {
+
+// The seat, and the length of each list.
+struct StartHeader {
+    std::int32_t Protocol;  // The protocol's version.
+    std::int32_t Seat;  // The strategy's seat.
+    std::int32_t Team;  // The seat's team.
+    std::uint32_t Seed;  // The seed for the strategy's own random numbers.
+    std::int32_t TotalWalls;  // The number of walls.
+    std::int32_t TotalActions;  // The number of the game's extra actions.
+    std::int32_t TotalZones;  // The number of zones, hidden ones too.
+    std::int32_t TotalSettings;  // The number of settings that are numbers or flags.
+    char Game[40];  // The game's name.
+};
+static_assert(sizeof(StartHeader) == 72);
+
+// The name of an action or of a zone.
+struct NameDTO {
+    char Name[40];  // The name.
+};
+static_assert(sizeof(NameDTO) == 40);
+
+// A setting, or a number that the referee publishes.
+struct ValueDTO {
+    double Value;  // The number. A flag is 0 or 1.
+    char Name[48];  // The number's name. That of a setting is its path, such as `robot.radius`.
+};
+static_assert(sizeof(ValueDTO) == 56);
+
+// The beginning of a state. The lists leave out what is hidden from the team.
+struct StateHeader {
+    std::int32_t TotalTeams;  // The number of teams.
+    std::int32_t TotalRobots;  // The number of robots.
+    std::int32_t TotalObstacles;  // The number of obstacles.
+    std::int32_t TotalBalls;  // The number of balls.
+    std::int32_t TotalZones;  // The number of zones.
+    std::int32_t TotalValues;  // The number of published values.
+    std::int32_t Tick;  // The tick's number, from 0.
+    std::int32_t IsFinished;  // 1 if the match is over.
+    double Time;  // The time played, in seconds.
+    double TimeLeft;  // The time left, in seconds.
+    double Width;  // The field's size, in metres.
+    double Height;  // The field's size, in metres.
+};
+static_assert(sizeof(StateHeader) == 64);
+
+// A round body's pose and motion.
+struct BodyDTO {
+    double X;  // The predicted position, in metres.
+    double Y;  // The predicted position, in metres.
+    double Angle;  // The predicted direction, in radians.
+    double Radius;  // The body's radius, in metres.
+    double VX;  // The velocity, in metres a second.
+    double VY;  // The velocity, in metres a second.
+    double Spin;  // The angular velocity, in radians a second counter-clockwise.
+    double RawX;  // The position at which a camera last saw the body, in metres.
+    double RawY;  // The position at which a camera last saw the body, in metres.
+    double RawAngle;  // The direction in which that camera saw it face, in radians.
+    double RawAge;  // The age of that picture, in seconds.
+    std::int32_t Id;  // A number that is unique among robots, obstacles and balls.
+    char PaddingAt92[4];
+};
+static_assert(sizeof(BodyDTO) == 96);
+
+// A robot.
+struct RobotDTO {
+    BodyDTO Body;  // The pose and the motion.
+    double Heading;  // Where the robot points as the referee judges it, in radians.
+    double Limit;  // The largest motor command that the robot obeys, from 0 to 1.
+    std::int32_t Team;  // The robot's team.
+    char PaddingAt116[4];
+};
+static_assert(sizeof(RobotDTO) == 120);
+
+// A named disc, or a rectangle along the axes.
+struct ZoneDTO {
+    double X;  // The position of the centre, in metres.
+    double Y;  // The position of the centre, in metres.
+    double Width;  // The size in metres. For a disc, each is the diameter.
+    double Height;  // The size in metres. For a disc, each is the diameter.
+    std::int32_t Team;  // The team that the zone belongs to, or -1.
+    std::int32_t IsRound;  // 1 if the zone is a disc.
+    char Name[40];  // The zone's name, which several zones may share.
+};
+static_assert(sizeof(ZoneDTO) == 80);
+
+// One robot's command.
+struct UnitControlDTO {
+    double LeftControl;  // The left motor's command, from -1 to 1.
+    double RightControl;  // The right motor's command, from -1 to 1.
+    double Actions[4];  // The extra actions in the start message's order, each from -1 to 1.
+    char PaddingAt48[4];
+    std::int32_t UnitId;  // The robot's id.
+};
+static_assert(sizeof(UnitControlDTO) == 56);
+
+// What holds for the whole match.
+struct Start {
+    StartHeader Header{};  // The seat, and the game's name.
+    RecordList<WallDTO> Walls;  // The fixed boxes.
+    RecordList<std::int32_t> IsProjected;  // For each wall, 1 if it is only light.
+    RecordList<NameDTO> Actions;  // The names of the extra actions.
+    RecordList<NameDTO> Zones;  // The names of the zones.
+    RecordList<ValueDTO> Settings;  // The settings that are numbers or flags.
+
+    void ReadFrom(RecordReader reader) {
+        reader.Read(Header);
+        reader.Read(Walls, Header.TotalWalls);
+        reader.Read(IsProjected, Header.TotalWalls);
+        reader.Read(Actions, Header.TotalActions);
+        reader.Read(Zones, Header.TotalZones);
+        reader.Read(Settings, Header.TotalSettings);
+    }
+};
+
+// One tick of the match.
+struct State {
+    StateHeader Header{};  // The tick, the time and the length of each list.
+    RecordList<RobotDTO> Robots;  // Every team's robots.
+    RecordList<BodyDTO> Obstacles;  // The bodies that can be pushed.
+    RecordList<BodyDTO> Balls;  // The balls.
+    RecordList<ZoneDTO> Zones;  // The zones.
+    RecordList<ValueDTO> Values;  // What the referee publishes.
+    RecordList<std::int32_t> Scores;  // Each team's score.
+
+    void ReadFrom(RecordReader reader) {
+        reader.Read(Header);
+        reader.Read(Robots, Header.TotalRobots);
+        reader.Read(Obstacles, Header.TotalObstacles);
+        reader.Read(Balls, Header.TotalBalls);
+        reader.Read(Zones, Header.TotalZones);
+        reader.Read(Values, Header.TotalValues);
+        reader.Read(Scores, Header.TotalTeams);
+    }
+};
+
+}  // namespace general
+
 }  // namespace messages

@@ -55,7 +55,7 @@ Place = Union[Pose, tuple[float, float]]
 
 def _point(place: Place) -> list[float]:
     if place is None:
-        raise TypeError("the place is None, as a hidden or absent thing is: test it with `if` first")
+        raise TypeError("a hidden or absent thing (None) was used: test it with `if` first")
     x, y = (place.x, place.y) if isinstance(place, Pose) else place
     return [float(x), float(y)]
 
@@ -67,12 +67,14 @@ def _truncated(text: object) -> str:
 class Wall(Pose):
     """A fixed box, with its length along its angle, or a disc whose diameter is that length."""
 
-    __slots__ = ("is_round", "length", "width")
+    __slots__ = ("is_projected", "is_round", "length", "width")
 
     def __init__(self, state: Json) -> None:
         super().__init__(state["x"], state["y"], state["angle"])
         shape = state["shape"]
         self.is_round: bool = "radius" in shape
+        self.is_projected: bool = state.get("is_projected", False)
+        """Whether it is only light, which a ball rolls through."""
         self.length: float = 2 * shape["radius"] if self.is_round else shape["length"]
         self.width: float = self.length if self.is_round else shape["width"]
 

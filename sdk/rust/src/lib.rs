@@ -1,7 +1,8 @@
 //! The SDK for writing a botfield strategy in Rust. This file holds what all games share.
 //!
 //! Write a type called `Player` that implements [`Default`] and the `Strategy` trait of one game:
-//! [`duel`], [`robomaster`] or [`fish`]. The duel's types are also exported from here.
+//! [`duel`], [`robomaster`], [`fish`], or [`general`] for any game that is one Python file. The
+//! duel's types are also exported from here.
 //!
 //! Units are metres, seconds and radians. The origin is the field's lower left corner, x runs to
 //! the right and y up, and angles are counter-clockwise from +x.
@@ -60,6 +61,7 @@ macro_rules! impl_deref_and_located {
 
 pub mod duel;
 pub mod fish;
+pub mod general;
 mod messages;
 // This reads and writes binary records. It is a copy of a file in botfield itself, and the SDK
 // needs only a part of it.
@@ -122,12 +124,14 @@ pub struct Wall {
     pub width: f64,
     /// Whether it is a disc, whose diameter is its length. Only the fish's pool has discs.
     pub is_round: bool,
+    /// Whether it is only light, which a ball rolls through. Only the general view tells this.
+    pub is_projected: bool,
 }
 
 impl Wall {
     /// Returns the box that a start message's record describes.
     fn from_record(WallDto { x, y, angle, length, width }: WallDto) -> Self {
-        Self { pose: Pose { x, y, angle }, length, width, is_round: false }
+        Self { pose: Pose { x, y, angle }, length, width, is_round: false, is_projected: false }
     }
 }
 

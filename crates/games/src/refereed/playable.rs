@@ -1,7 +1,11 @@
 //! Lets programs and people play a game that has a referee.
 
+mod encode;
+mod messages;
+
 use std::collections::BTreeMap;
 
+use botfield_core::record::FixedLayout;
 use botfield_core::{
     Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, Playable, RefereeFile, Result,
     sanitise_orders,
@@ -12,6 +16,7 @@ use super::{Action, Refereed, Settings, UnitAction, View};
 
 impl Playable for Refereed {
     const FAMILY: &'static str = "general";
+    const CONTROL_BYTES: usize = messages::UnitControlDto::BYTES;
     const KEYS: &'static str =
         "Arrows or W, A, S, D drive. Space is the game's first action, if it has one.";
 
@@ -38,6 +43,18 @@ impl Playable for Refereed {
             "zones": declaration.roster.zones,
             "settings": numeric_settings(briefing.rules),
         })
+    }
+
+    fn write_start(briefing: &Briefing<'_, Self>, bytes: &mut Vec<u8>) {
+        encode::write_start(briefing, bytes);
+    }
+
+    fn write_state(view: &View, tick: u64, finished: bool, bytes: &mut Vec<u8>) {
+        encode::write_state(view, tick, finished, bytes);
+    }
+
+    fn read_controls(records: &[u8], action: &mut Action) {
+        encode::read_controls(records, action);
     }
 
     fn sanitise(action: &mut Action, units: &[usize]) -> Option<&'static str> {
@@ -70,7 +87,8 @@ fn numeric_settings(settings: &Settings) -> BTreeMap<String, f64> {
                 pending.extend(parts.into_iter().map(|(key, part)| (inner(key), part)));
             }
             Value::Array(parts) => {
-                pending.extend((0_usize..).zip(parts).map(|(at, part)| (inner(at.to_string()), part)));
+                pending
+                    .extend((0_usize..).zip(parts).map(|(at, part)| (inner(at.to_string()), part)));
             }
             other => {
                 let number = other.as_f64().or(other.as_bool().map(f64::from));
