@@ -1,19 +1,167 @@
-"""Sumo: push the other robot out of the ring."""
+"""Sumo: push the other robot out of the ring, or control the round for long enough.
 
-from botfield.referee import Referee
+Equal robots can't move each other, so stamina decides a push: the more tired robot gets less power.
+A robot can't be pushed sideways either, so turning away gives the other one control.
+The ring never moves or shrinks, so it can be taped. Its size follows from the field and the robots.
+"""
+
+from __future__ import annotations
+
+import math
+import random
+
+from botfield.referee import Referee, Robot
+
+CONFIRM_SECONDS = 0.2  # A robot must stay out this long, since the newest poses are predictions.
+CHEER_SECONDS = 2.0  # Play stops this long after a round, so that everyone sees how it ended.
+FRONT = math.radians(45)  # A robot faces what is within this angle of its heading.
+FLANK = math.radians(60)  # Its side and back begin at this angle.
+# The stamina, of 1, that each second brings or costs.
+REST_GAIN = 0.15
+PUSH_COST = 0.1
+CENTRE_COST = 0.08
+STAMINA_MARGIN = 0.05  # A smaller lead in stamina makes no difference.
+TIRED_POWER = 0.4  # The more tired robot pushes with this fraction of the other's power.
 
 
 class Sumo(Referee):
-    SETTINGS = {"duration": 60, "ring_radius": 0.35}
+    SETTINGS = {
+        "duration": 120,
+        "rounds_to_win": 3,
+        "round_seconds": 20.0,
+        "control_to_win": 8.0,  # seconds
+        "ring_radius": 0.0,  # metres; 0 makes it as large as suits the field and the robots
+    }
 
     def setup(self) -> None:
-        self.ring = self.add_zone(
-            "ring", self.width / 2, self.height / 2, self.settings.ring_radius
-        )
+        robot, x, y = self.settings.robot, self.width / 2, self.height / 2
+        # A robot must be able to leave the ring before it meets a wall or an edge.
+        largest = min(x, y) - 1.5 * robot.radius
+        # Whole centimetres are easier to tape.
+        radius = self.settings.ring_radius or math.floor(100 * min(largest, 6 * robot.radius)) / 100
+        if not 2.5 * robot.radius <= radius <= largest:
+            raise ValueError(
+                f"the ring's radius is {radius:g} m. These robots need {2.5 * robot.radius:g} m, "
+                f"and this field has room for {largest:g} m"
+            )
+        self.ring = self.add_zone("ring", x, y, radius)
+        # A robot whose centre is in this zone covers the middle of the ring, and only one can.
+        self.centre = self.add_zone("centre", x, y, robot.radius)
+        # The safety stage lets no robot push with more power than this.
+        self.push_power = min(robot.bump_speed / robot.top_speed, 1)
         for team in self.teams:
-            self.add_robot(team, *self.mirror(team, self.ring.x - 0.2, self.ring.y))
+            self.add_robot(team, x, y)
+        self.round = 0
+        self.begin_round()
+        self.show()
 
     def tick(self) -> None:
+        if self.cheer_until is None:
+            first, second = self.robots
+            # The gap is wider than `touches` allows, so that a bounce doesn't end a push.
+            is_clinch = first.distance_to(second) < 2.3 * first.radius
+            self.judge_control(is_clinch)
+            self.judge_stamina(is_clinch)
+            self.judge_round()
+        elif self.time >= self.cheer_until:
+            self.begin_round()
+        self.show()
+
+    def time_up(self) -> None:
+        """The most rounds win. If those are level, the control in the unfinished round decides."""
+        if self.leader() is None and self.cheer_until is None:
+            self.end_round(self.ahead_on_control(), "time", "more control")
+        self.end(self.leader(), "time")
+
+    def begin_round(self) -> None:
+        """The robots start opposite each other. Chance picks the line, and turns each a little."""
+        line, reach = random.uniform(-1, 1), 0.65 * self.ring.radius
+        x, y = self.ring.x - reach * math.cos(line), self.ring.y - reach * math.sin(line)
         for robot in self.robots:
-            if not self.ring.contains(robot):
-                self.end(1 - robot.team, "push")
+            robot.place(*self.mirror(robot.team, x, y, line + random.uniform(-1, 1)))
+            robot.enable()
+            robot.limit(1)
+        self.round += 1
+        self.round_ends = self.time + self.settings.round_seconds
+        self.cheer_until: float | None = None
+        self.stamina = [1.0, 1.0]
+        self.control = [0.0, 0.0]
+        self.inside_at = [self.time, self.time]
+        self.announce(f"Round {self.round}", 1.0)
+
+    def rival_of(self, robot: Robot) -> Robot:
+        return self.robots[1 - robot.team]
+
+    def judge_control(self, is_clinch: bool) -> None:
+        """A robot has control while it is at the other's side or back, or else on the centre."""
+        flanking = [
+            robot
+            for robot in self.robots
+            if is_clinch
+            and abs(robot.angle_to(self.rival_of(robot))) < FRONT
+            and abs(self.rival_of(robot).angle_to(robot)) > FLANK
+        ]
+        in_control = flanking or [robot for robot in self.robots if self.centre.contains(robot)]
+        self.centre.team = in_control[0].team if len(in_control) == 1 else None
+        if self.centre.team is not None:
+            self.control[self.centre.team] += self.tick_seconds
+            self.count(self.centre.team, "control_seconds", self.tick_seconds)
+
+    def judge_stamina(self, is_clinch: bool) -> None:
+        """Pushing tires a robot, and so does holding the centre. Anything else rests it."""
+        for robot in self.robots:
+            ahead = abs(robot.angle_to(self.rival_of(robot))) < math.pi / 2
+            effort = (robot.left + robot.right) / 2 * (1 if ahead else -1) / self.push_power
+            is_pushing = is_clinch and effort > TIRED_POWER / 2
+            cost = PUSH_COST * is_pushing + CENTRE_COST * self.centre.contains(robot)
+            stamina = self.stamina[robot.team] + (-cost or REST_GAIN) * self.tick_seconds
+            self.stamina[robot.team] = min(max(stamina, 0), 1)
+        for robot in self.robots:
+            is_tired = self.stamina[robot.team] < self.stamina[1 - robot.team] - STAMINA_MARGIN
+            robot.limit(TIRED_POWER * self.push_power if is_clinch and is_tired else 1)
+
+    def judge_round(self) -> None:
+        """A round ends when a robot's centre leaves the ring, or by control."""
+        for robot in self.robots:
+            if self.ring.contains(robot):
+                self.inside_at[robot.team] = self.time
+        if self.time - min(self.inside_at) >= CONFIRM_SECONDS:
+            # If both are out, the one that left first loses.
+            winner = self.ahead_in(self.inside_at)
+            self.end_round(winner, "ring_outs", "ring-out")
+        elif max(self.control) >= self.settings.control_to_win:
+            self.end_round(self.ahead_on_control(), "control_wins", "control")
+        elif self.time >= self.round_ends:
+            self.end_round(self.ahead_on_control(), "control_wins", "more control")
+
+    def ahead_on_control(self) -> int | None:
+        return self.ahead_in(self.control)
+
+    def ahead_in(self, amounts: list[float]) -> int | None:
+        return None if amounts[0] == amounts[1] else amounts.index(max(amounts))
+
+    def end_round(self, winner: int | None, statistic: str, why: str) -> None:
+        self.cheer_until = self.time + CHEER_SECONDS
+        for robot in self.robots:
+            robot.disable()
+        if winner is None:
+            self.announce("Nobody wins the round", CHEER_SECONDS)
+            return
+        self.scores[winner] += 1
+        self.count(winner, statistic)
+        self.announce(f"Round to {'AB'[winner]}: {why}", CHEER_SECONDS)
+        if self.scores[winner] >= self.settings.rounds_to_win:
+            self.end(winner, "rounds")
+
+    def show(self) -> None:
+        """Each robot wears its stamina. Its control fills a ring, and lights its LEDs."""
+        self.publish("round_time_left", round(max(self.round_ends - self.time, 0), 1))
+        for robot in self.robots:
+            team = robot.team
+            self.publish(f"stamina_{team}", round(self.stamina[team], 2))
+            self.publish(f"control_{team}", round(self.control[team], 1))
+            robot.set_leds(team == self.centre.team)
+            self.draw_gauge(robot, 1.3 * robot.radius, round(self.stamina[team], 2))
+            filled = round(self.control[team] / self.settings.control_to_win, 2)
+            radius = self.ring.radius + robot.radius * (0.3 + 0.3 * team)
+            self.draw_gauge(self.ring, radius, filled, self.colour_of(team))

@@ -11,6 +11,7 @@ mod observation_helpers;
 mod rasteriser;
 pub mod refereed;
 pub mod robomaster;
+mod steering;
 
 use botfield_core::{Error, GameDefinition, Learnable, Playable, RefereeFile, Result};
 

@@ -5,7 +5,6 @@ mod ambusher;
 mod baselines;
 mod dodger;
 mod hunter;
-mod reversal_limiter;
 mod scavenger;
 mod tactic;
 mod unit_controller;

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use botfield_core::{Briefing, Fault, Random, Strategy};
 
-use super::reversal_limiter::ReversalLimiter;
 use super::unit_controller::{ControlParameters, MOTOR_RESPONSE, UnitController};
 use crate::duel::{Action, Duel, UnitAction, View};
+use crate::steering::ReversalLimiter;
 
 /// The behaviour of one unit.
 pub(super) trait Tactic: Default + Send + 'static {

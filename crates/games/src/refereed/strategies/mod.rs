@@ -1,10 +1,16 @@
 //! The built-in strategies of every game that has a referee.
 
+mod driver;
+mod football;
 mod random_moves;
+mod scripted;
+mod sumo;
 
 use botfield_core::BuiltIn;
 use random_moves::RandomMoves;
+use scripted::Scripted;
 
 use super::Refereed;
 
-pub(super) const ALL: &[BuiltIn<Refereed>] = &[("random", || Box::<RandomMoves>::default())];
+pub(super) const ALL: &[BuiltIn<Refereed>] =
+    &[("random", || Box::<RandomMoves>::default()), ("scripted", || Box::<Scripted>::default())];

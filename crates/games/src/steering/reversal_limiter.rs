@@ -8,7 +8,7 @@ const MIN_REVERSAL_INTERVAL: f64 = 0.6;
 
 /// Tracks the directions of one robot's left and right motor.
 #[derive(Default)]
-pub(super) struct ReversalLimiter {
+pub(crate) struct ReversalLimiter {
     motors: [MotorDirection; 2],
 }
 

@@ -1,0 +1,185 @@
+//! Drives one robot from the general view: to a place, around what is in the way, and out of a jam.
+//!
+//! A power is a fraction of the top speed, from -1 to 1.
+
+use botfield_core::{Briefing, GRAVITY, Vec2, Wall, bearing_of, wrap_angle};
+
+use crate::refereed::{Refereed, RobotView, View};
+use crate::steering::Steering;
+
+/// The forward power for each robot's radius that is left to a goal.
+const APPROACH_GAIN: f64 = 0.6;
+/// A robot has arrived within this many of its radii of a goal.
+const ARRIVAL_DISTANCE: f64 = 0.4;
+/// The gap that a robot keeps to what it drives around, in its radii.
+const DETOUR_GAP: f64 = 0.25;
+/// A robot steers around what is within this many of its radii of its rim.
+const LOOKAHEAD: f64 = 2.5;
+/// A robot is stalled if it is told to drive, and makes less than this fraction of its top speed.
+const STALL_SPEED: f64 = 0.08;
+/// The seconds for which a stalled robot goes on pushing.
+const STALL_SECONDS: f64 = 0.8;
+/// The distance that it then backs off, in its radii.
+const BACK_OFF_DISTANCE: f64 = 2.0;
+
+/// What the settings say of the robots and the field.
+#[derive(Default)]
+pub(super) struct Chassis {
+    steering: Steering,
+    /// The speed at full power, in metres a second.
+    pub top_speed: f64,
+    /// The rate at which a rolling ball slows, in metres a second squared.
+    pub ball_deceleration: f64,
+    walls: Vec<Wall>,
+}
+
+impl Chassis {
+    pub fn new(briefing: &Briefing<'_, Refereed>) -> Self {
+        let rules = briefing.rules;
+        Self {
+            steering: Steering { top_spin: rules.wheels().motion([-1.0, 1.0]).1 },
+            top_speed: rules.robot.top_speed,
+            ball_deceleration: rules.ball.rolling_resistance * GRAVITY,
+            walls: briefing.walls.to_vec(),
+        }
+    }
+}
+
+/// Computes motor commands for one robot in one tick.
+pub(super) struct Driver<'a> {
+    pub chassis: &'a Chassis,
+    pub view: &'a View,
+    pub me: &'a RobotView,
+    pub position: Vec2,
+    pub radius: f64,
+}
+
+impl<'a> Driver<'a> {
+    /// Returns `None` if the view lacks robot `id`.
+    pub fn new(chassis: &'a Chassis, view: &'a View, id: usize) -> Option<Self> {
+        let me = view.robots.iter().find(|robot| robot.body.id == id)?;
+        Some(Self { chassis, view, me, position: me.body.position(), radius: me.body.radius })
+    }
+
+    pub fn nearest(&self, points: impl Iterator<Item = Vec2>) -> Option<Vec2> {
+        points.min_by(|a, b| self.position.distance(*a).total_cmp(&self.position.distance(*b)))
+    }
+
+    pub fn nearest_rival(&self) -> Option<&'a RobotView> {
+        let distance = |robot: &RobotView| robot.body.position().distance(self.position);
+        let rivals = self.view.robots.iter().filter(|robot| robot.team != self.me.team);
+        rivals.min_by(|a, b| distance(a).total_cmp(&distance(b)))
+    }
+
+    /// Returns the point nearest to `point` at which the robot fits on the field.
+    pub fn on_field(&self, point: Vec2) -> Vec2 {
+        let corner = Vec2::new(self.view.size.width, self.view.size.height);
+        point.min(corner - self.radius).max(Vec2::splat(self.radius))
+    }
+
+    /// Turns to `direction`, and drives that way with `power`. A negative power drives that way
+    /// backward.
+    pub fn steer(&self, direction: Vec2, power: f64) -> [f64; 2] {
+        let facing = if power < 0.0 { -direction } else { direction };
+        let error = wrap_angle(bearing_of(facing) - self.me.body.pose.angle);
+        self.chassis.steering.turn_and_drive(error, power)
+    }
+
+    /// Drives at full power into whatever is at `target`.
+    pub fn ram(&self, target: Vec2) -> [f64; 2] {
+        let distance = self.position.distance(target);
+        self.steer(self.avoiding(target - self.position, distance - 2.0 * self.radius), 1.0)
+    }
+
+    /// Drives to `goal` and stops there. It shoves whoever stands on it.
+    pub fn enter(&self, goal: Vec2) -> [f64; 2] {
+        let goal = self.on_field(goal);
+        let has_arrived = self.position.distance(goal) < ARRIVAL_DISTANCE * self.radius;
+        if has_arrived { [0.0; 2] } else { self.ram(goal) }
+    }
+
+    /// Drives to `goal`, and there turns to face `watched`.
+    pub fn take_post(&self, goal: Vec2, watched: Vec2) -> [f64; 2] {
+        let offset = self.on_field(goal) - self.position;
+        let radii = offset.length() / self.radius;
+        if radii < ARRIVAL_DISTANCE {
+            return self.steer(watched - self.position, 0.0);
+        }
+        self.steer(self.avoiding(offset, offset.length()), (radii * APPROACH_GAIN).min(1.0))
+    }
+
+    /// Returns `direction`, bent around the nearest robot, obstacle or wall that the robot would
+    /// meet within `distance` metres.
+    pub fn avoiding(&self, direction: Vec2, distance: f64) -> Vec2 {
+        let direction = direction.normalize_or(Vec2::X);
+        let robots = self.view.robots.iter().map(|robot| &robot.body);
+        let bodies = robots.chain(&self.view.obstacles).filter(|body| body.id != self.me.body.id);
+        let bodies = bodies.map(|body| (body.position(), body.radius));
+        // A wall counts as its nearest point, which the robot then slides along.
+        let walls = self.chassis.walls.iter();
+        let walls = walls.map(|wall| wall.shape.offset_from(wall.pose, self.position));
+        let walls = walls.map(|offset| (self.position + offset, -DETOUR_GAP * self.radius / 2.0));
+        let gap = |(centre, radius): &(Vec2, f64)| self.position.distance(*centre) - radius;
+        let is_in_the_way = |blocker @ (centre, radius): &(Vec2, f64)| {
+            let offset = *centre - self.position;
+            let clearance = radius + self.radius * (1.0 + DETOUR_GAP);
+            (0.0..distance).contains(&direction.dot(offset))
+                && direction.perp_dot(offset).abs() < clearance
+                && gap(blocker) < self.radius * if *radius > 0.0 { 1.0 + LOOKAHEAD } else { 1.3 }
+        };
+        let blockers = bodies.chain(walls).filter(is_in_the_way);
+        blockers.min_by(|a, b| gap(a).total_cmp(&gap(b))).map_or(direction, |(centre, radius)| {
+            let clearance = radius + self.radius * (1.0 + DETOUR_GAP);
+            let side = (centre - self.position).perp_dot(direction).signum();
+            self.tangent(centre, clearance, self.open_side(centre, clearance, side))
+        })
+    }
+
+    /// Returns `side`, or the other side if only that one leaves room to pass `centre` at
+    /// `clearance`. A side is 1 for the left and -1 for the right.
+    pub fn open_side(&self, centre: Vec2, clearance: f64, side: f64) -> f64 {
+        let left = (centre - self.position).normalize_or(Vec2::X).perp();
+        let overhang = |side: f64| {
+            let beside = centre + left * side * clearance;
+            beside.distance(self.on_field(beside))
+        };
+        let is_shut = overhang(side) > overhang(-side) + DETOUR_GAP * self.radius;
+        if is_shut { -side } else { side }
+    }
+
+    /// Returns the direction in which the robot passes `centre` at `clearance`, on that `side`.
+    pub fn tangent(&self, centre: Vec2, clearance: f64, side: f64) -> Vec2 {
+        let offset = centre - self.position;
+        let sine = (clearance / offset.length()).min(1.0);
+        offset.normalize_or(Vec2::X).rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine * side))
+    }
+}
+
+/// Backs a robot away when it has pushed for a while with no effect.
+#[derive(Default)]
+pub(super) struct StallRecovery {
+    /// The match time at which the robot last moved, or wasn't meant to.
+    free_at: f64,
+    backing_until: f64,
+    /// The number of stalls so far. They alternate the side that the robot backs to.
+    stalls: u32,
+}
+
+impl StallRecovery {
+    /// Returns the commands to send in place of `motors`.
+    pub fn apply(&mut self, driver: &Driver<'_>, motors: [f64; 2]) -> [f64; 2] {
+        let (now, top_speed) = (driver.view.time, driver.chassis.top_speed);
+        let is_moving = driver.me.body.velocity().length() > STALL_SPEED * top_speed;
+        if is_moving || motors[0] + motors[1] < 0.5 || now < self.backing_until {
+            self.free_at = now;
+        } else if now - self.free_at > STALL_SECONDS {
+            self.backing_until = now + BACK_OFF_DISTANCE * driver.radius / top_speed;
+            self.stalls += 1;
+        }
+        match (now < self.backing_until, self.stalls.is_multiple_of(2)) {
+            (false, _) => motors,
+            (true, true) => [-1.0, -0.5],
+            (true, false) => [-0.5, -1.0],
+        }
+    }
+}
