@@ -45,7 +45,10 @@ pub(super) fn run(
             return check_game::run(referee, config.as_deref(), with.as_deref(), output);
         }
         (Some(_), Some(_)) => {
-            return refuse("--profile is for a strategy", "name one, and give the game with --game");
+            return refuse(
+                "--profile is for a strategy",
+                "name one, and give the game with --game",
+            );
         }
         _ if strategy.is_none() => {
             return refuse("there is nothing to check", "name a strategy, or a game's .py file");

@@ -3,11 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Mutex, PoisonError};
 
+use botfield_core::files::Document;
 use botfield_core::{Error, GameDefinition, RefereeFile, Result};
 use botfield_runtime::strategy::RefereeProcess;
 
-use super::Refereed;
 use super::declaration::Description;
+use super::{Refereed, Settings};
 
 /// The settings that every such game has.
 pub(super) const STANDARD_SETTINGS: &str =
@@ -39,6 +40,11 @@ pub fn definition(referee: RefereeFile) -> Result<GameDefinition<Refereed>> {
         None => {
             let (_, description): (_, Description) = RefereeProcess::start(&referee)?;
             description.check().map_err(|error| Error::from(error).with_subject(&referee.name))?;
+            // These settings are code, and have no lines of YAML for a later error to name.
+            let values = serde_yaml::to_value(&description.settings).unwrap_or_default();
+            Document::from_values(&format!("{}: SETTINGS", referee.name), values)?
+                .with_defaults(Document::parse("", STANDARD_SETTINGS)?)
+                .decode::<Settings>()?;
             let referee = &*Box::leak(Box::new(referee));
             known.insert(referee, description.clone());
             (referee, description)

@@ -15,14 +15,14 @@ use rayon::prelude::*;
 
 use super::{SEED, TWO_SEATS};
 use crate::strategy::StrategySpec;
-use crate::{MatchRunner, ProgressCallback};
+use crate::{MatchRunner, ProgressCallback, cores};
 
 /// The built-in strategies that play themselves, and the most matches that each plays.
 const PLAYERS: [(&str, usize); 3] = [("idle", 20), ("random", 40), ("scripted", 100)];
 /// The most matches that the user's own strategy plays.
 const OWN_MATCHES: usize = 100;
-/// The evidence is weighed after each batch of this many matches.
-const BATCH: usize = 10;
+/// The evidence is weighed after each of these numbers of matches, so that a clear case ends early.
+const BATCH_ENDS: [usize; 4] = [10, 20, 40, 100];
 /// A seat is favoured once the wins are this much likelier under some bias than under none. A fair
 /// game reaches that with a chance of at most 1 in as many (Ville's inequality).
 const DECISIVE_BAYES_FACTOR: f64 = 300.0;
@@ -80,7 +80,8 @@ impl<G: Playable> GameCheck<'_, G> {
             self.settings(&GameDefinition { referee, ..*self.definition }, Physical::default())?;
         let mut repeats = true;
         for (spec, _) in &players[..PLAYERS.len()] {
-            repeats &= self.play(&settings, spec, SEED)? == self.play(&again, spec, SEED)?;
+            let play = |settings| self.play(settings, spec, &[SEED], &|| {});
+            repeats &= play(&settings)? == play(&again)?;
         }
         findings.add(Severity::Ok, "it plays to the end");
         if repeats {
@@ -95,7 +96,10 @@ impl<G: Playable> GameCheck<'_, G> {
     fn try_other_field(&self, spec: &StrategySpec<G>, findings: &mut Findings) -> Result<()> {
         let Size { width, height } = OTHER_FIELD;
         let site = Physical { size: Some(OTHER_FIELD), ..Physical::default() };
-        match self.settings(self.definition, site).and_then(|other| self.play(&other, spec, SEED)) {
+        match self
+            .settings(self.definition, site)
+            .and_then(|other| self.play(&other, spec, &[SEED], &|| {}))
+        {
             Ok(_) => findings.add(Severity::Ok, "it plays on a field of another size"),
             Err(error) if error.is_in_referee() => {
                 let cause = error.lines().join("\n");
@@ -123,16 +127,20 @@ impl<G: Playable> GameCheck<'_, G> {
         for (spec, matches) in players {
             let mut wins = vec![0; self.seats()];
             let done_after = done.load(Ordering::Relaxed) + matches;
-            for first in (0..*matches).step_by(BATCH) {
-                let play = |index| {
-                    let report = self.play(settings, spec, SEED + index as u64)?;
-                    progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-                    Ok(report.winner)
-                };
-                let winners: Vec<Result<_>> =
-                    (first..first + BATCH).into_par_iter().map(play).collect();
-                for winner in winners {
-                    winner?.into_iter().for_each(|team| wins[team] += 1);
+            let mut first = 0;
+            for end in BATCH_ENDS.into_iter().filter(|end| end <= matches) {
+                let seeds: Vec<u64> = (first..end).map(|index| SEED + index as u64).collect();
+                first = end;
+                // Each core starts one referee for its share of the batch.
+                let shares = seeds.par_chunks(seeds.len().div_ceil(cores()));
+                let on_played = || progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
+                let shares: Vec<_> =
+                    shares.map(|seeds| self.play(settings, spec, seeds, &on_played)).collect();
+                for reports in shares {
+                    reports?
+                        .iter()
+                        .filter_map(|report| report.winner)
+                        .for_each(|team| wins[team] += 1);
                 }
                 if bayes_factor(&wins) >= DECISIVE_BAYES_FACTOR {
                     let evidence = format!(
@@ -176,28 +184,36 @@ impl<G: Playable> GameCheck<'_, G> {
         Ok(definition.create(self.seats(), sources)?.settings().clone())
     }
 
-    /// Plays one match with the same strategy in every seat.
-    fn play(&self, settings: &G::Settings, spec: &StrategySpec<G>, seed: u64) -> Result<Report> {
+    /// Plays a match for each seed, with the same strategy in every seat.
+    fn play(
+        &self,
+        settings: &G::Settings,
+        spec: &StrategySpec<G>,
+        seeds: &[u64],
+        on_played: &dyn Fn(),
+    ) -> Result<Vec<Report>> {
         let name = self.definition.name;
         let game = G::new(settings.clone(), self.seats())?;
         let profile = Profile::built_in_or_load(self.definition.profile.as_ref())?;
-        let entrants = (0..self.seats()).map(|_| spec.entrant(name)).collect::<Result<_>>()?;
-        let played = MatchRunner::simulated(name, game, profile, seed)
-            .and_then(|runner| runner.stop_on(self.stop).run(entrants, &mut []));
-        let report = played.map_err(|error| {
-            error.hint(format!("`{}` played itself, with --seed {seed}", spec.name))
-        })?;
-        if report.reason == Report::INTERRUPTED {
-            return Err(Error::failure("the check was interrupted"));
-        }
-        match report.teams.iter().find(|team| team.verdict != Verdict::Ok) {
-            Some(team) => Err(Error::input(format!(
-                "`{}` fails, with the verdict `{}`",
-                team.name, team.verdict
-            ))
-            .hint("give `botfield check` that strategy, to learn why")),
-            None => Ok(report),
-        }
+        let mut runner = MatchRunner::simulated(name, game, profile, SEED)?.stop_on(self.stop);
+        let play = |seed: &u64| {
+            let entrants = (0..self.seats()).map(|_| spec.entrant(name)).collect::<Result<_>>()?;
+            let report = runner.reset(*seed).and_then(|()| runner.run(entrants, &mut [])).map_err(
+                |error| error.hint(format!("`{}` played itself, with --seed {seed}", spec.name)),
+            )?;
+            if report.reason == Report::INTERRUPTED {
+                return Err(Error::failure("the check was interrupted"));
+            } else if let Some(team) = report.teams.iter().find(|team| team.verdict != Verdict::Ok)
+            {
+                let cause = format!("`{}` fails, with the verdict `{}`", team.name, team.verdict);
+                return Err(
+                    Error::input(cause).hint("give `botfield check` that strategy, to learn why")
+                );
+            }
+            on_played();
+            Ok(report)
+        };
+        seeds.iter().map(play).collect()
     }
 }
 
