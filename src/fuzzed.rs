@@ -132,6 +132,7 @@ fn damaged_replies_cause_no_panic() {
     with_game("duel", FuzzReplies(r#""left": 0.5, "right": 1, "fire": true"#)).unwrap();
     with_game("robomaster", FuzzReplies(r#""velocity": 0.5, "rotation": 1"#)).unwrap();
     with_game("fish-polo", FuzzReplies(r#""speed": 5, "turn": 7"#)).unwrap();
+    with_game("sumo", FuzzReplies(r#""left": 0.5, "right": 1, "actions": [1, -0.5]"#)).unwrap();
 }
 
 /// Fuzzes the first messages of a sample replay. A checksum would reject damage to the file's

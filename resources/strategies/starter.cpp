@@ -1,5 +1,6 @@
 // A first strategy. It drives at the enemy and fires, which is enough to beat `idle`.
 // Common/IWorld.h lists all that it can see and do.
+// GAME = "duel"
 #include <cmath>
 
 #include "Common/IWorld.h"

@@ -7,6 +7,8 @@ import math
 
 from botfield import World
 
+GAME = "duel"
+
 
 def move(world: World) -> None:
     """Called 50 times a second. To remember something between ticks, use a global variable."""

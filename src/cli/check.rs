@@ -8,9 +8,8 @@ use botfield_core::{Error, GameDefinition, Playable, Result, Verdict};
 use botfield_runtime::check::{CheckReport, StrategyCheck};
 
 use super::check_game;
-use super::game_lookup::FindGame;
+use super::game_lookup::{FindGame, GAME_HELP, game_of};
 use super::interrupt;
-use super::joined_contest::game_or_default;
 use super::output::{Output, with_progress_bar};
 
 #[derive(clap::Args)]
@@ -18,8 +17,7 @@ pub(crate) struct Arguments {
     /// A .py, .cpp or .rs file, an executable, or a built-in name. A game's file is checked as a game
     #[arg(value_name = "STRATEGY|GAME.py", required_unless_present = "game")]
     strategy: Option<PathBuf>,
-    /// The game that it plays [default: duel, or that of the contest that you joined]
-    #[arg(long)]
+    #[arg(long, value_name = "NAME|FILE.py", help = GAME_HELP)]
     game: Option<String>,
     /// Also say whether it will survive the arena of this profile, and at what delay it breaks
     #[arg(long, value_name = "FILE|typical")]
@@ -61,7 +59,8 @@ pub(super) fn run(
         }
         _ => {}
     }
-    let report = find_game(&game_or_default(game.clone())?)?.check(&subject, &arguments)?;
+    let game = game.clone().map_or_else(|| game_of(std::slice::from_ref(&subject)), Ok)?;
+    let report = find_game(&game)?.check(&subject, &arguments)?;
     output.print(&report)?;
     match report.verdict {
         Verdict::Ok => Ok(()),

@@ -8,8 +8,8 @@ use botfield_games::{GameVisitor, refereed, unknown_game, with_game};
 use super::check::CheckCommand;
 use super::hardware::HardwareCommands;
 use super::league::LeagueCommand;
-use super::new::NewCommand;
 use super::replay::ReplayCommand;
+use super::starter::NewCommand;
 
 /// The version and a hash of the source. Two builds of one version may play a match differently.
 const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("BOTFIELD_BUILD"), ")");

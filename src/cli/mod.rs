@@ -33,6 +33,7 @@ mod robots;
 mod rules_arguments;
 mod secret_file;
 mod sim;
+mod starter;
 mod value_parsers;
 
 use std::ffi::OsString;
@@ -55,7 +56,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum CliCommand {
-    /// Write a first strategy, a site file or a driver, to start from
+    /// Write a first strategy, a game, a site file or a driver, to start from
     New(new::Arguments),
     /// Play a match in the simulator
     Sim(sim::Arguments),

@@ -1,4 +1,4 @@
-//! `botfield new`: writes a starter strategy, site file or driver, and never overwrites a file.
+//! `botfield new`: writes a starter strategy, game, site file or driver. It overwrites no file.
 //!
 //! A site file describes an arena's field, cameras and robots.
 
@@ -6,15 +6,18 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use botfield_core::files::{folder_of, make_folder, write_atomically};
-use botfield_core::{Error, GameDefinition, Playable, Result};
+use botfield_core::{Error, Result};
+use botfield_games::refereed;
 use botfield_runtime::strategy::Language;
 use serde::Serialize;
 
-use super::game_lookup::{DEFAULT_GAME, FindGame};
+use super::game_lookup::FindGame;
 use super::joined_contest::game_or_default;
 use super::output::Output;
+use super::starter::NewCommand;
 
 const DRIVER: &str = include_str!("../../resources/driver.py");
+const GAME: &str = include_str!("../../resources/games/starter.py");
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum RobotKind {
@@ -56,6 +59,8 @@ enum NewFileKind {
     /// A strategy in Rust
     #[value(alias = "rs")]
     Rust,
+    /// A game of your own, whose rules are one Python file
+    Game,
     /// An arena's site file
     Site,
     /// A Python driver for robots of any make
@@ -66,34 +71,15 @@ enum NewFileKind {
 pub(super) struct Arguments {
     #[arg(ignore_case = true)]
     kind: NewFileKind,
-    /// The file to write, with or without its ending [default: mine, site or driver]
+    /// The file to write, with or without its ending [default: mine, game, site or driver]
     name: Option<PathBuf>,
-    /// The game that it plays [default: duel, or that of the contest that you joined]
-    #[arg(long)]
+    /// The game that a strategy plays: a name, or a game's file [default: that of the contest that you joined, or duel].
+    /// For a game: football or sumo, to start from a copy
+    #[arg(long, value_name = "NAME|FILE.py")]
     game: Option<String>,
     /// For a site: the kind of robot, whose size, speed and battery are filled in [default: botfield]
     #[arg(long, value_name = "KIND", ignore_case = true)]
     robots: Option<RobotKind>,
-}
-
-/// What `new` needs to know about a game to write a starter strategy for it.
-pub(crate) struct StarterInfo {
-    name: &'static str,
-    /// The family of games that share one starter, such as all the robot fish games.
-    family: &'static str,
-    /// How many strategies a match needs.
-    teams: usize,
-}
-
-/// The part of `new` that depends on the game's types.
-pub(crate) trait NewCommand {
-    fn starter_info(&self) -> StarterInfo;
-}
-
-impl<G: Playable> NewCommand for GameDefinition<G> {
-    fn starter_info(&self) -> StarterInfo {
-        StarterInfo { name: self.name, family: G::FAMILY, teams: self.teams }
-    }
 }
 
 #[derive(Serialize)]
@@ -120,6 +106,7 @@ pub(super) fn run(
         NewFileKind::Cpp => write_strategy(Language::Cpp, name, game, find_game),
         NewFileKind::Python => write_strategy(Language::Python, name, game, find_game),
         NewFileKind::Rust => write_strategy(Language::Rust, name, game, find_game),
+        NewFileKind::Game => write_game(name, game.as_deref()),
         NewFileKind::Site => write_site(name, robots.unwrap_or(RobotKind::Botfield)),
         NewFileKind::Driver => write_driver(name),
     };
@@ -138,10 +125,20 @@ fn new_file_path(name: PathBuf, extension: &str) -> Result<PathBuf> {
     Ok(file)
 }
 
-/// Quotes a path that contains a space, so that the suggested command can be pasted.
+/// Quotes a path unless it is plain, so that the suggested command can be pasted.
 fn quote_for_shell(file: &Path) -> String {
     let file = file.display().to_string();
-    if file.contains(' ') { format!("\"{file}\"") } else { file }
+    let file = if file.starts_with('-') { format!("./{file}") } else { file };
+    let is_plain = |letter: char| {
+        letter.is_alphanumeric() || "._-:".contains(letter) || std::path::is_separator(letter)
+    };
+    if file.chars().all(is_plain) {
+        file
+    } else if cfg!(unix) && file.contains(['"', '$', '`', '\\', '!']) {
+        format!("'{}'", file.replace('\'', r"'\''"))
+    } else {
+        format!("\"{file}\"")
+    }
 }
 
 fn write_site(name: Option<PathBuf>, robots: RobotKind) -> Result<WrittenFiles> {
@@ -167,34 +164,57 @@ fn write_driver(name: Option<PathBuf>) -> Result<WrittenFiles> {
     Ok(WrittenFiles { file: file.display().to_string(), editor_files: Vec::new(), next_step })
 }
 
+fn write_game(name: Option<PathBuf>, stock: Option<&str>) -> Result<WrittenFiles> {
+    let source = match stock {
+        None => GAME.into(),
+        Some(stock) => refereed::stock(stock).map(|referee| referee.source).ok_or_else(|| {
+            let names: Vec<&str> = refereed::stock_names().collect();
+            Error::input(format!("`{stock}` is not a game that can be copied"))
+                .hint(format!("leave --game out, or give one of: {}", names.join(", ")))
+        })?,
+    };
+    let file = new_file_path(name.unwrap_or_else(|| "game".into()), "py")?;
+    write(&file, &source)?;
+    let game = quote_for_shell(&file);
+    let next_step = format!(
+        "Watch it: botfield sim random random --game {game} --watch\n\
+         Check it after each change: botfield check {game}\n\
+         Write a strategy for it: botfield new python --game {game}"
+    );
+    let editor_files = write_editor_files(Language::Python, &file)?;
+    Ok(WrittenFiles { file: file.display().to_string(), editor_files, next_step })
+}
+
 fn write_strategy(
     language: Language,
     name: Option<PathBuf>,
     game: Option<String>,
     find_game: FindGame<'_, dyn NewCommand>,
 ) -> Result<WrittenFiles> {
-    let StarterInfo { name: game, family, teams } =
-        find_game(&game_or_default(game)?)?.starter_info();
-    let starter = language.starter(family).ok_or_else(|| {
-        Error::input(format!("the game `{game}` has no starter"))
-            .hint("write a program that speaks the protocol's JSON")
-    })?;
+    let game = game_or_default(game)?;
+    let starter = find_game(&game)?.starter(language)?;
     let file = new_file_path(name.unwrap_or_else(|| "mine".into()), language.extension())?;
-    write(&file, starter)?;
-    let file_name = file.file_name().unwrap_or_default().to_string_lossy();
-    let mut editor_files = Vec::new();
-    for (name, text) in language.editor_files() {
-        let path = file.with_file_name(name);
+    make_folder(folder_of(&file))?;
+    write(&file, &starter.source(&game, &file)?)?;
+    let editor_files = write_editor_files(language, &file)?;
+    let rivals = " idle".repeat(starter.teams.saturating_sub(1));
+    let next_step = format!("Play it: botfield sim {}{rivals} --watch", quote_for_shell(&file));
+    Ok(WrittenFiles { file: file.display().to_string(), editor_files, next_step })
+}
+
+/// Writes the files that give an editor completion in `file`, and returns those that are new.
+fn write_editor_files(language: Language, file: &Path) -> Result<Vec<String>> {
+    let name = serde_json::Value::from(file.file_name().unwrap_or_default().to_string_lossy());
+    let mut written = Vec::new();
+    for (editor_file, text) in language.editor_files() {
+        let path = file.with_file_name(editor_file);
         if !path.exists() {
-            write(&path, &text.replace("{file}", &file_name))?;
-            editor_files.push(path.display().to_string());
+            // A JSON string is a TOML one too.
+            write(&path, &text.replace("\"{file}\"", &name.to_string()))?;
+            written.push(path.display().to_string());
         }
     }
-    let game = if game == DEFAULT_GAME { String::new() } else { format!(" --game {game}") };
-    let rivals = " idle".repeat(teams - 1);
-    let next_step =
-        format!("Play it: botfield sim {}{rivals}{game} --watch", quote_for_shell(&file));
-    Ok(WrittenFiles { file: file.display().to_string(), editor_files, next_step })
+    Ok(written)
 }
 
 fn write(path: &Path, text: &str) -> Result<()> {

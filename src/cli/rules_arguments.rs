@@ -8,18 +8,17 @@ use botfield_core::Result;
 use botfield_runtime::MatchInputs;
 use tracing::{info, warn};
 
-use super::game_lookup::DEFAULT_GAME;
+use super::game_lookup::{DEFAULT_GAME, GAME_HELP, game_of};
 use super::joined_contest::{JoinedContest, option_text};
 use super::value_parsers::parse_seconds;
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct RulesArguments {
     /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
-    /// in the duel naive, hunter, dodger, ambusher or scavenger; in RoboMaster and the fish games scripted
+    /// in the duel naive, hunter, dodger, ambusher or scavenger; in football, sumo, RoboMaster and the fish games scripted
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
-    /// The game to play: duel, duel-projected, robomaster, robomaster-table, fish-polo, fish-grab or fish-holes [default: duel]
-    #[arg(long)]
+    #[arg(long, value_name = "NAME|FILE.py", help = GAME_HELP)]
     game: Option<String>,
     /// A YAML file with the game's settings that differ from the defaults
     #[arg(long, value_name = "FILE")]
@@ -40,7 +39,7 @@ pub(crate) struct RulesArguments {
 }
 
 impl RulesArguments {
-    /// Returns the name of the game to play.
+    /// Returns the name or the file of the game to play.
     pub fn game(&self) -> &str {
         self.game.as_deref().unwrap_or(DEFAULT_GAME)
     }
@@ -50,11 +49,13 @@ impl RulesArguments {
         self.profile = self.profile.take().or(preset.map(PathBuf::from));
     }
 
-    /// Fills in missing flags from the joined contest, and warns about flags that override it.
+    /// Fills in missing flags from the strategies and the joined contest, and warns about flags
+    /// that override the contest.
     pub fn apply_contest_defaults(&mut self) -> Result<()> {
+        self.game = Some(self.game.take().map_or_else(|| game_of(&self.strategies), Ok)?);
         let Some(joined) = JoinedContest::load()? else { return Ok(()) };
         let JoinedContest { name, rules, .. } = &joined;
-        if !self.game.get_or_insert_with(|| rules.game.clone()).eq_ignore_ascii_case(&rules.game) {
+        if !self.game().eq_ignore_ascii_case(&rules.game) {
             warn!("the contest \"{name}\" plays `{}`, so its rules aren't used here", rules.game);
             return Ok(());
         }

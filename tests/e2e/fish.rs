@@ -27,7 +27,7 @@ fn the_three_starters_play_alike_and_only_fish() {
     let results =
         [("python", "py"), ("cpp", "cpp"), ("rust", "rs")].map(|(language, extension)| {
             folder.run(&format!("new {language} --game fish-holes")).assert_exit_code(0);
-            let wrong_game = folder.run_json(&format!("sim mine.{extension} idle"));
+            let wrong_game = folder.run_json(&format!("sim mine.{extension} idle --game duel"));
             assert!(
                 wrong_game["teams"][0].to_string().contains("written for `fish`"),
                 "{wrong_game}"
@@ -35,7 +35,7 @@ fn the_three_starters_play_alike_and_only_fish() {
             [
                 "idle mine.? --game fish-polo --duration 200",
                 "mine.? idle --game fish-grab --duration 20",
-                "idle mine.? --game fish-holes --duration 10",
+                "idle mine.? --duration 10",
             ]
             .map(|arguments| folder.run_json(&format!("sim {}", arguments.replace('?', extension))))
         });

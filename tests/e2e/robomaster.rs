@@ -56,9 +56,9 @@ fn the_three_starters_play_alike_as_a_team_or_as_one_robot_and_only_their_own_ga
             folder.run_json(&format!("new {language} {GAME}"));
             let alone = folder
                 .run_json(&format!("sim idle mine.{extension} idle idle {GAME} --duration 1"));
-            let team = folder.run_json(&format!("sim idle mine.{extension} {GAME} --duration 12"));
+            let team = folder.run_json(&format!("sim idle mine.{extension} --duration 12"));
             assert!(team["teams"][1]["score"].as_i64() > Some(3), "{language}: {team}");
-            let wrong_game = folder.run_json(&format!("sim mine.{extension} idle"));
+            let wrong_game = folder.run_json(&format!("sim mine.{extension} idle --game duel"));
             assert!(
                 wrong_game["teams"][0]["verdict"] == "no-start"
                     && wrong_game["teams"][0].to_string().contains("written for `robomaster`"),

@@ -1,5 +1,6 @@
 // A first fish strategy. It pushes the nearest ball at its target, and knows nothing of walls.
 // Common/Fish.h lists all that it can see and do.
+// GAME = "fish"
 #include <algorithm>
 #include <cmath>
 

@@ -1,5 +1,6 @@
 //! A first fish strategy. It pushes the nearest ball at its target, and knows nothing of walls.
 //! botfield_strategy/src/fish.rs lists all that it can see and do.
+// GAME = "fish"
 
 use std::f64::consts::TAU;
 

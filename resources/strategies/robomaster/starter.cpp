@@ -1,5 +1,6 @@
 // A first RoboMaster strategy. It feels its way to the centre, and gets lost in a maze.
 // Common/RoboMaster.h lists all that it can see and do.
+// GAME = "robomaster"
 #include <cmath>
 
 #include "Common/RoboMaster.h"

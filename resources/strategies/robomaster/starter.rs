@@ -1,5 +1,6 @@
 //! A first RoboMaster strategy. It feels its way to the centre, and gets lost in a maze.
 //! botfield_strategy/src/robomaster.rs lists all that it can see and do.
+// GAME = "robomaster"
 
 use botfield_strategy::robomaster::{Strategy, World};
 use botfield_strategy::{Located, DEFAULT_COLOUR};

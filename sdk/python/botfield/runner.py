@@ -25,6 +25,7 @@ WORLDS: dict[str, type[BaseWorld]] = {
     "fish": fish.World,
     "general": general.World,
 }
+STOCK_GAMES = ("football", "sumo")
 # Each game's main command, for the advice to a strategy that returns a value.
 COMMANDS = {
     "duel": "drive(left, right)",
@@ -53,17 +54,34 @@ def shuffle_memory() -> list[object]:
     return blocks[::2]
 
 
-def load(code: types.CodeType, game: str) -> types.ModuleType:
-    """Run the strategy file's top level, and check that it can play `game`."""
+def written_for(module: types.ModuleType, game: str) -> str:
+    """Return the family of games that a strategy is written for, or `game` if it doesn't say."""
+    named = str(getattr(module, "GAME", "")).lower()
+    if named.endswith(".py") or named in STOCK_GAMES:
+        return "general"
+    # A game in a file may have any name, such as `fish-race`.
+    family = named if game == "general" else named.split("-")[0]
+    imported = [key for key, world in WORLDS.items() if world is getattr(module, "World", None)]
+    if family not in WORLDS and imported and "general" in (game, *imported):
+        return imported[0]
+    return family if family in WORLDS else game
+
+
+def load(code: types.CodeType, game: str, name: str) -> types.ModuleType:
+    """Run the strategy file, and check that it can play the game `name`, of the family `game`."""
     module = sys.modules["strategy"] = types.ModuleType("strategy")
     module.__file__ = code.co_filename
     exec(code, module.__dict__)
     if not callable(getattr(module, "move", None)):
         example = "swim(7)" if game == "fish" else "drive(0.5, 0.5)"
         sys.exit(f"The file defines no move(world). Add:\ndef move(world):\n    world.me.{example}")
-    written_for = str(getattr(module, "GAME", game)).split("-")[0]
-    if written_for in WORLDS and written_for != game:
-        sys.exit(f"It is written for `{written_for}`, and this match is `{game}`: see --game.")
+    other = written_for(module, game)
+    if other != game:
+        is_named = other == "general" and hasattr(module, "GAME")
+        other = module.GAME if is_named else other
+        shown = "a game in a Python file" if other == "general" else f"`{other}`"
+        advice = " Such a game's World is in botfield.general." if game == "general" else ""
+        sys.exit(f"It is written for {shown}, and this match is `{name}`: see --game.{advice}")
     return module
 
 
@@ -88,7 +106,7 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
             start, game = message, message.get("family", message["game"].split("-")[0])
             seed(start["seed"])
             _heap_blocks = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
-            module = load(code, game)
+            module = load(code, game, start["game"])
             request = getattr(module, "OBSERVE", None)
             send({"ready": True} if request is None else {"ready": True, "observe": request})
         elif message["type"] == "observations":
@@ -114,6 +132,8 @@ def fail(error: Exception) -> NoReturn:
         print("A strategy is one file. It may import the standard library, and NumPy if installed.")
     if isinstance(error, UnboundLocalError):
         print("To keep a variable between ticks, begin the function with `global` and its name.")
+    if isinstance(error, AttributeError) and str(error).startswith("'NoneType'"):
+        print("If that is something hidden or absent, such as world.ball, test it with `if` first.")
     if type(error).__name__ == "BdbQuit":
         print("A breakpoint needs `botfield sim --debug`.")
     is_missing_sdk_name = str(error).startswith(("'World'", "'Robot'", "'Unit'", "'Fish'"))

@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::action::MAX_EXTRA_ACTIONS;
 use super::ruling::Ruling;
 
-/// Names that replays use for what isn't a game.
-const RESERVED_NAMES: [&str; 2] = ["lab", "probe"];
+/// Names that replays use for what isn't a game, and that strategies use for families of games.
+const RESERVED_NAMES: [&str; 4] = ["lab", "probe", "fish", "general"];
 /// The most bytes in the name of a game, a zone, a value or an action. Binary messages have room
 /// for this many.
 pub(super) const MAX_NAME_BYTES: usize = 39;

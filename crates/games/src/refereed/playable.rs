@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use botfield_core::record::FixedLayout;
 use botfield_core::{
     Briefing, Keys, Learnable, ObservationEncoder, ObservationKind, Playable, RefereeFile, Result,
-    sanitise_orders,
+    RobustnessMatch, sanitise_orders,
 };
 use serde_json::Value;
 
@@ -19,6 +19,9 @@ impl Playable for Refereed {
     const CONTROL_BYTES: usize = messages::UnitControlDto::BYTES;
     const KEYS: &'static str =
         "Arrows or W, A, S, D drive. Space is the game's first action, if it has one.";
+
+    const ROBUSTNESS_MATCH: RobustnessMatch =
+        RobustnessMatch { opponent: "idle", settings: "duration: 30" };
 
     fn attach_referee(
         settings: &mut Settings,

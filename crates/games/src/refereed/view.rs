@@ -124,8 +124,12 @@ impl Refereed {
             is_round: zone.is_round,
             team: zone.team,
         }));
-        let values =
-            self.state.values.iter().filter(|it| it.only_for.is_none_or(|only| only == team));
+        // A value for this team alone takes the place of a public one of the same name.
+        let all = &self.state.values;
+        let has_own = |name| all.iter().any(|it| it.only_for == Some(team) && it.name == name);
+        let values = all.iter().filter(|it| {
+            it.only_for.map_or_else(|| !has_own(it.name.as_str()), |only| only == team)
+        });
         view.values.clear();
         view.values.extend(values.map(|it| ValueView { name: it.name.clone(), value: it.value }));
     }

@@ -12,6 +12,7 @@ use botfield_core::{Fault, Limits, Usage, Verdict};
 
 use super::connection::{Encoding, MAX_MESSAGE_BYTES, MessageStream, StreamError};
 use super::log::{StrategyLog, printable};
+use super::named_game::{GENERAL_FAMILY, is_variant_of};
 use super::os::{self, Process};
 use super::resource_meter::ResourceMeter;
 use super::{Program, RemoteClient, StrategyListener, new_token};
@@ -110,6 +111,12 @@ impl ClientSession {
             self.message = start(self.encoding());
             return self.send_start();
         };
+        // All games with a referee share their messages, so only the name tells them apart.
+        let is_other =
+            |game: &&str| self.family == GENERAL_FAMILY && !is_variant_of(self.game, game);
+        if let Some(other) = program.game.as_deref().filter(is_other) {
+            return Err(self.refuse_game(other));
+        }
         self.meter = (!program.is_debugged).then(|| ResourceMeter::new(limits));
         self.polled_at = Instant::now();
         let start_messages = [Encoding::Json, Encoding::Binary].map(start);
@@ -253,11 +260,21 @@ impl ClientSession {
         let Some(other) = self.written_for.take().filter(|game| game != self.family) else {
             return self.send();
         };
+        let named = self.program.as_ref().and_then(|program| program.game.clone());
+        Err(self.refuse_game(&named.filter(|_| other == GENERAL_FAMILY).unwrap_or(other)))
+    }
+
+    /// Ends a strategy that is written for the game or the family called `other`.
+    fn refuse_game(&mut self, other: &str) -> Fault {
+        let other = match other {
+            GENERAL_FAMILY => "a game in a Python file".into(),
+            name => format!("`{name:.40}`"),
+        };
         let detail = format!(
-            "it is written for `{other:.30}`, and this match is `{}`: see --game, which `botfield new` has too",
+            "it is written for {other}, and this match is `{}`: see --game, which `botfield new` has too",
             self.game
         );
-        Err(self.fail(Verdict::NoStart, detail))
+        self.fail(Verdict::NoStart, detail)
     }
 
     /// Fails if the strategy has exceeded a limit. The process is sampled first if a sample is due,

@@ -8,6 +8,7 @@ use botfield_core::files::unreadable;
 use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
+use super::NamedGame;
 use super::build::Language;
 use super::log::printable;
 
@@ -33,6 +34,9 @@ pub struct Package {
     /// Whether what the strategy prints and draws is dropped. This keeps a terminal tidy, but hides
     /// nothing from whoever has the file.
     pub is_muted: bool,
+    /// The name of the game that the source is written for. It is never a file's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) game: Option<String>,
     /// An executable or a Python source, compressed.
     #[serde(skip)]
     payload: Vec<u8>,
@@ -56,7 +60,16 @@ impl Package {
         let name = file.into();
         let file = file.into();
         let target = this_target();
-        Ok(Self { version: VERSION, name, language, file, target, is_muted: false, payload })
+        Ok(Self {
+            version: VERSION,
+            name,
+            language,
+            file,
+            target,
+            is_muted: false,
+            game: None,
+            payload,
+        })
     }
 
     /// Returns the bytes of the `.bot` file.
@@ -80,7 +93,8 @@ impl Package {
         // The file is untrusted, so its names are made safe for a terminal and a file system.
         let name = printable(&metadata.name);
         let file = Language::plain_file_name(&metadata.file);
-        Ok(Self { name, file, payload: payload.into(), ..metadata })
+        let game = NamedGame { named: metadata.game.clone(), ..NamedGame::default() }.name();
+        Ok(Self { name, file, game, payload: payload.into(), ..metadata })
     }
 
     /// Decompresses the program. Fails if it is damaged, or was compiled for another system.

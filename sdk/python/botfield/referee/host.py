@@ -62,8 +62,8 @@ def describe(rules: type[Referee]) -> Json:
     if not isinstance(rules.SETTINGS, dict):
         raise TypeError('SETTINGS is a dictionary, such as {"duration": 90}')
     for key, value in rules.SETTINGS.items():
-        if not re.fullmatch("[a-z][a-z0-9_]*", str(key)) or key in ("version", "declaration"):
-            raise ValueError(f"a setting can't be called {key!r}: use lower case, as in `win_at`")
+        if not re.fullmatch("[a-z][a-z0-9_]{0,38}", str(key)) or key in ("version", "declaration"):
+            raise ValueError(f"a setting can't be called {key!r}: use a short name like `win_at`")
         is_list = isinstance(value, (list, tuple))
         is_plain = isinstance(value, (bool, int, float, str)) or is_list
         if not is_plain and key not in (*_STANDARD_GROUPS, "teams"):

@@ -45,7 +45,7 @@ impl Language {
     }
 
     /// Returns the starter strategy's source for a [family](botfield_core::Playable::FAMILY) of
-    /// games, if there is one. A family is a game with its variants, and a starter is the example
+    /// games or for a stock game, if there is one. A family is a game with its variants, and a starter is the example
     /// that `botfield new` writes.
     pub fn starter(self, family: &str) -> Option<&'static str> {
         macro_rules! starters {
@@ -73,6 +73,9 @@ impl Language {
             "duel" => Some(starters!("")),
             "robomaster" => Some(starters!("robomaster/")),
             "fish" => Some(starters!("fish/")),
+            "general" => Some(starters!("general/")),
+            "football" => Some(starters!("football/")),
+            "sumo" => Some(starters!("sumo/")),
             _ => None,
         }
     }

@@ -32,6 +32,8 @@ pub use program::Program;
 pub use python::required_interpreter as python_interpreter;
 use source_build::{Built, Files, SourceBuild, compiled_sdk, sandbox_files};
 
+use super::NamedGame;
+
 /// Builds a source file, or finds an executable. The inner error is a source that doesn't compile.
 pub(super) fn prepare(
     path: &Path,
@@ -39,6 +41,7 @@ pub(super) fn prepare(
     is_debugged: bool,
 ) -> Result<Result<Program, Fault>> {
     // The fingerprint is a hash that changes whenever the strategy does.
+    let mut game = None;
     let (built, fingerprint) = match Language::of(path) {
         None => (
             Ok((find_executable(path)?, Vec::new())),
@@ -46,6 +49,7 @@ pub(super) fn prepare(
         ),
         Some(language) => {
             let source = read_source(path, language.comments())?;
+            game = NamedGame::in_source(language, &source).name();
             let job = SourceBuild { path, source, is_debugged, cache: Cache::open()? };
             let build = match language {
                 Language::Cpp => cpp::build,
@@ -57,6 +61,7 @@ pub(super) fn prepare(
     };
     Ok(built.map(|(executable, arguments)| Program {
         name: name.into(),
+        game,
         launch: Launch::Plain { executable, arguments, folder: None },
         fingerprint,
         is_debugged,

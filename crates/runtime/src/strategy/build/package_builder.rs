@@ -15,7 +15,7 @@ use crate::strategy::confine::{
     InstalledTool, OUTPUT_FILE, OUTPUT_FOLDER, READY_MARKER, Sandbox, SandboxCommand,
 };
 use crate::strategy::package::{self, Package};
-use crate::strategy::printable;
+use crate::strategy::{NamedGame, printable};
 
 /// The most memory that a compiler may use, in MiB.
 const COMPILER_MEMORY_MIB: f64 = 1024.0;
@@ -110,9 +110,15 @@ impl PackageBuilder {
         seconds: f64,
     ) -> Result<Result<(Package, String), Fault>> {
         let file = Language::plain_file_name(file);
+        let game = NamedGame::in_source(language, source).name();
+        let pack = |contents: &[u8]| {
+            let mut package = Package::new(language, &file, contents)?;
+            package.game.clone_from(&game);
+            Ok::<_, Error>(package)
+        };
         // Python has no compiler, so its package holds the source.
         let Some(compiler) = self.compiler(language) else {
-            return Ok(Ok((Package::new(language, &file, source.as_bytes())?, String::new())));
+            return Ok(Ok((pack(source.as_bytes())?, String::new())));
         };
         let invocation = (compiler.strategy_command)(
             compiler.tool.clone()?,
@@ -124,7 +130,7 @@ impl PackageBuilder {
             Ok(compiled) => compiled,
             Err(fault) => return Ok(Err(fault)),
         };
-        let package = Package::new(language, &file, &program)?;
+        let package = pack(&program)?;
         if program.len() > package::MAX_BYTES || package.to_bytes().len() > MAX_PACKAGE_BYTES {
             let detail = "the program is over 16 MiB, or over 2 MiB when compressed";
             return Ok(Err(Fault { log: warnings, ..Fault::new(Verdict::CompileError, detail) }));

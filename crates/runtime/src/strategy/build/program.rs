@@ -22,6 +22,8 @@ use crate::strategy::{Package, StrategyListener};
 #[derive(Debug, Clone)]
 pub struct Program {
     pub(in crate::strategy) name: String,
+    /// The name of the game that the strategy says it is written for.
+    pub(in crate::strategy) game: Option<String>,
     pub(super) launch: Launch,
     /// A hash that changes whenever the strategy does.
     pub(in crate::strategy) fingerprint: String,
@@ -71,6 +73,7 @@ impl Program {
         Ok(Self {
             launch: Launch::of(python::sandboxed_run(&name, source.into())?, sandbox)?,
             name,
+            game: None,
             fingerprint: Cache::key(&[source]),
             is_debugged: false,
             is_muted: false,
@@ -114,7 +117,15 @@ impl Program {
         let launch = Launch::of(invocation, sandbox)?;
         let name = package.name.clone();
         let is_muted = package.is_muted;
-        Ok(Self { name, launch, fingerprint, is_debugged: false, is_muted, shuffles_memory: false })
+        Ok(Self {
+            name,
+            game: package.game.clone(),
+            launch,
+            fingerprint,
+            is_debugged: false,
+            is_muted,
+            shuffles_memory: false,
+        })
     }
 
     pub(in crate::strategy) fn sandbox(&self) -> Option<&Sandbox> {
