@@ -25,7 +25,7 @@ ball:                     # a golf ball
   radius: 0.0213
   mass: 0.046
   rolling_resistance: 0.03
-  restitution: 0.6
+  restitution: 0.5
 
 obstacles:
   radius: 0.06

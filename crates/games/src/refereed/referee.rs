@@ -20,6 +20,8 @@ pub(super) enum Request<'a> {
     Tick {
         /// Each body's x, y, angle, velocity along x and y, and rate of turn.
         bodies: Vec<[f64; 6]>,
+        /// Each body's last measured x, y and angle, and their age.
+        measured: Vec<[f64; 4]>,
         commands: &'a [UnitAction],
         /// Whether each team's strategy has failed.
         forfeited: &'a [bool],
@@ -38,7 +40,9 @@ impl<'a> Request<'a> {
             let pose = body.pose_without_lead();
             [pose.x, pose.y, pose.angle, body.velocity[0], body.velocity[1], body.spin]
         });
-        Self::Tick { bodies: bodies.collect(), commands, forfeited }
+        let measured =
+            sensed.bodies.iter().map(|it| [it.raw.x, it.raw.y, it.raw.angle, it.raw_age]);
+        Self::Tick { bodies: bodies.collect(), measured: measured.collect(), commands, forfeited }
     }
 }
 

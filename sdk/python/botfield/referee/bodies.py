@@ -41,6 +41,7 @@ class Body(Hideable):
         self.vy = 0.0
         self.spin = 0.0
         """The rate of turn, in radians a second to the left."""
+        self._measured = [self.x, self.y, self.angle, 0.0]
         self._start = (self.x, self.y, self.angle)
         self._placement: tuple[float, float, float] | None = None
         # A set of bodies then has the same order in every run.
@@ -53,6 +54,16 @@ class Body(Hideable):
     def speed(self) -> float:
         """The speed, in metres a second."""
         return math.hypot(self.vx, self.vy)
+
+    @property
+    def raw(self) -> Pose:
+        """Where a camera last saw this. It comes later than x and y, but is never a prediction."""
+        return Pose(*self._measured[:3])
+
+    @property
+    def raw_age(self) -> float:
+        """The age of `raw`, in seconds. It grows while the body is out of the cameras' sight."""
+        return self._measured[3]
 
     def touches(self, other: Body) -> bool:
         """Whether this is within a centimetre of another body."""

@@ -14,6 +14,14 @@ MAX_LENGTH = 100.0
 MAX_SCORE = 2**31 - 1
 
 
+class SettingError(Exception):
+    """A setting is out of the game's range, which is no mistake in the referee's code."""
+
+    def __init__(self, key: str, value: float, low: float, high: float) -> None:
+        super().__init__(f"the setting `{key}` is {value:g}, which is out of range")
+        self.fix = f"give a value from {low:g} to {high:g}"
+
+
 def number(what: str, value: object, low: float = -MAX_LENGTH, high: float = MAX_LENGTH) -> float:
     """Return `value` if it is a number from `low` to `high`."""
     if not isinstance(value, (float, int, numbers.Real)):

@@ -33,6 +33,10 @@ class Canvas:
         """The colour in which a team is drawn, as 0xRRGGBB."""
         return _TEAM_COLOURS[checks.team(team, self._field.teams)]
 
+    def name_of(self, team: int) -> str:
+        """The letter by which pictures name a team: A for team 0, and so on."""
+        return "ABCD"[checks.team(team, self._field.teams)]
+
     def draw_line(
         self, start: Place, end: Place, colour: int = WHITE, *, only_for: int | None = None
     ) -> None:

@@ -115,8 +115,9 @@ class Match:
         """Show the referee a tick, and return its ruling."""
         referee = self.referee
         bodies = referee.bodies
-        for body, state in zip(bodies, request["bodies"]):
+        for body, state, measured in zip(bodies, request["bodies"], request["measured"]):
             body.x, body.y, body.angle, body.vx, body.vy, body.spin = state
+            body._measured = measured
         for robot, command in zip(referee._robots, request["commands"]):
             robot.left, robot.right = command["left"], command["right"]
             robot.actions = dict.fromkeys(referee.ACTIONS, 0.0)
@@ -197,6 +198,8 @@ def time_limit(seconds: float) -> Iterator[None]:
 def report(error: BaseException, file: str) -> Json:
     """Describe an exception by the referee's own lines."""
     frames = [it for it in traceback.extract_tb(error.__traceback__) if it.filename == file]
+    if isinstance(error, checks.SettingError):
+        return {"error": str(error), "line": None, "hints": [error.fix]}
     hints = [f"{frame.lineno:4} | {frame.line}" for frame in frames[-5:]]
     is_ours = isinstance(error, Overrun) or not frames
     cause = str(error) if is_ours else f"{type(error).__name__}: {error}"

@@ -124,6 +124,12 @@ class Referee(Canvas):
         """Each team's score, as in `self.scores[team] += 1`. Only whole points show and count."""
         return self._scores
 
+    def require_setting(self, key: str, low: float, high: float) -> None:
+        """Refuse to play unless the setting `key` is from `low` to `high`. Call it in `setup`."""
+        value = getattr(self._settings, key)
+        if not low <= value <= high:
+            raise checks.SettingError(key, value, low, high)
+
     def robots_of(self, team: int) -> list[Robot]:
         """One team's robots."""
         team = checks.team(team, self.teams)
