@@ -7,7 +7,7 @@ use image::GrayImage;
 use serde::{Deserialize, Serialize};
 
 use super::operator_controls::SharedValue;
-use super::{Invalid, require_within};
+use super::{Chroma, Invalid, require_within};
 
 /// Camera settings that replace those of the site file, which describes the arena's hardware, until
 /// botfield exits.
@@ -18,6 +18,19 @@ pub struct CameraOverrides {
     pub exposure: Option<f64>,
     /// How many grey levels darker than its surroundings a marker's border must be, to be found.
     pub threshold: Option<f64>,
+    /// The colour that the operator last picked for a ball.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub picked_ball: Option<PickedBall>,
+}
+
+/// A ball's colour, as the operator picked it in a camera's picture.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PickedBall {
+    /// The ball's number in the site file, from 1.
+    pub number: usize,
+    /// The red, green and blue levels.
+    pub rgb: [u8; 3],
 }
 
 impl CameraOverrides {
@@ -39,6 +52,7 @@ impl CameraOverrides {
         Self {
             exposure: self.exposure.or(fallback.exposure),
             threshold: self.threshold.or(fallback.threshold),
+            picked_ball: self.picked_ball.or(fallback.picked_ball),
         }
     }
 }
@@ -54,6 +68,13 @@ pub struct CameraState {
     /// The newest picture, and its capture time in seconds.
     #[serde(skip)]
     pub picture: Option<(Arc<GrayImage>, f64)>,
+    /// The colour of that picture, on a site that has balls.
+    #[serde(skip)]
+    pub chroma: Option<Arc<Chroma>>,
+    /// The number in the site file, from 1, and the radius in metres of each ball that is looked for.
+    pub balls: Vec<(usize, f64)>,
+    /// What was found in the picture that has a ball's colour.
+    pub ball_outlines: Vec<BallOutline>,
     /// The marker candidates that were found in the picture.
     pub outlines: Vec<DetectedQuad>,
     /// The frame rate, in pictures a second.
@@ -81,6 +102,20 @@ impl CameraState {
         });
         new.collect()
     }
+}
+
+/// A circle around something in a picture that is, or might be, a ball.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct BallOutline {
+    /// The centre, in pixels.
+    pub centre: [f64; 2],
+    /// The radius, in pixels.
+    pub radius: f64,
+    /// The number in the site file, from 1, of the ball that it is taken for, if any.
+    pub number: Option<usize>,
+    /// Why it is taken for no ball. The text completes a sentence, such as "is not round".
+    #[serde(rename = "objection")]
+    pub reject_reason: Option<&'static str>,
 }
 
 /// A quadrilateral in a picture that is, or might be, a marker.

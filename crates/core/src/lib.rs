@@ -15,6 +15,7 @@
 //! above, with x to the right, y up, and angles counter-clockwise from +x.
 
 mod camera_state;
+mod chroma;
 mod clock;
 mod digest;
 mod environment;
@@ -51,7 +52,10 @@ pub mod statistics;
 mod strategy;
 mod verdict;
 
-pub use camera_state::{CameraOverrides, CameraState, DetectedQuad, SharedCameraOverrides};
+pub use camera_state::{
+    BallOutline, CameraOverrides, CameraState, DetectedQuad, PickedBall, SharedCameraOverrides,
+};
+pub use chroma::Chroma;
 pub use clock::{Clock, LoopRate, WallClock};
 pub use digest::Digest;
 pub use environment::{Actuation, IEnvironment, Placement};

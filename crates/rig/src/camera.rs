@@ -8,6 +8,7 @@ use botfield_core::{Pose, Random, Result, Setup, Shape, SharedCameraOverrides, V
 use botfield_vision::{CameraModel, Frame, Pattern, codebook};
 use image::GrayImage;
 
+use crate::ball_painter::BallPainter;
 use crate::fault_injection::InjectedFault;
 use crate::image_sensor::ImageSensor;
 use crate::parameters::{CameraParameters, EXPOSURE_TIME};
@@ -68,6 +69,9 @@ pub(super) struct VirtualCamera {
     /// The state of each body in `static_image`, or `None` for one that isn't in it.
     static_bodies: Vec<Option<BodyExposure>>,
     bodies: Vec<Appearance>,
+    /// The plant's index of each of `bodies`, and then of each ball.
+    plant_indices: Vec<usize>,
+    ball_painter: Option<BallPainter>,
     led: Texture,
     /// A table of sensor noise, in grey levels.
     noise: Vec<i8>,
@@ -81,7 +85,7 @@ pub(super) struct VirtualCamera {
     /// The seconds from the next frame's exposure to its delivery.
     next_delay: f64,
     /// The image that is repeated while a frozen-camera fault lasts.
-    frozen: Option<Arc<GrayImage>>,
+    frozen: Option<Frame>,
 }
 
 /// The textures and dimensions of one body.
@@ -137,7 +141,7 @@ impl VirtualCamera {
         }
         let mut robots = site.robots.iter();
         let mut obstacles = site.obstacles.iter();
-        let bodies = setup.bodies.iter().filter_map(|body| {
+        let bodies = setup.bodies.iter().filter(|body| !body.is_ball()).filter_map(|body| {
             let (marker, brightness) = if body.is_driven() {
                 (robots.next()?.marker, ROBOT_BRIGHTNESS)
             } else {
@@ -150,8 +154,12 @@ impl VirtualCamera {
                 brightness,
             ))
         });
+        let mut plant_indices = Vec::from_iter(0..setup.bodies.len());
+        plant_indices.sort_by_key(|index| setup.bodies[*index].is_ball());
         Ok(Self {
             bodies: bodies.collect(),
+            plant_indices,
+            ball_painter: BallPainter::new(site, &sensor, setup.seed),
             led: Texture::disc(LED_RADIUS, 1.0),
             noise: (0..background.len() + NOISE_OFFSETS)
                 .map(|_| random.noise(NOISE).round() as i8)
@@ -195,9 +203,12 @@ impl VirtualCamera {
         let states: Vec<BodyExposure> = {
             let mut plant = plant.lock();
             plant.run_until(due);
-            let state = |body: usize| {
+            let state = |(index, &body): (usize, &usize)| {
                 let position = plant.pose_at(body, time).position();
-                let row = optics.pixel_of(position, self.bodies[body].height).0.y;
+                let row = optics
+                    .pixel_of(position, self.bodies.get(index).map_or(0.0, |body| body.height))
+                    .0
+                    .y;
                 let exposed =
                     time + (row * row_time).clamp(0.0, rolling_shutter) - rolling_shutter / 2.0;
                 let poses = BLUR_OFFSETS
@@ -206,21 +217,21 @@ impl VirtualCamera {
                     / (BLUR_OFFSETS[2] - BLUR_OFFSETS[0]);
                 BodyExposure { poses, drift: velocity * row_time, leds: plant.leds(body) }
             };
-            (0..self.bodies.len()).map(state).collect()
+            self.plant_indices.iter().enumerate().map(state).collect()
         };
         let mut frame = self.render(&states, time);
         let fault = plant.lock().faults.at(due);
         match fault {
             Some(InjectedFault::SilentCamera) => return None,
             Some(InjectedFault::FrozenCamera) => {
-                frame.picture = self.frozen.get_or_insert(frame.picture).clone();
+                frame = Frame { time, ..self.frozen.get_or_insert(frame).clone() };
             }
             _ => self.frozen = None,
         }
         Some(frame)
     }
 
-    /// Renders one frame of the bodies, stamped with `time`.
+    /// Renders one frame of the bodies, stamped with `time`. The balls' states come last.
     pub fn render(&mut self, states: &[BodyExposure], time: f64) -> Frame {
         let bodies = || self.bodies.iter().zip(states);
         // A body can come from the cached image only if no moving body, itself included, overlaps
@@ -251,22 +262,30 @@ impl VirtualCamera {
         }
         let mut pixels = self.static_image.clone();
         self.paint(&mut pixels, moving);
-        if let Some(lighting) = &self.lighting {
-            let tops = bodies().map(|(body, state)| BodyTop {
-                centre: state.poses[1].position(),
-                radius: body.radius,
-                height: body.height,
-            });
-            lighting.apply(&mut pixels, &self.sensor, &tops.collect::<Vec<_>>(), time);
-        }
+        let tops = bodies().map(|(body, state)| BodyTop {
+            centre: state.poses[1].position(),
+            radius: body.radius,
+            height: body.height,
+        });
+        let tops: Vec<BodyTop> = tops.collect();
+        let lighting = self.lighting.as_ref();
+        let light =
+            lighting.and_then(|lighting| lighting.apply(&mut pixels, &self.sensor, &tops, time));
         // A changed exposure scales the brightness. The gain is in 256ths.
-        if let Some(gain) =
-            self.overrides.get().exposure.map(|seconds| (seconds / EXPOSURE_TIME * 256.0) as u32)
-        {
+        let exposure = self.overrides.get().exposure.map(|seconds| seconds / EXPOSURE_TIME);
+        if let Some(gain) = exposure.map(|factor| (factor * 256.0) as u32) {
             pixels
                 .iter_mut()
                 .for_each(|pixel| *pixel = ((u32::from(*pixel) * gain) >> 8).min(255) as u8);
         }
+        let chroma = self.ball_painter.as_ref().map(|painter| {
+            let balls = states.iter().skip(self.bodies.len()).map(|state| &state.poses[..]);
+            let gain = |index: usize| {
+                let projected = light.as_ref().map_or(0, |light| light[index]);
+                exposure.unwrap_or(1.0) * ProjectorLighting::gain(projected)
+            };
+            Arc::new(painter.paint(&mut pixels, &self.sensor, balls, &tops, gain))
+        });
         let noise = &self.noise[self.random.bits() as usize % NOISE_OFFSETS..];
         pixels
             .iter_mut()
@@ -277,6 +296,7 @@ impl VirtualCamera {
             picture: Arc::new(
                 GrayImage::from_raw(lens.width, lens.height, pixels).unwrap_or_default(),
             ),
+            chroma,
             time,
         }
     }

@@ -62,6 +62,11 @@ impl ImageSensor {
         self.rays.iter().map(|ray| Vec2::new(ray.floor[0].into(), ray.floor[1].into()))
     }
 
+    /// Returns the grey level that white has at the pixel with this index.
+    pub fn white_level(&self, index: usize) -> f64 {
+        self.rays[index].white_level.into()
+    }
+
     /// Visits each pixel that sees a horizontal disc, with its index and the point that it sees.
     pub fn visit_disc(
         &self,

@@ -5,6 +5,7 @@
 //! seed, independently of the profile (the arena's model of them). [`devices`] connects it to an
 //! arena.
 
+mod ball_painter;
 mod camera;
 mod chassis;
 pub mod devices;

@@ -137,9 +137,16 @@ impl ProjectorLighting {
         }
     }
 
-    /// Brightens `pixels` with the image that is projected at `time`.
-    pub fn apply(&self, pixels: &mut [u8], sensor: &ImageSensor, tops: &[BodyTop], time: f64) {
-        let Some(picture) = self.projector.picture_at(time) else { return };
+    /// Brightens `pixels` with the image that is projected at `time`, and returns the level of
+    /// that image at each of them, or `None` if it is all dark.
+    pub fn apply(
+        &self,
+        pixels: &mut [u8],
+        sensor: &ImageSensor,
+        tops: &[BodyTop],
+        time: f64,
+    ) -> Option<Vec<u8>> {
+        let picture = self.projector.picture_at(time)?;
         let level = |projector_pixel: u32| {
             picture.as_raw().get(projector_pixel as usize).copied().unwrap_or(0)
         };
@@ -159,10 +166,18 @@ impl ProjectorLighting {
             });
         }
         // The light and `BRIGHTNESS` are both in 256ths, hence the shift by 16 bits.
-        for (pixel, light) in pixels.iter_mut().zip(light).filter(|(_, light)| *light > 0) {
+        for (pixel, light) in
+            pixels.iter_mut().zip(light.iter().copied()).filter(|(_, light)| *light > 0)
+        {
             *pixel = (u32::from(*pixel)
                 + ((u32::from(*pixel) * u32::from(light) * BRIGHTNESS) >> 16))
                 .min(255) as u8;
         }
+        Some(light)
+    }
+
+    /// Returns the factor by which a level of the projected image brightens what it falls on.
+    pub fn gain(level: u8) -> f64 {
+        1.0 + f64::from(u32::from(level) * BRIGHTNESS) / f64::from(1 << 16)
     }
 }

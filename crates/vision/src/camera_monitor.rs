@@ -9,7 +9,9 @@ use std::sync::Arc;
 
 use botfield_arena::site;
 use botfield_arena::site::Site;
-use botfield_core::{CameraState, DetectedQuad, Error, PoseSource, SourceHealth, TrackedPose};
+use botfield_core::{
+    BallOutline, CameraState, DetectedQuad, Error, PoseSource, SourceHealth, TrackedPose,
+};
 use image::GrayImage;
 
 use crate::{Feed, FeedEvent, Frame, RejectReason, TrackedFrame, camera_moved_error};
@@ -38,6 +40,8 @@ pub struct CameraMonitor {
     effort: f64,
     /// The mains frequency in hertz, which sets the default exposure that avoids flicker.
     mains: u32,
+    /// The number in the site file and the radius in metres of each ball that the cameras track.
+    balls: Vec<(usize, f64)>,
     /// Why each marker's newest detection was rejected, by id, with the capture time.
     rejections: BTreeMap<u32, (RejectReason, f64)>,
 }
@@ -59,6 +63,8 @@ struct MonitoredCamera {
     current_fault: Option<String>,
     /// The newest frame, accepted or not, and the quads detected in it. These are for display.
     displayed: Option<(Frame, Vec<DetectedQuad>)>,
+    /// What has a ball's colour in that frame.
+    ball_outlines: Vec<BallOutline>,
     /// The moving average of the time between frames, in seconds.
     period: f64,
     /// The moving average of the time from capturing a frame to receiving its poses, in seconds.
@@ -72,6 +78,7 @@ impl CameraMonitor {
         let cameras = site.cameras.iter().zip(feeds).map(|(camera, feed)| MonitoredCamera {
             config: camera.clone(),
             displayed: None,
+            ball_outlines: Vec::new(),
             period: 0.0,
             latency: 0.0,
             feed,
@@ -87,6 +94,10 @@ impl CameraMonitor {
             max_age: f64::INFINITY,
             effort: 0.0,
             mains: site.mains,
+            balls: site
+                .filmed_balls()
+                .map(|(ball, _)| (site.ball_number(ball.id), ball.radius))
+                .collect(),
             rejections: BTreeMap::new(),
         }
     }
@@ -110,8 +121,9 @@ impl PoseSource for CameraMonitor {
             self.cameras.iter_mut().filter_map(|camera| camera.poll(effort, now)).collect();
         tracked_frames.sort_by(|a, b| a.frame.time.total_cmp(&b.frame.time));
         let mut poses = Vec::new();
-        for TrackedFrame { frame: Frame { time, .. }, markers, .. } in tracked_frames {
-            for (id, result) in markers {
+        for tracked in tracked_frames {
+            let time = tracked.frame.time;
+            for &(id, result) in tracked.poses() {
                 match result {
                     Ok(measured) => poses.push(TrackedPose { id, pose: measured.pose, time }),
                     Err(reason) => _ = self.rejections.insert(id, (reason, time)),
@@ -171,6 +183,9 @@ impl PoseSource for CameraMonitor {
                 .displayed
                 .as_ref()
                 .map(|(frame, _)| (frame.picture.clone(), frame.time)),
+            chroma: camera.displayed.as_ref().and_then(|(frame, _)| frame.chroma.clone()),
+            balls: self.balls.clone(),
+            ball_outlines: camera.ball_outlines.clone(),
             outlines: camera.displayed.iter().flat_map(|(_, outlines)| outlines).cloned().collect(),
             rate: if camera.period > 0.0 { 1.0 / camera.period } else { 0.0 },
             latency: camera.latency,
@@ -187,7 +202,8 @@ impl MonitoredCamera {
     fn poll(&mut self, effort: f64, now: f64) -> Option<TrackedFrame> {
         self.unseen_effort += effort;
         let mut event = self.feed.poll()?;
-        if let FeedEvent::Frame(TrackedFrame { frame, outlines, .. }) = &mut event {
+        if let FeedEvent::Frame(TrackedFrame { frame, outlines, balls, .. }) = &mut event {
+            self.ball_outlines = std::mem::take(&mut balls.outlines);
             let smooth = |mean: &mut f64, value: f64| {
                 *mean += (value - *mean) * if *mean == 0.0 { 1.0 } else { SMOOTHING }
             };

@@ -2,16 +2,25 @@
 
 use std::sync::Arc;
 
-use botfield_core::{Clock, Result, WallClock};
+use botfield_core::{Chroma, Clock, Result, WallClock};
 use image::GrayImage;
 
-/// One greyscale picture from a camera, with its capture time.
+/// One picture from a camera, with its capture time.
 #[derive(Debug, Clone)]
 pub struct Frame {
-    /// The pixels, shared so that a frame is cheap to clone.
+    /// The pixels' brightness, shared so that a frame is cheap to clone.
     pub picture: Arc<GrayImage>,
+    /// Their colour, if that was asked for and the source has any.
+    pub chroma: Option<Arc<Chroma>>,
     /// The capture time, in seconds.
     pub time: f64,
+}
+
+impl Frame {
+    /// Creates a frame that has no colour, captured at `time` seconds.
+    pub fn grey(picture: impl Into<Arc<GrayImage>>, time: f64) -> Self {
+        Self { picture: picture.into(), chroma: None, time }
+    }
 }
 
 /// A camera, a stream, a video, a picture, or a simulated camera.

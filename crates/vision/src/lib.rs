@@ -2,10 +2,11 @@
 //!
 //! A [`FrameSource`] gives frames, a [`TemplateTracker`] finds the markers in them, and a
 //! [`PoseTracker`] turns those detections into poses on the field. [`CameraMonitor`] hands the
-//! poses to the arena.
+//! poses to the arena. Balls have no markers, and the `balls` module finds them by their colour.
 //!
 //! Only the `opencv` module imports OpenCV, and only `video` imports FFmpeg.
 
+mod balls;
 pub mod calibrate;
 mod camera_model;
 mod camera_monitor;
@@ -22,6 +23,7 @@ mod lens;
 mod lens_file;
 mod marker_pattern;
 mod opencv;
+mod picture;
 mod pose_tracker;
 mod projector_calibration;
 mod reject_reason;
@@ -32,6 +34,7 @@ mod synthetic_images;
 mod template_tracker;
 mod video;
 
+pub use balls::{BallDetector, SeenBall, TrackedBalls};
 pub use camera_model::CameraModel;
 pub(crate) use camera_model::{FieldOfView, on_marker};
 pub use camera_monitor::CameraMonitor;
@@ -48,6 +51,8 @@ pub(crate) use homography::{Homography, PROBE_POINTS};
 pub use lens::{Lens, LensModel};
 pub use marker_pattern::Pattern;
 pub(crate) use marker_pattern::Reversal;
+pub use picture::ColourMode;
+pub(crate) use picture::Picture;
 pub(crate) use pose_tracker::SIZE_TOLERANCE;
 pub use pose_tracker::{MarkerPose, PoseTracker, TrackedFrame};
 pub use projector_calibration::ProjectorCalibration;

@@ -1,4 +1,4 @@
-//! Turns one camera's frames into field poses of the site's markers.
+//! Turns one camera's frames into field poses of the site's markers and balls.
 //!
 //! The site is the arena's setup, as its site file describes it. Its anchors are markers fixed to
 //! the floor, which show whether the camera has moved. A body is the robot or obstacle that carries
@@ -8,12 +8,13 @@
 use botfield_arena::site::{Camera, Marker, Site};
 use botfield_core::{DetectedQuad, Error, Pose, Result};
 
+use super::balls::{BallTracker, SharedAssociations};
 use super::camera_movement::MovementDetector;
 use super::duplicates::{DuplicateFilter, PrintMeasurement};
 use super::fusion::PoseFusion;
 use super::{
     CalibratedCamera, CameraModel, Detection, FieldOfView, Frame, RejectReason, SearchMode,
-    TemplateTracker,
+    TemplateTracker, TrackedBalls,
 };
 
 /// The fraction by which a marker's measured size may differ from its stated size. Beyond this the
@@ -27,18 +28,28 @@ pub struct TrackedFrame {
     pub frame: Frame,
     /// The id of each robot or obstacle marker that was detected, with its pose or why it has none.
     pub markers: Vec<(u32, Result<MarkerPose, RejectReason>)>,
-    /// Whether the camera has moved since it was calibrated. If so, `markers` is empty.
+    /// Whether the camera has moved since it was calibrated. If so, there are no poses.
     pub has_moved: bool,
     /// Every quad that was detected, whether accepted or rejected, for display.
     pub outlines: Vec<DetectedQuad>,
+    /// What the frame shows of the site's balls.
+    pub balls: TrackedBalls,
 }
 
-/// The measured pose of a marker's body.
+impl TrackedFrame {
+    /// Returns the entries of `markers`, and then those of the balls.
+    pub fn poses(&self) -> impl Iterator<Item = &(u32, Result<MarkerPose, RejectReason>)> {
+        self.markers.iter().chain(&self.balls.poses)
+    }
+}
+
+/// The measured pose of a marker's body, or of a ball.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct MarkerPose {
     /// The body's pose at the frame's capture time, fused over every camera that sees it.
     pub pose: Pose,
-    /// The detection's confidence, from 0 to 1. See [`Detection::confidence`].
+    /// The detection's confidence, from 0 to 1. See [`Detection::confidence`]. For a ball, it is
+    /// the fraction of its outline that is seen.
     pub confidence: f64,
 }
 
@@ -52,6 +63,7 @@ pub struct PoseTracker {
     movement_detector: MovementDetector,
     fusion: PoseFusion,
     duplicates: DuplicateFilter,
+    ball_tracker: BallTracker,
     /// The camera's entry in the site file.
     camera: Camera,
     /// The mains frequency in hertz, which the camera's default settings depend on.
@@ -67,6 +79,7 @@ impl PoseTracker {
     ) -> Result<Vec<Self>> {
         let fusion = PoseFusion::default();
         let duplicates = DuplicateFilter::default();
+        let associations = SharedAssociations::new(site);
         let tracker = |(index, camera): (usize, &CalibratedCamera)| {
             let view = FieldOfView::new(camera.model());
             let movement_detector = MovementDetector::new(camera);
@@ -83,6 +96,8 @@ impl PoseTracker {
                 smallest_side_pixels,
                 search_mode,
             )?;
+            let ball_tracker =
+                BallTracker::new(site, index, view.camera, associations.clone(), fusion.clone());
             let markers = site.markers().collect();
             let camera = site.cameras[index].clone();
             let mains = site.mains;
@@ -96,6 +111,7 @@ impl PoseTracker {
                 movement_detector,
                 fusion,
                 duplicates,
+                ball_tracker,
                 camera,
                 mains,
             })
@@ -108,7 +124,7 @@ impl PoseTracker {
         self.view.camera
     }
 
-    /// Tracks the markers in the camera's next frame. Fails if its size isn't the calibrated one.
+    /// Tracks the camera's next frame. Fails if its size isn't the calibrated one.
     pub fn track(&mut self, frame: Frame) -> Result<TrackedFrame> {
         let (width, height) = frame.picture.dimensions();
         let lens = self.view.camera.lens;
@@ -134,8 +150,10 @@ impl PoseTracker {
                 Some(_) => {}
             }
         }
-        // The operator may change the detector's threshold during a match.
-        self.template_tracker.set_threshold(self.camera.effective_overrides(self.mains).threshold);
+        // The operator may change the detector's threshold and a ball's colour during a match.
+        let overrides = self.camera.effective_overrides(self.mains);
+        self.template_tracker.set_threshold(overrides.threshold);
+        overrides.picked_ball.into_iter().for_each(|ball| self.ball_tracker.set_colour(ball));
         let found = self.template_tracker.track(&frame, &hints, &needed)?;
         let has_moved = self.movement_detector.has_moved(&found);
         let locate = |marker: &Marker| {
@@ -159,7 +177,13 @@ impl PoseTracker {
         let outlines = outlines
             .chain(self.template_tracker.rejected_quads.iter().map(|reject| reject.to_quad()))
             .collect();
-        Ok(TrackedFrame { markers, has_moved, outlines, frame })
+        let bodies = markers.iter().filter_map(|(id, measured)| Some((*id, measured.ok()?.pose)));
+        let balls = if has_moved {
+            TrackedBalls::default()
+        } else {
+            self.ball_tracker.track(&frame, bodies)
+        };
+        Ok(TrackedFrame { markers, has_moved, outlines, frame, balls })
     }
 
     /// Returns the pose of a marker's body, or `None` if the marker wasn't detected.

@@ -16,8 +16,9 @@ use tracing::{info, warn};
 use super::size_warnings::SizeWarnings;
 use crate::calibrate::check_calibration;
 use crate::{
-    CalibratedCamera, CameraModel, Feed, FieldCalibration, FrameSource, Lens, LiveOptions,
-    OrientationTag, PoseTracker, RealTimePlayback, SearchMode, ThreadedFeed, open_source,
+    CalibratedCamera, CameraModel, ColourMode, Feed, FieldCalibration, FrameSource, Lens,
+    LiveOptions, OrientationTag, PoseTracker, RealTimePlayback, SearchMode, ThreadedFeed,
+    open_source,
 };
 
 /// How often a running camera checks whether the site file has changed.
@@ -77,8 +78,13 @@ impl<'a> SiteCameras<'a> {
             }),
             refused: Box::new(move |refusal| warn!("camera \"{name}\": {refusal}")),
         };
-        open_source(&camera.source, OrientationTag::Ignored, options)
-            .map_err(|error| camera.name_in_error(error))
+        open_source(
+            &camera.source,
+            OrientationTag::Ignored,
+            ColourMode::for_site(self.site),
+            options,
+        )
+        .map_err(|error| camera.name_in_error(error))
     }
 
     /// Loads the saved calibration, checks it against the site file, and returns it with warnings.
@@ -136,6 +142,7 @@ impl<'a> SiteCameras<'a> {
 pub fn open_without_site(
     source: &CameraSource,
     tag: OrientationTag,
+    mode: ColourMode,
 ) -> Result<Box<dyn FrameSource>> {
     let settings = CameraSettings {
         exposure: AutoOrFixed::Auto,
@@ -147,7 +154,7 @@ pub fn open_without_site(
         settings: Box::new(move || settings),
         refused: Box::new(|refusal| warn!("the camera: {refusal}")),
     };
-    open_source(source, tag, options)
+    open_source(source, tag, mode, options)
 }
 
 /// Rereads a camera's settings whenever the site file changes.

@@ -1,12 +1,14 @@
-//! `botfield detect`: prints the markers in each frame of a picture, a video or a live camera.
+//! `botfield detect`: prints the markers and balls in each frame of a picture, a video or a live
+//! camera.
 
 use std::collections::BTreeSet;
 use std::fmt;
 
-use botfield_arena::site::{CameraSource, Dictionary};
+use botfield_arena::site::{BallColour, CameraSource, Dictionary};
 use botfield_core::Result;
 use botfield_vision::{
-    Detection, OrientationTag, Pixel, SearchMode, TemplateTracker, open_without_site, refine_corner,
+    BallDetector, ColourMode, Detection, OrientationTag, Pixel, SearchMode, SeenBall,
+    TemplateTracker, open_without_site, refine_corner,
 };
 use image::GrayImage;
 use serde::Serialize;
@@ -22,6 +24,9 @@ pub(in crate::cli) struct Arguments {
     /// The family of markers to look for
     #[arg(long, value_name = "NAME", default_value_t = Dictionary::DEFAULT)]
     dictionary: Dictionary,
+    /// Look for balls too: red, orange, yellow, green, blue, purple, pink, or a value like "#f07319"
+    #[arg(long, value_name = "COLOUR")]
+    ball: Option<BallColour>,
 }
 
 /// The markers in one frame, which are printed as one line.
@@ -29,6 +34,27 @@ pub(in crate::cli) struct Arguments {
 struct FrameMarkers {
     frame: u64,
     markers: Vec<PrintedMarker>,
+    /// The balls, if they are looked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    balls: Option<Vec<PrintedBall>>,
+}
+
+/// A ball's centre and radius, in pixels.
+#[derive(Serialize)]
+struct PrintedBall {
+    x: f64,
+    y: f64,
+    radius: f64,
+    /// The colour that it shows, as a site file takes it.
+    colour: Option<String>,
+}
+
+impl From<SeenBall> for PrintedBall {
+    fn from(SeenBall { centre, radius, colour }: SeenBall) -> Self {
+        let [x, y] = centre.rounded();
+        let colour = colour.map(|colour| colour.to_string());
+        Self { x, y, radius: (radius * 100.0).round() / 100.0, colour }
+    }
 }
 
 #[derive(Serialize)]
@@ -42,11 +68,14 @@ struct PrintedMarker {
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let source = CameraSource::from(arguments.source);
-    let mut frames = open_without_site(&source, OrientationTag::Obeyed)?;
+    let mode = if arguments.ball.is_some() { ColourMode::Colour } else { ColourMode::Grey };
+    let mut frames = open_without_site(&source, OrientationTag::Obeyed, mode)?;
+    let mut ball_detector = arguments.ball.map(BallDetector::new);
     let ids = Vec::from_iter(0..arguments.dictionary.marker_count());
     let search_mode = if source.is_live() { SearchMode::Background } else { SearchMode::Inline };
     let mut detector = TemplateTracker::new(arguments.dictionary, ids.clone(), None, search_mode)?;
     let mut has_found = false;
+    let mut is_grey = false;
     // A marker may be seen reversed, as in a mirror. Each kind of reversal is explained only once.
     let mut explained = BTreeSet::new();
     for frame in 0.. {
@@ -61,8 +90,18 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
                     confidence: (detection.confidence * 100.0).round() / 100.0,
                 }
             });
-        let line = FrameMarkers { frame, markers: markers.collect() };
-        has_found |= !line.markers.is_empty();
+        let balls = ball_detector.as_mut().map(|detector| {
+            detector.detect(&captured).into_iter().map(PrintedBall::from).collect::<Vec<_>>()
+        });
+        if balls.is_some() && frame == 0 && BallDetector::is_grey(&captured) {
+            is_grey = true;
+            info!(
+                "Its picture has no colour, so it can show no ball. Use a colour camera, and check that its saturation isn't set to 0."
+            );
+        }
+        let line = FrameMarkers { frame, markers: markers.collect(), balls };
+        has_found |=
+            line.balls.as_ref().map_or(!line.markers.is_empty(), |balls| !balls.is_empty());
         for (id, reversal) in detector.reversed() {
             if explained.insert(reversal) {
                 info!("frame {frame}: marker {id} {}", reversal.explanation());
@@ -72,8 +111,16 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             break;
         }
     }
-    if !has_found && explained.is_empty() {
-        info!("It shows no marker of {}. --dictionary names another family.", arguments.dictionary);
+    match arguments.ball {
+        _ if has_found || is_grey => {}
+        Some(colour) => info!(
+            "It shows no ball that is {colour}. A ball must be whole in view once, and at least 10 pixels wide."
+        ),
+        None if explained.is_empty() => info!(
+            "It shows no marker of {}. --dictionary names another family.",
+            arguments.dictionary
+        ),
+        None => {}
     }
     Ok(())
 }
@@ -104,12 +151,16 @@ fn refined_corners(
 
 impl fmt::Display for FrameMarkers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "frame {}:{}",
-            self.frame,
-            if self.markers.is_empty() { " no marker" } else { "" }
-        )?;
+        let missing = match &self.balls {
+            Some(balls) if balls.is_empty() => " no ball",
+            None if self.markers.is_empty() => " no marker",
+            _ => "",
+        };
+        write!(f, "frame {}:{missing}", self.frame)?;
+        for PrintedBall { x, y, radius, colour } in self.balls.iter().flatten() {
+            write!(f, "  ball at ({x:.1}, {y:.1}), radius {radius:.1}")?;
+            colour.iter().try_for_each(|colour| write!(f, ", colour \"{colour}\""))?;
+        }
         self.markers.iter().try_for_each(|PrintedMarker { id, corners, .. }| {
             let [x, y] =
                 [0, 1].map(|axis| corners.iter().map(|corner| corner[axis]).sum::<f64>() / 4.0);

@@ -1,4 +1,5 @@
-//! `botfield doctor`: checks a site's cameras, markers and links, or plans where to hang a camera.
+//! `botfield doctor`: checks a site's cameras, markers, balls and links, or plans where to hang a
+//! camera.
 //!
 //! A site is one installation, as its site file describes it. Its anchors are markers at measured
 //! places.
@@ -7,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use botfield_arena::site::{Dictionary, Resolution, Site, parse_pair};
 use botfield_core::{Error, Findings, Invalid, Result, Severity, Size, require_within};
-use botfield_vision::calibrate::{CameraCheck, Mounting};
+use botfield_vision::calibrate::{BallView, CameraCheck, Mounting, check_balls};
 use botfield_vision::{Lens, SiteCameras};
 
 use crate::cli::output::Output;
@@ -17,7 +18,7 @@ use crate::cli::value_parsers::parse_number;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("what").required(true).args(["site", "field"]))]
 pub(in crate::cli) struct Arguments {
-    /// Check this site's cameras, markers and links
+    /// Check this site's cameras, markers, balls and links
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
     /// Plan for a field of this size in metres, such as 2x1
@@ -71,7 +72,8 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
         .map(drop)
 }
 
-/// Checks each camera, that every marker is seen, each robot's link, and the field's calibration.
+/// Checks each camera, that every marker and ball is seen, each robot's link, and the field's
+/// calibration.
 fn check_site(site_file: &Path) -> Result<Findings> {
     let site = Site::load(site_file)?;
     let mut findings = Findings::default();
@@ -108,7 +110,7 @@ fn check_site(site_file: &Path) -> Result<Findings> {
                         format!("camera \"{}\": {}", camera.name, finding.text),
                     );
                 }
-                camera_checks.push(check);
+                camera_checks.push((check, camera, calibrated));
             }
             Err(error) => findings.add(Severity::Failed, describe(&error)),
         }
@@ -116,7 +118,7 @@ fn check_site(site_file: &Path) -> Result<Findings> {
     let ids =
         site.anchors.iter().map(|anchor| anchor.id).chain(site.markers().map(|marker| marker.id));
     let unseen: Vec<String> = ids
-        .filter(|id| !camera_checks.iter().any(|check| check.sees(*id)))
+        .filter(|id| !camera_checks.iter().any(|(check, ..)| check.sees(*id)))
         .map(|id| id.to_string())
         .collect();
     if !camera_checks.is_empty() {
@@ -124,6 +126,12 @@ fn check_site(site_file: &Path) -> Result<Findings> {
             format!("no camera sees marker {}\nput it on the field, uncovered", unseen.join(", "));
         findings.pass_or_warn(unseen.is_empty(), "every marker is seen", &advice);
     }
+    let views = camera_checks.iter().map(|(check, camera, calibrated)| BallView {
+        camera: &camera.name,
+        frame: check.last_frame(),
+        model: calibrated.map(|calibrated| calibrated.model()),
+    });
+    check_balls(&site, &views.collect::<Vec<_>>(), &mut findings);
     robots::check_links(&site, site_file, &mut findings)?;
     if let Err(error) = calibration
         && !site.cameras.is_empty()

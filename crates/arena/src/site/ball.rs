@@ -40,6 +40,11 @@ impl Site {
         filmed.filter_map(|ball| Some((ball, ball.colour?)))
     }
 
+    /// Returns the number in the site file, from 1, of the ball with this id, or 0 if there is none.
+    pub fn ball_number(&self, id: u32) -> usize {
+        self.balls.iter().position(|ball| ball.id == id).map_or(0, |index| index + 1)
+    }
+
     /// Whether the cameras track the body with this id, by its marker or by its colour.
     pub fn is_filmed(&self, id: u32) -> bool {
         self.bodies().any(|body| body.marker.id == id && body.pose.is_none())

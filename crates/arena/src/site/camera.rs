@@ -188,9 +188,11 @@ impl Camera {
     /// `mains` is the mains frequency in hertz.
     pub fn effective_overrides(&self, mains: u32) -> CameraOverrides {
         let threshold = Some(self.threshold.unwrap_or(DEFAULT_THRESHOLD));
-        self.overrides
-            .get()
-            .or(CameraOverrides { exposure: self.settings(mains).exposure.fixed(), threshold })
+        self.overrides.get().or(CameraOverrides {
+            exposure: self.settings(mains).exposure.fixed(),
+            threshold,
+            picked_ball: None,
+        })
     }
 
     /// Returns this camera with a fixed exposure time.
@@ -215,6 +217,7 @@ impl Camera {
     /// Checks that each value is in range. `key` is this camera's path in the site file.
     pub(super) fn check(&self, key: &str) -> Result<(), Invalid> {
         CameraOverrides {
+            picked_ball: None,
             exposure: self.exposure.and_then(AutoOrFixed::fixed),
             threshold: self.threshold,
         }

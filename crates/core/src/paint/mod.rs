@@ -19,7 +19,7 @@ pub use pdf::render_pdf;
 pub use text::escape_markup;
 pub use tiny_skia::Pixmap;
 
-use crate::{Colour, Error, Figure, Layer, Mark, Result, Scene, Vec2};
+use crate::{Chroma, Colour, Error, Figure, Layer, Mark, Result, Scene, Vec2};
 
 const BACKGROUND: Colour = Colour::rgb(0x0b0e14);
 const CAPTION_COLOUR: Colour = Colour::rgb(0xe8ecf4);
@@ -91,6 +91,22 @@ pub fn encode_jpeg(picture: &GrayImage) -> Vec<u8> {
     let (width, height) = (picture.width() as u16, picture.height() as u16);
     let encoded =
         Encoder::new(&mut bytes, JPEG_QUALITY).encode(picture, width, height, ColorType::Luma);
+    encoded.map_or(Vec::new(), |()| bytes)
+}
+
+/// Encodes a picture and its colour as a JPEG file. Returns no bytes if that fails.
+pub fn encode_colour_jpeg(luma: &GrayImage, Chroma { blue, red }: &Chroma) -> Vec<u8> {
+    let mut pixels = Vec::with_capacity(3 * luma.len());
+    let chroma_rows = blue.rows().zip(red.rows()).flat_map(|rows| [rows.clone(), rows]);
+    for (luma, (blue, red)) in luma.rows().zip(chroma_rows) {
+        for (luma, (blue, red)) in luma.zip(blue.zip(red).flat_map(|sample| [sample; 2])) {
+            pixels.extend([luma[0], blue[0], red[0]]);
+        }
+    }
+    let mut bytes = Vec::new();
+    let (width, height) = (luma.width() as u16, luma.height() as u16);
+    let encoded =
+        Encoder::new(&mut bytes, JPEG_QUALITY).encode(&pixels, width, height, ColorType::Ycbcr);
     encoded.map_or(Vec::new(), |()| bytes)
 }
 

@@ -108,7 +108,7 @@ impl FaultyCamera {
                 }
                 // The picture holds only the frame's number, so that it doesn't look frozen.
                 let picture = GrayImage::from_raw(4, 1, number.to_le_bytes().into()).unwrap();
-                Frame { picture: Arc::new(picture), time: f64::from(number) * PERIOD }
+                Frame::grey(picture, f64::from(number) * PERIOD)
             }
         };
         let mut tracked = match self.mode {
@@ -142,6 +142,12 @@ impl FaultyCamera {
                 Ok(MarkerPose { pose: Pose::new(x + dx, y + dy, angle + turn), confidence: 1.0 }),
             )
         });
-        TrackedFrame { markers: markers.collect(), frame, has_moved: false, outlines: Vec::new() }
+        TrackedFrame {
+            markers: markers.collect(),
+            frame,
+            has_moved: false,
+            outlines: Vec::new(),
+            balls: Default::default(),
+        }
     }
 }

@@ -10,6 +10,7 @@ use axum::body::Bytes;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::routing::post;
+use botfield_arena::site::BallColour;
 use botfield_core::paint::Mesh;
 use botfield_core::{
     CameraOverrides, CameraState, OperatorControls, Sensed, SharedCameraOverrides,
@@ -26,6 +27,7 @@ const UPDATE_PERIOD: f64 = 0.1;
 /// A site is the file that describes an arena, and the virtual rig is the simulated hardware.
 const NO_PROJECTOR_MESSAGE: &str = "This arena has no projector. `botfield calibrate projector` adds one to a \
     site. The virtual rig has one in `duel-projected`, and with `arena --projector`.";
+const TOO_GREY_MESSAGE: &str = "That is too near white, grey or black for a ball's colour.";
 /// The operator always gets the cameras' pictures.
 const WITH_PICTURES: bool = true;
 
@@ -101,6 +103,9 @@ impl OperatorPage {
             overrides.check("").map_err(|invalid| {
                 (StatusCode::BAD_REQUEST, botfield_core::Error::from(invalid).to_string())
             })?;
+            if overrides.picked_ball.is_some_and(|ball| BallColour::measured(ball.rgb).is_none()) {
+                return Err((StatusCode::BAD_REQUEST, TOO_GREY_MESSAGE.into()));
+            }
             // Settings that the request leaves out keep their values.
             current_overrides.set(overrides.or(current_overrides.get()));
             Ok::<_, (StatusCode, String)>(StatusCode::NO_CONTENT)
@@ -147,6 +152,7 @@ impl OperatorPage {
                 picture
             })
             .collect();
+        update.chromas = cameras.iter().map(|camera| camera.chroma.clone()).collect();
         update.is_last = is_last;
         self.published_at = sensed.time;
         self.broadcaster.publish(update);

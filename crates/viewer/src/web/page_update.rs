@@ -7,7 +7,8 @@
 use std::sync::Arc;
 
 use axum::body::Bytes;
-use botfield_core::paint::{Mesh, encode_jpeg};
+use botfield_core::Chroma;
+use botfield_core::paint::{Mesh, encode_colour_jpeg, encode_jpeg};
 use image::GrayImage;
 use serde::Serialize;
 use tokio::sync::OnceCell;
@@ -17,6 +18,8 @@ pub(crate) struct PageUpdate {
     encode_json: Box<dyn Fn() -> Vec<u8> + Send + Sync>,
     /// The cameras' pictures, for the viewers who get video.
     pub pictures: Vec<Arc<GrayImage>>,
+    /// The colour of each of those pictures. One that has no entry is sent in grey.
+    pub chromas: Vec<Option<Arc<Chroma>>>,
     /// A grid that maps the field into the picture. It is sent in a separate text message, and only
     /// when it changes.
     pub mesh: Option<Arc<Mesh>>,
@@ -33,6 +36,7 @@ impl PageUpdate {
         Self {
             encode_json,
             pictures: Vec::new(),
+            chromas: Vec::new(),
             mesh: None,
             is_last: false,
             encoded: Default::default(),
@@ -43,8 +47,12 @@ impl PageUpdate {
     pub async fn bytes(self: &Arc<Self>, with_pictures: bool) -> Bytes {
         let this = self.clone();
         let encode = move || {
-            let pictures =
-                this.pictures.iter().filter(|_| with_pictures).map(|picture| encode_jpeg(picture));
+            let pictures = this.pictures.iter().enumerate().filter(|_| with_pictures).map(
+                |(index, picture)| match this.chromas.get(index) {
+                    Some(Some(chroma)) => encode_colour_jpeg(picture, chroma),
+                    _ => encode_jpeg(picture),
+                },
+            );
             let parts = [(this.encode_json)()]
                 .into_iter()
                 .chain(pictures)

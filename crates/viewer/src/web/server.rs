@@ -42,6 +42,7 @@ const STATIC_FILES: &[(&str, &str)] = embed_files![
     "replay.css",
     "interpolation.js",
     "cameras.js",
+    "colour-picker.js",
     "corner-calibration.js",
     "live-updates.js",
     "keyboard.js",

@@ -69,6 +69,11 @@ impl<'a> CameraCheck<'a> {
         Ok(Self { site, camera, survey, frames })
     }
 
+    /// Returns the last frame that was read.
+    pub fn last_frame(&self) -> &Frame {
+        &self.survey.last_frame
+    }
+
     /// Whether marker `id` was detected in any frame.
     pub fn sees(&self, id: u32) -> bool {
         self.survey.observations(id).next().is_some()

@@ -1,6 +1,7 @@
 //! Calibration of intrinsics, extrinsics and a projector, the camera checks of `botfield doctor`,
 //! and printable markers and boards.
 
+mod ball_check;
 mod board;
 mod camera_check;
 mod field;
@@ -10,6 +11,7 @@ mod projector;
 mod sheets;
 mod survey;
 
+pub use ball_check::{BallView, check_balls};
 pub use board::CalibrationBoard;
 pub use camera_check::CameraCheck;
 pub use field::{CameraObservations, calibrate_field, draw_overlay};

@@ -1,18 +1,17 @@
-//! Turns a frame as its source delivered it into a greyscale picture.
+//! Turns a frame as its source delivered it into a picture.
 //!
 //! Cameras and videos pass their JPEG frames on undecoded. This is part of the OpenCV adapter
 //! because OpenCV decodes those.
 
-use image::GrayImage;
-
 use super::jpeg;
 use crate::video::RawFrame;
+use crate::{ColourMode, Picture};
 
 /// Returns the frame's picture, or `None` if it is damaged.
-pub(super) fn decode(raw_frame: RawFrame) -> Option<GrayImage> {
+pub(super) fn decode(raw_frame: RawFrame, mode: ColourMode) -> Option<Picture> {
     match raw_frame {
-        RawFrame::Jpeg(bytes) => jpeg::decode(&bytes),
-        RawFrame::Grey(picture) => Some(picture),
+        RawFrame::Jpeg(bytes) => jpeg::decode(&bytes, mode),
+        RawFrame::Decoded(picture) => Some(picture),
         RawFrame::Damaged => None,
     }
 }

@@ -1,15 +1,16 @@
-//! Retrieves a camera device's frames undecoded, so that only the luma is ever decoded, and only
-//! for the frames that are used.
+//! Retrieves a camera device's frames undecoded, so that only the frames that are used are ever
+//! decoded, and their colour only if it is needed.
 
+use botfield_core::Chroma;
 use image::GrayImage;
 use opencv::core::Mat;
-use opencv::imgproc;
 use opencv::prelude::*;
 use opencv::videoio::{self, VideoCapture};
 
 use super::error::Result;
-use super::mat::grey_image;
+use super::mat;
 use crate::video::RawFrame;
+use crate::{ColourMode, Picture};
 
 #[derive(Clone, Copy, PartialEq)]
 enum FrameEncoding {
@@ -45,35 +46,55 @@ impl DeviceReader {
     }
 
     /// Returns the frame that was grabbed last.
-    pub fn retrieve(&mut self) -> Result<RawFrame> {
+    pub fn retrieve(&mut self, mode: ColourMode) -> Result<RawFrame> {
         let channel = 0;
         if !self.capture.retrieve(&mut self.buffer, channel)? || self.buffer.empty() {
             return Ok(RawFrame::Damaged);
         }
         Ok(match self.encoding {
             FrameEncoding::Jpeg => RawFrame::Jpeg(self.buffer.data_bytes()?.to_vec()),
-            FrameEncoding::Yuyv => {
-                luma(self.buffer.data_bytes()?, self.size).map_or(RawFrame::Damaged, RawFrame::Grey)
-            }
-            FrameEncoding::Decoded if self.buffer.channels() == 1 => {
-                RawFrame::Grey(grey_image(&self.buffer)?)
-            }
-            FrameEncoding::Decoded => {
-                let mut grey = Mat::default();
-                imgproc::cvt_color_def(&self.buffer, &mut grey, imgproc::COLOR_BGR2GRAY)?;
-                RawFrame::Grey(grey_image(&grey)?)
-            }
+            FrameEncoding::Yuyv => from_yuyv(self.buffer.data_bytes()?, self.size, mode)
+                .map_or(RawFrame::Damaged, RawFrame::Decoded),
+            FrameEncoding::Decoded => RawFrame::Decoded(mat::picture(&self.buffer, mode)?),
         })
     }
 }
 
-/// Extracts the luma, which is every other byte of YUYV. Rows may be padded.
-fn luma(bytes: &[u8], (width, height): (u32, u32)) -> Option<GrayImage> {
+/// Unpacks YUYV, in which two pixels take four bytes: a luma, the blue difference, a luma and the
+/// red difference. Rows may be padded.
+fn from_yuyv(bytes: &[u8], (width, height): (u32, u32), mode: ColourMode) -> Option<Picture> {
     let row_bytes = 2 * width as usize;
     let stride = bytes.len().checked_div(height as usize)?;
-    let mut pixels = Vec::with_capacity(bytes.len() / 2);
-    for line in bytes.chunks_exact(stride.max(row_bytes).max(1)).take(height as usize) {
-        pixels.extend(line[..row_bytes].chunks_exact(2).map(|pair| pair[0]));
+    let lines = bytes.chunks_exact(stride.max(row_bytes).max(1)).take(height as usize);
+    let lines: Vec<&[u8]> = lines.map(|line| &line[..row_bytes]).collect();
+    let mut luma = Vec::with_capacity(bytes.len() / 2);
+    for line in &lines {
+        luma.extend(line.chunks_exact(2).map(|pair| pair[0]));
     }
-    GrayImage::from_raw(width, height, pixels)
+    // YUYV has chroma in every row, so each two rows are averaged.
+    let plane = |byte: usize| {
+        let mut levels = Vec::with_capacity(bytes.len() / 8);
+        for rows in lines.chunks(2) {
+            let samples = rows[0].chunks_exact(4).zip(rows[rows.len() - 1].chunks_exact(4));
+            levels.extend(samples.map(|(upper, lower)| upper[byte].midpoint(lower[byte])));
+        }
+        GrayImage::from_raw(width.div_ceil(2), height.div_ceil(2), levels)
+    };
+    let chroma =
+        (mode == ColourMode::Colour).then(|| Some(Chroma { blue: plane(1)?, red: plane(3)? }));
+    Some(Picture { luma: GrayImage::from_raw(width, height, luma)?, chroma: chroma.flatten() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn padded_yuyv_gives_its_luma_and_its_chroma() {
+        let rows = [[1, 100, 2, 200, 3, 10, 4, 20, 0, 0], [5, 110, 6, 220, 7, 30, 8, 60, 0, 0]];
+        let picture = from_yuyv(rows.as_flattened(), (4, 2), ColourMode::Colour).unwrap();
+        let Chroma { blue, red } = picture.chroma.unwrap();
+        assert_eq!(*picture.luma, [1, 2, 3, 4, 5, 6, 7, 8]);
+        assert_eq!((blue.into_raw(), red.into_raw()), (vec![105, 20], vec![210, 40]));
+    }
 }

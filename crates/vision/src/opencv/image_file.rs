@@ -1,10 +1,10 @@
-//! Reads image files of any bit depth, with or without transparency, as 8-bit greyscale.
+//! Reads image files of any bit depth, with or without transparency, as 8-bit pictures.
 
 use std::io::Read;
 use std::path::Path;
 
-use botfield_core::Error;
 use botfield_core::files::unreadable;
+use botfield_core::{Chroma, Error};
 use image::metadata::Orientation;
 use image::{GrayImage, ImageDecoder, ImageReader};
 use opencv::core::{self, Mat};
@@ -13,23 +13,27 @@ use opencv::{imgcodecs, imgproc};
 
 use super::error::Result;
 use super::jpeg;
-use super::mat::grey_image;
+use super::mat::{self, grey_image};
 use super::stderr_filter::with_stderr_muted;
+use crate::{ColourMode, Picture};
 
 /// A limit on a JPEG file's size, far above any real photo's.
 const MAX_JPEG_BYTES: u64 = 1 << 28;
 
 /// Reads an image file, ignoring its orientation tag. Returns `None` if it is damaged.
-pub(super) fn read(path: &Path, first_bytes: &[u8]) -> Result<Option<GrayImage>> {
+pub(super) fn read(path: &Path, first_bytes: &[u8], mode: ColourMode) -> Result<Option<Picture>> {
     if first_bytes.starts_with(&jpeg::START_OF_IMAGE) {
         let mut bytes = Vec::new();
         std::fs::File::open(path)
             .and_then(|file| file.take(MAX_JPEG_BYTES).read_to_end(&mut bytes))
             .map_err(|error| unreadable(path, &error))?;
-        return Ok(jpeg::decode(&bytes));
+        return Ok(jpeg::decode(&bytes, mode));
     }
     let stored = with_stderr_muted(|| imgcodecs::imread(path, imgcodecs::IMREAD_UNCHANGED));
-    stored.ok().filter(|stored| !stored.empty()).map(|stored| to_greyscale(&stored)).transpose()
+    let Some(stored) = stored.ok().filter(|stored| !stored.empty()) else { return Ok(None) };
+    let has_chroma = mode == ColourMode::Colour && stored.channels() >= 3;
+    let chroma = has_chroma.then(|| to_chroma(&stored)).transpose()?;
+    Ok(Some(Picture { luma: to_greyscale(&stored)?, chroma }))
 }
 
 /// Returns the orientation that the file's tag asks a viewer to apply.
@@ -71,18 +75,29 @@ fn to_greyscale(stored: &Mat) -> Result<GrayImage> {
     Ok(picture)
 }
 
-/// Scales a channel to 8 bits. Cameras save 10 or 12 bits in the low end of 16, so the bit depth is
-/// inferred from the brightest pixel.
+fn to_chroma(stored: &Mat) -> Result<Chroma> {
+    let mut without_alpha = Mat::default();
+    imgproc::cvt_color_def(stored, &mut without_alpha, imgproc::COLOR_BGRA2BGR)?;
+    mat::chroma(&scaled_to_eight_bits(&without_alpha)?)
+}
+
 fn to_eight_bits(channel: &Mat) -> Result<GrayImage> {
+    grey_image(&scaled_to_eight_bits(channel)?)
+}
+
+/// Scales a matrix to 8 bits. Cameras save 10 or 12 bits in the low end of 16, so the bit depth is
+/// inferred from the brightest pixel.
+fn scaled_to_eight_bits(pixels: &Mat) -> Result<Mat> {
     let mut brightest = 0.0;
-    core::min_max_loc(channel, None, Some(&mut brightest), None, None, &core::no_array())?;
-    let white = match channel.depth() {
+    let levels = pixels.reshape_def(1)?;
+    core::min_max_loc(&levels, None, Some(&mut brightest), None, None, &core::no_array())?;
+    let white = match pixels.depth() {
         core::CV_32F | core::CV_64F => brightest.max(1.0),
         _ => ((brightest.max(255.0) as u64 + 1).next_power_of_two() - 1) as f64,
     };
     let mut scaled = Mat::default();
-    channel.convert_to(&mut scaled, core::CV_8U, 255.0 / white, 0.0)?;
-    grey_image(&scaled)
+    pixels.convert_to(&mut scaled, core::CV_8U, 255.0 / white, 0.0)?;
+    Ok(scaled)
 }
 
 /// Composites a picture onto white, since whatever is transparent would be paper in a print.

@@ -1,4 +1,4 @@
-//! Decodes a JPEG to greyscale, and detects one that is truncated or has lost data.
+//! Decodes a JPEG, and detects one that is truncated or has lost data.
 //!
 //! libjpeg accepts a JPEG that lacks its end or a part of its middle. Everything after a gap is
 //! then shifted, including any fiducial. Such a JPEG usually runs out of data, and libjpeg fills
@@ -6,10 +6,11 @@
 //! Without them, the rest sometimes decodes to enough blocks by chance, and the gap is missed.
 
 use image::GrayImage;
-use opencv::imgcodecs::{self, IMREAD_GRAYSCALE, IMREAD_IGNORE_ORIENTATION};
+use opencv::imgcodecs::{self, IMREAD_ANYCOLOR, IMREAD_GRAYSCALE, IMREAD_IGNORE_ORIENTATION};
 
-use super::mat::grey_image;
+use super::mat;
 use super::stderr_filter::with_stderr_muted;
+use crate::{ColourMode, Picture};
 
 pub(super) const START_OF_IMAGE: [u8; 2] = [0xff, 0xd8];
 const END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
@@ -19,17 +20,17 @@ const RESTART: u8 = 0xd0;
 const PROGRESSIVE: u8 = 0xc2;
 
 /// Decodes a JPEG, ignoring its orientation tag. Returns `None` if it is damaged.
-pub(super) fn decode(bytes: &[u8]) -> Option<GrayImage> {
+pub(super) fn decode(bytes: &[u8], mode: ColourMode) -> Option<Picture> {
     let Scan { end, next_restart, is_ended } = Scan::find(bytes)?;
     // Drop a final 0xff, which would form a JPEG marker with whatever is appended below.
     let data = bytes[..end].strip_suffix(&[0xff]).unwrap_or(&bytes[..end]);
     // Some cameras leave the end marker out, and pad their frames with zeros.
     let picture = if is_ended {
-        decode_unchecked(bytes)?
+        decode_unchecked(bytes, mode)?
     } else {
-        decode_unchecked(&[data, &END_OF_IMAGE].concat())?
+        decode_unchecked(&[data, &END_OF_IMAGE].concat(), mode)?
     };
-    if !ends_in_mid_grey(&picture) {
+    if !ends_in_mid_grey(&picture.luma) {
         return Some(picture);
     }
     // Either the data ran out, or the scene is that grey. To tell which, append arbitrary data: a
@@ -38,20 +39,22 @@ pub(super) fn decode(bytes: &[u8]) -> Option<GrayImage> {
     let restart = [0xff, next_restart];
     let rest = if is_ended { &bytes[end..] } else { &END_OF_IMAGE };
     let extended = [data, &filler, &restart, &filler, rest].concat();
-    (decode_unchecked(&extended)? == picture).then_some(picture)
+    (decode_unchecked(&extended, mode)? == picture).then_some(picture)
 }
 
-fn decode_unchecked(bytes: &[u8]) -> Option<GrayImage> {
-    let flags = IMREAD_GRAYSCALE | IMREAD_IGNORE_ORIENTATION;
-    let grey = with_stderr_muted(|| imgcodecs::imdecode(&bytes, flags)).ok()?;
-    grey_image(&grey).ok().filter(|picture| !picture.is_empty())
+fn decode_unchecked(bytes: &[u8], mode: ColourMode) -> Option<Picture> {
+    let channels = if mode == ColourMode::Colour { IMREAD_ANYCOLOR } else { IMREAD_GRAYSCALE };
+    let flags = channels | IMREAD_IGNORE_ORIENTATION;
+    let pixels = with_stderr_muted(|| imgcodecs::imdecode(&bytes, flags)).ok()?;
+    mat::picture(&pixels, mode).ok().filter(|picture| !picture.luma.is_empty())
 }
 
-/// Whether the last block has the grey that libjpeg gives to blocks that it has no data for.
+/// Whether the last block has the grey that libjpeg gives to blocks that it has no data for. A trip
+/// through colour may change it by a level.
 fn ends_in_mid_grey(picture: &GrayImage) -> bool {
     let last_block = |side: u32| (side - 1) / 8 * 8..side;
     last_block(picture.height())
-        .all(|y| last_block(picture.width()).all(|x| picture[(x, y)].0 == [128]))
+        .all(|y| last_block(picture.width()).all(|x| picture[(x, y)][0].abs_diff(128) <= 1))
 }
 
 /// A JPEG's first scan, which is its only one unless it is progressive.
@@ -119,6 +122,15 @@ mod tests {
 
     use super::*;
 
+    const MODES: [ColourMode; 2] = [ColourMode::Grey, ColourMode::Colour];
+
+    /// Decodes in both modes, which must agree on whether the JPEG is damaged.
+    fn decode(bytes: &[u8]) -> Option<Picture> {
+        let [grey, colour] = MODES.map(|mode| super::decode(bytes, mode));
+        assert_eq!(grey.is_some(), colour.is_some_and(|picture| picture.chroma.is_some()));
+        grey
+    }
+
     const BASELINE: bool = false;
     const PROGRESSIVE_SCANS: bool = true;
     const ENDS_GREY: bool = true;
@@ -143,9 +155,9 @@ mod tests {
     fn a_whole_jpeg_is_read_however_it_is_padded_or_ended() {
         for (interval, ends_grey) in [(0, false), (0, true), (4, false), (4, true)] {
             let bytes = encoded(interval, BASELINE, ends_grey);
-            let expected = decode_unchecked(&bytes).unwrap();
+            let expected = decode_unchecked(&bytes, ColourMode::Grey).unwrap();
             let data = &bytes[..bytes.len() - 2];
-            assert_eq!(ends_in_mid_grey(&expected), ends_grey);
+            assert_eq!(ends_in_mid_grey(&expected.luma), ends_grey);
             let mut padded_before_restarts = Vec::new();
             for (index, byte) in bytes.iter().enumerate() {
                 if *byte == 0xff && is_restart(bytes[index + 1]) {

@@ -2,7 +2,6 @@
 //! none waits in a queue.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use botfield_arena::site::{CameraSettings, CameraSource};
@@ -13,7 +12,7 @@ use super::device;
 use super::device_reader::DeviceReader;
 use crate::latest_value::LatestValue;
 use crate::video::{RawFrame, Video};
-use crate::{Frame, FrameSource};
+use crate::{ColourMode, Frame, FrameSource};
 
 /// How long a stream may take to open, and any live source to give a frame.
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -33,8 +32,12 @@ pub struct LiveOptions {
     pub refused: Box<dyn Fn(&str) + Send>,
 }
 
-pub(super) fn open(source: &CameraSource, options: LiveOptions) -> Result<Box<dyn FrameSource>> {
-    let mut grabber = Grabber { source: source.clone(), options, connection: None };
+pub(super) fn open(
+    source: &CameraSource,
+    mode: ColourMode,
+    options: LiveOptions,
+) -> Result<Box<dyn FrameSource>> {
+    let mut grabber = Grabber { source: source.clone(), mode, options, connection: None };
     grabber.connection = Some(grabber.connect()?);
     if let CameraSource::Device(path) = &mut grabber.source
         && let Some(stable) = device::stable_path(path, Path::new("/dev/v4l/by-id"))
@@ -43,12 +46,14 @@ pub(super) fn open(source: &CameraSource, options: LiveOptions) -> Result<Box<dy
     }
     Ok(Box::new(LiveSource {
         source: source.clone(),
+        mode,
         raw_frames: LatestValue::spawn(move || grabber.next()),
     }))
 }
 
 struct LiveSource {
     source: CameraSource,
+    mode: ColourMode,
     /// The newest frame, with its capture time in seconds.
     raw_frames: LatestValue<Result<(RawFrame, f64)>>,
 }
@@ -62,8 +67,8 @@ impl FrameSource for LiveSource {
             self.raw_frames.take(deadline.saturating_duration_since(Instant::now()))
         {
             let (raw_frame, time) = taken?;
-            if let Some(picture) = decode(raw_frame) {
-                return Ok(Some(Frame { picture: Arc::new(picture), time }));
+            if let Some(picture) = decode(raw_frame, self.mode) {
+                return Ok(Some(picture.captured_at(time)));
             }
             has_had_damage = true;
             if Instant::now() > deadline {
@@ -77,6 +82,7 @@ impl FrameSource for LiveSource {
 /// The state of the capture thread.
 struct Grabber {
     source: CameraSource,
+    mode: ColourMode,
     options: LiveOptions,
     connection: Option<LiveConnection>,
 }
@@ -93,8 +99,9 @@ impl Grabber {
         let mut connection = self.up_to_date_connection()?;
         let (raw_frame, time) = match &mut connection {
             LiveConnection::Stream(video) => {
-                let frame =
-                    video.next_frame().ok_or_else(|| bad_pictures_error(&self.source, "no"))?;
+                let frame = video
+                    .next_frame(self.mode)
+                    .ok_or_else(|| bad_pictures_error(&self.source, "no"))?;
                 (frame.raw_frame, self.options.clock.now() - self.options.latency)
             }
             LiveConnection::Device(reader, settings) => {
@@ -104,7 +111,7 @@ impl Grabber {
                 let exposure = settings.exposure.fixed().unwrap_or(0.0);
                 let age = device::age_of_frame(&reader.capture).map(|age| age + exposure / 2.0);
                 let time = self.options.clock.now() - age.unwrap_or(self.options.latency);
-                (reader.retrieve()?, time)
+                (reader.retrieve(self.mode)?, time)
             }
         };
         self.connection = Some(connection);

@@ -30,17 +30,18 @@ pub use recording::OrientationTag;
 #[cfg(test)]
 pub(crate) use reference_fit::OpenCvFit;
 
-use super::FrameSource;
+use super::{ColourMode, FrameSource};
 
 /// Opens a file, a device or a stream. A live source gives only its newest frame.
 pub fn open_source(
     source: &CameraSource,
     tag: OrientationTag,
+    mode: ColourMode,
     live: LiveOptions,
 ) -> Result<Box<dyn FrameSource>> {
     setup::configure();
     match source {
-        CameraSource::File(path) => recording::open(path, tag),
-        _ => live::open(source, live),
+        CameraSource::File(path) => recording::open(path, tag, mode),
+        _ => live::open(source, mode, live),
     }
 }

@@ -3,19 +3,18 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
 
 use botfield_core::files::unreadable;
 use botfield_core::{Error, Result};
+use image::GrayImage;
 use image::metadata::Orientation;
-use image::{DynamicImage, GrayImage};
 use opencv::imgcodecs;
 
 use super::decode::decode;
 use super::error::AdapterError;
 use super::image_file;
 use crate::video::{Completeness, RawFrame, Video, VideoFrame, completeness};
-use crate::{Frame, FrameSource};
+use crate::{ColourMode, Frame, FrameSource, Picture};
 
 /// The seconds that are put between two frames with the same timestamp.
 const SHORTEST_PERIOD: f64 = 0.001;
@@ -34,7 +33,11 @@ pub enum OrientationTag {
     Ignored,
 }
 
-pub(super) fn open(path: &Path, tag: OrientationTag) -> Result<Box<dyn FrameSource>> {
+pub(super) fn open(
+    path: &Path,
+    tag: OrientationTag,
+    mode: ColourMode,
+) -> Result<Box<dyn FrameSource>> {
     let read_error = |error| unreadable(path, &error);
     let with_path = |error: Error| error.with_subject(path.display());
     let mut file = File::open(path).map_err(read_error)?;
@@ -47,28 +50,23 @@ pub(super) fn open(path: &Path, tag: OrientationTag) -> Result<Box<dyn FrameSour
     {
         let damaged = Error::input("this picture is cut short or damaged")
             .hint("copy it again from where it was made");
-        let picture = image_file::read(path, &first_bytes)?.ok_or_else(|| with_path(damaged))?;
+        let picture =
+            image_file::read(path, &first_bytes, mode)?.ok_or_else(|| with_path(damaged))?;
         return Ok(Box::new(StillImageSource(Some(match tag {
-            OrientationTag::Obeyed => apply_orientation(picture, image_file::orientation(path)),
+            OrientationTag::Obeyed => picture.oriented(image_file::orientation(path)),
             OrientationTag::Ignored => picture,
         }))));
     }
     image_file::refuse_heif(&first_bytes).map_err(with_path)?;
     let completeness = completeness(&mut file).map_err(read_error)?;
-    Ok(Box::new(VideoFileSource::open(path, completeness, tag).map_err(with_path)?))
+    Ok(Box::new(VideoFileSource::open(path, completeness, tag, mode).map_err(with_path)?))
 }
 
-fn apply_orientation(picture: GrayImage, orientation: Orientation) -> GrayImage {
-    let mut picture = DynamicImage::from(picture);
-    picture.apply_orientation(orientation);
-    picture.into_luma8()
-}
-
-struct StillImageSource(Option<GrayImage>);
+struct StillImageSource(Option<Picture>);
 
 impl FrameSource for StillImageSource {
     fn next_frame(&mut self) -> Result<Option<Frame>> {
-        Ok(self.0.take().map(|picture| Frame { picture: Arc::new(picture), time: 0.0 }))
+        Ok(self.0.take().map(|picture| picture.captured_at(0.0)))
     }
 }
 
@@ -76,6 +74,7 @@ struct VideoFileSource {
     name: String,
     completeness: Completeness,
     video: Video,
+    mode: ColourMode,
     /// A frame that was read ahead, to learn whether there is one.
     upcoming: Option<Decoded>,
     orientation: Orientation,
@@ -88,21 +87,26 @@ struct VideoFileSource {
 
 struct Decoded {
     /// The picture, or `None` if the frame is damaged.
-    picture: Option<GrayImage>,
+    picture: Option<Picture>,
     /// Whether it is a damaged JPEG. FFmpeg passes JPEGs on undecoded, so it doesn't count these.
     is_damaged_jpeg: bool,
     timestamp: Option<f64>,
 }
 
-fn next_decoded(video: &mut Video) -> Option<Decoded> {
-    let VideoFrame { raw_frame, timestamp } = video.next_frame()?;
+fn next_decoded(video: &mut Video, mode: ColourMode) -> Option<Decoded> {
+    let VideoFrame { raw_frame, timestamp } = video.next_frame(mode)?;
     let is_jpeg = matches!(raw_frame, RawFrame::Jpeg(_));
-    let picture = decode(raw_frame);
+    let picture = decode(raw_frame, mode);
     Some(Decoded { is_damaged_jpeg: is_jpeg && picture.is_none(), picture, timestamp })
 }
 
 impl VideoFileSource {
-    fn open(path: &Path, completeness: Completeness, tag: OrientationTag) -> Result<Self> {
+    fn open(
+        path: &Path,
+        completeness: Completeness,
+        tag: OrientationTag,
+        mode: ColourMode,
+    ) -> Result<Self> {
         let undecodable = || match completeness {
             Completeness::CutShort => {
                 Error::input("this video is cut short, and none of its frames can be read")
@@ -113,12 +117,12 @@ impl VideoFileSource {
                 .hint("check that it is whole; PNG, JPEG, MP4 and AVI files work"),
         };
         let mut video = Video::from_file(path).ok_or_else(undecodable)?;
-        let mut first = next_decoded(&mut video).ok_or_else(undecodable)?;
+        let mut first = next_decoded(&mut video, mode).ok_or_else(undecodable)?;
         // In an interlaced video each JPEG is only half of a frame, so FFmpeg must decode and join
         // them.
-        if first.picture.as_ref().is_some_and(|picture| picture.dimensions() != video.size) {
+        if first.picture.as_ref().is_some_and(|picture| picture.luma.dimensions() != video.size) {
             video = Video::from_file(path).ok_or_else(undecodable)?.decoding_jpegs();
-            first = next_decoded(&mut video).ok_or_else(undecodable)?;
+            first = next_decoded(&mut video, mode).ok_or_else(undecodable)?;
         }
         let orientation = match (tag, video.quarter_turns) {
             (OrientationTag::Obeyed, 1) => Orientation::Rotate90,
@@ -135,6 +139,7 @@ impl VideoFileSource {
             frames: 0,
             fault: None,
             video,
+            mode,
         })
     }
 
@@ -164,13 +169,13 @@ impl VideoFileSource {
 impl FrameSource for VideoFileSource {
     fn next_frame(&mut self) -> Result<Option<Frame>> {
         self.fault.clone().map_or(Ok(()), Err)?;
-        let next = self.upcoming.take().or_else(|| next_decoded(&mut self.video));
+        let next = self.upcoming.take().or_else(|| next_decoded(&mut self.video, self.mode));
         let Some(Decoded { picture, is_damaged_jpeg, timestamp }) = next else {
             let ends_damaged = false;
             return if self.is_cut_short(ends_damaged) { Err(self.fail()) } else { Ok(None) };
         };
         if is_damaged_jpeg {
-            self.upcoming = next_decoded(&mut self.video);
+            self.upcoming = next_decoded(&mut self.video, self.mode);
             let ends_damaged = self.upcoming.is_none();
             if ends_damaged && self.is_cut_short(ends_damaged) {
                 return Err(self.fail());
@@ -178,10 +183,11 @@ impl FrameSource for VideoFileSource {
         }
         // A damaged frame is blank, so that those after it keep their numbers.
         let (width, height) = self.video.size;
-        let picture = picture.unwrap_or_else(|| GrayImage::new(width.max(1), height.max(1)));
+        let picture =
+            picture.unwrap_or_else(|| Picture::grey(GrayImage::new(width.max(1), height.max(1))));
         self.frames += 1;
         let time = self.timeline.time_of(timestamp);
-        Ok(Some(Frame { picture: Arc::new(apply_orientation(picture, self.orientation)), time }))
+        Ok(Some(picture.oriented(self.orientation).captured_at(time)))
     }
 }
 

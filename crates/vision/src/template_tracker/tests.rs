@@ -75,7 +75,7 @@ fn lit_frame(number: u32, markers: &[SyntheticMarker], light: impl Fn(Vec2, f64)
         };
         light(pixel, (0..moments).map(level).sum::<f64>() / f64::from(moments))
     });
-    Frame { picture: Arc::new(picture), time: f64::from(number) / 30.0 }
+    Frame::grey(picture, f64::from(number) / 30.0)
 }
 
 fn tracker(search_mode: SearchMode) -> TemplateTracker {
@@ -181,6 +181,7 @@ fn a_marker_that_comes_back_elsewhere_is_found_within_two_frames_however_long_it
         tracker.track(&frame(0, &[marker_at(6, 50.0, 50.0, 0.0)]), &[], &[6]).unwrap();
         let mut sees = |number: u32| {
             let frame = Frame {
+                chroma: None,
                 time: f64::from(number) / 30.0,
                 ..if number > away { back.clone() } else { empty.clone() }
             };
@@ -249,7 +250,7 @@ fn guesses_beyond_the_picture_and_pictures_of_a_few_pixels_find_nothing() {
         Homography::onto([Pixel(Vec2::ONE); 4]),
     ];
     for side in [1, 2, 17] {
-        let frame = Frame { picture: Arc::new(photograph((side, side), 0, |_| 90.0)), time: 0.0 };
+        let frame = Frame::grey(photograph((side, side), 0, |_| 90.0), 0.0);
         assert_eq!(
             tracker(SearchMode::Inline).track(&frame, &hints.map(|warp| (6, warp)), &[6]).unwrap(),
             []

@@ -5,7 +5,7 @@
 //! it reports a damaged file as one that has ended.
 
 mod container;
-mod luma;
+mod planes;
 
 use std::fs::File;
 use std::path::Path;
@@ -18,7 +18,8 @@ use ffmpeg_next::codec::{self, decoder};
 use ffmpeg_next::format::context::{Input, StreamIo};
 use ffmpeg_next::format::stream::Stream;
 use ffmpeg_next::{Dictionary, Error, Packet, format, frame, log, media};
-use image::GrayImage;
+
+use crate::{ColourMode, Picture};
 
 /// The frames a second that are assumed for a video with neither timestamps nor a rate.
 const DEFAULT_RATE: f64 = 30.0;
@@ -27,9 +28,9 @@ const MAX_FAILED_READS: u32 = 100;
 
 /// A frame as its source delivered it, which may still need decoding.
 pub(super) enum RawFrame {
-    /// An undecoded JPEG. The caller decodes only its luma, and only if the frame is used.
+    /// An undecoded JPEG. The caller decodes it only if the frame is used.
     Jpeg(Vec<u8>),
-    Grey(GrayImage),
+    Decoded(Picture),
     /// Parts of the frame were lost, so it may show markers where they are not.
     Damaged,
 }
@@ -121,13 +122,13 @@ impl Video {
     }
 
     /// Returns the next frame, or `None` at the end or once nothing more can be read.
-    pub fn next_frame(&mut self) -> Option<VideoFrame> {
+    pub fn next_frame(&mut self, mode: ColourMode) -> Option<VideoFrame> {
         self.deadline.iter().for_each(Deadline::renew);
         let mut frame = frame::Video::empty();
         loop {
             match self.decoder.receive_frame(&mut frame) {
                 Ok(()) => {
-                    let raw_frame = self.luma_if_intact(&frame);
+                    let raw_frame = self.picture_if_intact(&frame, mode);
                     return Some(VideoFrame {
                         raw_frame,
                         timestamp: self.seconds(frame.timestamp()),
@@ -159,8 +160,8 @@ impl Video {
         }
     }
 
-    /// Returns a decoded frame's luma, unless it or a frame that it depends on is damaged.
-    fn luma_if_intact(&mut self, frame: &frame::Video) -> RawFrame {
+    /// Returns a decoded frame's picture, unless it or a frame that it depends on is damaged.
+    fn picture_if_intact(&mut self, frame: &frame::Video, mode: ColourMode) -> RawFrame {
         let is_whole = !frame.is_corrupt() && !frame.has_decode_errors();
         // A whole frame resets the count of lost packets, except at the end: the frames that the
         // decoder still holds then came before any loss.
@@ -170,8 +171,8 @@ impl Video {
             self.packets_lost = 0;
         }
         self.awaits_key_frame = !is_whole || (self.awaits_key_frame && !frame.is_key());
-        let picture = (!self.awaits_key_frame).then(|| luma::extract(frame)).flatten();
-        picture.map_or(RawFrame::Damaged, RawFrame::Grey)
+        let picture = (!self.awaits_key_frame).then(|| planes::extract(frame, mode)).flatten();
+        picture.map_or(RawFrame::Damaged, RawFrame::Decoded)
     }
 
     fn next_packet(&mut self) -> Option<Packet> {
@@ -261,13 +262,13 @@ mod tests {
         });
         let mut video = Video::from_stream(&url, Duration::from_secs(30)).unwrap();
         for index in 0..FRAMES {
-            let frame = video.next_frame();
+            let frame = video.next_frame(ColourMode::Grey);
             assert!(
-                matches!(frame, Some(VideoFrame { raw_frame: RawFrame::Grey(_), .. })),
+                matches!(frame, Some(VideoFrame { raw_frame: RawFrame::Decoded(_), .. })),
                 "{index}"
             );
         }
         drop(camera.join());
-        assert!(video.next_frame().is_none());
+        assert!(video.next_frame(ColourMode::Grey).is_none());
     }
 }

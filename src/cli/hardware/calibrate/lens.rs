@@ -13,7 +13,7 @@ use botfield_core::files::{check_writable, is_same_file};
 use botfield_core::{Error, Result};
 use botfield_vision::calibrate::{CalibrationBoard, CalibrationViews, FittedLens, fit_lens};
 use botfield_vision::{
-    FrameSource, Lens, LensModel, OrientationTag, SiteCameras, open_without_site,
+    ColourMode, FrameSource, Lens, LensModel, OrientationTag, SiteCameras, open_without_site,
 };
 use serde::Serialize;
 use tracing::{info, warn};
@@ -162,7 +162,7 @@ fn collect_views(arguments: &Arguments) -> Result<CalibrationViews> {
         add_views(
             &mut board_views,
             source,
-            open_without_site(source, OrientationTag::Ignored)?.as_mut(),
+            open_without_site(source, OrientationTag::Ignored, ColourMode::Grey)?.as_mut(),
         )?;
     }
     if board_views.view_count() == 0 {

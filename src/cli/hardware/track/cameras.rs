@@ -13,7 +13,7 @@ use botfield_vision::{
 };
 use tracing::info;
 
-use super::{FramePoses, PosePrinter, PrintedPose};
+use super::{FramePoses, PosePrinter, PrintedBall, PrintedPose};
 
 /// Recorded frames that are at most this many seconds apart count as simultaneous.
 const SYNC_TOLERANCE: f64 = 0.005;
@@ -36,6 +36,7 @@ pub(super) fn track(site: &Site, site_file: &Path, printer: &mut PosePrinter) ->
     let mut estimator = Estimator::for_undriven(ids.len(), &Profile::typical()?);
     let mut reported_rejections = BTreeSet::new();
     let mut moved_camera_indices = BTreeSet::new();
+    let mut ball_poses = vec![None; site.balls.len()];
     for frame in 0.. {
         let mut frames = next_frames()?;
         frames.sort_by(|(_, a), (_, b)| a.frame.time.total_cmp(&b.frame.time));
@@ -51,13 +52,17 @@ pub(super) fn track(site: &Site, site_file: &Path, printer: &mut PosePrinter) ->
                     site.cameras[*camera].name_in_error(camera_moved_error())
                 );
             }
-            for (id, detection) in &tracked.markers {
+            for (id, detection) in tracked.poses() {
                 match (detection, ids.iter().position(|known| known == id)) {
                     (Ok(measured), Some(body)) => {
                         newest[body] = Some((*measured, tracked.frame.time))
                     }
                     (Err(reason), _) if reported_rejections.insert((*id, reason.explanation())) => {
-                        info!("frame {frame}: marker {id} {}", reason.explanation());
+                        let subject = match site.ball_number(*id) {
+                            0 => format!("marker {id}"),
+                            number => format!("ball {number}"),
+                        };
+                        info!("frame {frame}: {subject} {}", reason.explanation());
                     }
                     _ => {}
                 }
@@ -81,12 +86,23 @@ pub(super) fn track(site: &Site, site_file: &Path, printer: &mut PosePrinter) ->
                 confidence,
             })
         });
+        let balls = site.balls.iter().zip(&mut ball_poses).map(|(ball, pose)| {
+            let results = frames.iter().flat_map(|(_, tracked)| &tracked.balls.poses);
+            let newest = results
+                .filter(|(id, _)| *id == ball.id)
+                .filter_map(|(_, seen)| seen.ok())
+                .next_back();
+            *pose = newest.map(|seen| seen.pose).or(*pose);
+            PrintedBall::new(ball.id, *pose, newest.is_some())
+        });
+        let balls = balls.collect();
         let moved_cameras =
             moved_camera_indices.iter().map(|camera| site.cameras[*camera].name.clone()).collect();
         let now = if is_live { cameras.clock.now() } else { time };
-        if !printer
-            .print(&FramePoses { frame, time, bodies: bodies.collect(), moved_cameras }, now)?
-        {
+        if !printer.print(
+            &FramePoses { frame, time, bodies: bodies.collect(), balls, moved_cameras },
+            now,
+        )? {
             break;
         }
     }

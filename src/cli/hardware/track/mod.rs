@@ -1,4 +1,4 @@
-//! `botfield track`: prints the poses of a site's robots and obstacles, frame by frame.
+//! `botfield track`: prints the poses of a site's robots, obstacles and balls, frame by frame.
 //!
 //! A site is one installation, whose site file lists its cameras and markers.
 
@@ -34,6 +34,9 @@ struct FramePoses {
     /// The capture time of the newest frame, in seconds.
     time: f64,
     bodies: Vec<PrintedPose>,
+    /// The site's balls in its order, if it has any.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    balls: Vec<PrintedBall>,
     /// The names of the cameras that have moved since they were calibrated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     moved_cameras: Vec<String>,
@@ -51,6 +54,28 @@ struct PrintedPose {
     seen: bool,
     /// The detection's confidence from 0 to 1, or 0 if the marker wasn't seen.
     confidence: f64,
+}
+
+#[derive(Serialize)]
+struct PrintedBall {
+    /// The id under which its poses are published.
+    #[serde(skip)]
+    id: u32,
+    /// The centre, in metres. A ball that isn't seen stays where it last was, and has no place
+    /// before it is first seen.
+    x: Option<f64>,
+    y: Option<f64>,
+    seen: bool,
+}
+
+impl PrintedBall {
+    fn new(id: u32, pose: Option<Pose>, seen: bool) -> Self {
+        Self { id, x: pose.map(|pose| pose.x), y: pose.map(|pose| pose.y), seen }
+    }
+
+    fn pose(&self) -> Option<Pose> {
+        Some(Pose::new(self.x?, self.y?, 0.0))
+    }
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
@@ -75,12 +100,12 @@ impl PosePrinter {
     fn print(&mut self, poses: &FramePoses, now: f64) -> Result<bool> {
         if let Some(publish) = &mut self.publisher {
             let seen = poses.bodies.iter().filter(|body| body.seen);
-            let tracked = |body: &PrintedPose| TrackedPose {
-                id: body.marker,
-                pose: body.pose,
-                time: poses.time,
-            };
-            publish(&seen.map(tracked).collect::<Vec<_>>(), now);
+            let balls = poses.balls.iter().filter(|ball| ball.seen);
+            let tracked = seen
+                .map(|body| (body.marker, body.pose))
+                .chain(balls.filter_map(|ball| Some((ball.id, ball.pose()?))))
+                .map(|(id, pose)| TrackedPose { id, pose, time: poses.time });
+            publish(&tracked.collect::<Vec<_>>(), now);
         }
         self.output.print(poses)
     }
@@ -103,6 +128,13 @@ impl fmt::Display for FramePoses {
                 "\n  marker {marker:3}  x {:7.4}  y {:7.4}  {degrees:6.1}°  {name}{suffix}",
                 pose.x, pose.y
             )
+        })?;
+        self.balls.iter().zip(1..).try_for_each(|(ball, number)| {
+            write!(f, "\n  ball   {number:3}")?;
+            ball.pose()
+                .iter()
+                .try_for_each(|pose| write!(f, "  x {:7.4}  y {:7.4}", pose.x, pose.y))?;
+            f.write_str(if ball.seen { "" } else { "  not seen" })
         })
     }
 }

@@ -9,7 +9,7 @@ use botfield_arena::site::Site;
 use botfield_core::{LoopRate, Result};
 use tracing::info;
 
-use super::{FramePoses, PosePrinter, PrintedPose};
+use super::{FramePoses, PosePrinter, PrintedBall, PrintedPose};
 use crate::cli::interrupt;
 use crate::equipment::Equipment;
 
@@ -27,6 +27,7 @@ pub(super) fn track(site: Site, site_file: &Path, printer: &mut PosePrinter) -> 
     let began = clock.now();
     let mut rate = LoopRate::new(PERIOD, began);
     let mut announced = Vec::new();
+    let mut ball_poses = vec![None; site.balls.len()];
     let mut frame = 0;
     while !interrupted.load(Ordering::Relaxed) {
         rate.wait(clock.as_mut());
@@ -54,13 +55,20 @@ pub(super) fn track(site: Site, site_file: &Path, printer: &mut PosePrinter) -> 
             break;
         }
         let Some(time) = new.last().map(|tracked| tracked.time) else { continue };
-        let bodies = site.bodies().filter_map(|body| {
+        let bodies = site.bodies().filter(|body| !body.is_ball).filter_map(|body| {
             let marker = body.marker.id;
             let pose = latest.find(marker, now).ok()?;
             let seen = new.iter().any(|tracked| tracked.id == marker);
             Some(PrintedPose { marker, name: body.name, pose, seen, confidence: seen.into() })
         });
-        let poses = FramePoses { frame, time, bodies: bodies.collect(), moved_cameras: Vec::new() };
+        let balls = site.balls.iter().zip(&mut ball_poses).map(|(ball, pose)| {
+            let newest = new.iter().rfind(|tracked| tracked.id == ball.id);
+            *pose = newest.map(|tracked| tracked.pose).or(*pose);
+            PrintedBall::new(ball.id, *pose, newest.is_some())
+        });
+        let balls = balls.collect();
+        let poses =
+            FramePoses { frame, time, balls, bodies: bodies.collect(), moved_cameras: Vec::new() };
         if !printer.print(&poses, now)? {
             break;
         }

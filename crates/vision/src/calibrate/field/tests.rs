@@ -4,8 +4,6 @@
 //! its site file describes it. The sample site has a field of 2 × 1 m, with anchors 0 and 1 at its
 //! left end, 2 and 3 in the middle, and 4 and 5 at its right end.
 
-use std::sync::Arc;
-
 use botfield_arena::least_squares::with_iteration_limit;
 use botfield_arena::site::Anchor;
 use botfield_core::{Pose, Random, Vec2};
@@ -59,7 +57,7 @@ fn observe(camera: CameraModel, truth: &Site, noise: f64) -> CameraObservations 
             }));
         (id, vec![vec![Detection::sample(id, warp)]])
     });
-    let last_frame = Frame { picture: Arc::new(image::GrayImage::new(1280, 720)), time: 0.0 };
+    let last_frame = Frame::grey(image::GrayImage::new(1280, 720), 0.0);
     CameraObservations {
         lens: Some(camera.lens),
         survey: MarkerSurvey { last_frame, frames: 1, markers: markers.collect(), reversed: None },

@@ -1,0 +1,77 @@
+// Lets the operator click a ball in a camera's picture to get its colour, as a line for the site
+// file, and try that colour at once.
+
+import { setText } from "./page.js";
+import { fitCentred } from "./projection.js";
+
+/** @typedef {(ball: { number: number, rgb: number[] }) => void} UseColour */
+
+/** The colour is measured this far around the click, as a fraction of the picture's width. */
+const REACH = 0.006;
+/** A colour with less saturation, or with its channels fewer levels apart, can't be tracked. */
+const MIN_SATURATION = 0.25;
+const MIN_CHROMA = 20;
+/** A pixel belongs to the ball if it has this fraction of the strongest colour near the click. */
+const BALL_FRACTION = 0.7;
+
+/** @param {number[]} rgb */
+const chromaOf = (rgb) => Math.max(...rgb) - Math.min(...rgb);
+
+/**
+ * Returns the median of the most colourful pixels near a point, so that neither a highlight nor a
+ * click at the ball's edge spoils it.
+ * @type {(picture: ImageBitmap, x: number, y: number) => number[]}
+ */
+function measureColour(picture, x, y) {
+  const reach = Math.ceil(picture.width * REACH);
+  const side = 2 * reach + 1;
+  const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
+    new OffscreenCanvas(side, side).getContext("2d")
+  );
+  context.drawImage(picture, reach - Math.floor(x), reach - Math.floor(y));
+  const { data } = context.getImageData(0, 0, side, side);
+  const pixels = Array.from({ length: side * side }, (_, at) => [
+    ...data.subarray(4 * at, 4 * at + 3),
+  ]);
+  const strongest = Math.max(...pixels.map(chromaOf));
+  const ball = pixels.filter((rgb) => chromaOf(rgb) >= BALL_FRACTION * strongest);
+  return [0, 1, 2].map(
+    (channel) => ball.map((rgb) => rgb[channel]).sort((a, b) => a - b)[ball.length >> 1],
+  );
+}
+
+/** @type {(picker: HTMLElement, rgb: number[], balls: [number, number][], useColour: UseColour) => void} */
+function showColour(picker, rgb, balls, useColour) {
+  const [swatch, status, line, choices] = picker.children;
+  const colour = `#${rgb.map((level) => level.toString(16).padStart(2, "0")).join("")}`;
+  const isUsable = chromaOf(rgb) >= Math.max(MIN_CHROMA, MIN_SATURATION * Math.max(...rgb));
+  /** @type {HTMLElement} */ (swatch).style.background = colour;
+  setText(status, isUsable ? "For the site file:" : "That is too grey to track. Click the ball.");
+  setText(line, isUsable ? `colour: "${colour}"` : "");
+  const buttons = (isUsable ? balls : []).map(([number, radius]) => {
+    const button = document.createElement("button");
+    button.textContent = `Try it for ball ${number}`;
+    button.onclick = () => {
+      useColour({ number, rgb });
+      setText(status, `Ball ${number} has it until botfield exits. To keep it, write:`);
+      setText(line, `- { radius: ${radius}, colour: "${colour}" }`);
+      choices.replaceChildren();
+    };
+    return button;
+  });
+  choices.replaceChildren(...buttons);
+}
+
+/**
+ * Shows the picker if the site has balls, and makes a click on the canvas pick from `picture`.
+ * @type {(picker: HTMLElement, canvas: HTMLCanvasElement, picture: ImageBitmap | null, balls: [number, number][], useColour: UseColour) => void}
+ */
+export function updateColourPicker(picker, canvas, picture, balls, useColour) {
+  picker.hidden = !balls.length;
+  canvas.onclick = ({ offsetX, offsetY }) => {
+    if (!picture?.width || !balls.length) return;
+    const area = fitCentred(picture, { width: canvas.clientWidth, height: canvas.clientHeight });
+    const [x, y] = [(offsetX - area.left) / area.scale, (offsetY - area.top) / area.scale];
+    showColour(picker, measureColour(picture, x, y), balls, useColour);
+  };
+}
