@@ -10,9 +10,11 @@ mod debugging;
 mod exports;
 mod fish;
 mod formats;
+mod general_view;
 
 mod league;
 mod library;
+mod named_games;
 mod overwriting;
 mod physics;
 #[cfg(target_os = "linux")]
