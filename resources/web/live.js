@@ -69,16 +69,26 @@ function drawField() {
  * Returns the large text over the field, which is empty during play.
  * @param {State} state
  */
-function headline({ is_ready, countdown, tick, result, workbench, scene, teams }) {
+function headline({ is_ready, countdown, placement, tick, result, workbench, scene, teams }) {
   if (!scene && !result) {
     return "This game has fog. To watch it, ask for the whole address after “Watch at”.";
   }
-  if (result ?? countdown) return String(result ?? countdown);
+  if (result ?? countdown ?? placement) return String(result ?? countdown ?? placement);
   // A lab has no teams, and so no strategies.
   if (is_ready && !teams.length) return "";
   if (is_ready) return tick === 0 && !workbench?.is_paused ? "Starting the strategies…" : "";
   // No headline covers the field before the first tick, because it shows where everything goes.
   return tick > 0 ? "Paused" : "";
+}
+
+/**
+ * Returns the headline's class. One about places goes to the edge, so that it covers none.
+ * @param {State} state
+ */
+function headlineStyle({ countdown, placement, result }) {
+  if (result) return "";
+  if (countdown) return "count";
+  return placement ? "edge" : "";
 }
 
 /** @param {import("./live-updates.js").Update<State>} update */
@@ -96,7 +106,7 @@ function showUpdate(update) {
   document.body.dataset.tick = String(state.tick);
   showScoreboard(state);
   setText(element("headline"), headline(state));
-  element("headline").className = state.countdown && !state.result ? "count" : "";
+  element("headline").className = headlineStyle(state);
   setText(element("waiting"), state.is_ready || state.tick || state.result ? "" : "Getting ready…");
   showReadings(state.workbench, state.result !== null);
   if (!state.teams.length) element("restart").hidden = true;

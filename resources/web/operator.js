@@ -4,6 +4,7 @@
 import { showCameras } from "./cameras.js";
 import { subscribe } from "./live-updates.js";
 import {
+  clearedContext,
   element,
   sendAsOperator,
   setListItems,
@@ -11,6 +12,8 @@ import {
   setText,
   showScoreboard,
 } from "./page.js";
+import { paint } from "./painter.js";
+import { bestFitProjection } from "./projection.js";
 
 /**
  * @typedef {object} Robot
@@ -25,6 +28,8 @@ import {
  * @typedef {object} State
  * @property {import("./page.js").MatchStatus} match
  * @property {"ready" | { waiting?: string[], paused?: string[] }} status The reasons for not playing.
+ * @property {{ size: import("./projection.js").Size, marks: import("./painter.js").Mark[] } | null} places
+ *   A plan of where bodies must stand, while the match waits for that.
  * @property {string[]} notices
  * @property {{ attempt: number, at: number, seconds: number, causes: string[] }[]} pauses
  * @property {import("./cameras.js").Camera[]} cameras
@@ -66,7 +71,7 @@ function headline({ match, status, is_stopped, is_held }) {
   if (is_stopped) return "Emergency stop";
   if (match.countdown) return `Stand clear: ${match.countdown}`;
   if (status === "ready") return match.tick ? "Playing" : "Starting the strategies…";
-  if (match.tick) return "Paused";
+  if (match.tick) return match.placement ?? "Paused";
   return is_held && status.paused ? "Ready to start" : "Getting ready";
 }
 
@@ -102,6 +107,13 @@ function showReadiness({ match, status, notices, cameras, robots, projector }) {
 }
 
 /** @param {State} state */
+function showPlaces({ places }) {
+  const canvas = /** @type {HTMLCanvasElement} */ (element("places"));
+  canvas.hidden = !places;
+  if (places) paint(clearedContext(canvas), places.marks, bestFitProjection(places.size, canvas));
+}
+
+/** @param {State} state */
 function showPauses({ pauses }) {
   element("past").hidden = pauses.length === 0;
   const wasRestarted = pauses.some((pause) => pause.attempt > 1);
@@ -129,6 +141,7 @@ function showUpdate({ state, pictures }) {
   Object.entries(enabled).forEach(([id, isEnabled]) => (button(id).disabled = !isEnabled));
   showScoreboard(match);
   setText(element("headline"), headline(state));
+  showPlaces(state);
   showReadiness(state);
   showPauses(state);
   setTableRows(

@@ -17,6 +17,7 @@ import { cssColour } from "./painter.js";
  *   mode: "sim" | "arena",
  *   is_ready: boolean,
  *   countdown: number | null,
+ *   placement: string | null,
  *   tick: number,
  *   tick_length: number,
  *   result: string | null,

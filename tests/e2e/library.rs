@@ -1,7 +1,7 @@
 //! Tests botfield as a Rust library, used as a training program would use it.
 
 use botfield::duel::{Action, Duel, UnitAction};
-use botfield::{Match, Profile, Simulator};
+use botfield::{Actuation, Body, Game, IEnvironment, Match, Pose, Profile, Sensed, Simulator};
 
 #[test]
 fn a_simulated_tick_never_allocates() {
@@ -27,6 +27,35 @@ fn a_simulated_tick_never_allocates() {
         assert!(contacts > 100 && duel.ticks() > 500);
         assert_eq!(allocations.count_total, 0);
     }
+}
+
+#[test]
+fn a_tick_with_a_ball_never_allocates_either() {
+    let mut setup = Duel::standard().unwrap().reset(2).unwrap();
+    let ball = setup.bodies.len();
+    setup.bodies.push(Body::golf_ball(Pose::new(1.0, 0.05, 0.0)));
+    let mut simulator = Simulator::new(Profile::typical().unwrap());
+    let mut commands = vec![Actuation::default(); setup.bodies.len()];
+    let mut sensed = Sensed::default();
+    simulator.initialize(&setup).unwrap();
+    simulator.step(&commands, &mut sensed).unwrap();
+    let mut kicks = 0;
+    let allocations = allocation_counter::measure(|| {
+        for _ in 0..1500 {
+            for (command, robot) in commands.iter_mut().zip(&sensed.bodies[..2]) {
+                let turn = robot.pose.turn_toward(sensed.bodies[ball].pose.position());
+                command.controls = [0.7 - turn, 0.7 + turn].map(|power| power.clamp(-1.0, 1.0));
+            }
+            simulator.step(&commands, &mut sensed).unwrap();
+            kicks += sensed
+                .contacts
+                .iter()
+                .filter(|contact| contact.with == botfield::Touched::Body(ball))
+                .count();
+        }
+    });
+    assert!(kicks > 10);
+    assert_eq!(allocations.count_total, 0);
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! Checks botfield's simulator against rapier2d, on pushes that both can model.
 
 use botfield::{
-    Actuation, Body, DifferentialDrive, Drive, IEnvironment, Pose, Profile, Sensed, Setup, Shape,
-    Simulator, Wall,
+    Actuation, Body, DifferentialDrive, Drive, IEnvironment, Pose, Profile, Rolling, Sensed, Setup,
+    Shape, Simulator, Wall,
 };
 use rapier2d::prelude::{RigidBodyType, Vector};
 
@@ -107,5 +107,41 @@ fn simple_pushes_agree_with_rapier_and_more_closely_the_shorter_the_tick() {
                 );
             }
         }
+    }
+}
+
+/// Returns the ball's final position in rapier2d, which takes far shorter steps. The robot, which is
+/// the first body, keeps its speed.
+fn roll_in_rapier(setup: &Setup, rolling: Rolling) -> [f64; 2] {
+    const STEP: f32 = 0.0001;
+    let (mut world, bodies) = rapier_scene::build(setup, STEP);
+    world.integration_parameters.length_unit = 0.01;
+    world.integration_parameters.normalized_max_linear_velocity = f32::MAX;
+    for (_, collider) in world.colliders.iter_mut() {
+        collider.set_friction(0.0);
+        collider.set_restitution(rolling.restitution as f32);
+    }
+    world.bodies[bodies[0]].set_body_type(RigidBodyType::KinematicVelocityBased, true);
+    world.bodies[bodies[0]].set_linvel(Vector::new(SPEED as f32, 0.0), true);
+    let speed_loss = rolling.deceleration() as f32 * STEP;
+    for _ in 0..(SECONDS as f32 / STEP).round() as u32 {
+        let ball = &mut world.bodies[bodies[1]];
+        ball.set_linvel(ball.linvel() - ball.linvel().clamp_length_max(speed_loss), true);
+        world.step();
+    }
+    world.bodies[bodies[1]].translation().to_array().map(f64::from)
+}
+
+#[test]
+fn a_kicked_ball_agrees_with_rapier() {
+    let rolling = Rolling { rolling_resistance: 0.01, restitution: 0.7 };
+    for (y, wall_at_y) in [(0.0, None), (-0.04, None), (0.06, Some(0.2))] {
+        let mut setup = setup(&[], wall_at_y);
+        let ball = Body::golf_ball(Pose::new(0.2, y, 0.0));
+        setup.bodies.push(Body { drive: Drive::Rolling(rolling), ..ball });
+        let [ours, theirs] = [simulate_in_botfield(&setup)[1], roll_in_rapier(&setup, rolling)];
+        let distance = (ours[0] - theirs[0]).hypot(ours[1] - theirs[1]);
+        println!("a ball {y} m off centre: {:.1} mm", distance * 1000.0);
+        assert!(ours[0] > 0.5 && distance < 0.005, "{ours:?}, and rapier has {theirs:?}");
     }
 }

@@ -2,9 +2,10 @@
 //! back from a pose source.
 //!
 //! The site describes the physical installation, and the profile its delays, noise and motor
-//! response. A body is one of a match's robots or obstacles, and is known by its index. A spare is
-//! a robot of the site that the match doesn't need. The operator is the person who runs the match.
+//! response. A body is one of a match's robots, obstacles or balls, and is known by its index. A
+//! spare is a robot of the site that the match doesn't need. The operator is the person who runs the match.
 
+mod balls;
 mod waiting;
 
 use std::cell::RefCell;
@@ -21,12 +22,13 @@ use crate::dispatcher::Dispatcher;
 use crate::latest_poses::LatestPoses;
 use crate::load_monitor::LoadMonitor;
 use crate::model_monitor::ModelMonitor;
-use crate::placement::PlacementController;
+use crate::placement::{HandPlacement, PlacementController};
 use crate::readiness::ReadinessCheck;
 use crate::rest_detector::RestDetector;
 use crate::roles::{self, BodyRole};
 use crate::site::Site;
 use crate::site_limits::{apply_command_timeouts, apply_site_limits, crawl_notice};
+use crate::wall_monitor::WallMonitor;
 
 /// Bodies that are measured within this many metres of each other count as touching.
 const CONTACT_DISTANCE: f64 = 0.004;
@@ -53,8 +55,8 @@ pub struct Hardware {
 /// estimates every body's state from the newest poses.
 ///
 /// A match begins once every robot obeys its commands, is in view and stands at its start. The
-/// arena drives the robots there itself, after a countdown. It pauses the match whenever a robot or
-/// its pose is lost. While it waits or pauses, it ignores the motor commands that it is given, and
+/// arena drives the robots there itself, after a countdown, and asks a person to place balls and
+/// obstacles. It pauses the match whenever a robot, its pose or a ball is lost. While it waits or pauses, it ignores the motor commands that it is given, and
 /// [`Sensed::status`] says what is missing.
 ///
 /// The site's speed cap and open edges hold for every game, and a game whose field is larger than
@@ -97,11 +99,19 @@ struct MatchState {
     loop_rate: LoopRate,
     /// Compares the robots' motion with the profile, and corrects their delay and speed.
     model_monitor: ModelMonitor,
-    /// Why the model monitor has paused the match, until the operator resumes it.
+    /// Why a monitor has paused the match, until the operator resumes it.
     mismatch: Option<String>,
     load_monitor: LoadMonitor,
     rest_detector: RestDetector,
+    wall_monitor: WallMonitor,
     placement_controller: PlacementController,
+    hand_placement: HandPlacement,
+    /// For each ball that is neither in view nor hidden, since when.
+    missing_since: Vec<Option<f64>>,
+    /// Whether robots that have given up are being asked for by hand.
+    asks_for_robots: bool,
+    /// Since when a person has been asked to place something, with no break.
+    asked_since: Option<f64>,
     /// Whether robots are driving to their places, with the countdown for that already over.
     is_placing: bool,
     /// The commands that replace the game's while the match waits. `None` during play.
@@ -204,8 +214,9 @@ impl Arena {
         self.cameras.replace(self.poses.source().cameras(now));
     }
 
-    /// Pauses the match for the operator if a robot differs from the profile beyond correction.
-    fn check_model(&mut self, now: f64) {
+    /// Pauses the match for the operator if a robot differs from the profile beyond correction, or
+    /// a wall that a ball needs is missing.
+    fn check_model(&mut self, states: &[BodyState], now: f64) {
         let match_state = &mut self.match_state;
         if !self.operator_controls.pause.is_pressed() {
             match_state.mismatch = None;
@@ -213,7 +224,11 @@ impl Arena {
         if match_state.override_commands.is_some() {
             match_state.model_monitor.clear_motion_history();
             match_state.model_monitor.stop_raising_power();
-        } else if let Some(cause) = match_state.model_monitor.check(&match_state.roles, now) {
+        } else if let Some(cause) =
+            match_state.model_monitor.check(&match_state.roles, now).or_else(|| {
+                match_state.wall_monitor.check(&match_state.setup, &match_state.roles, states)
+            })
+        {
             match_state.mismatch = Some(cause);
             self.operator_controls.pause.press();
         }
@@ -229,6 +244,7 @@ impl Arena {
             lines.extend(dispatcher.notices(roles, &self.profile));
         }
         lines.extend(model_monitor.notices(roles).into_iter().chain(load_monitor.notice()));
+        lines.extend(self.match_state.wall_monitor.notice(self.match_state.has_begun));
         lines.extend(self.readiness(now).notices());
         lines
     }
@@ -262,7 +278,9 @@ impl IEnvironment for Arena {
                 ModelMonitor::default()
             },
             load_monitor: LoadMonitor::new(setup.tick),
-            rest_detector: RestDetector::new(setup.bodies.len()),
+            rest_detector: RestDetector::new(&setup.bodies),
+            wall_monitor: WallMonitor::new(setup, self.site.size()),
+            missing_since: vec![None; setup.bodies.len()],
             loop_rate: LoopRate::new(setup.tick, now),
             override_commands: Some(vec![Actuation::default(); setup.bodies.len()]),
             held_at: now,
@@ -272,19 +290,32 @@ impl IEnvironment for Arena {
             .bodies
             .iter()
             .enumerate()
+            .filter(|(_, body)| body.is_driven() || body.is_ball() || !self.has_loose_obstacles)
             .map(|(body, placed)| Placement { body, pose: placed.start });
         self.place(&starts.collect::<Vec<_>>());
         Ok(())
     }
 
     fn place(&mut self, placements: &[Placement]) {
-        let robots = placements
-            .iter()
-            .filter(|placement| self.match_state.roles[placement.body].driver.is_some());
-        robots.for_each(|placement| self.match_state.placement_controller.set_target(*placement));
+        let match_state = &mut self.match_state;
         // During play, people are already clear of the field, so robots drive to their new places
         // without a countdown.
-        self.match_state.is_placing = self.match_state.override_commands.is_none();
+        match_state.is_placing = match_state.override_commands.is_none();
+        for &placement in placements {
+            if match_state.roles[placement.body].driver.is_some() {
+                match_state.placement_controller.set_target(placement);
+            } else {
+                match_state.hand_placement.set_target(placement);
+                // Someone may reach for a ball at once, as after a goal.
+                match_state.is_placing = false;
+                match_state.held_at = self.clock.now();
+            }
+        }
+        // The game's commands for this step were made before it asked for the places.
+        if !match_state.hand_placement.is_empty() {
+            match_state.override_commands =
+                Some(vec![Actuation::default(); match_state.roles.len()]);
+        }
     }
 
     /// Sends the commands, waits out the tick and then reads the poses, so that strategies get the
@@ -297,6 +328,7 @@ impl IEnvironment for Arena {
         {
             command.controls = replacement.controls;
         }
+        match_state.wall_monitor.limit(&sensed.bodies, &mut commands);
         if self.operator_controls.emergency.is_pressed() {
             commands.iter_mut().for_each(|command| command.controls = [0.0; 2]);
         }
@@ -319,13 +351,17 @@ impl IEnvironment for Arena {
             match_state.model_monitor.clear_motion_history();
         }
         self.process_poses(&sent, &sensed.bodies, now);
-        self.check_model(now);
+        self.check_model(&sensed.bodies, now);
         if !self.match_state.has_begun && !self.match_state.is_halted {
             self.substitute_spare(now);
         }
         self.match_state.estimator.report(now, &mut sensed.bodies);
-        for (state, role) in sensed.bodies.iter_mut().zip(&self.match_state.roles) {
-            if role.driver.is_none() && self.poses.find(role.marker, now).is_err() {
+        let MatchState { roles, setup, .. } = &self.match_state;
+        for ((state, role), body) in sensed.bodies.iter_mut().zip(roles).zip(&setup.bodies) {
+            if role.driver.is_none()
+                && !body.is_ball()
+                && self.poses.find(role.marker, now).is_err()
+            {
                 // An obstacle that is out of view stays where it was last measured.
                 state.pose = state.raw;
             }
@@ -336,11 +372,13 @@ impl IEnvironment for Arena {
             CONTACT_DISTANCE,
             &mut sensed.contacts,
         );
+        self.correct_ball_contacts(&sensed.bodies, &mut sensed.contacts);
 
         commands.fill(Actuation::default());
         // Each blocker is a message on something that keeps the match from being played.
         let blockers = self.blockers(&sensed.bodies, &mut commands, now);
         self.match_state.override_commands = (!blockers.is_empty()).then_some(commands);
+        let is_abandoned = self.report_places(sensed, now);
         sensed.status = match self.poses.source().health(now).ended {
             Some(reason) => Status::CloseRequested(reason),
             None if self.operator_controls.restart.is_pressed() => {
@@ -351,9 +389,13 @@ impl IEnvironment for Arena {
             {
                 Status::CloseRequested(cause.clone())
             }
+            None if is_abandoned => {
+                Status::CloseRequested(format!("nobody is there to help: {}", blockers.join("; ")))
+            }
             None if blockers.is_empty() => {
                 self.match_state.has_begun = true;
                 self.match_state.placement_controller = PlacementController::default();
+                self.match_state.hand_placement = HandPlacement::default();
                 Status::Ready
             }
             // The caller gives up if `Waiting` lasts too long, but allows for a long `Paused`. The
@@ -387,6 +429,7 @@ impl IEnvironment for Arena {
 
     fn halt(&mut self) {
         self.match_state.placement_controller = PlacementController::default();
+        self.match_state.hand_placement = HandPlacement::default();
         self.match_state.is_halted = true;
         self.match_state
             .override_commands

@@ -17,6 +17,7 @@ mod roles;
 pub mod site;
 mod site_limits;
 mod status_log;
+mod wall_monitor;
 
 pub use environment::{Arena, Hardware};
 pub use latest_poses::LatestPoses;

@@ -2,18 +2,15 @@
 //!
 //! The messages hold no changing numbers, so that a message changes only when the problem does.
 //!
-//! The site is the physical installation. A body is one of the match's robots or obstacles, and its
-//! role says which physical one plays it. A spare is a robot that plays no body. A fault stops
+//! The site is the physical installation. A body is one of the match's robots, obstacles or balls,
+//! and its role says which physical one plays it. A spare is a robot that plays no body. A fault stops
 //! play, and a notice doesn't.
 
-use botfield_core::{Body, DriverStatus, Edge, Pose, RobotDriver, Setup, SourceHealth};
+use botfield_core::{DriverStatus, Edge, Pose, RobotDriver, Setup, SourceHealth};
 
 use crate::LatestPoses;
-use crate::roles::{BodyRole, drivable_robots};
+use crate::roles::{BodyRole, ball_role, drivable_robots, obstacle_role};
 use crate::site::Site;
-
-/// The distance from its start within which an obstacle must be put, in metres.
-const OBSTACLE_TOLERANCE: f64 = 0.06;
 
 /// A reading under this share of the low-battery voltage more likely means no battery than a flat
 /// one.
@@ -50,7 +47,7 @@ impl ReadinessCheck<'_> {
         // With no camera at all, a line for each marker would only bury the cause.
         let can_see = !self.health.is_blind;
         let mut is_searching = false;
-        for role in self.roles {
+        for role in self.roles_without_balls() {
             let link_fault = self.link_fault(role);
             // A robot that reports its own poses loses them with its link, which is the cause.
             let can_see = can_see && (link_fault.is_none() || self.site.has_marker(role.marker));
@@ -65,19 +62,28 @@ impl ReadinessCheck<'_> {
             }
         }
         lines.extend(is_searching.then(|| "the markers are being found again".into()));
-        // Collision avoidance knows only the match's bodies, so robots would run into a spare.
-        let spares_on_field = self.spares().filter(|spare| self.pose_on_field(spare).is_ok());
-        lines.extend(
-            spares_on_field
-                .map(|spare| format!("{} isn't playing: take it off the field", spare.name)),
-        );
+        // Collision avoidance knows only the match's bodies, so robots would run into any other.
+        let robots = self.site.robots.iter().map(|robot| BodyRole {
+            name: format!("robot \"{}\"", robot.name),
+            marker: robot.marker.id,
+            driver: None,
+        });
+        let obstacles =
+            self.site.obstacles.iter().map(obstacle_role).map(|role| BodyRole {
+                name: self.site.pose_subject(role.marker, &role.name),
+                ..role
+            });
+        lines.extend(robots.chain(obstacles).filter_map(|role| self.request_removal(&role)));
         lines
     }
 
     /// Returns a line for each problem that doesn't stop play.
     pub fn notices(&self) -> Vec<String> {
         let mut lines = self.health.notices.clone();
-        for role in self.roles.iter().filter(|_| self.has_begun) {
+        // A ball does no harm, and something else of its colour must not hold up a match.
+        let balls = self.site.balls.iter().map(|ball| ball_role(self.site, ball));
+        lines.extend(balls.filter_map(|role| self.request_removal(&role)));
+        for role in self.roles_without_balls().filter(|_| self.has_begun) {
             lines.extend(self.battery_warning(role));
             if role.driver.is_none()
                 && self.poses.find(role.marker, self.now).is_err()
@@ -92,26 +98,6 @@ impl ReadinessCheck<'_> {
         lines
     }
 
-    /// Returns a line for each obstacle start that has no obstacle of the right size on it.
-    pub fn misplaced_obstacles(&self) -> Vec<String> {
-        let obstacles =
-            || self.setup.bodies.iter().zip(self.roles).filter(|(body, _)| !body.is_driven());
-        let empty_starts = obstacles().filter(|(wanted, _)| {
-            !obstacles().any(|(body, role)| {
-                let is_there = |pose: Pose| {
-                    pose.position().distance(wanted.start.position()) <= OBSTACLE_TOLERANCE
-                };
-                body.shape == wanted.shape && self.pose_on_field(role).is_ok_and(is_there)
-            })
-        });
-        let line = |(body, _): (&Body, _)| {
-            let Pose { x, y, .. } = body.start;
-            let radius = body.shape.bounding_radius();
-            format!("put an obstacle of radius {radius} at ({x:.2}, {y:.2}), as the page shows")
-        };
-        empty_starts.map(line).collect()
-    }
-
     /// Returns a body whose robot is off the field, and a spare that is on it and fit to play.
     pub fn find_substitute(&self) -> Option<(usize, BodyRole)> {
         let is_absent =
@@ -121,6 +107,19 @@ impl ReadinessCheck<'_> {
                 && self.link_fault(spare).or(self.battery_warning(spare)).is_none()
         };
         self.roles.iter().position(is_absent).zip(self.spares().find(is_fit))
+    }
+
+    /// A ball is often hidden, so it has rules of its own.
+    fn roles_without_balls(&self) -> impl Iterator<Item = &BodyRole> {
+        let roles = self.roles.iter().zip(&self.setup.bodies);
+        roles.filter(|(_, body)| !body.is_ball()).map(|(role, _)| role)
+    }
+
+    /// Returns a line if one of the site's bodies is on the field, and plays no part in the match.
+    fn request_removal(&self, listed: &BodyRole) -> Option<String> {
+        let is_unused = self.roles.iter().all(|role| role.marker != listed.marker);
+        (is_unused && self.pose_on_field(listed).is_ok())
+            .then(|| format!("{} isn't playing: take it off the field", listed.name))
     }
 
     fn spares(&self) -> impl Iterator<Item = BodyRole> {

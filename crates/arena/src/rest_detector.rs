@@ -2,10 +2,12 @@
 //! play begins only then. A body is one of a match's robots or obstacles, and is known by its
 //! index.
 
-use botfield_core::{Actuation, Pose, wrap_angle};
+use botfield_core::{Actuation, Body, Pose, wrap_angle};
 
 /// The metres within which a robot at rest stays. This is well over a camera's noise.
 const POSITION_TOLERANCE: f64 = 0.006;
+/// The same for a ball, which is measured less well when a passing robot hides part of it.
+const BALL_POSITION_TOLERANCE: f64 = 0.012;
 /// The radians within which a robot at rest stays.
 const ANGLE_TOLERANCE: f64 = 0.05;
 /// The seconds for which a robot must stay still. This is longer than a command takes to reach the
@@ -20,6 +22,8 @@ pub(super) struct RestDetector {
 
 #[derive(Clone, Copy)]
 struct RestState {
+    /// The metres within which the body stays if it is at rest.
+    tolerance: f64,
     /// Where the body has stood.
     pose: Option<Pose>,
     /// When the body last moved or was commanded to.
@@ -29,13 +33,14 @@ struct RestState {
 }
 
 impl RestDetector {
-    pub fn new(body_count: usize) -> Self {
-        Self {
-            bodies: vec![
-                RestState { pose: None, moved_at: f64::NEG_INFINITY, seen_at: 0.0 };
-                body_count
-            ],
-        }
+    pub fn new(bodies: &[Body]) -> Self {
+        let state = |body: &Body| RestState {
+            tolerance: if body.is_ball() { BALL_POSITION_TOLERANCE } else { POSITION_TOLERANCE },
+            pose: None,
+            moved_at: f64::NEG_INFINITY,
+            seen_at: 0.0,
+        };
+        Self { bodies: bodies.iter().map(state).collect() }
     }
 
     pub fn record_commands(&mut self, commands: &[Actuation], now: f64) {
@@ -47,7 +52,7 @@ impl RestDetector {
     pub fn observe(&mut self, body: usize, pose: Pose, time: f64) {
         let state = &mut self.bodies[body];
         let before = *state.pose.get_or_insert(pose);
-        if before.position().distance(pose.position()) > POSITION_TOLERANCE
+        if before.position().distance(pose.position()) > state.tolerance
             || wrap_angle(pose.angle - before.angle).abs() > ANGLE_TOLERANCE
         {
             state.pose = Some(pose);

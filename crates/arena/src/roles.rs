@@ -1,20 +1,20 @@
-//! Assigns the site's robots and obstacles to the bodies of a match.
+//! Assigns the site's robots, obstacles and balls to the bodies of a match.
 //!
-//! A site is one physical installation, as its site file describes it. A body is a robot or
-//! obstacle as the game knows it, and its role says which physical one plays it.
+//! A site is one physical installation, as its site file describes it. A body is a robot, obstacle
+//! or ball as the game knows it, and its role says which physical one plays it.
 
 use botfield_core::{Error, Result, RobotDriver, Setup};
 
-use crate::site::{Robot, Site};
+use crate::site::{Ball, Obstacle, Robot, Site};
 
-/// The physical robot or obstacle that plays one body.
+/// The physical robot, obstacle or ball that plays one body.
 #[derive(Debug, Clone)]
 pub(super) struct BodyRole {
-    /// What messages call the robot or obstacle.
+    /// What messages call it. Obstacles or balls that look alike have the same name.
     pub name: String,
     /// The id under which its poses are reported.
     pub marker: u32,
-    /// The index of the robot's driver, or `None` for an obstacle.
+    /// The index of the robot's driver, or `None` for an obstacle or a ball.
     pub driver: Option<usize>,
 }
 
@@ -25,6 +25,26 @@ fn role_of(
 ) -> Option<BodyRole> {
     let index = drivers.iter().position(|driver| driver.name() == name)?;
     Some(BodyRole { name: format!("robot \"{name}\""), marker: marker.id, driver: Some(index) })
+}
+
+pub(super) fn obstacle_role(obstacle: &Obstacle) -> BodyRole {
+    BodyRole { name: "an obstacle".into(), marker: obstacle.marker.id, driver: None }
+}
+
+pub(super) fn ball_role(site: &Site, ball: &Ball) -> BodyRole {
+    let name = match ball.colour {
+        _ if site.balls.len() == 1 => "the ball".into(),
+        Some(colour) => format!("the {} ball", colour.to_yaml()),
+        None => "a ball".into(),
+    };
+    BodyRole { name, marker: ball.id, driver: None }
+}
+
+fn too_few_balls(listed: usize, needed: usize) -> Error {
+    let needed = if needed == 1 { "a ball".into() } else { format!("{needed} balls") };
+    Error::input(format!("the match needs {needed}, and the site lists {listed}")).hint(
+        "add each under `balls:` in the site file, like this: - { radius: 0.0213, colour: orange }",
+    )
 }
 
 /// Returns a role for each of the site's robots that has a driver.
@@ -63,21 +83,22 @@ pub(super) fn assign(
     let mut robots = site.robots.iter();
     let mut obstacles = site.obstacles.iter();
     let robots_needed = setup.bodies.iter().filter(|body| body.is_driven()).count();
-    let obstacles_needed = setup.bodies.len() - robots_needed;
+    let balls_needed = setup.bodies.iter().filter(|body| body.is_ball()).count();
+    let obstacles_needed = setup.bodies.len() - robots_needed - balls_needed;
+    let mut balls = site.balls.iter();
     let too_few = |list: &str, listed: usize, needed: usize| {
         Error::input(format!("the match needs {needed} {list}, and the site lists {listed}"))
             .hint(format!("add them under `{list}:` in the site file, or play with fewer"))
     };
     let roles = setup.bodies.iter().map(|body| {
-        if !body.is_driven() {
+        if body.is_ball() {
+            let ball = balls.next().ok_or_else(|| too_few_balls(site.balls.len(), balls_needed))?;
+            return Ok(ball_role(site, ball));
+        } else if !body.is_driven() {
             let obstacle = obstacles
                 .next()
                 .ok_or_else(|| too_few("obstacles", site.obstacles.len(), obstacles_needed))?;
-            return Ok(BodyRole {
-                name: "an obstacle".into(),
-                marker: obstacle.marker.id,
-                driver: None,
-            });
+            return Ok(obstacle_role(obstacle));
         }
         let robot =
             robots.next().ok_or_else(|| too_few("robots", site.robots.len(), robots_needed))?;

@@ -4,15 +4,18 @@
 //! A prediction is the Kalman-filtered pose at the last measurement, plus the odometry of the
 //! commands since then, plus a drift velocity for all that commands don't explain: pushes, slip and
 //! walls. Once a later measurement arrives, a past pose can be smoothed by interpolating between
-//! the two.
+//! the two. A ball is predicted by its roll and its bounces instead.
 //!
 //! A [`Profile`] holds the arena's delays, noise and motor response.
 
+mod balls;
+
 use botfield_core::{
-    Actuation, BodyState, MotorResponse, Pose, Setup, Vec2, direction, wrap_angle,
+    Actuation, BodyState, MotorResponse, Pose, Setup, Shape, Vec2, Wall, direction, wrap_angle,
 };
 
 use super::Profile;
+use super::ball_filter::BallFilter;
 use super::kalman::KalmanCovariance;
 use super::odometry::{Odometry, OdometryPose};
 use super::smoother::Smoother;
@@ -45,6 +48,11 @@ pub struct PoseMeasurement {
 #[derive(Debug, Clone, Default)]
 pub struct Estimator {
     tracks: Vec<BodyTrack>,
+    /// The filter of each ball. Its track only keeps its measurements.
+    balls: Vec<BallFilter>,
+    /// The index and the shape of each body that a ball is predicted to bounce off.
+    ball_obstacles: Vec<(usize, Shape)>,
+    walls: Vec<Wall>,
     command_delay: f64,
     camera_delay: f64,
     motor_lag: f64,
@@ -63,8 +71,15 @@ impl Estimator {
                 .then(|| Odometry::new(body.drive, profile, setup.tick, now, Profile::MAX_DELAY));
             BodyTrack { odometry, ..BodyTrack::new(body.start, profile, now) }
         });
+        let bodies = || setup.bodies.iter().enumerate();
+        let noise = profile.camera.position_noise;
+        let balls = bodies().filter_map(|(index, body)| BallFilter::new(index, body, noise, now));
+        let others = bodies().filter(|(_, body)| !body.is_ball());
         Self {
             tracks: tracks.collect(),
+            balls: balls.collect(),
+            ball_obstacles: others.map(|(index, body)| (index, body.shape)).collect(),
+            walls: setup.walls.clone(),
             command_delay: profile.command.delay,
             camera_delay: profile.camera.delay,
             motor_lag: profile.motor.lag,
@@ -91,10 +106,12 @@ impl Estimator {
                 odometry.extend(command.controls, self.horizon);
             }
         }
+        self.coast_balls(now);
     }
 
     /// Corrects a body's estimate with a measurement. One that is older than the last is ignored.
     pub fn observe(&mut self, PoseMeasurement { body, pose, time }: PoseMeasurement) {
+        self.observe_ball(PoseMeasurement { body, pose, time });
         let track = &mut self.tracks[body];
         if self.smoother.oldest().is_some_and(|instant| instant <= time)
             && time > track.state.odometry.time
@@ -114,8 +131,8 @@ impl Estimator {
     /// Appends one pose for every body, for each request that can now be answered.
     ///
     /// A request is answered once every robot has been measured after its time, or is long overdue
-    /// and gets `None`. An obstacle may stay hidden for long, so it gets a prediction and is never
-    /// waited for.
+    /// and gets `None`. An obstacle or a ball may stay hidden for long, so it gets a prediction and
+    /// is never waited for.
     pub fn take_smoothed(&mut self, poses: &mut Vec<Option<Pose>>) {
         let overdue = self.horizon - self.command_delay - self.camera_delay - MEASUREMENT_TIMEOUT;
         while let Some(instant) = self.smoother.oldest() {
@@ -125,14 +142,20 @@ impl Estimator {
             if instant > overdue && self.tracks.iter().enumerate().any(is_awaited) {
                 return;
             }
-            poses.extend(self.smoother.pop().zip(&self.tracks).map(|(slot, track)| {
-                slot.or_else(|| track.odometry.is_none().then(|| track.predict(instant)))
-            }));
+            let first = poses.len();
+            poses.extend(self.smoother.pop());
+            for (body, slot) in poses[first..].iter_mut().enumerate() {
+                if slot.is_none() && self.tracks[body].odometry.is_none() {
+                    *slot = Some(self.predict(body, instant));
+                }
+            }
         }
     }
 
     /// Takes a body to be at rest at this pose, and ignores older measurements of it.
     pub fn restart(&mut self, PoseMeasurement { body, pose, time }: PoseMeasurement) {
+        let balls = self.balls.iter_mut().filter(|ball| ball.body == body);
+        balls.for_each(|ball| ball.restart(pose.position(), time));
         let track = &mut self.tracks[body];
         self.smoother.fill(body, f64::MIN..=f64::MAX, |instant| track.predict(instant));
         track.odometry.iter_mut().for_each(Odometry::halt);
@@ -142,8 +165,7 @@ impl Estimator {
     /// Predicts a body's pose at a time since its last measurement. Returns `None` if it has never
     /// been measured.
     pub fn pose_at(&self, body: usize, time: f64) -> Option<Pose> {
-        let track = &self.tracks[body];
-        track.was_seen.then(|| track.predict(time))
+        self.tracks[body].was_seen.then(|| self.predict(body, time))
     }
 
     /// Overwrites `states` with every body as it will be when a command sent now takes effect.
@@ -181,6 +203,13 @@ impl Estimator {
                 raw_age: now - state.odometry.time,
             }
         }));
+        for ball in &self.balls {
+            let motion = self.predict_ball(ball, horizon);
+            let state = &mut states[ball.body];
+            state.pose = Pose::at(motion.position, 0.0);
+            state.velocity = motion.velocity.to_array();
+            state.spin = 0.0;
+        }
     }
 }
 

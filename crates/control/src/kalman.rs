@@ -43,11 +43,26 @@ impl KalmanCovariance {
         }
     }
 
+    /// Returns the covariance with another process noise from now on.
+    pub fn with_process_noise(self, process_noise: f64) -> Self {
+        Self { process_noise, ..self }
+    }
+
+    /// Returns the variance of the innovation of a measurement `seconds` after the last.
+    pub fn innovation_variance(&self, seconds: f64) -> f64 {
+        self.predicted_value_variance(seconds) + self.measurement_variance
+    }
+
+    fn predicted_value_variance(&self, seconds: f64) -> f64 {
+        let growth = self.process_noise * seconds;
+        self.value_variance
+            + seconds * (2.0 * self.cross + seconds * (self.rate_variance + growth / 3.0))
+    }
+
     /// Predicts `seconds` ahead, updates for a measurement at that time, and returns the gain.
     pub fn update(&mut self, seconds: f64) -> KalmanGain {
         let growth = self.process_noise * seconds;
-        let value_variance = self.value_variance
-            + seconds * (2.0 * self.cross + seconds * (self.rate_variance + growth / 3.0));
+        let value_variance = self.predicted_value_variance(seconds);
         let cross = self.cross + seconds * (self.rate_variance + growth / 2.0);
         let innovation_variance = value_variance + self.measurement_variance;
         let gain = KalmanGain {

@@ -6,9 +6,12 @@
 //! - A [`Trim`] corrects each robot's motor commands, so that unequal robots drive alike.
 //! - The [`PathPlanner`] and the [`WaypointFollower`] drive robots to their starting poses.
 
+mod ball_filter;
+mod ball_path;
 mod estimator;
 mod identification;
 mod kalman;
+mod occlusion;
 mod odometry;
 mod path_planner;
 mod profile;
@@ -19,6 +22,7 @@ mod waypoint_follower;
 
 pub use estimator::{Estimator, PoseMeasurement};
 pub use identification::{Identification, MotionWindow};
+pub use occlusion::is_ball_hidden;
 pub use path_planner::PathPlanner;
 pub use profile::{
     CameraProfile, CommandProfile, Estimate, MeasuredMotor, MeasuredRobot, MotorProfile, Origin,

@@ -69,6 +69,11 @@ impl WaypointFollower {
         Self { body, waypoints, heading, least_remaining: f64::INFINITY, stalled_seconds: 0.0 }
     }
 
+    /// Returns the remaining waypoints, from the start of the current segment on.
+    pub fn waypoints(&self) -> &[Vec2] {
+        &self.waypoints
+    }
+
     /// Returns the next motor commands, or how the drive ended. Call this once a tick.
     pub fn steer(&mut self, setup: &Setup, states: &[BodyState]) -> FollowerStatus {
         let pose = states[self.body].pose;

@@ -189,6 +189,11 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         pending.map(|pending| pending.pose).or(self.sensed.bodies.get(body).map(|state| state.pose))
     }
 
+    /// Returns the placements that the game has ordered, which take effect in the next step.
+    pub fn pending_placements(&self) -> &[Placement] {
+        &self.orders.placements
+    }
+
     /// Moves a body between two ticks of a simulation. The caller must check that the new pose is
     /// free.
     pub fn move_body(&mut self, placement @ Placement { body, pose }: Placement) {

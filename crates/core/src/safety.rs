@@ -36,6 +36,9 @@ const OVERHANG_TOLERANCE: f64 = 0.002;
 const RETREAT_GAIN: f64 = 9.0;
 /// The highest speed at which a robot backs off an edge, in metres a second.
 const MAX_RETREAT_SPEED: f64 = 0.1;
+/// A pushed ball can be pinned against something that it meets at a cosine above this. At a flatter
+/// angle it rolls away.
+const MIN_PINNING_COSINE: f64 = 0.8;
 /// Motion with a smaller component than this toward something never reaches it.
 const MIN_CLOSING_COSINE: f64 = 1e-9;
 
@@ -46,6 +49,9 @@ const MIN_CLOSING_COSINE: f64 = 1e-9;
 /// - held under the speed cap, with less power if it has been measured to be faster than nominal,
 /// - slowed before it hits a wall or another body, and
 /// - stopped before it, or anything that it pushes, reaches an open edge or a projected wall.
+///
+/// Nothing brakes for a ball's sake. But a ball that is caught between a robot and something else
+/// passes the push on, so it shortens the gap between them.
 ///
 /// Only the forward speed is limited, so a robot can always turn away. But if robots never stop by
 /// themselves, each wheel is also held to [`CRAWL_SPEED`].
@@ -143,10 +149,31 @@ impl Surroundings<'_> {
             }
         }
         for (other, toward, gap) in self.bodies_ahead(body, ahead) {
-            // Another robot may be closing its half of the gap.
-            slow_for(toward, if self.setup.bodies[other].is_driven() { gap / 2.0 } else { gap });
+            slow_for(toward, self.usable_gap(other, toward, gap, MAX_PUSH_CHAIN));
         }
         allowed.copysign(speed)
+    }
+
+    /// Returns how far a robot can move `toward` the body `other`, which is `gap` away, before it
+    /// meets resistance. A ball gives none until it is pinned, through up to `chain` more balls.
+    fn usable_gap(self, other: usize, toward: Vec2, gap: f64, chain: u32) -> f64 {
+        let body = &self.setup.bodies[other];
+        if !body.is_ball() {
+            // Another robot may be closing its half of the gap.
+            return if body.is_driven() { gap / 2.0 } else { gap };
+        }
+        let position = self.states[other].pose.position();
+        let walls = self.setup.walls.iter().filter(|wall| !wall.is_projected).map(|wall| {
+            let offset = wall.shape.offset_from(wall.pose, position);
+            (offset.normalize_or_zero(), gap + offset.length() - body.bounding_radius())
+        });
+        let bodies = self.bodies_ahead(other, toward).filter(|_| chain > 0);
+        let bodies = bodies.map(|(next, onward, next_gap)| {
+            (onward, self.usable_gap(next, onward, gap + next_gap, chain - 1))
+        });
+        let pinning =
+            walls.chain(bodies).filter(|(onward, _)| onward.dot(toward) > MIN_PINNING_COSINE);
+        pinning.map(|(_, gap)| gap).fold(f64::INFINITY, f64::min)
     }
 
     /// Returns a forward speed that backs a robot off any edge that its rim has passed.
@@ -184,9 +211,13 @@ impl Surroundings<'_> {
     }
 
     /// Returns how far a body can move along `direction` before it, or one of up to `chain` bodies
-    /// that it pushes, reaches an open edge or a projected wall.
+    /// that it pushes, reaches an open edge or a projected wall. A ball may cross both.
     fn free_distance(self, body: usize, direction: Vec2, chain: u32) -> f64 {
-        let direct = self.edge_gaps(body).map(|(gap, outward)| (gap, direction.dot(outward)));
+        let is_ball = self.setup.bodies[body].is_ball();
+        let direct = self
+            .edge_gaps(body)
+            .filter(|_| !is_ball)
+            .map(|(gap, outward)| (gap, direction.dot(outward)));
         let pushed = self.bodies_ahead(body, direction).filter(|_| chain > 0);
         let pushed = pushed.map(|(other, toward, gap)| {
             (gap + self.free_distance(other, toward, chain - 1), direction.dot(toward))
@@ -235,7 +266,7 @@ impl Surroundings<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::samples::{assert_near, field, motors, obstacle, robot};
+    use crate::samples::{BALL_RADIUS, assert_near, ball, field, motors, obstacle, robot};
     use crate::{Body, Edge, Wall};
 
     /// Returns the limited controls of a robot at (`x`, 0.5) that faces +x, on a field of 2 × 1 m
@@ -313,6 +344,26 @@ mod tests {
         assert_near(left_control(0.91, &[], [1.0; 2]), 0.0, 1e-9);
         assert_near(left_control(0.73, &[robot(0.91, 0.5, 1.5)], [1.0; 2]), 0.0, 1e-9);
         assert_eq!(left_control(0.91, &[], [-1.0; 2]), -1.0);
+    }
+
+    #[test]
+    fn a_robot_brakes_for_a_ball_only_where_it_would_pin_it() {
+        let left_control = |x: f64, others: &[Body], open_edges: &[Edge]| {
+            let change = |setup: &mut Setup| {
+                setup.bump_speed = 0.25;
+                setup.open_edges = open_edges.into();
+                setup.walls = setup.size.walls(open_edges);
+                setup.bodies.extend(others);
+            };
+            safe_controls(change, x, [1.0, 1.0])[0]
+        };
+        assert_eq!(left_control(1.0, &[ball(1.12, 0.5)], &[]), 1.0);
+        let gap = 0.21 - 2.0 * BALL_RADIUS;
+        assert_near(left_control(1.7, &[ball(1.9, 0.5)], &[]), gap / STOPPING_TIME / 0.5, 1e-9);
+        // The ball may roll over an open edge, but may not carry a push to a robot at that edge.
+        assert_eq!(left_control(1.6, &[ball(1.97, 0.5)], &[Edge::Right]), 1.0);
+        let row = [ball(1.82 - BALL_RADIUS, 0.5), robot(1.91, 0.5, 1.5)];
+        assert_near(left_control(1.73 - 2.0 * BALL_RADIUS, &row, &[Edge::Right]), 0.0, 1e-9);
     }
 
     #[test]

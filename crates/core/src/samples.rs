@@ -1,6 +1,6 @@
 //! Sample fields, bodies and assertions that the tests of several crates share.
 
-use super::{Actuation, Body, DifferentialDrive, Drive, Pose, Rolling, Setup, Shape, Size};
+use super::{Actuation, Body, DifferentialDrive, Drive, Pose, Setup, Shape, Size};
 
 /// The length of a tick in the sample setups, in seconds.
 pub const TICK: f64 = 0.02;
@@ -31,9 +31,7 @@ pub const BALL_RADIUS: f64 = 0.0213;
 
 /// Returns a golf ball.
 pub fn ball(x: f64, y: f64) -> Body {
-    let drive = Drive::Rolling(Rolling::GOLF_BALL);
-    let mass = 0.046;
-    Body::new(Shape::Circle { radius: BALL_RADIUS }, mass, drive, Pose::new(x, y, 0.0))
+    Body::golf_ball(Pose::new(x, y, 0.0))
 }
 
 /// Returns a walled field of 2 × 1 m with these bodies. Its speed limits are too high to matter.

@@ -10,6 +10,8 @@ use super::{DEFAULT_COMMAND_TIMEOUT, GRAVITY, Gears, Pose, Shape, Size, Vec2};
 
 /// The thickness of the field's outer walls, in metres.
 const OUTER_WALL_THICKNESS: f64 = 0.04;
+/// A wall that reaches less far than this into a field stands around it, in metres.
+const INNER_WALL_MARGIN: f64 = 0.01;
 
 /// Everything that an environment needs to know about a match. It holds no rules.
 ///
@@ -103,6 +105,13 @@ impl Wall {
     pub fn boxed(centre: Vec2, Vec2 { x: length, y: width, .. }: Vec2) -> Self {
         Self::new(Shape::Rectangle { length, width }, Pose::at(centre, 0.0))
     }
+
+    /// Returns whether the wall stands on a field of this size, and not just around it.
+    pub fn is_inside(&self, size: Size) -> bool {
+        let far_corner = Vec2::new(size.width, size.height) - INNER_WALL_MARGIN;
+        let nearest = self.pose.position().min(far_corner).max(Vec2::splat(INNER_WALL_MARGIN));
+        self.shape.offset_from(self.pose, nearest) == Vec2::ZERO
+    }
 }
 
 /// One side of the field.
@@ -188,6 +197,12 @@ impl Body {
         Self { shape, mass, drive, start }
     }
 
+    /// Creates a golf ball at rest at `start`.
+    pub fn golf_ball(start: Pose) -> Self {
+        let (radius, mass) = (0.0213, 0.046);
+        Self::new(Shape::Circle { radius }, mass, Drive::Rolling(Rolling::GOLF_BALL), start)
+    }
+
     /// Returns the radius of the circle around the body, including any tail, in metres.
     pub fn bounding_radius(&self) -> f64 {
         if let Drive::Swimming { reach } = self.drive {
@@ -210,6 +225,11 @@ impl Body {
     /// Returns whether the body is a ball on a floor.
     pub fn is_ball(&self) -> bool {
         self.rolling().is_some()
+    }
+
+    /// Returns whether the body is an obstacle on a floor, which slides when it is pushed.
+    pub fn is_obstacle(&self) -> bool {
+        matches!(self.drive, Drive::Passive { .. })
     }
 
     /// Returns whether the body has a drive that a strategy can steer.

@@ -8,7 +8,7 @@ use std::f64::consts::TAU;
 use std::fmt;
 
 use botfield_control::Profile;
-use botfield_core::{Colour, Figure, Game, Layer, Match, Scene, Touched};
+use botfield_core::{Colour, Figure, Game, Layer, Match, Placement, Scene, Status, Touched};
 use botfield_sim::{Divergence, Ghost};
 use serde::Serialize;
 
@@ -39,6 +39,8 @@ pub struct GhostComparison {
     ghost: Option<Ghost>,
     /// The last tick that the ghosts were stepped through.
     last_tick: u64,
+    /// The placements that the game ordered in that tick, which take effect in the next.
+    placements: Vec<Placement>,
     /// The divergences found so far.
     pub report: GhostReport,
     /// For each tick, its number and the largest distance between a body and its ghost, in metres.
@@ -81,6 +83,7 @@ impl GhostComparison {
             seat_names,
             ghost: None,
             last_tick: 0,
+            placements: Vec::new(),
             report: GhostReport::default(),
             position_errors: Vec::new(),
         }
@@ -95,6 +98,10 @@ impl GhostComparison {
         if std::mem::replace(&mut self.last_tick, tick) == tick {
             return;
         }
+        // An arena pauses for a placement instead, and the ghosts begin again after that.
+        let placed = self.placements.drain(..).filter(|_| sensed.status == Status::Ready);
+        placed.for_each(|placement| ghost.place(placement));
+        self.placements.extend_from_slice(r#match.pending_placements());
         let divergences = ghost.step(r#match.commands(), sensed);
         // `raw` is a body's measured pose, with no filtering or prediction.
         let distances = ghost
@@ -107,7 +114,7 @@ impl GhostComparison {
         let time = (tick as f64 * r#match.setup().tick * 1e3).round() / 1e3;
         self.report.seconds = time;
         if let Some(divergence) = divergences.first() {
-            let text = self.describe(r#match.game(), divergence);
+            let text = self.describe(r#match, divergence);
             let [x, y] = [divergence.measured_pose.x, divergence.measured_pose.y];
             self.report.divergences.push(DivergenceReport {
                 tick,
@@ -120,14 +127,16 @@ impl GhostComparison {
         }
     }
 
-    fn describe<G: Game>(&self, game: &G, divergence: &Divergence) -> String {
-        let name = |body: usize| match game
+    fn describe<G: Game>(&self, r#match: &Match<G, Playback>, divergence: &Divergence) -> String {
+        let name = |body: usize| match r#match
+            .game()
             .seats()
             .iter()
             .zip(&self.seat_names)
             .find(|(seat, _)| seat.units.contains(&body))
         {
             Some((_, name)) => format!("{name}'s robot {body}"),
+            None if r#match.setup().bodies[body].is_ball() => "a ball".into(),
             None => "an obstacle".into(),
         };
         let cause = match divergence.recent_contact {

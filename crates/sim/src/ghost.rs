@@ -6,7 +6,9 @@
 use std::collections::VecDeque;
 
 use botfield_control::Profile;
-use botfield_core::{Actuation, Pose, Sensed, Setup, Touched, Vec2, direction, wrap_angle};
+use botfield_core::{
+    Actuation, BodyState, Placement, Pose, Sensed, Setup, Touched, Vec2, direction, wrap_angle,
+};
 
 use crate::command_latency::CommandLatencyModel;
 use crate::physics::Physics;
@@ -17,6 +19,8 @@ const MAX_POSITION_ERROR: f64 = 0.05;
 const MAX_HEADING_ERROR: f64 = 0.35;
 /// How long after a contact it still counts as the cause of a divergence, in seconds.
 const RECENT_CONTACT_SECONDS: f64 = 1.0;
+/// A ball whose measurement is this many seconds overdue is hidden, and isn't compared.
+const HIDDEN_AFTER: f64 = 0.2;
 /// A gap of more than this many ticks between two steps means that the match was paused.
 const PAUSE_TICKS: f64 = 10.0;
 
@@ -71,7 +75,12 @@ impl Ghost {
         let poses: Vec<Pose> = sensed.bodies.iter().map(|body| body.raw).collect();
         let mut physics =
             Physics::new(&discretised.physical().applied_to(setup), discretised.motor.lag);
-        poses.iter().enumerate().for_each(|(body, pose)| physics.place(body, *pose));
+        for (body, state) in sensed.bodies.iter().enumerate() {
+            // A ball rolls on through a pause.
+            let is_ball = setup.bodies[body].is_ball();
+            let velocity = if is_ball { state.velocity.into() } else { Vec2::ZERO };
+            physics.place_with_velocity(body, state.raw, (velocity, 0.0));
+        }
         Self {
             command_latency: CommandLatencyModel::new(setup, &discretised),
             pose_history: VecDeque::from([poses.clone()]),
@@ -106,13 +115,42 @@ impl Ghost {
             self.poses[body] = self.past_pose(body, state.raw_age);
         }
         let states = sensed.bodies.iter().enumerate();
+        let in_view = states.clone().filter(|(body, state)| !self.is_hidden_ball(*body, state));
         let divergences: Vec<Divergence> =
-            states.clone().filter_map(|(body, state)| self.divergence(body, state.raw)).collect();
+            in_view.filter_map(|(body, state)| self.divergence(body, state.raw)).collect();
         if !divergences.is_empty() {
             // Realigning only the diverged ghost could put it inside another ghost.
-            states.for_each(|(body, state)| self.realign(body, state.raw));
+            for (body, state) in states {
+                self.realign(body, state.raw);
+                if self.setup.bodies[body].is_ball() {
+                    self.relaunch_ball(body, state);
+                }
+            }
         }
         divergences
+    }
+
+    fn is_hidden_ball(&self, body: usize, state: &BodyState) -> bool {
+        self.setup.bodies[body].is_ball()
+            && state.raw_age > self.profile.camera.delay + HIDDEN_AFTER
+    }
+
+    /// Gives a ball's ghost the estimated motion, since after a missed kick it would diverge again.
+    fn relaunch_ball(&mut self, body: usize, state: &BodyState) {
+        let velocity = Vec2::from(state.velocity);
+        // The estimate is for the time when the next command takes effect.
+        let position = state.pose.position() - velocity * self.profile.command.delay;
+        self.physics.place_with_velocity(body, Pose::at(position, 0.0), (velocity, 0.0));
+        for (ticks_ago, poses) in self.pose_history.iter_mut().enumerate() {
+            let fraction = ticks_ago as f64 * self.setup.tick / state.raw_age.max(self.setup.tick);
+            poses[body] = Pose::at(position.lerp(state.raw.position(), fraction.min(1.0)), 0.0);
+        }
+    }
+
+    /// Moves a ghost as the game has moved its body, as for a kick-off in the simulator.
+    pub fn place(&mut self, Placement { body, pose }: Placement) {
+        self.physics.place(body, pose);
+        self.pose_history.iter_mut().for_each(|poses| poses[body] = pose);
     }
 
     /// Records this tick's simulated and sensed contacts, for both bodies of each pair.

@@ -1,10 +1,11 @@
 //! The sensor model of the overhead camera. It samples the true poses at the camera's frame rate,
-//! adds noise, drops some of them, and delivers the rest after a latency.
+//! adds noise, drops some of them, and delivers the rest after a latency. A ball is also missed
+//! while a body hides it.
 
 use std::collections::VecDeque;
 
-use botfield_control::{CameraProfile, PoseMeasurement, Profile};
-use botfield_core::{Pose, Random, Setup, wrap_angle};
+use botfield_control::{CameraProfile, PoseMeasurement, Profile, is_ball_hidden};
+use botfield_core::{Pose, Random, Setup, Vec2, wrap_angle};
 
 use crate::physics::Physics;
 
@@ -16,8 +17,7 @@ const TIME_TOLERANCE: f64 = 1e-9;
 #[derive(Debug, Clone, Default)]
 pub(crate) struct SensorModel {
     camera: CameraProfile,
-    /// The length of a tick, in seconds.
-    tick: f64,
+    setup: Setup,
     /// The time between two frames, in seconds.
     frame_period: f64,
     /// The time at which the next frame is captured, in seconds.
@@ -53,7 +53,7 @@ impl SensorModel {
         let max_frames_in_flight = (max_latency / frame_period) as usize + 2;
         Self {
             camera,
-            tick: setup.tick,
+            setup: setup.clone(),
             frame_period,
             next_frame_time,
             previous_poses: setup.bodies.iter().map(|body| body.start).collect(),
@@ -72,17 +72,28 @@ impl SensorModel {
         let CameraProfile { delay, jitter, position_noise, angle_noise, loss, .. } = self.camera;
         while self.next_frame_time <= now + TIME_TOLERANCE {
             let time = self.next_frame_time.min(now);
-            let tick_fraction = 1.0 - (now - time) / self.tick;
+            let tick_fraction = 1.0 - (now - time) / self.setup.tick;
             let extra_delay = if jitter > 0.0 { self.random.noise(jitter) } else { 0.0 };
-            for (body, previous) in self.previous_poses.iter().enumerate() {
+            let pose_of = |body: usize| {
+                self.previous_poses[body].interpolate(physics.pose(body), tick_fraction)
+            };
+            for body in 0..self.previous_poses.len() {
                 if self.random.chance(loss) {
                     continue;
                 }
-                let Pose { x, y, angle } = previous.interpolate(physics.pose(body), tick_fraction);
+                let Pose { x, y, angle } = pose_of(body);
+                let is_ball = self.setup.bodies[body].is_ball();
+                if is_ball && is_ball_hidden(&self.setup, body, Vec2::new(x, y), pose_of) {
+                    continue;
+                }
                 let pose = Pose {
                     x: x + self.random.noise(position_noise),
                     y: y + self.random.noise(position_noise),
-                    angle: wrap_angle(angle + self.random.noise(angle_noise)),
+                    angle: if is_ball {
+                        0.0
+                    } else {
+                        wrap_angle(angle + self.random.noise(angle_noise))
+                    },
                 };
                 self.in_flight.push_back(DelayedMeasurement {
                     arrival_time: time + delay + extra_delay,

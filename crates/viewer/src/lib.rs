@@ -8,6 +8,7 @@
 mod browser;
 mod csv_writer;
 mod live;
+mod places;
 mod projector;
 mod replay_page;
 mod replay_site;
@@ -16,7 +17,6 @@ mod rerun_logger;
 pub mod review;
 mod scoreboard;
 pub mod session;
-mod start_poses;
 mod strategy_log;
 mod web;
 

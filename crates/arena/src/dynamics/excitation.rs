@@ -126,7 +126,7 @@ impl<'a> ExcitationPlanner<'a> {
     pub fn next_push(&self) -> Option<(usize, WaypointFollower)> {
         let robot = self.body;
         let here = self.state.pose.position();
-        let obstacles = (0..self.poses.len()).filter(|body| !self.setup.bodies[*body].is_driven());
+        let obstacles = (0..self.poses.len()).filter(|body| self.setup.bodies[*body].is_obstacle());
         let starts = obstacles.flat_map(|obstacle| {
             (0..PUSH_DIRECTIONS)
                 .map(move |step| (obstacle, TAU * f64::from(step) / f64::from(PUSH_DIRECTIONS)))

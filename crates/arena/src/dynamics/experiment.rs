@@ -1,9 +1,11 @@
 //! Runs the system identification experiment: each robot in turn warms up, drives random manoeuvres
-//! and pushes obstacles, while its commands and poses are recorded.
+//! and pushes obstacles, while its commands and poses are recorded. The first also kicks any ball.
 //!
 //! Every command passes through `limit_commands`, which brakes a robot before it hits something or
 //! reaches an open edge (an edge of the field that has no wall). A body is one of a match's robots
 //! or obstacles, and is known by its index.
+
+mod kicks;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -21,7 +23,7 @@ use super::statistics::average;
 
 /// The seconds of driving after which the random manoeuvres end.
 const EXCITATION_TIME: f64 = 50.0;
-/// The most seconds that one robot drives in all.
+/// The most seconds that one robot drives in all, apart from kicking a ball.
 const MAX_DRIVE_TIME: f64 = 115.0;
 const PUSH_COUNT: usize = 4;
 /// The seconds for which a moving obstacle is pushed.
@@ -198,8 +200,12 @@ impl ExperimentRun<'_> {
             Trim::new(&robot, wheels, &fitted_profile)
         });
         (0..PUSH_COUNT).try_for_each(|_| self.push())?;
+        let before_kicks = self.drive_time;
+        if self.body == 0 {
+            self.kick_ball()?;
+        }
         if let Some(route) = self.planner().path_planner(self.body).drive_to(home) {
-            self.follow(route, MAX_DRIVE_TIME)?;
+            self.follow(route, MAX_DRIVE_TIME + (self.drive_time - before_kicks))?;
         }
         self.trim = None;
         self.hold(STOP, FINAL_REST_TIME)

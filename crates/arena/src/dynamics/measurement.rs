@@ -11,12 +11,12 @@ use super::model_fit::{self, ModelFit};
 use super::motion_log::MotionLog;
 use super::recorder::MotionRecorder;
 use super::validation::Validation;
-use super::{camera_statistics, drive_log, floor_friction, statistics};
+use super::{ball_fit, camera_statistics, drive_log, floor_friction, statistics};
 
 /// Everything that was identified from one experiment, drive log or replay.
 pub struct DynamicsMeasurement {
     pub(super) robots: Vec<IdentifiedRobot>,
-    /// The estimates that belong to no one robot: those of the camera, links and obstacles.
+    /// The estimates that belong to no one robot: those of the camera, links, obstacles and balls.
     pub(super) shared_estimates: BTreeMap<Quantity, Estimate>,
     /// The obstacle's measured and predicted path in each push that was held out of the fit.
     pub(super) pushes: Vec<[Vec<Vec2>; 2]>,
@@ -77,7 +77,8 @@ impl DynamicsMeasurement {
         Ok(Self::of_robots(vec![identified], tick))
     }
 
-    /// Identifies every recorded robot, and the floor friction if obstacles were pushed.
+    /// Identifies every recorded robot, the floor friction if obstacles were pushed, and how any
+    /// balls roll and bounce.
     ///
     /// A robot that can't be fitted is left out. Fails only if none can be.
     pub fn from_recording(recorder: &MotionRecorder) -> Result<Self> {
@@ -99,6 +100,8 @@ impl DynamicsMeasurement {
         let mut measurement = Self::of_robots(robots, recorder.setup.tick);
         measurement.exclusions = errors.iter().map(|error| error.lines()[0].to_owned()).collect();
         measurement.shared_estimates.extend(recorder.timings());
+        measurement.has_ball = !recorder.balls.is_empty();
+        measurement.shared_estimates.extend(ball_fit::estimate(&recorder.balls));
 
         let pushes = measurement.robots.iter().flat_map(|robot| {
             floor_friction::find_pushes(&robot.log, &robot.fit.model, &recorder.setup, robot.body)

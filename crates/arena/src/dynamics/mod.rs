@@ -6,6 +6,7 @@
 //! ([`measure_site`]), from a match ([`MotionRecorder`]) or from a CSV log. A differential-drive
 //! model is fitted to three quarters of it, and validated on the rest.
 
+mod ball_fit;
 mod camera_statistics;
 mod drive_log;
 mod drive_model;

@@ -8,6 +8,7 @@ use botfield_control::{Estimate, PathPlanner, Profile, Quantity};
 use botfield_core::statistics::median;
 use botfield_core::{Actuation, Pose, RobotState, Sensed, Setup, Status, Vec2};
 
+use super::ball_fit::BallLog;
 use super::motion_log::{MotionLog, PoseSample, Proximity, SETTLING_TIME};
 use super::statistics::{mean, standard_deviation};
 
@@ -35,6 +36,8 @@ pub struct MotionRecorder {
     pub(super) setup: Setup,
     /// Each robot's body index and log. The samples are stamped with their capture times.
     logs: Vec<(usize, MotionLog)>,
+    /// The log of each ball.
+    pub(super) balls: Vec<BallLog>,
     /// The name of each robot that was measured before, and its battery voltage at that time.
     known_volts: Vec<(String, f64)>,
     /// The time after the last step, if the environment was ready then.
@@ -66,6 +69,10 @@ impl MotionRecorder {
                     )
                 })
                 .collect(),
+            balls: (0..setup.bodies.len())
+                .filter(|body| setup.bodies[*body].is_ball())
+                .map(BallLog::new)
+                .collect(),
             known_volts: known_volts.collect(),
             ready_at: None,
             ages: Vec::new(),
@@ -95,6 +102,9 @@ impl MotionRecorder {
                     log.interrupt(sensed.time);
                 }
             }
+        }
+        if sent_at.is_some() {
+            self.balls.iter_mut().for_each(|ball| ball.record(&self.setup, sensed));
         }
         if sent_at.is_some() && sensed.time > self.links_sampled_at + LINK_PERIOD {
             self.link_samples.extend_from_slice(&sensed.robots);
@@ -147,7 +157,7 @@ impl MotionRecorder {
             return Proximity::Nothing;
         }
         let is_pushed_alone = |body: &usize| {
-            !self.setup.bodies[*body].is_driven() && is_free(robot, *body) && is_free(*body, robot)
+            self.setup.bodies[*body].is_obstacle() && is_free(robot, *body) && is_free(*body, robot)
         };
         (0..poses.len()).find(is_pushed_alone).map_or(Proximity::Other, |body| {
             // If this frame missed the obstacle, extrapolate its pose to the frame's time.

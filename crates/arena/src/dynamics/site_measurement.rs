@@ -8,8 +8,8 @@ use std::sync::atomic::AtomicBool;
 
 use botfield_control::Profile;
 use botfield_core::{
-    Body, DEFAULT_COMMAND_TIMEOUT, Error, MotorInput, OperatorControls, Physical, Result, Setup,
-    Shape,
+    Body, DEFAULT_COMMAND_TIMEOUT, Error, MotorInput, OperatorControls, Physical, Pose, Result,
+    Setup, Shape,
 };
 
 use super::experiment::Experiment;
@@ -17,6 +17,9 @@ use super::measurement::DynamicsMeasurement;
 use crate::site::{Robot, Site};
 use crate::site_limits::apply_command_timeouts;
 use crate::{Arena, Hardware, StatusLog};
+
+/// Where a ball is taken to be until it is seen. It is then in no robot's way.
+const OFF_THE_FIELD: Pose = Pose::new(-1.0, -1.0, 0.0);
 
 /// The options of [`measure_site`].
 pub struct MeasurementOptions<'a> {
@@ -49,6 +52,7 @@ pub fn measure_site(
     // Copy these into the profile, since students simulate with it and don't get the site file.
     earlier.robot.radius = site.chassis.radius.or(earlier.robot.radius);
     earlier.robot.mass = site.chassis.mass.or(earlier.robot.mass);
+    earlier.ball.radius = site.physical().ball.radius.or(earlier.ball.radius);
     earlier.low_battery = Some(site.low_battery_of(&site.robots[0].name));
     let mut setup = build_setup(&site, &earlier, count, options)?;
     apply_command_timeouts(&site, &hardware.drivers, &mut setup)?;
@@ -110,7 +114,7 @@ fn build_setup(
     };
     let mut setup = (options.default_setup)(&[earlier.physical(), site_values], options.seed)?;
     let robot = setup.bodies.iter().copied().find(|body| body.is_driven());
-    let obstacle = setup.bodies.iter().copied().find(|body| !body.is_driven());
+    let obstacle = setup.bodies.iter().copied().find(|body| body.is_obstacle());
     let (robot, obstacle) = robot
         .zip(obstacle)
         .ok_or_else(|| Error::failure("the template lacks a robot or an obstacle"))?;
@@ -118,10 +122,14 @@ fn build_setup(
         .obstacles
         .iter()
         .map(|listed| Body { shape: Shape::Circle { radius: listed.radius }, ..obstacle });
-    setup.bodies = std::iter::repeat_n(robot, robots).chain(obstacles).collect();
+    let balls = site.balls.iter().map(|listed| Body {
+        shape: Shape::Circle { radius: listed.radius },
+        ..Body::golf_ball(OFF_THE_FIELD)
+    });
+    setup.bodies = std::iter::repeat_n(robot, robots).chain(obstacles).chain(balls).collect();
     setup.size = site.size();
     setup.walls = setup.size.walls(&setup.open_edges);
-    Ok(setup)
+    Ok(Physical { ball: earlier.ball, ..Physical::default() }.applied_to(&setup))
 }
 
 #[cfg(test)]

@@ -199,8 +199,12 @@ fn why_undetermined(quantity: Quantity) -> &'static str {
         Quantity::FloorFriction => {
             "it takes a drive or a match in which an obstacle is pushed, in the open"
         }
-        Quantity::RollingResistance => "it takes a ball that rolls freely, in view, twice or more",
-        Quantity::Restitution => "it takes a ball that bounces off a wall, in view, twice or more",
+        Quantity::RollingResistance => {
+            "it takes a ball that rolls freely, in view: begin with it in the open"
+        }
+        Quantity::Restitution => {
+            "it takes a ball that bounces off a wall, in view: begin with it in the open"
+        }
         Quantity::CameraDelay => "a log shows only the whole delay, so its share is assumed",
         Quantity::CommandJitter | Quantity::CommandLoss => "it takes the robots' own reports",
         _ => "it takes more poses, at several speeds",

@@ -3,13 +3,15 @@
 //!
 //! Each reason is one line of text for the operator, the person who runs the match.
 
-use botfield_core::{Actuation, BodyState, limit_commands};
+use botfield_core::{Actuation, BodyState, Sensed, limit_commands};
 
 use super::{Arena, MatchState};
 use crate::placement::{PlacementController, PlacementStep};
 
 /// The seconds without a fault before robots move, so that people can take their hands away.
 const COUNTDOWN: f64 = 3.0;
+/// The seconds after which a match with no operator ends, if a request for a hand goes unanswered.
+const MAX_UNATTENDED_WAIT: f64 = 60.0;
 const HOW_TO_START: &str = "press Start on the operator's page, or type `go` in the terminal";
 
 impl Arena {
@@ -29,11 +31,12 @@ impl Arena {
     ) -> Vec<String> {
         // The operator holds a match to delay its start, or to pause it.
         let is_held = self.operator_controls.pause.is_pressed();
-        let lines = self.reasons_to_stop(is_held, now);
+        let lines = self.reasons_to_stop(states, is_held, now);
         let match_state = &mut self.match_state;
         match_state.countdown = None;
         match_state.awaits_operator = false;
         match_state.is_resuming = false;
+        match_state.asks_for_robots = false;
         if !lines.is_empty() {
             match_state.held_at = now;
             match_state.is_placing = false;
@@ -73,25 +76,44 @@ impl Arena {
         }
         match match_state.placement_controller.step(&match_state.setup, &match_state.roles, states)
         {
-            PlacementStep::Drive(body, controls) => {
-                commands[body].controls = controls;
+            PlacementStep::Drive(driving) => {
+                driving.iter().for_each(|(body, controls)| commands[*body].controls = *controls);
                 match_state.last_placing_at = now;
                 match_state.is_placing = true;
                 // Brake the robot before it hits anything or leaves the field.
                 limit_commands(&match_state.setup, states, commands);
-                vec![format!("{} is driving to its place", match_state.roles[body].name)]
+                let names = driving.iter().map(|(body, _)| &match_state.roles[*body].name);
+                names.map(|name| format!("{name} is driving to its place")).collect()
             }
             PlacementStep::NeedsManualPlacement(lines) => {
                 match_state.held_at = now;
                 match_state.is_placing = false;
+                match_state.asks_for_robots = true;
                 // With no robot left to put in place by hand, the countdown starts.
                 if lines.is_empty() { match_state.count_down(0.0, "play begins") } else { lines }
             }
         }
     }
 
+    /// Writes where the bodies must stand. Returns whether a hand is needed that will never come.
+    pub(super) fn report_places(&mut self, sensed: &mut Sensed, now: f64) -> bool {
+        let match_state = &mut self.match_state;
+        sensed.places.clear();
+        if match_state.override_commands.is_some() {
+            let controller = &match_state.placement_controller;
+            sensed.places.extend(controller.places(&sensed.bodies, match_state.asks_for_robots));
+            sensed.places.extend(match_state.hand_placement.places());
+        }
+        let needs_hand = sensed.places.iter().any(|place| place.needs_hand);
+        match_state.asked_since = needs_hand.then(|| match_state.asked_since.unwrap_or(now));
+        // Before the match has begun, the caller has a limit of its own.
+        self.is_unattended
+            && match_state.has_begun
+            && match_state.asked_since.is_some_and(|since| now - since > MAX_UNATTENDED_WAIT)
+    }
+
     /// Returns a line for each reason that no robot may move at all.
-    fn reasons_to_stop(&mut self, is_held: bool, now: f64) -> Vec<String> {
+    fn reasons_to_stop(&mut self, states: &[BodyState], is_held: bool, now: f64) -> Vec<String> {
         let faults = self.readiness(now).faults();
         let mut lines = self.match_state.load_monitor.attribute_to_overload(faults, now);
         if is_held && self.match_state.has_begun {
@@ -105,12 +127,13 @@ impl Arena {
             let fix = "resume on the operator's page, or type `go` in the terminal";
             lines.insert(0, format!("emergency stop: {fix}"));
         }
-        // Obstacles must be at their starts, unless they are "loose" and may stand anywhere.
-        if !self.match_state.has_begun
-            && !self.has_loose_obstacles
-            && self.poses.source().health(now).faults.is_empty()
-        {
-            lines.extend(self.readiness(now).misplaced_obstacles());
+        // While a camera has failed, nothing can be said of where things are.
+        if self.poses.source().health(now).faults.is_empty() {
+            let requests = self.hand_requests(states, now);
+            lines.extend(self.handled_ball(now).filter(|_| requests.is_empty()));
+            lines.extend(requests);
+        } else {
+            self.match_state.missing_since.fill(None);
         }
         lines
     }

@@ -1,6 +1,7 @@
 //! Tests of the arena against the ground truth of the rig (the virtual hardware), which runs on a
 //! simulated clock.
 
+mod balls;
 mod dynamics;
 mod faults;
 mod faulty_camera;

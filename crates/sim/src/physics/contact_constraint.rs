@@ -252,8 +252,10 @@ impl ContactConstraint {
 
     /// Moves the bodies `distance` farther apart along the normal. The lighter one moves more.
     fn move_apart(&self, distance: f64, bodies: &mut [RigidBody]) {
-        let inverse_mass = bodies[self.pair.body].inverse_mass;
-        let other_inverse_mass = self.other_body.map_or(0.0, |other| bodies[other].inverse_mass);
+        let inverse_mass_of =
+            |body: usize| if bodies[body].is_held { 0.0 } else { bodies[body].inverse_mass };
+        let inverse_mass = inverse_mass_of(self.pair.body);
+        let other_inverse_mass = self.other_body.map_or(0.0, inverse_mass_of);
         let shift = self.normal * distance / (inverse_mass + other_inverse_mass);
         bodies[self.pair.body].position -= shift * inverse_mass;
         if let Some(other) = self.other_body {

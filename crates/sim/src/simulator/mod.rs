@@ -5,6 +5,8 @@
 //! water, for robot fish.
 
 #[cfg(test)]
+mod ball_tests;
+#[cfg(test)]
 mod tests;
 
 use botfield_control::{Estimator, PoseMeasurement, Profile};

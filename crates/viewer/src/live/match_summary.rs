@@ -15,6 +15,8 @@ pub(super) struct MatchSummary {
     pub is_ready: bool,
     /// The whole seconds until robots move, while a countdown runs.
     pub countdown: Option<u32>,
+    /// What is being put in its place, in a few words, while the match waits for that.
+    pub placement: Option<&'static str>,
     /// The number of ticks played.
     pub tick: u64,
     /// The length of a tick, in seconds.

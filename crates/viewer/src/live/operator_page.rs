@@ -13,7 +13,7 @@ use axum::routing::post;
 use botfield_arena::site::BallColour;
 use botfield_core::paint::Mesh;
 use botfield_core::{
-    CameraOverrides, CameraState, OperatorControls, Sensed, SharedCameraOverrides,
+    CameraOverrides, CameraState, OperatorControls, Scene, Sensed, SharedCameraOverrides,
 };
 use serde_json::json;
 
@@ -129,13 +129,21 @@ impl OperatorPage {
         now - self.published_at >= UPDATE_PERIOD
     }
 
-    /// Sends an update to the page. `is_last` says that the match is over.
-    pub fn publish(&mut self, summary: MatchSummary, sensed: &Sensed, is_last: bool) {
+    /// Sends an update to the page. `places` shows where bodies must stand, and `is_last` says that
+    /// the match is over.
+    pub fn publish(
+        &mut self,
+        summary: MatchSummary,
+        sensed: &Sensed,
+        places: Option<Scene>,
+        is_last: bool,
+    ) {
         let OperatorConsole { operator_controls, cameras, projector, .. } = &self.console;
         let cameras = cameras.borrow();
         let mut update = PageUpdate::new(json!({
             "match": summary,
             "status": sensed.status,
+            "places": places,
             "notices": sensed.notices,
             "pauses": self.pauses,
             "cameras": *cameras,

@@ -19,9 +19,9 @@ use super::keyboard::{self, KeyboardControls, KeyboardSeat};
 use super::match_summary::MatchSummary;
 use super::operator_page::{OperatorConsole, OperatorPage};
 use super::simulator_console::{SimulatorConsole, SimulatorReadings};
+use crate::places::{draw_inner_walls, draw_places, placement_caption, plan_of_places};
 use crate::replay_page::MAX_PLOTS;
 use crate::scoreboard::Scoreboard;
-use crate::start_poses::draw_start_poses;
 use crate::web::{Broadcaster, PageUpdate, WebServer, html_page, not_found};
 
 /// The page is updated after this many seconds, even if the camera has no new picture.
@@ -195,6 +195,7 @@ impl LivePage {
             mode: self.mode,
             is_ready: sensed.status == Status::Ready,
             countdown: sensed.countdown,
+            placement: placement_caption(snapshot),
             tick: snapshot.ticks,
             tick_length: snapshot.setup.tick,
             standing: self
@@ -205,7 +206,7 @@ impl LivePage {
         if let Some(operator) = &mut self.operator {
             operator.pauses.record(sensed, snapshot.ticks as f64 * snapshot.setup.tick);
             if operator.is_due(sensed.time) || is_last {
-                operator.publish(summary(), sensed, is_last);
+                operator.publish(summary(), sensed, plan_of_places(snapshot), is_last);
             }
         }
         for RestrictedView { seat, broadcaster } in &self.restricted_views {
@@ -241,7 +242,10 @@ impl LivePage {
         snapshot.game.draw(&poses, &mut scene);
         // The page shows the scores and the clock itself, so the game's captions are dropped.
         scene.marks.retain(|mark| mark.layer != Layer::Caption);
-        draw_start_poses(snapshot, &mut scene);
+        if picture.is_some() && snapshot.sensed.status != Status::Ready {
+            draw_inner_walls(snapshot.setup, &mut scene);
+        }
+        draw_places(snapshot, &mut scene);
         if !is_paused {
             self.shown_drawings = std::mem::take(&mut self.pending_drawings);
         }

@@ -12,7 +12,7 @@ use botfield_core::{
 };
 
 use super::geometry::{MarkerMask, ProjectorGeometry};
-use crate::start_poses::draw_start_poses;
+use crate::places::{draw_inner_walls, draw_places, placement_caption};
 
 const BLACK: Colour = Colour::rgb(0);
 const WHITE: Colour = Colour::rgb(0xffffff);
@@ -34,6 +34,10 @@ const MAX_CAPTION_HEIGHT: f64 = 0.3;
 const CAPTION_HEIGHT_PER_CHAR_WIDTH: f64 = 1.2;
 /// The space that is left beside a caption, in characters.
 const CAPTION_PADDING_CHARS: f64 = 6.0;
+/// The y of the caption of a placement, as a fraction of the field's height.
+const PLACEMENT_CAPTION_Y: f64 = 0.16;
+/// The height of that caption, as a fraction of the field's shorter side.
+const PLACEMENT_CAPTION_HEIGHT: f64 = 0.035;
 
 /// An observer that draws a projector's frame for each step of a match.
 pub struct ProjectorRenderer {
@@ -86,9 +90,18 @@ impl ProjectorRenderer {
         corners.windows(2).for_each(|side| {
             scene.add(Layer::Overlay, OUTLINE_COLOUR, Figure::line(side[0], side[1], OUTLINE_WIDTH))
         });
-        draw_start_poses(snapshot, &mut scene);
-        let paused = (matches!(sensed.status, Status::Paused(_)) && snapshot.ticks > 0)
-            .then(|| "Paused".into());
+        draw_inner_walls(setup, &mut scene);
+        draw_places(snapshot, &mut scene);
+        // A large caption would cover the places.
+        let paused = (matches!(sensed.status, Status::Paused(_))
+            && snapshot.ticks > 0
+            && sensed.places.is_empty())
+        .then(|| "Paused".into());
+        if let Some(text) = placement_caption(snapshot).filter(|_| result.is_none()) {
+            let centre = extent * Vec2::new(0.5, PLACEMENT_CAPTION_Y);
+            let height = extent.min_element() * PLACEMENT_CAPTION_HEIGHT;
+            scene.label(Layer::Caption, WHITE, centre, height, text.into());
+        }
         if let Some(text) =
             result.or(sensed.countdown.map(|seconds| seconds.to_string())).or(paused)
         {
@@ -112,6 +125,9 @@ impl ProjectorRenderer {
         let body_masks = bodies().zip(&poses).map(|((body, state), pose)| {
             let mask = if body.is_driven() {
                 self.geometry.robot_mask
+            } else if body.is_ball() {
+                // Light would change the colour by which the cameras know a ball.
+                MarkerMask { radius: body.bounding_radius(), height: body.bounding_radius() }
             } else {
                 self.geometry.obstacle_mask
             };

@@ -4,6 +4,9 @@
 //! things rubs on both instead. The wheels' forces are still found once for the whole step, so a
 //! robot that touches nothing moves as it does with no ball.
 
+#[cfg(test)]
+mod tests;
+
 use botfield_core::{Touched, Vec2};
 
 use super::contact_constraint::ContactConstraint;
@@ -92,6 +95,7 @@ impl Physics {
         }
         if self.constraints.iter().any(ContactConstraint::is_penetrating) {
             self.correct_penetrations(seconds);
+            self.back_out_of_balls(seconds);
         }
         for body in &mut self.bodies {
             // A ball has no heading, and the floor soon takes away any spin about the vertical.
@@ -152,14 +156,30 @@ impl Physics {
         has_pinched
     }
 
+    /// Moves each body out of any ball that had no room to give way.
+    fn back_out_of_balls(&mut self, seconds: f64) {
+        self.hold_balls(true);
+        for constraint in &self.constraints {
+            if has_ball(constraint, &self.bodies) && !has_only_balls(constraint, &self.bodies) {
+                constraint.correct_remaining_penetration(
+                    seconds,
+                    &self.uncorrected_positions,
+                    &mut self.bodies,
+                );
+            }
+        }
+        self.hold_balls(false);
+    }
+
+    fn hold_balls(&mut self, is_held: bool) {
+        self.bodies.iter_mut().for_each(|body| body.is_held = is_held && body.rolling().is_some());
+    }
+
     /// Finishes a solution that hasn't converged, as when a heavy robot pins a light ball.
     ///
     /// This is shock propagation: the balls yield to the walls and to each other, and then every
     /// other body yields to the balls.
     fn stop_crushing(&mut self, margin: f64, seconds: f64) {
-        let has_only_balls = |constraint: &ContactConstraint, bodies: &[RigidBody]| {
-            constraint.bodies().all(|body| bodies[body].rolling().is_some())
-        };
         self.find_constraints(margin, seconds);
         self.constraints.retain(|constraint| has_only_balls(constraint, &self.bodies));
         (0..MAX_SOLVER_ITERATIONS).for_each(|_| self.solve_contacts_once());
@@ -169,21 +189,29 @@ impl Physics {
             if is_wedged {
                 ball.stop();
             }
-            ball.is_held = true;
         }
+        self.hold_balls(true);
         self.find_constraints(margin, seconds);
         self.constraints.retain(|constraint| !has_only_balls(constraint, &self.bodies));
         self.solve_velocities();
         self.solve_contacts_once();
         self.record_contacts();
-        self.bodies.iter_mut().for_each(|body| body.is_held = false);
+        self.hold_balls(false);
         // Overlaps are corrected with every contact, the balls' with the walls included.
         self.find_ball_constraints(margin, seconds);
     }
 }
 
+fn has_ball(constraint: &ContactConstraint, bodies: &[RigidBody]) -> bool {
+    constraint.bodies().any(|body| bodies[body].rolling().is_some())
+}
+
+/// Returns whether a contact is between two balls, or between a ball and a wall.
+fn has_only_balls(constraint: &ContactConstraint, bodies: &[RigidBody]) -> bool {
+    constraint.bodies().all(|body| bodies[body].rolling().is_some())
+}
+
 /// Returns whether a contact is a ball's, and the solver has failed to keep it from closing.
 fn is_crushing(constraint: &ContactConstraint, bodies: &[RigidBody], seconds: f64) -> bool {
-    constraint.bodies().any(|body| bodies[body].rolling().is_some())
-        && constraint.excess_closing_speed(bodies, seconds) > CRUSH_SPEED
+    has_ball(constraint, bodies) && constraint.excess_closing_speed(bodies, seconds) > CRUSH_SPEED
 }

@@ -40,6 +40,9 @@ pub(in crate::cli) struct Arguments {
     /// Drive the virtual rig's robots, as fast as it goes
     #[arg(long)]
     r#virtual: bool,
+    /// Put a golf ball on the virtual rig, and measure that too. A site's ball is always measured
+    #[arg(long, conflicts_with_all = ["site", "log"])]
+    ball: bool,
     /// Fit a drive log or a match's replay instead
     #[arg(long, value_name = "CSV|REPLAY")]
     log: Option<PathBuf>,
@@ -167,7 +170,7 @@ impl Arguments {
         })?;
         let equipment = match site.zip(self.site.as_deref()) {
             Some((site, file)) => Equipment::of_site(site, file, earlier.camera.delay)?,
-            None if self.robot.is_empty() => calibration_rig(rig_seed)?,
+            None if self.robot.is_empty() => calibration_rig(rig_seed, self.ball)?,
             None => {
                 return Err(Error::input("no hand can take a virtual robot off the field")
                     .hint("leave out --robot"));
@@ -200,13 +203,18 @@ impl Arguments {
 
 /// Starts the virtual rig for `seed`, laid out for measuring.
 #[cfg(feature = "vision")]
-fn calibration_rig(seed: u64) -> Result<Equipment> {
-    let rig = botfield_rig::Rig::new(&botfield_games::duel::calibration_setup(seed)?, seed)?;
+fn calibration_rig(seed: u64, has_ball: bool) -> Result<Equipment> {
+    use botfield_core::{Body, Pose};
+
+    let mut setup = botfield_games::duel::calibration_setup(seed)?;
+    let middle = Pose::new(setup.size.width / 2.0, setup.size.height / 2.0, 0.0);
+    setup.bodies.extend(has_ball.then(|| Body::golf_ball(middle)));
+    let rig = botfield_rig::Rig::new(&setup, seed)?;
     Equipment::of_rig(rig, crate::equipment::RigPacing::Unpaced)
 }
 
 #[cfg(not(feature = "vision"))]
-fn calibration_rig(_: u64) -> Result<Equipment> {
+fn calibration_rig(_: u64, _: bool) -> Result<Equipment> {
     Err(crate::equipment::missing_vision())
 }
 

@@ -38,7 +38,7 @@ pub(super) fn measure(
     };
     // A fitted friction is valid only for the masses that it was fitted with, so those are saved.
     let first_robot = setup.bodies.iter().find(|body| body.is_driven());
-    let first_obstacle = setup.bodies.iter().find(|body| !body.is_driven());
+    let first_obstacle = setup.bodies.iter().find(|body| !body.is_driven() && !body.is_ball());
     earlier.robot.mass = first_robot.map(|body| body.mass);
     earlier.obstacle.mass = first_obstacle.map(|body| body.mass).or(earlier.obstacle.mass);
     let mut recorder = MotionRecorder::new(&setup, &earlier);
