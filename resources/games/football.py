@@ -12,7 +12,6 @@ from botfield.referee import Referee, Robot
 
 CONFIRM_SECONDS = 0.2  # A call must hold this long, since the newest poses are predictions.
 CHEER_SECONDS = 1.5  # Play stops this long after a goal, so that everyone sees the ball in it.
-FREE_KICK_SECONDS = 2.0  # A team that put the ball out waits this long.
 # Where each of a team's robots kicks off, in fractions of the field's width and height.
 FORMATION = [(0.3, 0.5), (0.2, 0.25), (0.2, 0.75)]
 
@@ -23,7 +22,9 @@ class Football(Referee):
         "units_per_team": 1,
         "goals_to_win": 3,
         "goal_width": 0.6,  # a fraction of the field's height
-        "stuck_seconds": 4.0,
+        "scrum_seconds": 2.5,
+        "free_kick_seconds": 2.5,
+        "stuck_seconds": 8.0,
         "parking_seconds": 5.0,
     }
 
@@ -48,9 +49,9 @@ class Football(Referee):
         self.spots = [(self.width * quarter / 4, middle) for quarter in (1, 2, 3)]
         for spot in self.spots:
             self.draw_circle(spot, 3 * self.ball.radius, 0x56637A)
-        # Slow robots get longer to reach a ball that lies still.
-        self.patience = rules.stuck_seconds + self.width / 2 / rules.robot.top_speed
-        self.kick_off(random.choice(self.teams))
+        # One team wins the toss and kicks off, so the other gets the first scrum.
+        self.next_scrum = random.choice(self.teams)
+        self.kick_off(1 - self.next_scrum)
         self.show()
 
     def tick(self) -> None:
@@ -58,6 +59,7 @@ class Football(Referee):
             touching = [robot for robot in self.robots if robot.touches(self.ball)]
             self.last_touch = min(touching, key=self.ball.distance_to, default=self.last_touch)
             self.judge_parking()
+            self.judge_scrum()
             self.judge_ball()
         elif self.time >= self.cheer_until:
             self.kick_off(self.conceded)
@@ -84,7 +86,8 @@ class Football(Referee):
         self.ball.place(*spot)
         self.last_touch: Robot | None = None
         self.resting_place = spot
-        self.moved_at = self.in_play_at = self.time
+        self.moved_at = self.in_play_at = self.open_play_at = self.time
+        self.scrum_line = spot[0]
 
     def judge_ball(self) -> None:
         """Call a goal, a ball that is out, or a ball that is stuck."""
@@ -100,8 +103,28 @@ class Football(Referee):
                 self.goal(conceding[0])
             else:
                 self.ball_out()
-        elif self.time - self.moved_at >= self.patience:
-            self.ball_stuck(is_at_edge=to_edge < self.settings.robot.radius)
+        elif self.time - self.moved_at >= self.settings.stuck_seconds:
+            if to_edge < self.settings.robot.radius or any(map(ball.touches, self.robots)):
+                self.announce("Stuck ball")
+                self.count(int(self.ball.x > self.width / 2), "stuck_balls")
+                self.put_ball(min(self.spots, key=self.ball.distance_to))
+
+    def judge_scrum(self) -> None:
+        """When both teams crowd the ball and neither gains ground, they take turns to get it."""
+        radius = self.settings.robot.radius
+        crowd = [it for it in self.robots if it.distance_to(self.ball) < 3 * radius]
+        teams = {robot.team for robot in crowd if robot.is_enabled}
+        if len(teams) < 2 or abs(self.ball.x - self.scrum_line) > 2 * radius:
+            self.scrum_line, self.open_play_at = self.ball.x, self.time
+        elif self.time - self.open_play_at >= self.settings.scrum_seconds:
+            self.free_kick(self.next_scrum, "Scrum")
+            self.count(self.next_scrum, "scrums_won")
+            self.next_scrum = 1 - self.next_scrum
+
+    def free_kick(self, team: int, why: str) -> None:
+        self.announce(f"{why}: free kick for {'AB'[team]}")
+        for robot in self.robots_of(1 - team):
+            robot.disable(self.settings.free_kick_seconds)
 
     def is_in_goal(self, team: int) -> bool:
         """The whole ball must be over the line, and between the posts."""
@@ -128,23 +151,8 @@ class Football(Referee):
         if self.last_touch is not None:
             team = self.last_touch.team
             self.count(team, "balls_out")
-            self.announce(f"Out: free kick for {'AB'[1 - team]}")
-            for robot in self.robots_of(team):
-                robot.disable(FREE_KICK_SECONDS)
+            self.free_kick(1 - team, "Out")
         self.put_ball(min(self.spots, key=self.ball.distance_to))
-
-    def ball_stuck(self, is_at_edge: bool) -> None:
-        """No robot can get behind a ball at the edge. Elsewhere, those who hold it must let go."""
-        self.moved_at = self.time
-        if is_at_edge:
-            self.announce("Stuck ball")
-            self.count(int(self.ball.x > self.width / 2), "stuck_balls")
-            self.put_ball(min(self.spots, key=self.ball.distance_to))
-            return
-        for robot in self.robots:
-            if robot.distance_to(self.ball) < 1.5 * robot.radius + self.ball.radius:
-                self.announce("Held ball")
-                self.send_off(robot, "held_balls")
 
     def judge_parking(self) -> None:
         """A robot may wait only so long in its own area. Time outside it wins the time back."""
@@ -167,9 +175,11 @@ class Football(Referee):
     def show(self) -> None:
         """Tell strategies and spectators how near each call is. The leaders' LEDs are lit."""
         still = self.time - self.moved_at if self.conceded is None else 0
-        self.publish("stuck_in", round(self.patience - still, 1))
-        if still > self.patience / 2:
-            self.draw_gauge(self.ball, 3 * self.ball.radius, 2 - 2 * still / self.patience)
+        stuck_in = self.settings.stuck_seconds - still
+        self.publish("stuck_in", round(max(stuck_in, 0), 1))
+        self.publish("next_scrum", self.next_scrum)
+        if 0 < stuck_in < still:
+            self.draw_gauge(self.ball, 3 * self.ball.radius, stuck_in / still)
         leader = self.leader()
         for number, (robot, parked) in enumerate(self.parked.items()):
             robot.set_leds(robot.team == leader)

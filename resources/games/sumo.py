@@ -1,7 +1,7 @@
 """Sumo: push the other robot out of the ring, or control the round for long enough.
 
-Equal robots can't move each other, so stamina decides a push: the more tired robot gets less power.
-A robot can't be pushed sideways either, so turning away gives the other one control.
+Equal robots can't move each other, and none can be pushed sideways, so two rules decide a stalemate.
+Control is won on the centre, or at the other's side. It costs stamina, and a tired robot is weak.
 The ring never moves or shrinks, so it can be taped. Its size follows from the field and the robots.
 """
 
@@ -16,12 +16,10 @@ CONFIRM_SECONDS = 0.2  # A robot must stay out this long, since the newest poses
 CHEER_SECONDS = 2.0  # Play stops this long after a round, so that everyone sees how it ended.
 FRONT = math.radians(45)  # A robot faces what is within this angle of its heading.
 FLANK = math.radians(60)  # Its side and back begin at this angle.
-# The stamina, of 1, that each second brings or costs.
-REST_GAIN = 0.15
-PUSH_COST = 0.1
-CENTRE_COST = 0.08
-STAMINA_MARGIN = 0.05  # A smaller lead in stamina makes no difference.
-TIRED_POWER = 0.4  # The more tired robot pushes with this fraction of the other's power.
+CONTROL_COST = 0.1  # The stamina, of 1, that a second of control costs.
+REST_GAIN = 0.1  # The stamina that a second of rest brings back.
+STAMINA_MARGIN = 0.15  # A robot is tired if it has this much less than the other.
+TIRED_POWER = 0.6  # A tired robot pushes with this fraction of the other's power.
 
 
 class Sumo(Referee):
@@ -60,8 +58,7 @@ class Sumo(Referee):
             first, second = self.robots
             # The gap is wider than `touches` allows, so that a bounce doesn't end a push.
             is_clinch = first.distance_to(second) < 2.3 * first.radius
-            self.judge_control(is_clinch)
-            self.judge_stamina(is_clinch)
+            self.judge_stamina(is_clinch, self.judge_control(is_clinch))
             self.judge_round()
         elif self.time >= self.cheer_until:
             self.begin_round()
@@ -92,33 +89,37 @@ class Sumo(Referee):
     def rival_of(self, robot: Robot) -> Robot:
         return self.robots[1 - robot.team]
 
-    def judge_control(self, is_clinch: bool) -> None:
-        """A robot has control while it is at the other's side or back, or else on the centre."""
-        flanking = [
-            robot
-            for robot in self.robots
-            if is_clinch
-            and abs(robot.angle_to(self.rival_of(robot))) < FRONT
-            and abs(self.rival_of(robot).angle_to(robot)) > FLANK
-        ]
-        in_control = flanking or [robot for robot in self.robots if self.centre.contains(robot)]
-        self.centre.team = in_control[0].team if len(in_control) == 1 else None
-        if self.centre.team is not None:
-            self.control[self.centre.team] += self.tick_seconds
-            self.count(self.centre.team, "control_seconds", self.tick_seconds)
+    def is_tired(self, robot: Robot) -> bool:
+        return self.stamina[robot.team] < self.stamina[1 - robot.team] - STAMINA_MARGIN
 
-    def judge_stamina(self, is_clinch: bool) -> None:
-        """Pushing tires a robot, and so does holding the centre. Anything else rests it."""
+    def is_flanking(self, robot: Robot) -> bool:
+        rival = self.rival_of(robot)
+        return abs(robot.angle_to(rival)) < FRONT and abs(rival.angle_to(robot)) > FLANK
+
+    def judge_control(self, is_clinch: bool) -> Robot | None:
+        """A robot has control while it is at the other's side or back, or else on the centre."""
+        flanking = [robot for robot in self.robots if is_clinch and self.is_flanking(robot)]
+        claims = flanking or [robot for robot in self.robots if self.centre.contains(robot)]
+        holder = claims[0] if len(claims) == 1 else None
+        self.centre.team = holder.team if holder else None
+        if holder:
+            self.control[holder.team] += self.tick_seconds
+            self.count(holder.team, "control_seconds", self.tick_seconds)
+        return holder
+
+    def judge_stamina(self, is_clinch: bool, holder: Robot | None) -> None:
+        """Control costs stamina, but not while driving a tired robot back. Being apart rests."""
         for robot in self.robots:
-            ahead = abs(robot.angle_to(self.rival_of(robot))) < math.pi / 2
-            effort = (robot.left + robot.right) / 2 * (1 if ahead else -1) / self.push_power
-            is_pushing = is_clinch and effort > TIRED_POWER / 2
-            cost = PUSH_COST * is_pushing + CENTRE_COST * self.centre.contains(robot)
-            stamina = self.stamina[robot.team] + (-cost or REST_GAIN) * self.tick_seconds
-            self.stamina[robot.team] = min(max(stamina, 0), 1)
+            is_driving_back = (
+                is_clinch and self.is_tired(self.rival_of(robot)) and not self.is_flanking(robot)
+            )
+            if robot is holder and not is_driving_back:
+                self.stamina[robot.team] -= CONTROL_COST * self.tick_seconds
+            elif not is_clinch:
+                self.stamina[robot.team] += REST_GAIN * self.tick_seconds
+        self.stamina = [min(max(stamina, 0), 1) for stamina in self.stamina]
         for robot in self.robots:
-            is_tired = self.stamina[robot.team] < self.stamina[1 - robot.team] - STAMINA_MARGIN
-            robot.limit(TIRED_POWER * self.push_power if is_clinch and is_tired else 1)
+            robot.limit(TIRED_POWER * self.push_power if is_clinch and self.is_tired(robot) else 1)
 
     def judge_round(self) -> None:
         """A round ends when a robot's centre leaves the ring, or by control."""

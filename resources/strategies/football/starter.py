@@ -15,6 +15,8 @@ def move(world: World) -> None:
     for me in world.mine:
         # To send the ball to the left, aim to the right of it.
         detour = math.remainder(me.angle_to(goal) - me.angle_to(ball), math.tau)
+        if min(ball.y, world.height - ball.y) < 1.5 * me.radius:
+            detour = 0.0  # Beside a wall there is no room for that.
         turn = me.angle_to(ball) - max(-0.8, min(0.8, detour))
         forward = 0.6 if abs(turn) < 0.6 else 0.0
         me.drive(forward - 0.5 * turn, forward + 0.5 * turn)

@@ -18,8 +18,11 @@ impl Strategy for Player {
         let (Some(ball), Some(goal)) = (world.ball(), goal) else { return };
         for me in world.mine() {
             // To send the ball to the left, aim to the right of it.
-            let detour = me.angle_to(goal) - me.angle_to(ball);
-            let detour = detour - TAU * (detour / TAU).round();
+            let mut detour = me.angle_to(goal) - me.angle_to(ball);
+            detour -= TAU * (detour / TAU).round();
+            if ball.y.min(world.height - ball.y) < 1.5 * me.radius {
+                detour = 0.0; // Beside a wall there is no room for that.
+            }
             let turn = me.angle_to(ball) - detour.clamp(-0.8, 0.8);
             let forward = if turn.abs() < 0.6 { 0.6 } else { 0.0 };
             world.drive(me, forward - 0.5 * turn, forward + 0.5 * turn);

@@ -131,7 +131,7 @@ impl<'a> Driver<'a> {
         blockers.min_by(|a, b| gap(a).total_cmp(&gap(b))).map_or(direction, |(centre, radius)| {
             let clearance = radius + self.radius * (1.0 + DETOUR_GAP);
             let side = (centre - self.position).perp_dot(direction).signum();
-            self.tangent(centre, clearance, self.open_side(centre, clearance, side))
+            tangent(centre - self.position, clearance, self.open_side(centre, clearance, side))
         })
     }
 
@@ -146,13 +146,12 @@ impl<'a> Driver<'a> {
         let is_shut = overhang(side) > overhang(-side) + DETOUR_GAP * self.radius;
         if is_shut { -side } else { side }
     }
+}
 
-    /// Returns the direction in which the robot passes `centre` at `clearance`, on that `side`.
-    pub fn tangent(&self, centre: Vec2, clearance: f64, side: f64) -> Vec2 {
-        let offset = centre - self.position;
-        let sine = (clearance / offset.length()).min(1.0);
-        offset.normalize_or(Vec2::X).rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine * side))
-    }
+/// Returns the direction that passes a point at `offset` by `clearance`, on that `side` of it.
+pub(super) fn tangent(offset: Vec2, clearance: f64, side: f64) -> Vec2 {
+    let sine = (clearance / offset.length()).min(1.0);
+    offset.normalize_or(Vec2::X).rotate(Vec2::new((1.0 - sine * sine).sqrt(), sine * side))
 }
 
 /// Backs a robot away when it has pushed for a while with no effect.

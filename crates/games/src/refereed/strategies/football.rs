@@ -3,7 +3,7 @@
 
 use botfield_core::{Vec2, bearing_of, direction, wrap_angle};
 
-use super::driver::{Chassis, Driver};
+use super::driver::{Chassis, Driver, tangent};
 use crate::duel::BodyView;
 use crate::refereed::{RobotView, View, ZoneView};
 
@@ -11,6 +11,10 @@ use crate::refereed::{RobotView, View, ZoneView};
 const SWING_GAIN: f64 = 1.6;
 /// The gap that the striker keeps to the ball while it goes around it, in its radii.
 const ORBIT_GAP: f64 = 0.35;
+/// The gap by which the ball should pass another robot, in that robot's radii.
+const PASSING_GAP: f64 = 0.2;
+/// The ball is steered around robots within this many radii of it.
+const PASSING_RANGE: f64 = 5.0;
 /// The farthest ahead that the ball's roll is predicted, in seconds.
 const MAX_LEAD_SECONDS: f64 = 1.0;
 /// Another robot takes over as striker if its way is shorter by this many radii.
@@ -40,7 +44,7 @@ pub(super) struct Pitch<'a> {
 
 impl Football {
     /// Gives each robot its role, or returns `None` if the view shows no game of football.
-    pub fn read_pitch<'a>(&mut self, view: &'a View, _: &Chassis) -> Option<Pitch<'a>> {
+    pub fn read_pitch<'a>(&mut self, view: &'a View) -> Option<Pitch<'a>> {
         let centre = |zone: &ZoneView| Vec2::new(zone.x, zone.y);
         let is_own = |zone: &&ZoneView| zone.team == Some(view.team);
         let named = |name: &'static str| view.zones.iter().filter(move |zone| zone.name == name);
@@ -97,7 +101,7 @@ impl Pitch<'_> {
         let ball = self.meeting_point(driver);
         let reach = driver.radius + self.ball.radius;
         // Beside a wall the robot can't get right behind the ball, so it shoots as nearly as it can.
-        let stance = driver.on_field(ball - (self.target - ball).normalize_or(Vec2::X) * reach);
+        let stance = driver.on_field(ball - self.aim(driver, ball) * reach);
         let to_ball = ball - driver.position;
         let off_line = wrap_angle(bearing_of(to_ball) - bearing_of(ball - stance));
         let clearance = reach + ORBIT_GAP * driver.radius;
@@ -110,6 +114,23 @@ impl Pitch<'_> {
         };
         let course = direction(bearing_of(to_ball) + swing * side);
         driver.steer(driver.avoiding(course, to_ball.length()), 1.0)
+    }
+
+    /// Returns the direction in which to send a ball that is at `ball`: at the goal, or past the
+    /// nearest robot that is in the way.
+    fn aim(&self, driver: &Driver<'_>, ball: Vec2) -> Vec2 {
+        let ahead = (self.target - ball).normalize_or(Vec2::X);
+        let clearance = driver.radius * (1.0 + PASSING_GAP) + self.ball.radius;
+        let others = driver.view.robots.iter().filter(|robot| robot.body.id != self.striker);
+        let in_the_way = others.map(|robot| robot.body.position() - ball).filter(|offset| {
+            (0.0..PASSING_RANGE * driver.radius).contains(&ahead.dot(*offset))
+                && ahead.perp_dot(*offset).abs() < clearance
+        });
+        let Some(blocker) = in_the_way.min_by(|a, b| a.length().total_cmp(&b.length())) else {
+            return ahead;
+        };
+        let side = driver.open_side(ball + blocker, 2.0 * clearance, blocker.perp_dot(ahead).signum());
+        tangent(blocker, clearance, side)
     }
 
     /// Returns where the ball will be by the time that the robot gets to it.

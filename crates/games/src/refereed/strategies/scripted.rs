@@ -6,7 +6,7 @@ use botfield_core::{Briefing, Fault, Strategy, Vec2};
 
 use super::driver::{Chassis, Driver, StallRecovery};
 use super::football::Football;
-use super::sumo::Sumo;
+use super::sumo;
 use crate::refereed::{Action, Refereed, UnitAction, View, ZoneView};
 use crate::steering::{MOTOR_RESPONSE, ReversalLimiter};
 
@@ -23,7 +23,6 @@ pub(super) struct Scripted {
 #[derive(Default)]
 struct Member {
     id: usize,
-    sumo: Sumo,
     recovery: StallRecovery,
     limiter: ReversalLimiter,
 }
@@ -40,14 +39,14 @@ impl Strategy<Refereed> for Scripted {
 
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
-        let pitch = self.football.read_pitch(view, &self.chassis);
+        let pitch = self.football.read_pitch(view);
         let ring = view.zones.iter().find(|zone| zone.name == "ring");
-        for Member { id, sumo, recovery, limiter } in &mut self.members {
+        for Member { id, recovery, limiter } in &mut self.members {
             let Some(driver) = Driver::new(&self.chassis, view, *id) else { continue };
             let motors = match (&pitch, ring) {
                 _ if driver.me.limit == 0.0 => [0.0; 2],
                 (Some(pitch), _) => recovery.apply(&driver, pitch.play(&driver)),
-                (None, Some(ring)) => sumo.play(&driver, ring),
+                (None, Some(ring)) => sumo::play(&driver, ring),
                 (None, None) => recovery.apply(&driver, chase(&driver)),
             };
             let motors = limiter.limit(motors, MOTOR_RESPONSE, view.time);
