@@ -1,7 +1,7 @@
 """Sumo: push the other robot out of the ring, or control the round for long enough.
 
-Equal robots can't move each other, and none can be pushed sideways, so two rules decide a stalemate.
-Control is won on the centre, or at the other's side. It costs stamina, and a tired robot is weak.
+Equal robots can't move each other, and none can be pushed sideways. So two rules decide a push.
+Control is won on the centre or at the other's side. It costs stamina, and a tired robot is weak.
 The ring never moves or shrinks, so it can be taped. Its size follows from the field and the robots.
 """
 
@@ -12,14 +12,15 @@ import random
 
 from botfield.referee import Referee, Robot
 
-CONFIRM_SECONDS = 0.2  # A robot must stay out this long, since the newest poses are predictions.
+CONFIRM_SECONDS = 0.1  # A robot must stay out this long, so that one bad picture decides nothing.
 CHEER_SECONDS = 2.0  # Play stops this long after a round, so that everyone sees how it ended.
 FRONT = math.radians(45)  # A robot faces what is within this angle of its heading.
 FLANK = math.radians(60)  # Its side and back begin at this angle.
 CONTROL_COST = 0.1  # The stamina, of 1, that a second of control costs.
 REST_GAIN = 0.1  # The stamina that a second of rest brings back.
 STAMINA_MARGIN = 0.15  # A robot is tired if it has this much less than the other.
-TIRED_POWER = 0.6  # A tired robot pushes with this fraction of the other's power.
+TIRED_POWER = 0.5  # A tired robot pushes with this fraction of the other's power.
+GREY = 0x56637A
 
 
 class Sumo(Referee):
@@ -32,15 +33,19 @@ class Sumo(Referee):
     }
 
     def setup(self) -> None:
+        self.require_setting("rounds_to_win", 1, 1000)
+        self.require_setting("round_seconds", 1, 86400)
+        self.require_setting("control_to_win", 1, 86400)
         robot, x, y = self.settings.robot, self.width / 2, self.height / 2
         # A robot must be able to leave the ring before it meets a wall or an edge.
         largest = min(x, y) - 1.5 * robot.radius
+        if self.settings.ring_radius:
+            self.require_setting("ring_radius", 2 * robot.radius, largest)
         # Whole centimetres are easier to tape.
         radius = self.settings.ring_radius or math.floor(100 * min(largest, 6 * robot.radius)) / 100
-        if not 2.5 * robot.radius <= radius <= largest:
+        if radius < 2 * robot.radius:
             raise ValueError(
-                f"the ring's radius is {radius:g} m. These robots need {2.5 * robot.radius:g} m, "
-                f"and this field has room for {largest:g} m"
+                f"a ring for these robots needs a field of {7 * robot.radius:g} m each way"
             )
         self.ring = self.add_zone("ring", x, y, radius)
         # A robot whose centre is in this zone covers the middle of the ring, and only one can.
@@ -49,6 +54,8 @@ class Sumo(Referee):
         self.push_power = min(robot.bump_speed / robot.top_speed, 1)
         for team in self.teams:
             self.add_robot(team, x, y)
+            for statistic in ("ring_outs", "control_wins", "control_seconds"):
+                self.count(team, statistic, 0)
         self.round = 0
         self.begin_round()
         self.show()
@@ -67,7 +74,7 @@ class Sumo(Referee):
     def time_up(self) -> None:
         """The most rounds win. If those are level, the control in the unfinished round decides."""
         if self.leader() is None and self.cheer_until is None:
-            self.end_round(self.ahead_on_control(), "time", "more control")
+            self.end_round(self.ahead_in(self.control), "control_wins", "more control")
         self.end(self.leader(), "time")
 
     def begin_round(self) -> None:
@@ -122,21 +129,18 @@ class Sumo(Referee):
             robot.limit(TIRED_POWER * self.push_power if is_clinch and self.is_tired(robot) else 1)
 
     def judge_round(self) -> None:
-        """A round ends when a robot's centre leaves the ring, or by control."""
+        """A round ends when the cameras see a robot's centre outside the ring, or by control."""
         for robot in self.robots:
-            if self.ring.contains(robot):
+            if self.ring.contains(robot.raw):
                 self.inside_at[robot.team] = self.time
         if self.time - min(self.inside_at) >= CONFIRM_SECONDS:
             # If both are out, the one that left first loses.
             winner = self.ahead_in(self.inside_at)
             self.end_round(winner, "ring_outs", "ring-out")
         elif max(self.control) >= self.settings.control_to_win:
-            self.end_round(self.ahead_on_control(), "control_wins", "control")
+            self.end_round(self.ahead_in(self.control), "control_wins", "control")
         elif self.time >= self.round_ends:
-            self.end_round(self.ahead_on_control(), "control_wins", "more control")
-
-    def ahead_on_control(self) -> int | None:
-        return self.ahead_in(self.control)
+            self.end_round(self.ahead_in(self.control), "control_wins", "more control")
 
     def ahead_in(self, amounts: list[float]) -> int | None:
         return None if amounts[0] == amounts[1] else amounts.index(max(amounts))
@@ -150,19 +154,30 @@ class Sumo(Referee):
             return
         self.scores[winner] += 1
         self.count(winner, statistic)
-        self.announce(f"Round to {'AB'[winner]}: {why}", CHEER_SECONDS)
+        self.announce(f"Round to {self.name_of(winner)}: {why}", CHEER_SECONDS)
         if self.scores[winner] >= self.settings.rounds_to_win:
             self.end(winner, "rounds")
 
     def show(self) -> None:
-        """Each robot wears its stamina. Its control fills a ring, and lights its LEDs."""
+        """Each team has two gauges beside the ring. The robot in control has its LEDs lit."""
         self.publish("round_time_left", round(max(self.round_ends - self.time, 0), 1))
         for robot in self.robots:
-            team = robot.team
-            self.publish(f"stamina_{team}", round(self.stamina[team], 2))
-            self.publish(f"control_{team}", round(self.control[team], 1))
+            team, size = robot.team, 1.3 * robot.radius
+            # Rounded values change less often, which keeps replays small.
+            control, stamina = round(self.control[team], 1), round(self.stamina[team], 2)
+            self.publish(f"control_{team}", control)
+            self.publish(f"stamina_{team}", stamina)
             robot.set_leds(team == self.centre.team)
-            self.draw_gauge(robot, 1.3 * robot.radius, round(self.stamina[team], 2))
-            filled = round(self.control[team] / self.settings.control_to_win, 2)
-            radius = self.ring.radius + robot.radius * (0.3 + 0.3 * team)
-            self.draw_gauge(self.ring, radius, filled, self.colour_of(team))
+            x, _, _ = self.mirror(team, max(self.ring.x - self.ring.radius - 2 * size, size), 0)
+            upper, lower = (x, self.ring.y + size), (x, self.ring.y - 1.5 * size)
+            self.draw_dial(upper, size, team, control / self.settings.control_to_win, "control")
+            self.draw_dial(
+                lower, size, team, stamina, "TIRED" if self.is_tired(robot) else "stamina"
+            )
+
+    def draw_dial(
+        self, at: tuple[float, float], size: float, team: int, fill: float, label: str
+    ) -> None:
+        self.draw_circle(at, size, GREY)
+        self.draw_gauge(at, size, fill, self.colour_of(team))
+        self.draw_text(at, label, self.colour_of(team))

@@ -163,6 +163,7 @@ impl Picture<'_> {
     }
 
     /// Writes each team's score in its colour, with the clock between them, and any announcement.
+    /// The leader's score is underlined.
     fn draw_score(&self, scene: &mut Scene) {
         let Refereed { setup, state, .. } = self.game;
         let height = self.scaled(SCORE_HEIGHT);
@@ -173,9 +174,16 @@ impl Picture<'_> {
         let longest = labels.iter().map(|(_, text)| text.len()).max().unwrap_or_default();
         let spacing = height * (0.64 * longest as f64 + 1.2);
         let left = (setup.size.width - spacing * (labels.len() - 1) as f64) / 2.0;
+        let best = state.scores.iter().max();
+        let mut leaders = (0..state.scores.len()).filter(|team| state.scores.get(*team) == best);
+        let leader_colour = leaders.next().filter(|_| leaders.next().is_none()).map(team_colour);
         for (index, (colour, text)) in labels.into_iter().enumerate() {
             let centre = Vec2::new(left + spacing * index as f64, setup.size.height - height);
             scene.label(Caption, colour, centre, height, text);
+            if leader_colour == Some(colour) {
+                let (below, half) = (centre - Vec2::Y * height * 0.85, Vec2::X * height * 0.9);
+                scene.add(Caption, colour, Figure::line(below - half, below + half, height * 0.2));
+            }
         }
         if !state.announcement.is_empty() {
             let letters = state.announcement.chars().count() as f64;
