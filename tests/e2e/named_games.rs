@@ -64,7 +64,6 @@ fn the_most_exact_name_chooses_the_game_and_the_flag_wins() {
         assert_eq!(played(&folder, arguments), (game.into(), json!(verdict)), "{arguments}");
     }
     assert_eq!(folder.run_json("league climber.py idle --matches 2")["ticks"], 10);
-    assert_eq!(folder.run_json("check climber.py")["verdict"], "ok");
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn the_three_starters_play_alike_as_a_team_or_as_one_robot_and_only_their_own_ga
             (alone, team)
         });
     assert!(results[0] == results[1] && results[1] == results[2], "{results:#?}");
-    let checked = folder.run_json(&format!("check mine.cpp {GAME}"));
+    let checked = folder.run_json("check mine.cpp");
     assert!(
         checked["findings"].as_array().unwrap().iter().all(|finding| finding["grade"] == "ok"),
         "{checked}"
