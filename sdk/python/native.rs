@@ -3,7 +3,6 @@
 mod lab;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use botfield::learn::{self, BatchBuffers};
@@ -96,25 +95,15 @@ fn run_command_line(py: Python<'_>, arguments: Vec<OsString>) -> u8 {
 }
 
 #[pyfunction]
-fn standalone_config(
-    game: &str,
-    config: Option<PathBuf>,
-    map: Option<PathBuf>,
-) -> PyResult<String> {
-    learn::standalone_config(game, config.as_deref(), map.as_deref()).map_err(raised)
-}
-
-#[pyfunction]
-fn profile_text(name: PathBuf) -> PyResult<String> {
-    learn::profile_text(&name).map_err(raised)
+fn store_run(py: Python<'_>, options: &str, of_first_release: bool) -> PyResult<String> {
+    py.detach(|| learn::store_run(options, of_first_release)).map_err(raised)
 }
 
 #[pymodule]
 fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add("GAMES", learn::games())?;
     module.add_function(wrap_pyfunction!(run_command_line, module)?)?;
-    module.add_function(wrap_pyfunction!(standalone_config, module)?)?;
-    module.add_function(wrap_pyfunction!(profile_text, module)?)?;
+    module.add_function(wrap_pyfunction!(store_run, module)?)?;
     module.add_class::<lab::Lab>()?;
     module.add_class::<Batch>()
 }

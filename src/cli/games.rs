@@ -1,12 +1,11 @@
 //! The registry of games that the command line offers, and the one place that erases their types.
 
-use std::path::Path;
-
 use botfield_core::{GameDefinition, Learnable, Playable, RefereeFile, Result};
 use botfield_games::{GameVisitor, refereed, unknown_game, with_game};
 
 use super::check::CheckCommand;
 use super::hardware::HardwareCommands;
+use super::joined_contest::contest_game;
 use super::league::LeagueCommand;
 use super::replay::ReplayCommand;
 use super::starter::NewCommand;
@@ -27,18 +26,6 @@ pub struct Games {
 impl Games {
     /// Returns the built-in games: the duel, football, sumo, RoboMaster and the robot fish games.
     pub fn built_in() -> Self {
-        struct EraseType;
-
-        impl GameVisitor for EraseType {
-            type Output = Box<dyn AnyGame>;
-
-            fn run<G: Playable + Learnable>(
-                self,
-                definition: GameDefinition<G>,
-            ) -> Result<Self::Output> {
-                Ok(Box::new(definition))
-            }
-        }
         // A stock game with a referee is loaded only when it is named, since that starts Python.
         let names =
             botfield_games::names().into_iter().filter(|name| refereed::stock(name).is_none());
@@ -59,10 +46,14 @@ impl Games {
         self
     }
 
-    /// Finds the game that the user named: by its name in any letter case, or by its file.
+    /// Finds the game that the user named: by its name in any letter case, or by its file. The
+    /// name of a joined contest's game gives that game as the contest has stored it.
     pub(crate) fn find(&self, named: &str) -> Result<&(dyn AnyGame + 'static)> {
         if RefereeFile::is_path(named) {
             return Self::load(RefereeFile::read(named.as_ref())?);
+        }
+        if let Some((game, is_confined)) = contest_game(named)? {
+            return Ok(Box::leak(game.visit(is_confined, EraseType)?));
         }
         self.find_by_name(named)
     }
@@ -97,16 +88,20 @@ pub(crate) trait AnyGame:
 {
     /// Returns the name that `--game` takes.
     fn name(&self) -> &'static str;
-    /// Returns the game's settings as text that refers to no other file.
-    fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String>;
 }
 
 impl<G: Playable> AnyGame for GameDefinition<G> {
     fn name(&self) -> &'static str {
         self.name
     }
+}
 
-    fn standalone_config(&self, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
-        GameDefinition::standalone_config(self, config, map)
+struct EraseType;
+
+impl GameVisitor for EraseType {
+    type Output = Box<dyn AnyGame>;
+
+    fn run<G: Playable + Learnable>(self, definition: GameDefinition<G>) -> Result<Self::Output> {
+        Ok(Box::new(definition))
     }
 }

@@ -71,7 +71,7 @@ impl RulesArguments {
                     warn!("--{flag} differs from the contest's, and takes its place")
                 }
                 Some(_) => {}
-                None => *given = JoinedContest::option_value(flag, contest_text)?,
+                None => *given = joined.option_value(flag)?,
             }
         }
         for (flag, is_given) in [("duration", self.duration.is_some()), ("map", self.map.is_some())]

@@ -1,7 +1,7 @@
 // Tests the contest's pages when people share a computer, click twice, or lose the network.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -189,4 +189,23 @@ test("the organiser's buttons act once, rename and remove teams, and offer nothi
   for (const label of ["Play again", "Overrule", "Extend", "Remove"]) {
     assert.equal(await page.locator("button:visible", { hasText: label }).count(), 0, label);
   }
+});
+
+test("the organiser sees the referee's error with its line, and replaces the referee", async (t) => {
+  const sound = readFileSync(new URL("../fixtures/games/beacon.py", import.meta.url), "utf8");
+  const game = join(newFolder(), "beacon.py");
+  writeFileSync(game, sound.replace("IS_FAULTY = False", "IS_FAULTY = True"));
+  const { asTeam, organiserUrl, folder } = await startContest(t, "--game", game);
+  writeFileSync(join(folder, "mine.py"), "def move(world):\n    world.me.perform('ping', -1)\n");
+  assert.equal(asTeam(0, "submit", "mine.py").status, "held");
+  const page = await openPage(t, organiserUrl);
+  await waitForText(page, "#referee-errors", /beacon.py:\d+: RuntimeError: a robot pings back/);
+  await screenshot(page, "contest-referee-error");
+
+  writeFileSync(game, sound);
+  page.on("dialog", (dialog) => dialog.accept());
+  await page.locator("#referee input").setInputFiles(game);
+  await page.locator("#referee-errors pre").waitFor({ state: "detached" });
+  await waitForText(page, "#waiting", "Submissions waiting: 0");
+  assert.equal(asTeam(0, "submissions").counts, 1);
 });

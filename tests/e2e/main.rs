@@ -13,6 +13,7 @@ mod formats;
 mod general_view;
 
 mod league;
+mod learning;
 mod library;
 mod named_games;
 mod overwriting;

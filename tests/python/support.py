@@ -3,6 +3,10 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
+
+BEACON = Path(__file__).parents[1] / "fixtures/games/beacon.py"
+"""A game in which a robot scores by its action `ping`."""
 
 
 def run(folder, arguments, status=0):

@@ -12,6 +12,7 @@ import pytest
 from botfield.rl import GAMES, Batch, gym_env, parallel_env
 from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import parallel_api_test, parallel_seed_test
+from support import BEACON
 
 # A number asks for a picture with that many pixels a side.
 OBSERVATIONS = ["vector", 32]
@@ -49,10 +50,22 @@ def are_equal(first, second):
 @pytest.mark.parametrize("game", GAMES)
 def test_threads_change_nothing_and_observations_stay_in_their_space(game):
     options = {"duration": 2, "profile": ["ideal", "typical"], "vary": 0.3, "rewards": "shaped"}
-    serial, parallel = (list(play(Batch(70, game, threads=n, **options), 120)) for n in (1, 3))
+    # A game in a Python file takes a process for each match, and threads share fewer of them.
+    count = 3 if game in ("football", "sumo") else 70
+    serial, parallel = (list(play(Batch(count, game, threads=n, **options), 120)) for n in (1, 3))
     assert are_equal(serial, parallel)
     assert all(np.abs(observations).max() <= 1 for observations, _, _ in serial)
-    assert sum(dones.sum() for _, _, dones in serial) >= 70
+    assert sum(dones.sum() for _, _, dones in serial) >= count
+
+
+def test_a_games_file_has_its_extra_action_and_raises_its_error_with_the_line(tmp_path):
+    game = tmp_path / "mine.py"
+    game.write_text(BEACON.read_text().replace("IS_FAULTY = False", "IS_FAULTY = True"))
+    env = parallel_env(game=game)
+    env.reset(seed=1)
+    assert env.step({"a_0": [0, 0, 1]})[1] == {"a_0": 1, "b_0": 0}
+    with pytest.raises(ValueError, match=r"mine.py:\d+: RuntimeError: both robots ping"):
+        env.step({"a_0": [0, 0, 1], "b_0": [0, 0, 1]})
 
 
 def test_later_steps_overwrite_returned_arrays_only_if_copying_is_off():

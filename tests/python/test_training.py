@@ -17,7 +17,7 @@ from botfield.rl.train.checkpoint import read_checkpoint
 from botfield.rl.train.model import by_robot, new_model, training_env
 from botfield.rl.train.run import Plan, strategy_of
 from stable_baselines3 import PPO
-from support import result, run
+from support import BEACON, result, run
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 
@@ -73,6 +73,23 @@ def test_a_run_in_format_1_plays_and_resumes(tmp_path):
     assert (played["ticks"], played["teams"][0]["verdict"]) == (100, "ok")
     assert result(tmp_path, "botfield.rl train run --steps 2000 --eval-matches 0")["steps"] == 2048
     assert [path.name for path in tmp_path.glob("run/step-*.py")] == ["step-2048.py"]
+    # The run has kept the first release's rules, under which this match has this digest.
+    shutil.copy(BEACON.parents[1] / "shooter.py", tmp_path)
+    match = "botfield sim shooter.py idle --seed 7 --config run/run-settings.yaml"
+    assert result(tmp_path, match)["digest"] == "34d312293fdd77ff"
+
+
+def test_a_run_on_a_games_file_resumes_and_plays_without_its_files(tmp_path):
+    shutil.copy(BEACON, tmp_path / "mine.py")
+    (tmp_path / "rules.yaml").write_text("points: 1000")
+    train = "botfield.rl train run --game mine.py --config rules.yaml --observation vector --envs 1"
+    assert result(tmp_path, f"{train} --steps 200 --eval-matches 0")["steps"] == 256
+    (tmp_path / "mine.py").unlink()
+    (tmp_path / "rules.yaml").unlink()
+    assert result(tmp_path, f"{train} --steps 500 --eval-matches 1")["steps"] == 512
+    played = result(tmp_path, "botfield sim run/latest.py idle --config run/run-settings.yaml")
+    assert played["teams"][0]["verdict"] == "ok"
+    assert played["teams"][0]["score"] >= 1000
 
 
 def test_a_checkpoints_pickles_are_never_loaded(tmp_path):

@@ -52,6 +52,8 @@ pub(super) struct Ladder {
     pub rows: Vec<LadderRow>,
     /// The matches that are still to be played.
     pub due: Vec<DueMatch>,
+    /// The number of matches that the game's referee has spoiled, which are held and not due.
+    pub held: usize,
 }
 
 impl Ladder {
@@ -100,12 +102,13 @@ impl Ladder {
             }
         }
         let mut due = Vec::new();
+        let held_matches = db.held_matches()?;
+        let mut held = 0;
         let pairs = (0..submissions.len()).flat_map(|a| (0..a).flat_map(move |b| [[a, b], [b, a]]));
         for (seats, round) in
             (0..rounds).flat_map(|round| pairs.clone().map(move |seats| (seats, round)))
         {
             if !played.contains(&(seats, round)) {
-                seats.iter().for_each(|index| rows[*index].matches_left += 1);
                 let pair = seats.map(|index| submissions[index]);
                 let participants = pair.map(Participant::Submission);
                 let seed = settings.seed(pair, round);
@@ -118,6 +121,11 @@ impl Ladder {
                     seed,
                     owner: None,
                 };
+                if held_matches.contains(&spec) {
+                    held += 1;
+                    continue;
+                }
+                seats.iter().for_each(|index| rows[*index].matches_left += 1);
                 due.push(DueMatch { spec, teams: seats.map(|index| rows[index].team) });
             }
         }
@@ -136,7 +144,7 @@ impl Ladder {
         });
         rows.iter_mut().zip(1..).for_each(|(row, rank)| row.rank = Some(rank));
         rows.extend(unranked);
-        Ok(Self { rows, due })
+        Ok(Self { rows, due, held })
     }
 
     /// Returns the ids of the submissions on the ladder, best first.

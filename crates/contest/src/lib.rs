@@ -33,7 +33,7 @@ pub use cards::cards;
 pub use client::Client;
 pub use downloads::DOWNLOADS;
 pub use export::Export;
-pub use match_event::MatchEvent;
+pub use match_event::{CALLED_GAME, MatchEvent};
 pub use rules::Rules;
 pub use serve::{ServeOptions, serve};
 pub use settings::{Settings, Time};

@@ -9,6 +9,10 @@ use base64::prelude::BASE64_STANDARD as BASE64;
 use botfield_core::Report;
 use serde::{Deserialize, Serialize};
 
+/// The environment variable that names the file in which a called match's process finds the
+/// contest's [`StoredGame`](botfield_games::StoredGame), as JSON.
+pub const CALLED_GAME: &str = "BOTFIELD_CALLED_GAME";
+
 /// A message from a called match's process to the contest server.
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "kebab-case")]

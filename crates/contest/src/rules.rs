@@ -6,24 +6,36 @@
 use botfield_control::Profile;
 use botfield_core::files::Document;
 use botfield_core::{ArenaSupport, Error, GameDefinition, Playable, Result, SettingsSources};
-use botfield_games::{GameVisitor, with_game};
+use botfield_games::{GameVisitor, StoredGame};
 use serde::{Deserialize, Serialize};
+
+use crate::smoke_test::try_referee;
 
 /// A contest's match has two sides.
 const SEAT_COUNT: usize = 2;
 /// The seed for a game that is reset only to learn its length, which no seed changes.
 const ANY_SEED: u64 = 1;
 
-/// The game and the settings that every match of a contest is played with.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// The game and the settings that every match of a contest is played with. They refer to no file
+/// and to none of botfield's defaults, so a later botfield plays them the same.
+#[derive(Debug, Clone, PartialEq, Eq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Rules {
-    /// The game's name, as `--game` takes it.
+    /// The game's name. It is never taken for a file's.
     pub game: String,
     /// The game's settings in YAML, as in a file for `--config`. It is empty for the defaults.
     pub config: String,
-    /// The simulator's profile: either YAML, or a built-in profile's name.
+    /// The simulator's profile as the organiser gave it: YAML, or a built-in profile's name.
     pub profile: String,
+    /// The Python source of the game's referee, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub referee: Option<String>,
+    /// The game's default settings in YAML, as they were when the game was chosen.
+    #[serde(default)]
+    pub defaults: String,
+    /// Every value of the profile in YAML, as they were when the profile was chosen.
+    #[serde(default)]
+    pub profile_values: String,
 }
 
 /// What the server needs to know of the game, under the contest's rules.
@@ -37,38 +49,98 @@ pub(crate) struct GameInfo {
     pub ticks: u32,
     /// Why an arena can't play by these rules, or `None` if it can.
     pub arena_error: Option<Error>,
+    /// The error of a referee that can't even lay a match out. The rest is then unknown.
+    pub referee_error: Option<Error>,
 }
 
-/// Fills in the parts of the rules that default to the game's own.
-struct ResolveDefaults(Rules);
+/// Finds the name of the profile that a game is simulated with by default.
+struct DefaultProfile;
 
-impl GameVisitor for ResolveDefaults {
-    type Output = Rules;
+impl GameVisitor for DefaultProfile {
+    type Output = &'static str;
 
-    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Rules> {
-        let Rules { config, profile, .. } = self.0;
-        let game = definition.name.into();
-        let profile = if Profile::built_in(profile.trim()).is_some() {
-            profile.trim().to_lowercase()
-        } else if Document::parse("the profile", &profile)?.values().is_empty() {
-            definition.profile.into()
-        } else {
-            profile
-        };
-        Ok(Rules { game, config, profile })
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<&'static str> {
+        Ok(definition.profile)
     }
+}
+
+/// Loads a profile from a built-in one's name, or from YAML.
+fn parse_profile(text: &str) -> Result<Profile> {
+    Profile::built_in(text.trim())
+        .unwrap_or_else(|| Profile::from_document(Document::parse("the profile", text)?))
 }
 
 impl Rules {
-    /// Describes the game under these rules. Fails if they aren't valid.
-    pub(super) fn describe(&self) -> Result<GameInfo> {
-        with_game(&self.game, DescribeGame(self))
+    /// Creates the rules of `game`. `profile` is a built-in profile's name, or YAML.
+    pub fn new(game: StoredGame, config: String, profile: String) -> Result<Self> {
+        let StoredGame { name, defaults, referee } = game;
+        let profile_values = serde_yaml::to_string(&parse_profile(&profile)?)
+            .map_err(|error| Error::failure(error.to_string()))?;
+        Ok(Self { game: name, config, profile, referee, defaults, profile_values })
     }
 
-    /// Returns the rules with their defaults filled in, as they are stored. The ladder, a live
-    /// match and a student's computer then can't fill them in differently.
-    pub(super) fn resolved(&self) -> Result<Self> {
-        with_game(&self.game, ResolveDefaults(self.clone()))
+    /// Returns the game, with its defaults and its referee.
+    pub fn stored_game(&self) -> StoredGame {
+        let Self { game, defaults, referee, .. } = self.clone();
+        StoredGame { name: game, defaults, referee }
+    }
+
+    /// Completes rules that were stored without their defaults with those of botfield's first
+    /// release. Other rules are returned as they are.
+    pub fn migrated(self) -> Result<Self> {
+        if !self.defaults.is_empty() || self.referee.is_some() {
+            return Ok(self);
+        }
+        Self::new(StoredGame::of_first_release(&self.game)?, self.config, self.profile)
+    }
+
+    /// Returns the rules that the organiser asks for in `requested`, complete and checked. A game
+    /// or a profile that stays the same keeps the values that it was stored with.
+    pub(super) fn changed_to(&self, requested: Self, is_confined: bool) -> Result<Self> {
+        let Self { game: name, config, profile, referee, .. } = requested;
+        let game = match referee.filter(|source| Some(source) != self.referee.as_ref()) {
+            Some(source) => {
+                let game = StoredGame::of_referee(&source, is_confined)?;
+                let is_replacement = self.referee.is_some() && game.name == self.game;
+                let defaults = if is_replacement { self.defaults.clone() } else { game.defaults };
+                StoredGame { defaults, ..game }
+            }
+            None if name.trim().to_lowercase() == self.game => self.stored_game(),
+            None => StoredGame::named(name.trim())?,
+        };
+        let profile = if Profile::built_in(profile.trim()).is_some() {
+            profile.trim().to_lowercase()
+        } else if Document::parse("the profile", &profile)?.values().is_empty() {
+            game.visit(is_confined, DefaultProfile)?.into()
+        } else {
+            profile
+        };
+        let mut rules = Self::new(game, config, profile)?;
+        if rules.profile == self.profile {
+            rules.profile_values.clone_from(&self.profile_values);
+        }
+        if rules != *self {
+            rules.check(is_confined)?;
+        }
+        Ok(rules)
+    }
+
+    /// Fails if the game can't be played by these rules. This runs its referee, if it has one, in
+    /// the sandbox if `is_confined`.
+    pub fn check(&self, is_confined: bool) -> Result<()> {
+        self.describe(is_confined)?;
+        self.referee.iter().try_for_each(|_| try_referee(self, is_confined))
+    }
+
+    /// Describes the game under these rules. Fails if they aren't valid.
+    pub(super) fn describe(&self, is_confined: bool) -> Result<GameInfo> {
+        self.stored_game().visit(is_confined, DescribeGame(self))
+    }
+
+    /// Returns whether `error`, which a match under these rules ended with, is their referee's
+    /// fault. A layout that the simulator refuses is that too.
+    pub(super) fn blames_referee(&self, error: &Error) -> bool {
+        error.is_in_referee() || (self.referee.is_some() && error.is_bad_input())
     }
 
     /// Creates the game and the profile. `duration`, in seconds, overrides the match's length.
@@ -77,9 +149,7 @@ impl Rules {
         definition: &GameDefinition<G>,
         duration: Option<f64>,
     ) -> Result<(G, Profile)> {
-        let profile = Profile::built_in(self.profile.trim()).unwrap_or_else(|| {
-            Profile::from_document(Document::parse("the profile", &self.profile)?)
-        })?;
+        let profile = parse_profile(&self.profile_values)?;
         let config = (!self.config.trim().is_empty())
             .then(|| Document::parse("the rules", &self.config))
             .transpose()?;
@@ -122,6 +192,7 @@ impl GameVisitor for DescribeGame<'_> {
             seconds: game.seconds_left(),
             ticks: (game.seconds_left() / tick_seconds).round() as u32,
             arena_error,
+            referee_error: None,
         })
     }
 }

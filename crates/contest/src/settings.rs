@@ -60,7 +60,7 @@ pub(super) enum Phase {
 }
 
 impl Settings {
-    /// Fails if a setting is out of range, or if the game can't be played by the rules.
+    /// Fails if a setting is out of range. [`Rules::check`] checks the rules.
     pub fn check(&self) -> Result<()> {
         team_names::validate_name(&self.name)
             .map_err(|error| error.with_subject("the contest's name"))?;
@@ -82,7 +82,7 @@ impl Settings {
             return Err(Error::input("it would close before it opens")
                 .hint("check both times, and their days"));
         }
-        self.rules.describe().map(drop)
+        Ok(())
     }
 
     pub(super) fn phase(&self, time: Time) -> Phase {

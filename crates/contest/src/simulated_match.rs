@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicBool;
 use botfield_core::{
     Error, Game, GameDefinition, Notebook, Observer, Playable, Report, Result, Usage,
 };
-use botfield_games::{GameVisitor, with_game};
+use botfield_games::GameVisitor;
 use botfield_runtime::replay::SavedReplay;
 use botfield_runtime::strategy::{Program, StrategySource, StrategySpec};
 use botfield_runtime::{MatchRunner, ReplayTarget};
@@ -29,6 +29,8 @@ pub(super) enum Contestant {
 /// A simulated match that is ready to be played.
 pub(super) struct SimulatedMatch<'a> {
     pub rules: &'a Rules,
+    /// Whether the game's referee, if it has one, runs in the sandbox.
+    pub is_confined: bool,
     pub contestants: [Contestant; 2],
     pub seed: u32,
     /// The match's length in ticks, in place of the one in the rules.
@@ -50,7 +52,7 @@ pub(super) struct MatchOutput {
 
 impl SimulatedMatch<'_> {
     pub fn play(self) -> Result<MatchOutput> {
-        with_game(&self.rules.game, self)
+        self.rules.stored_game().visit(self.is_confined, self)
     }
 }
 

@@ -6,10 +6,11 @@ use super::{Game, Sensed};
 
 /// A game whose observations, actions and rewards can be given as numbers. Each unit is one agent.
 pub trait Learnable: Game {
-    /// The length of a unit's action vector. Each element is from -1 to 1.
-    const ACTIONS: usize;
     /// The name and the default weight of each term of the reward. The first term is the score.
     const REWARDS: &'static [(&'static str, f64)];
+
+    /// Returns the length of a unit's action vector. Each element is from -1 to 1.
+    fn action_length(&self) -> usize;
 
     /// Returns the name of the agent that commands `unit`.
     fn agent_name(&self, unit: usize) -> String;

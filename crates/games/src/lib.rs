@@ -12,8 +12,10 @@ mod rasteriser;
 pub mod refereed;
 pub mod robomaster;
 mod steering;
+mod stored;
 
 use botfield_core::{Error, GameDefinition, Learnable, Playable, RefereeFile, Result};
+pub use stored::{StoredGame, check_referee_sandbox};
 
 /// Returns the name of every built-in game.
 pub fn names() -> Vec<&'static str> {

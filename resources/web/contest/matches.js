@@ -41,6 +41,9 @@ function resultCell({ state, kind, names, winner, ruling, report }) {
     if (state === "waiting" && kind === "practice") {
       return createElement("span", "aside", "waits for the arena");
     }
+    if (state === "spoiled" && !report) {
+      return createElement("span", "aside", "spoiled: the referee failed");
+    }
     return createElement(
       "span",
       "aside",

@@ -1,17 +1,18 @@
-// The organiser's page: the contest's times, rules and exports. `finals-controls.js` adds the finals, and
-// `team-admin.js` the teams.
+// The organiser's page: the contest's times, rules and exports. `finals-controls.js` adds the finals,
+// `referee-controls.js` the referee, and `team-admin.js` the teams.
 
 import { element, setListItems, setText } from "../page.js";
 import { callApi, fetchFile, pollContest } from "./api.js";
 import { button, buttonRow, formField, onSubmit, saveFile } from "./dom.js";
 import { showFinalsAndArena } from "./finals-controls.js";
+import { showReferee } from "./referee-controls.js";
 import { showTeams } from "./team-admin.js";
 
 /**
  * @typedef {Record<typeof TIME_FIELDS[number], number | null> & {
  *   share_rivals: boolean,
  *   matches: number,
- *   rules: Record<typeof RULE_FIELDS[number], string>,
+ *   rules: import("./referee-controls.js").Rules,
  * }} Settings
  */
 /**
@@ -21,6 +22,7 @@ import { showTeams } from "./team-admin.js";
  *   removed: import("./team-admin.js").RemovedTeam[],
  *   waiting: { submissions: number, challenges: number, ladder: number },
  *   trouble: string | null,
+ *   referee_errors: import("./referee-controls.js").RefereeError[],
  * }} Overview
  */
 
@@ -34,7 +36,7 @@ let settings = null;
 let serverTime = 0;
 let isClosed = false;
 
-const changeSettings = (/** @type {Partial<Settings>} */ changes) => callApi("/settings", changes);
+const changeSettings = (/** @type {{ [Key in keyof Settings]?: Partial<Settings[Key]> }} */ changes) => callApi("/settings", changes);
 /** Formats a time for a `datetime-local` input, in this computer's time zone. */
 const toLocalInputValue = (/** @type {number | null} */ time) =>
   time === null
@@ -58,6 +60,7 @@ function fillForms(latest) {
   if (latest.matches !== settings?.matches) {
     formField(element("rules"), "per_pair").valueAsNumber = latest.matches;
   }
+  setText(element("defaults"), latest.rules.defaults);
   settings = latest;
 }
 
@@ -82,6 +85,7 @@ pollContest("organiser", async (contest, /** @type {Overview | null} */ overview
   const isInFinals = contest.finals !== null;
   element("shortcuts").hidden = element("rules-part").hidden = isInFinals;
   TIME_FIELDS.forEach((name) => (formField(element("times"), name).disabled = isInFinals));
+  showReferee(overview.settings.rules, overview.referee_errors, isInFinals);
   isClosed = contest.phase === "closed";
   closeButton.hidden = isClosed;
   freezeButton.hidden = contest.is_frozen;
@@ -132,14 +136,16 @@ onSubmit(element("times"), () => {
     share_rivals: formField(element("times"), "share_rivals").checked,
   });
 });
-onSubmit(element("rules"), () => {
+onSubmit(element("rules"), async () => {
   const [game, config, profile] = RULE_FIELDS.map(
     (name) => formField(element("rules"), name).value,
   );
-  const rules = { game, config, profile };
-  const isSame = RULE_FIELDS.every((name) => rules[name] === settings?.rules[name]);
-  return (
-    (isSame || confirm("Other rules begin a new ladder. Go on?")) &&
-    changeSettings({ rules, matches: formField(element("rules"), "per_pair").valueAsNumber })
-  );
+  const picker = formField(element("rules"), "referee");
+  const rules = { game, config, profile, referee: await picker.files?.[0]?.text() };
+  const isSame =
+    rules.referee === undefined &&
+    RULE_FIELDS.every((name) => rules[name] === settings?.rules[name]);
+  if (!isSame && !confirm("Other rules begin a new ladder. Go on?")) return;
+  picker.value = "";
+  await changeSettings({ rules, matches: formField(element("rules"), "per_pair").valueAsNumber });
 });

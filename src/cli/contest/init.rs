@@ -12,7 +12,7 @@ use botfield_contest::{
 use botfield_control::Profile;
 use botfield_core::files::{back_up, make_folder, unwritable};
 use botfield_core::{ArenaSupport, Error, GameDefinition, Playable, Result};
-use botfield_games::{GameVisitor, with_game};
+use botfield_games::{GameVisitor, StoredGame, with_game_or_file};
 use serde_json::json;
 use tracing::{info, warn};
 
@@ -51,8 +51,8 @@ pub(in crate::cli) struct Arguments {
     /// The address to print on the cards, if it differs from --listen
     #[arg(long)]
     url: Option<String>,
-    /// The game to play
-    #[arg(long, default_value = DEFAULT_GAME)]
+    /// The game to play: its name, or its .py file, of which the contest keeps a copy
+    #[arg(long, value_name = "NAME|FILE.py", default_value = DEFAULT_GAME)]
     game: String,
     /// A YAML file with the game's settings that differ from the defaults
     #[arg(long, value_name = "FILE")]
@@ -155,7 +155,7 @@ impl Arguments {
                 .clone()
                 .unwrap_or_else(|| folder_name.chars().take(MAX_DEFAULT_NAME_LENGTH).collect()),
             url: Client::new(self.url.as_ref().unwrap_or(&listen.to_string()), None)?.url,
-            rules: with_game(&self.game, self)?,
+            rules: with_game_or_file(&self.game, self)?,
             // This secret is mixed into the matches' seeds, so that teams can't predict them.
             salt: getrandom::u32().map_err(|error| Error::failure(error.to_string()))?,
             // This is the version of the rules, which each later change raises.
@@ -168,7 +168,10 @@ impl Arguments {
             matches,
             compile_time,
         };
-        settings.check().map(|()| settings)
+        settings.check()?;
+        // The referee is the organiser's own file, or a stock game's.
+        let is_confined = false;
+        settings.rules.check(is_confined).map(|()| settings)
     }
 }
 
@@ -185,10 +188,10 @@ impl GameVisitor for &Arguments {
         let profile = self.profile.as_deref().unwrap_or(definition.profile.as_ref());
         // Loading the profile rejects any that `sim` would reject, such as an empty file.
         Profile::built_in_or_load(profile)?;
-        Ok(Rules {
-            game: definition.name.into(),
-            config: definition.standalone_config(self.config.as_deref(), self.map.as_deref())?,
-            profile: option_text(profile)?,
-        })
+        Rules::new(
+            StoredGame::of(&definition)?,
+            definition.standalone_config(self.config.as_deref(), self.map.as_deref())?,
+            option_text(profile)?,
+        )
     }
 }

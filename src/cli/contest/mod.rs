@@ -1,6 +1,8 @@
 //! `botfield contest`: the subcommands with which an organiser runs a contest and a team enters it.
 
+mod consent;
 mod init;
+mod join;
 mod message;
 mod organiser;
 mod team;

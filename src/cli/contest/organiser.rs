@@ -1,17 +1,19 @@
-//! The organiser's subcommands of `botfield contest`: `serve`, `backup`, `export` and `token`.
+//! The organiser's subcommands of `botfield contest`: `serve`, `backup`, `export`, `token` and
+//! `referee`.
 //!
-//! All of them work on a contest's folder, and the last three can run while it is being served.
+//! All of them work on a contest's folder, and all but the first can run while it is being served.
 //!
 //! An arena is real, and described by a site file, or else it is the rig (the virtual hardware).
 //! The ladder is the contest's running ranking, and the hall page shows it to the audience.
 
 use std::ffi::OsString;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use botfield_contest::{Export, ServeOptions, Store, serve};
+use botfield_contest::{Export, Rules, ServeOptions, Store, serve};
 use botfield_core::files::{make_folder, write_with_backup};
-use botfield_core::{Error, Result};
+use botfield_core::{Error, RefereeFile, Result};
+use botfield_games::refereed;
 use serde_json::json;
 use tracing::info;
 
@@ -32,6 +34,13 @@ pub(in crate::cli) enum OrganiserSubcommand {
         folder: PathBuf,
         #[arg(long, value_name = "NAME", allow_hyphen_values = true)]
         team: Option<String>,
+    },
+    /// Print the referee of a contest's game, or replace it, which plays the ladder again
+    Referee {
+        folder: PathBuf,
+        /// The new referee
+        #[arg(value_name = "FILE.py")]
+        file: Option<PathBuf>,
     },
 }
 
@@ -97,7 +106,34 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
             )
             .print(output)
         }
+        OrganiserSubcommand::Referee { folder, file } => {
+            show_or_replace_referee(&folder, file.as_deref())?.print(output)
+        }
     }
+}
+
+fn show_or_replace_referee(folder: &Path, file: Option<&Path>) -> Result<ResultMessage> {
+    let store = Store::open(folder)?;
+    let db = store.db()?;
+    let Rules { game, referee, .. } = db.settings()?.rules;
+    let source = referee.ok_or_else(|| {
+        Error::input(format!("the contest's game, `{game}`, has no referee's file"))
+            .hint("the organiser's page can change the game")
+    })?;
+    let Some(file) = file else {
+        return Ok(ResultMessage::new(json!({ "game": game, "referee": source }), source));
+    };
+    let new = RefereeFile::read(file)?;
+    // This reports a mistake under the file's own name.
+    refereed::definition(new.clone())?;
+    let is_replaced = new.source != source;
+    db.replace_referee(new.source)?;
+    let text = if is_replaced {
+        "The referee is replaced. Teams accept it by running `botfield contest join` again."
+    } else {
+        "The contest has this referee already."
+    };
+    Ok(ResultMessage::new(json!({ "game": game, "is_replaced": is_replaced }), text))
 }
 
 impl ServeArguments {

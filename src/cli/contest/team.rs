@@ -12,8 +12,9 @@ use botfield_core::{Error, Report, Result};
 use botfield_runtime::replay::{check_replaceable, write_replay};
 use botfield_runtime::strategy::{Language, Package, printable};
 use serde_json::{Value, json};
-use tracing::{info, warn};
+use tracing::info;
 
+use super::join::{ServerAccess, join};
 use super::message::ResultMessage;
 use super::time;
 use crate::cli::joined_contest::JoinedContest;
@@ -33,6 +34,9 @@ pub(in crate::cli) enum TeamSubcommand {
         /// The contest's address, as --server takes it
         #[arg(conflicts_with = "server")]
         address: Option<String>,
+        /// Let the contest's referee, which is code from its server, run on this computer without asking
+        #[arg(long)]
+        accept_referee: bool,
         #[command(flatten)]
         access: ServerAccess,
     },
@@ -87,21 +91,10 @@ pub(in crate::cli) enum TeamSubcommand {
     },
 }
 
-/// The flags that say which server to reach, and as which team.
-#[derive(clap::Args)]
-pub(in crate::cli) struct ServerAccess {
-    /// The address on your card [default: that of the contest that you joined]
-    #[arg(long, value_name = "URL")]
-    server: Option<String>,
-    /// The token on your card
-    #[arg(long)]
-    token: Option<String>,
-}
-
 pub(super) fn run(command: TeamSubcommand, output: Output) -> Result<()> {
     let message = match command {
-        TeamSubcommand::Join { address, access } => {
-            join(ServerAccess { server: access.server.or(address), ..access })?
+        TeamSubcommand::Join { address, accept_referee, access } => {
+            join(ServerAccess { server: access.server.or(address), ..access }, accept_referee)?
         }
         TeamSubcommand::Leave => {
             let had_joined = JoinedContest::leave()?;
@@ -132,86 +125,6 @@ pub(super) fn run(command: TeamSubcommand, output: Output) -> Result<()> {
 /// Returns a JSON string's text, or "" for any other value.
 fn as_text(value: &Value) -> &str {
     value.as_str().unwrap_or_default()
-}
-
-impl ServerAccess {
-    /// Makes a client from the flags, and takes what is missing from the joined contest. The saved
-    /// token is only ever sent to the saved server.
-    fn client(&self, joined: Option<&JoinedContest>) -> Result<Client> {
-        let unknown = || {
-            Error::input("no contest is named").hint(
-                "run the `botfield contest join` line on your card, or give --server and --token",
-            )
-        };
-        let server =
-            self.server.as_ref().or(joined.map(|joined| &joined.url)).ok_or_else(unknown)?;
-        let mut client = Client::new(server, self.token.as_deref())?;
-        if let Some(joined) =
-            joined.filter(|joined| joined.url == client.url && client.token.is_empty())
-        {
-            client.token.clone_from(&joined.token);
-        }
-        Ok(client)
-    }
-
-    /// Makes a client, and updates the joined contest's saved rules if the server's have changed,
-    /// so that local matches play as the server's do.
-    fn connect(&self) -> Result<Client> {
-        let joined = JoinedContest::load()?;
-        let client = self.client(joined.as_ref())?;
-        let JoinedContest { rules, .. } = fetch_rules(&client)?;
-        if let Some(joined) =
-            joined.filter(|joined| joined.url == client.url && joined.rules != rules)
-        {
-            JoinedContest { rules, ..joined }.save()?;
-            info!(
-                "The contest's rules or profile have changed, and are now this computer's defaults too.",
-            );
-        }
-        Ok(client)
-    }
-}
-
-/// Downloads the contest's name and rules, and warns if the server runs another version.
-fn fetch_rules(client: &Client) -> Result<JoinedContest> {
-    let rules: JoinedContest =
-        serde_json::from_value(client.json("rules", None)?).map_err(|error| {
-            Error::failure(format!("the contest's rules can't be read: {error}"))
-                .hint("install the contest's version of botfield")
-        })?;
-    let server_version = printable(&rules.version);
-    let local_version = env!("CARGO_PKG_VERSION");
-    if server_version != local_version {
-        warn!(
-            "the server has botfield {server_version} and you have {local_version}, so matches may go otherwise there"
-        );
-    }
-    Ok(JoinedContest {
-        name: printable(&rules.name),
-        url: client.url.clone(),
-        token: client.token.clone(),
-        ..rules
-    })
-}
-
-/// Saves the contest's address, rules and token as this computer's defaults.
-fn join(access: ServerAccess) -> Result<ResultMessage> {
-    let client = access.client(JoinedContest::load().unwrap_or(None).as_ref())?;
-    let joined = fetch_rules(&client)?;
-    let team = (!client.token.is_empty())
-        .then(|| client.json("team", None))
-        .transpose()?
-        .unwrap_or_default();
-    joined.save()?;
-    let as_team = team["name"].as_str().map(|name| format!(" as {name}")).unwrap_or_default();
-    let text = format!(
-        "Joined \"{}\"{as_team}. `sim`, `league` and `arena` now play `{}` by its rules and profile.",
-        joined.name, joined.rules.game
-    );
-    Ok(ResultMessage::new(
-        json!({ "name": joined.name, "team": team["name"], "version": joined.version, "rules": joined.rules }),
-        text,
-    ))
 }
 
 /// Requests `path` until the response's field `key` is no longer `waiting`, and returns that
@@ -266,6 +179,7 @@ fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
     let submission = poll_until_done(&client, &format!("team/submissions/{id}"), "status")?;
     let outcome = match as_text(&submission["status"]) {
         "ok" => "passed, and counts now".into(),
+        "held" => "is held, and doesn't count yet".into(),
         verdict => format!("failed with `{verdict}`, and doesn't count"),
     };
     let text = format!("{}\nSubmission {id} {outcome}.", as_text(&submission["log"]));
@@ -313,6 +227,10 @@ fn challenge(client: &Client, request: &Value, replay: Option<&Path>) -> Result<
         info!("It waits until the organiser calls it, and keeps its place if you press Ctrl-C.");
     }
     let played = poll_until_done(client, &format!("team/matches/{id}"), "state")?;
+    if played["state"] == "spoiled" {
+        let error = Error::failure(format!("the game's referee failed, which spoiled match {id}"));
+        return Err(error.hint("no team is to blame. Tell the organiser, who sees the error"));
+    }
     let report: Report = serde_json::from_value(played["report"].clone())
         .map_err(|_| Error::failure(format!("match {id} was cancelled")))?;
     if let Some(path) = replay {
@@ -354,6 +272,6 @@ fn download(client: &Client, team: Option<String>, out: Option<PathBuf>) -> Resu
         .for_each(|backup_notice| info!("{backup_notice}"));
     Ok(ResultMessage::new(
         json!({ "file": out.to_string_lossy() }),
-        format!("To play it: botfield sim hunter {}", out.display()),
+        format!("To play it: botfield sim random {}", out.display()),
     ))
 }

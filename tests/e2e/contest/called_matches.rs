@@ -10,20 +10,17 @@ fn with_no_profile_given_the_ladder_and_a_called_final_play_the_games_own() {
     let contest = TestContest::new("--teams a,b");
     let rules = json!({ "game": "RoboMaster", "config": "time: 1", "profile": " " });
     let stored = contest.post(0, "organiser/settings", json!({ "rules": rules }))["rules"].take();
-    assert_eq!(stored, json!({ "game": "robomaster", "config": "time: 1", "profile": "ideal" }));
+    assert_eq!(
+        ["game", "config", "profile"].map(|key| &stored[key]),
+        ["robomaster", "time: 1", "ideal"]
+    );
     (0..2).for_each(|team| {
         _ = contest.submit(team, "a.py", "def move(world):\n    world.me.drive(1, 0.3)\n")
     });
     contest.settled_standings();
     contest.post(0, "organiser/finals", json!({ "venue": "show" }));
-    contest.post(0, "organiser/finals/call", json!({}));
-    let called =
-        contest.poll_until(0, "organiser", |overview| overview["finals_matches"][0].is_object())["finals_matches"][0]
-            .take();
-    let rematch =
-        &contest.post(0, &format!("team/matches/{}/again", called["id"]), json!({}))["id"];
-    let rematch = contest
-        .poll_until(0, &format!("team/matches/{rematch}"), |played| played["state"] == "played");
+    let called = contest.call_final();
+    let rematch = contest.play_again(&called);
     assert_eq!(rematch["report"]["digest"], called["report"]["digest"]);
 }
 

@@ -5,9 +5,12 @@ mod called_matches;
 mod crash_recovery;
 mod downloads;
 mod fairness;
+mod joining;
 mod organiser;
+mod referee;
 mod sandbox;
 mod setting_up;
+mod stored_rules;
 mod teams;
 
 use std::process::Command;
@@ -21,6 +24,9 @@ const SERVE: &str = "contest serve cup --listen 127.0.0.1:0 --match-port 0";
 const IDLE: &str = "def move(world):\n    pass\n";
 const CPP_STARTER: &str = include_str!("../../../resources/strategies/starter.cpp");
 const RUST_STARTER: &str = include_str!("../../../resources/strategies/starter.rs");
+
+/// A game in which a robot scores by its action `ping`.
+const BEACON: &str = include_str!("../../fixtures/games/beacon.py");
 
 /// A contest in the folder `cup`, with its running server.
 struct TestContest {
@@ -84,6 +90,50 @@ impl TestContest {
             organiser_token: created["organiser_token"].as_str().unwrap().into(),
             team_tokens: team_tokens.collect(),
         }
+    }
+
+    /// Creates and serves a contest of the game with this referee, whose file is then deleted.
+    fn of_referee(teams: &str, source: &str) -> Self {
+        Self::with_command(&format!("--teams {teams} --game mine.py"), |folder, arguments| {
+            if arguments == SERVE {
+                std::fs::remove_file(folder.path("mine.py")).unwrap();
+            } else {
+                folder.write("mine.py", source).write("rules.yaml", "points: 2");
+            }
+            folder.command(arguments)
+        })
+    }
+
+    /// Serves the contest that is in `folder` already, with new tokens for the organiser and `team`.
+    fn reopen(folder: TestFolder, team: &str) -> Self {
+        let token = |flags: &str| {
+            folder.run_json(&format!("contest token cup{flags}"))["token"]
+                .as_str()
+                .unwrap()
+                .to_owned()
+        };
+        let organiser_token = token("");
+        let team_tokens = vec![token(&format!(" --team {team}"))];
+        let (server, url) = start_server(&mut folder.command(SERVE));
+        Self { server, folder, url, organiser_token, team_tokens }
+    }
+
+    /// Calls the next final, and returns it once it is played.
+    #[track_caller]
+    fn call_final(&self) -> Value {
+        let known = self.get(0, "organiser")["finals_matches"].as_array().unwrap().len();
+        self.post(0, "organiser/finals/call", json!({}));
+        self.poll_until(0, "contest", |public| public["called"].is_null());
+        let mut overview = self.get(0, "organiser");
+        assert!(overview["finals_matches"][known].is_object(), "{}", overview["outcome"]);
+        overview["finals_matches"][known].take()
+    }
+
+    /// Plays a match again as the first team's challenge, and returns that once it is played.
+    #[track_caller]
+    fn play_again(&self, played: &Value) -> Value {
+        let id = &self.post(0, &format!("team/matches/{}/again", played["id"]), json!({}))["id"];
+        self.poll_until(0, &format!("team/matches/{id}"), |again| again["state"] == "played")
     }
 
     /// Sends a request with the token of `team`, or with the organiser's for an organiser's route.

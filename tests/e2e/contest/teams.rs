@@ -203,7 +203,6 @@ fn joining_sets_the_defaults_and_warns_when_they_differ() {
 #[cfg(target_arch = "x86_64")]
 #[test]
 fn the_submissions_of_a_released_contest_still_play() {
-    use super::{SERVE, start_server};
     let folder = TestFolder::new();
     std::fs::create_dir(folder.path("cup")).unwrap();
     folder.write("cup/contest.db", include_bytes!("../../formats/1/cup/contest.db"));
@@ -214,13 +213,7 @@ fn the_submissions_of_a_released_contest_still_play() {
     database.execute(sql, []).unwrap();
     database.execute("INSERT INTO contents (submission, source) VALUES (3, ?)", [garbled]).unwrap();
     drop(database);
-    let token = |flags| {
-        folder.run_json(&format!("contest token cup{flags}"))["token"].as_str().unwrap().to_owned()
-    };
-    let organiser_token = token("");
-    let team_tokens = vec![token(" --team red")];
-    let (server, url) = start_server(&mut folder.command(SERVE));
-    let contest = TestContest { server, folder, url, organiser_token, team_tokens };
+    let contest = TestContest::reopen(folder, "red");
     assert_eq!(
         contest.poll_until(0, "team/submissions/3", |judged| judged["status"] != "waiting")["status"],
         "ok"

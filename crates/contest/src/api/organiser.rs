@@ -17,11 +17,15 @@ use super::route::Route;
 use crate::finals::{Finalist, Finals, FinalsFormat, FinalsPlan, MAX_ENTRANTS, Venue};
 use crate::mutex::locked;
 use crate::store::{DueMatch, MatchKind, MatchRecord, MatchState};
-use crate::{Export, Settings};
+use crate::{Export, Rules, Settings};
 
 pub(super) const ROUTES: &[Route] = &[
     Route::get("", overview),
     Route::post("/settings", change_settings),
+    Route::post("/retry", |request| {
+        request.contest.retry_referee()?;
+        json_response(json!({}))
+    }),
     Route::post("/matches/{part}/overrule", overrule),
     Route::post("/matches/{part}/spoil", discard_result),
     Route::post("/matches/{part}/call", call_practice),
@@ -65,7 +69,8 @@ fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
         "practice": to_json_list(practice),
         "finals_matches": to_json_list(finals_matches),
         "removed": db.removed_teams()?,
-        "trouble": contest.recent_error(),
+        "trouble": snapshot.game.referee_error.as_ref().map(Error::to_string).or(contest.recent_error()),
+        "referee_errors": db.referee_errors()?,
         "operators_token": called.and_then(|called| called.operators_token),
         "outcome": *locked(&contest.match_slot.outcome),
     }))
@@ -73,22 +78,26 @@ fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
 
 /// Changes the settings that the request's body names, and leaves the others.
 fn change_settings(request: &ApiRequest<'_>) -> ApiResult {
-    let changes: Map<String, Value> = request.json()?;
+    let invalid = |error| Error::input(format!("a setting is not valid: {error}"));
+    let mut changes: Map<String, Value> = request.json()?;
+    // Checking the rules may run a referee, which mustn't keep the store's other writers waiting.
+    let rules = changes.remove("rules").map(|requested| {
+        let requested = Rules::deserialize(requested).map_err(invalid)?;
+        request.db.settings()?.rules.changed_to(requested, request.contest.is_confined())
+    });
+    let rules = rules.transpose()?;
     let settings = request.db.transaction(|| {
         let old = request.db.settings()?;
         let mut merged = json!(old);
         changes.into_iter().for_each(|(key, value)| merged[key] = value);
-        let mut new = Settings::deserialize(merged)
-            .map_err(|error| Error::input(format!("a setting is not valid: {error}")))?;
-        if new.rules != old.rules {
-            new.rules = new.rules.resolved()?;
-        }
+        let mut new = Settings::deserialize(merged).map_err(invalid)?;
         // The request can't set these two. The edition is the rules' version number, and the salt
         // is the secret behind the matches' seeds.
-        new.edition = old.edition + i64::from(new.rules != old.rules);
+        new.edition = old.edition;
         new.salt = old.salt;
         new.check()?;
-        if new.rules != old.rules || new.matches != old.matches {
+        rules.map_or(Ok(()), |rules| request.db.change_rules(&mut new, rules))?;
+        if new.matches != old.matches {
             request.require_no_finals("the rules")?;
         }
         if [new.opens, new.freezes, new.closes] != [old.opens, old.freezes, old.closes] {
@@ -220,8 +229,12 @@ fn begin_finals(request: &ApiRequest<'_>) -> ApiResult {
         let (plan, takes_unfinished) = requested_plan(request)?;
         let submissions = request.db.waiting_submissions()?.len();
         let matches = request.contest.snapshot().live.due.len();
+        let held = (request.db.held_submissions()?, request.contest.snapshot().live.held);
         if request.db.is_in_finals()? {
             return Err(Error::input("the finals have begun already").hint("call them off first"));
+        } else if held != (0, 0) && !takes_unfinished {
+            let error = Error::input(format!("the referee's errors hold back {} submissions and {} matches", held.0, held.1));
+            return Err(error.hint("replace the referee, or take the ladder unfinished, which may misplace their teams"));
         } else if submissions + matches > 0 && !takes_unfinished {
             let error = Error::input(format!("the ladder isn't finished: {submissions} submissions and {matches} matches are left"));
             return Err(error.hint("close the contest and wait for them. Taken unfinished, it may misplace a team that has just submitted"));

@@ -17,12 +17,15 @@ use super::response::{ApiError, ApiResult, ResponseBody, json_response};
 use super::route::Route;
 use crate::settings::Phase;
 use crate::store::{
-    MatchKind, MatchRecord, MatchSpec, MatchState, Participant, Submission, WAITING,
+    HELD, MatchKind, MatchRecord, MatchSpec, MatchState, Participant, Submission, WAITING,
 };
 
 /// The log that a waiting submission shows while the server has an error of its own.
 const DELAYED_NOTICE: &str =
     "The server has trouble of its own, and keeps trying. Tell the organiser.";
+/// The log of a submission whose trial the game's referee has spoiled.
+const HELD_NOTICE: &str = "The game's referee failed during the trial, which is no fault of yours. \
+    Tell the organiser. The server keeps this submission, and tries it again once the referee is mended.";
 /// The most submissions that a team may make.
 const MAX_SUBMISSIONS: usize = 300;
 /// The most submissions that a team may have waiting, and likewise the most challenges.
@@ -242,7 +245,11 @@ fn submit(request: &ApiRequest<'_>) -> ApiResult {
 fn submission(request: &ApiRequest<'_>) -> ApiResult {
     let Submission { id, status, .. } = request.own_submission(request.id())?;
     let is_delayed = status == WAITING && request.contest.recent_error().is_some();
-    let log = if is_delayed { DELAYED_NOTICE.into() } else { request.db.log(id)? };
+    let log = match status.as_str() {
+        HELD => HELD_NOTICE.into(),
+        _ if is_delayed => DELAYED_NOTICE.into(),
+        _ => request.db.log(id)?,
+    };
     json_response(json!({ "id": id, "status": status, "log": log }))
 }
 

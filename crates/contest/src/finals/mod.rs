@@ -110,7 +110,10 @@ impl Db<'_> {
 
     /// Cancels the finals. Their matches stay in the store, but no longer count.
     pub(super) fn cancel_finals(&self) -> Result<()> {
-        self.set_fact(PLAN_KEY, &None::<FinalsPlan>)
+        self.transaction(|| {
+            self.renew_outdated_ladder()?;
+            self.set_fact(PLAN_KEY, &None::<FinalsPlan>)
+        })
     }
 }
 

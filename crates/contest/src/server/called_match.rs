@@ -13,13 +13,13 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use botfield_control::Profile;
 use botfield_core::{Error, Report, Result};
 use botfield_runtime::strategy::UNCONFINED;
 use serde::Serialize;
+use serde_json::json;
 
 use super::Contest;
-use crate::match_event::{MatchEvent, decode_replay};
+use crate::match_event::{CALLED_GAME, MatchEvent, decode_replay};
 use crate::mutex::locked;
 use crate::scratch::write_temp_file;
 use crate::store::{Db, MatchKind, MatchSpec, Participant};
@@ -189,19 +189,14 @@ impl Contest {
                 }
             };
         }
-        // The game's settings and the simulator's profile (its delays and noise) are passed as
-        // files, unless the profile is the name of a built-in one.
-        for (flag, text) in
-            [("--config", rules.config.trim_end()), ("--profile", rules.profile.trim_end())]
-        {
-            let file = folder.join(format!("{}.yaml", flag.trim_start_matches('-')));
-            if flag == "--profile" && Profile::built_in(text.trim()).is_some() {
-                command.args([flag, text.trim()]);
-            } else if !text.is_empty() {
-                write_temp_file(&file, text.as_bytes())?;
-                command.arg(flag).arg(file);
-            }
+        for (flag, text) in [("config", &rules.config), ("profile", &rules.profile_values)] {
+            let file = folder.join(format!("{flag}.yaml"));
+            write_temp_file(&file, text.as_bytes())?;
+            command.arg(format!("--{flag}")).arg(file);
         }
+        let game_file = folder.join("game.json");
+        write_temp_file(&game_file, json!(rules.stored_game()).to_string().as_bytes())?;
+        command.env(CALLED_GAME, game_file);
         // The port must be free. The operator's page, with its emergency stop, stays open at this
         // address between matches, so it couldn't reach a match on any other port.
         let address = self.match_slot.address;
@@ -213,14 +208,13 @@ impl Contest {
         command.args([
             "--json",
             "--for-contest",
-            "--game",
-            &rules.game,
+            &format!("--game={}", rules.game),
             "--seed",
             &spec.seed.to_string(),
         ]);
         command.args(["--listen", &address.to_string()]);
-        // The child sandboxes its strategies exactly if the server does.
-        command.env(UNCONFINED, if self.builder.sandbox.is_some() { "0" } else { "1" });
+        // The child sandboxes its strategies and its referee exactly if the server does.
+        command.env(UNCONFINED, if self.is_confined() { "0" } else { "1" });
         // Standard error is inherited, so the match's status messages show in the server's
         // terminal.
         command.stdin(Stdio::piped()).stdout(Stdio::piped());

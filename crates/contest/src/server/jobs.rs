@@ -8,12 +8,14 @@
 use std::sync::atomic::AtomicBool;
 
 use botfield_core::{Error, Report, Result, Verdict};
+use tracing::warn;
 
 use super::Contest;
+use crate::Rules;
 use crate::priority::at_low_priority;
 use crate::simulated_match::{Contestant, MatchOutput, SimulatedMatch};
 use crate::smoke_test::run_smoke_test;
-use crate::store::{Db, MatchKind, MatchSpec, MatchState, Participant, WAITING};
+use crate::store::{Db, MatchKind, MatchSpec, MatchState, Participant, Spoiled, WAITING};
 
 /// The niceness of work that a team is waiting for.
 const INTERACTIVE_NICENESS: i32 = 5;
@@ -47,7 +49,7 @@ impl Contest {
                 }
                 _ => Ok(()),
             },
-            ContestJob::Match(spec) if db.has_played(spec)? => Ok(()),
+            ContestJob::Match(spec) if db.has_played(spec)? || db.is_held(spec)? => Ok(()),
             ContestJob::Match(spec) => self.play(&db, None, spec),
         }
     }
@@ -62,7 +64,7 @@ impl Contest {
         let source = db.source(id)?;
         let file = submission.file.as_str();
         let language = submission.language();
-        let (verdict, log, package) = at_low_priority(self.interactive_niceness(), || {
+        let judged = at_low_priority(self.interactive_niceness(), || {
             let (package, warnings) =
                 match self.builder.build(language, file, &source, settings.compile_time)? {
                     Ok(built) => built,
@@ -74,11 +76,17 @@ impl Contest {
                         ));
                     }
                 };
+            let program = self.builder.program(&package)?;
             let (verdict, log) =
-                run_smoke_test(&settings.rules, file, &self.builder.program(&package)?)?;
+                run_smoke_test(&settings.rules, self.is_confined(), file, &program)?;
             Ok((verdict, warnings + &log, (verdict == Verdict::Ok).then_some(package)))
-        })?;
-        db.save_verdict(&submission, verdict, log.trim(), package.as_ref())
+        });
+        match judged {
+            Ok((verdict, log, package)) => {
+                db.save_verdict(&submission, verdict, log.trim(), package.as_ref())
+            }
+            Err(error) => hold_if_spoiled(db, &settings.rules, Spoiled::Trial(id), error),
+        }
     }
 
     /// Plays a match and saves its result. `id` is given for a challenge. Any other match is
@@ -108,16 +116,33 @@ impl Contest {
         };
         let simulated = SimulatedMatch {
             rules: &settings.rules,
+            is_confined: self.is_confined(),
             contestants: [first?, second?],
             seed: spec.seed,
             ticks: None,
             keeps_replay: spec.kind != MatchKind::Ladder,
             stop,
         };
-        let MatchOutput { report, replay, .. } = at_low_priority(nice, || simulated.play())?;
+        let MatchOutput { report, replay, .. } = match at_low_priority(nice, || simulated.play()) {
+            Ok(output) => output,
+            Err(error) => {
+                return hold_if_spoiled(db, &settings.rules, Spoiled::Match(id, spec), error);
+            }
+        };
         if report.reason == Report::INTERRUPTED {
             return Ok(());
         }
         db.save_result(id, spec, &report, replay.as_deref()).map(drop)
     }
+}
+
+/// Holds a job that the game's referee has spoiled. Any other error is returned, so that the job
+/// is retried.
+fn hold_if_spoiled(db: &Db<'_>, rules: &Rules, job: Spoiled<'_>, error: Error) -> Result<()> {
+    if !rules.blames_referee(&error) {
+        return Err(error);
+    } else if db.referee_errors()?.is_empty() {
+        warn!("the referee has failed, and your page lists what that has spoiled: {error}");
+    }
+    db.save_referee_error(rules, job, &error)
 }

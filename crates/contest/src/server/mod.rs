@@ -9,6 +9,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use botfield_core::Result;
 use botfield_runtime::strategy::PackageBuilder;
 pub(crate) use called_match::CalledMatchSlot;
 use replay_pages::ReplayPageCache;
@@ -18,6 +19,7 @@ use workers::JobQueues;
 use crate::downloads::Downloads;
 use crate::mutex::locked;
 use crate::rate_limiter::RateLimiter;
+use crate::rules::{GameInfo, Rules};
 use crate::scratch::ScratchSpace;
 use crate::snapshot::ContestSnapshot;
 use crate::store::Store;
@@ -41,6 +43,8 @@ pub(crate) struct Contest {
     scratch: ScratchSpace,
     /// The cached standings and finals.
     snapshot: Mutex<Arc<ContestSnapshot>>,
+    /// The rules that were last described, with their description, which may take a process.
+    described: Mutex<Option<(Rules, GameInfo)>>,
     /// The time and the text of the last error that was the server's fault, not a request's.
     last_error: Mutex<Option<(Instant, String)>>,
 }
@@ -64,6 +68,7 @@ impl Contest {
             rate_limiter: RateLimiter::default(),
             scratch,
             snapshot: Mutex::default(),
+            described: Mutex::default(),
             last_error: Mutex::default(),
         }
     }
@@ -71,6 +76,36 @@ impl Contest {
     /// Returns the standings and the finals as they were last read from the store.
     pub fn snapshot(&self) -> Arc<ContestSnapshot> {
         locked(&self.snapshot).clone()
+    }
+
+    /// Returns whether strategies, and so the game's referee too, run in the sandbox.
+    pub fn is_confined(&self) -> bool {
+        self.builder.sandbox.is_some()
+    }
+
+    /// Describes the game under `rules`. A referee's error is part of the description, since the
+    /// server must run for the organiser to replace that referee.
+    fn describe(&self, rules: &Rules) -> Result<GameInfo> {
+        let mut described = locked(&self.described);
+        if let Some((_, game)) = described.as_ref().filter(|(known, _)| known == rules) {
+            return Ok(game.clone());
+        }
+        let game = match rules.describe(self.is_confined()) {
+            Err(error) if rules.blames_referee(&error) => {
+                error!("{error}");
+                GameInfo { referee_error: Some(error), ..GameInfo::default() }
+            }
+            game => game?,
+        };
+        *described = Some((rules.clone(), game.clone()));
+        Ok(game)
+    }
+
+    /// Tries again all that the game's referee has spoiled.
+    pub fn retry_referee(&self) -> Result<()> {
+        *locked(&self.described) = None;
+        let db = self.store.db()?;
+        db.transaction(|| db.release_held())
     }
 
     /// Returns the server's last error, if it happened within [`ERROR_SHOWN_FOR`].

@@ -7,8 +7,8 @@ use std::sync::{Arc, Mutex};
 
 use botfield_core::files::unreadable;
 use botfield_core::{Error, GameDefinition, Playable, Result};
-use botfield_games::{GameVisitor, with_game};
-use botfield_runtime::replay::ReplayReader;
+use botfield_games::{GameVisitor, refereed, with_game};
+use botfield_runtime::replay::{ReplayHeader, ReplayReader};
 use botfield_runtime::replay_recorded;
 use botfield_viewer::{ReplayPageBuilder, ReplaySite};
 
@@ -88,7 +88,12 @@ impl Contest {
     ) -> Result<String> {
         let site = self.with_redacted_copy(record, viewer, |copy| {
             let reader = ReplayReader::open(&copy)?;
-            with_game(&reader.header().game.clone(), BuildReplaySite(reader))
+            let ReplayHeader { game, has_referee, .. } = reader.header().clone();
+            if has_referee {
+                BuildReplaySite(reader).run(refereed::recorded(&game))
+            } else {
+                with_game(&game, BuildReplaySite(reader))
+            }
         })?;
         let ticket = token::new()?;
         let mut pages = locked(&self.replay_pages.pages);

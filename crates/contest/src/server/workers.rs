@@ -124,13 +124,15 @@ impl Contest {
                 .map(|last_before_freeze| Ladder::read(&db, &settings, Some(last_before_freeze)))
                 .transpose()?,
             finals: Finals::read(&db)?,
-            game: settings.rules.describe()?,
+            game: self.describe(&settings.rules)?,
         });
+        let held = db.held_matches()?;
         let finals = snapshot
             .finals
             .iter()
             .filter(|finals| finals.plan.venue == Venue::Sim)
-            .flat_map(|finals| finals.due(&settings));
+            .flat_map(|finals| finals.due(&settings))
+            .filter(|due| !held.contains(&due.spec));
         let ladders = snapshot
             .frozen
             .iter()

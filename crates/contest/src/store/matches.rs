@@ -17,7 +17,7 @@ const REPLAYS_KEPT: u32 = 20;
 /// For each seat, the bit of the `forfeits` column that says that its strategy failed.
 const FORFEIT_BITS: [u8; 2] = [1, 2];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum MatchKind {
     /// A simulated match that counts for the ladder, which is the ranking of all teams.
@@ -35,7 +35,8 @@ pub(crate) enum MatchKind {
 pub(crate) enum MatchState {
     Waiting,
     Played,
-    /// The match was interrupted or its result was discarded, so it is played again.
+    /// The match was interrupted, its result was discarded or its referee failed. One that counts
+    /// is played again.
     Spoiled,
     Cancelled,
     /// A final that was played, but is no longer in the bracket. This state is never stored, since
@@ -44,7 +45,7 @@ pub(crate) enum MatchState {
 }
 
 /// The strategy in one seat of a match.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) enum Participant {
     Submission(i64),
     /// The built-in strategy with this name.
@@ -52,7 +53,7 @@ pub(crate) enum Participant {
 }
 
 /// What is needed to play a match.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MatchSpec {
     pub kind: MatchKind,
     /// The version of the rules, or for a final, the finals' serial number.
@@ -154,7 +155,7 @@ pub(super) fn ladder_results_query() -> String {
 }
 
 impl Db<'_> {
-    fn records(&self, condition: &str, values: impl Params) -> Result<Vec<MatchRecord>> {
+    pub(super) fn records(&self, condition: &str, values: impl Params) -> Result<Vec<MatchRecord>> {
         let sql = format!(
             "SELECT m.id, kind, edition, first, second, round, seed, owner, state, m.time, winner, ruling, report,
                     coalesce(t1.name, first), coalesce(t2.name, second), t1.id, t2.id,

@@ -3,6 +3,8 @@
 
 mod json;
 mod matches;
+mod referee_errors;
+mod rule_changes;
 mod submissions;
 mod teams;
 #[cfg(test)]
@@ -18,10 +20,11 @@ use botfield_core::files::{make_folder, unwritable};
 use botfield_core::{Error, Result};
 use json::to_json;
 pub(super) use matches::{DueMatch, MatchKind, MatchRecord, MatchSpec, MatchState, Participant};
+pub(super) use referee_errors::Spoiled;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-pub(super) use submissions::{Submission, WAITING};
+pub(super) use submissions::{HELD, Submission, WAITING};
 pub(super) use timeline::Sequence;
 
 use crate::mutex::locked;
@@ -31,7 +34,7 @@ const DATABASE_FILE: &str = "contest.db";
 /// The file that a running server keeps locked.
 pub(super) const LOCK_FILE: &str = "lock";
 /// The migration at index `n` takes the schema from version `n` to `n + 1`. Never edit one.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
 const MAX_IDLE_CONNECTIONS: usize = 16;
 
 /// A contest's database, with a pool of connections to it.
@@ -123,6 +126,7 @@ impl Store {
             return Err(error.hint("end that server first, or use its botfield"));
         }
         db.migrate(MIGRATIONS)?;
+        db.migrate_rules()?;
         db.query_one("PRAGMA journal_mode = WAL", [], |_| Ok(()))?;
         drop(db);
         Ok(store)

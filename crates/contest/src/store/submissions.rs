@@ -13,6 +13,8 @@ use crate::settings::{Time, now};
 
 /// The status of a submission that hasn't been judged.
 pub(crate) const WAITING: &str = "waiting";
+/// The status of a submission whose trial the game's referee has spoiled. It is judged again later.
+pub(crate) const HELD: &str = "held";
 
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Submission {
@@ -22,7 +24,7 @@ pub(crate) struct Submission {
     pub time: Time,
     /// The name of the source file.
     pub file: String,
-    /// Either [`WAITING`] or a verdict.
+    /// [`WAITING`], [`HELD`] or a verdict.
     pub status: String,
 }
 

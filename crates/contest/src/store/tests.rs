@@ -5,6 +5,7 @@
 
 use botfield_core::samples::FORMATS as SAMPLE_FILES;
 use botfield_core::{Report, Verdict};
+use botfield_games::StoredGame;
 
 use super::*;
 use crate::Rules;
@@ -16,7 +17,8 @@ pub(crate) fn new_contest() -> (tempfile::TempDir, String, Vec<(String, String)>
         name: "cup".into(),
         listen: "127.0.0.1:0".parse().unwrap(),
         url: "http://127.0.0.1/".into(),
-        rules: Rules { game: "duel".into(), config: String::new(), profile: "typical".into() },
+        rules: Rules::new(StoredGame::named("duel").unwrap(), String::new(), "typical".into())
+            .unwrap(),
         opens: None,
         closes: None,
         freezes: None,

@@ -12,10 +12,13 @@ const SCORE_TERM: usize = 0;
 const DAMAGE_TERM: usize = 1;
 
 impl Learnable for Duel {
-    const ACTIONS: usize = 3;
     /// Each term's name and default weight.
     const REWARDS: &'static [(&'static str, f64)] =
         &[("score", 0.02), ("damage", 1.0), ("aim", 0.3)];
+
+    fn action_length(&self) -> usize {
+        3
+    }
 
     fn agent_name(&self, unit: usize) -> String {
         agent_name(unit, self.settings.units_per_team as usize)

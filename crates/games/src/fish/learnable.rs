@@ -18,11 +18,14 @@ const CONCEDED_TERM: usize = 1;
 const PROGRESS_TERM: usize = 2;
 
 impl Learnable for Fish {
-    const ACTIONS: usize = 2;
     /// Each term's name and default weight. `progress` rewards moving balls toward the target, and
     /// `approach` rewards nearing the closest ball.
     const REWARDS: &'static [(&'static str, f64)] =
         &[("score", 1.0), ("conceded", -1.0), ("progress", 1.0), ("approach", 0.3)];
+
+    fn action_length(&self) -> usize {
+        2
+    }
 
     fn agent_name(&self, unit: usize) -> String {
         agent_name(unit, self.layout.fish.len())

@@ -71,7 +71,7 @@ pub fn recorded(name: &str) -> GameDefinition<Refereed> {
 }
 
 /// Returns a copy of `text` that lasts as long as the program. Equal texts share one copy.
-pub(super) fn intern(text: &str) -> &'static str {
+pub(crate) fn intern(text: &str) -> &'static str {
     static TEXTS: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
     let mut texts = TEXTS.lock().unwrap_or_else(PoisonError::into_inner);
     let interned = texts.get(text).copied().unwrap_or_else(|| text.to_owned().leak());

@@ -10,6 +10,7 @@ mod definition;
 mod draw;
 mod layout;
 mod learnable;
+mod observation;
 mod playable;
 mod referee;
 mod ruling;
@@ -24,6 +25,7 @@ use botfield_core::{
     Pose, Result, Scene, Seat, Sensed, Setup, Stats, Status,
 };
 pub use declaration::{Declaration, Description, Roster};
+pub(crate) use definition::intern;
 pub use definition::{definition, recorded, stock, stock_names};
 use referee::{Referee, Request};
 use ruling::{Drawing, Ruling};

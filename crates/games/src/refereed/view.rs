@@ -1,6 +1,6 @@
 //! The general view: what a strategy gets each tick, in any game that has a referee.
 
-use botfield_core::{Game, Sensed, Size};
+use botfield_core::{Game, Sensed, Size, Wall};
 use serde::Serialize;
 
 use super::Refereed;
@@ -32,6 +32,9 @@ pub struct View {
     pub zones: Vec<ZoneView>,
     /// The numbers that the referee publishes.
     pub values: Vec<ValueView>,
+    /// The walls, for a learner's observations. Other strategies get them once, at the start.
+    #[serde(skip)]
+    pub(super) walls: Vec<Wall>,
 }
 
 /// A robot.
@@ -102,6 +105,7 @@ impl Refereed {
         view.time = f64::from(self.tick) * self.settings.tick;
         view.time_left = self.seconds_left();
         view.scores.clone_from(&self.state.scores);
+        view.walls.clone_from(&self.setup.walls);
         view.robots.clear();
         view.robots.extend(seen(0..first_obstacle).map(|body| RobotView {
             body,

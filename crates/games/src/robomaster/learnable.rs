@@ -19,8 +19,6 @@ const DAMAGE_TERM: usize = 3;
 const CENTRE_TERM: usize = 4;
 
 impl Learnable for RoboMaster {
-    /// The values are the velocity, the rotation, and one that attacks if it is positive.
-    const ACTIONS: usize = 3;
     /// Each term's name and default weight.
     const REWARDS: &'static [(&'static str, f64)] = &[
         ("score", 0.05),
@@ -30,6 +28,11 @@ impl Learnable for RoboMaster {
         ("centre", 0.2),
         ("approach", 1.5),
     ];
+
+    /// The values are the velocity, the rotation, and one that attacks if it is positive.
+    fn action_length(&self) -> usize {
+        3
+    }
 
     fn agent_name(&self, unit: usize) -> String {
         unit_name(unit)

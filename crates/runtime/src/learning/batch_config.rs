@@ -14,6 +14,9 @@ use super::layout::BatchLayout;
 use super::options::{BatchOptions, find_named};
 use super::seat_assignment::SeatAssignment;
 
+/// The most matches in a batch of a game that has a referee, each of which takes a process.
+const MAX_REFEREES: usize = 256;
+
 /// A batch's options, checked and resolved for one game.
 pub(super) struct BatchConfig<G: Playable + Learnable> {
     pub layout: BatchLayout,
@@ -46,6 +49,11 @@ impl<G: Playable + Learnable> BatchConfig<G> {
         site: &Physical,
     ) -> Result<Self> {
         options.check()?;
+        if G::HAS_REFEREE && options.count > MAX_REFEREES {
+            let cause =
+                format!("each match of this game is a process, so {} are too many", options.count);
+            return Err(Error::input(cause).hint(format!("give a count of up to {MAX_REFEREES}")));
+        }
         let observation_kind =
             ObservationKind::named(&options.observation).map_err(Error::input)?;
         let mut games = options.games(definition, site)?;
@@ -66,7 +74,11 @@ impl<G: Playable + Learnable> BatchConfig<G> {
         }
         let (_, game) = &games[0];
         let (vector_length, image_side) = variants[0].encoder.shape();
-        let swap_choices: &[bool] = if options.swap_sides { &[false, true] } else { &[false] };
+        // An agent can change sides only if the other side has a unit for it.
+        let are_equal =
+            game.seats().windows(2).all(|pair| pair[0].units.len() == pair[1].units.len());
+        let swap_choices: &[bool] =
+            if options.swap_sides && are_equal { &[false, true] } else { &[false] };
         let assignments: Vec<_> = swap_choices
             .iter()
             .map(|&is_swapped| SeatAssignment::new(options, game, is_swapped))
@@ -86,7 +98,7 @@ impl<G: Playable + Learnable> BatchConfig<G> {
                     .iter()
                     .map(|learner| game.agent_name(learner.unit))
                     .collect(),
-                actions: G::ACTIONS,
+                actions: game.action_length(),
                 shaping: G::REWARDS.into(),
                 step: tick_seconds * f64::from(options.repeat),
                 family: G::FAMILY,

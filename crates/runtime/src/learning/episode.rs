@@ -44,24 +44,46 @@ fn fault_to_error(fault: Fault) -> Error {
     Error::failure(fault.detail)
 }
 
+/// Draws the profile that `seed` gives. Returns its index among the variants, and its simulator.
+fn draw_simulator<G: Playable + Learnable>(
+    config: &BatchConfig<G>,
+    seed: u64,
+) -> (usize, Simulator) {
+    let mut random = Random::new(seed, "profiles");
+    let variant = (random.bits() % config.variants.len() as u64) as usize;
+    let ProfileVariant { profile, .. } = &config.variants[variant];
+    // With `vary`, the simulated values differ at random from those that the estimator assumes.
+    let simulator = match config.vary {
+        0.0 => Simulator::new(profile.clone()),
+        max_error => Simulator::with_model_mismatch(
+            profile.perturbed(|value, _| value * random.between(-max_error, max_error)),
+            profile.clone(),
+        ),
+    };
+    (variant, simulator)
+}
+
 impl<G: Playable + Learnable> Episode<G> {
     pub fn begin(config: &BatchConfig<G>, seed: u64, number: usize) -> Result<Self> {
-        let mut random = Random::new(seed, "profiles");
-        let variant = (random.bits() % config.variants.len() as u64) as usize;
-        let ProfileVariant { profile, settings, .. } = &config.variants[variant];
-        // With `vary`, the simulated values differ at random from those that the estimator assumes.
-        let simulator = match config.vary {
-            0.0 => Simulator::new(profile.clone()),
-            max_error => Simulator::with_model_mismatch(
-                profile.perturbed(|value, _| value * random.between(-max_error, max_error)),
-                profile.clone(),
-            ),
-        };
-        let seats = config.seats();
-        let r#match = Match::new(G::new(settings.clone(), seats)?, simulator, seed)?;
-        let mut episode = Self::new(r#match, variant);
+        let (variant, simulator) = draw_simulator(config, seed);
+        let game = G::new(config.variants[variant].settings.clone(), config.seats())?;
+        let mut episode = Self::new(Match::new(game, simulator, seed)?, variant);
         episode.seat_players(config, seed, number)?;
         Ok(episode)
+    }
+
+    /// Becomes the episode that [`begin`](Self::begin) gives. The game is kept if its settings stay
+    /// the same, since a new one may have to start a referee's process.
+    pub fn restart(&mut self, config: &BatchConfig<G>, seed: u64, number: usize) -> Result<()> {
+        let (variant, simulator) = draw_simulator(config, seed);
+        if variant != self.variant {
+            *self = Self::begin(config, seed, number)?;
+            return Ok(());
+        }
+        *self.r#match.environment_mut() = simulator;
+        self.r#match.reset(seed)?;
+        self.actions.fill(G::Action::default());
+        self.seat_players(config, seed, number)
     }
 
     /// Applies the learners' action `values` for one step, and writes the rewards and outcomes.
@@ -138,8 +160,8 @@ impl<G: Playable + Learnable, E: IEnvironment> Episode<G, E> {
             }
         }
         let learners = &config.assignments[self.assignment].learners;
-        // `G::ACTIONS` is the number of values in one learner's action.
-        for (Learner { unit, seat }, values) in learners.iter().zip(values.chunks_exact(G::ACTIONS))
+        for (Learner { unit, seat }, values) in
+            learners.iter().zip(values.chunks_exact(config.layout.actions))
         {
             G::command(*unit, values, &mut self.actions[*seat]);
         }

@@ -18,14 +18,14 @@ pub use buffers::BatchBuffers;
 use episode::Episode;
 pub use episode::Picture;
 pub use layout::BatchLayout;
-pub use options::{BatchOptions, profile_text};
+pub use options::{BatchOptions, StandaloneOptions};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 /// The most episodes that a thread takes at once, if observations are vectors. That should be some
 /// tens of microseconds of work, or handing it over costs more than it saves.
 const VECTOR_CHUNK_SIZE: usize = 32;
-/// The same limit if observations are images, which take longer to make.
-const IMAGE_CHUNK_SIZE: usize = 2;
+/// The same limit if observations are images, or a referee is asked. Either takes much longer.
+const SLOW_CHUNK_SIZE: usize = 2;
 /// The number of the first episode at each index of a batch. Each restart counts up from it.
 const FIRST_EPISODE: usize = 0;
 
@@ -53,6 +53,8 @@ struct EpisodeBatch<G: Playable + Learnable> {
     episodes: Vec<Episode<G>>,
     /// `None` if the batch runs on the caller's thread alone.
     pool: Option<ThreadPool>,
+    /// Whether an error has left a match unfinished, so that only a reset can follow.
+    is_spoiled: bool,
 }
 
 impl BatchOptions {
@@ -69,7 +71,8 @@ impl BatchOptions {
             .map_err(|error| Error::failure(format!("no thread can be started: {error}")))?;
         let episodes =
             (0..self.count).map(|index| Episode::begin(&config, index as u64, FIRST_EPISODE));
-        Ok(Box::new(EpisodeBatch { episodes: episodes.collect::<Result<_>>()?, config, pool }))
+        let episodes = episodes.collect::<Result<_>>()?;
+        Ok(Box::new(EpisodeBatch { episodes, config, pool, is_spoiled: false }))
     }
 }
 
@@ -79,16 +82,18 @@ type EpisodeTask<'a, G> =
 
 impl<G: Playable + Learnable> EpisodeBatch<G> {
     fn for_each(&mut self, buffers: BatchBuffers<'_>, task: &EpisodeTask<'_, G>) -> Result<()> {
-        let Self { config, episodes, pool } = self;
+        let Self { config, episodes, pool, is_spoiled } = self;
         buffers.check(&config.layout)?;
-        let has_images = config.layout.side > 0;
-        let chunk_size = if has_images { IMAGE_CHUNK_SIZE } else { VECTOR_CHUNK_SIZE };
-        match pool.as_ref().filter(|_| episodes.len() > chunk_size) {
+        let is_slow = config.layout.side > 0 || G::HAS_REFEREE;
+        let chunk_size = if is_slow { SLOW_CHUNK_SIZE } else { VECTOR_CHUNK_SIZE };
+        let result = match pool.as_ref().filter(|_| episodes.len() > chunk_size) {
             Some(pool) => {
                 pool.install(|| run_in_parallel(config, 0, episodes, buffers, task, chunk_size))
             }
             None => run_in_parallel(config, 0, episodes, buffers, task, usize::MAX),
-        }
+        };
+        *is_spoiled = result.is_err();
+        result
     }
 }
 
@@ -124,20 +129,23 @@ impl<G: Playable + Learnable> Batch for EpisodeBatch<G> {
 
     fn reset(&mut self, seed: u64, buffers: BatchBuffers<'_>) -> Result<()> {
         self.for_each(buffers, &|config, index, episode, mut buffers| {
-            *episode = Episode::begin(config, seed.wrapping_add(index as u64), FIRST_EPISODE)?;
+            episode.restart(config, seed.wrapping_add(index as u64), FIRST_EPISODE)?;
             episode.observe(config, &mut buffers);
             Ok(())
         })
     }
 
     fn step(&mut self, actions: &[f32], buffers: BatchBuffers<'_>) -> Result<()> {
+        if self.is_spoiled {
+            return Err(Error::failure("an error has spoiled a match").hint("call reset()"));
+        }
         let count = self.config.layout.count;
         let length = self.config.layout.check_actions(actions)?;
         self.for_each(buffers, &|config, index, episode, mut buffers| {
             episode.step(config, &actions[index * length..][..length], &mut buffers)?;
             // These buffers hold only this match's part of the arrays.
             if buffers.dones[0] && config.restarts {
-                *episode = Episode::begin(
+                episode.restart(
                     config,
                     episode.seed.wrapping_add(count as u64),
                     episode.number + 1,

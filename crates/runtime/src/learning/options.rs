@@ -4,20 +4,20 @@
 //! A profile holds an arena's delays, noise and motor response.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use botfield_control::Profile;
 use botfield_core::files::Document;
 use botfield_core::{
     Error, GameDefinition, Learnable, Physical, Playable, Result, SettingsSources, require_within,
 };
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// The options of a batch, as the Python package sends them in JSON.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct BatchOptions {
-    /// The game's name.
+    /// The game's name, or the path of its referee.
     pub game: String,
     /// The number of matches.
     pub(crate) count: usize,
@@ -58,6 +58,18 @@ pub struct BatchOptions {
     /// Whether to play on the virtual rig, in place of the simulator.
     #[serde(default)]
     pub r#virtual: bool,
+    /// Settings in YAML that take the place of the file `config`.
+    #[serde(skip)]
+    config_text: String,
+}
+
+/// The options of a batch that can name files or built-in values, with their contents in place.
+#[derive(Serialize, Deserialize)]
+pub struct StandaloneOptions {
+    /// The settings that differ from the game's defaults, in YAML.
+    pub config: String,
+    /// Every value of each profile, in YAML.
+    pub profiles: Vec<String>,
 }
 
 impl BatchOptions {
@@ -67,6 +79,28 @@ impl BatchOptions {
         require_within("threads", self.threads.unwrap_or(1) as f64, 1.0..=1024.0, "")?;
         require_within("repeat", self.repeat, 1.0..=1000.0, "ticks")?;
         Ok(require_within("vary", self.vary, 0.0..=0.9, "parts of 1")?)
+    }
+
+    /// Reads `config`, `map` and the profiles into values that need no file.
+    pub fn to_standalone<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+    ) -> Result<StandaloneOptions> {
+        let as_yaml = |profile| {
+            serde_yaml::to_string(profile).map_err(|error| Error::failure(error.to_string()))
+        };
+        Ok(StandaloneOptions {
+            config: definition.standalone_config(self.config.as_deref(), self.map.as_deref())?,
+            profiles: self.load_profiles(definition)?.iter().map(as_yaml).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Uses `standalone` in place of `config`, `map` and the profiles.
+    pub fn use_standalone(&mut self, standalone: StandaloneOptions) {
+        self.config = None;
+        self.map = None;
+        self.profiles = standalone.profiles;
+        self.config_text = standalone.config;
     }
 
     /// Loads each profile, and creates the game with that profile's physical values.
@@ -109,7 +143,8 @@ impl BatchOptions {
     ) -> Result<G> {
         let settings = serde_yaml::to_string(&self.settings)
             .map_err(|error| Error::input(error.to_string()))?;
-        let mut config = Document::parse("settings", &settings)?;
+        let mut config = Document::parse("settings", &settings)?
+            .with_defaults(Document::parse("the run's settings", &self.config_text)?);
         // File names in the settings are relative to this folder.
         config.folder = Some(".".into());
         if let Some(file) = &self.config {
@@ -143,10 +178,4 @@ pub(super) fn find_named<'a, T>(
         Error::input(format!("there is no {what} called `{name}`"))
             .hint(format!("use one of: {}", names.join(", ")))
     })
-}
-
-/// Returns a profile as YAML, for a worker that doesn't share this computer's files.
-pub fn profile_text(name: &Path) -> Result<String> {
-    serde_yaml::to_string(&Profile::built_in_or_load(name)?)
-        .map_err(|error| Error::failure(error.to_string()))
 }

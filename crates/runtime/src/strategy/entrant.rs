@@ -47,7 +47,7 @@ impl<G: Playable> Entrant<G> {
 
 /// A strategy that does nothing. It can play every game, so there is always a rival to test
 /// against.
-pub(super) struct IdleStrategy;
+pub struct IdleStrategy;
 
 impl<G: Game> Strategy<G> for IdleStrategy {
     fn start(&mut self, _: &Briefing<'_, G>) -> Result<(), Fault> {

@@ -23,7 +23,7 @@ mod wire;
 
 pub use build::{Language, PackageBuilder, Program, python_interpreter};
 pub use confine::{Sandbox, UNCONFINED};
-pub use entrant::Entrant;
+pub use entrant::{Entrant, IdleStrategy};
 pub use helper_processes::{botfield_command, ray_bridge_command};
 pub use keyboard::KeyState;
 pub use listener::{RemoteClient, StrategyListener, new_token};

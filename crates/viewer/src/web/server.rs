@@ -67,6 +67,7 @@ const STATIC_FILES: &[(&str, &str)] = embed_files![
     "contest/standings.js",
     "contest/upload.js",
     "contest/team.js",
+    "contest/referee-controls.js",
     "contest/team-admin.js"
 ];
 

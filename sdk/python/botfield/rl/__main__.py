@@ -14,7 +14,7 @@ from typing import Any
 
 from botfield.cluster import claim_stdout, leave
 from botfield.rl import GAMES
-from botfield.rl.train.run import PLAN_FILE, Plan
+from botfield.rl.train.run import PLAN_FILE, SETTINGS_FILE, Plan
 
 
 def at_least(least: float, kind: Callable[[str], float] = int) -> Callable[[str], float]:
@@ -44,6 +44,15 @@ def file_or_name(text: str) -> str:
     return os.path.abspath(text) if os.path.exists(text) else text
 
 
+def game(text: str) -> str:
+    """Accept a game's name, or the path of its file, which a resumed run no longer needs."""
+    if text.lower().endswith(".py"):
+        return os.path.abspath(text)
+    if text not in GAMES:
+        raise argparse.ArgumentTypeError(f"give a game's .py file, or one of: {', '.join(GAMES)}")
+    return text
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(prog="python -m botfield.rl")
     commands = top.add_subparsers(dest="command", required=True)
@@ -53,7 +62,7 @@ def parser() -> argparse.ArgumentParser:
     )
     train.add_argument("folder", type=Path)
     add = train.add_argument_group("what is learned, which a run keeps").add_argument
-    add("--game", choices=GAMES, help="[default: robomaster]")
+    add("--game", type=game, help=f"a .py file, or {', '.join(GAMES)} [default: robomaster]")
     add("--observation", type=observation, help="a picture's side, or vector [default: 48]")
     add("--opponent", help="a built-in strategy, or self [default: random]")
     add("--config", type=file_or_name, help="the game's settings")
@@ -97,6 +106,13 @@ def given(kind: Any, arguments: argparse.Namespace) -> dict[str, Any]:
     return {name: value for name, value in vars(arguments).items() if name in names}
 
 
+def absolute(value: object) -> object:
+    """Read each text as a path, so that a file that is gone still equals its stored path."""
+    if isinstance(value, list):
+        return [absolute(item) for item in value]
+    return os.path.abspath(value) if isinstance(value, str) else value
+
+
 def plan_of(arguments: argparse.Namespace) -> Plan:
     """Return a new run's plan, or a resumed run's, which the arguments may not contradict."""
     requested = given(Plan, arguments)
@@ -105,11 +121,13 @@ def plan_of(arguments: argparse.Namespace) -> Plan:
         return Plan(**requested)
     plan = Plan.load(folder)
     for name, value in requested.items():
-        if value != getattr(plan, name):
+        if absolute(value) != absolute(getattr(plan, name)):
             raise ValueError(
                 f"the run `{folder}` began with --{name} {getattr(plan, name)}\n"
                 "  leave it out to go on, or name a new folder"
             )
+    if requested.keys() & {"config", "map", "profile"} or plan.game_to_play(folder) != plan.game:
+        print(f"The run uses its own copies of its files, in {folder}.", file=sys.stderr)
     return plan
 
 
@@ -135,9 +153,8 @@ def run(arguments: argparse.Namespace) -> tuple[dict[str, Any], str]:
     folder = arguments.folder
     steps = training.train(folder, plan, training.Session(**given(training.Session, arguments)))
     strategy = str(folder / "latest.py")
-    command = ["botfield", "sim", strategy, "random", "--game", plan.game, "--watch"]
-    command += ["--config", plan.config] if plan.config else []
-    command += ["--map", plan.map] if plan.map else []
+    command = ["botfield", "sim", strategy, "random", "--game", plan.game_to_play(folder)]
+    command += ["--config", str(folder / SETTINGS_FILE), "--watch"]
     summary = (
         f"{steps:,} steps. Curves: tensorboard --logdir {folder}\nPlay it: {shlex.join(command)}"
     )

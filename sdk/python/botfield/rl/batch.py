@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import weakref
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
@@ -12,7 +11,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from botfield import _native
-from botfield.rl.options import Options, for_native
+from botfield.rl.options import File, Options, for_native
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -38,17 +37,10 @@ def _copy_of(observations: Observation, index: tuple[int, ...] = ()) -> Observat
     return np.array(observations[index])
 
 
-def _to_json_value(value: object) -> object:
-    """Convert a path or a NumPy scalar, which `json` can't write by itself."""
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if isinstance(value, np.generic):
-        return value.item()
-    raise TypeError(f"{value!r} can't be an option")
-
-
 class Batch:
-    """`count` matches. With `copy=False`, each call overwrites what the last one returned.
+    """`count` matches of a game, which is given by its name or its Python file.
+
+    With `copy=False`, each call overwrites what the last one returned.
 
     A match that ends is followed at once by the next, whose first observation that step returns,
     unless `restarts` is False. If `agent` is given, only that unit learns, and the built-in
@@ -58,7 +50,7 @@ class Batch:
     def __init__(
         self,
         count: int,
-        game: str = "robomaster",
+        game: File = "robomaster",
         *,
         threads: int | None = None,
         restarts: bool = True,
@@ -69,9 +61,8 @@ class Batch:
     ) -> None:
         if not isinstance(count, (int, np.integer)) or count < 1:
             raise ValueError('first give the number of matches, as in Batch(64, "robomaster")')
-        own = {"count": count, "game": game, "threads": threads, "restarts": restarts}
-        arguments = {**own, "agent": agent, "teammates": teammates, **for_native(options)}
-        self._native = _native.Batch(json.dumps(arguments, default=_to_json_value, allow_nan=False))
+        arguments = for_native(game, options, count, threads, restarts, agent, teammates)
+        self._native = _native.Batch(arguments)
         # Real robots are stopped when the script ends, even if it never calls `close`.
         self._finalizer = weakref.finalize(self, self._native.close)
         layout = json.loads(self._native.layout())
@@ -79,7 +70,7 @@ class Batch:
         self._copies = copy
         self.agents: list[str] = layout["agents"]
         self.family: str = layout["family"]
-        """The game's name, without that of a variant."""
+        """The game's name without that of a variant, or "general" for a game in a Python file."""
         self.seconds_a_step: float = layout["step"]
         self.shaping: dict[str, float] = dict(layout["shaping"])
         """The terms that a reward can have, with their weights in training."""

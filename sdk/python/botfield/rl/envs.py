@@ -7,6 +7,7 @@ rules then name a winner.
 from __future__ import annotations
 
 import copy
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import gymnasium
@@ -16,7 +17,7 @@ from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
 from botfield.rl.batch import Batch, Observation, _copy_of
-from botfield.rl.options import Options
+from botfield.rl.options import File, Options
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -32,13 +33,13 @@ def _checked_action(action: ArrayLike, batch: Batch) -> NDArray[np.float32]:
     return values
 
 
-def _metadata(game: str, batch: Batch, render_mode: str | None) -> Info:
+def _metadata(game: File, batch: Batch, render_mode: str | None) -> Info:
     if render_mode not in (None, "rgb_array"):
         raise ValueError(
             'the only render_mode is "rgb_array": `botfield sim --watch` shows a match'
         )
     return {
-        "name": game,
+        "name": Path(game).stem,
         "render_modes": ["rgb_array"],
         "render_fps": round(1 / batch.seconds_a_step) or 1,
     }
@@ -48,7 +49,7 @@ class ParallelEnv(pettingzoo.ParallelEnv):  # type: ignore[misc]
     """A PettingZoo environment. Each unit is an agent, and stays one while it is dead."""
 
     def __init__(
-        self, game: str = "robomaster", render_mode: str | None = None, **options: Unpack[Options]
+        self, game: File = "robomaster", render_mode: str | None = None, **options: Unpack[Options]
     ) -> None:
         self._batch = batch = Batch(1, game, restarts=False, copy=False, **options)
         self._seeds = np.random.default_rng()
@@ -124,7 +125,7 @@ class GymEnv(gymnasium.Env[Observation, NDArray[np.float32]]):
 
     def __init__(
         self,
-        game: str = "robomaster",
+        game: File = "robomaster",
         agent: str = "",
         teammates: str = "random",
         render_mode: str | None = None,

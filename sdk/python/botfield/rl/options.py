@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict, Union
+
+import numpy as np
 
 File = Union[str, "os.PathLike[str]"]
 
@@ -22,7 +25,7 @@ class Options(TypedDict, total=False):
     duration: float | None
     """The longest that a match lasts, in seconds."""
     teams: int | None
-    """The number of teams. With None it is two, or one in a mission for one team."""
+    """The number of teams. With None it is the game's own number, which is two in most."""
     profile: File | Sequence[File] | None
     """A file, "ideal", "typical" or a robot's preset. Of several, one is drawn for each match."""
     vary: float
@@ -30,7 +33,7 @@ class Options(TypedDict, total=False):
     opponent: str | None
     """A built-in strategy that plays the other teams. With None every unit learns."""
     swap_sides: bool
-    """Whether the learners change sides from one match to the next."""
+    """Whether the learners change sides from one match to the next, if the teams are as large."""
     repeat: int
     """The number of ticks for which an action holds."""
     rewards: Mapping[str, float] | Literal["score", "shaped"]
@@ -39,6 +42,8 @@ class Options(TypedDict, total=False):
     """A site file, to play on its real robots. A reset drives them to their starts."""
     virtual: bool
     """Whether to play on the virtual rig, as on a site but as fast as it goes."""
+    stored: Mapping[str, Any] | None
+    """What a training run keeps in place of the game, `config`, `map` and `profile`."""
 
 
 DEFAULTS: Options = {
@@ -56,11 +61,29 @@ DEFAULTS: Options = {
     "rewards": "score",
     "site": None,
     "virtual": False,
+    "stored": None,
 }
 
 
-def for_native(options: Options) -> dict[str, Any]:
-    """Return all the options, with their defaults, as the native batch reads them."""
+def _to_json_value(value: object) -> object:
+    """Convert a path or a NumPy scalar, which `json` can't write by itself."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    raise TypeError(f"{value!r} can't be an option")
+
+
+def for_native(
+    game: File,
+    options: Options,
+    count: int = 1,
+    threads: int | None = None,
+    restarts: bool = True,
+    agent: str | None = None,
+    teammates: str = "random",
+) -> str:
+    """Return all the options, with their defaults, as the JSON that the native batch reads."""
     unknown = sorted(options.keys() - DEFAULTS.keys())
     if unknown:
         raise TypeError(f"there is no option `{unknown[0]}`: use one of {', '.join(DEFAULTS)}")
@@ -72,4 +95,6 @@ def for_native(options: Options) -> dict[str, Any]:
         if rewards not in ("score", "shaped"):
             raise ValueError('`rewards` is "score", "shaped", or a dict of weights')
         native["rewards"] = {"score": 1.0} if rewards == "score" else None
-    return native
+    native.update(game=game, count=count, threads=threads, restarts=restarts)
+    native.update(agent=agent, teammates=teammates)
+    return json.dumps(native, default=_to_json_value, allow_nan=False)

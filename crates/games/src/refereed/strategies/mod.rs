@@ -7,10 +7,14 @@ mod scripted;
 mod sumo;
 
 use botfield_core::BuiltIn;
+use botfield_runtime::strategy::IdleStrategy;
 use random_moves::RandomMoves;
 use scripted::Scripted;
 
 use super::Refereed;
 
-pub(super) const ALL: &[BuiltIn<Refereed>] =
-    &[("random", || Box::<RandomMoves>::default()), ("scripted", || Box::<Scripted>::default())];
+pub(super) const ALL: &[BuiltIn<Refereed>] = &[
+    ("idle", || Box::new(IdleStrategy)),
+    ("random", || Box::<RandomMoves>::default()),
+    ("scripted", || Box::<Scripted>::default()),
+];

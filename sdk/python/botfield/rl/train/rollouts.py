@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import dataclasses
 import itertools
 import sys
-import tempfile
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,7 +14,6 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import VecEnv
 
-from botfield import _native
 from botfield.rl.train.model import new_model, training_env
 from botfield.rl.train.run import Plan
 
@@ -39,15 +35,10 @@ class Worker:
     If its node is lost, Ray restarts it elsewhere, and only its unfinished matches are lost.
     """
 
-    def __init__(self, plan: Plan, config: str, seed: int) -> None:
+    def __init__(self, plan: Plan, seed: int) -> None:
         torch.set_num_threads(1)
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "settings.yaml")
-            path.write_text(config, encoding="utf-8")
-            plan = dataclasses.replace(plan, config=str(path), map=None)
-            self.model = new_model(
-                PPO, training_env(plan, plan.envs, seed, threads=1), plan, seed % 2**32
-            )
+        env = training_env(plan, plan.envs, seed, threads=1)
+        self.model = new_model(PPO, env, plan, seed % 2**32)
         _, self.callback = self.model._setup_learn(1)
 
     def roll(self, weights: dict[str, Any]) -> tuple[dict[str, Any], list[Any], list[Any]]:
@@ -81,14 +72,9 @@ class ClusterPPO(PPO):
 
     def hire(self, plan: Plan, count: int, seed: int) -> None:
         """Start the workers. Nodes share no files, so each is sent the content of the plan's."""
-        config = _native.standalone_config(plan.game, plan.config, plan.map)
-        plan = dataclasses.replace(
-            plan, profile=[_native.profile_text(name) for name in plan.profile]
-        )
+        plan = plan.with_stored()
         kind: Any = ray.remote(num_cpus=1, max_restarts=-1, max_task_retries=-1)(Worker)
-        self.workers = [
-            kind.remote(plan, config, seed + index * 1_000_003) for index in range(count)
-        ]
+        self.workers = [kind.remote(plan, seed + index * 1_000_003) for index in range(count)]
 
     def collect_rollouts(
         self,

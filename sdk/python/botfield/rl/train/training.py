@@ -91,6 +91,7 @@ class Keeper(BaseCallback):
 def train(folder: Path, plan: Plan, session: Session) -> int:
     """Train in `folder`, and return the total number of steps that the run has made."""
     # Bad options are found here, before anything is written.
+    plan = plan.with_stored()
     family = Batch(1, plan.game, **plan.options()).family
     algorithm = PPO
     workers = 1

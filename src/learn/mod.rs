@@ -1,25 +1,38 @@
-//! The entry points with which the Python package trains on the built-in games.
+//! The entry points with which the Python package trains on a game.
 //!
 //! They are not part of the public interface.
 
-use std::path::Path;
+mod stored_run;
 
 use botfield_arena::site::Site;
 use botfield_arena::{Arena, StatusLog};
 use botfield_control::Profile;
 use botfield_core::{ArenaSupport, Error, GameDefinition, Learnable, Playable, Result};
 pub use botfield_games::names as games;
-use botfield_games::{GameVisitor, with_game};
-pub use botfield_runtime::learning::{Batch, BatchBuffers, profile_text};
+use botfield_games::{GameVisitor, with_game, with_game_or_file};
+pub use botfield_runtime::learning::{Batch, BatchBuffers};
 use botfield_runtime::learning::{BatchOptions, FIRST_SEED, LearningArena};
+use serde_json::{Map, Value};
+use stored_run::StoredRun;
+pub use stored_run::store_run;
 
 use crate::equipment::{Equipment, RigPlan};
 
-/// Opens a batch of matches for reinforcement learning. `options` is a [`BatchOptions`] as JSON. On
-/// an arena, a call that waits ends once `is_interrupted` returns `true`.
+/// Parses [`BatchOptions`] from JSON, and takes out what a training run has stored.
+fn parse_options(json: &str) -> Result<(BatchOptions, Option<StoredRun>)> {
+    let parse = || {
+        let mut keys: Map<String, Value> = serde_json::from_str(json)?;
+        let stored = serde_json::from_value(keys.remove("stored").unwrap_or_default())?;
+        Ok((serde_json::from_value(keys.into())?, stored))
+    };
+    parse().map_err(|error: serde_json::Error| Error::input(error.to_string()))
+}
+
+/// Opens a batch of matches for reinforcement learning. `options` is a [`BatchOptions`] as JSON,
+/// whose key `stored` may hold what [`store_run`] returned. On an arena, a call that waits ends once
+/// `is_interrupted` returns `true`.
 pub fn open(options: &str, is_interrupted: fn() -> bool) -> Result<Box<dyn Batch>> {
-    let mut options: BatchOptions =
-        serde_json::from_str(options).map_err(|error| Error::input(error.to_string()))?;
+    let (mut options, stored) = parse_options(options)?;
     if options.site.is_some() && options.r#virtual {
         return Err(Error::input("`site` and `virtual` exclude each other").hint("give one"));
     }
@@ -27,7 +40,15 @@ pub fn open(options: &str, is_interrupted: fn() -> bool) -> Result<Box<dyn Batch
     if options.profiles.is_empty() {
         options.profiles.extend(site.as_ref().and_then(Site::preset).map(String::from));
     }
-    with_game(&options.game, OpenBatch { options: &options, site, is_interrupted })
+    let Some(stored) = stored else {
+        return with_game_or_file(
+            &options.game,
+            OpenBatch { options: &options, site, is_interrupted },
+        );
+    };
+    let is_confined = stored.is_confined();
+    options.use_standalone(stored.options);
+    stored.game.visit(is_confined, OpenBatch { options: &options, site, is_interrupted })
 }
 
 struct OpenBatch<'a> {
@@ -95,10 +116,4 @@ fn open_rig(profile: &Profile, plan: &RigPlan) -> Result<LearningArena<Arena>> {
 #[cfg(not(feature = "vision"))]
 fn open_rig(_: &Profile, _: &RigPlan) -> Result<LearningArena<Arena>> {
     Err(crate::equipment::missing_vision())
-}
-
-/// Returns a game's settings as text that refers to no other file, so that it can be sent to a
-/// worker on another machine.
-pub fn standalone_config(game: &str, config: Option<&Path>, map: Option<&Path>) -> Result<String> {
-    crate::Games::built_in().find(game)?.standalone_config(config, map)
 }
