@@ -47,6 +47,8 @@ pub(crate) struct GameInfo {
     pub seconds: f64,
     /// The longest that a match lasts, in ticks.
     pub ticks: u32,
+    /// The length of a tick, in seconds.
+    pub tick_seconds: f64,
     /// Why an arena can't play by these rules, or `None` if it can.
     pub arena_error: Option<Error>,
     /// The error of a referee that can't even lay a match out. The rest is then unknown.
@@ -128,8 +130,8 @@ impl Rules {
     /// Fails if the game can't be played by these rules. This runs its referee, if it has one, in
     /// the sandbox if `is_confined`.
     pub fn check(&self, is_confined: bool) -> Result<()> {
-        self.describe(is_confined)?;
-        self.referee.iter().try_for_each(|_| try_referee(self, is_confined))
+        let game = self.describe(is_confined)?;
+        self.referee.iter().try_for_each(|_| try_referee(self, &game, is_confined))
     }
 
     /// Describes the game under these rules. Fails if they aren't valid.
@@ -191,6 +193,7 @@ impl GameVisitor for DescribeGame<'_> {
             samples: G::built_ins().iter().map(|(name, _)| *name).collect(),
             seconds: game.seconds_left(),
             ticks: (game.seconds_left() / tick_seconds).round() as u32,
+            tick_seconds,
             arena_error,
             referee_error: None,
         })

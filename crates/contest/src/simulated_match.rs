@@ -33,8 +33,8 @@ pub(super) struct SimulatedMatch<'a> {
     pub is_confined: bool,
     pub contestants: [Contestant; 2],
     pub seed: u32,
-    /// The match's length in ticks, in place of the one in the rules.
-    pub ticks: Option<u32>,
+    /// The match's length in seconds, in place of the one in the rules.
+    pub duration: Option<f64>,
     pub keeps_replay: bool,
     /// Interrupts the match when it is set.
     pub stop: &'a AtomicBool,
@@ -60,12 +60,8 @@ impl GameVisitor for SimulatedMatch<'_> {
     type Output = MatchOutput;
 
     fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Self::Output> {
-        let (mut game, profile) = self.rules.set_up(&definition, None)?;
+        let (game, profile) = self.rules.set_up(&definition, self.duration)?;
         let seed = self.seed.into();
-        if let Some(ticks) = self.ticks {
-            let seconds = f64::from(ticks) * game.reset(seed)?.tick;
-            (game, _) = self.rules.set_up(&definition, Some(seconds))?;
-        }
         let entrants = self.contestants.into_iter().map(|contestant| {
             let spec = match contestant {
                 Contestant::Program { name, program } => {

@@ -5,7 +5,7 @@ use std::sync::atomic::AtomicBool;
 use botfield_core::{Result, Verdict};
 use botfield_runtime::strategy::Program;
 
-use super::Rules;
+use super::rules::{GameInfo, Rules};
 use super::simulated_match::{Contestant, MatchOutput, SimulatedMatch};
 
 /// The usual length of the trial, in ticks.
@@ -17,37 +17,39 @@ const TICKS_IF_SLOW: u32 = 1000;
 /// Plays the start of a match, always with the same seed.
 fn play_trial(
     rules: &Rules,
+    game: &GameInfo,
     is_confined: bool,
     contestants: [Contestant; 2],
     ticks: u32,
 ) -> Result<MatchOutput> {
     let stop = &AtomicBool::new(false);
-    let ticks = Some(ticks);
-    SimulatedMatch { rules, is_confined, contestants, seed: 1, ticks, keeps_replay: false, stop }
+    let duration = Some(f64::from(ticks) * game.tick_seconds);
+    SimulatedMatch { rules, is_confined, contestants, seed: 1, duration, keeps_replay: false, stop }
         .play()
 }
 
 /// Fails if the referee can't judge a trial between built-in strategies, since it would then spoil
 /// every team's.
-pub(super) fn try_referee(rules: &Rules, is_confined: bool) -> Result<()> {
+pub(super) fn try_referee(rules: &Rules, game: &GameInfo, is_confined: bool) -> Result<()> {
     let contestants = ["random", "idle"].map(|name| Contestant::Sample(name.into()));
-    play_trial(rules, is_confined, contestants, TICKS).map(drop)
+    play_trial(rules, game, is_confined, contestants, TICKS).map(drop)
 }
 
 /// Plays `program` against the idle strategy. Returns the verdict, and the log for the team.
 pub(super) fn run_smoke_test(
     rules: &Rules,
+    game: &GameInfo,
     is_confined: bool,
     file: &str,
     program: &Program,
 ) -> Result<(Verdict, String)> {
-    let match_ticks = rules.describe(is_confined)?.ticks;
+    let match_ticks = game.ticks;
     let play = |ticks| {
         let contestants = [
             Contestant::Program { name: file.into(), program: program.clone() },
             Contestant::Sample("idle".into()),
         ];
-        play_trial(rules, is_confined, contestants, ticks)
+        play_trial(rules, game, is_confined, contestants, ticks)
     };
     // Forecasts from the strategy's pace whether it would run out of time in a whole match.
     let forecast_timeout = |output: &MatchOutput| output.usage?.overrun_within(match_ticks.into());

@@ -77,8 +77,10 @@ impl Contest {
                     }
                 };
             let program = self.builder.program(&package)?;
+            let game = self.describe(&settings.rules)?;
+            game.referee_error.clone().map_or(Ok(()), Err)?;
             let (verdict, log) =
-                run_smoke_test(&settings.rules, self.is_confined(), file, &program)?;
+                run_smoke_test(&settings.rules, &game, self.is_confined(), file, &program)?;
             Ok((verdict, warnings + &log, (verdict == Verdict::Ok).then_some(package)))
         });
         match judged {
@@ -119,7 +121,7 @@ impl Contest {
             is_confined: self.is_confined(),
             contestants: [first?, second?],
             seed: spec.seed,
-            ticks: None,
+            duration: None,
             keeps_replay: spec.kind != MatchKind::Ladder,
             stop,
         };
