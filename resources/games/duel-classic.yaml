@@ -10,6 +10,7 @@ tick: 0.02
 teams: null
 units_per_team: 1
 prediction: true
+tie_break: false
 
 robot:
   radius: 0.09
@@ -20,7 +21,9 @@ robot:
   mass: 0.6
   traction: 0.8
 
-gun: { damage: 40, friendly_fire: false }
+gun: { damage: 40, charge_exponent: 1, rim_damage: 1, exact_damage: false, friendly_fire: false }
+zone: { period: 0, radius: 0, drain: 0, places: [] }
+walls: []
 pickups: { health: 25, reload: 0.2 }
 obstacles: { count: 4, radius: 0.06, radii: [], mass: 0.15, floor_friction: 0.4 }
 starts: { units: [], obstacles: [] }

@@ -11,6 +11,7 @@ duration: 120
 teams: null               # 2 to 4; null makes a team of each strategy that is given
 units_per_team: 1         # 1 to 4
 prediction: true          # false gives strategies and the referee the camera's delayed poses
+tie_break: true           # a level match goes to the team whose shots dealt more damage
 
 robot:
   radius: 0.09
@@ -27,21 +28,32 @@ robot:
 gun:
   reload: 1.0
   full_charge: 2.0        # the gun fires by itself after charging for this long
-  damage: 40              # the damage of a fully charged shot
+  damage: 8               # the damage of a square hit at full charge
+  charge_exponent: 2      # damage grows with this power of the charge
+  rim_damage: 0           # the fraction of the damage that a hit on a robot's very rim does
+  exact_damage: true      # fractions of damage add up; false rounds each hit's
   friendly_fire: false
   shot_speed: 0           # metres a second; 0 is a beam that hits at once
+
+zone:
+  period: 4               # seconds until the zone moves on; 0 gives no zone
+  radius: 0.2
+  drain: 2                # the health that each enemy of the zone's holder loses in a second
+  places: []              # centres to visit in turn, as { x, y }; an empty list gives random ones
+
+walls: []                 # fixed boxes inside the field, as { x, y, length, width, angle }
 
 pickups:
   period: 0               # seconds between one pair of pickups and the next; 0 gives none
   lifetime: 12            # seconds until an uncollected pickup disappears
   radius: 0.04
-  health: 25              # the health that a `health` pickup restores
+  health: 10              # the health that a `health` pickup restores
   reload: 0.2             # a `reload` pickup multiplies the reload time by this
   effect: 10              # seconds that a `reload` or `shield` pickup lasts
 
 obstacles:
   count: 4
-  radius: 0.06
+  radius: 0.1
   radii: []               # a radius for each obstacle, if they differ
   mass: 0.15
   floor_friction: 0.4

@@ -24,7 +24,7 @@ public:
         const double forward = std::abs(error) < 0.5 && me.DistanceTo(enemy) > 0.25 ? 0.6 : 0.0;
         world->Drive(me, std::fmax(forward - turn, 0.0), std::fmax(forward + turn, 0.0));
 
-        // Damage grows with the charge. This fires even when an obstacle is in the way: mend that!
+        // Damage grows with the square of the charge. This fires too early, and even into obstacles.
         world->StartCharging(me);
         if (std::abs(me.AimError(enemy)) < 0.05 && me.Charge > 0.8 * world->Rules().FullCharge) {
             world->Fire(me);

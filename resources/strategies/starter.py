@@ -21,7 +21,7 @@ def move(world: World) -> None:
     forward = 0.6 if abs(error) < 0.5 and me.distance_to(enemy) > 0.25 else 0.0
     me.drive(max(forward - turn, 0.0), max(forward + turn, 0.0))
 
-    # Damage grows with the charge. This fires even when an obstacle is in the way: mend that!
+    # Damage grows with the square of the charge. This fires too early, and even into obstacles.
     me.start_charging()
     if abs(me.aim_error(enemy)) < 0.05 and me.charge > 0.8 * world.full_charge:
         me.fire()

@@ -20,7 +20,7 @@ impl Strategy for Player {
         let forward = if error.abs() < 0.5 && me.distance_to(enemy) > 0.25 { 0.6 } else { 0.0 };
         world.drive(me, f64::max(forward - turn, 0.0), f64::max(forward + turn, 0.0));
 
-        // Damage grows with the charge. This fires even when an obstacle is in the way: mend that!
+        // Damage grows with the square of the charge. This fires too early, and even into obstacles.
         world.start_charging(me);
         let is_charged = me.charge as f64 > 0.8 * world.rules.full_charge as f64;
         if me.aim_error(enemy).abs() < 0.05 && is_charged {

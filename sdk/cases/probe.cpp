@@ -40,6 +40,10 @@ public:
             world->DrawLine(at(me.Shield, me.FastReload), at(enemy.Shield, enemy.FastReload), 6);
         }
         world->DrawLine(at(me.Heading, enemy.Heading), at(std::round(me.AimError(enemy) * 1000) + 0.5, 0), 7);
+        const ControlZone& zone = world->Zone();
+        world->DrawLine(zone, zone.Next, zone.Holder + 1);
+        world->DrawLine(at(zone.Radius, zone.TimeLeft), at(rules.ZonePeriod, rules.ZoneDrain), 8);
+        world->DrawLine(at(rules.ChargeExponent, rules.RimDamage), at(0, 0), 9);
     }
 };
 

@@ -36,3 +36,9 @@ def move(world: World) -> None:
         world.draw_line(pickup, (pickup.radius, pickup.time_left), kind)
         world.draw_line((me.shield, me.fast_reload), (enemy.shield, enemy.fast_reload), 6)
     world.draw_line((me.heading, enemy.heading), (round(me.aim_error(enemy) * 1000) + 0.5, 0), 7)
+    zone, rules = world.zone, world.rules
+    world.draw_line(zone, zone.next, 0 if zone.holder is None else zone.holder + 1)
+    world.draw_line(
+        (zone.radius, zone.time_left), (rules["zone"]["period"], rules["zone"]["drain"]), 8
+    )
+    world.draw_line((rules["gun"]["charge_exponent"], rules["gun"]["rim_damage"]), (0, 0), 9)

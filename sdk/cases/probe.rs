@@ -58,5 +58,9 @@ impl Strategy for Player {
         }
         let aim = (me.aim_error(enemy) * 1000.0).round() + 0.5;
         world.draw_line((me.heading, enemy.heading), (aim, 0.0), 7);
+        let zone = world.zone;
+        world.draw_line(zone, zone.next, zone.holder.map_or(0, |team| team as u32 + 1));
+        world.draw_line((zone.radius, zone.time_left), (rules.zone_period, rules.zone_drain), 8);
+        world.draw_line((rules.charge_exponent, rules.rim_damage), (0.0, 0.0), 9);
     }
 }

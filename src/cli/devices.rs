@@ -4,7 +4,7 @@ use std::path::Path;
 
 use botfield_arena::site::Site;
 use botfield_core::{Game, Result, WallClock};
-use botfield_games::duel::Duel;
+use botfield_games::duel::CLASSIC;
 use botfield_rig::Rig;
 use botfield_rig::devices::{ConnectedSite, Devices};
 use botfield_vision::SiteCameras;
@@ -19,7 +19,7 @@ pub(super) fn open_cameras(site: Site, site_file: &Path, latency: f64) -> Result
     Ok(ConnectedSite { site, devices, cameras, robots: None })
 }
 
-/// Builds the virtual rig for `seed`, laid out for the standard duel.
+/// Builds the virtual rig for `seed`, laid out for a classic duel of two.
 pub(super) fn standard_rig(seed: u64) -> Result<Rig> {
-    Rig::new(&Duel::standard()?.reset(seed)?, seed)
+    Rig::new(&CLASSIC.with_settings(2, "")?.reset(seed)?, seed)
 }

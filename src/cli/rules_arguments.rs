@@ -15,7 +15,8 @@ use super::value_parsers::parse_seconds;
 #[derive(clap::Args, Clone)]
 pub(crate) struct RulesArguments {
     /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
-    /// in the duel naive, hunter, dodger, ambusher or scavenger; in football, sumo, RoboMaster and the fish games scripted
+    /// in the duel naive and, from easy to hard, hunter, dodger, ambusher, scavenger or veteran;
+    /// in football, sumo, RoboMaster and the fish games scripted
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
     #[arg(long, value_name = "NAME|FILE.py", help = GAME_HELP)]

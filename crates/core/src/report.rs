@@ -104,13 +104,17 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
         let width = self.teams.iter().map(|team| team.name.chars().count()).max().unwrap_or(0);
-        for (index, TeamReport { name, score, verdict, detail, tick, .. }) in
+        for (index, TeamReport { name, score, verdict, stats, detail, tick, .. }) in
             self.teams.iter().enumerate()
         {
             write!(f, "  team {index}  {name:width$}  score {score:3}  {verdict}")?;
             match detail.as_ref().zip(*tick) {
                 Some((detail, tick)) => writeln!(f, " at tick {tick}: {detail}")?,
-                None => writeln!(f)?,
+                None if stats.is_empty() => writeln!(f)?,
+                None => {
+                    let totals = stats.iter().map(|(name, total)| format!("{name} {total}"));
+                    writeln!(f, "  ({})", totals.collect::<Vec<_>>().join(", "))?;
+                }
             }
         }
         write!(f, "  {} ticks, digest {}", self.ticks, self.digest)

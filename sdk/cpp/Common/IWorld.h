@@ -82,6 +82,18 @@ struct Pickup : Point {
     PickupKind Kind = PickupKind::Health;
 };
 
+/// The disc that drains the enemies of the team that holds it. A robot is inside if its centre is.
+struct ControlZone : Point {
+    /// The radius is 0 if the rules have no zone.
+    double Radius = 0;
+    /// The team that holds it, or -1.
+    int Holder = -1;
+    /// The time until it moves, in seconds.
+    double TimeLeft = 0;
+    /// Where it moves to.
+    Point Next;
+};
+
 /// A fixed box, with its Length along its Angle.
 struct Wall : Pose {
     double Length = 0, Width = 0;
@@ -99,7 +111,7 @@ struct Rules {
     int Health = 0;
     /// How long a gun takes to reload, and to charge fully, in ticks.
     int Reload = 0, FullCharge = 0;
-    /// The health that a hit at full charge takes.
+    /// The health that a square hit at full charge takes.
     double Damage = 0;
     /// The time from one tick to the next, and the length of the match, in seconds.
     double Tick = 0, Duration = 0;
@@ -108,6 +120,12 @@ struct Rules {
     std::vector<Wall> Walls;
     /// A shot's speed, in metres a second. At 0 the gun is a beam that hits at once.
     double ShotSpeed = 0;
+    /// Damage grows with this power of the charge.
+    double ChargeExponent = 1;
+    /// The fraction of the damage that a hit on a robot's very rim does.
+    double RimDamage = 1;
+    /// The seconds for which the zone stays, and the health a second that its holder's enemies lose.
+    double ZonePeriod = 0, ZoneDrain = 0;
 };
 
 /// The drawing methods, which every game's world has.
@@ -141,6 +159,7 @@ public:
     /// Only duel-projected has shots in flight and pickups.
     virtual const std::vector<Shot>& Shots() const = 0;
     virtual const std::vector<Pickup>& Pickups() const = 0;
+    virtual const ControlZone& Zone() const = 0;
 
     virtual int Tick() const = 0;
     virtual double Time() const = 0;

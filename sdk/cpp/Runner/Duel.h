@@ -38,6 +38,10 @@ public:
         rules_.TopSpeed = header.TopSpeed;
         rules_.Walls = WallsFrom(start.Walls);
         rules_.ShotSpeed = start.ShotSpeed;
+        rules_.ChargeExponent = start.ChargeExponent;
+        rules_.RimDamage = start.RimDamage;
+        rules_.ZonePeriod = start.ZonePeriod;
+        rules_.ZoneDrain = start.ZoneDrain;
     }
 
     // Returns false when the match is over.
@@ -69,6 +73,7 @@ public:
     const std::vector<Body>& Obstacles() const override { return obstacles_; }
     const std::vector<Shot>& Shots() const override { return shots_; }
     const std::vector<Pickup>& Pickups() const override { return pickups_; }
+    const ControlZone& Zone() const override { return zone_; }
     int Tick() const override { return state_.Header.Tick; }
     double Time() const override { return state_.Clock.Time; }
     double TimeLeft() const override { return state_.Clock.TimeLeft; }
@@ -106,6 +111,8 @@ private:
     }
 
     void UpdateItems() {
+        const wire::ZoneDTO& zone = state_.Zone;
+        zone_ = {{zone.X, zone.Y}, zone.Radius, zone.Holder, zone.TimeLeft, {zone.NextX, zone.NextY}};
         shots_.resize(state_.Shots.Count());
         for (std::size_t i = 0; i < shots_.size(); ++i) {
             const auto dto = state_.Shots[i];
@@ -124,6 +131,7 @@ private:
     std::vector<Body> obstacles_;
     std::vector<Shot> shots_;
     std::vector<Pickup> pickups_;
+    ControlZone zone_;
 };
 
 }  // namespace Duel

@@ -235,6 +235,19 @@ struct PickupDTO {
 };
 static_assert(sizeof(PickupDTO) == 40);
 
+// The disc that drains the enemies of the team that holds it.
+struct ZoneDTO {
+    double X;  // The position, in metres.
+    double Y;  // The position, in metres.
+    double Radius;  // The disc's radius in metres, or 0 if the rules have no zone.
+    double TimeLeft;  // The time until the zone moves, in seconds.
+    double NextX;  // The position that it moves to, in metres.
+    double NextY;  // The position that it moves to, in metres.
+    std::int32_t Holder;  // The team that holds it, or -1.
+    char PaddingAt52[4];
+};
+static_assert(sizeof(ZoneDTO) == 56);
+
 // One robot's command.
 struct UnitControlDTO {
     double LeftControl;  // The left motor's command, from -1 to 1.
@@ -251,11 +264,19 @@ struct Start {
     StartHeader Header{};  // The seat and the rules.
     RecordList<WallDTO> Walls;  // The fixed boxes.
     double ShotSpeed{};  // A shot's speed in metres a second, or 0 for a beam.
+    double ChargeExponent{};  // Damage grows with this power of the charge.
+    double RimDamage{};  // The fraction of the damage that a hit on the very rim does.
+    double ZonePeriod{};  // The seconds for which the zone stays, or 0 if there is none.
+    double ZoneDrain{};  // The health a second that the holder's enemies lose.
 
     void ReadFrom(RecordReader reader) {
         reader.Read(Header);
         reader.Read(Walls, Header.TotalWalls);
         reader.Read(ShotSpeed);
+        reader.Read(ChargeExponent);
+        reader.Read(RimDamage);
+        reader.Read(ZonePeriod);
+        reader.Read(ZoneDrain);
     }
 };
 
@@ -272,6 +293,7 @@ struct State {
     RecordList<ShotDTO> Shots;  // The shots in flight.
     RecordList<PickupDTO> Pickups;  // The pickups on the floor.
     RecordList<double> Headings;  // Where each robot's gun points, in radians.
+    ZoneDTO Zone{};  // The zone.
 
     void ReadFrom(RecordReader reader) {
         reader.Read(Header);
@@ -285,6 +307,7 @@ struct State {
         reader.Read(Shots, Items.TotalShots);
         reader.Read(Pickups, Items.TotalPickups);
         reader.Read(Headings, Header.TotalUnits);
+        reader.Read(Zone);
     }
 };
 

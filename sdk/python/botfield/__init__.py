@@ -5,7 +5,7 @@ The names here are the duel's. The other games' are in `botfield.robomaster`, `b
 """
 
 from botfield.common import DEFAULT_COLOUR, Observation, Place, Pose, Wall
-from botfield.duel import Body, Pickup, Shot, Unit, World
+from botfield.duel import Body, Pickup, Shot, Unit, World, Zone
 
 __all__ = [
     "DEFAULT_COLOUR",
@@ -18,4 +18,5 @@ __all__ = [
     "Unit",
     "Wall",
     "World",
+    "Zone",
 ]

@@ -99,6 +99,23 @@ class Pickup(Pose):
         self.time_left: float = state["time_left"]
 
 
+class Zone(Pose):
+    """The disc that drains the enemies of the team that holds it. With no zone, its radius is 0."""
+
+    __slots__ = ("holder", "next", "radius", "time_left")
+
+    def __init__(self, state: Json) -> None:
+        super().__init__(state["x"], state["y"])
+        self.radius: float = state["radius"]
+        """A robot is inside if its centre is."""
+        self.holder: int | None = state["holder"]
+        """The team that holds it, or None."""
+        self.time_left: float = state["time_left"]
+        """The time until it moves, in seconds."""
+        self.next = Pose(state["next"]["x"], state["next"]["y"])
+        """Where it moves to."""
+
+
 class World(BaseWorld):
     """One tick of a duel."""
 
@@ -120,6 +137,7 @@ class World(BaseWorld):
         self.shots = [Shot(shot) for shot in state["shots"]]
         """The shots in flight. Only `duel-projected` has any."""
         self.pickups = [Pickup(pickup) for pickup in state["pickups"]]
+        self.zone = Zone(state["zone"])
 
     @property
     def me(self) -> Unit:

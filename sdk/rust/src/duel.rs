@@ -7,6 +7,7 @@ mod messages;
 
 use self::messages::{
     pickup_kind, MotionDto, ObstacleDto, PickupDto, ShotDto, Start, State, UnitControlDto, UnitDto,
+    ZoneDto,
 };
 use crate::record::RecordReader;
 use crate::reply::{Reply, UnitControl};
@@ -116,6 +117,24 @@ pub enum PickupKind {
     Shield,
 }
 
+/// The disc that drains the enemies of the team that holds it. A robot is inside if its centre is.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[non_exhaustive]
+pub struct Zone {
+    /// The distance from the field's left edge, in metres.
+    pub x: f64,
+    /// The distance from the field's lower edge, in metres.
+    pub y: f64,
+    /// The radius in metres, or 0 if the rules have no zone.
+    pub radius: f64,
+    /// The team that holds it.
+    pub holder: Option<i32>,
+    /// The time until it moves, in seconds.
+    pub time_left: f64,
+    /// The x and y that it moves to.
+    pub next: (f64, f64),
+}
+
 /// What holds for the whole match.
 #[derive(Debug, Clone, PartialEq, Default)]
 #[non_exhaustive]
@@ -128,7 +147,7 @@ pub struct Rules {
     pub reload: i32,
     /// The `charge` at which a gun fires by itself.
     pub full_charge: i32,
-    /// The health that a hit at full charge takes.
+    /// The health that a square hit at full charge takes.
     pub damage: f64,
     /// The time from one tick to the next, in seconds.
     pub tick: f64,
@@ -142,6 +161,14 @@ pub struct Rules {
     pub walls: Vec<Wall>,
     /// A shot's speed, in metres a second. At 0 the gun is a beam that hits at once.
     pub shot_speed: f64,
+    /// Damage grows with this power of the charge.
+    pub charge_exponent: f64,
+    /// The fraction of the damage that a hit on a robot's very rim does.
+    pub rim_damage: f64,
+    /// The seconds for which the zone stays in one place, or 0 if there is none.
+    pub zone_period: f64,
+    /// The health a second that the enemies of the zone's holder lose.
+    pub zone_drain: f64,
 }
 
 /// One tick of a duel.
@@ -169,6 +196,8 @@ pub struct World {
     pub shots: Vec<Shot>,
     /// The pickups that lie on the floor.
     pub pickups: Vec<Pickup>,
+    /// The zone.
+    pub zone: Zone,
     reply: Reply<UnitControlDto>,
 }
 
@@ -235,7 +264,7 @@ impl World {
 impl_deref_and_located!(Body, pose: Pose);
 impl_deref_and_located!(Unit, body: Body);
 impl_deref_and_located!(Shot, pose: Pose);
-impl_located!(Pickup, &Pickup);
+impl_located!(Pickup, &Pickup, Zone, &Zone);
 
 impl<S: Strategy> Plays<World> for S {
     fn answer(&mut self, world: &mut World) {
@@ -261,6 +290,10 @@ impl GameWorld for World {
             top_speed: header.top_speed,
             walls: start.walls.map(Wall::from_record).collect(),
             shot_speed: start.shot_speed,
+            charge_exponent: start.charge_exponent,
+            rim_damage: start.rim_damage,
+            zone_period: start.zone_period,
+            zone_drain: start.zone_drain,
         };
     }
 
@@ -291,6 +324,7 @@ impl GameWorld for World {
         }
         self.shots = state.shots.map(shot_from).collect();
         self.pickups = state.pickups.map(pickup_from).collect();
+        self.zone = zone_from(state.zone);
 
         let my_units = self.units.iter().filter(|unit| unit.team == self.team);
         self.reply
@@ -339,4 +373,9 @@ fn pickup_from(PickupDto { x, y, radius, time_left, kind, .. }: PickupDto) -> Pi
         _ => PickupKind::Other,
     };
     Pickup { x, y, radius, time_left, kind }
+}
+
+fn zone_from(ZoneDto { x, y, radius, time_left, next_x, next_y, holder, .. }: ZoneDto) -> Zone {
+    let holder = (holder >= 0).then_some(holder);
+    Zone { x, y, radius, holder, time_left, next: (next_x, next_y) }
 }

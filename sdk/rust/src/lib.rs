@@ -73,7 +73,7 @@ mod runner;
 
 use std::f64::consts::TAU;
 
-pub use duel::{Body, Pickup, PickupKind, Rules, Shot, Strategy, Unit, World};
+pub use duel::{Body, Pickup, PickupKind, Rules, Shot, Strategy, Unit, World, Zone};
 use messages::WallDto;
 pub use runner::{run, Plays};
 

@@ -3,17 +3,17 @@
 
 use botfield_core::{Game, Physical, Result, SettingsSources, Setup};
 
-use super::DEFINITION;
+use super::CLASSIC;
 
 /// The number of teams in these setups. Each has one robot.
 const TEAMS: usize = 2;
 
-/// Returns a standard duel's setup with the `measured` values applied, on a field so large that
+/// Returns a classic duel's setup with the `measured` values applied, on a field so large that
 /// robots of any size fit.
 pub fn large_field_setup(measured: &[Physical], seed: u64) -> Result<Setup> {
     // Forced settings override all others, including a measured size of the field.
     let forced = "field: { width: 50, height: 50 }";
-    DEFINITION
+    CLASSIC
         .create(TEAMS, SettingsSources { forced, measured, ..SettingsSources::default() })?
         .reset(seed)
 }
@@ -22,5 +22,5 @@ pub fn large_field_setup(measured: &[Physical], seed: u64) -> Result<Setup> {
 pub fn calibration_setup(seed: u64) -> Result<Setup> {
     let layout = "obstacles: { count: 2 }\nstarts:\n  units: [{ x: 0.25, y: 0.25 }, { x: 1.75, y: 0.75 }]\n  \
         obstacles: [{ x: 0.7, y: 0.6 }, { x: 1.3, y: 0.4 }]";
-    DEFINITION.with_settings(TEAMS, layout)?.reset(seed)
+    CLASSIC.with_settings(TEAMS, layout)?.reset(seed)
 }

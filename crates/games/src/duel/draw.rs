@@ -4,10 +4,11 @@
 //! exists in a real arena, and the `Overlay` layer what a projector adds. Unnamed factors are sizes
 //! in radii or opacities, which were chosen by eye.
 
-use botfield_core::Layer::{Caption, Overlay, Physical};
-use botfield_core::{Colour, Figure, Game, Pose, Scene, Vec2, clock_text, team_letter};
+use botfield_core::Layer::{Overlay, Physical};
+use botfield_core::{Colour, Figure, Pose, Scene, Vec2, team_letter};
 
 use super::Duel;
+use super::draw_standing::{draw_scoreboard, draw_zone};
 use super::gun::Gun;
 use super::pickups::{Pickup, PickupKind};
 use super::shots::FlyingShot;
@@ -49,8 +50,10 @@ const SHIELD_ICON: &[[f64; 2]] =
 pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut Scene) {
     scene.size = duel.setup.size;
     draw_floor(scene);
+    draw_zone(duel, scene);
     for wall in &duel.setup.walls {
-        scene.add(Physical, WALL, Figure::solid(wall.shape, wall.pose));
+        let layer = if wall.is_projected { Overlay } else { Physical };
+        scene.add(layer, WALL, Figure::solid(wall.shape, wall.pose));
     }
     // The bodies after the units are the obstacles.
     for (body, pose) in duel.setup.bodies.iter().zip(poses).skip(duel.units.len()) {
@@ -66,7 +69,7 @@ pub(super) fn draw(duel: &Duel, poses: &[Pose], seconds_ahead: f64, scene: &mut 
         draw_flying_shot(duel, &shot, scene);
     }
     units().for_each(|(unit, pose)| draw_gauges(duel, unit, pose, scene));
-    draw_clock(duel, scene);
+    draw_scoreboard(duel, scene);
 }
 
 fn draw_robot(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
@@ -155,19 +158,15 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
     let side = if pose.y + gap + radius * 2.3 > scene.size.height { -1.0 } else { 1.0 };
     let position = pose.position() + Vec2::Y * (gap + radius * 2.0) * side;
     let fast_reload_mark = if unit.fast_reload_until > duel.tick { " »" } else { "" };
+    let is_drained = unit.is_alive() && duel.zone.holder.is_some_and(|team| team != unit.team);
+    let drain_mark = if is_drained { " ↓" } else { "" };
     scene.label(
         Overlay,
         colour,
         position,
         radius * 0.42,
-        format!("{} {}{fast_reload_mark}", team_letter(unit.team), unit.health),
+        format!("{} {}{drain_mark}{fast_reload_mark}", team_letter(unit.team), unit.health),
     );
-}
-
-fn draw_clock(duel: &Duel, scene: &mut Scene) {
-    let height = scene.size.width.max(scene.size.height) * 0.028;
-    let centre = Vec2::new(scene.size.width / 2.0, scene.size.height - height * 3.4);
-    scene.label(Caption, LIGHT, centre, height, clock_text(duel.seconds_left()));
 }
 
 fn draw_flying_shot(duel: &Duel, shot: &FlyingShot, scene: &mut Scene) {

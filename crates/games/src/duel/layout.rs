@@ -45,11 +45,13 @@ pub(super) fn build_setup(settings: &Settings, seed: u64) -> Result<Setup, Inval
     });
     let size = settings.size();
     let open_edges = settings.field.open_edges.clone();
+    let mut walls = size.walls(&open_edges);
+    walls.extend(settings.walls.iter().map(|wall| wall.grown_by(0.0)));
     Ok(Setup {
         seed,
         tick: settings.tick,
         size,
-        walls: size.walls(&open_edges),
+        walls,
         open_edges,
         speed_cap: settings.robot.speed_cap,
         bump_speed: settings.robot.bump_speed,
@@ -67,7 +69,7 @@ fn body_radius(settings: &Settings, body: usize) -> f64 {
     }
 }
 
-/// Returns whether a body at `pose` is on the field and clear of those placed so far.
+/// Returns whether a body at `pose` is on the field and clear of walls and of those placed so far.
 fn fits(
     settings: &Settings,
     placed: &[Option<Pose>],
@@ -79,6 +81,7 @@ fn fits(
     let centre = pose.position();
     let mut others = placed.iter().enumerate().filter_map(|(i, start)| Some((i, (*start)?)));
     Edge::all_clear(settings.size(), centre, needed_distance)
+        && settings.is_clear_of_walls(centre, needed_distance)
         && others.all(|(i, other)| {
             centre.distance(other.position()) >= needed_distance + body_radius(settings, i)
         })
@@ -96,7 +99,7 @@ fn listed_starts(settings: &Settings) -> Result<Vec<Option<Pose>>, Invalid> {
                 return Err(Invalid::new(
                     format!("starts.{name}.{index}"),
                     format!(
-                        "at ({}, {}) it overlaps the field's edge or another start",
+                        "at ({}, {}) it overlaps the field's edge, a wall or another start",
                         pose.x, pose.y
                     ),
                     format!(
@@ -118,7 +121,7 @@ fn random_starts(
     mut placed: Vec<Option<Pose>>,
     random: &mut Random,
 ) -> Option<Vec<Pose>> {
-    let extent = Vec2::new(settings.field.width, settings.field.height);
+    let extent = settings.extent();
     let units = settings.unit_count();
     let per_team = settings.units_per_team as usize;
     let obstacles = placed.len() - units;

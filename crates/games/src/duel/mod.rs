@@ -1,5 +1,5 @@
 //! The laser duel: round robots shoot at each other among obstacles that can be pushed. Each has a
-//! fixed gun that must be charged.
+//! fixed gun that must be charged, and they race for a zone that drains the holder's enemies.
 //!
 //! This file holds the state of a match and its [`Game`] implementation. `docs/reference/duel.md`
 //! gives the rules.
@@ -11,20 +11,24 @@
 mod action;
 mod calibration_setups;
 mod draw;
+mod draw_standing;
 mod gun;
 mod layout;
 mod learnable;
 mod observation;
+mod outcome;
 mod pickups;
 mod playable;
 mod scaling;
 mod settings;
 mod shots;
 mod strategies;
+mod terrain;
 #[cfg(test)]
 mod tests;
 mod unit;
 mod view;
+mod zone;
 
 use std::collections::VecDeque;
 
@@ -39,8 +43,10 @@ use pickups::Pickup;
 pub use pickups::PickupKind;
 pub use settings::Settings;
 use shots::FlyingShot;
+pub use terrain::Place;
 use unit::Unit;
-pub use view::{BodyView, PickupView, ShotView, UnitView, View};
+pub use view::{BodyView, PickupView, ShotView, UnitView, View, ZoneView};
+use zone::Zone;
 
 /// The game `duel`, with its default settings.
 pub const DEFINITION: GameDefinition<Duel> =
@@ -50,6 +56,9 @@ pub const PROJECTED: GameDefinition<Duel> = DEFINITION
     .projected("duel-projected", include_str!("../../../../resources/games/duel-projected.yaml"));
 /// The first release's rules, as the text of a settings file for `duel` or `duel-projected`.
 pub const CLASSIC_RULES: &str = include_str!("../../../../resources/games/duel-classic.yaml");
+/// The game `duel` under the first release's rules. Whatever only borrows the duel's robots and
+/// obstacles uses this, and so doesn't change when the game is tuned.
+pub const CLASSIC: GameDefinition<Duel> = GameDefinition { changes: CLASSIC_RULES, ..DEFINITION };
 
 /// Memory is reserved for this many flying shots for each unit.
 const RESERVED_SHOTS_PER_UNIT: usize = 4;
@@ -73,6 +82,7 @@ pub struct Duel {
     pickups: Vec<Pickup>,
     /// The random source for the kinds and positions of new pickups.
     pickup_random: Random,
+    zone: Zone,
     /// Whether the latest units to die did so because their strategy failed.
     last_death_was_forfeit: bool,
 }
@@ -133,6 +143,7 @@ impl Game for Duel {
             unjudged_ticks: VecDeque::new(),
             pickups: Vec::new(),
             pickup_random: Random::default(),
+            zone: Zone::default(),
             last_death_was_forfeit: false,
             settings,
         })
@@ -165,6 +176,7 @@ impl Game for Duel {
         self.unjudged_ticks = VecDeque::with_capacity(Sensed::SMOOTHED_CAPACITY);
         self.pickups = Vec::with_capacity(self.max_pickups());
         self.pickup_random = Random::new(seed, "pickups");
+        self.zone = Zone::new(&self.settings, seed);
         Ok(self.setup.clone())
     }
 
@@ -207,6 +219,10 @@ impl Game for Duel {
         }
         self.tick += 1;
         self.update_pickups(sensed);
+        // A shot that has just ended the match must not be answered by the zone.
+        if self.has_rival_teams() {
+            self.update_zone(sensed);
+        }
     }
 
     fn seconds_left(&self) -> f64 {
@@ -215,28 +231,13 @@ impl Game for Duel {
 
     fn forfeit(&mut self, seat: usize) {
         for unit in self.units.iter_mut().filter(|unit| unit.team == seat && unit.is_alive()) {
-            unit.take_damage(unit.health, self.tick);
+            unit.take_damage(unit.health.into(), self.tick);
             self.last_death_was_forfeit = true;
         }
     }
 
     fn outcome(&self) -> Option<Outcome> {
-        let mut living_teams =
-            self.units.iter().filter(|unit| unit.is_alive()).map(|unit| unit.team);
-        let first_living = living_teams.next();
-        if living_teams.all(|team| Some(team) == first_living) {
-            let reason = if self.last_death_was_forfeit { "forfeit" } else { "kill" };
-            return Some(Outcome { winner: first_living, reason });
-        }
-        if self.tick < self.last_tick {
-            return None;
-        }
-        let teams = 0..self.seats.len();
-        let best = teams.clone().map(|team| self.score(team)).max();
-        let mut leaders = teams.filter(|team| Some(self.score(*team)) == best);
-        // If two teams share the best score, there is no winner.
-        let winner = leaders.next().filter(|_| leaders.next().is_none());
-        Some(Outcome { winner, reason: "time" })
+        self.decide_outcome()
     }
 
     fn score(&self, team: usize) -> i64 {
@@ -258,6 +259,11 @@ impl Game for Duel {
             if unit.pickups_taken > 0 {
                 digest.add(i64::from(unit.shield_until) << 32 | i64::from(unit.fast_reload_until));
             }
+        }
+        // Rules that are turned off add nothing, so that a replay from before them keeps its digest.
+        if self.settings.has_zone() || self.settings.gun.exact_damage {
+            self.units.iter().for_each(|unit| digest.add_real(unit.damage_carried));
+            digest.add(self.zone.holder.map_or(-1, |team| team as i64));
         }
         let positions = self
             .flying_shots

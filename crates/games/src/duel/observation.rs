@@ -17,22 +17,31 @@ const PICKUP_VALUES: usize = 4;
 /// How many of the nearest enemy shots, and of the nearest pickups (power-ups), the vector
 /// describes.
 const NEAREST_COUNT: usize = 2;
+/// The fraction of its radius with which a picture shows the zone's next place at first. It grows
+/// until the zone moves, which tells the time.
+const NEXT_ZONE_FIRST_SIZE: f64 = 0.25;
 
 /// The colour of each sprite in a picture.
-const SPRITE_COLOURS: [[u8; 3]; 8] = [
-    [0, 255, 0],   // The observing unit.
-    [0, 0, 255],   // A teammate.
-    [255, 0, 0],   // An enemy.
-    [128; 3],      // An obstacle or a dead unit.
-    [255, 128, 0], // A shot.
-    [0, 255, 255], // A health pickup.
-    [255, 255, 0], // A reload pickup.
-    [255, 0, 255], // A shield pickup.
+const SPRITE_COLOURS: [[u8; 3]; 12] = [
+    [0, 255, 0],     // The observing unit.
+    [0, 0, 255],     // A teammate.
+    [255, 0, 0],     // An enemy.
+    [128; 3],        // An obstacle or a dead unit.
+    [255, 128, 0],   // A shot.
+    [0, 255, 255],   // A health pickup.
+    [255, 255, 0],   // A reload pickup.
+    [255, 0, 255],   // A shield pickup.
+    [200, 200, 255], // The zone while it is free.
+    [170, 255, 170], // The zone while the observer's team holds it.
+    [255, 170, 170], // The zone while an enemy holds it.
+    [255, 230, 170], // The zone's next place.
 ];
 // These are indices into `SPRITE_COLOURS`.
 const OBSTACLE_SPRITE: usize = 3;
 const SHOT_SPRITE: usize = 4;
 const FIRST_PICKUP_SPRITE: usize = 5;
+const FREE_ZONE_SPRITE: usize = 8;
+const NEXT_ZONE_SPRITE: usize = 11;
 /// The colour that marks a live unit's front.
 const FRONT_COLOUR: [u8; 3] = [0; 3];
 
@@ -68,6 +77,14 @@ impl DuelEncoder {
         let mut draw_disc = |sprite: usize, pose: Pose, radius: f64| {
             canvas.draw_sprite(&self.sprites[sprite], Vec2::splat(2.0 * radius), pose)
         };
+        if self.rules.has_zone() {
+            let zone = view.zone;
+            let waited = 1.0 - zone.time_left / self.rules.zone.period;
+            let size = NEXT_ZONE_FIRST_SIZE + (1.0 - NEXT_ZONE_FIRST_SIZE) * waited;
+            draw_disc(NEXT_ZONE_SPRITE, Pose::at(zone.next.position(), 0.0), zone.radius * size);
+            let held = zone.holder.map_or(0, |team| if team == view.team { 1 } else { 2 });
+            draw_disc(FREE_ZONE_SPRITE + held, Pose::at(zone.position(), 0.0), zone.radius);
+        }
         for pickup in &view.pickups {
             // The kinds are numbered from 1.
             let sprite = FIRST_PICKUP_SPRITE + pickup.kind as usize - 1;
@@ -156,7 +173,11 @@ impl ObservationEncoder<Duel> for DuelEncoder {
         let enemy_shots = view.shots.iter().filter(|shot| shot.team != observer.team);
         let enemy_shots =
             enemy_shots.map(|shot| (Vec2::new(shot.x, shot.y), Vec2::new(shot.vx, shot.vy)));
-        for shot in nearest(enemy_shots, position) {
+        // The zone takes the places of the second shot and the second pickup. The vector's length
+        // then stays the same, so a policy that was trained without a zone can play with one.
+        let zone = rules.has_zone().then_some(view.zone);
+        let listed = NEAREST_COUNT - usize::from(zone.is_some());
+        for shot in nearest(enemy_shots, position).into_iter().take(listed) {
             let Some((point, velocity)) = shot else {
                 append(&[0.0; SHOT_VALUES]);
                 continue;
@@ -165,12 +186,28 @@ impl ObservationEncoder<Duel> for DuelEncoder {
             append(&offset_to(point));
             append(&in_observer_frame(velocity.normalize_or_zero()));
         }
+        if let Some(zone) = zone {
+            let held = zone.holder.map_or(0.0, |team| if team == view.team { 1.0 } else { -1.0 });
+            let is_inside = position.distance(zone.position()) < zone.radius;
+            append(&[held]);
+            append(&offset_to(zone.position()));
+            append(&[zone.time_left / rules.zone.period, f64::from(is_inside)]);
+        }
         let pickups =
             view.pickups.iter().map(|pickup| (Vec2::new(pickup.x, pickup.y), pickup.kind));
-        for (point, kind) in nearest(pickups, position).into_iter().flatten() {
+        for pickup in nearest(pickups, position).into_iter().take(listed) {
+            let Some((point, kind)) = pickup else {
+                append(&[0.0; PICKUP_VALUES]);
+                continue;
+            };
             // The kinds 1, 2 and 3 become -1, 0 and 1.
             append(&[1.0, f64::from(kind as i32 - 2)]);
             append(&offset_to(point));
+        }
+        if let Some(zone) = zone {
+            let places = [zone.position(), zone.next.position()];
+            append(&places.map(|place| place.distance(position) / extent.length()));
+            append(&offset_to(zone.next.position()));
         }
     }
 }

@@ -107,7 +107,7 @@ impl Duel {
     fn spawn_pair(&mut self, sensed: &Sensed) {
         let rules = self.settings.pickups;
         let robot_radius = self.settings.robot.radius;
-        let extent = Vec2::new(self.setup.size.width, self.setup.size.height);
+        let extent = self.settings.extent();
         let kind = PickupKind::ALL[self.pickup_random.bits() as usize % PickupKind::ALL.len()];
         for _ in 0..SPAWN_ATTEMPTS {
             let fractions = Vec2::new(
@@ -134,6 +134,7 @@ impl Duel {
             let pair = [position, extent - position];
             // The two must be so far apart that no robot can touch both at once.
             if pair.into_iter().all(is_free)
+                && pair.iter().all(|place| self.settings.is_clear_of_walls(*place, robot_radius))
                 && pair[0].distance(pair[1]) > 2.0 * (robot_radius + rules.radius)
             {
                 let expiry_tick = self.tick + self.settings.ticks(rules.lifetime);

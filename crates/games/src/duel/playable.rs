@@ -15,9 +15,11 @@ use botfield_core::{
 
 use self::messages::{
     ClockDto, EffectsDto, ItemsHeader, MotionDto, ObstacleDto, PickupDto, ShotDto, Start,
-    StartHeader, State, StateHeader, UnitControlDto, UnitDto, pickup_kind,
+    StartHeader, State, StateHeader, UnitControlDto, UnitDto, ZoneDto, pickup_kind,
 };
-use super::{Action, BodyView, Duel, PickupKind, PickupView, ShotView, UnitAction, UnitView, View};
+use super::{
+    Action, BodyView, Duel, PickupKind, PickupView, ShotView, UnitAction, UnitView, View, ZoneView,
+};
 
 impl Playable for Duel {
     /// The name that the game shares with its variants.
@@ -80,7 +82,16 @@ impl Playable for Duel {
             damage: rules.gun.damage,
         };
         let walls = briefing.walls.iter().map(WallDto::from);
-        Start { header, walls, shot_speed: rules.gun.shot_speed }.append_to(bytes);
+        let start = Start {
+            header,
+            walls,
+            shot_speed: rules.gun.shot_speed,
+            charge_exponent: rules.gun.charge_exponent,
+            rim_damage: rules.gun.rim_damage,
+            zone_period: rules.zone.period,
+            zone_drain: rules.zone.drain,
+        };
+        start.append_to(bytes);
     }
 
     fn write_state(view: &View, tick: u64, finished: bool, bytes: &mut Vec<u8>) {
@@ -108,6 +119,7 @@ impl Playable for Duel {
             shots: view.shots.iter().map(shot_record),
             pickups: view.pickups.iter().map(pickup_record),
             headings: view.units.iter().map(|unit| unit.heading),
+            zone: zone_record(&view.zone),
         };
         state.append_to(bytes);
     }
@@ -181,4 +193,9 @@ fn pickup_record(&PickupView { kind, x, y, radius, time_left }: &PickupView) -> 
         PickupKind::Shield => pickup_kind::SHIELD,
     };
     PickupDto { x, y, radius, time_left, kind }
+}
+
+fn zone_record(&ZoneView { x, y, radius, holder, time_left, next }: &ZoneView) -> ZoneDto {
+    let holder = holder.map_or(-1, |team| team as i32);
+    ZoneDto { x, y, radius, time_left, next_x: next.x, next_y: next.y, holder }
 }

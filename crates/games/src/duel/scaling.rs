@@ -24,7 +24,7 @@ pub(super) fn scaled_defaults(defaults: &Settings, actual: &Settings) -> Option<
     let length = if size_ratio < THRESHOLD { (size_ratio * 10.0).ceil() / 10.0 } else { 1.0 };
     let time = ((2.0 / speed_ratio).round() / 2.0).clamp(1.0, 10.0);
     let rounded = |value: f64| (value * 1e3).round() / 1e3;
-    let Settings { duration, robot, gun, pickups, .. } = defaults;
+    let Settings { duration, robot, gun, zone, pickups, .. } = defaults;
     let shot_speed =
         if gun.shot_speed == 0.0 { 0.0 } else { (gun.shot_speed * length / time).max(0.1) };
     let scaled = json!({
@@ -37,6 +37,11 @@ pub(super) fn scaled_defaults(defaults: &Settings, actual: &Settings) -> Option<
             "reload": gun.reload * time,
             "full_charge": gun.full_charge * time,
             "shot_speed": rounded(shot_speed),
+        },
+        "zone": {
+            "period": zone.period * time,
+            "radius": rounded(zone.radius * length),
+            "drain": rounded(zone.drain / time),
         },
         "pickups": {
             "period": pickups.period * time,

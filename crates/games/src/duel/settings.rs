@@ -3,13 +3,19 @@
 
 use botfield_core::{
     DifferentialDrive, Edge, Invalid, Limits, ObstacleValues, Physical, Pose, RobotValues, Size,
-    require_within,
+    Vec2, require_within,
 };
 use serde::{Deserialize, Serialize};
+
+use super::gun::GunSettings;
+use super::terrain::{InnerWall, ZoneSettings};
 
 const MAX_TEAMS: usize = 4;
 
 /// The duel's settings, with the keys of its settings file.
+///
+/// A replay stores them whole. One that lacks a key was played before that rule existed, so each
+/// `serde` default here turns its rule off.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Settings {
@@ -23,8 +29,15 @@ pub struct Settings {
     pub(super) units_per_team: u32,
     /// Whether strategies and rules get predicted poses instead of the camera's late ones.
     pub(super) prediction: bool,
+    /// Whether a level match goes to the team whose shots dealt the most damage.
+    #[serde(default)]
+    pub(super) tie_break: bool,
     pub(super) robot: RobotSettings,
     pub(super) gun: GunSettings,
+    #[serde(default)]
+    pub(super) zone: ZoneSettings,
+    #[serde(default)]
+    pub(super) walls: Vec<InnerWall>,
     pub(super) pickups: PickupSettings,
     pub(super) obstacles: ObstacleSettings,
     pub(super) starts: StartPoses,
@@ -63,20 +76,6 @@ pub(super) struct RobotSettings {
     /// Extra space between a robot's rim and the rings that show its health and charge, to keep
     /// them out of its shadow under a projector.
     pub gauge_gap: f64,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct GunSettings {
-    /// The seconds after a shot during which the gun can't charge.
-    pub reload: f64,
-    /// The seconds of charging after which the gun fires by itself.
-    pub full_charge: f64,
-    /// The damage at full charge.
-    pub damage: f64,
-    pub friendly_fire: bool,
-    /// A shot's speed. Slower shots are easier to dodge. At 0 the gun fires a beam.
-    pub shot_speed: f64,
 }
 
 /// The settings of pickups, which are power-ups that appear on the floor.
@@ -118,6 +117,11 @@ pub(super) struct StartPoses {
 impl Settings {
     pub(super) fn size(&self) -> Size {
         Size { width: self.field.width, height: self.field.height }
+    }
+
+    /// Returns the field's corner that is opposite the origin.
+    pub(super) fn extent(&self) -> Vec2 {
+        Vec2::new(self.field.width, self.field.height)
     }
 
     pub(super) fn wheels(&self) -> DifferentialDrive {
@@ -209,12 +213,8 @@ impl Settings {
         require_within("robot.speed_cap", robot.speed_cap, 0.01..=10.0, "metres a second")?;
         require_within("robot.health", robot.health, 1.0..=1e6, "")?;
         require_within("robot.gauge_gap", robot.gauge_gap, 0.0..=1.0, "metres")?;
-        require_within("gun.reload", gun.reload, 0.0..=600.0, "seconds")?;
-        require_within("gun.full_charge", gun.full_charge, 0.0..=600.0, "seconds")?;
-        require_within("gun.damage", gun.damage, 0.0..=1e6, "")?;
-        if gun.shot_speed != 0.0 {
-            require_within("gun.shot_speed", gun.shot_speed, 0.1..=100.0, "metres a second")?;
-        }
+        gun.check()?;
+        self.check_terrain()?;
         if pickups.period != 0.0 {
             require_within("pickups.period", pickups.period, 1.0..=600.0, "seconds")?;
         }

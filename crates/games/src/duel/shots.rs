@@ -187,7 +187,7 @@ impl Duel {
             if has_ended {
                 let glow_start_tick = if self.has_beams() { tick } else { self.tick };
                 self.apply_impact(
-                    shot.shooter,
+                    shot,
                     impact_of(shot, obstruction, glow_start_tick, &poses),
                     tick,
                 );
@@ -220,7 +220,8 @@ impl Duel {
     }
 
     /// Records the impact of a shot that ended in `tick`, and damages the unit that it hit.
-    fn apply_impact(&mut self, shooter: usize, impact: ShotImpact, tick: u32) {
+    fn apply_impact(&mut self, shot: &FlyingShot, impact: ShotImpact, tick: u32) {
+        let shooter = shot.shooter;
         let team = self.units[shooter].team;
         self.units[shooter].last_impact = Some(impact);
         if let Some(victim) = impact.target.and_then(|body| self.units.get_mut(body))
@@ -231,13 +232,16 @@ impl Duel {
             // while the shot waited to be judged, doesn't stop it.
             let is_shielded =
                 victim.shield_from <= tick && std::mem::take(&mut victim.shield_until) > tick;
+            let offset = shot.direction.perp_dot(impact.end) / self.settings.robot.radius;
             let damage =
-                if is_shielded { 0.0 } else { (self.settings.gun.damage * impact.power).round() };
-            victim.take_damage(damage as i32, self.tick);
+                if is_shielded { 0.0 } else { self.settings.gun.damage_of(impact.power, offset) };
+            victim.take_damage(damage, self.tick);
             // If this shot killed the victim, the latest death is no longer a forfeit.
             self.last_death_was_forfeit &= victim.is_alive();
-            self.units[shooter].shooting.hits += 1;
-            self.units[shooter].shooting.damage += damage as u64;
+            let shooter = &mut self.units[shooter];
+            shooter.damage_dealt += damage;
+            shooter.shooting.hits += 1;
+            shooter.shooting.damage = shooter.damage_dealt.round() as u64;
         }
     }
 }

@@ -9,18 +9,25 @@ use super::shots::ShotImpact;
 /// The seconds for which a shot's impact is drawn, and a hit lights the LED.
 pub(super) const GLOW_SECONDS: f64 = 0.4;
 
+/// Added to a sum of fractions of health, so that rounding can't leave it just short of a whole.
+const ROUNDING_SLACK: f64 = 1e-9;
+
 /// One robot's state. Its pose is kept by the simulator or the arena.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Unit {
     pub team: usize,
     pub health: i32,
+    /// The damage taken beyond what `health` shows, from 0 to 1.
+    pub damage_carried: f64,
     pub gun: Gun,
     /// Where the unit's latest shot ended.
     pub last_impact: Option<ShotImpact>,
-    /// The tick in which the unit was last hit.
+    /// The tick in which the unit was last hit, or died.
     pub last_hit_tick: Option<u32>,
     /// Its totals of shots, hits and damage dealt.
     pub shooting: ShotStatistics,
+    /// The damage dealt, before it is rounded for `shooting`.
+    pub damage_dealt: f64,
     /// The tick in which the shield ends.
     pub shield_until: u32,
     /// The tick in which the faster reload ends.
@@ -35,6 +42,8 @@ impl Unit {
         Self {
             team,
             health,
+            damage_carried: 0.0,
+            damage_dealt: 0.0,
             gun: Gun::Idle,
             last_impact: None,
             last_hit_tick: None,
@@ -50,11 +59,20 @@ impl Unit {
         self.health > 0
     }
 
-    pub fn take_damage(&mut self, damage: i32, tick: u32) {
-        self.health = (self.health - damage).max(0);
+    /// Takes a hit, which shows on the floor and the LEDs.
+    pub fn take_damage(&mut self, damage: f64, tick: u32) {
+        self.lose_health(damage, tick);
         self.last_hit_tick = Some(tick);
+    }
+
+    pub fn lose_health(&mut self, amount: f64, tick: u32) {
+        let total = self.damage_carried + amount;
+        let whole = (total + ROUNDING_SLACK) as i32;
+        self.damage_carried = total - f64::from(whole);
+        self.health = (self.health - whole).max(0);
         if !self.is_alive() {
             self.gun = Gun::Idle;
+            self.last_hit_tick = Some(tick);
         }
     }
 

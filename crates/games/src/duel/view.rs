@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Duel;
 use super::pickups::{Pickup, PickupKind};
+use super::terrain::Place;
 
 /// The state of the whole match. The duel hides nothing from a strategy.
 #[derive(Debug, Clone, PartialEq, Default, Serialize)]
@@ -31,6 +32,32 @@ pub struct View {
     pub shots: Vec<ShotView>,
     /// The pickups that lie on the field.
     pub pickups: Vec<PickupView>,
+    /// The zone. If the rules have none, it lies at the field's centre with a radius of 0.
+    pub zone: ZoneView,
+}
+
+/// The disc that drains the enemies of the team that holds it.
+#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize)]
+#[non_exhaustive]
+pub struct ZoneView {
+    /// The distance from the field's left edge, in metres.
+    pub x: f64,
+    /// The distance from the field's bottom edge, in metres.
+    pub y: f64,
+    /// The radius, in metres. A robot is inside if its centre is.
+    pub radius: f64,
+    /// The team that holds the zone.
+    pub holder: Option<usize>,
+    /// The seconds until the zone moves.
+    pub time_left: f64,
+    /// Where it moves to.
+    pub next: Place,
+}
+
+impl ZoneView {
+    pub(super) fn position(&self) -> Vec2 {
+        Vec2::new(self.x, self.y)
+    }
 }
 
 /// A shot in flight.
@@ -47,7 +74,7 @@ pub struct ShotView {
     pub vy: f64,
     /// The team that fired the shot.
     pub team: usize,
-    /// The health that a hit takes away.
+    /// The health that a square hit takes away, rounded.
     pub damage: i32,
 }
 
@@ -152,6 +179,14 @@ impl Duel {
         }));
         view.obstacles.clear();
         view.obstacles.extend((self.units.len()..self.setup.bodies.len()).map(body));
+        view.zone = ZoneView {
+            x: self.zone.centre.x,
+            y: self.zone.centre.y,
+            radius: if self.settings.has_zone() { self.settings.zone.radius } else { 0.0 },
+            holder: self.zone.holder,
+            time_left: self.seconds_until(self.zone.move_tick),
+            next: Place::at(self.zone.next_centre),
+        };
         view.shots.clear();
         view.pickups.clear();
         // With beams and with pickups turned off, both lists stay empty.
@@ -167,7 +202,7 @@ impl Duel {
                 vx: velocity.x,
                 vy: velocity.y,
                 team: self.units[shot.shooter].team,
-                damage: (self.settings.gun.damage * shot.power).round() as i32,
+                damage: self.settings.gun.damage_of(shot.power, 0.0).round() as i32,
             }
         }));
         view.pickups.reserve(self.pickups.capacity());

@@ -505,6 +505,60 @@ impl FixedLayout for PickupDto {
     }
 }
 
+/// The disc that drains the enemies of the team that holds it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct ZoneDto {
+    /// The position, in metres.
+    pub x: f64,
+    /// The position, in metres.
+    pub y: f64,
+    /// The disc's radius in metres, or 0 if the rules have no zone.
+    pub radius: f64,
+    /// The time until the zone moves, in seconds.
+    pub time_left: f64,
+    /// The position that it moves to, in metres.
+    pub next_x: f64,
+    /// The position that it moves to, in metres.
+    pub next_y: f64,
+    /// The team that holds it, or -1.
+    pub holder: i32,
+}
+
+impl FixedLayout for ZoneDto {
+    const BYTES: usize = 56;
+
+    #[inline]
+    fn read(bytes: &[u8]) -> Self {
+        Self {
+            x: read_at(bytes, 0),
+            y: read_at(bytes, 8),
+            radius: read_at(bytes, 16),
+            time_left: read_at(bytes, 24),
+            next_x: read_at(bytes, 32),
+            next_y: read_at(bytes, 40),
+            holder: read_at(bytes, 48),
+        }
+    }
+
+    #[inline]
+    fn write(&self, bytes: &mut [u8]) {
+        self.x.write_at(bytes, 0);
+        self.y.write_at(bytes, 8);
+        self.radius.write_at(bytes, 16);
+        self.time_left.write_at(bytes, 24);
+        self.next_x.write_at(bytes, 32);
+        self.next_y.write_at(bytes, 40);
+        self.holder.write_at(bytes, 48);
+    }
+
+    #[inline(always)]
+    fn append_to(&self, bytes: &mut Vec<u8>) {
+        let mut record = [0; Self::BYTES];
+        self.write(&mut record);
+        bytes.extend_from_slice(&record);
+    }
+}
+
 /// One robot's command.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct UnitControlDto {
@@ -559,6 +613,14 @@ pub struct Start<'a> {
     pub walls: RecordList<'a, WallDto>,
     /// A shot's speed in metres a second, or 0 for a beam.
     pub shot_speed: f64,
+    /// Damage grows with this power of the charge.
+    pub charge_exponent: f64,
+    /// The fraction of the damage that a hit on the very rim does.
+    pub rim_damage: f64,
+    /// The seconds for which the zone stays, or 0 if there is none.
+    pub zone_period: f64,
+    /// The health a second that the holder's enemies lose.
+    pub zone_drain: f64,
 }
 
 impl<'a> Start<'a> {
@@ -567,7 +629,11 @@ impl<'a> Start<'a> {
         let header: StartHeader = reader.read();
         let walls: RecordList<'a, WallDto> = reader.list(header.total_walls);
         let shot_speed: f64 = reader.read();
-        Self { header, walls, shot_speed }
+        let charge_exponent: f64 = reader.read();
+        let rim_damage: f64 = reader.read();
+        let zone_period: f64 = reader.read();
+        let zone_drain: f64 = reader.read();
+        Self { header, walls, shot_speed, charge_exponent, rim_damage, zone_period, zone_drain }
     }
 }
 
@@ -595,6 +661,8 @@ pub struct State<'a> {
     pub pickups: RecordList<'a, PickupDto>,
     /// Where each robot's gun points, in radians.
     pub headings: RecordList<'a, f64>,
+    /// The zone.
+    pub zone: ZoneDto,
 }
 
 impl<'a> State<'a> {
@@ -611,6 +679,7 @@ impl<'a> State<'a> {
         let shots: RecordList<'a, ShotDto> = reader.list(items.total_shots);
         let pickups: RecordList<'a, PickupDto> = reader.list(items.total_pickups);
         let headings: RecordList<'a, f64> = reader.list(header.total_units);
+        let zone: ZoneDto = reader.read();
         Self {
             header,
             units,
@@ -623,6 +692,7 @@ impl<'a> State<'a> {
             shots,
             pickups,
             headings,
+            zone,
         }
     }
 }

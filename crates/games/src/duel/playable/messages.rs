@@ -502,6 +502,60 @@ impl FixedLayout for PickupDto {
     }
 }
 
+/// The disc that drains the enemies of the team that holds it.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct ZoneDto {
+    /// The position, in metres.
+    pub x: f64,
+    /// The position, in metres.
+    pub y: f64,
+    /// The disc's radius in metres, or 0 if the rules have no zone.
+    pub radius: f64,
+    /// The time until the zone moves, in seconds.
+    pub time_left: f64,
+    /// The position that it moves to, in metres.
+    pub next_x: f64,
+    /// The position that it moves to, in metres.
+    pub next_y: f64,
+    /// The team that holds it, or -1.
+    pub holder: i32,
+}
+
+impl FixedLayout for ZoneDto {
+    const BYTES: usize = 56;
+
+    #[inline]
+    fn read(bytes: &[u8]) -> Self {
+        Self {
+            x: read_at(bytes, 0),
+            y: read_at(bytes, 8),
+            radius: read_at(bytes, 16),
+            time_left: read_at(bytes, 24),
+            next_x: read_at(bytes, 32),
+            next_y: read_at(bytes, 40),
+            holder: read_at(bytes, 48),
+        }
+    }
+
+    #[inline]
+    fn write(&self, bytes: &mut [u8]) {
+        self.x.write_at(bytes, 0);
+        self.y.write_at(bytes, 8);
+        self.radius.write_at(bytes, 16);
+        self.time_left.write_at(bytes, 24);
+        self.next_x.write_at(bytes, 32);
+        self.next_y.write_at(bytes, 40);
+        self.holder.write_at(bytes, 48);
+    }
+
+    #[inline(always)]
+    fn append_to(&self, bytes: &mut Vec<u8>) {
+        let mut record = [0; Self::BYTES];
+        self.write(&mut record);
+        bytes.extend_from_slice(&record);
+    }
+}
+
 /// One robot's command.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct UnitControlDto {
@@ -556,6 +610,14 @@ pub(super) struct Start<Walls> {
     pub walls: Walls,
     /// A shot's speed in metres a second, or 0 for a beam.
     pub shot_speed: f64,
+    /// Damage grows with this power of the charge.
+    pub charge_exponent: f64,
+    /// The fraction of the damage that a hit on the very rim does.
+    pub rim_damage: f64,
+    /// The seconds for which the zone stays, or 0 if there is none.
+    pub zone_period: f64,
+    /// The health a second that the holder's enemies lose.
+    pub zone_drain: f64,
 }
 
 impl<Walls> Start<Walls>
@@ -567,6 +629,10 @@ where
         self.header.append_to(bytes);
         append_list(bytes, self.walls, self.header.total_walls);
         self.shot_speed.append_to(bytes);
+        self.charge_exponent.append_to(bytes);
+        self.rim_damage.append_to(bytes);
+        self.zone_period.append_to(bytes);
+        self.zone_drain.append_to(bytes);
     }
 }
 
@@ -603,6 +669,8 @@ pub(super) struct State<
     pub pickups: Pickups,
     /// Where each robot's gun points, in radians.
     pub headings: Headings,
+    /// The zone.
+    pub zone: ZoneDto,
 }
 
 impl<Units, Obstacles, UnitMotions, ObstacleMotions, Effects, Shots, Pickups, Headings>
@@ -630,5 +698,6 @@ where
         append_list(bytes, self.shots, self.items.total_shots);
         append_list(bytes, self.pickups, self.items.total_pickups);
         append_list(bytes, self.headings, self.header.total_units);
+        self.zone.append_to(bytes);
     }
 }

@@ -1,4 +1,5 @@
-//! The `ambusher` strategy reloads and charges behind an obstacle, and comes out to fire.
+//! The `ambusher` strategy reloads and charges behind an obstacle, and comes out to fire. If the
+//! rules have a zone, it lies in wait where the zone will be, unless it holds it already.
 //!
 //! It is a tactic: the behaviour of one unit (robot) in the duel.
 
@@ -11,6 +12,10 @@ use crate::duel::UnitAction;
 
 /// The charge, from 0 to 1, at which the unit leaves its cover and may fire.
 const ATTACK_CHARGE: f64 = 0.55;
+/// The fraction of the full damage at which a unit on its way to the zone stops to aim.
+const AIM_STRENGTH: f64 = 0.5;
+/// The fraction of the full damage from which a unit that lies in wait fires.
+const AMBUSH_STRENGTH: f64 = 0.85;
 /// Cover that is farther away than this many of the unit's radii isn't worth the drive.
 const MAX_COVER_DISTANCE: f64 = 6.0;
 /// How far behind an obstacle's rim the unit puts its centre, in its own radii.
@@ -36,8 +41,27 @@ fn nearest_cover(controller: &UnitController<'_>) -> Option<Vec2> {
     usable.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 
+/// Stays in the zone while the team has it, and otherwise waits at its next place.
+fn lie_in_wait(controller: &UnitController<'_>) -> UnitAction {
+    let zone = controller.view.zone;
+    let is_ours = zone
+        .holder
+        .map_or(controller.is_in_zone_at(zone.position()), |holder| holder == controller.me.team);
+    let goal = if is_ours { zone.position() } else { zone.next.position() };
+    let can_shoot = controller.shot_strength() >= AIM_STRENGTH && controller.sees_enemy();
+    let action = if can_shoot || controller.is_in_zone_at(goal) {
+        controller.face_enemy(0.0)
+    } else {
+        controller.travel_to(goal)
+    };
+    controller.add_gun_commands(action, AMBUSH_STRENGTH)
+}
+
 impl Tactic for Ambusher {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
+        if controller.rules.has_zone() {
+            return lie_in_wait(controller);
+        }
         // The enemy's charge is 0 only while its gun is idle, and then there is no need to hide.
         let should_hide = controller.enemy.charge != 0
             && controller.charge_fraction(controller.me) < ATTACK_CHARGE;

@@ -1,5 +1,6 @@
 //! The `dodger` strategy drives back and forth across the enemy's line of fire, and turns to the
-//! enemy only for its own shot.
+//! enemy only for its own shot. If the rules have a zone, it drives there instead, but never looks
+//! where the zone goes next.
 //!
 //! It is a tactic: the behaviour of one unit (robot) in the duel.
 
@@ -14,8 +15,12 @@ use crate::duel::UnitAction;
 
 /// The charge, from 0 to 1, at which the unit stops dodging and takes aim.
 const AIM_CHARGE: f64 = 0.6;
-/// The charge, from 0 to 1, from which the unit fires.
-const FIRE_CHARGE: f64 = 0.82;
+/// The fraction of the full damage from which the unit fires.
+const FIRE_STRENGTH: f64 = 0.82;
+/// The charge, from 0 to 1, at which a unit on its way to the zone stops to aim.
+const ZONE_AIM_CHARGE: f64 = 0.6;
+/// The fraction of the full damage from which the unit fires while it plays for the zone.
+const ZONE_FIRE_STRENGTH: f64 = 0.77;
 
 #[derive(Default)]
 pub(super) struct Dodger {
@@ -26,6 +31,26 @@ pub(super) struct Dodger {
 }
 
 impl Dodger {
+    /// Takes the zone if it is free, and otherwise dodges between its shots.
+    fn play_for_zone(
+        &mut self,
+        controller: &UnitController<'_>,
+        random: &mut Random,
+    ) -> UnitAction {
+        let zone = controller.view.zone;
+        let needs_charge = controller.charge_fraction(controller.me) < ZONE_AIM_CHARGE;
+        let is_open = zone.holder.is_none_or(|team| team == controller.me.team);
+        if is_open && controller.is_in_zone_at(zone.position()) {
+            controller.face_enemy(0.0)
+        } else if is_open && needs_charge {
+            controller.move_to(zone.position())
+        } else if controller.me.charge < 0 && controller.sees_enemy() {
+            self.dodge(controller, random)
+        } else {
+            self.hunter.chase(controller, random)
+        }
+    }
+
     /// Keeps the unit side-on to the enemy, and reverses at random times or at the field's edge.
     fn dodge(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
         let now = controller.view.time;
@@ -51,6 +76,10 @@ impl Dodger {
 
 impl Tactic for Dodger {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
+        if controller.rules.has_zone() {
+            let action = self.play_for_zone(controller, random);
+            return controller.add_gun_commands(action, ZONE_FIRE_STRENGTH);
+        }
         let needs_charge = controller.charge_fraction(controller.me) < AIM_CHARGE;
         // The enemy's charge is 0 only while its gun is idle, and then there is nothing to dodge.
         let should_dodge = needs_charge && controller.enemy.charge != 0 && controller.sees_enemy();
@@ -60,7 +89,7 @@ impl Tactic for Dodger {
             } else {
                 self.hunter.chase(controller, random)
             },
-            FIRE_CHARGE,
+            FIRE_STRENGTH,
         )
     }
 }

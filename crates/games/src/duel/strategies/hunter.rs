@@ -1,4 +1,5 @@
-//! The `hunter` strategy drives around whatever hides the enemy, closes in, and fires.
+//! The `hunter` strategy drives around whatever hides the enemy, closes in, and fires. It
+//! ignores the zone.
 //!
 //! It is a tactic: the behaviour of one unit (robot) in the duel.
 
@@ -24,8 +25,8 @@ const PAUSE_SECONDS: f64 = 0.2;
 
 #[derive(Default)]
 pub(super) struct Hunter {
-    /// The charge, from 0 to 1, from which the next shot is fired.
-    wanted_charge: f64,
+    /// The fraction of the full damage from which the next shot is fired.
+    wanted_strength: f64,
     last_chase_time: f64,
     last_progress_time: f64,
     /// The match time at which backing off ends.
@@ -70,8 +71,8 @@ impl Tactic for Hunter {
         if controller.me.charge == 0 {
             // The gun is idle, so choose the next shot's charge. An uneven rhythm is harder to
             // dodge.
-            self.wanted_charge = random.between(0.65, 1.0);
+            self.wanted_strength = random.between(0.65, 1.0);
         }
-        controller.add_gun_commands(self.chase(controller, random), self.wanted_charge)
+        controller.add_gun_commands(self.chase(controller, random), self.wanted_strength)
     }
 }

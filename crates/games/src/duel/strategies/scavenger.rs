@@ -1,5 +1,6 @@
 //! The `scavenger` strategy steps out of the way of flying shots, and collects pickups while its
-//! gun charges. Otherwise it plays like `dodger`.
+//! gun charges. Otherwise it takes every zone that it can reach first, or with no zone plays like
+//! `dodger`.
 //!
 //! It is a tactic: the behaviour of one unit (robot) in the duel. A pickup is a power-up on the
 //! floor.
@@ -9,14 +10,19 @@ use botfield_core::{Random, Vec2};
 use super::dodger::Dodger;
 use super::tactic::Tactic;
 use super::unit_controller::UnitController;
+use super::zone_plan::ZonePlan;
 use crate::duel::UnitAction;
 
 /// The most turning power during a sidestep, which leaves some power for driving.
 const SIDESTEP_TURN_POWER: f64 = 0.6;
 /// The charge, from 0 to 1, at which the unit leaves distant pickups alone and fights.
 const FIGHT_CHARGE: f64 = 0.7;
-/// The charge, from 0 to 1, from which the unit fires while it sidesteps or collects.
-const FIRE_CHARGE: f64 = 0.5;
+/// The fraction of the full damage from which the unit fires while it sidesteps or collects.
+const FIRE_STRENGTH: f64 = 0.5;
+/// The fraction of the full damage at which a unit on its way to the zone stops to aim.
+const AIM_STRENGTH: f64 = 0.45;
+/// The fraction of the full damage from which the unit fires while it plays for the zone.
+const ZONE_FIRE_STRENGTH: f64 = 0.95;
 /// The unit sidesteps a shot that would pass within this many of its radii from its centre.
 const SHOT_CLEARANCE: f64 = 1.35;
 /// A pickup within this many of the unit's radii is collected at any charge.
@@ -32,7 +38,7 @@ pub(super) struct Scavenger {
 }
 
 /// Returns the action that takes the unit out of the line of the first shot that would hit it.
-fn sidestep(controller: &UnitController<'_>) -> Option<UnitAction> {
+pub(super) fn sidestep(controller: &UnitController<'_>) -> Option<UnitAction> {
     let body = &controller.me.body;
     let enemy_shots = controller.view.shots.iter().filter(|shot| shot.team != controller.me.team);
     let threats = enemy_shots.filter_map(|shot| {
@@ -67,6 +73,18 @@ fn target_pickup(controller: &UnitController<'_>) -> Option<Vec2> {
     winnable.min_by(|a, b| distance(a).total_cmp(&distance(b)))
 }
 
+/// Drives to the zone or to its next place, and stops for each shot.
+fn play_for_zone(controller: &UnitController<'_>) -> UnitAction {
+    let plan = ZonePlan::new(controller);
+    let can_shoot = controller.shot_strength() >= AIM_STRENGTH && controller.sees_enemy();
+    let action = if can_shoot || controller.position.distance(plan.centre) < plan.radius {
+        controller.aim_at(controller.enemy.body.position())
+    } else {
+        controller.move_to(plan.centre)
+    };
+    controller.add_gun_commands(action, ZONE_FIRE_STRENGTH)
+}
+
 impl Tactic for Scavenger {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
         let is_worth_it = |pickup: &Vec2| {
@@ -77,7 +95,8 @@ impl Tactic for Scavenger {
         match sidestep(controller).or_else(|| {
             target_pickup(controller).filter(is_worth_it).map(|pickup| controller.travel_to(pickup))
         }) {
-            Some(action) => controller.add_gun_commands(action, FIRE_CHARGE),
+            Some(action) => controller.add_gun_commands(action, FIRE_STRENGTH),
+            None if controller.rules.has_zone() => play_for_zone(controller),
             None => self.dodger.play(controller, random),
         }
     }

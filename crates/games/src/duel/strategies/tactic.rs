@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use botfield_core::{Briefing, Fault, Random, Strategy};
 
-use super::unit_controller::{ControlParameters, MOTOR_RESPONSE, UnitController};
-use crate::duel::{Action, Duel, UnitAction, View};
+use super::unit_controller::{MOTOR_RESPONSE, UnitController};
+use crate::duel::{Action, Duel, Settings, UnitAction, View};
 use crate::steering::ReversalLimiter;
 
 /// The behaviour of one unit.
@@ -28,7 +28,7 @@ pub(super) fn team_strategy<T: Tactic>() -> Box<dyn Strategy<Duel>> {
 struct TeamStrategy<T> {
     members: Vec<TeamMember<T>>,
     /// This is `None` until the match starts.
-    parameters: Option<ControlParameters>,
+    rules: Option<Settings>,
     random: Random,
 }
 
@@ -46,7 +46,7 @@ impl<T: Tactic> Strategy<Duel> for TeamStrategy<T> {
             limiter: ReversalLimiter::default(),
         };
         self.members = briefing.units.iter().map(member).collect();
-        self.parameters = Some(ControlParameters::new(briefing.rules));
+        self.rules = Some(briefing.rules.clone());
         // The label only selects a random stream, so changing it would change every match.
         self.random = Random::new(briefing.seed.into(), "tactic");
         Ok(())
@@ -55,9 +55,9 @@ impl<T: Tactic> Strategy<Duel> for TeamStrategy<T> {
     /// Always returns `true`, which means that `action` is ready.
     fn decide(&mut self, view: &View, action: &mut Action, _: Duration) -> Result<bool, Fault> {
         action.units.clear();
-        let Some(parameters) = &self.parameters else { return Ok(true) };
+        let Some(rules) = &self.rules else { return Ok(true) };
         for TeamMember { id, tactic, limiter } in &mut self.members {
-            let Some(controller) = UnitController::new(parameters, view, *id) else { continue };
+            let Some(controller) = UnitController::new(rules, view, *id) else { continue };
             let mut command = tactic.play(&controller, &mut self.random);
             if T::LIMITS_REVERSALS {
                 [command.left, command.right] =

@@ -3,7 +3,8 @@
 //!
 //! A power is a fraction of the top speed or of the top rate of turn, from -1 to 1.
 
-use botfield_core::{Edge, MotorResponse, Size, Vec2, direction};
+use botfield_core::{Edge, MotorResponse, Vec2, Wall, direction};
+use botfield_sim::physics::distance_along_ray;
 
 use crate::duel::{BodyView, Settings, UnitAction, UnitView, View};
 
@@ -28,58 +29,42 @@ const APPROACH_GAIN: f64 = 6.0;
 /// How far from a blocking body's rim the unit's centre passes, in the unit's radii.
 const DETOUR_GAP: f64 = 1.4;
 /// The seconds by which the heading lags behind a moving target.
-const AIM_LAG_SECONDS: f64 = 0.12;
+pub(super) const AIM_LAG_SECONDS: f64 = 0.12;
 /// The fraction of a shot's flight time for which the enemy is assumed to keep its velocity.
 const LEAD_FRACTION: f64 = 0.7;
 /// The unit fires only if the shot would pass within this many enemy radii of the enemy's centre.
 const AIM_TOLERANCE: f64 = 0.8;
 
-/// The values from the settings that a [`UnitController`] needs.
-#[derive(Debug, Clone, Copy)]
-pub(super) struct ControlParameters {
-    size: Size,
-    top_speed: f64,
-    top_spin: f64,
-    full_charge_ticks: f64,
-    damage: f64,
-    shot_speed: f64,
-}
-
-impl ControlParameters {
-    pub fn new(rules: &Settings) -> Self {
-        Self {
-            size: rules.size(),
-            top_speed: rules.robot.top_speed,
-            top_spin: rules.top_spin(),
-            full_charge_ticks: f64::from(rules.ticks(rules.gun.full_charge)),
-            damage: rules.gun.damage,
-            shot_speed: rules.gun.shot_speed,
-        }
-    }
-}
+/// The part of the zone's radius within which a unit is well inside.
+const ZONE_INTERIOR: f64 = 0.7;
+/// The seconds in which the standard robot drives its own radius.
+const STANDARD_RADIUS_SECONDS: f64 = 0.18;
 
 /// Computes actions for one live unit in one tick, against its nearest live enemy.
 pub(super) struct UnitController<'a> {
-    parameters: &'a ControlParameters,
+    pub rules: &'a Settings,
     pub view: &'a View,
     /// The unit that is controlled.
     pub me: &'a UnitView,
     pub enemy: &'a UnitView,
     pub position: Vec2,
+    /// The unit vector along the heading that is predicted for steering.
+    pub heading: Vec2,
     /// The vector from the unit's centre to the enemy's.
     pub to_enemy: Vec2,
 }
 
 impl<'a> UnitController<'a> {
     /// Returns `None` if unit `id` is dead, or has no enemy left.
-    pub fn new(parameters: &'a ControlParameters, view: &'a View, id: usize) -> Option<Self> {
+    pub fn new(rules: &'a Settings, view: &'a View, id: usize) -> Option<Self> {
         let me = view.units.get(id).filter(|unit| unit.health > 0)?;
         let position = me.body.position();
         let distance = |unit: &UnitView| unit.body.position().distance_squared(position);
         let enemies = view.units.iter().filter(|unit| unit.team != me.team && unit.health > 0);
         let enemy = enemies.min_by(|a, b| distance(a).total_cmp(&distance(b)))?;
         Some(Self {
-            parameters,
+            rules,
+            heading: me.body.pose.heading(),
             view,
             me,
             enemy,
@@ -90,17 +75,38 @@ impl<'a> UnitController<'a> {
 
     /// Returns a unit's charge from 0 to 1, or a negative value while its gun reloads.
     pub fn charge_fraction(&self, unit: &UnitView) -> f64 {
-        f64::from(unit.charge) / self.parameters.full_charge_ticks
+        f64::from(unit.charge) / f64::from(self.rules.ticks(self.rules.gun.full_charge))
+    }
+
+    /// Returns the fraction of its full damage that the unit's gun holds.
+    pub fn shot_strength(&self) -> f64 {
+        self.rules.gun.strength(self.charge_fraction(self.me).max(0.0))
+    }
+
+    /// Returns whether the unit is well inside a zone at `centre`, or the rules have no zone.
+    pub fn is_in_zone_at(&self, centre: Vec2) -> bool {
+        !self.rules.has_zone()
+            || self.position.distance(centre) < self.view.zone.radius * ZONE_INTERIOR
+    }
+
+    /// Returns how many times as long as the standard robot the unit takes to drive its radius.
+    pub fn pace(&self) -> f64 {
+        self.rules.robot.radius / self.rules.robot.top_speed / STANDARD_RADIUS_SECONDS
     }
 
     /// Mixes a forward and a turning power into motor commands. If the motors can't give both,
     /// turning has priority.
     pub fn drive(&self, forward: f64, turn: f64) -> UnitAction {
+        self.drive_finely(forward, turn, 1.0)
+    }
+
+    /// Drives like [`drive`](Self::drive), with the least wheel speed multiplied by `fineness`.
+    pub fn drive_finely(&self, forward: f64, turn: f64, fineness: f64) -> UnitAction {
         let turn = turn.clamp(-1.0, 1.0);
         let forward = forward.clamp(turn.abs() - 1.0, 1.0 - turn.abs());
-        let least = MIN_WHEEL_SPEED * (AGILE_SPIN / self.parameters.top_spin).min(1.0).powi(2);
+        let least = MIN_WHEEL_SPEED * (AGILE_SPIN / self.rules.top_spin()).min(1.0).powi(2);
         let command = |speed: f64| {
-            if speed.abs() < least { 0.0 } else { MOTOR_RESPONSE.command_for(speed) }
+            if speed.abs() < least * fineness { 0.0 } else { MOTOR_RESPONSE.command_for(speed) }
         };
         UnitAction::drive(self.me.body.id, [forward - turn, forward + turn].map(command))
     }
@@ -108,7 +114,7 @@ impl<'a> UnitController<'a> {
     /// Returns the turning power that corrects a heading error of `angle` radians. Proportional
     /// control is enough, because the heading in the view is predicted ahead by the motors' lag.
     pub fn turn_power_for(&self, angle: f64) -> f64 {
-        HEADING_GAIN * angle / self.parameters.top_spin
+        HEADING_GAIN * angle / self.rules.top_spin()
     }
 
     /// Turns to the enemy, and drives with the power `forward` once it is roughly ahead.
@@ -124,6 +130,9 @@ impl<'a> UnitController<'a> {
     /// Drives to `goal`, around the first body that is in the way.
     pub fn travel_to(&self, goal: Vec2) -> UnitAction {
         let my_radius = self.me.body.radius;
+        if self.is_wall_between(self.position, goal, my_radius) {
+            return self.head_for(self.next_waypoint(goal), 1.0);
+        }
         let Some(blocker) = self.first_blocker(self.position, goal, my_radius) else {
             return self.head_for(goal, (self.position.distance(goal) * APPROACH_GAIN).min(1.0));
         };
@@ -145,14 +154,15 @@ impl<'a> UnitController<'a> {
         )
     }
 
-    /// Returns whether the unit fits on the field with its centre at `point`.
+    /// Returns whether the unit fits on the field, clear of walls, with its centre at `point`.
     pub fn fits_on_field_at(&self, point: Vec2) -> bool {
-        Edge::all_clear(self.parameters.size, point, self.me.body.radius)
+        Edge::all_clear(self.rules.size(), point, self.me.body.radius)
+            && self.rules.is_clear_of_walls(point, self.me.body.radius)
     }
 
     /// Returns the unit's speed as a fraction of its top speed.
     pub fn speed_fraction(&self) -> f64 {
-        self.me.body.velocity().length() / self.parameters.top_speed
+        self.me.body.velocity().length() / self.rules.robot.top_speed
     }
 
     /// Returns the nearest body within `clearance` metres of the segment between two points. The
@@ -181,27 +191,54 @@ impl<'a> UnitController<'a> {
         nearest
     }
 
+    /// Returns every obstacle, and every unit but this one.
+    pub fn other_bodies(&self) -> impl Iterator<Item = &'a BodyView> + use<'a> {
+        let id = self.me.body.id;
+        let units = self.view.units.iter().map(|unit| &unit.body);
+        self.view.obstacles.iter().chain(units.filter(move |body| body.id != id))
+    }
+
+    /// Returns whether the segment between two points meets `wall`.
+    pub fn crosses(wall: Wall, from: Vec2, to: Vec2) -> bool {
+        distance_along_ray(from, (to - from).normalize_or(Vec2::X), wall.shape, wall.pose)
+            .is_some_and(|distance| distance < from.distance(to))
+    }
+
+    fn is_wall_between(&self, from: Vec2, to: Vec2, clearance: f64) -> bool {
+        self.rules.walls.iter().any(|wall| Self::crosses(wall.grown_by(clearance), from, to))
+    }
+
+    /// Returns whether a shot between two points would pass all cover by `clearance` metres.
+    pub fn has_free_line(&self, from: Vec2, to: Vec2, clearance: f64) -> bool {
+        self.first_blocker(from, to, clearance).is_none()
+            && !self.is_wall_between(from, to, clearance)
+    }
+
     pub fn sees_enemy(&self) -> bool {
-        self.first_blocker(self.position, self.enemy.body.position(), SIGHT_CLEARANCE).is_none()
+        self.has_free_line(self.position, self.enemy.body.position(), SIGHT_CLEARANCE)
+    }
+
+    /// Returns whether the gun holds enough to kill with a hit that does the fraction `hit` of a
+    /// square one's damage.
+    pub fn can_kill(&self, hit: f64) -> bool {
+        self.shot_strength() * self.rules.gun.damage * hit >= f64::from(self.enemy.health)
     }
 
     /// Adds gun commands to `action`. The gun charges whenever it can. It fires when it would hit,
-    /// and holds either the charge `wanted_charge` or enough to kill.
-    pub fn add_gun_commands(&self, action: UnitAction, wanted_charge: f64) -> UnitAction {
-        let charge = self.charge_fraction(self.me);
-        let is_enough = charge >= wanted_charge
-            || charge * self.parameters.damage >= f64::from(self.enemy.health);
+    /// and holds either the fraction `wanted_strength` of its full damage or enough to kill.
+    pub fn add_gun_commands(&self, action: UnitAction, wanted_strength: f64) -> UnitAction {
+        let is_enough = self.shot_strength() >= wanted_strength || self.can_kill(1.0);
         UnitAction { start_charging: true, fire: is_enough && self.would_hit(), ..action }
     }
 
     /// Returns how far the enemy is expected to move while a shot flies to it.
-    fn enemy_travel_during_shot(&self) -> Vec2 {
+    pub fn enemy_travel_during_shot(&self) -> Vec2 {
         // A shot speed of 0 means a beam, which hits at once.
-        if self.parameters.shot_speed == 0.0 {
+        if self.rules.gun.shot_speed == 0.0 {
             return Vec2::ZERO;
         }
         let flight_seconds = (self.to_enemy.length() - 2.0 * self.me.body.radius).max(0.0)
-            / self.parameters.shot_speed;
+            / self.rules.gun.shot_speed;
         self.enemy.body.velocity() * flight_seconds * LEAD_FRACTION
     }
 
@@ -212,8 +249,6 @@ impl<'a> UnitController<'a> {
         let range = heading.dot(to_intercept);
         range > 0.0
             && heading.perp_dot(to_intercept).abs() < self.enemy.body.radius * AIM_TOLERANCE
-            && self
-                .first_blocker(self.position, self.position + heading * range, SHOT_CLEARANCE)
-                .is_none()
+            && self.has_free_line(self.position, self.position + heading * range, SHOT_CLEARANCE)
     }
 }

@@ -1,0 +1,115 @@
+//! The `veteran` strategy races for the zone, is in cover or on the move when the enemy's gun is
+//! full, and comes out to fire while that gun reloads.
+//!
+//! It is a tactic: the behaviour of one unit (robot) in the duel. Its times are in seconds for the
+//! standard robot, and are stretched for a slower one.
+
+mod gunnery;
+mod positioning;
+
+use botfield_core::{Random, Vec2};
+
+use self::gunnery::{best_line, seconds_to_aim, seconds_to_full, wants_to_fire};
+use self::positioning::Positioning;
+use super::scavenger::sidestep;
+use super::tactic::Tactic;
+use super::unit_controller::UnitController;
+use super::zone_plan::ZonePlan;
+use crate::duel::UnitAction;
+
+/// The seconds from one choice of a spot to the next.
+const PLAN_PERIOD: f64 = 0.1;
+/// A spot within this many of the unit's radii counts as reached.
+const ARRIVAL_DISTANCE: f64 = 0.4;
+/// The seconds by which the unit begins to aim sooner than it must.
+const AIM_MARGIN: f64 = 0.1;
+/// At its spot, the unit faces the enemy from this many seconds before its gun is full.
+const FACING_SECONDS: f64 = 1.1;
+/// The least fraction of the full damage for which the unit stops on its way, to shoot.
+const WORTHWHILE_HIT: f64 = 0.6;
+/// The seconds that the unit wants between the enemy's shot and its own, to leave cover and aim.
+const PEEK_SECONDS: f64 = 1.4;
+/// The most seconds for which the unit leaves its gun idle, to get that rhythm.
+const MAX_GUN_WAIT: f64 = 2.5;
+/// With the enemy within this many radii there is no hiding, and so no point in waiting.
+const BRAWL_DISTANCE: f64 = 4.5;
+
+#[derive(Default)]
+pub(super) struct Veteran {
+    /// Where the unit is going, or standing.
+    spot: Option<Vec2>,
+    next_plan_time: f64,
+    /// The match time until which the gun may stay idle.
+    gun_wait_until: f64,
+    /// The match time at which the enemy's gun was last in use.
+    enemy_armed_time: f64,
+}
+
+impl Veteran {
+    /// Chooses the motors' commands.
+    fn steer(&mut self, controller: &UnitController<'_>) -> UnitAction {
+        let now = controller.view.time;
+        let pace = controller.pace();
+        if now >= self.next_plan_time {
+            self.next_plan_time = now + PLAN_PERIOD * pace;
+            let plan = ZonePlan::new(controller);
+            self.spot = Some(Positioning::new(controller, plan).best_spot(self.spot));
+        }
+        let spot = self.spot.unwrap_or(controller.position);
+        let has_arrived =
+            spot.distance(controller.position) < ARRIVAL_DISTANCE * controller.me.body.radius;
+        let until_mine = seconds_to_full(controller, controller.me);
+        let line = best_line(controller, controller.position);
+        let aim_seconds = seconds_to_aim(controller, controller.position, controller.heading);
+        let must_aim = until_mine < aim_seconds + AIM_MARGIN * pace && line.hit >= WORTHWHILE_HIT;
+        let may_aim = has_arrived && until_mine < FACING_SECONDS * pace;
+        if must_aim || may_aim || (line.hit > 0.0 && controller.can_kill(line.hit)) {
+            return controller.aim_at(line.target);
+        }
+        if let Some(action) = sidestep(controller) {
+            return action;
+        }
+        if has_arrived {
+            // From side-on, the unit can leave its cover or the line of fire without turning.
+            return controller.move_along(controller.to_enemy.perp(), 0.0);
+        }
+        controller.move_to(spot)
+    }
+
+    /// Returns whether to start charging. A gun that is full just after the enemy's can be fired in
+    /// safety, and that rhythm is worth a wait.
+    fn wants_to_charge(&mut self, controller: &UnitController<'_>, random: &mut Random) -> bool {
+        let now = controller.view.time;
+        let pace = controller.pace();
+        let gun = &controller.rules.gun;
+        if controller.enemy.charge != 0 {
+            self.enemy_armed_time = now;
+        }
+        if controller.me.charge < 0 {
+            // The wait varies, or two such units would wait for each other in step.
+            let longest = random.between(0.8, 1.0) * MAX_GUN_WAIT * pace;
+            self.gun_wait_until = now + longest;
+        }
+        let wait =
+            seconds_to_full(controller, controller.enemy) + PEEK_SECONDS * pace - gun.full_charge;
+        let is_enemy_armed = now <= self.enemy_armed_time + gun.reload;
+        let is_near_the_end =
+            f64::from(controller.me.health.min(controller.enemy.health)) <= gun.damage;
+        let is_brawl = controller.to_enemy.length() < BRAWL_DISTANCE * controller.me.body.radius;
+        wait <= 0.0
+            || now + wait > self.gun_wait_until
+            || !is_enemy_armed
+            || is_near_the_end
+            || is_brawl
+    }
+}
+
+impl Tactic for Veteran {
+    fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
+        UnitAction {
+            start_charging: self.wants_to_charge(controller, random),
+            fire: wants_to_fire(controller),
+            ..self.steer(controller)
+        }
+    }
+}
