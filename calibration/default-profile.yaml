@@ -21,3 +21,4 @@ camera:
 # Measured values here replace the game's own.
 robot: {}                 # radius, wheelbase, top_speed, mass, traction
 obstacle: {}              # mass, floor_friction
+ball: {}                  # radius, mass, rolling_resistance, restitution
