@@ -34,7 +34,7 @@ enum Found {
     Known(String),
     /// A game's file.
     File { name: &'static str, path: PathBuf, source: String },
-    /// A name that only a game's file can have.
+    /// A name that only a game's file or a contest can give a meaning.
     Unknown(String),
     /// A file that isn't there, as after the strategy has been moved.
     Missing(PathBuf),
@@ -131,7 +131,7 @@ fn wish_of<'a>(strategy: &'a Path, contest: Option<&Rules>) -> Result<Option<Wis
     let Some(named) = &written.named else { return Ok(None) };
     let is_contests = |name: &str| contest.is_some_and(|it| is_variant_of(&it.game, name));
     let found = match written.name() {
-        None => find_file(strategy, named)?,
+        None => find_file(strategy, named, contest)?,
         Some(name) if built_in(&name).is_some() => Found::Known(name),
         Some(name) if written.is_general || is_contests(&name) => Found::Unknown(name),
         // A strategy may have a variable of this name for some purpose of its own.
@@ -144,7 +144,7 @@ fn wish_of<'a>(strategy: &'a Path, contest: Option<&Rules>) -> Result<Option<Wis
 }
 
 /// Finds the game's file that a strategy has `named`, and runs it to learn the game's name.
-fn find_file(strategy: &Path, named: &str) -> Result<Found> {
+fn find_file(strategy: &Path, named: &str, contest: Option<&Rules>) -> Result<Found> {
     let path = strategy.with_file_name(named);
     if !path.is_file() {
         return Ok(Found::Missing(path));
@@ -159,6 +159,10 @@ fn find_file(strategy: &Path, named: &str) -> Result<Found> {
         .hint("a game's file imports botfield.referee: `botfield new game` writes one")
     })?;
     let source = referee.source.clone();
+    // A copy of a contest's referee runs only as that contest's does: by consent, and confined.
+    if let Some(contest) = contest.filter(|it| it.referee.as_ref() == Some(&source)) {
+        return Ok(Found::Unknown(contest.game.clone()));
+    }
     Ok(Found::File { name: refereed::definition(referee)?.name, path, source })
 }
 

@@ -93,16 +93,24 @@ fn strategies_for_different_games_or_for_a_missing_one_are_refused() {
 #[test]
 fn a_joined_contests_game_wins_over_its_variants_but_not_over_another_game() {
     let folder = folder_with(&[("duel", "duel"), ("climber", "hill.py"), ("moved", "gone.py")]);
-    let join = |game: &str| {
-        let rules = json!({ "game": game, "config": "", "profile": "ideal" });
+    let join = |game: &str, referee: Option<String>| {
+        let rules = json!({ "game": game, "config": "", "profile": "ideal", "referee": referee });
         let joined = json!({ "name": "cup", "version": "", "rules": rules });
         std::fs::create_dir_all(folder.path("cache")).unwrap();
         folder.write("cache/contest.json", joined.to_string());
     };
-    join("duel-projected");
+    join("duel-projected", None);
     assert_eq!(played(&folder, "duel.py idle").0, "duel-projected");
     assert_eq!(played(&folder, "climber.py idle").0, "hill");
     folder.assert_refuses("sim moved.py idle", &["there is no file gone.py"]);
+
+    // The student hasn't agreed to run this referee, and a copy beside a strategy changes nothing.
+    std::fs::remove_file(folder.path("ran")).unwrap();
+    join("hill", Some(game(&folder, "Hill")));
+    for strategy in ["climber.py", "moved.py"] {
+        folder.assert_refuses(&format!("sim {strategy} idle"), &["botfield contest join"]);
+    }
+    assert!(!folder.path("ran").exists());
 }
 
 #[test]
