@@ -37,6 +37,15 @@ def test_a_trained_policy_runs_two_episodes_on_the_rig(tmp_path):
         env.reset()
 
 
+def test_a_game_in_a_file_is_played_on_the_virtual_rig():
+    env = gym_env(game="football", virtual=True, duration=0.4, repeat=10, rewards="shaped")
+    simulated = gym_env(game="football", duration=0.4, repeat=10)
+    # The robots and the ball have been brought to the starts that the simulator gives this seed.
+    np.testing.assert_allclose(env.reset(seed=2)[0], simulated.reset(seed=2)[0], atol=0.2)
+    assert [env.step([0.5, 0.5])[2] for _ in range(2)] == [False, True]
+    env.close()
+
+
 @pytest.fixture
 def site(tmp_path):
     """Return a site of two pretend robots, whose driver logs each command."""

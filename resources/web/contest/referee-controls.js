@@ -23,7 +23,7 @@ let isInFinals = false;
 function describe({ error, matches, submissions, seed }) {
   const spoiled = [
     matches > 0 && pluralise(matches, "match", "matches"),
-    submissions > 0 && `the trials of ${pluralise(submissions, "submission", "submissions")}`,
+    submissions > 0 && pluralise(submissions, "submission's trial", "submissions' trials"),
   ];
   const last = seed === null ? "" : `, last with seed ${seed}`;
   return [

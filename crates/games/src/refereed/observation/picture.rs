@@ -5,12 +5,20 @@ use botfield_core::{Pose, Shape, Vec2};
 use super::{from_own_side, ownership};
 use crate::duel::BodyView;
 use crate::rasteriser::{Sprite, SpriteCanvas};
-use crate::refereed::{RobotView, View};
+use crate::refereed::{RobotView, View, ZoneView};
 
 /// The colours of the observing unit, a teammate and a rival in a picture.
 const ROBOT_COLOURS: [[u8; 3]; 3] = [[0, 255, 0], [0, 0, 255], [255, 0, 0]];
-/// The colours of a zone of the unit's team, of a rival, and of no team.
-const ZONE_COLOURS: [[u8; 3]; 3] = [[160, 255, 255], [255, 160, 255], [255, 255, 160]];
+/// The colours of a zone of the unit's team, of a rival, and of no team. The deeper ones that
+/// follow are for a zone that lies on a larger one.
+const ZONE_COLOURS: [[u8; 3]; 6] = [
+    [160, 255, 255],
+    [255, 160, 255],
+    [255, 255, 160],
+    [0, 255, 255],
+    [255, 0, 255],
+    [255, 255, 0],
+];
 const BALL_COLOUR: [u8; 3] = [255, 128, 0];
 const OBSTACLE_COLOUR: [u8; 3] = [128; 3];
 /// The colour of a wall, and of a robot's front.
@@ -19,8 +27,8 @@ const BLACK: [u8; 3] = [0; 3];
 /// All that a picture is made of.
 pub(super) struct Sprites {
     robots: [Sprite; 3],
-    round_zones: [Sprite; 3],
-    boxed_zones: [Sprite; 3],
+    round_zones: [Sprite; ZONE_COLOURS.len()],
+    boxed_zones: [Sprite; ZONE_COLOURS.len()],
     ball: Sprite,
     obstacle: Sprite,
     wall: Sprite,
@@ -53,9 +61,14 @@ impl Sprites {
         let mut zones = Vec::from_iter(&view.zones);
         // A small zone shows on top of a large one.
         zones.sort_by(|a, b| (b.width * b.height).total_cmp(&(a.width * a.height)));
-        for zone in zones {
-            let sprite =
-                &if zone.is_round { round_zones } else { boxed_zones }[ownership(view, zone)];
+        for (index, zone) in zones.iter().enumerate() {
+            let lies_on = |larger: &&ZoneView| {
+                (zone.x - larger.x).abs() < larger.width / 2.0
+                    && (zone.y - larger.y).abs() < larger.height / 2.0
+            };
+            let shade = if zones[..index].iter().any(lies_on) { ZONE_COLOURS.len() / 2 } else { 0 };
+            let sprites = if zone.is_round { round_zones } else { boxed_zones };
+            let sprite = &sprites[shade + ownership(view, zone)];
             draw(sprite, Vec2::new(zone.width, zone.height), Pose::new(zone.x, zone.y, 0.0));
         }
         for solid in &view.walls {

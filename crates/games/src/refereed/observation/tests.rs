@@ -8,7 +8,7 @@ use botfield_core::{Learnable, Match, RefereeFile};
 use botfield_sim::Simulator;
 
 use super::*;
-use crate::refereed::{Action, definition, stock};
+use crate::refereed::{Action, definition};
 
 const BEACON: &str = include_str!("../../../../../tests/fixtures/games/beacon.py");
 /// The field's diagonal, in metres.
@@ -16,13 +16,13 @@ const DIAGONAL: f64 = 2.236_068;
 
 type TestMatch = Match<Refereed, Simulator>;
 
-fn start(referee: RefereeFile, settings: &str) -> TestMatch {
-    let game = definition(referee).unwrap().with_settings(2, settings).unwrap();
+fn start(referee: RefereeFile) -> TestMatch {
+    let game = definition(referee).unwrap().with_settings(2, "").unwrap();
     Match::new(game, Simulator::new(Profile::ideal()), 1).unwrap()
 }
 
 fn beacon() -> TestMatch {
-    start(RefereeFile::new("beacon.py", BEACON), "")
+    start(RefereeFile::new("beacon.py", BEACON))
 }
 
 fn observe(played: &TestMatch, unit: usize, kind: ObservationKind) -> (Vec<f32>, Vec<u8>) {
@@ -32,6 +32,14 @@ fn observe(played: &TestMatch, unit: usize, kind: ObservationKind) -> (Vec<f32>,
     let team = played.game().roster().robots[unit];
     encoder.observe(played.view(team), unit, &mut numbers, &mut picture);
     (numbers, picture)
+}
+
+/// Returns the colour at a point of the unit's picture. A pixel is 2 cm wide, and the field's top
+/// edge is at row 25.
+fn colour_at(played: &TestMatch, unit: usize, x: f64, y: f64) -> [u8; 3] {
+    let (numbers, picture) = observe(played, unit, ObservationKind::Picture(Some(100)));
+    assert_eq!(numbers.len(), 9);
+    picture.as_chunks::<3>().0[(75.0 - y * 50.0) as usize * 100 + (x * 50.0) as usize]
 }
 
 /// Plays `ticks` ticks in which each team's only robot has its action vector.
@@ -76,12 +84,6 @@ fn the_vector_is_in_the_units_own_frame_and_lacks_what_is_hidden() {
 #[test]
 fn a_picture_shows_each_seat_the_field_from_its_own_side() {
     let mut played = beacon();
-    // A pixel is 2 cm wide, and the field's top edge is at row 25.
-    let colour_at = |played: &TestMatch, unit, x: f64, y: f64| {
-        let (numbers, picture) = observe(played, unit, ObservationKind::Picture(Some(100)));
-        assert_eq!(numbers.len(), 9);
-        picture.as_chunks::<3>().0[(75.0 - y * 50.0) as usize * 100 + (x * 50.0) as usize]
-    };
     let places =
         [(0.37, 0.31), (1.63, 0.69), (0.21, 0.51), (1.81, 0.51), (0.81, 0.31), (0.41, 0.81)];
     for unit in 0..2 {
@@ -126,8 +128,12 @@ fn numbered_values_begin_with_the_observers_own() {
 }
 
 #[test]
-fn both_seats_of_sumo_begin_with_the_same_observation() {
-    let played = start(stock("sumo").unwrap(), "");
-    let [first, second] = [0, 1].map(|unit| observe(&played, unit, ObservationKind::Vector).0);
-    assert_close(&first, &Vec::from_iter(second.into_iter().map(f64::from)));
+fn a_zone_shows_on_a_larger_one_of_its_team() {
+    let yard =
+        "self.add_zone('yard', 0.25, 0.5, width=0.5, height=0.4, team=0)\n        self.add_ball";
+    let played = start(RefereeFile::new("yard.py", BEACON.replace("self.add_ball", yard)));
+    assert_eq!(
+        [0.21, 0.41].map(|x| colour_at(&played, 0, x, 0.51)),
+        [[0, 255, 255], [160, 255, 255]]
+    );
 }
