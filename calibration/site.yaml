@@ -27,4 +27,7 @@ obstacles:
 cameras:
   - { name: top, source: /dev/video0, lens: top.yaml }
 
+# balls:                                       # plain, and of a strong colour
+#   - { radius: 0.0213, colour: orange }
+
 # projector: { x: 1.0, y: -0.4, height: 2.0 }   # the position of its lens, to within 5 cm

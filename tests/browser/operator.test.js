@@ -93,6 +93,34 @@ test("a camera shows which markers it accepts and rejects, and its sliders work 
   await waitForText(page, "#headline", "Playing");
 });
 
+test("a click on the ball gives its colour, and the cameras take that at once", async (t) => {
+  const args = ["arena", "idle", "idle", "--game", "football", "--virtual", "--hold"];
+  const match = await startBotfield(t, args, {});
+  const page = await openPage(t, await match.waitForLine("Operate at "));
+  await waitForText(page, "#cameras li", "✓ Ball 1");
+  const canvas = page.locator("#cameras canvas");
+  // Only the ball has much more red than blue, and little green.
+  const ball = await canvas.evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    const isOrange = (red, at) => at % 4 === 0 && red > 150 && data[at + 1] < 0.6 * red;
+    const pixel = data.findIndex(isOrange) / 4;
+    return { x: pixel % canvas.width, y: Math.floor(pixel / canvas.width) + 2 };
+  });
+  await canvas.click({ position: { x: ball.x + 60, y: ball.y + 60 } });
+  await waitForText(page, ".picker", "too grey");
+  await canvas.click({ position: ball });
+  await waitForText(page, ".picker code", /^colour: "#[a-e].[4-7].[0-3]."$/);
+  await screenshot(page, "ball-colour");
+
+  const token = new URL(page.url()).hash.slice(1);
+  const blue = JSON.stringify({ picked_ball: { number: 1, rgb: [30, 100, 220] } });
+  await fetch(`${match.url}operator/${token}/cameras/0`, { method: "POST", body: blue });
+  await waitForText(page, "#cameras li", "Ball 1 is not seen");
+  await page.click(".picker button");
+  await waitForText(page, ".picker code", /^- { radius: 0\.0213, colour: "#/);
+  await waitForText(page, "#cameras li", "✓ Ball 1");
+});
+
 test("no operator's command works without the token", async (t) => {
   const match = await startBotfield(t, ARENA_ARGS, FILES);
   const token = new URL(await match.waitForLine("Operate at ")).hash.slice(1);

@@ -24,6 +24,11 @@ impl FakeCamera {
     }
     /// Starts streaming these pictures in a loop, at about 30 frames a second.
     pub fn streaming(pictures: Vec<GrayImage>) -> Self {
+        Self::streaming_jpegs(pictures.iter().map(encode_jpeg).collect())
+    }
+
+    /// Does the same as [`Self::streaming`], with pictures that are already encoded.
+    pub fn streaming_jpegs(jpegs: Vec<Vec<u8>>) -> Self {
         let part = |jpeg: Vec<u8>| {
             let header = format!(
                 "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {}\r\n\r\n",
@@ -31,7 +36,7 @@ impl FakeCamera {
             );
             [header.as_bytes(), &jpeg, b"\r\n"].concat()
         };
-        let parts: Vec<Vec<u8>> = pictures.iter().map(encode_jpeg).map(part).collect();
+        let parts: Vec<Vec<u8>> = jpegs.into_iter().map(part).collect();
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
         let is_on = Arc::new(AtomicBool::new(true));

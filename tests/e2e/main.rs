@@ -37,6 +37,8 @@ mod support;
 mod verdicts;
 
 #[cfg(feature = "vision")]
+mod ball_tracking;
+#[cfg(feature = "vision")]
 mod calibration;
 #[cfg(feature = "vision")]
 mod dynamics;

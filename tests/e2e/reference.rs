@@ -144,6 +144,56 @@ fn a_covered_robot_is_found_again_at_once() {
     assert_eq!(unseen.collect::<Vec<_>>(), Vec::from_iter(30..40));
 }
 
+/// Returns the balls on each line that a command prints.
+fn balls_of(command: &mut Command) -> Vec<Vec<Value>> {
+    let lines = stdout_of(command);
+    let frames = serde_json::Deserializer::from_slice(&lines).into_iter::<Value>();
+    frames.map(|frame| frame.unwrap()["balls"].as_array().unwrap().clone()).collect()
+}
+
+fn distance(ball: &Value, x: f64, y: f64) -> f64 {
+    (ball["x"].as_f64().unwrap() - x).hypot(ball["y"].as_f64().unwrap() - y)
+}
+
+#[test]
+#[ignore = "needs BOTFIELD_REFERENCE"]
+fn a_filmed_ball_is_tracked_within_a_millimetre() {
+    let folder = TestFolder::new();
+    stdout_of(
+        reference_tool("film.py")
+            .arg("ball")
+            .arg(folder.path(""))
+            .args(["--seed", "11", "--frames", "32"]),
+    );
+    folder.run_json("calibrate field --site site.yaml");
+    let frames = balls_of(&mut folder.command("track --site site.yaml --json"));
+    let truth = String::from_utf8(folder.read("ball.csv")).unwrap();
+    assert_eq!(frames.len(), 32);
+    for (balls, row) in frames.iter().zip(truth.lines().skip(1)) {
+        let row: Vec<f64> = row.split(',').map(|number| number.parse().unwrap()).collect();
+        assert!(
+            balls[0]["seen"] == true && distance(&balls[0], row[1], row[2]) < 0.001,
+            "{balls:?} for {row:?}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs BOTFIELD_REFERENCE"]
+fn a_real_ball_is_followed_and_no_patch_is_taken_for_one() {
+    let detect = |colour: &str| {
+        let video = reference_path("data/video/ball-beside-a-patch.mp4");
+        balls_of(TestFolder::new().command(&format!("detect --json --ball {colour}")).arg(video))
+    };
+    let frames = detect("orange");
+    assert_eq!(frames.len(), 375);
+    for balls in frames {
+        assert!(balls.len() == 1 && distance(&balls[0], 59.0, 322.0) < 1.5, "{balls:?}");
+    }
+    // The robots wear green patches, whose blurred chroma is nearly round.
+    assert_eq!(detect("green").concat(), Vec::<Value>::new());
+}
+
 fn calibrate_lens(folder: &TestFolder, photos: &str, board: &str) -> Value {
     let mut command =
         folder.command(&format!("calibrate lens --json --out lens.yaml --board {board}"));

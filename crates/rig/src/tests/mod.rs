@@ -5,6 +5,7 @@ mod balls;
 mod dynamics;
 mod faults;
 mod faulty_camera;
+mod filmed_ball;
 mod harness;
 mod hits;
 mod placement;
