@@ -38,7 +38,9 @@ fn draw(balls: &[([f64; 2], [u8; 3])]) -> RgbImage {
 
 fn jpeg(picture: &RgbImage) -> Vec<u8> {
     let mut bytes = Vec::new();
-    let encoder = jpeg_encoder::Encoder::new(&mut bytes, 85);
+    let mut encoder = jpeg_encoder::Encoder::new(&mut bytes, 85);
+    // This encoder subsamples without averaging, which would shift the colour by half a pixel.
+    encoder.set_sampling_factor(jpeg_encoder::SamplingFactor::F_1_1);
     encoder.encode(picture, 600, 500, jpeg_encoder::ColorType::Rgb).unwrap();
     bytes
 }
@@ -131,7 +133,7 @@ fn doctor_gives_a_balls_line_and_names_what_rivals_it() {
     for (balls, expected) in [
         (&[(CENTRE, ORANGE)][..], "ok       ball 1 (orange): seen at (0.60, 0.60) m"),
         (&[(CENTRE, ORANGE)], "patches of its colour, as at (0.3"),
-        (&[(CENTRE, ORANGE), twin], "2 things look like it, at (0.60, 0.60) m, (0.79, 0.30) m"),
+        (&[(CENTRE, ORANGE), twin], "2 things look like it, at (0.60, 0.60) m, (0.80, 0.30) m"),
         (&[(CENTRE, GREEN)], "at (0.60, 0.60) m, write: - { radius: 0.025, colour: \"#2"),
     ] {
         draw(balls).save(folder.path("table.png")).unwrap();

@@ -12,6 +12,8 @@ pub struct CombinedPoses {
     /// The id and the offset of each body that the cameras don't track. The cameras allow for their
     /// markers' offsets themselves.
     offsets: Vec<(u32, Offset)>,
+    /// The ids of the balls, which have no heading, whatever their source says.
+    balls: Vec<u32>,
     /// Gets every pose that is reported.
     pub publisher: Option<PosePublisher>,
 }
@@ -21,7 +23,8 @@ impl CombinedPoses {
     pub fn new(site: &Site, sources: Vec<Box<dyn PoseSource>>) -> Self {
         let unmarked = site.bodies().filter(|body| body.pose.is_some());
         let offsets = unmarked.map(|body| (body.marker.id, body.marker.offset)).collect();
-        Self { sources, offsets, publisher: None }
+        let balls = site.balls.iter().map(|ball| ball.id).collect();
+        Self { sources, offsets, balls, publisher: None }
     }
 }
 
@@ -32,6 +35,9 @@ impl PoseSource for CombinedPoses {
         for tracked in &mut poses {
             if let Some((_, offset)) = self.offsets.iter().find(|(id, _)| *id == tracked.id) {
                 tracked.pose = offset.body_at(tracked.pose);
+            }
+            if self.balls.contains(&tracked.id) {
+                tracked.pose.angle = 0.0;
             }
         }
         if self.sources.len() > 1 {

@@ -66,7 +66,8 @@ impl Ros2 {
     ) -> Result<Box<dyn PoseSource>> {
         let domain = self.domain(topic.domain)?;
         let settings = &self.site.ros2;
-        Ok(Box::new(Ros2Poses::new(domain, (id, name), &topic.name, settings, self.clock)))
+        let poses = Ros2Poses::new(domain, (id, name), &topic.name, settings, self.clock);
+        Ok(Box::new(poses.for_ball(self.site.balls.iter().any(|ball| ball.id == id))))
     }
 
     /// Opens the publisher of every body's poses.

@@ -69,6 +69,8 @@ pub struct Ros2Poses {
     reader_error: Option<String>,
     stream: PoseStream,
     last_capture: f64,
+    /// Whether the body is a ball, which may lie any way up and has no heading.
+    is_ball: bool,
     /// Why the newest message was refused, and when.
     rejection: Option<(RejectReason, f64)>,
     // These come last, so that they outlive the reader.
@@ -97,6 +99,7 @@ impl Ros2Poses {
             reader_error: None,
             stream: PoseStream::new(name, settings),
             last_capture: f64::NEG_INFINITY,
+            is_ball: false,
             rejection: None,
             participant: domain.participant(),
             domain,
@@ -115,6 +118,11 @@ impl Ros2Poses {
             None => format!("nothing publishes {topic}"),
         }
     }
+
+    /// Says whether the body is a ball, whose orientation is ignored.
+    pub fn for_ball(self, is_ball: bool) -> Self {
+        Self { is_ball, ..self }
+    }
 }
 
 impl PoseSource for Ros2Poses {
@@ -132,7 +140,10 @@ impl PoseSource for Ros2Poses {
         let samples = self.reader.as_ref().map(|reader| reader.take(&graph)).unwrap_or_default();
         let (present, system_present) = (self.clock.now(), system_time());
         let mut poses = Vec::new();
-        for sample in samples {
+        for mut sample in samples {
+            if self.is_ball {
+                sample.message.pose.orientation = [0.0, 0.0, 0.0, 1.0];
+            }
             let verdict = self.stream.update(&sample, now);
             self.rejection = verdict.err().map(|reason| (reason, now));
             let Ok((pose, age)) = verdict else { continue };

@@ -15,6 +15,8 @@ const MIN_RADIUS_PIXELS: f64 = 7.0;
 const MAX_LISTED: usize = 4;
 /// Two cameras see the same thing if they place it within this many of its radii.
 const SAME_PLACE_RADII: f64 = 1.5;
+/// Colour within this many radii of a ball or a patch is taken to be part of it.
+const SAME_PATCH_RADII: f64 = 2.5;
 
 /// One camera's picture, in which balls are looked for.
 pub struct BallView<'a> {
@@ -219,15 +221,19 @@ fn patches(
     let detector = BallDetector::new(colour);
     let Some(radius) = found.first().map(|thing| thing.seen.radius) else { return Vec::new() };
     let in_view = |view: &BallView<'_>| {
-        let balls = BallDetector::new(colour).detect(view.frame);
-        let balls: Vec<_> =
-            balls.iter().filter(|seen| SCALE_RANGE.contains(&(seen.radius / radius))).collect();
-        let mut blobs = detector.blobs(view.frame, radius, &[]);
-        blobs.retain(|blob| {
-            let is_a_ball = balls.iter().any(|seen| seen.centre.0.distance(blob.centre) < radius);
-            !is_a_ball && !blob.is_overexposed && is_on_field(site, view, Pixel(blob.centre))
-        });
-        blobs.iter().map(|blob| view.describe(Pixel(blob.centre))).collect::<Vec<_>>()
+        let balls = BallDetector::new(colour).detect(view.frame).into_iter();
+        let balls = balls.filter(|seen| SCALE_RANGE.contains(&(seen.radius / radius)));
+        let mut listed: Vec<Vec2> = balls.map(|seen| seen.centre.0).collect();
+        let mut places = Vec::new();
+        for blob in detector.blobs(view.frame, radius, &[]) {
+            let is_new =
+                listed.iter().all(|at| at.distance(blob.centre) > SAME_PATCH_RADII * radius);
+            if is_new && !blob.is_overexposed && is_on_field(site, view, Pixel(blob.centre)) {
+                listed.push(blob.centre);
+                places.push(view.describe(Pixel(blob.centre)));
+            }
+        }
+        places
     };
     views.iter().flat_map(in_view).collect()
 }

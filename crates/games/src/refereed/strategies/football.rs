@@ -129,7 +129,8 @@ impl Pitch<'_> {
         let Some(blocker) = in_the_way.min_by(|a, b| a.length().total_cmp(&b.length())) else {
             return ahead;
         };
-        let side = driver.open_side(ball + blocker, 2.0 * clearance, blocker.perp_dot(ahead).signum());
+        let side =
+            driver.open_side(ball + blocker, 2.0 * clearance, blocker.perp_dot(ahead).signum());
         tangent(blocker, clearance, side)
     }
 
