@@ -171,7 +171,6 @@ export function showCameras(cameras, pictures, sendSettings) {
       title,
       `Camera “${camera.name}”: ${camera.trouble ?? `${camera.rate.toFixed(0)} pictures a second`}`,
     );
-    drawPicture(/** @type {HTMLCanvasElement} */ (canvas), pictures[index], camera);
     updateColourPicker(
       /** @type {HTMLElement} */ (picker),
       /** @type {HTMLCanvasElement} */ (canvas),
@@ -180,6 +179,7 @@ export function showCameras(cameras, pictures, sendSettings) {
       // A ball has one colour in the site file, so every camera gets it.
       (ball) => cameras.forEach((_, each) => sendSettings(each, { picked_ball: ball })),
     );
+    drawPicture(/** @type {HTMLCanvasElement} */ (canvas), pictures[index], camera);
     updateSliders(section, camera, (settings) => sendSettings(index, settings));
     setListItems(detectionList, describeDetections(camera)).forEach(
       (item, line) => (item.className = line ? "rejected" : ""),

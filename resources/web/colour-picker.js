@@ -18,23 +18,33 @@ const BALL_FRACTION = 0.7;
 const chromaOf = (rgb) => Math.max(...rgb) - Math.min(...rgb);
 
 /**
- * Returns the median of the most colourful pixels near a point, so that neither a highlight nor a
- * click at the ball's edge spoils it.
- * @type {(picture: ImageBitmap, x: number, y: number) => number[]}
+ * Returns the pixels near a point, the most colourful first.
+ * @type {(picture: ImageBitmap, x: number, y: number) => { x: number, y: number, rgb: number[] }[]}
  */
-function measureColour(picture, x, y) {
+function pixelsNear(picture, x, y) {
   const reach = Math.ceil(picture.width * REACH);
-  const side = 2 * reach + 1;
+  const [left, top, side] = [Math.floor(x) - reach, Math.floor(y) - reach, 2 * reach + 1];
   const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
     new OffscreenCanvas(side, side).getContext("2d")
   );
-  context.drawImage(picture, reach - Math.floor(x), reach - Math.floor(y));
+  context.drawImage(picture, -left, -top);
   const { data } = context.getImageData(0, 0, side, side);
-  const pixels = Array.from({ length: side * side }, (_, at) => [
-    ...data.subarray(4 * at, 4 * at + 3),
-  ]);
-  const strongest = Math.max(...pixels.map(chromaOf));
-  const ball = pixels.filter((rgb) => chromaOf(rgb) >= BALL_FRACTION * strongest);
+  return Array.from({ length: side * side }, (_, at) => ({
+    x: left + (at % side),
+    y: top + Math.floor(at / side),
+    rgb: [...data.subarray(4 * at, 4 * at + 3)],
+  })).sort((a, b) => chromaOf(b.rgb) - chromaOf(a.rgb));
+}
+
+/**
+ * Returns the median of the most colourful pixels around the most colourful one near a point, so
+ * that neither a highlight nor a click just beside the ball spoils it.
+ * @type {(picture: ImageBitmap, x: number, y: number) => number[]}
+ */
+function measureColour(picture, x, y) {
+  const [nearest] = pixelsNear(picture, x, y);
+  const colours = pixelsNear(picture, nearest.x, nearest.y).map(({ rgb }) => rgb);
+  const ball = colours.filter((rgb) => chromaOf(rgb) >= BALL_FRACTION * chromaOf(colours[0]));
   return [0, 1, 2].map(
     (channel) => ball.map((rgb) => rgb[channel]).sort((a, b) => a - b)[ball.length >> 1],
   );

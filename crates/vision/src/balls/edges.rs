@@ -10,9 +10,12 @@ use botfield_core::{Chroma, Vec2};
 /// from a patch of a similar hue, but also from its own overexposed side.
 const HUE_PENALTY: f64 = 0.75;
 /// The least drop in strength that is an edge, as a fraction of the seed's strength.
-const MIN_DROP: f64 = 0.35;
+const MIN_DROP: f64 = 0.3;
 /// An edge ends where its slope falls to this fraction of its steepest.
-const SLOPE_CUTOFF: f64 = 0.15;
+const SLOPE_CUTOFF: f64 = 0.3;
+/// An edge further out is preferred if it is this steep, compared with the steepest. The inner one
+/// is then the border of some light on the ball.
+const OUTER_EDGE_SLOPE: f64 = 0.5;
 /// The distance between two samples of a ray.
 const STEP: f64 = 0.1;
 /// Where the search for an edge near the expected outline begins, and how many samples it takes.
@@ -118,19 +121,25 @@ impl<'a> EdgeFinder<'a> {
             .count()
     }
 
-    /// Returns the distance to the middle of the steepest edge near `outline`, along `ray`. Its two
+    /// Returns the distance to the middle of the ball's edge near `outline`, along `ray`. Its two
     /// sides are measured on this ray alone, so shading and uneven light don't shift it.
     pub fn edge_near(&self, outline: &Ellipse, ray: Vec2) -> Option<f64> {
         let profile: [f64; NEAR_SAMPLES] = self.profile(outline, ray, NEAR_START);
         let drop = |index: usize| profile[index] - profile[index + 1];
-        let steepest = (0..NEAR_SAMPLES - 1).max_by(|a, b| drop(*a).total_cmp(&drop(*b)))?;
+        let greatest_drop = (0..NEAR_SAMPLES - 1).map(drop).fold(0.0, f64::max);
+        let mut steepest =
+            (0..NEAR_SAMPLES - 1).rfind(|index| drop(*index) > OUTER_EDGE_SLOPE * greatest_drop)?;
+        while steepest > 0 && drop(steepest - 1) > drop(steepest) {
+            steepest -= 1;
+        }
         let is_steep = |index: &usize| drop(*index) > SLOPE_CUTOFF * drop(steepest);
         let first = (0..steepest).rev().take_while(is_steep).last().unwrap_or(steepest);
         let last = (steepest..NEAR_SAMPLES - 1).take_while(is_steep).last()? + 1;
         let (inside, outside) = (profile[first], profile[last]);
         let middle = first as f64 + crossing(&profile[first..=last], inside.midpoint(outside))?;
         let within = profile[(middle.round() as usize).saturating_sub(FILLED_SAMPLES)];
-        let is_edge = (inside - outside).min(within) >= MIN_DROP * self.level;
+        let beyond = profile[last..].iter().copied().fold(outside, f64::min).max(0.0);
+        let is_edge = within - beyond >= MIN_DROP * self.level;
         is_edge.then_some(NEAR_START + STEP * middle)
     }
 }

@@ -117,7 +117,10 @@ fn a_ball_is_followed_through_light_that_turns_it_yellow() {
         let x = 0.09 + 0.012 * f64::from(step);
         bench.assert_seen(&[ball(x, 0.11), Thing::Light(0.13, 0.19)], x, 0.11);
     }
-    assert_eq!(Bench::new().track(&[ball(0.16, 0.11), Thing::Light(0.0, 1.0)]), None);
+    // In light this bright it might be a yellow thing, so it is followed but not found anew.
+    let glare = [ball(0.22, 0.11), Thing::Light(0.0, 1.0), Thing::Light(0.0, 1.0)];
+    bench.assert_seen(&glare, 0.22, 0.11);
+    assert_eq!(Bench::new().track(&glare), None);
 }
 
 #[test]
