@@ -197,6 +197,10 @@ struct OwningClock {
 }
 
 impl Clock for OwningClock {
+    fn is_real_time(&self) -> bool {
+        self.clock.is_real_time()
+    }
+
     fn now(&self) -> f64 {
         self.clock.now()
     }

@@ -251,6 +251,10 @@ impl Arena {
 }
 
 impl IEnvironment for Arena {
+    fn is_real_time(&self) -> bool {
+        self.clock.is_real_time()
+    }
+
     fn restrict(&self, setup: &mut Setup) -> Result<()> {
         apply_site_limits(&self.site, setup)?;
         setup.command_timeout = self.profile.command_timeout();

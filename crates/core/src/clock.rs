@@ -8,6 +8,10 @@ pub trait Clock {
     fn now(&self) -> f64;
     /// Returns once [`now`](Self::now) has reached `time`, or at once if it already has.
     fn wait_until(&mut self, time: f64);
+    /// Returns whether time passes by itself, also while nothing waits. The default says no.
+    fn is_real_time(&self) -> bool {
+        false
+    }
 }
 
 /// A clock that follows real time. Copies share their start, so their readings can be compared.
@@ -30,6 +34,10 @@ impl Clock for WallClock {
         if let Ok(wait) = Duration::try_from_secs_f64(time - self.now()) {
             std::thread::sleep(wait);
         }
+    }
+
+    fn is_real_time(&self) -> bool {
+        true
     }
 }
 

@@ -66,6 +66,11 @@ pub trait IEnvironment {
     /// time.
     fn take_smoothed(&mut self, _poses: &mut Vec<Option<Pose>>) {}
 
+    /// Returns whether bodies go on moving between steps, as real robots do. The default says no.
+    fn is_real_time(&self) -> bool {
+        false
+    }
+
     /// Signals that the match is over. From now on the environment must start no movement of its
     /// own, such as driving robots to their starts. A few more steps follow, to stop the robots.
     fn halt(&mut self) {}

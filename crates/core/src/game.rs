@@ -3,6 +3,8 @@
 //! A seat is one strategy's slot in a match. A body is anything that moves, and a unit is a body
 //! that a strategy commands.
 
+use std::time::Duration;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -113,7 +115,13 @@ pub trait Game: Send + Sized + 'static {
     /// a kick-off, push to [`Orders::placements`].
     fn judge(&mut self, sensed: &Sensed, orders: &mut Orders);
 
-    /// Returns the error that has spoiled the match, if [`judge`](Self::judge) met one. The match
+    /// Waits up to `_timeout` for the [referee](Self::HAS_REFEREE) to answer what
+    /// [`judge`](Self::judge) asked, and returns whether it has. The default has nothing to await.
+    fn await_ruling(&mut self, _timeout: Duration, _orders: &mut Orders) -> bool {
+        true
+    }
+
+    /// Returns the error that has spoiled the match, if judging met one. The match
     /// then fails with it, and has no result. The default never fails.
     fn take_error(&mut self) -> Option<Error> {
         None

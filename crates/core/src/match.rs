@@ -4,11 +4,19 @@
 //! the link's delays, and its `raw` pose is the last measurement. A smoothed pose is a better
 //! estimate of a past pose, from later measurements.
 
+use std::time::Duration;
+
 use crate::{
     Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, JointAngles, Orders,
     Outcome, Placement, Pose, Random, Report, Result, Scene, Sensed, Setup, Status, TeamReport,
     Verdict, limit_commands,
 };
+
+/// How long real robots keep their last command while a referee is late with its ruling.
+const REFEREE_PATIENCE: Duration = Duration::from_millis(100);
+/// A strategy is given one of this many seeds in a game whose referee hides things. With more, it
+/// could work out the match's seed from its own, and so whatever chance has hidden.
+const SEEDS_UNDER_FOG: u32 = 256;
 
 /// One game being played in one environment. The caller supplies the actions, tick by tick.
 pub struct Match<G: Game, E> {
@@ -69,12 +77,17 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
     /// seat.
     pub fn briefing(&self, seat: usize) -> Briefing<'_, G> {
         let mut seeds = Random::new(self.setup.seed, "strategies");
+        // Seat n gets draw number n of the stream.
+        let mut seed = (0..=seat).fold(0, |_, _| seeds.bits() as u32);
+        if G::HAS_REFEREE && self.game.has_fog() {
+            let first_draw = Random::new(self.setup.seed, "strategies").bits() as u32;
+            seed = first_draw % SEEDS_UNDER_FOG + seat as u32 * SEEDS_UNDER_FOG;
+        }
         Briefing {
             seat,
             team: self.game.seats()[seat].team,
             units: &self.game.seats()[seat].units,
-            // Seat n gets draw number n of the stream.
-            seed: (0..=seat).fold(0, |_, _| seeds.bits() as u32),
+            seed,
             rules: self.game.settings(),
             walls: &self.setup.walls,
             seats: self.views.len(),
@@ -103,6 +116,13 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         // replay get every one of them.
         self.environment.take_smoothed(&mut self.sensed.smoothed);
         self.game.judge(self.raw_sensed.as_ref().unwrap_or(&self.sensed), &mut self.orders);
+        while !self.game.await_ruling(REFEREE_PATIENCE, &mut self.orders) {
+            if self.environment.is_real_time() {
+                // Some robots have no timeout of their own. The tick keeps the poses it was judged by.
+                let stops = vec![Actuation::default(); self.setup.bodies.len()];
+                self.environment.step(&stops, &mut self.sensed.clone())?;
+            }
+        }
         if let Some(error) = self.game.take_error() {
             return Err(error);
         }

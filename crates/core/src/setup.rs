@@ -38,6 +38,8 @@ pub struct Setup {
     pub command_timeout: f64,
     /// Whether strategies and rules get the last measured poses instead of predicted ones.
     pub uses_raw_poses: bool,
+    /// Whether the simulator lets every body come to rest after a placement, as an arena must.
+    pub placements_stop_play: bool,
     /// Everything that can move. Commands and poses come in this order.
     pub bodies: Vec<Body>,
     /// The pool, if the field is water. Contacts then have no friction, and bounce a little.
@@ -56,6 +58,7 @@ impl Default for Setup {
             bump_speed: f64::INFINITY,
             command_timeout: DEFAULT_COMMAND_TIMEOUT,
             uses_raw_poses: false,
+            placements_stop_play: false,
             bodies: Vec::new(),
             pool: None,
         }

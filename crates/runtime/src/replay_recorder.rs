@@ -62,7 +62,7 @@ impl<G: Game> Observer<G> for ReplayRecorder<G> {
         // A referee rules at the start and in each tick that is played.
         let has_ruled = self.status.is_none() || snapshot.actions.is_some();
         let step = RecordedStep {
-            ruling: has_ruled.then(|| snapshot.game.ruling()).flatten(),
+            ruling: has_ruled.then(|| snapshot.game.ruling()).flatten().map(Box::new),
             tick: snapshot.ticks,
             actions: snapshot.actions.map(<[_]>::to_vec),
             commands: snapshot.commands.to_vec(),

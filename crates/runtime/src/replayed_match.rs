@@ -76,7 +76,7 @@ fn replay_in<G: Game, E: IEnvironment>(
         return Err(reader.damaged("it ends before the match begins"));
     };
     set_next_report(&mut environment, first.sensed);
-    first.ruling.into_iter().for_each(|ruling| game.set_next_ruling(ruling));
+    first.ruling.into_iter().for_each(|ruling| game.set_next_ruling(*ruling));
     let mut r#match = Match::new(game, environment, seed).map_err(|error| reader.damaged(error))?;
     let mut faults = vec![None; names.len()];
     let mut recorded: Option<Report> = None;
@@ -94,7 +94,7 @@ fn replay_in<G: Game, E: IEnvironment>(
             ReplayEntry::Picture(picture) => observer.on_frame(picture),
             ReplayEntry::Step(step) => {
                 set_next_report(r#match.environment_mut(), step.sensed);
-                step.ruling.into_iter().for_each(|ruling| r#match.set_next_ruling(ruling));
+                step.ruling.into_iter().for_each(|ruling| r#match.set_next_ruling(*ruling));
                 let stepped = match &step.actions {
                     Some(actions) => r#match.step(actions),
                     None => r#match.wait(),

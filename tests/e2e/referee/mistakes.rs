@@ -13,6 +13,9 @@ fn a_mistake_in_a_tick_shows_its_line_and_gives_no_result() {
         ("self.end(self.a)", "a team is a number"),
         ("self.a.hide_from(1)", "HAS_FOG"),
         ("self.add_ball(1, 0.5)", "only in `setup`"),
+        ("self.a.x = 1", "body.place(x, y)"),
+        ("self.scores[0] = None", "a score must be a number"),
+        ("self.leader = None", "already has `leader`"),
         ("raise SystemExit", "SystemExit"),
     ] {
         let output = folder_with("", "", tick).run(&format!("{SIM} --json")).assert_exit_code(2);
@@ -43,14 +46,12 @@ fn a_game_that_cannot_start_says_why() {
     folder.assert_refuses("sim idle idle idle --game game.py", &["takes 2 strategies, and got 3"]);
 }
 
-#[test]
-fn a_referee_cannot_move_a_body_by_setting_its_pose() {
-    folder_with("", "", "self.a.x = 1").assert_refuses(SIM, &["body.place(x, y)"]);
-}
-
 #[cfg(target_os = "linux")]
 #[test]
 fn a_referee_has_a_strategys_limits() {
+    let slow_setup =
+        "end = time.process_time() + 1.2; any(time.process_time() > end for _ in iter(int, 1))";
+    folder_with("", slow_setup, "pass").run_json(SIM);
     folder_with("", "", "while True: pass")
         .assert_refuses(SIM, &[TICK_LINE, "a loop that never ends"]);
     folder_with("", "", "time.sleep(600)")

@@ -57,7 +57,7 @@ fn whole_points_decide_on_time_and_two_winners_in_one_tick_draw() {
     assert_eq!([&timed["winner"], &timed["reason"]], [&json!(1), &json!("time")]);
     assert_eq!(scores(&timed), json!([0, 3]));
     assert_eq!(timed["teams"][1]["stats"], json!({ "ticks": 150 }));
-    assert_eq!(play("self.scores[0] = 0.9")["winner"], Value::Null);
+    assert_eq!(play("self.scores[:] = 0.9, -0.9")["winner"], Value::Null);
     let contested = play("[self.end(team, 'tag') for team in self.teams]");
     assert_eq!([&contested["winner"], &contested["ticks"]], [&Value::Null, &json!(1)]);
 }
@@ -106,4 +106,39 @@ fn a_new_game_works_as_it_is() {
     let result = folder.run_json("sim idle scripted --game game.py");
     assert_eq!([&result["winner"], &result["reason"]], [&json!(1), &json!("points")]);
     assert_eq!(scores(&result), json!([0, 20]));
+}
+
+#[test]
+fn neither_team_always_keeps_a_place_that_both_want() {
+    let setup = "[it.place(*self.mirror(it.team, 0.93, 0.5)) for it in self.robots]";
+    let folder = folder_with("", setup, "self.end(int(1 - self.a.x > self.b.x - 1))");
+    let league = folder.run_json(&format!("league idle random {IDEAL} --matches 60 --jobs 1"));
+    assert!((18..=42).contains(&league["wins_by_seat"][0].as_i64().unwrap()), "{league}");
+}
+
+#[test]
+fn a_placement_stops_play_as_it_must_in_an_arena() {
+    let tick = "self.time_left < 0.03 and self.b.place(1.8, 0.2); \
+                self.scores[:] = 1000 * self.a.speed, max(self.scores[1], 1000 * self.a.speed)";
+    let result =
+        folder_with("", "", tick).run_json(&format!("sim ahead.py idle {IDEAL} --duration 0.6"));
+    assert_eq!(result["teams"][0]["score"], 0);
+    assert!(result["teams"][1]["score"].as_i64().unwrap() > 450, "{result}");
+}
+
+#[test]
+fn a_team_that_has_failed_cannot_end_the_others_match() {
+    let folder = folder_with("", "", "");
+    let three = super::game(
+        "SETTINGS = {'teams': 3, 'duration': 1}",
+        "",
+        "self.scores[2] = len(self.playing); self.time > 0.5 and self.end(0)",
+    );
+    folder.write(
+        "game.py",
+        three.replace("self.a, self.b =", "*_, =").replace("0.5, 0.5", "0.5, 0.25"),
+    );
+    folder.write("late.py", "def move(world):\n    assert world.tick < 5\n");
+    let result = folder.run_json(&format!("sim late.py idle idle {IDEAL}"));
+    assert_eq!([&result["winner"], &result["ticks"], &result["teams"][2]["score"]], [2, 50, 2]);
 }

@@ -59,7 +59,7 @@ pub struct Roster {
     pub balls: usize,
     /// The zones' names.
     pub zones: Vec<String>,
-    /// The names of the values that are published from the start.
+    /// The names of the values that are published from the start, in alphabetical order.
     pub values: Vec<String>,
 }
 
@@ -67,12 +67,15 @@ impl Roster {
     /// Lists what the first ruling of a match makes.
     pub(super) fn of(ruling: &Ruling) -> Self {
         let layout = ruling.layout.clone().unwrap_or_default();
+        let mut values: Vec<_> =
+            ruling.values.iter().flatten().map(|value| value.name.clone()).collect();
+        values.sort();
         Self {
             robots: layout.robots.iter().map(|robot| robot.team).collect(),
             obstacles: layout.obstacles.len(),
             balls: layout.balls.len(),
             zones: ruling.zones.iter().flatten().map(|zone| zone.name.clone()).collect(),
-            values: ruling.values.iter().flatten().map(|value| value.name.clone()).collect(),
+            values,
         }
     }
 

@@ -31,6 +31,7 @@ pub(super) fn build_setup(settings: &Settings, layout: &Layout, seed: u64) -> Se
         open_edges: field.open_edges.clone(),
         speed_cap: robot.speed_cap,
         bump_speed: robot.bump_speed,
+        placements_stop_play: true,
         uses_raw_poses: !settings.prediction,
         bodies: robots.chain(obstacles).chain(balls).collect(),
         ..Setup::default()

@@ -8,6 +8,8 @@ mod action;
 mod declaration;
 mod definition;
 mod draw;
+#[cfg(test)]
+mod late_referee_test;
 mod layout;
 mod learnable;
 mod observation;
@@ -18,6 +20,8 @@ mod settings;
 mod state;
 mod strategies;
 mod view;
+
+use std::time::Duration;
 
 pub use action::{Action, MAX_EXTRA_ACTIONS, UnitAction};
 use botfield_core::{
@@ -49,6 +53,8 @@ pub struct Refereed {
     commands: Vec<UnitAction>,
     /// Whether each team's strategy has failed.
     forfeited: Vec<bool>,
+    /// Whether the referee has been asked about a tick, and has yet to answer.
+    awaits_ruling: bool,
     outcome: Option<Outcome>,
     error: Option<Error>,
 }
@@ -112,6 +118,7 @@ impl Game for Refereed {
             tick: 0,
             commands: Vec::new(),
             forfeited: vec![false; seats],
+            awaits_ruling: false,
             outcome: None,
             error: None,
             settings,
@@ -135,7 +142,7 @@ impl Game for Refereed {
     }
 
     fn reset(&mut self, seed: u64) -> Result<Setup> {
-        let ruling = self.referee.rule(&self.settings, &Request::setup(&self.settings, seed))?;
+        let ruling = self.referee.set_up(&self.settings, seed)?;
         let layout = ruling.layout.clone().unwrap_or_default();
         self.setup = layout::build_setup(&self.settings, &layout, seed);
         self.markings = layout.drawings;
@@ -175,32 +182,42 @@ impl Game for Refereed {
         }
     }
 
-    fn judge(&mut self, sensed: &Sensed, orders: &mut Orders) {
+    fn judge(&mut self, sensed: &Sensed, _: &mut Orders) {
         self.last_ruling = Ruling::default();
         // An arena that has yet to make a placement still shows the old poses, which would score
         // the same goal twice.
-        if sensed.status != Status::Ready {
-            return;
-        }
-        let request = Request::tick(sensed, &self.commands, &self.forfeited);
-        match self.referee.rule(&self.settings, &request) {
-            Ok(ruling) => self.follow(ruling),
-            Err(error) => {
-                let time = f64::from(self.tick) * self.settings.tick;
-                let note =
-                    format!("this spoiled the match after {time:.2} s, and no team is to blame");
-                self.error = Some(error.hint(note));
-                return;
-            }
-        }
-        self.tick += 1;
-        if self.outcome.is_none() {
-            orders.placements.extend(&self.last_ruling.placements);
+        self.awaits_ruling = sensed.status == Status::Ready;
+        if self.awaits_ruling {
+            self.error =
+                self.referee.ask(&Request::tick(sensed, &self.commands, &self.forfeited)).err();
         }
     }
 
+    fn await_ruling(&mut self, timeout: Duration, orders: &mut Orders) -> bool {
+        if !self.awaits_ruling || self.error.is_some() {
+            return true;
+        }
+        match self.referee.poll(&self.settings, timeout) {
+            Ok(None) => return false,
+            Ok(Some(ruling)) => {
+                self.follow(ruling);
+                self.tick += 1;
+                if self.outcome().is_none() {
+                    orders.placements.extend(&self.last_ruling.placements);
+                }
+            }
+            Err(error) => self.error = Some(error),
+        }
+        true
+    }
+
     fn take_error(&mut self) -> Option<Error> {
-        self.error.take()
+        let time = f64::from(self.tick) * self.settings.tick;
+        let error = self.error.take()?;
+        Some(
+            error
+                .hint(format!("this spoiled the match after {time:.2} s, and no team is to blame")),
+        )
     }
 
     fn ruling(&self) -> Option<serde_json::Value> {

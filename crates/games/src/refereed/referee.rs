@@ -1,5 +1,7 @@
 //! Where rulings come from: the referee's process in a match, or the recording in a replay.
 
+use std::time::Duration;
+
 use botfield_core::{Error, Random, RefereeFile, Result, Sensed};
 use botfield_runtime::strategy::RefereeProcess;
 use serde::Serialize;
@@ -29,8 +31,7 @@ pub(super) enum Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    pub fn setup(settings: &'a Settings, seed: u64) -> Self {
-        // The seed differs from the strategies', so they can't work out what chance will bring.
+    fn setup(settings: &'a Settings, seed: u64) -> Self {
         let seed = Random::new(seed, "referee").bits() as u32;
         Self::Setup { seed, last_tick: settings.last_tick(), settings }
     }
@@ -58,7 +59,8 @@ pub(super) fn declare(
     settings.referee = Some(file);
     // Creating the game reports a bad setting, with its line in the settings file.
     if settings.settle(seats).is_ok() {
-        settings.declaration.roster = Roster::of(&process.ask(&Request::setup(settings, 0))?);
+        settings.declaration.roster =
+            Roster::of(&process.begin_match(&Request::setup(settings, 0))?);
     }
     Ok(())
 }
@@ -73,38 +75,73 @@ pub(super) struct Referee {
 }
 
 impl Referee {
-    /// Returns the answer to `request`, checked against the game's settings.
-    pub fn rule(&mut self, settings: &Settings, request: &Request<'_>) -> Result<Ruling> {
-        let ruling = match (settings.referee, self.recorded.take()) {
-            (Some(file), _) => self.ask(file, request)?,
-            (None, Some(recorded)) => {
-                serde_json::from_value(recorded).map_err(|error| Error::input(error.to_string()))?
+    /// Returns the first ruling of the match that `seed` gives.
+    pub fn set_up(&mut self, settings: &Settings, seed: u64) -> Result<Ruling> {
+        let ruling = match settings.referee {
+            Some(file) => {
+                let start =
+                    || RefereeProcess::start::<Description>(file).map(|(process, _)| process);
+                let mut process = self.process.take().map_or_else(start, Ok)?;
+                let ruling = process.begin_match(&Request::setup(settings, seed));
+                self.keep(process, file, ruling)?
             }
-            (None, None) => Ruling::default(),
+            None => self.take_recorded()?,
         };
-        let refuse = |cause: String| {
-            let name = settings.referee.map_or("the referee", |file| &file.name);
-            Error::input(cause).with_subject(name).in_referee()
-        };
-        let is_setup = matches!(request, Request::Setup { .. });
-        if is_setup && Roster::of(&ruling) != settings.declaration.roster {
+        if Roster::of(&ruling) != settings.declaration.roster {
             let cause = "`setup` makes other robots, balls, obstacles, zones or values than before";
-            return Err(
-                refuse(cause.into()).hint("let chance choose where they are, and not how many")
-            );
+            let fix = "let chance choose where they are, and not their number, names or order";
+            return Err(refusal(settings, cause.into()).hint(fix));
         }
-        match ruling.invalid_part(settings) {
-            Some(part) => Err(refuse(format!("the `{part}` of its ruling doesn't fit the game"))),
-            None => Ok(ruling),
-        }
+        checked(settings, ruling)
     }
 
-    fn ask(&mut self, file: &RefereeFile, request: &Request<'_>) -> Result<Ruling> {
-        let start = || RefereeProcess::start::<Description>(file).map(|(process, _)| process);
-        let mut process = self.process.take().map_or_else(start, Ok)?;
-        let ruling = process.ask(request);
+    /// Tells the referee of a tick. [`poll`](Self::poll) gives its ruling.
+    pub fn ask(&mut self, request: &Request<'_>) -> Result<()> {
+        self.process.iter_mut().try_for_each(|process| process.begin_tick(request))
+    }
+
+    /// Waits up to `timeout` for the ruling on the last tick.
+    pub fn poll(&mut self, settings: &Settings, timeout: Duration) -> Result<Option<Ruling>> {
+        let ruling = match (settings.referee, self.process.take()) {
+            (Some(file), Some(mut process)) => {
+                let ruling = process.poll(timeout);
+                self.keep(process, file, ruling)?
+            }
+            (Some(_), None) => return Err(refusal(settings, "it has failed in this match".into())),
+            (None, _) => Some(self.take_recorded()?),
+        };
+        ruling.map(|ruling| checked(settings, ruling)).transpose()
+    }
+
+    /// Shows what the process has printed, and keeps it unless `answer` is an error.
+    fn keep<T>(
+        &mut self,
+        mut process: RefereeProcess,
+        file: &RefereeFile,
+        answer: Result<T>,
+    ) -> Result<T> {
         process.take_log().lines().for_each(|line| info!("{}: {line}", file.name));
-        self.process = ruling.is_ok().then_some(process);
-        ruling
+        self.process = answer.is_ok().then_some(process);
+        answer
+    }
+
+    /// A replay leaves out a ruling that changes nothing.
+    fn take_recorded(&mut self) -> Result<Ruling> {
+        let ruling = self.recorded.take().map(serde_json::from_value).transpose();
+        ruling.map(Option::unwrap_or_default).map_err(|error| Error::input(error.to_string()))
+    }
+}
+
+fn refusal(settings: &Settings, cause: String) -> Error {
+    let name = settings.referee.map_or("the referee", |file| &file.name);
+    Error::input(cause).with_subject(name).in_referee()
+}
+
+fn checked(settings: &Settings, ruling: Ruling) -> Result<Ruling> {
+    match ruling.invalid_part(settings) {
+        Some(part) => {
+            Err(refusal(settings, format!("the `{part}` of its ruling doesn't fit the game")))
+        }
+        None => Ok(ruling),
     }
 }

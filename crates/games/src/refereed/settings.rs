@@ -155,6 +155,11 @@ impl Settings {
                 }
                 Some(Value::Number(_)) => decode_value::<i64>(key, &typed)?.into(),
                 Some(Value::String(_)) => decode_value::<String>(key, &typed)?.into(),
+                Some(Value::Array(items))
+                    if !items.is_empty() && items.iter().all(Value::is_i64) =>
+                {
+                    decode_value::<Vec<i64>>(key, &typed)?.into()
+                }
                 Some(_) => decode_value::<Vec<f64>>(key, &typed)?.into(),
                 None => return Err(unknown_key(key, defaults.keys())),
             };

@@ -31,6 +31,7 @@ impl Battlefield {
             None => Edge::ALL.map(|edge| edge.thick_wall(self.size, thickness)).into(),
         };
         Setup {
+            placements_stop_play: false,
             seed,
             tick: settings.tick,
             size: self.size,

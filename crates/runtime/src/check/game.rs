@@ -78,16 +78,22 @@ impl<G: Playable> GameCheck<'_, G> {
         let referee = shuffled.map(|file| &*Box::leak(Box::new(file)));
         let again =
             self.settings(&GameDefinition { referee, ..*self.definition }, Physical::default())?;
-        let mut repeats = true;
-        for (spec, _) in &players[..PLAYERS.len()] {
+        let mut unrepeated = Vec::new();
+        for (index, (spec, _)) in players.iter().enumerate() {
             let play = |settings| self.play(settings, spec, &[SEED], &|| {});
-            repeats &= play(&settings)? == play(&again)?;
+            if play(&settings)? != play(&again)? {
+                unrepeated.push(index);
+            }
         }
         findings.add(Severity::Ok, "it plays to the end");
-        if repeats {
-            findings.add(Severity::Ok, "one seed gives one match");
-        } else {
-            findings.add(Severity::Failed, REPEAT_ADVICE);
+        match unrepeated.first() {
+            None => findings.add(Severity::Ok, "one seed gives one match"),
+            Some(index) if *index < PLAYERS.len() => findings.add(Severity::Failed, REPEAT_ADVICE),
+            Some(_) => {
+                let caveat =
+                    "this shows only with your strategy, so it may be the cause: check it too";
+                findings.add(Severity::Failed, format!("{REPEAT_ADVICE}\n{caveat}"));
+            }
         }
         self.try_other_field(&players[PLAYERS.len() - 1].0, findings)?;
         self.try_seats(&settings, &players, findings, progress)

@@ -129,7 +129,7 @@ pub struct RecordedStep<A> {
     pub sensed: Sensed,
     /// What the game's referee decided in this step, if it has one and it changed anything.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ruling: Option<serde_json::Value>,
+    pub ruling: Option<Box<serde_json::Value>>,
     /// The digest of the match up to this step.
     pub digest: String,
 }

@@ -144,6 +144,13 @@ impl ClientSession {
         Ok(())
     }
 
+    /// Gives the process the time to start again, for its next answer.
+    pub fn start_again(&mut self) {
+        self.polled_at = Instant::now();
+        self.is_ready = false;
+        self.meter.iter_mut().for_each(ResourceMeter::start_again);
+    }
+
     pub fn begin_move(&mut self) {
         self.polled_at = Instant::now();
         self.meter.iter_mut().for_each(ResourceMeter::begin_move);

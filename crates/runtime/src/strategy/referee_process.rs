@@ -42,23 +42,32 @@ impl RefereeProcess {
             session: ClientSession::new("referee", "referee", Some(program), None),
         };
         let limits = Limits::default();
-        let start = serde_json::json!({ "type": "referee", "any_move": limits.any_move });
+        let start = serde_json::json!({ "type": "referee", "limits": limits });
         let started = this.session.start(limits, &|_| format!("{start}\n").into_bytes());
         started.map_err(|fault| this.explain(fault))?;
-        let description = this.receive()?;
-        this.session.is_ready = true;
+        let description = this.answer()?;
         Ok((this, description))
     }
 
-    /// Sends `request`, and waits for the answer.
-    pub fn ask<T: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {
-        self.session.message.clear();
-        serde_json::to_writer(&mut self.session.message, request)
-            .map_err(|error| Error::failure(error.to_string()))?;
-        self.session.message.push(b'\n');
+    /// Sends the request that begins a match, and waits for the answer. This may take as long as
+    /// starting, since the referee's file is run again.
+    pub fn begin_match<T: DeserializeOwned>(&mut self, request: &impl Serialize) -> Result<T> {
+        self.session.start_again();
+        self.send(request)?;
+        self.answer()
+    }
+
+    /// Sends a tick's request. [`poll`](Self::poll) gives the answer.
+    pub fn begin_tick(&mut self, request: &impl Serialize) -> Result<()> {
         self.session.begin_move();
-        self.session.send().map_err(|fault| self.explain(fault))?;
-        self.receive()
+        self.send(request)
+    }
+
+    /// Waits up to `timeout` for the answer to the last request.
+    pub fn poll<T: DeserializeOwned>(&mut self, timeout: Duration) -> Result<Option<T>> {
+        let has_answered = self.session.receive(timeout).map_err(|fault| self.explain(fault))?;
+        self.session.is_ready |= has_answered;
+        has_answered.then(|| self.decode()).transpose()
     }
 
     /// Returns the whole lines that the referee has printed since the last call.
@@ -71,8 +80,23 @@ impl RefereeProcess {
         &self.fingerprint
     }
 
-    fn receive<T: DeserializeOwned>(&mut self) -> Result<T> {
-        while !self.session.receive(POLL_INTERVAL).map_err(|fault| self.explain(fault))? {}
+    fn send(&mut self, request: &impl Serialize) -> Result<()> {
+        self.session.message.clear();
+        serde_json::to_writer(&mut self.session.message, request)
+            .map_err(|error| Error::failure(error.to_string()))?;
+        self.session.message.push(b'\n');
+        self.session.send().map_err(|fault| self.explain(fault))
+    }
+
+    fn answer<T: DeserializeOwned>(&mut self) -> Result<T> {
+        loop {
+            if let Some(answer) = self.poll(POLL_INTERVAL)? {
+                return Ok(answer);
+            }
+        }
+    }
+
+    fn decode<T: DeserializeOwned>(&self) -> Result<T> {
         let message = &self.session.message;
         let unreadable = |error: serde_json::Error| {
             let cause = format!("its answer can't be read: {}", printable(&error.to_string()));

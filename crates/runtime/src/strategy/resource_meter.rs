@@ -38,6 +38,8 @@ pub(super) struct ResourceMeter {
     sample: Option<ResourceSample>,
     /// How long the match has waited for the strategy in all, in seconds.
     waited: f64,
+    /// The time spent before the strategy last began to start.
+    at_start: TimeSpent,
     /// The time spent before the first move, or `None` until that move begins.
     at_ready: Option<TimeSpent>,
     /// The time spent before the current move.
@@ -54,6 +56,7 @@ impl ResourceMeter {
             limits,
             sample: None,
             waited: 0.0,
+            at_start: TimeSpent::default(),
             at_ready: None,
             at_move: TimeSpent::default(),
             moves: 0,
@@ -70,6 +73,16 @@ impl ResourceMeter {
             run_queue_wait: old.run_queue_wait.max(new.run_queue_wait),
             memory: old.memory.max(new.memory),
         });
+    }
+
+    /// Begins another match in the same process, with the time to start and no credit from before.
+    pub fn start_again(&mut self) {
+        *self = Self {
+            sample: self.sample,
+            waited: self.waited,
+            at_start: self.spent(),
+            ..Self::new(self.limits)
+        };
     }
 
     pub fn add_wait(&mut self, seconds: f64) {
@@ -137,7 +150,8 @@ impl ResourceMeter {
             return fail(Verdict::Memory, format!("it used over {memory} MiB of memory"));
         }
         let Some(at_ready) = self.at_ready else {
-            let is_late = now.cpu > start || now.stalled > start + STALL_GRACE;
+            let is_late = now.cpu - self.at_start.cpu > start
+                || now.stalled - self.at_start.stalled > start + STALL_GRACE;
             return if is_late {
                 fail(Verdict::NoStart, format!("it wasn't ready within {start} s"))
             } else {

@@ -33,6 +33,9 @@ pub struct Simulator {
     step_count: u64,
     body_count: usize,
     max_contacts: usize,
+    placements_stop_play: bool,
+    /// Whether the bodies are to come to rest before the next step.
+    must_settle: bool,
     physics: Physics,
     command_latency: CommandLatencyModel,
     sensor_model: SensorModel,
@@ -50,6 +53,8 @@ impl Simulator {
             step_count: 0,
             body_count: 0,
             max_contacts: 0,
+            placements_stop_play: false,
+            must_settle: false,
             physics: Physics::default(),
             command_latency: CommandLatencyModel::default(),
             sensor_model: SensorModel::default(),
@@ -72,6 +77,25 @@ impl Simulator {
     /// Returns the simulated time, in seconds.
     fn now(&self) -> f64 {
         self.step_count as f64 * self.tick
+    }
+
+    /// Lets time pass with every robot stopped, until nothing moves and the cameras have seen that.
+    fn settle(&mut self, sensed: &mut Sensed) -> Result<()> {
+        /// A body that is slower than this counts as at rest, in metres a second.
+        const REST_SPEED: f64 = 0.002;
+        const REST_SECONDS: f64 = 0.5;
+        const LONGEST_SECONDS: f64 = 20.0;
+        let stops = vec![Actuation::default(); self.body_count];
+        let began = self.now();
+        let mut moved_at = began;
+        while self.now() - moved_at < REST_SECONDS && self.now() - began < LONGEST_SECONDS {
+            self.step(&stops, sensed)?;
+            if (0..self.body_count).any(|body| self.physics.velocity(body).0.length() > REST_SPEED)
+            {
+                moved_at = self.now();
+            }
+        }
+        Ok(())
     }
 
     fn true_state(&self, body: usize) -> BodyState {
@@ -151,6 +175,8 @@ impl IEnvironment for Simulator {
         self.reports_ground_truth = self.profile.is_exact_and_instant() || setup.pool.is_some();
         self.tick = setup.tick;
         self.step_count = 0;
+        self.placements_stop_play = setup.placements_stop_play;
+        self.must_settle = false;
         self.body_count = setup.bodies.len();
         self.max_contacts = Physics::max_contacts(setup);
         self.physics = Physics::new(true_setup.as_ref().unwrap_or(setup), profile.motor.lag);
@@ -163,6 +189,7 @@ impl IEnvironment for Simulator {
     }
 
     fn place(&mut self, placements: &[Placement]) {
+        self.must_settle |= self.placements_stop_play;
         for &Placement { body, pose } in placements {
             self.physics.place(body, pose);
             self.sensor_model.place(body, pose);
@@ -175,6 +202,9 @@ impl IEnvironment for Simulator {
             let cause = format!("{} commands for {} bodies", commands.len(), self.body_count);
             return Err(Error::input(cause)
                 .hint("give one for each body of the setup that it was initialized with"));
+        }
+        if std::mem::take(&mut self.must_settle) {
+            self.settle(sensed)?;
         }
         self.command_latency.transmit(commands, &mut self.physics);
         self.physics.step(self.tick);

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from botfield.common import Pose
 from botfield.referee import checks
@@ -15,8 +16,7 @@ CONTACT_GAP = 0.01
 class Hideable(Pose):
     """Something that a referee can hide from a team."""
 
-    def __init__(self, field: Field, x: float, y: float, angle: float = 0.0) -> None:
-        super().__init__(x, y, angle)
+    def __init__(self, field: Field) -> None:
         self._field = field
         self._hidden = 0
 
@@ -29,23 +29,40 @@ class Hideable(Pose):
         self._hidden = 0
 
 
+def _estimated(index: int) -> Any:
+    """Return a property for one number of a body's state, which only botfield may set."""
+
+    def refuse(*_: object) -> None:
+        raise AttributeError("no real body would obey that: ask for a move with `body.place(x, y)`")
+
+    return property(lambda body: body._state[index], refuse)
+
+
 class Body(Hideable):
     """A ball, an obstacle or a robot. It may be given attributes of your own."""
 
+    x: float = _estimated(0)
+    y: float = _estimated(1)
+    angle: float = _estimated(2)
+    vx: float = _estimated(3)
+    vy: float = _estimated(4)
+    spin: float = _estimated(5)
+    """The rate of turn, in radians a second to the left."""
+
     def __init__(self, field: Field, x: float, y: float, angle: float, radius: float) -> None:
-        super().__init__(field, *field.point(x, y), checks.angle(angle))
+        super().__init__(field)
+        self._rest_at(*field.point(x, y), checks.angle(angle))
         self.radius = radius
         self.id = -1
         """The number by which strategies know the body. It is set once `setup` has ended."""
-        self.vx = 0.0
-        self.vy = 0.0
-        self.spin = 0.0
-        """The rate of turn, in radians a second to the left."""
-        self._measured = [self.x, self.y, self.angle, 0.0]
-        self._start = (self.x, self.y, self.angle)
         self._placement: tuple[float, float, float] | None = None
         # A set of bodies then has the same order in every run.
         self._hash = hash(self._start)
+
+    def _rest_at(self, x: float, y: float, angle: float) -> None:
+        self._start = (x, y, angle)
+        self._state = [x, y, angle, 0.0, 0.0, 0.0]
+        self._measured = [x, y, angle, 0.0]
 
     def __hash__(self) -> int:
         return self._hash
@@ -107,8 +124,8 @@ class Robot(Body):
 
     @property
     def is_enabled(self) -> bool:
-        """Whether the robot obeys its strategy."""
-        return self._field.ticks >= self._enabled_at
+        """Whether the robot obeys its strategy. It never does once that has failed."""
+        return self._field.ticks >= self._enabled_at and not self._field.forfeited[self.team]
 
     def disable(self, seconds: float = math.inf) -> None:
         """Stop the robot's motors and actions for this long, or until `enable`."""

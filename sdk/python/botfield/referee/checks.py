@@ -6,6 +6,7 @@ import math
 import numbers
 import operator
 from collections.abc import Sized
+from typing import Any
 
 MAX_NAME_BYTES = 39
 MAX_TEXT_BYTES = 80
@@ -38,9 +39,9 @@ def angle(value: object) -> float:
 
 
 def whole(what: str, value: object) -> int:
-    """Return a score or a count, rounded down."""
+    """Return a score or a count, without its fraction."""
     # Adding up a tick's length fifty times gives slightly less than a second.
-    return math.floor(number(what, value, -MAX_SCORE, MAX_SCORE) + 1e-6)
+    return int(round(number(what, value, -MAX_SCORE, MAX_SCORE), 6))
 
 
 def text(value: object) -> str:
@@ -83,3 +84,15 @@ def room_for(what: str, present: Sized, most: int) -> None:
     """Fail unless one more can be added to `present`."""
     if len(present) >= most:
         raise ValueError(f"a game can have at most {most} {what}")
+
+
+class Scores(list[float]):
+    """A score for each team, which refuses anything but a number."""
+
+    def __setitem__(self, team: Any, score: Any) -> None:
+        teams = len(self)
+        super().__setitem__(team, score)
+        if len(self) != teams:
+            raise ValueError(f"there must be {teams} scores, one for each team")
+        for value in self:
+            whole("a score", value)

@@ -8,7 +8,9 @@ from __future__ import annotations
 import contextlib
 import difflib
 import json
+import operator
 import os
+import random
 import re
 import signal
 import socket
@@ -26,8 +28,8 @@ from botfield.referee.rules import Referee
 from botfield.runner import seed, shuffle_memory
 
 _STANDARD_GROUPS = ("field", "robot", "ball", "obstacles", "limits")
-_ALARM_FRACTION = 0.8
-"""The part of a move's time after which the referee is interrupted, to learn where it is."""
+_ALARM_FRACTION = 0.9
+"""The part of its time limit after which the referee is interrupted, to learn where it is."""
 
 
 class Overrun(BaseException):
@@ -89,6 +91,7 @@ class Match:
         self.referee = load(code)()
         self.referee._begin(request["settings"], request["last_tick"])
         self.sent: Json = {}
+        self.order = random.Random(f"placements {request['seed']}")
 
     def set_up(self) -> Json:
         """Return the first ruling, which lays the match out."""
@@ -100,7 +103,7 @@ class Match:
             body._placement = body._placement or body._start
         poses = [placement["pose"] for placement in self.placements()]
         for body, pose in zip(referee.bodies, poses):
-            body._start = body.x, body.y, body.angle = pose["x"], pose["y"], pose["angle"]
+            body._rest_at(pose["x"], pose["y"], pose["angle"])
         layout = {
             "robots": [{"team": it.team, "pose": poses[it.id]} for it in referee._robots],
             "obstacles": [{"radius": it.radius, "pose": poses[it.id]} for it in referee._obstacles],
@@ -116,24 +119,18 @@ class Match:
         referee = self.referee
         bodies = referee.bodies
         for body, state, measured in zip(bodies, request["bodies"], request["measured"]):
-            body.x, body.y, body.angle, body.vx, body.vy, body.spin = state
+            body._state = state
             body._measured = measured
         for robot, command in zip(referee._robots, request["commands"]):
             robot.left, robot.right = command["left"], command["right"]
             robot.actions = dict.fromkeys(referee.ACTIONS, 0.0)
             robot.actions.update(zip(referee.ACTIONS, command["actions"]))
-        referee._forfeited = request["forfeited"]
+        referee._field.forfeited = request["forfeited"]
         referee._field.ticks += 1
         referee._drawings = []
         referee.tick()
         if referee._end is None and referee._field.ticks >= referee._last_tick:
             referee.time_up()
-        for body, state in zip(bodies, request["bodies"]):
-            if [body.x, body.y, body.angle, body.vx, body.vy, body.spin] != state:
-                raise ValueError(
-                    "it sets a body's x, y, angle or velocity, which no real body would obey: "
-                    "ask for a move with `body.place(x, y)`"
-                )
         ruling = self.changes()
         if placements := self.placements():
             ruling["placements"] = placements
@@ -146,13 +143,15 @@ class Match:
         bodies = self.referee.bodies
         wanted = [(body, body._placement) for body in bodies if body._placement]
         taken = [Disc(it.x, it.y, it.radius) for it in bodies if wanted and not it._placement]
+        # Of two that want one place, the second is moved. A fixed order would favour a team.
+        self.order.shuffle(wanted)
         placements = []
         for body, (x, y, angle) in wanted:
             free = self.referee._field.nearest_free(Disc(x, y, body.radius), taken)
             taken.append(free)
             placements.append({"body": body.id, "pose": {"x": free.x, "y": free.y, "angle": angle}})
             body._placement = None
-        return placements
+        return sorted(placements, key=operator.itemgetter("body"))
 
     def changes(self) -> Json:
         """Return the parts of the referee's state that differ from what was last sent."""
@@ -206,8 +205,6 @@ def report(error: BaseException, file: str) -> Json:
     if isinstance(error, AttributeError) and (name := getattr(error, "name", None)):
         known = [it for it in dir(getattr(error, "obj", None)) if not it.startswith("_")]
         hints += [f"did you mean `{it}`?" for it in difflib.get_close_matches(name, known, 1)]
-    if isinstance(error, AttributeError) and re.search("no setter|can't set", cause):
-        hints.append("the referee already uses that name: give your own state another")
     if isinstance(error, ImportError):
         hints.append("A game is one file. It may import the standard library, and NumPy.")
     return {"error": cause[:500], "line": frames[-1].lineno if frames else None, "hints": hints}
@@ -227,9 +224,9 @@ def serve(code: types.CodeType, start: Json, requests: BinaryIO, connection: soc
         connection.sendall(encode(message).encode() + b"\n")
 
     def interrupt(*_: object) -> None:
-        raise Overrun(f"one tick took over {seconds:g} s of CPU: look for a loop that never ends")
+        raise Overrun(f"it ran for {seconds:g} s of CPU: look for a loop that never ends")
 
-    seconds = start["any_move"] * _ALARM_FRACTION
+    seconds = 0.0
     if sys.platform != "win32":
         signal.signal(signal.SIGPROF, interrupt)
     _heap_blocks = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
@@ -237,6 +234,9 @@ def serve(code: types.CodeType, start: Json, requests: BinaryIO, connection: soc
         seed(0)
         send(describe(load(code)))
         for request in map(json.loads, requests):
+            seconds = (
+                start["limits"]["start" if "setup" in request else "any_move"] * _ALARM_FRACTION
+            )
             with time_limit(seconds):
                 if "setup" in request:
                     match = Match(code, request["setup"])

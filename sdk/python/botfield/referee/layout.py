@@ -59,6 +59,7 @@ class Field:
         self.has_fog = has_fog
         self.walls: list[Box] = []
         self.ticks = 0
+        self.forfeited = [False for _ in self.teams]
         self.is_setting_up = True
 
     def edge_gaps(self, x: float, y: float) -> dict[str, float]:

@@ -49,6 +49,13 @@ class Referee(Canvas):
 
     _end: Json | None
 
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _OWN_NAMES:
+            raise AttributeError(
+                f"a referee already has `{name}`: give your own state another name"
+            )
+        super().__setattr__(name, value)
+
     def setup(self) -> None:
         """Lay the match out: add its robots, and any balls, obstacles, walls and zones."""
 
@@ -78,6 +85,11 @@ class Referee(Canvas):
     def teams(self) -> range:
         """The teams' numbers, from 0."""
         return self._field.teams
+
+    @property
+    def playing(self) -> list[int]:
+        """The teams whose strategies haven't failed. With two teams, a failure ends the match."""
+        return [team for team in self.teams if not self._field.forfeited[team]]
 
     @property
     def tick_seconds(self) -> float:
@@ -137,7 +149,7 @@ class Referee(Canvas):
 
     def leader(self) -> int | None:
         """The team with the most whole points, or None if two share them."""
-        playing = [team for team in self.teams if not self._forfeited[team]]
+        playing = self.playing
         points = {team: checks.whole("a score", self._scores[team]) for team in playing}
         leaders = [team for team in playing if points[team] == max(points.values())]
         return leaders[0] if len(leaders) == 1 else None
@@ -252,6 +264,8 @@ class Referee(Canvas):
         if checks.name("the reason", reason) in _RESERVED_REASONS:
             raise ValueError(f"botfield keeps the reason `{reason}` for itself: use another word")
         ending = {"winner": checks.optional_team(winner, self.teams), "reason": reason}
+        if winner is not None and winner not in self.playing:
+            return
         # Letting the first or the last call stand would favour one seat.
         is_contested = self._end is not None and self._end["winner"] != ending["winner"]
         self._end = {**ending, "winner": None} if is_contested else ending
@@ -271,10 +285,12 @@ class Referee(Canvas):
         self._balls: list[Body] = []
         self._zones: list[Zone] = []
         self._drawings = []
-        self._scores: list[float] = [0 for _ in self.teams]
+        self._scores = checks.Scores(0 for _ in self.teams)
         self._stats: list[dict[str, float]] = [{} for _ in self.teams]
-        self._forfeited = [False for _ in self.teams]
         self._values: dict[tuple[str, int | None], float] = {}
         self._announcement = ""
         self._announced_until = 0.0
         self._end = None
+
+
+_OWN_NAMES = frozenset(name for name in dir(Referee) if not name.startswith("_"))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from botfield.common import Json, Place, _point
+from botfield.common import Json, Place, Pose, _point
 from botfield.referee import checks
 from botfield.referee.bodies import Hideable
 from botfield.referee.layout import Field
@@ -17,7 +17,8 @@ class Zone(Hideable):
     """
 
     def __init__(self, field: Field, name: str, x: float, y: float, is_round: bool) -> None:
-        super().__init__(field, x, y)
+        super().__init__(field)
+        Pose.__init__(self, x, y)
         self._name = checks.name("a zone's name", name)
         self._is_round = is_round
         self.width = 0.0
