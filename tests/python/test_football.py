@@ -128,6 +128,10 @@ def test_a_ball_over_an_open_edge_is_a_free_kick_for_the_other_team():
     assert match.put(BALL, 2.1, 0.5).play(0.2).scores == [1, 0], "it left through the goal"
 
 
+def test_a_ball_that_is_predicted_through_a_wall_is_not_out():
+    assert football().put(BALL, 0.4, 1.05).play(1).placed == []
+
+
 def test_a_parked_robot_is_sent_to_the_side_and_a_short_step_out_does_not_save_it():
     match = football().put(B, 1.8, 0.5).play(4).put(B, 1.7, 0.5).play(0.5)
     assert match.value("parked_1") == 3.5

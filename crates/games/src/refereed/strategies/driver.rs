@@ -4,6 +4,7 @@
 
 use botfield_core::{Briefing, GRAVITY, Vec2, Wall, bearing_of, wrap_angle};
 
+use crate::duel::BodyView;
 use crate::refereed::{Refereed, RobotView, View};
 use crate::steering::Steering;
 
@@ -88,7 +89,7 @@ impl<'a> Driver<'a> {
     /// Drives at full power into whatever is at `target`.
     pub fn ram(&self, target: Vec2) -> [f64; 2] {
         let distance = self.position.distance(target);
-        self.steer(self.avoiding(target - self.position, distance - 2.0 * self.radius), 1.0)
+        self.steer(self.avoiding(target - self.position, distance - 2.0 * self.radius, None), 1.0)
     }
 
     /// Drives to `goal` and stops there. It shoves whoever stands on it.
@@ -98,22 +99,26 @@ impl<'a> Driver<'a> {
         if has_arrived { [0.0; 2] } else { self.ram(goal) }
     }
 
-    /// Drives to `goal`, and there turns to face `watched`.
-    pub fn take_post(&self, goal: Vec2, watched: Vec2) -> [f64; 2] {
+    /// Drives to `goal`, without touching `ball`, and there turns to face the ball.
+    pub fn take_post(&self, goal: Vec2, ball: &BodyView) -> [f64; 2] {
         let offset = self.on_field(goal) - self.position;
         let radii = offset.length() / self.radius;
         if radii < ARRIVAL_DISTANCE {
-            return self.steer(watched - self.position, 0.0);
+            return self.steer(ball.position() - self.position, 0.0);
         }
-        self.steer(self.avoiding(offset, offset.length()), (radii * APPROACH_GAIN).min(1.0))
+        self.steer(
+            self.avoiding(offset, offset.length(), Some(ball)),
+            (radii * APPROACH_GAIN).min(1.0),
+        )
     }
 
     /// Returns `direction`, bent around the nearest robot, obstacle or wall that the robot would
-    /// meet within `distance` metres.
-    pub fn avoiding(&self, direction: Vec2, distance: f64) -> Vec2 {
+    /// meet within `distance` metres. A ball counts only if it is given.
+    pub fn avoiding(&self, direction: Vec2, distance: f64, ball: Option<&BodyView>) -> Vec2 {
         let direction = direction.normalize_or(Vec2::X);
         let robots = self.view.robots.iter().map(|robot| &robot.body);
-        let bodies = robots.chain(&self.view.obstacles).filter(|body| body.id != self.me.body.id);
+        let bodies = robots.chain(&self.view.obstacles).chain(ball);
+        let bodies = bodies.filter(|body| body.id != self.me.body.id);
         let bodies = bodies.map(|body| (body.position(), body.radius));
         // A wall counts as its nearest point, which the robot then slides along.
         let walls = self.chassis.walls.iter();

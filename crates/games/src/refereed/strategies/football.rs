@@ -21,6 +21,12 @@ const MAX_LEAD_SECONDS: f64 = 1.0;
 const HANDOVER_MARGIN: f64 = 1.0;
 /// The guard stands this many radii in front of its goal's centre, or else outside its `area`.
 const GUARD_DISTANCE: f64 = 2.5;
+/// The guard moves across by this fraction of the ball's distance from the field's axis.
+const GUARD_TRACKING: f64 = 0.5;
+/// The other robots keep this many radii from the ball.
+const STRIKER_ROOM: f64 = 3.5;
+/// From this many radians off the line of its shot, the striker may go around either side.
+const FAR_OFF_LINE: f64 = 2.0;
 /// The supporter stays this many radii behind the ball.
 const SUPPORT_DISTANCE: f64 = 4.5;
 
@@ -40,6 +46,8 @@ pub(super) struct Pitch<'a> {
     guard_distance: f64,
     striker: usize,
     guard: Option<usize>,
+    /// Whether the team has two robots, so that its guard must also support an attack.
+    is_pair: bool,
 }
 
 impl Football {
@@ -73,6 +81,7 @@ impl Football {
             guard_distance: named("area").find(is_own).map_or(GUARD_DISTANCE * radius, area_end),
             striker: striker.body.id,
             guard: guard.map(|robot| robot.body.id),
+            is_pair: team().count() == 2,
         })
     }
 }
@@ -86,14 +95,22 @@ impl Pitch<'_> {
         let guard_line = self.own_goal + upfield * self.guard_distance;
         let across = upfield.perp() * upfield.perp_dot(ball - self.own_goal);
         if id == self.striker {
-            self.strike(driver)
-        } else if Some(id) == self.guard {
-            driver.take_post(guard_line + across * 0.5, ball)
+            return self.strike(driver);
+        }
+        let is_attack = ball.distance(self.target) < ball.distance(self.own_goal);
+        let post = if Some(id) == self.guard && !(is_attack && self.is_pair) {
+            guard_line + across * GUARD_TRACKING
         } else {
             let behind = upfield.dot(ball - guard_line) - SUPPORT_DISTANCE * driver.radius;
-            let post = guard_line + upfield * behind.max(2.5 * driver.radius) - across * 0.2;
-            driver.take_post(post, ball)
-        }
+            guard_line + upfield * behind.max(GUARD_DISTANCE * driver.radius)
+        };
+        // A robot that crowds the ball only gets in its own striker's way.
+        let room = STRIKER_ROOM * driver.radius;
+        let along = upfield.dot(post - ball);
+        let aside = (room * room - along * along).max(0.0).sqrt();
+        let is_crowding = post.distance(ball) < room;
+        let beside_ball = ball + upfield * along - across.normalize_or(upfield.perp()) * aside;
+        driver.take_post(if is_crowding { beside_ball } else { post }, self.ball)
     }
 
     /// Swings around behind the ball, and drives through it toward the goal.
@@ -107,13 +124,15 @@ impl Pitch<'_> {
         let clearance = reach + ORBIT_GAP * driver.radius;
         let widest = libm::asin((clearance / to_ball.length()).min(1.0));
         let swing = (SWING_GAIN * off_line.abs()).min(widest);
-        let side = if off_line.abs() > 2.0 {
+        let side = if off_line.abs() > FAR_OFF_LINE {
             driver.open_side(ball, clearance, off_line.signum())
         } else {
             off_line.signum()
         };
         let course = direction(bearing_of(to_ball) + swing * side);
-        driver.steer(driver.avoiding(course, to_ball.length()), 1.0)
+        // Only what stands before the ball is in the way.
+        let distance = to_ball.length() - if swing < widest { self.ball.radius * 2.0 } else { 0.0 };
+        driver.steer(driver.avoiding(course, distance, None), 1.0)
     }
 
     /// Returns the direction in which to send a ball that is at `ball`: at the goal, or past the
