@@ -25,7 +25,7 @@ class Football(Referee):
         "goals_to_win": 3,
         "goal_width": 0.6,  # a fraction of the field's height
         "scrum_seconds": 2.5,
-        "free_kick_seconds": 2.5,
+        "free_kick_seconds": 3.0,
         "stuck_seconds": 8.0,
         "parking_seconds": 5.0,
     }
@@ -163,7 +163,7 @@ class Football(Referee):
 
     def free_kick(self, team: int, why: str) -> None:
         """The other team must stand still for a while."""
-        self.announce(f"{why}: free kick for {self.name_of(team)}")
+        self.announce(f"{why}: free kick for {self.name_of(team)}", 1.5)
         for robot in self.robots_of(1 - team):
             robot.disable(self.settings.free_kick_seconds)
 

@@ -108,7 +108,7 @@ def test_the_teams_take_turns_to_win_a_scrum_and_nothing_is_placed():
     first = int(match.value("next_scrum"))
     assert match.play(2.4).limits == [1, 1]
     assert match.play(0.2).limits == [first == A, first == B]
-    assert match.play(2.5).limits == [1, 1]
+    assert match.play(3).limits == [1, 1]
     assert match.play(2.5).limits == [first == B, first == A]
     assert (match.stat("scrums_won"), match.placed) == ([1, 1], [])
 

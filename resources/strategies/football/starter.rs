@@ -5,7 +5,7 @@
 use std::f64::consts::TAU;
 
 use botfield_strategy::general::{Strategy, World};
-use botfield_strategy::{Located, DEFAULT_COLOUR};
+use botfield_strategy::DEFAULT_COLOUR;
 
 /// To remember something between ticks, add a field here.
 #[derive(Default)]

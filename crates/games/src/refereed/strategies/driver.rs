@@ -16,10 +16,12 @@ const ARRIVAL_DISTANCE: f64 = 0.4;
 const DETOUR_GAP: f64 = 0.25;
 /// A robot steers around what is within this many of its radii of its rim.
 const LOOKAHEAD: f64 = 2.5;
+/// It starts to turn along a wall from this many radii away.
+const WALL_LOOKAHEAD: f64 = 0.7;
 /// A robot is stalled if it is told to drive, and makes less than this fraction of its top speed.
 const STALL_SPEED: f64 = 0.08;
 /// The seconds for which a stalled robot goes on pushing.
-const STALL_SECONDS: f64 = 0.8;
+const STALL_SECONDS: f64 = 1.1;
 /// The distance that it then backs off, in its radii.
 const BACK_OFF_DISTANCE: f64 = 2.0;
 
@@ -112,32 +114,38 @@ impl<'a> Driver<'a> {
         )
     }
 
-    /// Returns `direction`, bent around the nearest robot, obstacle or wall that the robot would
-    /// meet within `distance` metres. A ball counts only if it is given.
+    /// Returns `direction`, bent around the nearest robot or obstacle that the robot would meet
+    /// within `distance` metres, and along any wall. A ball counts only if it is given.
     pub fn avoiding(&self, direction: Vec2, distance: f64, ball: Option<&BodyView>) -> Vec2 {
         let direction = direction.normalize_or(Vec2::X);
+        let offset = |body: &BodyView| body.position() - self.position;
+        let gap = |body: &BodyView| offset(body).length() - body.radius - self.radius;
+        let clearance = |body: &BodyView| body.radius + self.radius * (1.0 + DETOUR_GAP);
         let robots = self.view.robots.iter().map(|robot| &robot.body);
-        let bodies = robots.chain(&self.view.obstacles).chain(ball);
-        let bodies = bodies.filter(|body| body.id != self.me.body.id);
-        let bodies = bodies.map(|body| (body.position(), body.radius));
-        // A wall counts as its nearest point, which the robot then slides along.
-        let walls = self.chassis.walls.iter();
-        let walls = walls.map(|wall| wall.shape.offset_from(wall.pose, self.position));
-        let walls = walls.map(|offset| (self.position + offset, -DETOUR_GAP * self.radius / 2.0));
-        let gap = |(centre, radius): &(Vec2, f64)| self.position.distance(*centre) - radius;
-        let is_in_the_way = |blocker @ (centre, radius): &(Vec2, f64)| {
-            let offset = *centre - self.position;
-            let clearance = radius + self.radius * (1.0 + DETOUR_GAP);
-            (0.0..distance).contains(&direction.dot(offset))
-                && direction.perp_dot(offset).abs() < clearance
-                && gap(blocker) < self.radius * if *radius > 0.0 { 1.0 + LOOKAHEAD } else { 1.3 }
-        };
-        let blockers = bodies.chain(walls).filter(is_in_the_way);
-        blockers.min_by(|a, b| gap(a).total_cmp(&gap(b))).map_or(direction, |(centre, radius)| {
-            let clearance = radius + self.radius * (1.0 + DETOUR_GAP);
-            let side = (centre - self.position).perp_dot(direction).signum();
-            tangent(centre - self.position, clearance, self.open_side(centre, clearance, side))
-        })
+        let blockers = robots.chain(&self.view.obstacles).chain(ball).filter(|body| {
+            body.id != self.me.body.id
+                && gap(body) < LOOKAHEAD * self.radius
+                && (0.0..distance).contains(&direction.dot(offset(body)))
+                && direction.perp_dot(offset(body)).abs() < clearance(body)
+        });
+        let nearest = blockers.min_by(|a, b| gap(a).total_cmp(&gap(b)));
+        self.along_walls(nearest.map_or(direction, |body| {
+            let side = offset(body).perp_dot(direction).signum();
+            let side = self.open_side(body.position(), clearance(body), side);
+            tangent(offset(body), clearance(body), side)
+        }))
+    }
+
+    /// Returns a unit `direction`, less the part that would soon take the robot into a wall. A
+    /// robot that noses into a wall sticks to it.
+    fn along_walls(&self, direction: Vec2) -> Vec2 {
+        let mut step = direction * WALL_LOOKAHEAD * self.radius;
+        for wall in &self.chassis.walls {
+            let offset = wall.shape.offset_from(wall.pose, self.position);
+            let (toward, gap) = (offset.normalize_or_zero(), offset.length() - self.radius);
+            step -= toward * (step.dot(toward) - gap).max(0.0);
+        }
+        step.normalize_or(direction)
     }
 
     /// Returns `side`, or the other side if only that one leaves room to pass `centre` at

@@ -4,6 +4,7 @@ mod driver;
 mod football;
 mod random_moves;
 mod scripted;
+mod striker;
 mod sumo;
 
 use botfield_core::BuiltIn;
