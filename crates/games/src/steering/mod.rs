@@ -29,10 +29,11 @@ pub(crate) struct Steering {
 
 impl Steering {
     /// Mixes a forward and a turning power. If the motors can't give both, turning has priority.
-    pub fn drive(self, forward: f64, turn: f64) -> [f64; 2] {
+    /// The least wheel speed is multiplied by `fineness`.
+    pub fn drive(self, forward: f64, turn: f64, fineness: f64) -> [f64; 2] {
         let turn = turn.clamp(-1.0, 1.0);
         let forward = forward.clamp(turn.abs() - 1.0, 1.0 - turn.abs());
-        let least = MIN_WHEEL_SPEED * (AGILE_SPIN / self.top_spin).min(1.0).powi(2);
+        let least = MIN_WHEEL_SPEED * (AGILE_SPIN / self.top_spin).min(1.0).powi(2) * fineness;
         [forward - turn, forward + turn]
             .map(|speed| if speed.abs() < least { 0.0 } else { MOTOR_RESPONSE.command_for(speed) })
     }
@@ -46,6 +47,6 @@ impl Steering {
     /// Turns by `angle` radians, and drives with the power `forward` once that is nearly done.
     pub fn turn_and_drive(self, angle: f64, forward: f64) -> [f64; 2] {
         let forward = forward * (1.0 - angle.abs() / MAX_DRIVING_ERROR).max(0.0);
-        self.drive(forward, self.turn_power_for(angle))
+        self.drive(forward, self.turn_power_for(angle), 1.0)
     }
 }

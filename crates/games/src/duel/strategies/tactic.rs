@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use botfield_core::{Briefing, Fault, Random, Strategy};
 
-use super::unit_controller::{MOTOR_RESPONSE, UnitController};
+use super::unit_controller::UnitController;
 use crate::duel::{Action, Duel, Settings, UnitAction, View};
-use crate::steering::ReversalLimiter;
+use crate::steering::{MOTOR_RESPONSE, ReversalLimiter};
 
 /// The behaviour of one unit.
 pub(super) trait Tactic: Default + Send + 'static {

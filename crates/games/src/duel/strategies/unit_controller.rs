@@ -3,27 +3,16 @@
 //!
 //! A power is a fraction of the top speed or of the top rate of turn, from -1 to 1.
 
-use botfield_core::{Edge, MotorResponse, Vec2, Wall, direction};
+use botfield_core::{Edge, Vec2, Wall, direction};
 use botfield_sim::physics::distance_along_ray;
 
 use crate::duel::{BodyView, Settings, UnitAction, UnitView, View};
+use crate::steering::Steering;
 
-/// The response that the tactics assume. Hobby motors don't turn at all within the dead band.
-pub(super) const MOTOR_RESPONSE: MotorResponse = MotorResponse { gain: 1.0, dead_band: 0.1 };
-/// A wheel that should go slower than this fraction of its top speed is stopped. A lower value aims
-/// more finely, but lets the camera's noise rock the robot.
-const MIN_WHEEL_SPEED: f64 = 0.06;
-/// A robot that can turn faster than this, in radians a second, gets a lower [`MIN_WHEEL_SPEED`],
-/// since it would otherwise ignore heading errors that make it miss.
-const AGILE_SPIN: f64 = 10.0;
 /// The metres by which a shot must clear an obstacle, since the aim is only a prediction.
 const SHOT_CLEARANCE: f64 = 0.01;
 /// The metres by which the line of sight must clear an obstacle for the enemy to count as visible.
 const SIGHT_CLEARANCE: f64 = 0.015;
-/// The rate of turn, in radians a second, for each radian of heading error.
-const HEADING_GAIN: f64 = 10.0;
-/// Forward power falls with the heading error, and is zero from this many radians.
-const MAX_DRIVING_ERROR: f64 = 0.9;
 /// The forward power for each metre that is left to a goal.
 const APPROACH_GAIN: f64 = 6.0;
 /// How far from a blocking body's rim the unit's centre passes, in the unit's radii.
@@ -102,19 +91,17 @@ impl<'a> UnitController<'a> {
 
     /// Drives like [`drive`](Self::drive), with the least wheel speed multiplied by `fineness`.
     pub fn drive_finely(&self, forward: f64, turn: f64, fineness: f64) -> UnitAction {
-        let turn = turn.clamp(-1.0, 1.0);
-        let forward = forward.clamp(turn.abs() - 1.0, 1.0 - turn.abs());
-        let least = MIN_WHEEL_SPEED * (AGILE_SPIN / self.rules.top_spin()).min(1.0).powi(2);
-        let command = |speed: f64| {
-            if speed.abs() < least * fineness { 0.0 } else { MOTOR_RESPONSE.command_for(speed) }
-        };
-        UnitAction::drive(self.me.body.id, [forward - turn, forward + turn].map(command))
+        UnitAction::drive(self.me.body.id, self.steering().drive(forward, turn, fineness))
+    }
+
+    fn steering(&self) -> Steering {
+        Steering { top_spin: self.rules.top_spin() }
     }
 
     /// Returns the turning power that corrects a heading error of `angle` radians. Proportional
     /// control is enough, because the heading in the view is predicted ahead by the motors' lag.
     pub fn turn_power_for(&self, angle: f64) -> f64 {
-        HEADING_GAIN * angle / self.rules.top_spin()
+        self.steering().turn_power_for(angle)
     }
 
     /// Turns to the enemy, and drives with the power `forward` once it is roughly ahead.
@@ -148,10 +135,7 @@ impl<'a> UnitController<'a> {
 
     fn head_for(&self, point: Vec2, forward: f64) -> UnitAction {
         let angle = self.me.body.pose.turn_toward(point);
-        self.drive(
-            forward * (1.0 - angle.abs() / MAX_DRIVING_ERROR).max(0.0),
-            self.turn_power_for(angle),
-        )
+        UnitAction::drive(self.me.body.id, self.steering().turn_and_drive(angle, forward))
     }
 
     /// Returns whether the unit fits on the field, clear of walls, with its centre at `point`.
