@@ -31,6 +31,7 @@ mod robot_kinds;
 mod robustness;
 mod sdks;
 mod sim;
+mod stock_games;
 mod strategies;
 mod support;
 #[cfg(target_os = "linux")]
