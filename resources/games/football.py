@@ -34,9 +34,13 @@ class Football(Referee):
         self.require_setting("units_per_team", 1, len(FORMATION))
         self.require_setting("goals_to_win", 1, 1000)
         self.require_setting("goal_width", 0.2, 1)
+        self.radius = self.settings.robot.radius
+        # Robots that take over 0.2 s to drive their own radius get up to twice the time.
+        pace = min(max(self.radius / self.settings.robot.top_speed / 0.2, 1), 2)
+        self.seconds = {}
         for rule in ("scrum", "free_kick", "stuck", "parking"):
             self.require_setting(f"{rule}_seconds", 1, 86400)
-        self.radius = self.settings.robot.radius
+            self.seconds[rule] = pace * getattr(self.settings, f"{rule}_seconds")
         self.ball = self.add_ball(self.width / 2, self.height / 2)
         self.goal_depth = max(self.radius, 4 * self.ball.radius)
         self.goal_width = self.settings.goal_width * self.height
@@ -107,7 +111,7 @@ class Football(Referee):
         if ball.distance_to(self.resting_place) > self.radius:
             self.resting_place, self.moved_at = (ball.x, ball.y), self.time
         is_confirmed = self.time - self.in_play_at >= CONFIRM_SECONDS
-        is_still = self.time - self.moved_at >= self.settings.stuck_seconds
+        is_still = self.time - self.moved_at >= self.seconds["stuck"]
         if is_confirmed and conceding:
             self.goal(conceding[0])
         elif is_confirmed:
@@ -122,11 +126,8 @@ class Football(Referee):
             self.put_ball(self.nearest_spot())
 
     def nearest_spot(self) -> tuple[float, float]:
-        free = [
-            spot
-            for spot in self.spots
-            if all(robot.distance_to(spot) > 2 * self.radius for robot in self.robots)
-        ]
+        gaps = {spot: min(robot.distance_to(spot) for robot in self.robots) for spot in self.spots}
+        free = [spot for spot in self.spots if gaps[spot] > 2 * self.radius]
         return min(free or self.spots, key=self.ball.distance_to)
 
     def is_in_goal(self, team: int) -> bool:
@@ -156,7 +157,7 @@ class Football(Referee):
         teams = {robot.team for robot in crowd if robot.is_enabled}
         if len(teams) < 2 or abs(self.ball.x - self.scrum_line) > 2 * self.radius:
             self.scrum_line, self.open_play_at = self.ball.x, self.time
-        elif self.time - self.open_play_at >= self.settings.scrum_seconds:
+        elif self.time - self.open_play_at >= self.seconds["scrum"]:
             self.count(self.next_scrum, "scrums_won")
             self.free_kick(self.next_scrum, "Scrum")
             self.next_scrum = 1 - self.next_scrum
@@ -165,7 +166,7 @@ class Football(Referee):
         """The other team must stand still for a while."""
         self.announce(f"{why}: free kick for {self.name_of(team)}", 1.5)
         for robot in self.robots_of(1 - team):
-            robot.disable(self.settings.free_kick_seconds)
+            robot.disable(self.seconds["free_kick"])
 
     def judge_parking(self) -> None:
         """A robot that waits in its own area, with the ball elsewhere, is sent to the side."""
@@ -175,7 +176,7 @@ class Football(Referee):
                 self.parked[robot] = max(self.parked[robot] - self.tick_seconds, 0)
             elif robot.is_enabled and not area.contains(self.ball):
                 self.parked[robot] += self.tick_seconds
-            if self.parked[robot] >= self.settings.parking_seconds:
+            if self.parked[robot] >= self.seconds["parking"]:
                 self.parked[robot] = 0
                 self.count(robot.team, "parking_fouls")
                 self.announce(f"{self.name_of(robot.team)} parked in its goal")
@@ -184,7 +185,7 @@ class Football(Referee):
     def show(self) -> None:
         """Tell strategies and spectators how near each call is. The leaders' LEDs are lit."""
         still = self.time - self.moved_at
-        stuck_in = max(self.settings.stuck_seconds - still, 0)
+        stuck_in = max(self.seconds["stuck"] - still, 0)
         self.publish("stuck_in", round(stuck_in, 1))
         self.publish("next_scrum", self.next_scrum)
         if 0 < stuck_in < still:
@@ -194,4 +195,4 @@ class Football(Referee):
             robot.set_leds(robot.team == leader)
             self.publish(f"parked_{number}", round(parked, 1))
             if parked > 1:
-                self.draw_gauge(robot, 1.3 * self.radius, parked / self.settings.parking_seconds)
+                self.draw_gauge(robot, 1.3 * self.radius, parked / self.seconds["parking"])

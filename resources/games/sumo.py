@@ -58,7 +58,7 @@ class Sumo(Referee):
                 self.count(team, statistic, 0)
         self.round = 0
         self.begin_round()
-        self.show()
+        self.tell_strategies()
 
     def tick(self) -> None:
         if self.cheer_until is None:
@@ -69,6 +69,7 @@ class Sumo(Referee):
             self.judge_round()
         elif self.time >= self.cheer_until:
             self.begin_round()
+        self.tell_strategies()
         self.show()
 
     def time_up(self) -> None:
@@ -158,15 +159,18 @@ class Sumo(Referee):
         if self.scores[winner] >= self.settings.rounds_to_win:
             self.end(winner, "rounds")
 
-    def show(self) -> None:
-        """Each team has two gauges beside the ring. The robot in control has its LEDs lit."""
+    def tell_strategies(self) -> None:
+        """Rounded values change less often, which keeps replays small."""
         self.publish("round_time_left", round(max(self.round_ends - self.time, 0), 1))
+        for team in self.teams:
+            self.publish(f"control_{team}", round(self.control[team], 1))
+            self.publish(f"stamina_{team}", round(self.stamina[team], 2))
+
+    def show(self) -> None:
+        """Each team has two dials beside the ring. The robot in control has its LEDs lit."""
         for robot in self.robots:
             team, size = robot.team, 1.3 * robot.radius
-            # Rounded values change less often, which keeps replays small.
             control, stamina = round(self.control[team], 1), round(self.stamina[team], 2)
-            self.publish(f"control_{team}", control)
-            self.publish(f"stamina_{team}", stamina)
             robot.set_leds(team == self.centre.team)
             x, _, _ = self.mirror(team, max(self.ring.x - self.ring.radius - 2 * size, size), 0)
             upper, lower = (x, self.ring.y + size), (x, self.ring.y - 1.5 * size)

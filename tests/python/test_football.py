@@ -97,6 +97,11 @@ def test_a_ball_in_a_corner_goes_to_the_nearest_free_spot_after_eight_seconds():
     assert match.put(B, 1.5, 0.5).put(BALL, 1.98, 0.98).play(8.1).poses[BALL][:2] == (1, 0.5)
 
 
+@pytest.mark.parametrize(("top_speed", "seconds"), [(1.0, 8), (0.3, 12), (0.1, 16)])
+def test_slow_robots_get_up_to_twice_the_time(top_speed, seconds):
+    assert football(robot={"radius": 0.09, "top_speed": top_speed}).value("stuck_in") == seconds
+
+
 def test_a_still_ball_in_the_open_is_stuck_only_if_a_robot_holds_it():
     match = football().put(BALL, 0.6, 0.8).play(20)
     assert match.placed == []
@@ -148,7 +153,7 @@ def test_defending_a_ball_in_the_area_or_attacking_there_is_not_parking():
 @pytest.mark.parametrize(("width", "height", "radius"), [(1.2, 0.8, 0.055), (6, 4, 0.17)])
 def test_three_a_side_start_in_their_own_halves_of_any_field(width, height, radius):
     field = {"width": width, "height": height, "open_edges": []}
-    match = football(units_per_team=3, field=field, robot={"radius": radius})
+    match = football(units_per_team=3, field=field, robot={"radius": radius, "top_speed": 1})
     assert [x < width / 2 for x, _, _ in match.poses[:6]] == [True] * 3 + [False] * 3
     assert match.play(10).placed == []
     assert match.put(6, width - 0.02, height / 2).play(0.2).scores == [1, 0]

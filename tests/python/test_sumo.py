@@ -29,6 +29,10 @@ def test_the_ring_suits_the_field_and_the_robots(height, robot, given, radius):
     assert match.zone("ring")["width"] == pytest.approx(2 * radius)
 
 
+def test_no_dial_is_drawn_for_good_at_the_start():
+    assert sumo().state["layout"]["drawings"] == []
+
+
 def test_a_ring_that_no_robot_could_leave_is_refused():
     with pytest.raises(SettingError, match="ring_radius"):
         sumo(ring_radius=0.45)

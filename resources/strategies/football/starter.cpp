@@ -20,12 +20,12 @@ public:
         if (!ball || !goal) return;
         for (const Robot& me : world->Mine()) {
             // To send the ball to the left, aim to the right of it.
-            double detour = std::remainder(me.AngleTo(*goal) - me.AngleTo(*ball), 2 * Pi);
-            if (std::min(ball->Y, world->Height() - ball->Y) < 1.5 * me.Radius) {
-                detour = 0;  // Beside a wall there is no room for that.
-            }
-            const double turn = me.AngleTo(*ball) - std::clamp(detour, -0.8, 0.8);
-            const double forward = std::abs(turn) < 0.6 ? 0.6 : 0.0;
+            const double detour = std::remainder(me.AngleTo(*goal) - me.AngleTo(*ball), 2 * Pi);
+            double turn = me.AngleTo(*ball) - std::clamp(detour, -0.8, 0.8);
+            // A robot that noses into a wall sticks to it, so drive along the wall instead.
+            const double lane = std::clamp(ball->Y, 1.3 * me.Radius, world->Height() - 1.3 * me.Radius);
+            if (lane != ball->Y) turn = me.AngleTo(Point{ball->X, lane});
+            const double forward = std::abs(turn) < 0.6 ? 0.5 : 0.0;
             world->Drive(me, forward - 0.5 * turn, forward + 0.5 * turn);
             world->DrawLine(*ball, *goal);
         }
@@ -37,5 +37,5 @@ public:
 
 // What to try next:
 // - Aim at where the ball will be, with ball->VX and ball->VY.
-// - Back off when a wall or a rival stops you. Get between the ball and your own goal first.
+// - Back off when a rival stops you. Get between the ball and your own goal first.
 // - With `units_per_team: 2`, send only the nearer robot, and let the other guard the goal.

@@ -20,11 +20,13 @@ impl Strategy for Player {
             // To send the ball to the left, aim to the right of it.
             let mut detour = me.angle_to(goal) - me.angle_to(ball);
             detour -= TAU * (detour / TAU).round();
-            if ball.y.min(world.height - ball.y) < 1.5 * me.radius {
-                detour = 0.0; // Beside a wall there is no room for that.
+            let mut turn = me.angle_to(ball) - detour.clamp(-0.8, 0.8);
+            // A robot that noses into a wall sticks to it, so drive along the wall instead.
+            let lane = ball.y.clamp(1.3 * me.radius, world.height - 1.3 * me.radius);
+            if lane != ball.y {
+                turn = me.angle_to((ball.x, lane));
             }
-            let turn = me.angle_to(ball) - detour.clamp(-0.8, 0.8);
-            let forward = if turn.abs() < 0.6 { 0.6 } else { 0.0 };
+            let forward = if turn.abs() < 0.6 { 0.5 } else { 0.0 };
             world.drive(me, forward - 0.5 * turn, forward + 0.5 * turn);
             world.draw_line(ball, goal, DEFAULT_COLOUR);
         }
@@ -33,5 +35,5 @@ impl Strategy for Player {
 
 // What to try next:
 // - Aim at where the ball will be, with ball.vx and ball.vy.
-// - Back off when a wall or a rival stops you. Get between the ball and your own goal first.
+// - Back off when a rival stops you. Get between the ball and your own goal first.
 // - With `units_per_team: 2`, send only the nearer robot, and let the other guard the goal.

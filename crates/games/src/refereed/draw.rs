@@ -44,10 +44,14 @@ impl Picture<'_> {
             scene.add(layer, WALL, Figure::solid(wall.shape, wall.pose));
         }
         let seen = |bodies: usize| (0..bodies).filter(|body| self.sees(*body));
-        seen(setup.bodies.len()).for_each(|body| self.draw_body(body, scene));
+        let is_ball = |body: &usize| setup.bodies[*body].is_ball();
+        let others = seen(setup.bodies.len()).filter(|body| !is_ball(body));
+        others.for_each(|body| self.draw_body(body, scene));
         state.drawings.iter().for_each(|drawing| self.draw_drawing(drawing, scene));
         seen(state.robots.len()).for_each(|robot| self.draw_label(robot, scene));
         self.draw_score(scene);
+        // A ball is small and everyone watches it, so no text may cover it.
+        seen(setup.bodies.len()).filter(is_ball).for_each(|ball| self.draw_body(ball, scene));
     }
 
     fn sees(&self, body: usize) -> bool {

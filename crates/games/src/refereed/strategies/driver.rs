@@ -12,16 +12,20 @@ use crate::steering::Steering;
 const APPROACH_GAIN: f64 = 0.6;
 /// A robot has arrived within this many of its radii of a goal.
 const ARRIVAL_DISTANCE: f64 = 0.4;
+/// From this heading error, in radians, a robot turns on the spot.
+const MAX_ARC_ERROR: f64 = 1.1;
 /// The gap that a robot keeps to what it drives around, in its radii.
 const DETOUR_GAP: f64 = 0.25;
 /// A robot steers around what is within this many of its radii of its rim.
 const LOOKAHEAD: f64 = 2.5;
 /// It starts to turn along a wall from this many radii away.
 const WALL_LOOKAHEAD: f64 = 0.7;
+/// The gap that it keeps to a wall, in its radii.
+const WALL_GAP: f64 = 0.2;
 /// A robot is stalled if it is told to drive, and makes less than this fraction of its top speed.
 const STALL_SPEED: f64 = 0.08;
 /// The seconds for which a stalled robot goes on pushing.
-const STALL_SECONDS: f64 = 1.1;
+const STALL_SECONDS: f64 = 0.6;
 /// The distance that it then backs off, in its radii.
 const BACK_OFF_DISTANCE: f64 = 2.0;
 
@@ -85,7 +89,13 @@ impl<'a> Driver<'a> {
     pub fn steer(&self, direction: Vec2, power: f64) -> [f64; 2] {
         let facing = if power < 0.0 { -direction } else { direction };
         let error = wrap_angle(bearing_of(facing) - self.me.body.pose.angle);
-        self.chassis.steering.turn_and_drive(error, power)
+        let steering = self.chassis.steering;
+        if error.abs() > MAX_ARC_ERROR || power == 0.0 {
+            return steering.turn_and_drive(error, 0.0);
+        }
+        // A motor that reverses must stay reversed for a while, so smaller turns are arcs.
+        let turn = steering.turn_power_for(error).clamp(-power.abs() / 2.0, power.abs() / 2.0);
+        steering.drive((power.abs() - turn.abs()).copysign(power), turn, 1.0)
     }
 
     /// Drives at full power into whatever is at `target`.
@@ -142,7 +152,8 @@ impl<'a> Driver<'a> {
         let mut step = direction * WALL_LOOKAHEAD * self.radius;
         for wall in &self.chassis.walls {
             let offset = wall.shape.offset_from(wall.pose, self.position);
-            let (toward, gap) = (offset.normalize_or_zero(), offset.length() - self.radius);
+            let toward = offset.normalize_or_zero();
+            let gap = offset.length() - self.radius * (1.0 + WALL_GAP);
             step -= toward * (step.dot(toward) - gap).max(0.0);
         }
         step.normalize_or(direction)

@@ -84,7 +84,9 @@ impl Pitch<'_> {
         let guard_line = self.own_goal + upfield * self.guard_distance;
         let across = upfield.perp() * upfield.perp_dot(ball - self.own_goal);
         if id == self.striker {
-            return Striker { driver, ball: self.ball, target: self.target }.play();
+            let is_last_defender = self.guard.is_none();
+            return Striker { driver, ball: self.ball, target: self.target, is_last_defender }
+                .play();
         }
         let is_attack = ball.distance(self.target) < ball.distance(self.own_goal);
         let post = if Some(id) == self.guard && !(is_attack && self.is_pair) {

@@ -5,6 +5,7 @@ use botfield_core::{Vec2, bearing_of, direction, wrap_angle};
 
 use super::driver::{Chassis, Driver, tangent};
 use crate::duel::BodyView;
+use crate::refereed::RobotView;
 
 /// The gap by which the ball should pass another robot.
 const PASSING_GAP: f64 = 0.2;
@@ -12,8 +13,12 @@ const PASSING_GAP: f64 = 0.2;
 const PASSING_RANGE: f64 = 5.0;
 /// The ball passes a robot on the side that has this much room, since it is hard to get off a wall.
 const PASSING_ROOM: f64 = 5.5;
+/// A rival may be about to push the ball if it is at most this much farther from it than the robot.
+const THREAT_MARGIN: f64 = 1.5;
+/// Such a rival must also face the ball, to within this many radians.
+const THREAT_ANGLE: f64 = 1.0;
 /// The robot swings out by this many radians for each radian that it is off the line of its shot.
-const SWING_GAIN: f64 = 1.3;
+const SWING_GAIN: f64 = 1.6;
 /// The gap that the robot keeps to the ball while it goes around it.
 const ORBIT_GAP: f64 = 0.5;
 /// From this many radians off the line of its shot, the robot may go around either side.
@@ -27,6 +32,8 @@ pub(super) struct Striker<'a> {
     pub ball: &'a BodyView,
     /// The centre of the goal to score in.
     pub target: Vec2,
+    /// Whether no team-mate is left to stop a ball that gets past the robot.
+    pub is_last_defender: bool,
 }
 
 impl Striker<'_> {
@@ -63,7 +70,17 @@ impl Striker<'_> {
         let driver = self.driver;
         let ahead = (self.target - ball).normalize_or(Vec2::X);
         let clearance = driver.radius * (1.0 + PASSING_GAP) + self.ball.radius;
-        let others = driver.view.robots.iter().filter(|robot| robot.body.id != driver.me.body.id);
+        // Stepping aside to aim past a rival that is about to push the ball would let it through.
+        let is_threat = |robot: &RobotView| {
+            let lead = robot.body.position().distance(ball) - driver.position.distance(ball);
+            self.is_last_defender
+                && robot.team != driver.me.team
+                && robot.limit > 0.0
+                && lead < THREAT_MARGIN * driver.radius
+                && robot.body.pose.turn_toward(ball).abs() < THREAT_ANGLE
+        };
+        let robots = driver.view.robots.iter();
+        let others = robots.filter(|robot| robot.body.id != driver.me.body.id && !is_threat(robot));
         let in_the_way = others.map(|robot| robot.body.position() - ball).filter(|offset| {
             (0.0..PASSING_RANGE * driver.radius).contains(&ahead.dot(*offset))
                 && ahead.perp_dot(*offset).abs() < clearance
