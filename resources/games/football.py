@@ -31,6 +31,7 @@ class Football(Referee):
     }
 
     def setup(self) -> None:
+        self.require_setting("teams", 2, 2)
         self.require_setting("units_per_team", 1, len(FORMATION))
         self.require_setting("goals_to_win", 1, 1000)
         self.require_setting("goal_width", 0.2, 1)
@@ -104,9 +105,9 @@ class Football(Referee):
         ball = self.ball
         touching = [robot for robot in self.robots if robot.touches(ball)]
         self.last_touch = min(touching, key=ball.distance_to, default=self.last_touch)
-        gaps = dict(left=ball.x, right=self.width - ball.x, bottom=ball.y, top=self.height - ball.y)
+        to_edge = min(ball.x, self.width - ball.x, ball.y, self.height - ball.y)
         conceding = [team for team in self.teams if self.is_in_goal(team)]
-        if not conceding and all(gaps[edge] >= 0 for edge in self.settings.field.open_edges):
+        if not conceding and (to_edge >= 0 or ball.touches_wall()):
             self.in_play_at = self.time
         if ball.distance_to(self.resting_place) > self.radius:
             self.resting_place, self.moved_at = (ball.x, ball.y), self.time
@@ -120,7 +121,7 @@ class Football(Referee):
                 self.count(self.last_touch.team, "outs")
                 self.free_kick(1 - self.last_touch.team, "Out")
             self.put_ball(self.nearest_spot())
-        elif is_still and (touching or min(gaps.values()) < self.radius):
+        elif is_still and (touching or to_edge < self.radius):
             self.count(int(ball.x > self.width / 2), "stuck_balls")
             self.announce("Stuck ball")
             self.put_ball(self.nearest_spot())

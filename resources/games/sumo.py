@@ -10,6 +10,7 @@ from __future__ import annotations
 import math
 import random
 
+from botfield.common import Place
 from botfield.referee import Referee, Robot
 
 CONFIRM_SECONDS = 0.1  # A robot must stay out this long, so that one bad picture decides nothing.
@@ -33,6 +34,7 @@ class Sumo(Referee):
     }
 
     def setup(self) -> None:
+        self.require_setting("teams", 2, 2)
         self.require_setting("rounds_to_win", 1, 1000)
         self.require_setting("round_seconds", 1, 86400)
         self.require_setting("control_to_win", 1, 86400)
@@ -44,14 +46,12 @@ class Sumo(Referee):
         # Whole centimetres are easier to tape.
         radius = self.settings.ring_radius or math.floor(100 * min(largest, 6 * robot.radius)) / 100
         if radius < 2 * robot.radius:
-            raise ValueError(
-                f"a ring for these robots needs a field of {7 * robot.radius:g} m each way"
-            )
+            raise ValueError(f"these robots need a field of {7 * robot.radius:g} m each way")
         self.ring = self.add_zone("ring", x, y, radius)
         # A robot whose centre is in this zone covers the middle of the ring, and only one can.
         self.centre = self.add_zone("centre", x, y, robot.radius)
         # The safety stage lets no robot push with more power than this.
-        self.push_power = min(robot.bump_speed / robot.top_speed, 1)
+        self.push_power = min(robot.bump_speed, robot.speed_cap, robot.top_speed) / robot.top_speed
         for team in self.teams:
             self.add_robot(team, x, y)
             for statistic in ("ring_outs", "control_wins", "control_seconds"):
@@ -175,13 +175,10 @@ class Sumo(Referee):
             x, _, _ = self.mirror(team, max(self.ring.x - self.ring.radius - 2 * size, size), 0)
             upper, lower = (x, self.ring.y + size), (x, self.ring.y - 1.5 * size)
             self.draw_dial(upper, size, team, control / self.settings.control_to_win, "control")
-            self.draw_dial(
-                lower, size, team, stamina, "TIRED" if self.is_tired(robot) else "stamina"
-            )
+            label = "TIRED" if self.is_tired(robot) else "stamina"
+            self.draw_dial(lower, size, team, stamina, label)
 
-    def draw_dial(
-        self, at: tuple[float, float], size: float, team: int, fill: float, label: str
-    ) -> None:
+    def draw_dial(self, at: Place, size: float, team: int, fill: float, label: str) -> None:
         self.draw_circle(at, size, GREY)
         self.draw_gauge(at, size, fill, self.colour_of(team))
         self.draw_text(at, label, self.colour_of(team))

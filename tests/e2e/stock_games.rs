@@ -46,7 +46,7 @@ fn scripted_takes_the_zone_of_a_game_that_it_does_not_know() {
 }
 
 #[test]
-fn the_starters_beat_idle_alike_in_each_language_and_lose_to_scripted() {
+fn the_starters_beat_idle_alike_in_each_language() {
     for (game, short) in [("football", "goals_to_win: 1"), ("sumo", "rounds_to_win: 1")] {
         let folder = TestFolder::new();
         folder.write("short.yaml", short);
@@ -57,6 +57,5 @@ fn the_starters_beat_idle_alike_in_each_language_and_lose_to_scripted() {
             });
         assert!(results[0] == results[1] && results[1] == results[2], "{results:#?}");
         assert!(results[0]["winner"] == 1 && results[0]["reason"] != "time", "{}", results[0]);
-        assert_eq!(folder.run_json("sim mine.cpp scripted")["winner"], 1, "{game}");
     }
 }

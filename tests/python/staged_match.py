@@ -11,7 +11,7 @@ STANDARD = {
     "field": {"width": 2.0, "height": 1.0, "open_edges": []},
     "tick": TICK,
     "teams": 2,
-    "robot": {"radius": 0.09, "top_speed": 0.5, "bump_speed": 0.25},
+    "robot": {"radius": 0.09, "top_speed": 0.5, "speed_cap": 0.6, "bump_speed": 0.25},
     "ball": {"radius": 0.02},
 }
 

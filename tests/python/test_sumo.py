@@ -23,7 +23,7 @@ def sumo(seed=0, **changes):
 def test_the_ring_suits_the_field_and_the_robots(height, robot, given, radius):
     match = sumo(
         field={"width": 2.0, "height": height, "open_edges": []},
-        robot={"radius": robot, "top_speed": 0.16, "bump_speed": 0.25},
+        robot={"radius": robot, "top_speed": 0.16, "speed_cap": 0.6, "bump_speed": 0.25},
         ring_radius=given,
     )
     assert match.zone("ring")["width"] == pytest.approx(2 * radius)
