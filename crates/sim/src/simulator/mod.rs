@@ -34,8 +34,8 @@ pub struct Simulator {
     body_count: usize,
     max_contacts: usize,
     placements_stop_play: bool,
-    /// Whether the bodies are to come to rest before the next step.
-    must_settle: bool,
+    /// The placements to make once play has stopped.
+    waiting_placements: Vec<Placement>,
     physics: Physics,
     command_latency: CommandLatencyModel,
     sensor_model: SensorModel,
@@ -54,7 +54,7 @@ impl Simulator {
             body_count: 0,
             max_contacts: 0,
             placements_stop_play: false,
-            must_settle: false,
+            waiting_placements: Vec::new(),
             physics: Physics::default(),
             command_latency: CommandLatencyModel::default(),
             sensor_model: SensorModel::default(),
@@ -79,8 +79,32 @@ impl Simulator {
         self.step_count as f64 * self.tick
     }
 
+    /// Lets one tick pass in the physics, the cameras and the estimator.
+    #[inline]
+    fn advance(&mut self, commands: &[Actuation]) {
+        self.command_latency.transmit(commands, &mut self.physics);
+        self.physics.step(self.tick);
+        self.step_count += 1;
+        if !self.reports_ground_truth {
+            let now = self.now();
+            self.estimator.advance(commands, now);
+            self.sensor_model.capture(&self.physics, now);
+            while let Some(measurement) = self.sensor_model.pop_arrived(now) {
+                self.estimator.observe(measurement);
+            }
+        }
+    }
+
+    fn place_at_once(&mut self, placements: &[Placement]) {
+        for &Placement { body, pose } in placements {
+            self.physics.place(body, pose);
+            self.sensor_model.place(body, pose);
+            self.estimator.restart(PoseMeasurement { body, pose, time: self.now() });
+        }
+    }
+
     /// Lets time pass with every robot stopped, until nothing moves and the cameras have seen that.
-    fn settle(&mut self, sensed: &mut Sensed) -> Result<()> {
+    fn settle(&mut self) {
         /// A body that is slower than this counts as at rest, in metres a second.
         const REST_SPEED: f64 = 0.002;
         const REST_SECONDS: f64 = 0.5;
@@ -89,13 +113,12 @@ impl Simulator {
         let began = self.now();
         let mut moved_at = began;
         while self.now() - moved_at < REST_SECONDS && self.now() - began < LONGEST_SECONDS {
-            self.step(&stops, sensed)?;
+            self.advance(&stops);
             if (0..self.body_count).any(|body| self.physics.velocity(body).0.length() > REST_SPEED)
             {
                 moved_at = self.now();
             }
         }
-        Ok(())
     }
 
     fn true_state(&self, body: usize) -> BodyState {
@@ -176,7 +199,7 @@ impl IEnvironment for Simulator {
         self.tick = setup.tick;
         self.step_count = 0;
         self.placements_stop_play = setup.placements_stop_play;
-        self.must_settle = false;
+        self.waiting_placements.clear();
         self.body_count = setup.bodies.len();
         self.max_contacts = Physics::max_contacts(setup);
         self.physics = Physics::new(true_setup.as_ref().unwrap_or(setup), profile.motor.lag);
@@ -189,11 +212,10 @@ impl IEnvironment for Simulator {
     }
 
     fn place(&mut self, placements: &[Placement]) {
-        self.must_settle |= self.placements_stop_play;
-        for &Placement { body, pose } in placements {
-            self.physics.place(body, pose);
-            self.sensor_model.place(body, pose);
-            self.estimator.restart(PoseMeasurement { body, pose, time: self.now() });
+        if self.placements_stop_play {
+            self.waiting_placements.extend(placements);
+        } else {
+            self.place_at_once(placements);
         }
     }
 
@@ -203,22 +225,17 @@ impl IEnvironment for Simulator {
             return Err(Error::input(cause)
                 .hint("give one for each body of the setup that it was initialized with"));
         }
-        if std::mem::take(&mut self.must_settle) {
-            self.settle(sensed)?;
+        if !self.waiting_placements.is_empty() {
+            self.settle();
+            let placements = std::mem::take(&mut self.waiting_placements);
+            self.place_at_once(&placements);
         }
-        self.command_latency.transmit(commands, &mut self.physics);
-        self.physics.step(self.tick);
-        self.step_count += 1;
+        self.advance(commands);
         let now = self.now();
         if self.reports_ground_truth {
             sensed.bodies.clear();
             sensed.bodies.extend((0..commands.len()).map(|body| self.true_state(body)));
         } else {
-            self.estimator.advance(commands, now);
-            self.sensor_model.capture(&self.physics, now);
-            while let Some(measurement) = self.sensor_model.pop_arrived(now) {
-                self.estimator.observe(measurement);
-            }
             self.estimator.report(now, &mut sensed.bodies);
         }
         sensed.joints.clear();
