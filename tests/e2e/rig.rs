@@ -50,6 +50,20 @@ fn scattered_robots_drive_to_their_starts_and_the_replay_verifies() {
 }
 
 #[test]
+fn football_scores_through_pixels_and_kicks_off_again_with_nobody_there() {
+    let folder = TestFolder::new();
+    folder.write("rules.yaml", "field: { width: 1.3, height: 0.8 }\ngoals_to_win: 2");
+    let game = "--game football --config rules.yaml --duration 40";
+    let command = format!("arena scripted idle {game} --virtual --unpaced --replay m.mcap --json");
+    let output = folder.run(&command).assert_exit_code(0);
+    output.assert_stderr_has("put the ball at (0.65, 0.40), as the page shows");
+    let result = output.json();
+    assert_eq!((&result["reason"], &result["teams"][0]["score"]), (&json!("goals"), &json!(2)));
+    assert!(result["rig"]["tracking_rms_mm"].as_f64().unwrap() < 2.0);
+    assert_eq!(folder.run_json("replay m.mcap --verify")["digest"], result["digest"]);
+}
+
+#[test]
 fn a_match_that_the_rig_cannot_hold_is_refused() {
     let folder = TestFolder::new();
     folder.write("rules.yaml", "field: { width: 40, height: 40 }");

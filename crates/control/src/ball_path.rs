@@ -4,6 +4,9 @@ use botfield_core::{Pose, Rolling, Shape, Touched, Vec2, Wall};
 
 /// The farthest that a ball moves against anything in one step, as a fraction of its radius.
 const STEP_TRAVEL: f64 = 0.4;
+/// The farthest that bodies move a ball in one step, as a fraction of its radius. Its centre then
+/// stays outside any wall.
+const MAX_STEP_SHIFT: f64 = 0.8;
 /// The most steps of one prediction, which bounds its cost.
 const MAX_STEPS: f64 = 48.0;
 /// A ball is pinched if the cosine between two pushes on it is below this. It then stays put.
@@ -65,6 +68,11 @@ impl BallPath<'_> {
             let mut last_push = Vec2::ZERO;
             for (touched, shape, pose, velocity) in moving.chain(fixed) {
                 let Some(push) = self.bounce(&mut motion, shape, pose, velocity) else { continue };
+                if matches!(touched, Touched::Body(_)) {
+                    // Bodies that seem to overlap the ball must not squeeze it into a wall.
+                    let shift = motion.position - before;
+                    motion.position = before + shift.clamp_length_max(MAX_STEP_SHIFT * self.radius);
+                }
                 // A touch of a body matters more to a game than one of a wall.
                 if !matches!((motion.touched, touched), (Some(Touched::Body(_)), Touched::Wall(_)))
                 {

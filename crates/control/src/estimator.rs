@@ -72,7 +72,7 @@ impl Estimator {
             BodyTrack { odometry, ..BodyTrack::new(body.start, profile, now) }
         });
         let bodies = || setup.bodies.iter().enumerate();
-        let noise = profile.camera.position_noise;
+        let noise = profile.camera.ball_noise();
         let balls = bodies().filter_map(|(index, body)| BallFilter::new(index, body, noise, now));
         let others = bodies().filter(|(_, body)| !body.is_ball());
         Self {

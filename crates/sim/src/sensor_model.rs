@@ -86,6 +86,8 @@ impl SensorModel {
                 if is_ball && is_ball_hidden(&self.setup, body, Vec2::new(x, y), pose_of) {
                     continue;
                 }
+                let position_noise =
+                    if is_ball { self.camera.ball_noise() } else { position_noise };
                 let pose = Pose {
                     x: x + self.random.noise(position_noise),
                     y: y + self.random.noise(position_noise),

@@ -99,6 +99,17 @@ impl Arena {
         Some(format!("{} has yet to come to rest", role.name))
     }
 
+    /// Returns what the pose source knows of why each lost ball isn't measured.
+    pub(super) fn missing_ball_notices(&self, now: f64) -> impl Iterator<Item = String> {
+        let balls = self.match_state.roles.iter().zip(&self.match_state.missing_since);
+        let lost =
+            balls.filter(move |(_, since)| since.is_some_and(|since| now - since > LOST_AFTER));
+        lost.filter_map(move |(role, _)| {
+            let cause = self.poses.source().explain_missing(role.marker, now)?;
+            Some(format!("{} {cause}", role.name))
+        })
+    }
+
     /// Replaces the `contacts` of balls whose measurements are old, and adds the bounces that came
     /// between two pictures.
     pub(super) fn correct_ball_contacts(&self, states: &[BodyState], contacts: &mut Vec<Contact>) {

@@ -281,6 +281,18 @@ impl Profile {
     }
 }
 
+impl CameraProfile {
+    /// The least standard deviation of a ball's position along each axis, in metres. An outline is
+    /// measured less exactly than a marker, above all where a robot hides a part of it.
+    pub const MIN_BALL_NOISE: f64 = 0.0008;
+
+    /// Returns the standard deviation of a ball's position along each axis, in metres. It is zero
+    /// only if poses have no noise at all.
+    pub fn ball_noise(self) -> f64 {
+        if self.position_noise > 0.0 { self.position_noise.max(Self::MIN_BALL_NOISE) } else { 0.0 }
+    }
+}
+
 impl MotorProfile {
     /// Returns the lag with which steps of `tick` seconds match this motor. See
     /// [`Profile::discretised`].

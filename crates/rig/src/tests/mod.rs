@@ -6,6 +6,7 @@ mod dynamics;
 mod faults;
 mod faulty_camera;
 mod filmed_ball;
+mod floor;
 mod harness;
 mod hits;
 mod placement;

@@ -1,8 +1,8 @@
 //! Tests how well a ball is known through the typical profile's delay, noise and occlusion.
 
-use botfield_core::Vec2;
 use botfield_core::samples::{BALL_RADIUS, TICK, ball, field, motors, robot};
 use botfield_core::statistics::rms;
+use botfield_core::{Edge, Vec2};
 
 use super::*;
 
@@ -80,4 +80,33 @@ fn a_ball_that_is_dribbled_out_of_sight_is_still_predicted_ahead_of_its_robot() 
         let error = worst(reports.iter().map(Report::error));
         assert!(age > 1.0 && error < 0.025, "seed {seed}: hidden for {age} s, {error} m off");
     }
+}
+
+#[test]
+fn a_ball_in_a_scrum_is_predicted_on_the_field_and_near_the_truth() {
+    let mut errors = Vec::new();
+    for seed in 0..12 {
+        let mut bodies: Vec<Body> =
+            (0..4).map(|index| robot(0.5 + 0.25 * f64::from(index), 0.5, 0.0)).collect();
+        bodies.push(ball(1.5 + 0.04 * seed as f64, 0.15));
+        let setup = Setup { seed, ..field(&bodies) };
+        let mut simulator = Simulator::new(Profile::typical().unwrap());
+        simulator.initialize(&setup).unwrap();
+        let (mut sensed, mut commands) = (Sensed::default(), [Actuation::default(); 5]);
+        let mut predictions = Vec::new();
+        for tick in 0..750_usize {
+            simulator.step(&commands, &mut sensed).unwrap();
+            let predicted = sensed.bodies[4].pose.position();
+            assert!(Edge::all_clear(setup.size, predicted, 0.0), "seed {seed}: {predicted}");
+            predictions.push(predicted);
+            let earlier = predictions[tick.saturating_sub(TICKS_AHEAD)];
+            errors.push(earlier.distance(simulator.true_pose(4).position()));
+            for (command, robot) in commands.iter_mut().zip(&sensed.bodies[..4]) {
+                let turn = robot.pose.turn_toward(predicted).clamp(-1.0, 1.0) / 2.0;
+                *command = motors(0.5 - turn, 0.5 + turn);
+            }
+        }
+    }
+    let error = rms(errors.iter().copied());
+    assert!(error < 0.005, "{error} m");
 }
