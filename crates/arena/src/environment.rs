@@ -247,6 +247,10 @@ impl IEnvironment for Arena {
 
     fn place(&mut self, placements: &[Placement]) {
         let match_state = &mut self.match_state;
+        // The game may have asked for places in its last tick.
+        if match_state.is_halted {
+            return;
+        }
         // During play, people are already clear of the field, so robots drive to their new places
         // without a countdown.
         match_state.is_placing = match_state.override_commands.is_none();

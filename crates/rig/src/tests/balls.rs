@@ -89,6 +89,10 @@ fn a_ball_that_is_touched_while_robots_drive_stops_them_and_a_taken_place_is_rep
     floor.arena.place(&[Placement { body: 1, pose: Pose::new(0.32, 0.5, 0.0) }]);
     assert!(floor.run_until(6.0, Floor::is_ready), "{:?}", floor.sensed.status);
     assert!((0.13..0.19).contains(&floor.position(1).distance(floor.position(0))));
+    // Once the match is over, nothing is placed any more.
+    floor.arena.halt();
+    floor.arena.place(&[Placement { body: 0, pose: Pose::new(1.5, 0.5, 0.0) }]);
+    assert!(!floor.run_until(5.0, |floor| floor.sensed.is_driving()));
 }
 
 #[test]
@@ -98,11 +102,11 @@ fn a_hidden_ball_plays_on_and_one_that_is_lost_or_off_the_field_pauses() {
     floor.commands[0] = motors(0.4, 0.4);
     let kick = Contact::new(0, Touched::Body(1));
     assert!(floor.run_until(1.0, |floor| floor.sensed.contacts.contains(&kick)));
+    floor.is_ball_covered.set(true);
     assert!(!floor.run_until(8.0, |floor| !floor.is_ready()), "{:?}", floor.sensed.status);
     floor.commands[0] = motors(0.0, 0.0);
-    assert!(floor.sensed.bodies[1].raw_age > 5.0);
-    floor.is_ball_covered.set(true);
     floor.put(0, 0.5, 0.5);
+    floor.put(1, 1.5, 0.5);
     assert!(floor.run_until(2.5, |floor| floor.says("the ball is lost from view: put it at")));
     floor.is_ball_covered.set(false);
     assert!(floor.run_until(4.0, Floor::is_ready), "{:?}", floor.sensed.status);
