@@ -158,6 +158,7 @@ pub struct Notes {
 }
 
 /// Any message after the header.
+#[expect(clippy::large_enum_variant, reason = "nearly every entry is a step")]
 pub enum ReplayEntry<A> {
     /// A step of the environment.
     Step(RecordedStep<A>),
