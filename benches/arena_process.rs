@@ -23,7 +23,7 @@ impl ArenaProcess {
     /// Starts a match and returns once its pages are served. Shots do no damage, so the match lasts
     /// the full `seconds`.
     pub fn start(folder: &Path, arguments: &str, seconds: u64) -> Self {
-        let rules = format!("gun: {{ damage: 0 }}\nduration: {seconds}");
+        let rules = format!("gun: {{ damage: 0 }}\nzone: {{ drain: 0 }}\nduration: {seconds}");
         std::fs::write(folder.join("rules.yaml"), rules).unwrap();
         let arguments =
             format!("arena {arguments} --virtual --config rules.yaml --listen 127.0.0.1:0 --json");

@@ -20,7 +20,7 @@ const SOURCE: &str = include_str!("../resources/strategies/starter.cpp");
 /// played 49 rivals four times.
 const USUAL_MATCHES: usize = TEAMS * 20 * (TEAMS - 1) * 4;
 /// Shots do no damage, so every match runs for its full 60 seconds.
-const RULES: &str = "gun: { damage: 0 }\nduration: 60";
+const RULES: &str = "gun: { damage: 0 }\nzone: { drain: 0 }\nduration: 60";
 
 /// The duel's tick, in seconds.
 const TICK_SECONDS: f64 = 0.02;

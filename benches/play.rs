@@ -19,7 +19,7 @@ use serde_json::Value;
 use support::{Target, medians, report};
 
 /// The size of the default duel's binary state message.
-const STATE_BYTES: usize = 704;
+const STATE_BYTES: usize = 760;
 /// The size of the starter strategy's binary reply.
 const REPLY_BYTES: usize = 256;
 /// The fish games' tick, in seconds.
@@ -32,7 +32,7 @@ fn main() -> ExitCode {
     }
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
-    std::fs::write(folder.join("harmless.yaml"), "gun: { damage: 0 }").unwrap();
+    std::fs::write(folder.join("harmless.yaml"), "gun: { damage: 0 }\nzone: { drain: 0 }").unwrap();
     std::fs::write(folder.join("mine.cpp"), include_str!("../resources/strategies/starter.cpp"))
         .unwrap();
     // This run compiles the strategy, so that the timed runs find it in the cache.
@@ -52,7 +52,7 @@ fn main() -> ExitCode {
     );
 
     for (profile, flags) in [("ideal", " --profile ideal"), ("default", "")] {
-        let league = format!("league hunter dodger --matches 2000 --jobs 1{flags}");
+        let league = format!("league hunter dodger --matches 400 --jobs 1{flags}");
         let (tick, step) = medians(|| seconds_per_tick(folder, &league), rapier_step);
         let rate = |rate: f64| format!("{:.0} k/s", rate / 1000.0);
         all_met &= report(

@@ -120,8 +120,8 @@ pub use cli::Games;
 /// The laser duel.
 pub mod duel {
     pub use botfield_games::duel::{
-        Action, BodyView, Duel, PickupKind, PickupView, Settings, ShotView, UnitAction, UnitView,
-        View,
+        Action, BodyView, CLASSIC_RULES, Duel, PickupKind, PickupView, Place, Settings, ShotView,
+        UnitAction, UnitView, View, ZoneView,
     };
 }
 

@@ -41,7 +41,7 @@ zone:
   drain: 2                # the health that each enemy of the zone's holder loses in a second
   places: []              # centres to visit in turn, as { x, y }; an empty list gives random ones
 
-walls: []                 # fixed boxes inside the field, as { x, y, length, width, angle }
+walls: []                 # fixed boxes inside the field, as { x, y, length, width, angle, projected }
 
 pickups:
   period: 0               # seconds between one pair of pickups and the next; 0 gives none
@@ -53,7 +53,7 @@ pickups:
 
 obstacles:
   count: 4
-  radius: 0.1
+  radius: 0.1             # or 0.06 on a field with under 0.4 square metres for each
   radii: []               # a radius for each obstacle, if they differ
   mass: 0.15
   floor_friction: 0.4

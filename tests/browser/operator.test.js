@@ -16,7 +16,7 @@ import {
 const HTML_NAME = "<img src=x onerror=alert(1)>";
 const FILES = {
   [`${HTML_NAME}.py`]: "def move(world):\n    pass\n",
-  "rules.yaml": "limits: { start: 600, any_move: 600 }\nduration: 3000",
+  "rules.yaml": "limits: { start: 600, any_move: 600 }\nduration: 3000\nzone: { period: 0 }",
 };
 const ARENA_ARGS = ["arena", `${HTML_NAME}.py`, "idle", "--virtual", "--config", "rules.yaml"];
 const FORBIDDEN = "Failed to load resource: the server responded with a status of 403 (Forbidden)";

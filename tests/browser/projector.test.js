@@ -22,7 +22,7 @@ test("the projector's page draws the match on black, and keeps the result", asyn
     t,
     [
       "arena",
-      "scavenger",
+      "idle",
       "idle",
       "--virtual",
       "--game",

@@ -21,8 +21,10 @@ const STARTER = readFileSync(
 
 const LOGGING_STRATEGY = `${STARTER}    world.plot("tick twice", 2 * world.tick)\n    if world.tick % 30 == 0:\n        print("<b>at", world.tick)\n`;
 
+const SHORT_MATCH = ["sim", "dodger", "mine.py", "--duration", "8"];
+
 /** Plays a match with `source` as mine.py. Returns its result and its replay's bytes. */
-function recordMatch(source = LOGGING_STRATEGY, command = ["sim", "dodger", "mine.py"]) {
+function recordMatch(source = LOGGING_STRATEGY, command = SHORT_MATCH) {
   const cwd = newFolder();
   writeFileSync(join(cwd, "mine.py"), source);
   const result = runForJson(cwd, ...command, "--replay", "match.mcap");

@@ -117,7 +117,7 @@ test("a ball that is dragged into the goal scores, in the replay too", async (t)
 });
 
 for (const [game, size, rules] of [
-  ["duel", [2, 1], "obstacles: { count: 0 }\nduration: 9000"],
+  ["duel", [2, 1], "obstacles: { count: 0 }\nzone: { period: 0 }\nduration: 9000"],
   ["robomaster", [12, 8], "time: 9000\nspawns: { red_infantry: { x: 6, y: 4 } }"],
 ]) {
   test(`in ${game} the page pauses, drags and restarts`, async (t) => {

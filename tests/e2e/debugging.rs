@@ -99,7 +99,7 @@ fn a_replay_is_fed_to_a_strategy_as_its_seat_saw_it() {
     );
     let ticks = folder
         .write("mine.py", &randomised)
-        .run_json("sim hunter mine.py --replay match.mcap")["ticks"]
+        .run_json("sim hunter mine.py --duration 7 --replay match.mcap")["ticks"]
         .clone();
     folder
         .run("replay match.mcap --feed mine.py")

@@ -20,8 +20,8 @@ const TRUE_PROFILE: &str = "command: { delay: 0.06, loss: 0 }\nmotor: { lag: 0.1
 #[test]
 fn a_simulated_match_gives_back_its_profile() {
     let folder = TestFolder::new();
-    folder.write("hall.yaml", TRUE_PROFILE).write("rules.yaml", "gun: { damage: 0 }");
-    folder.run_json("sim random random --profile hall.yaml --config rules.yaml --replay m.mcap");
+    folder.write("hall.yaml", TRUE_PROFILE).write_classic_rules("gun: { damage: 0 }");
+    folder.run_json("sim random random --profile hall.yaml --config classic.yaml --replay m.mcap");
     let fitted =
         folder.run_json("calibrate dynamics --log m.mcap --profile typical --out found.yaml");
     for (key, truth, tolerance) in [
@@ -51,8 +51,8 @@ fn the_rig_is_measured_and_a_match_on_it_makes_the_profile_surer_and_its_ghosts_
     // raises the uncertainty.
     let first = folder.run_json("calibrate dynamics --virtual --seed 4 --out hall.yaml");
     assert_eq!((&first["warnings"], first["robots"].as_array().unwrap().len()), (&json!([]), 2));
-    folder.run_json(
-        "arena random random --virtual --unpaced --duration 20 --profile hall.yaml --replay m.mcap",
+    folder.write_classic_rules("").run_json(
+        "arena random random --virtual --unpaced --config classic.yaml --duration 20 --profile hall.yaml --replay m.mcap",
     );
     let second = folder.run_json("calibrate dynamics --log m.mcap --out hall.yaml");
     for key in ["top_speed", "wheelbase", "lag_s"] {

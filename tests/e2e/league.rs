@@ -7,7 +7,9 @@ use crate::support::{STARTER, TestFolder};
 #[test]
 fn results_are_the_same_for_any_number_of_jobs_and_are_pinned() {
     let league = |jobs| {
-        TestFolder::new().run_json(&format!("league hunter dodger idle --matches 50 --jobs {jobs}"))
+        let arguments =
+            format!("league hunter dodger idle --matches 50 --jobs {jobs} --config classic.yaml");
+        TestFolder::new().write_classic_rules("").run_json(&arguments)
     };
     let table = league(1);
     assert_eq!([&league(2), &league(7)], [&table, &table]);
@@ -25,7 +27,10 @@ fn against_itself_a_strategy_wins_as_often_from_each_seat() {
     for flags in
         ["hunter hunter", "dodger dodger", "ambusher ambusher", "hunter hunter --profile ideal"]
     {
-        let table = TestFolder::new().run_json(&format!("league {flags} --matches 4000"));
+        // Short matches show best what the start gives a seat.
+        let table = TestFolder::new()
+            .write("short.yaml", "robot: { health: 15 }")
+            .run_json(&format!("league {flags} --matches 4000 --config short.yaml"));
         // Each seed is played from both seats. Against itself those two matches are identical, so
         // the counts are halved.
         let [first, second] =
@@ -60,7 +65,12 @@ fn with_two_entries_it_says_which_is_better_and_can_stop_there() {
     let folder = TestFolder::new();
     let table = folder.run_json("league idle hunter --matches 1000 --until-decided --jobs 3");
     assert_eq!((&table["matches"], &table["comparison"]["better"]), (&json!(16), &json!(1)));
-    assert!(folder.run("league idle hunter").stdout.contains("hunter is really better than idle"));
+    assert!(
+        folder
+            .run("league idle hunter --matches 20")
+            .stdout
+            .contains("hunter is really better than idle")
+    );
     assert!(
         folder.run("league idle idle --duration 1").stdout.contains("Neither is clearly better")
     );

@@ -7,6 +7,7 @@
 mod contest;
 mod crate_dependencies;
 mod debugging;
+mod duel;
 mod exports;
 mod fish;
 mod formats;

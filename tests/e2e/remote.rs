@@ -7,8 +7,8 @@ use crate::support::{STARTER, TestFolder};
 #[test]
 fn a_remote_seat_needs_its_token_and_then_plays_as_a_local_one() {
     let folder = TestFolder::new();
-    let local = folder.write("far.py", STARTER).run_json("sim hunter far.py");
-    let mut host = folder.start("sim hunter remote --replay m.mcap --json");
+    let local = folder.write("far.py", STARTER).run_json("sim hunter far.py --duration 7");
+    let mut host = folder.start("sim hunter remote --duration 7 --replay m.mcap --json");
     let invitation = host.wait_for_stderr("Seat 1 waits for");
     let flags = invitation.split_once("STRATEGY ").unwrap().1;
     folder

@@ -8,7 +8,7 @@ use crate::support::{STARTER, TestFolder};
 /// Records a match as `match.mcap`, and returns its folder and its result.
 fn recorded() -> (TestFolder, Value) {
     let folder = TestFolder::new();
-    let result = folder.run_json("sim hunter dodger --seed 4 --replay match.mcap");
+    let result = folder.run_json("sim hunter dodger --seed 4 --duration 8 --replay match.mcap");
     (folder, result)
 }
 
@@ -43,7 +43,7 @@ fn a_replay_verifies_without_the_files_that_made_it_also_after_a_crash_of_a_stra
         .write("rules.yaml", "obstacles: { count: 7 }")
         .write("arena.yaml", "robot: { mass: 2 }\ncamera: { loss: 0.3 }");
     let result = folder.run_json(
-        "sim mine.py random hunter --config rules.yaml --profile arena.yaml --replay match.mcap",
+        "sim mine.py random hunter --config rules.yaml --profile arena.yaml --duration 8 --replay match.mcap",
     );
     assert_eq!(result["teams"][0]["verdict"], "crashed");
     assert_eq!(

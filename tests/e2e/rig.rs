@@ -8,12 +8,13 @@ use crate::support::{STARTER, TestFolder};
 #[test]
 fn hunter_kills_idle_on_the_rig_with_tracking_within_2_mm_and_one_seed_gives_one_digest() {
     let folder = TestFolder::new();
-    let result = folder.run_json("arena hunter idle --virtual --unpaced --replay match.mcap");
+    let arena = "arena hunter idle --virtual --unpaced --config classic.yaml";
+    let result = folder.write_classic_rules("").run_json(&format!("{arena} --replay match.mcap"));
     assert_eq!((&result["winner"], &result["reason"]), (&json!(0), &json!("kill")));
     let error = result["rig"]["tracking_rms_mm"].as_f64().unwrap();
     assert!(error > 0.01 && error < 2.0, "{error} mm");
     assert!((result["rig"]["frames_a_second"].as_f64().unwrap() - 30.0).abs() < 0.3);
-    assert_eq!(folder.run_json("arena hunter idle --virtual --unpaced"), result);
+    assert_eq!(folder.run_json(arena), result);
     assert_eq!(folder.run_json("replay match.mcap --verify")["digest"], result["digest"]);
 }
 
@@ -23,7 +24,7 @@ fn one_python_file_drives_a_robot_over_udp_and_another_over_a_pty() {
     let folder = TestFolder::new();
     let starts =
         "starts: { units: [{ x: 0.2, y: 0.35, angle: 2 }, { x: 0.8, y: 0.35, angle: -1 }] }";
-    folder.write("rules.yaml", format!("field: {{ width: 1, height: 0.7 }}\nobstacles: {{ count: 0 }}\nlimits: {{ any_move: 60 }}\n{starts}"));
+    folder.write("rules.yaml", format!("field: {{ width: 1, height: 0.7 }}\nobstacles: {{ count: 0 }}\nlimits: {{ any_move: 60 }}\nzone: {{ period: 0 }}\n{starts}"));
     folder.write("mine.py", format!("{STARTER}    if max(unit.health for unit in world.units) < 100:\n        print('both are hit')\n"));
     let mut running = folder
         .start("arena mine.py mine.py --virtual --config rules.yaml --replay match.mcap --json");

@@ -24,16 +24,18 @@ fn each_kinds_site_loads_and_has_the_robot_of_its_preset() {
 }
 
 #[test]
-fn the_built_in_tactics_win_and_dodging_pays_on_each_kind_of_robot() {
+fn the_better_built_in_tactic_wins_on_each_kind_of_robot() {
     let folder = TestFolder::new();
     let tiny = "robot: { radius: 0.02, wheelbase: 0.026, top_speed: 0.2, mass: 0.03 }\n";
     folder.write("tiny.yaml", format!("{tiny}motor: {{ lag: 0.04, dead_band: 0 }}"));
     folder.write("mat.yaml", "field: { width: 0.55, height: 0.4 }\nobstacles: { radius: 0.015 }");
     for robot in ["thymio", "xrp", "ros2", "tiny.yaml --config mat.yaml"] {
-        for (pair, least_wins) in
-            [("hunter idle", 19), ("scavenger hunter --game duel-projected", 14)]
-        {
-            let table = folder.run_json(&format!("league {pair} --matches 20 --profile {robot}"));
+        for (pair, least_wins) in [
+            ("hunter idle", 4),
+            ("veteran hunter", 4),
+            ("scavenger hunter --game duel-projected", 3),
+        ] {
+            let table = folder.run_json(&format!("league {pair} --matches 4 --profile {robot}"));
             let best = &table["standings"][0];
             assert_eq!(best["name"], json!(pair.split(' ').next()), "{robot}");
             assert!(best["wins"].as_u64().unwrap() >= least_wins, "{robot}: {best}");

@@ -57,7 +57,7 @@ fn every_sdk_passes_the_shared_cases_and_all_play_one_match_alike() {
     let cases: Value = serde_json::from_str(include_str!("../../sdk/cases/cases.json")).unwrap();
     let folder = TestFolder::new();
     let name = cases["name"].as_str().unwrap();
-    folder.write("rules.yaml", "units_per_team: 2");
+    folder.write("rules.yaml", "units_per_team: 2\nrobot: { health: 40 }");
     let matches = PROBES.map(|(extension, source)| {
         folder.write(&format!("{name}.{extension}"), source);
         for case in cases["cases"].as_array().unwrap() {
@@ -110,7 +110,9 @@ fn each_games_binary_messages_begin_with_the_bytes_that_were_released() {
         let folder = TestFolder::with_fixtures("messages");
         let text_of = |file: &str| String::from_utf8(folder.read(file)).unwrap();
         folder.write_script(game, &text_of("recorder.py"));
-        folder.run_json(&format!("sim {opponent} ./{game} {options} --config {game}.yaml"));
+        folder.write_classic_rules(&text_of("duel.yaml"));
+        let config = if game == "duel" { "classic" } else { game };
+        folder.run_json(&format!("sim {opponent} ./{game} {options} --config {config}.yaml"));
         let frames = text_of("frames.txt");
         let released_frames = text_of(&format!("{game}.txt"));
         assert_eq!(frames.lines().count(), released_frames.lines().count(), "{game}");
@@ -151,7 +153,7 @@ fn each_starter_beats_idle_is_compiled_once_and_passes_the_check() {
             if language == "python" { String::new() } else { format!("Compiling {file}\n") }
         );
         assert!(first.stdout.starts_with("mine wins by kill"), "{}", first.stdout);
-        assert_eq!(folder.run(&format!("sim {file} idle")).stderr, "");
+        assert_eq!(folder.run(&format!("sim {file} idle --duration 1")).stderr, "");
         assert!(reversals_a_second(&folder, file) < 1.0, "{language}");
         let findings = folder.run_json(&format!("check {file}"));
         assert!(

@@ -8,8 +8,13 @@ use crate::support::TestFolder;
 fn hunter_kills_idle_and_the_json_has_the_promised_keys() {
     let result = TestFolder::new().run_json("sim hunter idle");
     assert_eq!((&result["winner"], &result["reason"]), (&json!(0), &json!("kill")));
-    let teams = json!([{ "name": "hunter", "score": 100, "verdict": "ok" }, { "name": "idle", "score": 0, "verdict": "ok" }]);
-    assert_eq!(result["teams"], teams);
+    let stats = json!({ "shots": 0, "hits": 0, "damage": 0 });
+    let idle = json!({ "name": "idle", "score": 0, "verdict": "ok", "stats": stats });
+    assert_eq!((&result["teams"][0]["name"], &result["teams"][1]), (&json!("hunter"), &idle));
+    let [shots, hits, damage] =
+        ["shots", "hits", "damage"].map(|key| result["teams"][0]["stats"][key].as_u64().unwrap());
+    // A hit takes at most 8 of the 100 health, and the zone takes the rest.
+    assert!(shots >= hits && (50..=8 * hits).contains(&damage), "{result}");
     assert!(result["ticks"].as_u64().unwrap() > 300);
 }
 
@@ -18,10 +23,15 @@ fn hunter_kills_idle_and_the_json_has_the_promised_keys() {
 #[test]
 fn digests_are_pinned() {
     let digest = |flags| {
-        TestFolder::new().run_json(&format!("sim hunter dodger --seed 7 {flags}"))["digest"].clone()
+        let arguments = format!("sim hunter dodger --seed 7 {flags}");
+        TestFolder::new().write_classic_rules("").run_json(&arguments)["digest"].clone()
     };
     assert_eq!(
-        [digest("--game duel"), digest("--profile ideal")],
+        [digest("--game duel"), digest("--game duel-projected")],
+        ["7aa70b4ac16acab2", "152f8e1895b9251a"]
+    );
+    assert_eq!(
+        [digest("--config classic.yaml"), digest("--config classic.yaml --profile ideal")],
         ["b4b10e838b44767b", "d8fa1989646f92d4"]
     );
 }

@@ -8,13 +8,14 @@ use crate::support::{STARTER, TestFolder};
 fn the_starter_beats_idle_from_either_seat_and_repeats_exactly() {
     let folder = TestFolder::new();
     folder.write("mine.py", format!("import random\n{STARTER}    me.drive(forward - turn, forward + turn + random.gauss(0, 0.01))\n"));
-    let result = folder.run_json("sim mine.py idle");
+    folder.write("short.yaml", "robot: { health: 20 }");
+    let result = folder.run_json("sim mine.py idle --config short.yaml");
     assert_eq!(
         (&result["winner"], &result["reason"], &result["teams"][0]["name"]),
         (&json!(0), &json!("kill"), &json!("mine"))
     );
-    assert_eq!(folder.run_json("sim mine.py idle"), result);
-    assert_eq!(folder.run_json("sim idle mine.py")["winner"], 1);
+    assert_eq!(folder.run_json("sim mine.py idle --config short.yaml"), result);
+    assert_eq!(folder.run_json("sim idle mine.py --config short.yaml")["winner"], 1);
 }
 
 #[test]
@@ -24,7 +25,8 @@ fn a_strategy_that_does_nothing_plays_as_idle_does_however_its_file_is_named_or_
     folder
         .write("random.py", source)
         .write("WIDE.PY", source.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    let digest = |name| folder.run_json(&format!("sim hunter {name}"))["digest"].clone();
+    let digest =
+        |name| folder.run_json(&format!("sim hunter {name} --duration 5"))["digest"].clone();
     assert_eq!([digest("random.py"), digest("WIDE.PY")], [digest("idle"), digest("idle")]);
 }
 

@@ -70,6 +70,14 @@ impl TestFolder {
         self
     }
 
+    /// Writes `classic.yaml`: the duel's classic rules, under the settings in `yaml`. Their matches
+    /// take a fifth of the time, and their digests are the released ones.
+    pub fn write_classic_rules(&self, yaml: &str) -> &Self {
+        let parse = |yaml| botfield_core::files::Document::parse("classic.yaml", yaml).unwrap();
+        let rules = parse(yaml).with_defaults(parse(botfield_games::duel::CLASSIC_RULES));
+        self.write("classic.yaml", serde_json::to_string_pretty(rules.values()).unwrap())
+    }
+
     /// Writes an executable file. `install` makes the final copy, because a file that this process
     /// wrote may still be open in another test's fork, and then can't be run.
     #[cfg(unix)]

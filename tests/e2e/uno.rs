@@ -197,11 +197,11 @@ fn its_motors_stop_in_time_when_the_host_is_killed_and_when_its_own_program_hang
 fn its_pins_drive_a_robot_of_the_rig_through_a_whole_match() {
     let folder = TestFolder::new();
     let starts = "starts: { units: [{ x: 0.2, y: 0.35, angle: 2.5 }, { x: 0.8, y: 0.35 }] }";
-    folder.write(
-        "rules.yaml",
-        format!("field: {{ width: 1, height: 0.7 }}\nobstacles: {{ count: 0 }}\n{starts}"),
-    );
-    let arguments = "arena hunter idle --virtual --config rules.yaml --wait 100 --json --emulator";
+    folder.write_classic_rules(&format!(
+        "field: {{ width: 1, height: 0.7 }}\nobstacles: {{ count: 0 }}\n{starts}"
+    ));
+    let arguments =
+        "arena hunter idle --virtual --config classic.yaml --wait 100 --json --emulator";
     let result =
         TestFolder::spawn(folder.command(arguments).arg(std::path::absolute(EMULATOR).unwrap()))
             .finish()

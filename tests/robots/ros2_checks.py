@@ -14,7 +14,7 @@ import time
 
 import pytest
 from ros2_bench import Bench
-from support import wait_for
+from support import CLASSIC_RULES, wait_for
 
 RED = {"name": "red", "x": 0.4, "y": 0.6}
 BLUE = {"name": "blue", "x": 1.6, "y": 0.6, "angle": math.pi}
@@ -56,8 +56,9 @@ class TestDuel:
         both = {"origin": [1.0, 0.6, 0], "listens": True}
         peer = bench.peer({**RED, **both}, {**BLUE, **both, "command": "TwistStamped"})
         duration = os.environ.get("BOTFIELD_DUEL_SECONDS", "12")
+        (bench.folder / "classic.yaml").write_bytes(CLASSIC_RULES.read_bytes())
         arena = bench.botfield(
-            f"arena hunter dodger --duration {duration} --wait 200 --ros2 --json"
+            f"arena hunter dodger --config classic.yaml --duration {duration} --wait 200 --ros2 --json"
         )
         arena.wait_for_text("Playing")
         began = time.time()

@@ -2,8 +2,11 @@
 
 import os
 import time
+from pathlib import Path
 
 BOTFIELD = os.environ.get("BOTFIELD", "botfield")
+CLASSIC_RULES = Path(__file__).resolve().parents[2] / "resources/games/duel-classic.yaml"
+"""The duel's rules under which a match in real time ends within seconds."""
 
 
 def wait_for(condition, what, seconds=60):

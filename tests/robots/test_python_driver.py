@@ -6,9 +6,9 @@ import signal
 import subprocess
 
 import pytest
-from support import BOTFIELD, wait_for
+from support import BOTFIELD, CLASSIC_RULES, wait_for
 
-ARENA = "arena hunter idle --site site.yaml --listen 127.0.0.1:0 --json"
+ARENA = "arena hunter idle --site site.yaml --config classic.yaml --listen 127.0.0.1:0 --json"
 DRIVE = "        self.pretend.set_wheels(left, right)\n"
 # Logs each command, and misbehaves once for each file that the test puts beside it.
 SABOTAGE = """\
@@ -72,6 +72,7 @@ class Site:
 
 @pytest.fixture
 def site(tmp_path):
+    (tmp_path / "classic.yaml").write_bytes(CLASSIC_RULES.read_bytes())
     return Site(tmp_path)
 
 

@@ -94,7 +94,8 @@ def test_check_passes_and_measures_the_watchdog(site):
 def test_a_duel_is_played_to_a_kill_and_waits_for_a_robot_that_is_switched_off(site):
     red, blue = switch_on(site, "red"), switch_on(site, "blue", host="localhost")
     starts = [{"x": x, "y": y, "angle": angle} for x, y, angle in STARTS.values()]
-    rules = {"obstacles": {"count": 0}, "starts": {"units": starts}}
+    rules = {"obstacles": {"count": 0}, "starts": {"units": starts}, "robot": {"health": 15}}
+    rules["zone"] = {"period": 0}
     (site.folder / "rules.yaml").write_text(json.dumps(rules))
     match = site.start("arena hunter idle --config rules.yaml --json")
     wait_for(lambda: red.is_lit or match.poll() is not None, "the first shot to charge")

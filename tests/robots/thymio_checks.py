@@ -4,7 +4,7 @@ import json
 import math
 
 import pytest
-from support import wait_for
+from support import CLASSIC_RULES, wait_for
 from thymio_dongle import STOP, Dongle
 from thymio_playground import NODES, TCP_LINKS, Playground
 
@@ -41,7 +41,8 @@ def test_robots_check_passes_over_tcp(playground):
 
 
 def test_two_robots_on_one_port_play_a_whole_duel(playground, dongle):
-    result = json.loads(playground.output_of(playground.start_match("hunter", "idle", "--json")))
+    match = playground.start_match("hunter", "idle", "--config", CLASSIC_RULES, "--json")
+    result = json.loads(playground.output_of(match))
     assert (result["winner"], result["reason"]) == (0, "kill"), result
     (x, y, angle), (target_x, target_y, _) = (body.pose() for body in playground.bodies.values())
     assert math.cos(math.atan2(target_y - y, target_x - x) - angle) > 0.9, "it faces its victim"

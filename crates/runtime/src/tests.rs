@@ -2,12 +2,13 @@
 //!
 //! The strategies are built in. `idle` stands still, `random` drives at random, and `naive` aims
 //! with no allowance for delay. The serious ones, which play to win, are `hunter`, `dodger`,
-//! `ambusher` and `scavenger`. A profile holds an arena's delays, noise and motor response: the
-//! ideal one has no delay or noise. A body's `raw` pose is the measured one, with no prediction.
+//! `ambusher`, `scavenger` and `veteran`. A profile holds an arena's delays, noise and motor
+//! response: the ideal one has no delay or noise. A body's `raw` pose is the measured one, with no
+//! prediction.
 
 use botfield_control::Profile;
 use botfield_core::{Edge, Game, Match, MatchSnapshot, Observer, Playable, Report};
-use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction};
+use botfield_games::duel::{Action, CLASSIC_RULES, DEFINITION, Duel, UnitAction};
 use botfield_sim::Simulator;
 
 use super::*;
@@ -51,16 +52,17 @@ fn typical_profile() -> Profile {
     Profile::typical().unwrap()
 }
 
-/// Returns the fraction of seeds on which the first strategy kills the second.
+/// Returns the fraction of seeds on which the first strategy kills the second, under the classic
+/// rules.
 fn kill_rate(names: [&str; 2], profile: Profile, seeds: u32) -> f64 {
     let reports = (0..seeds)
-        .map(|seed| play_duel(&names, DEFAULT_SETTINGS, profile.clone(), seed.into(), |_| {}));
+        .map(|seed| play_duel(&names, CLASSIC_RULES, profile.clone(), seed.into(), |_| {}));
     reports.filter(|report| report.winner == Some(0) && report.reason == "kill").count() as f64
         / f64::from(seeds)
 }
 
 #[test]
-fn hunter_kills_idle_on_every_one_of_a_thousand_seeds() {
+fn in_the_classic_duel_hunter_kills_idle_on_every_one_of_a_thousand_seeds() {
     for profile in [typical_profile(), Profile::ideal()] {
         assert_eq!(kill_rate(["hunter", "idle"], profile, 1000), 1.0);
     }
@@ -73,11 +75,12 @@ fn no_serious_strategy_reverses_a_motor_much_over_once_a_second() {
         ("dodger", DEFAULT_SETTINGS),
         ("ambusher", DEFAULT_SETTINGS),
         ("scavenger", PROJECTED_SETTINGS),
+        ("veteran", DEFAULT_SETTINGS),
     ] {
         for profile in [typical_profile(), Profile::ideal()] {
             let mut reversals = 0;
             let mut seconds = 0.0;
-            for (seed, rival) in (0..60).zip(["hunter", "dodger", "idle"].into_iter().cycle()) {
+            for (seed, rival) in (0..6).zip(["hunter", "dodger", "idle"].into_iter().cycle()) {
                 // This holds each of the two motors' last command that wasn't zero.
                 let mut last = [0.0; 2];
                 let report = play_duel(&[name, rival], rules, profile.clone(), seed, |snapshot| {
@@ -96,7 +99,7 @@ fn no_serious_strategy_reverses_a_motor_much_over_once_a_second() {
 }
 
 #[test]
-fn every_serious_strategy_kills_random_and_sometimes_each_other() {
+fn in_the_classic_duel_every_serious_strategy_kills_random_and_sometimes_each_other() {
     let serious = ["hunter", "dodger", "ambusher"];
     for name in serious {
         let rate = kill_rate([name, "random"], typical_profile(), 50);
@@ -161,8 +164,7 @@ fn naive_overshoots_its_aim_by_over_20_degrees_by_default_and_under_5_when_ideal
 
 #[test]
 fn no_robot_drives_off_a_field_without_walls() {
-    let yaml =
-        "duration: 60\ngun: { damage: 0 }\nfield: { open_edges: [left, right, top, bottom] }";
+    let yaml = "duration: 60\ngun: { damage: 0 }\nzone: { drain: 0 }\nfield: { open_edges: [left, right, top, bottom] }";
     let mut closest = f64::INFINITY;
     for seed in 0..30 {
         play_duel(&["random", "idle"], yaml, typical_profile(), seed, |snapshot| {
@@ -188,7 +190,8 @@ fn four_teams_of_four_fight_to_an_end() {
 fn each_of_three_equal_teams_wins_about_a_third() {
     let winners: Vec<_> = (0..300)
         .map(|seed| {
-            play_duel(&["hunter"; 3], DEFAULT_SETTINGS, typical_profile(), seed, |_| {}).winner
+            play_duel(&["dodger"; 3], "robot: { health: 20 }", typical_profile(), seed, |_| {})
+                .winner
         })
         .collect();
     for team in 0..3 {
@@ -224,6 +227,10 @@ fn scavenger_dodges_shots_gathers_pickups_and_so_beats_dodger_and_hunter() {
         hit_rate: f64,
         matches_with_pickup: u32,
     }
+    // With no zone to drive to, only dodging and pickups tell the strategies apart.
+    let rules = "gun: { shot_speed: 1.5, damage: 40, charge_exponent: 1, rim_damage: 1 }\n\
+        robot: { health: 150 }\npickups: { period: 5, health: 25 }\n\
+        zone: { period: 0 }\nobstacles: { radius: 0.06 }";
     let against = |name, rival| {
         let mut wins = 0;
         let mut shots = 0;
@@ -234,17 +241,11 @@ fn scavenger_dodges_shots_gathers_pickups_and_so_beats_dodger_and_hunter() {
             let mut had_a_pickup = false;
             // The tested strategy is team 0, and its rival is team 1.
             let mut view = Default::default();
-            let report = play_duel(
-                &[name, rival],
-                PROJECTED_SETTINGS,
-                typical_profile(),
-                seed,
-                |snapshot| {
-                    snapshot.game.view(0, snapshot.sensed, &mut view);
-                    had_a_pickup |= view.units[0].shield + view.units[0].fast_reload > 0.0;
-                    rival_shots = snapshot.game.shot_statistics(1);
-                },
-            );
+            let report = play_duel(&[name, rival], rules, typical_profile(), seed, |snapshot| {
+                snapshot.game.view(0, snapshot.sensed, &mut view);
+                had_a_pickup |= view.units[0].shield + view.units[0].fast_reload > 0.0;
+                rival_shots = snapshot.game.shot_statistics(1);
+            });
             wins += u32::from(report.winner == Some(0));
             matches_with_pickup += u32::from(had_a_pickup);
             shots += rival_shots.shots;

@@ -65,7 +65,7 @@ fn start_server(command: &mut Command) -> (RunningCommand, String) {
 
 impl TestContest {
     /// Creates and serves a contest, with `flags` for `contest init`. Matches last at most five
-    /// seconds. There are no obstacles, so the starter beats `idle` on any seed.
+    /// seconds. There is no obstacle or zone, so the starter beats `idle` on any seed.
     fn new(flags: &str) -> Self {
         Self::with_command(flags, TestFolder::command)
     }
@@ -73,7 +73,7 @@ impl TestContest {
     /// Does the same as [`Self::new`], but lets `command` build the `init` and `serve` commands.
     fn with_command(flags: &str, command: impl Fn(&TestFolder, &str) -> Command) -> Self {
         let folder = TestFolder::new();
-        folder.write("rules.yaml", "duration: 5\nobstacles: { count: 0 }");
+        folder.write("rules.yaml", "duration: 5\nobstacles: { count: 0 }\nzone: { period: 0 }");
         let init = format!("contest init cup --json --config rules.yaml --matches 2 {flags}");
         let created =
             TestFolder::spawn(&mut command(&folder, &init)).finish().assert_exit_code(0).json();

@@ -38,7 +38,7 @@ impl Playable for Duel {
         CheckScenario {
             description: "with two units against two other teams",
             seats: 3,
-            settings: "duration: 6\nunits_per_team: 2\nrobot: { health: 30 }",
+            settings: "duration: 6\nunits_per_team: 2\nrobot: { health: 5 }",
         },
     ];
 

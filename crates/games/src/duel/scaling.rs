@@ -1,9 +1,10 @@
-//! Scales the duel's defaults to robots that are much smaller or slower than the standard one.
+//! Scales the duel's defaults to robots that are much smaller or slower than the standard one, and to
+//! a crowded field.
 //!
 //! A slow robot can dodge a shot, or reach a pickup, only if the whole game slows down with it.
 //! Each factor is rounded coarsely, so that calibrating the robots seldom changes the rules.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Settings;
 
@@ -11,9 +12,23 @@ use super::Settings;
 /// speed in radii a second. Hobby robots of the standard kind differ by less, and
 /// all play by the same rules.
 const THRESHOLD: f64 = 0.6;
+/// A field with fewer square metres than this for each obstacle is crowded.
+const CROWDED_AREA: f64 = 0.4;
+/// The obstacles' radius on a crowded field, in metres. They hide less, but robots can get past.
+const CROWDED_RADIUS: f64 = 0.06;
 
-/// Returns as YAML the defaults that suit the robot of `actual`, or `None` if `defaults` do.
+/// Returns as YAML the defaults that suit `actual`, or `None` if `defaults` do.
 pub(super) fn scaled_defaults(defaults: &Settings, actual: &Settings) -> Option<String> {
+    let mut scaled = scaled_for_robot(defaults, actual);
+    let area = actual.field.width * actual.field.height;
+    if area < CROWDED_AREA * f64::from(actual.obstacles.count) {
+        let radius = defaults.obstacles.radius.min(CROWDED_RADIUS);
+        scaled.get_or_insert(json!({}))["obstacles"] = json!({ "radius": radius });
+    }
+    scaled.map(|scaled| format!("{scaled:#}"))
+}
+
+fn scaled_for_robot(defaults: &Settings, actual: &Settings) -> Option<Value> {
     let size_ratio = actual.robot.radius / defaults.robot.radius;
     // To dodge, a robot must drive its own radius, so that is what its speed is measured in.
     let speed_ratio = actual.robot.top_speed / defaults.robot.top_speed / size_ratio;
@@ -27,7 +42,7 @@ pub(super) fn scaled_defaults(defaults: &Settings, actual: &Settings) -> Option<
     let Settings { duration, robot, gun, zone, pickups, .. } = defaults;
     let shot_speed =
         if gun.shot_speed == 0.0 { 0.0 } else { (gun.shot_speed * length / time).max(0.1) };
-    let scaled = json!({
+    Some(json!({
         "duration": duration * time,
         "robot": {
             "wheel_diameter": rounded(robot.wheel_diameter * length),
@@ -49,6 +64,5 @@ pub(super) fn scaled_defaults(defaults: &Settings, actual: &Settings) -> Option<
             "effect": pickups.effect * time,
             "radius": rounded(pickups.radius * length).max(0.005),
         },
-    });
-    Some(format!("{scaled:#}"))
+    }))
 }

@@ -1,7 +1,7 @@
 //! The settings of what lies on the duel's floor besides bodies: the zone and the inner walls.
 //! Values are in metres, seconds and radians.
 
-use botfield_core::{Edge, Invalid, Pose, Shape, Vec2, Wall, require_within};
+use botfield_core::{Edge, Invalid, Pose, Shape, Vec2, Wall, direction, require_within};
 use serde::{Deserialize, Serialize};
 
 use super::Settings;
@@ -53,6 +53,9 @@ pub(super) struct InnerWall {
     pub angle: f64,
     pub length: f64,
     pub width: f64,
+    /// Whether the wall is only tape or light, so that the safety stage must keep robots out.
+    #[serde(default)]
+    pub projected: bool,
 }
 
 impl InnerWall {
@@ -61,8 +64,16 @@ impl InnerWall {
         let [length, width] = [self.length, self.width].map(|side| side + 2.0 * margin);
         let wall =
             Wall::new(Shape::Rectangle { length, width }, Pose::new(self.x, self.y, self.angle));
-        // The safety stage keeps robots out, so that a wall of tape or light plays like a built one.
-        Wall { is_projected: true, ..wall }
+        Wall { is_projected: self.projected, ..wall }
+    }
+
+    /// Returns the corners of the wall, grown by `margin` metres on every side.
+    pub fn corners(self, margin: f64) -> [Vec2; 4] {
+        let half = Vec2::new(self.length, self.width) / 2.0 + margin;
+        let mirrored = Vec2::new(half.x, -half.y);
+        let along = direction(self.angle);
+        [half, mirrored, -half, -mirrored]
+            .map(|corner| Vec2::new(self.x, self.y) + along.rotate(corner))
     }
 
     /// Returns the metres from `point` to the wall, or 0 inside it.

@@ -1,8 +1,12 @@
 //! Tests of the duel's rules, starting layouts and settings. They run without physics.
 //!
-//! A unit is one robot, and a pickup is a power-up on the floor. By default a tick is 0.02 s, the
-//! field is 2 × 1 m, and a robot has a radius of 0.09 m and 100 health. A gun charges fully in 100
-//! ticks, fires by itself in the 101st for 40 damage, and reloads for 50.
+//! A unit is one robot, and a pickup is a power-up on the floor. Under the classic rules, which
+//! most tests here use, a tick is 0.02 s, the field is 2 × 1 m, and a robot has a radius of 0.09 m
+//! and 100 health. A gun charges fully in 100 ticks, fires by itself in the 101st for 40 damage,
+//! and reloads for 50.
+
+mod default_rules;
+mod rivals;
 
 use std::f64::consts::PI;
 
@@ -28,7 +32,10 @@ struct Fixture {
 
 impl Fixture {
     fn new(teams: usize, yaml: &str) -> Self {
-        let mut duel = DEFINITION.with_settings(teams, yaml).unwrap();
+        Self::of(CLASSIC.with_settings(teams, yaml).unwrap())
+    }
+
+    fn of(mut duel: Duel) -> Self {
         let bodies =
             duel.reset(1).unwrap().bodies.iter().map(|b| BodyState::at_rest(b.start)).collect();
         Self { duel, sensed: Sensed { bodies, ..Sensed::default() }, orders: Orders::default() }

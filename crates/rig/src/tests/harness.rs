@@ -11,7 +11,7 @@ use botfield_control::Profile;
 use botfield_core::{Clock, Edge, Game, Match, Pose, Random, Setup, Status};
 use botfield_drivers::firmware::Port;
 use botfield_firmware_core::{Decoder, LinkFrame, Message};
-use botfield_games::duel::{Action, DEFINITION, Duel};
+use botfield_games::duel::{Action, CLASSIC, Duel};
 use botfield_vision::{Feed, FeedEvent};
 
 use super::faulty_camera::FaultyCamera;
@@ -156,14 +156,14 @@ impl SharedWorld {
 
 /// Returns a duel of two teams, and a world for it whose camera gives poses.
 pub fn duel(settings: &str, seed: u64) -> (Duel, SharedWorld) {
-    let mut game = DEFINITION.with_settings(2, settings).unwrap();
+    let mut game = CLASSIC.with_settings(2, settings).unwrap();
     let world = SharedWorld::new(&game.reset(seed).unwrap());
     (game, world)
 }
 
 /// Returns a duel of two teams, and a world for it whose camera renders images.
 pub fn rendered_duel(settings: &str, seed: u64) -> (Duel, SharedWorld) {
-    let mut game = DEFINITION.with_settings(2, settings).unwrap();
+    let mut game = CLASSIC.with_settings(2, settings).unwrap();
     let setup = game.reset(seed).unwrap();
     (game, SharedWorld::rendered(&setup, Rig::new(&setup, seed).unwrap()))
 }

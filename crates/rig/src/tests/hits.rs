@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use botfield_control::Profile;
 use botfield_core::samples::TICK;
 use botfield_core::{Game, IEnvironment, Match, Playable, Pose, Status, Vec2};
-use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction};
+use botfield_games::duel::{Action, CLASSIC, Duel, UnitAction};
 use botfield_sim::Simulator;
 
 use super::faulty_camera::CameraMode;
@@ -128,7 +128,7 @@ fn play<E: IEnvironment>(
 }
 
 fn play_in_simulator(name: &str, settings: &str, seed: u64) -> HitCounts {
-    let game = DEFINITION.with_settings(2, settings).unwrap();
+    let game = CLASSIC.with_settings(2, settings).unwrap();
     let duel = Match::new(game, Simulator::new(Profile::typical().unwrap()), seed).unwrap();
     let mut before: Vec<Pose> = duel.setup().bodies.iter().map(|body| body.start).collect();
     play(duel, name, 40.0, |simulator, time| {

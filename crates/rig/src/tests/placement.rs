@@ -6,7 +6,7 @@
 
 use botfield_core::{Game, IEnvironment, Placement, Pose, Sensed, Setup, Status, Vec2, wrap_angle};
 use botfield_firmware_core::MotorSettings;
-use botfield_games::duel::{Action, DEFINITION, UnitAction};
+use botfield_games::duel::{Action, CLASSIC, UnitAction};
 
 use super::harness::{SharedWorld, duel, idle_for, wait_for};
 use crate::scatter;
@@ -230,9 +230,9 @@ fn the_operator_is_told_where_an_obstacle_goes_and_when_one_is_lost() {
 
 #[test]
 fn a_low_battery_holds_the_match_until_a_spare_stands_in_and_during_play_is_only_told() {
-    let mut three = DEFINITION.with_settings(3, "obstacles: { count: 0 }").unwrap();
+    let mut three = CLASSIC.with_settings(3, "obstacles: { count: 0 }").unwrap();
     let world = SharedWorld::new(&three.reset(1).unwrap());
-    let game = DEFINITION.with_settings(2, NO_OBSTACLES).unwrap();
+    let game = CLASSIC.with_settings(2, NO_OBSTACLES).unwrap();
     let plant = world.state.borrow().plant.clone();
     plant.lock().robots[0].chassis.open_circuit_volts = 6.9;
     world.state.borrow_mut().camera.hidden = vec![12];

@@ -8,12 +8,13 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use botfield_control::Profile;
+use botfield_core::files::Document;
 use botfield_core::paint::{Mesh, ProjectorFrame};
 use botfield_core::{
     Briefing, Clock, Colour, Fault, Figure, Game, Layer, MatchSnapshot, Observer, Scene, Strategy,
     Vec2,
 };
-use botfield_games::duel::{Action, Duel, PROJECTED, UnitAction, View};
+use botfield_games::duel::{Action, CLASSIC_RULES, Duel, PROJECTED, UnitAction, View};
 use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
 use botfield_runtime::strategy::{Entrant, StrategySpec};
 use botfield_runtime::{MatchRunner, Pacing};
@@ -39,8 +40,15 @@ const MAX_POSE_AGE: f64 = 0.15;
 /// A projector pixel up to this grey level counts as dark.
 const MAX_DARK_LEVEL: u8 = 8;
 
+/// Returns `duel-projected` under the classic rules, which these tests' figures assume.
+fn classic_duel(settings: &str) -> Duel {
+    let parse = |yaml| Document::parse("settings.yaml", yaml).unwrap();
+    let config = parse(settings).with_defaults(parse(CLASSIC_RULES));
+    PROJECTED.create_from(Some(config), 2, Default::default()).unwrap()
+}
+
 fn rig(settings: &str, seed: u64) -> Rig {
-    Rig::new(&PROJECTED.with_settings(2, settings).unwrap().reset(seed).unwrap(), seed).unwrap()
+    Rig::new(&classic_duel(settings).reset(seed).unwrap(), seed).unwrap()
 }
 
 fn calibrated(settings: &str, seed: u64) -> (ProjectorCalibration, VirtualProjector) {
@@ -282,7 +290,7 @@ fn play_and_audit(
     };
     let mut observers: Vec<&mut dyn Observer<Duel>> = vec![&mut audit];
     observers.extend(projection.as_mut().map(|projection| projection as &mut dyn Observer<Duel>));
-    let game = PROJECTED.with_settings(2, settings).unwrap();
+    let game = classic_duel(settings);
     let header =
         ReplayHeader::new("duel", &game, EnvironmentKind::Arena, seed, profile.clone()).unwrap();
     let runner = MatchRunner::new(game, arena_on(site, profile, hardware), header).unwrap();

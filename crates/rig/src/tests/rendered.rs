@@ -14,7 +14,7 @@ use botfield_core::samples::assert_near;
 use botfield_core::{Findings, Game, Match, Result, Status};
 use botfield_drivers::firmware::Port;
 use botfield_firmware_core::LinkFrame;
-use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction};
+use botfield_games::duel::{Action, CLASSIC, Duel, UnitAction};
 use botfield_vision::{Feed, FeedEvent};
 
 use crate::Rig;
@@ -84,7 +84,7 @@ struct DuelBench {
 
 impl DuelBench {
     fn new(outage: Outage) -> Self {
-        let mut game = DEFINITION.with_settings(2, SETTINGS).unwrap();
+        let mut game = CLASSIC.with_settings(2, SETTINGS).unwrap();
         let outage = Rc::new(Cell::new(outage));
         let ConnectedSite { site, devices: mut hardware, .. } =
             devices::unpaced(Rig::new(&game.reset(1).unwrap(), 1).unwrap()).unwrap();
@@ -164,8 +164,7 @@ fn a_lost_link_camera_or_robot_pauses_the_match_which_goes_on_when_it_is_back() 
 
 #[test]
 fn the_camera_tells_which_marker_is_on_which_robot() {
-    let rig =
-        Rig::new(&DEFINITION.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
+    let rig = Rig::new(&CLASSIC.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
     let ConnectedSite { mut site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
     (site.robots[0].marker.id, site.robots[1].marker.id) = (11, 10);
     let found = check_wiring(hardware, &site).unwrap().to_string();
@@ -181,7 +180,7 @@ fn the_camera_tells_which_marker_is_on_which_robot() {
 fn a_marker_off_the_axle_is_measured_and_with_that_the_axle_is_tracked() {
     let offsets = [(0.02, 0.0, 0.0), (0.0, -0.02, 0.1), (-0.014, 0.014, 1.57)];
     for (seed, (x, y, angle)) in (1..).zip(offsets) {
-        let mut game = DEFINITION.with_settings(2, SETTINGS).unwrap();
+        let mut game = CLASSIC.with_settings(2, SETTINGS).unwrap();
         let setup = game.reset(seed).unwrap();
         let rig_with_stated_offset = |stated: Offset| {
             let mut rig = Rig::with_marker_offset(&setup, seed, Offset { x, y, angle }).unwrap();
@@ -228,8 +227,7 @@ fn a_marker_off_the_axle_is_measured_and_with_that_the_axle_is_tracked() {
 
 #[test]
 fn no_wiring_is_checked_while_a_robot_that_is_switched_on_is_out_of_view() {
-    let rig =
-        Rig::new(&DEFINITION.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
+    let rig = Rig::new(&CLASSIC.with_settings(2, SETTINGS).unwrap().reset(1).unwrap(), 1).unwrap();
     let ConnectedSite { mut site, devices: hardware, .. } = devices::unpaced(rig).unwrap();
     site.robots[1].marker.id = 30;
     let refusal = check_wiring(hardware, &site).err().unwrap();
@@ -248,7 +246,7 @@ fn the_rig_and_the_simulator_drive_and_push_alike() {
     actual.robot.top_speed = Some(0.55);
     let simulator = botfield_sim::Simulator::with_model_mismatch(actual, typical);
     let mut simulated =
-        Match::new(DEFINITION.with_settings(2, SETTINGS).unwrap(), simulator, 1).unwrap();
+        Match::new(CLASSIC.with_settings(2, SETTINGS).unwrap(), simulator, 1).unwrap();
     let actions = [Action { units: vec![UnitAction::drive(0, [0.56, 0.64])] }, Action::default()];
     let mut touched = false;
     for _ in 0..55 {

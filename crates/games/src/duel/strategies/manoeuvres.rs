@@ -10,6 +10,8 @@ use crate::duel::UnitAction;
 const MAX_MOVING_ERROR: f64 = 1.5;
 /// The unit slows down within this many of its radii from its goal.
 const BRAKING_DISTANCE: f64 = 0.4;
+/// While the unit aims, forward power is zero from this many radians of error.
+const MAX_AIMING_ERROR: f64 = 0.4;
 /// The least wheel speed while aiming, as a fraction of the usual one.
 const AIMING_MIN_SPEED: f64 = 0.5;
 /// How many times as hard as usual the unit turns toward its target.
@@ -32,11 +34,13 @@ impl UnitController<'_> {
         self.drive(forward, self.turn_power_for(angle))
     }
 
-    /// Turns on the spot to a point on the enemy, and follows it as the enemy moves.
-    pub fn aim_at(&self, target: Vec2) -> UnitAction {
+    /// Turns to a point on the enemy, and follows it as the enemy moves. Once that is roughly
+    /// ahead, it also drives with the power `forward`.
+    pub fn aim_at(&self, target: Vec2, forward: f64) -> UnitAction {
         let drift = self.enemy.body.velocity() - self.me.body.velocity();
         let lead = self.enemy_travel_during_shot() + drift * AIM_LAG_SECONDS * AIMING_LEAD;
         let angle = self.me.body.pose.turn_toward(target + lead);
-        self.drive_finely(0.0, AIMING_GAIN * self.turn_power_for(angle), AIMING_MIN_SPEED)
+        let forward = forward.clamp(-1.0, 1.0) * (1.0 - angle.abs() / MAX_AIMING_ERROR).max(0.0);
+        self.drive_finely(forward, AIMING_GAIN * self.turn_power_for(angle), AIMING_MIN_SPEED)
     }
 }

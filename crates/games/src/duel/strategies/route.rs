@@ -5,7 +5,7 @@
 
 use std::f64::consts::FRAC_1_SQRT_2;
 
-use botfield_core::{Shape, Vec2};
+use botfield_core::Vec2;
 
 use super::unit_controller::UnitController;
 
@@ -28,9 +28,17 @@ const BODY_CORNER_GAP: f64 = 1.12;
 const WALL_CORNER_GAP: f64 = 1.4;
 /// The metres of detour that are worth one metre less of overlap with a body.
 const PUSH_COST: f64 = 6.0;
+/// How many times as costly a body beside an inner wall is, since it may not give way.
+const JAMMED_FACTOR: f64 = 10.0;
 /// The metres that a leg through a wall counts as. It is finite, so that some way is always found.
 const WALL_COST: f64 = 1000.0;
-/// A corner within this many of the unit's radii counts as passed.
+/// The gap that a way keeps between the unit's centre and a wall's own corner, in its radii.
+const CORNER_GAP: f64 = 1.2;
+/// The metres of detour that are worth one metre more of that gap.
+const CORNER_COST: f64 = 30.0;
+/// A wall's corner within this many of the unit's radii counts as passed.
+const WALL_PASSED_DISTANCE: f64 = 0.3;
+/// A body's corner within this many of the unit's radii counts as passed.
 const PASSED_DISTANCE: f64 = 1.1;
 /// The cost of a first leg at right angles to the unit's heading, in its radii. It also keeps the
 /// unit from wavering between two equal ways.
@@ -93,46 +101,47 @@ impl UnitController<'_> {
         let radius = self.me.body.radius;
         let leg = to - from;
         let length_squared = leg.length_squared();
-        let mut cost = 0.0;
-        for body in self.other_bodies() {
-            let offset = body.position() - from;
+        // This is by how many metres the leg passes nearer to `centre` than `contact`.
+        let overlap = |centre: Vec2, contact: f64| {
+            let offset = centre - from;
             let along = leg.dot(offset);
-            // A body behind the start is no hindrance, however near it is.
-            if along > 0.0 {
-                let gap_squared = offset.distance_squared(leg * (along / length_squared).min(1.0));
-                let contact = radius + body.radius;
-                if gap_squared < contact * contact {
-                    cost += (contact - gap_squared.sqrt()) * PUSH_COST;
-                }
+            // What lies behind the start is no hindrance, however near it is.
+            if along <= 0.0 {
+                return 0.0;
             }
-        }
-        let is_walled = self.rules.walls.iter().any(|wall| {
-            // A grown wall has square corners, which must not swallow an end of the leg.
-            let end_gap = wall.distance_to(from).min(wall.distance_to(to));
-            Self::crosses(wall.grown_by(radius.min(end_gap * 0.7)), from, to)
+            let gap_squared = offset.distance_squared(leg * (along / length_squared).min(1.0));
+            if gap_squared < contact * contact { contact - gap_squared.sqrt() } else { 0.0 }
+        };
+        let bodies = self.other_bodies().map(|body| {
+            let metres = overlap(body.position(), radius + body.radius);
+            let is_jammed = metres > 0.0
+                && !self.rules.is_clear_of_walls(body.position(), body.radius + radius);
+            if is_jammed { metres * JAMMED_FACTOR } else { metres }
         });
-        if is_walled { cost + WALL_COST } else { cost }
+        let mut cost = bodies.sum::<f64>() * PUSH_COST;
+        for wall in &self.rules.walls {
+            if Self::crosses(wall.grown_by(0.0), from, to) {
+                return WALL_COST;
+            }
+            let overlaps = wall.corners(0.0).map(|corner| overlap(corner, radius * CORNER_GAP));
+            cost += overlaps.iter().sum::<f64>() * CORNER_COST;
+        }
+        cost
     }
 
     /// Returns the points around walls and bodies at which a way may bend.
     fn corners(&self) -> impl Iterator<Item = Vec2> {
         let radius = self.me.body.radius;
-        let of_walls = self.rules.walls.iter().flat_map(move |wall| {
-            let grown = wall.grown_by(radius * WALL_CORNER_GAP);
-            let half = match grown.shape {
-                Shape::Rectangle { length, width } => Vec2::new(length, width) / 2.0,
-                Shape::Circle { radius } => Vec2::splat(radius),
-            };
-            let mirrored = Vec2::new(half.x, -half.y);
-            [half, mirrored, -half, -mirrored]
-                .map(|corner| grown.pose.position() + grown.pose.heading().rotate(corner))
-        });
+        let is_ahead =
+            move |corner: &Vec2, radii: f64| corner.distance(self.position) > radii * radius;
+        let of_walls =
+            self.rules.walls.iter().flat_map(move |wall| wall.corners(radius * WALL_CORNER_GAP));
         let of_bodies = self.other_bodies().flat_map(move |body| {
             OCTAGON.map(|way| body.position() + way * (body.radius + radius) * BODY_CORNER_GAP)
         });
-        of_walls.chain(of_bodies).filter(move |corner| {
-            self.fits_on_field_at(*corner)
-                && corner.distance(self.position) > PASSED_DISTANCE * radius
-        })
+        // A unit that cuts a body's corner only nudges it, but at a wall it would stick.
+        let of_walls = of_walls.filter(move |corner| is_ahead(corner, WALL_PASSED_DISTANCE));
+        let of_bodies = of_bodies.filter(move |corner| is_ahead(corner, PASSED_DISTANCE));
+        of_walls.chain(of_bodies).filter(|corner| self.fits_on_field_at(*corner))
     }
 }

@@ -78,7 +78,7 @@ fn play_for_zone(controller: &UnitController<'_>) -> UnitAction {
     let plan = ZonePlan::new(controller);
     let can_shoot = controller.shot_strength() >= AIM_STRENGTH && controller.sees_enemy();
     let action = if can_shoot || controller.position.distance(plan.centre) < plan.radius {
-        controller.aim_at(controller.enemy.body.position())
+        controller.aim_at(controller.enemy.body.position(), 0.0)
     } else {
         controller.move_to(plan.centre)
     };

@@ -117,8 +117,9 @@ impl<'a> UnitController<'a> {
     /// Drives to `goal`, around the first body that is in the way.
     pub fn travel_to(&self, goal: Vec2) -> UnitAction {
         let my_radius = self.me.body.radius;
-        if self.is_wall_between(self.position, goal, my_radius) {
-            return self.head_for(self.next_waypoint(goal), 1.0);
+        // A glance at the first body in the way is enough only on an open field.
+        if !self.rules.walls.is_empty() {
+            return self.move_to(goal);
         }
         let Some(blocker) = self.first_blocker(self.position, goal, my_radius) else {
             return self.head_for(goal, (self.position.distance(goal) * APPROACH_GAIN).min(1.0));

@@ -13,7 +13,7 @@ use botfield_core::{
     Briefing, Fault, Game, IEnvironment, MatchSnapshot, Observer, Playable, SettingsSources,
     ShotStatistics, Strategy, wrap_angle,
 };
-use botfield_games::duel::{Action, DEFINITION, Duel, UnitAction, View};
+use botfield_games::duel::{Action, CLASSIC, Duel, UnitAction, View};
 use botfield_runtime::MatchRunner;
 use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
 use botfield_runtime::strategy::{Entrant, StrategySpec};
@@ -83,7 +83,7 @@ fn play_in(
     }
     let profile =
         if environment_kind == TestEnvironment::Ideal { Profile::ideal() } else { profile.clone() };
-    let game = DEFINITION
+    let game = CLASSIC
         .create(
             2,
             SettingsSources {
@@ -97,7 +97,7 @@ fn play_in(
         return run(game, Simulator::new(profile), seed, entrants, None);
     }
     let rig = Rig::new(
-        &DEFINITION.with_settings(2, settings).unwrap().reset(seed).unwrap(),
+        &CLASSIC.with_settings(2, settings).unwrap().reset(seed).unwrap(),
         profile.rig_seed.unwrap(),
     )
     .unwrap();

@@ -9,7 +9,7 @@ use botfield_core::samples::{TICK, motors};
 use botfield_core::statistics::rms;
 use botfield_core::{Actuation, BodyState, Clock, Game, Pose, Random, Sensed, Setup};
 use botfield_drivers::firmware::LinkState;
-use botfield_games::duel::DEFINITION;
+use botfield_games::duel::CLASSIC;
 use botfield_sim::Ghost;
 
 use crate::parameters::RigParameters;
@@ -55,7 +55,7 @@ struct RobotBench {
 
 impl RobotBench {
     fn new(profile: &Profile, robot: usize, is_trimmed: bool) -> Self {
-        let mut setup = DEFINITION
+        let mut setup = CLASSIC
             .with_settings(2, "obstacles: { count: 0 }")
             .unwrap()
             .reset(profile.rig_seed.unwrap())
@@ -193,7 +193,7 @@ impl TrueDynamics {
         let [mut untrimmed, mut trimmed] =
             [false, true].map(|is_trimmed| RobotBench::new(profile, robot, is_trimmed));
         let parameters = RigParameters::random(
-            &DEFINITION.with_settings(2, "").unwrap().reset(0).unwrap(),
+            &CLASSIC.with_settings(2, "").unwrap().reset(0).unwrap(),
             profile.rig_seed.unwrap(),
         );
         let wheelbase = parameters.robots[robot].wheels.wheelbase;

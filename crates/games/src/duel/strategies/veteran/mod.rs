@@ -6,11 +6,13 @@
 
 mod gunnery;
 mod positioning;
+mod rhythm;
 
 use botfield_core::{Random, Vec2};
 
 use self::gunnery::{best_line, seconds_to_aim, seconds_to_full, wants_to_fire};
 use self::positioning::Positioning;
+use self::rhythm::Rhythm;
 use super::scavenger::sidestep;
 use super::tactic::Tactic;
 use super::unit_controller::UnitController;
@@ -27,22 +29,16 @@ const AIM_MARGIN: f64 = 0.1;
 const FACING_SECONDS: f64 = 1.1;
 /// The least fraction of the full damage for which the unit stops on its way, to shoot.
 const WORTHWHILE_HIT: f64 = 0.6;
-/// The seconds that the unit wants between the enemy's shot and its own, to leave cover and aim.
-const PEEK_SECONDS: f64 = 1.4;
-/// The most seconds for which the unit leaves its gun idle, to get that rhythm.
-const MAX_GUN_WAIT: f64 = 2.5;
-/// With the enemy within this many radii there is no hiding, and so no point in waiting.
-const BRAWL_DISTANCE: f64 = 4.5;
+/// While it aims, the unit drives toward its spot with this power for each of its radii, so that it
+/// isn't shoved away.
+const HOLDING_GAIN: f64 = 0.6;
 
 #[derive(Default)]
 pub(super) struct Veteran {
     /// Where the unit is going, or standing.
     spot: Option<Vec2>,
     next_plan_time: f64,
-    /// The match time until which the gun may stay idle.
-    gun_wait_until: f64,
-    /// The match time at which the enemy's gun was last in use.
-    enemy_armed_time: f64,
+    rhythm: Rhythm,
 }
 
 impl Veteran {
@@ -64,7 +60,9 @@ impl Veteran {
         let must_aim = until_mine < aim_seconds + AIM_MARGIN * pace && line.hit >= WORTHWHILE_HIT;
         let may_aim = has_arrived && until_mine < FACING_SECONDS * pace;
         if must_aim || may_aim || (line.hit > 0.0 && controller.can_kill(line.hit)) {
-            return controller.aim_at(line.target);
+            let ahead = (spot - controller.position).dot(controller.heading);
+            return controller
+                .aim_at(line.target, HOLDING_GAIN * ahead / controller.me.body.radius);
         }
         if let Some(action) = sidestep(controller) {
             return action;
@@ -75,39 +73,12 @@ impl Veteran {
         }
         controller.move_to(spot)
     }
-
-    /// Returns whether to start charging. A gun that is full just after the enemy's can be fired in
-    /// safety, and that rhythm is worth a wait.
-    fn wants_to_charge(&mut self, controller: &UnitController<'_>, random: &mut Random) -> bool {
-        let now = controller.view.time;
-        let pace = controller.pace();
-        let gun = &controller.rules.gun;
-        if controller.enemy.charge != 0 {
-            self.enemy_armed_time = now;
-        }
-        if controller.me.charge < 0 {
-            // The wait varies, or two such units would wait for each other in step.
-            let longest = random.between(0.8, 1.0) * MAX_GUN_WAIT * pace;
-            self.gun_wait_until = now + longest;
-        }
-        let wait =
-            seconds_to_full(controller, controller.enemy) + PEEK_SECONDS * pace - gun.full_charge;
-        let is_enemy_armed = now <= self.enemy_armed_time + gun.reload;
-        let is_near_the_end =
-            f64::from(controller.me.health.min(controller.enemy.health)) <= gun.damage;
-        let is_brawl = controller.to_enemy.length() < BRAWL_DISTANCE * controller.me.body.radius;
-        wait <= 0.0
-            || now + wait > self.gun_wait_until
-            || !is_enemy_armed
-            || is_near_the_end
-            || is_brawl
-    }
 }
 
 impl Tactic for Veteran {
     fn play(&mut self, controller: &UnitController<'_>, random: &mut Random) -> UnitAction {
         UnitAction {
-            start_charging: self.wants_to_charge(controller, random),
+            start_charging: self.rhythm.wants_to_charge(controller, random),
             fire: wants_to_fire(controller),
             ..self.steer(controller)
         }

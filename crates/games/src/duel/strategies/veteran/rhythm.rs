@@ -1,0 +1,82 @@
+//! Decides when `veteran` starts to charge, and so when its gun is full beside the enemy's.
+//!
+//! Against an enemy that stands in the open, the best moment is halfway between that enemy's shots:
+//! the unit can then hide from each, and still come out in time. An enemy that hides could do the
+//! same in return, so against that one the unit keeps both guns in step.
+
+use botfield_core::Random;
+
+use super::gunnery::{best_line, seconds_to_full};
+use crate::duel::strategies::unit_controller::UnitController;
+
+/// The seconds that the unit wants between the enemy's shot and its own, to leave cover and aim.
+const PEEK_SECONDS: f64 = 1.4;
+/// The most seconds for which the unit leaves its gun idle, to get its rhythm.
+const MAX_GUN_WAIT: f64 = 2.5;
+/// With the enemy within this many radii there is no hiding, and so no point in waiting.
+const BRAWL_DISTANCE: f64 = 4.5;
+/// The seconds for which an enemy that came so close is expected to come again.
+const BRAWL_MEMORY: f64 = 1.5;
+/// The weight of the latest shot in the running share of shots that the enemy hid from.
+const LEARNING_RATE: f64 = 0.35;
+/// The enemy counts as hiding if that share is over this.
+const HIDING_SHARE: f64 = 0.5;
+/// Guns that are full within this many seconds of each other are in step.
+const STEP_TOLERANCE: f64 = 0.3;
+
+#[derive(Default)]
+pub(super) struct Rhythm {
+    /// The match time until which the gun may stay idle.
+    wait_until: f64,
+    /// The match time at which the enemy's gun was last in use.
+    enemy_armed_time: f64,
+    /// The match time until which the enemy is expected at close quarters.
+    brawl_until: f64,
+    /// The running share of the unit's shots for which the enemy was in cover.
+    hidden_share: f64,
+    was_charging: bool,
+}
+
+impl Rhythm {
+    /// Returns whether to start charging. Call it in every tick.
+    pub fn wants_to_charge(
+        &mut self,
+        controller: &UnitController<'_>,
+        random: &mut Random,
+    ) -> bool {
+        self.observe(controller, random);
+        let UnitController { me, enemy, rules, .. } = *controller;
+        let now = controller.view.time;
+        let is_enemy_armed = now <= self.enemy_armed_time + rules.gun.reload;
+        let is_near_the_end = f64::from(me.health.min(enemy.health)) <= rules.gun.damage;
+        if !is_enemy_armed || is_near_the_end || now < self.brawl_until {
+            return true;
+        }
+        // If the unit began now, its gun would be full this many seconds before the enemy's.
+        let lead = seconds_to_full(controller, enemy) - rules.gun.full_charge;
+        if self.hidden_share > HIDING_SHARE {
+            return lead.abs() < STEP_TOLERANCE * controller.pace() || now >= self.wait_until;
+        }
+        let wait = lead + PEEK_SECONDS * controller.pace();
+        wait <= 0.0 || now + wait > self.wait_until
+    }
+
+    fn observe(&mut self, controller: &UnitController<'_>, random: &mut Random) {
+        let now = controller.view.time;
+        let charge = controller.me.charge;
+        if controller.enemy.charge != 0 {
+            self.enemy_armed_time = now;
+        }
+        if controller.to_enemy.length() < BRAWL_DISTANCE * controller.me.body.radius {
+            self.brawl_until = now + BRAWL_MEMORY * controller.pace();
+        }
+        if std::mem::replace(&mut self.was_charging, charge > 0) && charge < 0 {
+            let was_hidden = best_line(controller, controller.position).hit == 0.0;
+            self.hidden_share += LEARNING_RATE * (f64::from(was_hidden) - self.hidden_share);
+        }
+        if charge < 0 {
+            // The wait varies, or two such units would wait for each other in step.
+            self.wait_until = now + random.between(0.8, 1.0) * MAX_GUN_WAIT * controller.pace();
+        }
+    }
+}
