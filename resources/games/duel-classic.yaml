@@ -21,7 +21,14 @@ robot:
   mass: 0.6
   traction: 0.8
 
-gun: { damage: 40, charge_exponent: 1, rim_damage: 1, exact_damage: false, friendly_fire: false }
+gun:
+  damage: 40
+  charge_exponent: 1
+  rim_damage: 1
+  side_damage: 1
+  exact_damage: false
+  friendly_fire: false
+
 zone: { period: 0, radius: 0, drain: 0, places: [] }
 walls: []
 pickups: { health: 25, reload: 0.2 }

@@ -2,7 +2,7 @@
 version: 1
 
 # Shots can be dodged and health comes back, so hits and the zone take more.
-gun: { shot_speed: 1.5, damage: 25 }
+gun: { shot_speed: 1.5, damage: 30 }
 zone: { drain: 3 }
 pickups: { period: 5 }
 robot: { health: 150, gauge_gap: 0.035 }

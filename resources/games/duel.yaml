@@ -28,9 +28,10 @@ robot:
 gun:
   reload: 1.0
   full_charge: 2.0        # the gun fires by itself after charging for this long
-  damage: 8               # the damage of a square hit at full charge
+  damage: 10              # the damage of a square hit on the front at full charge
   charge_exponent: 2      # damage grows with this power of the charge
   rim_damage: 0           # the fraction of the damage that a hit on a robot's very rim does
+  side_damage: 0.5        # the fraction of the damage that a hit from the side or behind does
   exact_damage: true      # fractions of damage add up; false rounds each hit's
   friendly_fire: false
   shot_speed: 0           # metres a second; 0 is a beam that hits at once

@@ -43,7 +43,7 @@ public:
         const ControlZone& zone = world->Zone();
         world->DrawLine(zone, zone.Next, zone.Holder + 1);
         world->DrawLine(at(zone.Radius, zone.TimeLeft), at(rules.ZonePeriod, rules.ZoneDrain), 8);
-        world->DrawLine(at(rules.ChargeExponent, rules.RimDamage), at(0, 0), 9);
+        world->DrawLine(at(rules.ChargeExponent, rules.RimDamage), at(rules.SideDamage, 0), 9);
     }
 };
 

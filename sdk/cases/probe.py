@@ -41,4 +41,5 @@ def move(world: World) -> None:
     world.draw_line(
         (zone.radius, zone.time_left), (rules["zone"]["period"], rules["zone"]["drain"]), 8
     )
-    world.draw_line((rules["gun"]["charge_exponent"], rules["gun"]["rim_damage"]), (0, 0), 9)
+    gun = rules["gun"]
+    world.draw_line((gun["charge_exponent"], gun["rim_damage"]), (gun["side_damage"], 0), 9)

@@ -61,6 +61,6 @@ impl Strategy for Player {
         let zone = world.zone;
         world.draw_line(zone, zone.next, zone.holder.map_or(0, |team| team as u32 + 1));
         world.draw_line((zone.radius, zone.time_left), (rules.zone_period, rules.zone_drain), 8);
-        world.draw_line((rules.charge_exponent, rules.rim_damage), (0.0, 0.0), 9);
+        world.draw_line((rules.charge_exponent, rules.rim_damage), (rules.side_damage, 0.0), 9);
     }
 }

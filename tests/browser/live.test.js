@@ -16,7 +16,7 @@ const PIXELS_PER_METRE = 530;
 const RULES = `
 limits: { start: 600, any_move: 600 }
 robot: { health: 40 }
-gun: { damage: 40, rim_damage: 1 }
+gun: { damage: 40, rim_damage: 1, side_damage: 1 }
 zone: { period: 0 }
 obstacles: { count: 0 }
 starts: { units: [{ x: 0.25, y: 0.25, angle: 0.322 }, { x: 1.75, y: 0.75 }] }

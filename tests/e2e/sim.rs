@@ -13,8 +13,8 @@ fn hunter_kills_idle_and_the_json_has_the_promised_keys() {
     assert_eq!((&result["teams"][0]["name"], &result["teams"][1]), (&json!("hunter"), &idle));
     let [shots, hits, damage] =
         ["shots", "hits", "damage"].map(|key| result["teams"][0]["stats"][key].as_u64().unwrap());
-    // A hit takes at most 8 of the 100 health, and the zone takes the rest.
-    assert!(shots >= hits && (50..=8 * hits).contains(&damage), "{result}");
+    // A hit takes at most 10 of the 100 health, and the zone takes the rest.
+    assert!(shots >= hits && (50..=10 * hits).contains(&damage), "{result}");
     assert!(result["ticks"].as_u64().unwrap() > 300);
 }
 

@@ -228,7 +228,7 @@ fn scavenger_dodges_shots_gathers_pickups_and_so_beats_dodger_and_hunter() {
         matches_with_pickup: u32,
     }
     // With no zone to drive to, only dodging and pickups tell the strategies apart.
-    let rules = "gun: { shot_speed: 1.5, damage: 40, charge_exponent: 1, rim_damage: 1 }\n\
+    let rules = "gun: { shot_speed: 1.5, damage: 40, charge_exponent: 1, rim_damage: 1, side_damage: 1 }\n\
         robot: { health: 150 }\npickups: { period: 5, health: 25 }\n\
         zone: { period: 0 }\nobstacles: { radius: 0.06 }";
     let against = |name, rival| {

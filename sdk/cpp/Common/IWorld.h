@@ -124,6 +124,8 @@ struct Rules {
     double ChargeExponent = 1;
     /// The fraction of the damage that a hit on a robot's very rim does.
     double RimDamage = 1;
+    /// The fraction of the damage that a hit from the side or from behind does.
+    double SideDamage = 1;
     /// The seconds for which the zone stays, and the health a second that its holder's enemies lose.
     double ZonePeriod = 0, ZoneDrain = 0;
 };

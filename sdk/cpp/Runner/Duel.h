@@ -40,6 +40,7 @@ public:
         rules_.ShotSpeed = start.ShotSpeed;
         rules_.ChargeExponent = start.ChargeExponent;
         rules_.RimDamage = start.RimDamage;
+        rules_.SideDamage = start.SideDamage;
         rules_.ZonePeriod = start.ZonePeriod;
         rules_.ZoneDrain = start.ZoneDrain;
     }

@@ -268,6 +268,7 @@ struct Start {
     double RimDamage{};  // The fraction of the damage that a hit on the very rim does.
     double ZonePeriod{};  // The seconds for which the zone stays, or 0 if there is none.
     double ZoneDrain{};  // The health a second that the holder's enemies lose.
+    double SideDamage{};  // The fraction of the damage that a hit from the side does.
 
     void ReadFrom(RecordReader reader) {
         reader.Read(Header);
@@ -277,6 +278,7 @@ struct Start {
         reader.Read(RimDamage);
         reader.Read(ZonePeriod);
         reader.Read(ZoneDrain);
+        reader.Read(SideDamage);
     }
 };
 

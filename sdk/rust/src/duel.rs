@@ -165,6 +165,8 @@ pub struct Rules {
     pub charge_exponent: f64,
     /// The fraction of the damage that a hit on a robot's very rim does.
     pub rim_damage: f64,
+    /// The fraction of the damage that a hit from the side or from behind does.
+    pub side_damage: f64,
     /// The seconds for which the zone stays in one place, or 0 if there is none.
     pub zone_period: f64,
     /// The health a second that the enemies of the zone's holder lose.
@@ -292,6 +294,7 @@ impl GameWorld for World {
             shot_speed: start.shot_speed,
             charge_exponent: start.charge_exponent,
             rim_damage: start.rim_damage,
+            side_damage: start.side_damage,
             zone_period: start.zone_period,
             zone_drain: start.zone_drain,
         };

@@ -22,6 +22,10 @@ pub(super) struct GunSettings {
     /// dodging and partial cover.
     #[serde(default = "one")]
     pub rim_damage: f64,
+    /// The fraction of the damage that a hit from the side or from behind does. A lower one makes
+    /// it costlier to face the enemy, and so to chase it or to stand and aim.
+    #[serde(default = "one")]
+    pub side_damage: f64,
     /// Whether fractions of damage add up. Otherwise each hit's is rounded.
     #[serde(default)]
     pub exact_damage: bool,
@@ -51,9 +55,19 @@ impl GunSettings {
         1.0 - (1.0 - self.rim_damage) * (offset * offset).min(1.0)
     }
 
-    /// Returns the health that a shot with this `charge` takes, at `offset` radii from the centre.
-    pub fn damage_of(&self, charge: f64, offset: f64) -> f64 {
-        let damage = self.damage * self.strength(charge) * self.hit_fraction(offset);
+    /// Returns the fraction of a frontal hit's damage that a robot takes. `facing` is the cosine of
+    /// the angle between its heading and the direction from which the shot comes.
+    pub fn armour_fraction(&self, facing: f64) -> f64 {
+        self.side_damage + (1.0 - self.side_damage) * facing.max(0.0)
+    }
+
+    /// Returns the health that a shot with this `charge` takes, at `offset` radii from the centre
+    /// of a robot that is `facing` it.
+    pub fn damage_of(&self, charge: f64, offset: f64, facing: f64) -> f64 {
+        let damage = self.damage
+            * self.strength(charge)
+            * self.hit_fraction(offset)
+            * self.armour_fraction(facing);
         if self.exact_damage { damage } else { damage.round() }
     }
 
@@ -63,6 +77,7 @@ impl GunSettings {
         require_within("gun.damage", self.damage, 0.0..=1e6, "")?;
         require_within("gun.charge_exponent", self.charge_exponent, 0.1..=10.0, "")?;
         require_within("gun.rim_damage", self.rim_damage, 0.0..=1.0, "parts of 1")?;
+        require_within("gun.side_damage", self.side_damage, 0.0..=1.0, "parts of 1")?;
         if self.shot_speed == 0.0 {
             return Ok(());
         }

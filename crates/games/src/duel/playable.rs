@@ -90,6 +90,7 @@ impl Playable for Duel {
             rim_damage: rules.gun.rim_damage,
             zone_period: rules.zone.period,
             zone_drain: rules.zone.drain,
+            side_damage: rules.gun.side_damage,
         };
         start.append_to(bytes);
     }

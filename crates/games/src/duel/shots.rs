@@ -26,6 +26,8 @@ pub(super) struct ShotImpact {
     /// The point of impact, as an offset from the target's centre. Without a target it is a
     /// position on the field.
     pub end: Vec2,
+    /// The cosine of the angle between the target's heading and the direction back along the shot.
+    pub facing: f64,
 }
 
 /// A shot in flight, as of the last tick that has been judged. A beam is a shot that flies its
@@ -233,8 +235,11 @@ impl Duel {
             let is_shielded =
                 victim.shield_from <= tick && std::mem::take(&mut victim.shield_until) > tick;
             let offset = shot.direction.perp_dot(impact.end) / self.settings.robot.radius;
-            let damage =
-                if is_shielded { 0.0 } else { self.settings.gun.damage_of(impact.power, offset) };
+            let damage = if is_shielded {
+                0.0
+            } else {
+                self.settings.gun.damage_of(impact.power, offset, impact.facing)
+            };
             victim.take_damage(damage, self.tick);
             // If this shot killed the victim, the latest death is no longer a forfeit.
             self.last_death_was_forfeit &= victim.is_alive();
@@ -258,5 +263,6 @@ fn impact_of(
         Some(Obstruction::Wall) | None => None,
     };
     let end = target.map_or(shot.position, |body| shot.position - poses(body).position());
-    ShotImpact { tick, power: shot.power, target, end }
+    let facing = target.map_or(0.0, |body| -shot.direction.dot(poses(body).heading()));
+    ShotImpact { tick, power: shot.power, target, end, facing }
 }

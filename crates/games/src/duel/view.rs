@@ -74,7 +74,7 @@ pub struct ShotView {
     pub vy: f64,
     /// The team that fired the shot.
     pub team: usize,
-    /// The health that a square hit takes away, rounded.
+    /// The health that a square hit on the front takes away, rounded.
     pub damage: i32,
 }
 
@@ -202,7 +202,7 @@ impl Duel {
                 vx: velocity.x,
                 vy: velocity.y,
                 team: self.units[shot.shooter].team,
-                damage: self.settings.gun.damage_of(shot.power, 0.0).round() as i32,
+                damage: self.settings.gun.damage_of(shot.power, 0.0, 1.0).round() as i32,
             }
         }));
         view.pickups.reserve(self.pickups.capacity());

@@ -621,6 +621,8 @@ pub struct Start<'a> {
     pub zone_period: f64,
     /// The health a second that the holder's enemies lose.
     pub zone_drain: f64,
+    /// The fraction of the damage that a hit from the side does.
+    pub side_damage: f64,
 }
 
 impl<'a> Start<'a> {
@@ -633,7 +635,17 @@ impl<'a> Start<'a> {
         let rim_damage: f64 = reader.read();
         let zone_period: f64 = reader.read();
         let zone_drain: f64 = reader.read();
-        Self { header, walls, shot_speed, charge_exponent, rim_damage, zone_period, zone_drain }
+        let side_damage: f64 = reader.read();
+        Self {
+            header,
+            walls,
+            shot_speed,
+            charge_exponent,
+            rim_damage,
+            zone_period,
+            zone_drain,
+            side_damage,
+        }
     }
 }
 

@@ -618,6 +618,8 @@ pub(super) struct Start<Walls> {
     pub zone_period: f64,
     /// The health a second that the holder's enemies lose.
     pub zone_drain: f64,
+    /// The fraction of the damage that a hit from the side does.
+    pub side_damage: f64,
 }
 
 impl<Walls> Start<Walls>
@@ -633,6 +635,7 @@ where
         self.rim_damage.append_to(bytes);
         self.zone_period.append_to(bytes);
         self.zone_drain.append_to(bytes);
+        self.side_damage.append_to(bytes);
     }
 }
 

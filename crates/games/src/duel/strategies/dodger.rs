@@ -20,7 +20,7 @@ const FIRE_STRENGTH: f64 = 0.82;
 /// The charge, from 0 to 1, at which a unit on its way to the zone stops to aim.
 const ZONE_AIM_CHARGE: f64 = 0.6;
 /// The fraction of the full damage from which the unit fires while it plays for the zone.
-const ZONE_FIRE_STRENGTH: f64 = 0.77;
+const ZONE_FIRE_STRENGTH: f64 = 0.68;
 
 #[derive(Default)]
 pub(super) struct Dodger {

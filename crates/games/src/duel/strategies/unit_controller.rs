@@ -206,7 +206,10 @@ impl<'a> UnitController<'a> {
     /// Returns whether the gun holds enough to kill with a hit that does the fraction `hit` of a
     /// square one's damage.
     pub fn can_kill(&self, hit: f64) -> bool {
-        self.shot_strength() * self.rules.gun.damage * hit >= f64::from(self.enemy.health)
+        let gun = &self.rules.gun;
+        let facing = -direction(self.enemy.heading).dot(self.to_enemy.normalize_or_zero());
+        self.shot_strength() * gun.damage * hit * gun.armour_fraction(facing)
+            >= f64::from(self.enemy.health)
     }
 
     /// Adds gun commands to `action`. The gun charges whenever it can. It fires when it would hit,

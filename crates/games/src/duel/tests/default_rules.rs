@@ -1,5 +1,5 @@
 //! Tests of the rules that the classic duel lacks: the zone, the damage's curves, the tie-break and
-//! walls. A square hit at full charge takes 8, and the zone drains 2 a second and moves every 4 s.
+//! walls. A hit takes up to 10, and the zone drains 2 a second and moves every 4 s.
 
 use botfield_core::{ObservationKind, Vec2};
 
@@ -14,7 +14,7 @@ impl Fixture {
     }
 
     fn put(&mut self, unit: usize, x: f64, y: f64) {
-        self.sensed.bodies[unit] = BodyState::at_rest(Pose::new(x, y, 0.0));
+        self.sensed.bodies[unit] = BodyState::at_rest(Pose::new(x, y, PI));
     }
 
     fn zone(&self) -> ZoneView {
@@ -27,7 +27,7 @@ impl Fixture {
 #[test]
 fn damage_grows_with_the_square_of_the_charge_and_falls_toward_the_rim() {
     // The beam runs along y = 0.5, and a robot's radius is 0.09 m.
-    for (ticks, y, health) in [(100, 0.5, 92), (50, 0.5, 98), (100, 0.545, 94), (100, 0.589, 100)] {
+    for (ticks, y, health) in [(100, 0.5, 90), (50, 0.5, 98), (100, 0.545, 93), (100, 0.589, 100)] {
         let mut fixture = Fixture::standard(2, &format!("{FACE_TO_FACE}{NO_ZONE}"));
         fixture.put(1, 1.7, y);
         fixture.play(ticks, &[CHARGE]);
@@ -38,15 +38,26 @@ fn damage_grows_with_the_square_of_the_charge_and_falls_toward_the_rim() {
 }
 
 #[test]
+fn a_hit_from_the_side_or_from_behind_does_half_the_damage() {
+    // At 60° from the front, the damage is halfway between the front's 10 and the side's 5.
+    for (degrees, health) in [(0.0, 90), (60.0, 93), (-90.0, 95), (180.0, 95)] {
+        let mut fixture = Fixture::standard(2, &format!("{FACE_TO_FACE}{NO_ZONE}"));
+        fixture.sensed.bodies[1].pose.angle = PI + f64::to_radians(degrees);
+        fixture.play(101, &[CHARGE]);
+        assert_eq!(fixture.health(), [100, health], "{degrees}°");
+    }
+}
+
+#[test]
 fn fractions_of_damage_add_up_so_rounding_gains_nothing() {
     let mut fixture = Fixture::standard(2, &format!("{FACE_TO_FACE}{NO_ZONE}"));
-    // Each shot does 8 × 0.25², which is 0.5 and would round up.
-    for _ in 0..10 {
+    // Each shot does 10 × 0.25², which is 0.625 and would round up.
+    for _ in 0..8 {
         fixture.play(25, &[CHARGE]);
         fixture.play(51, &[FIRE]);
     }
     assert_eq!(fixture.health(), [100, 95]);
-    let totals = [("damage", 5), ("hits", 10), ("shots", 10)];
+    let totals = [("damage", 5), ("hits", 8), ("shots", 8)];
     assert_eq!(fixture.duel.stats(0), totals.map(|(name, total)| (name.into(), total)).into());
 }
 
@@ -145,13 +156,13 @@ fn a_wall_stops_a_beam_and_no_start_touches_it() {
 
 #[test]
 fn a_level_match_goes_to_the_team_whose_shots_dealt_more() {
-    // Team 0 takes 8 with a shot, and team 1 as much by holding the zone for 4 s.
-    let zone = "zone: { places: [{ x: 1.7, y: 0.5 }] }\nduration: 4\n";
+    // Team 0 takes 10 with a shot, and team 1 as much by holding the zone for 5 s.
+    let zone = "zone: { places: [{ x: 1.7, y: 0.5 }] }\nduration: 5\n";
     for (setting, winner) in [("true", Some(0)), ("false", None)] {
         let mut fixture =
             Fixture::standard(2, &format!("{FACE_TO_FACE}{zone}tie_break: {setting}"));
-        fixture.play(200, &[CHARGE]);
-        assert_eq!(fixture.health(), [92, 92]);
+        fixture.play(250, &[CHARGE]);
+        assert_eq!(fixture.health(), [90, 90]);
         assert_eq!(fixture.duel.outcome(), Some(Outcome::new(winner, "time")));
     }
     // Both die in one tick, but team 1's hit only glances.

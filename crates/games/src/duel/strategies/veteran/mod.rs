@@ -1,4 +1,4 @@
-//! The `veteran` strategy races for the zone, is in cover or on the move when the enemy's gun is
+//! The `veteran` strategy races for the zone, is in cover or side-on when the enemy's gun is
 //! full, and comes out to fire while that gun reloads.
 //!
 //! It is a tactic: the behaviour of one unit (robot) in the duel. Its times are in seconds for the
@@ -10,7 +10,7 @@ mod rhythm;
 
 use botfield_core::{Random, Vec2};
 
-use self::gunnery::{best_line, seconds_to_aim, seconds_to_full, wants_to_fire};
+use self::gunnery::{best_line, seconds_to_aim, seconds_to_full, threat, wants_to_fire};
 use self::positioning::Positioning;
 use self::rhythm::Rhythm;
 use super::scavenger::sidestep;
@@ -32,6 +32,12 @@ const WORTHWHILE_HIT: f64 = 0.6;
 /// While it aims, the unit drives toward its spot with this power for each of its radii, so that it
 /// isn't shoved away.
 const HOLDING_GAIN: f64 = 0.6;
+/// The unit turns its front away from this many seconds before the enemy's gun is full.
+const GUARD_SECONDS: f64 = 0.45;
+/// It does so only if it then has this many seconds left to aim its own shot.
+const GUARD_MARGIN: f64 = 0.45;
+/// It stops driving for that if the cosine of the angle from its heading to the enemy is over this.
+const GUARD_FACING: f64 = 0.3;
 
 #[derive(Default)]
 pub(super) struct Veteran {
@@ -59,7 +65,13 @@ impl Veteran {
         let aim_seconds = seconds_to_aim(controller, controller.position, controller.heading);
         let must_aim = until_mine < aim_seconds + AIM_MARGIN * pace && line.hit >= WORTHWHILE_HIT;
         let may_aim = has_arrived && until_mine < FACING_SECONDS * pace;
-        if must_aim || may_aim || (line.hit > 0.0 && controller.can_kill(line.hit)) {
+        let until_theirs = seconds_to_full(controller, controller.enemy);
+        let must_guard = until_theirs < GUARD_SECONDS * pace
+            && until_mine > until_theirs + GUARD_MARGIN * pace
+            && controller.rules.gun.side_damage < 1.0
+            && threat(controller, controller.position) > 0.0;
+        let can_kill = line.hit > 0.0 && controller.can_kill(line.hit);
+        if can_kill || ((must_aim || may_aim) && !must_guard) {
             let ahead = (spot - controller.position).dot(controller.heading);
             return controller
                 .aim_at(line.target, HOLDING_GAIN * ahead / controller.me.body.radius);
@@ -67,8 +79,9 @@ impl Veteran {
         if let Some(action) = sidestep(controller) {
             return action;
         }
-        if has_arrived {
-            // From side-on, the unit can leave its cover or the line of fire without turning.
+        let facing = controller.heading.dot(controller.to_enemy.normalize_or_zero());
+        if has_arrived || (must_guard && facing > GUARD_FACING) {
+            // Side-on, the unit shows its armour, and can leave the line of fire without turning.
             return controller.move_along(controller.to_enemy.perp(), 0.0);
         }
         controller.move_to(spot)

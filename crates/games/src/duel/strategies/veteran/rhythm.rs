@@ -1,7 +1,7 @@
 //! Decides when `veteran` starts to charge, and so when its gun is full beside the enemy's.
 //!
 //! Against an enemy that stands in the open, the best moment is halfway between that enemy's shots:
-//! the unit can then hide from each, and still come out in time. An enemy that hides could do the
+//! the unit can then hide or turn away from each, and still come out in time. An enemy that hides could do the
 //! same in return, so against that one the unit keeps both guns in step.
 
 use botfield_core::Random;
@@ -13,10 +13,6 @@ use crate::duel::strategies::unit_controller::UnitController;
 const PEEK_SECONDS: f64 = 1.4;
 /// The most seconds for which the unit leaves its gun idle, to get its rhythm.
 const MAX_GUN_WAIT: f64 = 2.5;
-/// With the enemy within this many radii there is no hiding, and so no point in waiting.
-const BRAWL_DISTANCE: f64 = 4.5;
-/// The seconds for which an enemy that came so close is expected to come again.
-const BRAWL_MEMORY: f64 = 1.5;
 /// The weight of the latest shot in the running share of shots that the enemy hid from.
 const LEARNING_RATE: f64 = 0.35;
 /// The enemy counts as hiding if that share is over this.
@@ -30,8 +26,6 @@ pub(super) struct Rhythm {
     wait_until: f64,
     /// The match time at which the enemy's gun was last in use.
     enemy_armed_time: f64,
-    /// The match time until which the enemy is expected at close quarters.
-    brawl_until: f64,
     /// The running share of the unit's shots for which the enemy was in cover.
     hidden_share: f64,
     was_charging: bool,
@@ -49,7 +43,7 @@ impl Rhythm {
         let now = controller.view.time;
         let is_enemy_armed = now <= self.enemy_armed_time + rules.gun.reload;
         let is_near_the_end = f64::from(me.health.min(enemy.health)) <= rules.gun.damage;
-        if !is_enemy_armed || is_near_the_end || now < self.brawl_until {
+        if !is_enemy_armed || is_near_the_end {
             return true;
         }
         // If the unit began now, its gun would be full this many seconds before the enemy's.
@@ -66,9 +60,6 @@ impl Rhythm {
         let charge = controller.me.charge;
         if controller.enemy.charge != 0 {
             self.enemy_armed_time = now;
-        }
-        if controller.to_enemy.length() < BRAWL_DISTANCE * controller.me.body.radius {
-            self.brawl_until = now + BRAWL_MEMORY * controller.pace();
         }
         if std::mem::replace(&mut self.was_charging, charge > 0) && charge < 0 {
             let was_hidden = best_line(controller, controller.position).hit == 0.0;
