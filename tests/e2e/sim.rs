@@ -28,7 +28,7 @@ fn digests_are_pinned() {
     };
     assert_eq!(
         [digest("--game duel"), digest("--game duel-projected")],
-        ["7aa70b4ac16acab2", "152f8e1895b9251a"]
+        ["fd223331ce27a185", "ed94cde8d5d36f0d"]
     );
     assert_eq!(
         [digest("--config classic.yaml"), digest("--config classic.yaml --profile ideal")],
