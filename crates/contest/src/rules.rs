@@ -6,7 +6,7 @@
 use botfield_control::Profile;
 use botfield_core::files::Document;
 use botfield_core::{ArenaSupport, Error, GameDefinition, Playable, Result, SettingsSources};
-use botfield_games::{GameVisitor, StoredGame};
+use botfield_games::{GameVisitor, StoredGame, first_release_profile};
 use serde::{Deserialize, Serialize};
 
 use crate::smoke_test::try_referee;
@@ -93,7 +93,9 @@ impl Rules {
         if !self.defaults.is_empty() || self.referee.is_some() {
             return Ok(self);
         }
-        Self::new(StoredGame::of_first_release(&self.game)?, self.config, self.profile)
+        let values = first_release_profile(&self.profile)?;
+        let rules = Self::new(StoredGame::of_first_release(&self.game)?, self.config, values)?;
+        Ok(Self { profile: self.profile, ..rules })
     }
 
     /// Returns the rules that the organiser asks for in `requested`, complete and checked. A game

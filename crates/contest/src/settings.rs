@@ -7,6 +7,7 @@ use std::net::SocketAddr;
 
 use botfield_core::{Error, Result, require_within};
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use crate::rules::Rules;
 use crate::team_names;
@@ -47,7 +48,7 @@ pub struct Settings {
     /// The version of the rules. Each change of the rules raises it, and begins a new ladder.
     pub edition: i64,
     /// A secret that is mixed into the matches' seeds, so that teams can't predict them.
-    pub salt: u32,
+    pub salt: u64,
 }
 
 /// Whether submissions are not yet open, open, or closed.
@@ -102,6 +103,13 @@ impl Settings {
     /// Returns the seed of a round between two submissions, whichever sits first.
     pub(super) fn seed(&self, [a, b]: [i64; 2], round: i64) -> u32 {
         let bytes = [a.min(b), a.max(b), round].map(i64::to_le_bytes).concat();
-        xxhash_rust::xxh64::xxh64(&bytes, self.salt.into()) as u32
+        if self.rules.referee.is_none() {
+            return xxhash_rust::xxh64::xxh64(&bytes, self.salt) as u32;
+        }
+        // A referee may hide what the seed decides, so the seeds that teams have seen must not
+        // give the salt away, as they would with a hash that can be inverted.
+        let hash =
+            Sha256::new().chain_update(self.salt.to_le_bytes()).chain_update(bytes).finalize();
+        u32::from_le_bytes([hash[0], hash[1], hash[2], hash[3]])
     }
 }

@@ -2,10 +2,10 @@
 //!
 //! It also collects the first strategy's log and use of resources, for a submission's trial match.
 
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use botfield_core::{
-    Error, Game, GameDefinition, Notebook, Observer, Playable, Report, Result, Usage,
+    Error, Game, GameDefinition, MatchSnapshot, Notebook, Observer, Playable, Report, Result, Usage,
 };
 use botfield_games::GameVisitor;
 use botfield_runtime::replay::SavedReplay;
@@ -35,6 +35,8 @@ pub(super) struct SimulatedMatch<'a> {
     pub seed: u32,
     /// The match's length in seconds, in place of the one in the rules.
     pub duration: Option<f64>,
+    /// The number of ticks after which `stop` is set, which leaves the rules as they are.
+    pub stop_after: Option<u32>,
     pub keeps_replay: bool,
     /// Interrupts the match when it is set.
     pub stop: &'a AtomicBool,
@@ -84,14 +86,30 @@ impl GameVisitor for SimulatedMatch<'_> {
             .limiting_notes(true);
         let target = if self.keeps_replay { ReplayTarget::Memory } else { ReplayTarget::Nowhere };
         let mut first_seat = FirstSeatObserver::default();
-        let (report, saved) =
-            runner.record(target, entrants, &mut [&mut first_seat])?.into_result()?;
+        let mut tick_limit = TickLimit { last_tick: self.stop_after, stop: self.stop };
+        let (report, saved) = runner
+            .record(target, entrants, &mut [&mut first_seat, &mut tick_limit])?
+            .into_result()?;
         Ok(MatchOutput {
             report,
             replay: saved.and_then(SavedReplay::into_bytes),
             log: first_seat.log,
             usage: first_seat.usage,
         })
+    }
+}
+
+/// Interrupts a match at its last tick, if it has one.
+struct TickLimit<'a> {
+    last_tick: Option<u32>,
+    stop: &'a AtomicBool,
+}
+
+impl<G: Game> Observer<G> for TickLimit<'_> {
+    fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
+        if self.last_tick.is_some_and(|last| snapshot.ticks >= last.into()) {
+            self.stop.store(true, Ordering::Relaxed);
+        }
     }
 }
 

@@ -23,9 +23,20 @@ fn play_trial(
     ticks: u32,
 ) -> Result<MatchOutput> {
     let stop = &AtomicBool::new(false);
-    let duration = Some(f64::from(ticks) * game.tick_seconds);
-    SimulatedMatch { rules, is_confined, contestants, seed: 1, duration, keeps_replay: false, stop }
-        .play()
+    // A referee may refuse a shorter match, or judge it otherwise, so its trial is interrupted.
+    let stop_after = rules.referee.is_some().then_some(ticks);
+    let duration = stop_after.is_none().then(|| f64::from(ticks) * game.tick_seconds);
+    SimulatedMatch {
+        rules,
+        is_confined,
+        contestants,
+        seed: 1,
+        duration,
+        stop_after,
+        keeps_replay: false,
+        stop,
+    }
+    .play()
 }
 
 /// Fails if the referee can't judge a trial between built-in strategies, since it would then spoil

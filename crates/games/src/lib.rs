@@ -15,7 +15,7 @@ mod steering;
 mod stored;
 
 use botfield_core::{Error, GameDefinition, Learnable, Playable, RefereeFile, Result};
-pub use stored::{StoredGame, check_referee_sandbox};
+pub use stored::{StoredGame, check_referee_sandbox, first_release_profile};
 
 /// Returns the name of every built-in game.
 pub fn names() -> Vec<&'static str> {

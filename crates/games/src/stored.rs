@@ -8,6 +8,9 @@ use crate::duel::{CLASSIC_RULES, Duel};
 use crate::refereed::{self, intern};
 use crate::{GameVisitor, with_game};
 
+/// The values in which the first release's `typical` profile differs from today's.
+const FIRST_TYPICAL_PROFILE: &str = "motor: { dead_band: 0 }";
+
 /// A game's name, default settings and referee.
 ///
 /// The defaults are kept apart from the user's own settings, since only defaults are scaled to suit
@@ -80,6 +83,16 @@ impl StoredGame {
         let definition = refereed::definition(RefereeFile { is_confined, ..referee })?;
         let defaults = intern(&merge(&[&self.defaults, definition.defaults])?);
         visitor.run(GameDefinition { defaults, ..definition })
+    }
+}
+
+/// Returns a profile that botfield's first release stored, with that release's typical values
+/// wherever it gives none. `profile` is YAML, or a built-in profile's name.
+pub fn first_release_profile(profile: &str) -> Result<String> {
+    match profile.trim().to_lowercase().as_str() {
+        "" | "typical" => merge(&[FIRST_TYPICAL_PROFILE]),
+        name if name.chars().all(char::is_alphanumeric) => Ok(name.into()),
+        _ => merge(&[profile, FIRST_TYPICAL_PROFILE]),
     }
 }
 

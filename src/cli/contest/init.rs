@@ -157,7 +157,7 @@ impl Arguments {
             url: Client::new(self.url.as_ref().unwrap_or(&listen.to_string()), None)?.url,
             rules: with_game_or_file(&self.game, self)?,
             // This secret is mixed into the matches' seeds, so that teams can't predict them.
-            salt: getrandom::u32().map_err(|error| Error::failure(error.to_string()))?,
+            salt: getrandom::u64().map_err(|error| Error::failure(error.to_string()))?,
             // This is the version of the rules, which each later change raises.
             edition: 1,
             listen,

@@ -158,6 +158,18 @@ fn a_server_starts_with_a_referee_that_no_longer_runs_and_never_takes_a_name_for
     assert_eq!(contest.get(0, "organiser")["trouble"], Value::Null);
 }
 
+#[test]
+fn a_trial_is_short_though_the_referee_sees_the_matchs_real_length() {
+    let long = BEACON.replace("\"duration\": 1", "\"duration\": 600");
+    let strict =
+        long.replace("self.add_ball", "assert self.time_left == 600\n        self.add_ball");
+    let contest = TestContest::of_referee("a", &strict);
+    let judged = contest.submit(0, "a.py", "def move(world):\n    assert world.tick < 1000\n");
+    assert_eq!(judged["status"], "ok", "{judged}");
+    let faulty = "def move(world):\n    assert world.tick < 50\n";
+    assert_eq!(contest.submit(0, "a.py", faulty)["status"], "crashed");
+}
+
 #[cfg(feature = "vision")]
 #[test]
 fn a_game_in_a_file_is_practised_on_the_arena() {

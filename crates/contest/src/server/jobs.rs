@@ -122,6 +122,7 @@ impl Contest {
             contestants: [first?, second?],
             seed: spec.seed,
             duration: None,
+            stop_after: None,
             keeps_replay: spec.kind != MatchKind::Ladder,
             stop,
         };
