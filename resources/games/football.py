@@ -132,7 +132,7 @@ class Football(Referee):
         return min(free or self.spots, key=self.ball.distance_to)
 
     def is_in_goal(self, team: int) -> bool:
-        """The cameras must see the whole ball over the line, and between the posts."""
+        """The cameras must see the whole ball in the box. It has no posts, so any side will do."""
         seen = self.ball.raw if self.ball.raw_age < HIDDEN_SECONDS else self.ball
         x, y, _ = self.mirror(team, seen.x, seen.y)
         is_over_line = x + self.ball.radius < self.goal_depth

@@ -1,6 +1,6 @@
 """Football's rules, against values worked out by hand.
 
-The field is 2 by 1 m and the ball's radius 0.02 m. So a goal is 0.09 m deep, its posts are at
+The field is 2 by 1 m and the ball's radius 0.02 m. So a goal is 0.09 m deep, its sides are at
 y = 0.2 and 0.8, and the area is 0.27 m deep.
 """
 
@@ -34,7 +34,7 @@ def kicker(match):
         (1.97, 0.219, [0, 0]),
     ],
 )
-def test_a_goal_needs_the_whole_ball_over_the_line_and_between_the_posts(x, y, scores):
+def test_a_goal_needs_the_whole_ball_in_the_box(x, y, scores):
     assert football().put(BALL, x, y).play(1).scores == scores
 
 
