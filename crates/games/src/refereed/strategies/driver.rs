@@ -22,10 +22,11 @@ const LOOKAHEAD: f64 = 2.5;
 const WALL_LOOKAHEAD: f64 = 0.7;
 /// The gap that it keeps to a wall, in its radii.
 const WALL_GAP: f64 = 0.2;
-/// A robot is stalled if it is told to drive, and makes less than this fraction of its top speed.
-const STALL_SPEED: f64 = 0.08;
-/// The seconds for which a stalled robot goes on pushing.
-const STALL_SECONDS: f64 = 0.6;
+/// A robot is stalled if it is told to drive, and stays within this many radii of one place. Its
+/// velocity can't tell, since that is predicted from its commands.
+const STALL_DISTANCE: f64 = 0.25;
+/// A stalled robot goes on pushing for as long as it would take to drive this many radii.
+const STALL_PATIENCE: f64 = 3.5;
 /// The distance that it then backs off, in its radii.
 const BACK_OFF_DISTANCE: f64 = 2.0;
 
@@ -183,6 +184,8 @@ pub(super) fn tangent(offset: Vec2, clearance: f64, side: f64) -> Vec2 {
 pub(super) struct StallRecovery {
     /// The match time at which the robot last moved, or wasn't meant to.
     free_at: f64,
+    /// Where the robot was then.
+    free_position: Vec2,
     backing_until: f64,
     /// The number of stalls so far. They alternate the side that the robot backs to.
     stalls: u32,
@@ -191,12 +194,14 @@ pub(super) struct StallRecovery {
 impl StallRecovery {
     /// Returns the commands to send in place of `motors`.
     pub fn apply(&mut self, driver: &Driver<'_>, motors: [f64; 2]) -> [f64; 2] {
-        let (now, top_speed) = (driver.view.time, driver.chassis.top_speed);
-        let is_moving = driver.me.body.velocity().length() > STALL_SPEED * top_speed;
+        let (now, radius_seconds) = (driver.view.time, driver.radius / driver.chassis.top_speed);
+        let is_moving =
+            driver.position.distance(self.free_position) > STALL_DISTANCE * driver.radius;
         if is_moving || motors[0] + motors[1] < 0.5 || now < self.backing_until {
             self.free_at = now;
-        } else if now - self.free_at > STALL_SECONDS {
-            self.backing_until = now + BACK_OFF_DISTANCE * driver.radius / top_speed;
+            self.free_position = driver.position;
+        } else if now - self.free_at > STALL_PATIENCE * radius_seconds {
+            self.backing_until = now + BACK_OFF_DISTANCE * radius_seconds;
             self.stalls += 1;
         }
         match (now < self.backing_until, self.stalls.is_multiple_of(2)) {

@@ -7,8 +7,8 @@ use super::driver::{Chassis, Driver, tangent};
 use crate::duel::BodyView;
 use crate::refereed::RobotView;
 
-/// The gap by which the ball should pass another robot.
-const PASSING_GAP: f64 = 0.2;
+/// The gap by which the ball should pass another robot. The striker must get past it too.
+const PASSING_GAP: f64 = 0.45;
 /// The ball is steered around the robots that are this near to it.
 const PASSING_RANGE: f64 = 5.0;
 /// The ball passes a robot on the side that has this much room, since it is hard to get off a wall.
