@@ -55,6 +55,7 @@ pub(super) fn find(
         let scaled = |tenths: i32| (f64::from(tenths) * distance * radius / 20.0).round() as isize;
         RING.map(|(x, y)| (scaled(x), scaled(y)))
     });
+    let left_and_right = [outer[RING.len() / 2], outer[0]];
     let count_weaker = |column: usize, row: usize, ring: &[(isize, isize)], limit: i32| {
         let is_weaker = |&&(x, y): &&(isize, isize)| {
             let (x, y) = (column.wrapping_add_signed(x), row.wrapping_add_signed(y));
@@ -72,8 +73,12 @@ pub(super) fn find(
             if strength < MIN_STRENGTH << FRACTION_BITS {
                 continue;
             }
-            // This comes first because it is quick, and rules out a whole floor of the colour.
+            // Half of the ring includes its left or its right sample. Those two come first, because
+            // they quickly rule out a whole floor of the colour.
             let limit = strength * 2 / 3;
+            if count_weaker(column, row, &left_and_right, limit) == 0 {
+                continue;
+            }
             let outside = count_weaker(column, row, &outer, limit);
             if outside < MIN_WEAKER {
                 continue;
