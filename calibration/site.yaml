@@ -21,8 +21,8 @@ chassis: { radius: 0.09 }   # a measured profile's wheelbase and top_speed repla
 speed_cap: 0.6
 
 obstacles:
-  - { radius: 0.06, marker: { id: 20, size: 0.06, height: 0.05 } }
-  - { radius: 0.06, marker: { id: 21, size: 0.06, height: 0.05 } }
+  - { radius: 0.1, marker: { id: 20, size: 0.06, height: 0.05 } }
+  - { radius: 0.1, marker: { id: 21, size: 0.06, height: 0.05 } }
 
 cameras:
   - { name: top, source: /dev/video0, lens: top.yaml }

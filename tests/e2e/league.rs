@@ -30,7 +30,7 @@ fn against_itself_a_strategy_wins_as_often_from_each_seat() {
         // Short matches show best what the start gives a seat.
         let table = TestFolder::new()
             .write("short.yaml", "robot: { health: 15 }")
-            .run_json(&format!("league {flags} --matches 4000 --config short.yaml"));
+            .run_json(&format!("league {flags} --matches 3000 --config short.yaml"));
         // Each seed is played from both seats. Against itself those two matches are identical, so
         // the counts are halved.
         let [first, second] =

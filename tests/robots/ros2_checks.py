@@ -57,9 +57,8 @@ class TestDuel:
         peer = bench.peer({**RED, **both}, {**BLUE, **both, "command": "TwistStamped"})
         duration = os.environ.get("BOTFIELD_DUEL_SECONDS", "12")
         (bench.folder / "classic.yaml").write_bytes(CLASSIC_RULES.read_bytes())
-        arena = bench.botfield(
-            f"arena hunter dodger --config classic.yaml --duration {duration} --wait 200 --ros2 --json"
-        )
+        rules = f"--config classic.yaml --duration {duration}"
+        arena = bench.botfield(f"arena hunter dodger {rules} --wait 200 --ros2 --json")
         arena.wait_for_text("Playing")
         began = time.time()
         assert arena.wait() == 0

@@ -111,8 +111,11 @@ impl<G: Playable> GameDefinition<G> {
         seats: usize,
         sources: SettingsSources<'_>,
     ) -> Result<G> {
-        let defaults = Document::parse(self.name, self.changes)?
+        let mut defaults = Document::parse(self.name, self.changes)?
             .with_defaults(Document::parse(self.name, self.defaults)?);
+        if let Some(changes) = config.as_ref().and_then(G::defaults_for) {
+            defaults = Document::parse(self.name, changes)?.with_defaults(defaults);
+        }
         let mut settings = self.resolve(config.clone(), &defaults, sources)?;
         if let Ok(standard) = defaults.decode()
             && let Some(scaled) = G::scaled_defaults(&standard, &settings)

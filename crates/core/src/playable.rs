@@ -63,6 +63,12 @@ pub trait Playable: Game {
     /// arena can keep the default.
     const ROBUSTNESS_MATCH: RobustnessMatch = RobustnessMatch { opponent: "idle", settings: "" };
 
+    /// Returns, as YAML, the defaults that should differ for the user's settings file `_config`,
+    /// such as one that lists a whole earlier set of rules. The default changes none.
+    fn defaults_for(_config: &crate::files::Document) -> Option<&'static str> {
+        None
+    }
+
     /// Returns, as YAML, the defaults that should differ for the robots of `actual`, which are the
     /// settings as they would otherwise be. What a user has set still wins. The default changes none.
     fn scaled_defaults(_defaults: &Self::Settings, _actual: &Self::Settings) -> Option<String> {

@@ -180,7 +180,7 @@ fn no_robot_drives_off_a_field_without_walls() {
 
 #[test]
 fn four_teams_of_four_fight_to_an_end() {
-    let yaml = "units_per_team: 4\nfield: { width: 3, height: 2 }";
+    let yaml = "units_per_team: 4\nrobot: { health: 20 }\nfield: { width: 3, height: 2 }";
     let report =
         play_duel(&["hunter", "dodger", "ambusher", "idle"], yaml, typical_profile(), 1, |_| {});
     assert_eq!((report.reason.as_str(), report.teams[3].score), ("kill", 0));

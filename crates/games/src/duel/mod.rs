@@ -10,6 +10,7 @@
 
 mod action;
 mod calibration_setups;
+mod classic;
 mod draw;
 mod draw_standing;
 mod gun;

@@ -1,8 +1,11 @@
 //! Decides when a duel is over, and who has won. A unit is one robot.
 
-use botfield_core::{Game, Outcome, Playable};
+use botfield_core::{Game, Outcome};
 
 use super::Duel;
+
+/// Damage is compared in steps of this much health, so that floating-point error favours no seat.
+const DAMAGE_RESOLUTION: f64 = 1e-6;
 
 impl Duel {
     fn living_teams(&self) -> impl Iterator<Item = usize> {
@@ -38,9 +41,12 @@ impl Duel {
     /// Returns the team with the highest `merit`, or of several the one whose shots dealt the most
     /// damage, if the rules break ties. Returns `None` if that leaves more than one.
     fn best_team(&self, merit: impl Fn(usize) -> i64) -> Option<usize> {
-        let rank = |team: usize| {
-            (merit(team), self.settings.tie_break.then(|| self.shot_statistics(team).damage))
+        let damage = |team: usize| {
+            let units = self.units.iter().filter(|unit| unit.team == team);
+            (units.map(|unit| unit.damage_to_enemies).sum::<f64>() / DAMAGE_RESOLUTION).round()
+                as i64
         };
+        let rank = |team: usize| (merit(team), self.settings.tie_break.then(|| damage(team)));
         let teams = 0..self.seats.len();
         let best = teams.clone().map(rank).max();
         let mut leaders = teams.filter(|team| Some(rank(*team)) == best);

@@ -6,6 +6,7 @@
 
 mod messages;
 
+use botfield_core::files::Document;
 use botfield_core::messages::WallDto;
 use botfield_core::record::FixedLayout;
 use botfield_core::{
@@ -48,6 +49,10 @@ impl Playable for Duel {
         opponent: "random",
         settings: "duration: 20\nteams: 2\nrobot: { health: 1000000 }",
     };
+
+    fn defaults_for(config: &Document) -> Option<&'static str> {
+        super::classic::is_whole_classic_file(config).then_some(super::CLASSIC_RULES)
+    }
 
     fn scaled_defaults(defaults: &Self::Settings, actual: &Self::Settings) -> Option<String> {
         super::scaling::scaled_defaults(defaults, actual)

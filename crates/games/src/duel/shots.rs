@@ -243,7 +243,9 @@ impl Duel {
             victim.take_damage(damage, self.tick);
             // If this shot killed the victim, the latest death is no longer a forfeit.
             self.last_death_was_forfeit &= victim.is_alive();
+            let to_enemy = if victim.team == team { 0.0 } else { damage };
             let shooter = &mut self.units[shooter];
+            shooter.damage_to_enemies += to_enemy;
             shooter.damage_dealt += damage;
             shooter.shooting.hits += 1;
             shooter.shooting.damage = shooter.damage_dealt.round() as u64;

@@ -28,6 +28,8 @@ pub(super) struct Unit {
     pub shooting: ShotStatistics,
     /// The damage dealt, before it is rounded for `shooting`.
     pub damage_dealt: f64,
+    /// The part of that which enemies took.
+    pub damage_to_enemies: f64,
     /// The tick in which the shield ends.
     pub shield_until: u32,
     /// The tick in which the faster reload ends.
@@ -44,6 +46,7 @@ impl Unit {
             health,
             damage_carried: 0.0,
             damage_dealt: 0.0,
+            damage_to_enemies: 0.0,
             gun: Gun::Idle,
             last_impact: None,
             last_hit_tick: None,

@@ -21,8 +21,8 @@ pub(super) struct Zone {
     pub holder: Option<usize>,
     /// The tick in which the zone moves.
     pub move_tick: u32,
-    /// How many places have been chosen.
-    places_chosen: usize,
+    /// The index of the listed place that comes next, before it is wrapped to the list.
+    place_index: usize,
     random: Random,
 }
 
@@ -34,6 +34,9 @@ impl Zone {
         let random = Random::new(seed, "zone");
         let mut zone = Self { centre, next_centre: centre, random, ..Self::default() };
         if settings.has_zone() {
+            // The first listed place may lie nearer to one seat, so the seed picks where to begin.
+            let listed = settings.zone.places.len() as u64;
+            zone.place_index = seed.checked_rem(listed).unwrap_or(0) as usize;
             if !settings.zone.places.is_empty() || !is_clear_of_walls(settings, centre) {
                 zone.next_centre = zone.choose_place(settings);
             }
@@ -52,8 +55,8 @@ impl Zone {
     /// Returns the next of the listed places, or else a random one.
     fn choose_place(&mut self, settings: &Settings) -> Vec2 {
         let rules = &settings.zone;
-        self.places_chosen += 1;
-        if let Some(index) = (self.places_chosen - 1).checked_rem(rules.places.len()) {
+        self.place_index += 1;
+        if let Some(index) = (self.place_index - 1).checked_rem(rules.places.len()) {
             return rules.places[index].position();
         }
         let half = settings.extent() / 2.0;

@@ -135,7 +135,8 @@ fn the_zone_moves_on_time_to_the_place_that_it_announced_clear_of_walls() {
 fn listed_places_are_visited_in_turn() {
     let mut fixture =
         Fixture::standard(2, "zone: { places: [{ x: 0.5, y: 0.2 }, { x: 1.5, y: 0.8 }] }");
-    for x in [0.5, 1.5, 0.5] {
+    // The seed is 1, and picks the first place.
+    for x in [1.5, 0.5, 1.5] {
         assert_eq!((fixture.zone().x, fixture.zone().next.x), (x, 2.0 - x));
         fixture.play(200, &[]);
     }
@@ -176,7 +177,7 @@ fn a_level_match_goes_to_the_team_whose_shots_dealt_more() {
 
 #[test]
 fn a_learner_sees_the_zone_in_a_vector_of_the_classic_length() {
-    let zone = "zone: { places: [{ x: 0.4, y: 0.5 }, { x: 0.3, y: 0.9 }] }";
+    let zone = "zone: { places: [{ x: 0.3, y: 0.9 }, { x: 0.4, y: 0.5 }] }";
     let mut fixture = Fixture::standard(2, &format!("{FACE_TO_FACE}{zone}"));
     fixture.play(50, &[]);
     let encoder = |duel: &Duel| duel.observation_encoder(ObservationKind::Vector).unwrap();
@@ -208,6 +209,15 @@ fn the_zone_follows_a_slow_robot_and_obstacles_a_crowded_field() {
     }
     let mut crowd = DEFINITION.with_settings(4, "units_per_team: 3").unwrap();
     assert!((0..10).all(|seed| crowd.reset(seed).is_ok()));
+}
+
+#[test]
+fn the_first_releases_whole_file_keeps_its_rules_and_a_partial_one_follows_the_defaults() {
+    let whole = include_str!("../../../../../tests/formats/1/duel.yaml");
+    let settings = |yaml: &str| DEFINITION.with_settings(2, yaml).unwrap().settings;
+    assert_eq!(settings(whole), CLASSIC.with_settings(2, "").unwrap().settings);
+    assert!(settings(&whole.replace("tick: 0.02", "")).has_zone());
+    assert!(settings(&format!("{whole}\ntie_break: true")).has_zone());
 }
 
 #[test]
