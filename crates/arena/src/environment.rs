@@ -259,6 +259,9 @@ impl IEnvironment for Arena {
                 match_state.placement_controller.set_target(placement);
             } else {
                 match_state.hand_placement.set_target(placement);
+                if match_state.override_commands.is_none() {
+                    match_state.hand_placement.allow_deferral();
+                }
                 // Someone may reach for a ball at once, as after a goal.
                 match_state.is_placing = false;
                 match_state.held_at = self.clock.now();

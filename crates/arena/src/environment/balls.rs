@@ -51,6 +51,31 @@ impl Arena {
         })
     }
 
+    /// Lets a ball that is on the field stand in for one like it that is asked for and isn't. The
+    /// cameras can't tell which of the two is which.
+    pub(super) fn substitute_ball(&mut self, now: f64) {
+        let is_on_field = |id: u32| {
+            let pose = self.poses.find(id, now);
+            pose.is_ok_and(|pose| Edge::all_clear(self.site.size(), pose.position(), 0.0))
+        };
+        let roles = &mut self.match_state.roles;
+        for body in 0..roles.len() {
+            let Some(absent) = self.site.balls.iter().find(|ball| {
+                ball.id == roles[body].marker
+                    && self.match_state.hand_placement.has_target(body)
+                    && !is_on_field(ball.id)
+            }) else {
+                continue;
+            };
+            let spare = self.site.balls.iter().find(|spare| {
+                (spare.radius, spare.colour) == (absent.radius, absent.colour)
+                    && roles.iter().all(|role| role.marker != spare.id)
+                    && is_on_field(spare.id)
+            });
+            roles[body].marker = spare.unwrap_or(absent).id;
+        }
+    }
+
     /// Returns a request to a person for each ball or obstacle that isn't in its place, or is lost.
     pub(super) fn hand_requests(&mut self, states: &[BodyState], now: f64) -> Vec<String> {
         let visibility = self.visibility(states, now);
@@ -83,16 +108,15 @@ impl Arena {
         match_state.hand_placement.update(&field, &match_state.placement_controller.pending(states))
     }
 
-    /// Returns a line if a ball that is being placed moves, or has just vanished. Either may mean
-    /// that a hand is on the field.
-    pub(super) fn handled_ball(&self, now: f64) -> Option<String> {
+    /// Returns a line if a body that is placed by hand moves, or is a ball that has just vanished.
+    /// Either may mean that a hand is on the field.
+    pub(super) fn handled_body(&self, now: f64) -> Option<String> {
         let match_state = &self.match_state;
         let is_handled = |(body, _): &(usize, _)| {
             let is_seen = self.poses.find(match_state.roles[*body].marker, now).is_ok();
             let has_vanished =
                 match_state.missing_since[*body].is_some_and(|since| now - since < LOST_AFTER);
-            match_state.setup.bodies[*body].is_ball()
-                && match_state.hand_placement.has_target(*body)
+            match_state.hand_placement.has_target(*body)
                 && (has_vanished || (is_seen && match_state.rest_detector.is_moving(*body)))
         };
         let (_, role) = match_state.roles.iter().enumerate().find(is_handled)?;

@@ -101,7 +101,10 @@ impl Arena {
         sensed.places.clear();
         if match_state.override_commands.is_some() {
             let controller = &match_state.placement_controller;
-            sensed.places.extend(controller.places(&sensed.bodies, match_state.asks_for_robots));
+            let is_asked_for = |robot| {
+                match_state.asks_for_robots || match_state.hand_placement.is_in_the_way(robot)
+            };
+            sensed.places.extend(controller.places(&sensed.bodies, is_asked_for));
             sensed.places.extend(match_state.hand_placement.places());
         }
         let needs_hand = sensed.places.iter().any(|place| place.needs_hand);
@@ -129,8 +132,9 @@ impl Arena {
         }
         // While a camera has failed, nothing can be said of where things are.
         if self.poses.source().health(now).faults.is_empty() {
+            self.substitute_ball(now);
             let requests = self.hand_requests(states, now);
-            lines.extend(self.handled_ball(now).filter(|_| requests.is_empty()));
+            lines.extend(self.handled_body(now).filter(|_| requests.is_empty()));
             lines.extend(requests);
         } else {
             self.match_state.missing_since.fill(None);

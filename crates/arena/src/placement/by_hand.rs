@@ -1,7 +1,7 @@
 //! Asks a person to put balls and obstacles in their places, since those can't drive.
 //!
-//! The hand comes first, and the robots then drive round what it has placed. Only a robot that
-//! stands on such a place, and has to leave anyway, goes before the hand.
+//! The hand comes first, and the robots then drive round what it has placed. Only if play has just
+//! stopped with a robot on such a place, which it has to leave anyway, do the robots go first.
 
 use std::f64::consts::TAU;
 
@@ -18,6 +18,8 @@ const BALL_TOLERANCE: f64 = 0.03;
 const BALL_HYSTERESIS: f64 = 0.02;
 /// How far a place may seem to overlap something, in metres.
 const OVERLAP_TOLERANCE: f64 = 0.005;
+/// How far a robot may roll on once play has stopped, in metres.
+const COASTING_DISTANCE: f64 = 0.05;
 /// The gap around a place that replaces one that is taken, in metres. It leaves room for fingers.
 const FREE_GAP: f64 = 0.04;
 /// The distance between the rings on which a free place is looked for, in metres.
@@ -51,6 +53,10 @@ pub(crate) struct HandPlacement {
     targets: Vec<HandTarget>,
     /// Whether the requests wait until the robots have driven.
     is_deferred: bool,
+    /// Whether the next update may defer them. No later one may, since people are then on the field.
+    may_defer: bool,
+    /// The robots that stand on a place which a person is asked to fill.
+    in_the_way: Vec<usize>,
 }
 
 struct HandTarget {
@@ -94,35 +100,65 @@ impl HandPlacement {
         self.targets.is_empty()
     }
 
+    /// Lets the robots go first if one of them stands on a place that was just set. That is safe only
+    /// during play, when nobody has been asked onto the field.
+    pub fn allow_deferral(&mut self) {
+        self.may_defer = true;
+    }
+
+    /// Returns whether a person is asked to move this robot off another body's place.
+    pub fn is_in_the_way(&self, robot: usize) -> bool {
+        self.in_the_way.contains(&robot)
+    }
+
     /// Compares the places with the field, and returns a request for each that is empty. `leaving`
     /// has the robots that have yet to drive to their own places.
     pub fn update(&mut self, field: &FieldState<'_>, leaving: &[usize]) -> Vec<String> {
         for index in 0..self.targets.len() {
-            self.targets[index].is_met = self.is_met(&self.targets[index], field);
+            self.targets[index].is_met = self.is_met(&self.targets[index], field, leaving);
         }
-        let is_under_leaving_robot = |target: &HandTarget| {
-            let position = target.wanted.position();
-            target.loss.is_none()
-                && !field.is_usable(target.body, position, 0.0, &|body| leaving.contains(&body))
-                && field.is_usable(target.body, position, 0.0, &|_| false)
+        let covers_a_place = |robot: usize, gap: f64| {
+            let mut unmet = self.targets.iter().filter(|target| !target.is_met);
+            unmet.any(|HandTarget { body, wanted, loss, .. }| {
+                loss.is_none()
+                    && field.is_usable(*body, wanted.position(), 0.0, &|_| false)
+                    && field.is_covered_by(robot, *body, wanted.position(), gap)
+            })
         };
-        let mut unmet = self.targets.iter().filter(|target| !target.is_met);
-        self.is_deferred =
-            !leaving.is_empty() && (self.is_deferred || unmet.any(is_under_leaving_robot));
+        let defers =
+            self.may_defer && leaving.iter().any(|robot| covers_a_place(*robot, COASTING_DISTANCE));
+        let in_the_way = leaving.iter().copied().filter(|robot| covers_a_place(*robot, 0.0));
+        self.in_the_way = in_the_way.collect();
+        self.may_defer = false;
+        self.is_deferred = !leaving.is_empty() && (self.is_deferred || defers);
         if self.is_deferred {
+            self.in_the_way.clear();
             return Vec::new();
         }
         // A body that is itself about to be moved takes no place.
-        let moved: Vec<usize> = self.targets.iter().map(|target| target.body).collect();
+        let mut moved: Vec<usize> = self.targets.iter().map(|target| target.body).collect();
+        moved.extend(&self.in_the_way);
         let stays = |body: usize| !moved.contains(&body);
         let request = |target: &mut HandTarget| {
-            if !field.is_usable(target.body, target.shown.position(), 0.0, &stays) {
+            let is_usable =
+                |pose: Pose, gap| field.is_usable(target.body, pose.position(), gap, &stays);
+            // The gap keeps noise from moving the ring back and forth.
+            if is_usable(target.wanted, 2.0 * OVERLAP_TOLERANCE) {
+                target.shown = target.wanted;
+            } else if !is_usable(target.shown, 0.0) {
                 let free = field.nearest_free(target.body, target.wanted.position(), &stays);
                 target.shown = free.map_or(target.wanted, |free| Pose::at(free, 0.0));
             }
             target.request(field)
         };
-        self.targets.iter_mut().filter(|target| !target.is_met).map(request).collect()
+        let requests = self.targets.iter_mut().filter(|target| !target.is_met).map(request);
+        let removals = self.in_the_way.iter().map(|robot| {
+            format!(
+                "{} stands on another's place: put it in its own ring",
+                field.roles[*robot].name
+            )
+        });
+        removals.chain(requests).collect()
     }
 
     /// Returns each place, except those that people must not reach for yet.
@@ -137,10 +173,15 @@ impl HandPlacement {
         })
     }
 
-    fn is_met(&self, target: &HandTarget, field: &FieldState<'_>) -> bool {
+    fn is_met(&self, target: &HandTarget, field: &FieldState<'_>, leaving: &[usize]) -> bool {
         let body = &field.setup.bodies[target.body];
         match field.visibility[target.body] {
-            Visibility::Hidden => return target.is_met,
+            // A hand hides a ball too, so only a robot that is passing close by excuses that.
+            Visibility::Hidden => {
+                let position = field.poses[target.body].position();
+                let hides = |robot: &usize| field.is_covered_by(*robot, target.body, position, 0.0);
+                return target.is_met && leaving.iter().any(hides);
+            }
             visibility if target.loss.is_some() => return visibility != Visibility::Missing,
             _ => {}
         }
@@ -206,6 +247,15 @@ impl FieldState<'_> {
         let is_hidden = self.setup.bodies[body].is_ball()
             && is_ball_hidden(self.setup, body, side, |other| poses[other]);
         planner.clearance(position) > gap - OVERLAP_TOLERANCE && !is_hidden
+    }
+
+    /// Returns whether `robot` is within `gap` metres of `body` at `position`, or hides it there.
+    fn is_covered_by(&self, robot: usize, body: usize, position: Vec2, gap: f64) -> bool {
+        let [robot_radius, radius] =
+            [robot, body].map(|index| self.setup.bodies[index].bounding_radius());
+        self.poses[robot].position().distance(position)
+            < robot_radius + radius + gap - OVERLAP_TOLERANCE
+            || !self.is_usable(body, position, f64::NEG_INFINITY, &|other| other == robot)
     }
 
     /// Returns the free place that is nearest to `wanted`, if the field has any.

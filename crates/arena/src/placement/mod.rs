@@ -130,12 +130,16 @@ impl PlacementController {
         self.targets.iter().filter(is_pending).map(|target| target.body).collect()
     }
 
-    /// Returns each robot's place. `is_asking` says whether those that gave up are being asked for.
-    pub fn places(&self, states: &[BodyState], is_asking: bool) -> impl Iterator<Item = Place> {
+    /// Returns each robot's place. `is_asked_for` says whether a person is asked to move a robot.
+    pub fn places(
+        &self,
+        states: &[BodyState],
+        is_asked_for: impl Fn(usize) -> bool,
+    ) -> impl Iterator<Item = Place> {
         self.targets.iter().map(move |target| Place {
             body: target.body,
             pose: target.pose,
-            needs_hand: is_asking && !target.is_reached(states),
+            needs_hand: is_asked_for(target.body) && !target.is_reached(states),
         })
     }
 

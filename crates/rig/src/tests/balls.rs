@@ -96,6 +96,32 @@ fn a_ball_that_is_touched_while_robots_drive_stops_them_and_a_taken_place_is_rep
 }
 
 #[test]
+fn no_robot_drives_while_obstacles_are_set_out_and_either_of_two_like_balls_plays() {
+    let setup = pitch(&[robot(0.3, 0.5, 0.0), obstacle(1.0, 0.5), ball(1.5, 0.5)]);
+    let mut floor = Floor::on(&pitch(&[&setup.bodies[..], &[ball(1.5, 0.5)]].concat()), &setup);
+    for (body, x, y) in [(0, 1.0, 0.5), (1, 0.6, 0.2), (2, 5.0, 5.0), (3, 1.5, 0.5)] {
+        floor.put(body, x, y);
+    }
+    assert!(!floor.run_until(5.0, |floor| floor.sensed.is_driving()));
+    assert!(floor.says("stands on another's place") && !floor.says("ball"));
+    floor.put(0, 0.5, 0.8);
+    for step in 0..6 {
+        floor.put(1, 1.0, 0.5 + 0.02 * f64::from(step % 2));
+        assert!(!floor.run_until(1.0, |floor| floor.sensed.is_driving()));
+    }
+    assert!(floor.run_until(20.0, |floor| floor.says("play begins in 3")));
+}
+
+#[test]
+fn a_ball_that_is_covered_beside_a_robot_holds_the_countdown() {
+    let setup = pitch(&[robot(0.85, 0.5, 0.0), ball(1.0, 0.5)]);
+    let mut floor = Floor::on(&setup, &setup);
+    assert!(floor.run_until(2.0, |floor| floor.says("play begins in 2")));
+    floor.is_ball_covered.set(true);
+    assert!(!floor.run_until(5.0, Floor::is_ready) && floor.says("put the ball at (1.00, 0.50)"));
+}
+
+#[test]
 fn a_hidden_ball_plays_on_and_one_that_is_lost_or_off_the_field_pauses() {
     let mut floor = Floor::playing(&pitch(&[robot(1.7, 0.5, 0.0), ball(1.0, 0.5)]));
     floor.put(1, 1.85, 0.5);

@@ -214,7 +214,8 @@ fn the_operator_is_told_where_an_obstacle_goes_and_when_one_is_lost() {
         ])
     );
     plant.lock().place(2, Pose::new(1.0, 0.8, 0.0));
-    assert_eq!(wait_for(&mut host, 3.3, is_ready), Status::Ready);
+    // The countdown begins once the obstacle has been seen to stand still.
+    assert_eq!(wait_for(&mut host, 3.7, is_ready), Status::Ready);
     for step in 1..=20 {
         plant.lock().place(3, Pose::new(1.03 + 0.004 * f64::from(step), 0.2, 0.0));
         wait_for(&mut host, 0.02, is_ready);
