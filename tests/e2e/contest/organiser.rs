@@ -157,7 +157,10 @@ fn finals_give_a_champion_who_can_be_overruled_and_the_exports_keep_names_as_tex
 fn finals_stop_the_ladder_and_a_called_match_can_be_stopped_and_ends_with_the_server() {
     let contest = TestContest::new("--teams a,b");
     (0..2).for_each(|team| _ = contest.submit(team, "a.py", IDLE));
-    let rules = json!({ "game": "duel", "config": "duration: 600", "profile": "ideal" });
+    // Idle robots then play on, while `hunter` wins with its first hit.
+    let config =
+        "duration: 600\nzone: { period: 0 }\nobstacles: { count: 0 }\nrobot: { health: 1 }";
+    let rules = json!({ "game": "duel", "config": config, "profile": "ideal" });
     contest.post(0, "organiser/settings", json!({ "rules": rules, "matches": 200 }));
     contest.post(0, "organiser/finals", json!({ "venue": "show", "unfinished": true }));
     let call = || {
