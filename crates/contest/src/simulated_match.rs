@@ -107,7 +107,7 @@ struct TickLimit<'a> {
 
 impl<G: Game> Observer<G> for TickLimit<'_> {
     fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
-        if self.last_tick.is_some_and(|last| snapshot.ticks >= last.into()) {
+        if self.last_tick.is_some_and(|last| snapshot.ticks >= u64::from(last)) {
             self.stop.store(true, Ordering::Relaxed);
         }
     }
