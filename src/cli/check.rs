@@ -11,6 +11,7 @@ use super::check_game;
 use super::game_lookup::{FindGame, GAME_HELP, game_of};
 use super::interrupt;
 use super::output::{Output, with_progress_bar};
+use super::value_parsers::parse_seconds;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -28,6 +29,9 @@ pub(crate) struct Arguments {
     /// For a game: a strategy that knows its rules, to play itself in the test of the seats
     #[arg(long, value_name = "STRATEGY", conflicts_with = "profile")]
     with: Option<PathBuf>,
+    /// For a game: the longest that a match may last, in seconds
+    #[arg(long, value_name = "S", value_parser = parse_seconds, allow_negative_numbers = true)]
+    duration: Option<f64>,
 }
 
 pub(super) fn run(
@@ -35,12 +39,12 @@ pub(super) fn run(
     find_game: FindGame<'_, dyn CheckCommand>,
     output: Output,
 ) -> Result<()> {
-    let Arguments { strategy, game, profile, config, with } = &arguments;
+    let Arguments { strategy, game, profile, config, with, duration } = &arguments;
     let subject = strategy.clone().or(game.clone().map(PathBuf::from)).unwrap_or_default();
     let refuse = |cause: &str, fix: &str| Err(Error::input(cause).hint(fix));
     match (check_game::referee_named(&subject, strategy.is_none())?, profile) {
         (Some(referee), None) => {
-            return check_game::run(referee, config.as_deref(), with.as_deref(), output);
+            return check_game::run(referee, config.as_deref(), *duration, with.as_deref(), output);
         }
         (Some(_), Some(_)) => {
             return refuse(
@@ -51,8 +55,11 @@ pub(super) fn run(
         _ if strategy.is_none() => {
             return refuse("there is nothing to check", "name a strategy, or a game's .py file");
         }
-        _ if with.is_some() => {
-            return refuse("--with is for a game", "leave it out, or name a game's .py file");
+        _ if with.is_some() || duration.is_some() => {
+            return refuse(
+                "--with and --duration are for a game",
+                "leave them out, or name a game's .py file",
+            );
         }
         (None, None) if config.is_some() => {
             return refuse("for a strategy, --config needs --profile", "add --profile typical");

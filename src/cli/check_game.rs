@@ -28,11 +28,13 @@ pub(super) fn referee_named(named: &Path, is_game: bool) -> Result<Option<Refere
 pub(super) fn run(
     referee: RefereeFile,
     config: Option<&Path>,
+    duration: Option<f64>,
     strategy: Option<&Path>,
     output: Output,
 ) -> Result<()> {
     let definition = &refereed::definition(referee)?;
-    let check = GameCheck { definition, config, strategy, stop: interrupt::install_handler()? };
+    let check =
+        GameCheck { definition, config, duration, strategy, stop: interrupt::install_handler()? };
     let findings = with_progress_bar("matches", |progress| check.run(progress))?;
     output.print(&findings)?;
     if findings.has_failed() { Err(Error::failure("the game needs mending")) } else { Ok(()) }

@@ -84,6 +84,16 @@ pub(super) fn game_of(strategies: &[PathBuf]) -> Result<String> {
             found => found.fits(&game),
         };
         if wishes.iter().all(is_for_contest) {
+            if let Some(Found::File { path, .. }) = wishes
+                .iter()
+                .map(|wish| &wish.found)
+                .find(|found| matches!(found, Found::File { .. }))
+            {
+                let path = path.display();
+                warn!(
+                    "{path} differs from the contest's referee, which plays. For yours, give --game {path}"
+                );
+            }
             return Ok(game);
         }
     }

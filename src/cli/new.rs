@@ -208,7 +208,8 @@ fn write_editor_files(language: Language, file: &Path) -> Result<Vec<String>> {
     let mut written = Vec::new();
     for (editor_file, text) in language.editor_files() {
         let path = file.with_file_name(editor_file);
-        if !path.exists() {
+        // The program itself may lie here, under the name of the editor's folder.
+        if !path.exists() && !path.ancestors().skip(1).any(Path::is_file) {
             // A JSON string is a TOML one too.
             write(&path, &text.replace("\"{file}\"", &name.to_string()))?;
             written.push(path.display().to_string());

@@ -28,11 +28,13 @@ fn a_mistake_in_a_tick_shows_its_line_and_gives_no_result() {
 
 #[test]
 fn a_game_that_cannot_start_says_why() {
-    let cases: [(&str, &str, &[&str]); 8] = [
+    let cases: [(&str, &str, &[&str]); 10] = [
         ("", "self.add_robot(2, 1, 0.5)", &[SETUP_LINE, "there is no team 2"]),
         ("", "self.add_zone('z', 1, 0.5)", &[SETUP_LINE, "either `radius`"]),
         ("", "if True print()", &["game.py", "line 7", "SyntaxError"]),
         ("NAME = 'duel'", "", &["built-in game"]),
+        ("def timeup(self): pass", "", &["did you mean `time_up`?"]),
+        ("SETTINGS = {'durations': 5}", "", &["did you mean `duration`?"]),
         ("ACTIONS = 'boost'", "", &["ACTIONS is a list"]),
         ("SETTINGS = {'tick': -1}", "", &["game.py: tick", "out of range"]),
         ("SETTINGS = {'ball': {'mas': 1}}", "", &["game.py: SETTINGS: ball.mas", "`mass`"]),

@@ -5,7 +5,8 @@
 
 use botfield_core::Layer::{Caption, Overlay, Physical};
 use botfield_core::{
-    Colour, Drive, Figure, Game, Pose, Scene, Shape, Vec2, clock_text, team_letter, unit_label,
+    Colour, Drive, Edge, Figure, Game, Pose, Scene, Shape, Vec2, clock_text, team_letter,
+    unit_label,
 };
 
 use super::Refereed;
@@ -122,11 +123,19 @@ impl Picture<'_> {
         scene.add(Overlay, colour, Figure::ring(centre, radius * 1.12, radius * 0.07));
         let height = self.scaled(LABEL_HEIGHT);
         let offset = radius * 1.4 + height;
-        // The label goes above the robot, unless that would be off the field.
-        let side = if centre.y + offset + height > setup.size.height { -1.0 } else { 1.0 };
+        // A label that lay on another robot would seem to name that one.
+        let is_free = |at: &Vec2| {
+            let mut robots = (0..self.game.state.robots.len()).filter(|other| self.sees(*other));
+            Edge::all_clear(setup.size, *at, height)
+                && robots
+                    .all(|other| self.poses[other].position().distance(*at) > radius + height / 2.0)
+        };
+        let places =
+            [Vec2::Y, Vec2::NEG_Y, Vec2::X, Vec2::NEG_X].map(|side| centre + side * offset);
+        let place = places.into_iter().find(is_free).unwrap_or(centre);
         let label = unit_label(seats, robot).filter(|_| seats[team].units.len() > 1);
         let label = label.unwrap_or_else(|| team_letter(team).into());
-        scene.label(Overlay, colour, centre + Vec2::Y * offset * side, height, label);
+        scene.label(Overlay, colour, place, height, label);
     }
 
     /// Returns where an anchor is, or `None` if it is a body that the viewer can't see.

@@ -43,6 +43,8 @@ pub struct GameCheck<'a, G: Playable> {
     pub definition: &'a GameDefinition<G>,
     /// A file of settings to check it with.
     pub config: Option<&'a Path>,
+    /// The length of a match in seconds, if not the game's own.
+    pub duration: Option<f64>,
     /// A strategy of the user's that knows the rules, to play besides the built-in ones.
     pub strategy: Option<&'a Path>,
     /// Interrupts the check when it becomes true.
@@ -166,13 +168,14 @@ impl<G: Playable> GameCheck<'_, G> {
             all_wins.iter_mut().zip(wins).for_each(|(all, won)| *all += won);
         }
         let counted = format!("between equal strategies the seats win {}", listed(&all_wins));
+        let fix = match self.strategy {
+            Some(_) => "play longer matches, or add a tie-break",
+            None => "add --with and a strategy that knows the rules",
+        };
         findings.pass_or_warn(
             all_wins.iter().sum::<u32>() >= MIN_DECIDED,
             &format!("no seat is clearly favoured: {counted}"),
-            &format!(
-                "too few matches are decided to tell whether it is fair: {counted}\n\
-                 add --with and a strategy that knows the rules. If that draws too, add a tie-break"
-            ),
+            &format!("too few matches are decided to tell whether it is fair: {counted}\n{fix}"),
         );
         Ok(())
     }
@@ -184,6 +187,7 @@ impl<G: Playable> GameCheck<'_, G> {
     fn settings(&self, definition: &GameDefinition<G>, site: Physical) -> Result<G::Settings> {
         let sources = SettingsSources {
             config: self.config,
+            duration: self.duration,
             measured: &[site],
             ..SettingsSources::default()
         };

@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import difflib
 import json
+import linecache
 import operator
 import os
 import random
@@ -28,6 +29,15 @@ from botfield.referee.rules import Referee
 from botfield.runner import seed, shuffle_memory
 
 _STANDARD_GROUPS = ("field", "robot", "ball", "obstacles", "limits")
+_STANDARD_SETTINGS = (*_STANDARD_GROUPS, "tick", "duration", "teams", "prediction")
+_MEMBERS = ("setup", "tick", "time_up", "NAME", "SETTINGS", "ACTIONS", "HAS_FOG", "NEEDS_PROJECTOR")
+# What to add to an error of Python's that holds these words.
+_ADVICE = {
+    "'types.SimpleNamespace' object is not subscriptable": "write `self.settings.NAME`",
+    "keyword argument 'color'": "write `colour`",
+    "object has no attribute 'score": "teams score with `self.scores[robot.team] += 1`",
+    "No module named": "a game is one file, which may import the standard library and NumPy",
+}
 _ALARM_FRACTION = 0.9
 """The part of its time limit after which the referee is interrupted, to learn where it is."""
 
@@ -55,6 +65,19 @@ def load(code: types.CodeType) -> type[Referee]:
         if getattr(leaves[0], method) is getattr(Referee, method):
             raise ValueError(f"the class {leaves[0].__name__} needs a method `{method}(self)`")
     return leaves[0]
+
+
+def refuse_misspellings(rules: type[Referee], source: str) -> None:
+    """Fail for a name that is nearly one of botfield's, and that the file itself never uses."""
+    members = [name for name in vars(rules) if not name.startswith("_")]
+    settings = list(rules.SETTINGS) if isinstance(rules.SETTINGS, dict) else []
+    for names, known in ((members, _MEMBERS), (settings, _STANDARD_SETTINGS)):
+        by_letters = {name.lower().replace("_", ""): name for name in known}
+        for name in map(str, names):
+            close = difflib.get_close_matches(name.lower().replace("_", ""), by_letters, 1, 0.85)
+            uses = len(re.findall(rf"\b{re.escape(name)}\b", source))
+            if close and name not in known and uses == 1:
+                raise ValueError(f"nothing uses `{name}`: did you mean `{by_letters[close[0]]}`?")
 
 
 def describe(rules: type[Referee]) -> Json:
@@ -199,14 +222,15 @@ def report(error: BaseException, file: str) -> Json:
     frames = [it for it in traceback.extract_tb(error.__traceback__) if it.filename == file]
     if isinstance(error, checks.SettingError):
         return {"error": str(error), "line": None, "hints": [error.fix]}
-    hints = [f"{frame.lineno:4} | {frame.line}" for frame in frames[-5:]]
+    hints = list(dict.fromkeys(f"{frame.lineno:4} | {frame.line}" for frame in frames[-5:]))
     is_ours = isinstance(error, Overrun) or not frames
     cause = str(error) if is_ours else f"{type(error).__name__}: {error}"
     if isinstance(error, AttributeError) and (name := getattr(error, "name", None)):
         known = [it for it in dir(getattr(error, "obj", None)) if not it.startswith("_")]
         hints += [f"did you mean `{it}`?" for it in difflib.get_close_matches(name, known, 1)]
-    if isinstance(error, ImportError):
-        hints.append("A game is one file. It may import the standard library, and NumPy.")
+    hints += [advice for words, advice in _ADVICE.items() if words in cause]
+    if isinstance(error, KeyError) and frames and ".actions[" in (frames[-1].line or ""):
+        hints.append("list each action in the class's ACTIONS")
     return {"error": cause[:500], "line": frames[-1].lineno if frames else None, "hints": hints}
 
 
@@ -232,7 +256,9 @@ def serve(code: types.CodeType, start: Json, requests: BinaryIO, connection: soc
     _heap_blocks = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
     try:
         seed(0)
-        send(describe(load(code)))
+        rules = load(code)
+        refuse_misspellings(rules, "".join(linecache.getlines(code.co_filename)))
+        send(describe(rules))
         for request in map(json.loads, requests):
             seconds = (
                 start["limits"]["start" if "setup" in request else "any_move"] * _ALARM_FRACTION
