@@ -1,11 +1,15 @@
 //! The students' strategies that the duel's benchmark and its tests play.
 
-/// Short strategies that were written to exploit the rules, each with its file's name.
+/// Short strategies that were written to exploit the rules, each with its file's name. The last
+/// three were written after the rules and `veteran` were final.
 pub const EXPLOITS: &[(&str, &str)] = &[
     ("turret.py", include_str!("../tests/fixtures/exploits/turret.py")),
     ("peekaboo.py", include_str!("../tests/fixtures/exploits/peekaboo.py")),
     ("ram_and_steal.py", include_str!("../tests/fixtures/exploits/ram_and_steal.py")),
     ("stall_and_squat.py", include_str!("../tests/fixtures/exploits/stall_and_squat.py")),
+    ("early_shot.py", include_str!("../tests/fixtures/exploits/early_shot.py")),
+    ("beam_jink.py", include_str!("../tests/fixtures/exploits/beam_jink.py")),
+    ("point_blank.py", include_str!("../tests/fixtures/exploits/point_blank.py")),
 ];
 
 /// Returns the Python starter with every change that the student's tutorial shows as a diff.

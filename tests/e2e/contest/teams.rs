@@ -40,7 +40,7 @@ fn the_last_that_passed_counts_unless_another_is_picked() {
     contest.submit(0, "a.py", IDLE);
     contest.submit(0, "b.py", IDLE);
     let broken = folder.run_json(&format!("contest submit broken.cpp {access}"));
-    assert!(broken["log"].as_str().unwrap().contains("broken.cpp:17:"), "{broken}");
+    assert!(broken["log"].as_str().unwrap().contains("broken.cpp:18:"), "{broken}");
     let crashed = contest.submit(0, "c.py", "def move(world):\n    1 / (99 - world.tick)\n");
     assert!(crashed["log"].as_str().unwrap().contains("File \"c.py\", line 2"), "{crashed}");
     contest.submit(0, "d.py", "def move(world)");
@@ -154,7 +154,7 @@ fn a_rival_sees_no_source_log_or_drawing_and_a_download_is_confined() {
         (&json!(0), &json!("c"), "")
     );
     let trusted = TestFolder::spawn(
-        folder.command("sim c.bot idle --duration 9 --json").env("BOTFIELD_UNCONFINED", "1"),
+        folder.command("sim c.bot idle --config rules.yaml --json").env("BOTFIELD_UNCONFINED", "1"),
     )
     .finish();
     assert_eq!(trusted.assert_exit_code(0).json()["winner"], Value::Null);
