@@ -52,10 +52,11 @@ impl Veteran {
     fn steer(&mut self, controller: &UnitController<'_>) -> UnitAction {
         let now = controller.view.time;
         let pace = controller.pace();
+        let until_theirs = self.rhythm.seconds_to_their_shot(controller);
         if now >= self.next_plan_time {
             self.next_plan_time = now + PLAN_PERIOD * pace;
             let plan = ZonePlan::new(controller);
-            self.spot = Some(Positioning::new(controller, plan).best_spot(self.spot));
+            self.spot = Some(Positioning::new(controller, plan, until_theirs).best_spot(self.spot));
         }
         let spot = self.spot.unwrap_or(controller.position);
         let has_arrived =
@@ -65,7 +66,6 @@ impl Veteran {
         let aim_seconds = seconds_to_aim(controller, controller.position, controller.heading);
         let must_aim = until_mine < aim_seconds + AIM_MARGIN * pace && line.hit >= WORTHWHILE_HIT;
         let may_aim = has_arrived && until_mine < FACING_SECONDS * pace;
-        let until_theirs = seconds_to_full(controller, controller.enemy);
         let must_guard = until_theirs < GUARD_SECONDS * pace
             && until_mine > until_theirs + GUARD_MARGIN * pace
             && controller.rules.gun.side_damage < 1.0

@@ -50,19 +50,19 @@ pub(super) struct Positioning<'a> {
     plan: ZonePlan,
     /// The seconds until the unit's gun is full.
     until_mine: f64,
-    /// The seconds until the enemy's gun is full.
+    /// The seconds until the enemy is expected to fire.
     until_theirs: f64,
     /// How squarely the enemy could hit the unit where it stands.
     threat_here: f64,
 }
 
 impl<'a> Positioning<'a> {
-    pub fn new(controller: &'a UnitController<'a>, plan: ZonePlan) -> Self {
+    pub fn new(controller: &'a UnitController<'a>, plan: ZonePlan, until_theirs: f64) -> Self {
         Self {
             controller,
             plan,
             until_mine: seconds_to_full(controller, controller.me),
-            until_theirs: seconds_to_full(controller, controller.enemy),
+            until_theirs,
             threat_here: threat(controller, controller.position),
         }
     }

@@ -19,9 +19,15 @@ const LEARNING_RATE: f64 = 0.35;
 const HIDING_SHARE: f64 = 0.5;
 /// Guns that are full within this many seconds of each other are in step.
 const STEP_TOLERANCE: f64 = 0.3;
+/// The enemy has a habit of firing early if it does so by this many seconds on average.
+const EARLY_HABIT: f64 = 0.25;
 
 #[derive(Default)]
 pub(super) struct Rhythm {
+    /// The enemy's charge in the last tick.
+    enemy_charge: i32,
+    /// The running mean of the seconds by which the enemy fired before its gun was full.
+    enemy_earliness: f64,
     /// The match time until which the gun may stay idle.
     wait_until: f64,
     /// The match time at which the enemy's gun was last in use.
@@ -32,6 +38,13 @@ pub(super) struct Rhythm {
 }
 
 impl Rhythm {
+    /// Returns the seconds until the enemy is expected to fire.
+    pub fn seconds_to_their_shot(&self, controller: &UnitController<'_>) -> f64 {
+        let has_habit = self.enemy_earliness > EARLY_HABIT * controller.pace();
+        let early = if has_habit { self.enemy_earliness } else { 0.0 };
+        (seconds_to_full(controller, controller.enemy) - early).max(0.0)
+    }
+
     /// Returns whether to start charging. Call it in every tick.
     pub fn wants_to_charge(
         &mut self,
@@ -47,7 +60,7 @@ impl Rhythm {
             return true;
         }
         // If the unit began now, its gun would be full this many seconds before the enemy's.
-        let lead = seconds_to_full(controller, enemy) - rules.gun.full_charge;
+        let lead = self.seconds_to_their_shot(controller) - rules.gun.full_charge;
         if self.hidden_share > HIDING_SHARE {
             return lead.abs() < STEP_TOLERANCE * controller.pace() || now >= self.wait_until;
         }
@@ -60,6 +73,12 @@ impl Rhythm {
         let charge = controller.me.charge;
         if controller.enemy.charge != 0 {
             self.enemy_armed_time = now;
+        }
+        let last_charge = std::mem::replace(&mut self.enemy_charge, controller.enemy.charge);
+        if last_charge > 0 && controller.enemy.charge < 0 {
+            let early =
+                controller.rules.gun.full_charge - f64::from(last_charge) * controller.rules.tick;
+            self.enemy_earliness += LEARNING_RATE * (early - self.enemy_earliness);
         }
         if std::mem::replace(&mut self.was_charging, charge > 0) && charge < 0 {
             let was_hidden = best_line(controller, controller.position).hit == 0.0;
