@@ -13,7 +13,7 @@ import { openPage, screenshot, startBotfield, waitForText } from "./support.js";
 /** The pages must show this team name as text, and never as markup. */
 const HTML_NAME = "<img src=x onerror=alert(1)>";
 const RULES =
-  "duration: 3\nrobot: { health: 10 }\nobstacles: { count: 0 }\nlimits: { start: 600, any_move: 600 }";
+  "duration: 3\nrobot: { health: 10 }\nobstacles: { count: 0 }\nzone: { period: 0 }\nlimits: { start: 600, any_move: 600 }";
 const SCREEN = { viewport: { width: 1920, height: 1080 } };
 const httpErrorMessage = (status) =>
   `Failed to load resource: the server responded with a status of ${status}`;

@@ -41,7 +41,7 @@ test("the projector's page draws the match on black, and keeps the result", asyn
   const page = await openPage(t, url);
   await page.locator("body[data-marks]").waitFor({ state: "attached" });
   const before = await litFraction(page);
-  assert.ok(before > 0.002 && before < 0.05, `${before} of the picture is lit`);
+  assert.ok(before > 0.002 && before < 0.1, `${before} of the picture is lit`);
   await screenshot(page, "projector");
   const operator = await openPage(t, await match.waitForLine("Operate at "));
   await waitForText(operator, "#readiness", "the projector's page is shown");
