@@ -42,7 +42,7 @@ pub(crate) enum RigPacing<'a> {
 }
 
 /// What a virtual rig is built from.
-#[cfg_attr(not(feature = "vision"), expect(dead_code, reason = "this build has no rig"))]
+#[cfg_attr(not(any(test, feature = "vision")), expect(dead_code, reason = "no rig is built"))]
 pub(crate) struct RigPlan {
     /// The field and the bodies, as they were designed.
     pub setup: Setup,
