@@ -47,7 +47,7 @@ test("a contest runs from init to a champion, in three languages, with its final
   );
   const files = {
     "a.cpp": starterSource("cpp"),
-    "a.rs": starterSource("rs").replace("world.fire(me);", ""),
+    "a.rs": starterSource("rs").replace("world.start_charging(me);", ""),
   };
   const { url: hallUrl } = await startBotfield(
     t,
