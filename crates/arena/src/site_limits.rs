@@ -23,12 +23,7 @@ pub(super) fn apply_site_limits(site: &Site, setup: &mut Setup) -> Result<()> {
         let fix = "make the game's field smaller, or let `Game::adapt` take the site's size";
         return Err(Error::input(cause).hint(fix));
     }
-    setup.speed_cap = setup.speed_cap.min(site.speed_cap.unwrap_or(f64::INFINITY));
-    for edge in &site.field.open_edges {
-        if !setup.open_edges.contains(edge) {
-            setup.open_edges.push(*edge);
-        }
-    }
+    site.physical().limit(setup);
     Ok(())
 }
 

@@ -26,7 +26,7 @@ pub use occlusion::is_ball_hidden;
 pub use path_planner::PathPlanner;
 pub use profile::{
     CameraProfile, CommandProfile, Estimate, MeasuredMotor, MeasuredRobot, MotorProfile, Origin,
-    Profile, Quantity,
+    Profile, Quantity, SiteProfile,
 };
 pub use waypoint_follower::{FollowerStatus, WaypointFollower};
 

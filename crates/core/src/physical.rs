@@ -30,6 +30,16 @@ pub struct Physical {
 }
 
 impl Physical {
+    /// Adds the speed limit and the open edges to `setup`, whose game may have ignored them.
+    pub fn limit(&self, setup: &mut Setup) {
+        setup.speed_cap = setup.speed_cap.min(self.speed_cap.unwrap_or(f64::INFINITY));
+        for edge in self.open_edges.iter().flatten() {
+            if !setup.open_edges.contains(edge) {
+                setup.open_edges.push(*edge);
+            }
+        }
+    }
+
     /// Returns a copy of `setup` whose bodies have these wheels, masses, friction and bounce.
     pub fn applied_to(&self, setup: &Setup) -> Setup {
         let Self { robot, obstacle, ball, .. } = self;

@@ -49,14 +49,18 @@ pub fn measure_site(
     options: &MeasurementOptions<'_>,
 ) -> Result<(DynamicsMeasurement, Profile, f64)> {
     let count = sort_chosen_robots_first(&mut site, options.robots)?;
-    // Copy these into the profile, since students simulate with it and don't get the site file.
+    // The site may have changed since the earlier profile was measured.
+    earlier.site = None;
+    // The fitted values are valid only with these.
+    let site_values = site.physical();
     earlier.robot.radius = site.chassis.radius.or(earlier.robot.radius);
     earlier.robot.mass = site.chassis.mass.or(earlier.robot.mass);
-    earlier.ball.radius = site.physical().ball.radius.or(earlier.ball.radius);
+    earlier.ball.radius = site_values.ball.radius.or(earlier.ball.radius);
     earlier.low_battery = Some(site.low_battery_of(&site.robots[0].name));
     let mut setup = build_setup(&site, &earlier, count, options)?;
     apply_command_timeouts(&site, &hardware.drivers, &mut setup)?;
-    if setup.command_timeout.is_finite() {
+    let crawl = setup.command_timeout.is_infinite();
+    if !crawl {
         let timeout = setup.command_timeout;
         earlier.command.timeout = Some(timeout).filter(|_| timeout > DEFAULT_COMMAND_TIMEOUT);
     }
@@ -83,7 +87,13 @@ pub fn measure_site(
     let (recorder, seconds) = experiment.run(&earlier)?;
     let measurement = DynamicsMeasurement::from_recording(&recorder)?;
     let replaces_earlier_values = true;
-    let profile = measurement.profile(&earlier, replaces_earlier_values)?;
+    let mut profile = measurement.profile(&earlier, replaces_earlier_values)?;
+    // Students simulate with the profile, and don't get the site file. A rig is laid out anew for
+    // each game, so it has no field of its own.
+    if profile.rig_seed.is_none() {
+        profile = profile.at_site(&site_values);
+        profile.site.iter_mut().for_each(|site| site.crawl = crawl);
+    }
     Ok((measurement, profile, seconds))
 }
 

@@ -4,6 +4,7 @@
 //! A site file describes one physical installation. An anchor is a marker at a known position,
 //! which calibrates the cameras. A link is a robot's address.
 
+use botfield_control::SiteProfile;
 use botfield_core::{Invalid, require_within};
 
 use super::{LinkAddress, Site};
@@ -153,7 +154,7 @@ impl Site {
             require_within(
                 &format!("obstacles.{index}.radius"),
                 obstacle.radius,
-                0.005..=2.0,
+                SiteProfile::OBSTACLE_RADIUS,
                 "metres",
             )?;
             let key = format!("obstacles.{index}.marker");

@@ -4,6 +4,7 @@ mod estimate;
 mod measured_robot;
 mod origin;
 mod quantity;
+mod site;
 mod yaml;
 
 use std::collections::BTreeMap;
@@ -19,6 +20,7 @@ pub use measured_robot::{MeasuredMotor, MeasuredRobot};
 pub use origin::Origin;
 pub use quantity::Quantity;
 use serde::{Deserialize, Serialize};
+pub use site::SiteProfile;
 
 const DEFAULTS: &str = include_str!("../../../../calibration/default-profile.yaml");
 /// The name and the text of the built-in profile for each other maker's robot.
@@ -46,6 +48,9 @@ pub struct Profile {
     /// The balls' measurements, which override the game's.
     #[serde(default, skip_serializing_if = "BallValues::is_empty")]
     pub ball: BallValues,
+    /// The site's field, obstacles and limits, which override the game's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub site: Option<SiteProfile>,
     /// The standard deviation of each value that was measured.
     #[serde(default)]
     pub uncertainty: BTreeMap<Quantity, f64>,
@@ -130,6 +135,7 @@ impl Profile {
             robot: RobotValues::default(),
             obstacle: ObstacleValues::default(),
             ball: BallValues::default(),
+            site: None,
             uncertainty: BTreeMap::new(),
             robots: Vec::new(),
             low_battery: None,
@@ -196,7 +202,7 @@ impl Profile {
             robot: self.robot,
             obstacle: self.obstacle,
             ball: self.ball,
-            ..Physical::default()
+            ..self.site.as_ref().map(SiteProfile::physical).unwrap_or_default()
         }
     }
 
@@ -277,6 +283,7 @@ impl Profile {
         let timeouts = 0.0..=Self::MAX_COMMAND_TIMEOUT;
         require_within("command.timeout", self.command_timeout(), timeouts, "seconds")?;
         require_within("low_battery", self.low_battery.unwrap_or(0.0), 0.0..=100.0, "volts")?;
+        self.site.iter().try_for_each(SiteProfile::check)?;
         measured_robot::check(&self.robots)
     }
 }

@@ -50,6 +50,8 @@ impl Profile {
                 .hint("begin another profile: give `--profile typical`, and a new --out"));
         }
         let rig_seed = if let Origin::Rig(seed) = origin { Some(seed) } else { None };
-        Ok(Self { rig_seed, simulated: origin == Origin::Simulator, ..self })
+        // A rig is laid out anew for each game, so it has no field of its own.
+        let site = self.site.filter(|_| rig_seed.is_none());
+        Ok(Self { rig_seed, site, simulated: origin == Origin::Simulator, ..self })
     }
 }

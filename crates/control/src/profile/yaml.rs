@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use botfield_core::Result;
 
-use super::{MeasuredRobot, Profile, Quantity};
+use super::{MeasuredRobot, Profile, Quantity, SiteProfile};
 
 impl Profile {
     /// Returns the text of a file with what was measured, and whatever else differs from the
@@ -43,6 +43,7 @@ impl Profile {
                 _ = writeln!(text, "  {key}: {value}{remark}");
             }
         }
+        text.extend(self.site.iter().map(SiteProfile::to_yaml));
         if !self.uncertainty.is_empty() {
             text += "\n# One standard deviation of each value.\nuncertainty:\n";
         }

@@ -180,7 +180,7 @@ fn validate_setup(setup: &Setup) -> Result<()> {
 
 impl IEnvironment for Simulator {
     fn restrict(&self, setup: &mut Setup) -> Result<()> {
-        setup.command_timeout = self.profile.command_timeout();
+        self.profile.restrict(setup);
         Ok(())
     }
 
