@@ -61,10 +61,11 @@ class Arena:
             + [0.0] * bool(design.ball)
         )
 
-    def place(self, poses: Sequence[Pose], seed: int) -> None:
+    def place(self, poses: Sequence[Pose], seed: int, volts: float | None = None) -> None:
         """Does what a hand does between matches. The seed draws the batteries and all noise."""
-        volts = [draw("match_volts", seed, robot.name) for robot in self.design.robots]
-        self.world.place(poses, volts)
+        levels = [volts or draw("match_volts", seed, robot.name) for robot in self.design.robots]
+        self.world.place(poses, levels)
+        self._pictures.clear()
         self._rng.seed(f"noise {self.design.seed} {seed}")
 
     def send(self, robot: int, data: bytes, time: float) -> None:

@@ -76,7 +76,7 @@ class SpeedController:
 
 
 def steady_speed(robot: Robot, motor: Motor, power: float, volts: float) -> float:
-    """A wheel's speed over the floor by the motor's equations, going straight at a steady voltage."""
+    """A wheel's speed over the floor, going straight, by the motor's equations."""
     caster_load = robot.mass * GRAVITY * robot.centre_behind / (CASTER_REACH * robot.radius)
     load = motor.dry_friction + robot.caster_friction * caster_load * motor.wheel_radius / 2
     slow, fast = 0.0, volts / motor.back_emf

@@ -1,7 +1,7 @@
 """A design as a MuJoCo model.
 
 Contacts are listed pair by pair, and between spheres and planes where possible, which is exact and
-fast. All bumpers are spheres with their centres at one height, so they meet as upright cylinders do.
+fast. All bumpers are spheres with centres at one height, so they meet as upright cylinders do.
 """
 
 from __future__ import annotations
