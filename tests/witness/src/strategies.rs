@@ -12,7 +12,7 @@ const RAW_PREFIX: &str = "raw-";
 /// They were chosen on the simulators alone, to be well spread in strength. `naive` and the raw
 /// ones work only without delay.
 pub const STRATEGIES: [&str; 8] =
-    ["random", "naive", "hunter", "dodger", "ambusher", "scavenger", "veteran", "raw-veteran"];
+    ["naive", "raw-dodger", "raw-veteran", "hunter", "dodger", "ambusher", "scavenger", "veteran"];
 
 /// Returns the named strategies, one for each seat.
 pub fn entrants(names: [&str; 2]) -> Result<Vec<Entrant<Duel>>> {
