@@ -103,9 +103,9 @@ class Playground(ExitStack):
 
             return [call("PhysicalObject", "s", (body,)) for body in call("AllPhysicalObjects")]
 
-    def write_site(self, links):
+    def write_site(self, links, more=()):
         poses = os.path.join(os.path.dirname(os.path.abspath(__file__)), "thymio_poses.py")
-        lines = ["version: 1", "field: { width: 1.5, height: 1.0 }", "robots:"]
+        lines = ["version: 1", "field: { width: 1.5, height: 1.0 }", *more, "robots:"]
         for name, link in links.items():
             pose = f"python:{poses}?body={self.bodies[name].path}"
             lines.append(f'  - {{ name: {name}, link: "{link}", pose: "{pose}" }}')
@@ -115,7 +115,7 @@ class Playground(ExitStack):
         """Start a command on the site. Its messages go to `self.log`.
 
         The playground crashes if a client connects within 30 ms of the last one leaving, so run
-        only one command on its TCP ports.
+        commands on its TCP ports one at a time, with a pause between them.
         """
         environment = {
             **os.environ,
@@ -141,20 +141,23 @@ class Playground(ExitStack):
             raise AssertionError(f"{error} in:\n{self.log.read_text()}") from None
 
     def start_match(self, *arguments):
-        """Start `botfield arena`, with an operator who types `go` whenever it asks.
+        """Start `botfield arena` with a profile that suits the playground."""
+        profile = self.folder / "playground.yaml"
+        profile.write_text(PROFILE)
+        return self.start_attended("arena", *arguments, "--profile", profile)
+
+    def start_attended(self, *arguments):
+        """Start a command that drives, with an operator who types `go` whenever it asks.
 
         On a busy machine the playground moves in jerks, for which the arena rightly pauses.
         """
-        profile = self.folder / "playground.yaml"
-        profile.write_text(PROFILE)
         keyboard, terminal = os.openpty()
-        options = ["--profile", profile, "--wait", "600"]
-        host = self.botfield("arena", *arguments, *options, stdin=terminal)
+        host = self.botfield(*arguments, "--wait", "600", stdin=terminal)
         finished = threading.Event()
 
         def operate():
             answered = 0
-            while not finished.wait(0.5):
+            while not finished.wait(0.5) and host.poll() is None:
                 if (asked := self.log.read_text().count("type `go`")) > answered:
                     answered = asked
                     os.write(keyboard, b"go\n")
