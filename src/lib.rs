@@ -96,6 +96,7 @@ mod fuzzed;
 pub mod lab;
 #[doc(hidden)]
 pub mod learn;
+mod site_profile;
 
 pub use botfield_arena::site::Site;
 pub use botfield_arena::{Arena, Hardware, StatusLog};

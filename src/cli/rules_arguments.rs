@@ -71,8 +71,9 @@ impl RulesArguments {
                 {
                     warn!("--{flag} differs from the contest's, and takes its place")
                 }
-                Some(_) => {}
-                None => *given = joined.option_value(flag)?,
+                Some(given) if option_text(given).is_err() => {}
+                // The contest's own copy also has the site that its server has added.
+                _ => *given = joined.option_value(flag)?,
             }
         }
         for (flag, is_given) in [("duration", self.duration.is_some()), ("map", self.map.is_some())]

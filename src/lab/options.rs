@@ -7,8 +7,10 @@ use botfield_arena::site::Site;
 use botfield_control::Profile;
 use botfield_core::{Edge, Error, Game, Physical, Pose, Result, RobotValues, Size, require_within};
 use botfield_games::duel::Duel;
-use botfield_games::lab::{Avoidance, Lab, Obstacle, Settings};
+use botfield_games::lab::{Avoidance, Lab, Obstacle, Robot, Settings, start_poses};
 use serde::{Deserialize, Deserializer};
+
+use crate::site_profile::{refresh_hint, warn_if_stale};
 
 /// The number of robots, if neither the script nor a site gives one.
 const DEFAULT_ROBOTS: usize = 4;
@@ -30,7 +32,7 @@ pub(super) struct LabOptions {
     pub profile: Option<PathBuf>,
     pub starts: Option<Vec<Pose>>,
     pub drive_to_starts: bool,
-    pub obstacles: Vec<Obstacle>,
+    pub obstacles: Option<Vec<Obstacle>>,
     pub avoidance: Avoidance,
     pub margin: Option<f64>,
     pub watch: bool,
@@ -54,8 +56,13 @@ impl LabOptions {
         self.check()?;
         let site = self.site.as_deref().map(Site::load).transpose()?;
         let preset = site.as_ref().and_then(Site::preset).unwrap_or("typical");
-        let profile =
-            Profile::built_in_or_load(self.profile.as_deref().unwrap_or(preset.as_ref()))?;
+        let given = Profile::built_in_or_load(self.profile.as_deref().unwrap_or(preset.as_ref()))?;
+        let profile = given.clone().at_site(&site.as_ref().map(Site::physical).unwrap_or_default());
+        warn_if_stale(
+            &given,
+            &profile,
+            &refresh_hint(self.site.as_deref(), self.profile.as_deref()),
+        );
         let game = Lab::new(self.settings(&profile, site.as_ref())?, 1)?;
         Ok(LabConfig { options: self, profile, site, game })
     }
@@ -83,6 +90,7 @@ impl LabOptions {
         Ok(require_within("wait", self.wait, 0.0..=86_400.0, "seconds")?)
     }
 
+    /// Merges the script's options with a profile, which already has the values of any `site`.
     pub(super) fn settings(&self, profile: &Profile, site: Option<&Site>) -> Result<Settings> {
         let starts = self.starts.clone().unwrap_or_default();
         let defaults = Settings::default();
@@ -90,22 +98,25 @@ impl LabOptions {
             robots: (self.robots.or(self.starts.as_ref().map(Vec::len)))
                 .unwrap_or(site.map_or(DEFAULT_ROBOTS, |site| site.robots.len())),
             starts,
-            obstacles: self.obstacles.clone(),
             avoidance: self.avoidance,
             margin: self.margin.unwrap_or(defaults.margin),
             delay: profile.delay(),
             lag: profile.motor.lag,
             ..defaults
         };
-        if site.is_some() || profile.rig_seed.is_some() {
+        if profile.site.is_some() || profile.rig_seed.is_some() {
             Lab::adapt(&mut settings, &standard_robot()?);
         }
         Lab::adapt(&mut settings, &profile.physical());
         settings.field = self.field.unwrap_or(settings.field);
         match site {
-            Some(site) => self.adapt_to_site(&mut settings, site, profile)?,
+            Some(site) => self.adapt_to_site(&mut settings, site)?,
             None => {
                 settings.robot.radius = self.robot_radius.unwrap_or(settings.robot.radius);
+                settings.obstacles = match &self.obstacles {
+                    Some(obstacles) => obstacles.clone(),
+                    None => scattered_obstacles(&settings, self.seed)?,
+                };
                 check_obstacles(&settings)?;
             }
         }
@@ -116,8 +127,8 @@ impl LabOptions {
         Ok(settings)
     }
 
-    /// Applies the site's values. A script can only make the field smaller, and the robots larger.
-    fn adapt_to_site(&self, settings: &mut Settings, site: &Site, profile: &Profile) -> Result<()> {
+    /// Holds the script to the site. It can only make the field smaller, and the robots larger.
+    fn adapt_to_site(&self, settings: &mut Settings, site: &Site) -> Result<()> {
         if settings.robots > site.robots.len() {
             let cause = format!(
                 "the lab needs {} robots, and the site lists {}",
@@ -126,11 +137,10 @@ impl LabOptions {
             );
             return Err(Error::input(cause)
                 .hint("ask for fewer with `robots` or --robots, or add them to the site file"));
-        } else if !self.obstacles.is_empty() {
+        } else if self.obstacles.as_ref().is_some_and(|obstacles| !obstacles.is_empty()) {
             let error = Error::input("obstacles: a site has its own");
             return Err(error.hint("list them in the site file, and leave them out here"));
         }
-        Lab::adapt(settings, &profile.without_measured_values(site.physical()));
         let real = site.size();
         settings.field = self.field.unwrap_or(real);
         if settings.field.width > real.width || settings.field.height > real.height {
@@ -169,6 +179,27 @@ fn standard_robot() -> Result<Physical> {
     Ok(Physical { robot, ..Physical::default() })
 }
 
+/// Returns the obstacles of a profile's site at random places, clear of the robots' starts.
+fn scattered_obstacles(settings: &Settings, seed: u64) -> Result<Vec<Obstacle>> {
+    let radii = || settings.obstacles.iter().map(|obstacle| obstacle.radius);
+    let Some(largest) = radii().reduce(f64::max) else { return Ok(Vec::new()) };
+    // They are laid out as robots of the largest one's size would be.
+    let as_robots = Settings {
+        robots: settings.obstacles.len(),
+        robot: Robot { radius: largest, ..settings.robot },
+        starts: Vec::new(),
+        ..settings.clone()
+    };
+    let at = |pose: &Pose, radius| Obstacle { x: pose.x, y: pose.y, radius };
+    let taken: Vec<_> =
+        settings.starts.iter().map(|start| at(start, settings.robot.radius)).collect();
+    let places = start_poses(&as_robots, &taken, seed).map_err(|_| {
+        Error::input("the field has no room for the obstacles of the profile's site")
+            .hint("place them with `obstacles`, or give `obstacles=[]` for none")
+    })?;
+    Ok(places.iter().zip(radii()).map(|(place, radius)| at(place, radius)).collect())
+}
+
 /// Checks that simulated obstacles neither overlap a wall nor each other, which would move them.
 fn check_obstacles(Settings { obstacles, field, .. }: &Settings) -> Result<()> {
     for (index, obstacle) in obstacles.iter().enumerate() {
@@ -184,4 +215,37 @@ fn check_obstacles(Settings { obstacles, field, .. }: &Settings) -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn settings_with(obstacles: Value) -> Settings {
+        let options = json!({
+            "seed": 3, "virtual": false, "unpaced": false, "drive_to_starts": true,
+            "avoidance": "steer", "watch": false, "listen": null, "wait": 1,
+            "starts": [{ "x": 0.4, "y": 0.6, "angle": 0 }], "obstacles": obstacles,
+        });
+        let profile = Profile::ideal().at_site(&Physical {
+            size: Some(Size { width: 1.6, height: 1.2 }),
+            obstacle_radii: Some(vec![0.05, 0.2]),
+            speed_cap: Some(0.1),
+            ..Physical::default()
+        });
+        LabOptions::deserialize(options).unwrap().settings(&profile, None).unwrap()
+    }
+
+    #[test]
+    fn a_simulated_lab_has_the_field_and_the_obstacles_of_its_profiles_site() {
+        let settings = settings_with(Value::Null);
+        let radii: Vec<f64> = settings.obstacles.iter().map(|obstacle| obstacle.radius).collect();
+        assert_eq!((settings.field.width, settings.speed_cap), (1.6, Some(0.1)));
+        assert_eq!(radii, [0.05, 0.2]);
+        // This fails unless the start is clear of the obstacles.
+        Lab::new(settings, 1).unwrap();
+        assert!(settings_with(json!([])).obstacles.is_empty());
+    }
 }

@@ -17,6 +17,7 @@ use stored_run::StoredRun;
 pub use stored_run::store_run;
 
 use crate::equipment::{Equipment, RigPlan};
+use crate::site_profile::{refresh_hint, warn_if_stale};
 
 /// Parses [`BatchOptions`] from JSON, and takes out what a training run has stored.
 fn parse_options(json: &str) -> Result<(BatchOptions, Option<StoredRun>)> {
@@ -72,6 +73,9 @@ impl GameVisitor for OpenBatch<'_> {
         crate::cli::logging::print_to_stderr();
         let physical = self.site.as_ref().map(Site::physical).unwrap_or_default();
         if let Some((site, file)) = self.site.zip(options.site.clone()) {
+            let given = &options.load_profiles(&definition)?[0];
+            let fix = refresh_hint(Some(&file), None);
+            warn_if_stale(given, &given.clone().at_site(&physical), &fix);
             let open = move |profile: &Profile| {
                 Ok(learning_arena(Equipment::of_site(site, &file, profile.camera.delay)?, profile))
             };

@@ -123,3 +123,17 @@ fn a_run_of_the_first_release_keeps_its_observations() {
         assert_eq!(&changes["stored"]["shaping"][term], weight);
     }
 }
+
+#[test]
+fn a_batch_observes_the_obstacles_of_its_profiles_site() {
+    let hall = |radii| format!("site: {{ width: 2, height: 1, obstacle_radii: {radii} }}\n");
+    let length = |changes: Value| open(&changes).layout().numbers;
+    let among_two = length(json!({ "game": "duel", "settings": { "obstacles": { "count": 2 } } }));
+    assert_ne!(among_two, length(json!({ "game": "duel" })));
+    let profiles = ["typical".into(), hall("[0.05, 0.07]")];
+    assert_eq!(length(json!({ "game": "duel", "profiles": profiles })), among_two);
+
+    let unlike = options(&json!({ "game": "duel", "profiles": [hall("[]"), hall("[0.05]")] }));
+    let error = learn::open(&unlike, || false).err().unwrap();
+    assert!(error.to_string().contains("observations of different shapes"), "{error}");
+}

@@ -32,6 +32,7 @@ mod robot_kinds;
 mod robustness;
 mod sdks;
 mod sim;
+mod site_in_profile;
 mod stock_games;
 mod strategies;
 mod support;

@@ -91,7 +91,6 @@ impl TestFolder {
 
     /// Replaces each `from` in a file with `to`. The file changes in one step, as when an editor
     /// saves it.
-    #[cfg(feature = "vision")]
     pub fn edit(&self, name: &str, from: &str, to: &str) -> &Self {
         self.write("edited", String::from_utf8(self.read(name)).unwrap().replace(from, to));
         std::fs::rename(self.path("edited"), self.path(name)).unwrap();

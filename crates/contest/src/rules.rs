@@ -67,17 +67,21 @@ impl GameVisitor for DefaultProfile {
 }
 
 /// Loads a profile from a built-in one's name, or from YAML.
-fn parse_profile(text: &str) -> Result<Profile> {
+pub(crate) fn parse_profile(text: &str) -> Result<Profile> {
     Profile::built_in(text.trim())
         .unwrap_or_else(|| Profile::from_document(Document::parse("the profile", text)?))
+}
+
+/// Returns every value of `profile` as YAML.
+pub(crate) fn profile_values(profile: &Profile) -> Result<String> {
+    serde_yaml::to_string(profile).map_err(|error| Error::failure(error.to_string()))
 }
 
 impl Rules {
     /// Creates the rules of `game`. `profile` is a built-in profile's name, or YAML.
     pub fn new(game: StoredGame, config: String, profile: String) -> Result<Self> {
         let StoredGame { name, defaults, referee } = game;
-        let profile_values = serde_yaml::to_string(&parse_profile(&profile)?)
-            .map_err(|error| Error::failure(error.to_string()))?;
+        let profile_values = profile_values(&parse_profile(&profile)?)?;
         Ok(Self { game: name, config, profile, referee, defaults, profile_values })
     }
 

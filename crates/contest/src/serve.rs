@@ -18,7 +18,7 @@ use tracing::{info, warn};
 use crate::scratch::ScratchSpace;
 use crate::server::{CalledMatchSlot, Contest};
 use crate::store::LOCK_FILE;
-use crate::{Settings, Store, api};
+use crate::{ContestSite, Settings, Store, api};
 
 /// How often the folder's lock is tried, and the pause between tries: two seconds in all.
 const LOCK_ATTEMPTS: u32 = 100;
@@ -32,6 +32,8 @@ pub struct ServeOptions {
     pub match_port: u16,
     /// The flags that tell `botfield arena` where to play. They are empty if there is no arena.
     pub arena_flags: Vec<OsString>,
+    /// The arena's site, if it is a real one.
+    pub site: Option<ContestSite>,
     /// Whether compilers and strategies run in a sandbox.
     pub is_confined: bool,
     /// The number of worker threads for each kind of job: submissions, challenges, and matches of
@@ -62,7 +64,7 @@ impl RunningContest {
 
 /// Starts serving the contest in `folder`. Fails if another server has it already.
 pub fn serve(folder: &Path, options: ServeOptions) -> Result<RunningContest> {
-    let ServeOptions { listen, match_port, arena_flags, is_confined, workers } = options;
+    let ServeOptions { listen, match_port, arena_flags, site, is_confined, workers } = options;
     let store = Store::open(folder)?;
     let settings = store.db()?.settings()?;
     let lock = lock_folder(folder)?;
@@ -98,7 +100,8 @@ pub fn serve(folder: &Path, options: ServeOptions) -> Result<RunningContest> {
         && address != settings.listen
         && settings.url == format!("http://{}/", settings.listen);
     let match_slot = CalledMatchSlot::new(arena_flags, SocketAddr::new(address.ip(), match_port));
-    let contest = Arc::new(Contest::new(folder, store, builder, scratch, match_slot));
+    let contest = Arc::new(Contest::new(folder, store, builder, scratch, match_slot, site));
+    contest.adopt_site_at_start()?;
     // This fills the cache of standings that the pages show.
     contest.refresh_snapshot()?;
     if let Some(error) = contest.require_arena().err().filter(|_| contest.match_slot.has_arena()) {
@@ -109,7 +112,8 @@ pub fn serve(folder: &Path, options: ServeOptions) -> Result<RunningContest> {
     let server = WebServer::start(Some(address), api::router(&contest))?;
     if has_moved {
         warn!("the contest has moved to {url}. Tell the teams: their cards say {}", settings.url);
-        contest.store.db()?.set_settings(&Settings { listen: address, url, ..settings })?;
+        let db = contest.store.db()?;
+        db.set_settings(&Settings { listen: address, url, ..db.settings()? })?;
     }
     contest.start_threads(workers)?;
     Ok(RunningContest { server, contest, _lock: lock })

@@ -9,7 +9,7 @@ use crate::firmware::{FirmwareDriver, KeyFile, LinkState, OpenPort, Ports};
 use crate::python::PythonDrivers;
 use crate::ros2::Ros2;
 use crate::thymio::Thymios;
-use crate::{Fleet, LinkedRobot, PosePublisher, xrp};
+use crate::{Fleet, LinkedRobot, PosePublisher, firmware, thymio, xrp};
 
 /// Opens a site's links and sources of poses. Those that can share a port, a process or a ROS 2
 /// node do so. Nothing is started until it is asked for.
@@ -49,6 +49,24 @@ impl<'a> Connector<'a> {
         let site = self.site;
         let linked = site.robots.iter().filter_map(|robot| Some((robot, robot.link.as_ref()?)));
         linked.map(|(robot, link)| self.open_robot(robot, link)).collect::<Result<_>>().map(Fleet)
+    }
+
+    /// Returns the longest that any of the site's robots obeys its last command, in seconds. No robot
+    /// is contacted, though a Python driver's file is loaded.
+    pub fn longest_command_timeout(&mut self) -> Result<f64> {
+        let mut longest: f64 = 0.0;
+        for Robot { name, link, .. } in &self.site.robots {
+            let stated = match link {
+                None => continue,
+                Some(LinkAddress::Udp { .. } | LinkAddress::Serial(_)) => firmware::COMMAND_TIMEOUT,
+                Some(LinkAddress::Thymio(_)) => thymio::COMMAND_TIMEOUT,
+                Some(LinkAddress::Xrp(_)) => xrp::WATCHDOG_TIMEOUT,
+                Some(LinkAddress::Ros2(_)) => f64::INFINITY,
+                Some(LinkAddress::Python(address)) => self.python.spec(address)?.command_timeout,
+            };
+            longest = longest.max(self.site.command_timeout_of(name, stated));
+        }
+        Ok(longest)
     }
 
     /// Opens the driver for `robot` at `link`. It doesn't wait for the robot to answer.

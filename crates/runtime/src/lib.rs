@@ -9,6 +9,7 @@ pub mod league;
 pub mod learning;
 mod lineup;
 mod match_runner;
+mod overridden_settings;
 pub mod replay;
 mod replay_recorder;
 mod replayed_match;

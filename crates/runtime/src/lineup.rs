@@ -6,10 +6,13 @@
 use std::path::PathBuf;
 
 use botfield_control::Profile;
+use botfield_core::files::Document;
 use botfield_core::{
     Error, Fault, GameDefinition, Physical, Playable, RefereeFile, Result, SettingsSources, Verdict,
 };
+use tracing::info;
 
+use crate::overridden_settings::overridden_keys;
 use crate::replay::{EnvironmentKind, ReplayHeader};
 use crate::strategy::{StrategySource, StrategySpec};
 
@@ -53,6 +56,41 @@ impl MatchInputs {
         )
     }
 
+    /// Loads the profile, or else the game's default one.
+    pub fn load_profile<G>(&self, definition: &GameDefinition<G>) -> Result<Profile> {
+        Profile::built_in_or_load(self.profile.as_deref().unwrap_or(definition.profile.as_ref()))
+    }
+
+    /// Creates the game with the values of `profile`, and tells the user where its site is why the
+    /// game can't be played, or isn't played as their settings say.
+    fn create_for<G: Playable>(
+        &self,
+        definition: &GameDefinition<G>,
+        seats: usize,
+        profile: &Profile,
+    ) -> Result<G> {
+        let game = self.create(definition, seats, &[profile.physical()]);
+        let Some(site) = &profile.site else { return game };
+        let game = game.map_err(|error| {
+            let elsewhere = Profile { site: None, ..profile.clone() };
+            match self.create(definition, seats, &[elsewhere.physical()]) {
+                Ok(_) => error.hint(format!("the site sets these, and overrides --config: {site}")),
+                Err(_) => error,
+            }
+        })?;
+        if let Some(config) = &self.config {
+            let mut wanted = Document::read(config)?.values().clone();
+            // Only sections describe the field and the bodies, and `--duration` isn't the site's.
+            wanted.retain(|_, value| value.is_mapping());
+            let actual = serde_yaml::to_value(game.settings()).unwrap_or_default();
+            let keys = overridden_keys(&wanted, &actual).join(", ");
+            if !keys.is_empty() {
+                info!("The arena's own values take the place of these settings: {keys}.");
+            }
+        }
+        Ok(game)
+    }
+
     /// Builds each strategy from its file as it is now.
     fn build<G: Playable>(&self) -> impl Iterator<Item = Result<StrategySpec<G>>> {
         self.strategies.iter().map(|path| StrategySpec::find(path, self.debug))
@@ -84,15 +122,8 @@ impl<G: Playable> Lineup<G> {
         seats: usize,
         site: Physical,
     ) -> Result<Self> {
-        let profile = Profile::built_in_or_load(
-            inputs.profile.as_deref().unwrap_or(definition.profile.as_ref()),
-        )?;
-        // Where the profile and the site both give a value, the profile's measurement wins.
-        let game = inputs.create(
-            definition,
-            seats,
-            &[profile.physical(), profile.without_measured_values(site)],
-        )?;
+        let profile = inputs.load_profile(definition)?.at_site(&site);
+        let game = inputs.create_for(definition, seats, &profile)?;
         let specs = inputs.build().collect::<Result<_>>()?;
         Ok(Self {
             game_name: definition.name,

@@ -22,6 +22,7 @@ import { showTeams } from "./team-admin.js";
  *   removed: import("./team-admin.js").RemovedTeam[],
  *   waiting: { submissions: number, challenges: number, ladder: number },
  *   trouble: string | null,
+ *   site_differences: string | null,
  *   referee_errors: import("./referee-controls.js").RefereeError[],
  * }} Overview
  */
@@ -73,6 +74,12 @@ const unfreezeButton = button(
   "End the freeze",
   () => confirm("Show everyone the true standings?") && changeSettings({ freezes: null }),
 );
+element("stale-site").append(
+  button(
+    "Put the site into the rules",
+    () => confirm("Other rules begin a new ladder. Go on?") && callApi("/site", {}),
+  ),
+);
 
 pollContest("organiser", async (contest, /** @type {Overview | null} */ overview) => {
   setText(element("mode"), "organiser");
@@ -91,6 +98,11 @@ pollContest("organiser", async (contest, /** @type {Overview | null} */ overview
   freezeButton.hidden = contest.is_frozen;
   unfreezeButton.hidden = !contest.is_frozen;
   setText(element("trouble"), overview.trouble ?? "");
+  element("stale-site").hidden = isInFinals || overview.site_differences === null;
+  setText(
+    element("site-differences"),
+    `The ladder and the teams play by rules that differ from the arena in: ${overview.site_differences}.`,
+  );
   setText(
     element("ladder-state"),
     contest.is_frozen ? "Only you see these standings: the others' are frozen" : "",

@@ -10,7 +10,8 @@ use std::ffi::OsString;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use botfield_contest::{Export, Rules, ServeOptions, Store, serve};
+use botfield_arena::site::Site;
+use botfield_contest::{ContestSite, Export, Rules, ServeOptions, Store, serve};
 use botfield_core::files::{make_folder, write_with_backup};
 use botfield_core::{Error, RefereeFile, Result};
 use botfield_games::refereed;
@@ -20,6 +21,7 @@ use tracing::info;
 use super::message::ResultMessage;
 use crate::cli::output::Output;
 use crate::cli::{emergency_stop, interrupt};
+use crate::site_profile::command_timeout;
 
 #[derive(clap::Subcommand)]
 pub(in crate::cli) enum OrganiserSubcommand {
@@ -50,7 +52,7 @@ pub(in crate::cli) struct ServeArguments {
     /// Listen here [default: the address that `init` was given]
     #[arg(long, value_name = "ADDRESS:PORT")]
     listen: Option<SocketAddr>,
-    /// Play practice and finals on the arena of this site file
+    /// Play practice and finals on the arena of this site file, and the ladder on a field like it
     #[arg(long, value_name = "FILE")]
     site: Option<PathBuf>,
     /// Play them on the virtual rig
@@ -136,12 +138,20 @@ fn show_or_replace_referee(folder: &Path, file: Option<&Path>) -> Result<ResultM
     Ok(ResultMessage::new(json!({ "game": game, "is_replaced": is_replaced }), text))
 }
 
+fn contest_site((site, file): (&Site, &Path)) -> Result<ContestSite> {
+    let command_timeout = command_timeout(site, file)?;
+    Ok(ContestSite { physical: site.physical(), command_timeout, preset: site.preset() })
+}
+
 impl ServeArguments {
     fn run(self, output: Output) -> Result<()> {
+        // A bad site file is reported now, and not at the first match.
+        let site = self.site.as_deref().map(Site::load).transpose()?;
         let options = ServeOptions {
             listen: self.listen,
             match_port: self.match_port,
-            arena_flags: self.arena_flags()?,
+            arena_flags: self.arena_flags(site.as_ref())?,
+            site: site.as_ref().zip(self.site.as_deref()).map(contest_site).transpose()?,
             is_confined: !self.unconfined,
             // The default is at least two, so that one slow strategy can't hold up everyone.
             workers: self.jobs.map_or_else(
@@ -173,20 +183,18 @@ impl ServeArguments {
     }
 
     /// Returns the flags that tell `botfield arena` where to play, or none if there is no arena.
-    fn arena_flags(&self) -> Result<Vec<OsString>> {
+    fn arena_flags(&self, site: Option<&Site>) -> Result<Vec<OsString>> {
         let mut flags: Vec<OsString> = match &self.site {
             Some(site) => vec!["--site".into(), site.into()],
             None if self.r#virtual => vec!["--virtual".into()],
             None => return Ok(Vec::new()),
         };
-        if cfg!(not(feature = "vision")) {
+        if cfg!(not(feature = "vision")) && site.is_none_or(|site| !site.cameras.is_empty()) {
             return Err(Error::failure(
                 "an arena needs a botfield that was built with `--features vision`",
             )
             .hint("install that, or serve without one"));
         }
-        // A bad site file is reported now, and not at the first match.
-        self.site.as_deref().map(botfield_arena::site::Site::load).transpose()?;
         flags.extend(self.loose_obstacles.then(|| "--loose-obstacles".into()));
         Ok(flags)
     }

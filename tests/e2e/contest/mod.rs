@@ -10,6 +10,7 @@ mod organiser;
 mod referee;
 mod sandbox;
 mod setting_up;
+mod site;
 mod stored_rules;
 mod teams;
 

@@ -59,9 +59,8 @@ pub fn measure_site(
     earlier.low_battery = Some(site.low_battery_of(&site.robots[0].name));
     let mut setup = build_setup(&site, &earlier, count, options)?;
     apply_command_timeouts(&site, &hardware.drivers, &mut setup)?;
-    let crawl = setup.command_timeout.is_infinite();
-    if !crawl {
-        let timeout = setup.command_timeout;
+    let timeout = setup.command_timeout;
+    if timeout.is_finite() {
         earlier.command.timeout = Some(timeout).filter(|_| timeout > DEFAULT_COMMAND_TIMEOUT);
     }
     // Without its list of robots, the profile corrects no motor powers, so the bare robots are
@@ -91,8 +90,7 @@ pub fn measure_site(
     // Students simulate with the profile, and don't get the site file. A rig is laid out anew for
     // each game, so it has no field of its own.
     if profile.rig_seed.is_none() {
-        profile = profile.at_site(&site_values);
-        profile.site.iter_mut().for_each(|site| site.crawl = crawl);
+        profile = profile.at_site(&site_values).with_command_timeout(timeout);
     }
     Ok((measurement, profile, seconds))
 }
@@ -238,6 +236,8 @@ mod tests {
             let top_speed = profile.robot.top_speed.unwrap();
             assert!((top_speed - TOP_SPEED * fraction).abs() < 0.005, "{top_speed} for {input:?}");
             assert_eq!(profile.command.timeout, Some(0.4));
+            let site = profile.site.unwrap();
+            assert_eq!((site.width, site.obstacle_radii, site.crawl), (2.0, vec![], false));
         }
     }
 }

@@ -96,6 +96,12 @@ impl StopTimes {
 }
 
 impl Site {
+    /// Returns `profile` with all that this site and its robots' `drivers` change about a match.
+    pub fn applied_to(&self, profile: Profile, drivers: &[Box<dyn RobotDriver>]) -> Profile {
+        let timeouts = drivers.iter().map(|driver| self.command_timeout(driver.as_ref()));
+        profile.at_site(&self.physical()).with_command_timeout(timeouts.fold(0.0, f64::max))
+    }
+
     /// Returns the seconds for which a robot may obey its last command, or infinity if nothing shows
     /// that it ever stops.
     ///
@@ -103,9 +109,14 @@ impl Site {
     /// measurement counts only while the link is the same, since the name may have passed to
     /// another robot.
     pub fn command_timeout(&self, driver: &dyn RobotDriver) -> f64 {
-        let stated = Some(driver.spec().command_timeout).filter(|seconds| *seconds >= 0.0);
-        let stated = stated.unwrap_or(f64::INFINITY);
-        let Some(known) = self.stop_times.find(driver.name()) else { return stated };
+        self.command_timeout_of(driver.name(), driver.spec().command_timeout)
+    }
+
+    /// Returns the [`command_timeout`](Self::command_timeout) of the named robot, whose driver
+    /// states `stated` seconds.
+    pub fn command_timeout_of(&self, name: &str, stated: f64) -> f64 {
+        let stated = if stated >= 0.0 { stated } else { f64::INFINITY };
+        let Some(known) = self.stop_times.find(name) else { return stated };
         let measured = known.timeout.unwrap_or(f64::INFINITY);
         let has_same_link =
             self.robot(&known.name).is_ok_and(|robot| link_text(robot) == known.link);

@@ -22,6 +22,10 @@ use crate::{Export, Rules, Settings};
 pub(super) const ROUTES: &[Route] = &[
     Route::get("", overview),
     Route::post("/settings", change_settings),
+    Route::post("/site", |request| {
+        request.contest.adopt_site()?;
+        json_response(json!(request.db.settings()?))
+    }),
     Route::post("/retry", |request| {
         request.contest.retry_referee()?;
         json_response(json!({}))
@@ -63,6 +67,7 @@ fn overview(ApiRequest { contest, db, .. }: &ApiRequest<'_>) -> ApiResult {
     let (_, finals_matches) = Finals::with_matches(db)?;
     json_response(json!({
         "settings": settings,
+        "site_differences": contest.site_differences(&settings.rules)?,
         "standings": snapshot.live.rows,
         "enforced": contest.builder.describe_limits(settings.compile_time),
         "waiting": { "submissions": db.waiting_submissions()?.len(), "challenges": challenges.len(), "ladder": snapshot.live.due.len() },
@@ -83,7 +88,11 @@ fn change_settings(request: &ApiRequest<'_>) -> ApiResult {
     // Checking the rules may run a referee, which mustn't keep the store's other writers waiting.
     let rules = changes.remove("rules").map(|requested| {
         let requested = Rules::deserialize(requested).map_err(invalid)?;
-        request.db.settings()?.rules.changed_to(requested, request.contest.is_confined())
+        let old = request.db.settings()?.rules;
+        let new = old.changed_to(requested, request.contest.is_confined())?;
+        // Rules that begin a new ladder anyway get the arena's site.
+        let keeps_ladder = new == old || request.db.is_in_finals()?;
+        if keeps_ladder { Ok(new) } else { request.contest.rules_at_site(new) }
     });
     let rules = rules.transpose()?;
     let settings = request.db.transaction(|| {

@@ -14,6 +14,7 @@ fn every_route_that_is_not_public_refuses_a_wrong_or_missing_token() {
         listen: None,
         match_port: 0,
         arena_flags: Vec::new(),
+        site: None,
         is_confined: false,
         workers: 1,
     };

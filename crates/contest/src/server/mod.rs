@@ -21,6 +21,7 @@ use crate::mutex::locked;
 use crate::rate_limiter::RateLimiter;
 use crate::rules::{GameInfo, Rules};
 use crate::scratch::ScratchSpace;
+use crate::site::ContestSite;
 use crate::snapshot::ContestSnapshot;
 use crate::store::Store;
 
@@ -36,6 +37,8 @@ pub(crate) struct Contest {
     pub queues: JobQueues,
     /// Holds the one match at a time that the organiser may start live.
     pub match_slot: CalledMatchSlot,
+    /// The arena's site, if it is a real one.
+    pub site: Option<ContestSite>,
     pub replay_pages: ReplayPageCache,
     pub downloads: Downloads,
     pub rate_limiter: RateLimiter,
@@ -57,12 +60,14 @@ impl Contest {
         builder: PackageBuilder,
         scratch: ScratchSpace,
         match_slot: CalledMatchSlot,
+        site: Option<ContestSite>,
     ) -> Self {
         Self {
             store,
             builder,
             queues: JobQueues::default(),
             match_slot,
+            site,
             replay_pages: ReplayPageCache::default(),
             downloads: Downloads::new(folder),
             rate_limiter: RateLimiter::default(),
@@ -85,7 +90,7 @@ impl Contest {
 
     /// Describes the game under `rules`. A referee's error is part of the description, since the
     /// server must run for the organiser to replace that referee.
-    fn describe(&self, rules: &Rules) -> Result<GameInfo> {
+    pub fn describe(&self, rules: &Rules) -> Result<GameInfo> {
         let mut described = locked(&self.described);
         if let Some((_, game)) = described.as_ref().filter(|(known, _)| known == rules) {
             return Ok(game.clone());

@@ -66,6 +66,10 @@ impl Db<'_> {
         self.submissions("team = ?", [team])
     }
 
+    pub(crate) fn has_submissions(&self) -> Result<bool> {
+        Ok(!self.submissions("id = (SELECT min(id) FROM submissions)", [])?.is_empty())
+    }
+
     pub(crate) fn waiting_submissions(&self) -> Result<Vec<Submission>> {
         self.submissions("status = 'waiting'", [])
     }

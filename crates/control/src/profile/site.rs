@@ -3,10 +3,12 @@
 //! Students have the profile and not the site file. So the profile carries everything by which the
 //! site changes a match, and they practise on the field that they will play on.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 
-use botfield_core::{Edge, Invalid, Physical, RobotValues, Setup, Size, require_within};
+use botfield_core::{
+    DEFAULT_COMMAND_TIMEOUT, Edge, Invalid, Physical, RobotValues, Setup, Size, require_within,
+};
 use serde::{Deserialize, Serialize};
 
 use super::Profile;
@@ -81,6 +83,15 @@ impl SiteProfile {
     }
 }
 
+impl fmt::Display for SiteProfile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { width, height, obstacle_radii, .. } = self;
+        let count = obstacle_radii.len();
+        let noun = if count == 1 { "obstacle" } else { "obstacles" };
+        write!(f, "a field of {width} × {height} m with {count} {noun}")
+    }
+}
+
 impl Profile {
     /// Returns the profile for matches on the site with these values. They replace the profile's
     /// own, except for those that it has measured.
@@ -112,6 +123,38 @@ impl Profile {
         self
     }
 
+    /// Returns the profile for a site whose robots obey their last command for up to `seconds`,
+    /// which is infinite if one may never stop. Like the arena, it never shortens the timeout.
+    #[must_use]
+    pub fn with_command_timeout(mut self, seconds: f64) -> Self {
+        self.site.iter_mut().for_each(|site| site.crawl = seconds.is_infinite());
+        if seconds.is_finite() && seconds > self.command_timeout().max(DEFAULT_COMMAND_TIMEOUT) {
+            self.command.timeout = Some(seconds);
+        }
+        self
+    }
+
+    /// Names, in words, the values from a site that `other` has otherwise. Returns `None` if there
+    /// are none.
+    pub fn site_differences(&self, other: &Self) -> Option<String> {
+        let (ours, theirs) = (self.physical(), other.physical());
+        let timeout = |profile: &Self| {
+            (profile.command_timeout(), profile.site.as_ref().is_some_and(|site| site.crawl))
+        };
+        let comparisons = [
+            ("field size", ours.size == theirs.size),
+            ("open edges", ours.open_edges == theirs.open_edges),
+            ("obstacles", ours.obstacle_radii == theirs.obstacle_radii),
+            ("speed cap", ours.speed_cap == theirs.speed_cap),
+            ("chassis", ours.robot == theirs.robot),
+            ("ball", ours.ball == theirs.ball),
+            ("command timeout", timeout(self) == timeout(other)),
+        ];
+        let names: Vec<&str> =
+            comparisons.iter().filter(|(_, is_same)| !is_same).map(|(name, _)| *name).collect();
+        (!names.is_empty()).then(|| names.join(", "))
+    }
+
     /// Holds a simulated match to the limits that the arena would impose, even if its game ignores
     /// them. A site means nothing to a game without wheeled robots.
     pub fn restrict(&self, setup: &mut Setup) {
@@ -122,5 +165,25 @@ impl Profile {
         if site.crawl {
             setup.command_timeout = f64::INFINITY;
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use botfield_core::samples::{field, robot};
+
+    use super::*;
+
+    #[test]
+    fn a_game_that_ignores_the_site_is_still_held_to_its_limits() {
+        let profile = Profile::ideal().at_site(&Physical {
+            size: Some(Size { width: 2.0, height: 1.0 }),
+            open_edges: Some(vec![Edge::Top]),
+            speed_cap: Some(0.1),
+            ..Physical::default()
+        });
+        let mut setup = field(&[robot(0.5, 0.5, 0.0)]);
+        profile.restrict(&mut setup);
+        assert_eq!((setup.speed_cap, setup.open_edges), (0.1, vec![Edge::Top]));
     }
 }

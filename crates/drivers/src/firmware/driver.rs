@@ -7,6 +7,9 @@ use botfield_firmware_core::COMMAND_LIFETIME_MS;
 use super::link_state::LinkState;
 use super::{JOIN_HINT, OpenPort, Port};
 
+/// The seconds for which the firmware obeys a command.
+pub(crate) const COMMAND_TIMEOUT: f64 = COMMAND_LIFETIME_MS as f64 / 1000.0;
+
 /// The [`RobotDriver`] for one robot that runs botfield's firmware: a protocol state and its port.
 pub struct FirmwareDriver {
     /// The robot's name in the site file, which describes the installation.
@@ -51,8 +54,7 @@ impl RobotDriver for FirmwareDriver {
     }
 
     fn spec(&self) -> RobotSpec {
-        let command_timeout = f64::from(COMMAND_LIFETIME_MS) / 1000.0;
-        RobotSpec::new(MotorInput::Power, command_timeout)
+        RobotSpec::new(MotorInput::Power, COMMAND_TIMEOUT)
     }
 
     fn send(&mut self, command: Actuation, now: f64) {

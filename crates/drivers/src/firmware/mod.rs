@@ -15,6 +15,7 @@ mod tests;
 use botfield_arena::site::LinkAddress;
 use botfield_firmware_core::{LinkFrame, Message};
 pub use discovery::{broadcast, usb_ports};
+pub(crate) use driver::COMMAND_TIMEOUT;
 pub use driver::FirmwareDriver;
 pub use key_file::KeyFile;
 pub use link_state::{LinkHealth, LinkState};

@@ -41,6 +41,11 @@ impl PythonDrivers {
         Ok(Box::new(PythonRobot { name: name.into(), process }))
     }
 
+    /// Returns what the file states about its robots, and connects to none.
+    pub fn spec(&mut self, address: &PythonAddress) -> Result<RobotSpec> {
+        Ok(self.process_of(address)?.borrow().description.spec())
+    }
+
     /// Opens the source of the poses of the body called `name`, which are reported under `id`.
     pub fn pose_source(
         &mut self,
@@ -52,26 +57,16 @@ impl PythonDrivers {
         Ok(Box::new(PythonPoses { id, name: name.into(), process, arrived_at: f64::NEG_INFINITY }))
     }
 
-    /// Starts the file unless it runs already, and has it connect to `name`. Fails unless its class
-    /// has `method`.
+    /// Has the file connect to `name`. Fails unless its class has `method`.
     fn open(
         &mut self,
         name: &str,
-        PythonAddress { file, options, .. }: &PythonAddress,
+        address: &PythonAddress,
         method: &'static str,
         signature: &str,
     ) -> Result<SharedProcess> {
-        let key = file.canonicalize().map_err(|error| {
-            botfield_core::files::unreadable(file, &error).hint("`botfield new driver` writes one")
-        })?;
-        let process = match self.processes.get(&key) {
-            Some(process) => process.clone(),
-            None => Rc::new(RefCell::new(DriverProcess::start(
-                (self.find_python)()?,
-                file,
-                self.clock,
-            )?)),
-        };
+        let PythonAddress { file, options, .. } = address;
+        let process = self.process_of(address)?;
         if !process.borrow().description.methods.iter().any(|known| known == method) {
             let cause = format!("\"{name}\" needs a `{method}` method, and class Robot has none");
             let other_way =
@@ -80,8 +75,19 @@ impl PythonDrivers {
             return Err(error.hint(format!("add `{signature}`{other_way}")));
         }
         process.borrow_mut().add_robot(name, options, method);
-        self.processes.insert(key, process.clone());
         Ok(process)
+    }
+
+    /// Returns the process that runs the file, and starts it unless it runs already.
+    fn process_of(&mut self, PythonAddress { file, .. }: &PythonAddress) -> Result<SharedProcess> {
+        let key = file.canonicalize().map_err(|error| {
+            botfield_core::files::unreadable(file, &error).hint("`botfield new driver` writes one")
+        })?;
+        if let Some(process) = self.processes.get(&key) {
+            return Ok(process.clone());
+        }
+        let process = DriverProcess::start((self.find_python)()?, file, self.clock)?;
+        Ok(self.processes.entry(key).or_insert(Rc::new(RefCell::new(process))).clone())
     }
 }
 

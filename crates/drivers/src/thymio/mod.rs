@@ -22,4 +22,5 @@ mod tests;
 
 pub use discovery::{FoundPort, find_on_usb};
 pub use driver::Thymios;
+pub(crate) use program::COMMAND_TIMEOUT;
 pub use serial::usb_ports;

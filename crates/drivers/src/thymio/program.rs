@@ -16,7 +16,7 @@ const TIMER_PERIOD_MS: u16 = 25;
 /// when the radio loses several commands in a row.
 const COMMAND_PERIODS: u16 = 10;
 /// The longest time for which a command holds, in seconds.
-pub(super) const COMMAND_TIMEOUT: f64 = (TIMER_PERIOD_MS * COMMAND_PERIODS) as f64 / 1000.0;
+pub(crate) const COMMAND_TIMEOUT: f64 = (TIMER_PERIOD_MS * COMMAND_PERIODS) as f64 / 1000.0;
 
 const INIT_EVENT: u16 = 0xFFFF;
 const CIRCLE_LEDS: u16 = 8;

@@ -12,7 +12,7 @@ use botfield_core::Actuation;
 use super::packet::{encode_command, telemetry_sequence};
 
 /// The seconds after its last obeyed packet at which the firmware's watchdog stops the motors.
-pub(super) const WATCHDOG_TIMEOUT: f64 = 0.5;
+pub(crate) const WATCHDOG_TIMEOUT: f64 = 0.5;
 /// The seconds from a robot's first telemetry until it is sure to obey. An earlier host may have
 /// left it with a higher sequence number, so its watchdog must have had time to run out.
 const TAKEOVER_TIME: f64 = WATCHDOG_TIMEOUT + 0.1;

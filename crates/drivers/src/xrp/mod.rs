@@ -11,7 +11,8 @@ mod tests;
 use botfield_arena::site::HostPort;
 use botfield_core::{Actuation, DriverStatus, MotorInput, Result, RobotDriver, RobotSpec};
 
-use self::link_state::{Contact, LinkState, WATCHDOG_TIMEOUT};
+pub(crate) use self::link_state::WATCHDOG_TIMEOUT;
+use self::link_state::{Contact, LinkState};
 use self::socket::{RobotSocket, SocketFault};
 
 /// The seconds between two attempts to reach a silent robot. Each looks its name up again and opens

@@ -89,8 +89,9 @@ impl<G: Playable> RobustnessSweep<G> {
             truth: profile.clone(),
             belief: profile,
         };
+        let perfect = Profile { site: self.profile.site.clone(), ..Profile::ideal() };
         let mut conditions = vec![
-            exactly_known("in a perfect world".into(), Profile::ideal()),
+            exactly_known("in a perfect world".into(), perfect),
             exactly_known("on this arena".into(), self.profile.clone()),
         ];
         conditions.extend(self.corners());

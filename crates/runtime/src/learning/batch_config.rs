@@ -74,6 +74,10 @@ impl<G: Playable + Learnable> BatchConfig<G> {
         }
         let (_, game) = &games[0];
         let (vector_length, image_side) = variants[0].encoder.shape();
+        if variants.iter().any(|variant| variant.encoder.shape() != (vector_length, image_side)) {
+            let error = Error::input("the profiles' sites give observations of different shapes");
+            return Err(error.hint("give profiles whose sites have as many obstacles"));
+        }
         // An agent can change sides only if the other side has a unit for it.
         let are_equal =
             game.seats().windows(2).all(|pair| pair[0].units.len() == pair[1].units.len());

@@ -131,7 +131,13 @@ impl BatchOptions {
                 Profile::built_in_or_load(name.as_ref())
             }
         };
-        names.iter().map(load).collect()
+        let mut profiles = names.iter().map(load).collect::<Result<Vec<_>>>()?;
+        // A list varies the delays and the motors, and a policy is for one field's obstacles.
+        let site = profiles.iter().find_map(|profile| profile.site.clone());
+        for profile in profiles.iter_mut().filter(|profile| profile.site.is_none()) {
+            profile.site.clone_from(&site);
+        }
+        Ok(profiles)
     }
 
     /// Creates the game with the physical values of a profile and a site.
@@ -156,7 +162,7 @@ impl BatchOptions {
         }
         let sources = SettingsSources {
             map: self.map.as_deref(),
-            measured: &[profile.physical(), profile.without_measured_values(site.clone())],
+            measured: &[profile.clone().at_site(site).physical()],
             duration: self.duration,
             ..SettingsSources::default()
         };

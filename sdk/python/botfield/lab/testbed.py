@@ -44,7 +44,8 @@ class Lab:
             default it is the preset of the site's robots, or "typical".
         starts: A row of x, y and angle for each robot. By default they are random.
         drive_to_starts: Whether a site's robots drive to their starts, or begin where they stand.
-        obstacles: A row of x, y and radius for each obstacle. A site has its own instead.
+        obstacles: A row of x, y and radius for each obstacle. A site has its own instead,
+            and those of a profile's site are the default.
         avoidance: "steer" brakes before a collision and steers round, "brake" only brakes, and
             "off" lets robots touch.
         margin: The gap that a robot's rim keeps from others and from edges. The default is 2 cm.
@@ -68,7 +69,7 @@ class Lab:
         profile: str | os.PathLike[str] | None = None,
         starts: ArrayLike | None = None,
         drive_to_starts: bool = True,
-        obstacles: ArrayLike = (),
+        obstacles: ArrayLike | None = None,
         avoidance: Literal["steer", "brake", "off"] = "steer",
         margin: float | None = None,
         watch: bool = False,
@@ -84,7 +85,6 @@ class Lab:
             "unpaced": bool(unpaced),
             "profile": None if profile is None else os.fspath(profile),
             "drive_to_starts": bool(drive_to_starts),
-            "obstacles": checks.records("obstacles", obstacles, "x", "y", "radius"),
             "avoidance": avoidance,
             "watch": bool(watch),
             "listen": None if listen is None else str(listen),
@@ -93,6 +93,8 @@ class Lab:
         }
         lengths = {"robot_radius": robot_radius, "max_speed": max_speed, "margin": margin}
         options |= {key: checks.number(key, it) for key, it in lengths.items() if it is not None}
+        if obstacles is not None:
+            options["obstacles"] = checks.records("obstacles", obstacles, "x", "y", "radius")
         if robots is not None:
             options["robots"] = checks.whole("robots", robots, 1, _MAX_ROBOTS)
         if field is not None:

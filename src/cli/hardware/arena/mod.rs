@@ -16,8 +16,8 @@ use botfield_arena::{Arena, StatusLog};
 use botfield_control::Profile;
 use botfield_core::paint::ProjectorOutput;
 use botfield_core::{ArenaSupport, GameDefinition, Observer, Playable, Report, Result};
-use botfield_runtime::Pacing;
 use botfield_runtime::replay::EnvironmentKind;
+use botfield_runtime::{MatchInputs, Pacing};
 use botfield_viewer::session::{SessionEnvironment, SessionResult};
 use botfield_viewer::{OperatorConsole, ProjectorGeometry, ProjectorPage, ProjectorRenderer};
 use optics::{GroundTruthMonitor, Hand, Performance};
@@ -31,6 +31,7 @@ use crate::cli::output::Output;
 use crate::cli::value_parsers::parse_seconds;
 use crate::cli::{contest_reporting, emergency_stop};
 use crate::equipment::Equipment;
+use crate::site_profile::{refresh_hint, warn_if_stale};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("where").required(true).args(["site", "virtual"]))]
@@ -142,13 +143,21 @@ impl Arguments {
         profile.rig_seed.unwrap_or(self.match_options.rules.seed)
     }
 
+    /// Returns the advice for a profile that no longer agrees with the site.
+    fn refresh_hint(&self, inputs: &MatchInputs) -> String {
+        if self.match_options.for_contest {
+            return "serve the contest again, and put the site into its rules on your page".into();
+        }
+        refresh_hint(self.site.as_deref(), inputs.profile.as_deref())
+    }
+
     /// Opens the site or builds the rig, sets up the operator's page, and plays the match.
     fn play<G: Playable>(&self, definition: &GameDefinition<G>) -> Result<ArenaResult> {
         definition.require_arena_support("play it with `botfield sim`")?;
         let site = self.site.as_deref().map(Site::load).transpose()?;
         let mut match_options = self.match_options.clone();
         match_options.rules.default_profile(site.as_ref().and_then(Site::preset));
-        let lineup = match_options
+        let mut lineup = match_options
             .lineup(definition, site.as_ref().map(Site::physical).unwrap_or_default())?;
         let profile = lineup.profile.clone();
         let ArenaEquipment { mut equipment, mut rig_observers, projector, reset_field } = match site
@@ -183,6 +192,13 @@ impl Arguments {
         });
         let mesh = Arc::new(equipment.overlay_mesh(projection.is_some()));
         let (site, hardware) = equipment.into_hardware();
+        if self.site.is_some() {
+            // The replay then holds the site too.
+            lineup.profile = site.applied_to(profile, &hardware.drivers);
+            let given = lineup.inputs.load_profile(definition)?;
+            warn_if_stale(&given, &lineup.profile, &self.refresh_hint(&lineup.inputs));
+        }
+        let profile = lineup.profile.clone();
         let camera_overrides = site.cameras.iter().map(|camera| camera.overrides.clone()).collect();
         let rig_seed = self.r#virtual.then(|| self.rig_seed(&profile));
         let mut environment = Arena::new(site, profile, hardware);

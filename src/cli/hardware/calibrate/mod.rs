@@ -8,6 +8,7 @@ mod dynamics;
 mod field;
 #[cfg(feature = "vision")]
 mod lens;
+mod profile;
 #[cfg(feature = "vision")]
 mod projector;
 
@@ -29,6 +30,8 @@ pub(in crate::cli) enum CalibrateSubcommand {
     Projector(projector::Arguments),
     /// Measure how the robots respond to their commands, and write a profile for the simulator
     Dynamics(Box<dynamics::Arguments>),
+    /// Copy a site's field, obstacles and limits into a profile, without driving
+    Profile(profile::Arguments),
 }
 
 pub(super) fn run(
@@ -39,6 +42,7 @@ pub(super) fn run(
     match command {
         CalibrateSubcommand::Lens(arguments) => lens::run(*arguments, output),
         CalibrateSubcommand::Dynamics(arguments) => dynamics::run(*arguments, find_game, output),
+        CalibrateSubcommand::Profile(arguments) => profile::run(arguments, output),
         CalibrateSubcommand::Projector(arguments) => projector::run(arguments, output),
         CalibrateSubcommand::Field(arguments) => field::run(arguments, output),
     }

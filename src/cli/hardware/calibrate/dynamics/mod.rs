@@ -221,13 +221,6 @@ fn calibration_rig(_: u64, _: bool) -> Result<Equipment> {
 /// Fails if writing the profile or the page would replace a file of another kind. Returns the
 /// profile that is at `out` now, if there is one.
 fn check_outputs(out: &Path, page: &Path) -> Result<Option<Profile>> {
-    let refuse = |path: &Path, kind: &str| {
-        Error::input(format!(
-            "{} exists and is not {kind}, so it won't be replaced",
-            path.display()
-        ))
-        .hint("give --out a new name, such as hall.yaml")
-    };
     if out.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("html")) {
         return Err(Error::input("--out names the profile, and the page goes beside it")
             .hint("name a .yaml file"));
@@ -237,7 +230,17 @@ fn check_outputs(out: &Path, page: &Path) -> Result<Option<Profile>> {
     if std::fs::read(page).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).contains(GENERATOR)) {
         return Err(refuse(page, "a page of botfield's"));
     }
+    existing_profile(out)
+}
+
+/// Returns the profile that is at `out`, if any. Fails if a file of another kind is there.
+pub(super) fn existing_profile(out: &Path) -> Result<Option<Profile>> {
     out.exists().then(|| Profile::load(out).map_err(|_| refuse(out, "a profile"))).transpose()
+}
+
+fn refuse(path: &Path, kind: &str) -> Error {
+    Error::input(format!("{} exists and is not {kind}, so it won't be replaced", path.display()))
+        .hint("give --out a new name, such as hall.yaml")
 }
 
 impl fmt::Display for DynamicsFiles {
