@@ -128,17 +128,11 @@ fn new_file_path(name: PathBuf, extension: &str) -> Result<PathBuf> {
 /// Quotes a path unless it is plain, so that the suggested command can be pasted.
 fn quote_for_shell(file: &Path) -> String {
     let file = file.display().to_string();
-    let file = if file.starts_with('-') { format!("./{file}") } else { file };
-    let is_plain = |letter: char| {
-        letter.is_alphanumeric() || "._-:".contains(letter) || std::path::is_separator(letter)
-    };
-    if file.chars().all(is_plain) {
-        file
-    } else if cfg!(unix) && file.contains(['"', '$', '`', '\\', '!']) {
-        format!("'{}'", file.replace('\'', r"'\''"))
+    botfield_runtime::strategy::quote_for_shell(&if file.starts_with('-') {
+        format!("./{file}")
     } else {
-        format!("\"{file}\"")
-    }
+        file
+    })
 }
 
 fn write_site(name: Option<PathBuf>, robots: RobotKind) -> Result<WrittenFiles> {

@@ -12,6 +12,7 @@ mod load_monitor;
 mod model_monitor;
 mod placement;
 mod readiness;
+pub mod report_page;
 mod rest_detector;
 mod roles;
 pub mod site;

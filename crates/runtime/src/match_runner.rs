@@ -19,7 +19,7 @@ use botfield_sim::Simulator;
 use crate::game_loop::{LoopOptions, Pacing, play};
 use crate::replay::{EnvironmentKind, ReplayHeader, ReplayWriter, SavedReplay, VideoEncoder};
 use crate::replay_recorder::{ReplayRecorder, VideoCapture};
-use crate::strategy::Entrant;
+use crate::strategy::{Entrant, StrategyIdentity};
 
 /// The default stop flag, which nothing sets.
 static NEVER_STOP: AtomicBool = AtomicBool::new(false);
@@ -177,6 +177,15 @@ impl<'a, G: Game, E: IEnvironment> MatchRunner<'a, G, E> {
     pub fn limiting_notes(mut self, is_limited: bool) -> Self {
         self.limits_notes = is_limited;
         self
+    }
+
+    /// Says what each seat's strategy is, so that `botfield compare` can find it again. Only the
+    /// replay of a match on an arena stores this.
+    #[doc(hidden)]
+    pub fn identify_strategies(&mut self, strategies: Vec<StrategyIdentity>) {
+        if self.header.mode == EnvironmentKind::Arena {
+            self.header.strategies = strategies;
+        }
     }
 
     /// Returns the match in its current state, which after playing is its final state.

@@ -65,6 +65,11 @@ pub struct Divergence {
 }
 
 impl Ghost {
+    /// Returns whether a gap of `seconds` between two steps of `tick` seconds was a pause.
+    pub fn is_pause(seconds: f64, tick: f64) -> bool {
+        seconds > PAUSE_TICKS * tick
+    }
+
     /// Creates ghosts that are at rest at the bodies' measured (`raw`) poses. `profile` gives the
     /// delays and the motor response to simulate.
     pub fn new(setup: &Setup, profile: &Profile, sensed: &Sensed) -> Self {
@@ -98,8 +103,22 @@ impl Ghost {
     ///
     /// If any ghost has diverged, all of them go on from their bodies' measured poses.
     pub fn step(&mut self, commands: &[Actuation], sensed: &Sensed) -> Vec<Divergence> {
+        self.advance(commands, sensed);
+        let states = sensed.bodies.iter().enumerate();
+        let in_view = states.filter(|(body, state)| !self.is_hidden_ball(*body, state));
+        let divergences: Vec<Divergence> =
+            in_view.filter_map(|(body, state)| self.divergence(body, state.raw)).collect();
+        if !divergences.is_empty() {
+            // Realigning only the diverged ghost could put it inside another ghost.
+            self.realign_all(sensed);
+        }
+        divergences
+    }
+
+    /// Simulates one tick as [`step`](Self::step) does, but lets the ghosts drift however far.
+    pub fn advance(&mut self, commands: &[Actuation], sensed: &Sensed) {
         let tick = self.setup.tick;
-        if sensed.time - self.last_tick_time > PAUSE_TICKS * tick {
+        if Self::is_pause(sensed.time - self.last_tick_time, tick) {
             *self = Self::new(&self.setup, &self.profile, sensed);
         }
         self.command_latency.transmit(commands, &mut self.physics);
@@ -114,20 +133,42 @@ impl Ghost {
         for (body, state) in sensed.bodies.iter().enumerate() {
             self.poses[body] = self.past_pose(body, state.raw_age);
         }
-        let states = sensed.bodies.iter().enumerate();
-        let in_view = states.clone().filter(|(body, state)| !self.is_hidden_ball(*body, state));
-        let divergences: Vec<Divergence> =
-            in_view.filter_map(|(body, state)| self.divergence(body, state.raw)).collect();
-        if !divergences.is_empty() {
-            // Realigning only the diverged ghost could put it inside another ghost.
-            for (body, state) in states {
-                self.realign(body, state.raw);
-                if self.setup.bodies[body].is_ball() {
-                    self.relaunch_ball(body, state);
-                }
+    }
+
+    /// Lets every ghost go on from its body's measured pose. `sensed` is that of the last tick.
+    pub fn realign_all(&mut self, sensed: &Sensed) {
+        for (body, state) in sensed.bodies.iter().enumerate() {
+            self.realign(body, state.raw);
+            if self.setup.bodies[body].is_ball() {
+                self.relaunch_ball(body, state);
             }
         }
-        divergences
+    }
+
+    /// Returns what a body or its ghost has touched within the last second.
+    pub fn recent_contact(&self, body: usize) -> Option<Touched> {
+        let is_recent = |contact: &TimedContact| {
+            self.seconds_played - contact.seconds_played < RECENT_CONTACT_SECONDS
+        };
+        self.last_contacts[body].filter(is_recent).map(|contact| contact.with)
+    }
+
+    /// Returns the path of one robot that obeys `commands` on an empty floor. It begins at rest at
+    /// the origin, and has one more pose for each tick.
+    pub fn unobstructed_path(
+        setup: &Setup,
+        profile: &Profile,
+        robot: usize,
+        commands: impl IntoIterator<Item = Actuation>,
+    ) -> Vec<Pose> {
+        let alone = Setup { bodies: vec![setup.bodies[robot]], walls: Vec::new(), ..setup.clone() };
+        let at_origin = Sensed { bodies: vec![BodyState::default()], ..Sensed::default() };
+        let mut ghost = Self::new(&alone, profile, &at_origin);
+        let poses = commands.into_iter().map(|command| {
+            ghost.advance(&[command], &at_origin);
+            ghost.physics.pose(0)
+        });
+        std::iter::once(Pose::default()).chain(poses).collect()
     }
 
     fn is_hidden_ball(&self, body: usize, state: &BodyState) -> bool {
@@ -188,16 +229,13 @@ impl Ghost {
         let heading_error =
             if is_driven { wrap_angle(measured.angle - ghost.angle).abs() } else { 0.0 };
         let position_error = measured.position().distance(ghost.position());
-        let recent_contact = self.last_contacts[body].filter(|contact| {
-            self.seconds_played - contact.seconds_played < RECENT_CONTACT_SECONDS
-        });
         let has_diverged = position_error > MAX_POSITION_ERROR || heading_error > MAX_HEADING_ERROR;
         has_diverged.then(|| Divergence {
             body,
             measured_pose: measured,
             position_error,
             heading_error,
-            recent_contact: recent_contact.map(|contact| contact.with),
+            recent_contact: self.recent_contact(body),
         })
     }
 

@@ -12,13 +12,14 @@ use botfield_core::paint::escape_markup;
 use super::measurement::{DynamicsMeasurement, IdentifiedRobot, capitalised};
 use super::summary::{DynamicsSummary, errors_mm, short_unit};
 use super::validation::{Prediction, VelocityTrace};
+use crate::report_page::{
+    Curve, PAGE_END, legend, page_start, paragraph, path_plot, svg_line, warning,
+};
 
-/// The tag that marks a report as botfield's. A file without it must not be overwritten.
-pub const GENERATOR: &str = r#"<meta name="generator" content="botfield">"#;
 /// The three curves, in the order of a prediction's paths.
 const CURVES: [Curve; 3] = [
-    Curve { class: "measured", label: "measured" },
-    Curve { class: "fitted", label: "predicted" },
+    Curve::MEASURED,
+    Curve::PREDICTED,
     Curve { class: "ideal", label: "with no delay, lag or dead band" },
 ];
 /// The most plots of paths from above in a section.
@@ -26,32 +27,17 @@ const MAX_PATH_PLOTS: usize = 12;
 /// The most plots of velocity over time in a section.
 const MAX_VELOCITY_PLOTS: usize = 3;
 
-/// A curve's CSS class, and its text in the legend.
-struct Curve {
-    class: &'static str,
-    label: &'static str,
-}
-
 /// Renders the report as one self-contained HTML document.
 pub fn render_report(measurement: &DynamicsMeasurement, summary: &DynamicsSummary) -> String {
-    let mut html = format!(
-        "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n{GENERATOR}\n\
-         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
-         <title>botfield: measured dynamics</title>\n<style>{}</style>\n<h1>Measured dynamics</h1>\n",
-        include_str!("../../../../resources/web/dynamics.css")
-    );
-    summary
-        .accuracy_sentences()
-        .iter()
-        .for_each(|line| _ = writeln!(html, "<p>{}</p>", escape_markup(line)));
-    summary.warnings.iter().for_each(|line| {
-        _ = writeln!(html, "<p class=\"warning\">Warning: {}</p>", escape_markup(line))
-    });
+    let mut html = page_start("Measured dynamics");
+    html.extend(summary.accuracy_sentences().iter().map(|line| paragraph(line)));
+    html.extend(summary.warnings.iter().map(|line| warning(&format!("Warning: {line}"))));
     html += &table(summary.rows());
     html.extend(measurement.robots.iter().map(robot_section));
     if !measurement.pushes.is_empty() {
         // A push has only the first two curves: measured and predicted.
-        let tiles = measurement.pushes.iter().take(MAX_PATH_PLOTS).map(|paths| path_plot(paths));
+        let tiles =
+            measurement.pushes.iter().take(MAX_PATH_PLOTS).map(|paths| path_plot(paths, &CURVES));
         _ = writeln!(
             html,
             "<h2>Pushed obstacles</h2>{}<div class=\"tiles\">{}</div>",
@@ -59,7 +45,7 @@ pub fn render_report(measurement: &DynamicsMeasurement, summary: &DynamicsSummar
             tiles.collect::<String>()
         );
     }
-    html + "</html>\n"
+    html + PAGE_END
 }
 
 fn robot_section(identified: &IdentifiedRobot) -> String {
@@ -108,6 +94,7 @@ fn robot_section(identified: &IdentifiedRobot) -> String {
                 .paths
                 .each_ref()
                 .map(|path| path.iter().map(|pose| pose.position()).collect()),
+            &CURVES,
         )
     });
     _ = writeln!(
@@ -123,22 +110,6 @@ fn table(rows: impl IntoIterator<Item = (&'static str, String)>) -> String {
         .into_iter()
         .map(|(key, text)| format!("<tr><th>{key}</th><td>{}</td></tr>\n", escape_markup(&text)));
     format!("<table>{}</table>\n", rows.collect::<String>())
-}
-
-fn legend(curves: &[Curve]) -> String {
-    let entry = |Curve { class, label }: &Curve| {
-        format!(
-            "<span><svg width=\"36\" height=\"14\">{}</svg>{label}</span> ",
-            svg_line(class, [Vec2::new(4.0, 7.0), Vec2::new(32.0, 7.0)])
-        )
-    };
-    format!("<p>{}</p>", curves.iter().map(entry).collect::<String>())
-}
-
-fn svg_line(class: &str, points: impl IntoIterator<Item = Vec2>) -> String {
-    let points: Vec<String> =
-        points.into_iter().map(|point| format!("{:.1} {:.1}", point.x, point.y)).collect();
-    format!("<path class=\"{class}\" d=\"M{}\"/>", points.join("L"))
 }
 
 /// Plots the speed (channel 0) or the turn rate (channel 1) over time.
@@ -177,35 +148,5 @@ fn velocity_plot(trace: &VelocityTrace, channel: usize) -> String {
     }
     format!(
         "<figure><svg viewBox=\"0 0 380 150\">{svg}</svg><figcaption>From {from:.1} to {to:.1} s</figcaption></figure>\n"
-    )
-}
-
-/// Plots paths from above, in the order of [`CURVES`], with a scale bar of 5 cm.
-fn path_plot(paths: &[Vec<Vec2>]) -> String {
-    // The layout, in SVG units.
-    const CENTRE: f64 = 90.0;
-    const SIDE: f64 = 140.0;
-    const BAR_X: f64 = 8.0;
-    const BAR_Y: f64 = 174.0;
-    const BAR_METRES: f64 = 0.05;
-    const MIN_SIDE_METRES: f64 = 0.15;
-    let (low, high) =
-        paths.iter().flatten().fold((Vec2::INFINITY, Vec2::NEG_INFINITY), |(low, high), point| {
-            (low.min(*point), high.max(*point))
-        });
-    let scale = SIDE / (high - low).max_element().max(MIN_SIDE_METRES);
-    let to_svg = |point: &Vec2| {
-        Vec2::splat(CENTRE) + (*point - (low + high) / 2.0) * Vec2::new(scale, -scale)
-    };
-    let bar = svg_line("axis", [BAR_X, BAR_X + BAR_METRES * scale].map(|x| Vec2::new(x, BAR_Y)));
-    let curves: String = paths
-        .iter()
-        .zip(CURVES)
-        .map(|(path, Curve { class, .. })| svg_line(class, path.iter().map(to_svg)))
-        .collect();
-    let end_error_mm =
-        paths[0].last().zip(paths[1].last()).map_or(0.0, |(a, b)| a.distance(*b) * 1000.0);
-    format!(
-        "<figure><svg viewBox=\"0 0 180 180\">{bar}<text x=\"8\" y=\"169\">5 cm</text>{curves}</svg><figcaption>Missed by {end_error_mm:.1} mm</figcaption></figure>\n"
     )
 }

@@ -27,7 +27,7 @@ mod summary;
 mod tests;
 mod validation;
 
-pub use html_report::{GENERATOR, render_report};
+pub use html_report::render_report;
 pub use measurement::DynamicsMeasurement;
 pub use recorder::MotionRecorder;
 pub use site_measurement::{MeasurementOptions, measure_site};

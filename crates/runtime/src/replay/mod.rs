@@ -24,6 +24,8 @@ pub use video::RecordedFrame;
 pub(crate) use video::VideoEncoder;
 pub use writer::{ReplayWriter, SavedReplay};
 
+use crate::strategy::StrategyIdentity;
+
 const FORMAT_VERSION: u32 = 2;
 /// Raise this whenever the physics, the estimator or the safety stage gives different numbers,
 /// because an older replay can then no longer be simulated again.
@@ -54,6 +56,9 @@ pub struct ReplayHeader {
     pub seed: u64,
     /// The name of each seat's strategy.
     pub seats: Vec<String>,
+    /// What each seat's strategy was, for a match on an arena. Older replays have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub strategies: Vec<StrategyIdentity>,
     /// The game's settings, including the physical values that were measured for the arena.
     pub settings: serde_json::Value,
     /// The delays, noise and motor response that were simulated, or assumed of the arena.
@@ -96,6 +101,7 @@ impl ReplayHeader {
             mode,
             seed,
             seats: Vec::new(),
+            strategies: Vec::new(),
             settings,
             profile,
             simulator,

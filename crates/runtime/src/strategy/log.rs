@@ -102,6 +102,21 @@ pub fn printable(text: &str) -> String {
     text.replace(|character: char| character.is_control() && character != '\t', "\u{fffd}")
 }
 
+/// Quotes a word unless it is plain, so that a suggested command can be pasted.
+pub fn quote_for_shell(word: &str) -> String {
+    let is_plain = |letter: char| {
+        letter.is_alphanumeric() || "._-:".contains(letter) || std::path::is_separator(letter)
+    };
+    if word.chars().all(is_plain) {
+        word.into()
+    } else if cfg!(unix) && word.contains(['"', '$', '`', '\\', '!']) {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else {
+        // Windows has no one way to quote these in all of its shells.
+        format!("\"{}\"", word.replace(['"', '$', '`'], "_"))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

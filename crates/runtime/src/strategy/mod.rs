@@ -28,11 +28,11 @@ pub use helper_processes::{botfield_command, ray_bridge_command};
 pub use keyboard::KeyState;
 pub use listener::{RemoteClient, StrategyListener, new_token};
 pub(crate) use log::ADVICE_PREFIX;
-pub use log::printable;
+pub use log::{printable, quote_for_shell};
 pub use named_game::{NamedGame, is_variant_of};
 pub use os::lower_priority;
 pub use package::Package;
 pub use referee_process::RefereeProcess;
-pub use spec::{StrategySource, StrategySpec};
+pub use spec::{StrategyIdentity, StrategySource, StrategySpec};
 #[cfg(any(test, feature = "testing"))]
 pub use wire::decode_action;

@@ -7,6 +7,7 @@ use botfield_core::files::unreadable;
 use botfield_core::{
     Briefing, BuiltIn, Error, Fault, Game, Playable, Result, Strategy, closest_choice,
 };
+use serde::{Deserialize, Serialize};
 
 use super::build::{self, Language, Program};
 use super::entrant::{Entrant, IdleStrategy};
@@ -35,6 +36,24 @@ pub enum StrategySource<G> {
     /// A person at the match's web page.
     Keyboard,
     /// A client that connects over the network.
+    Remote,
+}
+
+/// What a replay says of a seat's strategy, by which it can be recognised later. It holds no path
+/// and no code.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum StrategyIdentity {
+    /// The built-in strategy that has the seat's name.
+    BuiltIn,
+    /// A source file, a package or an executable.
+    File {
+        /// A hash of the source or the executable. It is empty if that couldn't be read or built.
+        hash: String,
+    },
+    /// A person at the keyboard.
+    Keyboard,
+    /// A client on the network.
     Remote,
 }
 
@@ -118,6 +137,19 @@ impl<G: Playable> StrategySpec<G> {
         let mut program = program.clone();
         program.shuffles_memory = true;
         Some(Self { name: self.name.clone(), kind: StrategySource::Program(program) })
+    }
+
+    /// Returns what a replay records of the strategy.
+    pub fn identity(&self) -> StrategyIdentity {
+        match &self.kind {
+            StrategySource::BuiltIn(_) => StrategyIdentity::BuiltIn,
+            StrategySource::Program(program) => {
+                StrategyIdentity::File { hash: program.content_hash.clone() }
+            }
+            StrategySource::Broken(_) => StrategyIdentity::File { hash: String::new() },
+            StrategySource::Keyboard => StrategyIdentity::Keyboard,
+            StrategySource::Remote => StrategyIdentity::Remote,
+        }
     }
 
     /// Returns a text that changes whenever the strategy does.

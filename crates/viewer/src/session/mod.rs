@@ -210,6 +210,7 @@ impl MatchSession<'_> {
             );
             observers.extend(page.as_mut().map(|page| page as &mut dyn Observer<G>));
             observers.extend(rerun.as_mut().map(|rerun| rerun as &mut dyn Observer<G>));
+            runner.identify_strategies(lineup.specs.iter().map(|spec| spec.identity()).collect());
             let Recorded { report, saved } = runner.record(target, entrants, &mut observers)?;
             let saved = saved.map(|saved| saved.and_then(|saved| self.report_saved_replay(saved)));
 

@@ -23,7 +23,7 @@ mod tool;
 
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{Cache, read_source, unreadable};
+use botfield_core::files::{Cache, read_bytes, read_source, unreadable};
 use botfield_core::{Error, Fault, Result};
 pub use language::Language;
 pub use package_builder::PackageBuilder;
@@ -34,6 +34,14 @@ use source_build::{Built, Files, SourceBuild, compiled_sdk, sandbox_files};
 
 use super::NamedGame;
 
+/// The size of the largest executable whose contents are hashed, in mebibytes.
+const MAX_HASHED_MIB: u64 = 64;
+
+/// Returns the hash by which a replay tells one version of a strategy from another.
+fn content_hash(bytes: &[u8]) -> String {
+    format!("{:016x}", xxhash_rust::xxh64::xxh64(bytes, 0))
+}
+
 /// Builds a source file, or finds an executable. The inner error is a source that doesn't compile.
 pub(super) fn prepare(
     path: &Path,
@@ -42,10 +50,12 @@ pub(super) fn prepare(
 ) -> Result<Result<Program, Fault>> {
     // The fingerprint is a hash that changes whenever the strategy does.
     let mut game = None;
-    let (built, fingerprint) = match Language::of(path) {
+    let (built, fingerprint, content_hash) = match Language::of(path) {
         None => (
             Ok((find_executable(path)?, Vec::new())),
             Cache::key(&[tool::fingerprint(path).as_bytes()]),
+            // An executable that can't be read can still be run.
+            read_bytes(path, MAX_HASHED_MIB).map(|bytes| content_hash(&bytes)).unwrap_or_default(),
         ),
         Some(language) => {
             let source = read_source(path, language.comments())?;
@@ -56,7 +66,8 @@ pub(super) fn prepare(
                 Language::Python => python::build,
                 Language::Rust => rust::build,
             };
-            (build(&job)?, Cache::key(&[job.source.as_bytes()]))
+            let source = job.source.as_bytes();
+            (build(&job)?, Cache::key(&[source]), content_hash(source))
         }
     };
     Ok(built.map(|(executable, arguments)| Program {
@@ -64,6 +75,7 @@ pub(super) fn prepare(
         game,
         launch: Launch::Plain { executable, arguments, folder: None },
         fingerprint,
+        content_hash,
         is_debugged,
         is_muted: false,
         shuffles_memory: false,

@@ -14,7 +14,7 @@ use std::sync::{Arc, LazyLock};
 use botfield_core::files::Cache;
 use botfield_core::{Error, RefereeFile, Result};
 
-use super::{Language, python, tool};
+use super::{Language, content_hash, python, tool};
 use crate::strategy::confine::{InstalledTool, Sandbox, SandboxCommand, UNCONFINED};
 use crate::strategy::{Package, StrategyListener};
 
@@ -27,6 +27,8 @@ pub struct Program {
     pub(super) launch: Launch,
     /// A hash that changes whenever the strategy does.
     pub(in crate::strategy) fingerprint: String,
+    /// A hash of its source or executable, which is the same on every computer and in every release.
+    pub(in crate::strategy) content_hash: String,
     /// Whether the process runs with no limits and shares the terminal.
     pub(in crate::strategy) is_debugged: bool,
     /// Whether what the strategy prints and draws is dropped.
@@ -75,6 +77,7 @@ impl Program {
             name,
             game: None,
             fingerprint: Cache::key(&[source]),
+            content_hash: content_hash(source),
             is_debugged: false,
             is_muted: false,
             shuffles_memory: referee.shuffles_memory,
@@ -101,6 +104,7 @@ impl Program {
     ) -> Result<Self> {
         let contents = package.contents()?;
         let fingerprint = Cache::key(&[package.file.as_bytes(), &contents]);
+        let content_hash = content_hash(&contents);
         let invocation = if package.language == Language::Python {
             python::sandboxed_run(&package.file, contents)?
         } else {
@@ -122,6 +126,7 @@ impl Program {
             game: package.game.clone(),
             launch,
             fingerprint,
+            content_hash,
             is_debugged: false,
             is_muted,
             shuffles_memory: false,

@@ -12,9 +12,9 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use botfield_arena::dynamics::{
-    DynamicsMeasurement, DynamicsSummary, GENERATOR, MeasurementOptions, measure_site,
-    render_report,
+    DynamicsMeasurement, DynamicsSummary, MeasurementOptions, measure_site, render_report,
 };
+use botfield_arena::report_page::check_page_target;
 use botfield_arena::site::Site;
 use botfield_control::{Origin, Profile};
 use botfield_core::files::{check_writable, write_with_backup};
@@ -30,6 +30,8 @@ use crate::cli::output::Output;
 use crate::cli::value_parsers::parse_seconds;
 use crate::cli::{emergency_stop, interrupt};
 use crate::equipment::Equipment;
+
+const NEW_NAME_FIX: &str = "give --out a new name, such as hall.yaml";
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("from").required(true).args(["site", "virtual", "log"]))]
@@ -225,22 +227,19 @@ fn check_outputs(out: &Path, page: &Path) -> Result<Option<Profile>> {
         return Err(Error::input("--out names the profile, and the page goes beside it")
             .hint("name a .yaml file"));
     }
-    [out, page].into_iter().try_for_each(check_writable)?;
-    // Every page that botfield writes contains the `GENERATOR` tag.
-    if std::fs::read(page).is_ok_and(|bytes| !String::from_utf8_lossy(&bytes).contains(GENERATOR)) {
-        return Err(refuse(page, "a page of botfield's"));
-    }
+    check_writable(out)?;
+    check_page_target(page, NEW_NAME_FIX)?;
     existing_profile(out)
 }
 
 /// Returns the profile that is at `out`, if any. Fails if a file of another kind is there.
 pub(super) fn existing_profile(out: &Path) -> Result<Option<Profile>> {
-    out.exists().then(|| Profile::load(out).map_err(|_| refuse(out, "a profile"))).transpose()
-}
-
-fn refuse(path: &Path, kind: &str) -> Error {
-    Error::input(format!("{} exists and is not {kind}, so it won't be replaced", path.display()))
-        .hint("give --out a new name, such as hall.yaml")
+    let refuse = |_| {
+        let out = out.display();
+        Error::input(format!("{out} exists and is not a profile, so it won't be replaced"))
+            .hint(NEW_NAME_FIX)
+    };
+    out.exists().then(|| Profile::load(out).map_err(refuse)).transpose()
 }
 
 impl fmt::Display for DynamicsFiles {
