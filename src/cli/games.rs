@@ -4,6 +4,7 @@ use botfield_core::{GameDefinition, Learnable, Playable, RefereeFile, Result};
 use botfield_games::{GameVisitor, refereed, unknown_game, with_game};
 
 use super::check::CheckCommand;
+use super::compare::CompareCommand;
 use super::hardware::HardwareCommands;
 use super::joined_contest::contest_game;
 use super::league::LeagueCommand;
@@ -34,7 +35,7 @@ impl Games {
     }
 
     /// Adds a game, and replaces any that has the same name. The new game works with `sim`,
-    /// `arena`, `league`, `check` and `replay`, and with their web pages.
+    /// `arena`, `league`, `check`, `replay` and `compare`, and with their web pages.
     #[must_use]
     pub fn with<G: Playable>(mut self, definition: GameDefinition<G>) -> Self {
         self.games.retain(|game| !game.name().eq_ignore_ascii_case(definition.name));
@@ -84,7 +85,7 @@ impl Games {
 
 /// A game with its types erased. It offers everything that any command needs of a game.
 pub(crate) trait AnyGame:
-    CheckCommand + HardwareCommands + LeagueCommand + NewCommand + ReplayCommand
+    CheckCommand + CompareCommand + HardwareCommands + LeagueCommand + NewCommand + ReplayCommand
 {
     /// Returns the name that `--game` takes.
     fn name(&self) -> &'static str;

@@ -7,6 +7,7 @@
 
 mod check;
 mod check_game;
+mod compare;
 mod completions;
 mod contest;
 mod contest_reporting;
@@ -82,6 +83,8 @@ enum CliCommand {
     Robots(robots::RobotsSubcommand),
     /// Show a replay's result, step through it, check it, or feed it to a strategy
     Replay(replay::Arguments),
+    /// Say how well matches on a floor agree with the simulator, and what to measure again
+    Compare(compare::Arguments),
     /// Print a script that lets your shell complete commands and flags
     Completions(completions::Arguments),
 }
@@ -117,6 +120,7 @@ impl Games {
             CliCommand::Replay(arguments) => {
                 replay::run(arguments, &|name| Ok(self.find_by_name(name)?), output)
             }
+            CliCommand::Compare(arguments) => compare::run(arguments, self, output),
             CliCommand::Completions(arguments) => {
                 completions::run(arguments, Arguments::command(), output)
             }

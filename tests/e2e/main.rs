@@ -3,6 +3,7 @@
 
 #![allow(clippy::unwrap_used, reason = "a helper that fails should fail its test")]
 
+mod compare;
 #[cfg(target_os = "linux")]
 mod contest;
 mod crate_dependencies;

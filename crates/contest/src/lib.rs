@@ -39,6 +39,6 @@ pub use rules::Rules;
 pub use serve::{ServeOptions, serve};
 pub use settings::{Settings, Time};
 pub use site::ContestSite;
-pub use store::Store;
+pub use store::{RecordedMatch, RecordedMatches, Store};
 pub use team_list::read_teams;
 pub use team_names::{is_same_name, validate_team_names};

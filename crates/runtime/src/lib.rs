@@ -3,6 +3,7 @@
 //! of matches for reinforcement learning.
 
 pub mod check;
+pub mod comparison;
 mod game_loop;
 mod ghost_comparison;
 pub mod league;

@@ -6,6 +6,7 @@
 //! `resources/web`.
 
 mod browser;
+mod comparison_page;
 mod csv_writer;
 mod live;
 mod places;
@@ -21,6 +22,7 @@ mod strategy_log;
 mod web;
 
 pub use browser::open_browser;
+pub use comparison_page::render_comparison;
 pub use csv_writer::escape_csv_formula;
 pub use live::{LivePage, OperatorConsole};
 pub use projector::{CornersPage, ProjectorGeometry, ProjectorPage, ProjectorRenderer};

@@ -3,6 +3,7 @@
 
 mod json;
 mod matches;
+mod recorded_matches;
 mod referee_errors;
 mod rule_changes;
 mod submissions;
@@ -20,6 +21,7 @@ use botfield_core::files::{make_folder, unwritable};
 use botfield_core::{Error, Result};
 use json::to_json;
 pub(super) use matches::{DueMatch, MatchKind, MatchRecord, MatchSpec, MatchState, Participant};
+pub use recorded_matches::{RecordedMatch, RecordedMatches};
 pub(super) use referee_errors::Spoiled;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Params, Row};
 use serde::Serialize;
@@ -223,7 +225,8 @@ impl Db<'_> {
             as usize)
     }
 
-    fn migrate(&self, migrations: &[&str]) -> Result<()> {
+    /// Returns the schema's version, and fails if it is newer than `migrations` lead to.
+    fn readable_version(&self, migrations: &[&str]) -> Result<usize> {
         let found = self.version()?;
         if found > migrations.len() {
             let cause = format!(
@@ -231,7 +234,12 @@ impl Db<'_> {
                 migrations.len()
             );
             return Err(Error::input(cause).hint("install a newer botfield"));
-        } else if found == migrations.len() {
+        }
+        Ok(found)
+    }
+
+    fn migrate(&self, migrations: &[&str]) -> Result<()> {
+        if self.readable_version(migrations)? == migrations.len() {
             return Ok(());
         }
         self.transaction(|| {

@@ -116,7 +116,7 @@ impl Package {
     }
 
     /// Reads the `.bot` file at `path`.
-    pub(super) fn read(path: &Path) -> Result<Self> {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
         let mut bytes = Vec::new();
         let file = std::fs::File::open(path);
         file.and_then(|file| file.take(MAX_BYTES as u64).read_to_end(&mut bytes))

@@ -1,0 +1,173 @@
+//! The errors of the simulator's one-second predictions, for one match or for many.
+
+use botfield_core::statistics::rms;
+use botfield_core::{Pose, Vec2, wrap_angle};
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
+
+/// How far ahead a path is predicted, in seconds.
+pub(super) const PREDICTION_SECONDS: f64 = 1.0;
+/// A body has moved if it gets this many metres from where it was.
+const MIN_TRAVEL: f64 = 0.03;
+/// A robot has also moved if it turns through this many radians.
+const MIN_TURN: f64 = 0.3;
+
+/// One second of a body's path, from one starting pose.
+#[derive(Debug, Clone)]
+pub struct PathPrediction {
+    /// Where the camera saw the body.
+    pub measured: Vec<Vec2>,
+    /// Where the simulator has it at the same moments.
+    pub predicted: Vec<Vec2>,
+}
+
+impl PathPrediction {
+    /// Returns the prediction, unless the body stands still in both paths. That is easy to predict,
+    /// and would hide the errors of the rest.
+    pub(super) fn if_moving(measured: &[Pose], predicted: &[Pose], is_robot: bool) -> Option<Self> {
+        let start = measured.first()?;
+        let has_moved = |pose: &Pose| {
+            pose.position().distance(start.position()) > MIN_TRAVEL
+                || (is_robot && wrap_angle(pose.angle - start.angle).abs() > MIN_TURN)
+        };
+        let positions = |path: &[Pose]| path.iter().map(|pose| pose.position()).collect();
+        let is_moving = measured.iter().chain(predicted).any(has_moved);
+        is_moving.then(|| Self { measured: positions(measured), predicted: positions(predicted) })
+    }
+
+    /// Returns the distance between the ends of the two paths, in metres.
+    pub fn error(&self) -> f64 {
+        self.measured.last().zip(self.predicted.last()).map_or(0.0, |(a, b)| a.distance(*b))
+    }
+}
+
+/// Some predictions of one kind. As JSON they are `{"error_mm", "predictions"}`.
+#[derive(Debug, Clone, Default)]
+pub struct PathErrors(pub Vec<PathPrediction>);
+
+impl PathErrors {
+    /// Returns the RMS error in millimetres, or `None` if there are no predictions.
+    pub fn error_mm(&self) -> Option<f64> {
+        let error = rms(self.0.iter().map(PathPrediction::error)) * 1000.0;
+        (!self.0.is_empty()).then(|| to_tenths(error))
+    }
+}
+
+impl Serialize for PathErrors {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut fields = serializer.serialize_struct("PathErrors", 2)?;
+        fields.serialize_field("error_mm", &self.error_mm())?;
+        fields.serialize_field("predictions", &self.0.len())?;
+        fields.end()
+    }
+}
+
+/// What kind of thing has moved.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BodyKind {
+    /// One physical robot.
+    Robot,
+    /// The balls.
+    Ball,
+    /// The obstacles.
+    Obstacles,
+}
+
+/// The prediction errors of one physical robot, or of all balls, or of all obstacles.
+#[derive(Debug, Clone, Serialize)]
+pub struct BodyErrors {
+    /// A robot's name in the site file, or else `ball` or `obstacles`.
+    pub name: String,
+    /// What it is.
+    pub kind: BodyKind,
+    /// The seconds in which it touched nothing.
+    pub free: PathErrors,
+    /// The seconds in which it or its ghost touched something.
+    pub contact: PathErrors,
+}
+
+/// How often ghosts have parted from their bodies, by what either had just touched.
+#[derive(Debug, Clone, Copy, Default, Serialize)]
+pub struct PartingCounts {
+    /// With nothing in the way.
+    pub nothing: usize,
+    /// After a contact between two robots.
+    pub robot: usize,
+    /// After a contact of an obstacle.
+    pub obstacle: usize,
+    /// After a contact of a ball.
+    pub ball: usize,
+    /// After a robot's contact with a wall.
+    pub wall: usize,
+}
+
+impl PartingCounts {
+    /// Returns the number of all partings.
+    pub fn total(self) -> usize {
+        self.nothing + self.robot + self.obstacle + self.ball + self.wall
+    }
+}
+
+/// How well the simulator follows the paths of one match or of many.
+#[derive(Debug, Clone, Default, Serialize)]
+pub struct PathAgreement {
+    /// The seconds of play.
+    pub seconds: f64,
+    /// How often a ghost parted from its body in a minute, or `None` if there was no play.
+    pub partings_per_minute: Option<f64>,
+    /// What had been touched when they parted.
+    pub partings_after: PartingCounts,
+    /// The robots by name, then the ball and the obstacles.
+    pub bodies: Vec<BodyErrors>,
+}
+
+impl PathAgreement {
+    /// Joins the errors of bodies that have the same name.
+    pub(super) fn new(seconds: f64, partings: PartingCounts, all: Vec<BodyErrors>) -> Self {
+        let mut bodies: Vec<BodyErrors> = Vec::new();
+        for body in all {
+            match bodies.iter_mut().find(|it| it.kind == body.kind && it.name == body.name) {
+                Some(same) => {
+                    same.free.0.extend(body.free.0);
+                    same.contact.0.extend(body.contact.0);
+                }
+                None => bodies.push(body),
+            }
+        }
+        bodies.sort_by_key(|body| body.kind);
+        let per_minute = || to_tenths(partings.total() as f64 * 60.0 / seconds);
+        Self {
+            seconds: (seconds * 1e3).round() / 1e3,
+            partings_per_minute: (seconds > 0.0).then(per_minute),
+            partings_after: partings,
+            bodies,
+        }
+    }
+
+    /// Returns the agreement over several matches.
+    pub(super) fn pooled<'a>(matches: impl Iterator<Item = &'a Self>) -> Self {
+        let mut seconds = 0.0;
+        let mut sum = PartingCounts::default();
+        let mut bodies = Vec::new();
+        for paths in matches {
+            seconds += paths.seconds;
+            sum.nothing += paths.partings_after.nothing;
+            sum.robot += paths.partings_after.robot;
+            sum.obstacle += paths.partings_after.obstacle;
+            sum.ball += paths.partings_after.ball;
+            sum.wall += paths.partings_after.wall;
+            bodies.extend_from_slice(&paths.bodies);
+        }
+        Self::new(seconds, sum, bodies)
+    }
+
+    /// Returns the errors of each robot.
+    pub fn robots(&self) -> impl Iterator<Item = &BodyErrors> {
+        self.bodies.iter().filter(|body| body.kind == BodyKind::Robot)
+    }
+}
+
+pub(super) fn to_tenths(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
+}

@@ -1,0 +1,139 @@
+//! Finds the strategy that played a seat of a floor match.
+//!
+//! A replay only chooses among the built-in strategies and the files that the user has offered. It
+//! is never taken to name a path.
+
+use std::path::{Path, PathBuf};
+
+use botfield_core::files::{read_lossy, unreadable};
+use botfield_core::{Error, Playable, Result};
+
+use crate::strategy::{
+    Language, Package, StrategyIdentity, StrategySource, StrategySpec, printable,
+};
+
+/// The size of the largest source that is looked into, in mebibytes.
+const MAX_SOURCE_MIB: u64 = 16;
+
+/// What is known of the strategy in one seat.
+#[derive(Debug, Clone, PartialEq)]
+pub(super) struct SeatStrategy<'a> {
+    pub name: &'a str,
+    /// What it was, if the replay says so.
+    pub identity: Option<&'a StrategyIdentity>,
+    /// Its package, if it is a contest's submission.
+    pub package: Option<&'a Path>,
+}
+
+/// The strategies' files that the user has offered, each with the name that it plays under.
+#[derive(Debug, Default)]
+pub struct StrategyFiles(Vec<(String, PathBuf)>);
+
+impl StrategyFiles {
+    /// Lists the `named` files, and the strategies that lie directly in the named folders.
+    pub fn list(named: &[PathBuf]) -> Result<Self> {
+        let mut files = Vec::new();
+        for path in named {
+            if !path.metadata().map_err(|error| unreadable(path, &error))?.is_dir() {
+                // The dot keeps a file called `hunter` from being taken for the built-in.
+                files.push((name_of(path)?, Path::new(".").join(path)));
+                continue;
+            }
+            let entries = path.read_dir().map_err(|error| unreadable(path, &error))?;
+            let mut found: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+            found.sort();
+            let strategies = found.into_iter().filter(|file| looks_like_strategy(file));
+            files.extend(strategies.filter_map(|file| Some((name_of(&file).ok()?, file))));
+        }
+        Ok(Self(files))
+    }
+
+    /// Builds the strategy that played a seat. The error says why it can't play again.
+    pub(super) fn find<G: Playable>(&self, seat: &SeatStrategy<'_>) -> Result<StrategySpec<G>> {
+        if let Some(package) = seat.package {
+            return StrategySpec::find_without_debugging(package);
+        }
+        let name = seat.name;
+        let files: Vec<&Path> = self
+            .0
+            .iter()
+            .filter(|(known, _)| known == name)
+            .map(|(_, path)| path.as_path())
+            .collect();
+        let missing = || {
+            Error::input(format!("the strategy `{name}` wasn't given"))
+                .hint("name its file, or the folder that holds it, with --strategy")
+        };
+        let not_repeatable = |who: &str| {
+            Error::input(format!("{who} played, who can't play again"))
+                .hint("to compare results, play the floor match with a file or a built-in strategy")
+        };
+        match (seat.identity, name, &files[..]) {
+            (Some(StrategyIdentity::Keyboard), ..) | (None, "keyboard", []) => {
+                Err(not_repeatable("a person at the keyboard"))
+            }
+            (Some(StrategyIdentity::Remote), ..) | (None, "remote", []) => {
+                Err(not_repeatable("a remote client"))
+            }
+            (Some(StrategyIdentity::BuiltIn), ..) => built_in(name).unwrap_or_else(|| {
+                Err(Error::input(format!("this botfield has no built-in strategy `{name}`")))
+            }),
+            (None, _, []) => built_in(name).unwrap_or_else(|| Err(missing())),
+            (Some(StrategyIdentity::File { .. }), _, []) => Err(missing()),
+            (Some(identity @ StrategyIdentity::File { hash }), ..) if !hash.is_empty() => {
+                let mut versions = files.iter().filter_map(|file| build::<G>(file).ok());
+                match versions.find(|spec| spec.identity() == *identity) {
+                    Some(spec) => Ok(spec),
+                    None => build::<G>(files[0]).and(Err(changed(files[0]))),
+                }
+            }
+            (_, _, [file]) => build(file),
+            _ => Err(Error::input(format!("several files are called `{name}`"))
+                .hint("name only the one that played with --strategy")),
+        }
+    }
+}
+
+fn built_in<G: Playable>(name: &str) -> Option<Result<StrategySpec<G>>> {
+    let is_built_in = name == "idle" || G::built_ins().iter().any(|(known, _)| *known == name);
+    is_built_in.then(|| StrategySpec::find_without_debugging(name.as_ref()))
+}
+
+fn build<G: Playable>(file: &Path) -> Result<StrategySpec<G>> {
+    let spec = StrategySpec::find_without_debugging(file)?;
+    if matches!(spec.kind, StrategySource::Broken(_)) {
+        return Err(Error::input(format!("{} doesn't compile", file.display()))
+            .hint("`botfield check` shows why"));
+    }
+    Ok(spec)
+}
+
+fn changed(file: &Path) -> Error {
+    Error::input(format!("{} has changed since the match", file.display()))
+        .hint("name the version that played with --strategy, under the same file name")
+}
+
+fn is_package(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(Package::EXTENSION))
+}
+
+/// Returns the name that a strategy's file plays under.
+fn name_of(path: &Path) -> Result<String> {
+    if is_package(path) {
+        return Package::read(path).map(|package| package.name);
+    }
+    Ok(printable(&path.file_stem().unwrap_or_default().to_string_lossy()))
+}
+
+/// Returns whether a file in a folder may be run as a strategy. A replay picks by name, and must
+/// not be able to pick a script or a program that merely lies in the same folder.
+fn looks_like_strategy(path: &Path) -> bool {
+    let defines_move = |source: String| source.lines().any(|line| line.starts_with("def move("));
+    path.is_file()
+        && match Language::of(path) {
+            Some(Language::Python) => read_lossy(path, MAX_SOURCE_MIB).is_ok_and(defines_move),
+            // These are linked with the SDK, which fails for any other program.
+            Some(Language::Cpp | Language::Rust) => true,
+            None => is_package(path),
+        }
+}
