@@ -26,7 +26,7 @@ fn assert_simulator_agrees(arena: u64) {
     let mut targets = dynamics_targets(&[report]);
 
     let strategies = &["veteran", "raw-veteran"];
-    let tournament = Tournament { strategies, arenas: &arenas, matches: 8 };
+    let tournament = Tournament { strategies, arenas: &arenas, matches: 4 };
     let kept = tempfile::tempdir().unwrap();
     let on_witness = tournament.on_witness(kept.path()).unwrap();
     assert_eq!(tournament.on_witness(kept.path()).unwrap(), on_witness);

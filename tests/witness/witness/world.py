@@ -82,6 +82,12 @@ class World:
             math.atan2(2 * (w * k + i * j), 1 - 2 * (j * j + k * k)) - ago * qvel[rate + 5],
         )
 
+    def frames(self) -> list[tuple[Any, Any]]:
+        """Each body's position and rotation matrix, in three dimensions."""
+        mujoco.mj_kinematics(self.model, self.data)
+        bodies = [self.data.body(name) for name in self.names]
+        return [(body.xpos.copy(), body.xmat.reshape(3, 3).copy()) for body in bodies]
+
     def run(self, powers: Sequence[list[float]], seconds: float) -> None:
         for _ in range(round(seconds / TIME_STEP)):
             self.step(powers)

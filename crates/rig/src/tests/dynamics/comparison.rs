@@ -10,8 +10,8 @@ use std::time::Duration;
 use botfield_control::Profile;
 use botfield_core::samples::TICK;
 use botfield_core::{
-    Briefing, Fault, Game, IEnvironment, MatchSnapshot, Observer, Playable, SettingsSources,
-    ShotStatistics, Strategy, wrap_angle,
+    Briefing, Fault, Game, IEnvironment, MatchSnapshot, Observer, SettingsSources, Strategy,
+    wrap_angle,
 };
 use botfield_games::duel::{Action, CLASSIC, Duel, UnitAction, View};
 use botfield_runtime::MatchRunner;
@@ -24,9 +24,6 @@ use crate::Rig;
 use crate::devices::{self, ConnectedSite};
 use crate::plant::SharedPlant;
 use crate::tests::arena_on;
-
-/// Every built-in strategy but `idle`, which never fires.
-pub const SHOOTERS: [&str; 5] = ["random", "naive", "hunter", "dodger", "ambusher"];
 
 /// Where a match is played.
 #[derive(Clone, Copy, PartialEq)]
@@ -59,27 +56,27 @@ fn built_in(name: &str) -> Entrant<Duel> {
     StrategySpec::find(name.as_ref(), debug).unwrap().entrant("duel").unwrap()
 }
 
-/// Plays one match. Returns the finished game, and the first robot's heading at each tick.
+/// Plays one match. Returns the first robot's heading at each tick.
 fn play_in(
     environment_kind: TestEnvironment,
     profile: &Profile,
     settings: &str,
     seed: u64,
     entrants: [Entrant<Duel>; 2],
-) -> (Duel, Vec<f64>) {
+) -> Vec<f64> {
     fn run(
         game: Duel,
         environment: impl IEnvironment,
         seed: u64,
         entrants: [Entrant<Duel>; 2],
         plant: Option<SharedPlant>,
-    ) -> (Duel, Vec<f64>) {
+    ) -> Vec<f64> {
         let header =
             ReplayHeader::new("duel", &game, EnvironmentKind::Sim, seed, Profile::ideal()).unwrap();
         let mut runner = MatchRunner::new(game, environment, header).unwrap().wait_limit(60.0);
         let mut headings = Headings { plant, angles: Vec::new() };
         runner.run(entrants.into(), &mut [&mut headings]).unwrap();
-        (runner.state().game().clone(), headings.angles)
+        headings.angles
     }
     let profile =
         if environment_kind == TestEnvironment::Ideal { Profile::ideal() } else { profile.clone() };
@@ -106,25 +103,6 @@ fn play_in(
     run(game, arena_on(site, profile, hardware), seed, entrants, Some(plant))
 }
 
-/// Plays a strategy against itself until at least `shots` are fired, and returns the totals.
-pub fn pooled_shot_statistics(
-    environment_kind: TestEnvironment,
-    profile: &Profile,
-    name: &str,
-    shots: u64,
-) -> ShotStatistics {
-    let mut total = ShotStatistics::default();
-    // Each rig gets its own range of seeds.
-    let mut seed = 1000 * profile.rig_seed.unwrap();
-    while total.shots < shots {
-        let (game, _) =
-            play_in(environment_kind, profile, "duration: 20", seed, [name; 2].map(built_in));
-        total = [total, game.shot_statistics(0), game.shot_statistics(1)].into_iter().sum();
-        seed += 1;
-    }
-    total
-}
-
 /// Returns settings in which the first robot begins `angle` radians off its target, along +x.
 fn aiming_settings(seconds: f64, angle: f64) -> String {
     format!(
@@ -136,7 +114,7 @@ fn aiming_settings(seconds: f64, angle: f64) -> String {
 /// degrees, and its period in seconds. Both are 0 if it doesn't oscillate.
 pub fn measure_oscillation(environment_kind: TestEnvironment, profile: &Profile) -> [f64; 2] {
     const PEAKS: usize = 6;
-    let (_, headings) = play_in(
+    let headings = play_in(
         environment_kind,
         profile,
         &aiming_settings(5.0, 1.57),
@@ -191,7 +169,7 @@ pub fn measure_settling(profile: &Profile) -> [f64; 2] {
             name: "naive".into(),
             strategy: Box::new(OnPredictedPoses(built_in("naive").strategy)),
         };
-        let (_, headings) = play_in(
+        let headings = play_in(
             TestEnvironment::Rig,
             profile,
             &aiming_settings(3.0, angle),

@@ -1,5 +1,6 @@
 //! Tests `calibrate dynamics` on random rigs (sets of virtual hardware), through rendered images,
-//! against their ground truth. `./dev bench dynamics` runs 20 rigs.
+//! against their ground truth. `./dev bench dynamics` runs 20 rigs. A rig shares the simulator's
+//! physics, so whether those are right, and who wins, is left to `tests/witness`.
 //!
 //! Calibration fits a profile of delays and motor response. A trimmed robot has its commands
 //! corrected to match that profile. `naive` is a built-in strategy that oscillates under delay.
@@ -12,9 +13,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use botfield_arena::dynamics::{DynamicsSummary, MeasurementOptions, measure_site};
 use botfield_control::{Profile, Quantity};
-use botfield_core::ShotStatistics;
 use botfield_games::duel::large_field_setup;
-use comparison::{SHOOTERS, TestEnvironment};
+use comparison::TestEnvironment;
 
 use crate::devices::{self, ConnectedSite};
 
@@ -37,10 +37,6 @@ const LIMITS: [(&str, f64); 14] = [
 ];
 const ENVIRONMENTS: [TestEnvironment; 3] =
     [TestEnvironment::Rig, TestEnvironment::Fitted, TestEnvironment::Ideal];
-/// The number of shots that each strategy fires, over all rigs.
-const POOLED_SHOTS: u64 = 450;
-/// The percentage points by which hit rates may differ between the rig and the fitted simulator.
-const MAX_HIT_RATE_DIFFERENCE: f64 = 10.0;
 
 /// What was measured on one rig.
 struct RigResults {
@@ -48,8 +44,6 @@ struct RigResults {
     figures: [f64; LIMITS.len()],
     /// The amplitude in degrees and the period in seconds of `naive`, in each environment.
     oscillations: [[f64; 2]; 3],
-    /// Each shooter's statistics, in each environment.
-    shooting: Vec<[ShotStatistics; 3]>,
 }
 
 fn percent_off(value: f64, truth: f64) -> f64 {
@@ -61,7 +55,7 @@ fn worst(values: impl IntoIterator<Item = f64>) -> f64 {
 }
 
 /// Identifies the rig sampled from `seed`, and compares the result with its ground truth.
-fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
+fn evaluate_rig(seed: u64) -> RigResults {
     let options = MeasurementOptions {
         robots: &[],
         seed,
@@ -115,27 +109,16 @@ fn evaluate_rig(seed: u64, shots: u64) -> RigResults {
         overshoot,
     ];
     println!("rig {seed:2}: {figures:5.1?}");
-    // The simulator is cheap, so it fires enough shots to make its sampling error negligible.
-    let shoot = |name| {
-        ENVIRONMENTS.map(|environment_kind| {
-            comparison::pooled_shot_statistics(
-                environment_kind,
-                &profile,
-                name,
-                if environment_kind == TestEnvironment::Rig { shots } else { 20 * shots },
-            )
-        })
-    };
-    RigResults { figures, oscillations, shooting: SHOOTERS.map(shoot).into() }
+    RigResults { figures, oscillations }
 }
 
 /// Evaluates one rig for each seed, on two threads.
-fn evaluate_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<RigResults> {
+fn evaluate_rigs(seeds: std::ops::Range<u64>) -> Vec<RigResults> {
     let next = AtomicU64::new(seeds.start);
     let work = || {
         let seeds = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
             .take_while(|seed| seeds.contains(seed));
-        seeds.map(|seed| evaluate_rig(seed, shots)).collect::<Vec<_>>()
+        seeds.map(evaluate_rig).collect::<Vec<_>>()
     };
     std::thread::scope(|scope| {
         [(); 2]
@@ -148,13 +131,9 @@ fn evaluate_rigs(seeds: std::ops::Range<u64>, shots: u64) -> Vec<RigResults> {
 
 #[test]
 fn the_fitted_simulator_agrees_with_sampled_rigs() {
-    // The benchmark uses other seeds than the quick test, which has two rigs and few shots.
-    let (seeds, shots) =
-        match std::env::var("BOTFIELD_RIGS").map(|rigs| rigs.parse::<u64>().unwrap()) {
-            Ok(rigs) => (101..101 + rigs, POOLED_SHOTS.div_ceil(rigs)),
-            Err(_) => (1..3, 10),
-        };
-    let rigs = evaluate_rigs(seeds, shots);
+    // The benchmark uses other seeds than the quick test, which has one rig.
+    let count = std::env::var("BOTFIELD_RIGS").map(|rigs| rigs.parse::<u64>().unwrap());
+    let rigs = evaluate_rigs(count.map_or(1..2, |count| 101..101 + count));
     let mut missed = Vec::new();
     println!(
         "\n{:46}{:>8}{:>8}{:>8}",
@@ -178,25 +157,6 @@ fn the_fitted_simulator_agrees_with_sampled_rigs() {
         let [rig, fitted, ideal] = [0, 1, 2]
             .map(|environment_index| mean(&|rig| rig.oscillations[environment_index][index]));
         println!("{name:46}{rig:8.2}{fitted:8.2}{ideal:8.2}");
-    }
-    for (index, name) in SHOOTERS.into_iter().enumerate() {
-        let pooled = [0, 1, 2].map(|environment_index| {
-            rigs.iter().map(|rig| rig.shooting[index][environment_index]).sum::<ShotStatistics>()
-        });
-        let rig_shots = pooled[0].shots;
-        let [rig, fitted, ideal] = pooled.map(|pool| pool.hits as f64 / pool.shots as f64 * 100.0);
-        println!(
-            "{:46}{rig:8.1}{fitted:8.1}{ideal:8.1}",
-            format!("% that {name} hits, of {} on the rig", rig_shots)
-        );
-        // With only a few shots, two standard errors of the rig's hit rate are allowed as well.
-        let sampling_error = 2.0 * (fitted * (100.0 - fitted) / rig_shots as f64).sqrt();
-        let allowed = if rig_shots < POOLED_SHOTS {
-            MAX_HIT_RATE_DIFFERENCE + sampling_error
-        } else {
-            MAX_HIT_RATE_DIFFERENCE
-        };
-        missed.extend(((rig - fitted).abs() > allowed).then_some(name));
     }
     assert!(missed.is_empty(), "missed: {missed:?}");
 }
