@@ -19,7 +19,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-sys.path[:0] = [str(Path(__file__).resolve().parents[1] / part) for part in ("", "tests/robots")]
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests" / "robots"))
 
 from support import BOTFIELD  # type: ignore[import-not-found]
 from thymio_playground import TCP_LINKS, Playground, in_namespace  # type: ignore[import-not-found]
