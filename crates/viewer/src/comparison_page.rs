@@ -8,7 +8,7 @@ use botfield_arena::report_page::{
 use botfield_core::Vec2;
 use botfield_core::paint::escape_markup;
 use botfield_runtime::comparison::{
-    BodyErrors, BodyKind, Comparison, MatchSummary, PairingResult, PathErrors, ResultVerdict,
+    Agreement, BodyErrors, BodyKind, Comparison, MatchSummary, PairingResult, PathErrors,
     share_interval,
 };
 
@@ -37,21 +37,18 @@ pub fn render_comparison(comparison: &Comparison) -> String {
     }
 
     html += "<h2>Results</h2>\n";
-    let show = if results.verdict == ResultVerdict::Disagree { warning } else { paragraph };
-    html += &show(&results.sentences().join(" "));
+    html += &verdict_paragraph(results.verdict, &results.sentences());
     if !results.pairings.is_empty() {
         html +=
             "<h3>How often the simulator's likeliest outcome came about, with 95% intervals</h3>";
         html += &legend(&RESULT_CURVES);
         html += &grid("strips", results.pairings.iter().map(pairing_plot));
     }
-    html.extend(left_out.iter().map(|entry| {
-        warning(&format!("Left out: {}", entry.to_string().replace("\n    ", ". To mend it: ")))
-    }));
+    html.extend(left_out.iter().map(|entry| warning(&format!("Left out: {entry}"))));
     html.extend(notes.iter().map(|note| paragraph(note)));
 
     html += "<h2>Paths</h2>\n";
-    html.extend(paths.sentences().iter().map(|line| paragraph(line)));
+    html += &verdict_paragraph(paths.verdict, &paths.sentences());
     html += &table(paths.table());
     let moved: Vec<&BodyErrors> =
         paths.bodies.iter().filter(|body| body.free.0.len() + body.contact.0.len() > 0).collect();
@@ -66,6 +63,11 @@ pub fn render_comparison(comparison: &Comparison) -> String {
         html += &path_plots("In contacts", &body.contact);
     }
     html + PAGE_END
+}
+
+fn verdict_paragraph(verdict: Agreement, sentences: &[String]) -> String {
+    let text = sentences.join(" ");
+    if verdict == Agreement::Disagree { warning(&text) } else { paragraph(&text) }
 }
 
 fn grid(class: &str, figures: impl Iterator<Item = String>) -> String {

@@ -46,6 +46,7 @@ fn a_floor_that_is_as_its_profile_says_needs_nothing() {
     for seed in 1..=3 {
         let comparison = compare_duel(&Floor::as_measured(), "duration: 40", seed);
         assert_eq!(only_advice(&comparison, "nothing")["command"], Value::Null);
+        assert_eq!(comparison["paths"]["verdict"], "agree");
         assert!(free_errors(&comparison).iter().all(|error| *error < 6.0), "{comparison}");
     }
 }
@@ -56,7 +57,7 @@ fn a_slow_robot_is_named_and_the_other_is_left_alone() {
     let comparison = compare_duel(&floor, OPEN_FIELD, 1);
     let advice = only_advice(&comparison, "robot");
     assert_figure(advice, "Robot \"red\" drives ", 12.0, 1.0);
-    assert_says(&advice["text"], &["% too slowly"]);
+    assert!(advice["text"].as_str().unwrap().ends_with("% too slowly."), "{advice}");
     assert_eq!(advice["command"], MEASURE_ALL.replace("--profile", "--robot red --profile"));
     let [red, blue] = free_errors(&comparison);
     assert!(red > 15.0 && blue < 6.0, "{red} {blue}");
@@ -80,6 +81,14 @@ fn a_late_camera_and_a_late_link_both_make_everything_late() {
         assert_says(&advice["text"], &["ms later"]);
         assert_eq!(advice["command"], MEASURE_ALL);
     }
+}
+
+#[test]
+fn errors_with_no_steady_cause_are_said_to_have_none() {
+    let comparison = compare_duel(&Floor::with_true(Quantity::CommandLoss, 0.9), OPEN_FIELD, 1);
+    let advice = &comparison["advice"];
+    assert!(advice.to_string().contains("more than any steady error"), "{advice}");
+    assert_eq!(comparison["paths"]["verdict"], "disagree");
 }
 
 #[test]

@@ -11,27 +11,30 @@ use crate::support::TestFolder;
 fn the_right_profile_is_borne_out_and_one_with_no_delay_is_found_wrong() {
     let folder = TestFolder::new();
     let floor = Floor::as_measured();
-    let mut hunter_wins = 0;
-    for seed in 0..10 {
-        let hunters_seat = seed % 2;
-        let mut seats = ["naive"; 2];
-        seats[hunters_seat] = "hunter";
-        let rules = (&duel::CLASSIC, "duration: 10");
+    let mut wins = 0;
+    for seed in 0..16 {
+        let naives_seat = seed % 2;
+        let mut seats = ["idle"; 2];
+        seats[naives_seat] = "naive";
+        let rules = (&duel::CLASSIC, "duration: 6\nobstacles: { count: 0 }");
         let report = floor.play(&folder, &seed.to_string(), rules, seats, seed as u64);
-        hunter_wins += usize::from(report.winner == Some(hunters_seat));
+        wins += usize::from(report.winner == Some(naives_seat));
     }
-    let results = &folder.run_json("compare . --matches 20")["results"];
+    let right = folder.run_json("compare . --matches 32");
+    let results = &right["results"];
     assert_eq!(
         [&results["verdict"], &results["matches"]],
-        [&json!("agree"), &json!(10)],
+        [&json!("agree"), &json!(16)],
         "{results}"
     );
-    assert_eq!(column(&results["pairings"], "teams"), [&json!(["hunter", "naive"])]);
-    assert_eq!(results["pairings"][0]["floor"][0], hunter_wins);
-    assert_eq!(results["favourite_won"], hunter_wins);
+    assert_eq!(column(&results["pairings"], "teams"), [&json!(["naive", "idle"])]);
+    assert_eq!(results["pairings"][0]["floor"][0], wins);
+    assert_ne!(right["paths"]["verdict"], "disagree");
 
-    let wrong = folder.run_json("compare . --matches 20 --profile ideal");
-    assert_eq!(wrong["results"]["verdict"], "disagree", "{wrong}");
+    let wrong = folder.run_json("compare . --matches 32 --profile ideal");
+    assert_eq!(wrong["results"]["verdict"], "disagree", "{}", wrong["results"]);
+    assert_eq!(wrong["results"]["favourite_won"], wins, "with no delay, naive is the favourite");
+    assert_eq!(wrong["paths"]["verdict"], "disagree");
     assert_eq!(wrong["advice"][0]["kind"], "unmeasured");
 
     let few = folder.run("compare 0.mcap 1.mcap --matches 10").assert_exit_code(0);
@@ -51,4 +54,33 @@ fn robomaster_on_a_table_is_compared_too() {
     let comparison = folder.run_json("compare a.mcap --matches 2");
     assert_eq!(column(&comparison["results"]["pairings"], "game"), ["robomaster-table"]);
     assert_eq!(comparison["paths"]["seconds"], 5.0);
+}
+
+/// Run it with `--ignored --nocapture` to see the counts.
+#[test]
+#[ignore = "it plays two thousand matches"]
+fn floors_that_are_as_measured_are_seldom_accused_of_anything() {
+    const FLOORS: usize = 40;
+    const STRATEGIES: [&str; 7] =
+        ["naive", "hunter", "dodger", "ambusher", "scavenger", "veteran", "random"];
+    let mut wrong_results = 0;
+    let mut needless_advice = 0;
+    for floor in 0..FLOORS {
+        let folder = TestFolder::new();
+        let pair =
+            [floor, floor + floor / STRATEGIES.len()].map(|it| STRATEGIES[it % STRATEGIES.len()]);
+        for seed in (0..6).map(|index| (floor * 6 + index) as u64) {
+            let rules = (&duel::DEFINITION, "duration: 15");
+            Floor::as_measured().play(&folder, &seed.to_string(), rules, pair, seed);
+        }
+        let comparison = folder.run_json("compare .");
+        wrong_results += usize::from(comparison["results"]["verdict"] == "disagree");
+        let commands = column(&comparison["advice"], "command");
+        if commands.iter().any(|command| !command.is_null()) {
+            needless_advice += 1;
+            println!("{pair:?}: {}", comparison["advice"]);
+        }
+    }
+    println!("of {FLOORS} floors: {wrong_results} disagree, {needless_advice} get advice");
+    assert!(wrong_results.max(needless_advice) <= FLOORS / 20);
 }

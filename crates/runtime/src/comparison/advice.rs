@@ -5,11 +5,12 @@
 use botfield_control::{Estimate, Origin};
 use serde::Serialize;
 
+use super::Agreement;
 use super::commands::Commands;
 use super::floor_match::{Evidence, FloorMatch, NamedProfile};
 use super::paths::{BodyErrors, PathAgreement};
 use super::response::{Response, ResponseSums};
-use super::results::{ResultAgreement, ResultVerdict};
+use super::results::ResultAgreement;
 use super::statistics::{PairedValues, ValuePair};
 
 /// The standard errors by which a difference must exceed zero. Many are tested, on few samples.
@@ -26,10 +27,8 @@ const MIN_VEER: f64 = 0.15;
 const MIN_SLIDE: f64 = 0.2;
 /// The least share by which ticks are too long that matters.
 const MIN_LATENESS: f64 = 0.03;
-/// A fitted robot's error in free driving is below this even if it coasts, in millimetres.
-const MAX_FITTED_ERROR_MM: f64 = 20.0;
-/// The fewest predictions from which a robot's error is judged.
-const MIN_PREDICTIONS: usize = 5;
+/// If more than this share of a robot's squared errors has no steady cause, the advice says so.
+const MAX_UNEXPLAINED: f64 = 0.3;
 
 /// What a piece of advice is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -47,6 +46,8 @@ pub enum AdviceKind {
     Obstacles,
     /// The ball rolls or bounces otherwise.
     Ball,
+    /// Ghosts part often, for no cause that was found.
+    Paths,
     /// The results differ, although the paths don't.
     Results,
     /// Robots drove too little to be judged.
@@ -98,7 +99,7 @@ pub(super) fn advise(
     let common_delay = common_delay(&robots);
     advice.extend(common_delay.map(|delay| {
         let text = format!(
-            "Every robot {}. A camera's settings, the network or this computer's load may have changed.",
+            "Every robot {}. The cause may be a camera's settings, the network, the computer's load or the motors.",
             describe_delay(delay)
         );
         Advice::new(AdviceKind::Delay, text, Some(commands.measure_all()))
@@ -122,7 +123,19 @@ pub(super) fn advise(
     }
     advice.extend(sliding_and_rolling(&evidence, &commands));
 
-    if advice.is_empty() && results.verdict == ResultVerdict::Disagree {
+    // Measuring everything covers each robot.
+    if advice.iter().any(|it| it.robot.is_none() && it.command.is_some()) {
+        advice
+            .iter_mut()
+            .filter_map(|it| it.command.as_mut())
+            .for_each(|it| *it = commands.measure_all());
+    }
+
+    if advice.is_empty() && paths.verdict == Agreement::Disagree {
+        let text = "Ghosts part often with nothing in the way, and no single cause stands out.";
+        advice.push(Advice::new(AdviceKind::Paths, text, Some(commands.measure_all())));
+    }
+    if advice.is_empty() && results.verdict == Agreement::Disagree {
         let text = "The results differ, and the paths show no cause. A strategy may hang on errors \
                     too small to measure, or answer too late on the floor.";
         advice.push(Advice::new(AdviceKind::Results, text, Some(commands.check_strategy())));
@@ -193,7 +206,7 @@ impl<'a> RobotEvidence<'a> {
     ) -> Vec<String> {
         let mut findings = Vec::new();
         findings.extend(is_missing.then(|| "isn't in the profile".into()));
-        if let Some(Response { extra_delay, extra_speed, extra_turn, veer }) = self.response {
+        if let Some(Response { extra_delay, extra_speed, extra_turn, veer, .. }) = self.response {
             let too = |share: f64| {
                 format!(
                     "{:.0}% too {}",
@@ -212,24 +225,17 @@ impl<'a> RobotEvidence<'a> {
                 notable(extra_delay, MIN_DELAY).filter(|_| !is_delay_common).map(describe_delay),
             );
         }
-        if findings.is_empty() && !is_delay_common {
-            let notice = self.notice.filter(|_| is_own_profile);
-            findings.extend(
-                notice.map(|notice| format!("was found wanting by the arena: it {notice}")),
-            );
-            let is_judged = self.errors.free.0.len() >= MIN_PREDICTIONS;
-            let error = self
-                .errors
-                .free
-                .error_mm()
-                .filter(|error| is_judged && *error > MAX_FITTED_ERROR_MM);
-            findings.extend(error.map(|error| {
-                format!(
-                    "is missed by {error:.0} mm in free driving, with no steady cause. Check its \
-                     battery, wheels and link first"
-                )
-            }));
-        }
+        let has_cause = is_delay_common || !findings.is_empty();
+        let notice = self.notice.filter(|_| is_own_profile && !has_cause);
+        findings.extend(notice.map(|notice| format!("{notice}, as the arena noticed during play")));
+        let is_explained =
+            has_cause && self.response.is_some_and(|it| it.unexplained < MAX_UNEXPLAINED);
+        findings.extend(self.errors.excessive_error_mm().filter(|_| !is_explained).map(|error| {
+            format!(
+                "is mispredicted by {error:.0} mm, more than any steady error of speed, turn or \
+                 delay explains. Check its battery, wheels and link first"
+            )
+        }));
         findings
     }
 }

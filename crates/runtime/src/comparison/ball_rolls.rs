@@ -94,7 +94,7 @@ fn restitution(
         return None;
     }
     let wall = setup.walls[wall];
-    let normal = wall.shape.offset_from(wall.pose, arrival.pose.position()).try_normalize()?;
+    let normal = -wall.shape.offset_from(wall.pose, arrival.pose.position()).try_normalize()?;
     let from = before.iter().rposition(|it| it.time <= arrival.time - VELOCITY_SECONDS)?;
     let incoming = TimedVelocity::of(&before[from..])?;
     let outgoing = TimedVelocity::of(windows(after, VELOCITY_SECONDS).next()?)?;

@@ -4,7 +4,7 @@
 //! second of it is laid onto the pose that was measured at that second's start.
 
 use botfield_control::Profile;
-use botfield_core::{Pose, direction, wrap_angle};
+use botfield_core::{Pose, direction};
 use botfield_sim::Ghost;
 
 use super::paths::{PREDICTION_SECONDS, PathErrors, PathPrediction};
@@ -100,13 +100,10 @@ impl GhostPath {
         let ghost_start = self.pose(start.time);
         let rotation = start.pose.angle - ghost_start.angle;
         let predict = |sample: &TimedPose| {
-            let ghost = self.pose(sample.time);
-            let moved = direction(rotation).rotate(ghost.position() - ghost_start.position());
-            Pose::at(start.pose.position() + moved, wrap_angle(ghost.angle + rotation))
+            let moved = self.pose(sample.time).position() - ghost_start.position();
+            start.pose.position() + direction(rotation).rotate(moved)
         };
-        let measured: Vec<Pose> = window.iter().map(|sample| sample.pose).collect();
-        let predicted: Vec<Pose> = window.iter().map(predict).collect();
-        let is_robot = true;
-        PathPrediction::if_moving(&measured, &predicted, is_robot)
+        let measured = window.iter().map(|sample| sample.pose.position()).collect();
+        PathPrediction::if_moving(measured, window.iter().map(predict).collect())
     }
 }

@@ -27,7 +27,7 @@ use botfield_core::Error;
 pub use floor_match::{ContestEntry, FloorMatch, NamedProfile};
 pub use pairing::{Pairing, SimulationOptions};
 pub use paths::{BodyErrors, BodyKind, PathAgreement, PathErrors, PathPrediction};
-pub use results::{PairingResult, ResultAgreement, ResultVerdict};
+pub use results::{PairingResult, ResultAgreement};
 use serde::Serialize;
 pub use statistics::share_interval;
 pub use strategy_files::StrategyFiles;
@@ -49,6 +49,18 @@ pub struct Comparison {
     pub left_out: Vec<LeftOut>,
     /// What else the reader should know.
     pub notes: Vec<String>,
+}
+
+/// What the floor says of the simulator.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Agreement {
+    /// The floor bears the simulator out.
+    Agree,
+    /// Chance doesn't explain the difference.
+    Disagree,
+    /// There is too little from the floor to tell.
+    TooFew,
 }
 
 /// One floor match's result and prediction errors.

@@ -1,16 +1,23 @@
 //! The errors of the simulator's one-second predictions, for one match or for many.
 
+use botfield_core::Vec2;
 use botfield_core::statistics::rms;
-use botfield_core::{Pose, Vec2, wrap_angle};
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
+
+use super::Agreement;
 
 /// How far ahead a path is predicted, in seconds.
 pub(super) const PREDICTION_SECONDS: f64 = 1.0;
 /// A body has moved if it gets this many metres from where it was.
 const MIN_TRAVEL: f64 = 0.03;
-/// A robot has also moved if it turns through this many radians.
-const MIN_TURN: f64 = 0.3;
+/// A fitted robot's error in free driving is below this even if it coasts, in millimetres.
+const MAX_FITTED_ERROR_MM: f64 = 20.0;
+/// The fewest predictions or partings that are judged.
+const MIN_SAMPLES: usize = 5;
+/// A fitted robot's ghost parts less often than this in a minute with nothing in the way. This
+/// finds errors of heading too, which the position of a robot that turns on the spot doesn't show.
+const MAX_FITTED_PARTINGS: f64 = 15.0;
 
 /// One second of a body's path, from one starting pose.
 #[derive(Debug, Clone)]
@@ -22,17 +29,12 @@ pub struct PathPrediction {
 }
 
 impl PathPrediction {
-    /// Returns the prediction, unless the body stands still in both paths. That is easy to predict,
+    /// Returns the prediction, unless the body stays in place in both paths. That is easy to predict,
     /// and would hide the errors of the rest.
-    pub(super) fn if_moving(measured: &[Pose], predicted: &[Pose], is_robot: bool) -> Option<Self> {
-        let start = measured.first()?;
-        let has_moved = |pose: &Pose| {
-            pose.position().distance(start.position()) > MIN_TRAVEL
-                || (is_robot && wrap_angle(pose.angle - start.angle).abs() > MIN_TURN)
-        };
-        let positions = |path: &[Pose]| path.iter().map(|pose| pose.position()).collect();
-        let is_moving = measured.iter().chain(predicted).any(has_moved);
-        is_moving.then(|| Self { measured: positions(measured), predicted: positions(predicted) })
+    pub(super) fn if_moving(measured: Vec<Vec2>, predicted: Vec<Vec2>) -> Option<Self> {
+        let start = *measured.first()?;
+        let is_moving = measured.iter().chain(&predicted).any(|it| it.distance(start) > MIN_TRAVEL);
+        is_moving.then_some(Self { measured, predicted })
     }
 
     /// Returns the distance between the ends of the two paths, in metres.
@@ -87,6 +89,14 @@ pub struct BodyErrors {
     pub contact: PathErrors,
 }
 
+impl BodyErrors {
+    /// Returns the error in free motion in millimetres, if it is larger than a fitted robot's.
+    pub(super) fn excessive_error_mm(&self) -> Option<f64> {
+        let is_judged = self.free.0.len() >= MIN_SAMPLES;
+        self.free.error_mm().filter(|error| is_judged && *error > MAX_FITTED_ERROR_MM)
+    }
+}
+
 /// How often ghosts have parted from their bodies, by what either had just touched.
 #[derive(Debug, Clone, Copy, Default, Serialize)]
 pub struct PartingCounts {
@@ -110,8 +120,10 @@ impl PartingCounts {
 }
 
 /// How well the simulator follows the paths of one match or of many.
-#[derive(Debug, Clone, Default, Serialize)]
+#[derive(Debug, Clone, Serialize)]
 pub struct PathAgreement {
+    /// Whether the robots drive freely as a fitted simulator would predict.
+    pub verdict: Agreement,
     /// The seconds of play.
     pub seconds: f64,
     /// How often a ghost parted from its body in a minute, or `None` if there was no play.
@@ -137,7 +149,20 @@ impl PathAgreement {
         }
         bodies.sort_by_key(|body| body.kind);
         let per_minute = || to_tenths(partings.total() as f64 * 60.0 / seconds);
+        let robots: Vec<&BodyErrors> =
+            bodies.iter().filter(|it| it.kind == BodyKind::Robot).collect();
+        let most_partings = MAX_FITTED_PARTINGS * robots.len() as f64 * seconds / 60.0;
+        let verdict = if robots.iter().any(|robot| robot.excessive_error_mm().is_some())
+            || partings.nothing > MIN_SAMPLES.max(most_partings as usize)
+        {
+            Agreement::Disagree
+        } else if robots.iter().any(|robot| robot.free.0.len() >= MIN_SAMPLES) {
+            Agreement::Agree
+        } else {
+            Agreement::TooFew
+        };
         Self {
+            verdict,
             seconds: (seconds * 1e3).round() / 1e3,
             partings_per_minute: (seconds > 0.0).then(per_minute),
             partings_after: partings,

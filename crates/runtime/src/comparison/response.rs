@@ -77,12 +77,14 @@ impl Sum for Motion {
 struct NormalEquations {
     predicted_squared: Matrix2<f64>,
     measured_by_predicted: Matrix2<f64>,
+    measured_squared: f64,
 }
 
 impl NormalEquations {
     fn add(&mut self, other: &Self, weight: f64) {
         self.predicted_squared += other.predicted_squared * weight;
         self.measured_by_predicted += other.measured_by_predicted * weight;
+        self.measured_squared += other.measured_squared * weight;
     }
 
     /// Returns the gains, and how much of the measured travel's sum of squares they explain.
@@ -91,7 +93,13 @@ impl NormalEquations {
         let inverse = (self.predicted_squared + prior).try_inverse().unwrap_or_default();
         let products = self.measured_by_predicted + prior;
         let gains = products * inverse;
-        (gains, gains.dot(&products))
+        (gains, gains.dot(&products) - prior.trace())
+    }
+
+    /// Returns the sum of the squared differences between the measured and the predicted travel.
+    fn squared_error(&self) -> f64 {
+        self.measured_squared - 2.0 * self.measured_by_predicted.trace()
+            + self.predicted_squared.trace()
     }
 }
 
@@ -106,7 +114,7 @@ pub(super) struct ResponseSums {
     wheelbase: f64,
 }
 
-/// How a robot differs from its ghost. Each value is 0 for one that doesn't.
+/// How a robot differs from its ghost. Each estimate is 0 for one that doesn't.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Response {
     /// How much later its commands show in the poses, in seconds.
@@ -117,6 +125,8 @@ pub(super) struct Response {
     pub extra_turn: Estimate,
     /// How far it turns to the left where its ghost drives straight, in radians a metre.
     pub veer: Estimate,
+    /// The share of its squared errors that these four leave unexplained.
+    pub unexplained: f64,
 }
 
 impl ResponseSums {
@@ -135,6 +145,7 @@ impl ResponseSums {
             let predicted = predicted(delay_at(index as f64)).wheel_travel(wheelbase);
             sums.predicted_squared += predicted * predicted.transpose();
             sums.measured_by_predicted += measured * predicted.transpose();
+            sums.measured_squared += measured.norm_squared();
         }
     }
 
@@ -162,7 +173,10 @@ impl ResponseSums {
                 without_each.iter().map(|it| (it[index] - values[index]).powi(2)).sum();
             Estimate::new(values[index], (squares * (count - 1.0) / count).sqrt())
         });
-        Some(Response { extra_delay, extra_speed, extra_turn, veer })
+        let as_it_is = &total[(MAX_EARLINESS / DELAY_STEP).round() as usize];
+        let explained = total.iter().map(|sums| sums.solve().1).fold(0.0, f64::max);
+        let unexplained = (as_it_is.measured_squared - explained) / as_it_is.squared_error();
+        Some(Response { extra_delay, extra_speed, extra_turn, veer, unexplained })
     }
 }
 

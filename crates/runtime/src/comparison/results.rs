@@ -6,6 +6,7 @@
 
 use serde::Serialize;
 
+use super::Agreement;
 use super::paths::to_tenths;
 use super::statistics::CountDistribution;
 
@@ -24,18 +25,6 @@ const RANGE_TAIL: f64 = 0.025;
 const PRIOR_COUNT: f64 = 0.5;
 /// No chance is taken to be nearer than this to 0 or 1.
 const MIN_CHANCE: f64 = 0.005;
-
-/// What the results say of the simulator.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum ResultVerdict {
-    /// The floor bears the simulator out.
-    Agree,
-    /// Chance doesn't explain the difference.
-    Disagree,
-    /// There are too few floor matches to tell.
-    TooFew,
-}
 
 /// One pairing's outcomes. Each list has the wins of each team, and then the draws.
 #[derive(Debug, Clone, Serialize)]
@@ -82,8 +71,11 @@ impl PairingResult {
     /// `shift`.
     fn expected_count(&self, outcome: usize, shift: f64) -> CountDistribution {
         let weight = self.simulated_matches() as f64 + PRIOR_COUNT * self.simulator.len() as f64;
-        let chance = (self.simulator[outcome] as f64 + PRIOR_COUNT) / weight + shift;
-        let chance = chance.clamp(MIN_CHANCE, 1.0 - MIN_CHANCE);
+        let simulated = (self.simulator[outcome] as f64 + PRIOR_COUNT) / weight;
+        let chance = (simulated + shift).clamp(MIN_CHANCE, 1.0 - MIN_CHANCE);
+        // A chance that is shifted toward a half is known as well as before, which takes more weight.
+        let variance_ratio = chance * (1.0 - chance) / (simulated * (1.0 - simulated));
+        let weight = (weight + 1.0) * variance_ratio.max(1.0) - 1.0;
         CountDistribution::beta_binomial(self.floor_matches(), chance, weight)
     }
 }
@@ -92,7 +84,7 @@ impl PairingResult {
 #[derive(Debug, Clone, Serialize)]
 pub struct ResultAgreement {
     /// What the results say of the simulator.
-    pub verdict: ResultVerdict,
+    pub verdict: Agreement,
     /// The number of floor matches whose results count.
     pub matches: usize,
     /// In how many of them the simulator's favourite came about.
@@ -124,11 +116,11 @@ impl ResultAgreement {
         let verdict = if expected_wins(-TOLERANCE).at_most(favourite_won) < DISAGREEMENT_LEVEL
             || pairings.iter().any(|pairing| pairing.differs)
         {
-            ResultVerdict::Disagree
+            Agreement::Disagree
         } else if expected_wins(-RULED_OUT_ERROR).at_least(favourite_won) < AGREEMENT_LEVEL {
-            ResultVerdict::Agree
+            Agreement::Agree
         } else {
-            ResultVerdict::TooFew
+            Agreement::TooFew
         };
         let expected = expected_wins(0.0);
         Self {
@@ -161,7 +153,7 @@ mod tests {
 
     impl Contest {
         /// Returns the share of drawn contests that get this verdict.
-        fn share_with(&self, verdict: ResultVerdict) -> f64 {
+        fn share_with(&self, verdict: Agreement) -> f64 {
             let mut random = Random::new(1, "contests");
             let mut draw = |matches, [win, tie]: [f64; 2]| {
                 let mut counts = vec![0; 3];
@@ -196,7 +188,7 @@ mod tests {
                     let [floor, simulator] = [chances; 2];
                     let contest =
                         Contest { pairings, floor_matches, simulated_matches, floor, simulator };
-                    let accused = contest.share_with(ResultVerdict::Disagree);
+                    let accused = contest.share_with(Agreement::Disagree);
                     assert!(accused < 0.05, "{accused}: {chances:?} {pairings} {floor_matches}");
                 }
             }
@@ -205,18 +197,18 @@ mod tests {
 
     #[test]
     fn a_wrong_simulator_is_found_and_seldom_passed() {
-        let found = |contest: Contest| contest.share_with(ResultVerdict::Disagree);
+        let found = |contest: Contest| contest.share_with(Agreement::Disagree);
         assert!(found(contest(1, 4, 0.1, 0.98)) > 0.9, "the wrong favourite");
         assert!(found(contest(10, 2, 0.5, 0.98)) > 0.9, "too sure");
         assert!(found(contest(1, 30, 1.0, 0.5)) > 0.9, "not sure enough");
-        assert!(contest(5, 2, 0.6, 0.95).share_with(ResultVerdict::Agree) < 0.05);
+        assert!(contest(5, 2, 0.6, 0.95).share_with(Agreement::Agree) < 0.05);
     }
 
     #[test]
     fn agreement_takes_enough_matches() {
-        assert_eq!(contest(1, 3, 1.0, 1.0).share_with(ResultVerdict::TooFew), 1.0);
-        assert_eq!(contest(1, 1, 0.0, 1.0).share_with(ResultVerdict::TooFew), 1.0);
-        assert_eq!(contest(0, 0, 0.0, 0.0).share_with(ResultVerdict::TooFew), 1.0);
-        assert!(contest(6, 4, 0.85, 0.85).share_with(ResultVerdict::Agree) > 0.85);
+        assert_eq!(contest(1, 3, 1.0, 1.0).share_with(Agreement::TooFew), 1.0);
+        assert_eq!(contest(1, 1, 0.0, 1.0).share_with(Agreement::TooFew), 1.0);
+        assert_eq!(contest(0, 0, 0.0, 0.0).share_with(Agreement::TooFew), 1.0);
+        assert!(contest(6, 4, 0.85, 0.85).share_with(Agreement::Agree) > 0.85);
     }
 }

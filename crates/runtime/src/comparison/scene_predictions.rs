@@ -1,7 +1,7 @@
 //! Simulates all of a match's bodies together, which predicts what happens when they touch.
 
 use botfield_control::Profile;
-use botfield_core::{Body, Pose, Setup, Touched};
+use botfield_core::{Body, Setup, Touched, Vec2};
 use botfield_sim::{Divergence, Ghost};
 
 use super::paths::{PREDICTION_SECONDS, PartingCounts, PathPrediction};
@@ -27,24 +27,23 @@ fn predict_run(recording: &Recording, run: &Run, profile: &Profile) -> Vec<Scene
     let mut start = &run.start;
     let mut predictions = Vec::new();
     for window in run.ticks.chunks_exact(ticks_per_prediction) {
-        let mut measured: Vec<Vec<Pose>> = start.bodies.iter().map(|it| vec![it.raw]).collect();
+        let mut measured: Vec<Vec<Vec2>> =
+            start.bodies.iter().map(|it| vec![it.raw.position()]).collect();
         let mut predicted = measured.clone();
         let mut end = start;
         for tick in window {
             ghost.advance(&tick.commands, &tick.sensed);
             for body in (0..setup.bodies.len()).filter(|body| tick.is_fresh[*body]) {
-                measured[body].push(tick.sensed.bodies[body].raw);
-                predicted[body].push(ghost.poses[body]);
+                measured[body].push(tick.sensed.bodies[body].raw.position());
+                predicted[body].push(ghost.poses[body].position());
             }
             end = &tick.sensed;
         }
-        for body in 0..setup.bodies.len() {
+        for (body, (measured, predicted)) in measured.into_iter().zip(predicted).enumerate() {
             let is_seen = [start, end].iter().all(|it| recording.is_in_view(&it.bodies[body]));
-            let is_robot = setup.bodies[body].is_driven();
-            let paths = PathPrediction::if_moving(&measured[body], &predicted[body], is_robot);
             let has_contact = ghost.recent_contact(body).is_some()
                 || window.iter().any(|tick| tick.is_near(body));
-            let paths = paths.filter(|_| is_seen);
+            let paths = PathPrediction::if_moving(measured, predicted).filter(|_| is_seen);
             predictions.extend(paths.map(|paths| ScenePrediction { body, has_contact, paths }));
         }
         ghost.realign_all(end);

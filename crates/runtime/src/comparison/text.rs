@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::paths::{BodyErrors, BodyKind, PathAgreement, PathErrors};
-use super::results::{PairingResult, RULED_OUT_ERROR, ResultAgreement, ResultVerdict};
-use super::{Comparison, LeftOut};
+use super::results::{PairingResult, RULED_OUT_ERROR, ResultAgreement};
+use super::{Agreement, Comparison, LeftOut};
 
 /// The most replays that are named for one cause of being left out.
 const MAX_NAMED: usize = 3;
@@ -21,16 +21,14 @@ impl ResultAgreement {
             return vec!["No result could be compared.".into()];
         }
         let verdict = match self.verdict {
-            ResultVerdict::Agree => format!(
+            Agreement::Agree => format!(
                 "The results agree. They rule out that the simulator overrates its favourites by {:.0} points.",
                 RULED_OUT_ERROR * 100.0
             ),
-            ResultVerdict::Disagree => "The results disagree, by more than chance explains.".into(),
-            ResultVerdict::TooFew => {
-                "These are too few matches to tell whether the results agree. \
+            Agreement::Disagree => "The results disagree, by more than chance explains.".into(),
+            Agreement::TooFew => "These are too few matches to tell whether the results agree. \
                 That takes about ten between unequal strategies, and more between equal ones."
-                    .into()
-            }
+                .into(),
         };
         let has_draws = self.pairings.iter().any(|it| it.favourite == it.teams.len());
         let event = if has_draws { "likeliest outcome came about in" } else { "favourite won" };
@@ -98,7 +96,7 @@ impl fmt::Display for PathErrors {
 }
 
 impl PathAgreement {
-    /// Returns the errors in a few sentences, with figures to compare them with.
+    /// Returns the verdict and the errors in a few sentences, with figures to compare them with.
     pub fn sentences(&self) -> Vec<String> {
         let free = PathErrors(self.robots().flat_map(|robot| robot.free.0.clone()).collect());
         let errors = free.error_mm().map_or_else(
@@ -111,7 +109,14 @@ impl PathAgreement {
                 )
             },
         );
-        std::iter::once(errors).chain(self.partings_sentence()).collect()
+        let verdict = match self.verdict {
+            Agreement::Agree => "The paths agree.",
+            Agreement::Disagree => "The paths disagree.",
+            Agreement::TooFew => {
+                "There is too little free driving to tell whether the paths agree."
+            }
+        };
+        [verdict.into(), errors].into_iter().chain(self.partings_sentence()).collect()
     }
 
     fn partings_sentence(&self) -> Option<String> {
@@ -160,7 +165,7 @@ impl fmt::Display for LeftOut {
         }
         let extent = if self.paths_count { " (only the paths count)" } else { "" };
         write!(f, "{extent}: {}", self.cause)?;
-        if self.fix.is_empty() { Ok(()) } else { write!(f, "\n    {}", self.fix) }
+        if self.fix.is_empty() { Ok(()) } else { write!(f, ": {}", self.fix) }
     }
 }
 
