@@ -16,6 +16,10 @@ fn hunter_kills_idle_on_the_rig_with_tracking_within_2_mm_and_one_seed_gives_one
     assert!((result["rig"]["frames_a_second"].as_f64().unwrap() - 30.0).abs() < 0.3);
     assert_eq!(folder.run_json(arena), result);
     assert_eq!(folder.run_json("replay match.mcap --verify")["digest"], result["digest"]);
+    let comparison = folder.run_json("compare match.mcap --matches 4");
+    assert_eq!(comparison["results"]["favourite_won"], 1);
+    assert_eq!(comparison["notes"], json!([]), "the replay says which strategies played");
+    assert_eq!(comparison["advice"][0]["kind"], "unmeasured");
 }
 
 #[cfg(unix)]

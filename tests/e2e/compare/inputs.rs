@@ -108,6 +108,15 @@ fn people_crashes_copies_and_simulated_or_cut_off_matches_are_no_evidence() {
 }
 
 #[test]
+fn a_match_at_a_crawl_says_nothing_of_who_wins_at_speed() {
+    let folder = TestFolder::new();
+    let notice = "robot \"red\" isn't known to stop by itself, so all robots are held to 0.1 m/s: \
+                  `botfield robots check` measures whether it does";
+    play(&Floor { notice: Some(notice), ..Floor::as_measured() }, &folder, "a", ["random", "idle"]);
+    assert_left_out(&folder.run_json("compare a.mcap"), "held to 0.1 m/s", "robots check");
+}
+
+#[test]
 fn names_stay_text_and_no_other_file_is_replaced() {
     let folder = TestFolder::new();
     let floor = Floor { names: ["<b>$(x) y", "blue"], ..Floor::as_measured() };

@@ -21,6 +21,8 @@ use crate::{StopAt, replay_recorded};
 const MIN_NOTICE_SHARE: f64 = 0.25;
 /// The words by which an arena's notice asks for a robot to be measured.
 const MEASURE_NOTICE: &str = "calibrate dynamics";
+/// The words by which an arena's notice says that its robots may only crawl.
+const CRAWL_NOTICE: &str = "so all robots are held to";
 
 /// A profile that the user gave in place of the matches' own.
 pub struct NamedProfile {
@@ -50,6 +52,8 @@ pub struct FloorMatch {
     /// The profile that the simulator is given.
     pub(super) profile: Profile,
     pub(super) report: Option<Report>,
+    /// The arena's notice that it held the robots to a crawl, which the simulator doesn't.
+    crawl_notice: Option<String>,
     /// The team of each seat.
     pub(super) seat_teams: Vec<usize>,
     /// Where each body stood when play began.
@@ -92,6 +96,8 @@ impl FloorMatch {
         let profile = named.map_or_else(|| header.profile.clone(), with_own_site);
         let recording = Recording::read(&mut reader, setup)?;
         let (paths, evidence) = predict_paths(&recording, &profile);
+        let notices = || recording.ticks().flat_map(|tick| &tick.sensed.notices);
+        let crawl_notice = notices().find(|notice| notice.contains(CRAWL_NOTICE)).cloned();
         let first_poses = recording.runs.iter().take(1).flat_map(|run| &run.start.bodies);
         Ok(Self {
             name: printable(name),
@@ -99,6 +105,7 @@ impl FloorMatch {
             seat_teams: start.game().seats().iter().map(|seat| seat.team).collect(),
             starts: first_poses.map(|state| state.raw).collect(),
             report: recording.report,
+            crawl_notice,
             header,
             profile,
             paths,
@@ -121,6 +128,10 @@ impl FloorMatch {
             let cause =
                 format!("{} failed ({}), so physics didn't decide", team.name, team.verdict);
             return Err(Error::input(cause).hint("`botfield replay` shows why"));
+        }
+        if let Some(notice) = &self.crawl_notice {
+            let (cause, fix) = notice.rsplit_once(": ").unwrap_or((notice, ""));
+            return Err(Error::input(cause).hint(fix));
         }
         if report.winner.is_some_and(|team| team >= self.team_count()) {
             return Err(Error::input("the replay is damaged: a team that doesn't exist wins"));

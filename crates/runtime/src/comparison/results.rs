@@ -11,7 +11,7 @@ use super::paths::to_tenths;
 use super::statistics::CountDistribution;
 
 /// A simulator whose chances are within this of the floor's counts as right.
-pub(super) const TOLERANCE: f64 = 0.1;
+const TOLERANCE: f64 = 0.1;
 /// Agreement is claimed once the floor rules out that the favourites' chances are lower by this.
 pub(super) const RULED_OUT_ERROR: f64 = 0.3;
 /// The level of each of the two tests that can find the simulator wrong: that of all favourites
@@ -21,6 +21,8 @@ const DISAGREEMENT_LEVEL: f64 = 0.025;
 const AGREEMENT_LEVEL: f64 = 0.05;
 /// The probability of a count below its usual range, and of one above.
 const RANGE_TAIL: f64 = 0.025;
+/// A lead of up to this many standard deviations in the simulator is a close race.
+const CLOSE_RACE_DEVIATIONS: f64 = 2.0;
 /// Jeffreys' prior adds this to the count of each outcome.
 const PRIOR_COUNT: f64 = 0.5;
 /// No chance is taken to be nearer than this to 0 or 1.
@@ -67,6 +69,16 @@ impl PairingResult {
         self.simulator.iter().sum()
     }
 
+    /// Returns how much the favourite's chance may be overrated. In a close race the favourite is
+    /// whichever outcome was lucky in the simulator, by up to a standard error.
+    fn selection_bias(&self) -> f64 {
+        let wins = self.simulator[self.favourite] as f64;
+        let others = self.simulator.iter().enumerate().filter(|(it, _)| *it != self.favourite);
+        let runner_up = others.map(|(_, count)| *count).max().unwrap_or(0) as f64;
+        let is_close = wins - runner_up <= CLOSE_RACE_DEVIATIONS * (wins + runner_up).sqrt();
+        if is_close { 0.5 / (self.simulated_matches().max(1) as f64).sqrt() } else { 0.0 }
+    }
+
     /// Returns how often the floor would give `outcome`, if its chance were the simulator's plus
     /// `shift`.
     fn expected_count(&self, outcome: usize, shift: f64) -> CountDistribution {
@@ -108,21 +120,22 @@ impl ResultAgreement {
                 probability < DISAGREEMENT_LEVEL / outcome_count as f64
             });
         }
-        let expected_wins = |shift| {
-            let counts = pairings.iter().map(|it| it.expected_count(it.favourite, shift));
+        let expected_wins = |shift: fn(&PairingResult) -> f64| {
+            let counts = pairings.iter().map(|it| it.expected_count(it.favourite, shift(it)));
             counts.fold(CountDistribution::zero(), CountDistribution::plus)
         };
         let favourite_won = pairings.iter().map(|pairing| pairing.floor[pairing.favourite]).sum();
-        let verdict = if expected_wins(-TOLERANCE).at_most(favourite_won) < DISAGREEMENT_LEVEL
+        let least_allowed = expected_wins(|pairing| -TOLERANCE - pairing.selection_bias());
+        let verdict = if least_allowed.at_most(favourite_won) < DISAGREEMENT_LEVEL
             || pairings.iter().any(|pairing| pairing.differs)
         {
             Agreement::Disagree
-        } else if expected_wins(-RULED_OUT_ERROR).at_least(favourite_won) < AGREEMENT_LEVEL {
+        } else if expected_wins(|_| -RULED_OUT_ERROR).at_least(favourite_won) < AGREEMENT_LEVEL {
             Agreement::Agree
         } else {
             Agreement::TooFew
         };
-        let expected = expected_wins(0.0);
+        let expected = expected_wins(|_| 0.0);
         Self {
             verdict,
             matches: pairings.iter().map(PairingResult::floor_matches).sum(),
@@ -184,7 +197,7 @@ mod tests {
     fn a_right_simulator_is_accused_in_under_5_percent_of_contests() {
         for chances in [[0.5, 0.0], [0.34, 0.33], [0.8, 0.05], [0.97, 0.0]] {
             for (pairings, floor_matches) in [(1, 3), (1, 30), (6, 4), (30, 1)] {
-                for simulated_matches in [10, 40] {
+                for simulated_matches in [2, 10, 40] {
                     let [floor, simulator] = [chances; 2];
                     let contest =
                         Contest { pairings, floor_matches, simulated_matches, floor, simulator };
