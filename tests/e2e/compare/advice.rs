@@ -106,7 +106,7 @@ fn a_ball_that_rolls_or_bounces_otherwise_is_found() {
     let settings = "duration: 60\nball: { rolling_resistance: 0.02, restitution: 0.5 }";
     let compare = |floor: Floor| {
         let folder = TestFolder::new();
-        // With a person's seat, no referee has to play again.
+        // Matches with a person's seat add rolls and bounces, and aren't simulated again.
         floor.play(&folder, "a", (&football, settings), ["scripted", "keyboard"], 1);
         floor.play(&folder, "b", (&football, settings), ["keyboard", "scripted"], 2);
         floor.play(&folder, "c", (&football, settings), ["scripted", "scripted"], 3);

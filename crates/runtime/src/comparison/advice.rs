@@ -88,8 +88,11 @@ pub(super) fn advise(
     let evidence: Vec<&Evidence> = matches.iter().map(|it| &it.evidence).collect();
     let mut advice = Vec::new();
     if !is_measured {
-        let text = "The profile wasn't measured on this arena, so the simulator can only guess at \
-                    its robots. Measure them, and give the profile to `arena` and to the students.";
+        let name = named.map(|named| format!(" {}", named.name)).unwrap_or_default();
+        let text = format!(
+            "The profile{name} wasn't measured on this arena, so the simulator can only guess at \
+             its robots. Play and practise with a measured one."
+        );
         advice.push(Advice::new(AdviceKind::Unmeasured, text, Some(commands.measure_all())));
     }
     advice.extend(slow_computer(&evidence, paths.seconds));

@@ -124,7 +124,7 @@ impl PathAgreement {
         let counts = self.partings_after;
         if counts.total() == 0 {
             return Some(format!(
-                "No ghost parted from its body in {:.0} s of play.",
+                "No ghost parted from its body in {:.1} s of play.",
                 self.seconds
             ));
         }
