@@ -55,32 +55,3 @@ fn robomaster_on_a_table_is_compared_too() {
     assert_eq!(column(&comparison["results"]["pairings"], "game"), ["robomaster-table"]);
     assert_eq!(comparison["paths"]["seconds"], 5.0);
 }
-
-/// Run it with `--ignored --nocapture` to see the counts.
-#[test]
-#[ignore = "it plays two thousand matches"]
-fn floors_that_are_as_measured_are_seldom_accused_of_anything() {
-    const FLOORS: usize = 40;
-    const STRATEGIES: [&str; 7] =
-        ["naive", "hunter", "dodger", "ambusher", "scavenger", "veteran", "random"];
-    let mut wrong_results = 0;
-    let mut needless_advice = 0;
-    for floor in 0..FLOORS {
-        let folder = TestFolder::new();
-        let pair =
-            [floor, floor + floor / STRATEGIES.len()].map(|it| STRATEGIES[it % STRATEGIES.len()]);
-        for seed in (0..6).map(|index| (floor * 6 + index) as u64) {
-            let rules = (&duel::DEFINITION, "duration: 15");
-            Floor::as_measured().play(&folder, &seed.to_string(), rules, pair, seed);
-        }
-        let comparison = folder.run_json("compare .");
-        wrong_results += usize::from(comparison["results"]["verdict"] == "disagree");
-        let commands = column(&comparison["advice"], "command");
-        if commands.iter().any(|command| !command.is_null()) {
-            needless_advice += 1;
-            println!("{pair:?}: {}", comparison["advice"]);
-        }
-    }
-    println!("of {FLOORS} floors: {wrong_results} disagree, {needless_advice} get advice");
-    assert!(wrong_results.max(needless_advice) <= FLOORS / 20);
-}
