@@ -10,6 +10,7 @@ use std::path::Path;
 use botfield_arena::site::Site;
 use botfield_control::{Origin, Profile};
 use botfield_core::{Result, WallClock};
+use botfield_runtime::strategy::quote_for_shell;
 use tracing::warn;
 
 use crate::equipment::connector;
@@ -21,8 +22,8 @@ pub(crate) fn command_timeout(site: &Site, site_file: &Path) -> Result<f64> {
 
 /// Returns the advice that brings the profile in `profile_file` up to date with a site file.
 pub(crate) fn refresh_hint(site_file: Option<&Path>, profile_file: Option<&Path>) -> String {
-    let [site, profile] =
-        [site_file, profile_file].map(|file| file.unwrap_or("FILE".as_ref()).display());
+    let [site, profile] = [site_file, profile_file]
+        .map(|file| quote_for_shell(&file.unwrap_or("FILE".as_ref()).to_string_lossy()));
     format!(
         "update it without driving, and hand it out again: botfield calibrate profile --site {site} --out {profile}"
     )

@@ -8,3 +8,4 @@ robots:
   - { name: red, link: "python:driver.py" }
   - { name: blue, link: "python:driver.py" }
 chassis: { radius: 0.09, wheelbase: 0.13, top_speed: 0.5 }   # top_speed is the speed at a command of 1
+# obstacles: [{ radius: 0.06, pose: "python:tracker.py" }]   # with none listed, matches have none

@@ -62,7 +62,13 @@ impl MatchArguments {
             let error = Error::input(format!("{} is not a strategy", file.display()));
             return Err(error.hint(format!("write --rerun={}, with the `=`", file.display())));
         }
-        Lineup::prepare(self.rules.inputs(self.debug), definition, strategies.len(), site)
+        let has_site_file = site.size.is_some();
+        let lineup =
+            Lineup::prepare(self.rules.inputs(self.debug), definition, strategies.len(), site)?;
+        if let Some(site) = lineup.profile.site.as_ref().filter(|_| !has_site_file) {
+            tracing::info!("The profile's site is {site}.");
+        }
+        Ok(lineup)
     }
 
     /// Returns the session that plays the match. From now on, Ctrl-C ends the match and not the

@@ -13,7 +13,7 @@ fn results_are_the_same_for_any_number_of_jobs_and_are_pinned() {
     };
     let table = league(1);
     assert_eq!([&league(2), &league(7)], [&table, &table]);
-    assert_eq!((&table["matches"], &table["digest"]), (&json!(150), &json!("d828d9f6570d33b1")));
+    assert_eq!((&table["matches"], &table["digest"]), (&json!(150), &json!("a0c18f3aa11811f7")));
     let last = &table["standings"][2];
     assert_eq!(
         [&last["name"], &last["wins"], &last["draws"], &last["losses"]],

@@ -65,13 +65,15 @@ fn simulate_in_rapier(setup: &Setup) -> Vec<[f64; 2]> {
     world.bodies[bodies[0]].set_body_type(RigidBodyType::KinematicVelocityBased, true);
     world.bodies[bodies[0]].set_linvel(Vector::new(SPEED as f32, 0.0), true);
     let speed_loss = FLOOR_FRICTION as f32 * 9.81 * STEP;
-    // Friction slows a uniform disc's spin by 4/3 of its linear deceleration over its radius.
-    let spin_loss = speed_loss * 4.0 / 3.0 / OBSTACLE_RADIUS as f32;
+    // Sliding and spinning share the friction, which acts at the disc's radius of gyration.
+    let gyration = OBSTACLE_RADIUS as f32 / std::f32::consts::SQRT_2;
     for _ in 0..(SECONDS as f32 / STEP).round() as u32 {
         for obstacle in &bodies[1..] {
             let body = &mut world.bodies[*obstacle];
-            body.set_linvel(body.linvel() - body.linvel().clamp_length_max(speed_loss), true);
-            body.set_angvel(body.angvel() - body.angvel().clamp(-spin_loss, spin_loss), true);
+            let slip = body.linvel().length().hypot(body.angvel() * gyration);
+            let kept = (1.0 - speed_loss / slip).max(0.0);
+            body.set_linvel(body.linvel() * kept, true);
+            body.set_angvel(body.angvel() * kept, true);
         }
         world.step();
     }

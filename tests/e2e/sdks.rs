@@ -97,8 +97,9 @@ fn the_generated_messages_are_up_to_date() {
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
-/// The expected frames come from hand-written encoders, and not from the generator. A message may
-/// grow at its end, since a strategy that was built earlier ignores trailing bytes.
+/// The expected frames have the released layout. A message may grow at its end, since a strategy that
+/// was built earlier ignores trailing bytes. A change of the physics changes the duel's later frames:
+/// record those again, and never together with a change of the encoders.
 #[cfg(unix)]
 #[test]
 fn each_games_binary_messages_begin_with_the_bytes_that_were_released() {

@@ -28,7 +28,7 @@ fn digests_are_pinned() {
     };
     assert_eq!(
         [digest("--game duel"), digest("--game duel-projected")],
-        ["fd223331ce27a185", "ed94cde8d5d36f0d"]
+        ["2d3be4edf74985ab", "8684d5420de3a66a"]
     );
     assert_eq!(
         [digest("--config classic.yaml"), digest("--config classic.yaml --profile ideal")],

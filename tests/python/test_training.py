@@ -76,7 +76,7 @@ def test_a_run_in_format_1_plays_and_resumes(tmp_path):
     # The run has kept the first release's rules, under which this match has this digest.
     shutil.copy(BEACON.parents[1] / "shooter.py", tmp_path)
     match = "botfield sim shooter.py idle --seed 7 --config run/run-settings.yaml"
-    assert result(tmp_path, match)["digest"] == "34d312293fdd77ff"
+    assert result(tmp_path, match)["digest"] == "a8d3b377f81fcae6"
 
 
 def test_a_run_on_a_games_file_resumes_and_plays_without_its_files(tmp_path):

@@ -7,15 +7,20 @@ use std::{fs, io};
 
 use xxhash_rust::xxh64::Xxh64;
 
-const SOURCES: [&str; 16] = [
+const SOURCES: [&str; 21] = [
     "crates/arena/src",
     "crates/control/src",
     "crates/core/src",
     "crates/drivers/src/firmware",
     "crates/games/src/duel",
+    "crates/games/src/steering",
     "crates/runtime/src/game_loop.rs",
     "crates/runtime/src/match_runner.rs",
+    "crates/sim/src/physics/broad_phase.rs",
+    "crates/sim/src/physics/collider.rs",
+    "crates/sim/src/physics/narrow_phase.rs",
     "crates/sim/src/physics/queries.rs",
+    "crates/sim/src/physics/separating_axis.rs",
     "firmware/core/src",
     "resources/games/duel.yaml",
     "tests/witness/src/devices.rs",

@@ -15,7 +15,7 @@ from typing import Any
 from witness.drive import steady_speed
 from witness.ranges import draw_design
 
-HELD_OUT_ARENA = 101
+HELD_OUT_ARENA = 111
 MAX_FIELD_ERROR_MM = 2
 MAX_SPEED_ERROR_PERCENT = 5
 MATCH_SECONDS = 30

@@ -4,8 +4,8 @@
 //! profile, the file of the arena's measured dynamics. A body is a robot or obstacle of the match,
 //! and its role says which physical one plays it.
 
-use botfield_control::{MotorProfile, Profile, Trim};
-use botfield_core::{Actuation, MotorInput, RobotDriver, RobotState, Setup};
+use botfield_control::{Estimator, MotorProfile, Profile, Trim, TrimInputs};
+use botfield_core::{Actuation, Contact, MotorInput, RobotDriver, RobotState, Setup, Touched};
 
 use crate::roles::BodyRole;
 
@@ -16,25 +16,44 @@ pub(super) struct Dispatcher {
     trims: Vec<Option<Trim>>,
     /// The motors that the profile describes.
     motor: MotorProfile,
+    /// The seconds that one step lasts.
+    tick: f64,
+    /// Whether the robots are held to a crawl, which no feedback may exceed.
+    crawls: bool,
+}
+
+/// What the trims need to know of a tick.
+pub(super) struct Situation<'a> {
+    pub estimator: &'a Estimator,
+    pub contacts: &'a [Contact],
+    /// Whether the commands are the game's. Otherwise a control of zero is always a power of zero.
+    pub is_playing: bool,
+    /// Whether the trims may correct a robot's motion by its measured poses.
+    pub has_feedback: bool,
 }
 
 impl Dispatcher {
     pub fn new(drivers: &[Box<dyn RobotDriver>], setup: &Setup, profile: &Profile) -> Self {
-        let wheels = setup.bodies.iter().find_map(|body| body.wheels());
-        let trim_for = |name: &str| Trim::new(profile.measured_robot(name)?, wheels?, profile);
+        let robot = setup.bodies.iter().find(|body| body.wheels().is_some());
+        let trim_for = |name: &str| Trim::new(profile.measured_robot(name)?, robot?, profile);
         let trims = drivers.iter().map(|driver| trim_for(driver.name())).collect();
-        Self { trims, motor: profile.motor }
+        Self {
+            trims,
+            motor: profile.motor,
+            tick: setup.tick,
+            crawls: setup.command_timeout.is_infinite(),
+        }
     }
 
     /// Sends each playing robot its body's command, and stops the spare robots. Returns the playing
-    /// robots' states. `tick` is the seconds that one step lasts.
+    /// robots' states.
     pub fn send_commands(
         &mut self,
         drivers: &mut [Box<dyn RobotDriver>],
         roles: &[BodyRole],
         commands: &[Actuation],
+        Situation { estimator, contacts, is_playing, has_feedback }: Situation<'_>,
         now: f64,
-        tick: f64,
     ) -> Vec<RobotState> {
         let mut sent = vec![Actuation::default(); drivers.len()];
         let mut states = Vec::new();
@@ -47,7 +66,21 @@ impl Dispatcher {
             let takes_speed = driver.spec().input == MotorInput::Speed;
             let powers = match &mut self.trims[robot] {
                 // A robot that holds its own speed needs no help against a sagging battery.
-                Some(trim) => trim.powers(command.controls, volts.filter(|_| !takes_speed), tick),
+                Some(trim) => {
+                    let volts = volts.filter(|_| !takes_speed);
+                    let touches = |contact: &Contact| {
+                        contact.body == body || contact.with == Touched::Body(body)
+                    };
+                    let inputs = TrimInputs {
+                        volts,
+                        feedback: estimator
+                            .motion_feedback(body)
+                            .filter(|_| has_feedback && !self.crawls),
+                        is_touching: contacts.iter().any(touches),
+                        may_brake: is_playing,
+                    };
+                    trim.powers(command.controls, inputs, self.tick)
+                }
                 // It has no dead band either, so it is given the profile's, as predictions assume.
                 None if takes_speed => command.controls.map(|control| self.motor.response(control)),
                 None => command.controls,

@@ -19,7 +19,7 @@ use botfield_core::{
 };
 use botfield_sim::physics::find_contacts;
 
-use crate::dispatcher::Dispatcher;
+use crate::dispatcher::{Dispatcher, Situation};
 use crate::latest_poses::LatestPoses;
 use crate::load_monitor::LoadMonitor;
 use crate::model_monitor::ModelMonitor;
@@ -75,7 +75,7 @@ pub struct Arena {
     /// waits until each has been put at its start.
     pub has_loose_obstacles: bool,
     /// Whether the robots are being driven to identify their dynamics. If so, delay and speed are
-    /// neither monitored nor corrected. The default is `false`.
+    /// neither monitored nor corrected, and the trims use no feedback. The default is `false`.
     pub is_being_measured: bool,
     /// Whether there is no operator. If so, a robot that departs too far from the profile ends the
     /// match instead of pausing it. The default is `false`.
@@ -163,6 +163,11 @@ impl Arena {
         }
     }
 
+    /// Returns the profile, for changes that take effect with the next match.
+    pub(crate) fn profile_mut(&mut self) -> &mut Profile {
+        &mut self.profile
+    }
+
     fn readiness(&self, now: f64) -> ReadinessCheck<'_> {
         let Self {
             site,
@@ -203,7 +208,9 @@ impl IEnvironment for Arena {
     fn restrict(&self, setup: &mut Setup) -> Result<()> {
         apply_site_limits(&self.site, setup)?;
         setup.command_timeout = self.profile.command_timeout();
-        apply_command_timeouts(&self.site, &self.drivers, setup)
+        apply_command_timeouts(&self.site, &self.drivers, setup)?;
+        setup.allow_for_rolling(self.profile.extra_rolling_time(setup));
+        Ok(())
     }
 
     fn initialize(&mut self, setup: &Setup) -> Result<()> {
@@ -285,7 +292,10 @@ impl IEnvironment for Arena {
             command.controls = replacement.controls;
         }
         match_state.wall_monitor.limit(&sensed.bodies, &mut commands);
-        if self.operator_controls.emergency.is_pressed() {
+        let is_emergency = self.operator_controls.emergency.is_pressed();
+        let is_playing =
+            match_state.override_commands.is_none() && !match_state.is_halted && !is_emergency;
+        if is_emergency {
             commands.iter_mut().for_each(|command| command.controls = [0.0; 2]);
         }
         let sent = match_state.model_monitor.correct_commands(&mut commands);
@@ -294,8 +304,13 @@ impl IEnvironment for Arena {
             &mut self.drivers,
             &match_state.roles,
             &sent,
+            Situation {
+                estimator: &match_state.estimator,
+                contacts: &sensed.contacts,
+                is_playing,
+                has_feedback: is_playing && !self.is_being_measured,
+            },
             sent_at,
-            match_state.setup.tick,
         );
         match_state.loop_rate.wait(self.clock.as_mut());
         let now = self.clock.now();

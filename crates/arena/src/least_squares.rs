@@ -1,5 +1,7 @@
 //! A Levenberg-Marquardt solver for problems in which each residual depends on few parameters.
 
+use std::ops::RangeInclusive;
+
 use nalgebra::{DMatrix, DVector};
 
 /// The finite-difference step, which suits parameters of a size near 1.
@@ -12,6 +14,11 @@ const MIN_DAMPING: f64 = 1e-12;
 /// is in squared standard deviations, so no parameter is then over one from the minimum. Most fits
 /// end far nearer, but one may stop this far off at a kink in the cost.
 const MAX_REMAINING_COST: f64 = 1.0;
+/// The same if the cost has many kinks, where a step promises what it can't deliver. It leaves each
+/// of 20 parameters within one standard deviation.
+const MAX_REMAINING_COST_AT_KINKS: f64 = 10.0;
+/// With many kinks, a step is negligible if it lowers the cost by less than this.
+const NEGLIGIBLE_COST_AT_KINKS: f64 = 0.2;
 /// The damping of the first step, as a share of the normal matrix's diagonal.
 const INITIAL_DAMPING: f64 = 1e-4;
 /// The damping is divided by this after a step that lowers the cost.
@@ -35,7 +42,11 @@ type Residuals<'a> = Box<dyn Fn(&[f64]) -> Vec<f64> + 'a>;
 pub struct Problem<'a> {
     /// Each term's free parameters and residual function.
     terms: Vec<(Vec<usize>, Residuals<'a>)>,
-    non_negative: Vec<usize>,
+    /// Each bounded parameter, with its lowest and its highest value.
+    bounds: Vec<(usize, f64, f64)>,
+    /// Whether the cost has many kinks, as friction and slip make. The search then ends near the
+    /// minimum, since creeping along them would take long and gain nothing.
+    pub has_kinks: bool,
 }
 
 /// A set of parameter values, with the problem linearised around them.
@@ -68,9 +79,9 @@ impl<'a> Problem<'a> {
         self.add([parameter], move |values| vec![(values[parameter] - mean) / deviation]);
     }
 
-    /// Bounds a parameter below by 0.
-    pub(crate) fn keep_non_negative(&mut self, parameter: usize) {
-        self.non_negative.push(parameter);
+    /// Bounds a parameter.
+    pub(crate) fn keep_within(&mut self, parameter: usize, range: RangeInclusive<f64>) {
+        self.bounds.push((parameter, *range.start(), *range.end()));
     }
 
     /// Minimises the cost from `start`. Check [`Solution::has_converged`] before using the result.
@@ -82,13 +93,18 @@ impl<'a> Problem<'a> {
                 damping *= SINGULAR_DAMPING_INCREASE;
                 continue;
             };
-            let is_negligible =
-                -step.dot(&current.gradient) < NEGLIGIBLE_IMPROVEMENT * (current.cost + COST_FLOOR);
+            let promised = -step.dot(&current.gradient);
             let trial = self.apply_step(&current, &step);
-            let better = if self.cost(&trial) < current.cost {
-                Some(self.linearise(trial))
+            let gained = current.cost - self.cost(&trial);
+            let is_negligible = if self.has_kinks {
+                (if gained > 0.0 { gained } else { promised }) < NEGLIGIBLE_COST_AT_KINKS
             } else {
-                self.corrective_step(&current, trial, damping)
+                promised < NEGLIGIBLE_IMPROVEMENT * (current.cost + COST_FLOOR)
+            };
+            let better = match (gained > 0.0, self.has_kinks) {
+                (true, _) => Some(self.linearise(trial)),
+                (false, true) => None,
+                (false, false) => self.corrective_step(&current, trial, damping),
             };
             let is_better = better.is_some();
             current = better.unwrap_or(current);
@@ -144,7 +160,8 @@ impl<'a> Problem<'a> {
 
     fn is_minimum(&self, current: &Solution) -> bool {
         let remaining = self.step(current, MIN_DAMPING).map(|step| -step.dot(&current.gradient));
-        current.cost.is_finite() && remaining.is_some_and(|cost| cost < MAX_REMAINING_COST)
+        let limit = if self.has_kinks { MAX_REMAINING_COST_AT_KINKS } else { MAX_REMAINING_COST };
+        current.cost.is_finite() && remaining.is_some_and(|cost| cost < limit)
     }
 
     /// Returns the damped Gauss-Newton step. A parameter that it would push past its bound stays on
@@ -154,8 +171,11 @@ impl<'a> Problem<'a> {
         let mut descent = -&current.gradient;
         damped.set_diagonal(&(current.normal.diagonal() * (1.0 + damping)));
         let find_blocked = |direction: &DVector<f64>| {
-            let mut bounded = self.non_negative.iter().copied();
-            bounded.find(|index| current.values[*index] <= 0.0 && direction[*index] < 0.0)
+            let blocked = self.bounds.iter().find(|&&(index, low, high)| {
+                let (value, change) = (current.values[index], direction[index]);
+                (value <= low && change < 0.0) || (value >= high && change > 0.0)
+            });
+            blocked.map(|(index, ..)| *index)
         };
         loop {
             let step = damped.clone().cholesky()?.solve(&descent);
@@ -170,11 +190,14 @@ impl<'a> Problem<'a> {
     }
 
     fn clamp_to_bounds(&self, mut values: Vec<f64>) -> Vec<f64> {
-        self.non_negative.iter().for_each(|index| values[*index] = values[*index].max(0.0));
+        for &(index, low, high) in &self.bounds {
+            values[index] = values[index].max(low).min(high);
+        }
         values
     }
 
-    fn cost(&self, values: &[f64]) -> f64 {
+    /// Returns the sum of the squared residuals.
+    pub(crate) fn cost(&self, values: &[f64]) -> f64 {
         let cost: f64 =
             self.terms.iter().flat_map(|(_, residuals)| residuals(values)).map(|r| r * r).sum();
         if cost.is_finite() { cost } else { f64::INFINITY }
@@ -297,7 +320,7 @@ mod tests {
         // The free minimum is at (-1, 3). With the first held at 0, the second is best at 2.
         let mut problem = Problem::default();
         problem.add([0, 1], |v| vec![100.0 * (v[0] + v[1] - 2.0), v[0] + 1.0]);
-        problem.keep_non_negative(0);
+        problem.keep_within(0, 0.0..=f64::INFINITY);
         let Solution { values, has_converged, .. } = problem.minimise(vec![5.0, -7.0]);
         assert!(has_converged && values[0] == 0.0 && (values[1] - 2.0).abs() < 1e-6, "{values:?}");
     }

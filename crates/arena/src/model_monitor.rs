@@ -76,7 +76,7 @@ impl ModelMonitor {
     pub fn new(setup: &Setup, profile: &Profile, now: f64) -> Self {
         let robots = setup.bodies.iter().map(|body| {
             Some(MonitoredRobot {
-                window: MotionWindow::new(body.wheels()?, profile, setup.tick, now),
+                window: MotionWindow::new(body, profile, setup.tick, now)?,
                 extra_delay: 0.0,
                 gain: 1.0,
                 applied_gain: 1.0,

@@ -14,12 +14,12 @@ use botfield_core::{
     Actuation, BodyState, MotorResponse, Pose, Setup, Shape, Vec2, Wall, direction, wrap_angle,
 };
 
-use super::Profile;
 use super::ball_filter::BallFilter;
 use super::kalman::KalmanCovariance;
 use super::odometry::{Odometry, OdometryPose};
 use super::smoother::Smoother;
 use super::speed_gain::SpeedGain;
+use super::{MotionFeedback, MotorProfile, Profile};
 
 /// How fast the variance of the drift velocity grows, in m²/s³.
 const POSITION_PROCESS_NOISE: f64 = 0.01;
@@ -55,7 +55,8 @@ pub struct Estimator {
     walls: Vec<Wall>,
     command_delay: f64,
     camera_delay: f64,
-    motor_lag: f64,
+    /// The time constant of a robot's rate of turn.
+    turn_lag: f64,
     motors: MotorResponse,
     /// The time at which the next command takes effect.
     horizon: f64,
@@ -68,7 +69,7 @@ impl Estimator {
         let tracks = setup.bodies.iter().map(|body| {
             let odometry = body
                 .is_driven()
-                .then(|| Odometry::new(body.drive, profile, setup.tick, now, Profile::MAX_DELAY));
+                .then(|| Odometry::new(body, profile, setup.tick, now, Profile::MAX_DELAY));
             BodyTrack { odometry, ..BodyTrack::new(body.start, profile, now) }
         });
         let bodies = || setup.bodies.iter().enumerate();
@@ -82,7 +83,8 @@ impl Estimator {
             walls: setup.walls.clone(),
             command_delay: profile.command.delay,
             camera_delay: profile.camera.delay,
-            motor_lag: profile.motor.lag,
+            turn_lag: MotorProfile::with_lag(profile.motor.lag * profile.handling.turn_lag_ratio)
+                .discretised_lag(setup.tick),
             motors: profile.motor.into(),
             horizon: now + profile.command.delay,
             smoother: Smoother::new(setup.bodies.len()),
@@ -168,6 +170,18 @@ impl Estimator {
         self.tracks[body].was_seen.then(|| self.predict(body, time))
     }
 
+    /// Returns how a robot moves beside what its commands explain, or `None` if its last
+    /// measurement is stale.
+    pub fn motion_feedback(&self, body: usize) -> Option<MotionFeedback> {
+        let FilterState { pose, odometry, drift, spin_drift, .. } = self.tracks[body].state;
+        let age = self.horizon - self.command_delay - self.camera_delay - odometry.time;
+        (age <= DRIFT_LIFETIME).then(|| MotionFeedback {
+            measured: pose,
+            commanded: Pose::at(odometry.position, odometry.angle),
+            drift: [drift.dot(pose.heading()), spin_drift],
+        })
+    }
+
     /// Overwrites `states` with every body as it will be when a command sent now takes effect.
     ///
     /// A robot's heading includes the turn that its lagging motors have yet to deliver, so it
@@ -188,7 +202,7 @@ impl Estimator {
             let mut lead = 0.0;
             let mut motors = MotorResponse::default();
             if odometry.is_some() {
-                lead = spin * self.motor_lag;
+                lead = spin * self.turn_lag;
                 motors = MotorResponse { gain: track.speed_gain.get(), ..self.motors };
                 pose.angle = wrap_angle(pose.angle + lead);
             }

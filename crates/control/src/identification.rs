@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use botfield_core::{DifferentialDrive, Drive, Pose, Vec2, direction, wrap_angle};
+use botfield_core::{Body, DifferentialDrive, Drive, Pose, Vec2, direction, wrap_angle};
 
 use super::Profile;
 use super::odometry::Odometry;
@@ -92,19 +92,21 @@ struct DelayFit<'a> {
 }
 
 impl MotionWindow {
-    /// Creates an empty window. `profile` must already be [discretised](Profile::discretised) for
-    /// steps of `tick` seconds.
-    pub fn new(wheels: DifferentialDrive, profile: &Profile, tick: f64, now: f64) -> Self {
+    /// Creates an empty window, or returns `None` unless `body` has two wheels. `profile` must
+    /// already be [discretised](Profile::discretised) for steps of `tick` seconds.
+    pub fn new(body: &Body, profile: &Profile, tick: f64, now: f64) -> Option<Self> {
         let memory = WINDOW_SECONDS + MAX_EXTRA_DELAY + Profile::MAX_DELAY;
-        Self {
+        let wheels = body.wheels()?;
+        Some(Self {
             wheels,
             odometries: TRACTION_FACTORS.map(|factor| {
                 let wheels = DifferentialDrive { traction: wheels.traction * factor, ..wheels };
-                Odometry::new(Drive::Differential(wheels), profile, tick, now, memory)
+                let body = Body { drive: Drive::Differential(wheels), ..*body };
+                Odometry::new(&body, profile, tick, now, memory)
             }),
             min_extra_delay: -profile.delay(),
             samples: VecDeque::new(),
-        }
+        })
     }
 
     /// Records the controls that were last sent. They apply until `horizon`, the time at which the

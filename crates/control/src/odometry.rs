@@ -4,9 +4,9 @@
 
 use std::collections::VecDeque;
 
-use botfield_core::{Drive, Vec2, direction};
+use botfield_core::{Body, Drive, Vec2, direction};
 
-use super::{MotorProfile, Profile};
+use super::{DriveDynamics, DriveState, MotorProfile, Profile};
 
 /// The poses that the history holds beyond its nominal length, to allow for uneven ticks.
 const SPARE_POSES: usize = 4;
@@ -24,8 +24,10 @@ pub(super) struct OdometryPose {
 pub(super) struct Odometry {
     drive: Drive,
     motor: MotorProfile,
-    /// The two controls after the motors' dead band, lag and traction limit.
-    speeds: [f64; 2],
+    /// The equations of motion, or `None` unless the robot has two wheels.
+    dynamics: Option<DriveDynamics>,
+    /// Without wheels, its speeds are the two controls after the motors' dead band and lag.
+    state: DriveState,
     /// The velocity in the path's frame, in metres a second.
     pub velocity: Vec2,
     /// The rate of turn, in radians a second.
@@ -39,13 +41,14 @@ pub(super) struct Odometry {
 impl Odometry {
     /// Creates a path that remembers `memory` seconds before the time at which a command is sent.
     /// `profile` gives the commands' delay and the motors' response.
-    pub fn new(drive: Drive, profile: &Profile, tick: f64, now: f64, memory: f64) -> Self {
+    pub fn new(body: &Body, profile: &Profile, tick: f64, now: f64, memory: f64) -> Self {
         let memory = memory + profile.command.delay;
         let time = now + profile.command.delay;
         Self {
-            drive,
+            drive: body.drive,
             motor: profile.motor,
-            speeds: [0.0; 2],
+            dynamics: profile.dynamics_of(body),
+            state: DriveState::default(),
             velocity: Vec2::ZERO,
             spin: 0.0,
             newest: OdometryPose { time, ..OdometryPose::default() },
@@ -55,7 +58,7 @@ impl Odometry {
 
     /// Takes the robot to be at rest from now on.
     pub fn halt(&mut self) {
-        self.speeds = [0.0; 2];
+        self.state = DriveState::default();
         self.velocity = Vec2::ZERO;
         self.spin = 0.0;
     }
@@ -67,16 +70,20 @@ impl Odometry {
         if seconds <= 0.0 {
             return;
         }
-        let max_change = match self.drive {
-            Drive::Differential(wheels) => wheels.max_acceleration() * seconds / wheels.top_speed,
-            _ => f64::INFINITY,
+        let (speed, spin) = if let Some(dynamics) = &self.dynamics {
+            let supply = 1.0;
+            dynamics.advance(&mut self.state, controls, supply, seconds);
+            dynamics.body_motion(self.state.speeds).into()
+        } else {
+            let gain = seconds / (seconds + self.motor.discretised_lag(seconds));
+            for (speed, control) in self.state.speeds.iter_mut().zip(controls) {
+                *speed += (self.motor.response(control) - *speed) * gain;
+            }
+            self.drive.motion(self.state.speeds)
         };
-        for (speed, control) in self.speeds.iter_mut().zip(controls) {
-            let error = self.motor.response(control) - *speed;
-            *speed += (error * seconds / (seconds + self.motor.lag)).clamp(-max_change, max_change);
-        }
-        let (speed, spin) = self.drive.motion(self.speeds);
-        self.velocity = direction(last.angle + spin * seconds / 2.0) * speed;
+        let side_slip = self.dynamics.as_ref().map_or(0.0, |dynamics| dynamics.handling.side_slip);
+        let velocity = Vec2::new(speed, -side_slip * speed * spin);
+        self.velocity = direction(last.angle + spin * seconds / 2.0).rotate(velocity);
         self.spin = spin;
         let position = last.position + self.velocity * seconds;
         self.newest = OdometryPose { time, position, angle: last.angle + spin * seconds };

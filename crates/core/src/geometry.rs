@@ -89,6 +89,15 @@ impl Shape {
         }
     }
 
+    /// Returns the moment of inertia of a uniform plate of this shape over its mass, in square
+    /// metres.
+    pub fn inertia_per_kilogram(self) -> f64 {
+        match self {
+            Self::Circle { radius } => radius * radius / 2.0,
+            Self::Rectangle { length, width } => (length * length + width * width) / 12.0,
+        }
+    }
+
     /// Returns the vector from `point` to the nearest point of the shape at `pose`. It is zero if
     /// `point` is inside the shape.
     #[inline]

@@ -166,6 +166,11 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         &self.game
     }
 
+    /// Returns the environment.
+    pub fn environment(&self) -> &E {
+        &self.environment
+    }
+
     /// Returns the environment in which the match is played.
     pub fn environment_mut(&mut self) -> &mut E {
         &mut self.environment

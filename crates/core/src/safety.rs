@@ -78,12 +78,17 @@ pub fn limit_commands(setup: &Setup, states: &[BodyState], commands: &mut [Actua
         command.controls = apply_speed_cap(command.controls, motors, cap / wheels.top_speed);
         // Braking doesn't count on the dead band, since a real motor's may be smaller.
         wheels.top_speed *= motors.gain;
-        let (speed, spin) = wheels.motion(command.controls);
+        // It does count on a curve, with which a low power gives much speed, and then on the dead
+        // band that the curve begins from.
+        let dead_band = motors.dead_band * motors.curve.max(0.0);
+        let curved = MotorResponse { gain: 1.0, dead_band, ..motors };
+        let speeds = command.controls.map(|control| curved.speed(control));
+        let (speed, spin) = wheels.motion(speeds);
         let mut allowed = speed;
         if allowed.abs() > setup.bump_speed {
             allowed = surroundings.limit_for_collisions(index, allowed);
         }
-        if !setup.open_edges.is_empty() || setup.walls.iter().any(|wall| wall.is_projected) {
+        if setup.has_unguarded_edges() {
             let max_speed = setup.speed_cap.max(speed.abs());
             if spin != 0.0 {
                 allowed = surroundings.retreat_from_overhang(index, allowed);
@@ -93,7 +98,7 @@ pub fn limit_commands(setup: &Setup, states: &[BodyState], commands: &mut [Actua
         }
         if allowed != speed {
             let cut = (speed - allowed) / wheels.top_speed;
-            command.controls = command.controls.map(|control| (control - cut).clamp(-1.0, 1.0));
+            command.controls = speeds.map(|speed| curved.command_for(speed - cut));
         }
     }
 }
@@ -285,6 +290,16 @@ mod tests {
     #[test]
     fn nan_becomes_a_stop_and_infinity_full_power() {
         assert_eq!(safe_controls(|_| {}, 1.0, [f64::NAN, f64::NEG_INFINITY]), [0.0, -1.0]);
+    }
+
+    #[test]
+    fn a_robot_whose_driver_coasts_still_pushes_at_the_bump_speed() {
+        let setup = Setup { bump_speed: 0.25, ..field(&[robot(1.91, 0.5, 0.0)]) };
+        let response = MotorResponse { gain: 1.0, dead_band: 0.1, curve: 1.0 };
+        let state = BodyState { motors: response, ..BodyState::at_rest(setup.bodies[0].start) };
+        let mut commands = [motors(0.4, 0.4)];
+        limit_commands(&setup, &[state], &mut commands);
+        assert_near(0.5 * response.speed(commands[0].controls[0]), 0.25, 1e-9);
     }
 
     #[test]

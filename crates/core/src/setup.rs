@@ -66,6 +66,20 @@ impl Default for Setup {
 }
 
 impl Setup {
+    /// Returns whether only the safety stage keeps robots from some place: beyond an open edge, or
+    /// inside a projected wall.
+    pub fn has_unguarded_edges(&self) -> bool {
+        !self.open_edges.is_empty() || self.walls.iter().any(|wall| wall.is_projected)
+    }
+
+    /// Has the safety stage brake earlier for robots that roll on for `seconds` once their last
+    /// command has expired. Between solid walls that does no harm, and nothing changes.
+    pub fn allow_for_rolling(&mut self, seconds: f64) {
+        if self.has_unguarded_edges() {
+            self.command_timeout += seconds;
+        }
+    }
+
     /// Returns whether the operator may drag a body that is now at `pose`. A scripted body can't be
     /// dragged, nor one that the game has parked off the field.
     pub fn can_drag(&self, body: usize, pose: Pose) -> bool {

@@ -8,7 +8,8 @@ use crate::duel::{CLASSIC_RULES, Duel};
 use crate::refereed::{self, intern};
 use crate::{GameVisitor, with_game};
 
-/// The values in which the first release's `typical` profile differs from today's.
+/// The first release's `typical` profile. A profile that describes a motor gets none of the flaws
+/// that `typical` has gained since.
 const FIRST_TYPICAL_PROFILE: &str = "motor: { dead_band: 0 }";
 
 /// A game's name, default settings and referee.

@@ -8,7 +8,9 @@ use std::f64::consts::TAU;
 use std::fmt;
 
 use botfield_control::Profile;
-use botfield_core::{Colour, Figure, Game, Layer, Match, Placement, Scene, Status, Touched};
+use botfield_core::{
+    Actuation, Colour, Figure, Game, Layer, Match, Placement, Scene, Status, Touched,
+};
 use botfield_sim::{Divergence, Ghost};
 use serde::Serialize;
 
@@ -102,7 +104,10 @@ impl GhostComparison {
         let placed = self.placements.drain(..).filter(|_| sensed.status == Status::Ready);
         placed.for_each(|placement| ghost.place(placement));
         self.placements.extend_from_slice(r#match.pending_placements());
-        let divergences = ghost.step(r#match.commands(), sensed);
+        // A damaged replay may have too few.
+        let mut commands = r#match.environment().recorded_commands().to_vec();
+        commands.resize(sensed.bodies.len(), Actuation::default());
+        let divergences = ghost.step(&commands, sensed);
         // `raw` is a body's measured pose, with no filtering or prediction.
         let distances = ghost
             .poses

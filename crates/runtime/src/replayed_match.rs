@@ -3,7 +3,7 @@
 //! A seat is one strategy's slot in a match, and it forfeits if its strategy fails. A digest is a
 //! hash of every tick's state so far.
 
-use botfield_core::{Game, IEnvironment, Match, Report, Result, Sensed};
+use botfield_core::{Actuation, Game, IEnvironment, Match, Report, Result, Sensed};
 
 use crate::replay::{Notes, Playback, RecordedFrame, RecordedStep, ReplayEntry, ReplayReader};
 
@@ -58,7 +58,7 @@ pub(crate) fn replay_in_simulator<G: Game, E: IEnvironment>(
     reader: &mut ReplayReader,
     simulator: E,
 ) -> Result<ReplayedMatch<G, E>> {
-    replay_in(reader, simulator, |_, _| {}, &mut StopAt(f64::INFINITY))
+    replay_in(reader, simulator, |_, _, _| {}, &mut StopAt(f64::INFINITY))
 }
 
 /// Steps a match through the replay's entries. Before each step, `set_next_report` may give the
@@ -66,7 +66,7 @@ pub(crate) fn replay_in_simulator<G: Game, E: IEnvironment>(
 fn replay_in<G: Game, E: IEnvironment>(
     reader: &mut ReplayReader,
     mut environment: E,
-    set_next_report: impl Fn(&mut E, Sensed),
+    set_next_report: impl Fn(&mut E, Sensed, Vec<Actuation>),
     observer: &mut dyn ReplayObserver<G, E>,
 ) -> Result<ReplayedMatch<G, E>> {
     let names = reader.header().seats.clone();
@@ -75,7 +75,7 @@ fn replay_in<G: Game, E: IEnvironment>(
     let Some(ReplayEntry::<G::Action>::Step(first)) = reader.next_entry()? else {
         return Err(reader.damaged("it ends before the match begins"));
     };
-    set_next_report(&mut environment, first.sensed);
+    set_next_report(&mut environment, first.sensed, first.commands);
     first.ruling.into_iter().for_each(|ruling| game.set_next_ruling(*ruling));
     let mut r#match = Match::new(game, environment, seed).map_err(|error| reader.damaged(error))?;
     let mut faults = vec![None; names.len()];
@@ -93,7 +93,7 @@ fn replay_in<G: Game, E: IEnvironment>(
             ReplayEntry::Notes(notes) => observer.noted(notes),
             ReplayEntry::Picture(picture) => observer.on_frame(picture),
             ReplayEntry::Step(step) => {
-                set_next_report(r#match.environment_mut(), step.sensed);
+                set_next_report(r#match.environment_mut(), step.sensed, step.commands);
                 step.ruling.into_iter().for_each(|ruling| r#match.set_next_ruling(*ruling));
                 let stepped = match &step.actions {
                     Some(actions) => r#match.step(actions),

@@ -215,8 +215,8 @@ fn a_fast_robot_with_sluggish_motors_stops_before_an_open_edge() {
     let positions =
         (0..400).map(|_| duel.step(&actions).map(|()| duel.sensed().bodies[0].raw.x).unwrap());
     let farthest = positions.fold(0.0, f64::max);
-    // The open edge is at x = 2 m.
-    assert!((1.89..1.94).contains(&farthest), "{farthest}");
+    // The open edge is at x = 2 m. Within 7 cm of it, the safe command is in the motors' dead band.
+    assert!((1.84..1.94).contains(&farthest), "{farthest}");
 }
 
 #[test]

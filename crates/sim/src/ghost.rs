@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use botfield_control::Profile;
+use botfield_control::{MotorEffort, Profile};
 use botfield_core::{
     Actuation, BodyState, Placement, Pose, Sensed, Setup, Touched, Vec2, direction, wrap_angle,
 };
@@ -33,6 +33,8 @@ pub struct Ghost {
     /// Every ghost's pose after each of the last ticks, newest first. Measurements arrive late, so
     /// they are compared with these.
     pose_history: VecDeque<Vec<Pose>>,
+    /// What the motors did in each of those ticks.
+    effort_history: VecDeque<Vec<[MotorEffort; 2]>>,
     /// The time on the environment's clock at the last tick, in seconds.
     last_tick_time: f64,
     seconds_played: f64,
@@ -79,7 +81,7 @@ impl Ghost {
         discretised.command.jitter = 0.0;
         let poses: Vec<Pose> = sensed.bodies.iter().map(|body| body.raw).collect();
         let mut physics =
-            Physics::new(&discretised.physical().applied_to(setup), discretised.motor.lag);
+            Physics::with_profile(&discretised.physical().applied_to(setup), &discretised);
         for (body, state) in sensed.bodies.iter().enumerate() {
             // A ball rolls on through a pause.
             let is_ball = setup.bodies[body].is_ball();
@@ -89,6 +91,7 @@ impl Ghost {
         Self {
             command_latency: CommandLatencyModel::new(setup, &discretised),
             pose_history: VecDeque::from([poses.clone()]),
+            effort_history: VecDeque::new(),
             last_tick_time: sensed.time,
             seconds_played: 0.0,
             last_contacts: vec![None; poses.len()],
@@ -129,6 +132,9 @@ impl Ghost {
         self.pose_history.truncate((2.0 * Profile::MAX_DELAY / tick) as usize);
         self.pose_history
             .push_front((0..commands.len()).map(|body| self.physics.pose(body)).collect());
+        self.effort_history.truncate(self.pose_history.len());
+        self.effort_history
+            .push_front((0..commands.len()).map(|body| self.physics.efforts(body)).collect());
         self.record_contacts(sensed);
         for (body, state) in sensed.bodies.iter().enumerate() {
             self.poses[body] = self.past_pose(body, state.raw_age);
@@ -142,6 +148,29 @@ impl Ghost {
             if self.setup.bodies[body].is_ball() {
                 self.relaunch_ball(body, state);
             }
+        }
+        let bodies = self.setup.bodies.iter().zip(&sensed.bodies);
+        let ages = bodies.filter_map(|(body, state)| body.wheels().map(|_| state.raw_age));
+        if let Some(age) = ages.reduce(f64::min) {
+            self.simulate_again((age / self.setup.tick) as usize);
+        }
+    }
+
+    /// Repeats the last `ticks` from the realigned poses, since other things touch in them now.
+    fn simulate_again(&mut self, ticks: usize) {
+        let tick = self.setup.tick;
+        let Some(earlier) = self.pose_history.get(ticks.saturating_add(1)) else { return };
+        for (body, (from, to)) in earlier.iter().zip(&self.pose_history[ticks]).enumerate() {
+            let velocity = (to.position() - from.position()) / tick;
+            let spin = wrap_angle(to.angle - from.angle) / tick;
+            self.physics.place_with_velocity(body, *to, (velocity, spin));
+        }
+        for ticks_ago in (0..ticks).rev() {
+            let efforts = self.effort_history[ticks_ago].iter().enumerate();
+            efforts.for_each(|(body, efforts)| self.physics.set_efforts(body, *efforts));
+            self.physics.step(tick);
+            let poses = self.pose_history[ticks_ago].iter_mut().enumerate();
+            poses.for_each(|(body, pose)| *pose = self.physics.pose(body));
         }
     }
 
@@ -184,7 +213,7 @@ impl Ghost {
         self.physics.place_with_velocity(body, Pose::at(position, 0.0), (velocity, 0.0));
         for (ticks_ago, poses) in self.pose_history.iter_mut().enumerate() {
             let fraction = ticks_ago as f64 * self.setup.tick / state.raw_age.max(self.setup.tick);
-            poses[body] = Pose::at(position.lerp(state.raw.position(), fraction.min(1.0)), 0.0);
+            poses[body] = Pose::at(position.lerp(state.raw.position(), fraction), 0.0);
         }
     }
 

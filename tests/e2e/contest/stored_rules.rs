@@ -1,7 +1,7 @@
 //! Tests that a contest keeps the rules that it was stored with, whatever botfield's defaults are.
 //!
-//! The digests are of matches that botfield played before the duel's defaults changed, with the
-//! first release's `typical` profile, which had no dead band.
+//! The digests are of matches under the classic rules and the first release's `typical` profile,
+//! whose motors were a plain lag.
 
 use serde_json::{Value, json};
 
@@ -24,9 +24,9 @@ fn a_student_who_joined_with_the_first_release_keeps_its_rules() {
     let mut joined: Value =
         serde_json::from_str(include_str!("../../formats/1/joined/contest.json")).unwrap();
     for (game, config, profile, digest) in [
-        ("duel", "", "typical", "5f898cb92ae1215f"),
-        ("duel-projected", "gun: { damage: 30 }", "typical", "942509f0a6dd59ce"),
-        ("duel-projected", "field: { width: 1.5 }", "thymio", "c3906b20014a15ff"),
+        ("duel", "", "typical", "363d2ae2866d1bc5"),
+        ("duel-projected", "gun: { damage: 30 }", "typical", "e06a1383f1efbb89"),
+        ("duel-projected", "field: { width: 1.5 }", "thymio", "79015607aff361e7"),
     ] {
         joined["rules"] = json!({ "game": game, "config": config, "profile": profile });
         folder.write("cache/contest.json", joined.to_string());
@@ -48,7 +48,7 @@ fn a_contest_of_the_first_release_keeps_its_rules_and_its_ladder() {
         json!({ "game": "duel-projected", "config": "duration: 2\n", "profile": "typical" });
     assert_eq!(contest.post(0, "organiser/settings", json!({ "rules": rules }))["edition"], 1);
     contest.submit(0, "shooter.py", SHOOTER);
-    assert_eq!(contest.challenge(0, "idle")["report"]["digest"], "1bc8599090ff7a62");
+    assert_eq!(contest.challenge(0, "idle")["report"]["digest"], "5ac31c8d5e031cf2");
     contest.settled_standings();
     let ladder_match = contest.get(0, "team/ladder")["matches"][0].take();
     contest.post(0, "organiser/finals", json!({ "venue": "show" }));
@@ -63,7 +63,7 @@ fn a_contest_of_the_first_release_keeps_its_rules_and_its_ladder() {
     let home = TestFolder::new();
     home.write("shooter.py", SHOOTER)
         .run_json(&format!("contest join {}", contest.access_flags(0)));
-    assert_eq!(home.run_json("sim shooter.py idle --seed 7")["digest"], "942509f0a6dd59ce");
+    assert_eq!(home.run_json("sim shooter.py idle --seed 7")["digest"], "e06a1383f1efbb89");
 }
 
 #[test]

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 const GHOST_DUELS: usize = 10;
 
 /// Measures botfield's simulator against arenas on MuJoCo. Odd arenas have drivers that brake, and
-/// even ones drivers that coast. Tune only on arenas 1 to 6.
+/// even ones drivers that coast. Never tune on arenas 111 to 115.
 #[derive(Parser)]
 struct Arguments {
     #[command(subcommand)]
@@ -52,7 +52,7 @@ enum Command {
 #[derive(Args)]
 struct TournamentSize {
     /// The arenas' seeds. The default ones are held out from all tuning
-    #[arg(long, value_delimiter = ',', default_value = "101,102,103,104,105")]
+    #[arg(long, value_delimiter = ',', default_value = "111,112,113,114,115")]
     arenas: Vec<u64>,
     /// The matches of each pair in each arena
     #[arg(long, default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..))]

@@ -17,10 +17,10 @@ import mujoco
 
 from . import wire
 from .arena import Arena, Packet, Picture
-from .drive import steady_speed, traction
+from .drive import steady_speed
 from .ranges import Design
 from .site import site_text
-from .world import Pose
+from .world import Pose, slipping_traction
 
 Message = dict[str, Any]
 
@@ -74,7 +74,7 @@ class Session:
             {
                 "gains": [steady_speed(robot, motor, 1, level) for motor in robot.motors],
                 "wheelbase": robot.wheelbase,
-                "traction": sum(traction(robot)) / 2,
+                "traction": slipping_traction(design, robot),
             }
             for robot, level in zip(design.robots, volts)
         ]

@@ -9,7 +9,7 @@ from typing import Any
 import mujoco
 
 from .drive import Battery, SpeedController, bridge
-from .ranges import Design
+from .ranges import GRAVITY, Design, Robot, alone
 from .scene import TIME_STEP, body_names, model_xml
 
 Pose = tuple[float, float, float]
@@ -91,3 +91,19 @@ class World:
     def run(self, powers: Sequence[list[float]], seconds: float) -> None:
         for _ in range(round(seconds / TIME_STEP)):
             self.step(powers)
+
+
+def slipping_traction(design: Design, robot: Robot) -> float:
+    """The mean acceleration over gravity's just after a reversal at full power, each way.
+
+    It is under the static limit, because the robot nods and its tyres chatter.
+    """
+    world = World(alone(design, robot), [(0.0, 0.0, 0.0)])
+    onset, seconds, changes = 0.02, 0.1, []
+    for power in (1.0, -1.0):
+        world.run([[power, power]], 1.0)
+        world.run([[-power, -power]], onset)
+        before = float(world.data.qvel[0])
+        world.run([[-power, -power]], seconds)
+        changes.append(abs(float(world.data.qvel[0]) - before))
+    return sum(changes) / (2 * seconds * GRAVITY)

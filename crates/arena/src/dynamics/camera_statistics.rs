@@ -8,13 +8,15 @@ use botfield_core::statistics::rms;
 
 use super::drive_model::DriveModel;
 use super::motion_log::{MAX_SAMPLE_INTERVAL, MotionLog};
-use super::statistics::{mean, robust_deviation};
+use super::statistics::robust_deviation;
 
 /// Fewer poses than this are too few for statistics.
 const MIN_SAMPLES: usize = 30;
-/// An interval is counted in frames by adding this and rounding down. It is under a half, so that a
-/// late frame is less often taken for a lost one.
-const FRAME_ROUNDING: f64 = 0.4;
+/// The share of a frame's lateness by which the frames after it are expected later. Less would lose
+/// track of a camera whose rate drifts, and more would take a late frame for a lost one.
+const PHASE_GAIN: f64 = 0.1;
+/// How often the frames are counted, each time with the period that the last count gave.
+const COUNTING_ROUNDS: usize = 4;
 /// The least uncertainty that is claimed for the frame rate, in hertz.
 const MIN_RATE_DEVIATION: f64 = 0.01;
 /// Jitter shows only if the fast samples are this many times as fast as the slow ones.
@@ -40,28 +42,32 @@ fn rate_and_loss(log: &MotionLog, tick: f64) -> Vec<(Quantity, Estimate)> {
     let intervals = log.samples.windows(2).map(|pair| pair[1].time - pair[0].time);
     let intervals: Vec<f64> =
         intervals.filter(|interval| *interval <= MAX_SAMPLE_INTERVAL).collect();
-    // Counts the frames that an interval spans. A camera that is faster than the tick has frames
-    // that are never logged, and those don't count as lost.
-    let frames_in = |interval: &f64| {
-        let is_due_to_logging = median < tick && *interval < median + tick;
-        if is_due_to_logging { 1.0 } else { (interval / median + FRAME_ROUNDING).floor().max(1.0) }
-    };
-    let periods: Vec<f64> =
-        intervals.iter().map(|interval| interval / frames_in(interval)).collect();
-    let period = mean(&periods);
-    let frames_taken = intervals.iter().map(frames_in).sum::<f64>();
     if intervals.len() < MIN_SAMPLES {
         return Vec::new();
     }
+    // A camera that is faster than the tick has frames that are never logged, and those don't count
+    // as lost.
+    let is_due_to_logging = |interval: f64| median < tick && interval < median + tick;
+    // A frame's lateness is carried on to the next interval, which is shorter by as much.
+    let count_frames = |period: f64| {
+        let counts = intervals.iter().scan(0.0, |lateness, interval| {
+            if is_due_to_logging(*interval) {
+                return Some(1.0);
+            }
+            let frames = ((interval + *lateness) / period).round();
+            *lateness = (interval + *lateness - frames * period) * (1.0 - PHASE_GAIN);
+            Some(frames)
+        });
+        counts.sum::<f64>().max(intervals.len() as f64)
+    };
+    let seconds: f64 = intervals.iter().sum();
+    let frames_taken =
+        (1..COUNTING_ROUNDS).fold(count_frames(median), |frames, _| count_frames(seconds / frames));
     let missed = frames_taken - intervals.len() as f64;
+    // The count may be off by a frame at each end.
+    let rate_deviation = (1.0 / seconds).max(MIN_RATE_DEVIATION);
     vec![
-        (
-            Quantity::CameraRate,
-            Estimate::new(
-                1.0 / period.value,
-                (period.deviation / period.value.powi(2)).max(MIN_RATE_DEVIATION),
-            ),
-        ),
+        (Quantity::CameraRate, Estimate::new(frames_taken / seconds, rate_deviation)),
         (
             Quantity::CameraLoss,
             Estimate::new(missed / frames_taken, missed.max(1.0).sqrt() / frames_taken),
@@ -75,7 +81,7 @@ fn rate_and_loss(log: &MotionLog, tick: f64) -> Vec<(Quantity, Estimate)> {
 /// neighbours is measurement noise. Any extra noise at high speed is jitter in the timestamps.
 fn noise_and_jitter(log: &MotionLog, model: &DriveModel) -> Vec<(Quantity, Estimate)> {
     let residuals = model.residuals(log, &log.odometry());
-    let wheels = model.wheels(log);
+    let states = model.states(log);
     let split = log.split();
     let with_neighbours =
         split.fitted.iter().chain(&split.held_out).flat_map(|run| run.start + 1..run.end - 1);
@@ -92,7 +98,7 @@ fn noise_and_jitter(log: &MotionLog, model: &DriveModel) -> Vec<(Quantity, Estim
                     .map(|at| (log.samples[at].time, residuals[at][channel]));
             let fraction = (time - time_before) / (time_after - time_before);
             let deviation = residual - before - (after - before) * fraction;
-            let speed = model.body_motion(wheels[index].map(|wheel| wheel.speed))[channel];
+            let speed = model.dynamics.body_motion(states[index].drive.speeds)[channel];
             // The difference holds the noise of three poses, so it is scaled to that of one.
             (speed.abs(), deviation / (1.0 + fraction.powi(2) + (1.0 - fraction).powi(2)).sqrt())
         });

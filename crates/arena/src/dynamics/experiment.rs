@@ -9,7 +9,7 @@ mod kicks;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use botfield_control::{Estimate, FollowerStatus, MeasuredMotor, Profile, Trim, WaypointFollower};
+use botfield_control::{FollowerStatus, Profile, Quantity, WaypointFollower};
 use botfield_core::{
     Actuation, Drive, Error, IEnvironment, Random, Result, Sensed, Setup, Status, Vec2,
     limit_commands,
@@ -17,12 +17,15 @@ use botfield_core::{
 use tracing::info;
 
 use super::excitation::{ExcitationPlanner, Manoeuvre};
-use super::measurement::{IdentifiedRobot, capitalised, display_name};
+use super::measurement::{DynamicsMeasurement, IdentifiedRobot, capitalised, display_name};
 use super::recorder::MotionRecorder;
-use super::statistics::average;
+use crate::Arena;
 
+/// The seconds of driving after which a robot is first fitted and trimmed. It then drives as planned,
+/// and at the powers that it will play with.
+const UNTRIMMED_TIME: f64 = 24.0;
 /// The seconds of driving after which the random manoeuvres end.
-const EXCITATION_TIME: f64 = 50.0;
+const EXCITATION_TIME: f64 = 60.0;
 /// The most seconds that one robot drives in all, apart from kicking a ball.
 const MAX_DRIVE_TIME: f64 = 115.0;
 const PUSH_COUNT: usize = 4;
@@ -60,8 +63,14 @@ const FINAL_REST_TIME: f64 = 0.5;
 /// How many seconds ahead a running manoeuvre is checked for collisions.
 const LOOK_AHEAD_TIME: f64 = 0.05;
 /// The chance that a manoeuvre is followed by three spins in alternate directions.
-const REVERSAL_CHANCE: f64 = 0.12;
-/// The seconds that each of those spins lasts.
+const REVERSAL_CHANCE: f64 = 0.06;
+/// The least seconds from one such reversal on a straight to the next. Those need room, so they are
+/// made whenever there is some.
+const STRAIGHT_REVERSAL_PERIOD: f64 = 7.0;
+/// The traction that the trim assumes until the true one is known. It is high enough to let the
+/// tyres slip.
+const SLIPPING_TRACTION: f64 = 1.2;
+/// The seconds that each part of a reversal lasts.
 const REVERSAL_TIME: f64 = 0.26;
 /// The least seconds that the warm-up lasts.
 const MIN_WARM_UP_TIME: f64 = 8.0;
@@ -88,7 +97,7 @@ const PUSH_ONSET_DISTANCE: f64 = 0.005;
 
 /// An experiment that is ready to run.
 pub(super) struct Experiment<'a> {
-    pub environment: &'a mut dyn IEnvironment,
+    pub environment: &'a mut Arena,
     /// The field and the bodies, whose start poses are ignored.
     pub setup: Setup,
     /// The seconds to wait for the environment to become ready.
@@ -115,9 +124,6 @@ struct ExperimentRun<'a> {
     body: usize,
     /// The seconds that this robot has driven.
     drive_time: f64,
-    /// The correction of this robot's motor powers that makes it drive as commanded, once that has
-    /// been fitted.
-    trim: Option<Trim>,
 }
 
 impl Experiment<'_> {
@@ -133,7 +139,6 @@ impl Experiment<'_> {
             random,
             body: 0,
             drive_time: 0.0,
-            trim: None,
         };
         let longest = run.drive_all_robots();
         let stops = vec![Actuation::default(); run.experiment.setup.bodies.len()];
@@ -170,35 +175,17 @@ impl ExperimentRun<'_> {
         let name = capitalised(&self.display_name());
         info!("{name} drives a pattern.");
         let home = self.sensed.bodies[self.body].pose;
+        let untrimmed =
+            (self.experiment.environment.profile_mut().clone(), self.experiment.setup.clone());
         self.warm_up()?;
-        while self.drive_time < EXCITATION_TIME {
-            let manoeuvre =
-                ExcitationPlanner::new(&self.experiment.setup, &self.sensed.bodies, self.body)
-                    .next_manoeuvre(FULL_POWER, &mut self.random);
-            self.execute(manoeuvre, IfBlocked::EndEarly)?;
-            // Only a reversal at full power is sure to make the tyres slip.
-            if self.random.chance(REVERSAL_CHANCE) {
-                self.hold([1.0, -1.0], REVERSAL_TIME)?;
-                self.hold([-1.0, 1.0], REVERSAL_TIME)?;
-                self.hold([1.0, -1.0], REVERSAL_TIME)?;
-            }
-        }
+        self.drive_randomly_until(UNTRIMMED_TIME)?;
+        self.hold(STOP, SETTLING_TIME)?;
+        self.trim(&untrimmed.0, untrimmed.1.command_timeout)?;
+        self.drive_randomly_until(EXCITATION_TIME)?;
+        self.hold(STOP, SETTLING_TIME)?;
         if self.planner().next_push().is_some() {
             info!("{name} pushes obstacles.");
         }
-        self.hold(STOP, SETTLING_TIME)?;
-        // Fit the robot now, and correct its motors, so that it follows waypoints much faster.
-        let robot = self.identify()?.fit.robot;
-        self.trim = self.experiment.setup.bodies[self.body].wheels().and_then(|wheels| {
-            let mean_of_motors = |value: fn(&MeasuredMotor) -> Option<Estimate>| {
-                average(robot.motors().iter().map(value))
-            };
-            // The trim aims at an ideal robot that has this one's delay and lag.
-            let mut fitted_profile = Profile::ideal();
-            fitted_profile.command.delay = robot.delay?.value;
-            fitted_profile.motor.lag = mean_of_motors(|motor| motor.lag)?.value;
-            Trim::new(&robot, wheels, &fitted_profile)
-        });
         (0..PUSH_COUNT).try_for_each(|_| self.push())?;
         let before_kicks = self.drive_time;
         if self.body == 0 {
@@ -207,8 +194,70 @@ impl ExperimentRun<'_> {
         if let Some(route) = self.planner().path_planner(self.body).drive_to(home) {
             self.follow(route, MAX_DRIVE_TIME + (self.drive_time - before_kicks))?;
         }
-        self.trim = None;
-        self.hold(STOP, FINAL_REST_TIME)
+        self.hold(STOP, FINAL_REST_TIME)?;
+        (*self.experiment.environment.profile_mut(), self.experiment.setup) = untrimmed;
+        self.initialize_environment()
+    }
+
+    /// Drives random manoeuvres until the robot has driven for `end` seconds.
+    fn drive_randomly_until(&mut self, end: f64) -> Result<()> {
+        let mut next_straight_reversal = UNTRIMMED_TIME;
+        while self.drive_time < end {
+            let manoeuvre =
+                ExcitationPlanner::new(&self.experiment.setup, &self.sensed.bodies, self.body)
+                    .next_manoeuvre(FULL_POWER, &mut self.random);
+            self.execute(manoeuvre, IfBlocked::EndEarly)?;
+            // Only a reversal at full power is sure to make the tyres slip.
+            if self.random.chance(REVERSAL_CHANCE) {
+                self.reverse([1.0, -1.0])?;
+            }
+            let has_room = |power| {
+                self.planner().is_clear(Manoeuvre { controls: [power; 2], seconds: REVERSAL_TIME })
+            };
+            let is_due = self.drive_time > next_straight_reversal;
+            if is_due && has_room(FULL_POWER) && has_room(-FULL_POWER) {
+                self.reverse([FULL_POWER; 2])?;
+                next_straight_reversal = self.drive_time + STRAIGHT_REVERSAL_PERIOD;
+            }
+        }
+        Ok(())
+    }
+
+    /// Drives at `controls`, then at their opposite, and then at them again.
+    fn reverse(&mut self, controls: [f64; 2]) -> Result<()> {
+        [controls, controls.map(|control| -control), controls]
+            .into_iter()
+            .try_for_each(|controls| self.hold(controls, REVERSAL_TIME))
+    }
+
+    /// Fits the robot, and has the arena trim it from now on. `untrimmed` and `command_timeout` are
+    /// those that the experiment began with.
+    fn trim(&mut self, untrimmed: &Profile, command_timeout: f64) -> Result<()> {
+        let Experiment { setup, .. } = &self.experiment;
+        let measurement = DynamicsMeasurement::of_robots(vec![self.identify()?], setup.tick);
+        // With no allowance for a low battery, the weaker motor is driven at full power.
+        let low_battery = measurement.robots[0].log.volts;
+        let replaces = true;
+        let mut profile =
+            measurement.merged_into(&Profile { low_battery, ..untrimmed.clone() }, replaces);
+        // Slip spoils the fit of everything else, so it is sought only until it has been seen.
+        if measurement.robots[0].fit.robot.traction.is_none() {
+            profile.robot.traction = Some(SLIPPING_TRACTION);
+        }
+        // The estimator needs the delay that the poses' timestamps leave over.
+        let camera_delay = self.recorder.camera_delay().value;
+        let shift = profile.camera.delay - camera_delay;
+        profile.camera = untrimmed.camera;
+        profile.set(Quantity::CommandDelay, profile.command.delay + shift);
+        profile.robots.iter_mut().for_each(|robot| robot.delay = None);
+        let mut setup = Setup { command_timeout, ..profile.physical().applied_to(setup) };
+        let rolling_time = measurement.robots[0].fit.model.dynamics.extra_rolling_time();
+        setup.allow_for_rolling(rolling_time);
+        // Outside a match nothing brakes a coasting robot, and the estimator must know.
+        profile.motor.coasting = measurement.robots[0].fit.model.dynamics.motors[0].coasting;
+        self.experiment.setup = setup;
+        *self.experiment.environment.profile_mut() = profile;
+        self.initialize_environment()
     }
 
     /// Drives short manoeuvres out and back, which keep the robot in place however it is wired.
@@ -243,7 +292,9 @@ impl ExperimentRun<'_> {
             self.hold(STOP, WARM_UP_RETRY_TIME)?;
         }
         self.hold(STOP, SETTLING_TIME)?;
-        let speeds = self.identify()?.fit.model.steady_speeds([WARM_UP_POWER; 2]);
+        let model = self.identify()?.fit.model;
+        self.experiment.setup.allow_for_rolling(model.dynamics.extra_rolling_time());
+        let speeds = model.steady_speeds([WARM_UP_POWER; 2]);
         let speed = (speeds[0] + speeds[1]) / 2.0 / WARM_UP_POWER;
         if let Drive::Differential(wheels) = &mut self.experiment.setup.bodies[self.body].drive
             && speed > wheels.top_speed * MAX_SPEED_RATIO
@@ -368,11 +419,6 @@ impl ExperimentRun<'_> {
             if let Some(controls) = controls.take() {
                 commands[self.body].controls = controls;
                 limit_commands(setup, &self.sensed.bodies, &mut commands);
-                let limited = &mut commands[self.body].controls;
-                let battery_volts = None;
-                self.trim
-                    .iter_mut()
-                    .for_each(|trim| *limited = trim.powers(*limited, battery_volts, setup.tick));
                 self.drive_time += setup.tick;
             }
             environment.step(&commands, &mut self.sensed)?;

@@ -6,12 +6,13 @@
 
 use std::ops::Range;
 
-use botfield_control::Profile;
+use botfield_control::{NO_SLIP_TRACTION, Profile, Quantity};
 use botfield_core::statistics::{median, rms};
 use botfield_core::{Error, Result, RobotValues};
 
-use super::drive_model::{DriveModel, NO_SLIP_TRACTION};
+use super::drive_model::DriveModel;
 use super::motion_log::MotionLog;
+use super::parameters::{self, DEAD_BANDS, FRICTIONS, GAINS, LAGS, TERMS, TRACTION};
 use crate::least_squares::{Problem, Solution};
 
 /// Residuals within a window are correlated, so it counts as only this many measurements.
@@ -25,8 +26,9 @@ const MIN_ANGLE_NOISE: f64 = 5e-4;
 const OUTLIER_RATIO: f64 = 3.0;
 /// The weight of a residual that acts as an equality constraint.
 const CONSTRAINT_WEIGHT: f64 = 1e5;
-/// The prior's deviation for a delay or lag in seconds, and for a dead band as a share of power.
-const WIDE_PRIOR_DEVIATION: f64 = 0.3;
+/// The part of the dead band that isn't friction is the driver's. This is the standard deviation of
+/// its difference between the two motors, as a share of full power.
+const DRIVER_MISMATCH: f64 = 0.01;
 /// A channel with under this share of all commanded motion gives no starting guess.
 const MIN_COMMANDED_SHARE: f64 = 1e-3;
 /// Keeps a divisor from being 0.
@@ -41,14 +43,17 @@ struct RegressionSums {
 }
 
 /// The data and weights of one fit. Channel 0 is the distance, and channel 1 is the angle.
+#[derive(Clone)]
 pub(super) struct FitProblem<'a> {
     pub log: &'a MotionLog,
-    windows: &'a [Range<usize>],
+    pub windows: &'a [Range<usize>],
     /// The metres driven and the radians turned up to each measured pose.
     measured: Vec<[f64; 2]>,
     pub initial_guess: Vec<f64>,
     /// Whether both motors are constrained to have the same parameters.
     pub has_equal_motors: bool,
+    /// Whether the terms beyond the basic parameters are fitted, or keep their values.
+    pub fits_terms: bool,
     /// The weight of each window's two channels.
     weights: Vec<[f64; 2]>,
 }
@@ -61,6 +66,7 @@ impl<'a> FitProblem<'a> {
             measured: log.odometry(),
             initial_guess: Vec::new(),
             has_equal_motors: false,
+            fits_terms: false,
             weights: Vec::new(),
         };
         fit_problem.initial_guess = fit_problem.guess_parameters()?;
@@ -87,13 +93,10 @@ impl<'a> FitProblem<'a> {
         const UNIT_WHEELBASE: f64 = 2.0;
         let candidates = (0..=DELAY_STEPS).map(|step| {
             let delay = Profile::MAX_DELAY * f64::from(step) / f64::from(DELAY_STEPS);
-            let commanded = DriveModel::from_parameters(&DriveModel::symmetric_parameters(
-                delay,
-                UNIT_WHEELBASE,
-                UNIT_GAIN,
-                TYPICAL_LAG,
-            ))
-            .odometry(self.log);
+            let bare = MotionLog::default();
+            let unit =
+                parameters::symmetric(&bare, [delay, UNIT_WHEELBASE, UNIT_GAIN, TYPICAL_LAG]);
+            let commanded = parameters::model(&unit, &bare).odometry(self.log);
             let sums = [0, 1].map(|channel| {
                 let pairs =
                     self.channel(&commanded, channel).zip(self.channel(&self.measured, channel));
@@ -129,7 +132,7 @@ impl<'a> FitProblem<'a> {
         if !(gain > 0.0 && wheelbase > 0.0 && wheelbase.is_finite()) {
             return Err(mismatch_error("it stands still, or goes or turns against its commands"));
         }
-        Ok(DriveModel::symmetric_parameters(delay, wheelbase, gain, TYPICAL_LAG))
+        Ok(parameters::symmetric(self.log, [delay, wheelbase, gain, TYPICAL_LAG]))
     }
 
     /// Runs `rounds` of iteratively reweighted least squares, starting from `values`.
@@ -137,11 +140,7 @@ impl<'a> FitProblem<'a> {
         for _ in 1..rounds {
             values = self.refine(values, 1).values;
         }
-        let errors = self.residuals(&DriveModel::from_parameters(&values));
-        let rms_errors = |window: &Range<usize>| {
-            [0, 1].map(|channel| rms(centred(&errors[window.clone()], channel)))
-        };
-        let rms_errors: Vec<[f64; 2]> = self.windows.iter().map(rms_errors).collect();
+        let rms_errors = self.window_errors(&values);
         let noise_floor = [MIN_DISTANCE_NOISE, MIN_ANGLE_NOISE];
         let typical = [0, 1].map(|channel| {
             median(rms_errors.iter().map(|size| size[channel])).max(noise_floor[channel])
@@ -157,16 +156,47 @@ impl<'a> FitProblem<'a> {
             })
         });
         self.weights = weights.collect();
-        self.problem(values[DriveModel::TRACTION] < NO_SLIP_TRACTION).minimise(values)
+        self.minimise(values)
+    }
+
+    /// Returns the RMS residual of each window's two channels.
+    fn window_errors(&self, values: &[f64]) -> Vec<[f64; 2]> {
+        let errors = self.residuals(&parameters::model(values, self.log));
+        let of_window = |window: &Range<usize>| {
+            [0, 1].map(|channel| rms(centred(&errors[window.clone()], channel)))
+        };
+        self.windows.iter().map(of_window).collect()
+    }
+
+    /// Minimises the cost with the current weights, starting from `values`.
+    pub fn minimise(&self, values: Vec<f64>) -> Solution {
+        self.problem(slips(&values)).minimise(values)
+    }
+
+    /// Returns the cost of `values` with the current weights.
+    pub fn cost(&self, values: &[f64]) -> f64 {
+        self.problem(slips(values)).cost(values)
+    }
+
+    /// Whether a parameter is fitted, if the tyres `slip` or not.
+    pub fn is_free(&self, index: usize, slips: bool) -> bool {
+        let is_shown = match parameters::quantity(index) {
+            Quantity::Traction | Quantity::TractionBias => slips,
+            Quantity::SpinTraction => slips && self.log.radius.is_some(),
+            // It doesn't show in the distance or the angle, and has a regression of its own.
+            Quantity::SideSlip => false,
+            _ => true,
+        };
+        is_shown && (self.fits_terms || !TERMS.contains(&index))
     }
 
     /// Builds the problem with the current weights. The traction is free only if `slips`.
     pub fn problem(&self, slips: bool) -> Problem<'_> {
         let mut problem = Problem::default();
-        let free =
-            (0..self.initial_guess.len()).filter(|index| slips || *index != DriveModel::TRACTION);
+        problem.has_kinks = true;
+        let free = (0..TERMS.end).filter(|index| self.is_free(*index, slips));
         problem.add(free.clone(), |values| {
-            let errors = self.residuals(&DriveModel::from_parameters(values));
+            let errors = self.residuals(&parameters::model(values, self.log));
             let mut residuals = Vec::with_capacity(2 * errors.len());
             for (window, weights) in self.windows.iter().zip(&self.weights) {
                 for (channel, weight) in weights.iter().enumerate() {
@@ -177,59 +207,62 @@ impl<'a> FitProblem<'a> {
             }
             residuals
         });
-        for pair in [DriveModel::GAINS, DriveModel::DEAD_BANDS, DriveModel::LAGS]
-            .into_iter()
-            .filter(|_| self.has_equal_motors)
-        {
+        for pair in [GAINS, DEAD_BANDS, LAGS].into_iter().filter(|_| self.has_equal_motors) {
             problem.add(pair, move |values| {
                 vec![(values[pair[0]] - values[pair[1]]) * CONSTRAINT_WEIGHT]
             });
         }
-        // These priors are far wider than robots differ. They only fix what the log leaves open.
-        for index in free.filter(|index| *index != DriveModel::TRACTION) {
-            let is_wheelbase_or_gain =
-                index == DriveModel::WHEELBASE || DriveModel::GAINS.contains(&index);
-            problem.add_prior(
-                index,
-                self.initial_guess[index],
-                if is_wheelbase_or_gain { self.initial_guess[index] } else { WIDE_PRIOR_DEVIATION },
-            );
-            problem.keep_non_negative(index);
+        if self.fits_terms {
+            problem.add(DEAD_BANDS.into_iter().chain(FRICTIONS), |values| {
+                let [left, right] =
+                    [0, 1].map(|side| values[DEAD_BANDS[side]] - values[FRICTIONS[side]]);
+                vec![(left - right) / DRIVER_MISMATCH]
+            });
+        }
+        for index in free {
+            let mean = self.initial_guess[index];
+            problem.add_prior(index, mean, parameters::prior_deviation(index, mean));
+            problem.keep_within(index, parameters::bounds(index));
         }
         problem
     }
 
     /// Returns the highest acceleration that the motors demand in the log, in m/s².
     pub fn peak_acceleration(&self, values: &[f64]) -> f64 {
-        let model = DriveModel::from_parameters(values);
-        // These floors keep the result finite and above 0.
-        const MIN_LAG: f64 = 0.01;
+        /// This floor keeps the result above 0.
         const MIN_ACCELERATION: f64 = 0.1;
-        let accelerations = model.wheels(self.log).into_iter().zip(&self.log.samples).flat_map(
-            |(wheels, sample)| {
-                let wanted = model.steady_speeds(self.log.powers_at(sample.time - model.delay));
-                [0, 1].map(|side| {
-                    (wanted[side] - wheels[side].speed).abs() / model.motors[side].lag.max(MIN_LAG)
-                })
-            },
-        );
+        const STEP_SECONDS: f64 = 0.01;
+        let model = parameters::model(values, self.log);
+        let states = model.states(self.log).into_iter().zip(&self.log.samples);
+        let accelerations = states.flat_map(|(state, sample)| {
+            let (powers, supply) = self.log.sent_at(sample.time - model.delay);
+            let mut next = state.drive;
+            model.dynamics.advance(&mut next, powers, supply, STEP_SECONDS);
+            [0, 1].map(|side| (next.speeds[side] - state.drive.speeds[side]).abs() / STEP_SECONDS)
+        });
         accelerations.fold(MIN_ACCELERATION, f64::max)
     }
 
-    /// Fails if the model explains under half of the motion, or describes an impossible robot.
-    pub fn require_plausible(&self, model: &DriveModel) -> Result<()> {
+    /// Returns the share of the measured motion that the model misses.
+    pub fn unexplained_share(&self, model: &DriveModel) -> f64 {
         // The RMS motion in a window, in metres. A turn counts as the distance that a wheel rolls.
         let rms_motion = |values: &[[f64; 2]], window: &Range<usize>| {
             let [along, turn] =
                 [0, 1].map(|channel| rms(centred(&values[window.clone()], channel)));
-            along.hypot(turn * model.wheelbase / 2.0)
+            along.hypot(turn * model.dynamics.wheelbase / 2.0)
         };
-        let errors = self.residuals(model);
-        let [residual_motion, measured_motion] = [&errors, &self.measured].map(|values| {
+        let [missed, measured] = [&self.residuals(model), &self.measured].map(|values| {
             self.windows.iter().map(|window| rms_motion(values, window)).sum::<f64>()
         });
+        missed / measured
+    }
+
+    /// Fails if the model explains under half of the motion, or describes an impossible robot.
+    pub fn require_plausible(&self, model: &DriveModel) -> Result<()> {
+        let unexplained = self.unexplained_share(model);
+        let model = model.dynamics;
         let gain = (model.gains[0] + model.gains[1]) / 2.0;
-        if residual_motion.is_nan() || residual_motion >= 0.5 * measured_motion {
+        if unexplained.is_nan() || unexplained >= 0.5 {
             Err(mismatch_error("the best model misses over half of its motion"))
         } else if !RobotValues::TOP_SPEED.contains(&gain)
             || !RobotValues::WHEELBASE.contains(&model.wheelbase)
@@ -242,6 +275,11 @@ impl<'a> FitProblem<'a> {
             Ok(())
         }
     }
+}
+
+/// Whether the tyres can slip with these parameters.
+pub(super) fn slips(values: &[f64]) -> bool {
+    values[TRACTION] < NO_SLIP_TRACTION
 }
 
 fn mismatch_error(evidence: &str) -> Error {

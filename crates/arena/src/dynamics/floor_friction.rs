@@ -4,12 +4,13 @@
 
 use std::ops::Range;
 
-use botfield_control::{Estimate, MotorProfile};
-use botfield_core::{Body, DifferentialDrive, Drive, Error, Result, Setup, Vec2};
+use botfield_control::{DriveState, Estimate, HandlingProfile, Profile};
+use botfield_core::{Body, Drive, Error, Result, Setup, Vec2};
 use botfield_sim::physics::Physics;
 
 use super::drive_model::DriveModel;
 use super::motion_log::{MotionLog, Proximity};
+use super::recorder::MotionRecorder;
 use super::statistics::{average, mean};
 
 /// An obstacle has begun to move once it is this many metres from where it stood.
@@ -38,10 +39,10 @@ pub(super) struct ObstaclePush<'a> {
     samples: Range<usize>,
     /// The robot and the obstacle, starting from their first measured poses.
     bodies: [Body; 2],
-    /// The seconds that one step of the simulator lasts.
-    tick: f64,
-    /// The robot's initial speed in m/s, and its turn rate in rad/s.
-    initial_velocity: [f64; 2],
+    /// The handling that the profile assumes, for its friction between bodies.
+    handling: HandlingProfile,
+    /// The state of the robot's drive at the start.
+    initial: DriveState,
     /// Whether the push lasted for [`MAX_PUSH_TIME`].
     pub is_full_length: bool,
     /// The obstacle's measured position at each sample.
@@ -52,10 +53,10 @@ pub(super) struct ObstaclePush<'a> {
 pub(super) fn find_pushes<'a>(
     log: &'a MotionLog,
     model: &'a DriveModel,
-    setup: &Setup,
+    MotionRecorder { setup, handling, .. }: &MotionRecorder,
     robot: usize,
 ) -> Vec<ObstaclePush<'a>> {
-    let wheels = model.wheels(log);
+    let states = model.states(log);
     let starts = (1..log.samples.len())
         .filter(|index| log.samples[index - 1].proximity == Proximity::Nothing);
     let pushes = starts.filter_map(|start| {
@@ -95,8 +96,8 @@ pub(super) fn find_pushes<'a>(
                 model,
                 samples: start..start + measured.len(),
                 bodies: [placed(robot, log.samples[start].pose), placed(obstacle, first_pose)],
-                initial_velocity: model.body_motion(wheels[start].map(|wheel| wheel.speed)),
-                tick: setup.tick,
+                handling: *handling,
+                initial: states[start].drive,
                 is_full_length: pushed_for >= MAX_PUSH_TIME,
                 measured,
             })
@@ -128,32 +129,33 @@ fn pool_estimates(estimates: &[Estimate]) -> Option<Estimate> {
 impl ObstaclePush<'_> {
     /// Simulates the obstacle's position at each sample, from the first poses and the commands.
     pub fn predicted(&self, floor_friction: f64) -> Vec<Vec2> {
-        let DriveModel { wheelbase, traction, motors, delay, .. } = *self.model;
+        let DriveModel { delay, dynamics } = *self.model;
         // The indices of the two bodies in the simulation.
         const ROBOT: usize = 0;
         const OBSTACLE: usize = 1;
-        let [mut robot, mut obstacle] = self.bodies;
-        // With a top speed of 1, the controls are the wheel speeds in m/s.
-        robot.drive =
-            Drive::Differential(DifferentialDrive { wheelbase, top_speed: 1.0, traction });
+        let [robot, mut obstacle] = self.bodies;
         obstacle.drive = Drive::Passive { floor_friction };
         let setup = Setup { bodies: vec![robot, obstacle], ..Setup::default() };
-        // The simulator moves in steps of one tick, and makes up for that with a shorter lag and a
-        // longer delay. A load slows a wheel in proportion to the lag, so the same is done here.
-        let motor = MotorProfile { lag: (motors[0].lag + motors[1].lag) / 2.0, dead_band: 0.0 };
-        let lag = motor.discretised_lag(self.tick);
-        let mut physics = Physics::new(&setup, lag);
-        let delay = delay + motor.lag - lag;
-        let [speed, turn_rate] = self.initial_velocity;
+        let mut physics =
+            Physics::with_profile(&setup, &Profile { handling: self.handling, ..Profile::ideal() });
+        physics.set_dynamics(ROBOT, dynamics);
+        let mut applied = self.initial.powers;
+        let [speed, turn_rate] = dynamics.body_motion(self.initial.speeds);
         physics.place_with_velocity(ROBOT, robot.start, (robot.start.heading() * speed, turn_rate));
         let samples = &self.log.samples[self.samples.clone()];
         let mut now = samples[0].time;
         let positions = samples.iter().map(|sample| {
             while now + PHYSICS_STEP / 2.0 < sample.time {
-                physics.set_controls(
-                    ROBOT,
-                    self.model.steady_speeds(self.log.powers_at(now + PHYSICS_STEP / 2.0 - delay)),
-                );
+                let (powers, supply) = self.log.sent_at(now - delay);
+                let efforts = [0, 1].map(|side| {
+                    dynamics.motors[side].effort(
+                        &mut applied[side],
+                        powers[side],
+                        supply,
+                        PHYSICS_STEP,
+                    )
+                });
+                physics.set_efforts(ROBOT, efforts);
                 physics.step(PHYSICS_STEP);
                 now += PHYSICS_STEP;
             }
@@ -205,6 +207,7 @@ mod tests {
     use botfield_core::samples::{obstacle, robot};
 
     use super::super::motion_log::PoseSample;
+    use super::super::parameters;
     use super::*;
 
     #[test]
@@ -219,19 +222,16 @@ mod tests {
         let samples = (0..20).map(sample).collect();
         let log = MotionLog { commands, samples, ..MotionLog::default() };
         let (delay, wheelbase, gain, lag) = (0.0, 0.15, 0.5, 0.1);
-        let model = DriveModel {
-            traction: 0.8,
-            ..DriveModel::from_parameters(&DriveModel::symmetric_parameters(
-                delay, wheelbase, gain, lag,
-            ))
-        };
+        let mut model =
+            parameters::model(&parameters::symmetric(&log, [delay, wheelbase, gain, lag]), &log);
+        model.dynamics.traction = 0.8;
         let push = |measured| ObstaclePush {
             log: &log,
             model: &model,
             samples: 0..20,
             bodies: [robot(0.5, 0.5, 0.0), obstacle(0.66, 0.5)],
-            tick: 0.02,
-            initial_velocity: [0.3, 0.0],
+            handling: HandlingProfile::default(),
+            initial: DriveState { speeds: [0.3; 2], powers: [0.6; 2] },
             is_full_length: true,
             measured,
         };

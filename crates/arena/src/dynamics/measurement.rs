@@ -7,11 +7,11 @@ use std::path::Path;
 use botfield_control::{Estimate, Quantity};
 use botfield_core::{Digest, Error, Result, Vec2};
 
-use super::model_fit::{self, ModelFit};
+use super::estimates::ModelFit;
 use super::motion_log::MotionLog;
 use super::recorder::MotionRecorder;
 use super::validation::Validation;
-use super::{ball_fit, camera_statistics, drive_log, floor_friction, statistics};
+use super::{ball_fit, camera_statistics, drive_log, floor_friction, model_fit, statistics};
 
 /// Everything that was identified from one experiment, drive log or replay.
 pub struct DynamicsMeasurement {
@@ -104,7 +104,7 @@ impl DynamicsMeasurement {
         measurement.shared_estimates.extend(ball_fit::estimate(&recorder.balls));
 
         let pushes = measurement.robots.iter().flat_map(|robot| {
-            floor_friction::find_pushes(&robot.log, &robot.fit.model, &recorder.setup, robot.body)
+            floor_friction::find_pushes(&robot.log, &robot.fit.model, recorder, robot.body)
         });
         // Every second push of full length is held out of the fit, to validate it.
         let mut full_length_count = 0;
@@ -138,7 +138,7 @@ impl DynamicsMeasurement {
     }
 
     /// Adds the camera's statistics to fitted robots. At most one pose was logged in each `tick`.
-    fn of_robots(robots: Vec<IdentifiedRobot>, tick: f64) -> Self {
+    pub(super) fn of_robots(robots: Vec<IdentifiedRobot>, tick: f64) -> Self {
         let camera_estimates: Vec<_> = robots
             .iter()
             .flat_map(|robot| camera_statistics::measure(&robot.log, &robot.fit.model, tick))

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use botfield_control::MeasuredRobot;
 use botfield_core::statistics::median;
 use botfield_core::{Pose, direction, wrap_angle};
 
@@ -34,6 +35,10 @@ pub(super) struct MotionLog {
     pub radius: Option<f64>,
     /// Each command's time, and its left and right power. It holds until the next command.
     pub commands: Vec<(f64, [f64; 2])>,
+    /// For each command, the battery's voltage over `volts`. It is empty if that isn't known.
+    pub supplies: Vec<f64>,
+    /// An earlier measurement of the robot. Its model stands unless this log shows another.
+    pub earlier: Option<MeasuredRobot>,
     /// The poses, each stamped with the time at which it reached the computer.
     pub samples: Vec<PoseSample>,
     /// The times at which the commands are unknown, or don't explain the motion. They may overlap.
@@ -82,10 +87,16 @@ impl MotionLog {
         commands.iter().any(|(_, powers)| *powers != [0.0; 2])
     }
 
-    /// Returns the left and right power that were commanded at `time`.
-    pub fn powers_at(&self, time: f64) -> [f64; 2] {
+    /// Returns the powers that one command sent, and the supply that they had.
+    pub fn sent(&self, command: usize) -> ([f64; 2], f64) {
+        let supply = self.supplies.get(command).copied().unwrap_or(1.0);
+        (self.commands[command].1.map(|power| power / supply), supply)
+    }
+
+    /// Returns the same for the command that was in force at `time`.
+    pub fn sent_at(&self, time: f64) -> ([f64; 2], f64) {
         let after = self.commands.partition_point(|(since, _)| *since <= time);
-        self.commands[..after].last().map_or([0.0; 2], |(_, powers)| *powers)
+        after.checked_sub(1).map_or(([0.0; 2], 1.0), |command| self.sent(command))
     }
 
     /// Returns, for each sample, the metres driven forward and the radians turned since the first.

@@ -7,13 +7,19 @@
 use botfield_control::{Estimate, MeasuredMotor, MeasuredRobot, Profile, Quantity};
 use botfield_core::{Error, Result};
 
-use super::measurement::DynamicsMeasurement;
+use super::measurement::{DynamicsMeasurement, IdentifiedRobot};
 use super::statistics::{average, combined};
 use crate::site::DEFAULT_LOW_BATTERY;
 
 /// The common top speed is lowered so that robots still reach it on a low battery. That battery is
 /// taken to have at least this share of the voltage at which they were measured.
 const MIN_VOLTAGE_RATIO: f64 = 0.8;
+/// A motor with a curve responds more slowly below full power. The common lag is its lag at a power
+/// this far below full, which the trim can give it with moderate powers.
+const CURVE_LAG_SHARE: f64 = 0.3;
+/// The common traction is this share of the lowest that was measured. The trim then keeps the tyres
+/// from slipping, in which they chatter and can't be predicted.
+const TRACTION_MARGIN: f64 = 0.7;
 
 impl DynamicsMeasurement {
     /// Returns the profile `earlier` with this measurement merged in. If both have measured a
@@ -60,11 +66,20 @@ impl DynamicsMeasurement {
             self.robots.iter().map(|identified| identified.fit.robot.clone()).collect();
         if self.has_unnamed_robot() {
             let motors: Vec<_> = self.robots.iter().map(|robot| robot.fit.mean_motor).collect();
-            averages_over_robots(&robots, &motors)
-                .into_iter()
-                .for_each(|(quantity, new)| merge_estimate(&mut profile, quantity, new));
+            clear_unmeasured_terms(&mut profile);
+            let had_terms = profile.estimate(Quantity::MotorFriction).is_some();
+            let has_terms = motors.iter().any(|motor| motor.friction.is_some());
+            for (quantity, new) in averages_over_robots(&robots, &motors) {
+                // As for a named robot, the motors' values come from the fuller model alone.
+                let is_geometry = matches!(quantity, Quantity::Wheelbase | Quantity::Traction);
+                if had_terms == has_terms || is_geometry {
+                    merge_estimate(&mut profile, quantity, new);
+                } else if let Some(new) = new.filter(|_| has_terms) {
+                    profile.set_estimate(quantity, new);
+                }
+            }
         } else {
-            robots.into_iter().for_each(|robot| add_robot(&mut profile, robot, merge));
+            self.robots.iter().for_each(|robot| add_robot(&mut profile, robot, merge));
             set_trimmed_values(&mut profile);
         }
         split_delay(&mut profile, earlier);
@@ -106,9 +121,12 @@ fn split_delay(profile: &mut Profile, earlier: &Profile) {
 /// Adds a robot to the profile, or merges it with the one of the same name by `merge`.
 fn add_robot(
     profile: &mut Profile,
-    mut robot: MeasuredRobot,
+    identified: &IdentifiedRobot,
     merge: impl Fn(Option<Estimate>, Option<Estimate>) -> Option<Estimate>,
 ) {
+    let mut robot = identified.fit.robot.clone();
+    // A fit that knew the earlier measurement has held its terms where it found none.
+    let keeps_terms = identified.log.earlier.is_some();
     let index =
         profile.robots.iter().position(|known| known.name.eq_ignore_ascii_case(&robot.name));
     let mut known = index.map(|index| profile.robots[index].clone()).unwrap_or_default();
@@ -123,7 +141,21 @@ fn add_robot(
         }
         dropped.volts = None;
     }
+    // A motor's values mean something else with the model's further terms than without, so two such
+    // sets can't be averaged. The fuller one stays, if it is complete.
+    let [had_terms, has_terms] = [&known, &robot].map(|robot| robot.left.friction.is_some());
+    if known.left.gain.is_some() && had_terms != (has_terms || (had_terms && keeps_terms)) {
+        let is_fuller = has_terms && robot.left.gain.and(robot.right.gain).is_some();
+        let dropped = if is_fuller { &mut known } else { &mut robot };
+        let MeasuredRobot { name, wheelbase, traction, .. } = std::mem::take(dropped);
+        *dropped = MeasuredRobot { name, wheelbase, traction, ..MeasuredRobot::default() };
+    }
     robot.volts = robot.volts.or(known.volts);
+    let merged_term = |term| {
+        let [old, new] = [&known, &robot].map(|robot| robot.model.get(&term).copied());
+        Some((term, merge(old, new)?.rounded()))
+    };
+    robot.model = Quantity::MODEL_TERMS.into_iter().filter_map(merged_term).collect();
     for ((_, quantity, new), (_, _, old)) in robot.estimates_mut().into_iter().zip(known.values()) {
         *new = merge(old, *new)
             .map(Estimate::rounded)
@@ -135,24 +167,39 @@ fn add_robot(
     }
 }
 
+/// Takes away the typical robots' terms of the model, since the fitted values hold without them.
+fn clear_unmeasured_terms(profile: &mut Profile) {
+    let plain = Profile::ideal();
+    for term in Quantity::MODEL_TERMS.into_iter().chain([Quantity::MotorFriction]) {
+        if let (None, Some(value)) = (profile.estimate(term), plain.get(term)) {
+            profile.set(term, value);
+        }
+    }
+}
+
 /// Averages each quantity over all robots.
 fn averages_over_robots(
     robots: &[MeasuredRobot],
     motors: &[MeasuredMotor],
-) -> [(Quantity, Option<Estimate>); 6] {
-    [
+) -> Vec<(Quantity, Option<Estimate>)> {
+    let basic = [
         (Quantity::CommandDelay, average(robots.iter().map(|robot| robot.delay))),
         (Quantity::Wheelbase, average(robots.iter().map(|robot| robot.wheelbase))),
         (Quantity::Traction, average(robots.iter().map(|robot| robot.traction))),
         (Quantity::Lag, average(motors.iter().map(|motor| motor.lag))),
         (Quantity::TopSpeed, average(motors.iter().map(|motor| motor.gain))),
         (Quantity::DeadBand, average(motors.iter().map(|motor| motor.dead_band))),
-    ]
+        (Quantity::MotorFriction, average(motors.iter().map(|motor| motor.friction))),
+    ];
+    let terms = Quantity::MODEL_TERMS
+        .map(|term| (term, average(robots.iter().map(|robot| robot.model.get(&term).copied()))));
+    basic.into_iter().chain(terms).collect()
 }
 
-/// Sets the common values to those of a trimmed robot: no dead band, and the top speed of the
-/// weakest motor on a low battery.
+/// Sets the common values to those of a trimmed robot: a straight response with no dead band, motors
+/// that brake, tyres that don't slip, and the top speed of the weakest motor on a low battery.
 fn set_trimmed_values(profile: &mut Profile) {
+    clear_unmeasured_terms(profile);
     let robots = profile.robots.clone();
     let motors: Vec<MeasuredMotor> = robots.iter().flat_map(MeasuredRobot::motors).collect();
     if robots.iter().any(|robot| robot.volts.is_some()) {
@@ -173,11 +220,19 @@ fn set_trimmed_values(profile: &mut Profile) {
         })
     });
     let weakest = top_speeds.min_by(|a, b| a.value.total_cmp(&b.value));
+    let curve = average(robots.iter().map(|robot| robot.model.get(&Quantity::Curve).copied()));
+    let lag_factor = 1.0 / (1.0 - CURVE_LAG_SHARE * curve.map_or(0.0, |curve| curve.value));
     for (quantity, estimate) in averages_over_robots(&robots, &motors) {
         let estimate = match quantity {
             Quantity::TopSpeed => weakest,
-            Quantity::DeadBand if weakest.is_some() => {
-                estimate.map(|dead_band| Estimate::new(0.0, dead_band.deviation))
+            Quantity::DeadBand | Quantity::Curve | Quantity::Coasting if weakest.is_some() => {
+                estimate.map(|removed| Estimate::new(0.0, removed.deviation))
+            }
+            Quantity::Lag if weakest.is_some() => estimate.map(|lag| lag.scaled(lag_factor)),
+            Quantity::Traction if weakest.is_some() => {
+                let tractions = robots.iter().filter_map(|robot| robot.traction);
+                let lowest = tractions.min_by(|a, b| a.value.total_cmp(&b.value));
+                lowest.map(|lowest| lowest.scaled(TRACTION_MARGIN))
             }
             _ => estimate,
         };

@@ -4,7 +4,7 @@
 //! A body is one of a match's robots or obstacles, and is known by its index. Its `raw` pose is the
 //! camera's last measurement, unfiltered, and `raw_age` is the seconds since that was captured.
 
-use botfield_control::{Estimate, PathPlanner, Profile, Quantity};
+use botfield_control::{Estimate, HandlingProfile, MeasuredRobot, PathPlanner, Profile, Quantity};
 use botfield_core::statistics::median;
 use botfield_core::{Actuation, Pose, RobotState, Sensed, Setup, Status, Vec2};
 
@@ -34,12 +34,13 @@ const MIN_LINK_SAMPLES: usize = 3;
 /// [`DynamicsMeasurement`](super::DynamicsMeasurement) can be made.
 pub struct MotionRecorder {
     pub(super) setup: Setup,
+    pub(super) handling: HandlingProfile,
     /// Each robot's body index and log. The samples are stamped with their capture times.
     logs: Vec<(usize, MotionLog)>,
     /// The log of each ball.
     pub(super) balls: Vec<BallLog>,
-    /// The name of each robot that was measured before, and its battery voltage at that time.
-    known_volts: Vec<(String, f64)>,
+    /// The robots that were measured before.
+    known: Vec<MeasuredRobot>,
     /// The time after the last step, if the environment was ready then.
     ready_at: Option<f64>,
     /// The age of each pose when it was first reported, in seconds.
@@ -54,10 +55,9 @@ impl MotionRecorder {
     /// its powers are logged as those that have the same effect at that measurement's voltage.
     pub fn new(setup: &Setup, earlier: &Profile) -> Self {
         let driven = setup.bodies.iter().enumerate().filter(|(_, body)| body.is_driven());
-        let known_volts =
-            earlier.robots.iter().filter_map(|robot| Some((robot.name.clone(), robot.volts?)));
         Self {
             setup: setup.clone(),
+            handling: earlier.handling,
             logs: driven
                 .map(|(index, body)| {
                     (
@@ -73,7 +73,7 @@ impl MotionRecorder {
                 .filter(|body| setup.bodies[*body].is_ball())
                 .map(BallLog::new)
                 .collect(),
-            known_volts: known_volts.collect(),
+            known: earlier.robots.clone(),
             ready_at: None,
             ages: Vec::new(),
             link_samples: Vec::new(),
@@ -120,22 +120,23 @@ impl MotionRecorder {
         let proximity = self.proximity(body, sensed);
         let (_, log) = &mut self.logs[index];
         let mut powers = commands[body].controls;
+        let mut supply = 1.0;
         if let Some(robot) = sensed.robots.iter().find(|robot| robot.body == body) {
             if log.name.is_none() {
-                let known = self
-                    .known_volts
-                    .iter()
-                    .find(|(name, _)| name.eq_ignore_ascii_case(&robot.name));
+                let known =
+                    self.known.iter().find(|known| known.name.eq_ignore_ascii_case(&robot.name));
                 log.name = Some(robot.name.clone());
-                log.volts =
-                    robot.motor_volts().map(|volts| known.map_or(volts, |(_, known)| *known));
+                log.earlier = known.cloned();
+                log.volts = robot
+                    .motor_volts()
+                    .map(|volts| known.and_then(|known| known.volts).unwrap_or(volts));
             }
-            let voltage_ratio =
-                robot.motor_volts().zip(log.volts).map_or(1.0, |(now, then)| now / then);
-            powers = robot.powers.map(|power| power * voltage_ratio);
+            supply = robot.motor_volts().zip(log.volts).map_or(1.0, |(now, then)| now / then);
+            powers = robot.powers.map(|power| power * supply);
         }
         if log.commands.last().is_none_or(|(time, last)| *last != powers && *time <= sent_at) {
             log.commands.push((sent_at, powers));
+            log.supplies.push(supply);
         }
         let time = sensed.time - state.raw_age;
         if log.samples.last().is_none_or(|last| time > last.time + SAME_FRAME_TOLERANCE) {
@@ -183,7 +184,7 @@ impl MotionRecorder {
 
     /// Estimates the camera's delay. A pose waits half a tick on average to be read, and that wait
     /// is subtracted.
-    fn camera_delay(&self) -> Estimate {
+    pub(super) fn camera_delay(&self) -> Estimate {
         let age = mean(&self.inlier_ages());
         let min_deviation = self.setup.tick / 20.0;
         Estimate::new(
@@ -241,6 +242,7 @@ impl MotionLog {
         // A pause that is already marked is extended. A new one also logs a stop command.
         if self.invalid_spans.pop_if(|newest| newest.start == last).is_none() {
             self.commands.push((stopped_at, [0.0; 2]));
+            self.supplies.push(1.0);
         }
         self.invalid_spans.push(last..now.max(last));
     }

@@ -4,9 +4,10 @@
 //! arena's delays, noise and motor response. A setup lists the field and the bodies (robots and
 //! obstacles) that an environment runs.
 
+use std::ops::RangeInclusive;
 use std::sync::atomic::AtomicBool;
 
-use botfield_control::Profile;
+use botfield_control::{Estimate, Profile, Quantity};
 use botfield_core::{
     Body, DEFAULT_COMMAND_TIMEOUT, Error, MotorInput, OperatorControls, Physical, Pose, Result,
     Setup, Shape,
@@ -20,6 +21,8 @@ use crate::{Arena, Hardware, StatusLog};
 
 /// Where a ball is taken to be until it is seen. It is then in no robot's way.
 const OFF_THE_FIELD: Pose = Pose::new(-1.0, -1.0, 0.0);
+/// The coefficients of friction that felt, wood and plastic have on a floor.
+const PLAUSIBLE_FLOOR_FRICTION: RangeInclusive<f64> = 0.3..=0.8;
 
 /// The options of [`measure_site`].
 pub struct MeasurementOptions<'a> {
@@ -76,6 +79,7 @@ pub fn measure_site(
     arena.is_being_measured = true;
     (options.on_controls)(arena.operator_controls.clone());
     let mut status_log = StatusLog::default();
+    let setup_bodies = setup.bodies.clone();
     let experiment = Experiment {
         environment: &mut arena,
         setup,
@@ -87,12 +91,30 @@ pub fn measure_site(
     let measurement = DynamicsMeasurement::from_recording(&recorder)?;
     let replaces_earlier_values = true;
     let mut profile = measurement.profile(&earlier, replaces_earlier_values)?;
+    if earlier.obstacle.mass.is_none() {
+        let obstacle = setup_bodies.iter().find(|body| body.is_obstacle());
+        obstacle.into_iter().for_each(|body| infer_obstacle_mass(&mut profile, body.mass));
+    }
     // Students simulate with the profile, and don't get the site file. A rig is laid out anew for
     // each game, so it has no field of its own.
     if profile.rig_seed.is_none() {
         profile = profile.at_site(&site_values).with_command_timeout(timeout);
     }
     Ok((measurement, profile, seconds))
+}
+
+/// A push shows only the product of an obstacle's mass and its friction. If the `assumed` mass makes
+/// the friction implausible, the mass is what was wrong. That decides how far an obstacle slides on.
+fn infer_obstacle_mass(profile: &mut Profile, assumed: f64) {
+    let Some(Estimate { value, deviation }) = profile.estimate(Quantity::FloorFriction) else {
+        return;
+    };
+    let friction = value.clamp(*PLAUSIBLE_FLOOR_FRICTION.start(), *PLAUSIBLE_FLOOR_FRICTION.end());
+    if friction != value {
+        let ratio = value / friction;
+        profile.set(Quantity::ObstacleMass, (assumed * ratio * 1e3).round() / 1e3);
+        profile.set_estimate(Quantity::FloorFriction, Estimate::new(friction, deviation / ratio));
+    }
 }
 
 /// Moves the chosen robots to the front of the site's list, from which the arena assigns them to
@@ -226,6 +248,17 @@ mod tests {
             default_setup: |_, _| Ok(field(&[robot(1.0, 0.5, 0.0), obstacle(0.2, 0.2)])),
         };
         measure_site(site, hardware, Profile::typical().unwrap(), &options).unwrap().1
+    }
+
+    #[test]
+    fn an_obstacle_that_is_too_easily_pushed_is_light_and_not_slippery() {
+        let mut profile = Profile::ideal();
+        profile.set_estimate(Quantity::FloorFriction, Estimate::new(0.1, 0.01));
+        infer_obstacle_mass(&mut profile, 0.15);
+        assert_eq!(
+            (profile.obstacle.mass, profile.obstacle.floor_friction),
+            (Some(0.05), Some(0.3))
+        );
     }
 
     #[test]

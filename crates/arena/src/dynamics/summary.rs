@@ -11,9 +11,14 @@ use botfield_core::statistics::rms;
 use serde::Serialize;
 
 use super::measurement::{DynamicsMeasurement, IdentifiedRobot};
+use super::statistics::average;
 
 /// One-second predictions with a larger RMS error than this, in millimetres, get a warning.
 const POOR_PREDICTION_MM: f64 = 30.0;
+/// A fit that misses more than this share of a robot's motion gets a warning.
+const MAX_UNEXPLAINED_SHARE: f64 = 0.06;
+/// A motor with a stronger curve than this has a driver that coasts.
+const COASTING_CURVE: f64 = 0.5;
 /// A new wheelbase gets a warning if it differs from the profile's by more than this share.
 const WHEELBASE_TOLERANCE: f64 = 0.05;
 /// The same for the motors' lag.
@@ -61,8 +66,12 @@ impl DynamicsSummary {
             | Quantity::RobotMass
             | Quantity::ObstacleMass
             | Quantity::BallRadius
+            | Quantity::ContactFriction
             | Quantity::BallMass => false,
             Quantity::RollingResistance | Quantity::Restitution => measurement.has_ball,
+            // A robot may have none of these, and then needs no value.
+            Quantity::MotorFriction => false,
+            term if Quantity::MODEL_TERMS.contains(term) => false,
             _ => true,
         };
         let undetermined = Quantity::ALL
@@ -90,6 +99,15 @@ impl DynamicsSummary {
                 warnings.push(format!("this gives a {} of {new}, and the profile as a whole {merged}: is it the same kind of robot, under the right name?", quantity.key()));
             }
         }
+        for robot in &measurement.robots {
+            if robot.fit.unexplained_share > MAX_UNEXPLAINED_SHARE {
+                warnings.push(format!(
+                    "the model can't explain {:.0}% of the motion of {}, so its values are rough and their uncertainties were widened: look for a loose wheel, a dragging cable or a slow speed controller",
+                    robot.fit.unexplained_share * 100.0,
+                    robot.display_name()
+                ));
+            }
+        }
         match error_mm {
             None => warnings.push("too little free driving was left over to try the fit on: drive for longer".into()),
             Some(error) if error > POOR_PREDICTION_MM => warnings.push("the model predicts this driving poorly: look on the page for bumps, slip or a loose wheel".into()),
@@ -101,15 +119,19 @@ impl DynamicsSummary {
                 .estimates_mut()
                 .into_iter()
                 .for_each(|(_, _, slot)| *slot = slot.map(Estimate::rounded));
+            robot.model.values_mut().for_each(|estimate| *estimate = estimate.rounded());
             if identified.log.name.is_none() {
                 robot.name = identified.display_name();
             }
             robot
         });
+        // The trim may give the robots a longer lag than their motors have.
+        let motors = profile.robots.iter().flat_map(MeasuredRobot::motors);
+        let motors_lag = average(motors.map(|motor| motor.lag));
         Self {
             // The total of the command's and the camera's delay, rounded to 10 µs.
             delay_s: known(Quantity::CommandDelay).map(|_| (profile.delay() * 1e5).round() / 1e5),
-            lag_s: known(Quantity::Lag),
+            lag_s: motors_lag.map(|lag| lag.rounded().value).or(known(Quantity::Lag)),
             top_speed: known(Quantity::TopSpeed),
             wheelbase: known(Quantity::Wheelbase),
             error_mm,
@@ -132,7 +154,7 @@ impl DynamicsSummary {
         !wanted.iter().all(|quantity| self.undetermined.contains(quantity))
     }
 
-    /// Returns a sentence on each validation error.
+    /// Returns a sentence on each validation error, and on drivers that coast.
     pub(super) fn accuracy_sentences(&self) -> Vec<String> {
         let driving = self.error_mm.zip(self.ideal_error_mm).map(|(error, ideal)| {
             format!("On driving that the fit didn't use, one-second predictions miss by {error} mm RMS. With no delay, lag or dead band they would miss by {ideal} mm.")
@@ -142,7 +164,13 @@ impl DynamicsSummary {
                 "An obstacle that is pushed for a second ends within {error} mm of its prediction."
             )
         });
-        driving.into_iter().chain(pushing).collect()
+        let coasts = |robot: &MeasuredRobot| {
+            robot.model.get(&Quantity::Curve).is_some_and(|curve| curve.value > COASTING_CURVE)
+        };
+        let coasting = self.robots.iter().any(coasts).then(|| {
+            "The motor drivers coast between their pulses. The model allows for that, but drivers that are wired to brake make a robot quicker and steadier.".into()
+        });
+        driving.into_iter().chain(pushing).chain(coasting).collect()
     }
 
     /// Returns each quantity's key, with its value or the reason that it has none.
@@ -213,7 +241,7 @@ fn why_undetermined(quantity: Quantity) -> &'static str {
 
 impl fmt::Display for DynamicsSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.rows().iter().try_for_each(|(key, text)| writeln!(f, "  {key:25}{text}"))?;
+        self.rows().iter().try_for_each(|(key, text)| writeln!(f, "  {key:27}{text}"))?;
         if let Some(delay) = self.delay_s {
             writeln!(f, "A command shows in a pose after {:.0} ms.", delay * 1000.0)?;
         }

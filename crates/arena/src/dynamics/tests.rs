@@ -3,6 +3,8 @@
 //!
 //! A result is merged into a profile, the file of an arena's delays, noise and motor response.
 
+mod model_terms;
+
 use botfield_control::{Profile, Quantity};
 use botfield_core::samples::assert_near;
 use botfield_core::{Random, Result, wrap_angle};
@@ -207,6 +209,22 @@ fn gaps_stale_poses_and_a_lifted_robot_leave_the_fit_true() {
         csv_lines_after(&rows, |row| row[X] += (row[TIME] / 9.7).floor() * 0.4),
     ] {
         assert_matches_ground_truth(&summary(&variant));
+    }
+}
+
+#[test]
+fn a_late_pose_is_not_taken_for_a_lost_one() {
+    let rows = simulate_drive(random_powers);
+    for loss in [0.0, 0.05] {
+        let mut random = Random::new(4, "test");
+        let lines = rows.iter().map(|[time, x, y, angle, left, right]| {
+            let arrival = time + 0.02 + random.noise(0.004);
+            let pose = format!("\n{arrival},{x},{y},{angle},,");
+            format!("{time},,,,{left},{right}{}", if random.chance(loss) { "" } else { &pose })
+        });
+        let values = summary(&lines.collect::<Vec<_>>()).values;
+        assert_near(values[&Quantity::CameraRate].value, 50.0, 0.1);
+        assert_near(values[&Quantity::CameraLoss].value, loss, 0.01);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Validates a fitted model on the driving that was held out of the fit.
 //!
-//! The ideal model, which is shown for comparison, is the fitted one with no delay, lag or dead
-//! band. Odometry is the metres driven and the radians turned up to each pose.
+//! The ideal model, which is shown for comparison, is the fitted one with wheels that take their
+//! commands' speeds at once. Odometry is the metres driven and the radians turned up to each pose.
 
 use std::ops::Range;
 
@@ -69,8 +69,8 @@ impl Validation {
                     continue;
                 };
                 let measured = log.samples[span.clone()].iter().map(|sample| sample.pose).collect();
-                let [fitted, ideal] = [FITTED, IDEAL]
-                    .map(|index| integrate_path(log, &odometry[index], span.clone()));
+                let [fitted, ideal] = [(FITTED, model.dynamics.handling.side_slip), (IDEAL, 0.0)]
+                    .map(|(index, slip)| integrate_path(log, &odometry[index], slip, span.clone()));
                 validation
                     .predictions
                     .push(Prediction { time: time(start), paths: [measured, fitted, ideal] });

@@ -23,6 +23,12 @@ impl Estimate {
         Self { value, deviation }
     }
 
+    /// Multiplies both numbers by a positive `factor`.
+    #[must_use]
+    pub fn scaled(self, factor: f64) -> Self {
+        Self::new(self.value * factor, self.deviation * factor)
+    }
+
     /// Rounds both numbers at the second significant digit of the deviation.
     pub fn rounded(self) -> Self {
         let scale = 10f64.powi(self.decimals());

@@ -1,10 +1,13 @@
 //! The measured delay, wheels and motors of each real robot, before any correction that makes the
 //! robots drive alike.
 
+use std::collections::BTreeMap;
+
 use botfield_core::{Invalid, require_within};
 use serde::{Deserialize, Serialize};
 
-use super::{Estimate, Quantity};
+use super::{Estimate, MotorProfile, Profile, Quantity};
+use crate::DriveDynamics;
 
 /// The measurements of one real robot. A value that couldn't be determined is `None`.
 #[derive(Debug, Clone, PartialEq, Default, Serialize, Deserialize)]
@@ -24,6 +27,9 @@ pub struct MeasuredRobot {
     pub left: MeasuredMotor,
     /// The right motor.
     pub right: MeasuredMotor,
+    /// Its value of each of [`Quantity::MODEL_TERMS`]. One that is absent has no effect.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub model: BTreeMap<Quantity, Estimate>,
 }
 
 /// The measurements of one motor. A value that couldn't be determined is `None`.
@@ -36,6 +42,9 @@ pub struct MeasuredMotor {
     pub dead_band: Option<Estimate>,
     /// The time constant, in seconds.
     pub lag: Option<Estimate>,
+    /// The share of full power that dry friction takes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub friction: Option<Estimate>,
 }
 
 impl MeasuredRobot {
@@ -44,9 +53,37 @@ impl MeasuredRobot {
         [self.left, self.right]
     }
 
+    /// Returns a profile with the robot's [`model`](Self::model) terms, and nothing else.
+    pub fn model_terms(&self) -> Profile {
+        let mut profile = Profile::ideal();
+        self.model.iter().for_each(|(term, estimate)| profile.set(*term, estimate.value));
+        profile
+    }
+
+    /// Returns the robot's equations of motion, or `None` unless both its gains were measured. Any
+    /// other geometry or lag that is missing comes from `nominal`.
+    pub fn dynamics(&self, nominal: &DriveDynamics) -> Option<DriveDynamics> {
+        let value_or =
+            |estimate: Option<Estimate>, other: f64| estimate.map_or(other, |known| known.value);
+        let terms = self.model_terms();
+        Some(DriveDynamics {
+            wheelbase: value_or(self.wheelbase, nominal.wheelbase),
+            traction: value_or(self.traction, nominal.traction),
+            gains: [self.left.gain?.value, self.right.gain?.value],
+            motors: self.motors().map(|motor| MotorProfile {
+                lag: value_or(motor.lag, nominal.motors[0].lag),
+                dead_band: value_or(motor.dead_band, 0.0),
+                friction: value_or(motor.friction, 0.0),
+                ..terms.motor
+            }),
+            handling: terms.handling,
+            ..*nominal
+        })
+    }
+
     /// Returns a `(key, quantity, estimate)` for each measurement, for editing. The key names it in
     /// a file, and the quantity gives its allowed range and its unit.
-    pub fn estimates_mut(&mut self) -> [(&'static str, Quantity, &mut Option<Estimate>); 9] {
+    pub fn estimates_mut(&mut self) -> [(&'static str, Quantity, &mut Option<Estimate>); 11] {
         [
             ("delay", Quantity::CommandDelay, &mut self.delay),
             ("wheelbase", Quantity::Wheelbase, &mut self.wheelbase),
@@ -54,14 +91,16 @@ impl MeasuredRobot {
             ("left.gain", Quantity::TopSpeed, &mut self.left.gain),
             ("left.dead_band", Quantity::DeadBand, &mut self.left.dead_band),
             ("left.lag", Quantity::Lag, &mut self.left.lag),
+            ("left.friction", Quantity::MotorFriction, &mut self.left.friction),
             ("right.gain", Quantity::TopSpeed, &mut self.right.gain),
             ("right.dead_band", Quantity::DeadBand, &mut self.right.dead_band),
             ("right.lag", Quantity::Lag, &mut self.right.lag),
+            ("right.friction", Quantity::MotorFriction, &mut self.right.friction),
         ]
     }
 
     /// Returns the same as [`estimates_mut`](Self::estimates_mut), with copies of the estimates.
-    pub fn values(&self) -> [(&'static str, Quantity, Option<Estimate>); 9] {
+    pub fn values(&self) -> [(&'static str, Quantity, Option<Estimate>); 11] {
         self.clone().estimates_mut().map(|(key, quantity, slot)| (key, quantity, *slot))
     }
 }
@@ -75,6 +114,13 @@ pub(super) fn check(robots: &[MeasuredRobot]) -> Result<(), Invalid> {
         }
         if let Some(volts) = robot.volts {
             require_within(&key("volts"), volts, 0.001..=100.0, "volts")?;
+        }
+        for (term, Estimate { value, .. }) in &robot.model {
+            let key = key(&format!("model.{}", term.key()));
+            if !Quantity::MODEL_TERMS.contains(term) {
+                return Err(Invalid::new(key, "this isn't a value of one robot", "remove it"));
+            }
+            require_within(&key, *value, term.range(), term.unit())?;
         }
         for (name, quantity, estimate) in robot.values() {
             if let Some(Estimate { value, .. }) = estimate {

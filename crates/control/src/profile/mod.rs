@@ -1,7 +1,9 @@
 //! The profile of an arena: its delays, noise, losses and motor response.
 
 mod estimate;
+mod handling;
 mod measured_robot;
+mod motor;
 mod origin;
 mod quantity;
 mod site;
@@ -12,17 +14,27 @@ use std::path::Path;
 
 use botfield_core::files::Document;
 use botfield_core::{
-    BallValues, DEFAULT_COMMAND_TIMEOUT, Error, Invalid, MotorResponse, ObstacleValues, Physical,
-    Result, RobotValues, require_within,
+    BallValues, Body, DEFAULT_COMMAND_TIMEOUT, Error, Invalid, ObstacleValues, Physical, Result,
+    RobotValues, Setup, require_within,
 };
 pub use estimate::Estimate;
+pub use handling::HandlingProfile;
 pub use measured_robot::{MeasuredMotor, MeasuredRobot};
+pub use motor::{MotorEffort, MotorProfile};
 pub use origin::Origin;
 pub use quantity::Quantity;
 use serde::{Deserialize, Serialize};
 pub use site::SiteProfile;
 
+use crate::DriveDynamics;
+
 const DEFAULTS: &str = include_str!("../../../../calibration/default-profile.yaml");
+/// What a profile that describes its own robots has in place of the typical robots' flaws.
+const PLAIN_ROBOTS: &str = "
+motor: { dead_band: 0, friction: 0, ramp: 0 }
+handling: { turn_lag_ratio: 1, turn_loss: 0, side_slip: 0, contact_friction: 0.2 }
+command: { jitter: 0 }
+camera: { jitter: 0 }";
 /// The name and the text of the built-in profile for each other maker's robot.
 const PRESETS: [(&str, &str); 3] = [
     ("thymio", include_str!("../../../../calibration/robots/thymio-profile.yaml")),
@@ -39,6 +51,9 @@ pub struct Profile {
     pub command: CommandProfile,
     /// The robots' motors.
     pub motor: MotorProfile,
+    /// How the robots' bodies change what the motors do.
+    #[serde(default)]
+    pub handling: HandlingProfile,
     /// The measurement of poses.
     pub camera: CameraProfile,
     /// The robots' measurements, which override the game's.
@@ -89,17 +104,6 @@ pub struct CommandProfile {
     pub timeout: Option<f64>,
 }
 
-/// A motor as a dead band and a first-order lag.
-#[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct MotorProfile {
-    /// The time constant, in seconds.
-    pub lag: f64,
-    /// The largest command that doesn't turn the wheel, from 0 to 1.
-    #[serde(default)]
-    pub dead_band: f64,
-}
-
 /// The rate, delay, noise and loss of pose measurements.
 #[derive(Debug, Clone, Copy, PartialEq, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -131,6 +135,7 @@ impl Profile {
         Self {
             command: CommandProfile::default(),
             motor: MotorProfile::default(),
+            handling: HandlingProfile::default(),
             camera: CameraProfile::default(),
             robot: RobotValues::default(),
             obstacle: ObstacleValues::default(),
@@ -145,7 +150,7 @@ impl Profile {
         }
     }
 
-    /// Returns the profile of a webcam and hobby robots, with about 100 ms from a command to the
+    /// Returns the profile of a webcam and hobby robots, with about 110 ms from a command to the
     /// pose that shows it.
     pub fn typical() -> Result<Self> {
         Self::from_document(Document::parse("the default profile", DEFAULTS)?)
@@ -189,7 +194,14 @@ impl Profile {
     }
 
     /// Decodes and checks a profile. Values that it leaves out are [`typical`](Self::typical).
-    pub fn from_document(document: Document) -> Result<Self> {
+    ///
+    /// But if it was measured or describes a motor, it has no flaw of the typical robots that it
+    /// doesn't state. Its other values were chosen or fitted without them.
+    pub fn from_document(mut document: Document) -> Result<Self> {
+        if ["motor", "uncertainty", "robots"].into_iter().any(|key| document.has(key)) {
+            document =
+                document.with_defaults(Document::parse("the default profile", PLAIN_ROBOTS)?);
+        }
         let document = document.with_defaults(Document::parse("the default profile", DEFAULTS)?);
         let profile: Self = document.decode()?;
         profile.check().map_err(|invalid| document.error_for(invalid))?;
@@ -253,12 +265,26 @@ impl Profile {
     /// Returns the profile adjusted for a simulation in steps of `tick` seconds.
     ///
     /// A step gives a wheel its new speed at once, which is about half a tick too early. So that
-    /// much is moved from the motors' lag to the command's delay.
+    /// much is added to the command's delay.
     pub fn discretised(&self, tick: f64) -> Self {
         let mut discretised = self.clone();
-        discretised.motor.lag = self.motor.discretised_lag(tick);
-        discretised.command.delay += self.motor.lag - discretised.motor.lag;
+        discretised.command.delay += self.motor.lag - self.motor.discretised_lag(tick);
         discretised
+    }
+
+    /// Returns the equations of motion of `body` with these motors, or `None` unless it has two
+    /// wheels.
+    pub fn dynamics_of(&self, body: &Body) -> Option<DriveDynamics> {
+        Some(DriveDynamics::new(body, body.wheels()?, self.motor, self.handling))
+    }
+
+    /// Returns the longest [`extra_rolling_time`](DriveDynamics::extra_rolling_time) of any robot
+    /// that may play in `setup`.
+    pub fn extra_rolling_time(&self, setup: &Setup) -> f64 {
+        let nominal = setup.bodies.iter().find_map(|body| self.dynamics_of(body));
+        let measured = self.robots.iter().filter_map(|robot| robot.dynamics(nominal.as_ref()?));
+        let coasting = measured.chain(nominal).filter(|robot| robot.motors[0].coasting > 0.0);
+        coasting.map(|robot| robot.extra_rolling_time()).fold(0.0, f64::max)
     }
 
     /// Returns the measurements of the robot with this name, in any letter case.
@@ -300,25 +326,6 @@ impl CameraProfile {
     }
 }
 
-impl MotorProfile {
-    /// Returns the lag with which steps of `tick` seconds match this motor. See
-    /// [`Profile::discretised`].
-    pub fn discretised_lag(self, tick: f64) -> f64 {
-        if self.lag > 0.0 { tick / libm::expm1(tick / self.lag) } else { 0.0 }
-    }
-
-    /// Returns a wheel's steady speed at `command`, as a fraction of its top speed.
-    pub fn response(self, command: f64) -> f64 {
-        MotorResponse::from(self).speed(command)
-    }
-}
-
-impl From<MotorProfile> for MotorResponse {
-    fn from(motor: MotorProfile) -> Self {
-        Self { gain: 1.0, dead_band: motor.dead_band }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -332,6 +339,19 @@ mod tests {
         let profile = parse("camera: { delay: 0.2 }\nrobot: { top_speed: 0.3 }").unwrap();
         assert_eq!((profile.camera.delay, profile.camera.rate), (0.2, 30.0));
         assert_eq!(profile.physical().robot.top_speed, Some(0.3));
+    }
+
+    #[test]
+    fn a_profile_that_describes_its_robots_has_only_the_flaws_that_it_states() {
+        let released = include_str!("../../../../tests/formats/1/profile.yaml");
+        for text in [released, "motor: { lag: 0.2 }", "uncertainty: { camera.loss: 0.01 }"] {
+            let profile = parse(text).unwrap();
+            assert_eq!(profile.motor, MotorProfile::with_lag(profile.motor.lag), "{text}");
+            assert_eq!(profile.handling, HandlingProfile::default());
+        }
+        let typical = Profile::typical().unwrap();
+        assert_eq!(parse("camera: { delay: 0.2 }").unwrap().motor, typical.motor);
+        assert_eq!(parse(&typical.to_yaml().unwrap()), Ok(typical));
     }
 
     #[test]
@@ -350,7 +370,7 @@ mod tests {
     fn a_profile_reads_back_as_it_was_written() {
         let measured = "command: { delay: 0.0412, timeout: 0.5 }\nrobot: { top_speed: 0.437, radius: 0.1 }\nrig: 7\nsimulated: true\nlogs: ['1e10', '007']\n\
             uncertainty: { Command.Delay: 0.002, camera.loss: 0.01 }\nrobots:\n\
-            - { name: \"no: \\u201c#1\\u201d\", volts: 7.9, left: { gain: [0.5, 0.01] }, right: {} }";
+            - { name: \"no: \\u201c#1\\u201d\", volts: 7.9, left: { gain: [0.5, 0.01], friction: [0.05, 0.01] }, right: {}, model: { motor.curve: [0.9, 0.02] } }";
         let profile = parse(measured).unwrap();
         assert_eq!(parse(&profile.to_yaml().unwrap()), Ok(profile));
     }

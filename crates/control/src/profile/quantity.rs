@@ -11,6 +11,8 @@ use super::{Estimate, Profile};
 
 const UNIT_SECONDS: &str = "seconds";
 const UNIT_FRACTION: &str = "parts of 1 (5% is 0.05)";
+/// The most that a further term of the motion model is perturbed, as a share of its range.
+const MAX_TERM_PERTURBATION: f64 = 0.03;
 
 /// Defines [`Quantity`] from rows of a variant, its key in a file, its field, its range and its
 /// unit.
@@ -67,6 +69,19 @@ quantities! {
     CommandLoss: "command.loss", command.loss, 0.0..=0.99, UNIT_FRACTION;
     Lag: "motor.lag", motor.lag, 0.0..=5.0, UNIT_SECONDS;
     DeadBand: "motor.dead_band", motor.dead_band, 0.0..=0.9, UNIT_FRACTION;
+    MotorFriction: "motor.friction", motor.friction, 0.0..=0.9, UNIT_FRACTION;
+    Curve: "motor.curve", motor.curve, -1.0..=1.0, UNIT_FRACTION;
+    Coasting: "motor.coasting", motor.coasting, -1.0..=1.0, UNIT_FRACTION;
+    Ramp: "motor.ramp", motor.ramp, 0.0..=2.0, UNIT_SECONDS;
+    TurnLagRatio: "handling.turn_lag_ratio", handling.turn_lag_ratio, 0.25..=4.0, "";
+    TurnLoss: "handling.turn_loss", handling.turn_loss, -0.5..=1.5, UNIT_FRACTION;
+    SharpTurnLoss: "handling.sharp_turn_loss", handling.sharp_turn_loss, 0.0..=4.0, "";
+    CentreOfMass: "handling.centre_of_mass", handling.centre_of_mass, -0.05..=0.05, "metres";
+    CasterDrag: "handling.caster_drag", handling.caster_drag, 0.0..=0.1, UNIT_FRACTION;
+    TractionBias: "handling.traction_bias", handling.traction_bias, -0.6..=0.6, UNIT_FRACTION;
+    SpinTraction: "handling.spin_traction", handling.spin_traction, 0.25..=4.0, "";
+    SideSlip: "handling.side_slip", handling.side_slip, 0.0..=0.2, UNIT_SECONDS;
+    ContactFriction: "handling.contact_friction", handling.contact_friction, 0.0..=2.0, "";
     CameraRate: "camera.rate", camera.rate, 1.0..=1000.0, "pictures a second";
     CameraDelay: "camera.delay", camera.delay, 0.0..=Profile::MAX_DELAY, UNIT_SECONDS;
     CameraJitter: "camera.jitter", camera.jitter, 0.0..=0.2, UNIT_SECONDS;
@@ -86,6 +101,24 @@ quantities! {
     Restitution: "ball.restitution", ball.restitution, BallValues::RESTITUTION, "";
 }
 
+impl Quantity {
+    /// The terms of the motion model that a robot's two motors share, beyond a straight line with a
+    /// lag.
+    pub const MODEL_TERMS: [Self; 11] = [
+        Self::Curve,
+        Self::Coasting,
+        Self::Ramp,
+        Self::TurnLagRatio,
+        Self::TurnLoss,
+        Self::SharpTurnLoss,
+        Self::CentreOfMass,
+        Self::CasterDrag,
+        Self::TractionBias,
+        Self::SpinTraction,
+        Self::SideSlip,
+    ];
+}
+
 impl Profile {
     /// Returns a quantity's value and standard deviation, or `None` if it wasn't measured.
     pub fn estimate(&self, quantity: Quantity) -> Option<Estimate> {
@@ -102,8 +135,12 @@ impl Profile {
         let exact = [Quantity::Radius, Quantity::BallRadius, Quantity::CameraRate];
         for quantity in Quantity::ALL.into_iter().filter(|quantity| !exact.contains(quantity)) {
             if let Some(value) = self.get(quantity) {
-                perturbed
-                    .set(quantity, value + error(value, self.uncertainty.get(&quantity).copied()));
+                let error = error(value, self.uncertainty.get(&quantity).copied());
+                // A log fixes these terms together far better than each alone.
+                let is_term = Quantity::MODEL_TERMS.contains(&quantity);
+                let span = quantity.range().end() - quantity.range().start();
+                let limit = if is_term { MAX_TERM_PERTURBATION * span } else { f64::INFINITY };
+                perturbed.set(quantity, value + error.max(-limit).min(limit));
             }
         }
         perturbed

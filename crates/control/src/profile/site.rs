@@ -7,7 +7,8 @@ use std::fmt::{self, Write};
 use std::ops::RangeInclusive;
 
 use botfield_core::{
-    DEFAULT_COMMAND_TIMEOUT, Edge, Invalid, Physical, RobotValues, Setup, Size, require_within,
+    CRAWL_SPEED, DEFAULT_COMMAND_TIMEOUT, Edge, Invalid, Physical, RobotValues, Setup, Size,
+    require_within,
 };
 use serde::{Deserialize, Serialize};
 
@@ -85,10 +86,15 @@ impl SiteProfile {
 
 impl fmt::Display for SiteProfile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { width, height, obstacle_radii, .. } = self;
+        let Self { width, height, obstacle_radii, speed_cap, crawl, .. } = self;
         let count = obstacle_radii.len();
         let noun = if count == 1 { "obstacle" } else { "obstacles" };
-        write!(f, "a field of {width} × {height} m with {count} {noun}")
+        write!(f, "a field of {width} × {height} m with {count} {noun}")?;
+        match (crawl, speed_cap) {
+            (true, _) => write!(f, ", at a crawl of {CRAWL_SPEED} m/s"),
+            (false, Some(cap)) => write!(f, ", at up to {cap} m/s"),
+            (false, None) => Ok(()),
+        }
     }
 }
 
@@ -160,19 +166,37 @@ impl Profile {
     pub fn restrict(&self, setup: &mut Setup) {
         setup.command_timeout = self.command_timeout();
         let has_wheels = setup.bodies.iter().any(|body| body.wheels().is_some());
-        let Some(site) = self.site.as_ref().filter(|_| has_wheels) else { return };
-        site.physical().limit(setup);
-        if site.crawl {
-            setup.command_timeout = f64::INFINITY;
+        if let Some(site) = self.site.as_ref().filter(|_| has_wheels) {
+            site.physical().limit(setup);
+            if site.crawl {
+                setup.command_timeout = f64::INFINITY;
+            }
         }
+        setup.allow_for_rolling(self.extra_rolling_time(setup));
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use botfield_core::samples::{field, robot};
+    use botfield_core::samples::{assert_near, field, robot};
 
     use super::*;
+    use crate::MotorProfile;
+
+    #[test]
+    fn robots_that_roll_on_brake_earlier_where_an_edge_is_open() {
+        let mut profile = Profile::ideal();
+        // From 0.5 m/s this rolls on for 0.25 m, where a braking motor would for 0.038 m.
+        profile.motor =
+            MotorProfile { lag: 0.1, friction: 0.1, coasting: 1.0, ..MotorProfile::default() };
+        let timeout = |open_edges| {
+            let mut setup = Setup { open_edges, ..field(&[robot(0.5, 0.5, 0.0)]) };
+            profile.restrict(&mut setup);
+            setup.command_timeout
+        };
+        assert_eq!(timeout(vec![]), DEFAULT_COMMAND_TIMEOUT);
+        assert_near(timeout(vec![Edge::Top]), DEFAULT_COMMAND_TIMEOUT + (0.25 - 0.038) / 0.5, 0.01);
+    }
 
     #[test]
     fn a_game_that_ignores_the_site_is_still_held_to_its_limits() {

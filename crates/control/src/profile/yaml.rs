@@ -7,16 +7,18 @@
 use std::fmt::Write;
 
 use botfield_core::Result;
+use botfield_core::files::Document;
 
 use super::{MeasuredRobot, Profile, Quantity, SiteProfile};
 
 impl Profile {
     /// Returns the text of a file with what was measured, and whatever else differs from the
-    /// typical profile.
+    /// defaults.
     pub fn to_yaml(&self) -> Result<String> {
-        let typical = Self::typical()?;
+        // The motors' lag is always written, which selects these defaults.
+        let defaults = Self::from_document(Document::parse("", "motor: {}")?)?;
         let mut text = String::from(
-            "# A measured arena. Pass this file to `botfield sim`, `arena` or `check` as --profile.\n\
+            "# An arena's profile. Pass this file to `botfield sim`, `arena` or `check` as --profile.\n\
              # Units are metres, seconds, kilograms and radians. What is absent was not measured.\nversion: 1\n",
         );
         let mut heading = "";
@@ -27,7 +29,8 @@ impl Profile {
         }
         for quantity in Quantity::ALL {
             let is_written = self.uncertainty.contains_key(&quantity)
-                || self.get(quantity) != typical.get(quantity);
+                || quantity == Quantity::Lag
+                || self.get(quantity) != defaults.get(quantity);
             if is_written
                 && let Some(value) = self.get(quantity)
                 && let Some((group, key)) = quantity.key().split_once('.')
@@ -99,6 +102,12 @@ fn robot_yaml(robot: &MeasuredRobot) -> String {
     entries_under("").iter().for_each(|entry| _ = writeln!(text, "    {entry}"));
     for side in ["left", "right"] {
         _ = writeln!(text, "    {side}: {{ {} }}", entries_under(&format!("{side}.")).join(", "));
+    }
+    if !robot.model.is_empty() {
+        text += "    model:\n";
+    }
+    for (term, estimate) in &robot.model {
+        _ = writeln!(text, "      {}: {:?}", term.key(), <[f64; 2]>::from(*estimate));
     }
     text
 }

@@ -127,7 +127,12 @@ impl Lenient<'_> {
         number.ok_or_else(|| {
             let has_digits = text.contains(|letter: char| letter.is_ascii_digit());
             let unit = "write it without a unit: values are metres, seconds and radians";
-            self.type_error("a number", if has_digits { unit } else { "write it in digits" })
+            let fix = match (text.ends_with('%'), has_digits) {
+                (true, _) => "write it without a unit, and a share as a part of 1: 5% is 0.05",
+                (false, true) => unit,
+                (false, false) => "write it in digits",
+            };
+            self.type_error("a number", fix)
         })
     }
 

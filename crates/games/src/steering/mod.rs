@@ -8,7 +8,7 @@ use botfield_core::MotorResponse;
 pub(crate) use reversal_limiter::ReversalLimiter;
 
 /// The response that the built-ins assume. Hobby motors don't turn at all within the dead band.
-pub(crate) const MOTOR_RESPONSE: MotorResponse = MotorResponse { gain: 1.0, dead_band: 0.1 };
+pub(crate) const MOTOR_RESPONSE: MotorResponse = MotorResponse::linear(1.0, 0.1);
 /// A wheel that should go slower than this fraction of its top speed is stopped. A lower value aims
 /// more finely, but lets the camera's noise rock the robot.
 const MIN_WHEEL_SPEED: f64 = 0.06;

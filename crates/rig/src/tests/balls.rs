@@ -194,7 +194,11 @@ fn robots_may_push_each_other_for_half_a_minute() {
             touching +=
                 if floor.position(0).distance(floor.position(1)) < 0.185 { TICK } else { 0.0 };
         }
-        assert!(touching > 25.0 && !floor.says("of the profile's speed"), "{touching} s");
+        assert!(
+            touching > 25.0 && !floor.says("check its battery"),
+            "{touching} s: {:?}",
+            floor.sensed.notices
+        );
     }
 }
 
@@ -230,6 +234,6 @@ fn calibration_finds_how_the_ball_rolls_and_bounces_or_says_that_it_saw_none() {
         }
     }
     let (summary, profile, _) = measure(0, true);
-    assert!(summary.contains("ball.rolling_resistance  not determined"), "{summary}");
+    assert!(summary.contains("ball.rolling_resistance    not determined"), "{summary}");
     assert_eq!(profile.ball.restitution, None);
 }

@@ -141,6 +141,15 @@ impl Comparison {
                 named.name
             ));
         }
+        let [named_site, played_site] =
+            [named.map(|named| &named.profile), last_profile].map(|it| it?.site.as_ref());
+        if let Some((named, played)) = named_site.zip(played_site).filter(|(a, b)| a != b) {
+            notes.push(format!(
+                "The profile that was named has {named}, and the matches were played on {played}, \
+                 which was simulated too. If students have that profile, update it with \
+                 `botfield calibrate profile`."
+            ));
+        }
         Self {
             advice: advice::advise(&current, &results, named),
             paths: PathAgreement::pooled(matches.iter().map(|it| &it.paths)),

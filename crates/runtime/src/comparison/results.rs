@@ -14,6 +14,8 @@ use super::statistics::CountDistribution;
 const TOLERANCE: f64 = 0.1;
 /// Agreement is claimed once the floor rules out that the favourites' chances are lower by this.
 pub(super) const RULED_OUT_ERROR: f64 = 0.3;
+/// The fewest floor matches from which agreement is claimed.
+const MIN_MATCHES: usize = 10;
 /// The level of each of the two tests that can find the simulator wrong: that of all favourites
 /// together, and that of the single pairings.
 const DISAGREEMENT_LEVEL: f64 = 0.025;
@@ -125,12 +127,16 @@ impl ResultAgreement {
             counts.fold(CountDistribution::zero(), CountDistribution::plus)
         };
         let favourite_won = pairings.iter().map(|pairing| pairing.floor[pairing.favourite]).sum();
+        let matches = pairings.iter().map(PairingResult::floor_matches).sum();
         let least_allowed = expected_wins(|pairing| -TOLERANCE - pairing.selection_bias());
         let verdict = if least_allowed.at_most(favourite_won) < DISAGREEMENT_LEVEL
             || pairings.iter().any(|pairing| pairing.differs)
         {
             Agreement::Disagree
-        } else if expected_wins(|_| -RULED_OUT_ERROR).at_least(favourite_won) < AGREEMENT_LEVEL {
+        } else if matches >= MIN_MATCHES
+            && expected_wins(|_| -RULED_OUT_ERROR).at_least(favourite_won) < AGREEMENT_LEVEL
+            && !may_be_underrated(&pairings, matches)
+        {
             Agreement::Agree
         } else {
             Agreement::TooFew
@@ -138,13 +144,30 @@ impl ResultAgreement {
         let expected = expected_wins(|_| 0.0);
         Self {
             verdict,
-            matches: pairings.iter().map(PairingResult::floor_matches).sum(),
+            matches,
             favourite_won,
             expected: to_tenths(expected.mean()),
             expected_range: [RANGE_TAIL, 1.0 - RANGE_TAIL].map(|it| expected.quantile(it)),
             pairings,
         }
     }
+}
+
+/// Returns whether most of the `matches` were close races in the simulator, and the floor leaves open
+/// that their favourites are far stronger than simulated.
+fn may_be_underrated(pairings: &[PairingResult], matches: usize) -> bool {
+    let close = || {
+        pairings.iter().filter(|pairing| {
+            let wins = pairing.simulator[pairing.favourite] as f64;
+            wins < (1.0 - RULED_OUT_ERROR) * pairing.simulated_matches() as f64
+        })
+    };
+    let won = close().map(|pairing| pairing.floor[pairing.favourite]).sum();
+    let if_stronger = close()
+        .map(|pairing| pairing.expected_count(pairing.favourite, RULED_OUT_ERROR))
+        .fold(CountDistribution::zero(), CountDistribution::plus);
+    2 * close().map(PairingResult::floor_matches).sum::<usize>() > matches
+        && if_stronger.at_most(won) >= AGREEMENT_LEVEL
 }
 
 #[cfg(test)]
@@ -221,7 +244,10 @@ mod tests {
     fn agreement_takes_enough_matches() {
         assert_eq!(contest(1, 3, 1.0, 1.0).share_with(Agreement::TooFew), 1.0);
         assert_eq!(contest(1, 1, 0.0, 1.0).share_with(Agreement::TooFew), 1.0);
+        assert_eq!(contest(1, 2, 1.0, 0.5).share_with(Agreement::TooFew), 1.0);
+        assert!(contest(1, 10, 1.0, 0.5).share_with(Agreement::Agree) < 0.05, "a far stronger one");
         assert_eq!(contest(0, 0, 0.0, 0.0).share_with(Agreement::TooFew), 1.0);
+        assert!(contest(1, 60, 0.5, 0.5).share_with(Agreement::Agree) > 0.6);
         assert!(contest(6, 4, 0.85, 0.85).share_with(Agreement::Agree) > 0.85);
     }
 }

@@ -25,14 +25,19 @@ pub(super) struct SeatStrategy<'a> {
     pub package: Option<&'a Path>,
 }
 
-/// The strategies' files that the user has offered, each with the name that it plays under.
+/// The strategies' files that the user has offered.
 #[derive(Debug, Default)]
-pub struct StrategyFiles(Vec<(String, PathBuf)>);
+pub struct StrategyFiles {
+    /// Each file, with the name that it plays under.
+    files: Vec<(String, PathBuf)>,
+    /// The files that were only found in a folder.
+    found: Vec<PathBuf>,
+}
 
 impl StrategyFiles {
     /// Lists the `named` files, and the strategies that lie directly in the named folders.
     pub fn list(named: &[PathBuf]) -> Result<Self> {
-        let mut files = Vec::new();
+        let (mut files, mut in_folders) = (Vec::new(), Vec::new());
         for path in named {
             if !path.metadata().map_err(|error| unreadable(path, &error))?.is_dir() {
                 // The dot keeps a file called `hunter` from being taken for the built-in.
@@ -42,10 +47,12 @@ impl StrategyFiles {
             let entries = path.read_dir().map_err(|error| unreadable(path, &error))?;
             let mut found: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
             found.sort();
-            let strategies = found.into_iter().filter(|file| looks_like_strategy(file));
+            found.retain(|file| looks_like_strategy(file));
+            in_folders.extend_from_slice(&found);
+            let strategies = found.into_iter();
             files.extend(strategies.filter_map(|file| Some((name_of(&file).ok()?, file))));
         }
-        Ok(Self(files))
+        Ok(Self { files, found: in_folders })
     }
 
     /// Builds the strategy that played a seat. The error says why it can't play again.
@@ -55,7 +62,7 @@ impl StrategyFiles {
         }
         let name = seat.name;
         let files: Vec<&Path> = self
-            .0
+            .files
             .iter()
             .filter(|(known, _)| known == name)
             .map(|(_, path)| path.as_path())
@@ -86,6 +93,11 @@ impl StrategyFiles {
                     Some(spec) => Ok(spec),
                     None => build::<G>(files[0]).and(Err(changed(files[0]))),
                 }
+            }
+            // Without a hash, nothing shows that a script in a folder is the one that played.
+            (_, _, [file]) if self.found.iter().any(|found| found == file) => {
+                Err(Error::input(format!("the replay doesn't show which file `{name}` was"))
+                    .hint(format!("if it was {}, name that file with --strategy", file.display())))
             }
             (_, _, [file]) => build(file),
             _ => Err(Error::input(format!("several files are called `{name}`"))

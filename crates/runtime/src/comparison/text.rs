@@ -27,7 +27,7 @@ impl ResultAgreement {
             ),
             Agreement::Disagree => "The results disagree, by more than chance explains.".into(),
             Agreement::TooFew => "These are too few matches to tell whether the results agree. \
-                That takes about ten between unequal strategies, and more between equal ones."
+                That takes 10 to 20 between unequal strategies, and more between equal ones."
                 .into(),
         };
         let has_draws = self.pairings.iter().any(|it| it.favourite == it.teams.len());

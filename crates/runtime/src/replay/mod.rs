@@ -29,7 +29,7 @@ use crate::strategy::StrategyIdentity;
 const FORMAT_VERSION: u32 = 2;
 /// Raise this whenever the physics, the estimator or the safety stage gives different numbers,
 /// because an older replay can then no longer be simulated again.
-pub(crate) const SIMULATOR_REVISION: u32 = 2;
+pub(crate) const SIMULATOR_REVISION: u32 = 3;
 
 const HEADER_TOPIC: &str = "/match";
 const STEP_TOPIC: &str = "/step";

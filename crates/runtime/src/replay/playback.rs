@@ -8,12 +8,21 @@ use botfield_core::{Actuation, IEnvironment, Placement, Result, Sensed, Setup};
 pub struct Playback {
     /// The recorded poses and status that the next step reports.
     next: Sensed,
+    /// The commands that were recorded for that step.
+    commands: Vec<Actuation>,
 }
 
 impl Playback {
-    /// Sets what the next step reports.
-    pub(crate) fn set_next_report(&mut self, sensed: Sensed) {
+    /// Sets what the next step reports, and the commands that led to it.
+    pub(crate) fn set_next_report(&mut self, sensed: Sensed, commands: Vec<Actuation>) {
         self.next = sensed;
+        self.commands = commands;
+    }
+
+    /// Returns the commands that were really sent in the last step. A replayed match works out its
+    /// own, with a safety stage that knows nothing of the arena's limits.
+    pub(crate) fn recorded_commands(&self) -> &[Actuation] {
+        &self.commands
     }
 }
 

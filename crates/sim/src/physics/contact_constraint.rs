@@ -12,8 +12,8 @@ use botfield_core::{Contact, Touched, Vec2};
 use super::collider::ContactPoint;
 use super::rigid_body::RigidBody;
 
-/// The coefficient of friction between bodies, and with walls. It suits plastic on plastic or wood.
-const FRICTION: f64 = 0.2;
+/// The coefficient of friction of a ball that is pinched. It suits plastic on plastic or wood.
+const PINCH_FRICTION: f64 = 0.2;
 /// The penetration that is left uncorrected, in metres, so that a resting contact doesn't jitter.
 const PENETRATION_SLOP: f64 = 1e-4;
 /// A contact is jammed, as when a body is squeezed against a wall, if its penetration would grow
@@ -58,7 +58,13 @@ pub(super) struct ContactConstraint {
 
 impl ContactConstraint {
     /// Creates the constraint for a step of `seconds` on a floor.
-    pub fn new(pair: Contact, contact: ContactPoint, bodies: &[RigidBody], seconds: f64) -> Self {
+    pub fn new(
+        pair: Contact,
+        contact: ContactPoint,
+        bodies: &[RigidBody],
+        friction: f64,
+        seconds: f64,
+    ) -> Self {
         let ContactPoint { points, normal, distance } = contact;
         let other_body = match pair.with {
             Touched::Body(other) => Some(other),
@@ -93,15 +99,15 @@ impl ContactConstraint {
                 effective_mass_along(normal.perp()),
             ),
             accumulated_impulse: Vec2::ZERO,
-            friction: FRICTION,
+            friction,
             tail_speeds: [0.0; 2],
             rebound_speed: 0.0,
         }
     }
 
-    /// Adapts the constraint to water, where it has no friction, bounces, and allows for the tails.
+    /// Adapts the constraint to water, where it bounces, and allows for the tails.
     pub fn in_water(self, restitution: f64, tail_speeds: [f64; 2], bodies: &[RigidBody]) -> Self {
-        let constraint = Self { friction: 0.0, tail_speeds, ..self };
+        let constraint = Self { tail_speeds, ..self };
         let impact_speed = constraint.closing_velocity(bodies).x.max(0.0);
         Self { rebound_speed: restitution * impact_speed, ..constraint }
     }
@@ -120,7 +126,7 @@ impl ContactConstraint {
     /// Adapts the constraint to a ball that is pinched for a step of `seconds`. It can't roll on
     /// both sides at once, so it rubs, and it has no room to bounce.
     pub fn pinch(&mut self, seconds: f64) {
-        self.friction = FRICTION;
+        self.friction = PINCH_FRICTION;
         self.max_closing_speed = self.distance.max(0.0) / seconds;
     }
 

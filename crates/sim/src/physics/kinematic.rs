@@ -59,8 +59,7 @@ impl KinematicBody {
 
     /// Plans the move that `body`'s controls give in `seconds`, and sets its velocity to match.
     #[inline]
-    fn plan_move(&mut self, body: &mut RigidBody, seconds: f64) {
-        let gain = if body.motor_lag > 0.0 { seconds / (seconds + body.motor_lag) } else { 1.0 };
+    fn plan_move(&mut self, body: &mut RigidBody, gain: f64, seconds: f64) {
         self.lagged_controls =
             [0, 1].map(|i| body.controls[i] * gain + self.lagged_controls[i] * (1.0 - gain));
         let (speed, spin) = body.drive.motion(self.lagged_controls);
@@ -112,13 +111,20 @@ impl KinematicSolver {
         body.lagged_controls = [0.0; 2];
     }
 
-    /// Moves every body that isn't blocked for `seconds`, and stops the rest.
-    pub fn step(&mut self, rigid_bodies: &mut [RigidBody], walls: &[Collider], seconds: f64) {
+    /// Moves every body that isn't blocked for `seconds`, and stops the rest. The lagging motors
+    /// make the share `gain` of the change that their controls ask for.
+    pub fn step(
+        &mut self,
+        rigid_bodies: &mut [RigidBody],
+        walls: &[Collider],
+        gain: f64,
+        seconds: f64,
+    ) {
         self.contacts.clear();
         for (index, (body, rigid_body)) in
             self.bodies.iter_mut().zip(rigid_bodies.iter_mut()).enumerate()
         {
-            body.plan_move(rigid_body, seconds);
+            body.plan_move(rigid_body, gain, seconds);
             let blocking_wall = self.wall_grid.walls_near(body.start.centre).find(|wall| {
                 let wall = &walls[*wall];
                 let shape = OrientedShape::from(wall);

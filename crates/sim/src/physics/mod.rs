@@ -32,6 +32,7 @@ mod wall_distances;
 mod wall_grid;
 mod water;
 
+use botfield_control::{DriveDynamics, MotorEffort, MotorProfile, Profile};
 use botfield_core::{Body, Contact, JointAngles, Pose, Setup, Vec2};
 use broad_phase::BroadPhase;
 use collider::{Collider, wall_colliders};
@@ -57,6 +58,10 @@ const EXTRA_CONSTRAINTS_IN_WATER: usize = 16;
 pub struct Physics {
     bodies: Vec<RigidBody>,
     walls: Vec<Collider>,
+    /// The coefficient of friction between bodies on a floor, and with walls.
+    contact_friction: f64,
+    /// The motors, whose lag kinematic bodies have too.
+    motor: MotorProfile,
     broad_phase: BroadPhase,
     constraints: Vec<ContactConstraint>,
     /// This replaces the impulse solver if the bodies are kinematic.
@@ -75,6 +80,13 @@ impl Physics {
     /// Creates a world with every body at rest at its start. `motor_lag` is the motors' time
     /// constant, in seconds.
     pub fn new(setup: &Setup, motor_lag: f64) -> Self {
+        let motor = MotorProfile::with_lag(motor_lag);
+        Self::with_profile(setup, &Profile { motor, ..Profile::ideal() })
+    }
+
+    /// Creates a world with the motors and the handling of `profile`.
+    pub fn with_profile(setup: &Setup, profile: &Profile) -> Self {
+        let rigid_body = |body| RigidBody::new(body, profile.dynamics_of(body));
         let walls = wall_colliders(setup);
         let max_contacts = Self::max_contacts(setup);
         let if_in_water = |capacity: usize| if setup.pool.is_some() { capacity } else { 0 };
@@ -84,8 +96,10 @@ impl Physics {
         let constraints_per_pair = 1 + if_in_water(EXTRA_CONSTRAINTS_IN_WATER);
         Self {
             kinematic_solver: KinematicSolver::new(setup, &walls),
-            bodies: setup.bodies.iter().map(|body| RigidBody::new(body, motor_lag)).collect(),
+            bodies: setup.bodies.iter().map(rigid_body).collect(),
             walls,
+            contact_friction: profile.handling.contact_friction,
+            motor: profile.motor,
             broad_phase: BroadPhase::new(setup.bodies.len(), max_contacts),
             constraints: Vec::with_capacity(max_contacts * constraints_per_pair),
             water: Water::new(setup),
@@ -133,7 +147,24 @@ impl Physics {
     /// Sets a body's controls, which stay in force until they are set again. The body's
     /// [`Drive`](botfield_core::Drive) says what they mean.
     pub fn set_controls(&mut self, body: usize, controls: [f64; 2]) {
-        self.bodies[body].controls = controls;
+        self.set_efforts(body, controls.map(MotorEffort::toward));
+    }
+
+    /// Sets what a robot's drivers do to its motors, until they are set again.
+    pub fn set_efforts(&mut self, body: usize, efforts: [MotorEffort; 2]) {
+        self.bodies[body].controls = efforts.map(|effort| effort.drive);
+        self.bodies[body].damping = efforts.map(|effort| effort.damping);
+    }
+
+    /// Returns what was last set by [`set_efforts`](Self::set_efforts).
+    pub(crate) fn efforts(&self, body: usize) -> [MotorEffort; 2] {
+        let RigidBody { controls, damping, .. } = self.bodies[body];
+        [0, 1].map(|side| MotorEffort { drive: controls[side], damping: damping[side] })
+    }
+
+    /// Gives a robot with two wheels equations of motion of its own.
+    pub fn set_dynamics(&mut self, body: usize, dynamics: DriveDynamics) {
+        self.bodies[body].dynamics = Some(dynamics);
     }
 
     /// Returns the pairs that pressed on each other, or blocked a kinematic move, in the last step.
@@ -149,7 +180,8 @@ impl Physics {
     /// Advances the world by `seconds`.
     pub fn step(&mut self, seconds: f64) {
         if let Some(solver) = &mut self.kinematic_solver {
-            return solver.step(&mut self.bodies, &self.walls, seconds);
+            let gain = seconds / (seconds + self.motor.discretised_lag(seconds));
+            return solver.step(&mut self.bodies, &self.walls, gain, seconds);
         }
         for body in &mut self.bodies {
             body.begin_step(seconds);
@@ -211,7 +243,9 @@ impl Physics {
                 water.add_constraints(pair, bodies, walls, margin, seconds, &mut self.constraints);
             } else if let Some(point) = narrow_phase::pair_contact(pair, collider_of, walls, margin)
             {
-                self.constraints.push(ContactConstraint::new(pair, point, bodies, seconds));
+                let friction = self.contact_friction;
+                self.constraints
+                    .push(ContactConstraint::new(pair, point, bodies, friction, seconds));
             }
         }
     }

@@ -4,13 +4,14 @@
 //! In water, a body may be a robot fish with a beating tail, or a scripted obstacle, which follows
 //! a fixed path. A step is then divided into substeps.
 
-use botfield_core::{
-    Body, DifferentialDrive, Drive, GRAVITY, Pose, Rolling, Shape, Vec2, direction, wrap_angle,
-};
+use botfield_control::{DriveDynamics, MotorEffort};
+use botfield_core::{Body, Drive, GRAVITY, Pose, Rolling, Shape, Vec2, direction, wrap_angle};
 
 use super::collider::Collider;
 use crate::swimmer_body;
 
+/// The wheel speed from which tyres creep sideways in full, in metres a second.
+const FULL_CREEP_SPEED: f64 = 0.05;
 /// The drag of water on a floating body, from the fastest band of speeds to the slowest.
 const WATER_DRAG: [DragBand; 4] = [
     DragBand { min_speed: 0.1, deceleration: 0.25 },
@@ -36,6 +37,8 @@ pub(super) struct RigidBody {
     pub spin: f64,
     /// The two inputs of the body's drive, such as the left and the right motor.
     pub controls: [f64; 2],
+    /// The share of each wheel's braking by its motor that acts. See [`MotorEffort::damping`].
+    pub damping: [f64; 2],
     /// Whether a contact has pushed the body since the floor's forces were last solved.
     pub was_pushed: bool,
     /// Whether its tail or its scripted motion is stopped for this substep, to avoid crushing
@@ -54,8 +57,8 @@ pub(super) struct RigidBody {
     angle: f64,
     pub shape: Shape,
     pub drive: Drive,
-    /// The time constant of the motors.
-    pub motor_lag: f64,
+    /// The equations of motion, or `None` unless the body has two wheels.
+    pub dynamics: Option<DriveDynamics>,
     floor: FloorConstraint,
 }
 
@@ -79,12 +82,11 @@ struct Twist {
 
 impl RigidBody {
     /// Creates a body that is at rest at its start.
-    pub fn new(body: &Body, motor_lag: f64) -> Self {
+    pub fn new(body: &Body, dynamics: Option<DriveDynamics>) -> Self {
         let inertia_per_kilogram = match body.shape {
             _ if body.drive.swims() => swimmer_body::INERTIA / swimmer_body::MASS,
             Shape::Circle { radius } if body.is_ball() => 0.4 * radius * radius,
-            Shape::Circle { radius } => radius * radius / 2.0,
-            Shape::Rectangle { length, width } => (length * length + width * width) / 12.0,
+            shape => shape.inertia_per_kilogram(),
         };
         let mass = if let Drive::Scripted(_) = body.drive { f64::INFINITY } else { body.mass };
         Self {
@@ -92,6 +94,7 @@ impl RigidBody {
             velocity: Vec2::ZERO,
             spin: 0.0,
             controls: [0.0; 2],
+            damping: [1.0; 2],
             was_pushed: false,
             is_stalled: false,
             max_tail_speed: 0.0,
@@ -103,7 +106,7 @@ impl RigidBody {
             angle: wrap_angle(body.start.angle),
             shape: body.shape,
             drive: body.drive,
-            motor_lag,
+            dynamics,
             floor: FloorConstraint::default(),
         }
     }
@@ -208,16 +211,12 @@ impl RigidBody {
             velocity: self.velocity - self.floor.applied.velocity,
             spin: self.spin - self.floor.applied.spin,
         };
-        self.floor.applied = match self.drive {
-            Drive::Differential(wheels) => self.wheel_traction(wheels, without_floor),
-            Drive::Passive { floor_friction } => {
+        self.floor.applied = match (&self.dynamics, self.drive) {
+            (Some(dynamics), _) => self.wheel_traction(dynamics, without_floor),
+            (None, Drive::Passive { floor_friction }) => {
                 self.sliding_friction(floor_friction, without_floor)
             }
-            Drive::Kinematic { .. }
-            | Drive::Rolling(_)
-            | Drive::Swimming { .. }
-            | Drive::Afloat
-            | Drive::Scripted(_) => return,
+            (None, _) => return,
         };
         self.velocity = without_floor.velocity + self.floor.applied.velocity;
         self.spin = without_floor.spin + self.floor.applied.spin;
@@ -231,40 +230,34 @@ impl RigidBody {
 
     /// Returns the change in motion that the wheels cause in this step.
     ///
-    /// Like a DC motor, a wheel pushes in proportion to its speed error, so a load slows it. The
-    /// integration is implicit, so the distance lost to motor lag is exact at any step length.
-    fn wheel_traction(&self, wheels: DifferentialDrive, Twist { velocity, spin }: Twist) -> Twist {
+    /// A wheel's push depends on its speed, as a DC motor's does, so a load slows it.
+    fn wheel_traction(&self, dynamics: &DriveDynamics, Twist { velocity, spin }: Twist) -> Twist {
         let FloorConstraint { seconds, forward, .. } = self.floor;
-        let gain = seconds / (seconds + self.motor_lag);
-        let (target_speed, target_spin) = wheels.motion(self.controls);
-        // This is the change of spin when the wheels push opposite ways, each as if to add 1 m/s.
-        let spin_per_wheel_push = wheels.wheelbase / 2.0 * self.mass_over_inertia;
-        // These are the changes of speed that the wheels ask for together, in opposition, and
-        // sideways.
-        let common = gain * (target_speed - velocity.dot(forward));
-        let differential = gain * (target_spin - spin) / spin_per_wheel_push;
-        let lateral = -velocity.dot(forward.perp());
-        // A tyre slips when its push, along and across together, leaves the friction circle.
-        let limit_to_grip = |longitudinal| {
-            Vec2::new(longitudinal, lateral).clamp_length_max(wheels.max_acceleration() * seconds)
-        };
-        let left = limit_to_grip(common - differential);
-        let right = limit_to_grip(common + differential);
-        Twist {
-            velocity: forward.rotate((left + right) / 2.0),
-            spin: (right.x - left.x) / 2.0 * spin_per_wheel_push,
-        }
+        let (ahead, sideways) = (velocity.dot(forward), velocity.dot(forward.perp()));
+        // This share of the sideways speed remains, as the tyres creep. They do so only as they roll.
+        let rolling = (ahead.abs() + spin.abs() * dynamics.wheelbase / 2.0) / FULL_CREEP_SPEED;
+        let side_slip = dynamics.handling.side_slip * rolling.min(1.0);
+        let creep = side_slip / (side_slip + seconds);
+        // The heading has turned since the last step, and the wheels lose no speed by that.
+        let speed = ahead - sideways * (1.0 + creep) * spin * seconds / 2.0;
+        let efforts = [0, 1]
+            .map(|side| MotorEffort { drive: self.controls[side], damping: self.damping[side] });
+        let speeds =
+            dynamics.speeds_with_grip(dynamics.wheel_speeds([speed, spin]), efforts, seconds);
+        let [wanted_speed, wanted_spin] = dynamics.body_motion(speeds);
+        let wanted = Vec2::new(wanted_speed - ahead, -sideways * (1.0 - creep));
+        let (change, spin) = dynamics.limit_to_grip(wanted, wanted_spin - spin, seconds);
+        Twist { velocity: forward.rotate(change), spin }
     }
 
     /// Returns the change in motion that Coulomb friction with the floor causes in this step.
+    ///
+    /// Sliding and spinning share one friction, so a body that slides is easily turned. The limit
+    /// surface is the usual ellipsoid, with the friction acting at the radius of gyration.
     fn sliding_friction(&self, coefficient: f64, Twist { velocity, spin }: Twist) -> Twist {
-        let max_speed_change = coefficient * GRAVITY * self.floor.seconds;
-        // Friction under a disc acts two thirds of the way to its rim.
-        let lever_arm = 2.0 / 3.0 * self.shape.bounding_radius();
-        let max_spin_change = max_speed_change * lever_arm * self.mass_over_inertia;
-        Twist {
-            velocity: -velocity.clamp_length_max(max_speed_change),
-            spin: -spin.clamp(-max_spin_change, max_spin_change),
-        }
+        let max_change = coefficient * GRAVITY * self.floor.seconds;
+        let slip = (velocity.length_squared() + spin * spin / self.mass_over_inertia).sqrt();
+        let share = if slip > max_change { max_change / slip } else { 1.0 };
+        Twist { velocity: -velocity * share, spin: -spin * share }
     }
 }

@@ -15,6 +15,12 @@ const NO_LAG: f64 = 0.0;
 /// Both motors at full power.
 const FULL_AHEAD: [f64; 2] = [1.0, 1.0];
 
+/// Returns the lag that the physics shows. A step gives a wheel its new speed at once, and the
+/// simulator makes up for that in the commands' delay.
+fn stepped_lag() -> f64 {
+    TICK / ((TICK / MOTOR_LAG).exp() - 1.0)
+}
+
 /// Returns the world after the first body has driven with `controls` for `seconds`.
 fn after_driving(bodies: &[Body], motor_lag: f64, controls: [f64; 2], seconds: f64) -> Physics {
     let mut physics = Physics::new(&field(bodies), motor_lag);
@@ -26,7 +32,7 @@ fn after_driving(bodies: &[Body], motor_lag: f64, controls: [f64; 2], seconds: f
 #[test]
 fn motor_lag_shortens_the_distance_by_speed_times_lag() {
     let physics = after_driving(&[robot(0.2, 0.5, 0.0)], MOTOR_LAG, FULL_AHEAD, 2.0);
-    assert_near(physics.pose(0).x, 0.2 + 0.5 * (2.0 - MOTOR_LAG), 1e-6);
+    assert_near(physics.pose(0).x, 0.2 + 0.5 * (2.0 - stepped_lag()), 1e-5);
     assert_near(physics.bodies[0].velocity.x, 0.5, 1e-6);
 }
 
@@ -57,7 +63,11 @@ fn pushing_an_obstacle_slows_a_robot_by_the_load_on_its_motors() {
     let obstacle_mass = 0.15;
     let robot_mass = 0.6;
     let friction_force = 0.4 * obstacle_mass * GRAVITY;
-    assert_near(physics.bodies[1].velocity.x, 0.5 - friction_force * MOTOR_LAG / robot_mass, 1e-3);
+    assert_near(
+        physics.bodies[1].velocity.x,
+        0.5 - friction_force * stepped_lag() / robot_mass,
+        1e-3,
+    );
     assert_eq!(
         physics.contacts().collect::<Vec<_>>(),
         [Contact { body: 0, with: Touched::Body(1) }]

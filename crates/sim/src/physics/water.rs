@@ -187,7 +187,8 @@ impl Water {
                 swimmers[side].map(|swimmer| swimmer.nose.distance(contact.points[side]))
             });
             let restitution = restitution(nose_distances, both_movable, has_obstacle);
-            let constraint = ContactConstraint::new(pair, contact, bodies, seconds);
+            let friction = 0.0;
+            let constraint = ContactConstraint::new(pair, contact, bodies, friction, seconds);
             constraints.push(constraint.in_water(restitution, tail_speeds, bodies));
         };
         let other_collider = || match pair.with {

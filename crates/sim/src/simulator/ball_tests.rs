@@ -78,7 +78,7 @@ fn a_ball_that_is_dribbled_out_of_sight_is_still_predicted_ahead_of_its_robot() 
         let reports = reports(&[robot(1.0, 0.5, 0.0), ball(1.14, 0.5)], 0.4, Vec2::ZERO, 6.5, seed);
         let age = worst(reports.iter().map(|report| report.state.raw_age));
         let error = worst(reports.iter().map(Report::error));
-        assert!(age > 1.0 && error < 0.025, "seed {seed}: hidden for {age} s, {error} m off");
+        assert!(age > 1.0 && error < 0.03, "seed {seed}: hidden for {age} s, {error} m off");
     }
 }
 

@@ -202,7 +202,7 @@ impl IEnvironment for Simulator {
         self.waiting_placements.clear();
         self.body_count = setup.bodies.len();
         self.max_contacts = Physics::max_contacts(setup);
-        self.physics = Physics::new(true_setup.as_ref().unwrap_or(setup), profile.motor.lag);
+        self.physics = Physics::with_profile(true_setup.as_ref().unwrap_or(setup), profile);
         self.command_latency = CommandLatencyModel::new(setup, profile);
         self.sensor_model = SensorModel::new(setup, profile);
         let start_time = 0.0;

@@ -54,14 +54,14 @@ fn with_the_ideal_profile_a_command_shows_in_the_very_next_pose() {
 }
 
 #[test]
-fn by_default_a_command_shows_in_a_pose_after_about_100_ms() {
+fn by_default_a_command_shows_in_a_pose_after_about_110_ms() {
     let noiseless =
         edited(Profile::typical().unwrap(), |profile| profile.camera.position_noise = 0.0);
     let latencies_in_ticks = (0..200).map(|seed| {
         let mut simulation = OneRobotSimulation::new(noiseless.clone(), seed);
         (1..50).find(|_| simulation.drive(1.0, 1.0).raw.x > 0.6).unwrap()
     });
-    assert_near(f64::from(latencies_in_ticks.sum::<i32>()) / 200.0 * TICK, 0.1, 0.015);
+    assert_near(f64::from(latencies_in_ticks.sum::<i32>()) / 200.0 * TICK, 0.11, 0.015);
 }
 
 #[test]
@@ -101,8 +101,11 @@ fn the_predicted_pose_compensates_for_latency_and_motor_lag() {
     let lag = Profile::typical().unwrap().motor.discretised_lag(TICK);
     // Stepping moves part of the 0.08 s motor lag into the delay, which then is exactly two ticks.
     let profile = edited(Profile::typical().unwrap(), |profile| {
-        profile.command.delay = 2.0 * TICK + lag - 0.08
+        profile.command.delay = 2.0 * TICK + lag - 0.08;
+        // Nothing can foresee one command's own delay.
+        profile.command.jitter = 0.0;
     });
+    let turn_lag = lag - 0.08 * (1.0 - profile.handling.turn_lag_ratio);
     let mut simulation = OneRobotSimulation::new(profile, 3);
     let mut reported = Vec::new();
     let mut truth = Vec::new();
@@ -112,7 +115,7 @@ fn the_predicted_pose_compensates_for_latency_and_motor_lag() {
         let physics = &simulation.simulator.physics;
         let pose = physics.pose(0);
         let (_, spin) = physics.velocity(0);
-        let coasting_angle = spin * lag;
+        let coasting_angle = spin * turn_lag;
         truth.push(Pose { angle: pose.angle + coasting_angle, ..pose });
     }
     let errors = |pick: fn(&BodyState) -> Pose| {

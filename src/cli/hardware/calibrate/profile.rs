@@ -7,7 +7,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use botfield_arena::site::Site;
-use botfield_control::{Origin, Profile};
+use botfield_control::{Origin, Profile, SiteProfile};
 use botfield_core::Result;
 use botfield_core::files::write_with_backup;
 use serde::Serialize;
@@ -36,6 +36,8 @@ struct UpdatedProfile {
     file: String,
     /// What was taken from the site, in words, or `None` if the profile had it all.
     changed: Option<String>,
+    /// The field and its limits, as the profile now has them.
+    site: Option<SiteProfile>,
 }
 
 pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
@@ -57,7 +59,9 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
             .for_each(|backup_notice| info!("{backup_notice}"));
     }
     let changed = earlier.site_differences(&updated);
-    output.print(&UpdatedProfile { file: out.display().to_string(), changed }).map(drop)
+    output
+        .print(&UpdatedProfile { file: out.display().to_string(), changed, site: updated.site })
+        .map(drop)
 }
 
 impl fmt::Display for UpdatedProfile {
@@ -65,6 +69,15 @@ impl fmt::Display for UpdatedProfile {
         match &self.changed {
             Some(changed) => writeln!(f, "The profile now has the site's {changed}.")?,
             None => writeln!(f, "The profile agrees with the site already.")?,
+        }
+        if let Some(site) = &self.site {
+            writeln!(f, "Students will practise on {site}.")?;
+            if site.crawl {
+                writeln!(
+                    f,
+                    "A robot isn't known to stop by itself. To lift the crawl, run `botfield robots check`, and then this again."
+                )?;
+            }
         }
         write!(f, "Play with: --profile {}", self.file)
     }

@@ -100,5 +100,12 @@ fn one_robot_is_measured_once_the_others_are_off_the_field_and_joins_them_in_the
     );
     let first = measure_alone("robot-11", Profile::typical().unwrap(), &[10]).unwrap();
     let both = measure_alone("ROBOT-10", first.clone(), &[11]).unwrap();
-    assert_eq!((&both.robots[0], both.robots[1].name.as_str()), (&first.robots[0], "robot-10"));
+    assert_eq!(both.robots[1].name, "robot-10");
+    // The camera's share of the first robot's delay is measured anew.
+    let [before, after] = [&first, &both].map(|profile| {
+        let robot = profile.robots[0].clone();
+        let total_delay = robot.delay.unwrap().value + profile.camera.delay;
+        ((total_delay * 1e5).round(), botfield_control::MeasuredRobot { delay: None, ..robot })
+    });
+    assert_eq!(before, after);
 }

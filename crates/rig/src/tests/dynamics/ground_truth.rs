@@ -4,7 +4,7 @@
 //! A profile holds the values that calibration fitted, and in `rig` the rig's seed. A trimmed robot
 //! has its commands corrected, so that it behaves like the profile's common robot.
 
-use botfield_control::{Profile, Trim};
+use botfield_control::{Profile, Trim, TrimInputs};
 use botfield_core::samples::{TICK, motors};
 use botfield_core::statistics::rms;
 use botfield_core::{Actuation, BodyState, Clock, Game, Pose, Random, Sensed, Setup};
@@ -66,8 +66,7 @@ impl RobotBench {
         let (site, plant) = crate::without_camera(&setup);
         let setup = profile.physical().applied_to(&setup);
         let trim =
-            Trim::new(&profile.robots[robot], setup.bodies[robot].wheels().unwrap(), profile)
-                .filter(|_| is_trimmed);
+            Trim::new(&profile.robots[robot], &setup.bodies[robot], profile).filter(|_| is_trimmed);
         let link = LinkState::new(
             None,
             site.robots[robot].link.as_ref().unwrap().is_networked(),
@@ -83,9 +82,9 @@ impl RobotBench {
         let ticks = (0..(seconds / TICK).round() as u32).map(|_| {
             let now = self.plant.now();
             let from = self.pose();
-            let volts = self.link.battery();
+            let inputs = TrimInputs { volts: self.link.battery(), ..TrimInputs::default() };
             let [left, right] =
-                self.trim.as_mut().map_or(controls, |trim| trim.powers(controls, volts, TICK));
+                self.trim.as_mut().map_or(controls, |trim| trim.powers(controls, inputs, TICK));
             self.plant
                 .lock()
                 .transmit(self.robot, self.link.command(motors(left, right), now).bytes());

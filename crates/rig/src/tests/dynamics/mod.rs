@@ -98,7 +98,9 @@ fn evaluate_rig(seed: u64) -> RigResults {
         ),
         worst(gains),
         worst(robots.iter().map(|robot| percent_off(summary.wheelbase.unwrap(), robot.wheelbase))),
-        profile.robot.traction.map_or(0.0, |found| percent_off(found, robots[0].traction)),
+        profile.robots[0]
+            .traction
+            .map_or(0.0, |found| percent_off(found.value, robots[0].traction)),
         summary.error_mm.unwrap(),
         summary.error_mm.unwrap() / summary.ideal_error_mm.unwrap() * 100.0,
         worst(robots.iter().map(|robot| robot.simulator_error * 1000.0)),
