@@ -33,7 +33,8 @@ fn a_simulated_tick_never_allocates() {
 fn a_tick_with_a_ball_never_allocates_either() {
     let mut setup = Duel::standard().unwrap().reset(2).unwrap();
     let ball = setup.bodies.len();
-    setup.bodies.push(Body::golf_ball(Pose::new(1.0, 0.05, 0.0)));
+    let robot = setup.bodies[0].start;
+    setup.bodies.push(Body::golf_ball(Pose::at(robot.position() + robot.heading() * 0.12, 0.0)));
     let mut simulator = Simulator::new(Profile::typical().unwrap());
     let mut commands = vec![Actuation::default(); setup.bodies.len()];
     let mut sensed = Sensed::default();

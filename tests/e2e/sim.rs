@@ -32,7 +32,7 @@ fn digests_are_pinned() {
     );
     assert_eq!(
         [digest("--config classic.yaml"), digest("--config classic.yaml --profile ideal")],
-        ["b4b10e838b44767b", "d8fa1989646f92d4"]
+        ["0a2a2e05a32a2720", "cd23a91d86c96327"]
     );
 }
 

@@ -51,11 +51,13 @@ fn a_replay_cannot_pick_a_script_that_lies_among_the_strategies() {
     let folder = TestFolder::new();
     let floor = Floor { identifies_strategies: false, ..Floor::as_measured() };
     play(&floor, folder.write("setup.py", DRIVER), "a", ["setup.py", "idle"]);
-    let unchecked = folder.run_json("compare a.mcap --matches 1 --strategy .");
+    let unchecked = folder.run_json("compare a.mcap --matches 1 --strategy setup.py");
     assert_eq!(unchecked["results"]["matches"], 1);
     assert_says(&unchecked["notes"][0], &["may have changed"]);
     folder.write("setup.py", LEAVE_TRACE);
     assert_left_out(&folder.run_json("compare a.mcap --strategy ."), "wasn't given", "--strategy");
+    folder.write("setup.py", format!("{LEAVE_TRACE}\ndef move(source, target):\n    pass\n"));
+    assert_left_out(&folder.run_json("compare a.mcap --strategy ."), "which file", "--strategy");
     assert!(!folder.path("ran").exists());
 }
 
