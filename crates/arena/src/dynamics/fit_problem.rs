@@ -256,30 +256,29 @@ impl<'a> FitProblem<'a> {
         });
         missed / measured
     }
-
-    /// Fails if the model explains under half of the motion, or describes an impossible robot.
-    pub fn require_plausible(&self, model: &DriveModel) -> Result<()> {
-        let unexplained = self.unexplained_share(model);
-        let model = model.dynamics;
-        let gain = (model.gains[0] + model.gains[1]) / 2.0;
-        if unexplained.is_nan() || unexplained >= 0.5 {
-            Err(mismatch_error("the best model misses over half of its motion"))
-        } else if !RobotValues::TOP_SPEED.contains(&gain)
-            || !RobotValues::WHEELBASE.contains(&model.wheelbase)
-        {
-            Err(mismatch_error(&format!(
-                "it would have a top speed of {gain:.3} m/s and a wheelbase of {:.3} m",
-                model.wheelbase
-            )))
-        } else {
-            Ok(())
-        }
-    }
 }
 
 /// Whether the tyres can slip with these parameters.
 pub(super) fn slips(values: &[f64]) -> bool {
     values[TRACTION] < NO_SLIP_TRACTION
+}
+
+/// Fails if the model leaves half of the motion `unexplained`, or describes an impossible robot.
+pub(super) fn require_plausible(model: &DriveModel, unexplained: f64) -> Result<()> {
+    let model = model.dynamics;
+    let gain = (model.gains[0] + model.gains[1]) / 2.0;
+    if unexplained.is_nan() || unexplained >= 0.5 {
+        Err(mismatch_error("the best model misses over half of its motion"))
+    } else if !RobotValues::TOP_SPEED.contains(&gain)
+        || !RobotValues::WHEELBASE.contains(&model.wheelbase)
+    {
+        Err(mismatch_error(&format!(
+            "it would have a top speed of {gain:.3} m/s and a wheelbase of {:.3} m",
+            model.wheelbase
+        )))
+    } else {
+        Ok(())
+    }
 }
 
 fn mismatch_error(evidence: &str) -> Error {

@@ -9,7 +9,7 @@ use botfield_control::Quantity;
 use botfield_core::{Error, GRAVITY, Result};
 
 use super::estimates::{ModelFit, estimate_parameters};
-use super::fit_problem::FitProblem;
+use super::fit_problem::{FitProblem, require_plausible};
 use super::motion_log::MotionLog;
 use super::parameters::{self, TRACTION};
 use crate::least_squares::{Solution, unconverged_message};
@@ -42,7 +42,7 @@ pub(super) fn fit(log: &MotionLog, windows: &[Range<usize>]) -> Result<ModelFit>
     let basic = with_slip_if_better(&mut fit_problem, no_slip.clone());
     let unconstrained = with_terms_if_better(&mut fit_problem, no_slip.values, basic);
     let unequal_fit = estimate_parameters(&fit_problem, &unconstrained.values);
-    fit_problem.require_plausible(&unequal_fit.model)?;
+    require_plausible(&unequal_fit.model, unequal_fit.unexplained_share)?;
     if !unconstrained.has_converged {
         return Err(Error::input(unconverged_message("its motors")).hint(
             "drive it for longer, straight and turning at several powers, touching nothing",

@@ -144,7 +144,8 @@ fn add_robot(
     // A motor's values mean something else with the model's further terms than without, so two such
     // sets can't be averaged. The fuller one stays, if it is complete.
     let [had_terms, has_terms] = [&known, &robot].map(|robot| robot.left.friction.is_some());
-    if known.left.gain.is_some() && had_terms != (has_terms || (had_terms && keeps_terms)) {
+    let is_other_model = if had_terms { !has_terms && !keeps_terms } else { has_terms };
+    if known.left.gain.is_some() && is_other_model {
         let is_fuller = has_terms && robot.left.gain.and(robot.right.gain).is_some();
         let dropped = if is_fuller { &mut known } else { &mut robot };
         let MeasuredRobot { name, wheelbase, traction, .. } = std::mem::take(dropped);

@@ -79,7 +79,7 @@ pub fn measure_site(
     arena.is_being_measured = true;
     (options.on_controls)(arena.operator_controls.clone());
     let mut status_log = StatusLog::default();
-    let setup_bodies = setup.bodies.clone();
+    let obstacle_mass = setup.bodies.iter().find(|body| body.is_obstacle()).map(|body| body.mass);
     let experiment = Experiment {
         environment: &mut arena,
         setup,
@@ -91,9 +91,8 @@ pub fn measure_site(
     let measurement = DynamicsMeasurement::from_recording(&recorder)?;
     let replaces_earlier_values = true;
     let mut profile = measurement.profile(&earlier, replaces_earlier_values)?;
-    if earlier.obstacle.mass.is_none() {
-        let obstacle = setup_bodies.iter().find(|body| body.is_obstacle());
-        obstacle.into_iter().for_each(|body| infer_obstacle_mass(&mut profile, body.mass));
+    if let (None, Some(assumed)) = (earlier.obstacle.mass, obstacle_mass) {
+        infer_obstacle_mass(&mut profile, assumed);
     }
     // Students simulate with the profile, and don't get the site file. A rig is laid out anew for
     // each game, so it has no field of its own.
