@@ -5,6 +5,7 @@ mod limited_listener;
 mod operator_token;
 mod page_update;
 mod server;
+mod static_files;
 
 pub(crate) use broadcaster::{Broadcaster, with_small_buffers};
 pub(crate) use operator_token::{behind_operator_token, tokens_match};

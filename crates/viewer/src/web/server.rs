@@ -16,6 +16,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 
 use super::limited_listener::LimitedListener;
+use super::static_files::{STATIC_FILES, media_type};
 
 const DEFAULT_ADDRESS: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8390);
 /// The size of each connection's send buffer. It is kept small, since a larger one would queue
@@ -29,47 +30,6 @@ const MAX_CONNECTIONS_PER_ADDRESS: usize = 1000;
 /// A connection that carries nothing for this long is closed. This is longer than any client waits
 /// for an answer, and longer than a browser lets a hidden page sleep.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(150);
-
-macro_rules! embed_files {
-    ($($name:literal),*) => { &[$((concat!("/", $name), include_str!(concat!("../../../../resources/web/", $name)))),*] };
-}
-/// The URL path and the contents of each script and style sheet. They are built into the program.
-const STATIC_FILES: &[(&str, &str)] = embed_files![
-    "style.css",
-    "live.css",
-    "operator.css",
-    "projector.css",
-    "replay.css",
-    "interpolation.js",
-    "cameras.js",
-    "colour-picker.js",
-    "corner-calibration.js",
-    "live-updates.js",
-    "keyboard.js",
-    "live.js",
-    "operator.js",
-    "page.js",
-    "painter.js",
-    "plots.js",
-    "projection.js",
-    "projector.js",
-    "replay.js",
-    "simulator-controls.js",
-    "contest/contest.css",
-    "contest/hall.css",
-    "contest/api.js",
-    "contest/bracket.js",
-    "contest/dom.js",
-    "contest/hall.js",
-    "contest/matches.js",
-    "contest/organiser.js",
-    "contest/finals-controls.js",
-    "contest/standings.js",
-    "contest/upload.js",
-    "contest/team.js",
-    "contest/referee-controls.js",
-    "contest/team-admin.js"
-];
 
 /// A running HTTP server. Dropping it stops the server.
 pub struct WebServer {
@@ -102,15 +62,8 @@ impl WebServer {
             })?,
         };
         let address = listener.local_addr().map_err(failed)?;
-        let routes = STATIC_FILES.iter().fold(routes, |routes, (path, text)| {
-            routes.route(
-                path,
-                static_file(
-                    if path.ends_with(".css") { "text/css" } else { "text/javascript" },
-                    "",
-                    text,
-                ),
-            )
+        let routes = STATIC_FILES.iter().fold(routes, |routes, (path, contents)| {
+            routes.route(path, static_bytes(media_type(path).into(), "", contents))
         });
         let routes = routes.layer(middleware::from_fn_with_state(address, require_same_origin));
         let listener = LimitedListener::new(listener, MAX_CONNECTIONS_PER_ADDRESS, IDLE_TIMEOUT)
@@ -176,8 +129,12 @@ pub(crate) fn not_found(reason: &'static str) -> MethodRouter {
 ///
 /// `extra_policy` is appended to the Content-Security-Policy header.
 pub fn static_file(media_type: &str, extra_policy: &str, text: &'static str) -> MethodRouter {
+    static_bytes(format!("{media_type}; charset=utf-8"), extra_policy, text.as_bytes())
+}
+
+fn static_bytes(content_type: String, extra_policy: &str, contents: &'static [u8]) -> MethodRouter {
     let headers = [
-        (header::CONTENT_TYPE, format!("{media_type}; charset=utf-8")),
+        (header::CONTENT_TYPE, content_type),
         (
             header::CONTENT_SECURITY_POLICY,
             format!("default-src 'self'; img-src data:{extra_policy}"),
@@ -187,7 +144,7 @@ pub fn static_file(media_type: &str, extra_policy: &str, text: &'static str) -> 
         // limit for its address.
         (header::CONNECTION, "close".into()),
     ];
-    get((headers, text))
+    get((headers, contents))
 }
 
 /// Answers 403 to any request that fails [`is_same_origin`].
