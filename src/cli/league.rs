@@ -3,6 +3,7 @@
 //! A seat is one strategy's slot in a match. `build_id` identifies this program's code, so that
 //! results from different builds are never mixed.
 
+use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
 use botfield_core::files::unwritable;
@@ -11,14 +12,19 @@ use botfield_games::refereed;
 use botfield_runtime::Lineup;
 use botfield_runtime::league::{
     ClusterJob, ClusterResult, LeagueOptions, LeagueTable, Schedule, ScheduledMatch, parse_message,
-    run_league,
+    replay_file, run_league,
 };
+use botfield_runtime::strategy::quote_for_shell;
 
 use super::game_lookup::FindGame;
 use super::match_arguments::MatchArguments;
 use super::output::{Output, with_progress_bar};
 use super::sim::SimCommand;
 use super::{interrupt, sim};
+
+/// The flags that change no single match: those with a value, and those without.
+const WHOLE_LEAGUE_OPTIONS: [&str; 3] = ["--matches", "--jobs", "--ray"];
+const WHOLE_LEAGUE_SWITCHES: [&str; 3] = ["--until-decided", "--reset", "--list"];
 
 #[derive(clap::Args)]
 #[command(mut_arg("replay", |flag| flag.value_name("FOLDER").help("Record every match in this folder. With --match, in this file")))]
@@ -58,7 +64,12 @@ pub(super) fn run(
     let schedule = arguments.schedule()?;
     let Some(number) = arguments.only else {
         let game = find_game(arguments.match_options.rules.game())?;
-        return output.print(&game.league(&arguments, schedule, build_id)?).map(drop);
+        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let words: Vec<String> = words.collect();
+        let replays = arguments.match_options.replay.as_deref();
+        let table = game.league(&arguments, schedule, build_id)?;
+        let table = table.with_watch_commands(|index| watch_command(&words, replays, index));
+        return output.print(&table).map(drop);
     };
     let ScheduledMatch { seats, seed, .. } = schedule.match_at(number);
     let mut match_options = arguments.match_options;
@@ -70,6 +81,31 @@ pub(super) fn run(
         &|name| Ok(find_game(name)?),
         output,
     )
+}
+
+/// Returns the command that shows one match of the league that was started with `words`. That is
+/// its replay if there is one, which is faithful even to a timeout or to unseeded randomness.
+fn watch_command(words: &[String], replays: Option<&Path>, index: usize) -> String {
+    if let Some(folder) = replays {
+        let start = if folder.to_string_lossy().starts_with('-') { "./" } else { "" };
+        let file = format!("{start}{}", replay_file(folder, index).display());
+        return format!("botfield replay {} --watch", quote_for_shell(&file));
+    }
+    // After `--`, every word is a strategy.
+    let end = words.iter().position(|word| word == "--").unwrap_or(words.len());
+    let mut options = words[..end].iter();
+    let mut kept = vec!["botfield".to_owned()];
+    while let Some(word) = options.next() {
+        let flag = word.split('=').next().unwrap_or_default();
+        if WHOLE_LEAGUE_OPTIONS.contains(&word.as_str()) {
+            options.next();
+        } else if !WHOLE_LEAGUE_OPTIONS.contains(&flag) && !WHOLE_LEAGUE_SWITCHES.contains(&flag) {
+            kept.push(quote_for_shell(word));
+        }
+    }
+    kept.push(format!("--match {index} --watch"));
+    kept.extend(words[end..].iter().map(|word| quote_for_shell(word)));
+    kept.join(" ")
 }
 
 impl Arguments {

@@ -34,6 +34,7 @@ mod robustness;
 mod sdks;
 mod sim;
 mod site_in_profile;
+mod statistics;
 mod stock_games;
 mod strategies;
 mod support;

@@ -8,7 +8,8 @@ use crate::support::TestFolder;
 fn hunter_kills_idle_and_the_json_has_the_promised_keys() {
     let result = TestFolder::new().run_json("sim hunter idle");
     assert_eq!((&result["winner"], &result["reason"]), (&json!(0), &json!("kill")));
-    let stats = json!({ "shots": 0, "hits": 0, "damage": 0 });
+    let cover = result["teams"][1]["stats"]["cover_seconds"].as_u64().unwrap();
+    let stats = json!({ "shots": 0, "hits": 0, "damage": 0, "cover_seconds": cover });
     let idle = json!({ "name": "idle", "score": 0, "verdict": "ok", "stats": stats });
     assert_eq!((&result["teams"][0]["name"], &result["teams"][1]), (&json!("hunter"), &idle));
     let [shots, hits, damage] =

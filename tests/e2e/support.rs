@@ -257,9 +257,27 @@ impl CommandOutput {
         assert!(self.stderr.contains(words), "`{words}` is not in:\n{}", self.stderr);
     }
 
-    /// Parses standard output as JSON.
+    /// Parses standard output as JSON, without the CPU times, so that two runs can be compared.
     pub fn json(&self) -> Value {
+        let mut value = self.json_with_cpu();
+        remove_cpu_times(&mut value);
+        value
+    }
+
+    /// Parses standard output as JSON.
+    pub fn json_with_cpu(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap()
+    }
+}
+
+fn remove_cpu_times(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.remove("cpu_ms");
+            fields.values_mut().for_each(remove_cpu_times);
+        }
+        Value::Array(items) => items.iter_mut().for_each(remove_cpu_times),
+        _ => {}
     }
 }
 

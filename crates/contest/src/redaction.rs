@@ -47,7 +47,8 @@ impl MatchRecord {
         viewer.is_some() && self.teams.get(seat) == Some(&viewer)
     }
 
-    /// Hides why other teams failed, though not their verdicts, and updates the teams' names.
+    /// Hides other teams' CPU times and why they failed, though not their verdicts, and updates the
+    /// teams' names.
     fn redacted(&self, mut report: Report, viewer: Viewer) -> Report {
         report
             .teams
@@ -59,6 +60,7 @@ impl MatchRecord {
         {
             team.detail = team.detail.take().map(|_| HIDDEN_DETAIL.into());
             team.log = team.log.take().map(|_| String::new());
+            team.cpu_ms = None;
         }
         report
     }

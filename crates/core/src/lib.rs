@@ -26,6 +26,7 @@ mod game;
 mod game_definition;
 mod gears;
 mod geometry;
+mod leads;
 mod learnable;
 mod limits;
 mod r#match;
@@ -49,6 +50,7 @@ mod scene;
 mod sensed;
 mod setup;
 pub mod statistics;
+mod statistics_table;
 mod strategy;
 mod verdict;
 
@@ -82,7 +84,7 @@ pub use playable::{
 pub use pose_source::{PoseSource, SourceHealth, TrackedPose};
 pub use random::Random;
 pub use referee_file::RefereeFile;
-pub use report::{Report, Stats, TeamReport};
+pub use report::{Report, Stats, TeamReport, distinct_names};
 pub use robot_driver::{DriverStatus, MotorInput, RobotDriver, RobotSpec};
 pub use safety::{CRAWL_SPEED, DEFAULT_COMMAND_TIMEOUT, limit_commands};
 pub use scene::{Colour, Figure, Layer, Mark, Scene, clock_text, team_letter};
@@ -90,6 +92,7 @@ pub use sensed::{BodyState, Contact, JointAngles, Place, RobotState, Sensed, Sta
 pub use setup::{
     Body, Collision, DifferentialDrive, Drive, Edge, Pool, Rolling, Script, Setup, Wall,
 };
+pub use statistics_table::{COVER_SECONDS, StatisticsRow, StatisticsTable};
 pub use strategy::{Briefing, Strategy};
 pub use verdict::{Fault, Verdict};
 

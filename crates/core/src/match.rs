@@ -6,6 +6,7 @@
 
 use std::time::Duration;
 
+use crate::leads::LargestLeads;
 use crate::{
     Actuation, BodyState, Briefing, Digest, Error, Fault, Game, IEnvironment, JointAngles, Orders,
     Outcome, Placement, Pose, Random, Report, Result, Scene, Sensed, Setup, Status, TeamReport,
@@ -31,6 +32,7 @@ pub struct Match<G: Game, E> {
     views: Vec<G::View>,
     digest: Digest,
     ticks: u64,
+    largest_leads: LargestLeads,
 }
 
 impl<G: Game, E: IEnvironment> Match<G, E> {
@@ -46,6 +48,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             orders: Orders::default(),
             digest: Digest::default(),
             ticks: 0,
+            largest_leads: LargestLeads::default(),
         };
         this.reset(seed)?;
         Ok(this)
@@ -64,6 +67,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
         self.sensed.smoothed.reserve(Sensed::SMOOTHED_CAPACITY * self.setup.bodies.len());
         self.digest = Digest::default();
         self.ticks = 0;
+        self.largest_leads = LargestLeads::new(&self.game);
         self.raw_sensed = self.setup.uses_raw_poses.then(Sensed::default);
         self.wait()
     }
@@ -127,6 +131,7 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
             return Err(error);
         }
         self.ticks += 1;
+        self.largest_leads.update(&self.game, self.ticks);
         self.game.hash(&mut self.digest);
         for body in &self.sensed.bodies {
             [body.pose.x, body.pose.y, body.pose.angle]
@@ -252,6 +257,8 @@ impl<G: Game, E: IEnvironment> Match<G, E> {
                 score: self.game.score(team),
                 verdict: fault.map_or(Verdict::Ok, |fault| fault.verdict),
                 stats: self.game.stats(team),
+                largest_lead: self.largest_leads.of(&self.game, team),
+                cpu_ms: None,
                 detail: fault.map(|fault| fault.detail.clone()),
                 tick: fault.map(|fault| fault.tick),
                 log: fault.map(|fault| fault.log.clone()),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Verdict;
+use super::{StatisticsRow, StatisticsTable, Verdict};
 
 /// A team's totals in a match by name, such as the `shots` that it fired.
 pub type Stats = BTreeMap<String, i64>;
@@ -39,6 +39,13 @@ pub struct TeamReport {
     /// The totals that the game keeps. Results from before games had any lack the key.
     #[serde(default)]
     pub stats: Stats,
+    /// The most by which its score was ever ahead of every other team's, or 0 if it never led.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub largest_lead: i64,
+    /// The average CPU time of a move in milliseconds, of the team's slowest strategy. It is
+    /// measured, so it differs between runs. Built-in and remote strategies have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cpu_ms: Option<f64>,
     /// What went wrong, if a strategy failed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub detail: Option<String>,
@@ -48,6 +55,26 @@ pub struct TeamReport {
     /// The end of what the failed strategy printed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub log: Option<String>,
+}
+
+fn is_zero(value: &i64) -> bool {
+    *value == 0
+}
+
+/// Numbers the repeats of a name, as in `hunter` and `hunter (2)`, so that no two are alike.
+pub fn distinct_names<'a>(names: impl IntoIterator<Item = &'a str>) -> Vec<String> {
+    let given: Vec<&str> = names.into_iter().collect();
+    let mut distinct: Vec<String> = Vec::new();
+    for name in &given {
+        let mut candidate = name.to_string();
+        let mut number = 1;
+        while distinct.contains(&candidate) || (number > 1 && given.contains(&candidate.as_str())) {
+            number += 1;
+            candidate = format!("{name} ({number})");
+        }
+        distinct.push(candidate);
+    }
+    distinct
 }
 
 impl Report {
@@ -66,15 +93,15 @@ impl Report {
         Self { reason: Self::INTERRUPTED.into(), ..Self::default() }
     }
 
+    /// Returns the name by which people know each team. No two are alike.
+    pub fn team_names(&self) -> Vec<String> {
+        distinct_names(self.teams.iter().map(|team| team.name.as_str()))
+    }
+
     /// Returns who won in a few words, such as "hunter wins" or "A draw".
     pub fn verdict(&self) -> String {
-        match self.winner.and_then(|index| Some((index, &self.teams.get(index)?.name))) {
-            Some((index, name))
-                if self.teams.iter().filter(|team| team.name == *name).count() > 1 =>
-            {
-                format!("{name} (team {index}) wins")
-            }
-            Some((_, name)) => format!("{name} wins"),
+        match self.winner.and_then(|team| self.team_names().into_iter().nth(team)) {
+            Some(name) => format!("{name} wins"),
             None if self.reason == Self::INTERRUPTED => "Interrupted".into(),
             None if self.reason == Self::FINISHED => "Finished".into(),
             // A lone team plays a task against the clock, so it can't draw.
@@ -103,18 +130,18 @@ impl Report {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{}", self.headline())?;
-        let width = self.teams.iter().map(|team| team.name.chars().count()).max().unwrap_or(0);
-        for (index, TeamReport { name, score, verdict, stats, detail, tick, .. }) in
-            self.teams.iter().enumerate()
-        {
-            write!(f, "  team {index}  {name:width$}  score {score:3}  {verdict}")?;
-            match detail.as_ref().zip(*tick) {
-                Some((detail, tick)) => writeln!(f, " at tick {tick}: {detail}")?,
-                None if stats.is_empty() => writeln!(f)?,
-                None => {
-                    let totals = stats.iter().map(|(name, total)| format!("{name} {total}"));
-                    writeln!(f, "  ({})", totals.collect::<Vec<_>>().join(", "))?;
-                }
+        let names = self.team_names();
+        let rows = names.iter().zip(&self.teams).map(|(name, team)| StatisticsRow {
+            name,
+            score: team.score,
+            stats: &team.stats,
+            matches: 1,
+            cpu_ms: team.cpu_ms,
+        });
+        write!(f, "{}", StatisticsTable(rows.collect()))?;
+        for (name, TeamReport { verdict, detail, tick, .. }) in names.iter().zip(&self.teams) {
+            if let Some((detail, tick)) = detail.as_ref().zip(*tick) {
+                writeln!(f, "  {name}: {verdict} at tick {tick}: {detail}")?;
             }
         }
         write!(f, "  {} ticks, digest {}", self.ticks, self.digest)
@@ -124,6 +151,29 @@ impl fmt::Display for Report {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn teams_go_by_names_that_differ() {
+        assert_eq!(distinct_names(["a", "a", "a (2)", "a"]), ["a", "a (3)", "a (2)", "a (4)"]);
+        let team = |score, cpu_ms: Option<f64>| {
+            let stats = serde_json::json!({ "shots": 8, "hits": 2, "cover_seconds": 11 });
+            serde_json::json!({
+                "name": "mine", "score": score, "verdict": "ok", "stats": stats, "cpu_ms": cpu_ms
+            })
+        };
+        let report = serde_json::json!({
+            "winner": 1, "reason": "kill", "ticks": 50, "seconds": 1.0, "digest": "ab",
+            "teams": [team(0, Some(0.25)), team(100, None)]
+        });
+        assert_eq!(
+            serde_json::from_value::<Report>(report).unwrap().to_string(),
+            "mine (2) wins by kill after 1.0 s
+            score  shots  hits  hit rate  in cover  CPU a move
+  mine          0      8     2       25%      11 s     0.25 ms
+  mine (2)    100      8     2       25%      11 s           -
+  50 ticks, digest ab"
+        );
+    }
 
     #[test]
     fn a_headline_tells_how_a_match_ended_or_where_a_hole_leads() {

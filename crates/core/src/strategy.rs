@@ -66,6 +66,12 @@ pub trait Strategy<G: Game>: Send {
         timeout: Duration,
     ) -> Result<bool, Fault>;
 
+    /// Returns the average CPU time of a move so far in seconds, if that is measured. It is also
+    /// called after a fault.
+    fn average_move(&self) -> Option<f64> {
+        None
+    }
+
     /// Hands over the final view, and returns the CPU time and memory that the strategy used, if
     /// they were measured.
     fn finish(&mut self, _tick: u64, _view: &G::View) -> Option<Usage> {

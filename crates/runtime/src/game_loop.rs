@@ -76,8 +76,12 @@ pub(crate) fn play<G: Game, E: IEnvironment>(
     let mut game_loop = GameLoop { r#match, players, actions, faults, options, observers };
     let finished = catch_unwind(AssertUnwindSafe(|| {
         let played = game_loop.run_to_end();
-        let GameLoop { r#match, faults, observers, .. } = &mut game_loop;
-        let report = r#match.report(&names, faults);
+        let GameLoop { r#match, players, faults, observers, .. } = &mut game_loop;
+        let mut report = r#match.report(&names, faults);
+        for (seat, player) in r#match.game().seats().iter().zip(players) {
+            let slowest = &mut report.teams[seat.team].cpu_ms;
+            *slowest = slowest.iter().copied().chain(player.cpu_ms()).reduce(f64::max);
+        }
         observers
             .iter_mut()
             .for_each(|observer| observer.ended(&snapshot_of(r#match, None), &report));
@@ -142,6 +146,8 @@ struct SeatPlayer<G> {
     answered_at: Option<f64>,
     /// The tick that the strategy is still working on. It is shown no later tick until it answers.
     pending_tick: Option<u64>,
+    /// The average CPU time of a move in seconds, kept from a strategy that has failed.
+    last_average_move: Option<f64>,
 }
 
 /// What a call to one seat's strategy may read and change.
@@ -153,9 +159,21 @@ struct PlayerCall<'a, G: Game> {
     pending_tick: &'a mut Option<u64>,
 }
 
-impl<G> SeatPlayer<G> {
+impl<G: Game> SeatPlayer<G> {
     fn new(Entrant { name, strategy }: Entrant<G>) -> (String, Self) {
-        (name, Self { strategy: Some(strategy), answered_at: None, pending_tick: None })
+        let strategy = Some(strategy);
+        (name, Self { strategy, answered_at: None, pending_tick: None, last_average_move: None })
+    }
+
+    /// Drops a strategy that has failed.
+    fn dismiss(&mut self) {
+        self.last_average_move = self.strategy.take().and_then(|strategy| strategy.average_move());
+    }
+
+    /// Returns the average CPU time of a move in milliseconds, rounded to microseconds.
+    fn cpu_ms(&self) -> Option<f64> {
+        let playing = self.strategy.as_ref().and_then(|strategy| strategy.average_move());
+        playing.or(self.last_average_move).map(|seconds| (seconds * 1e6).round() / 1e3)
     }
 }
 
@@ -336,7 +354,8 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
     ) {
         let mut failed = Vec::new();
         for (seat, (player, action)) in self.players.iter_mut().zip(&mut self.actions).enumerate() {
-            let SeatPlayer { strategy: Some(strategy), answered_at, pending_tick } = player else {
+            let SeatPlayer { strategy: Some(strategy), answered_at, pending_tick, .. } = player
+            else {
                 continue;
             };
             let tick = pending_tick.unwrap_or(self.r#match.ticks());
@@ -349,7 +368,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
             forward_output(strategy.as_mut(), seat, tick, self.observers);
         }
         for (seat, fault) in failed {
-            self.players[seat].strategy = None;
+            self.players[seat].dismiss();
             self.actions[seat] = G::Action::default();
             self.r#match.forfeit(seat);
             self.observers.iter_mut().for_each(|observer| observer.forfeited(seat, &fault));

@@ -120,12 +120,17 @@ fn replay_in<G: Game, E: IEnvironment>(
     if was_finished && r#match.game().seconds_left().is_infinite() {
         report.reason = Report::FINISHED.into();
     }
-    // A result from before games kept totals has none to compare.
     let recorded_teams = recorded.iter_mut().flat_map(|result| &mut result.teams);
-    for (recorded, replayed) in recorded_teams.zip(&report.teams) {
-        if recorded.stats.is_empty() {
-            recorded.stats.clone_from(&replayed.stats);
+    for (recorded, replayed) in recorded_teams.zip(&mut report.teams) {
+        // A result from before a statistic was kept has none to compare.
+        for (name, total) in &replayed.stats {
+            recorded.stats.entry(name.clone()).or_insert(*total);
         }
+        if recorded.largest_lead == 0 {
+            recorded.largest_lead = replayed.largest_lead;
+        }
+        // No strategy runs here, so only the recording knows what they cost.
+        replayed.cpu_ms = recorded.cpu_ms;
     }
     Ok(ReplayedMatch { report, r#match, recorded, diverged_at })
 }

@@ -11,6 +11,7 @@
 mod action;
 mod calibration_setups;
 mod classic;
+mod cover;
 mod draw;
 mod draw_standing;
 mod gun;
@@ -35,8 +36,9 @@ use std::collections::VecDeque;
 
 pub use action::{Action, UnitAction};
 use botfield_core::{
-    BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome, Physical,
-    Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, Stats, unit_label,
+    BuiltIn, COVER_SECONDS, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome,
+    Physical, Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, Stats,
+    unit_label,
 };
 pub use calibration_setups::{calibration_setup, large_field_setup};
 use gun::GunTiming;
@@ -222,6 +224,7 @@ impl Game for Duel {
         self.update_pickups(sensed);
         // A shot that has just ended the match must not be answered by the zone.
         if self.has_rival_teams() {
+            self.count_cover(sensed);
             self.update_zone(sensed);
         }
     }
@@ -246,7 +249,9 @@ impl Game for Duel {
     }
 
     fn stats(&self, team: usize) -> Stats {
-        self.shot_statistics(team).into()
+        let mut stats = Stats::from(self.shot_statistics(team));
+        stats.insert(COVER_SECONDS.into(), self.cover_seconds(team));
+        stats
     }
 
     fn colour(&self, team: usize) -> Colour {

@@ -37,6 +37,8 @@ pub(super) struct Unit {
     /// The tick in which the shield began.
     pub shield_from: u32,
     pub pickups_taken: u32,
+    /// The ticks that the unit has spent in cover.
+    pub cover_ticks: u32,
 }
 
 impl Unit {
@@ -55,6 +57,7 @@ impl Unit {
             shield_from: 0,
             fast_reload_until: 0,
             pickups_taken: 0,
+            cover_ticks: 0,
         }
     }
 

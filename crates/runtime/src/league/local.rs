@@ -14,7 +14,7 @@ use crate::replay::SavedReplay;
 use crate::strategy::StrategySpec;
 
 /// Returns the path of the replay of the match with this index.
-pub(super) fn replay_file(folder: &Path, index: usize) -> PathBuf {
+pub fn replay_file(folder: &Path, index: usize) -> PathBuf {
     folder.join(format!("match-{index}.mcap"))
 }
 

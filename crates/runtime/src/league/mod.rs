@@ -4,6 +4,7 @@
 //! An entry is one of a league's strategies, and a seat is a strategy's slot in a match.
 
 mod cluster;
+mod highlights;
 mod journal;
 mod local;
 mod run;
@@ -17,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use botfield_core::{Error, Report, Result};
+pub use local::replay_file;
 use rayon::prelude::*;
 pub use run::{LeagueOptions, run_league};
 pub use schedule::{Schedule, ScheduledMatch};

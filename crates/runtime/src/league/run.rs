@@ -105,9 +105,5 @@ pub fn run_league<G: Playable>(
     if !has_results_beyond_schedule {
         journal.remove();
     }
-    Ok(LeagueTable::new(
-        &league,
-        specs.iter().map(|spec| spec.name.as_str()),
-        options.lists_matches,
-    ))
+    Ok(LeagueTable::new(&league, specs, options.lists_matches))
 }

@@ -6,7 +6,7 @@
 
 use std::f64::consts::LN_10;
 
-use botfield_core::Verdict;
+use botfield_core::{Stats, TeamReport, Verdict};
 use serde::Serialize;
 
 use super::League;
@@ -34,9 +34,42 @@ pub(crate) struct LeagueStanding {
     pub rating: f64,
     /// Half the width of the rating's 95% confidence interval.
     pub margin: f64,
+    /// The sum of its scores.
+    pub score: i64,
+    /// The sums of the totals that the game keeps.
+    pub stats: Stats,
+    /// The CPU time of its measured moves in milliseconds, and their number. These differ between
+    /// runs, so they stay out of the standings' JSON.
+    #[serde(skip)]
+    cpu_total_ms: f64,
+    #[serde(skip)]
+    measured_moves: f64,
     /// The entry's index, in the order in which the strategies were named.
     #[serde(skip)]
     pub entry: usize,
+}
+
+impl LeagueStanding {
+    /// Adds the entry's part in a match of `ticks` ticks.
+    fn add_totals(&mut self, team: &TeamReport, ticks: u64) {
+        self.failures += u32::from(team.verdict != Verdict::Ok);
+        self.score = self.score.saturating_add(team.score);
+        for (name, total) in &team.stats {
+            let sum = self.stats.entry(name.clone()).or_default();
+            *sum = sum.saturating_add(*total);
+        }
+        if let Some(cpu_ms) = team.cpu_ms {
+            let moves = team.tick.map_or(ticks, |failed_at| failed_at + 1) as f64;
+            self.cpu_total_ms += cpu_ms * moves;
+            self.measured_moves += moves;
+        }
+    }
+
+    /// Returns the average CPU time of a move in milliseconds, rounded to microseconds.
+    pub fn cpu_ms(&self) -> Option<f64> {
+        (self.measured_moves > 0.0)
+            .then(|| (self.cpu_total_ms / self.measured_moves * 1e3).round() / 1e3)
+    }
 }
 
 /// Returns each entry's standing, best first.
@@ -60,7 +93,7 @@ pub(crate) fn standings(league: &League, names: &[String]) -> Vec<LeagueStanding
             };
             *count += 1;
             points[entry][rival] += gained;
-            table[entry].failures += u32::from(team.verdict != Verdict::Ok);
+            table[entry].add_totals(team, report.ticks);
         }
     }
     for (standing, (rating, margin)) in table.iter_mut().zip(ratings(&points)) {

@@ -1,21 +1,22 @@
 //! The table of a league's results, as text and as JSON.
 //!
 //! A league is many matches that rank strategies, which are called its entries. A seat is one
-//! strategy's slot in a match. A verdict says whether a strategy played to the end, or how it
-//! failed.
+//! strategy's slot in a match.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
-use botfield_core::{Digest, Report, Verdict};
+use botfield_core::{Digest, Report, StatisticsRow, StatisticsTable, distinct_names};
 use serde::Serialize;
 
 use super::League;
+use super::highlights::{Highlight, highlights};
 use super::sign_test::SignTest;
 use super::standings::{LeagueStanding, standings};
+use crate::strategy::{StrategySource, StrategySpec};
 
-/// How many lines of a failed strategy's log are shown: enough for a traceback's last frame, its
-/// error and a hint.
-const LOG_TAIL_LINES: usize = 5;
+/// If the text would point to more matches than this, it gives only one for each entry.
+const MAX_HIGHLIGHTS_SHOWN: usize = 9;
 
 /// The results of a finished league.
 #[derive(Serialize)]
@@ -27,6 +28,11 @@ pub struct LeagueTable {
     digest: String,
     wins_by_seat: [usize; 2],
     standings: Vec<LeagueStanding>,
+    /// The average CPU time of a move in milliseconds, by the name of each measured entry.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    cpu_ms: BTreeMap<String, f64>,
+    /// The lost matches that each entry's author can learn most from.
+    worth_watching: Vec<Highlight>,
     /// The statistical test of which entry is better, if there are exactly two.
     #[serde(skip_serializing_if = "Option::is_none")]
     comparison: Option<SignTest>,
@@ -35,17 +41,12 @@ pub struct LeagueTable {
     results: Vec<ListedMatch>,
     #[serde(skip)]
     names: Vec<String>,
-    /// For each entry, the match most worth a look: its first failure, or else its first loss.
+    /// Whether each entry is one of the game's own strategies, whose losses interest few.
     #[serde(skip)]
-    notable_matches: Vec<Option<NotableMatch>>,
-}
-
-/// A match that an entry's author should look at.
-#[derive(Clone)]
-struct NotableMatch {
-    index: usize,
-    /// What happened, as a phrase that follows the entry's name.
-    description: String,
+    is_built_in: Vec<bool>,
+    /// The command that shows each match in `worth_watching`, by the match's index.
+    #[serde(skip)]
+    watch_commands: BTreeMap<usize, String>,
 }
 
 #[derive(Serialize)]
@@ -57,12 +58,11 @@ struct ListedMatch {
 }
 
 impl LeagueTable {
-    pub(crate) fn new<'a>(
-        league: &League,
-        names: impl Iterator<Item = &'a str>,
-        lists_matches: bool,
-    ) -> Self {
-        let names = unique_names(names.collect());
+    pub(crate) fn new<G>(league: &League, specs: &[StrategySpec<G>], lists_matches: bool) -> Self {
+        let names = distinct_names(specs.iter().map(|spec| spec.name.as_str()));
+        let standings = standings(league, &names);
+        let cpu_ms = standings.iter().filter_map(|row| Some((row.name.clone(), row.cpu_ms()?)));
+        let is_built_in = |spec: &StrategySpec<G>| matches!(spec.kind, StrategySource::BuiltIn(_));
         let mut digest = Digest::default();
         league.played().for_each(|(_, report)| {
             digest.add(u64::from_str_radix(&report.digest, 16).unwrap_or(0) as i64)
@@ -77,70 +77,65 @@ impl LeagueTable {
             wins_by_seat: [0, 1].map(|seat| {
                 league.played().filter(|(_, report)| report.winner == Some(seat)).count()
             }),
-            standings: standings(league, &names),
+            cpu_ms: cpu_ms.collect(),
+            worth_watching: highlights(league, &standings),
+            standings,
             comparison: league.comparison,
             results: listed.collect(),
-            notable_matches: notable_matches(league, &names),
             names,
+            is_built_in: specs.iter().map(is_built_in).collect(),
+            watch_commands: BTreeMap::new(),
         }
     }
-}
 
-/// Numbers the repeats of a name, as in `hunter` and `hunter (2)`.
-fn unique_names(names: Vec<&str>) -> Vec<String> {
-    let numbered = |(index, name): (usize, &&str)| match names[..index]
-        .iter()
-        .filter(|earlier| *earlier == name)
-        .count()
-    {
-        0 => name.to_string(),
-        earlier => format!("{name} ({})", earlier + 1),
-    };
-    names.iter().enumerate().map(numbered).collect()
-}
+    /// Puts a command under each match that the text points to. `command` takes the match's index.
+    #[must_use]
+    pub fn with_watch_commands(mut self, command: impl Fn(usize) -> String) -> Self {
+        let indices = self.worth_watching.iter().map(|highlight| highlight.r#match);
+        self.watch_commands = indices.map(|index| (index, command(index))).collect();
+        self
+    }
 
-/// Finds each entry's first failure, or else its first loss.
-fn notable_matches(league: &League, names: &[String]) -> Vec<Option<NotableMatch>> {
-    let mut failures = vec![None; names.len()];
-    let mut losses = vec![None; names.len()];
-    for (scheduled, report) in league.played() {
-        for ((seat, entry), team) in scheduled.seats.into_iter().enumerate().zip(&report.teams) {
-            if team.verdict != Verdict::Ok {
-                failures[entry].get_or_insert_with(|| {
-                    let log = team.log.iter().flat_map(|log| log.lines());
-                    let lines: Vec<&str> = log.filter(|line| !line.trim().is_empty()).collect();
-                    let log_tail: String = lines[lines.len().saturating_sub(LOG_TAIL_LINES)..]
-                        .iter()
-                        .map(|line| format!("\n    {line}"))
-                        .collect();
-                    let description = format!(
-                        "fails for the first time ({}: {}){}",
-                        team.verdict,
-                        team.detail.as_deref().unwrap_or_default(),
-                        log_tail
-                    );
-                    NotableMatch { index: scheduled.index, description }
-                });
-            } else if report.winner == Some(1 - seat) {
-                losses[entry].get_or_insert_with(|| {
-                    let description =
-                        format!("has its first loss, to {}", names[scheduled.seats[1 - seat]]);
-                    NotableMatch { index: scheduled.index, description }
-                });
+    fn statistics(&self) -> StatisticsTable<'_> {
+        let rows = self.standings.iter().map(|standing| StatisticsRow {
+            name: &standing.name,
+            score: standing.score,
+            stats: &standing.stats,
+            matches: standing.wins + standing.draws + standing.losses,
+            cpu_ms: standing.cpu_ms(),
+        });
+        StatisticsTable(rows.collect())
+    }
+
+    /// Writes the matches worth watching. Built-in strategies' count only if no other plays.
+    fn write_highlights(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let has_own_entries = self.is_built_in.contains(&false);
+        let is_wanted = |it: &&Highlight| !(has_own_entries && self.is_built_in[it.entry]);
+        let mut shown: Vec<&Highlight> = self.worth_watching.iter().filter(is_wanted).collect();
+        if shown.len() > MAX_HIGHLIGHTS_SHOWN {
+            shown.dedup_by_key(|highlight| highlight.entry);
+        }
+        if !shown.is_empty() {
+            writeln!(f, "\nWorth watching:")?;
+        }
+        for Highlight { name, r#match, why, log_tail, .. } in shown {
+            writeln!(f, "  In match {match}, {name} {why}")?;
+            log_tail.iter().try_for_each(|line| writeln!(f, "    | {line}"))?;
+            if let Some(command) = self.watch_commands.get(r#match) {
+                writeln!(f, "    {command}")?;
             }
         }
+        Ok(())
     }
-    failures.into_iter().zip(losses).map(|(failure, loss)| failure.or(loss)).collect()
 }
 
 impl fmt::Display for LeagueTable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for ListedMatch { r#match, seed, report } in &self.results {
-            let seats: Vec<&str> = report.teams.iter().map(|team| team.name.as_str()).collect();
             writeln!(
                 f,
                 "match {match}, seed {seed}, {}: {}",
-                seats.join(" against "),
+                report.team_names().join(" against "),
                 report.headline()
             )?;
         }
@@ -154,6 +149,7 @@ impl fmt::Display for LeagueTable {
                 "{name:width$}  {rating:6} ± {margin:<3} {wins:7} {draws:7} {losses:7} {failures:9}"
             )?;
         }
+        write!(f, "\nIn the average match:\n{}", self.statistics())?;
         match self.comparison {
             Some(SignTest { better: Some(entry), matches, .. }) => {
                 writeln!(
@@ -168,13 +164,9 @@ impl fmt::Display for LeagueTable {
                 "\nNeither is clearly better after {} matches. More may tell.",
                 self.matches
             )?,
-            None => writeln!(f)?,
+            None => {}
         }
-        for LeagueStanding { name, entry, .. } in &self.standings {
-            if let Some(NotableMatch { index, description }) = &self.notable_matches[*entry] {
-                writeln!(f, "In match {index}, {name} {description}")?;
-            }
-        }
-        write!(f, "To see a match, run this command again with: --match NUMBER --watch")
+        self.write_highlights(f)?;
+        write!(f, "\nTo see any match, run this command again with: --match NUMBER --watch")
     }
 }

@@ -174,6 +174,11 @@ impl ClientSession {
         Some(Usage { exited_by_itself, ..self.meter.as_ref()?.usage()? })
     }
 
+    /// Returns the average CPU time of a move so far in seconds, if the process is measured.
+    pub fn average_move(&self) -> Option<f64> {
+        Some(self.meter.as_ref()?.usage()?.average_move)
+    }
+
     pub fn encoding(&self) -> Encoding {
         self.connection.as_ref().map_or(Encoding::Json, |connection| connection.encoding)
     }

@@ -154,6 +154,10 @@ impl<G: Playable> Strategy<G> for ProtocolStrategy<G> {
         Ok(true)
     }
 
+    fn average_move(&self) -> Option<f64> {
+        self.session.average_move()
+    }
+
     fn finish(&mut self, tick: u64, view: &G::View) -> Option<Usage> {
         // This takes a last sample of the resource use. The match is over, so no limit matters.
         let must_measure = true;

@@ -57,7 +57,7 @@ fn fractions_of_damage_add_up_so_rounding_gains_nothing() {
         fixture.play(51, &[FIRE]);
     }
     assert_eq!(fixture.health(), [100, 95]);
-    let totals = [("damage", 5), ("hits", 8), ("shots", 8)];
+    let totals = [("cover_seconds", 0), ("damage", 5), ("hits", 8), ("shots", 8)];
     assert_eq!(fixture.duel.stats(0), totals.map(|(name, total)| (name.into(), total)).into());
 }
 
