@@ -194,8 +194,8 @@ impl<E: IEnvironment> LabLoop<E> {
 
     /// Moves the body that was dragged on the page, if any, and updates the page.
     fn let_operator_drag(&mut self) {
-        let dragged = self.controls.dragged.take();
-        let dragged = dragged.filter(|placement| botfield_sim::drag(&mut self.r#match, *placement));
+        let dragged = botfield_sim::apply_operator_drag(&mut self.r#match, &self.controls);
+        let dragged = dragged.and_then(Result::ok);
         let snapshot = snapshot_of(&self.r#match, None);
         observers(&mut self.page, &mut self.recorder)
             .for_each(|observer| observer.paused(&snapshot, dragged));

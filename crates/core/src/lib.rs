@@ -75,7 +75,7 @@ pub use r#match::Match;
 pub use motor_response::MotorResponse;
 pub use notebook::{Note, Notebook};
 pub use observer::{MatchSnapshot, Observer};
-pub use operator_controls::{OperatorControls, SharedValue, Switch};
+pub use operator_controls::{DragRefusal, OperatorControls, SharedValue, Switch};
 pub use physical::{BallValues, MASS_RANGE, ObstacleValues, Physical, RobotValues};
 pub use playable::{
     CheckScenario, Keys, PROTOCOL, Playable, RobustnessMatch, ShotStatistics, keep_own_orders,

@@ -32,7 +32,8 @@ pub trait Observer<G: Game> {
     /// Called when a seat's strategy has made debugging output in answer to `_tick`. The notebook
     /// holds its printed text, drawings and plotted values.
     fn noted(&mut self, _seat: usize, _tick: u64, _notebook: &Notebook) {}
-    /// Called when the operator pauses the simulator, and again for each body that they drag.
+    /// Called when the operator pauses the simulator, and again for each drag and each second of a
+    /// countdown. `_dragged` is the body that was moved, if any.
     fn paused(&mut self, _snapshot: &MatchSnapshot<'_, G>, _dragged: Option<Placement>) {}
     /// Called when a seat's strategy has failed and is out of the match.
     fn forfeited(&mut self, _seat: usize, _fault: &Fault) {}

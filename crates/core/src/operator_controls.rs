@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Placement;
+use super::{Placement, Touched};
 
 /// What an operator can press and drag. Clones share their state.
 #[derive(Debug, Clone, Default)]
@@ -18,6 +18,22 @@ pub struct OperatorControls {
     /// The body that was last dragged in the simulator, and where to. It applies only while `pause`
     /// is pressed.
     pub dragged: SharedValue<Option<Placement>>,
+    /// The body that the last drag couldn't move, and why. It is `None` after a drag that worked.
+    pub refused_drag: SharedValue<Option<(usize, DragRefusal)>>,
+    /// How many seconds the simulator counts down before play starts or goes on, so that a person
+    /// can get ready. The default is none.
+    pub countdown_seconds: SharedValue<u32>,
+}
+
+/// Why a body can't be dragged to a pose.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum DragRefusal {
+    /// There is no such body, the game moves it by a script, or it is parked off the field.
+    Immovable,
+    /// The pose isn't on the field.
+    OffField,
+    /// The body would overlap this wall or other body.
+    Overlap(Touched),
 }
 
 /// A flag that threads share. It stays pressed until it is released.

@@ -12,8 +12,8 @@ use botfield_core::{
     Clock, Error, Fault, Game, IEnvironment, LoopRate, Match, MatchSnapshot, Observer,
     OperatorControls, Report, Result, Status, Strategy, WallClock,
 };
-use botfield_sim::drag;
 
+use crate::operator_hold::hold;
 use crate::strategy::Entrant;
 
 /// How long the loop waits for one strategy before it checks the others and the stop flag.
@@ -56,6 +56,14 @@ pub(crate) struct LoopOptions<'a> {
     /// The controls of a simulated match, whose pause freezes time. An arena handles its operator's
     /// controls itself.
     pub operator_controls: Option<OperatorControls>,
+}
+
+impl LoopOptions<'_> {
+    /// Whether the match is to end early, because it is interrupted or restarted.
+    pub fn is_stopped(&self) -> bool {
+        self.stop.load(Ordering::Relaxed)
+            || self.operator_controls.as_ref().is_some_and(|controls| controls.restart.is_pressed())
+    }
 }
 
 /// Plays a match to its end. However it ends, the robots are stopped and the strategies ended.
@@ -196,18 +204,16 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
         }
         let mut clock = WallClock::start();
         let mut loop_rate = LoopRate::new(self.r#match.setup().tick, clock.now());
+        let mut is_starting = true;
         while self.should_continue() {
             if self.r#match.sensed().status != Status::Ready {
                 self.wait()?;
                 continue;
             }
-            if let Some(operator_controls) = self
-                .options
-                .operator_controls
-                .as_ref()
-                .filter(|operator_controls| operator_controls.pause.is_pressed())
+            if let Some(controls) = &self.options.operator_controls
+                && (std::mem::take(&mut is_starting) || controls.pause.is_pressed())
             {
-                self.pause(operator_controls);
+                hold(self.r#match, controls, self.options, self.observers);
                 loop_rate = LoopRate::new(self.r#match.setup().tick, clock.now());
                 continue;
             }
@@ -230,37 +236,7 @@ impl<G: Game, E: IEnvironment> GameLoop<'_, '_, G, E> {
     }
 
     fn is_stopped(&self) -> bool {
-        self.options.stop.load(Ordering::Relaxed)
-            || self
-                .options
-                .operator_controls
-                .as_ref()
-                .is_some_and(|operator_controls| operator_controls.restart.is_pressed())
-    }
-
-    /// Blocks until the operator resumes or stops the match, and moves the bodies that are dragged.
-    fn pause(&mut self, operator_controls: &OperatorControls) {
-        // Discard any drag from before the pause.
-        operator_controls.dragged.take();
-        // Observers are told once of the pause, as `Some(None)`, and then of each drag, as
-        // `Some(Some(placement))`. `None` means that there is nothing to tell.
-        let mut notification = Some(None);
-        loop {
-            if let Some(dragged) = notification {
-                let snapshot = snapshot_of(self.r#match, None);
-                self.observers.iter_mut().for_each(|observer| observer.paused(&snapshot, dragged));
-            }
-            if !operator_controls.pause.is_pressed() || self.is_stopped() {
-                return;
-            }
-            std::thread::sleep(PAUSED_POLL_INTERVAL);
-            // `drag` returns whether it was applied.
-            notification = operator_controls
-                .dragged
-                .take()
-                .filter(|placement| drag(self.r#match, *placement))
-                .map(Some);
-        }
+        self.options.is_stopped()
     }
 
     fn await_environment(&mut self) -> Result<()> {

@@ -10,6 +10,7 @@ pub mod league;
 pub mod learning;
 mod lineup;
 mod match_runner;
+mod operator_hold;
 mod overridden_settings;
 pub mod replay;
 mod replay_recorder;

@@ -14,6 +14,6 @@ mod sensor_model;
 mod simulator;
 pub mod swimmer_body;
 
-pub use dragging::drag;
+pub use dragging::{apply_operator_drag, drag};
 pub use ghost::{Divergence, Ghost};
 pub use simulator::Simulator;
