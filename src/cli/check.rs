@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use botfield_core::{Error, GameDefinition, Playable, Result, Verdict};
 use botfield_runtime::check::{CheckReport, StrategyCheck};
+use botfield_runtime::parameters::strategy_path;
 
 use super::check_game;
 use super::game_lookup::{FindGame, GAME_HELP, game_of};
@@ -42,7 +43,7 @@ pub(super) fn run(
     let Arguments { strategy, game, profile, config, with, duration } = &arguments;
     let subject = strategy.clone().or(game.clone().map(PathBuf::from)).unwrap_or_default();
     let refuse = |cause: &str, fix: &str| Err(Error::input(cause).hint(fix));
-    match (check_game::referee_named(&subject, strategy.is_none())?, profile) {
+    match (check_game::referee_named(strategy_path(&subject), strategy.is_none())?, profile) {
         (Some(referee), None) => {
             return check_game::run(referee, config.as_deref(), *duration, with.as_deref(), output);
         }

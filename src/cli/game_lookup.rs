@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use botfield_contest::Rules;
 use botfield_core::{Error, RefereeFile, Result};
 use botfield_games::refereed;
+use botfield_runtime::parameters::strategy_path;
 use botfield_runtime::strategy::{NamedGame, is_variant_of, printable};
 use tracing::{info, warn};
 
@@ -74,7 +75,7 @@ fn has_referee(game: &str) -> bool {
 /// that the strategies name, or else the joined contest's, or else the default.
 pub(super) fn game_of(strategies: &[PathBuf]) -> Result<String> {
     let contest = JoinedContest::load()?.map(|joined| joined.rules);
-    let wishes = strategies.iter().map(|path| wish_of(path, contest.as_ref()));
+    let wishes = strategies.iter().map(|path| wish_of(strategy_path(path), contest.as_ref()));
     let wishes: Vec<Wish<'_>> = wishes.filter_map(Result::transpose).collect::<Result<_>>()?;
     if let Some(Rules { game, .. }) = contest {
         // A strategy for one fish mission plays the contest's, as one for the duel plays a variant.

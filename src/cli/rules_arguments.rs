@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use botfield_core::Result;
 use botfield_runtime::MatchInputs;
+use botfield_runtime::parameters::{CONTEST_PLAYS_DEFAULTS, strategy_path};
 use tracing::{info, warn};
 
 use super::game_lookup::{DEFAULT_GAME, GAME_HELP, game_of};
@@ -16,7 +17,8 @@ use super::value_parsers::parse_seconds;
 pub(crate) struct RulesArguments {
     /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
     /// in the duel naive and, from easy to hard, hunter, dodger, ambusher, scavenger or veteran;
-    /// in football, sumo, RoboMaster and the fish games scripted
+    /// in football, sumo, RoboMaster and the fish games scripted.
+    /// Set a source's parameters after it, as in mine.py:gain=0.5,range=0.3
     #[arg(required = true, value_name = "STRATEGY")]
     pub strategies: Vec<PathBuf>,
     #[arg(long, value_name = "NAME|FILE.py", help = GAME_HELP)]
@@ -61,6 +63,9 @@ impl RulesArguments {
             return Ok(());
         }
         info!("The defaults are those of the contest \"{name}\", until `botfield contest leave`.");
+        if self.strategies.iter().any(|named| strategy_path(named) != named) {
+            info!("{CONTEST_PLAYS_DEFAULTS}");
+        }
         for (flag, given, contest_text) in [
             ("config", &mut self.config, &rules.config),
             ("profile", &mut self.profile, &rules.profile),

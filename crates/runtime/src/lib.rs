@@ -12,6 +12,7 @@ mod lineup;
 mod match_runner;
 mod operator_hold;
 mod overridden_settings;
+pub mod parameters;
 pub mod replay;
 mod replay_recorder;
 mod replayed_match;

@@ -19,7 +19,8 @@ use crate::strategy::{StrategySource, StrategySpec};
 /// The files and values that a user gives for a match. Each `None` means the game's default.
 #[derive(Debug, Clone, Default)]
 pub struct MatchInputs {
-    /// The strategies, each a file or the name of a built-in strategy.
+    /// The strategies, each a file or the name of a built-in strategy. Values for a file's
+    /// parameters may follow it, as in `mine.py:gain=0.5`.
     pub strategies: Vec<PathBuf>,
     /// A YAML file with the settings that differ from the defaults.
     pub config: Option<PathBuf>,

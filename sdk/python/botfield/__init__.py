@@ -6,6 +6,7 @@ The names here are the duel's. The other games' are in `botfield.robomaster`, `b
 
 from botfield.common import DEFAULT_COLOUR, Observation, Place, Pose, Wall
 from botfield.duel import Body, Pickup, Shot, Unit, World, Zone
+from botfield.parameters import parameter
 
 __all__ = [
     "DEFAULT_COLOUR",
@@ -19,4 +20,5 @@ __all__ = [
     "Wall",
     "World",
     "Zone",
+    "parameter",
 ]

@@ -63,6 +63,7 @@ pub mod duel;
 pub mod fish;
 pub mod general;
 mod messages;
+mod parameters;
 // This reads and writes binary records. It is a copy of a file in botfield itself, and the SDK
 // needs only a part of it.
 #[allow(dead_code)]
@@ -75,6 +76,7 @@ use std::f64::consts::TAU;
 
 pub use duel::{Body, Pickup, PickupKind, Rules, Shot, Strategy, Unit, World, Zone};
 use messages::WallDto;
+pub use parameters::{parameter, ParameterType};
 pub use runner::{run, Plays};
 
 /// A green for drawings. Any `0xRRGGBB` works.

@@ -9,6 +9,7 @@ use std::time::Duration;
 use botfield_contest::{Client, is_same_name};
 use botfield_core::files::{Comments, check_writable, read_source, write_with_backup};
 use botfield_core::{Error, Report, Result};
+use botfield_runtime::parameters::{CONTEST_PLAYS_DEFAULTS, strategy_path};
 use botfield_runtime::replay::{check_replaceable, write_replay};
 use botfield_runtime::strategy::{Language, Package, printable};
 use serde_json::{Value, json};
@@ -157,6 +158,9 @@ fn poll_until_done(client: &Client, path: &str, key: &str) -> Result<Value> {
 
 /// Uploads a source file, and waits for the server's verdict on it.
 fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
+    if strategy_path(file) != file {
+        return Err(Error::input("a submission takes no values").hint(CONTEST_PLAYS_DEFAULTS));
+    }
     // Text that isn't UTF-8 is tolerated only in comments, so their syntax must be known.
     let comments = Language::of(file).map_or(Comments::C, Language::comments);
     let source = read_source(file, comments)?;

@@ -27,6 +27,23 @@ impl Comments {
         None
     }
 
+    /// Splits source code into its quoted strings and its other characters, and leaves out the
+    /// comments. Each piece comes with its offset in bytes.
+    pub fn code_pieces(self, text: &str) -> impl Iterator<Item = (usize, &str)> {
+        let mut end = 0;
+        std::iter::from_fn(move || {
+            while end < text.len() {
+                let start = end;
+                let (length, is_comment) = self.token(&text[..start], &text[start..]);
+                end += length;
+                if !is_comment {
+                    return Some((start, &text[start..end]));
+                }
+            }
+            None
+        })
+    }
+
     /// Returns the length in bytes of the comment, string or character that `rest` begins with, and
     /// whether it is a comment.
     fn token(self, before: &str, rest: &str) -> (usize, bool) {

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use botfield_core::files::{read_lossy, unreadable};
 use botfield_core::{Error, Playable, Result};
 
+use crate::parameters::ParameterValues;
 use crate::strategy::{
     Language, Package, StrategyIdentity, StrategySource, StrategySpec, printable,
 };
@@ -60,7 +61,12 @@ impl StrategyFiles {
         if let Some(package) = seat.package {
             return StrategySpec::find_without_debugging(package);
         }
-        let name = seat.name;
+        let values = match seat.identity {
+            Some(StrategyIdentity::File { parameters, .. }) => parameters.clone(),
+            _ => ParameterValues::default(),
+        };
+        // The seat's name is the file's, and then the values that it played with.
+        let name = seat.name.strip_suffix(&values.suffix()).unwrap_or(seat.name);
         let files: Vec<&Path> = self
             .files
             .iter()
@@ -87,10 +93,13 @@ impl StrategyFiles {
             }),
             (None, _, []) => built_in(name).unwrap_or_else(|| Err(missing())),
             (Some(StrategyIdentity::File { .. }), _, []) => Err(missing()),
-            (Some(identity @ StrategyIdentity::File { hash }), ..) if !hash.is_empty() => {
-                let mut versions = files.iter().filter_map(|file| build::<G>(file).ok());
-                match versions.find(|spec| spec.identity() == *identity) {
-                    Some(spec) => Ok(spec),
+            (Some(StrategyIdentity::File { hash, .. }), ..) if !hash.is_empty() => {
+                let played =
+                    StrategyIdentity::File { hash: hash.clone(), parameters: Default::default() };
+                let mut versions =
+                    files.iter().filter_map(|file| Some((file, build::<G>(file).ok()?)));
+                match versions.find(|(_, spec)| spec.identity() == played) {
+                    Some((file, spec)) => spec.checked_with(file, &values),
                     None => build::<G>(files[0]).and(Err(changed(files[0]))),
                 }
             }
@@ -99,7 +108,7 @@ impl StrategyFiles {
                 Err(Error::input(format!("the replay doesn't show which file `{name}` was"))
                     .hint(format!("if it was {}, name that file with --strategy", file.display())))
             }
-            (_, _, [file]) => build(file),
+            (_, _, [file]) => build(file)?.checked_with(file, &values),
             _ => Err(Error::input(format!("several files are called `{name}`"))
                 .hint("name only the one that played with --strategy")),
         }

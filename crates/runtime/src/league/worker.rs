@@ -15,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 use super::ScheduledMatch;
 use super::local::{LocalMatches, replay_file};
+use crate::parameters::{ParameterValues, split_strategy};
 use crate::replay::ReplayHeader;
 use crate::strategy::{StrategySource, StrategySpec};
 use crate::{Lineup, MatchRunner};
@@ -30,6 +31,8 @@ pub struct ClusterJob {
     pub referee: Option<RefereeFile>,
     /// Each strategy's name or file name, with the file's content in Base64 unless it is built in.
     entries: Vec<(String, Option<String>)>,
+    /// The values of each strategy's parameters.
+    parameters: Vec<ParameterValues>,
     keeps_replays: bool,
 }
 
@@ -58,7 +61,9 @@ impl ClusterJob {
         Lineup { inputs, specs, referee, .. }: &Lineup<G>,
         keeps_replays: bool,
     ) -> Result<Self> {
-        let entry = |(path, spec): (&PathBuf, &StrategySpec<G>)| {
+        let split = inputs.strategies.iter().map(|named| split_strategy(named));
+        let (paths, parameters): (Vec<_>, Vec<_>) = split.collect::<Result<_>>()?;
+        let entry = |(path, spec): (&Path, &StrategySpec<G>)| {
             let bytes =
                 (!matches!(spec.kind, StrategySource::BuiltIn(_))).then(|| std::fs::read(path));
             let bytes = bytes.transpose().map_err(|error| unreadable(path, &error))?;
@@ -67,12 +72,13 @@ impl ClusterJob {
                 bytes.map(|bytes| BASE64.encode(bytes)),
             ))
         };
-        let entries = inputs.strategies.iter().zip(specs).map(entry).collect::<Result<_>>()?;
+        let entries = paths.into_iter().zip(specs).map(entry).collect::<Result<_>>()?;
         Ok(Self {
             version: build.into(),
             header: header.clone(),
             referee: referee.cloned(),
             entries,
+            parameters,
             keeps_replays,
         })
     }
@@ -121,10 +127,11 @@ impl ClusterJob {
         scheduled: ScheduledMatch,
         stop: &AtomicBool,
     ) -> Result<ClusterResult> {
-        let specs = scheduled
-            .seats
-            .iter()
-            .map(|entry| StrategySpec::find_without_debugging(&self.unpack(*entry)?));
+        let specs = scheduled.seats.iter().map(|entry| {
+            let path = self.unpack(*entry)?;
+            let values = self.parameters.get(*entry).ok_or_else(|| bad_message("no parameters"))?;
+            StrategySpec::find_without_debugging(&path)?.checked_with(&path, values)
+        });
         let specs = specs.collect::<Result<Vec<_>>>()?;
         let folder = self.keeps_replays.then_some(Path::new("."));
         let mut settings =

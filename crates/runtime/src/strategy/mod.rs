@@ -19,6 +19,7 @@ mod protocol_strategy;
 mod referee_process;
 mod resource_meter;
 mod spec;
+mod tuned;
 mod wire;
 
 pub use build::{Language, PackageBuilder, Program, python_interpreter};

@@ -15,6 +15,7 @@ use super::log::printable;
 use super::package::Package;
 use super::protocol_strategy::ProtocolStrategy;
 use super::wire::has_binary_messages;
+use crate::parameters::ParameterValues;
 
 /// A strategy that a user named, built and ready to make an [`Entrant`] for any number of matches.
 /// An entrant is one running instance of the strategy, for one match.
@@ -50,6 +51,9 @@ pub enum StrategyIdentity {
     File {
         /// A hash of the source or the executable. It is empty if that couldn't be read or built.
         hash: String,
+        /// The values that took the place of the source's defaults.
+        #[serde(default, skip_serializing_if = "ParameterValues::is_empty")]
+        parameters: ParameterValues,
     },
     /// A person at the keyboard.
     Keyboard,
@@ -58,9 +62,8 @@ pub enum StrategyIdentity {
 }
 
 impl<G: Playable> StrategySpec<G> {
-    /// Resolves a built-in strategy's name or a file's path. A source file is compiled, unless the
-    /// cache has it. With `debug`, a program runs with no limits and shares the terminal.
-    pub fn find(named: &Path, debug: bool) -> Result<Self> {
+    /// Resolves a name or a path that no values follow, as [`find`](Self::find) describes.
+    pub(crate) fn find_with_defaults(named: &Path, debug: bool) -> Result<Self> {
         let lowercase_name = named.to_string_lossy().to_lowercase();
         let kind = match (
             lowercase_name.as_str(),
@@ -143,10 +146,14 @@ impl<G: Playable> StrategySpec<G> {
     pub fn identity(&self) -> StrategyIdentity {
         match &self.kind {
             StrategySource::BuiltIn(_) => StrategyIdentity::BuiltIn,
-            StrategySource::Program(program) => {
-                StrategyIdentity::File { hash: program.content_hash.clone() }
-            }
-            StrategySource::Broken(_) => StrategyIdentity::File { hash: String::new() },
+            StrategySource::Program(program) => StrategyIdentity::File {
+                hash: program.content_hash.clone(),
+                parameters: program.parameters.clone(),
+            },
+            StrategySource::Broken(_) => StrategyIdentity::File {
+                hash: String::new(),
+                parameters: ParameterValues::default(),
+            },
             StrategySource::Keyboard => StrategyIdentity::Keyboard,
             StrategySource::Remote => StrategyIdentity::Remote,
         }

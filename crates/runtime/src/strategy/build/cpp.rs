@@ -15,21 +15,28 @@ use crate::strategy::confine::{InstalledTool, OUTPUT_FILE, SandboxCommand};
 
 /// The headers that a strategy includes.
 const HEADERS: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
-    "Common/IWorld.h", "Common/RoboMaster.h", "Common/Fish.h", "Common/General.h";
+    "Common/IWorld.h", "Common/RoboMaster.h", "Common/Fish.h", "Common/General.h",
+    "Common/Parameters.h";
 );
 /// All the SDK's files: the runner, which talks to the match, and the headers.
 const SDK: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
     "Runner.cpp", "Runner/Records.h", "Runner/Messages.h", "Runner/Connection.h",
     "Runner/BaseWorld.h", "Runner/Duel.h", "Runner/RoboMaster.h", "Runner/Fish.h",
     "Runner/General.h";
-    HEADERS[0], HEADERS[1], HEADERS[2], HEADERS[3]
+    HEADERS[0], HEADERS[1], HEADERS[2], HEADERS[3], HEADERS[4]
 );
 /// The code that is added after a strategy's source: `main`, and the calls into the `Player` class
 /// that the strategy defines.
 const ENTRY_POINT: &str = include_str!("../../../../../sdk/cpp/Entry.inc");
 /// The files that `botfield new` writes beside a strategy, for an editor's completion.
-pub(super) const EDITOR_FILES: Files =
-    &[HEADERS[0], HEADERS[1], HEADERS[2], HEADERS[3], ("compile_flags.txt", "-std=c++17\n-I.\n")];
+pub(super) const EDITOR_FILES: Files = &[
+    HEADERS[0],
+    HEADERS[1],
+    HEADERS[2],
+    HEADERS[3],
+    HEADERS[4],
+    ("compile_flags.txt", "-std=c++17\n-I.\n"),
+];
 
 /// The flags of every compilation. Forbidding fused multiply-adds makes a match the same on every
 /// processor, and the library's assertions turn an index out of range into a message.

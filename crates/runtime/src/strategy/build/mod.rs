@@ -79,6 +79,7 @@ pub(super) fn prepare(
         is_debugged,
         is_muted: false,
         shuffles_memory: false,
+        parameters: Default::default(),
     }))
 }
 

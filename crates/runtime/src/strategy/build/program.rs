@@ -15,6 +15,7 @@ use botfield_core::files::Cache;
 use botfield_core::{Error, RefereeFile, Result};
 
 use super::{Language, content_hash, python, tool};
+use crate::parameters::ParameterValues;
 use crate::strategy::confine::{InstalledTool, Sandbox, SandboxCommand, UNCONFINED};
 use crate::strategy::{Package, StrategyListener};
 
@@ -35,6 +36,8 @@ pub struct Program {
     pub(in crate::strategy) is_muted: bool,
     /// Whether Python's objects get unusual addresses, which reveals a dependence on their order.
     pub(in crate::strategy) shuffles_memory: bool,
+    /// The values that take the place of the source's defaults.
+    pub(in crate::strategy) parameters: ParameterValues,
 }
 
 /// How a program is started: directly, in `folder` if there is one, or in the sandbox.
@@ -81,6 +84,7 @@ impl Program {
             is_debugged: false,
             is_muted: false,
             shuffles_memory: referee.shuffles_memory,
+            parameters: ParameterValues::default(),
         })
     }
 
@@ -130,6 +134,7 @@ impl Program {
             is_debugged: false,
             is_muted,
             shuffles_memory: false,
+            parameters: ParameterValues::default(),
         })
     }
 
@@ -174,6 +179,8 @@ impl Program {
         command
             .envs(python::ENVIRONMENT)
             .envs([("BOTFIELD_TOKEN", token), ("BOTFIELD_NAME", &self.name)]);
+        // This is set even if it is empty, so that no value is inherited.
+        command.env("BOTFIELD_PARAMETERS", self.parameters.to_string());
         if self.is_debugged {
             command.env("BOTFIELD_DEBUG", "1");
         }

@@ -15,6 +15,7 @@ use crate::strategy::confine::{InstalledTool, SandboxCommand};
 const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", suffix: "", names:
     "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "general.py",
     "robomaster.py", "runner.py",
+    "parameters.py",
     "referee/__init__.py", "referee/bodies.py", "referee/checks.py", "referee/drawing.py",
     "referee/host.py", "referee/layout.py", "referee/rules.py", "referee/zone.py";
 );
@@ -23,6 +24,7 @@ const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", su
 pub(super) const EDITOR_FILES: Files = sdk_files!(
     folder: "python/botfield", prefix: "botfield/", suffix: "i", names:
     "__init__.py", "common.py", "duel.py", "fish.py", "general.py", "robomaster.py",
+    "parameters.py",
     "referee/__init__.py", "referee/bodies.py", "referee/drawing.py", "referee/layout.py",
     "referee/checks.py", "referee/rules.py", "referee/zone.py";
 );

@@ -19,6 +19,7 @@ macro_rules! rust_sdk_files {
         sdk_files!(folder: "rust/src", prefix: $prefix, suffix: "", names:
             "lib.rs", "messages.rs", "record.rs", "reply.rs", "runner.rs",
             "duel.rs", "duel/messages.rs", "fish.rs", "fish/messages.rs",
+            "parameters.rs",
             "general.rs", "general/decode.rs", "general/messages.rs",
             "robomaster.rs", "robomaster/messages.rs";
             $($more),*
