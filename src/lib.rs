@@ -104,13 +104,14 @@ pub use botfield_control::Profile;
 pub use botfield_core::{
     Actuation, ArenaSupport, BallValues, Body, BodyState, Briefing, BuiltIn, CameraState,
     CheckScenario, Clock, Collision, Colour, Contact, DifferentialDrive, Digest, Drive,
-    DriverStatus, Edge, Error, Fault, Figure, Game, GameDefinition, Gears, IEnvironment, Invalid,
-    JointAngles, Keys, Layer, Limits, Mark, Match, MatchSnapshot, MotorInput, Notebook,
-    ObservationEncoder, ObservationKind, Observer, ObstacleValues, OperatorControls, Orders,
-    Outcome, Physical, Place, Placement, Playable, Pool, Pose, PoseSource, Report, Result,
-    RobotDriver, RobotSpec, RobotValues, RobustnessMatch, Rolling, Scene, Script, Seat, Sensed,
-    SettingsSources, Setup, Shape, SharedValue, ShotStatistics, Size, SourceHealth, Stats, Status,
-    Strategy, Switch, TeamReport, Touched, TrackedPose, Usage, Vec2, Verdict, Wall, WallClock,
+    DriverStatus, Edge, Error, Event, EventKind, Fault, Figure, Game, GameDefinition, Gears,
+    IEnvironment, Invalid, JointAngles, Keys, Layer, Limits, Mark, Match, MatchSnapshot,
+    MotorInput, Notebook, ObservationEncoder, ObservationKind, Observer, ObstacleValues,
+    OperatorControls, Orders, Outcome, Physical, Place, Placement, Playable, Pool, Pose,
+    PoseSource, Report, Result, RobotDriver, RobotSpec, RobotValues, RobustnessMatch, Rolling,
+    Scene, Script, Seat, Sensed, SettingsSources, Setup, Shape, SharedValue, ShotStatistics, Size,
+    SourceHealth, Stats, Status, Strategy, Switch, TeamNames, TeamReport, Touched, TrackedPose,
+    Usage, Vec2, Verdict, Wall, WallClock, team_colour, team_label,
 };
 pub use botfield_runtime::replay::{EnvironmentKind, ReplayHeader, SavedReplay};
 pub use botfield_runtime::strategy::Entrant;

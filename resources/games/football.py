@@ -91,7 +91,7 @@ class Football(Referee):
         self.conceded: int | None = None
         self.parked = dict.fromkeys(self.robots, 0.0)
         self.put_ball(self.spots[1])
-        self.announce(f"{self.name_of(kickers)} kicks off", 1.0)
+        self.announce(f"{self.label_of(kickers)} kicks off", 1.0)
 
     def put_ball(self, spot: tuple[float, float]) -> None:
         """In an arena a person must walk over for this, so the rules ask for it seldom."""
@@ -142,10 +142,10 @@ class Football(Referee):
         """A goal counts whoever touched the ball last. The team that conceded it kicks off."""
         scorers = 1 - conceding
         self.scores[scorers] += 1
-        self.announce(f"Goal for {self.name_of(scorers)}!", CHEER_SECONDS)
+        self.announce(f"Goal for {self.label_of(scorers)}!", CHEER_SECONDS)
         if self.last_touch and self.last_touch.team == conceding:
             self.count(conceding, "own_goals")
-            self.announce(f"Own goal! {self.name_of(scorers)} scores", CHEER_SECONDS)
+            self.announce(f"Own goal! {self.label_of(scorers)} scores", CHEER_SECONDS)
         self.conceded, self.cheer_until = conceding, self.time + CHEER_SECONDS
         for robot in self.robots:
             robot.disable()
@@ -165,7 +165,7 @@ class Football(Referee):
 
     def free_kick(self, team: int, why: str) -> None:
         """The other team must stand still for a while."""
-        self.announce(f"{why}: free kick for {self.name_of(team)}", 1.5)
+        self.announce(f"{why}: free kick for {self.label_of(team)}", 1.5)
         for robot in self.robots_of(1 - team):
             robot.disable(self.seconds["free_kick"])
 
@@ -180,7 +180,7 @@ class Football(Referee):
             if self.parked[robot] >= self.seconds["parking"]:
                 self.parked[robot] = 0
                 self.count(robot.team, "parking_fouls")
-                self.announce(f"{self.name_of(robot.team)} parked in its goal")
+                self.announce(f"{self.label_of(robot.team)} parked in its goal")
                 robot.place(*self.mirror(robot.team, 0.4 * self.width, 1.5 * self.radius))
 
     def show(self) -> None:

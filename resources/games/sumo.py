@@ -155,7 +155,7 @@ class Sumo(Referee):
             return
         self.scores[winner] += 1
         self.count(winner, statistic)
-        self.announce(f"Round to {self.name_of(winner)}: {why}", CHEER_SECONDS)
+        self.announce(f"Round to {self.label_of(winner)}: {why}", CHEER_SECONDS)
         if self.scores[winner] >= self.settings.rounds_to_win:
             self.end(winner, "rounds")
 

@@ -5,7 +5,6 @@ import { cssColour } from "./painter.js";
 
 /**
  * @typedef {object} Team
- * @property {string} letter
  * @property {string} name
  * @property {import("./painter.js").Colour} colour
  * @property {number} score
@@ -100,7 +99,7 @@ export function showScoreboard({ teams, clock }) {
     const team = teams[index];
     item.style.setProperty("--team", cssColour(team.colour));
     item.style.setProperty("--share", `${team.share * 100}%`);
-    const keys = /** @type {const} */ (["letter", "name", "score"]);
+    const keys = /** @type {const} */ (["name", "score"]);
     ensureChildren(item, "span", keys.length).forEach((part, keyIndex) => {
       part.className = keys[keyIndex];
       setText(part, String(team[keys[keyIndex]]));

@@ -53,7 +53,8 @@ def test_a_ball_that_robots_have_long_hidden_scores_where_it_should_be():
 
 
 @pytest.mark.parametrize(
-    ("last", "words", "own_goals"), [(B, "Goal for B!", [0, 0]), (A, "Own goal! B scores", [1, 0])]
+    ("last", "words", "own_goals"),
+    [(B, "Goal for Team B!", [0, 0]), (A, "Own goal! Team B scores", [1, 0])],
 )
 def test_a_goal_counts_whoever_touched_the_ball_last(last, words, own_goals):
     match = football().put(last, 0.41, 0.5).put(1 - last, 1, 0.8).put(BALL, 0.3, 0.5).play(0.1)
@@ -128,7 +129,7 @@ def test_a_scrum_that_gains_ground_is_not_called():
 def test_a_ball_over_an_open_edge_is_a_free_kick_for_the_other_team():
     match = football(field={"width": 2.0, "height": 1.0, "open_edges": ["top", "right"]})
     match.put(A, 0.4, 0.8).put(BALL, 0.4, 0.91).play(0.1).put(BALL, 0.4, 1.05).play(0.2)
-    assert (match.announcement, match.limits) == ("Out: free kick for B", [0, 1])
+    assert (match.announcement, match.limits) == ("Out: free kick for Team B", [0, 1])
     assert (match.poses[BALL][:2], match.stat("outs")) == ((0.5, 0.5), [1, 0])
     assert match.put(BALL, 2.1, 0.5).play(0.2).scores == [1, 0], "it left through the goal"
 

@@ -68,7 +68,7 @@ def test_if_both_are_out_the_first_to_leave_loses(first):
 
 def test_a_round_ends_with_a_pause_and_the_third_one_won_ends_the_match():
     match = sumo().put(A, 0.6, 0.5).play(2)
-    assert (match.announcement, match.limits, match.placed) == ("Round to B: ring-out", [0, 0], [])
+    assert (match.announcement, match.limits, match.placed) == ("Round to Team B: ring-out", [0, 0], [])
     match.play(0.2)
     assert (match.announcement, match.limits, match.placed) == ("Round 2", [1, 1], [A, B])
     assert "end" not in match.put(A, 0.6, 0.5).play(2.2).state
@@ -78,7 +78,7 @@ def test_a_round_ends_with_a_pause_and_the_third_one_won_ends_the_match():
 def test_eight_seconds_on_the_centre_beat_a_passive_robot():
     match = sumo().put(B, 1.05, 0.5).play(7.9)
     assert (match.scores, match.value("control_1"), match.leds) == ([0, 0], 7.9, [0, 1])
-    assert (match.play(0.2).scores, match.announcement) == ([0, 1], "Round to B: control")
+    assert (match.play(0.2).scores, match.announcement) == ([0, 1], "Round to Team B: control")
 
 
 def test_a_robot_that_turns_its_side_gives_control_away_even_on_the_centre():
@@ -99,7 +99,7 @@ def test_in_a_stalemate_the_robot_on_the_centre_tires_and_gets_half_the_pushing_
 
 def test_when_a_round_runs_out_more_control_wins_and_none_at_all_wins_nothing():
     match = sumo().put(A, 1, 0.5).play(1).put(A, 1, 0.8).play(19.1)
-    assert (match.scores, match.announcement) == ([1, 0], "Round to A: more control")
+    assert (match.scores, match.announcement) == ([1, 0], "Round to Team A: more control")
     match = sumo().play(20.1)
     assert (match.scores, match.announcement) == ([0, 0], "Nobody wins the round")
 

@@ -47,7 +47,10 @@ pub fn page_start(title: &str) -> String {
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n<link rel=\"icon\" href=\"data:,\">\n\
          <title>botfield: {}</title>\n<style>{}</style>\n<h1>{title}</h1>\n",
         title.to_lowercase(),
-        include_str!("../../../resources/web/report.css")
+        concat!(
+            include_str!("../../../resources/web/tokens.css"),
+            include_str!("../../../resources/web/report.css")
+        )
     )
 }
 

@@ -68,9 +68,13 @@ pub struct CameraState {
     /// The newest picture, and its capture time in seconds.
     #[serde(skip)]
     pub picture: Option<(Arc<GrayImage>, f64)>,
-    /// The colour of that picture, on a site that has balls.
+    /// The colour of that picture, if it was decoded.
     #[serde(skip)]
     pub chroma: Option<Arc<Chroma>>,
+    /// That picture as the camera sent it, if that was as a JPEG. Spectators get these bytes, so
+    /// they see colour that nobody has to decode or encode.
+    #[serde(skip)]
+    pub jpeg: Option<Arc<[u8]>>,
     /// The number in the site file, from 1, and the radius in metres of each ball that is looked for.
     pub balls: Vec<(usize, f64)>,
     /// What was found in the picture that has a ball's colour.

@@ -1,7 +1,7 @@
 //! The colour of a camera's picture, which is kept apart from its brightness (its luma).
 //!
-//! Markers need only the luma, so colour is decoded only for a site that has balls. Together they
-//! are the full-range YCbCr 4:2:0 of JPEG.
+//! Markers need only the luma, so a JPEG's colour is decoded only for a site that has balls.
+//! Together they are the full-range YCbCr 4:2:0 of JPEG.
 
 use image::GrayImage;
 

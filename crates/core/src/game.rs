@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{
-    Actuation, Colour, Digest, Error, Invalid, Limits, Physical, Placement, Pose, Result, Scene,
-    Sensed, Setup, Stats, Strategy, team_letter,
+    Actuation, Colour, Digest, Error, Event, Invalid, Limits, Physical, Placement, Pose, Result,
+    Scene, Sensed, Setup, Stats, Strategy, team_letter,
 };
 
 /// The rules of a game, and the state of one match under them.
@@ -159,7 +159,8 @@ pub trait Game: Send + Sized + 'static {
         Stats::new()
     }
 
-    /// Returns the colour in which a team is drawn.
+    /// Returns the colour in which a team is drawn. Use [`team_colour`](crate::team_colour), since
+    /// a contest's pages do.
     fn colour(&self, team: usize) -> Colour;
 
     /// Adds all state that can affect the rest of the match to `digest`. The match adds the bodies'
@@ -174,6 +175,7 @@ pub trait Game: Send + Sized + 'static {
     /// too.
     ///
     /// Every picture of a match is made from this: the web page, the projector and videos.
+    /// They show the team's name wherever a text has its [`team_label`](crate::team_label).
     fn draw(&self, poses: &[Pose], scene: &mut Scene);
 
     /// Draws only what `_seat` may know, for a person who plays that seat. The default draws
@@ -188,6 +190,13 @@ pub trait Game: Send + Sized + 'static {
     /// default draws them where they are now.
     fn draw_ahead(&self, poses: &[Pose], _seconds: f64, scene: &mut Scene) {
         self.draw(poses, scene);
+    }
+
+    /// Returns the latest hits, goals and the like, for the pages' effects and sounds. They belong
+    /// to the scene of [`draw`](Self::draw), or to that of [`draw_for`](Self::draw_for) if `_seat`
+    /// is given, and must then tell nothing that this scene hides. The default has none.
+    fn events(&self, _seat: Option<usize>, _poses: &[Pose]) -> Vec<Event> {
+        Vec::new()
     }
 }
 

@@ -20,6 +20,7 @@ mod clock;
 mod digest;
 mod environment;
 mod error;
+mod event;
 pub mod files;
 mod findings;
 mod game;
@@ -52,6 +53,7 @@ mod setup;
 pub mod statistics;
 mod statistics_table;
 mod strategy;
+mod teams;
 mod verdict;
 
 pub use camera_state::{
@@ -62,6 +64,7 @@ pub use clock::{Clock, LoopRate, WallClock};
 pub use digest::Digest;
 pub use environment::{Actuation, IEnvironment, Placement};
 pub use error::{Error, Invalid, Result, closest_choice, require_within};
+pub use event::{Event, EventKind};
 pub use findings::{Finding, Findings, Severity};
 pub use game::{BuiltIn, Game, Orders, Outcome, Seat, scores_by_body, unit_label};
 pub use game_definition::{ArenaSupport, GameDefinition, SettingsSources};
@@ -94,6 +97,9 @@ pub use setup::{
 };
 pub use statistics_table::{COVER_SECONDS, StatisticsRow, StatisticsTable};
 pub use strategy::{Briefing, Strategy};
+pub use teams::{
+    MAX_FIELD_NAME_CHARS, TEAM_COLOURS, TeamNames, team_colour, team_label, unit_caption,
+};
 pub use verdict::{Fault, Verdict};
 
 /// The acceleration of gravity, in metres a second squared.

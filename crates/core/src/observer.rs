@@ -2,7 +2,9 @@
 //!
 //! A seat is one strategy's slot in a match.
 
-use crate::{Actuation, Digest, Fault, Game, Notebook, Placement, Report, Sensed, Setup, Usage};
+use crate::{
+    Actuation, Digest, Fault, Game, Notebook, Placement, Report, Sensed, Setup, TeamNames, Usage,
+};
 
 /// The state of a match just after a step.
 pub struct MatchSnapshot<'a, G: Game> {
@@ -27,6 +29,8 @@ pub struct MatchSnapshot<'a, G: Game> {
 /// The methods are called from the match's loop, so they should return quickly. Each does nothing
 /// by default.
 pub trait Observer<G: Game> {
+    /// Called with the teams' names, before a match that people watch.
+    fn named(&mut self, _names: &TeamNames) {}
     /// Called before the first step and after every step, including those in which the match waits.
     fn stepped(&mut self, _snapshot: &MatchSnapshot<'_, G>) {}
     /// Called when a seat's strategy has made debugging output in answer to `_tick`. The notebook

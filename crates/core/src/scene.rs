@@ -133,7 +133,7 @@ pub enum Figure {
     },
 }
 
-/// Returns the letter that identifies a team without its colour: `A` for team 0, and so on.
+/// Returns the letter that stands for a team whose name isn't known: `A` for team 0, and so on.
 pub fn team_letter(team: usize) -> char {
     char::from(b'A' + (team % 26) as u8)
 }
@@ -197,11 +197,15 @@ impl Figure {
     }
 }
 
+/// Returns the length of the plate behind a text of this font size, without its round ends.
+pub(crate) fn plate_length(height: f64, text: &str) -> f64 {
+    height * CHARACTER_WIDTH * (text.chars().count() as f64 - CHARACTERS_ON_PLATE_ENDS)
+}
+
 impl Scene {
     /// Draws text on a dark plate, which keeps it legible over a camera's picture.
     pub fn label(&mut self, layer: Layer, colour: Colour, centre: Vec2, height: f64, text: String) {
-        let length =
-            height * CHARACTER_WIDTH * (text.chars().count() as f64 - CHARACTERS_ON_PLATE_ENDS);
+        let length = plate_length(height, &text);
         self.add(
             layer,
             PLATE_COLOUR.faded(PLATE_OPACITY),

@@ -12,11 +12,6 @@ const GRID: Colour = Colour::rgb(0x263043);
 pub(super) const WALL: Colour = Colour::rgb(0x56637a);
 const OBSTACLE: Colour = Colour::rgb(0x8d97a8);
 
-/// Returns a colour of Okabe and Ito's palette, which most colour-blind people can tell apart.
-pub(super) fn team_colour(team: usize) -> Colour {
-    Colour::rgb([0xe69f00, 0x56b4e9, 0xcc79a7, 0x009e73][team % 4])
-}
-
 /// Draws a floor of the scene's size, with a grid.
 pub(super) fn draw_floor(scene: &mut Scene) {
     // These describe the grid, in metres.

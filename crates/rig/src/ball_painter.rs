@@ -1,4 +1,4 @@
-//! Paints balls into the virtual camera's images, which are otherwise grey. A ball is a shaded
+//! Paints balls into the virtual camera's images, whose floor is then grey. A ball is a shaded
 //! sphere with a highlight, and the other bodies hide it.
 
 use std::collections::BTreeMap;

@@ -10,6 +10,7 @@ use image::GrayImage;
 
 use crate::ball_painter::BallPainter;
 use crate::fault_injection::InjectedFault;
+use crate::floor_tint::FloorTint;
 use crate::image_sensor::ImageSensor;
 use crate::parameters::{CameraParameters, EXPOSURE_TIME};
 use crate::plant::SharedPlant;
@@ -72,6 +73,8 @@ pub(super) struct VirtualCamera {
     /// The plant's index of each of `bodies`, and then of each ball.
     plant_indices: Vec<usize>,
     ball_painter: Option<BallPainter>,
+    /// The floor's colour. Only a camera that has spectators uses it, and only without a ball.
+    pub floor_tint: FloorTint,
     led: Texture,
     /// A table of sensor noise, in grey levels.
     noise: Vec<i8>,
@@ -125,6 +128,7 @@ impl VirtualCamera {
         let sensor = ImageSensor::new(optics);
         let mut random = Random::new(setup.seed, "sensor");
         let mut background = sensor.render_floor(|position| floor_brightness(setup, position));
+        let floor_tint = FloorTint::new(&sensor, &background, setup.size);
         let codebook = codebook(site.dictionary)?;
         for anchor in &site.anchors {
             let pattern = codebook.pattern(anchor.id);
@@ -160,6 +164,7 @@ impl VirtualCamera {
             bodies: bodies.collect(),
             plant_indices,
             ball_painter: BallPainter::new(site, &sensor, setup.seed),
+            floor_tint,
             led: Texture::disc(LED_RADIUS, 1.0),
             noise: (0..background.len() + NOISE_OFFSETS)
                 .map(|_| random.noise(NOISE).round() as i8)
@@ -297,6 +302,7 @@ impl VirtualCamera {
                 GrayImage::from_raw(lens.width, lens.height, pixels).unwrap_or_default(),
             ),
             chroma,
+            jpeg: None,
             time,
         }
     }

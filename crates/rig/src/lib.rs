@@ -11,6 +11,7 @@ mod chassis;
 pub mod devices;
 mod emulator;
 mod fault_injection;
+mod floor_tint;
 mod ground_truth_monitor;
 mod hand;
 mod image_sensor;

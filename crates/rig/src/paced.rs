@@ -96,7 +96,9 @@ impl FrameSource for PacedCamera {
             let due = self.camera.next_due();
             self.clock.wait_until(due);
             if let Some(frame) = self.camera.frame_if_due(&self.plant, self.clock.now().max(due)) {
-                return Ok(Some(frame));
+                let tinted = || Arc::new(self.camera.floor_tint.chroma_of(&frame.picture));
+                let chroma = Some(frame.chroma.clone().unwrap_or_else(tinted));
+                return Ok(Some(Frame { chroma, ..frame }));
             }
         }
     }

@@ -16,6 +16,7 @@ mod replay_site;
 #[cfg_attr(not(feature = "rerun"), path = "rerun_logger_stub.rs")]
 mod rerun_logger;
 pub mod review;
+mod robot_roster;
 mod scoreboard;
 pub mod session;
 mod strategy_log;

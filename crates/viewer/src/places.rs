@@ -1,7 +1,8 @@
 //! Shows where each body must stand before a match can begin or go on, and where walls belong.
 
 use botfield_core::{
-    Colour, Figure, Game, Layer, MatchSnapshot, Place, Scene, Setup, Status, Vec2, Wall,
+    Colour, Figure, Game, Layer, MatchSnapshot, Place, Scene, Setup, Status, TeamNames, Vec2, Wall,
+    team_label,
 };
 
 /// How much wider a ring is than its body, in metres, so that it shows around a body that is on it.
@@ -15,6 +16,10 @@ const HEADING_LENGTH: f64 = 1.6;
 const HEADING_WIDTH: f64 = 0.007;
 /// The length of the lines that point at a place which needs a hand, in metres.
 const POINTER_LENGTH: f64 = 0.07;
+/// The font size of the name at a robot's place, as a fraction of the field's longer side.
+const LABEL_HEIGHT: f64 = 0.018;
+/// The same in the operator's plan, which is shown small.
+const PLAN_LABEL_HEIGHT: f64 = 0.032;
 /// The colour of a wall, and of a body that belongs to no team.
 const NEUTRAL_COLOUR: Colour = Colour::rgb(0xffffff);
 const OPACITY: f64 = 0.8;
@@ -34,14 +39,53 @@ fn places<G: Game>(snapshot: &MatchSnapshot<'_, G>) -> Vec<Place> {
     bodies.map(|(body, placed)| Place { body, pose: placed.start, needs_hand: false }).collect()
 }
 
-/// Draws a ring at each place, with a robot's heading, and pointers if it needs a hand.
+/// Returns the team that commands a body, if any does.
+pub(crate) fn team_of_body(game: &impl Game, body: usize) -> Option<usize> {
+    game.seats().iter().find(|seat| seat.units.contains(&body)).map(|seat| seat.team)
+}
+
+/// Draws the places, and says whose each is until its robot stands on it.
 pub(crate) fn draw_places<G: Game>(snapshot: &MatchSnapshot<'_, G>, scene: &mut Scene) {
+    draw_rings(snapshot, scene);
+    for place in places(snapshot) {
+        let Some(body) = snapshot.setup.bodies.get(place.body) else { continue };
+        let is_away = snapshot.sensed.bodies.get(place.body).is_some_and(|state| {
+            state.pose.position().distance(place.pose.position()) > body.shape.bounding_radius()
+        });
+        if is_away {
+            label_place(snapshot, &place, LABEL_HEIGHT, scene);
+        }
+    }
+}
+
+/// Writes the team above a robot's place, and below it the robot's name in the site file.
+fn label_place<G: Game>(
+    snapshot: &MatchSnapshot<'_, G>,
+    place: &Place,
+    size: f64,
+    scene: &mut Scene,
+) {
+    let MatchSnapshot { game, setup, sensed, .. } = snapshot;
+    let Some((team, body)) = team_of_body(*game, place.body).zip(setup.bodies.get(place.body))
+    else {
+        return;
+    };
+    let height = size * setup.size.width.max(setup.size.height);
+    let offset = Vec2::Y * (body.shape.bounding_radius() + RING_MARGIN + height);
+    let centre = place.pose.position();
+    scene.label(Layer::Overlay, game.colour(team), centre + offset, height, team_label(team));
+    if let Some(robot) = sensed.robots.iter().find(|robot| robot.body == place.body) {
+        let text = format!("“{}”", robot.name);
+        scene.label(Layer::Overlay, NEUTRAL_COLOUR, centre - offset, height, text);
+    }
+}
+
+/// Draws a ring at each place, with a robot's heading, and pointers if it needs a hand.
+fn draw_rings<G: Game>(snapshot: &MatchSnapshot<'_, G>, scene: &mut Scene) {
     for Place { body: index, pose, needs_hand } in places(snapshot) {
         let Some(body) = snapshot.setup.bodies.get(index) else { continue };
-        // A seat is a player, and its units are the bodies that it controls.
-        let seat = snapshot.game.seats().iter().find(|seat| seat.units.contains(&index));
-        let colour =
-            seat.map_or(NEUTRAL_COLOUR, |seat| snapshot.game.colour(seat.team)).faded(OPACITY);
+        let team = team_of_body(snapshot.game, index);
+        let colour = team.map_or(NEUTRAL_COLOUR, |team| snapshot.game.colour(team)).faded(OPACITY);
         let mut add = |figure| scene.add(Layer::Overlay, colour, figure);
         let centre = pose.position();
         let radius = body.shape.bounding_radius();
@@ -75,7 +119,10 @@ pub(crate) fn draw_inner_walls(setup: &Setup, scene: &mut Scene) {
 }
 
 /// Returns a plan of the field with its places, or `None` if none is waited for.
-pub(crate) fn plan_of_places<G: Game>(snapshot: &MatchSnapshot<'_, G>) -> Option<Scene> {
+pub(crate) fn plan_of_places<G: Game>(
+    snapshot: &MatchSnapshot<'_, G>,
+    team_names: &TeamNames,
+) -> Option<Scene> {
     if snapshot.sensed.places.is_empty() {
         return None;
     }
@@ -85,7 +132,11 @@ pub(crate) fn plan_of_places<G: Game>(snapshot: &MatchSnapshot<'_, G>) -> Option
     let mut scene = Scene { size, marks: Vec::new() };
     scene.add(Layer::Physical, FLOOR_COLOUR, Figure::solid(floor.shape, floor.pose));
     draw_inner_walls(snapshot.setup, &mut scene);
-    draw_places(snapshot, &mut scene);
+    draw_rings(snapshot, &mut scene);
+    for place in places(snapshot) {
+        label_place(snapshot, &place, PLAN_LABEL_HEIGHT, &mut scene);
+    }
+    team_names.write_into(&mut scene);
     Some(scene)
 }
 

@@ -6,7 +6,9 @@
 
 use std::collections::VecDeque;
 
-use botfield_core::{Error, Game, IEnvironment, Mark, Match, Note, Report, Result, Scene, Size};
+use botfield_core::{
+    Error, Event, Game, IEnvironment, Mark, Match, Note, Report, Result, Scene, Size, TeamNames,
+};
 use botfield_runtime::ReplayObserver;
 use botfield_runtime::replay::{Notes, Playback, ReplayHeader};
 use serde::Serialize;
@@ -15,7 +17,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use xxhash_rust::xxh64::Xxh64;
 
 use crate::replay_site::ReplaySite;
-use crate::scoreboard::Scoreboard;
+use crate::scoreboard::{Scoreboard, seat_titles};
 
 /// How many ticks the page fetches at a time.
 const BLOCK_TICKS: usize = 100;
@@ -60,6 +62,7 @@ struct TickFrame {
     /// The scoreboard, as JSON.
     standing: Option<Box<RawValue>>,
     scene: Scene,
+    events: Vec<Event>,
     seats: Vec<SeatFrame>,
 }
 
@@ -94,7 +97,7 @@ impl ReplayPageBuilder {
     pub fn new(header: ReplayHeader) -> Self {
         Self {
             pending_drawings: vec![Vec::new(); header.seats.len()],
-            scoreboard: Scoreboard::new(&header.seats),
+            scoreboard: Scoreboard::default(),
             header,
             blocks: Vec::new(),
             frames: VecDeque::new(),
@@ -189,7 +192,7 @@ impl ReplayPageBuilder {
     fn capture_frame<G: Game, E: IEnvironment>(
         &mut self,
         r#match: &Match<G, E>,
-        scene: Scene,
+        mut scene: Scene,
     ) -> TickFrame {
         let seat = |seat| SeatFrame {
             view: to_raw_value(r#match.view(seat)).ok(),
@@ -197,8 +200,16 @@ impl ReplayPageBuilder {
             drawings: Vec::new(),
         };
         let seconds = r#match.ticks() as f64 * r#match.setup().tick;
-        let standing = to_raw_value(&self.scoreboard.standing(r#match.game(), seconds)).ok();
-        TickFrame { standing, scene, seats: (0..self.pending_drawings.len()).map(seat).collect() }
+        let game = r#match.game();
+        let names = TeamNames::new(game.seats(), &self.header.seats);
+        names.write_into(&mut scene);
+        let poses = r#match.sensed().bodies.iter().map(|body| body.pose_without_lead());
+        TickFrame {
+            standing: to_raw_value(&self.scoreboard.standing(game, &names, seconds)).ok(),
+            scene,
+            events: game.events(None, &poses.collect::<Vec<_>>()),
+            seats: (0..self.pending_drawings.len()).map(seat).collect(),
+        }
     }
 
     /// Moves the oldest uncompressed ticks into a new block.
@@ -226,12 +237,15 @@ impl ReplayPageBuilder {
             self.compress_block();
         }
         let Self { header, blocks, log, plots, divergences, fed_strategy, .. } = self;
-        let failures = report.teams.iter().filter_map(|team| {
-            Some(format!("{}: {}, {}", team.name, team.verdict, team.detail.as_ref()?))
+        let failures = report.teams.iter().zip(report.team_names()).filter_map(|(team, name)| {
+            Some(format!("{name}: {}, {}", team.verdict, team.detail.as_ref()?))
         });
         let mut index = json!({
             "mode": header.mode,
             "seats": header.seats,
+            "titles": seat_titles(end.game(), &header.seats),
+            "sides": Vec::from_iter(end.game().seats().iter().map(|seat| seat.team)),
+            "winner": report.winner,
             "ticks": end.ticks(),
             "tick": end.setup().tick,
             "block": BLOCK_TICKS,

@@ -1,14 +1,11 @@
 //! Works out the teams' scores and the clock, in the form that the live and replay pages show.
 
-use botfield_core::{Colour, Game, clock_text, team_letter};
+use botfield_core::{Colour, Game, Seat, TeamNames, clock_text};
 use serde::Serialize;
 
 /// One team's line on the scoreboard.
 #[derive(Debug, Clone, Serialize)]
 struct TeamScore {
-    /// The letter that stands for the team on the pages.
-    letter: char,
-    /// The names of the team's seats (its players), joined with " + ".
     name: String,
     colour: Colour,
     score: i64,
@@ -25,43 +22,48 @@ pub(crate) struct ScoreboardState {
     clock: String,
 }
 
-/// Keeps the seats' names and the highest score so far, which the game itself doesn't know.
+/// Keeps the highest score so far, which the game itself doesn't know.
+#[derive(Default)]
 pub(crate) struct Scoreboard {
-    seat_names: Vec<String>,
-    /// This is at least 1, because scores are divided by it.
     highest_score: i64,
 }
 
 impl Scoreboard {
-    pub fn new(seat_names: &[String]) -> Self {
-        Self { seat_names: seat_names.into(), highest_score: 1 }
-    }
-
     /// Returns the scoreboard for the game's state after `seconds` of play. A game with no end, as
     /// the lab is, has no scores, and its clock counts up.
-    pub fn standing<G: Game>(&mut self, game: &G, seconds: f64) -> ScoreboardState {
+    pub fn standing(
+        &mut self,
+        game: &impl Game,
+        names: &TeamNames,
+        seconds: f64,
+    ) -> ScoreboardState {
         if game.seconds_left().is_infinite() {
             return ScoreboardState { teams: Vec::new(), clock: clock_text(seconds.floor()) };
         }
-        self.highest_score = game
-            .seats()
-            .iter()
-            .map(|seat| game.score(seat.team))
-            .fold(self.highest_score, i64::max);
-        let mut teams: Vec<TeamScore> = Vec::new();
-        for (seat, name) in game.seats().iter().zip(&self.seat_names) {
-            let score = game.score(seat.team);
-            match teams.get_mut(seat.team) {
-                Some(team) => team.name += &format!(" + {name}"),
-                None => teams.push(TeamScore {
-                    letter: team_letter(seat.team),
-                    name: name.clone(),
-                    colour: game.colour(seat.team),
-                    score,
-                    bar_fraction: score as f64 / self.highest_score as f64,
-                }),
+        let scores = (0..names.all().len()).map(|team| game.score(team));
+        self.highest_score = scores.fold(self.highest_score, i64::max);
+        let teams = names.all().iter().enumerate().map(|(team, name)| TeamScore {
+            name: name.clone(),
+            colour: game.colour(team),
+            score: game.score(team),
+            bar_fraction: game.score(team) as f64 / self.highest_score.max(1) as f64,
+        });
+        ScoreboardState { teams: teams.collect(), clock: clock_text(game.seconds_left()) }
+    }
+}
+
+/// Returns each seat's name for people. A seat that is a whole team has that team's name.
+pub(crate) fn seat_titles(game: &impl Game, seat_names: &[String]) -> Vec<String> {
+    let teams = TeamNames::new(game.seats(), seat_names);
+    let titles = game.seats().iter().zip(seat_names).enumerate().map(|(index, (seat, name))| {
+        let is_mate = |other: &&Seat| other.team == seat.team;
+        let team = &teams.all()[seat.team];
+        match game.seats().iter().filter(is_mate).count() {
+            1 => team.clone(),
+            _ => {
+                format!("{team} #{}: {name}", game.seats()[..index].iter().filter(is_mate).count())
             }
         }
-        ScoreboardState { teams, clock: clock_text(game.seconds_left()) }
-    }
+    });
+    titles.collect()
 }

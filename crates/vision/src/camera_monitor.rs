@@ -184,6 +184,7 @@ impl PoseSource for CameraMonitor {
                 .as_ref()
                 .map(|(frame, _)| (frame.picture.clone(), frame.time)),
             chroma: camera.displayed.as_ref().and_then(|(frame, _)| frame.chroma.clone()),
+            jpeg: camera.displayed.as_ref().and_then(|(frame, _)| frame.jpeg.clone()),
             balls: self.balls.clone(),
             ball_outlines: camera.ball_outlines.clone(),
             outlines: camera.displayed.iter().flat_map(|(_, outlines)| outlines).cloned().collect(),

@@ -12,6 +12,8 @@ pub struct Frame {
     pub picture: Arc<GrayImage>,
     /// Their colour, if that was asked for and the source has any.
     pub chroma: Option<Arc<Chroma>>,
+    /// The picture as a JPEG that a browser can show, if the source sent one and colour was asked for.
+    pub jpeg: Option<Arc<[u8]>>,
     /// The capture time, in seconds.
     pub time: f64,
 }
@@ -19,7 +21,7 @@ pub struct Frame {
 impl Frame {
     /// Creates a frame that has no colour, captured at `time` seconds.
     pub fn grey(picture: impl Into<Arc<GrayImage>>, time: f64) -> Self {
-        Self { picture: picture.into(), chroma: None, time }
+        Self { picture: picture.into(), chroma: None, jpeg: None, time }
     }
 }
 

@@ -14,6 +14,9 @@ use crate::Frame;
 pub enum ColourMode {
     /// Only the luma is decoded, which is all that markers need.
     Grey,
+    /// Colour is kept for spectators, at next to no cost. A JPEG is decoded in grey and also passed
+    /// on as it is. Other frames have their chroma, which needs only to be copied.
+    Display,
     /// Frames have their chroma too, unless the source has none.
     Colour,
 }
@@ -29,11 +32,17 @@ impl ColourMode {
 pub(crate) struct Picture {
     pub luma: GrayImage,
     pub chroma: Option<Chroma>,
+    /// The JPEG that the picture was decoded from, unless the mode is grey.
+    pub jpeg: Option<Arc<[u8]>>,
 }
 
 impl Picture {
     pub fn grey(luma: GrayImage) -> Self {
-        Self { luma, chroma: None }
+        Self::new(luma, None)
+    }
+
+    pub fn new(luma: GrayImage, chroma: Option<Chroma>) -> Self {
+        Self { luma, chroma, jpeg: None }
     }
 
     pub fn oriented(self, orientation: Orientation) -> Self {
@@ -47,10 +56,16 @@ impl Picture {
             chroma: self
                 .chroma
                 .map(|planes| Chroma { blue: turn(planes.blue), red: turn(planes.red) }),
+            jpeg: self.jpeg.filter(|_| orientation == Orientation::NoTransforms),
         }
     }
 
     pub fn captured_at(self, time: f64) -> Frame {
-        Frame { picture: Arc::new(self.luma), chroma: self.chroma.map(Arc::new), time }
+        Frame {
+            picture: Arc::new(self.luma),
+            chroma: self.chroma.map(Arc::new),
+            jpeg: self.jpeg,
+            time,
+        }
     }
 }

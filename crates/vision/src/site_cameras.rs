@@ -56,6 +56,15 @@ impl<'a> SiteCameras<'a> {
 
     /// Opens one camera. A device is asked for the resolution of `lens`, unless the site names one.
     pub fn open(&self, camera: &Camera, lens: Option<Lens>) -> Result<Box<dyn FrameSource>> {
+        self.open_in(ColourMode::for_site(self.site), camera, lens)
+    }
+
+    fn open_in(
+        &self,
+        mode: ColourMode,
+        camera: &Camera,
+        lens: Option<Lens>,
+    ) -> Result<Box<dyn FrameSource>> {
         let name = camera.name.clone();
         let size = lens.and_then(|lens| lens.size()).map(|(w, h)| Resolution(w, h));
         let mut watcher =
@@ -78,13 +87,8 @@ impl<'a> SiteCameras<'a> {
             }),
             refused: Box::new(move |refusal| warn!("camera \"{name}\": {refusal}")),
         };
-        open_source(
-            &camera.source,
-            OrientationTag::Ignored,
-            ColourMode::for_site(self.site),
-            options,
-        )
-        .map_err(|error| camera.name_in_error(error))
+        open_source(&camera.source, OrientationTag::Ignored, mode, options)
+            .map_err(|error| camera.name_in_error(error))
     }
 
     /// Loads the saved calibration, checks it against the site file, and returns it with warnings.
@@ -103,9 +107,18 @@ impl<'a> SiteCameras<'a> {
     /// Opens every camera of a calibrated site.
     pub fn open_all(&self, search_mode: SearchMode) -> Result<Vec<OpenCamera>> {
         let calibrated = self.calibration();
+        // Cameras that are tracked in real time may have spectators.
+        let mode = match ColourMode::for_site(self.site) {
+            ColourMode::Grey if search_mode == SearchMode::Background => ColourMode::Display,
+            needed => needed,
+        };
         // A camera that is missing is reported first, since calibrating would need it too.
         let sources = self.site.cameras.iter().enumerate().map(|(index, camera)| {
-            self.open(camera, calibrated.as_ref().ok().map(|(cameras, _)| cameras[index].lens))
+            self.open_in(
+                mode,
+                camera,
+                calibrated.as_ref().ok().map(|(cameras, _)| cameras[index].lens),
+            )
         });
         let sources = sources.collect::<Result<Vec<_>>>()?;
         let (calibrated, warnings) = calibrated?;

@@ -5,7 +5,7 @@
 //! in radii or opacities, which were chosen by eye.
 
 use botfield_core::Layer::{Overlay, Physical};
-use botfield_core::{Colour, Figure, Pose, Scene, Vec2, team_letter};
+use botfield_core::{Colour, Figure, Pose, Scene, Vec2, team_colour, team_label};
 
 use super::Duel;
 use super::draw_standing::{draw_scoreboard, draw_zone};
@@ -14,7 +14,7 @@ use super::pickups::{Pickup, PickupKind};
 use super::shots::FlyingShot;
 use super::unit::{GLOW_SECONDS, Unit};
 use crate::drawing::{DARK, LIGHT, disc, ring_gauge};
-use crate::floor_drawing::{RobotOutline, WALL, draw_floor, draw_obstacle, team_colour};
+use crate::floor_drawing::{RobotOutline, WALL, draw_floor, draw_obstacle};
 
 const CHARGE: Colour = Colour::rgb(0xfff3b0);
 const HEALING: Colour = Colour::rgb(0x6ff0b4);
@@ -165,7 +165,7 @@ fn draw_gauges(duel: &Duel, unit: &Unit, pose: Pose, scene: &mut Scene) {
         colour,
         position,
         radius * 0.42,
-        format!("{} {}{drain_mark}{fast_reload_mark}", team_letter(unit.team), unit.health),
+        format!("{} · {}{drain_mark}{fast_reload_mark}", team_label(unit.team), unit.health),
     );
 }
 

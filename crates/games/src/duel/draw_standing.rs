@@ -4,11 +4,10 @@
 use std::f64::consts::TAU;
 
 use botfield_core::Layer::{Caption, Overlay};
-use botfield_core::{Figure, Game, Scene, Vec2, clock_text, team_letter};
+use botfield_core::{Figure, Game, Scene, Vec2, clock_text, team_colour, team_label};
 
 use super::Duel;
 use crate::drawing::{DARK, LIGHT, disc, ring_gauge};
-use crate::floor_drawing::team_colour;
 
 /// The number of dashes in the outline of the zone's next place.
 const DASHES: u32 = 12;
@@ -47,23 +46,19 @@ pub(super) fn draw_scoreboard(duel: &Duel, scene: &mut Scene) {
     let full = f64::from(duel.settings.robot.health) * f64::from(duel.settings.units_per_team);
     for team in 0..duel.seats.len() {
         let outwards = if team % 2 == 0 { Vec2::NEG_X } else { Vec2::X };
-        let row = clock - Vec2::Y * height * (team / 2) as f64;
+        let row = clock - Vec2::Y * height * 1.4 * (team / 2) as f64;
         let at = |distance: f64| row + outwards * distance * scene.size.width;
         let score = duel.score(team);
-        let [label, start, end] = [0.1, 0.16, 0.44].map(at);
+        let [label, start, end] = [0.085, 0.13, 0.44].map(at);
         let colour = team_colour(team);
         scene.add(Caption, DARK.faded(0.6), Figure::line(start, end, height * 0.45));
         if score > 0 {
             let level = start.lerp(end, score as f64 / full);
             scene.add(Caption, colour, Figure::line(start, level, height * 0.3));
         }
-        scene.label(
-            Caption,
-            colour,
-            label,
-            height * 0.75,
-            format!("{} {score}", team_letter(team)),
-        );
+        scene.label(Caption, colour, label, height * 0.75, score.to_string());
+        let name = start.midpoint(end) - Vec2::Y * height * 0.65;
+        scene.label(Caption, colour, name, height * 0.55, team_label(team));
     }
     scene.label(Caption, LIGHT, clock, height, clock_text(duel.seconds_left()));
 }

@@ -14,6 +14,7 @@ mod classic;
 mod cover;
 mod draw;
 mod draw_standing;
+mod events;
 mod gun;
 mod layout;
 mod learnable;
@@ -36,9 +37,9 @@ use std::collections::VecDeque;
 
 pub use action::{Action, UnitAction};
 use botfield_core::{
-    BuiltIn, COVER_SECONDS, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome,
-    Physical, Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, Stats,
-    unit_label,
+    BuiltIn, COVER_SECONDS, Colour, Digest, Event, Game, GameDefinition, Invalid, Limits, Orders,
+    Outcome, Physical, Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup,
+    Stats, unit_caption,
 };
 pub use calibration_setups::{calibration_setup, large_field_setup};
 use gun::GunTiming;
@@ -255,7 +256,7 @@ impl Game for Duel {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        crate::floor_drawing::team_colour(team)
+        botfield_core::team_colour(team)
     }
 
     fn hash(&self, digest: &mut Digest) {
@@ -282,7 +283,7 @@ impl Game for Duel {
     /// Reports named values, for the viewer to plot.
     fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
         for (id, unit) in self.units.iter().enumerate() {
-            let name = unit_label(&self.seats, id).unwrap_or_default();
+            let name = unit_caption(&self.seats, id).unwrap_or_default();
             value(&format!("{name} health"), unit.health.into());
             value(&format!("{name} charge"), unit.gun.signed_charge().into());
         }
@@ -294,5 +295,9 @@ impl Game for Duel {
 
     fn draw_ahead(&self, poses: &[Pose], seconds: f64, scene: &mut Scene) {
         draw::draw(self, poses, seconds, scene);
+    }
+
+    fn events(&self, _: Option<usize>, poses: &[Pose]) -> Vec<Event> {
+        events::events(self, poses)
     }
 }

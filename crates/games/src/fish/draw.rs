@@ -7,23 +7,22 @@
 
 use botfield_core::Layer::{Overlay, Physical};
 use botfield_core::{
-    Drive, Figure, Game, Pose, Scene, Shape, Vec2, Wall, clock_text, team_letter, unit_label,
+    Drive, Figure, Pose, Scene, Shape, Vec2, Wall, team_colour, team_label, unit_caption,
 };
 
 use super::Fish;
 use super::area::Area;
 use super::draw_fish::draw_fish;
 use super::layout::is_parked;
-use super::palette::{
-    BONUS_BALL, MOVING_OBSTACLE, PLAIN_BALL, SHADOW, SHADOW_OFFSET, TEAMS, WALL, WATER,
-};
-use super::periods::MatchFormat;
+use super::palette::{BONUS_BALL, MOVING_OBSTACLE, PLAIN_BALL, SHADOW, SHADOW_OFFSET, WALL, WATER};
 use crate::drawing::{DARK, LIGHT, add_scoreboard, disc, text_figure};
 
-/// The height of the team's letter on a target, in metres.
-const TARGET_TEXT_HEIGHT: f64 = 0.09;
+/// The height of the team's name on a target, in metres.
+const TARGET_TEXT_HEIGHT: f64 = 0.04;
 /// The height of a fish's name, in metres.
-const NAME_TEXT_HEIGHT: f64 = 0.03;
+const NAME_TEXT_HEIGHT: f64 = 0.04;
+/// How far a fish's name or a foul's countdown is from the fish, in metres.
+const LABEL_DISTANCE: f64 = 0.1;
 /// The height of a foul's countdown, in metres.
 const FOUL_TEXT_HEIGHT: f64 = 0.05;
 /// The height of a caption such as "First half", in metres.
@@ -45,13 +44,15 @@ fn draw_pool(game: &Fish, scene: &mut Scene) {
     scene.add(Physical, WATER, solid(water.to_wall()));
     for team in (0..game.team_count()).filter(|team| game.periods.side_of(*team).is_some()) {
         let target = game.target_of(team);
-        let letter = text_figure(target.centre(), TARGET_TEXT_HEIGHT, team_letter(team));
-        scene.add(Physical, TEAMS[team].faded(0.3), solid(target.to_wall()));
-        scene.add(Physical, TEAMS[team].faded(0.8), letter);
+        scene.add(Physical, team_colour(team).faded(0.3), solid(target.to_wall()));
     }
     game.mission.draw(&game.layout, scene);
     for wall in &game.setup.walls {
         scene.add(Physical, WALL, solid(*wall));
+    }
+    for team in (0..game.team_count()).filter(|team| game.periods.side_of(*team).is_some()) {
+        let centre = game.target_of(team).centre();
+        scene.label(Physical, team_colour(team), centre, TARGET_TEXT_HEIGHT, team_label(team));
     }
 }
 
@@ -60,7 +61,7 @@ fn draw_bodies(game: &Fish, poses: &[Pose], scene: &mut Scene) {
     for (id, (body, pose)) in game.setup.bodies.iter().zip(poses).enumerate().rev() {
         match (game.fish.get(id), body.drive) {
             (Some(fish), _) if fish.side.is_some() && !is_parked(*pose) => {
-                draw_fish(*pose, fish, TEAMS[game.team_of(id)], scene);
+                draw_fish(*pose, fish, team_colour(game.team_of(id)), scene);
             }
             (Some(_), _) => {}
             // A body that floats freely is a ball.
@@ -75,28 +76,25 @@ fn draw_bodies(game: &Fish, poses: &[Pose], scene: &mut Scene) {
 /// Draws each fish's name, and the time that is left of any penalty.
 fn draw_fish_labels(game: &Fish, poses: &[Pose], scene: &mut Scene) {
     for (id, fish) in game.fish.iter().enumerate().filter(|(id, _)| !is_parked(poses[*id])) {
-        let name = unit_label(&game.seats, id).unwrap_or_default();
+        let name = unit_caption(&game.seats, id).unwrap_or_default();
         let centre = poses[id].position();
-        scene.add(Overlay, DARK, text_figure(centre, NAME_TEXT_HEIGHT, name));
+        let toward_the_middle =
+            Vec2::Y * LABEL_DISTANCE.copysign(game.layout.centre().y - centre.y);
+        let colour = team_colour(game.team_of(id));
+        scene.label(Overlay, colour, centre + toward_the_middle, NAME_TEXT_HEIGHT, name);
         if fish.penalty_ticks > 0 {
             let text = format!("Foul: {:.0} s", game.seconds(fish.penalty_ticks).ceil());
-            let toward_the_middle = Vec2::Y * 0.1_f64.copysign(game.layout.centre().y - centre.y);
-            scene.label(Overlay, LIGHT, centre + toward_the_middle, FOUL_TEXT_HEIGHT, text);
+            scene.label(Overlay, LIGHT, centre + toward_the_middle * 1.6, FOUL_TEXT_HEIGHT, text);
         }
     }
 }
 
 fn draw_period_and_score(game: &Fish, scene: &mut Scene) {
-    let clock = clock_text(game.seconds_left());
     if let Some(caption) = game.periods.caption() {
         let on_the_bottom_wall = game.layout.centre().with_y(-0.02);
         scene.add(Overlay, DARK, text_figure(on_the_bottom_wall, PERIOD_TEXT_HEIGHT, caption));
     }
-    let text = match game.layout.format {
-        MatchFormat::Turns if game.team_count() == 1 => format!("{}   {clock}", game.score(0)),
-        _ => format!("{}   {clock}   {}", game.score(0), game.score(1)),
-    };
-    add_scoreboard(text, scene);
+    add_scoreboard(game, scene);
 }
 
 /// Draws a ball as four stacked discs: its shadow, its shaded side, its lit side and a highlight.

@@ -33,9 +33,9 @@ use action::STOP_GEARS;
 pub use action::{Action, UnitAction};
 pub use area::Area;
 use botfield_core::{
-    ArenaSupport, BuiltIn, Colour, Digest, Error, Game, GameDefinition, Gears, Invalid,
-    JointAngles, Limits, Orders, Outcome, Physical, Placement, Pose, Result, Scene, Seat, Sensed,
-    SettingsSources, Setup,
+    ArenaSupport, BuiltIn, Colour, Digest, Error, Event, EventKind, Game, GameDefinition, Gears,
+    Invalid, JointAngles, Limits, Orders, Outcome, Physical, Placement, Pose, Result, Scene, Seat,
+    Sensed, SettingsSources, Setup,
 };
 use fish_state::FishState;
 use layout::{PoolLayout, parking_pose};
@@ -291,7 +291,7 @@ impl Game for Fish {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        palette::TEAMS[team]
+        botfield_core::team_colour(team)
     }
 
     fn hash(&self, digest: &mut Digest) {
@@ -311,5 +311,15 @@ impl Game for Fish {
 
     fn draw(&self, poses: &[Pose], scene: &mut Scene) {
         draw::draw_match(self, poses, scene);
+    }
+
+    fn events(&self, _: Option<usize>, _: &[Pose]) -> Vec<Event> {
+        let scored = |team| {
+            // A team that waits for its turn has no target.
+            let has_target = self.periods.side_of(team).is_some();
+            let at = if has_target { self.target_of(team).centre() } else { self.layout.centre() };
+            Event::new(EventKind::Goal, team, self.score(team), team, at)
+        };
+        (0..self.team_count()).map(scored).collect()
     }
 }

@@ -3,8 +3,6 @@
 
 use botfield_core::{Colour, Vec2};
 
-/// The teams are orange and pale yellow, which differ in brightness and stand out from the water.
-pub(super) const TEAMS: [Colour; 2] = [Colour::rgb(0xf26a3d), Colour::rgb(0xf0e442)];
 pub(super) const WATER: Colour = Colour::rgb(0x0f3f5e);
 pub(super) const WALL: Colour = Colour::rgb(0x8391ab);
 pub(super) const MOVING_OBSTACLE: Colour = Colour::rgb(0xc9d3e6);

@@ -3,16 +3,15 @@
 //! The `Physical` layer holds what exists in a real arena, and the `Overlay` layer what a projector
 //! adds. Unnamed factors are sizes in radii or opacities, which were chosen by eye.
 
-use botfield_core::Layer::{Caption, Overlay, Physical};
+use botfield_core::Layer::{Overlay, Physical};
 use botfield_core::{
-    Colour, Drive, Edge, Figure, Game, Pose, Scene, Shape, Vec2, clock_text, team_letter,
-    unit_label,
+    Colour, Drive, Edge, Figure, Pose, Scene, Shape, Vec2, team_colour, unit_caption,
 };
 
 use super::Refereed;
 use super::ruling::{Anchor, Drawing, DrawnFigure, Zone, is_hidden_from};
-use crate::drawing::{DARK, LIGHT, disc, ring_gauge};
-use crate::floor_drawing::{RobotOutline, WALL, draw_floor, draw_obstacle, team_colour};
+use crate::drawing::{DARK, LIGHT, add_scoreboard, disc, ring_gauge};
+use crate::floor_drawing::{RobotOutline, WALL, draw_floor, draw_obstacle};
 
 const BALL: Colour = Colour::rgb(0xff6e19);
 /// The colour of a zone that has neither a team nor a colour of its own.
@@ -20,7 +19,6 @@ const NEUTRAL: Colour = Colour::rgb(0xd7dde8);
 // These are fractions of the field's longer side, so that they suit any field.
 const STROKE: f64 = 0.004;
 const LABEL_HEIGHT: f64 = 0.019;
-const SCORE_HEIGHT: f64 = 0.026;
 const ANNOUNCEMENT_HEIGHT: f64 = 0.045;
 
 /// One picture of a match.
@@ -112,7 +110,7 @@ impl Picture<'_> {
         }
     }
 
-    /// Marks a robot with its team's colour and letter, since real robots all look alike.
+    /// Marks a robot with its team's colour and name, since real robots all look alike.
     fn draw_label(&self, robot: usize, scene: &mut Scene) {
         let Refereed { seats, settings, setup, .. } = self.game;
         let team = self.game.roster().robots[robot];
@@ -133,13 +131,11 @@ impl Picture<'_> {
         let places =
             [Vec2::Y, Vec2::NEG_Y, Vec2::X, Vec2::NEG_X].map(|side| centre + side * offset);
         let place = places.into_iter().find(is_free).unwrap_or(centre);
-        let label = unit_label(seats, robot).filter(|_| seats[team].units.len() > 1);
-        let label = label.unwrap_or_else(|| team_letter(team).into());
-        scene.label(Overlay, colour, place, height, label);
+        scene.label(Overlay, colour, place, height, unit_caption(seats, robot).unwrap_or_default());
     }
 
     /// Returns where an anchor is, or `None` if it is a body that the viewer can't see.
-    fn locate(&self, anchor: Anchor) -> Option<Vec2> {
+    pub fn locate(&self, anchor: Anchor) -> Option<Vec2> {
         match anchor {
             Anchor::Body(body) => self.sees(body).then(|| self.poses[body].position()),
             Anchor::Point(point) => Some(point.into()),
@@ -164,6 +160,7 @@ impl Picture<'_> {
             DrawnFigure::Gauge { radius, fraction } => {
                 return scene.add(Overlay, colour, ring_gauge(at, radius, fraction, stroke * 1.8));
             }
+            DrawnFigure::Effect { .. } => return,
             DrawnFigure::Text { ref text } => {
                 return scene.label(Overlay, colour, at, self.scaled(LABEL_HEIGHT), text.clone());
             }
@@ -175,29 +172,10 @@ impl Picture<'_> {
         }
     }
 
-    /// Writes each team's score in its colour, with the clock between them, and any announcement.
-    /// The leader's score is underlined.
+    /// Writes the scores, the clock and any announcement.
     fn draw_score(&self, scene: &mut Scene) {
         let Refereed { setup, state, .. } = self.game;
-        let height = self.scaled(SCORE_HEIGHT);
-        let mut labels: Vec<(Colour, String)> = (state.scores.iter().enumerate())
-            .map(|(team, score)| (team_colour(team), format!("{} {score}", team_letter(team))))
-            .collect();
-        labels.insert(labels.len() / 2, (LIGHT, clock_text(self.game.seconds_left())));
-        let longest = labels.iter().map(|(_, text)| text.len()).max().unwrap_or_default();
-        let spacing = height * (0.64 * longest as f64 + 1.2);
-        let left = (setup.size.width - spacing * (labels.len() - 1) as f64) / 2.0;
-        let best = state.scores.iter().max();
-        let mut leaders = (0..state.scores.len()).filter(|team| state.scores.get(*team) == best);
-        let leader_colour = leaders.next().filter(|_| leaders.next().is_none()).map(team_colour);
-        for (index, (colour, text)) in labels.into_iter().enumerate() {
-            let centre = Vec2::new(left + spacing * index as f64, setup.size.height - height);
-            scene.label(Caption, colour, centre, height, text);
-            if leader_colour == Some(colour) {
-                let (below, half) = (centre - Vec2::Y * height * 0.85, Vec2::X * height * 0.9);
-                scene.add(Caption, colour, Figure::line(below - half, below + half, height * 0.2));
-            }
-        }
+        add_scoreboard(self.game, scene);
         if !state.announcement.is_empty() {
             let letters = state.announcement.chars().count() as f64;
             let height = self.scaled(ANNOUNCEMENT_HEIGHT).min(1.3 * setup.size.width / letters);

@@ -8,6 +8,7 @@ mod action;
 mod declaration;
 mod definition;
 mod draw;
+mod events;
 #[cfg(test)]
 mod late_referee_test;
 mod layout;
@@ -25,8 +26,8 @@ use std::time::Duration;
 
 pub use action::{Action, MAX_EXTRA_ACTIONS, UnitAction};
 use botfield_core::{
-    Actuation, BuiltIn, Colour, Digest, Error, Game, Invalid, Limits, Orders, Outcome, Physical,
-    Pose, Result, Scene, Seat, Sensed, Setup, Stats, Status,
+    Actuation, BuiltIn, Colour, Digest, Error, Event, Game, Invalid, Limits, Orders, Outcome,
+    Physical, Pose, Result, Scene, Seat, Sensed, Setup, Stats, Status,
 };
 pub use declaration::{Declaration, Description, Roster};
 pub(crate) use definition::intern;
@@ -75,6 +76,7 @@ impl Refereed {
 
     fn follow(&mut self, ruling: Ruling) {
         self.state.apply(&ruling);
+        self.state.note_effects(&ruling, self.tick, self.settings.tick);
         if let Some(end) = &ruling.end {
             let winner = end.winner.filter(|team| !self.forfeited[*team]);
             self.outcome = Some(Outcome::new(winner, definition::intern(&end.reason)));
@@ -260,7 +262,7 @@ impl Game for Refereed {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        crate::floor_drawing::team_colour(team)
+        botfield_core::team_colour(team)
     }
 
     fn hash(&self, digest: &mut Digest) {
@@ -278,5 +280,9 @@ impl Game for Refereed {
 
     fn draw_for(&self, seat: usize, poses: &[Pose], scene: &mut Scene) {
         draw::Picture { game: self, poses, viewer: Some(seat) }.draw(scene);
+    }
+
+    fn events(&self, seat: Option<usize>, poses: &[Pose]) -> Vec<Event> {
+        draw::Picture { game: self, poses, viewer: seat }.events()
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! A ruling holds only what has changed. A replay stores each one, so it needs no referee.
 
-use botfield_core::{Edge, Placement, Pose, Stats, Wall};
+use botfield_core::{Edge, EventKind, Placement, Pose, Stats, Wall};
 use serde::{Deserialize, Serialize};
 
 use super::declaration::MAX_NAME_BYTES;
@@ -124,11 +124,29 @@ pub(super) enum Anchor {
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum DrawnFigure {
-    Line { to: Anchor },
-    Circle { radius: f64, is_filled: bool },
-    Rectangle { width: f64, height: f64, is_filled: bool },
-    Gauge { radius: f64, fraction: f64 },
-    Text { text: String },
+    Line {
+        to: Anchor,
+    },
+    Circle {
+        radius: f64,
+        is_filled: bool,
+    },
+    Rectangle {
+        width: f64,
+        height: f64,
+        is_filled: bool,
+    },
+    Gauge {
+        radius: f64,
+        fraction: f64,
+    },
+    Text {
+        text: String,
+    },
+    /// Not a shape, but an event that pages mark.
+    Effect {
+        kind: EventKind,
+    },
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -162,6 +180,7 @@ impl Drawing {
                 DrawnFigure::Circle { radius, .. } => are_lengths(&[radius]),
                 DrawnFigure::Rectangle { width, height, .. } => are_lengths(&[width, height]),
                 DrawnFigure::Gauge { radius, fraction } => are_lengths(&[radius, fraction]),
+                DrawnFigure::Effect { .. } => true,
                 DrawnFigure::Text { ref text } => is_text(text, MAX_TEXT_BYTES),
             }
     }

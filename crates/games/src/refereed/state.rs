@@ -2,6 +2,7 @@
 
 use botfield_core::{Digest, Stats};
 
+use super::events::Effect;
 use super::ruling::{Drawing, PublishedValue, RobotRuling, Ruling, Zone};
 use super::settings::Settings;
 
@@ -16,6 +17,7 @@ pub(super) struct State {
     pub values: Vec<PublishedValue>,
     pub drawings: Vec<Drawing>,
     pub announcement: String,
+    pub effects: Vec<Effect>,
 }
 
 impl State {

@@ -76,6 +76,7 @@ impl RoboMaster {
             let unit = &mut self.units[id];
             if unit.is_alive() && unit.health == 0 {
                 unit.life = LifeState::Dead { until: self.tick + 1 + unit.class.respawn_ticks };
+                unit.killed_at = sensed.bodies[id].pose.position();
                 self.kills[1 - team_of(id)] += 1;
             }
             let is_due = match unit.life {

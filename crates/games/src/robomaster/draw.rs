@@ -6,7 +6,8 @@
 
 use botfield_core::Layer::{Overlay, Physical};
 use botfield_core::{
-    Colour, Figure, Game, Layer, Pose, Scene, Shape, Size, Vec2, Wall, clock_text,
+    Colour, Figure, Layer, Pose, Scene, Shape, Size, TEAM_COLOURS, Vec2, Wall, clock_text,
+    team_label,
 };
 
 use super::RoboMaster;
@@ -15,9 +16,6 @@ use super::unit::LifeState;
 use super::view::is_in_sight;
 use crate::drawing::{DARK, LIGHT, add_scoreboard, disc, ring_gauge, text_figure};
 
-/// The colours of red and blue. They are based on Okabe and Ito's palette, so that people with
-/// common kinds of colour blindness can tell them apart.
-pub(super) const TEAM_COLOURS: [Colour; 2] = [Colour::rgb(0xf26a3d), Colour::rgb(0x56b4e9)];
 const FLOOR_COLOUR: Colour = Colour::rgb(0x1b2230);
 const WALL_COLOUR: Colour = Colour::rgb(0x8391ab);
 const CENTRE_COLOUR: Colour = Colour::rgb(0x6ff0b4);
@@ -47,28 +45,36 @@ pub(super) fn draw_whole_field(game: &RoboMaster, poses: &[Pose], scene: &mut Sc
     let mut viewport = Viewport { game, scene, origin: Vec2::ZERO };
     let every_robot = |_| true;
     viewport.draw(poses, every_robot, every_robot);
-    let [red, blue] = game.scores;
-    add_scoreboard(format!("{red}   {}   {blue}", clock_text(game.seconds_left())), scene);
+    (0..UNITS)
+        .filter(|id| !game.units[*id].is_parked)
+        .for_each(|id| viewport.draw_name(id, poses[id]));
+    add_scoreboard(game, scene);
 }
 
-/// Draws the field of view of the first live robot in `commanded`, or of the first if all are dead.
+/// Returns the robot whose field of view a seat is shown: the first live one in `commanded`, or the
+/// first if all are dead.
+pub(super) fn observer_of(game: &RoboMaster, commanded: &[usize]) -> usize {
+    *commanded.iter().find(|id| game.units[**id].is_alive()).unwrap_or(&commanded[0])
+}
+
+/// Draws the field of view of a seat's [observer](observer_of).
 pub(super) fn draw_robot_view(
     game: &RoboMaster,
     commanded: &[usize],
     poses: &[Pose],
     scene: &mut Scene,
 ) {
-    let observer = commanded.iter().find(|id| game.units[**id].is_alive()).unwrap_or(&commanded[0]);
-    let position = game.shown_pose(*observer, poses[*observer]).position();
+    let observer = observer_of(game, commanded);
+    let position = game.shown_pose(observer, poses[observer]).position();
     let vision = game.settings.robot_vision;
     scene.size = Size { width: 2.0 * vision, height: 2.0 * vision };
     // A dead robot sees only itself.
-    let may_see = |id: usize| id == *observer || game.units[*observer].is_alive();
+    let may_see = |id: usize| id == observer || game.units[observer].is_alive();
     let is_seen =
         |id: usize| may_see(id) && is_in_sight(position, poses[id].position(), game.sight_range());
     Viewport { game, scene, origin: position - vision }
         .draw(poses, is_seen, |id| commanded.contains(&id));
-    let unit = &game.units[*observer];
+    let unit = &game.units[observer];
     let text = match unit.life {
         LifeState::Dead { until } => format!("Back in {}", clock_text(game.seconds_until(until))),
         _ => format!("Health {}   Bullets {}", unit.health, unit.bullets),
@@ -220,18 +226,18 @@ impl Viewport<'_> {
                 f64::from(unit.bullets) / f64::from(unit.class.bullets.max(1)),
             );
         }
-        // Real robots all look alike, so the letter of the class (infantry, hero or sentry) is
-        // projected beside each.
-        if game.settings.wheels.is_some() {
-            let side =
-                if pose.y + robot_radius * 1.6 > self.scene.size.height { -1.0 } else { 1.0 };
-            self.scene.label(
-                Overlay,
-                colour,
-                pose.position() + Vec2::Y * robot_radius * 1.3 * side,
-                robot_radius * 0.36,
-                RobotClass::of(id).letter(),
-            );
+    }
+
+    /// Writes a robot's team beside it. Real robots all look alike, so one that has wheels also gets
+    /// the letter of its class: infantry, hero or sentry.
+    fn draw_name(&mut self, id: usize, pose: Pose) {
+        let robot_radius = self.game.field.nav_grid.robot_radius;
+        let side = if pose.y + robot_radius * 2.2 > self.scene.size.height { -1.0 } else { 1.0 };
+        let centre = pose.position() + Vec2::Y * robot_radius * 1.85 * side;
+        let mut text = team_label(team_of(id));
+        if self.game.settings.wheels.is_some() {
+            text = format!("{text} · {}", RobotClass::of(id).letter());
         }
+        self.scene.label(Overlay, TEAM_COLOURS[team_of(id)], centre, robot_radius * 0.42, text);
     }
 }

@@ -14,6 +14,7 @@ mod battlefield_builder;
 mod combat;
 mod cost_field;
 mod draw;
+mod events;
 mod image_observation;
 mod label_grid;
 mod learnable;
@@ -38,8 +39,9 @@ mod view;
 use std::sync::Arc;
 
 use botfield_core::{
-    ArenaSupport, BuiltIn, Colour, Digest, Game, GameDefinition, Invalid, Limits, Orders, Outcome,
-    Physical, Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup, Stats,
+    ArenaSupport, BuiltIn, Colour, Digest, Event, Game, GameDefinition, Invalid, Limits, Orders,
+    Outcome, Physical, Playable, Pose, Random, Result, Scene, Seat, Sensed, SettingsSources, Setup,
+    Stats, team_label,
 };
 
 use self::battlefield::Battlefield;
@@ -335,7 +337,7 @@ impl Game for RoboMaster {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        draw::TEAM_COLOURS[team]
+        botfield_core::team_colour(team)
     }
 
     fn hash(&self, digest: &mut Digest) {
@@ -348,8 +350,9 @@ impl Game for RoboMaster {
     /// Reports named values, for the viewer to plot.
     fn publish(&self, value: &mut dyn FnMut(&str, f64)) {
         for (id, unit) in self.units.iter().enumerate() {
-            value(&format!("{} health", unit_name(id)), unit.health.into());
-            value(&format!("{} bullets", unit_name(id)), unit.bullets.into());
+            let name = format!("{} {}", team_label(team_of(id)), RobotClass::of(id).name());
+            value(&format!("{name} health"), unit.health.into());
+            value(&format!("{name} bullets"), unit.bullets.into());
         }
     }
 
@@ -359,5 +362,9 @@ impl Game for RoboMaster {
 
     fn draw_for(&self, seat: usize, poses: &[Pose], scene: &mut Scene) {
         draw::draw_robot_view(self, &self.seats[seat].units, poses, scene);
+    }
+
+    fn events(&self, seat: Option<usize>, poses: &[Pose]) -> Vec<Event> {
+        events::events(self, seat, poses)
     }
 }

@@ -47,6 +47,8 @@ pub(super) struct UnitState {
     /// Its totals of shots, hits and damage dealt.
     pub shooting: ShotStatistics,
     pub last_shot: Option<LastShot>,
+    /// Where the robot was last killed, which is kept in order to show it.
+    pub killed_at: Vec2,
 }
 
 /// A robot's latest shot, which is kept in order to draw it.
@@ -73,6 +75,7 @@ impl UnitState {
             is_parked: false,
             shooting: ShotStatistics::default(),
             last_shot: None,
+            killed_at: Vec2::ZERO,
         }
     }
 

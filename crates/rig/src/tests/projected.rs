@@ -264,18 +264,20 @@ fn play_and_audit(
     let recorded_frames = frames.clone();
     let ConnectedSite { site, devices: hardware, cameras, .. } = devices::unpaced(rig).unwrap();
     let calibration = calibrated(settings, seed).0;
-    let mut projection = frame_sink.map(|frame_sink| ProjectorRenderer {
-        geometry: ProjectorGeometry::new(
-            &site,
-            Mesh::new(site.size(), calibration.picture_from_field()),
-            calibration.delay,
-            cameras[0].field_from_camera.position().to_array(),
-        ),
-        profile: profile.clone(),
-        outputs: vec![
-            frame_sink,
-            Box::new(move |frame| recorded_frames.borrow_mut().push((clock.now(), frame))),
-        ],
+    let mut projection = frame_sink.map(|frame_sink| {
+        ProjectorRenderer::new(
+            ProjectorGeometry::new(
+                &site,
+                Mesh::new(site.size(), calibration.picture_from_field()),
+                calibration.delay,
+                cameras[0].field_from_camera.position().to_array(),
+            ),
+            profile.clone(),
+            vec![
+                frame_sink,
+                Box::new(move |frame| recorded_frames.borrow_mut().push((clock.now(), frame))),
+            ],
+        )
     });
     let mut audit = ProjectionAudit {
         plant,

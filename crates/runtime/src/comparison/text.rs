@@ -48,15 +48,14 @@ impl ResultAgreement {
 impl PairingResult {
     /// Returns the teams' names, as in "hunter v dodger".
     pub fn title(&self) -> String {
-        self.teams.join(" v ")
+        botfield_core::distinct_names(self.teams.iter().map(String::as_str)).join(" v ")
     }
 
     /// Returns the simulator's favourite in words, as in "hunter wins".
     pub fn favourite_text(&self) -> String {
-        match self.teams.get(self.favourite) {
-            Some(name) if self.teams.iter().filter(|team| *team == name).count() > 1 => {
-                format!("team {} wins", self.favourite)
-            }
+        match botfield_core::distinct_names(self.teams.iter().map(String::as_str))
+            .get(self.favourite)
+        {
             Some(name) => format!("{name} wins"),
             None if self.teams.len() == 1 => "not finished".into(),
             None => "a draw".into(),

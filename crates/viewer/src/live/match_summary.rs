@@ -26,4 +26,7 @@ pub(super) struct MatchSummary {
     pub standing: ScoreboardState,
     /// The result in words, once the match is over.
     pub result: Option<String>,
+    /// The team that has won, once the match is over.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub winner: Option<usize>,
 }

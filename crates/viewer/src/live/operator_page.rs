@@ -13,12 +13,14 @@ use axum::routing::post;
 use botfield_arena::site::BallColour;
 use botfield_core::paint::Mesh;
 use botfield_core::{
-    CameraOverrides, CameraState, OperatorControls, Scene, Sensed, SharedCameraOverrides,
+    CameraOverrides, CameraState, Game, MatchSnapshot, OperatorControls, SharedCameraOverrides,
+    TeamNames,
 };
 use serde_json::json;
 
 use super::match_summary::MatchSummary;
 use super::pause_log::PauseLog;
+use crate::places::{plan_of_places, team_of_body};
 use crate::projector::ProjectorPage;
 use crate::web::{Broadcaster, PageUpdate, behind_operator_token, html_page, not_found};
 
@@ -129,25 +131,28 @@ impl OperatorPage {
         now - self.published_at >= UPDATE_PERIOD
     }
 
-    /// Sends an update to the page. `places` shows where bodies must stand, and `is_last` says that
-    /// the match is over.
-    pub fn publish(
+    /// Sends an update to the page. `is_last` says that the match is over.
+    pub fn publish<G: Game>(
         &mut self,
         summary: MatchSummary,
-        sensed: &Sensed,
-        places: Option<Scene>,
+        snapshot: &MatchSnapshot<'_, G>,
+        team_names: &TeamNames,
         is_last: bool,
     ) {
+        let sensed = snapshot.sensed;
+        let robot_teams: Vec<_> =
+            sensed.robots.iter().map(|robot| team_of_body(snapshot.game, robot.body)).collect();
         let OperatorConsole { operator_controls, cameras, projector, .. } = &self.console;
         let cameras = cameras.borrow();
         let mut update = PageUpdate::new(json!({
             "match": summary,
             "status": sensed.status,
-            "places": places,
+            "places": plan_of_places(snapshot, team_names),
             "notices": sensed.notices,
             "pauses": self.pauses,
             "cameras": *cameras,
             "robots": sensed.robots,
+            "robot_teams": robot_teams,
             "is_stopped": operator_controls.emergency.is_pressed(),
             "is_held": operator_controls.pause.is_pressed(),
             "longest_tick": std::mem::take(&mut self.longest_step),

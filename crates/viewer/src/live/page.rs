@@ -5,12 +5,13 @@
 //! strategy's *notes* are the drawings and plotted values that it makes for debugging.
 
 use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use axum::Router;
 use botfield_core::{
-    Game, Layer, MatchSnapshot, Note, Notebook, Observer, Placement, Pose, Report, Result, Scene,
-    Status,
+    Event, Game, Layer, MatchSnapshot, Note, Notebook, Observer, Placement, Pose, Report, Result,
+    Scene, Status, TeamNames,
 };
 use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
 use serde::Serialize;
@@ -19,9 +20,9 @@ use super::keyboard::{self, KeyboardControls, KeyboardSeat};
 use super::match_summary::MatchSummary;
 use super::operator_page::{OperatorConsole, OperatorPage};
 use super::simulator_console::{SimulatorConsole, SimulatorReadings};
-use crate::places::{draw_inner_walls, draw_places, placement_caption, plan_of_places};
+use crate::places::{draw_inner_walls, draw_places, placement_caption};
 use crate::replay_page::MAX_PLOTS;
-use crate::scoreboard::Scoreboard;
+use crate::scoreboard::{Scoreboard, seat_titles};
 use crate::web::{Broadcaster, PageUpdate, WebServer, html_page, not_found};
 
 /// The page is updated after this many seconds, even if the camera has no new picture.
@@ -40,6 +41,9 @@ pub struct LivePage {
     /// The controls for pausing, restarting and dragging bodies, in a simulated match.
     simulator_console: Option<SimulatorConsole>,
     seat_names: Vec<String>,
+    /// What people call each seat. It is worked out at the first step, which brings the game.
+    seat_titles: Vec<String>,
+    team_names: TeamNames,
     server: WebServer,
     mode: EnvironmentKind,
     scoreboard: Scoreboard,
@@ -77,6 +81,8 @@ struct LiveState {
     summary: MatchSummary,
     /// The drawn field, or `None` for a viewer who may not see it.
     scene: Option<Scene>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    events: Vec<Event>,
     #[serde(skip_serializing_if = "Option::is_none")]
     #[serde(rename = "workbench")]
     simulator_console: Option<SimulatorReadings>,
@@ -135,8 +141,10 @@ impl LivePage {
             operator,
             simulator_console,
             seat_names: header.seats.clone(),
+            seat_titles: Vec::new(),
+            team_names: TeamNames::default(),
             mode: header.mode,
-            scoreboard: Scoreboard::new(&header.seats),
+            scoreboard: Scoreboard::default(),
             last_picture: None,
             pending_drawings: Vec::new(),
             shown_drawings: Vec::new(),
@@ -178,17 +186,32 @@ impl LivePage {
             .wait_for_count(limit, |count| count > 0);
     }
 
-    /// Sends the match's state to every kind of viewer. `result` is given once the match is over.
+    /// Waits for `limit`, but only while a spectator is connected and `stop` isn't set.
+    pub(crate) fn wait_while_watched(&self, limit: Duration, stop: &AtomicBool) {
+        self.spectators.wait_for_count(limit, |count| count == 0 || stop.load(Ordering::Relaxed));
+    }
+
+    /// Sends the match's state to every kind of viewer. `report` is given once the match is over.
     fn publish<G: Game>(
         &mut self,
         snapshot: &MatchSnapshot<'_, G>,
-        result: Option<String>,
+        report: Option<&Report>,
         is_paused: bool,
     ) {
+        if self.seat_titles.is_empty() {
+            self.seat_titles = seat_titles(snapshot.game, &self.seat_names);
+            self.team_names = TeamNames::new(snapshot.game.seats(), &self.seat_names);
+        }
         let sensed = snapshot.sensed;
+        let result = report.map(Report::headline);
         let is_last = result.is_some();
         let console = self.operator.as_ref().map(|operator| &operator.console);
-        let picture = console.and_then(|console| console.cameras.borrow().first()?.picture.clone());
+        let camera = console.and_then(|console| {
+            let cameras = console.cameras.borrow();
+            let camera = cameras.first()?;
+            Some((camera.picture.clone(), camera.chroma.clone(), camera.jpeg.clone()))
+        });
+        let (picture, chroma, jpeg) = camera.unwrap_or_default();
         // The mesh says where the field lies in the camera's picture.
         let mesh = console.map(|console| console.mesh.clone());
         let mut summary = || MatchSummary {
@@ -198,26 +221,37 @@ impl LivePage {
             placement: placement_caption(snapshot),
             tick: snapshot.ticks,
             tick_length: snapshot.setup.tick,
-            standing: self
-                .scoreboard
-                .standing(snapshot.game, snapshot.ticks as f64 * snapshot.setup.tick),
+            standing: self.scoreboard.standing(
+                snapshot.game,
+                &self.team_names,
+                snapshot.ticks as f64 * snapshot.setup.tick,
+            ),
             result: result.clone(),
+            winner: report.and_then(|report| report.winner),
         };
         if let Some(operator) = &mut self.operator {
             operator.pauses.record(sensed, snapshot.ticks as f64 * snapshot.setup.tick);
             if operator.is_due(sensed.time) || is_last {
-                operator.publish(summary(), sensed, plan_of_places(snapshot), is_last);
+                operator.publish(summary(), snapshot, &self.team_names, is_last);
             }
         }
         for RestrictedView { seat, broadcaster } in &self.restricted_views {
+            let poses: Vec<Pose> =
+                sensed.bodies.iter().map(|body| body.pose_without_lead()).collect();
             let scene = seat.map(|seat| {
-                let poses = sensed.bodies.iter().map(|body| body.pose_without_lead());
                 let mut scene = Scene::default();
-                snapshot.game.draw_for(seat, &poses.collect::<Vec<_>>(), &mut scene);
+                snapshot.game.draw_for(seat, &poses, &mut scene);
+                self.team_names.write_into(&mut scene);
                 scene
             });
-            let mut update =
-                PageUpdate::new(LiveState { summary: summary(), scene, simulator_console: None });
+            let events =
+                seat.map(|seat| snapshot.game.events(Some(seat), &poses)).unwrap_or_default();
+            let mut update = PageUpdate::new(LiveState {
+                summary: summary(),
+                scene,
+                events,
+                simulator_console: None,
+            });
             update.is_last = is_last;
             broadcaster.publish(update);
         }
@@ -246,19 +280,28 @@ impl LivePage {
             draw_inner_walls(snapshot.setup, &mut scene);
         }
         draw_places(snapshot, &mut scene);
+        self.team_names.write_into(&mut scene);
         if !is_paused {
             self.shown_drawings = std::mem::take(&mut self.pending_drawings);
         }
         self.shown_drawings.iter().for_each(|note| note.draw(&mut scene));
         let simulator_console = self.simulator_console.as_ref().map(|simulator_console| {
-            simulator_console.read(snapshot, self.server.is_loopback(), &self.plot_values)
+            simulator_console.read(
+                snapshot,
+                &self.team_names,
+                self.server.is_loopback(),
+                &self.plot_values,
+            )
         });
         let mut update = PageUpdate::new(LiveState {
             summary: summary(),
             scene: Some(scene),
+            events: snapshot.game.events(None, &poses),
             simulator_console,
         });
         update.pictures = Vec::from_iter(picture.map(|(picture, _)| picture));
+        update.chromas = vec![chroma];
+        update.jpeg = jpeg;
         update.mesh = mesh;
         update.is_last = is_last;
         self.spectators.publish(update);
@@ -309,7 +352,8 @@ impl<G: Game> Observer<G> for LivePage {
                 self.pending_drawings.push(note.clone());
                 continue;
             };
-            let name = format!("{} (seat {seat}): {name}", self.seat_names[seat]);
+            let name =
+                format!("{}: {name}", self.seat_titles.get(seat).unwrap_or(&self.seat_names[seat]));
             match self.plot_values.iter().position(|(known, _)| *known == name) {
                 Some(index) => self.plot_values[index].1 = *value,
                 None if self.plot_values.len() < MAX_PLOTS => self.plot_values.push((name, *value)),
@@ -331,7 +375,7 @@ impl<G: Game> Observer<G> for LivePage {
             || !all_controls.any(|operator_controls| operator_controls.restart.is_pressed())
         {
             let is_paused = false;
-            self.publish(snapshot, Some(report.headline()), is_paused);
+            self.publish(snapshot, Some(report), is_paused);
         }
     }
 }

@@ -7,7 +7,8 @@ use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::routing::post;
 use botfield_core::{
-    Drive, Game, MatchSnapshot, OperatorControls, Placement, Pose, Vec2, unit_label, wrap_angle,
+    Drive, Game, MatchSnapshot, OperatorControls, Placement, Pose, TeamNames, Vec2, unit_caption,
+    wrap_angle,
 };
 use serde::Serialize;
 
@@ -80,6 +81,7 @@ impl SimulatorConsole {
     pub(super) fn read<G: Game>(
         &self,
         snapshot: &MatchSnapshot<'_, G>,
+        team_names: &TeamNames,
         is_loopback: bool,
         plot_values: &[(String, f64)],
     ) -> SimulatorReadings {
@@ -89,8 +91,10 @@ impl SimulatorConsole {
                 let is_ball = body.is_ball() || body.drive == Drive::Afloat;
                 let kind = if is_ball { "ball" } else { "obstacle" };
                 BodyReading {
-                    name: unit_label(snapshot.game.seats(), index)
-                        .unwrap_or_else(|| format!("{kind} {index}")),
+                    name: unit_caption(snapshot.game.seats(), index).map_or_else(
+                        || format!("{kind} {index}"),
+                        |unit| team_names.fill_in(&unit),
+                    ),
                     pose: state.pose,
                     speed: Vec2::from(state.velocity).length(),
                     spin: state.spin,
@@ -102,7 +106,7 @@ impl SimulatorConsole {
             },
         );
         let mut values = Vec::new();
-        snapshot.game.publish(&mut |name, value| values.push((name.to_owned(), value)));
+        snapshot.game.publish(&mut |name, value| values.push((team_names.fill_in(name), value)));
         values.extend_from_slice(plot_values);
         SimulatorReadings {
             token: is_loopback.then(|| self.token.clone()),

@@ -4,6 +4,7 @@ mod corners_page;
 mod geometry;
 mod page;
 mod renderer;
+mod ripples;
 
 pub use corners_page::CornersPage;
 pub use geometry::ProjectorGeometry;

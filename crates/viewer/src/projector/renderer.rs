@@ -8,10 +8,11 @@ use botfield_control::Profile;
 use botfield_core::paint::{ProjectorFrame, ProjectorOutput};
 use botfield_core::{
     BodyState, Colour, Figure, Game, Layer, MatchSnapshot, Observer, Pose, Report, Scene, Status,
-    Vec2, direction,
+    TeamNames, Vec2, direction,
 };
 
 use super::geometry::{MarkerMask, ProjectorGeometry};
+use super::ripples::Ripples;
 use crate::places::{draw_inner_walls, draw_places, placement_caption};
 
 const BLACK: Colour = Colour::rgb(0);
@@ -48,9 +49,26 @@ pub struct ProjectorRenderer {
     pub profile: Profile,
     /// The outputs that each frame is sent to.
     pub outputs: Vec<ProjectorOutput>,
+    team_names: TeamNames,
+    ripples: Ripples,
 }
 
 impl ProjectorRenderer {
+    /// Creates a renderer. Its fields describe the arguments.
+    pub fn new(
+        geometry: ProjectorGeometry,
+        profile: Profile,
+        outputs: Vec<ProjectorOutput>,
+    ) -> Self {
+        Self {
+            geometry,
+            profile,
+            outputs,
+            team_names: TeamNames::default(),
+            ripples: Ripples::default(),
+        }
+    }
+
     /// Returns the seconds from the time that poses are predicted for, until the middle of the time
     /// for which a frame that is sent now lights the floor.
     fn lookahead(&self, tick: f64) -> f64 {
@@ -92,6 +110,11 @@ impl ProjectorRenderer {
         });
         draw_inner_walls(setup, &mut scene);
         draw_places(snapshot, &mut scene);
+        self.team_names.write_into(&mut scene);
+        // The last frame stays on the floor, so it gets no ring.
+        if result.is_none() {
+            self.ripples.draw(&snapshot.game.events(None, &poses), sensed.time, &mut scene);
+        }
         // A large caption would cover the places.
         let paused = (matches!(sensed.status, Status::Paused(_))
             && snapshot.ticks > 0
@@ -154,6 +177,11 @@ impl ProjectorRenderer {
 }
 
 impl<G: Game> Observer<G> for ProjectorRenderer {
+    fn named(&mut self, names: &TeamNames) {
+        self.team_names = names.clone();
+        self.ripples = Ripples::default();
+    }
+
     fn stepped(&mut self, snapshot: &MatchSnapshot<'_, G>) {
         self.render(snapshot, None);
     }

@@ -16,7 +16,7 @@ use botfield_runtime::replay::{Playback, RecordedFrame, ReplayHeader};
 use tempfile::TempPath;
 use tracing::info;
 
-use super::ghost_scene::scene_with_ghosts;
+use super::ghost_scene::{scene_with_ghosts, with_names};
 use super::video_encoder::VideoEncoder;
 use super::video_export::VideoExport;
 use crate::csv_writer::CsvWriter;
@@ -98,6 +98,7 @@ impl ReplayExporter {
     ) {
         let tick = r#match.ticks();
         let seconds = r#match.ticks() as f64 * r#match.setup().tick;
+        let named = |scene| with_names(scene, r#match.game(), &self.header.seats);
         let added = match &mut self.writer {
             _ if self.failure.is_some() => return,
             ExportWriter::Csv(csv) => csv.write_tick(r#match),
@@ -105,7 +106,7 @@ impl ReplayExporter {
                 let scores = scores_by_body(r#match.game(), r#match.commands().len());
                 let no_cameras = &[];
                 return rerun_logger.log_step(
-                    scene_with_ghosts(r#match, ghosts),
+                    named(scene_with_ghosts(r#match, ghosts)),
                     r#match.sensed(),
                     r#match.commands(),
                     scores,
@@ -117,11 +118,14 @@ impl ReplayExporter {
             ExportWriter::Video(video) if self.header.video.is_some() => {
                 let scene =
                     ghosts.map_or_else(|| r#match.scene_as_seen(), |ghosts| ghosts.scene(r#match));
-                return video.queue_scene(tick, seconds, scene);
+                return video.queue_scene(tick, seconds, named(scene));
             }
-            ExportWriter::Video(video) if video.needs_frame_at(seconds) => {
-                video.write_scene(&self.header, &scene_with_ghosts(r#match, ghosts), None, seconds)
-            }
+            ExportWriter::Video(video) if video.needs_frame_at(seconds) => video.write_scene(
+                &self.header,
+                &named(scene_with_ghosts(r#match, ghosts)),
+                None,
+                seconds,
+            ),
             ExportWriter::Video(_) => return,
         };
         self.failure = added.err();
@@ -158,9 +162,9 @@ impl ReplayExporter {
             _ if let Some(failure) = self.failure => Err(failure),
             ExportWriter::Rerun(rerun_logger) => rerun_logger.finish().map(Ok)?,
             ExportWriter::Csv(csv) => csv.finish(),
-            ExportWriter::Video(video) => {
-                video.finish(&self.header, report, || scene_with_ghosts(end, ghosts))
-            }
+            ExportWriter::Video(video) => video.finish(&self.header, report, || {
+                with_names(scene_with_ghosts(end, ghosts), end.game(), &self.header.seats)
+            }),
         };
         written.map_err(|error| match error.kind() {
             io::ErrorKind::Other | io::ErrorKind::BrokenPipe => {

@@ -3,7 +3,7 @@
 //! A *ghost* is a simulated body that gets the commands that were recorded for a real one. The
 //! distance between the two shows how well the simulator matches the arena.
 
-use botfield_core::{Game, Match, Scene};
+use botfield_core::{Game, Match, Scene, TeamNames};
 use botfield_runtime::GhostComparison;
 use botfield_runtime::replay::Playback;
 
@@ -13,4 +13,10 @@ pub(super) fn scene_with_ghosts<G: Game>(
     ghosts: Option<&GhostComparison>,
 ) -> Scene {
     ghosts.map_or_else(|| r#match.scene(), |ghosts| ghosts.scene(r#match))
+}
+
+/// Returns `scene` with the teams' names in it.
+pub(super) fn with_names(mut scene: Scene, game: &impl Game, seat_names: &[String]) -> Scene {
+    TeamNames::new(game.seats(), seat_names).write_into(&mut scene);
+    scene
 }

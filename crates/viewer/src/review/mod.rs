@@ -21,7 +21,7 @@ use botfield_runtime::{
     GhostComparison, GhostReport, ReplayedMatch, StopAt, replay_recorded, verify,
 };
 pub use export::ExportFormat;
-use ghost_scene::scene_with_ghosts;
+use ghost_scene::{scene_with_ghosts, with_names};
 use observers::ReviewObservers;
 pub use options::ReviewOptions;
 use tracing::info;
@@ -59,7 +59,7 @@ impl ReviewOptions<'_> {
         let report = replayed.recorded.clone().unwrap_or_else(|| replayed.report.clone());
         match exporter {
             Some(exporter) => exporter.finish(&replayed.r#match, ghosts.as_ref(), &report)?,
-            None => self.export_picture(&replayed, ghosts.as_ref())?,
+            None => self.export_picture(&replayed, ghosts.as_ref(), &reader.header().seats)?,
         }
         self.export.iter().for_each(|path| info!("Exported: {}", path.display()));
         let last_scene = || scene_with_ghosts(&replayed.r#match, ghosts.as_ref());
@@ -72,11 +72,13 @@ impl ReviewOptions<'_> {
         &self,
         replayed: &ReplayedMatch<G, Playback>,
         ghosts: Option<&GhostComparison>,
+        seat_names: &[String],
     ) -> Result<()> {
+        let named = |scene| with_names(scene, replayed.r#match.game(), seat_names);
         match (self.export, self.at) {
             (None, _) => Ok(()),
             (Some(path), None) => write_png(
-                &scene_with_ghosts(&replayed.r#match, ghosts),
+                &named(scene_with_ghosts(&replayed.r#match, ghosts)),
                 &replayed.report.headline(),
                 path,
             ),
@@ -95,10 +97,11 @@ impl ReviewOptions<'_> {
                     .report
                     .teams
                     .iter()
-                    .map(|team| format!("{} {}", team.name, team.score))
+                    .zip(partial.report.team_names())
+                    .map(|(team, name)| format!("{name} {}", team.score))
                     .collect();
                 write_png(
-                    &scene_with_ghosts(&partial.r#match, ghosts.as_ref()),
+                    &named(scene_with_ghosts(&partial.r#match, ghosts.as_ref())),
                     &format!("{} at {:.1} s", scores.join(", "), partial.report.seconds),
                     path,
                 )

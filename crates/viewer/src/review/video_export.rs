@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::io;
 
 use botfield_core::paint::Pixmap;
-use botfield_core::{Report, Scene, paint, team_letter};
+use botfield_core::{Report, Scene, paint};
 use botfield_runtime::replay::{RecordedFrame, ReplayHeader};
 use image::ImageFormat;
 
@@ -77,8 +77,8 @@ impl VideoExport {
         self.write_scene(header, &scene, None, seconds)
     }
 
-    /// Paints a scene, and repeats it up to the game time `until`, in seconds. The caption is the
-    /// result if `report` is given, and otherwise the seats' names.
+    /// Paints a scene, and repeats it up to the game time `until`, in seconds. If `report` is given,
+    /// the result is its caption.
     pub fn write_scene(
         &mut self,
         header: &ReplayHeader,
@@ -86,13 +86,7 @@ impl VideoExport {
         report: Option<&Report>,
         until: f64,
     ) -> io::Result<()> {
-        let names = header
-            .seats
-            .iter()
-            .enumerate()
-            .map(|(seat, name)| format!("{}: {name}", team_letter(seat)));
-        let caption =
-            report.map_or_else(|| names.collect::<Vec<_>>().join("     "), Report::headline);
+        let caption = report.map(Report::headline).unwrap_or_default();
         // The header's mesh says where the field lies in the camera's picture.
         let picture: Option<Pixmap> = match self.backdrop.as_ref().zip(header.video.as_ref()) {
             Some((backdrop, (_, mesh))) => {

@@ -16,7 +16,7 @@ use std::time::Duration;
 use botfield_core::paint::Mesh;
 use botfield_core::{
     Error, Game, IEnvironment, Notebook, Observer, OperatorControls, Playable, Report, Result,
-    Status,
+    Status, TeamNames,
 };
 use botfield_runtime::replay::{EnvironmentKind, SavedReplay};
 use botfield_runtime::{Lineup, MatchRunner, Pacing, Recorded, ReplayTarget};
@@ -28,10 +28,13 @@ use tracing::info;
 
 use crate::browser::open_browser;
 use crate::live::{KeyboardControls, LivePage, OperatorConsole, SimulatorConsole};
+use crate::robot_roster::RobotRoster;
 use crate::strategy_log::show_log;
 
 /// How long a contest's simulated match waits for a page to show it.
 const CONTEST_VIEWER_WAIT: Duration = Duration::from_secs(3);
+/// How long it then waits for the hall to introduce the teams. An arena has its countdown for that.
+const INTRODUCTION: Duration = Duration::from_secs(5);
 /// How long a match waits for a browser that has just been opened.
 const BROWSER_WAIT: Duration = Duration::from_secs(5);
 
@@ -203,6 +206,7 @@ impl MatchSession<'_> {
         let operator = simulator_controls.or(arena_controls);
         let (report, saved) = loop {
             let mut log_printer = StrategyLogPrinter { seat_names: &names };
+            let mut roster = RobotRoster::default();
             let mut observers: Vec<&mut dyn Observer<G>> =
                 if self.contest.is_some() { Vec::new() } else { vec![&mut log_printer] };
             observers.extend(
@@ -210,6 +214,11 @@ impl MatchSession<'_> {
             );
             observers.extend(page.as_mut().map(|page| page as &mut dyn Observer<G>));
             observers.extend(rerun.as_mut().map(|rerun| rerun as &mut dyn Observer<G>));
+            if mode != EnvironmentKind::Sim {
+                observers.push(&mut roster);
+            }
+            let team_names = TeamNames::new(lineup.game.seats(), &names);
+            observers.iter_mut().for_each(|observer| observer.named(&team_names));
             runner.identify_strategies(lineup.specs.iter().map(|spec| spec.identity()).collect());
             let Recorded { report, saved } = runner.record(target, entrants, &mut observers)?;
             let saved = saved.map(|saved| saved.and_then(|saved| self.report_saved_replay(saved)));
@@ -268,6 +277,9 @@ impl MatchSession<'_> {
         } else {
             Duration::ZERO
         });
+        if mode == EnvironmentKind::Sim {
+            page.wait_while_watched(INTRODUCTION, self.stop);
+        }
     }
 
     /// Prints where a replay was saved, or returns its bytes if it was recorded in memory.

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use botfield_core::files::{back_up_unless_generated, check_writable, mark_generated};
-use botfield_core::{CameraState, Game, MatchSnapshot, Observer, Result, Scene, scores_by_body};
+use botfield_core::{
+    CameraState, Game, MatchSnapshot, Observer, Result, Scene, TeamNames, scores_by_body,
+};
 use botfield_runtime::replay::require_not_a_replay;
 use tracing::info;
 
@@ -17,6 +19,7 @@ pub(super) struct RerunObserver {
     /// The output file, if running the match again would reproduce it, so that it needs no backup.
     repeatable_file: Option<PathBuf>,
     cameras: Rc<RefCell<Vec<CameraState>>>,
+    team_names: TeamNames,
 }
 
 impl RerunObserver {
@@ -43,7 +46,12 @@ impl RerunObserver {
             }
             None => RerunLogger::to_viewer(target, is_live)?,
         };
-        Ok(Self { rerun_logger, repeatable_file: file.filter(|_| is_repeatable), cameras })
+        Ok(Self {
+            rerun_logger,
+            repeatable_file: file.filter(|_| is_repeatable),
+            cameras,
+            team_names: TeamNames::default(),
+        })
     }
 
     /// Waits until everything is written, and returns any error from writing it.
@@ -55,9 +63,15 @@ impl RerunObserver {
 }
 
 impl<G: Game> Observer<G> for RerunObserver {
+    fn named(&mut self, names: &TeamNames) {
+        self.team_names = names.clone();
+    }
+
     fn stepped(&mut self, MatchSnapshot { game, sensed, commands, .. }: &MatchSnapshot<'_, G>) {
+        let mut scene = Scene::of(*game, sensed.bodies.iter().map(|body| body.pose_without_lead()));
+        self.team_names.write_into(&mut scene);
         self.rerun_logger.log_step(
-            Scene::of(*game, sensed.bodies.iter().map(|body| body.pose_without_lead())),
+            scene,
             sensed,
             commands,
             scores_by_body(*game, commands.len()),

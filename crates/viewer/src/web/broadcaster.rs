@@ -19,6 +19,9 @@ const MAX_VIEWERS: usize = 500;
 /// How many viewers get the cameras' pictures, at about 3 MB/s each. The others get only the drawn
 /// field. Viewers on this computer have one such allowance, and all remote viewers share another.
 const MAX_VIDEO_VIEWERS: usize = 8;
+/// The most that a viewer on another computer gets with the pictures, in bytes a second. A camera
+/// that sends large JPEGs would otherwise fill the network.
+const MAX_REMOTE_VIDEO_RATE: f64 = 3e6;
 /// The updates a second that are shared among the viewers without pictures. More is smoother for a
 /// large audience, but fills its network.
 const SHARED_UPDATE_RATE: f64 = 2000.0;
@@ -121,6 +124,9 @@ impl Broadcaster {
         video_permits: Option<Arc<Semaphore>>,
     ) -> Option<()> {
         let mut updates = self.newest.subscribe();
+        let is_remote = video_permits
+            .as_ref()
+            .is_some_and(|permits| Arc::ptr_eq(permits, &self.remote_video_permits));
         let mut sent_mesh = None;
         let mut video_permit = None;
         // Flow control: this is how many more updates may be sent. A page sends a message when it
@@ -146,6 +152,8 @@ impl Broadcaster {
                 sent_mesh = mesh.or(sent_mesh);
                 let bytes = update.bytes(video_permit.is_some()).await;
                 let is_last = update.is_last;
+                let is_limited = update.jpeg.is_some() && video_permit.is_some() && is_remote;
+                let pause = Duration::from_secs_f64(bytes.len() as f64 / MAX_REMOTE_VIDEO_RATE);
                 // The unencoded pictures are freed now, since sending may stall for a long time.
                 drop(update);
                 for message in mesh_message
@@ -165,6 +173,9 @@ impl Broadcaster {
                     return None;
                 }
                 credit = credit.map(|credit| credit.saturating_sub(1));
+                if is_limited {
+                    sleep(pause).await;
+                }
             }
             if video_permit.is_none() {
                 sleep(Duration::from_secs_f64(self.count() as f64 / SHARED_UPDATE_RATE)).await;

@@ -20,6 +20,8 @@ pub(crate) struct PageUpdate {
     pub pictures: Vec<Arc<GrayImage>>,
     /// The colour of each of those pictures. One that has no entry is sent in grey.
     pub chromas: Vec<Option<Arc<Chroma>>>,
+    /// The first picture as the camera sent it. It is passed on, and that picture isn't encoded.
+    pub jpeg: Option<Arc<[u8]>>,
     /// A grid that maps the field into the picture. It is sent in a separate text message, and only
     /// when it changes.
     pub mesh: Option<Arc<Mesh>>,
@@ -37,6 +39,7 @@ impl PageUpdate {
             encode_json,
             pictures: Vec::new(),
             chromas: Vec::new(),
+            jpeg: None,
             mesh: None,
             is_last: false,
             encoded: Default::default(),
@@ -48,8 +51,9 @@ impl PageUpdate {
         let this = self.clone();
         let encode = move || {
             let pictures = this.pictures.iter().enumerate().filter(|_| with_pictures).map(
-                |(index, picture)| match this.chromas.get(index) {
-                    Some(Some(chroma)) => encode_colour_jpeg(picture, chroma),
+                |(index, picture)| match (&this.jpeg, this.chromas.get(index)) {
+                    (Some(jpeg), _) if index == 0 => jpeg.to_vec(),
+                    (_, Some(Some(chroma))) => encode_colour_jpeg(picture, chroma),
                     _ => encode_jpeg(picture),
                 },
             );

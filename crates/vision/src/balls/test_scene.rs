@@ -137,6 +137,7 @@ impl Bench {
                 [converted(x, y)[0] as u8].into()
             })),
             chroma: Some(Arc::new(Chroma { blue: halved(1), red: halved(2) })),
+            jpeg: None,
             time: f64::from(self.frames) / 30.0,
         }
     }

@@ -81,8 +81,8 @@ fn from_yuyv(bytes: &[u8], (width, height): (u32, u32), mode: ColourMode) -> Opt
         GrayImage::from_raw(width.div_ceil(2), height.div_ceil(2), levels)
     };
     let chroma =
-        (mode == ColourMode::Colour).then(|| Some(Chroma { blue: plane(1)?, red: plane(3)? }));
-    Some(Picture { luma: GrayImage::from_raw(width, height, luma)?, chroma: chroma.flatten() })
+        (mode != ColourMode::Grey).then(|| Some(Chroma { blue: plane(1)?, red: plane(3)? }));
+    Some(Picture::new(GrayImage::from_raw(width, height, luma)?, chroma.flatten()))
 }
 
 #[cfg(test)]

@@ -31,9 +31,9 @@ pub(super) fn read(path: &Path, first_bytes: &[u8], mode: ColourMode) -> Result<
     }
     let stored = with_stderr_muted(|| imgcodecs::imread(path, imgcodecs::IMREAD_UNCHANGED));
     let Some(stored) = stored.ok().filter(|stored| !stored.empty()) else { return Ok(None) };
-    let has_chroma = mode == ColourMode::Colour && stored.channels() >= 3;
+    let has_chroma = mode != ColourMode::Grey && stored.channels() >= 3;
     let chroma = has_chroma.then(|| to_chroma(&stored)).transpose()?;
-    Ok(Some(Picture { luma: to_greyscale(&stored)?, chroma }))
+    Ok(Some(Picture::new(to_greyscale(&stored)?, chroma)))
 }
 
 /// Returns the orientation that the file's tag asks a viewer to apply.

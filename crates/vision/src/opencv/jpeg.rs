@@ -18,6 +18,8 @@ const START_OF_SCAN: u8 = 0xda;
 /// The first of the eight restart markers, which are used in rotation.
 const RESTART: u8 = 0xd0;
 const PROGRESSIVE: u8 = 0xc2;
+/// The segments that hold EXIF and XMP, IPTC, and comments.
+const METADATA: [u8; 3] = [0xe1, 0xed, 0xfe];
 
 /// Decodes a JPEG, ignoring its orientation tag. Returns `None` if it is damaged.
 pub(super) fn decode(bytes: &[u8], mode: ColourMode) -> Option<Picture> {
@@ -40,6 +42,28 @@ pub(super) fn decode(bytes: &[u8], mode: ColourMode) -> Option<Picture> {
     let rest = if is_ended { &bytes[end..] } else { &END_OF_IMAGE };
     let extended = [data, &filler, &restart, &filler, rest].concat();
     (decode_unchecked(&extended, mode)? == picture).then_some(picture)
+}
+
+/// Returns a camera's JPEG with an end marker and no padding or metadata. A browser would obey an
+/// orientation tag that the tracker ignores, and a phone's tags may hold its position.
+pub(super) fn for_browsers(bytes: &[u8]) -> Option<Vec<u8>> {
+    let Scan { end, is_ended, .. } = Scan::find(bytes)?;
+    let mut cleaned = Vec::with_capacity(bytes.len());
+    cleaned.extend(START_OF_IMAGE);
+    let mut offset = START_OF_IMAGE.len();
+    loop {
+        let (at, code) = next_marker(bytes, offset)?;
+        if code == START_OF_SCAN {
+            let later_scans = is_ended.then(|| memchr::memmem::find(&bytes[end..], &END_OF_IMAGE));
+            cleaned.extend(bytes.get(at..end + later_scans.flatten().unwrap_or(0))?);
+            cleaned.extend(END_OF_IMAGE);
+            return Some(cleaned);
+        }
+        offset = at + 2 + usize::from(u16::from_be_bytes(*bytes.get(at + 2..)?.first_chunk()?));
+        if !METADATA.contains(&code) {
+            cleaned.extend(bytes.get(at..offset)?);
+        }
+    }
 }
 
 fn decode_unchecked(bytes: &[u8], mode: ColourMode) -> Option<Picture> {
@@ -178,6 +202,20 @@ mod tests {
             }
         }
         assert!(decode(&encoded(0, PROGRESSIVE_SCANS, ENDS_GREY)).is_some());
+    }
+
+    #[test]
+    fn spectators_get_the_cameras_own_jpeg_without_its_tags_and_the_tracker_decodes_only_grey() {
+        let exif = [0xff, 0xe1, 0, 8, b'E', b'x', b'i', b'f', 0, 0];
+        for is_progressive in [BASELINE, PROGRESSIVE_SCANS] {
+            let plain = encoded(0, is_progressive, ENDS_TEXTURED);
+            let end = plain.len() - if is_progressive { 0 } else { END_OF_IMAGE.len() };
+            let sent = [&plain[..2], &exif, &plain[2..end], &[0; 99]].concat();
+            let frame = crate::video::RawFrame::Jpeg(sent);
+            let picture = super::super::decode::decode(frame, ColourMode::Display).unwrap();
+            assert!(picture.chroma.is_none());
+            assert!(picture.jpeg.as_deref() == Some(&plain[..]));
+        }
     }
 
     #[test]

@@ -23,8 +23,8 @@ pub(super) fn picture(pixels: &Mat, mode: ColourMode) -> Result<Picture> {
     }
     let mut grey = Mat::default();
     imgproc::cvt_color_def(pixels, &mut grey, imgproc::COLOR_BGR2GRAY)?;
-    let chroma = (mode == ColourMode::Colour).then(|| chroma(pixels)).transpose()?;
-    Ok(Picture { luma: grey_image(&grey)?, chroma })
+    let chroma = (mode != ColourMode::Grey).then(|| chroma(pixels)).transpose()?;
+    Ok(Picture::new(grey_image(&grey)?, chroma))
 }
 
 /// Returns the chroma of an 8-bit matrix of blue, green and red.

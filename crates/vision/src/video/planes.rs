@@ -11,11 +11,8 @@ use crate::{ColourMode, Picture};
 
 /// Returns a frame's picture, or `None` if FFmpeg can't convert its format.
 pub(super) fn extract(frame: &frame::Video, mode: ColourMode) -> Option<Picture> {
-    let has_chroma = mode == ColourMode::Colour && frame.format() != Pixel::GRAY8;
-    Some(Picture {
-        luma: luma(frame)?,
-        chroma: if has_chroma { Some(chroma(frame)?) } else { None },
-    })
+    let has_chroma = mode != ColourMode::Grey && frame.format() != Pixel::GRAY8;
+    Some(Picture::new(luma(frame)?, if has_chroma { Some(chroma(frame)?) } else { None }))
 }
 
 fn luma(frame: &frame::Video) -> Option<GrayImage> {

@@ -8,8 +8,9 @@ from botfield.referee.bodies import Body
 from botfield.referee.layout import Field
 
 WHITE = 0xFFFFFF
-_TEAM_COLOURS = (0xE69F00, 0x56B4E9, 0xCC79A7, 0x009E73)
+_TEAM_COLOURS = (0xE69F00, 0x56B4E9, 0xF0649B, 0xB8F5C8)
 _MAX_DRAWINGS = 256
+_EFFECTS = ("hit", "kill", "pickup")
 
 
 def _anchor(place: Place) -> Body | list[float]:
@@ -34,8 +35,18 @@ class Canvas:
         return _TEAM_COLOURS[checks.team(team, self._field.teams)]
 
     def name_of(self, team: int) -> str:
-        """The letter by which pictures name a team: A for team 0, and so on."""
+        """A team's letter: A for team 0, and so on."""
         return "ABCD"[checks.team(team, self._field.teams)]
+
+    def label_of(self, team: int) -> str:
+        """The words, such as "Team A", in whose place pictures show the team's real name."""
+        return f"Team {self.name_of(team)}"
+
+    def show_effect(self, kind: str, at: Place, *, only_for: int | None = None) -> None:
+        """Mark a "hit", a "kill" or a "pickup" with an effect and a sound. A score has its own."""
+        if kind not in _EFFECTS:
+            raise ValueError(f"an effect is one of {', '.join(_EFFECTS)}, and not {kind!r:.40}")
+        self._draw(at, {"effect": {"kind": kind}}, WHITE, only_for)
 
     def draw_line(
         self, start: Place, end: Place, colour: int = WHITE, *, only_for: int | None = None

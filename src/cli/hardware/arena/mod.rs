@@ -185,10 +185,9 @@ impl Arguments {
             equipment.publish_on_ros2()?;
         }
         let page = ProjectorPage::default();
-        let mut projection = projector.map(|(geometry, virtual_projector)| ProjectorRenderer {
-            geometry,
-            profile: profile.clone(),
-            outputs: virtual_projector.into_iter().chain([page.output()]).collect(),
+        let mut projection = projector.map(|(geometry, virtual_projector)| {
+            let outputs = virtual_projector.into_iter().chain([page.output()]).collect();
+            ProjectorRenderer::new(geometry, profile.clone(), outputs)
         });
         let mesh = Arc::new(equipment.overlay_mesh(projection.is_some()));
         let (site, hardware) = equipment.into_hardware();

@@ -1,0 +1,77 @@
+//! Tells the pages of the scores in a game that has a referee, and of the effects that it asks for.
+
+use botfield_core::{Event, EventKind, Vec2};
+
+use super::draw::Picture;
+use super::ruling::{Anchor, DrawnFigure, Ruling, is_hidden_from};
+use super::state::State;
+
+/// An effect is reported for this many seconds, so that a page which skips updates still gets it.
+const EFFECT_SECONDS: f64 = 1.0;
+
+/// An effect that the referee asked for.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Effect {
+    kind: EventKind,
+    at: Anchor,
+    tick: u32,
+    /// A bit for each team that couldn't see it happen.
+    hidden: u8,
+}
+
+impl State {
+    /// Keeps the effects among a ruling's drawings, and forgets old ones. Call it after `apply`.
+    pub fn note_effects(&mut self, ruling: &Ruling, tick: u32, tick_seconds: f64) {
+        self.effects.retain(|effect| f64::from(tick - effect.tick) * tick_seconds < EFFECT_SECONDS);
+        for drawing in ruling.drawings.iter().flatten() {
+            let DrawnFigure::Effect { kind } = drawing.figure else { continue };
+            let hidden = match drawing.at {
+                Anchor::Body(body) => self.hidden_bits(body),
+                Anchor::Point(_) => 0,
+            };
+            // Effects at points share one source, so only the latest of each kind is kept.
+            self.effects
+                .retain(|old| old.kind != kind || source_of(old.at) != source_of(drawing.at));
+            let audience = drawing.only_for.map_or(u8::MAX, |team| 1_u8.unbounded_shl(team as u32));
+            self.effects.push(Effect { kind, at: drawing.at, tick, hidden: hidden | !audience });
+        }
+    }
+}
+
+fn source_of(anchor: Anchor) -> usize {
+    match anchor {
+        Anchor::Body(body) => body + 1,
+        Anchor::Point(_) => 0,
+    }
+}
+
+impl Picture<'_> {
+    /// Returns each team's score as an event, and the effects that the viewer may know of.
+    pub fn events(&self) -> Vec<Event> {
+        let (setup, state) = (&self.game.setup, &self.game.state);
+        let ball = setup.bodies.iter().position(|body| body.is_ball());
+        // A score that the referee doesn't announce is one of many, as for holding a zone.
+        let kind = match ball {
+            _ if state.announcement.is_empty() => EventKind::Point,
+            Some(_) => EventKind::Goal,
+            None => EventKind::Round,
+        };
+        let centre = Vec2::new(setup.size.width, setup.size.height) / 2.0;
+        let scores = state.scores.iter().enumerate().map(|(team, score)| {
+            let scorer = ball.or(self.game.roster().robots.iter().position(|of| *of == team));
+            let at = scorer.and_then(|body| self.locate(Anchor::Body(body))).unwrap_or(centre);
+            Event::new(kind, team, *score, team, at)
+        });
+        let effects = state.effects.iter().filter_map(|effect| {
+            let is_seen = self.viewer.is_none_or(|team| !is_hidden_from(effect.hidden, team));
+            let at = self.locate(effect.at).filter(|_| is_seen)?;
+            let team = match effect.at {
+                Anchor::Body(body) => self.game.roster().robots.get(body).copied(),
+                Anchor::Point(_) => None,
+            };
+            let serial = i64::from(effect.tick) + 1;
+            Some(Event { team, ..Event::new(effect.kind, source_of(effect.at), serial, 0, at) })
+        });
+        scores.chain(effects).collect()
+    }
+}
