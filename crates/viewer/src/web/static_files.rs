@@ -42,6 +42,7 @@ pub(super) const STATIC_FILES: &[(&str, &[u8])] = embed_files![
     "replay.js",
     "scoreboard.css",
     "simulator-controls.js",
+    "sound.js",
     "style.css",
     "tokens.css",
 ];
