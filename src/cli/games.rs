@@ -10,6 +10,7 @@ use super::joined_contest::contest_game;
 use super::league::LeagueCommand;
 use super::replay::ReplayCommand;
 use super::starter::NewCommand;
+use super::sweep::SweepCommand;
 
 /// The version and a hash of the source. Two builds of one version may play a match differently.
 const BUILD: &str = concat!(env!("CARGO_PKG_VERSION"), " (build ", env!("BOTFIELD_BUILD"), ")");
@@ -35,7 +36,7 @@ impl Games {
     }
 
     /// Adds a game, and replaces any that has the same name. The new game works with `sim`,
-    /// `arena`, `league`, `check`, `replay` and `compare`, and with their web pages.
+    /// `arena`, `league`, `sweep`, `check`, `replay` and `compare`, and with their web pages.
     #[must_use]
     pub fn with<G: Playable>(mut self, definition: GameDefinition<G>) -> Self {
         self.games.retain(|game| !game.name().eq_ignore_ascii_case(definition.name));
@@ -85,7 +86,13 @@ impl Games {
 
 /// A game with its types erased. It offers everything that any command needs of a game.
 pub(crate) trait AnyGame:
-    CheckCommand + CompareCommand + HardwareCommands + LeagueCommand + NewCommand + ReplayCommand
+    CheckCommand
+    + CompareCommand
+    + HardwareCommands
+    + LeagueCommand
+    + NewCommand
+    + ReplayCommand
+    + SweepCommand
 {
     /// Returns the name that `--game` takes.
     fn name(&self) -> &'static str;

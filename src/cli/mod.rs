@@ -35,6 +35,7 @@ mod rules_arguments;
 mod secret_file;
 mod sim;
 mod starter;
+mod sweep;
 mod value_parsers;
 
 use std::ffi::OsString;
@@ -63,6 +64,8 @@ enum CliCommand {
     Sim(sim::Arguments),
     /// Play many matches, and rank the strategies
     League(league::Arguments),
+    /// Find good values for a strategy's parameters, and test whether the gain is more than chance
+    Sweep(sweep::Arguments),
     /// Play one match of a league, on a cluster's node
     #[command(hide = true)]
     Fixture,
@@ -102,6 +105,9 @@ impl Games {
             CliCommand::New(arguments) => new::run(arguments, &|name| Ok(self.find(name)?), output),
             CliCommand::League(arguments) => {
                 league::run(arguments, &|name| Ok(self.find(name)?), self.build_id(), output)
+            }
+            CliCommand::Sweep(arguments) => {
+                sweep::run(arguments, &|name| Ok(self.find(name)?), self.build_id(), output)
             }
             CliCommand::Fixture => {
                 league::run_fixture(&|name| Ok(self.find_by_name(name)?), self.build_id())

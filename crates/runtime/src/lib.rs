@@ -20,6 +20,7 @@ pub mod strategy;
 mod strategy_feed;
 #[cfg(test)]
 mod tests;
+pub mod tuning;
 mod verification;
 
 pub use game_loop::{ACTION_LIFETIME, PAUSED_POLL_INTERVAL, Pacing, snapshot_of, stop_robots};

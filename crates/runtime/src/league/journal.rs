@@ -54,6 +54,11 @@ impl Journal {
             .map_err(|error| unwritable(&self.path, &error))
     }
 
+    /// Empties the journal, so that the next run begins afresh.
+    pub fn discard(&self) {
+        let _ = std::fs::write(&self.path, "");
+    }
+
     /// Deletes the journal of a completed league, so that the same command plays it again.
     pub fn remove(self) {
         drop(self.file);

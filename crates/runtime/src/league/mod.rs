@@ -18,6 +18,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use botfield_core::{Error, Report, Result};
+pub(crate) use journal::Journal;
 pub use local::replay_file;
 use rayon::prelude::*;
 pub use run::{LeagueOptions, run_league};
@@ -26,6 +27,12 @@ use sign_test::SignTest;
 pub use standings::ratings;
 pub use table::LeagueTable;
 pub use worker::{ClusterJob, ClusterResult, parse_message};
+
+/// Starts the threads that play `jobs` matches at once.
+pub(crate) fn thread_pool(jobs: usize) -> Result<rayon::ThreadPool> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.max(1)).build();
+    pool.map_err(|error| Error::failure(format!("no thread can be started: {error}")))
+}
 
 /// A league's schedule and its results so far.
 pub(crate) struct League {
@@ -86,10 +93,7 @@ impl League {
     ) -> Result<()> {
         let remaining: Vec<usize> =
             (0..self.results.len()).filter(|index| self.results[*index].is_none()).collect();
-        let pool =
-            rayon::ThreadPoolBuilder::new().num_threads(jobs.min(remaining.len()).max(1)).build();
-        let pool =
-            pool.map_err(|error| Error::failure(format!("no thread can be started: {error}")))?;
+        let pool = thread_pool(jobs.min(remaining.len()))?;
         let schedule = self.schedule;
         let is_over = AtomicBool::new(false);
         let shared = Mutex::new((self, on_result));

@@ -111,20 +111,33 @@ impl Declarations {
         Err(Error::input(cause).with_subject(&self.subject).hint(fix))
     }
 
-    fn unknown_name(&self, name: &str) -> Error {
-        let error = Error::input(format!("{} has no parameter `{name:.60}`", self.subject));
+    /// Returns a line that lists the parameters, or says how to declare one.
+    pub fn summary(&self) -> String {
+        match self.names().join(", ") {
+            names if names.is_empty() => self.example("gain"),
+            names => format!("its parameters are: {names}"),
+        }
+    }
+
+    fn names(&self) -> Vec<&str> {
         let mut names: Vec<&str> = self.declared.iter().map(|it| it.name.as_str()).collect();
         names.sort_unstable();
         names.dedup();
+        names
+    }
+
+    fn unknown_name(&self, name: &str) -> Error {
+        let error = Error::input(format!("{} has no parameter `{name:.60}`", self.subject));
+        let names = self.names();
         if names.is_empty() {
-            return error.hint(format!("declare it in the source: {}", self.example(name)));
+            return error.hint(self.example(name));
         }
         let other_case = names.iter().copied().find(|known| known.eq_ignore_ascii_case(name));
         let guess = other_case.or_else(|| closest_choice(name, &names));
         guess
             .iter()
             .fold(error, |error, guess| error.hint(format!("did you mean `{guess}`?")))
-            .hint(format!("its parameters are: {}", names.join(", ")))
+            .hint(self.summary())
     }
 
     fn example(&self, name: &str) -> String {
@@ -133,6 +146,8 @@ impl Declarations {
             Language::Cpp => ("#include \"Common/Parameters.h\"", "Parameter"),
             Language::Rust => ("use botfield_strategy::parameter;", "parameter"),
         };
-        format!("add `{import}`, and write `{function}(\"{name:.60}\", 0.5)` for the number")
+        format!(
+            "to declare one, add `{import}`, and write `{function}(\"{name:.60}\", 0.5)` in a number's place"
+        )
     }
 }
