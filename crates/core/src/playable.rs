@@ -40,6 +40,10 @@ pub struct RobustnessMatch {
     pub settings: &'static str,
 }
 
+/// Judges the first seat's play, from the game at its end and that seat's view and action at each
+/// tick.
+type MatchReview<G> = fn(&G, &[(<G as Game>::View, <G as Game>::Action)]) -> crate::Finding;
+
 /// What botfield's commands need of a game beyond its rules. Only [`FAMILY`](Self::FAMILY) must be
 /// given.
 ///
@@ -58,6 +62,9 @@ pub trait Playable: Game {
 
     /// The extra matches that `botfield check` plays.
     const CHECK_SCENARIOS: &'static [CheckScenario] = &[];
+
+    /// Judges a match against `idle` for `botfield check`, if the game can tell bad play from good.
+    const IDLE_REVIEW: Option<MatchReview<Self>> = None;
 
     /// The match in which `check --profile` measures a strategy. A game that is never played on an
     /// arena can keep the default.

@@ -7,6 +7,7 @@ mod request;
 mod response;
 mod roster;
 mod route;
+mod submit;
 mod team;
 #[cfg(test)]
 mod tests;

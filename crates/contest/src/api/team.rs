@@ -6,7 +6,6 @@
 //! built-in strategy. In a path, `{part}` stands for an id or a file's name.
 
 use axum::http::StatusCode;
-use botfield_core::files::source_text;
 use botfield_core::{Error, Result};
 use botfield_runtime::strategy::Language;
 use serde::Deserialize;
@@ -26,10 +25,8 @@ const DELAYED_NOTICE: &str =
 /// The log of a submission whose trial the game's referee has spoiled.
 const HELD_NOTICE: &str = "The game's referee failed during the trial, which is no fault of yours. \
     Tell the organiser. The server keeps this submission, and tries it again once the referee is mended.";
-/// The most submissions that a team may make.
-const MAX_SUBMISSIONS: usize = 300;
 /// The most submissions that a team may have waiting, and likewise the most challenges.
-const MAX_WAITING: usize = 5;
+pub(super) const MAX_WAITING: usize = 5;
 const MAX_WAITING_PRACTICES: usize = 1;
 /// A random seed is below this, so that it is short enough to type.
 const RANDOM_SEED_LIMIT: u32 = 1_000_000;
@@ -37,7 +34,7 @@ const RANDOM_SEED_LIMIT: u32 = 1_000_000;
 pub(super) const ROUTES: &[Route] = &[
     Route::get("", overview),
     Route::get("/ladder", ladder),
-    Route::post("/submit/{part}", submit),
+    Route::post("/submit/{part}", super::submit::submit),
     Route::get("/submissions/{part}", submission),
     Route::post("/submissions/{part}/pick", pick),
     Route::costly_get("/submissions/{part}/program", |request| {
@@ -57,7 +54,7 @@ pub(super) const ROUTES: &[Route] = &[
 
 impl ApiRequest<'_> {
     /// Returns the caller's team. These routes all need a team's token, so the fallback is unused.
-    fn team_id(&self) -> i64 {
+    pub(super) fn team_id(&self) -> i64 {
         self.team.unwrap_or(0)
     }
 
@@ -95,7 +92,7 @@ impl ApiRequest<'_> {
         Ok(team.submission.ok_or(no_submission.hint(fix))?)
     }
 
-    fn require_open(&self) -> Result<()> {
+    pub(super) fn require_open(&self) -> Result<()> {
         let (cause, fix) = match self.db.phase()? {
             Phase::Open => return Ok(()),
             Phase::Early => ("the contest hasn't opened yet", "its page shows when it does"),
@@ -204,42 +201,6 @@ fn overview(request: &ApiRequest<'_>) -> ApiResult {
 
 fn ladder(request: &ApiRequest<'_>) -> ApiResult {
     request.ladder_matches_of(request.contest.snapshot().public(), request.team_id())
-}
-
-fn submit(request: &ApiRequest<'_>) -> ApiResult {
-    let file = Language::plain_file_name(&request.path_param);
-    let unknown = || {
-        Error::input(format!("`{file}` is not a strategy's source"))
-            .hint("submit one .py, .cpp or .rs file")
-    };
-    let language = Language::of(file.as_ref()).ok_or_else(unknown)?;
-    request.contest.builder.check(language).map_err(|_| {
-        Error::input(format!("this server can't run .{} files", language.extension()))
-            .hint("tell the organiser, whose terminal says why")
-    })?;
-    let source = source_text(&file, &request.body, language.comments())?;
-    let key = request.idempotency_key.as_deref();
-    let (id, status) = request.transaction(|| {
-        // A retry gets the submission that its first attempt stored.
-        if let Some(Submission { id, status, .. }) =
-            request.db.submission_with_key(request.team_id(), key)?
-        {
-            return Ok((id, status));
-        }
-        request.require_open()?;
-        let earlier = request.db.submissions_of(request.team_id())?;
-        if earlier.len() >= MAX_SUBMISSIONS {
-            return Err(Error::input(format!("a team may submit {MAX_SUBMISSIONS} times"))
-                .hint("you can still pick any of them")
-                .into());
-        } else if earlier.iter().filter(|submission| submission.status == WAITING).count()
-            >= MAX_WAITING
-        {
-            return Err(ApiError::too_many_requests("your earlier submissions are still waiting"));
-        }
-        Ok((request.db.add_submission(request.team_id(), key, &file, &source)?, WAITING.into()))
-    })?;
-    json_response(json!({ "id": id, "status": status }))
 }
 
 fn submission(request: &ApiRequest<'_>) -> ApiResult {

@@ -7,6 +7,7 @@ mod build;
 mod client_session;
 mod confine;
 mod connection;
+mod diagnostic;
 mod entrant;
 mod helper_processes;
 mod keyboard;
@@ -24,6 +25,7 @@ mod wire;
 
 pub use build::{Language, PackageBuilder, Program, python_interpreter};
 pub use confine::{Sandbox, UNCONFINED};
+pub use diagnostic::{Diagnostic, Severity};
 pub use entrant::{Entrant, IdleStrategy};
 pub use helper_processes::{botfield_command, ray_bridge_command};
 pub use keyboard::KeyState;
