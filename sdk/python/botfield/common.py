@@ -7,7 +7,10 @@ right and y up, and angles are counter-clockwise from +x.
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple, Union
+from typing import TYPE_CHECKING, Any, NamedTuple, Union
+
+if TYPE_CHECKING:
+    from botfield import _helpers
 
 Json = dict[str, Any]
 
@@ -95,12 +98,41 @@ class Observation(NamedTuple):
     """The pixels, by row from the top, column and RGB channel, or None for a vector."""
 
 
+class _Messages:
+    """The match's start message and one tick's state, which a world shares with its robots.
+
+    The helpers are imported on first use, so a strategy that needs none doesn't wait for them.
+    """
+
+    __slots__ = ("start", "state")
+
+    def __init__(self, start: Json, state: Json) -> None:
+        self.start = start
+        self.state = state
+
+    def wheeled(self) -> _helpers.WheeledHelpers:
+        from botfield._helpers import WheeledHelpers
+
+        return WheeledHelpers(self.start, self.state)
+
+    def robomaster(self) -> _helpers.RoboMasterHelpers:
+        from botfield._helpers import RoboMasterHelpers
+
+        return RoboMasterHelpers(self.start, self.state)
+
+    def fish(self) -> _helpers.FishHelpers:
+        from botfield._helpers import FishHelpers
+
+        return FishHelpers(self.start, self.state)
+
+
 class BaseWorld:
     """One tick of any game."""
 
     def __init__(self, start: Json, tick: int, state: Json) -> None:
         self._actions: dict[int, Json] = {unit: {"id": unit} for unit in start["units"]}
         self._notes: list[Json] = []
+        self._messages = _Messages(start, state)
         self._walls: list[Json] = start["walls"]
         self.tick = tick
         self.seed: int = start["seed"]

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from botfield.common import BaseWorld, Json, Place, Pose, clamped
+from botfield.common import BaseWorld, Json, Place, Pose, _Messages, clamped
 
 
 class Body(Pose):
@@ -34,9 +34,18 @@ class Body(Pose):
 class Unit(Body):
     """A robot. One that isn't told to drive in a tick stops."""
 
-    __slots__ = ("_action", "charge", "fast_reload", "heading", "health", "shield", "team")
+    __slots__ = (
+        "_action",
+        "_messages",
+        "charge",
+        "fast_reload",
+        "heading",
+        "health",
+        "shield",
+        "team",
+    )
 
-    def __init__(self, state: Json, action: Json | None) -> None:
+    def __init__(self, state: Json, action: Json | None, messages: _Messages) -> None:
         super().__init__(state)
         self.heading: float = state["heading"]
         """Where its gun points, as the referee judges it. `angle` is where it would stop."""
@@ -49,6 +58,7 @@ class Unit(Body):
         self.fast_reload: float = state["fast_reload"]
         """The time left of the robot's faster reload, in seconds."""
         self._action = action
+        self._messages = messages
 
     def aim_error(self, other: Place) -> float:
         """How far `other` is from where the gun points, -pi to pi. Positive is to the left."""
@@ -57,6 +67,24 @@ class Unit(Body):
     def drive(self, left: float, right: float) -> None:
         """Set the two motors, each from -1 to 1."""
         self._order(left=clamped(left), right=clamped(right))
+
+    def drive_to(self, goal: Place) -> bool:
+        """Drive to `goal` round whatever is in the way, and stop there. Call it in every tick.
+
+        It returns whether the robot has arrived.
+        """
+        commands, has_arrived = self._messages.wheeled().drive_to(self, self.heading, goal)
+        self.drive(*commands)
+        return has_arrived
+
+    def turn_to(self, target: Place) -> bool:
+        """Turn on the spot to face `target`. Call it in every tick.
+
+        It returns whether its gun points there now, within 0.05 radians.
+        """
+        commands, is_facing = self._messages.wheeled().turn_to(self, self.heading, target)
+        self.drive(*commands)
+        return is_facing
 
     def start_charging(self) -> None:
         """Start charging, if the gun is idle."""
@@ -128,7 +156,9 @@ class World(BaseWorld):
         )
         """The `charge` at which a gun fires by itself."""
         self.obstacles = [Body(obstacle) for obstacle in state["obstacles"]]
-        self.units = [Unit(unit, self._actions.get(unit["id"])) for unit in state["units"]]
+        self.units = [
+            Unit(unit, self._actions.get(unit["id"]), self._messages) for unit in state["units"]
+        ]
         """Every team's units, dead ones too."""
         self.mine = [unit for unit in self.units if unit.team == self.team and unit.health > 0]
         """Your live units."""
@@ -148,6 +178,20 @@ class World(BaseWorld):
     def enemy(self) -> Unit:
         """The live enemy nearest to `me`."""
         return min(self.enemies, key=self.me.distance_to)
+
+    def line_of_sight(self, start: Place, end: Place, margin: float = 0.0) -> bool:
+        """Whether no obstacle, wall or robot lies on the line between two places, or near it.
+
+        `margin` is how near, in metres. Bodies at its ends never count, nor does your only robot.
+        """
+        return self._messages.wheeled().line_of_sight(start, end, margin)
+
+    def path(self, robot: Unit, goal: Place) -> list[Pose]:
+        """The corners of the shortest way to `goal` that `robot` fits through, and then its end.
+
+        If the robot doesn't fit at `goal`, the way ends beside it. With no way, the list is empty.
+        """
+        return self._messages.wheeled().path(robot, goal)
 
     def act(self, unit: int, values: Sequence[float]) -> None:
         """Command a unit as a learner does: two motors, and a trigger that fires when let go."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from botfield.common import BaseWorld, Json, Place, Pose, _point, clamped
+from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _point, clamped
 
 TOP_GEAR = 14
 """The highest gear."""
@@ -28,7 +28,7 @@ class Moving(Pose):
 class Fish(Moving):
     """A fish, at its body's centre."""
 
-    def __init__(self, state: Json, action: Json | None) -> None:
+    def __init__(self, state: Json, action: Json | None, messages: _Messages) -> None:
         super().__init__(state)
         self.team: int = state["team"]
         self.is_mine = action is not None
@@ -39,6 +39,7 @@ class Fish(Moving):
         self.waiting: float = state["waiting"]
         """Seconds for which it can't swim: after a foul, or during the other team's turn."""
         self._action = action
+        self._messages = messages
 
     def swim(self, speed: int, turn: int = STRAIGHT) -> None:
         """Choose the gears, each from 0 to 14. A fish that isn't told to swim stops."""
@@ -47,6 +48,15 @@ class Fish(Moving):
         if not (math.isfinite(speed) and math.isfinite(turn)):
             raise ValueError(f"the gears are {speed} and {turn}: give whole numbers from 0 to 14")
         self._action.update(speed=float(speed), turn=float(turn))
+
+    def swim_to(self, goal: Place) -> bool:
+        """Swim to `goal` round walls and bars, and stop there. Call it in every tick.
+
+        It returns whether the fish has arrived.
+        """
+        speed, turn, has_arrived = self._messages.fish().swim_to(self, goal)
+        self.swim(speed, turn)
+        return has_arrived
 
 
 class Ball(Moving):
@@ -97,7 +107,9 @@ class World(BaseWorld):
         self.target = Area(state["target"])
         """Where you should bring balls now. It changes at half time."""
         self.rivals_target = Area(state["rivals_target"])
-        self.fish = [Fish(fish, self._actions.get(fish["id"])) for fish in state["fish"]]
+        self.fish = [
+            Fish(fish, self._actions.get(fish["id"]), self._messages) for fish in state["fish"]
+        ]
         self.mine = [fish for fish in self.fish if fish.is_mine]
         self.enemies = [fish for fish in self.fish if not fish.is_mine]
         self.balls = [Ball(ball) for ball in state["balls"]]
@@ -114,6 +126,17 @@ class World(BaseWorld):
         """The turn gear that is nearest to `rate`, in radians a second to the left."""
         rates = self.rules["gears"]["turn_rate"]
         return min(range(TOP_GEAR + 1), key=lambda gear: abs(rates[gear] - rate))
+
+    def line_of_sight(self, start: Place, end: Place, margin: float = 0.0) -> bool:
+        """Whether no wall or bar lies within `margin` metres of the line between two places."""
+        return self._messages.fish().line_of_sight(start, end, margin)
+
+    def path(self, fish: Fish, goal: Place) -> list[Pose]:
+        """The corners of the shortest way to `goal` that `fish` fits through, and then its end.
+
+        If the fish doesn't fit at `goal`, the way ends beside it. With no way, the list is empty.
+        """
+        return self._messages.fish().path(fish, goal)
 
     def act(self, unit: int, values: Sequence[float]) -> None:
         """Command a fish as a learner does: its speed and its turn to the left, from -1 to 1."""

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
-from botfield.common import BaseWorld, Json, Place, Pose, _point, clamped
+from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _point, clamped
 from botfield.duel import Body
 
 __all__ = ["Body", "Robot", "World", "Zone"]
@@ -23,9 +23,9 @@ def _unknown(kind: str, name: object, known: Iterable[str]) -> ValueError:
 class Robot(Body):
     """A robot. One that isn't told to drive in a tick stops."""
 
-    __slots__ = ("_action", "_action_names", "heading", "limit", "team")
+    __slots__ = ("_action", "_messages", "heading", "limit", "team")
 
-    def __init__(self, state: Json, action: Json | None, action_names: list[str]) -> None:
+    def __init__(self, state: Json, action: Json | None, messages: _Messages) -> None:
         super().__init__(state)
         self.heading: float = state["heading"]
         """Where it points, as the referee judges it. `angle` is where it would stop."""
@@ -33,15 +33,33 @@ class Robot(Body):
         self.limit: float = state["limit"]
         """The largest motor command that it obeys, from 0 to 1. At 0 it is disabled."""
         self._action = action
-        self._action_names = action_names
+        self._messages = messages
 
     def drive(self, left: float, right: float) -> None:
         """Set the two motors, each from -1 to 1."""
         self._own_action().update(left=clamped(left), right=clamped(right))
 
+    def drive_to(self, goal: Place) -> bool:
+        """Drive to `goal` round whatever is in the way, and stop there. Call it in every tick.
+
+        It returns whether the robot has arrived.
+        """
+        commands, has_arrived = self._messages.wheeled().drive_to(self, self.heading, goal)
+        self.drive(*commands)
+        return has_arrived
+
+    def turn_to(self, target: Place) -> bool:
+        """Turn on the spot to face `target`. Call it in every tick.
+
+        It returns whether its front points there now, within 0.05 radians.
+        """
+        commands, is_facing = self._messages.wheeled().turn_to(self, self.heading, target)
+        self.drive(*commands)
+        return is_facing
+
     def perform(self, action: str, value: float = 1.0) -> None:
         """Set one of `world.actions` for this tick, from -1 to 1. One that isn't set is 0."""
-        names = self._action_names
+        names = self._messages.start["actions"]
         if action not in names:
             raise _unknown("action", action, names)
         values = self._own_action().setdefault("actions", [0.0] * len(names))
@@ -92,7 +110,8 @@ class World(BaseWorld):
         self.scores: list[int] = state["scores"]
         """Each team's score. Yours is `scores[team]`."""
         self.robots = [
-            Robot(robot, self._actions.get(robot["id"]), self.actions) for robot in state["robots"]
+            Robot(robot, self._actions.get(robot["id"]), self._messages)
+            for robot in state["robots"]
         ]
         """Every team's robots that you see. A robot's place in this list is not its id."""
         self.mine = [robot for robot in self.robots if robot.team == self.team]
@@ -142,6 +161,20 @@ class World(BaseWorld):
         if name not in settings:
             raise _unknown("setting", name, settings)
         return settings[name]
+
+    def line_of_sight(self, start: Place, end: Place, margin: float = 0.0) -> bool:
+        """Whether no obstacle, wall or robot lies on the line between two places, or near it.
+
+        `margin` is how near, in metres. Bodies at its ends never count, nor does your only robot.
+        """
+        return self._messages.wheeled().line_of_sight(start, end, margin)
+
+    def path(self, robot: Robot, goal: Place) -> list[Pose]:
+        """The corners of the shortest way to `goal` that `robot` fits through, and then its end.
+
+        If the robot doesn't fit at `goal`, the way ends beside it. With no way, the list is empty.
+        """
+        return self._messages.wheeled().path(robot, goal)
 
     def act(self, unit: int, values: Sequence[float]) -> None:
         """Command a robot as a learner does: two motors, and then each of `actions`."""

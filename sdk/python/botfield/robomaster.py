@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from botfield.common import BaseWorld, Json, Place, Pose, _point, clamped
+from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _point, clamped
 
 
 class Robot(Pose):
     """A robot. Its health, bullets and times are known only if it is yours, and are 0 otherwise."""
 
-    def __init__(self, state: Json, action: Json | None) -> None:
+    def __init__(self, state: Json, action: Json | None, messages: _Messages) -> None:
         super().__init__(state["x"], state["y"], state["angle"])
         self.heading: float = state["heading"]
         """Where its gun points. On wheels, `angle` is ahead of this while it turns."""
@@ -33,10 +33,29 @@ class Robot(Pose):
         self.rebirth: float = state.get("rebirth", 0.0)
         """Seconds until it is reborn."""
         self._action = action
+        self._messages = messages
 
     def drive(self, velocity: float, rotation: float) -> None:
         """Go forward and turn left, each from -1 to 1. A robot that isn't told to drive stops."""
         self._order(velocity=clamped(velocity), rotation=clamped(rotation))
+
+    def drive_to(self, goal: Place) -> bool:
+        """Drive to `goal` round whatever is in the way, and stop there. Call it in every tick.
+
+        It returns whether the robot has arrived.
+        """
+        commands, has_arrived = self._messages.robomaster().drive_to(self, self.heading, goal)
+        self.drive(*commands)
+        return has_arrived
+
+    def turn_to(self, target: Place) -> bool:
+        """Turn on the spot to face `target`. Call it in every tick.
+
+        It returns whether its gun points there now, within 0.05 radians.
+        """
+        commands, is_facing = self._messages.robomaster().turn_to(self, self.heading, target)
+        self.drive(*commands)
+        return is_facing
 
     def attack(self) -> None:
         """Fire at the enemy in line of sight that is most nearly ahead, if there is one."""
@@ -65,7 +84,9 @@ class World(BaseWorld):
         """Red's score, and then blue's."""
         self.reward: int = state["reward"]
         """What your team scored in the last tick."""
-        self.units = [Robot(unit, self._actions.get(unit["id"])) for unit in state["units"]]
+        self.units = [
+            Robot(unit, self._actions.get(unit["id"]), self._messages) for unit in state["units"]
+        ]
         """Your robots, dead ones too, and all that they see."""
         self.mine = [unit for unit in self.units if unit.is_mine and unit.is_alive]
         """The live robots that you command."""
@@ -94,6 +115,17 @@ class World(BaseWorld):
             ):
                 return False
         return True
+
+    def line_of_sight(self, start: Place, end: Place, margin: float = 0.0) -> bool:
+        """Whether no wall lies within `margin` metres of the line between two places."""
+        return self._messages.robomaster().line_of_sight(start, end, margin)
+
+    def path(self, robot: Robot, goal: Place) -> list[Pose]:
+        """The corners of the shortest way to `goal` that `robot` fits through, and then its end.
+
+        If the robot doesn't fit at `goal`, the way ends beside it. With no way, the list is empty.
+        """
+        return self._messages.robomaster().path(robot, goal)
 
     def act(self, unit: int, values: Sequence[float]) -> None:
         """Command a robot as a learner does: velocity, rotation, and an attack if above 0."""

@@ -15,6 +15,7 @@ use crate::strategy::confine::{InstalledTool, SandboxCommand};
 const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", suffix: "", names:
     "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "general.py",
     "robomaster.py", "runner.py",
+    "_geometry.py", "_helpers.py", "_navigation.py", "_planner.py", "_steering.py",
     "parameters.py",
     "referee/__init__.py", "referee/bodies.py", "referee/checks.py", "referee/drawing.py",
     "referee/host.py", "referee/layout.py", "referee/rules.py", "referee/zone.py";
