@@ -15,10 +15,17 @@ pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, S
             .unwrap_or_default();
         // The XML declaration before the `<svg>` element has no place in HTML.
         let code = code.find("<svg").map_or("", |start| &code[start..]);
-        let [contest, name, url] = [contest, name, url].map(|text| escape_markup(text));
+        // A browser supplies the scheme, so a student needn't type it.
+        let address = url.strip_prefix("http://").unwrap_or(url);
+        let [contest, name, url, address] =
+            [contest.as_str(), name, url, address].map(escape_markup);
         format!(
-            "<section>{code}<div><p>{contest}</p><h2>{name}</h2><p>{url}</p><p class=\"token\">{token}</p></div>\
-             <code>botfield contest join --server {url} --token {token}</code></section>\n"
+            "<section><header><b>botfield</b><span>{contest}</span></header><h2>{name}</h2>{code}\
+             <div><p><b>A browser is all you need.</b> Scan the code, or type this as one address:</p>\
+             <p class=\"address\"><span>{address}</span><span>#{token}</span></p>\
+             <p>It signs your team in, so keep it to yourselves.</p></div>\
+             <footer>If you prefer a terminal: \
+             <code>botfield contest join --server {url} --token <span>{token}</span></code></footer></section>\n"
         )
     };
     include_str!("../../../resources/web/contest/cards.html")

@@ -10,7 +10,7 @@ use botfield_core::{Report, Result};
 use botfield_runtime::replay::{ReplayEntry, ReplayHeader, ReplayReader, ReplayWriter};
 use serde_json::{Value, json};
 
-use super::store::{MatchRecord, Participant};
+use super::store::MatchRecord;
 
 /// The text that replaces the cause of another team's failure.
 const HIDDEN_DETAIL: &str = "only its own team sees why";
@@ -22,11 +22,6 @@ pub(super) type Viewer = Option<i64>;
 impl MatchRecord {
     /// Returns the match as the API shows it to `viewer`.
     pub(super) fn to_json(&self, viewer: Viewer) -> Value {
-        let submissions = self
-            .spec
-            .participants
-            .each_ref()
-            .map(|side| if let Participant::Submission(id) = side { Some(id) } else { None });
         json!({
             "id": self.id,
             "kind": self.spec.kind,
@@ -35,7 +30,7 @@ impl MatchRecord {
             "seed": self.spec.seed,
             "names": self.names,
             "teams": self.teams,
-            "submissions": submissions,
+            "submissions": self.spec.submissions(),
             "winner": self.winner,
             "ruling": self.ruling,
             "report": self.report.clone().map(|report| self.redacted(report, viewer)),

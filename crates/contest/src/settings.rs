@@ -103,11 +103,8 @@ impl Settings {
     /// Returns the seed of a round between two submissions, whichever sits first.
     pub(super) fn seed(&self, [a, b]: [i64; 2], round: i64) -> u32 {
         let bytes = [a.min(b), a.max(b), round].map(i64::to_le_bytes).concat();
-        if self.rules.referee.is_none() {
-            return xxhash_rust::xxh64::xxh64(&bytes, self.salt) as u32;
-        }
-        // A referee may hide what the seed decides, so the seeds that teams have seen must not
-        // give the salt away, as they would with a hash that can be inverted.
+        // Teams see the seeds of the matches that they have played. Those must not give away the
+        // salt, and so the seeds to come, as they would with a hash that can be inverted.
         let hash =
             Sha256::new().chain_update(self.salt.to_le_bytes()).chain_update(bytes).finalize();
         u32::from_le_bytes([hash[0], hash[1], hash[2], hash[3]])

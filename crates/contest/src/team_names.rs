@@ -47,6 +47,11 @@ pub(super) fn distinct_names(mut typed: Vec<String>) -> Vec<String> {
     typed
 }
 
+/// Returns the names that a match's two seats go by. They differ even if a team plays itself.
+pub(super) fn seat_names(names: [String; 2]) -> [String; 2] {
+    botfield_core::distinct_names(names.iter().map(String::as_str)).try_into().unwrap_or(names)
+}
+
 /// Validates a contest's team names, and returns them trimmed and with single spaces. Fails if
 /// there are none or too many, or if one is invalid or repeated.
 pub fn validate_team_names(typed: &[String]) -> Result<Vec<String>> {

@@ -3,6 +3,7 @@
 mod consent;
 mod init;
 mod join;
+mod matches;
 mod message;
 mod organiser;
 mod team;

@@ -8,16 +8,15 @@ use std::time::Duration;
 
 use botfield_contest::{Client, is_same_name};
 use botfield_core::files::{Comments, check_writable, read_source, write_with_backup};
-use botfield_core::{Error, Report, Result};
+use botfield_core::{Error, Result};
 use botfield_runtime::parameters::{CONTEST_PLAYS_DEFAULTS, strategy_path};
-use botfield_runtime::replay::{check_replaceable, write_replay};
 use botfield_runtime::strategy::{Language, Package, printable};
 use serde_json::{Value, json};
 use tracing::info;
 
 use super::join::{ServerAccess, join};
 use super::message::ResultMessage;
-use super::time;
+use super::{matches, time};
 use crate::cli::joined_contest::JoinedContest;
 use crate::cli::output::Output;
 
@@ -79,6 +78,27 @@ pub(in crate::cli) enum TeamSubcommand {
         #[command(flatten)]
         access: ServerAccess,
     },
+    /// List your team's last challenges, with their numbers and seeds
+    Matches {
+        /// List its ladder matches instead
+        #[arg(long)]
+        ladder: bool,
+        #[command(flatten)]
+        access: ServerAccess,
+    },
+    /// Show a match's seed and statistics, and the command that repeats it on this computer
+    Match {
+        /// The match's number, as `contest matches` and the contest's page give it
+        number: u32,
+        /// Save the strategies that the command needs in this folder
+        #[arg(long)]
+        download: bool,
+        /// Save its replay here
+        #[arg(long, value_name = "FILE")]
+        replay: Option<PathBuf>,
+        #[command(flatten)]
+        access: ServerAccess,
+    },
     /// Download a compiled strategy as a .bot file, which `sim` and `league` play on Linux
     Download {
         /// The team whose strategy to download [default: your own]
@@ -116,7 +136,11 @@ pub(super) fn run(command: TeamSubcommand, output: Output) -> Result<()> {
         ),
         TeamSubcommand::Challenge { rival, sample, submission, seed, arena, replay, access } => {
             let request = json!({ "rival": rival, "is_sample": sample, "submission": submission, "seed": seed, "on_arena": arena });
-            challenge(&access.connect()?, &request, replay.as_deref())?
+            matches::challenge(&access.connect()?, &request, replay.as_deref())?
+        }
+        TeamSubcommand::Matches { ladder, access } => matches::list(&access.connect()?, ladder)?,
+        TeamSubcommand::Match { number, download, replay, access } => {
+            matches::show(&access.connect()?, number, download, replay.as_deref())?
         }
         TeamSubcommand::Download { team, out, access } => download(&access.connect()?, team, out)?,
     };
@@ -130,7 +154,7 @@ fn as_text(value: &Value) -> &str {
 
 /// Requests `path` until the response's field `key` is no longer `waiting`, and returns that
 /// response. Meanwhile it prints the response's log whenever that changes.
-fn poll_until_done(client: &Client, path: &str, key: &str) -> Result<Value> {
+pub(super) fn poll_until_done(client: &Client, path: &str, key: &str) -> Result<Value> {
     let mut failures = 0;
     let mut last_log = String::new();
     loop {
@@ -220,31 +244,6 @@ fn list_submissions(client: &Client) -> Result<ResultMessage> {
         json!({ "submissions": team["submissions"], "counts": team["counts"], "forfeits": forfeits }),
         text,
     ))
-}
-
-/// Queues a match, waits for its result, and saves its replay if a path is given.
-fn challenge(client: &Client, request: &Value, replay: Option<&Path>) -> Result<ResultMessage> {
-    replay.map_or(Ok(()), |path| check_replaceable(path).and_then(|()| check_writable(path)))?;
-    let id = client.json("team/challenges", Some(request.to_string().as_bytes()))?["id"].take();
-    info!("It is queued as match {id}.");
-    if request["on_arena"] == true {
-        info!("It waits until the organiser calls it, and keeps its place if you press Ctrl-C.");
-    }
-    let played = poll_until_done(client, &format!("team/matches/{id}"), "state")?;
-    if played["state"] == "spoiled" {
-        let error = Error::failure(format!("the game's referee failed, which spoiled match {id}"));
-        return Err(error.hint("no team is to blame. Tell the organiser, who sees the error"));
-    }
-    let report: Report = serde_json::from_value(played["report"].clone())
-        .map_err(|_| Error::failure(format!("match {id} was cancelled")))?;
-    if let Some(path) = replay {
-        write_replay(path, &client.bytes(&format!("team/matches/{id}/replay"), None)?)?
-            .iter()
-            .for_each(|backup_notice| info!("{backup_notice}"));
-        info!("To watch it: botfield replay {} --watch", path.display());
-    }
-    let text = format!("{report}, seed {}", played["seed"]);
-    Ok(ResultMessage::new(played, text))
 }
 
 /// Saves a team's compiled strategy as a `.bot` file.

@@ -8,6 +8,7 @@ mod fairness;
 mod joining;
 mod organiser;
 mod referee;
+mod repeating;
 mod sandbox;
 mod setting_up;
 mod site;

@@ -3,6 +3,7 @@
 mod middleware;
 mod organiser;
 mod public;
+mod repeat;
 mod request;
 mod response;
 mod roster;

@@ -30,6 +30,7 @@ pub(super) const ROUTES: &[Route] = &[
         request.contest.retry_referee()?;
         json_response(json!({}))
     }),
+    Route::get("/matches/{part}", |request| json_response(request.named_match()?.to_json(None))),
     Route::post("/matches/{part}/overrule", overrule),
     Route::post("/matches/{part}/spoil", discard_result),
     Route::post("/matches/{part}/call", call_practice),
@@ -143,8 +144,9 @@ fn overrule(request: &ApiRequest<'_>) -> ApiResult {
     let id = counted_match(request)?;
     let Ruling { winner, reason } = request.json()?;
     if winner > Some(1) {
-        return Err(Error::input("a match has seats 0 and 1")
-            .hint("give one of them as the winner, or null for a draw")
+        let [first, second] = request.named_match()?.names;
+        return Err(Error::input("the winner is neither of the match's two seats")
+            .hint(format!("give 0 for {first}, 1 for {second}, or null for a draw"))
             .into());
     } else if !(1..=MAX_REASON_CHARS).contains(&reason.trim().chars().count()) {
         return Err(Error::input("a ruling needs its reason")

@@ -41,11 +41,13 @@ pub(super) const ROUTES: &[Route] = &[
         let is_muted = false;
         program(request, request.own_submission(request.id())?.id, is_muted)
     }),
+    Route::costly_get("/submissions/{part}/source", |request| {
+        let id = request.own_submission(request.id())?.id;
+        Ok(ResponseBody::File(request.db.source(id)?.into_bytes().into()))
+    }),
     Route::costly_get("/rivals/{part}/program", rivals_program),
     Route::post("/challenges", challenge),
-    Route::get("/matches/{part}", |request| {
-        json_response(request.named_match()?.to_json(request.team))
-    }),
+    Route::get("/matches/{part}", super::repeat::match_details),
     Route::post("/matches/{part}/again", play_again),
     Route::post("/matches/{part}/cancel", cancel),
     Route::costly_get("/matches/{part}/replay", |request| request.replay_file()),

@@ -75,6 +75,8 @@ pub(super) struct Finals {
     pub plan: FinalsPlan,
     #[serde(flatten)]
     pub bracket: Bracket,
+    /// The due matches that have been spoiled, and so are played again.
+    pub rematches: Vec<[usize; 2]>,
     /// The tie-breaking rule, as the pages show it.
     pub tie_break: &'static str,
     /// An upper estimate of how long the remaining matches take.
@@ -145,9 +147,12 @@ impl Finals {
                 .position(|entrant| Participant::Submission(entrant.submission) == *side)
         };
         // A final's `edition` field holds the serial number of its finals.
-        let played = db.matches_of_finals()?.into_iter().filter(|record| {
-            record.state == MatchState::Played && record.spec.edition == plan.number
-        });
+        let mut records = db.matches_of_finals()?;
+        records.retain(|record| record.spec.edition == plan.number);
+        let spoiled = records.iter().filter(|record| record.state == MatchState::Spoiled);
+        let spoiled: Vec<_> =
+            spoiled.map(|record| record.spec.participants.each_ref().map(place)).collect();
+        let played = records.into_iter().filter(|record| record.state == MatchState::Played);
         let legs = played.filter_map(|record| {
             let [first, second] = record.spec.participants.each_ref().map(place);
             let teams = record.report?.teams;
@@ -163,7 +168,10 @@ impl Finals {
             ))
         });
         let legs = legs.collect();
-        Ok(Some(Self::new(plan, &legs)))
+        let finals = Self::new(plan, &legs);
+        let due = finals.bracket.due.iter().copied();
+        let rematches = due.filter(|seats| spoiled.contains(&seats.map(Some))).collect();
+        Ok(Some(Self { rematches, ..finals }))
     }
 
     /// Reads the finals, and every final that was played, including those that no longer count.
@@ -191,6 +199,7 @@ impl Finals {
             seconds_left: bracket.matches_left as f64 * plan.match_seconds,
             plan,
             bracket,
+            rematches: Vec::new(),
             tie_break,
         }
     }

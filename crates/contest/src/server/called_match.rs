@@ -22,7 +22,9 @@ use super::Contest;
 use crate::match_event::{CALLED_GAME, MatchEvent, decode_replay};
 use crate::mutex::locked;
 use crate::scratch::write_temp_file;
+use crate::settings::{Time, now};
 use crate::store::{Db, MatchKind, MatchSpec, Participant};
+use crate::team_names::seat_names;
 
 /// How long the arena may take to become ready, in seconds, as `--wait` takes it.
 const ARENA_WAIT_SECONDS: &str = "900";
@@ -48,6 +50,10 @@ pub(crate) struct CalledMatchSlot {
 pub(crate) struct CalledMatch {
     kind: MatchKind,
     names: [String; 2],
+    /// The submission in each seat, or `None` for a built-in strategy.
+    submissions: [Option<i64>; 2],
+    /// When it was called, which tells it from an earlier match on the same port.
+    time: Time,
     /// The TCP port of the match's pages, once they are served.
     port: Option<u16>,
     #[serde(skip)]
@@ -131,6 +137,8 @@ impl Contest {
             CalledMatch {
                 kind: spec.kind,
                 names,
+                submissions: spec.submissions(),
+                time: now(),
                 port: None,
                 operators_token: None,
                 id,
@@ -218,7 +226,7 @@ impl Contest {
         // Standard error is inherited, so the match's status messages show in the server's
         // terminal.
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
-        Ok((command, names))
+        Ok((command, seat_names(names)))
     }
 
     /// Reads the child's events until it exits, and saves each attempt in which play began. Returns

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::Db;
 use super::json::to_json;
 use crate::settings::{Settings, Time, now};
+use crate::team_names::seat_names;
 
 /// How many of a team's newest challenges keep their replays. Finals and practice matches always
 /// keep theirs.
@@ -66,6 +67,16 @@ pub(crate) struct MatchSpec {
     pub seed: u32,
     /// The team that requested the match. Ladder matches and finals have none.
     pub owner: Option<i64>,
+}
+
+impl MatchSpec {
+    /// Returns the submission in each seat, or `None` for a built-in strategy.
+    pub fn submissions(&self) -> [Option<i64>; 2] {
+        self.participants.each_ref().map(|participant| match participant {
+            Participant::Submission(id) => Some(*id),
+            Participant::Sample(_) => None,
+        })
+    }
 }
 
 /// A ladder match or a final that is still to be played.
@@ -184,7 +195,7 @@ impl Db<'_> {
                 report: row
                     .get::<_, Option<String>>(12)?
                     .and_then(|text| serde_json::from_str(&text).ok()),
-                names: [row.get(13)?, row.get(14)?],
+                names: seat_names([row.get(13)?, row.get(14)?]),
                 teams: [row.get(15)?, row.get(16)?],
                 has_replay: row.get(17)?,
             })

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use botfield_core::Result;
 
-use super::{Participant, Store};
+use super::Store;
 
 /// A final or a practice match that has a replay.
 pub struct RecordedMatch {
@@ -30,13 +30,10 @@ impl RecordedMatches {
     pub fn list(&self) -> Result<Vec<RecordedMatch>> {
         let records =
             self.0.db()?.records("kind IN ('final', 'practice') ORDER BY m.time, m.id", [])?;
-        let recorded = records.into_iter().filter(|record| record.has_replay).map(|record| {
-            let submissions = record.spec.participants.map(|participant| match participant {
-                Participant::Submission(id) => Some(id),
-                Participant::Sample(_) => None,
-            });
-            RecordedMatch { id: record.id, submissions }
-        });
+        let recorded = records
+            .into_iter()
+            .filter(|record| record.has_replay)
+            .map(|record| RecordedMatch { id: record.id, submissions: record.spec.submissions() });
         Ok(recorded.collect())
     }
 

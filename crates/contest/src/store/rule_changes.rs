@@ -42,9 +42,14 @@ impl Db<'_> {
         self.release_held()
     }
 
+    /// Returns whether the referee has been replaced since the current finals began.
+    pub(crate) fn has_referee_changed_in_finals(&self) -> Result<bool> {
+        Ok(self.fact(OUTDATED_LADDER_KEY)? == Some(true))
+    }
+
     /// Begins a new ladder if the referee was replaced during finals that are now called off.
     pub(crate) fn renew_outdated_ladder(&self) -> Result<()> {
-        if self.fact(OUTDATED_LADDER_KEY)? != Some(true) {
+        if !self.has_referee_changed_in_finals()? {
             return Ok(());
         }
         let settings = self.settings()?;
