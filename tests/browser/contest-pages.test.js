@@ -5,57 +5,9 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import {
-  newFolder,
-  openPage,
-  runForJson,
-  screenshot,
-  startBotfield,
-  waitForText,
-} from "./support.js";
-
-const IDLE_STRATEGY = "def move(world):\n    pass\n";
-
-/** Creates and serves a contest between the teams "a" and "b". */
-async function startContest(t, ...flags) {
-  const folder = newFolder();
-  writeFileSync(join(folder, "rules.yaml"), "duration: 4\nlimits: { start: 600, any_move: 600 }");
-  const created = runForJson(
-    folder,
-    "contest",
-    "init",
-    "cup",
-    "--teams",
-    "a,b",
-    "--config",
-    "rules.yaml",
-    "--matches",
-    "2",
-    ...flags,
-  );
-  const server = await startBotfield(
-    t,
-    ["contest", "serve", "cup", "--match-port", "0"],
-    {},
-    { folder, urlPrefix: "Hall: " },
-  );
-  const url = server.url.replace(/hall$/, "");
-  const tokens = created.teams.map((team) => team.token);
-  const asTeam = (team, ...args) =>
-    runForJson(folder, "contest", ...args, "--server", url, "--token", tokens[team]);
-  const submit = (team, source) => {
-    server.write("mine.py", source);
-    assert.equal(asTeam(team, "submit", "mine.py").status, "ok");
-  };
-  return {
-    url,
-    tokens,
-    asTeam,
-    submit,
-    organiserUrl: `${url}organiser#${created.organiser_token}`,
-    folder,
-  };
-}
+import { assertAccessible } from "./accessibility.js";
+import { IDLE_STRATEGY, startContest } from "./contest-support.js";
+import { newFolder, openPage, runForJson, screenshot, waitForText } from "./support.js";
 
 test("a team that signs in on another's tab finds nothing of theirs", async (t) => {
   const { url, tokens, submit, folder } = await startContest(t);
@@ -134,6 +86,7 @@ test("the team's page says that its entry forfeits, and what a download shows it
   await waitForText(page, "#forfeits pre", "<b>too late");
   await waitForText(page, "#shared", "all that it prints and draws");
   await screenshot(page, "contest-forfeits");
+  await assertAccessible(page);
   submit(0, IDLE_STRATEGY);
   await page.locator("#forfeits").waitFor({ state: "hidden" });
 });
@@ -156,7 +109,7 @@ test("the organiser's buttons act once, rename and remove teams, and offer nothi
 
   const { closes } = await fetchContest();
   await clickTwice(page, "text=Extend by 15 minutes", () =>
-    waitForText(page, "#shortcuts button:enabled", "Extend"),
+    waitForText(page, "#shortcuts button:not([aria-disabled])", "Extend"),
   );
   assert.equal((await fetchContest()).closes - closes, 15 * 60_000);
   const team = await openPage(t, `${url}#${tokens[0]}`);
@@ -178,6 +131,7 @@ test("the organiser's buttons act once, rename and remove teams, and offer nothi
   await page.click("#standings >> text=Remove");
   await waitForText(page, "#removed", "Otters");
   await screenshot(page, "contest-removed");
+  await assertAccessible(page);
   await page.click("#removed >> text=Restore");
   await waitForText(page, "#standings", "Otters");
 
@@ -186,6 +140,7 @@ test("the organiser's buttons act once, rename and remove teams, and offer nothi
   await waitForText(page, "#stage", "Call the finals off");
   await page.click("#standings >> text=Matches");
   await waitForText(page, "#behind", "A draw");
+  await assertAccessible(page);
   for (const label of ["Play again", "Overrule", "Extend", "Remove"]) {
     assert.equal(await page.locator("button:visible", { hasText: label }).count(), 0, label);
   }
@@ -201,6 +156,7 @@ test("the organiser sees the referee's error with its line, and replaces the ref
   const page = await openPage(t, organiserUrl);
   await waitForText(page, "#referee-errors", /beacon.py:\d+: RuntimeError: a robot pings back/);
   await screenshot(page, "contest-referee-error");
+  await assertAccessible(page);
 
   writeFileSync(game, sound);
   page.on("dialog", (dialog) => dialog.accept());

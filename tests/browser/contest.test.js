@@ -8,6 +8,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
 
+import { assertAccessible } from "./accessibility.js";
 import { openPage, screenshot, startBotfield, waitForText } from "./support.js";
 
 /** The pages must show this team name as text, and never as markup. */
@@ -174,8 +175,9 @@ test("a contest runs from init to a champion, in three languages, with its final
 
   // The organiser overrules a result and exports the standings.
   await organiserPage.click("#finals-matches >> text=Overrule");
-  await organiserPage.selectOption("#ruling select", { label: "a draw" });
-  await organiserPage.fill("#ruling input", "<u>A foot was on the field");
+  await organiserPage.getByLabel("a draw").check();
+  await assertAccessible(organiserPage);
+  await organiserPage.fill("#ruling [name=reason]", "<u>A foot was on the field");
   await organiserPage.click("#ruling .main");
   await waitForText(organiserPage, "#finals-matches", "Overruled: <u>A foot was on the field");
   await screenshot(organiserPage, "contest-organiser");
@@ -186,5 +188,6 @@ test("a contest runs from init to a champion, in three languages, with its final
   assert.match(readFileSync(await download.path(), "utf8"), /\n\d,'=1\+1,1,/);
   for (const page of [teamPage, organiserPage, hallPage]) {
     assert.equal(await page.locator("img, u, i").count(), 0);
+    await assertAccessible(page);
   }
 });

@@ -19,13 +19,23 @@ import { formField, onSubmit } from "./dom.js";
  * @property {{ name: string, size: number }[]} downloads
  * @property {import("./standings.js").StandingsRow[]} standings
  * @property {number} matches_left
- * @property {import("./bracket.js").Finals | null} finals
- * @property {{ kind: string, names: string[], port: number | null } | null} called The match in progress.
+ * @property {import("./finals.js").Finals | null} finals
+ * @property {CalledMatch | null} called The match in progress.
+ */
+/**
+ * @typedef {object} CalledMatch
+ * @property {"final" | "practice"} kind
+ * @property {string[]} names
+ * @property {(number | null)[]} submissions The submission in each seat, or null for a sample.
+ * @property {number} time When it was called.
+ * @property {number | null} port The port of its own pages, once they are served.
  */
 
 const POLL_MS = 1000;
 const REQUEST_TIMEOUT_MS = 60_000;
 const SECONDS_PER_DAY = 86400;
+/** The clock changes its colour this long before the contest closes. */
+const URGENT_MS = 5 * 60_000;
 const UNREACHABLE = "The server doesn't answer, so this page may be out of date.";
 
 /** This is "team" or "organiser", or empty on a public page. */
@@ -119,10 +129,12 @@ function showHeader({ name, now, phase, opens, closes, finals }) {
   const clocks = {
     early: `Opens in ${timeUntil(opens ?? now)}`,
     open: closes ? `${timeUntil(closes)} left` : "Open",
-    closed: finals ? "Finals" : "Closed",
+    closed: !finals ? "Closed" : finals.champion === null ? "Finals" : "Final standings",
   };
   setText(element("name"), name);
   setText(element("clock"), clocks[phase]);
+  const isUrgent = phase === "open" && closes !== null && closes - now <= URGENT_MS;
+  element("clock").classList.toggle("urgent", isUrgent);
 }
 
 /** Fetches what only the token's owner may see. Returns null if nobody is signed in. */
@@ -190,6 +202,7 @@ export function pollContest(pageRole, show) {
     };
     ignoreDoubleClicks(document);
     element("alert").onclick = () => setText(element("alert"), "");
+    addEventListener("keydown", ({ key }) => key === "Escape" && setText(element("alert"), ""));
   }
   const poll = () => refresh().then(() => setTimeout(poll, POLL_MS));
   poll();

@@ -1,123 +1,138 @@
-// Draws the finals: the bracket of a knockout, or the table of a round robin.
+// Draws the finals: the bracket of a knockout, or the table and the rounds of a round robin.
 
-import { createElement, pluralise, table } from "./dom.js";
+import { createElement, pluralise, table, teamName, withSide } from "./dom.js";
+import { isBetween, roundTitle } from "./finals.js";
 
-/** @typedef {{ id: number, winner: number | null, scores: number[], is_overruled: boolean }} Leg */
+/** @typedef {import("./finals.js").Finals} Finals */
+/** @typedef {import("./finals.js").Pairing} Pairing */
+/** @typedef {((id: number) => void) | null} OnOpen Opens a played match, if the page can. */
+
 /**
- * Two finalists who meet in a round. Each of their matches is a leg.
- * @typedef {object} Pairing
- * @property {(number | null)[]} entrants An entrant is null if it is unknown, or absent in a bye.
- * @property {boolean} is_bye
- * @property {(Leg | null)[]} legs
- * @property {number | null} winner
- * @property {string | null} decided_by
+ * Draws one side's score in one leg, in the colour that the side had in that match.
+ * @type {(pairing: Pairing, side: number, legIndex: number, onOpen: OnOpen) => HTMLElement}
  */
-/**
- * @typedef {object} Finals
- * @property {"knockout" | "round-robin"} format
- * @property {"sim" | "show" | "arena"} venue
- * @property {{ name: string }[]} entrants The finalists, which other fields give by index.
- * @property {Pairing[][]} rounds
- * @property {{ entrant: number, points: number, score_difference: number }[]} table
- * @property {number | null} champion
- * @property {number[][]} due The matches that can be played now, as the entrant in each seat.
- * @property {number} matches_left
- * @property {number} seconds_left
- * @property {string} tie_break The tie-breaking rule, in words.
- */
-/** @typedef {((id: number) => void) | null} OnWatch Opens a match's replay, if the page can. */
+function drawScore({ legs }, side, legIndex, onOpen) {
+  const leg = legs[legIndex];
+  if (!leg) return createElement("span", "leg");
+  const hasWon = leg.winner === side;
+  const cell = createElement(
+    onOpen ? "button" : "span",
+    hasWon ? "leg won" : "leg",
+    `${leg.scores[side]}${leg.is_overruled ? "*" : ""}`,
+    createElement("span", "visually-hidden", ` in match ${leg.id}${hasWon ? ", won" : ""}`),
+  );
+  if (onOpen) Object.assign(cell, { title: `Match ${leg.id}`, onclick: () => onOpen(leg.id) });
+  cell.dataset.key = `${leg.id} ${side}`;
+  return withSide(cell, side === legIndex ? 0 : 1);
+}
 
-const LAST_ROUND_TITLES = ["Final", "Semi-finals", "Quarter-finals"];
-
-/** @type {(finals: Finals, pairing: Pairing, onWatch: OnWatch) => HTMLElement} */
-function drawPairing({ entrants, due }, pairing, onWatch) {
+/** @type {(finals: Finals, pairing: Pairing, onOpen: OnOpen) => HTMLElement} */
+function drawPairing({ entrants, due, rematches }, pairing, onOpen) {
+  const isNext = isBetween(pairing, due[0]);
   const lines = pairing.entrants.map((entrant, side) => {
-    const scores = pairing.legs.map((leg) => {
-      const cell = createElement(
-        leg && onWatch ? "button" : "span",
-        leg?.winner === side ? "leg won" : "leg",
-        leg ? `${leg.scores[side]}${leg.is_overruled ? "*" : ""}` : "",
-      );
-      if (leg && onWatch) {
-        Object.assign(cell, { title: "Watch this match", onclick: () => onWatch(leg.id) });
-      }
-      return cell;
-    });
-    const name = entrant === null ? (pairing.is_bye ? "bye" : "") : entrants[entrant].name;
-    const outcomeClass =
-      entrant === null
-        ? "out"
-        : pairing.winner === null
-          ? ""
-          : pairing.winner === entrant
-            ? "through"
-            : "out";
+    if (entrant === null) return !pairing.is_bye && createElement("p", "unknown");
+    const { name } = entrants[entrant];
+    const hasLost = pairing.winner !== null && pairing.winner !== entrant;
     return createElement(
       "p",
-      outcomeClass,
-      createElement("small", "", entrant === null ? "" : String(entrant + 1)),
-      createElement("bdi", "name", name),
-      ...scores,
+      hasLost ? "out" : pairing.winner === null ? "" : "through",
+      createElement("small", "", String(entrant + 1)),
+      createElement(
+        "span",
+        "fit",
+        isNext ? teamName(name, due[0].indexOf(entrant)) : createElement("bdi", "name", name),
+      ),
+      ...(pairing.is_bye
+        ? [createElement("small", "", "bye")]
+        : pairing.legs.map((_, leg) => drawScore(pairing, side, leg, onOpen))),
     );
   });
-  const isNext = due.length > 0 && due[0].every((entrant) => pairing.entrants.includes(entrant));
   const remarks = [
+    isNext && "next",
+    rematches.some((seats) => isBetween(pairing, seats)) && "played again",
     pairing.decided_by === "score" && "on total score",
     pairing.decided_by === "ladder" && "on ladder place",
     pairing.legs.some((leg) => leg?.is_overruled) && "* overruled",
   ].filter(Boolean);
-  return createElement(
+  const tie = createElement(
     "div",
-    isNext ? "tie next" : "tie",
+    "tie",
     ...lines,
     remarks.length > 0 && createElement("small", "remark", remarks.join(", ")),
+  );
+  tie.classList.toggle("next", isNext);
+  tie.classList.toggle("bye", pairing.is_bye);
+  return createElement("li", pairing.winner === null ? "" : "decided", tie);
+}
+
+/**
+ * Draws these pairings of a round as one column.
+ * @type {(finals: Finals, round: number, pairings: Pairing[], onOpen: OnOpen) => HTMLElement}
+ */
+export function drawRound(finals, round, pairings, onOpen) {
+  const isKnown = pairings.some(({ entrants }) => entrants.some((entrant) => entrant !== null));
+  return createElement(
+    "div",
+    isKnown ? "round" : "round empty",
+    createElement("h3", "", roundTitle(finals, round)),
+    createElement("ol", "", ...pairings.map((pairing) => drawPairing(finals, pairing, onOpen))),
   );
 }
 
 /**
- * Returns "A against B" for the next match, or undefined if none is due.
- * @param {Finals} finals
+ * Draws the two names of a match in their colours, with the pairing's wins between them.
+ * @param {import("./finals.js").Introduction} introduction
  */
-export const describeNextMatch = ({ due, entrants }) =>
-  due[0]?.map((entrant) => entrants[entrant].name).join(" against ");
+export function drawVersus({ names, ranks, wins }) {
+  const [first, second] = names.map((name, seat) =>
+    withSide(
+      createElement(
+        "div",
+        "plate",
+        createElement("span", "fit", createElement("bdi", "name", name)),
+        ranks[seat] !== null && createElement("small", "", `No. ${ranks[seat]} on the ladder`),
+      ),
+      seat,
+    ),
+  );
+  const between = createElement("b", "series", wins ? wins.join(" – ") : "vs");
+  return createElement("div", "versus", first, between, second);
+}
 
 /**
  * Builds the heading, the rounds and the tie-breaking rule.
- * @type {(finals: Finals, onWatch: OnWatch) => import("./dom.js").Child[]}
+ * @type {(finals: Finals, onOpen: OnOpen) => import("./dom.js").Child[]}
  */
-export function drawFinals(finals, onWatch) {
-  const { format, entrants, rounds, champion, matches_left, seconds_left } = finals;
-  const drawRound = (/** @type {Pairing[]} */ pairings, /** @type {number} */ index) => {
-    const title =
-      (format === "knockout" && LAST_ROUND_TITLES[rounds.length - 1 - index]) ||
-      `Round ${index + 1}`;
-    return createElement(
-      "div",
-      "round",
-      createElement("h3", "", title),
-      createElement("div", "", ...pairings.map((pairing) => drawPairing(finals, pairing, onWatch))),
-    );
-  };
+export function drawFinals(finals, onOpen) {
+  const { format, entrants, champion, matches_left, seconds_left } = finals;
   const tableRows = finals.table.map(({ entrant, points, score_difference }, index) => ({
     cells: [
-      String(index + 1),
-      createElement("span", "name", entrants[entrant].name),
+      createElement("b", "rank", String(index + 1)),
+      createElement("bdi", "name", entrants[entrant].name),
       String(points),
       String(score_difference),
     ],
   }));
   const remaining = `${pluralise(matches_left, "match", "matches")} left: ${pluralise(Math.ceil(seconds_left / 60), "minute", "minutes")} at most`;
+  const rounds = createElement(
+    "div",
+    `rounds ${format}`,
+    ...finals.rounds.map((pairings, round) => drawRound(finals, round, pairings, onOpen)),
+  );
+  // A wide bracket scrolls, which the keyboard can do only once it has the focus.
+  Object.assign(rounds, { tabIndex: 0, role: "group", ariaLabel: "The rounds" });
+  rounds.dataset.key = "rounds";
   return [
     champion === null
       ? createElement("h2", "", "Finals ", createElement("small", "", remaining))
       : createElement(
           "h2",
           "champion",
-          createElement("small", "", "Champion"),
-          entrants[champion].name,
+          createElement("small", "eyebrow", "Champion"),
+          createElement("bdi", "name", entrants[champion].name),
         ),
     format === "round-robin" && table(["", "Team", "Points", "Score difference"], tableRows),
-    createElement("div", `rounds ${format}`, ...rounds.map(drawRound)),
+    rounds,
     createElement("p", "aside", finals.tie_break),
   ];
 }

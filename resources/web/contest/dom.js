@@ -16,19 +16,37 @@ export function createElement(tag, className, ...children) {
 }
 
 /**
- * Builds a table, or returns false if there are no rows.
- * @type {(headers: string[], rows: { cells: Child[], className?: string }[]) => Child}
+ * Gives an element the colour of a seat, which is a side in a match, as its `--team`.
+ * @type {<T extends HTMLElement>(target: T, seat: number) => T}
  */
-export function table(headers, rows) {
-  const head = createElement("tr", "", ...headers.map((header) => createElement("th", "", header)));
-  const body = rows.map(({ cells, className }) =>
-    createElement("tr", className ?? "", ...cells.map((cell) => createElement("td", "", cell))),
-  );
+export function withSide(target, seat) {
+  target.dataset.side = String(seat);
+  return target;
+}
+
+/**
+ * Creates a team's name, with a stripe in the colour of its seat.
+ * @type {(name: string, seat: number) => HTMLElement}
+ */
+export const teamName = (name, seat) => withSide(createElement("bdi", "name team", name), seat);
+
+/**
+ * Builds a table, or returns false if there are no rows. A row's `key` identifies it across redraws.
+ * @type {(headers: Child[], rows: { cells: Child[], className?: string, key?: number }[], tableClass?: string) => Child}
+ */
+export function table(headers, rows, tableClass = "") {
+  const headCells = headers.map((header) => createElement(header ? "th" : "td", "", header));
+  const head = createElement("tr", "", ...headCells);
+  const body = rows.map(({ cells, className = "", key }) => {
+    const row = createElement("tr", className, ...cells.map((cell) => createElement("td", "", cell)));
+    if (key !== undefined) row.dataset.key = String(key);
+    return row;
+  });
   return (
     rows.length > 0 &&
     createElement(
       "table",
-      "",
+      tableClass,
       createElement("thead", "", head),
       createElement("tbody", "", ...body),
     )
@@ -39,14 +57,40 @@ export function table(headers, rows) {
 const lastDrawnData = new WeakMap();
 
 /**
+ * Identifies a control across redraws: by the key of its row, and by its label.
+ * @param {Element} control
+ */
+function identityOf(control) {
+  const key = control.closest("[data-key]")?.getAttribute("data-key");
+  return control.hasAttribute("data-key") ? key : `${key} ${control.textContent}`;
+}
+
+/**
+ * Gives the focus to the control in `target` that has replaced `focused`. If there is none, `target`
+ * itself takes it, since Enter on any other control would do what the user hasn't chosen.
+ * @type {(target: HTMLElement, focused: Element, identity: string | null | undefined) => void}
+ */
+function restoreFocus(target, focused, identity) {
+  const candidates = /** @type {NodeListOf<HTMLElement>} */ (target.querySelectorAll(focused.tagName));
+  const successor = [...candidates].find((control) => identityOf(control) === identity);
+  if (!successor) target.tabIndex = -1;
+  (successor ?? target).focus({ preventScroll: true });
+}
+
+/**
  * Rebuilds `target` only if `data` has changed, so that a selection or a scroll position survives.
- * @type {(target: Element, data: unknown, draw: () => Child[]) => void}
+ * The keyboard's focus survives in any case.
+ * @type {(target: HTMLElement, data: unknown, draw: () => Child[]) => void}
  */
 export function redrawIfChanged(target, data, draw) {
   const key = JSON.stringify(data);
   if (lastDrawnData.get(target) === key) return;
   lastDrawnData.set(target, key);
+  const { activeElement } = document;
+  const focused = activeElement !== target && target.contains(activeElement) ? activeElement : null;
+  const identity = focused && identityOf(focused);
   target.replaceChildren(...createElement("div", "", ...draw()).childNodes);
+  if (focused) restoreFocus(target, focused, identity);
 }
 
 /**
@@ -64,15 +108,17 @@ export async function runUserAction(action) {
 }
 
 /**
- * Creates a button that is disabled while its action runs.
+ * Creates a button that does nothing more while its action runs.
  * @type {(label: string, action: () => unknown, className?: string) => HTMLButtonElement}
  */
 export function button(label, action, className = "") {
   const created = createElement("button", className, label);
   created.onclick = async () => {
-    created.disabled = true;
+    if (created.ariaDisabled) return;
+    // A truly disabled button would lose the keyboard's focus.
+    created.ariaDisabled = "true";
     await runUserAction(action);
-    created.disabled = false;
+    created.ariaDisabled = null;
   };
   return created;
 }

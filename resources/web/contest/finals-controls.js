@@ -2,7 +2,7 @@
 
 import { element, setText } from "../page.js";
 import { callApi } from "./api.js";
-import { describeNextMatch, drawFinals } from "./bracket.js";
+import { drawFinals, drawVersus } from "./bracket.js";
 import {
   button,
   buttonRow,
@@ -11,8 +11,10 @@ import {
   onSubmit,
   redrawIfChanged,
   runUserAction,
+  teamName,
 } from "./dom.js";
-import { matchTable, openReplay } from "./matches.js";
+import { introduceCalledMatch, introduceFinal } from "./finals.js";
+import { matchTable, showMatch } from "./matches.js";
 
 /** @typedef {import("./matches.js").Match} Match */
 /**
@@ -26,7 +28,7 @@ import { matchTable, openReplay } from "./matches.js";
 
 /**
  * The bracket that the organiser is previewing before the finals begin.
- * @type {import("./bracket.js").Finals | null}
+ * @type {import("./finals.js").Finals | null}
  */
 let preview = null;
 /**
@@ -37,18 +39,25 @@ let rankingWarning = "";
 /** @param {Match} match */
 function openOverruleDialog({ id, names, winner }) {
   const dialog = /** @type {HTMLDialogElement} */ (element("ruling"));
-  const form = /** @type {HTMLElement} */ (dialog.children[0]);
-  const choice = formField(dialog, "winner");
+  const form = /** @type {HTMLFormElement} */ (dialog.children[0]);
   const reason = formField(dialog, "reason");
-  setText(form.children[0], names.join(" – "));
-  choice.replaceChildren(
-    ...names.map((name, seat) => new Option(`a win for ${name}`, String(seat))),
-    new Option("a draw", "null"),
-  );
-  choice.value = String(winner);
+  const choice = (/** @type {number | null} */ seat) =>
+    createElement(
+      "label",
+      "",
+      Object.assign(createElement("input", ""), {
+        type: "radio",
+        name: "winner",
+        value: String(seat),
+        checked: seat === winner,
+      }),
+      ...(seat === null ? [" a draw"] : [" a win for ", teamName(names[seat], seat)]),
+    );
+  setText(form.children[0], `Overrule match ${id}`);
+  element("outcomes").replaceChildren(...[0, 1, null].map(choice));
   onSubmit(form, async () => {
     await callApi(`/matches/${id}/overrule`, {
-      winner: JSON.parse(choice.value),
+      winner: JSON.parse(String(new FormData(form).get("winner"))),
       reason: reason.value,
     });
     reason.value = "";
@@ -70,36 +79,45 @@ export function rulingButtons(match) {
     : [];
 }
 
+/** @type {(when: string, match: import("./finals.js").Introduction | null) => HTMLElement[]} */
+function announce(when, match) {
+  if (!match) return [];
+  const badge = createElement("span", "badge live", when);
+  return [createElement("h3", "", badge, match.title), drawVersus(match)];
+}
+
 /**
  * Builds the controls that stop the match in progress, or that start the next one.
  * @type {(contest: import("./api.js").Contest, overview: FinalsAndArena) => import("./dom.js").Child[]}
  */
-function currentMatchControls({ called, finals }, { operators_token, outcome }) {
+function currentMatchControls(contest, { operators_token, outcome }) {
+  const { called, finals } = contest;
   if (called) {
     const href = `http://${location.hostname}:${called.port}/${operators_token ? `operator#${operators_token}` : ""}`;
     const link =
       called.port !== null &&
-      Object.assign(createElement("a", "", operators_token ? "The operator's page" : "Watch"), {
+      Object.assign(createElement("a", "button", operators_token ? "The operator's page" : "Watch"), {
         href,
         target: "operator",
       });
     return [
-      createElement("p", "", `Now: ${called.names.join(" against ")}`),
+      ...announce("Now", introduceCalledMatch(contest)),
       buttonRow(
         link,
         button("Stop, and don't count it", () => callApi("/stop", {}), "danger"),
       ),
     ];
   }
-  const next = finals && finals.venue !== "sim" && describeNextMatch(finals);
+  const next = finals && finals.venue !== "sim" ? introduceFinal(finals, finals.due[0]) : null;
   const cancel = () =>
     confirm("Call the finals off? Their results will no longer count.") &&
     callApi("/finals/cancel", {});
   return [
     outcome && createElement("p", "outcome", outcome),
+    ...announce("Next", next),
     buttonRow(
-      next ? button(`Call ${next}`, () => callApi("/finals/call", {}), "main") : null,
-      finals && button("Call the finals off", cancel),
+      next ? button("Call this match", () => callApi("/finals/call", {}), "main") : null,
+      finals && button("Call the finals off", cancel, "quiet"),
     ),
   ];
 }
@@ -128,7 +146,7 @@ export function showFinalsAndArena(contest, overview) {
     !contest.finals &&
     createElement("p", "aside", `A preview: the finals haven't begun.${rankingWarning}`);
   redrawIfChanged(element("finals"), [finals, caveat && rankingWarning], () =>
-    finals ? [caveat, ...drawFinals(finals, (id) => runUserAction(() => openReplay(id)))] : [],
+    finals ? [caveat, ...drawFinals(finals, (id) => runUserAction(() => showMatch(id)))] : [],
   );
   redrawIfChanged(element("finals-matches"), finals_matches, () => [
     matchTable([...finals_matches].reverse(), rulingButtons),

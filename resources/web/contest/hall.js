@@ -1,81 +1,83 @@
-// The page for the audience's big screen: the standings, then the finals, and any live match.
+// The page for the audience's big screen: the ladder, the finals, a called match or the podium.
 
 import { element, setText } from "../page.js";
+import { playSound, setSoundOn } from "../sound.js";
 import { pollContest } from "./api.js";
-import { describeNextMatch, drawFinals } from "./bracket.js";
-import { createElement, redrawIfChanged } from "./dom.js";
+import { pluralise } from "./dom.js";
+import { fitNewText } from "./fit-text.js";
+import { showFinals, showPodium } from "./hall-finals.js";
+import { setMatchSoundOn, showCalledMatch } from "./hall-match.js";
+import { createRanking, ROWS_PER_PAGE } from "./hall-ranks.js";
 import { describeLadder } from "./standings.js";
 
-/** How long a match's result stays on the screen. */
-const RESULT_DISPLAY_MS = 6000;
-/** The most rows that a column may have in a layout of one column, of two, and so on. */
-const MAX_ROWS_PER_COLUMN = [10, 14, 18, 25, 40];
-/** The layout has room for at least this many rows, so that a few teams aren't drawn huge. */
-const MIN_ROWS = 8;
+/** @typedef {import("./api.js").Contest} Contest */
 
-let matchLastSeenAt = -Infinity;
+const VIEWS = /** @type {const} */ (["ladder", "finals", "match", "podium"]);
 
-/**
- * Embeds the live page of the match in progress. Returns whether a match is on the screen.
- * @param {import("./api.js").Contest["called"]} called
- */
-function showMatch(called) {
-  if (called?.port) matchLastSeenAt = performance.now();
-  const isShown = performance.now() - matchLastSeenAt < RESULT_DISPLAY_MS;
-  element("match").hidden = !isShown;
-  if (called?.port || !isShown) {
-    const src = called?.port ? `http://${location.hostname}:${called.port}/` : null;
-    redrawIfChanged(element("match"), src, () => [
-      src && Object.assign(createElement("iframe", ""), { src, title: "The match" }),
-    ]);
-  }
-  return isShown;
-}
+const showRanks = createRanking(element("ranks"), "Won–drawn–lost · Rating");
+/** @type {Contest | null} */
+let latest = null;
 
-/** @param {import("./standings.js").StandingsRow[]} rows */
-function showRanks(rows) {
-  const columns =
-    MAX_ROWS_PER_COLUMN.findIndex((maxRows, index) => rows.length <= maxRows * (index + 1)) + 1;
-  element("ranks").style.setProperty(
-    "--rows",
-    String(Math.max(Math.ceil(rows.length / columns), MIN_ROWS)),
-  );
-  element("ranks").style.setProperty("--columns", String(columns));
-  const drawRow = (/** @type {typeof rows[number]} */ { rank, name, rating }) =>
-    createElement(
-      "li",
-      rank === null ? "absent" : rank <= 3 && rating !== null ? "top" : "",
-      createElement("b", "", String(rank ?? "")),
-      createElement("bdi", "name", name),
-      createElement("b", "", String(rating ?? "")),
-    );
-  redrawIfChanged(element("ranks"), rows, () => rows.map(drawRow));
-}
+const isPressed = (/** @type {string} */ id) => element(id).ariaPressed === "true";
 
-pollContest("", (contest) => {
-  const { finals, called, url } = contest;
-  const isMatchShown = showMatch(called);
-  element("finals").hidden = isMatchShown || !finals;
-  element("ranks").hidden = isMatchShown || finals !== null;
-  redrawIfChanged(element("finals"), finals, () => (finals ? drawFinals(finals, null) : []));
-  if (finals) {
-    element("finals").style.setProperty(
-      "--ties",
-      String(finals.format === "knockout" ? finals.rounds[0].length : finals.entrants.length / 2),
-    );
-  }
-  // If the teams don't fit in one column, those that haven't submitted are left out.
-  const ranked = contest.standings.filter((row) => row.rank !== null);
+/** @param {Contest} contest */
+function showLadder(contest) {
+  const { standings, url } = contest;
+  const ranked = standings.filter((row) => row.rank !== null);
+  // Once they need more than a column, the teams that haven't submitted are only counted.
+  const rows = ranked.length > 0 && standings.length > ROWS_PER_PAGE ? ranked : standings;
   showRanks(
-    ranked.length > 0 && contest.standings.length > MAX_ROWS_PER_COLUMN[0]
-      ? ranked
-      : contest.standings,
+    rows.map(({ team, rank, name, rating, wins, draws, losses }) => ({
+      team,
+      rank,
+      name,
+      detail: rank === null ? "no strategy yet" : `${wins}–${draws}–${losses}`,
+      value: rating,
+      share: (wins + draws / 2) / Math.max(wins + draws + losses, 1),
+    })),
   );
-  const next = finals && describeNextMatch(finals);
-  setText(element("mode"), called?.kind === "practice" ? "practice" : "");
-  setText(
-    element("address"),
-    called ? `Now: ${called.names.join(" against ")}` : next ? `Next: ${next}` : url,
-  );
-  setText(element("ladder-state"), finals ? "" : describeLadder(contest));
+  const entered = `${ranked.length} of ${pluralise(standings.length, "team", "teams")} on the ladder`;
+  setText(element("address"), url.replace(/^http:\/\/|\/$/g, ""));
+  setText(element("entered"), entered);
+  setText(element("ladder-state"), describeLadder(contest));
+  element("ladder").classList.toggle("frozen", contest.is_frozen);
+}
+
+/** @param {Contest} contest */
+function show(contest) {
+  latest = contest;
+  const { finals, standings } = contest;
+  const caption = showCalledMatch(contest);
+  const isDecided = finals !== null && finals.champion !== null;
+  /** @type {typeof VIEWS[number]} */
+  let view = finals ? "finals" : "ladder";
+  if (isDecided && !isPressed("results")) view = "podium";
+  if (caption !== null) view = "match";
+  if (view === "podium" && element("podium").hidden) playSound("fanfare");
+  VIEWS.forEach((id) => (element(id).hidden = id !== view));
+  document.body.dataset.view = view;
+  element("results").hidden = !isDecided || view === "match";
+  setText(element("mode"), caption ?? (contest.is_frozen ? "Frozen ladder" : finals ? "" : "Ladder"));
+  if (view === "ladder") showLadder(contest);
+  if (view === "finals" && finals) showFinals(finals);
+  if (view === "podium" && finals) showPodium(finals, standings);
+  fitNewText();
+}
+
+/** @type {(id: string, onToggle: (isOn: boolean) => void) => void} */
+function connectToggle(id, onToggle) {
+  element(id).onclick = () => {
+    element(id).ariaPressed = String(!isPressed(id));
+    onToggle(isPressed(id));
+  };
+}
+
+connectToggle("sound", (isOn) => {
+  setSoundOn(isOn);
+  setMatchSoundOn(isOn);
 });
+connectToggle("results", () => latest && show(latest));
+element("full-screen").hidden = !document.fullscreenEnabled;
+element("full-screen").onclick = () =>
+  document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
+pollContest("", show);

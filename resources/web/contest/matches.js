@@ -1,19 +1,28 @@
 // Builds the tables of matches, with buttons that open and save their replays.
 
 import { callApi, fetchFile } from "./api.js";
-import { button, buttonRow, createElement, saveFile, table, timeOfDay } from "./dom.js";
+import { button, buttonRow, createElement, saveFile, table, teamName, timeOfDay, withSide } from "./dom.js";
+import { openMatchDetails } from "./match-details.js";
 
-/** @typedef {{ score: number, verdict: string, detail?: string }} TeamResult */
+/**
+ * @typedef {object} TeamResult
+ * @property {number} score
+ * @property {string} verdict
+ * @property {string} [detail]
+ * @property {Record<string, number>} stats
+ * @property {number} [cpu_ms] The average CPU time of a move, which only its own team sees.
+ */
 /**
  * @typedef {object} Match
  * @property {number} id
  * @property {"ladder" | "final" | "challenge" | "practice"} kind
  * @property {"waiting" | "played" | "spoiled" | "cancelled" | "void"} state
  * @property {number} time
+ * @property {number} seed
  * @property {string[]} names
  * @property {number | null} winner The winner's index in `names`, or null if there is none.
  * @property {string | null} ruling The organiser's reason for overruling the result, if they did.
- * @property {{ teams: TeamResult[] } | null} report
+ * @property {{ teams: TeamResult[], seconds: number, digest: string } | null} report
  * @property {boolean} has_replay
  */
 
@@ -56,18 +65,35 @@ function resultCell({ state, kind, names, winner, ruling, report }) {
   const remarks = [...failures, ...(ruling ? [`Overruled: ${ruling}`] : [])].map((remark) =>
     createElement("small", "remark", remark),
   );
-  const scores = createElement(
-    "small",
-    "whole",
-    ` ${report.teams.map((side) => side.score).join(" : ")}`,
-  );
-  return createElement(
-    "span",
-    "name",
-    ...(winner === null ? ["A draw"] : [createElement("bdi", "", names[winner]), " wins"]),
-    scores,
-    ...remarks,
-  );
+  const outcome = winner === null ? ["A draw"] : [teamName(names[winner], winner), " wins"];
+  return createElement("span", "name", ...outcome, ...remarks);
+}
+
+/**
+ * Draws a match's two names in their colours, each with its score.
+ * @param {Match} match
+ */
+function sidesCell({ state, names, winner, report }) {
+  const sides = names.flatMap((name, seat) => [
+    createElement("span", state === "played" && winner === seat ? "winner" : "", teamName(name, seat)),
+    withSide(createElement("b", "score", String(report?.teams[seat]?.score ?? "")), seat),
+  ]);
+  return createElement("span", "sides", ...sides);
+}
+
+/** @param {Match} match */
+const watchButton = ({ id, has_replay }) => has_replay && button("Watch", () => openReplay(id));
+
+/**
+ * Opens the dialog with a match's statistics, its replay, and how to repeat it.
+ * @param {number} id
+ */
+export function showMatch(id) {
+  const save = async () => saveFile(await fetchFile(`/matches/${id}/replay`), `match-${id}.mcap`);
+  return openMatchDetails(id, resultCell, (match) => [
+    watchButton(match),
+    match.has_replay && button("Save the replay", save),
+  ]);
 }
 
 /**
@@ -75,26 +101,24 @@ function resultCell({ state, kind, names, winner, ruling, report }) {
  * @type {(matches: Match[], actions: (match: Match) => import("./dom.js").Child[]) => import("./dom.js").Child}
  */
 export function matchTable(matches, actions) {
-  const toRow = (/** @type {Match} */ match) => {
-    const download = async () =>
-      saveFile(await fetchFile(`/matches/${match.id}/replay`), `match-${match.id}.mcap`);
-    const replayButtons = match.has_replay
-      ? [button("Watch", () => openReplay(match.id)), button("Save", download)]
-      : [];
-    return {
-      cells: [
-        timeOfDay(match.time),
-        createElement(
-          "span",
-          "name",
-          createElement("bdi", "", match.names[0]),
-          " – ",
-          createElement("bdi", "", match.names[1]),
-        ),
-        resultCell(match),
-        buttonRow(...replayButtons, ...actions(match)),
-      ],
-    };
-  };
-  return table(["Time", "Match", "Result", ""], matches.map(toRow));
+  const toRow = (/** @type {Match} */ match) => ({
+    key: match.id,
+    cells: [
+      createElement(
+        "span",
+        "whole",
+        createElement("b", "", String(match.id)),
+        createElement("small", "", ` at ${timeOfDay(match.time)}`),
+        createElement("small", "remark", `seed ${match.seed}`),
+      ),
+      sidesCell(match),
+      resultCell(match),
+      buttonRow(
+        watchButton(match),
+        match.report && button("Details", () => showMatch(match.id)),
+        ...actions(match),
+      ),
+    ],
+  });
+  return table(["Match", "Teams", "Result", ""], matches.map(toRow), "listing matches");
 }

@@ -3,7 +3,7 @@
 
 import { element, setListItems, setText } from "../page.js";
 import { callApi, fetchFile, pollContest } from "./api.js";
-import { button, buttonRow, formField, onSubmit, saveFile } from "./dom.js";
+import { button, buttonRow, createElement, formField, onSubmit, redrawIfChanged, saveFile } from "./dom.js";
 import { showFinalsAndArena } from "./finals-controls.js";
 import { showReferee } from "./referee-controls.js";
 import { showTeams } from "./team-admin.js";
@@ -36,6 +36,7 @@ let settings = null;
 /** The server's time in milliseconds, which may differ from this computer's. */
 let serverTime = 0;
 let isClosed = false;
+let isFrozen = false;
 
 const changeSettings = (/** @type {{ [Key in keyof Settings]?: Partial<Settings[Key]> }} */ changes) => callApi("/settings", changes);
 /** Formats a time for a `datetime-local` input, in this computer's time zone. */
@@ -69,10 +70,10 @@ const closeButton = button(
   "Close now",
   () => confirm("Close the contest now?") && changeSettings({ closes: serverTime }),
 );
-const freezeButton = button("Freeze now", () => changeSettings({ freezes: serverTime }));
-const unfreezeButton = button(
-  "End the freeze",
-  () => confirm("Show everyone the true standings?") && changeSettings({ freezes: null }),
+const freezeButton = button("Freeze now", () =>
+  isFrozen
+    ? confirm("Show everyone the true standings?") && changeSettings({ freezes: null })
+    : changeSettings({ freezes: serverTime }),
 );
 element("stale-site").append(
   button(
@@ -80,6 +81,23 @@ element("stale-site").append(
     () => confirm("Other rules begin a new ladder. Go on?") && callApi("/site", {}),
   ),
 );
+
+/** @type {(contest: import("./api.js").Contest, overview: Overview) => void} */
+function showFigures({ finals }, { standings, waiting, practice }) {
+  const ranked = standings.filter((row) => row.rank !== null);
+  const played = ranked.reduce((sum, row) => sum + row.wins + row.draws + row.losses, 0) / 2;
+  const figures = [
+    [`${ranked.length} of ${standings.length}`, "teams on the ladder"],
+    [`${played} of ${played + waiting.ladder}`, "ladder matches played"],
+    [waiting.submissions + waiting.challenges, "jobs that teams wait for"],
+    finals ? [finals.matches_left, "left in the finals"] : [practice.length, "queued for the arena"],
+  ];
+  redrawIfChanged(element("figures"), figures, () =>
+    figures.map(([figure, label]) =>
+      createElement("li", "", createElement("b", "", String(figure)), String(label)),
+    ),
+  );
+}
 
 pollContest("organiser", async (contest, /** @type {Overview | null} */ overview) => {
   setText(element("mode"), "organiser");
@@ -95,8 +113,9 @@ pollContest("organiser", async (contest, /** @type {Overview | null} */ overview
   showReferee(overview.settings.rules, overview.referee_errors, isInFinals);
   isClosed = contest.phase === "closed";
   closeButton.hidden = isClosed;
-  freezeButton.hidden = contest.is_frozen;
-  unfreezeButton.hidden = !contest.is_frozen;
+  isFrozen = contest.is_frozen;
+  setText(freezeButton, isFrozen ? "End the freeze" : "Freeze now");
+  showFigures(contest, overview);
   setText(element("trouble"), overview.trouble ?? "");
   element("stale-site").hidden = isInFinals || overview.site_differences === null;
   setText(
@@ -125,7 +144,6 @@ element("shortcuts").append(
     button("Extend by 15 minutes", extendClosingTime),
     closeButton,
     freezeButton,
-    unfreezeButton,
   ),
 );
 element("exports").append(

@@ -28,7 +28,7 @@ function describe({ error, matches, submissions, seed }) {
   const last = seed === null ? "" : `, last with seed ${seed}`;
   return [
     createElement("p", "", `This error has spoiled ${spoiled.filter(Boolean).join(" and ")}${last}.`),
-    createElement("pre", "", error),
+    Object.assign(createElement("pre", "", error), { tabIndex: 0 }),
   ];
 }
 

@@ -28,22 +28,30 @@ export function describeLadder({ is_frozen, freezes, matches_left }) {
     .join(", ");
 }
 
+/** @param {StandingsRow} row */
+function drawRank({ rank, rating }) {
+  const drawn = createElement("b", "rank", String(rank ?? ""));
+  if (rating !== null) drawn.dataset.place = String(rank);
+  return drawn;
+}
+
 /**
  * Builds the table, with `ownTeam` highlighted. `actions` gives each row's buttons.
  * @type {(rows: StandingsRow[], ownTeam: number | null, actions: (row: StandingsRow) => import("./dom.js").Child) => import("./dom.js").Child}
  */
 export function standingsTable(rows, ownTeam, actions) {
   const toRow = (/** @type {StandingsRow} */ row) => ({
+    key: row.team,
     className: row.team === ownTeam ? "own" : row.rank ? "" : "absent",
     cells: [
-      String(row.rank ?? ""),
-      createElement("span", "name", row.name),
+      drawRank(row),
+      createElement("bdi", "name", row.name),
       row.rating === null
         ? ""
         : createElement(
             "span",
             "whole",
-            String(row.rating),
+            createElement("b", "rating", String(row.rating)),
             createElement("small", "", ` ±${row.margin}`),
           ),
       row.rank
@@ -57,5 +65,5 @@ export function standingsTable(rows, ownTeam, actions) {
       actions(row),
     ],
   });
-  return table(["", "Team", "Rating", "Won–drawn–lost", ""], rows.map(toRow));
+  return table(["", "Team", "Rating", "Won–drawn–lost", ""], rows.map(toRow), "listing standings");
 }

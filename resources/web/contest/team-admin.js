@@ -1,6 +1,6 @@
 // The organiser's list of teams, with buttons to add, inspect, rename, remove and restore them.
 
-import { element } from "../page.js";
+import { element, setText } from "../page.js";
 import { callApi } from "./api.js";
 import {
   button,
@@ -58,11 +58,9 @@ async function showInspectedMatches() {
   if (!inspectedTeam || !dialog("behind").open) return;
   const { name } = inspectedTeam;
   const { matches } = await callApi(`/teams/${inspectedTeam.team}/ladder`);
-  const close = button("Close", () => dialog("behind").close());
-  redrawIfChanged(dialog("behind"), [name, matches, isInFinals], () => [
-    createElement("h2", "name", name),
-    createElement("div", "scroll", matchTable(matches, isInFinals ? () => [] : rulingButtons)),
-    buttonRow(close),
+  setText(element("inspected"), name);
+  redrawIfChanged(element("inspected-matches"), [matches, isInFinals], () => [
+    matchTable(matches, isInFinals ? () => [] : rulingButtons),
   ]);
 }
 
@@ -104,6 +102,7 @@ export async function showTeams(rows, removed, hasFinals) {
     standingsTable(rows, null, teamActions),
   ]);
   const toRow = (/** @type {RemovedTeam} */ { id, name }) => ({
+    key: id,
     cells: [
       createElement("span", "name", name),
       buttonRow(

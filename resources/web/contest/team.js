@@ -15,7 +15,7 @@ import {
   table,
   timeOfDay,
 } from "./dom.js";
-import { matchTable, openReplay } from "./matches.js";
+import { matchTable, showMatch } from "./matches.js";
 import { sendSubmission } from "./upload.js";
 import { describeLadder, standingsTable } from "./standings.js";
 
@@ -69,6 +69,7 @@ const downloadButton = (path, name) =>
 /** @type {(team: Team, isOpen: boolean) => import("./dom.js").Child} */
 function submissionTable({ submissions, counts: activeId }, isOpen) {
   const toRow = (/** @type {Submission} */ { id, time, file, status }) => ({
+    key: id,
     className: id === activeId ? "own" : "",
     cells: [
       String(id),
@@ -97,7 +98,7 @@ function forfeitNotice({ counts: activeId, forfeits }) {
   const cause = `Submission ${activeId} counts, and has forfeited ${count} of its ${played} ladder matches. The last was “${verdict}” at tick ${tick}: ${detail}.`;
   return [
     createElement("p", "", `${cause} Submit a mended one, or pick an earlier one.`),
-    log !== "" && createElement("pre", "", log),
+    log !== "" && Object.assign(createElement("pre", "", log), { tabIndex: 0 }),
   ];
 }
 
@@ -204,7 +205,7 @@ pollContest("team", async (contest, /** @type {Team | null} */ team) => {
   );
   element("finals").hidden = !finals;
   redrawIfChanged(element("finals"), [finals, team?.id], () =>
-    finals ? drawFinals(finals, team && ((id) => runUserAction(() => openReplay(id)))) : [],
+    finals ? drawFinals(finals, team && ((id) => runUserAction(() => showMatch(id)))) : [],
   );
   showDownloads(contest);
   if (team) await showTeamSections(contest, team);
@@ -228,9 +229,11 @@ onSubmit(element("submit"), async () => {
   // This isn't awaited, so that the form can take a newer file while the upload is retried.
   runUserAction(() => sendSubmission(file.name, new Blob([bytes])));
 });
-onSubmit(element("challenge"), (venue) =>
-  callApi("/challenges", {
+onSubmit(element("challenge"), (venue) => {
+  const seed = formField(element("challenge"), "seed");
+  return callApi("/challenges", {
     ...JSON.parse(formField(element("challenge"), "rival").value),
+    seed: seed.value === "" ? null : seed.valueAsNumber,
     on_arena: venue === "arena",
-  }),
-);
+  });
+});
