@@ -17,7 +17,7 @@ add_papers() {
         grep -ohP '\]\((\.\./){2}\K[^)#]+' docs/*/*.md
         grep -ohP '\]\((\.\./){3}\K[^)#]+' docs/*/*/*.md || true
     } | sort -u | xargs cp -r --parents -t "$1"
-    python3 packaging/notices.py "${@:2}" >"$1/NOTICES.txt"
+    python3 packaging/notices.py "$target/editor/inputs.json" "${@:2}" >"$1/NOTICES.txt"
 }
 
 # need_target TRIPLE: sets `with_std` to what goes before a cargo command, and `std_flags` to its flags.
@@ -60,7 +60,7 @@ build_wheel() {
     need_target "$triple"
     # maturin takes the licences that lie beside pyproject.toml.
     cp LICENSE sdk/python/
-    python3 packaging/notices.py --package botfield-python --features ros2 --target "$triple" >sdk/python/NOTICES.txt
+    python3 packaging/notices.py "$target/editor/inputs.json" --package botfield-python --features ros2 --target "$triple" >sdk/python/NOTICES.txt
     "${with_std[@]}" maturin build "${std_flags[@]}" --locked --release --strip --features ros2 --target "$triple" \
         --zig --compatibility "manylinux_${oldest_glibc/./_}" \
         --manifest-path sdk/python/Cargo.toml --target-dir "$target/wheel" --out "$packages"
@@ -116,6 +116,7 @@ build_deb() {
 # build_packages [archive] [zip] [wheel] [arm] [deb]
 build_packages() {
     need_rust
+    build_editor
     need_venv "$target/packaging" packaging/requirements.txt
     umask 022
     stage=$target/staging

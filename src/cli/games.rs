@@ -5,6 +5,7 @@ use botfield_games::{GameVisitor, refereed, unknown_game, with_game};
 
 use super::check::CheckCommand;
 use super::compare::CompareCommand;
+use super::edit::EditCommand;
 use super::hardware::HardwareCommands;
 use super::joined_contest::contest_game;
 use super::league::LeagueCommand;
@@ -88,6 +89,7 @@ impl Games {
 pub(crate) trait AnyGame:
     CheckCommand
     + CompareCommand
+    + EditCommand
     + HardwareCommands
     + LeagueCommand
     + NewCommand

@@ -13,6 +13,7 @@ mod contest;
 mod contest_reporting;
 #[cfg(feature = "vision")]
 mod devices;
+mod edit;
 mod emergency_stop;
 mod game_lookup;
 mod games;
@@ -60,6 +61,8 @@ struct Arguments {
 enum CliCommand {
     /// Write a first strategy, a game, a site file or a driver, to start from
     New(new::Arguments),
+    /// Write and run a strategy in the browser
+    Edit(edit::Arguments),
     /// Play a match in the simulator
     Sim(sim::Arguments),
     /// Play many matches, and rank the strategies
@@ -103,6 +106,9 @@ impl Games {
         // Each closure below narrows the game that it finds to the trait that its command needs.
         let result = match command {
             CliCommand::New(arguments) => new::run(arguments, &|name| Ok(self.find(name)?), output),
+            CliCommand::Edit(arguments) => {
+                edit::run(arguments, &|name| Ok(self.find(name)?), output)
+            }
             CliCommand::League(arguments) => {
                 league::run(arguments, &|name| Ok(self.find(name)?), self.build_id(), output)
             }

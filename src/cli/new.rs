@@ -186,10 +186,9 @@ fn write_strategy(
     find_game: FindGame<'_, dyn NewCommand>,
 ) -> Result<WrittenFiles> {
     let game = game_or_default(game)?;
-    let starter = find_game(&game)?.starter(language)?;
+    let starter = find_game(&game)?.starter()?;
     let file = new_file_path(name.unwrap_or_else(|| "mine".into()), language.extension())?;
-    make_folder(folder_of(&file))?;
-    write(&file, &starter.source(&game, &file)?)?;
+    starter.write(language, &game, &file)?;
     let editor_files = write_editor_files(language, &file)?;
     let rivals = " idle".repeat(starter.teams.saturating_sub(1));
     let next_step = format!("Play it: botfield sim {}{rivals} --watch", quote_for_shell(&file));

@@ -18,6 +18,8 @@ pub(super) enum Requester {
     Computer(IpAddr),
     /// A team, for a request that only reads.
     TeamRead(i64),
+    /// A team, for saving a draft.
+    TeamAutosave(i64),
     /// A team, for a request that makes the server work or write.
     TeamWrite(i64),
 }
@@ -34,6 +36,7 @@ impl Requester {
         match self {
             Self::Computer(_) => Quota { burst: 1000.0, interval: 0.002 },
             Self::TeamRead(_) => Quota { burst: 300.0, interval: 0.02 },
+            Self::TeamAutosave(_) => Quota { burst: 60.0, interval: 0.25 },
             Self::TeamWrite(_) => Quota { burst: 40.0, interval: 2.0 },
         }
     }

@@ -19,6 +19,15 @@ const HIDDEN_DETAIL: &str = "only its own team sees why";
 /// private, since their screen may be on show.
 pub(super) type Viewer = Option<i64>;
 
+/// Hides the CPU times of the seats that aren't the viewer's own, and why they failed.
+pub(super) fn hide_private_results(report: &mut Report, is_own: impl Fn(usize) -> bool) {
+    for (_, team) in report.teams.iter_mut().enumerate().filter(|(seat, _)| !is_own(*seat)) {
+        team.detail = team.detail.take().map(|_| HIDDEN_DETAIL.into());
+        team.log = team.log.take().map(|_| String::new());
+        team.cpu_ms = None;
+    }
+}
+
 impl MatchRecord {
     /// Returns the match as the API shows it to `viewer`.
     pub(super) fn to_json(&self, viewer: Viewer) -> Value {
@@ -50,13 +59,7 @@ impl MatchRecord {
             .iter_mut()
             .zip(&self.names)
             .for_each(|(team, name)| team.name.clone_from(name));
-        for (_, team) in
-            report.teams.iter_mut().enumerate().filter(|(seat, _)| !self.is_own_seat(*seat, viewer))
-        {
-            team.detail = team.detail.take().map(|_| HIDDEN_DETAIL.into());
-            team.log = team.log.take().map(|_| String::new());
-            team.cpu_ms = None;
-        }
+        hide_private_results(&mut report, |seat| self.is_own_seat(seat, viewer));
         report
     }
 

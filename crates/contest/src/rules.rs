@@ -6,6 +6,7 @@
 use botfield_control::Profile;
 use botfield_core::files::Document;
 use botfield_core::{ArenaSupport, Error, GameDefinition, Playable, Result, SettingsSources};
+use botfield_editor::Starter;
 use botfield_games::{GameVisitor, StoredGame, first_release_profile};
 use serde::{Deserialize, Serialize};
 
@@ -43,6 +44,8 @@ pub struct Rules {
 pub(crate) struct GameInfo {
     /// The names of the built-in strategies.
     pub samples: Vec<&'static str>,
+    /// The strategies that the editor begins with.
+    pub starter: Starter,
     /// The longest that a match lasts, in seconds of game time.
     pub seconds: f64,
     /// The longest that a match lasts, in ticks.
@@ -53,6 +56,14 @@ pub(crate) struct GameInfo {
     pub arena_error: Option<Error>,
     /// The error of a referee that can't even lay a match out. The rest is then unknown.
     pub referee_error: Option<Error>,
+}
+
+impl GameInfo {
+    /// Fails, in words for a team, if the referee can't lay a match out.
+    pub fn require_referee(&self) -> Result<()> {
+        let refusal = Error::input("the game's referee has failed, which is no fault of yours");
+        self.referee_error.as_ref().map_or(Ok(()), |_| Err(refusal.hint("tell the organiser")))
+    }
 }
 
 /// Finds the name of the profile that a game is simulated with by default.
@@ -197,6 +208,7 @@ impl GameVisitor for DescribeGame<'_> {
         };
         Ok(GameInfo {
             samples: G::built_ins().iter().map(|(name, _)| *name).collect(),
+            starter: Starter::new(&definition, Some(&game)),
             seconds: game.seconds_left(),
             ticks: (game.seconds_left() / tick_seconds).round() as u32,
             tick_seconds,

@@ -26,6 +26,13 @@ pub(super) enum Contestant {
     Sample(String),
 }
 
+impl Contestant {
+    pub fn name(&self) -> &str {
+        let (Self::Program { name, .. } | Self::Sample(name)) = self;
+        name
+    }
+}
+
 /// A simulated match that is ready to be played.
 pub(super) struct SimulatedMatch<'a> {
     pub rules: &'a Rules,
@@ -56,13 +63,10 @@ impl SimulatedMatch<'_> {
     pub fn play(self) -> Result<MatchOutput> {
         self.rules.stored_game().visit(self.is_confined, self)
     }
-}
 
-impl GameVisitor for SimulatedMatch<'_> {
-    type Output = MatchOutput;
-
-    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Self::Output> {
-        let (game, profile) = self.rules.set_up(&definition, self.duration)?;
+    /// Plays the match as `definition`, which must be the game of its rules.
+    pub fn play_game<G: Playable>(self, definition: &GameDefinition<G>) -> Result<MatchOutput> {
+        let (game, profile) = self.rules.set_up(definition, self.duration)?;
         let seed = self.seed.into();
         let entrants = self.contestants.into_iter().map(|contestant| {
             let spec = match contestant {
@@ -96,6 +100,14 @@ impl GameVisitor for SimulatedMatch<'_> {
             log: first_seat.log,
             usage: first_seat.usage,
         })
+    }
+}
+
+impl GameVisitor for SimulatedMatch<'_> {
+    type Output = MatchOutput;
+
+    fn run<G: Playable>(self, definition: GameDefinition<G>) -> Result<Self::Output> {
+        self.play_game(&definition)
     }
 }
 

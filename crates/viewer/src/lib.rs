@@ -29,4 +29,4 @@ pub use live::{LivePage, OperatorConsole};
 pub use projector::{CornersPage, ProjectorGeometry, ProjectorPage, ProjectorRenderer};
 pub use replay_page::ReplayPageBuilder;
 pub use replay_site::{REPLAY_HTML, ReplaySite};
-pub use web::{WebServer, html_page, static_file};
+pub use web::{WebServer, html_page, static_file, tokens_match};

@@ -2,6 +2,7 @@
 
 import { element, ignoreDoubleClicks, setText } from "../page.js";
 import { formField, onSubmit } from "./dom.js";
+import { sendRequest } from "./request.js";
 
 /**
  * @typedef {object} Contest
@@ -32,7 +33,6 @@ import { formField, onSubmit } from "./dom.js";
  */
 
 const POLL_MS = 1000;
-const REQUEST_TIMEOUT_MS = 60_000;
 const SECONDS_PER_DAY = 86400;
 /** The clock changes its colour this long before the contest closes. */
 const URGENT_MS = 5 * 60_000;
@@ -45,26 +45,17 @@ let refresh = async () => {};
 /** Whether the page has shown anything that only the token's owner may see. */
 let hasShownPrivateData = false;
 
+/** @type {(path: string, body?: Blob | object, headers?: Record<string, string>) => Promise<Response>} */
+const request = (path, body, headers) => sendRequest(`api/${path}`, token, body, headers);
+
 /**
- * Sends a request with the token. If the server refuses it, the error has the HTTP `status`.
- * @type {(path: string, body?: Blob | object, headers?: Record<string, string>) => Promise<Response>}
+ * Calls `path` under the role's routes, and returns the JSON. It doesn't refresh the page.
+ * @type {(path: string, body?: object) => Promise<any>}
  */
-async function request(path, body, headers) {
-  const postOptions =
-    body === undefined
-      ? {}
-      : { method: "POST", body: body instanceof Blob ? body : JSON.stringify(body) };
-  const options = {
-    headers: { ...headers, authorization: `Bearer ${token}` },
-    signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-    ...postOptions,
-  };
-  const response = await fetch(`api/${path}`, options).catch(() =>
-    Promise.reject(new Error("The server doesn't answer, so this may not have arrived.")),
-  );
-  if (response.ok) return response;
-  const { error } = await response.json();
-  throw Object.assign(new Error(error), { status: response.status });
+export async function callApiQuietly(path, body) {
+  // The token may be another team's by now.
+  if (isReloading) throw new Error("You have signed out.");
+  return (await request(role + path, body)).json();
 }
 
 /**

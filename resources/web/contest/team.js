@@ -16,6 +16,7 @@ import {
   timeOfDay,
 } from "./dom.js";
 import { matchTable, showMatch } from "./matches.js";
+import { showEditor } from "./team-editor.js";
 import { sendSubmission } from "./upload.js";
 import { describeLadder, standingsTable } from "./standings.js";
 
@@ -162,6 +163,7 @@ function showDownloads({ downloads }) {
 
 /** @type {(contest: Contest, team: Team) => Promise<void>} */
 async function showTeamSections(contest, team) {
+  showEditor(team);
   const isOpen = contest.phase === "open";
   const queuePosition = team.place_in_practice_queue;
   element("submit").hidden = !isOpen;

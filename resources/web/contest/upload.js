@@ -17,7 +17,7 @@ let pendingKey = null;
 
 /**
  * Uploads a strategy's source. A later call replaces a submission that hasn't arrived.
- * @type {(name: string, source: Blob) => Promise<void>}
+ * @type {(name: string, source: Blob) => Promise<{ id: number } | undefined>}
  */
 export async function sendSubmission(name, source) {
   // The server stores each key only once, so a retry after a lost response makes no duplicate.

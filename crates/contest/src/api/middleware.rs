@@ -25,7 +25,7 @@ pub(super) fn check_rate_limit(contest: &Contest, requester: Requester) -> Resul
     match requester {
         _ if contest.rate_limiter.allow(requester) => Ok(()),
         Requester::Computer(_) => Err(ApiError::too_many_requests("this computer asks too often")),
-        Requester::TeamRead(_) | Requester::TeamWrite(_) => {
+        Requester::TeamRead(_) | Requester::TeamAutosave(_) | Requester::TeamWrite(_) => {
             Err(ApiError::too_many_requests("your team asks too often"))
         }
     }
@@ -64,8 +64,11 @@ pub(super) async fn handle(
     } else {
         run_blocking(move || authenticate(&contest_for_thread, access, &token)).await?
     };
-    let requester =
-        team.map(if kind == RouteKind::Get { Requester::TeamRead } else { Requester::TeamWrite });
+    let requester = team.map(match kind {
+        RouteKind::Get => Requester::TeamRead,
+        RouteKind::Autosave => Requester::TeamAutosave,
+        RouteKind::CostlyGet | RouteKind::Post => Requester::TeamWrite,
+    });
     requester.map_or(Ok(()), |requester| check_rate_limit(&contest, requester))?;
     // A client repeats this key when it retries a request. An overlong one is cut short.
     let key = request.headers().get("idempotency-key").and_then(|value| value.to_str().ok());

@@ -1,5 +1,6 @@
 //! The contest's HTTP router: the JSON API, and the web pages.
 
+mod editor;
 mod middleware;
 mod organiser;
 mod public;
@@ -21,11 +22,12 @@ use axum::extract::{ConnectInfo, Path, RawPathParams, Request};
 use axum::http::StatusCode;
 use axum::routing::{MethodFilter, get, on};
 use botfield_core::Error;
+use botfield_editor::{editor_routes, page_with_editor};
 use botfield_viewer::{REPLAY_HTML, html_page, static_file};
 pub use middleware::MAX_UPLOAD_KIB;
 use middleware::{check_rate_limit, run_blocking};
 use response::{ApiError, into_response};
-use route::{Access, Route, RouteKind};
+use route::{Access, Route};
 
 use crate::rate_limiter::Requester;
 use crate::server::Contest;
@@ -35,6 +37,7 @@ fn all_routes() -> impl Iterator<Item = (Access, String, Route)> {
     let groups = [
         (Access::Anyone, "/api", public::ROUTES),
         (Access::Team, "/api/team", team::ROUTES),
+        (Access::Team, "/api/team", editor::ROUTES),
         (Access::Organiser, "/api/organiser", organiser::ROUTES),
         (Access::Organiser, "/api/organiser/teams", roster::ROUTES),
     ];
@@ -47,8 +50,7 @@ fn all_routes() -> impl Iterator<Item = (Access, String, Route)> {
 pub(super) fn router(contest: &Arc<Contest>) -> Router {
     let api = all_routes().fold(Router::new(), |router, (access, path, route)| {
         let contest = contest.clone();
-        let method =
-            if route.kind == RouteKind::Post { MethodFilter::POST } else { MethodFilter::GET };
+        let method = if route.kind.is_post() { MethodFilter::POST } else { MethodFilter::GET };
         let handle = async move |ConnectInfo(peer): ConnectInfo<SocketAddr>,
                                  params: RawPathParams,
                                  request: Request| {
@@ -77,12 +79,14 @@ pub(super) fn router(contest: &Arc<Contest>) -> Router {
                     .replay_pages
                     .page(&ticket)
                     .and_then(|site| site.response(&path))
+                    .or_else(|| contest.runs.replay_data(&ticket, &path))
                     .ok_or(ApiError::new(StatusCode::NOT_FOUND, expired))
             };
             run_blocking(read_data).await.unwrap_or_else(|refusal| into_response(Err(refusal)))
         };
     // A replay's page is under a ticket: a random secret in its URL, in place of a team's token.
-    api.route("/", html_page(include_str!("../../../../resources/web/contest/team.html")))
+    api.merge(editor_routes())
+        .route("/", page_with_editor(include_str!("../../../../resources/web/contest/team.html")))
         .route(
             "/organiser",
             html_page(include_str!("../../../../resources/web/contest/organiser.html")),
@@ -97,6 +101,8 @@ pub(super) fn router(contest: &Arc<Contest>) -> Router {
                 include_str!("../../../../resources/web/contest/hall.html"),
             ),
         )
+        .route("/runs/{ticket}/", html_page(REPLAY_HTML))
+        .route("/runs/{ticket}/{*path}", get(serve_replay_data.clone()))
         .route("/watch/{ticket}/", html_page(REPLAY_HTML))
         .route("/watch/{ticket}/{*path}", get(serve_replay_data))
 }

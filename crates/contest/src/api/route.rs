@@ -18,6 +18,14 @@ pub(super) enum RouteKind {
     /// A GET that costs the server as much as a POST, and is limited like one.
     CostlyGet,
     Post,
+    /// A POST that the editor sends as its user types. It queues no work, and has its own limit.
+    Autosave,
+}
+
+impl RouteKind {
+    pub fn is_post(self) -> bool {
+        matches!(self, Self::Post | Self::Autosave)
+    }
 }
 
 type Handler = fn(&ApiRequest<'_>) -> ApiResult;
@@ -37,6 +45,10 @@ impl Route {
 
     pub const fn costly_get(path: &'static str, handler: Handler) -> Self {
         Self { kind: RouteKind::CostlyGet, path, handler }
+    }
+
+    pub const fn autosave(path: &'static str, handler: Handler) -> Self {
+        Self { kind: RouteKind::Autosave, path, handler }
     }
 
     pub const fn post(path: &'static str, handler: Handler) -> Self {

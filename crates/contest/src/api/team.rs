@@ -94,6 +94,24 @@ impl ApiRequest<'_> {
         Ok(team.submission.ok_or(no_submission.hint(fix))?)
     }
 
+    /// Finds a team's counting submission by the team's name, or else a built-in strategy. With
+    /// `is_sample` it finds the built-in one, even if a team has the same name.
+    pub(super) fn find_rival(&self, name: &str, is_sample: bool) -> Result<Participant, ApiError> {
+        let samples = self.contest.snapshot().game.samples.clone();
+        let sample_name = name.trim().to_lowercase();
+        match self.db.team_named(name) {
+            Ok(team) if !is_sample => {
+                Ok(Participant::Submission(self.counting_submission(team.id)?))
+            }
+            _ if samples.contains(&sample_name.as_str()) => Ok(Participant::Sample(sample_name)),
+            found => Err(found
+                .err()
+                .unwrap_or(Error::input("there is no such sample"))
+                .hint(format!("the samples are: {}", samples.join(", ")))
+                .into()),
+        }
+    }
+
     pub(super) fn require_open(&self) -> Result<()> {
         let (cause, fix) = match self.db.phase()? {
             Phase::Open => return Ok(()),
@@ -271,19 +289,7 @@ fn challenge(request: &ApiRequest<'_>) -> ApiResult {
         || request.counting_submission(request.team_id()),
         |id| request.passed_submission(id),
     )?;
-    let samples = request.contest.snapshot().game.samples.clone();
-    let sample_name = rival.trim().to_lowercase();
-    let rival = match request.db.team_named(&rival) {
-        Ok(team) if !is_sample => Participant::Submission(request.counting_submission(team.id)?),
-        _ if samples.contains(&sample_name.as_str()) => Participant::Sample(sample_name),
-        found => {
-            return Err(found
-                .err()
-                .unwrap_or(Error::input("there is no such sample"))
-                .hint(format!("the samples are: {}", samples.join(", ")))
-                .into());
-        }
-    };
+    let rival = request.find_rival(&rival, is_sample)?;
     if on_arena {
         request.contest.require_arena()?;
     }

@@ -1,5 +1,6 @@
 //! Tests that every route of the contest's HTTP API checks its token.
 
+use super::route::RouteKind;
 use super::*;
 use crate::store::tests::new_contest;
 use crate::{DOWNLOADS, ServeOptions, serve};
@@ -21,10 +22,10 @@ fn every_route_that_is_not_public_refuses_a_wrong_or_missing_token() {
     let served = serve(folder.path(), options).unwrap();
     let agent: ureq::Agent =
         ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().into();
-    let status = |kind, path: &str, token: Option<&str>| {
+    let status = |kind: RouteKind, path: &str, token: Option<&str>| {
         let url = served.server.url() + &path[1..].replace("{part}", "1");
         let request = ureq::http::Request::builder()
-            .method(if kind == RouteKind::Post { "POST" } else { "GET" })
+            .method(if kind.is_post() { "POST" } else { "GET" })
             .uri(url);
         let request = token.iter().fold(request, |request, token| {
             request.header("Authorization", format!("Bearer {token}"))
@@ -51,7 +52,7 @@ fn every_route_that_is_not_public_refuses_a_wrong_or_missing_token() {
     }
     assert_eq!(public, ["/api/contest", "/api/rules", "/api/downloads/{part}"]);
     // A replay's data needs the secret in its page's URL, and no token can replace that.
-    for path in ["/watch/0000/replay", "/watch/0000/blocks/0", "/watch//replay"] {
+    for path in ["/watch/0000/replay", "/watch/0000/blocks/0", "/watch//replay", "/runs/0/replay"] {
         assert_eq!(status(RouteKind::Get, path, Some(&organiser_token)), 404, "{path}");
     }
 }

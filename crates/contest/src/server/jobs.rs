@@ -28,6 +28,8 @@ pub(super) enum ContestJob {
     Submission(i64),
     /// Play the waiting match with this id.
     Challenge(i64),
+    /// Play the editor's run with this id.
+    Run(String),
     /// Play a ladder match or a simulated final.
     Match(MatchSpec),
 }
@@ -49,6 +51,10 @@ impl Contest {
                 }
                 _ => Ok(()),
             },
+            ContestJob::Run(id) => {
+                self.play_run(&db, id);
+                Ok(())
+            }
             ContestJob::Match(spec) if db.has_played(spec)? || db.is_held(spec)? => Ok(()),
             ContestJob::Match(spec) => self.play(&db, None, spec),
         }
@@ -91,6 +97,18 @@ impl Contest {
         }
     }
 
+    /// Prepares one side of a match to play.
+    pub(super) fn contestant(&self, db: &Db<'_>, side: &Participant) -> Result<Contestant> {
+        Ok(match side {
+            Participant::Sample(name) => Contestant::Sample(name.clone()),
+            Participant::Submission(id) => {
+                let package = db.package(*id)?;
+                let program = self.builder.program(&package)?;
+                Contestant::Program { name: package.name, program }
+            }
+        })
+    }
+
     /// Plays a match and saves its result. `id` is given for a challenge. Any other match is
     /// abandoned if the organiser calls one, and is played again afterwards.
     fn play(&self, db: &Db<'_>, id: Option<i64>, spec: &MatchSpec) -> Result<()> {
@@ -100,16 +118,7 @@ impl Contest {
         if spec.kind == MatchKind::Ladder && spec.edition != settings.edition {
             return Ok(());
         }
-        let [first, second] = spec.participants.each_ref().map(|side| match side {
-            Participant::Sample(name) => Ok::<_, Error>(Contestant::Sample(name.clone())),
-            Participant::Submission(id) => {
-                let package = db.package(*id)?;
-                Ok(Contestant::Program {
-                    name: package.name.clone(),
-                    program: self.builder.program(&package)?,
-                })
-            }
-        });
+        let [first, second] = spec.participants.each_ref().map(|side| self.contestant(db, side));
         let never_stop = AtomicBool::new(false);
         let (nice, stop) = if id.is_some() {
             (self.interactive_niceness(), &never_stop)

@@ -3,6 +3,7 @@
 mod called_match;
 mod jobs;
 mod replay_pages;
+mod runs;
 mod workers;
 
 use std::path::Path;
@@ -10,9 +11,11 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use botfield_core::Result;
+use botfield_editor::Runs;
 use botfield_runtime::strategy::PackageBuilder;
 pub(crate) use called_match::CalledMatchSlot;
 use replay_pages::ReplayPageCache;
+use runs::RunState;
 use tracing::error;
 use workers::JobQueues;
 
@@ -23,7 +26,7 @@ use crate::rules::{GameInfo, Rules};
 use crate::scratch::ScratchSpace;
 use crate::site::ContestSite;
 use crate::snapshot::ContestSnapshot;
-use crate::store::Store;
+use crate::store::{Participant, Store};
 
 /// How long the server's last error stays on the organiser's page.
 const ERROR_SHOWN_FOR: Duration = Duration::from_secs(60);
@@ -40,6 +43,9 @@ pub(crate) struct Contest {
     /// The arena's site, if it is a real one.
     pub site: Option<ContestSite>,
     pub replay_pages: ReplayPageCache,
+    /// The matches that teams play with their drafts.
+    pub runs: Runs<Participant>,
+    run_state: RunState,
     pub downloads: Downloads,
     pub rate_limiter: RateLimiter,
     /// The folder for temporary files.
@@ -69,6 +75,8 @@ impl Contest {
             match_slot,
             site,
             replay_pages: ReplayPageCache::default(),
+            runs: Runs::default(),
+            run_state: RunState::default(),
             downloads: Downloads::new(folder),
             rate_limiter: RateLimiter::default(),
             scratch,

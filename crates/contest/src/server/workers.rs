@@ -27,6 +27,10 @@ const MIN_PAUSE: Duration = Duration::from_millis(250);
 /// How long a job that failed stays out of the queues. It is also the scheduler's longest pause.
 const RETRY_DELAY: Duration = Duration::from_secs(3);
 
+/// How many runs and challenges share a core. A strategy that thinks for all its time plays for a
+/// minute, and a few of those would otherwise keep every other team waiting.
+const CHALLENGES_PER_WORKER: usize = 3;
+
 /// A job queue that workers can wait on.
 #[derive(Default)]
 struct BlockingQueue {
@@ -38,7 +42,7 @@ struct BlockingQueue {
 #[derive(Default)]
 pub(crate) struct JobQueues {
     submissions: BlockingQueue,
-    /// Challenges have a queue of their own, since one may take minutes.
+    /// Challenges and the editor's runs have a queue of their own, since one may take minutes.
     challenges: BlockingQueue,
     /// Ladder matches and simulated finals.
     background: BlockingQueue,
@@ -47,6 +51,8 @@ pub(crate) struct JobQueues {
     became_stale: Condvar,
     /// Held while the snapshot is refreshed, so that an older one never replaces a newer one.
     refreshing: Mutex<()>,
+    /// Held while the jobs that teams wait for are queued, for the same reason.
+    queueing: Mutex<()>,
     /// The jobs that failed recently, and when.
     failed: Mutex<Vec<(ContestJob, Instant)>>,
 }
@@ -70,7 +76,7 @@ impl JobQueues {
 }
 
 impl Contest {
-    /// Starts the scheduler, and `workers` threads for each queue. They run until the process ends.
+    /// Starts the scheduler, and each queue's threads for `workers` cores. They run until the process ends.
     pub(crate) fn start_threads(self: &Arc<Self>, workers: usize) -> Result<()> {
         let run_scheduler: fn(&Self) = Self::run_scheduler;
         const INTERACTIVE: bool = true;
@@ -80,17 +86,23 @@ impl Contest {
             |contest| contest.run_worker(&contest.queues.challenges, INTERACTIVE),
             |contest| contest.run_worker(&contest.queues.background, BACKGROUND),
         ];
-        worker_loops.repeat(workers).into_iter().chain([run_scheduler]).try_for_each(|task| {
-            let contest = self.clone();
-            let started = std::thread::Builder::new().spawn(move || task(&contest));
-            started
-                .map(drop)
-                .map_err(|error| Error::failure(format!("no thread can be started: {error}")))
-        })
+        let counts = [workers, CHALLENGES_PER_WORKER * workers, workers];
+        let tasks = worker_loops.into_iter().zip(counts);
+        tasks
+            .flat_map(|(task, count)| std::iter::repeat_n(task, count))
+            .chain([run_scheduler])
+            .try_for_each(|task| {
+                let contest = self.clone();
+                let started = std::thread::Builder::new().spawn(move || task(&contest));
+                started
+                    .map(drop)
+                    .map_err(|error| Error::failure(format!("no thread can be started: {error}")))
+            })
     }
 
-    /// Queues the submissions and challenges that wait in the store.
+    /// Queues the submissions, runs and challenges that wait.
     pub(crate) fn queue_interactive_jobs(&self) -> Result<()> {
+        let _guard = locked(&self.queues.queueing);
         let db = self.store.db()?;
         let submissions = db.waiting_submissions()?.into_iter().map(|submission| QueuedJob {
             job: ContestJob::Submission(submission.id),
@@ -107,12 +119,17 @@ impl Contest {
             })
         });
         self.queues.fill(&self.queues.submissions, submissions);
-        self.queues.fill(&self.queues.challenges, challenges);
+        // A team's runs go before its challenges, since someone is watching for each.
+        let runs = self.runs.unfinished().into_iter();
+        let runs = runs
+            .map(|run| QueuedJob { job: ContestJob::Run(run.id.clone()), teams: [run.team; 2] });
+        self.queues.fill(&self.queues.challenges, runs.chain(challenges));
         Ok(())
     }
 
     /// Reads a new snapshot from the store, and queues the ladder matches and finals that are due.
     pub(crate) fn refresh_snapshot(&self) -> Result<Arc<ContestSnapshot>> {
+        self.yield_runs_to_called_match();
         let _guard = locked(&self.queues.refreshing);
         let db = self.store.db()?;
         let settings = db.settings()?;

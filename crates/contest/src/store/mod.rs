@@ -1,6 +1,7 @@
 //! The contest's database, which is one SQLite file. A change is on the disk before it is
 //! acknowledged.
 
+mod drafts;
 mod json;
 mod matches;
 mod recorded_matches;
@@ -36,7 +37,8 @@ const DATABASE_FILE: &str = "contest.db";
 /// The file that a running server keeps locked.
 pub(super) const LOCK_FILE: &str = "lock";
 /// The migration at index `n` takes the schema from version `n` to `n + 1`. Never edit one.
-const MIGRATIONS: &[&str] = &[include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql")];
+const MIGRATIONS: &[&str] =
+    &[include_str!("1.sql"), include_str!("2.sql"), include_str!("3.sql"), include_str!("4.sql")];
 const MAX_IDLE_CONNECTIONS: usize = 16;
 
 /// A contest's database, with a pool of connections to it.

@@ -9,7 +9,7 @@ use axum::middleware::{self, Next};
 use axum::response::{IntoResponse, Response};
 
 /// Compares every byte of two tokens, so that the time taken doesn't reveal how much was right.
-pub(crate) fn tokens_match(given: &str, token: &str) -> bool {
+pub fn tokens_match(given: &str, token: &str) -> bool {
     let difference =
         given.bytes().zip(token.bytes()).fold(0, |differing_bits, (a, b)| differing_bits | (a ^ b));
     difference == 0 && given.len() == token.len()
