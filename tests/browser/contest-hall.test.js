@@ -40,7 +40,7 @@ test("any ladder, bracket and podium fits the screen, and moves only if motion i
   const { url } = await startContest(t, "--closes", "+1h");
   const empty = await (await fetch(`${url}api/contest`)).json();
   const page = await openPage(t, `${url}hall`, { ...SCREEN, reducedMotion: "reduce" });
-  await waitForText(page, "#address", new URL(url).host);
+  await waitForText(page, "#address", new URL(empty.url).host);
   await waitForText(page, "#ranks li", "no strategy yet");
   await page.clock.install();
   let contest = empty;
@@ -92,7 +92,7 @@ test("any ladder, bracket and podium fits the screen, and moves only if motion i
 test("a called final is introduced and shown to its end, and the podium is the export's", async (t) => {
   const { url, submit, asOrganiser } = await startContest(t, "--teams", "Otters,Badgers,Voles");
   [0, 1, 2].forEach((team) => submit(team, IDLE_STRATEGY));
-  const page = await openPage(t, `${url}hall`, SCREEN);
+  const page = await openPage(t, `${url}hall`, { viewport: { width: 640, height: 360 } });
   await waitForText(page, "#entered", "3 of 3");
   await page.locator("#ladder-state", { hasText: "to play" }).waitFor({ state: "hidden" });
   await page.keyboard.press("Tab");
@@ -119,9 +119,8 @@ test("a called final is introduced and shown to its end, and the podium is the e
   assert.equal(await page.evaluate(() => window.viewAtMessage.finished), "match");
 
   const newestFinal = async () => JSON.parse(await asOrganiser("")).finals_matches.at(-1).id;
-  const giveTo = async (winner) =>
-    asOrganiser(`/matches/${await newestFinal()}/overrule`, { winner, reason: "A foul" });
-  await giveTo(1);
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await asOrganiser(`/matches/${await newestFinal()}/overrule`, { winner: 1, reason: "A foul" });
   await waitForText(page, "#bracket .remark", "overruled");
   await asOrganiser("/finals/call", {});
   await waitForText(page, "#mode", `Match 2 of 2 · 1 – 0 to ${secondName}`);

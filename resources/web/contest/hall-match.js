@@ -13,7 +13,7 @@ const LATE_MS = 15_000;
 /** How long the live page may take over its slow replay, once the match's process has gone. */
 const ENDING_LIMIT_MS = 30_000;
 /** How long the live page of a process that has gone may take to say that the match has ended. */
-const SILENCE_LIMIT_MS = 3000;
+const SILENCE_LIMIT_MS = 5000;
 
 /**
  * @typedef {object} ShownMatch
