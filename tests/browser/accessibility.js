@@ -23,6 +23,8 @@ export async function assertAccessible(page) {
   });
   const findings = violations
     .filter(({ impact }) => FAILING_IMPACTS.includes(impact))
-    .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
+    .flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`),
+    );
   assert.deepEqual(findings, []);
 }

@@ -28,7 +28,8 @@ const layoutFaults = (page) =>
       .filter((part) => {
         const box = part.getBoundingClientRect();
         const cell = part.closest(".fit, li")?.getBoundingClientRect() ?? screen;
-        const isSmall = part.matches(".name") && parseFloat(getComputedStyle(part).fontSize) < minPixels;
+        const isSmall =
+          part.matches(".name") && parseFloat(getComputedStyle(part).fontSize) < minPixels;
         return isSmall || !isWithin(box, cell) || !isWithin(box, screen);
       });
     return faulty.map((part) => part.textContent);
@@ -104,12 +105,18 @@ test("a called final is introduced and shown to its end, and the podium is the e
   // Each of the live page's messages is recorded with what the hall was showing when it came.
   await page.evaluate(() => {
     window.viewAtMessage = {};
-    addEventListener("message", ({ data }) => (window.viewAtMessage[data.type] = document.body.dataset.view));
+    addEventListener(
+      "message",
+      ({ data }) => (window.viewAtMessage[data.type] = document.body.dataset.view),
+    );
   });
   await asOrganiser("/finals/call", {});
   const plates = () =>
     page.$$eval("#introduction .plate", (all) =>
-      all.map((plate) => [plate.querySelector(".name").textContent, getComputedStyle(plate).backgroundColor]),
+      all.map((plate) => [
+        plate.querySelector(".name").textContent,
+        getComputedStyle(plate).backgroundColor,
+      ]),
     );
   const board = page.frameLocator("iframe").locator("#teams .name");
   await board.nth(1).waitFor();
@@ -131,7 +138,10 @@ test("a called final is introduced and shown to its end, and the podium is the e
   const exported = (await asOrganiser("/export/standings.csv")).trim().split("\n").slice(1);
   assert.deepEqual(
     await page.$$eval("#podium li", (all) =>
-      all.map((item) => [item.querySelector("b").textContent, item.querySelector(".name").textContent]),
+      all.map((item) => [
+        item.querySelector("b").textContent,
+        item.querySelector(".name").textContent,
+      ]),
     ),
     exported.map((line) => line.split(",").slice(0, 2)),
   );

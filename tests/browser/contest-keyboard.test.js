@@ -36,7 +36,10 @@ async function assertFitsPhone(page) {
 
 test("a team repeats a challenge, and the organiser overrules a final, by keyboard alone", async (t) => {
   const teams = ["--teams", "Otters,The Most Honourable Wombats of Wimbledon"];
-  const { url, tokens, submit, asTeam, asOrganiser, organiserUrl, folder } = await startContest(t, ...teams);
+  const { url, tokens, submit, asTeam, asOrganiser, organiserUrl, folder } = await startContest(
+    t,
+    ...teams,
+  );
   submit(0, "def move(world):\n    world.me.drive(0.2, 0.5)\n");
 
   // The card's address alone signs the team in.
@@ -59,10 +62,14 @@ test("a team repeats a challenge, and the organiser overrules a final, by keyboa
   await waitForText(page, "#match-details", "Seconds in cover");
   await assertAccessible(page);
   await screenshot(page, "contest-match-details");
-  const [download] = await Promise.all([page.waitForEvent("download"), press(page, "#match-details li button")]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    press(page, "#match-details li button"),
+  ]);
   await download.saveAs(join(folder, download.suggestedFilename()));
   const [joining, sim] = await page.locator("#match-details .command").allTextContents();
-  const run = (command) => runForJson(folder, ...command.replace("TOKEN", tokens[0]).split(" ").slice(1));
+  const run = (command) =>
+    runForJson(folder, ...command.replace("TOKEN", tokens[0]).split(" ").slice(1));
   run(joining);
   const { report, seed } = asTeam(0, "matches").matches[0];
   assert.deepEqual([run(sim).digest, seed], [report.digest, 4321]);

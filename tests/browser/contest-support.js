@@ -92,7 +92,12 @@ export function madeUpFinals(format, count, played) {
       due.push(seats);
       return null;
     });
-    return { ...tie, entrants, legs, winner: legs[1] && format === "knockout" ? entrants[0] : null };
+    return {
+      ...tie,
+      entrants,
+      legs,
+      winner: legs[1] && format === "knockout" ? entrants[0] : null,
+    };
   };
   const pairUp = (order) =>
     order.flatMap((first, index) => (index % 2 ? [] : [pairing(first, order[index + 1])]));
@@ -107,7 +112,11 @@ export function madeUpFinals(format, count, played) {
     venue: "show",
     entrants: places.map((at) => ({ name: nameOf(at), team: at + 1, submission: at + 1 })),
     rounds,
-    table: places.map((at) => ({ entrant: at, points: count - at, score_difference: 90 - 30 * at })),
+    table: places.map((at) => ({
+      entrant: at,
+      points: count - at,
+      score_difference: 90 - 30 * at,
+    })),
     champion: due.length > 0 ? null : 0,
     due,
     rematches: [],

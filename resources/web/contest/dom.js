@@ -38,7 +38,11 @@ export function table(headers, rows, tableClass = "") {
   const headCells = headers.map((header) => createElement(header ? "th" : "td", "", header));
   const head = createElement("tr", "", ...headCells);
   const body = rows.map(({ cells, className = "", key }) => {
-    const row = createElement("tr", className, ...cells.map((cell) => createElement("td", "", cell)));
+    const row = createElement(
+      "tr",
+      className,
+      ...cells.map((cell) => createElement("td", "", cell)),
+    );
     if (key !== undefined) row.dataset.key = String(key);
     return row;
   });
@@ -71,7 +75,9 @@ function identityOf(control) {
  * @type {(target: HTMLElement, focused: Element, identity: string | null | undefined) => void}
  */
 function restoreFocus(target, focused, identity) {
-  const candidates = /** @type {NodeListOf<HTMLElement>} */ (target.querySelectorAll(focused.tagName));
+  const candidates = /** @type {NodeListOf<HTMLElement>} */ (
+    target.querySelectorAll(focused.tagName)
+  );
   const successor = [...candidates].find((control) => identityOf(control) === identity);
   if (!successor) target.tabIndex = -1;
   (successor ?? target).focus({ preventScroll: true });

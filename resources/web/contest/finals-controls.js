@@ -96,10 +96,13 @@ function currentMatchControls(contest, { operators_token, outcome }) {
     const href = `http://${location.hostname}:${called.port}/${operators_token ? `operator#${operators_token}` : ""}`;
     const link =
       called.port !== null &&
-      Object.assign(createElement("a", "button", operators_token ? "The operator's page" : "Watch"), {
-        href,
-        target: "operator",
-      });
+      Object.assign(
+        createElement("a", "button", operators_token ? "The operator's page" : "Watch"),
+        {
+          href,
+          target: "operator",
+        },
+      );
     return [
       ...announce("Now", introduceCalledMatch(contest)),
       buttonRow(

@@ -71,7 +71,9 @@ export function introduceFinal(finals, seats) {
   const names = seats.map((entrant) => finals.entrants[entrant].name);
   const leg = sides[0];
   const other = pairing.legs[1 - leg];
-  const isRematch = finals.rematches.some(([first, second]) => first === seats[0] && second === seats[1]);
+  const isRematch = finals.rematches.some(
+    ([first, second]) => first === seats[0] && second === seats[1],
+  );
   const notes = [
     other && `Match ${2 - leg} ended ${sides.map((side) => other.scores[side]).join(" : ")}`,
     other?.is_overruled && "and was overruled",
@@ -97,8 +99,16 @@ export function introduceCalledMatch({ called, finals }) {
     (finals?.entrants ?? []).findIndex(({ submission }) => submission === id),
   );
   const isFinal = called.kind === "final";
-  const plain = { title: isFinal ? "Finals" : "Practice", ranks: [null, null], wins: null, note: "" };
-  return { ...((isFinal && finals && introduceFinal(finals, seats)) || plain), names: called.names };
+  const plain = {
+    title: isFinal ? "Finals" : "Practice",
+    ranks: [null, null],
+    wins: null,
+    note: "",
+  };
+  return {
+    ...((isFinal && finals && introduceFinal(finals, seats)) || plain),
+    names: called.names,
+  };
 }
 
 /**
@@ -107,6 +117,8 @@ export function introduceCalledMatch({ called, finals }) {
  * @type {(finals: Finals, standings: import("./standings.js").StandingsRow[]) => string[]}
  */
 export function finalPlaces({ table, entrants }, standings) {
-  const rest = standings.filter((row) => row.rank && !entrants.some(({ team }) => team === row.team));
+  const rest = standings.filter(
+    (row) => row.rank && !entrants.some(({ team }) => team === row.team),
+  );
   return [...table.map(({ entrant }) => entrants[entrant]), ...rest].map(({ name }) => name);
 }

@@ -28,7 +28,10 @@ const showTable = createRanking(element("table"), "Score difference · Points");
 function drawKnockout(finals) {
   const { rounds } = finals;
   const { round, index } = locatePairing(finals, finals.due[0]);
-  const firstRound = Math.min(round, rounds.findIndex((ties) => ties.length <= MAX_FINISHED_PAIRINGS));
+  const firstRound = Math.min(
+    round,
+    rounds.findIndex((ties) => ties.length <= MAX_FINISHED_PAIRINGS),
+  );
   const height = Math.min(rounds[firstRound].length, MAX_PAIRINGS);
   const part = firstRound === round ? Math.floor(index / height) : 0;
   const columns = rounds.slice(firstRound).flatMap((pairings, depth) => {
@@ -50,7 +53,10 @@ function drawRoundRobin(finals) {
   const { round } = locatePairing(finals, finals.due[0]);
   const pairings = finals.rounds[round];
   const hasRoom = finals.entrants.length <= ROWS_PER_PAGE;
-  return { columns: hasRoom ? [drawRound(finals, round, pairings, null)] : [], height: pairings.length };
+  return {
+    columns: hasRoom ? [drawRound(finals, round, pairings, null)] : [],
+    height: pairings.length,
+  };
 }
 
 /** @param {Finals} finals */
@@ -106,8 +112,12 @@ function drawConfetti() {
 
 /** @type {(finals: Finals, standings: import("./standings.js").StandingsRow[]) => void} */
 export function showPodium(finals, standings) {
-  const places = finalPlaces(finals, standings).slice(0, PODIUM_TITLES.length + PLACES_BELOW_PODIUM);
-  const hasLevelPlaces = finals.format === "knockout" && finals.entrants.length > PODIUM_TITLES.length;
+  const places = finalPlaces(finals, standings).slice(
+    0,
+    PODIUM_TITLES.length + PLACES_BELOW_PODIUM,
+  );
+  const hasLevelPlaces =
+    finals.format === "knockout" && finals.entrants.length > PODIUM_TITLES.length;
   redrawIfChanged(element("podium"), [places, hasLevelPlaces], () => {
     const items = places.map((name, index) => {
       const item = createElement(

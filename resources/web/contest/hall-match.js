@@ -29,7 +29,8 @@ let shown = null;
 let isSoundOn = false;
 let introductionTimer = 0;
 
-const sendSound = () => shown?.frame?.contentWindow?.postMessage({ type: "sound", isOn: isSoundOn }, "*");
+const sendSound = () =>
+  shown?.frame?.contentWindow?.postMessage({ type: "sound", isOn: isSoundOn }, "*");
 const endIntroduction = () => (element("introduction").hidden = true);
 
 /**

@@ -57,7 +57,10 @@ function show(contest) {
   VIEWS.forEach((id) => (element(id).hidden = id !== view));
   document.body.dataset.view = view;
   element("results").hidden = !isDecided || view === "match";
-  setText(element("mode"), caption ?? (contest.is_frozen ? "Frozen ladder" : finals ? "" : "Ladder"));
+  setText(
+    element("mode"),
+    caption ?? (contest.is_frozen ? "Frozen ladder" : finals ? "" : "Ladder"),
+  );
   if (view === "ladder") showLadder(contest);
   if (view === "finals" && finals) showFinals(finals);
   if (view === "podium" && finals) showPodium(finals, standings);
@@ -79,5 +82,7 @@ connectToggle("sound", (isOn) => {
 connectToggle("results", () => latest && show(latest));
 element("full-screen").hidden = !document.fullscreenEnabled;
 element("full-screen").onclick = () =>
-  document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen();
+  document.fullscreenElement
+    ? document.exitFullscreen()
+    : document.documentElement.requestFullscreen();
 pollContest("", show);

@@ -41,16 +41,22 @@ function statisticsTable({ names, report }) {
   if (!report) return null;
   const { teams } = report;
   const keys = [...new Set(teams.flatMap(({ stats }) => Object.keys(stats)))];
-  const label = (/** @type {string} */ key) => STATISTIC_LABELS.get(key) ?? key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
+  const label = (/** @type {string} */ key) =>
+    STATISTIC_LABELS.get(key) ?? key.charAt(0).toUpperCase() + key.slice(1).replaceAll("_", " ");
   const rows = [
     ["Score", ...teams.map(({ score }) => score)],
     ...keys.map((key) => [label(key), ...teams.map(({ stats }) => stats[key] ?? "")]),
-    ["CPU a move", ...teams.map(({ cpu_ms }) => (cpu_ms === undefined ? "" : `${cpu_ms.toFixed(2)} ms`))],
+    [
+      "CPU a move",
+      ...teams.map(({ cpu_ms }) => (cpu_ms === undefined ? "" : `${cpu_ms.toFixed(2)} ms`)),
+    ],
     ["Verdict", ...teams.map(({ verdict }) => verdict)],
   ];
   return table(
     ["", ...names.map(teamName)],
-    rows.filter((cells) => cells.slice(1).join("") !== "").map((cells) => ({ cells: cells.map(String) })),
+    rows
+      .filter((cells) => cells.slice(1).join("") !== "")
+      .map((cells) => ({ cells: cells.map(String) })),
   );
 }
 
@@ -95,7 +101,12 @@ export async function openMatchDetails(id, outcome, actions) {
   const content = createElement(
     "div",
     "",
-    createElement("h2", "", `Match ${id} `, createElement("small", "", facts.filter(Boolean).join(" · "))),
+    createElement(
+      "h2",
+      "",
+      `Match ${id} `,
+      createElement("small", "", facts.filter(Boolean).join(" · ")),
+    ),
     outcome(match),
     buttonRow(
       ...actions(match),

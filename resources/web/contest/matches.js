@@ -1,7 +1,16 @@
 // Builds the tables of matches, with buttons that open and save their replays.
 
 import { callApi, fetchFile } from "./api.js";
-import { button, buttonRow, createElement, saveFile, table, teamName, timeOfDay, withSide } from "./dom.js";
+import {
+  button,
+  buttonRow,
+  createElement,
+  saveFile,
+  table,
+  teamName,
+  timeOfDay,
+  withSide,
+} from "./dom.js";
 import { openMatchDetails } from "./match-details.js";
 
 /**
@@ -75,7 +84,11 @@ function resultCell({ state, kind, names, winner, ruling, report }) {
  */
 function sidesCell({ state, names, winner, report }) {
   const sides = names.flatMap((name, seat) => [
-    createElement("span", state === "played" && winner === seat ? "winner" : "", teamName(name, seat)),
+    createElement(
+      "span",
+      state === "played" && winner === seat ? "winner" : "",
+      teamName(name, seat),
+    ),
     withSide(createElement("b", "score", String(report?.teams[seat]?.score ?? "")), seat),
   ]);
   return createElement("span", "sides", ...sides);

@@ -3,7 +3,15 @@
 
 import { element, setListItems, setText } from "../page.js";
 import { callApi, fetchFile, pollContest } from "./api.js";
-import { button, buttonRow, createElement, formField, onSubmit, redrawIfChanged, saveFile } from "./dom.js";
+import {
+  button,
+  buttonRow,
+  createElement,
+  formField,
+  onSubmit,
+  redrawIfChanged,
+  saveFile,
+} from "./dom.js";
 import { showFinalsAndArena } from "./finals-controls.js";
 import { showReferee } from "./referee-controls.js";
 import { showTeams } from "./team-admin.js";
@@ -38,7 +46,9 @@ let serverTime = 0;
 let isClosed = false;
 let isFrozen = false;
 
-const changeSettings = (/** @type {{ [Key in keyof Settings]?: Partial<Settings[Key]> }} */ changes) => callApi("/settings", changes);
+const changeSettings = (
+  /** @type {{ [Key in keyof Settings]?: Partial<Settings[Key]> }} */ changes,
+) => callApi("/settings", changes);
 /** Formats a time for a `datetime-local` input, in this computer's time zone. */
 const toLocalInputValue = (/** @type {number | null} */ time) =>
   time === null
@@ -90,7 +100,9 @@ function showFigures({ finals }, { standings, waiting, practice }) {
     [`${ranked.length} of ${standings.length}`, "teams on the ladder"],
     [`${played} of ${played + waiting.ladder}`, "ladder matches played"],
     [waiting.submissions + waiting.challenges, "jobs that teams wait for"],
-    finals ? [finals.matches_left, "left in the finals"] : [practice.length, "queued for the arena"],
+    finals
+      ? [finals.matches_left, "left in the finals"]
+      : [practice.length, "queued for the arena"],
   ];
   redrawIfChanged(element("figures"), figures, () =>
     figures.map(([figure, label]) =>
@@ -140,11 +152,7 @@ function extendClosingTime() {
 }
 
 element("shortcuts").append(
-  buttonRow(
-    button("Extend by 15 minutes", extendClosingTime),
-    closeButton,
-    freezeButton,
-  ),
+  buttonRow(button("Extend by 15 minutes", extendClosingTime), closeButton, freezeButton),
 );
 element("exports").append(
   buttonRow(
