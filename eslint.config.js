@@ -5,5 +5,5 @@ export default [
   { ignores: ["target/", "crates/editor/bundle/"] },
   js.configs.recommended,
   { files: ["resources/web/**"], languageOptions: { globals: globals.browser } },
-  { files: ["tests/browser/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+  { files: ["tests/browser/**", "benches/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -209,6 +209,36 @@ fn copy_with_matches(folder: &Path, name: &str, count: usize) {
         .unwrap();
 }
 
+/// Calls a match while the editor's runs keep every worker busy, and returns whether it lost no tick.
+fn runs_cost_no_tick(server: &Server, organiser: &str, tokens: &[String]) -> bool {
+    // Thinking for half of its time, a run that began before the match would outlast half of it.
+    let thinking = "import time\ndef move(world):\n    end = time.process_time() + 0.005\n    \
+                    while time.process_time() < end: pass\n";
+    let run_all = |file: &str, source: &str, editor: &str| {
+        let run = json!({ "file": file, "source": source, "rival": "hunter", "seed": 1, "editor": editor });
+        let ask = |token| server.call_api(token, "team/runs", Some(&run.to_string()))["id"].take();
+        tokens.iter().map(|token| ask(token).as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    };
+    let mut rounds = vec![run_all("a.py", thinking, "first")];
+    std::thread::sleep(Duration::from_secs(2));
+    let mut lost_ticks = 0.0;
+    server.with_pages_open(tokens, || {
+        let meanwhile = || rounds.push(run_all("a.cpp", SOURCE, "second"));
+        lost_ticks = server.practise(organiser, &tokens[0], meanwhile).lost_ticks;
+    });
+    let mut unfinished = 0;
+    for (token, id) in rounds.iter().flat_map(|ids| tokens.iter().zip(ids)) {
+        let path = format!("team/runs/{id}");
+        unfinished += usize::from(server.call_api(token, &path, None)["state"] != "done");
+        server.call_api(token, &format!("{path}/cancel"), Some(""));
+    }
+    println!(
+        "Ticks lost in 60 s on the rig beside {} runs of the editor: {lost_ticks}. Unfinished at its end: {unfinished}",
+        rounds.len() * TEAMS
+    );
+    lost_ticks == 0.0 && unfinished > 0
+}
+
 fn main() -> ExitCode {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();
@@ -259,6 +289,8 @@ fn main() -> ExitCode {
         in_seconds(one_submission),
         in_ms(at_rest)
     );
+
+    all_met &= runs_cost_no_tick(&server, organiser, &tokens);
 
     let mut with_full_queue = PracticeResult::default();
     server.with_pages_open(&tokens, || {

@@ -1,5 +1,5 @@
 // A first strategy. It drives at the enemy and fires, which is enough to beat `idle`.
-// Common/IWorld.h lists all that it can see and do.
+// The editor's Reference lists all that it can see and do, as does Common/IWorld.h.
 // GAME = "duel"
 #include <cmath>
 

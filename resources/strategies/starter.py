@@ -1,6 +1,6 @@
 """A first strategy. It drives at the enemy and fires, which is enough to beat `idle`.
 
-botfield/duel.pyi lists all that it can see and do.
+The editor's Reference lists all that it can see and do, as does botfield/duel.pyi.
 """
 
 import math

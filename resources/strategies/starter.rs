@@ -1,5 +1,5 @@
 //! A first strategy. It drives at the enemy and fires, which is enough to beat `idle`.
-//! botfield_strategy/src/duel.rs lists all that it can see and do.
+//! The editor's Reference lists all that it can see and do, as does botfield_strategy/src/duel.rs.
 // GAME = "duel"
 
 use botfield_strategy::{Located, Strategy, World, DEFAULT_COLOUR};

@@ -1,5 +1,5 @@
 // A first fish strategy. It pushes the nearest ball at its target, and knows nothing of walls.
-// Common/Fish.h lists all that it can see and do.
+// The editor's Reference lists all that it can see and do, as does Common/Fish.h.
 // GAME = "fish"
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 """A first fish strategy. It pushes the nearest ball at its target, and knows nothing of walls.
 
-botfield/fish.pyi lists all that it can see and do.
+The editor's Reference lists all that it can see and do, as does botfield/fish.pyi.
 """
 
 import math

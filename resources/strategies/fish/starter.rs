@@ -1,5 +1,5 @@
 //! A first fish strategy. It pushes the nearest ball at its target, and knows nothing of walls.
-//! botfield_strategy/src/fish.rs lists all that it can see and do.
+//! The editor's Reference lists all that it can see and do, as does botfield_strategy/src/fish.rs.
 // GAME = "fish"
 
 use std::f64::consts::TAU;

@@ -1,5 +1,5 @@
 // A first football strategy. Every robot swings round behind the ball and pushes it at the goal.
-// Common/General.h lists all that it can see and do.
+// The editor's Reference lists all that it can see and do, as does Common/General.h.
 // GAME = "football"
 #include <algorithm>
 #include <cmath>

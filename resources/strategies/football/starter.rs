@@ -1,5 +1,5 @@
 //! A first football strategy. Every robot swings round behind the ball and pushes it at the goal.
-//! botfield_strategy/src/general.rs lists all that it can see and do.
+//! The editor's Reference lists all that it can see and do, as does botfield_strategy/src/general.rs.
 // GAME = "football"
 
 use std::f64::consts::TAU;

@@ -1,5 +1,5 @@
 // A first strategy. It drives at the ball, or else into a zone, or else at the enemy.
-// Common/General.h lists all that it can see and do.
+// The editor's Reference lists all that it can see and do, as does Common/General.h.
 // GAME = "game.py"
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 """A first strategy. It drives at the ball, or else into a zone, or else at the enemy.
 
-botfield/general.pyi lists all that it can see and do.
+The editor's Reference lists all that it can see and do, as does botfield/general.pyi.
 """
 
 import math

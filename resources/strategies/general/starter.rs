@@ -1,5 +1,5 @@
 //! A first strategy. It drives at the ball, or else into a zone, or else at the enemy.
-//! botfield_strategy/src/general.rs lists all that it can see and do.
+//! The editor's Reference lists all that it can see and do, as does botfield_strategy/src/general.rs.
 // GAME = "game.py"
 
 use botfield_strategy::general::{Strategy, World};

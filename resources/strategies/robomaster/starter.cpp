@@ -1,5 +1,5 @@
 // A first RoboMaster strategy. It feels its way to the centre, and gets lost in a maze.
-// Common/RoboMaster.h lists all that it can see and do.
+// The editor's Reference lists all that it can see and do, as does Common/RoboMaster.h.
 // GAME = "robomaster"
 #include <cmath>
 

@@ -1,6 +1,6 @@
 """A first RoboMaster strategy. It feels its way to the centre, and gets lost in a maze.
 
-botfield/robomaster.pyi lists all that it can see and do.
+The editor's Reference lists all that it can see and do, as does botfield/robomaster.pyi.
 """
 
 import math

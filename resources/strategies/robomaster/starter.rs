@@ -1,5 +1,5 @@
 //! A first RoboMaster strategy. It feels its way to the centre, and gets lost in a maze.
-//! botfield_strategy/src/robomaster.rs lists all that it can see and do.
+//! The editor's Reference lists all that it can see and do, as does botfield_strategy/src/robomaster.rs.
 // GAME = "robomaster"
 
 use botfield_strategy::robomaster::{Strategy, World};

@@ -1,5 +1,5 @@
 // A first sumo strategy. It charges at its rival, and turns back from the edge of the ring.
-// Common/General.h lists all that it can see and do.
+// The editor's Reference lists all that it can see and do, as does Common/General.h.
 // GAME = "sumo"
 #include <cmath>
 

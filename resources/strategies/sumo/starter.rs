@@ -1,5 +1,5 @@
 //! A first sumo strategy. It charges at its rival, and turns back from the edge of the ring.
-//! botfield_strategy/src/general.rs lists all that it can see and do.
+//! The editor's Reference lists all that it can see and do, as does botfield_strategy/src/general.rs.
 // GAME = "sumo"
 
 use botfield_strategy::general::{Strategy, World};

@@ -72,6 +72,7 @@ function showSaveState() {
   element("save-state").setAttribute("aria-live", failure ? "polite" : "off");
   setText(element("save-state"), text);
   element("conflict").hidden = !theirs;
+  if (theirs) showNotice("");
 }
 
 /** @type {(diagnostics: Diagnostic[], isTextUnchanged?: boolean) => void} */

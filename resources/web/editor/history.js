@@ -11,7 +11,7 @@ const LABELS = {
   run: "run",
   submitted: "submitted",
   restored: "loaded",
-  conflict: "set aside in a conflict",
+  conflict: "set aside",
 };
 
 /** @param {Version} version */

@@ -4,6 +4,7 @@
 mod called_matches;
 mod crash_recovery;
 mod downloads;
+mod editor;
 mod fairness;
 mod joining;
 mod organiser;
