@@ -109,8 +109,9 @@ impl Contest {
         })
     }
 
-    /// Plays a match and saves its result. `id` is given for a challenge. Any other match is
-    /// abandoned if the organiser calls one, and is played again afterwards.
+    /// Plays a match and saves its result. `id` is given for a challenge. The match is abandoned if
+    /// the organiser calls one. A challenge then begins again at idle priority, and any other match
+    /// once the called one is over.
     fn play(&self, db: &Db<'_>, id: Option<i64>, spec: &MatchSpec) -> Result<()> {
         let settings = db.settings()?;
         // The edition is the rules' version, so this match was queued under rules that have
@@ -120,11 +121,9 @@ impl Contest {
         }
         let [first, second] = spec.participants.each_ref().map(|side| self.contestant(db, side));
         let never_stop = AtomicBool::new(false);
-        let (nice, stop) = if id.is_some() {
-            (self.interactive_niceness(), &never_stop)
-        } else {
-            (Some(BACKGROUND_NICENESS), &self.match_slot.busy)
-        };
+        let nice =
+            if id.is_some() { self.interactive_niceness() } else { Some(BACKGROUND_NICENESS) };
+        let stop = if nice.is_some() { &self.match_slot.busy } else { &never_stop };
         let simulated = SimulatedMatch {
             rules: &settings.rules,
             is_confined: self.is_confined(),
