@@ -36,8 +36,8 @@ import { fitCentred } from "./projection.js";
 const SLIDERS = { exposure: { scale: 0.001, unit: " ms" }, threshold: { scale: 1, unit: "" } };
 /** Updates leave a slider alone for this long after it moves, since they may predate the move. */
 const SLIDER_HOLD_MS = 1000;
-const ACCEPTED_COLOUR = "#56b4e9";
-const REJECTED_COLOUR = "#ffc861";
+const ACCEPTED_COLOUR = "#5fe3a1";
+const REJECTED_COLOUR = "#ffcf5c";
 const LABEL_OUTLINE_COLOUR = "#0b0e14";
 /** A ball's circle is drawn this many radii out, so that it leaves the ball's own edge to be seen. */
 const BALL_CIRCLE_RADII = 1.5;
@@ -171,6 +171,7 @@ export function showCameras(cameras, pictures, sendSettings) {
       title,
       `Camera “${camera.name}”: ${camera.trouble ?? `${camera.rate.toFixed(0)} pictures a second`}`,
     );
+    drawPicture(/** @type {HTMLCanvasElement} */ (canvas), pictures[index], camera);
     updateColourPicker(
       /** @type {HTMLElement} */ (picker),
       /** @type {HTMLCanvasElement} */ (canvas),
@@ -179,7 +180,6 @@ export function showCameras(cameras, pictures, sendSettings) {
       // A ball has one colour in the site file, so every camera gets it.
       (ball) => cameras.forEach((_, each) => sendSettings(each, { picked_ball: ball })),
     );
-    drawPicture(/** @type {HTMLCanvasElement} */ (canvas), pictures[index], camera);
     updateSliders(section, camera, (settings) => sendSettings(index, settings));
     setListItems(detectionList, describeDetections(camera)).forEach(
       (item, line) => (item.className = line ? "rejected" : ""),

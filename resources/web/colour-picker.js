@@ -1,9 +1,10 @@
 // Lets the operator click a ball in a camera's picture to get its colour, as a line for the site
 // file, and try that colour at once.
 
-import { setText } from "./page.js";
+import { ARROWS, setText } from "./page.js";
 import { fitCentred } from "./projection.js";
 
+/** @typedef {import("./projection.js").Point} Point */
 /** @typedef {(ball: { number: number, rgb: number[] }) => void} UseColour */
 
 /** The colour is measured this far around the click, as a fraction of the picture's width. */
@@ -13,6 +14,15 @@ const MIN_SATURATION = 0.25;
 const MIN_CHROMA = 20;
 /** A pixel belongs to the ball if it has this fraction of the strongest colour near the click. */
 const BALL_FRACTION = 0.7;
+/** With Shift, an arrow key moves the cursor this many times as far. */
+const LONG_STEP = 10;
+const CURSOR_PIXELS = 24;
+
+/**
+ * Where each canvas's keyboard cursor is, in its picture's pixels.
+ * @type {WeakMap<HTMLCanvasElement, Point>}
+ */
+const cursors = new WeakMap();
 
 /** @param {number[]} rgb */
 const chromaOf = (rgb) => Math.max(...rgb) - Math.min(...rgb);
@@ -72,16 +82,48 @@ function showColour(picker, rgb, balls, useColour) {
   choices.replaceChildren(...buttons);
 }
 
+/** @type {(canvas: HTMLCanvasElement, picture: ImageBitmap, cursor: Point) => void} */
+function drawCursor(canvas, picture, [x, y]) {
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const area = fitCentred(picture, canvas);
+  const size = CURSOR_PIXELS * devicePixelRatio;
+  const [left, top] = [area.left + x * area.scale - size / 2, area.top + y * area.scale - size / 2];
+  // White on black shows on any floor.
+  Object.assign(context, { strokeStyle: "#000", lineWidth: size / 5 });
+  context.strokeRect(left, top, size, size);
+  Object.assign(context, { strokeStyle: "#fff", lineWidth: size / 12 });
+  context.strokeRect(left, top, size, size);
+}
+
 /**
- * Shows the picker if the site has balls, and makes a click on the canvas pick from `picture`.
+ * Shows the picker if the site has balls. A click on the canvas picks from `picture`, and so does
+ * Enter, at a cursor that the arrow keys move. Call it after the picture is drawn.
  * @type {(picker: HTMLElement, canvas: HTMLCanvasElement, picture: ImageBitmap | null, balls: [number, number][], useColour: UseColour) => void}
  */
 export function updateColourPicker(picker, canvas, picture, balls, useColour) {
   picker.hidden = !balls.length;
+  if (!picture?.width || !balls.length) return;
+  /** @param {Point} point */
+  const pick = (point) => {
+    // A picture that has been replaced is closed, and has no width.
+    if (picture.width) showColour(picker, measureColour(picture, ...point), balls, useColour);
+  };
+  const { width, height } = picture;
+  const cursor = cursors.get(canvas) ?? [width / 2, height / 2];
+  cursors.set(canvas, cursor);
+  canvas.tabIndex = 0;
+  if (canvas.matches(":focus-visible")) drawCursor(canvas, picture, cursor);
   canvas.onclick = ({ offsetX, offsetY }) => {
-    if (!picture?.width || !balls.length) return;
     const area = fitCentred(picture, { width: canvas.clientWidth, height: canvas.clientHeight });
-    const [x, y] = [(offsetX - area.left) / area.scale, (offsetY - area.top) / area.scale];
-    showColour(picker, measureColour(picture, x, y), balls, useColour);
+    pick([(offsetX - area.left) / area.scale, (offsetY - area.top) / area.scale]);
+  };
+  canvas.onkeydown = (event) => {
+    if (event.key === "Enter") pick(cursor);
+    if (!(event.code in ARROWS)) return;
+    event.preventDefault();
+    const step = width * REACH * (event.shiftKey ? LONG_STEP : 1);
+    [width, height].forEach((limit, axis) => {
+      cursor[axis] = Math.max(0, Math.min(limit - 1, cursor[axis] + ARROWS[event.code][axis] * step));
+    });
   };
 }

@@ -1,6 +1,6 @@
 // Manual projector calibration: the user drags four projected corners onto the field's corners.
 
-import { clearedContext, element, sendAsOperator, setText } from "./page.js";
+import { ARROWS, clearedContext, element, sendAsOperator, setText } from "./page.js";
 
 /** @typedef {import("./projection.js").Point} Point */
 /**
@@ -9,12 +9,10 @@ import { clearedContext, element, sendAsOperator, setText } from "./page.js";
  * @property {Point[]} corners Each corner's position, as fractions of the screen's size.
  */
 
-const HELP = "Drag each corner onto the field's. Arrow keys nudge it, and Enter saves.";
-/**
- * How each arrow key moves the selected corner, in pixels right and down.
- * @type {Record<string, Point>}
- */
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+const HELP =
+  "Drag each corner onto the field's. Arrow keys nudge it, and with Shift move it far. Space takes the next corner, and Enter saves.";
+/** How far an arrow key moves the selected corner with Shift, in pixels. Without, it is one. */
+const LONG_STEP = 20;
 
 /**
  * Shows the corners and lets the user move and save them. Returns a function that stops it.
@@ -43,7 +41,7 @@ export function startCornerCalibration(canvas, { field: { width, height }, corne
     context.stroke();
     points.forEach(([x, y], index) => {
       const [oppositeX, oppositeY] = points[(index + 2) % 4];
-      context.fillStyle = context.strokeStyle = index === selected ? "#ffc861" : "#56b4e9";
+      context.fillStyle = context.strokeStyle = index === selected ? "#d7ff3f" : "#fff";
       context.lineWidth = size / (index === selected ? 4 : 10);
       context.beginPath();
       context.arc(x, y, size, 0, 2 * Math.PI);
@@ -68,8 +66,9 @@ export function startCornerCalibration(canvas, { field: { width, height }, corne
   }
 
   /** @param {KeyboardEvent} event */
-  async function onKey({ code, key }) {
-    const [right, down] = NUDGES[code] ?? [0, 0];
+  async function onKey({ code, key, shiftKey }) {
+    if (code === "Space") selected = (selected + 1) % corners.length;
+    const [right, down] = (ARROWS[code] ?? [0, 0]).map((way) => way * (shiftKey ? LONG_STEP : 1));
     corners[selected] = [
       corners[selected][0] + right / innerWidth,
       corners[selected][1] + down / innerHeight,

@@ -27,18 +27,18 @@ async function decode(bytes) {
     parts.push(bytes.slice(start + 4, end));
     start = end;
   }
-  const pictures = parts
-    .slice(1)
-    .map((part) => createImageBitmap(new Blob([part])).catch(() => null));
+  const jpegs = parts.slice(1).map((part) => new Blob([part]));
+  const pictures = jpegs.map((jpeg) => createImageBitmap(jpeg).catch(() => null));
   return {
     state: JSON.parse(new TextDecoder().decode(parts[0])),
+    jpegs,
     pictures: await Promise.all(pictures),
   };
 }
 
 /**
  * @template State
- * @typedef {{ state: State, pictures: (ImageBitmap | null)[], mesh: Mesh | null }} Update
+ * @typedef {{ state: State, pictures: (ImageBitmap | null)[], jpegs: Blob[], mesh: Mesh | null }} Update
  */
 
 /**
@@ -64,10 +64,10 @@ export function subscribe(getPath, onUpdate, onDisconnect = () => {}) {
     const bytes = newestMessage;
     newestMessage = null;
     if (!bytes) return;
-    const { state, pictures } = await decode(bytes);
+    const { state, pictures, jpegs } = await decode(bytes);
     shownPictures.forEach((picture) => picture?.close());
     shownPictures = pictures;
-    onUpdate({ state, pictures, mesh });
+    onUpdate({ state, pictures, jpegs, mesh });
   }
 
   /**

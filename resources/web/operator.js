@@ -11,6 +11,7 @@ import {
   setTableRows,
   setText,
   showScoreboard,
+  showTeamColour,
 } from "./page.js";
 import { paint } from "./painter.js";
 import { bestFitProjection } from "./projection.js";
@@ -34,6 +35,7 @@ import { bestFitProjection } from "./projection.js";
  * @property {{ attempt: number, at: number, seconds: number, causes: string[] }[]} pauses
  * @property {import("./cameras.js").Camera[]} cameras
  * @property {Robot[]} robots
+ * @property {(number | null)[]} robot_teams The team that each of those robots plays for.
  * @property {boolean} is_stopped Whether the emergency stop is on.
  * @property {boolean} is_held Whether the match waits for the operator to press Start.
  * @property {number} longest_tick The longest recent tick, in seconds.
@@ -84,13 +86,13 @@ function showReadiness({ match, status, notices, cameras, robots, projector }) {
     status === "ready" || match.countdown ? [] : (status.paused ?? status.waiting ?? []);
   const projectorLine = projector?.is_shown
     ? { text: "the projector's page is shown", className: "" }
-    : { text: "the projector's page isn't shown on a whole screen", className: "notice" };
+    : { text: "the projector's page isn't shown on a whole screen", className: "attention" };
   const lines = [
     ...reasons.map((text) => ({
       text,
       className: text.startsWith("all is ready") ? "" : "missing",
     })),
-    ...notices.map((text) => ({ text, className: "notice" })),
+    ...notices.map((text) => ({ text, className: "attention" })),
     ...(projector ? [projectorLine] : []),
     ...cameras
       .filter((camera) => !camera.trouble)
@@ -114,6 +116,26 @@ function showPlaces({ places }) {
 }
 
 /** @param {State} state */
+function showRobots({ robots, robot_teams, match }) {
+  const teams = robot_teams.map((team) => match.teams[team ?? -1]);
+  setTableRows(
+    element("robots"),
+    robots.map((robot, index) => [
+      robot.name,
+      teams[index]?.name ?? "–",
+      formatMeasurement(robot.volts, 1, 1, " V"),
+      formatMeasurement(robot.round_trip, 1000, 0, " ms"),
+      formatMeasurement(robot.jitter, 1000, 1, " ms"),
+      formatMeasurement(robot.loss, 100, 1, "%"),
+    ]),
+  );
+  element("robots").querySelectorAll("tr").forEach(({ cells }, index) => {
+    cells[1].className = teams[index] ? "team" : "";
+    showTeamColour(cells[1], teams[index]);
+  });
+}
+
+/** @param {State} state */
 function showPauses({ pauses }) {
   element("past").hidden = pauses.length === 0;
   const wasRestarted = pauses.some((pause) => pause.attempt > 1);
@@ -126,7 +148,7 @@ function showPauses({ pauses }) {
 
 /** @param {import("./live-updates.js").Update<State>} update */
 function showUpdate({ state, pictures }) {
-  const { match, cameras, robots, projector } = state;
+  const { match, cameras, projector } = state;
   isOver = Boolean(match.result);
   document.body.dataset.tick = String(match.tick);
   document.body.classList.remove("lost");
@@ -141,19 +163,11 @@ function showUpdate({ state, pictures }) {
   Object.entries(enabled).forEach(([id, isEnabled]) => (button(id).disabled = !isEnabled));
   showScoreboard(match);
   setText(element("headline"), headline(state));
+  element("headline").dataset.state = state.is_stopped ? "stopped" : state.status === "ready" ? "playing" : "waiting";
   showPlaces(state);
   showReadiness(state);
   showPauses(state);
-  setTableRows(
-    element("robots"),
-    robots.map((robot) => [
-      robot.name,
-      formatMeasurement(robot.volts, 1, 1, " V"),
-      formatMeasurement(robot.round_trip, 1000, 0, " ms"),
-      formatMeasurement(robot.jitter, 1000, 1, " ms"),
-      formatMeasurement(robot.loss, 100, 1, "%"),
-    ]),
-  );
+  showRobots(state);
   setTableRows(element("latencies"), [
     ...cameras.map((camera) => [
       `Camera “${camera.name}” to poses`,
@@ -171,7 +185,8 @@ function showUpdate({ state, pictures }) {
 function showDisconnected() {
   document.querySelectorAll("button").forEach((control) => (control.disabled = true));
   document.body.classList.add("lost");
-  setListItems(element("readiness"), ["waiting for the next match"])[0].className = "notice";
+  element("headline").dataset.state = "waiting";
+  setListItems(element("readiness"), ["waiting for the next match"])[0].className = "attention";
   if (!isOver) setText(element("headline"), "Not connected to a match. Trying again…");
 }
 

@@ -20,8 +20,15 @@ import { cssColour } from "./painter.js";
  *   tick: number,
  *   tick_length: number,
  *   result: string | null,
+ *   winner?: number,
  * }} MatchStatus
  */
+
+/**
+ * The direction of each arrow key, as right and down.
+ * @type {Record<string, [number, number]>}
+ */
+export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /**
  * Returns the element with this id, which must exist.
@@ -90,6 +97,17 @@ export function setTableRows(table, rows) {
   });
 }
 
+/** Returns whether the viewer has asked their system for less motion. */
+export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: reduce)").matches;
+
+/**
+ * Sets an element's `--team` to a team's colour, or removes it if there is no team.
+ * @type {(target: HTMLElement, team: Team | undefined) => void}
+ */
+export function showTeamColour(target, team) {
+  target.style.setProperty("--team", team ? cssColour(team.colour) : null);
+}
+
 /**
  * Shows each team's name and score, and the clock if the page has one.
  * @param {Scoreboard} scoreboard
@@ -97,8 +115,9 @@ export function setTableRows(table, rows) {
 export function showScoreboard({ teams, clock }) {
   ensureChildren(element("teams"), "li", teams.length).forEach((item, index) => {
     const team = teams[index];
-    item.style.setProperty("--team", cssColour(team.colour));
-    item.style.setProperty("--share", `${team.share * 100}%`);
+    showTeamColour(item, team);
+    item.style.setProperty("--share", String(Math.max(team.share, 0)));
+    item.style.setProperty("--letters", String([...team.name].length));
     const keys = /** @type {const} */ (["name", "score"]);
     ensureChildren(item, "span", keys.length).forEach((part, keyIndex) => {
       part.className = keys[keyIndex];

@@ -18,7 +18,10 @@
 const ARC_SEGMENTS = 48;
 const LINE_SEGMENTS = 16;
 /** How far a text's baseline lies below its centre, as a fraction of the font size. */
-const BASELINE_OFFSET = 0.36;
+const BASELINE_OFFSET = 0.35;
+const FONT_FAMILY = '"Barlow Condensed", system-ui, sans-serif';
+/** The font is so narrow that it can be this much taller than a scene asks, and still fit. */
+const FONT_SCALE = 1.2;
 
 /**
  * Converts a colour to CSS.
@@ -35,7 +38,13 @@ export function cssColour([red, green, blue, opacity]) {
  * @param {Projection} project
  */
 export function paint(context, marks, project) {
-  for (const mark of marks) {
+  for (const [index, mark] of marks.entries()) {
+    const previous = marks[index - 1];
+    if (mark.kind === "plate") continue;
+    if (mark.kind === "text") {
+      drawText(context, mark, previous?.kind === "plate" ? previous : null, project);
+      continue;
+    }
     context.fillStyle = context.strokeStyle = cssColour(mark.colour);
     drawFigure(context, mark, project);
   }
@@ -59,6 +68,37 @@ function arcPoints([x, y], radius, from, sweep) {
   });
 }
 
+/** @type {(project: Projection, at: Point, metres: number) => number} */
+function lengthInPixels(project, [x, y], metres) {
+  const [from, to] = [project([x, y]), project([x + metres, y])];
+  return Math.hypot(to[0] - from[0], to[1] - from[1]);
+}
+
+/**
+ * Draws a text, and its plate if it has one. The plate is fitted to the text, and such a label is
+ * kept within the canvas.
+ * @type {(context: CanvasRenderingContext2D, mark: Mark & { kind: "text" }, plate: Mark & { kind: "plate" } | null, project: Projection) => void}
+ */
+function drawText(context, { centre, height, text, colour }, plate, project) {
+  const size = lengthInPixels(project, centre, height) * FONT_SCALE;
+  Object.assign(context, { font: `italic 700 ${size}px ${FONT_FAMILY}`, textAlign: "center" });
+  const [wantedX, y] = project(centre);
+  const room = context.canvas.width;
+  const width = Math.min(context.measureText(text).width, room);
+  const isNudged = plate && wantedX >= 0 && wantedX <= room;
+  const x = isNudged ? Math.max(width / 2, Math.min(room - width / 2, wantedX)) : wantedX;
+  if (plate) {
+    const lineWidth = lengthInPixels(project, centre, plate.width);
+    Object.assign(context, { lineWidth, lineCap: "round", strokeStyle: cssColour(plate.colour) });
+    const halfLength = Math.max(width / 2 - lineWidth / 8, 1);
+    context.beginPath();
+    [-halfLength, halfLength].forEach((offset) => context.lineTo(x + offset, y));
+    context.stroke();
+  }
+  context.fillStyle = cssColour(colour);
+  context.fillText(text, x, y + size * BASELINE_OFFSET, room);
+}
+
 /** @type {(context: CanvasRenderingContext2D, figure: Figure, project: Projection) => void} */
 function drawFigure(context, figure, project) {
   /** @param {Point[]} points */
@@ -66,15 +106,10 @@ function drawFigure(context, figure, project) {
     context.beginPath();
     points.forEach((point) => context.lineTo(...project(point)));
   };
-  /** @type {(at: Point, metres: number) => number} */
-  const lengthInPixels = ([x, y], metres) => {
-    const [from, to] = [project([x, y]), project([x + metres, y])];
-    return Math.hypot(to[0] - from[0], to[1] - from[1]);
-  };
   /** @type {(points: Point[], width: number, cap: CanvasLineCap) => void} */
   const stroke = (points, width, cap) => {
     tracePath(points);
-    context.lineWidth = lengthInPixels(points[0], width);
+    context.lineWidth = lengthInPixels(project, points[0], width);
     context.lineCap = cap;
     context.stroke();
   };
@@ -99,24 +134,6 @@ function drawFigure(context, figure, project) {
         y + (toY - y) * fraction,
       ]);
       return stroke(points, figure.width, "round");
-    }
-    case "plate": {
-      const [x, y] = project(figure.centre);
-      const halfLength = lengthInPixels(figure.centre, figure.length) / 2;
-      context.beginPath();
-      [-halfLength, halfLength].forEach((offset) => context.lineTo(x + offset, y));
-      Object.assign(context, {
-        lineWidth: lengthInPixels(figure.centre, figure.width),
-        lineCap: "round",
-      });
-      return context.stroke();
-    }
-    case "text": {
-      const size = lengthInPixels(figure.centre, figure.height);
-      const [x, y] = project(figure.centre);
-      context.font = `700 ${size}px system-ui, sans-serif`;
-      context.textAlign = "center";
-      return context.fillText(figure.text, x, y + size * BASELINE_OFFSET);
     }
   }
 }

@@ -4,9 +4,10 @@ import { clearedContext, ensureChildren, setText } from "./page.js";
 
 /** @typedef {{ seat: number | null, name: string, points: [tick: number, value: number][] }} Plot */
 
-const AXIS_COLOUR = "#263043";
-const CURSOR_COLOUR = "#e8ecf4";
-const CURVE_COLOUR = "#7cfc9a";
+const KEYS = "Up and down arrows go to the highest and the lowest value";
+const AXIS_COLOUR = "#2a3157";
+const CURSOR_COLOUR = "#f2f4ff";
+const CURVE_COLOUR = "#d7ff3f";
 /** The height of the lowest value, as a fraction of the canvas's height from its top. */
 const CURVE_BOTTOM = 0.92;
 /** The fraction of the canvas's height that the curve spans. */
@@ -20,11 +21,12 @@ export const formatNumber = (value) => (Number.isInteger(value) ? String(value) 
 
 /**
  * Draws each plot in `parent`. The cursor is at `tick`, of a match that lasted `ticks`.
- * @type {(parent: Element, plots: Plot[], tick: number, ticks: number) => void}
+ * A click goes to its tick, and the up and down arrows to the highest and the lowest value.
+ * @type {(parent: Element, plots: Plot[], tick: number, ticks: number, goTo: (tick: number) => void) => void}
  */
-export function drawPlots(parent, plots, tick, ticks) {
+export function drawPlots(parent, plots, tick, ticks, goTo) {
   ensureChildren(parent, "div", plots.length).forEach((box, index) => {
-    if (!box.firstChild) box.append(document.createElement("h3"), document.createElement("canvas"));
+    if (!box.firstChild) box.append(document.createElement("p"), document.createElement("canvas"));
     const { name, points } = plots[index];
     const [low, high] = points.reduce(
       ([low, high], [, pointValue]) => [Math.min(low, pointValue), Math.max(high, pointValue)],
@@ -37,6 +39,15 @@ export function drawPlots(parent, plots, tick, ticks) {
     );
 
     const canvas = /** @type {HTMLCanvasElement} */ (box.children[1]);
+    Object.assign(canvas, { tabIndex: 0, role: "img", ariaLabel: `The plot of ${name}`, title: KEYS });
+    canvas.onclick = ({ offsetX }) => goTo((offsetX / canvas.clientWidth) * ticks);
+    canvas.onkeydown = (event) => {
+      const wanted = { ArrowUp: high, ArrowDown: low }[event.key];
+      const point = points.find(([, value]) => value === wanted);
+      if (!point) return;
+      event.preventDefault();
+      goTo(point[0]);
+    };
     const context = clearedContext(canvas);
     /** @type {(pointTick: number, value: number) => [number, number]} */
     const toPixel = (pointTick, value) => [

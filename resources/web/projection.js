@@ -51,17 +51,23 @@ export function topDownProjection(field, canvas) {
 }
 
 /**
+ * Returns whether the field is much larger on the canvas when it is rotated by 90°.
+ * @type {(field: Size, canvas: Size) => boolean}
+ */
+export function isBetterRotated(field, canvas) {
+  const rotated = { width: field.height, height: field.width };
+  return fitCentred(rotated, canvas).scale >= MIN_ROTATION_GAIN * fitCentred(field, canvas).scale;
+}
+
+/**
  * Shows the field from above, rotated by 90° if that makes it much larger, as on an upright phone.
  * @param {Size} field
  * @param {Size} canvas
  * @returns {Projection}
  */
 export function bestFitProjection(field, canvas) {
-  const rotated = { width: field.height, height: field.width };
-  if (fitCentred(rotated, canvas).scale < MIN_ROTATION_GAIN * fitCentred(field, canvas).scale) {
-    return topDownProjection(field, canvas);
-  }
-  const project = topDownProjection(rotated, canvas);
+  if (!isBetterRotated(field, canvas)) return topDownProjection(field, canvas);
+  const project = topDownProjection({ width: field.height, height: field.width }, canvas);
   return ([x, y]) => project([y, field.width - x]);
 }
 

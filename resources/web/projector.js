@@ -38,7 +38,7 @@ function updateFullScreenPrompt() {
   document.body.className = fillsScreen() ? "" : "pointing";
   setText(
     element("advice"),
-    fillsScreen() ? "" : "Move this window to the projector, and click to fill its screen.",
+    fillsScreen() ? "" : "Move this window to the projector, and click to fill its screen, or press Enter.",
   );
 }
 
@@ -50,5 +50,7 @@ addEventListener("resize", () => {
   updateFullScreenPrompt();
   reconnect();
 });
-addEventListener("click", () => fillsScreen() || document.documentElement.requestFullscreen());
+const fillScreen = () => fillsScreen() || document.documentElement.requestFullscreen();
+addEventListener("click", fillScreen);
+addEventListener("keydown", ({ key }) => key === "Enter" && fillScreen());
 updateFullScreenPrompt();

@@ -1,40 +1,64 @@
 // The replay page: steps through a recorded match, and shows one seat's inputs, actions, drawings
 // and log at each tick.
 
+import { Effects } from "./effects.js";
 import { interpolateMarks, MAX_SMOOTH_TICK_SECONDS } from "./interpolation.js";
-import { clearedContext, element, ensureChildren, setText, showScoreboard } from "./page.js";
-import { paint } from "./painter.js";
-import { drawPlots, formatNumber } from "./plots.js";
+import {
+  clearedContext,
+  element,
+  ensureChildren,
+  prefersReducedMotion,
+  setText,
+  showScoreboard,
+  showTeamColour,
+} from "./page.js";
+import { cssColour, paint } from "./painter.js";
+import { drawPlots } from "./plots.js";
 import { topDownProjection } from "./projection.js";
+import { fieldTables } from "./replay-inputs.js";
+import { showLog } from "./replay-log.js";
+import { setUpSoundButton } from "./sound.js";
+import { showHeadline, showResult } from "./stage.js";
 
 /** @typedef {import("./painter.js").Mark} Mark */
-/** @typedef {Record<string, unknown>} Fields */
+/** @typedef {import("./replay-inputs.js").Fields} Fields */
 /**
  * @typedef {object} Frame
  * @property {import("./page.js").Scoreboard} standing
  * @property {{ size: import("./projection.js").Size, marks: Mark[] }} scene
+ * @property {import("./events.js").MatchEvent[]} events
  * @property {{ view: Fields, action: Fields | null, drawings: Mark[] }[]} seats
  */
 /**
  * @typedef {object} Replay
  * @property {string} id
- * @property {string[]} seats The name of the strategy in each seat.
+ * @property {string[]} titles What people call each seat.
+ * @property {number[]} sides The team of each seat.
+ * @property {number | null} winner
+ * @property {[tick: number, team: number | null, isMajor: boolean][]} highlights The hits, kills and goals.
  * @property {{ seat: number, name: string } | null} fed The `--feed` strategy, if there is one.
  * @property {number} ticks The match's length, in ticks.
  * @property {number} tick A tick's length, in seconds.
  * @property {number} block The number of ticks in each block that the server sends.
  * @property {string} result
  * @property {string[]} failures
- * @property {[tick: number, seat: number, text: string][]} log
+ * @property {import("./replay-log.js").LogLine[]} log
  * @property {import("./plots.js").Plot[]} plots
  * @property {[tick: number, text: string][]} partings Where the `--ghost` simulation diverged.
  */
 
-const LOG_LINES = 200;
 const MAX_CACHED_BLOCKS = 20;
 const POLL_MS = 2000;
 /** Playback advances by at most this much at once, so that it doesn't jump after a stall. */
 const MAX_ADVANCE_MS = 200;
+
+const query = new URLSearchParams(location.search);
+/** The editor shows this page in a small frame beside the code. */
+const isEmbedded = query.has("embedded");
+document.body.classList.toggle("embedded", isEmbedded);
+const inputsFold = /** @type {HTMLDetailsElement} */ (element("fold"));
+inputsFold.open = !isEmbedded;
+const effects = new Effects();
 
 /** @type {Replay} */
 const replay = await (await fetch("replay")).json();
@@ -105,61 +129,18 @@ function showNotice(seat, isServed) {
 }
 
 /**
- * Flattens nested fields to rows: `{ raw: { x: 1 } }` becomes `[["raw.x", "1"]]`.
- * @type {(fields: object, prefix?: string) => [string, string][]}
+ * Marks the hits, kills and goals above the timeline, in their teams' colours.
+ * @param {import("./page.js").Team[]} teams
  */
-function flatten(fields, prefix = "") {
-  return Object.entries(fields).flatMap(([key, value]) => {
-    if (value && typeof value === "object") return flatten(value, `${prefix}${key}.`);
-    return [[prefix + key, typeof value === "number" ? formatNumber(value) : String(value)]];
-  });
-}
-
-/**
- * Builds a table with a column for each item and a row for each field.
- * @type {(caption: string, items: object[]) => HTMLTableElement}
- */
-function itemTable(caption, items) {
-  const result = document.createElement("table");
-  result.createCaption().textContent = caption;
-  const columns = items.map((item) => new Map(flatten(item)));
-  for (const key of new Set(columns.flatMap((column) => [...column.keys()]))) {
-    const row = result.insertRow();
-    row.append(Object.assign(document.createElement("th"), { textContent: key }));
-    columns.forEach((column) => (row.insertCell().textContent = column.get(key) ?? ""));
+function drawHighlights(teams) {
+  const context = clearedContext(/** @type {HTMLCanvasElement} */ (element("highlights")));
+  const { width, height } = context.canvas;
+  for (const [tick, team, isMajor] of replay.highlights) {
+    const thickness = (isMajor ? 4 : 2) * devicePixelRatio;
+    context.fillStyle = team === null ? "#fff" : cssColour(teams[team].colour);
+    const left = (tick / Math.max(replay.ticks, 1)) * (width - thickness);
+    context.fillRect(left, isMajor ? 0 : height / 2, thickness, height);
   }
-  return result;
-}
-
-/** @type {(value: unknown) => value is object[]} */
-const isListOfItems = (value) =>
-  Array.isArray(value) && value.every((item) => typeof item === "object");
-
-/**
- * Builds a table for each list among the fields, and one more for the other fields.
- * @type {(title: string, fields: Fields) => HTMLTableElement[]}
- */
-function fieldTables(title, fields) {
-  const entries = Object.entries(fields);
-  const lists = entries.flatMap(([key, value]) =>
-    isListOfItems(value) ? [itemTable(`${title}.${key}`, value)] : [],
-  );
-  const rest = entries.filter(([, value]) => !isListOfItems(value));
-  return rest.length ? [...lists, itemTable(title, [Object.fromEntries(rest)])] : lists;
-}
-
-/** @type {(tick: number, seat: number) => void} */
-function showLog(tick, seat) {
-  const lines = replay.log
-    .filter(([lineTick, lineSeat]) => lineTick <= tick && lineSeat === seat)
-    .slice(-LOG_LINES);
-  ensureChildren(element("log"), "li", lines.length).forEach((item, index) => {
-    const [lineTick, , text] = lines[index];
-    setText(item, `${String(lineTick).padStart(4)}  ${text}`);
-    item.className = lineTick === tick ? "now" : "";
-    item.onclick = () => pauseAt(lineTick);
-  });
-  element("log").scrollTop = element("log").scrollHeight;
 }
 
 async function showCurrentTick() {
@@ -176,23 +157,29 @@ async function showCurrentTick() {
     ? interpolateMarks(frame.scene.marks, next.scene.marks, fraction)
     : frame.scene.marks;
   const { view, action, drawings } = frame.seats[seat];
-  drawPlots(
-    element("plots"),
-    replay.plots.filter((plot) => (plot.seat ?? seat) === seat),
-    tick,
-    replay.ticks,
-  );
-  paint(
-    clearedContext(canvas),
-    [...marks, ...drawings],
-    topDownProjection(frame.scene.size, canvas),
-  );
+  const { size } = frame.scene;
+  const { teams } = frame.standing;
+  element("pitch").style.setProperty("--field-aspect", String(size.width / size.height));
+  const plots = replay.plots.filter((plot) => (plot.seat ?? seat) === seat);
+  drawPlots(element("plots"), plots, tick, replay.ticks, pauseAt);
+  const context = clearedContext(canvas);
+  const project = topDownProjection(size, canvas);
+  // The scoreboard takes the place of the captions.
+  const onField = marks.filter(({ layer }) => layer !== "caption" || !teams.length);
+  paint(context, [...onField, ...drawings], project);
+  effects.setField(project, size);
+  effects.show(frame.events, teams);
+  if (tick < replay.ticks) showHeadline("");
+  else showResult(replay.result, teams[replay.winner ?? -1]);
   showScoreboard(frame.standing);
-  element("inputs").replaceChildren(
-    ...fieldTables("answer", action ?? {}),
-    ...fieldTables("world", view),
-  );
-  showLog(tick, seat);
+  drawHighlights(teams);
+  showTeamColour(element("viewer"), teams[replay.sides[seat]]);
+  if (inputsFold.open) {
+    const tables = [...fieldTables("answer", action ?? {}), ...fieldTables("world", view)];
+    element("inputs").replaceChildren(...tables);
+  }
+  const lines = replay.log.filter(([, lineSeat]) => lineSeat === seat);
+  showLog(lines, tick, pauseAt);
   timeline.value = String(tick);
   setText(
     element("position"),
@@ -208,13 +195,14 @@ function stopPlaying() {
 /** @param {number} tick */
 function pauseAt(tick) {
   stopPlaying();
+  effects.reset();
   position = Math.max(0, Math.min(replay.ticks, Math.floor(tick)));
   showCurrentTick();
 }
 
 function playOrPause() {
   if (lastAdvancedAt !== null) return pauseAt(position);
-  if (position >= replay.ticks) position = 0;
+  if (position >= replay.ticks) pauseAt(0);
   lastAdvancedAt = performance.now();
   setText(element("play"), "Pause");
 }
@@ -226,40 +214,48 @@ async function animate() {
       (Math.min(now - lastAdvancedAt, MAX_ADVANCE_MS) / 1000 / replay.tick) *
       Number(speedSelect.value);
     lastAdvancedAt = now;
-    if (position >= replay.ticks) pauseAt(replay.ticks);
-    else await showCurrentTick();
+    position = Math.min(position, replay.ticks);
+    if (position === replay.ticks) stopPlaying();
+    await showCurrentTick();
   }
   requestAnimationFrame(animate);
 }
 
 setText(element("mode"), [replay.result, ...replay.failures].join(". "));
 seatSelect.append(
-  ...replay.seats.map(
-    (name, seat) =>
-      new Option(
-        `${name} (seat ${seat})${replay.fed?.seat === seat ? `, fed to ${replay.fed.name}` : ""}`,
-        String(seat),
-      ),
-  ),
+  ...replay.titles.map((title, seat) => {
+    const fed = replay.fed?.seat === seat ? `, fed to ${replay.fed.name}` : "";
+    return new Option(title + fed, String(seat));
+  }),
 );
-seatSelect.value = String(replay.fed?.seat ?? replay.plots[0]?.seat ?? replay.log[0]?.[1] ?? 0);
+const seatWithNotes = replay.fed?.seat ?? replay.plots[0]?.seat ?? replay.log[0]?.[1];
+seatSelect.value = query.get("seat") ?? String((!isEmbedded && seatWithNotes) || 0);
+if (seatSelect.selectedIndex < 0) seatSelect.value = "0";
 timeline.max = String(replay.ticks);
 
 ensureChildren(element("partings"), "li", replay.partings.length).forEach((item, index) => {
   const [tick, text] = replay.partings[index];
-  setText(item, `${(tick * replay.tick).toFixed(2)} s: ${text}`);
-  item.onclick = () => pauseAt(tick);
+  const textContent = `${(tick * replay.tick).toFixed(2)} s: ${text}`;
+  const properties = { textContent, className: "quiet", onclick: () => pauseAt(tick) };
+  item.append(Object.assign(document.createElement("button"), properties));
 });
 
-seatSelect.onchange = showCurrentTick;
+seatSelect.onchange = inputsFold.ontoggle = showCurrentTick;
 timeline.oninput = () => pauseAt(timeline.valueAsNumber);
 element("play").onclick = playOrPause;
 element("back").onclick = () => pauseAt(position - 1);
 element("forward").onclick = () => pauseAt(position + 1);
-element("plots").onclick = ({ target, offsetX }) => {
-  if (target instanceof HTMLCanvasElement) pauseAt((offsetX / target.clientWidth) * replay.ticks);
-};
+setUpSoundButton(element("sound"));
+/**
+ * Returns whether the focused control needs this key for itself.
+ * @param {KeyboardEvent} event
+ */
+function isControlsOwn({ target, code }) {
+  const controls = code === "Space" ? "select, summary, #sound, #partings *" : "select, #inputs";
+  return target instanceof Element && target.matches(controls);
+}
 addEventListener("keydown", (event) => {
+  if (isControlsOwn(event) || event.altKey || event.metaKey) return;
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.code];
   if (step) pauseAt(position + step * (event.shiftKey ? 10 : 1));
   else if (event.code === "Space") playOrPause();
@@ -267,7 +263,12 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
 });
 // A focused button would take Space as a second click.
-addEventListener("keyup", (event) => event.code === "Space" && event.preventDefault());
+addEventListener("keyup", (event) => {
+  if (event.code === "Space" && !isControlsOwn(event)) event.preventDefault();
+});
 new ResizeObserver(showCurrentTick).observe(canvas);
+document.fonts.addEventListener("loadingdone", showCurrentTick);
 setInterval(reloadIfReplayChanged, POLL_MS);
+if (isEmbedded && prefersReducedMotion()) pauseAt(replay.ticks);
+else if (isEmbedded) playOrPause();
 animate();

@@ -8,6 +8,7 @@
 mod browser;
 mod comparison_page;
 mod csv_writer;
+mod event_tracker;
 mod live;
 mod places;
 mod projector;

@@ -7,7 +7,8 @@
 use std::collections::VecDeque;
 
 use botfield_core::{
-    Error, Event, Game, IEnvironment, Mark, Match, Note, Report, Result, Scene, Size, TeamNames,
+    Error, Event, EventKind, Game, IEnvironment, Mark, Match, Note, Report, Result, Scene, Size,
+    TeamNames,
 };
 use botfield_runtime::ReplayObserver;
 use botfield_runtime::replay::{Notes, Playback, ReplayHeader};
@@ -16,6 +17,7 @@ use serde_json::json;
 use serde_json::value::{RawValue, to_raw_value};
 use xxhash_rust::xxh64::Xxh64;
 
+use crate::event_tracker::EventTracker;
 use crate::replay_site::ReplaySite;
 use crate::scoreboard::{Scoreboard, seat_titles};
 
@@ -30,6 +32,8 @@ const UNCOMPRESSED_TICKS: usize = 500;
 const MAX_TICKS: u64 = 270_000;
 /// How many of the strategies' plots a page shows. Any more are ignored.
 pub(crate) const MAX_PLOTS: usize = 32;
+/// How many events are marked on the timeline. Any more are left out.
+const MAX_HIGHLIGHTS: usize = 2000;
 /// The fastest of zstd's ordinary levels.
 const COMPRESSION_LEVEL: i32 = 1;
 
@@ -54,6 +58,9 @@ pub struct ReplayPageBuilder {
     plots: Vec<Plot>,
     /// The tick and the description of each divergence between a body and its simulated ghost.
     divergences: Vec<(u64, String)>,
+    event_tracker: EventTracker,
+    /// The tick and the team of each event on the timeline, and whether it is more than a hit.
+    highlights: Vec<(u64, Option<usize>, bool)>,
 }
 
 /// What the page shows for one tick.
@@ -106,6 +113,8 @@ impl ReplayPageBuilder {
             log: Vec::new(),
             plots: Vec::new(),
             divergences: Vec::new(),
+            event_tracker: EventTracker::default(),
+            highlights: Vec::new(),
         }
     }
 
@@ -169,6 +178,12 @@ impl ReplayPageBuilder {
         {
             seat.action = to_raw_value(&actions.get(index)).ok();
             seat.draw(notes.drain(..), frame.scene.size);
+        }
+        for Event { kind, team, .. } in self.event_tracker.take_new(&frame.events) {
+            let is_major = matches!(kind, EventKind::Kill | EventKind::Goal | EventKind::Round);
+            if (is_major || kind == EventKind::Hit) && self.highlights.len() < MAX_HIGHLIGHTS {
+                self.highlights.push((r#match.ticks(), team, is_major));
+            }
         }
         self.frames.push_back(frame);
         if self.frames.len() == BLOCK_TICKS + UNCOMPRESSED_TICKS {
@@ -236,7 +251,7 @@ impl ReplayPageBuilder {
         while !self.frames.is_empty() {
             self.compress_block();
         }
-        let Self { header, blocks, log, plots, divergences, fed_strategy, .. } = self;
+        let Self { header, blocks, log, plots, divergences, fed_strategy, highlights, .. } = self;
         let failures = report.teams.iter().zip(report.team_names()).filter_map(|(team, name)| {
             Some(format!("{name}: {}, {}", team.verdict, team.detail.as_ref()?))
         });
@@ -251,6 +266,7 @@ impl ReplayPageBuilder {
             "block": BLOCK_TICKS,
             "result": report.headline(),
             "failures": failures.collect::<Vec<_>>(),
+            "highlights": highlights,
             "log": log,
             "plots": plots,
             "partings": divergences,

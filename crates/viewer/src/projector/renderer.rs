@@ -89,8 +89,9 @@ impl ProjectorRenderer {
         Pose::at(pose.position() + chord, pose.angle + turn)
     }
 
-    /// Draws one frame and sends it to every output. `result` is given once the match is over.
-    fn render<G: Game>(&mut self, snapshot: &MatchSnapshot<'_, G>, result: Option<String>) {
+    /// Draws one frame and sends it to every output. `report` is given once the match is over.
+    fn render<G: Game>(&mut self, snapshot: &MatchSnapshot<'_, G>, report: Option<&Report>) {
+        let result = report.map(Report::verdict);
         let MatchSnapshot { setup, sensed, .. } = snapshot;
         let ProjectorGeometry { lens_position, lens_height, .. } = &self.geometry;
         let bodies = || setup.bodies.iter().zip(&sensed.bodies);
@@ -133,7 +134,9 @@ impl ProjectorRenderer {
                 extent.x * CAPTION_HEIGHT_PER_CHAR_WIDTH
                     / (text.chars().count() as f64 + CAPTION_PADDING_CHARS),
             );
-            scene.label(Layer::Caption, WHITE, extent / 2.0, height, text);
+            let winner = report.and_then(|report| report.winner);
+            let colour = winner.map_or(WHITE, |team| snapshot.game.colour(team));
+            scene.label(Layer::Caption, colour, extent / 2.0, height, text);
         }
 
         // A nearly black colour is meant as a shadow, but a projector can only add light, so it is
@@ -187,6 +190,6 @@ impl<G: Game> Observer<G> for ProjectorRenderer {
     }
 
     fn ended(&mut self, snapshot: &MatchSnapshot<'_, G>, report: &Report) {
-        self.render(snapshot, Some(report.verdict()));
+        self.render(snapshot, Some(report));
     }
 }

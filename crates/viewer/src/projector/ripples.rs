@@ -1,8 +1,8 @@
 //! Marks kills, goals and pickups on the floor with a ring that spreads and fades.
 
-use std::collections::BTreeMap;
-
 use botfield_core::{Colour, Event, EventKind, Figure, Layer, Scene, Vec2};
+
+use crate::event_tracker::EventTracker;
 
 /// How long a ring lasts, in seconds. Only one spreads at a time, so they can't flicker.
 const RIPPLE_SECONDS: f64 = 0.7;
@@ -14,7 +14,7 @@ const WIDTH: f64 = 0.01;
 /// The events that have been shown, and the ring that is spreading.
 #[derive(Default)]
 pub(super) struct Ripples {
-    serials: BTreeMap<(EventKind, usize), i64>,
+    tracker: EventTracker,
     current: Option<Ripple>,
 }
 
@@ -31,20 +31,13 @@ impl Ripples {
     /// Starts a ring for a new event, and draws the ring as it is at the time `now`.
     pub fn draw(&mut self, events: &[Event], now: f64, scene: &mut Scene) {
         self.current.take_if(|ripple| !(0.0..RIPPLE_SECONDS).contains(&(now - ripple.began_at)));
-        for event in events {
-            let last = self.serials.insert((event.kind.family(), event.source), event.serial);
+        for event in self.tracker.take_new(events) {
             let reach = match event.kind {
                 EventKind::Kill | EventKind::Goal | EventKind::Round => 0.6,
                 EventKind::Pickup => 0.25,
                 _ => continue,
             };
-            if event.serial > last.unwrap_or(0) {
-                self.current.get_or_insert(Ripple {
-                    centre: event.at.into(),
-                    reach,
-                    began_at: now,
-                });
-            }
+            self.current.get_or_insert(Ripple { centre: event.at.into(), reach, began_at: now });
         }
         let Some(Ripple { centre, reach, began_at }) = self.current else { return };
         let progress = (now - began_at) / RIPPLE_SECONDS;

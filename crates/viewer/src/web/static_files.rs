@@ -6,6 +6,7 @@ macro_rules! embed_files {
 
 /// The URL path and the contents of each file, in alphabetical order.
 pub(super) const STATIC_FILES: &[(&str, &[u8])] = embed_files![
+    "bursts.js",
     "cameras.js",
     "colour-picker.js",
     "contest/api.js",
@@ -34,9 +35,14 @@ pub(super) const STATIC_FILES: &[(&str, &[u8])] = embed_files![
     "contest/team.js",
     "contest/upload.js",
     "corner-calibration.js",
+    "effects.js",
+    "events.js",
+    "finale.js",
     "fonts/barlow-latin-ext.woff2",
     "fonts/barlow-latin.woff2",
+    "hall-frame.js",
     "interpolation.js",
+    "introduction.js",
     "keyboard.js",
     "live-updates.js",
     "live.css",
@@ -49,13 +55,19 @@ pub(super) const STATIC_FILES: &[(&str, &[u8])] = embed_files![
     "projection.js",
     "projector.css",
     "projector.js",
+    "replay-inputs.js",
+    "replay-log.js",
     "replay.css",
     "replay.js",
     "scoreboard.css",
     "simulator-controls.js",
+    "slow-replay.js",
     "sound.js",
+    "stage.css",
+    "stage.js",
     "style.css",
     "tokens.css",
+    "upright-labels.js",
 ];
 
 /// Returns the value of the Content-Type header for one of the files.
