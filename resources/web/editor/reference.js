@@ -5,6 +5,9 @@ import { element } from "../page.js";
 
 /** @typedef {import("./sdk-syntax.js").Member} Member */
 
+/** The names that nearly every strategy begins with are listed first. */
+const FIRST_NAMES = /^(me|enemy|drive|swim)$/i;
+
 /**
  * Returns what follows a member's name: its parameters, and its value's type.
  * @param {Member} member
@@ -28,6 +31,7 @@ export function showReference(sdk) {
       const found = members.filter((member) =>
         `${name}.${member.name} ${member.doc}`.toLowerCase().includes(wanted),
       );
+      found.sort((a, b) => Number(FIRST_NAMES.test(b.name)) - Number(FIRST_NAMES.test(a.name)));
       const entries = found.flatMap((member) => [
         createElement("dt", "", member.name, createElement("span", "", signatureOf(member))),
         createElement("dd", "", member.doc),

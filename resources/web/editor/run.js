@@ -21,8 +21,16 @@ const QUICK_POLL_MS = 80;
 const QUICK_POLLS = 50;
 const SLOW_POLL_MS = 500;
 const RANDOM_SEED_LIMIT = 1_000_000;
-/** @type {Record<string, string>} */
-const STATISTIC_NAMES = { cover_seconds: "Time in cover (s)" };
+/**
+ * The usual statistics, in the order in which they are shown. A referee's own follow them.
+ * @type {Record<string, string>}
+ */
+const STATISTIC_NAMES = {
+  shots: "Shots",
+  hits: "Hits",
+  damage: "Damage",
+  cover_seconds: "Time in cover (s)",
+};
 
 const field = (/** @type {string} */ name) => formField(element("run"), name);
 const rivalSelect = () =>
@@ -77,7 +85,10 @@ function showOutcome(tone, title, detail) {
 
 /** @param {TeamResult[]} teams */
 function statisticsTable(teams) {
-  const keys = [...new Set(teams.flatMap((team) => Object.keys(team.stats)))];
+  const kept = teams.flatMap((team) => Object.keys(team.stats));
+  const keys = [...new Set([...Object.keys(STATISTIC_NAMES), ...kept])].filter((key) =>
+    kept.includes(key),
+  );
   const row = (/** @type {string} */ name, /** @type {(team: TeamResult) => unknown} */ value) => ({
     cells: [
       name[0].toUpperCase() + name.slice(1),
@@ -91,7 +102,12 @@ function statisticsTable(teams) {
         row("Score", (team) => team.score),
         ...keys
           .filter(Boolean)
-          .map((key) => row(STATISTIC_NAMES[key] ?? key, (team) => team.stats[key])),
+          .map((key) =>
+            row(
+              Object.hasOwn(STATISTIC_NAMES, key) ? STATISTIC_NAMES[key] : key,
+              (team) => team.stats[key],
+            ),
+          ),
         row("CPU a move (ms)", (team) => team.cpu_ms?.toFixed(2)),
         row("Verdict", (team) => team.verdict),
       ],
