@@ -4,8 +4,12 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <limits>
 #include <new>
+#include <queue>
 #include <stdexcept>
+#include <tuple>
+#include <utility>
 
 #include "Common/Fish.h"
 #include "Common/General.h"
@@ -42,6 +46,11 @@ namespace {
 #include "Runner/Messages.h"
 #include "Runner/Connection.h"
 #include "Runner/BaseWorld.h"
+#include "Runner/Geometry.h"
+#include "Runner/Planner.h"
+#include "Runner/Navigation.h"
+#include "Runner/Steering.h"
+#include "Runner/Helpers.h"
 #include "Runner/Duel.h"
 #include "Runner/Fish.h"
 #include "Runner/General.h"

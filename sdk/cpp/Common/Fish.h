@@ -105,6 +105,15 @@ public:
     /// Chooses the gears, each from 0 to 14. A fish that isn't told to swim stops.
     virtual void Swim(const Pool::Fish& fish, int speed, int turn = Straight) = 0;
 
+    /// Whether no wall or bar lies within `margin` metres of the line between two places.
+    virtual bool LineOfSight(Point from, Point to, double margin = 0) const = 0;
+    /// The corners of the shortest way to `goal` that `fish` fits through, and then its end. If it
+    /// doesn't fit at `goal`, the way ends beside it. With no way, the list is empty.
+    virtual std::vector<Point> Path(const Pool::Fish& fish, Point goal) const = 0;
+    /// Swims to `goal` round walls and bars, and stops there. Call it in every tick.
+    /// It returns whether the fish has arrived.
+    virtual bool SwimTo(const Pool::Fish& fish, Point goal) = 0;
+
 protected:
     ~IWorld() = default;
 };

@@ -128,6 +128,19 @@ public:
     /// Sets one of Rules().Actions for this tick, from -1 to 1. One that isn't set is 0.
     virtual void Perform(const Robot& robot, const std::string& action, double value = 1) = 0;
 
+    /// Whether no obstacle, wall or robot lies within `margin` metres of the line between two places.
+    /// The bodies at its ends never count, nor does your only robot.
+    virtual bool LineOfSight(Point from, Point to, double margin = 0) const = 0;
+    /// The corners of the shortest way to `goal` that `robot` fits through, and then its end. If it
+    /// doesn't fit at `goal`, the way ends beside it. With no way, the list is empty.
+    virtual std::vector<Point> Path(const Robot& robot, Point goal) const = 0;
+    /// Drives to `goal` round whatever is in the way, and stops there. Call it in every tick.
+    /// It returns whether the robot has arrived.
+    virtual bool DriveTo(const Robot& robot, Point goal) = 0;
+    /// Turns on the spot to face `target`. Call it in every tick.
+    /// It returns whether the robot's front points there now, within 0.05 radians.
+    virtual bool TurnTo(const Robot& robot, Point target) = 0;
+
 protected:
     ~IWorld() = default;
 };

@@ -178,6 +178,19 @@ public:
     /// Fires straight ahead, if the gun is charging. Damage grows with the charge.
     virtual void Fire(const Unit& unit) = 0;
 
+    /// Whether no obstacle, wall or robot lies within `margin` metres of the line between two places.
+    /// The bodies at its ends never count, nor does your only robot.
+    virtual bool LineOfSight(Point from, Point to, double margin = 0) const = 0;
+    /// The corners of the shortest way to `goal` that `unit` fits through, and then its end. If it
+    /// doesn't fit at `goal`, the way ends beside it. With no way, the list is empty.
+    virtual std::vector<Point> Path(const Unit& unit, Point goal) const = 0;
+    /// Drives to `goal` round whatever is in the way, and stops there. Call it in every tick.
+    /// It returns whether the robot has arrived.
+    virtual bool DriveTo(const Unit& unit, Point goal) = 0;
+    /// Turns on the spot to face `target`. Call it in every tick.
+    /// It returns whether the robot's gun points there now, within 0.05 radians.
+    virtual bool TurnTo(const Unit& unit, Point target) = 0;
+
 protected:
     ~IWorld() = default;
 };

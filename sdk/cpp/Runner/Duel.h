@@ -21,7 +21,7 @@ void SetBody(Body& body, const Dto& dto, const wire::MotionDTO& motion) {
     body.RawAge = motion.RawAge;
 }
 
-class World final : public BaseWorld<IWorld, wire::UnitControlDTO> {
+class World final : public Navigation::WheeledHelpers<BaseWorld<IWorld, wire::UnitControlDTO>, Unit> {
 public:
     void ReadStart(RecordReader payload) {
         wire::Start start;

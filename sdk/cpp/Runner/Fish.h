@@ -16,7 +16,7 @@ Moving MovingFrom(const Dto& dto) {
     return {{{motion.X, motion.Y}, motion.Angle}, motion.VX, motion.VY, motion.Spin, dto.Id};
 }
 
-class World final : public BaseWorld<IWorld, wire::UnitControlDTO> {
+class World final : public Navigation::FishHelpers<BaseWorld<IWorld, wire::UnitControlDTO>, FishBody> {
 public:
     void ReadStart(RecordReader payload) {
         wire::Start start;

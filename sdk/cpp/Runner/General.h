@@ -49,7 +49,7 @@ Optional<Thing> Nearest(const std::vector<Thing>& things, const Point& to) {
     return *std::min_element(things.begin(), things.end(), isNearer);
 }
 
-class World final : public BaseWorld<IWorld, wire::UnitControlDTO> {
+class World final : public Navigation::WheeledHelpers<BaseWorld<IWorld, wire::UnitControlDTO>, Robot> {
 public:
     void ReadStart(RecordReader payload) {
         wire::Start start;

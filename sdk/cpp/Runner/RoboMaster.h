@@ -8,7 +8,7 @@ static_assert(static_cast<int>(Kind::Infantry) == wire::RobotClass::Infantry);
 static_assert(static_cast<int>(Kind::Hero) == wire::RobotClass::Hero);
 static_assert(static_cast<int>(Kind::Sentry) == wire::RobotClass::Sentry);
 
-class World final : public BaseWorld<IWorld, wire::UnitControlDTO> {
+class World final : public Navigation::RoboMasterHelpers<BaseWorld<IWorld, wire::UnitControlDTO>, Robot> {
 public:
     void ReadStart(RecordReader payload) {
         wire::Start start;

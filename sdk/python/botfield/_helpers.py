@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from botfield._geometry import Point, Shape, box
-from botfield._navigation import Chassis, Mover, PathFollower, Surroundings
-from botfield._steering import Situation, Steering
+from botfield._navigation import Mover, PathFollower, Surroundings
+from botfield._steering import Chassis, Situation, Steering
 from botfield.common import Json, Place, Pose, _point
 
 # The radius of the disc that stands for a fish, in metres. Its tail follows where its body went.

@@ -1,4 +1,4 @@
-"""Line of sight, ways round obstacles, and steering along them, for every game's `World`."""
+"""Line of sight, and ways round obstacles, for every game's `World`."""
 
 from __future__ import annotations
 
@@ -14,15 +14,6 @@ MARGIN = 0.2
 DEPARTURE = 2.5
 # A way is planned again when it is this many seconds old, or its goal has moved.
 PLAN_LIFETIME = 0.25
-# The rate of turn for each radian of error, and the speed for each metre left, both a second.
-TURN_GAIN = 10.0
-APPROACH_GAIN = 4.0
-# The largest share of an error that one tick may correct. More would overshoot with long ticks.
-MAX_CORRECTION = 0.5
-# The speed falls with the heading's error, and is 0 from this many radians.
-MAX_DRIVING_ERROR = 0.8
-# A smaller error, in radians, isn't corrected.
-TURN_TOLERANCE = 0.015
 # The seconds by which a turn lags behind a moving target, and so aims ahead of it.
 AIM_LAG = 0.12
 
@@ -70,24 +61,6 @@ class Surroundings(NamedTuple):
                 x, y = mover.velocity
                 return target[0] + x * AIM_LAG, target[1] + y * AIM_LAG
         return target
-
-
-class Chassis(NamedTuple):
-    """How fast a robot drives and turns at a command of 1, and the seconds between commands."""
-
-    top_speed: float
-    top_spin: float
-    tick: float
-
-    def turn_power(self, error: float) -> float:
-        """The share of the top rate of turn that corrects an error in heading."""
-        power = min(TURN_GAIN, MAX_CORRECTION / self.tick) * error / self.top_spin
-        return max(-1.0, min(1.0, power)) if abs(error) > TURN_TOLERANCE else 0.0
-
-    def forward_power(self, error: float, remaining: float) -> float:
-        """The share of the top speed with `remaining` metres to go."""
-        power = min(APPROACH_GAIN, MAX_CORRECTION / self.tick) * remaining / self.top_speed
-        return min(1.0, power) * max(0.0, 1 - abs(error) / MAX_DRIVING_ERROR)
 
 
 class Leg(NamedTuple):

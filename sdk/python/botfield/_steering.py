@@ -6,8 +6,17 @@ import math
 from typing import NamedTuple
 
 from botfield._geometry import Point, turn_toward
-from botfield._navigation import Chassis, Mover, PathFollower, Surroundings
+from botfield._navigation import Mover, PathFollower, Surroundings
 
+# The rate of turn for each radian of error, and the speed for each metre left, both a second.
+TURN_GAIN = 10.0
+APPROACH_GAIN = 4.0
+# The largest share of an error that one tick may correct. More would overshoot with long ticks.
+MAX_CORRECTION = 0.5
+# The speed falls with the heading's error, and is 0 from this many radians.
+MAX_DRIVING_ERROR = 0.8
+# A smaller error, in radians, isn't corrected.
+TURN_TOLERANCE = 0.015
 # A robot has arrived within this share of its radius.
 ARRIVAL = 0.15
 # Once a turn has ended, only this many radians begin another, so that noise can't rock the robot.
@@ -33,6 +42,24 @@ def past_dead_band(power: float) -> float:
     """Return the command that makes a motor run at about `power`."""
     command = max(MIN_COMMAND, DEAD_BAND + (1 - DEAD_BAND) * abs(power))
     return math.copysign(command, power) if power else 0.0
+
+
+class Chassis(NamedTuple):
+    """How fast a robot drives and turns at a command of 1, and the seconds between commands."""
+
+    top_speed: float
+    top_spin: float
+    tick: float
+
+    def turn_power(self, error: float) -> float:
+        """The share of the top rate of turn that corrects an error in heading."""
+        power = min(TURN_GAIN, MAX_CORRECTION / self.tick) * error / self.top_spin
+        return max(-1.0, min(1.0, power)) if abs(error) > TURN_TOLERANCE else 0.0
+
+    def forward_power(self, error: float, remaining: float) -> float:
+        """The share of the top speed with `remaining` metres to go."""
+        power = min(APPROACH_GAIN, MAX_CORRECTION / self.tick) * remaining / self.top_speed
+        return min(1.0, power) * max(0.0, 1 - abs(error) / MAX_DRIVING_ERROR)
 
 
 class Motor(NamedTuple):

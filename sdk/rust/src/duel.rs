@@ -3,6 +3,7 @@
 //!
 //! A unit is a robot. The types whose names end in `Dto` are the records of the binary protocol.
 
+mod helpers;
 mod messages;
 
 use self::messages::{
@@ -201,6 +202,7 @@ pub struct World {
     /// The zone.
     pub zone: Zone,
     reply: Reply<UnitControlDto>,
+    steerings: crate::navigation::steering::Steerings,
 }
 
 impl World {

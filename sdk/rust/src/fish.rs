@@ -5,6 +5,7 @@
 //! whole-numbered levels of speed and of turning. Poses have noise, as [`Rules`] says, and
 //! velocities have none. The types whose names end in `Dto` are the records of the binary protocol.
 
+mod helpers;
 mod messages;
 
 use self::messages::{
@@ -178,6 +179,7 @@ pub struct World {
     /// The named numbers by which the mission tells its own state. A flag is 0 or 1.
     pub values: Vec<(String, f64)>,
     reply: Reply<UnitControlDto>,
+    followers: std::collections::BTreeMap<i32, crate::navigation::PathFollower>,
 }
 
 impl World {

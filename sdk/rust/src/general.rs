@@ -5,6 +5,7 @@
 //! [`World::ball`] and [`World::zone`] give `None` when there is nothing to see.
 
 mod decode;
+mod helpers;
 mod messages;
 
 use std::collections::BTreeMap;
@@ -120,6 +121,7 @@ pub struct World {
     /// The names of the game's zones, hidden ones too.
     zone_names: Vec<&'static str>,
     reply: Reply<UnitControlDto>,
+    steerings: crate::navigation::steering::Steerings,
 }
 
 impl World {

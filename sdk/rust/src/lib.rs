@@ -63,6 +63,7 @@ pub mod duel;
 pub mod fish;
 pub mod general;
 mod messages;
+mod navigation;
 mod parameters;
 // This reads and writes binary records. It is a copy of a file in botfield itself, and the SDK
 // needs only a part of it.

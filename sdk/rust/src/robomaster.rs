@@ -4,6 +4,7 @@
 //!
 //! A unit is a robot. The types whose names end in `Dto` are the records of the binary protocol.
 
+mod helpers;
 mod messages;
 
 use self::messages::{robot_class, RobotDto, Start, State, UnitControlDto};
@@ -121,6 +122,7 @@ pub struct World {
     /// Your robots, dead ones too, and all that they see.
     pub units: Vec<Robot>,
     reply: Reply<UnitControlDto>,
+    steerings: crate::navigation::steering::Steerings,
 }
 
 impl World {

@@ -20,7 +20,9 @@ const HEADERS: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
 );
 /// All the SDK's files: the runner, which talks to the match, and the headers.
 const SDK: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
-    "Runner.cpp", "Runner/Records.h", "Runner/Messages.h", "Runner/Connection.h",
+    "Runner.cpp",
+    "Runner/Geometry.h", "Runner/Planner.h", "Runner/Navigation.h", "Runner/Steering.h",
+    "Runner/Helpers.h", "Runner/Records.h", "Runner/Messages.h", "Runner/Connection.h",
     "Runner/BaseWorld.h", "Runner/Duel.h", "Runner/RoboMaster.h", "Runner/Fish.h",
     "Runner/General.h";
     HEADERS[0], HEADERS[1], HEADERS[2], HEADERS[3], HEADERS[4]

@@ -18,6 +18,9 @@ macro_rules! rust_sdk_files {
     ($prefix:literal $(, $more:expr)*) => {
         sdk_files!(folder: "rust/src", prefix: $prefix, suffix: "", names:
             "lib.rs", "messages.rs", "record.rs", "reply.rs", "runner.rs",
+            "navigation.rs", "navigation/geometry.rs", "navigation/planner.rs",
+            "navigation/steering.rs", "duel/helpers.rs", "fish/helpers.rs", "general/helpers.rs",
+            "robomaster/helpers.rs",
             "duel.rs", "duel/messages.rs", "fish.rs", "fish/messages.rs",
             "parameters.rs",
             "general.rs", "general/decode.rs", "general/messages.rs",
