@@ -3,6 +3,7 @@
 //! A seat is one strategy's slot in a match. `build_id` identifies this program's code, so that
 //! results from different builds are never mixed.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
 
@@ -54,8 +55,10 @@ pub(crate) struct Arguments {
     match_options: MatchArguments,
 }
 
+/// Runs the command. `words` is the whole command line, from which `arguments` were parsed.
 pub(super) fn run(
     mut arguments: Arguments,
+    words: &[OsString],
     find_game: FindGame<'_, dyn LeagueCommand>,
     build_id: &str,
     output: Output,
@@ -64,7 +67,7 @@ pub(super) fn run(
     let schedule = arguments.schedule()?;
     let Some(number) = arguments.only else {
         let game = find_game(arguments.match_options.rules.game())?;
-        let words = std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned());
+        let words = words.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
         let words: Vec<String> = words.collect();
         let replays = arguments.match_options.replay.as_deref();
         let table = game.league(&arguments, schedule, build_id)?;

@@ -30,6 +30,7 @@ mod no_vision;
 pub(crate) mod operator_token;
 mod output;
 mod probe;
+mod python_sdk;
 mod replay;
 mod robots;
 mod rules_arguments;
@@ -72,6 +73,9 @@ enum CliCommand {
     /// Play one match of a league, on a cluster's node
     #[command(hide = true)]
     Fixture,
+    /// Print the folder from which plain Python can import the SDK
+    #[command(hide = true)]
+    PythonSdk,
     /// Try a strategy or a game in short matches, and explain what it does wrong
     Check(check::Arguments),
     /// Play a `remote` seat of a match on another computer
@@ -100,7 +104,8 @@ impl Games {
     ///
     /// Returns the exit status: 0 for success, 2 for bad input, and 1 for any other failure.
     pub fn run_command_line(&self, arguments: impl IntoIterator<Item = OsString>) -> u8 {
-        let Arguments { command, json } = Arguments::parse_from(arguments);
+        let words: Vec<OsString> = arguments.into_iter().collect();
+        let Arguments { command, json } = Arguments::parse_from(&words);
         let output = Output { json };
         logging::print_to_stderr();
         // Each closure below narrows the game that it finds to the trait that its command needs.
@@ -109,15 +114,20 @@ impl Games {
             CliCommand::Edit(arguments) => {
                 edit::run(arguments, &|name| Ok(self.find(name)?), output)
             }
-            CliCommand::League(arguments) => {
-                league::run(arguments, &|name| Ok(self.find(name)?), self.build_id(), output)
-            }
+            CliCommand::League(arguments) => league::run(
+                arguments,
+                &words,
+                &|name| Ok(self.find(name)?),
+                self.build_id(),
+                output,
+            ),
             CliCommand::Sweep(arguments) => {
                 sweep::run(arguments, &|name| Ok(self.find(name)?), self.build_id(), output)
             }
             CliCommand::Fixture => {
                 league::run_fixture(&|name| Ok(self.find_by_name(name)?), self.build_id())
             }
+            CliCommand::PythonSdk => python_sdk::run(),
             CliCommand::Check(arguments) => {
                 check::run(arguments, &|name| Ok(self.find(name)?), output)
             }

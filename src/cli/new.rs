@@ -2,8 +2,9 @@
 //!
 //! A site file describes an arena's field, cameras and robots.
 
+use std::collections::BTreeSet;
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use botfield_core::files::{folder_of, make_folder, write_atomically};
 use botfield_core::{Error, Result};
@@ -14,6 +15,7 @@ use serde::Serialize;
 use super::game_lookup::FindGame;
 use super::joined_contest::game_or_default;
 use super::output::Output;
+use super::python_sdk;
 use super::starter::NewCommand;
 
 const DRIVER: &str = include_str!("../../resources/driver.py");
@@ -208,6 +210,11 @@ fn write_editor_files(language: Language, file: &Path) -> Result<Vec<String>> {
             written.push(path.display().to_string());
         }
     }
+    let (loader, text) = python_sdk::loader_beside(file);
+    if language == Language::Python && !loader.exists() {
+        write(&loader, &text)?;
+        written.push(loader.display().to_string());
+    }
     Ok(written)
 }
 
@@ -216,11 +223,28 @@ fn write(path: &Path, text: &str) -> Result<()> {
     write_atomically(path, text.as_bytes())
 }
 
+impl WrittenFiles {
+    /// Returns the editor's files and folders that lie beside the file, without what is in them.
+    fn editor_entries(&self) -> BTreeSet<String> {
+        let folder = Path::new(&self.file).parent();
+        let entry = |file: &String| {
+            let entry = Path::new(file).ancestors().find(|path| path.parent() == folder)?;
+            let ending = if entry == Path::new(file) { "" } else { MAIN_SEPARATOR_STR };
+            Some(format!("{}{ending}", entry.display()))
+        };
+        self.editor_files.iter().filter_map(entry).collect()
+    }
+}
+
 impl fmt::Display for WrittenFiles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "Wrote {}", self.file)?;
         if !self.editor_files.is_empty() {
-            writeln!(f, "  and for your editor: {}", self.editor_files.join(", "))?;
+            writeln!(
+                f,
+                "  and for your editor: {}",
+                Vec::from_iter(self.editor_entries()).join(", ")
+            )?;
         }
         f.write_str(&self.next_step)
     }

@@ -14,6 +14,7 @@ mod fish;
 mod formats;
 mod general_view;
 
+mod helpers;
 mod league;
 mod learning;
 mod library;

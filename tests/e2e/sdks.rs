@@ -124,7 +124,7 @@ fn each_games_binary_messages_begin_with_the_bytes_that_were_released() {
 }
 
 /// Returns how many times a second a strategy reverses its left motor against a moving target.
-fn reversals_a_second(folder: &TestFolder, file: &str) -> f64 {
+pub fn reversals_a_second(folder: &TestFolder, file: &str) -> f64 {
     const BODY_COLUMN: usize = 2;
     const LEFT_MOTOR_COLUMN: usize = 16;
     folder.write("long.yaml", "gun: { damage: 0 }\nduration: 20");

@@ -23,7 +23,7 @@ mod spec;
 mod tuned;
 mod wire;
 
-pub use build::{Language, PackageBuilder, Program, python_interpreter};
+pub use build::{Language, PackageBuilder, Program, python_interpreter, python_sdk_folder};
 pub use confine::{Sandbox, UNCONFINED};
 pub use diagnostic::{Diagnostic, Severity};
 pub use entrant::{Entrant, IdleStrategy};

@@ -29,7 +29,7 @@ pub use language::Language;
 pub use package_builder::PackageBuilder;
 use program::Launch;
 pub use program::Program;
-pub use python::required_interpreter as python_interpreter;
+pub use python::{required_interpreter as python_interpreter, sdk_folder as python_sdk_folder};
 use source_build::{Built, Files, SourceBuild, compiled_sdk, sandbox_files};
 
 use super::NamedGame;

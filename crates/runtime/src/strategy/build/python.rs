@@ -3,12 +3,15 @@
 //! The SDK is the Python package that connects a strategy to a match. Its files are embedded in
 //! botfield's executable. Untrusted strategies run in the sandbox.
 
+use std::convert::Infallible;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use botfield_core::files::Cache;
 use botfield_core::{Error, Result};
 
+use super::source_build::write_files;
 use super::{Built, Files, SourceBuild, sandbox_files, tool};
 use crate::strategy::confine::{InstalledTool, SandboxCommand};
 
@@ -16,6 +19,7 @@ const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", su
     "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "general.py",
     "robomaster.py", "runner.py",
     "_geometry.py", "_helpers.py", "_navigation.py", "_planner.py", "_steering.py",
+    "_first_tick.py", "_scene.py", "testing.py",
     "parameters.py",
     "referee/__init__.py", "referee/bodies.py", "referee/checks.py", "referee/drawing.py",
     "referee/host.py", "referee/layout.py", "referee/rules.py", "referee/zone.py";
@@ -26,6 +30,8 @@ pub(super) const EDITOR_FILES: Files = sdk_files!(
     folder: "python/botfield", prefix: "botfield/", suffix: "i", names:
     "__init__.py", "common.py", "duel.py", "fish.py", "general.py", "robomaster.py",
     "parameters.py",
+    "testing.py", "_scene.py",
+    "_geometry.py", "_helpers.py", "_navigation.py", "_planner.py", "_steering.py",
     "referee/__init__.py", "referee/bodies.py", "referee/drawing.py", "referee/layout.py",
     "referee/checks.py", "referee/rules.py", "referee/zone.py";
 );
@@ -63,6 +69,14 @@ pub(super) fn interpreter() -> Result<Option<PathBuf>> {
 pub fn required_interpreter() -> Result<PathBuf> {
     let missing = "there is no Python: install version 3.9 or newer from python.org, or name yours in BOTFIELD_PYTHON";
     interpreter()?.ok_or_else(|| Error::failure(missing))
+}
+
+/// Returns a folder in the cache from which plain Python can import the SDK.
+pub fn sdk_folder() -> Result<PathBuf> {
+    let texts: Vec<&[u8]> = SDK.iter().map(|(_, text)| text.as_bytes()).collect();
+    let fill = |folder: &Path| write_files(folder, SDK).map(Ok::<(), Infallible>);
+    let Ok(folder) = Cache::open()?.entry(&Cache::key(&texts), fill)?;
+    Ok(folder)
 }
 
 /// Copies a strategy and the SDK into the cache, and returns the command that runs them.

@@ -106,7 +106,7 @@ pub(super) fn compiled_sdk(
     entry.map_err(|fault| tool::cannot_compile_sdk(name.as_ref(), &fault))
 }
 
-fn write_files(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
+pub(super) fn write_files(folder: &Path, files: &[(&str, &str)]) -> Result<()> {
     files.iter().try_for_each(|(name, text)| {
         let file = folder.join(name);
         std::fs::create_dir_all(file.parent().unwrap_or(folder))
