@@ -36,6 +36,9 @@ export function enableKeyboardControl(help) {
   /** @param {KeyboardEvent} event */
   const onKey = (event) => {
     if (!Object.values(KEYS).flat().includes(event.code)) return;
+    // A form's fields need the arrows, but a key that is let go there must still be released.
+    const isInForm = event.target instanceof Element && event.target.matches("input, select");
+    if (isInForm && event.type === "keydown") return;
     event.preventDefault();
     if (event.type === "keydown") heldKeys.add(event.code);
     else heldKeys.delete(event.code);

@@ -1,8 +1,10 @@
-// The simulator's controls on the live page: pause, restart, drag bodies, watch values, and save a
-// picture.
+// The simulator's controls on the live page: pause, restart, move bodies, watch values, save a
+// picture, and play again.
 
 import { element, ignoreDoubleClicks, sendAsOperator, setTableRows, setText } from "./page.js";
 import { formatNumber } from "./plots.js";
+import { addPoseForm } from "./pose-form.js";
+import { addRematchPanel } from "./rematch.js";
 
 /** @typedef {import("./projection.js").Point} Point */
 /** @typedef {{ x: number, y: number, angle: number }} Pose */
@@ -10,10 +12,21 @@ import { formatNumber } from "./plots.js";
  * `grip` is the radius in metres within which a body can be grabbed, or null if it can't be.
  * @typedef {Pose & { name: string, speed: number, spin: number, grip: number | null }} Body
  */
-/** @typedef {{ token: string | null, is_paused: boolean, bodies: Body[], values: [string, number][] }} Readings */
+/**
+ * @typedef {object} Readings
+ * @property {string | null} token
+ * @property {boolean} is_paused
+ * @property {boolean} can_play_again
+ * @property {boolean} watches_files
+ * @property {string | null} seed
+ * @property {string | null} refusal Why the last move of a body was refused.
+ * @property {{ name: string, detail: string, log: string }[]} failures
+ * @property {Body[]} bodies
+ * @property {[string, number][]} values
+ */
 
 const COLUMNS = /** @type {const} */ (["x", "y", "angle", "speed", "spin"]);
-const HOW_TO_DRAG = "Paused. Drag a body to move it, and with Shift to turn it.";
+const HOW_TO_DRAG = "Paused. Drag a body, with Shift to turn it, or move it under Values.";
 /** The pointer grabs a body within this many times its grip radius. */
 const GRAB_TOLERANCE = 1.5;
 
@@ -85,13 +98,14 @@ export function setUpSimulatorControls(canvas, projection) {
   const pointerOnField = ({ offsetX, offsetY }) =>
     pixelToField(projection(), [offsetX * devicePixelRatio, offsetY * devicePixelRatio]);
 
+  const movableBodies = () => (latest?.is_paused && token() ? latest.bodies : []);
+
   /**
    * Returns the index of the body that can be grabbed at this point, or null.
    * @param {Point} point
    */
   function bodyAt([x, y]) {
-    const bodies = latest?.is_paused && token() ? latest.bodies : [];
-    const relativeDistances = bodies.map((body) =>
+    const relativeDistances = movableBodies().map((body) =>
       body.grip ? Math.hypot(body.x - x, body.y - y) / body.grip : Infinity,
     );
     return Math.min(...relativeDistances) < GRAB_TOLERANCE
@@ -104,6 +118,15 @@ export function setUpSimulatorControls(canvas, projection) {
     pendingDrag = null;
     return drag;
   }
+
+  /** @type {(body: number, pose: Pose) => void} */
+  function moveBody(body, pose) {
+    if (!pendingDrag) sendCommand("drag", takePendingDrag);
+    pendingDrag = { body, pose };
+  }
+
+  const showPoseForm = addPoseForm(element("readings"), moveBody);
+  const showRematch = addRematchPanel(element("stage"), sendCommand);
 
   canvas.onpointerdown = (event) => {
     const [x, y] = pointerOnField(event);
@@ -120,11 +143,7 @@ export function setUpSimulatorControls(canvas, projection) {
     const current = latest.bodies[dragged.body];
     if (event.shiftKey) dragged.offset = [current.x - x, current.y - y];
     const angle = event.shiftKey ? Math.atan2(y - current.y, x - current.x) : current.angle;
-    if (!pendingDrag) sendCommand("drag", takePendingDrag);
-    pendingDrag = {
-      body: dragged.body,
-      pose: { x: x + dragged.offset[0], y: y + dragged.offset[1], angle },
-    };
+    moveBody(dragged.body, { x: x + dragged.offset[0], y: y + dragged.offset[1], angle });
   };
   canvas.onpointerup = canvas.onpointercancel = () => (dragged = null);
 
@@ -142,10 +161,14 @@ export function setUpSimulatorControls(canvas, projection) {
   return (readings, isOver) => {
     latest = readings && { ...readings, is_paused: readings.is_paused && !isOver };
     element("tools").hidden = !latest;
-    if (!latest) return;
     element("pause").hidden = element("restart").hidden = !token() || isOver;
+    showRematch(latest, isOver && Boolean(latest?.can_play_again && token()));
+    showPoseForm(movableBodies());
+    if (!latest) return;
     setText(element("pause"), latest.is_paused ? "Go on" : "Pause");
-    if (latest.is_paused) setText(element("waiting"), token() ? HOW_TO_DRAG : "Paused");
+    if (latest.is_paused) {
+      setText(element("waiting"), token() ? (latest.refusal ?? HOW_TO_DRAG) : "Paused");
+    }
     canvas.style.touchAction = latest.is_paused ? "none" : "";
     setTableRows(element("bodies"), [
       ["", ...COLUMNS],

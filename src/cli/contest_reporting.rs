@@ -34,7 +34,7 @@ fn send_event(event: &MatchEvent) {
 
 /// Sends the match's result or error to the server, instead of printing it for a person.
 pub(super) fn report_result(result: Result<SessionResult>) -> Result<()> {
-    let reported = result.and_then(|SessionResult { report, replay, exit_status }| {
+    let reported = result.and_then(|SessionResult { report, replay, exit_status, .. }| {
         send_event(&MatchEvent::ended(report, replay.as_deref()));
         exit_status
     });

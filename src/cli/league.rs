@@ -80,7 +80,7 @@ pub(super) fn run(
     rules.strategies = seats.map(|entry| rules.strategies[entry].clone()).to_vec();
     rules.seed = seed;
     sim::play_and_print(
-        &sim::Arguments { paused: false, match_options },
+        &sim::Arguments { paused: false, once: false, match_options },
         &|name| Ok(find_game(name)?),
         output,
     )

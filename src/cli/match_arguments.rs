@@ -21,7 +21,8 @@ pub(crate) struct MatchArguments {
     /// Record the match in this MCAP file
     #[arg(long, value_name = "FILE")]
     pub replay: Option<PathBuf>,
-    /// Open the live page in a browser, and play in real time
+    /// Open the live page in a browser, and play in real time. In the simulator, saving a
+    /// strategy's file plays the match again
     #[arg(long)]
     pub watch: bool,
     /// Serve the live page here [default: 127.0.0.1:8390, or a free port]

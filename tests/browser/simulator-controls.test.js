@@ -5,11 +5,12 @@ import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
+import { assertAccessible } from "./accessibility.js";
 import { openPage, screenshot, startBotfield, waitForText } from "./support.js";
 
 /** Resolves to a body's row in the table: its name, x, y, angle, speed and spin. */
 const bodyCells = (page, name) =>
-  page.locator("#bodies tr", { hasText: name }).locator("td").allTextContents();
+  page.locator("#bodies tr", { hasText: name }).first().locator("td").allTextContents();
 
 /** Drags the mouse between two positions, in metres, on a field of this size. */
 async function drag(page, [width, height], from, to) {
@@ -54,6 +55,7 @@ test("a ball that is dragged into the goal scores, in the replay too", async (t)
       "--config",
       "rules.yaml",
       "--paused",
+      "--once",
       "--replay",
       "m.mcap",
     ],
@@ -67,15 +69,15 @@ test("a ball that is dragged into the goal scores, in the replay too", async (t)
   await drag(page, [3, 2], [2.52, 1.135], [2.52, 1.6]);
   await page.keyboard.up("Shift");
   await drag(page, [3, 2], [0.48, 1.135], [1, 1.6]);
-  await waitUntil(isAt(page, "A1", [1, 1.6]));
+  await waitUntil(isAt(page, "mine #1", [1, 1.6]));
   assert.ok(
-    await isAt(page, "B2", [2.52, 1.135, Math.PI])(),
+    await isAt(page, "idle #2", [2.52, 1.135, Math.PI])(),
     "if it had turned, its tail would lie across the others",
   );
   await page.keyboard.down("Shift");
   await drag(page, [3, 2], [1, 1.6], [1, 1.9]);
   await page.keyboard.up("Shift");
-  await waitUntil(isAt(page, "A1", [1, 1.6, Math.PI / 2]));
+  await waitUntil(isAt(page, "mine #1", [1, 1.6, Math.PI / 2]));
   await drag(page, [3, 2], [1.5, 1], [2.925, 1.068]);
   await waitUntil(isAt(page, "ball", [2.925, 1.068]));
   await screenshot(page, "fish-paused");
@@ -116,9 +118,9 @@ test("a ball that is dragged into the goal scores, in the replay too", async (t)
   );
 });
 
-for (const [game, size, rules] of [
-  ["duel", [2, 1], "obstacles: { count: 0 }\nzone: { period: 0 }\nduration: 9000"],
-  ["robomaster", [12, 8], "time: 9000\nspawns: { red_infantry: { x: 6, y: 4 } }"],
+for (const [game, robot, size, rules] of [
+  ["duel", "idle", [2, 1], "obstacles: { count: 0 }\nzone: { period: 0 }\nduration: 9000"],
+  ["robomaster", "idle #0", [12, 8], "time: 9000\nspawns: { red_infantry: { x: 6, y: 4 } }"],
 ]) {
   test(`in ${game} the page pauses, drags and restarts`, async (t) => {
     const match = await startBotfield(
@@ -145,21 +147,21 @@ for (const [game, size, rules] of [
     await page.click("#pause");
     await waitForText(page, "#pause", "Go on");
     await waitForText(page, "#values", "health");
-    const start = (await bodyCells(page, "A0")).slice(1, 3).map(Number);
+    const start = (await bodyCells(page, robot)).slice(1, 3).map(Number);
     const pausedAt = await tick();
     // The target is 0.2 m towards the middle of the field.
     const moved = [start[0] + 0.2 * Math.sign(size[0] / 2 + 0.01 - start[0]), start[1]];
     await drag(page, size, start, moved);
-    await waitUntil(isAt(page, "A0", moved));
+    await waitUntil(isAt(page, robot, moved));
     assert.equal(await tick(), pausedAt);
     await page.click("#restart");
-    await waitUntil(async () => (await tick()) === 0 && (await isAt(page, "A0", start)()));
+    await waitUntil(async () => (await tick()) === 0 && (await isAt(page, robot, start)()));
 
     await drag(page, size, start, moved);
-    await waitUntil(isAt(page, "A0", moved));
+    await waitUntil(isAt(page, robot, moved));
     await page.click("#pause");
     await waitUntil(async () => (await tick()) > 5);
-    assert.ok(await isAt(page, "A0", moved)());
+    assert.ok(await isAt(page, robot, moved)());
     match.kill("SIGINT");
     await match.exited;
     run(match, "replay", "m.mcap", "--verify");
@@ -182,6 +184,45 @@ test("the simulator's controls need its token, and a drag needs a pause", async 
     [204, 400, 204],
   );
   await waitForText(page, "#pause", "Go on");
+});
+
+test("a body is moved by keyboard alone, and a refused move says why", async (t) => {
+  const match = await startBotfield(
+    t,
+    ["sim", "idle", "random", "--config", "rules.yaml", "--profile", "ideal", "--paused"],
+    { "rules.yaml": "obstacles: { count: 0 }" },
+  );
+  const page = await openPage(t, match.url);
+  const { keyboard } = page;
+  const tabTo = async (selector) => {
+    const hasFocus = () => page.locator(selector).evaluate((it) => it === document.activeElement);
+    while (!(await hasFocus())) await keyboard.press("Tab");
+  };
+  const enter = async (field, number) => {
+    await tabTo(`#pose label:has-text("${field} (m)") input`);
+    await keyboard.press("Control+A");
+    await keyboard.type(String(number));
+    await keyboard.press("Enter");
+  };
+  await waitForText(page, "#waiting", "Drag a body");
+  await tabTo("#watch");
+  await keyboard.press("Enter");
+  const [x, y] = (await bodyCells(page, "random")).slice(1, 3).map(Number);
+  await enter("x", 7);
+  await waitForText(page, "#waiting", "idle can't go there: that is off the field.");
+  await enter("y", y);
+  await waitForText(page, "#waiting", "Drag a body");
+  await enter("x", x);
+  await waitForText(page, "#waiting", "idle can't go there: random is in the way.");
+  await screenshot(page, "refused-move");
+  await assertAccessible(page);
+  await enter("x", 1);
+  await waitUntil(isAt(page, "idle", [1, y]));
+  for (let press = 0; press < 10; press += 1) await keyboard.press("ArrowUp");
+  await waitUntil(isAt(page, "idle", [1.1, y]));
+  await tabTo("#pause");
+  await keyboard.press("Space");
+  await page.waitForFunction(() => document.body.dataset.tick > 0);
 });
 
 test("Restart plays a strategy as its file is now, and a double click counts once", async (t) => {

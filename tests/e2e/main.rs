@@ -20,6 +20,7 @@ mod learning;
 mod library;
 mod named_games;
 mod overwriting;
+mod parameters;
 mod physics;
 #[cfg(target_os = "linux")]
 mod platform_quirks;

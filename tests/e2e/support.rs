@@ -27,8 +27,8 @@ fn shared_sdks() -> &'static str {
 /// students have it, every command that needs none goes there. That build also starts a quarter of
 /// a second sooner, since it doesn't load OpenCV.
 fn program_for(arguments: &str) -> PathBuf {
-    const PLAIN_COMMANDS: [&str; 8] =
-        ["new", "sim", "check", "league", "replay", "compare", "probe", "contest"];
+    const PLAIN_COMMANDS: [&str; 9] =
+        ["new", "sim", "sweep", "check", "league", "replay", "compare", "probe", "contest"];
     const FEATURE_FLAGS: [&str; 4] = ["--export", "--rerun", "--virtual", "--site"];
     let is_plain = if arguments.starts_with("robots") {
         // Only `robots check` uses a camera. The others read just the robots from a `--site`.

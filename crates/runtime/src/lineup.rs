@@ -143,9 +143,12 @@ impl<G: Playable> Lineup<G> {
 
     /// Whether a keyboard player or a remote client has a seat.
     pub fn has_keyboard_or_remote(&self) -> bool {
-        self.specs
-            .iter()
-            .any(|spec| matches!(spec.kind, StrategySource::Keyboard | StrategySource::Remote))
+        self.has_keyboard() || self.has_remote()
+    }
+
+    /// Whether a remote client has a seat.
+    pub fn has_remote(&self) -> bool {
+        self.specs.iter().any(|spec| matches!(spec.kind, StrategySource::Remote))
     }
 
     /// Builds the strategies again from their files. A strategy whose file can't be read any more

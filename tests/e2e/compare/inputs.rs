@@ -47,6 +47,20 @@ fn a_file_plays_again_only_if_it_is_offered_and_unchanged() {
 }
 
 #[test]
+fn a_tuned_strategy_plays_again_with_its_values_and_not_as_the_default_one() {
+    let folder = TestFolder::new();
+    let trace = format!("open({:?} + str(botfield.parameter('gain', 1)), 'w')", folder.path("ran"));
+    folder.write("mine.py", format!("import botfield\n{trace}\n{DRIVER}"));
+    play(&Floor::as_measured(), &folder, "a", ["mine.py:gain=2", "idle"]);
+    Floor::as_measured().play(&folder, "b", (&duel::CLASSIC, BRIEF), ["mine.py", "idle"], 2);
+    ["ran1", "ran2"].iter().for_each(|name| std::fs::remove_file(folder.path(name)).unwrap());
+    folder.run_json("compare a.mcap --matches 1 --strategy mine.py");
+    assert_eq!(["ran1", "ran2"].map(|name| folder.path(name).exists()), [false, true]);
+    let both = folder.run_json("compare . --matches 1 --strategy .");
+    assert_eq!(both["results"]["pairings"].as_array().unwrap().len(), 2);
+}
+
+#[test]
 fn a_replay_cannot_pick_a_script_that_lies_among_the_strategies() {
     let folder = TestFolder::new();
     let floor = Floor { identifies_strategies: false, ..Floor::as_measured() };

@@ -27,6 +27,11 @@ pub(super) fn scan(language: Language, source: &str) -> ScannedSource {
     for (index, (offset, piece)) in pieces.iter().enumerate() {
         scanned.words.extend(quoted_word(piece).map(String::from));
         let (before, rest) = source.split_at(*offset);
+        // The braces of a Python f-string hold code.
+        if language == Language::Python && before.ends_with('f') && piece.starts_with(['"', '\'']) {
+            let inside = piece.trim_matches(char::from(piece.as_bytes()[0]));
+            scanned.declarations.extend(scan(language, inside).declarations);
+        }
         let is_in_name = |letter: char| letter.is_alphanumeric() || letter == '_';
         let Some(after) = rest.strip_prefix(function) else { continue };
         if before.ends_with(is_in_name) || after.starts_with(is_in_name) {
@@ -96,6 +101,7 @@ mod tests {
             (Python, "A = botfield.parameter('a', -1.0)", "a Number -1"),
             (Python, "parameter(\r\n \"a\",  # (m)\r\n default=1_000,\r\n)", "a Whole 1000"),
             (Python, "parameter('é', True) or parameter('b', 'far')", "é Boolean true;b Word far"),
+            (Python, "print(f\"gain {parameter('a', 2)}\")", "a Whole 2"),
             (Python, "parameter('a', math.radians(30))", "a Number ?"),
             (Python, "# parameter('a', 1)\n'''parameter('b', 1)'''\nx = \"parameter('c', 1)\"", ""),
             (Python, "my_parameter('a', 1), parameters('b', 1), parameter(name, 1), parameter", ""),

@@ -1,6 +1,7 @@
 //! The pages that show a match while it is played, for spectators, keyboard players and the
 //! operator.
 
+mod failure_list;
 mod keyboard;
 mod match_summary;
 mod operator_page;

@@ -186,6 +186,12 @@ impl LivePage {
             .wait_for_count(limit, |count| count > 0);
     }
 
+    /// Returns how many pages show the match.
+    pub(crate) fn viewer_count(&self) -> usize {
+        let restricted = self.restricted_views.iter().map(|view| view.broadcaster.count());
+        self.spectators.count() + restricted.sum::<usize>()
+    }
+
     /// Waits for `limit`, but only while a spectator is connected and `stop` isn't set.
     pub(crate) fn wait_while_watched(&self, limit: Duration, stop: &AtomicBool) {
         self.spectators.wait_for_count(limit, |count| count == 0 || stop.load(Ordering::Relaxed));
@@ -204,7 +210,10 @@ impl LivePage {
         }
         let sensed = snapshot.sensed;
         let result = report.map(Report::headline);
-        let is_last = result.is_some();
+        let is_offered =
+            self.simulator_console.as_ref().is_some_and(|it| it.can_play_again.is_pressed());
+        // Viewers stay connected for as long as the match can be played again.
+        let is_last = report.is_some_and(|it| !is_offered || it.reason == Report::INTERRUPTED);
         let console = self.operator.as_ref().map(|operator| &operator.console);
         let camera = console.and_then(|console| {
             let cameras = console.cameras.borrow();
@@ -250,7 +259,9 @@ impl LivePage {
                 summary: summary(),
                 scene,
                 events,
-                simulator_console: None,
+                simulator_console: (self.simulator_console.as_ref())
+                    .filter(|_| seat.is_some() && report.is_some())
+                    .map(|console| console.read_without_field(self.server.is_loopback())),
             });
             update.is_last = is_last;
             broadcaster.publish(update);

@@ -1,17 +1,21 @@
 //! The controls on the web page that shows a simulated match live: pausing, restarting, dragging
 //! bodies, and a table of values. The page's script for them is `simulator-controls.js`.
 
+use std::sync::Arc;
+
 use axum::Router;
 use axum::body::Bytes;
 use axum::extract::Path;
 use axum::http::StatusCode;
 use axum::routing::post;
 use botfield_core::{
-    Drive, Game, MatchSnapshot, OperatorControls, Placement, Pose, TeamNames, Vec2, unit_caption,
-    wrap_angle,
+    DragRefusal, Drive, Game, MatchSnapshot, OperatorControls, Placement, Pose, Result,
+    SharedValue, Switch, TeamNames, Touched, Vec2, distinct_names, unit_caption, wrap_angle,
 };
 use serde::Serialize;
 
+use super::failure_list::{Failure, FailureList};
+use crate::session::generate_token;
 use crate::web::behind_operator_token;
 
 /// The controls of a simulated match.
@@ -21,14 +25,33 @@ pub struct SimulatorConsole {
     pub token: String,
     /// The switches that the page's buttons press.
     pub operator_controls: OperatorControls,
+    /// Whether the command stays after a result, so that the match can be played again.
+    pub(crate) can_play_again: Switch,
+    /// Whether saving a strategy's file restarts the match.
+    pub(crate) watches_files: Switch,
+    /// Whether that has happened, which shows that a person is there.
+    pub(crate) was_saved: Switch,
+    /// Whether the restart that has been asked for is to be on the next seed.
+    pub(crate) wants_new_seed: SharedValue<bool>,
+    /// The match's seed. A lab has none.
+    seed: SharedValue<Option<u64>>,
+    failures: FailureList,
 }
 
 /// The console's part of an update's JSON.
-#[derive(Serialize)]
+#[derive(Serialize, Default)]
 pub(super) struct SimulatorReadings {
     /// The token for the controls. It is sent only if no other computer can reach the page.
     token: Option<String>,
     is_paused: bool,
+    can_play_again: bool,
+    watches_files: bool,
+    /// The seed is text, since a number in JavaScript can't hold every one.
+    seed: Option<String>,
+    /// Why the last drag was refused, as a sentence.
+    refusal: Option<String>,
+    /// The strategies that have failed. Their logs are private, so they go only where the token does.
+    failures: Vec<Arc<Failure>>,
     bodies: Vec<BodyReading>,
     /// Named values for debugging: the game's own, and those that the strategies plot.
     values: Vec<(String, f64)>,
@@ -50,15 +73,40 @@ struct BodyReading {
 }
 
 impl SimulatorConsole {
+    /// Creates the controls that press these switches, with a new token.
+    pub(crate) fn new(operator_controls: OperatorControls) -> Result<Self> {
+        Ok(Self {
+            token: generate_token()?,
+            operator_controls,
+            can_play_again: Switch::default(),
+            watches_files: Switch::default(),
+            was_saved: Switch::default(),
+            wants_new_seed: SharedValue::default(),
+            seed: SharedValue::default(),
+            failures: FailureList::default(),
+        })
+    }
+
+    /// Notes a new match's seed, and returns the observer that collects its failures.
+    pub(crate) fn begin_match(&self, seed: u64, seat_names: &[String]) -> FailureList {
+        self.seed.set(Some(seed));
+        self.failures.begin_match(&distinct_names(seat_names.iter().map(String::as_str)))
+    }
+
     /// Returns the route that takes the page's commands.
     pub(super) fn routes(&self) -> Router {
         let OperatorControls { pause, restart, dragged, .. } = self.operator_controls.clone();
+        let wants_new_seed = self.wants_new_seed.clone();
         let handle_command = async move |Path((_, command)): Path<(String, String)>,
                                          payload: Bytes| {
             match command.as_str() {
                 "pause" => pause.press(),
                 "start" => pause.release(),
                 "restart" => restart.press(),
+                "new-seed" => {
+                    wants_new_seed.set(true);
+                    restart.press();
+                }
                 "drag" if !pause.is_pressed() => {
                     return Err((StatusCode::CONFLICT, "pause the match first".into()));
                 }
@@ -108,11 +156,34 @@ impl SimulatorConsole {
         let mut values = Vec::new();
         snapshot.game.publish(&mut |name, value| values.push((team_names.fill_in(name), value)));
         values.extend_from_slice(plot_values);
+        let bodies: Vec<BodyReading> = bodies.collect();
+        let refused = self.operator_controls.refused_drag.get();
+        let refusal = refused.map(|(body, refusal)| explain_refusal(&bodies, body, refusal));
+        SimulatorReadings { refusal, bodies, values, ..self.read_without_field(is_loopback) }
+    }
+
+    /// Returns the readings that say nothing of the field. A player in fog gets these with the
+    /// result, to play again.
+    pub(super) fn read_without_field(&self, is_loopback: bool) -> SimulatorReadings {
         SimulatorReadings {
             token: is_loopback.then(|| self.token.clone()),
             is_paused: self.operator_controls.pause.is_pressed(),
-            bodies: bodies.collect(),
-            values,
+            can_play_again: self.can_play_again.is_pressed(),
+            watches_files: self.watches_files.is_pressed(),
+            seed: self.seed.get().map(|seed| seed.to_string()),
+            failures: if is_loopback { self.failures.get() } else { Vec::new() },
+            ..SimulatorReadings::default()
         }
     }
+}
+
+fn explain_refusal(bodies: &[BodyReading], body: usize, refusal: DragRefusal) -> String {
+    let name = |body: usize| bodies.get(body).map_or("That body", |body| &body.name);
+    let cause = match refusal {
+        DragRefusal::Immovable => return format!("{} is moved only by the game.", name(body)),
+        DragRefusal::OffField => "that is off the field".into(),
+        DragRefusal::Overlap(Touched::Wall(_)) => "a wall is in the way".into(),
+        DragRefusal::Overlap(Touched::Body(other)) => format!("{} is in the way", name(other)),
+    };
+    format!("{} can't go there: {cause}.", name(body))
 }

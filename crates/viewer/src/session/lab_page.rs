@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use botfield_core::{OperatorControls, Result};
 use botfield_runtime::replay::ReplayHeader;
 
-use super::{generate_token, print_urls_and_open_browser};
+use super::announcement::print_urls_and_open_browser;
 use crate::live::{KeyboardControls, LivePage, OperatorConsole, SimulatorConsole};
 
 /// What a lab's page controls.
@@ -27,7 +27,7 @@ pub fn serve_lab_page(
     let (console, simulator_console) = match controls {
         LabControls::Arena(console) => (Some(console), None),
         LabControls::Simulator(operator_controls) => {
-            (None, Some(SimulatorConsole { token: generate_token()?, operator_controls }))
+            (None, Some(SimulatorConsole::new(operator_controls)?))
         }
     };
     let keyboards = KeyboardControls {

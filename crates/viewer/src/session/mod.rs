@@ -2,16 +2,18 @@
 //!
 //! A session gives each seat (each player's place) its strategy, serves the live web pages, logs to
 //! the Rerun visualiser and records the replay. It plays the match again whenever the operator
-//! restarts it.
+//! restarts it, or a watched file is saved.
 
+mod announcement;
 mod lab_page;
+mod rematch;
 mod rerun_observer;
 mod seats;
+mod source_watcher;
 
 use std::net::SocketAddr;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
 use botfield_core::paint::Mesh;
 use botfield_core::{
@@ -19,24 +21,22 @@ use botfield_core::{
     Status, TeamNames,
 };
 use botfield_runtime::replay::{EnvironmentKind, SavedReplay};
-use botfield_runtime::{Lineup, MatchRunner, Pacing, Recorded, ReplayTarget};
+use botfield_runtime::{Lineup, MatchRunner, Pacing, Recorded, ReplayTarget, snapshot_of};
 use botfield_sim::Simulator;
 pub use lab_page::{LabControls, serve_lab_page};
+pub use rematch::RematchOptions;
+use rematch::{Rematch, restarting_on_save};
 use rerun_observer::RerunObserver;
 pub use seats::generate_token;
+pub use source_watcher::SourceWatcher;
 use tracing::info;
 
-use crate::browser::open_browser;
 use crate::live::{KeyboardControls, LivePage, OperatorConsole, SimulatorConsole};
 use crate::robot_roster::RobotRoster;
 use crate::strategy_log::show_log;
 
-/// How long a contest's simulated match waits for a page to show it.
-const CONTEST_VIEWER_WAIT: Duration = Duration::from_secs(3);
-/// How long it then waits for the hall to introduce the teams. An arena has its countdown for that.
-const INTRODUCTION: Duration = Duration::from_secs(5);
-/// How long a match waits for a browser that has just been opened.
-const BROWSER_WAIT: Duration = Duration::from_secs(5);
+/// How long a person at the keyboard gets before play starts or goes on, in seconds.
+const KEYBOARD_COUNTDOWN_SECONDS: u32 = 3;
 
 /// The options for one match, apart from its rules and strategies.
 pub struct MatchSession<'a> {
@@ -98,6 +98,8 @@ pub struct SessionResult {
     pub replay: Option<Vec<u8>>,
     /// An interruption or a failure to save, which the caller returns after printing the result.
     pub exit_status: Result<()>,
+    /// Whether [`RematchOptions::show_result`] has been given this result.
+    pub was_shown: bool,
 }
 
 impl MatchSession<'_> {
@@ -107,14 +109,28 @@ impl MatchSession<'_> {
         &self,
         lineup: Lineup<G>,
         begins_paused: bool,
+        rematch: RematchOptions<'_>,
     ) -> Result<SessionResult> {
         let is_watched = self.watch || self.listen.is_some() || lineup.has_keyboard();
-        let simulator_console = SimulatorConsole {
-            token: seats::generate_token()?,
-            operator_controls: OperatorControls::default(),
-        };
+        let console = SimulatorConsole::new(OperatorControls::default())?;
         if begins_paused {
-            simulator_console.operator_controls.pause.press();
+            console.operator_controls.pause.press();
+        }
+        if lineup.has_keyboard() {
+            console.operator_controls.countdown_seconds.set(KEYBOARD_COUNTDOWN_SECONDS);
+        }
+        let has_console = is_watched && self.contest.is_none();
+        // A remote client would have to join again, and the match would wait for that.
+        let can_play_again = has_console && !lineup.has_remote();
+        let RematchOptions { show_result, is_attended, watcher } = rematch;
+        let watcher = watcher.filter(|watcher| can_play_again && !watcher.is_empty());
+        let rematch = show_result.filter(|_| can_play_again).map(|show_result| {
+            console.can_play_again.press();
+            let watches_files = watcher.is_some();
+            Rematch { console: console.clone(), show_result, is_attended, watches_files }
+        });
+        if watcher.is_some() {
+            console.watches_files.press();
         }
         let session_environment = SessionEnvironment {
             environment: Simulator::new(lineup.profile.clone()),
@@ -123,19 +139,30 @@ impl MatchSession<'_> {
             pacing: if is_watched { Pacing::Watched } else { Pacing::Unpaced },
             wait_limit: f64::INFINITY,
             operator_console: None,
-            simulator_console: (is_watched && self.contest.is_none()).then_some(simulator_console),
+            simulator_console: has_console.then(|| console.clone()),
             records_video: false,
             before_restart: Box::new(|| {}),
         };
-        self.play(lineup, session_environment, &mut [])
+        let play = || self.play_repeatedly(lineup, session_environment, &mut [], rematch);
+        restarting_on_save(watcher, &console, play)
     }
 
     /// Plays in any environment. `extra_observers` follow the match along with the session's own.
     pub fn play<G: Playable, E: IEnvironment>(
         &self,
+        lineup: Lineup<G>,
+        session_environment: SessionEnvironment<E>,
+        extra_observers: &mut [&mut dyn Observer<G>],
+    ) -> Result<SessionResult> {
+        self.play_repeatedly(lineup, session_environment, extra_observers, None)
+    }
+
+    fn play_repeatedly<G: Playable, E: IEnvironment>(
+        &self,
         mut lineup: Lineup<G>,
         session_environment: SessionEnvironment<E>,
         extra_observers: &mut [&mut dyn Observer<G>],
+        mut rematch: Option<Rematch<'_>>,
     ) -> Result<SessionResult> {
         let SessionEnvironment {
             mode, pacing, operator_console: console, simulator_console, ..
@@ -180,7 +207,7 @@ impl MatchSession<'_> {
                 self.listen,
                 &header,
                 console.clone(),
-                simulator_console,
+                simulator_console.clone(),
                 controls.clone(),
             )
         };
@@ -204,7 +231,9 @@ impl MatchSession<'_> {
         // A contest's match is recorded in memory, so that a full disk can't lose its replay.
         let target = if self.contest.is_some() { ReplayTarget::Memory } else { self.replay.into() };
         let operator = simulator_controls.or(arena_controls);
-        let (report, saved) = loop {
+        let mut seed = self.seed;
+        let (report, saved, was_shown) = loop {
+            let mut failures = simulator_console.as_ref().map(|it| it.begin_match(seed, &names));
             let mut log_printer = StrategyLogPrinter { seat_names: &names };
             let mut roster = RobotRoster::default();
             let mut observers: Vec<&mut dyn Observer<G>> =
@@ -212,6 +241,7 @@ impl MatchSession<'_> {
             observers.extend(
                 extra_observers.iter_mut().map(|observer| &mut **observer as &mut dyn Observer<G>),
             );
+            observers.extend(failures.as_mut().map(|list| list as &mut dyn Observer<G>));
             observers.extend(page.as_mut().map(|page| page as &mut dyn Observer<G>));
             observers.extend(rerun.as_mut().map(|rerun| rerun as &mut dyn Observer<G>));
             if mode != EnvironmentKind::Sim {
@@ -223,25 +253,38 @@ impl MatchSession<'_> {
             let Recorded { report, saved } = runner.record(target, entrants, &mut observers)?;
             let saved = saved.map(|saved| saved.and_then(|saved| self.report_saved_replay(saved)));
 
-            let is_interrupted =
-                report.as_ref().is_ok_and(|report| report.reason == Report::INTERRUPTED)
-                    && !self.stop.load(Ordering::Relaxed);
-            let Some(operator) = operator
-                .as_ref()
-                .filter(|operator| is_interrupted && operator.restart.is_pressed())
-            else {
-                break (report, saved);
-            };
+            let is_interrupted = report.as_ref().is_ok_and(|it| it.reason == Report::INTERRUPTED);
+            let is_restarted = is_interrupted
+                && !self.stop.load(Ordering::Relaxed)
+                && operator.as_ref().is_some_and(|operator| operator.restart.is_pressed());
+            match (&mut rematch, &mut page, &report) {
+                _ if is_restarted => {}
+                (Some(rematch), Some(page), Ok(result)) if !is_interrupted => {
+                    (rematch.show_result)(result);
+                    if saved.is_err() || !rematch.offer(result, page, self.stop) {
+                        // The result is sent again, now as the last update and with no offer.
+                        rematch.console.can_play_again.release();
+                        page.ended(&snapshot_of(runner.state(), None), result);
+                        break (report, saved, true);
+                    }
+                }
+                _ => break (report, saved, false),
+            }
             if let (Some(server), Ok(report), Ok(Some(replay))) = (self.contest, report, saved) {
                 server.restarted(report, &replay);
             }
-            info!("The match is restarted.");
-            operator.restart.release();
+            operator.iter().for_each(|operator| operator.restart.release());
+            if simulator_console.as_ref().is_some_and(|it| it.wants_new_seed.set(false)) {
+                seed = seed.wrapping_add(1);
+                info!("The match is restarted, with --seed {seed}.");
+            } else {
+                info!("The match is restarted.");
+            }
             (session_environment.before_restart)();
             // This picks up any changes to the strategies' source files.
             lineup.rebuild();
             entrants = fill_seats(&lineup)?;
-            runner.reset(self.seed)?;
+            runner.reset(seed)?;
         };
         let (replay, saved) =
             saved.map_or_else(|error| (None, Err(error)), |replay| (replay, Ok(())));
@@ -256,30 +299,7 @@ impl MatchSession<'_> {
             _ => saved
                 .and(Err(Error::failure("the match was interrupted, and the robots are stopped"))),
         };
-        Ok(SessionResult { report, replay, exit_status })
-    }
-
-    /// Tells the user or the contest where the pages are, and gives a viewer a moment to connect.
-    fn announce_pages(
-        &self,
-        page: &mut LivePage,
-        mode: EnvironmentKind,
-        controls: &KeyboardControls,
-        console: Option<&OperatorConsole>,
-    ) {
-        let Some(server) = self.contest else {
-            return print_urls_and_open_browser(page, controls, console, self.watch);
-        };
-        server.serving(page.port(), console.map(|console| console.token.clone()));
-        page.shows_drawings = false;
-        page.wait_for_viewer(if mode == EnvironmentKind::Sim {
-            CONTEST_VIEWER_WAIT
-        } else {
-            Duration::ZERO
-        });
-        if mode == EnvironmentKind::Sim {
-            page.wait_while_watched(INTRODUCTION, self.stop);
-        }
+        Ok(SessionResult { report, replay, exit_status, was_shown })
     }
 
     /// Prints where a replay was saved, or returns its bytes if it was recorded in memory.
@@ -289,35 +309,6 @@ impl MatchSession<'_> {
             info!("Replay: {}", path.display());
         }
         saved.into_bytes()
-    }
-}
-
-/// Prints the URL of each page. It opens the first keyboard player's page, or else the live page if
-/// `watch` is set.
-fn print_urls_and_open_browser(
-    page: &LivePage,
-    controls: &KeyboardControls,
-    console: Option<&OperatorConsole>,
-    watch: bool,
-) {
-    let url = page.url();
-    let watch_url = page.spectator_url("");
-    info!("Watch at {watch_url}");
-    if let Some(OperatorConsole { token, projector, .. }) = console {
-        info!("Operate at {url}operator#{token}");
-        projector.iter().for_each(|_| info!("Project {}", page.spectator_url("projector")));
-    }
-    let console_url = page.simulator_console_url().inspect(|url| info!("Operate at {url}"));
-    let player_urls: Vec<String> =
-        controls.keyboards.iter().map(|keyboard| format!("{url}#{}", keyboard.token)).collect();
-    player_urls.iter().for_each(|url| info!("Play at {url} (the match waits for you)"));
-    if player_urls
-        .into_iter()
-        .next()
-        .or(watch.then_some(console_url.unwrap_or(watch_url)))
-        .is_some_and(|url| open_browser(&url))
-    {
-        page.wait_for_viewer(BROWSER_WAIT);
     }
 }
 
