@@ -34,7 +34,9 @@ export function addPoseForm(parent, move) {
   const legend = Object.assign(document.createElement("legend"), { textContent: "Move a body" });
   const choice = document.createElement("select");
   const inputs = FIELDS.map(([key, , step]) => {
-    const input = Object.assign(document.createElement("input"), { type: "number", step });
+    const input = document.createElement("input");
+    input.type = "number";
+    input.step = String(step);
     input.onchange = () => {
       const body = bodies[choice.selectedIndex];
       if (!body || !Number.isFinite(input.valueAsNumber)) return;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use botfield_core::{Error, GameDefinition, Playable, Result, Verdict};
 use botfield_runtime::check::{CheckReport, StrategyCheck};
-use botfield_runtime::parameters::strategy_path;
+use botfield_runtime::parameters::{CONTEST_PLAYS_DEFAULTS, strategy_path};
 
 use super::check_game;
 use super::game_lookup::{FindGame, GAME_HELP, game_of};
@@ -70,6 +70,9 @@ pub(super) fn run(
     let game = game.clone().map_or_else(|| game_of(std::slice::from_ref(&subject)), Ok)?;
     let report = find_game(&game)?.check(&subject, &arguments)?;
     output.print(&report)?;
+    if strategy_path(&subject) != subject {
+        tracing::info!("{CONTEST_PLAYS_DEFAULTS}");
+    }
     match report.verdict {
         Verdict::Ok => Ok(()),
         verdict => {
