@@ -259,9 +259,7 @@ impl CommandOutput {
 
     /// Parses standard output as JSON, without the CPU times, so that two runs can be compared.
     pub fn json(&self) -> Value {
-        let mut value = self.json_with_cpu();
-        remove_cpu_times(&mut value);
-        value
+        without_cpu_times(&self.json_with_cpu())
     }
 
     /// Parses standard output as JSON.
@@ -270,14 +268,15 @@ impl CommandOutput {
     }
 }
 
-fn remove_cpu_times(value: &mut Value) {
+/// Returns a result without its CPU times, which are measured and so differ between runs.
+pub fn without_cpu_times(value: &Value) -> Value {
     match value {
         Value::Object(fields) => {
-            fields.remove("cpu_ms");
-            fields.values_mut().for_each(remove_cpu_times);
+            let kept = fields.iter().filter(|(key, _)| *key != "cpu_ms");
+            kept.map(|(key, field)| (key.clone(), without_cpu_times(field))).collect()
         }
-        Value::Array(items) => items.iter_mut().for_each(remove_cpu_times),
-        _ => {}
+        Value::Array(items) => items.iter().map(without_cpu_times).collect(),
+        other => other.clone(),
     }
 }
 

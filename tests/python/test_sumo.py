@@ -68,7 +68,11 @@ def test_if_both_are_out_the_first_to_leave_loses(first):
 
 def test_a_round_ends_with_a_pause_and_the_third_one_won_ends_the_match():
     match = sumo().put(A, 0.6, 0.5).play(2)
-    assert (match.announcement, match.limits, match.placed) == ("Round to Team B: ring-out", [0, 0], [])
+    assert (match.announcement, match.limits, match.placed) == (
+        "Round to Team B: ring-out",
+        [0, 0],
+        [],
+    )
     match.play(0.2)
     assert (match.announcement, match.limits, match.placed) == ("Round 2", [1, 1], [A, B])
     assert "end" not in match.put(A, 0.6, 0.5).play(2.2).state

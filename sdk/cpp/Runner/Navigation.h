@@ -7,6 +7,10 @@ constexpr double Margin = 0.2;
 constexpr double Departure = 2.5;
 // A way is planned again when it is this many seconds old, or its goal has moved.
 constexpr double PlanLifetime = 0.25;
+// A way with more corners than this costs more to plan, so lasts and suits a moving goal for longer.
+constexpr double PlainCorners = 4;
+// A search that fails costs most of all, so is repeated this many times less often.
+constexpr double FailedPatience = 4;
 // The seconds by which a turn lags behind a moving target, and so aims ahead of it.
 constexpr double AimLag = 0.12;
 
@@ -88,7 +92,9 @@ public:
     std::optional<Leg> Follow(const Surroundings& around, const Mover& me, double angle, Point goal, double time) {
         const Point here = me.Disc.Centre;
         const Surroundings wallsOnly{around.Width, around.Height, around.Walls};
-        const bool isCurrent = std::abs(time - plannedAt_) < PlanLifetime && Distance(goal, goal_) < Departure * tolerance_;
+        const double patience = std::max(isPushing_ ? FailedPatience : 1, static_cast<double>(path_.size()) - PlainCorners);
+        const bool isCurrent = std::abs(time - plannedAt_) < PlanLifetime * patience &&
+                               Distance(goal, goal_) < Departure * tolerance_ * patience;
         if (path_.size() == 1 || !isCurrent) {
             goal_ = goal;
             plannedAt_ = time;

@@ -6,6 +6,7 @@ The C++ and Rust SDKs do the same arithmetic in the same order, so all three giv
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 Point = tuple[float, float]
@@ -85,3 +86,57 @@ def blocks(shape: Shape, start: Point, end: Point, clearance: float) -> bool:
             if distance((along * half_x, along * half_y), (corner_x, corner_y)) < reach:
                 return True
     return gap(shape, start) < clearance or gap(shape, end) < clearance
+
+
+class ShapeIndex:
+    """Shapes that can list those near a line, which keeps Python quick on a map with many walls.
+
+    Each column and each row of a grid has the set of shapes that touch it, as the bits of a number.
+    """
+
+    # With fewer shapes than this, testing them all is quicker.
+    MIN_SHAPES = 24
+    CELLS = 64
+    # A line is looked up in pieces of this many cells.
+    PIECE = 3
+
+    def __init__(self, shapes: list[Shape], size: float) -> None:
+        self.shapes = shapes
+        self._cell = size / self.CELLS
+        self._columns = [0] * self.CELLS
+        self._rows = [0] * self.CELLS
+        for number, it in enumerate(shapes if len(shapes) >= self.MIN_SHAPES else []):
+            reach_x = it.radius + it.half_length * abs(it.cos) + it.half_width * abs(it.sin)
+            reach_y = it.radius + it.half_length * abs(it.sin) + it.half_width * abs(it.cos)
+            for sets, middle, reach in (
+                (self._columns, it.x, reach_x),
+                (self._rows, it.y, reach_y),
+            ):
+                for cell in self._cells(middle, reach):
+                    sets[cell] |= 1 << number
+
+    def _cells(self, middle: float, reach: float) -> range:
+        last = self.CELLS - 1
+        low = max(0, min(last, (middle - reach) / self._cell))
+        return range(int(low), int(max(0, min(last, (middle + reach) / self._cell))) + 1)
+
+    def near(self, start: Point, end: Point, clearance: float) -> Iterator[Shape]:
+        """Yield in order each shape within `clearance` of a line, and some others."""
+        length = distance(start, end)
+        if len(self.shapes) < self.MIN_SHAPES or not math.isfinite(length + clearance):
+            yield from self.shapes
+            return
+        pieces = min(self.CELLS, int(length / (self.PIECE * self._cell)) + 1)
+        step_x, step_y = (end[0] - start[0]) / pieces, (end[1] - start[1]) / pieces
+        found = 0
+        for piece in range(pieces):
+            columns = rows = 0
+            for cell in self._cells(start[0] + (piece + 0.5) * step_x, abs(step_x) / 2 + clearance):
+                columns |= self._columns[cell]
+            for cell in self._cells(start[1] + (piece + 0.5) * step_y, abs(step_y) / 2 + clearance):
+                rows |= self._rows[cell]
+            found |= columns & rows
+        while found:
+            lowest = found & -found
+            yield self.shapes[lowest.bit_length() - 1]
+            found ^= lowest

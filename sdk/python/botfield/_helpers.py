@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from botfield._geometry import Point, Shape, box
+from botfield._geometry import Point, Shape, ShapeIndex, box
 from botfield._navigation import Mover, PathFollower, Surroundings
 from botfield._steering import Chassis, Situation, Steering
 from botfield.common import Json, Place, Pose, _point
@@ -42,10 +42,11 @@ class Helpers:
         self._start = start
         self._state = state
 
-    def _walls(self) -> list[Shape]:
-        if "_wall_shapes" not in self._start:
-            self._start["_wall_shapes"] = [_wall(wall) for wall in self._start["walls"]]
-        walls: list[Shape] = self._start["_wall_shapes"]
+    def _walls(self, size: float) -> ShapeIndex:
+        """Return the fixed walls of a field whose longer side is `size`."""
+        if "_wall_index" not in self._start:
+            self._start["_wall_index"] = ShapeIndex(list(map(_wall, self._start["walls"])), size)
+        walls: ShapeIndex = self._start["_wall_index"]
         return walls
 
     def _around(self) -> Surroundings:
@@ -111,9 +112,9 @@ class WheeledHelpers(RobotHelpers):
     def _among(self, movers: list[Json]) -> Surroundings:
         state = self._state
         obstacles = [Shape(it["x"], it["y"], it["radius"]) for it in state["obstacles"]]
-        return Surroundings(
-            state["width"], state["height"], self._walls(), obstacles, list(map(_mover, movers))
-        )
+        width, height = state["width"], state["height"]
+        walls = self._walls(max(width, height))
+        return Surroundings(width, height, walls, obstacles, list(map(_mover, movers)))
 
     def _around(self) -> Surroundings:
         return self._among(self._robots() + self._state.get("balls", []))
@@ -139,7 +140,8 @@ class RoboMasterHelpers(RobotHelpers):
     def _around(self) -> Surroundings:
         size, radius = self._start["rules"]["map"], self._start["radius"]
         movers = [_mover(unit, radius) for unit in self._state["units"] if unit["is_alive"]]
-        return Surroundings(size["real_width"], size["real_height"], self._walls(), [], movers)
+        width, height = size["real_width"], size["real_height"]
+        return Surroundings(width, height, self._walls(max(width, height)), [], movers)
 
     def _radius(self, robot: Pose) -> float:
         radius: float = self._start["radius"]
@@ -161,7 +163,9 @@ class FishHelpers(Helpers):
         bars = [
             box(it["x"], it["y"], it["angle"], it["length"], it["width"]) for it in state["moving"]
         ]
-        return Surroundings(state["width"], state["height"], self._walls() + bars, [], [])
+        size = max(state["width"], state["height"])
+        walls = ShapeIndex(self._walls(size).shapes + bars, size)
+        return Surroundings(state["width"], state["height"], walls, [], [])
 
     def _radius(self, robot: Pose) -> float:
         return FISH_RADIUS

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from botfield._geometry import Point, Shape, blocks, distance, gap, turn_toward
+from botfield._geometry import Point, Shape, ShapeIndex, blocks, distance, gap, turn_toward
 from botfield._planner import Space
 
 # A way keeps this share of the robot's radius free between its rim and all else.
@@ -14,6 +14,10 @@ MARGIN = 0.2
 DEPARTURE = 2.5
 # A way is planned again when it is this many seconds old, or its goal has moved.
 PLAN_LIFETIME = 0.25
+# A way with more corners than this costs more to plan, so lasts and suits a moving goal for longer.
+PLAIN_CORNERS = 4
+# A search that fails costs most of all, so is repeated this many times less often.
+FAILED_PATIENCE = 4
 # The seconds by which a turn lags behind a moving target, and so aims ahead of it.
 AIM_LAG = 0.12
 
@@ -31,7 +35,7 @@ class Surroundings(NamedTuple):
 
     width: float
     height: float
-    walls: list[Shape]
+    walls: ShapeIndex
     obstacles: list[Shape]
     movers: list[Mover]
 
@@ -41,18 +45,19 @@ class Surroundings(NamedTuple):
         for body in self.obstacles + [mover.shape for mover in self.movers]:
             if blocks(body, start, end, margin) and gap(body, start) > 0 and gap(body, end) > 0:
                 return False
-        return not any(blocks(wall, start, end, margin) for wall in self.walls)
+        walls = self.walls.near(start, end, margin)
+        return not any(blocks(wall, start, end, margin) for wall in walls)
 
-    def space(self, me: Mover, goal: Point) -> Space:
+    def space(self, me: Mover, goal: Point, margin: float) -> Space:
         """Where `me` may go. A mover at the goal is what it wants to reach, so isn't avoided."""
         movers = [it.shape for it in self.movers if it.id != me.id and gap(it.shape, goal) > 0]
-        shapes = self.obstacles + movers + self.walls
-        return Space(self.width, self.height, shapes, me.shape.radius * (1 + MARGIN))
+        clearance = me.shape.radius * (1 + margin)
+        return Space(self.width, self.height, self.obstacles + movers, self.walls, clearance)
 
     def path(self, me: Mover, goal: Point) -> list[Point]:
         """The shortest way for `me`, or no points if there is none."""
         is_finite = math.isfinite(goal[0] + goal[1])
-        return self.space(me, goal).path(me.shape[:2], goal) if is_finite else []
+        return self.space(me, goal, MARGIN).path(me.shape[:2], goal) if is_finite else []
 
     def aim_point(self, me: Mover, target: Point) -> Point:
         """Where to steer so as to keep facing `target`, which may be a mover's centre."""
@@ -88,8 +93,9 @@ class PathFollower:
         """Return the next leg, or None if the robot has arrived or has no way."""
         here, tolerance = me.shape[:2], self._tolerance
         walls_only = Surroundings(around.width, around.height, around.walls, [], [])
-        is_current = abs(time - self._planned_at) < PLAN_LIFETIME
-        is_same_goal = distance(goal, self._goal) < DEPARTURE * tolerance
+        patience = max(FAILED_PATIENCE if self._is_pushing else 1, len(self._path) - PLAIN_CORNERS)
+        is_current = abs(time - self._planned_at) < PLAN_LIFETIME * patience
+        is_same_goal = distance(goal, self._goal) < DEPARTURE * tolerance * patience
         if len(self._path) == 1 or not (is_current and is_same_goal):
             self._goal, self._planned_at = goal, time
             self._path = around.path(me, goal)
@@ -99,8 +105,7 @@ class PathFollower:
                 self._path = walls_only.path(me, goal)
         path = self._path
         if len(path) > 1:
-            width, height, shapes, _ = (walls_only if self._is_pushing else around).space(me, goal)
-            tight = Space(width, height, shapes, me.shape.radius * (1 + MARGIN / 2))
+            tight = (walls_only if self._is_pushing else around).space(me, goal, MARGIN / 2)
             while len(path) > 1 and (
                 distance(here, path[0]) < tolerance or tight.blocker(here, path[1], True) is None
             ):

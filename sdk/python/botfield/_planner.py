@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import heapq
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from botfield._geometry import Point, Shape, blocks, distance, gap, nearest_in_core
+from botfield._geometry import Point, Shape, ShapeIndex, blocks, distance, gap, nearest_in_core
 
 # A grown shape is drawn as a polygon whose sides turn by 30 degrees at each corner.
 COS_15 = 0.9659258262890683
@@ -32,8 +33,13 @@ class Space(NamedTuple):
 
     width: float
     height: float
-    shapes: list[Shape]
+    bodies: list[Shape]
+    walls: ShapeIndex
     clearance: float
+
+    def _near(self, start: Point, end: Point) -> Iterator[Shape]:
+        yield from self.bodies
+        yield from self.walls.near(start, end, self.clearance)
 
     def clamped(self, point: Point) -> Point:
         """Return the nearest point that keeps clear of the field's edges."""
@@ -43,18 +49,18 @@ class Space(NamedTuple):
 
     def shape_at(self, point: Point) -> Shape | None:
         """Return a shape that the point is too near to."""
-        return next((it for it in self.shapes if blocks(it, point, point, self.clearance)), None)
+        return self.blocker(point, point, False)
 
-    def blocker(self, start: Point, end: Point, is_leaving: bool) -> int | None:
-        """Return the index of a shape in the way. One that `is_leaving` may begin too near."""
-        for index, shape in enumerate(self.shapes):
+    def blocker(self, start: Point, end: Point, is_leaving: bool) -> Shape | None:
+        """Return a shape in the way. A line that `is_leaving` may begin too near."""
+        for shape in self._near(start, end):
             if blocks(shape, start, end, self.clearance):
                 if not is_leaving:
-                    return index
+                    return shape
                 # A side of the polygon dips this far below its corners.
                 allowed = (gap(shape, start) + shape.radius) * COS_15 - shape.radius
                 if blocks(shape, start, end, min(self.clearance, allowed)):
-                    return index
+                    return shape
         return None
 
     def free_point_near(self, goal: Point, start: Point) -> Point | None:
@@ -102,7 +108,7 @@ class _Search:
         """The nodes that are neither reached nor known to lie in a shape."""
         self.reached = {START: (0.0, START)}
         """The length of the way to each reached node, and the node before it."""
-        self.expanded: set[int] = set()
+        self.expanded: set[Shape] = set()
         self.edges: list[tuple[float, int, int]] = []
 
     def run(self) -> list[Point]:
@@ -121,18 +127,17 @@ class _Search:
 
     def test_edge(self, previous: int, node: int) -> None:
         start, end = self.points[previous], self.points[node]
-        blocker = self.space.blocker(start, end, previous == START)
-        if blocker is None:
+        shape = self.space.blocker(start, end, previous == START)
+        if shape is None:
             del self.waiting[node]
             self.reached[node] = (self.reached[previous][0] + distance(start, end), previous)
             for other in self.waiting:
                 self.offer(node, other)
             return
-        shape = self.space.shapes[blocker]
         if node != GOAL and gap(shape, end) < self.space.clearance:
             del self.waiting[node]
-        if blocker not in self.expanded:
-            self.expanded.add(blocker)
+        if shape not in self.expanded:
+            self.expanded.add(shape)
             self.add_corners(shape)
 
     def add_corners(self, shape: Shape) -> None:

@@ -15,6 +15,10 @@ const MARGIN: f64 = 0.2;
 const DEPARTURE: f64 = 2.5;
 /// A way is planned again when it is this many seconds old, or its goal has moved.
 const PLAN_LIFETIME: f64 = 0.25;
+/// A way with more corners than this costs more to plan, so lasts and suits a moving goal for longer.
+const PLAIN_CORNERS: f64 = 4.0;
+/// A search that fails costs most of all, so is repeated this many times less often.
+const FAILED_PATIENCE: f64 = 4.0;
 /// The seconds by which a turn lags behind a moving target, and so aims ahead of it.
 const AIM_LAG: f64 = 0.12;
 
@@ -135,8 +139,10 @@ impl PathFollower {
     ) -> Option<Leg> {
         let here = me.disc.centre;
         let walls_only = around.walls_only();
-        let is_current = (time - self.planned_at).abs() < PLAN_LIFETIME
-            && distance(goal, self.goal) < DEPARTURE * self.tolerance;
+        let least_patience = if self.is_pushing { FAILED_PATIENCE } else { 1.0 };
+        let patience = (self.path.len() as f64 - PLAIN_CORNERS).max(least_patience);
+        let is_current = (time - self.planned_at).abs() < PLAN_LIFETIME * patience
+            && distance(goal, self.goal) < DEPARTURE * self.tolerance * patience;
         if self.path.len() == 1 || !is_current {
             self.goal = goal;
             self.planned_at = time;

@@ -9,7 +9,7 @@ use std::process::Command;
 use serde_json::{Value, json};
 
 use super::{CPP_STARTER, IDLE, RUST_STARTER, SERVE, TestContest};
-use crate::support::STARTER;
+use crate::support::{STARTER, without_cpu_times};
 
 /// The user and group id of `nobody`.
 const NOBODY: u32 = 65_534;
@@ -175,7 +175,7 @@ fn assert_misbehaviour_is_contained(contest: &TestContest, has_rust: bool) {
         ]);
     }
     contest.submit(0, "a.py", STARTER);
-    let undisturbed = contest.challenge(0, "hunter")["report"].take();
+    let undisturbed = without_cpu_times(&contest.challenge(0, "hunter")["report"]);
     std::thread::scope(|scope| {
         let teams = (1..).zip(cases.chunks(cases.len().div_ceil(2))).map(|(team, cases)| {
             scope.spawn(move || {
@@ -192,7 +192,7 @@ fn assert_misbehaviour_is_contained(contest: &TestContest, has_rust: bool) {
         });
         let teams: Vec<_> = teams.collect();
         while !teams.iter().all(|team| team.is_finished()) {
-            assert_eq!(contest.challenge(0, "hunter")["report"], undisturbed);
+            assert_eq!(without_cpu_times(&contest.challenge(0, "hunter")["report"]), undisturbed);
             // This keeps the honest team under the server's rate limit.
             std::thread::sleep(std::time::Duration::from_secs(2));
         }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{CPP_STARTER, IDLE, RUST_STARTER, TestContest, column, request};
-use crate::support::{STARTER, TestFolder};
+use crate::support::{STARTER, TestFolder, without_cpu_times};
 
 #[test]
 fn each_language_plays_on_the_server_exactly_as_in_sim() {
@@ -92,7 +92,8 @@ fn a_rival_sees_no_source_log_or_drawing_and_a_download_is_confined() {
         .take();
     let rematch = contest
         .poll_until(0, &format!("team/matches/{rematch}"), |played| played["state"] == "played");
-    assert_eq!(rematch["report"], ladder["matches"][0]["report"]);
+    let [again, first] = [&rematch["report"], &ladder["matches"][0]["report"]];
+    assert_eq!(without_cpu_times(again), without_cpu_times(first));
 
     let replay = contest.raw_request(0, &format!("team/matches/{id}/replay"), None).1;
     let messages: Vec<u8> = mcap::MessageStream::new(&replay)
@@ -114,7 +115,13 @@ fn a_rival_sees_no_source_log_or_drawing_and_a_download_is_confined() {
         let seen = String::from_utf8_lossy(&seen);
         assert!(seen.contains("ours") && !seen.contains("theirs"), "{seen}");
     }
-    folder.write("m.mcap", replay).run_json("replay m.mcap --verify");
+    let verified = folder.write("m.mcap", replay).run("replay m.mcap --verify --json");
+    let played = contest.get(0, &format!("team/matches/{id}"));
+    for report in [&verified.assert_exit_code(0).json_with_cpu(), &played["report"]] {
+        for team in report["teams"].as_array().unwrap() {
+            assert_eq!(team.get("cpu_ms").is_some(), team["name"] == "a", "{report}");
+        }
+    }
     for path in [
         format!("team/submissions/{theirs}"),
         format!("team/submissions/{theirs}/program"),
