@@ -19,7 +19,7 @@ test("a team that signs in on another's tab finds nothing of theirs", async (t) 
   });
   const assertNothingLeaked = async () => {
     await waitForText(page, "#mode", /^b$/);
-    assert.doesNotMatch(await page.content(), /our secret|mine\.py/);
+    assert.doesNotMatch(await page.content(), /our secret|entry\.py/);
   };
   await waitForText(page, "#log", "our secret");
   await page.goto(`${url}#${tokens[1]}`);
@@ -128,6 +128,8 @@ test("the organiser's buttons act once, rename and remove teams, and offer nothi
   await page.locator("text=Freeze now").waitFor({ state: "hidden" });
   await page.click("#standings >> text=Rename");
   await waitForText(team, "#mode", "Otters");
+  // A removed team's page would be refused at its next poll.
+  await team.close();
   await page.click("#standings >> text=Remove");
   await waitForText(page, "#removed", "Otters");
   await screenshot(page, "contest-removed");

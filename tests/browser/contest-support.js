@@ -26,8 +26,8 @@ export async function startContest(t, ...flags) {
   const asTeam = (team, ...args) =>
     runForJson(folder, "contest", ...args, "--server", url, "--token", tokens[team]);
   const submit = (team, source) => {
-    server.write("mine.py", source);
-    assert.equal(asTeam(team, "submit", "mine.py").status, "ok");
+    server.write("entry.py", source);
+    assert.equal(asTeam(team, "submit", "entry.py").status, "ok");
   };
   /** Calls one of the organiser's routes, as a POST if there is a body, and returns its text. */
   const asOrganiser = async (path, body) => {
