@@ -36,7 +36,7 @@ import { fitCentred } from "./projection.js";
 const SLIDERS = { exposure: { scale: 0.001, unit: " ms" }, threshold: { scale: 1, unit: "" } };
 /** Updates leave a slider alone for this long after it moves, since they may predate the move. */
 const SLIDER_HOLD_MS = 1000;
-const ACCEPTED_COLOUR = "#5fe3a1";
+const ACCEPTED_COLOUR = "#7fe3ff";
 const REJECTED_COLOUR = "#ffcf5c";
 const LABEL_OUTLINE_COLOUR = "#0b0e14";
 /** A ball's circle is drawn this many radii out, so that it leaves the ball's own edge to be seen. */

@@ -60,7 +60,8 @@ function drawField() {
     const project = meshProjection(shown.mesh, area);
     context.drawImage(picture, area.left, area.top, area.width, area.height);
     const overlay = scene.marks.filter((mark) => mark.layer === "overlay");
-    paint(context, overlay, project);
+    const isOverCamera = true;
+    paint(context, overlay, project, isOverCamera);
     return effects.setField(project, scene.size);
   }
   const project = bestFitProjection(scene.size, canvas);

@@ -36,13 +36,14 @@ export function cssColour([red, green, blue, opacity]) {
  * @param {CanvasRenderingContext2D} context
  * @param {Mark[]} marks
  * @param {Projection} project
+ * @param {boolean} [isOverCamera] Plates then keep their whole length, to cover projected labels.
  */
-export function paint(context, marks, project) {
+export function paint(context, marks, project, isOverCamera = false) {
   for (const [index, mark] of marks.entries()) {
     const previous = marks[index - 1];
     if (mark.kind === "plate") continue;
     if (mark.kind === "text") {
-      drawText(context, mark, previous?.kind === "plate" ? previous : null, project);
+      drawText(context, mark, previous?.kind === "plate" ? previous : null, project, isOverCamera);
       continue;
     }
     context.fillStyle = context.strokeStyle = cssColour(mark.colour);
@@ -77,20 +78,21 @@ function lengthInPixels(project, [x, y], metres) {
 /**
  * Draws a text, and its plate if it has one. The plate is fitted to the text, and such a label is
  * kept within the canvas.
- * @type {(context: CanvasRenderingContext2D, mark: Mark & { kind: "text" }, plate: Mark & { kind: "plate" } | null, project: Projection) => void}
+ * @type {(context: CanvasRenderingContext2D, mark: Mark & { kind: "text" }, plate: Mark & { kind: "plate" } | null, project: Projection, isOverCamera: boolean) => void}
  */
-function drawText(context, { centre, height, text, colour }, plate, project) {
+function drawText(context, { centre, height, text, colour }, plate, project, isOverCamera) {
   const size = lengthInPixels(project, centre, height) * FONT_SCALE;
   Object.assign(context, { font: `italic 700 ${size}px ${FONT_FAMILY}`, textAlign: "center" });
   const [wantedX, y] = project(centre);
   const room = context.canvas.width;
   const width = Math.min(context.measureText(text).width, room);
+  const reach = Math.min(width + size, room) / 2;
   const isNudged = plate && wantedX >= 0 && wantedX <= room;
-  const x = isNudged ? Math.max(width / 2, Math.min(room - width / 2, wantedX)) : wantedX;
+  const x = isNudged ? Math.max(reach, Math.min(room - reach, wantedX)) : wantedX;
   if (plate) {
     const lineWidth = lengthInPixels(project, centre, plate.width);
     Object.assign(context, { lineWidth, lineCap: "round", strokeStyle: cssColour(plate.colour) });
-    const halfLength = Math.max(width / 2 - lineWidth / 8, 1);
+    const halfLength = Math.max(width - lineWidth / 4, isOverCamera ? lengthInPixels(project, centre, plate.length) : 1) / 2;
     context.beginPath();
     [-halfLength, halfLength].forEach((offset) => context.lineTo(x + offset, y));
     context.stroke();

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { assertAccessible } from "./accessibility.js";
 import { openPage, screenshot, startBotfield, upgradeStatus, waitForText } from "./support.js";
 
 const ORANGE = [0xe6, 0x9f, 0x00];
@@ -70,16 +71,12 @@ test("the simulator's page draws the field, keeps names as text and ends with th
     [`${name}.py`]: WAITING_STRATEGY,
     "rules.yaml": RULES,
   });
-  const page = await openPage(t, match.url);
+  // With reduced motion, no slow replay takes the place of the last picture.
+  const page = await openPage(t, match.url, { reducedMotion: "reduce" });
   await waitForText(page, "#headline", "Starting the strategies");
-  assert.deepEqual(await page.locator("#teams span").allTextContents(), [
-    "A",
-    name,
-    "40",
-    "B",
-    "idle",
-    "40",
-  ]);
+  assert.deepEqual(await page.locator("#teams span").allTextContents(), [name, "40", "idle", "40"]);
+  assert.deepEqual(await page.locator("#intro li").allTextContents(), [name, "vs", "idle"]);
+  await assertAccessible(page);
 
   // The floor is found by its colour, on every 50th row and column. It is 2 m wide.
   const isSampled = "p[0] % 50 === 0 || p[1] % 50 === 0";
@@ -116,7 +113,7 @@ test("the arena's page draws over the camera's picture, in register with the mar
   // Both robots stand near corners, where the lens and their height shift them by over 20 pixels.
   const paperPixels = await findPixels(
     page,
-    "(p) => p[0] > 900 && p[1] < 400 && p[2] > 135 && p[2] === p[3] && p[3] === p[4]",
+    "(p) => p[0] > 900 && p[1] < 400 && p[2] > 135 && Math.abs(p[2] - p[3]) + Math.abs(p[3] - p[4]) < 8",
   );
   const ring = boundingBox(await findPixels(page, isNearColour(BLUE)));
   const radius = RING_RADIUS * PIXELS_PER_METRE;
@@ -138,6 +135,8 @@ test("the arena's page draws over the camera's picture, in register with the mar
   const offset = Math.hypot(horizontalSlice.x - marker.x, verticalSlice.y - marker.y);
   assert.ok(offset < 2.5, `the ring is ${offset} pixels from the marker`);
   assert.ok((await findPixels(page, isNearColour(ORANGE))).length > 1000);
+  const isGreenMat = "(p) => p[0] % 10 === 0 && p[1] % 10 === 0 && p[3] > p[2] + 40 && p[3] > p[4] + 15";
+  assert.ok((await findPixels(page, isGreenMat)).length > 3000, "the camera's picture is grey");
 
   match.write("go", "");
   await waitForText(page, "#headline", "mine wins by kill");
@@ -220,7 +219,7 @@ test("a person in RoboMaster sees only their robot's square, and steers by the c
   await screenshot(anonymous, "robomaster-fog");
   await page.bringToFront();
   const isReloadZone =
-    "(p) => Math.abs(p[2] - 74) < 3 && Math.abs(p[3] - 50) < 3 && Math.abs(p[4] - 51) < 3";
+    "(p) => Math.abs(p[2] - 72) < 3 && Math.abs(p[3] - 61) < 3 && Math.abs(p[4] - 37) < 3";
   assert.ok((await findPixels(page, isReloadZone)).length < 500);
   await page.keyboard.down("KeyS");
   while ((await findPixels(page, isReloadZone)).length < 2000);

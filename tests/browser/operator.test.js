@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { assertAccessible } from "./accessibility.js";
 import {
   openPage,
   runForJson,
@@ -29,7 +30,9 @@ test("the operator starts, pauses, stops and restarts a match", async (t) => {
   await waitForText(page, "#headline", "Ready to start");
   await waitForText(page, "#readiness", 'robot "robot-11" obeys');
   assert.equal(await page.textContent("#teams .name"), HTML_NAME);
-  assert.match(await page.textContent("#robots"), /^robot-10[78]\.\d V\d+ ms/);
+  assert.match(await page.textContent("#robots"), /^robot-10<img.*>[78]\.\d V\d+ ms.*robot-11idle/);
+  assert.equal(await match.waitForLine('Robot "robot-11" plays for '), "idle.");
+  await assertAccessible(page);
 
   await page.click("#start");
   await waitForText(page, "#headline", "Playing");
@@ -111,6 +114,12 @@ test("a click on the ball gives its colour, and the cameras take that at once", 
   await canvas.click({ position: ball });
   await waitForText(page, ".picker code", /^colour: "#[a-e].[4-7].[0-3]."$/);
   await screenshot(page, "ball-colour");
+  // The keyboard's cursor begins in the middle of the picture, where the ball lies.
+  await canvas.press("Shift+ArrowUp");
+  while (!(await page.textContent(".picker")).includes("too grey")) await canvas.press("Enter");
+  await canvas.press("Shift+ArrowDown");
+  while (!(await page.textContent(".picker code"))) await canvas.press("Enter");
+  await assertAccessible(page);
 
   const token = new URL(page.url()).hash.slice(1);
   const blue = JSON.stringify({ picked_ball: { number: 1, rgb: [30, 100, 220] } });

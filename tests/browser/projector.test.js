@@ -5,6 +5,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { assertAccessible } from "./accessibility.js";
 import { openPage, screenshot, startBotfield, waitForText } from "./support.js";
 
 const SITE = readFileSync(new URL("../../calibration/site.yaml", import.meta.url), "utf8");
@@ -37,6 +38,7 @@ test("the projector's page draws the match on black, and keeps the result", asyn
   const windowed = await openPage(t, url, { screen: { width: 1920, height: 1080 } });
   await waitForText(windowed, "#advice", "click to fill its screen");
   assert.equal(await litFraction(windowed), 0);
+  await assertAccessible(windowed);
 
   const page = await openPage(t, url);
   await page.locator("body[data-marks]").waitFor({ state: "attached" });
@@ -75,7 +77,7 @@ test("four corners are dragged, refused out of order, and saved", async (t) => {
   await page.keyboard.press("Enter");
   await waitForText(page, "#advice", "Not saved: put each on the corner that it names");
   await drag([950, 700], [100, 79]);
-  await page.keyboard.press("ArrowDown");
+  for (const key of ["ArrowDown", "Space", "Shift+ArrowRight"]) await page.keyboard.press(key);
   await screenshot(page, "corners");
   await page.keyboard.press("Enter");
   await waitForText(page, "#advice", "Saved.");
@@ -85,6 +87,6 @@ test("four corners are dragged, refused out of order, and saved", async (t) => {
     .match(/[\d.]+/g);
   assert.deepEqual(
     numbers.slice(0, 4).map((number) => Number(Number(number).toFixed(6))),
-    [0.1, 0.1, 0.8, 0.25],
+    [0.1, 0.1, 0.82, 0.25],
   );
 });

@@ -5,6 +5,7 @@ import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
+import { assertAccessible } from "./accessibility.js";
 import {
   newFolder,
   openPage,
@@ -39,6 +40,15 @@ async function seekTo(page, tick) {
   await waitForText(page, "#position", `tick ${tick} of`);
 }
 
+/** Returns the ids of the matching elements that aren't wholly within the window. */
+const outOfView = (page, selector) =>
+  page.$$eval(selector, (elements) =>
+    elements.flatMap((element) => {
+      const { left, right, bottom, height } = element.getBoundingClientRect();
+      return left >= 0 && right <= innerWidth && bottom <= innerHeight && height ? [] : [element.id];
+    }),
+  );
+
 /** Counts the field's green pixels, which only a strategy's drawings have. */
 const countGreenPixels = (page) =>
   page.evaluate(() => {
@@ -71,6 +81,14 @@ test("the replay's page steps through a match with one seat's inputs, log, drawi
   );
   assert.ok((await countGreenPixels(page)) > 50, "the strategy's line isn't drawn");
   await screenshot(page, "replay");
+  await assertAccessible(page);
+  await page.press("#log", "ArrowDown");
+  await waitForTick(150);
+  await page.getByRole("img", { name: "The plot of tick twice" }).press("ArrowDown");
+  await waitForTick(0);
+  await seekTo(page, 121);
+  await page.press("#log", "ArrowUp");
+  await waitForTick(120);
 
   await page.selectOption("#seat", "0");
   await page.locator("#log:empty").waitFor({ state: "attached" });
@@ -80,6 +98,44 @@ test("the replay's page steps through a match with one seat's inputs, log, drawi
   await page.selectOption("#speed", "8");
   await page.click("#play");
   await waitForTick(ticks);
+  await waitForText(page, "#headline", "after 8.0 s");
+
+  await page.setViewportSize({ width: 390, height: 844 });
+  assert.deepEqual(await outOfView(page, "nav button, nav select, #timeline, #position"), []);
+  await page.setViewportSize({ width: 600, height: 700 });
+  await page.goto(`${page.url()}?embedded&seat=1`);
+  await waitForText(page, "#log", "<b>at 30");
+  assert.deepEqual(await outOfView(page, "#field, #plots, #log, nav"), []);
+  assert.deepEqual([await page.isVisible("h1"), await page.isVisible("#inputs")], [false, false]);
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await page.reload();
+  await waitForText(page, "#position", "tick");
+  assert.match(await page.textContent("#position"), new RegExp(`^tick ${ticks} of`));
+});
+
+test("every game reports as many hits and scores as its result counts, under its teams' names", async (t) => {
+  const hitsTaken = ({ teams }) => teams.map((_, team) => teams[1 - team].stats.hits);
+  const scores = ({ teams }) => teams.map(({ score }) => score);
+  for (const [command, areMajor, expected] of [
+    ["hunter hunter --duration 8", false, hitsTaken],
+    ["scripted scripted --game robomaster --duration 12", false, hitsTaken],
+    ["scripted idle --game football --duration 8", true, scores],
+    ["scripted idle --game fish-polo --duration 60", true, scores],
+  ]) {
+    const { replay, ...result } = recordMatch("", ["sim", ...command.split(" ")]);
+    const { url } = await startBotfield(t, ["replay", "match.mcap"], { "match.mcap": replay });
+    const { id, highlights } = await (await fetch(`${url}replay`)).json();
+    const counted = [0, 1].map(
+      (side) => highlights.filter(([, team, isMajor]) => team === side && isMajor === areMajor).length,
+    );
+    assert.deepEqual(counted, expected(result), command);
+    assert.ok(counted[0] > 0, command);
+    const frames = await (await fetch(`${url}blocks/${id}/0`)).json();
+    const texts = frames[5].scene.marks.map(({ text }) => text ?? "").join("\n");
+    const [first, second] = command.split(" ");
+    assert.ok(texts.includes(first === second ? `${first} (2)` : second), texts);
+    assert.doesNotMatch(texts, /Team|\b[AB]\d?\b/);
+  }
 });
 
 test("with --ghost the page lists where the simulator diverges from the match, and a click goes there", async (t) => {
@@ -156,7 +212,7 @@ test("the page says when it shows the output of a --feed strategy", async (t) =>
     (await startBotfield(t, ["replay", "match.mcap", "--feed", "renamed.py"], files)).url,
   );
   await waitForText(page, "#notice", "are those of renamed, which was fed");
-  assert.equal(await page.textContent("#seat :checked"), "mine (seat 1), fed to renamed");
+  assert.equal(await page.textContent("#seat :checked"), "mine, fed to renamed");
   await screenshot(page, "fed");
   await page.selectOption("#seat", "0");
   await page.locator("#notice").waitFor({ state: "hidden" });

@@ -135,6 +135,16 @@ fn a_projector_draws_a_shot_where_it_will_be_and_never_through_a_robot() {
 }
 
 #[test]
+fn a_collected_pickup_is_an_event_of_its_collector() {
+    let mut fixture = Fixture::with_pickup(PickupKind::Shield, 0);
+    fixture.play(1, &[]);
+    let poses: Vec<_> = fixture.sensed.bodies.iter().map(|body| body.pose).collect();
+    let events = fixture.duel.events(None, &poses);
+    let told: Vec<_> = events.iter().map(|event| (event.kind, event.team, event.serial)).collect();
+    assert_eq!(told, [(botfield_core::EventKind::Pickup, Some(0), 1)]);
+}
+
+#[test]
 fn a_health_pickup_restores_health_up_to_the_full_amount() {
     for (before, after) in [(50, 75), (90, 100), (0, 0)] {
         let mut fixture = Fixture::with_pickup(PickupKind::Health, 0);

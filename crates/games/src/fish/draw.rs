@@ -22,7 +22,7 @@ const TARGET_TEXT_HEIGHT: f64 = 0.04;
 /// The height of a fish's name, in metres.
 const NAME_TEXT_HEIGHT: f64 = 0.04;
 /// How far a fish's name or a foul's countdown is from the fish, in metres.
-const LABEL_DISTANCE: f64 = 0.1;
+const LABEL_DISTANCE: f64 = 0.16;
 /// The height of a foul's countdown, in metres.
 const FOUL_TEXT_HEIGHT: f64 = 0.05;
 /// The height of a caption such as "First half", in metres.
@@ -84,7 +84,7 @@ fn draw_fish_labels(game: &Fish, poses: &[Pose], scene: &mut Scene) {
         scene.label(Overlay, colour, centre + toward_the_middle, NAME_TEXT_HEIGHT, name);
         if fish.penalty_ticks > 0 {
             let text = format!("Foul: {:.0} s", game.seconds(fish.penalty_ticks).ceil());
-            scene.label(Overlay, LIGHT, centre + toward_the_middle * 1.6, FOUL_TEXT_HEIGHT, text);
+            scene.label(Overlay, LIGHT, centre + toward_the_middle * 1.4, FOUL_TEXT_HEIGHT, text);
         }
     }
 }

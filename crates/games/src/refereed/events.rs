@@ -75,3 +75,46 @@ impl Picture<'_> {
         scores.chain(effects).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use botfield_control::Profile;
+    use botfield_core::{Game, Match, RefereeFile};
+    use botfield_sim::Simulator;
+
+    use super::*;
+    use crate::refereed::{Action, definition};
+
+    const REFEREE: &str = "
+from botfield.referee import Referee
+class Ambush(Referee):
+    HAS_FOG = True
+    def setup(self):
+        for team in self.teams:
+            self.add_robot(team, 0.5 + team, 0.5, 0)
+        self.ticks = 0
+    def tick(self):
+        self.ticks += 1
+        self.robots[0].reveal()
+        if self.ticks == 1:
+            self.robots[0].hide_from(1)
+            self.show_effect('hit', self.robots[0])
+            self.show_effect('pickup', (1, 0.2), only_for=1)
+";
+
+    #[test]
+    fn an_effect_stays_hidden_from_a_team_that_could_not_see_it_happen() {
+        let referee = RefereeFile::new("ambush.py", REFEREE);
+        let game = definition(referee).unwrap().with_settings(2, "").unwrap();
+        let mut played = Match::new(game, Simulator::new(Profile::ideal()), 1).unwrap();
+        (0..3).for_each(|_| played.step(&[Action::default(), Action::default()]).unwrap());
+        let poses: Vec<_> = played.sensed().bodies.iter().map(|body| body.pose).collect();
+        let effects = |seat| {
+            let events = played.game().events(seat, &poses).into_iter();
+            events.filter(|event| event.serial > 0).map(|event| event.kind).collect::<Vec<_>>()
+        };
+        assert_eq!(effects(None), [EventKind::Hit, EventKind::Pickup]);
+        assert_eq!(effects(Some(0)), [EventKind::Hit]);
+        assert_eq!(effects(Some(1)), [EventKind::Pickup]);
+    }
+}

@@ -233,11 +233,11 @@ impl Viewport<'_> {
     fn draw_name(&mut self, id: usize, pose: Pose) {
         let robot_radius = self.game.field.nav_grid.robot_radius;
         let side = if pose.y + robot_radius * 2.2 > self.scene.size.height { -1.0 } else { 1.0 };
-        let centre = pose.position() + Vec2::Y * robot_radius * 1.85 * side;
+        let centre = pose.position() + Vec2::Y * robot_radius * 1.9 * side;
         let mut text = team_label(team_of(id));
         if self.game.settings.wheels.is_some() {
             text = format!("{text} · {}", RobotClass::of(id).letter());
         }
-        self.scene.label(Overlay, TEAM_COLOURS[team_of(id)], centre, robot_radius * 0.42, text);
+        self.scene.label(Overlay, TEAM_COLOURS[team_of(id)], centre, robot_radius * 0.52, text);
     }
 }

@@ -117,3 +117,23 @@ fn a_seat_knows_only_of_robots_in_its_square_and_only_its_own_gauges() {
     });
     assert_eq!(texts.collect::<Vec<_>>(), ["I", "H", "S", "Health 300   Bullets 100"]);
 }
+
+#[test]
+fn a_seat_is_told_only_of_its_own_robots_events_and_spectators_of_all() {
+    use botfield_core::EventKind::{Hit, Kill};
+
+    let spawns = [(0, [10.0, 3.0, 0.0]), (3, [11.0, 3.0, 0.0]), (4, [2.0, 3.0, 0.0])];
+    let mut test_match = TestMatch::new(OPEN_MAP, &spawns, ALWAYS_HIT);
+    while test_match.inner.game().units[3].is_alive() {
+        test_match.attack(1, 0);
+    }
+    let poses: Vec<_> = test_match.inner.sensed().bodies.iter().map(|body| body.pose).collect();
+    let events = |seat| {
+        let events = test_match.inner.game().events(seat, &poses);
+        events.iter().map(|event| (event.kind, event.at)).collect::<Vec<_>>()
+    };
+    assert_eq!(events(None), [(Hit, [11.0, 3.0]), (Kill, [11.0, 3.0])]);
+    // The shooter stands in the middle of its square, at (3, 3).
+    assert_eq!(events(Some(0)), [(Hit, [4.0, 3.0])]);
+    assert_eq!(events(Some(4)), []);
+}
