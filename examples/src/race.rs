@@ -9,7 +9,7 @@ use std::time::Duration;
 use botfield::{
     Body, Briefing, BuiltIn, Colour, DifferentialDrive, Digest, Drive, Fault, Figure, Game,
     GameDefinition, Invalid, Layer, Orders, Outcome, Physical, Playable, Pose, Result, Scene, Seat,
-    Sensed, Setup, Shape, Size, Strategy,
+    Sensed, Setup, Shape, Size, Strategy, team_colour,
 };
 use serde::{Deserialize, Serialize};
 
@@ -27,10 +27,6 @@ const MASS: f64 = 0.6;
 const WHEELBASE: f64 = 0.13;
 /// The coefficient of friction between the wheels and the floor.
 const TRACTION: f64 = 0.8;
-/// The first team's colour.
-const RED: u32 = 0xff5c5c;
-/// The second team's colour.
-const BLUE: u32 = 0x4da3ff;
 /// The finish line's colour.
 const WHITE: u32 = 0xffffff;
 /// The floor's colour.
@@ -168,7 +164,7 @@ impl Game for Race {
     }
 
     fn colour(&self, team: usize) -> Colour {
-        Colour::rgb(if team == 0 { RED } else { BLUE })
+        team_colour(team)
     }
 
     /// Adds the game's own state to the hash with which a replay is verified.

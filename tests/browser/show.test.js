@@ -97,7 +97,7 @@ test("an event is shown and heard once, however updates are skipped or repeated"
   assert.equal(await page.textContent("#callout"), "Goal!Otters");
 
   await send(0);
-  assert.equal(await hasEffect(), false, "a restart ends the effects");
+  assert.equal(await hasEffect(400), false, "a restart ends the effects");
   assert.deepEqual(await page.locator("#intro li").allTextContents(), ["Otters", "vs", "Owls"]);
   assert.ok(await page.isVisible("#intro"));
   await send(150, { events: [event("hit", 1)] });
@@ -120,7 +120,7 @@ test("in the hall's frame the end is replayed slowly, after the match's process 
   const told = () => page.evaluate(() => window.told.join(" "));
   await send(0);
   assert.deepEqual([await frame.isVisible("#intro"), await frame.isVisible("#sound")], [false, false]);
-  for (const tick of [20, 100, 130, 160]) await send(tick);
+  for (const tick of [20, 100, 115, 130, 145, 160, 175, 190]) await send(tick);
   await send(200, { ...RESULT, events: [event("kill", 1)] });
   await send(200, { ...RESULT, events: [event("kill", 1)] });
   await close();
