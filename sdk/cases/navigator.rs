@@ -1,7 +1,8 @@
-// Tours the field with the helpers, and prints their answers. Its twins must print the same.
+//! Tours the field with the helpers, and prints their answers. Its twins must print the same.
 
 use botfield_strategy::duel::{Strategy, World};
 
+/// The strategy, which keeps no state.
 #[derive(Default)]
 pub struct Player;
 

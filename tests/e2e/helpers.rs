@@ -15,7 +15,7 @@ fn all_three_sdks_give_the_same_answers_and_the_same_match_in_every_game() {
     let to_swimming = ["drive_to", "turn_to"].map(|name| (name, "swim_to"));
     let to_swimming = [to_swimming, ["DriveTo", "TurnTo"].map(|name| (name, "SwimTo"))].concat();
     for (flags, header, namespace, module, renames) in [
-        ("dodger --config spotting.yaml --duration 12", "IWorld", "Strategy", "duel", &[][..]),
+        ("dodger --config staircase.yaml --duration 12", "IWorld", "Strategy", "duel", &[][..]),
         ("scripted --game football --duration 8", "General", "General", "general", &[]),
         ("idle --game robomaster --duration 20", "RoboMaster", "RoboMaster", "robomaster", &[]),
         ("idle --game fish-grab --duration 30", "Fish", "Pool", "fish", &to_swimming),
