@@ -37,12 +37,15 @@ export function parseSdk(language, family, sources) {
   const stemOf = (/** @type {{ name: string }} */ { name }) =>
     /(\w+)\.\w+$/.exec(name)?.[1].toLowerCase() ?? "";
   const isForStrategies = (/** @type {{ name: string }} */ { name }) =>
-    /\.(pyi|h|rs)$/.test(name) && !/referee|messages|testing/.test(name);
+    /\.(pyi|h|rs)$/.test(name) && !/referee|messages|testing|helpers|navigation/.test(name);
   const shared = sources.filter(
     (file) => isForStrategies(file) && !FAMILIES.includes(stemOf(file)),
   );
   // The family's own file comes last, so that its types replace the duel's of the same name.
-  const files = [...shared, ...sources.filter((file) => stemOf(file) === family)];
+  // In Rust, more of its world's methods are in a second file.
+  const helpers = sources.find(({ name }) => name.endsWith(`${family}/helpers.rs`))?.text ?? "";
+  const own = sources.filter((file) => stemOf(file) === family);
+  const files = [...shared, ...own.map((file) => ({ ...file, text: file.text + helpers }))];
   const allText = files.map(({ text }) => text).join("\n");
   const read = { python: readPython, cpp: readCpp, rust: readRust }[language];
   const parsed = files.map((file) => ({ stem: stemOf(file), ...read(file.text, allText) }));
