@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <limits>
+#include <exception>
 #include <new>
 #include <queue>
 #include <stdexcept>
@@ -28,6 +29,7 @@ void BotfieldMove(void* world);
 #define WIN32_LEAN_AND_MEAN
 #include <winsock2.h>
 #include <ws2tcpip.h>
+#include <io.h>
 #include <process.h>
 #undef DrawText
 #else
@@ -39,9 +41,17 @@ void BotfieldMove(void* world);
 using SOCKET = int;
 #endif
 
+#ifdef __linux__
+#include <signal.h>
+#include <unwind.h>
+// The linker puts this symbol at the start of the program.
+extern "C" __attribute__((visibility("hidden"))) const char __ehdr_start;
+#endif
+
 namespace {
 
 // Each of these headers needs those before it.
+#include "Runner/Advice.h"
 #include "Runner/Records.h"
 #include "Runner/Messages.h"
 #include "Runner/Connection.h"
@@ -56,9 +66,6 @@ namespace {
 #include "Runner/General.h"
 #include "Runner/RoboMaster.h"
 
-// The exit status by which botfield knows that the strategy ran out of memory.
-constexpr int OutOfMemory = 66;
-
 // Returns an environment variable that botfield sets, or quits if there is none.
 std::string RequiredVariable(const char* name) {
     const char* value = std::getenv(name);
@@ -66,20 +73,12 @@ std::string RequiredVariable(const char* name) {
     return value;
 }
 
-// Runs the strategy's code, and returns false if an exception escaped from it.
+// Runs the strategy's code. An exception is not caught, so that its line can still be found.
 template <class Code>
-bool RunCatching(Code code) {
-    try {
-        code();
-        return true;
-    } catch (const std::bad_alloc&) {
-        Quit(OutOfMemory, "std::bad_alloc: there is not enough memory");
-    } catch (const std::exception& error) {
-        std::fprintf(stderr, "An exception was not caught: %s\n", error.what());
-    } catch (...) {
-        std::fputs("An exception was not caught.\n", stderr);
-    }
-    return false;
+void RunStrategy(Code code) {
+    isInStrategy = true;
+    code();
+    isInStrategy = false;
 }
 
 // Returns the text as a JSON string, without its control characters.
@@ -101,18 +100,23 @@ int Play(Connection& connection, const std::string& name) {
         if (kind == messages::FrameKind::Start) {
             world.ReadStart(connection.Payload());
             std::srand(world.Rules().Seed);
-            if (!RunCatching(BotfieldStart)) return 1;
+            RunStrategy(BotfieldStart);
             connection.SendFrame(messages::FrameKind::Ready, [](std::string&) {});
         } else if (kind == messages::FrameKind::State) {
             if (!world.ReadState(connection.Payload())) return 0;
-            const bool isCrashed = !RunCatching([&] { BotfieldMove(world.AsInterface()); });
-            connection.SendFrame(messages::FrameKind::Reply, [&](std::string& bytes) { world.AppendReply(bytes, name, isCrashed); });
-            if (isCrashed) return 1;
+            RunStrategy([&] { BotfieldMove(world.AsInterface()); });
+            connection.SendFrame(messages::FrameKind::Reply, [&](std::string& bytes) { world.AppendReply(bytes, name); });
         }
     }
 }
 
 }  // namespace
+
+// The compiler calls this for an index outside a plain array. The strategy goes on, as it would
+// have without the check.
+extern "C" void __ubsan_handle_out_of_bounds(void*, void*) {
+    Warn("an index is outside its array, which spoils other values or crashes later. An array of size N has the indices 0 to N - 1");
+}
 
 int BotfieldMain() {
     // Output is unbuffered, so that what is printed just before a crash is in the log.
@@ -122,6 +126,7 @@ int BotfieldMain() {
         std::printf("Attach your debugger to process %d, then press Enter here.\n", static_cast<int>(getpid()));
         std::getchar();
     }
+    ReportCrashes();
     const std::string name = RequiredVariable("BOTFIELD_NAME");
     const std::string game = BotfieldGame();
     Connection connection(RequiredVariable("BOTFIELD_ADDRESS"));

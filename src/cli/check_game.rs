@@ -14,7 +14,7 @@ use super::output::{Output, with_progress_bar};
 pub(super) fn referee_named(named: &Path, is_game: bool) -> Result<Option<RefereeFile>> {
     let text = named.to_string_lossy();
     if !RefereeFile::is_path(&text) {
-        return Ok(refereed::stock(&text).filter(|_| is_game || !named.is_file()));
+        return Ok(refereed::stock(&text).filter(|_| is_game || !named.exists()));
     }
     let is_import = |line: &str| {
         let is_statement = line.starts_with("from botfield") || line.starts_with("import botfield");

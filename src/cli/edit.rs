@@ -99,7 +99,7 @@ fn play<G: Playable>(
         Lineup::prepare(inputs, definition, seats, Physical::default())?;
     let build_log = match &specs[seat].kind {
         StrategySource::Broken(fault) => format!("{}\n{}", fault.log, fault.detail),
-        _ => String::new(),
+        _ => specs[seat].build_log().into(),
     };
     let draft = DraftSeat { file: &file.to_string_lossy(), seat, build_log: &build_log };
     if matches!(specs[seat].kind, StrategySource::Broken(_)) {

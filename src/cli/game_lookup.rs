@@ -6,7 +6,7 @@ use botfield_contest::Rules;
 use botfield_core::{Error, RefereeFile, Result};
 use botfield_games::refereed;
 use botfield_runtime::parameters::strategy_path;
-use botfield_runtime::strategy::{NamedGame, is_variant_of, printable};
+use botfield_runtime::strategy::{NamedGame, Sources, is_variant_of, printable};
 use tracing::{info, warn};
 
 use super::check_game::referee_named;
@@ -156,7 +156,9 @@ fn wish_of<'a>(strategy: &'a Path, contest: Option<&Rules>) -> Result<Option<Wis
 
 /// Finds the game's file that a strategy has `named`, and runs it to learn the game's name.
 fn find_file(strategy: &Path, named: &str, contest: Option<&Rules>) -> Result<Found> {
-    let path = strategy.with_file_name(named);
+    let sources = Sources::read(strategy).ok().flatten().filter(|_| strategy.is_dir());
+    let main = sources.map_or_else(|| strategy.into(), |sources| sources.shown(sources.main()));
+    let path = main.with_file_name(named);
     if !path.is_file() {
         return Ok(Found::Missing(path));
     }

@@ -1,9 +1,11 @@
-//! Exports a contest's results as CSV and JSON. They hold no token, source code or log.
+//! Exports a contest's results as CSV and JSON. They hold no token, source code or log. The
+//! source code is exported apart, and only on request.
 //!
 //! The ladder is the ranking from simulated matches between all teams, and its best teams play the
 //! finals. A seat is a side in a match, 0 or 1. A rating's `margin` is its margin of error.
 
 use botfield_core::{Error, Result};
+use botfield_runtime::strategy::Sources;
 use botfield_viewer::escape_csv_formula;
 use serde_json::{Value, json};
 
@@ -37,6 +39,24 @@ impl Export {
         matches.extend(finals_matches);
         matches.sort_by_key(|record| record.id);
         Ok(Self { name: settings.name, ladder, finals, matches })
+    }
+
+    /// Returns the relative path and the text of each source file of each team's counting
+    /// submission. Every submission gets a folder, named for its team and its number.
+    pub fn sources(store: &Store) -> Result<Vec<(String, String)>> {
+        let db = store.db()?;
+        let mut files = Vec::new();
+        for team in db.teams(None)? {
+            let Some(id) = team.submission else { continue };
+            let Some(submission) = db.submission(id)? else { continue };
+            let sources =
+                Sources::from_text(submission.language(), &submission.file, &db.source(id)?)?;
+            let name = team.name.replace(|letter: char| !letter.is_alphanumeric(), "_");
+            files.extend(
+                sources.files().map(|(path, text)| (format!("{name}-{id}/{path}"), text.into())),
+            );
+        }
+        Ok(files)
     }
 
     /// Returns the contents of one of [`Self::FILES`].

@@ -53,7 +53,7 @@ pub(super) struct SimulatedMatch<'a> {
 pub(super) struct MatchOutput {
     pub report: Report,
     pub replay: Option<Vec<u8>>,
-    /// The first [`MAX_LOG_BYTES`] that the first seat printed.
+    /// The first [`MAX_LOG_BYTES`] that the first seat printed, and the warnings after them.
     pub log: String,
     /// The first seat's use of resources, if it played to the end.
     pub usage: Option<Usage>,
@@ -135,8 +135,17 @@ struct FirstSeatObserver {
 impl<G: Game> Observer<G> for FirstSeatObserver {
     fn noted(&mut self, seat: usize, _: u64, Notebook { log, .. }: &Notebook) {
         if seat == 0 {
-            self.log +=
-                &log[..log.floor_char_boundary(MAX_LOG_BYTES.saturating_sub(self.log.len()))];
+            let room = log.floor_char_boundary(MAX_LOG_BYTES.saturating_sub(self.log.len()));
+            self.log += &log[..room];
+            let is_advice =
+                |line: &&str| line.contains(": warning: ") || line.starts_with("botfield: ");
+            let cut_line = log[..room].rfind('\n').map_or(0, |end| end + 1);
+            for line in log[cut_line..].lines().filter(is_advice) {
+                if self.log.len() < 2 * MAX_LOG_BYTES {
+                    self.log +=
+                        &format!("{}{line}\n", if self.log.ends_with('\n') { "" } else { "\n" });
+                }
+            }
         }
     }
 

@@ -17,7 +17,7 @@ import {
 } from "./dom.js";
 import { matchTable, showMatch } from "./matches.js";
 import { showEditor } from "./team-editor.js";
-import { sendSubmission } from "./upload.js";
+import { readSubmission, sendUpload } from "./upload.js";
 import { describeLadder, standingsTable } from "./standings.js";
 
 /** @typedef {import("./api.js").Contest} Contest */
@@ -45,7 +45,6 @@ import { describeLadder, standingsTable } from "./standings.js";
  * @property {number[]} downloadable_teams The teams whose programs this team may download.
  */
 
-const MAX_SOURCE_KIB = 256;
 /** The id and status of the newest submission, as they were when its log last opened by itself. */
 let lastAutoShownLog = "";
 
@@ -214,22 +213,9 @@ pollContest("team", async (contest, /** @type {Team | null} */ team) => {
 });
 
 onSubmit(element("submit"), async () => {
-  const input = formField(element("submit"), "file");
-  const file = /** @type {FileList} */ (input.files)[0];
-  // A browser can't read a chosen file once it changes on disk, so the user must choose it again.
-  input.value = "";
-  if (file.size > MAX_SOURCE_KIB * 1024) {
-    throw new Error(
-      `${file.name} is over the limit of ${MAX_SOURCE_KIB} KiB. Is it the right file?`,
-    );
-  }
-  const bytes = await file
-    .arrayBuffer()
-    .catch(() =>
-      Promise.reject(new Error(`${file.name} has changed since you chose it. Choose it again.`)),
-    );
+  const upload = await readSubmission(element("submit"));
   // This isn't awaited, so that the form can take a newer file while the upload is retried.
-  runUserAction(() => sendSubmission(file.name, new Blob([bytes])));
+  runUserAction(() => sendUpload(upload));
 });
 onSubmit(element("challenge"), (venue) => {
   const seed = formField(element("challenge"), "seed");

@@ -4,6 +4,15 @@ import { element, setText } from "../page.js";
 import { callApi, isReloading } from "./api.js";
 
 const RETRY_MS = 2000;
+/** The size limit of a strategy's source, in KiB. */
+const MAX_SOURCE_KIB = 256;
+/** The size limit of a zip archive, which may hold much besides the source, in KiB. */
+const MAX_ZIP_KIB = 8192;
+/** The names of source files and headers. The server makes the final choice among them. */
+const SOURCE_NAME = /\.(py|cpp|cc|cxx|h|hpp|hh|hxx|inc|rs)$/i;
+/** The folders that tools and `botfield new` make, and hidden ones. */
+const SKIPPED_NAME =
+  /^(\..*|__pycache__|__MACOSX|target|out|CMakeFiles|venv|site-packages|node_modules|botfield|botfield_strategy)$/;
 /**
  * These HTTP statuses are temporary: a slow upload, too many requests, and an unavailable server.
  */
@@ -25,7 +34,7 @@ export async function sendSubmission(name, source) {
   try {
     while (pendingKey === key && !isReloading) {
       try {
-        return await callApi(`/submit/${encodeURIComponent(name)}`, source, {
+        return await callApi(`${route}/${encodeURIComponent(name)}`, body, {
           "idempotency-key": key,
         });
       } catch (error) {
@@ -49,6 +58,21 @@ export async function sendSubmission(name, source) {
     }
   }
 }
+
+/**
+ * Uploads one source file, as `sendUpload` does.
+ * @type {(name: string, source: Blob) => Promise<void>}
+ */
+export function sendSubmission(name, source) {
+  return sendUpload({ name, route: "/submit", body: source });
+}
+
+// Choosing a file drops the folder that was chosen, and the other way round.
+element("submit").addEventListener("change", ({ target }) => {
+  for (const input of element("submit").querySelectorAll("input")) {
+    if (input !== target) input.value = "";
+  }
+});
 
 // Ask for confirmation before the page closes with a submission still unsent.
 addEventListener("beforeunload", (event) => pendingKey && !isReloading && event.preventDefault());

@@ -21,10 +21,10 @@ public:
     Interface* AsInterface() { return this; }
 
     // Adds the payload of this tick's reply to the end of `bytes`.
-    void AppendReply(std::string& bytes, const std::string& name, bool isCrashed) const {
+    void AppendReply(std::string& bytes, const std::string& name) const {
         messages::Reply<Control> reply;
         reply.Header.TotalUnits = static_cast<std::int32_t>(controls_.size());
-        reply.Header.IsCrashed = isCrashed;
+        reply.Header.IsCrashed = false;
         CopyText(reply.Header.Name, name);
         reply.Controls = controls_;
         reply.Extra.Tick = this->Tick();
@@ -63,9 +63,18 @@ protected:
     // Clamps a motor command to the range from -1 to 1. NaN becomes 0, with one warning a match.
     double ClampCommand(double value) {
         if (!std::isnan(value)) return std::max(-1.0, std::min(1.0, value));
-        if (!hasWarnedOfNaN_) std::puts("botfield: a motor command is NaN, which counts as 0");
-        hasWarnedOfNaN_ = true;
+        Warn("a motor command is NaN, which counts as 0");
         return 0;
+    }
+
+    // Warns of motor commands that were meant for another scale, such as 0 to 255. A controller's
+    // output may pass 1 too, but is seldom whole.
+    static void CheckMotorScale(double first, double second) {
+        constexpr double WholeLimit = 5, PairLimit = 10;
+        const auto isWhole = [](double value) { return std::abs(value) >= WholeLimit && std::fmod(value, 1) == 0; };
+        if (isWhole(first) || isWhole(second) || (first * second > 0 && std::min(std::abs(first), std::abs(second)) >= PairLimit)) {
+            Warn("motor commands run from -1 to 1, so this is cut to full power. Write 1 for full speed, and 0.5 for half");
+        }
     }
 
     std::vector<Control> controls_;
@@ -83,5 +92,4 @@ private:
     }
 
     std::vector<messages::NoteDTO> notes_;
-    bool hasWarnedOfNaN_ = false;
 };

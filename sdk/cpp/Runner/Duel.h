@@ -57,6 +57,7 @@ public:
             if (unit.Team == Team()) AddControl(unit.Id);
             if (unit.Health > 0) (unit.Team == Team() ? mine_ : enemies_).push_back(unit);
         }
+        if (state_.Header.IsFinished) gunUse_.Review(rules_.FullCharge);
         return !state_.Header.IsFinished;
     }
 
@@ -84,11 +85,18 @@ public:
     const GameWorld::Strategy::Rules& Rules() const override { return rules_; }
 
     void Drive(const Unit& unit, double left, double right) override {
+        CheckMotorScale(left, right);
         ControlOf(unit.Id).LeftControl = ClampCommand(left);
         ControlOf(unit.Id).RightControl = ClampCommand(right);
     }
-    void StartCharging(const Unit& unit) override { ControlOf(unit.Id).IsStartCharging = true; }
-    void Fire(const Unit& unit) override { ControlOf(unit.Id).Fire = true; }
+    void StartCharging(const Unit& unit) override {
+        ControlOf(unit.Id).IsStartCharging = true;
+        gunUse_.NoteCharging();
+    }
+    void Fire(const Unit& unit) override {
+        ControlOf(unit.Id).Fire = true;
+        gunUse_.NoteFire(unit.Charge);
+    }
 
 private:
     void UpdateBodies() {
@@ -133,6 +141,7 @@ private:
     std::vector<Shot> shots_;
     std::vector<Pickup> pickups_;
     ControlZone zone_;
+    GunUse gunUse_;
 };
 
 }  // namespace Duel

@@ -95,6 +95,9 @@ public:
     }
 
     void Swim(const FishBody& fish, int speed, int turn) override {
+        if (std::min(speed, turn) < 0 || std::max(speed, turn) > GameWorld::Pool::TopGear) {
+            Warn("a gear is out of range or no whole number, so the nearest is used: give whole numbers from 0 to 14");
+        }
         wire::UnitControlDTO& control = ControlOf(fish.Id);
         control.Speed = speed;
         control.Turn = turn;

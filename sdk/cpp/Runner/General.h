@@ -129,6 +129,7 @@ public:
     }
 
     void Drive(const Robot& robot, double left, double right) override {
+        CheckMotorScale(left, right);
         wire::UnitControlDTO& control = ControlOf(robot.Id);
         control.LeftControl = ClampCommand(left);
         control.RightControl = ClampCommand(right);

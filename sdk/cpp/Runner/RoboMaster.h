@@ -79,6 +79,7 @@ public:
     }
 
     void Drive(const Robot& robot, double velocity, double rotation) override {
+        CheckMotorScale(velocity, rotation);
         ControlOf(robot.Id).Velocity = ClampCommand(velocity);
         ControlOf(robot.Id).Rotation = ClampCommand(rotation);
     }

@@ -9,6 +9,8 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any, NamedTuple, Union
 
+from botfield._advice import MOTOR_RANGE, advise
+
 if TYPE_CHECKING:
     from botfield import _helpers
 
@@ -18,14 +20,10 @@ DEFAULT_COLOUR = 0x7CFC9A
 """The colour of a drawing that names none, as 0xRRGGBB."""
 _MAX_NOTES = 256
 _MAX_TEXT_BYTES = 47
-_advice_given: set[str] = set()
-
-
-def advise(advice: str) -> None:
-    """Add a line about a likely mistake to the log, the first time only."""
-    if advice not in _advice_given:
-        _advice_given.add(advice)
-        print(f"botfield: {advice}")
+# A whole motor command from this size on was meant for another scale, such as 0 to 255.
+_WHOLE_COMMAND_LIMIT = 5
+# So were two commands from this size on that have the same sign.
+_COMMAND_PAIR_LIMIT = 10
 
 
 class Pose:
@@ -59,8 +57,12 @@ Place = Union[Pose, tuple[float, float]]
 def _point(place: Place) -> list[float]:
     if place is None:
         raise TypeError("a hidden or absent thing (None) was used: test it with `if` first")
-    x, y = (place.x, place.y) if isinstance(place, Pose) else place
-    return [float(x), float(y)]
+    try:
+        x, y = (place.x, place.y) if isinstance(place, Pose) else place
+        return [float(x), float(y)]
+    except (TypeError, ValueError):
+        wanted = "a place is one robot, such as world.enemy, or a pair such as (1.0, 0.5)"
+        raise TypeError(f"{wanted}, and this is {place!r:.60}") from None
 
 
 def _truncated(text: object) -> str:
@@ -88,6 +90,22 @@ def clamped(value: float) -> float:
         advise("a motor command is NaN, which counts as 0")
         return 0.0
     return max(-1.0, min(1.0, float(value)))
+
+
+def _motors(first: float, second: float) -> tuple[float, float]:
+    """Return two motor commands within -1 to 1, and warn if they were meant for another scale."""
+    try:
+        if -1.0 <= first <= 1.0 and -1.0 <= second <= 1.0:
+            return float(first), float(second)
+        commands = clamped(first), clamped(second)
+    except TypeError:
+        wanted = "drive() takes two numbers from -1 to 1, with no quotes, as in drive(0.5, 0.5)"
+        raise TypeError(f"{wanted}, and got {first!r:.40} and {second!r:.40}") from None
+    # A controller's output may pass 1 too, but is seldom whole.
+    is_whole = any(abs(it) >= _WHOLE_COMMAND_LIMIT and it % 1 == 0 for it in (first, second))
+    if is_whole or (first * second > 0 and min(abs(first), abs(second)) >= _COMMAND_PAIR_LIMIT):
+        advise(MOTOR_RANGE)
+    return commands
 
 
 class Observation(NamedTuple):

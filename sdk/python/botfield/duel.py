@@ -9,7 +9,8 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from botfield.common import BaseWorld, Json, Place, Pose, _Messages, clamped
+from botfield._advice import gun_use
+from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _motors
 
 
 class Body(Pose):
@@ -66,7 +67,8 @@ class Unit(Body):
 
     def drive(self, left: float, right: float) -> None:
         """Set the two motors, each from -1 to 1."""
-        self._order(left=clamped(left), right=clamped(right))
+        left, right = _motors(left, right)
+        self._order(left=left, right=right)
 
     def drive_to(self, goal: Place) -> bool:
         """Drive to `goal` round whatever is in the way, and stop there. Call it in every tick.
@@ -89,10 +91,12 @@ class Unit(Body):
     def start_charging(self) -> None:
         """Start charging, if the gun is idle."""
         self._order(start_charging=True)
+        gun_use.has_charged = True
 
     def fire(self) -> None:
         """Fire straight ahead, if the gun is charging. Damage grows with the charge."""
         self._order(fire=True)
+        gun_use.note_fire(self.charge)
 
     def _order(self, **orders: float) -> None:
         if self._action is None:
@@ -196,7 +200,5 @@ class World(BaseWorld):
     def act(self, unit: int, values: Sequence[float]) -> None:
         """Command a unit as a learner does: two motors, and a trigger that fires when let go."""
         self.units[unit].drive(values[0], values[1])
-        if values[2] > 0:
-            self.units[unit].start_charging()
-        else:
-            self.units[unit].fire()
+        # A learner's trigger gets no advice, since nobody wrote it.
+        self.units[unit]._order(**{"start_charging" if values[2] > 0 else "fire": True})

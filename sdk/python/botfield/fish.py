@@ -5,12 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
+from botfield._advice import advise
 from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _point, clamped
 
 TOP_GEAR = 14
 """The highest gear."""
 STRAIGHT = 7
 """The turn gear that goes straight on. Lower ones turn left."""
+_GEARS = range(TOP_GEAR + 1)
 
 
 class Moving(Pose):
@@ -45,8 +47,16 @@ class Fish(Moving):
         """Choose the gears, each from 0 to 14. A fish that isn't told to swim stops."""
         if self._action is None:
             raise ValueError(f"fish {self.id} is not yours: command those in world.mine")
-        if not (math.isfinite(speed) and math.isfinite(turn)):
-            raise ValueError(f"the gears are {speed} and {turn}: give whole numbers from 0 to 14")
+        if speed not in _GEARS or turn not in _GEARS:
+            if not all(
+                hasattr(gear, "__float__") and math.isfinite(gear) for gear in (speed, turn)
+            ):
+                given = f"the gears are {speed!r} and {turn!r}"
+                raise ValueError(f"{given}: give whole numbers from 0 to 14")
+            advise(
+                "a gear is out of range or no whole number, so the nearest is used: "
+                "give whole numbers from 0 to 14"
+            )
         self._action.update(speed=float(speed), turn=float(turn))
 
     def swim_to(self, goal: Place) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable, Sequence
 
-from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _point, clamped
+from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _motors, _point, clamped
 from botfield.duel import Body
 
 __all__ = ["Body", "Robot", "World", "Zone"]
@@ -37,7 +37,8 @@ class Robot(Body):
 
     def drive(self, left: float, right: float) -> None:
         """Set the two motors, each from -1 to 1."""
-        self._own_action().update(left=clamped(left), right=clamped(right))
+        left, right = _motors(left, right)
+        self._own_action().update(left=left, right=right)
 
     def drive_to(self, goal: Place) -> bool:
         """Drive to `goal` round whatever is in the way, and stop there. Call it in every tick.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _point, clamped
+from botfield.common import BaseWorld, Json, Place, Pose, _Messages, _motors, _point, clamped
 
 
 class Robot(Pose):
@@ -37,7 +37,8 @@ class Robot(Pose):
 
     def drive(self, velocity: float, rotation: float) -> None:
         """Go forward and turn left, each from -1 to 1. A robot that isn't told to drive stops."""
-        self._order(velocity=clamped(velocity), rotation=clamped(rotation))
+        velocity, rotation = _motors(velocity, rotation)
+        self._order(velocity=velocity, rotation=rotation)
 
     def drive_to(self, goal: Place) -> bool:
         """Drive to `goal` round whatever is in the way, and stop there. Call it in every tick.

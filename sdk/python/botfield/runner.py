@@ -6,15 +6,16 @@ import contextlib
 import json
 import os
 import random
+import signal
 import socket
 import sys
-import traceback
+import time
 import types
 from typing import NoReturn
 
-from botfield import duel, fish, general, robomaster
+from botfield import _advice, _loader, duel, fish, general, robomaster
 from botfield._messages import read_observation
-from botfield.common import BaseWorld, Json, Observation, advise
+from botfield.common import BaseWorld, Json, Observation
 
 # The exit statuses by which botfield knows why a strategy failed.
 INVALID_SOURCE = 65
@@ -33,6 +34,53 @@ COMMANDS = {
     "fish": "swim(speed, turn)",
     "general": "drive(left, right)",
 }
+# No stock field is nearly this large, in metres.
+LARGEST_FIELD = 25
+# Where botfield can't ask for the line, a move that takes this many seconds reports it by itself.
+LONG_MOVE_SECONDS = 0.4
+
+# The world of the latest tick, which shows what names a failed strategy could have used.
+latest_world: BaseWorld | None = None
+
+
+def explanations() -> types.ModuleType:
+    """Import the code that explains a failure, which a working strategy shouldn't wait for."""
+    path = sys.path[:]
+    _loader.forbid_imports()
+    from botfield import _errors
+
+    sys.path[:] = path
+    return _errors
+
+
+def report_overrun(_signal: int, frame: types.FrameType | None) -> None:
+    """Answer botfield's signal that a limit is passed. It completes the empty message."""
+    place = explanations().place_of_overrun(frame)
+    if place:
+        _advice.report(place, "error", "")
+    os._exit(1)
+
+
+def watch_for_overruns() -> None:
+    """Make a loop that never ends show its line."""
+    if not _advice.MARKER:
+        return
+    if hasattr(signal, "SIGURG"):
+        signal.signal(signal.SIGURG, report_overrun)
+        return
+    # Windows has no signals, so a thread looks at the strategy now and then.
+    import threading
+
+    def watch(thread: int) -> None:
+        while True:
+            world = latest_world
+            time.sleep(LONG_MOVE_SECONDS)
+            frame = sys._current_frames().get(thread)
+            if world and world is latest_world and _advice.own_frames(frame):
+                advice = "this takes long. If it is a loop, remove it: move() must return each tick"
+                _advice.advise(advice, explanations().place_of_overrun(frame))
+
+    threading.Thread(target=watch, args=(threading.get_ident(),), daemon=True).start()
 
 
 def seed(number: int) -> None:
@@ -74,19 +122,24 @@ def load(code: types.CodeType, game: str, name: str) -> types.ModuleType:
     exec(code, module.__dict__)
     if not callable(getattr(module, "move", None)):
         example = "swim(7)" if game == "fish" else "drive(0.5, 0.5)"
-        sys.exit(f"The file defines no move(world). Add:\ndef move(world):\n    world.me.{example}")
+        explanations().explain_missing_move(example)
+        sys.exit(1)
     other = written_for(module, game)
     if other != game:
         is_named = other == "general" and hasattr(module, "GAME")
         other = module.GAME if is_named else other
         shown = "a game in a Python file" if other == "general" else f"`{other}`"
         advice = " Such a game's World is in botfield.general." if game == "general" else ""
-        sys.exit(f"It is written for {shown}, and this match is `{name}`: see --game.{advice}")
+        text = f"It is written for {shown}, and this match is `{name}`: see --game.{advice}"
+        _advice.report(_advice.whole_file(), "error", text)
+        sys.exit(1)
     return module
 
 
 def play(code: types.CodeType, connection: socket.socket) -> None:
     """Answer every state until the match is over."""
+    global latest_world
+    has_returned_value = False
 
     def send(message: Json) -> None:
         connection.sendall(json.dumps(message).encode() + b"\n")
@@ -106,39 +159,32 @@ def play(code: types.CodeType, connection: socket.socket) -> None:
             start, game = message, message.get("family", message["game"].split("-")[0])
             seed(start["seed"])
             _heap_blocks = shuffle_memory() if "BOTFIELD_SHUFFLE_MEMORY" in os.environ else []
+            watch_for_overruns()
             module = load(code, game, start["game"])
+            _loader.lint(max(LARGEST_FIELD, 2 * start["rules"].get("field", {}).get("width", 0)))
             request = getattr(module, "OBSERVE", None)
             send({"ready": True} if request is None else {"ready": True, "observe": request})
         elif message["type"] == "observations":
             observations = {unit: read_observation(stream, message) for unit in start["units"]}
         elif message["type"] == "state":
             if message["finished"]:
-                return
-            world = WORLDS[game](start, message["tick"], message["world"])
+                return _advice.gun_use.review(getattr(latest_world, "full_charge", 0))
+            world = latest_world = WORLDS[game](start, message["tick"], message["world"])
             world.observations = observations
-            if module.move(world) is not None:
-                advise(f"what move() returns is ignored: call world.me.{COMMANDS[game]}")
+            result = module.move(world)
+            # `return me.drive_to(goal)` gives a bool, and is no mistake.
+            if result is not None and not has_returned_value and not isinstance(result, bool):
+                has_returned_value = True
+                explanations().explain_return(module.move, result, COMMANDS[game])
             send(world._reply(message["tick"]))
     sys.exit("The match has ended this strategy.")
 
 
-def fail(error: Exception) -> NoReturn:
+def fail(error: Exception | SystemExit) -> NoReturn:
     """Show the error against the strategy's own lines, and exit."""
-    frames = error.__traceback__
-    while frames and frames.tb_frame.f_code.co_filename == __file__:
-        frames = frames.tb_next
-    traceback.print_exception(type(error), error, frames)
-    if isinstance(error, ImportError):
-        print("A strategy is one file. It may import the standard library, and NumPy if installed.")
-    if isinstance(error, UnboundLocalError):
-        print("To keep a variable between ticks, begin the function with `global` and its name.")
-    if isinstance(error, AttributeError) and str(error).startswith("'NoneType'"):
-        print("If that is something hidden or absent, such as world.ball, test it with `if` first.")
-    if type(error).__name__ == "BdbQuit":
-        print("A breakpoint needs `botfield sim --debug`.")
-    is_missing_sdk_name = str(error).startswith(("'World'", "'Robot'", "'Unit'", "'Fish'"))
-    if is_missing_sdk_name and not hasattr(sys.modules.get("strategy"), "GAME"):
-        print("If that is no typing mistake, the file may be for another game: see --game.")
+    explanations().explain(error, latest_world)
+    if isinstance(error, SyntaxError) and error.filename in _advice.sources:
+        sys.exit(INVALID_SOURCE)
     sys.exit(OUT_OF_MEMORY if isinstance(error, MemoryError) else 1)
 
 
@@ -155,17 +201,28 @@ def connect() -> socket.socket:
     return connection
 
 
-def main(copy: str, path: str) -> None:
-    """Play the strategy in the file `copy`, which its author knows as `path`."""
+def main(copy: str, path: str, kind: str = "file") -> None:
+    """Play the strategy in the file `copy`, which its author knows as `path`.
+
+    If `kind` is "folder", it may import the files beside it.
+    """
     try:
-        with open(copy, encoding="utf-8") as file:
-            code = compile(file.read(), path, "exec", dont_inherit=True)
+        code = _loader.compile_copy(copy, path)
     except (SyntaxError, ValueError) as error:
-        traceback.print_exception(type(error), error, None)
+        explanations().explain_syntax(error, path)
         sys.exit(INVALID_SOURCE)
+    if kind == "folder":
+        _loader.allow_imports(copy, path)
     connection = connect()
     try:
         with contextlib.suppress(KeyboardInterrupt):
             play(code, connection)
+    except SystemExit as error:
+        frames = error.__traceback__
+        while frames and frames.tb_frame.f_code.co_filename not in _advice.sources:
+            frames = frames.tb_next
+        if not frames:
+            raise
+        fail(error)
     except Exception as error:
         fail(error)

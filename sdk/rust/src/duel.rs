@@ -10,6 +10,7 @@ use self::messages::{
     pickup_kind, MotionDto, ObstacleDto, PickupDto, ShotDto, Start, State, UnitControlDto, UnitDto,
     ZoneDto,
 };
+use crate::advice::GunUse;
 use crate::record::RecordReader;
 use crate::reply::{Reply, UnitControl};
 use crate::runner::{GameWorld, Plays};
@@ -202,6 +203,7 @@ pub struct World {
     /// The zone.
     pub zone: Zone,
     reply: Reply<UnitControlDto>,
+    gun_use: GunUse,
     steerings: crate::navigation::steering::Steerings,
 }
 
@@ -242,6 +244,7 @@ impl World {
     /// Sets the two motors, each from -1 to 1. A unit that isn't told to drive in a tick stops.
     #[track_caller]
     pub fn drive(&mut self, unit: Unit, left: f64, right: f64) {
+        crate::advice::check_motor_scale([left, right]);
         let left = self.reply.clamp_command(left);
         let right = self.reply.clamp_command(right);
         let control = self.reply.control(unit.id);
@@ -253,12 +256,14 @@ impl World {
     #[track_caller]
     pub fn start_charging(&mut self, unit: Unit) {
         self.reply.control(unit.id).is_start_charging = true;
+        self.gun_use.has_charged = true;
     }
 
     /// Fires straight ahead, if the gun is charging. Damage grows with the charge.
     #[track_caller]
     pub fn fire(&mut self, unit: Unit) {
         self.reply.control(unit.id).fire = true;
+        self.gun_use.note_fire(unit.charge);
     }
 
     drawing_methods!();
@@ -334,6 +339,9 @@ impl GameWorld for World {
         let my_units = self.units.iter().filter(|unit| unit.team == self.team);
         self.reply
             .begin(my_units.map(|unit| UnitControlDto { unit_id: unit.id, ..Default::default() }));
+        if header.is_finished != 0 {
+            self.gun_use.review(self.rules.full_charge);
+        }
         (header.is_finished == 0).then_some(header.tick)
     }
 

@@ -212,6 +212,12 @@ impl World {
     /// Chooses the gears, each from 0 to 14. A fish that isn't told to swim stops.
     #[track_caller]
     pub fn swim(&mut self, fish: Fish, speed: i32, turn: i32) {
+        if speed.min(turn) < 0 || speed.max(turn) > TOP_GEAR {
+            crate::advice::warn(
+                "a gear is out of range or no whole number, so the nearest is used: give whole \
+                 numbers from 0 to 14",
+            );
+        }
         let control = self.reply.control(fish.id);
         control.speed = speed.into();
         control.turn = turn.into();

@@ -185,6 +185,7 @@ impl World {
     /// Sets the two motors, each from -1 to 1. A robot that isn't told to drive in a tick stops.
     #[track_caller]
     pub fn drive(&mut self, robot: Robot, left: f64, right: f64) {
+        crate::advice::check_motor_scale([left, right]);
         let left = self.reply.clamp_command(left);
         let right = self.reply.clamp_command(right);
         let control = self.reply.control(robot.id);

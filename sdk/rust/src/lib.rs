@@ -59,6 +59,8 @@ macro_rules! impl_deref_and_located {
     };
 }
 
+mod advice;
+mod call_stack;
 pub mod duel;
 pub mod fish;
 pub mod general;

@@ -3,6 +3,7 @@
 //! A unit is a robot or a fish, and a control is one unit's command. Notes are drawings and plotted
 //! values for debugging.
 
+use crate::advice;
 use crate::messages::{self, note_kind, ControlHeader, NoteDto, ReplyExtra};
 use crate::record::{FixedLayout, FixedText};
 
@@ -20,7 +21,6 @@ pub trait UnitControl: FixedLayout + Copy {
 pub struct Reply<C> {
     controls: Vec<C>,
     pub notes: Notes,
-    has_warned_of_nan: bool,
 }
 
 impl<C: UnitControl> Reply<C> {
@@ -41,13 +41,12 @@ impl<C: UnitControl> Reply<C> {
     }
 
     /// Clamps a motor command to the range from -1 to 1. NaN becomes 0, with one warning a match.
-    pub fn clamp_command(&mut self, value: f64) -> f64 {
+    #[track_caller]
+    pub fn clamp_command(&self, value: f64) -> f64 {
         if !value.is_nan() {
             return value.clamp(-1.0, 1.0);
         }
-        if !std::mem::replace(&mut self.has_warned_of_nan, true) {
-            println!("botfield: a motor command is NaN, which counts as 0");
-        }
+        advice::warn("a motor command is NaN, which counts as 0");
         0.0
     }
 

@@ -160,6 +160,7 @@ impl World {
     /// Goes forward and turns left, each from -1 to 1. A robot that isn't told to drive stops.
     #[track_caller]
     pub fn drive(&mut self, robot: Robot, velocity: f64, rotation: f64) {
+        crate::advice::check_motor_scale([velocity, rotation]);
         let velocity = self.reply.clamp_command(velocity);
         let rotation = self.reply.clamp_command(rotation);
         let control = self.reply.control(robot.id);

@@ -7,9 +7,26 @@
 use std::env::var;
 use std::io::{self, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::messages::{frame_kind, FrameHeader};
 use crate::record::{FixedLayout, RecordReader};
+
+/// Whether the strategy's own code is running, and not the runner's.
+pub static IS_IN_STRATEGY: AtomicBool = AtomicBool::new(false);
+
+fn run_strategy(code: impl FnOnce()) {
+    /// Clears the flag also on a panic, whose exit is not the strategy's own.
+    struct Running;
+    impl Drop for Running {
+        fn drop(&mut self) {
+            IS_IN_STRATEGY.store(false, Ordering::SeqCst);
+        }
+    }
+    IS_IN_STRATEGY.store(true, Ordering::SeqCst);
+    let _running = Running;
+    code();
+}
 
 /// A strategy for the game whose world is `W`. Each game's `Strategy` implements this trait.
 pub trait Plays<W>: Default {
@@ -37,6 +54,7 @@ pub fn run<S: Plays<W>, W: GameWorld>() {
         println!("Attach your debugger to process {}, then press Enter here.", std::process::id());
         let _ = io::stdin().read_line(&mut String::new());
     }
+    crate::advice::report_crashes();
     if let Err(error) = play::<S, W>() {
         eprintln!("The connection to the match failed: {error}");
         std::process::exit(1);
@@ -98,12 +116,12 @@ fn play<S: Plays<W>, W: GameWorld>() -> io::Result<()> {
         match header.kind {
             frame_kind::START => {
                 world.read_start(&mut reader);
-                player = Some(S::default());
+                run_strategy(|| player = Some(S::default()));
                 write_frame(&mut answer, frame_kind::READY, |_| {});
             }
             frame_kind::STATE => {
                 let Some(tick) = world.read_state(&mut reader) else { return Ok(()) };
-                player.iter_mut().for_each(|player| player.answer(&mut world));
+                run_strategy(|| player.iter_mut().for_each(|player| player.answer(&mut world)));
                 let write_reply = |bytes: &mut Vec<u8>| world.write_reply(bytes, &name, tick);
                 write_frame(&mut answer, frame_kind::REPLY, write_reply);
             }

@@ -30,7 +30,13 @@ pub(in crate::cli) enum OrganiserSubcommand {
     /// Copy a contest into a new folder, which can be served as it is
     Backup { folder: PathBuf, to: PathBuf },
     /// Write standings.csv, matches.csv and results.json into a folder
-    Export { folder: PathBuf, to: PathBuf },
+    Export {
+        folder: PathBuf,
+        to: PathBuf,
+        /// Also write the source files of each team's counting submission, into TO/sources
+        #[arg(long)]
+        sources: bool,
+    },
     /// Replace the organiser's token, or a team's
     Token {
         folder: PathBuf,
@@ -83,8 +89,9 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
             )
             .print(output)
         }
-        OrganiserSubcommand::Export { folder, to } => {
-            let export = Export::read(&Store::open(&folder)?)?;
+        OrganiserSubcommand::Export { folder, to, sources } => {
+            let store = Store::open(&folder)?;
+            let export = Export::read(&store)?;
             make_folder(&to)?;
             // Existing files are backed up, because earlier results can't be exported again.
             for name in Export::FILES {
@@ -92,7 +99,15 @@ pub(super) fn run(command: OrganiserSubcommand, output: Output) -> Result<()> {
                     .iter()
                     .for_each(|backup_notice| info!("{backup_notice}"));
             }
-            let files = Export::FILES.map(|name| to.join(name).display().to_string());
+            let mut files = Export::FILES.map(|name| to.join(name).display().to_string()).to_vec();
+            for (path, text) in if sources { Export::sources(&store)? } else { Vec::new() } {
+                let file = to.join("sources").join(path);
+                make_folder(file.parent().unwrap_or(&to))?;
+                write_with_backup(&file, text.as_bytes())?
+                    .iter()
+                    .for_each(|backup_notice| info!("{backup_notice}"));
+                files.push(file.display().to_string());
+            }
             ResultMessage::new(json!({ "files": files }), files.join("\n")).print(output)
         }
         OrganiserSubcommand::Token { folder, team } => {

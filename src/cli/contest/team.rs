@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use botfield_contest::{Client, is_same_name};
-use botfield_core::files::{Comments, check_writable, read_source, write_with_backup};
+use botfield_core::files::{Comments, check_writable, read_bytes, read_source, write_with_backup};
 use botfield_core::{Error, Result};
 use botfield_runtime::parameters::{CONTEST_PLAYS_DEFAULTS, strategy_path};
-use botfield_runtime::strategy::{Language, Package, printable};
+use botfield_runtime::strategy::{Language, Package, Sources, printable};
 use serde_json::{Value, json};
 use tracing::info;
 
@@ -24,6 +24,8 @@ use crate::cli::output::Output;
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// How many failed polls in a row are tolerated. That allows a minute for a server to restart.
 const MAX_FAILED_POLLS: u32 = 240;
+/// The size limit of a zip archive to submit, in mebibytes. Only the source in it is sent.
+const MAX_ZIP_MIB: u64 = 256;
 /// A request with a body is a POST, and one with `None` is a GET.
 const EMPTY_POST_BODY: &[u8] = b"";
 
@@ -42,7 +44,7 @@ pub(in crate::cli) enum TeamSubcommand {
     },
     /// Forget the contest that was joined
     Leave,
-    /// Submit a .py, .cpp or .rs file, and wait for its trial
+    /// Submit a .py, .cpp or .rs file, a folder or a .zip of one, and wait for its trial
     Submit {
         file: PathBuf,
         #[command(flatten)]
@@ -180,20 +182,32 @@ pub(super) fn poll_until_done(client: &Client, path: &str, key: &str) -> Result<
     }
 }
 
-/// Uploads a source file, and waits for the server's verdict on it.
+/// Uploads a strategy's source, and waits for the server's verdict on it.
 fn submit(file: &Path, access: ServerAccess) -> Result<ResultMessage> {
     if strategy_path(file) != file {
         return Err(Error::input("a submission takes no values").hint(CONTEST_PLAYS_DEFAULTS));
     }
-    // Text that isn't UTF-8 is tolerated only in comments, so their syntax must be known.
-    let comments = Language::of(file).map_or(Comments::C, Language::comments);
-    let source = read_source(file, comments)?;
+    let has_ending = |ending| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending));
+    let sources = if has_ending("zip") && file.is_file() {
+        let sources = Sources::from_zip(&Sources::name_of(file), &read_bytes(file, MAX_ZIP_MIB)?);
+        Some(sources.map_err(|error| error.with_subject(file.display()))?)
+    } else {
+        Sources::read(file)?
+    };
+    // The server says what is wrong with any other kind of file.
+    let (name, source) = match sources {
+        Some(sources) if sources.is_folder() => {
+            let paths: Vec<&str> = sources.files().map(|(path, _)| path).collect();
+            info!("Sending {}.", paths.join(", "));
+            (sources.file_name(), sources.to_text())
+        }
+        Some(sources) => (sources.main().into(), sources.to_text()),
+        None => (file.to_string_lossy().into(), read_source(file, Comments::C)?),
+    };
     let client = access.connect()?;
     // The name is part of the URL, so every byte is percent-encoded.
-    let name: String = Language::plain_file_name(&file.to_string_lossy())
-        .bytes()
-        .map(|byte| format!("%{byte:02X}"))
-        .collect();
+    let name: String =
+        Language::plain_file_name(&name).bytes().map(|byte| format!("%{byte:02X}")).collect();
     if source.len() > botfield_contest::MAX_UPLOAD_KIB * 1024 {
         return Err(Error::input(format!(
             "it is over the limit of {} KiB",

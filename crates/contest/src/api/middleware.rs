@@ -12,6 +12,7 @@ use botfield_core::Error;
 use super::request::ApiRequest;
 use super::response::{ApiError, ApiResult};
 use super::route::{Access, Route, RouteKind};
+use super::submit::{FOLDER_PATH, MAX_FOLDER_UPLOAD_KIB};
 use crate::rate_limiter::Requester;
 use crate::server::Contest;
 
@@ -45,7 +46,7 @@ pub(super) async fn run_blocking<T: Send + 'static>(
 pub(super) async fn handle(
     contest: Arc<Contest>,
     access: Access,
-    Route { kind, handler, .. }: Route,
+    Route { kind, handler, path, .. }: Route,
     peer: SocketAddr,
     path_param: String,
     request: Request,
@@ -73,9 +74,10 @@ pub(super) async fn handle(
     // A client repeats this key when it retries a request. An overlong one is cut short.
     let key = request.headers().get("idempotency-key").and_then(|value| value.to_str().ok());
     let idempotency_key = key.map(|key| format!("{key:.MAX_IDEMPOTENCY_KEY_CHARS$}"));
+    let max_kib = if path == FOLDER_PATH { MAX_FOLDER_UPLOAD_KIB } else { MAX_UPLOAD_KIB };
     let body = tokio::time::timeout(
         UPLOAD_TIMEOUT,
-        axum::body::to_bytes(request.into_body(), MAX_UPLOAD_KIB * 1024),
+        axum::body::to_bytes(request.into_body(), max_kib * 1024),
     )
     .await;
     let body = match body {
@@ -83,7 +85,7 @@ pub(super) async fn handle(
         Ok(Err(_)) => {
             return Err(ApiError::new(
                 StatusCode::PAYLOAD_TOO_LARGE,
-                Error::input(format!("it is over the limit of {MAX_UPLOAD_KIB} KiB"))
+                Error::input(format!("it is over the limit of {max_kib} KiB"))
                     .hint("is it the right file?"),
             ));
         }

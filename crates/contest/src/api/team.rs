@@ -35,6 +35,7 @@ pub(super) const ROUTES: &[Route] = &[
     Route::get("", overview),
     Route::get("/ladder", ladder),
     Route::post("/submit/{part}", super::submit::submit),
+    Route::post(super::submit::FOLDER_PATH, super::submit::submit_folder),
     Route::get("/submissions/{part}", submission),
     Route::post("/submissions/{part}/pick", pick),
     Route::costly_get("/submissions/{part}/program", |request| {

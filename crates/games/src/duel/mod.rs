@@ -22,6 +22,7 @@ mod observation;
 mod outcome;
 mod pickups;
 mod playable;
+mod review;
 mod scaling;
 mod settings;
 mod shots;

@@ -10,8 +10,8 @@ use botfield_core::files::Document;
 use botfield_core::messages::WallDto;
 use botfield_core::record::FixedLayout;
 use botfield_core::{
-    Briefing, CheckScenario, Keys, Learnable, ObservationEncoder, ObservationKind, PROTOCOL,
-    Playable, RobustnessMatch, ShotStatistics, sanitise_orders,
+    Briefing, CheckScenario, Finding, Keys, Learnable, ObservationEncoder, ObservationKind,
+    PROTOCOL, Playable, RobustnessMatch, ShotStatistics, sanitise_orders,
 };
 
 use self::messages::{
@@ -42,6 +42,9 @@ impl Playable for Duel {
             settings: "duration: 6\nunits_per_team: 2\nrobot: { health: 5 }",
         },
     ];
+
+    const IDLE_REVIEW: Option<fn(&Self, &[(View, Action)]) -> Finding> =
+        Some(super::review::review);
 
     /// The match that measures how a strategy copes with an arena's delays and noise. Health is so
     /// high that no robot dies.

@@ -5,9 +5,11 @@
 //! the same if their digests, which hash every tick's state, are equal.
 
 mod game;
+mod idle_review;
 mod robustness;
 mod sweep;
 
+use std::cell::RefCell;
 use std::fmt;
 use std::path::Path;
 use std::sync::atomic::AtomicBool;
@@ -18,11 +20,12 @@ use botfield_core::{
     Report, Result, SettingsSources, Severity, TeamReport, Usage, Verdict,
 };
 pub use game::GameCheck;
+use idle_review::IdleReview;
 use robustness::Robustness;
 use serde::Serialize;
 use sweep::{RobustnessSweep, SweepFailure};
 
-use crate::strategy::{ADVICE_PREFIX, StrategySpec};
+use crate::strategy::{self, Diagnostic, StrategySpec};
 use crate::{MatchRunner, ProgressCallback};
 
 /// The length of a match with the default settings, in seconds.
@@ -56,21 +59,36 @@ pub struct CheckReport {
     robustness: Option<Robustness>,
 }
 
-/// Collects the lines of advice that botfield adds to a strategy's log, and the time and memory
-/// that the strategy used in its first match.
-#[derive(Default)]
-struct CheckObserver {
-    advice: Vec<String>,
+/// Collects the warnings in a strategy's log, and the time and memory that the strategy used in its
+/// first match.
+struct CheckObserver<'a> {
+    /// What messages call each of the strategy's files.
+    files: &'a [String],
+    warnings: Vec<Diagnostic>,
     usage: Option<Usage>,
 }
 
-impl<G: Game> Observer<G> for CheckObserver {
-    fn noted(&mut self, _seat: usize, _tick: u64, notebook: &Notebook) {
-        for advice in notebook.log.lines().filter_map(|line| line.strip_prefix(ADVICE_PREFIX)) {
-            if !self.advice.iter().any(|given| given == advice) {
-                self.advice.push(advice.into());
+impl CheckObserver<'_> {
+    fn read(&mut self, log: &str) {
+        for found in Diagnostic::find_in_files(log, self.files) {
+            if found.severity == strategy::Severity::Warning && !self.warnings.contains(&found) {
+                self.warnings.push(found);
             }
         }
+    }
+
+    /// Moves the warnings to `findings`.
+    fn report(&mut self, findings: &mut Findings) {
+        for warning in self.warnings.drain(..) {
+            let place = warning.line.map(|_| warning.place() + ": ").unwrap_or_default();
+            findings.add(Severity::Warning, place + &warning.message);
+        }
+    }
+}
+
+impl<G: Game> Observer<G> for CheckObserver<'_> {
+    fn noted(&mut self, _seat: usize, _tick: u64, notebook: &Notebook) {
+        self.read(&notebook.log);
     }
 
     fn measured(&mut self, _seat: usize, usage: Usage) {
@@ -109,8 +127,12 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         let has_random = G::built_ins().iter().any(|(name, _)| *name == "random");
         let rival_name = if has_random { "random" } else { "idle" };
         let rival = StrategySpec::find_without_debugging(rival_name.as_ref())?;
-        let mut observer = CheckObserver::default();
-        let mut play_with = |spec: &StrategySpec<G>, seat: usize, seats: usize, settings: &str| {
+        let files = tested.file_names();
+        let observer = RefCell::new(CheckObserver { files, warnings: Vec::new(), usage: None });
+        if !files.is_empty() {
+            observer.borrow_mut().read(tested.build_log());
+        }
+        let play_with = |spec: &StrategySpec<G>, seat: usize, seats: usize, settings: &str| {
             let duration = settings.is_empty().then_some(SHORT_MATCH_SECONDS);
             let game = definition.create(
                 seats,
@@ -121,7 +143,8 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
                 MatchRunner::simulated(definition.name, game, profile, SEED)?.stop_on(stop);
             let entrants = (0..seats)
                 .map(|other| if other == seat { spec } else { &rival }.entrant(definition.name));
-            let report = runner.run(entrants.collect::<Result<_>>()?, &mut [&mut observer])?;
+            let report =
+                runner.run(entrants.collect::<Result<_>>()?, &mut [&mut *observer.borrow_mut()])?;
             if report.reason == Report::INTERRUPTED {
                 Err(Error::failure("the check was interrupted"))
             } else {
@@ -143,6 +166,12 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
         for (scenario, seat, seats, settings) in usual.into_iter().chain(unusual) {
             let report = play_with(&tested, seat, seats, settings)?;
             if let Some(team) = report.teams.iter().find(|team| team.verdict != Verdict::Ok) {
+                // The failure's own text has the warnings at the end of the log.
+                let mut observer = observer.borrow_mut();
+                observer
+                    .warnings
+                    .retain(|it| !team.log.iter().any(|log| log.contains(&it.message)));
+                observer.report(&mut findings);
                 findings.add(Severity::Failed, explain_failure(scenario, team));
                 return Ok(CheckReport { verdict: team.verdict, findings, robustness: None });
             }
@@ -172,7 +201,8 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
             "it acts",
             "it does nothing, just as `idle`",
         );
-        observer.advice.into_iter().for_each(|advice| findings.add(Severity::Warning, advice));
+        let mut observer = observer.into_inner();
+        observer.report(&mut findings);
         if let Some(usage) = observer.usage {
             let mut game = definition.create(usual_seats, SettingsSources::default())?;
             let tick_seconds = game.reset(SEED)?.tick;
@@ -183,6 +213,34 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
             }
             grade_usage(&mut findings, usage, game.limits());
         }
+        let mut review = None;
+        for (seed, seconds) in idle_review::MATCHES.into_iter().filter(|_| G::IDLE_REVIEW.is_some())
+        {
+            let settings =
+                SettingsSources { duration: Some(seconds), ..SettingsSources::default() };
+            let game = definition.create(TWO_SEATS, settings)?;
+            let profile = Profile::built_in_or_load(definition.profile.as_ref())?;
+            let mut runner =
+                MatchRunner::simulated(definition.name, game, profile, seed)?.stop_on(stop);
+            let entrants = vec![tested.entrant(definition.name)?, idle.entrant(definition.name)?];
+            let mut reviewer = IdleReview::new();
+            let report = runner.run(entrants, &mut [&mut reviewer])?;
+            if report.reason == Report::INTERRUPTED {
+                return Err(Error::failure("the check was interrupted"));
+            } else if let Some(team) = report.teams.iter().find(|team| team.verdict != Verdict::Ok)
+            {
+                findings.add(Severity::Failed, explain_failure("against `idle`", team));
+                return Ok(CheckReport { verdict: team.verdict, findings, robustness: None });
+            }
+            // The first match's cause is kept, unless a later match goes well.
+            let has_passed =
+                reviewer.finding.as_ref().is_some_and(|it| it.severity == Severity::Ok);
+            review = if has_passed { reviewer.finding } else { review.or(reviewer.finding) };
+            if has_passed {
+                break;
+            }
+        }
+        findings.findings.extend(review);
         let robustness =
             match sweep.map(|sweep| sweep.measure(&tested, stop, progress)).transpose()? {
                 Some(Err(SweepFailure { condition, team })) => {
@@ -197,7 +255,10 @@ impl<'a, G: Playable> StrategyCheck<'a, G> {
 
 /// Describes a failure and suggests a fix. `scenario` completes the phrase "playing ...".
 fn explain_failure(scenario: &str, team: &TeamReport) -> String {
+    let last_line = team.log.iter().flat_map(|log| log.lines()).last().unwrap_or_default();
     let fix = match team.verdict {
+        // The SDK's or botfield's message already says what to write.
+        _ if last_line.contains(": error: ") || last_line.contains(": help: ") => "",
         Verdict::CompileError => "mend the first error, since the others may follow from it",
         Verdict::NoStart => {
             "its log should say why; a client of your own must greet, read the start, and say that it is ready"
@@ -213,7 +274,7 @@ fn explain_failure(scenario: &str, team: &TeamReport) -> String {
     let detail = team.detail.as_deref().unwrap_or_default();
     let log: String =
         team.log.iter().flat_map(|log| log.lines()).map(|line| format!("\n| {line}")).collect();
-    format!("playing {scenario}, at tick {tick}: {detail}{log}\n{fix}")
+    format!("playing {scenario}, at tick {tick}: {detail}{log}\n{fix}").trim_end().into()
 }
 
 /// Adds findings on how close the strategy came to its limits, and whether it exited by itself.

@@ -9,9 +9,7 @@ use botfield_core::files::{read_lossy, unreadable};
 use botfield_core::{Error, Playable, Result};
 
 use crate::parameters::ParameterValues;
-use crate::strategy::{
-    Language, Package, StrategyIdentity, StrategySource, StrategySpec, printable,
-};
+use crate::strategy::{Language, Package, Sources, StrategyIdentity, StrategySource, StrategySpec};
 
 /// The size of the largest source that is looked into, in mebibytes.
 const MAX_SOURCE_MIB: u64 = 16;
@@ -48,6 +46,8 @@ impl StrategyFiles {
             let entries = path.read_dir().map_err(|error| unreadable(path, &error))?;
             let mut found: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
             found.sort();
+            // The folder may itself be a strategy.
+            found.push(path.clone());
             found.retain(|file| looks_like_strategy(file));
             in_folders.extend_from_slice(&found);
             let strategies = found.into_iter();
@@ -143,13 +143,19 @@ fn name_of(path: &Path) -> Result<String> {
     if is_package(path) {
         return Package::read(path).map(|package| package.name);
     }
-    Ok(printable(&path.file_stem().unwrap_or_default().to_string_lossy()))
+    Ok(Sources::name_of(path))
 }
 
 /// Returns whether a file in a folder may be run as a strategy. A replay picks by name, and must
 /// not be able to pick a script or a program that merely lies in the same folder.
 fn looks_like_strategy(path: &Path) -> bool {
     let defines_move = |source: String| source.lines().any(|line| line.starts_with("def move("));
+    if path.is_dir() {
+        let is_strategy = |it: Sources| {
+            it.language != Language::Python || it.files().any(|(_, text)| defines_move(text.into()))
+        };
+        return Sources::read(path).ok().flatten().is_some_and(is_strategy);
+    }
     path.is_file()
         && match Language::of(path) {
             Some(Language::Python) => read_lossy(path, MAX_SOURCE_MIB).is_ok_and(defines_move),

@@ -17,7 +17,7 @@ use super::ScheduledMatch;
 use super::local::{LocalMatches, replay_file};
 use crate::parameters::{ParameterValues, split_strategy};
 use crate::replay::ReplayHeader;
-use crate::strategy::{StrategySource, StrategySpec};
+use crate::strategy::{Sources, StrategySource, StrategySpec};
 use crate::{Lineup, MatchRunner};
 
 /// Everything that a node needs to play a league's matches, since nodes share no files.
@@ -64,13 +64,19 @@ impl ClusterJob {
         let split = inputs.strategies.iter().map(|named| split_strategy(named));
         let (paths, parameters): (Vec<_>, Vec<_>) = split.collect::<Result<_>>()?;
         let entry = |(path, spec): (&Path, &StrategySpec<G>)| {
-            let bytes =
-                (!matches!(spec.kind, StrategySource::BuiltIn(_))).then(|| std::fs::read(path));
-            let bytes = bytes.transpose().map_err(|error| unreadable(path, &error))?;
-            Ok((
-                path.file_name().unwrap_or_default().to_string_lossy().into(),
-                bytes.map(|bytes| BASE64.encode(bytes)),
-            ))
+            let mut name: String = path.file_name().unwrap_or_default().to_string_lossy().into();
+            if matches!(spec.kind, StrategySource::BuiltIn(_)) {
+                return Ok((name, None));
+            }
+            // A folder travels as one file, which plays under the same name.
+            let bytes = match path.is_dir().then(|| Sources::read(path)).transpose()?.flatten() {
+                Some(sources) => {
+                    name = format!("{}.{}", Sources::name_of(path), sources.language.extension());
+                    sources.to_text().into_bytes()
+                }
+                None => std::fs::read(path).map_err(|error| unreadable(path, &error))?,
+            };
+            Ok((name, Some(BASE64.encode(bytes))))
         };
         let entries = paths.into_iter().zip(specs).map(entry).collect::<Result<_>>()?;
         Ok(Self {

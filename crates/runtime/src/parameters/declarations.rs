@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use botfield_core::files::read_source;
 use botfield_core::{Error, Result, closest_choice};
 
 use super::scanner::scan;
@@ -47,11 +46,12 @@ impl Declarations {
     /// Reads a strategy's source. Fails for a strategy that has none, such as a built-in one.
     pub fn read(path: &Path) -> Result<Self> {
         let subject = printable(&path.display().to_string());
-        let Some(language) = Language::of(path) else {
+        let Some(files) = crate::strategy::Sources::read(path)? else {
             return Err(Error::input(format!("{subject} has no parameters"))
                 .hint("only a strategy in Python, C++ or Rust source has any"));
         };
-        let sources = [read_source(path, language.comments())?];
+        let language = files.language;
+        let sources: Vec<&str> = files.files().map(|(_, text)| text).collect();
         let mut declarations = Self { subject, language, declared: Vec::new(), words: Vec::new() };
         // The names in C++ exist only with their header, so without it they are the author's own.
         let is_sdk_in_reach = language != Language::Cpp

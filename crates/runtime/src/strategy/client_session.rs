@@ -14,6 +14,7 @@ use super::connection::{Encoding, MAX_MESSAGE_BYTES, MessageStream, StreamError}
 use super::log::{StrategyLog, printable};
 use super::named_game::{GENERAL_FAMILY, is_variant_of};
 use super::os::{self, Process};
+use super::overrun::{self, PendingFault};
 use super::resource_meter::ResourceMeter;
 use super::{Program, RemoteClient, StrategyListener, new_token};
 
@@ -66,6 +67,8 @@ pub(super) struct ClientSession {
     pub is_ready: bool,
     /// Whether the client has closed its socket. Its exit status then decides the verdict.
     has_hung_up: bool,
+    /// Set once a limit is passed in a move, until the strategy has said at which line.
+    pending_fault: Option<PendingFault>,
     /// The message that is about to be sent, or that was last received.
     pub message: Vec<u8>,
     pub log: StrategyLog,
@@ -94,6 +97,7 @@ impl ClientSession {
             written_for: written_for.flatten(),
             is_ready: false,
             has_hung_up: false,
+            pending_fault: None,
             message: Vec::new(),
             log: StrategyLog::default(),
         }
@@ -139,6 +143,7 @@ impl ClientSession {
         let (command, listener) = program.command_and_listener(&token, memory)?;
         // The log clears this flag when the sandbox prints that it is set up.
         self.log.awaits_sandbox = program.sandbox().is_some();
+        self.log.lines = program.lines.clone();
         self.process = Some(Process::launch(command, program.is_debugged)?);
         self.pending = Some(PendingConnection { listener, token, start_messages });
         Ok(())
@@ -196,6 +201,9 @@ impl ClientSession {
         let mut now = began;
         let mut has_waited = false;
         loop {
+            if self.pending_fault.is_some() {
+                return self.await_line(timeout).map(|()| false);
+            }
             self.accept_connection()?;
             let next = self
                 .connection
@@ -217,7 +225,9 @@ impl ClientSession {
             if has_message || has_waited {
                 // A sample at the ready message keeps the start's cost out of the first move's.
                 let must_measure = has_message && !self.is_ready;
-                self.check_limits(now, must_measure)?;
+                if has_message || !self.ask_for_line_if_over(now) {
+                    self.check_limits(now, must_measure)?;
+                }
             }
             let remaining = timeout.saturating_sub(now - began);
             if has_message || (has_waited && remaining.is_zero()) {
@@ -229,6 +239,31 @@ impl ClientSession {
             now = Instant::now();
             has_waited = true;
         }
+    }
+
+    /// Asks an SDK for its line if the running move has passed a limit. Returns false if none can be
+    /// asked, and the limits are still to be checked.
+    fn ask_for_line_if_over(&mut self, now: Instant) -> bool {
+        let is_running = self.connection.as_ref().is_some_and(|it| !it.has_partial_message());
+        if !is_running || self.has_hung_up || !self.program.as_ref().is_some_and(Program::has_sdk) {
+            return false;
+        }
+        let Some(fault) = self.passed_limit(now, false) else { return true };
+        self.log.overrun = overrun::explain(&fault);
+        self.pending_fault = self.process.as_mut().and_then(|it| PendingFault::ask(it, fault));
+        self.pending_fault.is_some()
+    }
+
+    /// Waits up to `timeout` for the line of the pending fault, and fails once that wait is over.
+    fn await_line(&mut self, timeout: Duration) -> Result<(), Fault> {
+        let timeout = timeout.min(SAMPLE_INTERVAL);
+        os::wait(None, self.process.as_mut(), timeout, &mut |bytes| self.log.add(bytes));
+        let is_due =
+            |it: &mut PendingFault| self.process.as_mut().is_none_or(|process| it.is_due(process));
+        let Some(PendingFault { fault, .. }) = self.pending_fault.take_if(is_due) else {
+            return Ok(());
+        };
+        Err(self.fail(fault.verdict, fault.detail))
     }
 
     /// Waits for the socket, and meanwhile reads the log, so that printing never blocks.
@@ -289,15 +324,22 @@ impl ClientSession {
         self.fail(Verdict::NoStart, detail)
     }
 
-    /// Fails if the strategy has exceeded a limit. The process is sampled first if a sample is due,
-    /// or if `must_measure`.
-    pub fn check_limits(&mut self, now: Instant, must_measure: bool) -> Result<(), Fault> {
-        let Some(meter) = &mut self.meter else { return Ok(()) };
+    /// Returns the limit that the strategy has exceeded, if any. The process is sampled first if a
+    /// sample is due, or if `must_measure`.
+    fn passed_limit(&mut self, now: Instant, must_measure: bool) -> Option<Fault> {
+        let meter = self.meter.as_mut()?;
         if must_measure || now - self.measured_at >= SAMPLE_INTERVAL {
             self.measured_at = now;
             self.process.iter().filter_map(Process::sample).for_each(|sample| meter.record(sample));
         }
-        let Err(Fault { verdict, detail, .. }) = meter.check_limits() else { return Ok(()) };
+        meter.check_limits().err()
+    }
+
+    /// Fails if the strategy has exceeded a limit. `must_measure` forces a new sample.
+    pub fn check_limits(&mut self, now: Instant, must_measure: bool) -> Result<(), Fault> {
+        let Some(Fault { verdict, detail, .. }) = self.passed_limit(now, must_measure) else {
+            return Ok(());
+        };
         let is_partial = self.connection.as_ref().is_some_and(MessageStream::has_partial_message);
         Err(match (&self.pending, verdict) {
             (_, Verdict::Memory) => self.fail(verdict, detail),
@@ -347,12 +389,17 @@ impl ClientSession {
         let status = sandbox.map_or(status, |sandbox| sandbox.inner_status(status));
         let cause =
             self.pending.as_ref().map(|pending| format!(": {}", pending.listener.failure_reason()));
-        let cause = cause.or(status.code().is_none().then(|| SIGNAL_ADVICE.into()));
         let log_tail = self.end();
-        let ended = self.fail(
-            self.disconnect_verdict(),
-            format!("it ended ({status}){}", cause.unwrap_or_default()),
-        );
+        let detail = match (self.log.error_place.take().filter(|_| !self.is_muted()), status.code())
+        {
+            (Some(place), Some(_)) => format!("it stopped with an error at {place}"),
+            (Some(place), None) => format!("it ended ({status}) at {place}"),
+            (None, code) => {
+                let cause = cause.or(code.is_none().then(|| SIGNAL_ADVICE.into()));
+                format!("it ended ({status}){}", cause.unwrap_or_default())
+            }
+        };
+        let ended = self.fail(self.disconnect_verdict(), detail);
         // Rust can't catch a failed allocation: it prints this, and aborts.
         let is_out_of_memory = status.code() == Some(EXIT_OUT_OF_MEMORY)
             || log_tail.lines().any(|line| line.starts_with("memory allocation of"));

@@ -13,7 +13,7 @@ const MAX_DIAGNOSTICS: usize = 100;
 /// The most notes that are added to one message. The first are the useful ones.
 const MAX_NOTES: usize = 6;
 /// The words by which the line that botfield adds to a Rust source is known when an error quotes it.
-pub(super) const ADDED_LINE: &str = "botfield adds this line";
+const ADDED_LINE: &str = "botfield adds this line";
 
 /// How serious a [`Diagnostic`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

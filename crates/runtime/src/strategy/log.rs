@@ -1,11 +1,19 @@
 //! Collects what a strategy prints, within size limits.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
+use super::build::LineTable;
 use super::confine::READY_MARKER;
 
 /// The prefix of the lines that botfield itself adds to a log.
-pub(crate) const ADVICE_PREFIX: &str = "botfield: ";
+pub(super) const ADVICE_PREFIX: &str = "botfield: ";
+/// The byte with which an SDK begins a line of advice. Such a line is kept even in a full log.
+pub(super) const ADVICE_MARKER: u8 = 0x1f;
+/// The most lines of an SDK's advice that are kept in a full log.
+const MAX_SDK_ADVICE: usize = 50;
+/// The most of the strategy's calls that an error names besides its own line.
+const MAX_CALLERS: usize = 3;
 
 /// A longer line is split.
 const MAX_LINE_BYTES: usize = 1000;
@@ -27,6 +35,16 @@ pub(super) struct StrategyLog {
     /// The last [`TAIL_BYTES`] that were printed.
     tail: VecDeque<u8>,
     advice_given: Vec<&'static str>,
+    /// The SDK's unfinished line of advice, if one has begun.
+    advice_line: Option<Vec<u8>>,
+    /// The lines of advice that the SDK has given.
+    sdk_advice: Vec<String>,
+    /// Where the addresses in an SDK's advice are in the source.
+    pub lines: Arc<LineTable>,
+    /// The text for an error that has none, which is how an SDK says where it has passed a limit.
+    pub overrun: String,
+    /// The place of the last error that the SDK has reported.
+    pub error_place: Option<String>,
     is_closed: bool,
     /// For a sandboxed strategy, true until the sandbox prints [`READY_MARKER`] to say that it is
     /// set up. Any earlier output comes from the sandbox, and not from the strategy.
@@ -41,6 +59,74 @@ impl StrategyLog {
             self.awaits_sandbox = false;
             bytes = &bytes[mark + 1..];
         }
+        while !bytes.is_empty() {
+            let end = if self.advice_line.is_some() { b'\n' } else { ADVICE_MARKER };
+            let length = bytes.iter().position(|byte| *byte == end);
+            let part = &bytes[..length.unwrap_or(bytes.len())];
+            match &mut self.advice_line {
+                Some(line) => line.extend(part.iter().take(MAX_LINE_BYTES - line.len())),
+                None => self.add_printed(part),
+            }
+            let Some(length) = length else { return };
+            bytes = &bytes[length + 1..];
+            match self.advice_line.take() {
+                Some(line) => self.add_sdk_advice(String::from_utf8_lossy(&line).trim_end()),
+                None => self.advice_line = Some(Vec::new()),
+            }
+        }
+    }
+
+    /// Adds a line of the form `PLACE: SEVERITY: TEXT`. A place of `@` and addresses is looked up.
+    fn add_sdk_advice(&mut self, line: &str) {
+        // The strategy may have left a line unfinished, as `input("speed? ")` does.
+        if self.tail.back().is_some_and(|last| *last != b'\n') {
+            self.add_printed(b"\n");
+        }
+        let is_advice = self.sdk_advice.len() < MAX_SDK_ADVICE;
+        let Some((place, message)) = line.split_once(": ").filter(|_| is_advice) else {
+            if !line.is_empty() {
+                self.add_printed(format!("{line}\n").as_bytes());
+            }
+            return;
+        };
+        let mut places = self.look_up(place).into_iter();
+        let place = places.next().unwrap_or_else(|| "botfield".into());
+        let mut line = format!("{place}: {message}");
+        if message == "error:" {
+            line += &format!(" {}", self.overrun);
+        }
+        let callers: Vec<String> = places.take(MAX_CALLERS).collect();
+        if message.starts_with("error:") {
+            self.error_place = Some(place);
+            if !callers.is_empty() {
+                line += &format!(" (called from {})", callers.join(", "));
+            }
+        }
+        line.push('\n');
+        if self.is_full() {
+            self.unread += &(printable(line.trim_end()) + "\n");
+        }
+        self.add_printed(line.as_bytes());
+        self.sdk_advice.push(line);
+    }
+
+    /// Returns the distinct places in the source that `place` stands for, the innermost first.
+    fn look_up(&self, place: &str) -> Vec<String> {
+        let is_offsets = |text: &&str| text.chars().all(|it| it.is_ascii_hexdigit() || it == ',');
+        let Some(offsets) = place.strip_prefix('@').filter(is_offsets) else {
+            return vec![place.into()];
+        };
+        let offsets = offsets.split(',').filter_map(|offset| u64::from_str_radix(offset, 16).ok());
+        let mut places = Vec::new();
+        for place in offsets.flat_map(|offset| self.lines.places(offset)) {
+            if !places.contains(&place) && places.len() <= MAX_CALLERS {
+                places.push(place);
+            }
+        }
+        if places.is_empty() { Vec::from_iter(self.lines.files.first().cloned()) } else { places }
+    }
+
+    fn add_printed(&mut self, bytes: &[u8]) {
         self.tail.extend(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
         self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         if self.is_full() {
@@ -54,12 +140,14 @@ impl StrategyLog {
         }
     }
 
-    /// Adds a line of botfield's advice to the strategy's author, unless the same advice was given
-    /// before.
+    /// Adds a line of botfield's advice to the strategy's author, unless it or the SDK has given
+    /// the same before.
     pub fn advise(&mut self, advice: &'static str) {
         if !self.advice_given.contains(&advice) {
             self.advice_given.push(advice);
-            self.unread += &format!("{ADVICE_PREFIX}{advice}\n");
+            if !self.sdk_advice.iter().any(|line| line.contains(advice)) {
+                self.unread += &format!("{ADVICE_PREFIX}{advice}\n");
+            }
         }
     }
 
@@ -129,6 +217,16 @@ mod tests {
         log.add(b"ond");
         assert!(log.close().ends_with("first\nsecond\n"));
         assert_eq!(log.take(), "second\n");
+    }
+
+    #[test]
+    fn advice_gets_a_line_of_its_own_even_in_pieces_and_in_a_full_log() {
+        let mut log = StrategyLog::default();
+        b"speed? \x1fa.py:1: warning: odd\n".chunks(3).for_each(|piece| log.add(piece));
+        assert_eq!(log.take(), "speed?\na.py:1: warning: odd\n");
+        log.add(&vec![b'x'; 2 * MAX_BYTES]);
+        log.add(b"\x1fa.py:2: warning: late\n");
+        assert!(log.take().ends_with("\na.py:2: warning: late\n"));
     }
 
     #[test]

@@ -5,9 +5,8 @@
 use std::path::Path;
 
 use botfield_core::RefereeFile;
-use botfield_core::files::read_source;
 
-use super::{Language, Package, printable};
+use super::{Language, Package, Sources, printable};
 
 /// The family of every game that is a referee's file.
 pub(super) const GENERAL_FAMILY: &str = "general";
@@ -22,17 +21,14 @@ pub struct NamedGame {
 }
 
 impl NamedGame {
-    /// Reads a source file or a `.bot` file. Anything else, or a damaged file, names no game.
+    /// Reads a source file, a folder or a `.bot` file. Anything else, or a damaged file, names no game.
     pub fn of_file(path: &Path) -> Self {
         if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case(Package::EXTENSION)) {
             let named = Package::read(path).ok().and_then(|package| package.game);
             return Self { named, is_general: false };
         }
-        let read = |language: Language| {
-            let source = read_source(path, language.comments()).ok()?;
-            Some(Self::in_source(language, &source))
-        };
-        Language::of(path).and_then(read).unwrap_or_default()
+        let sources = Sources::read(path).ok().flatten();
+        sources.map(|it| Self::in_source(it.language, it.main_text())).unwrap_or_default()
     }
 
     /// Reads a strategy's source. As in Python, the last line that names a game counts.

@@ -9,7 +9,7 @@ use botfield_core::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 use super::NamedGame;
-use super::build::Language;
+use super::build::{Language, LineTable};
 use super::log::printable;
 
 /// The first line, which identifies the format.
@@ -37,6 +37,9 @@ pub struct Package {
     /// The name of the game that the source is written for. It is never a file's.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) game: Option<String>,
+    /// The source's lines in a compiled program. A muted package is saved without them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) lines: Option<LineTable>,
     /// An executable or a Python source, compressed.
     #[serde(skip)]
     payload: Vec<u8>,
@@ -68,13 +71,16 @@ impl Package {
             target,
             is_muted: false,
             game: None,
+            lines: None,
             payload,
         })
     }
 
     /// Returns the bytes of the `.bot` file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        [MAGIC, &serde_json::to_vec(self).unwrap_or_default(), b"\n", &self.payload].concat()
+        let lines = self.lines.clone().filter(|_| !self.is_muted);
+        let metadata = Self { lines, payload: Vec::new(), ..self.clone() };
+        [MAGIC, &serde_json::to_vec(&metadata).unwrap_or_default(), b"\n", &self.payload].concat()
     }
 
     /// Parses a `.bot` file. Fails if its metadata is damaged, or of a newer version.

@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::build::{self, Language, Program};
 use super::entrant::{Entrant, IdleStrategy};
-use super::log::printable;
 use super::package::Package;
 use super::protocol_strategy::ProtocolStrategy;
+use super::sources::Sources;
 use super::wire::has_binary_messages;
 use crate::parameters::ParameterValues;
 
@@ -76,11 +76,11 @@ impl<G: Playable> StrategySpec<G> {
             _ => {
                 check_file::<G>(named, &lowercase_name)?;
                 // Reinforcement learning saves a `.zip` checkpoint beside a playable `.py`.
-                if lowercase_name.ends_with(".zip") {
+                if lowercase_name.ends_with(".zip") && named.is_file() {
                     let error = Error::input("this is a checkpoint for training")
                         .with_subject(named.display());
                     return Err(error.hint(format!(
-                        "play the strategy that was saved with it: {}",
+                        "play the strategy that was saved with it: {}\nif it is a strategy's folder, unzip it and name the folder",
                         named.with_extension("py").display()
                     )));
                 }
@@ -92,14 +92,15 @@ impl<G: Playable> StrategySpec<G> {
                     return Ok(Self { name, kind: StrategySource::Program(program) });
                 }
                 // The SDKs speak only binary messages.
-                if !has_binary_messages::<G>() && Language::of(named).is_some() {
+                if !has_binary_messages::<G>() && (named.is_dir() || Language::of(named).is_some())
+                {
                     let cause = format!("the game `{}` has no SDK to play this with", G::FAMILY);
                     return Err(Error::input(cause).with_subject(named.display()).hint(
                         "name a built-in strategy, or an executable that speaks the JSON protocol \
                          and doesn't end in .py, .cpp or .rs",
                     ));
                 }
-                let name = printable(&named.file_stem().unwrap_or_default().to_string_lossy());
+                let name = Sources::name_of(named);
                 let kind = build::prepare(named, &name, debug)?
                     .map_or_else(StrategySource::Broken, StrategySource::Program);
                 return Ok(Self { name, kind });
@@ -140,6 +141,20 @@ impl<G: Playable> StrategySpec<G> {
         let mut program = program.clone();
         program.shuffles_memory = true;
         Some(Self { name: self.name.clone(), kind: StrategySource::Program(program) })
+    }
+
+    /// Returns the warnings of the strategy's build, or the errors if it doesn't compile.
+    pub fn build_log(&self) -> &str {
+        match &self.kind {
+            StrategySource::Program(program) => &program.warnings,
+            StrategySource::Broken(fault) => &fault.log,
+            _ => "",
+        }
+    }
+
+    /// Returns what messages call each of a program's source files, the main one first.
+    pub(crate) fn file_names(&self) -> &[String] {
+        if let StrategySource::Program(program) = &self.kind { &program.lines.files } else { &[] }
     }
 
     /// Returns what a replay records of the strategy.
@@ -184,12 +199,9 @@ impl<G: Game> Strategy<G> for FailingStrategy {
     }
 }
 
-/// Fails unless `named` is a file. A bare word gets suggestions of what the user may have meant.
+/// Fails unless `named` exists. A bare word gets suggestions of what the user may have meant.
 fn check_file<G: Playable>(named: &Path, lowercase_name: &str) -> Result<()> {
     match named.metadata() {
-        Ok(metadata) if metadata.is_dir() => {
-            Err(unreadable(named, &std::io::ErrorKind::IsADirectory.into()))
-        }
         Ok(_) => Ok(()),
         Err(error) if named.extension().is_some() || named.components().count() > 1 => {
             Err(unreadable(named, &error))

@@ -4,13 +4,14 @@
 //! botfield's executable. A contest's server compiles untrusted sources in the sandbox.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use botfield_core::{Error, Result};
 use tracing::info;
 
-use super::{Built, Files, SourceBuild, compiled_sdk, python, sandbox_files, tool};
+use super::{Built, Files, SourceBuild, compiled_sdk, line_table, python, sandbox_files, tool};
+use crate::strategy::Sources;
 use crate::strategy::confine::{InstalledTool, OUTPUT_FILE, SandboxCommand};
 
 /// The headers that a strategy includes.
@@ -22,7 +23,8 @@ const HEADERS: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
 const SDK: Files = sdk_files!(folder: "cpp", prefix: "", suffix: "", names:
     "Runner.cpp",
     "Runner/Geometry.h", "Runner/Planner.h", "Runner/Navigation.h", "Runner/Steering.h",
-    "Runner/Helpers.h", "Runner/Records.h", "Runner/Messages.h", "Runner/Connection.h",
+    "Runner/Helpers.h", "Runner/Advice.h",
+    "Runner/Records.h", "Runner/Messages.h", "Runner/Connection.h",
     "Runner/BaseWorld.h", "Runner/Duel.h", "Runner/RoboMaster.h", "Runner/Fish.h",
     "Runner/General.h";
     HEADERS[0], HEADERS[1], HEADERS[2], HEADERS[3], HEADERS[4]
@@ -45,6 +47,41 @@ pub(super) const EDITOR_FILES: Files = &[
 const FLAGS: [&str; 5] =
     ["-std=c++17", "-Wall", "-Wno-sign-compare", "-ffp-contract=off", "-D_GLIBCXX_ASSERTIONS"];
 const SYSTEM_FLAGS: &[&str] = if cfg!(windows) { &["-static", "-lws2_32"] } else { &[] };
+
+/// The file that is compiled for a strategy's main file, with [`ENTRY_POINT`] after it.
+const ENTRY_FILE: &str = "botfield/all.cpp";
+
+/// Returns the flags with which a crash shows its line: a table of lines, every call on the stack,
+/// and a check of each index into a plain array, whose handler is the SDK's.
+fn line_flags(compiler: &Path) -> Vec<&'static str> {
+    if !line_table::IS_SUPPORTED {
+        return Vec::new();
+    }
+    let real = compiler.canonicalize().unwrap_or_default();
+    let name = real.file_name().unwrap_or_default().to_string_lossy();
+    // Both forms keep the sanitizer's own library out of the program.
+    let bounds_check: &[&str] = if name.contains("clang") {
+        &["-fsanitize=array-bounds", "-fno-sanitize-link-runtime"]
+    } else if name.contains("g++") {
+        // g++ would also merge like calls, and give them all one line.
+        &["-Xpreprocessor", "-fsanitize=bounds-strict", "-fno-crossjumping", "-fno-tree-tail-merge"]
+    } else {
+        &[]
+    };
+    [&["-g1", "-fno-optimize-sibling-calls"], bounds_check].concat()
+}
+
+/// Returns the folders in which a strategy's `#include "..."` is looked up, the main file's first.
+fn include_folders(sources: &Sources) -> Vec<&str> {
+    let mut folders = Vec::new();
+    for (path, _) in sources.files().filter(|_| sources.is_folder()) {
+        let folder = path.rsplit_once('/').map_or(".", |(folder, _)| folder);
+        if !folders.contains(&folder) {
+            folders.push(folder);
+        }
+    }
+    folders
+}
 
 /// Finds a C++ compiler. Returns its program, and any arguments that select C++, as Zig needs.
 fn find_compiler() -> Result<(PathBuf, &'static [&'static str])> {
@@ -79,42 +116,57 @@ fn find_compiler() -> Result<(PathBuf, &'static [&'static str])> {
 pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
     let (program, arguments) = find_compiler()?;
     let shown_path = job.path.display().to_string();
-    let full_source = with_entry(&shown_path, &job.source);
+    let sources = &job.sources;
+    let named = |path, text| with_name(&sources.shown(path).display().to_string(), text);
+    let copies = sources.files().map(|(path, text)| (job.copy_of(path), named(path, text)));
+    let mut files: Vec<_> = copies.collect();
+    files.push((ENTRY_FILE.into(), with_entry(sources, &files[0].1)));
     let compiler = || {
         let mut command = Command::new(&program);
         let mode = if job.is_debugged { ["-O0", "-g"] } else { ["-O2", "-g0"] };
         command.args(arguments).args(FLAGS).args(mode);
         command
     };
-    let folder = job.build_cached(
-        SDK,
-        &tool::fingerprint(&program),
-        ("Strategy.cpp", &full_source),
-        |folder| {
-            info!("Compiling {shown_path}");
-            let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
-                command.arg("-c").arg(sdk.join("Runner.cpp")).arg("-I").arg(sdk);
-                command.arg("-o").arg(sdk.join("runner.o"));
-            })?;
-            let mut command = compiler();
-            command.args([folder.join("Strategy.cpp"), sdk.join("runner.o")]);
-            command
-                .arg("-I")
-                .arg(folder)
-                .arg("-o")
-                .arg(folder.join(tool::EXECUTABLE))
-                .args(SYSTEM_FLAGS);
-            tool::compile(command)
-        },
-    )?;
-    Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
+    job.build_cached(SDK, &tool::fingerprint(&program), &files, |folder| {
+        info!("Compiling {shown_path}");
+        let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
+            command.arg("-c").arg(sdk.join("Runner.cpp")).arg("-I").arg(sdk);
+            command.arg("-o").arg(sdk.join("runner.o"));
+        })?;
+        let mut command = compiler();
+        if !job.is_debugged {
+            command.args(line_flags(&program));
+        }
+        for included in include_folders(sources) {
+            command.arg("-iquote").arg(folder.join(job.copy_of(included)));
+        }
+        let others = sources.other_translation_units().map(|path| folder.join(job.copy_of(path)));
+        command.arg(folder.join(ENTRY_FILE)).args(others).arg(sdk.join("runner.o"));
+        command
+            .arg("-I")
+            .arg(folder)
+            .arg("-o")
+            .arg(folder.join(tool::EXECUTABLE))
+            .args(SYSTEM_FLAGS);
+        tool::compile(command)
+    })
 }
 
-/// Returns the source with [`ENTRY_POINT`] after it. A `#line` directive makes errors name `path`,
-/// the student's own file, and not the copy that is compiled.
-fn with_entry(path: &str, source: &str) -> String {
+/// Puts a `#line` directive before a text, which makes errors name `path`, the student's own file,
+/// and not the copy that is compiled.
+fn with_name(path: &str, text: &str) -> String {
     let quoted = path.replace('\\', "\\\\").replace('"', "\\\"").replace('\n', " ");
-    format!("#line 1 \"{quoted}\"\n{source}\n\n{ENTRY_POINT}")
+    format!("#line 1 \"{quoted}\"\n{text}\n")
+}
+
+/// Returns the contents of [`ENTRY_FILE`]. `named_text` is the main file with its name.
+fn with_entry(sources: &Sources, named_text: &str) -> String {
+    // A header is included, so that its `#pragma once` holds.
+    if super::Language::of(sources.main().as_ref()).is_none() && sources.is_folder() {
+        let name = sources.main().rsplit('/').next().unwrap_or_default();
+        return format!("#include \"{name}\"\n{ENTRY_POINT}");
+    }
+    format!("{named_text}\n{ENTRY_POINT}")
 }
 
 /// Finds a compiler for the sandbox. Zig won't do, as it needs files outside its installation.
@@ -143,28 +195,30 @@ fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
 pub(super) fn sandboxed_sdk_build(tool: InstalledTool) -> SandboxCommand {
     // The macro tells the SDK that it is linked statically, and so can't look up host names.
     let arguments = sandbox_arguments(&["-DBOTFIELD_PACKAGED", "-c", "Runner.cpp"]);
-    SandboxCommand { tool, arguments, files: sandbox_files("", SDK, []) }
+    SandboxCommand { tool, arguments, files: sandbox_files::<&str>("", SDK, []) }
 }
 
 /// Describes the sandboxed compilation of a strategy, which is linked with the object file `sdk`.
 pub(super) fn sandboxed_strategy_build(
     tool: InstalledTool,
     sdk: Vec<u8>,
-    file: &str,
-    source: &str,
+    sources: &Sources,
 ) -> SandboxCommand {
     // A static program runs on any student's Linux, whatever libraries it has.
-    let linking: &[&str] = if cfg!(target_os = "linux") {
-        &["-static", "-s", "-Wl,--gc-sections"]
-    } else {
-        SYSTEM_FLAGS
-    };
-    // The source is also saved under its own name, so that errors can quote its lines.
-    let inputs = [
-        (file, source.into()),
-        ("sdk/all.cpp", with_entry(file, source).into()),
-        ("sdk/runner.o", sdk),
-    ];
-    let arguments = sandbox_arguments(&[&["sdk/all.cpp", "sdk/runner.o"], linking].concat());
-    SandboxCommand { tool, arguments, files: sandbox_files("", HEADERS, inputs) }
+    let linking: &[&str] =
+        if cfg!(target_os = "linux") { &["-static", "-Wl,--gc-sections"] } else { SYSTEM_FLAGS };
+    let mut inputs = line_flags(&tool.program);
+    // Where the line table is taken, the symbols are removed with it.
+    inputs.extend((!line_table::IS_SUPPORTED && cfg!(target_os = "linux")).then_some("-s"));
+    inputs.extend(include_folders(sources).into_iter().flat_map(|folder| ["-iquote", folder]));
+    inputs.push(ENTRY_FILE);
+    inputs.extend(sources.other_translation_units());
+    inputs.push("botfield/runner.o");
+    inputs.extend(linking);
+    // The main file is also saved under its own name, so that errors can quote its lines.
+    let entry = with_entry(sources, &with_name(sources.main(), sources.main_text()));
+    let files = sources.files().map(|(path, text)| (path, text.into()));
+    let files = files.chain([(ENTRY_FILE, entry.into()), ("botfield/runner.o", sdk)]);
+    let arguments = sandbox_arguments(&inputs);
+    SandboxCommand { tool, arguments, files: sandbox_files("", HEADERS, files) }
 }

@@ -12,8 +12,11 @@ macro_rules! sdk_files {
     };
 }
 
+mod compiler_advice;
 mod cpp;
 mod language;
+mod line_table;
+mod lints;
 mod package_builder;
 mod program;
 mod python;
@@ -23,16 +26,17 @@ mod tool;
 
 use std::path::{Path, PathBuf};
 
-use botfield_core::files::{Cache, read_bytes, read_source, unreadable};
+use botfield_core::files::{Cache, read_bytes, unreadable};
 use botfield_core::{Error, Fault, Result};
 pub use language::Language;
+pub(super) use line_table::LineTable;
 pub use package_builder::PackageBuilder;
 use program::Launch;
 pub use program::Program;
 pub use python::{required_interpreter as python_interpreter, sdk_folder as python_sdk_folder};
-use source_build::{Built, Files, SourceBuild, compiled_sdk, sandbox_files};
+use source_build::{Built, Compiled, Files, SourceBuild, compiled_sdk, sandbox_files};
 
-use super::NamedGame;
+use super::{NamedGame, Sources};
 
 /// The size of the largest executable whose contents are hashed, in mebibytes.
 const MAX_HASHED_MIB: u64 = 64;
@@ -42,7 +46,7 @@ fn content_hash(bytes: &[u8]) -> String {
     format!("{:016x}", xxhash_rust::xxh64::xxh64(bytes, 0))
 }
 
-/// Builds a source file, or finds an executable. The inner error is a source that doesn't compile.
+/// Builds a source file or a folder, or finds an executable. The inner error is a source that doesn't compile.
 pub(super) fn prepare(
     path: &Path,
     name: &str,
@@ -50,27 +54,30 @@ pub(super) fn prepare(
 ) -> Result<Result<Program, Fault>> {
     // The fingerprint is a hash that changes whenever the strategy does.
     let mut game = None;
-    let (built, fingerprint, content_hash) = match Language::of(path) {
+    let (built, fingerprint, content_hash) = match Sources::read(path)? {
         None => (
-            Ok((find_executable(path)?, Vec::new())),
+            Ok(Compiled { executable: find_executable(path)?, ..Compiled::default() }),
             Cache::key(&[tool::fingerprint(path).as_bytes()]),
             // An executable that can't be read can still be run.
             read_bytes(path, MAX_HASHED_MIB).map(|bytes| content_hash(&bytes)).unwrap_or_default(),
         ),
-        Some(language) => {
-            let source = read_source(path, language.comments())?;
-            game = NamedGame::in_source(language, &source).name();
-            let job = SourceBuild { path, source, is_debugged, cache: Cache::open()? };
+        Some(sources) => {
+            let language = sources.language;
+            game = NamedGame::in_source(language, sources.main_text()).name();
+            let source = sources.to_text();
+            let job = SourceBuild { path, sources, is_debugged, cache: Cache::open()? };
             let build = match language {
                 Language::Cpp => cpp::build,
                 Language::Python => python::build,
                 Language::Rust => rust::build,
             };
-            let source = job.source.as_bytes();
+            let source = source.as_bytes();
             (build(&job)?, Cache::key(&[source]), content_hash(source))
         }
     };
-    Ok(built.map(|(executable, arguments)| Program {
+    Ok(built.map(|Compiled { executable, arguments, lines, warnings }| Program {
+        lines: lines.into(),
+        warnings,
         name: name.into(),
         game,
         launch: Launch::Plain { executable, arguments, folder: None },

@@ -9,13 +9,14 @@ use std::sync::{Mutex, PoisonError};
 
 use botfield_core::{Error, Fault, Result, Verdict};
 
+use super::source_build::with_advice;
 use super::tool::{self, CompilerLimits};
-use super::{Language, Program, cpp, python, rust};
+use super::{Language, LineTable, Program, cpp, line_table, python, rust};
 use crate::strategy::confine::{
     InstalledTool, OUTPUT_FILE, OUTPUT_FOLDER, READY_MARKER, Sandbox, SandboxCommand,
 };
 use crate::strategy::package::{self, Package};
-use crate::strategy::{NamedGame, printable};
+use crate::strategy::{NamedGame, Sources, printable};
 
 /// The most memory that a compiler may use, in MiB.
 const COMPILER_MEMORY_MIB: f64 = 1024.0;
@@ -41,9 +42,8 @@ struct Compiler {
     sdk: Mutex<Option<Vec<u8>>>,
     /// Makes the command that compiles the SDK.
     sdk_command: fn(InstalledTool) -> SandboxCommand,
-    /// Makes the command that compiles a strategy, from the compiled SDK and the source's file name
-    /// and text.
-    strategy_command: fn(InstalledTool, Vec<u8>, &str, &str) -> SandboxCommand,
+    /// Makes the command that compiles a strategy, from the compiled SDK and the source.
+    strategy_command: fn(InstalledTool, Vec<u8>, &Sources) -> SandboxCommand,
 }
 
 impl PackageBuilder {
@@ -101,7 +101,8 @@ impl PackageBuilder {
     }
 
     /// Compiles `source` within `seconds` of CPU time. Returns the package and the compiler's
-    /// warnings, or as the inner error the fault of a source that doesn't compile.
+    /// warnings, or as the inner error the fault of a source that doesn't compile. `source` may also
+    /// be a [folder as one text](Sources::to_text).
     pub fn build(
         &self,
         language: Language,
@@ -110,7 +111,11 @@ impl PackageBuilder {
         seconds: f64,
     ) -> Result<Result<(Package, String), Fault>> {
         let file = Language::plain_file_name(file);
-        let game = NamedGame::in_source(language, source).name();
+        let sources = match Sources::from_text(language, &file, source) {
+            Ok(sources) => sources,
+            Err(error) => return Ok(Err(Fault::new(Verdict::CompileError, error.to_string()))),
+        };
+        let game = NamedGame::in_source(language, sources.main_text()).name();
         let pack = |contents: &[u8]| {
             let mut package = Package::new(language, &file, contents)?;
             package.game.clone_from(&game);
@@ -123,18 +128,28 @@ impl PackageBuilder {
         let invocation = (compiler.strategy_command)(
             compiler.tool.clone()?,
             self.compiled_sdk(compiler)?,
-            &file,
-            source,
+            &sources,
         );
-        let (program, warnings) = match self.compile(&invocation, seconds)? {
-            Ok(compiled) => compiled,
+        let mut program = Vec::new();
+        let compiled = self.compile(&invocation, seconds)?.map(|(output, warnings)| {
+            program = output;
+            warnings
+        });
+        let warnings = match with_advice(&sources, compiled) {
+            Ok(warnings) => warnings,
             Err(fault) => return Ok(Err(fault)),
         };
-        let package = pack(&program)?;
+        let lines = if line_table::IS_SUPPORTED {
+            LineTable::take_from(&mut program, &sources)
+        } else {
+            LineTable::of_files(sources.shown_names())
+        };
+        let mut package = pack(&program)?;
         if program.len() > package::MAX_BYTES || package.to_bytes().len() > MAX_PACKAGE_BYTES {
             let detail = "the program is over 16 MiB, or over 2 MiB when compressed";
             return Ok(Err(Fault { log: warnings, ..Fault::new(Verdict::CompileError, detail) }));
         }
+        package.lines = Some(lines);
         Ok(Ok((package, warnings)))
     }
 

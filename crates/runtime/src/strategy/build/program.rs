@@ -14,10 +14,11 @@ use std::sync::{Arc, LazyLock};
 use botfield_core::files::Cache;
 use botfield_core::{Error, RefereeFile, Result};
 
-use super::{Language, content_hash, python, tool};
+use super::{Language, LineTable, content_hash, python, tool};
 use crate::parameters::ParameterValues;
 use crate::strategy::confine::{InstalledTool, Sandbox, SandboxCommand, UNCONFINED};
-use crate::strategy::{Package, StrategyListener};
+use crate::strategy::log::ADVICE_MARKER;
+use crate::strategy::{Package, Sources, StrategyListener};
 
 /// A strategy that is built and can be launched as a process, any number of times.
 #[derive(Debug, Clone)]
@@ -30,6 +31,10 @@ pub struct Program {
     pub(in crate::strategy) fingerprint: String,
     /// A hash of its source or executable, which is the same on every computer and in every release.
     pub(in crate::strategy) content_hash: String,
+    /// The source's file names and lines. It names no file unless an SDK runs the strategy.
+    pub(in crate::strategy) lines: Arc<LineTable>,
+    /// The compiler's warnings, and botfield's on the source.
+    pub(in crate::strategy) warnings: String,
     /// Whether the process runs with no limits and shares the terminal.
     pub(in crate::strategy) is_debugged: bool,
     /// Whether what the strategy prints and draws is dropped.
@@ -75,8 +80,11 @@ impl Program {
         let name = referee.name.replace(['/', '\\', ':'], "_");
         let name = if RefereeFile::is_path(&name) { name } else { "game.py".into() };
         let source = referee.source.as_bytes();
+        let sources = Sources::from_text(Language::Python, &name, &referee.source)?;
         Ok(Self {
-            launch: Launch::of(python::sandboxed_run(&name, source.into())?, sandbox)?,
+            launch: Launch::of(python::sandboxed_run(&sources)?, sandbox)?,
+            lines: Arc::default(),
+            warnings: String::new(),
             name,
             game: None,
             fingerprint: Cache::key(&[source]),
@@ -109,8 +117,12 @@ impl Program {
         let contents = package.contents()?;
         let fingerprint = Cache::key(&[package.file.as_bytes(), &contents]);
         let content_hash = content_hash(&contents);
+        let mut lines = package.lines.clone().unwrap_or_default();
         let invocation = if package.language == Language::Python {
-            python::sandboxed_run(&package.file, contents)?
+            let text = String::from_utf8_lossy(&contents);
+            let sources = Sources::from_text(Language::Python, &package.file, &text)?;
+            lines = LineTable::of_files(sources.shown_names());
+            python::sandboxed_run(&sources)?
         } else {
             let tool = InstalledTool {
                 program: format!("./{}", tool::EXECUTABLE).into(),
@@ -129,6 +141,8 @@ impl Program {
             name,
             game: package.game.clone(),
             launch,
+            lines: lines.into(),
+            warnings: String::new(),
             fingerprint,
             content_hash,
             is_debugged: false,
@@ -136,6 +150,11 @@ impl Program {
             shuffles_memory: false,
             parameters: ParameterValues::default(),
         })
+    }
+
+    /// Returns whether an SDK runs the strategy, and so can say at which line it is.
+    pub(in crate::strategy) fn has_sdk(&self) -> bool {
+        !self.lines.files.is_empty()
     }
 
     pub(in crate::strategy) fn sandbox(&self) -> Option<&Sandbox> {
@@ -161,17 +180,24 @@ impl Program {
         token: &str,
         memory: f64,
     ) -> io::Result<(Command, StrategyListener)> {
+        // Only a strategy whose output goes to a log marks its advice.
+        let marked = |mut command: Command| {
+            if !self.is_debugged {
+                command.env("BOTFIELD_ADVICE_MARKER", char::from(ADVICE_MARKER).to_string());
+            }
+            command
+        };
         if let Launch::Confined(sandbox, invocation) = &self.launch {
             let (command, socket): (_, TcpStream) = sandbox.strategy_command(invocation, memory)?;
             return Ok((
-                self.with_environment(command, token),
+                marked(self.with_environment(command, token)),
                 StrategyListener::from_stream(socket)?,
             ));
         }
         // Port 0 lets the system choose a free one.
         let listener = StrategyListener::open((Ipv4Addr::LOCALHOST, 0).into())?;
         let command = self.command(&listener.address()?.to_string(), token);
-        Ok((command.ok_or(io::ErrorKind::Unsupported)?, listener))
+        Ok((marked(command.ok_or(io::ErrorKind::Unsupported)?), listener))
     }
 
     /// Adds the environment variables that the SDKs read.

@@ -12,10 +12,12 @@ use botfield_core::files::Cache;
 use botfield_core::{Error, Result};
 
 use super::source_build::write_files;
-use super::{Built, Files, SourceBuild, sandbox_files, tool};
+use super::{Built, Compiled, Files, SourceBuild, sandbox_files, tool};
+use crate::strategy::Sources;
 use crate::strategy::confine::{InstalledTool, SandboxCommand};
 
 const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", suffix: "", names:
+    "_advice.py", "_errors.py", "_lints.py", "_loader.py", "_names.py",
     "__init__.py", "_messages.py", "common.py", "duel.py", "fish.py", "general.py",
     "robomaster.py", "runner.py",
     "_geometry.py", "_helpers.py", "_navigation.py", "_planner.py", "_steering.py",
@@ -29,6 +31,7 @@ const SDK: Files = sdk_files!(folder: "python/botfield", prefix: "botfield/", su
 pub(super) const EDITOR_FILES: Files = sdk_files!(
     folder: "python/botfield", prefix: "botfield/", suffix: "i", names:
     "__init__.py", "common.py", "duel.py", "fish.py", "general.py", "robomaster.py",
+    "_advice.py",
     "parameters.py",
     "testing.py", "_scene.py",
     "_geometry.py", "_helpers.py", "_navigation.py", "_planner.py", "_steering.py",
@@ -48,7 +51,7 @@ pub(super) const ENVIRONMENT: [(&str, &str); 5] = [
 
 /// The code that starts the SDK's runner. It takes the working folder off the import path, where a
 /// student's `random.py` would hide the standard library's. Its arguments are the SDK's folder, the
-/// source file to run, and the name that errors give that file.
+/// main file to run, the name that errors give that file, and whether it is a file or a folder.
 const BOOTSTRAP: &str =
     "import sys; sys.path[0] = sys.argv[1]; from botfield.runner import main; main(*sys.argv[2:])";
 
@@ -84,14 +87,22 @@ pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
     let python = required_interpreter()?;
     let no_compiler = "";
     let compile_nothing = |_: &Path| Ok(Ok(String::new()));
-    let folder =
-        job.build_cached(SDK, no_compiler, ("source.txt", &job.source), compile_nothing)?;
-    Ok(folder.map(|folder| {
+    let sources = &job.sources;
+    let copies: Vec<_> =
+        sources.files().map(|(path, text)| (job.copy_of(path), text.into())).collect();
+    let built = job.build_cached(SDK, no_compiler, &copies, compile_nothing)?;
+    Ok(built.map(|built| {
+        let folder = built.executable.with_file_name("");
+        let main = folder.join(job.copy_of(sources.main()));
         let flags = ["-u", "-c", BOOTSTRAP].map(OsString::from);
-        let paths =
-            [folder.clone(), folder.join("source.txt"), job.path.to_owned()].map(OsString::from);
-        (python, [flags, paths].concat())
+        let paths = [folder, main, sources.shown(sources.main())].map(OsString::from);
+        let arguments = [&flags[..], &paths, &[kind_of(sources).into()]].concat();
+        Compiled { executable: python, arguments, ..built }
     }))
+}
+
+fn kind_of(sources: &Sources) -> &'static str {
+    if sources.is_folder() { "folder" } else { "file" }
 }
 
 /// Finds the interpreter for the sandbox: the real program, and not a version manager's shim.
@@ -110,12 +121,13 @@ pub(super) fn find_for_sandbox() -> Result<InstalledTool> {
     FOUND.clone()
 }
 
-/// Describes the sandboxed run of a strategy whose file is called `file`.
-pub(super) fn sandboxed_run(file: &str, source: Vec<u8>) -> Result<SandboxCommand> {
-    let arguments = ["-B", "-u", "-c", BOOTSTRAP, "sdk", file, file].map(OsString::from).into();
+/// Describes the sandboxed run of a strategy.
+pub(super) fn sandboxed_run(sources: &Sources) -> Result<SandboxCommand> {
+    let main = sources.main();
+    let arguments = ["-B", "-u", "-c", BOOTSTRAP, "sdk", main, main, kind_of(sources)];
     Ok(SandboxCommand {
         tool: find_for_sandbox()?,
-        arguments,
-        files: sandbox_files("sdk/", SDK, [(file, source)]),
+        arguments: arguments.map(OsString::from).into(),
+        files: sandbox_files("sdk/", SDK, sources.files().map(|(path, text)| (path, text.into()))),
     })
 }

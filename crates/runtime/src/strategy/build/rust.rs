@@ -10,13 +10,15 @@ use std::process::Command;
 use botfield_core::{Error, Result};
 use tracing::info;
 
-use super::{Built, Files, SourceBuild, compiled_sdk, sandbox_files, tool};
+use super::{Built, Files, SourceBuild, compiled_sdk, line_table, sandbox_files, tool};
+use crate::strategy::Sources;
 use crate::strategy::confine::{InstalledTool, OUTPUT_FILE, SandboxCommand};
 
 /// The Rust SDK's source files under the folder `$prefix`, and then any `$more` files.
 macro_rules! rust_sdk_files {
     ($prefix:literal $(, $more:expr)*) => {
         sdk_files!(folder: "rust/src", prefix: $prefix, suffix: "", names:
+            "advice.rs", "call_stack.rs",
             "lib.rs", "messages.rs", "record.rs", "reply.rs", "runner.rs",
             "navigation.rs", "navigation/geometry.rs", "navigation/planner.rs",
             "navigation/steering.rs", "duel/helpers.rs", "fish/helpers.rs", "general/helpers.rs",
@@ -30,7 +32,7 @@ macro_rules! rust_sdk_files {
     };
 }
 
-const SDK: Files = rust_sdk_files!("sdk/");
+const SDK: Files = rust_sdk_files!("botfield/");
 /// The files that `botfield new` writes beside a strategy, for an editor's completion.
 pub(super) const EDITOR_FILES: Files = rust_sdk_files!(
     "botfield_strategy/src/",
@@ -48,6 +50,20 @@ pub(super) const EDITOR_FILES: Files = rust_sdk_files!(
 /// The line that is added after a strategy's source. Errors quote it, comment and all.
 const ENTRY_POINT: &str = "fn main() { botfield_strategy::run::<Player, _>() } // botfield adds this line, and needs a `Player`";
 
+/// The flag that keeps a table of lines where botfield can read one, and else no symbols.
+const SYMBOLS_FLAG: &str =
+    if line_table::IS_SUPPORTED { "-Cdebuginfo=line-tables-only" } else { "-Cstrip=symbols" };
+
+/// Returns each of a strategy's files, with [`ENTRY_POINT`] after the main one.
+fn with_entry(sources: &Sources) -> impl Iterator<Item = (&str, String)> {
+    sources.files().map(|(path, text)| {
+        (
+            path,
+            if path == sources.main() { format!("{text}\n{ENTRY_POINT}\n") } else { text.into() },
+        )
+    })
+}
+
 fn find_compiler() -> Result<PathBuf> {
     let missing = || Error::failure("there is no Rust compiler: install one from rustup.rs");
     tool::find("BOTFIELD_RUSTC", &["rustc"])?.ok_or_else(missing)
@@ -56,46 +72,40 @@ fn find_compiler() -> Result<PathBuf> {
 /// Compiles a strategy, or finds it in the cache.
 pub(super) fn build(job: &SourceBuild<'_>) -> Result<Built> {
     let rustc = find_compiler()?;
-    let full_source = format!("{}\n{ENTRY_POINT}\n", job.source);
+    let sources = &job.sources;
+    let files: Vec<_> = with_entry(sources).map(|(path, text)| (job.copy_of(path), text)).collect();
     let compiler = || {
         let mut command = Command::new(&rustc);
         command.arg("--edition=2021").args(if job.is_debugged {
             ["-Copt-level=0", "-g"]
         } else {
-            ["-Copt-level=2", "-Cstrip=symbols"]
+            ["-Copt-level=2", SYMBOLS_FLAG]
         });
         command
     };
-    let folder = job.build_cached(
-        SDK,
-        &tool::fingerprint(&rustc),
-        ("strategy.rs", &full_source),
-        |folder| {
-            info!("Compiling {}", job.path.display());
-            let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
-                command.arg(sdk.join("sdk/lib.rs")).arg("--out-dir").arg(sdk);
-                command.args(["--crate-type=rlib", "--crate-name=botfield_strategy"]);
-            })?;
-            // Remapping makes errors and panics name the student's file, and not the cached copy.
-            let remapping: OsString =
-                [folder.join("strategy.rs").as_os_str(), "=".as_ref(), job.path.as_os_str()]
-                    .into_iter()
-                    .collect();
-            let mut strategy = compiler();
-            strategy
-                .arg(folder.join("strategy.rs"))
-                .args(["--extern", "botfield_strategy", "-L"])
-                .arg(sdk)
-                .arg("-o")
-                .arg(folder.join(tool::EXECUTABLE));
-            // The flag's value is `FROM=TO`, so it can't hold a path with `=` in it.
-            if !job.path.to_string_lossy().contains('=') {
-                strategy.arg("--remap-path-prefix").arg(remapping);
-            }
-            tool::compile(strategy)
-        },
-    )?;
-    Ok(folder.map(|folder| (folder.join(tool::EXECUTABLE), Vec::new())))
+    job.build_cached(SDK, &tool::fingerprint(&rustc), &files, |folder| {
+        info!("Compiling {}", job.path.display());
+        let sdk = compiled_sdk(SDK, compiler, |command, sdk| {
+            command.arg(sdk.join("botfield/lib.rs")).arg("--out-dir").arg(sdk);
+            command.args(["--crate-type=rlib", "--crate-name=botfield_strategy"]);
+        })?;
+        let mut strategy = compiler();
+        strategy
+            .arg(folder.join(job.copy_of(sources.main())))
+            .args(["--crate-name=strategy", "--extern", "botfield_strategy", "-L"])
+            .arg(sdk)
+            .arg("-o")
+            .arg(folder.join(tool::EXECUTABLE));
+        // Remapping makes errors and panics name the student's files, and not the copies.
+        let remapped = if sources.is_folder() { "" } else { sources.main() };
+        let (copy, shown) = (folder.join(job.copy_of(remapped)), sources.shown(remapped));
+        // The flag's value is `FROM=TO`, so it can't hold a path with `=` in it.
+        if !shown.to_string_lossy().contains('=') {
+            let remapping = [copy.as_os_str(), "=".as_ref(), shown.as_os_str()];
+            strategy.arg("--remap-path-prefix").arg(OsString::from_iter(remapping));
+        }
+        tool::compile(strategy)
+    })
 }
 
 /// Finds the compiler for the sandbox: the real program, and not rustup's proxy.
@@ -112,7 +122,7 @@ fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
     let mut flags = vec![
         "--edition=2021",
         "-Copt-level=2",
-        "-Cstrip=symbols",
+        SYMBOLS_FLAG,
         "-Ccodegen-units=1",
         "-o",
         OUTPUT_FILE,
@@ -124,30 +134,30 @@ fn sandbox_arguments(inputs: &[&str]) -> Vec<OsString> {
 
 /// Describes the sandboxed compilation of the SDK into a library.
 pub(super) fn sandboxed_sdk_build(tool: InstalledTool) -> SandboxCommand {
-    let arguments =
-        sandbox_arguments(&["--crate-type=rlib", "--crate-name=botfield_strategy", "sdk/lib.rs"]);
-    SandboxCommand { tool, arguments, files: sandbox_files("", SDK, []) }
+    let arguments = sandbox_arguments(&[
+        "--crate-type=rlib",
+        "--crate-name=botfield_strategy",
+        "botfield/lib.rs",
+    ]);
+    SandboxCommand { tool, arguments, files: sandbox_files::<&str>("", SDK, []) }
 }
 
 /// Describes the sandboxed compilation of a strategy, which is linked with the library `sdk`.
 pub(super) fn sandboxed_strategy_build(
     tool: InstalledTool,
     sdk: Vec<u8>,
-    file: &str,
-    source: &str,
+    sources: &Sources,
 ) -> SandboxCommand {
-    let inputs = [
-        (file, format!("{source}\n{ENTRY_POINT}\n").into()),
-        ("sdk/libbotfield_strategy.rlib", sdk),
-    ];
+    let inputs = with_entry(sources).map(|(path, text)| (path, text.into()));
+    let inputs = inputs.chain([("botfield/libbotfield_strategy.rlib", sdk)]);
     let arguments = sandbox_arguments(&[
         "--crate-name=strategy",
         "--crate-type=bin",
         "--extern",
         "botfield_strategy",
         "-L",
-        "sdk",
-        file,
+        "botfield",
+        sources.main(),
     ]);
     SandboxCommand { tool, arguments, files: sandbox_files("", SDK, inputs) }
 }

@@ -109,10 +109,15 @@ unsafe fn run_supervisor(child: pid_t, control_socket: RawFd) -> ! {
                 libc::write(CONTROL_DESCRIPTOR, (&raw const status).cast(), size_of::<c_int>());
                 break;
             }
-            // botfield never writes to the socket, so it is readable only once it has closed.
             let mut closed =
                 libc::pollfd { fd: CONTROL_DESCRIPTOR, events: libc::POLLIN, revents: 0 };
             if libc::poll(&mut closed, 1, if ended > 0 { 0 } else { POLL_INTERVAL_MS }) > 0 {
+                // A byte asks for a signal to the child's group. Otherwise the socket has closed.
+                let mut byte = 0u8;
+                if libc::read(CONTROL_DESCRIPTOR, (&raw mut byte).cast(), 1) == 1 {
+                    libc::kill(-child, libc::SIGURG);
+                    continue;
+                }
                 libc::kill(child, libc::SIGKILL);
                 break;
             }

@@ -1,7 +1,7 @@
 //! A child process on Unix, such as a strategy or a compiler. It runs under a supervisor process,
 //! which kills it and its descendants if botfield dies.
 
-use std::io::{self, ErrorKind, PipeReader, Read};
+use std::io::{self, ErrorKind, PipeReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::os::fd::{AsFd, AsRawFd};
 use std::os::unix::net::UnixStream;
@@ -59,6 +59,12 @@ impl Process {
         return super::usage::of_descendants(self.supervisor.id());
         #[cfg(not(target_os = "linux"))]
         None
+    }
+
+    /// Sends SIGURG, which an SDK answers with its running line, and other programs ignore. Returns
+    /// whether it was sent.
+    pub fn ask_for_line(&mut self) -> bool {
+        self.control_socket.write_all(&[0]).is_ok()
     }
 
     /// Kills the process, and gives the rest of its output to `log`.

@@ -94,6 +94,11 @@ impl Process {
         self.child.try_wait().ok().flatten()
     }
 
+    /// Returns false, since Windows has no signal with which to ask for the running line.
+    pub fn ask_for_line(&mut self) -> bool {
+        false
+    }
+
     pub fn sample(&self) -> Option<ResourceSample> {
         let times: JOBOBJECT_BASIC_ACCOUNTING_INFORMATION =
             self.query(JobObjectBasicAccountingInformation)?;

@@ -1,0 +1,61 @@
+//! Reads the source files in a zip archive, which is untrusted.
+
+use std::io::{Cursor, Read};
+
+use botfield_core::{Error, Result};
+use zip::ZipArchive;
+
+use super::folder::not_a_plain_file;
+use super::{MAX_BYTES, MAX_ENTRIES, MAX_FILES, selection, too_large};
+use crate::strategy::printable;
+
+fn damaged(error: impl std::fmt::Display) -> Error {
+    Error::input(format!("the zip file can't be read: {}", printable(&error.to_string())))
+        .hint("zip the folder again, with no password")
+}
+
+/// Returns the relative path and the contents of each source file.
+pub(super) fn read(bytes: &[u8]) -> Result<Vec<(String, Vec<u8>)>> {
+    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
+    if archive.len() > MAX_ENTRIES {
+        return Err(too_large());
+    }
+    let mut paths = Vec::new();
+    for index in 0..archive.len() {
+        // Windows PowerShell writes backslashes.
+        let path = archive
+            .by_index_raw(index)
+            .map_err(damaged)?
+            .name()
+            .map_err(damaged)?
+            .replace('\\', "/");
+        if !path.starts_with("__MACOSX/") && !path.ends_with('/') {
+            paths.push((index, path.trim_start_matches("./").to_owned()));
+        }
+    }
+    // An archive of a folder has its name before every path, and that may be any name at all.
+    while let Some(top) = paths.first().and_then(|(_, path)| Some(&path[..=path.find('/')?]))
+        && !["/", "../"].contains(&top)
+        && paths.iter().all(|(_, path)| path.starts_with(top))
+    {
+        let length = top.len();
+        paths.iter_mut().for_each(|(_, path)| _ = path.drain(..length));
+    }
+    paths.retain(|(_, path)| selection::language_of(path).is_some());
+    let mut files = Vec::new();
+    let mut bytes_left = MAX_BYTES;
+    for (index, path) in paths {
+        let file = archive.by_index(index).map_err(damaged)?;
+        if file.is_symlink() {
+            return Err(not_a_plain_file().with_subject(printable(&path)));
+        }
+        // The size that an archive states may be false, so it is the reading that is limited.
+        let mut contents = Vec::new();
+        file.take(bytes_left as u64 + 1).read_to_end(&mut contents).map_err(damaged)?;
+        let has_room = files.len() < MAX_FILES;
+        bytes_left =
+            bytes_left.checked_sub(contents.len()).filter(|_| has_room).ok_or_else(too_large)?;
+        files.push((path, contents));
+    }
+    Ok(files)
+}
