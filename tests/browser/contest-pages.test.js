@@ -46,7 +46,7 @@ test("a submission is sent until it has arrived, and is stored once", async (t) 
     if (attempts === 2) await route.fetch();
     await (attempts <= 2 ? route.abort() : route.continue());
   });
-  await page.setInputFiles("#submit input", {
+  await page.setInputFiles("#submit [name=file]", {
     name: "mine.py",
     mimeType: "text/plain",
     buffer: Buffer.from(IDLE_STRATEGY),
@@ -61,7 +61,7 @@ test("a submission is sent until it has arrived, and is stored once", async (t) 
   await page.route("**/submit/*", (route) =>
     route.request().headers().authorization.endsWith(tokens[0]) ? route.abort() : route.continue(),
   );
-  await page.setInputFiles("#submit input", {
+  await page.setInputFiles("#submit [name=file]", {
     name: "mine.py",
     mimeType: "text/plain",
     buffer: Buffer.from(IDLE_STRATEGY),

@@ -77,7 +77,7 @@ test("a contest runs from init to a champion, in three languages, with its final
   await signIn(teams[0].token.toLowerCase());
   await waitForText(teamPage, "#mode", HTML_NAME);
   const upload = async (text) => {
-    await teamPage.setInputFiles("#submit input", {
+    await teamPage.setInputFiles("#submit [name=file]", {
       name: "mine.py",
       mimeType: "text/plain",
       buffer: Buffer.from(text),

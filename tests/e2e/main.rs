@@ -11,6 +11,7 @@ mod debugging;
 mod duel;
 mod exports;
 mod fish;
+mod folders;
 mod formats;
 mod general_view;
 
@@ -18,6 +19,7 @@ mod helpers;
 mod league;
 mod learning;
 mod library;
+mod mistakes;
 mod named_games;
 mod overwriting;
 mod parameters;

@@ -13,7 +13,7 @@ MOTOR_RANGE = (
     "Write 1 for full speed, and 0.5 for half"
 )
 
-# The text of each of the strategy's files, by the name that its author knows. The main one is first.
+# The text of each of the strategy's files, by the name that its author knows, the main one first.
 sources: dict[str, str] = {}
 _given: set[str] = set()
 

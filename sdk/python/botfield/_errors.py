@@ -59,7 +59,7 @@ ERROR_ADVICE = [
      "tick, so just return."),
     ("^IndexError: (list|tuple|pop)", "The list is shorter than that, or empty. Indices start "
      "at 0: test `len(...)` first."),
-    (r"^ValueError: m(in|ax)\(\) .*empty", "The list is empty in this tick. Test it with `if` first."),
+    (r"^ValueError: m(in|ax)\(\) .*empty", "The list is empty now. Test it with `if` first."),
     ("^ValueError: math domain", "sqrt() needs a number from 0 up, and asin() and acos() one "
      "from -1 to 1."),
     ("^TypeError: .*'(method|function|builtin_function_or_method)'", "A function is used without "
@@ -67,21 +67,21 @@ ERROR_ADVICE = [
     ("^TypeError: 'module' object is not callable", "That is a module. Call a function in it, "
      "such as `random.random()`."),
     ("^TypeError: can only concatenate str", 'To print text and a number, write `print("x", x)`.'),
-    (r"^TypeError: unsupported operand type\(s\) for \^", "A power is written `**`, as in `x ** 2`."),
+    (r"^TypeError: unsupported operand type\(s\) for \^", "A power is written `x ** 2`."),
     (r"^TypeError: unsupported operand type\(s\) for [&|]", "Join conditions with `and` or `or`."),
     ("^TypeError: ('<|'>|unsupported|can't multiply).*'str'", "Text is no number: remove the "
      "quotes around the number."),
     ("^TypeError: 'float' object cannot be interpreted|indices must be integers.*float",
      "This needs a whole number: use `int(...)`, or divide with `//`."),
     ("^TypeError: 'World' object is not subscriptable", "Reach its parts with a dot: `world.me`."),
-    ("^TypeError: .*(subscriptable|iterable|operand|instances of|len).*(Unit|Robot|Fish|Body|Zone|Pose)"
+    ("^TypeError: .*(iterable|operand|instances of).*(Unit|Robot|Fish|Body|Zone|Pose)"
      "|^TypeError: '(Unit|Robot|Fish|Body|Zone|Pose)' object is not (subscr|iter)",
      "That is one whole thing. Use a part of it, such as `.x` and `.y`, or `me.distance_to(it)`."),
     (r"^TypeError: (World\.)?__init__\(\) missing 3 .*'start'", "botfield makes the world, and "
      "passes it to move(world). Remove this line."),
     ("^AttributeError: .*(is read-only|can't set attribute|has no setter)", "It can't be set. A "
      "command is called, as in `world.me.drive(0.5, 0.5)`."),
-    ("^(PermissionError|OSError: .*Read-only)", "A contest's strategy can't write files. Use print()."),
+    ("^(PermissionError|OSError: .*Read-only)", "In a contest no file can be written."),
     ("^MemoryError", "Look for a list that grows without end."),
 ]  # fmt: skip
 

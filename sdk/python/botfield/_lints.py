@@ -161,7 +161,7 @@ class Function:
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
             if isinstance(target, ast.Attribute) and self.is_unit(target.value, ("me",)):
                 advice = (
-                    f"setting `{ast.unparse(target)}` changes only this tick's copy of the world"
+                    f"setting `{ast.unparse(target)}` changes only this tick's copy"
                 )
                 fix = "Act by calling a command, and keep your own values in global variables"
                 yield node.lineno, f"{advice}. {fix}"
@@ -174,7 +174,7 @@ class Function:
                 continue
             is_read = name in self.loads or any(node.target in stores for node in changed)
             if name in global_names and not is_read:
-                advice = f"this makes a new `{name}`, which is forgotten when the function returns"
+                advice = f"this makes a new `{name}`, which is forgotten when the function ends"
                 yield stores[0].lineno, f"{advice}. {add_global(name, self.function.name)}"
             # A counter that is set and then stepped, with no branch or loop, never counts.
             steps = [it for it in self.function.body if getattr(it, "target", None) in stores]

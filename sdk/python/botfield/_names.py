@@ -14,7 +14,7 @@ from botfield import _advice, duel, fish, general, robomaster
 from botfield._lints import state_in_world
 from botfield.common import BaseWorld, Pose
 
-# The words that people guess, by the names that they may stand for. Underscores and case are ignored.
+# The words that people guess, by the names that they may stand for, ignoring case and underscores.
 GUESSES = {
     "health": "hp life lives hitpoints energy",
     "fire attack": "shoot shot fire attack",

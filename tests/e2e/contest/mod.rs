@@ -6,6 +6,7 @@ mod crash_recovery;
 mod downloads;
 mod editor;
 mod fairness;
+mod folders;
 mod joining;
 mod organiser;
 mod referee;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use botfield_runtime::parameters::strategy_path;
+use botfield_runtime::strategy::source_paths;
 
 /// How often the files are looked at. A change counts once it has stood for this long, so that a
 /// file that is half written isn't played.
@@ -60,7 +61,7 @@ fn stamps(strategies: &[PathBuf]) -> Option<Vec<FileStamp>> {
         let metadata = path.metadata().ok()?;
         Some(FileStamp { path, modified: metadata.modified().ok(), length: metadata.len() })
     };
-    strategies.iter().cloned().map(stamp).collect()
+    strategies.iter().flat_map(|strategy| source_paths(strategy)).map(stamp).collect()
 }
 
 #[cfg(test)]

@@ -33,9 +33,10 @@ pub(super) fn is_skipped(name: &str) -> bool {
 pub(super) fn language_of(path: &str) -> Option<Language> {
     let name = path.rsplit('/').next()?;
     let is_sdks = |(sdk_path, _): &(&str, &str)| path.ends_with(sdk_path);
-    let is_unit_test = name.starts_with("test_") && name.ends_with(".py");
+    let is_for_unit_tests =
+        (name.starts_with("test_") && name.ends_with(".py")) || name == "botfield.py";
     if path.split('/').any(is_skipped)
-        || is_unit_test
+        || is_for_unit_tests
         || Language::Cpp.editor_files().iter().any(is_sdks)
     {
         return None;
