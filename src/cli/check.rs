@@ -16,7 +16,7 @@ use super::value_parsers::parse_seconds;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// A .py, .cpp or .rs file, an executable, or a built-in name. A game's file is checked as a game
+    /// A .py, .cpp or .rs file, a folder of them, an executable, or a built-in name. A game's file is checked as a game
     #[arg(value_name = "STRATEGY|GAME.py", required_unless_present = "game")]
     strategy: Option<PathBuf>,
     #[arg(long, value_name = "NAME|FILE.py", help = GAME_HELP)]

@@ -13,7 +13,7 @@ use super::value_parsers::parse_address;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// A .py, .cpp or .rs file, or an executable
+    /// A .py, .cpp or .rs file, a folder of them, or an executable
     #[arg(value_name = "STRATEGY")]
     strategy: PathBuf,
     /// The address at which the match waits for this seat

@@ -15,7 +15,7 @@ use super::value_parsers::parse_seconds;
 
 #[derive(clap::Args, Clone)]
 pub(crate) struct RulesArguments {
-    /// A .py, .cpp, .rs or .bot file, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
+    /// A .py, .cpp, .rs or .bot file, a folder of source files, an executable, `keyboard`, `remote`, or a built-in name: idle or random;
     /// in the duel naive and, from easy to hard, hunter, dodger, ambusher, scavenger or veteran;
     /// in football, sumo, RoboMaster and the fish games scripted.
     /// Set a source's parameters after it, as in mine.py:gain=0.5,range=0.3

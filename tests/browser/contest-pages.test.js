@@ -1,7 +1,7 @@
 // Tests the contest's pages when people share a computer, click twice, or lose the network.
 
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -32,6 +32,22 @@ test("a team that signs in on another's tab finds nothing of theirs", async (t) 
   await page.fill("#entry input", tokens[1]);
   await page.keyboard.press("Enter");
   await assertNothingLeaked();
+});
+
+test("a folder is submitted from the page, without what isn't its source", async (t) => {
+  const { url, tokens, folder } = await startContest(t);
+  const files = {
+    "main.py": "import speed\ndef move(world):\n    pass\n",
+    "speed.py": "print('from the second file')\n",
+    "venv/huge.py": "#".repeat(5 << 20),
+  };
+  mkdirSync(join(folder, "bot", "venv"), { recursive: true });
+  for (const [path, text] of Object.entries(files)) writeFileSync(join(folder, "bot", path), text);
+  const page = await openPage(t, `${url}#${tokens[0]}`);
+  await page.setInputFiles("#submit [name=folder]", join(folder, "bot"));
+  await page.click("#submit button");
+  await waitForText(page, "#log", "from the second file");
+  await screenshot(page, "contest-folder");
 });
 
 test("a submission is sent until it has arrived, and is stored once", async (t) => {

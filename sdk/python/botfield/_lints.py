@@ -213,7 +213,7 @@ def add_global(name: str, function: str) -> str:
 
 def state_in_world(name: str) -> str:
     return (
-        f"botfield makes a new world for every tick, so the `{name}` that you stored in it is gone. "
+        f"botfield makes a new world for every tick, so the `{name}` that you put in it is gone. "
         f"Write `{name} = 0` above `def move`, begin move() with `global {name}`, and use `{name}`"
     )
 
