@@ -29,6 +29,7 @@ import { sendRequest } from "./request.js";
  * @property {string[]} names
  * @property {(number | null)[]} submissions The submission in each seat, or null for a sample.
  * @property {number} time When it was called.
+ * @property {boolean} is_on_arena
  * @property {number | null} port The port of its own pages, once they are served.
  */
 

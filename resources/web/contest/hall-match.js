@@ -6,8 +6,10 @@ import { drawVersus } from "./bracket.js";
 import { createElement } from "./dom.js";
 import { introduceCalledMatch } from "./finals.js";
 
-/** How long the introduction stays once the live page is ready. A simulated match waits for it. */
-const INTRODUCTION_MS = 4500;
+/** How long an arena's match is introduced. Its page then shows where the robots must go. */
+const ARENA_INTRODUCTION_MS = 4500;
+/** A simulated match waits for its introduction, which ends as play begins, or else after this. */
+const INTRODUCTION_LIMIT_MS = 20_000;
 /** A match that was called longer ago than this gets no introduction, since it may be under way. */
 const LATE_MS = 15_000;
 /** How long the live page may take over its slow replay, once the match's process has gone. */
@@ -18,6 +20,7 @@ const SILENCE_LIMIT_MS = 5000;
 /**
  * @typedef {object} ShownMatch
  * @property {number} time When the match was called, which identifies it.
+ * @property {boolean} isOnArena
  * @property {string} caption
  * @property {HTMLIFrameElement | null} frame
  * @property {string} stage The live page's last message: "ready", "playing", "ended" or "finished".
@@ -42,8 +45,8 @@ export function setMatchSoundOn(isOn) {
   sendSound();
 }
 
-/** @type {(time: number, introduction: import("./finals.js").Introduction, isLate: boolean) => ShownMatch} */
-function introduce(time, introduction, isLate) {
+/** @type {(called: import("./api.js").CalledMatch, introduction: import("./finals.js").Introduction, isLate: boolean) => ShownMatch} */
+function introduce({ time, is_on_arena }, introduction, isLate) {
   const { title, note, wins, names } = introduction;
   shown?.frame?.remove();
   clearTimeout(introductionTimer);
@@ -55,7 +58,7 @@ function introduce(time, introduction, isLate) {
   );
   const leader = names[wins?.indexOf(1) ?? -1];
   const caption = leader === undefined ? title : `${title} · 1 – 0 to ${leader}`;
-  return { time, caption, frame: null, stage: "", goneAt: null };
+  return { time, isOnArena: is_on_arena, caption, frame: null, stage: "", goneAt: null };
 }
 
 /**
@@ -77,7 +80,7 @@ export function showCalledMatch(contest) {
   const { called, now } = contest;
   const introduction = introduceCalledMatch(contest);
   if (called && introduction && called.time !== shown?.time) {
-    shown = introduce(called.time, introduction, now - called.time > LATE_MS);
+    shown = introduce(called, introduction, now - called.time > LATE_MS);
   }
   if (shown && called?.port && !shown.frame) {
     shown.frame = Object.assign(createElement("iframe", ""), {
@@ -100,5 +103,6 @@ addEventListener("message", ({ source, data }) => {
   shown.stage = data?.type;
   if (shown.stage !== "ready") return void endIntroduction();
   sendSound();
-  introductionTimer = setTimeout(endIntroduction, INTRODUCTION_MS);
+  const duration = shown.isOnArena ? ARENA_INTRODUCTION_MS : INTRODUCTION_LIMIT_MS;
+  introductionTimer = setTimeout(endIntroduction, duration);
 });

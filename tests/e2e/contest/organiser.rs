@@ -94,7 +94,7 @@ fn finals_give_a_champion_who_can_be_overruled_and_the_exports_keep_names_as_tex
         "organiser/finals/preview",
         json!({ "format": "round-robin", "venue": "show" }),
     );
-    assert_eq!((&preview["matches_left"], &preview["seconds_left"]), (&json!(6), &json!(120.0)));
+    assert_eq!((&preview["matches_left"], &preview["seconds_left"]), (&json!(6), &json!(210.0)));
     contest.post(0, "organiser/finals", json!({}));
     contest.assert_refuses(0, "team/submit/a.py", Some(json!("")), "the finals have begun");
     let champion = |wanted: usize| {

@@ -22,8 +22,9 @@ const LAST_NUMBER_KEY: &str = "last finals";
 pub(super) const MAX_ENTRANTS: usize = 32;
 /// About how many times faster than real time the server simulates a match.
 const SIMULATION_SPEED_UP: f64 = 50.0;
-/// The time between two matches that are shown on screen, in seconds.
-const SHOW_CHANGE_OVER: f64 = 15.0;
+/// The time between two matches that are shown on screen, in seconds. It has a slow replay, the
+/// bracket and an introduction.
+const SHOW_CHANGE_OVER: f64 = 30.0;
 /// The time between two matches on the arena, in seconds.
 const ARENA_CHANGE_OVER: f64 = 60.0;
 

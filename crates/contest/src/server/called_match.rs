@@ -61,7 +61,6 @@ pub(crate) struct CalledMatch {
     /// The id of a practice match. A final has none until its result is saved.
     #[serde(skip)]
     pub id: Option<i64>,
-    #[serde(skip)]
     is_on_arena: bool,
 }
 
