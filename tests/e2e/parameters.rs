@@ -93,9 +93,22 @@ fn one_file_plays_two_seats_with_different_values_in_every_language() {
 }
 
 #[test]
+fn a_parameter_may_be_in_any_file_of_a_folder() {
+    let folder = TestFolder::new();
+    std::fs::create_dir(folder.path("bot")).unwrap();
+    folder.write("bot/main.py", "import aim\ndef move(world):\n    print('got', aim.GAIN)");
+    folder.write("bot/aim.py", "import botfield\nGAIN = botfield.parameter('gain', 1.0)");
+    let output = folder.run("sim bot/:gain=2 idle --duration 0.1").assert_exit_code(0);
+    output.assert_stderr_has("[bot:gain=2] got 2.0");
+}
+
+#[test]
 fn a_wrong_name_or_value_is_refused_with_the_likely_one() {
     let folder = TestFolder::new();
     folder.write("mine.py", PRINTERS[0].1).write("plain.py", "def move(world): pass");
+    // The built-in `hunter` plays, and not this folder.
+    std::fs::create_dir(folder.path("hunter")).unwrap();
+    folder.write("hunter/main.py", PRINTERS[0].1);
     for (command, words) in [
         ("sim mine.py:gian=1 idle", "did you mean `gain`?"),
         ("check mine.py:GAIN=1", "did you mean `gain`?"),
@@ -106,7 +119,7 @@ fn a_wrong_name_or_value_is_refused_with_the_likely_one() {
         ("sim mine.py:tactic=farr idle", "did you mean `far`?"),
         ("sim mine.py:gain idle", "is not NAME=VALUE"),
         ("sim plain.py:gain=1 idle", "from botfield import parameter"),
-        ("sim hunter:gain=1 idle", "hunter has no parameters"),
+        ("sim hunter:gain=1 idle --game duel", "hunter has no parameters"),
         ("sweep mine.py idle", "its parameters are: gain, gain2, hides, tactic"),
         ("sweep mine.py idle --vary gian=0..1", "did you mean `gain`?"),
         ("sweep mine.py idle --vary gain2=0..1:0.5", "give a whole number"),

@@ -6,7 +6,7 @@ use botfield_core::{Error, Result, closest_choice};
 
 use super::scanner::scan;
 use super::{ParameterValue, ParameterValues};
-use crate::strategy::{Language, printable};
+use crate::strategy::{Language, Sources, printable};
 
 /// The values that a parameter takes, which its default shows.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,10 +46,7 @@ impl Declarations {
     /// Reads a strategy's source. Fails for a strategy that has none, such as a built-in one.
     pub fn read(path: &Path) -> Result<Self> {
         let subject = printable(&path.display().to_string());
-        let Some(files) = crate::strategy::Sources::read(path)? else {
-            return Err(Error::input(format!("{subject} has no parameters"))
-                .hint("only a strategy in Python, C++ or Rust source has any"));
-        };
+        let files = Sources::read(path)?.ok_or_else(|| Self::none_in(&subject))?;
         let language = files.language;
         let sources: Vec<&str> = files.files().map(|(_, text)| text).collect();
         let mut declarations = Self { subject, language, declared: Vec::new(), words: Vec::new() };
@@ -63,6 +60,12 @@ impl Declarations {
             declarations.words.extend(scanned.words);
         }
         Ok(declarations)
+    }
+
+    /// Returns the error for a strategy that has no source.
+    pub(crate) fn none_in(strategy: &str) -> Error {
+        Error::input(format!("{strategy} has no parameters"))
+            .hint("only a strategy in Python, C++ or Rust source has any")
     }
 
     /// Returns the parameter with this name. The error suggests the likely one.

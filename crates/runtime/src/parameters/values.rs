@@ -141,7 +141,7 @@ fn split(named: &Path) -> Option<(&Path, &str)> {
         let (path, values) = (Path::new(&text[..colon]), &text[colon + 1..]);
         let is_split = match values.split_once('=') {
             Some((name, _)) => colon > 0 && !name.contains(['/', '\\', ':']),
-            None => path.is_file(),
+            None => path.exists(),
         };
         is_split.then_some((path, values))
     })

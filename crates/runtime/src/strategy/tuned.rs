@@ -20,9 +20,18 @@ impl<G: Playable> StrategySpec<G> {
     pub(crate) fn checked_with(self, path: &Path, values: &ParameterValues) -> Result<Self> {
         // The compiler's error matters more, and may be why a parameter can't be found.
         if !values.is_empty() && !matches!(self.kind, StrategySource::Broken(_)) {
-            Declarations::read(path)?.check(values)?;
+            self.declarations(path)?.check(values)?;
         }
         Ok(self.with_parameters(values))
+    }
+
+    /// Reads the parameters of this strategy, which was found at `path`.
+    pub(crate) fn declarations(&self, path: &Path) -> Result<Declarations> {
+        match self.kind {
+            StrategySource::Program(_) | StrategySource::Broken(_) => Declarations::read(path),
+            // A folder may have a built-in strategy's name, and isn't what plays.
+            _ => Err(Declarations::none_in(&self.name)),
+        }
     }
 
     /// Returns a copy that plays with these values, and has them in its name. `self` must have its

@@ -25,7 +25,7 @@ use outcome::MatchSource;
 pub use report::SweepReport;
 use search::Search;
 
-use crate::parameters::{Declarations, ParameterValues, split_strategy};
+use crate::parameters::{ParameterValues, split_strategy};
 use crate::{Lineup, MatchInputs, ProgressCallback};
 
 /// The most matches that a search, or each side of a confirmation, may be given.
@@ -82,7 +82,7 @@ pub fn run_sweep<G: Playable>(
     let lineup = Lineup::prepare(inputs, definition, seats, Physical::default())?;
     matches::require_playable(&lineup)?;
 
-    let declarations = Declarations::read(path)?;
+    let declarations = lineup.specs[0].declarations(path)?;
     declarations.check(&fixed)?;
     let axes = Axis::parse_all(options.varied, &declarations, &fixed)?;
     let mut matches = SweepMatches::open(&lineup, seats, &fixed, options, progress)?;
