@@ -171,6 +171,8 @@ export function showCameras(cameras, pictures, sendSettings) {
       title,
       `Camera “${camera.name}”: ${camera.trouble ?? `${camera.rate.toFixed(0)} pictures a second`}`,
     );
+    // The picker takes room from the canvas, so it is shown before that is drawn.
+    picker.toggleAttribute("hidden", !camera.balls.length);
     drawPicture(/** @type {HTMLCanvasElement} */ (canvas), pictures[index], camera);
     updateColourPicker(
       /** @type {HTMLElement} */ (picker),

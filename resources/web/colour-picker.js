@@ -96,12 +96,11 @@ function drawCursor(canvas, picture, [x, y]) {
 }
 
 /**
- * Shows the picker if the site has balls. A click on the canvas picks from `picture`, and so does
+ * If the site has balls, makes a click on the canvas pick from `picture`, and also
  * Enter, at a cursor that the arrow keys move. Call it after the picture is drawn.
  * @type {(picker: HTMLElement, canvas: HTMLCanvasElement, picture: ImageBitmap | null, balls: [number, number][], useColour: UseColour) => void}
  */
 export function updateColourPicker(picker, canvas, picture, balls, useColour) {
-  picker.hidden = !balls.length;
   if (!picture?.width || !balls.length) return;
   /** @param {Point} point */
   const pick = (point) => {
