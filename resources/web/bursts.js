@@ -27,7 +27,8 @@ const WHITE = "#fff";
  * Returns a number from 0 to 1 that looks random, but is the same in every frame.
  * @type {(index: number, channel: number) => number}
  */
-const scatter = (index, channel) => Math.abs(Math.sin(index * 12.9898 + channel * 78.233) * 43758.5) % 1;
+const scatter = (index, channel) =>
+  Math.abs(Math.sin(index * 12.9898 + channel * 78.233) * 43758.5) % 1;
 
 /** @param {number} progress */
 const easeOut = (progress) => 1 - (1 - progress) ** 3;
@@ -74,7 +75,10 @@ export function paintBurst(context, burst, progress) {
     context.beginPath();
     for (const share of [Math.max(progress - 0.07, 0), progress]) {
       const distance = radiusAt(share) * speed;
-      context.lineTo(centre[0] + distance * Math.cos(angle), centre[1] + distance * Math.sin(angle));
+      context.lineTo(
+        centre[0] + distance * Math.cos(angle),
+        centre[1] + distance * Math.sin(angle),
+      );
     }
     context.stroke();
   }

@@ -112,7 +112,10 @@ function describeDetections({ outlines, balls, ball_outlines: ballOutlines }) {
   /** @type {Map<string, number>} */
   const rejected = new Map();
   const rejections = [
-    ...outlines.map(({ id, objection }) => [id === null ? "An outline" : `Marker ${id}`, objection]),
+    ...outlines.map(({ id, objection }) => [
+      id === null ? "An outline" : `Marker ${id}`,
+      objection,
+    ]),
     ...ballOutlines.map(({ objection }) => ["Something of a ball's colour", objection]),
   ];
   for (const [subject, rejectReason] of rejections.filter(([, objection]) => objection)) {

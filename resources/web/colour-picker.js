@@ -122,7 +122,10 @@ export function updateColourPicker(picker, canvas, picture, balls, useColour) {
     event.preventDefault();
     const step = width * REACH * (event.shiftKey ? LONG_STEP : 1);
     [width, height].forEach((limit, axis) => {
-      cursor[axis] = Math.max(0, Math.min(limit - 1, cursor[axis] + ARROWS[event.code][axis] * step));
+      cursor[axis] = Math.max(
+        0,
+        Math.min(limit - 1, cursor[axis] + ARROWS[event.code][axis] * step),
+      );
     });
   };
 }

@@ -70,7 +70,10 @@ export class Effects {
   celebrate(team) {
     playSound("fanfare");
     if (prefersReducedMotion()) return;
-    this.#confetti = { colour: cssColour(team.colour), since: performance.now() + CONFETTI_DELAY_MS };
+    this.#confetti = {
+      colour: cssColour(team.colour),
+      since: performance.now() + CONFETTI_DELAY_MS,
+    };
     this.#animate([]);
   }
 

@@ -39,7 +39,8 @@ export async function playFinale({ last, slowReplay, effects, draw }, signal) {
   const { teams, winner, result } = last.state;
   if (winner !== undefined && teams[winner]) effects.celebrate(teams[winner]);
   await sleep(FIRST_RESULT_MS, signal);
-  const isWorthIt = slowReplay.isPlayable && teams.length && !result?.startsWith("Interrupted after");
+  const isWorthIt =
+    slowReplay.isPlayable && teams.length && !result?.startsWith("Interrupted after");
   if (isWorthIt && !prefersReducedMotion() && !signal.aborted) {
     const skipped = new AbortController();
     signal.addEventListener("abort", () => skipped.abort());

@@ -145,7 +145,9 @@ function advanceShow(update, previous) {
 function showUpdate(update) {
   const { state, pictures } = update;
   const isNewMatch =
-    latest && (state.tick < latest.state.tick || (latest.state.result && state.result !== latest.state.result));
+    latest &&
+    (state.tick < latest.state.tick ||
+      (latest.state.result && state.result !== latest.state.result));
   if (isNewMatch) resetShow();
   const previous = isNewMatch ? undefined : latest?.state;
   latest = update;

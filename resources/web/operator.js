@@ -129,10 +129,12 @@ function showRobots({ robots, robot_teams, match }) {
       formatMeasurement(robot.loss, 100, 1, "%"),
     ]),
   );
-  element("robots").querySelectorAll("tr").forEach(({ cells }, index) => {
-    cells[1].className = teams[index] ? "team" : "";
-    showTeamColour(cells[1], teams[index]);
-  });
+  element("robots")
+    .querySelectorAll("tr")
+    .forEach(({ cells }, index) => {
+      cells[1].className = teams[index] ? "team" : "";
+      showTeamColour(cells[1], teams[index]);
+    });
 }
 
 /** @param {State} state */
@@ -163,7 +165,11 @@ function showUpdate({ state, pictures }) {
   Object.entries(enabled).forEach(([id, isEnabled]) => (button(id).disabled = !isEnabled));
   showScoreboard(match);
   setText(element("headline"), headline(state));
-  element("headline").dataset.state = state.is_stopped ? "stopped" : state.status === "ready" ? "playing" : "waiting";
+  element("headline").dataset.state = state.is_stopped
+    ? "stopped"
+    : state.status === "ready"
+      ? "playing"
+      : "waiting";
   showPlaces(state);
   showReadiness(state);
   showPauses(state);

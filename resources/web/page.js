@@ -28,7 +28,12 @@ import { cssColour } from "./painter.js";
  * The direction of each arrow key, as right and down.
  * @type {Record<string, [number, number]>}
  */
-export const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+export const ARROWS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, -1],
+  ArrowDown: [0, 1],
+};
 
 /**
  * Returns the element with this id, which must exist.

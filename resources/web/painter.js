@@ -92,7 +92,11 @@ function drawText(context, { centre, height, text, colour }, plate, project, isO
   if (plate) {
     const lineWidth = lengthInPixels(project, centre, plate.width);
     Object.assign(context, { lineWidth, lineCap: "round", strokeStyle: cssColour(plate.colour) });
-    const halfLength = Math.max(width - lineWidth / 4, isOverCamera ? lengthInPixels(project, centre, plate.length) : 1) / 2;
+    const halfLength =
+      Math.max(
+        width - lineWidth / 4,
+        isOverCamera ? lengthInPixels(project, centre, plate.length) : 1,
+      ) / 2;
     context.beginPath();
     [-halfLength, halfLength].forEach((offset) => context.lineTo(x + offset, y));
     context.stroke();

@@ -39,7 +39,12 @@ export function drawPlots(parent, plots, tick, ticks, goTo) {
     );
 
     const canvas = /** @type {HTMLCanvasElement} */ (box.children[1]);
-    Object.assign(canvas, { tabIndex: 0, role: "img", ariaLabel: `The plot of ${name}`, title: KEYS });
+    Object.assign(canvas, {
+      tabIndex: 0,
+      role: "img",
+      ariaLabel: `The plot of ${name}`,
+      title: KEYS,
+    });
     canvas.onclick = ({ offsetX }) => goTo((offsetX / canvas.clientWidth) * ticks);
     canvas.onkeydown = (event) => {
       const wanted = { ArrowUp: high, ArrowDown: low }[event.key];

@@ -38,7 +38,9 @@ function updateFullScreenPrompt() {
   document.body.className = fillsScreen() ? "" : "pointing";
   setText(
     element("advice"),
-    fillsScreen() ? "" : "Move this window to the projector, and click to fill its screen, or press Enter.",
+    fillsScreen()
+      ? ""
+      : "Move this window to the projector, and click to fill its screen, or press Enter.",
   );
 }
 

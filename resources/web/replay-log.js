@@ -19,7 +19,9 @@ export function showLog(lines, tick, goTo) {
     item.className = lineTick === tick ? "now" : "";
     item.onclick = () => goTo(lineTick);
   });
-  log.dataset.placeholder = lines.length ? "Nothing yet." : "What the strategy prints appears here.";
+  log.dataset.placeholder = lines.length
+    ? "Nothing yet."
+    : "What the strategy prints appears here.";
   log.onkeydown = (event) => {
     if (event.key !== "ArrowUp" && event.key !== "ArrowDown") return;
     event.preventDefault();

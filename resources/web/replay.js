@@ -153,6 +153,7 @@ async function showCurrentTick() {
   if (tick !== Math.floor(position) || seat !== Number(seatSelect.value)) return;
   showNotice(seat, frame !== undefined);
   if (!frame) return stopPlaying();
+  /** @type {Mark[]} */
   const marks = next
     ? interpolateMarks(frame.scene.marks, next.scene.marks, fraction)
     : frame.scene.marks;

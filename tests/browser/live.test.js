@@ -135,7 +135,8 @@ test("the arena's page draws over the camera's picture, in register with the mar
   const offset = Math.hypot(horizontalSlice.x - marker.x, verticalSlice.y - marker.y);
   assert.ok(offset < 2.5, `the ring is ${offset} pixels from the marker`);
   assert.ok((await findPixels(page, isNearColour(ORANGE))).length > 1000);
-  const isGreenMat = "(p) => p[0] % 10 === 0 && p[1] % 10 === 0 && p[3] > p[2] + 40 && p[3] > p[4] + 15";
+  const isGreenMat =
+    "(p) => p[0] % 10 === 0 && p[1] % 10 === 0 && p[3] > p[2] + 40 && p[3] > p[4] + 15";
   assert.ok((await findPixels(page, isGreenMat)).length > 3000, "the camera's picture is grey");
 
   match.write("go", "");

@@ -21,17 +21,7 @@ const litFraction = (page) =>
 test("the projector's page draws the match on black, and keeps the result", async (t) => {
   const match = await startBotfield(
     t,
-    [
-      "arena",
-      "idle",
-      "idle",
-      "--virtual",
-      "--game",
-      "duel-projected",
-      "--duration",
-      "1",
-      "--hold",
-    ],
+    ["arena", "idle", "idle", "--virtual", "--game", "duel-projected", "--duration", "1", "--hold"],
     {},
   );
   const url = await match.waitForLine("Project ");

@@ -45,7 +45,9 @@ const outOfView = (page, selector) =>
   page.$$eval(selector, (elements) =>
     elements.flatMap((element) => {
       const { left, right, bottom, height } = element.getBoundingClientRect();
-      return left >= 0 && right <= innerWidth && bottom <= innerHeight && height ? [] : [element.id];
+      return left >= 0 && right <= innerWidth && bottom <= innerHeight && height
+        ? []
+        : [element.id];
     }),
   );
 
@@ -126,7 +128,8 @@ test("every game reports as many hits and scores as its result counts, under its
     const { url } = await startBotfield(t, ["replay", "match.mcap"], { "match.mcap": replay });
     const { id, highlights } = await (await fetch(`${url}replay`)).json();
     const counted = [0, 1].map(
-      (side) => highlights.filter(([, team, isMajor]) => team === side && isMajor === areMajor).length,
+      (side) =>
+        highlights.filter(([, team, isMajor]) => team === side && isMajor === areMajor).length,
     );
     assert.deepEqual(counted, expected(result), command);
     assert.ok(counted[0] > 0, command);

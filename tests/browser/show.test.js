@@ -68,9 +68,12 @@ async function openShow(t, options = {}, wrap = (url) => url) {
     painted: (id) =>
       frame.evaluate((id) => {
         const canvas = document.getElementById(id);
-        const { data, width } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+        const { data, width } = canvas
+          .getContext("2d")
+          .getImageData(0, 0, canvas.width, canvas.height);
         const xs = [];
-        for (let at = 3; at < data.length; at += 4) if (data[at]) xs.push(((at >> 2) % width) / width);
+        for (let at = 3; at < data.length; at += 4)
+          if (data[at]) xs.push(((at >> 2) % width) / width);
         return xs;
       }, id),
   };
@@ -119,7 +122,10 @@ test("in the hall's frame the end is replayed slowly, after the match's process 
   });
   const told = () => page.evaluate(() => window.told.join(" "));
   await send(0);
-  assert.deepEqual([await frame.isVisible("#intro"), await frame.isVisible("#sound")], [false, false]);
+  assert.deepEqual(
+    [await frame.isVisible("#intro"), await frame.isVisible("#sound")],
+    [false, false],
+  );
   for (const tick of [20, 100, 115, 130, 145, 160, 175, 190]) await send(tick);
   await send(200, { ...RESULT, events: [event("kill", 1)] });
   await send(200, { ...RESULT, events: [event("kill", 1)] });
@@ -146,7 +152,9 @@ test("in the hall's frame the end is replayed slowly, after the match's process 
 test("with reduced motion nothing moves but the match, and a phone shows four long names whole", async (t) => {
   const options = { reducedMotion: "reduce", viewport: { width: 390, height: 844 } };
   const { page, send, painted } = await openShow(t, options);
-  const teams = ["W".repeat(40), "The Extraordinarily Long Named Robots", "c", "d"].map((name) => team(name));
+  const teams = ["W".repeat(40), "The Extraordinarily Long Named Robots", "c", "d"].map((name) =>
+    team(name),
+  );
   await send(0, { teams });
   const overflows = await page.$$eval("#teams .name", (names) =>
     names.map((name) => name.scrollWidth - name.clientWidth),
@@ -170,9 +178,14 @@ test("effects begin at most three times a second, and a kill among many hits is 
   const limiter = new FlashLimiter();
   const begun = [];
   for (let now = 0; now < 3000; now += 20) {
-    const admitted = limiter.admit([event("hit", now), ...(now === 40 ? [event("kill", 1)] : [])], now);
+    const admitted = limiter.admit(
+      [event("hit", now), ...(now === 40 ? [event("kill", 1)] : [])],
+      now,
+    );
     if (admitted.length) begun.push({ now, kinds: admitted.map(({ kind }) => kind) });
   }
-  assert.ok(begun.length > 6 && begun.slice(3).every(({ now }, index) => now - begun[index].now > 1000));
+  assert.ok(
+    begun.length > 6 && begun.slice(3).every(({ now }, index) => now - begun[index].now > 1000),
+  );
   assert.equal(begun.filter(({ kinds }) => kinds.includes("kill")).length, 1);
 });
