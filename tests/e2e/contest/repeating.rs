@@ -18,7 +18,11 @@ fn the_printed_commands_repeat_a_match_from_either_seat_or_say_why_they_do_not()
     // A folder that has none of the team's files stands for a student who works in the browser.
     let home = TestFolder::new();
     home.run_json(&format!("contest join {}", contest.access_flags(0)));
-    contest.submit(0, "mine.py", STARTER);
+    // The team's strategy is a folder, which comes back as one file.
+    std::fs::create_dir(contest.folder.path("mine")).unwrap();
+    contest.folder.write("mine/main.py", "from tactics import move\n");
+    contest.folder.write("mine/tactics.py", STARTER);
+    contest.folder.run_json(&format!("contest submit mine {}", contest.access_flags(0)));
     contest.submit(1, "theirs.cpp", CPP_STARTER);
     contest.settled_standings();
     let ladder = home.run_json("contest matches --ladder")["matches"].take();
