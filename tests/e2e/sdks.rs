@@ -258,7 +258,7 @@ fn an_edit_compiles_the_strategy_alone_until_the_compiler_changes() {
 #[test]
 fn a_league_shows_a_python_error_together_with_its_hint() {
     for (line, error, hint) in [
-        ("world.me.attack()", "AttributeError", "see --game"),
+        ("world.me.swim(7)", "AttributeError", "see --game"),
         ("count += 1", "UnboundLocalError", "with `global count`"),
         ("breakpoint()", "BdbQuit", "sim --debug"),
     ] {

@@ -28,7 +28,7 @@ SYNTAX_ADVICE = [
     (r"\+\+|--\s*;?$", "Python has no ++ or --. Write `n += 1` or `n -= 1`."),
     (r"^\s*(//|/\*)", "A comment begins with #."),
     (
-        r"^\s*(if|elif|while)\b[^(]*[^=!<>(]=[^=<>]",
+        r"^\s*(if|elif|while)\b ?\(?[^(]*[^=!<>(]=[^=<>]",
         "To compare, write `==`. One `=` sets a variable.",
     ),
     (r"=[<>]", "Write `<=` or `>=`, with the `=` last."),

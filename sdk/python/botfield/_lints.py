@@ -160,15 +160,20 @@ class Function:
         elif isinstance(node, (ast.Assign, ast.AugAssign)) and number(node.value) is not None:
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
             if isinstance(target, ast.Attribute) and self.is_unit(target.value, ("me",)):
-                advice = (
-                    f"setting `{ast.unparse(target)}` changes only this tick's copy"
-                )
+                advice = f"setting `{ast.unparse(target)}` changes only this tick's copy"
                 fix = "Act by calling a command, and keep your own values in global variables"
                 yield node.lineno, f"{advice}. {fix}"
 
     def check_variables(self, global_names: set[str]) -> Iterator[Finding]:
         declared = {name for node in self.nodes for name in getattr(node, "names", ())}
         changed = [node for node in self.nodes if isinstance(node, ast.AugAssign)]
+        for branch in (node for node in self.function.body if isinstance(node, ast.If)):
+            for store in (node for node in branch.body if isinstance(node, ast.Assign)):
+                kept = getattr(store.targets[0], "id", "")
+                is_once = kept in declared and len(self.stores.get(kept, ())) == 1
+                if is_once and getattr(store.value, "attr", "") == "me":
+                    advice = f"`{kept}` goes stale, and then its commands do nothing"
+                    yield store.lineno, f"{advice}. Read `world.me` afresh in every tick"
         for name, stores in self.stores.items():
             if name in declared or name == "_":
                 continue
@@ -228,6 +233,10 @@ def find(tree: ast.Module, field_size: float, may_sleep: bool) -> list[Finding]:
     found: list[Finding] = []
     for function in functions:
         found.extend(Function(function, field_size).check(global_names, names, may_sleep))
+    for node in tree.body:
+        if isinstance(node, ast.Assign) and called_name(node.value) == "time":
+            advice = "time() is the computer's clock, and a simulated match runs far faster than it"
+            found.append((node.lineno, f"{advice}. Use `world.time`, the seconds played so far"))
     moves = [it.lineno for it in functions if it.name == "move" and it in tree.body]
     if len(moves) > 1:
         advice = f"this move() replaces the one on line {moves[-2]}, which never runs"

@@ -125,7 +125,9 @@ def missing_member(kind: str, name: str, line: str, world: BaseWorld | None) -> 
     if not guesses and thing is world:
         guesses = [f"world.me.{usage(me, it)}" for it in meant(name, public_names(me))]
     advice = either(guesses) if guesses else f"It has: {', '.join(public_names(thing))}."
-    return advice + ("" if is_known else other_game(name))
+    # A name with a likely meaning here is a guess, unless the file imports another game's world.
+    imports = re.search(r"botfield\.(robomaster|fish|general)", "".join(_advice.sources.values()))
+    return advice + ("" if is_known or (guesses and not imports) else other_game(name))
 
 
 def missing_in_module(module: ModuleType | None, name: str) -> str:

@@ -4,10 +4,9 @@ use super::TestContest;
 use crate::folders::{FOLDERS, write_folder};
 use crate::mistakes::assert_message;
 
-#[cfg(target_arch = "x86_64")]
-#[test]
-fn a_confined_folder_shows_its_errors_line_and_its_files_come_back_only_to_the_organiser() {
-    let contest = TestContest::new("--teams a,b");
+/// Checks that a confined folder shows its error's line, and that its source comes back to the
+/// organiser but is not in its program. Another test's contest serves, which has compiled the SDKs.
+pub(super) fn assert_folders_are_judged(contest: &TestContest) {
     let folder = &contest.folder;
     let submit =
         |name: &str| folder.run_json(&format!("contest submit {name} {}", contest.access_flags(0)));
@@ -25,11 +24,13 @@ fn a_confined_folder_shows_its_errors_line_and_its_files_come_back_only_to_the_o
     let mended =
         "double SecretGain() { return 0.5; }\ndouble Speed(int) { return SecretGain(); }\n";
     folder.write("cpp/parts/speed.cpp", mended);
-    assert_eq!(submit("cpp")["status"], "ok");
+    let passed = submit("cpp");
+    assert_eq!(passed["status"], "ok");
+    let id = &passed["id"];
     folder.run_json("contest export cup results --sources");
-    assert_eq!(folder.read("results/sources/a-5/parts/speed.cpp"), mended.as_bytes());
+    assert_eq!(folder.read(&format!("results/sources/a-{id}/parts/speed.cpp")), mended.as_bytes());
 
-    let (status, package) = contest.raw_request(0, "team/submissions/5/program", None);
+    let (status, package) = contest.raw_request(0, &format!("team/submissions/{id}/program"), None);
     assert_eq!(status, 200);
     let program = package.splitn(3, |byte| *byte == b'\n').nth(2).unwrap();
     let program = String::from_utf8_lossy(&zstd::decode_all(program).unwrap()).into_owned();

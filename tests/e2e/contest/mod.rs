@@ -6,6 +6,8 @@ mod crash_recovery;
 mod downloads;
 mod editor;
 mod fairness;
+// Only these processors stop a division by zero.
+#[cfg(target_arch = "x86_64")]
 mod folders;
 mod joining;
 mod organiser;

@@ -27,6 +27,8 @@ fn each_language_plays_on_the_server_exactly_as_in_sim() {
         assert_eq!(on_server["report"]["digest"], local["digest"]);
         assert_eq!(folder.run_json("replay m.mcap --verify"), on_server["report"]);
     }
+    #[cfg(target_arch = "x86_64")]
+    super::folders::assert_folders_are_judged(&contest);
 }
 
 #[test]

@@ -197,9 +197,17 @@ impl Parser<'_> {
     fn add_help(&mut self, location: Option<Location>, text: &str) {
         let Some(Location { file, line, .. }) = location else { return };
         let file = &self.files[file];
-        let at_place = self.found.iter_mut().filter(|it| it.file == *file && it.line == line);
-        match at_place.min_by_key(|it| it.severity != Severity::Error) {
-            Some(diagnostic) => diagnostic.add_note(text),
+        // An error in botfield's own lines has none, and the advice knows the one to mend.
+        let is_meant = |it: &&mut Diagnostic| {
+            it.severity == Severity::Error
+                && it.file == *file
+                && it.line.is_none_or(|own| Some(own) == line)
+        };
+        match self.found.iter_mut().filter(is_meant).min_by_key(|it| it.line.is_none()) {
+            Some(diagnostic) => {
+                diagnostic.line = line;
+                diagnostic.add_note(text);
+            }
             None => self.add(location, Severity::Error, text),
         }
     }

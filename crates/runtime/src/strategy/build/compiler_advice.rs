@@ -44,7 +44,7 @@ const CPP_RULES: [Rule; 15] = [
         "botfield calls `void Move(IWorld* world)` in the class Player. Spell it just so, with a capital M",
     ),
     (
-        r"Player::Move\(",
+        r"Player::Move\(|cannot convert .BotfieldPlays|cannot bind to .*BotfieldPlays",
         r"\bMove\s*\(",
         "write `void Move(IWorld* world)`, with one pointer as its parameter",
     ),
@@ -137,6 +137,20 @@ const RUST_RULES: [Rule; 7] = [
     ),
 ];
 
+/// Cuts a C++ compiler's output at the second error in botfield's own lines. Those come last, and
+/// one missing class or brace makes a dozen of them.
+pub(super) fn cut_repeated_errors(log: &mut String) {
+    let mut start = 0;
+    let mut own_errors = log.split_inclusive('\n').filter_map(|line| {
+        start += line.len();
+        let is_own = matches(r"^(botfield (needs|supplies)|a brace in) .*: error: ", line);
+        is_own.then_some(start - line.len())
+    });
+    if let Some(second) = own_errors.nth(1) {
+        log.truncate(second);
+    }
+}
+
 /// Returns a line of help for each error in `log` that botfield has advice on.
 pub(super) fn find(sources: &Sources, log: &str) -> String {
     let names = sources.shown_names();
@@ -153,6 +167,9 @@ pub(super) fn find(sources: &Sources, log: &str) -> String {
             Some((_, place, advice)) => {
                 let found = text.lines().position(|line| !place.is_empty() && matches(place, line));
                 error.line = error.line.or(found.map(|index| index as u32 + 1));
+                // A missing brace is noticed at the end of the file.
+                let last_line = advice.starts_with("a brace").then(|| text.lines().count() as u32);
+                error.line = error.line.or(last_line.filter(|_| lines.is_empty()));
                 Some(advice.to_string())
             }
             None => {

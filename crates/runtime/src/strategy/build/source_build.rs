@@ -67,6 +67,7 @@ pub(super) fn with_advice(
     match compiled {
         Ok(warnings) => Ok(warnings + &lints::find(sources)),
         Err(mut fault) => {
+            compiler_advice::cut_repeated_errors(&mut fault.log);
             fault.log += &compiler_advice::find(sources, &fault.log);
             Err(fault)
         }
