@@ -176,6 +176,11 @@ def wrong_call(message: str, line: str, world: BaseWorld | None) -> str:
     return ""
 
 
+def usual_advice(error: BaseException) -> str:
+    text = f"{type(error).__name__}: {error}"
+    return next((advice for pattern, advice in ERROR_ADVICE if re.search(pattern, text)), "")
+
+
 def advice_on(error: BaseException, frame: FrameType, line: str, world: BaseWorld | None) -> str:
     message = str(error)
     quoted = re.findall(r"'([\w.]+)'", message) or [""]
@@ -207,9 +212,8 @@ def advice_on(error: BaseException, frame: FrameType, line: str, world: BaseWorl
         return (
             f"{hidden or ''}A function with no `return` gives None. Test the value with `if` first."
         )
-    for pattern, advice in ERROR_ADVICE:
-        if re.search(pattern, f"{type(error).__name__}: {message}"):
-            return advice
+    if usual_advice(error):
+        return usual_advice(error)
     if isinstance(error, AttributeError) and message.startswith("type object 'World'"):
         return "Write `world` in lower case: it is what move(world) is given."
     if isinstance(error, AttributeError) and len(quoted) == 2:
@@ -235,7 +239,7 @@ def explain(error: BaseException, world: BaseWorld | None) -> None:
             advice = "botfield calls this with one argument, the world. Write `def move(world):`."
             return report(f"{code.co_filename}:{code.co_firstlineno}", "error", advice)
         traceback.print_exception(type(error), error, error.__traceback__)
-        return report(_advice.whole_file(), "error", summary)
+        return report(_advice.whole_file(), "error", f"{summary}. {usual_advice(error)}")
     lines = [f"{_advice.MARKER}\nTraceback (most recent call last):"]
     for frame, number in frames[-MAX_FRAMES:]:
         file = frame.f_code.co_filename

@@ -54,7 +54,10 @@ pub(super) fn review(duel: &Duel, ticks: &[(View, Action)]) -> Finding {
     };
     let moments: Vec<Moment> = ticks.iter().filter_map(moment).collect();
     let full_charge = duel.settings.gun.full_charge / duel.settings.tick;
-    let text = format!("it never hurts `idle`, because {}", cause(&moments, full_charge));
+    let text = format!(
+        "it never hurts `idle` in the check's matches, because {}",
+        cause(&moments, full_charge)
+    );
     Finding { severity: Severity::Warning, text }
 }
 
