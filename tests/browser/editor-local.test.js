@@ -125,7 +125,7 @@ test("the reference has each game's names, with their types and docs, in each la
       ],
       general: ["IWorld.Ball Optional<Body>", "IWorld.Perform ", "Robot.VX double"],
       robomaster: ["IWorld.Me Robot", "IWorld.Attack "],
-      fish: ["IWorld.Me Fish", "IWorld.Swim "],
+      fish: ["IWorld.Me Fish", "IWorld.Swim ", "Fish.Turn int", "IWorld.SwimTo bool"],
     },
     rust: {
       duel: ["World.obstacles Vec<Body>", "Unit.x f64", "Zone.distance_to f64", "World.plot "],

@@ -91,6 +91,16 @@ function setToken(typed) {
   if (hasShownPrivateData && token !== previousToken) reloadPage();
 }
 
+let maySignOut = async () => true;
+
+/**
+ * Has the Sign out button wait for `check`, and do nothing unless that resolves to true.
+ * @param {() => Promise<boolean>} check
+ */
+export function confirmSignOutBy(check) {
+  maySignOut = check;
+}
+
 /** Whether the page is about to reload. From then on, the old token's data must not be sent. */
 export let isReloading = false;
 
@@ -187,7 +197,8 @@ export function pollContest(pageRole, show) {
       input.value = "";
       return refresh();
     });
-    element("leave").onclick = () => {
+    element("leave").onclick = async () => {
+      if (!(await maySignOut())) return;
       // The computer's next user must not be signed in with another tab's token either.
       localStorage.removeItem(role);
       setToken("");

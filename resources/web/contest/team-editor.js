@@ -1,8 +1,8 @@
 // Puts the editor into a team's page, and tells how a draft's submission has fared.
 
-import { showNotice, startEditor } from "../editor/editor.js";
+import { saveDraft, showNotice, startEditor } from "../editor/editor.js";
 import { element } from "../page.js";
-import { callApiQuietly } from "./api.js";
+import { callApiQuietly, confirmSignOutBy, isReloading } from "./api.js";
 import { sendSubmission } from "./upload.js";
 
 let hasStarted = false;
@@ -11,7 +11,9 @@ let awaitedId = null;
 
 /** @type {(file: string, source: string) => Promise<void>} */
 async function submit(file, source) {
-  awaitedId = (await sendSubmission(file, new Blob([source])))?.id ?? null;
+  // An upload that a newer one has replaced has no result.
+  const sent = await sendSubmission(file, new Blob([source]));
+  if (sent) awaitedId = sent.id;
 }
 
 /**
@@ -19,7 +21,13 @@ async function submit(file, source) {
  * @param {{ counts: number | null, submissions: { id: number, status: string }[] }} team
  */
 export function showEditor({ counts, submissions }) {
-  if (!hasStarted) startEditor({ api: callApiQuietly, otherAuthor: "A teammate", submit });
+  if (!hasStarted)
+    startEditor({
+      api: callApiQuietly,
+      otherAuthor: "A teammate",
+      submit,
+      isSigningOut: () => isReloading,
+    });
   hasStarted = true;
   const { id, status } = submissions.find(({ id }) => id === awaitedId) ?? {};
   if (!status) return;
@@ -37,6 +45,10 @@ export function showEditor({ counts, submissions }) {
     );
   }
 }
+
+confirmSignOutBy(
+  async () => (await saveDraft()) || confirm("Your last changes aren't saved. Sign out anyway?"),
+);
 
 // The address's fragment is for the token, so these links scroll without changing it.
 for (const link of element("sections").querySelectorAll("button")) {

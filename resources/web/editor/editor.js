@@ -13,7 +13,7 @@ import { createCodeArea, hasCodeMirror } from "./code-area.js";
 import { Draft, draftPath, PAGE_ID, statusOf } from "./draft.js";
 import { openHistory } from "./history.js";
 import { showReference } from "./reference.js";
-import { prepareRunControls, runDraft, showRivals } from "./run.js";
+import { cancelAbandonedRun, prepareRunControls, runDraft, showRivals } from "./run.js";
 import { languageOf, parseSdk } from "./sdk-parser.js";
 import { createTextArea } from "./text-area.js";
 
@@ -23,6 +23,7 @@ import { createTextArea } from "./text-area.js";
  * @property {import("./draft.js").Api} api
  * @property {string} otherAuthor Who else may change a draft, at the start of a sentence.
  * @property {(file: string, source: string) => Promise<void>} [submit] Only a contest has this.
+ * @property {() => boolean} [isSigningOut] Whether the page reloads to be rid of a team's data.
  */
 /**
  * @typedef {object} EditorState
@@ -154,14 +155,18 @@ function askForNewDraft() {
       editor: PAGE_ID,
       label: "restored",
     });
-    if (!ending && draft.theirs) await draft.useTheirs();
+    if (!ending && draft.theirs) await useTheirs();
     await openDraft(file);
     dialog.close();
   });
   dialog.showModal();
 }
 
+/** Takes up another author's last change. A save says for itself if the server doesn't answer. */
+const catchUp = () => refresh().catch(() => {});
+
 async function run() {
+  await catchUp();
   const [ran, text] = [draft, draft.text];
   showProblems([]);
   const diagnostics = await runDraft(host.api, ran);
@@ -171,21 +176,39 @@ async function run() {
 async function submit() {
   const { file, text } = draft;
   await draft.save("submitted");
-  if (draft.theirs)
+  if (draft.theirs) {
     throw new Error("Nothing was submitted. First choose between your text and theirs.");
+  }
   showNotice(`Submitting ${file}…`);
-  await host.submit?.(file, text).catch((error) => {
-    showNotice("");
-    throw error;
-  });
+  // This isn't awaited, so that a newer text can replace one whose upload is still being retried.
+  runUserAction(() =>
+    host.submit?.(file, text).catch((error) => {
+      showNotice("");
+      throw error;
+    }),
+  );
+}
+
+/** Saves the open draft now, and returns whether the server has all of it. */
+export async function saveDraft() {
+  await draft?.save();
+  return !draft?.isUnsaved;
 }
 
 /** @param {string} source */
 async function restore(source) {
+  if (!(await saveDraft())) {
+    throw new Error(`Nothing was restored, since your text isn't saved yet. ${draft.failure}`);
+  }
   code.replace(source);
   draft.edit(source);
   showProblems([]);
   await draft.save("restored");
+}
+
+async function useTheirs() {
+  await draft.useTheirs();
+  code.replace(draft.text);
 }
 
 function connectControls() {
@@ -214,8 +237,7 @@ function connectControls() {
     draftSelect.focus();
   });
   onClick("use-theirs", async () => {
-    await draft.useTheirs();
-    code.replace(draft.text);
+    await useTheirs();
     draftSelect.focus();
   });
   // Arrow keys change a list at every step, so the drafts are opened one after another.
@@ -239,7 +261,9 @@ function connectControls() {
     if (event.key === "s") draft.save();
     else if (!event.repeat) runForm.requestSubmit();
   };
-  addEventListener("beforeunload", (event) => draft.isUnsaved && event.preventDefault());
+  addEventListener("beforeunload", (event) => {
+    if (draft.isUnsaved && !host.isSigningOut?.()) event.preventDefault();
+  });
   document.addEventListener("visibilitychange", () => draft.save());
 }
 
@@ -256,6 +280,7 @@ async function refresh() {
       });
     await openDraft(last ?? files[0]);
     prepareRunControls(state.seed);
+    cancelAbandonedRun(host.api);
     connectControls();
     element("editor").hidden = false;
   }

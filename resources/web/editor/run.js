@@ -20,6 +20,8 @@ import { PAGE_ID, statusOf } from "./draft.js";
 const QUICK_POLL_MS = 80;
 const QUICK_POLLS = 50;
 const SLOW_POLL_MS = 500;
+/** The key under which the tab remembers its unfinished run. */
+const RUN_KEY = "unfinished run";
 const RANDOM_SEED_LIMIT = 1_000_000;
 /**
  * The usual statistics, in the order in which they are shown. A referee's own follow them.
@@ -150,6 +152,16 @@ function showResult({ report, headline, log, url, diagnostics }, seat) {
   );
 }
 
+/**
+ * Stops this tab's unfinished run, even one from before a reload. It would hold up the team's next.
+ * @param {import("./draft.js").Api} api
+ */
+export function cancelAbandonedRun(api) {
+  const id = sessionStorage.getItem(RUN_KEY);
+  sessionStorage.removeItem(RUN_KEY);
+  if (id) api(`/runs/${id}/cancel`, {}).catch(() => {});
+}
+
 /** After a win over a built-in strategy, offers the next one. */
 function offerNextRival() {
   const next = rivalSelect().selectedOptions[0]?.nextElementSibling;
@@ -210,17 +222,19 @@ export async function runDraft(api, draft) {
     await draft.save("run");
     if (!isCurrent()) return null;
     const { id } = await api("/runs", request);
+    if (!isCurrent()) return null;
+    sessionStorage.setItem(RUN_KEY, id);
     element("stop-run").hidden = false;
     element("stop-run").onclick = () => {
       generation++;
       element("stop-run").hidden = true;
       element("run").querySelector("button")?.focus();
       showOutcome("", "Stopped", "");
-      // A run that isn't cancelled ends by itself, or when this page starts the next.
-      api(`/runs/${id}/cancel`, {}).catch(() => {});
+      cancelAbandonedRun(api);
     };
     const run = await waitForRun(api, id, isCurrent);
     if (!run) return null;
+    sessionStorage.removeItem(RUN_KEY);
     showResult(run, seat);
     if (run.report?.winner === seat) offerNextRival();
     return run.diagnostics;

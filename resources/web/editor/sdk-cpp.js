@@ -6,8 +6,11 @@ import { commentAbove, findAll, textOf } from "./sdk-syntax.js";
 /** @typedef {import("./sdk-syntax.js").Member} Member */
 /** @typedef {import("./sdk-syntax.js").SyntaxNode} SyntaxNode */
 
-/** @type {(source: string) => import("./sdk-syntax.js").SdkFile} */
-export function readCpp(source) {
+/** @type {(header: string) => import("./sdk-syntax.js").SdkFile} */
+export function readCpp(header) {
+  // The grammar loses its way at several fields with initial values in one declaration.
+  const source = header.replace(/^[^/()\n]*;$/gm, (line) => line.replace(/ = [^,;]+|\{\}/g, ""));
+
   /** Reads one declaration, which may name several fields. @type {(node: SyntaxNode) => Member[]} */
   function readDeclaration(node) {
     const [method] = findAll(node, "FunctionDeclarator", "CompoundStatement");

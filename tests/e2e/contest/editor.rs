@@ -44,6 +44,9 @@ fn a_run_is_the_match_of_a_challenge_and_shows_nothing_private_of_the_rival() {
         )
     };
     contest.submit(1, "b.py", &(telling("secret") + "    assert world.tick < 150, 'secret'\n"));
+    // During a freeze, a run meets the rival's submission from before it.
+    contest.post(0, "organiser/settings", json!({ "freezes": contest.get(0, "contest")["now"] }));
+    contest.submit(1, "b.py", IDLE);
     let path = contest.start_run(0, &telling("visible"), json!({ "rival": "b" }));
     let run = contest.finish_run(0, &path);
     let shown = run.to_string() + &contest.replay_of(&run);
@@ -91,6 +94,11 @@ fn a_draft_is_confined_and_bad_requests_name_their_cause() {
         request(&contest.url, &contest.team_tokens[0], &path, Some(body.as_bytes())).unwrap().0
     };
     assert_eq!((0..21).map(save).collect::<Vec<_>>(), [[200; 20].as_slice(), &[400]].concat());
+    contest.post(
+        0,
+        "team/drafts/mine.rs",
+        json!({ "base": "", "source": "a starter always fits" }),
+    );
 }
 
 #[test]

@@ -15,7 +15,7 @@ use serde_json::json;
 use super::request::ApiRequest;
 use super::response::{ApiError, ApiResult, json_response};
 use super::route::Route;
-use crate::store::Participant;
+use crate::store::{Participant, STARTER_DRAFTS};
 
 /// The seed that a page offers first, which is also the default of `botfield sim`.
 const FIRST_SEED: u64 = 1;
@@ -71,10 +71,9 @@ fn state(request: &ApiRequest<'_>) -> ApiResult {
     let snapshot = contest.snapshot();
     let mut drafts = db.drafts_of(team)?;
     // Each language's starter is offered until it has been saved.
-    for language in [Language::Python, Language::Cpp, Language::Rust] {
-        let file = format!("mine.{}", language.extension());
-        if contest.builder.check(language).is_ok() && drafts.iter().all(|it| it.file != file) {
-            drafts.push(DraftListing { file, revision: String::new() });
+    for file in STARTER_DRAFTS {
+        if request.draft_language(file).is_ok() && drafts.iter().all(|it| it.file != file) {
+            drafts.push(DraftListing { file: file.into(), revision: String::new() });
         }
     }
     let samples = snapshot.game.samples.iter();

@@ -32,8 +32,8 @@ struct Build {
 pub(super) struct RunState {
     /// Each team's last build, so that another seed or rival needs no compiler.
     builds: Mutex<HashMap<i64, Arc<Build>>>,
-    /// The runs that are being played above idle priority.
-    above_idle: Mutex<Vec<String>>,
+    /// The runs that are being played, and whether each is at idle priority.
+    playing: Mutex<HashMap<String, bool>>,
 }
 
 impl Contest {
@@ -41,14 +41,14 @@ impl Contest {
     pub(super) fn play_run(&self, db: &Db<'_>, id: &str) {
         let Some(run) = self.runs.find(id).filter(|run| !run.is_finished()) else { return };
         let nice = {
-            let mut above_idle = locked(&self.run_state.above_idle);
+            let mut playing = locked(&self.run_state.playing);
             let nice = self.interactive_niceness();
-            above_idle.extend(nice.map(|_| id.to_owned()));
+            playing.insert(id.into(), nice.is_none());
             nice
         };
         run.is_running.store(true, Ordering::Relaxed);
         let output = self.build_and_play(db, &run, nice).transpose();
-        locked(&self.run_state.above_idle).retain(|other| other != id);
+        locked(&self.run_state.playing).remove(id);
         run.is_running.store(false, Ordering::Relaxed);
         run.stop.store(false, Ordering::Relaxed);
         if let Some(output) = output {
@@ -56,13 +56,13 @@ impl Contest {
         }
     }
 
-    /// Interrupts the runs that could take time from a called match, if there is one. A thread
-    /// can't change the priority of a running strategy, so they begin again at idle priority.
-    pub(super) fn yield_runs_to_called_match(&self) {
-        let above_idle = locked(&self.run_state.above_idle);
-        let runs = above_idle.iter().filter_map(|id| self.runs.find(id));
-        runs.filter(|_| self.match_slot.is_busy())
-            .for_each(|run| run.stop.store(true, Ordering::Relaxed));
+    /// Interrupts each run that has the wrong priority, since a running strategy's can't be changed.
+    /// A run must take no time from a called match, but after one the ladder would starve it.
+    pub(super) fn restart_runs_of_wrong_priority(&self) {
+        let playing = locked(&self.run_state.playing);
+        let wrong = playing.iter().filter(|(_, is_idle)| **is_idle != self.match_slot.is_busy());
+        let runs = wrong.filter_map(|(id, _)| self.runs.find(id));
+        runs.for_each(|run| run.stop.store(true, Ordering::Relaxed));
     }
 
     /// Tells the organiser of an error that isn't the draft's, and returns what the team is told.

@@ -129,7 +129,7 @@ impl Contest {
 
     /// Reads a new snapshot from the store, and queues the ladder matches and finals that are due.
     pub(crate) fn refresh_snapshot(&self) -> Result<Arc<ContestSnapshot>> {
-        self.yield_runs_to_called_match();
+        self.restart_runs_of_wrong_priority();
         let _guard = locked(&self.queues.refreshing);
         let db = self.store.db()?;
         let settings = db.settings()?;

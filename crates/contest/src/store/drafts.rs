@@ -8,8 +8,14 @@ use rusqlite::Row;
 use super::{Db, to_json};
 use crate::settings::now;
 
-/// The most drafts that a team may have.
+/// The drafts that every team begins with.
+pub(crate) const STARTER_DRAFTS: [&str; 3] = ["mine.py", "mine.cpp", "mine.rs"];
+/// The most drafts that a team may add to those.
 const MAX_DRAFTS: usize = 20;
+
+fn is_starter(file: &str) -> bool {
+    STARTER_DRAFTS.contains(&file)
+}
 
 /// Reads a version from the columns id, began, time, editor, label and source.
 fn read_version(row: &Row<'_>) -> rusqlite::Result<Version> {
@@ -56,8 +62,9 @@ impl Db<'_> {
     pub(crate) fn save_draft(&self, team: i64, file: &str, save: Save) -> Result<Result<()>> {
         self.transaction(|| {
             let current = self.draft(team, file)?;
-            if current.is_none() && self.drafts_of(team)?.len() >= MAX_DRAFTS {
-                return Err(Error::input(format!("a team may have {MAX_DRAFTS} drafts"))
+            let own = self.drafts_of(team)?.into_iter().filter(|it| !is_starter(&it.file)).count();
+            if current.is_none() && !is_starter(file) && own >= MAX_DRAFTS {
+                return Err(Error::input(format!("a team may add {MAX_DRAFTS} drafts"))
                     .hint("use one of them again: its history keeps what it held"));
             }
             let conflict = save.conflict(current.as_deref());

@@ -20,6 +20,7 @@ use std::time::Duration;
 
 use botfield_core::files::{make_folder, unwritable};
 use botfield_core::{Error, Result};
+pub(super) use drafts::STARTER_DRAFTS;
 use json::to_json;
 pub(super) use matches::{DueMatch, MatchKind, MatchRecord, MatchSpec, MatchState, Participant};
 pub use recorded_matches::{RecordedMatch, RecordedMatches};
