@@ -214,16 +214,23 @@ fn runs_cost_no_tick(server: &Server, organiser: &str, tokens: &[String]) -> boo
     // Thinking for half of its time, a run that began before the match would outlast half of it.
     let thinking = "import time\ndef move(world):\n    end = time.process_time() + 0.005\n    \
                     while time.process_time() < end: pass\n";
-    let run_all = |file: &str, source: &str, editor: &str| {
-        let run = json!({ "file": file, "source": source, "rival": "hunter", "seed": 1, "editor": editor });
-        let ask = |token| server.call_api(token, "team/runs", Some(&run.to_string()))["id"].take();
-        tokens.iter().map(|token| ask(token).as_str().unwrap().to_owned()).collect::<Vec<_>>()
+    // Every other team keeps a compiler busy.
+    let run_all = |editor: &str| {
+        let drafts = [("a.py", thinking), ("a.cpp", SOURCE)].into_iter().cycle();
+        let ask = |(token, (file, source)): (&String, _)| {
+            let run = json!({
+                "file": file, "source": source, "rival": "hunter", "seed": 1, "editor": editor
+            });
+            let asked = server.call_api(token, "team/runs", Some(&run.to_string()));
+            asked["id"].as_str().unwrap().to_owned()
+        };
+        tokens.iter().zip(drafts).map(ask).collect::<Vec<_>>()
     };
-    let mut rounds = vec![run_all("a.py", thinking, "first")];
-    std::thread::sleep(Duration::from_secs(2));
+    let mut rounds = vec![run_all("first")];
+    std::thread::sleep(Duration::from_millis(500));
     let mut lost_ticks = 0.0;
     server.with_pages_open(tokens, || {
-        let meanwhile = || rounds.push(run_all("a.cpp", SOURCE, "second"));
+        let meanwhile = || rounds.push(run_all("second"));
         lost_ticks = server.practise(organiser, &tokens[0], meanwhile).lost_ticks;
     });
     let mut unfinished = 0;

@@ -81,10 +81,10 @@ test("from a card, a student meets an error, mends it, wins and submits, in each
     await retypeLine(page, wrong, (text) => text.replace(wrong, right));
     await run(page, "You win");
     assert.equal(await page.locator("#problems li").count(), 0);
-    // The replay plays by itself, with the starter's plot, up to the rival's last point of health.
+    // The replay plays by itself, with the starter's plot, up to the winner's banner.
     const replay = page.frameLocator("#match-view iframe");
     await replay.locator("#speed").selectOption("8");
-    await waitForText(replay, "#teams li:nth-child(2) .score", /^0$/);
+    await waitForText(replay, "#headline", /Otters.*wins/);
     assert.equal(await replay.locator("#plots canvas").count(), 1);
     await screenshot(page, `editor-win-${file}`);
     if (count === 0) await assertAccessible(page);

@@ -23,12 +23,15 @@ constexpr int TopGear = 14, Straight = 7;
 struct Moving : Pose {
     /// The velocity in metres a second, and the turn rate in radians a second counter-clockwise.
     double VX = 0, VY = 0, Spin = 0;
+    /// A number that no other body has.
     int Id = 0;
 };
 
 /// A fish, at its body's centre.
 struct Fish : Moving {
+    /// Its team's number.
     int Team = 0;
+    /// Whether you command it.
     bool IsMine = false;
     /// The speed gear and the turn gear that the fish is in.
     int Speed = 0, Turn = Straight;
@@ -37,6 +40,7 @@ struct Fish : Moving {
 };
 
 struct Ball : Moving {
+    /// The radius, in metres.
     double Radius = 0;
     /// The ball's points, where a mission counts them.
     int Worth = 0;
@@ -44,14 +48,20 @@ struct Ball : Moving {
 
 /// A moving obstacle, with its Length along its Angle.
 struct Bar : Moving {
-    double Length = 0, Width = 0;
+    /// The size along its angle, in metres.
+    double Length = 0;
+    /// The size across its angle, in metres.
+    double Width = 0;
     /// The time until it turns back, in seconds.
     double ReversesIn = 0;
 };
 
 /// A rectangle along the axes, at its centre.
 struct Area : Point {
-    double Width = 0, Height = 0;
+    /// The size along x, in metres.
+    double Width = 0;
+    /// The size along y, in metres.
+    double Height = 0;
 
     /// Whether a point, or a body's centre, is in it.
     bool Holds(const Point& point) const { return std::abs(point.X - X) <= Width / 2 && std::abs(point.Y - Y) <= Height / 2; }
@@ -69,6 +79,7 @@ struct Rules {
     double PositionNoise = 0, AngleNoise = 0;
     /// Each gear's speed in metres a second, and its turn rate in radians a second to the left.
     std::array<double, TopGear + 1> Speeds{}, TurnRates{};
+    /// The fixed walls.
     std::vector<Wall> Walls;
 };
 
@@ -77,27 +88,38 @@ class IWorld : public Strategy::ISketch {
 public:
     /// Your first fish.
     virtual const Pool::Fish& Me() const = 0;
+    /// The fish that you command.
     virtual const std::vector<Pool::Fish>& Mine() const = 0;
+    /// The other team's fish that are in the pool.
     virtual const std::vector<Pool::Fish>& Enemies() const = 0;
     /// Your fish, and the others that are in the pool.
     virtual const std::vector<Pool::Fish>& Fish() const = 0;
+    /// The balls that you see.
     virtual const std::vector<Ball>& Balls() const = 0;
+    /// The moving obstacles.
     virtual const std::vector<Bar>& Moving() const = 0;
     /// Where you should bring balls now, and where the other team should. They change at half time.
     virtual Area Target() const = 0;
+    /// Where the other team should bring balls now.
     virtual Area RivalsTarget() const = 0;
     /// What the mission publishes under this name. A flag is 0 or 1. It throws if there is none.
     virtual double Value(const std::string& name) const = 0;
 
+    /// The tick's number, from 0.
     virtual int Tick() const = 0;
+    /// The time played, in seconds.
     virtual double Time() const = 0;
     /// The time left of this half or this turn, in seconds.
     virtual double TimeLeft() const = 0;
+    /// The field's size along x, in metres.
     virtual double Width() const = 0;
+    /// The field's size along y, in metres.
     virtual double Height() const = 0;
+    /// Your team's number.
     virtual int Team() const = 0;
     /// Each team's score.
     virtual std::array<int, 2> Scores() const = 0;
+    /// What holds for the whole match.
     virtual const Pool::Rules& Rules() const = 0;
     /// The turn gear that is nearest to `rate`, in radians a second to the left.
     virtual int TurnGear(double rate) const = 0;

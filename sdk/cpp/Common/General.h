@@ -46,6 +46,7 @@ private:
 
 /// A robot.
 struct Robot : Body {
+    /// Its team's number.
     int Team = 0;
     /// Where it points, as the referee judges it. Angle is where it would stop.
     double Heading = 0;
@@ -55,9 +56,11 @@ struct Robot : Body {
 
 /// A named disc, or a rectangle along the axes, at its centre.
 struct Zone : Point {
+    /// The name that the referee has given it.
     std::string Name;
     /// The team that it belongs to now, or NoTeam.
     int Team = NoTeam;
+    /// Whether it is a disc.
     bool IsRound = false;
     /// The radius is half the width.
     double Width = 0, Height = 0, Radius = 0;
@@ -79,6 +82,7 @@ struct Rules {
     std::vector<std::string> Actions;
     /// The settings that are numbers or flags, by name.
     std::map<std::string, double> Settings;
+    /// The fixed walls.
     std::vector<Wall> Walls;
 };
 
@@ -95,8 +99,11 @@ public:
     virtual const std::vector<Robot>& Enemies() const = 0;
     /// Every team's robots that you see. A robot's place in this list is not its Id.
     virtual const std::vector<Robot>& Robots() const = 0;
+    /// The balls that you see.
     virtual const std::vector<Body>& Balls() const = 0;
+    /// The round bodies that can be pushed.
     virtual const std::vector<Body>& Obstacles() const = 0;
+    /// The zones that you see.
     virtual const std::vector<General::Zone>& Zones() const = 0;
     /// What the referee has published for you so far. A flag is 0 or 1.
     virtual const std::map<std::string, double>& Values() const = 0;
@@ -113,14 +120,21 @@ public:
     /// A number or a flag of the settings, such as "duration" or "robot.radius". It throws if there is none.
     virtual double Setting(const std::string& name) const = 0;
 
+    /// The tick's number, from 0.
     virtual int Tick() const = 0;
+    /// The time played, in seconds.
     virtual double Time() const = 0;
+    /// The time left, in seconds.
     virtual double TimeLeft() const = 0;
+    /// The field's size along x, in metres.
     virtual double Width() const = 0;
+    /// The field's size along y, in metres.
     virtual double Height() const = 0;
+    /// Your team's number.
     virtual int Team() const = 0;
     /// Each team's score. Yours is Scores()[Team()].
     virtual const std::vector<int>& Scores() const = 0;
+    /// What holds for the whole match.
     virtual const General::Rules& Rules() const = 0;
 
     /// Sets the two motors, each from -1 to 1. A robot that isn't told to drive in a tick stops.

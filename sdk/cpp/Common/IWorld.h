@@ -19,7 +19,10 @@ constexpr std::uint32_t DefaultColour = 0x7cfc9a;
 
 /// A position on the field, in metres.
 struct Point {
-    double X = 0, Y = 0;
+    /// The distance from the field's left edge, in metres.
+    double X = 0;
+    /// The distance from the field's lower edge, in metres.
+    double Y = 0;
 
     /// The distance between the two centres.
     double DistanceTo(const Point& other) const { return std::hypot(other.X - X, other.Y - Y); }
@@ -27,6 +30,7 @@ struct Point {
 
 /// A position, and a direction in radians.
 struct Pose : Point {
+    /// The direction, in radians counter-clockwise from +x. A quarter turn is about 1.57.
     double Angle = 0;
 
     /// How far to turn to face `other`, from -Pi to Pi. Positive is to the left.
@@ -39,6 +43,7 @@ struct Pose : Point {
 struct Body : Pose {
     /// A number that is unique among units and obstacles.
     int Id = 0;
+    /// The radius, in metres.
     double Radius = 0;
     /// The velocity, in metres a second.
     double VX = 0, VY = 0;
@@ -52,6 +57,7 @@ struct Body : Pose {
 
 /// A robot.
 struct Unit : Body {
+    /// Its team's number.
     int Team = 0;
     /// The robot is dead when its health is 0.
     int Health = 0;
@@ -68,9 +74,13 @@ struct Unit : Body {
 
 /// A shot in flight, along its Angle.
 struct Shot : Pose {
-    double VX = 0, VY = 0;
+    /// The velocity along x, in metres a second.
+    double VX = 0;
+    /// The velocity along y, in metres a second.
+    double VY = 0;
     /// The team that fired it.
     int Team = 0;
+    /// The health that a hit takes.
     int Damage = 0;
 };
 
@@ -78,7 +88,11 @@ enum class PickupKind { Health = 1, Reload = 2, Shield = 3 };
 
 /// A disc on the floor that goes to the first robot to touch it.
 struct Pickup : Point {
-    double Radius = 0, TimeLeft = 0;
+    /// The radius, in metres.
+    double Radius = 0;
+    /// The time until it vanishes, in seconds.
+    double TimeLeft = 0;
+    /// What it gives.
     PickupKind Kind = PickupKind::Health;
 };
 
@@ -96,7 +110,10 @@ struct ControlZone : Point {
 
 /// A fixed box, with its Length along its Angle.
 struct Wall : Pose {
-    double Length = 0, Width = 0;
+    /// The size along its angle, in metres.
+    double Length = 0;
+    /// The size across its angle, in metres.
+    double Width = 0;
     /// Whether it is a disc, whose diameter is its Length. Only a pool has discs.
     bool IsRound = false;
     /// Whether it is only light, which a ball rolls through. Only the general view tells this.
@@ -117,6 +134,7 @@ struct Rules {
     double Tick = 0, Duration = 0;
     /// The distance between the wheels in metres, and their speed at command 1 in metres a second.
     double Wheelbase = 0, TopSpeed = 0;
+    /// The fixed walls.
     std::vector<Wall> Walls;
     /// A shot's speed, in metres a second. At 0 the gun is a beam that hits at once.
     double ShotSpeed = 0;
@@ -135,7 +153,9 @@ class ISketch {
 public:
     /// Drawings last one tick, and only you see them.
     virtual void DrawLine(Point from, Point to, std::uint32_t colour = DefaultColour) = 0;
+    /// Draws the outline of a circle.
     virtual void DrawCircle(Point centre, double radius, std::uint32_t colour = DefaultColour) = 0;
+    /// Writes on the field.
     virtual void DrawText(Point at, const std::string& text, std::uint32_t colour = DefaultColour) = 0;
     /// Adds a point to the curve called `name` on the replay's page.
     virtual void Plot(const std::string& name, double value) = 0;
@@ -157,18 +177,28 @@ public:
     virtual const std::vector<Unit>& Enemies() const = 0;
     /// Every team's units, dead ones too.
     virtual const std::vector<Unit>& Units() const = 0;
+    /// The round bodies that can be pushed.
     virtual const std::vector<Body>& Obstacles() const = 0;
     /// Only duel-projected has shots in flight and pickups.
     virtual const std::vector<Shot>& Shots() const = 0;
+    /// The pickups that lie on the floor.
     virtual const std::vector<Pickup>& Pickups() const = 0;
+    /// The disc that drains the enemies of the team that holds it.
     virtual const ControlZone& Zone() const = 0;
 
+    /// The tick's number, from 0.
     virtual int Tick() const = 0;
+    /// The time played, in seconds.
     virtual double Time() const = 0;
+    /// The time left, in seconds.
     virtual double TimeLeft() const = 0;
+    /// Your team's number.
     virtual int Team() const = 0;
+    /// The field's size along x, in metres.
     virtual double Width() const = 0;
+    /// The field's size along y, in metres.
     virtual double Height() const = 0;
+    /// What holds for the whole match.
     virtual const Strategy::Rules& Rules() const = 0;
 
     /// Sets the two motors, each from -1 to 1. A unit that isn't told to drive in a tick stops.

@@ -21,7 +21,9 @@ enum class Kind { Infantry, Hero, Sentry };
 struct Robot : Pose {
     /// Red's infantry, hero and sentry are 0 to 2, and blue's 3 to 5.
     int Id = 0;
+    /// Its team's number.
     int Team = 0;
+    /// Whether it is an infantry, a hero or a sentry.
     RoboMaster::Kind Kind = RoboMaster::Kind::Infantry;
     /// InReload tells whether the robot is in its own team's reload zone.
     bool IsMine = false, IsAlive = false, InCentre = false, InReload = false;
@@ -63,17 +65,23 @@ public:
     /// Your robots, dead ones too, and all that they see.
     virtual const std::vector<Robot>& Units() const = 0;
 
+    /// The tick's number, from 0.
     virtual int Tick() const = 0;
+    /// The time played, in seconds.
     virtual double Time() const = 0;
+    /// The time left, in seconds.
     virtual double TimeLeft() const = 0;
     /// Your team: 0 for red and 1 for blue.
     virtual int Team() const = 0;
+    /// The field's size along x, in metres.
     virtual double Width() const = 0;
+    /// The field's size along y, in metres.
     virtual double Height() const = 0;
     /// Red's score, and then blue's.
     virtual std::array<int, 2> Scores() const = 0;
     /// What your team scored in the last tick.
     virtual int Reward() const = 0;
+    /// What holds for the whole match.
     virtual const RoboMaster::Rules& Rules() const = 0;
     /// Whether the straight line between two places keeps `margin` from every wall.
     virtual bool IsClear(Point from, Point to, double margin = 0) const = 0;

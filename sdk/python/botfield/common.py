@@ -33,8 +33,11 @@ class Pose:
 
     def __init__(self, x: float, y: float, angle: float = 0.0) -> None:
         self.x = x
+        """The distance from the field's left edge, in metres."""
         self.y = y
+        """The distance from the field's lower edge, in metres."""
         self.angle = angle
+        """The direction, in radians counter-clockwise from +x. A quarter turn is about 1.57."""
 
     def distance_to(self, other: Place) -> float:
         """The distance between the two centres."""
@@ -78,10 +81,13 @@ class Wall(Pose):
         super().__init__(state["x"], state["y"], state["angle"])
         shape = state["shape"]
         self.is_round: bool = "radius" in shape
+        """Whether it is a disc."""
         self.is_projected: bool = state.get("is_projected", False)
         """Whether it is only light, which a ball rolls through."""
         self.length: float = 2 * shape["radius"] if self.is_round else shape["length"]
+        """The size along its angle, in metres."""
         self.width: float = self.length if self.is_round else shape["width"]
+        """The size across its angle, in metres."""
 
 
 def clamped(value: float) -> float:
@@ -112,6 +118,7 @@ class Observation(NamedTuple):
     """What a unit observes as a learner. `numpy.asarray` takes either part with no copy."""
 
     numbers: memoryview[float]
+    """The values that describe the tick."""
     picture: memoryview[int] | None
     """The pixels, by row from the top, column and RGB channel, or None for a vector."""
 
@@ -153,11 +160,15 @@ class BaseWorld:
         self._messages = _Messages(start, state)
         self._walls: list[Json] = start["walls"]
         self.tick = tick
+        """The tick's number, from 0."""
         self.seed: int = start["seed"]
         """A seed for your own random numbers, so that a match repeats. `random` already uses it."""
         self.time: float = state["time"]
+        """The time played, in seconds."""
         self.time_left: float = state["time_left"]
+        """The time left, in seconds."""
         self.team: int = state["team"]
+        """Your team's number."""
         self.rules: Json = start["rules"]
         """The settings in force, with the keys of the settings file."""
         self.observations: dict[int, Observation] = {}

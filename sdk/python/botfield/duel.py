@@ -21,9 +21,13 @@ class Body(Pose):
     def __init__(self, state: Json) -> None:
         super().__init__(state["x"], state["y"], state["angle"])
         self.id: int = state["id"]
+        """A number that no other body has."""
         self.radius: float = state["radius"]
+        """The radius, in metres."""
         self.vx: float = state["vx"]
+        """The velocity along x, in metres a second."""
         self.vy: float = state["vy"]
+        """The velocity along y, in metres a second."""
         self.spin: float = state["spin"]
         """The angular velocity, in radians a second counter-clockwise."""
         self.raw = Pose(state["raw"]["x"], state["raw"]["y"], state["raw"]["angle"])
@@ -51,7 +55,9 @@ class Unit(Body):
         self.heading: float = state["heading"]
         """Where its gun points, as the referee judges it. `angle` is where it would stop."""
         self.team: int = state["team"]
+        """Its team's number."""
         self.health: int = state["health"]
+        """The robot is dead when this is 0."""
         self.charge: int = state["charge"]
         """Minus the ticks of reload left, 0 when idle, or the ticks charged so far."""
         self.shield: float = state["shield"]
@@ -112,10 +118,13 @@ class Shot(Pose):
     def __init__(self, state: Json) -> None:
         super().__init__(state["x"], state["y"], math.atan2(state["vy"], state["vx"]))
         self.vx: float = state["vx"]
+        """The velocity along x, in metres a second."""
         self.vy: float = state["vy"]
+        """The velocity along y, in metres a second."""
         self.team: int = state["team"]
         """The team that fired it."""
         self.damage: int = state["damage"]
+        """The health that a hit takes."""
 
 
 class Pickup(Pose):
@@ -128,7 +137,9 @@ class Pickup(Pose):
         self.kind: str = state["kind"]
         """One of "health", "reload" and "shield"."""
         self.radius: float = state["radius"]
+        """The radius, in metres."""
         self.time_left: float = state["time_left"]
+        """The time until it vanishes, in seconds."""
 
 
 class Zone(Pose):
@@ -154,12 +165,15 @@ class World(BaseWorld):
     def __init__(self, start: Json, tick: int, state: Json) -> None:
         super().__init__(start, tick, state)
         self.width: float = state["width"]
+        """The field's size along x, in metres."""
         self.height: float = state["height"]
+        """The field's size along y, in metres."""
         self.full_charge: int = max(
             1, int(self.rules["gun"]["full_charge"] / self.rules["tick"] + 0.5)
         )
         """The `charge` at which a gun fires by itself."""
         self.obstacles = [Body(obstacle) for obstacle in state["obstacles"]]
+        """The round bodies that can be pushed."""
         self.units = [
             Unit(unit, self._actions.get(unit["id"]), self._messages) for unit in state["units"]
         ]
@@ -171,7 +185,9 @@ class World(BaseWorld):
         self.shots = [Shot(shot) for shot in state["shots"]]
         """The shots in flight. Only `duel-projected` has any."""
         self.pickups = [Pickup(pickup) for pickup in state["pickups"]]
+        """The pickups that lie on the floor."""
         self.zone = Zone(state["zone"])
+        """The disc that drains the enemies of the team that holds it."""
 
     @property
     def me(self) -> Unit:

@@ -21,8 +21,11 @@ class Moving(Pose):
     def __init__(self, state: Json) -> None:
         super().__init__(state["x"], state["y"], state["angle"])
         self.id: int = state["id"]
+        """A number that no other body has."""
         self.vx: float = state["vx"]
+        """The velocity along x, in metres a second."""
         self.vy: float = state["vy"]
+        """The velocity along y, in metres a second."""
         self.spin: float = state["spin"]
         """The angular velocity, in radians a second counter-clockwise."""
 
@@ -33,7 +36,9 @@ class Fish(Moving):
     def __init__(self, state: Json, action: Json | None, messages: _Messages) -> None:
         super().__init__(state)
         self.team: int = state["team"]
+        """Its team's number."""
         self.is_mine = action is not None
+        """Whether you command it."""
         self.speed: int = state["speed"]
         """The speed gear that it is in."""
         self.turn: int = state["turn"]
@@ -75,6 +80,7 @@ class Ball(Moving):
     def __init__(self, state: Json) -> None:
         super().__init__(state)
         self.radius: float = state["radius"]
+        """The radius, in metres."""
         self.worth: int = state["worth"]
         """The ball's points, where a mission counts them."""
 
@@ -85,7 +91,9 @@ class Bar(Moving):
     def __init__(self, state: Json) -> None:
         super().__init__(state)
         self.length: float = state["length"]
+        """The size along its angle, in metres."""
         self.width: float = state["width"]
+        """The size across its angle, in metres."""
         self.reverses_in: float = state["reverses_in"]
         """The time until it turns back, in seconds."""
 
@@ -96,7 +104,9 @@ class Area(Pose):
     def __init__(self, state: Json) -> None:
         super().__init__(state["x"], state["y"])
         self.width: float = state["width"]
+        """The size along x, in metres."""
         self.height: float = state["height"]
+        """The size along y, in metres."""
 
     def holds(self, place: Place) -> bool:
         """Whether a point, or a body's centre, is in it."""
@@ -110,20 +120,29 @@ class World(BaseWorld):
     def __init__(self, start: Json, tick: int, state: Json) -> None:
         super().__init__(start, tick, state)
         self.mission: str = self.rules["mission"]
+        """The mission's name, such as "fish-polo"."""
         self.width: float = state["width"]
+        """The field's size along x, in metres."""
         self.height: float = state["height"]
+        """The field's size along y, in metres."""
         self.scores: list[int] = state["scores"]
         """Each team's score."""
         self.target = Area(state["target"])
         """Where you should bring balls now. It changes at half time."""
         self.rivals_target = Area(state["rivals_target"])
+        """Where the other team should bring balls now."""
         self.fish = [
             Fish(fish, self._actions.get(fish["id"]), self._messages) for fish in state["fish"]
         ]
+        """Your fish, and the others that are in the pool."""
         self.mine = [fish for fish in self.fish if fish.is_mine]
+        """The fish that you command."""
         self.enemies = [fish for fish in self.fish if not fish.is_mine]
+        """The other team's fish that are in the pool."""
         self.balls = [Ball(ball) for ball in state["balls"]]
+        """The balls that you see."""
         self.moving = [Bar(bar) for bar in state["moving"]]
+        """The moving obstacles."""
         self.values: dict[str, float] = state["values"]
         """What the mission publishes. A flag is 0 or 1."""
 

@@ -30,6 +30,7 @@ class Robot(Body):
         self.heading: float = state["heading"]
         """Where it points, as the referee judges it. `angle` is where it would stop."""
         self.team: int = state["team"]
+        """Its team's number."""
         self.limit: float = state["limit"]
         """The largest motor command that it obeys, from 0 to 1. At 0 it is disabled."""
         self._action = action
@@ -80,11 +81,15 @@ class Zone(Pose):
     def __init__(self, state: Json) -> None:
         super().__init__(state["x"], state["y"])
         self.name: str = state["name"]
+        """The name that the referee has given it."""
         self.team: int | None = state["team"]
         """The team that it belongs to now, if any."""
         self.is_round: bool = state["is_round"]
+        """Whether it is a disc."""
         self.width: float = state["width"]
+        """The size along x, in metres."""
         self.height: float = state["height"]
+        """The size along y, in metres."""
         self.radius: float = self.width / 2
         """Half the width."""
 
@@ -107,7 +112,9 @@ class World(BaseWorld):
         self.actions: list[str] = start["actions"]
         """The names of what a robot can `perform` besides driving."""
         self.width: float = state["width"]
+        """The field's size along x, in metres."""
         self.height: float = state["height"]
+        """The field's size along y, in metres."""
         self.scores: list[int] = state["scores"]
         """Each team's score. Yours is `scores[team]`."""
         self.robots = [
@@ -120,8 +127,11 @@ class World(BaseWorld):
         self.enemies = [robot for robot in self.robots if robot.team != self.team]
         """The other teams' robots that you see."""
         self.balls = [Body(ball) for ball in state["balls"]]
+        """The balls that you see."""
         self.obstacles = [Body(obstacle) for obstacle in state["obstacles"]]
+        """The round bodies that can be pushed."""
         self.zones = [Zone(zone) for zone in state["zones"]]
+        """The zones that you see."""
         self.values: dict[str, float] = {it["name"]: it["value"] for it in state["values"]}
         """What the referee has published for you so far. A flag is 0 or 1."""
 

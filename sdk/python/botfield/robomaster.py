@@ -17,17 +17,25 @@ class Robot(Pose):
         self.id: int = state["id"]
         """Red's infantry, hero and sentry are 0 to 2, and blue's 3 to 5."""
         self.team: int = state["team"]
+        """Its team's number."""
         self.kind: str = state["kind"]
         """One of "infantry", "hero" and "sentry"."""
         self.is_mine = action is not None
+        """Whether you command it."""
         self.is_alive: bool = state["is_alive"]
+        """Whether it is alive."""
         self.in_centre: bool = state["in_centre"]
+        """Whether it is in the central zone."""
         self.in_reload: bool = state["in_reload"]
         """Whether it is in its own team's reload zone."""
         self.health: int = state.get("health", 0)
+        """Its health, if it is yours, and otherwise 0."""
         self.max_health: int = state.get("max_health", 0)
+        """Its full health, if it is yours, and otherwise 0."""
         self.bullets: int = state.get("bullets", 0)
+        """The bullets that it has left, if it is yours, and otherwise 0."""
         self.max_bullets: int = state.get("max_bullets", 0)
+        """The most bullets that it holds, if it is yours, and otherwise 0."""
         self.cooldown: float = state.get("cooldown", 0.0)
         """Seconds until it can attack again."""
         self.rebirth: float = state.get("rebirth", 0.0)
@@ -74,7 +82,9 @@ class World(BaseWorld):
     def __init__(self, start: Json, tick: int, state: Json) -> None:
         super().__init__(start, tick, state)
         self.width: float = self.rules["map"]["real_width"]
+        """The field's size along x, in metres."""
         self.height: float = self.rules["map"]["real_height"]
+        """The field's size along y, in metres."""
         self.radius: float = start["radius"]
         """The radius of the circle around a robot, in metres."""
         self.centre = Pose(*start["centre"])

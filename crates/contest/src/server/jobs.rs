@@ -70,18 +70,20 @@ impl Contest {
         let source = db.source(id)?;
         let file = submission.file.as_str();
         let language = submission.language();
+        let never_stop = AtomicBool::new(false);
         let judged = at_low_priority(self.interactive_niceness(), || {
-            let (package, warnings) =
-                match self.builder.build(language, file, &source, settings.compile_time)? {
-                    Ok(built) => built,
-                    Err(fault) => {
-                        return Ok((
-                            fault.verdict,
-                            format!("{}\n{}", fault.log, fault.detail),
-                            None,
-                        ));
-                    }
-                };
+            let (package, warnings) = match self.builder.build(
+                language,
+                file,
+                &source,
+                settings.compile_time,
+                &never_stop,
+            )? {
+                Ok(built) => built,
+                Err(fault) => {
+                    return Ok((fault.verdict, format!("{}\n{}", fault.log, fault.detail), None));
+                }
+            };
             let program = self.builder.program(&package)?;
             let game = self.describe(&settings.rules)?;
             game.referee_error.clone().map_or(Ok(()), Err)?;

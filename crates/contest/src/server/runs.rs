@@ -93,6 +93,7 @@ impl Contest {
         at_low_priority(nice, || {
             let build = match self.build_draft(run, settings.compile_time)? {
                 Ok(build) => build,
+                Err(_) if run.stop.load(Ordering::Relaxed) => return Ok(None),
                 Err(Fault { log, detail, .. }) => {
                     let build_log = &format!("{log}\n{detail}");
                     return Ok(Some(DraftSeat { file, seat: *seat, build_log }.not_compiled()));
@@ -130,12 +131,14 @@ impl Contest {
             return Ok(Ok(last));
         }
         let language = Language::of(file.as_ref()).unwrap_or(Language::Python);
-        Ok(self.builder.build(language, file, source, seconds)?.map(|(package, warnings)| {
-            let (file, source) = (file.clone(), source.clone());
-            let build = Arc::new(Build { file, source, package, warnings });
-            locked(&self.run_state.builds).insert(run.team, build.clone());
-            build
-        }))
+        Ok(self.builder.build(language, file, source, seconds, &run.stop)?.map(
+            |(package, warnings)| {
+                let (file, source) = (file.clone(), source.clone());
+                let build = Arc::new(Build { file, source, package, warnings });
+                locked(&self.run_state.builds).insert(run.team, build.clone());
+                build
+            },
+        ))
     }
 }
 

@@ -5,6 +5,7 @@
 
 use std::io::{Read, Seek};
 use std::process::Command;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 
 use botfield_core::{Error, Fault, Result, Verdict};
@@ -102,13 +103,14 @@ impl PackageBuilder {
 
     /// Compiles `source` within `seconds` of CPU time. Returns the package and the compiler's
     /// warnings, or as the inner error the fault of a source that doesn't compile. `source` may also
-    /// be a [folder as one text](Sources::to_text).
+    /// be a [folder as one text](Sources::to_text). Setting `stop` ends the compiler, and gives a fault.
     pub fn build(
         &self,
         language: Language,
         file: &str,
         source: &str,
         seconds: f64,
+        stop: &AtomicBool,
     ) -> Result<Result<(Package, String), Fault>> {
         let file = Language::plain_file_name(file);
         let sources = match Sources::from_text(language, &file, source) {
@@ -131,7 +133,7 @@ impl PackageBuilder {
             &sources,
         );
         let mut program = Vec::new();
-        let compiled = self.compile(&invocation, seconds)?.map(|(output, warnings)| {
+        let compiled = self.compile(&invocation, seconds, stop)?.map(|(output, warnings)| {
             program = output;
             warnings
         });
@@ -174,8 +176,9 @@ impl PackageBuilder {
         if sdk.is_none() {
             let invocation = (compiler.sdk_command)(compiler.tool.clone()?);
             let refused = |fault| tool::cannot_compile_sdk(&invocation.tool.program, &fault);
-            let (binary, _warnings) =
-                self.compile(&invocation, SDK_CPU_SECONDS)?.map_err(refused)?;
+            let (binary, _warnings) = self
+                .compile(&invocation, SDK_CPU_SECONDS, &AtomicBool::new(false))?
+                .map_err(refused)?;
             *sdk = Some(binary);
         }
         Ok(sdk.clone().unwrap_or_default())
@@ -186,6 +189,7 @@ impl PackageBuilder {
         &self,
         invocation: &SandboxCommand,
         seconds: f64,
+        stop: &AtomicBool,
     ) -> Result<Result<(Vec<u8>, String), Fault>> {
         let failed = |error| Error::failure(format!("no compiler can be started: {error}"));
         let limits = CompilerLimits {
@@ -199,12 +203,12 @@ impl PackageBuilder {
             std::fs::create_dir(folder.path().join(OUTPUT_FOLDER)).map_err(failed)?;
             let mut command = Command::new(&invocation.tool.program);
             command.args(&invocation.arguments).current_dir(&folder);
-            let compiled = tool::compile_within(command, limits)?;
+            let compiled = tool::compile_within(command, limits, stop)?;
             let binary = std::fs::read(folder.path().join(OUTPUT_FILE)).unwrap_or_default();
             return Ok(compiled.map(|warnings| (binary, warnings)));
         };
         let (command, mut output_file) = sandbox.compiler_command(invocation).map_err(failed)?;
-        let mut compiled = tool::compile_within(command, limits)?;
+        let mut compiled = tool::compile_within(command, limits, stop)?;
         let mut binary = Vec::new();
         let diagnostics = match &mut compiled {
             Ok(warnings) => warnings,

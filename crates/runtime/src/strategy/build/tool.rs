@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use botfield_core::{Error, Fault, Result, Verdict};
@@ -80,13 +81,14 @@ pub(super) fn cannot_compile_sdk(compiler: &Path, fault: &Fault) -> Error {
 
 /// Runs a compiler. Returns its warnings, or as the inner error the fault of a failed compilation.
 pub(super) fn compile(command: Command) -> Result<Result<String, Fault>> {
-    compile_within(command, LOCAL_LIMITS)
+    compile_within(command, LOCAL_LIMITS, &AtomicBool::new(false))
 }
 
-/// Runs a compiler as [`compile`] does, and kills it if it exceeds `limits`.
+/// Runs a compiler as [`compile`] does, and kills it if it exceeds `limits` or `stop` is set.
 pub(super) fn compile_within(
     command: Command,
     limits: CompilerLimits,
+    stop: &AtomicBool,
 ) -> Result<Result<String, Fault>> {
     let name = command.get_program().display().to_string();
     let shares_terminal = false;
@@ -103,6 +105,7 @@ pub(super) fn compile_within(
         let used = process.sample().unwrap_or_default();
         match process.exit_status() {
             Some(status) => break (!status.success()).then(|| "it doesn't compile".into()),
+            None if stop.load(Ordering::Relaxed) => break Some("compiling it was stopped".into()),
             None if used.memory > limits.memory => {
                 break Some(format!("compiling it took over {} MiB of memory", limits.memory));
             }
