@@ -20,7 +20,7 @@ const MAX_LOG_BYTES: usize = 16 << 10;
 pub(super) enum Contestant {
     Program {
         name: String,
-        program: Program,
+        program: Box<Program>,
     },
     /// The built-in strategy with this name.
     Sample(String),
@@ -71,7 +71,7 @@ impl SimulatedMatch<'_> {
         let entrants = self.contestants.into_iter().map(|contestant| {
             let spec = match contestant {
                 Contestant::Program { name, program } => {
-                    StrategySpec { name, kind: StrategySource::Program(program) }
+                    StrategySpec { name, kind: StrategySource::Program(*program) }
                 }
                 Contestant::Sample(name) => {
                     let found = G::built_ins().iter().find(|(known, _)| *known == name);

@@ -57,7 +57,7 @@ pub(super) fn run_smoke_test(
     let match_ticks = game.ticks;
     let play = |ticks| {
         let contestants = [
-            Contestant::Program { name: file.into(), program: program.clone() },
+            Contestant::Program { name: file.into(), program: program.clone().into() },
             Contestant::Sample("idle".into()),
         ];
         play_trial(rules, game, is_confined, contestants, ticks)

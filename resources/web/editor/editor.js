@@ -13,7 +13,7 @@ import { createCodeArea, hasCodeMirror } from "./code-area.js";
 import { Draft, draftPath, PAGE_ID, statusOf } from "./draft.js";
 import { openHistory } from "./history.js";
 import { showReference } from "./reference.js";
-import { cancelAbandonedRun, prepareRunControls, runDraft, showRivals } from "./run.js";
+import { cancelAbandonedRun, clearRun, prepareRunControls, runDraft, showRivals } from "./run.js";
 import { languageOf, parseSdk } from "./sdk-parser.js";
 import { createTextArea } from "./text-area.js";
 
@@ -76,6 +76,15 @@ function showSaveState() {
   if (theirs) showNotice("");
 }
 
+/**
+ * Splits a message so that what it has between backticks shows as code.
+ * @param {string} message
+ */
+const withCode = (message) =>
+  message
+    .split(/`([^`\n]+)`/)
+    .map((part, index) => (index % 2 ? createElement("code", "", part) : part));
+
 /** @type {(diagnostics: Diagnostic[], isTextUnchanged?: boolean) => void} */
 function showProblems(diagnostics, isTextUnchanged = true) {
   const isHere = (/** @type {Diagnostic} */ { file, line }) =>
@@ -92,7 +101,13 @@ function showProblems(diagnostics, isTextUnchanged = true) {
       `badge ${severity === "error" ? "bad" : "warning"}`,
       severity,
     );
-    return createElement("li", "", badge, place, createElement("span", "message", message));
+    return createElement(
+      "li",
+      "",
+      badge,
+      place,
+      createElement("span", "message", ...withCode(message)),
+    );
   };
   element("problems").replaceChildren(...diagnostics.map(toItem));
   element("problems").tabIndex = diagnostics.length > 0 ? 0 : -1;
@@ -166,9 +181,10 @@ function askForNewDraft() {
 const catchUp = () => refresh().catch(() => {});
 
 async function run() {
+  clearRun();
+  showProblems([]);
   await catchUp();
   const [ran, text] = [draft, draft.text];
-  showProblems([]);
   const diagnostics = await runDraft(host.api, ran);
   if (diagnostics && draft === ran) showProblems(diagnostics, draft.text === text);
 }

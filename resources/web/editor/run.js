@@ -197,6 +197,15 @@ async function waitForRun(api, id, isCurrent) {
   }
 }
 
+/** Clears the last run's result, as soon as the user has asked for the next. */
+export function clearRun() {
+  generation++;
+  showView("match");
+  showOutcome("", "Playing…", "");
+  element("match-view").replaceChildren();
+  element("next-rival").hidden = element("stop-run").hidden = true;
+}
+
 /**
  * Runs a draft against the chosen rival, in place of any run before it. Returns its errors and
  * warnings, or null if it has no result.
@@ -214,10 +223,6 @@ export async function runDraft(api, draft) {
     seat,
     editor: PAGE_ID,
   };
-  showView("match");
-  showOutcome("", "Playing…", "");
-  element("match-view").replaceChildren();
-  element("next-rival").hidden = element("stop-run").hidden = true;
   try {
     await draft.save("run");
     if (!isCurrent()) return null;

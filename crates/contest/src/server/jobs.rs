@@ -105,7 +105,7 @@ impl Contest {
             Participant::Sample(name) => Contestant::Sample(name.clone()),
             Participant::Submission(id) => {
                 let package = db.package(*id)?;
-                let program = self.builder.program(&package)?;
+                let program = self.builder.program(&package)?.into();
                 Contestant::Program { name: package.name, program }
             }
         })

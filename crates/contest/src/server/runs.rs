@@ -99,7 +99,7 @@ impl Contest {
                     return Ok(Some(DraftSeat { file, seat: *seat, build_log }.not_compiled()));
                 }
             };
-            let program = self.builder.program(&build.package)?;
+            let program = self.builder.program(&build.package)?.into();
             let mut contestants = [Contestant::Program { name, program }, rival];
             contestants.swap(0, *seat);
             let simulated = SimulatedMatch {
