@@ -107,7 +107,7 @@ export const prefersReducedMotion = () => matchMedia("(prefers-reduced-motion: r
 
 /**
  * Sets an element's `--team` to a team's colour, or removes it if there is no team.
- * @type {(target: HTMLElement, team: Team | undefined) => void}
+ * @type {(target: HTMLElement, team: Pick<Team, "colour"> | undefined) => void}
  */
 export function showTeamColour(target, team) {
   target.style.setProperty("--team", team ? cssColour(team.colour) : null);
@@ -121,6 +121,7 @@ export function showScoreboard({ teams, clock }) {
   ensureChildren(element("teams"), "li", teams.length).forEach((item, index) => {
     const team = teams[index];
     showTeamColour(item, team);
+    document.body.style.setProperty(`--team-${index}`, cssColour(team.colour));
     item.style.setProperty("--share", String(Math.max(team.share, 0)));
     item.style.setProperty("--letters", String([...team.name].length));
     const keys = /** @type {const} */ (["name", "score"]);

@@ -2,8 +2,8 @@
 
 use std::io::{Write, stdout};
 
-use botfield_contest::MatchEvent;
-use botfield_core::{OperatorControls, Report, Result};
+use botfield_contest::{CALLED_COLOURS, MatchEvent};
+use botfield_core::{Colour, OperatorControls, Report, Result};
 use botfield_viewer::session::{ContestServer, SessionResult};
 
 use super::{emergency_stop, interrupt};
@@ -13,6 +13,11 @@ use super::{emergency_stop, interrupt};
 pub(super) struct ServerOnStdio;
 
 impl ContestServer for ServerOnStdio {
+    fn colours(&self) -> Vec<Colour> {
+        let json = std::env::var(CALLED_COLOURS).unwrap_or_default();
+        serde_json::from_str(&json).unwrap_or_default()
+    }
+
     fn take_controls(&self, controls: OperatorControls) {
         interrupt::read_stdin_until_closed(emergency_stop::line_handler(controls));
     }

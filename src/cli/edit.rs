@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
-use botfield_core::{Error, GameDefinition, Physical, Playable, Result};
+use botfield_core::{Error, GameDefinition, Physical, Playable, Result, TEAM_COLOURS};
 use botfield_editor::{DraftSeat, LocalEditor, LocalGame, Rival, Run, RunOutput};
 use botfield_runtime::replay::SavedReplay;
 use botfield_runtime::strategy::{Language, StrategySource};
@@ -101,7 +101,12 @@ fn play<G: Playable>(
         StrategySource::Broken(fault) => format!("{}\n{}", fault.log, fault.detail),
         _ => specs[seat].build_log().into(),
     };
-    let draft = DraftSeat { file: &file.to_string_lossy(), seat, build_log: &build_log };
+    let draft = DraftSeat {
+        file: &file.to_string_lossy(),
+        seat,
+        colours: &TEAM_COLOURS,
+        build_log: &build_log,
+    };
     if matches!(specs[seat].kind, StrategySource::Broken(_)) {
         return Ok(draft.not_compiled());
     }

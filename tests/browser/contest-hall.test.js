@@ -120,7 +120,8 @@ test("a called final is introduced and shown to its end, and the podium is the e
     );
   const board = page.frameLocator("iframe").locator("#teams .name");
   await board.nth(1).waitFor();
-  const [[firstName, firstColour], [secondName]] = await plates();
+  const firstPlates = await plates();
+  const [[firstName], [secondName]] = firstPlates;
   assert.deepEqual(await board.allTextContents(), [firstName, secondName]);
   await page.locator("#next", { hasText: "Match 2 of 2" }).waitFor();
   assert.equal(await page.evaluate(() => window.viewAtMessage.finished), "match");
@@ -132,7 +133,7 @@ test("a called final is introduced and shown to its end, and the podium is the e
   await asOrganiser("/finals/call", {});
   await waitForText(page, "#mode", `Match 2 of 2 · 1 – 0 to ${secondName}`);
   assert.equal(await page.textContent("#introduction .series"), "1 – 0");
-  assert.deepEqual((await plates())[0], [secondName, firstColour], "the sides have swapped");
+  assert.deepEqual(await plates(), firstPlates.toReversed(), "the sides have swapped");
 
   await waitForText(page, "#podium .champion", secondName);
   const exported = (await asOrganiser("/export/standings.csv")).trim().split("\n").slice(1);

@@ -62,12 +62,15 @@ const NAMES = [
 const nameOf = (index) =>
   index < NAMES.length ? NAMES[index] : `${index} ${NAMES[index % NAMES.length]}`.slice(0, 40);
 
+const colourOf = (index) => (index % 2 ? [86, 180, 233, 255] : [230, 159, 0, 255]);
+
 /** Makes up the standings of `count` teams. */
 export const madeUpStandings = (count) =>
   Array.from({ length: count }, (_, index) => ({
     rank: index + 1,
     team: index + 1,
     name: nameOf(index),
+    colour: colourOf(index),
     rating: 1900 - 17 * index,
     wins: 4 * (count - index - 1),
     draws: 0,
@@ -111,6 +114,7 @@ export function madeUpFinals(format, count, played) {
     format,
     venue: "show",
     entrants: places.map((at) => ({ name: nameOf(at), team: at + 1, submission: at + 1 })),
+    colours: places.map(colourOf),
     rounds,
     table: places.map((at) => ({
       entrant: at,
@@ -119,6 +123,7 @@ export function madeUpFinals(format, count, played) {
     })),
     champion: due.length > 0 ? null : 0,
     due,
+    due_colours: due.map((seats) => seats.map(colourOf)),
     rematches: [],
   };
 }

@@ -6,10 +6,15 @@ use qrcode::QrCode;
 use qrcode::render::svg;
 
 use super::Settings;
+use super::team_colours::own_colour;
 
-/// Returns an HTML page with a card for each team in `teams`, which holds names and tokens.
-pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, String)]) -> String {
-    let card = |(name, token): &(String, String)| {
+/// Returns an HTML page with a card for each team in `teams`, which has ids, names and tokens.
+pub fn cards<'a>(
+    Settings { name: contest, url, .. }: &Settings,
+    teams: impl IntoIterator<Item = (i64, &'a (String, String))>,
+) -> String {
+    let card = |(id, (name, token)): (i64, &(String, String))| {
+        let [red, green, blue, _] = own_colour(id).0;
         let code = QrCode::new(format!("{url}#{token}"))
             .map(|code| code.render::<svg::Color<'_>>().build())
             .unwrap_or_default();
@@ -20,7 +25,8 @@ pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, S
         let [contest, name, url, address] =
             [contest.as_str(), name, url, address].map(escape_markup);
         format!(
-            "<section><header><b>botfield</b><span>{contest}</span></header><h2>{name}</h2>{code}\
+            "<section><header><b>botfield</b><span>{contest}</span></header>\
+             <h2 style=\"--team: rgb({red} {green} {blue})\">{name}</h2>{code}\
              <div><p><b>A browser is all you need.</b> Scan the code, or type this as one address:</p>\
              <p class=\"address\"><span>{address}</span><span>#{token}</span></p>\
              <p>It signs your team in, so keep it to yourselves.</p></div>\
@@ -29,5 +35,5 @@ pub fn cards(Settings { name: contest, url, .. }: &Settings, teams: &[(String, S
         )
     };
     include_str!("../../../resources/web/contest/cards.html")
-        .replace("<!-- cards -->", &teams.iter().map(card).collect::<String>())
+        .replace("<!-- cards -->", &teams.into_iter().map(card).collect::<String>())
 }

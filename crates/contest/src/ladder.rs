@@ -6,13 +6,14 @@
 
 use std::collections::{HashMap, HashSet};
 
-use botfield_core::Result;
+use botfield_core::{Colour, Result};
 use botfield_runtime::league::ratings;
 use botfield_runtime::strategy::Language;
 use serde::Serialize;
 
 use super::Settings;
 use super::store::{Db, DueMatch, MatchKind, MatchSpec, Participant, Sequence};
+use super::team_colours::own_colour;
 
 /// The points that each team is assumed to have against each other team before they play. This
 /// keeps an unbeaten team's rating finite.
@@ -25,6 +26,7 @@ pub(super) struct LadderRow {
     pub rank: Option<usize>,
     pub team: i64,
     pub name: String,
+    pub colour: Colour,
     pub submission: Option<i64>,
     /// Whether the submission is a compiled program. Only those can be downloaded.
     #[serde(skip)]
@@ -68,6 +70,7 @@ impl Ladder {
         let rows = db.teams(as_of)?.into_iter().map(|team| LadderRow {
             team: team.id,
             name: team.name,
+            colour: own_colour(team.id),
             submission: team.submission,
             ..LadderRow::default()
         });

@@ -12,6 +12,8 @@ use serde::{Deserialize, Serialize};
 /// The environment variable that names the file in which a called match's process finds the
 /// contest's [`StoredGame`](botfield_games::StoredGame), as JSON.
 pub const CALLED_GAME: &str = "BOTFIELD_CALLED_GAME";
+/// The environment variable that gives a called match's process its teams' colours, as JSON.
+pub const CALLED_COLOURS: &str = "BOTFIELD_CALLED_COLOURS";
 
 /// A message from a called match's process to the contest server.
 #[derive(Serialize, Deserialize)]

@@ -11,6 +11,7 @@ use botfield_runtime::replay::{ReplayEntry, ReplayHeader, ReplayReader, ReplayWr
 use serde_json::{Value, json};
 
 use super::store::MatchRecord;
+use super::team_colours::match_colours;
 
 /// The text that replaces the cause of another team's failure.
 const HIDDEN_DETAIL: &str = "only its own team sees why";
@@ -38,6 +39,7 @@ impl MatchRecord {
             "time": self.time,
             "seed": self.spec.seed,
             "names": self.names,
+            "colours": match_colours(self.teams),
             "teams": self.teams,
             "submissions": self.spec.submissions(),
             "winner": self.winner,
@@ -73,7 +75,11 @@ impl MatchRecord {
         let mut reader = ReplayReader::open(from)?;
         let mut writer = ReplayWriter::create(
             to,
-            &ReplayHeader { seats: self.names.to_vec(), ..reader.header().clone() },
+            &ReplayHeader {
+                seats: self.names.to_vec(),
+                colours: match_colours(self.teams).to_vec(),
+                ..reader.header().clone()
+            },
         )?;
         while let Some(entry) = reader.next_entry::<Value>()? {
             match entry {

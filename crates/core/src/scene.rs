@@ -4,7 +4,7 @@
 
 use std::f64::consts::TAU;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Pose, Shape, Size, Vec2, direction};
 
@@ -56,7 +56,7 @@ pub enum Layer {
 }
 
 /// A colour as red, green, blue and opacity, each from 0 to 255.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize)]
 pub struct Colour(pub [u8; 4]);
 
 impl Colour {

@@ -1,13 +1,14 @@
 //! The one name and the one colour that a team has in every picture, page and sentence.
 //!
 //! A game doesn't know who plays it. It writes a [`team_label`], and whoever shows the text puts
-//! the team's name in its place with [`TeamNames`].
+//! the team's name in its place with [`TeamNames`]. In the same way it draws in a side's
+//! [`team_colour`], which a contest's team replaces with its own.
 
 use crate::scene::plate_length;
 use crate::{Colour, Figure, Scene, Seat, distinct_names, team_letter};
 
-/// The colour of each side, which `resources/web/tokens.css` repeats. The first two are Okabe and
-/// Ito's. The others differ in lightness too, so that colour-blind people can tell all four apart.
+/// The colour of each side. The first two are Okabe and Ito's. The others differ in lightness too,
+/// so that colour-blind people can tell all four apart.
 pub const TEAM_COLOURS: [Colour; 4] =
     [Colour::rgb(0xe69f00), Colour::rgb(0x56b4e9), Colour::rgb(0xf0649b), Colour::rgb(0xb8f5c8)];
 /// The most characters of a name that are written on the field.
@@ -16,7 +17,7 @@ pub const MAX_FIELD_NAME_CHARS: usize = 14;
 const KEPT_END_CHARS: usize = 4;
 const LABEL_PREFIX: &str = "Team ";
 
-/// Returns the colour in which a team is drawn.
+/// Returns the colour in which a game draws a team.
 pub fn team_colour(team: usize) -> Colour {
     TEAM_COLOURS[team % TEAM_COLOURS.len()]
 }
@@ -37,9 +38,12 @@ pub fn unit_caption(seats: &[Seat], body: usize) -> Option<String> {
     })
 }
 
-/// The name of each team in a match. No two are alike.
+/// The name of each team in a match, and its own colour if it has one. No two names are alike.
 #[derive(Debug, Clone, Default)]
-pub struct TeamNames(Vec<String>);
+pub struct TeamNames {
+    names: Vec<String>,
+    colours: Vec<Colour>,
+}
 
 impl TeamNames {
     /// Names each team after its seats' strategies, which are joined by ` + `.
@@ -49,12 +53,29 @@ impl TeamNames {
             let members = seats.iter().zip(seat_names).filter(|(seat, _)| seat.team == team);
             members.map(|(_, name)| name.as_str()).collect::<Vec<_>>().join(" + ")
         });
-        Self(distinct_names(joined.collect::<Vec<_>>().iter().map(String::as_str)))
+        let names = distinct_names(joined.collect::<Vec<_>>().iter().map(String::as_str));
+        Self { names, colours: Vec::new() }
+    }
+
+    /// Gives the teams colours of their own. One that gets none keeps its side's.
+    #[must_use]
+    pub fn with_colours(self, colours: &[Colour]) -> Self {
+        Self { colours: colours.to_vec(), ..self }
+    }
+
+    /// Returns what is shown for a colour that a game has drawn. A side's colour becomes its team's
+    /// own, with the same opacity, and any other stays.
+    pub fn shown_colour(&self, drawn: Colour) -> Colour {
+        let mut sides = TEAM_COLOURS.iter().zip(&self.colours);
+        let own = sides.find(|(side, _)| side.0[..3] == drawn.0[..3]);
+        own.map_or(drawn, |(_, &Colour([red, green, blue, _]))| {
+            Colour([red, green, blue, drawn.0[3]])
+        })
     }
 
     /// Returns the names, by team.
     pub fn all(&self) -> &[String] {
-        &self.0
+        &self.names
     }
 
     /// Returns `text` with each [`team_label`] replaced by that team's whole name.
@@ -64,9 +85,11 @@ impl TeamNames {
 
     /// Puts the names into a scene's texts, cut to [`MAX_FIELD_NAME_CHARS`]. A label's plate is
     /// fitted to its new text, and both are moved if they would leave the field.
+    /// Each mark gets its [`shown_colour`](Self::shown_colour), so call this once for a scene.
     pub fn write_into(&self, scene: &mut Scene) {
         for index in 0..scene.marks.len() {
             let (before, rest) = scene.marks.split_at_mut(index);
+            rest[0].colour = self.shown_colour(rest[0].colour);
             let Figure::Text { centre, height, text } = &mut rest[0].figure else { continue };
             if !text.contains(LABEL_PREFIX) {
                 continue;
@@ -90,7 +113,7 @@ impl TeamNames {
         let mut parts = text.split(LABEL_PREFIX);
         let mut replaced = parts.next().unwrap_or_default().to_owned();
         for part in parts {
-            let named = self.0.iter().enumerate().find_map(|(team, name)| {
+            let named = self.names.iter().enumerate().find_map(|(team, name)| {
                 let rest = part.strip_prefix(team_letter(team))?;
                 (!rest.starts_with(char::is_alphanumeric)).then(|| spell(name) + rest)
             });
@@ -139,12 +162,24 @@ mod tests {
     }
 
     #[test]
+    fn teams_that_wear_each_others_side_colours_are_recoloured_once() {
+        let [first, second, third, _] = TEAM_COLOURS;
+        let mut scene = Scene::default();
+        for colour in [first.faded(0.5), second, third] {
+            scene.add(Layer::Overlay, colour, Figure::line(Vec2::ZERO, Vec2::X, 0.1));
+        }
+        named(["a", "b"]).with_colours(&[second, first]).write_into(&mut scene);
+        let shown = Vec::from_iter(scene.marks.iter().map(|mark| mark.colour));
+        assert_eq!(shown, [second.faded(0.5), first, third]);
+    }
+
+    #[test]
     fn the_pages_and_the_referees_have_the_same_palette() {
         let tokens = include_str!("../../../resources/web/tokens.css");
         let referee = include_str!("../../../sdk/python/botfield/referee/drawing.py");
         let hex = TEAM_COLOURS
             .map(|Colour([red, green, blue, _])| u32::from_be_bytes([0, red, green, blue]));
-        for (team, colour) in hex.iter().enumerate() {
+        for (team, colour) in hex.iter().enumerate().take(2) {
             assert!(tokens.contains(&format!("--team-{team}: #{colour:06x};")));
         }
         assert!(referee.contains(&hex.map(|colour| format!("0x{colour:06X}")).join(", ")));

@@ -4,8 +4,8 @@
 use std::path::Path;
 
 use botfield_core::files::unwritable;
-use botfield_core::{Game, Match, Report, Result};
-use botfield_runtime::replay::{Notes, Playback, ReplayReader};
+use botfield_core::{Colour, Game, Match, Report, Result};
+use botfield_runtime::replay::{Notes, Playback, ReplayHeader, ReplayReader};
 use botfield_runtime::strategy::Diagnostic;
 use botfield_runtime::{ReplayObserver, replay_recorded};
 use botfield_viewer::{ReplayPageBuilder, ReplaySite};
@@ -19,6 +19,8 @@ pub struct DraftSeat<'a> {
     pub file: &'a str,
     /// The draft's seat.
     pub seat: usize,
+    /// The colour that each team wears.
+    pub colours: &'a [Colour],
     /// What the compiler has said.
     pub build_log: &'a str,
 }
@@ -27,6 +29,7 @@ pub struct DraftSeat<'a> {
 pub struct RunOutput {
     /// The match's result, unless the draft didn't compile.
     pub(crate) report: Option<Report>,
+    pub(crate) colours: Vec<Colour>,
     pub(crate) diagnostics: Vec<Diagnostic>,
     /// What the compiler has said, and the last output of a draft that failed.
     pub(crate) log: String,
@@ -43,7 +46,13 @@ impl DraftSeat<'_> {
     /// Returns the output of a draft that doesn't compile.
     pub fn not_compiled(&self) -> RunOutput {
         let log = self.build_log.trim().to_owned();
-        RunOutput { report: None, diagnostics: self.diagnostics(&log), log, site: None }
+        RunOutput {
+            report: None,
+            colours: Vec::new(),
+            diagnostics: self.diagnostics(&log),
+            log,
+            site: None,
+        }
     }
 
     /// Returns the output of a match, without the logs, drawings and plots of other seats. `report`
@@ -57,7 +66,8 @@ impl DraftSeat<'_> {
         let path = scratch.join("run.mcap");
         std::fs::write(&path, replay).map_err(|error| unwritable(&path, &error))?;
         let mut reader = ReplayReader::open(&path)?;
-        let page = ReplayPageBuilder::new(reader.header().clone());
+        let header = ReplayHeader { colours: self.colours.to_vec(), ..reader.header().clone() };
+        let page = ReplayPageBuilder::new(header);
         let mut own = OwnNotes { page, seat: self.seat, log: String::new() };
         let end = replay_recorded::<G>(&mut reader, &mut own)?.r#match;
         let site = own.page.finish(&end, end.scene(), &report)?;
@@ -68,6 +78,7 @@ impl DraftSeat<'_> {
             diagnostics: self.diagnostics(&[self.build_log, &own.log, &failure].join("\n")),
             log: [self.build_log.trim(), &failure].join("\n").trim().into(),
             report: Some(report),
+            colours: self.colours.to_vec(),
             site: Some(site),
         })
     }

@@ -73,9 +73,10 @@ impl<R> Run<R> {
             None if self.is_running.load(Ordering::Relaxed) => json!({ "state": "running" }),
             None => json!({ "state": "waiting" }),
             Some(Err(error)) => json!({ "state": "failed", "error": error.to_string() }),
-            Some(Ok(RunOutput { report, diagnostics, log, site })) => json!({
+            Some(Ok(RunOutput { report, colours, diagnostics, log, site })) => json!({
                 "state": "done",
                 "report": report,
+                "colours": colours,
                 "headline": report.as_ref().map(botfield_core::Report::headline),
                 "diagnostics": diagnostics,
                 "log": log,

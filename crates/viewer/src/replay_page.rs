@@ -8,7 +8,6 @@ use std::collections::VecDeque;
 
 use botfield_core::{
     Error, Event, EventKind, Game, IEnvironment, Mark, Match, Note, Report, Result, Scene, Size,
-    TeamNames,
 };
 use botfield_runtime::ReplayObserver;
 use botfield_runtime::replay::{Notes, Playback, ReplayHeader};
@@ -216,7 +215,7 @@ impl ReplayPageBuilder {
         };
         let seconds = r#match.ticks() as f64 * r#match.setup().tick;
         let game = r#match.game();
-        let names = TeamNames::new(game.seats(), &self.header.seats);
+        let names = self.header.team_names(game);
         names.write_into(&mut scene);
         let poses = r#match.sensed().bodies.iter().map(|body| body.pose_without_lead());
         TickFrame {

@@ -44,7 +44,7 @@ impl Scoreboard {
         self.highest_score = scores.fold(self.highest_score, i64::max);
         let teams = names.all().iter().enumerate().map(|(team, name)| TeamScore {
             name: name.clone(),
-            colour: game.colour(team),
+            colour: names.shown_colour(game.colour(team)),
             score: game.score(team),
             bar_fraction: game.score(team) as f64 / self.highest_score.max(1) as f64,
         });

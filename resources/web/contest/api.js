@@ -27,6 +27,7 @@ import { sendRequest } from "./request.js";
  * @typedef {object} CalledMatch
  * @property {"final" | "practice"} kind
  * @property {string[]} names
+ * @property {import("../painter.js").Colour[]} colours
  * @property {(number | null)[]} submissions The submission in each seat, or null for a sample.
  * @property {number} time When it was called.
  * @property {boolean} is_on_arena

@@ -1,6 +1,6 @@
 // Draws the finals: the bracket of a knockout, or the table and the rounds of a round robin.
 
-import { createElement, pluralise, table, teamName, withSide } from "./dom.js";
+import { createElement, pluralise, table, teamName, withColour } from "./dom.js";
 import { isBetween, roundTitle } from "./finals.js";
 
 /** @typedef {import("./finals.js").Finals} Finals */
@@ -8,7 +8,7 @@ import { isBetween, roundTitle } from "./finals.js";
 /** @typedef {((id: number) => void) | null} OnOpen Opens a played match, if the page can. */
 
 /**
- * Draws one side's score in one leg, in the colour that the side had in that match.
+ * Draws one side's score in one leg.
  * @type {(pairing: Pairing, side: number, legIndex: number, onOpen: OnOpen) => HTMLElement}
  */
 function drawScore({ legs }, side, legIndex, onOpen) {
@@ -23,29 +23,26 @@ function drawScore({ legs }, side, legIndex, onOpen) {
   );
   if (onOpen) Object.assign(cell, { title: `Match ${leg.id}`, onclick: () => onOpen(leg.id) });
   cell.dataset.key = `${leg.id} ${side}`;
-  return withSide(cell, side === legIndex ? 0 : 1);
+  return cell;
 }
 
 /** @type {(finals: Finals, pairing: Pairing, onOpen: OnOpen) => HTMLElement} */
-function drawPairing({ entrants, due, rematches }, pairing, onOpen) {
+function drawPairing({ entrants, colours, due, rematches }, pairing, onOpen) {
   const isNext = isBetween(pairing, due[0]);
   const lines = pairing.entrants.map((entrant, side) => {
     if (entrant === null) return !pairing.is_bye && createElement("p", "unknown");
     const { name } = entrants[entrant];
     const hasLost = pairing.winner !== null && pairing.winner !== entrant;
-    return createElement(
+    const line = createElement(
       "p",
       hasLost ? "out" : pairing.winner === null ? "" : "through",
       createElement("small", "", String(entrant + 1)),
-      createElement(
-        "span",
-        "fit",
-        isNext ? teamName(name, due[0].indexOf(entrant)) : createElement("bdi", "name", name),
-      ),
+      createElement("span", "fit", teamName(name, colours[entrant])),
       ...(pairing.is_bye
         ? [createElement("small", "", "bye")]
         : pairing.legs.map((_, leg) => drawScore(pairing, side, leg, onOpen))),
     );
+    return withColour(line, colours[entrant]);
   });
   const remarks = [
     isNext && "next",
@@ -83,16 +80,16 @@ export function drawRound(finals, round, pairings, onOpen) {
  * Draws the two names of a match in their colours, with the pairing's wins between them.
  * @param {import("./finals.js").Introduction} introduction
  */
-export function drawVersus({ names, ranks, wins }) {
+export function drawVersus({ names, colours, ranks, wins }) {
   const [first, second] = names.map((name, seat) =>
-    withSide(
+    withColour(
       createElement(
         "div",
         "plate",
         createElement("span", "fit", createElement("bdi", "name", name)),
         ranks[seat] !== null && createElement("small", "", `No. ${ranks[seat]} on the ladder`),
       ),
-      seat,
+      colours[seat],
     ),
   );
   const between = createElement("b", "series", wins ? wins.join(" – ") : "vs");
@@ -108,7 +105,7 @@ export function drawFinals(finals, onOpen) {
   const tableRows = finals.table.map(({ entrant, points, score_difference }, index) => ({
     cells: [
       createElement("b", "rank", String(index + 1)),
-      createElement("bdi", "name", entrants[entrant].name),
+      teamName(entrants[entrant].name, finals.colours[entrant]),
       String(points),
       String(score_difference),
     ],
@@ -129,7 +126,7 @@ export function drawFinals(finals, onOpen) {
           "h2",
           "champion",
           createElement("small", "eyebrow", "Champion"),
-          createElement("bdi", "name", entrants[champion].name),
+          teamName(entrants[champion].name, finals.colours[champion]),
         ),
     format === "round-robin" && table(["", "Team", "Points", "Score difference"], tableRows),
     rounds,

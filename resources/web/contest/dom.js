@@ -1,7 +1,8 @@
 // DOM helpers for the contest's pages. Whatever a team wrote goes in as text, and never as markup.
 
-import { element } from "../page.js";
+import { element, showTeamColour } from "../page.js";
 
+/** @typedef {import("../painter.js").Colour} Colour */
 /** @typedef {Node | string | null | false} Child Null and false are left out of the page. */
 
 /**
@@ -16,19 +17,20 @@ export function createElement(tag, className, ...children) {
 }
 
 /**
- * Gives an element the colour of a seat, which is a side in a match, as its `--team`.
- * @type {<T extends HTMLElement>(target: T, seat: number) => T}
+ * Gives an element a team's colour as its `--team`.
+ * @type {<T extends HTMLElement>(target: T, colour: Colour) => T}
  */
-export function withSide(target, seat) {
-  target.dataset.side = String(seat);
+export function withColour(target, colour) {
+  showTeamColour(target, { colour });
   return target;
 }
 
 /**
- * Creates a team's name, with a stripe in the colour of its seat.
- * @type {(name: string, seat: number) => HTMLElement}
+ * Creates a team's name, with a stripe of its colour.
+ * @type {(name: string, colour: Colour) => HTMLElement}
  */
-export const teamName = (name, seat) => withSide(createElement("bdi", "name team", name), seat);
+export const teamName = (name, colour) =>
+  withColour(createElement("bdi", "name team", name), colour);
 
 /**
  * Builds a table, or returns false if there are no rows. A row's `key` identifies it across redraws.

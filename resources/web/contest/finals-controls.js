@@ -37,7 +37,7 @@ let preview = null;
 let rankingWarning = "";
 
 /** @param {Match} match */
-function openOverruleDialog({ id, names, winner }) {
+function openOverruleDialog({ id, names, colours, winner }) {
   const dialog = /** @type {HTMLDialogElement} */ (element("ruling"));
   const form = /** @type {HTMLFormElement} */ (dialog.children[0]);
   const reason = formField(dialog, "reason");
@@ -51,7 +51,7 @@ function openOverruleDialog({ id, names, winner }) {
         value: String(seat),
         checked: seat === winner,
       }),
-      ...(seat === null ? [" a draw"] : [" a win for ", teamName(names[seat], seat)]),
+      ...(seat === null ? [" a draw"] : [" a win for ", teamName(names[seat], colours[seat])]),
     );
   setText(form.children[0], `Overrule match ${id}`);
   element("outcomes").replaceChildren(...[0, 1, null].map(choice));

@@ -1,5 +1,6 @@
 // What the pages work out from the finals: who plays next, how a pairing stands, and the places.
 
+/** @typedef {import("../painter.js").Colour} Colour */
 /** @typedef {{ id: number, winner: number | null, scores: number[], is_overruled: boolean }} Leg */
 /**
  * Two finalists who meet in a round. Each of their two matches is a leg, whose winner and scores
@@ -17,10 +18,12 @@
  * @property {"sim" | "show" | "arena"} venue
  * @property {{ name: string, team: number, submission: number }[]} entrants The finalists in the
  *   ladder's order. Other fields give them by index.
+ * @property {Colour[]} colours Each finalist's own colour.
  * @property {Pairing[][]} rounds
  * @property {{ entrant: number, points: number, score_difference: number }[]} table
  * @property {number | null} champion
  * @property {number[][]} due The matches that can be played now, as the entrant in each seat.
+ * @property {Colour[][]} due_colours What each seat wears in each of them.
  * @property {number[][]} rematches Those of them that were spoiled, and are played again.
  * @property {number} matches_left
  * @property {number} seconds_left
@@ -31,6 +34,7 @@
  * @typedef {object} Introduction
  * @property {string} title
  * @property {string[]} names The name in each seat.
+ * @property {Colour[]} colours The colour that each seat wears.
  * @property {(number | null)[]} ranks Each seat's rank on the ladder.
  * @property {number[] | null} wins Each seat's wins in this pairing, once it has played a match.
  * @property {string} note
@@ -60,13 +64,14 @@ export function locatePairing({ rounds }, seats) {
 }
 
 /**
- * Introduces the match between these entrants. Returns null if the bracket has no such match.
+ * Introduces the match between these entrants. Returns null if no such match is due.
  * @type {(finals: Finals, seats: number[] | undefined) => Introduction | null}
  */
 export function introduceFinal(finals, seats) {
   const { round, index } = locatePairing(finals, seats);
   const pairing = finals.rounds[round][index];
-  if (!seats || !isBetween(pairing, seats)) return null;
+  const colours = finals.due_colours[finals.due.findIndex((due) => String(due) === String(seats))];
+  if (!seats || !colours) return null;
   const sides = seats.map((entrant) => pairing.entrants.indexOf(entrant));
   const names = seats.map((entrant) => finals.entrants[entrant].name);
   const leg = sides[0];
@@ -83,6 +88,7 @@ export function introduceFinal(finals, seats) {
   return {
     title: `${title} · Match ${leg + 1} of 2${isRematch ? ", played again" : ""}`,
     names,
+    colours,
     ranks: seats.map((entrant) => entrant + 1),
     wins: other && sides.map((side) => Number(other.winner === side)),
     note: notes.filter(Boolean).join(" "),
@@ -108,17 +114,22 @@ export function introduceCalledMatch({ called, finals }) {
   return {
     ...((isFinal && finals && introduceFinal(finals, seats)) || plain),
     names: called.names,
+    colours: called.colours,
   };
 }
 
 /**
- * Returns the ranked teams' names in the order of the exported standings: the finalists by the
+ * Returns the ranked teams in the order of the exported standings: the finalists by the
  * finals' table, and then the rest by the ladder.
- * @type {(finals: Finals, standings: import("./standings.js").StandingsRow[]) => string[]}
+ * @type {(finals: Finals, standings: import("./standings.js").StandingsRow[]) => { name: string, colour: Colour }[]}
  */
-export function finalPlaces({ table, entrants }, standings) {
+export function finalPlaces({ table, entrants, colours }, standings) {
   const rest = standings.filter(
     (row) => row.rank && !entrants.some(({ team }) => team === row.team),
   );
-  return [...table.map(({ entrant }) => entrants[entrant]), ...rest].map(({ name }) => name);
+  const finalists = table.map(({ entrant }) => ({
+    ...entrants[entrant],
+    colour: colours[entrant],
+  }));
+  return [...finalists, ...rest].map(({ name, colour }) => ({ name, colour }));
 }

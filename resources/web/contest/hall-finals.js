@@ -3,7 +3,7 @@
 
 import { element } from "../page.js";
 import { drawRound, drawVersus } from "./bracket.js";
-import { createElement, redrawIfChanged } from "./dom.js";
+import { createElement, redrawIfChanged, teamName } from "./dom.js";
 import { finalPlaces, introduceFinal, locatePairing } from "./finals.js";
 import { createRanking, ROWS_PER_PAGE } from "./hall-ranks.js";
 
@@ -60,12 +60,13 @@ function drawRoundRobin(finals) {
 }
 
 /** @param {Finals} finals */
-function tableRows({ table, entrants }) {
+function tableRows({ table, entrants, colours }) {
   const hasBegun = table.some(({ points }) => points > 0);
   return table.map(({ entrant, points, score_difference }, index) => ({
     team: entrants[entrant].team,
     rank: index + 1,
     name: entrants[entrant].name,
+    colour: colours[entrant],
     detail: hasBegun ? `${score_difference > 0 ? "+" : ""}${score_difference}` : "",
     value: hasBegun ? points : null,
     share: hasBegun ? points / table[0].points : 0,
@@ -119,11 +120,11 @@ export function showPodium(finals, standings) {
   const hasLevelPlaces =
     finals.format === "knockout" && finals.entrants.length > PODIUM_TITLES.length;
   redrawIfChanged(element("podium"), [places, hasLevelPlaces], () => {
-    const items = places.map((name, index) => {
+    const items = places.map(({ name, colour }, index) => {
       const item = createElement(
         "li",
         index === 0 ? "champion" : "",
-        createElement("span", "fit", createElement("bdi", "name", name)),
+        createElement("span", "fit", teamName(name, colour)),
         createElement(
           "p",
           "step",

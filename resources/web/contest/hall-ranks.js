@@ -1,13 +1,14 @@
 // The hall's ranking. The leaders stay on the screen, and the rest take turns beside them, so that
 // the type stays large however many teams there are.
 
-import { createElement, redrawIfChanged } from "./dom.js";
+import { createElement, redrawIfChanged, teamName } from "./dom.js";
 
 /**
  * @typedef {object} RankedTeam
  * @property {number} team The team's id.
  * @property {number | null} rank
  * @property {string} name
+ * @property {import("../painter.js").Colour} colour
  * @property {string} detail
  * @property {number | null} value What the rank is based on, or null before the team's first match.
  * @property {number} share The length of the row's bar, from 0 to 1.
@@ -24,13 +25,13 @@ const SLIDE_MS = 700;
 const reducedMotion = matchMedia("(prefers-reduced-motion: reduce)");
 
 /** @type {(row: RankedTeam, climb: number) => HTMLElement} */
-function drawRow({ team, rank, name, detail, value, share }, climb) {
+function drawRow({ team, rank, name, colour, detail, value, share }, climb) {
   const arrow = climb === 0 ? "" : `${climb > 0 ? "▲" : "▼"}${Math.abs(climb)}`;
   const item = createElement(
     "li",
     rank === null ? "absent" : "",
     createElement("b", "rank", String(rank ?? "")),
-    createElement("span", "fit", createElement("bdi", "name", name)),
+    createElement("span", "fit", teamName(name, colour)),
     createElement("small", climb > 0 ? "up" : "down", arrow),
     createElement("small", "", detail),
     createElement("b", "rating", String(value ?? "")),

@@ -27,10 +27,11 @@ function showLadder(contest) {
   // Once they need more than a column, the teams that haven't submitted are only counted.
   const rows = ranked.length > 0 && standings.length > ROWS_PER_PAGE ? ranked : standings;
   showRanks(
-    rows.map(({ team, rank, name, rating, wins, draws, losses }) => ({
+    rows.map(({ team, rank, name, colour, rating, wins, draws, losses }) => ({
       team,
       rank,
       name,
+      colour,
       detail: rank === null ? "no strategy yet" : `${wins}–${draws}–${losses}`,
       value: rating,
       share: (wins + draws / 2) / Math.max(wins + draws + losses, 1),

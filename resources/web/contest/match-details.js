@@ -37,7 +37,7 @@ function command(text) {
 }
 
 /** @param {Match} match */
-function statisticsTable({ names, report }) {
+function statisticsTable({ names, colours, report }) {
   if (!report) return null;
   const { teams } = report;
   const keys = [...new Set(teams.flatMap(({ stats }) => Object.keys(stats)))];
@@ -53,7 +53,7 @@ function statisticsTable({ names, report }) {
     ["Verdict", ...teams.map(({ verdict }) => verdict)],
   ];
   return table(
-    ["", ...names.map(teamName)],
+    ["", ...names.map((name, seat) => teamName(name, colours[seat]))],
     rows
       .filter((cells) => cells.slice(1).join("") !== "")
       .map((cells) => ({ cells: cells.map(String) })),

@@ -9,7 +9,7 @@ import {
   table,
   teamName,
   timeOfDay,
-  withSide,
+  withColour,
 } from "./dom.js";
 import { openMatchDetails } from "./match-details.js";
 
@@ -29,6 +29,7 @@ import { openMatchDetails } from "./match-details.js";
  * @property {number} time
  * @property {number} seed
  * @property {string[]} names
+ * @property {import("../painter.js").Colour[]} colours The colour that each seat wears.
  * @property {number | null} winner The winner's index in `names`, or null if there is none.
  * @property {string | null} ruling The organiser's reason for overruling the result, if they did.
  * @property {{ teams: TeamResult[], seconds: number, digest: string } | null} report
@@ -54,7 +55,7 @@ export async function openReplay(id) {
 }
 
 /** @param {Match} match */
-function resultCell({ state, kind, names, winner, ruling, report }) {
+function resultCell({ state, kind, names, colours, winner, ruling, report }) {
   if (!report || state !== "played") {
     if (state === "waiting" && kind === "practice") {
       return createElement("span", "aside", "waits for the arena");
@@ -74,7 +75,8 @@ function resultCell({ state, kind, names, winner, ruling, report }) {
   const remarks = [...failures, ...(ruling ? [`Overruled: ${ruling}`] : [])].map((remark) =>
     createElement("small", "remark", remark),
   );
-  const outcome = winner === null ? ["A draw"] : [teamName(names[winner], winner), " wins"];
+  const outcome =
+    winner === null ? ["A draw"] : [teamName(names[winner], colours[winner]), " wins"];
   return createElement("span", "name", ...outcome, ...remarks);
 }
 
@@ -82,14 +84,17 @@ function resultCell({ state, kind, names, winner, ruling, report }) {
  * Draws a match's two names in their colours, each with its score.
  * @param {Match} match
  */
-function sidesCell({ state, names, winner, report }) {
+function sidesCell({ state, names, colours, winner, report }) {
   const sides = names.flatMap((name, seat) => [
     createElement(
       "span",
       state === "played" && winner === seat ? "winner" : "",
-      teamName(name, seat),
+      teamName(name, colours[seat]),
     ),
-    withSide(createElement("b", "score", String(report?.teams[seat]?.score ?? "")), seat),
+    withColour(
+      createElement("b", "score", String(report?.teams[seat]?.score ?? "")),
+      colours[seat],
+    ),
   ]);
   return createElement("span", "sides", ...sides);
 }

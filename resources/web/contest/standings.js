@@ -1,12 +1,13 @@
 // Builds the ladder's table of standings.
 
-import { createElement, pluralise, table, timeOfDay } from "./dom.js";
+import { createElement, pluralise, table, teamName, timeOfDay } from "./dom.js";
 
 /**
  * @typedef {object} StandingsRow
  * @property {number | null} rank
  * @property {number} team The team's id.
  * @property {string} name
+ * @property {import("../painter.js").Colour} colour
  * @property {number | null} submission The id of the submission that is rated.
  * @property {number | null} rating
  * @property {number | null} margin The rating's margin of error.
@@ -45,7 +46,7 @@ export function standingsTable(rows, ownTeam, actions) {
     className: row.team === ownTeam ? "own" : row.rank ? "" : "absent",
     cells: [
       drawRank(row),
-      createElement("bdi", "name", row.name),
+      teamName(row.name, row.colour),
       row.rating === null
         ? ""
         : createElement(

@@ -1,6 +1,6 @@
 // A team's page: submits strategies, challenges rivals, and shows the ladder and the finals.
 
-import { element, setText } from "../page.js";
+import { element, setText, showTeamColour } from "../page.js";
 import { callApi, fetchFile, pollContest } from "./api.js";
 import { drawFinals } from "./bracket.js";
 import {
@@ -194,6 +194,9 @@ async function showTeamSections(contest, team) {
 pollContest("team", async (contest, /** @type {Team | null} */ team) => {
   const { finals } = contest;
   setText(element("mode"), team?.name ?? "");
+  const ownRow = contest.standings.find((row) => row.team === team?.id);
+  element("mode").classList.toggle("team", ownRow !== undefined);
+  showTeamColour(element("mode"), ownRow);
   setText(element("ladder-state"), describeLadder(contest));
   const rivalDownload = (/** @type {import("./standings.js").StandingsRow} */ row) =>
     team !== null &&

@@ -1,6 +1,6 @@
 // Runs a draft on the server, and shows the result, the replay, the statistics and the errors.
 
-import { createElement, formField, redrawIfChanged, table } from "../contest/dom.js";
+import { createElement, formField, redrawIfChanged, table, withColour } from "../contest/dom.js";
 import { element, setText } from "../page.js";
 import { PAGE_ID, statusOf } from "./draft.js";
 
@@ -10,6 +10,7 @@ import { PAGE_ID, statusOf } from "./draft.js";
 /**
  * @typedef {object} FinishedRun
  * @property {{ winner: number | null, teams: TeamResult[] } | null} report Null if it didn't compile.
+ * @property {import("../painter.js").Colour[]} colours The colour that each team wears.
  * @property {string | null} headline
  * @property {Diagnostic[]} diagnostics
  * @property {string} log What the compiler said, and the last output of a strategy that failed.
@@ -85,8 +86,8 @@ function showOutcome(tone, title, detail) {
   setText(element("outcome-detail"), detail);
 }
 
-/** @param {TeamResult[]} teams */
-function statisticsTable(teams) {
+/** @type {(teams: TeamResult[], colours: FinishedRun["colours"]) => HTMLElement} */
+function statisticsTable(teams, colours) {
   const kept = teams.flatMap((team) => Object.keys(team.stats));
   const keys = [...new Set([...Object.keys(STATISTIC_NAMES), ...kept])].filter((key) =>
     kept.includes(key),
@@ -117,13 +118,13 @@ function statisticsTable(teams) {
   );
   [...result.rows[0].cells].slice(1).forEach((cell, side) => {
     cell.classList.add("team");
-    cell.dataset.side = String(side);
+    withColour(cell, colours[side]);
   });
   return result;
 }
 
 /** @type {(run: FinishedRun, seat: number) => void} */
-function showResult({ report, headline, log, url, diagnostics }, seat) {
+function showResult({ report, colours, headline, log, url, diagnostics }, seat) {
   const verdict = report?.teams[seat]?.verdict;
   const where = diagnostics.length > 0 ? "The errors are under your code." : "";
   if (!report || verdict === "compile-error") showOutcome("bad", "It doesn't compile", where);
@@ -148,7 +149,9 @@ function showResult({ report, headline, log, url, diagnostics }, seat) {
     ...(hasPlayed ? [replay] : []),
   );
   element("statistics-view").replaceChildren(
-    report ? statisticsTable(report.teams) : createElement("p", "muted", "No match was played."),
+    report
+      ? statisticsTable(report.teams, colours)
+      : createElement("p", "muted", "No match was played."),
   );
 }
 

@@ -94,9 +94,11 @@ pub(super) fn run(arguments: Arguments, output: Output) -> Result<()> {
     let (organiser_token, teams) = Store::create(&arguments.folder, &settings, &names)?;
     // The contest now exists, so its tokens must be printed even if a later step fails.
     make_folder(&folder.join(DOWNLOADS)).unwrap_or_else(|error| warn!("{error}"));
+    // A new contest numbers its teams from 1.
+    let page = cards(&settings, (1..).zip(&teams));
     let cards_file = back_up(&cards_file)
         .map(|backup| backup.iter().for_each(|backup| info!("{backup}")))
-        .and_then(|()| write_secret(&cards_file, cards(&settings, &teams).as_bytes()))
+        .and_then(|()| write_secret(&cards_file, page.as_bytes()))
         .map(|()| &cards_file)
         .inspect_err(|error| warn!("there are no cards: {error}"))
         .ok();

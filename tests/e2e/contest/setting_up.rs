@@ -147,7 +147,8 @@ fn a_mistake_is_named_and_leaves_no_contest() {
 fn tokens_are_on_the_cards_and_not_in_the_folder() {
     let contest = TestContest::new("--teams <b>,b");
     let cards = String::from_utf8(contest.folder.read("cup-cards.html")).unwrap();
-    assert!(cards.contains("<h2>&lt;b&gt;</h2>") && cards.matches("<svg").count() == 2);
+    assert!(cards.contains("rgb(86 180 233)\">b</h2>"), "the second team is sky blue");
+    assert!(cards.contains(">&lt;b&gt;</h2>") && cards.matches("<svg").count() == 2);
     assert!(
         contest.team_tokens.iter().all(|token| cards.contains(token))
             && !cards.contains(&contest.organiser_token)

@@ -26,7 +26,8 @@ pub(super) const ROUTES: &[Route] = &[
 
 /// Responds with a team's name, its token, and its printable card.
 fn respond_with_card(request: &ApiRequest<'_>, name: String, token: String) -> ApiResult {
-    let card = cards(&request.db.settings()?, &[(name.clone(), token.clone())]);
+    let id = request.db.team_named(&name)?.id;
+    let card = cards(&request.db.settings()?, [(id, &(name.clone(), token.clone()))]);
     json_response(json!({ "name": name, "token": token, "card": card }))
 }
 

@@ -9,12 +9,13 @@ mod tests;
 
 use std::collections::HashMap;
 
-use botfield_core::Result;
+use botfield_core::{Colour, Result};
 use bracket::{Bracket, Leg};
 use serde::{Deserialize, Serialize};
 
 use super::settings::Settings;
 use super::store::{Db, DueMatch, MatchKind, MatchRecord, MatchSpec, MatchState, Participant};
+use super::team_colours::{match_colours, own_colour};
 
 // The names of two facts, which are the JSON values that the database keeps by name.
 const PLAN_KEY: &str = "finals";
@@ -76,6 +77,10 @@ pub(super) struct Finals {
     pub plan: FinalsPlan,
     #[serde(flatten)]
     pub bracket: Bracket,
+    /// Each finalist's own colour.
+    pub colours: Vec<Colour>,
+    /// The colour that each seat wears in each due match.
+    pub due_colours: Vec<[Colour; 2]>,
     /// The due matches that have been spoiled, and so are played again.
     pub rematches: Vec<[usize; 2]>,
     /// The tie-breaking rule, as the pages show it.
@@ -196,7 +201,10 @@ impl Finals {
                 "Each pair plays twice, with sides and robots swapped. A win is 2 points and a draw 1. Equal points go by score difference, then by the place on the ladder.",
             ),
         };
+        let teams = |seats: &[usize; 2]| seats.map(|place| Some(plan.entrants[place].team));
         Self {
+            colours: plan.entrants.iter().map(|entrant| own_colour(entrant.team)).collect(),
+            due_colours: bracket.due.iter().map(teams).map(match_colours).collect(),
             seconds_left: bracket.matches_left as f64 * plan.match_seconds,
             plan,
             bracket,

@@ -13,17 +13,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use botfield_core::{Error, Report, Result};
+use botfield_core::{Colour, Error, Report, Result};
 use botfield_runtime::strategy::UNCONFINED;
 use serde::Serialize;
 use serde_json::json;
 
 use super::Contest;
-use crate::match_event::{CALLED_GAME, MatchEvent, decode_replay};
+use crate::match_event::{CALLED_COLOURS, CALLED_GAME, MatchEvent, decode_replay};
 use crate::mutex::locked;
 use crate::scratch::write_temp_file;
 use crate::settings::{Time, now};
 use crate::store::{Db, MatchKind, MatchSpec, Participant};
+use crate::team_colours::match_colours;
 use crate::team_names::seat_names;
 
 /// How long the arena may take to become ready, in seconds, as `--wait` takes it.
@@ -50,6 +51,7 @@ pub(crate) struct CalledMatchSlot {
 pub(crate) struct CalledMatch {
     kind: MatchKind,
     names: [String; 2],
+    colours: [Colour; 2],
     /// The submission in each seat, or `None` for a built-in strategy.
     submissions: [Option<i64>; 2],
     /// When it was called, which tells it from an earlier match on the same port.
@@ -129,13 +131,17 @@ impl Contest {
         }
         let folder = self.scratch.temp_folder()?;
         let (mut command, names) = self.match_command(&db, &spec, is_on_arena, folder.path())?;
+        let [first, second] = &spec.participants;
+        let colours = match_colours([db.team_of(first)?, db.team_of(second)?]);
         let mut child = command
+            .env(CALLED_COLOURS, json!(colours).to_string())
             .spawn()
             .map_err(|error| Error::failure(format!("the match can't be started: {error}")))?;
         *called = Some((
             CalledMatch {
                 kind: spec.kind,
                 names,
+                colours,
                 submissions: spec.submissions(),
                 time: now(),
                 port: None,

@@ -18,6 +18,7 @@ use crate::priority::at_low_priority;
 use crate::redaction::hide_private_results;
 use crate::simulated_match::{Contestant, MatchOutput, SimulatedMatch};
 use crate::store::{Db, Participant};
+use crate::team_colours::match_colours;
 
 /// A draft that has been built, with its compiler's warnings.
 struct Build {
@@ -90,13 +91,18 @@ impl Contest {
         let team_name = db.team(run.team)?.map(|team| team.name).unwrap_or_default();
         // Against its team's own submission, the draft goes by its file's name.
         let name = if rival.name() == team_name { file.clone() } else { team_name };
+        let mut colours = match_colours([Some(run.team), db.team_of(&run.rival)?]);
+        colours.swap(0, *seat);
+        let colours = &colours;
         at_low_priority(nice, || {
             let build = match self.build_draft(run, settings.compile_time)? {
                 Ok(build) => build,
                 Err(_) if run.stop.load(Ordering::Relaxed) => return Ok(None),
                 Err(Fault { log, detail, .. }) => {
                     let build_log = &format!("{log}\n{detail}");
-                    return Ok(Some(DraftSeat { file, seat: *seat, build_log }.not_compiled()));
+                    return Ok(Some(
+                        DraftSeat { file, seat: *seat, colours, build_log }.not_compiled(),
+                    ));
                 }
             };
             let program = self.builder.program(&build.package)?.into();
@@ -112,7 +118,7 @@ impl Contest {
                 keeps_replay: true,
                 stop: &run.stop,
             };
-            let draft = DraftSeat { file, seat: *seat, build_log: &build.warnings };
+            let draft = DraftSeat { file, seat: *seat, colours, build_log: &build.warnings };
             let visitor = PlayDraft { contest: self, simulated, draft };
             settings.rules.stored_game().visit(self.is_confined(), visitor)
         })

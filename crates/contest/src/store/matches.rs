@@ -202,6 +202,12 @@ impl Db<'_> {
         })
     }
 
+    /// Returns the id of a participant's team, or `None` for a built-in strategy.
+    pub(crate) fn team_of(&self, participant: &Participant) -> Result<Option<i64>> {
+        let Participant::Submission(id) = participant else { return Ok(None) };
+        Ok(self.submission(*id)?.map(|submission| submission.team))
+    }
+
     pub(crate) fn record(&self, id: i64) -> Result<Option<MatchRecord>> {
         Ok(self.records("m.id = ?", [id])?.pop())
     }

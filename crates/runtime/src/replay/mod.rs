@@ -13,7 +13,9 @@ mod writer;
 
 use botfield_control::Profile;
 use botfield_core::paint::Mesh;
-use botfield_core::{Actuation, Error, Fault, Game, Notebook, Placement, Report, Result, Sensed};
+use botfield_core::{
+    Actuation, Colour, Error, Fault, Game, Notebook, Placement, Report, Result, Sensed, TeamNames,
+};
 pub use overwriting::{
     check_replaceable, is_repeatable, is_replay, require_not_a_replay, write_replay,
 };
@@ -56,6 +58,9 @@ pub struct ReplayHeader {
     pub seed: u64,
     /// The name of each seat's strategy.
     pub seats: Vec<String>,
+    /// Each team's own colour, for a contest's match. Otherwise a team has its side's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub colours: Vec<Colour>,
     /// What each seat's strategy was, for a match on an arena. Older replays have none.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub strategies: Vec<StrategyIdentity>,
@@ -101,6 +106,7 @@ impl ReplayHeader {
             mode,
             seed,
             seats: Vec::new(),
+            colours: Vec::new(),
             strategies: Vec::new(),
             settings,
             profile,
@@ -109,6 +115,11 @@ impl ReplayHeader {
             repeatable: None,
             video: None,
         })
+    }
+
+    /// Returns the names and colours of the teams that play `game` in this match.
+    pub fn team_names(&self, game: &impl Game) -> TeamNames {
+        TeamNames::new(game.seats(), &self.seats).with_colours(&self.colours)
     }
 }
 

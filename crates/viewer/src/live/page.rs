@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use axum::Router;
 use botfield_core::{
-    Game, MatchSnapshot, Note, Notebook, Observer, Placement, Report, Result, TeamNames,
+    Colour, Game, MatchSnapshot, Note, Notebook, Observer, Placement, Report, Result, TeamNames,
 };
 use botfield_runtime::replay::{EnvironmentKind, ReplayHeader};
 use publish::PublishedPicture;
@@ -37,6 +37,7 @@ pub struct LivePage {
     /// The controls for pausing, restarting and dragging bodies, in a simulated match.
     simulator_console: Option<SimulatorConsole>,
     seat_names: Vec<String>,
+    team_colours: Vec<Colour>,
     /// What people call each seat. It is worked out at the first step, which brings the game.
     seat_titles: Vec<String>,
     team_names: TeamNames,
@@ -116,6 +117,7 @@ impl LivePage {
             operator,
             simulator_console,
             seat_names: header.seats.clone(),
+            team_colours: header.colours.clone(),
             seat_titles: Vec::new(),
             team_names: TeamNames::default(),
             mode: header.mode,

@@ -135,7 +135,8 @@ impl ProjectorRenderer {
                     / (text.chars().count() as f64 + CAPTION_PADDING_CHARS),
             );
             let winner = report.and_then(|report| report.winner);
-            let colour = winner.map_or(WHITE, |team| snapshot.game.colour(team));
+            let colour = winner
+                .map_or(WHITE, |team| self.team_names.shown_colour(snapshot.game.colour(team)));
             scene.label(Layer::Caption, colour, extent / 2.0, height, text);
         }
 

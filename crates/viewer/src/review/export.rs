@@ -98,7 +98,7 @@ impl ReplayExporter {
     ) {
         let tick = r#match.ticks();
         let seconds = r#match.ticks() as f64 * r#match.setup().tick;
-        let named = |scene| with_names(scene, r#match.game(), &self.header.seats);
+        let named = |scene| with_names(scene, r#match.game(), &self.header);
         let added = match &mut self.writer {
             _ if self.failure.is_some() => return,
             ExportWriter::Csv(csv) => csv.write_tick(r#match),
@@ -163,7 +163,7 @@ impl ReplayExporter {
             ExportWriter::Rerun(rerun_logger) => rerun_logger.finish().map(Ok)?,
             ExportWriter::Csv(csv) => csv.finish(),
             ExportWriter::Video(video) => video.finish(&self.header, report, || {
-                with_names(scene_with_ghosts(end, ghosts), end.game(), &self.header.seats)
+                with_names(scene_with_ghosts(end, ghosts), end.game(), &self.header)
             }),
         };
         written.map_err(|error| match error.kind() {

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use botfield_core::files::write_generated;
 use botfield_core::{Error, Game, Report, Result, Scene, paint};
-use botfield_runtime::replay::{Playback, ReplayReader};
+use botfield_runtime::replay::{Playback, ReplayHeader, ReplayReader};
 use botfield_runtime::strategy::Entrant;
 use botfield_runtime::{
     GhostComparison, GhostReport, ReplayedMatch, StopAt, replay_recorded, verify,
@@ -59,7 +59,7 @@ impl ReviewOptions<'_> {
         let report = replayed.recorded.clone().unwrap_or_else(|| replayed.report.clone());
         match exporter {
             Some(exporter) => exporter.finish(&replayed.r#match, ghosts.as_ref(), &report)?,
-            None => self.export_picture(&replayed, ghosts.as_ref(), &reader.header().seats)?,
+            None => self.export_picture(&replayed, ghosts.as_ref(), reader.header())?,
         }
         self.export.iter().for_each(|path| info!("Exported: {}", path.display()));
         let last_scene = || scene_with_ghosts(&replayed.r#match, ghosts.as_ref());
@@ -72,9 +72,9 @@ impl ReviewOptions<'_> {
         &self,
         replayed: &ReplayedMatch<G, Playback>,
         ghosts: Option<&GhostComparison>,
-        seat_names: &[String],
+        header: &ReplayHeader,
     ) -> Result<()> {
-        let named = |scene| with_names(scene, replayed.r#match.game(), seat_names);
+        let named = |scene| with_names(scene, replayed.r#match.game(), header);
         match (self.export, self.at) {
             (None, _) => Ok(()),
             (Some(path), None) => write_png(

@@ -17,8 +17,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use botfield_core::paint::Mesh;
 use botfield_core::{
-    Error, Game, IEnvironment, Notebook, Observer, OperatorControls, Playable, Report, Result,
-    Status, TeamNames,
+    Colour, Error, Game, IEnvironment, Notebook, Observer, OperatorControls, Playable, Report,
+    Result, Status,
 };
 use botfield_runtime::replay::{EnvironmentKind, SavedReplay};
 use botfield_runtime::{Lineup, MatchRunner, Pacing, Recorded, ReplayTarget, snapshot_of};
@@ -58,8 +58,10 @@ pub struct MatchSession<'a> {
     pub contest: Option<&'a dyn ContestServer>,
 }
 
-/// Receives reports from a match that a contest server started.
+/// The contest server that started a match, and receives its reports.
 pub trait ContestServer {
+    /// Returns the colour that each team wears.
+    fn colours(&self) -> Vec<Colour>;
     /// Called before the match begins, with the controls that it obeys.
     fn take_controls(&self, controls: OperatorControls);
     /// Called when the pages are being served at `port`. Only an arena has an operator's token.
@@ -200,6 +202,8 @@ impl MatchSession<'_> {
         let names: Vec<String> = entrants.iter().map(|entrant| entrant.name.clone()).collect();
         let mut header = lineup.header(mode, self.seed)?;
         header.seats.clone_from(&names);
+        header.colours = self.contest.map(ContestServer::colours).unwrap_or_default();
+        let team_names = header.team_names(&lineup.game);
         header.rig_seed = session_environment.rig_seed;
         header.repeatable = Some(is_repeatable);
         let serve = || {
@@ -247,7 +251,6 @@ impl MatchSession<'_> {
             if mode != EnvironmentKind::Sim {
                 observers.push(&mut roster);
             }
-            let team_names = TeamNames::new(lineup.game.seats(), &names);
             observers.iter_mut().for_each(|observer| observer.named(&team_names));
             runner.identify_strategies(lineup.specs.iter().map(|spec| spec.identity()).collect());
             let Recorded { report, saved } = runner.record(target, entrants, &mut observers)?;

@@ -44,7 +44,8 @@ impl LivePage {
     ) {
         if self.seat_titles.is_empty() {
             self.seat_titles = seat_titles(snapshot.game, &self.seat_names);
-            self.team_names = TeamNames::new(snapshot.game.seats(), &self.seat_names);
+            self.team_names = TeamNames::new(snapshot.game.seats(), &self.seat_names)
+                .with_colours(&self.team_colours);
         }
         let sensed = snapshot.sensed;
         let result = report.map(Report::headline);
