@@ -14,6 +14,7 @@ add_papers() {
     cp -r README.md LICENSE docs calibration "$1"
     # The manual links to defaults and examples that lie outside it.
     {
+        echo resources/web/fonts/OFL.txt
         grep -ohP '\]\((\.\./){2}\K[^)#]+' docs/*/*.md
         grep -ohP '\]\((\.\./){3}\K[^)#]+' docs/*/*/*.md || true
     } | sort -u | xargs cp -r --parents -t "$1"

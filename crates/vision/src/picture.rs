@@ -14,8 +14,8 @@ use crate::Frame;
 pub enum ColourMode {
     /// Only the luma is decoded, which is all that markers need.
     Grey,
-    /// Colour is kept for spectators, at next to no cost. A JPEG is decoded in grey and also passed
-    /// on as it is. Other frames have their chroma, which needs only to be copied.
+    /// Colour is kept for spectators. A JPEG is decoded in grey and also passed on as it is. Other
+    /// frames have their chroma, which in some formats takes a conversion.
     Display,
     /// Frames have their chroma too, unless the source has none.
     Colour,

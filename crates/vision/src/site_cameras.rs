@@ -107,15 +107,17 @@ impl<'a> SiteCameras<'a> {
     /// Opens every camera of a calibrated site.
     pub fn open_all(&self, search_mode: SearchMode) -> Result<Vec<OpenCamera>> {
         let calibrated = self.calibration();
-        // Cameras that are tracked in real time may have spectators.
-        let mode = match ColourMode::for_site(self.site) {
-            ColourMode::Grey if search_mode == SearchMode::Background => ColourMode::Display,
+        // Spectators see the first camera, if it is tracked in real time.
+        let mode = |index| match ColourMode::for_site(self.site) {
+            ColourMode::Grey if index == 0 && search_mode == SearchMode::Background => {
+                ColourMode::Display
+            }
             needed => needed,
         };
         // A camera that is missing is reported first, since calibrating would need it too.
         let sources = self.site.cameras.iter().enumerate().map(|(index, camera)| {
             self.open_in(
-                mode,
+                mode(index),
                 camera,
                 calibrated.as_ref().ok().map(|(cameras, _)| cameras[index].lens),
             )

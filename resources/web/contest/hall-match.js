@@ -16,6 +16,8 @@ const LATE_MS = 15_000;
 const ENDING_LIMIT_MS = 30_000;
 /** How long the live page of a process that has gone may take to say that the match has ended. */
 const SILENCE_LIMIT_MS = 5000;
+/** A live page that has said nothing for this long is loaded again. */
+const LOAD_LIMIT_MS = 15_000;
 
 /**
  * @typedef {object} ShownMatch
@@ -23,6 +25,7 @@ const SILENCE_LIMIT_MS = 5000;
  * @property {boolean} isOnArena
  * @property {string} caption
  * @property {HTMLIFrameElement | null} frame
+ * @property {number} loadedAt When the frame began to load.
  * @property {string} stage The live page's last message: "ready", "playing", "ended" or "finished".
  * @property {number | null} goneAt When this page learned that the match's process had gone.
  */
@@ -58,7 +61,8 @@ function introduce({ time, is_on_arena }, introduction, isLate) {
   );
   const leader = names[wins?.indexOf(1) ?? -1];
   const caption = leader === undefined ? title : `${title} · 1 – 0 to ${leader}`;
-  return { time, isOnArena: is_on_arena, caption, frame: null, stage: "", goneAt: null };
+  const unloaded = { frame: null, loadedAt: 0, stage: "", goneAt: null };
+  return { time, isOnArena: is_on_arena, caption, ...unloaded };
 }
 
 /**
@@ -82,7 +86,14 @@ export function showCalledMatch(contest) {
   if (called && introduction && called.time !== shown?.time) {
     shown = introduce(called, introduction, now - called.time > LATE_MS);
   }
-  if (shown && called?.port && !shown.frame) {
+  const isSilent = shown?.stage === "" && performance.now() - shown.loadedAt > LOAD_LIMIT_MS;
+  if (shown && called?.port && (!shown.frame || isSilent)) {
+    if (shown.frame) {
+      const note = `The match's page doesn't answer. Is port ${called.port} open in the server's firewall?`;
+      element("introduction").lastElementChild?.replaceChildren(note);
+    }
+    shown.frame?.remove();
+    shown.loadedAt = performance.now();
     shown.frame = Object.assign(createElement("iframe", ""), {
       src: `http://${location.hostname}:${called.port}/?hall`,
       title: "The match",

@@ -58,8 +58,7 @@ fn instructions(request: &ApiRequest<'_>, record: &MatchRecord) -> Result<Repeat
                 None => {
                     repeat.differences.push(format!(
                         "Only the server has the program that played for {name}, so `{STAND_IN}` \
-                         takes its seat, and just the start is the same. A challenge with this \
-                         seed plays against that team on the server."
+                         takes its seat, and just the start is the same."
                     ));
                     STAND_IN.into()
                 }
@@ -97,7 +96,7 @@ fn file_of(request: &ApiRequest<'_>, id: i64) -> Result<Option<NeededFile>> {
         && rows.any(|row| row.submission == Some(id) && row.is_compiled);
     Ok(is_shared.then(|| NeededFile {
         name: format!("submission_{id}.{}", Package::EXTENSION),
-        route: format!("/rivals/{}/program", submission.team),
+        route: format!("/shared/{id}/program"),
     }))
 }
 

@@ -46,7 +46,8 @@ pub(super) const ROUTES: &[Route] = &[
         let id = request.own_submission(request.id())?.id;
         Ok(ResponseBody::File(request.db.source(id)?.into_bytes().into()))
     }),
-    Route::costly_get("/rivals/{part}/program", rivals_program),
+    Route::costly_get("/rivals/{part}/program", |request| rivals_program(request, request.id())),
+    Route::costly_get("/shared/{part}/program", shared_program),
     Route::post("/challenges", challenge),
     Route::get("/matches/{part}", super::repeat::match_details),
     Route::post("/matches/{part}/again", play_again),
@@ -259,8 +260,17 @@ fn program(request: &ApiRequest<'_>, submission: i64, is_muted: bool) -> ApiResu
     Ok(ResponseBody::File(package.to_bytes().into()))
 }
 
-fn rivals_program(request: &ApiRequest<'_>) -> ApiResult {
-    let is_rival = request.id() != request.team_id();
+/// Responds with one submission's program, for as long as that is the one that its team shares.
+fn shared_program(request: &ApiRequest<'_>) -> ApiResult {
+    let team = request.db.submission(request.id())?.map(|submission| submission.team);
+    let team = team.filter(|team| request.counting_submission(*team).ok() == Some(request.id()));
+    let gone = Error::input("this program is not on the ladder any more")
+        .hint("only the submission that counts for a rival is shared");
+    rivals_program(request, team.ok_or(ApiError::new(StatusCode::NOT_FOUND, gone))?)
+}
+
+fn rivals_program(request: &ApiRequest<'_>, team: i64) -> ApiResult {
+    let is_rival = team != request.team_id();
     if is_rival && !request.db.settings()?.share_rivals {
         let error = Error::input("the organiser doesn't share rivals' strategies");
         return Err(ApiError::new(
@@ -268,7 +278,7 @@ fn rivals_program(request: &ApiRequest<'_>) -> ApiResult {
             error.hint("challenge it on the server instead"),
         ));
     }
-    program(request, request.counting_submission(request.id())?, is_rival)
+    program(request, request.counting_submission(team)?, is_rival)
 }
 
 fn challenge(request: &ApiRequest<'_>) -> ApiResult {

@@ -29,11 +29,12 @@ impl State {
                 Anchor::Body(body) => self.hidden_bits(body),
                 Anchor::Point(_) => 0,
             };
-            // Effects at points share one source, so only the latest of each kind is kept.
-            self.effects
-                .retain(|old| old.kind != kind || source_of(old.at) != source_of(drawing.at));
             let audience = drawing.only_for.map_or(u8::MAX, |team| 1_u8.unbounded_shl(team as u32));
-            self.effects.push(Effect { kind, at: drawing.at, tick, hidden: hidden | !audience });
+            let new = Effect { kind, at: drawing.at, tick, hidden: hidden | !audience };
+            // Effects at points share one source, so each audience keeps the latest of each kind.
+            let key = |effect: &Effect| (effect.kind, source_of(effect.at), effect.hidden);
+            self.effects.retain(|old| key(old) != key(&new));
+            self.effects.push(new);
         }
     }
 }
@@ -100,6 +101,7 @@ class Ambush(Referee):
             self.robots[0].hide_from(1)
             self.show_effect('hit', self.robots[0])
             self.show_effect('pickup', (1, 0.2), only_for=1)
+            self.show_effect('pickup', (1, 0.8), only_for=0)
 ";
 
     #[test]
@@ -113,8 +115,8 @@ class Ambush(Referee):
             let events = played.game().events(seat, &poses).into_iter();
             events.filter(|event| event.serial > 0).map(|event| event.kind).collect::<Vec<_>>()
         };
-        assert_eq!(effects(None), [EventKind::Hit, EventKind::Pickup]);
-        assert_eq!(effects(Some(0)), [EventKind::Hit]);
+        assert_eq!(effects(None), [EventKind::Hit, EventKind::Pickup, EventKind::Pickup]);
+        assert_eq!(effects(Some(0)), [EventKind::Hit, EventKind::Pickup]);
         assert_eq!(effects(Some(1)), [EventKind::Pickup]);
     }
 }

@@ -12,7 +12,12 @@ use crate::{ColourMode, Picture};
 /// Returns a frame's picture, or `None` if FFmpeg can't convert its format.
 pub(super) fn extract(frame: &frame::Video, mode: ColourMode) -> Option<Picture> {
     let has_chroma = mode != ColourMode::Grey && frame.format() != Pixel::GRAY8;
-    Some(Picture::new(luma(frame)?, if has_chroma { Some(chroma(frame)?) } else { None }))
+    let chroma = has_chroma.then(|| chroma(frame));
+    // Only balls need colour, so a frame for spectators is still tracked without it.
+    if mode == ColourMode::Colour && matches!(chroma, Some(None)) {
+        return None;
+    }
+    Some(Picture::new(luma(frame)?, chroma.flatten()))
 }
 
 fn luma(frame: &frame::Video) -> Option<GrayImage> {
